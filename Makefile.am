@@ -1,0 +1,29 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include -I$(srcdir)/plugins \
+	$(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(LUA_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = $(FOS_CFLAGS)
+
+# Every module is named plugins/KIND_NAME.la, so that all of them land in one folder.
+plugindir = $(pkglibdir)
+BUILT_PLUGINS = $(abs_builddir)/plugins/.libs
+PLUGIN_LDFLAGS = -module -avoid-version -no-undefined $(FOS_DEFS_LDFLAGS)
+PLUGIN_LIBS = core/libfoschia.la $(JANSSON_LIBS)
+
+plugin_LTLIBRARIES =
+noinst_LTLIBRARIES =
+noinst_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+EXTRA_DIST =
+CLEANFILES =
+
+include core/local.mk
+include plugins/cohort/local.mk
+include plugins/extractor/local.mk
+include plugins/moea/local.mk
+include plugins/reader/local.mk
+include plugins/selector/local.mk
+include tests/local.mk
+include bench/local.mk

@@ -1,0 +1,53 @@
+AC_PREREQ([2.69])
+AC_INIT([Foschia], [0.1.0], [], [foschia])
+AC_CONFIG_SRCDIR([core/registry.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+# Autoconf's default of -O2 leaves the vector loops ten times slower.
+: ${CFLAGS="-O3 -g"}
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([dlopen disable-static])
+PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+
+# No fused multiply-add, so that every instruction set rounds alike.
+FOS_CFLAGS="-std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno"
+FOS_CFLAGS="$FOS_CFLAGS -fno-trapping-math"
+FOS_CFLAGS="$FOS_CFLAGS -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+FOS_CFLAGS="$FOS_CFLAGS -Wvla -Wformat=2 -Wundef"
+FOS_COMPILE_FLAG([FOS_CFLAGS], [-fno-semantic-interposition])
+AS_IF([test "x$enable_werror" = xyes], [FOS_CFLAGS="$FOS_CFLAGS -Werror"])
+AS_IF([test "x$enable_sanitizers" = xyes],
+  [FOS_CFLAGS="$FOS_CFLAGS -fsanitize=address,undefined,float-cast-overflow"
+   FOS_CFLAGS="$FOS_CFLAGS -fno-sanitize-recover=all -fno-omit-frame-pointer"],
+  [# libtool's -no-undefined lets undefined symbols through.
+   FOS_LINK_FLAG([FOS_DEFS_LDFLAGS], [-Wl,-z,defs])])
+AC_SUBST([FOS_CFLAGS])
+AC_SUBST([FOS_DEFS_LDFLAGS])
+
+AC_DEFUN([FOS_MISSING], [AC_MSG_ERROR([$1 was not found; install $2, or run ./bootstrap])])
+AC_SEARCH_LIBS([dlopen], [dl], [], [FOS_MISSING([dlopen], [libc6-dev])])
+AC_SEARCH_LIBS([log2], [m])
+PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12], [], [FOS_MISSING([Jansson], [libjansson-dev])])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8], [], [FOS_MISSING([xxHash], [libxxhash-dev])])
+PKG_CHECK_MODULES([LUA], [lua5.4], [],
+  [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5], [], [FOS_MISSING([Lua 5.4], [liblua5.4-dev])])])
+PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [], [FOS_MISSING([libpng], [libpng-dev])])
+AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
+  [FOS_MISSING([libcsv], [libcsv-dev])])
+
+# Optional: each of these builds one plugin, or the tests.
+PKG_CHECK_MODULES([JPEG], [libjpeg], [have_jpeg=yes], [have_jpeg=no])
+AM_CONDITIONAL([HAVE_JPEG], [test $have_jpeg = yes])
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
+
+AC_CONFIG_FILES([Makefile core/foschia.pc])
+AC_OUTPUT

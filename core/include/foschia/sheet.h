@@ -1,0 +1,31 @@
+/* A table as a file holds it: named columns of text, before any column has a role. */
+#ifndef FOSCHIA_SHEET_H
+#define FOSCHIA_SHEET_H
+
+#include <foschia/base.h>
+
+/* Immutable once read. All text is valid UTF-8, and lives as long as the sheet. */
+typedef struct fos_sheet fos_sheet;
+
+FOS_API void fos_sheet_free(fos_sheet *sheet);
+
+/* Rows of data: the header, titles and empty rows do not count. */
+FOS_API size_t fos_sheet_rows(const fos_sheet *sheet);
+FOS_API size_t fos_sheet_columns(const fos_sheet *sheet);
+FOS_API const char *fos_sheet_name(const fos_sheet *sheet, size_t column);
+
+/* Without surrounding white space. */
+FOS_API const char *fos_sheet_cell(const fos_sheet *sheet, size_t row, size_t column);
+
+/* The line of the file on which a row starts, from 1. */
+FOS_API size_t fos_sheet_line(const fos_sheet *sheet, size_t row);
+
+/* Whether a cell says "no value": empty, NA, ? and the like. */
+FOS_API bool fos_cell_is_missing(const char *cell);
+
+/* Parses a column into one finite number a row, or NaN where the value is missing. An error names
+ * the line, the column and the text, but not the file. */
+FOS_API int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values,
+                              fos_error *error);
+
+#endif

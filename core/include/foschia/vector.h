@@ -1,0 +1,38 @@
+/* Vector code has one source: plain loops over FOS_LANES lanes, compiled for several instruction
+ * sets and chosen at load time. Sums keep one accumulator a lane and are built with
+ * -ffp-contract=off, so every instruction set gives the same bits. */
+#ifndef FOSCHIA_VECTOR_H
+#define FOSCHIA_VECTOR_H
+
+#include <stddef.h>
+#include <stdlib.h> /* defines __GLIBC__, whose loader picks among the clones */
+
+#define FOS_LANES 16
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
+    !defined(__SANITIZE_THREAD__) && !defined(FOS_NO_CLONES)
+#define FOS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define FOS_VECTORISED
+#endif
+
+/* For helpers of a FOS_VECTORISED function, which must be compiled into each clone. */
+#define FOS_INLINE static inline __attribute__((always_inline))
+
+FOS_INLINE size_t fos_whole_lanes(size_t count)
+{
+    return (count + FOS_LANES - 1) / FOS_LANES * FOS_LANES;
+}
+
+/* Unlike fminf and fmaxf, each is one vector instruction. Neither argument may be NaN. */
+FOS_INLINE float fos_min(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+FOS_INLINE float fos_max(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+#endif

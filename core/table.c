@@ -1,0 +1,88 @@
+#include <foschia/table.h>
+
+#include <string.h>
+
+fos_table *fos_table_new(size_t rows, size_t columns, const char *const *names, fos_error *error)
+{
+    fos_arena arena = {0};
+    fos_table *table = FOS_TAKE(&arena, fos_table, 1);
+    const char **copies = FOS_TAKE(&arena, const char *, columns);
+    double *values = fos_arena_take(&arena, rows, columns * sizeof(double));
+    uint32_t *label = FOS_TAKE(&arena, uint32_t, rows);
+    uint32_t *group = FOS_TAKE(&arena, uint32_t, rows);
+    for (size_t c = 0; c < columns && !arena.failed; c++)
+        copies[c] = fos_arena_copy(&arena, names[c]);
+    if (arena.failed) {
+        fos_arena_free(&arena);
+        fos_error_set(error, "out of memory for a table of %zu rows and %zu columns", rows,
+                      columns);
+        return NULL;
+    }
+    *table = (fos_table){rows, columns, copies, values, 0, label, group, arena};
+    return table;
+}
+
+void fos_table_free(fos_table *table)
+{
+    if (table)
+        fos_arena_free(&table->arena);
+}
+
+static size_t pick(const size_t *indices, size_t i)
+{
+    return indices ? indices[i] : i;
+}
+
+fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row_count,
+                          const size_t *columns, size_t column_count, fos_error *error)
+{
+    row_count = rows ? row_count : table->rows;
+    column_count = columns ? column_count : table->columns;
+    fos_arena scratch = {0};
+    const char **names = FOS_TAKE(&scratch, const char *, column_count);
+    if (!names) {
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    for (size_t c = 0; c < column_count; c++)
+        names[c] = table->names[pick(columns, c)];
+    fos_table *part = fos_table_new(row_count, column_count, names, error);
+    fos_arena_free(&scratch);
+    if (!part)
+        return NULL;
+
+    for (size_t c = 0; c < column_count; c++) {
+        const double *from = fos_table_column(table, pick(columns, c));
+        double *to = fos_table_column(part, c);
+        for (size_t r = 0; r < row_count; r++)
+            to[r] = from[pick(rows, r)];
+    }
+    part->classes = table->classes;
+    for (size_t r = 0; r < row_count; r++) {
+        part->label[r] = table->label[pick(rows, r)];
+        part->group[r] = table->group[pick(rows, r)];
+    }
+    return part;
+}
+
+int fos_table_find(const fos_table *table, const char *const *names, size_t count, size_t *columns,
+                   fos_error *error)
+{
+    /* Each search resumes after the last hit, so names in the table's order cost one step each. */
+    size_t column = 0;
+    for (size_t i = 0; i < count; i++, column++) {
+        size_t tried = 0;
+        while (tried < table->columns &&
+               strcmp(table->names[column %= table->columns], names[i]) != 0) {
+            tried++;
+            column++;
+        }
+        if (table->columns == 0)
+            return fos_fail(error, "there is no feature '%s'", names[i]);
+        if (tried == table->columns)
+            return fos_fail(error, "there is no feature '%s'; the nearest is '%s'", names[i],
+                            table->names[fos_nearest_name(names[i], table->names, table->columns)]);
+        columns[i] = column;
+    }
+    return 0;
+}

@@ -1,0 +1,1 @@
+C_TESTS += tests/core/test_tasks

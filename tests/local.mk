@@ -1,0 +1,18 @@
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+
+check_LTLIBRARIES += tests/libsupport.la
+tests_libsupport_la_SOURCES = tests/support.c tests/support.h
+tests_libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+
+# A test named in C_TESTS is built from NAME.c with these libraries, and needs no other entry.
+LDADD = tests/libsupport.la core/libfoschia.la $(JANSSON_LIBS) $(CMOCKA_LIBS)
+C_TESTS =
+check_PROGRAMS += $(C_TESTS)
+TESTS += $(C_TESTS)
+
+include tests/cohort/local.mk
+include tests/core/local.mk
+include tests/extractor/local.mk
+include tests/moea/local.mk
+include tests/reader/local.mk
+include tests/selector/local.mk
