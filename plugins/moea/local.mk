@@ -1,0 +1,16 @@
+noinst_LTLIBRARIES += plugins/common/liborder.la
+plugins_common_liborder_la_SOURCES = plugins/common/order.c plugins/common/order.h
+
+noinst_LTLIBRARIES += plugins/common/libpareto.la
+plugins_common_libpareto_la_SOURCES = plugins/common/pareto.c plugins/common/pareto.h
+plugins_common_libpareto_la_LIBADD = plugins/common/liborder.la
+
+plugin_LTLIBRARIES += plugins/moea_nsga2.la
+plugins_moea_nsga2_la_SOURCES = plugins/moea/nsga2.c
+plugins_moea_nsga2_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_moea_nsga2_la_LIBADD = plugins/common/libpareto.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/moea_paes.la
+plugins_moea_paes_la_SOURCES = plugins/moea/paes.c
+plugins_moea_paes_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_moea_paes_la_LIBADD = plugins/common/libpareto.la $(PLUGIN_LIBS)

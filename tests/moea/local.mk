@@ -1,0 +1,1 @@
+C_TESTS += tests/moea/test_searches

@@ -1,0 +1,83 @@
+/* A point dominates another if it is no worse in any objective and better in one: (1, 2) dominates
+ * (1, 3), and is incomparable with (2, 1). In lexicographic order, only an earlier point can
+ * dominate a later one (Kung, Luccio and Preparata 1975). */
+#include "pareto.h"
+
+#include <stdio.h>
+#include <string.h>
+
+fos_pool fos_pool_take(const fos_problem *problem, size_t slots, size_t budget, fos_random *random,
+                       fos_arena *arena)
+{
+    fos_pool pool = {.problem = problem, .random = random, .budget = budget};
+    pool.genomes = fos_arena_take(arena, slots, problem->genome_size);
+    pool.objectives = fos_arena_take(arena, slots, problem->objectives * sizeof(double));
+    return pool;
+}
+
+static void *genome(const fos_pool *pool, size_t slot)
+{
+    return pool->genomes + slot * pool->problem->genome_size;
+}
+
+static void evaluate(fos_pool *pool, size_t slot)
+{
+    pool->problem->evaluate(pool->problem->context, genome(pool, slot), fos_pool_point(pool, slot));
+    pool->budget--;
+}
+
+void fos_pool_create(fos_pool *pool, size_t slot)
+{
+    pool->problem->create(pool->problem->context, pool->random, genome(pool, slot));
+    evaluate(pool, slot);
+}
+
+size_t fos_pool_breed(fos_pool *pool, const size_t parents[2], const size_t children[2])
+{
+    pool->problem->vary(pool->problem->context, pool->random, genome(pool, parents[0]),
+                        genome(pool, parents[1]), genome(pool, children[0]),
+                        genome(pool, children[1]));
+    size_t born = 0;
+    while (born < 2 && pool->budget > 0)
+        evaluate(pool, children[born++]);
+    return born;
+}
+
+int fos_pareto_check_room(const char *parameter, size_t room, const fos_problem *problem,
+                          fos_error *error)
+{
+    if (room >= problem->objectives)
+        return 0;
+    fos_error_set(error, "%s must be at least %zu, the number of objectives, not %zu", parameter,
+                  problem->objectives, room);
+    snprintf(error->parameter, sizeof error->parameter, "%s", parameter);
+    return -1;
+}
+
+int fos_pool_front(const fos_pool *pool, size_t *slots, size_t count, fos_arena *arena,
+                   fos_front *front, fos_error *error)
+{
+    size_t *scratch = FOS_TAKE(arena, size_t, count);
+    if (!scratch)
+        return fos_fail_memory(error);
+    fos_order_by_keys(fos_pool_keys(pool), slots, count, scratch);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t rival = 0;
+        while (rival < kept && fos_pool_compare(pool, slots[rival], slots[i]) == FOS_INCOMPARABLE)
+            rival++;
+        if (rival == kept)
+            slots[kept++] = slots[i];
+    }
+
+    fos_pool copy = fos_pool_take(pool->problem, kept, 0, NULL, arena);
+    if (!copy.genomes || !copy.objectives)
+        return fos_fail_memory(error);
+    for (size_t i = 0; i < kept; i++) {
+        memcpy(genome(&copy, i), genome(pool, slots[i]), pool->problem->genome_size);
+        memcpy(fos_pool_point(&copy, i), fos_pool_point(pool, slots[i]),
+               pool->problem->objectives * sizeof(double));
+    }
+    *front = (fos_front){kept, copy.genomes, copy.objectives};
+    return 0;
+}
