@@ -1,0 +1,51 @@
+/* Classification trees with binary splits. One grower sorts a table once and grows many trees. */
+#ifndef COMMON_CART_H
+#define COMMON_CART_H
+
+#include <foschia/random.h>
+#include <foschia/table.h>
+
+#include <math.h>
+
+typedef struct fos_cart_limits {
+    size_t depth;    /* the most splits on a path */
+    size_t min_leaf; /* the least weight of a leaf; at least 1 */
+    size_t tried;    /* how many columns each node draws to choose from; 0 for all */
+} fos_cart_limits;
+
+typedef struct fos_cart_node {
+    size_t left;    /* the right child follows it; 0 in a leaf */
+    uint32_t label; /* the heaviest class; the first of equals */
+    bool missing_go_left;
+    size_t column;
+    double threshold; /* values up to it go left; DBL_MAX parts the present from the missing */
+    double gain;      /* the fall in Gini impurity, times the node's share of the root's weight */
+} fos_cart_node;
+
+static inline bool fos_cart_goes_left(const fos_cart_node *node, double value)
+{
+    return isnan(value) ? node->missing_go_left : value <= node->threshold;
+}
+
+/* Borrowed from the grower, until it grows another. */
+typedef struct fos_cart_tree {
+    const fos_cart_node *nodes; /* the root first */
+    size_t count;
+    const double *root_gains; /* of each column: what its best split of the root would gain */
+} fos_cart_tree;
+
+/* For one thread. The table must outlive it. */
+typedef struct fos_cart fos_cart;
+
+/* Lives in `arena`. Refuses a table with no rows, columns or labels. */
+fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *error);
+
+/* Draws as many groups as the table has, with replacement. Writes how often each row was drawn. */
+void fos_cart_bootstrap(fos_cart *cart, fos_random *random, uint32_t *weights);
+
+/* A row counts `weights[row]` times, and some row must count. Does not allocate. `random` is used
+ * only to draw columns. */
+fos_cart_tree fos_cart_grow(fos_cart *cart, const uint32_t *weights, const fos_cart_limits *limits,
+                            fos_random *random);
+
+#endif
