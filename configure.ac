@@ -41,6 +41,8 @@ PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8], [], [FOS_MISSING([xxHash], [libx
 PKG_CHECK_MODULES([LUA], [lua5.4], [],
   [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5], [], [FOS_MISSING([Lua 5.4], [liblua5.4-dev])])])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [], [FOS_MISSING([libpng], [libpng-dev])])
+AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [AC_SUBST([DEFLATE_LIBS], [-ldeflate])],
+  [FOS_MISSING([libdeflate], [libdeflate-dev])])
 AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [FOS_MISSING([libcsv], [libcsv-dev])])
 

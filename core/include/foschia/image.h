@@ -33,7 +33,9 @@ static inline size_t fos_image_pixels(const fos_image *image)
     return image->size[0] * image->size[1] * image->size[2];
 }
 
-/* Leaves one channel, in place. */
+/* Leaves one channel, in place, and ignores alpha. Refuses an image in true colour, because no mix
+ * of its channels is a measured intensity. A lossy image may have a faint tint, and gives its luma.
+ */
 FOS_API int fos_image_to_grey(fos_image *image, fos_error *error);
 
 /* A region, cropped to its bounding box. Start from {0}; it reuses its memory like an image. */
@@ -43,8 +45,9 @@ typedef struct fos_region {
     fos_image inside; /* the box: FOS_UINT8, 1 inside and 0 outside */
 } fos_region;
 
-/* The region that `mask` marks on `image`. Refuses a mask of another size, an empty one, and one
- * whose foreground is ambiguous. May change the mask's pixels. */
+/* The region that `mask` marks on `image`. Refuses a mask of another size, an empty one, one whose
+ * foreground is ambiguous, and one that covers the image's frame, as a full or inverted mask does.
+ * May change the mask's pixels, type and channels. */
 FOS_API int fos_region_from_mask(fos_region *region, fos_image *mask, const fos_image *image,
                                  fos_error *error);
 FOS_API void fos_region_free(fos_region *region);

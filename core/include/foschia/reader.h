@@ -14,8 +14,8 @@
 /* Borrowed for the length of a call. */
 typedef struct fos_file {
     const char *path;
-    const unsigned char *bytes;
-    size_t size; /* at least 1 */
+    const unsigned char *bytes; /* followed by a NUL, which `size` does not count */
+    size_t size;                /* at least 1 */
 } fos_file;
 
 /* Readers have no parameters. Any thread may call them. The kernel adds the path to an error. */

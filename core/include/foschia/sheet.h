@@ -28,4 +28,18 @@ FOS_API bool fos_cell_is_missing(const char *cell);
 FOS_API int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values,
                               fos_error *error);
 
+/* For readers: add every row of the file cell by cell, titles and empty rows too, then finish.
+ * Only a finished sheet may be read, and one that has failed may only be freed. */
+#define FOS_MAX_SHEET_COLUMNS 100000
+
+/* `comma_locale`: the format suggests a writer for whom 1.234 may mean 1234. */
+FOS_API fos_sheet *fos_sheet_new(bool comma_locale, fos_error *error);
+
+/* Copies the text, which holds no NUL. A failure is reported when the row ends. */
+FOS_API void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length);
+FOS_API int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error);
+
+/* Finds the header, and refuses rows that do not fit it. */
+FOS_API int fos_sheet_finish(fos_sheet *sheet, fos_error *error);
+
 #endif

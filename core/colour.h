@@ -1,0 +1,46 @@
+/* Any pixel as red, green, blue and alpha, in the image's own units. Private to the kernel. */
+#ifndef CORE_COLOUR_H
+#define CORE_COLOUR_H
+
+#include <foschia/image.h>
+
+enum { RED, GREEN, BLUE, ALPHA, COMPONENTS };
+
+typedef struct colour {
+    float of[COMPONENTS];
+} colour;
+
+static inline float full_scale(const fos_image *image)
+{
+    return image->type == FOS_UINT8 ? UINT8_MAX : image->type == FOS_UINT16 ? UINT16_MAX : 1;
+}
+
+static inline float value_at(const fos_image *image, size_t index)
+{
+    if (image->type == FOS_UINT8)
+        return ((const uint8_t *)image->pixels)[index];
+    if (image->type == FOS_UINT16)
+        return ((const uint16_t *)image->pixels)[index];
+    return ((const float *)image->pixels)[index];
+}
+
+static inline colour colour_at(const fos_image *image, size_t pixel)
+{
+    size_t channels = image->channels, first = pixel * channels, step = channels >= 3;
+    return (colour){{value_at(image, first), value_at(image, first + step),
+                     value_at(image, first + 2 * step),
+                     channels % 2 ? full_scale(image) : value_at(image, first + channels - 1)}};
+}
+
+static inline bool is_grey(colour c)
+{
+    return c.of[RED] == c.of[GREEN] && c.of[BLUE] == c.of[GREEN];
+}
+
+/* ITU-R BT.601, as in JPEG; arranged so that a grey gives exactly its own value. */
+static inline float luma(colour c)
+{
+    return c.of[GREEN] + 0.299F * (c.of[RED] - c.of[GREEN]) + 0.114F * (c.of[BLUE] - c.of[GREEN]);
+}
+
+#endif

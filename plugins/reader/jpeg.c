@@ -1,0 +1,89 @@
+/* JPEG, through libjpeg. Where data is missing or corrupt, libjpeg warns and makes pixels up, so
+ * such a warning is an error here. */
+#include <foschia/reader.h>
+
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <jpeglib.h> /* needs stdio.h first */
+
+#include <jerror.h>
+
+typedef struct decoder {
+    struct jpeg_decompress_struct jpeg;
+    struct jpeg_error_mgr handlers;
+    jmp_buf failed;
+    fos_error *error;
+} decoder;
+
+static bool recognises(const fos_file *file)
+{
+    return file->size >= 3 && memcmp(file->bytes, "\xff\xd8\xff", 3) == 0;
+}
+
+static void fail(j_common_ptr jpeg)
+{
+    decoder *owner = jpeg->client_data;
+    char cause[JMSG_LENGTH_MAX];
+    jpeg->err->format_message(jpeg, cause);
+    if (jpeg->err->msg_code == JWRN_JPEG_EOF)
+        fos_error_set(owner->error, "the JPEG file is truncated; copy or export it again");
+    else
+        fos_error_set(owner->error, "the JPEG file cannot be decoded (%s); copy or export it again",
+                      cause);
+    longjmp(owner->failed, 1);
+}
+
+static void fail_on_warning(j_common_ptr jpeg, int level)
+{
+    if (level < 0 && jpeg->err->msg_code != JWRN_JFIF_MAJOR)
+        fail(jpeg);
+}
+
+static int decode(decoder *with, const fos_file *file, fos_image *image)
+{
+    struct jpeg_decompress_struct *jpeg = &with->jpeg;
+    if (setjmp(with->failed))
+        return -1;
+    jpeg_create_decompress(jpeg);
+    jpeg_mem_src(jpeg, file->bytes, file->size);
+    jpeg_read_header(jpeg, TRUE);
+    if (jpeg->out_color_space != JCS_GRAYSCALE && jpeg->out_color_space != JCS_RGB)
+        return fos_fail(with->error, "the JPEG file is neither grey nor RGB; export it in grey");
+    size_t size[3] = {jpeg->image_width, jpeg->image_height, 1};
+    if (fos_image_shape(image, FOS_UINT8, size, (size_t)jpeg->num_components, with->error))
+        return -1;
+    image->lossy = true;
+
+    jpeg_start_decompress(jpeg);
+    while (jpeg->output_scanline < jpeg->output_height) {
+        JSAMPROW row = (JSAMPROW)image->pixels + jpeg->output_scanline * size[0] * image->channels;
+        jpeg_read_scanlines(jpeg, &row, 1);
+    }
+    jpeg_finish_decompress(jpeg);
+    return 0;
+}
+
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    decoder with = {.error = error};
+    with.jpeg.err = jpeg_std_error(&with.handlers);
+    with.jpeg.client_data = &with;
+    with.handlers.error_exit = fail;
+    with.handlers.emit_message = fail_on_warning;
+    int status = decode(&with, file, image);
+    jpeg_destroy_decompress(&with.jpeg);
+    return status;
+}
+
+static const fos_reader api = {.recognises = recognises, .read_image = read_image};
+
+static const fos_plugin plugin = {
+    FOS_READER(&api),
+    .name = "jpeg",
+    .summary = "JPEG images, grey or RGB",
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);

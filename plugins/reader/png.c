@@ -1,0 +1,138 @@
+/* PNG, through libpng, as stored: no gamma, and no scaling of 1, 2 or 4 bits up to 8. A palette
+ * becomes its colours. libpng reads every header and words every error; png_fast.c takes over the
+ * pixels of the commonest files. */
+#include "png_fast.h"
+
+#include <foschia/reader.h>
+
+#include <png.h>
+#include <string.h>
+
+enum { SIGNATURE_BYTES = 8 };
+
+typedef struct source {
+    const fos_file *file;
+    size_t offset;
+    fos_error *error;
+} source;
+
+static bool recognises(const fos_file *file)
+{
+    /* Half the signature, so that a file damaged by a transfer as text is called damaged. */
+    return file->size >= SIGNATURE_BYTES / 2 &&
+           png_sig_cmp(file->bytes, 0, SIGNATURE_BYTES / 2) == 0;
+}
+
+static void fail(png_structp png, png_const_charp cause)
+{
+    fos_error_set(png_get_error_ptr(png), "the PNG file is corrupt (%s); copy or export it again",
+                  cause);
+    png_longjmp(png, 1);
+}
+
+static void ignore_warning(png_structp png, png_const_charp warning)
+{
+    (void)png, (void)warning;
+}
+
+static void read_bytes(png_structp png, png_bytep bytes, size_t count)
+{
+    source *from = png_get_io_ptr(png);
+    if (count > from->file->size - from->offset) {
+        fos_error_set(from->error,
+                      "the PNG file is truncated after %zu bytes; copy or export it again",
+                      from->file->size);
+        png_longjmp(png, 1);
+    }
+    memcpy(bytes, from->file->bytes + from->offset, count);
+    from->offset += count;
+}
+
+static int shape(png_structp png, png_infop info, fos_image *image, fos_error *error)
+{
+    size_t size[3] = {png_get_image_width(png, info), png_get_image_height(png, info), 1};
+    return fos_image_shape(image, png_get_bit_depth(png, info) == 16 ? FOS_UINT16 : FOS_UINT8, size,
+                           png_get_channels(png, info), error);
+}
+
+/* Whether the file's rows, once unfiltered, are the image's rows. */
+static bool is_plain(png_structp png, png_infop info)
+{
+    return png_get_bit_depth(png, info) >= 8 &&
+           png_get_color_type(png, info) != PNG_COLOR_TYPE_PALETTE &&
+           png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
+           !png_get_valid(png, info, PNG_INFO_tRNS);
+}
+
+static int read_rows(png_structp png, png_infop info, fos_image *image, fos_error *error)
+{
+    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
+        png_set_palette_to_rgb(png);
+    /* Expanding transparency would also scale a grey of under 8 bits. */
+    if (png_get_bit_depth(png, info) < 8)
+        png_set_packing(png);
+    else if (png_get_valid(png, info, PNG_INFO_tRNS))
+        png_set_tRNS_to_alpha(png);
+    int passes = png_set_interlace_handling(png);
+    png_read_update_info(png, info);
+    if (shape(png, info, image, error))
+        return -1;
+
+    /* By default, a wrong checksum after the last row is only a warning. */
+    png_set_benign_errors(png, 0);
+    size_t row_bytes = fos_image_bytes(image) / image->size[1];
+    for (int pass = 0; pass < passes; pass++)
+        for (size_t y = 0; y < image->size[1]; y++)
+            png_read_row(png, (png_bytep)image->pixels + y * row_bytes, NULL);
+    png_set_benign_errors(png, 1);
+    png_read_end(png, NULL);
+    return 0;
+}
+
+static int decode(png_structp png, png_infop info, source *from, fos_image *image)
+{
+    if (setjmp(png_jmpbuf(png)))
+        return -1;
+    png_set_read_fn(png, from, read_bytes);
+    /* Skips every optional chunk but tRNS: none of them changes a stored value. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    png_read_info(png, info);
+    if (shape(png, info, image, from->error))
+        return -1;
+    if (is_plain(png, info) && fos_png_decode_fast(from->file->bytes + SIGNATURE_BYTES,
+                                                   from->file->size - SIGNATURE_BYTES, image))
+        return 0;
+    return read_rows(png, info, image, from->error);
+}
+
+static void from_big_endian(uint16_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *bytes = (const uint8_t *)&values[i];
+        values[i] = (uint16_t)(bytes[0] << 8 | bytes[1]);
+    }
+}
+
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    source from = {.file = file, .error = error};
+    png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, fail, ignore_warning);
+    png_infop info = png_create_info_struct(png);
+    int status = info ? decode(png, info, &from, image) : fos_fail_memory(error);
+    png_destroy_read_struct(&png, &info, NULL);
+    if (status == 0 && image->type == FOS_UINT16)
+        from_big_endian(image->pixels, fos_image_pixels(image) * image->channels);
+    return status;
+}
+
+static const fos_reader api = {.recognises = recognises, .read_image = read_image};
+
+static const fos_plugin plugin = {
+    FOS_READER(&api),
+    .name = "png",
+    .summary = "PNG images of up to 16 bits, as stored",
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);
