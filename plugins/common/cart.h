@@ -10,7 +10,7 @@
 typedef struct fos_cart_limits {
     size_t depth;    /* the most splits on a path */
     size_t min_leaf; /* the least weight of a leaf; at least 1 */
-    size_t tried;    /* how many columns each node draws to choose from; 0 for all */
+    size_t tried;    /* how many columns a node draws, constant ones included; 0 for all */
 } fos_cart_limits;
 
 typedef struct fos_cart_node {

@@ -141,7 +141,7 @@ static void breed(archive *self)
     const size_t children[] = {self->slots[self->count], self->slots[self->count + 1]};
     size_t born = fos_pool_breed(pool, parents, children);
     /* A parent that the first child displaces stays readable until the next breeding. */
-    for (size_t i = 0; i < born; i++)
+    for (size_t i = 0; i < FOS_COUNT(children) && i < born; i++)
         if (fos_pool_compare(pool, children[i], parents[0]) != FOS_DOMINATED &&
             fos_pool_compare(pool, children[i], parents[1]) != FOS_DOMINATED)
             offer(self, children[i]);

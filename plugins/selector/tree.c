@@ -59,7 +59,7 @@ static int select_by_gain(const void *params, const fos_table *training, fos_ran
 static const fos_param schema[] = {
     FOS_INTEGER(settings, keep, 15, 1, 1000000, "how many features to keep, or all if fewer"),
     FOS_INTEGER(settings, trees, 16, 1, 10000, "how many trees; several resample the patients"),
-    FOS_INTEGER(settings, depth, 5, 1, 1000, "the most splits from a root to a leaf"),
+    FOS_INTEGER(settings, depth, 4, 1, 1000, "the most splits from a root to a leaf"),
     FOS_INTEGER(settings, min_leaf, 5, 1, 1000000, "the fewest rows in a leaf"),
 };
 
