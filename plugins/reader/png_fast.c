@@ -87,6 +87,13 @@ FOS_INLINE uint8_t larger(uint8_t a, uint8_t b)
     return a > b ? a : b;
 }
 
+/* With ?: the compiler branches on the filter, and gives up on vectors. */
+FOS_INLINE uint8_t choose(bool condition, uint8_t yes, uint8_t no)
+{
+    uint8_t all = (uint8_t)-condition;
+    return (uint8_t)((yes & all) | (no & ~all));
+}
+
 /* Paeth's predictor, whichever of the three is nearest to left + up - corner, without leaving 8
  * bits: it is the corner only where that lies in the middle third between the other two. */
 FOS_INLINE uint8_t paeth(uint8_t left, uint8_t up, uint8_t corner)
@@ -94,8 +101,8 @@ FOS_INLINE uint8_t paeth(uint8_t left, uint8_t up, uint8_t corner)
     uint8_t low = smaller(left, up), high = larger(left, up);
     uint8_t over_low = (uint8_t)(larger(corner, low) - low);
     uint8_t under_high = (uint8_t)(high - smaller(corner, high));
-    uint8_t nearest = under_high <= (uint8_t)(over_low >> 1) ? low : corner;
-    return over_low <= (uint8_t)(under_high >> 1) ? high : nearest;
+    return choose(over_low <= (uint8_t)(under_high >> 1), high,
+                  choose(under_high <= (uint8_t)(over_low >> 1), low, corner));
 }
 
 FOS_INLINE void unfilter_column(uint8_t *restrict column, const uint8_t *restrict filters,
@@ -103,11 +110,11 @@ FOS_INLINE void unfilter_column(uint8_t *restrict column, const uint8_t *restric
 {
     for (size_t lane = 0; lane < LANES; lane++) {
         uint8_t a = left[lane], b = up[lane], filter = filters[lane];
-        uint8_t mean = (uint8_t)((a & b) + ((a ^ b) >> 1)), nearest = paeth(a, b, corner[lane]);
-        column[lane] += (uint8_t)((filter == PNG_FILTER_VALUE_SUB ? a : 0) |
-                                  (filter == PNG_FILTER_VALUE_UP ? b : 0) |
-                                  (filter == PNG_FILTER_VALUE_AVG ? mean : 0) |
-                                  (filter == PNG_FILTER_VALUE_PAETH ? nearest : 0));
+        uint8_t mean = (uint8_t)((a & b) + ((a ^ b) >> 1));
+        column[lane] += choose(filter == PNG_FILTER_VALUE_SUB, a, 0) |
+                        choose(filter == PNG_FILTER_VALUE_UP, b, 0) |
+                        choose(filter == PNG_FILTER_VALUE_AVG, mean, 0) |
+                        choose(filter == PNG_FILTER_VALUE_PAETH, paeth(a, b, corner[lane]), 0);
     }
 }
 
