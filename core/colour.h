@@ -12,7 +12,9 @@ typedef struct colour {
 
 static inline float full_scale(const fos_image *image)
 {
-    return image->type == FOS_UINT8 ? UINT8_MAX : image->type == FOS_UINT16 ? UINT16_MAX : 1;
+    static const float scales[] = {
+        [FOS_UINT8] = UINT8_MAX, [FOS_UINT16] = UINT16_MAX, [FOS_FLOAT32] = 1};
+    return scales[image->type];
 }
 
 static inline float value_at(const fos_image *image, size_t index)

@@ -5,7 +5,8 @@
  * The paint is the median of the strong pixels, and the region is what reaches half its strength.
  *
  * Other values are either an edge's blend of the two, or ringing, or a second label. A blend lies
- * within REACH of the region's edge, and ringing averages out; what does neither is refused. */
+ * within REACH of the region's edge, and ringing is uneven and averages out; the rest is refused.
+ */
 #include "paint.h"
 
 #include "colour.h"
@@ -19,13 +20,14 @@
 
 enum {
     REACH = 2,            /* pixels */
-    FEWEST_BLENDED = 4,   /* paints that anti-aliasing leaves; fewer are labels */
-    FEWEST_RINGING = 16,  /* paints that show a mask was once compressed with loss */
+    FEWEST_BLENDED = 4,   /* values that anti-aliasing or ringing leaves; fewer are labels */
+    LISTED = 9,           /* values; a message shows all but the last */
     LEAST_SOFT_PAINT = 32 /* small whole numbers are labels, or lost in compression's noise */
 };
 
-/* The most that ringing shifts a window's mean, as a part of the paint's contrast. */
-static const float RINGING = 0.125F;
+/* As parts of the paint: the least that strength climbs across an edge's window, and the most that
+ * ringing shifts a window's mean. JPEG keeps hue at half the resolution, so it bleeds further. */
+static const float EDGE_RISE = 0.25F, LUMA_RINGING = 0.125F, HUE_RINGING = 0.5F;
 
 typedef struct canvas {
     const fos_image *mask;
@@ -34,7 +36,7 @@ typedef struct canvas {
     colour *colours;             /* of the box; once the paper is known, relative to it */
     uint8_t *inside;
     colour paper, paint;
-    colour paints[FEWEST_RINGING]; /* the first distinct colours other than the paper's */
+    colour paints[LISTED]; /* the first distinct colours other than the paper's */
     size_t paint_count;
 } canvas;
 
@@ -98,7 +100,7 @@ static void subtract_paper(canvas *on)
         float opacity = c->of[ALPHA] / opaque;
         for (int k = 0; k < COMPONENTS; k++)
             c->of[k] = c->of[k] * (k == ALPHA ? 1 : opacity) - on->paper.of[k];
-        if (contrast(*c) > 0 && on->paint_count < FEWEST_RINGING)
+        if (contrast(*c) > 0 && on->paint_count < LISTED)
             note_paint(on, stored);
     }
 }
@@ -126,24 +128,49 @@ static colour find_paint(const canvas *on)
     return on->colours[examples[bin]];
 }
 
-/* Whether the window around a pixel holds an edge, or is near enough to pure paper or paint. */
-static bool is_explained(const canvas *on, size_t pixel, float tolerance)
+/* What lies within REACH of a pixel, in its plane. */
+typedef struct window {
+    colour mean;
+    float weakest, strongest;
+} window;
+
+static window look_around(const canvas *on, size_t pixel)
 {
-    bool inside = on->inside[pixel];
-    colour pure = inside ? on->paint : (colour){{0}}, drift = {{0}};
+    size_t x = pixel % on->width, y = pixel / on->width % on->height;
+    const colour *plane = on->colours + (pixel - y * on->width - x);
+    window around = {.weakest = INFINITY};
+    float seen = 0;
+    for (size_t j = y > REACH ? y - REACH : 0; j <= y + REACH && j < on->height; j++)
+        for (size_t i = x > REACH ? x - REACH : 0; i <= x + REACH && i < on->width; i++) {
+            colour c = plane[j * on->width + i];
+            around.weakest = fos_min(around.weakest, strength(c));
+            around.strongest = fos_max(around.strongest, strength(c));
+            for (int k = 0; k < COMPONENTS; k++)
+                around.mean.of[k] += c.of[k];
+            seen++;
+        }
+    for (int k = 0; k < COMPONENTS; k++)
+        around.mean.of[k] /= seen;
+    return around;
+}
+
+/* Whether a pixel is paper, paint, an edge's blend of the two, or ringing. */
+static bool is_explained(const canvas *on, size_t pixel)
+{
+    colour pure = on->inside[pixel] ? on->paint : (colour){{0}};
     if (same(on->colours[pixel], pure))
         return true;
-    size_t x = pixel % on->width, y = pixel / on->width % on->height;
-    size_t plane = pixel - y * on->width - x, seen = 0;
-    for (size_t j = y > REACH ? y - REACH : 0; j <= y + REACH && j < on->height; j++)
-        for (size_t i = x > REACH ? x - REACH : 0; i <= x + REACH && i < on->width; i++, seen++) {
-            size_t near = plane + j * on->width + i;
-            if (on->inside[near] != inside)
-                return true;
-            for (int k = 0; k < COMPONENTS; k++)
-                drift.of[k] += on->colours[near].of[k] - pure.of[k];
-        }
-    return contrast(drift) <= tolerance * (float)seen;
+    window around = look_around(on, pixel);
+    float full = strength(on->paint), rise = around.strongest - around.weakest;
+    if (around.weakest < full / 2 && around.strongest >= full / 2 && rise > EDGE_RISE * full)
+        return true;
+    if (rise == 0 && !on->mask->lossy)
+        return false;
+    colour drift = around.mean;
+    for (int k = 0; k < COMPONENTS; k++)
+        drift.of[k] -= pure.of[k];
+    return strength(drift) <= LUMA_RINGING * contrast(on->paint) &&
+           contrast(drift) <= HUE_RINGING * contrast(on->paint);
 }
 
 static bool is_one_region(const canvas *on)
@@ -152,10 +179,8 @@ static bool is_one_region(const canvas *on)
         return true;
     if (!on->mask->lossy && on->paint_count < FEWEST_BLENDED)
         return false;
-    bool ringing = on->mask->lossy || on->paint_count == FEWEST_RINGING;
-    float tolerance = ringing ? RINGING * contrast(on->paint) : 0;
     for (size_t i = 0; i < on->count; i++)
-        if (!is_explained(on, i, tolerance))
+        if (!is_explained(on, i))
             return false;
     return true;
 }
@@ -166,31 +191,34 @@ static int by_luma(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+static void append_colour(char *text, size_t size, const char *joint, colour c, float opaque)
+{
+    size_t used = strlen(text);
+    if (c.of[ALPHA] != opaque)
+        snprintf(text + used, size - used, "%srgba(%g, %g, %g, %g)", joint, c.of[RED], c.of[GREEN],
+                 c.of[BLUE], c.of[ALPHA]);
+    else if (is_grey(c))
+        snprintf(text + used, size - used, "%s%g", joint, c.of[GREEN]);
+    else
+        snprintf(text + used, size - used, "%srgb(%g, %g, %g)", joint, c.of[RED], c.of[GREEN],
+                 c.of[BLUE]);
+}
+
 static int refuse_labels(canvas *on, fos_error *error)
 {
-    enum { SHOWN = 8 };
     char list[640] = "";
+    bool many = on->paint_count == LISTED;
     qsort(on->paints, on->paint_count, sizeof(colour), by_luma);
-    for (size_t i = 0; i < on->paint_count && i < SHOWN; i++) {
-        const float *of = on->paints[i].of;
-        char *end = list + strlen(list);
-        size_t room = sizeof list - strlen(list);
-        const char *joint = i == 0 ? "" : i + 1 == on->paint_count ? " and " : ", ";
-        if (of[ALPHA] != full_scale(on->mask))
-            snprintf(end, room, "%srgba(%g, %g, %g, %g)", joint, of[RED], of[GREEN], of[BLUE],
-                     of[ALPHA]);
-        else if (is_grey(on->paints[i]))
-            snprintf(end, room, "%s%g", joint, of[GREEN]);
-        else
-            snprintf(end, room, "%srgb(%g, %g, %g)", joint, of[RED], of[GREEN], of[BLUE]);
+    for (size_t i = 0; i < on->paint_count - many; i++) {
+        const char *joint = i + 1 == on->paint_count ? " and " : ", ";
+        append_colour(list, sizeof list, i ? joint : "", on->paints[i], full_scale(on->mask));
     }
     return fos_fail(error,
-                    "the mask has several values, %s%s, so its region is ambiguous; %ssave a mask "
+                    "the mask has several values, %s%s, so its region is ambiguous; %s save a mask "
                     "with one value for the region and 0 elsewhere",
-                    list, on->paint_count > SHOWN ? " and more" : "",
-                    on->paint_count == FEWEST_RINGING
-                        ? "check that image and mask are not swapped, or "
-                        : "choose which label you mean, and ");
+                    list, many ? " and more" : "",
+                    many ? "check that image and mask are not swapped, or"
+                         : "choose which label you mean, and");
 }
 
 static int threshold(canvas *on, fos_error *error)

@@ -1,6 +1,6 @@
-/* PNG, through libpng, as stored: no gamma, and no scaling of 1, 2 or 4 bits up to 8. A palette
- * becomes its colours. libpng reads every header and words every error; png_fast.c takes over the
- * pixels of the commonest files. */
+/* PNG, through libpng, as stored: no gamma and no scaling. A palette becomes its colours, and a
+ * transparent value an alpha channel, at 8 bits or more. libpng reads every header and finds every
+ * error; png_fast.c takes over the pixels of the commonest files. */
 #include "png_fast.h"
 
 #include <foschia/reader.h>
@@ -55,24 +55,26 @@ static int shape(png_structp png, png_infop info, fos_image *image, fos_error *e
                            png_get_channels(png, info), error);
 }
 
+/* Whether a table gives the colour or the transparency of a stored value. */
+static bool is_indirect(png_structp png, png_infop info)
+{
+    return png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE ||
+           png_get_valid(png, info, PNG_INFO_tRNS);
+}
+
 /* Whether the file's rows, once unfiltered, are the image's rows. */
 static bool is_plain(png_structp png, png_infop info)
 {
-    return png_get_bit_depth(png, info) >= 8 &&
-           png_get_color_type(png, info) != PNG_COLOR_TYPE_PALETTE &&
-           png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
-           !png_get_valid(png, info, PNG_INFO_tRNS);
+    return png_get_bit_depth(png, info) >= 8 && !is_indirect(png, info) &&
+           png_get_interlace_type(png, info) == PNG_INTERLACE_NONE;
 }
 
 static int read_rows(png_structp png, png_infop info, fos_image *image, fos_error *error)
 {
-    if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE)
-        png_set_palette_to_rgb(png);
-    /* Expanding transparency would also scale a grey of under 8 bits. */
-    if (png_get_bit_depth(png, info) < 8)
+    if (is_indirect(png, info))
+        png_set_expand(png);
+    else
         png_set_packing(png);
-    else if (png_get_valid(png, info, PNG_INFO_tRNS))
-        png_set_tRNS_to_alpha(png);
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
     if (shape(png, info, image, error))
