@@ -91,9 +91,14 @@ void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length)
         sheet->open.span = sheet->open.cells;
 }
 
-/* Jansson is the judge, because names and classes end up in JSON. */
+/* Beyond ASCII, Jansson is the judge, because names and classes end up in JSON. */
 static bool is_utf8(const char *text, size_t size)
 {
+    unsigned char bits = 0;
+    for (size_t i = 0; i < size; i++)
+        bits |= (unsigned char)text[i];
+    if (bits < 0x80)
+        return true;
     json_t *string = json_stringn(text, size);
     bool valid = string;
     json_decref(string);

@@ -16,12 +16,13 @@ typedef struct cursor {
     size_t line;
 } cursor;
 
+/* Text, which may have one stray control character. */
 static bool recognises(const fos_file *file)
 {
+    size_t controls = 0;
     for (size_t i = 0; i < file->size && i < SAMPLED_BYTES; i++)
-        if (file->bytes[i] < '\t')
-            return false;
-    return true;
+        controls += file->bytes[i] < '\t';
+    return controls <= 1;
 }
 
 /* Passes a line and its LF, CRLF or CR. It also stops after a NUL. Returns the length. */
@@ -139,6 +140,16 @@ static int refuse_syntax(struct csv_parser *parser, size_t line, fos_error *erro
                     line);
 }
 
+/* A whole row with no quote needs no state machine, and most rows of numbers are such. */
+static void add_unquoted_row(filling *into, const char *line, size_t length, char separator)
+{
+    const char *end = line + length, *next;
+    for (; (next = memchr(line, separator, (size_t)(end - line))); line = next + 1)
+        fos_sheet_add_cell(into->sheet, line, (size_t)(next - line));
+    fos_sheet_add_cell(into->sheet, line, (size_t)(end - line)); /* which trims the line's end */
+    end_row(CSV_LF, into);
+}
+
 /* Feeds libcsv a line at a time, since it does not count lines itself. */
 static int fill(fos_sheet *sheet, struct csv_parser *parser, cursor text, fos_error *error)
 {
@@ -149,9 +160,12 @@ static int fill(fos_sheet *sheet, struct csv_parser *parser, cursor text, fos_er
         if (line[length - 1] == '\0')
             return fos_fail(error, "line %zu holds a NUL byte; save the file as CSV in UTF-8",
                             text.line);
-        if (into.row_line == 0)
+        bool starts_row = into.row_line == 0;
+        if (starts_row)
             into.row_line = text.line;
-        if (csv_parse(parser, line, length, add_cell, end_row, &into) != length)
+        if (starts_row && !memchr(line, CSV_QUOTE, length))
+            add_unquoted_row(&into, line, length, (char)csv_get_delim(parser));
+        else if (csv_parse(parser, line, length, add_cell, end_row, &into) != length)
             return refuse_syntax(parser, into.row_line, error);
     }
     if (into.status == 0 && csv_fini(parser, add_cell, end_row, &into))
