@@ -1,0 +1,133 @@
+/* Neighbourhood grey-tone differences (Amadasun and King 1989). Of N pixels, a share p(i) has the
+ * level i, and s(i) adds up their distances from the mean level of their neighbours in the region.
+ * A pixel with no neighbours counts, at distance 0. Sums run over the G levels that are present.
+ *
+ *     Coarseness    1 / sum p(i) s(i), or 10^6 where that is infinite
+ *     Contrast      sum p(i) p(j) (i - j)^2 / (G (G - 1))  times  sum s(i) / N
+ *     Busyness      sum p(i) s(i) / sum |i p(i) - j p(j)|
+ *     Complexity    sum |i - j| (p(i) s(i) + p(j) s(j)) / (p(i) + p(j)) / N
+ *     Strength      sum (p(i) + p(j)) (i - j)^2 / sum s(i)
+ *
+ * Any other quotient by 0 is 0. A 2 by 2 chessboard of levels 1 and 2 has Coarseness 3/4. */
+#include "radiomics.h"
+
+enum { BUSYNESS, COARSENESS, COMPLEXITY, CONTRAST, STRENGTH };
+
+static const rad_feature features[] = {
+    {"Busyness", BUSYNESS}, {"Coarseness", COARSENESS}, {"Complexity", COMPLEXITY},
+    {"Contrast", CONTRAST}, {"Strength", STRENGTH},
+};
+
+/* One entry for each level that is present, padded with zeros to whole lanes. */
+typedef struct tone_matrix {
+    size_t count;
+    double *level, *pixels, *distance;
+} tone_matrix;
+
+/* The matrix */
+
+_Static_assert(RAD_MAX_LEVELS <= UINT16_MAX / RAD_NEIGHBOURS, "a neighbourhood's sum must fit");
+
+/* For each cell, its neighbours in the region and |level - their mean| times their number. */
+FOS_VECTORISED static void survey(rad_grid grid, uint16_t *restrict neighbours,
+                                  uint16_t *restrict excess)
+{
+    size_t border = grid.step[RAD_DIRECTIONS - 1];
+    for (size_t cell = border; cell < grid.cells - border; cell++) {
+        uint16_t count = 0, sum = 0;
+        for (size_t d = 0; d < RAD_DIRECTIONS; d++) {
+            uint16_t before = grid.level[cell - grid.step[d]];
+            uint16_t after = grid.level[cell + grid.step[d]];
+            count = (uint16_t)(count + (before != 0) + (after != 0));
+            sum = (uint16_t)(sum + before + after);
+        }
+        uint16_t own = (uint16_t)(grid.level[cell] * count);
+        neighbours[cell] = count;
+        excess[cell] = (uint16_t)(own > sum ? own - sum : sum - own);
+    }
+}
+
+static int sum_distances(const rad_case *roi, rad_scratch *scratch, tone_matrix *matrix)
+{
+    const rad_grid *grid = &roi->grid;
+    size_t padded = fos_whole_lanes(grid->levels);
+    uint16_t *neighbours = RAD_TAKE(scratch, uint16_t, grid->cells);
+    uint16_t *excess = RAD_TAKE(scratch, uint16_t, grid->cells);
+    /* Kept apart by the number of neighbours, the sums are exact and share one division. */
+    uint64_t *sums = RAD_ZEROS(scratch, uint64_t, (RAD_NEIGHBOURS + 1) * grid->levels);
+    *matrix = (tone_matrix){.level = RAD_ZEROS(scratch, double, padded),
+                            .pixels = RAD_ZEROS(scratch, double, padded),
+                            .distance = RAD_ZEROS(scratch, double, padded)};
+    if (scratch->failed)
+        return -1;
+
+    survey(*grid, neighbours, excess);
+    for (size_t i = 0, levels = grid->levels, pixels = roi->pixels; i < pixels; i++) {
+        uint32_t cell = grid->cell[i];
+        sums[neighbours[cell] * levels + grid->level[cell]] += excess[cell];
+    }
+    for (uint32_t level = 1; level < grid->levels; level++) {
+        if (!grid->histogram[level])
+            continue;
+        size_t entry = matrix->count++;
+        matrix->level[entry] = level;
+        matrix->pixels[entry] = grid->histogram[level];
+        for (uint32_t count = 1; count <= RAD_NEIGHBOURS; count++)
+            matrix->distance[entry] += (double)sums[count * grid->levels + level] / count;
+    }
+    return 0;
+}
+
+/* The features */
+
+/* The sums over pairs of levels, with counts in place of the shares p. */
+typedef struct pair_sums {
+    double contrast, busyness, complexity, strength;
+} pair_sums;
+
+FOS_VECTORISED static pair_sums sum_over_pairs(tone_matrix matrix)
+{
+    double contrast[FOS_LANES] = {0}, busyness[FOS_LANES] = {0}, complexity[FOS_LANES] = {0},
+           strength[FOS_LANES] = {0};
+    for (size_t first = 0; first < matrix.count; first++) {
+        double i = matrix.level[first], ni = matrix.pixels[first], si = matrix.distance[first];
+        for (size_t second = 0; second < matrix.count; second += FOS_LANES)
+            for (size_t lane = 0; lane < FOS_LANES; lane++) {
+                double j = matrix.level[second + lane], nj = matrix.pixels[second + lane];
+                double sj = matrix.distance[second + lane], gap = nj > 0 ? fabs(i - j) : 0;
+                contrast[lane] += ni * nj * gap * gap;
+                busyness[lane] += nj > 0 ? fabs(i * ni - j * nj) : 0;
+                complexity[lane] += gap * (ni * si + nj * sj) / (ni + nj);
+                strength[lane] += (ni + nj) * gap * gap;
+            }
+    }
+    return (pair_sums){rad_sum_lanes(contrast), rad_sum_lanes(busyness), rad_sum_lanes(complexity),
+                       rad_sum_lanes(strength)};
+}
+
+static double quotient(double numerator, double denominator)
+{
+    return denominator > 0 ? numerator / denominator : 0;
+}
+
+static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    tone_matrix matrix;
+    if (sum_distances(roi, scratch, &matrix))
+        return -1;
+    double n = (double)roi->pixels, present = (double)matrix.count, distance = 0, weighted = 0;
+    for (size_t i = 0; i < matrix.count; i++) {
+        distance += matrix.distance[i];
+        weighted += matrix.pixels[i] * matrix.distance[i];
+    }
+    pair_sums pairs = sum_over_pairs(matrix);
+    measures[COARSENESS] = weighted > 0 ? n / weighted : 1e6;
+    measures[CONTRAST] = quotient(pairs.contrast / (n * n), present * (present - 1)) * distance / n;
+    measures[BUSYNESS] = quotient(weighted, pairs.busyness);
+    measures[COMPLEXITY] = pairs.complexity / n;
+    measures[STRENGTH] = quotient(pairs.strength / n, distance);
+    return 0;
+}
+
+const rad_family rad_ngtdm = {
+    .name = "ngtdm", RAD_FEATURES(features), .needs = RAD_LEVELS, .measure = measure};
