@@ -1,0 +1,1 @@
+C_TESTS += tests/cohort/test_cohorts

@@ -1,0 +1,173 @@
+#include "files.h"
+
+#include <math.h>
+
+static fos_sheet *parse(const char *text)
+{
+    fos_error error;
+    fos_sheet *sheet = sheet_from(text, strlen(text), &error);
+    if (!sheet)
+        fail_msg("%s, in:\n%s", error.message, text);
+    return sheet;
+}
+
+static void files_as_people_save_them_read_alike(void **state)
+{
+    (void)state;
+    static const char *const forms[] = {
+        "id,size,class\na,1.5,x\nb,-2,y\nc,,x\n",
+        "id,size,class\r\na,1.5,x\r\nb,-2,y\r\nc,NA,x",
+        "id,size,class\ra,1.5,x\rb,-2,y\rc,?,x\r",
+        "\xef\xbb\xbf\"id\",\"size\",\"class\"\n\"a\",\"1.5\",\"x\"\n\"b\",-2,y\nc,\"\",\"x\"",
+        "id;size;class\na;1,5;x\nb;-2;y\nc;#N/A;x\n",
+        "id,size,class\na,\"1,5\",x\nb,\xe2\x88\x92"
+        "2,y\nc,nan,x\n",
+        "id\tsize\tclass\na\t15e-1\tx\nb\t-2.\ty\n\"c\"\t\t\"x\"\n",
+        "id|size|class\na|+1.50|x\nb|-2|y\nc||x\n",
+        "sep=:\r\nid:size:class\r\na:1.5:x\r\nb:-2:y\r\nc::x\r\n",
+        "Study of sizes\nExported on Monday, at noon\n\nid,size,class\na,1.5,x\nb,-2,y\nc,,x\n",
+        "One\nTwo\nThree\nFour\nFive\nid,size,class\na,1.5,x\nb,-2,y\nc,,x\n",
+        "Study, 2024;;;;\n;;;;\nid;size;class;;\na;1,5;x;;\n;;;;\nb;-2;y;;\nc;;x;;\n;;;;\n",
+        ",id,,size,class\n,a,,1.5,x\n\n \n,b,,-2,y,\n,c,,,x\n",
+        " id , size , class \n a , 1.5\xc2\xa0, \" x \" \nb,\t-2,y\nc, ,x\n",
+    };
+    for (size_t i = 0; i < FOS_COUNT(forms); i++) {
+        fos_sheet *sheet = parse(forms[i]);
+        assert_int_equal(fos_sheet_rows(sheet), 3);
+        assert_int_equal(fos_sheet_columns(sheet), 3);
+        assert_string_equal(fos_sheet_name(sheet, 0), "id");
+        assert_string_equal(fos_sheet_name(sheet, 2), "class");
+        assert_string_equal(fos_sheet_cell(sheet, 0, 2), "x");
+        assert_string_equal(fos_sheet_cell(sheet, 2, 0), "c");
+        double sizes[3];
+        fos_error error;
+        assert_succeeds(fos_sheet_numbers(sheet, 1, sizes, &error), error);
+        assert_true(sizes[0] == 1.5 && sizes[1] == -2 && isnan(sizes[2]));
+        fos_sheet_free(sheet);
+    }
+}
+
+static void quoted_cells_and_lines_are_kept(void **state)
+{
+    (void)state;
+    fos_sheet *sheet =
+        parse("Title\r\n,note\r\n0,\"a, \"\"b\"\"\r\nc,d\r\ne\"\r\n\r\n1,citt\xc3\xa0\r\n");
+    assert_string_equal(fos_sheet_name(sheet, 0), "");
+    assert_string_equal(fos_sheet_cell(sheet, 0, 1), "a, \"b\"\r\nc,d\r\ne");
+    assert_string_equal(fos_sheet_cell(sheet, 1, 1), "citt\xc3\xa0");
+    assert_int_equal(fos_sheet_line(sheet, 0), 3);
+    assert_int_equal(fos_sheet_line(sheet, 1), 7);
+    fos_sheet_free(sheet);
+
+    sheet = parse("image\na;b.png\nc.png\n");
+    assert_int_equal(fos_sheet_columns(sheet), 1);
+    assert_string_equal(fos_sheet_cell(sheet, 0, 0), "a;b.png");
+    fos_sheet_free(sheet);
+}
+
+static void faults_name_their_line_and_cause(void **state)
+{
+    (void)state;
+    static const char *const faults[][2] = {
+        {"\n ,\n", "the table is empty"},
+        {"a,b\n", "no rows of data below the header on line 1"},
+        {"a,b,a\n1,2,3\n", "line 1 names two columns 'a'"},
+        {"a,b,c\n1,2,3\n4,5\n6,7,8\n", "line 3 has 2 of the 3 cells"},
+        {"a,b,c\n1,2,3\n4,5", "cut short"},
+        {"a,b\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells, but the header on line 1 names 2"},
+        {"a,b\nr1,1,2\nr2,3,4\nr3,5,6\n", "line 2 has 3 cells"},
+        {"image,class\np,q,x\nr,s,x\nt,u,y\n", "line 2 has 3 cells"},
+        {"size\n1,5\n2,5\n3,5\n", "line 2 has 2 cells"},
+        {"a,,c\n1,,3\n1,2,3\n", "column 2 has a value on line 3 but no name"},
+        {"5.1,3.5,x\n4.9,3.0,y\n", "add a header row"},
+        {"a,b\n1,\"x\n2,y\n", "line 2 has a stray or unclosed quote"},
+        {"a,b\n1,x\n2,5\" disk\n", "line 3 has a stray or unclosed quote"},
+        {"a,b\n1,x\n2,citt\xe0\n", "line 3 is not UTF-8"},
+    };
+    fos_error error;
+    for (size_t i = 0; i < FOS_COUNT(faults); i++) {
+        assert_null(sheet_from(faults[i][0], strlen(faults[i][0]), &error));
+        assert_contains(error.message, faults[i][1]);
+    }
+    static const char with_nul[] = "a,b\n1,x\0y\n";
+    assert_null(sheet_from(with_nul, sizeof with_nul - 1, &error));
+    assert_contains(error.message, "line 2 holds a NUL");
+}
+
+static void a_mark_is_decimal_only_on_evidence(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text, *cause; /* without a cause, the first value is 1.234 */
+    } tables[] = {
+        {"a,b\n1.234,1\n5,2\n", NULL},
+        {"a;b\n1,234;1\n0,500;2\n", NULL},
+        {"a;b\n1,234;1,5\n5;2\n", NULL},
+        {"a;b\n1.234;1.5\n5;2\n", NULL},
+        {"a;b\n1,234;1\n5;2\n", "line 2, column 'a': '1,234' is ambiguous"},
+        {"a;b\n1.234;1\n5;2\n", "ambiguous"},
+        {"a\tb\n1.234\t1,5\n5\t2\n", "ambiguous"},
+        {"a,b\n\"1,234\",1.5\n5,2\n", "ambiguous"},
+        {"a;b\n1,5;1\n2.5;2\n", "line 3, column 'a': '2.5' mixes points and commas"},
+        {"a;b\n1.234,5;1\n5;2\n", "thousands separators"},
+        {"a,b\n1,1\n-Inf,2\n", "infinite"},
+        {"a,b\n1,1\n1e999,2\n", "too large"},
+        {"a,b\n1,1\n0x10,2\n", "not a number"},
+        {"a,b\n1,1\n1e,2\n", "not a number"},
+        {"a,b\n1,1\n-,2\n", "not a number"},
+    };
+    for (size_t i = 0; i < FOS_COUNT(tables); i++) {
+        fos_sheet *sheet = parse(tables[i].text);
+        double values[2];
+        fos_error error;
+        assert_int_equal(fos_sheet_numbers(sheet, 0, values, &error), tables[i].cause ? -1 : 0);
+        if (tables[i].cause)
+            assert_contains(error.message, tables[i].cause);
+        else
+            assert_true(values[0] == 1.234);
+        fos_sheet_free(sheet);
+    }
+}
+
+static void numbers_round_exactly_as_strtod_does(void **state)
+{
+    (void)state;
+    enum { COUNT = 20000 };
+    static char text[COUNT * 64];
+    static double values[COUNT];
+    fos_random random = fos_random_start(1);
+    char *end = stpcpy(text, "x\n9007199254740993\n1e23\n4.9e-324\n1e-999\n-0\n"
+                             "18446744073709551617\n1.7976931348623157e308\n");
+    for (int i = 7; i < COUNT; i++) {
+        double size = pow(10, (fos_random_unit(&random) - 0.5) * (i % 3 ? 30 : 600));
+        int digits = (int)fos_random_below(&random, 22);
+        end += sprintf(end, i % 3 == 1 ? "%.*f\n" : "%.*e\n", digits, i % 2 ? size : -size);
+    }
+    fos_sheet *sheet = parse(text);
+    fos_error error;
+    assert_int_equal(fos_sheet_rows(sheet), COUNT);
+    assert_succeeds(fos_sheet_numbers(sheet, 0, values, &error), error);
+    for (size_t row = 0; row < COUNT; row++) {
+        double expected = strtod(fos_sheet_cell(sheet, row, 0), NULL);
+        assert_memory_equal(&values[row], &expected, sizeof expected);
+    }
+    fos_sheet_free(sheet);
+}
+
+static void too_many_columns_are_refused(void **state)
+{
+    (void)state;
+    static char text[FOS_MAX_SHEET_COLUMNS + 1];
+    memset(text, ',', sizeof text);
+    text[FOS_MAX_SHEET_COLUMNS] = 'x';
+    fos_error error;
+    assert_null(sheet_from(text, sizeof text, &error));
+    assert_contains(error.message, "line 1 has 100001 cells and the limit is 100000");
+}
+
+TEST_MAIN(cmocka_unit_test(files_as_people_save_them_read_alike),
+          cmocka_unit_test(quoted_cells_and_lines_are_kept),
+          cmocka_unit_test(faults_name_their_line_and_cause),
+          cmocka_unit_test(a_mark_is_decimal_only_on_evidence),
+          cmocka_unit_test(numbers_round_exactly_as_strtod_does),
+          cmocka_unit_test(too_many_columns_are_refused))
