@@ -48,13 +48,13 @@ static size_t gather(const uint8_t *chunk, size_t left, uint8_t *stream)
     return 0;
 }
 
-static bool inflate_exactly(const uint8_t *chunks, size_t size, uint8_t *rows, size_t row_bytes)
+static bool inflate_exactly(const uint8_t *chunks, size_t size, uint8_t *rows, size_t expected)
 {
     uint8_t *stream = malloc(size);
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     size_t stream_size = stream && inflater ? gather(chunks, size, stream) : 0;
     bool done = stream_size && libdeflate_zlib_decompress(inflater, stream, stream_size, rows,
-                                                          row_bytes, NULL) == LIBDEFLATE_SUCCESS;
+                                                          expected, NULL) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(inflater);
     free(stream);
     return done;

@@ -20,8 +20,7 @@ static void files_as_people_save_them_read_alike(void **state)
         "id,size,class\ra,1.5,x\rb,-2,y\rc,?,x\r",
         "\xef\xbb\xbf\"id\",\"size\",\"class\"\n\"a\",\"1.5\",\"x\"\n\"b\",-2,y\nc,\"\",\"x\"",
         "id;size;class\na;1,5;x\nb;-2;y\nc;#N/A;x\n",
-        "id,size,class\na,\"1,5\",x\nb,\xe2\x88\x92"
-        "2,y\nc,nan,x\n",
+        "id,size,class\na,\"1,5\",x\nb,\u22122,y\nc,nan,x\n",
         "id\tsize\tclass\na\t15e-1\tx\nb\t-2.\ty\n\"c\"\t\t\"x\"\n",
         "id|size|class\na|+1.50|x\nb|-2|y\nc||x\n",
         "sep=:\r\nid:size:class\r\na:1.5:x\r\nb:-2:y\r\nc::x\r\n",

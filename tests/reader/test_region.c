@@ -7,7 +7,7 @@ enum { WIDTH = 40, HEIGHT = 30, PIXELS = WIDTH * HEIGHT };
 /* A disc of paint on paper, and a square of `other` in a corner where that is not all zeros. */
 typedef struct drawing {
     fos_pixel type;
-    size_t channels;
+    unsigned channels;
     float paper[4], paint[4], other[4];
     bool soft; /* anti-aliased */
 } drawing;
@@ -164,7 +164,7 @@ static void equal_channels_become_one_exactly(void **state)
 {
     (void)state;
     fos_error error;
-    for (size_t channels = 1; channels <= 4; channels++) {
+    for (unsigned channels = 1; channels <= 4; channels++) {
         float green = channels == 2 ? 5 : 65535; /* the second of two is alpha */
         fos_image image =
             draw((drawing){FOS_UINT16, channels, .paint = {65535, green, 65535, 5}, .soft = true});
