@@ -20,10 +20,16 @@ EXTRA_DIST =
 CLEANFILES =
 
 include core/local.mk
+include plugins/candidates/local.mk
 include plugins/cohort/local.mk
+include plugins/common/local.mk
 include plugins/extractor/local.mk
+include plugins/inference/local.mk
+include plugins/learner/local.mk
 include plugins/moea/local.mk
 include plugins/reader/local.mk
 include plugins/selector/local.mk
+include plugins/set/local.mk
+include lua/local.mk
 include tests/local.mk
 include bench/local.mk

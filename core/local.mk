@@ -5,24 +5,58 @@ core_libfoschia_la_SOURCES = \
 	core/arena.c \
 	core/component.c \
 	core/error.c \
-	core/image.c \
+	core/extraction.c \
+	core/fit.c \
+	core/image/colour.c \
+	core/image/colour.h \
+	core/image/image.c \
+	core/image/lookalikes.c \
+	core/image/paint.c \
+	core/image/paint.h \
+	core/image/region.c \
+	core/metrics.c \
 	core/names.c \
 	core/random.c \
+	core/read.c \
 	core/registry.c \
+	core/rules/evaluator.c \
+	core/rules/evaluator.h \
+	core/rules/pool.c \
+	core/rules/pool.h \
+	core/rules/rulebase.c \
+	core/rules/rulebase.h \
+	core/rules/state.c \
+	core/rules/view.c \
+	core/rules/view.h \
+	core/rules/words.c \
+	core/sheet/decimal.c \
+	core/sheet/decimal.h \
+	core/sheet/layout.c \
+	core/sheet/private.h \
+	core/sheet/sheet.c \
 	core/table.c \
 	core/tasks.c
 
 pkginclude_HEADERS = \
 	core/include/foschia/base.h \
+	core/include/foschia/candidates.h \
 	core/include/foschia/cohort.h \
+	core/include/foschia/extraction.h \
 	core/include/foschia/extractor.h \
 	core/include/foschia/image.h \
+	core/include/foschia/inference.h \
+	core/include/foschia/learner.h \
+	core/include/foschia/lookalikes.h \
+	core/include/foschia/metrics.h \
 	core/include/foschia/moea.h \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
 	core/include/foschia/reader.h \
 	core/include/foschia/registry.h \
+	core/include/foschia/rulebase.h \
+	core/include/foschia/rules.h \
 	core/include/foschia/selector.h \
+	core/include/foschia/set.h \
 	core/include/foschia/sheet.h \
 	core/include/foschia/table.h \
 	core/include/foschia/tasks.h \

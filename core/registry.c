@@ -1,8 +1,10 @@
 /* The loader. The kernel knows kinds of plugin, and never a member's name. */
 #include <foschia/registry.h>
 
+#include <foschia/candidates.h>
 #include <foschia/cohort.h>
 #include <foschia/extractor.h>
+#include <foschia/learner.h>
 #include <foschia/moea.h>
 #include <foschia/reader.h>
 #include <foschia/selector.h>
@@ -20,8 +22,14 @@ static const struct {
     const char *name;
     int version;
 } kinds[] = {
-    {"cohort", FOS_COHORT_VERSION},     {"extractor", FOS_EXTRACTOR_VERSION},
-    {"moea", FOS_MOEA_VERSION},         {"reader", FOS_READER_VERSION},
+    {"candidates", FOS_CANDIDATES_VERSION},
+    {"cohort", FOS_COHORT_VERSION},
+    {"inference", FOS_INFERENCE_VERSION},
+    {"learner", FOS_LEARNER_VERSION},
+    {"set", FOS_SET_VERSION},
+    {"extractor", FOS_EXTRACTOR_VERSION},
+    {"moea", FOS_MOEA_VERSION},
+    {"reader", FOS_READER_VERSION},
     {"selector", FOS_SELECTOR_VERSION},
 };
 
@@ -169,6 +177,11 @@ void fos_registry_close(fos_registry *registry)
         dlclose(registry->handles[i]);
     fos_arena_free(&registry->arena);
     free(registry);
+}
+
+const char *fos_kind_name(size_t index)
+{
+    return index < FOS_COUNT(kinds) ? kinds[index].name : NULL;
 }
 
 size_t fos_registry_count(const fos_registry *registry)

@@ -1,16 +1,3 @@
-core_libfoschia_la_SOURCES += \
-	core/colour.c \
-	core/colour.h \
-	core/decimal.c \
-	core/decimal.h \
-	core/paint.c \
-	core/paint.h \
-	core/read.c \
-	core/region.c \
-	core/sheet.c \
-	core/sheet_layout.c \
-	core/sheet_private.h
-
 plugin_LTLIBRARIES += plugins/reader_csv.la
 plugins_reader_csv_la_SOURCES = plugins/reader/csv.c
 plugins_reader_csv_la_LDFLAGS = $(PLUGIN_LDFLAGS)

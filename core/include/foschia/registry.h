@@ -13,6 +13,9 @@ typedef struct fos_registry fos_registry;
 FOS_API fos_registry *fos_registry_open(const char *folders, fos_error *error);
 FOS_API void fos_registry_close(fos_registry *registry);
 
+/* The kinds of plugin that this kernel knows, from index 0 until NULL. */
+FOS_API const char *fos_kind_name(size_t index);
+
 /* Plugins are ordered by kind, then by name. */
 FOS_API size_t fos_registry_count(const fos_registry *registry);
 FOS_API const fos_plugin *fos_registry_plugin(const fos_registry *registry, size_t index);

@@ -24,6 +24,18 @@ FOS_INLINE size_t fos_whole_lanes(size_t count)
     return (count + FOS_LANES - 1) / FOS_LANES * FOS_LANES;
 }
 
+/* A loop over the lanes. Unrolling it early would hide it from the vectoriser. */
+#define FOS_EACH_LANE(lane) _Pragma("GCC unroll 1") for (size_t lane = 0; lane < FOS_LANES; lane++)
+
+/* Adds the lanes up in a fixed order, and spoils them. */
+FOS_INLINE float fos_lanes_sum(float *lanes)
+{
+    for (size_t half = FOS_LANES / 2; half > 0; half /= 2)
+        for (size_t l = 0; l < half; l++)
+            lanes[l] += lanes[l + half];
+    return lanes[0];
+}
+
 /* Unlike fminf and fmaxf, each is one vector instruction. Neither argument may be NaN. */
 FOS_INLINE float fos_min(float a, float b)
 {

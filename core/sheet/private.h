@@ -1,4 +1,4 @@
-/* How a sheet is stored. sheet.c fills it, and sheet_layout.c finds the table in it. */
+/* How a sheet is stored. sheet.c fills it, and layout.c finds the table in it. */
 #ifndef CORE_SHEET_PRIVATE_H
 #define CORE_SHEET_PRIVATE_H
 

@@ -1,5 +1,5 @@
 /* Finds the table among a file's rows: the header below any titles, and the columns in use. */
-#include "sheet_private.h"
+#include "private.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Stores a sheet's cells, and reads its columns as numbers. */
-#include "sheet_private.h"
+#include "private.h"
 
 #include <jansson.h>
 #include <math.h>

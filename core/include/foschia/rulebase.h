@@ -1,0 +1,17 @@
+/* A rule base as a model. Every rule learner saves, loads and predicts through this one. */
+#ifndef FOSCHIA_RULEBASE_H
+#define FOSCHIA_RULEBASE_H
+
+#include <foschia/learner.h>
+#include <foschia/rules.h>
+
+/* Weighs at least one rule on the evaluator's table, and keeps the partitions of the features that
+ * the rules use. The model outlives the evaluator, but borrows its set's and inference's
+ * parameters. */
+FOS_API fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *partitions,
+                                    const fos_rule *rules, size_t count, fos_error *error);
+
+FOS_API fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
+                                     fos_error *error);
+
+#endif

@@ -1,0 +1,85 @@
+/* Fuzzy rules, and the evaluator that fires them on a table. */
+#ifndef FOSCHIA_RULES_H
+#define FOSCHIA_RULES_H
+
+#include <foschia/inference.h>
+#include <foschia/table.h>
+
+#define FOS_MAX_CONDITIONS 32
+
+/* How rules are read: a set and an inference method. It borrows their parameters. */
+typedef struct fos_logic {
+    fos_component set, inference;
+    fos_set_layout layout;
+} fos_logic;
+
+FOS_API fos_logic fos_logic_of(fos_component set, fos_component inference);
+
+/* Rules compute in single precision, on (value - origin) / unit. The origin is the training
+ * median, so neither a large offset nor an outlier costs precision where the values are. */
+typedef struct fos_axis {
+    double origin, unit;
+} fos_axis;
+
+/* The terms of one feature, on its axis. */
+typedef struct fos_partition {
+    size_t terms;
+    const float *cores; /* ascending */
+    const float *genes; /* term after term */
+} fos_partition;
+
+/* "FEATURE is TERM". Its bytes are its identity in the evaluator's pools. */
+typedef struct fos_condition {
+    uint32_t feature, term;
+    float points[FOS_MAX_POINTS]; /* 0 past the set's own */
+} fos_condition;
+
+FOS_API fos_condition fos_condition_of(const fos_logic *logic, const fos_partition *partitions,
+                                       size_t feature, size_t term);
+
+typedef struct fos_rule {
+    const fos_condition *conditions;
+    size_t length; /* from 1 to FOS_MAX_CONDITIONS */
+    size_t consequent;
+} fos_rule;
+
+/* One for each fit, used by one thread. It keeps bounded pools of memberships and firings, keyed
+ * by content, so that only what changed is computed again. Cached and fresh results have the same
+ * bits. Nothing allocates after fos_evaluator_new. */
+typedef struct fos_evaluator fos_evaluator;
+
+/* The evaluator's view of its table. It orders rows by class, and pads each class to whole lanes
+ * with rows that belong to no term. */
+typedef struct fos_view {
+    const fos_logic *logic;
+    const fos_table *table;
+    size_t length;        /* rows, with the padding */
+    const size_t *start;  /* of each class */
+    const size_t *count;  /* of each class, without the padding */
+    const fos_axis *axes; /* of each feature */
+    const float *values;  /* on the axes, column after column; 0 where missing */
+} fos_view;
+
+/* For a labelled table, and rule bases of up to `max_rules`. Borrows `logic` and `training`. */
+FOS_API fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
+                                         size_t max_rules, fos_error *error);
+FOS_API void fos_evaluator_free(fos_evaluator *evaluator);
+FOS_API const fos_view *fos_evaluator_view(const fos_evaluator *evaluator);
+
+/* Writes a feature's known values in ascending order, on its axis, and returns how many. */
+FOS_API size_t fos_evaluator_sorted(const fos_evaluator *evaluator, size_t feature, float *values);
+
+/* A condition's planes, valid until the evaluator's next call. A missing value has the membership
+ * [0, 1], which is 0.5 for type-1. */
+FOS_API const float *fos_evaluator_membership(fos_evaluator *evaluator,
+                                              const fos_condition *condition);
+
+/* Fires and weighs the rules. The result is valid until the evaluator's next call. */
+FOS_API const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *rules,
+                                            size_t count);
+
+/* How many rows of each class the fired rules classify rightly. An uncovered row is wrong. */
+FOS_API void fos_evaluator_hits(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
+                                size_t *hits);
+
+#endif

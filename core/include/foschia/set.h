@@ -1,0 +1,48 @@
+/* Kind "set": a feature column to membership planes.
+ *
+ * Sets are stateless. A term is a few points on the feature's axis, which the set derives from the
+ * term's core, its neighbours' cores and some shape genes. Any ordered cores and any genes in
+ * [0, 1] are valid, so any learner can tune any set. */
+#ifndef FOSCHIA_SET_H
+#define FOSCHIA_SET_H
+
+#include <foschia/plugin.h>
+
+#define FOS_SET_VERSION 1
+#define FOS_SET(table) .kind = "set", .version = FOS_SET_VERSION, .api = (table)
+
+#define FOS_MAX_TERMS 9
+#define FOS_MAX_POINTS 8
+#define FOS_MAX_GENES 4
+#define FOS_MAX_PLANES 16
+
+typedef struct fos_set_layout {
+    size_t terms;      /* of a feature; from 2 to FOS_MAX_TERMS */
+    size_t points;     /* of a term */
+    size_t parameters; /* the numbers that define a term: its points, less any that repeat */
+    size_t genes;      /* shape genes of a term */
+    float first_genes[FOS_MAX_GENES]; /* their values before tuning */
+    /* 1 for type-1. Otherwise pairs, each a lower and an upper bound: one pair for interval type-2,
+     * and one for each alpha-plane of general type-2. */
+    size_t planes;
+    float plane_weight[FOS_MAX_PLANES]; /* they sum to 1; the two of a pair are equal */
+} fos_set_layout;
+
+/* left <= core <= right. An infinite neighbour asks for a shoulder: full membership on that side.
+ */
+typedef struct fos_span {
+    float left, core, right;
+} fos_span;
+
+/* Any thread may call these. They cannot fail. */
+typedef struct fos_set {
+    fos_set_layout (*layout)(const void *params);
+    /* Points are positions on the axis, or infinite, so the kernel may convert their unit. */
+    void (*define)(const void *params, fos_span span, const float *genes, float *points);
+    /* Writes plane after plane, each of `rows` memberships in [0, 1]. `rows` is a multiple of
+     * FOS_LANES. Values are finite: the kernel deals with missing ones. */
+    void (*membership)(const void *params, const float *points, const float *values, size_t rows,
+                       float *planes);
+} fos_set;
+
+#endif

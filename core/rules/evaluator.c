@@ -1,0 +1,233 @@
+/* A rule's confidence in class c is its firing on that class over its firing on all rows. Rows are
+ * ordered by class, so each such sum is one contiguous run, and is pooled with the firing. */
+#include "evaluator.h"
+
+#include "pool.h"
+#include "view.h"
+
+#include <foschia/vector.h>
+
+#include <string.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+struct fos_evaluator {
+    laid_out rows;
+    size_t floats; /* of all the planes of a condition or a rule */
+    pool memberships, firings;
+    fos_fired *fired;
+    float *scores, *best;
+    uint32_t *winner;
+    fos_arena arena;
+};
+
+fos_logic fos_logic_of(fos_component set, fos_component inference)
+{
+    const fos_set *api = set.plugin->api;
+    return (fos_logic){set, inference, api->layout(set.params)};
+}
+
+fos_condition fos_condition_of(const fos_logic *logic, const fos_partition *partitions,
+                               size_t feature, size_t term)
+{
+    const fos_partition *partition = &partitions[feature];
+    fos_span span = {term > 0 ? partition->cores[term - 1] : -__builtin_inff(),
+                     partition->cores[term],
+                     term + 1 < partition->terms ? partition->cores[term + 1] : __builtin_inff()};
+    fos_condition condition = {.feature = (uint32_t)feature, .term = (uint32_t)term};
+    const fos_set *set = logic->set.plugin->api;
+    set->define(logic->set.params, span, partition->genes + term * logic->layout.genes,
+                condition.points);
+    return condition;
+}
+
+fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
+                                 const fos_axis *axes, size_t max_rules, fos_error *error)
+{
+    fos_arena arena = {0};
+    fos_evaluator *evaluator = FOS_TAKE(&arena, fos_evaluator, 1);
+    laid_out rows = lay_out(logic, table, axes, &arena);
+    size_t length = rows.view.length, floats = length * logic->layout.planes;
+    /* A search returns to its parents' terms and rules. Larger pools gain nothing: they no longer
+     * fit the processor's cache. Prediction needs only one rule base at a time. */
+    size_t spare = table->classes ? 64 : 0;
+    size_t terms = FOS_MAX_CONDITIONS + spare, firings = max_rules + spare;
+    fos_evaluator made = {.rows = rows,
+                          .floats = floats,
+                          .memberships = pool_new(&arena, terms, floats),
+                          /* A firing is followed by its confidences and its total. */
+                          .firings = pool_new(&arena, firings, floats + rows.segments + 1),
+                          .fired = FOS_TAKE(&arena, fos_fired, max_rules),
+                          .scores = FOS_TAKE(&arena, float, length),
+                          .best = FOS_TAKE(&arena, float, length),
+                          .winner = FOS_TAKE(&arena, uint32_t, length)};
+    if (arena.failed) {
+        fos_arena_free(&arena);
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    *evaluator = made;
+    evaluator->arena = arena;
+    return evaluator;
+}
+
+fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
+                                 size_t max_rules, fos_error *error)
+{
+    if (training->classes == 0 || training->rows == 0) {
+        fos_error_set(error, "rules need training rows with classes");
+        return NULL;
+    }
+    return evaluator_on_axes(logic, training, NULL, max_rules, error);
+}
+
+void fos_evaluator_free(fos_evaluator *evaluator)
+{
+    if (evaluator)
+        fos_arena_free(&evaluator->arena);
+}
+
+const fos_view *fos_evaluator_view(const fos_evaluator *evaluator)
+{
+    return &evaluator->rows.view;
+}
+
+size_t fos_evaluator_sorted(const fos_evaluator *evaluator, size_t feature, float *values)
+{
+    return view_sorted(&evaluator->rows.view, feature, values);
+}
+
+const float *fos_evaluator_membership(fos_evaluator *evaluator, const fos_condition *condition)
+{
+    bool found;
+    float *planes =
+        pool_take(&evaluator->memberships, XXH3_64bits(condition, sizeof *condition), &found);
+    if (found)
+        return planes;
+
+    const laid_out *rows = &evaluator->rows;
+    const fos_view *view = &rows->view;
+    const fos_set *set = view->logic->set.plugin->api;
+    size_t feature = condition->feature, count = view->logic->layout.planes;
+    set->membership(view->logic->set.params, condition->points,
+                    view->values + feature * view->length, view->length, planes);
+    for (size_t p = 0; p < count; p++) {
+        float *plane = planes + p * view->length;
+        float unknown = count == 1 ? 0.5F : (float)(p % 2);
+        for (size_t m = rows->missing_start[feature]; m < rows->missing_start[feature + 1]; m++)
+            plane[rows->missing[m]] = unknown;
+        for (size_t s = 0; s < rows->segments; s++)
+            memset(plane + view->start[s] + view->count[s], 0,
+                   (fos_whole_lanes(view->count[s]) - view->count[s]) * sizeof *plane);
+    }
+    return planes;
+}
+
+FOS_VECTORISED static float sum(const float *values, size_t length)
+{
+    float lanes[FOS_LANES] = {0};
+    for (size_t i = 0; i < length; i += FOS_LANES)
+        FOS_EACH_LANE (l)
+            lanes[l] += values[i + l];
+    return fos_lanes_sum(lanes);
+}
+
+static void measure_confidence(const fos_view *view, const float *firing, float *confidence)
+{
+    const fos_set_layout *layout = &view->logic->layout;
+    size_t classes = view->table->classes;
+    float total = 0;
+    for (size_t c = 0; c < classes; c++) {
+        confidence[c] = 0;
+        for (size_t p = 0; p < layout->planes; p++)
+            confidence[c] +=
+                layout->plane_weight[p] *
+                sum(firing + p * view->length + view->start[c], fos_whole_lanes(view->count[c]));
+        total += confidence[c];
+    }
+    for (size_t c = 0; c < classes && total > 0; c++)
+        confidence[c] /= total;
+    confidence[classes] = total;
+}
+
+const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule)
+{
+    bool found;
+    uint64_t key = XXH3_64bits(rule->conditions, rule->length * sizeof *rule->conditions);
+    float *firing = pool_take(&evaluator->firings, key, &found);
+    if (found)
+        return firing;
+
+    const float *memberships[FOS_MAX_CONDITIONS];
+    for (size_t i = 0; i < rule->length; i++)
+        memberships[i] = fos_evaluator_membership(evaluator, &rule->conditions[i]);
+    const fos_component *inference = &evaluator->rows.view.logic->inference;
+    const fos_inference *api = inference->plugin->api;
+    api->fire(inference->params, memberships, rule->length, evaluator->floats, firing);
+    measure_confidence(&evaluator->rows.view, firing, firing + evaluator->floats);
+    return firing;
+}
+
+const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *rules, size_t count)
+{
+    const fos_view *view = &evaluator->rows.view;
+    const fos_inference *api = view->logic->inference.plugin->api;
+    for (size_t r = 0; r < count; r++) {
+        fos_fired *fired = &evaluator->fired[r];
+        fired->firing = evaluator_firing(evaluator, &rules[r]);
+        fired->consequent = rules[r].consequent;
+        fired->confidence = fired->firing + evaluator->floats;
+        fired->support = fired->confidence[fired->consequent] *
+                         fired->confidence[view->table->classes] / (float)view->table->rows;
+        fired->weight = api->weigh(view->logic->inference.params, fired);
+    }
+    return evaluator->fired;
+}
+
+const float *evaluator_scores(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
+                              size_t class_index)
+{
+    const fos_logic *logic = evaluator->rows.view.logic;
+    const fos_inference *api = logic->inference.plugin->api;
+    api->combine(logic->inference.params, &logic->layout, rules, count, class_index,
+                 evaluator->rows.view.length, evaluator->scores);
+    return evaluator->scores;
+}
+
+/* As fos_winner decides: a score must beat 0 and every earlier class's. */
+FOS_VECTORISED static void challenge(const float *restrict scores, uint32_t class_index,
+                                     size_t length, float *restrict best, uint32_t *restrict winner)
+{
+    if (class_index == 0) {
+        for (size_t i = 0; i < length; i++) {
+            winner[i] = scores[i] > 0 ? 0 : UINT32_MAX;
+            best[i] = scores[i];
+        }
+        return;
+    }
+    for (size_t i = 0; i < length; i++) {
+        uint32_t holder = winner[i];
+        winner[i] = scores[i] > best[i] ? class_index : holder;
+        best[i] = fos_max(best[i], scores[i]);
+    }
+}
+
+FOS_VECTORISED static uint32_t count_wins(const uint32_t *winner, size_t rows, uint32_t class_index)
+{
+    uint32_t wins = 0;
+    for (size_t i = 0; i < rows; i++)
+        wins += winner[i] == class_index;
+    return wins;
+}
+
+void fos_evaluator_hits(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
+                        size_t *hits)
+{
+    const fos_view *view = &evaluator->rows.view;
+    for (uint32_t c = 0; c < view->table->classes; c++)
+        challenge(evaluator_scores(evaluator, rules, count, c), c, view->length, evaluator->best,
+                  evaluator->winner);
+    for (uint32_t c = 0; c < view->table->classes; c++)
+        hits[c] = count_wins(evaluator->winner + view->start[c], view->count[c], c);
+}

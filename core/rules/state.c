@@ -1,0 +1,192 @@
+/* A rule base as JSON, by names and in each feature's own unit. docs/models.md has the layout. */
+#include "rulebase.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* Steals both. NULL once anything has run out of memory. */
+static json_t *appended(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+static json_t *save_variable(const rulebase *base, size_t index)
+{
+    json_t *terms = json_array();
+    for (size_t t = 0; t < base->variables[index].count; t++) {
+        const term *saved = &base->variables[index].terms[t];
+        json_t *points = json_array();
+        for (const double *at = saved->points; at < saved->points + base->logic.layout.points; at++)
+            points = appended(points,
+                              isinf(*at) ? json_string(*at < 0 ? "-inf" : "inf") : json_real(*at));
+        terms = appended(terms, json_pack("{ss so}", "name", saved->name, "points", points));
+    }
+    return json_pack("{ss sf sf so}", "name", base->names[index], "origin",
+                     base->axes[index].origin, "unit", base->axes[index].unit, "terms", terms);
+}
+
+static json_t *save_rule(const rulebase *base, size_t index, const char *const *class_names)
+{
+    const fos_rule *rule = &base->rules[index];
+    const fos_fired *weighed = &base->weighed[index];
+    json_t *conditions = json_array(), *confidence = json_array();
+    for (const fos_condition *at = rule->conditions; at < rule->conditions + rule->length; at++)
+        conditions =
+            appended(conditions, json_pack("[ss]", base->names[at->feature],
+                                           base->variables[at->feature].terms[at->term].name));
+    for (size_t c = 0; c < base->model.classes; c++)
+        confidence = appended(confidence, json_real(weighed->confidence[c]));
+    return json_pack("{so ss sf sf so}", "if", conditions, "then", class_names[rule->consequent],
+                     "weight", (double)weighed->weight, "support", (double)weighed->support,
+                     "confidence", confidence);
+}
+
+json_t *rulebase_save(const fos_model *model, const char *const *class_names)
+{
+    const rulebase *base = (const rulebase *)model;
+    json_t *variables = json_array(), *rules = json_array();
+    for (size_t v = 0; v < model->size.features; v++)
+        variables = appended(variables, save_variable(base, v));
+    for (size_t r = 0; r < model->size.rules; r++)
+        rules = appended(rules, save_rule(base, r, class_names));
+    return json_pack("{so so}", "variables", variables, "rules", rules);
+}
+
+/* NaN for anything else than a number or an infinity. */
+static double load_point(const json_t *point)
+{
+    const char *text = json_string_value(point);
+    if (text)
+        return strcmp(text, "inf") == 0 ? INFINITY : strcmp(text, "-inf") == 0 ? -INFINITY : NAN;
+    return json_is_number(point) ? json_number_value(point) : NAN;
+}
+
+static int load_term(rulebase *base, const fos_axis *axis, json_t *saved, term *loaded,
+                     fos_error *error)
+{
+    const char *name;
+    json_t *points;
+    json_error_t cause;
+    if (json_unpack_ex(saved, &cause, 0, "{ss so}", "name", &name, "points", &points))
+        return fos_fail(error, "%s", cause.text);
+    size_t count = base->logic.layout.points;
+    if (json_array_size(points) != count)
+        return fos_fail(error, "the term '%s' needs %zu points", name, count);
+    for (size_t p = 0; p < count; p++) {
+        double point = loaded->points[p] = load_point(json_array_get(points, p));
+        if (!isinf(point) && !(fabs(point - axis->origin) / axis->unit <= FLT_MAX / 4))
+            return fos_fail(error, "point %zu of the term '%s' is not a number on its axis", p + 1,
+                            name);
+    }
+    loaded->name = fos_arena_copy(&base->arena, name);
+    return loaded->name ? 0 : fos_fail_memory(error);
+}
+
+static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error *error)
+{
+    const char *name;
+    fos_axis axis;
+    json_t *terms;
+    json_error_t cause;
+    if (json_unpack_ex(saved, &cause, 0, "{ss sF sF so}", "name", &name, "origin", &axis.origin,
+                       "unit", &axis.unit, "terms", &terms))
+        return fos_fail(error, "%s", cause.text);
+    if (axis.unit <= 0)
+        return fos_fail(error, "the unit must be above 0");
+    term *loaded = rulebase_set_variable(base, index, name, axis, json_array_size(terms));
+    if (!loaded)
+        return fos_fail_memory(error);
+    for (size_t t = 0; t < json_array_size(terms); t++)
+        if (load_term(base, &axis, json_array_get(terms, t), &loaded[t], error))
+            return -1;
+    return 0;
+}
+
+static int load_condition(const rulebase *base, json_t *saved, fos_condition *loaded,
+                          fos_error *error)
+{
+    const char *feature, *name;
+    if (json_unpack(saved, "[ss!]", &feature, &name))
+        return fos_fail(error, "a condition is a list of a variable and a term");
+    for (uint32_t v = 0; v < base->model.size.features; v++) {
+        for (uint32_t t = 0; t < base->variables[v].count; t++) {
+            if (strcmp(base->names[v], feature) == 0 &&
+                strcmp(base->variables[v].terms[t].name, name) == 0) {
+                *loaded = (fos_condition){.feature = v, .term = t};
+                return 0;
+            }
+        }
+    }
+    return fos_fail(error, "no variable '%s' has a term '%s'", feature, name);
+}
+
+static int load_measure(const json_t *saved, const char *what, float *loaded, fos_error *error)
+{
+    double value = json_number_value(saved);
+    if (!json_is_number(saved) || value < 0 || value > FLT_MAX)
+        return fos_fail(error, "%s must be a number of at least 0", what);
+    *loaded = (float)value;
+    return 0;
+}
+
+static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_names classes,
+                     fos_error *error)
+{
+    const json_t *antecedent = json_object_get(saved, "if");
+    size_t length = json_array_size(antecedent);
+    if (length < 1 || length > FOS_MAX_CONDITIONS)
+        return fos_fail(error, "\"if\" needs from 1 to %d conditions", FOS_MAX_CONDITIONS);
+    fos_condition conditions[FOS_MAX_CONDITIONS];
+    for (size_t i = 0; i < length; i++)
+        if (load_condition(base, json_array_get(antecedent, i), &conditions[i], error))
+            return -1;
+
+    float confidence[FOS_MAX_CLASSES];
+    fos_fired weighed = {.consequent = classes.count, .confidence = confidence};
+    const char *consequent = json_string_value(json_object_get(saved, "then"));
+    for (size_t c = 0; c < classes.count; c++) {
+        if (consequent && strcmp(classes.items[c], consequent) == 0)
+            weighed.consequent = c;
+        if (load_measure(json_array_get(json_object_get(saved, "confidence"), c),
+                         "each class's confidence", &confidence[c], error))
+            return -1;
+    }
+    if (weighed.consequent == classes.count)
+        return fos_fail(error, "\"then\" must name one of the model's classes");
+    if (load_measure(json_object_get(saved, "weight"), "the weight", &weighed.weight, error) ||
+        load_measure(json_object_get(saved, "support"), "the support", &weighed.support, error))
+        return -1;
+    return rulebase_set_rule(base, index, conditions, length, &weighed, error);
+}
+
+static int load_parts(rulebase *base, const json_t *variables, const json_t *rules,
+                      fos_names classes, fos_error *error)
+{
+    if (json_array_size(variables) == 0 || json_array_size(rules) == 0)
+        return fos_fail(error, "a rule base needs lists of \"variables\" and \"rules\"");
+    for (size_t v = 0; v < json_array_size(variables); v++)
+        if (load_variable(base, v, json_array_get(variables, v), error))
+            return fos_fail_at(error, "variable %zu", v + 1);
+    for (size_t r = 0; r < json_array_size(rules); r++)
+        if (load_rule(base, r, json_array_get(rules, r), classes, error))
+            return fos_fail_at(error, "rule %zu", r + 1);
+    return 0;
+}
+
+fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
+                             fos_error *error)
+{
+    const json_t *variables = json_object_get(state, "variables");
+    const json_t *rules = json_object_get(state, "rules");
+    rulebase *base = rulebase_allocate(logic, classes.count, json_array_size(variables),
+                                       json_array_size(rules), error);
+    if (base && load_parts(base, variables, rules, classes, error)) {
+        base->model.methods->free(&base->model);
+        return NULL;
+    }
+    return (fos_model *)base;
+}

@@ -1,0 +1,21 @@
+/* Lays a table out for vector code. */
+#ifndef CORE_RULES_VIEW_H
+#define CORE_RULES_VIEW_H
+
+#include <foschia/rules.h>
+
+typedef struct laid_out {
+    fos_view view;
+    size_t segments;       /* the classes, or 1 for an unlabelled table */
+    size_t *missing;       /* positions of missing values, feature after feature */
+    size_t *missing_start; /* of each feature in `missing`, and then its end */
+} laid_out;
+
+/* Without `axes`, measures them on the table. Check the arena for failure. */
+laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis *axes,
+                 fos_arena *arena);
+
+/* As fos_evaluator_sorted. */
+size_t view_sorted(const fos_view *view, size_t feature, float *values);
+
+#endif

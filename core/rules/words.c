@@ -1,0 +1,75 @@
+/* A rule base in words. */
+#include "rulebase.h"
+
+#include <math.h>
+
+const char *term_name(size_t index, size_t terms)
+{
+    /* Each half of a partition, from its end to the middle. */
+    static const char *const halves[FOS_MAX_TERMS / 2][FOS_MAX_TERMS / 2][2] = {
+        {{"low", "high"}},
+        {{"very low", "very high"}, {"low", "high"}},
+        {{"very low", "very high"}, {"low", "high"}, {"fairly low", "fairly high"}},
+        {{"extremely low", "extremely high"},
+         {"very low", "very high"},
+         {"low", "high"},
+         {"fairly low", "fairly high"}},
+    };
+    if (2 * index + 1 == terms)
+        return "medium";
+    bool high = 2 * index >= terms;
+    return halves[terms / 2 - 1][high ? terms - 1 - index : index][high];
+}
+
+static void describe_rule(const rulebase *base, size_t index, const char *const *class_names,
+                          FILE *out)
+{
+    const fos_rule *rule = &base->rules[index];
+    const fos_fired *weighed = &base->weighed[index];
+    fprintf(out, "R%-3zu", index + 1);
+    for (size_t i = 0; i < rule->length; i++) {
+        const fos_condition *condition = &rule->conditions[i];
+        fprintf(out, "%s %s is %s\n", i ? "     AND " : " IF  ", base->names[condition->feature],
+                base->variables[condition->feature].terms[condition->term].name);
+    }
+    fprintf(out, "     THEN %s  (confidence %.0f%%, support %.1f%%)\n",
+            class_names[rule->consequent], 100 * weighed->confidence[rule->consequent],
+            100 * weighed->support);
+}
+
+static bool is_used(const rulebase *base, size_t feature, size_t term_index)
+{
+    for (size_t r = 0; r < base->model.size.rules; r++)
+        for (size_t i = 0; i < base->rules[r].length; i++)
+            if (base->rules[r].conditions[i].feature == feature &&
+                base->rules[r].conditions[i].term == term_index)
+                return true;
+    return false;
+}
+
+static void describe_variable(const rulebase *base, size_t index, FILE *out)
+{
+    const fos_axis *axis = &base->axes[index];
+    /* Enough digits to tell the points apart where the values lie far from 0. */
+    int digits = 4 + (int)fmin(12, fmax(0, log10(fabs(axis->origin) / axis->unit)));
+    fprintf(out, "%s\n", base->names[index]);
+    for (size_t t = 0; t < base->variables[index].count; t++) {
+        const term *shown = &base->variables[index].terms[t];
+        if (!is_used(base, index, t))
+            continue;
+        fprintf(out, "     %-11s", shown->name);
+        for (size_t p = 0; p < base->logic.layout.points; p++)
+            fprintf(out, "%s%.*g", p ? ", " : " ", digits, shown->points[p]);
+        fputc('\n', out);
+    }
+}
+
+void rulebase_describe(const fos_model *model, const char *const *class_names, FILE *out)
+{
+    const rulebase *base = (const rulebase *)model;
+    for (size_t r = 0; r < model->size.rules; r++)
+        describe_rule(base, r, class_names, out);
+    fprintf(out, "\nThe points of each term (set.%s):\n", base->logic.set.plugin->name);
+    for (size_t v = 0; v < model->size.features; v++)
+        describe_variable(base, v, out);
+}

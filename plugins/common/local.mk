@@ -1,0 +1,4 @@
+noinst_LTLIBRARIES += plugins/common/libfuzzy.la
+plugins_common_libfuzzy_la_SOURCES = \
+	plugins/common/partitions.c plugins/common/partitions.h \
+	plugins/common/ramps.c plugins/common/ramps.h

@@ -1,0 +1,10 @@
+plugin_LTLIBRARIES += plugins/set_triangle.la
+plugins_set_triangle_la_SOURCES = plugins/set/triangle.c
+plugins_set_triangle_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_triangle_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/set_interval.la
+plugins_set_interval_la_SOURCES = plugins/set/interval.c
+plugins_set_interval_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_interval_la_LIBADD = $(PLUGIN_LIBS)
+
