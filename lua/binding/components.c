@@ -1,0 +1,121 @@
+/* Listing plugins, and checking their specifications. */
+#include "binding.h"
+
+static void release_component(void *component)
+{
+    fos_component_free(component);
+}
+
+static const fos_component *push_component(lua_State *L, int index, const char *kind,
+                                           fos_error *error)
+{
+    const json_t *spec = check_json(L, index);
+    void **component = push_owner(L, RESOURCE, release_component);
+    *component = fos_component_new(binding_registry(L), kind, spec, error);
+    lua_remove(L, -2);
+    return *component;
+}
+
+const fos_component *check_component(lua_State *L, int index, const char *kind)
+{
+    fos_error error;
+    const fos_component *component = push_component(L, index, kind, &error);
+    if (!component)
+        raise_error(L, &error);
+    return component;
+}
+
+static int resolve(lua_State *L)
+{
+    fos_error error;
+    const fos_component *component = push_component(L, 2, luaL_checkstring(L, 1), &error);
+    if (component) {
+        push_json(L, fos_component_spec(component));
+        return 1;
+    }
+    luaL_pushfail(L);
+    lua_pushstring(L, error.message);
+    lua_pushstring(L, error.parameter[0] ? error.parameter : NULL);
+    return 3;
+}
+
+static void push_param(lua_State *L, const fos_param *param)
+{
+    char domain[400];
+    fos_param_domain(param, domain, sizeof domain);
+    lua_newtable(L);
+    set_string(L, "name", param->name);
+    set_string(L, "summary", param->summary);
+    set_string(L, "domain", domain);
+    set_string(L, "default", param->type == FOS_TYPE_CHOICES ? "all" : param->preset);
+    lua_pushboolean(L, param->type == FOS_TYPE_CHOICES || param->type == FOS_TYPE_NAMES);
+    lua_setfield(L, -2, "is_list");
+}
+
+static int plugins(lua_State *L)
+{
+    const fos_registry *registry = binding_registry(L);
+    lua_newtable(L);
+    for (size_t i = 0; i < fos_registry_count(registry); i++) {
+        const fos_plugin *plugin = fos_registry_plugin(registry, i);
+        lua_newtable(L);
+        set_string(L, "kind", plugin->kind);
+        set_string(L, "name", plugin->name);
+        set_string(L, "summary", plugin->summary);
+        set_string(L, "module", fos_registry_module(registry, i));
+        set_count(L, "interface_version", (size_t)plugin->version);
+        set_count(L, "state_version", (size_t)plugin->state_version);
+        lua_newtable(L);
+        for (size_t p = 0; p < plugin->param_count; p++) {
+            push_param(L, &plugin->params[p]);
+            lua_rawseti(L, -2, (lua_Integer)p + 1);
+        }
+        lua_setfield(L, -2, "params");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int kinds(lua_State *L)
+{
+    lua_newtable(L);
+    for (size_t i = 0; fos_kind_name(i); i++) {
+        lua_pushstring(L, fos_kind_name(i));
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static int nearest(lua_State *L)
+{
+    const char *wanted = luaL_checkstring(L, 1);
+    fos_names names = check_names(L, 2);
+    luaL_argcheck(L, names.count > 0, 2, "no names");
+    lua_pushstring(L, names.items[fos_nearest_name(wanted, names.items, names.count)]);
+    return 1;
+}
+
+static int call_upvalue(lua_State *L)
+{
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_insert(L, 1);
+    lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+    return lua_gettop(L);
+}
+
+/* `return f(...)` erases the caller's frame, and with it the line, unless f is written in C. */
+static int keep_caller(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    lua_settop(L, 1);
+    lua_pushcclosure(L, call_upvalue, 1);
+    return 1;
+}
+
+void open_components(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"plugins", plugins},         {"kinds", kinds},
+                                         {"resolve", resolve},         {"nearest", nearest},
+                                         {"keep_caller", keep_caller}, {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+}

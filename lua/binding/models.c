@@ -1,0 +1,232 @@
+/* Selecting features, fitting and loading models, and scoring their predictions. */
+#include "binding.h"
+
+#include <foschia/learner.h>
+#include <foschia/metrics.h>
+#include <foschia/selector.h>
+
+#include <stdlib.h>
+
+typedef struct scores {
+    size_t rows, classes;
+    double values[];
+} scores;
+
+static const fos_table *check_training(lua_State *L, int index)
+{
+    const fos_table *table = check_owned(L, index, TABLE);
+    luaL_argcheck(L, table->classes && table->rows, index, "needs rows with classes");
+    return table;
+}
+
+static int selector_learns(lua_State *L)
+{
+    lua_pushboolean(L,
+                    ((const fos_selector *)check_component(L, 1, "selector")->plugin->api)->learns);
+    return 1;
+}
+
+static int select_features(lua_State *L)
+{
+    fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
+    const fos_component *selector = check_component(L, 1, "selector");
+    const fos_selector *api = selector->plugin->api;
+    const fos_table *table = api->learns ? check_training(L, 2) : check_owned(L, 2, TABLE);
+    size_t *columns = push_memory(L, table->columns, sizeof *columns), count;
+    fos_error error;
+    if (api->select(selector->params, table, &random, columns, &count, &error)) {
+        fos_error_locate(&error, "selector.%s", selector->plugin->name);
+        raise_error(L, &error);
+    }
+    lua_newtable(L);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushstring(L, table->names[columns[i]]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    return 1;
+}
+
+static void release_fit(void *fit)
+{
+    fos_fit_free(fit);
+    free(fit);
+}
+
+/* Pushes a fit that keeps alive the learner, which is on top of the stack. */
+static fos_fit *push_fit(lua_State *L)
+{
+    void **fit = push_owner(L, RESOURCE, release_fit);
+    *fit = calloc(1, sizeof(fos_fit));
+    if (!*fit)
+        raise_no_memory(L);
+    lua_pushvalue(L, -2);
+    lua_setiuservalue(L, -2, 1);
+    return *fit;
+}
+
+static void push_model(lua_State *L, int fit_index, fos_model *model)
+{
+    *push_owner(L, MODEL, NULL) = model;
+    lua_pushvalue(L, fit_index);
+    lua_setiuservalue(L, -2, 1);
+}
+
+static int fit_models(lua_State *L)
+{
+    const fos_table *table = check_training(L, 2);
+    fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
+    const fos_component *learner = check_component(L, 1, "learner");
+    const fos_learner *api = learner->plugin->api;
+    fos_fit *fit = push_fit(L);
+    int fit_index = lua_gettop(L);
+    fos_error error;
+    if (api->fit(learner->params, table, &random, fit, &error)) {
+        fos_error_locate(&error, "learner.%s", learner->plugin->name);
+        raise_error(L, &error);
+    }
+    lua_newtable(L);
+    for (size_t i = 0; i < fit->count; i++) {
+        push_model(L, fit_index, fit->models[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_pushinteger(L, (lua_Integer)fit->chosen + 1);
+    lua_pushboolean(L, fit->is_front);
+    return 3;
+}
+
+static int load_model(lua_State *L)
+{
+    fos_names classes = check_names(L, 3);
+    luaL_argcheck(L, classes.count >= 1 && classes.count <= FOS_MAX_CLASSES, 3, "too many or none");
+    const json_t *state = check_json(L, 2);
+    const fos_component *learner = check_component(L, 1, "learner");
+    const fos_learner *api = learner->plugin->api;
+    fos_fit *fit = push_fit(L);
+    fos_error error;
+    if (fos_fit_add(fit, api->load(learner->params, state, classes, &error), &error))
+        raise_error(L, &error);
+    push_model(L, lua_gettop(L), fit->models[0]);
+    return 1;
+}
+
+static const char *const *check_class_names(lua_State *L, const fos_model *model)
+{
+    fos_names classes = check_names(L, 2);
+    luaL_argcheck(L, classes.count == model->classes, 2, "a name for each class");
+    return classes.items;
+}
+
+static int model_save(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    const char *const *classes = check_class_names(L, model);
+    json_t **state = push_json_owner(L);
+    *state = model->methods->save(model, classes);
+    if (!*state)
+        raise_no_memory(L);
+    push_json(L, *state);
+    return 1;
+}
+
+static int model_describe(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    const char *const *classes = check_class_names(L, model);
+    char **text = (char **)push_owner(L, RESOURCE, free);
+    size_t size;
+    FILE *out = open_memstream(text, &size);
+    if (!out)
+        raise_no_memory(L);
+    model->methods->describe(model, classes, out);
+    if (fclose(out))
+        raise_no_memory(L);
+    lua_pushlstring(L, *text, size);
+    return 1;
+}
+
+static int model_size(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    lua_newtable(L);
+    set_count(L, "rules", model->size.rules);
+    set_count(L, "conditions", model->size.conditions);
+    set_count(L, "features", model->size.features);
+    set_count(L, "parameters", model->size.parameters);
+    return 1;
+}
+
+static int model_apply(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    const fos_table *table = check_owned(L, 2, TABLE);
+    scores *made = push_memory(L, 1, sizeof *made + table->rows * model->classes * sizeof(double));
+    made->rows = table->rows;
+    made->classes = model->classes;
+    fos_error error;
+    if (model->methods->apply(model, table, made->values, &error))
+        raise_error(L, &error);
+    *push_owner(L, SCORES, NULL) = made;
+    lua_insert(L, -2);
+    lua_setiuservalue(L, -2, 1);
+    return 1;
+}
+
+static int scores_row(lua_State *L)
+{
+    const scores *all = check_owned(L, 1, SCORES);
+    const double *row = all->values + check_position(L, 2, all->rows) * all->classes;
+    size_t winner = fos_winner(row, all->classes);
+    luaL_checkstack(L, (int)all->classes + 1, NULL);
+    lua_pushinteger(L, winner == all->classes ? 0 : (lua_Integer)winner + 1);
+    for (size_t c = 0; c < all->classes; c++)
+        lua_pushnumber(L, row[c]);
+    return (int)all->classes + 1;
+}
+
+static int scores_measure(lua_State *L)
+{
+    const scores *all = check_owned(L, 1, SCORES);
+    const fos_table *truth = check_training(L, 2);
+    luaL_argcheck(L, truth->rows == all->rows && truth->classes == all->classes, 2,
+                  "not the table that was scored");
+    fos_metrics metrics;
+    fos_error error;
+    if (fos_measure(all->values, truth->label, all->rows, all->classes, &metrics, &error))
+        raise_error(L, &error);
+    lua_newtable(L);
+    set_number(L, "accuracy", metrics.accuracy);
+    set_number(L, "balanced_accuracy", metrics.balanced_accuracy);
+    set_number(L, "macro_f1", metrics.macro_f1);
+    set_number(L, "mcc", metrics.mcc);
+    set_number(L, "auc", metrics.auc);
+    set_number(L, "uncovered", metrics.uncovered);
+    lua_newtable(L);
+    for (size_t c = 0; c < all->classes; c++) {
+        lua_newtable(L);
+        set_number(L, "precision", metrics.of_class[c].precision);
+        set_number(L, "recall", metrics.of_class[c].recall);
+        set_number(L, "f1", metrics.of_class[c].f1);
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    lua_setfield(L, -2, "of_class");
+    return 1;
+}
+
+void open_models(lua_State *L)
+{
+    static const luaL_Reg model[] = {{"apply", model_apply},
+                                     {"save", model_save},
+                                     {"describe", model_describe},
+                                     {"size", model_size},
+                                     {NULL, NULL}};
+    static const luaL_Reg scored[] = {
+        {"row", scores_row}, {"measure", scores_measure}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"selector_learns", selector_learns},
+                                         {"select", select_features},
+                                         {"fit", fit_models},
+                                         {"load_model", load_model},
+                                         {NULL, NULL}};
+    define_type(L, MODEL, model);
+    define_type(L, SCORES, scored);
+    luaL_setfuncs(L, functions, 0);
+}

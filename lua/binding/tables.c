@@ -1,0 +1,191 @@
+/* Sheets of text, and tables of features. */
+#include "binding.h"
+
+#include <foschia/reader.h>
+
+#include <math.h>
+#include <stdio.h>
+
+static void release_sheet(void *sheet)
+{
+    fos_sheet_free(sheet);
+}
+
+static void release_table(void *table)
+{
+    fos_table_free(table);
+}
+
+fos_table **push_table_owner(lua_State *L)
+{
+    return (fos_table **)push_owner(L, TABLE, release_table);
+}
+
+static fos_table *push_new_table(lua_State *L, size_t rows, fos_names names)
+{
+    fos_error error;
+    fos_table **table = push_table_owner(L);
+    *table = fos_table_new(rows, names.count, names.items, &error);
+    if (!*table)
+        raise_error(L, &error);
+    return *table;
+}
+
+static int read_sheet(lua_State *L)
+{
+    const char *path = luaL_checkstring(L, 1);
+    fos_error error;
+    void **sheet = push_owner(L, SHEET, release_sheet);
+    *sheet = fos_read_sheet(binding_registry(L), path, &error);
+    if (!*sheet)
+        raise_error(L, &error);
+    return 1;
+}
+
+static int sheet_rows(lua_State *L)
+{
+    lua_pushinteger(L, (lua_Integer)fos_sheet_rows(check_owned(L, 1, SHEET)));
+    return 1;
+}
+
+static int sheet_names(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    lua_newtable(L);
+    for (size_t c = 0; c < fos_sheet_columns(sheet); c++) {
+        lua_pushstring(L, fos_sheet_name(sheet, c));
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    return 1;
+}
+
+static int sheet_cell(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    const char *cell = fos_sheet_cell(sheet, check_position(L, 2, fos_sheet_rows(sheet)),
+                                      check_position(L, 3, fos_sheet_columns(sheet)));
+    lua_pushstring(L, cell);
+    lua_pushboolean(L, fos_cell_is_missing(cell));
+    return 2;
+}
+
+static int sheet_line(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    size_t row = check_position(L, 2, fos_sheet_rows(sheet));
+    lua_pushinteger(L, (lua_Integer)fos_sheet_line(sheet, row));
+    return 1;
+}
+
+static int sheet_table(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    size_t count;
+    const size_t *columns = check_positions(L, 2, fos_sheet_columns(sheet), &count);
+    fos_names names = check_names(L, 3);
+    luaL_argcheck(L, names.count == count, 3, "a name for each column");
+    fos_table *table = push_new_table(L, fos_sheet_rows(sheet), names);
+    fos_error error;
+    for (size_t c = 0; c < count; c++) {
+        if (fos_sheet_numbers(sheet, columns[c], fos_table_column(table, c), &error)) {
+            luaL_pushfail(L);
+            lua_pushstring(L, error.message);
+            lua_pushstring(L, names.items[c]);
+            return 3;
+        }
+    }
+    return 1;
+}
+
+static int table_rows(lua_State *L)
+{
+    lua_pushinteger(L, (lua_Integer)((fos_table *)check_owned(L, 1, TABLE))->rows);
+    return 1;
+}
+
+static int table_names(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    push_names(L, table->names, table->columns);
+    return 1;
+}
+
+static int table_value(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    size_t row = check_position(L, 2, table->rows), column = check_position(L, 3, table->columns);
+    lua_pushnumber(L, fos_table_column(table, column)[row]);
+    return 1;
+}
+
+static int table_format_row(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    size_t row = check_position(L, 2, table->rows);
+    luaL_Buffer line;
+    luaL_buffinit(L, &line);
+    for (size_t c = 0; c < table->columns; c++) {
+        double value = fos_table_column(table, c)[row];
+        if (c)
+            luaL_addchar(&line, ',');
+        if (!isnan(value))
+            luaL_addsize(&line, (size_t)snprintf(luaL_prepbuffsize(&line, 32), 32, "%.17g", value));
+    }
+    luaL_pushresult(&line);
+    return 1;
+}
+
+static int table_take(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    lua_settop(L, 3);
+    size_t count = 0, *columns = NULL;
+    const size_t *rows = lua_isnil(L, 2) ? NULL : check_positions(L, 2, table->rows, &count);
+    fos_names names = {0};
+    fos_error error;
+    if (!lua_isnil(L, 3)) {
+        names = check_names(L, 3);
+        columns = push_memory(L, names.count, sizeof *columns);
+        if (fos_table_find(table, names.items, names.count, columns, &error))
+            raise_error(L, &error);
+    }
+    fos_table **part = push_table_owner(L);
+    *part = fos_table_take(table, rows, count, columns, names.count, &error);
+    if (!*part)
+        raise_error(L, &error);
+    return 1;
+}
+
+static int table_label(lua_State *L)
+{
+    fos_table *table = check_owned(L, 1, TABLE);
+    size_t classes = check_position(L, 2, FOS_MAX_CLASSES) + 1, labelled, grouped;
+    const size_t *labels = check_positions(L, 3, classes, &labelled);
+    const size_t *groups = check_positions(L, 4, UINT32_MAX, &grouped);
+    luaL_argcheck(L, labelled == table->rows && grouped == table->rows, 3, "one for each row");
+    table->classes = classes;
+    for (size_t r = 0; r < table->rows; r++) {
+        table->label[r] = (uint32_t)labels[r];
+        table->group[r] = (uint32_t)groups[r];
+    }
+    return 0;
+}
+
+void open_tables(lua_State *L)
+{
+    static const luaL_Reg sheet[] = {{"rows", sheet_rows},   {"names", sheet_names},
+                                     {"cell", sheet_cell},   {"line", sheet_line},
+                                     {"table", sheet_table}, {NULL, NULL}};
+    static const luaL_Reg table[] = {{"rows", table_rows},
+                                     {"names", table_names},
+                                     {"value", table_value},
+                                     {"format_row", table_format_row},
+                                     {"take", table_take},
+                                     {"label", table_label},
+                                     {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"read_sheet", read_sheet}, {NULL, NULL}};
+    define_type(L, SHEET, sheet);
+    define_type(L, TABLE, table);
+    luaL_setfuncs(L, functions, 0);
+    set_count(L, "max_classes", FOS_MAX_CLASSES);
+}

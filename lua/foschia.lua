@@ -1,0 +1,36 @@
+-- What a recipe sees. Constructors return checked, plain data; work starts only at a verb.
+local check = require "foschia.check"
+local native = require "foschia.native"
+local plugins = require "foschia.plugins"
+
+---@alias foschia.Constructors table<string, fun(params: table?): foschia.Spec>
+
+---@class foschia
+---@field candidates foschia.Constructors
+---@field cohort foschia.Constructors
+---@field extractor foschia.Constructors
+---@field inference foschia.Constructors
+---@field learner foschia.Constructors
+---@field moea foschia.Constructors
+---@field selector foschia.Constructors
+---@field set foschia.Constructors
+local foschia = {
+  version = native.version,
+  args = native.keep_caller(require("foschia.arguments").declare),
+  dataset = native.keep_caller(require("foschia.dataset").new),
+  pipeline = native.keep_caller(require("foschia.pipeline").new),
+  split = check.strict("fos.split", {
+    by_patient = native.keep_caller(require("foschia.split").by_patient),
+    given = native.keep_caller(require("foschia.split").given),
+  }),
+  compare = native.keep_caller(require("foschia.study").compare),
+  fit = native.keep_caller(require("foschia.study").fit),
+  extract = native.keep_caller(require("foschia.verbs").extract),
+  predict = native.keep_caller(require("foschia.verbs").predict),
+}
+
+for _, kind in ipairs(native.kinds()) do
+  foschia[kind] = plugins.constructors(kind)
+end
+
+return check.strict("fos", foschia)

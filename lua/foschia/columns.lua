@@ -1,0 +1,219 @@
+-- Gives each column of a sheet its role, and keeps identifiers from becoming features.
+local check = require "foschia.check"
+local csv = require "foschia.csv"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local columns = {}
+
+---A column with one of these names, in any letter case, is never a feature.
+local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slice" }
+
+local PERSON = lists.positions {
+  "patient", "patients", "pat", "pt", "subject", "subj", "sub", "participant", "person", "case",
+}
+local PERSON_CODES = lists.positions { "pid", "mrn", "ptid" }
+local RECORD = lists.positions {
+  "index", "idx", "row", "record", "sample", "scan", "study", "series", "accession", "file", "image",
+  "slice", "lesion", "exam",
+}
+local SERIAL = lists.positions { "id", "uid", "no", "nr", "num", "number", "code", "name", "key" }
+
+---"PatientID" and "patient_id" both give "patient" and "id".
+---@param name string
+---@return string[]
+local function words_of(name)
+  local words = {}
+  for word in name:gsub("(%l)(%u)", "%1 %2"):lower():gmatch "%a+" do
+    words[#words + 1] = word
+  end
+  return words
+end
+
+---Whether the name is one of `nouns`, alone or followed by a word such as "id".
+---@param name string
+---@param nouns table<string, integer>
+---@return boolean
+local function numbers_a(name, nouns)
+  local letters = table.concat(words_of(name))
+  for noun in pairs(nouns) do
+    local rest = letters:match("^" .. noun .. "(.*)")
+    if rest == "" and not name:find "%d" or SERIAL[rest] then
+      return true
+    end
+  end
+  return false
+end
+
+---@param name string
+---@return boolean
+local function names_a_person(name)
+  return numbers_a(name, PERSON) or numbers_a(name, PERSON_CODES)
+end
+
+---@param name string
+---@return boolean
+local function names_a_record(name)
+  local words = words_of(name)
+  local last = words[#words]
+  -- Radiomics has a feature called Id, the inverse difference.
+  return name == "" or name:lower():find "^unnamed: %d" ~= nil or numbers_a(name, RECORD)
+    or (last == "id" or last == "uid") and words[#words - 1] ~= "glcm"
+end
+
+---@class foschia.Columns
+---@field path string
+---@field sheet foschia.Sheet
+---@field names string[]
+---@field role table<string, integer> the column that has each role
+---@field others integer[] those with no role, and not ignored
+---@field kept table<integer, true> those that the user says are features
+local Columns = {}
+Columns.__index = Columns
+
+---A column by its name, or else by its name in another letter case.
+---@param name string
+---@return integer?
+function Columns:find(name)
+  self.by_name = self.by_name or lists.positions(self.names)
+  if self.by_name[name] then
+    return self.by_name[name]
+  end
+  local found
+  for column, candidate in ipairs(self.names) do
+    if candidate:lower() == name:lower() then
+      if found then
+        check.fail("%s: the columns '%s' and '%s' differ only in letter case; rename one",
+          self.path, self.names[found], candidate)
+      end
+      found = column
+    end
+  end
+  return found
+end
+
+---@param name string
+---@param purpose string
+---@return integer
+function Columns:require(name, purpose)
+  return self:find(name) or check.fail("%s: there is no column '%s' %s; the nearest is '%s'",
+    self.path, name, purpose, native.nearest(name, self.names))
+end
+
+---@param row integer
+---@param column integer
+---@return string text
+---@return boolean is_missing
+function Columns:cell(row, column)
+  local text, is_missing = self.sheet:cell(row, column)
+  return csv.unguard(text), is_missing
+end
+
+---Without its patient, each slice of one would be free to land on either side of a split.
+function Columns:refuse_unnamed_patient()
+  for _, column in ipairs(self.role.patient and {} or self.others) do
+    local name = self.names[column]
+    if names_a_person(name) and not self.kept[column] then
+      check.fail("%s: the column '%s' looks like the patient. Say patient=%s so that no patient "
+        .. "is on both sides of a split, or ignore=%s if it is not", self.path, name, name, name)
+    end
+  end
+end
+
+---Whole numbers that all differ and nearly fill their range: a row counter, perhaps shuffled.
+---@param features foschia.Table
+---@param column integer
+---@return boolean
+local function counts_rows(features, column)
+  local rows, seen, least, most = features:rows(), {}, math.huge, -math.huge
+  for row = 1, rows do
+    local value = features:value(row, column)
+    if value ~= value // 1 or seen[value] then
+      return false
+    end
+    seen[value], least, most = true, math.min(least, value), math.max(most, value)
+  end
+  return rows >= 20 and most - least < 2 * rows
+end
+
+---@param column integer
+function Columns:refuse_identifier(column)
+  local name = self.names[column]
+  check.fail("%s: column %d, '%s', looks like an identifier, which must not become a feature. Give "
+    .. "it a role (id=%s or patient=%s), leave it out (ignore=%s), or say that it is a feature "
+    .. "(keep_columns=%s)", self.path, column, name, name, name, name, name)
+end
+
+---The features to learn from: every column that has no role.
+---@return foschia.Table
+function Columns:features()
+  if #self.others == 0 then
+    check.fail("%s: there are no features, and no columns 'image' and 'mask' to extract them from",
+      self.path)
+  end
+  local names = lists.map(self.others, function(column)
+    local name = self.names[column]
+    if not self.kept[column] and (names_a_person(name) or names_a_record(name)) then
+      self:refuse_identifier(column)
+    end
+    return name
+  end)
+  local features, problem, name = self.sheet:table(self.others, names)
+  if not features then
+    error(("%s: %s. If the column is no feature, say ignore=%s"):format(self.path, problem, name), 0)
+  end
+  for position, column in ipairs(self.others) do
+    if not self.kept[column] and counts_rows(features, position) then
+      self:refuse_identifier(column)
+    end
+  end
+  return features
+end
+
+---The features that a model needs, in any order and among any other columns.
+---@param names string[]
+---@return foschia.Table
+function Columns:features_named(names)
+  local found = lists.map(names, function(name)
+    return self:require(name, "for a feature that the model needs")
+  end)
+  local features, problem = self.sheet:table(found, names)
+  return features or check.fail("%s: %s", self.path, problem)
+end
+
+---@param dataset foschia.Dataset
+---@return foschia.Columns
+function columns.read(dataset)
+  local sheet = native.read_sheet(dataset.path)
+  local self = setmetatable({
+    path = dataset.path,
+    sheet = sheet,
+    names = lists.map(sheet:names(), csv.unguard),
+    role = {},
+    others = {},
+    kept = {},
+  }, Columns)
+  local ignored, taken = {}, {}
+  for _, name in ipairs(dataset.ignore or {}) do
+    ignored[self:require(name, "to ignore")] = true
+  end
+  for _, name in ipairs(dataset.keep_columns or {}) do
+    self.kept[self:require(name, "to keep")] = true
+  end
+  for _, role in ipairs(ROLES) do
+    local column = dataset[role] and self:require(dataset[role], "for " .. role .. "=")
+      or self:find(role)
+    if column and not ignored[column] then
+      self.role[role], taken[column] = column, true
+    end
+  end
+  local is_role = lists.positions(ROLES)
+  for column, name in ipairs(self.names) do
+    if not (taken[column] or ignored[column] or is_role[name:lower()]) then
+      self.others[#self.others + 1] = column
+    end
+  end
+  return self
+end
+
+return columns

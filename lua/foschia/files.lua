@@ -1,0 +1,135 @@
+-- Paths, and files that appear whole or not at all.
+local check = require "foschia.check"
+local lfs = require "lfs"
+local native = require "foschia.native"
+
+local files = {}
+
+---@param path string
+---@return string? mode "file", "directory" and so on; nil if nothing is there
+function files.mode(path)
+  return (lfs.attributes(path, "mode"))
+end
+
+---@param path string
+---@return string
+function files.folder_of(path)
+  return path:match "^(.*)/[^/]*$" or "."
+end
+
+---The last part of a path, without its extension.
+---@param path string
+---@return string
+function files.stem(path)
+  return (path:match "([^/]*)/*$":gsub("(.)%.[^.]*$", "%1"))
+end
+
+---@param path string
+---@return string
+function files.absolute(path)
+  local parts = {}
+  for part in (path:find "^/" and path or lfs.currentdir() .. "/" .. path):gmatch "[^/]+" do
+    if part == ".." then
+      parts[#parts] = nil
+    elseif part ~= "." then
+      parts[#parts + 1] = part
+    end
+  end
+  return "/" .. table.concat(parts, "/")
+end
+
+---A path as UTF-8 text, which a file's name need not be.
+---@param path string
+---@return string
+function files.printable(path)
+  return utf8.len(path) and path
+    or (path:gsub("[\128-\255]", function(byte) return ("\\x%02x"):format(byte:byte()) end))
+end
+
+---@param path string
+---@param limit integer bytes
+---@return string
+function files.read(path, limit)
+  local file <close>, problem = io.open(path, "rb")
+  if not file then
+    error(problem, 0)
+  elseif (lfs.attributes(path, "size") or 0) > limit then
+    check.fail("%s: the file is larger than the limit of %d MB", path, limit >> 20)
+  end
+  local text, cause = file:read "a"
+  return text or check.fail("%s: %s", path, cause)
+end
+
+---Also makes the folders above it.
+---@param path string
+---@return boolean made false if it was already there
+function files.make_folder(path)
+  local above = files.folder_of((path:gsub("/+$", "")))
+  if above ~= "" and not files.mode(above) then
+    files.make_folder(above)
+  end
+  local made, problem = lfs.mkdir(path)
+  if not made and files.mode(path) ~= "directory" then
+    check.fail("%s: cannot make this folder: %s", path, problem)
+  end
+  return made == true
+end
+
+---A file that has ".partial" after its name until it is finished.
+---@class foschia.Draft
+---@field private path string
+---@field private file file*
+local Draft = {}
+Draft.__index = Draft
+
+---@private
+---@param done any
+---@param problem string?
+function Draft:must(done, problem)
+  if not done then
+    check.fail("%s: cannot write: %s", self.path, problem)
+  end
+end
+
+---@param ... string
+function Draft:write(...)
+  self:must(self.file:write(...))
+end
+
+function Draft:finish()
+  self:must(native.sync_file(self.file))
+  self:must(self.file:close())
+  self:must(os.rename(self.path .. ".partial", self.path))
+end
+
+---@param path string
+---@return foschia.Draft
+function files.draft(path)
+  local file, problem = io.open(path .. ".partial", "wb")
+  if not file then
+    error(problem, 0)
+  end
+  return setmetatable({ path = path, file = file }, Draft)
+end
+
+---@param path string
+---@param text string
+function files.write(path, text)
+  local draft = files.draft(path)
+  draft:write(text)
+  draft:finish()
+end
+
+---Writes to standard output, where a full disk must not pass for success either.
+---@param ... string
+function files.print(...)
+  local done, problem = io.stdout:write(...)
+  if done then
+    done, problem = io.stdout:flush()
+  end
+  if not done then
+    check.fail("cannot write to standard output: %s", problem)
+  end
+end
+
+return files

@@ -1,0 +1,112 @@
+-- Turns the text of the class, patient and fold columns into numbers that a study can use.
+local check = require "foschia.check"
+local dataset = require "foschia.dataset"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local labels = {}
+
+---The same for spellings that a spreadsheet or a typist makes of one value: "P01" and "p01", or
+---"007", "7" and "7.0".
+---@param text string
+---@return string
+local function key_of(text)
+  return text:match "^0*(%d+)[.,]0+$" or text:match "^0*(%d+)$" or text:lower()
+end
+
+---@param cases foschia.Cases
+---@param cells string[]
+---@param role string
+local function refuse_gaps(cases, cells, role)
+  local gaps = {}
+  for row, text in ipairs(cells) do
+    if text == "" then
+      gaps[#gaps + 1] = dataset.place(cases, row)
+    end
+  end
+  if #gaps > 0 then
+    check.fail("%s: the %s is missing on %s. Fill it in, or remove the row", cases.source, role,
+      lists.excerpt(gaps, 10, ", "))
+  end
+end
+
+---@param cases foschia.Cases
+---@param cells string[]
+---@param role string
+---@return integer[] numbers each row's position in `names`
+---@return string[] names in natural order, each as it is first spelt
+function labels.number(cases, cells, role)
+  refuse_gaps(cases, cells, role)
+  local spellings, first = lists.distinct(cells), {}
+  local names = lists.distinct(lists.map(spellings, function(text)
+    first[key_of(text)] = first[key_of(text)] or text
+    return first[key_of(text)]
+  end))
+  table.sort(names, lists.natural_order)
+  local position = lists.positions(names)
+  for _, text in ipairs(spellings) do
+    position[text] = position[first[key_of(text)]]
+  end
+  return lists.map(cells, function(text) return position[text] end), names
+end
+
+---@param cases foschia.Cases
+---@return integer[] labels
+---@return string[] classes
+function labels.classes(cases)
+  if not cases.classes then
+    local names = cases.columns and cases.columns.names or { "image" }
+    check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s",
+      cases.source, names[#names])
+  end
+  local numbers, classes = labels.number(cases, cases.classes, "class")
+  for row, text in ipairs(cases.classes) do
+    local usual = classes[numbers[row]]
+    -- "a" and "A" may be two classes, so neither merging nor keeping them is safe.
+    if text ~= usual and not text:find "^[%d.,]+$" then
+      check.fail("%s: %s: the class '%s' is spelt '%s' elsewhere. Use one spelling, or names that "
+        .. "differ by more than letter case", cases.source, dataset.place(cases, row), text, usual)
+    end
+  end
+  if #classes < 2 then
+    check.fail("%s: every row has the class '%s'; at least two classes are needed", cases.source,
+      classes[1])
+  elseif #classes > native.max_classes then
+    check.fail("%s: there are %d classes, and the limit is %d. Is it the right column?",
+      cases.source, #classes, native.max_classes)
+  end
+  return numbers, classes
+end
+
+---Numbers the rows that must stay together, in order of appearance: those of one patient, and
+---those that share a value in any of `links`.
+---@param cases foschia.Cases
+---@param ... any[] links
+---@return integer[]
+function labels.groups(cases, ...)
+  local links = { ... }
+  if cases.patients then
+    links[#links + 1] = labels.number(cases, cases.patients, "patient")
+  end
+  local parent = lists.map(cases.ids, function(_, row) return row end)
+  ---@param row integer
+  ---@return integer
+  local function root(row)
+    while parent[row] ~= row do
+      parent[row] = parent[parent[row]]
+      row = parent[row]
+    end
+    return row
+  end
+  for _, values in ipairs(links) do
+    local first = lists.positions(values)
+    for row, value in ipairs(values) do
+      parent[root(row)] = root(first[value])
+    end
+  end
+  local roots = lists.map(parent, function(_, row) return root(row) end)
+  local number = lists.positions(lists.distinct(roots))
+  return lists.map(roots, function(row) return number[row] end)
+end
+
+return labels

@@ -1,0 +1,90 @@
+-- Small helpers for lists. `pairs` changes its order from run to run, so nothing that reaches a
+-- result iterates with it.
+local lists = {}
+
+---Orders numbers by value and before words, and words without regard to case.
+---@param a string
+---@param b string
+---@return boolean
+function lists.natural_order(a, b)
+  local x, y = tonumber(a) or math.huge, tonumber(b) or math.huge
+  if x ~= y then
+    return x < y
+  elseif a:lower() ~= b:lower() then
+    return a:lower() < b:lower()
+  end
+  return a < b
+end
+
+---@param map table<string, any>
+---@return string[]
+function lists.sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, lists.natural_order)
+  return keys
+end
+
+---@generic T, U
+---@param list T[]
+---@param change fun(item: T, index: integer): U
+---@return U[]
+function lists.map(list, change)
+  local changed = {}
+  for index, item in ipairs(list) do
+    changed[index] = change(item, index)
+  end
+  return changed
+end
+
+---Each item's first position.
+---@generic T
+---@param list T[]
+---@return table<T, integer>
+function lists.positions(list)
+  local positions = {}
+  for index, item in ipairs(list) do
+    positions[item] = positions[item] or index
+  end
+  return positions
+end
+
+---In order of first appearance.
+---@generic T
+---@param list T[]
+---@return T[]
+function lists.distinct(list)
+  local seen, distinct = {}, {}
+  for _, item in ipairs(list) do
+    if not seen[item] then
+      seen[item] = true
+      distinct[#distinct + 1] = item
+    end
+  end
+  return distinct
+end
+
+---@generic T
+---@param ... T[]
+---@return T[]
+function lists.join(...)
+  local joined = {}
+  for _, list in ipairs { ... } do
+    table.move(list, 1, #list, #joined + 1, joined)
+  end
+  return joined
+end
+
+---For a message: the first few items, and how many more there are.
+---@param items string[]
+---@param most integer
+---@param separator string
+---@return string
+function lists.excerpt(items, most, separator)
+  local shown = table.concat(items, separator, 1, math.min(#items, most))
+  return #items > most and ("%s%sand %d more"):format(shown, separator, #items - most) or shown
+end
+
+return lists

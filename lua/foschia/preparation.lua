@@ -1,0 +1,94 @@
+-- Everything that happens once, before any model is fitted: reading, extracting and splitting.
+local check = require "foschia.check"
+local dataset = require "foschia.dataset"
+local extraction = require "foschia.extraction"
+local files = require "foschia.files"
+local labels = require "foschia.labels"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local pipeline = require "foschia.pipeline"
+local split = require "foschia.split"
+
+local preparation = {}
+
+---@class foschia.Entrant
+---@field name string
+---@field stages foschia.Pipeline
+
+---@class foschia.Prepared
+---@field cases foschia.Cases
+---@field classes string[]
+---@field label integer[]
+---@field group integer[]
+---@field folds foschia.Folds
+---@field tables foschia.Table[] the labelled features of each entrant
+---@field hashes table<string, string>
+
+---@param cases foschia.Cases
+---@param entrants foschia.Entrant[]
+---@param find_lookalikes boolean
+---@return foschia.Extracted[] of each entrant; those with the same extractors share one
+local function extract(cases, entrants, find_lookalikes)
+  for _, entrant in ipairs(entrants) do
+    if #entrant.stages.extractors == 0 then
+      check.fail("%s lists images, but the model '%s' has no extractor. Start its pipeline with "
+        .. "fos.extractor.radiomics()", cases.source, entrant.name)
+    end
+    pipeline.rehearse(entrant.stages, extraction.columns(entrant.stages.extractors))
+  end
+  local done = {}
+  return lists.map(entrants, function(entrant, position)
+    local key = native.json_encode(entrant.stages.extractors)
+    done[key] = done[key]
+      or extraction.run(cases, entrant.stages.extractors, find_lookalikes and position == 1)
+    extraction.refuse_failures(cases, done[key], "nothing was fitted")
+    return done[key]
+  end)
+end
+
+---@param data foschia.Dataset
+---@param entrants foschia.Entrant[]
+---@param plan foschia.Split?
+---@param seed integer
+---@return foschia.Prepared
+function preparation.run(data, entrants, plan, seed)
+  local cases = dataset.open(data)
+  local label, classes = labels.classes(cases)
+  local hashes, tables = {}, nil
+  if cases.columns then
+    cases.columns:refuse_unnamed_patient()
+    hashes.file = native.hash(files.read(cases.source, math.maxinteger))
+  end
+  -- A bad split is refused before extraction, which takes a while and may then join more rows.
+  local group = labels.groups(cases)
+  local folds = split.assign(plan, cases, label, classes, group, seed)
+
+  if dataset.has_images(cases) then
+    local guess_patients = not cases.patients and not split.is_given(plan, cases)
+    local extracted = extract(cases, entrants, guess_patients)
+    tables = lists.map(extracted, function(one) return one.features end)
+    hashes.images = extracted[1].hash
+    group = labels.groups(cases, extracted[1].image_hashes, extracted[1].lookalikes)
+    folds = split.assign(plan, cases, label, classes, group, seed)
+  else
+    local features = cases.columns:features()
+    tables = lists.map(entrants, function(entrant)
+      pipeline.rehearse(entrant.stages, features)
+      return features
+    end)
+  end
+  for _, features in ipairs(lists.distinct(tables)) do
+    features:label(#classes, label, group)
+  end
+  return {
+    cases = cases,
+    classes = classes,
+    label = label,
+    group = group,
+    folds = folds,
+    tables = tables,
+    hashes = hashes,
+  }
+end
+
+return preparation

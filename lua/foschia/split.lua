@@ -1,0 +1,201 @@
+-- Folds in which a patient is never on both sides.
+local arguments = require "foschia.arguments"
+local check = require "foschia.check"
+local dataset = require "foschia.dataset"
+local labels = require "foschia.labels"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local split = {}
+
+---@class foschia.Split
+---@field kind "split"
+---@field method "by_patient"|"given"
+---@field folds integer?
+---@field allow_leak boolean?
+
+---@class foschia.Folds
+---@field method "by_patient"|"given"
+---@field names string[]
+---@field of_row integer[]
+---@field leaks integer the patients, or copies of an image, that are in several folds
+
+---Stratified folds, drawn with the run's seed, whatever the data's `fold` column says.
+---@param options { folds: integer? }?
+---@return foschia.Split
+function split.by_patient(options)
+  local made = check.options("fos.split.by_patient", options, { folds = check.integer(2, 1000) })
+  return { kind = "split", method = "by_patient", folds = made.folds or 5 }
+end
+
+---The data's `fold` column.
+---@param options { allow_leak: boolean? }?
+---@return foschia.Split
+function split.given(options)
+  local made = check.options("fos.split.given", options, { allow_leak = check.boolean })
+  return { kind = "split", method = "given", allow_leak = made.allow_leak or false }
+end
+
+---The split that `folds=` on the command line asks for, else the recipe's.
+---@param from_recipe foschia.Split?
+---@return foschia.Split?
+function split.requested(from_recipe)
+  local folds = arguments.take "folds"
+  return folds and split.by_patient { folds = arguments.literal(folds) --[[@as integer]] }
+    or from_recipe
+end
+
+---@class foschia.Group
+---@field rows integer[]
+---@field of_class table<integer, integer> rows of each class
+---@field classes integer[]
+
+---@param numbers integer[]
+---@param label integer[]
+---@return foschia.Group[]
+local function gather(numbers, label)
+  local groups = {}
+  for row, number in ipairs(numbers) do
+    local group = groups[number] or { rows = {}, of_class = {}, classes = {} }
+    local class = label[row]
+    if not group.of_class[class] then
+      group.classes[#group.classes + 1] = class
+    end
+    group.rows[#group.rows + 1] = row
+    group.of_class[class] = (group.of_class[class] or 0) + 1
+    groups[number] = group
+  end
+  return groups
+end
+
+---@param cases foschia.Cases
+---@param groups foschia.Group[]
+---@param classes string[]
+---@param folds integer? nil for given folds, where a class may be missing from some
+local function refuse_rare_classes(cases, groups, classes, folds)
+  local members = lists.map(classes, function() return 0 end)
+  for _, group in ipairs(groups) do
+    for _, class in ipairs(group.classes) do
+      members[class] = members[class] + 1
+    end
+  end
+  local unit = cases.patients and "patient" or cases.images and "distinct image" or "row"
+  for class, count in ipairs(members) do
+    if count < (folds or 2) then
+      check.fail("%s: the class '%s' has only %d %s%s, too few %s. Add more, %smerge or remove "
+        .. "the class", cases.source, classes[class], count, unit, count == 1 and "" or "s",
+        folds and ("for %d folds"):format(folds) or "to both train and test on",
+        count > 1 and ("say folds=%d, or "):format(count) or "or ")
+    end
+  end
+end
+
+---Largest groups first, each to the fold that has least of its classes so far.
+---@param groups foschia.Group[]
+---@param label integer[]
+---@param count integer
+---@param seed integer
+---@return integer[]
+local function stratify(groups, label, count, seed)
+  native.shuffle(groups, seed)
+  local drawn, total = lists.positions(groups), {}
+  table.sort(groups, function(a, b)
+    return #a.rows > #b.rows or #a.rows == #b.rows and drawn[a] < drawn[b]
+  end)
+  for _, class in ipairs(label) do
+    total[class] = (total[class] or 0) + 1
+  end
+
+  local folds, of_row = {}, lists.map(label, function() return 0 end)
+  for number = 1, count do
+    folds[number] = { number = number, rows = 0, of_class = {} }
+  end
+  for _, group in ipairs(groups) do
+    local best, least = folds[1], math.huge
+    for _, fold in ipairs(folds) do
+      local crowding = 0 -- what the group adds to the sum of squared class shares
+      for _, class in ipairs(group.classes) do
+        crowding = crowding + group.of_class[class] * (fold.of_class[class] or 0) / total[class] ^ 2
+      end
+      if crowding < least or crowding == least and fold.rows < best.rows then
+        best, least = fold, crowding
+      end
+    end
+    best.rows = best.rows + #group.rows
+    for _, row in ipairs(group.rows) do
+      best.of_class[label[row]] = (best.of_class[label[row]] or 0) + 1
+      of_row[row] = best.number
+    end
+  end
+  return of_row
+end
+
+---@param cases foschia.Cases
+---@param groups foschia.Group[]
+---@param of_row integer[]
+---@return string[]
+local function crossings(cases, groups, of_row)
+  ---@param row integer
+  ---@return string
+  local function describe(row)
+    return ("%s%s in fold %s"):format(cases.patients and "patient " .. cases.patients[row] .. ", "
+      or "", dataset.place(cases, row), cases.folds[row])
+  end
+  local found = {}
+  for _, group in ipairs(groups) do
+    for _, row in ipairs(group.rows) do
+      if of_row[row] ~= of_row[group.rows[1]] then
+        found[#found + 1] = describe(group.rows[1]) .. "; " .. describe(row)
+        break
+      end
+    end
+  end
+  return found
+end
+
+---@param plan foschia.Split?
+---@param cases foschia.Cases
+---@return boolean
+function split.is_given(plan, cases)
+  return plan and plan.method == "given" or not plan and cases.folds ~= nil
+end
+
+---@param plan foschia.Split? by default the `fold` column, or else five folds by patient
+---@param cases foschia.Cases
+---@param label integer[]
+---@param classes string[]
+---@param group_numbers integer[]
+---@param seed integer
+---@return foschia.Folds
+function split.assign(plan, cases, label, classes, group_numbers, seed)
+  local groups = gather(group_numbers, label)
+  if not split.is_given(plan, cases) then
+    local count = (plan or split.by_patient()).folds --[[@as integer]]
+    refuse_rare_classes(cases, groups, classes, count)
+    local names = {}
+    for number = 1, count do
+      names[number] = tostring(number)
+    end
+    local of_row = stratify(groups, label, count, native.derive_seed(seed, "split", 0))
+    return { method = "by_patient", names = names, of_row = of_row, leaks = 0 }
+  end
+
+  if not cases.folds then
+    check.fail("%s: fos.split.given needs a column 'fold'", cases.source)
+  end
+  refuse_rare_classes(cases, groups, classes)
+  local of_row, names = labels.number(cases, cases.folds, "fold")
+  if #names < 2 then
+    check.fail("%s: every row is in fold %s. Say folds=5 to split by patient instead", cases.source,
+      names[1])
+  end
+  local leaks = crossings(cases, groups, of_row)
+  if #leaks > 0 and not (plan and plan.allow_leak) then
+    check.fail("%s: the column 'fold' puts one patient, or one image, on both sides of a split:\n"
+      .. "  %s\nMend the column, or say folds=5 to split by patient instead", cases.source,
+      lists.excerpt(leaks, 20, "\n  "))
+  end
+  return { method = "given", names = names, of_row = of_row, leaks = #leaks }
+end
+
+return split

@@ -1,0 +1,57 @@
+/* The foschia command: loads the plugins, and hands the arguments to foschia.cli. */
+#include "binding/binding.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int run_command(lua_State *L)
+{
+    char **arguments = lua_touserdata(L, 1);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "foschia.cli");
+    lua_call(L, 1, 1);
+    lua_newtable(L);
+    for (int i = 1; arguments[0] && arguments[i]; i++) {
+        lua_pushstring(L, arguments[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_pushliteral(L, RECIPE_FOLDER);
+    lua_call(L, 2, 0);
+    return 0;
+}
+
+static fos_registry *open_plugins(fos_error *error)
+{
+    const char *added = getenv("FOSCHIA_PLUGIN_PATH");
+    char *folders;
+    if (asprintf(&folders, "%s:%s", PLUGIN_FOLDER, added ? added : "") < 0) {
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    fos_registry *registry = fos_registry_open(folders, error);
+    free(folders);
+    return registry;
+}
+
+int main(int count, char **arguments)
+{
+    (void)count;
+    signal(SIGXFSZ, SIG_IGN); /* a quota then gives an error that names the file */
+    fos_error error;
+    fos_registry *registry = open_plugins(&error);
+    lua_State *L = registry ? binding_new_state(registry, LUA_FOLDER "/?.lua") : NULL;
+    if (!L) {
+        fprintf(stderr, "foschia: %s\n", registry ? "out of memory" : error.message);
+        fos_registry_close(registry);
+        return EXIT_FAILURE;
+    }
+    lua_pushcfunction(L, run_command);
+    lua_pushlightuserdata(L, arguments);
+    bool failed = lua_pcall(L, 1, 0, 0) != LUA_OK;
+    if (failed)
+        fprintf(stderr, "foschia: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "an error");
+    lua_close(L);
+    fos_registry_close(registry);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

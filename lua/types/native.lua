@@ -1,0 +1,214 @@
+---@meta foschia.native
+-- The C binding in lua/binding/. Positions count from 1. Failures raise errors unless a function
+-- says that it returns them.
+
+---@class foschia.native
+---@field version string
+---@field processors integer
+---@field max_threads integer
+---@field max_classes integer
+local native = {}
+
+---A plugin with its parameters, as plain data.
+---@class foschia.Spec
+---@field kind string
+---@field plugin string
+---@field params table<string, any>
+
+---@class foschia.Param
+---@field name string
+---@field summary string
+---@field domain string
+---@field default string?
+---@field is_list boolean
+
+---@class foschia.Plugin
+---@field kind string
+---@field name string
+---@field summary string
+---@field module string
+---@field interface_version integer
+---@field state_version integer
+---@field params foschia.Param[]
+
+---@class foschia.Size
+---@field rules integer
+---@field conditions integer
+---@field features integer
+---@field parameters integer
+
+---NaN stands for undefined.
+---@class foschia.Metrics
+---@field accuracy number
+---@field balanced_accuracy number
+---@field macro_f1 number
+---@field mcc number
+---@field auc number
+---@field uncovered number
+---@field of_class { precision: number, recall: number, f1: number }[]
+
+---@class foschia.Sheet
+---@field rows fun(self: foschia.Sheet): integer
+---@field names fun(self: foschia.Sheet): string[]
+---@field line fun(self: foschia.Sheet, row: integer): integer
+local Sheet = {}
+
+---@param row integer
+---@param column integer
+---@return string text
+---@return boolean is_missing
+function Sheet:cell(row, column) end
+
+---@param columns integer[]
+---@param names string[] what the table calls them
+---@return foschia.Table?
+---@return string problem
+---@return string name of the column at fault
+function Sheet:table(columns, names) end
+
+---@class foschia.Table
+---@field rows fun(self: foschia.Table): integer
+---@field names fun(self: foschia.Table): string[]
+---@field value fun(self: foschia.Table, row: integer, column: integer): number
+---@field format_row fun(self: foschia.Table, row: integer): string CSV that reads back exactly
+---@field take fun(self: foschia.Table, rows: integer[]?, names: string[]?): foschia.Table
+local Table = {}
+
+---@param classes integer
+---@param labels integer[]
+---@param groups integer[]
+function Table:label(classes, labels, groups) end
+
+---@class foschia.Scores
+---@field measure fun(self: foschia.Scores, truth: foschia.Table): foschia.Metrics
+local Scores = {}
+
+---@param row integer
+---@return integer winner 0 if the row is uncovered
+---@return number ... each class's score
+function Scores:row(row) end
+
+---@class foschia.Model
+---@field apply fun(self: foschia.Model, features: foschia.Table): foschia.Scores
+---@field save fun(self: foschia.Model, classes: string[]): table
+---@field describe fun(self: foschia.Model, classes: string[]): string
+---@field size fun(self: foschia.Model): foschia.Size
+
+---@return foschia.Plugin[]
+function native.plugins() end
+
+---@return string[]
+function native.kinds() end
+
+---Checks a specification, and fills in its defaults.
+---@param kind string
+---@param spec table|string
+---@return foschia.Spec?
+---@return string problem
+---@return string? parameter the one at fault
+function native.resolve(kind, spec) end
+
+---@param wanted string
+---@param names string[]
+---@return string
+function native.nearest(wanted, names) end
+
+---Wraps a function so that its caller's line is known even after a tail call.
+---@generic F: function
+---@param wrapped F
+---@return F
+function native.keep_caller(wrapped) end
+
+---@param value any
+---@param indented boolean?
+---@return string
+function native.json_encode(value, indented) end
+
+---@param text string
+---@return table?
+---@return string problem
+function native.json_decode(text) end
+
+---@param path string
+---@return foschia.Sheet
+function native.read_sheet(path) end
+
+---@param cohort foschia.Spec
+---@return string[] classes
+---@return integer[] patients
+function native.cohort_cases(cohort) end
+
+---@class foschia.Extraction
+---@field extractors foschia.Spec[]
+---@field cohort foschia.Spec? or else `images` and `masks`
+---@field images string[]?
+---@field masks string[]?
+---@field threads integer
+---@field lookalikes boolean?
+---@field report fun(case: integer, failure: string?, image_hash: string, region_hash: string)?
+
+---@param extraction foschia.Extraction
+---@return foschia.Table
+---@return integer[]? lookalikes for each case, the first case of its group
+function native.extract(extraction) end
+
+---@param selector foschia.Spec
+---@return boolean
+function native.selector_learns(selector) end
+
+---@param selector foschia.Spec
+---@param training foschia.Table
+---@param seed integer
+---@return string[]
+function native.select(selector, training, seed) end
+
+---@param learner foschia.Spec
+---@param training foschia.Table
+---@param seed integer
+---@return foschia.Model[]
+---@return integer chosen
+---@return boolean is_front
+function native.fit(learner, training, seed) end
+
+---@param learner foschia.Spec
+---@param state table
+---@param classes string[]
+---@return foschia.Model
+function native.load_model(learner, state, classes) end
+
+---Each worker calls `require(module)(shared, tables)` once, and what that returns for each task.
+---@param module string
+---@param shared string
+---@param tables foschia.Table[]
+---@param tasks string[]
+---@param threads integer
+---@param collect fun(task: integer, result: string) called in task order
+function native.run_tasks(module, shared, tables, tasks, threads, collect) end
+
+---@return number seconds
+function native.now() end
+
+---@param file file*
+---@return boolean
+function native.is_terminal(file) end
+
+---@param file file*
+---@return boolean? done
+---@return string? problem
+function native.sync_file(file) end
+
+---@param bytes string
+---@return string
+function native.hash(bytes) end
+
+---@param seed integer
+---@param purpose string
+---@param index integer
+---@return integer
+function native.derive_seed(seed, purpose, index) end
+
+---@param list any[]
+---@param seed integer
+function native.shuffle(list, seed) end
+
+return native
