@@ -1,0 +1,282 @@
+/* Finds the head on a thumbnail. Tissue is whatever is brighter than a fixed share of the typical
+ * bright cell. Its connected pieces are kept if they span much of the largest one's box, which
+ * keeps a scalp that the dark skull parts from the brain, and drops labels, ghosts and a shoulder.
+ *
+ * The outline is the tightest polygon with CTX_SIDES evenly turned sides around those pieces. Being
+ * convex, it cannot leak into the sinuses or the ear canals, and a depth is a minimum of dot
+ * products. */
+#include "head.h"
+
+#include "sample.h"
+
+#include <foschia/vector.h>
+
+static const double NOMINAL_WIDTH_MM = 160;
+static const float TISSUE_SHARE = 0.3F;
+static const double LEAST_SHARE_OF_IMAGE = 0.02;
+
+/* Below the skin, the signal falls by SKULL_DIP within SKULL_REACH_MM on SKULL_SIDES of the sides.
+ */
+static const float SKULL_DIP = 0.4F;
+static const double SKULL_SIDES = 0.4;
+enum { SKULL_REACH_MM = 24, LEAST_IMAGE_SIDE = 16, LEAST_SKIN_SIDES = CTX_SIDES / 8 };
+
+static bool draw_thumbnail(ctx_head *head, const fos_image *image)
+{
+    double width = (double)image->size[0] * image->spacing[0];
+    double height = (double)image->size[1] * image->spacing[1];
+    double step = fmax(width, height) / CTX_THUMBNAIL_SIDE;
+    if (image->size[0] < LEAST_IMAGE_SIDE || image->size[1] < LEAST_IMAGE_SIDE ||
+        !(width > 0 && height > 0 && isfinite(width * height) && isnormal(step * step)))
+        return false;
+    ctx_grid *grid = &head->grid;
+    *grid = (ctx_grid){
+        .step = step, .width = (int)lround(width / step), .height = (int)lround(height / step)};
+    if (grid->width < LEAST_IMAGE_SIDE || grid->height < LEAST_IMAGE_SIDE)
+        return false;
+    grid->corner =
+        (ctx_point){(width - grid->width * step) / 2, (height - grid->height * step) / 2};
+    float *cells = head->thumbnail;
+    ctx_resample(image, grid, cells, head->line);
+
+    /* Magnitude images start at 0. A z-scored one has its air below that. */
+    int count = grid->width * grid->height;
+    ctx_sample negative = {head->values, 0};
+    for (int i = 0; i < count; i++)
+        if (cells[i] < 0 && isfinite(cells[i]))
+            ctx_sample_add(&negative, cells[i]);
+    head->black = negative.count > (size_t)count / 10 ? (float)ctx_quantile(negative, 0.25) : 0;
+    for (int i = 0; i < count; i++) {
+        float value = cells[i] - head->black;
+        cells[i] = isfinite(value) ? fos_max(value, 0) : 0;
+    }
+    return true;
+}
+
+FOS_VECTORISED static float mean_above(const float *cells, int count, float floor)
+{
+    double sums[FOS_LANES] = {0}, sum = 0;
+    int above = 0;
+    for (int start = 0; start < count; start += FOS_LANES)
+        for (int lane = 0; lane < FOS_LANES; lane++) {
+            bool counts = (start + lane < count) & (cells[start + lane] > floor);
+            sums[lane] += counts ? cells[start + lane] : 0;
+            above += counts;
+        }
+    for (int lane = 0; lane < FOS_LANES; lane++)
+        sum += sums[lane];
+    return above ? (float)(sum / above) : floor;
+}
+
+static float tissue_threshold(const ctx_head *head)
+{
+    int count = head->grid.width * head->grid.height;
+    float mean = mean_above(head->thumbnail, count, -1);
+    return TISSUE_SHARE * mean_above(head->thumbnail, count, mean);
+}
+
+enum { AIR = 0, UNVISITED = UINT16_MAX };
+
+/* Gives the number `piece` to the tissue that is joined to `seed`, and returns its box's area. */
+static uint16_t flood(ctx_head *head, int seed, uint16_t piece)
+{
+    int width = head->grid.width, height = head->grid.height;
+    int left = width, right = 0, top = seed / width, bottom = 0, queued = 0;
+    head->queue[queued++] = (uint16_t)seed;
+    head->pieces[seed] = piece;
+    for (int next = 0; next < queued; next++) {
+        int cell = head->queue[next], x = cell % width, y = cell / width;
+        left = x < left ? x : left;
+        right = x > right ? x : right;
+        bottom = y > bottom ? y : bottom;
+        const int neighbours[] = {cell - (x > 0), cell + (x < width - 1), cell - (y > 0) * width,
+                                  cell + (y < height - 1) * width};
+        for (size_t i = 0; i < FOS_COUNT(neighbours); i++)
+            if (head->pieces[neighbours[i]] == UNVISITED) {
+                head->pieces[neighbours[i]] = piece;
+                head->queue[queued++] = (uint16_t)neighbours[i];
+            }
+    }
+    return (uint16_t)((right - left + 1) * (bottom - top + 1));
+}
+
+/* Leaves `pieces` at AIR everywhere but on the head. False if there is no tissue. */
+static bool keep_large_pieces(ctx_head *head, float threshold)
+{
+    int count = head->grid.width * head->grid.height;
+    for (int i = 0; i < count; i++)
+        head->pieces[i] = head->thumbnail[i] > threshold ? UNVISITED : AIR;
+    uint16_t piece = AIR, largest = 0;
+    head->boxes[AIR] = 0;
+    for (int i = 0; i < count; i++)
+        if (head->pieces[i] == UNVISITED) {
+            piece++;
+            head->boxes[piece] = flood(head, i, piece);
+            largest = head->boxes[piece] > largest ? head->boxes[piece] : largest;
+        }
+    for (int i = 0; i < count; i++)
+        head->pieces[i] = 4 * head->boxes[head->pieces[i]] >= largest ? head->pieces[i] : AIR;
+    return largest > 0;
+}
+
+static double dot(ctx_point a, ctx_point b)
+{
+    return a.x * b.x + a.y * b.y;
+}
+
+/* Walks from the frame at (x, y) in steps of (dx, dy), and pushes the sides out to where it meets
+ * the head, which it finds to a fraction of a cell. */
+static void probe(ctx_head *head, float threshold, int x, int y, int dx, int dy)
+{
+    const ctx_grid *grid = &head->grid;
+    int stride = dy * grid->width + dx, length = dx ? grid->width : grid->height;
+    int cell = y * grid->width + x, steps = 0;
+    for (; steps < length && head->pieces[cell] == AIR; steps++)
+        cell += stride;
+    if (steps == length)
+        return;
+    double along = -0.5;
+    if (steps > 0) {
+        float inner = head->thumbnail[cell], outer = head->thumbnail[cell - stride];
+        along = steps - (double)((inner - threshold) / (inner - outer));
+    }
+    ctx_point point = ctx_grid_point(grid, x + dx * along, y + dy * along);
+    for (ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++)
+        if (dot(point, side->normal) > side->offset) {
+            side->offset = dot(point, side->normal);
+            side->contact = point;
+        }
+}
+
+static bool on_frame(const ctx_grid *grid, ctx_point point)
+{
+    double x = (point.x - grid->corner.x) / grid->step, y = (point.y - grid->corner.y) / grid->step;
+    return fmin(fmin(x, grid->width - x), fmin(y, grid->height - y)) < 0.75;
+}
+
+/* False if too little of the outline is skin, as when tissue or noise fills the frame. */
+static bool wrap(ctx_head *head, float threshold)
+{
+    const ctx_grid *grid = &head->grid;
+    for (int k = 0; k < CTX_SIDES; k++) {
+        double angle = 2 * M_PI * k / CTX_SIDES;
+        head->sides[k] = (ctx_side){.normal = {cos(angle), sin(angle)}, .offset = -INFINITY};
+    }
+    for (int y = 0; y < grid->height; y++) {
+        probe(head, threshold, 0, y, 1, 0);
+        probe(head, threshold, grid->width - 1, y, -1, 0);
+    }
+    for (int x = 0; x < grid->width; x++) {
+        probe(head, threshold, x, 0, 0, 1);
+        probe(head, threshold, x, grid->height - 1, 0, -1);
+    }
+    head->right = head->sides[0].offset;
+    head->bottom = head->sides[CTX_SIDES / 4].offset;
+    head->left = -head->sides[CTX_SIDES / 2].offset;
+    head->top = -head->sides[CTX_SIDES * 3 / 4].offset;
+    int skin = 0;
+    for (int k = 0; k < CTX_SIDES; k++) {
+        head->sides[k].cut = on_frame(grid, head->sides[k].contact);
+        skin += !head->sides[k].cut;
+    }
+    return skin >= LEAST_SKIN_SIDES;
+}
+
+static ctx_point corner_after(const ctx_head *head, int k)
+{
+    const ctx_side *a = &head->sides[k % CTX_SIDES], *b = &head->sides[(k + 1) % CTX_SIDES];
+    double sine = a->normal.x * b->normal.y - a->normal.y * b->normal.x;
+    return (ctx_point){(a->offset * b->normal.y - b->offset * a->normal.y) / sine,
+                       (b->offset * a->normal.x - a->offset * b->normal.x) / sine};
+}
+
+/* The polygon's moments, by Green's theorem. */
+static void measure(ctx_head *head)
+{
+    double area = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+    for (int k = 0; k < CTX_SIDES; k++) {
+        ctx_point a = corner_after(head, k), b = corner_after(head, k + 1);
+        double cross = a.x * b.y - b.x * a.y;
+        area += cross / 2;
+        x += cross * (a.x + b.x) / 6;
+        y += cross * (a.y + b.y) / 6;
+        xx += cross * (a.x * a.x + a.x * b.x + b.x * b.x) / 12;
+        yy += cross * (a.y * a.y + a.y * b.y + b.y * b.y) / 12;
+        xy += cross * (2 * a.x * a.y + a.x * b.y + b.x * a.y + 2 * b.x * b.y) / 24;
+    }
+    head->area = area;
+    head->centre = (ctx_point){x / area, y / area};
+    xx -= x * head->centre.x;
+    yy -= y * head->centre.y;
+    xy -= x * head->centre.y;
+    double gap = hypot(xx - yy, 2 * xy);
+    head->eccentricity = sqrt(2 * gap / (xx + yy + gap));
+}
+
+bool ctx_find_head(ctx_head *head, const fos_image *image)
+{
+    if (!draw_thumbnail(head, image))
+        return false;
+    float threshold = tissue_threshold(head);
+    if (!keep_large_pieces(head, threshold) || !wrap(head, threshold))
+        return false;
+    measure(head);
+    bool has_spacing = image->spacing[0] != 1 || image->spacing[1] != 1 || image->spacing[2] != 1;
+    head->millimetre = has_spacing ? 1 : (head->right - head->left) / NOMINAL_WIDTH_MM;
+    const ctx_grid *grid = &head->grid;
+    return head->area >=
+           LEAST_SHARE_OF_IMAGE * grid->width * grid->height * grid->step * grid->step;
+}
+
+double ctx_head_depth(const ctx_head *head, ctx_point point)
+{
+    double least = INFINITY;
+    for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++) {
+        double depth = side->offset - dot(point, side->normal);
+        least = !side->cut && depth < least ? depth : least;
+    }
+    return least;
+}
+
+ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, double depth)
+{
+    ctx_point start = ctx_grid_point(grid, 0, row);
+    double low = 0, high = grid->width - 1;
+    for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++) {
+        /* A level side's normal.x is not quite 0, so its limit is far off, on the proper hand. */
+        double room = side->offset - depth - dot(start, side->normal);
+        double limit = room / (side->normal.x * grid->step);
+        if (side->normal.x > 0)
+            high = limit < high ? limit : high;
+        else
+            low = limit > low ? limit : low;
+    }
+    return low <= high ? (ctx_span){(int)ceil(low), (int)high + 1} : (ctx_span){0, 0};
+}
+
+static bool dips_below(const ctx_head *head, const ctx_side *side)
+{
+    const ctx_grid *grid = &head->grid;
+    float peak = 0;
+    for (int depth_mm = 0; depth_mm <= SKULL_REACH_MM; depth_mm++) {
+        double depth = depth_mm * head->millimetre;
+        double x = (side->contact.x - depth * side->normal.x - grid->corner.x) / grid->step;
+        double y = (side->contact.y - depth * side->normal.y - grid->corner.y) / grid->step;
+        float value = ctx_interpolate(grid, head->thumbnail, (float)(x - 0.5), (float)(y - 0.5));
+        if (value < (1 - SKULL_DIP) * peak)
+            return true;
+        peak = value > peak ? value : peak;
+    }
+    return false;
+}
+
+bool ctx_head_has_skull(const ctx_head *head)
+{
+    int skin = 0, dips = 0;
+    for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++)
+        if (!side->cut) {
+            skin++;
+            dips += dips_below(head, side);
+        }
+    return dips >= SKULL_SIDES * skin;
+}

@@ -1,0 +1,52 @@
+/* The head in a slice: a convex outline, a scale, and the brightness of its brain. */
+#ifndef CONTEXT_HEAD_H
+#define CONTEXT_HEAD_H
+
+#include "resample.h"
+
+enum {
+    CTX_THUMBNAIL_SIDE = 128,
+    CTX_THUMBNAIL_CELLS = CTX_THUMBNAIL_SIDE * CTX_THUMBNAIL_SIDE,
+    CTX_SIDES = 64
+};
+
+/* The head lies where point . normal <= offset. */
+typedef struct ctx_side {
+    ctx_point normal, contact;
+    double offset;
+    bool cut; /* it rests on the image's frame, as at the neck, so it is not the skin */
+} ctx_side;
+
+/* Lengths are in the unit of the image's spacing. Large; keep it off the stack. */
+typedef struct ctx_head {
+    ctx_side sides[CTX_SIDES];
+    double left, right, top, bottom;
+    double millimetre; /* true, or taken from the head's width where there is no spacing */
+    double area, eccentricity;
+    ctx_point centre;
+    float black; /* the stored value for no signal */
+
+    ctx_grid grid;
+    float thumbnail[CTX_THUMBNAIL_CELLS]; /* less `black`, and finite */
+
+    float values[CTX_THUMBNAIL_CELLS + 1], line[FOS_MAX_IMAGE_SIDE];
+    uint16_t queue[CTX_THUMBNAIL_CELLS], pieces[CTX_THUMBNAIL_CELLS];
+    uint16_t boxes[CTX_THUMBNAIL_CELLS];
+} ctx_head;
+
+/* False if the image shows no head, which leaves `head` undefined. */
+bool ctx_find_head(ctx_head *head, const fos_image *image);
+
+/* To the nearest side that is not cut; negative outside the head. */
+double ctx_head_depth(const ctx_head *head, ctx_point point);
+
+/* The cells [first, end) of a row of `grid` that lie at least `depth` inside every side. */
+typedef struct ctx_span {
+    int first, end;
+} ctx_span;
+ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, double depth);
+
+/* False for a skull-stripped image, whose outline is the brain's. */
+bool ctx_head_has_skull(const ctx_head *head);
+
+#endif

@@ -1,0 +1,76 @@
+/* The control: the head's outline and how the image frames it, and nothing of the lesion. What a
+ * model learns from these is the scanning protocol, so its accuracy measures a shortcut. Lengths
+ * are shares of the image's width or height. */
+#include "head.h"
+#include "plugins.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define FEATURES(X)                                                                                \
+    X(image_width)                                                                                 \
+    X(image_height) X(head_area) X(head_width) X(head_height) X(head_height_to_width)              \
+        X(head_eccentricity) X(head_box_fill) X(head_centre_x) X(head_centre_y) X(margin_left)     \
+            X(margin_right) X(margin_top) X(margin_bottom) X(outline_cut_by_frame)
+
+enum { FEATURES(CTX_ENUMERATOR) FEATURE_COUNT };
+static const char *const names[] = {FEATURES(CTX_NAME)};
+
+static void *open_workspace(const void *params, int dimensions, fos_error *error)
+{
+    (void)params;
+    return ctx_open("outline", sizeof(ctx_head), dimensions, error);
+}
+
+static fos_names list_features(const void *workspace)
+{
+    (void)workspace;
+    return (fos_names){names, FEATURE_COUNT};
+}
+
+static void describe(const ctx_head *head, const fos_image *image, double *values)
+{
+    double image_width = (double)image->size[0] * image->spacing[0];
+    double image_height = (double)image->size[1] * image->spacing[1];
+    double width = head->right - head->left, height = head->bottom - head->top;
+    values[F_head_area] = head->area / (image_width * image_height);
+    values[F_head_width] = width / image_width;
+    values[F_head_height] = height / image_height;
+    values[F_head_height_to_width] = height / width;
+    values[F_head_eccentricity] = head->eccentricity;
+    values[F_head_box_fill] = head->area / (width * height);
+    values[F_head_centre_x] = head->centre.x / image_width;
+    values[F_head_centre_y] = head->centre.y / image_height;
+    values[F_margin_left] = head->left / image_width;
+    values[F_margin_right] = 1 - head->right / image_width;
+    values[F_margin_top] = head->top / image_height;
+    values[F_margin_bottom] = 1 - head->bottom / image_height;
+    int cut = 0;
+    for (int k = 0; k < CTX_SIDES; k++)
+        cut += head->sides[k].cut;
+    values[F_outline_cut_by_frame] = (double)cut / CTX_SIDES;
+}
+
+static int extract(void *workspace, const fos_image *image, const fos_region *region,
+                   double *values, fos_error *error)
+{
+    (void)region;
+    (void)error;
+    for (int i = 0; i < FEATURE_COUNT; i++)
+        values[i] = NAN;
+    values[F_image_width] = (double)image->size[0];
+    values[F_image_height] = (double)image->size[1];
+    if (ctx_find_head(workspace, image))
+        describe(workspace, image, values);
+    return 0;
+}
+
+static const fos_extractor api = {
+    .open = open_workspace, .features = list_features, .extract = extract, .close = free};
+
+const fos_plugin ctx_outline_plugin = {
+    FOS_EXTRACTOR(&api),
+    .name = "outline",
+    .summary = "The head's outline and framing alone: a control that measures shortcuts",
+    .state_version = 1,
+};

@@ -1,0 +1,16 @@
+/* The module's two extractors, and what they share beyond the head. */
+#ifndef CONTEXT_PLUGINS_H
+#define CONTEXT_PLUGINS_H
+
+#include <foschia/extractor.h>
+
+extern const fos_plugin ctx_context_plugin, ctx_outline_plugin;
+
+/* A zeroed workspace for the extractor `name`, to be closed with free. Refuses volumes. */
+void *ctx_open(const char *name, size_t bytes, int dimensions, fos_error *error);
+
+/* For lists of features, which give both an enumeration and the names. */
+#define CTX_ENUMERATOR(name) F_##name,
+#define CTX_NAME(name) #name,
+
+#endif
