@@ -24,6 +24,7 @@ include plugins/candidates/local.mk
 include plugins/cohort/local.mk
 include plugins/common/local.mk
 include plugins/extractor/local.mk
+include plugins/fitness/local.mk
 include plugins/inference/local.mk
 include plugins/learner/local.mk
 include plugins/moea/local.mk

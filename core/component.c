@@ -54,6 +54,15 @@ void fos_param_domain(const fos_param *param, char *text, size_t size)
     case FOS_TYPE_NAMES:
         snprintf(text, size, "a list of distinct names");
         break;
+    case FOS_TYPE_TEXT:
+        snprintf(text, size, "text");
+        break;
+    case FOS_TYPE_DATA:
+        snprintf(text, size, "a table");
+        break;
+    case FOS_TYPE_WEIGHTS:
+        snprintf(text, size, "\"equal\", \"balanced\", or a table of positive weights by class");
+        break;
     case FOS_TYPE_COMPONENT:
         snprintf(text, size, "a plugin of kind %s", param->kind);
         break;
@@ -158,6 +167,30 @@ static json_t *store_names(resolver *with, const fos_param *param, const json_t 
     return copy;
 }
 
+static bool are_weights(const json_t *value)
+{
+    const char *word = json_string_value(value);
+    if (word)
+        return strcmp(word, "equal") == 0 || strcmp(word, "balanced") == 0;
+    json_t *object = (json_t *)value;
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
+        if (json_number_value(json_object_iter_value(at)) <= 0)
+            return false;
+    return json_is_object(value);
+}
+
+/* The copy stays in the resolved spec, so the field may point into it. */
+static json_t *store_copy(const fos_param *param, const json_t *value, bool valid, void *field,
+                          fos_error *error)
+{
+    json_t *copy = valid ? made(json_deep_copy(value), error) : refuse(param, value, error);
+    if (param->type == FOS_TYPE_TEXT)
+        *(const char **)field = json_string_value(copy);
+    else
+        *(const json_t **)field = copy;
+    return copy;
+}
+
 static bool specifies(const json_t *spec, const char *kind)
 {
     const char *stated = json_string_value(json_object_get(spec, "kind"));
@@ -183,6 +216,13 @@ static json_t *store(resolver *with, const fos_param *param, const json_t *value
         return store_choices(param, value, field, error);
     case FOS_TYPE_NAMES:
         return store_names(with, param, value, field);
+    case FOS_TYPE_TEXT:
+        return store_copy(param, value, json_is_string(value), field, error);
+    case FOS_TYPE_DATA:
+        return store_copy(param, value, json_is_array(value) || json_is_object(value), field,
+                          error);
+    case FOS_TYPE_WEIGHTS:
+        return store_copy(param, value, are_weights(value), field, error);
     case FOS_TYPE_COMPONENT:
         return specifies(value, param->kind) ? resolve(with, param->kind, value, field)
                                              : refuse(param, value, error);

@@ -3,6 +3,7 @@ core_libfoschia_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(FOS_DEFS_LDFLAG
 core_libfoschia_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS)
 core_libfoschia_la_SOURCES = \
 	core/arena.c \
+	core/class_weights.c \
 	core/component.c \
 	core/error.c \
 	core/extraction.c \
@@ -14,17 +15,22 @@ core_libfoschia_la_SOURCES = \
 	core/image/paint.c \
 	core/image/paint.h \
 	core/image/region.c \
-	core/metrics.c \
+	core/metrics/measure.c \
+	core/metrics/ratio.h \
+	core/metrics/tally.c \
 	core/names.c \
+	core/noise.c \
 	core/random.c \
 	core/read.c \
 	core/registry.c \
+	core/rules/decision.c \
 	core/rules/evaluator.c \
 	core/rules/evaluator.h \
 	core/rules/pool.c \
 	core/rules/pool.h \
 	core/rules/rulebase.c \
 	core/rules/rulebase.h \
+	core/rules/snapshot.c \
 	core/rules/state.c \
 	core/rules/view.c \
 	core/rules/view.h \

@@ -1,24 +1,33 @@
 #include <foschia/table.h>
 
 #include <string.h>
+#include <strings.h>
+
+/* Check the arena for failure. */
+static const char **copy_names(fos_arena *arena, const char *const *names, size_t count)
+{
+    const char **copies = FOS_TAKE(arena, const char *, count);
+    for (size_t i = 0; i < count && !arena->failed; i++)
+        copies[i] = fos_arena_copy(arena, names[i]);
+    return copies;
+}
 
 fos_table *fos_table_new(size_t rows, size_t columns, const char *const *names, fos_error *error)
 {
     fos_arena arena = {0};
     fos_table *table = FOS_TAKE(&arena, fos_table, 1);
-    const char **copies = FOS_TAKE(&arena, const char *, columns);
+    const char **copies = copy_names(&arena, names, columns);
+    fos_names *categories = FOS_TAKE(&arena, fos_names, columns);
     double *values = fos_arena_take(&arena, rows, columns * sizeof(double));
     uint32_t *label = FOS_TAKE(&arena, uint32_t, rows);
     uint32_t *group = FOS_TAKE(&arena, uint32_t, rows);
-    for (size_t c = 0; c < columns && !arena.failed; c++)
-        copies[c] = fos_arena_copy(&arena, names[c]);
     if (arena.failed) {
         fos_arena_free(&arena);
         fos_error_set(error, "out of memory for a table of %zu rows and %zu columns", rows,
                       columns);
         return NULL;
     }
-    *table = (fos_table){rows, columns, copies, values, 0, label, group, arena};
+    *table = (fos_table){rows, columns, copies, values, categories, 0, NULL, label, group, arena};
     return table;
 }
 
@@ -26,6 +35,48 @@ void fos_table_free(fos_table *table)
 {
     if (table)
         fos_arena_free(&table->arena);
+}
+
+int fos_table_set_classes(fos_table *table, fos_names classes, fos_error *error)
+{
+    if (classes.count > FOS_MAX_CLASSES)
+        return fos_fail(error, "%zu classes; the limit is %d", classes.count, FOS_MAX_CLASSES);
+    table->classes = classes.count;
+    table->class_names = copy_names(&table->arena, classes.items, classes.count);
+    return table->arena.failed ? fos_fail_memory(error) : 0;
+}
+
+int fos_table_set_categories(fos_table *table, size_t column, fos_names categories,
+                             fos_error *error)
+{
+    if (categories.count > FOS_MAX_CATEGORIES)
+        return fos_fail(error, "'%s' has %zu categories; the limit is %d", table->names[column],
+                        categories.count, FOS_MAX_CATEGORIES);
+    table->categories[column] = (fos_names){
+        copy_names(&table->arena, categories.items, categories.count), categories.count};
+    return table->arena.failed ? fos_fail_memory(error) : 0;
+}
+
+int fos_table_recode(fos_table *table, size_t column, fos_names known, fos_error *error)
+{
+    fos_names own = table->categories[column];
+    if (!own.items != !known.items)
+        return fos_fail(error, "the model needs %s in '%s'", known.items ? "categories" : "numbers",
+                        table->names[column]);
+    if (!own.items)
+        return 0;
+    double codes[FOS_MAX_CATEGORIES] = {0};
+    for (size_t i = 0; i < own.count; i++) {
+        codes[i] = -1;
+        for (size_t k = 0; k < known.count; k++)
+            if (strcasecmp(own.items[i], known.items[k]) == 0)
+                codes[i] = (double)k;
+    }
+    double *values = fos_table_column(table, column);
+    for (size_t r = 0; r < table->rows; r++)
+        if (values[r] >= 0) /* neither missing nor unknown */
+            values[r] = codes[(size_t)values[r]];
+    return fos_table_set_categories(table, column, known, error);
 }
 
 static size_t pick(const size_t *indices, size_t i)
@@ -51,13 +102,23 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
     if (!part)
         return NULL;
 
+    int status = 0;
     for (size_t c = 0; c < column_count; c++) {
+        if (table->categories[pick(columns, c)].items)
+            status |= fos_table_set_categories(part, c, table->categories[pick(columns, c)], error);
         const double *from = fos_table_column(table, pick(columns, c));
         double *to = fos_table_column(part, c);
         for (size_t r = 0; r < row_count; r++)
             to[r] = from[pick(rows, r)];
     }
     part->classes = table->classes;
+    if (table->class_names)
+        status |=
+            fos_table_set_classes(part, (fos_names){table->class_names, table->classes}, error);
+    if (status) {
+        fos_table_free(part);
+        return NULL;
+    }
     for (size_t r = 0; r < row_count; r++) {
         part->label[r] = table->label[pick(rows, r)];
         part->group[r] = table->group[pick(rows, r)];

@@ -51,6 +51,7 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/record.lua \
 	lua/foschia/run_folder.lua \
 	lua/foschia/settings.lua \
+	lua/foschia/spelling.lua \
 	lua/foschia/split.lua \
 	lua/foschia/study.lua \
 	lua/foschia/summary.lua \

@@ -15,6 +15,10 @@ TESTS += $(C_TESTS)
 include tests/cohort/local.mk
 include tests/core/local.mk
 include tests/extractor/local.mk
+include tests/inference/local.mk
+include tests/learner/local.mk
 include tests/moea/local.mk
 include tests/reader/local.mk
+include tests/rules/local.mk
 include tests/selector/local.mk
+include tests/set/local.mk

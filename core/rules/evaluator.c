@@ -2,40 +2,36 @@
  * ordered by class, so each such sum is one contiguous run, and is pooled with the firing. */
 #include "evaluator.h"
 
-#include "pool.h"
-#include "view.h"
+#include <foschia/learner.h>
 
-#include <foschia/vector.h>
-
+#include <math.h>
 #include <string.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-struct fos_evaluator {
-    laid_out rows;
-    size_t floats; /* of all the planes of a condition or a rule */
-    pool memberships, firings;
-    fos_fired *fired;
-    float *scores, *best;
-    uint32_t *winner;
-    fos_arena arena;
-};
-
 fos_logic fos_logic_of(fos_component set, fos_component inference)
 {
     const fos_set *api = set.plugin->api;
-    return (fos_logic){set, inference, api->layout(set.params)};
+    const fos_inference *method = inference.plugin->api;
+    return (fos_logic){set, inference, api->layout(set.params),
+                       method->uses_genes && method->uses_genes(inference.params)};
 }
 
 fos_condition fos_condition_of(const fos_logic *logic, const fos_partition *partitions,
-                               size_t feature, size_t term)
+                               size_t feature, size_t term, fos_relation relation)
 {
     const fos_partition *partition = &partitions[feature];
-    fos_span span = {term > 0 ? partition->cores[term - 1] : -__builtin_inff(),
+    fos_condition condition = {.feature = (uint32_t)feature, .term = (uint16_t)term};
+    if (partition->crisp)
+        return condition;
+    /* An end term has its shoulder already. */
+    bool first = term == 0, last = term + 1 == partition->terms;
+    if (!(relation == FOS_AT_MOST && first) && !(relation == FOS_AT_LEAST && last))
+        condition.relation = (uint16_t)relation;
+    fos_span span = {first || relation == FOS_AT_MOST ? -INFINITY : partition->cores[term - 1],
                      partition->cores[term],
-                     term + 1 < partition->terms ? partition->cores[term + 1] : __builtin_inff()};
-    fos_condition condition = {.feature = (uint32_t)feature, .term = (uint32_t)term};
+                     last || relation == FOS_AT_LEAST ? INFINITY : partition->cores[term + 1]};
     const fos_set *set = logic->set.plugin->api;
     set->define(logic->set.params, span, partition->genes + term * logic->layout.genes,
                 condition.points);
@@ -43,15 +39,19 @@ fos_condition fos_condition_of(const fos_logic *logic, const fos_partition *part
 }
 
 fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
-                                 const fos_axis *axes, size_t max_rules, fos_error *error)
+                                 const fos_axis *axes, const json_t *class_weights,
+                                 size_t max_rules, fos_error *error)
 {
+    double weights[FOS_MAX_CLASSES];
+    if (table->classes && fos_weigh_classes(class_weights, table, weights, error))
+        return NULL;
     fos_arena arena = {0};
     fos_evaluator *evaluator = FOS_TAKE(&arena, fos_evaluator, 1);
-    laid_out rows = lay_out(logic, table, axes, &arena);
+    laid_out rows = lay_out(logic, table, axes, weights, &arena);
     size_t length = rows.view.length, floats = length * logic->layout.planes;
     /* A search returns to its parents' terms and rules. Larger pools gain nothing: they no longer
-     * fit the processor's cache. Prediction needs only one rule base at a time. */
-    size_t spare = table->classes ? 64 : 0;
+     * fit the processor's cache. A finished rule base is fired only once. */
+    size_t spare = axes ? 0 : 64;
     size_t terms = FOS_MAX_CONDITIONS + spare, firings = max_rules + spare;
     fos_evaluator made = {.rows = rows,
                           .floats = floats,
@@ -73,13 +73,13 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
 }
 
 fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
-                                 size_t max_rules, fos_error *error)
+                                 const json_t *class_weights, size_t max_rules, fos_error *error)
 {
     if (training->classes == 0 || training->rows == 0) {
         fos_error_set(error, "rules need training rows with classes");
         return NULL;
     }
-    return evaluator_on_axes(logic, training, NULL, max_rules, error);
+    return evaluator_on_axes(logic, training, NULL, class_weights, max_rules, error);
 }
 
 void fos_evaluator_free(fos_evaluator *evaluator)
@@ -98,6 +98,13 @@ size_t fos_evaluator_sorted(const fos_evaluator *evaluator, size_t feature, floa
     return view_sorted(&evaluator->rows.view, feature, values);
 }
 
+FOS_VECTORISED static void match_category(float category, const float *restrict values,
+                                          size_t length, float *restrict memberships)
+{
+    for (size_t i = 0; i < length; i++)
+        memberships[i] = values[i] == category ? 1 : 0;
+}
+
 const float *fos_evaluator_membership(fos_evaluator *evaluator, const fos_condition *condition)
 {
     bool found;
@@ -110,10 +117,14 @@ const float *fos_evaluator_membership(fos_evaluator *evaluator, const fos_condit
     const fos_view *view = &rows->view;
     const fos_set *set = view->logic->set.plugin->api;
     size_t feature = condition->feature, count = view->logic->layout.planes;
-    set->membership(view->logic->set.params, condition->points,
-                    view->values + feature * view->length, view->length, planes);
+    const float *values = view->values + feature * view->length;
+    bool crisp = view->table->categories[feature].items;
+    if (!crisp)
+        set->membership(view->logic->set.params, condition->points, values, view->length, planes);
     for (size_t p = 0; p < count; p++) {
         float *plane = planes + p * view->length;
+        if (crisp)
+            match_category(condition->term, values, view->length, plane);
         float unknown = count == 1 ? 0.5F : (float)(p % 2);
         for (size_t m = rows->missing_start[feature]; m < rows->missing_start[feature + 1]; m++)
             plane[rows->missing[m]] = unknown;
@@ -139,11 +150,12 @@ static void measure_confidence(const fos_view *view, const float *firing, float 
     size_t classes = view->table->classes;
     float total = 0;
     for (size_t c = 0; c < classes; c++) {
-        confidence[c] = 0;
+        float sums[FOS_MAX_PLANES] = {0};
         for (size_t p = 0; p < layout->planes; p++)
-            confidence[c] +=
-                layout->plane_weight[p] *
+            sums[p] =
                 sum(firing + p * view->length + view->start[c], fos_whole_lanes(view->count[c]));
+        confidence[c] =
+            view->weight[c] * fos_mean_of_planes(sums, 0, 1, layout->planes, layout->plane_weight);
         total += confidence[c];
     }
     for (size_t c = 0; c < classes && total > 0; c++)
@@ -177,6 +189,7 @@ const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *ru
         fos_fired *fired = &evaluator->fired[r];
         fired->firing = evaluator_firing(evaluator, &rules[r]);
         fired->consequent = rules[r].consequent;
+        fired->gene = rules[r].gene;
         fired->confidence = fired->firing + evaluator->floats;
         fired->support = fired->confidence[fired->consequent] *
                          fired->confidence[view->table->classes] / (float)view->table->rows;
@@ -193,41 +206,4 @@ const float *evaluator_scores(fos_evaluator *evaluator, const fos_fired *rules, 
     api->combine(logic->inference.params, &logic->layout, rules, count, class_index,
                  evaluator->rows.view.length, evaluator->scores);
     return evaluator->scores;
-}
-
-/* As fos_winner decides: a score must beat 0 and every earlier class's. */
-FOS_VECTORISED static void challenge(const float *restrict scores, uint32_t class_index,
-                                     size_t length, float *restrict best, uint32_t *restrict winner)
-{
-    if (class_index == 0) {
-        for (size_t i = 0; i < length; i++) {
-            winner[i] = scores[i] > 0 ? 0 : UINT32_MAX;
-            best[i] = scores[i];
-        }
-        return;
-    }
-    for (size_t i = 0; i < length; i++) {
-        uint32_t holder = winner[i];
-        winner[i] = scores[i] > best[i] ? class_index : holder;
-        best[i] = fos_max(best[i], scores[i]);
-    }
-}
-
-FOS_VECTORISED static uint32_t count_wins(const uint32_t *winner, size_t rows, uint32_t class_index)
-{
-    uint32_t wins = 0;
-    for (size_t i = 0; i < rows; i++)
-        wins += winner[i] == class_index;
-    return wins;
-}
-
-void fos_evaluator_hits(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
-                        size_t *hits)
-{
-    const fos_view *view = &evaluator->rows.view;
-    for (uint32_t c = 0; c < view->table->classes; c++)
-        challenge(evaluator_scores(evaluator, rules, count, c), c, view->length, evaluator->best,
-                  evaluator->winner);
-    for (uint32_t c = 0; c < view->table->classes; c++)
-        hits[c] = count_wins(evaluator->winner + view->start[c], view->count[c], c);
 }

@@ -1,12 +1,24 @@
-/* What a finished rule base needs of the evaluator, beyond what learners do. */
+/* The evaluator's insides, which decisions and finished rule bases share. */
 #ifndef CORE_RULES_EVALUATOR_H
 #define CORE_RULES_EVALUATOR_H
 
-#include <foschia/rules.h>
+#include "pool.h"
+#include "view.h"
 
-/* An evaluator for prediction: an unlabelled table, in its own order, on axes from training. */
+struct fos_evaluator {
+    laid_out rows;
+    size_t floats; /* of all the planes of a condition or a rule */
+    pool memberships, firings;
+    fos_fired *fired;
+    float *scores, *best;
+    uint32_t *winner; /* of each row; the number of classes where it is uncovered */
+    fos_arena arena;
+};
+
+/* On given axes, or else on the table's own. An unlabelled table keeps its order. */
 fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
-                                 const fos_axis *axes, size_t max_rules, fos_error *error);
+                                 const fos_axis *axes, const json_t *class_weights,
+                                 size_t max_rules, fos_error *error);
 
 /* A rule's planes. Those of the last `max_rules` rules stay valid. */
 const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule);

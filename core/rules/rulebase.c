@@ -1,8 +1,9 @@
-/* Builds a rule base from a learner's rules, and predicts with it. */
+/* Holds a rule base, and predicts with it. */
 #include "rulebase.h"
 
 #include "evaluator.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Rows predicted at once, so that memory does not grow with the table. */
@@ -13,12 +14,33 @@ static void free_rulebase(fos_model *model)
     fos_arena_free(&((rulebase *)model)->arena);
 }
 
+/* Some rows of the model's own features, in its order and with its categories' numbers. */
+static fos_table *take_variables(const rulebase *base, const fos_table *table, const size_t *rows,
+                                 size_t count, fos_error *error)
+{
+    size_t features = base->model.size.features, *columns = malloc(features * sizeof *columns);
+    int status = columns ? fos_table_find(table, base->names, features, columns, error)
+                         : fos_fail_memory(error);
+    fos_table *part = status ? NULL : fos_table_take(table, rows, count, columns, features, error);
+    free(columns);
+    for (size_t v = 0; part && v < features; v++) {
+        const variable *known = &base->variables[v];
+        fos_names categories = {known->crisp ? known->term_names : NULL, known->count};
+        if (fos_table_recode(part, v, categories, error)) {
+            fos_table_free(part);
+            return NULL;
+        }
+    }
+    return part;
+}
+
 static int score_tile(const rulebase *base, fos_table *tile, fos_fired *fired, double *scores,
                       fos_error *error)
 {
     size_t rules = base->model.size.rules, classes = base->model.classes;
     tile->classes = 0; /* keeps the rows in order, and the labels out of reach */
-    fos_evaluator *evaluator = evaluator_on_axes(&base->logic, tile, base->axes, rules, error);
+    fos_evaluator *evaluator =
+        evaluator_on_axes(&base->logic, tile, base->axes, NULL, rules, error);
     if (!evaluator)
         return -1;
     for (size_t r = 0; r < rules; r++) {
@@ -46,17 +68,14 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
 {
     const rulebase *base = (const rulebase *)model;
     fos_arena arena = {0};
-    size_t *columns = FOS_TAKE(&arena, size_t, model->size.features);
     size_t *rows = FOS_TAKE(&arena, size_t, TILE);
     fos_fired *fired = FOS_TAKE(&arena, fos_fired, model->size.rules);
-    int status = arena.failed
-                     ? fos_fail_memory(error)
-                     : fos_table_find(table, base->names, model->size.features, columns, error);
+    int status = arena.failed ? fos_fail_memory(error) : 0;
     for (size_t first = 0; first < table->rows && status == 0; first += TILE) {
         size_t count = 0;
         for (; count < TILE && first + count < table->rows; count++)
             rows[count] = first + count;
-        fos_table *tile = fos_table_take(table, rows, count, columns, model->size.features, error);
+        fos_table *tile = take_variables(base, table, rows, count, error);
         status = tile ? score_tile(base, tile, fired, scores + first * model->classes, error) : -1;
         fos_table_free(tile);
     }
@@ -89,14 +108,39 @@ rulebase *rulebase_allocate(const fos_logic *logic, size_t classes, size_t varia
     return base;
 }
 
-term *rulebase_set_variable(rulebase *base, size_t index, const char *name, fos_axis axis,
-                            size_t terms)
+int rulebase_set_variable(rulebase *base, size_t index, const char *name, fos_axis axis,
+                          variable about, size_t most_terms, fos_error *error)
 {
+    about.term_names = FOS_TAKE(&base->arena, const char *, most_terms);
+    about.terms = FOS_TAKE(&base->arena, term, most_terms);
     base->names[index] = fos_arena_copy(&base->arena, name);
     base->axes[index] = axis;
-    base->variables[index] = (variable){FOS_TAKE(&base->arena, term, terms), terms};
-    base->model.size.parameters += terms * base->logic.layout.parameters;
-    return base->arena.failed ? NULL : base->variables[index].terms;
+    base->variables[index] = about;
+    base->model.size.parameters += about.parameters;
+    return base->arena.failed ? fos_fail_memory(error) : 0;
+}
+
+term *rulebase_add_term(rulebase *base, size_t index, const char *name)
+{
+    variable *to = &base->variables[index];
+    to->term_names[to->count] = fos_arena_copy(&base->arena, name);
+    return base->arena.failed ? NULL : &to->terms[to->count++];
+}
+
+size_t rulebase_find_term(const variable *among, const char *name)
+{
+    size_t found = 0;
+    while (found < among->count && strcmp(among->term_names[found], name) != 0)
+        found++;
+    return found;
+}
+
+static void keep_weighing(rulebase *base, size_t index, const fos_fired *weighed, float *confidence)
+{
+    base->weighed[index] = *weighed;
+    base->weighed[index].firing = NULL;
+    base->weighed[index].confidence =
+        memcpy(confidence, weighed->confidence, base->model.classes * sizeof *confidence);
 }
 
 int rulebase_set_rule(rulebase *base, size_t index, const fos_condition *conditions, size_t length,
@@ -114,75 +158,26 @@ int rulebase_set_rule(rulebase *base, size_t index, const fos_condition *conditi
         for (size_t p = 0; p < base->logic.layout.points; p++)
             own[i].points[p] = (float)((points[p] - axis->origin) / axis->unit);
     }
-    base->rules[index] = (fos_rule){own, length, weighed->consequent};
-    base->weighed[index] = *weighed;
-    base->weighed[index].firing = NULL;
-    base->weighed[index].confidence =
-        memcpy(confidence, weighed->confidence, base->model.classes * sizeof *confidence);
+    base->rules[index] = (fos_rule){own, length, weighed->consequent, weighed->gene};
+    keep_weighing(base, index, weighed, confidence);
     base->model.size.conditions += length;
-    base->model.size.parameters += length + 1;
+    base->model.size.parameters += length + 1 + base->logic.tunes_weights;
     return 0;
 }
 
-static int copy_variable(rulebase *base, size_t index, const fos_view *view,
-                         const fos_partition *partitions, size_t feature, fos_error *error)
+int fos_rulebase_weigh(fos_model *model, const fos_table *training, const json_t *class_weights,
+                       fos_error *error)
 {
-    fos_axis axis = view->axes[feature];
-    size_t count = partitions[feature].terms;
-    term *terms = rulebase_set_variable(base, index, view->table->names[feature], axis, count);
-    if (!terms)
-        return fos_fail_memory(error);
-    for (size_t t = 0; t < count; t++) {
-        fos_condition condition = fos_condition_of(view->logic, partitions, feature, t);
-        terms[t].name = term_name(t, count);
-        for (size_t p = 0; p < view->logic->layout.points; p++)
-            terms[t].points[p] = axis.origin + axis.unit * condition.points[p];
-    }
-    return 0;
-}
-
-/* `number` gives each feature's variable, from 1, or 0 if no rule uses it. */
-static int copy_rules(rulebase *base, fos_evaluator *evaluator, const fos_partition *partitions,
-                      const fos_rule *rules, const uint32_t *number, fos_error *error)
-{
-    const fos_view *view = fos_evaluator_view(evaluator);
-    for (size_t f = 0; f < view->table->columns; f++)
-        if (number[f] && copy_variable(base, number[f] - 1, view, partitions, f, error))
-            return -1;
-    const fos_fired *fired = fos_evaluator_fire(evaluator, rules, base->model.size.rules);
-    for (size_t r = 0; r < base->model.size.rules; r++) {
-        fos_condition conditions[FOS_MAX_CONDITIONS];
-        for (size_t i = 0; i < rules[r].length; i++) {
-            conditions[i] = rules[r].conditions[i];
-            conditions[i].feature = number[conditions[i].feature] - 1;
-        }
-        if (rulebase_set_rule(base, r, conditions, rules[r].length, &fired[r], error))
-            return -1;
-    }
-    return 0;
-}
-
-fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *partitions,
-                            const fos_rule *rules, size_t count, fos_error *error)
-{
-    const fos_view *view = fos_evaluator_view(evaluator);
-    fos_arena scratch = {0};
-    uint32_t *number = FOS_TAKE(&scratch, uint32_t, view->table->columns), variables = 0;
-    if (!number) {
-        (void)fos_fail_memory(error);
-        return NULL;
-    }
-    for (size_t r = 0; r < count; r++)
-        for (size_t i = 0; i < rules[r].length; i++)
-            number[rules[r].conditions[i].feature] = 1;
-    for (size_t f = 0; f < view->table->columns; f++)
-        number[f] = number[f] ? ++variables : 0;
-
-    rulebase *base = rulebase_allocate(view->logic, view->table->classes, variables, count, error);
-    if (base && copy_rules(base, evaluator, partitions, rules, number, error)) {
-        free_rulebase(&base->model);
-        base = NULL;
-    }
-    fos_arena_free(&scratch);
-    return (fos_model *)base;
+    rulebase *base = (rulebase *)model;
+    fos_table *own = take_variables(base, training, NULL, 0, error);
+    /* One rule at a time, so that a large table needs room for only one firing. */
+    fos_evaluator *evaluator =
+        own ? evaluator_on_axes(&base->logic, own, base->axes, class_weights, 1, error) : NULL;
+    int status = evaluator ? 0 : -1;
+    for (size_t r = 0; evaluator && r < model->size.rules; r++)
+        keep_weighing(base, r, fos_evaluator_fire(evaluator, &base->rules[r], 1),
+                      (float *)base->weighed[r].confidence);
+    fos_evaluator_free(evaluator);
+    fos_table_free(own);
+    return status;
 }

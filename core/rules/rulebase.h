@@ -5,13 +5,15 @@
 #include <foschia/rulebase.h>
 
 typedef struct term {
-    const char *name;
     double points[FOS_MAX_POINTS]; /* in the feature's own unit */
 } term;
 
 typedef struct variable {
-    term *terms;
+    bool crisp;        /* its terms are categories */
+    size_t parameters; /* the numbers that define its partition */
     size_t count;
+    const char **term_names;
+    term *terms;
 } variable;
 
 typedef struct rulebase {
@@ -29,9 +31,15 @@ typedef struct rulebase {
 rulebase *rulebase_allocate(const fos_logic *logic, size_t classes, size_t variables, size_t rules,
                             fos_error *error);
 
-/* Returns the variable's terms for the caller to fill, or NULL when out of memory. */
-term *rulebase_set_variable(rulebase *base, size_t index, const char *name, fos_axis axis,
-                            size_t terms);
+/* Makes room for `most_terms`, which rulebase_add_term then adds. */
+int rulebase_set_variable(rulebase *base, size_t index, const char *name, fos_axis axis,
+                          variable about, size_t most_terms, fos_error *error);
+
+/* NULL when out of memory. */
+term *rulebase_add_term(rulebase *base, size_t index, const char *name);
+
+/* The number of terms if there is none of that name. */
+size_t rulebase_find_term(const variable *among, const char *name);
 
 /* Reads only `feature` and `term` of each condition; the variables give the points. */
 int rulebase_set_rule(rulebase *base, size_t index, const fos_condition *conditions, size_t length,
@@ -40,7 +48,8 @@ int rulebase_set_rule(rulebase *base, size_t index, const fos_condition *conditi
 json_t *rulebase_save(const fos_model *model, const char *const *class_names);
 void rulebase_describe(const fos_model *model, const char *const *class_names, FILE *out);
 
-/* The word for one of a partition's terms, such as "very low". */
-const char *term_name(size_t index, size_t terms);
+/* The words for a condition on a partition of `terms`, such as "at least high". */
+enum { TERM_NAME_SIZE = 32 };
+const char *term_name(const fos_condition *condition, size_t terms, char text[TERM_NAME_SIZE]);
 
 #endif

@@ -16,17 +16,27 @@ static json_t *appended(json_t *array, json_t *item)
 
 static json_t *save_variable(const rulebase *base, size_t index)
 {
+    const variable *saved = &base->variables[index];
     json_t *terms = json_array();
-    for (size_t t = 0; t < base->variables[index].count; t++) {
-        const term *saved = &base->variables[index].terms[t];
+    for (size_t t = 0; t < saved->count; t++) {
+        if (saved->crisp) {
+            terms = appended(terms, json_string(saved->term_names[t]));
+            continue;
+        }
         json_t *points = json_array();
-        for (const double *at = saved->points; at < saved->points + base->logic.layout.points; at++)
-            points = appended(points,
-                              isinf(*at) ? json_string(*at < 0 ? "-inf" : "inf") : json_real(*at));
-        terms = appended(terms, json_pack("{ss so}", "name", saved->name, "points", points));
+        for (size_t p = 0; p < base->logic.layout.points; p++) {
+            double point = saved->terms[t].points[p];
+            points = appended(points, isinf(point) ? json_string(point < 0 ? "-inf" : "inf")
+                                                   : json_real(point));
+        }
+        terms =
+            appended(terms, json_pack("{ss so}", "name", saved->term_names[t], "points", points));
     }
-    return json_pack("{ss sf sf so}", "name", base->names[index], "origin",
-                     base->axes[index].origin, "unit", base->axes[index].unit, "terms", terms);
+    if (saved->crisp)
+        return json_pack("{ss so}", "name", base->names[index], "categories", terms);
+    return json_pack("{ss sf sf si so}", "name", base->names[index], "origin",
+                     base->axes[index].origin, "unit", base->axes[index].unit, "parameters",
+                     (int)saved->parameters, "terms", terms);
 }
 
 static json_t *save_rule(const rulebase *base, size_t index, const char *const *class_names)
@@ -37,7 +47,7 @@ static json_t *save_rule(const rulebase *base, size_t index, const char *const *
     for (const fos_condition *at = rule->conditions; at < rule->conditions + rule->length; at++)
         conditions =
             appended(conditions, json_pack("[ss]", base->names[at->feature],
-                                           base->variables[at->feature].terms[at->term].name));
+                                           base->variables[at->feature].term_names[at->term]));
     for (size_t c = 0; c < base->model.classes; c++)
         confidence = appended(confidence, json_real(weighed->confidence[c]));
     return json_pack("{so ss sf sf so}", "if", conditions, "then", class_names[rule->consequent],
@@ -65,43 +75,53 @@ static double load_point(const json_t *point)
     return json_is_number(point) ? json_number_value(point) : NAN;
 }
 
-static int load_term(rulebase *base, const fos_axis *axis, json_t *saved, term *loaded,
-                     fos_error *error)
+static int load_term(rulebase *base, size_t index, json_t *saved, fos_error *error)
 {
     const char *name;
-    json_t *points;
+    json_t *points = NULL;
     json_error_t cause;
-    if (json_unpack_ex(saved, &cause, 0, "{ss so}", "name", &name, "points", &points))
+    bool crisp = base->variables[index].crisp;
+    if (crisp ? json_unpack_ex(saved, &cause, 0, "s", &name)
+              : json_unpack_ex(saved, &cause, 0, "{ss so}", "name", &name, "points", &points))
         return fos_fail(error, "%s", cause.text);
-    size_t count = base->logic.layout.points;
+    size_t count = crisp ? 0 : base->logic.layout.points;
     if (json_array_size(points) != count)
         return fos_fail(error, "the term '%s' needs %zu points", name, count);
+    term *loaded = rulebase_add_term(base, index, name);
+    if (!loaded)
+        return fos_fail_memory(error);
+    const fos_axis *axis = &base->axes[index];
     for (size_t p = 0; p < count; p++) {
         double point = loaded->points[p] = load_point(json_array_get(points, p));
         if (!isinf(point) && !(fabs(point - axis->origin) / axis->unit <= FLT_MAX / 4))
             return fos_fail(error, "point %zu of the term '%s' is not a number on its axis", p + 1,
                             name);
     }
-    loaded->name = fos_arena_copy(&base->arena, name);
-    return loaded->name ? 0 : fos_fail_memory(error);
+    return 0;
 }
 
 static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error *error)
 {
     const char *name;
-    fos_axis axis;
-    json_t *terms;
+    fos_axis axis = {0, 1};
+    int parameters = 0;
+    json_t *terms = json_object_get(saved, "categories");
+    bool crisp = terms;
     json_error_t cause;
-    if (json_unpack_ex(saved, &cause, 0, "{ss sF sF so}", "name", &name, "origin", &axis.origin,
-                       "unit", &axis.unit, "terms", &terms))
+    if (crisp ? json_unpack_ex(saved, &cause, 0, "{ss}", "name", &name)
+              : json_unpack_ex(saved, &cause, 0, "{ss sF sF si so}", "name", &name, "origin",
+                               &axis.origin, "unit", &axis.unit, "parameters", &parameters, "terms",
+                               &terms))
         return fos_fail(error, "%s", cause.text);
-    if (axis.unit <= 0)
-        return fos_fail(error, "the unit must be above 0");
-    term *loaded = rulebase_set_variable(base, index, name, axis, json_array_size(terms));
-    if (!loaded)
-        return fos_fail_memory(error);
+    if (axis.unit <= 0 || parameters < 0)
+        return fos_fail(error, "the unit must be above 0, and the parameters not below");
+    if (json_array_size(terms) > FOS_MAX_CATEGORIES)
+        return fos_fail(error, "more than %d terms", FOS_MAX_CATEGORIES);
+    variable about = {.crisp = crisp, .parameters = (size_t)parameters};
+    if (rulebase_set_variable(base, index, name, axis, about, json_array_size(terms), error))
+        return -1;
     for (size_t t = 0; t < json_array_size(terms); t++)
-        if (load_term(base, &axis, json_array_get(terms, t), &loaded[t], error))
+        if (load_term(base, index, json_array_get(terms, t), error))
             return -1;
     return 0;
 }
@@ -113,12 +133,10 @@ static int load_condition(const rulebase *base, json_t *saved, fos_condition *lo
     if (json_unpack(saved, "[ss!]", &feature, &name))
         return fos_fail(error, "a condition is a list of a variable and a term");
     for (uint32_t v = 0; v < base->model.size.features; v++) {
-        for (uint32_t t = 0; t < base->variables[v].count; t++) {
-            if (strcmp(base->names[v], feature) == 0 &&
-                strcmp(base->variables[v].terms[t].name, name) == 0) {
-                *loaded = (fos_condition){.feature = v, .term = t};
-                return 0;
-            }
+        size_t found = rulebase_find_term(&base->variables[v], name);
+        if (strcmp(base->names[v], feature) == 0 && found < base->variables[v].count) {
+            *loaded = (fos_condition){.feature = v, .term = (uint16_t)found};
+            return 0;
         }
     }
     return fos_fail(error, "no variable '%s' has a term '%s'", feature, name);
@@ -160,6 +178,7 @@ static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_name
     if (load_measure(json_object_get(saved, "weight"), "the weight", &weighed.weight, error) ||
         load_measure(json_object_get(saved, "support"), "the support", &weighed.support, error))
         return -1;
+    weighed.gene = weighed.weight;
     return rulebase_set_rule(base, index, conditions, length, &weighed, error);
 }
 

@@ -68,7 +68,7 @@ static size_t place_rows(const fos_table *table, size_t segments, size_t *start,
 }
 
 laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis *axes,
-                 fos_arena *arena)
+                 const double *class_weights, fos_arena *arena)
 {
     size_t missing = 0;
     for (size_t i = 0; i < table->rows * table->columns; i++)
@@ -78,6 +78,7 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
                      .missing_start = FOS_TAKE(arena, size_t, table->columns + 1)};
     size_t *start = FOS_TAKE(arena, size_t, made.segments);
     size_t *count = FOS_TAKE(arena, size_t, made.segments);
+    float *weight = FOS_TAKE(arena, float, table->classes);
     size_t *position = FOS_TAKE(arena, size_t, table->rows);
     double *sorted = FOS_TAKE(arena, double, axes ? 0 : table->rows);
     fos_axis *own_axes = FOS_TAKE(arena, fos_axis, table->columns);
@@ -88,10 +89,14 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
     if (!values)
         return made;
 
+    for (size_t c = 0; c < table->classes; c++)
+        weight[c] = (float)class_weights[c];
     missing = 0;
     for (size_t f = 0; f < table->columns; f++) {
         const double *column = fos_table_column(table, f);
-        own_axes[f] = axes ? axes[f] : measure_axis(column, table->rows, sorted);
+        own_axes[f] = table->categories[f].items ? (fos_axis){0, 1}
+                      : axes                     ? axes[f]
+                                                 : measure_axis(column, table->rows, sorted);
         for (size_t r = 0; r < table->rows; r++) {
             if (isnan(column[r]))
                 made.missing[missing++] = position[r];
@@ -100,6 +105,6 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
         }
         made.missing_start[f + 1] = missing;
     }
-    made.view = (fos_view){logic, table, length, start, count, own_axes, values};
+    made.view = (fos_view){logic, table, length, start, count, weight, own_axes, values};
     return made;
 }

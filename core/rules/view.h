@@ -13,7 +13,7 @@ typedef struct laid_out {
 
 /* Without `axes`, measures them on the table. Check the arena for failure. */
 laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis *axes,
-                 fos_arena *arena);
+                 const double *class_weights, fos_arena *arena);
 
 /* As fos_evaluator_sorted. */
 size_t view_sorted(const fos_view *view, size_t feature, float *values);

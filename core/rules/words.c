@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-const char *term_name(size_t index, size_t terms)
+static const char *level_name(size_t index, size_t terms)
 {
     /* Each half of a partition, from its end to the middle. */
     static const char *const halves[FOS_MAX_TERMS / 2][FOS_MAX_TERMS / 2][2] = {
@@ -21,6 +21,14 @@ const char *term_name(size_t index, size_t terms)
     return halves[terms / 2 - 1][high ? terms - 1 - index : index][high];
 }
 
+const char *term_name(const fos_condition *condition, size_t terms, char text[TERM_NAME_SIZE])
+{
+    static const char *const relations[] = {"", "at least ", "at most "};
+    snprintf(text, TERM_NAME_SIZE, "%s%s", relations[condition->relation],
+             level_name(condition->term, terms));
+    return text;
+}
+
 static void describe_rule(const rulebase *base, size_t index, const char *const *class_names,
                           FILE *out)
 {
@@ -30,7 +38,7 @@ static void describe_rule(const rulebase *base, size_t index, const char *const 
     for (size_t i = 0; i < rule->length; i++) {
         const fos_condition *condition = &rule->conditions[i];
         fprintf(out, "%s %s is %s\n", i ? "     AND " : " IF  ", base->names[condition->feature],
-                base->variables[condition->feature].terms[condition->term].name);
+                base->variables[condition->feature].term_names[condition->term]);
     }
     fprintf(out, "     THEN %s  (confidence %.0f%%, support %.1f%%)\n",
             class_names[rule->consequent], 100 * weighed->confidence[rule->consequent],
@@ -57,7 +65,7 @@ static void describe_variable(const rulebase *base, size_t index, FILE *out)
         const term *shown = &base->variables[index].terms[t];
         if (!is_used(base, index, t))
             continue;
-        fprintf(out, "     %-11s", shown->name);
+        fprintf(out, "     %-18s", base->variables[index].term_names[t]);
         for (size_t p = 0; p < base->logic.layout.points; p++)
             fprintf(out, "%s%.*g", p ? ", " : " ", digits, shown->points[p]);
         fputc('\n', out);
@@ -71,5 +79,6 @@ void rulebase_describe(const fos_model *model, const char *const *class_names, F
         describe_rule(base, r, class_names, out);
     fprintf(out, "\nThe points of each term (set.%s):\n", base->logic.set.plugin->name);
     for (size_t v = 0; v < model->size.features; v++)
-        describe_variable(base, v, out);
+        if (!base->variables[v].crisp)
+            describe_variable(base, v, out);
 }

@@ -183,33 +183,81 @@ static int scores_row(lua_State *L)
     return (int)all->classes + 1;
 }
 
-static int scores_measure(lua_State *L)
+static const fos_table *check_truth(lua_State *L, const scores *all)
 {
-    const scores *all = check_owned(L, 1, SCORES);
     const fos_table *truth = check_training(L, 2);
     luaL_argcheck(L, truth->rows == all->rows && truth->classes == all->classes, 2,
                   "not the table that was scored");
-    fos_metrics metrics;
-    fos_error error;
-    if (fos_measure(all->values, truth->label, all->rows, all->classes, &metrics, &error))
-        raise_error(L, &error);
+    return truth;
+}
+
+static void set_class_metrics(lua_State *L, const fos_tally *tally)
+{
+    set_number(L, "uncovered", tally->uncovered / tally->total);
     lua_newtable(L);
-    set_number(L, "accuracy", metrics.accuracy);
-    set_number(L, "balanced_accuracy", metrics.balanced_accuracy);
-    set_number(L, "macro_f1", metrics.macro_f1);
-    set_number(L, "mcc", metrics.mcc);
-    set_number(L, "auc", metrics.auc);
-    set_number(L, "uncovered", metrics.uncovered);
-    lua_newtable(L);
-    for (size_t c = 0; c < all->classes; c++) {
+    for (size_t c = 0; c < tally->classes; c++) {
+        fos_class_metrics of_class = fos_tally_class(tally, c);
         lua_newtable(L);
-        set_number(L, "precision", metrics.of_class[c].precision);
-        set_number(L, "recall", metrics.of_class[c].recall);
-        set_number(L, "f1", metrics.of_class[c].f1);
+        set_number(L, "precision", of_class.precision);
+        set_number(L, "recall", of_class.recall);
+        set_number(L, "f1", of_class.f1);
         lua_rawseti(L, -2, (lua_Integer)c + 1);
     }
     lua_setfield(L, -2, "of_class");
+}
+
+static const char *const metric_names[FOS_METRIC_COUNT] = {[FOS_ACCURACY] = "accuracy",
+                                                           [FOS_BALANCED_ACCURACY] =
+                                                               "balanced_accuracy",
+                                                           [FOS_MACRO_F1] = "macro_f1",
+                                                           [FOS_MCC] = "mcc",
+                                                           [FOS_SENSITIVITY] = "sensitivity",
+                                                           [FOS_SPECIFICITY] = "specificity",
+                                                           [FOS_AUC] = "auc"};
+
+static void push_metrics(lua_State *L, const double *metrics, const fos_tally *tally)
+{
+    lua_newtable(L);
+    for (size_t m = 0; m < FOS_METRIC_COUNT; m++)
+        set_number(L, metric_names[m], metrics[m]);
+    set_class_metrics(L, tally);
+}
+
+/* Without the AUC, whose sort costs more than the rest together. */
+static int scores_tally(lua_State *L)
+{
+    const scores *all = check_owned(L, 1, SCORES);
+    const fos_table *truth = check_truth(L, all);
+    fos_measures measures;
+    fos_tally_scores(&measures.tally, all->values, truth);
+    fos_tally_metrics(&measures.tally, FOS_NO_POSITIVE, measures.metrics);
+    push_metrics(L, measures.metrics, &measures.tally);
     return 1;
+}
+
+static int scores_measure(lua_State *L)
+{
+    const scores *all = check_owned(L, 1, SCORES);
+    const fos_table *truth = check_truth(L, all);
+    size_t positive = lua_isnoneornil(L, 3) ? FOS_NO_POSITIVE : check_position(L, 3, all->classes);
+    double *influence = push_memory(L, all->rows, FOS_METRIC_COUNT * sizeof *influence);
+    fos_measures measures;
+    size_t groups;
+    fos_error error;
+    if (fos_measure(all->values, truth, positive, &measures, influence, &groups, &error))
+        raise_error(L, &error);
+    push_metrics(L, measures.metrics, &measures.tally);
+    lua_newtable(L);
+    for (size_t m = 0; m < FOS_METRIC_COUNT; m++) {
+        luaL_Buffer packed;
+        luaL_buffinit(L, &packed);
+        for (size_t g = 0; g < groups; g++)
+            luaL_addlstring(&packed, (const char *)&influence[g * FOS_METRIC_COUNT + m],
+                            sizeof(double));
+        luaL_pushresult(&packed);
+        lua_setfield(L, -2, metric_names[m]);
+    }
+    return 2;
 }
 
 void open_models(lua_State *L)
@@ -220,7 +268,7 @@ void open_models(lua_State *L)
                                      {"size", model_size},
                                      {NULL, NULL}};
     static const luaL_Reg scored[] = {
-        {"row", scores_row}, {"measure", scores_measure}, {NULL, NULL}};
+        {"row", scores_row}, {"tally", scores_tally}, {"measure", scores_measure}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"selector_learns", selector_learns},
                                          {"select", select_features},
                                          {"fit", fit_models},

@@ -77,23 +77,64 @@ static int sheet_line(lua_State *L)
     return 1;
 }
 
-static int sheet_table(lua_State *L)
+static int new_table(lua_State *L)
 {
-    const fos_sheet *sheet = check_owned(L, 1, SHEET);
-    size_t count;
-    const size_t *columns = check_positions(L, 2, fos_sheet_columns(sheet), &count);
-    fos_names names = check_names(L, 3);
-    luaL_argcheck(L, names.count == count, 3, "a name for each column");
-    fos_table *table = push_new_table(L, fos_sheet_rows(sheet), names);
+    lua_Integer rows = luaL_checkinteger(L, 1);
+    luaL_argcheck(L, rows >= 0, 1, "negative");
+    push_new_table(L, (size_t)rows, check_names(L, 2));
+    return 1;
+}
+
+static int table_read_numbers(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    double *values = fos_table_column(table, check_position(L, 2, table->columns));
+    const fos_sheet *sheet = check_owned(L, 3, SHEET);
+    luaL_argcheck(L, fos_sheet_rows(sheet) == table->rows, 3, "has other rows than the table");
     fos_error error;
-    for (size_t c = 0; c < count; c++) {
-        if (fos_sheet_numbers(sheet, columns[c], fos_table_column(table, c), &error)) {
-            luaL_pushfail(L);
-            lua_pushstring(L, error.message);
-            lua_pushstring(L, names.items[c]);
-            return 3;
-        }
-    }
+    if (!fos_sheet_numbers(sheet, check_position(L, 4, fos_sheet_columns(sheet)), values, &error))
+        return 0;
+    lua_pushstring(L, error.message);
+    return 1;
+}
+
+static int table_set_categories(lua_State *L)
+{
+    fos_table *table = check_owned(L, 1, TABLE);
+    size_t column = check_position(L, 2, table->columns), count;
+    fos_names categories = check_names(L, 3);
+    const size_t *codes = check_positions(L, 4, categories.count + 1, &count);
+    luaL_argcheck(L, count == table->rows, 4, "one for each row");
+    fos_error error;
+    if (fos_table_set_categories(table, column, categories, &error))
+        raise_error(L, &error);
+    for (size_t r = 0; r < count; r++)
+        fos_table_column(table, column)[r] = codes[r] < categories.count ? (double)codes[r] : NAN;
+    return 0;
+}
+
+static int table_categories(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    fos_names categories = table->categories[check_position(L, 2, table->columns)];
+    if (!categories.items)
+        return 0;
+    push_names(L, categories.items, categories.count);
+    return 1;
+}
+
+static int table_with_noise(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE), *training = check_owned(L, 2, TABLE);
+    luaL_argcheck(L, table->columns == training->columns, 2, "has other columns");
+    double level = luaL_checknumber(L, 3);
+    uint64_t seed = (uint64_t)luaL_checkinteger(L, 4);
+    fos_error error;
+    fos_table **noisy = push_table_owner(L);
+    *noisy = fos_table_take(table, NULL, 0, NULL, 0, &error);
+    if (!*noisy)
+        raise_error(L, &error);
+    fos_table_add_noise(*noisy, training, level, seed);
     return 1;
 }
 
@@ -159,11 +200,14 @@ static int table_take(lua_State *L)
 static int table_label(lua_State *L)
 {
     fos_table *table = check_owned(L, 1, TABLE);
-    size_t classes = check_position(L, 2, FOS_MAX_CLASSES) + 1, labelled, grouped;
-    const size_t *labels = check_positions(L, 3, classes, &labelled);
+    fos_names classes = check_names(L, 2);
+    size_t labelled, grouped;
+    const size_t *labels = check_positions(L, 3, classes.count, &labelled);
     const size_t *groups = check_positions(L, 4, UINT32_MAX, &grouped);
     luaL_argcheck(L, labelled == table->rows && grouped == table->rows, 3, "one for each row");
-    table->classes = classes;
+    fos_error error;
+    if (fos_table_set_classes(table, classes, &error))
+        raise_error(L, &error);
     for (size_t r = 0; r < table->rows; r++) {
         table->label[r] = (uint32_t)labels[r];
         table->group[r] = (uint32_t)groups[r];
@@ -173,19 +217,27 @@ static int table_label(lua_State *L)
 
 void open_tables(lua_State *L)
 {
-    static const luaL_Reg sheet[] = {{"rows", sheet_rows},   {"names", sheet_names},
-                                     {"cell", sheet_cell},   {"line", sheet_line},
-                                     {"table", sheet_table}, {NULL, NULL}};
+    static const luaL_Reg sheet[] = {{"rows", sheet_rows},
+                                     {"names", sheet_names},
+                                     {"cell", sheet_cell},
+                                     {"line", sheet_line},
+                                     {NULL, NULL}};
     static const luaL_Reg table[] = {{"rows", table_rows},
                                      {"names", table_names},
                                      {"value", table_value},
                                      {"format_row", table_format_row},
                                      {"take", table_take},
                                      {"label", table_label},
+                                     {"read_numbers", table_read_numbers},
+                                     {"set_categories", table_set_categories},
+                                     {"categories", table_categories},
+                                     {"with_noise", table_with_noise},
                                      {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"read_sheet", read_sheet}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"read_sheet", read_sheet}, {"new_table", new_table}, {NULL, NULL}};
     define_type(L, SHEET, sheet);
     define_type(L, TABLE, table);
     luaL_setfuncs(L, functions, 0);
+    set_count(L, "max_categories", FOS_MAX_CATEGORIES);
     set_count(L, "max_classes", FOS_MAX_CLASSES);
 }

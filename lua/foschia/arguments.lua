@@ -7,7 +7,9 @@ local settings = require "foschia.settings"
 local arguments = {}
 
 ---Every recipe takes these without declaring them. They say how to read and split the data.
-local GENERAL = { "class", "fold", "folds", "id", "ignore", "keep_columns", "patient", "site" }
+local GENERAL = {
+  "categorical", "class", "fold", "folds", "id", "ignore", "keep_columns", "patient", "site",
+}
 
 ---@param words string[]
 function arguments.parse(words)

@@ -3,6 +3,7 @@ local check = require "foschia.check"
 local csv = require "foschia.csv"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local spelling = require "foschia.spelling"
 
 local columns = {}
 
@@ -68,6 +69,7 @@ end
 ---@field role table<string, integer> the column that has each role
 ---@field others integer[] those with no role, and not ignored
 ---@field kept table<integer, true> those that the user says are features
+---@field categorical table<integer, true> and those that the user says are categorical
 local Columns = {}
 Columns.__index = Columns
 
@@ -144,27 +146,59 @@ function Columns:refuse_identifier(column)
     .. "(keep_columns=%s)", self.path, column, name, name, name, name, name)
 end
 
----The features to learn from: every column that has no role.
+---@param column integer
+---@return boolean
+function Columns:holds_only_words(column)
+  for row = 1, self.sheet:rows() do
+    local text, is_missing = self:cell(row, column)
+    if not is_missing and (text:find "^[+%-]?[%d.,]*%d[%d.,]*$" or tonumber(text)) then
+      return false
+    end
+  end
+  return true
+end
+
+---@param features foschia.Table
+---@param position integer
+---@param column integer
+---@param most integer categories; more mean that it is an identifier or free text
+function Columns:read_categories(features, position, column, most)
+  local cells = {}
+  for row = 1, self.sheet:rows() do
+    local text, is_missing = self:cell(row, column)
+    -- A model finds its categories by name, so 1 and 1.0 need the same one in every file.
+    cells[row] = is_missing and "" or text:find "^%d" and spelling.key(text) or text
+  end
+  local codes, categories = spelling.number(cells)
+  if #categories > most then
+    check.fail("%s: the column '%s' has %d different texts, such as '%s': too many to be "
+      .. "categories. If it is an identifier or a note, say ignore=%s", self.path,
+      self.names[column], #categories, categories[1], self.names[column])
+  end
+  features:set_categories(position, categories, codes)
+end
+
+---The features to learn from: every column that has no role. One that holds words is categorical.
 ---@return foschia.Table
 function Columns:features()
   if #self.others == 0 then
     check.fail("%s: there are no features, and no columns 'image' and 'mask' to extract them from",
       self.path)
   end
-  local names = lists.map(self.others, function(column)
-    local name = self.names[column]
-    if not self.kept[column] and (names_a_person(name) or names_a_record(name)) then
-      self:refuse_identifier(column)
-    end
-    return name
-  end)
-  local features, problem, name = self.sheet:table(self.others, names)
-  if not features then
-    error(("%s: %s. If the column is no feature, say ignore=%s"):format(self.path, problem, name), 0)
-  end
+  local names = lists.map(self.others, function(column) return self.names[column] end)
+  local features = native.new_table(self.sheet:rows(), names)
   for position, column in ipairs(self.others) do
-    if not self.kept[column] and counts_rows(features, position) then
+    local name, trusted = names[position], self.kept[column] or self.categorical[column]
+    local problem = features:read_numbers(position, self.sheet, column)
+    if not trusted and (names_a_person(name) or names_a_record(name)
+      or not problem and counts_rows(features, position)) then
       self:refuse_identifier(column)
+    elseif self.categorical[column] or problem and self:holds_only_words(column) then
+      local most = trusted and math.huge or math.max(self.sheet:rows() // 2, 4)
+      self:read_categories(features, position, column, math.min(most, native.max_categories))
+    elseif problem then
+      check.fail("%s: %s. If the column holds categories, say categorical=%s; if it is no feature, "
+        .. "ignore=%s", self.path, problem, name, name)
     end
   end
   return features
@@ -172,13 +206,23 @@ end
 
 ---The features that a model needs, in any order and among any other columns.
 ---@param names string[]
+---@param categorical string[] those of them that are
 ---@return foschia.Table
-function Columns:features_named(names)
-  local found = lists.map(names, function(name)
-    return self:require(name, "for a feature that the model needs")
-  end)
-  local features, problem = self.sheet:table(found, names)
-  return features or check.fail("%s: %s", self.path, problem)
+function Columns:features_named(names, categorical)
+  local features = native.new_table(self.sheet:rows(), names)
+  local is_categorical = lists.positions(categorical)
+  for position, name in ipairs(names) do
+    local column = self:require(name, "for a feature that the model needs")
+    if is_categorical[name] then
+      self:read_categories(features, position, column, native.max_categories)
+    else
+      local problem = features:read_numbers(position, self.sheet, column)
+      if problem then
+        check.fail("%s: %s", self.path, problem)
+      end
+    end
+  end
+  return features
 end
 
 ---@param dataset foschia.Dataset
@@ -192,6 +236,7 @@ function columns.read(dataset)
     role = {},
     others = {},
     kept = {},
+    categorical = {},
   }, Columns)
   local ignored, taken = {}, {}
   for _, name in ipairs(dataset.ignore or {}) do
@@ -199,6 +244,9 @@ function columns.read(dataset)
   end
   for _, name in ipairs(dataset.keep_columns or {}) do
     self.kept[self:require(name, "to keep")] = true
+  end
+  for _, name in ipairs(dataset.categorical or {}) do
+    self.categorical[self:require(name, "for categorical=")] = true
   end
   for _, role in ipairs(ROLES) do
     local column = dataset[role] and self:require(dataset[role], "for " .. role .. "=")

@@ -19,6 +19,7 @@ local dataset = {}
 ---@field mask string?
 ---@field ignore string[]?
 ---@field keep_columns string[]?
+---@field categorical string[]?
 ---@field [string] any the column that has each role
 
 ---The rows of a data set. Its features come later, from `columns` or by extraction.
@@ -44,6 +45,7 @@ local OPTIONS = {
   class = check.text,
   ignore = check.names,
   keep_columns = check.names,
+  categorical = check.names,
 }
 
 ---@param path string

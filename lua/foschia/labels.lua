@@ -3,16 +3,9 @@ local check = require "foschia.check"
 local dataset = require "foschia.dataset"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local spelling = require "foschia.spelling"
 
 local labels = {}
-
----The same for spellings that a spreadsheet or a typist makes of one value: "P01" and "p01", or
----"007", "7" and "7.0".
----@param text string
----@return string
-local function key_of(text)
-  return text:match "^0*(%d+)[.,]0+$" or text:match "^0*(%d+)$" or text:lower()
-end
 
 ---@param cases foschia.Cases
 ---@param cells string[]
@@ -37,17 +30,7 @@ end
 ---@return string[] names in natural order, each as it is first spelt
 function labels.number(cases, cells, role)
   refuse_gaps(cases, cells, role)
-  local spellings, first = lists.distinct(cells), {}
-  local names = lists.distinct(lists.map(spellings, function(text)
-    first[key_of(text)] = first[key_of(text)] or text
-    return first[key_of(text)]
-  end))
-  table.sort(names, lists.natural_order)
-  local position = lists.positions(names)
-  for _, text in ipairs(spellings) do
-    position[text] = position[first[key_of(text)]]
-  end
-  return lists.map(cells, function(text) return position[text] end), names
+  return spelling.number(cells)
 end
 
 ---@param cases foschia.Cases

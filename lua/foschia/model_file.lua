@@ -14,6 +14,7 @@ local MAX_BYTES = 256 << 20
 ---@class foschia.Saved
 ---@field classes string[]
 ---@field features string[] what the learner needs
+---@field categorical string[] those of them that are
 ---@field extractors foschia.Spec[]
 ---@field model foschia.Model
 ---@field synthetic boolean
@@ -60,6 +61,7 @@ function model_file.encode(stages, fitted, position, about)
     foschia = native.version,
     classes = about.classes,
     features = fitted.features,
+    categorical = fitted.categorical[1] and fitted.categorical,
     synthetic = about.synthetic,
     stages = saved,
   }, true) .. "\n"
@@ -108,6 +110,7 @@ local function decode(saved)
   return {
     classes = saved.classes,
     features = saved.features,
+    categorical = check.names.accepts(saved.categorical) and saved.categorical or {},
     extractors = stages.extractors,
     model = native.load_model(stages.learner, saved.stages[#specs].state or {}, saved.classes),
     synthetic = saved.synthetic == true,

@@ -14,6 +14,7 @@ local pipeline = {}
 ---@class foschia.Fitted
 ---@field selections string[][] what each selector kept
 ---@field features string[] what the learner saw
+---@field categorical string[] those of them that are
 ---@field models foschia.Model[]
 ---@field chosen integer
 ---@field is_front boolean
@@ -73,9 +74,14 @@ function pipeline.fit(stages, training, seed)
   end
   local models, chosen, is_front =
     native.fit(stages.learner, training, native.derive_seed(seed, "learner", 1))
+  local features, categorical = training:names(), {}
+  for column, name in ipairs(features) do
+    categorical[#categorical + 1] = training:categories(column) and name
+  end
   return {
     selections = selections,
-    features = training:names(),
+    features = features,
+    categorical = categorical,
     models = models,
     chosen = chosen,
     is_front = is_front,

@@ -78,7 +78,7 @@ function preparation.run(data, entrants, plan, seed)
     end)
   end
   for _, features in ipairs(lists.distinct(tables)) do
-    features:label(#classes, label, group)
+    features:label(classes, label, group)
   end
   return {
     cases = cases,

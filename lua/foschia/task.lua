@@ -96,8 +96,8 @@ local function run(shared, features, task)
   local test <close> = features:take(test_rows)
   outcome.front = lists.map(fitted.models, function(model)
     return {
-      train = model:apply(training):measure(training),
-      test = model:apply(test):measure(test),
+      train = model:apply(training):tally(training),
+      test = model:apply(test):measure(test) --[[@as foschia.Metrics]],
       size = model:size(),
     }
   end)

@@ -47,7 +47,7 @@ function verbs.score(path, data)
   local saved, cases = model_file.load(path), dataset.open(data)
   local features
   if not dataset.has_images(cases) then
-    features = cases.columns:features_named(saved.features)
+    features = cases.columns:features_named(saved.features, saved.categorical)
   elseif #saved.extractors == 0 then
     check.fail("%s was fitted on a feature table, so it does not know how to get features from "
       .. "images. Give it a table that was made in the same way, or fit on the images", path)

@@ -7,6 +7,7 @@
 ---@field processors integer
 ---@field max_threads integer
 ---@field max_classes integer
+---@field max_categories integer
 local native = {}
 
 ---A plugin with its parameters, as plain data.
@@ -44,6 +45,8 @@ local native = {}
 ---@field macro_f1 number
 ---@field mcc number
 ---@field auc number
+---@field sensitivity number
+---@field specificity number
 ---@field uncovered number
 ---@field of_class { precision: number, recall: number, f1: number }[]
 
@@ -59,13 +62,6 @@ local Sheet = {}
 ---@return boolean is_missing
 function Sheet:cell(row, column) end
 
----@param columns integer[]
----@param names string[] what the table calls them
----@return foschia.Table?
----@return string problem
----@return string name of the column at fault
-function Sheet:table(columns, names) end
-
 ---@class foschia.Table
 ---@field rows fun(self: foschia.Table): integer
 ---@field names fun(self: foschia.Table): string[]
@@ -74,14 +70,42 @@ function Sheet:table(columns, names) end
 ---@field take fun(self: foschia.Table, rows: integer[]?, names: string[]?): foschia.Table
 local Table = {}
 
----@param classes integer
+---@param column integer
+---@param sheet foschia.Sheet
+---@param sheet_column integer
+---@return string? problem
+function Table:read_numbers(column, sheet, sheet_column) end
+
+---@param column integer
+---@param categories string[]
+---@param codes integer[] one past the last category where the value is missing
+function Table:set_categories(column, categories, codes) end
+
+---@param column integer
+---@return string[]? categories nil for a numeric column
+function Table:categories(column) end
+
+---@param training foschia.Table
+---@param level number in standard deviations of `training`
+---@param seed integer
+---@return foschia.Table
+function Table:with_noise(training, level, seed) end
+
+---@param classes string[]
 ---@param labels integer[]
 ---@param groups integer[]
 function Table:label(classes, labels, groups) end
 
 ---@class foschia.Scores
----@field measure fun(self: foschia.Scores, truth: foschia.Table): foschia.Metrics
+---@field tally fun(self: foschia.Scores, truth: foschia.Table): foschia.Metrics without the AUC
 local Scores = {}
+
+---@param truth foschia.Table
+---@param positive integer?
+---@return foschia.Metrics
+---@return table<string, string> influence for each metric, packed doubles: how much it changes
+---without each group of `truth`, in order of first appearance
+function Scores:measure(truth, positive) end
 
 ---@param row integer
 ---@return integer winner 0 if the row is uncovered
@@ -132,6 +156,11 @@ function native.json_decode(text) end
 ---@param path string
 ---@return foschia.Sheet
 function native.read_sheet(path) end
+
+---@param rows integer
+---@param names string[]
+---@return foschia.Table
+function native.new_table(rows, names) end
 
 ---@param cohort foschia.Spec
 ---@return string[] classes

@@ -1,9 +1,9 @@
 /* Candidate rules from a multi-way fuzzy decision tree, the method of Segatori et al. 2018 as the
  * skmoefs package sets it up.
  *
- * Each row starts with weight 1. A split on a feature makes a child for each term, where a row's
- * weight is multiplied by its membership. With S_c the weight of class c in a node and S their sum,
- * the node's entropy is H = -sum (S_c / S) log2 (S_c / S), and a split gains
+ * Each row starts with its class's weight. A split on a feature makes a child for each term, where
+ * a row's weight is multiplied by its membership. With S_c the weight of class c in a node and S
+ * their sum, the node's entropy is H = -sum (S_c / S) log2 (S_c / S), and a split gains
  *
  *     H(node) - sum over children of (S_child / S_children) H(child).
  *
@@ -38,8 +38,9 @@ typedef struct tree {
     const settings *with;
     const fos_view *view;
     const fos_partition *partitions;
-    size_t classes, features, terms, width;
-    float *memberships; /* row after row, `width` each: feature after feature, `terms` each */
+    size_t classes, features, width;
+    size_t *first_term; /* of each feature, among the `width` terms of all */
+    float *memberships; /* row after row, `width` each */
     float *mass;        /* of the node in hand: class after class, `width` each */
     member *members;    /* room for every row, at each depth */
     fos_condition path[MAX_DEPTH];
@@ -54,13 +55,12 @@ static void tabulate_memberships(tree *self, fos_evaluator *evaluator)
     size_t length = self->view->length;
     for (size_t f = 0; f < self->features; f++) {
         for (size_t t = 0; t < self->partitions[f].terms; t++) {
-            fos_condition condition = fos_condition_of(logic, self->partitions, f, t);
+            fos_condition condition = fos_condition_of(logic, self->partitions, f, t, FOS_IS);
             const float *planes = fos_evaluator_membership(evaluator, &condition);
-            float *cells = self->memberships + f * self->terms + t;
-            for (size_t p = 0; p < logic->layout.planes; p++)
-                for (size_t row = 0; row < length; row++)
-                    cells[row * self->width] +=
-                        logic->layout.plane_weight[p] * planes[p * length + row];
+            float *cells = self->memberships + self->first_term[f] + t;
+            for (size_t row = 0; row < length; row++)
+                cells[row * self->width] = fos_mean_of_planes(
+                    planes, row, length, logic->layout.planes, logic->layout.plane_weight);
         }
     }
 }
@@ -90,7 +90,7 @@ static double split_entropy(const tree *self, size_t feature)
     for (size_t t = 0; t < self->partitions[feature].terms; t++) {
         double child = 0;
         for (size_t c = 0; c < self->classes; c++) {
-            double mass = self->mass[c * self->width + feature * self->terms + t];
+            double mass = self->mass[c * self->width + self->first_term[feature] + t];
             entropy -= x_log_x(mass);
             child += mass;
         }
@@ -133,7 +133,7 @@ static void add_leaf(tree *self, size_t depth, const double *mass, double total)
         proposal *added = proposed ? FOS_TAKE(self->arena, proposal, 1) : NULL;
         if (self->arena->failed)
             return;
-        fos_rule rule = {memcpy(conditions, self->path, depth * sizeof *conditions), depth, c};
+        fos_rule rule = {memcpy(conditions, self->path, depth * sizeof *conditions), depth, c, 1};
         self->fallbacks[c] = (proposal){rule, added ? INFINITY : merit, NULL};
         if (added) {
             *added = (proposal){rule, merit, self->newest};
@@ -168,14 +168,15 @@ static void grow(tree *self, size_t depth, size_t count)
     }
     member *children = members + self->view->table->rows;
     for (size_t t = 0; t < self->partitions[feature].terms; t++) {
-        const float *cells = self->memberships + feature * self->terms + t;
+        const float *cells = self->memberships + self->first_term[feature] + t;
         size_t kept = 0;
         for (size_t i = 0; i < count; i++) {
             children[kept] = members[i];
             children[kept].weight *= cells[members[i].row * self->width];
             kept += children[kept].weight > 0;
         }
-        self->path[depth] = fos_condition_of(self->view->logic, self->partitions, feature, t);
+        self->path[depth] =
+            fos_condition_of(self->view->logic, self->partitions, feature, t, FOS_IS);
         if (kept)
             grow(self, depth + 1, kept);
     }
@@ -208,10 +209,14 @@ static int propose(const void *params, fos_evaluator *evaluator, const fos_parti
                  .partitions = partitions,
                  .classes = view->table->classes,
                  .features = view->table->columns,
-                 .terms = view->logic->layout.terms,
-                 .width = fos_whole_lanes(view->table->columns * view->logic->layout.terms),
                  .arena = arena};
     fos_arena scratch = {0};
+    self.first_term = FOS_TAKE(&scratch, size_t, self.features);
+    for (size_t f = 0; self.first_term && f < self.features; f++) {
+        self.first_term[f] = self.width;
+        self.width += partitions[f].terms;
+    }
+    self.width = fos_whole_lanes(self.width);
     self.memberships = fos_arena_take(&scratch, view->length, self.width * sizeof(float));
     self.mass = fos_arena_take(&scratch, self.classes, self.width * sizeof(float));
     self.members = FOS_TAKE(&scratch, member, (size_t)(self.with->depth + 1) * view->table->rows);
@@ -222,7 +227,7 @@ static int propose(const void *params, fos_evaluator *evaluator, const fos_parti
         size_t rows = 0;
         for (uint32_t c = 0; c < self.classes; c++)
             for (size_t i = 0; i < view->count[c]; i++)
-                self.members[rows++] = (member){(uint32_t)(view->start[c] + i), c, 1};
+                self.members[rows++] = (member){(uint32_t)(view->start[c] + i), c, view->weight[c]};
         grow(&self, 0, rows);
         status = list_rules(&self, rules, count, error);
     }

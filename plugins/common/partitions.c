@@ -66,9 +66,14 @@ fos_partition *partitions_start(const fos_evaluator *evaluator, spacing how, flo
     float *sorted = FOS_TAKE(arena, float, view->table->rows);
     if (arena->failed)
         return NULL;
-    for (size_t f = 0; f < features; f++)
-        partitions[f].terms = place_cores(sorted, fos_evaluator_sorted(evaluator, f, sorted), how,
-                                          layout->terms, floats + f * layout->terms);
+    for (size_t f = 0; f < features; f++) {
+        fos_names categories = view->table->categories[f];
+        partitions[f].crisp = categories.items;
+        partitions[f].terms = categories.items
+                                  ? categories.count
+                                  : place_cores(sorted, fos_evaluator_sorted(evaluator, f, sorted),
+                                                how, layout->terms, floats + f * layout->terms);
+    }
     float *genes = floats + features * layout->terms;
     for (size_t i = 0; i < features * layout->terms * layout->genes; i++)
         genes[i] = layout->first_genes[i % layout->genes];

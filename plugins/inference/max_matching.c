@@ -55,12 +55,9 @@ FOS_INLINE void raise_scores(const fos_fired *rule, const float *plane_weight, s
 {
     const float *firing = rule->firing;
     float weight = rule->weight;
-    for (size_t i = 0; i < fos_whole_lanes(rows); i++) {
-        float mean = planes == 1 ? firing[i] : plane_weight[0] * firing[i];
-        for (size_t p = 1; p < planes; p++)
-            mean += plane_weight[p] * firing[p * rows + i];
-        scores[i] = fos_max(scores[i], mean * weight);
-    }
+    for (size_t i = 0; i < fos_whole_lanes(rows); i++)
+        scores[i] =
+            fos_max(scores[i], weight * fos_mean_of_planes(firing, i, rows, planes, plane_weight));
 }
 
 FOS_VECTORISED static void combine(const void *params, const fos_set_layout *layout,
@@ -72,12 +69,8 @@ FOS_VECTORISED static void combine(const void *params, const fos_set_layout *lay
     for (const fos_fired *rule = rules; rule < rules + count; rule++) {
         if (rule->consequent != class_index)
             continue;
-        if (layout->planes == 1)
-            raise_scores(rule, layout->plane_weight, 1, rows, scores);
-        else if (layout->planes == 2)
-            raise_scores(rule, layout->plane_weight, 2, rows, scores);
-        else
-            raise_scores(rule, layout->plane_weight, layout->planes, rows, scores);
+        FOS_WITH_PLANES(layout->planes,
+                        raise_scores(rule, layout->plane_weight, planes, rows, scores));
     }
 }
 

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct settings {
+    const json_t *class_weights;
+} settings;
+
 typedef struct majority {
     fos_model model;
     double shares[FOS_MAX_CLASSES];
@@ -66,11 +70,12 @@ static fos_model *majority_new(const double *weights, size_t classes, double tot
 static int fit_shares(const void *params, const fos_table *training, fos_random *random,
                       fos_fit *fit, fos_error *error)
 {
-    (void)params;
     (void)random;
-    double counts[FOS_MAX_CLASSES] = {0};
+    double weights[FOS_MAX_CLASSES], counts[FOS_MAX_CLASSES] = {0};
+    if (fos_weigh_classes(((const settings *)params)->class_weights, training, weights, error))
+        return -1;
     for (size_t r = 0; r < training->rows; r++)
-        counts[training->label[r]]++;
+        counts[training->label[r]] += weights[training->label[r]];
     return fos_fit_add(fit, majority_new(counts, training->classes, (double)training->rows, error),
                        error);
 }
@@ -90,12 +95,17 @@ static fos_model *load(const void *params, const json_t *state, fos_names classe
     return NULL;
 }
 
+static const fos_param schema[] = {
+    FOS_CLASS_WEIGHTS(settings),
+};
+
 static const fos_learner api = {.fit = fit_shares, .load = load};
 
 static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "majority",
     .summary = "Always the commonest class of the training rows",
+    FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };
 

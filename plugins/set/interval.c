@@ -42,7 +42,7 @@ static fos_set_layout layout(const void *params)
     const settings *with = params;
     fos_set_layout own = base_layout(with);
     own.points *= 2;
-    own.parameters += 2; /* the bounds share all but their two feet */
+    own.parameters += with->tune; /* the footprint */
     if (with->tune)
         own.first_genes[own.genes++] = (float)with->footprint;
     own.planes = 2;

@@ -41,6 +41,11 @@ FOS_API void fos_arena_free(fos_arena *arena);
 
 #define FOS_TAKE(arena, type, count) ((type *)fos_arena_take(arena, count, sizeof(type)))
 
+typedef struct fos_names {
+    const char *const *items;
+    size_t count;
+} fos_names;
+
 /* The index of the name closest to `wanted` by edit distance, ignoring case. `count` >= 1. */
 FOS_API size_t fos_nearest_name(const char *wanted, const char *const *names, size_t count);
 

@@ -13,6 +13,7 @@ typedef struct fos_fired {
     size_t consequent;
     const float *confidence; /* each class's share of its firing on the training rows */
     float support;           /* its firing on its own class, over the number of training rows */
+    float gene;              /* in [0, 1]; tuned by the learner if the method asks for it */
     float weight;            /* what `weigh` returned */
 } fos_fired;
 
@@ -27,6 +28,8 @@ typedef struct fos_inference {
     /* Writes a score of at least 0 for each row. A row with no positive score is uncovered. */
     void (*combine)(const void *params, const fos_set_layout *layout, const fos_fired *rules,
                     size_t count, size_t class_index, size_t rows, float *scores);
+    /* Optional. True if `weigh` reads the rule's gene, which learners must then tune. */
+    bool (*uses_genes)(const void *params);
 } fos_inference;
 
 #endif

@@ -48,6 +48,11 @@ typedef struct fos_fit {
 FOS_API int fos_fit_add(fos_fit *fit, fos_model *model, fos_error *error);
 FOS_API void fos_fit_free(fos_fit *fit);
 
+/* Writes the weight of a row of each class, from a FOS_CLASS_WEIGHTS parameter; NULL is "equal".
+ * The weights of all rows sum to their number. A class that a table of weights omits has 1. */
+FOS_API int fos_weigh_classes(const json_t *class_weights, const fos_table *training,
+                              double *weights, fos_error *error);
+
 /* Threads may call these at once. */
 typedef struct fos_learner {
     /* Adds at least one model. The caller frees `fit`, after a failure too. */

@@ -19,6 +19,9 @@ typedef struct fos_problem {
     void (*vary)(void *context, fos_random *random, const void *first_parent,
                  const void *second_parent, void *first_child, void *second_child);
     void (*evaluate)(void *context, const void *genome, double *objectives);
+    /* If above 0, the genome is this many floats in [0, 1], any of which are valid, so a search
+     * may vary it with operators of its own. */
+    size_t vector_length;
 } fos_problem;
 
 /* Solutions of which none dominates or equals another, ordered by their objectives, first one
@@ -33,6 +36,9 @@ typedef struct fos_moea {
     /* Takes all memory, the front's too, from `arena`. Threads may call it at once. */
     int (*search)(const void *params, const fos_problem *problem, fos_random *random,
                   fos_arena *arena, fos_front *front, fos_error *error);
+    /* True if it returns one solution: the best in the first objective, with ties settled by the
+     * others in order. */
+    bool finds_one;
 } fos_moea;
 
 #endif

@@ -15,18 +15,16 @@ typedef struct fos_component {
     const void *params; /* the plugin's own parameter structure, filled in */
 } fos_component;
 
-typedef struct fos_names {
-    const char *const *items;
-    size_t count;
-} fos_names;
-
 typedef enum fos_type {
-    FOS_TYPE_INTEGER,  /* int */
-    FOS_TYPE_NUMBER,   /* double */
-    FOS_TYPE_BOOLEAN,  /* bool */
-    FOS_TYPE_CHOICE,   /* int: an index into `choices` */
-    FOS_TYPE_CHOICES,  /* unsigned: bit i stands for choices[i]; never 0; all by default */
-    FOS_TYPE_NAMES,    /* fos_names: distinct, and at least one; has no default */
+    FOS_TYPE_INTEGER, /* int */
+    FOS_TYPE_NUMBER,  /* double */
+    FOS_TYPE_BOOLEAN, /* bool */
+    FOS_TYPE_CHOICE,  /* int: an index into `choices` */
+    FOS_TYPE_CHOICES, /* unsigned: bit i stands for choices[i]; never 0; all by default */
+    FOS_TYPE_NAMES,   /* fos_names: distinct, and at least one; has no default */
+    FOS_TYPE_TEXT,    /* const char * */
+    FOS_TYPE_DATA,    /* const json_t *: lists and tables, which `check` must examine; no default */
+    FOS_TYPE_WEIGHTS, /* const json_t *: for fos_weigh_classes */
     FOS_TYPE_COMPONENT /* fos_component: another plugin, of `kind` */
 } fos_type;
 
@@ -62,6 +60,12 @@ typedef struct fos_param {
     FOS_PARAM(owner, field, FOS_TYPE_CHOICES, about, .choices = (among))
 #define FOS_NAMES(owner, field, about)                                                             \
     FOS_PARAM(owner, field, FOS_TYPE_NAMES, about, .preset = NULL)
+#define FOS_TEXT(owner, field, value, about)                                                       \
+    FOS_PARAM(owner, field, FOS_TYPE_TEXT, about, .preset = #value)
+#define FOS_DATA(owner, field, about) FOS_PARAM(owner, field, FOS_TYPE_DATA, about, .preset = NULL)
+#define FOS_CLASS_WEIGHTS(owner)                                                                   \
+    FOS_PARAM(owner, class_weights, FOS_TYPE_WEIGHTS, "how much a row of each class counts",       \
+              .preset = "\"equal\"")
 #define FOS_COMPONENT(owner, field, of_kind, member, about)                                        \
     FOS_PARAM(owner, field, FOS_TYPE_COMPONENT, about, .preset = #member, .kind = (of_kind))
 

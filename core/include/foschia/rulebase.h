@@ -11,6 +11,10 @@
 FOS_API fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *partitions,
                                     const fos_rule *rules, size_t count, fos_error *error);
 
+/* Weighs the rules of a model from these functions again, on another labelled table. */
+FOS_API int fos_rulebase_weigh(fos_model *model, const fos_table *training,
+                               const json_t *class_weights, fos_error *error);
+
 FOS_API fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
                                      fos_error *error);
 

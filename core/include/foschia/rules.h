@@ -3,7 +3,8 @@
 #define FOSCHIA_RULES_H
 
 #include <foschia/inference.h>
-#include <foschia/table.h>
+#include <foschia/metrics.h>
+#include <jansson.h>
 
 #define FOS_MAX_CONDITIONS 32
 
@@ -11,6 +12,7 @@
 typedef struct fos_logic {
     fos_component set, inference;
     fos_set_layout layout;
+    bool tunes_weights; /* each rule's gene counts */
 } fos_logic;
 
 FOS_API fos_logic fos_logic_of(fos_component set, fos_component inference);
@@ -24,23 +26,29 @@ typedef struct fos_axis {
 /* The terms of one feature, on its axis. */
 typedef struct fos_partition {
     size_t terms;
+    bool crisp;         /* the terms are categories, and have no cores or genes */
     const float *cores; /* ascending */
     const float *genes; /* term after term */
 } fos_partition;
 
-/* "FEATURE is TERM". Its bytes are its identity in the evaluator's pools. */
+typedef enum fos_relation { FOS_IS, FOS_AT_LEAST, FOS_AT_MOST } fos_relation;
+
+/* "FEATURE is [at least | at most] TERM". Its bytes are its identity in the evaluator's pools. */
 typedef struct fos_condition {
-    uint32_t feature, term;
+    uint32_t feature;
+    uint16_t term, relation;
     float points[FOS_MAX_POINTS]; /* 0 past the set's own */
 } fos_condition;
 
+/* "At least" and "at most" give the term a shoulder on one side. A category only ever "is". */
 FOS_API fos_condition fos_condition_of(const fos_logic *logic, const fos_partition *partitions,
-                                       size_t feature, size_t term);
+                                       size_t feature, size_t term, fos_relation relation);
 
 typedef struct fos_rule {
     const fos_condition *conditions;
     size_t length; /* from 1 to FOS_MAX_CONDITIONS */
     size_t consequent;
+    float gene; /* see fos_fired */
 } fos_rule;
 
 /* One for each fit, used by one thread. It keeps bounded pools of memberships and firings, keyed
@@ -56,13 +64,16 @@ typedef struct fos_view {
     size_t length;        /* rows, with the padding */
     const size_t *start;  /* of each class */
     const size_t *count;  /* of each class, without the padding */
+    const float *weight;  /* of a row of each class; those of all rows sum to their number */
     const fos_axis *axes; /* of each feature */
     const float *values;  /* on the axes, column after column; 0 where missing */
 } fos_view;
 
-/* For a labelled table, and rule bases of up to `max_rules`. Borrows `logic` and `training`. */
+/* For a labelled table, and rule bases of up to `max_rules`. Borrows `logic` and `training`.
+ * `class_weights` is as for fos_weigh_classes. */
 FOS_API fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
-                                         size_t max_rules, fos_error *error);
+                                         const json_t *class_weights, size_t max_rules,
+                                         fos_error *error);
 FOS_API void fos_evaluator_free(fos_evaluator *evaluator);
 FOS_API const fos_view *fos_evaluator_view(const fos_evaluator *evaluator);
 
@@ -78,8 +89,15 @@ FOS_API const float *fos_evaluator_membership(fos_evaluator *evaluator,
 FOS_API const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *rules,
                                             size_t count);
 
-/* How many rows of each class the fired rules classify rightly. An uncovered row is wrong. */
-FOS_API void fos_evaluator_hits(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
-                                size_t *hits);
+/* Classifies the rows by some of the fired rules, and returns the weighted share that is wrong. An
+ * uncovered row is wrong. The two functions below then tell more. */
+FOS_API double fos_evaluator_decide(fos_evaluator *evaluator, const fos_fired *rules, size_t count);
+
+/* The weights of the rows, by class and by prediction. */
+FOS_API void fos_evaluator_tally(const fos_evaluator *evaluator, fos_tally *tally);
+
+/* Whether each rule is the strongest of its class on some row that was classified rightly. */
+FOS_API void fos_evaluator_credit(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
+                                  bool *credited);
 
 #endif

@@ -5,13 +5,16 @@
 #include <foschia/base.h>
 
 #define FOS_MAX_CLASSES 256
+#define FOS_MAX_CATEGORIES 64
 
 /* Threads share a table read-only once it is filled. */
 typedef struct fos_table {
     size_t rows, columns;
     const char **names;
-    double *values;  /* column after column; finite, or NaN where missing */
-    size_t classes;  /* 0 until the table is labelled; a class may have no rows */
+    double *values;        /* column after column; finite, or NaN where missing */
+    fos_names *categories; /* of each column; no `items` unless its values are indices of these */
+    size_t classes;        /* 0 until the table is labelled; a class may have no rows */
+    const char *const *class_names;
     uint32_t *label; /* of each row: below `classes` */
     uint32_t *group; /* of each row: rows of one patient share a number */
     fos_arena arena;
@@ -22,6 +25,16 @@ FOS_API fos_table *fos_table_new(size_t rows, size_t columns, const char *const 
                                  fos_error *error);
 FOS_API void fos_table_free(fos_table *table);
 
+/* Each copies the names. */
+FOS_API int fos_table_set_classes(fos_table *table, fos_names classes, fos_error *error);
+FOS_API int fos_table_set_categories(fos_table *table, size_t column, fos_names categories,
+                                     fos_error *error);
+
+/* Numbers a categorical column by `known` instead of its own categories, whatever their order or
+ * letter case. A category that is not among them becomes -1. An error if the column is categorical
+ * and `known` has no `items`, or the reverse. */
+FOS_API int fos_table_recode(fos_table *table, size_t column, fos_names known, fos_error *error);
+
 /* A copy of some rows and columns, in the order given; NULL stands for all of them. Whatever is
  * fitted gets such a copy, so it cannot reach a test row. */
 FOS_API fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row_count,
@@ -30,6 +43,12 @@ FOS_API fos_table *fos_table_take(const fos_table *table, const size_t *rows, si
 /* Looks up `count` columns by name. An error names the first that is missing, and the nearest. */
 FOS_API int fos_table_find(const fos_table *table, const char *const *names, size_t count,
                            size_t *columns, fos_error *error);
+
+/* Adds normal noise to each numeric column, of `level` standard deviations of the same column in
+ * `training`. A column's draws depend on its name and the seed alone, so they are the same for
+ * every model and at every level. */
+FOS_API void fos_table_add_noise(fos_table *table, const fos_table *training, double level,
+                                 uint64_t seed);
 
 static inline double *fos_table_column(const fos_table *table, size_t column)
 {

@@ -7,7 +7,9 @@
 
 size_t genome_size(const encoding *code)
 {
-    return sizeof(genome) + code->max_rules * sizeof(pick) + (code->float_count + 1) / 2 * 8;
+    size_t size =
+        sizeof(genome) + code->max_rules * sizeof(pick) + code->float_count * sizeof(float);
+    return (size + 7) / 8 * 8;
 }
 
 float *genome_floats(const encoding *code, const genome *of)
@@ -45,7 +47,7 @@ void encoding_finish(encoding *code, const fos_view *view, const fos_partition *
     }
     for (size_t f = 0; f < view->table->columns; f++) {
         const float *cores = partitions[f].cores, *genes = partitions[f].genes;
-        size_t terms = used[f] ? partitions[f].terms : 0;
+        size_t terms = used[f] && !partitions[f].crisp ? partitions[f].terms : 0;
         for (size_t t = 1; t + 1 < terms; t++)
             code->knobs[code->knob_count++] =
                 (knob){(size_t)(cores + t - code->first_floats), (cores[t - 1] + cores[t]) / 2,
@@ -86,7 +88,7 @@ static void copy_picks(genome *to, const genome *from)
 
 static void insert_whole(const encoding *code, genome *into, size_t candidate)
 {
-    insert(into, (pick){(uint32_t)candidate, all_conditions(code, candidate)});
+    insert(into, (pick){(uint32_t)candidate, all_conditions(code, candidate), 1});
 }
 
 void genome_create(const encoding *code, fos_random *random, genome *made)
@@ -150,7 +152,7 @@ static void add_rule(const encoding *code, fos_random *random, genome *changed)
     if (slot < changed->count)
         erase(changed, slot);
     size_t kept = 1 + fos_random_below(random, all_conditions(code, candidate));
-    insert(changed, (pick){(uint32_t)candidate, (uint32_t)kept});
+    insert(changed, (pick){(uint32_t)candidate, (uint32_t)kept, 1});
 }
 
 static void remove_rule(const encoding *code, fos_random *random, genome *changed)
@@ -167,6 +169,12 @@ static void flip_conditions(const encoding *code, fos_random *random, genome *ch
     flipped->kept = kept ? kept : flipped->kept;
 }
 
+static void redraw_weight(const encoding *code, fos_random *random, genome *changed)
+{
+    (void)code;
+    changed->picks[fos_random_below(random, changed->count)].gene = (float)fos_random_unit(random);
+}
+
 static void mutate_rules(const encoding *code, fos_random *random, genome *child)
 {
     const struct {
@@ -174,9 +182,10 @@ static void mutate_rules(const encoding *code, fos_random *random, genome *child
         void (*apply)(const encoding *, fos_random *, genome *);
     } mutations[] = {{code->chance.add, add_rule},
                      {code->chance.remove, remove_rule},
-                     {code->chance.flip, flip_conditions}};
+                     {code->chance.flip, flip_conditions},
+                     {code->tunes_weights ? code->chance.flip : 0, redraw_weight}};
     for (size_t m = 0; m < FOS_COUNT(mutations); m++) {
-        if (!fos_random_chance(random, mutations[m].chance))
+        if (mutations[m].chance == 0 || !fos_random_chance(random, mutations[m].chance))
             continue;
         copy_picks(code->spare, child);
         mutations[m].apply(code, random, child);

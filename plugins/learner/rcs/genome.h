@@ -8,6 +8,7 @@
 /* A candidate rule, with a bit for each of its conditions that is kept; at least one is. */
 typedef struct pick {
     uint32_t candidate, kept;
+    float gene; /* 1 unless the inference method has weights tuned */
 } pick;
 
 /* Picks are in the candidates' order, without repeats, and include a rule for every class that
@@ -30,6 +31,7 @@ typedef struct rates {
 typedef struct encoding {
     const fos_rule *candidates;
     size_t candidate_count, max_rules, classes;
+    bool tunes_weights;
     const float *first_floats;
     size_t float_count;
     knob *knobs;

@@ -16,6 +16,7 @@ enum { BY_CONDITIONS, BY_RULES };
 
 typedef struct settings {
     fos_component sets, inference, search, candidates;
+    const json_t *class_weights;
     int max_rules, partition, complexity;
     double rule_crossover, core_crossover, rule_mutation, core_mutation, add, remove, flip;
 } settings;
@@ -42,9 +43,10 @@ static size_t decode(selection *self, const genome *of)
         for (uint32_t kept = of->picks[r].kept; kept; kept &= kept - 1) {
             const fos_condition *untuned = &candidate->conditions[__builtin_ctz(kept)];
             *next++ = fos_condition_of(self->view->logic, self->partitions, untuned->feature,
-                                       untuned->term);
+                                       untuned->term, (fos_relation)untuned->relation);
         }
-        self->rules[r] = (fos_rule){first, (size_t)(next - first), candidate->consequent};
+        self->rules[r] =
+            (fos_rule){first, (size_t)(next - first), candidate->consequent, of->picks[r].gene};
     }
     return (size_t)(next - self->conditions);
 }
@@ -65,14 +67,9 @@ static void vary(void *context, fos_random *random, const void *first_parent,
 static void evaluate(void *context, const void *solution, double *objectives)
 {
     selection *self = context;
-    const fos_table *table = self->view->table;
     size_t rules = ((const genome *)solution)->count, conditions = decode(self, solution);
-    size_t hits[FOS_MAX_CLASSES], wrong = table->rows;
-    fos_evaluator_hits(self->evaluator, fos_evaluator_fire(self->evaluator, self->rules, rules),
-                       rules, hits);
-    for (size_t c = 0; c < table->classes; c++)
-        wrong -= hits[c];
-    objectives[0] = (double)wrong / (double)table->rows;
+    const fos_fired *fired = fos_evaluator_fire(self->evaluator, self->rules, rules);
+    objectives[0] = fos_evaluator_decide(self->evaluator, fired, rules);
     objectives[1] = (double)(self->with->complexity == BY_RULES ? rules : conditions);
 }
 
@@ -89,6 +86,7 @@ static int prepare(selection *self, fos_random *random, fos_arena *arena, fos_er
     const settings *with = self->with;
     encoding *code = &self->code;
     code->classes = self->view->table->classes;
+    code->tunes_weights = self->view->logic->tunes_weights;
     code->float_count = partition_floats(self->view);
     code->chance = (rates){with->rule_crossover,
                            with->core_crossover,
@@ -123,12 +121,12 @@ static int prepare(selection *self, fos_random *random, fos_arena *arena, fos_er
 static int search(selection *self, fos_random *random, fos_arena *arena, fos_fit *fit,
                   fos_error *error)
 {
-    fos_problem problem = {genome_size(&self->code), 2, self, create, vary, evaluate};
+    fos_problem problem = {genome_size(&self->code), 2, self, create, vary, evaluate, 0};
     const fos_moea *moea = self->with->search.plugin->api;
     fos_front front;
     if (moea->search(self->with->search.params, &problem, random, arena, &front, error))
         return -1;
-    fit->is_front = true;
+    fit->is_front = !moea->finds_one;
     for (size_t i = 0; i < front.count; i++) {
         const genome *found = (const genome *)(front.genomes + i * problem.genome_size);
         decode(self, found);
@@ -149,7 +147,8 @@ static int fit_front(const void *params, const fos_table *training, fos_random *
         return fos_fail(error, "rules need at least one feature");
     fos_logic logic = fos_logic_of(with->sets, with->inference);
     selection self = {.with = with};
-    self.evaluator = fos_evaluator_new(&logic, training, (size_t)with->max_rules, error);
+    self.evaluator =
+        fos_evaluator_new(&logic, training, with->class_weights, (size_t)with->max_rules, error);
     if (!self.evaluator)
         return -1;
     self.view = fos_evaluator_view(self.evaluator);
@@ -176,6 +175,7 @@ static const fos_param schema[] = {
     FOS_COMPONENT(settings, inference, "inference", "max_matching", "how rules decide"),
     FOS_COMPONENT(settings, search, "moea", "paes", "the search, with its budget"),
     FOS_COMPONENT(settings, candidates, "candidates", "fuzzy_tree", "the rules to select from"),
+    FOS_CLASS_WEIGHTS(settings),
     FOS_INTEGER(settings, max_rules, 50, 2, 1000, "the most rules in a rule base"),
     FOS_CHOICE(settings, partition, "uniform", spacing_names, "where the cores start"),
     FOS_CHOICE(settings, complexity, "conditions", complexities,
