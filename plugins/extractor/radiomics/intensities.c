@@ -6,8 +6,6 @@
  * summed exactly. */
 #include "statistics.h"
 
-#include <float.h>
-
 typedef struct spread {
     double mean, squares; /* the sum of (x - mean)^2 */
 } spread;
@@ -67,7 +65,7 @@ FOS_INLINE double sum_deviations(const float *pixels, size_t count, double centr
     double sums[FOS_LANES] = {0};
     size_t whole = count - count % FOS_LANES;
     for (size_t i = 0; i < whole; i += FOS_LANES)
-        for (size_t lane = 0; lane < FOS_LANES; lane++) {
+        FOS_EACH_LANE (lane) {
             double d = pixels[i + lane] - centre;
             sums[lane] += squared ? d * d : d;
         }
@@ -153,15 +151,13 @@ int rad_read_intensities(rad_case *roi, const fos_image *image, rad_scratch *scr
         fit_normalisation(map, image, roi->settings->normalize_scale, error))
         return -1;
 
-    size_t padded = fos_whole_lanes(roi->pixels);
-    float *stored = RAD_TAKE(scratch, float, padded);
+    float *stored = RAD_TAKE(scratch, float, roi->pixels);
     if (!stored)
         return fos_fail_memory(error);
     gather(&roi->outline, image, stored);
-    for (size_t i = roi->pixels; i < padded; i++)
-        stored[i] = INFINITY;
     map->stored = stored;
-    map->least = rad_split_at(stored, roi->pixels, -INFINITY).above;
-    map->most = rad_split_at(stored, roi->pixels, FLT_MAX).below;
+    rad_split ends = rad_split_at(stored, roi->pixels, INFINITY);
+    map->least = ends.above;
+    map->most = ends.below;
     return 0;
 }

@@ -94,7 +94,7 @@ FOS_INLINE double dot(const double *a, const double *b, size_t size)
 {
     double sums[FOS_LANES] = {0};
     for (size_t i = 0; i < size; i += FOS_LANES)
-        for (size_t lane = 0; lane < FOS_LANES; lane++)
+        FOS_EACH_LANE (lane)
             sums[lane] += a[i + lane] * b[i + lane];
     return rad_sum_lanes(sums);
 }
@@ -109,7 +109,7 @@ FOS_VECTORISED static void multiply(const deflated_matrix *s, const double *x, d
         double sums[FOS_LANES] = {0};
         for (size_t strip = s->first_strip[band]; strip < s->first_strip[band + 1]; strip++) {
             double factor = s->scaled[s->column[strip]];
-            for (size_t lane = 0; lane < FOS_LANES; lane++)
+            FOS_EACH_LANE (lane)
                 sums[lane] += s->counts[strip * FOS_LANES + lane] * factor;
         }
         for (size_t lane = 0, i = band * FOS_LANES; lane < FOS_LANES; lane++, i++)

@@ -92,11 +92,12 @@ FOS_VECTORISED static pair_sums sum_over_pairs(tone_matrix matrix)
     for (size_t first = 0; first < matrix.count; first++) {
         double i = matrix.level[first], ni = matrix.pixels[first], si = matrix.distance[first];
         for (size_t second = 0; second < matrix.count; second += FOS_LANES)
-            for (size_t lane = 0; lane < FOS_LANES; lane++) {
+            FOS_EACH_LANE (lane) {
                 double j = matrix.level[second + lane], nj = matrix.pixels[second + lane];
-                double sj = matrix.distance[second + lane], gap = nj > 0 ? fabs(i - j) : 0;
+                double sj = matrix.distance[second + lane], present = (int32_t)(nj > 0);
+ double gap = present * fabs(i - j);
                 contrast[lane] += ni * nj * gap * gap;
-                busyness[lane] += nj > 0 ? fabs(i * ni - j * nj) : 0;
+                busyness[lane] += present * fabs(i * ni - j * nj);
                 complexity[lane] += gap * (ni * si + nj * sj) / (ni + nj);
                 strength[lane] += (ni + nj) * gap * gap;
             }

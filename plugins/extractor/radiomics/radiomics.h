@@ -40,9 +40,7 @@ typedef struct rad_outline {
 
 typedef struct rad_intensities {
     double centre, gain, scale; /* see rad_intensity */
-    /* Of each pixel of the region, padded to whole lanes with +infinity. A float holds every pixel
-     * type exactly. */
-    const float *stored;
+    const float *stored; /* of each pixel of the region; a float holds every pixel type */
     float least, most;
 } rad_intensities;
 

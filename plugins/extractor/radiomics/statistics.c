@@ -2,27 +2,40 @@
  * the difference of two large sums. */
 #include "statistics.h"
 
+#include <string.h>
+
+typedef struct power_sums {
+    double count[FOS_LANES], absolute[FOS_LANES];
+    double first[FOS_LANES], second[FOS_LANES], third[FOS_LANES], fourth[FOS_LANES];
+} power_sums;
+
+FOS_INLINE void add_powers(power_sums *sums, size_t lane, double x, double centre, double low,
+                           double high)
+{
+    double weight = (int32_t)((x >= low) & (x <= high));
+    double d = weight * (x - centre), square = d * d;
+    sums->count[lane] += weight;
+    sums->absolute[lane] += fabs(d);
+    sums->first[lane] += d;
+    sums->second[lane] += square;
+    sums->third[lane] += square * d;
+    sums->fourth[lane] += square * square;
+}
+
 FOS_VECTORISED static rad_moments moments_about(rad_intensities map, size_t pixels, double centre,
                                                 double low, double high)
 {
-    double count[FOS_LANES] = {0}, absolute[FOS_LANES] = {0}, first[FOS_LANES] = {0},
-           second[FOS_LANES] = {0}, third[FOS_LANES] = {0}, fourth[FOS_LANES] = {0};
-    for (size_t i = 0; i < pixels; i += FOS_LANES)
-        for (size_t lane = 0; lane < FOS_LANES; lane++) {
-            double x = rad_intensity(&map, map.stored[i + lane]);
-            bool chosen = (x >= low) & (x <= high);
-            double d = chosen ? x - centre : 0, square = d * d;
-            count[lane] += chosen ? 1.0 : 0.0;
-            absolute[lane] += fabs(d);
-            first[lane] += d;
-            second[lane] += square;
-            third[lane] += square * d;
-            fourth[lane] += square * square;
-        }
-    double n = rad_sum_lanes(count);
-    return (rad_moments){rad_sum_lanes(absolute) / n, rad_sum_lanes(first) / n,
-                         rad_sum_lanes(second) / n, rad_sum_lanes(third) / n,
-                         rad_sum_lanes(fourth) / n};
+    power_sums sums = {0};
+    size_t whole = pixels - pixels % FOS_LANES;
+    for (size_t i = 0; i < whole; i += FOS_LANES)
+        FOS_EACH_LANE (lane)
+            add_powers(&sums, lane, rad_intensity(&map, map.stored[i + lane]), centre, low, high);
+    for (size_t i = whole; i < pixels; i++)
+        add_powers(&sums, 0, rad_intensity(&map, map.stored[i]), centre, low, high);
+    double n = rad_sum_lanes(sums.count);
+    return (rad_moments){rad_sum_lanes(sums.absolute) / n, rad_sum_lanes(sums.first) / n,
+                         rad_sum_lanes(sums.second) / n, rad_sum_lanes(sums.third) / n,
+                         rad_sum_lanes(sums.fourth) / n};
 }
 
 rad_moments rad_moments_about(const rad_case *roi, double centre, double low, double high)
@@ -30,28 +43,33 @@ rad_moments rad_moments_about(const rad_case *roi, double centre, double low, do
     return moments_about(roi->intensities, roi->pixels, centre, low, high);
 }
 
+/* A float's place among all floats. Unlike floats, integers may be reduced in any order. */
+FOS_INLINE uint32_t ordinal(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits ^ (-(bits >> 31) | 1U << 31);
+}
+
+FOS_INLINE float from_ordinal(uint32_t place)
+{
+    uint32_t bits = place ^ (-(~place >> 31) | 1U << 31);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
 FOS_VECTORISED static rad_split split_at(const float *stored, size_t count, float pivot)
 {
-    uint32_t lower[FOS_LANES] = {0};
-    float below[FOS_LANES], above[FOS_LANES];
-    for (size_t lane = 0; lane < FOS_LANES; lane++) {
-        below[lane] = -INFINITY;
-        above[lane] = INFINITY;
+    /* Distances down from the pivot wrap around, so the largest is to the first value above it. */
+    uint32_t origin = ordinal(pivot), lower = 0, nearest = UINT32_MAX, farthest = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t distance = origin - ordinal(stored[i]);
+        lower += distance <= origin;
+        nearest = distance < nearest ? distance : nearest;
+        farthest = distance > farthest ? distance : farthest;
     }
-    for (size_t i = 0; i < count; i += FOS_LANES)
-        for (size_t lane = 0; lane < FOS_LANES; lane++) {
-            float x = stored[i + lane];
-            lower[lane] += x <= pivot;
-            below[lane] = fos_max(below[lane], x <= pivot ? x : -INFINITY);
-            above[lane] = fos_min(above[lane], x <= pivot ? INFINITY : x);
-        }
-    rad_split split = {0, -INFINITY, INFINITY};
-    for (size_t lane = 0; lane < FOS_LANES; lane++) {
-        split.count += lower[lane];
-        split.below = fos_max(split.below, below[lane]);
-        split.above = fos_min(split.above, above[lane]);
-    }
-    return split;
+    return (rad_split){lower, from_ordinal(origin - nearest), from_ordinal(origin - farthest)};
 }
 
 rad_split rad_split_at(const float *stored, size_t count, float pivot)

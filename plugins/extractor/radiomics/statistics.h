@@ -15,10 +15,10 @@ rad_moments rad_moments_about(const rad_case *roi, double centre, double low, do
 /* The stored values on each side of a pivot. */
 typedef struct rad_split {
     size_t count;       /* at or below the pivot */
-    float below, above; /* the greatest of those, and the least of the rest; or infinite */
+    float below, above; /* the greatest of those, and the least of the rest */
 } rad_split;
 
-/* `stored` is padded to whole lanes with +infinity. */
+/* An empty side wraps around: a pivot of infinity has the least of all values above it. */
 rad_split rad_split_at(const float *stored, size_t count, float pivot);
 
 /* Of the distribution in which each index has the weight counts[index]. */
