@@ -18,7 +18,7 @@ test_case case_new(fos_pixel type, size_t width, size_t height)
 test_case case_drawn(const char *picture)
 {
     size_t width = strcspn(picture, "|"), height = (strlen(picture) + 1) / (width + 1);
-    test_case sample = case_new(FOS_UINT8, width, height);
+    test_case sample = case_new(FOS_UINT8, width + 1, height);
     for (size_t y = 0; y < height; y++)
         for (size_t x = 0; x < width; x++) {
             char pixel = picture[y * (width + 1) + x];

@@ -15,7 +15,8 @@ typedef struct test_case {
 /* All zeros, with nothing marked. */
 test_case case_new(fos_pixel type, size_t width, size_t height);
 
-/* From rows such as "12.|3.4": a digit is a marked pixel of that value, a dot an unmarked 0. */
+/* From rows such as "12.|3.4": a digit is a marked pixel of that value, a dot an unmarked 0.
+ * An unmarked column is added on the right, since a mask may not cover its whole image. */
 test_case case_drawn(const char *picture);
 
 void case_set(test_case *sample, size_t x, size_t y, double value, bool marked);
