@@ -154,7 +154,8 @@ static void add_first_order(const double *x, int n, double shift, double pixel_a
     plain_add(out, family, "Mean", mean);
     plain_add(out, family, "Variance", variance);
     plain_add(out, family, "MeanAbsoluteDeviation", moment(x, n, mean, 1));
-    plain_add(out, family, "Skewness", variance > 0 ? moment(x, n, mean, 3) / pow(variance, 1.5) : 0);
+    plain_add(out, family, "Skewness",
+              variance > 0 ? moment(x, n, mean, 3) / pow(variance, 1.5) : 0);
     plain_add(out, family, "Kurtosis", variance > 0 ? moment(x, n, mean, 4) / pow(variance, 2) : 0);
     plain_add(out, family, "Energy", n * moment(x, n, -shift, 2));
     plain_add(out, family, "TotalEnergy", pixel_area * n * moment(x, n, -shift, 2));

@@ -30,9 +30,6 @@ static int next_pixel(const plain_levels *grid, int cell)
     return -1;
 }
 
-#define EACH_PIXEL(cell, grid)                                                                     \
-    for (int cell = next_pixel(grid, -1); (cell) >= 0; (cell) = next_pixel(grid, cell))
-
 /* Divides the features from `first` on by the number of directions that added to them. */
 static void average(plain_features *out, size_t first, int directions)
 {
@@ -154,13 +151,13 @@ static void add_joint_features(const double *p, int n, bool flat, plain_features
 static void add_glcm(const plain_levels *grid, plain_features *out)
 {
     bool flat = true;
-    EACH_PIXEL(cell, grid)
+    for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
         flat &= grid->level[cell] == grid->highest;
     size_t first = out->count;
     int n = grid->highest + 1, directions = 0;
     for (int d = 0; d < 4; d++) {
         double *p = plain_zeros(n * n), total = 0;
-        EACH_PIXEL(cell, grid)
+        for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
             if (walk(grid, cell, d, 1) >= 0) {
                 int i = grid->level[cell], j = grid->level[walk(grid, cell, d, 1)];
                 p[i * n + j]++;
@@ -218,8 +215,9 @@ static void add_size_features(groups g, int pixels, const char *family,
         }
         double ii = i * i, jj = j * j, di = i - mean_i, dj = j - mean_j;
         const double terms[SIZE_FEATURES] = {
-            1 / jj, jj,         1 / ii,  ii,     1 / (ii * jj), ii / jj, jj / ii,         ii * jj,
-            same_i, same_i / n, di * di, same_j, same_j / n,    dj * dj, -log2(same / n), n / pixels};
+            1 / jj,     jj,      1 / ii,          ii,         1 / (ii * jj), ii / jj,
+            jj / ii,    ii * jj, same_i,          same_i / n, di * di,       same_j,
+            same_j / n, dj * dj, -log2(same / n), n / pixels};
         for (int k = 0; k < SIZE_FEATURES; k++)
             sums[k] += terms[k];
     }
@@ -236,11 +234,17 @@ static void add_size_features(groups g, int pixels, const char *family,
 static void add_gldm(const plain_levels *grid, plain_features *out)
 {
     static const char *const names[SIZE_FEATURES] = {
-        EMPHASES("SmallDependence", "LargeDependence", ""), "GrayLevelNonUniformity", NULL,
-        "GrayLevelVariance", "DependenceNonUniformity", "DependenceNonUniformityNormalized",
-        "DependenceVariance", "DependenceEntropy", NULL};
+        EMPHASES("SmallDependence", "LargeDependence", ""),
+        "GrayLevelNonUniformity",
+        NULL,
+        "GrayLevelVariance",
+        "DependenceNonUniformity",
+        "DependenceNonUniformityNormalized",
+        "DependenceVariance",
+        "DependenceEntropy",
+        NULL};
     groups g = no_groups(grid);
-    EACH_PIXEL(cell, grid) {
+    for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell)) {
         int size = 1;
         for (int d = 0; d < 8; d++)
             size += alike(grid, cell, d, 1);
@@ -251,17 +255,22 @@ static void add_gldm(const plain_levels *grid, plain_features *out)
 
 static void add_glrlm(const plain_levels *grid, plain_features *out)
 {
-    static const char *const names[SIZE_FEATURES] = {
-        EMPHASES("ShortRun", "LongRun", "Run"), "GrayLevelNonUniformity",
-        "GrayLevelNonUniformityNormalized", "GrayLevelVariance", "RunLengthNonUniformity",
-        "RunLengthNonUniformityNormalized", "RunVariance", "RunEntropy", "RunPercentage"};
+    static const char *const names[SIZE_FEATURES] = {EMPHASES("ShortRun", "LongRun", "Run"),
+                                                     "GrayLevelNonUniformity",
+                                                     "GrayLevelNonUniformityNormalized",
+                                                     "GrayLevelVariance",
+                                                     "RunLengthNonUniformity",
+                                                     "RunLengthNonUniformityNormalized",
+                                                     "RunVariance",
+                                                     "RunEntropy",
+                                                     "RunPercentage"};
     size_t first = out->count;
     int directions = 0;
     groups g;
     for (int d = 0; d < 4; d++) {
         g = no_groups(grid);
         bool shared_line = false;
-        EACH_PIXEL(cell, grid) {
+        for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell)) {
             for (int steps = 1; !shared_line && steps < grid->width + grid->height; steps++)
                 shared_line = walk(grid, cell, d, steps) >= 0;
             int length = 1;
@@ -291,13 +300,18 @@ static int flood(const plain_levels *grid, int cell, double *seen)
 
 static void add_glszm(const plain_levels *grid, plain_features *out)
 {
-    static const char *const names[SIZE_FEATURES] = {
-        EMPHASES("SmallArea", "LargeArea", "Zone"), "GrayLevelNonUniformity",
-        "GrayLevelNonUniformityNormalized", "GrayLevelVariance", "SizeZoneNonUniformity",
-        "SizeZoneNonUniformityNormalized", "ZoneVariance", "ZoneEntropy", "ZonePercentage"};
+    static const char *const names[SIZE_FEATURES] = {EMPHASES("SmallArea", "LargeArea", "Zone"),
+                                                     "GrayLevelNonUniformity",
+                                                     "GrayLevelNonUniformityNormalized",
+                                                     "GrayLevelVariance",
+                                                     "SizeZoneNonUniformity",
+                                                     "SizeZoneNonUniformityNormalized",
+                                                     "ZoneVariance",
+                                                     "ZoneEntropy",
+                                                     "ZonePercentage"};
     groups g = no_groups(grid);
     double *seen = plain_zeros(grid->width * grid->height);
-    EACH_PIXEL(cell, grid)
+    for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
         if (seen[cell] == 0)
             add_group(&g, grid->level[cell], flood(grid, cell, seen));
     add_size_features(g, grid->pixels, "glszm", names, out);
@@ -317,7 +331,7 @@ static double tone_difference(const plain_levels *grid, int cell)
 static void add_ngtdm(const plain_levels *grid, plain_features *out)
 {
     double *count = plain_zeros(grid->highest + 1), *s = plain_zeros(grid->highest + 1);
-    EACH_PIXEL(cell, grid) {
+    for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell)) {
         count[grid->level[cell]]++;
         s[grid->level[cell]] += tone_difference(grid, cell);
     }

@@ -109,16 +109,15 @@ static void texture_of_a_chessboard(void **state)
 {
     (void)state;
     /* Rows and columns alternate. Each diagonal direction has one pair, of one level. */
-    assert_answers(RAW, case_drawn("12|21"), {"glcm_Contrast", 0.5},
-                   {"glcm_Correlation", (-1 - 1 + 1 + 1) / 4.0},
-                   {"glcm_Autocorrelation", (2 + 2 + 1 + 4) / 4.0}, {"glcm_MCC", 0.5},
-                   {"glcm_JointEntropy", 0.5}, {"glcm_Imc1", -0.5},
-                   {"glcm_Idn", (2 / 1.5 + 2) / 4}, {"gldm_LargeDependenceEmphasis", 4},
-                   {"glrlm_RunPercentage", (4 + 4 + 3 + 3) / 16.0},
-                   {"glrlm_LongRunEmphasis", (1 + 1 + 2 + 2) / 4.0}, {"glszm_ZonePercentage", 0.5},
-                   {"glszm_LargeAreaHighGrayLevelEmphasis", (4 + 16) / 2.0},
-                   {"ngtdm_Coarseness", 0.75}, {"ngtdm_Busyness", 4.0 / 3},
-                   {"ngtdm_Strength", 0.75});
+    assert_answers(
+        RAW, case_drawn("12|21"), {"glcm_Contrast", 0.5},
+        {"glcm_Correlation", (-1 - 1 + 1 + 1) / 4.0},
+        {"glcm_Autocorrelation", (2 + 2 + 1 + 4) / 4.0}, {"glcm_MCC", 0.5},
+        {"glcm_JointEntropy", 0.5}, {"glcm_Imc1", -0.5}, {"glcm_Idn", (2 / 1.5 + 2) / 4},
+        {"gldm_LargeDependenceEmphasis", 4}, {"glrlm_RunPercentage", (4 + 4 + 3 + 3) / 16.0},
+        {"glrlm_LongRunEmphasis", (1 + 1 + 2 + 2) / 4.0}, {"glszm_ZonePercentage", 0.5},
+        {"glszm_LargeAreaHighGrayLevelEmphasis", (4 + 16) / 2.0}, {"ngtdm_Coarseness", 0.75},
+        {"ngtdm_Busyness", 4.0 / 3}, {"ngtdm_Strength", 0.75});
 }
 
 /* Rows with a blank one between them have pairs in one direction only. */

@@ -51,7 +51,8 @@ static test_case draw(size_t seed)
     fos_random random = fos_random_start(seed);
     fos_pixel type = (fos_pixel)fos_random_below(&random, 3);
     size_t most = fos_random_chance(&random, 0.3) ? 4 : 42;
-    size_t width = 3 + fos_random_below(&random, most), height = 3 + fos_random_below(&random, most);
+    size_t width = 3 + fos_random_below(&random, most),
+           height = 3 + fos_random_below(&random, most);
     double side = (double)(width > height ? width : height);
     double offset = type == FOS_UINT8 ? 3 : type == FOS_UINT16 ? 65000 : -100;
 
@@ -73,6 +74,20 @@ static test_case draw(size_t seed)
     return sample;
 }
 
+static void assert_matches_twin(extraction *run, test_case *sample, plain_settings settings,
+                                size_t seed)
+{
+    assert_succeeds(extraction_run(run, sample), run->error);
+    plain_features plain;
+    plain_extract(sample, settings, &plain);
+    assert_int_equal(plain.count, FEATURES);
+    for (size_t i = 0; i < FEATURES; i++) {
+        char what[100];
+        snprintf(what, sizeof what, "%s of case %zu", plain.items[i].name, seed);
+        assert_agree(what, feature(run, plain.items[i].name), plain.items[i].value, 1e-9, 1e-8);
+    }
+}
+
 static void compare_with_twin(plain_settings settings, size_t first_seed, size_t count)
 {
     char params[200];
@@ -83,15 +98,7 @@ static void compare_with_twin(plain_settings settings, size_t first_seed, size_t
     extraction run = extraction_open(params);
     for (size_t seed = first_seed; seed < first_seed + count; seed++) {
         test_case sample = draw(seed);
-        assert_succeeds(extraction_run(&run, &sample), run.error);
-        plain_features plain;
-        plain_extract(&sample, settings, &plain);
-        assert_int_equal(plain.count, FEATURES);
-        for (size_t i = 0; i < FEATURES; i++) {
-            char what[100];
-            snprintf(what, sizeof what, "%s of seed %zu", plain.items[i].name, seed);
-            assert_agree(what, feature(&run, plain.items[i].name), plain.items[i].value, 1e-9, 1e-8);
-        }
+        assert_matches_twin(&run, &sample, settings, seed);
         case_free(&sample);
     }
     extraction_close(&run);
@@ -111,6 +118,22 @@ static void raw_features_match_the_twin(void **state)
     /* Whole values fall on edges that 2.2 and 10 put at rounded and at exact places. */
     compare_with_twin((plain_settings){false, 1, 10, 0}, 3000, 90);
     compare_with_twin((plain_settings){false, 1, 2.2, 0}, 4000, 10);
+}
+
+/* Here the iteration runs out of new directions early, and MCC is sometimes exactly 0. */
+static void mcc_of_few_levels_matches_the_twin(void **state)
+{
+    (void)state;
+    extraction run = extraction_open("{'normalize': false, 'bin_width': 1, 'shift': 0}");
+    fos_random random = fos_random_start(1);
+    for (size_t trial = 0; trial < 3000; trial++) {
+        test_case sample = case_new(FOS_UINT8, 5, 4);
+        for (size_t i = 0; i < 16; i++)
+            case_set(&sample, i % 4, i / 4, (double)fos_random_below(&random, 3 + trial % 2), true);
+        assert_matches_twin(&run, &sample, (plain_settings){false, 1, 1, 0}, trial);
+        case_free(&sample);
+    }
+    extraction_close(&run);
 }
 
 static test_case redraw(const test_case *sample, fos_pixel type, bool transposed)
@@ -177,5 +200,6 @@ static void one_family_in_a_new_workspace_gives_the_same_bits(void **state)
 
 TEST_MAIN(cmocka_unit_test(normalised_features_match_the_twin),
           cmocka_unit_test(raw_features_match_the_twin),
+          cmocka_unit_test(mcc_of_few_levels_matches_the_twin),
           cmocka_unit_test(transposing_or_storing_as_floats_changes_nothing),
           cmocka_unit_test(one_family_in_a_new_workspace_gives_the_same_bits))

@@ -38,7 +38,7 @@ static uint32_t find_root(forest zones, uint32_t cell)
 static void unite(forest zones, uint32_t first, uint32_t second)
 {
     uint32_t a = find_root(zones, first), b = find_root(zones, second);
-    uint32_t kept = a < b ? a : b, merged = a < b ? b : a;
+    uint32_t kept = zones.size[a] >= zones.size[b] ? a : b, merged = a + b - kept;
     /* In this order, it also holds when the two are already one. */
     uint32_t moved = zones.size[merged];
     zones.size[merged] = 0;

@@ -29,9 +29,9 @@ typedef struct deflated_matrix {
     double *scaled;        /* working space */
 } deflated_matrix;
 
-FOS_INLINE size_t strip_place(size_t size, size_t row, size_t column)
+FOS_INLINE size_t strip_place(size_t size, size_t i, size_t j)
 {
-    return row / FOS_LANES * size + column;
+    return i / FOS_LANES * size + j;
 }
 
 static int cut_strips(const rad_cooccurrence *matrix, rad_scratch *scratch, deflated_matrix *s)
@@ -153,26 +153,36 @@ static double largest_eigenvalue(const tridiagonal *t)
     }
 }
 
-/* A bound on the distance from an eigenvalue of T to one of the whole matrix: the last beta, times
- * the last component of its unit eigenvector. Solved upwards, the way in which that vector grows.
- */
-static double residual(const tridiagonal *t, double eigenvalue)
-{
-    double component = 1, later = 0, squares = 1;
-    for (size_t k = t->size - 1; k > 0 && squares < 1 / DBL_EPSILON / DBL_EPSILON; k--) {
-        double earlier =
-            ((eigenvalue - t->alpha[k]) * component - t->beta[k] * later) / t->beta[k - 1];
-        later = component;
-        component = earlier;
-        squares += earlier * earlier;
-    }
-    return t->beta[t->size - 1] / sqrt(squares);
-}
-
 /* The eigenvalue's error is usually the square of the bound. The floor is for MCC = 0. */
 static bool within_tolerance(double bound, double eigenvalue)
 {
     return bound <= 1e-8 * eigenvalue + 1e-24;
+}
+
+/* A bound on the distance from x to an eigenvalue of the whole matrix: the residual of the vector
+ * that solves rows 1 to `rows` - 1 of (T - x I) v = 0. Solved upwards, the way in which it grows.
+ */
+static double residual(const tridiagonal *t, size_t rows, double x)
+{
+    double component = 1, later = 0, squares = 1;
+    for (size_t k = rows - 1; k > 0; k--) {
+        double earlier = ((x - t->alpha[k]) * component - t->beta[k] * later) / t->beta[k - 1];
+        later = component;
+        component = earlier;
+        squares += earlier * earlier;
+    }
+    double first_row = (x - t->alpha[0]) * component - t->beta[0] * later;
+    double last_row = t->beta[rows - 1];
+    return isfinite(squares) ? hypot(first_row, last_row) / sqrt(squares) : INFINITY;
+}
+
+/* Every size since the last test counts: once the eigenvalue repeats, the residual rises again. */
+static bool has_converged(const tridiagonal *t, size_t tested, double eigenvalue)
+{
+    for (size_t rows = t->size; rows > tested; rows--)
+        if (within_tolerance(residual(t, rows, eigenvalue), eigenvalue))
+            return true;
+    return false;
 }
 
 /* Adds a row to T. `current` has the length `norm`; it and `previous` move on by one vector. */
@@ -201,7 +211,7 @@ int rad_maximal_correlation(const rad_cooccurrence *matrix, rad_scratch *scratch
     if (deflate(matrix, scratch, &s))
         return -1;
     /* Exact arithmetic would end within s.size steps; rounding can cost a few times that. */
-    size_t most_steps = 16 * s.size, next_test = 8;
+    size_t most_steps = 16 * s.size, tested = 0, next_test = 12;
     tridiagonal t = {.alpha = RAD_TAKE(scratch, double, most_steps),
                      .beta = RAD_TAKE(scratch, double, most_steps)};
     double *previous = RAD_ZEROS(scratch, double, s.size);
@@ -215,17 +225,18 @@ int rad_maximal_correlation(const rad_cooccurrence *matrix, rad_scratch *scratch
     for (size_t i = 0; i < matrix->levels; i++)
         current[i] = fos_random_unit(&random) - 0.5;
 
-    *result = NAN;
+    *result = NAN; /* never an unconverged value */
     for (double norm = sqrt(dot(current, current, s.size)); t.size < most_steps;) {
         extend(&s, &t, norm, previous, current, product);
         norm = t.beta[t.size - 1];
         if (t.size < next_test && !within_tolerance(norm, 1))
             continue;
         double eigenvalue = largest_eigenvalue(&t);
-        if (within_tolerance(residual(&t, eigenvalue), eigenvalue)) {
-            *result = sqrt(fmin(eigenvalue, 1));
+        if (has_converged(&t, tested, eigenvalue)) {
+            *result = sqrt(fmin(fmax(eigenvalue, 0), 1)); /* rounding can pass either end */
             break;
         }
+        tested = t.size;
         next_test = t.size + 2 + t.size / 16;
     }
     return 0;

@@ -95,7 +95,7 @@ FOS_VECTORISED static pair_sums sum_over_pairs(tone_matrix matrix)
             FOS_EACH_LANE (lane) {
                 double j = matrix.level[second + lane], nj = matrix.pixels[second + lane];
                 double sj = matrix.distance[second + lane], present = (int32_t)(nj > 0);
- double gap = present * fabs(i - j);
+                double gap = present * fabs(i - j);
                 contrast[lane] += ni * nj * gap * gap;
                 busyness[lane] += present * fabs(i * ni - j * nj);
                 complexity[lane] += gap * (ni * si + nj * sj) / (ni + nj);

@@ -40,7 +40,7 @@ typedef struct rad_outline {
 
 typedef struct rad_intensities {
     double centre, gain, scale; /* see rad_intensity */
-    const float *stored; /* of each pixel of the region; a float holds every pixel type */
+    const float *stored;        /* of each pixel of the region; a float holds every pixel type */
     float least, most;
 } rad_intensities;
 
