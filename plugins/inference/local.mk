@@ -1,5 +1,15 @@
 plugin_LTLIBRARIES += plugins/inference_max_matching.la
 plugins_inference_max_matching_la_SOURCES = plugins/inference/max_matching.c
 plugins_inference_max_matching_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_inference_max_matching_la_LIBADD = $(PLUGIN_LIBS)
+plugins_inference_max_matching_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/inference_dominance.la
+plugins_inference_dominance_la_SOURCES = plugins/inference/dominance.c
+plugins_inference_dominance_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_inference_dominance_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/inference_weighted_vote.la
+plugins_inference_weighted_vote_la_SOURCES = plugins/inference/weighted_vote.c
+plugins_inference_weighted_vote_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_inference_weighted_vote_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 

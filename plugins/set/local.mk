@@ -8,3 +8,8 @@ plugins_set_interval_la_SOURCES = plugins/set/interval.c
 plugins_set_interval_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_set_interval_la_LIBADD = $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/set_trapezoid.la
+plugins_set_trapezoid_la_SOURCES = plugins/set/trapezoid.c
+plugins_set_trapezoid_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_trapezoid_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
