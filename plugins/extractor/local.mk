@@ -28,8 +28,11 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/context.c \
 	plugins/extractor/context/distance.c \
 	plugins/extractor/context/distance.h \
+	plugins/extractor/context/geometry.c \
 	plugins/extractor/context/head.c \
 	plugins/extractor/context/head.h \
+	plugins/extractor/context/margin.c \
+	plugins/extractor/context/measures.h \
 	plugins/extractor/context/outline.c \
 	plugins/extractor/context/patch.c \
 	plugins/extractor/context/patch.h \
@@ -38,6 +41,7 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/resample.c \
 	plugins/extractor/context/resample.h \
 	plugins/extractor/context/sample.c \
-	plugins/extractor/context/sample.h
+	plugins/extractor/context/sample.h \
+	plugins/extractor/context/zones.c
 plugins_extractor_context_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_extractor_context_la_LIBADD = $(PLUGIN_LIBS)

@@ -14,12 +14,13 @@
 static const double NOMINAL_WIDTH_MM = 160;
 static const float TISSUE_SHARE = 0.3F;
 static const double LEAST_SHARE_OF_IMAGE = 0.02;
+enum { LEAST_IMAGE_SIDE = 16, LEAST_SKIN_SIDES = CTX_SIDES / 8 };
 
-/* Below the skin, the signal falls by SKULL_DIP within SKULL_REACH_MM on SKULL_SIDES of the sides.
- */
+/* Below the skin the signal falls at the skull, on most sides. It also falls at the sulci of a
+ * stripped brain, on fewer sides, so more are asked for where the air has been erased. */
 static const float SKULL_DIP = 0.4F;
-static const double SKULL_SIDES = 0.4;
-enum { SKULL_REACH_MM = 24, LEAST_IMAGE_SIDE = 16, LEAST_SKIN_SIDES = CTX_SIDES / 8 };
+static const double DIPS_IN_NOISY_AIR = 0.3, DIPS_IN_ERASED_AIR = 0.6;
+enum { SKULL_REACH_MM = 32, AIR_MM = 6 };
 
 static bool draw_thumbnail(ctx_head *head, const fos_image *image)
 {
@@ -221,8 +222,7 @@ bool ctx_find_head(ctx_head *head, const fos_image *image)
     if (!keep_large_pieces(head, threshold) || !wrap(head, threshold))
         return false;
     measure(head);
-    bool has_spacing = image->spacing[0] != 1 || image->spacing[1] != 1 || image->spacing[2] != 1;
-    head->millimetre = has_spacing ? 1 : (head->right - head->left) / NOMINAL_WIDTH_MM;
+    head->millimetre = ctx_has_spacing(image) ? 1 : (head->right - head->left) / NOMINAL_WIDTH_MM;
     const ctx_grid *grid = &head->grid;
     return head->area >=
            LEAST_SHARE_OF_IMAGE * grid->width * grid->height * grid->step * grid->step;
@@ -254,15 +254,20 @@ ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, doub
     return low <= high ? (ctx_span){(int)ceil(low), (int)high + 1} : (ctx_span){0, 0};
 }
 
-static bool dips_below(const ctx_head *head, const ctx_side *side)
+static float signal_below(const ctx_head *head, const ctx_side *side, int depth_mm)
 {
     const ctx_grid *grid = &head->grid;
+    double depth = depth_mm * head->millimetre;
+    double x = (side->contact.x - depth * side->normal.x - grid->corner.x) / grid->step;
+    double y = (side->contact.y - depth * side->normal.y - grid->corner.y) / grid->step;
+    return ctx_interpolate(grid, head->thumbnail, (float)(x - 0.5), (float)(y - 0.5));
+}
+
+static bool dips_below(const ctx_head *head, const ctx_side *side)
+{
     float peak = 0;
     for (int depth_mm = 0; depth_mm <= SKULL_REACH_MM; depth_mm++) {
-        double depth = depth_mm * head->millimetre;
-        double x = (side->contact.x - depth * side->normal.x - grid->corner.x) / grid->step;
-        double y = (side->contact.y - depth * side->normal.y - grid->corner.y) / grid->step;
-        float value = ctx_interpolate(grid, head->thumbnail, (float)(x - 0.5), (float)(y - 0.5));
+        float value = signal_below(head, side, depth_mm);
         if (value < (1 - SKULL_DIP) * peak)
             return true;
         peak = value > peak ? value : peak;
@@ -272,11 +277,12 @@ static bool dips_below(const ctx_head *head, const ctx_side *side)
 
 bool ctx_head_has_skull(const ctx_head *head)
 {
-    int skin = 0, dips = 0;
+    int skin = 0, dips = 0, erased = 0;
     for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++)
         if (!side->cut) {
             skin++;
             dips += dips_below(head, side);
+            erased += signal_below(head, side, -AIR_MM) == 0;
         }
-    return dips >= SKULL_SIDES * skin;
+    return dips >= (2 * erased > skin ? DIPS_IN_ERASED_AIR : DIPS_IN_NOISY_AIR) * skin;
 }

@@ -34,6 +34,11 @@ typedef struct ctx_head {
     uint16_t boxes[CTX_THUMBNAIL_CELLS];
 } ctx_head;
 
+static inline bool ctx_has_spacing(const fos_image *image)
+{
+    return image->spacing[0] != 1 || image->spacing[1] != 1 || image->spacing[2] != 1;
+}
+
 /* False if the image shows no head, which leaves `head` undefined. */
 bool ctx_find_head(ctx_head *head, const fos_image *image);
 

@@ -55,7 +55,7 @@ static float brain_level(ctx_patch *patch, ctx_head *head, const fos_image *imag
     for (int y = 0; y < grid->height; y++) {
         ctx_span span = ctx_head_span(head, grid, y, INTERIOR_DEPTH_MM * head->millimetre);
         for (int i = y * grid->width + span.first; i < y * grid->width + span.end; i++)
-            if (lesion[i] == 0)
+            if (lesion[i] == 0 && head->thumbnail[i] > 0)
                 ctx_sample_add(&interior, head->thumbnail[i]);
     }
     return (float)ctx_quantile(interior, 0.5);
@@ -105,7 +105,7 @@ ctx_sample ctx_zone(ctx_patch *patch, const float *plane, float from, float to)
     ctx_sample zone = {patch->scratch, 0};
     int cells = patch->grid.width * patch->grid.height;
     for (int i = 0; i < cells; i++)
-        if (patch->distance[i] >= from && patch->distance[i] < to)
+        if ((patch->distance[i] >= from) & (patch->distance[i] < to))
             ctx_sample_add(&zone, plane[i]);
     return zone;
 }

@@ -5,7 +5,11 @@
 #include "head.h"
 #include "sample.h"
 
-enum { CTX_REACH_MM = 16, CTX_PATCH_CELLS = CTX_MAX_GRID_SIDE * CTX_MAX_GRID_SIDE };
+enum {
+    CTX_REACH_MM = 16,
+    CTX_PATCH_CELLS = CTX_MAX_GRID_SIDE * CTX_MAX_GRID_SIDE,
+    CTX_SCRATCH_PLANES = 5
+};
 
 /* Large; keep it off the stack. */
 typedef struct ctx_patch {
@@ -15,7 +19,7 @@ typedef struct ctx_patch {
     float gradient[CTX_PATCH_CELLS];   /* of brightness, per millimetre */
     float distance[CTX_PATCH_CELLS];   /* from the lesion's margin; negative inside */
     uint8_t inside[CTX_PATCH_CELLS];
-    float scratch[2 * CTX_PATCH_CELLS];
+    float scratch[CTX_SCRATCH_PLANES * CTX_PATCH_CELLS];
 } ctx_patch;
 
 /* False if the lesion fills no cell, is larger than any head, or leaves no brain to compare. */
@@ -24,5 +28,11 @@ bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
 
 /* The values of `plane` at distances in [from, to). Valid until `scratch` is next used. */
 ctx_sample ctx_zone(ctx_patch *patch, const float *plane, float from, float to);
+
+/* Whether the cell is in the lesion, and shares a side with one that is not. */
+static inline bool ctx_on_margin(const ctx_patch *patch, int cell)
+{
+    return patch->distance[cell] == -0.5F;
+}
 
 #endif

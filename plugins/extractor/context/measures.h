@@ -1,0 +1,42 @@
+/* The context features, in families. Each family writes its own values; an infinity or a NaN marks
+ * one that is undefined. docs/context.md gives their meanings. */
+#ifndef CONTEXT_MEASURES_H
+#define CONTEXT_MEASURES_H
+
+#include "patch.h"
+#include "plugins.h"
+
+/* clang-format off */
+#define CTX_FEATURES(X) \
+    X(depth_below_scalp) X(least_depth_below_scalp) X(relative_depth) \
+    X(distance_from_head_centre) X(distance_from_midline) X(height_in_head) X(share_of_head) \
+    X(diameter) X(compactness) X(elongation) \
+    X(lesion_brightness) X(enhancement) X(solid_enhancement) X(enhancing_share) \
+    X(necrotic_share) X(lesion_variation) X(lesion_roughness) \
+    X(rim_brightness) X(rim_variation) X(core_to_rim_brightness) \
+    X(cleft_brightness) X(lesion_to_cleft_brightness) X(rim_to_cleft_brightness) \
+    X(margin_sharpness) X(sharp_margin_share) \
+    X(brain_contact) X(bone_or_fluid_contact) X(vessel_or_fat_contact) \
+    X(adjacent_brightness) X(adjacent_variation) X(adjacent_roughness) \
+    X(nearby_brightness) X(nearby_variation) X(nearby_roughness) \
+    X(distant_brightness) X(distant_variation) X(distant_roughness) \
+    X(rim_to_surroundings_brightness) X(share_brighter_than_surroundings) \
+    X(oedema_share) X(enhancement_beyond_margin) X(bone_or_air_nearby)
+/* clang-format on */
+
+enum { CTX_FEATURES(CTX_ENUMERATOR) CTX_FEATURE_COUNT };
+
+/* Brightness on contrast T1, with the brain at 1. Fluid, bone and air lie below CTX_DARK; vessels,
+ * dura and fat above CTX_BRIGHT. */
+static const float CTX_AIR = 0.5F, CTX_DARK = 0.7F, CTX_ENHANCING = 1.25F, CTX_BRIGHT = 1.5F;
+
+void ctx_measure_place(const ctx_head *head, const ctx_patch *patch, double *values);
+void ctx_measure_shape(const ctx_patch *patch, double *values);
+void ctx_measure_lesion(ctx_patch *patch, double *values);
+void ctx_measure_rim(ctx_patch *patch, double *values);
+
+/* These two read what ctx_measure_lesion and ctx_measure_rim wrote. */
+void ctx_measure_margin(ctx_patch *patch, double *values);
+void ctx_measure_surroundings(ctx_patch *patch, double *values);
+
+#endif
