@@ -10,13 +10,12 @@ Times are processor time for a slice. The tools take turns, and each keeps its b
 
 PyRadiomics reads the files and computes the same 102 features, without its diagnostics. Nyxus
 starts from arrays and computes its nearest equivalents. It cannot bin by width, so it gets its
-default of 64 levels, about the mean under our defaults. It is spared the normalisation, and it is
-called on stacks of slices, which spreads the cost of building its table.
+default of 64 levels, about the mean under our defaults. It is spared the normalisation. The 16-bit
+and float rows compare Foschia on converted copies with Nyxus on the images as stored.
 """
 
 import argparse
 import csv
-import itertools
 import json
 import logging
 import os
@@ -38,7 +37,6 @@ NYXUS_FEATURES = [
     *["SKEWNESS", "KURTOSIS", "ENERGY", "ROOT_MEAN_SQUARED", "ENTROPY", "UNIFORMITY"],
     *["MEAN_ABSOLUTE_DEVIATION", "ROBUST_MEAN_ABSOLUTE_DEVIATION"],
 ]
-STACK = 32
 
 
 def read_index(index, every):
@@ -62,27 +60,21 @@ def time_pyradiomics(cases):
     return 1e3 * (time.process_time() - start) / len(cases)
 
 
-def read_array(path):
-    return SimpleITK.GetArrayFromImage(SimpleITK.ReadImage(path))
-
-
-def stacks(cases):
-    """Yield images and labels of one size, already in the type that Nyxus converts them to."""
-    for first in range(0, len(cases), STACK):
-        pairs = [(read_array(i), read_array(m) != 0) for i, m in cases[first : first + STACK]]
-        for _, alike in itertools.groupby(pairs, key=lambda pair: pair[0].shape):
-            yield [np.array(arrays, dtype=np.uint32) for arrays in zip(*alike, strict=True)]
+def as_uint32(image):
+    """Nyxus would convert to this type anyway."""
+    return SimpleITK.GetArrayFromImage(image).astype(np.uint32)
 
 
 def time_nyxus(cases):
     extractor = nyxus.Nyxus(NYXUS_FEATURES, n_feature_calc_threads=1, coarse_gray_depth=64)
     seconds = 0
-    for images, labels in stacks(cases):
+    for image, mask in cases:
+        arrays = as_uint32(SimpleITK.ReadImage(image)), as_uint32(SimpleITK.ReadImage(mask) != 0)
         start = time.process_time()
-        table = extractor.featurize(images, labels)
+        table = extractor.featurize(*arrays)
         seconds += time.process_time() - start
-        if len(table) != len(images):
-            raise SystemExit(f"Nyxus gave {len(table)} rows for {len(images)} slices")
+        if len(table) != 1:
+            raise SystemExit(f"Nyxus gave {len(table)} rows for {image}")
     return 1e3 * seconds / len(cases)
 
 
