@@ -10,7 +10,7 @@ typedef struct rad_scratch {
     struct {
         void *memory;
         size_t capacity;
-    } blocks[32];
+    } blocks[64];
     size_t taken;
     bool failed;
 } rad_scratch;
