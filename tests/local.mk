@@ -17,6 +17,7 @@ include tests/core/local.mk
 include tests/extractor/local.mk
 include tests/inference/local.mk
 include tests/learner/local.mk
+include tests/lua/local.mk
 include tests/moea/local.mk
 include tests/reader/local.mk
 include tests/rules/local.mk

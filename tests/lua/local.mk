@@ -1,0 +1,9 @@
+TEST_EXTENSIONS = .lua
+LUA_LOG_DRIVER = $(LOG_DRIVER)
+LUA_LOG_COMPILER = env FOSCHIA='$(abs_builddir)/foschia' $(top_srcdir)/tests/lua/run-spec
+
+LUA_TESTS =
+LUA_TESTS += tests/lua/recipe_spec.lua
+
+TESTS += $(LUA_TESTS)
+EXTRA_DIST += $(LUA_TESTS) tests/lua/run-spec tests/lua/runner.lua tests/lua/support.lua

@@ -1,0 +1,208 @@
+-- What the specs share: scratch files, and the command as a user runs it.
+local assert = require "luassert"
+local lfs = require "lfs"
+local native = require "foschia.native"
+
+local support = {
+  command = assert(os.getenv "FOSCHIA", "FOSCHIA must name the command"),
+  root = assert(os.getenv "FOSCHIA_SOURCE", "FOSCHIA_SOURCE must name the source folder"),
+}
+
+local function quoted(word)
+  return "'" .. word:gsub("'", [['\'']]) .. "'"
+end
+
+local scratch, made = assert(os.getenv "FOSCHIA_SCRATCH"), 0
+
+-- A path that does not exist yet, in a folder of its own.
+function support.path(name)
+  made = made + 1
+  assert(lfs.mkdir(("%s/%d"):format(scratch, made)))
+  return ("%s/%d/%s"):format(scratch, made, name)
+end
+
+function support.write(path, text)
+  local file <close> = assert(io.open(path, "wb"))
+  assert(file:write(text))
+  return path
+end
+
+function support.file(name, text)
+  return support.write(support.path(name), text)
+end
+
+function support.read(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read "a"
+end
+
+function support.exists(path)
+  return lfs.attributes(path) ~= nil
+end
+
+function support.recipe(name)
+  return ("%s/recipes/%s.lua"):format(support.root, name)
+end
+
+-- A path below FOSCHIA_TEST_DATA, or nil without it.
+function support.data(relative)
+  local root = os.getenv "FOSCHIA_TEST_DATA"
+  return root and root ~= "" and root .. "/" .. relative or nil
+end
+
+-- Runs the command in the scratch folder. The list may have a field `before`, for the shell.
+function support.run(words)
+  local line, errors = { "cd", quoted(scratch), "&&", words.before or "", quoted(support.command) },
+    support.path "stderr"
+  for _, word in ipairs(words) do
+    line[#line + 1] = quoted(word)
+  end
+  local pipe = assert(io.popen(table.concat(line, " ") .. " 2>" .. quoted(errors)))
+  local out = pipe:read "a"
+  local _, how, status = pipe:close()
+  return { out = out, err = support.read(errors), status = how == "exit" and status or -1 }
+end
+
+function support.succeeds(words)
+  local result = support.run(words)
+  assert(result.status == 0, result.err)
+  return result
+end
+
+function support.contains(text, ...)
+  for _, part in ipairs { ... } do
+    assert(text:find(part, 1, true), ("%q lacks %q"):format(text, part))
+  end
+end
+
+-- The command must fail cleanly, with a message that holds each of the parts.
+function support.refuses(words, ...)
+  local result = support.run(words)
+  assert(result.status == 1, ("status %d: %s"):format(result.status, result.err))
+  assert(not result.err:find "Sanitizer" and not result.err:find "runtime error", result.err)
+  support.contains(result.err, ...)
+  return result
+end
+
+-- The same for a function of the library.
+function support.raises(action, ...)
+  local done, problem = pcall(action)
+  assert(not done, "no error was raised")
+  support.contains(problem, ...)
+end
+
+-- The rows of a CSV file by column name, with numbers as numbers. Also returns the header.
+function support.rows(path)
+  local sheet, rows = native.read_sheet(path), {}
+  local names = sheet:names()
+  for row = 1, sheet:rows() do
+    rows[row] = {}
+    for column, name in ipairs(names) do
+      local text = sheet:cell(row, column)
+      rows[row][name] = tonumber(text) or text
+    end
+  end
+  return rows, names
+end
+
+function support.where(rows, wanted)
+  local found = {}
+  for _, row in ipairs(rows) do
+    local matches = true
+    for name, value in pairs(wanted) do
+      matches = matches and row[name] == value
+    end
+    found[#found + 1] = matches and row or nil
+  end
+  return found
+end
+
+function support.mean(rows, name)
+  local sum = 0
+  for _, row in ipairs(rows) do
+    sum = sum + row[name]
+  end
+  assert(#rows > 0, "no rows")
+  return sum / #rows
+end
+
+function support.normal()
+  return math.sqrt(-2 * math.log(1 - math.random())) * math.cos(2 * math.pi * math.random())
+end
+
+-- A seeded feature table as CSV text. x tells the two classes apart by `gap`; `mark` tells each
+-- patient from the others, and says nothing of the class.
+function support.table_text(options)
+  math.randomseed(options.seed or 1)
+  local lines = { "patient,x,y,mark,class" }
+  for patient = 1, options.patients or 40 do
+    local ill, mark, own = patient % 2, math.random(), support.normal()
+    for _ = 1, options.slices or 3 do
+      lines[#lines + 1] = ("p%d,%.4f,%.4f,%.4f,%s"):format(patient,
+        ill * (options.gap or 3) + 0.7 * own + 0.7 * support.normal(), support.normal(), mark,
+        ill == 1 and "ill" or "well")
+    end
+  end
+  return table.concat(lines, "\n") .. "\n"
+end
+
+local function crc32(bytes)
+  local crc = 0xffffffff
+  for i = 1, #bytes do
+    crc = crc ~ bytes:byte(i)
+    for _ = 1, 8 do
+      crc = crc >> 1 ~ (0xedb88320 & -(crc & 1))
+    end
+  end
+  return crc ~ 0xffffffff
+end
+
+-- An 8-bit grey PNG of under 65,000 pixels, uncompressed.
+function support.png(width, height, pixel)
+  local bytes, low, high = {}, 1, 0
+  for y = 1, height do
+    for x = 0, width do
+      local value = x == 0 and 0 or math.max(0, math.min(255, math.floor(pixel(x, y))))
+      low = (low + value) % 65521
+      high = (high + low) % 65521
+      bytes[#bytes + 1] = string.char(value)
+    end
+  end
+  local function chunk(name, body)
+    return (">I4"):pack(#body) .. name .. body .. (">I4"):pack(crc32(name .. body))
+  end
+  local stream = "\x78\x01\x01" .. ("<I2I2"):pack(#bytes, ~#bytes & 0xffff) .. table.concat(bytes)
+    .. (">I2I2"):pack(high, low)
+  return "\x89PNG\r\n\x1a\n" .. chunk("IHDR", (">I4I4BBBBB"):pack(width, height, 8, 0, 0, 0, 0))
+    .. chunk("IDAT", stream) .. chunk("IEND", "")
+end
+
+-- Writes images, masks and index.csv into a new folder, which it returns. Each patient has a
+-- background of their own, and a bright or a dark lesion.
+function support.images(patients, slices)
+  local folder = support.path "cohort"
+  assert(lfs.mkdir(folder))
+  math.randomseed(7)
+  local lines = { "id,image,mask,class,patient" }
+  for patient = 1, patients do
+    local bright, across, down = patient % 2 == 0, 6 * math.random(), 6 * math.random()
+    for slice = 1, slices do
+      local id = ("s%d-%d"):format(patient, slice)
+      local function inside(x, y)
+        return (x - 16) ^ 2 + (y - 16) ^ 2 < 20 + slice
+      end
+      support.write(("%s/%s.png"):format(folder, id), support.png(32, 32, function(x, y)
+        return 12 * support.normal()
+          + (inside(x, y) and (bright and 190 or 60) or 120 + 50 * math.sin(across * x + down * y))
+      end))
+      support.write(("%s/%s-mask.png"):format(folder, id),
+        support.png(32, 32, function(x, y) return inside(x, y) and 255 or 0 end))
+      lines[#lines + 1] = ("%s,%s.png,%s-mask.png,%s,p%d"):format(id, id, id,
+        bright and "bright" or "dark", patient)
+    end
+  end
+  support.write(folder .. "/index.csv", table.concat(lines, "\n") .. "\n")
+  return folder
+end
+
+return support
