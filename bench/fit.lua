@@ -4,12 +4,13 @@
 local fos = require "foschia"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
-local preparation = require "foschia.preparation"
+local preparation = require "foschia.study.preparation"
 
 local args = fos.args { data = "", rows = 2450, features = 15, evaluations = 50000, repeats = 5 }
 local source = args.data ~= "" and args.data or fos.cohort.phantom { patients = 490 }
 local stages = fos.pipeline { fos.extractor.radiomics(), fos.learner.majority() }
-local all = preparation.run(fos.dataset(source), { { name = "", stages = stages } }, nil, 1).tables[1]
+local study = { entrants = { { name = "", stages = stages } }, seed = 1 }
+local all = preparation.run(fos.dataset(source), study).tables[1]
 
 local rows = {}
 for row = 1, math.max(all:rows(), args.rows) do

@@ -17,11 +17,11 @@ local plugins = require "foschia.plugins"
 local foschia = {
   version = native.version,
   args = native.keep_caller(require("foschia.arguments").declare),
-  dataset = native.keep_caller(require("foschia.dataset").new),
+  dataset = native.keep_caller(require("foschia.data.dataset").new),
   pipeline = native.keep_caller(require("foschia.pipeline").new),
   split = check.strict("fos.split", {
-    by_patient = native.keep_caller(require("foschia.split").by_patient),
-    given = native.keep_caller(require("foschia.split").given),
+    by_patient = native.keep_caller(require("foschia.data.split").by_patient),
+    given = native.keep_caller(require("foschia.data.split").given),
   }),
   compare = native.keep_caller(require("foschia.study").compare),
   fit = native.keep_caller(require("foschia.study").fit),

@@ -31,14 +31,17 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/arguments.lua \
 	lua/foschia/check.lua \
 	lua/foschia/cli.lua \
-	lua/foschia/columns.lua \
 	lua/foschia/commands.lua \
 	lua/foschia/csv.lua \
-	lua/foschia/dataset.lua \
-	lua/foschia/extraction.lua \
+	lua/foschia/data/columns.lua \
+	lua/foschia/data/dataset.lua \
+	lua/foschia/data/extraction.lua \
+	lua/foschia/data/labels.lua \
+	lua/foschia/data/published.lua \
+	lua/foschia/data/spelling.lua \
+	lua/foschia/data/split.lua \
 	lua/foschia/files.lua \
 	lua/foschia/help.lua \
-	lua/foschia/labels.lua \
 	lua/foschia/layout.lua \
 	lua/foschia/lists.lua \
 	lua/foschia/model_file.lua \
@@ -46,16 +49,24 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/plain.lua \
 	lua/foschia/plugins.lua \
 	lua/foschia/predictions.lua \
-	lua/foschia/preparation.lua \
 	lua/foschia/progress.lua \
-	lua/foschia/record.lua \
-	lua/foschia/run_folder.lua \
 	lua/foschia/settings.lua \
-	lua/foschia/spelling.lua \
-	lua/foschia/split.lua \
+	lua/foschia/statistics/distributions.lua \
+	lua/foschia/statistics/estimates.lua \
+	lua/foschia/statistics/hypervolume.lua \
+	lua/foschia/statistics/ranks.lua \
+	lua/foschia/statistics/sample.lua \
 	lua/foschia/study.lua \
-	lua/foschia/summary.lua \
-	lua/foschia/task.lua \
+	lua/foschia/study/analysis.lua \
+	lua/foschia/study/plan.lua \
+	lua/foschia/study/preparation.lua \
+	lua/foschia/study/provenance.lua \
+	lua/foschia/study/record.lua \
+	lua/foschia/study/run_folder.lua \
+	lua/foschia/study/spreads.lua \
+	lua/foschia/study/summary.lua \
+	lua/foschia/study/task.lua \
+	lua/foschia/study/verdicts.lua \
 	lua/foschia/verbs.lua \
 	lua/types/native.lua \
 	recipes/fit.lua \

@@ -1,8 +1,10 @@
-/* What Lua's own library lacks: a clock, durable files, hashes and the kernel's random streams. */
+/* What Lua's own library lacks: a clock, durable files, hashes, the kernel's random streams and two
+ * special functions. */
 #include "binding.h"
 
 #include <foschia/random.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -65,11 +67,29 @@ static int shuffle(lua_State *L)
     return 0;
 }
 
+static int log_gamma(lua_State *L)
+{
+    int sign; /* lgamma would write it to a global */
+    lua_pushnumber(L, lgamma_r(luaL_checknumber(L, 1), &sign));
+    return 1;
+}
+
+static int error_complement(lua_State *L)
+{
+    lua_pushnumber(L, erfc(luaL_checknumber(L, 1)));
+    return 1;
+}
+
 void open_system(lua_State *L)
 {
-    static const luaL_Reg functions[] = {
-        {"now", now},   {"is_terminal", is_terminal}, {"sync_file", sync_file},
-        {"hash", hash}, {"derive_seed", derive_seed}, {"shuffle", shuffle},
-        {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"now", now},
+                                         {"is_terminal", is_terminal},
+                                         {"sync_file", sync_file},
+                                         {"hash", hash},
+                                         {"derive_seed", derive_seed},
+                                         {"shuffle", shuffle},
+                                         {"log_gamma", log_gamma},
+                                         {"erfc", error_complement},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

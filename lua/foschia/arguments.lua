@@ -6,9 +6,10 @@ local settings = require "foschia.settings"
 
 local arguments = {}
 
----Every recipe takes these without declaring them. They say how to read and split the data.
+---Every recipe takes these without declaring them. They say how to read, split and score data.
 local GENERAL = {
-  "categorical", "class", "fold", "folds", "id", "ignore", "keep_columns", "patient", "site",
+  "categorical", "class", "fold", "folds", "id", "ignore", "keep_columns", "patient", "positive",
+  "published", "repeats", "site",
 }
 
 ---@param words string[]
@@ -83,7 +84,7 @@ local function convert(name, text, default)
   if type(default) == "string" then
     return text
   elseif type(default) == "table" then
-    return arguments.list(text)
+    return text == "" and {} or arguments.list(text)
   end
   local value = arguments.literal(text)
   if type(value) ~= type(default) then

@@ -1,6 +1,7 @@
 -- Paths, and files that appear whole or not at all.
 local check = require "foschia.check"
 local lfs = require "lfs"
+local lists = require "foschia.lists"
 local native = require "foschia.native"
 
 local files = {}
@@ -58,6 +59,28 @@ function files.read(path, limit)
   end
   local text, cause = file:read "a"
   return text or check.fail("%s: %s", path, cause)
+end
+
+---@param path string
+---@return string
+function files.hash(path)
+  return native.hash(files.read(path, math.maxinteger))
+end
+
+---The files of a folder whose names match a pattern in lower case, in natural order. Hidden files,
+---and the lock files of spreadsheets, do not count.
+---@param folder string
+---@param pattern string
+---@return string[] paths
+function files.list(folder, pattern)
+  local names = {}
+  for name in lfs.dir(folder) do
+    if name:lower():find(pattern) and not name:find "^[.~]" then
+      names[#names + 1] = name
+    end
+  end
+  table.sort(names, lists.natural_order)
+  return lists.map(names, function(name) return folder:gsub("/+$", "") .. "/" .. name end)
 end
 
 ---Also makes the folders above it.

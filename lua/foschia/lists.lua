@@ -67,11 +67,26 @@ function lists.distinct(list)
 end
 
 ---@generic T
----@param ... T[]
+---@param list T[]
+---@param keep fun(item: T): any
+---@return T[]
+function lists.filter(list, keep)
+  local kept = {}
+  for _, item in ipairs(list) do
+    if keep(item) then
+      kept[#kept + 1] = item
+    end
+  end
+  return kept
+end
+
+---@generic T
+---@param ... T[]|false|nil lists; one that is absent adds nothing
 ---@return T[]
 function lists.join(...)
-  local joined = {}
-  for _, list in ipairs { ... } do
+  local joined, given = {}, table.pack(...)
+  for position = 1, given.n do
+    local list = given[position] or {}
     table.move(list, 1, #list, #joined + 1, joined)
   end
   return joined

@@ -10,6 +10,7 @@ local pipeline = {}
 ---@field extractors foschia.Spec[]
 ---@field selectors foschia.Spec[]
 ---@field learner foschia.Spec
+---@field seed integer? sets its random streams apart from those of the other models
 
 ---@class foschia.Fitted
 ---@field selections string[][] what each selector kept
@@ -26,9 +27,15 @@ local ORDER = "a pipeline is a list of extractors, then selectors, then one lear
 ---@return foschia.Pipeline
 function pipeline.new(stages)
   local count = 0
-  for _ in pairs(type(stages) == "table" and stages or {}) do
-    count = count + 1
+  local named = {}
+  for key, value in pairs(type(stages) == "table" and stages or {}) do
+    if type(key) == "string" then
+      named[key] = value
+    else
+      count = count + 1
+    end
   end
+  local made = check.options("fos.pipeline", named, { seed = check.integer(0, math.maxinteger) })
   local steps, reached = { {}, {}, {} }, 1
   for position = 1, count do
     local stage = stages[position]
@@ -46,7 +53,16 @@ function pipeline.new(stages)
   if #steps[3] ~= 1 then
     check.refuse(nil, "fos.pipeline: there are %d learners; %s", #steps[3], ORDER)
   end
-  return { kind = "pipeline", extractors = steps[1], selectors = steps[2], learner = steps[3][1] }
+  made.kind, made.extractors, made.selectors = "pipeline", steps[1], steps[2]
+  made.learner = steps[3][1]
+  return made
+end
+
+---@param stages foschia.Pipeline
+---@return foschia.Pipeline
+function pipeline.without_extractors(stages)
+  return { kind = stages.kind, extractors = {}, selectors = stages.selectors,
+    learner = stages.learner, seed = stages.seed }
 end
 
 ---Tries the selectors that need no rows, so that a misspelt feature is refused before any work.
@@ -67,6 +83,7 @@ end
 ---@param seed integer
 ---@return foschia.Fitted
 function pipeline.fit(stages, training, seed)
+  seed = stages.seed and native.derive_seed(seed, "model", stages.seed) or seed
   local selections = {}
   for position, selector in ipairs(stages.selectors) do
     local kept = native.select(selector, training, native.derive_seed(seed, "selector", position))

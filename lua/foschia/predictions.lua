@@ -15,19 +15,22 @@ end
 
 ---Returns the function that writes the cells of one row.
 ---@param classes string[]
+---@param columns string[]? the classes of the header, if it has others too
 ---@return fun(scores: foschia.Scores, row: integer): string
-function predictions.formatter(classes)
+function predictions.formatter(classes, columns)
   local cells = lists.map(classes, csv.cell)
   cells[0] = predictions.UNCOVERED
-  local format = "%s" .. (",%.17g"):rep(#classes)
-  ---@param winner integer
-  ---@param ... number
-  ---@return string
-  local function write(winner, ...)
-    return format:format(cells[winner], ...)
+  local position, format, order = lists.positions(classes), "%s", {}
+  for _, name in ipairs(columns or classes) do
+    format, order[#order + 1] = format .. (position[name] and ",%.17g" or ","), position[name]
   end
+  local ordered = {}
   return function(scores, row)
-    return write(scores:row(row))
+    local values = { scores:row(row) }
+    for column, class in ipairs(order) do
+      ordered[column] = values[class + 1]
+    end
+    return format:format(cells[values[1]], table.unpack(ordered))
   end
 end
 

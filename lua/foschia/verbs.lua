@@ -1,8 +1,8 @@
 -- Extracting features and predicting classes, outside a study.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local dataset = require "foschia.dataset"
-local extraction = require "foschia.extraction"
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
 local plugins = require "foschia.plugins"

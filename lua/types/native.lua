@@ -240,4 +240,12 @@ function native.derive_seed(seed, purpose, index) end
 ---@param seed integer
 function native.shuffle(list, seed) end
 
+---@param x number
+---@return number
+function native.log_gamma(x) end
+
+---@param x number
+---@return number
+function native.erfc(x) end
+
 return native

@@ -25,6 +25,7 @@ FOS_INLINE size_t fos_whole_lanes(size_t count)
 }
 
 /* A loop over the lanes. Unrolling it early would hide it from the vectoriser. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `lane` is declared */
 #define FOS_EACH_LANE(lane) _Pragma("GCC unroll 1") for (size_t lane = 0; lane < FOS_LANES; lane++)
 
 /* Adds the lanes up in a fixed order, and spoils them. */

@@ -1,8 +1,8 @@
 -- Folds in which a patient is never on both sides.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local dataset = require "foschia.dataset"
-local labels = require "foschia.labels"
+local dataset = require "foschia.data.dataset"
+local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 
@@ -12,20 +12,23 @@ local split = {}
 ---@field kind "split"
 ---@field method "by_patient"|"given"
 ---@field folds integer?
+---@field repeats integer?
 ---@field allow_leak boolean?
 
 ---@class foschia.Folds
 ---@field method "by_patient"|"given"
 ---@field names string[]
----@field of_row integer[]
+---@field repeats integer
+---@field test_rows integer[][] of each fold
 ---@field leaks integer the patients, or copies of an image, that are in several folds
 
 ---Stratified folds, drawn with the run's seed, whatever the data's `fold` column says.
----@param options { folds: integer? }?
+---@param options { folds: integer?, repeats: integer? }?
 ---@return foschia.Split
 function split.by_patient(options)
-  local made = check.options("fos.split.by_patient", options, { folds = check.integer(2, 1000) })
-  return { kind = "split", method = "by_patient", folds = made.folds or 5 }
+  local made = check.options("fos.split.by_patient", options,
+    { folds = check.integer(2, 1000), repeats = check.integer(1, 1000) })
+  return { kind = "split", method = "by_patient", folds = made.folds or 5, repeats = made.repeats or 1 }
 end
 
 ---The data's `fold` column.
@@ -36,13 +39,17 @@ function split.given(options)
   return { kind = "split", method = "given", allow_leak = made.allow_leak or false }
 end
 
----The split that `folds=` on the command line asks for, else the recipe's.
+---The split that `folds=` or `repeats=` on the command line asks for, else the recipe's.
 ---@param from_recipe foschia.Split?
 ---@return foschia.Split?
 function split.requested(from_recipe)
-  local folds = arguments.take "folds"
-  return folds and split.by_patient { folds = arguments.literal(folds) --[[@as integer]] }
-    or from_recipe
+  local options, is_asked = {}, false
+  for _, name in ipairs { "folds", "repeats" } do
+    local text = arguments.take(name)
+    options[name] = text and arguments.literal(text) or from_recipe and from_recipe[name]
+    is_asked = is_asked or text ~= nil
+  end
+  return is_asked and split.by_patient(options) or from_recipe
 end
 
 ---@class foschia.Group
@@ -90,17 +97,22 @@ local function refuse_rare_classes(cases, groups, classes, folds)
   end
 end
 
----Largest groups first, each to the fold that has least of its classes so far.
+---Each group goes to the fold that has least of its classes so far. Large groups go first, so that
+---small ones can even the folds out; among those of about one size, the seed decides.
 ---@param groups foschia.Group[]
 ---@param label integer[]
 ---@param count integer
 ---@param seed integer
 ---@return integer[]
 local function stratify(groups, label, count, seed)
+  groups = lists.join(groups)
   native.shuffle(groups, seed)
-  local drawn, total = lists.positions(groups), {}
+  local drawn, size, total = lists.positions(groups), {}, {}
+  for _, group in ipairs(groups) do
+    size[group] = math.floor(math.log(#group.rows, 4))
+  end
   table.sort(groups, function(a, b)
-    return #a.rows > #b.rows or #a.rows == #b.rows and drawn[a] < drawn[b]
+    return size[a] > size[b] or size[a] == size[b] and drawn[a] < drawn[b]
   end)
   for _, class in ipairs(label) do
     total[class] = (total[class] or 0) + 1
@@ -153,6 +165,20 @@ local function crossings(cases, groups, of_row)
   return found
 end
 
+---@param of_row integer[]
+---@param count integer
+---@return integer[][]
+local function rows_by_fold(of_row, count)
+  local rows = {}
+  for fold = 1, count do
+    rows[fold] = {}
+  end
+  for row, fold in ipairs(of_row) do
+    table.insert(rows[fold], row)
+  end
+  return rows
+end
+
 ---@param plan foschia.Split?
 ---@param cases foschia.Cases
 ---@return boolean
@@ -170,14 +196,16 @@ end
 function split.assign(plan, cases, label, classes, group_numbers, seed)
   local groups = gather(group_numbers, label)
   if not split.is_given(plan, cases) then
-    local count = (plan or split.by_patient()).folds --[[@as integer]]
+    plan = plan or split.by_patient()
+    local count, test_rows = plan.folds --[[@as integer]], {}
     refuse_rare_classes(cases, groups, classes, count)
-    local names = {}
-    for number = 1, count do
-      names[number] = tostring(number)
+    for draw = 1, plan.repeats do
+      local of_row = stratify(groups, label, count, native.derive_seed(seed, "split", draw))
+      test_rows = lists.join(test_rows, rows_by_fold(of_row, count))
     end
-    local of_row = stratify(groups, label, count, native.derive_seed(seed, "split", 0))
-    return { method = "by_patient", names = names, of_row = of_row, leaks = 0 }
+    local names = lists.map(test_rows, function(_, number) return tostring(number) end)
+    return { method = "by_patient", names = names, repeats = plan.repeats, test_rows = test_rows,
+      leaks = 0 }
   end
 
   if not cases.folds then
@@ -195,7 +223,8 @@ function split.assign(plan, cases, label, classes, group_numbers, seed)
       .. "  %s\nMend the column, or say folds=5 to split by patient instead", cases.source,
       lists.excerpt(leaks, 20, "\n  "))
   end
-  return { method = "given", names = names, of_row = of_row, leaks = #leaks }
+  return { method = "given", names = names, repeats = 1, test_rows = rows_by_fold(of_row, #names),
+    leaks = #leaks }
 end
 
 return split

@@ -3,7 +3,7 @@ local check = require "foschia.check"
 local csv = require "foschia.csv"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
-local spelling = require "foschia.spelling"
+local spelling = require "foschia.data.spelling"
 
 local columns = {}
 

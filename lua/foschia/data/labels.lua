@@ -1,9 +1,9 @@
 -- Turns the text of the class, patient and fold columns into numbers that a study can use.
 local check = require "foschia.check"
-local dataset = require "foschia.dataset"
+local dataset = require "foschia.data.dataset"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
-local spelling = require "foschia.spelling"
+local spelling = require "foschia.data.spelling"
 
 local labels = {}
 

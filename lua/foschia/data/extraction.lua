@@ -1,6 +1,6 @@
 -- Features from a data set's images.
 local check = require "foschia.check"
-local dataset = require "foschia.dataset"
+local dataset = require "foschia.data.dataset"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local progress = require "foschia.progress"

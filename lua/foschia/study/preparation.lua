@@ -1,23 +1,21 @@
 -- Everything that happens once, before any model is fitted: reading, extracting and splitting.
 local check = require "foschia.check"
-local dataset = require "foschia.dataset"
-local extraction = require "foschia.extraction"
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
-local labels = require "foschia.labels"
+local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
-local split = require "foschia.split"
+local spelling = require "foschia.data.spelling"
+local split = require "foschia.data.split"
 
 local preparation = {}
-
----@class foschia.Entrant
----@field name string
----@field stages foschia.Pipeline
 
 ---@class foschia.Prepared
 ---@field cases foschia.Cases
 ---@field classes string[]
+---@field positive integer?
 ---@field label integer[]
 ---@field group integer[]
 ---@field folds foschia.Folds
@@ -46,18 +44,28 @@ local function extract(cases, entrants, find_lookalikes)
   end)
 end
 
+---@param cases foschia.Cases
+---@param classes string[]
+---@param name string
+---@return integer
+local function find_class(cases, classes, name)
+  return lists.positions(lists.map(classes, spelling.key))[spelling.key(name)]
+    or check.fail("%s: the positive class '%s' is none of %s", cases.source, name,
+      lists.excerpt(classes, 20, ", "))
+end
+
 ---@param data foschia.Dataset
----@param entrants foschia.Entrant[]
----@param plan foschia.Split?
----@param seed integer
+---@param study { entrants: foschia.Entrant[], split: foschia.Split?, seed: integer, positive: string? }
 ---@return foschia.Prepared
-function preparation.run(data, entrants, plan, seed)
+function preparation.run(data, study)
+  local entrants, plan, seed = study.entrants, study.split, study.seed
   local cases = dataset.open(data)
   local label, classes = labels.classes(cases)
+  local positive = study.positive and find_class(cases, classes, study.positive)
   local hashes, tables = {}, nil
   if cases.columns then
     cases.columns:refuse_unnamed_patient()
-    hashes.file = native.hash(files.read(cases.source, math.maxinteger))
+    hashes.file = files.hash(cases.source)
   end
   -- A bad split is refused before extraction, which takes a while and may then join more rows.
   local group = labels.groups(cases)
@@ -83,6 +91,7 @@ function preparation.run(data, entrants, plan, seed)
   return {
     cases = cases,
     classes = classes,
+    positive = positive,
     label = label,
     group = group,
     folds = folds,

@@ -1,7 +1,7 @@
 -- Names a data set, and opens it into cases.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local columns = require "foschia.columns"
+local columns = require "foschia.data.columns"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
@@ -14,6 +14,7 @@ local dataset = {}
 ---@field kind "dataset"
 ---@field name string
 ---@field path string? of an index or a feature table
+---@field folder string? of feature tables
 ---@field cohort foschia.Spec? a synthetic cohort
 ---@field image string? one case, with `mask`
 ---@field mask string?
@@ -58,7 +59,7 @@ local function name_of(path)
   return files.printable(name)
 end
 
----@param source string|foschia.Spec a CSV file, the name of a cohort, or a cohort with parameters
+---@param source string|foschia.Spec a CSV file, a folder of them, or a cohort or its name
 ---@param options table? `name`, and the columns' roles
 ---@return foschia.Dataset
 function dataset.new(source, options)
@@ -74,16 +75,50 @@ function dataset.new(source, options)
     check.refuse(nil, "fos.dataset takes a path, or a cohort such as \"phantom\", not %s",
       check.shown(source))
   elseif not files.mode(source) then
-    check.fail("%s: there is no such file. Data is a CSV file, or \"phantom\"", source)
-  elseif files.mode(source) == "directory" then
-    check.fail("%s is a folder. Name the CSV file that lists its images, masks and classes", source)
+    check.fail("%s: there is no such file. Data is a CSV file, a folder of them, or \"phantom\"",
+      source)
   end
-  made.path, made.name = source, made.name or name_of(source --[[@as string]])
+  ---@cast source string
+  if files.mode(source) == "directory" then
+    made.path = files.list(source, "^index%.csv$")[1]
+    made.folder = not made.path and source or nil
+  else
+    made.path = source
+  end
+  made.name = made.name or name_of(made.path or source)
   for name, rule in pairs(OPTIONS) do
     local text = name ~= "name" and arguments.take(name)
     made[name] = text and (rule == check.names and arguments.list(text) or text) or made[name]
   end
   return made
+end
+
+---The tables of a folder, or else the data set itself.
+---@param data foschia.Dataset
+---@param except string? a file that may be in the folder, but is no data
+---@return foschia.Dataset[]
+function dataset.members(data, except)
+  if not data.folder then
+    return { data }
+  end
+  local members, path_of = {}, {}
+  for _, path in ipairs(files.list(data.folder, "%.[ct]sv$")) do
+    if not except or files.absolute(path) ~= files.absolute(except) then
+      local member = { kind = "dataset", path = path, name = files.printable(files.stem(path)) }
+      if path_of[member.name] then
+        check.fail("%s and %s would have one name; remove either", path_of[member.name], path)
+      end
+      for option in pairs(OPTIONS) do
+        member[option] = member[option] or data[option]
+      end
+      members[#members + 1], path_of[member.name] = member, path
+    end
+  end
+  if #members == 0 then
+    check.fail("%s holds no CSV files. Images need an index.csv that lists them with their masks "
+      .. "and classes", data.folder)
+  end
+  return members
 end
 
 ---@param image string
@@ -167,6 +202,9 @@ end
 function dataset.open(from)
   if from.path then
     return open_file(from)
+  elseif from.folder then
+    check.fail("%s has no index.csv, and only a comparison takes a folder of tables. Name one file",
+      from.folder)
   end
   ---@type foschia.Cases
   local cases = { name = from.name, source = from.name, count = 1, ids = { "1" } }

@@ -1,0 +1,123 @@
+-- A cross-validated metric, or a difference in one, with a 95% interval whose unit is the patient.
+--
+-- The estimate is the mean over folds and trials. Its variance has two parts:
+--   * who was tested: a jackknife that leaves out one patient at a time, from every fit at once, so
+--     that more slices, trials or repeats never pass for more patients;
+--   * how the searches fell: the spread between the trials of a fold, over the number of fits. With
+--     one trial only the spread between folds can bound it, and the interval is wider than it needs
+--     to be.
+-- The degrees of freedom are Welch and Satterthwaite's.
+local distributions = require "foschia.statistics.distributions"
+local lists = require "foschia.lists"
+local sample = require "foschia.statistics.sample"
+
+local estimates = {}
+
+---One metric of one model, fold by fold.
+---@class foschia.Evidence
+---@field values number[][] of each fold, for each trial
+---@field influence number[][] of each fold, for each patient tested in it: summed over the trials
+
+---@class foschia.Estimate
+---@field mean number
+---@field low number
+---@field high number
+---@field p number that the mean is 0
+
+---@return foschia.Evidence
+function estimates.evidence()
+  return { values = {}, influence = {} }
+end
+
+---Adds packed doubles, times `factor`, to a list.
+---@param sums number[]
+---@param packed string
+---@param factor number
+function estimates.accumulate(sums, packed, factor)
+  local unpack = string.unpack
+  for position = 1, #packed // 8 do
+    sums[position] = (sums[position] or 0) + factor * unpack("d", packed, 8 * position - 7)
+  end
+end
+
+---@param evidence foschia.Evidence
+---@param fold integer
+---@param value number
+---@param influence string packed doubles
+function estimates.add(evidence, fold, value, influence)
+  evidence.values[fold] = evidence.values[fold] or {}
+  evidence.influence[fold] = evidence.influence[fold] or {}
+  table.insert(evidence.values[fold], value)
+  estimates.accumulate(evidence.influence[fold], influence, 1)
+end
+
+---@param first foschia.Evidence
+---@param second foschia.Evidence
+---@return foschia.Evidence
+function estimates.difference(first, second)
+  ---@param a number[][]
+  ---@param b number[][]
+  ---@return number[][]
+  local function minus(a, b)
+    return lists.map(a, function(of_fold, fold)
+      return lists.map(of_fold, function(value, position) return value - b[fold][position] end)
+    end)
+  end
+  return {
+    values = minus(first.values, second.values),
+    influence = minus(first.influence, second.influence),
+  }
+end
+
+---@param mean number
+---@param variance number of the mean
+---@param freedom number
+---@return foschia.Estimate
+local function student(mean, variance, freedom)
+  if variance ~= variance then
+    return { mean = mean, low = variance, high = variance, p = variance }
+  elseif variance < 1e-30 then
+    return { mean = mean, low = mean, high = mean, p = math.abs(mean) < 1e-15 and 1.0 or 0.0 }
+  end
+  local standard_error = math.sqrt(variance)
+  local reach = distributions.t_critical(0.05, freedom) * standard_error
+  local p = distributions.t_two_sided(mean / standard_error, freedom)
+  return { mean = mean, low = mean - reach, high = mean + reach, p = p }
+end
+
+---For independent values, such as one for each data set.
+---@param values number[]
+---@return foschia.Estimate
+function estimates.of_sample(values)
+  local mean, variance, count = sample.moments(values)
+  return student(mean, variance / count, count - 1)
+end
+
+---@param evidence foschia.Evidence
+---@param tested integer[][] of each fold, the patients in the order of its influence
+---@return foschia.Estimate
+function estimates.by_patient(evidence, tested)
+  local trials, means, spreads, changes, seen = #evidence.values[1], {}, {}, {}, {}
+  local every_fold_varies = true
+  for fold, values in ipairs(evidence.values) do
+    means[fold], spreads[fold] = sample.moments(values)
+    -- The jackknife is blind in a fold of one patient, which is empty without them.
+    every_fold_varies = every_fold_varies and #tested[fold] > 1
+    for position, patient in ipairs(tested[fold]) do
+      seen[patient] = seen[patient] or #changes + 1
+      changes[seen[patient]] = (changes[seen[patient]] or 0) + evidence.influence[fold][position]
+    end
+  end
+  local mean, between_folds, folds = sample.moments(means)
+  local _, of_changes, patients = sample.moments(changes)
+  local of_patients = of_changes * (patients - 1) ^ 2 / patients / (folds * trials) ^ 2
+  local of_fits, fit_freedom = between_folds / folds, folds - 1
+  if trials > 1 and every_fold_varies then
+    of_fits, fit_freedom = sample.mean(spreads) / (folds * trials), folds * (trials - 1)
+  end
+  local variance = of_patients + of_fits
+  return student(mean, variance,
+    variance ^ 2 / (of_patients ^ 2 / (patients - 1) + of_fits ^ 2 / fit_freedom))
+end
+
+return estimates

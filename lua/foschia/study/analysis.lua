@@ -1,0 +1,212 @@
+-- From the fits' scores to intervals, differences and ranks. Within a data set the unit is the
+-- patient; across data sets it is the data set.
+local estimates = require "foschia.statistics.estimates"
+local lists = require "foschia.lists"
+local ranks = require "foschia.statistics.ranks"
+local sample = require "foschia.statistics.sample"
+
+local analysis = {}
+
+---Each field is the rows of the file of that name, by column.
+---@class foschia.Findings
+---@field estimates table[]
+---@field comparison table[]
+---@field comparison_by_dataset table[]
+---@field ranks table[]
+---@field tests table[]
+
+---@class foschia.Quantity
+---@field solution string
+---@field metric string
+
+---@class foschia.Analysis
+---@field plan foschia.Plan
+---@field prepared foschia.Prepared[]
+---@field quantities foschia.Quantity[] in order of first appearance
+---@field by_name table<string, foschia.Quantity>
+---@field evidence table<foschia.Quantity, foschia.Evidence>[][] by data set and entrant
+local Analysis = {}
+Analysis.__index = Analysis
+
+---@param fit foschia.Fit
+function Analysis:add(fit)
+  local known = self.evidence[fit.task.dataset][fit.task.entrant]
+  for _, measure in ipairs(fit.outcome.measures) do
+    local name = measure.solution .. " " .. measure.metric
+    if not self.by_name[name] then
+      self.by_name[name] = { solution = measure.solution, metric = measure.metric }
+      table.insert(self.quantities, self.by_name[name])
+    end
+    local quantity = self.by_name[name]
+    known[quantity] = known[quantity] or estimates.evidence()
+    estimates.add(known[quantity], fit.task.fold, measure.value, measure.influence)
+  end
+  fit.outcome.measures = {}
+end
+
+---@param count integer
+---@param visit fun(first: integer, second: integer)
+local function each_pair(count, visit)
+  for first = 1, count - 1 do
+    for second = first + 1, count do
+      visit(first, second)
+    end
+  end
+end
+
+---@param row table
+---@param quantity foschia.Quantity
+---@param estimate foschia.Estimate
+---@return table
+local function with_estimate(row, quantity, estimate)
+  row.solution, row.metric = quantity.solution, quantity.metric
+  row[row.first and "difference" or "mean"] = estimate.mean
+  row.low, row.high, row.p = estimate.low, estimate.high, estimate.p
+  return row
+end
+
+---@param set integer
+---@param findings foschia.Findings
+function Analysis:within_dataset(set, findings)
+  local prepared, entrants, evidence = self.prepared[set], self.plan.entrants, self.evidence[set]
+  local name = prepared.cases.name
+  local tested = lists.map(prepared.folds.test_rows, function(rows)
+    return lists.distinct(lists.map(rows, function(row) return prepared.group[row] end))
+  end)
+  for entrant, known in ipairs(evidence) do
+    for _, quantity in ipairs(self.quantities) do
+      if known[quantity] then
+        local row = with_estimate({ dataset = name, model = entrants[entrant].name }, quantity,
+          estimates.by_patient(known[quantity], tested))
+        row.low = math.max(row.low, quantity.metric == "mcc" and -1.0 or 0.0)
+        row.high = math.min(row.high, 1.0)
+        table.insert(findings.estimates, row)
+      end
+    end
+  end
+  each_pair(#entrants, function(first, second)
+    for _, quantity in ipairs(self.quantities) do
+      local a, b = evidence[first][quantity], evidence[second][quantity]
+      if a and b then
+        table.insert(findings.comparison_by_dataset, with_estimate(
+          { dataset = name, first = entrants[first].name, second = entrants[second].name }, quantity,
+          estimates.by_patient(estimates.difference(a, b), tested)))
+      end
+    end
+  end)
+end
+
+---@class foschia.Contender
+---@field name string
+---@field means table<foschia.Quantity, number[]> on each data set
+
+---The study's models, then the published ones.
+---@return foschia.Contender[]
+function Analysis:contenders()
+  local own = lists.map(self.plan.entrants, function(entrant, position)
+    local means = {}
+    for quantity in pairs(self.evidence[1][position]) do
+      means[quantity] = lists.map(self.evidence, function(of_set)
+        return sample.mean(lists.map(of_set[position][quantity].values, sample.mean))
+      end)
+    end
+    return { name = entrant.name, means = means }
+  end)
+  return lists.join(own, lists.map(self.plan.published_scores, function(other)
+    return { name = other.name, means = { [self.by_name["chosen test_accuracy"]] = other.accuracies } }
+  end))
+end
+
+---@param rows table[]
+local function adjust_by_holm(rows)
+  for position, p in ipairs(ranks.holm(lists.map(rows, function(row) return row.p end))) do
+    rows[position].p_holm = p
+  end
+end
+
+---@param contenders foschia.Contender[]
+---@param quantity foschia.Quantity
+---@param findings foschia.Findings
+function Analysis:rank(contenders, quantity, findings)
+  local mean_ranks, statistic, p = ranks.friedman(lists.map(self.prepared, function(_, set)
+    return lists.map(contenders, function(contender) return contender.means[quantity][set] end)
+  end))
+  table.insert(findings.tests, { test = "friedman", solution = quantity.solution,
+    metric = quantity.metric, statistic = statistic, p = p })
+  local rows = lists.map(contenders, function(contender, position)
+    return { model = contender.name, solution = quantity.solution, metric = quantity.metric,
+      mean = sample.mean(contender.means[quantity]), mean_rank = mean_ranks[position] }
+  end)
+  table.sort(rows, function(a, b)
+    return a.mean_rank < b.mean_rank or a.mean_rank == b.mean_rank and a.model < b.model
+  end)
+  local others = { table.unpack(rows, 2) }
+  for _, row in ipairs(others) do
+    row.z, row.p = ranks.difference(row.mean_rank - rows[1].mean_rank, #rows, #self.prepared)
+  end
+  adjust_by_holm(others)
+  table.move(rows, 1, #rows, #findings.ranks + 1, findings.ranks)
+end
+
+---@param contenders foschia.Contender[]
+---@param quantity foschia.Quantity
+---@param findings foschia.Findings
+local function compare_pairs(contenders, quantity, findings)
+  local rows = {}
+  each_pair(#contenders, function(first, second)
+    local a, b = contenders[first], contenders[second]
+    local differences = lists.map(a.means[quantity], function(mean, set)
+      return mean - b.means[quantity][set]
+    end)
+    local row = with_estimate({ test = "wilcoxon", first = a.name, second = b.name }, quantity,
+      estimates.of_sample(differences))
+    row.statistic, row.p = ranks.wilcoxon(differences)
+    rows[#rows + 1] = row
+  end)
+  adjust_by_holm(rows)
+  table.move(rows, 1, #rows, #findings.comparison + 1, findings.comparison)
+  table.move(rows, 1, #rows, #findings.tests + 1, findings.tests)
+end
+
+---@param findings foschia.Findings
+function Analysis:across_datasets(findings)
+  local everyone = self:contenders()
+  for _, quantity in ipairs(self.quantities) do
+    local contenders = lists.filter(everyone, function(contender)
+      local means = contender.means[quantity]
+      return means ~= nil and select(3, sample.moments(means)) == #self.prepared
+    end)
+    if #contenders > 1 then
+      self:rank(contenders, quantity, findings)
+      compare_pairs(contenders, quantity, findings)
+    end
+  end
+end
+
+---@return foschia.Findings
+function Analysis:conclude()
+  local findings =
+    { estimates = {}, comparison = {}, comparison_by_dataset = {}, ranks = {}, tests = {} }
+  for set = 1, #self.prepared do
+    self:within_dataset(set, findings)
+  end
+  if #self.prepared == 1 then
+    findings.comparison, findings.comparison_by_dataset = findings.comparison_by_dataset, {}
+  else
+    self:across_datasets(findings)
+  end
+  return findings
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@return foschia.Analysis
+function analysis.start(plan, prepared)
+  local evidence = lists.map(prepared, function()
+    return lists.map(plan.entrants, function() return {} end)
+  end)
+  return setmetatable(
+    { plan = plan, prepared = prepared, quantities = {}, by_name = {}, evidence = evidence }, Analysis)
+end
+
+return analysis

@@ -1,0 +1,93 @@
+-- Tables of means and standard deviations over the fits on one data set. They follow Tables 2 and
+-- 3 of Miglionico et al. 2024.
+local layout = require "foschia.layout"
+local lists = require "foschia.lists"
+local sample = require "foschia.statistics.sample"
+
+local spreads = {}
+
+---One solution of one model, over all its fits.
+---@class foschia.Series
+---@field title string
+---@field points foschia.Point[]
+---@field kilobytes number[]
+
+---@param plan foschia.Plan
+---@param fits foschia.Fit[]
+---@return foschia.Series[]
+function spreads.series(plan, fits)
+  local all, by_title, is_distinct = {}, {}, {}
+  for _, fit in ipairs(fits) do
+    local solutions, name = fit.outcome.solutions or {}, plan.entrants[fit.task.entrant].name
+    for index, solution in ipairs(solutions) do
+      local title = #solutions == 1 and name or name .. " " .. solution.name:gsub("^%l", string.upper)
+      if not by_title[title] then
+        by_title[title] = { title = title, points = {}, kilobytes = {} }
+        all[#all + 1] = by_title[title]
+      end
+      table.insert(by_title[title].points, fit.outcome.front[solution.position])
+      table.insert(by_title[title].kilobytes, solution.bytes / 1000)
+      -- A chosen solution that is always First needs no lines of its own.
+      is_distinct[title] = is_distinct[title] or index > 1 or #solutions == 1 or solution.position > 1
+    end
+  end
+  return lists.filter(all, function(series) return is_distinct[series.title] end)
+end
+
+---@param series foschia.Series
+---@param decimals integer
+---@param value_of fun(point: foschia.Point): number
+---@return string
+local function spread(series, decimals, value_of)
+  return sample.spread(lists.map(series.points, value_of), decimals)
+end
+
+---@param all foschia.Series[]
+---@param classes string[]
+---@return string
+function spreads.performance(all, classes)
+  local rows = { { "Model", "Rows", "Accuracy", "Class", "Precision", "Recall", "F1-score" } }
+  for _, series in ipairs(all) do
+    for _, side in ipairs { "train", "test" } do
+      for class, name in ipairs(classes) do
+        local row = { "", "", "", name }
+        if class == 1 then
+          row[1], row[2] = side == "train" and series.title or "", side:gsub("^%l", string.upper)
+          row[3] = spread(series, 3, function(point) return point[side].accuracy end)
+        end
+        for _, metric in ipairs { "precision", "recall", "f1" } do
+          row[#row + 1] =
+            spread(series, 2, function(point) return point[side].of_class[class][metric] end)
+        end
+        rows[#rows + 1] = row
+      end
+    end
+  end
+  return layout.columns(rows)
+end
+
+---@param all foschia.Series[]
+---@return string
+function spreads.complexity(all)
+  local rows = { { "Model", "Parameters (NP)", "File (kB)", "Conditions (TRL)", "Rules (M)",
+    "Features (F)", "Uncovered (%)" } }
+  for _, series in ipairs(all) do
+    ---@param name string
+    ---@return string
+    local function size(name)
+      return spread(series, 1, function(point) return point.size[name] end)
+    end
+    rows[#rows + 1] = {
+      series.title,
+      size "parameters",
+      sample.spread(series.kilobytes, 1),
+      size "conditions",
+      size "rules",
+      size "features",
+      spread(series, 1, function(point) return 100 * point.test.uncovered end),
+    }
+  end
+  return layout.columns(rows)
+end
+
+return spreads

@@ -1,0 +1,125 @@
+-- A study in words and tables: what is printed, and kept as summary.txt.
+local labels = require "foschia.data.labels"
+local lists = require "foschia.lists"
+local spreads = require "foschia.study.spreads"
+local verdicts = require "foschia.study.verdicts"
+
+local summary = {}
+
+---@param count integer
+---@param noun string
+---@return string
+local function counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+---@param prepared foschia.Prepared
+---@return string
+local function describe_data(prepared)
+  local cases, folds = prepared.cases, prepared.folds
+  local patients = cases.patients
+    and " of " .. counted(#select(2, labels.number(cases, cases.patients, "patient")), "patient")
+  return ("%s: %s%s, %d classes; %d folds %s%s."):format(cases.name, counted(cases.count, "case"),
+    patients or ", patients unknown", #prepared.classes, #folds.names // folds.repeats,
+    folds.method == "given" and "from the column 'fold'" or patients and "by patient"
+      or cases.images and "that keep look-alike images together" or "by row",
+    folds.repeats > 1 and (", drawn %d times"):format(folds.repeats) or "")
+end
+
+---What a reader must know before any number.
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@return string
+local function preamble(plan, prepared)
+  local warnings, notes = {}, {}
+  for _, one in ipairs(prepared) do
+    if one.folds.leaks > 0 then
+      table.insert(warnings, ("THE SPLIT OF %s LEAKS, as the recipe allows: it has %s on both "
+        .. "sides, so every test score is too high."):format(one.cases.name,
+        counted(one.folds.leaks, one.cases.patients and "patient" or "image")))
+    end
+    if one.cases.cohort then
+      table.insert(warnings, "SYNTHETIC DATA: these results say nothing about real patients.")
+    elseif not one.cases.patients then
+      notes[1] = "Patients unknown: if several cases are of one patient, the test scores are too "
+        .. "high and the\nintervals too narrow. A column 'patient' prevents that."
+    end
+  end
+  local run = ("%s, seed %d%s."):format(counted(plan.trials, "trial"), plan.seed,
+    plan.positive and (", positive class '%s'"):format(plan.positive) or "")
+  return table.concat(lists.join(warnings, lists.map(prepared, describe_data), { run }, notes), "\n")
+    .. "\n"
+end
+
+---@param title string
+---@param body string
+---@return string
+local function section(title, body)
+  return title .. "\n\n" .. body
+end
+
+---Each model's fit on all rows if there is one, else its first: never one picked by a test score.
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared
+---@param fits foschia.Fit[]
+---@return string[]
+local function examples(plan, prepared, fits)
+  local shown = {}
+  for _, fit in ipairs(fits) do
+    if fit.task.fold == 0 or not shown[fit.task.entrant] then
+      shown[fit.task.entrant] = fit
+    end
+  end
+  return lists.map(shown, function(fit, entrant)
+    return section(("%s, %s:"):format(plan.entrants[entrant].name,
+      fit.task.fold == 0 and "fitted on all rows and saved as model.json"
+        or ("as chosen in fold %s, trial 1"):format(prepared.folds.names[1])), fit.outcome.words)
+  end)
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared
+---@param fits foschia.Fit[]
+---@param findings foschia.Findings
+---@return string[]
+local function one_dataset(plan, prepared, fits, findings)
+  local all = spreads.series(plan, fits)
+  local over = ("mean ± SD over %d fits"):format(#all[1].points)
+  local unit = ("95%% intervals by %s"):format(prepared.cases.patients and "patient" or "case")
+  return lists.join({
+    section(("Performance (%s)"):format(over), spreads.performance(all, prepared.classes)),
+    section(("Complexity (%s)"):format(over), spreads.complexity(all)),
+    section(("Test scores of the chosen solution (%s)"):format(unit), verdicts.scores(findings)),
+    findings.comparison[1]
+      and section(("Differences (%s)"):format(unit), verdicts.differences(findings)),
+  }, examples(plan, prepared, fits))
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@param fits foschia.Fit[]
+---@param findings foschia.Findings
+---@return string[]
+local function many_datasets(plan, prepared, fits, findings)
+  return lists.join({
+    section("Test accuracy (and conditions) of the chosen solution",
+      verdicts.by_dataset(plan, prepared, fits)),
+  }, findings.comparison[1] and {
+    section("Ranks by test accuracy", verdicts.ranks(findings)),
+    section("Differences (95% intervals by data set; Wilcoxon's test)", verdicts.differences(findings)),
+  })
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@param fits foschia.Fit[]
+---@param findings foschia.Findings
+---@return string
+function summary.of(plan, prepared, fits, findings)
+  local sections = #prepared == 1 and one_dataset(plan, prepared[1], fits, findings)
+    or many_datasets(plan, prepared, fits, findings)
+  return table.concat(
+    lists.join({ preamble(plan, prepared) }, sections, { "For research, not for diagnosis.\n" }), "\n")
+end
+
+return summary

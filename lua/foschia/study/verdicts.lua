@@ -1,0 +1,135 @@
+-- A study's findings as tables and sentences. They are about each model's chosen solution.
+local layout = require "foschia.layout"
+local lists = require "foschia.lists"
+local sample = require "foschia.statistics.sample"
+
+local verdicts = {}
+
+local SIGNIFICANCE = 0.05
+
+---@param row table
+---@return boolean
+local function is_shown(row)
+  return row.solution == "chosen" or row.solution == "front"
+end
+
+---@param row table
+---@return boolean
+local function is_accuracy(row)
+  return row.solution == "chosen" and row.metric == "test_accuracy"
+end
+
+---@param format string
+---@param middle number
+---@param row table
+---@return string
+local function interval(format, middle, row)
+  return middle ~= middle and "-" or row.low ~= row.low and format:format(middle)
+    or ("%s (%s to %s)"):format(format, format, format):format(middle, row.low, row.high)
+end
+
+---@param p number
+---@return string
+local function p_value(p)
+  return p ~= p and "-" or p < 0.001 and "<0.001" or ("%.3f"):format(p)
+end
+
+---Lays rows out with one column for each value of `across`, and one line for each of `down`.
+---@param rows table[]
+---@param down string
+---@param across string
+---@param cell fun(row: table): string
+---@return string
+local function pivot(rows, down, across, cell)
+  ---@param field string
+  ---@return string[]
+  local function values(field)
+    return lists.distinct(lists.map(rows, function(row) return row[field] end))
+  end
+  local line_of, column_of = lists.positions(values(down)), lists.positions(values(across))
+  local lines = lists.map(values(down), function(name)
+    return lists.join({ name }, lists.map(values(across), function() return "-" end))
+  end)
+  for _, row in ipairs(rows) do
+    lines[line_of[row[down]]][column_of[row[across]] + 1] = cell(row)
+  end
+  return layout.columns(lists.join({ lists.join({ "" }, values(across)) }, lines))
+end
+
+---@param findings foschia.Findings
+---@return string
+function verdicts.scores(findings)
+  return pivot(lists.filter(findings.estimates, is_shown), "metric", "model", function(row)
+    return interval("%.3f", row.mean, row)
+  end)
+end
+
+---@param findings foschia.Findings
+---@return string
+function verdicts.differences(findings)
+  local rows = lists.filter(findings.comparison, function(row)
+    return is_accuracy(row) or is_shown(row) and (row.metric:find "noise" or row.solution == "front")
+  end)
+  local adjusted = rows[1].p_holm
+  local header = { "First", "Second", "Metric", "First minus second", adjusted and "p (Holm)" or "p" }
+  return layout.columns(lists.join({ header }, lists.map(rows, function(row)
+    local p = row.p_holm or row.p
+    local verdict = p < SIGNIFICANCE and (row.difference > 0 and row.first or row.second)
+      .. " is higher" or "no detectable difference"
+    return { row.first, row.second, row.metric, interval("%+.3f", row.difference, row), p_value(p),
+      verdict }
+  end)))
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@param fits foschia.Fit[]
+---@return string
+function verdicts.by_dataset(plan, prepared, fits)
+  local rows, gathered = {}, {}
+  ---@param name string
+  ---@param model string
+  ---@param accuracy number
+  ---@param conditions number?
+  local function add(name, model, accuracy, conditions)
+    local key = name .. "\0" .. model
+    if not gathered[key] then
+      gathered[key] = { dataset = name, model = model, accuracies = {}, conditions = {} }
+      rows[#rows + 1] = gathered[key]
+    end
+    table.insert(gathered[key].accuracies, accuracy)
+    gathered[key].conditions[#gathered[key].accuracies] = conditions
+  end
+  for _, fit in ipairs(fits) do
+    local point = fit.outcome.front[fit.outcome.solutions[1].position]
+    add(prepared[fit.task.dataset].cases.name, plan.entrants[fit.task.entrant].name,
+      point.test.accuracy, point.size.conditions)
+  end
+  for _, other in ipairs(plan.published_scores) do
+    for set, accuracy in ipairs(other.accuracies) do
+      add(prepared[set].cases.name, other.name, accuracy)
+    end
+  end
+  for _, row in ipairs(lists.join(rows)) do
+    add("(mean)", row.model, sample.mean(row.accuracies),
+      row.conditions[1] and sample.mean(row.conditions))
+  end
+  return pivot(rows, "dataset", "model", function(row)
+    return ("%.3f"):format(sample.mean(row.accuracies))
+      .. (row.conditions[1] and (" (%.1f)"):format(sample.mean(row.conditions)) or "")
+  end)
+end
+
+---@param findings foschia.Findings
+---@return string
+function verdicts.ranks(findings)
+  local friedman = lists.filter(findings.tests, is_accuracy)[1]
+  local rows = lists.map(lists.filter(findings.ranks, is_accuracy), function(row)
+    return { row.model, ("%.2f"):format(row.mean_rank), row.p and p_value(row.p_holm) or "-" }
+  end)
+  return layout.columns(lists.join({ { "Model", "Mean rank", "p against the best (Holm)" } }, rows))
+    .. ("Friedman's test that all rank alike: chi-squared %.2f, p %s\n"):format(friedman.statistic,
+      p_value(friedman.p))
+end
+
+return verdicts
