@@ -13,7 +13,7 @@ enum { WALK_MM = 8 };
 static const float SHARP = 0.1F;
 
 typedef struct walk {
-    float rim, outside; /* 1 to 3 mm to either side of the margin */
+    float rim, outside; /* about 2 mm to either side of the margin */
     float darkest, brightest;
 } walk;
 
@@ -68,8 +68,8 @@ static void record(findings *all, walk one)
 {
     ctx_sample_add(&all->darkest, one.darkest);
     ctx_sample_add(&all->brightest, one.brightest);
-    ctx_sample_add(&all->drop, one.rim / one.darkest);
-    ctx_sample_add(&all->contrast, (one.rim - one.outside) / (one.rim + one.outside));
+    ctx_sample_add(&all->drop, (float)ctx_ratio(one.rim, one.darkest));
+    ctx_sample_add(&all->contrast, (float)ctx_ratio(one.rim - one.outside, one.rim + one.outside));
     ctx_sample_add(&all->in_brain, (float)(one.darkest >= CTX_DARK && one.brightest < CTX_BRIGHT));
 }
 
@@ -88,7 +88,8 @@ void ctx_measure_margin(ctx_patch *patch, double *values)
             if (ctx_on_margin(patch, i) && take_walk(patch, x, y, &one))
                 record(&all, one);
     values[F_cleft_brightness] = ctx_mean(all.darkest);
-    values[F_lesion_to_cleft_brightness] = values[F_enhancement] / ctx_quantile(all.darkest, 0.5);
+    values[F_lesion_to_cleft_brightness] =
+        ctx_ratio(values[F_enhancement], ctx_quantile(all.darkest, 0.5));
     values[F_rim_to_cleft_brightness] = ctx_quantile(all.drop, 0.5);
     values[F_margin_sharpness] = ctx_mean(all.contrast);
     values[F_sharp_margin_share] = ctx_share(all.contrast, SHARP, INFINITY);

@@ -30,6 +30,13 @@ enum { CTX_FEATURES(CTX_ENUMERATOR) CTX_FEATURE_COUNT };
  * dura and fat above CTX_BRIGHT. */
 static const float CTX_AIR = 0.5F, CTX_DARK = 0.7F, CTX_ENHANCING = 1.25F, CTX_BRIGHT = 1.5F;
 
+/* A hundredth of the brain's brightness is below any scanner's noise, so a smaller divisor, such as
+ * air that was rounded to 0, counts as that much. */
+static inline double ctx_ratio(double value, double brightness)
+{
+    return value / (brightness < 0.01 ? 0.01 : brightness);
+}
+
 void ctx_measure_place(const ctx_head *head, const ctx_patch *patch, double *values);
 void ctx_measure_shape(const ctx_patch *patch, double *values);
 void ctx_measure_lesion(ctx_patch *patch, double *values);

@@ -7,13 +7,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define FEATURES(X)                                                                                \
-    X(image_width)                                                                                 \
-    X(image_height)                                                                                \
-    X(head_area)                                                                                   \
-    X(head_width) X(head_height) X(head_height_to_width) X(head_eccentricity) X(head_box_fill)     \
-        X(head_centre_x) X(head_centre_y) X(margin_left) X(margin_right) X(margin_top)             \
-            X(margin_bottom) X(outline_cut_by_frame)
+/* clang-format off */
+#define FEATURES(X) \
+    X(image_width) X(image_height) X(head_area) X(head_width) X(head_height) \
+    X(head_height_to_width) X(head_eccentricity) X(head_box_fill) \
+    X(head_centre_x) X(head_centre_y) \
+    X(margin_left) X(margin_right) X(margin_top) X(margin_bottom) X(outline_cut_by_frame)
+/* clang-format on */
 
 enum { FEATURES(CTX_ENUMERATOR) FEATURE_COUNT };
 static const char *const names[] = {FEATURES(CTX_NAME)};

@@ -8,6 +8,7 @@
 #include <foschia/vector.h>
 
 static const double INTERIOR_DEPTH_MM = 18;
+static const float ABSURD_BRIGHTNESS = 1e9F; /* below it, squares stay finite */
 
 /* The rings, and room for the differences and interpolation at their outer edge. */
 enum { BORDER = CTX_REACH_MM + 2 };
@@ -70,7 +71,7 @@ static void read_brightness(ctx_patch *patch, ctx_head *head, const fos_image *i
         ctx_span span = ctx_head_span(head, grid, y, 0);
         for (int x = 0; x < grid->width; x++, cell++) {
             float value = (*cell - head->black) / patch->brain;
-            bool seen = x >= span.first && x < span.end && isfinite(value);
+            bool seen = x >= span.first && x < span.end && fabsf(value) < ABSURD_BRIGHTNESS;
             *cell = seen ? fos_max(value, 0) : NAN;
         }
     }

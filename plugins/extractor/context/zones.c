@@ -9,7 +9,7 @@ static const float RIM_MM = 2, ADJACENT_MM = 3, NEARBY_MM = 8;
 /* Oedema is a little darker than brain. A gap of a fifth is plain to the eye. */
 static const float OEDEMA_LOW = 0.65F, OEDEMA_HIGH = 0.92F, PLAINLY_BRIGHTER = 1.2F;
 
-/* As shares of the brightness of the lesion's brightest tenth, and of its median. */
+/* As shares of the lesion's 90th percentile, and of its median. */
 static const float NECROTIC = 0.6F, LIKE_THE_LESION = 0.85F;
 
 static ctx_sample brightness(ctx_patch *patch, float from, float to)
@@ -24,21 +24,21 @@ void ctx_measure_lesion(ctx_patch *patch, double *values)
     double median = ctx_quantile(lesion, 0.5);
     values[F_lesion_brightness] = median;
     values[F_enhancement] = ctx_quantile(lesion, 0.25);
-    values[F_solid_enhancement] = (median - 1) / deviation;
+    values[F_solid_enhancement] = ctx_ratio(median - 1, deviation);
     values[F_enhancing_share] = ctx_share(lesion, CTX_ENHANCING, INFINITY);
     values[F_necrotic_share] = ctx_share(lesion, 0, NECROTIC * (float)ctx_quantile(lesion, 0.9));
-    values[F_lesion_variation] = deviation / mean;
+    values[F_lesion_variation] = ctx_ratio(deviation, mean);
     values[F_lesion_roughness] =
-        ctx_mean(ctx_zone(patch, patch->gradient, -INFINITY, -RIM_MM)) / median;
+        ctx_ratio(ctx_mean(ctx_zone(patch, patch->gradient, -INFINITY, -RIM_MM)), median);
 }
 
 void ctx_measure_rim(ctx_patch *patch, double *values)
 {
     ctx_sample rim = brightness(patch, -RIM_MM, 0);
-    values[F_rim_variation] = ctx_deviation(rim) / ctx_mean(rim);
+    values[F_rim_variation] = ctx_ratio(ctx_deviation(rim), ctx_mean(rim));
     values[F_rim_brightness] = ctx_quantile(rim, 0.5);
-    values[F_core_to_rim_brightness] =
-        ctx_quantile(brightness(patch, -INFINITY, -RIM_MM), 0.5) / values[F_rim_brightness];
+    values[F_core_to_rim_brightness] = ctx_ratio(
+        ctx_quantile(brightness(patch, -INFINITY, -RIM_MM), 0.5), values[F_rim_brightness]);
 }
 
 /* Writes the ring's brightness, variation and roughness. */
@@ -62,7 +62,7 @@ void ctx_measure_surroundings(ctx_patch *patch, double *values)
     measure_ring(patch, ADJACENT_MM, NEARBY_MM, values + F_nearby_brightness);
     measure_ring(patch, NEARBY_MM, CTX_REACH_MM, values + F_distant_brightness);
     values[F_rim_to_surroundings_brightness] =
-        values[F_rim_brightness] / values[F_adjacent_brightness];
+        ctx_ratio(values[F_rim_brightness], values[F_adjacent_brightness]);
     values[F_oedema_share] = ctx_share(brightness(patch, 0, ADJACENT_MM), OEDEMA_LOW, OEDEMA_HIGH);
     values[F_bone_or_air_nearby] = ctx_share(brightness(patch, 0, CTX_REACH_MM), 0, CTX_AIR);
 
