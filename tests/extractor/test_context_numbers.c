@@ -1,0 +1,67 @@
+/* The context extractor's distance transform and quantiles, against their definitions. */
+#include "../support.h"
+
+#include "extractor/context/distance.h"
+#include "extractor/context/sample.h"
+
+#include <foschia/random.h>
+
+static double nearest_of_other_kind(const uint8_t *inside, int width, int height, int cell)
+{
+    double least = INFINITY;
+    for (int other = 0; other < width * height; other++)
+        if (inside[other] != inside[cell]) {
+            int dx = other % width - cell % width, dy = other / width - cell / width;
+            least = fmin(least, sqrt(dx * dx + dy * dy));
+        }
+    return least;
+}
+
+static void distances_match_brute_force(void **state)
+{
+    (void)state;
+    enum { SIDE = 37, REACH = 6 };
+    static uint8_t inside[SIDE * SIDE];
+    static float distance[SIDE * SIDE], scratch[2 * SIDE * SIDE];
+    const double densities[] = {0, 0.01, 0.5, 0.99, 1};
+    fos_random random = fos_random_start(3);
+    for (size_t trial = 0; trial < 100; trial++) {
+        int width = 2 + (int)fos_random_below(&random, SIDE - 1);
+        int height = 1 + (int)fos_random_below(&random, SIDE);
+        for (int i = 0; i < width * height; i++)
+            inside[i] = fos_random_chance(&random, densities[trial % FOS_COUNT(densities)]);
+        inside[1] = !inside[0];
+        ctx_signed_distance(inside, width, height, REACH, distance, scratch);
+        for (int i = 0; i < width * height; i++) {
+            double expected = nearest_of_other_kind(inside, width, height, i) - 0.5;
+            if (inside[i] || expected <= REACH)
+                assert_close(distance[i], inside[i] ? -expected : expected, 1e-6, 0);
+            else
+                assert_true(distance[i] >= REACH);
+        }
+    }
+}
+
+static void quantiles_match_counting(void **state)
+{
+    (void)state;
+    fos_random random = fos_random_start(4);
+    float values[200];
+    for (size_t count = 1; count <= FOS_COUNT(values); count++) {
+        size_t levels = 1 + fos_random_below(&random, count % 2 ? 4 : 1000);
+        for (size_t i = 0; i < count; i++)
+            values[i] = (float)fos_random_below(&random, levels);
+        double share = (double)fos_random_below(&random, 5) / 4;
+        double found = ctx_quantile((ctx_sample){values, count}, share);
+        size_t below = 0, equal = 0;
+        for (size_t i = 0; i < count; i++) {
+            below += values[i] < found;
+            equal += values[i] == found;
+        }
+        assert_true(equal > 0);
+        assert_in_range(lround(share * (double)(count - 1)), below, below + equal - 1);
+    }
+    assert_true(isnan(ctx_quantile((ctx_sample){values, 0}, 0.5)));
+}
+
+TEST_MAIN(cmocka_unit_test(distances_match_brute_force), cmocka_unit_test(quantiles_match_counting))
