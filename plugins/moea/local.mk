@@ -14,3 +14,11 @@ plugin_LTLIBRARIES += plugins/moea_paes.la
 plugins_moea_paes_la_SOURCES = plugins/moea/paes.c
 plugins_moea_paes_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_moea_paes_la_LIBADD = plugins/common/libpareto.la $(PLUGIN_LIBS)
+
+noinst_LTLIBRARIES += plugins/common/libvariation.la
+plugins_common_libvariation_la_SOURCES = plugins/common/variation.c plugins/common/variation.h
+
+plugin_LTLIBRARIES += plugins/moea_ga.la
+plugins_moea_ga_la_SOURCES = plugins/moea/ga.c
+plugins_moea_ga_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_moea_ga_la_LIBADD = plugins/common/libpareto.la plugins/common/libvariation.la $(PLUGIN_LIBS)

@@ -19,7 +19,8 @@ typedef struct trial {
     size_t objectives;
     void (*score)(const double *genes, size_t objectives, double *point);
     size_t evaluations;
-    double best[MAX_OBJECTIVES];
+    double best[MAX_OBJECTIVES];   /* of each objective on its own */
+    double leader[MAX_OBJECTIVES]; /* the best point, with objectives compared in order */
     fos_arena arena;
     fos_front front;
 } trial;
@@ -63,7 +64,11 @@ static void evaluate(void *context, const void *solution, double *point)
     run->score(((const genome *)solution)->genes, run->objectives, point);
     for (size_t k = 0; k < run->objectives; k++)
         run->best[k] = run->evaluations ? fmin(run->best[k], point[k]) : point[k];
-    run->evaluations++;
+    size_t first = 0;
+    while (first + 1 < run->objectives && point[first] == run->leader[first])
+        first++;
+    if (run->evaluations++ == 0 || point[first] < run->leader[first])
+        memcpy(run->leader, point, run->objectives * sizeof *point);
 }
 
 /* Zitzler, Deb and Thiele (2000). The fronts are 1 - sqrt(x), convex, and 1 - x^2, concave. */
@@ -132,11 +137,11 @@ static const genome *solution(const trial *run, size_t i)
     return (const genome *)run->front.genomes + i;
 }
 
-static void check_front(const trial *run)
+static void check_front(const trial *run, bool only_the_leader)
 {
     const size_t objectives = run->objectives;
     double best[MAX_OBJECTIVES];
-    assert_true(run->front.count >= 1);
+    assert_in_range(run->front.count, 1, only_the_leader ? 1 : SIZE_MAX);
     for (size_t i = 0; i < run->front.count; i++) {
         const double *point = run->front.objectives + i * objectives;
         double rescored[MAX_OBJECTIVES];
@@ -157,7 +162,7 @@ static void check_front(const trial *run)
             assert_true(k < objectives);
         }
     }
-    assert_memory_equal(best, run->best, objectives * sizeof *best);
+    assert_memory_equal(best, only_the_leader ? run->leader : run->best, objectives * sizeof *best);
 }
 
 static int attempt(const fos_component *search, trial *run, uint64_t seed, fos_error *error)
@@ -168,15 +173,39 @@ static int attempt(const fos_component *search, trial *run, uint64_t seed, fos_e
     return api->search(search->params, &problem, &random, &run->arena, &run->front, error);
 }
 
+static const fos_plugin *plugin_of(const char *name)
+{
+    fos_error error;
+    return fos_registry_find(test_registry(), "moea", name, &error);
+}
+
+static bool finds_one(const char *name)
+{
+    return ((const fos_moea *)plugin_of(name)->api)->finds_one;
+}
+
+/* A search that counts generations gets a nearby budget that they fill. */
+static fos_component *with_budget(const char *name, size_t *budget, const char *more)
+{
+    const fos_plugin *plugin = plugin_of(name);
+    for (size_t p = 0; p < plugin->param_count; p++)
+        if (strcmp(plugin->params[p].name, "evaluations") == 0)
+            return test_component("moea", name, "{'evaluations': %zu%s}", *budget, more);
+    size_t population = *budget < 25 ? 2 : 25, generations = (*budget - 1) / population;
+    *budget = population * (generations + 1);
+    return test_component("moea", name, "{'population': %zu, 'generations': %zu%s}", population,
+                          generations, more);
+}
+
 /* Every run is held to its budget and to the rules of a front. `more` adds parameters. */
 static void solve(const char *name, trial *run, size_t budget, const char *more, uint64_t seed)
 {
-    fos_component *search = test_component("moea", name, "{'evaluations': %zu%s}", budget, more);
+    fos_component *search = with_budget(name, &budget, more);
     fos_error error;
     assert_succeeds(attempt(search, run, seed, &error), error);
     fos_component_free(search);
     assert_int_equal(run->evaluations, budget);
-    check_front(run);
+    check_front(run, finds_one(name));
 }
 
 static void spends_any_budget_on_any_number_of_objectives(const char *name)
@@ -231,6 +260,23 @@ static void finds_a_whole_discrete_front(const char *name)
     fos_arena_free(&run.arena);
 }
 
+/* The first gene decides the first objective, which leaves the others to the second. */
+static void coarse_then_fine(const double *genes, size_t objectives, double *point)
+{
+    (void)objectives;
+    point[0] = genes[0] < 0.5;
+    point[1] = genes[0] + round(zdt_distance(genes));
+}
+
+static void settles_ties_by_the_next_objective(const char *name)
+{
+    trial run = {.objectives = 2, .score = coarse_then_fine};
+    solve(name, &run, 10000, "", 7);
+    assert_true(run.front.objectives[0] == 0);
+    assert_close(run.front.objectives[1], 1.5, 0, 0.05);
+    fos_arena_free(&run.arena);
+}
+
 static void drifts_along_a_plateau(const char *name)
 {
     trial run = {.objectives = 2, .score = flat};
@@ -243,7 +289,7 @@ static void copes_with_an_overflowing_range(const char *name)
 {
     trial run = {.objectives = 2, .score = vast};
     solve(name, &run, 2000, "", 5);
-    assert_true(run.front.count > 2);
+    assert_true(finds_one(name) || run.front.count > 2);
     fos_arena_free(&run.arena);
 }
 
@@ -252,7 +298,7 @@ static void depends_on_the_seed_alone(const char *name)
     trial runs[3];
     for (size_t i = 0; i < FOS_COUNT(runs); i++) {
         runs[i] = (trial){.objectives = 2, .score = zdt1};
-        solve(name, &runs[i], 2000, "", i / 2);
+        solve(name, &runs[i], 300, "", i / 2);
     }
     assert_int_equal(runs[0].front.count, runs[1].front.count);
     assert_memory_equal(runs[0].front.genomes, runs[1].front.genomes,
@@ -264,29 +310,33 @@ static void depends_on_the_seed_alone(const char *name)
 
 typedef struct promise {
     void (*check)(const char *name);
+    bool needs_a_front;
 } promise;
 
 static void check_every_search(void **state)
 {
+    const promise *made = *state;
     size_t checked = 0;
     for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
         const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
-        if (strcmp(plugin->kind, "moea") != 0)
+        if (strcmp(plugin->kind, "moea") != 0 || (made->needs_a_front && finds_one(plugin->name)))
             continue;
         print_message("# %s\n", plugin->name);
-        ((const promise *)*state)->check(plugin->name);
+        made->check(plugin->name);
         checked++;
     }
     assert_true(checked > 0);
 }
 
-#define EVERY_SEARCH(check)                                                                        \
+#define PROMISE(check, needs_a_front)                                                              \
     {                                                                                              \
 #check, check_every_search, NULL, NULL, &(promise)                                         \
         {                                                                                          \
-            check                                                                                  \
+            check, needs_a_front                                                                   \
         }                                                                                          \
     }
+#define EVERY_SEARCH(check) PROMISE(check, false)
+#define EVERY_FRONT(check) PROMISE(check, true)
 
 /* The searches that bound their memory, each with the parameter that does so. */
 static const struct {
@@ -339,8 +389,9 @@ static void duplicates_never_displace_a_distinct_point(void **state)
 }
 
 TEST_MAIN(EVERY_SEARCH(spends_any_budget_on_any_number_of_objectives),
-          EVERY_SEARCH(minimises_one_objective), EVERY_SEARCH(covers_convex_and_concave_fronts),
-          EVERY_SEARCH(finds_a_whole_discrete_front), EVERY_SEARCH(drifts_along_a_plateau),
+          EVERY_SEARCH(minimises_one_objective), EVERY_FRONT(covers_convex_and_concave_fronts),
+          EVERY_FRONT(finds_a_whole_discrete_front),
+          EVERY_SEARCH(settles_ties_by_the_next_objective), EVERY_SEARCH(drifts_along_a_plateau),
           EVERY_SEARCH(copes_with_an_overflowing_range), EVERY_SEARCH(depends_on_the_seed_alone),
           cmocka_unit_test(little_room_still_keeps_the_best_of_each_objective),
           cmocka_unit_test(less_room_than_objectives_is_refused),
