@@ -40,9 +40,11 @@ static void describe_rule(const rulebase *base, size_t index, const char *const 
         fprintf(out, "%s %s is %s\n", i ? "     AND " : " IF  ", base->names[condition->feature],
                 base->variables[condition->feature].term_names[condition->term]);
     }
-    fprintf(out, "     THEN %s  (confidence %.0f%%, support %.1f%%)\n",
-            class_names[rule->consequent], 100 * weighed->confidence[rule->consequent],
-            100 * weighed->support);
+    fprintf(out, "     THEN %s  (", class_names[rule->consequent]);
+    if (base->logic.tunes_weights)
+        fprintf(out, "weight %.2f, ", weighed->weight);
+    fprintf(out, "confidence %.0f%%, support %.1f%%)\n",
+            100 * weighed->confidence[rule->consequent], 100 * weighed->support);
 }
 
 static bool is_used(const rulebase *base, size_t feature, size_t term_index)
