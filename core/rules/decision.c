@@ -39,7 +39,7 @@ double fos_evaluator_decide(fos_evaluator *evaluator, const fos_fired *rules, si
     const fos_view *view = &evaluator->rows.view;
     uint32_t classes = (uint32_t)view->table->classes;
     for (uint32_t c = 0; c < classes; c++)
-        challenge(evaluator_scores(evaluator, rules, count, c), c, classes, view->length,
+        challenge(fos_evaluator_scores(evaluator, rules, count, c), c, classes, view->length,
                   evaluator->best, evaluator->winner);
     double wrong = 0;
     for (uint32_t c = 0; c < classes; c++)

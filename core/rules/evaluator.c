@@ -198,8 +198,8 @@ const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *ru
     return evaluator->fired;
 }
 
-const float *evaluator_scores(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
-                              size_t class_index)
+const float *fos_evaluator_scores(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
+                                  size_t class_index)
 {
     const fos_logic *logic = evaluator->rows.view.logic;
     const fos_inference *api = logic->inference.plugin->api;

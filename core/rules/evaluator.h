@@ -23,8 +23,4 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
 /* A rule's planes. Those of the last `max_rules` rules stay valid. */
 const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule);
 
-/* A class's score for each row, valid until the next call. */
-const float *evaluator_scores(fos_evaluator *evaluator, const fos_fired *rules, size_t count,
-                              size_t class_index);
-
 #endif

@@ -48,7 +48,7 @@ static int score_tile(const rulebase *base, fos_table *tile, fos_fired *fired, d
         fired[r].firing = evaluator_firing(evaluator, &base->rules[r]);
     }
     for (size_t c = 0; c < classes; c++) {
-        const float *of_class = evaluator_scores(evaluator, fired, rules, c);
+        const float *of_class = fos_evaluator_scores(evaluator, fired, rules, c);
         for (size_t row = 0; row < tile->rows; row++)
             scores[row * classes + c] = of_class[row];
     }

@@ -167,7 +167,7 @@ static void check_front(const trial *run, bool only_the_leader)
 
 static int attempt(const fos_component *search, trial *run, uint64_t seed, fos_error *error)
 {
-    fos_problem problem = {sizeof(genome), run->objectives, run, create, vary, evaluate, 0};
+    fos_problem problem = {sizeof(genome), run->objectives, run, create, vary, evaluate, 0, 0};
     fos_random random = fos_random_start(seed);
     const fos_moea *api = search->plugin->api;
     return api->search(search->params, &problem, &random, &run->arena, &run->front, error);

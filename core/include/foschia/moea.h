@@ -22,6 +22,8 @@ typedef struct fos_problem {
     /* If above 0, the genome is this many floats in [0, 1], any of which are valid, so a search
      * may vary it with operators of its own. */
     size_t vector_length;
+    /* If above 0, how many evaluations suit the problem, for a search that is given no budget. */
+    size_t effort;
 } fos_problem;
 
 /* Solutions of which none dominates or equals another, ordered by their objectives, first one

@@ -89,6 +89,11 @@ FOS_API const float *fos_evaluator_membership(fos_evaluator *evaluator,
 FOS_API const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *rules,
                                             size_t count);
 
+/* A class's score for each row of the view, from some of the fired rules. The scores are valid
+ * until the evaluator's next call, and the fired rules stay valid. */
+FOS_API const float *fos_evaluator_scores(fos_evaluator *evaluator, const fos_fired *rules,
+                                          size_t count, size_t class_index);
+
 /* Classifies the rows by some of the fired rules, and returns the weighted share that is wrong. An
  * uncovered row is wrong. The two functions below then tell more. */
 FOS_API double fos_evaluator_decide(fos_evaluator *evaluator, const fos_fired *rules, size_t count);

@@ -121,7 +121,7 @@ static int prepare(selection *self, fos_random *random, fos_arena *arena, fos_er
 static int search(selection *self, fos_random *random, fos_arena *arena, fos_fit *fit,
                   fos_error *error)
 {
-    fos_problem problem = {genome_size(&self->code), 2, self, create, vary, evaluate, 0};
+    fos_problem problem = {genome_size(&self->code), 2, self, create, vary, evaluate, 0, 0};
     const fos_moea *moea = self->with->search.plugin->api;
     fos_front front;
     if (moea->search(self->with->search.params, &problem, random, arena, &front, error))
