@@ -1,22 +1,23 @@
-/* CART (Breiman et al. 1984) with the Gini impurity, unpruned. For rows of total weight n, of which
- * n_c is in class c, let purity = sum of n_c^2 / n. Then n Gini = n - purity, so the best split has
- * the largest purity(left) + purity(right). Parting (2, 2) into (2, 0) and (0, 2) gains 0.5.
+/* CART with the Gini impurity, unpruned. For rows of total weight n, of which n_c is in class c,
+ * let purity = sum of n_c^2 / n. Then n Gini = n - purity, so the best split has the largest
+ * purity(left) + purity(right). Parting (2, 2) into (2, 0) and (0, 2) gains 0.5.
  *
- * Columns are sorted once, and each split keeps them sorted (as in SPRINT, Shafer et al. 1996), so
- * a level of the tree costs rows x columns steps. Sums are integers: equal splits tie exactly, and
- * the first column and lowest threshold win.
+ * Columns are ranked once, and a node orders its rows by those ranks in linear time, so a level of
+ * the tree costs rows x (columns tried) steps. Sums are integers: equal splits tie exactly, and the
+ * first column tried and the lowest threshold win.
  *
- * Departure: there are no surrogate splits. Missing values go together to the side that gains
- * more, or to the heavier side if the node saw none. */
+ * There are no surrogate splits. Missing values go together to the side that gains more, or to the
+ * heavier side if the node saw none. */
 #include "cart.h"
 
 #include "order.h"
+#include "ranking.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-/* A node's rows: the same stretch of every column's list. */
+/* A node's rows: a stretch of the members. */
 typedef struct stretch {
     size_t node, start, count, depth;
 } stretch;
@@ -29,16 +30,17 @@ typedef struct side {
 typedef struct split {
     double purity; /* 0 until one is found */
     size_t column;
-    size_t present; /* how many rows with a value go left */
+    double below, above; /* the values on either side; `above` may be missing */
     bool missing_go_left;
 } split;
 
 struct fos_cart {
     const fos_table *table;
-    uint32_t *sorted; /* of each column: all rows by value, missing ones last */
-    uint32_t *lists;  /* the same for the rows that count, and regrouped by node */
+    fos_ranking ranking;
+    uint32_t *members; /* the rows that count, grouped by node */
+    uint32_t *ordered; /* one node's rows by the column in hand, missing ones last */
     uint32_t *spare;
-    bool *goes_left; /* of each row */
+    size_t *deck; /* the columns, shuffled as they are drawn */
     size_t groups;
     uint32_t *group; /* of each row, renumbered without gaps */
     fos_cart_node *nodes;
@@ -54,7 +56,7 @@ static void number_groups(fos_cart *cart, double *numbers)
     const fos_table *table = cart->table;
     for (size_t row = 0; row < table->rows; row++)
         numbers[row] = table->group[row];
-    uint32_t *order = cart->lists;
+    uint32_t *order = cart->ordered;
     fos_order_column(numbers, order, table->rows, cart->spare);
     for (size_t i = 0; i < table->rows; i++) {
         cart->groups += i == 0 || numbers[order[i]] != numbers[order[i - 1]];
@@ -71,10 +73,11 @@ fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *erro
         return NULL;
     }
     fos_cart parts = {.table = table};
-    parts.sorted = fos_arena_take(arena, columns, rows * sizeof(uint32_t));
-    parts.lists = fos_arena_take(arena, columns, rows * sizeof(uint32_t));
+    parts.ranking = fos_ranking_of(table, arena);
+    parts.members = FOS_TAKE(arena, uint32_t, rows);
+    parts.ordered = FOS_TAKE(arena, uint32_t, rows);
     parts.spare = FOS_TAKE(arena, uint32_t, rows);
-    parts.goes_left = FOS_TAKE(arena, bool, rows);
+    parts.deck = FOS_TAKE(arena, size_t, columns);
     parts.group = FOS_TAKE(arena, uint32_t, rows);
     parts.nodes = FOS_TAKE(arena, fos_cart_node, 2 * rows);
     parts.pending = FOS_TAKE(arena, stretch, rows);
@@ -89,8 +92,6 @@ fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *erro
     }
     *cart = parts;
     number_groups(cart, numbers);
-    for (size_t c = 0; c < columns; c++)
-        fos_order_column(fos_table_column(table, c), cart->sorted + c * rows, rows, cart->spare);
     return cart;
 }
 
@@ -101,11 +102,6 @@ void fos_cart_bootstrap(fos_cart *cart, fos_random *random, uint32_t *weights)
         draws[fos_random_below(random, cart->groups)]++;
     for (size_t row = 0; row < cart->table->rows; row++)
         weights[row] = draws[cart->group[row]];
-}
-
-static uint32_t *list(const fos_cart *cart, size_t column, const stretch *at)
-{
-    return cart->lists + column * cart->table->rows + at->start;
 }
 
 static side empty_side(const fos_cart *cart, int64_t *classes)
@@ -124,7 +120,7 @@ static inline void add_row(side *to, uint32_t label, int64_t weight)
 static void sweep(const fos_cart *cart, const stretch *at, const side *node, size_t column,
                   size_t sent_left, split *best)
 {
-    const uint32_t *rows = list(cart, column, at), *labels = cart->table->label;
+    const uint32_t *rows = cart->ordered, *labels = cart->table->label;
     const uint32_t *weights = cart->weights;
     const double *values = fos_table_column(cart->table, column);
     const int64_t min_leaf = (int64_t)cart->limits->min_leaf, total = node->weight;
@@ -153,28 +149,25 @@ static void sweep(const fos_cart *cart, const stretch *at, const side *node, siz
             total - left.weight < min_leaf)
             continue;
         bool saw_missing = isnan(values[rows[at->count - 1]]);
-        *best = (split){purity, column, i + 1, saw_missing ? sent_left > 0 : n_left > n_right};
+        *best =
+            (split){purity, column, value, next, saw_missing ? sent_left > 0 : n_left > n_right};
         record = purity;
     }
 }
 
-static size_t count_missing(const fos_cart *cart, const stretch *at, size_t column)
-{
-    const uint32_t *rows = list(cart, column, at);
-    const double *values = fos_table_column(cart->table, column);
-    size_t present = at->count;
-    while (present > 0 && isnan(values[rows[present - 1]]))
-        present--;
-    return at->count - present;
-}
-
-static void try_column(const fos_cart *cart, const stretch *at, const side *node, size_t column,
+static void try_column(fos_cart *cart, const stretch *at, const side *node, size_t column,
                        split *best)
 {
-    size_t missing = count_missing(cart, at, column);
+    fos_ranking_order(&cart->ranking, column, cart->members + at->start, at->count, cart->ordered);
+    const double *values = fos_table_column(cart->table, column);
+    size_t present = at->count;
+    while (present > 0 && isnan(values[cart->ordered[present - 1]]))
+        present--;
+    if (present == 0 || values[cart->ordered[0]] == values[cart->ordered[at->count - 1]])
+        return;
     sweep(cart, at, node, column, 0, best);
-    if (missing)
-        sweep(cart, at, node, column, missing, best);
+    if (present < at->count)
+        sweep(cart, at, node, column, at->count - present, best);
 }
 
 /* In units of weight. Rounding must not make a useless split look harmful. */
@@ -183,17 +176,21 @@ static double purity_gained(const split *by, const side *node)
     return fmax(0, by->purity - (double)node->squares / (double)node->weight);
 }
 
+/* One step of a Fisher-Yates shuffle. */
+static size_t draw_column(fos_cart *cart, size_t drawn, fos_random *random)
+{
+    size_t place = drawn + fos_random_below(random, cart->table->columns - drawn);
+    size_t column = cart->deck[place];
+    cart->deck[place] = cart->deck[drawn];
+    return cart->deck[drawn] = column;
+}
+
 static split best_split(fos_cart *cart, const stretch *at, const side *node, fos_random *random)
 {
-    size_t columns = cart->table->columns, wanted = cart->limits->tried;
+    size_t columns = cart->table->columns, tried = cart->limits->tried;
     split best = {0};
-    for (size_t c = 0; c < columns; c++) {
-        /* Selection sampling (Knuth's Algorithm S) keeps the columns in order. */
-        if (cart->limits->tried) {
-            if (fos_random_below(random, columns - c) >= wanted)
-                continue;
-            wanted--;
-        }
+    for (size_t i = 0; i < columns && (!tried || i < tried || best.purity == 0); i++) {
+        size_t c = tried ? draw_column(cart, i, random) : i;
         split found = {.purity = at->depth ? best.purity : 0};
         try_column(cart, at, node, c, &found);
         if (at->depth == 0)
@@ -204,56 +201,45 @@ static split best_split(fos_cart *cart, const stretch *at, const side *node, fos
     return best;
 }
 
-static double threshold(const fos_cart *cart, const stretch *at, const split *by)
+static void place_threshold(fos_cart_node *node, const split *by)
 {
-    const uint32_t *rows = list(cart, by->column, at);
-    const double *values = fos_table_column(cart->table, by->column);
-    double below = values[rows[by->present - 1]], above = values[rows[by->present]];
-    if (isnan(above))
-        return DBL_MAX;
+    if (isnan(by->above)) {
+        node->threshold = DBL_MAX;
+        return;
+    }
     /* Between neighbouring doubles, the midpoint may round onto the upper one. */
-    double middle = below / 2 + above / 2;
-    return below <= middle && middle < above ? middle : below;
+    double middle = by->below / 2 + by->above / 2;
+    node->threshold = by->below <= middle && middle < by->above ? middle : by->below;
+    node->margin = fmin(node->threshold - by->below, by->above - node->threshold);
 }
 
-/* Regroups the first `columns` lists, keeping each side sorted. Returns the left side's length. */
-static size_t partition(fos_cart *cart, const stretch *at, const fos_cart_node *node,
-                        size_t columns)
+/* Puts the node's left rows first, and returns how many those are. */
+static size_t partition(fos_cart *cart, const stretch *at, const fos_cart_node *node)
 {
     const double *values = fos_table_column(cart->table, node->column);
-    bool *goes_left = cart->goes_left;
-    const uint32_t *members = list(cart, 0, at);
-    for (size_t i = 0; i < at->count; i++)
-        goes_left[members[i]] = fos_cart_goes_left(node, values[members[i]]);
-
+    uint32_t *rows = cart->members + at->start, *right = cart->spare;
     size_t left = 0, count = at->count;
-    for (size_t c = 0; c < columns; c++) {
-        uint32_t *rows = list(cart, c, at), *right = cart->spare;
-        left = 0;
-        /* Writing to both sides avoids a branch that no processor could predict. */
-        for (size_t i = 0; i < count; i++) {
-            uint32_t row = rows[i];
-            rows[left] = right[i - left] = row;
-            left += goes_left[row];
-        }
-        memcpy(rows + left, right, (count - left) * sizeof *rows);
+    /* Writing to both sides avoids a branch that no processor could predict. */
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = rows[i];
+        rows[left] = right[i - left] = row;
+        left += fos_cart_goes_left(node, values[row]);
     }
+    memcpy(rows + left, right, (count - left) * sizeof *rows);
     return left;
 }
 
-/* Starts the lists from the rows that count, and returns how many those are. */
+/* Starts from the rows that count, and returns how many those are. */
 static size_t plant(fos_cart *cart)
 {
-    size_t rows = cart->table->rows, count = 0;
     for (size_t c = 0; c < cart->table->columns; c++) {
-        const uint32_t *from = cart->sorted + c * rows;
-        uint32_t *to = cart->lists + c * rows;
-        count = 0;
-        for (size_t i = 0; i < rows; i++) {
-            to[count] = from[i];
-            count += cart->weights[from[i]] != 0;
-        }
+        cart->deck[c] = c;
         cart->root_gains[c] = 0;
+    }
+    size_t count = 0;
+    for (uint32_t row = 0; row < cart->table->rows; row++) {
+        cart->members[count] = row;
+        count += cart->weights[row] != 0;
     }
     return count;
 }
@@ -261,7 +247,7 @@ static size_t plant(fos_cart *cart)
 static side weigh(fos_cart *cart, const stretch *at)
 {
     side node = empty_side(cart, cart->node_classes);
-    const uint32_t *rows = list(cart, 0, at);
+    const uint32_t *rows = cart->members + at->start;
     for (size_t i = 0; i < at->count; i++)
         add_row(&node, cart->table->label[rows[i]], cart->weights[rows[i]]);
     return node;
@@ -300,11 +286,9 @@ fos_cart_tree fos_cart_grow(fos_cart *cart, const uint32_t *weights, const fos_c
         node->left = count;
         node->column = best.column;
         node->missing_go_left = best.missing_go_left;
-        node->threshold = threshold(cart, &at, &best);
+        place_threshold(node, &best);
         node->gain = purity_gained(&best, &mass) / root_weight;
-        /* Leaves are only weighed, and one list serves for that. */
-        size_t depth = at.depth + 1;
-        size_t left = partition(cart, &at, node, depth == limits->depth ? 1 : cart->table->columns);
+        size_t depth = at.depth + 1, left = partition(cart, &at, node);
         cart->pending[waiting++] = (stretch){count + 1, at.start + left, at.count - left, depth};
         cart->pending[waiting++] = (stretch){count, at.start, left, depth};
         count += 2;

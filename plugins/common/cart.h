@@ -10,7 +10,7 @@
 typedef struct fos_cart_limits {
     size_t depth;    /* the most splits on a path */
     size_t min_leaf; /* the least weight of a leaf; at least 1 */
-    size_t tried;    /* how many columns a node draws, constant ones included; 0 for all */
+    size_t tried;    /* how many columns a node draws, and more until one splits it; 0 for all */
 } fos_cart_limits;
 
 typedef struct fos_cart_node {
@@ -19,12 +19,14 @@ typedef struct fos_cart_node {
     bool missing_go_left;
     size_t column;
     double threshold; /* values up to it go left; DBL_MAX parts the present from the missing */
+    double margin;    /* from the threshold to the nearest value among the node's rows, or 0 */
     double gain;      /* the fall in Gini impurity, times the node's share of the root's weight */
 } fos_cart_node;
 
+/* Has no branch to mispredict. */
 static inline bool fos_cart_goes_left(const fos_cart_node *node, double value)
 {
-    return isnan(value) ? node->missing_go_left : value <= node->threshold;
+    return (value <= node->threshold) | (!!isnan(value) & node->missing_go_left);
 }
 
 /* Borrowed from the grower, until it grows another. */

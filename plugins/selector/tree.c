@@ -1,6 +1,6 @@
 /* Keeps the features whose splits remove the most Gini impurity from decision trees (mean decrease
- * in impurity, Breiman et al. 1984). One tree sees every row once. Each of several sees a bootstrap
- * sample of patients, since slices of one patient are far from independent.
+ * in impurity). One tree sees every row once. Each of several sees a bootstrap sample of patients,
+ * since slices of one patient are far from independent.
  *
  * Features that no tree uses are ranked by how well each alone would split the root. */
 #include "common/cart.h"
