@@ -4,3 +4,8 @@ plugins_common_libfuzzy_la_SOURCES = \
 	plugins/common/partitions.c plugins/common/partitions.h \
 	plugins/common/ramps.c plugins/common/ramps.h \
 	plugins/common/votes.c plugins/common/votes.h
+
+noinst_LTLIBRARIES += plugins/common/libinputs.la
+plugins_common_libinputs_la_SOURCES = \
+	plugins/common/inputs.c plugins/common/inputs.h \
+	plugins/common/numbers.c plugins/common/numbers.h

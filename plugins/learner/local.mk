@@ -1,3 +1,20 @@
+plugin_LTLIBRARIES += plugins/learner_forest.la
+plugins_learner_forest_la_SOURCES = \
+	plugins/learner/forest/forest.c plugins/learner/forest/tree.c plugins/learner/forest/tree.h
+plugins_learner_forest_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_forest_la_LIBADD = \
+	plugins/common/libcart.la plugins/common/libinputs.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/learner_logistic.la
+plugins_learner_logistic_la_SOURCES = \
+	plugins/learner/logistic/elementary.h \
+	plugins/learner/logistic/lbfgs.c plugins/learner/logistic/lbfgs.h \
+	plugins/learner/logistic/logistic.c \
+	plugins/learner/logistic/loss.c plugins/learner/logistic/loss.h \
+	plugins/learner/logistic/standard.c plugins/learner/logistic/standard.h
+plugins_learner_logistic_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_logistic_la_LIBADD = plugins/common/libinputs.la $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/learner_majority.la
 plugins_learner_majority_la_SOURCES = plugins/learner/majority.c
 plugins_learner_majority_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -1,0 +1,239 @@
+/* A random forest. Each tree grows on a bootstrap sample of patients, since slices of one patient
+ * are far from independent, and each node chooses among a few inputs drawn at random. A class
+ * scores its share of the trees' votes.
+ *
+ * Class weights scale the votes. Weighing rows instead would change little, because a tree grows
+ * until its leaves are pure whatever their rows weigh. */
+#include "tree.h"
+
+#include "common/inputs.h"
+#include "common/numbers.h"
+
+#include <foschia/learner.h>
+
+#include <float.h>
+#include <string.h>
+
+enum { FEATURES_SHOWN = 8 };
+
+typedef struct settings {
+    int trees, tried, depth, min_leaf;
+    const json_t *class_weights;
+} settings;
+
+typedef struct forest {
+    fos_model model;
+    fos_inputs inputs;
+    tree *trees;
+    size_t count;
+    double *importances; /* of each feature: its share of the Gini impurity that splits removed */
+    double vote_weights[FOS_MAX_CLASSES];
+    fos_arena arena; /* holds the forest too */
+} forest;
+
+static void share_out(double *amounts, size_t count)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += amounts[i];
+    for (size_t i = 0; i < count && total > 0; i++)
+        amounts[i] /= total;
+}
+
+static int apply(const fos_model *model, const fos_table *table, double *scores, fos_error *error)
+{
+    const forest *self = (const forest *)model;
+    size_t classes = model->classes;
+    fos_arena scratch = {0};
+    const fos_table *inputs = fos_inputs_encode(&self->inputs, table, &scratch, error);
+    if (inputs) {
+        memset(scores, 0, table->rows * classes * sizeof *scores);
+        for (size_t t = 0; t < self->count; t++)
+            tree_vote(&self->trees[t], inputs, classes, scores);
+        for (size_t r = 0; r < table->rows; r++) {
+            for (size_t c = 0; c < classes; c++)
+                scores[r * classes + c] *= self->vote_weights[c];
+            share_out(scores + r * classes, classes);
+        }
+    }
+    fos_arena_free(&scratch);
+    return inputs ? 0 : -1;
+}
+
+static json_t *save(const fos_model *model, const char *const *class_names)
+{
+    (void)class_names;
+    const forest *self = (const forest *)model;
+    json_t *trees = json_array();
+    for (size_t t = 0; t < self->count; t++) {
+        if (json_array_append_new(trees, tree_save(&self->trees[t]))) {
+            json_decref(trees);
+            return NULL;
+        }
+    }
+    return json_pack("{so so so so}", "features", fos_inputs_save(&self->inputs), "importances",
+                     fos_numbers_save(self->importances, self->inputs.features), "vote_weights",
+                     fos_numbers_save(self->vote_weights, model->classes), "trees", trees);
+}
+
+static void describe(const fos_model *model, const char *const *class_names, FILE *out)
+{
+    (void)class_names;
+    const forest *self = (const forest *)model;
+    fprintf(out, "A random forest. Trees: %zu. Leaves: %zu. Features used: %zu of %zu.\n",
+            self->count, model->size.rules, model->size.features, self->inputs.features);
+    size_t best[FEATURES_SHOWN];
+    size_t shown =
+        fos_numbers_largest(self->importances, self->inputs.features, best, FEATURES_SHOWN);
+    if (shown)
+        fputs("The most important, by their share of the impurity that splits removed:\n", out);
+    for (size_t i = 0; i < shown; i++)
+        fprintf(out, "  %5.1f%%  %s\n", 100 * self->importances[best[i]],
+                self->inputs.names[best[i]]);
+}
+
+static void free_forest(fos_model *model)
+{
+    fos_arena_free(&((forest *)model)->arena);
+}
+
+static const fos_model_methods methods = {
+    .apply = apply, .save = save, .describe = describe, .free = free_forest};
+
+static forest *forest_new(size_t classes, fos_error *error)
+{
+    fos_arena arena = {0};
+    forest *self = FOS_TAKE(&arena, forest, 1);
+    if (self)
+        *self = (forest){.model = {.methods = &methods, .classes = classes}, .arena = arena};
+    else
+        (void)fos_fail_memory(error);
+    return self;
+}
+
+/* Once the inputs are known. */
+static int make_room(forest *self, size_t trees, fos_error *error)
+{
+    if (self->inputs.count > TREE_MAX_INPUTS)
+        return fos_fail(error, "%zu inputs; the limit is %u", self->inputs.count, TREE_MAX_INPUTS);
+    self->count = trees;
+    self->trees = FOS_TAKE(&self->arena, tree, trees);
+    self->importances = FOS_TAKE(&self->arena, double, self->inputs.features);
+    return self->arena.failed ? fos_fail_memory(error) : 0;
+}
+
+static int measure(forest *self, fos_error *error)
+{
+    bool *used = FOS_TAKE(&self->arena, bool, self->inputs.features);
+    if (!used)
+        return fos_fail_memory(error);
+    fos_model_size *size = &self->model.size;
+    for (const tree *each = self->trees; each < self->trees + self->count; each++) {
+        size->conditions += each->count / 2;
+        size->rules += each->count / 2 + 1;
+        size->parameters += each->count; /* a threshold or a class */
+        for (size_t n = 0; n < each->count; n++)
+            used[self->inputs.feature_of[each->nodes[n].input]] |= tree_splits_at(each, n);
+    }
+    for (size_t f = 0; f < self->inputs.features; f++)
+        size->features += used[f];
+    return 0;
+}
+
+static int grow(forest *self, const settings *with, const fos_table *training, fos_random *random,
+                fos_arena *scratch, fos_error *error)
+{
+    if (fos_weigh_classes(with->class_weights, training, self->vote_weights, error) ||
+        fos_inputs_of(training, &self->inputs, &self->arena, error) ||
+        make_room(self, (size_t)with->trees, error))
+        return -1;
+    const fos_table *inputs = fos_inputs_encode(&self->inputs, training, scratch, error);
+    fos_cart *cart = inputs ? fos_cart_new(inputs, scratch, error) : NULL;
+    if (!cart)
+        return -1;
+    uint32_t *draws = FOS_TAKE(scratch, uint32_t, inputs->rows);
+    if (!draws)
+        return fos_fail_memory(error);
+
+    fos_cart_limits limits = {
+        .depth = with->depth ? (size_t)with->depth : SIZE_MAX,
+        .min_leaf = (size_t)with->min_leaf,
+        .tried = with->tried ? (size_t)with->tried : (size_t)sqrt((double)inputs->columns),
+    };
+    for (size_t t = 0; t < self->count; t++) {
+        fos_cart_bootstrap(cart, random, draws);
+        fos_cart_tree grown = fos_cart_grow(cart, draws, &limits, random);
+        if (tree_copy(grown, &self->trees[t], &self->arena, error))
+            return -1;
+        for (size_t n = 0; n < grown.count; n++)
+            self->importances[self->inputs.feature_of[grown.nodes[n].column]] +=
+                grown.nodes[n].gain;
+    }
+    share_out(self->importances, self->inputs.features);
+    return measure(self, error);
+}
+
+static int fit_forest(const void *params, const fos_table *training, fos_random *random,
+                      fos_fit *fit, fos_error *error)
+{
+    forest *self = forest_new(training->classes, error);
+    if (!self || fos_fit_add(fit, &self->model, error))
+        return -1;
+    fos_arena scratch = {0};
+    int status = grow(self, params, training, random, &scratch, error);
+    fos_arena_free(&scratch);
+    return status;
+}
+
+static int read_state(forest *self, const json_t *state, fos_error *error)
+{
+    const json_t *trees = json_object_get(state, "trees");
+    size_t classes = self->model.classes;
+    if (json_array_size(trees) == 0)
+        return fos_fail(error, "\"trees\" must be a list of at least one tree");
+    double heaviest = DBL_MAX / 2 / (double)json_array_size(trees); /* keeps the sum finite */
+    if (fos_inputs_load(json_object_get(state, "features"), &self->inputs, &self->arena, error) ||
+        make_room(self, json_array_size(trees), error) ||
+        fos_numbers_load(state, "vote_weights", 0, heaviest, self->vote_weights, classes, error) ||
+        fos_numbers_load(state, "importances", 0, 1, self->importances, self->inputs.features,
+                         error))
+        return -1;
+    for (size_t t = 0; t < self->count; t++)
+        if (tree_load(json_array_get(trees, t), self->inputs.count, classes, &self->trees[t],
+                      &self->arena, error))
+            return fos_fail_at(error, "tree %zu", t + 1);
+    return measure(self, error);
+}
+
+static fos_model *load(const void *params, const json_t *state, fos_names classes, fos_error *error)
+{
+    (void)params;
+    forest *self = forest_new(classes.count, error);
+    if (!self)
+        return NULL;
+    if (read_state(self, state, error) == 0)
+        return &self->model;
+    free_forest(&self->model);
+    return NULL;
+}
+
+static const fos_param schema[] = {
+    FOS_INTEGER(settings, trees, 200, 1, 10000, "how many trees vote"),
+    FOS_INTEGER(settings, tried, 0, 0, 1000000,
+                "how many inputs a split chooses among; 0 for the square root of their number"),
+    FOS_INTEGER(settings, depth, 0, 0, 1000, "the most splits on a path; 0 for no limit"),
+    FOS_INTEGER(settings, min_leaf, 1, 1, 1000000, "the fewest drawn rows in a leaf"),
+    FOS_CLASS_WEIGHTS(settings),
+};
+
+static const fos_learner api = {.fit = fit_forest, .load = load};
+
+static const fos_plugin plugin = {
+    FOS_LEARNER(&api),
+    .name = "forest",
+    .summary = "A random forest: the baseline for accuracy without readability",
+    FOS_SCHEMA(settings, schema),
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);

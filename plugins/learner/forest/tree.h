@@ -1,0 +1,40 @@
+/* One tree of a forest, kept small and laid out for voting. */
+#ifndef FOREST_TREE_H
+#define FOREST_TREE_H
+
+#include "common/cart.h"
+
+#include <jansson.h>
+
+#define TREE_MAX_INPUTS (1U << 23)
+
+/* A leaf sends every value left, to itself, so that a walk needs no test for leaves. */
+typedef struct tree_node {
+    double threshold; /* greater values go right */
+    uint32_t left;    /* the right child follows it */
+    unsigned input : 23, missing_go_right : 1, label : 8;
+} tree_node;
+
+/* Breadth first, so the children of split k, counting from 0, are nodes 2k + 1 and 2k + 2. */
+typedef struct tree {
+    tree_node *nodes;
+    size_t count;
+} tree;
+
+static inline bool tree_splits_at(const tree *of, size_t node)
+{
+    return of->nodes[node].left != node;
+}
+
+/* The nodes live in `arena`. */
+int tree_copy(fos_cart_tree grown, tree *copy, fos_arena *arena, fos_error *error);
+int tree_load(const json_t *saved, size_t inputs, size_t classes, tree *loaded, fos_arena *arena,
+              fos_error *error);
+
+/* NULL when out of memory. */
+json_t *tree_save(const tree *of);
+
+/* Adds 1 to the chosen class of each row. `votes` has `classes` numbers for each. */
+void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, double *votes);
+
+#endif
