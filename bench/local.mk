@@ -2,3 +2,4 @@ noinst_PROGRAMS += bench/extraction
 bench_extraction_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_extraction_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/extraction.py
+EXTRA_DIST += bench/baselines.py
