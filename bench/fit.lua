@@ -18,12 +18,14 @@ for row = 1, math.max(all:rows(), args.rows) do
 end
 native.shuffle(rows, 1)
 local training = all:take(table.move(rows, 1, args.rows, 1, {}))
-training = training:take(nil, native.select(fos.selector.tree { keep = args.features }, training, 1))
+training =
+  training:take(nil, native.select(fos.selector.tree { keep = args.features }, training, 1))
 
 print "sets,search,rows,features,median_seconds"
 for _, sets in ipairs { fos.set.triangle(), fos.set.interval() } do
   for _, search in ipairs { fos.moea.paes, fos.moea.nsga2 } do
-    local learner = fos.learner.rcs { sets = sets, search = search { evaluations = args.evaluations } }
+    local learner =
+      fos.learner.rcs { sets = sets, search = search { evaluations = args.evaluations } }
     local seconds = {}
     for seed = 1, args.repeats do
       local started = os.clock()

@@ -1,7 +1,7 @@
--- Does interval type-2 beat type-1? All three models get the same folds, features, seeds and budget.
--- type2 tunes one more number a term than type1, its footprint. So does type1_matched, the width of
--- a trapezoid's top: a gain over type1 alone may be just more knobs. The models are then tested with
--- noise on every feature, in standard deviations of the training rows.
+-- Does interval type-2 beat type-1? All models get the same folds, features, seeds and budget.
+-- type2 tunes one more number a term than type1: its footprint. So does type1_matched: the width
+-- of a trapezoid's top. A gain over type1 alone may be just more knobs. Each model is also tested
+-- with noise on every feature, in standard deviations of the training rows.
 local fos = require "foschia"
 local args = fos.args {
   data = "phantom", trials = 5, features = 15, terms = 5, evaluations = 50000,

@@ -9,6 +9,7 @@ local LIBRARY = debug.getinfo(1, "S").source:match "^(.*)/check%.lua$"
 ---Raises a message that says for itself where the fault is.
 ---@param format string
 ---@param ... any
+---@return any never it may end an `or`, since it does not return
 function check.fail(format, ...)
   error(format:format(...), 0)
 end

@@ -10,6 +10,7 @@ local pipeline = {}
 ---@field extractors foschia.Spec[]
 ---@field selectors foschia.Spec[]
 ---@field learner foschia.Spec
+---@field images_only boolean? without its extractors it would mean something else
 ---@field seed integer? sets its random streams apart from those of the other models
 
 ---@class foschia.Fitted
@@ -35,7 +36,8 @@ function pipeline.new(stages)
       count = count + 1
     end
   end
-  local made = check.options("fos.pipeline", named, { seed = check.integer(0, math.maxinteger) })
+  local made = check.options("fos.pipeline", named,
+    { seed = check.integer(0, math.maxinteger), images_only = check.boolean })
   local steps, reached = { {}, {}, {} }, 1
   for position = 1, count do
     local stage = stages[position]

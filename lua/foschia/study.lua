@@ -39,7 +39,8 @@ local function tasks_of(plan, prepared)
   ---@param trial integer
   local function add(set, entrant, fold, trial)
     local seed = native.derive_seed(native.derive_seed(plan.seed, "fold", fold), "trial", trial)
-    tasks[#tasks + 1] = { dataset = set, entrant = entrant, fold = fold, trial = trial, seed = seed }
+    tasks[#tasks + 1] =
+      { dataset = set, entrant = entrant, fold = fold, trial = trial, seed = seed }
   end
   for set, one in ipairs(prepared) do
     for entrant = 1, #plan.entrants do

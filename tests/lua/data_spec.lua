@@ -63,7 +63,8 @@ describe("folds", function()
   end)
 
   it("can be drawn again, differently", function()
-    local folds = folds_of(study(text, nil, fos.split.by_patient { folds = 3, repeats = 2 }), patient)
+    local folds =
+      folds_of(study(text, nil, fos.split.by_patient { folds = 3, repeats = 2 }), patient)
     each_in(2, folds)
     local moved = 0
     for _, set in pairs(folds) do
@@ -95,7 +96,8 @@ describe("folds", function()
   end)
 
   it("are refused for a class with too few patients", function()
-    refuses(text .. "q1,1,1,1,rare\nq1,2,2,2,rare\nq2,1,1,1,rare\n", "'rare'", "2 patients", "folds=2")
+    refuses(text .. "q1,1,1,1,rare\nq1,2,2,2,rare\nq2,1,1,1,rare\n", "'rare'", "2 patients",
+      "folds=2")
     refuses(with_column("fold", function(_, p) return p % 3 end) .. "1,q,1,1,1,rare\n", "1 patient")
   end)
 end)
@@ -113,7 +115,8 @@ describe("a feature table", function()
 
   it("never learns from a column with a role", function()
     for _, name in ipairs { "ID", "Site", "slice" } do
-      assert.equal(clean, results(with_column(name, function(row, p) return p % 2 * 1000 + row end)))
+      assert.equal(clean,
+        results(with_column(name, function(row, p) return p % 2 * 1000 + row end)))
     end
   end)
 
@@ -140,7 +143,8 @@ describe("a feature table", function()
   it("reads words as categories, but not numbers with a slip among them", function()
     local cases = with_column("smoker", function(_, p) return p % 2 == 1 and "Yes" or "no" end)
     support.contains(support.read(study(cases).folder .. "/summary.txt"), "smoker is Yes")
-    refuses(with_column("dose", function(row) return row == 7 and "1.2x" or 0.5 end), "line 8", "1.2x")
+    refuses(with_column("dose", function(row) return row == 7 and "1.2x" or 0.5 end), "line 8",
+      "1.2x")
   end)
 
   it("works with constant and empty columns, gaps, and classes that start at 1", function()
@@ -189,8 +193,10 @@ describe("an index of images", function()
   it("names every bad case, and fits nothing", function()
     support.write(folder .. "/cut.png", support.read(folder .. "/s1-1.png"):sub(1, 300))
     support.write(folder .. "/empty.png", support.png(32, 32, function() return 0 end))
-    support.write(folder .. "/small.png", support.png(20, 24, function(x) return x > 9 and 1 or 0 end))
-    local path = variant(index .. "a,gone.png,s1-1-mask.png,dark,p1\nb,cut.png,s1-1-mask.png,dark,p1\n"
+    support.write(folder .. "/small.png",
+      support.png(20, 24, function(x) return x > 9 and 1 or 0 end))
+    local path = variant(index
+      .. "a,gone.png,s1-1-mask.png,dark,p1\nb,cut.png,s1-1-mask.png,dark,p1\n"
       .. "c,s1-1.png,empty.png,dark,p1\nd,s1-1.png,small.png,dark,p1\n")
     local parts = { "4 of 40", "line 38 (id a)", "gone.png", "cut.png", "empty.png", "small.png" }
     local out = support.path "out"

@@ -16,7 +16,8 @@ describe("a model fitted on images", function()
   local folder = support.images(12, 3)
   local index = folder .. "/index.csv"
   local out = support.path "out"
-  support.succeeds { "run", "paes-rcs", "data=" .. index, "trials=1", "evaluations=500", "--out", out }
+  support.succeeds { "run", "paes-rcs", "data=" .. index, "trials=1", "evaluations=500", "--out",
+    out }
   local model = out .. "/models/paes_rcs.fold-2.trial-1.json"
 
   it("predicts in a new process exactly as it did before it was saved", function()
@@ -31,7 +32,7 @@ describe("a model fitted on images", function()
     end
   end)
 
-  it("predicts the same from the features that `extract` writes, from one case, and in Lua", function()
+  it("predicts the same from what `extract` writes, from one case, and in Lua", function()
     local extracted = support.succeeds { "extract", index }.out
     assert.truthy(extracted:find "^id,patient,class,original_shape2D_Elongation,")
     local rows = predict(model, index)
@@ -73,14 +74,16 @@ describe("a model fitted on a table", function()
   end)
 
   it("names a feature that is missing, and does not guess how images become features", function()
-    support.refuses({ "predict", model, support.file("new.csv", "y,mark\n0,0\n") }, "new.csv", "'x'")
+    support.refuses({ "predict", model, support.file("new.csv", "y,mark\n0,0\n") }, "new.csv",
+      "'x'")
     support.refuses({ "predict", model, "phantom" }, "fitted on a feature table")
   end)
 
   it("keeps class names as text, in a spreadsheet too", function()
     local risky = fit(support.file("cases.csv",
       text:gsub("ill", "=1+cmd"):gsub("well", '"a, ""b"""')))
-    local out = support.succeeds { "predict", risky, support.file("n.csv", "x,y,mark\n5,0,0\n-2,0,0") }
+    local out =
+      support.succeeds { "predict", risky, support.file("n.csv", "x,y,mark\n5,0,0\n-2,0,0") }
     support.contains(out.out, "\n1,'=1+cmd,", '\n2,"a, ""b""",')
   end)
 end)
@@ -99,7 +102,8 @@ describe("format version 1", function()
             { "name": "low", "points": ["-inf", 0, 4] }, { "name": "high", "points": [0, 4, 8] }] },
           { "name": "side", "categories": ["left", "right"] }],
         "rules": [
-          { "if": [["x", "low"]], "then": "a", "weight": 0.5, "support": 0.3, "confidence": [1, 0] },
+          { "if": [["x", "low"]], "then": "a", "weight": 0.5, "support": 0.3,
+            "confidence": [1, 0] },
           { "if": [["x", "high"], ["side", "right"]], "then": "b", "weight": 1, "support": 0.3,
             "confidence": [0, 1] }] } }] }]==])
 

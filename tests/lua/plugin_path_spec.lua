@@ -16,10 +16,12 @@ describe("FOSCHIA_PLUGIN_PATH", function()
 
   it("adds a stranger's plugin, which is missed by name without it", function()
     local out = support.path "out"
-    support.succeeds(with_module(support.read(built .. "sound.so"), { "run", recipe, "--out", out }))
+    support.succeeds(with_module(support.read(built .. "sound.so"),
+      { "run", recipe, "--out", out }))
     support.contains(support.read(out .. "/model.json"), '"features": [\n  "mark"\n ]')
     support.refuses({ "run", recipe }, "recipe.lua:3:", "no selector plugin 'last'")
-    support.refuses({ "predict", out, "phantom" }, "no selector plugin 'last'", "FOSCHIA_PLUGIN_PATH")
+    support.refuses({ "predict", out, "phantom" }, "no selector plugin 'last'",
+      "FOSCHIA_PLUGIN_PATH")
   end)
 
   it("refuses a module for another interface version", function()
@@ -29,7 +31,7 @@ describe("FOSCHIA_PLUGIN_PATH", function()
       "version 99 of the module interface")
   end)
 
-  it("refuses a second plugin of one name, a file that is no module, and a missing folder", function()
+  it("refuses a repeated name, a file that is no module, and a missing folder", function()
     support.refuses(with_module(support.read(built .. "twin.so"), { "plugins" }), "selector.fixed")
     support.refuses(with_module(("text"):rep(100), { "plugins" }), "mine.so", "cannot be loaded")
     local gone = support.path "gone"

@@ -9,7 +9,8 @@ describe("on public data", function()
   it("extracts or refuses each awkward 2D case as listed", function()
     local checked = 0
     for _, case in ipairs(support.rows(support.data "cases/cases.csv")) do
-      local words = { "extract", support.data("cases/" .. case.image), support.data("cases/" .. case.mask) }
+      local words =
+        { "extract", support.data("cases/" .. case.image), support.data("cases/" .. case.mask) }
       if case.expected == "refuse" and not case.image:find "nii" then
         support.refuses(words, case.image:find "cut" and case.image or case.mask)
       elseif case.expected == "expected-2d.csv" then
@@ -25,8 +26,8 @@ describe("on public data", function()
 
   it("reaches the paper's accuracy with no more than its rules and conditions", function()
     local out = support.path "out"
-    support.succeeds { "run", support.recipe "paes-rcs", "data=" .. support.data "data/cheng/index.csv",
-      "trials=1", "--out", out }
+    support.succeeds { "run", support.recipe "paes-rcs",
+      "data=" .. support.data "data/cheng/index.csv", "trials=1", "--out", out }
     local first = support.where(support.rows(out .. "/results.csv"), { solution = "first" })
     assert.is_true(support.mean(first, "test_accuracy") >= 0.76)
     assert.is_true(support.mean(first, "rules") <= 21 and support.mean(first, "conditions") <= 125)

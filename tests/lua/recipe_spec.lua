@@ -74,7 +74,8 @@ describe("the command line", function()
   end)
 
   it("lists and describes the plugins from their schemas", function()
-    support.contains(support.succeeds { "plugins" }.out, "radiomics", "interval", "nsga2", "majority")
+    support.contains(support.succeeds { "plugins" }.out, "radiomics", "interval", "nsga2",
+      "majority")
     support.contains(support.succeeds { "help", "paes" }.out, "evaluations (default 50000)")
     support.contains(support.succeeds { "help", "set" }.out, "fos.set.triangle", "fos.set.interval")
     support.contains(support.succeeds { "help", "predict" }.out, "MODEL")

@@ -51,7 +51,8 @@ describe("the PAES-RCS recipe", function()
       assert.is_true(first.conditions >= median.conditions and median.conditions >= last.conditions)
       assert.equal(first.features * 5 * 3 + first.conditions + first.rules, first.parameters)
     end
-    assert.is_true(support.mean(support.where(rows, { solution = "first" }), "test_accuracy") > 0.65)
+    local firsts = support.where(rows, { solution = "first" })
+    assert.is_true(support.mean(firsts, "test_accuracy") > 0.65)
   end)
 
   it("scores exactly the predictions that it writes", function()
@@ -97,9 +98,9 @@ end)
 describe("a run that cannot write", function()
   it("fails, and leaves no file that looks finished", function()
     local out = support.path "out"
-    support.refuses({ before = "ulimit -f 64 &&", "run", support.recipe "paes-rcs", "evaluations=50",
-      "data=" .. support.file("cases.csv", support.table_text { patients = 200 }), "--out", out },
-      "cannot write")
+    local cases = support.file("cases.csv", support.table_text { patients = 200 })
+    support.refuses({ before = "ulimit -f 64 &&", "run", support.recipe "paes-rcs",
+      "evaluations=50", "data=" .. cases, "--out", out }, "cannot write")
     for _, name in ipairs { "results.csv", "predictions.csv", "run.json" } do
       assert.is_false(support.exists(out .. "/" .. name))
     end
@@ -148,7 +149,7 @@ describe("a comparison", function()
       "train_accuracy") > 0.6)
   end)
 
-  it("fits on training rows alone: changing a fold's test rows changes none of its model", function()
+  it("fits on training rows alone: a fold's test rows change none of its model", function()
     local function model(change)
       local cases = text:gsub("^", "fold,"):gsub("\np(%d+),([^,]*)", function(patient, x)
         local fold = patient // 2 % 3 + 1
@@ -177,7 +178,8 @@ describe("a comparison", function()
 
   it("gives a model with a seed of its own other fits on the same folds", function()
     local study = compare(text, { models = { a = rules { seed = 1 }, b = rules { seed = 2 } } })
-    assert.not_equal(0, support.where(study.comparison, { metric = "test_hypervolume" })[1].difference)
+    assert.not_equal(0,
+      support.where(study.comparison, { metric = "test_hypervolume" })[1].difference)
   end)
 
   it("reports sensitivity and specificity for the positive class", function()
@@ -193,7 +195,8 @@ describe("a comparison", function()
 
   it("tests at levels of noise, of which 0 changes nothing", function()
     local study = compare(text, { noise = { 0, 3 }, models = { m = rules() } })
-    local rows, clean = support.rows(study.folder .. "/noise.csv"), accuracy(study.estimates, {}).mean
+    local rows, clean =
+      support.rows(study.folder .. "/noise.csv"), accuracy(study.estimates, {}).mean
     assert.near(clean, support.mean(support.where(rows, { noise = 0 }), "test_accuracy"), 1e-12)
     assert.is_true(support.mean(support.where(rows, { noise = 3 }), "test_accuracy") < clean - 0.15)
   end)
@@ -210,21 +213,27 @@ describe("a folder of tables", function()
   lfs.mkdir(folder)
   for set = 1, 6 do
     local text = support.table_text { seed = set, gap = 2 + set / 2 }
-    support.write(("%s/set%d.csv"):format(folder, set), set == 2 and text:gsub("ill", "yes") or text)
+    support.write(("%s/set%d.csv"):format(folder, set),
+      set == 2 and text:gsub("ill", "yes") or text)
   end
 
   local function study_with(scores)
-    return compare(nil, { data = fos.dataset(folder), models = { rules = rules(), floor = majority },
-      published = support.write(folder .. "/others.csv", scores) })
+    return compare(nil, {
+      data = fos.dataset(folder),
+      models = { rules = rules(), floor = majority },
+      published = support.write(folder .. "/others.csv", scores),
+    })
   end
 
-  local wide = "Data set;Other\nSET1;70,5%\nset2;71\nset3;72 ± 1,5\nset4;73\nset5;74\nset6;75\nx;1,5\n"
+  local wide =
+    "Data set;Other\nSET1;70,5%\nset2;71\nset3;72 ± 1,5\nset4;73\nset5;74\nset6;75\nx;1,5\n"
 
   it("is ranked with the data set as the unit, beside published scores", function()
     local study = study_with(wide)
     local ranked = support.where(support.rows(study.folder .. "/ranks.csv"),
       { solution = "chosen", metric = "test_accuracy" })
-    assert.same({ "rules", "Other", "floor" }, { ranked[1].model, ranked[2].model, ranked[3].model })
+    assert.same({ "rules", "Other", "floor" },
+      { ranked[1].model, ranked[2].model, ranked[3].model })
     assert.near(0.7258333, ranked[2].mean, 1e-6)
     assert.equal(2 / 2 ^ 6, accuracy(study.comparison, { first = "floor", second = "rules" }).p)
     local case = support.where(support.rows(study.folder .. "/predictions.csv"),
@@ -238,8 +247,8 @@ describe("a folder of tables", function()
       lines[set + 1] = ("set%d,Other,0.5%d"):format(set, set)
     end
     local study = study_with(table.concat(lines, "\n"))
-    assert.near(-0.035, accuracy(study.comparison, { first = "floor", second = "Other" }).difference,
-      1e-12)
+    assert.near(-0.035,
+      accuracy(study.comparison, { first = "floor", second = "Other" }).difference, 1e-12)
   end)
 
   it("refuses published scores that are incomplete or ambiguous", function()

@@ -15,8 +15,8 @@ local PERSON = lists.positions {
 }
 local PERSON_CODES = lists.positions { "pid", "mrn", "ptid" }
 local RECORD = lists.positions {
-  "index", "idx", "row", "record", "sample", "scan", "study", "series", "accession", "file", "image",
-  "slice", "lesion", "exam",
+  "index", "idx", "row", "record", "sample", "scan", "study", "series", "accession", "file",
+  "image", "slice", "lesion", "exam",
 }
 local SERIAL = lists.positions { "id", "uid", "no", "nr", "num", "number", "code", "name", "key" }
 

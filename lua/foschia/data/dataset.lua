@@ -65,7 +65,8 @@ end
 function dataset.new(source, options)
   local made = check.options("fos.dataset", options, OPTIONS)
   made.kind = "dataset"
-  if type(source) == "string" and files.mode(source) ~= "file" and plugins.find("cohort", source) then
+  if type(source) == "string" and files.mode(source) ~= "file"
+    and plugins.find("cohort", source) then
     source = plugins.configure("cohort", source)
   end
   if check.made_by("cohort").accepts(source) then

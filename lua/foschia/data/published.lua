@@ -65,8 +65,8 @@ function published.read(path, datasets)
       if not scores[name] then
         names[#names + 1], scores[name] = name, {}
       elseif scores[name][set] then
-        check.fail("%s: line %d: '%s' already has a score on '%s'", path, sheet.sheet:line(row), name,
-          set)
+        check.fail("%s: line %d: '%s' already has a score on '%s'", path, sheet.sheet:line(row),
+          name, set)
       end
       local score, is_percent = read_score(sheet, row, column)
       scores[name][set] = score
@@ -82,8 +82,9 @@ function published.read(path, datasets)
     return {
       name = name,
       accuracies = lists.map(datasets, function(set)
-        local score = scores[name][set:lower()] or check.fail("%s: '%s' has no score on '%s'. Ranks "
-          .. "need every model on every data set: add it, or remove either", path, name, set)
+        local score = scores[name][set:lower()]
+          or check.fail("%s: '%s' has no score on '%s'. Ranks need every model on every data set: "
+            .. "add it, or remove either", path, name, set)
         return in_percent[name] and score / 100 or score
       end),
     }

@@ -28,7 +28,8 @@ local split = {}
 function split.by_patient(options)
   local made = check.options("fos.split.by_patient", options,
     { folds = check.integer(2, 1000), repeats = check.integer(1, 1000) })
-  return { kind = "split", method = "by_patient", folds = made.folds or 5, repeats = made.repeats or 1 }
+  return { kind = "split", method = "by_patient", folds = made.folds or 5,
+    repeats = made.repeats or 1 }
 end
 
 ---The data's `fold` column.

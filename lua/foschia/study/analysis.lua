@@ -89,8 +89,8 @@ function Analysis:within_dataset(set, findings)
       local a, b = evidence[first][quantity], evidence[second][quantity]
       if a and b then
         table.insert(findings.comparison_by_dataset, with_estimate(
-          { dataset = name, first = entrants[first].name, second = entrants[second].name }, quantity,
-          estimates.by_patient(estimates.difference(a, b), tested)))
+          { dataset = name, first = entrants[first].name, second = entrants[second].name },
+          quantity, estimates.by_patient(estimates.difference(a, b), tested)))
       end
     end
   end)
@@ -113,7 +113,8 @@ function Analysis:contenders()
     return { name = entrant.name, means = means }
   end)
   return lists.join(own, lists.map(self.plan.published_scores, function(other)
-    return { name = other.name, means = { [self.by_name["chosen test_accuracy"]] = other.accuracies } }
+    return { name = other.name,
+      means = { [self.by_name["chosen test_accuracy"]] = other.accuracies } }
   end))
 end
 
@@ -206,7 +207,8 @@ function analysis.start(plan, prepared)
     return lists.map(plan.entrants, function() return {} end)
   end)
   return setmetatable(
-    { plan = plan, prepared = prepared, quantities = {}, by_name = {}, evidence = evidence }, Analysis)
+    { plan = plan, prepared = prepared, quantities = {}, by_name = {}, evidence = evidence },
+    Analysis)
 end
 
 return analysis

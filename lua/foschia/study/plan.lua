@@ -3,6 +3,7 @@ local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local dataset = require "foschia.data.dataset"
 local lists = require "foschia.lists"
+local progress = require "foschia.progress"
 local published = require "foschia.data.published"
 local settings = require "foschia.settings"
 local split = require "foschia.data.split"
@@ -101,12 +102,29 @@ local function add_published(made, path)
   end
   made.published_scores =
     published.read(path, lists.map(made.datasets, function(data) return data.name end))
-  local is_own = lists.positions(lists.map(made.entrants, function(entrant) return entrant.name end))
+  local is_own =
+    lists.positions(lists.map(made.entrants, function(entrant) return entrant.name end))
   for _, other in ipairs(made.published_scores) do
     if is_own[other.name] then
       check.fail("%s: '%s' is also the name of a model of the recipe; rename one", path, other.name)
     end
   end
+end
+
+---A feature table skips every extractor, which would turn a control into a copy of its rival.
+---@param made foschia.Plan
+local function drop_image_models(made)
+  local kept = lists.filter(made.entrants, function(entrant)
+    for _, data in ipairs(entrant.stages.images_only and made.datasets or {}) do
+      if not dataset.has_images(dataset.open(data)) then
+        progress.say("The model '%s' is left out: it needs images, and %s is a feature table.",
+          entrant.name, data.name)
+        return false
+      end
+    end
+    return true
+  end)
+  made.entrants = #kept > 0 and kept or check.fail "no model is left"
 end
 
 ---@param options foschia.CompareOptions
@@ -129,6 +147,7 @@ function plan.to_compare(options)
   end
   made.published = arguments.take "published" or made.published
   made.datasets = dataset.members(made.data, made.published)
+  drop_image_models(made)
   if made.published then
     add_published(made, made.published)
   end
@@ -141,6 +160,7 @@ function plan.to_fit(options)
   local made = checked("fos.fit", options, { model = check.required(check.made_by "pipeline") })
   made.entrants = { { name = made.model.learner.plugin, stages = made.model } }
   made.datasets, made.final = { made.data }, true
+  drop_image_models(made)
   return made
 end
 

@@ -55,14 +55,14 @@ local function find_class(cases, classes, name)
 end
 
 ---@param data foschia.Dataset
----@param study { entrants: foschia.Entrant[], split: foschia.Split?, seed: integer, positive: string? }
+---@param study foschia.Plan|{ entrants: foschia.Entrant[], seed: integer }
 ---@return foschia.Prepared
 function preparation.run(data, study)
   local entrants, plan, seed = study.entrants, study.split, study.seed
   local cases = dataset.open(data)
   local label, classes = labels.classes(cases)
   local positive = study.positive and find_class(cases, classes, study.positive)
-  local hashes, tables = {}, nil
+  local hashes = {}
   if cases.columns then
     cases.columns:refuse_unnamed_patient()
     hashes.file = files.hash(cases.source)
@@ -71,6 +71,7 @@ function preparation.run(data, study)
   local group = labels.groups(cases)
   local folds = split.assign(plan, cases, label, classes, group, seed)
 
+  local tables
   if dataset.has_images(cases) then
     local guess_patients = not cases.patients and not split.is_given(plan, cases)
     local extracted = extract(cases, entrants, guess_patients)

@@ -96,7 +96,8 @@ function Record:add(fit)
   self.predictions:write(outcome.predictions)
   for position, point in ipairs(outcome.front) do
     local row = self:row(task, point)
-    row.train_hypervolume, row.test_hypervolume = outcome.hypervolume.train, outcome.hypervolume.test
+    row.train_hypervolume, row.test_hypervolume =
+      outcome.hypervolume.train, outcome.hypervolume.test
     row.position, row.reference_error = position, 1
     row.reference_conditions = self.plan.reference_conditions
     self.fronts:write(line(row, HEADERS.fronts))
@@ -124,7 +125,8 @@ end
 function Record:write_table(name, rows, more_columns)
   local header = lists.join(HEADERS[name], more_columns)
   local lines = lists.map(rows, function(row) return line(row, header) end)
-  files.write(("%s/%s.csv"):format(self.folder, name), csv.row(header) .. "\n" .. table.concat(lines))
+  files.write(("%s/%s.csv"):format(self.folder, name),
+    csv.row(header) .. "\n" .. table.concat(lines))
 end
 
 ---@param fits foschia.Fit[]
@@ -144,7 +146,8 @@ function Record:finish(fits, findings, summary, seconds)
   end
   files.write(self.folder .. "/summary.txt", summary)
   self:write_table("results", self.results, self.plan.positive and BY_POSITIVE_CLASS)
-  files.write(self.folder .. "/run.json", provenance.encode(self.plan, self.prepared, fits, seconds))
+  files.write(self.folder .. "/run.json",
+    provenance.encode(self.plan, self.prepared, fits, seconds))
 end
 
 ---@param folder string

@@ -20,7 +20,8 @@ function spreads.series(plan, fits)
   for _, fit in ipairs(fits) do
     local solutions, name = fit.outcome.solutions or {}, plan.entrants[fit.task.entrant].name
     for index, solution in ipairs(solutions) do
-      local title = #solutions == 1 and name or name .. " " .. solution.name:gsub("^%l", string.upper)
+      local title =
+        #solutions == 1 and name or name .. " " .. solution.name:gsub("^%l", string.upper)
       if not by_title[title] then
         by_title[title] = { title = title, points = {}, kilobytes = {} }
         all[#all + 1] = by_title[title]
@@ -28,7 +29,8 @@ function spreads.series(plan, fits)
       table.insert(by_title[title].points, fit.outcome.front[solution.position])
       table.insert(by_title[title].kilobytes, solution.bytes / 1000)
       -- A chosen solution that is always First needs no lines of its own.
-      is_distinct[title] = is_distinct[title] or index > 1 or #solutions == 1 or solution.position > 1
+      is_distinct[title] =
+        is_distinct[title] or index > 1 or #solutions == 1 or solution.position > 1
     end
   end
   return lists.filter(all, function(series) return is_distinct[series.title] end)

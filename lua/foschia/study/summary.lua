@@ -47,8 +47,8 @@ local function preamble(plan, prepared)
   end
   local run = ("%s, seed %d%s."):format(counted(plan.trials, "trial"), plan.seed,
     plan.positive and (", positive class '%s'"):format(plan.positive) or "")
-  return table.concat(lists.join(warnings, lists.map(prepared, describe_data), { run }, notes), "\n")
-    .. "\n"
+  local lines = lists.join(warnings, lists.map(prepared, describe_data), { run }, notes)
+  return table.concat(lines, "\n") .. "\n"
 end
 
 ---@param title string
@@ -106,7 +106,8 @@ local function many_datasets(plan, prepared, fits, findings)
       verdicts.by_dataset(plan, prepared, fits)),
   }, findings.comparison[1] and {
     section("Ranks by test accuracy", verdicts.ranks(findings)),
-    section("Differences (95% intervals by data set; Wilcoxon's test)", verdicts.differences(findings)),
+    section("Differences (95% intervals by data set; Wilcoxon's test)",
+      verdicts.differences(findings)),
   })
 end
 
@@ -118,8 +119,8 @@ end
 function summary.of(plan, prepared, fits, findings)
   local sections = #prepared == 1 and one_dataset(plan, prepared[1], fits, findings)
     or many_datasets(plan, prepared, fits, findings)
-  return table.concat(
-    lists.join({ preamble(plan, prepared) }, sections, { "For research, not for diagnosis.\n" }), "\n")
+  local closing = "For research, not for diagnosis.\n"
+  return table.concat(lists.join({ preamble(plan, prepared) }, sections, { closing }), "\n")
 end
 
 return summary

@@ -106,9 +106,11 @@ end
 function Trial:score_solutions(encode)
   local fitted, outcome = self.fitted, self.outcome
   outcome.solutions = { { name = "chosen", position = fitted.chosen, bytes = #outcome.model } }
-  local named = { { "first", 1 }, { "median", #fitted.models // 2 + 1 }, { "last", #fitted.models } }
+  local named =
+    { { "first", 1 }, { "median", #fitted.models // 2 + 1 }, { "last", #fitted.models } }
   for _, pair in ipairs(fitted.is_front and named or {}) do
-    table.insert(outcome.solutions, { name = pair[1], position = pair[2], bytes = #encode(pair[2]) })
+    table.insert(outcome.solutions,
+      { name = pair[1], position = pair[2], bytes = #encode(pair[2]) })
   end
   outcome.predictions = table.concat(lists.map(outcome.solutions, function(solution)
     local scores = fitted.models[solution.position]:apply(self.test)

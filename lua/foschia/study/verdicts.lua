@@ -68,10 +68,11 @@ end
 ---@return string
 function verdicts.differences(findings)
   local rows = lists.filter(findings.comparison, function(row)
-    return is_accuracy(row) or is_shown(row) and (row.metric:find "noise" or row.solution == "front")
+    return is_shown(row) and row.metric:find "^test_"
   end)
   local adjusted = rows[1].p_holm
-  local header = { "First", "Second", "Metric", "First minus second", adjusted and "p (Holm)" or "p" }
+  local header =
+    { "First", "Second", "Metric", "First minus second", adjusted and "p (Holm)" or "p" }
   return layout.columns(lists.join({ header }, lists.map(rows, function(row)
     local p = row.p_holm or row.p
     local verdict = p < SIGNIFICANCE and (row.difference > 0 and row.first or row.second)
