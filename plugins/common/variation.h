@@ -18,7 +18,7 @@ typedef struct fos_variation {
 #define FOS_USUAL_CUT 0.05
 #define FOS_USUAL_BLEND 0.05
 #define FOS_USUAL_CROSSOVER_INDEX 3
-#define FOS_USUAL_MUTATION 0.03
+#define FOS_USUAL_MUTATION 0.015
 #define FOS_USUAL_MUTATION_INDEX 3
 
 extern const fos_variation fos_usual_variation;

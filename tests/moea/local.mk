@@ -1,1 +1,2 @@
+C_TESTS += tests/moea/test_ga
 C_TESTS += tests/moea/test_searches
