@@ -49,6 +49,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/cohort.h \
 	core/include/foschia/extraction.h \
 	core/include/foschia/extractor.h \
+	core/include/foschia/fitness.h \
 	core/include/foschia/image.h \
 	core/include/foschia/inference.h \
 	core/include/foschia/learner.h \

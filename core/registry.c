@@ -4,6 +4,7 @@
 #include <foschia/candidates.h>
 #include <foschia/cohort.h>
 #include <foschia/extractor.h>
+#include <foschia/fitness.h>
 #include <foschia/learner.h>
 #include <foschia/moea.h>
 #include <foschia/reader.h>
@@ -28,6 +29,7 @@ static const struct {
     {"learner", FOS_LEARNER_VERSION},
     {"set", FOS_SET_VERSION},
     {"extractor", FOS_EXTRACTOR_VERSION},
+    {"fitness", FOS_FITNESS_VERSION},
     {"moea", FOS_MOEA_VERSION},
     {"reader", FOS_READER_VERSION},
     {"selector", FOS_SELECTOR_VERSION},

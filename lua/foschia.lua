@@ -9,6 +9,7 @@ local plugins = require "foschia.plugins"
 ---@field candidates foschia.Constructors
 ---@field cohort foschia.Constructors
 ---@field extractor foschia.Constructors
+---@field fitness foschia.Constructors
 ---@field inference foschia.Constructors
 ---@field learner foschia.Constructors
 ---@field moea foschia.Constructors

@@ -43,7 +43,7 @@ function model_file.encode(stages, fitted, position, about)
     saved[#saved + 1] = {
       kind = spec.kind,
       plugin = spec.plugin,
-      params = spec.params,
+      params = plugins.without_code(spec).params,
       state_versions = state_versions(spec),
       state = state,
     }
