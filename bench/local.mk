@@ -3,3 +3,4 @@ bench_extraction_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_extraction_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/extraction.py
 EXTRA_DIST += bench/baselines.py
+EXTRA_DIST += bench/exfuzzy.py

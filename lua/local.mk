@@ -69,5 +69,6 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/study/verdicts.lua \
 	lua/foschia/verbs.lua \
 	lua/types/native.lua \
+	recipes/dominance-ga.lua \
 	recipes/fit.lua \
 	recipes/paes-rcs.lua

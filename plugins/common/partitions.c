@@ -21,7 +21,7 @@ void partitions_point(const fos_view *view, const float *floats, fos_partition *
     }
 }
 
-static size_t remove_repeats(float *sorted, size_t count)
+size_t remove_repeats(float *sorted, size_t count)
 {
     size_t distinct = 0;
     for (size_t i = 0; i < count; i++)

@@ -22,4 +22,7 @@ fos_partition *partitions_start(const fos_evaluator *evaluator, spacing how, flo
 /* Points the partitions into another copy of the floats. */
 void partitions_point(const fos_view *view, const float *floats, fos_partition *partitions);
 
+/* Keeps one of each run of equal values, and returns how many are left. */
+size_t remove_repeats(float *sorted, size_t count);
+
 #endif

@@ -26,3 +26,12 @@ plugins_learner_rcs_la_SOURCES = \
 plugins_learner_rcs_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_rcs_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 
+
+plugin_LTLIBRARIES += plugins/learner_exfuzzy.la
+plugins_learner_exfuzzy_la_SOURCES = \
+	plugins/learner/exfuzzy/encoding.c plugins/learner/exfuzzy/encoding.h \
+	plugins/learner/exfuzzy/exfuzzy.c \
+	plugins/learner/exfuzzy/founders.c plugins/learner/exfuzzy/founders.h
+plugins_learner_exfuzzy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_exfuzzy_la_LIBADD = plugins/common/libfuzzy.la plugins/common/libvariation.la \
+	$(PLUGIN_LIBS)

@@ -5,3 +5,4 @@ tests_learner_test_rcs_CPPFLAGS = $(AM_CPPFLAGS)
 tests_learner_test_rcs_LDADD = plugins/common/libfuzzy.la $(LDADD)
 C_TESTS += tests/learner/test_contract tests/learner/test_forest tests/learner/test_logistic
 EXTRA_DIST += tests/learner/models.h
+C_TESTS += tests/learner/test_exfuzzy
