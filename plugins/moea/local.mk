@@ -2,7 +2,9 @@ noinst_LTLIBRARIES += plugins/common/liborder.la
 plugins_common_liborder_la_SOURCES = plugins/common/order.c plugins/common/order.h
 
 noinst_LTLIBRARIES += plugins/common/libpareto.la
-plugins_common_libpareto_la_SOURCES = plugins/common/pareto.c plugins/common/pareto.h
+plugins_common_libpareto_la_SOURCES = \
+	plugins/common/archive.c plugins/common/archive.h \
+	plugins/common/pareto.c plugins/common/pareto.h
 plugins_common_libpareto_la_LIBADD = plugins/common/liborder.la
 
 plugin_LTLIBRARIES += plugins/moea_nsga2.la

@@ -8,179 +8,33 @@
  *   and the search drifts along plateaus.
  * - The best solution of each objective is never shed.
  * - The grid spans the archive as it is when it overflows, so it also shrinks with the front. */
-#include "common/pareto.h"
-
-#include <math.h>
-#include <string.h>
+#include "common/archive.h"
 
 typedef struct settings {
     int evaluations, archive, divisions;
 } settings;
 
-/* Arrays are indexed by a member's place in the archive. */
-typedef struct crowding_grid {
-    size_t divisions;
-    uint32_t *cell;     /* only occupied cells are numbered, so any dimension fits */
-    uint32_t *crowd;    /* of each cell */
-    uint32_t *subcells; /* of each cell and division: the part's number plus 1, or 0 */
-    bool *is_best;      /* in some objective */
-    size_t *tied;       /* the places that could be shed */
-} crowding_grid;
-
-typedef struct archive {
-    fos_pool pool;
-    size_t count, capacity;
-    size_t *slots; /* the members', then the free ones, of which there are at least two */
-    crowding_grid grid;
-} archive;
-
-static double objective(const archive *self, size_t place, size_t k)
-{
-    return fos_pool_point(&self->pool, self->slots[place])[k];
-}
-
-static void swap_places(archive *self, size_t first, size_t second)
-{
-    size_t slot = self->slots[first];
-    self->slots[first] = self->slots[second];
-    self->slots[second] = slot;
-}
-
-/* Cuts each of `cells` cells along objective k. Returns how many of the parts are occupied. */
-static uint32_t divide_cells(archive *self, size_t k, uint32_t cells)
-{
-    crowding_grid *grid = &self->grid;
-    size_t best = 0, last = grid->divisions - 1;
-    double least = INFINITY, most = -INFINITY;
-    for (size_t i = 0; i < self->count; i++) {
-        double value = objective(self, i, k);
-        best = value < least ? i : best;
-        least = value < least ? value : least;
-        most = value > most ? value : most;
-    }
-    grid->is_best[best] = true;
-
-    memset(grid->subcells, 0, cells * grid->divisions * sizeof *grid->subcells);
-    double scale = (double)grid->divisions / (most - least);
-    uint32_t parts = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        /* An empty range gives NaN, which fails the comparison: all share the last division. */
-        double position = (objective(self, i, k) - least) * scale;
-        size_t division = position < (double)last ? (uint32_t)position : last;
-        uint32_t *part = &grid->subcells[grid->cell[i] * grid->divisions + division];
-        if (!*part)
-            *part = ++parts;
-        grid->cell[i] = *part - 1;
-    }
-    return parts;
-}
-
-/* The place of the member to shed: the newest, last one if no cell is more crowded than its own. */
-static size_t most_crowded(archive *self)
-{
-    crowding_grid *grid = &self->grid;
-    memset(grid->cell, 0, self->count * sizeof *grid->cell);
-    memset(grid->is_best, 0, self->count * sizeof *grid->is_best);
-    uint32_t cells = 1;
-    for (size_t k = 0; k < self->pool.problem->objectives; k++)
-        cells = divide_cells(self, k, cells);
-    memset(grid->crowd, 0, cells * sizeof *grid->crowd);
-    for (size_t i = 0; i < self->count; i++)
-        grid->crowd[grid->cell[i]]++;
-
-    size_t ties = 0, newest = self->count - 1;
-    uint32_t worst = 0;
-    for (size_t i = 0; i < self->count; i++) {
-        uint32_t crowd = grid->is_best[i] ? 0 : grid->crowd[grid->cell[i]];
-        ties = crowd > worst ? 0 : ties;
-        worst = crowd > worst ? crowd : worst;
-        grid->tied[ties] = i;
-        ties += crowd == worst;
-    }
-    return grid->tied[ties - 1] == newest ? newest
-                                          : grid->tied[fos_random_below(self->pool.random, ties)];
-}
-
-/* Offers the solution in a free slot. */
-static void offer(archive *self, size_t child)
-{
-    size_t place = self->count;
-    while (self->slots[place] != child)
-        place++;
-    /* No member dominates another, so none has been removed when one dominates or equals it. */
-    for (size_t i = self->count; i-- > 0;) {
-        switch (fos_pool_compare(&self->pool, child, self->slots[i])) {
-        case FOS_DOMINATED:
-            return;
-        case FOS_EQUAL:
-            swap_places(self, i, place);
-            return;
-        case FOS_DOMINATES:
-            swap_places(self, i, --self->count);
-            break;
-        case FOS_INCOMPARABLE:
-            break;
-        }
-    }
-    swap_places(self, self->count++, place);
-    if (self->count > self->capacity) {
-        size_t shed = most_crowded(self);
-        swap_places(self, shed, --self->count);
-    }
-}
-
-static void breed(archive *self)
-{
-    fos_pool *pool = &self->pool;
-    size_t first = fos_random_below(pool->random, self->count), second = first;
-    if (self->count > 1) {
-        second = fos_random_below(pool->random, self->count - 1);
-        second += second >= first;
-    }
-    const size_t parents[] = {self->slots[first], self->slots[second]};
-    const size_t children[] = {self->slots[self->count], self->slots[self->count + 1]};
-    size_t born = fos_pool_breed(pool, parents, children);
-    /* A parent that the first child displaces stays readable until the next breeding. */
-    for (size_t i = 0; i < FOS_COUNT(children) && i < born; i++)
-        if (fos_pool_compare(pool, children[i], parents[0]) != FOS_DOMINATED &&
-            fos_pool_compare(pool, children[i], parents[1]) != FOS_DOMINATED)
-            offer(self, children[i]);
-}
-
 static int search(const void *params, const fos_problem *problem, fos_random *random,
                   fos_arena *arena, fos_front *front, fos_error *error)
 {
     const settings *wanted = params;
-    archive self = {.capacity = (size_t)wanted->archive};
-    if (fos_pareto_check_room("archive", self.capacity, problem, error))
+    fos_archive self;
+    if (fos_archive_open(&self, problem, (size_t)wanted->archive, (size_t)wanted->divisions, random,
+                         arena, error))
         return -1;
-    size_t slots = self.capacity + 2, divisions = (size_t)wanted->divisions;
-    self.pool = fos_pool_take(problem, slots, (size_t)wanted->evaluations, random, arena);
-    self.slots = FOS_TAKE(arena, size_t, slots);
-    self.grid.divisions = divisions;
-    self.grid.cell = FOS_TAKE(arena, uint32_t, slots);
-    self.grid.crowd = FOS_TAKE(arena, uint32_t, slots);
-    self.grid.subcells = fos_arena_take(arena, slots, divisions * sizeof(uint32_t));
-    self.grid.is_best = FOS_TAKE(arena, bool, slots);
-    self.grid.tied = FOS_TAKE(arena, size_t, slots);
-    if (arena->failed)
-        return fos_fail_memory(error);
-    for (size_t i = 0; i < slots; i++)
-        self.slots[i] = i;
-
+    self.pool.budget = (size_t)wanted->evaluations;
     for (size_t founders = 0; founders < 2 && self.pool.budget > 0; founders++) {
         fos_pool_create(&self.pool, self.slots[self.count]);
-        offer(&self, self.slots[self.count]);
+        fos_archive_offer(&self, self.slots[self.count]);
     }
     while (self.pool.budget > 0)
-        breed(&self);
+        fos_archive_breed(&self);
     return fos_pool_front(&self.pool, self.slots, self.count, arena, front, error);
 }
 
 static const fos_param schema[] = {
     FOS_EVALUATIONS(settings),
-    FOS_INTEGER(settings, archive, 64, 2, 10000, "the most solutions kept"),
-    FOS_INTEGER(settings, divisions, 8, 1, 256, "grid cells along each objective"),
+    FOS_ARCHIVE(settings),
 };
 
 static const fos_moea api = {.search = search};
