@@ -24,3 +24,8 @@ plugin_LTLIBRARIES += plugins/moea_ga.la
 plugins_moea_ga_la_SOURCES = plugins/moea/ga.c
 plugins_moea_ga_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_moea_ga_la_LIBADD = plugins/common/libpareto.la plugins/common/libvariation.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/moea_anneal.la
+plugins_moea_anneal_la_SOURCES = plugins/moea/anneal.c
+plugins_moea_anneal_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_moea_anneal_la_LIBADD = plugins/common/libpareto.la $(PLUGIN_LIBS)
