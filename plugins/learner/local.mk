@@ -26,7 +26,6 @@ plugins_learner_rcs_la_SOURCES = \
 plugins_learner_rcs_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_rcs_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 
-
 plugin_LTLIBRARIES += plugins/learner_exfuzzy.la
 plugins_learner_exfuzzy_la_SOURCES = \
 	plugins/learner/exfuzzy/encoding.c plugins/learner/exfuzzy/encoding.h \
@@ -35,3 +34,16 @@ plugins_learner_exfuzzy_la_SOURCES = \
 plugins_learner_exfuzzy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_exfuzzy_la_LIBADD = plugins/common/libfuzzy.la plugins/common/libvariation.la \
 	$(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/learner_compact.la
+plugins_learner_compact_la_SOURCES = \
+	plugins/learner/compact/compact.c \
+	plugins/learner/compact/front.c plugins/learner/compact/front.h \
+	plugins/learner/compact/genome.c plugins/learner/compact/genome.h \
+	plugins/learner/compact/loss.c plugins/learner/compact/loss.h \
+	plugins/learner/compact/moves.c plugins/learner/compact/moves.h \
+	plugins/learner/compact/sample.c plugins/learner/compact/sample.h \
+	plugins/learner/compact/scale.c plugins/learner/compact/scale.h \
+	plugins/learner/compact/scout.c plugins/learner/compact/scout.h
+plugins_learner_compact_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_compact_la_LIBADD = plugins/common/liborder.la $(PLUGIN_LIBS)

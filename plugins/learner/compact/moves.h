@@ -1,0 +1,31 @@
+/* Makes and varies genomes. Every genome keeps within the encoding's limits. */
+#ifndef COMPACT_MOVES_H
+#define COMPACT_MOVES_H
+
+#include "loss.h"
+#include "scout.h"
+
+typedef struct workshop {
+    fos_evaluator *evaluator;
+    encoding code;
+    judge judge;
+    scout scout;
+    uint32_t classes[FOS_MAX_CLASSES]; /* those that have rows */
+    size_t class_count;
+    float *interest; /* of each row of the view */
+    genome *judged;  /* the last parent whose losses were needed */
+    float *hardness; /* those losses */
+} workshop;
+
+/* `most` must allow one condition for each class. */
+int workshop_open(workshop *self, fos_evaluator *evaluator, limits most, fos_arena *arena,
+                  fos_error *error);
+
+/* A rule of one condition for each class. */
+void moves_create(workshop *self, fos_random *random, genome *made);
+
+/* Writes `parent` with one change, and sometimes with the rules that `mate` has for one class. */
+void moves_vary(workshop *self, fos_random *random, const genome *parent, const genome *mate,
+                genome *child);
+
+#endif

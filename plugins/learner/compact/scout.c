@@ -1,0 +1,147 @@
+/* Of the hundreds of conditions that could join a rule, few would help. The scout draws some rows
+ * of the rule's class and as many of the others, and picks the condition whose memberships differ
+ * most between the two. That costs about as much as one evaluation, and the draw makes it propose
+ * another good condition each time. */
+#include "scout.h"
+
+#include <string.h>
+
+#define MOST_DRAWS 32
+#define FEWEST_DRAWS 4
+#define BANDS 1
+
+enum { BYTE_LANES = 4 * FOS_LANES };
+
+/* Returns how many it wrote. */
+static size_t list_clauses(const scale *on, uint32_t feature, clause *clauses)
+{
+    size_t count = 0;
+    for (size_t term = 0; term < on->terms; term++) {
+        /* An end term has a shoulder already. */
+        bool inner = !on->crisp && term > 0 && term + 1 < on->terms;
+        for (int relation = inner && !BANDS; relation <= (inner ? FOS_AT_MOST : FOS_IS); relation++)
+            clauses[count++] = (clause){feature, (uint16_t)term, (uint16_t)relation};
+    }
+    return count;
+}
+
+static void measure_degrees(scout *self, fos_evaluator *evaluator, encoding *code, size_t index)
+{
+    const clause *of = &self->clauses[index];
+    const fos_set_layout *layout = &self->view->logic->layout;
+    size_t length = self->view->length;
+    genome_decode_partition(code, code->blank, of->feature);
+    fos_condition condition = fos_condition_of(self->view->logic, code->partitions, of->feature,
+                                               of->term, (fos_relation)of->relation);
+    const float *planes = fos_evaluator_membership(evaluator, &condition);
+    for (size_t i = 0; i < length; i++)
+        self->degrees[i * self->stride + index] =
+            (uint8_t)(UINT8_MAX *
+                      fos_mean_of_planes(planes, i, length, layout->planes, layout->plane_weight));
+}
+
+scout scout_new(fos_evaluator *evaluator, encoding *code, fos_arena *arena)
+{
+    size_t features = code->view->table->columns, room = 0;
+    for (size_t f = 0; f < features; f++)
+        room += 3 * code->scales[f].terms;
+    scout made = {.view = code->view,
+                  .clauses = FOS_TAKE(arena, clause, room + 1),
+                  .first = FOS_TAKE(arena, size_t, features + 1)};
+    if (arena->failed)
+        return made;
+    for (uint32_t f = 0; f < features; f++) {
+        if (code->scales[f].terms > 1)
+            made.count += list_clauses(&code->scales[f], f, made.clauses + made.count);
+        made.first[f + 1] = made.count;
+    }
+    /* If no feature varies, the first one's only term makes rules that hold everywhere. */
+    if (made.count == 0)
+        made.count = made.first[1] = 1;
+
+    made.stride = (made.count + BYTE_LANES - 1) / BYTE_LANES * BYTE_LANES;
+    made.degrees = fos_arena_take(arena, made.view->length, made.stride);
+    made.merits = FOS_TAKE(arena, int16_t, made.stride);
+    for (size_t i = 0; i < made.count && !arena->failed; i++)
+        measure_degrees(&made, evaluator, code, i);
+    return made;
+}
+
+const clause *scout_any(const scout *self, fos_random *random, const coded_rule *rule)
+{
+    const clause *drawn = &self->clauses[fos_random_below(random, self->count)];
+    return rule_uses(rule, drawn->feature) ? NULL : drawn;
+}
+
+const clause *scout_sibling(const scout *self, fos_random *random, const clause *of)
+{
+    const size_t *first = &self->first[of->feature];
+    return &self->clauses[first[0] + fos_random_below(random, first[1] - first[0])];
+}
+
+FOS_INLINE void add_row(int16_t *restrict merits, const uint8_t *restrict degrees, size_t stride,
+                        int16_t sign)
+{
+    for (size_t i = 0; i < stride / BYTE_LANES * BYTE_LANES; i++)
+        merits[i] = (int16_t)(merits[i] + sign * degrees[i]);
+}
+
+FOS_INLINE float sum(const float *values, size_t start, size_t end)
+{
+    float lanes[FOS_LANES] = {0};
+    for (size_t i = start; i < end; i += FOS_LANES)
+        FOS_EACH_LANE (l)
+            lanes[l] += values[i + l];
+    return fos_lanes_sum(lanes);
+}
+
+/* Systematic sampling: a row is drawn each time the running interest passes another `step`. */
+typedef struct comb {
+    float step, ahead;
+    size_t left;
+    int16_t sign;
+} comb;
+
+FOS_INLINE void draw_rows(scout *self, comb *by, const float *interest, size_t start, size_t end)
+{
+    float ahead = by->ahead;
+    for (size_t i = start; i < end; i++)
+        for (ahead -= interest[i]; ahead < 0 && by->left > 0; ahead += by->step, by->left--)
+            add_row(self->merits, self->degrees + i * self->stride, self->stride, by->sign);
+    by->ahead = ahead;
+}
+
+static comb comb_new(fos_random *random, float total, size_t draws, int16_t sign)
+{
+    float step = total / (float)draws;
+    return (comb){step, step * (float)fos_random_unit(random), draws, sign};
+}
+
+FOS_VECTORISED static void score_clauses(scout *self, fos_random *random, size_t class_index,
+                                         const float *interest)
+{
+    size_t start = self->view->start[class_index], length = self->view->length;
+    size_t end = start + fos_whole_lanes(self->view->count[class_index]);
+    size_t draws = FEWEST_DRAWS + fos_random_below(random, MOST_DRAWS - FEWEST_DRAWS + 1);
+    comb own = comb_new(random, sum(interest, start, end), draws, 1);
+    comb others = comb_new(random, sum(interest, 0, start) + sum(interest, end, length), draws, -1);
+    memset(self->merits, 0, self->stride * sizeof *self->merits);
+    draw_rows(self, &others, interest, 0, start);
+    draw_rows(self, &own, interest, start, end);
+    draw_rows(self, &others, interest, end, length);
+}
+
+const clause *scout_best(scout *self, fos_random *random, const coded_rule *rule,
+                         const float *interest)
+{
+    score_clauses(self, random, rule->consequent, interest);
+    const clause *best = NULL;
+    int most = INT16_MIN;
+    for (size_t i = 0; i < self->count; i++) {
+        if (self->merits[i] > most && !rule_uses(rule, self->clauses[i].feature)) {
+            most = self->merits[i];
+            best = &self->clauses[i];
+        }
+    }
+    return best;
+}
