@@ -17,8 +17,8 @@
 #define WARM_UP 0.1
 /* About how far the warm-up can move ln T. */
 #define ADAPTATION 40.0
-/* The descents' share of the front's evaluations. */
-#define DESCENT 0.25
+/* The share of the front's evaluations that the descents may spend without a gain. */
+#define PATIENCE 0.3
 
 enum { USUAL_EFFORT = 50000 };
 
@@ -108,6 +108,16 @@ static void cool(chain *self, size_t evaluations, double cooling)
     }
 }
 
+static void descend(chain *self, size_t goal, double patience)
+{
+    const size_t *budget = &self->archive.pool.budget;
+    self->goal = goal;
+    self->temperature = 0;
+    for (size_t at_gain = *budget; *budget > 0 && (double)(at_gain - *budget) < patience;)
+        if (step(self).rise < 0)
+            at_gain = *budget;
+}
+
 static int search(const void *params, const fos_problem *problem, fos_random *random,
                   fos_arena *arena, fos_front *front, fos_error *error)
 {
@@ -130,13 +140,10 @@ static int search(const void *params, const fos_problem *problem, fos_random *ra
     warm_up(&self, for_warm_up, wanted->acceptance);
     cool(&self, for_chain - for_warm_up, wanted->cooling);
 
-    self.temperature = 0;
-    size_t others = problem->objectives - 1, for_descents = (size_t)(DESCENT * (double)for_front);
-    for (self.goal = 1; self.goal <= others; self.goal++) {
-        cool(&self, for_descents / others, 1);
-        for_front -= for_descents / others;
-    }
-    for (archive->pool.budget = for_front; archive->pool.budget > 0;)
+    archive->pool.budget = for_front;
+    for (size_t k = 1; k < problem->objectives; k++)
+        descend(&self, k, PATIENCE * (double)for_front / (double)(problem->objectives - 1));
+    while (archive->pool.budget > 0)
         fos_archive_breed(archive);
     return fos_pool_front(&archive->pool, archive->slots, archive->count, arena, front, error);
 }
