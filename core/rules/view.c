@@ -20,19 +20,24 @@ static int compare_floats(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static fos_axis measure_axis(const double *column, size_t rows, double *sorted)
+fos_axis fos_axis_of(double *values, size_t count)
+{
+    if (count == 0)
+        return (fos_axis){0, 1};
+    qsort(values, count, sizeof *values, compare_doubles);
+    /* A power of two scales exactly. Halving first keeps the widest range finite. */
+    int exponent;
+    frexp(values[count - 1] / 2 - values[0] / 2, &exponent);
+    return (fos_axis){values[count / 2], ldexp(1, exponent - 1)};
+}
+
+static fos_axis measure_axis(const double *column, size_t rows, double *scratch)
 {
     size_t known = 0;
     for (size_t r = 0; r < rows; r++)
         if (!isnan(column[r]))
-            sorted[known++] = column[r];
-    if (known == 0)
-        return (fos_axis){0, 1};
-    qsort(sorted, known, sizeof *sorted, compare_doubles);
-    /* A power of two scales exactly. Halving first keeps the widest range finite. */
-    int exponent;
-    frexp(sorted[known - 1] / 2 - sorted[0] / 2, &exponent);
-    return (fos_axis){sorted[known / 2], ldexp(1, exponent - 1)};
+            scratch[known++] = column[r];
+    return fos_axis_of(scratch, known);
 }
 
 static float on_axis(const fos_axis *axis, double value)

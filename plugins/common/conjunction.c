@@ -1,7 +1,5 @@
 #include "conjunction.h"
 
-#include <foschia/vector.h>
-
 const char *const conjunction_names[] = {"product", "minimum", NULL};
 
 FOS_INLINE float both(int conjunction, float a, float b)
@@ -16,7 +14,7 @@ FOS_INLINE void one_pass(int conjunction, const float *const *memberships, size_
         float value = onto ? both(conjunction, firing[i], memberships[0][i]) : memberships[0][i];
         for (size_t m = 1; m < count; m++)
             value = both(conjunction, value, memberships[m][i]);
-        firing[i] = value;
+        firing[i] = conjunction == CONJUNCTION_PRODUCT ? unless_negligible(value) : value;
     }
 }
 

@@ -4,6 +4,14 @@
 #define COMMON_CONJUNCTION_H
 
 #include <foschia/plugin.h>
+#include <foschia/vector.h>
+
+/* Products and weights below 2^-50 count as 0. Multiplying them further would reach denormal
+ * numbers, which are slow on many processors. */
+FOS_INLINE float unless_negligible(float value)
+{
+    return value < 0x1p-50F ? 0 : value;
+}
 
 enum { CONJUNCTION_PRODUCT, CONJUNCTION_MINIMUM };
 

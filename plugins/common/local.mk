@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += plugins/common/libfuzzy.la
 plugins_common_libfuzzy_la_SOURCES = \
 	plugins/common/conjunction.c plugins/common/conjunction.h \
+	plugins/common/footprint.c plugins/common/footprint.h \
 	plugins/common/partitions.c plugins/common/partitions.h \
 	plugins/common/ramps.c plugins/common/ramps.h \
 	plugins/common/votes.c plugins/common/votes.h

@@ -1,11 +1,13 @@
 #include "votes.h"
 
+#include "conjunction.h"
+
 #include <string.h>
 
 float votes_certainty(const void *params, const fos_fired *rule)
 {
     (void)params;
-    return rule->confidence[rule->consequent];
+    return unless_negligible(rule->confidence[rule->consequent]);
 }
 
 FOS_INLINE void cast(bool summed, const fos_fired *rule, const float *plane_weight, size_t planes,

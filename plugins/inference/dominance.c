@@ -25,7 +25,7 @@ static float weigh(const void *params, const fos_fired *rule)
     case TUNED:
         return rule->gene;
     default:
-        return rule->support * votes_certainty(params, rule);
+        return unless_negligible(rule->support * votes_certainty(params, rule));
     }
 }
 

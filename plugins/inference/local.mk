@@ -13,3 +13,8 @@ plugins_inference_weighted_vote_la_SOURCES = plugins/inference/weighted_vote.c
 plugins_inference_weighted_vote_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_inference_weighted_vote_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/inference_karnik_mendel.la
+plugins_inference_karnik_mendel_la_SOURCES = plugins/inference/karnik_mendel.c
+plugins_inference_karnik_mendel_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_inference_karnik_mendel_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+

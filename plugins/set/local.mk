@@ -6,10 +6,20 @@ plugins_set_triangle_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 plugin_LTLIBRARIES += plugins/set_interval.la
 plugins_set_interval_la_SOURCES = plugins/set/interval.c
 plugins_set_interval_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_set_interval_la_LIBADD = $(PLUGIN_LIBS)
+plugins_set_interval_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/set_trapezoid.la
 plugins_set_trapezoid_la_SOURCES = plugins/set/trapezoid.c
 plugins_set_trapezoid_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_set_trapezoid_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/set_gaussian.la
+plugins_set_gaussian_la_SOURCES = plugins/set/gaussian.c
+plugins_set_gaussian_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_gaussian_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/set_general.la
+plugins_set_general_la_SOURCES = plugins/set/general.c
+plugins_set_general_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_general_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 

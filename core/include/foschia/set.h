@@ -65,7 +65,8 @@ typedef struct fos_span {
 /* Any thread may call these. They cannot fail. */
 typedef struct fos_set {
     fos_set_layout (*layout)(const void *params);
-    /* Points are positions on the axis, or infinite, so the kernel may convert their unit. */
+    /* Points are positions on the axis, or infinite, so the kernel may convert their unit. They
+     * ascend; a type-2 set gives those of its lower bound, then those of its upper. */
     void (*define)(const void *params, fos_span span, const float *genes, float *points);
     /* Writes plane after plane, each of `rows` memberships in [0, 1]. `rows` is a multiple of
      * FOS_LANES. Values are finite: the kernel deals with missing ones. */
