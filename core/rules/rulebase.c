@@ -169,6 +169,9 @@ int fos_rulebase_weigh(fos_model *model, const fos_table *training, const json_t
                        fos_error *error)
 {
     rulebase *base = (rulebase *)model;
+    if (training->classes != model->classes || training->rows == 0)
+        return fos_fail(error, "weighing the rules needs rows of the model's %zu classes",
+                        model->classes);
     fos_table *own = take_variables(base, training, NULL, 0, error);
     /* One rule at a time, so that a large table needs room for only one firing. */
     fos_evaluator *evaluator =

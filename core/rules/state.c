@@ -5,32 +5,23 @@
 #include <math.h>
 #include <string.h>
 
-/* Steals both. NULL once anything has run out of memory. */
-static json_t *appended(json_t *array, json_t *item)
-{
-    if (json_array_append_new(array, item) == 0)
-        return array;
-    json_decref(array);
-    return NULL;
-}
-
 static json_t *save_variable(const rulebase *base, size_t index)
 {
     const variable *saved = &base->variables[index];
     json_t *terms = json_array();
     for (size_t t = 0; t < saved->count; t++) {
         if (saved->crisp) {
-            terms = appended(terms, json_string(saved->term_names[t]));
+            terms = fos_appended(terms, json_string(saved->term_names[t]));
             continue;
         }
         json_t *points = json_array();
         for (size_t p = 0; p < base->logic.layout.points; p++) {
             double point = saved->terms[t].points[p];
-            points = appended(points, isinf(point) ? json_string(point < 0 ? "-inf" : "inf")
-                                                   : json_real(point));
+            points = fos_appended(points, isinf(point) ? json_string(point < 0 ? "-inf" : "inf")
+                                                       : json_real(point));
         }
-        terms =
-            appended(terms, json_pack("{ss so}", "name", saved->term_names[t], "points", points));
+        terms = fos_appended(terms,
+                             json_pack("{ss so}", "name", saved->term_names[t], "points", points));
     }
     if (saved->crisp)
         return json_pack("{ss so}", "name", base->names[index], "categories", terms);
@@ -46,10 +37,10 @@ static json_t *save_rule(const rulebase *base, size_t index, const char *const *
     json_t *conditions = json_array(), *confidence = json_array();
     for (const fos_condition *at = rule->conditions; at < rule->conditions + rule->length; at++)
         conditions =
-            appended(conditions, json_pack("[ss]", base->names[at->feature],
-                                           base->variables[at->feature].term_names[at->term]));
+            fos_appended(conditions, json_pack("[ss]", base->names[at->feature],
+                                               base->variables[at->feature].term_names[at->term]));
     for (size_t c = 0; c < base->model.classes; c++)
-        confidence = appended(confidence, json_real(weighed->confidence[c]));
+        confidence = fos_appended(confidence, json_real(weighed->confidence[c]));
     return json_pack("{so ss sf sf so}", "if", conditions, "then", class_names[rule->consequent],
                      "weight", (double)weighed->weight, "support", (double)weighed->support,
                      "confidence", confidence);
@@ -60,14 +51,13 @@ json_t *rulebase_save(const fos_model *model, const char *const *class_names)
     const rulebase *base = (const rulebase *)model;
     json_t *variables = json_array(), *rules = json_array();
     for (size_t v = 0; v < model->size.features; v++)
-        variables = appended(variables, save_variable(base, v));
+        variables = fos_appended(variables, save_variable(base, v));
     for (size_t r = 0; r < model->size.rules; r++)
-        rules = appended(rules, save_rule(base, r, class_names));
+        rules = fos_appended(rules, save_rule(base, r, class_names));
     return json_pack("{so so}", "variables", variables, "rules", rules);
 }
 
-/* NaN for anything else than a number or an infinity. */
-static double load_point(const json_t *point)
+double fos_point_value(const json_t *point)
 {
     const char *text = json_string_value(point);
     if (text)
@@ -92,7 +82,7 @@ static int load_term(rulebase *base, size_t index, json_t *saved, fos_error *err
         return fos_fail_memory(error);
     const fos_axis *axis = &base->axes[index];
     for (size_t p = 0; p < count; p++) {
-        double point = loaded->points[p] = load_point(json_array_get(points, p));
+        double point = loaded->points[p] = fos_point_value(json_array_get(points, p));
         if (!isinf(point) && !(fabs(point - axis->origin) / axis->unit <= FLT_MAX / 4))
             return fos_fail(error, "point %zu of the term '%s' is not a number on its axis", p + 1,
                             name);
@@ -142,11 +132,15 @@ static int load_condition(const rulebase *base, json_t *saved, fos_condition *lo
     return fos_fail(error, "no variable '%s' has a term '%s'", feature, name);
 }
 
-static int load_measure(const json_t *saved, const char *what, float *loaded, fos_error *error)
+/* Far above any weight or support, yet sums of such numbers cannot overflow. */
+#define HEAVIEST 1e20
+
+static int load_measure(const json_t *saved, const char *what, double most, float *loaded,
+                        fos_error *error)
 {
     double value = json_number_value(saved);
-    if (!json_is_number(saved) || value < 0 || value > FLT_MAX)
-        return fos_fail(error, "%s must be a number of at least 0", what);
+    if (!json_is_number(saved) || value < 0 || value > most)
+        return fos_fail(error, "%s must be a number from 0 to %g", what, most);
     *loaded = (float)value;
     return 0;
 }
@@ -163,20 +157,26 @@ static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_name
         if (load_condition(base, json_array_get(antecedent, i), &conditions[i], error))
             return -1;
 
+    const json_t *shares = json_object_get(saved, "confidence");
+    if (json_array_size(shares) != classes.count)
+        return fos_fail(error, "\"confidence\" needs a number for each of the %zu classes",
+                        classes.count);
     float confidence[FOS_MAX_CLASSES];
     fos_fired weighed = {.consequent = classes.count, .confidence = confidence};
     const char *consequent = json_string_value(json_object_get(saved, "then"));
     for (size_t c = 0; c < classes.count; c++) {
         if (consequent && strcmp(classes.items[c], consequent) == 0)
             weighed.consequent = c;
-        if (load_measure(json_array_get(json_object_get(saved, "confidence"), c),
-                         "each class's confidence", &confidence[c], error))
+        if (load_measure(json_array_get(shares, c), "each class's confidence", 1, &confidence[c],
+                         error))
             return -1;
     }
     if (weighed.consequent == classes.count)
         return fos_fail(error, "\"then\" must name one of the model's classes");
-    if (load_measure(json_object_get(saved, "weight"), "the weight", &weighed.weight, error) ||
-        load_measure(json_object_get(saved, "support"), "the support", &weighed.support, error))
+    if (load_measure(json_object_get(saved, "weight"), "the weight", HEAVIEST, &weighed.weight,
+                     error) ||
+        load_measure(json_object_get(saved, "support"), "the support", HEAVIEST, &weighed.support,
+                     error))
         return -1;
     weighed.gene = weighed.weight;
     return rulebase_set_rule(base, index, conditions, length, &weighed, error);
@@ -185,6 +185,8 @@ static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_name
 static int load_parts(rulebase *base, const json_t *variables, const json_t *rules,
                       fos_names classes, fos_error *error)
 {
+    if (classes.count > FOS_MAX_CLASSES)
+        return fos_fail(error, "%zu classes; the limit is %d", classes.count, FOS_MAX_CLASSES);
     if (json_array_size(variables) == 0 || json_array_size(rules) == 0)
         return fos_fail(error, "a rule base needs lists of \"variables\" and \"rules\"");
     for (size_t v = 0; v < json_array_size(variables); v++)

@@ -47,3 +47,11 @@ plugins_learner_compact_la_SOURCES = \
 	plugins/learner/compact/scout.c plugins/learner/compact/scout.h
 plugins_learner_compact_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_compact_la_LIBADD = plugins/common/liborder.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/learner_written.la
+plugins_learner_written_la_SOURCES = \
+	plugins/learner/written/keys.c plugins/learner/written/keys.h \
+	plugins/learner/written/parts.h plugins/learner/written/rules.c \
+	plugins/learner/written/variables.c plugins/learner/written/written.c
+plugins_learner_written_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_written_la_LIBADD = $(PLUGIN_LIBS)

@@ -18,4 +18,16 @@ FOS_API int fos_rulebase_weigh(fos_model *model, const fos_table *training,
 FOS_API fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
                                      fos_error *error);
 
+/* A saved point is a number, "-inf" or "inf", since JSON has no infinity. NaN for anything else. */
+FOS_API double fos_point_value(const json_t *point);
+
+/* For building a state. Steals both, and is NULL once anything has run out of memory. */
+static inline json_t *fos_appended(json_t *array, json_t *item)
+{
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
 #endif

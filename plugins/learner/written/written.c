@@ -1,0 +1,105 @@
+/* A rule base that the user writes. Fitting changes no term and no rule: it only measures each
+ * rule's confidence, support and weight on the training rows. */
+#include "keys.h"
+#include "parts.h"
+
+#include <stdio.h>
+
+typedef struct settings {
+    const json_t *variables, *rules;
+    fos_component sets, inference;
+    const json_t *class_weights;
+} settings;
+
+static int blame(const char *parameter, fos_error *error)
+{
+    snprintf(error->parameter, sizeof error->parameter, "%s", parameter);
+    return -1;
+}
+
+static int check(const void *params, fos_error *error)
+{
+    const settings *with = params;
+    fos_logic logic = fos_logic_of(with->sets, with->inference);
+    if (variables_check(with->variables, &logic, error))
+        return blame("variables", error);
+    return rules_check(with->rules, with->variables, &logic, error) ? blame("rules", error) : 0;
+}
+
+static bool is_used(const settings *with, const char *variable)
+{
+    for (size_t r = 0; r < json_array_size(with->rules); r++)
+        if (json_object_get(json_object_get(json_array_get(with->rules, r), "when"), variable))
+            return true;
+    return false;
+}
+
+/* Leaves out the variables that no rule uses, so that a table need not have them. */
+static json_t *unweighed_state(const settings *with, fos_names classes, fos_error *error)
+{
+    json_t *rules = json_array();
+    for (size_t r = 0; r < json_array_size(with->rules); r++) {
+        json_t *rule = rule_state(json_array_get(with->rules, r), classes, error);
+        if (!rule) {
+            json_decref(rules);
+            fos_error_locate(error, "rule %zu", r + 1);
+            return NULL;
+        }
+        rules = fos_appended(rules, rule);
+    }
+    fos_set_layout layout = fos_logic_of(with->sets, with->inference).layout;
+    json_t *variables = json_array();
+    EACH_KEY (name, with->variables)
+        if (is_used(with, name))
+            variables = fos_appended(
+                variables, variable_state(name, json_object_get(with->variables, name), &layout));
+    json_t *state = json_pack("{so so}", "variables", variables, "rules", rules);
+    if (!state)
+        (void)fos_fail_memory(error);
+    return state;
+}
+
+static fos_model *load(const void *params, const json_t *state, fos_names classes, fos_error *error)
+{
+    const settings *with = params;
+    fos_logic logic = fos_logic_of(with->sets, with->inference);
+    return fos_rulebase_load(&logic, state, classes, error);
+}
+
+static int weigh(const void *params, const fos_table *training, fos_random *random, fos_fit *fit,
+                 fos_error *error)
+{
+    (void)random;
+    const settings *with = params;
+    if (training->classes == 0)
+        return fos_fail(error, "rules need training rows with classes");
+    fos_names classes = {training->class_names, training->classes};
+    json_t *state = unweighed_state(with, classes, error);
+    fos_model *model = state ? load(params, state, classes, error) : NULL;
+    json_decref(state);
+    if (fos_fit_add(fit, model, error))
+        return -1;
+    return fos_rulebase_weigh(model, training, with->class_weights, error);
+}
+
+static const fos_param schema[] = {
+    FOS_DATA(settings, variables,
+             "for each feature, { TERM = POINTS, ... } in its own unit, or its categories"),
+    FOS_DATA(settings, rules, "a list of { when = { FEATURE = TERM, ... }, class = NAME }"),
+    FOS_COMPONENT(settings, sets, "set", "triangle", "the shape and type of the terms"),
+    FOS_COMPONENT(settings, inference, "inference", "max_matching", "how rules decide"),
+    FOS_CLASS_WEIGHTS(settings),
+};
+
+static const fos_learner api = {.fit = weigh, .load = load};
+
+static const fos_plugin plugin = {
+    FOS_LEARNER(&api),
+    .name = "written",
+    .summary = "Rules and terms that you write; fitting only weighs them",
+    FOS_SCHEMA(settings, schema),
+    .check = check,
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);
