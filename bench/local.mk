@@ -8,3 +8,4 @@ EXTRA_DIST += bench/exfuzzy.py
 noinst_PROGRAMS += bench/evaluation
 bench_evaluation_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_evaluation_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/exfuzzy_agreement.py
