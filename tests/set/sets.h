@@ -1,0 +1,117 @@
+/* Walks the registry, so that a new set or inference method is tested without being named. */
+#ifndef TESTS_SET_SETS_H
+#define TESTS_SET_SETS_H
+
+#include "../support.h"
+
+#include <foschia/random.h>
+#include <foschia/rules.h>
+
+#include <stdio.h>
+#include <string.h>
+
+/* Ends with NULL. Built once, and kept until the program ends. */
+typedef struct roll {
+    const fos_component *members[256];
+    size_t count;
+} roll;
+
+static inline void enrol(roll *into, const fos_component *member)
+{
+    assert_true(into->count + 1 < FOS_COUNT(into->members));
+    into->members[into->count++] = member;
+}
+
+static inline bool is_of_kind(const fos_plugin *plugin, const char *kind)
+{
+    return strcmp(plugin->kind, kind) == 0;
+}
+
+static inline bool takes(const fos_plugin *plugin, const char *parameter)
+{
+    for (size_t i = 0; i < plugin->param_count; i++)
+        if (strcmp(plugin->params[i].name, parameter) == 0)
+            return true;
+    return false;
+}
+
+/* Each set with its defaults; one that goes over another, over each that does not. */
+static inline const fos_component *const *every_set(void)
+{
+    static roll sets;
+    if (sets.count)
+        return sets.members;
+    const fos_registry *registry = test_registry();
+    for (size_t i = 0; i < fos_registry_count(registry); i++) {
+        const fos_plugin *base = fos_registry_plugin(registry, i);
+        if (!is_of_kind(base, "set") || takes(base, "over"))
+            continue;
+        enrol(&sets, test_component("set", base->name, "{}"));
+        for (size_t j = 0; j < fos_registry_count(registry); j++) {
+            const fos_plugin *set = fos_registry_plugin(registry, j);
+            if (is_of_kind(set, "set") && takes(set, "over"))
+                enrol(&sets, test_component("set", set->name, "{'over': '%s'}", base->name));
+        }
+    }
+    assert_true(sets.count > 0);
+    return sets.members;
+}
+
+/* Each method with its defaults, and with each other value of each of its choices. */
+static inline const fos_component *const *every_method(void)
+{
+    static roll methods;
+    if (methods.count)
+        return methods.members;
+    for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
+        const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
+        if (!is_of_kind(plugin, "inference"))
+            continue;
+        enrol(&methods, test_component("inference", plugin->name, "{}"));
+        for (size_t p = 0; p < plugin->param_count; p++) {
+            const fos_param *param = &plugin->params[p];
+            for (size_t c = 0; param->type == FOS_TYPE_CHOICE && param->choices[c]; c++)
+                if (!strstr(param->preset, param->choices[c]))
+                    enrol(&methods, test_component("inference", plugin->name, "{'%s': '%s'}",
+                                                   param->name, param->choices[c]));
+        }
+    }
+    assert_true(methods.count > 0);
+    return methods.members;
+}
+
+static inline const fos_set *set_api(const fos_component *set)
+{
+    return set->plugin->api;
+}
+
+static inline fos_set_layout layout_of(const fos_component *set)
+{
+    return set_api(set)->layout(set->params);
+}
+
+static inline const json_t *setting(const fos_component *component, const char *name)
+{
+    return json_object_get(json_object_get(fos_component_spec(component), "params"), name);
+}
+
+/* For a set with a footprint, makes its base and its own form of zero width. */
+static inline bool flatten(const fos_component *set, fos_component **base, fos_component **flat)
+{
+    if (!takes(set->plugin, "footprint"))
+        return false;
+    const char *name = json_string_value(json_object_get(setting(set, "over"), "plugin"));
+    *base = test_component("set", name, "{}");
+    *flat = test_component("set", set->plugin->name,
+                           "{'over': '%s', 'footprint': 0, 'tune': false}", name);
+    return true;
+}
+
+/* In [0, 1], and often at either end. */
+static inline float draw_unit(fos_random *random)
+{
+    size_t kind = fos_random_below(random, 6);
+    return kind < 2 ? (float)kind : (float)fos_random_unit(random);
+}
+
+#endif
