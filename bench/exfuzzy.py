@@ -32,6 +32,7 @@ from threadpoolctl import threadpool_limits
 
 RECIPE = Path(__file__).resolve().parent.parent / "recipes" / "dominance-ga.lua"
 NOT_FEATURES = ["id", "patient", "fold", "site", "class"]
+ROW = "{:16}{:>11}{:>11}{:>9}{:>10}{:>10}"
 
 
 class Result(NamedTuple):
@@ -75,8 +76,8 @@ def children_seconds():
 def run_foschia(path, args):
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch) / "run"
-        command = [args.program.resolve(), "run", RECIPE, f"data={path}"]
-        command += [f"{name}={vars(args)[name]}" for name in ("trials", "generations", "population")]
+        command = [args.program.resolve(), "run", RECIPE, f"data={path}", f"trials={args.trials}"]
+        command += [f"generations={args.generations}", f"population={args.population}"]
         start = children_seconds()
         done = subprocess.run(
             [*command, "--threads", "1", "--no-cache", "--out", out], capture_output=True, text=True
@@ -90,11 +91,9 @@ def run_foschia(path, args):
 
 
 def print_row(name, ours, theirs):
-    print(
-        f"{name:16} {ours.seconds:9.4f} {theirs.seconds:10.3f} {theirs.seconds / ours.seconds:6.1f}x"
-        f" {ours.accuracy:9.1%} {theirs.accuracy:9.1%}",
-        flush=True,
-    )
+    times = f"{ours.seconds:.4f} s", f"{theirs.seconds:.3f} s"
+    ratio = f"{theirs.seconds / ours.seconds:.1f}x"
+    print(ROW.format(name, *times, ratio, f"{ours.accuracy:.1%}", f"{theirs.accuracy:.1%}"))
 
 
 def summarise(results):
@@ -114,7 +113,7 @@ def main():
         raise SystemExit("there is no CSV file in those folders")
 
     print(f"Ex-Fuzzy {version('ex-fuzzy')}; the means are geometric for times")
-    print(f"{'':16} {'Foschia s':>9} {'Ex-Fuzzy s':>10} {'ratio':>7} {'Foschia':>9} {'Ex-Fuzzy':>9}")
+    print(ROW.format("", "Foschia", "Ex-Fuzzy", "ratio", "Foschia", "Ex-Fuzzy"))
     ours, theirs = [], []
     with threadpool_limits(1):
         for path in paths:

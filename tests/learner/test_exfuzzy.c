@@ -128,7 +128,10 @@ static void learns_and_reloads(const fos_table *table, const char *params)
     const fos_learner *api = made.learner->plugin->api;
     fos_model *loaded =
         api->load(made.learner->params, saved, (fos_names){class_names, CLASSES}, &made.error);
-    assert_succeeds(!loaded, made.error);
+    if (!loaded) {
+        fail_msg("%s", made.error.message);
+        return;
+    }
     assert_true(measure(loaded, table, FOS_MCC) == mcc);
     for (size_t i = 1; i < made.fit.count; i++)
         assert_true(made.fit.models[i]->size.conditions < made.fit.models[i - 1]->size.conditions);
