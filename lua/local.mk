@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += lua/libbinding.la
-lua_libbinding_la_LIBADD = core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS)
+lua_libbinding_la_LIBADD = core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS) \
+	$(UTF8PROC_LIBS)
 lua_libbinding_la_SOURCES = \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
@@ -36,6 +37,7 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/data/columns.lua \
 	lua/foschia/data/dataset.lua \
 	lua/foschia/data/extraction.lua \
+	lua/foschia/data/identifiers.lua \
 	lua/foschia/data/labels.lua \
 	lua/foschia/data/published.lua \
 	lua/foschia/data/spelling.lua \
@@ -69,6 +71,8 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/study/verdicts.lua \
 	lua/foschia/verbs.lua \
 	lua/types/native.lua \
+	recipes/compact-rules.lua \
 	recipes/dominance-ga.lua \
 	recipes/fit.lua \
-	recipes/paes-rcs.lua
+	recipes/paes-rcs.lua \
+	recipes/type2-vs-type1.lua

@@ -3,6 +3,7 @@
 
 #include "evaluator.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +35,15 @@ static fos_table *take_variables(const rulebase *base, const fos_table *table, c
     return part;
 }
 
+/* A case with nothing known fires every rule by half, which is no evidence. */
+static bool knows_a_value(const fos_table *table, size_t row)
+{
+    for (size_t c = 0; c < table->columns; c++)
+        if (!isnan(fos_table_column(table, c)[row]))
+            return true;
+    return false;
+}
+
 static int score_tile(const rulebase *base, fos_table *tile, fos_fired *fired, double *scores,
                       fos_error *error)
 {
@@ -54,8 +64,10 @@ static int score_tile(const rulebase *base, fos_table *tile, fos_fired *fired, d
     }
     fos_evaluator_free(evaluator);
 
-    for (double *row = scores; row < scores + tile->rows * classes; row += classes) {
-        double total = 0;
+    for (size_t r = 0; r < tile->rows; r++) {
+        double *row = scores + r * classes, total = 0;
+        if (!knows_a_value(tile, r))
+            memset(row, 0, classes * sizeof *row);
         for (size_t c = 0; c < classes; c++)
             total += row[c];
         for (size_t c = 0; c < classes && total > 0; c++)

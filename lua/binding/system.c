@@ -1,13 +1,15 @@
-/* What Lua's own library lacks: a clock, durable files, hashes, the kernel's random streams and two
- * special functions. */
+/* What Lua's own library lacks: a clock, durable files, hashes, Unicode, the kernel's random
+ * streams and two special functions. */
 #include "binding.h"
 
 #include <foschia/random.h>
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
+#include <utf8proc.h>
 #include <xxhash.h>
 
 static int now(lua_State *L)
@@ -42,6 +44,15 @@ static int hash(lua_State *L)
     size_t size;
     const char *bytes = luaL_checklstring(L, 1, &size);
     push_hash(L, XXH3_64bits(bytes, size));
+    return 1;
+}
+
+static int fold_case(lua_State *L)
+{
+    const char *text = luaL_checkstring(L, 1);
+    void **folded = push_owner(L, RESOURCE, free);
+    *folded = utf8proc_NFKC_Casefold((const utf8proc_uint8_t *)text);
+    lua_pushstring(L, *folded ? *folded : text);
     return 1;
 }
 
@@ -82,14 +93,10 @@ static int error_complement(lua_State *L)
 
 void open_system(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"now", now},
-                                         {"is_terminal", is_terminal},
-                                         {"sync_file", sync_file},
-                                         {"hash", hash},
-                                         {"derive_seed", derive_seed},
-                                         {"shuffle", shuffle},
-                                         {"log_gamma", log_gamma},
-                                         {"erfc", error_complement},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"now", now},         {"is_terminal", is_terminal}, {"sync_file", sync_file},
+        {"hash", hash},       {"fold_case", fold_case},     {"derive_seed", derive_seed},
+        {"shuffle", shuffle}, {"log_gamma", log_gamma},     {"erfc", error_complement},
+        {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

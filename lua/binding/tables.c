@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <xxhash.h>
 
 static void release_sheet(void *sheet)
 {
@@ -176,6 +177,22 @@ static int table_format_row(lua_State *L)
     return 1;
 }
 
+static int table_row_hashes(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    uint64_t *hashes = push_memory(L, table->rows, sizeof *hashes);
+    for (size_t c = 0; c < table->columns; c++)
+        for (size_t r = 0; r < table->rows; r++)
+            hashes[r] =
+                XXH3_64bits_withSeed(fos_table_column(table, c) + r, sizeof(double), hashes[r]);
+    lua_createtable(L, (int)table->rows, 0);
+    for (size_t r = 0; r < table->rows; r++) {
+        lua_pushinteger(L, (lua_Integer)hashes[r]);
+        lua_rawseti(L, -2, (lua_Integer)r + 1);
+    }
+    return 1;
+}
+
 static int table_take(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
@@ -226,6 +243,7 @@ void open_tables(lua_State *L)
                                      {"names", table_names},
                                      {"value", table_value},
                                      {"format_row", table_format_row},
+                                     {"row_hashes", table_row_hashes},
                                      {"take", table_take},
                                      {"label", table_label},
                                      {"read_numbers", table_read_numbers},

@@ -82,6 +82,9 @@ function commands.extract(words)
   local data = data_of(words)
   local extractor = configured_by_arguments("extractor", "radiomics")
   local cases = verbs.open_images(data)
+  if cases.columns then
+    cases.columns:refuse_unnamed_patient() -- or the table would lose its patients
+  end
   local extracted = extraction.run(cases, { extractor })
 
   local header, carried = {}, {}

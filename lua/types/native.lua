@@ -67,6 +67,7 @@ function Sheet:cell(row, column) end
 ---@field names fun(self: foschia.Table): string[]
 ---@field value fun(self: foschia.Table, row: integer, column: integer): number
 ---@field format_row fun(self: foschia.Table, row: integer): string CSV that reads back exactly
+---@field row_hashes fun(self: foschia.Table): integer[]
 ---@field take fun(self: foschia.Table, rows: integer[]?, names: string[]?): foschia.Table
 local Table = {}
 
@@ -229,6 +230,11 @@ function native.sync_file(file) end
 ---@param bytes string
 ---@return string
 function native.hash(bytes) end
+
+---One form for every letter case and Unicode spelling of a text.
+---@param text string
+---@return string
+function native.fold_case(text) end
 
 ---@param seed integer
 ---@param purpose string

@@ -81,6 +81,20 @@ describe("folds", function()
     end))), patient))
   end)
 
+  it("see one patient behind Unicode's spellings", function()
+    local row = 0
+    each_in(1, folds_of(study((text:gsub("\np", function()
+      row = row + 1
+      return ({ "\nM\u{fc}ller", "\nMu\u{308}ller", "\nM\u{dc}LLER" })[row % 3 + 1]
+    end))), patient))
+  end)
+
+  it("keep rows with one id together, and copies of a row", function()
+    each_in(1, folds_of(study((text:gsub("patient", "id"))), tostring))
+    local copied = text:gsub("patient,", ""):gsub("\np%d+,([^\n]*)", "\n%1\n%1\n%1")
+    each_in(1, folds_of(study(copied), patient))
+  end)
+
   it("come from the fold column, even if a class is missing from one", function()
     local cases = with_column("Fold", function(_, p) return p <= 6 and p % 2 or 2 + p % 3 end)
     local rows = support.where(study(cases).results, { solution = "chosen" })
@@ -127,12 +141,13 @@ describe("a feature table", function()
   end)
 
   it("refuses what looks like an identifier until it has a role", function()
-    for _, name in ipairs { "PatientID", "subject", "Case No", "MRN" } do
+    for _, name in ipairs { "PatientID", "subject", "Case No", "MRN", "Patient Identifier" } do
       refuses(text:gsub("patient", name), "patient=" .. name)
     end
     for _, name in ipairs { "scan_id", "Unnamed: 0", "", "index" } do
       refuses(with_column(name, function(_, p) return p end), "identifier")
     end
+    refuses(with_column("k", function(_, p) return 100 + 3 * p end), "'k'", "identifier")
     local counted = with_column("n", function(row) return row * 7 % 90 end)
     refuses(counted, "'n'", "identifier")
     assert.equal(clean, results(counted, { ignore = { "n" } }))
@@ -143,6 +158,11 @@ describe("a feature table", function()
   it("reads words as categories, but not numbers with a slip among them", function()
     local cases = with_column("smoker", function(_, p) return p % 2 == 1 and "Yes" or "no" end)
     support.contains(support.read(study(cases).folder .. "/summary.txt"), "smoker is Yes")
+    study(with_column("age", function(_, p) return ("%d0-%d9"):format(p % 3 + 1, p % 3 + 1) end))
+    for _, format in ipairs { "%d%%", "$%d", "%d 200", "%d.5 mm" } do
+      refuses(with_column("size", function(_, p) return format:format(p % 9) end),
+        "categorical=size")
+    end
     refuses(with_column("dose", function(row) return row == 7 and "1.2x" or 0.5 end), "line 8",
       "1.2x")
   end)
@@ -188,6 +208,12 @@ describe("an index of images", function()
     local folds = folds_of(compare(variant(index .. "s1-9,s1-1.png,s1-1-mask.png,dark,other\n"
       .. "s3-9,s3-1.png,s3-1-mask.png,dark,another\n")), patient)
     each_in(1, folds)
+  end)
+
+  it("is not extracted into a table that would lose its patients", function()
+    local path = variant((index:gsub("patient", "PatientID")))
+    support.refuses({ "extract", path }, "patient=PatientID")
+    assert.truthy(support.succeeds { "extract", path, "patient=PatientID" }.out:find "^id,patient,")
   end)
 
   it("names every bad case, and fits nothing", function()

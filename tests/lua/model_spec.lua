@@ -108,15 +108,16 @@ describe("format version 1", function()
             "confidence": [0, 1] }] } }] }]==])
 
   it("predicts as worked by hand, and marks a case that fires no rule", function()
-    local cases = support.file("new.csv", "x,side\n1,Right\n1,middle\n9,right\n2,\n")
+    local cases = support.file("new.csv", "x,side\n1,Right\n1,middle\n9,right\n2,\nNA,?\n")
     local result = support.succeeds { "predict", model, cases }
     assert.same({
       { id = 1, predicted = "a", score_a = 0.6, score_b = 0.4 },
       { id = 2, predicted = "a", score_a = 1, score_b = 0 },
       { id = 3, predicted = "(uncovered)", score_a = 0, score_b = 0 },
       { id = 4, predicted = "a", score_a = 0.5, score_b = 0.5 },
+      { id = 5, predicted = "(uncovered)", score_a = 0, score_b = 0 },
     }, (support.rows(support.file("out.csv", result.out))))
-    support.contains(result.err, "1 of 4 cases fire no rule")
+    support.contains(result.err, "2 of 5 cases fire no rule")
   end)
 
   it("never crashes when a value is of the wrong type", function()

@@ -49,6 +49,10 @@ describe("rank tests", function()
     end
   end)
 
+  it("take Wilcoxon's direction from the ranks, not from the mean", function()
+    assert.is_false(select(3, ranks.wilcoxon { -1, -2, -3, -4, -5, -6, 100 }))
+  end)
+
   it("match SciPy's Friedman, with ties", function()
     local mean_ranks, statistic, p = ranks.friedman {
       { 0.9, 0.8, 0.7 }, { 0.85, 0.85, 0.6 }, { 0.7, 0.75, 0.72 }, { 0.95, 0.9, 0.91 },
@@ -104,7 +108,7 @@ describe("an interval by patient", function()
           series(12, function(i) return ("d"):pack((sum - scores[i]) / 11 - sum / 12) end)))
       end
     end
-    return estimates.by_patient(evidence, tested)
+    return estimates.by_patient(evidence, { tested = tested, repeats = 1 })
   end
 
   local function false_alarms(trials, fit_noise)
@@ -117,11 +121,18 @@ describe("an interval by patient", function()
     return alarms / 400
   end
 
-  it("misses the truth about once in twenty, however noisy the fits are", function()
+  it("misses the truth at most once in twenty, and that often when the fits are noisy", function()
     math.randomseed(11)
     for _, fit_noise in ipairs { 0, 0.4, 3 } do
       assert.is_true(false_alarms(1, fit_noise) <= 0.075)
-      assert.near(0.05, false_alarms(4, fit_noise), 0.03)
+      assert.is_true(false_alarms(4, fit_noise) <= 0.075)
     end
+    assert.near(0.05, false_alarms(4, 10), 0.03)
+  end)
+
+  it("gives a perfect score Clopper and Pearson's bound", function()
+    local estimate = estimates.bounded({ mean = 1, low = 1, high = 1, p = 0 }, 10, 0)
+    assert.near(0.6915, estimate.low, 1e-4)
+    assert.equal(1, estimate.high)
   end)
 end)

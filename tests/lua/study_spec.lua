@@ -133,8 +133,8 @@ describe("a comparison", function()
       return row.high - row.low
     end
     local rows = text:match "\n(.*)"
-    -- Half of 60 patients are right, so a binomial interval is 2 * 2 * sqrt(0.25 / 60) wide.
-    assert.near(0.26, width(text, 2, 1), 0.03)
+    -- Half of 60 patients are right, so it is 2 * 2 * sqrt(0.25 / 60 * (1 + 5 / 4)) wide.
+    assert.near(0.39, width(text, 2, 1), 0.03)
     assert.near(width(text, 2, 1), width(text .. rows .. rows, 2, 1), 1e-9)
     assert.near(width(text, 2, 1), width(text, 10, 1), 1e-9)
     assert.near(width(text, 2, 1), width(text, 2, 4), 1e-9)
@@ -147,6 +147,27 @@ describe("a comparison", function()
     assert.is_true(row.low < 0.5 and row.high > 0.5)
     assert.is_true(support.mean(support.where(study.results, { solution = "chosen" }),
       "train_accuracy") > 0.6)
+  end)
+
+  it("seldom tells apart two learners whose features are equally useless", function()
+    local function on(feature)
+      return fos.pipeline { fos.selector.fixed { features = { feature } }, rules().learner }
+    end
+    local alarms = 0
+    for seed = 1, 40 do
+      local study = compare(support.table_text { patients = 60, gap = 0, seed = seed },
+        { trials = 2, models = { a = on "x", b = on "mark" } })
+      alarms = alarms + (accuracy(study.comparison, {}).p < 0.05 and 1 or 0)
+    end
+    assert.is_true(alarms <= 4)
+  end)
+
+  it("leaves folds of one class out of the metrics that need two", function()
+    local cases = text:gsub("^", "fold,"):gsub("\np(%d+)", "\n%1,p%1")
+    local study = compare(cases, { models = { m = rules() } })
+    local mcc = support.where(study.estimates, { solution = "chosen", metric = "mcc" })[1]
+    assert.is_true(mcc.mean ~= mcc.mean)
+    assert.is_true(accuracy(study.estimates, {}).low > 0.6)
   end)
 
   it("fits on training rows alone: a fold's test rows change none of its model", function()

@@ -1,6 +1,7 @@
 -- Gives each column of a sheet its role, and keeps identifiers from becoming features.
 local check = require "foschia.check"
 local csv = require "foschia.csv"
+local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local spelling = require "foschia.data.spelling"
@@ -9,58 +10,6 @@ local columns = {}
 
 ---A column with one of these names, in any letter case, is never a feature.
 local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slice" }
-
-local PERSON = lists.positions {
-  "patient", "patients", "pat", "pt", "subject", "subj", "sub", "participant", "person", "case",
-}
-local PERSON_CODES = lists.positions { "pid", "mrn", "ptid" }
-local RECORD = lists.positions {
-  "index", "idx", "row", "record", "sample", "scan", "study", "series", "accession", "file",
-  "image", "slice", "lesion", "exam",
-}
-local SERIAL = lists.positions { "id", "uid", "no", "nr", "num", "number", "code", "name", "key" }
-
----"PatientID" and "patient_id" both give "patient" and "id".
----@param name string
----@return string[]
-local function words_of(name)
-  local words = {}
-  for word in name:gsub("(%l)(%u)", "%1 %2"):lower():gmatch "%a+" do
-    words[#words + 1] = word
-  end
-  return words
-end
-
----Whether the name is one of `nouns`, alone or followed by a word such as "id".
----@param name string
----@param nouns table<string, integer>
----@return boolean
-local function numbers_a(name, nouns)
-  local letters = table.concat(words_of(name))
-  for noun in pairs(nouns) do
-    local rest = letters:match("^" .. noun .. "(.*)")
-    if rest == "" and not name:find "%d" or SERIAL[rest] then
-      return true
-    end
-  end
-  return false
-end
-
----@param name string
----@return boolean
-local function names_a_person(name)
-  return numbers_a(name, PERSON) or numbers_a(name, PERSON_CODES)
-end
-
----@param name string
----@return boolean
-local function names_a_record(name)
-  local words = words_of(name)
-  local last = words[#words]
-  -- Radiomics has a feature called Id, the inverse difference.
-  return name == "" or name:lower():find "^unnamed: %d" ~= nil or numbers_a(name, RECORD)
-    or (last == "id" or last == "uid") and words[#words - 1] ~= "glcm"
-end
 
 ---@class foschia.Columns
 ---@field path string
@@ -115,47 +64,44 @@ end
 function Columns:refuse_unnamed_patient()
   for _, column in ipairs(self.role.patient and {} or self.others) do
     local name = self.names[column]
-    if names_a_person(name) and not self.kept[column] then
+    if identifiers.names_a_person(name) and not self.kept[column] then
       check.fail("%s: the column '%s' looks like the patient. Say patient=%s so that no patient "
         .. "is on both sides of a split, or ignore=%s if it is not", self.path, name, name, name)
     end
   end
 end
 
----Whole numbers that all differ and nearly fill their range: a row counter, perhaps shuffled.
----@param features foschia.Table
----@param column integer
----@return boolean
-local function counts_rows(features, column)
-  local rows, seen, least, most = features:rows(), {}, math.huge, -math.huge
-  for row = 1, rows do
-    local value = features:value(row, column)
-    if value ~= value // 1 or seen[value] then
-      return false
-    end
-    seen[value], least, most = true, math.min(least, value), math.max(most, value)
-  end
-  return rows >= 20 and most - least < 2 * rows
-end
-
 ---@param column integer
 function Columns:refuse_identifier(column)
   local name = self.names[column]
+  if name == "" then
+    check.fail("%s: column %d has no name, like the row numbers that pandas and R save, and such "
+      .. "an identifier must not become a feature. Name it, or leave it out with an empty "
+      .. "argument: ignore=", self.path, column)
+  end
   check.fail("%s: column %d, '%s', looks like an identifier, which must not become a feature. Give "
     .. "it a role (id=%s or patient=%s), leave it out (ignore=%s), or say that it is a feature "
     .. "(keep_columns=%s)", self.path, column, name, name, name, name, name)
 end
 
+---Not so if a cell is a number, or if all are numbers with one unit, such as "31%" or "1 200 ml".
 ---@param column integer
 ---@return boolean
 function Columns:holds_only_words(column)
+  local usual, shares_a_unit = nil, true
   for row = 1, self.sheet:rows() do
     local text, is_missing = self:cell(row, column)
-    if not is_missing and (text:find "^[+%-]?[%d.,]*%d[%d.,]*$" or tonumber(text)) then
-      return false
+    if not is_missing then
+      local sign, unit = text:match "^([^%w.,]*)[.,]?%d[%d.,' \u{a0}\u{202f}]*(%D*[23]?)$"
+      local rest = unit and sign:gsub("[+%-<>~%s]", "") .. unit
+      if rest == "" or tonumber(text) then
+        return false
+      end
+      usual = usual or rest
+      shares_a_unit = shares_a_unit and rest ~= nil and rest == usual
     end
   end
-  return true
+  return not shares_a_unit
 end
 
 ---@param features foschia.Table
@@ -187,11 +133,16 @@ function Columns:features()
   end
   local names = lists.map(self.others, function(column) return self.names[column] end)
   local features = native.new_table(self.sheet:rows(), names)
+  ---@param row integer
+  ---@return string
+  local function class_of(row)
+    return (self.sheet:cell(row, self.role.class))
+  end
   for position, column in ipairs(self.others) do
     local name, trusted = names[position], self.kept[column] or self.categorical[column]
     local problem = features:read_numbers(position, self.sheet, column)
-    if not trusted and (names_a_person(name) or names_a_record(name)
-      or not problem and counts_rows(features, position)) then
+    if not trusted and (identifiers.names_a_person(name) or identifiers.names_a_record(name)
+      or not problem and identifiers.numbers_cases(features, position, class_of)) then
       self:refuse_identifier(column)
     elseif self.categorical[column] or problem and self:holds_only_words(column) then
       local most = trusted and math.huge or math.max(self.sheet:rows() // 2, 4)

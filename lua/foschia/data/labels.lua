@@ -64,12 +64,15 @@ end
 ---Numbers the rows that must stay together, in order of appearance: those of one patient, and
 ---those that share a value in any of `links`.
 ---@param cases foschia.Cases
----@param ... any[] links
+---@param ... any[]? links
 ---@return integer[]
 function labels.groups(cases, ...)
   local links = { ... }
   if cases.patients then
     links[#links + 1] = labels.number(cases, cases.patients, "patient")
+  else
+    -- Rows that share an id are of one case, or the ids are really the patients'.
+    links[#links + 1] = lists.map(cases.ids, function(id, row) return id ~= "" and id or row end)
   end
   local parent = lists.map(cases.ids, function(_, row) return row end)
   ---@param row integer

@@ -35,8 +35,9 @@ local function read_score(sheet, row, column)
   local digits, percent = text:gsub("%s*±.*", ""):gsub(",", "."):gsub("%s*%%$", "")
   local score = tonumber(digits)
   if not score or score < 0 or score > 100 then
-    check.fail("%s: line %d, column '%s': '%s' is not an accuracy from 0 to 1, or a percentage",
-      sheet.path, sheet.sheet:line(row), sheet.names[column], text)
+    check.fail("%s: line %d, column '%s': '%s' is not an accuracy from 0 to 1, or a percentage. "
+      .. "Mend it, or remove the column", sheet.path, sheet.sheet:line(row), sheet.names[column],
+      text)
   end
   return score, percent > 0 or score > 1
 end

@@ -1,5 +1,6 @@
 -- One value, however a spreadsheet or a typist spelt it.
 local lists = require "foschia.lists"
+local native = require "foschia.native"
 
 local spelling = {}
 
@@ -7,7 +8,7 @@ local spelling = {}
 ---@param text string
 ---@return string
 function spelling.key(text)
-  return text:match "^0*(%d+)[.,]0+$" or text:match "^0*(%d+)$" or text:lower()
+  return text:match "^0*(%d+)[.,]0+$" or text:match "^0*(%d+)$" or native.fold_case(text)
 end
 
 ---@param cells string[]

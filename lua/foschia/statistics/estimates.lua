@@ -1,11 +1,12 @@
 -- A cross-validated metric, or a difference in one, with a 95% interval whose unit is the patient.
 --
--- The estimate is the mean over folds and trials. Its variance has two parts:
+-- The estimate is the mean over k folds and their trials. Its variance has three parts:
 --   * who was tested: a jackknife that leaves out one patient at a time, from every fit at once, so
 --     that more slices, trials or repeats never pass for more patients;
+--   * who was trained on: the folds' training rows overlap, so their errors are not independent.
+--     Nadeau and Bengio's correction puts this at k / (k - 1) times the first part;
 --   * how the searches fell: the spread between the trials of a fold, over the number of fits. With
---     one trial only the spread between folds can bound it, and the interval is wider than it needs
---     to be.
+--     one trial, the spread between folds measures this and the first part together.
 -- The degrees of freedom are Welch and Satterthwaite's.
 local distributions = require "foschia.statistics.distributions"
 local lists = require "foschia.lists"
@@ -93,17 +94,23 @@ function estimates.of_sample(values)
   return student(mean, variance / count, count - 1)
 end
 
+---@class foschia.Design
+---@field tested integer[][] of each fold, the patients in the order of its influence
+---@field repeats integer
+
 ---@param evidence foschia.Evidence
----@param tested integer[][] of each fold, the patients in the order of its influence
+---@param design foschia.Design
 ---@return foschia.Estimate
-function estimates.by_patient(evidence, tested)
+---@return integer patients in the folds where the metric is defined
+function estimates.by_patient(evidence, design)
   local trials, means, spreads, changes, seen = #evidence.values[1], {}, {}, {}, {}
   local every_fold_varies = true
   for fold, values in ipairs(evidence.values) do
     means[fold], spreads[fold] = sample.moments(values)
+    local tested = means[fold] == means[fold] and design.tested[fold] or {}
     -- The jackknife is blind in a fold of one patient, which is empty without them.
-    every_fold_varies = every_fold_varies and #tested[fold] > 1
-    for position, patient in ipairs(tested[fold]) do
+    every_fold_varies = every_fold_varies and #tested ~= 1
+    for position, patient in ipairs(tested) do
       seen[patient] = seen[patient] or #changes + 1
       changes[seen[patient]] = (changes[seen[patient]] or 0) + evidence.influence[fold][position]
     end
@@ -111,13 +118,34 @@ function estimates.by_patient(evidence, tested)
   local mean, between_folds, folds = sample.moments(means)
   local _, of_changes, patients = sample.moments(changes)
   local of_patients = of_changes * (patients - 1) ^ 2 / patients / (folds * trials) ^ 2
-  local of_fits, fit_freedom = between_folds / folds, folds - 1
-  if trials > 1 and every_fold_varies then
-    of_fits, fit_freedom = sample.mean(spreads) / (folds * trials), folds * (trials - 1)
+  local k = #design.tested / design.repeats
+  local overlap = k / (k - 1)
+
+  local of_fits, fit_freedom = sample.mean(spreads) / (folds * trials), folds * (trials - 1)
+  if not every_fold_varies then
+    of_patients, of_fits, fit_freedom = 0, (1 + overlap) * between_folds / k, k - 1
+  elseif trials == 1 then
+    of_patients = of_patients * (1 + overlap - 1 / design.repeats)
+    of_fits, fit_freedom = between_folds / folds, folds - 1
+  else
+    of_patients = of_patients * (1 + overlap)
   end
   local variance = of_patients + of_fits
-  return student(mean, variance,
-    variance ^ 2 / (of_patients ^ 2 / (patients - 1) + of_fits ^ 2 / fit_freedom))
+  local freedom = variance ^ 2 / (of_patients ^ 2 / (patients - 1) + of_fits ^ 2 / fit_freedom)
+  return student(mean, variance, freedom), patients
+end
+
+---Keeps one model's interval within its metric's range, and from closing on a perfect score: n
+---patients cannot rule out that a share of 1 - 0.025^(1/n) of others would go the other way.
+---@param estimate foschia.Estimate
+---@param patients integer
+---@param least number the metric's; its greatest is 1
+---@return foschia.Estimate
+function estimates.bounded(estimate, patients, least)
+  local mean, unseen = estimate.mean, 1 - 0.025 ^ (1 / patients)
+  estimate.low = math.max(math.min(estimate.low, mean - unseen * (mean - least)), least)
+  estimate.high = math.min(math.max(estimate.high, mean + unseen * (1 - mean)), 1.0)
+  return estimate
 end
 
 return estimates

@@ -55,6 +55,7 @@ end
 ---@param differences number[]
 ---@return number statistic the smaller sum of ranks
 ---@return number p
+---@return boolean positive whether the positive ones outrank the others; the mean may disagree
 function ranks.wilcoxon(differences)
   local kept = lists.filter(differences, function(value) return math.abs(value) > TIE end)
   local ranked, ties = ranks.of(lists.map(kept, math.abs))
@@ -64,11 +65,11 @@ function ranks.wilcoxon(differences)
   end
   local statistic = math.min(positive, n * (n + 1) / 2 - positive)
   if n == 0 or #differences <= ((ties == 0 and n == #differences) and 50 or 13) then
-    return statistic, math.min(1, 2 * signed_rank_tail(ranked, statistic))
+    return statistic, math.min(1, 2 * signed_rank_tail(ranked, statistic)), positive > statistic
   end
   local variance = (n * (n + 1) * (2 * n + 1) - ties / 2) / 24
-  return statistic,
-    distributions.normal_two_sided((statistic - n * (n + 1) / 4) / math.sqrt(variance))
+  local z = (statistic - n * (n + 1) / 4) / math.sqrt(variance)
+  return statistic, distributions.normal_two_sided(z), positive > statistic
 end
 
 ---Friedman's test, corrected for ties.

@@ -62,6 +62,7 @@ local function with_estimate(row, quantity, estimate)
   row.solution, row.metric = quantity.solution, quantity.metric
   row[row.first and "difference" or "mean"] = estimate.mean
   row.low, row.high, row.p = estimate.low, estimate.high, estimate.p
+  row.first_leads = row.first and estimate.mean > 0
   return row
 end
 
@@ -73,14 +74,14 @@ function Analysis:within_dataset(set, findings)
   local tested = lists.map(prepared.folds.test_rows, function(rows)
     return lists.distinct(lists.map(rows, function(row) return prepared.group[row] end))
   end)
+  local design = { tested = tested, repeats = prepared.folds.repeats }
   for entrant, known in ipairs(evidence) do
     for _, quantity in ipairs(self.quantities) do
       if known[quantity] then
-        local row = with_estimate({ dataset = name, model = entrants[entrant].name }, quantity,
-          estimates.by_patient(known[quantity], tested))
-        row.low = math.max(row.low, quantity.metric == "mcc" and -1.0 or 0.0)
-        row.high = math.min(row.high, 1.0)
-        table.insert(findings.estimates, row)
+        local estimate, patients = estimates.by_patient(known[quantity], design)
+        table.insert(findings.estimates,
+          with_estimate({ dataset = name, model = entrants[entrant].name }, quantity,
+            estimates.bounded(estimate, patients, quantity.metric == "mcc" and -1.0 or 0.0)))
       end
     end
   end
@@ -90,7 +91,7 @@ function Analysis:within_dataset(set, findings)
       if a and b then
         table.insert(findings.comparison_by_dataset, with_estimate(
           { dataset = name, first = entrants[first].name, second = entrants[second].name },
-          quantity, estimates.by_patient(estimates.difference(a, b), tested)))
+          quantity, estimates.by_patient(estimates.difference(a, b), design)))
       end
     end
   end)
@@ -161,7 +162,7 @@ local function compare_pairs(contenders, quantity, findings)
     end)
     local row = with_estimate({ test = "wilcoxon", first = a.name, second = b.name }, quantity,
       estimates.of_sample(differences))
-    row.statistic, row.p = ranks.wilcoxon(differences)
+    row.statistic, row.p, row.first_leads = ranks.wilcoxon(differences)
     rows[#rows + 1] = row
   end)
   adjust_by_holm(rows)

@@ -44,6 +44,25 @@ local function extract(cases, entrants, find_lookalikes)
   end)
 end
 
+---Equal rows are copies of one case if some feature is measured finely enough that they cannot be
+---chance. In a table of a few coarse features, they are different cases that happen to agree.
+---@param features foschia.Table
+---@return integer[]? a value that copies share
+local function copies_among(features)
+  local hashes = features:row_hashes()
+  local distinct = #lists.distinct(hashes)
+  for column = 1, distinct < #hashes and distinct >= 20 and #features:names() or 0 do
+    local values = lists.map(hashes, function(_, row)
+      local value = features:value(row, column)
+      return value == value and value or 0
+    end)
+    if 2 * #lists.distinct(values) >= distinct then
+      return hashes
+    end
+  end
+  return nil
+end
+
 ---@param cases foschia.Cases
 ---@param classes string[]
 ---@param name string
@@ -85,6 +104,10 @@ function preparation.run(data, study)
       pipeline.rehearse(entrant.stages, features)
       return features
     end)
+    if not split.is_given(plan, cases) then
+      group = labels.groups(cases, copies_among(features))
+      folds = split.assign(plan, cases, label, classes, group, seed)
+    end
   end
   for _, features in ipairs(lists.distinct(tables)) do
     features:label(classes, label, group)

@@ -75,7 +75,7 @@ local predictions = require "foschia.predictions"
 local Trial = {}
 Trial.__index = Trial
 
-local METRICS = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" }
+local ACROSS_CLASSES = { "balanced_accuracy", "macro_f1", "mcc", "auc" }
 local BY_POSITIVE_CLASS = { "sensitivity", "specificity" }
 
 ---@param solution string
@@ -116,9 +116,15 @@ function Trial:score_solutions(encode)
     local scores = fitted.models[solution.position]:apply(self.test)
     local metrics, influence = scores:measure(self.test, self.data.positive)
     outcome.front[solution.position].test = metrics
-    for _, metric in ipairs(lists.join(METRICS, self.data.positive and BY_POSITIVE_CLASS)) do
-      self:measured(solution.name, metric == "accuracy" and "test_accuracy" or metric,
-        metrics[metric], influence[metric])
+    self:measured(solution.name, "test_accuracy", metrics.accuracy, influence.accuracy)
+    -- By convention a fold of one class has an MCC of 0, but that must not enter a mean.
+    local present = lists.filter(metrics.of_class, function(own) return own.recall >= 0 end)
+    for _, metric in ipairs(ACROSS_CLASSES) do
+      self:measured(solution.name, metric, #present > 1 and metrics[metric] or 0 / 0,
+        influence[metric])
+    end
+    for _, metric in ipairs(self.data.positive and BY_POSITIVE_CLASS or {}) do
+      self:measured(solution.name, metric, metrics[metric], influence[metric])
     end
     return self:prediction_rows(solution.name, scores)
   end))

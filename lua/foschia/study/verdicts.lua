@@ -75,8 +75,8 @@ function verdicts.differences(findings)
     { "First", "Second", "Metric", "First minus second", adjusted and "p (Holm)" or "p" }
   return layout.columns(lists.join({ header }, lists.map(rows, function(row)
     local p = row.p_holm or row.p
-    local verdict = p < SIGNIFICANCE and (row.difference > 0 and row.first or row.second)
-      .. " is higher" or "no detectable difference"
+    local verdict = p < SIGNIFICANCE and (row.first_leads and row.first or row.second)
+      .. (adjusted and " ranks higher" or " is higher") or "no detectable difference"
     return { row.first, row.second, row.metric, interval("%+.3f", row.difference, row), p_value(p),
       verdict }
   end)))

@@ -1,7 +1,7 @@
 /* Rule and condition selection, as Miglionico et al. 2024 use it. From candidate rules it selects
  * rules, and conditions within them, while it moves the inner cores of each partition. A search
  * minimises the training error and the total rule length. With moea.paes this is PAES-RCS.
- * docs/rules.md lists the operators and the departures from the skmoefs package. */
+ * docs/paes-rcs.md lists the operators and the departures from the skmoefs package. */
 #include "genome.h"
 
 #include "common/partitions.h"
@@ -81,6 +81,12 @@ static int by_class(const void *first, const void *second)
     return (a->conditions > b->conditions) - (a->conditions < b->conditions);
 }
 
+static size_t most_rules(const settings *with, const fos_table *training)
+{
+    return (size_t)with->max_rules > training->classes ? (size_t)with->max_rules
+                                                       : training->classes;
+}
+
 static int prepare(selection *self, fos_random *random, fos_arena *arena, fos_error *error)
 {
     const settings *with = self->with;
@@ -105,17 +111,12 @@ static int prepare(selection *self, fos_random *random, fos_arena *arena, fos_er
     if (source->propose(with->candidates.params, self->evaluator, self->partitions, random, arena,
                         &code->candidates, &code->candidate_count, error))
         return -1;
-    size_t wanted = (size_t)with->max_rules;
+    size_t wanted = most_rules(with, self->view->table);
     code->max_rules = wanted < code->candidate_count ? wanted : code->candidate_count;
     self->rules = FOS_TAKE(arena, fos_rule, code->max_rules);
     self->conditions = FOS_TAKE(arena, fos_condition, code->max_rules * FOS_MAX_CONDITIONS);
     encoding_finish(code, self->view, self->partitions, arena);
-    if (arena->failed)
-        return fos_fail_memory(error);
-    if (code->min_rules > wanted)
-        return fos_fail(error, "max_rules is %zu, but each of the %zu classes needs a rule", wanted,
-                        code->min_rules);
-    return 0;
+    return arena->failed ? fos_fail_memory(error) : 0;
 }
 
 static int search(selection *self, fos_random *random, fos_arena *arena, fos_fit *fit,
@@ -148,7 +149,7 @@ static int fit_front(const void *params, const fos_table *training, fos_random *
     fos_logic logic = fos_logic_of(with->sets, with->inference);
     selection self = {.with = with};
     self.evaluator =
-        fos_evaluator_new(&logic, training, with->class_weights, (size_t)with->max_rules, error);
+        fos_evaluator_new(&logic, training, with->class_weights, most_rules(with, training), error);
     if (!self.evaluator)
         return -1;
     self.view = fos_evaluator_view(self.evaluator);
@@ -176,7 +177,7 @@ static const fos_param schema[] = {
     FOS_COMPONENT(settings, search, "moea", "paes", "the search, with its budget"),
     FOS_COMPONENT(settings, candidates, "candidates", "fuzzy_tree", "the rules to select from"),
     FOS_CLASS_WEIGHTS(settings),
-    FOS_INTEGER(settings, max_rules, 50, 2, 1000, "the most rules in a rule base"),
+    FOS_INTEGER(settings, max_rules, 50, 2, 1000, "the most rules, though each class keeps one"),
     FOS_CHOICE(settings, partition, "uniform", spacing_names, "where the cores start"),
     FOS_CHOICE(settings, complexity, "conditions", complexities,
                "what the second objective counts"),

@@ -1,0 +1,89 @@
+-- Telling an identifier from a feature, by a column's name or by its values.
+local lists = require "foschia.lists"
+
+local identifiers = {}
+
+local PERSON = lists.positions {
+  "patient", "patients", "pat", "pt", "subject", "subj", "sub", "participant", "person", "case",
+}
+local PERSON_CODES = lists.positions { "pid", "mrn", "ptid" }
+local RECORD = lists.positions {
+  "index", "idx", "row", "record", "sample", "scan", "study", "series", "accession", "file",
+  "image", "slice", "lesion", "exam",
+}
+local SERIAL = lists.positions {
+  "id", "ids", "uid", "uuid", "identifier", "ident", "idx", "index", "no", "nr", "num", "number",
+  "code", "name", "key", "label", "ref", "reference", "pseudonym", "hash",
+}
+
+---"PatientID" and "patient_id" both give "patient" and "id".
+---@param name string
+---@return string[]
+local function words_of(name)
+  local words = {}
+  for word in name:gsub("(%l)(%u)", "%1 %2"):lower():gmatch "%a+" do
+    words[#words + 1] = word
+  end
+  return words
+end
+
+---Whether the name is one of `nouns`, alone or followed by a word such as "id".
+---@param name string
+---@param nouns table<string, integer>
+---@return boolean
+local function numbers_a(name, nouns)
+  local letters = table.concat(words_of(name))
+  for noun in pairs(nouns) do
+    local rest = letters:match("^" .. noun .. "(.*)")
+    if rest == "" and not name:find "%d" or SERIAL[rest] then
+      return true
+    end
+  end
+  return false
+end
+
+---@param name string
+---@return boolean
+function identifiers.names_a_person(name)
+  return numbers_a(name, PERSON) or numbers_a(name, PERSON_CODES)
+end
+
+---@param name string
+---@return boolean
+function identifiers.names_a_record(name)
+  local words = words_of(name)
+  local last = words[#words]
+  -- Radiomics has a feature called Id, the inverse difference.
+  return name == "" or name:lower():find "^unnamed: %d" ~= nil or numbers_a(name, RECORD)
+    or (last == "id" or last == "uid" or last == "identifier") and words[#words - 1] ~= "glcm"
+end
+
+---Whether a column's numbers count the rows, perhaps shuffled, or number patients: they repeat,
+---each within one class, yet their order says nothing of the class.
+---@param features foschia.Table
+---@param column integer
+---@param class_of fun(row: integer): string
+---@return boolean
+function identifiers.numbers_cases(features, column, class_of)
+  local rows, class_at, values = features:rows(), {}, {}
+  for row = 1, rows do
+    local value = features:value(row, column)
+    if value ~= value // 1 or class_at[value] and class_at[value] ~= class_of(row) then
+      return false
+    elseif not class_at[value] then
+      class_at[value], values[#values + 1] = class_of(row), value
+    end
+  end
+  table.sort(values)
+  if #values == rows then
+    return rows >= 20 and values[rows] - values[1] < 2 * rows
+  end
+  local changes = 0
+  for position = 2, #values do
+    changes = changes + (class_at[values[position]] ~= class_at[values[position - 1]] and 1 or 0)
+  end
+  local classes = lists.distinct(lists.map(values, function(value) return class_at[value] end))
+  return rows - #values >= 20 and changes >= #classes + 5
+end
+
+return identifiers
