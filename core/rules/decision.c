@@ -62,33 +62,46 @@ void fos_evaluator_tally(const fos_evaluator *evaluator, fos_tally *tally)
     }
 }
 
-FOS_INLINE float strength(const fos_view *view, const fos_fired *rule, size_t row, size_t planes)
+/* Weight times firing, for the FOS_LANES rows from `row` on. */
+FOS_INLINE void measure_strength(const fos_view *view, const fos_fired *rule, size_t row,
+                                 size_t planes, float *restrict strength)
 {
-    return rule->weight * fos_mean_of_planes(rule->firing, row, view->length, planes,
-                                             view->logic->layout.plane_weight);
+    fos_means_of_planes(rule->firing, row, view->length, planes, view->logic->layout.plane_weight,
+                        strength);
+    FOS_EACH_LANE (l)
+        strength[l] *= rule->weight;
 }
 
 /* Looks only at the rows of the rule's own class. */
 FOS_INLINE void raise_strongest(const fos_view *view, const fos_fired *rule, size_t planes,
                                 float *restrict strongest)
 {
-    size_t start = view->start[rule->consequent];
-    size_t length = fos_whole_lanes(view->count[rule->consequent]);
-    for (size_t i = start; i < start + length; i++)
-        strongest[i] = fos_max(strongest[i], strength(view, rule, i, planes));
+    size_t start = view->start[rule->consequent], end = start + view->count[rule->consequent];
+    for (size_t i = start; i < end; i += FOS_LANES) {
+        float strength[FOS_LANES];
+        measure_strength(view, rule, i, planes, strength);
+        FOS_EACH_LANE (l)
+            strongest[i + l] = fos_max(strongest[i + l], strength[l]);
+    }
 }
 
 FOS_INLINE bool is_ever_strongest(const fos_evaluator *evaluator, const fos_fired *rule,
                                   size_t planes)
 {
     const fos_view *view = &evaluator->rows.view;
-    uint32_t own = (uint32_t)rule->consequent, found = 0;
-    size_t start = view->start[own], length = fos_whole_lanes(view->count[own]);
-    for (size_t i = start; i < start + length; i++) {
-        float value = strength(view, rule, i, planes);
-        found |= (evaluator->winner[i] == own) & (value > 0) & (value == evaluator->scores[i]);
+    uint32_t own = (uint32_t)rule->consequent;
+    size_t start = view->start[own], end = start + view->count[own];
+    for (size_t i = start; i < end; i += FOS_LANES) {
+        float strength[FOS_LANES];
+        measure_strength(view, rule, i, planes, strength);
+        uint32_t found = 0;
+        FOS_EACH_LANE (l)
+            found |= (evaluator->winner[i + l] == own) & (strength[l] > 0) &
+                     (strength[l] == evaluator->scores[i + l]);
+        if (found)
+            return true;
     }
-    return found;
+    return false;
 }
 
 FOS_INLINE void credit(fos_evaluator *evaluator, const fos_fired *rules, size_t count,

@@ -10,14 +10,27 @@ float votes_certainty(const void *params, const fos_fired *rule)
     return unless_negligible(rule->confidence[rule->consequent]);
 }
 
+FOS_INLINE float counted(bool summed, float score, float vote)
+{
+    return summed ? score + vote : fos_max(score, vote);
+}
+
 FOS_INLINE void cast(bool summed, const fos_fired *rule, const float *plane_weight, size_t planes,
                      size_t rows, float *restrict scores)
 {
     const float *firing = rule->firing;
     float weight = rule->weight;
-    for (size_t i = 0; i < fos_whole_lanes(rows); i++) {
-        float vote = weight * fos_mean_of_planes(firing, i, rows, planes, plane_weight);
-        scores[i] = summed ? scores[i] + vote : fos_max(scores[i], vote);
+    if (planes <= 2) {
+        for (size_t i = 0; i < fos_whole_lanes(rows); i++)
+            scores[i] = counted(summed, scores[i],
+                                weight * fos_mean_of_planes(firing, i, rows, planes, plane_weight));
+        return;
+    }
+    for (size_t i = 0; i < rows; i += FOS_LANES) {
+        float means[FOS_LANES];
+        fos_means_of_planes(firing, i, rows, planes, plane_weight, means);
+        FOS_EACH_LANE (l)
+            scores[i + l] = counted(summed, scores[i + l], weight * means[l]);
     }
 }
 

@@ -80,9 +80,11 @@ static void sort_batch(const ballot *of, const batch *before, batch *next)
 
 /* Lane loops side by side. A single loop would be merged with that over the rules, and not be
  * vectorised. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared */
 #define EACH_ROW(i, width)                                                                         \
     _Pragma("GCC unroll 4") for (size_t from = 0; from < (width); from += FOS_LANES)               \
         _Pragma("GCC unroll 1") for (size_t i = from; i < from + FOS_LANES; i++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The numerator and the denominator of the mean, for up to TILE rows. */
 typedef struct sums {
@@ -152,17 +154,17 @@ FOS_INLINE void score_tile(const ballot *of, const fos_set_layout *layout, size_
 {
     float ends[FOS_MAX_PLANES * TILE];
     sums lower;
-    for (size_t p = 0; p < planes; p += 2) {
-        size_t at = p * of->rows + row;
-        add_up(of, at, width, &lower);
-        if (planes == 1) {
-            divide(&lower, width, ends);
-            break;
-        }
-        find_ends(of, first, at, width, &lower, ends + p * TILE);
+    if (planes < 2) {
+        add_up(of, row, width, &lower);
+        divide(&lower, width, scores + row);
+        return;
     }
-    EACH_ROW (i, width)
-        scores[row + i] = fos_mean_of_planes(ends, i, TILE, planes, layout->plane_weight);
+    for (size_t p = 0; p < planes; p += 2) {
+        add_up(of, p * of->rows + row, width, &lower);
+        find_ends(of, first, p * of->rows + row, width, &lower, ends + p * TILE);
+    }
+    for (size_t i = 0; i < width; i += FOS_LANES)
+        fos_means_of_planes(ends, i, TILE, planes, layout->plane_weight, scores + row + i);
 }
 
 FOS_INLINE void score_rows(const ballot *of, const fos_set_layout *layout, size_t planes,

@@ -40,6 +40,18 @@ FOS_INLINE float fos_mean_of_planes(const float *values, size_t i, size_t stride
     return mean;
 }
 
+/* The same, to the bit, for the FOS_LANES elements from i on. Unlike a loop around the function
+ * above, it is vectorised when `planes` is not a constant. */
+FOS_INLINE void fos_means_of_planes(const float *values, size_t i, size_t stride, size_t planes,
+                                    const float *plane_weight, float *restrict means)
+{
+    FOS_EACH_LANE (l)
+        means[l] = values[i + l];
+    for (size_t p = 1; p < planes; p++)
+        FOS_EACH_LANE (l)
+            means[l] += plane_weight[p] * (values[p * stride + i + l] - values[i + l]);
+}
+
 /* Compiles `call` three times, with a variable `planes` that is the constant 1, the constant 2, or
  * `count`, so that the loops of type-1 and interval sets have nothing to decide. */
 #define FOS_WITH_PLANES(count, call)                                                               \

@@ -8,8 +8,10 @@
 /* The object's first key, by strcmp, after `previous` or of all; NULL past the last. */
 const char *key_after(const json_t *object, const char *previous);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `key` is declared */
 #define EACH_KEY(key, object)                                                                      \
     for (const char *key = key_after(object, NULL); (key); (key) = key_after(object, key))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Fails with the nearest name unless `wanted` is among `names`, of which there is at least one. */
 int require_name(const char *what, const char *wanted, fos_names names, fos_error *error);

@@ -13,10 +13,11 @@ static size_t points_a_list(const fos_set_layout *layout)
 
 static const json_t *written_point(const json_t *term, const fos_set_layout *layout, size_t index)
 {
+    if (layout->planes == 1)
+        return json_array_get(term, index);
     size_t count = points_a_list(layout);
-    if (layout->planes > 1)
-        term = json_object_get(term, index < count ? "lower" : "upper");
-    return json_array_get(term, index % count);
+    return index < count ? json_array_get(json_object_get(term, "lower"), index)
+                         : json_array_get(json_object_get(term, "upper"), index - count);
 }
 
 static int check_points(const json_t *list, size_t count, fos_error *error)
