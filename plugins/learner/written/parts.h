@@ -1,8 +1,8 @@
 /* A written rule base is checked once, when the recipe loads, and turned into the state of a model
  * for each fit.
  *
- *     variables = { size = { small = { "-inf", 2, 6 } }, site = { "sellar", "convexity" } }
- *     rules = { { when = { size = "small", site = "sellar" }, class = "pituitary" } }
+ *     variables = { size = { small = { "-inf", 2, 6 } }, place = { "sellar", "convexity" } }
+ *     rules = { { when = { size = "small", place = "sellar" }, class = "pituitary" } }
  *
  * A term of a type-2 set is { lower = POINTS, upper = POINTS }. */
 #ifndef LEARNER_WRITTEN_PARTS_H
