@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include -I$(srcdir)/plugins \
 	$(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(LUA_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) $(CMOCKA_CFLAGS) \
-	$(UTF8PROC_CFLAGS)
+	$(UTF8PROC_CFLAGS) $(OPENBLAS_CFLAGS)
 AM_CFLAGS = $(FOS_CFLAGS)
 
 # Every module is named plugins/KIND_NAME.la, so that all of them land in one folder.
@@ -27,6 +27,7 @@ include plugins/common/local.mk
 include plugins/extractor/local.mk
 include plugins/fitness/local.mk
 include plugins/inference/local.mk
+include plugins/layer/local.mk
 include plugins/learner/local.mk
 include plugins/moea/local.mk
 include plugins/reader/local.mk

@@ -46,6 +46,7 @@ AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [AC_SUBST([DEFLATE_LIBS], 
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc], [], [FOS_MISSING([utf8proc], [libutf8proc-dev])])
 AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [FOS_MISSING([libcsv], [libcsv-dev])])
+PKG_CHECK_MODULES([OPENBLAS], [openblas], [], [FOS_MISSING([OpenBLAS], [libopenblas-dev])])
 
 # Optional: each of these builds one plugin, or the tests.
 PKG_CHECK_MODULES([JPEG], [libjpeg], [have_jpeg=yes], [have_jpeg=no])

@@ -66,6 +66,9 @@ void fos_param_domain(const fos_param *param, char *text, size_t size)
     case FOS_TYPE_COMPONENT:
         snprintf(text, size, "a plugin of kind %s", param->kind);
         break;
+    case FOS_TYPE_NETWORK:
+        snprintf(text, size, "a network from fos.network");
+        break;
     }
 }
 
@@ -191,6 +194,13 @@ static json_t *store_copy(const fos_param *param, const json_t *value, bool vali
     return copy;
 }
 
+static json_t *store_network(resolver *with, const fos_param *param, const json_t *value,
+                             fos_architecture *architecture)
+{
+    architecture->registry = with->registry;
+    return store_copy(param, value, json_is_object(value), &architecture->data, with->error);
+}
+
 static bool specifies(const json_t *spec, const char *kind)
 {
     const char *stated = json_string_value(json_object_get(spec, "kind"));
@@ -226,6 +236,8 @@ static json_t *store(resolver *with, const fos_param *param, const json_t *value
     case FOS_TYPE_COMPONENT:
         return specifies(value, param->kind) ? resolve(with, param->kind, value, field)
                                              : refuse(param, value, error);
+    case FOS_TYPE_NETWORK:
+        return store_network(with, param, value, field);
     }
     fos_error_set(error, "%s has an unknown type in the plugin's schema", param->name);
     return NULL;

@@ -41,7 +41,8 @@ core_libfoschia_la_SOURCES = \
 	core/sheet/private.h \
 	core/sheet/sheet.c \
 	core/table.c \
-	core/tasks.c
+	core/tasks.c \
+	core/tiles.c
 
 pkginclude_HEADERS = \
 	core/include/foschia/base.h \
@@ -52,10 +53,12 @@ pkginclude_HEADERS = \
 	core/include/foschia/fitness.h \
 	core/include/foschia/image.h \
 	core/include/foschia/inference.h \
+	core/include/foschia/layer.h \
 	core/include/foschia/learner.h \
 	core/include/foschia/lookalikes.h \
 	core/include/foschia/metrics.h \
 	core/include/foschia/moea.h \
+	core/include/foschia/network.h \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
 	core/include/foschia/reader.h \

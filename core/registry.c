@@ -5,6 +5,7 @@
 #include <foschia/cohort.h>
 #include <foschia/extractor.h>
 #include <foschia/fitness.h>
+#include <foschia/layer.h>
 #include <foschia/learner.h>
 #include <foschia/moea.h>
 #include <foschia/reader.h>
@@ -26,6 +27,7 @@ static const struct {
     {"candidates", FOS_CANDIDATES_VERSION},
     {"cohort", FOS_COHORT_VERSION},
     {"inference", FOS_INFERENCE_VERSION},
+    {"layer", FOS_LAYER_VERSION},
     {"learner", FOS_LEARNER_VERSION},
     {"set", FOS_SET_VERSION},
     {"extractor", FOS_EXTRACTOR_VERSION},

@@ -10,3 +10,7 @@ noinst_LTLIBRARIES += plugins/common/libinputs.la
 plugins_common_libinputs_la_SOURCES = \
 	plugins/common/inputs.c plugins/common/inputs.h \
 	plugins/common/numbers.c plugins/common/numbers.h
+
+noinst_LTLIBRARIES += plugins/common/libgemm.la
+plugins_common_libgemm_la_SOURCES = plugins/common/gemm.c plugins/common/gemm.h
+plugins_common_libgemm_la_LIBADD = $(OPENBLAS_LIBS)

@@ -15,6 +15,12 @@ typedef struct fos_component {
     const void *params; /* the plugin's own parameter structure, filled in */
 } fos_component;
 
+/* A network as data, and the registry that holds its layers: what fos_network_new takes. */
+typedef struct fos_architecture {
+    const struct fos_registry *registry;
+    const struct json_t *data;
+} fos_architecture;
+
 typedef enum fos_type {
     FOS_TYPE_INTEGER, /* int */
     FOS_TYPE_NUMBER,  /* double */
@@ -25,7 +31,8 @@ typedef enum fos_type {
     FOS_TYPE_TEXT,    /* const char * */
     FOS_TYPE_DATA,    /* const json_t *: lists and tables, which `check` must examine; no default */
     FOS_TYPE_WEIGHTS, /* const json_t *: for fos_weigh_classes */
-    FOS_TYPE_COMPONENT /* fos_component: another plugin, of `kind` */
+    FOS_TYPE_COMPONENT, /* fos_component: another plugin, of `kind` */
+    FOS_TYPE_NETWORK    /* fos_architecture: checked but for its shapes; no default */
 } fos_type;
 
 /* The one declaration of a parameter. Checking, help and the run record derive from it. */
@@ -63,6 +70,8 @@ typedef struct fos_param {
 #define FOS_TEXT(owner, field, value, about)                                                       \
     FOS_PARAM(owner, field, FOS_TYPE_TEXT, about, .preset = #value)
 #define FOS_DATA(owner, field, about) FOS_PARAM(owner, field, FOS_TYPE_DATA, about, .preset = NULL)
+#define FOS_NETWORK(owner, field, about)                                                           \
+    FOS_PARAM(owner, field, FOS_TYPE_NETWORK, about, .preset = NULL)
 #define FOS_CLASS_WEIGHTS(owner)                                                                   \
     FOS_PARAM(owner, class_weights, FOS_TYPE_WEIGHTS, "how much a row of each class counts",       \
               .preset = "\"equal\"")

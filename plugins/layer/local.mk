@@ -1,0 +1,1 @@
+# Layers that multiply matrices link plugins/common/libgemm.la.
