@@ -16,6 +16,7 @@ enum { BATCH = 8 };
 typedef struct job {
     const fos_extraction *extraction;
     fos_table *table;
+    uint8_t *pictures;
     fos_case_outcome *outcomes;
 } job;
 
@@ -23,7 +24,8 @@ typedef struct worker {
     const fos_extraction *extraction;
     void **workspaces;
     const char **names;
-    size_t features;
+    size_t features, picture_side;
+    bool needs_region;
     double *values;
     fos_image image, mask;
     fos_region region;
@@ -37,7 +39,8 @@ static const fos_extractor *extractor_of(const worker *self, size_t index)
 
 static fos_names features_of(const worker *self, size_t index)
 {
-    return extractor_of(self, index)->features(self->workspaces[index]);
+    const fos_extractor *api = extractor_of(self, index);
+    return api->features ? api->features(self->workspaces[index]) : (fos_names){0};
 }
 
 static void close_worker(void *opened)
@@ -65,6 +68,11 @@ static int open_extractors(worker *self, fos_error *error)
         if (!self->workspaces[e])
             return -1;
         self->features += features_of(self, e).count;
+        self->needs_region |= fos_extractor_needs_region(&self->extraction->extractors[e]);
+        if (extractor_of(self, e)->draw && self->picture_side)
+            return fos_fail(error, "two extractors draw a picture; keep one");
+        if (extractor_of(self, e)->draw)
+            self->picture_side = extractor_of(self, e)->picture_side(params);
     }
     self->names = FOS_TAKE(&self->arena, const char *, self->features);
     self->values = FOS_TAKE(&self->arena, double, self->features);
@@ -110,6 +118,10 @@ static int load_case(worker *self, size_t index, fos_error *error)
     }
     if (fos_read_image(from->registry, from->files[index].image, &self->image, error))
         return -1;
+    if (!self->needs_region)
+        return 0;
+    if (!from->files[index].mask)
+        return fos_fail(error, "%s has no mask", from->files[index].image);
     return fos_read_image(from->registry, from->files[index].mask, &self->mask, error);
 }
 
@@ -118,30 +130,44 @@ static uint64_t hash_image(const fos_image *image, uint64_t seed)
     return XXH3_64bits_withSeed(image->pixels, fos_image_bytes(image), seed ^ image->size[0]);
 }
 
-static int extract_case(worker *self, size_t index, fos_case_outcome *outcome, fos_error *error)
+static int run_extractors(worker *self, uint8_t *picture, fos_error *error)
+{
+    const fos_region *region = self->needs_region ? &self->region : NULL;
+    double *values = self->values;
+    for (size_t e = 0; e < self->extraction->extractor_count; e++) {
+        const fos_extractor *api = extractor_of(self, e);
+        if ((api->extract &&
+             api->extract(self->workspaces[e], &self->image, region, values, error)) ||
+            (api->draw && api->draw(self->workspaces[e], &self->image, region, picture, error)))
+            return -1;
+        values += features_of(self, e).count;
+    }
+    return 0;
+}
+
+static int extract_case(const job *work, worker *self, size_t index, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
+    fos_case_outcome *outcome = &work->outcomes[index];
     fos_case_files name = from->files ? from->files[index] : (fos_case_files){"image", "mask"};
     if (load_case(self, index, error))
         return -1;
     if (fos_image_to_grey(&self->image, error))
         return fos_fail_at(error, "%s", name.image);
-    if (fos_region_from_mask(&self->region, &self->mask, &self->image, error))
-        return fos_fail_at(error, "%s (the mask of %s)", name.mask, name.image);
     outcome->image_hash = hash_image(&self->image, 0);
-    outcome->region_hash = hash_image(&self->region.inside,
-                                      XXH3_64bits(self->region.corner, sizeof self->region.corner));
-
+    if (self->needs_region) {
+        if (fos_region_from_mask(&self->region, &self->mask, &self->image, error))
+            return fos_fail_at(error, "%s (the mask of %s)", name.mask, name.image);
+        outcome->region_hash = hash_image(
+            &self->region.inside, XXH3_64bits(self->region.corner, sizeof self->region.corner));
+    }
     if (from->thumbnails)
         fos_thumbnail_of(&self->image, &from->thumbnails[index]);
 
-    double *values = self->values;
-    for (size_t e = 0; e < from->extractor_count; e++) {
-        if (extractor_of(self, e)->extract(self->workspaces[e], &self->image, &self->region, values,
-                                           error))
-            return fos_fail_at(error, "%s with %s", name.image, name.mask);
-        values += features_of(self, e).count;
-    }
+    size_t area = self->picture_side * self->picture_side;
+    if (run_extractors(self, area ? work->pictures + index * area : NULL, error))
+        return self->needs_region ? fos_fail_at(error, "%s with %s", name.image, name.mask)
+                                  : fos_fail_at(error, "%s", name.image);
     for (size_t f = 0; f < self->features; f++)
         if (isinf(self->values[f]))
             return fos_fail(error, "%s: the feature %s is infinite", name.image, self->names[f]);
@@ -160,7 +186,7 @@ static int extract_batch(void *context, void *opened, size_t batch, fos_error *e
     worker *self = opened;
     for (size_t index = batch * BATCH; index < batch_end(work, batch); index++) {
         fos_case_outcome *outcome = &work->outcomes[index];
-        bool failed = extract_case(self, index, outcome, error);
+        bool failed = extract_case(work, self, index, error);
         if (failed)
             outcome->failure = strdup(error->message);
         if (failed && !outcome->failure)
@@ -188,9 +214,14 @@ fos_table *fos_extract(const fos_extraction *extraction, size_t threads, fos_err
     if (!namer)
         return NULL;
     work.table = fos_table_new(extraction->cases, namer->features, namer->names, error);
+    size_t side = namer->picture_side;
     close_worker(namer);
-    if (!work.table)
+    if (work.table && side)
+        work.pictures = fos_table_add_pictures(work.table, side, error);
+    if (!work.table || (side && !work.pictures)) {
+        fos_table_free(work.table);
         return NULL;
+    }
 
     work.outcomes = calloc(extraction->cases + 1, sizeof *work.outcomes);
     fos_tasks tasks = {.count = (extraction->cases + BATCH - 1) / BATCH,

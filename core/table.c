@@ -1,7 +1,14 @@
 #include <foschia/table.h>
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+struct fos_album {
+    atomic_size_t tables;
+    uint8_t pixels[];
+};
 
 /* Check the arena for failure. */
 static const char **copy_names(fos_arena *arena, const char *const *names, size_t count)
@@ -27,14 +34,53 @@ fos_table *fos_table_new(size_t rows, size_t columns, const char *const *names, 
                       columns);
         return NULL;
     }
-    *table = (fos_table){rows, columns, copies, values, categories, 0, NULL, label, group, arena};
+    *table = (fos_table){.rows = rows,
+                         .columns = columns,
+                         .names = copies,
+                         .values = values,
+                         .categories = categories,
+                         .label = label,
+                         .group = group,
+                         .arena = arena};
     return table;
 }
 
 void fos_table_free(fos_table *table)
 {
-    if (table)
-        fos_arena_free(&table->arena);
+    if (!table)
+        return;
+    if (table->album && atomic_fetch_sub(&table->album->tables, 1) == 1)
+        free(table->album);
+    fos_arena_free(&table->arena);
+}
+
+/* Leaves each row's picture to the caller. */
+static int join_album(fos_table *table, fos_album *album, size_t side, fos_error *error)
+{
+    atomic_fetch_add(&album->tables, 1);
+    table->album = album;
+    table->picture_side = side;
+    table->picture = FOS_TAKE(&table->arena, const uint8_t *, table->rows);
+    return table->picture ? 0 : fos_fail_memory(error);
+}
+
+uint8_t *fos_table_add_pictures(fos_table *table, size_t side, fos_error *error)
+{
+    size_t area = side * side;
+    bool fits = area > 0 && table->rows <= (SIZE_MAX - sizeof(fos_album)) / area;
+    fos_album *album = fits ? calloc(1, sizeof *album + table->rows * area) : NULL;
+    if (!album) {
+        fos_error_set(error,
+                      "out of memory for %zu pictures of %zu by %zu pixels; make them smaller",
+                      table->rows, side, side);
+        return NULL;
+    }
+    atomic_init(&album->tables, 0);
+    if (join_album(table, album, side, error))
+        return NULL;
+    for (size_t r = 0; r < table->rows; r++)
+        table->picture[r] = album->pixels + r * area;
+    return album->pixels;
 }
 
 int fos_table_set_classes(fos_table *table, fos_names classes, fos_error *error)
@@ -115,6 +161,8 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
     if (table->class_names)
         status |=
             fos_table_set_classes(part, (fos_names){table->class_names, table->classes}, error);
+    if (table->album)
+        status |= join_album(part, table->album, table->picture_side, error);
     if (status) {
         fos_table_free(part);
         return NULL;
@@ -122,6 +170,8 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
     for (size_t r = 0; r < row_count; r++) {
         part->label[r] = table->label[pick(rows, r)];
         part->group[r] = table->group[pick(rows, r)];
+        if (table->album)
+            part->picture[r] = table->picture[pick(rows, r)];
     }
     return part;
 }

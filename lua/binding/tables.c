@@ -160,6 +160,22 @@ static int table_value(lua_State *L)
     return 1;
 }
 
+static int table_picture_side(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    lua_pushinteger(L, (lua_Integer)table->picture_side);
+    return table->picture_side > 0;
+}
+
+static int table_picture(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    luaL_argcheck(L, table->picture_side, 1, "has no pictures");
+    lua_pushlstring(L, (const char *)table->picture[check_position(L, 2, table->rows)],
+                    table->picture_side * table->picture_side);
+    return 1;
+}
+
 static int table_format_row(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
@@ -242,6 +258,8 @@ void open_tables(lua_State *L)
     static const luaL_Reg table[] = {{"rows", table_rows},
                                      {"names", table_names},
                                      {"value", table_value},
+                                     {"picture_side", table_picture_side},
+                                     {"picture", table_picture},
                                      {"format_row", table_format_row},
                                      {"row_hashes", table_row_hashes},
                                      {"take", table_take},

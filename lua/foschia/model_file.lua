@@ -60,7 +60,7 @@ function model_file.encode(stages, fitted, position, about)
     format_version = VERSION,
     foschia = native.version,
     classes = about.classes,
-    features = fitted.features,
+    features = fitted.features[1] and fitted.features,
     categorical = fitted.categorical[1] and fitted.categorical,
     synthetic = about.synthetic,
     stages = saved,
@@ -97,10 +97,10 @@ local function decode(saved)
     check.fail("the model has format version %s, and this release reads version %d; upgrade "
       .. "Foschia", saved.format_version, VERSION)
   end
-  for _, field in ipairs { "classes", "features" } do
-    if not check.names.accepts(saved[field]) or #saved[field] == 0 then
-      check.fail('"%s" must be a list of names', field)
-    end
+  if not check.names.accepts(saved.classes) or #saved.classes == 0 then
+    check.fail '"classes" must be a list of names'
+  elseif not check.names.accepts(saved.features or {}) then
+    check.fail '"features" must be a list of names'
   end
   local specs = lists.map(type(saved.stages) == "table" and saved.stages or {}, function(stage, at)
     local loaded, spec = pcall(load_stage, stage)
@@ -109,7 +109,7 @@ local function decode(saved)
   local stages = pipeline.new(specs)
   return {
     classes = saved.classes,
-    features = saved.features,
+    features = saved.features or {},
     categorical = check.names.accepts(saved.categorical) and saved.categorical or {},
     extractors = stages.extractors,
     model = native.load_model(stages.learner, saved.stages[#specs].state or {}, saved.classes),

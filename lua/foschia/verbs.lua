@@ -47,6 +47,10 @@ function verbs.score(path, data)
   local saved, cases = model_file.load(path), dataset.open(data)
   local features
   if not dataset.has_images(cases) then
+    if extraction.columns(saved.extractors):picture_side() then
+      check.fail("%s looks at pictures, and %s is a feature table. Give it the images", path,
+        cases.source)
+    end
     features = cases.columns:features_named(saved.features, saved.categorical)
   elseif #saved.extractors == 0 then
     check.fail("%s was fitted on a feature table, so it does not know how to get features from "

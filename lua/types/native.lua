@@ -66,6 +66,8 @@ function Sheet:cell(row, column) end
 ---@field rows fun(self: foschia.Table): integer
 ---@field names fun(self: foschia.Table): string[]
 ---@field value fun(self: foschia.Table, row: integer, column: integer): number
+---@field picture_side fun(self: foschia.Table): integer? nothing if the rows have no pictures
+---@field picture fun(self: foschia.Table, row: integer): string a byte for each pixel
 ---@field format_row fun(self: foschia.Table, row: integer): string CSV that reads back exactly
 ---@field row_hashes fun(self: foschia.Table): integer[]
 ---@field take fun(self: foschia.Table, rows: integer[]?, names: string[]?): foschia.Table

@@ -36,6 +36,7 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/outline.c \
 	plugins/extractor/context/patch.c \
 	plugins/extractor/context/patch.h \
+	plugins/extractor/context/picture.c \
 	plugins/extractor/context/plugins.c \
 	plugins/extractor/context/plugins.h \
 	plugins/extractor/context/resample.c \

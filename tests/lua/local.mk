@@ -11,6 +11,7 @@ LUA_TESTS += tests/lua/real_data_spec.lua
 LUA_TESTS += tests/lua/plugin_path_spec.lua
 LUA_TESTS += tests/lua/model_spec.lua
 LUA_TESTS += tests/lua/data_spec.lua
+LUA_TESTS += tests/lua/picture_spec.lua
 
 TESTS += $(LUA_TESTS)
 EXTRA_DIST += $(LUA_TESTS) tests/lua/run-spec tests/lua/runner.lua tests/lua/support.lua

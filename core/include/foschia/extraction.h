@@ -7,7 +7,8 @@
 #include <foschia/table.h>
 
 typedef struct fos_case_files {
-    const char *image, *mask;
+    const char *image;
+    const char *mask; /* read only if an extractor needs the region; may otherwise be NULL */
 } fos_case_files;
 
 typedef struct fos_case_outcome {

@@ -1,4 +1,4 @@
-/* Named numeric features, with a class for each row where it is known. */
+/* Named numeric features, with a class for each row where it is known, and perhaps a picture. */
 #ifndef FOSCHIA_TABLE_H
 #define FOSCHIA_TABLE_H
 
@@ -6,6 +6,9 @@
 
 #define FOS_MAX_CLASSES 256
 #define FOS_MAX_CATEGORIES 64
+
+/* The memory of pictures. It lasts until the last table that shows one of them is freed. */
+typedef struct fos_album fos_album;
 
 /* Threads share a table read-only once it is filled. */
 typedef struct fos_table {
@@ -15,8 +18,11 @@ typedef struct fos_table {
     fos_names *categories; /* of each column; no `items` unless its values are indices of these */
     size_t classes;        /* 0 until the table is labelled; a class may have no rows */
     const char *const *class_names;
-    uint32_t *label; /* of each row: below `classes` */
-    uint32_t *group; /* of each row: rows of one patient share a number */
+    uint32_t *label;         /* of each row: below `classes` */
+    uint32_t *group;         /* of each row: rows of one patient share a number */
+    size_t picture_side;     /* 0 if the rows have no pictures */
+    const uint8_t **picture; /* of each row: a grey square, line after line from the top */
+    fos_album *album;
     fos_arena arena;
 } fos_table;
 
@@ -30,13 +36,18 @@ FOS_API int fos_table_set_classes(fos_table *table, fos_names classes, fos_error
 FOS_API int fos_table_set_categories(fos_table *table, size_t column, fos_names categories,
                                      fos_error *error);
 
+/* Gives each row of a table that has none a black picture. Returns them, row after row, to be
+ * drawn before the table is shared or taken from. */
+FOS_API uint8_t *fos_table_add_pictures(fos_table *table, size_t side, fos_error *error);
+
 /* Numbers a categorical column by `known` instead of its own categories, whatever their order or
  * letter case. A category that is not among them becomes -1. An error if the column is categorical
  * and `known` has no `items`, or the reverse. */
 FOS_API int fos_table_recode(fos_table *table, size_t column, fos_names known, fos_error *error);
 
 /* A copy of some rows and columns, in the order given; NULL stands for all of them. Whatever is
- * fitted gets such a copy, so it cannot reach a test row. */
+ * fitted gets such a copy, so it cannot reach a test row. Pictures are shared, not copied, and
+ * the two tables may be freed in either order, on any threads. */
 FOS_API fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row_count,
                                   const size_t *columns, size_t column_count, fos_error *error);
 

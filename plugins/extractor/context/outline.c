@@ -67,8 +67,11 @@ static int extract(void *workspace, const fos_image *image, const fos_region *re
     return 0;
 }
 
-static const fos_extractor api = {
-    .open = open_workspace, .features = list_features, .extract = extract, .close = free};
+static const fos_extractor api = {.open = open_workspace,
+                                  .features = list_features,
+                                  .extract = extract,
+                                  .close = free,
+                                  .needs_region = fos_needs_no_region};
 
 const fos_plugin ctx_outline_plugin = {
     FOS_EXTRACTOR(&api),

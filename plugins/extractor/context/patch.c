@@ -22,7 +22,7 @@ static bool place_grid(ctx_grid *grid, const fos_image *image, const fos_region 
         double centre = (double)region->corner[axis] * image->spacing[axis] + extent / 2;
         cells[axis] = 2 * (round(extent / step / 2) + BORDER);
         corner[axis] = centre - cells[axis] * step / 2;
-        if (!(cells[axis] <= CTX_MAX_GRID_SIDE))
+        if (!(cells[axis] <= CTX_MAX_PATCH_SIDE))
             return false;
     }
     *grid = (ctx_grid){{corner[0], corner[1]}, step, (int)cells[0], (int)cells[1]};

@@ -1,4 +1,4 @@
-/* Both extractors work on grids of bounded size, so a workspace is one allocation. */
+/* The extractors work on grids of bounded size, so a workspace is one allocation. */
 #include "plugins.h"
 
 #include <stdlib.h>
@@ -18,4 +18,4 @@ void *ctx_open(const char *name, size_t bytes, int dimensions, fos_error *error)
     return workspace;
 }
 
-FOS_MODULE(&ctx_context_plugin, &ctx_outline_plugin);
+FOS_MODULE(&ctx_context_plugin, &ctx_outline_plugin, &ctx_picture_plugin);

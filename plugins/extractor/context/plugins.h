@@ -1,10 +1,10 @@
-/* The module's two extractors, and what they share beyond the head. */
+/* The module's extractors, and what they share beyond the head. */
 #ifndef CONTEXT_PLUGINS_H
 #define CONTEXT_PLUGINS_H
 
 #include <foschia/extractor.h>
 
-extern const fos_plugin ctx_context_plugin, ctx_outline_plugin;
+extern const fos_plugin ctx_context_plugin, ctx_outline_plugin, ctx_picture_plugin;
 
 /* A zeroed workspace for the extractor `name`, to be closed with free. Refuses volumes. */
 void *ctx_open(const char *name, size_t bytes, int dimensions, fos_error *error);

@@ -15,7 +15,7 @@ typedef struct ctx_grid {
     int width, height;
 } ctx_grid;
 
-enum { CTX_MAX_GRID_SIDE = 320 };
+enum { CTX_MAX_GRID_SIDE = 1024 };
 
 /* Writes each cell's mean, and NaN where its centre is off the image. `line` holds one row of the
  * image. */
