@@ -20,6 +20,7 @@ core_libfoschia_la_SOURCES = \
 	core/metrics/tally.c \
 	core/names.c \
 	core/noise.c \
+	core/optimiser.c \
 	core/random.c \
 	core/read.c \
 	core/registry.c \
@@ -35,11 +36,13 @@ core_libfoschia_la_SOURCES = \
 	core/rules/view.c \
 	core/rules/view.h \
 	core/rules/words.c \
+	core/safetensors.c \
 	core/sheet/decimal.c \
 	core/sheet/decimal.h \
 	core/sheet/layout.c \
 	core/sheet/private.h \
 	core/sheet/sheet.c \
+	core/store.c \
 	core/table.c \
 	core/tasks.c \
 	core/tiles.c
@@ -59,15 +62,18 @@ pkginclude_HEADERS = \
 	core/include/foschia/metrics.h \
 	core/include/foschia/moea.h \
 	core/include/foschia/network.h \
+	core/include/foschia/optimiser.h \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
 	core/include/foschia/reader.h \
 	core/include/foschia/registry.h \
 	core/include/foschia/rulebase.h \
 	core/include/foschia/rules.h \
+	core/include/foschia/safetensors.h \
 	core/include/foschia/selector.h \
 	core/include/foschia/set.h \
 	core/include/foschia/sheet.h \
+	core/include/foschia/store.h \
 	core/include/foschia/table.h \
 	core/include/foschia/tasks.h \
 	core/include/foschia/vector.h
