@@ -32,6 +32,7 @@ AS_IF([test "x$enable_sanitizers" = xyes],
    FOS_LINK_FLAG([FOS_DEFS_LDFLAGS], [-Wl,-z,defs])])
 AC_SUBST([FOS_CFLAGS])
 AC_SUBST([FOS_DEFS_LDFLAGS])
+AM_CONDITIONAL([X86_64], [test "x$host_cpu" = xx86_64])
 
 AC_DEFUN([FOS_MISSING], [AC_MSG_ERROR([$1 was not found; install $2, or run ./bootstrap])])
 AC_SEARCH_LIBS([dlopen], [dl], [], [FOS_MISSING([dlopen], [libc6-dev])])

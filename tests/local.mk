@@ -16,6 +16,7 @@ include tests/cohort/local.mk
 include tests/core/local.mk
 include tests/extractor/local.mk
 include tests/inference/local.mk
+include tests/layer/local.mk
 include tests/learner/local.mk
 include tests/lua/local.mk
 include tests/moea/local.mk

@@ -1,0 +1,277 @@
+/* A convolution over all input channels, as PyTorch's Conv2d: a correlation with a square kernel,
+ * over an input padded with zeros. correlation.h says how the passes become products of matrices.
+ *
+ * Weights are held as row, column, input channel, output channel. `prepare` packs them in panels,
+ * but leaves Winograd's transform to each pass: its result is four times as large, and takes longer
+ * to read from memory than to compute. */
+#include "kernels.h"
+
+#include <foschia/tasks.h>
+
+#include <math.h>
+#include <string.h>
+
+typedef struct settings {
+    int channels, kernel, stride, padding;
+    bool bias;
+} settings;
+
+static const fos_param schema[] = {
+    FOS_INTEGER(settings, channels, 64, 1, 65536, "the channels of the output"),
+    FOS_INTEGER(settings, kernel, 3, 1, 31, "the side of the kernel, in pixels"),
+    FOS_INTEGER(settings, stride, 1, 1, 32, "the step between outputs, in pixels"),
+    FOS_INTEGER(settings, padding, 0, 0, 31, "the zeros added on each side, in pixels"),
+    FOS_BOOLEAN(settings, bias, true, "whether to add a learnt constant to each channel"),
+};
+
+/* Where a correlation finds w[u][v][c][k] among the layer's weights. */
+typedef struct view {
+    ptrdiff_t first, u_step, v_step;
+    size_t c_step, k_step;
+} view;
+
+/* One of the correlations that make up a pass. */
+typedef struct phase {
+    correlation job;
+    view weights;
+    size_t y_offset;
+} phase;
+
+/* The batch plays no part, so that an image's output does not depend on its company. */
+static const form *form_for(const settings *options, const fos_layer_plan *plan)
+{
+    const kernels *built = plan->state;
+    bool suits = options->kernel == 3 && options->stride == 1 &&
+                 plan->inputs[0].channels % FOS_LANES == 0 &&
+                 plan->output.channels % FOS_LANES == 0;
+    /* A tile costs as much as 4 pixels do directly, before its transforms. */
+    return suits && plan->output.height * plan->output.width > 4 ? built->winograd : built->patches;
+}
+
+static phase forward_phase(const settings *options, const fos_layer_plan *plan)
+{
+    fos_shape in = plan->inputs[0], out = plan->output;
+    ptrdiff_t tap = (ptrdiff_t)(in.channels * out.channels);
+    return (phase){.job = {.form = form_for(options, plan),
+                           .input = in,
+                           .output = out,
+                           .kernel_height = (size_t)options->kernel,
+                           .kernel_width = (size_t)options->kernel,
+                           .stride = (size_t)options->stride,
+                           .top = options->padding,
+                           .left = options->padding,
+                           .largest_batch = plan->batch,
+                           .image_step = fos_shape_count(out),
+                           .row_step = out.width * out.channels,
+                           .pixel_step = out.channels},
+                   .weights = {0, options->kernel * tap, tap, out.channels, 1}};
+}
+
+/* Along one axis, the inputs at offset, offset + stride, ... meet only every stride-th tap. So
+ * their gradient is a correlation of the output's with those taps, last first, at a stride of 1. */
+typedef struct comb {
+    size_t length, taps;
+    ptrdiff_t last_tap, padding;
+} comb;
+
+static comb comb_at(const settings *options, size_t length, size_t offset)
+{
+    int stride = options->stride, reach = (int)offset + options->padding, first = reach % stride;
+    int taps = (options->kernel - first + stride - 1) / stride;
+    return (comb){count_pieces(length - offset, (size_t)stride), (size_t)taps,
+                  first + (taps - 1) * stride, taps - 1 - reach / stride};
+}
+
+static phase backward_phase(const settings *options, const fos_layer_plan *plan, size_t index)
+{
+    fos_shape in = plan->inputs[0], out = plan->output;
+    size_t stride = (size_t)options->stride, columns = smaller(stride, in.width);
+    size_t y = index / columns, x = index % columns;
+    comb down = comb_at(options, in.height, y), across = comb_at(options, in.width, x);
+    view own = forward_phase(options, plan).weights;
+    return (phase){.job = {.form = form_for(options, plan),
+                           .input = out,
+                           .output = {down.length, across.length, in.channels},
+                           .kernel_height = down.taps,
+                           .kernel_width = across.taps,
+                           .stride = 1,
+                           .top = down.padding,
+                           .left = across.padding,
+                           .largest_batch = plan->batch,
+                           .image_step = fos_shape_count(in),
+                           .row_step = stride * in.width * in.channels,
+                           .pixel_step = stride * in.channels},
+                   .weights = {down.last_tap * own.u_step + across.last_tap * own.v_step,
+                               -options->stride * own.u_step, -options->stride * own.v_step,
+                               own.k_step, own.c_step},
+                   .y_offset = (y * in.width + x) * in.channels};
+}
+
+static size_t count_phases(const settings *options, const fos_layer_plan *plan,
+                           fos_direction direction)
+{
+    size_t stride = direction == FOS_FORWARD ? 1 : (size_t)options->stride;
+    return smaller(stride, plan->inputs[0].height) * smaller(stride, plan->inputs[0].width);
+}
+
+static phase phase_at(const settings *options, const fos_layer_plan *plan, fos_direction direction,
+                      size_t index)
+{
+    return direction == FOS_FORWARD ? forward_phase(options, plan)
+                                    : backward_phase(options, plan, index);
+}
+
+static size_t packed_floats(const correlation *job)
+{
+    return count_panels(job) * patch_length(job) * PANEL;
+}
+
+static void reserve(fos_layer_plan *plan, fos_direction direction, workspace needed)
+{
+    plan->scratch[direction] = larger(plan->scratch[direction], needed.shared);
+    plan->thread_scratch[direction] = larger(plan->thread_scratch[direction], needed.each_thread);
+}
+
+static void plan_tensors(const settings *options, fos_layer_plan *plan)
+{
+    size_t in = plan->inputs[0].channels, out = plan->output.channels;
+    size_t side = (size_t)options->kernel;
+    /* He's spread, which keeps the variance of activations from one rectified layer to the next. */
+    plan->tensors[plan->tensor_count++] =
+        (fos_tensor_plan){.name = "weight",
+                          .rank = 4,
+                          .shape = {out, in, side, side},
+                          .extents = {out, in, side, side},
+                          .strides = {1, out, side * in * out, in * out},
+                          .spread = sqrtf(6 / (float)(in * side * side))};
+    if (options->bias)
+        plan->tensors[plan->tensor_count++] =
+            (fos_tensor_plan){.name = "bias", .rank = 1, .shape = {out}};
+}
+
+static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error)
+{
+    const settings *options = params;
+    fos_shape in = plan->inputs[0];
+    size_t side = (size_t)options->kernel, stride = (size_t)options->stride;
+    size_t margins = 2 * (size_t)options->padding;
+    if (smaller(in.height, in.width) + margins < side)
+        return fos_fail(error,
+                        "a kernel of %zu does not fit an input of %zu x %zu with a padding of %d; "
+                        "use larger images, a smaller kernel or more padding",
+                        side, in.height, in.width, options->padding);
+    plan->output = (fos_shape){(in.height + margins - side) / stride + 1,
+                               (in.width + margins - side) / stride + 1, (size_t)options->channels};
+    plan->state = usable_kernels(0);
+    plan_tensors(options, plan);
+
+    for (fos_direction direction = FOS_FORWARD; direction <= FOS_BACKWARD; direction++)
+        for (size_t i = 0; i < count_phases(options, plan, direction); i++) {
+            correlation job = phase_at(options, plan, direction, i).job;
+            reserve(plan, direction, correlate_workspace(&job));
+            plan->prepared[direction] += packed_floats(&job) * sizeof(float);
+        }
+    correlation job = forward_phase(options, plan).job;
+    reserve(plan, FOS_BACKWARD, learn_workspace(&job));
+
+    plan->needs_to_learn = FOS_NEEDS_INPUT;
+    plan->absorbs = FOS_EFFECT_SCALE | FOS_EFFECT_ADD | FOS_EFFECT_RECTIFY;
+    if (job.form->side % 2 == 0)
+        plan->absorbs |= FOS_EFFECT_HALVE;
+    return 0;
+}
+
+typedef struct packing {
+    phase phase;
+    const float *weights;
+    float *packed;
+} packing;
+
+static void pack_tap(void *context, size_t index, size_t thread)
+{
+    (void)thread;
+    const packing *task = context;
+    const correlation *job = &task->phase.job;
+    view own = task->phase.weights;
+    size_t tap = index / count_panels(job), depth = job->input.channels;
+    range panel = panel_at(job, index % count_panels(job));
+    const float *from = task->weights + panel.first * own.k_step +
+                        (own.first + (ptrdiff_t)(tap / job->kernel_width) * own.u_step +
+                         (ptrdiff_t)(tap % job->kernel_width) * own.v_step);
+    float *to = task->packed + panel.first * patch_length(job) + tap * depth * PANEL;
+    if (panel.count < PANEL)
+        memset(to, 0, depth * PANEL * sizeof *to);
+    if (own.k_step == 1) {
+        for (size_t c = 0; c < depth; c++)
+            memcpy(to + c * PANEL, from + c * own.c_step, panel.count * sizeof *to);
+        return;
+    }
+    /* A transposition, which reads few rows at once and fills whole cache lines. */
+    for (size_t first = 0; first < panel.count; first += FOS_LANES)
+        for (size_t c = 0; c < depth; c++)
+            for (size_t k = first; k < smaller(first + FOS_LANES, panel.count); k++)
+                to[c * PANEL + k] = from[c * own.c_step + k * own.k_step];
+}
+
+static void prepare(const void *params, const fos_layer_pass *pass, fos_direction direction,
+                    void *prepared)
+{
+    packing task = {.weights = pass->tensors[0], .packed = prepared};
+    for (size_t i = 0; i < count_phases(params, pass->plan, direction); i++) {
+        task.phase = phase_at(params, pass->plan, direction, i);
+        const correlation *job = &task.phase.job;
+        fos_tiles_run(job->kernel_height * job->kernel_width * count_panels(job), pack_tap, &task);
+        task.packed += packed_floats(job);
+    }
+}
+
+static correlation forward_job(const settings *options, const fos_layer_pass *pass)
+{
+    correlation job = forward_phase(options, pass->plan).job;
+    job.batch = pass->batch;
+    job.x = pass->inputs[0];
+    job.bias = options->bias ? pass->tensors[1] : NULL;
+    return job;
+}
+
+static void forward(const void *params, const fos_layer_pass *pass)
+{
+    correlation job = forward_job(params, pass);
+    job.packed = pass->prepared;
+    job.epilogue = pass->epilogue;
+    job.y = pass->output;
+    correlate(&job, pass);
+}
+
+static void backward(const void *params, const fos_layer_pass *pass)
+{
+    if (pass->tensor_gradients[0]) {
+        correlation job = forward_job(params, pass);
+        learn(&job, pass);
+    }
+    if (!pass->input_gradients[0])
+        return;
+    const float *packed = pass->prepared;
+    for (size_t i = 0; i < count_phases(params, pass->plan, FOS_BACKWARD); i++) {
+        phase part = backward_phase(params, pass->plan, i);
+        part.job.batch = pass->batch;
+        part.job.x = pass->output_gradient;
+        part.job.packed = packed;
+        part.job.y = pass->input_gradients[0] + part.y_offset;
+        correlate(&part.job, pass);
+        packed += packed_floats(&part.job);
+    }
+}
+
+static const fos_layer api = {
+    .inputs = 1, .plan = plan_layer, .prepare = prepare, .forward = forward, .backward = backward};
+
+static const fos_plugin convolution = {
+    FOS_LAYER(&api),
+    .name = "convolution",
+    .summary = "Slides learnt kernels over the image",
+    FOS_SCHEMA(settings, schema),
+    .state_version = 1,
+};
+
+FOS_MODULE(&convolution);

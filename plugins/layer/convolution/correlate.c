@@ -1,0 +1,184 @@
+/* Runs a correlation in one of two orders, so that the larger of V and U is never whole in memory.
+ *
+ * By rows, for few channels: U is made once. A thread takes a block of rows from the input to the
+ * output, within its own cache.
+ *
+ * By panels, for many channels: V is made for a slab of rows, which may span images. A thread makes
+ * one panel of U, and multiplies the slab by it.
+ *
+ * Each output is one sum in the order of depth. So neither the order, the threads nor the other
+ * images of the batch change a bit of it. */
+#include "correlation.h"
+
+#include <foschia/tasks.h>
+
+typedef struct schedule {
+    const correlation *job;
+    const fos_layer_pass *pass;
+    size_t depth;
+    bool by_rows;
+    size_t most_rows; /* in a block or a slab */
+    size_t stretch;   /* the depth that is multiplied at once */
+    range slab;
+    size_t part; /* the rows of a slab that a thread multiplies */
+} schedule;
+
+enum {
+    SMALL_U = 600000,
+    NARROW_BLOCK = 24,
+    WIDE_BLOCK = 48,
+    PATCH_BLOCK = 48,
+    SLAB_ROWS = 400,
+    SLAB_FLOATS = 8000000,
+    FEW_ROWS = 64,
+    SHORT_STRETCH = 32,
+    LONG_STRETCH = 512,
+    LOWERED_AT_ONCE = 12
+};
+
+static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
+{
+    schedule plan = {.job = job, .pass = pass, .depth = full_depth(job)};
+    size_t rows = count_rows(job, job->largest_batch), points = job->form->points;
+    size_t row_floats = points * larger(plan.depth, PANEL);
+    size_t u_floats = row_floats * job->output.channels;
+    plan.by_rows = u_floats <= SMALL_U && rows >= job->output.channels;
+    if (plan.by_rows) {
+        plan.most_rows = points > 1 ? (plan.depth <= 64 ? NARROW_BLOCK : WIDE_BLOCK) : PATCH_BLOCK;
+        plan.stretch = larger(plan.depth, 1);
+        return plan;
+    }
+    plan.most_rows = smaller(rows, larger(smaller(SLAB_ROWS, SLAB_FLOATS / row_floats), 1));
+    plan.stretch = points > 1 && plan.most_rows <= FEW_ROWS ? SHORT_STRETCH : LONG_STRETCH;
+    plan.stretch = smaller(plan.stretch, larger(plan.depth, 1));
+    return plan;
+}
+
+static size_t room_for_u(const schedule *plan)
+{
+    return plan->job->form->lower_weights ? room_for(plan->job, plan->stretch, PANEL) : 0;
+}
+
+workspace correlate_workspace(const correlation *job)
+{
+    schedule plan = schedule_for(job, NULL);
+    size_t v = room_for(job, plan.most_rows, plan.depth), u = room_for_u(&plan);
+    size_t m = room_for(job, plan.most_rows, PANEL);
+    if (plan.by_rows)
+        return (workspace){count_panels(job) * u * sizeof(float), (m + v) * sizeof(float)};
+    return (workspace){v * sizeof(float), (m + u) * sizeof(float)};
+}
+
+/* A thread's scratch holds M, and then whichever of V and U is not shared. */
+static matrices own_m(const schedule *plan, size_t thread)
+{
+    return lay_out(fos_thread_scratch(plan->pass, thread), plan->most_rows, PANEL);
+}
+
+static float *own_operand(const schedule *plan, size_t thread)
+{
+    return own_m(plan, thread).values + room_for(plan->job, plan->most_rows, PANEL);
+}
+
+static matrices shared_u(const schedule *plan, size_t panel)
+{
+    return lay_out((float *)plan->pass->scratch + panel * room_for_u(plan), plan->stretch, PANEL);
+}
+
+static matrices shared_v(const schedule *plan)
+{
+    return lay_out(plan->pass->scratch, plan->most_rows, plan->depth);
+}
+
+static void multiply(const correlation *job, size_t rows, range depth, range panel, matrices v,
+                     matrices u, matrices m)
+{
+    product task = {.points = job->form->points,
+                    .rows = rows,
+                    .depth = depth.count,
+                    .columns = panel.count,
+                    .a = v.values + depth.first,
+                    .a_row_step = v.row_step,
+                    .a_depth_step = 1,
+                    .a_point_step = v.point_step,
+                    .b = u.values,
+                    .b_point_step = u.point_step,
+                    .c = m.values,
+                    .c_point_step = m.point_step,
+                    .adds = depth.first > 0};
+    if (!job->form->lower_weights) {
+        task.b = job->packed + panel.first * patch_length(job) + depth.first * PANEL;
+        task.b_point_step = depth.count * PANEL; /* where the next product's starts */
+    }
+    job->form->multiply(&task);
+}
+
+static void lower_panel(void *context, size_t panel, size_t thread)
+{
+    (void)thread;
+    const schedule *plan = context;
+    plan->job->form->lower_weights(plan->job, (range){0, plan->depth}, panel_at(plan->job, panel),
+                                   shared_u(plan, panel));
+}
+
+static void run_block(void *context, size_t block, size_t thread)
+{
+    const schedule *plan = context;
+    const correlation *job = plan->job;
+    range rows = piece(plan->slab, plan->most_rows, block), depth = {0, plan->depth};
+    matrices v = lay_out(own_operand(plan, thread), plan->most_rows, plan->depth);
+    matrices m = own_m(plan, thread);
+    job->form->lower_input(job, rows, depth, v);
+    for (size_t panel = 0; panel < count_panels(job); panel++) {
+        multiply(job, rows.count, depth, panel_at(job, panel), v, shared_u(plan, panel), m);
+        job->form->raise_output(job, rows, panel_at(job, panel), m);
+    }
+}
+
+static void lower_rows(void *context, size_t index, size_t thread)
+{
+    (void)thread;
+    const schedule *plan = context;
+    range rows = piece(plan->slab, LOWERED_AT_ONCE, index);
+    plan->job->form->lower_input(plan->job, rows, (range){0, plan->depth},
+                                 from_row(shared_v(plan), rows.first - plan->slab.first));
+}
+
+static void run_panel(void *context, size_t index, size_t thread)
+{
+    const schedule *plan = context;
+    const correlation *job = plan->job;
+    range panel = panel_at(job, index % count_panels(job));
+    range rows = piece(plan->slab, plan->part, index / count_panels(job));
+    matrices v = from_row(shared_v(plan), rows.first - plan->slab.first), m = own_m(plan, thread);
+    matrices u = lay_out(own_operand(plan, thread), plan->stretch, PANEL);
+    /* Once at least, since a correlation with no taps must still write its zeros. */
+    for (size_t i = 0; i == 0 || i * plan->stretch < plan->depth; i++) {
+        range depth = piece((range){0, plan->depth}, plan->stretch, i);
+        if (job->form->lower_weights)
+            job->form->lower_weights(job, depth, panel, u);
+        multiply(job, rows.count, depth, panel, v, u, m);
+    }
+    job->form->raise_output(job, rows, panel, m);
+}
+
+void correlate(const correlation *job, const fos_layer_pass *pass)
+{
+    schedule plan = schedule_for(job, pass);
+    range all = {0, count_rows(job, job->batch)};
+    size_t panels = count_panels(job);
+    if (plan.by_rows) {
+        if (job->form->lower_weights)
+            fos_tiles_run(panels, lower_panel, &plan);
+        plan.slab = all;
+        fos_tiles_run(count_pieces(all.count, plan.most_rows), run_block, &plan);
+        return;
+    }
+    size_t size = even_size(all.count, plan.most_rows);
+    for (size_t slab = 0; slab * size < all.count; slab++) {
+        plan.slab = piece(all, size, slab);
+        plan.part = count_pieces(plan.slab.count, count_pieces(fos_tiles_threads(), panels));
+        fos_tiles_run(count_pieces(plan.slab.count, LOWERED_AT_ONCE), lower_rows, &plan);
+        fos_tiles_run(panels * count_pieces(plan.slab.count, plan.part), run_panel, &plan);
+    }
+}

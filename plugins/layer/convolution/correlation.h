@@ -1,0 +1,159 @@
+/* A convolution's passes as products of matrices.
+ *
+ * A *form* lowers the input to a matrix V, the weights to U, and raises the product M = V U to the
+ * output. A row of V is a pixel's patch, or a Winograd tile; in the second case there are 36 such
+ * products, one for each *point*. With the output's gradient lowered to Z, the weights' gradient is
+ * V' Z, raised. The input's gradient is another correlation, with the weights mirrored.
+ *
+ * U, M and Z are cut into *panels* of PANEL output channels, and a row of a panel is always PANEL
+ * floats long. Past the last channel, it holds zeros up to a multiple of FOS_LANES. */
+#ifndef CONVOLUTION_CORRELATION_H
+#define CONVOLUTION_CORRELATION_H
+
+#include <foschia/layer.h>
+#include <foschia/vector.h>
+
+enum { PANEL = 64 };
+
+typedef struct range {
+    size_t first, count;
+} range;
+
+/* Rows of floats, for each point. Steps are in floats. */
+typedef struct matrices {
+    float *values;
+    size_t point_step, row_step;
+} matrices;
+
+typedef struct form form;
+
+/* y[i][j][k] = sum over u, v, c of x[i stride + u - top][j stride + v - left][c] w[u][v][c][k],
+ * where x is 0 outside its bounds. */
+typedef struct correlation {
+    const form *form;
+    fos_shape input, output;
+    size_t kernel_height, kernel_width, stride;
+    ptrdiff_t top, left;
+    size_t batch, largest_batch;
+
+    const float *x;
+    const float *packed; /* w, as panel, u, v, c, k */
+    const float *bias;   /* may be NULL */
+    fos_epilogue epilogue;
+    float *y;
+    size_t image_step, row_step, pixel_step; /* of y, and of the addend */
+} correlation;
+
+/* For each point, c = a b or c += a b. The rows of b and c are those of panels. Each sum runs in
+ * the order of depth, so cutting a product up in any way leaves its bits alone. */
+typedef struct product {
+    size_t points, rows, depth, columns;
+    const float *a, *b;
+    float *c;
+    size_t a_row_step, a_depth_step;
+    size_t a_point_step, b_point_step, c_point_step;
+    bool adds;
+} product;
+
+/* A `panel` is a range of output channels, and `depth` one of V's columns, which are U's rows.
+ * Each matrix starts at the first of its ranges. */
+struct form {
+    size_t points;
+    size_t side; /* of the square of output pixels that a row stands for */
+    void (*multiply)(const product *task);
+    void (*lower_input)(const correlation *job, range rows, range depth, matrices v);
+    /* NULL if the packed weights are U already. */
+    void (*lower_weights)(const correlation *job, range depth, range panel, matrices u);
+    void (*raise_output)(const correlation *job, range rows, range panel, matrices m);
+    /* Also writes each channel's sum over these rows. */
+    void (*lower_gradient)(const correlation *job, const float *gradient, range rows, range panel,
+                           matrices z, float *sums);
+    /* To an array over u, v, c, k. */
+    void (*raise_gradient)(const correlation *job, range depth, range panel, matrices products,
+                           bool adds, float *gradient);
+};
+
+/* In bytes. */
+typedef struct workspace {
+    size_t shared, each_thread;
+} workspace;
+
+workspace correlate_workspace(const correlation *job);
+void correlate(const correlation *job, const fos_layer_pass *pass);
+
+/* Writes the gradients of the pass's tensors, from that of its output. */
+workspace learn_workspace(const correlation *job);
+void learn(const correlation *job, const fos_layer_pass *pass);
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t count_pieces(size_t total, size_t size)
+{
+    return (total + size - 1) / size;
+}
+
+static inline range piece(range whole, size_t size, size_t index)
+{
+    return (range){whole.first + index * size, smaller(size, whole.count - index * size)};
+}
+
+/* The size of the fewest pieces of at most `most`, made as even as can be. */
+static inline size_t even_size(size_t total, size_t most)
+{
+    return count_pieces(total, count_pieces(total, most));
+}
+
+static inline size_t count_panels(const correlation *job)
+{
+    return count_pieces(job->output.channels, PANEL);
+}
+
+static inline range panel_at(const correlation *job, size_t index)
+{
+    return piece((range){0, job->output.channels}, PANEL, index);
+}
+
+static inline size_t count_rows(const correlation *job, size_t batch)
+{
+    size_t side = job->form->side;
+    return batch * count_pieces(job->output.height, side) * count_pieces(job->output.width, side);
+}
+
+static inline size_t patch_length(const correlation *job)
+{
+    return job->kernel_height * job->kernel_width * job->input.channels;
+}
+
+static inline size_t full_depth(const correlation *job)
+{
+    return job->form->points == 1 ? patch_length(job) : job->input.channels;
+}
+
+/* Points lie an odd number of cache lines apart, lest all 36 fall in one set of the cache. */
+static inline matrices lay_out(float *values, size_t rows, size_t columns)
+{
+    size_t row_step = fos_whole_lanes(columns);
+    return (matrices){values, (rows * row_step / FOS_LANES | 1) * FOS_LANES, row_step};
+}
+
+/* In floats. */
+static inline size_t room_for(const correlation *job, size_t rows, size_t columns)
+{
+    return job->form->points * lay_out(NULL, rows, columns).point_step;
+}
+
+static inline matrices from_row(matrices whole, size_t row)
+{
+    whole.values += row * whole.row_step;
+    return whole;
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* The forms, as compiled for each instruction set. FOS_VECTORISED cannot serve here, because a
+ * product's block must fit the registers, whose number and width differ. So the build compiles the
+ * same files several times, and KERNELS names each copy. */
+#ifndef CONVOLUTION_KERNELS_H
+#define CONVOLUTION_KERNELS_H
+
+#include "correlation.h"
+
+typedef struct kernels {
+    const form *patches, *winograd;
+} kernels;
+
+extern const form patches_baseline, winograd_baseline;
+extern const form patches_avx2, winograd_avx2;
+extern const form patches_avx512, winograd_avx512;
+
+/* Those that this processor can run, fastest first. NULL past the last. */
+const kernels *usable_kernels(size_t index);
+
+#ifndef INSTRUCTIONS
+#define INSTRUCTIONS baseline
+#endif
+#define PASTE(name, suffix) name##_##suffix
+#define SUFFIXED(name, suffix) PASTE(name, suffix)
+#define KERNELS(name) SUFFIXED(name, INSTRUCTIONS)
+
+void KERNELS(multiply)(const product *task);
+
+#endif

@@ -1,0 +1,115 @@
+/* What the forms share: a vector as wide as a register, a walk over the rows, and the epilogue. */
+#ifndef CONVOLUTION_LANES_H
+#define CONVOLUTION_LANES_H
+
+#include "kernels.h"
+
+#include <string.h>
+
+#if defined(__AVX512F__)
+enum { WIDTH = 16, REGISTERS = 32 };
+#elif defined(__AVX__)
+enum { WIDTH = 8, REGISTERS = 16 };
+#elif defined(__aarch64__)
+enum { WIDTH = 4, REGISTERS = 32 };
+#else
+enum { WIDTH = 4, REGISTERS = 16 };
+#endif
+
+typedef float lanes __attribute__((vector_size(WIDTH * sizeof(float))));
+typedef int32_t lane_mask __attribute__((vector_size(sizeof(lanes))));
+typedef lanes unaligned_lanes __attribute__((aligned(sizeof(float)), may_alias));
+
+/* Arrays of vectors stay in registers only if every loop over them is unrolled. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared */
+#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 6") for (size_t i = 0; i < (count); i++)
+
+FOS_INLINE lanes load(const float *from)
+{
+    return *(const unaligned_lanes *)from;
+}
+
+FOS_INLINE void store(float *to, lanes values)
+{
+    *(unaligned_lanes *)to = values;
+}
+
+/* These two touch at most `count` floats. */
+FOS_INLINE lanes load_some(const float *from, size_t count)
+{
+    if (count >= WIDTH)
+        return load(from);
+    float some[WIDTH] = {0};
+    memcpy(some, from, count * sizeof *from);
+    return load(some);
+}
+
+FOS_INLINE void store_some(float *to, lanes values, size_t count)
+{
+    if (count >= WIDTH) {
+        store(to, values);
+        return;
+    }
+    float some[WIDTH];
+    store(some, values);
+    memcpy(to, some, count * sizeof *to);
+}
+
+/* The first output pixel of a row of V. */
+typedef struct place {
+    size_t image, y, x;
+} place;
+
+FOS_INLINE place place_of(const correlation *job, size_t row, size_t side)
+{
+    size_t across = count_pieces(job->output.width, side);
+    size_t down = count_pieces(job->output.height, side);
+    return (place){row / across / down, row / across % down * side, row % across * side};
+}
+
+FOS_INLINE place next_place(const correlation *job, place at, size_t side)
+{
+    if (at.x + side < job->output.width)
+        return (place){at.image, at.y, at.x + side};
+    if (at.y + side < job->output.height)
+        return (place){at.image, at.y + side, 0};
+    return (place){at.image + 1, 0, 0};
+}
+
+FOS_INLINE size_t output_offset(const correlation *job, place at)
+{
+    return at.image * job->image_step + at.y * job->row_step + at.x * job->pixel_step;
+}
+
+/* The bias and the epilogue, short of halving, for the `count` channels from one on. */
+typedef struct finish {
+    lanes scale, shift;
+    const float *addend;
+    size_t count;
+    bool rectifies;
+} finish;
+
+FOS_INLINE finish finish_for(const correlation *job, size_t channel, size_t count)
+{
+    const fos_epilogue *after = &job->epilogue;
+    finish how = {.scale = (lanes){0} + 1.0f,
+                  .shift = job->bias ? load_some(job->bias + channel, count) : (lanes){0},
+                  .addend = after->effects & FOS_EFFECT_ADD ? after->addend + channel : NULL,
+                  .count = count,
+                  .rectifies = after->effects & FOS_EFFECT_RECTIFY};
+    if (after->effects & FOS_EFFECT_SCALE) {
+        how.scale = load_some(after->scale + channel, count);
+        how.shift = how.shift * how.scale + load_some(after->shift + channel, count);
+    }
+    return how;
+}
+
+FOS_INLINE lanes finished(const finish *how, lanes sums, size_t pixel_offset)
+{
+    lanes values = sums * how->scale + how->shift;
+    if (how->addend)
+        values += load_some(how->addend + pixel_offset, how->count);
+    return how->rectifies ? (lanes)((lane_mask)values & ~(values < 0.0f)) : values;
+}
+
+#endif

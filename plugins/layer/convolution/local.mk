@@ -1,0 +1,28 @@
+# The forms are compiled once for each instruction set; kernels.h says why. Unlike the rest of
+# Foschia they fuse multiplications with additions, which doubles their speed.
+CONVOLUTION_FORMS = \
+	plugins/layer/convolution/lanes.h plugins/layer/convolution/patches.c \
+	plugins/layer/convolution/product.c plugins/layer/convolution/winograd.c
+CONVOLUTION_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
+
+noinst_LTLIBRARIES += plugins/layer/libforms.la
+plugins_layer_libforms_la_SOURCES = $(CONVOLUTION_FORMS) \
+	plugins/layer/convolution/kernels.c plugins/layer/convolution/kernels.h
+plugins_layer_libforms_la_CFLAGS = $(CONVOLUTION_CFLAGS)
+
+if X86_64
+plugins_layer_libforms_la_CFLAGS += -DHAVE_X86_KERNELS
+plugins_layer_libforms_la_LIBADD = plugins/layer/libavx2.la plugins/layer/libavx512.la
+noinst_LTLIBRARIES += plugins/layer/libavx2.la plugins/layer/libavx512.la
+plugins_layer_libavx2_la_SOURCES = $(CONVOLUTION_FORMS)
+plugins_layer_libavx2_la_CFLAGS = $(CONVOLUTION_CFLAGS) -mavx2 -mfma -DINSTRUCTIONS=avx2
+plugins_layer_libavx512_la_SOURCES = $(CONVOLUTION_FORMS)
+plugins_layer_libavx512_la_CFLAGS = $(CONVOLUTION_CFLAGS) -mavx512f -mfma -DINSTRUCTIONS=avx512
+endif
+
+plugin_LTLIBRARIES += plugins/layer_convolution.la
+plugins_layer_convolution_la_SOURCES = \
+	plugins/layer/convolution/convolution.c plugins/layer/convolution/correlate.c \
+	plugins/layer/convolution/correlation.h plugins/layer/convolution/learn.c
+plugins_layer_convolution_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_convolution_la_LIBADD = plugins/layer/libforms.la $(PLUGIN_LIBS)

@@ -1,0 +1,100 @@
+/* Products of matrices, a block of registers at a time: each step in depth adds the outer product
+ * of 6 numbers of a and a few vectors of b.
+ *
+ * This is not sgemm because a convolution's products are many and small. sgemm would copy both
+ * operands of each into its own order, though the forms can write them in any order for nothing,
+ * and it cannot fetch the next point's operands while it works on this one's. */
+#include "lanes.h"
+
+enum { BLOCK_ROWS = 6, BLOCK_VECTORS = REGISTERS / 8, CACHE_LINE = 64 };
+
+/* A sweep over the next point's operand, which advances with each step in depth. Addresses are
+ * integers because the last sweep runs off the end, as a prefetch may. */
+typedef struct sweep {
+    uintptr_t address, step;
+} sweep;
+
+typedef struct cursor {
+    const float *a, *b;
+    float *c;
+    sweep ahead[2];
+} cursor;
+
+FOS_INLINE void fetch(sweep *ahead)
+{
+    __builtin_prefetch((const void *)ahead->address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+    ahead->address += ahead->step;
+}
+
+FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, size_t rows,
+                               size_t vectors)
+{
+    const float *a = at->a, *b = at->b + column;
+    float *c = at->c + column;
+    lanes sums[BLOCK_ROWS][BLOCK_VECTORS];
+    UNROLLED_FOR (i, rows)
+        UNROLLED_FOR (j, vectors)
+            sums[i][j] = task->adds ? load(c + i * PANEL + j * WIDTH) : (lanes){0};
+
+    for (size_t left = task->depth; left > 0; left--, a += task->a_depth_step, b += PANEL) {
+        fetch(&at->ahead[0]);
+        fetch(&at->ahead[1]);
+        UNROLLED_FOR (i, rows)
+            UNROLLED_FOR (j, vectors)
+                sums[i][j] += a[i * task->a_row_step] * load(b + j * WIDTH);
+    }
+
+    UNROLLED_FOR (i, rows)
+        UNROLLED_FOR (j, vectors)
+            store(c + i * PANEL + j * WIDTH, sums[i][j]);
+}
+
+FOS_INLINE void multiply_rows(const product *task, cursor *at, size_t rows)
+{
+    const size_t block = (size_t)BLOCK_VECTORS * WIDTH, pair = (size_t)2 * WIDTH;
+    size_t column = 0, end = fos_whole_lanes(task->columns);
+    for (; column + block <= end; column += block)
+        multiply_block(task, at, column, rows, BLOCK_VECTORS);
+    if (block > FOS_LANES && column + pair <= end) {
+        multiply_block(task, at, column, rows, 2);
+        column += pair;
+    }
+    if (block > FOS_LANES && column < end)
+        multiply_block(task, at, column, rows, 1);
+    at->a += rows * task->a_row_step;
+    at->c += rows * PANEL;
+}
+
+static size_t pace(const product *task, size_t floats)
+{
+    size_t steps = count_pieces(task->rows, BLOCK_ROWS) * task->depth *
+                   count_pieces(task->columns, (size_t)BLOCK_VECTORS * WIDTH);
+    return smaller(CACHE_LINE, count_pieces(floats * sizeof(float), larger(steps, 1)));
+}
+
+void KERNELS(multiply)(const product *task)
+{
+    size_t a_pace =
+        pace(task, larger(task->rows * task->a_row_step, task->depth * task->a_depth_step));
+    size_t b_pace = pace(task, task->depth * PANEL);
+    for (size_t point = 0; point < task->points; point++) {
+        cursor at = {.a = task->a + point * task->a_point_step,
+                     .b = task->b + point * task->b_point_step,
+                     .c = task->c + point * task->c_point_step};
+        at.ahead[0] = (sweep){(uintptr_t)at.a + task->a_point_step * sizeof(float), a_pace};
+        at.ahead[1] = (sweep){(uintptr_t)at.b + task->b_point_step * sizeof(float), b_pace};
+
+        /* A block of one or two rows waits on its loads, so 7 and 8 go as 4 + 3 and 4 + 4. */
+        size_t left = task->rows;
+        for (; left >= BLOCK_ROWS && left != 7 && left != 8; left -= BLOCK_ROWS)
+            multiply_rows(task, &at, BLOCK_ROWS);
+        for (; left >= 4 && left != 5; left -= 4)
+            multiply_rows(task, &at, 4);
+        for (; left >= 3; left -= 3)
+            multiply_rows(task, &at, 3);
+        for (; left >= 2; left -= 2)
+            multiply_rows(task, &at, 2);
+        if (left)
+            multiply_rows(task, &at, 1);
+    }
+}
