@@ -1,6 +1,8 @@
 /* Checks a specification against a schema, and fills the plugin's parameter structure. */
 #include <foschia/registry.h>
 
+#include <foschia/network.h>
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -197,8 +199,14 @@ static json_t *store_copy(const fos_param *param, const json_t *value, bool vali
 static json_t *store_network(resolver *with, const fos_param *param, const json_t *value,
                              fos_architecture *architecture)
 {
-    architecture->registry = with->registry;
-    return store_copy(param, value, json_is_object(value), &architecture->data, with->error);
+    if (!json_object_get(value, "layers"))
+        return refuse(param, value, with->error);
+    *architecture = (fos_architecture){with->registry, value};
+    json_t *resolved = fos_architecture_resolve(architecture, with->error);
+    if (!resolved)
+        fos_error_locate(with->error, "%s", param->name);
+    architecture->data = resolved; /* it stays in the resolved spec */
+    return resolved;
 }
 
 static bool specifies(const json_t *spec, const char *kind)

@@ -19,6 +19,16 @@ core_libfoschia_la_SOURCES = \
 	core/metrics/ratio.h \
 	core/metrics/tally.c \
 	core/names.c \
+	core/network/architecture.c \
+	core/network/backward.c \
+	core/network/calls.c \
+	core/network/forward.c \
+	core/network/memory.c \
+	core/network/memory.h \
+	core/network/network.c \
+	core/network/private.h \
+	core/network/schedule.c \
+	core/network/tensors.c \
 	core/noise.c \
 	core/optimiser.c \
 	core/random.c \

@@ -11,6 +11,7 @@ local plugins = require "foschia.plugins"
 ---@field extractor foschia.Constructors
 ---@field fitness foschia.Constructors
 ---@field inference foschia.Constructors
+---@field layer foschia.Constructors
 ---@field learner foschia.Constructors
 ---@field moea foschia.Constructors
 ---@field selector foschia.Constructors
@@ -19,6 +20,7 @@ local foschia = {
   version = native.version,
   args = native.keep_caller(require("foschia.arguments").declare),
   dataset = native.keep_caller(require("foschia.data.dataset").new),
+  network = require("foschia.network").constructors,
   pipeline = native.keep_caller(require("foschia.pipeline").new),
   split = check.strict("fos.split", {
     by_patient = native.keep_caller(require("foschia.data.split").by_patient),

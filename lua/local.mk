@@ -47,6 +47,9 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/layout.lua \
 	lua/foschia/lists.lua \
 	lua/foschia/model_file.lua \
+	lua/foschia/network.lua \
+	lua/foschia/networks/resnet18.lua \
+	lua/foschia/networks/vgg16.lua \
 	lua/foschia/pipeline.lua \
 	lua/foschia/plain.lua \
 	lua/foschia/plugins.lua \

@@ -1,6 +1,8 @@
 /* Listing plugins, and checking their specifications. */
 #include "binding.h"
 
+#include <foschia/network.h>
+
 static void release_component(void *component)
 {
     fos_component_free(component);
@@ -37,6 +39,21 @@ static int resolve(lua_State *L)
     lua_pushstring(L, error.message);
     lua_pushstring(L, error.parameter[0] ? error.parameter : NULL);
     return 3;
+}
+
+static int resolve_network(lua_State *L)
+{
+    fos_error error;
+    fos_architecture architecture = {binding_registry(L), check_json(L, 1)};
+    json_t **resolved = push_json_owner(L);
+    *resolved = fos_architecture_resolve(&architecture, &error);
+    if (*resolved) {
+        push_json(L, *resolved);
+        return 1;
+    }
+    luaL_pushfail(L);
+    lua_pushstring(L, error.message);
+    return 2;
 }
 
 static void push_param(lua_State *L, const fos_param *param)
@@ -114,8 +131,12 @@ static int keep_caller(lua_State *L)
 
 void open_components(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"plugins", plugins},         {"kinds", kinds},
-                                         {"resolve", resolve},         {"nearest", nearest},
-                                         {"keep_caller", keep_caller}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"plugins", plugins},
+                                         {"kinds", kinds},
+                                         {"resolve", resolve},
+                                         {"nearest", nearest},
+                                         {"keep_caller", keep_caller},
+                                         {"resolve_network", resolve_network},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

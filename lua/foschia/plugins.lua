@@ -124,13 +124,15 @@ function plugins.constructors(kind)
 end
 
 ---The plugins of a specification, and of those nested in it, by "kind.name".
----@param spec foschia.Spec
+---@param spec table
 ---@param found table<string, foschia.Plugin>
 ---@return table<string, foschia.Plugin> found
 function plugins.used_by(spec, found)
-  found[spec.kind .. "." .. spec.plugin] = plugins.find(spec.kind, spec.plugin)
-  for _, value in pairs(spec.params) do
-    if type(value) == "table" and value.plugin then
+  if type(spec.kind) == "string" and type(spec.plugin) == "string" then
+    found[spec.kind .. "." .. spec.plugin] = plugins.find(spec.kind, spec.plugin)
+  end
+  for _, value in pairs(spec) do
+    if type(value) == "table" then
       plugins.used_by(value, found)
     end
   end

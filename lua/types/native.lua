@@ -135,6 +135,12 @@ function native.kinds() end
 ---@return string? parameter the one at fault
 function native.resolve(kind, spec) end
 
+---Checks a network's data and shapes, and fills in its layers' defaults.
+---@param network table
+---@return foschia.Network?
+---@return string problem
+function native.resolve_network(network) end
+
 ---@param wanted string
 ---@param names string[]
 ---@return string

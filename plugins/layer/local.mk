@@ -1,2 +1,41 @@
-# Layers that multiply matrices link plugins/common/libgemm.la.
+plugin_LTLIBRARIES += plugins/layer_add.la
+plugins_layer_add_la_SOURCES = plugins/layer/add.c plugins/layer/spans.h
+plugins_layer_add_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_add_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_average_pool.la
+plugins_layer_average_pool_la_SOURCES = plugins/layer/average_pool.c plugins/layer/spans.h
+plugins_layer_average_pool_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_average_pool_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_batch_norm.la
+plugins_layer_batch_norm_la_SOURCES = plugins/layer/batch_norm.c plugins/layer/spans.h
+plugins_layer_batch_norm_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_batch_norm_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_dense.la
+plugins_layer_dense_la_SOURCES = plugins/layer/dense.c plugins/layer/spans.h
+plugins_layer_dense_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_dense_la_LIBADD = plugins/common/libgemm.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_dropout.la
+plugins_layer_dropout_la_SOURCES = plugins/layer/dropout.c plugins/layer/spans.h
+plugins_layer_dropout_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_dropout_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_max_pool.la
+plugins_layer_max_pool_la_SOURCES = plugins/layer/max_pool.c plugins/layer/spans.h
+plugins_layer_max_pool_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_max_pool_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_relu.la
+plugins_layer_relu_la_SOURCES = plugins/layer/relu.c plugins/layer/spans.h
+plugins_layer_relu_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_relu_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_softmax_cross_entropy.la
+plugins_layer_softmax_cross_entropy_la_SOURCES = plugins/layer/softmax_cross_entropy.c
+plugins_layer_softmax_cross_entropy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_softmax_cross_entropy_la_LIBADD = $(PLUGIN_LIBS)
+
 include plugins/layer/convolution/local.mk

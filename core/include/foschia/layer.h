@@ -1,9 +1,9 @@
 /* Kind "layer": one step of a network, forward and backward, for a batch.
  *
  * Activations are float32 and channels last: image, row, column, channel. A layer allocates
- * nothing after its plan and keeps no state: the executor (network.h) owns every buffer, aligned
- * to 64 bytes. A layer spreads its own work with fos_tiles_run, over tiles that do not depend on
- * the number of threads. */
+ * nothing after its plan and keeps no state: the executor (network.h) owns every buffer, and aligns
+ * all but activations and their gradients to 64 bytes. A layer spreads its own work with
+ * fos_tiles_run, over tiles that do not depend on the number of threads. */
 #ifndef FOSCHIA_LAYER_H
 #define FOSCHIA_LAYER_H
 

@@ -11,6 +11,13 @@
 
 #define FOS_NETWORK_VERSION 1 /* of the data */
 
+/* Checks all the data, and the layers' shapes at its own input size. Returns a copy with every
+ * layer's parameters spelt out, as a FOS_NETWORK parameter holds it. */
+FOS_API json_t *fos_architecture_resolve(const fos_architecture *architecture, fos_error *error);
+
+/* The input that resolved data asks for. */
+FOS_API fos_shape fos_architecture_input(const fos_architecture *architecture);
+
 typedef struct fos_network fos_network;
 
 typedef struct fos_network_size {
@@ -84,7 +91,7 @@ typedef enum fos_mode {
 
 typedef struct fos_network_pass {
     fos_mode mode;
-    size_t first, end; /* runs layers first to end - 1; `first` is a cut; an `end` of 0 means all */
+    size_t first, end; /* runs layers first to end - 1; both are cuts; an `end` of 0 means all */
     size_t batch;
     const float *input; /* layer first - 1's output, or the images; must outlive the backward */
     uint64_t seed;      /* FOS_TRAIN: give each step its own */

@@ -32,7 +32,7 @@ typedef enum fos_type {
     FOS_TYPE_DATA,    /* const json_t *: lists and tables, which `check` must examine; no default */
     FOS_TYPE_WEIGHTS, /* const json_t *: for fos_weigh_classes */
     FOS_TYPE_COMPONENT, /* fos_component: another plugin, of `kind` */
-    FOS_TYPE_NETWORK    /* fos_architecture: checked but for its shapes; no default */
+    FOS_TYPE_NETWORK    /* fos_architecture: checked, with its shapes; no default */
 } fos_type;
 
 /* The one declaration of a parameter. Checking, help and the run record derive from it. */

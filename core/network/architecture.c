@@ -1,0 +1,258 @@
+/* From a network's data to its layers: checks each, connects it, and has it plan. */
+#include "private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LAYERS = 4096, MAX_SIDE = 4096, MAX_CHANNELS = 1 << 16, MAX_BATCH = 1 << 16 };
+
+/* Matrix libraries count in int. */
+#define MAX_VALUES INT32_MAX
+
+static const char IMAGES[] = "input";
+
+static int check_fields(const json_t *data, const char *const *known, size_t count,
+                        fos_error *error)
+{
+    json_t *object = (json_t *)data; /* Jansson has no iterator over a constant object */
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        const char *key = json_object_iter_key(at);
+        size_t field = 0;
+        while (field < count && strcmp(known[field], key) != 0)
+            field++;
+        if (field == count)
+            return fos_fail(error, "unknown field '%s'; did you mean '%s'?", key,
+                            known[fos_nearest_name(key, known, count)]);
+    }
+    return 0;
+}
+
+static int check_normalisation(const json_t *data, fos_error *error)
+{
+    const json_t *mean = json_object_get(data, "mean");
+    const json_t *deviation = json_object_get(data, "deviation");
+    size_t channels = json_array_size(mean);
+    bool valid = channels > 0 && channels == json_array_size(deviation);
+    for (size_t c = 0; valid && c < channels; c++)
+        valid = json_is_number(json_array_get(mean, c)) &&
+                json_number_value(json_array_get(deviation, c)) > 0;
+    return valid ? 0
+                 : fos_fail(error, "mean and deviation must each list a number for every channel, "
+                                   "and each deviation must be above 0");
+}
+
+static int check_header(const json_t *data, fos_error *error)
+{
+    static const char *const fields[] = {"kind", "version", "name",      "hub",
+                                         "size", "mean",    "deviation", "layers"};
+    const json_t *version = json_object_get(data, "version");
+    if (!json_is_integer(version))
+        return fos_fail(error, "this is not a network; make one with fos.network");
+    if (json_integer_value(version) != FOS_NETWORK_VERSION)
+        return fos_fail(error,
+                        "the network's data has version %lld, and this Foschia reads version %d; "
+                        "use the Foschia that wrote it",
+                        (long long)json_integer_value(version), FOS_NETWORK_VERSION);
+    size_t count = json_array_size(json_object_get(data, "layers"));
+    if (count < 1 || count > MAX_LAYERS)
+        return fos_fail(error, "a network needs a list of 1 to %d layers", MAX_LAYERS);
+    return check_fields(data, fields, FOS_COUNT(fields), error);
+}
+
+/* Among the images and the first `count` layers. */
+static bool find_value(const fos_network *network, size_t count, const char *name, size_t *found)
+{
+    for (*found = count; *found > 0; --*found)
+        if (strcmp(network->nodes[*found - 1].about.name, name) == 0)
+            return true;
+    return strcmp(name, IMAGES) == 0;
+}
+
+static int connect_layer(fos_network *network, size_t index, const json_t *from, fos_error *error)
+{
+    node *layer = &network->nodes[index];
+    size_t wanted = layer->api->inputs, given = from ? json_array_size(from) : 1;
+    if (wanted < 1 || wanted > FOS_MAX_INPUTS)
+        return fos_fail(error, "its plugin must take from 1 to %d inputs", FOS_MAX_INPUTS);
+    if (given != wanted)
+        return fos_fail(error, "it takes %zu input%s, not %zu; list their names in `from`", wanted,
+                        wanted == 1 ? "" : "s", given);
+    for (size_t k = 0; k < wanted; k++) {
+        const char *name = json_string_value(json_array_get(from, k));
+        layer->inputs[k] = index;
+        if (from && (!name || !find_value(network, index, name, &layer->inputs[k])))
+            return fos_fail(error, "`from` has '%s', which is neither an earlier layer nor '%s'",
+                            name ? name : "?", IMAGES);
+        value *input = &network->values[layer->inputs[k]];
+        input->readers++;
+        input->last_reader = index;
+        layer->plan.inputs[k] = input->shape;
+    }
+    return 0;
+}
+
+static int plan_layer(fos_network *network, size_t index, fos_error *error)
+{
+    node *layer = &network->nodes[index];
+    fos_layer_plan *plan = &layer->plan;
+    plan->batch = network->size.batch;
+    plan->classes = network->size.classes;
+    plan->arena = &network->arena;
+    if (layer->api->plan(layer->component->params, plan, error))
+        return -1;
+    if (network->arena.failed)
+        return fos_fail_memory(error);
+    fos_shape output = plan->output;
+    double count = (double)output.height * (double)output.width * (double)output.channels;
+    if (count < 1 || count > MAX_VALUES)
+        return fos_fail(error, "its output of %zu x %zu x %zu is too %s; change the input's size",
+                        output.height, output.width, output.channels,
+                        count < 1 ? "small" : "large");
+    network->values[index + 1].shape = layer->about.output = output;
+    layer->about.tensor_count = plan->tensor_count;
+    network->tensor_count += plan->tensor_count;
+    return 0;
+}
+
+static int read_flag(const json_t *entry, const char *name, bool *flag, fos_error *error)
+{
+    const json_t *given = json_object_get(entry, name);
+    *flag = json_is_true(given);
+    return !given || json_is_boolean(given) ? 0 : fos_fail(error, "%s must be true or false", name);
+}
+
+static int read_layer(fos_network *network, const fos_registry *registry, size_t index,
+                      const json_t *entry, fos_error *error)
+{
+    static const char *const fields[] = {"name", "layer", "from", "frozen", "pretrained"};
+    node *layer = &network->nodes[index];
+    size_t namesake;
+    if (find_value(network, index, layer->about.name, &namesake))
+        return fos_fail(error, "that name is taken; give it another");
+    if (check_fields(entry, fields, FOS_COUNT(fields), error) ||
+        read_flag(entry, "frozen", &layer->about.frozen, error) ||
+        read_flag(entry, "pretrained", &layer->about.pretrained, error))
+        return -1;
+    layer->component = fos_component_new(registry, "layer", json_object_get(entry, "layer"), error);
+    if (!layer->component)
+        return -1;
+    layer->about.plugin = layer->component->plugin;
+    layer->api = layer->about.plugin->api;
+    if (layer->api->loss && index + 1 < network->layer_count)
+        return fos_fail(error, "a loss must be the last layer");
+    return connect_layer(network, index, json_object_get(entry, "from"), error) ||
+                   plan_layer(network, index, error)
+               ? -1
+               : 0;
+}
+
+static int find_cuts(fos_network *network, fos_error *error)
+{
+    size_t reach = 0; /* the first layer that reads none of the values so far */
+    for (size_t i = 0; i < network->layer_count; i++) {
+        const value *before = &network->values[i];
+        if (before->readers == 0)
+            return fos_fail(error, "no layer reads '%s'; name it in a `from`, or remove it",
+                            i ? network->nodes[i - 1].about.name : IMAGES);
+        network->nodes[i].about.is_cut = reach <= i;
+        reach = reach > before->last_reader ? reach : before->last_reader + 1;
+    }
+    return 0;
+}
+
+static int read_layers(fos_network *network, const fos_architecture *architecture, fos_error *error)
+{
+    const json_t *entries = json_object_get(architecture->data, "layers");
+    size_t count = json_array_size(entries);
+    network->nodes = FOS_TAKE(&network->arena, node, count);
+    network->values = FOS_TAKE(&network->arena, value, count + 1);
+    network->steps = FOS_TAKE(&network->arena, step, count);
+    if (network->arena.failed)
+        return fos_fail_memory(error);
+    network->layer_count = count;
+    network->values[0].shape = network->size.input;
+    for (size_t i = 0; i < count; i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *name = json_string_value(json_object_get(entry, "name"));
+        if (!name || !*name)
+            return fos_fail(error, "layer %zu needs a name", i + 1);
+        network->nodes[i].about.name = fos_arena_copy(&network->arena, name);
+        if (network->arena.failed)
+            return fos_fail_memory(error);
+        if (read_layer(network, architecture->registry, i, entry, error)) {
+            error->parameter[0] = '\0'; /* a layer's, which no caller could place */
+            return fos_fail_at(error, "layer '%s'", name);
+        }
+    }
+    return find_cuts(network, error);
+}
+
+static int check_size(fos_network_size size, fos_error *error)
+{
+    fos_shape input = size.input;
+    if (input.height < 1 || input.height > MAX_SIDE || input.width < 1 || input.width > MAX_SIDE ||
+        input.channels < 1 || input.channels > MAX_CHANNELS || fos_shape_count(input) > MAX_VALUES)
+        return fos_fail(error,
+                        "a network cannot take images of %zu x %zu x %zu; give a size from 1 to %d",
+                        input.height, input.width, input.channels, MAX_SIDE);
+    if (size.batch < 1 || size.batch > MAX_BATCH)
+        return fos_fail(error, "a batch must be from 1 to %d, not %zu", MAX_BATCH, size.batch);
+    return 0;
+}
+
+fos_network *network_plan(const fos_architecture *architecture, fos_network_size size,
+                          fos_error *error)
+{
+    if (check_header(architecture->data, error) || check_size(size, error))
+        return NULL;
+    fos_network *network = calloc(1, sizeof *network);
+    if (!network) {
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    network->size = size;
+    if (read_layers(network, architecture, error)) {
+        fos_network_free(network);
+        return NULL;
+    }
+    return network;
+}
+
+static int check_input(const json_t *data, fos_error *error)
+{
+    const json_t *hub = json_object_get(data, "hub");
+    if (!json_is_string(json_object_get(data, "name")) || (hub && !json_is_string(hub)))
+        return fos_fail(error, "a network's name, and its hub if it has one, must be text");
+    if (json_integer_value(json_object_get(data, "size")) < 1)
+        return fos_fail(error, "size must be a whole number from 1 to %d", MAX_SIDE);
+    return check_normalisation(data, error);
+}
+
+fos_shape fos_architecture_input(const fos_architecture *architecture)
+{
+    size_t side = (size_t)json_integer_value(json_object_get(architecture->data, "size"));
+    return (fos_shape){side, side, json_array_size(json_object_get(architecture->data, "mean"))};
+}
+
+json_t *fos_architecture_resolve(const fos_architecture *architecture, fos_error *error)
+{
+    if (check_header(architecture->data, error) || check_input(architecture->data, error))
+        return NULL;
+    fos_network_size trial = {fos_architecture_input(architecture), .batch = 1, .classes = 2};
+    fos_network *network = network_plan(architecture, trial, error);
+    if (!network)
+        return NULL;
+    json_t *resolved = json_deep_copy(architecture->data);
+    for (size_t i = 0; resolved && i < network->layer_count; i++) {
+        json_t *entry = json_array_get(json_object_get(resolved, "layers"), i);
+        json_t *spec = json_deep_copy(fos_component_spec(network->nodes[i].component));
+        if (json_object_set_new(entry, "layer", spec)) {
+            json_decref(resolved);
+            resolved = NULL;
+        }
+    }
+    fos_network_free(network);
+    if (!resolved)
+        (void)fos_fail_memory(error);
+    return resolved;
+}

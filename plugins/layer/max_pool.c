@@ -1,0 +1,167 @@
+/* The largest value of each window, by channel. Padding never wins, NaN always does, and a tie goes
+ * to the first in reading order, as in PyTorch. Forward keeps the winner's place in its window, a
+ * byte. Backward gathers for each input, so overlapping windows need no locks. */
+#include "spans.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct settings {
+    int size, stride, padding;
+} settings;
+
+/* Along one axis. */
+typedef struct range {
+    size_t first, end;
+} range;
+
+static int check(const void *params, fos_error *error)
+{
+    const settings *window = params;
+    if (2 * window->padding > window->size)
+        return fos_fail(error, "padding must be at most half of size, which is %d", window->size);
+    return 0;
+}
+
+static int plan_pool(const void *params, fos_layer_plan *plan, fos_error *error)
+{
+    const settings *window = params;
+    fos_shape in = plan->inputs[0];
+    size_t least = (size_t)(window->size - 2 * window->padding), stride = (size_t)window->stride;
+    if (in.height < least || in.width < least)
+        return fos_fail(error,
+                        "its window of %d does not fit its input of %zu x %zu; use larger images, "
+                        "or pool less often",
+                        window->size, in.height, in.width);
+    plan->output =
+        (fos_shape){(in.height - least) / stride + 1, (in.width - least) / stride + 1, in.channels};
+    plan->kept = plan->batch * fos_shape_count(plan->output);
+    if (window->size == 2 && stride == 2 && window->padding == 0 && in.height % 2 == 0 &&
+        in.width % 2 == 0)
+        plan->effect = FOS_EFFECT_HALVE;
+    return 0;
+}
+
+FOS_INLINE range inputs_under(const settings *window, size_t output, size_t inputs)
+{
+    size_t start = output * (size_t)window->stride, padding = (size_t)window->padding;
+    size_t end = start + (size_t)window->size - padding;
+    return (range){start > padding ? start - padding : 0, end < inputs ? end : inputs};
+}
+
+FOS_INLINE range outputs_over(const settings *window, size_t input, size_t outputs)
+{
+    size_t at = input + (size_t)window->padding, size = (size_t)window->size;
+    size_t stride = (size_t)window->stride, end = at / stride + 1;
+    return (range){at < size ? 0 : (at - size) / stride + 1, end < outputs ? end : outputs};
+}
+
+FOS_INLINE uint8_t place_in_window(const settings *window, size_t input_row, size_t input_column,
+                                   size_t row, size_t column)
+{
+    size_t stride = (size_t)window->stride, padding = (size_t)window->padding;
+    return (uint8_t)((input_row + padding - row * stride) * (size_t)window->size + input_column +
+                     padding - column * stride);
+}
+
+FOS_INLINE void challenge(float *restrict best, uint8_t *restrict winner, const float *restrict x,
+                          uint8_t place, size_t channels)
+{
+    for (size_t c = 0; c < channels; c++) {
+        bool wins = (x[c] > best[c]) | (isnan(x[c]) != 0);
+        best[c] = wins ? x[c] : best[c];
+        if (winner)
+            winner[c] = wins ? place : winner[c];
+    }
+}
+
+FOS_VECTORISED static void pool_rows(const span *part)
+{
+    const settings *window = part->params;
+    const fos_layer_pass *pass = part->pass;
+    fos_shape in = pass->plan->inputs[0], out = pass->plan->output;
+    for (size_t line = part->first; line < part->end; line++) {
+        size_t row = line % out.height;
+        const float *image = pass->inputs[0] + line / out.height * fos_shape_count(in);
+        range rows = inputs_under(window, row, in.height);
+        for (size_t column = 0; column < out.width; column++) {
+            range columns = inputs_under(window, column, in.width);
+            size_t at = (line * out.width + column) * in.channels;
+            uint8_t *winner = pass->kept ? (uint8_t *)pass->kept + at : NULL;
+            memcpy(pass->output + at, image + (rows.first * in.width + columns.first) * in.channels,
+                   in.channels * sizeof(float));
+            if (winner)
+                memset(winner, place_in_window(window, rows.first, columns.first, row, column),
+                       in.channels);
+            for (size_t r = rows.first; r < rows.end; r++)
+                for (size_t q = columns.first + (r == rows.first); q < columns.end; q++)
+                    challenge(pass->output + at, winner, image + (r * in.width + q) * in.channels,
+                              place_in_window(window, r, q, row, column), in.channels);
+        }
+    }
+}
+
+FOS_INLINE void claim(float *restrict dx, const float *restrict dy, const uint8_t *restrict winner,
+                      uint8_t place, size_t channels)
+{
+    for (size_t c = 0; c < channels; c++) {
+        float gradient = dy[c];
+        dx[c] += winner[c] == place ? gradient : 0;
+    }
+}
+
+FOS_VECTORISED static void route_rows(const span *part)
+{
+    const settings *window = part->params;
+    const fos_layer_pass *pass = part->pass;
+    fos_shape in = pass->plan->inputs[0], out = pass->plan->output;
+    for (size_t line = part->first; line < part->end; line++) {
+        size_t r = line % in.height, image = line / in.height;
+        float *dx = pass->input_gradients[0] + line * in.width * in.channels;
+        memset(dx, 0, in.width * in.channels * sizeof *dx);
+        range rows = outputs_over(window, r, out.height);
+        for (size_t row = rows.first; row < rows.end; row++)
+            for (size_t column = 0; column < out.width; column++) {
+                range columns = inputs_under(window, column, in.width);
+                size_t at = ((image * out.height + row) * out.width + column) * in.channels;
+                for (size_t q = columns.first; q < columns.end; q++)
+                    claim(dx + q * in.channels, pass->output_gradient + at,
+                          (const uint8_t *)pass->kept + at,
+                          place_in_window(window, r, q, row, column), in.channels);
+            }
+    }
+}
+
+static void forward(const void *params, const fos_layer_pass *pass)
+{
+    fos_shape out = pass->plan->output;
+    run_spans(params, pass, pass->batch * out.height, span_length(out.width * out.channels),
+              pool_rows);
+}
+
+static void backward(const void *params, const fos_layer_pass *pass)
+{
+    fos_shape in = pass->plan->inputs[0];
+    run_spans(params, pass, pass->batch * in.height, span_length(in.width * in.channels),
+              route_rows);
+}
+
+static const fos_param schema[] = {
+    FOS_INTEGER(settings, size, 2, 1, 16, "the window's side"),
+    FOS_INTEGER(settings, stride, 2, 1, 16, "the distance between windows"),
+    FOS_INTEGER(settings, padding, 0, 0, 8, "how far a window may reach beyond each edge"),
+};
+
+static const fos_layer api = {
+    .inputs = 1, .plan = plan_pool, .forward = forward, .backward = backward};
+
+static const fos_plugin plugin = {
+    FOS_LAYER(&api),
+    .name = "max_pool",
+    .summary = "The largest value in each window",
+    FOS_SCHEMA(settings, schema),
+    .check = check,
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);
