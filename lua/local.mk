@@ -1,30 +1,44 @@
 noinst_LTLIBRARIES += lua/libbinding.la
 lua_libbinding_la_LIBADD = core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS) \
-	$(UTF8PROC_LIBS)
+	$(UTF8PROC_LIBS) $(PNG_LIBS)
 lua_libbinding_la_SOURCES = \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
 	lua/binding/components.c \
 	lua/binding/extraction.c \
+	lua/binding/hosts.c \
 	lua/binding/json.c \
 	lua/binding/models.c \
+	lua/binding/overlays.c \
 	lua/binding/system.c \
 	lua/binding/tables.c \
 	lua/binding/workers.c
+
+# Not a plugin, so it lies apart from those.
+moduledir = $(pkglibdir)/lua
+if HAVE_CURL
+module_LTLIBRARIES = lua/foschia_download.la
+lua_foschia_download_la_SOURCES = lua/download.c
+lua_foschia_download_la_CPPFLAGS = $(AM_CPPFLAGS) $(CURL_CFLAGS)
+lua_foschia_download_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+lua_foschia_download_la_LIBADD = $(LUA_LIBS) $(CURL_LIBS)
+endif
 
 # The command is built twice. This one is a real program, not a libtool wrapper, and runs from any
 # folder on the source tree's Lua and the build tree's plugins.
 noinst_PROGRAMS += foschia
 foschia_SOURCES = lua/main.c
 foschia_CPPFLAGS = $(AM_CPPFLAGS) -DPLUGIN_FOLDER='"$(BUILT_PLUGINS)"' \
-	-DLUA_FOLDER='"$(abs_srcdir)/lua"' -DRECIPE_FOLDER='"$(abs_srcdir)/recipes"'
+	-DLUA_FOLDER='"$(abs_srcdir)/lua"' -DRECIPE_FOLDER='"$(abs_srcdir)/recipes"' \
+	-DMODULE_FOLDER='"$(abs_builddir)/lua/.libs"'
 foschia_LDFLAGS = -no-install
 foschia_LDADD = lua/libbinding.la
 
 bin_PROGRAMS = installed/foschia
 installed_foschia_SOURCES = lua/main.c
 installed_foschia_CPPFLAGS = $(AM_CPPFLAGS) -DPLUGIN_FOLDER='"$(plugindir)"' \
-	-DLUA_FOLDER='"$(pkgdatadir)/lua"' -DRECIPE_FOLDER='"$(pkgdatadir)/recipes"'
+	-DLUA_FOLDER='"$(pkgdatadir)/lua"' -DRECIPE_FOLDER='"$(pkgdatadir)/recipes"' \
+	-DMODULE_FOLDER='"$(moduledir)"'
 installed_foschia_LDADD = lua/libbinding.la
 
 nobase_dist_pkgdata_DATA = \
@@ -42,8 +56,11 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/data/published.lua \
 	lua/foschia/data/spelling.lua \
 	lua/foschia/data/split.lua \
+	lua/foschia/explain.lua \
 	lua/foschia/files.lua \
 	lua/foschia/help.lua \
+	lua/foschia/hosts.lua \
+	lua/foschia/hub.lua \
 	lua/foschia/layout.lua \
 	lua/foschia/lists.lua \
 	lua/foschia/model_file.lua \
@@ -68,6 +85,7 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/study/provenance.lua \
 	lua/foschia/study/record.lua \
 	lua/foschia/study/run_folder.lua \
+	lua/foschia/study/schedule.lua \
 	lua/foschia/study/spreads.lua \
 	lua/foschia/study/summary.lua \
 	lua/foschia/study/task.lua \
@@ -78,4 +96,5 @@ nobase_dist_pkgdata_DATA = \
 	recipes/dominance-ga.lua \
 	recipes/fit.lua \
 	recipes/paes-rcs.lua \
+	recipes/rules-vs-vgg16.lua \
 	recipes/type2-vs-type1.lua

@@ -8,6 +8,10 @@
 static int run_command(lua_State *L)
 {
     char **arguments = lua_touserdata(L, 1);
+    lua_getglobal(L, "package");
+    lua_getfield(L, -1, "cpath");
+    lua_pushfstring(L, "%s/?.so;%s", MODULE_FOLDER, lua_tostring(L, -1));
+    lua_setfield(L, -3, "cpath");
     lua_getglobal(L, "require");
     lua_pushliteral(L, "foschia.cli");
     lua_call(L, 1, 1);

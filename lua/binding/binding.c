@@ -173,8 +173,10 @@ static int open_native(lua_State *L)
     set_string(L, "version", PACKAGE_VERSION);
     open_components(L);
     open_extraction(L);
+    open_hosts(L);
     open_json(L);
     open_models(L);
+    open_overlays(L);
     open_system(L);
     open_tables(L);
     open_workers(L);

@@ -14,6 +14,8 @@
 #define TABLE "foschia.Table"
 #define MODEL "foschia.Model"
 #define SCORES "foschia.Scores"
+#define HOST "foschia.Host"
+#define STORE "foschia.Store"
 #define RESOURCE "foschia.Resource" /* one that Lua code never sees */
 
 /* A state with the standard libraries, in which `require "foschia.native"` uses `registry` and
@@ -63,8 +65,10 @@ fos_table **push_table_owner(lua_State *L);
 /* Each adds its functions to the table on top of the stack. */
 void open_components(lua_State *L);
 void open_extraction(lua_State *L);
+void open_hosts(lua_State *L);
 void open_json(lua_State *L);
 void open_models(lua_State *L);
+void open_overlays(lua_State *L);
 void open_system(lua_State *L);
 void open_tables(lua_State *L);
 void open_workers(lua_State *L);

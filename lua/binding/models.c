@@ -52,16 +52,54 @@ static void release_fit(void *fit)
     free(fit);
 }
 
-/* Pushes a fit that keeps alive the learner, which is on top of the stack. */
+/* Pushes a fit that keeps alive the two values on top of the stack: the learner and its host. */
 static fos_fit *push_fit(lua_State *L)
 {
     void **fit = push_owner(L, RESOURCE, release_fit);
     *fit = calloc(1, sizeof(fos_fit));
     if (!*fit)
         raise_no_memory(L);
-    lua_pushvalue(L, -2);
+    lua_createtable(L, 2, 0);
+    for (int i = 1; i <= 2; i++) {
+        lua_pushvalue(L, -2 - i);
+        lua_rawseti(L, -2, i);
+    }
     lua_setiuservalue(L, -2, 1);
     return *fit;
+}
+
+/* Pushes the host at `index`, or nil if the learner takes none. */
+static const fos_host *push_host_of(lua_State *L, const fos_learner *api, int index)
+{
+    if (!api->large) {
+        lua_pushnil(L);
+        return NULL;
+    }
+    lua_pushvalue(L, index);
+    return check_owned(L, index, HOST);
+}
+
+static int learner_needs(lua_State *L)
+{
+    const fos_component *learner = check_component(L, 1, "learner");
+    const fos_large_learner *large = ((const fos_learner *)learner->plugin->api)->large;
+    lua_pushboolean(L, large != NULL);
+    lua_pushstring(L, large ? large->pretrained(learner->params) : NULL);
+    return 2;
+}
+
+static int rehearse(lua_State *L)
+{
+    const fos_table *columns = check_owned(L, 2, TABLE);
+    const fos_host *host = check_owned(L, 3, HOST);
+    const fos_component *learner = check_component(L, 1, "learner");
+    const fos_large_learner *large = ((const fos_learner *)learner->plugin->api)->large;
+    fos_error error;
+    if (large && large->rehearse(learner->params, columns, host, &error)) {
+        fos_error_locate(&error, "learner.%s", learner->plugin->name);
+        raise_error(L, &error);
+    }
+    return 0;
 }
 
 static void push_model(lua_State *L, int fit_index, fos_model *model)
@@ -73,17 +111,21 @@ static void push_model(lua_State *L, int fit_index, fos_model *model)
 
 static int fit_models(lua_State *L)
 {
+    lua_settop(L, 4);
     const fos_table *table = check_training(L, 2);
     fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
     const fos_component *learner = check_component(L, 1, "learner");
     const fos_learner *api = learner->plugin->api;
+    const fos_host *host = push_host_of(L, api, 4);
     fos_fit *fit = push_fit(L);
     int fit_index = lua_gettop(L);
     fos_error error;
-    if (api->fit(learner->params, table, &random, fit, &error)) {
+    int status = api->large ? api->large->fit(learner->params, table, host, &random, fit, &error)
+                            : api->fit(learner->params, table, &random, fit, &error);
+    if (status)
         fos_error_locate(&error, "learner.%s", learner->plugin->name);
+    if (status && !(api->large && fit->count))
         raise_error(L, &error);
-    }
     lua_newtable(L);
     for (size_t i = 0; i < fit->count; i++) {
         push_model(L, fit_index, fit->models[i]);
@@ -91,19 +133,24 @@ static int fit_models(lua_State *L)
     }
     lua_pushinteger(L, (lua_Integer)fit->chosen + 1);
     lua_pushboolean(L, fit->is_front);
-    return 3;
+    lua_pushstring(L, status ? error.message : NULL);
+    return 4;
 }
 
 static int load_model(lua_State *L)
 {
+    lua_settop(L, 4);
     fos_names classes = check_names(L, 3);
     luaL_argcheck(L, classes.count >= 1 && classes.count <= FOS_MAX_CLASSES, 3, "too many or none");
     const json_t *state = check_json(L, 2);
     const fos_component *learner = check_component(L, 1, "learner");
     const fos_learner *api = learner->plugin->api;
+    const fos_host *host = push_host_of(L, api, 4);
     fos_fit *fit = push_fit(L);
     fos_error error;
-    if (fos_fit_add(fit, api->load(learner->params, state, classes, &error), &error))
+    fos_model *model = api->large ? api->large->load(learner->params, state, classes, host, &error)
+                                  : api->load(learner->params, state, classes, &error);
+    if (fos_fit_add(fit, model, &error))
         raise_error(L, &error);
     push_model(L, lua_gettop(L), fit->models[0]);
     return 1;
@@ -155,20 +202,75 @@ static int model_size(lua_State *L)
     return 1;
 }
 
+static int model_arrays(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    if (!model->methods->arrays)
+        return 0;
+    fos_model_arrays arrays = model->methods->arrays(model);
+    size_t bytes = 0;
+    for (size_t i = 0; i < arrays.count; i++)
+        bytes += fos_array_count(&arrays.items[i]) * sizeof(float);
+    lua_pushinteger(L, (lua_Integer)bytes);
+    lua_pushboolean(L, arrays.needs_pretrained);
+    return 2;
+}
+
+static int model_write_arrays(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    luaL_argcheck(L, model->methods->arrays, 1, "has no arrays");
+    fos_model_arrays arrays = model->methods->arrays(model);
+    fos_error error;
+    if (fos_safetensors_write(luaL_checkstring(L, 2), arrays.items, arrays.count, &error))
+        raise_error(L, &error);
+    return 0;
+}
+
+static double *push_scores(lua_State *L, const fos_model *model, const fos_table *table)
+{
+    scores *made = push_memory(L, 1, sizeof *made + table->rows * model->classes * sizeof(double));
+    made->rows = table->rows;
+    made->classes = model->classes;
+    *push_owner(L, SCORES, NULL) = made;
+    lua_insert(L, -2);
+    lua_setiuservalue(L, -2, 1);
+    return made->values;
+}
+
 static int model_apply(lua_State *L)
 {
     const fos_model *model = check_owned(L, 1, MODEL);
     const fos_table *table = check_owned(L, 2, TABLE);
-    scores *made = push_memory(L, 1, sizeof *made + table->rows * model->classes * sizeof(double));
-    made->rows = table->rows;
-    made->classes = model->classes;
     fos_error error;
-    if (model->methods->apply(model, table, made->values, &error))
+    if (model->methods->apply(model, table, push_scores(L, model, table), &error))
         raise_error(L, &error);
-    *push_owner(L, SCORES, NULL) = made;
-    lua_insert(L, -2);
-    lua_setiuservalue(L, -2, 1);
     return 1;
+}
+
+static int model_can_highlight(lua_State *L)
+{
+    lua_pushboolean(L, ((const fos_model *)check_owned(L, 1, MODEL))->methods->highlight != NULL);
+    return 1;
+}
+
+static int model_highlight(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    const fos_table *table = check_owned(L, 2, TABLE);
+    const char *part = luaL_optstring(L, 3, NULL);
+    luaL_argcheck(L, model->methods->highlight, 1, "cannot highlight");
+    size_t area = table->picture_side * table->picture_side;
+    uint8_t *maps = push_memory(L, table->rows, area);
+    fos_error error;
+    if (model->methods->highlight(model, table, part, push_scores(L, model, table), maps, &error))
+        raise_error(L, &error);
+    lua_newtable(L);
+    for (size_t r = 0; r < table->rows; r++) {
+        lua_pushlstring(L, (const char *)maps + r * area, area);
+        lua_rawseti(L, -2, (lua_Integer)r + 1);
+    }
+    return 2;
 }
 
 static int scores_row(lua_State *L)
@@ -266,12 +368,18 @@ void open_models(lua_State *L)
                                      {"save", model_save},
                                      {"describe", model_describe},
                                      {"size", model_size},
+{"arrays", model_arrays},
+{"write_arrays", model_write_arrays},
+{"can_highlight", model_can_highlight},
+{"highlight", model_highlight},
                                      {NULL, NULL}};
     static const luaL_Reg scored[] = {
         {"row", scores_row}, {"tally", scores_tally}, {"measure", scores_measure}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"selector_learns", selector_learns},
                                          {"select", select_features},
-                                         {"fit", fit_models},
+                                         {"learner_needs", learner_needs},
+{"rehearse", rehearse},
+{"fit", fit_models},
                                          {"load_model", load_model},
                                          {NULL, NULL}};
     define_type(L, MODEL, model);

@@ -8,8 +8,8 @@ local arguments = {}
 
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 local GENERAL = {
-  "categorical", "class", "fold", "folds", "id", "ignore", "keep_columns", "patient", "positive",
-  "published", "repeats", "site",
+  "categorical", "class", "fold", "folds", "id", "ignore", "keep_columns", "keep_weights",
+  "patient", "positive", "published", "repeats", "site",
 }
 
 ---@param words string[]
@@ -92,6 +92,17 @@ local function convert(name, text, default)
       type(default) == "number" and "a number" or check.boolean.domain, text)
   end
   return value
+end
+
+---@param name string
+---@param default boolean
+---@return boolean
+function arguments.flag(name, default)
+  local text = arguments.take(name)
+  if text then
+    return convert(name, text, default)
+  end
+  return default
 end
 
 ---Declares a recipe's arguments by their defaults, and returns the values to use.

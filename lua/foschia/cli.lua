@@ -33,7 +33,7 @@ local function add_options(parser)
     :argname "N":convert(whole_number("--seed", 0, math.maxinteger))
   parser:option("--out", "A new or empty folder for a run; by default, one under runs/.")
     :argname "DIR"
-  parser:flag("--no-cache", "Reuse nothing from earlier runs, as is always the case at present.")
+  parser:flag("--no-cache", "Reuse no result of an earlier run, as is always so at present.")
 end
 
 ---@return table parser
@@ -52,6 +52,7 @@ local function build_parser()
     extract = parser:command("extract", "Write radiomic features as CSV."),
     fit = parser:command("fit", "Cross-validate, then fit on all rows and save model.json."),
     predict = parser:command("predict", "Write a saved model's predictions as CSV."),
+    explain = parser:command("explain", "Show where a saved network looked, by Grad-CAM."),
     plugins = parser:command("plugins", "List the plugins."),
     help = parser:command("help", "Describe a plugin, a kind of plugin or a command."),
   }
@@ -63,6 +64,9 @@ local function build_parser()
   sub.fit:argument("words", "The arguments of recipes/fit.lua."):argname "name=value":args "*"
   sub.predict:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
   sub.predict:argument("words", "DATA, or IMAGE MASK."):argname "DATA":args "+"
+  sub.explain:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
+  sub.explain:argument("words", "DATA, or IMAGE MASK; then layer=NAME to look elsewhere than the "
+    .. "last convolution."):argname "DATA":args "+"
   sub.help:argument("name", "Such as rcs, set.interval, moea or fit."):argname "NAME":args "?"
   for _, command in pairs(sub) do
     command:epilog "`foschia help` lists the options that all commands share."
@@ -77,8 +81,8 @@ return function(words, recipes)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
   settings.seed, settings.out = given.seed, given.out
-  if given.out == "" or given.out and not (given.run or given.fit) then
-    check.fail "--out names the folder of `run` or `fit`; other commands write to standard output"
+  if given.out == "" or given.out and not (given.run or given.fit or given.explain) then
+    check.fail "--out names the folder of `run`, `fit` or `explain`; others write to standard output"
   end
 
   if given.run then
@@ -91,6 +95,8 @@ return function(words, recipes)
     commands.extract(given.words)
   elseif given.predict then
     commands.predict(given.model, given.words)
+  elseif given.explain then
+    commands.explain(given.model, given.words)
   elseif given.plugins then
     files.print(help.list())
   elseif not given.name or subcommands[given.name] then

@@ -3,6 +3,7 @@ local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local csv = require "foschia.csv"
 local dataset = require "foschia.data.dataset"
+local explain = require "foschia.explain"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
@@ -123,6 +124,12 @@ function commands.predict(path, words)
     progress.say("%d of %d cases fire no rule, and are marked %s.", uncovered, cases.count,
       predictions.UNCOVERED)
   end
+end
+
+---@param path string
+---@param words string[]
+function commands.explain(path, words)
+  explain(path, data_of(words))
 end
 
 return commands

@@ -47,6 +47,13 @@ function files.printable(path)
     or (path:gsub("[\128-\255]", function(byte) return ("\\x%02x"):format(byte:byte()) end))
 end
 
+---Any name as part of a file's, without two becoming one.
+---@param name string
+---@return string
+function files.safe_name(name)
+  return (name:gsub("[^%w_%-]", function(byte) return ("%%%02X"):format(byte:byte()) end))
+end
+
 ---@param path string
 ---@param limit integer bytes
 ---@return string

@@ -1,6 +1,9 @@
 -- model.json: a whole fitted pipeline, as data. docs/models.md has the layout.
+local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local files = require "foschia.files"
+local hosts = require "foschia.hosts"
+local hub = require "foschia.hub"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
@@ -30,6 +33,13 @@ local function state_versions(spec)
   return versions
 end
 
+---Where a model's large arrays are: beside it.
+---@param path string of the model
+---@return string
+function model_file.arrays_path(path)
+  return path:gsub("%.json$", "") .. ".safetensors"
+end
+
 ---@param stages foschia.Pipeline
 ---@param fitted foschia.Fitted
 ---@param position integer of the model in the fit
@@ -54,7 +64,10 @@ function model_file.encode(stages, fitted, position, about)
   for index, selector in ipairs(stages.selectors) do
     add(selector, { features = fitted.selections[index] })
   end
-  add(stages.learner, fitted.models[position]:save(about.classes))
+  local model = fitted.models[position]
+  add(stages.learner, model:save(about.classes))
+  local _, needs_pretrained = model:arrays()
+  local pretrained = needs_pretrained and select(2, native.learner_needs(stages.learner))
   return native.json_encode({
     format = FORMAT,
     format_version = VERSION,
@@ -63,6 +76,7 @@ function model_file.encode(stages, fitted, position, about)
     features = fitted.features[1] and fitted.features,
     categorical = fitted.categorical[1] and fitted.categorical,
     synthetic = about.synthetic,
+    pretrained = pretrained and hub.lasting_name(pretrained) or nil,
     stages = saved,
   }, true) .. "\n"
 end
@@ -89,8 +103,23 @@ local function load_stage(stage)
 end
 
 ---@param saved table
+---@param path string
+---@return foschia.Host
+local function host_of(saved, path)
+  local arrays = model_file.arrays_path(path)
+  if not files.mode(arrays) then
+    check.fail("its trained weights, %s, are not there. Keep the two files together. A study saves "
+      .. "those of its folds only with keep_weights=true", arrays)
+  end
+  local pretrained = type(saved.pretrained) == "string"
+    and (arguments.take "weights" or saved.pretrained) or nil
+  return hosts.new { label = files.stem(path), pretrained = pretrained, arrays = arrays }
+end
+
+---@param saved table
+---@param path string
 ---@return foschia.Saved
-local function decode(saved)
+local function decode(saved, path)
   if saved.format ~= FORMAT then
     check.fail "this is not a Foschia model; `foschia fit` saves one as model.json"
   elseif saved.format_version ~= VERSION then
@@ -107,12 +136,14 @@ local function decode(saved)
     return loaded and spec or check.fail("stage %d: %s", at, spec)
   end)
   local stages = pipeline.new(specs)
+  local host = native.learner_needs(stages.learner) and host_of(saved, path) or nil
   return {
     classes = saved.classes,
     features = saved.features or {},
     categorical = check.names.accepts(saved.categorical) and saved.categorical or {},
     extractors = stages.extractors,
-    model = native.load_model(stages.learner, saved.stages[#specs].state or {}, saved.classes),
+    model = native.load_model(stages.learner, saved.stages[#specs].state or {}, saved.classes,
+      host),
     synthetic = saved.synthetic == true,
   }
 end
@@ -127,7 +158,7 @@ function model_file.load(path)
   if not saved then
     check.fail("%s: %s. This is not a whole model file", path, problem)
   end
-  local loaded, model = pcall(decode, saved --[[@as table]])
+  local loaded, model = pcall(decode, saved --[[@as table]], path)
   return loaded and model or check.fail("%s: %s", path, model)
 end
 

@@ -20,6 +20,7 @@ local pipeline = {}
 ---@field models foschia.Model[]
 ---@field chosen integer
 ---@field is_front boolean
+---@field failure string? why a large learner stopped; the model is then its best so far
 
 local STEP = { extractor = 1, selector = 2, learner = 3 }
 local ORDER = "a pipeline is a list of extractors, then selectors, then one learner"
@@ -83,16 +84,17 @@ end
 ---@param stages foschia.Pipeline
 ---@param training foschia.Table
 ---@param seed integer
+---@param host foschia.Host? for a large learner
 ---@return foschia.Fitted
-function pipeline.fit(stages, training, seed)
+function pipeline.fit(stages, training, seed, host)
   seed = stages.seed and native.derive_seed(seed, "model", stages.seed) or seed
   local selections = {}
   for position, selector in ipairs(stages.selectors) do
     local kept = native.select(selector, training, native.derive_seed(seed, "selector", position))
     selections[position], training = kept, training:take(nil, kept)
   end
-  local models, chosen, is_front =
-    native.fit(stages.learner, training, native.derive_seed(seed, "learner", 1))
+  local models, chosen, is_front, failure =
+    native.fit(stages.learner, training, native.derive_seed(seed, "learner", 1), host)
   local features, categorical = training:names(), {}
   for column, name in ipairs(features) do
     categorical[#categorical + 1] = training:categories(column) and name
@@ -104,6 +106,7 @@ function pipeline.fit(stages, training, seed)
     models = models,
     chosen = chosen,
     is_front = is_front,
+    failure = failure,
   }
 end
 

@@ -5,12 +5,12 @@ local dataset = require "foschia.data.dataset"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
-local plain = require "foschia.plain"
 local plans = require "foschia.study.plan"
 local preparation = require "foschia.study.preparation"
 local progress = require "foschia.progress"
 local record = require "foschia.study.record"
 local run_folder = require "foschia.study.run_folder"
+local schedule = require "foschia.study.schedule"
 local settings = require "foschia.settings"
 local summary = require "foschia.study.summary"
 
@@ -79,6 +79,7 @@ local function shared_of(plan, prepared)
     all_classes = lists.distinct(lists.join(table.unpack(classes))),
     noise = plan.noise,
     reference_conditions = plan.reference_conditions,
+    keep_weights = plan.keep_weights,
   }
 end
 
@@ -97,14 +98,16 @@ local function run(plan)
   local evidence = analysis.start(plan, prepared)
   local tables = lists.join(table.unpack(lists.map(prepared, function(one) return one.tables end)))
   local tasks, fits = tasks_of(plan, prepared), {}
+  for _, task in ipairs(tasks) do
+    task.path = written:model_path(task)
+  end
   local advance = progress.start("Fitting models", #tasks)
-  native.run_tasks("foschia.study.task", plain.encode(shared), tables,
-    lists.map(tasks, plain.encode), settings.threads, function(index, text)
-      fits[index] = { task = tasks[index], outcome = plain.decode(text) }
-      written:add(fits[index])
-      evidence:add(fits[index])
-      advance(index)
-    end)
+  schedule(shared, tables, tasks, function(index, outcome)
+    fits[index] = { task = tasks[index], outcome = outcome }
+    written:add(fits[index])
+    evidence:add(fits[index])
+    advance(index)
+  end)
   local findings = evidence:conclude()
   seconds.total = native.now() - started
 

@@ -37,14 +37,14 @@ function verbs.extract(options)
   return extracted.features, cases.ids
 end
 
----@param path string
+---@param saved foschia.Saved
+---@param path string where it came from
 ---@param data foschia.Dataset
----@return foschia.Scores
+---@return foschia.Table
 ---@return foschia.Cases
----@return string[] classes
-function verbs.score(path, data)
+function verbs.features_for(saved, path, data)
   arguments.refuse_unread()
-  local saved, cases = model_file.load(path), dataset.open(data)
+  local cases = dataset.open(data)
   local features
   if not dataset.has_images(cases) then
     if extraction.columns(saved.extractors):picture_side() then
@@ -63,6 +63,17 @@ function verbs.score(path, data)
   if saved.synthetic then
     progress.say "This model was fitted on synthetic data."
   end
+  return features, cases
+end
+
+---@param path string
+---@param data foschia.Dataset
+---@return foschia.Scores
+---@return foschia.Cases
+---@return string[] classes
+function verbs.score(path, data)
+  local saved = model_file.load(path)
+  local features, cases = verbs.features_for(saved, path, data)
   return saved.model:apply(features), cases, saved.classes
 end
 

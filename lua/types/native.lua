@@ -120,6 +120,62 @@ function Scores:row(row) end
 ---@field save fun(self: foschia.Model, classes: string[]): table
 ---@field describe fun(self: foschia.Model, classes: string[]): string
 ---@field size fun(self: foschia.Model): foschia.Size
+---@field can_highlight fun(self: foschia.Model): boolean
+local Model = {}
+
+---Nothing for a model that has no arrays.
+---@return integer? bytes
+---@return boolean? needs_pretrained
+function Model:arrays() end
+
+---@param path string
+function Model:write_arrays(path) end
+
+---@param features foschia.Table
+---@param part string?
+---@return foschia.Scores
+---@return string[] maps a byte for each pixel of each row's picture
+function Model:highlight(features, part) end
+
+---@class foschia.Host
+---@class foschia.Store
+
+---@param folder string for what does not fit in memory
+---@return foschia.Store
+function native.new_store(folder) end
+
+---@param report fun(stage: string, done: integer, total: integer, note: string)
+---@param pretrained string?
+---@param arrays string?
+---@param store foschia.Store?
+---@return foschia.Host
+function native.new_host(report, pretrained, arrays, store) end
+
+---Lets this thread's large learners and models use so many threads.
+---@param threads integer
+function native.grant_threads(threads) end
+
+---Raises an error unless the file is whole.
+---@param path string
+function native.check_safetensors(path) end
+
+---@param learner foschia.Spec
+---@return boolean is_large
+---@return string? pretrained
+function native.learner_needs(learner) end
+
+---@param learner foschia.Spec
+---@param columns foschia.Table
+---@param host foschia.Host?
+function native.rehearse(learner, columns, host) end
+
+---@param picture string
+---@param map string
+---@param side integer?
+---@return string png
+---@return integer? peak_x from 0; nothing if the map is all 0
+---@return integer? peak_y
+function native.overlay(picture, map, side) end
 
 ---@return foschia.Plugin[]
 function native.plugins() end
@@ -203,16 +259,19 @@ function native.select(selector, training, seed) end
 ---@param learner foschia.Spec
 ---@param training foschia.Table
 ---@param seed integer
+---@param host foschia.Host? for a large learner
 ---@return foschia.Model[]
 ---@return integer chosen
 ---@return boolean is_front
-function native.fit(learner, training, seed) end
+---@return string? failure why a large learner stopped; the model is then its best so far
+function native.fit(learner, training, seed, host) end
 
 ---@param learner foschia.Spec
 ---@param state table
 ---@param classes string[]
+---@param host foschia.Host? for a large learner
 ---@return foschia.Model
-function native.load_model(learner, state, classes) end
+function native.load_model(learner, state, classes, host) end
 
 ---Each worker calls `require(module)(shared, tables)` once, and what that returns for each task.
 ---@param module string

@@ -6,6 +6,7 @@ LUA_TESTS =
 LUA_TESTS += tests/lua/fitness_spec.lua
 LUA_TESTS += tests/lua/recipe_spec.lua
 LUA_TESTS += tests/lua/study_spec.lua
+LUA_TESTS += tests/lua/training_spec.lua
 LUA_TESTS += tests/lua/statistics_spec.lua
 LUA_TESTS += tests/lua/real_data_spec.lua
 LUA_TESTS += tests/lua/plugin_path_spec.lua

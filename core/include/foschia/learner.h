@@ -4,11 +4,13 @@
 
 #include <foschia/plugin.h>
 #include <foschia/random.h>
+#include <foschia/safetensors.h>
+#include <foschia/store.h>
 #include <foschia/table.h>
 #include <jansson.h>
 #include <stdio.h>
 
-#define FOS_LEARNER_VERSION 1
+#define FOS_LEARNER_VERSION 2
 #define FOS_LEARNER(table) .kind = "learner", .version = FOS_LEARNER_VERSION, .api = (table)
 
 typedef struct fos_model fos_model;
@@ -17,7 +19,15 @@ typedef struct fos_model_size {
     size_t rules, conditions, features, parameters;
 } fos_model_size;
 
-/* A model is immutable, so threads may share it. It may borrow the learner's parameters. */
+/* The part of a model's state that is too large for JSON. Borrowed from the model. */
+typedef struct fos_model_arrays {
+    const fos_array *items;
+    size_t count;
+    bool needs_pretrained; /* the model is these together with the host's pretrained file */
+} fos_model_arrays;
+
+/* A model is immutable, so threads may share it unless it has a host. It may borrow the learner's
+ * parameters. */
 typedef struct fos_model_methods {
     /* Finds its features by name. Writes `classes` scores for each row, row after row. They are at
      * least 0 and sum to 1, or are all 0 for a row that the model does not cover. */
@@ -27,6 +37,14 @@ typedef struct fos_model_methods {
     /* The model in words, as whole lines. */
     void (*describe)(const fos_model *model, const char *const *class_names, FILE *out);
     void (*free)(fos_model *model);
+
+    /* Optional. They are saved in a file beside the state. */
+    fos_model_arrays (*arrays)(const fos_model *model);
+    /* Optional. As `apply`, and writes a map for each row, the size of its picture, of what spoke
+     * for the winning class: from 0 to 255 at the peak, or all 0 if nothing did. `part` names where
+     * in the model to look, or is NULL for the usual place. */
+    int (*highlight)(const fos_model *model, const fos_table *table, const char *part,
+                     double *scores, uint8_t *maps, fos_error *error);
 } fos_model_methods;
 
 /* The first member of a learner's own model structure. */
@@ -53,6 +71,31 @@ FOS_API void fos_fit_free(fos_fit *fit);
 FOS_API int fos_weigh_classes(const json_t *class_weights, const fos_table *training,
                               double *weights, fos_error *error);
 
+/* What a caller lends to a large learner. It outlives the models, and serves one thread. */
+typedef struct fos_host {
+    const char *pretrained; /* the safetensors file that the learner's `pretrained` names */
+    const char *arrays;     /* for `load`: the file of the model's arrays */
+    fos_store *store;       /* shared by a study's fits; may be NULL */
+    /* A stage starts with a `done` of 0. `note` says how it is going, and may be empty. */
+    void (*report)(void *context, const char *stage, size_t done, size_t total, const char *note);
+    void *context;
+} fos_host;
+
+/* A learner whose one fit is worth all the processors. It and its models spread their work over the
+ * threads granted to the caller (tasks.h), so a study runs its fits one at a time. */
+typedef struct fos_large_learner {
+    /* The hub's name or the path of the weights to start from, or NULL. Borrowed from `params`. */
+    const char *(*pretrained)(const void *params);
+    /* Refuses now what would stop every fit. `columns` is like the training table, without rows. */
+    int (*rehearse)(const void *params, const fos_table *columns, const fos_host *host,
+                    fos_error *error);
+    /* As below. A fit that fails part of the way may leave its best model so far in `fit`. */
+    int (*fit)(const void *params, const fos_table *training, const fos_host *host,
+               fos_random *random, fos_fit *fit, fos_error *error);
+    fos_model *(*load)(const void *params, const json_t *state, fos_names classes,
+                       const fos_host *host, fos_error *error);
+} fos_large_learner;
+
 /* Threads may call these at once. */
 typedef struct fos_learner {
     /* Adds at least one model. The caller frees `fit`, after a failure too. */
@@ -61,6 +104,7 @@ typedef struct fos_learner {
     /* `state` comes from a file, so check it. The model predicts exactly as the saved one did. */
     fos_model *(*load)(const void *params, const json_t *state, fos_names classes,
                        fos_error *error);
+    const fos_large_learner *large; /* instead of the two above */
 } fos_learner;
 
 #endif

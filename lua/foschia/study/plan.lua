@@ -3,6 +3,7 @@ local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local dataset = require "foschia.data.dataset"
 local lists = require "foschia.lists"
+local native = require "foschia.native"
 local progress = require "foschia.progress"
 local published = require "foschia.data.published"
 local settings = require "foschia.settings"
@@ -20,6 +21,7 @@ local plan = {}
 ---@field reference_conditions integer? of the hypervolume
 ---@field out string?
 ---@field quiet boolean?
+---@field keep_weights boolean? saves the trained weights of every fold's network too
 
 ---@class foschia.CompareOptions: foschia.StudyOptions
 ---@field models table<string, foschia.Pipeline>
@@ -31,6 +33,7 @@ local plan = {}
 ---@class foschia.Entrant
 ---@field name string
 ---@field stages foschia.Pipeline
+---@field is_large boolean? its fits run one at a time, each on all the threads
 
 ---@class foschia.Plan
 ---@field datasets foschia.Dataset[]
@@ -45,6 +48,7 @@ local plan = {}
 ---@field published_scores foschia.Published[]
 ---@field out string?
 ---@field quiet boolean?
+---@field keep_weights boolean?
 ---@field final boolean? also fits on all rows
 
 ---@type foschia.Rule
@@ -83,7 +87,9 @@ local function checked(name, options, rules)
   rules.seed = check.integer(0, math.maxinteger)
   rules.reference_conditions = check.integer(1, 1000000)
   rules.positive, rules.noise, rules.out, rules.quiet = CLASS, LEVELS, check.text, check.boolean
+  rules.keep_weights = check.boolean
   local made = check.options(name, options, rules)
+  made.keep_weights = arguments.flag("keep_weights", made.keep_weights or false)
   made.split = split.requested(made.split)
   made.trials, made.seed = made.trials or 1, settings.seed or made.seed or 1
   made.positive = arguments.take "positive" or made.positive and tostring(made.positive)
@@ -127,6 +133,17 @@ local function drop_image_models(made)
   made.entrants = #kept > 0 and kept or check.fail "no model is left"
 end
 
+---@param made foschia.Plan
+local function mark_large_models(made)
+  for _, entrant in ipairs(made.entrants) do
+    entrant.is_large = native.learner_needs(entrant.stages.learner)
+    if entrant.is_large and #made.noise > 0 then
+      check.refuse("noise", "noise is added to features, so the model '%s', which looks at "
+        .. "pictures, would not feel it. Test it in a study without noise", entrant.name)
+    end
+  end
+end
+
 ---@param options foschia.CompareOptions
 ---@return foschia.Plan
 function plan.to_compare(options)
@@ -148,6 +165,7 @@ function plan.to_compare(options)
   made.published = arguments.take "published" or made.published
   made.datasets = dataset.members(made.data, made.published)
   drop_image_models(made)
+  mark_large_models(made)
   if made.published then
     add_published(made, made.published)
   end
@@ -161,6 +179,7 @@ function plan.to_fit(options)
   made.entrants = { { name = made.model.learner.plugin, stages = made.model } }
   made.datasets, made.final = { made.data }, true
   drop_image_models(made)
+  mark_large_models(made)
   return made
 end
 

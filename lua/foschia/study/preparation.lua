@@ -3,6 +3,7 @@ local check = require "foschia.check"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
+local hosts = require "foschia.hosts"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
@@ -42,6 +43,29 @@ local function extract(cases, entrants, find_lookalikes)
     extraction.refuse_failures(cases, done[key], "nothing was fitted")
     return done[key]
   end)
+end
+
+---Fetches each network's weights and builds it, so that no fault of theirs waits for its turn.
+---@param cases foschia.Cases
+---@param entrants foschia.Entrant[]
+---@param classes string[]
+local function rehearse_large(cases, entrants, classes)
+  for _, entrant in ipairs(entrants) do
+    local stages = entrant.stages
+    if entrant.is_large then
+      if not dataset.has_images(cases) then
+        check.fail("%s is a feature table, and the model '%s' looks at pictures. Give it the images",
+          cases.source, entrant.name)
+      end
+      local columns = extraction.columns(stages.extractors)
+      columns:label(classes, {}, {})
+      local host = hosts.of_learner(stages.learner, entrant.name)
+      local done, problem = pcall(native.rehearse, stages.learner, columns, host)
+      if not done then
+        check.fail("model '%s': %s", entrant.name, problem)
+      end
+    end
+  end
 end
 
 ---Equal rows are copies of one case if some feature is measured finely enough that they cannot be
@@ -89,6 +113,7 @@ function preparation.run(data, study)
   -- A bad split is refused before extraction, which takes a while and may then join more rows.
   local group = labels.groups(cases)
   local folds = split.assign(plan, cases, label, classes, group, seed)
+  rehearse_large(cases, entrants, classes)
 
   local tables
   if dataset.has_images(cases) then

@@ -66,13 +66,6 @@ function Record:row(task, point)
   return self:keyed(task, row)
 end
 
----Any name as part of a file's, without two becoming one.
----@param name string
----@return string
-local function file_safe(name)
-  return (name:gsub("[^%w_%-]", function(byte) return ("%%%02X"):format(byte:byte()) end))
-end
-
 ---@param task foschia.Task
 ---@return string
 function Record:model_path(task)
@@ -81,15 +74,15 @@ function Record:model_path(task)
   end
   local key = self:keyed(task, {})
   return ("%s/models/%s%s.fold-%s.trial-%d.json"):format(self.folder,
-    #self.prepared > 1 and file_safe(key.dataset) .. "." or "", file_safe(key.model),
-    file_safe(key.fold), key.trial)
+    #self.prepared > 1 and files.safe_name(key.dataset) .. "." or "",
+    files.safe_name(key.model), files.safe_name(key.fold), key.trial)
 end
 
 ---Writes what is bulky in a fit, and drops it from memory.
 ---@param fit foschia.Fit
 function Record:add(fit)
   local task, outcome = fit.task, fit.outcome
-  files.write(self:model_path(task), outcome.model)
+  files.write(task.path, outcome.model)
   if task.fold == 0 then
     return
   end

@@ -37,24 +37,33 @@ function run_folder.check(from_recipe)
   end
 end
 
----Making a folder is atomic, so of two runs that start together only one gets it.
 ---@param from_recipe string?
 ---@param label string starts the name of a folder that nobody named
 ---@return string
-function run_folder.claim(from_recipe, label)
+function run_folder.make(from_recipe, label)
   local path = requested(from_recipe)
   if path then
     run_folder.check(from_recipe)
+    files.make_folder(path)
     studies = studies + 1
-  else
-    local stem = ("runs/%s-%s"):format(label, os.date "%Y%m%d-%H%M%S")
-    local attempt = 1
-    path = stem
-    while not files.make_folder(path) do
-      attempt = attempt + 1
-      path = ("%s-%d"):format(stem, attempt)
-    end
+    return path
   end
+  local stem = ("runs/%s-%s"):format(label, os.date "%Y%m%d-%H%M%S")
+  local attempt = 1
+  path = stem
+  while not files.make_folder(path) do
+    attempt = attempt + 1
+    path = ("%s-%d"):format(stem, attempt)
+  end
+  return path
+end
+
+---Making a folder is atomic, so of two runs that start together only one gets it.
+---@param from_recipe string?
+---@param label string
+---@return string
+function run_folder.claim(from_recipe, label)
+  local path = run_folder.make(from_recipe, label)
   if not files.make_folder(path .. "/models") then
     check.fail(TAKEN, path)
   end

@@ -11,6 +11,7 @@ local spreads = {}
 ---@field title string
 ---@field points foschia.Point[]
 ---@field kilobytes number[]
+---@field seconds number[]
 
 ---@param plan foschia.Plan
 ---@param fits foschia.Fit[]
@@ -23,11 +24,12 @@ function spreads.series(plan, fits)
       local title =
         #solutions == 1 and name or name .. " " .. solution.name:gsub("^%l", string.upper)
       if not by_title[title] then
-        by_title[title] = { title = title, points = {}, kilobytes = {} }
+        by_title[title] = { title = title, points = {}, kilobytes = {}, seconds = {} }
         all[#all + 1] = by_title[title]
       end
       table.insert(by_title[title].points, fit.outcome.front[solution.position])
       table.insert(by_title[title].kilobytes, solution.bytes / 1000)
+      table.insert(by_title[title].seconds, fit.outcome.seconds)
       -- A chosen solution that is always First needs no lines of its own.
       is_distinct[title] =
         is_distinct[title] or index > 1 or #solutions == 1 or solution.position > 1
@@ -90,6 +92,23 @@ function spreads.complexity(all)
     }
   end
   return layout.columns(rows)
+end
+
+---@param all foschia.Series[]
+---@return string
+function spreads.costs(all)
+  local header =
+    { "Model", "Train accuracy", "Test accuracy", "Parameters", "Files (kB)", "Fit (s)" }
+  return layout.columns(lists.join({ header }, lists.map(all, function(series)
+    return {
+      series.title,
+      spread(series, 3, function(point) return point.train.accuracy end),
+      spread(series, 3, function(point) return point.test.accuracy end),
+      spread(series, 0, function(point) return point.size.parameters end),
+      sample.spread(series.kilobytes, 1),
+      sample.spread(series.seconds, 1),
+    }
+  end)))
 end
 
 return spreads

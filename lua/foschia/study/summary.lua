@@ -86,7 +86,10 @@ local function one_dataset(plan, prepared, fits, findings)
   local all = spreads.series(plan, fits)
   local over = ("mean ± SD over %d fits"):format(#all[1].points)
   local unit = ("95%% intervals by %s"):format(prepared.cases.patients and "patient" or "case")
-  return lists.join({
+  local has_large = lists.filter(plan.entrants, function(entrant) return entrant.is_large end)[1]
+  return lists.join(has_large and {
+    section(("Accuracy, size and time (%s)"):format(over), spreads.costs(all)),
+  }, {
     section(("Performance (%s)"):format(over), spreads.performance(all, prepared.classes)),
     section(("Complexity (%s)"):format(over), spreads.complexity(all)),
     section(("Test scores of the chosen solution (%s)"):format(unit), verdicts.scores(findings)),

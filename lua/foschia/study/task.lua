@@ -1,6 +1,9 @@
--- One fit and its scores. This runs in a worker's own Lua state.
+-- One fit and its scores. This runs in a worker's own Lua state, or for a large learner in the main
+-- one.
 local csv = require "foschia.csv"
 local estimates = require "foschia.statistics.estimates"
+local files = require "foschia.files"
+local hosts = require "foschia.hosts"
 local hypervolume = require "foschia.statistics.hypervolume"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
@@ -26,6 +29,7 @@ local predictions = require "foschia.predictions"
 ---@field all_classes string[] those that have a column in predictions.csv
 ---@field noise number[]
 ---@field reference_conditions integer
+---@field keep_weights boolean
 
 ---@class foschia.Task
 ---@field dataset integer
@@ -33,6 +37,7 @@ local predictions = require "foschia.predictions"
 ---@field fold integer the one held out; 0 to fit on all rows
 ---@field trial integer
 ---@field seed integer
+---@field path string of its model file
 
 ---@class foschia.Point
 ---@field train foschia.Metrics
@@ -42,7 +47,7 @@ local predictions = require "foschia.predictions"
 ---@class foschia.Solution
 ---@field name string
 ---@field position integer in the front
----@field bytes integer of its model file
+---@field bytes integer of its model file and arrays
 
 ---A test score with what an interval needs.
 ---@class foschia.Measure
@@ -71,6 +76,7 @@ local predictions = require "foschia.predictions"
 ---@field fitted foschia.Fitted
 ---@field training foschia.Table
 ---@field test foschia.Table
+---@field scores foschia.Scores[] each model's on the test rows
 ---@field outcome foschia.Outcome
 local Trial = {}
 Trial.__index = Trial
@@ -105,7 +111,8 @@ end
 ---@param encode fun(position: integer): string
 function Trial:score_solutions(encode)
   local fitted, outcome = self.fitted, self.outcome
-  outcome.solutions = { { name = "chosen", position = fitted.chosen, bytes = #outcome.model } }
+  local bytes = #outcome.model + (fitted.models[fitted.chosen]:arrays() or 0)
+  outcome.solutions = { { name = "chosen", position = fitted.chosen, bytes = bytes } }
   local named =
     { { "first", 1 }, { "median", #fitted.models // 2 + 1 }, { "last", #fitted.models } }
   for _, pair in ipairs(fitted.is_front and named or {}) do
@@ -113,7 +120,7 @@ function Trial:score_solutions(encode)
       { name = pair[1], position = pair[2], bytes = #encode(pair[2]) })
   end
   outcome.predictions = table.concat(lists.map(outcome.solutions, function(solution)
-    local scores = fitted.models[solution.position]:apply(self.test)
+    local scores = self.scores[solution.position]
     local metrics, influence = scores:measure(self.test, self.data.positive)
     outcome.front[solution.position].test = metrics
     self:measured(solution.name, "test_accuracy", metrics.accuracy, influence.accuracy)
@@ -140,10 +147,11 @@ function Trial:hypervolume(side)
 end
 
 function Trial:tally_front()
-  self.outcome.front = lists.map(self.fitted.models, function(model)
+  self.scores = lists.map(self.fitted.models, function(model) return model:apply(self.test) end)
+  self.outcome.front = lists.map(self.fitted.models, function(model, position)
     return {
       train = model:apply(self.training):tally(self.training),
-      test = model:apply(self.test):tally(self.test),
+      test = self.scores[position]:tally(self.test),
       size = model:size(),
     }
   end)
@@ -158,7 +166,7 @@ function Trial:score_hypervolume()
   local sums = {}
   for position, weight in ipairs(weights) do
     if weight > 0 or position == 1 then
-      local _, influence = self.fitted.models[position]:apply(self.test):measure(self.test)
+      local _, influence = self.scores[position]:measure(self.test)
       estimates.accumulate(sums, influence.accuracy, weight)
     end
   end
@@ -181,8 +189,9 @@ end
 ---@param shared foschia.Shared
 ---@param features foschia.Table
 ---@param task foschia.Task
+---@param host foschia.Host?
 ---@return foschia.Outcome
-local function run(shared, features, task)
+local function run(shared, features, task, host)
   local started, data = native.now(), shared.datasets[task.dataset]
   local test_rows, training_rows = data.folds.test_rows[task.fold] or {}, {}
   local is_test = lists.positions(test_rows)
@@ -195,7 +204,7 @@ local function run(shared, features, task)
     stages = pipeline.without_extractors(stages)
   end
   local training <close> = features:take(training_rows)
-  local fitted = pipeline.fit(stages, training, task.seed)
+  local fitted = pipeline.fit(stages, training, task.seed, host)
   ---@param position integer
   ---@return string
   local function encode(position)
@@ -208,6 +217,15 @@ local function run(shared, features, task)
     features = fitted.features,
     measures = {},
   }
+  local chosen = fitted.models[fitted.chosen]
+  if chosen:arrays() and (task.fold == 0 or shared.keep_weights or fitted.failure) then
+    chosen:write_arrays(model_file.arrays_path(task.path))
+  end
+  if fitted.failure then
+    files.write(task.path, outcome.model)
+    error(("%s\nThe best weights so far are kept as the model %s"):format(fitted.failure,
+      task.path), 0)
+  end
   if task.fold > 0 then
     local test <close> = features:take(test_rows)
     local trial = setmetatable({ shared = shared, data = data, task = task, fitted = fitted,
@@ -222,20 +240,22 @@ end
 
 ---@param shared_text string
 ---@param tables foschia.Table[] data set after data set, one for each entrant
+---@param store foschia.Store? for large learners
 ---@return fun(task: string): string
-return function(shared_text, tables)
+return function(shared_text, tables, store)
   ---@type foschia.Shared
   local shared = plain.decode(shared_text)
   return function(text)
     ---@type foschia.Task
     local task = plain.decode(text)
+    local data, entrant = shared.datasets[task.dataset], shared.entrants[task.entrant]
     local features = tables[(task.dataset - 1) * #shared.entrants + task.entrant]
-    local done, outcome = pcall(run, shared, features, task)
+    local rows = task.fold == 0 and "all rows"
+      or ("fold %s, trial %d"):format(data.folds.names[task.fold], task.trial)
+    local host = hosts.of_learner(entrant.stages.learner, entrant.name .. ", " .. rows, store)
+    local done, outcome = pcall(run, shared, features, task, host)
     if not done then
-      local data = shared.datasets[task.dataset]
-      error(("model '%s' on %s, %s: %s"):format(shared.entrants[task.entrant].name, data.name,
-        task.fold == 0 and "all rows"
-          or ("fold %s, trial %d"):format(data.folds.names[task.fold], task.trial), outcome), 0)
+      error(("model '%s' on %s, %s: %s"):format(entrant.name, data.name, rows, outcome), 0)
     end
     return plain.encode(outcome)
   end

@@ -1,0 +1,46 @@
+-- What a large learner, such as a network, is lent: its files, every thread, a store, and progress.
+local hub = require "foschia.hub"
+local native = require "foschia.native"
+local progress = require "foschia.progress"
+local settings = require "foschia.settings"
+
+local hosts = {}
+
+---@class foschia.Loan
+---@field label string starts each line of progress
+---@field pretrained string? as hub.locate takes it
+---@field arrays string? the file of a saved model's
+---@field store foschia.Store?
+
+---@return foschia.Store
+function hosts.store()
+  return native.new_store(hub.cache_folder())
+end
+
+---For the main thread, while no tasks run.
+---@param loan foschia.Loan
+---@return foschia.Host
+function hosts.new(loan)
+  local advance
+  local function report(stage, done, total, note)
+    if done == 0 then
+      advance = progress.start(("%s: %s"):format(loan.label, stage), total)
+    else
+      advance(done, note, total)
+    end
+  end
+  native.grant_threads(settings.threads)
+  return native.new_host(report, loan.pretrained and hub.locate(loan.pretrained), loan.arrays,
+    loan.store)
+end
+
+---@param learner foschia.Spec
+---@param label string
+---@param store foschia.Store?
+---@return foschia.Host? host nil unless the learner is large
+function hosts.of_learner(learner, label, store)
+  local is_large, pretrained = native.learner_needs(learner)
+  return is_large and hosts.new { label = label, pretrained = pretrained, store = store } or nil
+end
+
+return hosts

@@ -1,0 +1,100 @@
+-- Pretrained weights: a file, or a name on a model hub that is downloaded once into the cache.
+local check = require "foschia.check"
+local files = require "foschia.files"
+local native = require "foschia.native"
+local progress = require "foschia.progress"
+
+local hub = {}
+
+local ENDPOINT, FILE = "https://huggingface.co", "model.safetensors"
+local MEGABYTE = 1000000
+
+---@param name string
+---@return string? value nil if it is empty
+local function variable(name)
+  local value = os.getenv(name)
+  return value ~= "" and value or nil
+end
+
+---@return string
+function hub.cache_folder()
+  return (variable "XDG_CACHE_HOME" or (variable "HOME" or ".") .. "/.cache") .. "/foschia"
+end
+
+---@param source string
+---@return boolean
+local function is_hub_name(source)
+  return source:find "^%w[%w_.%-]*/%w[%w_.%-]*$" ~= nil and not source:find "%.safetensors$"
+    and not files.mode(source)
+end
+
+---@param name string
+---@param url string
+---@param path string
+local function transfer(name, url, path)
+  local is_built, download = pcall(require, "foschia_download")
+  if not is_built then
+    check.fail "this build cannot download; install libcurl4-openssl-dev and build again"
+  end
+  local file <close> = assert(io.open(path, "wb"))
+  progress.say("Fetching %s", name)
+  local advance, shown
+  local done, problem = download(url, file, function(bytes, total)
+    if total >= MEGABYTE and bytes // MEGABYTE ~= shown then
+      advance = advance or progress.start("Downloading, in MB", total // MEGABYTE)
+      shown = bytes // MEGABYTE
+      advance(shown)
+    end
+  end)
+  if done then
+    done, problem = native.sync_file(file)
+  end
+  if not done then
+    error(problem, 0)
+  end
+  native.check_safetensors(path)
+end
+
+---@param name string
+---@param path string
+local function fetch(name, path)
+  local endpoint = (variable "HF_ENDPOINT" or ENDPOINT):gsub("/+$", "")
+  local url = ("%s/%s/resolve/main/%s"):format(endpoint, name, FILE)
+  -- Runs that start together each get a draft of their own.
+  local draft = ("%s.%s.partial"):format(path, native.hash(tostring {} .. native.now()))
+  local done, problem = pcall(function()
+    files.make_folder(files.folder_of(path))
+    transfer(name, url, draft)
+    assert(os.rename(draft, path))
+  end)
+  if not done then
+    os.remove(draft)
+    check.fail("cannot fetch the weights %s: %s\nDownload %s by hand, and save it as %s or name it "
+      .. "with weights=FILE", name, problem, (url:gsub("//[^/]*@", "//")), path)
+  end
+end
+
+---What names the same weights from any folder.
+---@param source string
+---@return string
+function hub.lasting_name(source)
+  return is_hub_name(source) and source or files.absolute(source)
+end
+
+---@param source string a file, a folder that holds model.safetensors, or a name on the hub
+---@return string path
+function hub.locate(source)
+  if is_hub_name(source) then
+    local path = ("%s/hub/%s/%s"):format(hub.cache_folder(), source, FILE)
+    if not files.mode(path) then
+      fetch(source, path)
+    end
+    return path
+  elseif not files.mode(source) then
+    check.fail("%s: there is no such file of weights. Name one with weights=FILE, or one on the "
+      .. "hub, such as timm/resnet18.a1_in1k", source)
+  end
+  return files.mode(source) == "directory" and source .. "/" .. FILE or source
+end
+
+return hub

@@ -1,0 +1,41 @@
+/* A network that is built and given its weights. */
+#ifndef NETWORK_ASSEMBLY_H
+#define NETWORK_ASSEMBLY_H
+
+#include "settings.h"
+
+#include <foschia/learner.h>
+#include <foschia/network.h>
+
+enum { MAX_CHANNELS = 4 };
+
+/* Start from {0}, and free it after a failure too. */
+typedef struct assembly {
+    const settings *settings;
+    const fos_host *host;
+    fos_network *network;
+    fos_network_size size;
+    bool marks_pretrained;
+    float scale[MAX_CHANNELS], offset[MAX_CHANNELS]; /* from a grey level to each input channel */
+} assembly;
+
+/* The name or path of the weights to start from; NULL for random ones. */
+const char *pretrained_source(const settings *with);
+
+/* The tensors are all 0 until the calls below. */
+int assembly_build(assembly *built, const settings *with, const fos_host *host, size_t classes,
+                   fos_error *error);
+void assembly_free(assembly *built);
+
+int assembly_check_pictures(const assembly *built, const fos_table *table, fos_error *error);
+
+/* Whether a model must hold the tensor, because it is no copy of the pretrained file's. */
+bool assembly_owns(const assembly *built, size_t tensor);
+
+/* Where training starts: pretrained layers from the host's file, and the others drawn. */
+int assembly_start(assembly *built, uint64_t seed, fos_error *error);
+
+/* As after training. `owned` has an array for each tensor that a model holds, in order. */
+int assembly_restore(assembly *built, const fos_array *owned, fos_error *error);
+
+#endif

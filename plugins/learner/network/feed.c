@@ -1,0 +1,155 @@
+/* A stored output is keyed by all that determines it: the network's data, the values of the fixed
+ * layers' tensors, where those layers end, and the picture. No label enters, so folds may share. */
+#include "feed.h"
+#include "augment.h"
+
+#include <foschia/tasks.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct painting {
+    const feed *from;
+    row_list rows;
+    const uint64_t *seed; /* of the augmentation; NULL for none */
+} painting;
+
+static void paint_picture(void *context, size_t index, size_t thread)
+{
+    (void)thread;
+    const painting *job = context;
+    const assembly *built = job->from->built;
+    size_t side = built->size.input.width, channels = built->size.input.channels;
+    const uint8_t *picture = job->from->table->picture[job->rows.items[index]];
+    float *pixel = job->from->pixels + index * fos_shape_count(built->size.input);
+    distortion by = {0};
+    if (job->seed)
+        by = distortion_draw(built->settings, side, fos_seed_derive(*job->seed, "picture", index));
+    for (size_t y = 0; y < side; y++) {
+        if (job->seed)
+            distort_line(&by, picture, side, y, pixel, channels);
+        for (size_t x = 0; x < side; x++, pixel += channels) {
+            float grey = job->seed ? pixel[0] : (float)picture[y * side + x];
+            for (size_t c = 0; c < channels; c++)
+                pixel[c] = grey * built->scale[c] + built->offset[c];
+        }
+    }
+}
+
+static const float *from_pictures(const feed *from, row_list rows, fos_network_pass pass,
+                                  fos_error *error)
+{
+    bool is_augmented = pass.mode == FOS_TRAIN && augments(from->built->settings);
+    fos_tiles_run(rows.count, paint_picture,
+                  &(painting){from, rows, is_augmented ? &pass.seed : NULL});
+    pass.batch = rows.count;
+    pass.input = from->pixels;
+    return fos_network_forward(from->built->network, &pass, error);
+}
+
+const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_error *error)
+{
+    if (from->first == 0)
+        return from_pictures(from, rows, pass, error);
+    for (size_t i = 0; i < rows.count; i++)
+        if (fos_store_get(from->built->host->store, from->keys[rows.items[i]],
+                          from->stored + i * from->width, from->width * sizeof(float), error))
+            return NULL;
+    pass.first = from->first;
+    pass.batch = rows.count;
+    pass.input = from->stored;
+    return fos_network_forward(from->built->network, &pass, error);
+}
+
+size_t batch_count(const feed *from, row_list rows)
+{
+    return (rows.count + from->built->size.batch - 1) / from->built->size.batch;
+}
+
+row_list batch_of(const feed *from, row_list rows, size_t batch)
+{
+    size_t batches = batch_count(from, rows), begin = batch * rows.count / batches;
+    return (row_list){rows.items + begin, (batch + 1) * rows.count / batches - begin};
+}
+
+row_list feed_all_rows(feed *from)
+{
+    row_list all = {FOS_TAKE(&from->arena, size_t, from->table->rows), from->table->rows};
+    for (size_t r = 0; all.items && r < all.count; r++)
+        all.items[r] = r;
+    return all;
+}
+
+static int make_keys(feed *from, fos_error *error)
+{
+    const fos_network *network = from->built->network;
+    char *data = json_dumps(from->built->settings->network.data, JSON_SORT_KEYS);
+    if (!data)
+        return fos_fail_memory(error);
+    fos_key key = fos_key_extend((fos_key){.low = from->first}, data, strlen(data));
+    free(data);
+    for (size_t t = 0; t < fos_network_tensor_count(network); t++) {
+        const fos_tensor *tensor = fos_network_tensor_at(network, t);
+        if (tensor->layer < from->first)
+            key = fos_key_extend(key, tensor->values, tensor->count * sizeof(float));
+    }
+    const fos_table *table = from->table;
+    for (size_t r = 0; r < table->rows; r++)
+        from->keys[r] =
+            fos_key_extend(key, table->picture[r], table->picture_side * table->picture_side);
+    return 0;
+}
+
+static int store_missing(feed *from, fos_error *error)
+{
+    static const char stage[] = "frozen layers, in batches";
+    const fos_host *host = from->built->host;
+    row_list missing = {FOS_TAKE(&from->arena, size_t, from->table->rows), 0};
+    if (!missing.items)
+        return fos_fail_memory(error);
+    for (size_t r = 0; r < from->table->rows; r++)
+        if (!fos_store_has(host->store, from->keys[r]))
+            missing.items[missing.count++] = r;
+
+    size_t batches = batch_count(from, missing);
+    size_t budget = (size_t)from->built->settings->cache_mb * 1000000;
+    host->report(host->context, stage, 0, batches, "");
+    for (size_t b = 0; b < batches; b++) {
+        row_list rows = batch_of(from, missing, b);
+        const float *output =
+            from_pictures(from, rows, (fos_network_pass){.end = from->first}, error);
+        for (size_t i = 0; i < rows.count; i++)
+            if (!output ||
+                fos_store_put(host->store, from->keys[rows.items[i]], output + i * from->width,
+                              from->width * sizeof(float), budget, error))
+                return -1;
+        host->report(host->context, stage, b + 1, batches, "");
+    }
+    return 0;
+}
+
+int feed_open(feed *from, const assembly *built, const fos_table *table, bool may_store,
+              fos_error *error)
+{
+    *from = (feed){.built = built, .table = table};
+    if (assembly_check_pictures(built, table, error))
+        return -1;
+    if (may_store && built->host->store && built->settings->cache && !augments(built->settings))
+        from->first = fos_network_fixed_layers(built->network);
+    size_t batch = built->size.batch;
+    from->pixels = FOS_TAKE(&from->arena, float, batch *fos_shape_count(built->size.input));
+    if (from->first) {
+        from->width =
+            fos_shape_count(fos_network_layer_at(built->network, from->first - 1)->output);
+        from->keys = FOS_TAKE(&from->arena, fos_key, table->rows);
+        from->stored = FOS_TAKE(&from->arena, float, batch * from->width);
+    }
+    if (from->arena.failed)
+        return fos_fail_memory(error);
+    return from->first && (make_keys(from, error) || store_missing(from, error)) ? -1 : 0;
+}
+
+void feed_close(feed *from)
+{
+    fos_arena_free(&from->arena);
+}

@@ -1,0 +1,35 @@
+/* Turns rows of a table into passes through a network. */
+#ifndef NETWORK_FEED_H
+#define NETWORK_FEED_H
+
+#include "assembly.h"
+#include "holdout.h"
+
+/* Start from {0}, and free it after a failure too. */
+typedef struct feed {
+    const assembly *built;
+    const fos_table *table;
+    size_t first;           /* the layer where passes start; those before it are in the store */
+    size_t width;           /* the values that it takes for each row */
+    fos_key *keys;          /* of each row, if `first` is not 0 */
+    float *pixels, *stored; /* for a batch */
+    fos_arena arena;
+} feed;
+
+/* If `may_store`, and the host has a store, and the network starts with layers that never change,
+ * puts their output for each row into the store unless it is there already. */
+int feed_open(feed *from, const assembly *built, const fos_table *table, bool may_store,
+              fos_error *error);
+void feed_close(feed *from);
+
+/* Fills in the pass's first layer, batch and input, and runs it. A pass that trains augments. */
+const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_error *error);
+
+/* The batches of a list differ in size by at most one, so no step rests on a few stray rows. */
+size_t batch_count(const feed *from, row_list rows);
+row_list batch_of(const feed *from, row_list rows, size_t batch);
+
+/* Every row of the table, in the feed's memory. No items when out of memory. */
+row_list feed_all_rows(feed *from);
+
+#endif

@@ -1,0 +1,68 @@
+/* Patients come in random order, and one is held out if that brings its class nearer to its share.
+ * A patient with rows of several classes counts for that of the first, and is kept back if any
+ * class would lose its last rows. */
+#include "holdout.h"
+
+typedef struct tally {
+    size_t rows, held;
+} tally;
+
+void shuffle_rows(row_list rows, fos_random *random)
+{
+    for (size_t last = rows.count; last > 1; last--) {
+        size_t other = fos_random_below(random, last), row = rows.items[other];
+        rows.items[other] = rows.items[last - 1];
+        rows.items[last - 1] = row;
+    }
+}
+
+/* `next` links the patient's rows from `first`, and ends with the number of rows. */
+static bool try_holding(const fos_table *table, const size_t *next, size_t first, double share,
+                        tally *classes)
+{
+    const tally *own = &classes[table->label[first]];
+    size_t before = own->held;
+    bool empties = false;
+    for (size_t r = first; r < table->rows; r = next[r])
+        empties |= ++classes[table->label[r]].held == classes[table->label[r]].rows;
+    if (!empties && (before == 0 || (double)(before + own->held) / 2 < share * (double)own->rows))
+        return true;
+    for (size_t r = first; r < table->rows; r = next[r])
+        classes[table->label[r]].held--;
+    return false;
+}
+
+int hold_out(const fos_table *table, double share, fos_random *random, fos_arena *arena,
+             row_list *learning, row_list *validation, fos_error *error)
+{
+    size_t rows = table->rows, groups = 0;
+    tally classes[FOS_MAX_CLASSES] = {0};
+    for (size_t r = 0; r < rows; r++) {
+        groups = table->group[r] < groups ? groups : (size_t)table->group[r] + 1;
+        classes[table->label[r]].rows++;
+    }
+    *learning = (row_list){FOS_TAKE(arena, size_t, rows), 0};
+    *validation = (row_list){FOS_TAKE(arena, size_t, rows), 0};
+    size_t *next = FOS_TAKE(arena, size_t, rows), *first = FOS_TAKE(arena, size_t, groups);
+    if (arena->failed)
+        return fos_fail_memory(error);
+    for (size_t g = 0; g < groups; g++)
+        first[g] = rows;
+    for (size_t r = rows; r-- > 0;) {
+        next[r] = first[table->group[r]];
+        first[table->group[r]] = r;
+    }
+
+    shuffle_rows((row_list){first, groups}, random);
+    for (size_t g = 0; g < groups; g++) {
+        bool is_held =
+            share > 0 && first[g] < rows && try_holding(table, next, first[g], share, classes);
+        row_list *side = is_held ? validation : learning;
+        for (size_t r = first[g]; r < rows; r = next[r])
+            side->items[side->count++] = r;
+    }
+    if (share > 0 && validation->count == 0)
+        return fos_fail(error, "no class has a second patient in the training rows, so none can be "
+                               "held out for validation. Add patients, or say validation = 0");
+    return 0;
+}

@@ -1,0 +1,19 @@
+/* The training rows that are set aside to judge each epoch. */
+#ifndef NETWORK_HOLDOUT_H
+#define NETWORK_HOLDOUT_H
+
+#include <foschia/random.h>
+#include <foschia/table.h>
+
+typedef struct row_list {
+    size_t *items, count;
+} row_list;
+
+void shuffle_rows(row_list rows, fos_random *random);
+
+/* Holds out whole patients, about `share` of each class's rows: at least one patient of a class
+ * that has two, and never its last. The lists are in `arena`. */
+int hold_out(const fos_table *table, double share, fos_random *random, fos_arena *arena,
+             row_list *learning, row_list *validation, fos_error *error);
+
+#endif

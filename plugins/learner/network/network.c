@@ -1,0 +1,72 @@
+/* Trains a network on the rows' pictures by gradient descent, from pretrained or random weights.
+ * docs/training.md has the method. */
+#include "model.h"
+#include "training.h"
+
+#include <foschia/optimiser.h>
+
+static const char *const optimisers[] = {[FOS_ADAM] = "adam", [FOS_SGD] = "sgd", NULL};
+
+static const char *pretrained(const void *params)
+{
+    return pretrained_source(params);
+}
+
+static int rehearse(const void *params, const fos_table *columns, const fos_host *host,
+                    fos_error *error)
+{
+    double weights[FOS_MAX_CLASSES];
+    assembly built = {0};
+    bool failed =
+        fos_weigh_classes(((const settings *)params)->class_weights, columns, weights, error) ||
+        assembly_build(&built, params, host, columns->classes, error) ||
+        assembly_check_pictures(&built, columns, error) || assembly_start(&built, 0, error);
+    assembly_free(&built);
+    return failed ? -1 : 0;
+}
+
+static const fos_param schema[] = {
+    FOS_NETWORK(settings, network, "the layers, and which of them are frozen"),
+    FOS_TEXT(settings, weights, "published",
+             "where training starts: the network's \"published\" weights if it has any, \"random\" "
+             "ones, a name "
+             "on the hub, or a safetensors file"),
+    FOS_CHOICE(settings, optimiser, "adam", optimisers, "how a gradient becomes a step"),
+    FOS_NUMBER(settings, rate, 0.001, 1e-12, 1e12, "the learning rate at the start"),
+    FOS_NUMBER(settings, momentum, 0.9, 0, 0.9999, "SGD's momentum, or Adam's beta 1"),
+    FOS_NUMBER(settings, weight_decay, 0, 0, 1, "the share of each value added to its gradient"),
+    FOS_INTEGER(settings, batch, 32, 1, 4096, "the most pictures in one step"),
+    FOS_INTEGER(settings, epochs, 50, 1, 100000, "the most passes over the rows"),
+    FOS_CLASS_WEIGHTS(settings),
+    FOS_NUMBER(settings, validation, 0.15, 0, 0.5,
+               "the share of the training rows, in whole patients, that judges each epoch"),
+    FOS_INTEGER(settings, patience, 10, 0, 100000,
+                "stop after this many epochs without a lower validation loss; 0 for never"),
+    FOS_INTEGER(settings, plateau_patience, 0, 0, 100000,
+                "lower the rate after each run of this many such epochs; 0 for never"),
+    FOS_NUMBER(settings, plateau_factor, 0.2, 0.001, 1, "what the rate is then multiplied by"),
+    FOS_NUMBER(settings, rotation_degrees, 0, 0, 180, "augment: turn by up to this either way"),
+    FOS_NUMBER(settings, shift, 0, 0, 0.5, "augment: move by up to this share of the side"),
+    FOS_NUMBER(settings, zoom, 0, 0, 0.5, "augment: magnify by 1, give or take this"),
+    FOS_NUMBER(settings, brightness, 0, 0, 0.9, "augment: multiply by 1, give or take this"),
+    FOS_BOOLEAN(settings, mirror, false, "augment: swap left and right in half the pictures"),
+    FOS_BOOLEAN(settings, cache, true,
+                "without augmentation, compute the frozen layers' output once for the study"),
+    FOS_INTEGER(settings, cache_mb, 500, 0, 1000000,
+                "megabytes of that output to keep in memory; the rest goes to disk"),
+};
+
+static const fos_large_learner large = {
+    .pretrained = pretrained, .rehearse = rehearse, .fit = train_network, .load = trained_load};
+
+static const fos_learner api = {.large = &large};
+
+static const fos_plugin plugin = {
+    FOS_LEARNER(&api),
+    .name = "network",
+    .summary = "A neural network on pictures, fine-tuned or trained from scratch",
+    FOS_SCHEMA(settings, schema),
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);

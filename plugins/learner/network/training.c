@@ -1,0 +1,219 @@
+/* Each epoch shuffles the learning rows, takes a step on each batch, and is then judged by the loss
+ * on the validation rows. The model keeps the weights of the epoch with the least. After
+ * `plateau_patience` epochs without a new least the rate falls, and after `patience` training ends.
+ *
+ * Without validation rows the model keeps the last epoch, and the rate follows the training loss.
+ */
+#include "training.h"
+#include "feed.h"
+#include "model.h"
+
+#include <foschia/optimiser.h>
+
+#include <math.h>
+
+static const char STAGE[] = "training, in steps";
+
+typedef struct trainer {
+    const settings *settings;
+    assembly built;
+    feed from;
+    trained *model; /* the fit's */
+    fos_random *random;
+    row_list learning, validation;
+    double class_weights[FOS_MAX_CLASSES];
+    int *labels;     /* of a batch */
+    float **moments; /* of each tensor; NULL for one that does not learn */
+    fos_optimiser optimiser;
+    size_t epoch, steps; /* the present one, from 1; the most that the fit can take */
+    char verdict[64];    /* on the epoch before */
+    fos_arena arena;
+} trainer;
+
+/* Sums over rows; the loss by their classes' weights. */
+typedef struct tally {
+    double loss, weight;
+    size_t right;
+} tally;
+
+static double mean_loss(tally sums)
+{
+    return sums.loss / sums.weight;
+}
+
+static size_t leader(const float *scores, size_t classes)
+{
+    size_t best = 0;
+    for (size_t c = 1; c < classes; c++)
+        best = scores[c] > scores[best] ? c : best;
+    return best;
+}
+
+static int measure(trainer *self, row_list rows, fos_network_pass pass, tally *sums,
+                   fos_error *error)
+{
+    const float *scores = feed_forward(&self->from, rows, pass, error);
+    if (!scores)
+        return -1;
+    size_t classes = self->built.size.classes;
+    double weight = 0, loss;
+    for (size_t i = 0; i < rows.count; i++) {
+        uint32_t label = self->from.table->label[rows.items[i]];
+        self->labels[i] = (int)label;
+        weight += self->class_weights[label];
+        sums->right += leader(scores + i * classes, classes) == label;
+    }
+    if (fos_network_loss(self->built.network, &(fos_targets){self->labels, self->class_weights},
+                         &loss, error))
+        return -1;
+    if (!isfinite(loss))
+        return fos_fail(error, "the loss is not finite in epoch %zu; try a rate below %g",
+                        self->epoch, self->optimiser.rate);
+    sums->loss += loss * weight;
+    sums->weight += weight;
+    return 0;
+}
+
+static int take_step(trainer *self, row_list rows, tally *sums, fos_error *error)
+{
+    fos_network *network = self->built.network;
+    fos_network_pass pass = {.mode = FOS_TRAIN, .seed = fos_random_bits(self->random)};
+    if (measure(self, rows, pass, sums, error) || fos_network_backward(network, NULL, error))
+        return -1;
+    self->optimiser.step++;
+    for (size_t t = 0; t < fos_network_tensor_count(network); t++) {
+        const fos_tensor *tensor = fos_network_tensor_at(network, t);
+        if (self->moments[t])
+            fos_optimiser_update(&self->optimiser, tensor->values, tensor->gradient,
+                                 self->moments[t], tensor->count);
+    }
+    fos_network_updated(network);
+    return 0;
+}
+
+static void report(const trainer *self, const char *note)
+{
+    const fos_host *host = self->built.host;
+    host->report(host->context, STAGE, self->optimiser.step, self->steps, note);
+}
+
+static int learn_epoch(trainer *self, tally *sums, fos_error *error)
+{
+    shuffle_rows(self->learning, self->random);
+    for (size_t b = 0; b < batch_count(&self->from, self->learning); b++) {
+        if (take_step(self, batch_of(&self->from, self->learning, b), sums, error))
+            return -1;
+        char note[160];
+        snprintf(note, sizeof note, "epoch %zu, loss %.3f%s", self->epoch, mean_loss(*sums),
+                 self->verdict);
+        if (self->optimiser.step < self->steps)
+            report(self, note);
+    }
+    return 0;
+}
+
+/* Without validation rows one batch still runs, so that ruined weights are never kept. */
+static int judge_epoch(trainer *self, tally *sums, fos_error *error)
+{
+    row_list rows =
+        self->validation.count ? self->validation : batch_of(&self->from, self->learning, 0);
+    for (size_t b = 0; b < batch_count(&self->from, rows); b++)
+        if (measure(self, batch_of(&self->from, rows, b), (fos_network_pass){0}, sums, error))
+            return -1;
+    return 0;
+}
+
+static int record_epoch(trainer *self, tally learnt, tally judged, fos_error *error)
+{
+    json_t *entry = json_pack("{sf sf}", "rate", self->optimiser.rate, "loss", mean_loss(learnt));
+    if (json_array_append_new(self->model->history, entry))
+        return fos_fail_memory(error);
+    if (self->validation.count == 0)
+        return 0;
+    double accuracy = (double)judged.right / (double)self->validation.count;
+    snprintf(self->verdict, sizeof self->verdict, ", validation %.3f", mean_loss(judged));
+    if (json_object_set_new(entry, "validation_loss", json_real(mean_loss(judged))) ||
+        json_object_set_new(entry, "validation_accuracy", json_real(accuracy)))
+        return fos_fail_memory(error);
+    return 0;
+}
+
+static int run_epochs(trainer *self, fos_error *error)
+{
+    const settings *with = self->settings;
+    bool validates = self->validation.count > 0;
+    double least = INFINITY;
+    int stale = 0;
+    report(self, "");
+    while (self->epoch < (size_t)with->epochs &&
+           !(validates && with->patience && stale >= with->patience)) {
+        tally learnt = {0}, judged = {0};
+        self->epoch++;
+        if (learn_epoch(self, &learnt, error) || judge_epoch(self, &judged, error) ||
+            record_epoch(self, learnt, judged, error))
+            return -1;
+        double loss = mean_loss(validates ? judged : learnt);
+        stale = loss < least ? 0 : stale + 1;
+        least = fmin(least, loss);
+        if (stale == 0 || !validates)
+            trained_keep(self->model, &self->built, self->epoch);
+        if (stale && with->plateau_patience && stale % with->plateau_patience == 0)
+            self->optimiser.rate *= with->plateau_factor;
+    }
+    char note[160];
+    snprintf(note, sizeof note, "kept epoch %zu of %zu; least %s loss %.3f",
+             self->model->kept_epoch, self->epoch, validates ? "validation" : "training", least);
+    self->steps = self->optimiser.step;
+    report(self, note);
+    return 0;
+}
+
+static int take_memory(trainer *self, fos_error *error)
+{
+    const fos_network *network = self->built.network;
+    self->labels = FOS_TAKE(&self->arena, int, self->built.size.batch);
+    self->moments = FOS_TAKE(&self->arena, float *, fos_network_tensor_count(network));
+    for (size_t t = 0; !self->arena.failed && t < fos_network_tensor_count(network); t++) {
+        const fos_tensor *tensor = fos_network_tensor_at(network, t);
+        if (!tensor->is_statistic && !fos_network_layer_at(network, tensor->layer)->frozen)
+            self->moments[t] = FOS_TAKE(&self->arena, float,
+                                        tensor->count *fos_optimiser_moments(&self->optimiser));
+    }
+    return self->arena.failed ? fos_fail_memory(error) : 0;
+}
+
+static int set_up(trainer *self, const fos_table *table, const fos_host *host, fos_fit *fit,
+                  fos_error *error)
+{
+    const settings *with = self->settings;
+    if (fos_weigh_classes(with->class_weights, table, self->class_weights, error) ||
+        hold_out(table, with->validation, self->random, &self->arena, &self->learning,
+                 &self->validation, error) ||
+        assembly_build(&self->built, with, host, table->classes, error) ||
+        assembly_start(&self->built, fos_random_bits(self->random), error) ||
+        feed_open(&self->from, &self->built, table, true, error) || take_memory(self, error))
+        return -1;
+    self->steps = (size_t)with->epochs * batch_count(&self->from, self->learning);
+    self->model = trained_new(&self->built, error);
+    if (!self->model)
+        return -1;
+    trained_keep(self->model, &self->built, 0);
+    return fos_fit_add(fit, &self->model->model, error);
+}
+
+int train_network(const void *params, const fos_table *table, const fos_host *host,
+                  fos_random *random, fos_fit *fit, fos_error *error)
+{
+    const settings *with = params;
+    trainer self = {.settings = with,
+                    .random = random,
+                    .optimiser = {.method = (fos_descent)with->optimiser,
+                                  .rate = with->rate,
+                                  .momentum = with->momentum,
+                                  .weight_decay = with->weight_decay}};
+    bool failed = set_up(&self, table, host, fit, error) || run_epochs(&self, error);
+    feed_close(&self.from);
+    assembly_free(&self.built);
+    fos_arena_free(&self.arena);
+    return failed ? -1 : 0;
+}

@@ -1,0 +1,11 @@
+/* The loop over epochs. */
+#ifndef NETWORK_TRAINING_H
+#define NETWORK_TRAINING_H
+
+#include <foschia/learner.h>
+
+/* fos_large_learner's `fit`. */
+int train_network(const void *params, const fos_table *table, const fos_host *host,
+                  fos_random *random, fos_fit *fit, fos_error *error);
+
+#endif
