@@ -126,7 +126,7 @@ static results by_definition(problem p, const data *d)
 static size_t own_place(const fos_tensor_plan *tensor, size_t index)
 {
     size_t place = 0;
-    for (size_t axis = tensor->rank; axis-- > 0; index /= tensor->extents[axis])
+    for (size_t axis = FOS_MAX_RANK; axis-- > 0; index /= tensor->extents[axis])
         place += index % tensor->extents[axis] * tensor->strides[axis];
     return place;
 }
@@ -146,7 +146,8 @@ static void make_ready(const fos_component *layer, fos_layer_pass *pass, fos_dir
     pass->scratch = poisoned(plan->scratch[direction]);
     pass->thread_stride = plan->thread_scratch[direction];
     pass->thread_scratch = poisoned(fos_tiles_threads() * pass->thread_stride);
-    ((const fos_layer *)layer->plugin->api)->prepare(layer->params, pass, direction, prepared);
+    if (plan->prepared[direction])
+        ((const fos_layer *)layer->plugin->api)->prepare(layer->params, pass, direction, prepared);
     pass->prepared = prepared;
 }
 
@@ -266,6 +267,7 @@ static void winograd_spans_blocks_slabs_and_panels(void **state)
     (void)state;
     check(shaped(3, (fos_shape){37, 34, 16}, 32, 3, 1, 1)); /* by rows; two slabs of gradient */
     check(shaped(2, (fos_shape){9, 7, 80}, 112, 3, 1, 1));  /* by panels, the last of them narrow */
+    check(shaped(2, (fos_shape){6, 5, 128}, 128, 3, 1, 1)); /* weights that need no packing */
     check(shaped(1, (fos_shape){3, 3, 528}, 16, 3, 1, 1));  /* several stretches of depth */
     check(shaped(450, (fos_shape){1, 1, 16}, 464, 3, 1, 2)); /* by panels, in two slabs */
 }

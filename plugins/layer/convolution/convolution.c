@@ -1,9 +1,8 @@
 /* A convolution over all input channels, as PyTorch's Conv2d: a correlation with a square kernel,
  * over an input padded with zeros. correlation.h says how the passes become products of matrices.
  *
- * Weights are held as row, column, input channel, output channel. `prepare` packs them in panels,
- * but leaves Winograd's transform to each pass: its result is four times as large, and takes longer
- * to read from memory than to compute. */
+ * Weights are held packed in panels. Winograd's transform of them is left to each pass: its result
+ * is four times as large, and takes longer to read from memory than to compute. */
 #include "kernels.h"
 
 #include <foschia/tasks.h>
@@ -24,16 +23,11 @@ static const fos_param schema[] = {
     FOS_BOOLEAN(settings, bias, true, "whether to add a learnt constant to each channel"),
 };
 
-/* Where a correlation finds w[u][v][c][k] among the layer's weights. */
-typedef struct view {
-    ptrdiff_t first, u_step, v_step;
-    size_t c_step, k_step;
-} view;
-
-/* One of the correlations that make up a pass. */
+/* One of the correlations that make up a pass. Its tap u, v is the layer's tap number
+ * first_tap + (u kernel + v) tap_step. */
 typedef struct phase {
     correlation job;
-    view weights;
+    ptrdiff_t first_tap, tap_step;
     size_t y_offset;
 } phase;
 
@@ -51,7 +45,6 @@ static const form *form_for(const settings *options, const fos_layer_plan *plan)
 static phase forward_phase(const settings *options, const fos_layer_plan *plan)
 {
     fos_shape in = plan->inputs[0], out = plan->output;
-    ptrdiff_t tap = (ptrdiff_t)(in.channels * out.channels);
     return (phase){.job = {.form = form_for(options, plan),
                            .input = in,
                            .output = out,
@@ -64,7 +57,7 @@ static phase forward_phase(const settings *options, const fos_layer_plan *plan)
                            .image_step = fos_shape_count(out),
                            .row_step = out.width * out.channels,
                            .pixel_step = out.channels},
-                   .weights = {0, options->kernel * tap, tap, out.channels, 1}};
+                   .tap_step = 1};
 }
 
 /* Along one axis, the inputs at offset, offset + stride, ... meet only every stride-th tap. So
@@ -86,9 +79,9 @@ static phase backward_phase(const settings *options, const fos_layer_plan *plan,
 {
     fos_shape in = plan->inputs[0], out = plan->output;
     size_t stride = (size_t)options->stride, columns = smaller(stride, in.width);
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no input is empty */
     size_t y = index / columns, x = index % columns;
     comb down = comb_at(options, in.height, y), across = comb_at(options, in.width, x);
-    view own = forward_phase(options, plan).weights;
     return (phase){.job = {.form = form_for(options, plan),
                            .input = out,
                            .output = {down.length, across.length, in.channels},
@@ -101,9 +94,8 @@ static phase backward_phase(const settings *options, const fos_layer_plan *plan,
                            .image_step = fos_shape_count(in),
                            .row_step = stride * in.width * in.channels,
                            .pixel_step = stride * in.channels},
-                   .weights = {down.last_tap * own.u_step + across.last_tap * own.v_step,
-                               -options->stride * own.u_step, -options->stride * own.v_step,
-                               own.k_step, own.c_step},
+                   .first_tap = down.last_tap * options->kernel + across.last_tap,
+                   .tap_step = -options->stride,
                    .y_offset = (y * in.width + x) * in.channels};
 }
 
@@ -132,18 +124,18 @@ static void reserve(fos_layer_plan *plan, fos_direction direction, workspace nee
     plan->thread_scratch[direction] = larger(plan->thread_scratch[direction], needed.each_thread);
 }
 
-static void plan_tensors(const settings *options, fos_layer_plan *plan)
+static void plan_tensors(const settings *options, const correlation *job, fos_layer_plan *plan)
 {
-    size_t in = plan->inputs[0].channels, out = plan->output.channels;
-    size_t side = (size_t)options->kernel;
+    size_t in = job->input.channels, out = job->output.channels, side = job->kernel_width;
+    size_t width = fills_panels(job) ? PANEL : out, patch = patch_length(job);
     /* He's spread, which keeps the variance of activations from one rectified layer to the next. */
     plan->tensors[plan->tensor_count++] =
         (fos_tensor_plan){.name = "weight",
                           .rank = 4,
                           .shape = {out, in, side, side},
-                          .extents = {out, in, side, side},
-                          .strides = {1, out, side * in * out, in * out},
-                          .spread = sqrtf(6 / (float)(in * side * side))};
+                          .extents = {out / width, width, in, side * side},
+                          .strides = {patch * width, 1, width, in * width},
+                          .spread = sqrtf(6 / (float)patch)};
     if (options->bias)
         plan->tensors[plan->tensor_count++] =
             (fos_tensor_plan){.name = "bias", .rank = 1, .shape = {out}};
@@ -163,15 +155,16 @@ static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error
     plan->output = (fos_shape){(in.height + margins - side) / stride + 1,
                                (in.width + margins - side) / stride + 1, (size_t)options->channels};
     plan->state = usable_kernels(0);
-    plan_tensors(options, plan);
+    correlation job = forward_phase(options, plan).job;
+    plan_tensors(options, &job, plan);
 
     for (fos_direction direction = FOS_FORWARD; direction <= FOS_BACKWARD; direction++)
         for (size_t i = 0; i < count_phases(options, plan, direction); i++) {
-            correlation job = phase_at(options, plan, direction, i).job;
-            reserve(plan, direction, correlate_workspace(&job));
-            plan->prepared[direction] += packed_floats(&job) * sizeof(float);
+            correlation part = phase_at(options, plan, direction, i).job;
+            reserve(plan, direction, correlate_workspace(&part));
+            if (direction == FOS_BACKWARD || !fills_panels(&job))
+                plan->prepared[direction] += packed_floats(&part) * sizeof(float);
         }
-    correlation job = forward_phase(options, plan).job;
     reserve(plan, FOS_BACKWARD, learn_workspace(&job));
 
     plan->needs_to_learn = FOS_NEEDS_INPUT;
@@ -182,41 +175,55 @@ static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error
 }
 
 typedef struct packing {
+    correlation layer;
     phase phase;
-    const float *weights;
-    float *packed;
+    fos_direction direction;
+    float *weights, *packed;
 } packing;
+
+/* One tap of one of the layer's panels, as the phase numbers its taps. */
+static matrices own_tap(const packing *task, size_t tap, range panel)
+{
+    size_t across = task->phase.job.kernel_width;
+    size_t steps = tap / across * task->layer.kernel_width + tap % across;
+    matrices own = own_weights(&task->layer, task->weights, panel);
+    own.values +=
+        (size_t)(task->phase.first_tap + (ptrdiff_t)steps * task->phase.tap_step) * own.point_step;
+    return own;
+}
 
 static void pack_tap(void *context, size_t index, size_t thread)
 {
     (void)thread;
     const packing *task = context;
     const correlation *job = &task->phase.job;
-    view own = task->phase.weights;
     size_t tap = index / count_panels(job), depth = job->input.channels;
     range panel = panel_at(job, index % count_panels(job));
-    const float *from = task->weights + panel.first * own.k_step +
-                        (own.first + (ptrdiff_t)(tap / job->kernel_width) * own.u_step +
-                         (ptrdiff_t)(tap % job->kernel_width) * own.v_step);
-    float *to = task->packed + panel.first * patch_length(job) + tap * depth * PANEL;
+    matrices to = {.values = task->packed + panel.first * patch_length(job) + tap * depth * PANEL,
+                   .row_step = PANEL};
     if (panel.count < PANEL)
-        memset(to, 0, depth * PANEL * sizeof *to);
-    if (own.k_step == 1) {
+        memset(to.values, 0, depth * PANEL * sizeof(float));
+    if (task->direction == FOS_FORWARD) {
+        matrices own = own_tap(task, tap, panel);
         for (size_t c = 0; c < depth; c++)
-            memcpy(to + c * PANEL, from + c * own.c_step, panel.count * sizeof *to);
+            memcpy(from_row(to, c).values, from_row(own, c).values, panel.count * sizeof(float));
         return;
     }
-    /* A transposition, which reads few rows at once and fills whole cache lines. */
-    for (size_t first = 0; first < panel.count; first += FOS_LANES)
-        for (size_t c = 0; c < depth; c++)
-            for (size_t k = first; k < smaller(first + FOS_LANES, panel.count); k++)
-                to[c * PANEL + k] = from[c * own.c_step + k * own.k_step];
+    /* Backward, the layer's input and output channels change places. */
+    for (size_t i = 0; i < count_panels(&task->layer); i++) {
+        range outputs = panel_at(&task->layer, i);
+        job->form->transpose(from_row(own_tap(task, tap, outputs), panel.first), panel.count,
+                             outputs.count, from_row(to, outputs.first));
+    }
 }
 
 static void prepare(const void *params, const fos_layer_pass *pass, fos_direction direction,
                     void *prepared)
 {
-    packing task = {.weights = pass->tensors[0], .packed = prepared};
+    packing task = {.layer = forward_phase(params, pass->plan).job,
+                    .direction = direction,
+                    .weights = pass->tensors[0],
+                    .packed = prepared};
     for (size_t i = 0; i < count_phases(params, pass->plan, direction); i++) {
         task.phase = phase_at(params, pass->plan, direction, i);
         const correlation *job = &task.phase.job;
@@ -237,7 +244,7 @@ static correlation forward_job(const settings *options, const fos_layer_pass *pa
 static void forward(const void *params, const fos_layer_pass *pass)
 {
     correlation job = forward_job(params, pass);
-    job.packed = pass->prepared;
+    job.packed = fills_panels(&job) ? pass->tensors[0] : pass->prepared;
     job.epilogue = pass->epilogue;
     job.y = pass->output;
     correlate(&job, pass);

@@ -28,7 +28,7 @@ enum {
     NARROW_BLOCK = 24,
     WIDE_BLOCK = 48,
     PATCH_BLOCK = 48,
-    SLAB_ROWS = 400,
+    SLAB_ROWS = 200,
     SLAB_FLOATS = 8000000,
     FEW_ROWS = 64,
     SHORT_STRETCH = 32,

@@ -61,6 +61,8 @@ struct form {
     size_t points;
     size_t side; /* of the square of output pixels that a row stands for */
     void (*multiply)(const product *task);
+    /* Writes the transpose of a matrix with these rows and columns. */
+    void (*transpose)(matrices from, size_t rows, size_t columns, matrices to);
     void (*lower_input)(const correlation *job, range rows, range depth, matrices v);
     /* NULL if the packed weights are U already. */
     void (*lower_weights)(const correlation *job, range depth, range panel, matrices u);
@@ -68,9 +70,8 @@ struct form {
     /* Also writes each channel's sum over these rows. */
     void (*lower_gradient)(const correlation *job, const float *gradient, range rows, range panel,
                            matrices z, float *sums);
-    /* To an array over u, v, c, k. */
-    void (*raise_gradient)(const correlation *job, range depth, range panel, matrices products,
-                           bool adds, float *gradient);
+    /* `taps` has a matrix of depth and panel for each u and v. */
+    void (*raise_gradient)(range depth, range panel, matrices products, bool adds, matrices taps);
 };
 
 /* In bytes. */
@@ -130,6 +131,20 @@ static inline size_t count_rows(const correlation *job, size_t batch)
 static inline size_t patch_length(const correlation *job)
 {
     return job->kernel_height * job->kernel_width * job->input.channels;
+}
+
+/* A layer's own weights are packed already if they fill whole panels. If not, since a tensor has no
+ * gaps, they are one panel as wide as the output. */
+static inline bool fills_panels(const correlation *job)
+{
+    return job->output.channels % PANEL == 0;
+}
+
+static inline matrices own_weights(const correlation *job, float *tensor, range panel)
+{
+    size_t width = fills_panels(job) ? PANEL : job->output.channels;
+    return (matrices){tensor + panel.first * (fills_panels(job) ? patch_length(job) : 1),
+                      job->input.channels * width, width};
 }
 
 static inline size_t full_depth(const correlation *job)

@@ -25,5 +25,6 @@ const kernels *usable_kernels(size_t index);
 #define KERNELS(name) SUFFIXED(name, INSTRUCTIONS)
 
 void KERNELS(multiply)(const product *task);
+void KERNELS(transpose)(matrices from, size_t rows, size_t columns, matrices to);
 
 #endif

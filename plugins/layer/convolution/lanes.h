@@ -7,13 +7,17 @@
 #include <string.h>
 
 #if defined(__AVX512F__)
-enum { WIDTH = 16, REGISTERS = 32 };
+#define WIDTH 16
+#define REGISTERS 32
 #elif defined(__AVX__)
-enum { WIDTH = 8, REGISTERS = 16 };
+#define WIDTH 8
+#define REGISTERS 16
 #elif defined(__aarch64__)
-enum { WIDTH = 4, REGISTERS = 32 };
+#define WIDTH 4
+#define REGISTERS 32
 #else
-enum { WIDTH = 4, REGISTERS = 16 };
+#define WIDTH 4
+#define REGISTERS 16
 #endif
 
 typedef float lanes __attribute__((vector_size(WIDTH * sizeof(float))));
@@ -22,7 +26,7 @@ typedef lanes unaligned_lanes __attribute__((aligned(sizeof(float)), may_alias))
 
 /* Arrays of vectors stay in registers only if every loop over them is unrolled. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared */
-#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 6") for (size_t i = 0; i < (count); i++)
+#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 16") for (size_t i = 0; i < (count); i++)
 
 FOS_INLINE lanes load(const float *from)
 {
@@ -32,6 +36,12 @@ FOS_INLINE lanes load(const float *from)
 FOS_INLINE void store(float *to, lanes values)
 {
     *(unaligned_lanes *)to = values;
+}
+
+/* Into the second level of cache. An integer, because it may lie outside any array. */
+FOS_INLINE void fetch(uintptr_t address)
+{
+    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* These two touch at most `count` floats. */

@@ -96,8 +96,8 @@ static void run_block(void *context, size_t index, size_t thread)
                                    .b_point_step = z.point_step,
                                    .c = products.values,
                                    .c_point_step = products.point_step});
-    job->form->raise_gradient(job, depth, panel, products, plan->slab.first > 0,
-                              plan->pass->tensor_gradients[0]);
+    job->form->raise_gradient(depth, panel, products, plan->slab.first > 0,
+                              own_weights(job, plan->pass->tensor_gradients[0], panel));
     if (job->bias && v_panel == 0)
         add_to_bias(plan, panel, plan->pass->tensor_gradients[1]);
 }

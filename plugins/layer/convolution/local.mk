@@ -2,7 +2,8 @@
 # Foschia they fuse multiplications with additions, which doubles their speed.
 CONVOLUTION_FORMS = \
 	plugins/layer/convolution/lanes.h plugins/layer/convolution/patches.c \
-	plugins/layer/convolution/product.c plugins/layer/convolution/winograd.c
+	plugins/layer/convolution/product.c plugins/layer/convolution/transpose.c \
+	plugins/layer/convolution/winograd.c
 CONVOLUTION_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += plugins/layer/libforms.la

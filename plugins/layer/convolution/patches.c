@@ -89,11 +89,10 @@ static void lower_gradient(const correlation *job, const float *gradient, range 
         }
 }
 
-static void raise_gradient(const correlation *job, range depth, range panel, matrices products,
-                           bool adds, float *gradient)
+static void raise_gradient(range depth, range panel, matrices products, bool adds, matrices taps)
 {
     for (size_t row = 0; row < depth.count; row++) {
-        float *to = gradient + (depth.first + row) * job->output.channels + panel.first;
+        float *to = from_row(taps, depth.first + row).values;
         for (size_t k = 0; k < panel.count; k += WIDTH) {
             lanes values = load(products.values + row * PANEL + k);
             if (adds)
@@ -107,6 +106,7 @@ const form KERNELS(patches) = {
     .points = 1,
     .side = 1,
     .multiply = KERNELS(multiply),
+    .transpose = KERNELS(transpose),
     .lower_input = lower_input,
     .raise_output = raise_output,
     .lower_gradient = lower_gradient,

@@ -8,8 +8,7 @@
 
 enum { BLOCK_ROWS = 6, BLOCK_VECTORS = REGISTERS / 8, CACHE_LINE = 64 };
 
-/* A sweep over the next point's operand, which advances with each step in depth. Addresses are
- * integers because the last sweep runs off the end, as a prefetch may. */
+/* A sweep over the next point's operand, which advances with each step in depth. */
 typedef struct sweep {
     uintptr_t address, step;
 } sweep;
@@ -20,9 +19,9 @@ typedef struct cursor {
     sweep ahead[2];
 } cursor;
 
-FOS_INLINE void fetch(sweep *ahead)
+FOS_INLINE void advance(sweep *ahead)
 {
-    __builtin_prefetch((const void *)ahead->address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+    fetch(ahead->address);
     ahead->address += ahead->step;
 }
 
@@ -37,8 +36,8 @@ FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, s
             sums[i][j] = task->adds ? load(c + i * PANEL + j * WIDTH) : (lanes){0};
 
     for (size_t left = task->depth; left > 0; left--, a += task->a_depth_step, b += PANEL) {
-        fetch(&at->ahead[0]);
-        fetch(&at->ahead[1]);
+        advance(&at->ahead[0]);
+        advance(&at->ahead[1]);
         UNROLLED_FOR (i, rows)
             UNROLLED_FOR (j, vectors)
                 sums[i][j] += a[i * task->a_row_step] * load(b + j * WIDTH);

@@ -12,7 +12,7 @@
  * nearly each other's reciprocals keep them near 1, and these two make A and B exact in binary. */
 #include "lanes.h"
 
-enum { TAPS = 3, SIDE = 4, SPAN = 6 };
+enum { TAPS = 3, SIDE = 4, SPAN = 6, AHEAD = 2 };
 
 #define P 0.625f
 #define Q 1.5f
@@ -121,10 +121,22 @@ FOS_INLINE range overlap(ptrdiff_t start, size_t length)
     return first < end ? (range){(size_t)first, (size_t)(end - first)} : (range){0, 0};
 }
 
+/* Fetches a cache line of each pixel in a block that lies `ahead` floats on. The processor does not
+ * foresee tiles, which hop between lines of the image. */
+FOS_INLINE void fetch_square(const float *from, size_t ahead, size_t down, size_t across,
+                             size_t row_step, size_t pixel_step)
+{
+    UNROLLED_FOR (i, down)
+        UNROLLED_FOR (j, across)
+            fetch((uintptr_t)from + (ahead + i * row_step + j * pixel_step) * sizeof *from);
+}
+
 FOS_INLINE void lower_tile(const float *from, size_t row_step, size_t pixel_step, range down,
                            range across, size_t channels, matrices v)
 {
     for (size_t c = 0; c < channels; c += WIDTH) {
+        if (c % FOS_LANES == 0)
+            fetch_square(from + c, pixel_step * SIDE * AHEAD, SPAN, SIDE, row_step, pixel_step);
         lanes half[SPAN][SPAN];
         transform_rows(times_b_transposed, SPAN, from + c, row_step, pixel_step, down, across,
                        half);
@@ -232,20 +244,18 @@ static void lower_gradient(const correlation *job, const float *gradient, range 
     }
 }
 
-static void raise_gradient(const correlation *job, range depth, range panel, matrices products,
-                           bool adds, float *gradient)
+static void raise_gradient(range depth, range panel, matrices products, bool adds, matrices taps)
 {
-    size_t channels = job->output.channels, tap_step = job->input.channels * channels;
     for (size_t row = 0; row < depth.count; row++)
         for (size_t k = 0; k < panel.count; k += WIDTH) {
             lanes half[SPAN][SPAN], column[TAPS];
             transform_all_rows(times_g_transposed, SPAN, products.values + row * PANEL + k,
                                products.point_step, half);
-            float *first_tap = gradient + (depth.first + row) * channels + panel.first + k;
+            float *first_tap = from_row(taps, depth.first + row).values + k;
             UNROLLED_FOR (j, TAPS) {
                 times_g_transposed(half[j], column, 1);
                 UNROLLED_FOR (i, TAPS) {
-                    float *to = first_tap + (i * TAPS + j) * tap_step;
+                    float *to = first_tap + (i * TAPS + j) * taps.point_step;
                     store(to, adds ? load(to) + column[i] : column[i]);
                 }
             }
@@ -256,6 +266,7 @@ const form KERNELS(winograd) = {
     .points = (size_t)SPAN * SPAN,
     .side = SIDE,
     .multiply = KERNELS(multiply),
+    .transpose = KERNELS(transpose),
     .lower_input = lower_input,
     .lower_weights = lower_weights,
     .raise_output = raise_output,
