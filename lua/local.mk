@@ -12,6 +12,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/overlays.c \
 	lua/binding/system.c \
 	lua/binding/tables.c \
+	lua/binding/timing.c \
 	lua/binding/workers.c
 
 # Not a plugin, so it lies apart from those.

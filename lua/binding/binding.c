@@ -179,6 +179,7 @@ static int open_native(lua_State *L)
     open_overlays(L);
     open_system(L);
     open_tables(L);
+    open_timing(L);
     open_workers(L);
     return 1;
 }

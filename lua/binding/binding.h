@@ -71,6 +71,7 @@ void open_models(lua_State *L);
 void open_overlays(lua_State *L);
 void open_system(lua_State *L);
 void open_tables(lua_State *L);
+void open_timing(lua_State *L);
 void open_workers(lua_State *L);
 
 #endif

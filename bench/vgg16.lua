@@ -1,0 +1,25 @@
+-- Times Vicky and Purba's network, and prints `infer,MS` and `train,MS`: milliseconds an image.
+--   foschia run bench/vgg16.lua --threads 1 [network=vgg16] [size=224] [batch=8] [repeats=5]
+-- Weights and images are seeded and random. A step of training has the first five convolutions
+-- frozen, and includes Adam's update. Each figure is the least of the repeats, in processor time on
+-- one thread and in elapsed time on more.
+local fos = require "foschia"
+local native = require "foschia.native"
+local settings = require "foschia.settings"
+
+local args = fos.args { network = "vgg16", size = 224, batch = 8, repeats = 5 }
+local layer = fos.layer
+local network = fos.network[args.network] {
+  size = args.size,
+  pretrained = false,
+  frozen = 5,
+  head = {
+    layer.average_pool(),
+    layer.dense { units = 1024 }, layer.relu(), layer.dropout { rate = 0.5 },
+    layer.dense(),
+  },
+}
+
+local infer, train = native.time_network(network, args.batch, args.repeats, settings.threads)
+print(("infer,%.3f"):format(1e3 * infer / args.batch))
+print(("train,%.3f"):format(1e3 * train / args.batch))
