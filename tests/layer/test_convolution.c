@@ -269,7 +269,7 @@ static void winograd_spans_blocks_slabs_and_panels(void **state)
     check(shaped(2, (fos_shape){9, 7, 80}, 112, 3, 1, 1));  /* by panels, the last of them narrow */
     check(shaped(2, (fos_shape){6, 5, 128}, 128, 3, 1, 1)); /* weights that need no packing */
     check(shaped(1, (fos_shape){3, 3, 528}, 16, 3, 1, 1));  /* several stretches of depth */
-    check(shaped(450, (fos_shape){1, 1, 16}, 464, 3, 1, 2)); /* by panels, in two slabs */
+    check(shaped(450, (fos_shape){1, 1, 16}, 464, 3, 1, 2)); /* by panels, in slabs */
 }
 
 static void patches_take_the_layers_of_resnet(void **state)
@@ -279,7 +279,14 @@ static void patches_take_the_layers_of_resnet(void **state)
     check(shaped(3, (fos_shape){7, 8, 64}, 128, 3, 2, 1));
     check(shaped(3, (fos_shape){7, 8, 64}, 128, 1, 2, 0));
     check(shaped(2, (fos_shape){2, 2, 128}, 80, 3, 1, 1));
-    check(shaped(1, (fos_shape){23, 21, 3}, 500, 1, 1, 0));
+}
+
+static void patches_span_blocks_slabs_and_panels(void **state)
+{
+    (void)state;
+    check(shaped(1, (fos_shape){23, 21, 3}, 500, 1, 1, 0)); /* by panels, in three slabs */
+    check(shaped(3, (fos_shape){61, 50, 1}, 5, 3, 1, 1));   /* two slabs of gradient */
+    check(shaped(1, (fos_shape){9, 9, 21}, 70, 7, 1, 2));   /* several stretches of depth */
 }
 
 static void any_shape_matches_the_definition(void **state)
@@ -365,6 +372,7 @@ TEST_MAIN(cmocka_unit_test(matches_a_sum_by_hand),
           cmocka_unit_test(winograd_takes_partial_tiles_and_any_padding),
           cmocka_unit_test(winograd_spans_blocks_slabs_and_panels),
           cmocka_unit_test(patches_take_the_layers_of_resnet),
+          cmocka_unit_test(patches_span_blocks_slabs_and_panels),
           cmocka_unit_test(any_shape_matches_the_definition),
           cmocka_unit_test(applies_every_epilogue), cmocka_unit_test(keeps_nan),
           cmocka_unit_test(an_image_does_not_depend_on_its_batch),

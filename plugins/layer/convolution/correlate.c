@@ -18,38 +18,39 @@ typedef struct schedule {
     size_t depth;
     bool by_rows;
     size_t most_rows; /* in a block or a slab */
-    size_t stretch;   /* the depth that is multiplied at once */
+    size_t stretch;
     range slab;
     size_t part; /* the rows of a slab that a thread multiplies */
 } schedule;
 
+/* Tuned for a megabyte of cache to each core. */
 enum {
-    SMALL_U = 600000,
-    NARROW_BLOCK = 24,
-    WIDE_BLOCK = 48,
-    PATCH_BLOCK = 48,
-    SLAB_ROWS = 200,
-    SLAB_FLOATS = 8000000,
-    FEW_ROWS = 64,
-    SHORT_STRETCH = 32,
-    LONG_STRETCH = 512,
-    LOWERED_AT_ONCE = 12
+    SMALL_U = 600000, /* floats; a larger U goes by panels */
+    BLOCK_TILES = 36, /* by rows */
+    BLOCK_PIXELS = 96,
+    SLAB_ROWS = 200,       /* by panels: enough to repay making U again for each slab */
+    SLAB_FLOATS = 8000000, /* bounds the memory of very deep rows */
+    LOWERED_AT_ONCE = 12,
+    STRETCH = 256,     /* the depth that is multiplied at once */
+    FEW_ROWS = 64,     /* so few that M stays in the cache, */
+    SHORT_STRETCH = 32 /* and U should be made a little at a time to stay there too */
 };
 
 static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
 {
     schedule plan = {.job = job, .pass = pass, .depth = full_depth(job)};
-    size_t rows = count_rows(job, job->largest_batch), points = job->form->points;
-    size_t row_floats = points * larger(plan.depth, PANEL);
-    size_t u_floats = row_floats * job->output.channels;
-    plan.by_rows = u_floats <= SMALL_U && rows >= job->output.channels;
+    bool has_tiles = job->form->side > 1;
+    size_t rows = count_rows(job, job->largest_batch);
+    size_t row_floats = job->form->points * larger(plan.depth, PANEL);
+    plan.by_rows =
+        row_floats * count_panels(job) * PANEL <= SMALL_U && rows >= job->output.channels;
     if (plan.by_rows) {
-        plan.most_rows = points > 1 ? (plan.depth <= 64 ? NARROW_BLOCK : WIDE_BLOCK) : PATCH_BLOCK;
-        plan.stretch = larger(plan.depth, 1);
+        plan.most_rows = has_tiles ? BLOCK_TILES : BLOCK_PIXELS;
+        plan.stretch = plan.depth;
         return plan;
     }
-    plan.most_rows = smaller(rows, larger(smaller(SLAB_ROWS, SLAB_FLOATS / row_floats), 1));
-    plan.stretch = points > 1 && plan.most_rows <= FEW_ROWS ? SHORT_STRETCH : LONG_STRETCH;
+    plan.most_rows = larger(smaller(smaller(rows, SLAB_ROWS), SLAB_FLOATS / row_floats), 1);
+    plan.stretch = has_tiles && plan.most_rows <= FEW_ROWS ? SHORT_STRETCH : STRETCH;
     plan.stretch = smaller(plan.stretch, larger(plan.depth, 1));
     return plan;
 }
@@ -62,7 +63,7 @@ static size_t room_for_u(const schedule *plan)
 workspace correlate_workspace(const correlation *job)
 {
     schedule plan = schedule_for(job, NULL);
-    size_t v = room_for(job, plan.most_rows, plan.depth), u = room_for_u(&plan);
+    size_t v = room_for(job, plan.most_rows, with_excess(job, plan.depth)), u = room_for_u(&plan);
     size_t m = room_for(job, plan.most_rows, PANEL);
     if (plan.by_rows)
         return (workspace){count_panels(job) * u * sizeof(float), (m + v) * sizeof(float)};
@@ -87,7 +88,7 @@ static matrices shared_u(const schedule *plan, size_t panel)
 
 static matrices shared_v(const schedule *plan)
 {
-    return lay_out(plan->pass->scratch, plan->most_rows, plan->depth);
+    return lay_out(plan->pass->scratch, plan->most_rows, with_excess(plan->job, plan->depth));
 }
 
 static void multiply(const correlation *job, size_t rows, range depth, range panel, matrices v,
@@ -126,7 +127,7 @@ static void run_block(void *context, size_t block, size_t thread)
     const schedule *plan = context;
     const correlation *job = plan->job;
     range rows = piece(plan->slab, plan->most_rows, block), depth = {0, plan->depth};
-    matrices v = lay_out(own_operand(plan, thread), plan->most_rows, plan->depth);
+    matrices v = lay_out(own_operand(plan, thread), plan->most_rows, with_excess(job, plan->depth));
     matrices m = own_m(plan, thread);
     job->form->lower_input(job, rows, depth, v);
     for (size_t panel = 0; panel < count_panels(job); panel++) {

@@ -165,6 +165,12 @@ static inline size_t room_for(const correlation *job, size_t rows, size_t column
     return job->form->points * lay_out(NULL, rows, columns).point_step;
 }
 
+/* For V, whose rows need room for a vector's excess unless they come in whole vectors. */
+static inline size_t with_excess(const correlation *job, size_t columns)
+{
+    return columns + (job->input.channels % FOS_LANES ? FOS_LANES - 1 : 0);
+}
+
 static inline matrices from_row(matrices whole, size_t row)
 {
     whole.values += row * whole.row_step;

@@ -6,7 +6,12 @@
 
 #include <foschia/tasks.h>
 
-enum { SLAB_TILES = 200, SLAB_PIXELS = 512, LOWERED_AT_ONCE = 16 };
+enum {
+    SLAB_FLOATS = 1 << 20, /* enough work to be worth waking threads for */
+    LEAST_ROWS = 200,      /* in a slab, to repay raising its products */
+    SHARES = 16,           /* in which a slab is lowered */
+    STRETCH = 512          /* the rows that are multiplied at once, from the cache */
+};
 
 typedef struct schedule {
     const correlation *job;
@@ -15,7 +20,9 @@ typedef struct schedule {
     size_t v_panels, z_panels;
     size_t most_rows;
     size_t panel_room; /* in floats */
+    size_t block;      /* the columns of V that a thread multiplies */
     range slab;
+    size_t share;
 } schedule;
 
 static schedule schedule_for(const correlation *job, const fos_layer_pass *pass, size_t batch)
@@ -23,55 +30,63 @@ static schedule schedule_for(const correlation *job, const fos_layer_pass *pass,
     schedule plan = {.job = job, .pass = pass, .depth = {0, full_depth(job)}};
     plan.v_panels = count_pieces(plan.depth.count, PANEL);
     plan.z_panels = count_panels(job);
-    plan.most_rows =
-        smaller(count_rows(job, batch), job->form->points > 1 ? SLAB_TILES : SLAB_PIXELS);
-    plan.panel_room = room_for(job, plan.most_rows, PANEL);
+    size_t row_floats = job->form->points * (plan.v_panels + plan.z_panels) * PANEL;
+    plan.most_rows = smaller(count_rows(job, batch), larger(LEAST_ROWS, SLAB_FLOATS / row_floats));
+    plan.panel_room = room_for(job, plan.most_rows, with_excess(job, PANEL));
     return plan;
 }
 
 workspace learn_workspace(const correlation *job)
 {
     schedule plan = schedule_for(job, NULL, job->largest_batch);
-    size_t sums = count_pieces(plan.most_rows, LOWERED_AT_ONCE) * plan.z_panels * PANEL;
+    size_t sums = plan.z_panels * PANEL * SHARES;
     return (workspace){((plan.v_panels + plan.z_panels) * plan.panel_room + sums) * sizeof(float),
                        room_for(job, PANEL, PANEL) * sizeof(float)};
 }
 
-/* The scratch holds V's panels, then Z's, then the sums of the output's gradient. */
-static matrices lowered(const schedule *plan, size_t panel)
+/* The scratch holds V's panels, then Z's, then each share's sums of the output's gradient. */
+static float *room_at(const schedule *plan, size_t index)
 {
-    float *values = (float *)plan->pass->scratch + panel * plan->panel_room;
-    return lay_out(values, plan->most_rows, PANEL);
+    return (float *)plan->pass->scratch + index * plan->panel_room;
 }
 
-static float *sums_of(const schedule *plan, size_t part)
+static matrices v_at(const schedule *plan, size_t panel)
 {
-    return lowered(plan, plan->v_panels + plan->z_panels).values + part * plan->z_panels * PANEL;
+    return lay_out(room_at(plan, panel), plan->most_rows, with_excess(plan->job, PANEL));
 }
 
-static void lower_part(void *context, size_t part, size_t thread)
+static matrices z_at(const schedule *plan, size_t panel)
+{
+    return lay_out(room_at(plan, plan->v_panels + panel), plan->most_rows, PANEL);
+}
+
+static float *sums_at(const schedule *plan, size_t share)
+{
+    return room_at(plan, plan->v_panels + plan->z_panels) + share * plan->z_panels * PANEL;
+}
+
+static void lower_share(void *context, size_t share, size_t thread)
 {
     (void)thread;
     const schedule *plan = context;
     const correlation *job = plan->job;
-    range rows = piece(plan->slab, LOWERED_AT_ONCE, part);
+    range rows = piece(plan->slab, plan->share, share);
     size_t row = rows.first - plan->slab.first;
     for (size_t i = 0; i < plan->v_panels; i++)
         job->form->lower_input(job, rows, piece(plan->depth, PANEL, i),
-                               from_row(lowered(plan, i), row));
+                               from_row(v_at(plan, i), row));
     for (size_t i = 0; i < plan->z_panels; i++)
         job->form->lower_gradient(job, plan->pass->output_gradient, rows, panel_at(job, i),
-                                  from_row(lowered(plan, plan->v_panels + i), row),
-                                  sums_of(plan, part) + i * PANEL);
+                                  from_row(z_at(plan, i), row), sums_at(plan, share) + i * PANEL);
 }
 
 static void add_to_bias(const schedule *plan, range panel, float *gradient)
 {
-    size_t parts = count_pieces(plan->slab.count, LOWERED_AT_ONCE);
+    size_t shares = count_pieces(plan->slab.count, plan->share);
     for (size_t k = panel.first; k < panel.first + panel.count; k++) {
         double sum = plan->slab.first > 0 ? gradient[k] : 0;
-        for (size_t part = 0; part < parts; part++)
-            sum += sums_of(plan, part)[k];
+        for (size_t share = 0; share < shares; share++)
+            sum += sums_at(plan, share)[k];
         gradient[k] = (float)sum;
     }
 }
@@ -80,36 +95,47 @@ static void run_block(void *context, size_t index, size_t thread)
 {
     const schedule *plan = context;
     const correlation *job = plan->job;
-    size_t v_panel = index / plan->z_panels, z_panel = index % plan->z_panels;
-    range depth = piece(plan->depth, PANEL, v_panel), panel = panel_at(job, z_panel);
-    matrices v = lowered(plan, v_panel), z = lowered(plan, plan->v_panels + z_panel);
+    range depth = piece(plan->depth, plan->block, index / plan->z_panels);
+    range panel = panel_at(job, index % plan->z_panels);
+    matrices v = v_at(plan, depth.first / PANEL), z = z_at(plan, index % plan->z_panels);
     matrices products = lay_out(fos_thread_scratch(plan->pass, thread), PANEL, PANEL);
-    job->form->multiply(&(product){.points = job->form->points,
-                                   .rows = depth.count,
-                                   .depth = plan->slab.count,
-                                   .columns = panel.count,
-                                   .a = v.values,
-                                   .a_row_step = 1,
-                                   .a_depth_step = PANEL,
-                                   .a_point_step = v.point_step,
-                                   .b = z.values,
-                                   .b_point_step = z.point_step,
-                                   .c = products.values,
-                                   .c_point_step = products.point_step});
+    for (size_t row = 0; row < plan->slab.count; row += STRETCH)
+        job->form->multiply(&(product){.points = job->form->points,
+                                       .rows = depth.count,
+                                       .depth = smaller(STRETCH, plan->slab.count - row),
+                                       .columns = panel.count,
+                                       .a = from_row(v, row).values + depth.first % PANEL,
+                                       .a_row_step = 1,
+                                       .a_depth_step = v.row_step,
+                                       .a_point_step = v.point_step,
+                                       .b = from_row(z, row).values,
+                                       .b_point_step = z.point_step,
+                                       .c = products.values,
+                                       .c_point_step = products.point_step,
+                                       .adds = row > 0});
     job->form->raise_gradient(depth, panel, products, plan->slab.first > 0,
                               own_weights(job, plan->pass->tensor_gradients[0], panel));
-    if (job->bias && v_panel == 0)
+    if (job->bias && depth.first == 0)
         add_to_bias(plan, panel, plan->pass->tensor_gradients[1]);
+}
+
+static size_t count_blocks(const schedule *plan)
+{
+    return count_pieces(plan->depth.count, plan->block) * plan->z_panels;
 }
 
 void learn(const correlation *job, const fos_layer_pass *pass)
 {
     schedule plan = schedule_for(job, pass, job->batch);
+    /* Narrower blocks keep threads busy, and leave each weight's sum as it was. */
+    for (plan.block = PANEL; plan.block > 8 && count_blocks(&plan) < fos_tiles_threads();)
+        plan.block /= 2;
     range all = {0, count_rows(job, job->batch)};
     size_t size = even_size(all.count, plan.most_rows);
     for (size_t slab = 0; slab * size < all.count; slab++) {
         plan.slab = piece(all, size, slab);
-        fos_tiles_run(count_pieces(plan.slab.count, LOWERED_AT_ONCE), lower_part, &plan);
-        fos_tiles_run(plan.v_panels * plan.z_panels, run_block, &plan);
+        plan.share = count_pieces(plan.slab.count, SHARES);
+        fos_tiles_run(count_pieces(plan.slab.count, plan.share), lower_share, &plan);
+        fos_tiles_run(count_blocks(&plan), run_block, &plan);
     }
 }

@@ -2,24 +2,9 @@
  * output pixel. With channels last, each line of a patch is one run of the input. */
 #include "lanes.h"
 
-/* Runs are short, so they go in whole vectors wherever the excess stays before these ends. It
- * lands on floats that are written later, or never read. */
-typedef struct ends {
-    const float *from, *to;
-} ends;
-
-FOS_INLINE void copy_run(float *to, const float *from, size_t count, ends end)
-{
-    if (smaller((size_t)(end.from - from), (size_t)(end.to - to)) < count + WIDTH)
-        memcpy(to, from, count * sizeof *to);
-    else
-        for (size_t i = 0; i < count; i += WIDTH)
-            store(to + i, load(from + i));
-}
-
 /* Floats `from` to `from + count - 1` of an image's line `y`, any of which may lie outside it. */
-FOS_INLINE void read_padded(const correlation *job, size_t image, ptrdiff_t y, ptrdiff_t from,
-                            size_t count, float *to, ends end)
+static void read_padded(const correlation *job, size_t image, ptrdiff_t y, ptrdiff_t from,
+                        size_t count, float *to)
 {
     size_t height = job->input.height, length = job->input.width * job->input.channels;
     size_t before = from < 0 ? (size_t)-from : 0, start = from < 0 ? 0 : (size_t)from;
@@ -28,32 +13,50 @@ FOS_INLINE void read_padded(const correlation *job, size_t image, ptrdiff_t y, p
         return;
     }
     size_t inside = smaller(count - before, length - start);
-    copy_run(to + before, job->x + (image * height + (size_t)y) * length + start, inside, end);
-    if (inside < count) {
-        memset(to, 0, before * sizeof *to);
-        memset(to + before + inside, 0, (count - before - inside) * sizeof *to);
+    memset(to, 0, before * sizeof *to);
+    memcpy(to + before, job->x + (image * height + (size_t)y) * length + start,
+           inside * sizeof *to);
+    memset(to + before + inside, 0, (count - before - inside) * sizeof *to);
+}
+
+/* One run of a line of the patches of `pixels` neighbours, from `at` on. Most need no padding, and
+ * go in whole vectors, whose excess lands on columns of V that are written later or never read. */
+static void lower_runs(const correlation *job, place at, size_t pixels, size_t line, range run,
+                       matrices v)
+{
+    size_t length = job->input.width * job->input.channels,
+           step = job->stride * job->input.channels;
+    ptrdiff_t y = (ptrdiff_t)(at.y * job->stride + line) - job->top;
+    ptrdiff_t from =
+        (ptrdiff_t)(at.x * step + run.first) - job->left * (ptrdiff_t)job->input.channels;
+    size_t start = (at.image * job->input.height + (size_t)y) * length;
+    size_t whole = count_pieces(run.count, WIDTH) * WIDTH;
+    size_t plain_end = (size_t)y < job->input.height && whole <= length ? length - whole + 1 : 0;
+    const float *x = job->x;
+    for (size_t i = 0; i < pixels; i++, from += (ptrdiff_t)step) {
+        float *to = from_row(v, i).values;
+        if ((size_t)from >= plain_end) {
+            read_padded(job, at.image, y, from, run.count, to);
+            continue;
+        }
+        for (size_t j = 0; j < whole; j += WIDTH)
+            store(to + j, load(x + start + (size_t)from + j));
     }
 }
 
-static void lower_input(const correlation *shared, range rows, range depth, matrices v)
+static void lower_input(const correlation *job, range rows, range depth, matrices v)
 {
-    const correlation copy = *shared, *job = &copy; /* which no store can alias */
-    if (depth.count == 0)
-        return;
     size_t line = job->kernel_width * job->input.channels;
-    size_t first_line = depth.first / line, first_skip = depth.first % line;
-    ends end = {job->x + job->batch * fos_shape_count(job->input),
-                v.values + rows.count * v.row_step};
-    place at = place_of(job, rows.first, 1);
-    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, 1)) {
-        ptrdiff_t y = (ptrdiff_t)(at.y * job->stride + first_line) - job->top;
-        ptrdiff_t from =
-            ((ptrdiff_t)(at.x * job->stride) - job->left) * (ptrdiff_t)job->input.channels;
-        float *patch = v.values + row * v.row_step;
-        for (size_t done = 0, skip = first_skip; done < depth.count; skip = 0, y++) {
-            size_t count = smaller(line - skip, depth.count - done);
-            read_padded(job, at.image, y, from + (ptrdiff_t)skip, count, patch + done, end);
-            done += count;
+    for (size_t row = 0, pixels; row < rows.count; row += pixels) {
+        place at = place_of(job, rows.first + row, 1);
+        pixels = smaller(rows.count - row, job->output.width - at.x);
+        for (size_t done = 0; done < depth.count;) {
+            size_t column = depth.first + done;
+            range run = {column % line, smaller(line - column % line, depth.count - done)};
+            matrices to = from_row(v, row);
+            to.values += done;
+            lower_runs(job, at, pixels, column / line, run, to);
+            done += run.count;
         }
     }
 }

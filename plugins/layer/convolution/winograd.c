@@ -12,7 +12,8 @@
  * nearly each other's reciprocals keep them near 1, and these two make A and B exact in binary. */
 #include "lanes.h"
 
-enum { TAPS = 3, SIDE = 4, SPAN = 6, AHEAD = 2 };
+enum { TAPS = 3, SIDE = 4, SPAN = 6 };
+enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 }; /* how early memory is fetched */
 
 #define P 0.625f
 #define Q 1.5f
@@ -121,8 +122,8 @@ FOS_INLINE range overlap(ptrdiff_t start, size_t length)
     return first < end ? (range){(size_t)first, (size_t)(end - first)} : (range){0, 0};
 }
 
-/* Fetches a cache line of each pixel in a block that lies `ahead` floats on. The processor does not
- * foresee tiles, which hop between lines of the image. */
+/* Fetches a cache line of each cell in a block that lies `ahead` floats on. The processor does not
+ * foresee a walk that hops between so many places. */
 FOS_INLINE void fetch_square(const float *from, size_t ahead, size_t down, size_t across,
                              size_t row_step, size_t pixel_step)
 {
@@ -136,7 +137,8 @@ FOS_INLINE void lower_tile(const float *from, size_t row_step, size_t pixel_step
 {
     for (size_t c = 0; c < channels; c += WIDTH) {
         if (c % FOS_LANES == 0)
-            fetch_square(from + c, pixel_step * SIDE * AHEAD, SPAN, SIDE, row_step, pixel_step);
+            fetch_square(from + c, pixel_step * SIDE * TILES_AHEAD, SPAN, SIDE, row_step,
+                         pixel_step);
         lanes half[SPAN][SPAN];
         transform_rows(times_b_transposed, SPAN, from + c, row_step, pixel_step, down, across,
                        half);
@@ -252,6 +254,8 @@ static void raise_gradient(range depth, range panel, matrices products, bool add
             transform_all_rows(times_g_transposed, SPAN, products.values + row * PANEL + k,
                                products.point_step, half);
             float *first_tap = from_row(taps, depth.first + row).values + k;
+            fetch_square(first_tap, ROWS_AHEAD * taps.row_step, TAPS, TAPS, TAPS * taps.point_step,
+                         taps.point_step);
             UNROLLED_FOR (j, TAPS) {
                 times_g_transposed(half[j], column, 1);
                 UNROLLED_FOR (i, TAPS) {
