@@ -10,3 +10,8 @@ bench_evaluation_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_evaluation_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/exfuzzy_agreement.py
 EXTRA_DIST += bench/vgg16.lua bench/vgg16.py
+
+noinst_PROGRAMS += bench/network_pass
+bench_network_pass_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_network_pass_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/torch_agreement.py

@@ -18,6 +18,12 @@ const float *fos_network_watched_gradient(const fos_network *network)
     return watched_value(network) ? watched_value(network)->gradient.values : NULL;
 }
 
+const float *fos_network_input_gradient(const fos_network *network)
+{
+    bool is_done = network->progress == AFTER_BACKWARD;
+    return is_done ? network->values[network->pass.first].gradient.values : NULL;
+}
+
 static int check_labels(const int *labels, size_t batch, size_t classes, fos_error *error)
 {
     for (size_t i = 0; i < batch; i++)
@@ -78,13 +84,14 @@ static int run_layer(fos_network *network, size_t index, fos_error *error)
 {
     node *layer = &network->nodes[index];
     value *output = &network->values[index + 1];
+    bool is_watched = output == watched_value(network);
     holding made[FOS_MAX_INPUTS] = {0};
     bool reaches_inputs = false;
     for (size_t k = 0; k < layer->api->inputs; k++) {
         if (!network->values[layer->inputs[k]].has_gradient)
             continue;
         reaches_inputs = true;
-        if (k == 0 && layer->plan.in_place && output->gradient.is_lent) {
+        if (k == 0 && layer->plan.in_place && output->gradient.is_lent && !is_watched) {
             made[k] = output->gradient;
             output->gradient.is_lent = false;
         } else if (network_take(network, layer->inputs[k], network->pass.batch, &made[k], error)) {
@@ -105,8 +112,9 @@ static int run_layer(fos_network *network, size_t index, fos_error *error)
     for (size_t k = 0; k < FOS_MAX_INPUTS; k++)
         if (made[k].values)
             deliver(network, &network->values[layer->inputs[k]], &made[k]);
-    network_drop(network, &output->gradient);
-    if (index + 1 < network->pass.end)
+    if (!is_watched)
+        network_drop(network, &output->gradient);
+    if (!is_watched && index + 1 < network->pass.end)
         network_drop(network, &output->data);
     stock_give(&network->activations, layer->kept);
     return 0;

@@ -90,6 +90,7 @@ int network_schedule(fos_network *network, const fos_network_pass *pass, fos_err
     if (check_pass(network, pass, error))
         return -1;
     forget_pass(network);
+    network->values[pass->first].has_gradient = pass->to_input && pass->mode != FOS_INFER;
     for (size_t i = pass->first; i < pass->end; i++)
         trace_layer(network, i);
 

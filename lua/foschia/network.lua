@@ -38,6 +38,7 @@ local network = {}
 
 local VERSION = 1
 local LOSS = "softmax_cross_entropy"
+local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
 local SIZE = check.integer(1, 4096)
 
 ---A rule that also accepts some words.
@@ -56,15 +57,11 @@ end
 local FROZEN = {
   domain = "a number of convolutions, or { before = NAME }",
   accepts = function(value)
-    return type(value) == "table" and type(value.before) == "string"
-      and #lists.sorted_keys(value) == 1 or check.integer(0, math.maxinteger).accepts(value)
+    if type(value) == "table" then
+      return type(value.before) == "string" and not next(value, (next(value)))
+    end
+    return check.integer(0, math.maxinteger).accepts(value)
   end,
-}
-
----@type foschia.Rule
-local LAYERS = {
-  domain = "a list of layers",
-  accepts = function(value) return type(value) == "table" and #value > 0 and not value.kind end,
 }
 
 ---Parts a table's list from its named fields. A hole in the list stays one.
@@ -86,6 +83,15 @@ local function part(given)
   end
   return list, named, length
 end
+
+---@type foschia.Rule
+local LAYERS = {
+  domain = "a list of layers",
+  accepts = function(value)
+    local _, named, length = part(value)
+    return length > 0 and not next(named)
+  end,
+}
 
 ---Appends the layers that a recipe lists, and names those that it left unnamed.
 ---@param caller string
@@ -122,11 +128,11 @@ local function count_frozen(caller, layers, frozen)
       "%s: frozen: there is no layer '%s'; did you mean '%s'?", caller, frozen.before,
       native.nearest(frozen.before, names))) - 1
   end
-  -- A convolution takes with it what follows it, up to the next that has weights of its own.
+  -- A convolution takes with it the batch norm, ReLU and pool that follow it.
   local convolutions = 0
   for position, entry in ipairs(layers) do
     local plugin = entry.layer.plugin
-    if convolutions == frozen and (frozen == 0 or plugin == "convolution" or plugin == "dense") then
+    if convolutions == frozen and (frozen == 0 or ENDS_FREEZING[plugin]) then
       return position - 1
     end
     convolutions = convolutions + (plugin == "convolution" and 1 or 0)

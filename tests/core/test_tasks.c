@@ -2,6 +2,8 @@
 
 #include <foschia/tasks.h>
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 enum { COUNT = 500 };
@@ -70,5 +72,78 @@ static void the_earliest_failure_is_reported_at_any_thread_count(void **state)
     }
 }
 
-TEST_MAIN(cmocka_unit_test(results_are_collected_in_order),
+typedef struct tiling {
+    size_t threads;
+    atomic_int runs[COUNT], occupants[8], faults;
+} tiling;
+
+static void count_tile(void *context, size_t tile, size_t thread)
+{
+    tiling *work = context;
+    work->runs[tile]++;
+    if (thread >= work->threads || work->occupants[thread]++ != 0) {
+        work->faults++;
+        return;
+    }
+    if (tile % 16 == 0)
+        sched_yield();
+    work->occupants[thread]--;
+}
+
+static void each_tile_runs_once_and_alone_on_its_thread(void **state)
+{
+    (void)state;
+    fos_error error;
+    for (size_t threads = 8; threads >= 1; threads--) {
+        assert_succeeds(fos_tiles_grant(threads, &error), error);
+        assert_int_equal(fos_tiles_threads(), threads);
+        for (size_t count = 0; count <= COUNT; count += 1 + count / 8) {
+            tiling work = {.threads = threads};
+            fos_tiles_run(count, count_tile, &work);
+            assert_int_equal(work.faults, 0);
+            for (size_t tile = 0; tile < COUNT; tile++)
+                assert_int_equal(work.runs[tile], tile < count);
+        }
+    }
+    assert_int_equal(fos_tiles_grant(0, &error), -1);
+}
+
+/* Returns only if the tiles overlap in time. */
+static void meet(void *barrier, size_t tile, size_t thread)
+{
+    (void)tile, (void)thread;
+    pthread_barrier_wait(barrier);
+}
+
+static void *meet_on_three_threads(void *found)
+{
+    fos_error error;
+    pthread_barrier_t barrier;
+    *(size_t *)found = fos_tiles_threads();
+    if (fos_tiles_grant(3, &error) || pthread_barrier_init(&barrier, NULL, 3))
+        return NULL;
+    fos_tiles_run(3, meet, &barrier);
+    pthread_barrier_destroy(&barrier);
+    return found;
+}
+
+static void a_grant_belongs_to_one_thread(void **state)
+{
+    (void)state;
+    fos_error error;
+    assert_succeeds(fos_tiles_grant(2, &error), error);
+    pthread_t other;
+    size_t found = 0;
+    void *met = NULL;
+    assert_int_equal(pthread_create(&other, NULL, meet_on_three_threads, &found), 0);
+    pthread_join(other, &met);
+    assert_non_null(met);
+    assert_int_equal(found, 1);
+    assert_int_equal(fos_tiles_threads(), 2);
+    assert_succeeds(fos_tiles_grant(1, &error), error);
+}
+
+TEST_MAIN(cmocka_unit_test(each_tile_runs_once_and_alone_on_its_thread),
+          cmocka_unit_test(a_grant_belongs_to_one_thread),
+          cmocka_unit_test(results_are_collected_in_order),
           cmocka_unit_test(the_earliest_failure_is_reported_at_any_thread_count))

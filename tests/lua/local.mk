@@ -11,6 +11,7 @@ LUA_TESTS += tests/lua/statistics_spec.lua
 LUA_TESTS += tests/lua/real_data_spec.lua
 LUA_TESTS += tests/lua/plugin_path_spec.lua
 LUA_TESTS += tests/lua/model_spec.lua
+LUA_TESTS += tests/lua/architecture_spec.lua
 LUA_TESTS += tests/lua/data_spec.lua
 LUA_TESTS += tests/lua/picture_spec.lua
 

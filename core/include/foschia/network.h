@@ -96,6 +96,7 @@ typedef struct fos_network_pass {
     const float *input; /* layer first - 1's output, or the images; must outlive the backward */
     uint64_t seed;      /* FOS_TRAIN: give each step its own */
     size_t watched;     /* FOS_EXPLAIN: a layer of the range */
+    bool to_input;      /* whether backward goes on to the input; not with FOS_INFER */
 } fos_network_pass;
 
 /* Returns the output of the range's last layer, valid until the next forward. After a loss layer
@@ -116,5 +117,8 @@ FOS_API int fos_network_backward(fos_network *network, const float *output_gradi
  * Valid until the next forward. */
 FOS_API const float *fos_network_watched_output(const fos_network *network);
 FOS_API const float *fos_network_watched_gradient(const fos_network *network);
+
+/* After the backward of a pass with `to_input`. Valid until the next forward. */
+FOS_API const float *fos_network_input_gradient(const fos_network *network);
 
 #endif

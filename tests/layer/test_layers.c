@@ -1,0 +1,317 @@
+/* Holds every layer in the registry to layer.h, and to its twin. */
+#include "trial.h"
+
+#include <foschia/tasks.h>
+
+#include <math.h>
+#include <string.h>
+
+/* Each layer has awkward sizes, and one example that is large enough for several tiles. */
+static const example examples[] = {
+    {"add", "{}", {1, 1, 1}, 1},
+    {"add", "{}", {47, 45, 17}, 2},
+    {"average_pool", "{}", {5, 3, 19}, 3},
+    {"average_pool", "{'grid': 3}", {7, 5, 2}, 2},
+    {"average_pool", "{'grid': 7}", {2, 3, 5}, 1},
+    {"average_pool", "{'grid': 2}", {41, 41, 21}, 3},
+    {"batch_norm", "{}", {1, 1, 5}, 4},
+    {"batch_norm", "{'epsilon': 0.5}", {3, 2, 33}, 1},
+    {"batch_norm", "{}", {37, 41, 19}, 5},
+    {"convolution", "{'channels': 5, 'padding': 1}", {6, 4, 3}, 2},
+    {"convolution", "{'channels': 16, 'padding': 1}", {6, 10, 16}, 2},
+    {"convolution", "{'channels': 3, 'kernel': 7, 'stride': 2, 'padding': 3}", {9, 12, 2}, 3},
+    {"convolution", "{'channels': 17, 'kernel': 1, 'stride': 2, 'bias': false}", {5, 4, 18}, 2},
+    {"dense", "{'units': 1}", {1, 1, 1}, 1},
+    {"dense", "{'units': 7, 'bias': false}", {3, 2, 5}, 4},
+    {"dense", "{'units': 259}", {3, 5, 35}, 2},
+    {"dropout", "{'rate': 0}", {2, 3, 4}, 2},
+    {"dropout", "{'rate': 0.3}", {47, 45, 17}, 2},
+    {"max_pool", "{}", {4, 6, 70}, 2},
+    {"max_pool", "{}", {5, 7, 3}, 3},
+    {"max_pool", "{'size': 2, 'stride': 3, 'padding': 1}", {7, 1, 2}, 1},
+    {"max_pool", "{'size': 16, 'stride': 1, 'padding': 8}", {3, 17, 1}, 1},
+    {"max_pool", "{'size': 3, 'stride': 2, 'padding': 1}", {83, 80, 21}, 2},
+    {"relu", "{}", {1, 1, 3}, 1},
+    {"relu", "{}", {47, 45, 17}, 2},
+    {"softmax_cross_entropy", "{}", {1, 1, 1}, 2},
+    {"softmax_cross_entropy", "{}", {1, 1, 19}, 5},
+};
+
+static void check_every_example(void (*check)(trial *with, bool training))
+{
+    for (size_t p = 0; p < fos_registry_count(test_registry()); p++) {
+        const fos_plugin *plugin = fos_registry_plugin(test_registry(), p);
+        if (strcmp(plugin->kind, "layer") != 0)
+            continue;
+        size_t tried = 0;
+        for (size_t e = 0; e < 2 * FOS_COUNT(examples); e++) {
+            if (strcmp(examples[e / 2].plugin, plugin->name) != 0)
+                continue;
+            trial with;
+            trial_open(&with, &examples[e / 2]);
+            check(&with, e % 2);
+            trial_close(&with);
+            tried++;
+        }
+        if (!tried)
+            fail_msg("layer.%s has no example; add some to %s", plugin->name, __FILE__);
+    }
+}
+
+#define FOR_EVERY_LAYER(name)                                                                      \
+    static void name##_in(trial *with, bool training);                                             \
+    static void name(void **state)                                                                 \
+    {                                                                                              \
+        (void)state;                                                                               \
+        check_every_example(name##_in);                                                            \
+    }                                                                                              \
+    static void name##_in(trial *with, bool training)
+
+static void assert_agrees(const trial *with, const char *what, double actual, double expected,
+                          double tolerance)
+{
+    fos_shape in = with->plan.inputs[0];
+    if (!(fabs(actual - expected) <= tolerance))
+        fail_msg("layer.%s on %zu x %zu x %zu: %s is %g, not %g", with->component->plugin->name,
+                 in.height, in.width, in.channels, what, actual, expected);
+}
+
+typedef struct twin {
+    const trial *of;
+    twin_call call;
+    double *arrays[ARRAYS], *output;
+} twin;
+
+static float *output_for_ones(trial *with, manner how)
+{
+    float *input = with->arrays[0];
+    with->arrays[0] = trial_draw(with, with->counts[0]);
+    for (size_t i = 0; i < with->counts[0]; i++)
+        with->arrays[0][i] = 1;
+    float *output = trial_run(with, how).output;
+    with->arrays[0] = input;
+    return output;
+}
+
+static twin twin_of(trial *with, bool training)
+{
+    twin made = {.of = with, .output = FOS_TAKE(&with->arena, double, with->output_count)};
+    made.call = (twin_call){
+        .params = json_object_get(fos_component_spec(with->component), "params"),
+        .in = with->plan.inputs[0],
+        .out = with->plan.output,
+        .batch = with->batch,
+        .training = training,
+        .gains = with->plan.is_random ? output_for_ones(with, (manner){.training = true}) : NULL,
+    };
+    for (size_t a = 0; a < ARRAYS; a++) {
+        made.arrays[a] = with->counts[a] ? FOS_TAKE(&with->arena, double, with->counts[a]) : NULL;
+        for (size_t i = 0; i < with->counts[a]; i++)
+            made.arrays[a][i] = with->arrays[a][trial_position(with, a, i)];
+        *(a < FIRST_TENSOR ? &made.call.inputs[a] : &made.call.tensors[a - FIRST_TENSOR]) =
+            made.arrays[a];
+    }
+    return made;
+}
+
+/* The scalar whose gradient at the output is the trial's. */
+static double weighted_output(void *context)
+{
+    const twin *plain = context;
+    twin_forward(plain->of->component->plugin->name, &plain->call, plain->output);
+    double sum = 0;
+    for (size_t i = 0; i < plain->of->output_count; i++)
+        sum += plain->output[i] * plain->of->output_gradient[i];
+    return sum;
+}
+
+FOR_EVERY_LAYER(forward_matches_the_twin)
+{
+    twin plain = twin_of(with, training);
+    weighted_output(&plain);
+    float *output = trial_run(with, (manner){.training = training}).output;
+    double tolerance = tolerance_for(output, with->output_count) / 10;
+    for (size_t i = 0; i < with->output_count; i++)
+        assert_agrees(with, "an output", output[i], plain.output[i], tolerance);
+}
+
+/* Both ends of each array, and more between the smaller the example is. */
+FOR_EVERY_LAYER(gradients_match_finite_differences)
+{
+    twin plain = twin_of(with, training);
+    outcome got = trial_run(with, (manner){.training = training});
+    size_t samples = with->counts[0] + with->counts[FIRST_TENSOR] < 1000 ? 40 : 6;
+    for (size_t a = 0; a < ARRAYS; a++) {
+        double tolerance = got.gradients[a] ? tolerance_for(got.gradients[a], with->counts[a]) : 0;
+        for (size_t s = 0; got.gradients[a] && s < samples; s++) {
+            size_t count = with->counts[a];
+            size_t i = s < 2 ? s * (count - 1) : fos_random_below(&with->random, count);
+            assert_agrees(with, "a gradient", got.gradients[a][trial_position(with, a, i)],
+                          twin_slope(weighted_output, &plain, &plain.arrays[a][i]), tolerance);
+        }
+    }
+}
+
+/* In all that the second has. */
+static void assert_same_bits(const trial *with, outcome a, outcome b)
+{
+    assert_memory_equal(a.output, b.output, with->output_count * sizeof(float));
+    for (size_t i = 0; i < ARRAYS; i++) {
+        size_t size = with->counts[i] * sizeof(float);
+        if (b.gradients[i])
+            assert_memory_equal(a.gradients[i], b.gradients[i], size);
+        if (i >= FIRST_TENSOR && size)
+            assert_memory_equal(a.tensors[i - FIRST_TENSOR], b.tensors[i - FIRST_TENSOR], size);
+    }
+}
+
+FOR_EVERY_LAYER(threads_do_not_change_the_bits)
+{
+    fos_error error;
+    outcome alone = trial_run(with, (manner){.training = training});
+    for (size_t threads = 3; threads >= 1; threads--) {
+        assert_succeeds(fos_tiles_grant(threads, &error), error);
+        assert_same_bits(with, alone, trial_run(with, (manner){.training = training}));
+    }
+}
+
+FOR_EVERY_LAYER(saving_memory_or_work_does_not_change_the_bits)
+{
+    outcome full = trial_run(with, (manner){.training = training});
+    assert_same_bits(with, full, trial_run(with, (manner){training, .forward_only = true}));
+    if (with->plan.in_place)
+        assert_same_bits(with, full, trial_run(with, (manner){training, .in_place = true}));
+    if (training && with->plan.tensor_count)
+        assert_same_bits(with, full, trial_run(with, (manner){training, .is_first = true}));
+}
+
+static double after_epilogue(const trial *with, const float *y, fos_epilogue then, size_t i)
+{
+    size_t c = i % with->plan.output.channels;
+    double value = then.effects & FOS_EFFECT_SCALE ? y[i] * then.scale[c] + then.shift[c] : y[i];
+    value += then.effects & FOS_EFFECT_ADD ? then.addend[i] : 0;
+    return then.effects & FOS_EFFECT_RECTIFY ? fmax(value, 0) : value;
+}
+
+static double after_halving(const trial *with, const float *y, fos_epilogue then, size_t i)
+{
+    size_t channels = with->plan.output.channels, line = with->plan.output.width * channels;
+    size_t pixel = i % (line / 2) / channels;
+    size_t corner = i / (line / 2) * 2 * line + 2 * pixel * channels + i % channels;
+    double best = -INFINITY;
+    for (size_t k = 0; k < 4; k++)
+        best = fmax(best, after_epilogue(with, y, then, corner + k / 2 * line + k % 2 * channels));
+    return best;
+}
+
+FOR_EVERY_LAYER(fused_equals_unfused)
+{
+    fos_shape out = with->plan.output;
+    manner how = {training, .forward_only = true};
+    const float *alone = trial_run(with, how).output;
+    how.epilogue = (fos_epilogue){0, trial_draw(with, out.channels), trial_draw(with, out.channels),
+                                  trial_draw(with, with->output_count)};
+    for (unsigned effects = 1; effects <= with->plan.absorbs; effects++) {
+        bool halves = effects & FOS_EFFECT_HALVE;
+        if (effects & ~with->plan.absorbs || (halves && (out.height % 2 || out.width % 2)))
+            continue;
+        how.epilogue.effects = effects;
+        const float *fused = trial_run(with, how).output;
+        double tolerance = tolerance_for(alone, with->output_count) / 100;
+        for (size_t i = 0; i < with->output_count / (halves ? 4 : 1); i++)
+            assert_agrees(with, "a fused output", fused[i],
+                          (halves ? after_halving : after_epilogue)(with, alone, how.epilogue, i),
+                          tolerance);
+    }
+}
+
+/* A trainer learns of divergence from the loss, so no layer may turn NaN into a number. */
+FOR_EVERY_LAYER(nan_survives)
+{
+    size_t channels = with->plan.inputs[0].channels;
+    for (size_t i = 0; i < with->counts[0]; i += channels)
+        with->arrays[0][i] = NAN;
+    manner how = {training, .forward_only = true,
+                  .epilogue = {.effects = with->plan.absorbs & FOS_EFFECT_RECTIFY}};
+    assert_true(isnan(trial_run(with, how).output[0]));
+}
+
+static void dropout_drops_its_share_independently(void **state)
+{
+    (void)state;
+    trial with;
+    trial_open(&with, &(example){"dropout", "{'rate': 0.25}", {64, 64, 16}, 2});
+    const float *a = output_for_ones(&with, (manner){.training = true, .seed = 1});
+    const float *b = output_for_ones(&with, (manner){.training = true, .seed = 2});
+    size_t half = with.output_count / 2;
+    double dropped = 0, with_neighbour = 0, with_next_image = 0, with_next_seed = 0;
+    for (size_t i = 0; i < half; i++) {
+        dropped += a[i] == 0;
+        with_neighbour += a[i] == 0 && a[i + 1] == 0;
+        with_next_image += a[i] == 0 && a[i + half] == 0;
+        with_next_seed += a[i] == 0 && b[i] == 0;
+    }
+    /* Four standard errors. */
+    assert_close(dropped / (double)half, 0.25, 0, 0.007);
+    assert_close(with_neighbour / (double)half, 0.0625, 0, 0.0045);
+    assert_close(with_next_image / (double)half, 0.0625, 0, 0.004);
+    assert_close(with_next_seed / (double)half, 0.0625, 0, 0.004);
+    trial_close(&with);
+}
+
+static void batch_norm_moves_its_statistics_only_in_training(void **state)
+{
+    (void)state;
+    trial with;
+    trial_open(&with, &(example){"batch_norm", "{'momentum': 0.25}", {1, 1, 1}, 4});
+    memcpy(with.arrays[0], (float[]){1001, 1002, 1003, 1006}, 4 * sizeof(float));
+    with.arrays[FIRST_TENSOR + 2][0] = 3;
+    with.arrays[FIRST_TENSOR + 3][0] = 2;
+    outcome trained = trial_run(&with, (manner){.training = true});
+    assert_close(trained.tensors[2][0], 0.75 * 3 + 0.25 * 1003, 1e-6, 0);
+    assert_close(trained.tensors[3][0], 0.75 * 2 + 0.25 * 14 / 3, 1e-6, 0);
+    outcome frozen = trial_run(&with, (manner){0});
+    assert_true(frozen.tensors[2][0] == 3 && frozen.tensors[3][0] == 2);
+    with.batch = 1;
+    assert_true(trial_run(&with, (manner){true, .forward_only = true}).tensors[3][0] == 2);
+    trial_close(&with);
+}
+
+static void a_tie_in_a_pool_goes_to_the_first(void **state)
+{
+    (void)state;
+    trial with;
+    trial_open(&with, &(example){"max_pool", "{}", {2, 2, 1}, 1});
+    memcpy(with.arrays[0], (float[]){-3, -1, -1, -1}, 4 * sizeof(float));
+    const float expected[] = {0, with.output_gradient[0], 0, 0};
+    assert_memory_equal(trial_run(&with, (manner){0}).gradients[0], expected, sizeof expected);
+    trial_close(&with);
+}
+
+static void the_loss_weighs_classes_and_survives_huge_scores(void **state)
+{
+    (void)state;
+    trial with;
+    trial_open(&with, &(example){"softmax_cross_entropy", "{}", {1, 1, 2}, 2});
+    float gradient[4];
+    fos_layer_pass pass = {.plan = &with.plan,
+                           .batch = 2,
+                           .inputs = {(float[]){1e30f, 1e30f, 500, -500}},
+                           .input_gradients = {gradient}};
+    fos_targets targets = {(int[]){0, 1}, (double[]){3, 1}};
+    assert_close(with.api->loss(NULL, &pass, &targets), (3 * log(2) + 1000) / 4, 1e-12, 0);
+    assert_memory_equal(gradient, ((float[]){-0.375f, 0.375f, 0.25f, -0.25f}), sizeof gradient);
+    targets.class_weights = NULL;
+    assert_close(with.api->loss(NULL, &pass, &targets), (log(2) + 1000) / 2, 1e-12, 0);
+    trial_close(&with);
+}
+
+TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
+          cmocka_unit_test(gradients_match_finite_differences),
+          cmocka_unit_test(threads_do_not_change_the_bits),
+          cmocka_unit_test(saving_memory_or_work_does_not_change_the_bits),
+          cmocka_unit_test(fused_equals_unfused), cmocka_unit_test(nan_survives),
+          cmocka_unit_test(dropout_drops_its_share_independently),
+          cmocka_unit_test(batch_norm_moves_its_statistics_only_in_training),
+          cmocka_unit_test(a_tie_in_a_pool_goes_to_the_first),
+          cmocka_unit_test(the_loss_weighs_classes_and_survives_huge_scores))
