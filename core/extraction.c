@@ -152,6 +152,8 @@ static int extract_case(const job *work, worker *self, size_t index, fos_error *
     fos_case_files name = from->files ? from->files[index] : (fos_case_files){"image", "mask"};
     if (load_case(self, index, error))
         return -1;
+    if (from->any_colour)
+        fos_image_to_luma(&self->image);
     if (fos_image_to_grey(&self->image, error))
         return fos_fail_at(error, "%s", name.image);
     outcome->image_hash = hash_image(&self->image, 0);

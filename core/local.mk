@@ -15,6 +15,9 @@ core_libfoschia_la_SOURCES = \
 	core/image/paint.c \
 	core/image/paint.h \
 	core/image/region.c \
+	core/image/similar.c \
+	core/image/similar.h \
+	core/image/thumbnail.c \
 	core/metrics/measure.c \
 	core/metrics/ratio.h \
 	core/metrics/tally.c \

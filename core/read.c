@@ -99,6 +99,18 @@ static const fos_reader *choose(const fos_registry *registry, const fos_file *fi
     return NULL;
 }
 
+bool fos_starts_as_image(const fos_registry *registry, const char *path)
+{
+    unsigned char start[1024] = {0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    ssize_t count = read(descriptor, start, sizeof start - 1);
+    close(descriptor);
+    fos_error ignored;
+    return count > 0 && choose(registry, &(fos_file){path, start, (size_t)count}, IMAGE, &ignored);
+}
+
 int fos_read_image(const fos_registry *registry, const char *path, fos_image *image,
                    fos_error *error)
 {

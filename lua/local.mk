@@ -45,18 +45,25 @@ installed_foschia_LDADD = lua/libbinding.la
 nobase_dist_pkgdata_DATA = \
 	lua/foschia.lua \
 	lua/foschia/arguments.lua \
+	lua/foschia/audit.lua \
+	lua/foschia/audit/shortcuts.lua \
 	lua/foschia/check.lua \
 	lua/foschia/cli.lua \
 	lua/foschia/commands.lua \
 	lua/foschia/csv.lua \
+	lua/foschia/data/class_names.lua \
 	lua/foschia/data/columns.lua \
 	lua/foschia/data/dataset.lua \
 	lua/foschia/data/extraction.lua \
+	lua/foschia/data/folders.lua \
+	lua/foschia/data/fusion.lua \
 	lua/foschia/data/identifiers.lua \
 	lua/foschia/data/labels.lua \
+	lua/foschia/data/places.lua \
 	lua/foschia/data/published.lua \
 	lua/foschia/data/spelling.lua \
 	lua/foschia/data/split.lua \
+	lua/foschia/data/survey.lua \
 	lua/foschia/explain.lua \
 	lua/foschia/files.lua \
 	lua/foschia/help.lua \
@@ -97,5 +104,6 @@ nobase_dist_pkgdata_DATA = \
 	recipes/dominance-ga.lua \
 	recipes/fit.lua \
 	recipes/paes-rcs.lua \
+	recipes/quick.lua \
 	recipes/rules-vs-vgg16.lua \
 	recipes/type2-vs-type1.lua

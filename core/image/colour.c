@@ -5,8 +5,11 @@
 
 #include <math.h>
 
-/* How far apart lossy compression may leave the channels of a grey pixel, out of full scale. */
-static const float FAINT_TINT = 1.0F / 16;
+/* How far apart the channels of a lossy image's pixel may be, out of full scale. Compression leaves
+ * a faint tint anywhere. A viewer's frame or a ringing edge leaves a dull one on a few pixels. A
+ * colour map is everywhere, and an overlay is vivid. */
+static const float FAINT_TINT = 1.0F / 16, DULL_TINT = 3.0F / 16;
+enum { PIXELS_PER_DULL_ONE = 32 };
 
 static float tint(colour c)
 {
@@ -24,23 +27,30 @@ static void store(fos_image *image, size_t index, float value)
         ((float *)image->pixels)[index] = value;
 }
 
-int fos_image_to_grey(fos_image *image, fos_error *error)
+void fos_image_to_luma(fos_image *image)
 {
-    if (image->channels == 1)
-        return 0;
     /* A local copy, which stores to the pixels cannot alias. */
     fos_image grey = *image;
-    float allowed = grey.lossy ? FAINT_TINT * full_scale(&grey) : 0;
-    for (size_t i = 0; i < fos_image_pixels(&grey); i++) {
-        colour c = colour_at(&grey, i);
-        if (tint(c) > allowed)
+    for (size_t i = 0; grey.channels > 1 && i < fos_image_pixels(&grey); i++)
+        store(&grey, i, luma(colour_at(&grey, i)));
+    image->channels = 1;
+}
+
+int fos_image_to_grey(fos_image *image, fos_error *error)
+{
+    float scale = image->lossy ? full_scale(image) : 0;
+    size_t pixels = fos_image_pixels(image), dull = 0;
+    for (size_t i = 0; image->channels >= 3 && i < pixels; i++) {
+        colour c = colour_at(image, i);
+        if (tint(c) > FAINT_TINT * scale &&
+            (tint(c) > DULL_TINT * scale || ++dull > pixels / PIXELS_PER_DULL_ONE))
             return fos_fail(error,
                             "the image is in colour: the pixel at x=%zu, y=%zu is rgb(%g, %g, %g); "
-                            "export the scan in grey, without a colour map or overlay",
-                            i % grey.size[0], i / grey.size[0] % grey.size[1], c.of[RED],
+                            "export the scan in grey, without a colour map or overlay, or say "
+                            "colour=luma to use its brightness",
+                            i % image->size[0], i / image->size[0] % image->size[1], c.of[RED],
                             c.of[GREEN], c.of[BLUE]);
-        store(&grey, i, luma(c));
     }
-    image->channels = 1;
+    fos_image_to_luma(image);
     return 0;
 }

@@ -1,104 +1,100 @@
-#include <foschia/lookalikes.h>
+/* Two searches for similar thumbnails. A copy matches in detail, so it is sought at full
+ * resolution, where neighbouring slices fall short. Those slices share their coarse shape, so they
+ * are sought at half of it. */
+#include "similar.h"
 
-#include <foschia/vector.h>
+#include <float.h>
+#include <stdlib.h>
 
-#include <math.h>
+enum { SIDE = FOS_THUMBNAIL_SIDE, HALF = SIDE / 2, HALF_AREA = HALF * HALF, NEIGHBOURS = 2 };
 
-enum { SIDE = FOS_THUMBNAIL_SIDE, HALF = SIDE * SIDE / 2, NEIGHBOURS = 2, BLOCK = 64 };
-#define NEAR_DUPLICATE 0.99F
-
-static size_t cell_start(size_t cell, size_t length)
+static int add_duplicate(void *context, fos_duplicate pair, fos_error *error)
 {
-    return cell * length / SIDE;
-}
-
-/* Cells share a pixel where the image is smaller than the thumbnail. */
-static size_t cell_end(size_t cell, size_t length)
-{
-    size_t start = cell_start(cell, length), end = cell_start(cell + 1, length);
-    return end > start ? end : start + 1;
-}
-
-static double run_sum(const fos_image *image, size_t from, size_t to)
-{
-    if (image->type == FOS_FLOAT32) {
-        double sum = 0;
-        for (const float *at = (const float *)image->pixels + from; from < to; from++, at++)
-            sum += isfinite(*at) ? *at : 0;
-        return sum;
+    fos_duplicates *list = context;
+    if (list->count == list->capacity) {
+        size_t capacity = 2 * list->capacity + 64;
+        fos_duplicate *pairs = realloc(list->pairs, capacity * sizeof *pairs);
+        if (!pairs)
+            return fos_fail_memory(error);
+        list->pairs = pairs;
+        list->capacity = capacity;
     }
-    uint32_t sum = 0;
-    for (size_t i = from; i < to; i++)
-        sum += image->type == FOS_UINT8 ? ((const uint8_t *)image->pixels)[i]
-                                        : ((const uint16_t *)image->pixels)[i];
-    return sum;
+    list->pairs[list->count++] = pair;
+    return 0;
 }
 
-void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
+static int by_images(const void *left, const void *right)
 {
-    size_t width = image->size[0], height = image->size[1];
-    double cells[SIDE * SIDE], mean = 0, squares = 0;
-    for (size_t i = 0; i < FOS_COUNT(cells); i++) {
-        size_t left = cell_start(i % SIDE, width), right = cell_end(i % SIDE, width);
-        size_t top = cell_start(i / SIDE, height), bottom = cell_end(i / SIDE, height);
-        double sum = 0;
-        for (size_t y = top; y < bottom; y++)
-            sum += run_sum(image, y * width + left, y * width + right);
-        cells[i] = sum / (double)((right - left) * (bottom - top));
-        mean += cells[i] / (SIDE * SIDE);
-    }
-    for (size_t i = 0; i < FOS_COUNT(cells); i++)
-        squares += (cells[i] - mean) * (cells[i] - mean);
-    for (size_t i = 0; i < FOS_COUNT(cells); i++)
-        thumbnail->pixels[i] = squares > 0 ? (float)((cells[i] - mean) / sqrt(squares)) : 0;
+    const fos_duplicate *a = left, *b = right;
+    if (a->first != b->first)
+        return a->first < b->first ? -1 : 1;
+    return (a->second > b->second) - (a->second < b->second);
 }
 
-/* A thumbnail's symmetric and antisymmetric parts. With s and a their dot products, two images
- * correlate by s + a, or by s - a with one mirrored: both for the price of one. */
-typedef struct parts {
-    float symmetric[HALF], antisymmetric[HALF];
-} parts;
-
-static void separate(const fos_thumbnail *thumbnail, parts *into)
+int fos_find_duplicates(const fos_thumbnail *thumbnails, size_t count, fos_duplicates *found,
+                        fos_error *error)
 {
-    for (size_t i = 0; i < HALF; i++) {
-        const float *row = thumbnail->pixels + i / (SIDE / 2) * SIDE;
-        float left = row[i % (SIDE / 2)], right = row[SIDE - 1 - i % (SIDE / 2)];
-        into->symmetric[i] = (left + right) * (float)M_SQRT1_2;
-        into->antisymmetric[i] = (left - right) * (float)M_SQRT1_2;
-    }
-}
-
-FOS_VECTORISED static float correlation(const parts *a, const parts *b)
-{
-    float symmetric[FOS_LANES] = {0}, antisymmetric[FOS_LANES] = {0};
-    for (size_t i = 0; i < HALF; i += FOS_LANES) {
-        FOS_EACH_LANE (l) {
-            symmetric[l] += a->symmetric[i + l] * b->symmetric[i + l];
-            antisymmetric[l] += a->antisymmetric[i + l] * b->antisymmetric[i + l];
-        }
-    }
-    return fos_lanes_sum(symmetric) + fabsf(fos_lanes_sum(antisymmetric));
+    double *floors = malloc((count + 1) * sizeof *floors);
+    if (!floors)
+        return fos_fail_memory(error);
+    for (size_t i = 0; i < count; i++)
+        floors[i] = FOS_NEAR_DUPLICATE;
+    int status = find_similar(
+        &(similar_search){(const uint8_t *)thumbnails, count, SIDE, floors, add_duplicate, found},
+        error);
+    free(floors);
+    if (found->count)
+        qsort(found->pairs, found->count, sizeof *found->pairs, by_images);
+    return status;
 }
 
 typedef struct nearest {
     size_t index[NEIGHBOURS];
-    float correlation[NEIGHBOURS]; /* descending; 0 for an empty place */
+    double correlation[NEIGHBOURS]; /* descending; 0 for an empty place */
 } nearest;
 
-static void offer(nearest *to, size_t index, float value)
+/* Of the first image of each set of copies. */
+typedef struct originals {
+    size_t count, *image;
+    uint8_t *pixels;
+    nearest *nearest;
+    double *floors; /* what it takes to be among the nearest */
+} originals;
+
+static void offer(originals *all, size_t to, size_t index, double value)
 {
-    size_t place = NEIGHBOURS;
-    for (; place > 0 && value > to->correlation[place - 1]; place--) {
-        if (place < NEIGHBOURS) {
-            to->index[place] = to->index[place - 1];
-            to->correlation[place] = to->correlation[place - 1];
+    nearest *own = &all->nearest[to];
+    for (size_t place = 0; place < NEIGHBOURS; place++) {
+        if (value > own->correlation[place]) {
+            size_t displaced = own->index[place];
+            double its_value = own->correlation[place];
+            own->index[place] = index;
+            own->correlation[place] = value;
+            index = displaced;
+            value = its_value;
         }
     }
-    if (place < NEIGHBOURS) {
-        to->index[place] = index;
-        to->correlation[place] = value;
+    if (own->correlation[NEIGHBOURS - 1] > 0)
+        all->floors[to] = own->correlation[NEIGHBOURS - 1];
+}
+
+static int offer_pair(void *context, fos_duplicate pair, fos_error *error)
+{
+    (void)error;
+    offer(context, pair.first, pair.second, pair.correlation);
+    offer(context, pair.second, pair.first, pair.correlation);
+    return 0;
+}
+
+static void add_original(originals *all, const fos_thumbnail *thumbnails, size_t image)
+{
+    uint8_t *halved = all->pixels + all->count * HALF_AREA;
+    for (size_t i = 0; i < HALF_AREA; i++) {
+        const uint8_t *at = thumbnails[image].pixels + i / HALF * 2 * SIDE + i % HALF * 2;
+        halved[i] = (uint8_t)((at[0] + at[1] + at[SIDE] + at[SIDE + 1] + 2) / 4);
     }
+    all->floors[all->count] = DBL_MIN;
+    all->image[all->count++] = image;
 }
 
 static size_t root(size_t *groups, size_t of)
@@ -115,46 +111,48 @@ static void join(size_t *groups, size_t a, size_t b)
     groups[a > b ? a : b] = a > b ? b : a;
 }
 
-static void find_nearest(const parts *images, size_t count, size_t *groups, nearest *of)
+static bool lists(const nearest *own, size_t index)
 {
-    for (size_t first = 0; first < count; first += BLOCK) { /* a block stays in the cache */
-        for (size_t j = 0; j < count && j < first + BLOCK; j++) {
-            for (size_t i = j < first ? first : j + 1; i < count && i < first + BLOCK; i++) {
-                float value = correlation(&images[i], &images[j]);
-                if (value >= NEAR_DUPLICATE)
-                    join(groups, i, j);
-                offer(&of[i], j, value);
-                offer(&of[j], i, value);
-            }
-        }
-    }
+    for (size_t n = 0; n < NEIGHBOURS; n++)
+        if (own->index[n] == index && own->correlation[n] > 0)
+            return true;
+    return false;
 }
 
-int fos_group_lookalikes(const fos_thumbnail *thumbnails, size_t count, size_t *groups,
-                         fos_error *error)
+static int join_neighbours(originals *all, size_t *groups, fos_error *error)
 {
-    fos_arena arena = {0};
-    parts *images = FOS_TAKE(&arena, parts, count);
-    nearest *of = FOS_TAKE(&arena, nearest, count);
-    if (arena.failed) {
-        fos_arena_free(&arena);
-        return fos_fail_memory(error);
+    if (find_similar(&(similar_search){all->pixels, all->count, HALF, all->floors, offer_pair, all},
+                     error))
+        return -1;
+    for (size_t i = 0; i < all->count; i++) {
+        const nearest *own = &all->nearest[i];
+        for (size_t n = 0; n < NEIGHBOURS && own->correlation[n] > 0; n++)
+            if (lists(&all->nearest[own->index[n]], i))
+                join(groups, all->image[i], all->image[own->index[n]]);
     }
-    for (size_t i = 0; i < count; i++) {
-        separate(&thumbnails[i], &images[i]);
+    return 0;
+}
+
+int fos_group_lookalikes(const fos_thumbnail *thumbnails, size_t count,
+                         const fos_duplicates *duplicates, size_t *groups, fos_error *error)
+{
+    for (size_t i = 0; i < count; i++)
         groups[i] = i;
-    }
-    find_nearest(images, count, groups, of);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t n = 0; n < NEIGHBOURS && of[i].correlation[n] > 0; n++) {
-            const nearest *back = &of[of[i].index[n]];
-            for (size_t m = 0; m < NEIGHBOURS; m++)
-                if (back->index[m] == i && back->correlation[m] > 0)
-                    join(groups, i, of[i].index[n]);
-        }
-    }
+    for (size_t p = 0; p < duplicates->count; p++)
+        join(groups, duplicates->pairs[p].first, duplicates->pairs[p].second);
+
+    fos_arena arena = {0};
+    originals all = {0};
+    all.image = FOS_TAKE(&arena, size_t, count);
+    all.pixels = fos_arena_take(&arena, count, HALF_AREA);
+    all.nearest = FOS_TAKE(&arena, nearest, count);
+    all.floors = FOS_TAKE(&arena, double, count);
+    for (size_t i = 0; i < count && !arena.failed; i++)
+        if (groups[i] == i)
+            add_original(&all, thumbnails, i);
+    int status = arena.failed ? fos_fail_memory(error) : join_neighbours(&all, groups, error);
+    fos_arena_free(&arena);
     for (size_t i = 0; i < count; i++)
         groups[i] = root(groups, i);
-    fos_arena_free(&arena);
-    return 0;
+    return status;
 }

@@ -3,7 +3,11 @@
 
 #include <foschia/cohort.h>
 #include <foschia/extraction.h>
+#include <foschia/extractor.h>
+#include <foschia/reader.h>
 #include <foschia/tasks.h>
+
+#include <stdlib.h>
 
 static int cohort_cases(lua_State *L)
 {
@@ -19,6 +23,18 @@ static int cohort_cases(lua_State *L)
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 2;
+}
+
+static int needs_region(lua_State *L)
+{
+    lua_pushboolean(L, fos_extractor_needs_region(check_component(L, 1, "extractor")));
+    return 1;
+}
+
+static int starts_as_image(lua_State *L)
+{
+    lua_pushboolean(L, fos_starts_as_image(binding_registry(L), luaL_checkstring(L, 1)));
+    return 1;
 }
 
 typedef struct report {
@@ -76,27 +92,64 @@ static void read_cases(lua_State *L, fos_extraction *job)
         return;
     }
     fos_names images = check_names(L, push_field(L, "images"));
-    fos_names masks = check_names(L, push_field(L, "masks"));
-    luaL_argcheck(L, images.count == masks.count, 1, "a mask for each image");
+    fos_names masks =
+        lua_isnil(L, push_field(L, "masks")) ? (fos_names){0} : check_names(L, lua_gettop(L));
+    luaL_argcheck(L, !masks.items || images.count == masks.count, 1, "a mask for each image");
     fos_case_files *files = push_memory(L, images.count, sizeof *files);
     for (size_t i = 0; i < images.count; i++)
-        files[i] = (fos_case_files){images.items[i], masks.items[i]};
+        files[i] = (fos_case_files){images.items[i], masks.items ? masks.items[i] : NULL};
     job->files = files;
     job->cases = images.count;
 }
 
+static void release_duplicates(void *duplicates)
+{
+    free(((fos_duplicates *)duplicates)->pairs);
+    free(duplicates);
+}
+
+/* Pushes an owner of an empty list. */
+static fos_duplicates *push_duplicates_owner(lua_State *L)
+{
+    void **owner = push_owner(L, RESOURCE, release_duplicates);
+    *owner = calloc(1, sizeof(fos_duplicates));
+    if (!*owner)
+        raise_no_memory(L);
+    return *owner;
+}
+
+static void push_duplicates(lua_State *L, const fos_duplicates *duplicates)
+{
+    lua_newtable(L);
+    for (size_t i = 0; i < duplicates->count; i++) {
+        const fos_duplicate *pair = &duplicates->pairs[i];
+        lua_createtable(L, 0, 4);
+        set_count(L, "first", pair->first + 1);
+        set_count(L, "second", pair->second + 1);
+        set_number(L, "correlation", pair->correlation);
+        lua_pushboolean(L, pair->mirrored);
+        lua_setfield(L, -2, "mirrored");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+/* Pushes each case's group, and the pairs of duplicates. */
 static void push_lookalikes(lua_State *L, const fos_extraction *job)
 {
+    fos_duplicates *duplicates = push_duplicates_owner(L);
     size_t *groups = push_memory(L, job->cases, sizeof *groups);
     fos_error error;
-    if (fos_group_lookalikes(job->thumbnails, job->cases, groups, &error))
+    if (fos_find_duplicates(job->thumbnails, job->cases, duplicates, &error) ||
+        fos_group_lookalikes(job->thumbnails, job->cases, duplicates, groups, &error))
         raise_error(L, &error);
     lua_newtable(L);
     for (size_t i = 0; i < job->cases; i++) {
         lua_pushinteger(L, (lua_Integer)groups[i] + 1);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
-    lua_remove(L, -2);
+    push_duplicates(L, duplicates);
+    lua_remove(L, -3);
+    lua_remove(L, -3);
 }
 
 static int extract(lua_State *L)
@@ -108,6 +161,7 @@ static int extract(lua_State *L)
     size_t threads = check_position(L, push_field(L, "threads"), FOS_MAX_THREADS) + 1;
     read_extractors(L, &job);
     read_cases(L, &job);
+    job.any_colour = lua_toboolean(L, push_field(L, "any_colour"));
     if (lua_toboolean(L, push_field(L, "lookalikes")))
         job.thumbnails = push_memory(L, job.cases, sizeof *job.thumbnails);
     fos_table **table = push_table_owner(L);
@@ -123,12 +177,15 @@ static int extract(lua_State *L)
     if (!job.thumbnails)
         return 1;
     push_lookalikes(L, &job);
-    return 2;
+    return 3;
 }
 
 void open_extraction(lua_State *L)
 {
-    static const luaL_Reg functions[] = {
-        {"cohort_cases", cohort_cases}, {"extract", extract}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"cohort_cases", cohort_cases},
+                                         {"needs_region", needs_region},
+                                         {"starts_as_image", starts_as_image},
+                                         {"extract", extract},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

@@ -99,6 +99,20 @@ static int table_read_numbers(lua_State *L)
     return 1;
 }
 
+static int table_set_numbers(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    double *values = fos_table_column(table, check_position(L, 2, table->columns));
+    luaL_checktype(L, 3, LUA_TTABLE);
+    for (size_t r = 0; r < table->rows; r++) {
+        lua_rawgeti(L, 3, (lua_Integer)r + 1);
+        values[r] = luaL_checknumber(L, -1);
+        luaL_argcheck(L, !isinf(values[r]), 3, "infinite");
+        lua_pop(L, 1);
+    }
+    return 0;
+}
+
 static int table_set_categories(lua_State *L)
 {
     fos_table *table = check_owned(L, 1, TABLE);
@@ -265,6 +279,7 @@ void open_tables(lua_State *L)
                                      {"take", table_take},
                                      {"label", table_label},
                                      {"read_numbers", table_read_numbers},
+                                     {"set_numbers", table_set_numbers},
                                      {"set_categories", table_set_categories},
                                      {"categories", table_categories},
                                      {"with_noise", table_with_noise},

@@ -8,8 +8,8 @@ local arguments = {}
 
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 local GENERAL = {
-  "categorical", "class", "fold", "folds", "id", "ignore", "keep_columns", "keep_weights",
-  "patient", "positive", "published", "repeats", "site",
+  "categorical", "class", "classes", "colour", "conflicts", "fold", "folds", "id", "ignore",
+  "keep_columns", "keep_weights", "patient", "positive", "published", "repeats", "site",
 }
 
 ---@param words string[]

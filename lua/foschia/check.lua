@@ -119,6 +119,15 @@ check.names = {
   end,
 }
 
+---@param choices string[]
+---@return foschia.Rule
+function check.one_of(choices)
+  return {
+    domain = "one of " .. table.concat(choices, ", "),
+    accepts = function(value) return lists.positions(choices)[value] ~= nil end,
+  }
+end
+
 ---A value that the constructor `fos.KIND` made.
 ---@param kind string
 ---@return foschia.Rule

@@ -40,7 +40,8 @@ end
 ---@return table<string, table> subcommands
 local function build_parser()
   local parser = argparse("foschia", "Fuzzy rules that classify brain tumours in MRI.",
-    "DATA is a CSV file of images or of features, or \"phantom\". For research, not for diagnosis.")
+    "DATA is a CSV file of images or of features, a folder of class folders, several of these\n"
+      .. "joined by commas, or \"phantom\". For research, not for diagnosis.")
     :command_target "command"
   parser:flag("--version", "Show the version and exit."):action(function()
     files.print("foschia ", native.version, "\n")
@@ -53,6 +54,7 @@ local function build_parser()
     fit = parser:command("fit", "Cross-validate, then fit on all rows and save model.json."),
     predict = parser:command("predict", "Write a saved model's predictions as CSV."),
     explain = parser:command("explain", "Show where a saved network looked, by Grad-CAM."),
+    audit = parser:command("audit", "Find duplicates, leaks and shortcuts in a set of images."),
     plugins = parser:command("plugins", "List the plugins."),
     help = parser:command("help", "Describe a plugin, a kind of plugin or a command."),
   }
@@ -67,6 +69,9 @@ local function build_parser()
   sub.explain:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
   sub.explain:argument("words", "DATA, or IMAGE MASK; then layer=NAME to look elsewhere than the "
     .. "last convolution."):argname "DATA":args "+"
+  sub.audit:argument("data", "The images."):argname "DATA"
+  sub.audit:argument("words", "How to read them, such as patient=NAME."):argname "name=value"
+    :args "*"
   sub.help:argument("name", "Such as rcs, set.interval, moea or fit."):argname "NAME":args "?"
   for _, command in pairs(sub) do
     command:epilog "`foschia help` lists the options that all commands share."
@@ -81,8 +86,9 @@ return function(words, recipes)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
   settings.seed, settings.out = given.seed, given.out
-  if given.out == "" or given.out and not (given.run or given.fit or given.explain) then
-    check.fail "--out names the folder of `run`, `fit` or `explain`; others write to standard output"
+  if given.out == "" or given.out and not (given.run or given.fit or given.explain or given.audit) then
+    check.fail("--out names the folder of `run`, `fit`, `explain` or `audit`; other commands write "
+      .. "to standard output")
   end
 
   if given.run then
@@ -97,6 +103,8 @@ return function(words, recipes)
     commands.predict(given.model, given.words)
   elseif given.explain then
     commands.explain(given.model, given.words)
+  elseif given.audit then
+    commands.audit(given.data, given.words)
   elseif given.plugins then
     files.print(help.list())
   elseif not given.name or subcommands[given.name] then

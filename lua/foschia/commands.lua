@@ -1,5 +1,6 @@
 -- The subcommands: thin Lua over the calls that recipes use.
 local arguments = require "foschia.arguments"
+local audit = require "foschia.audit"
 local check = require "foschia.check"
 local csv = require "foschia.csv"
 local dataset = require "foschia.data.dataset"
@@ -83,9 +84,7 @@ function commands.extract(words)
   local data = data_of(words)
   local extractor = configured_by_arguments("extractor", "radiomics")
   local cases = verbs.open_images(data)
-  if cases.columns then
-    cases.columns:refuse_unnamed_patient() -- or the table would lose its patients
-  end
+  dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
   local extracted = extraction.run(cases, { extractor })
 
   local header, carried = {}, {}
@@ -130,6 +129,13 @@ end
 ---@param words string[]
 function commands.explain(path, words)
   explain(path, data_of(words))
+end
+
+---@param path string
+---@param words string[]
+function commands.audit(path, words)
+  arguments.parse(words)
+  audit.run(dataset.new(path))
 end
 
 return commands

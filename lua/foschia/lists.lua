@@ -92,6 +92,41 @@ function lists.join(...)
   return joined
 end
 
+---@param count integer
+---@return integer[] numbers from 1
+function lists.range(count)
+  local numbers = {}
+  for number = 1, count do
+    numbers[number] = number
+  end
+  return numbers
+end
+
+---The numbers from 1 to `count` that are not among `taken`.
+---@param taken integer[]
+---@param count integer
+---@return integer[]
+function lists.others(taken, count)
+  local is_taken = lists.positions(taken)
+  return lists.filter(lists.range(count), function(number) return not is_taken[number] end)
+end
+
+---@generic T
+---@param list T[]
+---@param positions integer[]
+---@return T[]
+function lists.pick(list, positions)
+  return lists.map(positions, function(position) return list[position] end)
+end
+
+---For a message: "1 pair", "2 pairs".
+---@param count integer
+---@param noun string
+---@return string
+function lists.counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
 ---For a message: the first few items, and how many more there are.
 ---@param items string[]
 ---@param most integer

@@ -15,11 +15,21 @@ local DATA = check.required(check.made_by "dataset")
 
 ---@param data foschia.Dataset
 ---@return foschia.Cases
+local function open(data)
+  local cases = dataset.open(data)
+  for _, note in ipairs(cases.notes) do
+    progress.say("%s", note)
+  end
+  return cases
+end
+
+---@param data foschia.Dataset
+---@return foschia.Cases
 function verbs.open_images(data)
   arguments.refuse_unread()
-  local cases = dataset.open(data)
+  local cases = open(data)
   if not dataset.has_images(cases) then
-    check.fail("%s: there are no columns 'image' and 'mask' to extract features from", cases.source)
+    check.fail("%s: there is no column 'image' to extract features from", cases.source)
   end
   return cases
 end
@@ -44,7 +54,7 @@ end
 ---@return foschia.Cases
 function verbs.features_for(saved, path, data)
   arguments.refuse_unread()
-  local cases = dataset.open(data)
+  local cases = open(data)
   local features
   if not dataset.has_images(cases) then
     if extraction.columns(saved.extractors):picture_side() then

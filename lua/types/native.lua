@@ -66,6 +66,7 @@ function Sheet:cell(row, column) end
 ---@field rows fun(self: foschia.Table): integer
 ---@field names fun(self: foschia.Table): string[]
 ---@field value fun(self: foschia.Table, row: integer, column: integer): number
+---@field set_numbers fun(self: foschia.Table, column: integer, values: number[])
 ---@field picture_side fun(self: foschia.Table): integer? nothing if the rows have no pictures
 ---@field picture fun(self: foschia.Table, row: integer): string a byte for each pixel
 ---@field format_row fun(self: foschia.Table, row: integer): string CSV that reads back exactly
@@ -242,18 +243,34 @@ function native.new_table(rows, names) end
 ---@return integer[] patients
 function native.cohort_cases(cohort) end
 
+---@param extractor foschia.Spec
+---@return boolean
+function native.needs_region(extractor) end
+
+---@param path string of a regular file
+---@return boolean
+function native.starts_as_image(path) end
+
+---@class foschia.Duplicate
+---@field first integer a case before `second`
+---@field second integer
+---@field correlation number
+---@field mirrored boolean
+
 ---@class foschia.Extraction
 ---@field extractors foschia.Spec[]
 ---@field cohort foschia.Spec? or else `images` and `masks`
 ---@field images string[]?
 ---@field masks string[]?
 ---@field threads integer
+---@field any_colour boolean?
 ---@field lookalikes boolean?
 ---@field report fun(case: integer, failure: string?, image_hash: string, region_hash: string)?
 
 ---@param extraction foschia.Extraction
 ---@return foschia.Table
 ---@return integer[]? lookalikes for each case, the first case of its group
+---@return foschia.Duplicate[]? duplicates in order of `first`
 function native.extract(extraction) end
 
 ---@param selector foschia.Spec

@@ -33,6 +33,7 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/head.h \
 	plugins/extractor/context/margin.c \
 	plugins/extractor/context/measures.h \
+	plugins/extractor/context/on_head.c \
 	plugins/extractor/context/outline.c \
 	plugins/extractor/context/patch.c \
 	plugins/extractor/context/patch.h \

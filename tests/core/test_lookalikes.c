@@ -4,6 +4,7 @@
 #include <foschia/random.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 /* A few waves that depend on `scene`, at any size and depth. */
 static fos_thumbnail thumbnail_of(uint64_t scene, size_t side, fos_pixel type, bool mirrored)
@@ -32,40 +33,119 @@ static fos_thumbnail thumbnail_of(uint64_t scene, size_t side, fos_pixel type, b
     return thumbnail;
 }
 
-static void copies_stay_together_whatever_their_size_depth_or_side(void **state)
+static void group(const fos_thumbnail *thumbnails, size_t count, size_t *groups)
+{
+    fos_duplicates duplicates = {0};
+    fos_error error;
+    assert_succeeds(fos_find_duplicates(thumbnails, count, &duplicates, &error), error);
+    assert_succeeds(fos_group_lookalikes(thumbnails, count, &duplicates, groups, &error), error);
+    free(duplicates.pairs);
+}
+
+static void copies_are_found_whatever_their_size_depth_or_side(void **state)
 {
     (void)state;
-    /* More copies than neighbours, and more images than one block. */
     enum { SCENES = 30, COPIES = 5, COUNT = SCENES * COPIES };
+    static const size_t sides[COPIES] = {64, 50, 97, 128, 530};
     static fos_thumbnail thumbnails[COUNT];
     for (size_t i = 0; i < COUNT; i++) {
         size_t copy = i / SCENES;
         thumbnails[i] =
-            thumbnail_of(i % SCENES, 64 + 32 * copy, copy % 2 ? FOS_UINT16 : FOS_UINT8, copy > 2);
+            thumbnail_of(i % SCENES, sides[copy], copy % 2 ? FOS_UINT16 : FOS_UINT8, copy > 2);
     }
-    size_t groups[COUNT];
+    fos_duplicates found = {0};
     fos_error error;
-    assert_succeeds(fos_group_lookalikes(thumbnails, COUNT, groups, &error), error);
+    assert_succeeds(fos_find_duplicates(thumbnails, COUNT, &found, &error), error);
+    assert_int_equal(found.count, SCENES * COPIES * (COPIES - 1) / 2);
+    for (const fos_duplicate *pair = found.pairs; pair < found.pairs + found.count; pair++) {
+        assert_int_equal(pair->first % SCENES, pair->second % SCENES);
+        assert_int_equal(pair->mirrored, (pair->first / SCENES > 2) != (pair->second / SCENES > 2));
+    }
+    free(found.pairs);
+}
+
+enum { SIDE = FOS_THUMBNAIL_SIDE, AREA = SIDE * SIDE };
+
+static double plain_correlation(const fos_thumbnail *a, const fos_thumbnail *b, bool mirrored)
+{
+    double x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+    for (size_t i = 0; i < AREA; i++) {
+        double u = a->pixels[i], v = b->pixels[mirrored ? i ^ (SIDE - 1) : i];
+        x += u, y += v, xx += u * u, yy += v * v, xy += u * v;
+    }
+    return (AREA * xy - x * y) / sqrt((AREA * xx - x * x) * (AREA * yy - y * y));
+}
+
+static void the_bound_loses_no_pair_near_the_threshold(void **state)
+{
+    (void)state;
+    /* Two scenes are smooth and one is all fine detail. Each copy has noise of its own. */
+    enum { COUNT = 70 };
+    static fos_thumbnail thumbnails[COUNT];
+    fos_random random = fos_random_start(5);
+    for (size_t i = 0; i < COUNT; i++) {
+        fos_thumbnail smooth = thumbnail_of(i % 3, SIDE, FOS_UINT8, false);
+        fos_random detail = fos_random_start(6);
+        double noise = 25 * fos_random_unit(&random);
+        for (size_t p = 0; p < AREA; p++) {
+            double value = i % 3 ? 0.8 * smooth.pixels[p] : 200 * fos_random_unit(&detail);
+            thumbnails[i].pixels[i % 2 ? p ^ (SIDE - 1) : p] =
+                (uint8_t)(value + noise * fos_random_unit(&random));
+        }
+    }
+    fos_duplicates found = {0};
+    fos_error error;
+    assert_succeeds(fos_find_duplicates(thumbnails, COUNT, &found, &error), error);
+    size_t next = 0, near_misses = 0;
     for (size_t i = 0; i < COUNT; i++)
-        assert_int_equal(groups[i], i % SCENES);
+        for (size_t j = i + 1; j < COUNT; j++) {
+            double best = fmax(plain_correlation(&thumbnails[i], &thumbnails[j], false),
+                               plain_correlation(&thumbnails[i], &thumbnails[j], true));
+            near_misses += best > 0.98 && best < FOS_NEAR_DUPLICATE;
+            if (best >= FOS_NEAR_DUPLICATE) {
+                assert_true(next < found.count);
+                assert_true(found.pairs[next].first == i && found.pairs[next].second == j);
+                assert_true(fabs(found.pairs[next++].correlation - best) < 1e-12);
+            }
+        }
+    assert_int_equal(next, found.count);
+    assert_true(next > 50 && near_misses > 50);
+    free(found.pairs);
+}
+
+/* Two of these correlate by the cosine of the angle between them. */
+static fos_thumbnail at_angle(double degrees)
+{
+    fos_thumbnail made;
+    for (size_t i = 0; i < AREA; i++) {
+        size_t row = i / SIDE;
+        made.pixels[i] =
+            (uint8_t)(128 + 120 * cos(2 * M_PI * ((double)row / SIDE + degrees / 360)));
+    }
+    return made;
 }
 
 static void only_mutual_neighbours_are_joined(void **state)
 {
     (void)state;
-    /* Unit vectors at these angles. The fourth is nearest to the first three, but they have each
-     * other. None is a near-duplicate. */
-    static const double degrees[] = {0, 10, 20, 60};
-    static fos_thumbnail thumbnails[FOS_COUNT(degrees) + 1]; /* the last is flat */
-    for (size_t i = 0; i < FOS_COUNT(degrees); i++) {
-        thumbnails[i].pixels[0] = (float)cos(degrees[i] * M_PI / 180);
-        thumbnails[i].pixels[1] = (float)sin(degrees[i] * M_PI / 180);
-    }
+    /* The fourth is nearest to the first three, but they have each other. The last is flat. */
+    const fos_thumbnail thumbnails[] = {
+        at_angle(0), at_angle(10), at_angle(20), at_angle(60), {{0}}};
     size_t groups[FOS_COUNT(thumbnails)], expected[] = {0, 0, 0, 3, 4};
-    fos_error error;
-    assert_succeeds(fos_group_lookalikes(thumbnails, FOS_COUNT(groups), groups, &error), error);
+    group(thumbnails, FOS_COUNT(groups), groups);
     assert_memory_equal(groups, expected, sizeof groups);
 }
 
-TEST_MAIN(cmocka_unit_test(copies_stay_together_whatever_their_size_depth_or_side),
-          cmocka_unit_test(only_mutual_neighbours_are_joined))
+static void copies_do_not_crowd_out_a_neighbour(void **state)
+{
+    (void)state;
+    const fos_thumbnail thumbnails[] = {at_angle(0), at_angle(0), at_angle(1), at_angle(20)};
+    size_t groups[FOS_COUNT(thumbnails)], expected[] = {0, 0, 0, 0};
+    group(thumbnails, FOS_COUNT(groups), groups);
+    assert_memory_equal(groups, expected, sizeof groups);
+}
+
+TEST_MAIN(cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),
+          cmocka_unit_test(the_bound_loses_no_pair_near_the_threshold),
+          cmocka_unit_test(only_mutual_neighbours_are_joined),
+          cmocka_unit_test(copies_do_not_crowd_out_a_neighbour))

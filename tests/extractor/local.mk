@@ -23,3 +23,8 @@ tests_extractor_test_context_numbers_SOURCES = tests/extractor/test_context_numb
 	plugins/extractor/context/distance.c plugins/extractor/context/sample.c
 # Flags of its own keep these objects apart from the module's.
 tests_extractor_test_context_numbers_CPPFLAGS = $(AM_CPPFLAGS)
+
+C_TESTS += tests/extractor/test_head
+tests_extractor_test_head_SOURCES = tests/extractor/test_head.c \
+	tests/extractor/heads.c tests/extractor/heads.h
+tests_extractor_test_head_LDADD = $(EXTRACTOR_TEST_LIBS)

@@ -14,6 +14,8 @@ LUA_TESTS += tests/lua/model_spec.lua
 LUA_TESTS += tests/lua/architecture_spec.lua
 LUA_TESTS += tests/lua/data_spec.lua
 LUA_TESTS += tests/lua/picture_spec.lua
+LUA_TESTS += tests/lua/folders_spec.lua
+LUA_TESTS += tests/lua/audit_spec.lua
 
 TESTS += $(LUA_TESTS)
 EXTRA_DIST += $(LUA_TESTS) tests/lua/run-spec tests/lua/runner.lua tests/lua/support.lua

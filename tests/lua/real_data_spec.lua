@@ -24,6 +24,17 @@ describe("on public data", function()
     assert.is_true(checked >= 8 * 102)
   end)
 
+  it("reads every image of the four-class set, and finds its listed duplicates", function()
+    local folder, out, found = support.data "data/four-class", support.path "out", {}
+    support.contains(support.succeeds { "audit", folder, "--out", out }.out, "720 images.", "LEAK")
+    for _, pair in ipairs(support.rows(out .. "/duplicates.csv")) do
+      found[pair.first .. pair.second] = true
+    end
+    for _, pair in ipairs(support.rows(folder .. "/near-duplicates.csv")) do
+      assert.is_true(found[("%s/%s%s/%s"):format(folder, pair.testing, folder, pair.training)])
+    end
+  end)
+
   it("reaches the paper's accuracy with no more than its rules and conditions", function()
     local out = support.path "out"
     support.succeeds { "run", support.recipe "paes-rcs",

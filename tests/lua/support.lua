@@ -1,5 +1,6 @@
 -- What the specs share: scratch files, and the command as a user runs it.
 local assert = require "luassert"
+local files = require "foschia.files"
 local lfs = require "lfs"
 local native = require "foschia.native"
 
@@ -203,6 +204,44 @@ function support.images(patients, slices)
   end
   support.write(folder .. "/index.csv", table.concat(lines, "\n") .. "\n")
   return folder
+end
+
+-- A PNG of a head whose texture the number `scene` decides. The options are `side`, `mirrored`,
+-- `gain`, and `radius` as a share of the side.
+function support.head(scene, options)
+  options = options or {}
+  math.randomseed(scene)
+  local side, waves = options.side or 48, {}
+  for i = 1, 4 do
+    local angle, rate = math.pi * math.random(), 8 + 8 * math.random()
+    waves[i] = { rate * math.cos(angle), rate * math.sin(angle), 2 * math.pi * math.random() }
+  end
+  return support.png(side, side, function(x, y)
+    x, y = ((options.mirrored and side + 1 - x or x) - 0.5) / side - 0.5, (y - 0.5) / side - 0.5
+    local value, depth = 150, (options.radius or 0.42) - math.sqrt(x * x + y * y)
+    for _, wave in ipairs(waves) do
+      value = value + 26 * math.sin(wave[1] * x + wave[2] * y + wave[3])
+    end
+    return (options.gain or 1) * math.min(1, 20 * depth) * value
+  end)
+end
+
+-- Writes files, given by their paths, into a new folder, which it returns.
+function support.tree(name, contents)
+  local folder = support.path(name)
+  for path, text in pairs(contents) do
+    files.make_folder(files.folder_of(folder .. "/" .. path))
+    support.write(folder .. "/" .. path, text)
+  end
+  return folder
+end
+
+-- Adds `count` distinct heads to the contents of a tree, as FOLDER/SCENE.png from `first` on.
+function support.add_heads(contents, folder, first, count, options)
+  for scene = first, first + count - 1 do
+    contents[("%s/%d.png"):format(folder, scene)] = support.head(scene, options)
+  end
+  return contents
 end
 
 return support

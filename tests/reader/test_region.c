@@ -193,7 +193,32 @@ static void only_a_lossy_image_may_have_a_faint_tint(void **state)
         }
 }
 
-TEST_MAIN(cmocka_unit_test(every_way_to_paint_a_disc_gives_the_disc),
+static void a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one(void **state)
+{
+    (void)state;
+    static const struct {
+        size_t pixels;
+        uint8_t blue;
+        int status;
+    } trials[] = {{32, 40, 0}, {33, 40, -1}, {1, 60, -1}};
+    fos_image image = {0};
+    fos_error error;
+    for (size_t t = 0; t < FOS_COUNT(trials); t++) {
+        assert_succeeds(fos_image_shape(&image, FOS_UINT8, (size_t[]){32, 32, 1}, 3, &error),
+                        error);
+        image.lossy = true;
+        uint8_t *pixels = memset(image.pixels, 0, fos_image_bytes(&image));
+        for (size_t i = 0; i < trials[t].pixels; i++)
+            pixels[3 * i + 2] = trials[t].blue;
+        assert_int_equal(fos_image_to_grey(&image, &error), trials[t].status);
+        fos_image_to_luma(&image);
+        assert_int_equal(pixels[0], lround(0.114 * trials[t].blue));
+    }
+    fos_image_free(&image);
+}
+
+TEST_MAIN(cmocka_unit_test(a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one),
+          cmocka_unit_test(every_way_to_paint_a_disc_gives_the_disc),
           cmocka_unit_test(doubtful_masks_are_refused_with_the_cause),
           cmocka_unit_test(scattered_voxels_are_cropped_tightly),
           cmocka_unit_test(equal_channels_become_one_exactly),

@@ -23,6 +23,7 @@ typedef struct fos_extraction {
     size_t cases;
     const fos_case_files *files; /* of each case; or NULL, and `cohort` draws them */
     const fos_component *cohort;
+    bool any_colour;           /* takes the luma of an image in colour, instead of refusing it */
     fos_thumbnail *thumbnails; /* optional: room for each case's */
     /* On the caller's thread, for each case in order. Returning -1 stops the extraction. */
     int (*report)(void *context, size_t index, const fos_case_outcome *outcome, fos_error *error);

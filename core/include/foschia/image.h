@@ -38,6 +38,9 @@ static inline size_t fos_image_pixels(const fos_image *image)
  */
 FOS_API int fos_image_to_grey(fos_image *image, fos_error *error);
 
+/* The same, whatever the colours. */
+FOS_API void fos_image_to_luma(fos_image *image);
+
 /* A region, cropped to its bounding box. Start from {0}; it reuses its memory like an image. */
 typedef struct fos_region {
     size_t corner[3]; /* of the box, in the image */

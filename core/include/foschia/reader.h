@@ -27,6 +27,9 @@ typedef struct fos_reader {
     fos_sheet *(*read_sheet)(const fos_file *file, fos_error *error);
 } fos_reader;
 
+/* Whether a regular file starts as an image that some reader knows. */
+FOS_API bool fos_starts_as_image(const fos_registry *registry, const char *path);
+
 /* Read with whichever reader recognises the file. Errors name it. */
 FOS_API int fos_read_image(const fos_registry *registry, const char *path, fos_image *image,
                            fos_error *error);

@@ -1,8 +1,8 @@
 -- Turns the text of the class, patient and fold columns into numbers that a study can use.
 local check = require "foschia.check"
-local dataset = require "foschia.data.dataset"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local places = require "foschia.data.places"
 local spelling = require "foschia.data.spelling"
 
 local labels = {}
@@ -14,7 +14,7 @@ local function refuse_gaps(cases, cells, role)
   local gaps = {}
   for row, text in ipairs(cells) do
     if text == "" then
-      gaps[#gaps + 1] = dataset.place(cases, row)
+      gaps[#gaps + 1] = places.of(cases, row)
     end
   end
   if #gaps > 0 then
@@ -37,8 +37,18 @@ end
 ---@return integer[] labels
 ---@return string[] classes
 function labels.classes(cases)
-  if not cases.classes then
-    local names = cases.columns and cases.columns.names or { "image" }
+  for _, source in ipairs(not cases.classes and cases.sources or {}) do
+    if not source.classes then
+      labels.classes(source)
+    end
+  end
+  if cases.why_unlabelled then
+    check.fail("%s: %s", cases.source, cases.why_unlabelled)
+  elseif not cases.classes and not cases.columns then
+    check.fail("%s: one image is not enough to learn from. Name a folder of class folders, or an "
+      .. "index", cases.source)
+  elseif not cases.classes then
+    local names = cases.columns.names
     check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s",
       cases.source, names[#names])
   end
@@ -48,7 +58,7 @@ function labels.classes(cases)
     -- "a" and "A" may be two classes, so neither merging nor keeping them is safe.
     if text ~= usual and not text:find "^[%d.,]+$" then
       check.fail("%s: %s: the class '%s' is spelt '%s' elsewhere. Use one spelling, or names that "
-        .. "differ by more than letter case", cases.source, dataset.place(cases, row), text, usual)
+        .. "differ by more than letter case", cases.source, places.of(cases, row), text, usual)
     end
   end
   if #classes < 2 then
@@ -64,16 +74,34 @@ end
 ---Numbers the rows that must stay together, in order of appearance: those of one patient, and
 ---those that share a value in any of `links`.
 ---@param cases foschia.Cases
----@param ... any[]? links
+---@param ... any[]|false|nil links
 ---@return integer[]
 function labels.groups(cases, ...)
-  local links = { ... }
+  local links, given = { cases.kin }, table.pack(...)
+  for position = 1, given.n do
+    links[#links + 1] = given[position] or nil
+  end
   if cases.patients then
     links[#links + 1] = labels.number(cases, cases.patients, "patient")
   else
     -- Rows that share an id are of one case, or the ids are really the patients'.
     links[#links + 1] = lists.map(cases.ids, function(id, row) return id ~= "" and id or row end)
   end
+  local joined = {}
+  for _, values in ipairs(links) do
+    local first = lists.positions(values)
+    for row, value in ipairs(values) do
+      joined[#joined + 1] = first[value] ~= row and { first = first[value], second = row } or nil
+    end
+  end
+  return labels.connect(cases, joined)
+end
+
+---Numbers the sets of rows that a chain of pairs connects, in order of appearance.
+---@param cases foschia.Cases
+---@param joined { first: integer, second: integer }[]
+---@return integer[]
+function labels.connect(cases, joined)
   local parent = lists.map(cases.ids, function(_, row) return row end)
   ---@param row integer
   ---@return integer
@@ -84,11 +112,8 @@ function labels.groups(cases, ...)
     end
     return row
   end
-  for _, values in ipairs(links) do
-    local first = lists.positions(values)
-    for row, value in ipairs(values) do
-      parent[root(row)] = root(first[value])
-    end
+  for _, pair in ipairs(joined) do
+    parent[root(pair.second)] = root(pair.first)
   end
   local roots = lists.map(parent, function(_, row) return root(row) end)
   local number = lists.positions(lists.distinct(roots))

@@ -1,10 +1,11 @@
--- Folds in which a patient is never on both sides.
+-- Folds in which a patient, or an image, is never on both sides.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local dataset = require "foschia.data.dataset"
+local folders = require "foschia.data.folders"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local places = require "foschia.data.places"
 
 local split = {}
 
@@ -17,6 +18,7 @@ local split = {}
 
 ---@class foschia.Folds
 ---@field method "by_patient"|"given"
+---@field is_hold_out boolean? its one fold is tested, and every other row trains
 ---@field names string[]
 ---@field repeats integer
 ---@field test_rows integer[][] of each fold
@@ -32,7 +34,7 @@ function split.by_patient(options)
     repeats = made.repeats or 1 }
 end
 
----The data's `fold` column.
+---The data's `fold` column, or its folders Training and Testing.
 ---@param options { allow_leak: boolean? }?
 ---@return foschia.Split
 function split.given(options)
@@ -44,6 +46,9 @@ end
 ---@param from_recipe foschia.Split?
 ---@return foschia.Split?
 function split.requested(from_recipe)
+  if arguments.take "folds" == "given" then
+    return from_recipe and from_recipe.method == "given" and from_recipe or split.given()
+  end
   local options, is_asked = {}, false
   for _, name in ipairs { "folds", "repeats" } do
     local text = arguments.take(name)
@@ -143,24 +148,48 @@ local function stratify(groups, label, count, seed)
   return of_row
 end
 
+---The data's own split. Folds that are named for training and testing are one hold-out.
+---@class foschia.Sides
+---@field of_row integer[] each row's position in `names`; for a hold-out, 1 trains and 2 tests
+---@field names string[]
+---@field is_hold_out boolean
+
 ---@param cases foschia.Cases
----@param groups foschia.Group[]
----@param of_row integer[]
+---@return foschia.Sides?
+function split.own(cases)
+  local cells = cases.folds or cases.parts
+  if not cells then
+    return nil
+  end
+  local of_row, names = labels.number(cases, cells, "fold")
+  local training = lists.filter(names, function(name) return folders.part(name) == "training" end)
+  local testing = lists.filter(names, function(name) return folders.part(name) == "testing" end)
+  if #training == 0 or #testing == 0 or #training + #testing < #names then
+    return cases.folds and { of_row = of_row, names = names, is_hold_out = false }
+  end
+  return {
+    of_row = lists.map(cells, function(cell) return folders.part(cell) == "testing" and 2 or 1 end),
+    names = { training[1], testing[1] },
+    is_hold_out = true,
+  }
+end
+
+---Names two cases of each group that is on several sides.
+---@param cases foschia.Cases
+---@param group_numbers integer[]
+---@param sides foschia.Sides
 ---@return string[]
-local function crossings(cases, groups, of_row)
+function split.crossings(cases, group_numbers, sides)
   ---@param row integer
   ---@return string
   local function describe(row)
-    return ("%s%s in fold %s"):format(cases.patients and "patient " .. cases.patients[row] .. ", "
-      or "", dataset.place(cases, row), cases.folds[row])
+    return ("%s%s%s"):format(cases.patients and "patient " .. cases.patients[row] .. ", " or "",
+      places.of(cases, row), cases.folds and " in fold " .. cases.folds[row] or "")
   end
-  local found = {}
-  for _, group in ipairs(groups) do
-    for _, row in ipairs(group.rows) do
-      if of_row[row] ~= of_row[group.rows[1]] then
-        found[#found + 1] = describe(group.rows[1]) .. "; " .. describe(row)
-        break
-      end
+  local first, named, found = lists.positions(group_numbers), {}, {}
+  for row, group in ipairs(group_numbers) do
+    if sides.of_row[row] ~= sides.of_row[first[group]] and not named[group] then
+      found[#found + 1], named[group] = describe(first[group]) .. "; " .. describe(row), true
     end
   end
   return found
@@ -187,6 +216,23 @@ function split.is_given(plan, cases)
   return plan and plan.method == "given" or not plan and cases.folds ~= nil
 end
 
+---@param cases foschia.Cases
+---@param label integer[]
+---@param classes string[]
+---@param sides foschia.Sides
+local function refuse_untrained_classes(cases, label, classes, sides)
+  local is_trained = {}
+  for row, class in ipairs(label) do
+    is_trained[class] = is_trained[class] or sides.of_row[row] == 1
+  end
+  for class, name in ipairs(classes) do
+    if not is_trained[class] then
+      check.fail("%s: the class '%s' is in %s but not in %s. Add it there, or rename it with "
+        .. "classes=%s:NAME", cases.source, name, sides.names[2], sides.names[1], name)
+    end
+  end
+end
+
 ---@param plan foschia.Split? by default the `fold` column, or else five folds by patient
 ---@param cases foschia.Cases
 ---@param label integer[]
@@ -209,23 +255,28 @@ function split.assign(plan, cases, label, classes, group_numbers, seed)
       leaks = 0 }
   end
 
-  if not cases.folds then
-    check.fail("%s: fos.split.given needs a column 'fold'", cases.source)
-  end
+  local sides = split.own(cases) or check.fail("%s: a given split needs a column 'fold', or the "
+    .. "folders Training and Testing", cases.source)
   refuse_rare_classes(cases, groups, classes)
-  local of_row, names = labels.number(cases, cases.folds, "fold")
-  if #names < 2 then
+  if #sides.names < 2 then
     check.fail("%s: every row is in fold %s. Say folds=5 to split by patient instead", cases.source,
-      names[1])
+      sides.names[1])
   end
-  local leaks = crossings(cases, groups, of_row)
+  local leaks = split.crossings(cases, group_numbers, sides)
   if #leaks > 0 and not (plan and plan.allow_leak) then
-    check.fail("%s: the column 'fold' puts one patient, or one image, on both sides of a split:\n"
-      .. "  %s\nMend the column, or say folds=5 to split by patient instead", cases.source,
+    check.fail("%s: %s one patient, or copies of one image, on both sides of a split:\n  %s\n"
+      .. "Mend it, or say folds=5 for a split that keeps them together. A recipe can run it as it "
+      .. "is with fos.split.given { allow_leak = true }", cases.source,
+      cases.folds and "the column 'fold' puts" or "its folders put",
       lists.excerpt(leaks, 20, "\n  "))
   end
-  return { method = "given", names = names, repeats = 1, test_rows = rows_by_fold(of_row, #names),
-    leaks = #leaks }
+  local names, test_rows = sides.names, rows_by_fold(sides.of_row, #sides.names)
+  if sides.is_hold_out then
+    refuse_untrained_classes(cases, label, classes, sides)
+    names, test_rows = { names[2] }, { test_rows[2] }
+  end
+  return { method = "given", is_hold_out = sides.is_hold_out, names = names, repeats = 1,
+    test_rows = test_rows, leaks = #leaks }
 end
 
 return split

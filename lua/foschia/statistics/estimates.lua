@@ -7,6 +7,7 @@
 --     Nadeau and Bengio's correction puts this at k / (k - 1) times the first part;
 --   * how the searches fell: the spread between the trials of a fold, over the number of fits. With
 --     one trial, the spread between folds measures this and the first part together.
+-- A single hold-out has no overlap to correct for, and its interval is about its own training rows.
 -- The degrees of freedom are Welch and Satterthwaite's.
 local distributions = require "foschia.statistics.distributions"
 local lists = require "foschia.lists"
@@ -98,6 +99,15 @@ end
 ---@field tested integer[][] of each fold, the patients in the order of its influence
 ---@field repeats integer
 
+---@param folds foschia.Folds
+---@param group integer[] each row's patient
+---@return foschia.Design
+function estimates.design(folds, group)
+  local tested =
+    lists.map(folds.test_rows, function(rows) return lists.distinct(lists.pick(group, rows)) end)
+  return { tested = tested, repeats = folds.repeats }
+end
+
 ---@param evidence foschia.Evidence
 ---@param design foschia.Design
 ---@return foschia.Estimate
@@ -122,7 +132,9 @@ function estimates.by_patient(evidence, design)
   local overlap = k / (k - 1)
 
   local of_fits, fit_freedom = sample.mean(spreads) / (folds * trials), folds * (trials - 1)
-  if not every_fold_varies then
+  if k == 1 then
+    of_fits, fit_freedom = trials > 1 and of_fits or 0, math.max(fit_freedom, 1)
+  elseif not every_fold_varies then
     of_patients, of_fits, fit_freedom = 0, (1 + overlap) * between_folds / k, k - 1
   elseif trials == 1 then
     of_patients = of_patients * (1 + overlap - 1 / design.repeats)

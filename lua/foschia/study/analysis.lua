@@ -71,10 +71,7 @@ end
 function Analysis:within_dataset(set, findings)
   local prepared, entrants, evidence = self.prepared[set], self.plan.entrants, self.evidence[set]
   local name = prepared.cases.name
-  local tested = lists.map(prepared.folds.test_rows, function(rows)
-    return lists.distinct(lists.map(rows, function(row) return prepared.group[row] end))
-  end)
-  local design = { tested = tested, repeats = prepared.folds.repeats }
+  local design = estimates.design(prepared.folds, prepared.group)
   for entrant, known in ipairs(evidence) do
     for _, quantity in ipairs(self.quantities) do
       if known[quantity] then

@@ -8,8 +8,10 @@ local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
+local progress = require "foschia.progress"
 local spelling = require "foschia.data.spelling"
 local split = require "foschia.data.split"
+local survey = require "foschia.data.survey"
 
 local preparation = {}
 
@@ -25,21 +27,25 @@ local preparation = {}
 
 ---@param cases foschia.Cases
 ---@param entrants foschia.Entrant[]
----@param find_lookalikes boolean
----@return foschia.Extracted[] of each entrant; those with the same extractors share one
-local function extract(cases, entrants, find_lookalikes)
-  for _, entrant in ipairs(entrants) do
+local function rehearse_extractors(cases, entrants)
+  for _, entrant in ipairs(dataset.has_images(cases) and entrants or {}) do
     if #entrant.stages.extractors == 0 then
       check.fail("%s lists images, but the model '%s' has no extractor. Start its pipeline with "
         .. "fos.extractor.radiomics()", cases.source, entrant.name)
     end
+    extraction.require_masks(cases, entrant.stages.extractors)
     pipeline.rehearse(entrant.stages, extraction.columns(entrant.stages.extractors))
   end
+end
+
+---@param cases foschia.Cases
+---@param entrants foschia.Entrant[]
+---@return foschia.Extracted[] of each entrant; those with the same extractors share one
+local function extract(cases, entrants)
   local done = {}
-  return lists.map(entrants, function(entrant, position)
+  return lists.map(entrants, function(entrant)
     local key = native.json_encode(entrant.stages.extractors)
-    done[key] = done[key]
-      or extraction.run(cases, entrant.stages.extractors, find_lookalikes and position == 1)
+    done[key] = done[key] or extraction.run(cases, entrant.stages.extractors)
     extraction.refuse_failures(cases, done[key], "nothing was fitted")
     return done[key]
   end)
@@ -104,25 +110,34 @@ function preparation.run(data, study)
   local entrants, plan, seed = study.entrants, study.split, study.seed
   local cases = dataset.open(data)
   local label, classes = labels.classes(cases)
-  local positive = study.positive and find_class(cases, classes, study.positive)
-  local hashes = {}
-  if cases.columns then
-    cases.columns:refuse_unnamed_patient()
-    hashes.file = files.hash(cases.source)
+  dataset.refuse_unnamed_patients(cases)
+  rehearse_extractors(cases, entrants)
+  local seen = survey.run(cases, data)
+  if cases.sources then
+    label, classes = labels.classes(cases) -- of the rows that are left
   end
+  for _, note in ipairs(study.quiet and cases.notes or {}) do
+    progress.say("%s", note) -- otherwise the summary says it
+  end
+  local positive = study.positive and find_class(cases, classes, study.positive)
+  local sheets = lists.map(dataset.sheets(cases), function(sheet) return files.hash(sheet.path) end)
+  local hashes = { file = sheets[1] and table.concat(sheets, ",") }
+  -- A given split must keep copies together. Look-alikes are a guess, and only shape our own.
+  local guessed = not split.is_given(plan, cases) and seen.lookalikes
   -- A bad split is refused before extraction, which takes a while and may then join more rows.
-  local group = labels.groups(cases)
+  local group = labels.groups(cases, seen.copies, guessed)
   local folds = split.assign(plan, cases, label, classes, group, seed)
   rehearse_large(cases, entrants, classes)
 
   local tables
   if dataset.has_images(cases) then
-    local guess_patients = not cases.patients and not split.is_given(plan, cases)
-    local extracted = extract(cases, entrants, guess_patients)
+    local extracted = extract(cases, entrants)
     tables = lists.map(extracted, function(one) return one.features end)
-    hashes.images = extracted[1].hash
-    group = labels.groups(cases, extracted[1].image_hashes, extracted[1].lookalikes)
+    hashes.images =
+      table.concat(lists.distinct(lists.map(extracted, function(one) return one.hash end)), ",")
+    group = labels.groups(cases, seen.copies, guessed, extracted[1].image_hashes)
     folds = split.assign(plan, cases, label, classes, group, seed)
+    group = labels.groups(cases, group, seen.lookalikes)
   else
     local features = cases.columns:features()
     tables = lists.map(entrants, function(entrant)

@@ -38,7 +38,11 @@ local function describe_data(prepared)
   local cases, folds = prepared.cases, prepared.folds
   return {
     name = cases.name,
-    path = cases.columns and files.printable(cases.source),
+    path = not (cases.cohort or cases.sources) and files.printable(cases.source) or nil,
+    sources = cases.sources
+      and lists.map(cases.sources, function(source) return files.printable(source.source) end),
+    colour = cases.colour,
+    notes = cases.notes[1] and cases.notes,
     cohort = cases.cohort,
     synthetic = cases.cohort ~= nil,
     rows = cases.count,

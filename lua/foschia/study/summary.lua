@@ -6,12 +6,7 @@ local verdicts = require "foschia.study.verdicts"
 
 local summary = {}
 
----@param count integer
----@param noun string
----@return string
-local function counted(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
-end
+local counted = lists.counted
 
 ---@param prepared foschia.Prepared
 ---@return string
@@ -19,11 +14,15 @@ local function describe_data(prepared)
   local cases, folds = prepared.cases, prepared.folds
   local patients = cases.patients
     and " of " .. counted(#select(2, labels.number(cases, cases.patients, "patient")), "patient")
-  return ("%s: %s%s, %d classes; %d folds %s%s."):format(cases.name, counted(cases.count, "case"),
-    patients or ", patients unknown", #prepared.classes, #folds.names // folds.repeats,
-    folds.method == "given" and "from the column 'fold'" or patients and "by patient"
-      or cases.images and "that keep look-alike images together" or "by row",
+  local how = folds.is_hold_out
+    and ("tested on the %d in '%s'"):format(#folds.test_rows[1], folds.names[1])
+    or ("%d folds %s"):format(#folds.names // folds.repeats,
+      folds.method == "given" and "from the column 'fold'" or patients and "by patient"
+        or cases.images and "that keep look-alike images together" or "by row")
+  local line = ("%s: %s%s, %d classes; %s%s."):format(cases.name, counted(cases.count, "case"),
+    patients or ", patients unknown", #prepared.classes, how,
     folds.repeats > 1 and (", drawn %d times"):format(folds.repeats) or "")
+  return table.concat(lists.join({ line }, cases.notes), "\n")
 end
 
 ---What a reader must know before any number.
@@ -84,7 +83,7 @@ end
 ---@return string[]
 local function one_dataset(plan, prepared, fits, findings)
   local all = spreads.series(plan, fits)
-  local over = ("mean ± SD over %d fits"):format(#all[1].points)
+  local over = "mean ± SD over " .. counted(#all[1].points, "fit")
   local unit = ("95%% intervals by %s"):format(prepared.cases.patients and "patient" or "case")
   local has_large = lists.filter(plan.entrants, function(entrant) return entrant.is_large end)[1]
   return lists.join(has_large and {

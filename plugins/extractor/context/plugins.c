@@ -18,4 +18,4 @@ void *ctx_open(const char *name, size_t bytes, int dimensions, fos_error *error)
     return workspace;
 }
 
-FOS_MODULE(&ctx_context_plugin, &ctx_outline_plugin, &ctx_picture_plugin);
+FOS_MODULE(&ctx_context_plugin, &ctx_head_plugin, &ctx_outline_plugin, &ctx_picture_plugin);

@@ -4,7 +4,7 @@
 
 #include <foschia/extractor.h>
 
-extern const fos_plugin ctx_context_plugin, ctx_outline_plugin, ctx_picture_plugin;
+extern const fos_plugin ctx_context_plugin, ctx_head_plugin, ctx_outline_plugin, ctx_picture_plugin;
 
 /* A zeroed workspace for the extractor `name`, to be closed with free. Refuses volumes. */
 void *ctx_open(const char *name, size_t bytes, int dimensions, fos_error *error);

@@ -1,0 +1,174 @@
+-- `foschia audit`: what in a set of images would make a test score too high.
+local arguments = require "foschia.arguments"
+local check = require "foschia.check"
+local csv = require "foschia.csv"
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local files = require "foschia.files"
+local fusion = require "foschia.data.fusion"
+local labels = require "foschia.data.labels"
+local layout = require "foschia.layout"
+local lfs = require "lfs"
+local lists = require "foschia.lists"
+local places = require "foschia.data.places"
+local plugins = require "foschia.plugins"
+local progress = require "foschia.progress"
+local run_folder = require "foschia.study.run_folder"
+local settings = require "foschia.settings"
+local shortcuts = require "foschia.audit.shortcuts"
+local split = require "foschia.data.split"
+
+local audit = {}
+
+local EXAMPLES = 5
+
+---@param headline string
+---@param examples string[]
+---@return string
+local function finding(headline, examples)
+  return examples[1] and ("%s\n  %s\n"):format(headline, lists.excerpt(examples, EXAMPLES, "\n  "))
+    or headline .. "\n"
+end
+
+---@param duplicates foschia.Duplicate[]
+---@return string
+local function count_duplicates(duplicates)
+  local mirrored = lists.filter(duplicates, function(pair) return pair.mirrored end)
+  return duplicates[1]
+    and ("Near-duplicates: %s, %d of them mirrored. duplicates.csv lists them.\n")
+      :format(lists.counted(#duplicates, "pair"), #mirrored)
+    or "Near-duplicates: none found.\n"
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@param sides foschia.Sides?
+---@return string
+local function across_the_split(cases, duplicates, sides)
+  if not sides then
+    return "Across the split: the data has no split of its own.\n"
+  end
+  local is_tested = lists.map(sides.of_row, function(side)
+    return not sides.is_hold_out or side == 2
+  end)
+  local examples, exposed = {}, {}
+  for _, pair in ipairs(duplicates) do
+    if sides.of_row[pair.first] ~= sides.of_row[pair.second] then
+      examples[#examples + 1] = ("%s; %s (%.4f%s)"):format(places.of(cases, pair.first),
+        places.of(cases, pair.second), pair.correlation, pair.mirrored and ", mirrored" or "")
+      exposed[#exposed + 1] = is_tested[pair.first] and pair.first or nil
+      exposed[#exposed + 1] = is_tested[pair.second] and pair.second or nil
+    end
+  end
+  local tested = #lists.filter(lists.range(cases.count), function(row) return is_tested[row] end)
+  return finding(examples[1]
+    and ("LEAK: %d of %d test images have a near-duplicate in training, in %s:")
+      :format(#lists.distinct(exposed), tested, lists.counted(#examples, "pair"))
+    or "Across the split: no near-duplicates found.", examples)
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@param sides foschia.Sides?
+---@return string
+local function patients(cases, duplicates, sides)
+  local known = cases.patients and labels.number(cases, cases.patients, "patient") or cases.kin
+  local crossing = known and sides and split.crossings(cases, known, sides) or {}
+  local shared = lists.map(lists.filter(cases.patients and duplicates or {}, function(pair)
+    return known[pair.first] ~= known[pair.second]
+  end), function(pair)
+    return ("%s; %s"):format(places.of(cases, pair.first), places.of(cases, pair.second))
+  end)
+  return finding(crossing[1]
+    and ("LEAK: %s on both sides of the split:"):format(lists.counted(#crossing, "patient"))
+    or not cases.patients and "Patients: unknown, so other slices of a test patient may be in "
+      .. "training."
+    or sides and "Patients: none is on both sides of the split."
+    or "Patients: known, so a study keeps each in one fold.", crossing)
+    .. (shared[1] and finding(("LEAK: near-duplicates are listed under different patients, in %s:")
+      :format(lists.counted(#shared, "pair")), shared) or "")
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@return string
+local function conflicts(cases, duplicates)
+  local found = fusion.describe(cases, fusion.conflicts(cases, duplicates))
+  return finding(found[1]
+    and ("CONFLICT: near-duplicates have different classes, in %s:")
+      :format(lists.counted(#found, "pair"))
+    or cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.", found)
+end
+
+---@param cases foschia.Cases
+---@param seen foschia.Extracted
+---@return string
+local function find_shortcuts(cases, seen)
+  local seed = settings.seed or 1
+  local can_split, on = pcall(function()
+    local label, classes = labels.classes(cases)
+    local group = labels.groups(cases, labels.connect(cases, seen.duplicates),
+      not cases.patients and seen.lookalikes)
+    return { label = label, classes = classes, group = group,
+      folds = split.assign(split.by_patient(), cases, label, classes, group, seed) }
+  end)
+  if not can_split then
+    return ("Shortcuts: not measured. %s\n"):format(on)
+  end
+  local found, floor = shortcuts.measure(cases, seen.features, on, seed)
+  local rows = lists.map(found, function(one)
+    return { " ", one.name, ("%.3f"):format(one.accuracy),
+      ("%+.3f (%+.3f to %+.3f)"):format(one.gain.mean, one.gain.low, one.gain.high),
+      one.gain.low > 0 and "SHORTCUT" or "no detectable gain" }
+  end)
+  return ("Shortcuts: cross-validated accuracy without seeing the tumour. The commonest class "
+    .. "scores %.3f.\n"):format(floor)
+    .. layout.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } }, rows))
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@return string
+local function duplicates_csv(cases, duplicates)
+  local names = lists.map(cases.images or cases.ids, files.printable)
+  return "first,second,correlation\n" .. table.concat(lists.map(duplicates, function(pair)
+    return csv.row { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }
+      .. "\n"
+  end))
+end
+
+---Images that cannot be read are named last, after the report on the others.
+---@param data foschia.Dataset
+function audit.run(data)
+  arguments.refuse_unread()
+  run_folder.check()
+  local cases = dataset.open(data)
+  if not dataset.has_images(cases) then
+    check.fail("%s has no column 'image', and an audit looks at images", cases.source)
+  end
+  dataset.refuse_unnamed_patients(cases)
+  local sides = split.own(cases)
+  local seen = extraction.run(cases, { plugins.configure("extractor", "outline") }, true)
+  local duplicates = seen.duplicates --[[@as foschia.Duplicate[] ]]
+  local text = table.concat({
+    table.concat(lists.join({ ("%s: %s%s."):format(cases.name, lists.counted(cases.count, "image"),
+      seen.failures[1] and (", of which %d cannot be read"):format(#seen.failures) or "") },
+      cases.cohort and { "SYNTHETIC DATA." }, cases.notes), "\n") .. "\n",
+    count_duplicates(duplicates),
+    across_the_split(cases, duplicates, sides),
+    patients(cases, duplicates, sides),
+    conflicts(cases, duplicates),
+    find_shortcuts(cases, seen),
+    "For research, not for diagnosis.\n",
+  }, "\n")
+
+  local folder = run_folder.claim(nil, "audit")
+  files.write(folder .. "/duplicates.csv", duplicates_csv(cases, duplicates))
+  files.write(folder .. "/summary.txt", text)
+  lfs.rmdir(folder .. "/models") -- it only claimed the folder
+  files.print(text)
+  progress.say("\nThe results are in %s", folder)
+  extraction.refuse_failures(cases, seen, "the audit lacks them")
+end
+
+return audit

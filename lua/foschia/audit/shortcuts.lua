@@ -1,0 +1,95 @@
+-- How well the class follows from what cannot show a tumour. A small forest learns each clue on
+-- folds that keep patients and look-alikes whole, and is compared with the commonest class of the
+-- same training rows. A clue is a shortcut if the 95% interval of its gain lies above 0.
+local estimates = require "foschia.statistics.estimates"
+local lfs = require "lfs"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local plugins = require "foschia.plugins"
+
+local shortcuts = {}
+
+local TREES, LEAST_LEAF = 25, 3
+local SIZE = { "image_width", "image_height" }
+
+---@class foschia.Clue
+---@field name string
+---@field features foschia.Table
+
+---@class foschia.Shortcut
+---@field name string
+---@field accuracy number
+---@field gain foschia.Estimate over the commonest class
+
+---@param name string
+---@param values number[]
+---@return foschia.Clue
+local function clue_of(name, values)
+  local features = native.new_table(#values, { name })
+  features:set_numbers(1, values)
+  return { name = name, features = features }
+end
+
+---@param cases foschia.Cases
+---@param outline foschia.Table the features of extractor.outline
+---@return foschia.Clue[]
+local function clues_of(cases, outline)
+  local size, is_size = outline:take(nil, SIZE), lists.positions(SIZE)
+  local framing = lists.filter(outline:names(), function(name) return not is_size[name] end)
+  return lists.join({
+    { name = "image size", features = size },
+    { name = "head's outline and framing", features = outline:take(nil, framing) },
+  }, cases.images and {
+    clue_of("file's bytes a pixel", lists.map(cases.images, function(path, row)
+      return (lfs.attributes(path, "size") or 0 / 0) / (size:value(row, 1) * size:value(row, 2))
+    end)),
+  }, cases.sources and #cases.sources > 1 and {
+    clue_of("source", lists.map(cases.origins, function(origin) return origin.source end)),
+  })
+end
+
+---@param learner foschia.Spec
+---@param features foschia.Table labelled
+---@param folds foschia.Folds
+---@param seed integer
+---@return foschia.Evidence
+local function cross_validate(learner, features, folds, seed)
+  local evidence = estimates.evidence()
+  for fold, rows in ipairs(folds.test_rows) do
+    local training <close> = features:take(lists.others(rows, features:rows()))
+    local test <close> = features:take(rows)
+    local model = native.fit(learner, training, native.derive_seed(seed, "fold", fold))[1]
+    local metrics, influence = model:apply(test):measure(test)
+    estimates.add(evidence, fold, metrics.accuracy, influence.accuracy)
+  end
+  return evidence
+end
+
+---@param cases foschia.Cases
+---@param outline foschia.Table
+---@param on { classes: string[], label: integer[], group: integer[], folds: foschia.Folds }
+---@param seed integer
+---@return foschia.Shortcut[]
+---@return number accuracy of the commonest class
+function shortcuts.measure(cases, outline, on, seed)
+  local design = estimates.design(on.folds, on.group)
+  ---@param learner foschia.Spec
+  ---@param features foschia.Table
+  ---@return foschia.Evidence
+  local function evidence_of(learner, features)
+    features:label(on.classes, on.label, on.group)
+    return cross_validate(learner, features, on.folds, seed)
+  end
+  local floor = evidence_of(plugins.configure("learner", "majority"), outline)
+  local forest = plugins.configure("learner", "forest", { trees = TREES, min_leaf = LEAST_LEAF })
+  return lists.map(clues_of(cases, outline), function(clue)
+    local evidence = evidence_of(forest, clue.features)
+    return {
+      name = clue.name,
+      accuracy = estimates.by_patient(evidence, design).mean,
+      gain = estimates.by_patient(estimates.difference(evidence, floor), design),
+    }
+  end), estimates.by_patient(floor, design).mean
+end
+
+return shortcuts

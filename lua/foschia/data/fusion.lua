@@ -1,0 +1,144 @@
+-- Several sources of images as one data set, in which each image appears once.
+local check = require "foschia.check"
+local folders = require "foschia.data.folders"
+local labels = require "foschia.data.labels"
+local lists = require "foschia.lists"
+local places = require "foschia.data.places"
+local spelling = require "foschia.data.spelling"
+
+local fusion = {}
+
+---A fusion has each of these only if all its sources do.
+local SHARED = { "images", "masks", "classes", "patients", "folds", "parts" }
+
+---@param sources foschia.Cases[]
+---@return string[]
+local function distinct_names(sources)
+  local names = lists.map(sources, function(source) return source.name end)
+  return #lists.distinct(names) == #names and names
+    or lists.map(names, function(name, position) return ("%d-%s"):format(position, name) end)
+end
+
+---A patient's name means one person in every source: at worst that keeps two strangers together.
+---@param sources foschia.Cases[]
+---@return integer[]
+local function kin_of(sources)
+  local keys = {}
+  for _, source in ipairs(sources) do
+    for row = 1, source.count do
+      local patient = source.patients and source.patients[row] or ""
+      keys[#keys + 1] = patient ~= "" and spelling.key(patient) or #keys + 1
+    end
+  end
+  local first = lists.positions(keys)
+  return lists.map(keys, function(key) return first[key] end)
+end
+
+---@param name string
+---@param sources foschia.Cases[]
+---@return foschia.Cases
+function fusion.join(name, sources)
+  ---@type foschia.Cases
+  local cases = { name = name, source = name, count = 0, ids = {}, notes = {}, origins = {},
+    sources = sources, kin = kin_of(sources) }
+  local names = distinct_names(sources)
+  for position, source in ipairs(sources) do
+    for row, id in ipairs(source.ids) do
+      cases.count = cases.count + 1
+      cases.ids[cases.count] = id ~= "" and ("%s/%s"):format(names[position], id) or ""
+      cases.origins[cases.count] = { source = position, row = row }
+    end
+    cases.notes, cases.colour = lists.join(cases.notes, source.notes), cases.colour or source.colour
+  end
+  for _, field in ipairs(SHARED) do
+    local having = lists.filter(sources, function(source) return source[field] end)
+    if #having == #sources then
+      cases[field] = lists.join(table.unpack(lists.map(having, function(one) return one[field] end)))
+    elseif having[1] and field == "folds" then
+      table.insert(cases.notes, "The column 'fold' is not used, because some sources have none.")
+    end
+  end
+  return cases
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@return foschia.Duplicate[] those whose classes differ
+function fusion.conflicts(cases, duplicates)
+  return lists.filter(cases.classes and duplicates or {}, function(pair)
+    local first, second = cases.classes[pair.first], cases.classes[pair.second]
+    return first ~= "" and second ~= "" and spelling.key(first) ~= spelling.key(second)
+  end)
+end
+
+---@param cases foschia.Cases
+---@param conflicts foschia.Duplicate[]
+---@return string[]
+function fusion.describe(cases, conflicts)
+  return lists.map(conflicts, function(pair)
+    return ("%s is %s; %s is %s"):format(places.of(cases, pair.first), cases.classes[pair.first],
+      places.of(cases, pair.second), cases.classes[pair.second])
+  end)
+end
+
+---Each image is kept unless it copies one that is. Training images go first, so that a given test
+---set loses what it shares with them; otherwise the earlier source wins.
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@param dropped table<integer, true>
+---@return integer[] rows
+local function originals(cases, duplicates, dropped)
+  local twins, is_kept, rows, sides = {}, {}, {}, cases.folds or cases.parts or {}
+  for row = 1, cases.count do
+    twins[row] = {}
+  end
+  for _, pair in ipairs(duplicates) do
+    table.insert(twins[pair.first], pair.second)
+    table.insert(twins[pair.second], pair.first)
+  end
+  for _, testing in ipairs { false, true } do
+    for row = 1, cases.count do
+      if (folders.part(sides[row] or "") == "testing") == testing and not dropped[row] then
+        is_kept[row] = not lists.filter(twins[row], function(twin)
+          return is_kept[twin] and cases.classes[twin] == cases.classes[row]
+        end)[1]
+      end
+    end
+  end
+  for row = 1, cases.count do
+    rows[#rows + 1] = is_kept[row] and row or nil
+  end
+  return rows
+end
+
+---Merges duplicates in place. Rows that a removed image linked stay together.
+---@param cases foschia.Cases with classes
+---@param duplicates foschia.Duplicate[]
+---@param policy "refuse"|"drop"|"keep"? for duplicates whose classes differ
+---@return integer[] rows those kept, as they were numbered
+function fusion.merge(cases, duplicates, policy)
+  local conflicts, dropped, count = fusion.conflicts(cases, duplicates), {}, 0
+  if conflicts[1] and (policy or "refuse") == "refuse" then
+    check.fail("%s: some copies of one image have different classes:\n  %s\nIf those are two names "
+      .. "for one class, say classes=OLD:NEW. Otherwise mend the labels, or say conflicts=drop to "
+      .. "leave these images out, or conflicts=keep", cases.source,
+      lists.excerpt(fusion.describe(cases, conflicts), 20, "\n  "))
+  end
+  for _, pair in ipairs(policy == "drop" and conflicts or {}) do
+    for _, row in ipairs { pair.first, pair.second } do
+      count, dropped[row] = count + (dropped[row] and 0 or 1), true
+    end
+  end
+  local rows = originals(cases, duplicates, dropped)
+  table.insert(cases.notes, ("Of %d images, %d were merged with a near-duplicate%s."):format(
+    cases.count, cases.count - #rows - count,
+    count > 0 and (", and %d left out because a copy has another class"):format(count) or ""))
+  cases.kin = labels.groups(cases, labels.connect(cases, duplicates))
+  for _, field in ipairs(lists.join(SHARED, { "ids", "kin", "origins" })) do
+    cases[field] = cases[field] and lists.pick(cases[field], rows)
+  end
+  cases.count = #rows
+  return rows
+end
+
+return fusion

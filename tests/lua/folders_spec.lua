@@ -1,0 +1,237 @@
+local fos = require "foschia"
+local support = require "support"
+
+local model = fos.pipeline { fos.extractor.outline(), fos.learner.logistic() }
+local recipe = support.file("recipe.lua", [[
+  local fos = require "foschia"
+  local args = fos.args { data = "" }
+  fos.fit { data = fos.dataset(args.data), model = fos.pipeline {
+    fos.extractor.head { of = fos.extractor.radiomics { families = { "shape" } } },
+    fos.learner.logistic() } }
+]])
+
+-- Returns the predictions by id, the summary, and the study.
+local function study(data, split, trials)
+  local result = fos.compare { data = data, models = { m = model }, split = split, trials = trials,
+    out = support.path "out", quiet = true }
+  local by_id = {}
+  for _, row in ipairs(support.rows(result.folder .. "/predictions.csv")) do
+    by_id[row.id] = row
+  end
+  return by_id, support.read(result.folder .. "/summary.txt"), result
+end
+
+local function refuses(data, split, ...)
+  support.raises(function() study(data, split) end, ...)
+end
+
+local function count(map)
+  local found = 0
+  for _ in pairs(map) do
+    found = found + 1
+  end
+  return found
+end
+
+local drawn = {}
+
+-- Two classes that the head's size tells apart, and any further files.
+local function contents_of(large, small, first, heads, extra)
+  local key = table.concat({ large, small, first, heads }, " ")
+  drawn[key] = drawn[key] or support.add_heads(support.add_heads({}, large, first, heads),
+    small, first + 50, heads, { radius = 0.33 })
+  local contents = extra or {}
+  for path, bytes in pairs(drawn[key]) do
+    contents[path] = bytes
+  end
+  return contents
+end
+
+local function plain(extra)
+  return support.tree("scans", contents_of("large", "small", 1, 14, extra))
+end
+
+local function parted(extra)
+  return support.tree("scans", contents_of("Testing/large", "Testing/small", 21, 4,
+    contents_of("Training/large", "Training/small", 1, 10, extra)))
+end
+
+local two = fos.split.by_patient { folds = 2 }
+
+describe("class folders", function()
+  it("give each image its folder's class, and name all that is left out", function()
+    local rows, summary = study(fos.dataset(plain {
+      ["large/no extension"] = support.head(30), ["large/SHOUT.JPG"] = support.head(31),
+      ["large/._1.png"] = "fork", [".DS_Store"] = "x", ["small/Thumbs.db"] = "x",
+      ["__MACOSX/large/1.png"] = "fork", ["small/notes.txt"] = "seen", ["labels.csv"] = "a\n1\n",
+    }), two)
+    assert.equal(30, count(rows))
+    for id, row in pairs(rows) do
+      assert.equal(id:match "^%a+", row.class)
+    end
+    support.contains(summary, "patients unknown", "labels.csv, small/notes.txt",
+      ".DS_Store, __MACOSX, large/._1.png, small/Thumbs.db")
+  end)
+
+  it("are found inside the folder that an archive unpacks to", function()
+    local folder = support.tree("download", contents_of("set/large", "set/small", 1, 14))
+    assert.equal("small", study(fos.dataset(folder), two)["set/small/51.png"].class)
+  end)
+
+  it("are refused with an image that is damaged, misplaced or a mask", function()
+    local image = support.head(30)
+    refuses(fos.dataset(plain { ["large/a.bmp"] = "BM", ["small/b.png"] = image:sub(1, 99) }), two,
+      "2 of 30", "large/a.bmp", "small/b.png")
+    refuses(fos.dataset(plain { ["loose.png"] = image }), two, "no class folder: loose.png")
+    refuses(fos.dataset(parted { ["Extra/large/1.png"] = image }), two, "Extra/large/1.png")
+    refuses(fos.dataset(plain { ["large/p1/a.png"] = image }), two, "large/p1/a.png", "'patient'")
+    refuses(fos.dataset(plain { ["large/1_mask.png"] = image }), two, "masks", "large/1_mask.png")
+  end)
+
+  it("keep a mirrored, rescaled copy in its original's fold, and tell of two classes", function()
+    local copies = {}
+    for scene = 1, 6 do
+      copies[("small/copy%d.png"):format(scene)] =
+        support.head(scene, { side = 70, mirrored = true, gain = 0.7 })
+    end
+    local rows, summary = study(fos.dataset(plain(copies)), two)
+    for scene = 1, 6 do
+      assert.equal(rows[("large/%d.png"):format(scene)].fold,
+        rows[("small/copy%d.png"):format(scene)].fold)
+    end
+    support.contains(summary, "different classes in 6 pairs")
+  end)
+end)
+
+describe("the folders Training and Testing", function()
+  it("are split afresh by default, and are one hold-out on request", function()
+    local folder = parted()
+    assert.equal(28, count(study(fos.dataset(folder), two)))
+    local rows, summary, result = study(fos.dataset(folder), fos.split.given())
+    assert.equal(8, count(rows))
+    assert.equal("Testing", rows["Testing/large/21.png"].fold)
+    assert.equal(1, #result.results)
+    support.contains(summary, "tested on the 8 in 'Testing'")
+    support.contains(support.succeeds { "run", recipe, "data=" .. folder, "folds=given" }.out,
+      "tested on the 8")
+  end)
+
+  it("are refused with a copy on both sides, unless the recipe asks by name", function()
+    local data = fos.dataset(parted {
+      ["Testing/large/twin.png"] = support.head(3, { side = 61, mirrored = true }) })
+    refuses(data, fos.split.given(), "Testing/large/twin.png", "Training/large/3.png", "allow_leak")
+    local _, summary = study(data, fos.split.given { allow_leak = true })
+    assert.truthy(summary:find "^THE SPLIT OF scans LEAKS")
+  end)
+
+  it("are refused when missing, or with a class that only Testing has", function()
+    refuses(fos.dataset(plain()), fos.split.given(), "Training and Testing")
+    refuses(fos.dataset(parted(support.add_heads({}, "Testing/odd", 30, 2))), fos.split.given(),
+      "'odd'", "not in Training")
+  end)
+end)
+
+describe("a hold-out", function()
+  it("has the interval of a proportion", function()
+    local lines = { "x,fold,class" }
+    for row = 1, 200 do
+      lines[#lines + 1] = ("%f,%s,%s"):format(math.sin(row), row > 100 and "test" or "train",
+        row % 4 == 0 and "rare" or "common")
+    end
+    local result = fos.compare { data = fos.dataset(support.file("t.csv", table.concat(lines, "\n"))),
+      models = { m = fos.pipeline { fos.learner.majority() } }, out = support.path "out", quiet = true }
+    local accuracy = support.where(result.estimates, { metric = "test_accuracy" })[1]
+    assert.equal(0.75, accuracy.mean)
+    assert.near(0.75 - 1.98422 * math.sqrt(0.75 * 0.25 / 99), accuracy.low, 1e-5)
+  end)
+end)
+
+describe("cases without masks", function()
+  local folder = plain()
+
+  it("are refused before any work by an extractor that needs a region", function()
+    local index = support.file("index.csv", "image,class\ngone.png,a\nlost.png,b\n")
+    for _, data in ipairs { folder, index } do
+      support.refuses({ "fit", data }, "no masks", "extractor.radiomics", "fos.extractor.head")
+    end
+    support.refuses({ "extract", folder .. "/large/1.png" }, "Name its mask")
+    support.refuses({ "fit", support.file("gaps.csv", "image,mask,class\na,b,x\nc,,y\n") },
+      "mask is empty on line 3")
+    support.raises(function() fos.extractor.head { of = fos.extractor.picture() } end,
+      'region = "head"')
+  end)
+
+  it("are predicted from class folders, any other folder, an index or one image", function()
+    local out = support.path "out"
+    support.succeeds { "run", recipe, "data=" .. folder, "folds=2", "--out", out }
+    local function predicted(data)
+      return support.succeeds { "predict", out, data }.out
+    end
+    support.contains(predicted(folder), "\nlarge/1.png,large,", "\nsmall/51.png,small,")
+    local new = support.tree("new", { ["a.png"] = support.head(99), ["notes.txt"] = "x",
+      ["b/c/d.png"] = support.head(98, { radius = 0.33 }) })
+    support.contains(predicted(new), "\na.png,large,", "\nb/c/d.png,small,")
+    support.contains(support.succeeds { "predict", out, new }.err, "notes.txt")
+    support.contains(predicted(new .. "/a.png"), "\n1,large,")
+    support.contains(predicted(support.write(new .. "/list.csv", "image\nb/c/d.png\n")), "\n1,small,")
+  end)
+end)
+
+describe("a fusion", function()
+  local first = support.tree("first", contents_of("glioma", "notumor", 1, 10))
+  local function second(extra)
+    return support.tree("second", contents_of("Glioma_Tumor", "no_tumor", 8, 8, extra))
+  end
+
+  it("gives the classes one name, and keeps the first of each set of copies", function()
+    local rows, summary = study(fos.dataset { first,
+      second { ["Glioma_Tumor/big.png"] = support.head(1, { side = 80, mirrored = true }) } }, two)
+    assert.equal(30, count(rows))
+    assert.is_nil(rows["second/Glioma_Tumor/8.png"])
+    assert.equal("glioma", rows["second/Glioma_Tumor/11.png"].class)
+    assert.equal("notumor", rows["second/no_tumor/61.png"].class)
+    support.contains(summary, "first+second: 30 cases", "no_tumor is notumor", "7 were merged")
+  end)
+
+  it("is spelt with commas on the command line, and takes the user's names", function()
+    local data = ("data=%s,%s"):format(first, support.tree("other", contents_of("yes", "no", 8, 8)))
+    support.refuses({ "run", recipe, data }, "is glioma", "is yes", "classes=OLD:NEW")
+    support.refuses({ "run", recipe, data, "classes=yse:glioma" }, "no class 'yse'")
+    support.refuses({ "run", recipe, data, "classes=yes" }, "classes= must be")
+    support.contains(
+      support.succeeds { "run", recipe, data, "classes=yes:glioma,no:notumor", "folds=2" }.out,
+      "30 cases, patients unknown, 2 classes")
+  end)
+
+  it("never settles a disagreement by itself", function()
+    local other = second { ["no_tumor/odd.png"] = support.head(2, { gain = 0.8 }) }
+    refuses(fos.dataset { first, other }, two, "glioma/2.png is glioma", "odd.png is notumor")
+    local rows, summary = study(fos.dataset { first, other, conflicts = "drop" }, two)
+    assert.is_nil(rows["first/glioma/2.png"] or rows["second/no_tumor/odd.png"])
+    support.contains(summary, "2 left out")
+    rows = study(fos.dataset { first, other, conflicts = "keep" }, two)
+    assert.equal(rows["first/glioma/2.png"].fold, rows["second/no_tumor/odd.png"].fold)
+    refuses(fos.dataset { first, second(support.add_heads({}, "glioma", 30, 2)) }, two,
+      "both 'glioma' and 'Glioma_Tumor'")
+  end)
+
+  it("keeps the patients that one source knows, through a copy that is merged away", function()
+    local contents, lines = {}, { "image,class,patient" }
+    for scene = 1, 8 do
+      for _, own in ipairs { scene, scene + 30 } do
+        contents[own .. ".png"] = support.head(own)
+        lines[#lines + 1] = ("%d.png,glioma,p%d"):format(own, scene)
+      end
+    end
+    contents["index.csv"] = table.concat(lines, "\n")
+    local rows = study(fos.dataset { first, support.tree("known", contents) }, two)
+    for scene = 1, 8 do
+      assert.equal(rows[("first/glioma/%d.png"):format(scene)].fold, rows["known/" .. 2 * scene].fold)
+    end
+  end)
+
+  it("of one source takes its leaks out of the test set", function()
+    local folder = parted { ["Testing/large/twin.png"] = support.head(3) }
+    assert.equal(8, count(study(fos.dataset { folder }, fos.split.given())))
+  end)
+end)
