@@ -41,7 +41,8 @@ static fos_registry *open_plugins(fos_error *error)
 int main(int count, char **arguments)
 {
     (void)count;
-    signal(SIGXFSZ, SIG_IGN); /* a quota then gives an error that names the file */
+    signal(SIGXFSZ, SIG_IGN);               /* a quota then gives an error that names the file */
+    setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or loading it starts an idle thread a processor */
     fos_error error;
     fos_registry *registry = open_plugins(&error);
     lua_State *L = registry ? binding_new_state(registry, LUA_FOLDER "/?.lua") : NULL;

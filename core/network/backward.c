@@ -84,7 +84,7 @@ static int run_layer(fos_network *network, size_t index, fos_error *error)
 {
     node *layer = &network->nodes[index];
     value *output = &network->values[index + 1];
-    bool is_watched = output == watched_value(network);
+    bool is_watched = network->pass.mode == FOS_EXPLAIN && network->pass.watched == index;
     holding made[FOS_MAX_INPUTS] = {0};
     bool reaches_inputs = false;
     for (size_t k = 0; k < layer->api->inputs; k++) {

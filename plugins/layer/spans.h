@@ -30,7 +30,7 @@ typedef struct spans {
 
 static inline size_t span_length(size_t values_an_item)
 {
-    return values_an_item < SPAN_VALUES ? SPAN_VALUES / values_an_item : 1;
+    return SPAN_VALUES / (values_an_item + 1) + 1; /* about SPAN_VALUES, and never none */
 }
 
 static inline size_t span_count(size_t items, size_t length)
