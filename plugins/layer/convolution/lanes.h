@@ -25,8 +25,13 @@ typedef int32_t lane_mask __attribute__((vector_size(sizeof(lanes))));
 typedef lanes unaligned_lanes __attribute__((aligned(sizeof(float)), may_alias));
 
 /* Arrays of vectors stay in registers only if every loop over them is unrolled. */
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared */
-#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 16") for (size_t i = 0; i < (count); i++)
+#define UNROLLED_FOR(i, count) UNROLL for (size_t i = 0; i < (count); i++)
 
 FOS_INLINE lanes load(const float *from)
 {
