@@ -25,6 +25,7 @@ fos.compare {
         network = fos.network[args.network] { size = args.size, frozen = "before_last_block" },
         weights = args.weights,
         optimiser = "adam", rate = args.rate, batch = 32, epochs = args.epochs,
+        warmup_epochs = 10, -- at the full rate, the first steps wipe out VGG16's last block
       },
     },
   },

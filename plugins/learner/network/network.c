@@ -32,7 +32,9 @@ static const fos_param schema[] = {
              "ones, a name "
              "on the hub, or a safetensors file"),
     FOS_CHOICE(settings, optimiser, "adam", optimisers, "how a gradient becomes a step"),
-    FOS_NUMBER(settings, rate, 0.001, 1e-12, 1e12, "the learning rate at the start"),
+    FOS_NUMBER(settings, rate, 0.001, 1e-12, 1e12, "the learning rate, until a plateau lowers it"),
+    FOS_INTEGER(settings, warmup_epochs, 0, 0, 100000,
+                "the rate rises evenly from 0 over this many epochs"),
     FOS_NUMBER(settings, momentum, 0.9, 0, 0.9999, "SGD's momentum, or Adam's beta 1"),
     FOS_NUMBER(settings, weight_decay, 0, 0, 1, "the share of each value added to its gradient"),
     FOS_INTEGER(settings, batch, 32, 1, 4096, "the most pictures in one step"),

@@ -11,7 +11,7 @@ typedef struct settings {
 
     int optimiser; /* a fos_descent */
     double rate, momentum, weight_decay;
-    int batch, epochs;
+    int batch, epochs, warmup_epochs;
     const json_t *class_weights;
 
     double validation;

@@ -25,6 +25,7 @@ typedef struct trainer {
     int *labels;     /* of a batch */
     float **moments; /* of each tensor; NULL for one that does not learn */
     fos_optimiser optimiser;
+    double rate;         /* once warm */
     size_t epoch, steps; /* the present one, from 1; the most that the fit can take */
     char verdict[64];    /* on the epoch before */
     fos_arena arena;
@@ -68,7 +69,7 @@ static int measure(trainer *self, row_list rows, fos_network_pass pass, tally *s
         return -1;
     if (!isfinite(loss))
         return fos_fail(error, "the loss is not finite in epoch %zu; try a rate below %g",
-                        self->epoch, self->optimiser.rate);
+                        self->epoch, self->rate);
     sums->loss += loss * weight;
     sums->weight += weight;
     return 0;
@@ -80,7 +81,10 @@ static int take_step(trainer *self, row_list rows, tally *sums, fos_error *error
     fos_network_pass pass = {.mode = FOS_TRAIN, .seed = fos_random_bits(self->random)};
     if (measure(self, rows, pass, sums, error) || fos_network_backward(network, NULL, error))
         return -1;
+    double warmup =
+        self->settings->warmup_epochs * (double)batch_count(&self->from, self->learning);
     self->optimiser.step++;
+    self->optimiser.rate = self->rate * fmin((double)self->optimiser.step / fmax(warmup, 1), 1);
     for (size_t t = 0; t < fos_network_tensor_count(network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(network, t);
         if (self->moments[t])
@@ -158,7 +162,7 @@ static int run_epochs(trainer *self, fos_error *error)
         if (stale == 0 || !validates)
             trained_keep(self->model, &self->built, self->epoch);
         if (stale && with->plateau_patience && stale % with->plateau_patience == 0)
-            self->optimiser.rate *= with->plateau_factor;
+            self->rate *= with->plateau_factor;
     }
     char note[160];
     snprintf(note, sizeof note, "kept epoch %zu of %zu; least %s loss %.3f",
@@ -207,8 +211,8 @@ int train_network(const void *params, const fos_table *table, const fos_host *ho
     const settings *with = params;
     trainer self = {.settings = with,
                     .random = random,
+                    .rate = with->rate,
                     .optimiser = {.method = (fos_descent)with->optimiser,
-                                  .rate = with->rate,
                                   .momentum = with->momentum,
                                   .weight_decay = with->weight_decay}};
     bool failed = set_up(&self, table, host, fit, error) || run_epochs(&self, error);
