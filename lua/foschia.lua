@@ -27,6 +27,7 @@ local foschia = {
     given = native.keep_caller(require("foschia.data.split").given),
   }),
   compare = native.keep_caller(require("foschia.study").compare),
+  compare_splits = native.keep_caller(require("foschia.study").compare_splits),
   fit = native.keep_caller(require("foschia.study").fit),
   extract = native.keep_caller(require("foschia.verbs").extract),
   predict = native.keep_caller(require("foschia.verbs").predict),

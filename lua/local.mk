@@ -106,4 +106,5 @@ nobase_dist_pkgdata_DATA = \
 	recipes/paes-rcs.lua \
 	recipes/quick.lua \
 	recipes/rules-vs-vgg16.lua \
-	recipes/type2-vs-type1.lua
+	recipes/type2-vs-type1.lua \
+	recipes/vgg16-freeze5.lua

@@ -81,11 +81,13 @@ static int check_safetensors(lua_State *L)
 {
     fos_error error;
     fos_safetensors *file = fos_safetensors_open(luaL_checkstring(L, 1), &error);
-    bool is_whole = file != NULL;
+    uint64_t hash = 0;
+    int status = file ? fos_safetensors_hash(file, &hash, &error) : -1;
     fos_safetensors_close(file);
-    if (!is_whole)
+    if (status)
         raise_error(L, &error);
-    return 0;
+    push_hash(L, hash);
+    return 1;
 }
 
 void open_hosts(lua_State *L)

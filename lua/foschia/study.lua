@@ -1,6 +1,7 @@
--- The verbs that cross-validate: compare, and fit.
+-- The verbs that cross-validate: compare, compare_splits and fit.
 local analysis = require "foschia.study.analysis"
 local arguments = require "foschia.arguments"
+local check = require "foschia.check"
 local dataset = require "foschia.data.dataset"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
@@ -12,6 +13,7 @@ local record = require "foschia.study.record"
 local run_folder = require "foschia.study.run_folder"
 local schedule = require "foschia.study.schedule"
 local settings = require "foschia.settings"
+local split = require "foschia.data.split"
 local summary = require "foschia.study.summary"
 
 local study = {}
@@ -25,6 +27,7 @@ local study = {}
 ---@field results table[] the rows of results.csv, by column name
 ---@field estimates table[] those of estimates.csv
 ---@field comparison table[] those of comparison.csv
+---@field leaks integer the patients or images that the first data set has on both sides of its split
 ---@field model string? the path of model.json, after `fit`
 
 ---@param plan foschia.Plan
@@ -122,6 +125,7 @@ local function run(plan)
     results = written.results,
     estimates = findings.estimates,
     comparison = findings.comparison,
+    leaks = prepared[1].folds.leaks,
     model = plan.final and folder .. "/model.json" or nil,
   }
 end
@@ -131,6 +135,31 @@ end
 ---@return foschia.Study
 function study.compare(options)
   return run(plans.to_compare(options))
+end
+
+---Cross-validates as `compare` does. If the data has its own rows for training and testing, it then
+---scores that split too, whatever it leaks, and sets the two side by side.
+---@param options foschia.CompareOptions
+---@return foschia.Study grouped
+---@return foschia.Study? own
+function study.compare_splits(options)
+  local plan = plans.to_compare(options)
+  local sides = #plan.datasets == 1 and split.own(dataset.open(plan.datasets[1]))
+  if not (sides and sides.is_hold_out) then
+    return run(plan)
+  elseif plan.split and plan.split.method == "given" then
+    check.fail "this study scores the data's own split already; ask for a number of folds, or none"
+  end
+  plan.split = plan.split or split.by_patient()
+  local grouped = run(plan)
+  plan.split, plan.out = split.given { allow_leak = true }, grouped.folder .. "/study-2"
+  local own = run(plan)
+  local text = summary.of_splits(plan, grouped, own)
+  files.write(grouped.folder .. "/splits.txt", text)
+  if not plan.quiet then
+    files.print("\n", text)
+  end
+  return grouped, own
 end
 
 ---Cross-validates one model, then fits it on all rows and saves it as model.json.

@@ -158,6 +158,7 @@ function native.grant_threads(threads) end
 
 ---Raises an error unless the file is whole.
 ---@param path string
+---@return string hash
 function native.check_safetensors(path) end
 
 ---@param learner foschia.Spec

@@ -6,3 +6,7 @@ tests_learner_test_rcs_LDADD = plugins/common/libfuzzy.la $(LDADD)
 C_TESTS += tests/learner/test_contract tests/learner/test_forest tests/learner/test_logistic
 EXTRA_DIST += tests/learner/models.h
 C_TESTS += tests/learner/test_exfuzzy
+C_TESTS += tests/learner/test_network_parts
+tests_learner_test_network_parts_SOURCES = tests/learner/test_network_parts.c \
+	plugins/learner/network/augment.c plugins/learner/network/holdout.c
+tests_learner_test_network_parts_CPPFLAGS = $(AM_CPPFLAGS)

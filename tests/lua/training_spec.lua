@@ -165,6 +165,8 @@ describe("a saved network", function()
     local tensors = tensors_of(tuned .. "/model.safetensors")
     assert.is_nil(tensors["convolution1.weight"])
     assert.same({ 8, 8, 3, 3 }, tensors["convolution2.weight"].shape)
+    assert.equal(native.hash(support.read(WEIGHTS)),
+      native.json_decode(support.read(tuned .. "/run.json")).models.network.pretrained_hash)
     assert.truthy(tensors["batch_norm1.running_mean"])
     assert.equal("bright", output_rows({ "predict", tuned, index })[1].predicted)
     support.refuses({ "predict", tuned .. "/models/network.fold-1.trial-1.json", index },
@@ -268,5 +270,39 @@ describe("weights by name", function()
       refuses(options, "cannot fetch the weights us/tiny", "by hand", folder .. "/model.safetensors")
       assert(lfs.rmdir(folder))
     end
+  end)
+end)
+
+describe("the papers' recipes", function()
+  -- Enough of the spots to run on, as an index or as folders Training and Testing.
+  local folders, lines = support.path "folders", { "image,mask,class,patient" }
+  local source = index:match "^(.*)/"
+  for case = 1, 24 do
+    local class = (case + 1) // 2 % 2 == 1 and "bright" or "dark"
+    local folder = ("%s/%s/%s"):format(folders, case <= 16 and "Training" or "Testing", class)
+    assert(os.execute(("mkdir -p '%s' && cp '%s/%d.png' '%s'"):format(folder, source, case, folder)))
+    lines[case + 1] = ("%d.png,%d-mask.png,%s,p%d"):format(case, case, class, case)
+  end
+  support.write(folders .. "/Testing/bright/copy.png", support.read(source .. "/1.png"))
+  local few = support.write(source .. "/few.csv", table.concat(lines, "\n") .. "\n")
+
+  local function recipe(name, ...)
+    local out = support.path "run"
+    return out, support.succeeds { "run", name, "--out", out, "--threads", "1", "folds=2",
+      "network=resnet18", "weights=random", "size=8", "epochs=1", ... }
+  end
+
+  it("set rules beside a network", function()
+    local out, result = recipe("rules-vs-vgg16", "data=" .. few, "evaluations=200")
+    assert.equal(2, #support.where(support.rows(out .. "/results.csv"), { model = "resnet18" }))
+    support.contains(result.out, "Accuracy, size and time", "paes_rcs", "random weights")
+  end)
+
+  it("set a leaking split beside a grouped one", function()
+    local out = recipe("vgg16-freeze5", "data=" .. folders, "frozen=body", "augment=yes")
+    assert.equal(2, #support.rows(out .. "/results.csv"))
+    assert.equal("Testing", support.rows(out .. "/study-2/results.csv")[1].fold)
+    support.contains(support.read(out .. "/splits.txt"), "Grouped folds", "freeze_body_augmented",
+      "1 of its patients or images on both sides", "approximates")
   end)
 end)

@@ -21,6 +21,7 @@ local plan = {}
 ---@field reference_conditions integer? of the hypervolume
 ---@field out string?
 ---@field quiet boolean?
+---@field note string? a line for the top of the summary
 ---@field keep_weights boolean? saves the trained weights of every fold's network too
 
 ---@class foschia.CompareOptions: foschia.StudyOptions
@@ -48,6 +49,7 @@ local plan = {}
 ---@field published_scores foschia.Published[]
 ---@field out string?
 ---@field quiet boolean?
+---@field note string?
 ---@field keep_weights boolean?
 ---@field final boolean? also fits on all rows
 
@@ -87,7 +89,7 @@ local function checked(name, options, rules)
   rules.seed = check.integer(0, math.maxinteger)
   rules.reference_conditions = check.integer(1, 1000000)
   rules.positive, rules.noise, rules.out, rules.quiet = CLASS, LEVELS, check.text, check.boolean
-  rules.keep_weights = check.boolean
+  rules.keep_weights, rules.note = check.boolean, check.text
   local made = check.options(name, options, rules)
   made.keep_weights = arguments.flag("keep_weights", made.keep_weights or false)
   made.split = split.requested(made.split)

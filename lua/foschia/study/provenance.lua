@@ -1,5 +1,6 @@
 -- run.json: all that is needed to say how a run's results came about.
 local files = require "foschia.files"
+local hub = require "foschia.hub"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins"
@@ -17,7 +18,9 @@ local function describe_models(entrants)
   for _, entrant in ipairs(entrants) do
     local own = entrant.stages
     local stages = lists.join(own.extractors, own.selectors, { own.learner })
-    pipelines[entrant.name] = { stages = stages, seed = own.seed }
+    local _, pretrained = native.learner_needs(own.learner)
+    pipelines[entrant.name] = { stages = stages, seed = own.seed,
+      pretrained_hash = pretrained and native.check_safetensors(hub.locate(pretrained)) }
     for _, spec in ipairs(stages) do
       plugins.used_by(spec, used)
     end

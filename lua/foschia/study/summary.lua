@@ -6,6 +6,8 @@ local verdicts = require "foschia.study.verdicts"
 
 local summary = {}
 
+local CLOSING = "For research, not for diagnosis.\n"
+
 local counted = lists.counted
 
 ---@param prepared foschia.Prepared
@@ -46,7 +48,8 @@ local function preamble(plan, prepared)
   end
   local run = ("%s, seed %d%s."):format(counted(plan.trials, "trial"), plan.seed,
     plan.positive and (", positive class '%s'"):format(plan.positive) or "")
-  local lines = lists.join(warnings, lists.map(prepared, describe_data), { run }, notes)
+  local lines = lists.join(warnings, lists.map(prepared, describe_data), { run }, notes,
+    { plan.note })
   return table.concat(lines, "\n") .. "\n"
 end
 
@@ -121,8 +124,20 @@ end
 function summary.of(plan, prepared, fits, findings)
   local sections = #prepared == 1 and one_dataset(plan, prepared[1], fits, findings)
     or many_datasets(plan, prepared, fits, findings)
-  local closing = "For research, not for diagnosis.\n"
-  return table.concat(lists.join({ preamble(plan, prepared) }, sections, { closing }), "\n")
+  return table.concat(lists.join({ preamble(plan, prepared) }, sections, { CLOSING }), "\n")
+end
+
+---@param plan foschia.Plan
+---@param grouped foschia.Study
+---@param own foschia.Study
+---@return string
+function summary.of_splits(plan, grouped, own)
+  local leaks = own.leaks > 0 and ("The data's own split has %d of its patients or images on both "
+    .. "sides, so its scores are too high."):format(own.leaks) or nil
+  return table.concat(lists.join({
+    section("Test accuracy under each split (95% intervals)",
+      verdicts.by_split({ "Grouped folds", "The data's own split" }, { grouped, own })),
+  }, { leaks }, { plan.note }, { CLOSING }), "\n")
 end
 
 return summary

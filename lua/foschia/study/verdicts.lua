@@ -133,4 +133,18 @@ function verdicts.ranks(findings)
       p_value(friedman.p))
 end
 
+---@param titles string[]
+---@param studies foschia.Study[] of the same models
+---@return string
+function verdicts.by_split(titles, studies)
+  local rows = {}
+  for position, study in ipairs(studies) do
+    for _, row in ipairs(lists.filter(study.estimates, is_accuracy)) do
+      rows[#rows + 1] =
+        { model = row.model, split = titles[position], text = interval("%.3f", row.mean, row) }
+    end
+  end
+  return pivot(rows, "model", "split", function(row) return row.text end)
+end
+
 return verdicts
