@@ -255,11 +255,13 @@ static char *header_of(const fos_array *arrays, size_t count)
 static bool write_all(FILE *out, const char *header, const fos_array *arrays, size_t count)
 {
     uint64_t padded = (strlen(header) + 7) / 8 * 8; /* with spaces, so the values are aligned */
-    fwrite(&padded, sizeof padded, 1, out);
-    fprintf(out, "%-*s", (int)padded, header);
-    for (size_t i = 0; i < count; i++)
-        fwrite(arrays[i].values, sizeof(float), fos_array_count(&arrays[i]), out);
-    bool written = fflush(out) == 0 && !ferror(out) && fsync(fileno(out)) == 0;
+    bool written = fwrite(&padded, sizeof padded, 1, out) == 1 &&
+                   fprintf(out, "%-*s", (int)padded, header) > 0;
+    for (size_t i = 0; written && i < count; i++) {
+        size_t values = fos_array_count(&arrays[i]);
+        written = fwrite(arrays[i].values, sizeof(float), values, out) == values;
+    }
+    written = written && fflush(out) == 0 && fsync(fileno(out)) == 0;
     return fclose(out) == 0 && written;
 }
 

@@ -368,18 +368,18 @@ void open_models(lua_State *L)
                                      {"save", model_save},
                                      {"describe", model_describe},
                                      {"size", model_size},
-{"arrays", model_arrays},
-{"write_arrays", model_write_arrays},
-{"can_highlight", model_can_highlight},
-{"highlight", model_highlight},
+                                     {"arrays", model_arrays},
+                                     {"write_arrays", model_write_arrays},
+                                     {"can_highlight", model_can_highlight},
+                                     {"highlight", model_highlight},
                                      {NULL, NULL}};
     static const luaL_Reg scored[] = {
         {"row", scores_row}, {"tally", scores_tally}, {"measure", scores_measure}, {NULL, NULL}};
     static const luaL_Reg functions[] = {{"selector_learns", selector_learns},
                                          {"select", select_features},
                                          {"learner_needs", learner_needs},
-{"rehearse", rehearse},
-{"fit", fit_models},
+                                         {"rehearse", rehearse},
+                                         {"fit", fit_models},
                                          {"load_model", load_model},
                                          {NULL, NULL}};
     define_type(L, MODEL, model);

@@ -86,7 +86,8 @@ return function(words, recipes)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
   settings.seed, settings.out = given.seed, given.out
-  if given.out == "" or given.out and not (given.run or given.fit or given.explain or given.audit) then
+  local writes_files = given.run or given.fit or given.explain or given.audit
+  if given.out == "" or given.out and not writes_files then
     check.fail("--out names the folder of `run`, `fit`, `explain` or `audit`; other commands write "
       .. "to standard output")
   end

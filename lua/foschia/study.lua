@@ -27,7 +27,7 @@ local study = {}
 ---@field results table[] the rows of results.csv, by column name
 ---@field estimates table[] those of estimates.csv
 ---@field comparison table[] those of comparison.csv
----@field leaks integer the patients or images that the first data set has on both sides of its split
+---@field leaks integer the patients or images on both sides of the first data set's split
 ---@field model string? the path of model.json, after `fit`
 
 ---@param plan foschia.Plan

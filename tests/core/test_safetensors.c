@@ -28,10 +28,10 @@ static void write_by_hand(const char *header, const void *values, size_t size)
 {
     FILE *out = fopen(path, "wb");
     assert_non_null(out);
-    fwrite(&(uint64_t){strlen(header)}, 8, 1, out);
+    assert_int_equal(fwrite(&(uint64_t){strlen(header)}, 8, 1, out), 1);
     for (const char *at = header; *at; at++)
         fputc(*at == '\'' ? '"' : *at, out);
-    fwrite(values, 1, size, out);
+    assert_int_equal(fwrite(values, 1, size, out), size);
     fclose(out);
 }
 

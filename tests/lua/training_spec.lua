@@ -128,14 +128,14 @@ describe("training", function()
     assert.equal(history[best].rate, history[best + 2].rate)
     assert.equal(history[best].rate / 2, history[best + 3].rate)
     local cut = run { learner = RESTLESS .. "patience = 0, epochs = " .. best }
-    assert(support.read(cut .. "/model.safetensors") == support.read(stopped .. "/model.safetensors"))
+    assert.equal(state.tensors_hash, state_of(cut .. "/model.json").tensors_hash)
   end)
 
   it("leans towards a class that weighs more", function()
     local out = run { learner = "class_weights = { dark = 1000 }, validation = 0, epochs = 1" }
     local rows = support.rows(out .. "/predictions.csv")
-    assert.is_true(#support.where(rows, { predicted = "dark" }) > 0.6 * #rows)
-    assert.is_true(support.mean(rows, "score_dark") > 0.55)
+    local even = support.rows(run { learner = "validation = 0, epochs = 1" } .. "/predictions.csv")
+    assert.is_true(support.mean(rows, "score_dark") > support.mean(even, "score_dark") + 0.1)
   end)
 
   it("takes its turn among other models", function()
@@ -146,7 +146,8 @@ describe("training", function()
         .. "/results.csv")
     end
     local results = compare "1"
-    assert.equal("a1 a2 b1 b2 c1 c2 ", (results:gsub("^.-\n", ""):gsub("%w+,(%a),(%d).-\n", "%1%2 ")))
+    assert.equal("a1 a2 b1 b2 c1 c2 ",
+      (results:gsub("^.-\n", ""):gsub("%w+,(%a),(%d).-\n", "%1%2 ")))
     assert.equal(results, compare "3")
   end)
 end)
@@ -196,8 +197,9 @@ describe("explain", function()
     assert.equal(#spots, #rows)
     for _, row in ipairs(rows) do
       local spot = spots[row.id]
-      found = found
-        + (row.peak_x ~= "" and (row.peak_x - spot.x) ^ 2 + (row.peak_y - spot.y) ^ 2 <= 16 and 1 or 0)
+      if row.peak_x ~= "" and (row.peak_x - spot.x) ^ 2 + (row.peak_y - spot.y) ^ 2 <= 16 then
+        found = found + 1
+      end
       assert.same({ "PNG", SIDE, SIDE, 25 },
         { (">xc3" .. ("x"):rep(12) .. "I4I4"):unpack(support.read(row.overlay)) })
     end
@@ -265,9 +267,10 @@ describe("weights by name", function()
   end)
 
   it("leave no file after a failure, and say what to do", function()
-    for _, contents in ipairs { false, support.read(WEIGHTS):sub(1, -100), "<html>Sign in</html>" } do
+    for _, contents in ipairs { false, support.read(WEIGHTS):sub(1, -100), "<p>Sign in</p>" } do
       local options, folder = hub(contents)
-      refuses(options, "cannot fetch the weights us/tiny", "by hand", folder .. "/model.safetensors")
+      refuses(options, "cannot fetch the weights us/tiny", "by hand",
+        folder .. "/model.safetensors")
       assert(lfs.rmdir(folder))
     end
   end)
@@ -280,7 +283,8 @@ describe("the papers' recipes", function()
   for case = 1, 24 do
     local class = (case + 1) // 2 % 2 == 1 and "bright" or "dark"
     local folder = ("%s/%s/%s"):format(folders, case <= 16 and "Training" or "Testing", class)
-    assert(os.execute(("mkdir -p '%s' && cp '%s/%d.png' '%s'"):format(folder, source, case, folder)))
+    assert(os.execute(("mkdir -p '%s' && cp '%s/%d.png' '%s'")
+      :format(folder, source, case, folder)))
     lines[case + 1] = ("%d.png,%d-mask.png,%s,p%d"):format(case, case, class, case)
   end
   support.write(folders .. "/Testing/bright/copy.png", support.read(source .. "/1.png"))

@@ -60,7 +60,7 @@ local function rehearse_large(cases, entrants, classes)
     local stages = entrant.stages
     if entrant.is_large then
       if not dataset.has_images(cases) then
-        check.fail("%s is a feature table, and the model '%s' looks at pictures. Give it the images",
+        check.fail("%s is a feature table, and the model '%s' looks at pictures. Give it images",
           cases.source, entrant.name)
       end
       local columns = extraction.columns(stages.extractors)
