@@ -1,12 +1,17 @@
 /* Two searches for similar thumbnails. A copy matches in detail, so it is sought at full
  * resolution, where neighbouring slices fall short. Those slices share their coarse shape, so they
- * are sought at half of it. */
+ * are sought at half of it.
+ *
+ * Links among each other's two nearest form only chains and rings. With three they branch, and
+ * could gather most of a set into one group that no split can balance. So third neighbours are
+ * joined last, the closest first, and only while the group stays a small part of a fold. */
 #include "similar.h"
 
 #include <float.h>
 #include <stdlib.h>
 
-enum { SIDE = FOS_THUMBNAIL_SIDE, HALF = SIDE / 2, HALF_AREA = HALF * HALF, NEIGHBOURS = 2 };
+enum { SIDE = FOS_THUMBNAIL_SIDE, HALF = SIDE / 2, HALF_AREA = HALF * HALF };
+enum { NEIGHBOURS = 3, IMAGES_PER_GROUP_MEMBER = 50 };
 
 static int add_duplicate(void *context, fos_duplicate pair, fos_error *error)
 {
@@ -59,6 +64,8 @@ typedef struct originals {
     uint8_t *pixels;
     nearest *nearest;
     double *floors; /* what it takes to be among the nearest */
+    fos_duplicate *thirds;
+    size_t *sizes; /* of each group, by its first image */
 } originals;
 
 static void offer(originals *all, size_t to, size_t index, double value)
@@ -111,24 +118,57 @@ static void join(size_t *groups, size_t a, size_t b)
     groups[a > b ? a : b] = a > b ? b : a;
 }
 
-static bool lists(const nearest *own, size_t index)
+/* NEIGHBOURS if it is not among them. */
+static size_t rank_of(const nearest *own, size_t index)
 {
-    for (size_t n = 0; n < NEIGHBOURS; n++)
-        if (own->index[n] == index && own->correlation[n] > 0)
-            return true;
-    return false;
+    size_t n = 0;
+    while (n < NEIGHBOURS && !(own->index[n] == index && own->correlation[n] > 0))
+        n++;
+    return n;
 }
 
-static int join_neighbours(originals *all, size_t *groups, fos_error *error)
+static int closest_first(const void *left, const void *right)
+{
+    const fos_duplicate *a = left, *b = right;
+    if (a->correlation != b->correlation)
+        return a->correlation > b->correlation ? -1 : 1;
+    return by_images(a, b);
+}
+
+/* Returns how many mutual pairs it left in `thirds`. */
+static size_t join_two_nearest(originals *all, size_t *groups)
+{
+    size_t thirds = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const nearest *own = &all->nearest[i];
+        for (size_t n = 0; n < NEIGHBOURS && own->correlation[n] > 0; n++) {
+            size_t back = rank_of(&all->nearest[own->index[n]], i);
+            size_t first = all->image[i], second = all->image[own->index[n]];
+            if (n < 2 && back < 2)
+                join(groups, first, second);
+            else if (n == 2 && back < NEIGHBOURS)
+                all->thirds[thirds++] = (fos_duplicate){first, second, own->correlation[n], false};
+        }
+    }
+    return thirds;
+}
+
+static int join_neighbours(originals *all, size_t count, size_t *groups, fos_error *error)
 {
     if (find_similar(&(similar_search){all->pixels, all->count, HALF, all->floors, offer_pair, all},
                      error))
         return -1;
-    for (size_t i = 0; i < all->count; i++) {
-        const nearest *own = &all->nearest[i];
-        for (size_t n = 0; n < NEIGHBOURS && own->correlation[n] > 0; n++)
-            if (lists(&all->nearest[own->index[n]], i))
-                join(groups, all->image[i], all->image[own->index[n]]);
+    size_t thirds = join_two_nearest(all, groups);
+    qsort(all->thirds, thirds, sizeof *all->thirds, closest_first);
+    for (size_t i = 0; i < count; i++)
+        all->sizes[root(groups, i)]++;
+    for (const fos_duplicate *pair = all->thirds; pair < all->thirds + thirds; pair++) {
+        size_t a = root(groups, pair->first), b = root(groups, pair->second);
+        size_t size = all->sizes[a] + all->sizes[b];
+        if (a != b && size <= count / IMAGES_PER_GROUP_MEMBER) {
+            join(groups, a, b);
+            all->sizes[root(groups, a)] = size;
+        }
     }
     return 0;
 }
@@ -147,10 +187,13 @@ int fos_group_lookalikes(const fos_thumbnail *thumbnails, size_t count,
     all.pixels = fos_arena_take(&arena, count, HALF_AREA);
     all.nearest = FOS_TAKE(&arena, nearest, count);
     all.floors = FOS_TAKE(&arena, double, count);
+    all.thirds = FOS_TAKE(&arena, fos_duplicate, count);
+    all.sizes = FOS_TAKE(&arena, size_t, count);
     for (size_t i = 0; i < count && !arena.failed; i++)
         if (groups[i] == i)
             add_original(&all, thumbnails, i);
-    int status = arena.failed ? fos_fail_memory(error) : join_neighbours(&all, groups, error);
+    int status =
+        arena.failed ? fos_fail_memory(error) : join_neighbours(&all, count, groups, error);
     fos_arena_free(&arena);
     for (size_t i = 0; i < count; i++)
         groups[i] = root(groups, i);

@@ -17,6 +17,7 @@ local run_folder = require "foschia.study.run_folder"
 local settings = require "foschia.settings"
 local shortcuts = require "foschia.audit.shortcuts"
 local split = require "foschia.data.split"
+local survey = require "foschia.data.survey"
 
 local audit = {}
 
@@ -107,8 +108,8 @@ local function find_shortcuts(cases, seen)
   local seed = settings.seed or 1
   local can_split, on = pcall(function()
     local label, classes = labels.classes(cases)
-    local group = labels.groups(cases, labels.connect(cases, seen.duplicates),
-      not cases.patients and seen.lookalikes)
+    local links = survey.of(cases, seen)
+    local group = labels.groups(cases, links.copies, links.lookalikes)
     return { label = label, classes = classes, group = group,
       folds = split.assign(split.by_patient(), cases, label, classes, group, seed) }
   end)

@@ -136,6 +136,20 @@ static void only_mutual_neighbours_are_joined(void **state)
     assert_memory_equal(groups, expected, sizeof groups);
 }
 
+static void third_neighbours_are_joined_only_into_a_small_group(void **state)
+{
+    (void)state;
+    static fos_thumbnail thumbnails[200]; /* flat, but for the first four */
+    static const double degrees[] = {0, 10, 20, 60};
+    for (size_t i = 0; i < FOS_COUNT(degrees); i++)
+        thumbnails[i] = at_angle(degrees[i]);
+    size_t groups[200];
+    group(thumbnails, 199, groups);
+    assert_int_equal(groups[3], 3);
+    group(thumbnails, 200, groups);
+    assert_int_equal(groups[3], 0);
+}
+
 static void copies_do_not_crowd_out_a_neighbour(void **state)
 {
     (void)state;
@@ -148,4 +162,5 @@ static void copies_do_not_crowd_out_a_neighbour(void **state)
 TEST_MAIN(cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),
           cmocka_unit_test(the_bound_loses_no_pair_near_the_threshold),
           cmocka_unit_test(only_mutual_neighbours_are_joined),
+          cmocka_unit_test(third_neighbours_are_joined_only_into_a_small_group),
           cmocka_unit_test(copies_do_not_crowd_out_a_neighbour))

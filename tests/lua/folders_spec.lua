@@ -161,6 +161,15 @@ describe("cases without masks", function()
       'region = "head"')
   end)
 
+  it("are what the quick recipe runs on", function()
+    local out = support.path "out"
+    support.succeeds { "run", "quick", "data=" .. folder, "folds=2", "weights=random", "size=32",
+      "epochs=1", "rules=2", "--out", out }
+    local rows = support.rows(out .. "/results.csv")
+    assert.equal(2, #support.where(rows, { model = "resnet18" }))
+    assert.equal(1, support.mean(support.where(rows, { model = "control" }), "test_accuracy"))
+  end)
+
   it("are predicted from class folders, any other folder, an index or one image", function()
     local out = support.path "out"
     support.succeeds { "run", recipe, "data=" .. folder, "folds=2", "--out", out }
@@ -228,6 +237,24 @@ describe("a fusion", function()
     for scene = 1, 8 do
       assert.equal(rows[("first/glioma/%d.png"):format(scene)].fold, rows["known/" .. 2 * scene].fold)
     end
+  end)
+
+  it("does not let look-alikes chain the patients that it knows", function()
+    -- Each patient's second image is nearest to the next patient's first.
+    local contents, lines = {}, { "image,class,patient" }
+    for scene = 101, 110 do
+      for step, radius in ipairs { 0.42, 0.39 } do
+        local name = ("%d-%d.png"):format(scene, step)
+        contents[name] = support.head(scene, { radius = radius })
+        lines[#lines + 1] = ("%s,other,p%d"):format(name, scene + step)
+      end
+    end
+    contents["index.csv"] = table.concat(lines, "\n")
+    local folds = {}
+    for _, row in pairs(study(fos.dataset { first, support.tree("known", contents) }, two)) do
+      folds[row.fold] = folds[row.fold] or row.class == "other" or nil
+    end
+    assert.equal(2, count(folds))
   end)
 
   it("of one source takes its leaks out of the test set", function()

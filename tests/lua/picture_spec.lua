@@ -3,9 +3,8 @@ local support = require "support"
 
 local function picture_of(width, height, pixel, params, inside)
   local image = support.file("image.png", support.png(width, height, pixel))
-  local mask = support.file("mask.png", support.png(width, height, function(x, y)
-    return (inside and inside(x, y) or x == 3 and y == 3 and not inside) and 255 or 0
-  end))
+  local mask = inside and support.file("mask.png",
+    support.png(width, height, function(x, y) return inside(x, y) and 255 or 0 end)) or ""
   local index = support.file("index.csv", ("image,mask\n%s,%s\n"):format(image, mask))
   local made = fos.extract { data = fos.dataset(index), extractor = fos.extractor.picture(params) }
   assert.same({}, made:names())
@@ -52,6 +51,15 @@ describe("a picture", function()
         assert.equal(hidden and 0 or ramp(x + 8, y + 18), at(x, y))
       end)
     end
+  end)
+
+  it("is refused of an image in colour, unless its luma is asked for", function()
+    local red = support.file("red.png", support.png(8, 8, function(x) return x % 3 == 1 and 200 or 0 end, true))
+    local function extract(options)
+      return fos.extract { data = fos.dataset(red, options), extractor = fos.extractor.picture { size = 8 } }
+    end
+    support.raises(extract, "red.png", "in colour", "colour=luma")
+    assert.equal(string.char(60):rep(64), extract({ colour = "luma" }):picture(1))
   end)
 
   it("follows its row into a part of the table, which outlives the whole", function()

@@ -158,11 +158,11 @@ local function crc32(bytes)
   return crc ~ 0xffffffff
 end
 
--- An 8-bit grey PNG of under 65,000 pixels, uncompressed.
-function support.png(width, height, pixel)
+-- An 8-bit PNG of under 65,000 values, uncompressed. With `is_rgb`, x counts a row's values.
+function support.png(width, height, pixel, is_rgb)
   local bytes, low, high = {}, 1, 0
   for y = 1, height do
-    for x = 0, width do
+    for x = 0, is_rgb and 3 * width or width do
       local value = x == 0 and 0 or math.max(0, math.min(255, math.floor(pixel(x, y))))
       low = (low + value) % 65521
       high = (high + low) % 65521
@@ -174,8 +174,8 @@ function support.png(width, height, pixel)
   end
   local stream = "\x78\x01\x01" .. ("<I2I2"):pack(#bytes, ~#bytes & 0xffff) .. table.concat(bytes)
     .. (">I2I2"):pack(high, low)
-  return "\x89PNG\r\n\x1a\n" .. chunk("IHDR", (">I4I4BBBBB"):pack(width, height, 8, 0, 0, 0, 0))
-    .. chunk("IDAT", stream) .. chunk("IEND", "")
+  local header = (">I4I4BBBBB"):pack(width, height, 8, is_rgb and 2 or 0, 0, 0, 0)
+  return "\x89PNG\r\n\x1a\n" .. chunk("IHDR", header) .. chunk("IDAT", stream) .. chunk("IEND", "")
 end
 
 -- Writes images, masks and index.csv into a new folder, which it returns. Each patient has a

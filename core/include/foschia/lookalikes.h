@@ -34,8 +34,9 @@ FOS_API int fos_find_duplicates(const fos_thumbnail *thumbnails, size_t count,
                                 fos_duplicates *found, fos_error *error);
 
 /* Joins the duplicates, and then images that are among each other's two nearest at half the
- * thumbnail's resolution. Copies count as one image, so they do not crowd its neighbours out.
- * Writes, for each image, the index of the first image of its group. */
+ * thumbnail's resolution; or three nearest, while the group holds at most 2% of the images. Copies
+ * count as one image, so they do not crowd its neighbours out. Writes, for each image, the index of
+ * the first image of its group. */
 FOS_API int fos_group_lookalikes(const fos_thumbnail *thumbnails, size_t count,
                                  const fos_duplicates *duplicates, size_t *groups,
                                  fos_error *error);

@@ -11,6 +11,35 @@ local survey = {}
 ---@field copies integer[]?
 ---@field lookalikes integer[]? only where patients are unknown
 
+---A guess must not join two patients whom a source names, or chains of guesses would join them all.
+---So a group of look-alikes keeps only the first of its rows whose patient is known.
+---@param cases foschia.Cases
+---@param copies integer[]
+---@param lookalikes integer[]
+---@return integer[]
+local function without_known_patients(cases, copies, lookalikes)
+  local firm, is_known, has_known = labels.groups(cases, copies), {}, {}
+  for row, first in ipairs(cases.kin or {}) do
+    is_known[firm[row]] = is_known[firm[row]] or first ~= row
+  end
+  return lists.map(lookalikes, function(group, row)
+    local is_further = is_known[firm[row]] and has_known[group]
+    has_known[group] = has_known[group] or is_known[firm[row]]
+    return is_further and -row or group
+  end)
+end
+
+---@param cases foschia.Cases
+---@param seen foschia.Extracted with look-alikes
+---@return foschia.Survey
+function survey.of(cases, seen)
+  local copies = labels.connect(cases, seen.duplicates)
+  return {
+    copies = copies,
+    lookalikes = not cases.patients and without_known_patients(cases, copies, seen.lookalikes) or nil,
+  }
+end
+
 ---Also merges a fusion's duplicates. One source that names its patients needs no survey.
 ---@param cases foschia.Cases with classes
 ---@param data foschia.Dataset
@@ -21,17 +50,19 @@ function survey.run(cases, data)
   end
   local seen = extraction.run(cases, {}, true)
   extraction.refuse_failures(cases, seen, "nothing was fitted")
-  local copies, lookalikes = labels.connect(cases, seen.duplicates), seen.lookalikes
-  local conflicts = fusion.conflicts(cases, seen.duplicates)
+  local found, conflicts = survey.of(cases, seen), fusion.conflicts(cases, seen.duplicates)
   if cases.sources then
+    -- Before any row goes, since it may be what links its copy to a group.
+    local joined = labels.groups(cases, found.copies, found.lookalikes)
     local kept = fusion.merge(cases, seen.duplicates, data.conflicts)
-    copies, lookalikes = lists.pick(copies, kept), lists.pick(lookalikes, kept)
+    found.copies = lists.pick(found.copies, kept)
+    found.lookalikes = found.lookalikes and lists.pick(joined, kept)
   end
   if conflicts[1] and data.conflicts ~= "drop" then
     table.insert(cases.notes, ("Copies of one image have different classes in %s, and both are "
       .. "kept; `foschia audit` names them."):format(lists.counted(#conflicts, "pair")))
   end
-  return { copies = copies, lookalikes = not cases.patients and lookalikes or nil }
+  return found
 end
 
 return survey
