@@ -1,7 +1,7 @@
 -- A first look at images without masks, in minutes on a laptop. The network's body stays frozen, so
--- each picture passes through it once and only its head learns. The rules read the texture and shape
--- of the whole head. The control sees only the head's outline and framing: whatever it gains over
--- the commonest class is a shortcut in the data, which the other two can take as well.
+-- each picture passes through it once and only its last layer learns. The rules read the texture
+-- and shape of the whole head. The control sees only its outline and framing: whatever it gains
+-- over the commonest class is a shortcut in the data, which the other two can take as well.
 local fos = require "foschia"
 local args = fos.args {
   data = "phantom", trials = 1, rules = 10,

@@ -63,5 +63,5 @@ void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
     }
     double scale = most > least ? UINT8_MAX / (most - least) : 0;
     for (size_t i = 0; i < CELLS; i++)
-        thumbnail->pixels[i] = (uint8_t)((cells[i] - least) * scale + 0.5);
+        thumbnail->pixels[i] = (uint8_t)lrint((cells[i] - least) * scale);
 }

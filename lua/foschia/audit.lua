@@ -74,7 +74,8 @@ end
 ---@return string
 local function patients(cases, duplicates, sides)
   local known = cases.patients and labels.number(cases, cases.patients, "patient") or cases.kin
-  local crossing = known and sides and split.crossings(cases, known, sides) or {}
+    or {}
+  local crossing = sides and split.crossings(cases, known, sides) or {}
   local shared = lists.map(lists.filter(cases.patients and duplicates or {}, function(pair)
     return known[pair.first] ~= known[pair.second]
   end), function(pair)
@@ -98,7 +99,8 @@ local function conflicts(cases, duplicates)
   return finding(found[1]
     and ("CONFLICT: near-duplicates have different classes, in %s:")
       :format(lists.counted(#found, "pair"))
-    or cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.", found)
+    or cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.",
+    found)
 end
 
 ---@param cases foschia.Cases

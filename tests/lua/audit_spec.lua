@@ -30,7 +30,8 @@ describe("an audit", function()
       { "Training/a/3.png", "Training/a/same.png" },
     } do
       local pair = found[position]
-      assert.same({ folder .. "/" .. names[1], folder .. "/" .. names[2] }, { pair.first, pair.second })
+      assert.same({ folder .. "/" .. names[1], folder .. "/" .. names[2] },
+        { pair.first, pair.second })
       assert.near(1, pair.correlation, 0.01)
     end
     support.contains(report, "3 pairs, 1 of them mirrored", "LEAK: 2 of 6 test images",
@@ -46,7 +47,8 @@ describe("an audit", function()
         return (",p%s,%d"):format(patient, row == 6 and 9 or patient % 3)
       end)
     local report = audit(support.write(folder .. "/folds.csv", index))
-    support.contains(report, "LEAK: 1 patient on both sides", "patient p3, line 7 (id s3-2) in fold 9")
+    support.contains(report, "LEAK: 1 patient on both sides",
+      "patient p3, line 7 (id s3-2) in fold 9")
     assert.is_nil(audit(folder):find "LEAK")
   end)
 

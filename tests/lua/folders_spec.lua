@@ -138,8 +138,9 @@ describe("a hold-out", function()
       lines[#lines + 1] = ("%f,%s,%s"):format(math.sin(row), row > 100 and "test" or "train",
         row % 4 == 0 and "rare" or "common")
     end
-    local result = fos.compare { data = fos.dataset(support.file("t.csv", table.concat(lines, "\n"))),
-      models = { m = fos.pipeline { fos.learner.majority() } }, out = support.path "out", quiet = true }
+    local data = fos.dataset(support.file("t.csv", table.concat(lines, "\n")))
+    local result = fos.compare { data = data, out = support.path "out", quiet = true,
+      models = { m = fos.pipeline { fos.learner.majority() } } }
     local accuracy = support.where(result.estimates, { metric = "test_accuracy" })[1]
     assert.equal(0.75, accuracy.mean)
     assert.near(0.75 - 1.98422 * math.sqrt(0.75 * 0.25 / 99), accuracy.low, 1e-5)
@@ -182,7 +183,8 @@ describe("cases without masks", function()
     support.contains(predicted(new), "\na.png,large,", "\nb/c/d.png,small,")
     support.contains(support.succeeds { "predict", out, new }.err, "notes.txt")
     support.contains(predicted(new .. "/a.png"), "\n1,large,")
-    support.contains(predicted(support.write(new .. "/list.csv", "image\nb/c/d.png\n")), "\n1,small,")
+    support.contains(predicted(support.write(new .. "/list.csv", "image\nb/c/d.png\n")),
+      "\n1,small,")
   end)
 end)
 
@@ -235,7 +237,8 @@ describe("a fusion", function()
     contents["index.csv"] = table.concat(lines, "\n")
     local rows = study(fos.dataset { first, support.tree("known", contents) }, two)
     for scene = 1, 8 do
-      assert.equal(rows[("first/glioma/%d.png"):format(scene)].fold, rows["known/" .. 2 * scene].fold)
+      assert.equal(rows[("first/glioma/%d.png"):format(scene)].fold,
+        rows["known/" .. 2 * scene].fold)
     end
   end)
 

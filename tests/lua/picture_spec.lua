@@ -54,9 +54,11 @@ describe("a picture", function()
   end)
 
   it("is refused of an image in colour, unless its luma is asked for", function()
-    local red = support.file("red.png", support.png(8, 8, function(x) return x % 3 == 1 and 200 or 0 end, true))
+    local red = support.file("red.png",
+      support.png(8, 8, function(x) return x % 3 == 1 and 200 or 0 end, true))
     local function extract(options)
-      return fos.extract { data = fos.dataset(red, options), extractor = fos.extractor.picture { size = 8 } }
+      return fos.extract { data = fos.dataset(red, options),
+        extractor = fos.extractor.picture { size = 8 } }
     end
     support.raises(extract, "red.png", "in colour", "colour=luma")
     assert.equal(string.char(60):rep(64), extract({ colour = "luma" }):picture(1))

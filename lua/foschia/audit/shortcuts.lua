@@ -41,7 +41,7 @@ local function clues_of(cases, outline)
     { name = "head's outline and framing", features = outline:take(nil, framing) },
   }, cases.images and {
     clue_of("file's bytes a pixel", lists.map(cases.images, function(path, row)
-      return (lfs.attributes(path, "size") or 0 / 0) / (size:value(row, 1) * size:value(row, 2))
+      return (lfs.attributes(path, "size") or 0) / (size:value(row, 1) * size:value(row, 2))
     end)),
   }, cases.sources and #cases.sources > 1 and {
     clue_of("source", lists.map(cases.origins, function(origin) return origin.source end)),

@@ -308,7 +308,8 @@ local function open_source(from)
     cases.classes = classes
     cases.patients = lists.map(patients, function(number) return ("P%03d"):format(number) end)
   else
-    cases.source, cases.images, cases.masks = from.image, { from.image }, from.mask and { from.mask }
+    cases.source, cases.images = from.image, { from.image }
+    cases.masks = from.mask and { from.mask }
   end
   return cases
 end

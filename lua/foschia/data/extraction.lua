@@ -1,5 +1,6 @@
 -- Features from a data set's images.
 local check = require "foschia.check"
+local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
@@ -52,8 +53,8 @@ end
 function extraction.run(cases, extractors, find_lookalikes)
   extraction.require_masks(cases, extractors)
   local failures, failed, image_hashes, hash = {}, {}, {}, ""
-  local advance =
-    progress.start(find_lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
+  local advance = progress.start(
+    find_lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
   local features, lookalikes, duplicates = native.extract {
     extractors = extractors,
     cohort = cases.cohort,
@@ -65,7 +66,8 @@ function extraction.run(cases, extractors, find_lookalikes)
     report = function(row, failure, image_hash, region_hash)
       if failure then
         local place = places.of(cases, row) .. ": "
-        local is_placed = cases.count == 1 or failure:sub(1, #place) == place
+        local is_placed = cases.count == 1
+          or cases.images and place == files.printable(cases.images[row]) .. ": "
         failures[#failures + 1], failed[row] = is_placed and failure or place .. failure, true
       end
       image_hashes[row], hash = image_hash, native.hash(hash .. image_hash .. region_hash)

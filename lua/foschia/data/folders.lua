@@ -12,8 +12,10 @@ local folders = {}
 local MAX_DEPTH = 6
 
 ---A file with one of these is a case even if no reader knows it, so that reading it fails aloud.
-local IMAGE_EXTENSIONS = lists.positions { "png", "jpg", "jpeg", "jpe", "jfif", "jp2", "tif", "tiff",
-  "bmp", "gif", "webp", "avif", "heic", "pgm", "ppm", "dcm", "nii", "nrrd", "mha", "mat" }
+local IMAGE_EXTENSIONS = lists.positions {
+  "png", "jpg", "jpeg", "jpe", "jfif", "jp2", "tif", "tiff", "bmp", "gif", "webp", "avif", "heic",
+  "pgm", "ppm", "dcm", "nii", "nrrd", "mha", "mat",
+}
 
 local SYSTEM_NAMES = lists.positions { "__macosx", "thumbs.db", "desktop.ini", "@eadir" }
 
@@ -38,13 +40,15 @@ end
 ---@field images string[]
 ---@field hidden string[]
 ---@field strays string[] other files, and empty folders
+---@field problem string? why some folder could not be listed
 
 ---@param folder string
----@return string[]
+---@return string[] names
+---@return string? problem
 local function entries(folder)
   local opened, next_name, handle = pcall(lfs.dir, folder)
   if not opened then
-    check.fail("%s", next_name)
+    return {}, next_name --[[@as string]]
   end
   local names = {}
   for name in next_name, handle do
@@ -61,13 +65,14 @@ local function list(root)
   ---@param below string "", or a path that ends with a slash
   ---@param depth integer
   local function walk(below, depth)
-    local names = entries(root .. "/" .. below)
-    if #names == 0 then
-      table.insert(listing.strays, below)
-    elseif depth > MAX_DEPTH then
-      check.fail("%s/%s is over %d folders deep. Name the folder that holds the data, or remove a "
-        .. "link that loops", root, below, MAX_DEPTH)
+    if depth > MAX_DEPTH then
+      listing.problem = ("%s/%s is over %d folders deep. Name the folder that holds the data, or "
+        .. "remove a link that loops"):format(root, below, MAX_DEPTH)
+      return
     end
+    local names, problem = entries(root .. "/" .. below)
+    listing.problem = listing.problem or problem
+    listing.strays[#listing.strays + 1] = #names == 0 and below or nil
     for _, name in ipairs(names) do
       local path = root .. "/" .. below .. name
       if name:find "^[.~]" or SYSTEM_NAMES[name:lower()] then
@@ -87,7 +92,8 @@ end
 ---@param folder string
 ---@return boolean
 function folders.holds_images(folder)
-  return #list(folder).images > #files.list(folder, "%.[ct]sv$")
+  local listing, tables = list(folder), #files.list(folder, "%.[ct]sv$")
+  return #listing.images > tables or tables == 0 and listing.problem ~= nil
 end
 
 ---@param paths string[]
@@ -154,8 +160,8 @@ end
 function folders.open(folder, name)
   local root = folder:gsub("/+$", "")
   local listing = list(root)
-  if #listing.images == 0 then
-    check.fail("%s holds no images", folder)
+  if listing.problem or #listing.images == 0 then
+    check.fail("%s", listing.problem or folder .. " holds no images")
   end
   ---@type foschia.Cases
   local cases = {

@@ -53,7 +53,8 @@ function fusion.join(name, sources)
   for _, field in ipairs(SHARED) do
     local having = lists.filter(sources, function(source) return source[field] end)
     if #having == #sources then
-      cases[field] = lists.join(table.unpack(lists.map(having, function(one) return one[field] end)))
+      cases[field] =
+        lists.join(table.unpack(lists.map(having, function(one) return one[field] end)))
     elseif having[1] and field == "folds" then
       table.insert(cases.notes, "The column 'fold' is not used, because some sources have none.")
     end

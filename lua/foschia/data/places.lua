@@ -1,4 +1,6 @@
 -- Where a user finds a case, for messages.
+local files = require "foschia.files"
+
 local places = {}
 
 ---"line 7 (id 1043)" in a file, and the image's own path in a folder.
@@ -13,7 +15,7 @@ function places.of(cases, row)
   end
   local sheet = cases.columns
   if not sheet then
-    return cases.images and cases.images[row] or "case " .. cases.ids[row]
+    return cases.images and files.printable(cases.images[row]) or "case " .. cases.ids[row]
   end
   return ("line %d%s"):format(sheet.sheet:line(row),
     sheet.role.id and (" (id %s)"):format(cases.ids[row]) or "")

@@ -34,10 +34,10 @@ end
 ---@return foschia.Survey
 function survey.of(cases, seen)
   local copies = labels.connect(cases, seen.duplicates)
-  return {
-    copies = copies,
-    lookalikes = not cases.patients and without_known_patients(cases, copies, seen.lookalikes) or nil,
-  }
+  if cases.patients then
+    return { copies = copies }
+  end
+  return { copies = copies, lookalikes = without_known_patients(cases, copies, seen.lookalikes) }
 end
 
 ---Also merges a fusion's duplicates. One source that names its patients needs no survey.

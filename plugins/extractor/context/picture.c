@@ -114,7 +114,7 @@ static levels choose_levels(workspace *work, const fos_image *image)
 static uint8_t grey_of(float value, levels range, float cover)
 {
     float share = (value - range.black) / (range.white - range.black);
-    return share > 0 ? (uint8_t)(UINT8_MAX * fos_min(share, 1) * fos_min(cover, 1) + 0.5F) : 0;
+    return share > 0 ? (uint8_t)lrintf(UINT8_MAX * fos_min(share, 1) * fos_min(cover, 1)) : 0;
 }
 
 static int draw(void *opened, const fos_image *image, const fos_region *region, uint8_t *picture,
