@@ -1,0 +1,91 @@
+-- Every rule learner with every set, inference method and search in the registry.
+local fos = require "foschia"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local plugins = require "foschia.plugins"
+local preparation = require "foschia.study.preparation"
+local support = require "support"
+
+local function takes(plugin, name)
+  return lists.filter(plugin.params, function(param) return param.name == name end)[1]
+end
+
+local function members(kind)
+  return lists.filter(plugins.all, function(plugin) return plugin.kind == kind end)
+end
+
+local function small_search(plugin)
+  return fos.moea[plugin.name](takes(plugin, "evaluations") and { evaluations = 500 }
+    or { generations = 15 })
+end
+
+local row = 0
+local text = support.table_text { patients = 30, gap = 4 }:gsub("^", "side,gappy,")
+  :gsub("\np", function()
+    row = row + 1
+    return ("\n%s,%s,p"):format(row % 3 == 0 and "left" or "right", row % 5 == 0 and "" or row % 7)
+  end)
+local prepared = preparation.run(fos.dataset(support.file("cases.csv", text)),
+  { entrants = { { name = "", stages = fos.pipeline { fos.learner.majority() } } }, seed = 1 })
+local cases = prepared.tables[1]
+
+local function check_pairing(spec)
+  local models, chosen = native.fit(spec, cases, 1)
+  local scores, name = models[chosen]:apply(cases), native.json_encode(spec)
+  assert.is_true(scores:tally(cases).accuracy > 0.85, name)
+  local loaded = native.load_model(spec, models[chosen]:save(prepared.classes), prepared.classes)
+  local again = loaded:apply(cases)
+  for case = 1, cases:rows() do
+    assert.same({ scores:row(case) }, { again:row(case) }, name)
+  end
+end
+
+for _, learner in ipairs(members "learner") do
+  for _, search in ipairs(takes(learner, "search") and members "moea" or {}) do
+    it(("%s with %s learns with every set and inference method"):format(learner.name, search.name),
+      function()
+        for _, set in ipairs(members "set") do
+          for _, inference in ipairs(members "inference") do
+            check_pairing(fos.learner[learner.name] {
+              sets = fos.set[set.name](),
+              inference = fos.inference[inference.name](),
+              search = small_search(search),
+            })
+          end
+        end
+      end)
+  end
+end
+
+describe("the bundled recipes", function()
+  local function models_of(recipe, ...)
+    local out = support.path "out"
+    local result = support.succeeds { "run", recipe, "trials=1", "--out", out, ... }
+    local rows = support.where(support.rows(out .. "/results.csv"), { solution = "chosen" })
+    return lists.distinct(lists.map(rows, function(one) return one.model end)), rows, result
+  end
+
+  it("give type2 and type1_matched as many parameters a term", function()
+    local names, rows = models_of("type2-vs-type1", "evaluations=300")
+    assert.same({ "type1", "type1_matched", "type2" }, names)
+    for _, one in ipairs(rows) do
+      assert.equal(one.model == "type1" and 3 or 4,
+        (one.parameters - one.conditions - one.rules) / (5 * one.features))
+    end
+  end)
+
+  it("keep compact rules within their limits, beside a forest and a control", function()
+    local names, rows = models_of("compact-rules", "data=" .. support.images(10, 2), "rules=3",
+      "conditions=4")
+    assert.same({ "compact", "control", "forest" }, names)
+    for _, one in ipairs(support.where(rows, { model = "compact" })) do
+      assert.is_true(one.rules <= 3 and one.conditions <= 4)
+    end
+  end)
+
+  it("leave the control out of a feature table, where it would be no control", function()
+    local names, _, result = models_of("compact-rules", "data=" .. support.file("cases.csv", text))
+    assert.same({ "compact", "forest" }, names)
+    support.contains(result.err, "'control' is left out")
+  end)
+end)
