@@ -151,9 +151,9 @@ static int search(const void *params, const fos_problem *problem, fos_random *ra
 static const fos_param schema[] = {
     FOS_INTEGER(settings, evaluations, 0, 0, 2000000000,
                 "how many solutions are evaluated; 0 for what the learner suggests, or else 50000"),
-    FOS_NUMBER(settings, acceptance, 0.3, 0.001, 0.9,
+    FOS_NUMBER(settings, acceptance, 0.4, 0.001, 0.9,
                "the share of worse children that are taken before the cooling starts"),
-    FOS_NUMBER(settings, cooling, 30, 1, 1e9, "the first temperature over the last"),
+    FOS_NUMBER(settings, cooling, 15, 1, 1e9, "the first temperature over the last"),
     FOS_NUMBER(settings, front_share, 0.2, 0, 1,
                "the share of the evaluations that improve the front, after the cooling"),
     FOS_ARCHIVE(settings),
