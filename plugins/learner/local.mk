@@ -42,6 +42,7 @@ plugins_learner_compact_la_SOURCES = \
 	plugins/learner/compact/genome.c plugins/learner/compact/genome.h \
 	plugins/learner/compact/loss.c plugins/learner/compact/loss.h \
 	plugins/learner/compact/moves.c plugins/learner/compact/moves.h \
+	plugins/learner/compact/price.c plugins/learner/compact/price.h \
 	plugins/learner/compact/sample.c plugins/learner/compact/sample.h \
 	plugins/learner/compact/scale.c plugins/learner/compact/scale.h \
 	plugins/learner/compact/scout.c plugins/learner/compact/scout.h

@@ -6,3 +6,4 @@ tests_learner_test_rcs_LDADD = plugins/common/libfuzzy.la $(LDADD)
 C_TESTS += tests/learner/test_contract tests/learner/test_forest tests/learner/test_logistic
 EXTRA_DIST += tests/learner/models.h
 C_TESTS += tests/learner/test_exfuzzy
+C_TESTS += tests/learner/test_compact

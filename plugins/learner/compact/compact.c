@@ -1,7 +1,12 @@
-/* A few short rules over all features, searched together with their terms. docs/compact.md has the
- * method. */
+/* A few short rules over all features, searched together with their terms. A search minimises
+ *
+ *     a smooth loss (loss.c) + the rule base's price (price.c),  and  the number of conditions,
+ *
+ * on a sample of the rows (sample.c). The price makes the first objective's optimum a rule base
+ * that does not overfit, so no rows are held out to choose one. docs/compact.md says more. */
 #include "front.h"
 #include "moves.h"
+#include "price.h"
 #include "sample.h"
 
 #include <foschia/moea.h>
@@ -11,11 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PRICE 0.04
-#define PRICE_POWER 0.5
-#define DOUBT 10.0
-#define SILENT 1.0
-#define EFFORT 40000
+/* Evaluations for a small table, over the square root of its features times its classes. */
+#define EFFORT 4000
+/* The most evaluations times the rows and features that each one touches. */
+#define MOST_WORK 5e8
 
 typedef struct settings {
     fos_component sets, inference, search;
@@ -43,25 +47,6 @@ static void vary(void *context, fos_random *random, const void *first_parent,
     moves_vary(shop, random, second_parent, first_parent, second_child);
 }
 
-/* What makes a rule base hard to believe, in conditions. */
-static double oddness(const workshop *shop, const fos_fired *rules, size_t count)
-{
-    double sum = 0;
-    for (size_t c = 0; c < shop->class_count; c++) {
-        bool silent = true;
-        for (size_t r = 0; r < count; r++)
-            silent &= rules[r].consequent != shop->classes[c];
-        sum += SILENT * silent;
-    }
-    for (const fos_fired *rule = rules; rule < rules + count; rule++) {
-        float most = 0;
-        for (size_t c = 0; c < shop->class_count; c++)
-            most = fos_max(most, rule->confidence[shop->classes[c]]);
-        sum += DOUBT * (most - rule->confidence[rule->consequent]);
-    }
-    return sum;
-}
-
 static void evaluate(void *context, const void *solution, double *objectives)
 {
     learning *self = context;
@@ -69,8 +54,8 @@ static void evaluate(void *context, const void *solution, double *objectives)
     const genome *of = solution;
     const fos_fired *fired =
         fos_evaluator_fire(shop->evaluator, genome_decode(&shop->code, of), of->count);
-    objectives[0] = judge_loss(&shop->judge, fired, of->count) +
-                    self->price * (of->conditions + oddness(shop, fired, of->count));
+    objectives[0] =
+        judge_loss(&shop->judge, fired, of->count) + price_of(&shop->code, of, fired, self->price);
     objectives[1] = of->conditions;
 }
 
@@ -94,23 +79,30 @@ static int add_model(learning *self, const genome *found, const fos_table *train
         fos_rulebase_new(self->shop.evaluator, code->partitions, code->rules, found->count, error);
     if (fos_fit_add(fit, model, error))
         return -1;
-    bool sampled = code->view->table != training;
-    return sampled ? fos_rulebase_weigh(model, training, self->with->class_weights, error) : 0;
+    return fos_rulebase_weigh(model, training, self->with->class_weights, error);
+}
+
+/* Grows slowly with the table, up to a fixed amount of arithmetic. */
+static size_t effort_for(const workshop *shop, const fos_table *training)
+{
+    double features = (double)training->columns, seen = (double)shop->code.view->table->rows;
+    double rows = fmin((double)training->rows, seen);
+    double wanted = EFFORT * sqrt(features * (double)shop->class_count * sqrt(fmax(rows / 120, 1)));
+    return (size_t)fmin(wanted, fmax(EFFORT, MOST_WORK / (seen + 2 * features)));
 }
 
 static int search(learning *self, const fos_table *training, fos_random *random, fos_arena *arena,
                   fos_fit *fit, fos_error *error)
 {
     workshop *shop = &self->shop;
-    self->price =
-        self->with->parsimony * PRICE * pow(shop->judge.patients / 400, -PRICE_POWER) / 20;
+    self->price = self->with->parsimony * price_of_condition(shop->judge.patients);
     fos_problem problem = {.genome_size = shop->code.size,
                            .objectives = 2,
                            .context = self,
                            .create = create,
                            .vary = vary,
                            .evaluate = evaluate,
-                           .effort = EFFORT};
+                           .effort = effort_for(shop, training)};
     const fos_moea *moea = self->with->search.plugin->api;
     fos_front front;
     if (moea->search(self->with->search.params, &problem, random, arena, &front, error))
@@ -128,7 +120,7 @@ static limits limits_for(const settings *with, const fos_table *training)
 {
     bool present[FOS_MAX_CLASSES] = {0};
     size_t classes = 0;
-    for (size_t r = 0; r < training->rows && training->classes; r++) {
+    for (size_t r = 0; r < training->rows; r++) {
         classes += !present[training->label[r]];
         present[training->label[r]] = true;
     }
@@ -165,8 +157,8 @@ static int fit_front(const void *params, const fos_table *training, fos_random *
                      fos_fit *fit, fos_error *error)
 {
     const settings *with = params;
-    if (training->columns == 0)
-        return fos_fail(error, "rules need at least one feature");
+    if (training->classes == 0 || training->rows == 0 || training->columns == 0)
+        return fos_fail(error, "rules need training rows with classes, and at least one feature");
     sample seen;
     int status =
         sample_draw(&seen, training, with->class_weights, (size_t)with->sample, random, error);
@@ -184,8 +176,9 @@ static fos_model *load(const void *params, const json_t *state, fos_names classe
 }
 
 static const fos_param schema[] = {
-    FOS_PARAM(settings, sets, FOS_TYPE_COMPONENT, "the shape and type of the terms", .kind = "set",
-              .preset = "{\"plugin\": \"triangle\", \"params\": {\"terms\": 3}}"),
+    FOS_PARAM(settings, sets, FOS_TYPE_COMPONENT,
+              "the shape and type of the terms, and the most that a feature gets", .kind = "set",
+              .preset = "{\"plugin\": \"triangle\", \"params\": {\"terms\": 5}}"),
     FOS_PARAM(settings, inference, FOS_TYPE_COMPONENT, "how rules decide", .kind = "inference",
               .preset = "{\"plugin\": \"weighted_vote\", \"params\": {\"weights\": \"tuned\"}}"),
     FOS_COMPONENT(settings, search, "moea", "anneal", "the search, with its budget"),
@@ -195,7 +188,8 @@ static const fos_param schema[] = {
     FOS_INTEGER(settings, conditions, 30, 2, 8000, "the most conditions in all"),
     FOS_INTEGER(settings, length, 4, 1, LONGEST_RULE, "the most conditions in a rule"),
     FOS_NUMBER(settings, parsimony, 1, 0, 1000, "scales the price of a condition"),
-    FOS_INTEGER(settings, sample, 4000, 100, 2000000000, "the most rows that the search sees"),
+    FOS_INTEGER(settings, sample, 4000, 100, 2000000000,
+                "the most rows that the search sees, hybrids included"),
 };
 
 static const fos_learner api = {.fit = fit_front, .load = load};

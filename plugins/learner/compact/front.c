@@ -40,5 +40,6 @@ int front_settle(fos_fit *fit, const fos_table *training, const json_t *class_we
         memmove(fit->models + i, fit->models + i + 1, (--fit->count - i) * sizeof(fos_model *));
     }
     free(scores);
+    fit->chosen = 0;
     return status;
 }

@@ -4,9 +4,8 @@
 
 #include <foschia/learner.h>
 
-/* The models come in the search's order, the best first. Drops each that another dominates in
- * weighted training error and conditions, orders the rest by that error, and chooses the one that
- * came first. */
+/* The models come in the search's order, the best first. Drops each that a smaller one equals or
+ * beats in weighted training error. The first that is left is the chosen one. */
 int front_settle(fos_fit *fit, const fos_table *training, const json_t *class_weights,
                  fos_error *error);
 

@@ -2,20 +2,24 @@
 
 #include <math.h>
 
-static void start_tuning(const encoding *code, size_t feature)
+static void start_feature(encoding *code, size_t feature, const float *floats)
 {
     const fos_set_layout *layout = &code->view->logic->layout;
-    uint8_t *tuning = genome_tuning(code, code->blank, feature), *shapes = tuning + layout->terms;
-    scale_start(&code->scales[feature], tuning);
+    const scale *on = &code->scales[feature];
+    code->partitions[feature] =
+        (fos_partition){on->most_terms, on->crisp, floats, floats + layout->terms};
+    tuning *blank = genome_tuning(code, code->blank, feature);
+    blank->ruler = scale_start(on);
     for (size_t i = 0; i < layout->terms * layout->genes; i++)
-        shapes[i] = (uint8_t)lroundf(FULL_SHAPE * layout->first_genes[i % layout->genes]);
+        blank->shapes[i] = (uint8_t)lroundf(FULL_SHAPE * layout->first_genes[i % layout->genes]);
 }
 
 encoding encoding_new(const fos_evaluator *evaluator, limits most, fos_arena *arena)
 {
     const fos_view *view = fos_evaluator_view(evaluator);
     const fos_set_layout *layout = &view->logic->layout;
-    size_t features = view->table->columns, tuning_size = layout->terms * (1 + layout->genes);
+    size_t features = view->table->columns, shapes = layout->terms * layout->genes;
+    size_t tuning_size = sizeof(tuning) + shapes;
     size_t size =
         sizeof(genome) + most.rules * sizeof(coded_rule) + (features * tuning_size + 7) / 8 * 8;
     encoding code = {.view = view,
@@ -25,16 +29,19 @@ encoding encoding_new(const fos_evaluator *evaluator, limits most, fos_arena *ar
                      .scales = scales_new(evaluator, arena),
                      .blank = fos_arena_take(arena, 1, size),
                      .partitions = FOS_TAKE(arena, fos_partition, features),
-                     .floats = FOS_TAKE(arena, float, features *tuning_size),
                      .rules = FOS_TAKE(arena, fos_rule, most.rules),
                      .conditions = FOS_TAKE(arena, fos_condition, most.conditions)};
-    for (size_t f = 0; f < features && !arena->failed; f++) {
-        const float *cores = code.floats + f * tuning_size;
-        code.partitions[f] = (fos_partition){code.scales[f].terms, code.scales[f].crisp, cores,
-                                             cores + layout->terms};
-        start_tuning(&code, f);
-    }
+    float *floats = FOS_TAKE(arena, float, features *(layout->terms + shapes));
+    for (size_t f = 0; f < features && !arena->failed; f++)
+        start_feature(&code, f, floats + f * (layout->terms + shapes));
     return code;
+}
+
+term_range terms_for(const scale *on, size_t terms, fos_relation relation)
+{
+    if (on->crisp || terms < 2)
+        return (term_range){0, relation == FOS_IS ? terms : 0};
+    return (term_range){relation != FOS_AT_MOST, terms - 1 - (relation == FOS_IS)};
 }
 
 void genome_decode_partition(encoding *code, const genome *of, size_t feature)
@@ -42,12 +49,14 @@ void genome_decode_partition(encoding *code, const genome *of, size_t feature)
     const scale *on = &code->scales[feature];
     if (on->crisp)
         return;
-    const uint8_t *tuning = genome_tuning(code, of, feature);
-    float *floats = code->floats + feature * code->tuning_size;
-    for (size_t t = 0; t < on->terms; t++)
-        floats[t] = on->marks[tuning[t]];
-    for (size_t i = code->view->logic->layout.terms; i < code->tuning_size; i++)
-        floats[i] = (float)tuning[i] / FULL_SHAPE;
+    const tuning *tuned = genome_tuning(code, of, feature);
+    fos_partition *partition = &code->partitions[feature];
+    float *cores = (float *)partition->cores, *genes = (float *)partition->genes;
+    partition->terms = tuned->ruler.terms;
+    for (size_t t = 0; t < partition->terms; t++)
+        cores[t] = on->marks[tuned->ruler.cores[t]];
+    for (size_t i = 0; i < partition->terms * code->view->logic->layout.genes; i++)
+        genes[i] = (float)tuned->shapes[i] / FULL_SHAPE;
 }
 
 const fos_rule *genome_decode(encoding *code, const genome *of)

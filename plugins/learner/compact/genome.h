@@ -6,18 +6,24 @@
 
 enum { LONGEST_RULE = 8, FULL_WEIGHT = 100, FULL_SHAPE = 100 };
 
-/* A condition, without the points of its term. */
+/* A condition, without the points of its term. A numeric feature's first term is written "at most"
+ * and its last "at least", since they have shoulders. */
 typedef struct clause {
     uint32_t feature;
     uint16_t term, relation;
 } clause;
 
-/* Has at least one clause, and no two on one feature. */
+/* Has at least one clause, and no two on one feature. They are in the order of their features. */
 typedef struct coded_rule {
     uint32_t consequent;
     uint16_t length, weight;
     clause clauses[LONGEST_RULE];
 } coded_rule;
+
+typedef struct tuning {
+    ruler ruler;
+    uint8_t shapes[]; /* the set's genes, term after term, up to FULL_SHAPE */
+} tuning;
 
 /* Room for the most rules is followed by the tuning of each feature. */
 typedef struct genome {
@@ -39,7 +45,6 @@ typedef struct encoding {
     genome *blank;       /* no rules, and untuned partitions */
     /* The genome that was last decoded. Only the partitions that its rules use are valid. */
     fos_partition *partitions;
-    float *floats;
     fos_rule *rules;
     fos_condition *conditions;
 } encoding;
@@ -47,11 +52,17 @@ typedef struct encoding {
 /* The caller tests `arena->failed`. */
 encoding encoding_new(const fos_evaluator *evaluator, limits most, fos_arena *arena);
 
-/* The mark of each core, `layout.terms` bytes, and then each shape gene up to FULL_SHAPE. */
-static inline uint8_t *genome_tuning(const encoding *code, const genome *of, size_t feature)
+static inline tuning *genome_tuning(const encoding *code, const genome *of, size_t feature)
 {
-    return (uint8_t *)(of->rules + code->most.rules) + feature * code->tuning_size;
+    return (tuning *)((char *)(of->rules + code->most.rules) + feature * code->tuning_size);
 }
+
+/* The terms that a relation can name. */
+typedef struct term_range {
+    size_t first, count;
+} term_range;
+
+term_range terms_for(const scale *on, size_t terms, fos_relation relation);
 
 /* Fills code->partitions[feature]. */
 void genome_decode_partition(encoding *code, const genome *of, size_t feature);

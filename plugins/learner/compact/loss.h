@@ -8,7 +8,7 @@
 typedef struct judge {
     fos_evaluator *evaluator;
     const fos_view *view;
-    double patients;
+    size_t patients;
     float *say;    /* how much the row counts; they sum to 1 */
     float *own;    /* its class's score */
     float *rival;  /* the best score of another class */
@@ -18,6 +18,7 @@ typedef struct judge {
 /* The caller tests `arena->failed`. */
 judge judge_new(fos_evaluator *evaluator, fos_arena *arena);
 
+/* The weighted mean over the rows. The fired rules stay valid. */
 double judge_loss(judge *self, const fos_fired *rules, size_t count);
 
 #endif

@@ -1,25 +1,19 @@
-/* Each move makes one small change, so that the evaluator fires few rules again. A move that the
- * limits forbid changes nothing and says so, and another is drawn. */
+/* Each move makes one small change, so that the evaluator fires few rules again. A move that
+ * changes nothing, breaks a limit or repeats a rule is undone, and another is drawn. */
 #include "moves.h"
 
 #include <string.h>
 
-#define INFORMED 0.7
+/* The chances that a new clause is the scout's best, not any, and that unlike parents cross. */
+#define INFORMED 0.8
 #define CROSSOVER 0.1
-#define LIGHTEST 10
+/* What every row adds to its hardness, as a share of the mean loss. */
 #define EASY 0.05F
+/* The longest step of a core, as a share of the marks, and of a weight or a shape. */
 #define CORE_STEP 0.2
-#define WEIGHT_STEP 20
-#define P_WEIGHT 15
-#define P_CORE 25
-#define P_TERM 8
-#define P_REPLACE 15
-#define P_ADD 12
-#define P_REMOVE 6
-#define P_ADDRULE 8
-#define P_REPRULE 3
-#define P_REMRULE 2
-#define P_SPLIT 3
+#define GENE_STEP 20
+/* A lighter rule would take up room and decide next to nothing. */
+#define LIGHTEST 20
 
 typedef struct change {
     workshop *shop;
@@ -46,7 +40,9 @@ int workshop_open(workshop *self, fos_evaluator *evaluator, limits most, fos_are
     for (uint32_t c = 0; c < view->table->classes; c++)
         if (view->count[c] > 0)
             self->classes[self->class_count++] = c;
-    return arena->failed ? fos_fail_memory(error) : 0;
+    if (arena->failed)
+        return fos_fail_memory(error);
+    return self->scout.count ? 0 : fos_fail(error, "rules need a feature that has a value");
 }
 
 /* From 1 to `most` either way, and more often small. */
@@ -59,7 +55,7 @@ static int stride(fos_random *random, double most)
 
 static int nudged(fos_random *random, int value, int least, int most)
 {
-    value += stride(random, WEIGHT_STEP);
+    value += stride(random, GENE_STEP);
     value = value < least ? least : value;
     return value > most ? most : value;
 }
@@ -106,6 +102,34 @@ static const float *interest(const change *at)
     return shop->interest;
 }
 
+static tuning *tuning_of(const change *at, size_t feature)
+{
+    return genome_tuning(at->code, at->child, feature);
+}
+
+static term_range range_in(const change *at, const genome *in, const clause *of)
+{
+    return terms_for(&at->code->scales[of->feature],
+                     genome_tuning(at->code, in, of->feature)->ruler.terms,
+                     (fos_relation)of->relation);
+}
+
+/* Fits a clause that was written with the terms of `source` to the child. A feature that `keeper`
+ * does not use gets those terms. For another, the clause moves to about the same place among the
+ * child's terms, if there is one. */
+static bool adopt(const change *at, const genome *source, const genome *keeper, clause *found)
+{
+    if (!genome_uses(keeper, found->feature))
+        memcpy(tuning_of(at, found->feature), genome_tuning(at->code, source, found->feature),
+               at->code->tuning_size);
+    term_range from = range_in(at, source, found), to = range_in(at, at->child, found);
+    if (to.count == 0)
+        return false;
+    size_t place = (found->term - from.first) * to.count + fos_random_below(at->random, to.count);
+    found->term = (uint16_t)(to.first + place / from.count);
+    return true;
+}
+
 static bool add_clause(change *at)
 {
     const encoding *code = at->code;
@@ -117,18 +141,21 @@ static bool add_clause(change *at)
                               : scout_any(finder, at->random, at->rule);
     if (!found)
         return false;
-    /* A feature that is new to the genome starts with the terms that the scout saw. */
-    if (!genome_uses(at->parent ? at->parent : at->child, found->feature))
-        memcpy(genome_tuning(code, at->child, found->feature),
-               genome_tuning(code, code->blank, found->feature), code->tuning_size);
-    at->rule->clauses[at->rule->length++] = *found;
+    clause added = *found;
+    if (!adopt(at, code->blank, at->parent ? at->parent : at->child, &added))
+        return false;
+    clause *place = &at->rule->clauses[at->rule->length++];
+    for (; place > at->rule->clauses && place[-1].feature > added.feature; place--)
+        *place = place[-1];
+    *place = added;
     at->child->conditions++;
     return true;
 }
 
 static void drop_clause(change *at)
 {
-    *at->clause = at->rule->clauses[--at->rule->length];
+    const clause *last = &at->rule->clauses[--at->rule->length];
+    memmove(at->clause, at->clause + 1, (size_t)(last - at->clause) * sizeof *last);
     at->child->conditions--;
 }
 
@@ -140,24 +167,28 @@ static bool remove_clause(change *at)
     return true;
 }
 
+static bool are_alike(const coded_rule *first, const coded_rule *second)
+{
+    return first->consequent == second->consequent && first->length == second->length &&
+           memcmp(first->clauses, second->clauses, first->length * sizeof(clause)) == 0;
+}
+
 static bool replace_clause(change *at)
 {
-    clause old = *at->clause;
+    coded_rule old = *at->rule;
     drop_clause(at);
-    if (add_clause(at) && memcmp(&old, &at->rule->clauses[at->rule->length - 1], sizeof old) != 0)
-        return true;
-    memcpy(at->child, at->parent, at->code->size);
-    return false;
+    return add_clause(at) && !are_alike(at->rule, &old);
 }
 
 static bool change_term(change *at)
 {
-    const scout *finder = &at->shop->scout;
-    const clause *other = scout_sibling(finder, at->random, at->clause);
-    if (memcmp(other, at->clause, sizeof *other) == 0)
+    clause old = *at->clause;
+    at->clause->relation = (uint16_t)fos_random_below(at->random, FOS_AT_MOST + 1);
+    term_range range = range_in(at, at->child, at->clause);
+    if (range.count == 0)
         return false;
-    *at->clause = *other;
-    return true;
+    at->clause->term = (uint16_t)(range.first + fos_random_below(at->random, range.count));
+    return at->clause->term != old.term || at->clause->relation != old.relation;
 }
 
 /* Gives at->rule, which is empty, up to `length` clauses and at least one. */
@@ -207,7 +238,7 @@ static bool replace_rule(change *at)
     return add_rule(at);
 }
 
-/* Adds a variant of a rule, and shares the weight between the two. */
+/* Adds a variant of a rule, and lightens both. */
 static bool split_rule(change *at)
 {
     genome *child = at->child;
@@ -229,53 +260,131 @@ static bool tune_weight(change *at)
     return at->rule->weight != old;
 }
 
+static bool has_cores(const scale *on)
+{
+    return !on->crisp && on->most_terms > 1;
+}
+
 /* Moves one of the cores that shape the clause. */
 static bool tune_core(change *at)
 {
     const scale *on = &at->code->scales[at->clause->feature];
-    if (on->crisp)
+    if (!has_cores(on))
         return false;
-    size_t term = at->clause->term;
-    size_t first = term - (term > 0 && at->clause->relation != FOS_AT_MOST);
-    size_t last = term + (term + 1 < on->terms && at->clause->relation != FOS_AT_LEAST);
-    term = first + fos_random_below(at->random, last - first + 1);
-    uint8_t *cores = genome_tuning(at->code, at->child, at->clause->feature), old = cores[term];
-    scale_push(on, cores, term, stride(at->random, CORE_STEP * on->count));
-    return cores[term] != old;
+    size_t first = at->clause->term - (at->clause->relation != FOS_AT_MOST);
+    size_t term = first + fos_random_below(at->random, 2 + (at->clause->relation == FOS_IS));
+    ruler *tuned = &tuning_of(at, at->clause->feature)->ruler;
+    uint8_t old = tuned->cores[term];
+    scale_push(on, tuned, term, stride(at->random, CORE_STEP * on->count));
+    return tuned->cores[term] != old;
 }
 
 static bool tune_shape(change *at)
 {
-    const fos_set_layout *layout = &at->code->view->logic->layout;
-    if (layout->genes == 0 || at->code->scales[at->clause->feature].crisp)
+    size_t genes = at->code->view->logic->layout.genes;
+    if (genes == 0 || !has_cores(&at->code->scales[at->clause->feature]))
         return false;
-    uint8_t *gene = genome_tuning(at->code, at->child, at->clause->feature) + layout->terms +
-                    at->clause->term * layout->genes + fos_random_below(at->random, layout->genes);
-    uint8_t old = *gene;
-    *gene = (uint8_t)nudged(at->random, old, 0, FULL_SHAPE);
-    return *gene != old;
+    uint8_t *shape = tuning_of(at, at->clause->feature)->shapes + at->clause->term * genes +
+                     fos_random_below(at->random, genes);
+    uint8_t old = *shape;
+    *shape = (uint8_t)nudged(at->random, old, 0, FULL_SHAPE);
+    return *shape != old;
 }
 
-/* Takes the mate's rules for one class, and its terms for the features that are new. */
+static bool is_repeated(const genome *in, const coded_rule *rule)
+{
+    for (const coded_rule *other = in->rules; other < in->rules + in->count; other++)
+        if (other != rule && are_alike(other, rule))
+            return true;
+    return false;
+}
+
+/* After the clause's feature has gained or lost a term, those from `first` on have moved `by`. */
+static bool renumber(const change *at, size_t first, int by)
+{
+    genome *child = at->child;
+    for (coded_rule *rule = child->rules; rule < child->rules + child->count; rule++)
+        for (clause *each = rule->clauses; each < rule->clauses + rule->length; each++) {
+            if (each->feature != at->clause->feature)
+                continue;
+            each->term = (uint16_t)(each->term + by * (each->term >= first));
+            term_range range = range_in(at, child, each);
+            if (each->term < range.first || each->term >= range.first + range.count)
+                return false;
+        }
+    for (size_t r = 0; r < child->count; r++)
+        if (is_repeated(child, &child->rules[r]))
+            return false;
+    return true;
+}
+
+static bool add_term(change *at)
+{
+    const scale *on = &at->code->scales[at->clause->feature];
+    ruler *tuned = &tuning_of(at, at->clause->feature)->ruler;
+    if (tuned->terms == on->most_terms)
+        return false;
+    size_t term = fos_random_below(at->random, tuned->terms + 1);
+    scale_insert(on, tuned, term);
+    return renumber(at, term, 1);
+}
+
+static bool remove_term(change *at)
+{
+    const scale *on = &at->code->scales[at->clause->feature];
+    ruler *tuned = &tuning_of(at, at->clause->feature)->ruler;
+    if (on->crisp || tuned->terms <= 2)
+        return false;
+    size_t term = fos_random_below(at->random, tuned->terms);
+    scale_remove(on, tuned, term);
+    return renumber(at, term + 1, -1);
+}
+
+static void inherit(const change *at, const genome *mate, coded_rule rule)
+{
+    genome *child = at->child;
+    if (child->count == at->code->most.rules ||
+        child->conditions + rule.length > at->code->most.conditions)
+        return;
+    for (size_t i = 0; i < rule.length; i++)
+        if (!adopt(at, mate, child, &rule.clauses[i]))
+            return;
+    if (is_repeated(child, &rule))
+        return;
+    child->rules[child->count++] = rule;
+    child->conditions += rule.length;
+}
+
+/* Takes the mate's rules for one class, as far as they fit. */
 static void cross(const change *at, const genome *mate)
 {
-    const encoding *code = at->code;
     genome *child = at->child;
     uint32_t taken = mate->rules[fos_random_below(at->random, mate->count)].consequent;
     for (size_t r = child->count; r-- > 0;)
         if (child->rules[r].consequent == taken)
             drop_rule(child, &child->rules[r]);
-    for (const coded_rule *rule = mate->rules; rule < mate->rules + mate->count; rule++) {
-        if (rule->consequent != taken || child->count == code->most.rules ||
-            child->conditions + rule->length > code->most.conditions)
-            continue;
-        for (const clause *each = rule->clauses; each < rule->clauses + rule->length; each++)
-            if (!genome_uses(child, each->feature))
-                memcpy(genome_tuning(code, child, each->feature),
-                       genome_tuning(code, mate, each->feature), code->tuning_size);
-        child->rules[child->count++] = *rule;
-        child->conditions += rule->length;
-    }
+    for (size_t r = 0; r < mate->count; r++)
+        if (mate->rules[r].consequent == taken)
+            inherit(at, mate, mate->rules[r]);
+}
+
+static bool make_any_move(change *at)
+{
+    static const struct {
+        bool (*make)(change *at);
+        size_t percent;
+    } moves[] = {
+        {tune_core, 22},    {tune_weight, 14}, {tune_shape, 9},      {add_term, 4},
+        {remove_term, 4},   {change_term, 7},  {replace_clause, 13}, {add_clause, 10},
+        {remove_clause, 5}, {replace_rule, 2}, {split_rule, 2},      {add_rule, 6},
+        {remove_rule, 2},
+    };
+    size_t m = 0;
+    for (size_t drawn = fos_random_below(at->random, 100); drawn >= moves[m].percent; m++)
+        drawn -= moves[m].percent;
+    at->rule = &at->child->rules[fos_random_below(at->random, at->child->count)];
+    at->clause = &at->rule->clauses[fos_random_below(at->random, at->rule->length)];
+    return moves[m].make(at) && !is_repeated(at->child, at->rule);
 }
 
 void moves_create(workshop *self, fos_random *random, genome *made)
@@ -289,17 +398,6 @@ void moves_create(workshop *self, fos_random *random, genome *made)
 void moves_vary(workshop *self, fos_random *random, const genome *parent, const genome *mate,
                 genome *child)
 {
-    const struct {
-        bool (*make)(change *at);
-        size_t odds;
-    } moves[] = {{tune_core, P_CORE},       {tune_weight, P_WEIGHT},     {tune_shape, 10},
-                 {change_term, P_TERM},     {replace_clause, P_REPLACE}, {add_clause, P_ADD},
-                 {remove_clause, P_REMOVE}, {replace_rule, P_REPRULE},   {add_rule, P_ADDRULE},
-                 {remove_rule, P_REMRULE},  {split_rule, P_SPLIT}};
-    size_t total = 0;
-    for (size_t m = 0; m < FOS_COUNT(moves); m++)
-        total += moves[m].odds;
-
     memcpy(child, parent, self->code.size);
     change at = {self, &self->code, random, parent, child, NULL, NULL};
     if (mate != parent && fos_random_chance(random, CROSSOVER)) {
@@ -307,12 +405,6 @@ void moves_vary(workshop *self, fos_random *random, const genome *parent, const 
         return;
     }
     /* This ends, since a rule can always be replaced. */
-    for (bool changed = false; !changed;) {
-        at.rule = &child->rules[fos_random_below(random, child->count)];
-        at.clause = &at.rule->clauses[fos_random_below(random, at.rule->length)];
-        size_t m = 0;
-        for (size_t drawn = fos_random_below(random, total); drawn >= moves[m].odds; m++)
-            drawn -= moves[m].odds;
-        changed = moves[m].make(&at);
-    }
+    while (!make_any_move(&at))
+        memcpy(child, parent, self->code.size);
 }

@@ -24,7 +24,7 @@ int workshop_open(workshop *self, fos_evaluator *evaluator, limits most, fos_are
 /* A rule of one condition for each class. */
 void moves_create(workshop *self, fos_random *random, genome *made);
 
-/* Writes `parent` with one change, and sometimes with the rules that `mate` has for one class. */
+/* Writes `parent` with one change, which is sometimes to take the mate's rules for one class. */
 void moves_vary(workshop *self, fos_random *random, const genome *parent, const genome *mate,
                 genome *child);
 

@@ -4,24 +4,43 @@
 
 #include <foschia/rules.h>
 
-enum { MOST_MARKS = 101 };
+enum { MOST_MARKS = 101, USUAL_TERMS = 3 };
 
-/* A core is the number of a mark. */
+/* The room for one number of cores, in marks. */
+typedef struct room {
+    uint8_t next[MOST_MARKS]; /* for a core on each mark, the lowest mark of the next core */
+    uint8_t lowest[FOS_MAX_TERMS], highest[FOS_MAX_TERMS]; /* of each core */
+} room;
+
 typedef struct scale {
-    size_t terms;            /* 1 if the feature does not vary */
+    size_t most_terms;       /* below 2 if the feature does not vary */
     bool crisp;              /* the terms are categories, and there are no marks */
     int count;               /* of marks */
-    int gap;                 /* the fewest marks from one core to the next; at least 1 */
     float marks[MOST_MARKS]; /* ascending and distinct, on the feature's axis */
+    room *rooms;             /* for each number of terms from 2 */
 } scale;
+
+/* A feature's terms. Only a scale's functions change them. */
+typedef struct ruler {
+    uint8_t terms;
+    uint8_t cores[FOS_MAX_TERMS]; /* the number of a mark each */
+} ruler;
 
 /* One for each feature. NULL when the arena fails. */
 scale *scales_new(const fos_evaluator *evaluator, fos_arena *arena);
 
-/* Writes untuned cores. */
-void scale_start(const scale *on, uint8_t *cores);
+/* Untuned terms. */
+ruler scale_start(const scale *on);
 
-/* Moves a core by up to `by` marks, pushing its neighbours ahead of it. */
-void scale_push(const scale *on, uint8_t *cores, size_t term, int by);
+/* These three are for numeric features that vary. Each pushes other cores out of the way. */
+
+/* Moves a core by up to `by` marks. */
+void scale_push(const scale *on, ruler *tuned, size_t term, int by);
+
+/* The new term gets the number `term`. There must be fewer than the most. */
+void scale_insert(const scale *on, ruler *tuned, size_t term);
+
+/* There must be more than 2. */
+void scale_remove(const scale *on, ruler *tuned, size_t term);
 
 #endif

@@ -6,23 +6,18 @@
 
 #include <string.h>
 
-#define MOST_DRAWS 32
-#define FEWEST_DRAWS 4
-#define BANDS 1
-
+/* On each side. Sums of that many degrees fit 16 bits. */
+enum { FEWEST_DRAWS = 4, MOST_DRAWS = 32 };
 enum { BYTE_LANES = 4 * FOS_LANES };
 
-/* Returns how many it wrote. */
-static size_t list_clauses(const scale *on, uint32_t feature, clause *clauses)
+static void list_clauses(scout *self, const encoding *code, uint32_t feature)
 {
-    size_t count = 0;
-    for (size_t term = 0; term < on->terms; term++) {
-        /* An end term has a shoulder already. */
-        bool inner = !on->crisp && term > 0 && term + 1 < on->terms;
-        for (int relation = inner && !BANDS; relation <= (inner ? FOS_AT_MOST : FOS_IS); relation++)
-            clauses[count++] = (clause){feature, (uint16_t)term, (uint16_t)relation};
+    size_t terms = genome_tuning(code, code->blank, feature)->ruler.terms;
+    for (int relation = FOS_IS; relation <= FOS_AT_MOST; relation++) {
+        term_range range = terms_for(&code->scales[feature], terms, (fos_relation)relation);
+        for (size_t term = range.first; term < range.first + range.count; term++)
+            self->clauses[self->count++] = (clause){feature, (uint16_t)term, (uint16_t)relation};
     }
-    return count;
 }
 
 static void measure_degrees(scout *self, fos_evaluator *evaluator, encoding *code, size_t index)
@@ -42,22 +37,18 @@ static void measure_degrees(scout *self, fos_evaluator *evaluator, encoding *cod
 
 scout scout_new(fos_evaluator *evaluator, encoding *code, fos_arena *arena)
 {
-    size_t features = code->view->table->columns, room = 0;
+    size_t features = code->view->table->columns, most = 0;
     for (size_t f = 0; f < features; f++)
-        room += 3 * code->scales[f].terms;
-    scout made = {.view = code->view,
-                  .clauses = FOS_TAKE(arena, clause, room + 1),
-                  .first = FOS_TAKE(arena, size_t, features + 1)};
+        most += 3 * code->scales[f].most_terms;
+    scout made = {.view = code->view, .clauses = FOS_TAKE(arena, clause, most)};
     if (arena->failed)
         return made;
-    for (uint32_t f = 0; f < features; f++) {
-        if (code->scales[f].terms > 1)
-            made.count += list_clauses(&code->scales[f], f, made.clauses + made.count);
-        made.first[f + 1] = made.count;
-    }
-    /* If no feature varies, the first one's only term makes rules that hold everywhere. */
-    if (made.count == 0)
-        made.count = made.first[1] = 1;
+    for (uint32_t f = 0; f < features; f++)
+        if (code->scales[f].most_terms > 1)
+            list_clauses(&made, code, f);
+    /* If no feature varies, a constant's only term makes rules that hold everywhere. */
+    for (uint32_t f = 0; f < features && made.count == 0; f++)
+        list_clauses(&made, code, f);
 
     made.stride = (made.count + BYTE_LANES - 1) / BYTE_LANES * BYTE_LANES;
     made.degrees = fos_arena_take(arena, made.view->length, made.stride);
@@ -71,12 +62,6 @@ const clause *scout_any(const scout *self, fos_random *random, const coded_rule 
 {
     const clause *drawn = &self->clauses[fos_random_below(random, self->count)];
     return rule_uses(rule, drawn->feature) ? NULL : drawn;
-}
-
-const clause *scout_sibling(const scout *self, fos_random *random, const clause *of)
-{
-    const size_t *first = &self->first[of->feature];
-    return &self->clauses[first[0] + fos_random_below(random, first[1] - first[0])];
 }
 
 FOS_INLINE void add_row(int16_t *restrict merits, const uint8_t *restrict degrees, size_t stride,

@@ -8,9 +8,8 @@
 
 typedef struct scout {
     const fos_view *view;
-    clause *clauses; /* all that can be written; at least one */
+    clause *clauses; /* all that can be written with untuned terms */
     size_t count;
-    size_t *first;    /* of each feature's clauses, and then their end */
     size_t stride;    /* `count`, padded */
     uint8_t *degrees; /* row after row of the view: each clause's untuned membership, to 255 */
     int16_t *merits;  /* of each clause */
@@ -25,8 +24,5 @@ const clause *scout_any(const scout *self, fos_random *random, const coded_rule 
 /* One that tells the rule's class from the others, on rows drawn in proportion to `interest`. */
 const clause *scout_best(scout *self, fos_random *random, const coded_rule *rule,
                          const float *interest);
-
-/* Any clause on the same feature. */
-const clause *scout_sibling(const scout *self, fos_random *random, const clause *of);
 
 #endif

@@ -1,0 +1,62 @@
+/* Each condition has a price, which falls with the square root of the number of patients as the
+ * chance gain of the best of many conditions does. Slices of one patient are no new evidence. */
+#include "price.h"
+
+#include <math.h>
+
+/* Of a condition, if there were one patient. */
+#define PRICE 0.045
+
+/* In conditions: for each term of a condition's feature beyond the usual number, for a term that is
+ * bounded on both sides, and for a class that has no rule. */
+#define FINE 0.5
+#define BAND 0.3
+#define SILENT 1.0
+
+/* A rule for a class on which it seldom fires can hedge the loss, but misleads a reader. It pays
+ * DOUBT for each unit of confidence that it lacks of TOLERANCE times its highest confidence. */
+#define TOLERANCE 0.6
+#define DOUBT 2.0
+
+double price_of_condition(size_t patients)
+{
+    return PRICE / sqrt((double)patients);
+}
+
+static double in_conditions(const encoding *code, const genome *of, const clause *priced)
+{
+    if (code->scales[priced->feature].crisp)
+        return 1;
+    int extra_terms = genome_tuning(code, of, priced->feature)->ruler.terms - USUAL_TERMS;
+    return 1 + BAND * (priced->relation == FOS_IS) + FINE * (extra_terms > 0 ? extra_terms : 0);
+}
+
+static size_t silent_classes(const fos_view *view, const genome *of)
+{
+    bool spoken_for[FOS_MAX_CLASSES] = {0};
+    for (size_t r = 0; r < of->count; r++)
+        spoken_for[of->rules[r].consequent] = true;
+    size_t silent = 0;
+    for (size_t c = 0; c < view->table->classes; c++)
+        silent += view->count[c] > 0 && !spoken_for[c];
+    return silent;
+}
+
+static double doubt(const fos_fired *rule, size_t classes)
+{
+    float most = 0;
+    for (size_t c = 0; c < classes; c++)
+        most = fos_max(most, rule->confidence[c]);
+    return DOUBT * fmax(0, TOLERANCE * most - rule->confidence[rule->consequent]);
+}
+
+double price_of(const encoding *code, const genome *of, const fos_fired *fired, double condition)
+{
+    double conditions = SILENT * (double)silent_classes(code->view, of), doubts = 0;
+    for (size_t r = 0; r < of->count; r++) {
+        for (size_t i = 0; i < of->rules[r].length; i++)
+            conditions += in_conditions(code, of, &of->rules[r].clauses[i]);
+        doubts += doubt(&fired[r], code->view->table->classes);
+    }
+    return condition * conditions + doubts;
+}
