@@ -15,7 +15,7 @@
 
 /* A rule for a class on which it seldom fires can hedge the loss, but misleads a reader. It pays
  * DOUBT for each unit of confidence that it lacks of TOLERANCE times its highest confidence. */
-#define TOLERANCE 0.6
+#define TOLERANCE 0.5
 #define DOUBT 2.0
 
 double price_of_condition(size_t patients)

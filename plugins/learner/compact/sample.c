@@ -8,7 +8,6 @@
 #include "sample.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* No class gets less than this part of an even share of the sample. */
 #define RARE_SHARE 0.25
@@ -51,12 +50,11 @@ static int thin(sample *self, const fos_table *training, size_t most, fos_random
                                         json_real(weights[c] * size / (double)wanted[c])))
             return fos_fail_memory(error);
     }
-    size_t *rows = malloc(total * sizeof *rows);
+    size_t *rows = FOS_TAKE(&self->arena, size_t, total);
     if (!rows)
         return fos_fail_memory(error);
     size_t count = pick_rows(training, sizes, wanted, random, rows);
     self->table = fos_table_take(training, rows, count, NULL, 0, error);
-    free(rows);
     return self->table ? 0 : -1;
 }
 
@@ -75,14 +73,13 @@ static int fill_up(sample *self, const fos_table *training, size_t hybrids, fos_
                    fos_error *error)
 {
     size_t real = training->rows, start[FOS_MAX_CLASSES + 1] = {0};
-    size_t *rows = malloc((real + hybrids) * sizeof *rows);
+    size_t *rows = FOS_TAKE(&self->arena, size_t, real + hybrids);
     if (!rows)
         return fos_fail_memory(error);
     list_by_class(training, rows, start);
     for (size_t h = 0; h < hybrids; h++)
         rows[real + h] = rows[h * real / hybrids];
     fos_table *made = fos_table_take(training, rows, real + hybrids, NULL, 0, error);
-    free(rows);
     if (!made)
         return -1;
     for (size_t r = real; r < made->rows; r++) {
@@ -110,4 +107,5 @@ void sample_free(sample *self)
 {
     fos_table_free(self->table);
     json_decref(self->own_weights);
+    fos_arena_free(&self->arena);
 }

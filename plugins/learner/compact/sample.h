@@ -8,6 +8,7 @@ typedef struct sample {
     fos_table *table;
     const json_t *class_weights; /* give each class the share that it has of all rows' weight */
     json_t *own_weights;
+    fos_arena arena;
 } sample;
 
 /* Makes a table of at most about `most` rows from a labelled one. May borrow `class_weights`. Free

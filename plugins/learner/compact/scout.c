@@ -71,10 +71,10 @@ FOS_INLINE void add_row(int16_t *restrict merits, const uint8_t *restrict degree
         merits[i] = (int16_t)(merits[i] + sign * degrees[i]);
 }
 
-FOS_INLINE float sum(const float *values, size_t start, size_t end)
+FOS_INLINE float sum(const float *values, size_t from, size_t to)
 {
     float lanes[FOS_LANES] = {0};
-    for (size_t i = start; i < end; i += FOS_LANES)
+    for (size_t i = from; i < to; i += FOS_LANES)
         FOS_EACH_LANE (l)
             lanes[l] += values[i + l];
     return fos_lanes_sum(lanes);
@@ -87,10 +87,10 @@ typedef struct comb {
     int16_t sign;
 } comb;
 
-FOS_INLINE void draw_rows(scout *self, comb *by, const float *interest, size_t start, size_t end)
+FOS_INLINE void draw_rows(scout *self, comb *by, const float *interest, size_t from, size_t to)
 {
     float ahead = by->ahead;
-    for (size_t i = start; i < end; i++)
+    for (size_t i = from; i < to; i++)
         for (ahead -= interest[i]; ahead < 0 && by->left > 0; ahead += by->step, by->left--)
             add_row(self->merits, self->degrees + i * self->stride, self->stride, by->sign);
     by->ahead = ahead;
