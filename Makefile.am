@@ -17,7 +17,7 @@ noinst_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
-EXTRA_DIST =
+EXTRA_DIST = CHANGELOG.md LICENSE README.md bootstrap docs
 CLEANFILES =
 
 include core/local.mk

@@ -1,14 +1,15 @@
--- Times one PAES-RCS fit on one thread, and prints CSV.
+-- Times single fits on one thread, and prints CSV. PAES-RCS gets the selected features, and the
+-- compact learner all of them.
 --   foschia run bench/fit.lua [data=DATA] [rows=2450] [features=15] [evaluations=50000]
 -- Rows are drawn from the data, with replacement only if it has too few.
 local fos = require "foschia"
-local lists = require "foschia.lists"
 local native = require "foschia.native"
 local preparation = require "foschia.study.preparation"
 
 local args = fos.args { data = "", rows = 2450, features = 15, evaluations = 50000, repeats = 5 }
 local source = args.data ~= "" and args.data or fos.cohort.phantom { patients = 490 }
-local stages = fos.pipeline { fos.extractor.radiomics(), fos.learner.majority() }
+local stages =
+  fos.pipeline { fos.extractor.radiomics(), fos.extractor.context(), fos.learner.majority() }
 local study = { entrants = { { name = "", stages = stages } }, seed = 1 }
 local all = preparation.run(fos.dataset(source), study).tables[1]
 
@@ -18,22 +19,28 @@ for row = 1, math.max(all:rows(), args.rows) do
 end
 native.shuffle(rows, 1)
 local training = all:take(table.move(rows, 1, args.rows, 1, {}))
-training =
+local selected =
   training:take(nil, native.select(fos.selector.tree { keep = args.features }, training, 1))
 
-print "sets,search,rows,features,median_seconds"
+---@param learner foschia.Spec
+---@param features foschia.Table
+local function time(learner, features)
+  local seconds = {}
+  for seed = 1, args.repeats do
+    local started = os.clock()
+    native.fit(learner, features, seed)
+    seconds[seed] = os.clock() - started
+  end
+  table.sort(seconds)
+  print(("%s,%s,%s,%d,%d,%.3f"):format(learner.plugin, learner.params.sets.plugin,
+    learner.params.search.plugin, features:rows(), #features:names(), seconds[#seconds // 2 + 1]))
+end
+
+print "learner,sets,search,rows,features,median_seconds"
 for _, sets in ipairs { fos.set.triangle(), fos.set.interval() } do
   for _, search in ipairs { fos.moea.paes, fos.moea.nsga2 } do
-    local learner =
-      fos.learner.rcs { sets = sets, search = search { evaluations = args.evaluations } }
-    local seconds = {}
-    for seed = 1, args.repeats do
-      local started = os.clock()
-      native.fit(learner, training, seed)
-      seconds[seed] = os.clock() - started
-    end
-    table.sort(seconds)
-    print(table.concat(lists.map({ sets.plugin, learner.params.search.plugin, training:rows(),
-      #training:names(), ("%.3f"):format(seconds[#seconds // 2 + 1]) }, tostring), ","))
+    time(fos.learner.rcs { sets = sets, search = search { evaluations = args.evaluations } },
+      selected)
   end
+  time(fos.learner.compact { sets = sets }, training)
 end

@@ -4,6 +4,7 @@ LUA_LOG_COMPILER = env FOSCHIA='$(abs_builddir)/foschia' $(top_srcdir)/tests/lua
 
 LUA_TESTS =
 LUA_TESTS += tests/lua/fitness_spec.lua
+LUA_TESTS += tests/lua/docs_spec.lua
 LUA_TESTS += tests/lua/pairings_spec.lua
 LUA_TESTS += tests/lua/recipe_spec.lua
 LUA_TESTS += tests/lua/study_spec.lua
