@@ -3,11 +3,14 @@
 -- Weights and images are seeded and random. A step of training has the first five convolutions
 -- frozen, and includes Adam's update. Each figure is the least of the repeats, in processor time on
 -- one thread and in elapsed time on more.
+local check = require "foschia.check"
 local fos = require "foschia"
 local native = require "foschia.native"
 local settings = require "foschia.settings"
 
 local args = fos.args { network = "vgg16", size = 224, batch = 8, repeats = 5 }
+check.options("bench/vgg16.lua", { batch = args.batch, repeats = args.repeats },
+  { batch = check.integer(1, 4096), repeats = check.integer(1, 10000) })
 local layer = fos.layer
 local network = fos.network[args.network] {
   size = args.size,
