@@ -35,7 +35,8 @@ static fos_table *take_variables(const rulebase *base, const fos_table *table, c
     return part;
 }
 
-/* A case with nothing known fires every rule by half, which is no evidence. */
+/* A case with nothing known fires every rule by half, which is no evidence. Every column
+ * counts, not only those in use, or a search would overlook the rows that its choice uncovers. */
 static bool knows_a_value(const fos_table *table, size_t row)
 {
     for (size_t c = 0; c < table->columns; c++)
@@ -66,8 +67,6 @@ static int score_tile(const rulebase *base, fos_table *tile, fos_fired *fired, d
 
     for (size_t r = 0; r < tile->rows; r++) {
         double *row = scores + r * classes, total = 0;
-        if (!knows_a_value(tile, r))
-            memset(row, 0, classes * sizeof *row);
         for (size_t c = 0; c < classes; c++)
             total += row[c];
         for (size_t c = 0; c < classes && total > 0; c++)
@@ -91,6 +90,9 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
         status = tile ? score_tile(base, tile, fired, scores + first * model->classes, error) : -1;
         fos_table_free(tile);
     }
+    for (size_t r = 0; r < table->rows; r++)
+        if (!knows_a_value(table, r))
+            memset(scores + r * model->classes, 0, model->classes * sizeof *scores);
     fos_arena_free(&arena);
     return status;
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Far outside any term, yet far from overflow. */
-#define FARTHEST 1e6
+#define FARTHEST 1e12
 
 static int compare_doubles(const void *first, const void *second)
 {
@@ -25,10 +25,21 @@ fos_axis fos_axis_of(double *values, size_t count)
     if (count == 0)
         return (fos_axis){0, 1};
     qsort(values, count, sizeof *values, compare_doubles);
-    /* A power of two scales exactly. Halving first keeps the widest range finite. */
+    double origin = values[count / 2];
+    /* The unit is a typical distance of a distinct value from the origin, so that neither outliers
+     * nor a run of zeros set it. Halving first keeps the widest distance finite. */
+    size_t distances = 0;
+    double previous = origin;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        if (value != previous && value != origin)
+            values[distances++] = fabs(value / 2 - origin / 2);
+        previous = value;
+    }
+    qsort(values, distances, sizeof *values, compare_doubles);
     int exponent;
-    frexp(values[count - 1] / 2 - values[0] / 2, &exponent);
-    return (fos_axis){values[count / 2], ldexp(1, exponent - 1)};
+    frexp(distances ? values[(distances - 1) / 2] : 1, &exponent);
+    return (fos_axis){origin, ldexp(1, exponent - 1)}; /* a power of two scales exactly */
 }
 
 static fos_axis measure_axis(const double *column, size_t rows, double *scratch)

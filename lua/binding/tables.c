@@ -223,6 +223,26 @@ static int table_row_hashes(lua_State *L)
     return 1;
 }
 
+static int table_rows_with_gaps(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    size_t *gaps = push_memory(L, table->rows, sizeof *gaps), known = 0;
+    for (size_t c = 0; c < table->columns; c++)
+        for (size_t r = 0; r < table->rows; r++)
+            gaps[r] += isnan(fos_table_column(table, c)[r]) != 0;
+    lua_newtable(L);
+    lua_Integer listed = 0;
+    for (size_t r = 0; r < table->rows; r++) {
+        known += table->columns - gaps[r];
+        if (gaps[r]) {
+            lua_pushinteger(L, (lua_Integer)r + 1);
+            lua_rawseti(L, -2, ++listed);
+        }
+    }
+    lua_pushinteger(L, (lua_Integer)known);
+    return 2;
+}
+
 static int table_take(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
@@ -276,6 +296,7 @@ void open_tables(lua_State *L)
                                      {"picture", table_picture},
                                      {"format_row", table_format_row},
                                      {"row_hashes", table_row_hashes},
+                                     {"rows_with_gaps", table_rows_with_gaps},
                                      {"take", table_take},
                                      {"label", table_label},
                                      {"read_numbers", table_read_numbers},

@@ -5,6 +5,7 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
+local places = require "foschia.data.places"
 local plugins = require "foschia.plugins"
 local predictions = require "foschia.predictions"
 local progress = require "foschia.progress"
@@ -61,15 +62,22 @@ function verbs.features_for(saved, path, data)
       check.fail("%s looks at pictures, and %s is a feature table. Give it the images", path,
         cases.source)
     end
-    features = cases.columns:features_named(saved.features, saved.categorical)
+    local found
+    found, features = pcall(cases.columns.features_named, cases.columns, saved.features,
+      saved.categorical)
+    if not found then
+      check.fail("%s%s", features,
+        #saved.extractors > 0 and ". The model can extract its features from the images" or "")
+    end
   elseif #saved.extractors == 0 then
     check.fail("%s was fitted on a feature table, so it does not know how to get features from "
       .. "images. Give it a table that was made in the same way, or fit on the images", path)
   else
     local extracted = extraction.run(cases, saved.extractors)
     extraction.refuse_failures(cases, extracted, "nothing was predicted")
-    features = extracted.features
+    features = extracted.features:take(nil, saved.features)
   end
+  places.report_gaps(cases, features)
   if saved.synthetic then
     progress.say "This model was fitted on synthetic data."
   end

@@ -89,6 +89,10 @@ function Table:set_categories(column, categories, codes) end
 ---@return string[]? categories nil for a numeric column
 function Table:categories(column) end
 
+---@return integer[] rows those with a missing value
+---@return integer known values in the whole table
+function Table:rows_with_gaps() end
+
 ---@param training foschia.Table
 ---@param level number in standard deviations of `training`
 ---@param seed integer

@@ -88,6 +88,52 @@ describe("a model fitted on a table", function()
   end)
 end)
 
+describe("the default model", function()
+  local function accuracy(change)
+    local row = 0
+    local text = support.table_text { patients = 100, gap = 6 }
+      :gsub("(\np(%d+)),([^,]*)", function(start, patient, x)
+        row = row + 1
+        return start .. "," .. (change(row, tonumber(patient)) or x)
+      end)
+    local out = fit(support.file("cases.csv", text))
+    return support.mean(support.where(support.rows(out .. "/results.csv"), { solution = "chosen" }),
+      "test_accuracy"), out
+  end
+
+  it("is not thrown by fill values", function()
+    assert.is_true(accuracy(function(row) return row % 100 == 0 and "3.4028235e38" end) > 0.95)
+  end)
+
+  it("classifies, and names, a case that lacks only the feature that its rules use", function()
+    local mean, out = accuracy(function(row) return row % 5 == 0 and "" end)
+    assert.is_true(mean > 0.85)
+    local result = support.succeeds { "predict", out, support.file("new.csv", "x,y,mark\n,0,0\n") }
+    assert.is_nil(result.out:find "uncovered")
+    support.contains(result.err, "1 of 1 cases lack some features", "line 2")
+  end)
+
+  it("needs some value to learn from", function()
+    local text = support.table_text {}:gsub("(\np%d+),[^,]*,[^,]*,[^,]*", "%1,,,")
+    support.refuses({ "fit", support.file("cases.csv", text) }, "cases.csv",
+      "every feature is empty")
+  end)
+end)
+
+describe("written rules", function()
+  it("refuse a category that the data lacks", function()
+    local text = support.table_text {}:gsub("^", "side,"):gsub("\np", "\nleft,p")
+    local learner = fos.learner.written {
+      variables = { side = { "lefft" } },
+      rules = { { when = { side = "lefft" }, class = "ill" } },
+    }
+    support.raises(function()
+      fos.fit { data = fos.dataset(support.file("cases.csv", text)), out = support.path "out",
+        model = fos.pipeline { learner } }
+    end, "rule 1", "'lefft'", "'left'")
+  end)
+end)
+
 describe("format version 1", function()
   -- Written by hand, so that no later release stops reading it unnoticed.
   local model = support.file("model.json", [==[{

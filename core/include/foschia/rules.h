@@ -23,7 +23,7 @@ typedef struct fos_axis {
     double origin, unit;
 } fos_axis;
 
-/* The axis that suits some finite values, which it sorts. */
+/* The axis that suits some finite values, which it overwrites. */
 FOS_API fos_axis fos_axis_of(double *values, size_t count);
 
 /* The terms of one feature, on its axis. */

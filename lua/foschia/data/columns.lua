@@ -152,6 +152,9 @@ function Columns:features()
         .. "ignore=%s", self.path, problem, name, name)
     end
   end
+  if select(2, features:rows_with_gaps()) == 0 then
+    check.fail("%s: every feature is empty in every row. Fill in '%s'", self.path, names[1])
+  end
   return features
 end
 

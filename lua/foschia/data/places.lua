@@ -1,5 +1,7 @@
 -- Where a user finds a case, for messages.
 local files = require "foschia.files"
+local lists = require "foschia.lists"
+local progress = require "foschia.progress"
 
 local places = {}
 
@@ -19,6 +21,19 @@ function places.of(cases, row)
   end
   return ("line %d%s"):format(sheet.sheet:line(row),
     sheet.role.id and (" (id %s)"):format(cases.ids[row]) or "")
+end
+
+---A case with missing features is still classified, on less evidence, so the user must hear of it.
+---@param cases foschia.Cases
+---@param features foschia.Table
+function places.report_gaps(cases, features)
+  local found = lists.map(features:rows_with_gaps(), function(row)
+    return places.of(cases, row)
+  end)
+  if #found > 0 then
+    progress.say("%s: %d of %d cases lack some features, and are judged on the others: %s",
+      cases.source, #found, cases.count, lists.excerpt(found, 10, ", "))
+  end
 end
 
 return places

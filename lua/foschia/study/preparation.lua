@@ -8,6 +8,7 @@ local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
+local places = require "foschia.data.places"
 local progress = require "foschia.progress"
 local spelling = require "foschia.data.spelling"
 local split = require "foschia.data.split"
@@ -150,6 +151,7 @@ function preparation.run(data, study)
     end
   end
   for _, features in ipairs(lists.distinct(tables)) do
+    places.report_gaps(cases, features)
     features:label(classes, label, group)
   end
   return {

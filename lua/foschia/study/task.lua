@@ -227,9 +227,10 @@ local function run(shared, features, task, host)
       task.path), 0)
   end
   if task.fold > 0 then
-    local test <close> = features:take(test_rows)
+    local test <close> = features:take(test_rows, fitted.features)
+    local selected <close> = training:take(nil, fitted.features)
     local trial = setmetatable({ shared = shared, data = data, task = task, fitted = fitted,
-      training = training, test = test, outcome = outcome }, Trial)
+      training = selected, test = test, outcome = outcome }, Trial)
     trial:tally_front()
     trial:score_solutions(encode)
     trial:score_hypervolume()

@@ -5,6 +5,8 @@
 
 #include <stdio.h>
 
+#include <strings.h>
+
 typedef struct settings {
     const json_t *variables, *rules;
     fos_component sets, inference;
@@ -66,6 +68,37 @@ static fos_model *load(const void *params, const json_t *state, fos_names classe
     return fos_rulebase_load(&logic, state, classes, error);
 }
 
+/* A misspelt category would make a rule that never fires. */
+static int check_category(const fos_table *training, const char *feature, const char *category,
+                          fos_error *error)
+{
+    size_t column;
+    if (fos_table_find(training, &feature, 1, &column, error))
+        return -1;
+    fos_names known = training->categories[column];
+    for (size_t i = 0; i < known.count; i++)
+        if (strcasecmp(known.items[i], category) == 0)
+            return 0;
+    if (known.count == 0)
+        return 0;
+    return fos_fail(error, "'%s' has no category '%s' in the data; the nearest is '%s'", feature,
+                    category, known.items[fos_nearest_name(category, known.items, known.count)]);
+}
+
+static int check_categories_in_use(const settings *with, const fos_table *training,
+                                   fos_error *error)
+{
+    for (size_t r = 0; r < json_array_size(with->rules); r++) {
+        const json_t *when = json_object_get(json_array_get(with->rules, r), "when");
+        EACH_KEY (name, when)
+            if (json_is_array(json_object_get(with->variables, name)) &&
+                check_category(training, name, json_string_value(json_object_get(when, name)),
+                               error))
+                return fos_fail_at(error, "rule %zu", r + 1);
+    }
+    return 0;
+}
+
 static int weigh(const void *params, const fos_table *training, fos_random *random, fos_fit *fit,
                  fos_error *error)
 {
@@ -73,6 +106,8 @@ static int weigh(const void *params, const fos_table *training, fos_random *rand
     const settings *with = params;
     if (training->classes == 0)
         return fos_fail(error, "rules need training rows with classes");
+    if (check_categories_in_use(with, training, error))
+        return -1;
     fos_names classes = {training->class_names, training->classes};
     json_t *state = unweighed_state(with, classes, error);
     fos_model *model = state ? load(params, state, classes, error) : NULL;
