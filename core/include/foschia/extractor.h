@@ -6,7 +6,7 @@
 #include <foschia/image.h>
 #include <foschia/plugin.h>
 
-#define FOS_EXTRACTOR_VERSION 2
+#define FOS_EXTRACTOR_VERSION 1
 #define FOS_EXTRACTOR(table) .kind = "extractor", .version = FOS_EXTRACTOR_VERSION, .api = (table)
 
 typedef struct fos_extractor {

@@ -10,7 +10,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define FOS_LEARNER_VERSION 2
+#define FOS_LEARNER_VERSION 1
 #define FOS_LEARNER(table) .kind = "learner", .version = FOS_LEARNER_VERSION, .api = (table)
 
 typedef struct fos_model fos_model;
