@@ -9,7 +9,7 @@ local native = require "foschia.native"
 local settings = require "foschia.settings"
 
 local args = fos.args { network = "vgg16", size = 224, batch = 8, repeats = 5 }
-check.options("bench/vgg16.lua", { batch = args.batch, repeats = args.repeats },
+check.options("arguments", { batch = args.batch, repeats = args.repeats },
   { batch = check.integer(1, 4096), repeats = check.integer(1, 10000) })
 local layer = fos.layer
 local network = fos.network[args.network] {
