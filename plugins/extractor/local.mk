@@ -44,6 +44,8 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/resample.h \
 	plugins/extractor/context/sample.c \
 	plugins/extractor/context/sample.h \
+	plugins/extractor/context/view.c \
+	plugins/extractor/context/view.h \
 	plugins/extractor/context/zones.c
 plugins_extractor_context_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_extractor_context_la_LIBADD = $(PLUGIN_LIBS)

@@ -236,6 +236,51 @@ static void gain_and_bit_depth_change_little(void **state)
     assert_unchanged_by(plan, 0.01, 0.01);
 }
 
+static void an_offset_changes_nothing(void **state)
+{
+    (void)state;
+    const double offsets[] = {30, 300, 1024, 32768};
+    for (int stripped = 0; stripped < 2; stripped++) {
+        scene plan = textured();
+        plan.width = plan.height = 300; /* so that resampling rounds */
+        plan.type = FOS_UINT16;
+        plan.gain = 1000;
+        plan.stripped = stripped;
+        plan.x = 45; /* its rings reach what stripping erased */
+        measure(plan);
+        extraction before = context;
+        assert_int_equal(count_missing(&before), stripped ? 30 : 0);
+        for (size_t i = 0; i < FOS_COUNT(offsets); i++) {
+            plan.offset = offsets[i];
+            measure(plan);
+            assert_same(&context, &before, 2e-3, 2e-3);
+        }
+    }
+}
+
+static void black_is_read_from_noisy_air(void **state)
+{
+    (void)state;
+    scene plan = typical;
+    plan.type = FOS_UINT16;
+    plan.gain = 1000;
+    plan.offset = 1024;
+    test_case sample = draw(plan);
+    fos_random random = fos_random_start(6);
+    for (size_t y = 0; y < plan.height; y++)
+        for (size_t x = 0; x < plan.width; x++)
+            if (case_value(&sample, x, y) == plan.offset) {
+                double real = fos_random_normal(&random), imaginary = fos_random_normal(&random);
+                case_set(&sample, x, y, round(plan.offset + 20 * hypot(real, imaginary)), false);
+            }
+    for (size_t x = 0; x < 40; x++)
+        case_set(&sample, x, 0, 0, false); /* stray pixels, below the air */
+    measure_case(&context, sample);
+    assert_int_equal(count_missing(&context), 0);
+    expect("lesion_brightness", 2, 0.03);
+    expect("depth_below_scalp", 50, 1);
+}
+
 static void resolution_changes_little(void **state)
 {
     (void)state;
@@ -267,10 +312,104 @@ static void the_frame_is_not_skin(void **state)
 {
     (void)state;
     scene plan = typical;
-    plan.head_y = plan.y = 100; /* 28 mm above the frame */
+    plan.head_y = plan.y = 68; /* 60 mm above the frame, which hides 20 mm, as at a neck */
     plan.x = 0;
     measure(plan);
     expect("depth_below_scalp", 80, 1);
+}
+
+static void a_tight_frame_loses_nothing(void **state)
+{
+    (void)state;
+    scene plan = typical;
+    plan.head_x = plan.head_y = -51; /* 3 mm of scalp are lost on two sides */
+    plan.x += plan.head_x;
+    plan.y = plan.head_y + 18;
+    measure(plan);
+    assert_int_equal(count_missing(&context), 0);
+    expect("diameter", 30, 1);
+    expect("depth_below_scalp", 50, 2);
+}
+
+static void expect_all_but_place(void)
+{
+    expect("diameter", 30, 0.6);
+    expect("lesion_brightness", 2, 1e-4);
+    expect_missing("depth_below_scalp");
+    expect_missing("distance_from_midline");
+    assert_int_equal(count_missing(&context), 7);
+}
+
+/* The frame hides `hidden_mm` of the head towards (dx, dy), and none of the lesion. */
+static scene cut_towards(int dx, int dy, double hidden_mm)
+{
+    scene plan = typical;
+    double shift = FIELD / 2 - plan.half_width + hidden_mm;
+    plan.head_x = dx * shift;
+    plan.head_y = dy * shift;
+    plan.x = dx * (shift - 30);
+    plan.y = dy * (shift - 30);
+    return plan;
+}
+
+static void half_a_head_gives_no_place_and_no_scale(void **state)
+{
+    (void)state;
+    const int towards[][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
+    for (size_t i = 0; i < FOS_COUNT(towards); i++) {
+        scene plan = cut_towards(towards[i][0], towards[i][1], 80);
+        measure(plan);
+        assert_int_equal(count_missing(&context), context.names.count);
+        plan.has_spacing = true;
+        measure(plan);
+        expect_all_but_place();
+        measure_case(&outline, draw(plan));
+        assert_int_equal(count_missing(&outline), 0);
+    }
+}
+
+static void the_width_survives_a_cut_at_the_top_alone(void **state)
+{
+    (void)state;
+    measure(cut_towards(0, -1, 28));
+    expect_all_but_place();
+    measure(cut_towards(-1, 0, 28));
+    assert_int_equal(count_missing(&context), context.names.count);
+}
+
+/* The lesion and `margin_mm` around it, which must lie within the field. */
+static test_case cropped(scene plan, double margin_mm)
+{
+    test_case whole = draw(plan);
+    double pixels_per_mm = (double)plan.width / FIELD, reach = plan.radius + margin_mm;
+    size_t left = (size_t)((FIELD / 2 + plan.x - reach) * pixels_per_mm);
+    size_t top = (size_t)((FIELD / 2 + plan.y - reach) * pixels_per_mm);
+    size_t side = (size_t)(2 * reach * pixels_per_mm);
+    test_case crop = case_new(plan.type, side, side);
+    memcpy(crop.image.spacing, whole.image.spacing, sizeof crop.image.spacing);
+    for (size_t y = 0; y < side; y++)
+        for (size_t x = 0; x < side; x++)
+            case_set(&crop, x, y, case_value(&whole, left + x, top + y),
+                     case_marks(&whole, left + x, top + y));
+    case_free(&whole);
+    return crop;
+}
+
+static void a_crop_around_the_lesion_is_no_head(void **state)
+{
+    (void)state;
+    fos_random random = fos_random_start(5);
+    for (int trial = 0; trial < 60; trial++) {
+        scene plan = textured();
+        plan.width = plan.height = 256;
+        plan.has_spacing = trial % 2;
+        plan.brightness = 1.5 + 3 * fos_random_unit(&random);
+        double angle = 2 * M_PI * fos_random_unit(&random), out = 54 * fos_random_unit(&random);
+        plan.x = out * cos(angle);
+        plan.y = out * sin(angle);
+        measure_case(&context, cropped(plan, 5 + 20 * fos_random_unit(&random)));
+        assert_int_equal(count_missing(&context), context.names.count);
+    }
 }
 
 static void a_label_beside_the_head_is_ignored(void **state)
@@ -319,8 +458,8 @@ static void a_lesion_at_the_edge_has_only_its_brightness(void **state)
 {
     (void)state;
     scene plan = typical;
-    plan.head_y = 100;
-    plan.y = 120;
+    plan.head_y = 68;
+    plan.y = 115;
     measure(plan);
     expect("lesion_brightness", 2, 1e-4);
     expect_missing("diameter");
@@ -529,7 +668,11 @@ TEST_MAIN(TEST(place_and_shape_follow_from_the_geometry),
           TEST(roughness_is_a_slope_per_millimetre), TEST(mirroring_changes_nothing),
           TEST(gain_and_bit_depth_change_little), TEST(resolution_changes_little),
           TEST(spacing_is_used_where_there_is_some), TEST(the_frame_is_not_skin),
-          TEST(a_label_beside_the_head_is_ignored), TEST(without_a_head_everything_is_missing),
+          TEST(a_tight_frame_loses_nothing), TEST(half_a_head_gives_no_place_and_no_scale),
+          TEST(the_width_survives_a_cut_at_the_top_alone),
+          TEST(a_crop_around_the_lesion_is_no_head), TEST(an_offset_changes_nothing),
+          TEST(black_is_read_from_noisy_air), TEST(a_label_beside_the_head_is_ignored),
+          TEST(without_a_head_everything_is_missing),
           TEST(a_lesion_at_the_edge_has_only_its_brightness),
           TEST(a_lesion_outside_the_head_has_only_its_shape),
           TEST(a_stripped_brain_has_no_scalp_and_no_bone), TEST(an_empty_zone_is_missing),

@@ -1,6 +1,7 @@
 /* Finds the head, cuts a patch around the lesion, and runs each family of features that the image
  * can support. Every other value is missing. */
 #include "measures.h"
+#include "view.h"
 
 #include <stdlib.h>
 
@@ -44,7 +45,11 @@ static bool rings_reach_a_void(const ctx_patch *patch)
 static void measure(ctx_head *head, ctx_patch *patch, const fos_image *image,
                     const fos_region *region, double *values)
 {
-    if (!ctx_find_head(head, image) || !ctx_cut_patch(patch, head, image, region))
+    if (!ctx_find_head(head, image))
+        return;
+    bool has_skull = ctx_head_has_skull(head);
+    ctx_view view = ctx_head_view(head, image, has_skull);
+    if (view == CTX_FRAGMENT || !ctx_cut_patch(patch, head, image, region))
         return;
     ctx_measure_lesion(patch, values);
     if (touches_frame(region, image))
@@ -52,10 +57,9 @@ static void measure(ctx_head *head, ctx_patch *patch, const fos_image *image,
     ctx_measure_shape(patch, values);
     ctx_measure_rim(patch, values);
 
-    bool has_skull = ctx_head_has_skull(head);
-    if (has_skull)
+    if (has_skull && view == CTX_WHOLE_HEAD)
         ctx_measure_place(head, patch, values);
-    else if (!ctx_has_spacing(image))
+    if (!has_skull && !ctx_has_spacing(image))
         values[F_diameter] = NAN; /* the scale came from the width of a brain */
     if (has_skull || !rings_reach_a_void(patch)) {
         ctx_measure_margin(patch, values);
@@ -83,5 +87,5 @@ const fos_plugin ctx_context_plugin = {
     FOS_EXTRACTOR(&api),
     .name = "context",
     .summary = "The lesion's place in the head, its margin and its surroundings",
-    .state_version = 2,
+    .state_version = 1,
 };

@@ -12,6 +12,11 @@
 #include <foschia/vector.h>
 
 static const double NOMINAL_WIDTH_MM = 160;
+
+/* Noise only adds to a magnitude image, so no signal is the darkest of the air, and not its mean.
+ * This quantile of the thumbnail passes over a few stray cells. */
+static const double DARKEST_AIR = 0.005;
+
 static const float TISSUE_SHARE = 0.3F;
 static const double LEAST_SHARE_OF_IMAGE = 0.02;
 enum { LEAST_IMAGE_SIDE = 16, LEAST_SKIN_SIDES = CTX_SIDES / 8 };
@@ -40,16 +45,15 @@ static bool draw_thumbnail(ctx_head *head, const fos_image *image)
     float *cells = head->thumbnail;
     ctx_resample(image, grid, cells, head->line);
 
-    /* Magnitude images start at 0. A z-scored one has its air below that. */
     int count = grid->width * grid->height;
-    ctx_sample negative = {head->values, 0};
+    ctx_sample finite = {head->values, 0};
     for (int i = 0; i < count; i++)
-        if (cells[i] < 0 && isfinite(cells[i]))
-            ctx_sample_add(&negative, cells[i]);
-    head->black = negative.count > (size_t)count / 10 ? (float)ctx_quantile(negative, 0.25) : 0;
+        if (isfinite(cells[i]))
+            ctx_sample_add(&finite, cells[i]);
+    head->black = (float)ctx_quantile(finite, DARKEST_AIR);
     for (int i = 0; i < count; i++) {
-        float value = cells[i] - head->black;
-        cells[i] = isfinite(value) ? fos_max(value, 0) : 0;
+        float signal = ctx_signal(head, cells[i]);
+        cells[i] = isfinite(signal) ? fos_max(signal, 0) : 0;
     }
     return true;
 }
@@ -76,7 +80,7 @@ static float tissue_threshold(const ctx_head *head)
     return TISSUE_SHARE * mean_above(head->thumbnail, count, mean);
 }
 
-enum { AIR = 0, UNVISITED = UINT16_MAX };
+enum { AIR = CTX_NOT_HEAD, UNVISITED = UINT16_MAX };
 
 /* Gives the number `piece` to the tissue that is joined to `seed`, and returns its box's area. */
 static uint16_t flood(ctx_head *head, int seed, uint16_t piece)

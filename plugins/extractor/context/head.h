@@ -4,10 +4,14 @@
 
 #include "resample.h"
 
+#include <float.h>
+#include <math.h>
+
 enum {
     CTX_THUMBNAIL_SIDE = 128,
     CTX_THUMBNAIL_CELLS = CTX_THUMBNAIL_SIDE * CTX_THUMBNAIL_SIDE,
-    CTX_SIDES = 64
+    CTX_SIDES = 64,
+    CTX_NOT_HEAD = 0
 };
 
 /* The head lies where point . normal <= offset. */
@@ -24,19 +28,26 @@ typedef struct ctx_head {
     double millimetre; /* true, or taken from the head's width where there is no spacing */
     double area, eccentricity;
     ctx_point centre;
-    float black; /* the stored value for no signal */
+    float black; /* the stored value for no signal, read from the air */
 
     ctx_grid grid;
     float thumbnail[CTX_THUMBNAIL_CELLS]; /* less `black`, and finite */
+    uint16_t pieces[CTX_THUMBNAIL_CELLS]; /* CTX_NOT_HEAD, or a piece of the head's tissue */
 
     float values[CTX_THUMBNAIL_CELLS + 1], line[FOS_MAX_IMAGE_SIDE];
-    uint16_t queue[CTX_THUMBNAIL_CELLS], pieces[CTX_THUMBNAIL_CELLS];
-    uint16_t boxes[CTX_THUMBNAIL_CELLS];
+    uint16_t queue[CTX_THUMBNAIL_CELLS], boxes[CTX_THUMBNAIL_CELLS];
 } ctx_head;
 
 static inline bool ctx_has_spacing(const fos_image *image)
 {
     return image->spacing[0] != 1 || image->spacing[1] != 1 || image->spacing[2] != 1;
+}
+
+/* A resampled value less `black`. Resampling rounds, and erased air must still come out as 0. */
+static inline float ctx_signal(const ctx_head *head, float value)
+{
+    float signal = value - head->black;
+    return fabsf(signal) <= 8 * FLT_EPSILON * fabsf(head->black) ? 0 : signal;
 }
 
 /* False if the image shows no head, which leaves `head` undefined. */

@@ -46,6 +46,7 @@ static bool mark_lesion(ctx_patch *patch, const fos_image *image, const fos_regi
     return true;
 }
 
+/* NaN if the interior is mostly lesion, as when a bright lesion in a crop passes for a head. */
 static float brain_level(ctx_patch *patch, ctx_head *head, const fos_image *image,
                          const fos_region *region)
 {
@@ -53,13 +54,16 @@ static float brain_level(ctx_patch *patch, ctx_head *head, const fos_image *imag
     float *lesion = patch->scratch;
     ctx_resample_region(region, image, grid, lesion, head->line);
     ctx_sample interior = {head->values, 0};
+    size_t in_lesion = 0;
     for (int y = 0; y < grid->height; y++) {
         ctx_span span = ctx_head_span(head, grid, y, INTERIOR_DEPTH_MM * head->millimetre);
         for (int i = y * grid->width + span.first; i < y * grid->width + span.end; i++)
-            if (lesion[i] == 0 && head->thumbnail[i] > 0)
+            if (lesion[i] > 0)
+                in_lesion++;
+            else if (head->thumbnail[i] > 0)
                 ctx_sample_add(&interior, head->thumbnail[i]);
     }
-    return (float)ctx_quantile(interior, 0.5);
+    return interior.count > in_lesion ? (float)ctx_quantile(interior, 0.5) : NAN;
 }
 
 static void read_brightness(ctx_patch *patch, ctx_head *head, const fos_image *image)
@@ -70,7 +74,7 @@ static void read_brightness(ctx_patch *patch, ctx_head *head, const fos_image *i
     for (int y = 0; y < grid->height; y++) {
         ctx_span span = ctx_head_span(head, grid, y, 0);
         for (int x = 0; x < grid->width; x++, cell++) {
-            float value = (*cell - head->black) / patch->brain;
+            float value = ctx_signal(head, *cell) / patch->brain;
             bool seen = x >= span.first && x < span.end && fabsf(value) < ABSURD_BRIGHTNESS;
             *cell = seen ? fos_max(value, 0) : NAN;
         }
