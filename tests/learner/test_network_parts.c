@@ -14,6 +14,7 @@ static fos_table *patients(size_t rows, size_t count, bool mixed, fos_random *ra
     fos_error error;
     fos_table *table = fos_table_new(rows, 0, NULL, &error);
     assert_non_null(table);
+    table->classes = CLASSES;
     for (size_t r = 0; r < rows; r++) {
         size_t patient = fos_random_below(random, count);
         table->group[r] = (uint32_t)(2 * patient); /* a fold's numbers have gaps */
@@ -47,6 +48,26 @@ static void validation_takes_whole_patients_and_its_share_of_each_class(void **s
         for (size_t c = 0; c < CLASSES; c++)
             assert_close((double)of_class[c][1] / (of_class[c][0] + of_class[c][1]), 0.2, 0,
                          mixed ? 0.1 : 0.04);
+        fos_table_free(table);
+    }
+}
+
+static void a_patient_with_most_of_a_class_is_never_held_out(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        fos_random random = fos_random_start(seed);
+        fos_table *table = patients(28, CLASSES, false, &random);
+        for (uint32_t r = 0; r < 28; r++) {
+            table->label[r] = 0;
+            table->group[r] = r < 20 ? 0 : r;
+        }
+        row_list learning, validation;
+        fos_error error;
+        double share = seed % 2 ? 0.15 : 0.001; /* too little even for the smallest patient */
+        assert_succeeds(
+            hold_out(table, share, &random, &table->arena, &learning, &validation, &error), error);
+        assert_int_equal(validation.count, seed % 2 ? 4 : 1);
         fos_table_free(table);
     }
 }
@@ -111,6 +132,7 @@ static void draws_fill_their_ranges_and_stay_within_them(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(validation_takes_whole_patients_and_its_share_of_each_class),
+          cmocka_unit_test(a_patient_with_most_of_a_class_is_never_held_out),
           cmocka_unit_test(a_class_keeps_its_last_patient),
           cmocka_unit_test(a_distortion_moves_a_ramp_as_its_map_says),
           cmocka_unit_test(draws_fill_their_ranges_and_stay_within_them))

@@ -59,6 +59,22 @@ end
 local two = fos.split.by_patient { folds = 2 }
 
 describe("class folders", function()
+  it("refuse a class that only Testing has, even when the parts are pooled", function()
+    refuses(fos.dataset(parted(support.add_heads({}, "Testing/smal", 80, 4))), two, "'smal'",
+      "classes=smal:NAME")
+  end)
+
+  it("hold out the folder for validation when there is none for testing", function()
+    local data = support.tree("scans", contents_of("val/large", "val/small", 21, 4,
+      contents_of("train/large", "train/small", 1, 10)))
+    assert.equal(8, count((study(fos.dataset(data), fos.split.given()))))
+  end)
+
+  it("keep their own split when fused with a source that has none", function()
+    local more = support.tree("more", contents_of("large", "small", 31, 3))
+    assert.equal(8, count((study(fos.dataset { parted(), more }, fos.split.given()))))
+  end)
+
   it("give each image its folder's class, and name all that is left out", function()
     local rows, summary = study(fos.dataset(plain {
       ["large/no extension"] = support.head(30), ["large/SHOUT.JPG"] = support.head(31),

@@ -206,6 +206,34 @@ describe("explain", function()
     assert.is_true(found >= 0.9 * #spots, found)
   end)
 
+  it("gives every case a file of its own, whatever its id", function()
+    local ids, lines = { "P1", "p1", "", "a/b.jpg", ("\u{436}"):rep(200), "plain" }, { "id,image" }
+    for case, id in ipairs(ids) do
+      lines[case + 1] = ("%s,%s/%d.png"):format(id, index:match "^(.*)/", case)
+    end
+    local cases = support.file("ids.csv", table.concat(lines, "\n"))
+    local rows, seen = output_rows { "explain", scratch, cases, "--out", support.path "why" }, {}
+    for _, row in ipairs(rows) do
+      assert.is_true(support.exists(row.overlay) and not seen[row.overlay:lower()])
+      seen[row.overlay:lower()] = true
+    end
+    assert.equal("plain.png", rows[#ids].overlay:match "[^/]*$")
+  end)
+
+  it("stops at the last convolution, though a later pool has its shape again", function()
+    local model = run { verb = [[model = fos.pipeline { model.extractors[1], fos.learner.network {
+      network = fos.network.new { size = 24, layer.convolution { channels = 8, padding = 1 },
+        layer.relu(), layer.max_pool(), layer.average_pool { grid = 24 }, layer.dense() },
+      epochs = 1 } }
+      fos.fit { data = data, model = model }]] }
+    local function overlay(...)
+      local rows = output_rows { "explain", model, index, "--out", support.path "why", ... }
+      return support.read(rows[1].overlay)
+    end
+    assert.is_true(overlay() == overlay "layer=relu1")
+    assert.is_true(overlay() ~= overlay "layer=average_pool1")
+  end)
+
   it("refuses a layer without a map, and a model that is no network", function()
     support.refuses({ "explain", scratch, index, "layer=dense1" }, "'dense1' is no map")
     support.refuses({ "explain", scratch, index, "layer=relu7" }, "relu7")

@@ -154,6 +154,16 @@ local function layout_problem(images, chains, depth)
   return nil
 end
 
+---Without a folder for testing, the one for validation is what its makers held out.
+---@param chains string[][]
+---@return string[]
+local function parts_of(chains)
+  local tests = lists.filter(chains, function(chain) return folders.part(chain[1]) == "testing" end)
+  return lists.map(chains, function(chain)
+    return #tests == 0 and chain[1]:lower():find "^val" and "Testing" or chain[1]
+  end)
+end
+
 ---@param folder string
 ---@param name string
 ---@return foschia.Cases
@@ -182,7 +192,7 @@ function folders.open(folder, name)
   cases.why_unlabelled = layout_problem(listing.images, chains, depth)
   if not cases.why_unlabelled then
     cases.classes = lists.map(chains, function(chain) return chain[depth] end)
-    cases.parts = has_parts and lists.map(chains, function(chain) return chain[1] end)
+    cases.parts = has_parts and parts_of(chains)
   end
   return cases
 end

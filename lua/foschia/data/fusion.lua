@@ -8,7 +8,7 @@ local spelling = require "foschia.data.spelling"
 
 local fusion = {}
 
----A fusion has each of these only if all its sources do.
+---A fusion has each of these only if all its sources do, but a source with no parts trains.
 local SHARED = { "images", "masks", "classes", "patients", "folds", "parts" }
 
 ---@param sources foschia.Cases[]
@@ -55,6 +55,10 @@ function fusion.join(name, sources)
     if #having == #sources then
       cases[field] =
         lists.join(table.unpack(lists.map(having, function(one) return one[field] end)))
+    elseif having[1] and field == "parts" then
+      cases.parts = lists.map(cases.origins, function(origin)
+        return (sources[origin.source].parts or {})[origin.row] or "Training"
+      end)
     elseif having[1] and field == "folds" then
       table.insert(cases.notes, "The column 'fold' is not used, because some sources have none.")
     end

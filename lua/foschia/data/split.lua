@@ -93,11 +93,13 @@ local function refuse_rare_classes(cases, groups, classes, folds)
     end
   end
   local unit = cases.patients and "patient" or cases.images and "distinct image" or "row"
+  local why = unit == "distinct image" and ". With no column 'patient', images that look alike "
+    .. "count as one" or ""
   for class, count in ipairs(members) do
     if count < (folds or 2) then
-      check.fail("%s: the class '%s' has only %d %s%s, too few %s. Add more, %smerge or remove "
+      check.fail("%s: the class '%s' has only %d %s%s, too few %s%s. Add more, %smerge or remove "
         .. "the class", cases.source, classes[class], count, unit, count == 1 and "" or "s",
-        folds and ("for %d folds"):format(folds) or "to both train and test on",
+        folds and ("for %d folds"):format(folds) or "to both train and test on", why,
         count > 1 and ("say folds=%d, or "):format(count) or "or ")
     end
   end
@@ -242,6 +244,11 @@ end
 ---@return foschia.Folds
 function split.assign(plan, cases, label, classes, group_numbers, seed)
   local groups = gather(group_numbers, label)
+  local own = split.own(cases)
+  -- Even when the parts are pooled: it is one class under two names, and would become two.
+  if own and own.is_hold_out then
+    refuse_untrained_classes(cases, label, classes, own)
+  end
   if not split.is_given(plan, cases) then
     plan = plan or split.by_patient()
     local count, test_rows = plan.folds --[[@as integer]], {}
@@ -255,7 +262,7 @@ function split.assign(plan, cases, label, classes, group_numbers, seed)
       leaks = 0 }
   end
 
-  local sides = split.own(cases) or check.fail("%s: a given split needs a column 'fold', or the "
+  local sides = own or check.fail("%s: a given split needs a column 'fold', or the "
     .. "folders Training and Testing", cases.source)
   refuse_rare_classes(cases, groups, classes)
   if #sides.names < 2 then
@@ -272,7 +279,6 @@ function split.assign(plan, cases, label, classes, group_numbers, seed)
   end
   local names, test_rows = sides.names, rows_by_fold(sides.of_row, #sides.names)
   if sides.is_hold_out then
-    refuse_untrained_classes(cases, label, classes, sides)
     names, test_rows = { names[2] }, { test_rows[2] }
   end
   return { method = "given", is_hold_out = sides.is_hold_out, names = names, repeats = 1,

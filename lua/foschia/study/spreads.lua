@@ -98,7 +98,7 @@ end
 ---@return string
 function spreads.costs(all)
   local header =
-    { "Model", "Train accuracy", "Test accuracy", "Parameters", "Files (kB)", "Fit (s)" }
+    { "Model", "Train accuracy", "Test accuracy", "Parameters", "Size (kB)", "Fit (s)" }
   return layout.columns(lists.join({ header }, lists.map(all, function(series)
     return {
       series.title,

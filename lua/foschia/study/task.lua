@@ -47,7 +47,7 @@ local predictions = require "foschia.predictions"
 ---@class foschia.Solution
 ---@field name string
 ---@field position integer in the front
----@field bytes integer of its model file and arrays
+---@field bytes integer of its model file and weights
 
 ---A test score with what an interval needs.
 ---@class foschia.Measure
@@ -111,7 +111,10 @@ end
 ---@param encode fun(position: integer): string
 function Trial:score_solutions(encode)
   local fitted, outcome = self.fitted, self.outcome
-  local bytes = #outcome.model + (fitted.models[fitted.chosen]:arrays() or 0)
+  -- A network cannot predict without its frozen weights either, though another file holds them.
+  local chosen = fitted.models[fitted.chosen]
+  local bytes = #outcome.model
+    + (chosen:arrays() and math.max(chosen:arrays(), 4 * chosen:size().parameters) or 0)
   outcome.solutions = { { name = "chosen", position = fitted.chosen, bytes = bytes } }
   local named =
     { { "first", 1 }, { "median", #fitted.models // 2 + 1 }, { "last", #fitted.models } }

@@ -23,8 +23,9 @@ static int usual_layer(const fos_network *network, size_t *found, fos_error *err
     const fos_shape *shape = NULL;
     for (size_t l = 0; l + 1 < fos_network_layer_count(network); l++) {
         const fos_network_layer *layer = fos_network_layer_at(network, l);
-        if (layer->tensor_count ? is_map(layer->output)
-                                : shape && memcmp(shape, &layer->output, sizeof *shape) == 0) {
+        bool follows =
+            shape && *found + 1 == l && memcmp(shape, &layer->output, sizeof *shape) == 0;
+        if (layer->tensor_count ? is_map(layer->output) : follows) {
             shape = &layer->output;
             *found = l;
         }

@@ -1,6 +1,6 @@
 /* Patients come in random order, and one is held out if that brings its class nearer to its share.
- * A patient with rows of several classes counts for that of the first, and is kept back if any
- * class would lose its last rows. */
+ * A class that is left with none then gives its smallest. A patient with rows of several classes
+ * counts for that of the first, and is kept back if any class would lose its last rows. */
 #include "holdout.h"
 
 typedef struct tally {
@@ -25,11 +25,30 @@ static bool try_holding(const fos_table *table, const size_t *next, size_t first
     bool empties = false;
     for (size_t r = first; r < table->rows; r = next[r])
         empties |= ++classes[table->label[r]].held == classes[table->label[r]].rows;
-    if (!empties && (before == 0 || (double)(before + own->held) / 2 < share * (double)own->rows))
+    if (!empties && (double)(before + own->held) / 2 < share * (double)own->rows)
         return true;
     for (size_t r = first; r < table->rows; r = next[r])
         classes[table->label[r]].held--;
     return false;
+}
+
+/* The patient of a class with the fewest rows, or `groups` if it has none. */
+static size_t smallest_patient(const fos_table *table, const size_t *next, const size_t *first,
+                               size_t groups, size_t label)
+{
+    size_t smallest = groups, fewest = SIZE_MAX;
+    for (size_t g = 0; g < groups; g++) {
+        if (first[g] == table->rows || table->label[first[g]] != label)
+            continue;
+        size_t count = 0;
+        for (size_t r = first[g]; r < table->rows; r = next[r])
+            count++;
+        if (count < fewest) {
+            fewest = count;
+            smallest = g;
+        }
+    }
+    return smallest;
 }
 
 int hold_out(const fos_table *table, double share, fos_random *random, fos_arena *arena,
@@ -44,6 +63,7 @@ int hold_out(const fos_table *table, double share, fos_random *random, fos_arena
     *learning = (row_list){FOS_TAKE(arena, size_t, rows), 0};
     *validation = (row_list){FOS_TAKE(arena, size_t, rows), 0};
     size_t *next = FOS_TAKE(arena, size_t, rows), *first = FOS_TAKE(arena, size_t, groups);
+    bool *is_held = FOS_TAKE(arena, bool, groups);
     if (arena->failed)
         return fos_fail_memory(error);
     for (size_t g = 0; g < groups; g++)
@@ -54,10 +74,15 @@ int hold_out(const fos_table *table, double share, fos_random *random, fos_arena
     }
 
     shuffle_rows((row_list){first, groups}, random);
+    for (size_t g = 0; g < groups; g++)
+        is_held[g] = first[g] < rows && try_holding(table, next, first[g], share, classes);
+    for (size_t c = 0; c < table->classes && share > 0; c++) {
+        size_t g = classes[c].held ? groups : smallest_patient(table, next, first, groups, c);
+        if (g < groups)
+            is_held[g] = try_holding(table, next, first[g], 1, classes);
+    }
     for (size_t g = 0; g < groups; g++) {
-        bool is_held =
-            share > 0 && first[g] < rows && try_holding(table, next, first[g], share, classes);
-        row_list *side = is_held ? validation : learning;
+        row_list *side = is_held[g] ? validation : learning;
         for (size_t r = first[g]; r < rows; r = next[r])
             side->items[side->count++] = r;
     }
