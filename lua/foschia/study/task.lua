@@ -113,8 +113,8 @@ function Trial:score_solutions(encode)
   local fitted, outcome = self.fitted, self.outcome
   -- A network cannot predict without its frozen weights either, though another file holds them.
   local chosen = fitted.models[fitted.chosen]
-  local bytes = #outcome.model
-    + (chosen:arrays() and math.max(chosen:arrays(), 4 * chosen:size().parameters) or 0)
+  local trained = chosen:arrays()
+  local bytes = #outcome.model + (trained and math.max(trained, 4 * chosen:size().parameters) or 0)
   outcome.solutions = { { name = "chosen", position = fitted.chosen, bytes = bytes } }
   local named =
     { { "first", 1 }, { "median", #fitted.models // 2 + 1 }, { "last", #fitted.models } }
