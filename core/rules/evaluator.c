@@ -105,6 +105,14 @@ FOS_VECTORISED static void match_category(float category, const float *restrict 
         memberships[i] = values[i] == category ? 1 : 0;
 }
 
+static void clear_padding(const laid_out *rows, float *plane)
+{
+    const fos_view *view = &rows->view;
+    for (size_t s = 0; s < rows->segments; s++)
+        memset(plane + view->start[s] + view->count[s], 0,
+               (fos_whole_lanes(view->count[s]) - view->count[s]) * sizeof *plane);
+}
+
 const float *fos_evaluator_membership(fos_evaluator *evaluator, const fos_condition *condition)
 {
     bool found;
@@ -128,9 +136,7 @@ const float *fos_evaluator_membership(fos_evaluator *evaluator, const fos_condit
         float unknown = count == 1 ? 0.5F : (float)(p % 2);
         for (size_t m = rows->missing_start[feature]; m < rows->missing_start[feature + 1]; m++)
             plane[rows->missing[m]] = unknown;
-        for (size_t s = 0; s < rows->segments; s++)
-            memset(plane + view->start[s] + view->count[s], 0,
-                   (fos_whole_lanes(view->count[s]) - view->count[s]) * sizeof *plane);
+        clear_padding(rows, plane);
     }
     return planes;
 }
@@ -163,6 +169,14 @@ static void measure_confidence(const fos_view *view, const float *firing, float 
     confidence[classes] = total;
 }
 
+static void fire_everywhere(const fos_evaluator *evaluator, float *firing)
+{
+    for (size_t i = 0; i < evaluator->floats; i++)
+        firing[i] = 1;
+    for (size_t i = 0; i < evaluator->floats; i += evaluator->rows.view.length)
+        clear_padding(&evaluator->rows, firing + i);
+}
+
 const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule)
 {
     bool found;
@@ -176,7 +190,10 @@ const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule)
         memberships[i] = fos_evaluator_membership(evaluator, &rule->conditions[i]);
     const fos_component *inference = &evaluator->rows.view.logic->inference;
     const fos_inference *api = inference->plugin->api;
-    api->fire(inference->params, memberships, rule->length, evaluator->floats, firing);
+    if (rule->length > 0)
+        api->fire(inference->params, memberships, rule->length, evaluator->floats, firing);
+    else
+        fire_everywhere(evaluator, firing);
     measure_confidence(&evaluator->rows.view, firing, firing + evaluator->floats);
     return firing;
 }

@@ -41,9 +41,13 @@ static json_t *save_rule(const rulebase *base, size_t index, const char *const *
                                                base->variables[at->feature].term_names[at->term]));
     for (size_t c = 0; c < base->model.classes; c++)
         confidence = fos_appended(confidence, json_real(weighed->confidence[c]));
-    return json_pack("{so ss sf sf so}", "if", conditions, "then", class_names[rule->consequent],
-                     "weight", (double)weighed->weight, "support", (double)weighed->support,
-                     "confidence", confidence);
+    json_t *saved =
+        json_pack("{so ss sf sf so}", "if", conditions, rule->length ? "then" : "otherwise",
+                  class_names[rule->consequent], "weight", (double)weighed->weight, "support",
+                  (double)weighed->support, "confidence", confidence);
+    if (rule->length == 0)
+        json_object_del(saved, "if");
+    return saved;
 }
 
 json_t *rulebase_save(const fos_model *model, const char *const *class_names)
@@ -150,7 +154,10 @@ static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_name
 {
     const json_t *antecedent = json_object_get(saved, "if");
     size_t length = json_array_size(antecedent);
-    if (length < 1 || length > FOS_MAX_CONDITIONS)
+    bool is_default = !antecedent && json_object_get(saved, "otherwise");
+    if (is_default && (index == 0 || index + 1 < base->model.size.rules))
+        return fos_fail(error, "only the last of several rules may be \"otherwise\"");
+    if (!is_default && (length < 1 || length > FOS_MAX_CONDITIONS))
         return fos_fail(error, "\"if\" needs from 1 to %d conditions", FOS_MAX_CONDITIONS);
     fos_condition conditions[FOS_MAX_CONDITIONS];
     for (size_t i = 0; i < length; i++)
@@ -163,7 +170,8 @@ static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_name
                         classes.count);
     float confidence[FOS_MAX_CLASSES];
     fos_fired weighed = {.consequent = classes.count, .confidence = confidence};
-    const char *consequent = json_string_value(json_object_get(saved, "then"));
+    const char *key = is_default ? "otherwise" : "then";
+    const char *consequent = json_string_value(json_object_get(saved, key));
     for (size_t c = 0; c < classes.count; c++) {
         if (consequent && strcmp(classes.items[c], consequent) == 0)
             weighed.consequent = c;
@@ -172,7 +180,7 @@ static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_name
             return -1;
     }
     if (weighed.consequent == classes.count)
-        return fos_fail(error, "\"then\" must name one of the model's classes");
+        return fos_fail(error, "\"%s\" must name one of the model's classes", key);
     if (load_measure(json_object_get(saved, "weight"), "the weight", HEAVIEST, &weighed.weight,
                      error) ||
         load_measure(json_object_get(saved, "support"), "the support", HEAVIEST, &weighed.support,

@@ -35,6 +35,12 @@ static void describe_rule(const rulebase *base, size_t index, const char *const 
     const fos_rule *rule = &base->rules[index];
     const fos_fired *weighed = &base->weighed[index];
     fprintf(out, "R%-3zu", index + 1);
+    if (rule->length == 0) {
+        /* Its confidence and support are only its class's share of the rows. */
+        fprintf(out, " OTHERWISE %s  (weight %.2f)\n", class_names[rule->consequent],
+                weighed->weight);
+        return;
+    }
     for (size_t i = 0; i < rule->length; i++) {
         const fos_condition *condition = &rule->conditions[i];
         fprintf(out, "%s %s is %s\n", i ? "     AND " : " IF  ", base->names[condition->feature],
@@ -79,8 +85,11 @@ void rulebase_describe(const fos_model *model, const char *const *class_names, F
     const rulebase *base = (const rulebase *)model;
     for (size_t r = 0; r < model->size.rules; r++)
         describe_rule(base, r, class_names, out);
-    fprintf(out, "\nThe points of each term (set.%s):\n", base->logic.set.plugin->name);
-    for (size_t v = 0; v < model->size.features; v++)
-        if (!base->variables[v].crisp)
-            describe_variable(base, v, out);
+    for (size_t v = 0, shown = 0; v < model->size.features; v++) {
+        if (base->variables[v].crisp)
+            continue;
+        if (shown++ == 0)
+            fprintf(out, "\nThe points of each term (set.%s):\n", base->logic.set.plugin->name);
+        describe_variable(base, v, out);
+    }
 }

@@ -23,7 +23,7 @@ static inline void name_classes(fos_table *table, size_t classes)
 static inline fos_table *blobs(size_t rows, size_t columns, size_t classes, double gap,
                                uint64_t seed)
 {
-    char text[64][24];
+    char text[1000][24];
     const char *names[FOS_COUNT(text)] = {0};
     assert_true(columns <= FOS_COUNT(text));
     for (size_t c = 0; c < columns; c++) {

@@ -56,6 +56,12 @@ static const char *name_of(const json_t *named)
     return json_string_value(json_object_get(named, "name"));
 }
 
+static const char *consequent_of(const json_t *rule)
+{
+    return json_string_value(
+        json_object_get(rule, json_object_get(rule, "if") ? "then" : "otherwise"));
+}
+
 /* Whether the model's description holds the text. */
 static bool says(const fos_model *model, const char *text)
 {
@@ -97,7 +103,7 @@ static void recovers_a_planted_rule_base(void **state)
     assert_true(tally_of(made.chosen, test).uncovered == 0);
     assert_in_range(made.chosen->size.features, 2, 3);
     assert_true(says(made.chosen, "x3 is") && says(made.chosen, "x7 is"));
-    assert_in_range(made.chosen->size.conditions, 4, 12);
+    assert_in_range(made.chosen->size.conditions, 3, 12);
     release(&made);
     fos_table_free(training);
     fos_table_free(test);
@@ -122,7 +128,8 @@ static void assert_plain_rules(const json_t *rules, size_t longest)
 {
     for (size_t r = 0; r < json_array_size(rules); r++) {
         const json_t *rule = json_array_get(rules, r), *conditions = json_object_get(rule, "if");
-        assert_in_range(json_array_size(conditions), 1, longest);
+        bool may_be_default = r > 0 && r + 1 == json_array_size(rules);
+        assert_in_range(json_array_size(conditions), !may_be_default, longest);
         for (size_t i = 0; i < json_array_size(conditions); i++)
             for (size_t j = 0; j < i; j++)
                 assert_string_not_equal(text_at(json_array_get(conditions, i), 0),
@@ -226,7 +233,7 @@ static void no_rule_concludes_an_unlikely_class(void **state)
             double share =
                 json_number_value(json_array_get(json_object_get(rule, "confidence"), c));
             most = fmax(most, share);
-            if (strcmp(json_string_value(json_object_get(rule, "then")), class_names[c]) == 0)
+            if (strcmp(consequent_of(rule), class_names[c]) == 0)
                 own = share;
         }
         assert_true(own > 0.45 * most);
@@ -283,6 +290,46 @@ static void finds_a_category_among_gaps_and_constants(void **state)
     fos_table_free(table);
 }
 
+/* Class 1 is four of twelve categories of x0, and x1 is noise. */
+static fos_table *by_category(void)
+{
+    const char *const sites[] = {"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
+    fos_table *table = blobs(360, 2, 2, 0, 1);
+    categorise(table, 0, sites, FOS_COUNT(sites));
+    for (size_t r = 0; r < table->rows; r++)
+        table->label[r] = r % 3 == 1;
+    return table;
+}
+
+static void a_default_takes_the_place_of_rules_on_noise(void **state)
+{
+    (void)state;
+    const char *const logics[] = {
+        "", "'sets': 'interval'", "'search': 'nsga2'",
+        "'inference': {'plugin': 'dominance', 'params': {'weights': 'tuned'}}"};
+    fos_table *table = by_category();
+    for (size_t i = 0; i < FOS_COUNT(logics); i++) {
+        fitted made = fit_with(logics[i], table);
+        assert_close(accuracy(made.chosen, table), 1, 0, 0);
+        assert_true(says(made.chosen, "R5   OTHERWISE"));
+        assert_int_equal(made.chosen->size.conditions, 4);
+        assert_false(says(made.chosen, "x1 is") || says(made.chosen, "The points"));
+        release(&made);
+    }
+    fos_table_free(table);
+}
+
+static void there_is_no_default_without_tuned_weights(void **state)
+{
+    (void)state;
+    fos_table *table = by_category();
+    fitted made = fit_with(QUICK ", 'inference': 'karnik_mendel'", table);
+    for (size_t i = 0; i < made.fit.count; i++)
+        assert_false(says(made.fit.models[i], "OTHERWISE"));
+    release(&made);
+    fos_table_free(table);
+}
+
 static void guesses_the_commonest_class_if_nothing_varies(void **state)
 {
     (void)state;
@@ -304,7 +351,7 @@ static void more_classes_than_rules_get_a_rule_each(void **state)
         fos_table_column(table, table->label[r])[r] += 6;
     fitted made = fit_with(QUICK ", 'rules': 2, 'conditions': 3", table);
     assert_int_equal(made.chosen->size.rules, 4);
-    assert_in_range(made.chosen->size.conditions, 4, 6);
+    assert_in_range(made.chosen->size.conditions, 3, 6);
     assert_true(accuracy(made.chosen, table) > 0.97);
     release(&made);
     fos_table_free(table);
@@ -316,10 +363,26 @@ static void learns_from_fewer_rows_than_features(void **state)
     fos_table *training = blobs(24, 60, 2, 5, 1), *test = blobs(200, 60, 2, 5, 2);
     fitted made = fit_with("", training);
     assert_true(accuracy(made.chosen, test) > 0.9);
-    assert_in_range(made.chosen->size.conditions, 2, 4);
+    assert_in_range(made.chosen->size.conditions, 1, 4);
     release(&made);
     fos_table_free(training);
     fos_table_free(test);
+}
+
+static void chance_conditions_stay_out_of_a_wide_table(void **state)
+{
+    (void)state;
+    fos_table *tables[] = {blobs(64, 1000, 2, 0, 1), blobs(200, 1000, 2, 0, 2)};
+    for (size_t t = 0; t < FOS_COUNT(tables); t++)
+        for (size_t r = 0; r < tables[t]->rows; r++)
+            fos_table_column(tables[t], 7)[r] += 2.5 * tables[t]->label[r];
+    fitted made = fit_with(QUICK, tables[0]);
+    assert_true(says(made.chosen, "x7 is"));
+    assert_int_equal(made.chosen->size.features, 1);
+    assert_true(accuracy(made.chosen, tables[1]) > 0.8);
+    release(&made);
+    fos_table_free(tables[0]);
+    fos_table_free(tables[1]);
 }
 
 /* Two common classes, and `rare` rows of a third that stand out in x1. */
@@ -372,17 +435,20 @@ static void a_sample_keeps_rare_rows_and_rules_are_weighed_on_all(void **state)
 static void conditions_cost_more_with_fewer_patients(void **state)
 {
     (void)state;
-    fos_table *table = oblique(400, 1);
-    size_t conditions[2];
-    for (size_t i = 0; i < 2; i++) {
-        for (uint32_t r = 0; r < table->rows; r++)
-            table->group[r] = i ? r : r % 8;
-        fitted made = fit_with("", table);
-        conditions[i] = made.chosen->size.conditions;
-        release(&made);
+    enum { TABLES = 3 };
+    size_t conditions[2] = {0};
+    for (uint64_t seed = 1; seed <= TABLES; seed++) {
+        fos_table *table = oblique(400, seed);
+        for (size_t i = 0; i < 2; i++) {
+            for (uint32_t r = 0; r < table->rows; r++)
+                table->group[r] = i ? r : r % 8;
+            fitted made = fit_with("", table);
+            conditions[i] += made.chosen->size.conditions;
+            release(&made);
+        }
+        fos_table_free(table);
     }
-    assert_true(conditions[0] + 4 < conditions[1]);
-    fos_table_free(table);
+    assert_true(conditions[0] / TABLES + 4 < conditions[1] / TABLES);
 }
 
 TEST_MAIN(cmocka_unit_test(recovers_a_planted_rule_base),
@@ -392,9 +458,12 @@ TEST_MAIN(cmocka_unit_test(recovers_a_planted_rule_base),
           cmocka_unit_test(no_rule_concludes_an_unlikely_class),
           cmocka_unit_test(every_set_works_with_every_inference_method),
           cmocka_unit_test(finds_a_category_among_gaps_and_constants),
+          cmocka_unit_test(a_default_takes_the_place_of_rules_on_noise),
+          cmocka_unit_test(there_is_no_default_without_tuned_weights),
           cmocka_unit_test(guesses_the_commonest_class_if_nothing_varies),
           cmocka_unit_test(more_classes_than_rules_get_a_rule_each),
           cmocka_unit_test(learns_from_fewer_rows_than_features),
+          cmocka_unit_test(chance_conditions_stay_out_of_a_wide_table),
           cmocka_unit_test(finds_a_class_of_five_rows),
           cmocka_unit_test(a_sample_keeps_rare_rows_and_rules_are_weighed_on_all),
           cmocka_unit_test(conditions_cost_more_with_fewer_patients))

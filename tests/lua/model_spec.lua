@@ -188,3 +188,17 @@ describe("format version 1", function()
     assert.is_true(refused > 300)
   end)
 end)
+
+describe("a model with a default rule", function()
+  it("gives its class to whatever the other rules leave", function()
+    local lines = { "region,class" }
+    for row = 0, 119 do
+      lines[#lines + 1] = ("s%d,%s"):format(row % 12, row % 12 < 2 and "few" or "rest")
+    end
+    local out = fit(support.file("regions.csv", table.concat(lines, "\n") .. "\n"))
+    support.contains(support.read(out .. "/model.json"), '"otherwise": "rest"')
+    local rows = predict(out, support.file("new.csv", "region\ns1\ns7\nunseen\n"))
+    assert.same({ "few", "rest", "rest" },
+      { rows[1].predicted, rows[2].predicted, rows[3].predicted })
+  end)
+end)

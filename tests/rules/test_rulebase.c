@@ -90,6 +90,41 @@ static void loading_and_weighing_again_change_nothing(void **state)
     for_each_logic(check_round_trip);
 }
 
+static void check_default(trial *in)
+{
+    fos_rule *last = &in->rules[RULES - 1];
+    last->length = 0;
+    const fos_fired *fired = fos_evaluator_fire(in->evaluator, last, 1);
+    for (size_t p = 0; p < in->logic.layout.planes; p++)
+        for (size_t row = 0; row < ROWS; row++)
+            assert_close(fired->firing[p * in->view->length + place_of(in, row)], 1, 0, 0);
+    /* The classes are balanced, and the padding must not count. */
+    for (size_t c = 0; c < CLASSES; c++)
+        assert_close(fired->confidence[c], 1.0 / CLASSES, 0, 1e-6);
+    assert_close(fired->support, 1.0 / CLASSES, 0, 1e-6);
+    check_agreement(in);
+    check_round_trip(in);
+
+    fos_model *model = model_of(in);
+    size_t conditions = 0;
+    for (size_t r = 0; r < RULES; r++)
+        conditions += in->rules[r].length;
+    assert_int_equal(model->size.rules, RULES);
+    assert_int_equal(model->size.conditions, conditions);
+    char *words = words_of(model), expected[100];
+    snprintf(expected, sizeof expected, "\nR%d   OTHERWISE %s  (weight ", RULES,
+             class_names[last->consequent]);
+    assert_contains(words, expected);
+    free(words);
+    discard(model);
+}
+
+static void a_rule_with_no_conditions_fires_on_every_row(void **state)
+{
+    (void)state;
+    for_each_logic(check_default);
+}
+
 static void check_other_orders(trial *in)
 {
     static const char *const shuffled[] = {"Occipital", "temporal", "SELLAR", "frontal"};
@@ -210,6 +245,8 @@ static fos_model *load_changed(const fos_logic *logic, const char *old, const ch
     return model;
 }
 
+#define DEFAULT_RULE "{'otherwise': 'glioma', 'weight': 1, 'support': 0, 'confidence': [1, 0, 0]}"
+
 static void damaged_state_is_refused(void **state)
 {
     (void)state;
@@ -221,6 +258,8 @@ static void damaged_state_is_refused(void **state)
         {"0, 2]", "0, 'two']", "point 3 of the term 'low'"},
         {"0, 2]", "0, 1e300]", "point 3 of the term 'low'"},
         {"[['x0', 'low']]", "[]", "rule 1: \"if\" needs"},
+        {"'if': [['x0', 'low']], 'then'", "'otherwise'", "rule 1: only the last of several"},
+        {"0.5, 0]}", "0.5, 0]}, " DEFAULT_RULE ", " DEFAULT_RULE, "rule 2: only the last"},
         {"['x0', 'low']", "['x0']", "a variable and a term"},
         {"['x0', 'low']", "['x0', 'high']", "has a term 'high'"},
         {"'glioma'", "'lymphoma'", "one of the model's classes"},
@@ -268,6 +307,7 @@ TEST_MAIN(cmocka_unit_test(a_model_scores_exactly_as_its_evaluator_did),
           cmocka_unit_test(so_it_does_on_a_table_of_several_tiles),
           cmocka_unit_test(a_huge_offset_costs_only_the_rounding_of_the_points),
           cmocka_unit_test(loading_and_weighing_again_change_nothing),
+          cmocka_unit_test(a_rule_with_no_conditions_fires_on_every_row),
           cmocka_unit_test(columns_and_categories_are_found_by_name),
           cmocka_unit_test(an_unseen_category_matches_no_condition),
           cmocka_unit_test(values_outside_the_training_range_fall_on_the_shoulders),

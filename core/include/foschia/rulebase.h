@@ -7,7 +7,7 @@
 
 /* Weighs at least one rule on the evaluator's table, and keeps the partitions of the features that
  * the rules use. The model outlives the evaluator, but borrows its set's and inference's
- * parameters. */
+ * parameters. Only the last of several rules may be a default. */
 FOS_API fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *partitions,
                                     const fos_rule *rules, size_t count, fos_error *error);
 

@@ -47,9 +47,10 @@ typedef struct fos_condition {
 FOS_API fos_condition fos_condition_of(const fos_logic *logic, const fos_partition *partitions,
                                        size_t feature, size_t term, fos_relation relation);
 
+/* A rule with no conditions is a default: it fires 1 on every row, in every plane. */
 typedef struct fos_rule {
     const fos_condition *conditions;
-    size_t length; /* from 1 to FOS_MAX_CONDITIONS */
+    size_t length; /* up to FOS_MAX_CONDITIONS */
     size_t consequent;
     float gene; /* see fos_fired */
 } fos_rule;

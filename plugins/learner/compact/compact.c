@@ -59,9 +59,12 @@ static void evaluate(void *context, const void *solution, double *objectives)
     objectives[1] = of->conditions;
 }
 
+/* The default comes last. */
 static int by_class_then_weight(const void *first, const void *second)
 {
     const fos_rule *a = first, *b = second;
+    if (a->length == 0 || b->length == 0)
+        return (a->length == 0) - (b->length == 0);
     if (a->consequent != b->consequent)
         return a->consequent < b->consequent ? -1 : 1;
     if (a->gene != b->gene)
@@ -95,7 +98,7 @@ static int search(learning *self, const fos_table *training, fos_random *random,
                   fos_fit *fit, fos_error *error)
 {
     workshop *shop = &self->shop;
-    self->price = self->with->parsimony * price_of_condition(shop->judge.patients);
+    self->price = self->with->parsimony * price_of_condition(shop->judge.patients, training);
     fos_problem problem = {.genome_size = shop->code.size,
                            .objectives = 2,
                            .context = self,

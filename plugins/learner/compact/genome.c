@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* A default fires fully on every row, so its weights lie lower than those of other rules. */
+#define HEAVIEST_DEFAULT 0.25F
+
 static void start_feature(encoding *code, size_t feature, const float *floats)
 {
     const fos_set_layout *layout = &code->view->logic->layout;
@@ -64,8 +67,8 @@ const fos_rule *genome_decode(encoding *code, const genome *of)
     fos_condition *next = code->conditions;
     for (size_t r = 0; r < of->count; r++) {
         const coded_rule *rule = &of->rules[r];
-        code->rules[r] =
-            (fos_rule){next, rule->length, rule->consequent, (float)rule->weight / FULL_WEIGHT};
+        float gene = (float)rule->weight / FULL_WEIGHT * (rule->length ? 1 : HEAVIEST_DEFAULT);
+        code->rules[r] = (fos_rule){next, rule->length, rule->consequent, gene};
         for (const clause *at = rule->clauses; at < rule->clauses + rule->length; at++) {
             genome_decode_partition(code, of, at->feature);
             *next++ = fos_condition_of(code->view->logic, code->partitions, at->feature, at->term,

@@ -13,7 +13,8 @@ typedef struct clause {
     uint16_t term, relation;
 } clause;
 
-/* Has at least one clause, and no two on one feature. They are in the order of their features. */
+/* Has no two clauses on one feature, and keeps them in the order of their features. A genome has at
+ * least one clause, and at most one rule without any: its default. */
 typedef struct coded_rule {
     uint32_t consequent;
     uint16_t length, weight;

@@ -7,6 +7,9 @@
 /* The chances that a new clause is the scout's best, not any, and that unlike parents cross. */
 #define INFORMED 0.8
 #define CROSSOVER 0.1
+/* The chances that a move makes a default, and that this replaces all its class's rules. */
+#define NEW_DEFAULT 0.01
+#define WHOLE_CLASS 0.5
 /* What every row adds to its hardness, as a share of the mean loss. */
 #define EASY 0.05F
 /* The longest step of a core, as a share of the marks, and of a weight or a shape. */
@@ -22,7 +25,7 @@ typedef struct change {
     const genome *parent; /* NULL for a new genome */
     genome *child;
     coded_rule *rule; /* drawn from the child */
-    clause *clause;   /* drawn from that rule */
+    clause *clause;   /* drawn from that rule; NULL for the default */
 } change;
 
 int workshop_open(workshop *self, fos_evaluator *evaluator, limits most, fos_arena *arena,
@@ -200,12 +203,11 @@ static void grow_rule(change *at, size_t length)
         continue;
 }
 
-static void start_rule(change *at, uint32_t consequent, size_t length)
+static void open_rule(change *at, uint32_t consequent)
 {
     size_t weight = LIGHTEST + fos_random_below(at->random, FULL_WEIGHT - LIGHTEST + 1);
     at->rule = &at->child->rules[at->child->count++];
     *at->rule = (coded_rule){.consequent = consequent, .weight = (uint16_t)weight};
-    grow_rule(at, length);
 }
 
 static bool add_rule(change *at)
@@ -213,8 +215,8 @@ static bool add_rule(change *at)
     if (at->child->count == at->code->most.rules ||
         at->child->conditions == at->code->most.conditions)
         return false;
-    start_rule(at, at->shop->classes[fos_random_below(at->random, at->shop->class_count)],
-               1 + fos_random_below(at->random, at->code->most.length));
+    open_rule(at, at->shop->classes[fos_random_below(at->random, at->shop->class_count)]);
+    grow_rule(at, 1 + fos_random_below(at->random, at->code->most.length));
     return true;
 }
 
@@ -222,6 +224,34 @@ static void drop_rule(genome *from, coded_rule *rule)
 {
     from->conditions -= rule->length;
     *rule = from->rules[--from->count];
+}
+
+static void drop_class(genome *from, uint32_t consequent)
+{
+    for (size_t r = from->count; r-- > 0;)
+        if (from->rules[r].consequent == consequent)
+            drop_rule(from, &from->rules[r]);
+}
+
+static void drop_default(genome *from)
+{
+    for (size_t r = from->count; r-- > 0;)
+        if (from->rules[r].length == 0)
+            drop_rule(from, &from->rules[r]);
+}
+
+/* The new default takes the place of a rule, or of all the rules of that rule's class. */
+static bool make_default(change *at)
+{
+    coded_rule *old = &at->child->rules[fos_random_below(at->random, at->child->count)];
+    uint32_t consequent = old->consequent;
+    if (fos_random_chance(at->random, WHOLE_CLASS))
+        drop_class(at->child, consequent);
+    else
+        drop_rule(at->child, old);
+    drop_default(at->child);
+    open_rule(at, consequent);
+    return at->child->conditions > 0;
 }
 
 static bool remove_rule(change *at)
@@ -343,6 +373,8 @@ static bool remove_term(change *at)
 static void inherit(const change *at, const genome *mate, coded_rule rule)
 {
     genome *child = at->child;
+    if (rule.length == 0)
+        drop_default(child);
     if (child->count == at->code->most.rules ||
         child->conditions + rule.length > at->code->most.conditions)
         return;
@@ -355,17 +387,16 @@ static void inherit(const change *at, const genome *mate, coded_rule rule)
     child->conditions += rule.length;
 }
 
-/* Takes the mate's rules for one class, as far as they fit. */
-static void cross(const change *at, const genome *mate)
+/* Takes the mate's rules for one class, as far as they fit. False if no clause is left. */
+static bool cross(const change *at, const genome *mate)
 {
     genome *child = at->child;
     uint32_t taken = mate->rules[fos_random_below(at->random, mate->count)].consequent;
-    for (size_t r = child->count; r-- > 0;)
-        if (child->rules[r].consequent == taken)
-            drop_rule(child, &child->rules[r]);
+    drop_class(child, taken);
     for (size_t r = 0; r < mate->count; r++)
         if (mate->rules[r].consequent == taken)
             inherit(at, mate, mate->rules[r]);
+    return child->conditions > 0;
 }
 
 static bool make_any_move(change *at)
@@ -373,17 +404,25 @@ static bool make_any_move(change *at)
     static const struct {
         bool (*make)(change *at);
         size_t percent;
+        bool needs_clause;
     } moves[] = {
-        {tune_core, 22},    {tune_weight, 14}, {tune_shape, 9},      {add_term, 4},
-        {remove_term, 4},   {change_term, 7},  {replace_clause, 13}, {add_clause, 10},
-        {remove_clause, 5}, {replace_rule, 2}, {split_rule, 2},      {add_rule, 6},
-        {remove_rule, 2},
+        {tune_core, 22, true},      {tune_weight, 14, false}, {tune_shape, 9, true},
+        {add_term, 4, true},        {remove_term, 4, true},   {change_term, 7, true},
+        {replace_clause, 13, true}, {add_clause, 10, false},  {remove_clause, 5, true},
+        {replace_rule, 2, false},   {split_rule, 2, true},    {add_rule, 6, false},
+        {remove_rule, 2, false},
     };
+    /* A default's weight is the bar that other rules must clear, so it has to be tuned. */
+    if (at->code->view->logic->tunes_weights && fos_random_chance(at->random, NEW_DEFAULT))
+        return make_default(at);
     size_t m = 0;
     for (size_t drawn = fos_random_below(at->random, 100); drawn >= moves[m].percent; m++)
         drawn -= moves[m].percent;
     at->rule = &at->child->rules[fos_random_below(at->random, at->child->count)];
-    at->clause = &at->rule->clauses[fos_random_below(at->random, at->rule->length)];
+    size_t length = at->rule->length;
+    if (length == 0 && moves[m].needs_clause)
+        return false;
+    at->clause = length ? &at->rule->clauses[fos_random_below(at->random, length)] : NULL;
     return moves[m].make(at) && !is_repeated(at->child, at->rule);
 }
 
@@ -391,8 +430,10 @@ void moves_create(workshop *self, fos_random *random, genome *made)
 {
     memcpy(made, self->code.blank, self->code.size);
     change at = {.shop = self, .code = &self->code, .random = random, .child = made};
-    for (size_t c = 0; c < self->class_count; c++)
-        start_rule(&at, self->classes[c], 1);
+    for (size_t c = 0; c < self->class_count; c++) {
+        open_rule(&at, self->classes[c]);
+        grow_rule(&at, 1);
+    }
 }
 
 void moves_vary(workshop *self, fos_random *random, const genome *parent, const genome *mate,
@@ -401,8 +442,9 @@ void moves_vary(workshop *self, fos_random *random, const genome *parent, const 
     memcpy(child, parent, self->code.size);
     change at = {self, &self->code, random, parent, child, NULL, NULL};
     if (mate != parent && fos_random_chance(random, CROSSOVER)) {
-        cross(&at, mate);
-        return;
+        if (cross(&at, mate))
+            return;
+        memcpy(child, parent, self->code.size);
     }
     /* This ends, since a rule can always be replaced. */
     while (!make_any_move(&at))

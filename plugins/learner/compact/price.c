@@ -7,10 +7,16 @@
 /* Of a condition, if there were one patient. */
 #define PRICE 0.045
 
+/* PRICE suits tables of up to USUAL_FEATURES. Among more, the best chance condition fits a few more
+ * rows, so a condition must also save the loss of WIDE rows for each factor of e in features. */
+#define USUAL_FEATURES 150
+#define WIDE 2.5
+
 /* In conditions: for each term of a condition's feature beyond the usual number, for a term that is
- * bounded on both sides, and for a class that has no rule. */
+ * bounded on both sides, for a default, and for a class that has no rule. */
 #define FINE 0.5
 #define BAND 0.3
+#define DEFAULT 0.5
 #define SILENT 1.0
 
 /* A rule for a class on which it seldom fires can hedge the loss, but misleads a reader. It pays
@@ -18,9 +24,10 @@
 #define TOLERANCE 0.5
 #define DOUBT 2.0
 
-double price_of_condition(size_t patients)
+double price_of_condition(size_t patients, const fos_table *training)
 {
-    return PRICE / sqrt((double)patients);
+    double excess = fmax(0, log((double)training->columns / USUAL_FEATURES));
+    return PRICE / sqrt((double)patients) + WIDE * excess / (double)training->rows;
 }
 
 static double in_conditions(const encoding *code, const genome *of, const clause *priced)
@@ -56,6 +63,8 @@ double price_of(const encoding *code, const genome *of, const fos_fired *fired, 
     for (size_t r = 0; r < of->count; r++) {
         for (size_t i = 0; i < of->rules[r].length; i++)
             conditions += in_conditions(code, of, &of->rules[r].clauses[i]);
+        if (of->rules[r].length == 0)
+            conditions += DEFAULT;
         doubts += doubt(&fired[r], code->view->table->classes);
     }
     return condition * conditions + doubts;
