@@ -4,7 +4,7 @@ bench_extraction_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/extraction.py
 EXTRA_DIST += bench/baselines.py
 EXTRA_DIST += bench/exfuzzy.py
-EXTRA_DIST += bench/calibration.lua bench/fit.lua bench/statistics_agreement.py
+EXTRA_DIST += bench/calibration.lua bench/fit.lua bench/lookalikes.py bench/statistics_agreement.py
 
 noinst_PROGRAMS += bench/evaluation
 bench_evaluation_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
