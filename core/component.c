@@ -251,12 +251,6 @@ static json_t *store(resolver *with, const fos_param *param, const json_t *value
     return NULL;
 }
 
-static int blame(fos_error *error, const char *parameter)
-{
-    snprintf(error->parameter, sizeof error->parameter, "%s", parameter);
-    return -1;
-}
-
 static int check_names(resolver *with, const fos_plugin *plugin, const json_t *given)
 {
     const char **names = FOS_TAKE(with->arena, const char *, plugin->param_count);
@@ -270,7 +264,7 @@ static int check_names(resolver *with, const fos_plugin *plugin, const json_t *g
         const char *key = json_object_iter_key(at);
         if (plugin->param_count == 0) {
             fos_error_set(with->error, "unknown parameter '%s'; it takes none", key);
-            return blame(with->error, key);
+            return fos_fail_on(with->error, key);
         }
         size_t known = 0;
         while (known < plugin->param_count && strcmp(names[known], key) != 0)
@@ -278,7 +272,7 @@ static int check_names(resolver *with, const fos_plugin *plugin, const json_t *g
         if (known == plugin->param_count) {
             fos_error_set(with->error, "unknown parameter '%s'; did you mean '%s'?", key,
                           names[fos_nearest_name(key, names, plugin->param_count)]);
-            return blame(with->error, key);
+            return fos_fail_on(with->error, key);
         }
     }
     return 0;
@@ -302,7 +296,7 @@ static int fill(resolver *with, const fos_plugin *plugin, const json_t *given, c
         json_t *stored = store(with, param, value, params + param->offset);
         json_decref(preset);
         if (!stored)
-            return blame(with->error, param->name);
+            return fos_fail_on(with->error, param->name);
         if (json_object_set_new(resolved, param->name, stored))
             return fos_fail_memory(with->error);
     }

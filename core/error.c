@@ -27,3 +27,8 @@ void fos_error_locate(fos_error *error, const char *format, ...)
     fos_error_set(error, "%s: %.*s", place, room, cause.message);
     memcpy(error->parameter, cause.parameter, sizeof cause.parameter);
 }
+
+void fos_error_blame(fos_error *error, const char *parameter)
+{
+    snprintf(error->parameter, sizeof error->parameter, "%s", parameter);
+}

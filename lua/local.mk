@@ -88,6 +88,7 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/statistics/sample.lua \
 	lua/foschia/study.lua \
 	lua/foschia/study/analysis.lua \
+	lua/foschia/study/metrics.lua \
 	lua/foschia/study/plan.lua \
 	lua/foschia/study/preparation.lua \
 	lua/foschia/study/provenance.lua \

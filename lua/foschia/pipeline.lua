@@ -15,6 +15,7 @@ local pipeline = {}
 
 ---@class foschia.Fitted
 ---@field selections string[][] what each selector kept
+---@field training foschia.Table the rows and columns that the learner got
 ---@field features string[] what the learner saw
 ---@field categorical string[] those of them that are
 ---@field models foschia.Model[]
@@ -101,6 +102,7 @@ function pipeline.fit(stages, training, seed, host)
   end
   return {
     selections = selections,
+    training = training,
     features = features,
     categorical = categorical,
     models = models,

@@ -22,9 +22,13 @@ FOS_API void fos_error_set(fos_error *error, const char *format, ...) FOS_PRINTF
 /* Puts "PLACE: " before the message. */
 FOS_API void fos_error_locate(fos_error *error, const char *format, ...) FOS_PRINTF(2, 3);
 
+/* Records which parameter the message is about. */
+FOS_API void fos_error_blame(fos_error *error, const char *parameter);
+
 /* For `return fos_fail(error, ...)`. Macros, so that compilers and analysers see the -1. */
 #define fos_fail(...) (fos_error_set(__VA_ARGS__), -1)
 #define fos_fail_at(...) (fos_error_locate(__VA_ARGS__), -1)
+#define fos_fail_on(error, parameter) (fos_error_blame(error, parameter), -1)
 #define fos_fail_memory(error) fos_fail(error, "out of memory")
 
 /* Allocations that are freed together. Start from {0}, take what is needed, then test `failed`

@@ -3,6 +3,7 @@
 local csv = require "foschia.csv"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
+local metrics = require "foschia.study.metrics"
 local predictions = require "foschia.predictions"
 local provenance = require "foschia.study.provenance"
 
@@ -10,13 +11,11 @@ local record = {}
 
 local KEYS = { "dataset", "model", "fold", "trial" }
 local SIZES = { "rules", "conditions", "features", "parameters" }
-local METRICS = { "balanced_accuracy", "macro_f1", "mcc", "auc" }
-local BY_POSITIVE_CLASS = { "sensitivity", "specificity" }
 local ACCURACIES = { "train_accuracy", "test_accuracy" }
 local COMPARISON = { "first", "second", "solution", "metric", "difference", "low", "high", "p" }
 
 local HEADERS = {
-  results = lists.join(KEYS, { "solution" }, ACCURACIES, METRICS, SIZES),
+  results = lists.join(KEYS, { "solution" }, ACCURACIES, metrics.across_classes, SIZES),
   fronts = lists.join(KEYS, { "position" }, ACCURACIES, SIZES,
     { "train_hypervolume", "test_hypervolume", "reference_error", "reference_conditions" }),
   noise = lists.join(KEYS, { "noise", "test_accuracy" }),
@@ -99,7 +98,8 @@ function Record:add(fit)
   for _, solution in ipairs(outcome.solutions) do
     local point = outcome.front[solution.position]
     local row = self:row(task, point)
-    for _, name in ipairs(lists.join(METRICS, self.plan.positive and BY_POSITIVE_CLASS)) do
+    local by_positive_class = self.plan.positive and metrics.by_positive_class
+    for _, name in ipairs(lists.join(metrics.across_classes, by_positive_class)) do
       row[name] = point.test[name]
     end
     row.solution, named[solution.position] = solution.name, point
@@ -138,7 +138,7 @@ function Record:finish(fits, findings, summary, seconds)
     self:write_table("noise", self.noise)
   end
   files.write(self.folder .. "/summary.txt", summary)
-  self:write_table("results", self.results, self.plan.positive and BY_POSITIVE_CLASS)
+  self:write_table("results", self.results, self.plan.positive and metrics.by_positive_class)
   files.write(self.folder .. "/run.json",
     provenance.encode(self.plan, self.prepared, fits, seconds))
 end

@@ -11,6 +11,7 @@ local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
 local plain = require "foschia.plain"
 local predictions = require "foschia.predictions"
+local reported = require "foschia.study.metrics"
 
 ---What the tasks on one data set need.
 ---@class foschia.SharedData
@@ -81,9 +82,6 @@ local predictions = require "foschia.predictions"
 local Trial = {}
 Trial.__index = Trial
 
-local ACROSS_CLASSES = { "balanced_accuracy", "macro_f1", "mcc", "auc" }
-local BY_POSITIVE_CLASS = { "sensitivity", "specificity" }
-
 ---@param solution string
 ---@param metric string
 ---@param value number
@@ -119,8 +117,9 @@ function Trial:score_solutions(encode)
   local named =
     { { "first", 1 }, { "median", #fitted.models // 2 + 1 }, { "last", #fitted.models } }
   for _, pair in ipairs(fitted.is_front and named or {}) do
-    table.insert(outcome.solutions,
-      { name = pair[1], position = pair[2], bytes = #encode(pair[2]) })
+    local name, position = pair[1], pair[2]
+    table.insert(outcome.solutions, { name = name, position = position,
+      bytes = position == fitted.chosen and bytes or #encode(position) })
   end
   outcome.predictions = table.concat(lists.map(outcome.solutions, function(solution)
     local scores = self.scores[solution.position]
@@ -129,11 +128,11 @@ function Trial:score_solutions(encode)
     self:measured(solution.name, "test_accuracy", metrics.accuracy, influence.accuracy)
     -- By convention a fold of one class has an MCC of 0, but that must not enter a mean.
     local present = lists.filter(metrics.of_class, function(own) return own.recall >= 0 end)
-    for _, metric in ipairs(ACROSS_CLASSES) do
+    for _, metric in ipairs(reported.across_classes) do
       self:measured(solution.name, metric, #present > 1 and metrics[metric] or 0 / 0,
         influence[metric])
     end
-    for _, metric in ipairs(self.data.positive and BY_POSITIVE_CLASS or {}) do
+    for _, metric in ipairs(self.data.positive and reported.by_positive_class or {}) do
       self:measured(solution.name, metric, metrics[metric], influence[metric])
     end
     return self:prediction_rows(solution.name, scores)
@@ -231,9 +230,8 @@ local function run(shared, features, task, host)
   end
   if task.fold > 0 then
     local test <close> = features:take(test_rows, fitted.features)
-    local selected <close> = training:take(nil, fitted.features)
     local trial = setmetatable({ shared = shared, data = data, task = task, fitted = fitted,
-      training = selected, test = test, outcome = outcome }, Trial)
+      training = fitted.training, test = test, outcome = outcome }, Trial)
     trial:tally_front()
     trial:score_solutions(encode)
     trial:score_hypervolume()

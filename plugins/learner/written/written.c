@@ -13,19 +13,14 @@ typedef struct settings {
     const json_t *class_weights;
 } settings;
 
-static int blame(const char *parameter, fos_error *error)
-{
-    snprintf(error->parameter, sizeof error->parameter, "%s", parameter);
-    return -1;
-}
-
 static int check(const void *params, fos_error *error)
 {
     const settings *with = params;
     fos_logic logic = fos_logic_of(with->sets, with->inference);
     if (variables_check(with->variables, &logic, error))
-        return blame("variables", error);
-    return rules_check(with->rules, with->variables, &logic, error) ? blame("rules", error) : 0;
+        return fos_fail_on(error, "variables");
+    return rules_check(with->rules, with->variables, &logic, error) ? fos_fail_on(error, "rules")
+                                                                    : 0;
 }
 
 static bool is_used(const settings *with, const char *variable)
