@@ -36,3 +36,12 @@ include plugins/set/local.mk
 include lua/local.mk
 include tests/local.mk
 include bench/local.mk
+include parts/readers.mk
+include parts/cohorts.mk
+include parts/scale.mk
+include parts/segment.mk
+include parts/radiomics.mk
+include parts/study.mk
+include parts/report.mk
+include parts/authors.mk
+include parts/lead.mk

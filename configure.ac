@@ -54,6 +54,9 @@ PKG_CHECK_MODULES([JPEG], [libjpeg], [have_jpeg=yes], [have_jpeg=no])
 AM_CONDITIONAL([HAVE_JPEG], [test $have_jpeg = yes])
 PKG_CHECK_MODULES([CURL], [libcurl], [have_curl=yes], [have_curl=no])
 AM_CONDITIONAL([HAVE_CURL], [test $have_curl = yes])
+FOS_READERS
+FOS_ARCHIVES
+FOS_MPI
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
 
 AC_CONFIG_FILES([Makefile core/foschia.pc])

@@ -6,18 +6,7 @@ core_libfoschia_la_SOURCES = \
 	core/class_weights.c \
 	core/component.c \
 	core/error.c \
-	core/extraction.c \
 	core/fit.c \
-	core/image/colour.c \
-	core/image/colour.h \
-	core/image/image.c \
-	core/image/lookalikes.c \
-	core/image/paint.c \
-	core/image/paint.h \
-	core/image/region.c \
-	core/image/similar.c \
-	core/image/similar.h \
-	core/image/thumbnail.c \
 	core/metrics/measure.c \
 	core/metrics/ratio.h \
 	core/metrics/tally.c \
@@ -35,7 +24,6 @@ core_libfoschia_la_SOURCES = \
 	core/noise.c \
 	core/optimiser.c \
 	core/random.c \
-	core/read.c \
 	core/registry.c \
 	core/rules/decision.c \
 	core/rules/evaluator.c \
@@ -50,14 +38,7 @@ core_libfoschia_la_SOURCES = \
 	core/rules/view.h \
 	core/rules/words.c \
 	core/safetensors.c \
-	core/sheet/decimal.c \
-	core/sheet/decimal.h \
-	core/sheet/layout.c \
-	core/sheet/private.h \
-	core/sheet/sheet.c \
-	core/store.c \
 	core/table.c \
-	core/tasks.c \
 	core/tiles.c
 
 pkginclude_HEADERS = \
@@ -66,6 +47,11 @@ pkginclude_HEADERS = \
 	core/include/foschia/cohort.h \
 	core/include/foschia/extraction.h \
 	core/include/foschia/extractor.h \
+	core/include/foschia/filter.h \
+	core/include/foschia/clusterer.h \
+	core/include/foschia/segmenter.h \
+	core/include/foschia/transformer.h \
+	core/include/foschia/executor.h \
 	core/include/foschia/fitness.h \
 	core/include/foschia/image.h \
 	core/include/foschia/inference.h \

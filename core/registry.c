@@ -2,14 +2,19 @@
 #include <foschia/registry.h>
 
 #include <foschia/candidates.h>
+#include <foschia/clusterer.h>
 #include <foschia/cohort.h>
+#include <foschia/executor.h>
 #include <foschia/extractor.h>
+#include <foschia/filter.h>
 #include <foschia/fitness.h>
 #include <foschia/layer.h>
 #include <foschia/learner.h>
 #include <foschia/moea.h>
 #include <foschia/reader.h>
+#include <foschia/segmenter.h>
 #include <foschia/selector.h>
+#include <foschia/transformer.h>
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -24,17 +29,14 @@ static const struct {
     const char *name;
     int version;
 } kinds[] = {
-    {"candidates", FOS_CANDIDATES_VERSION},
-    {"cohort", FOS_COHORT_VERSION},
-    {"inference", FOS_INFERENCE_VERSION},
-    {"layer", FOS_LAYER_VERSION},
-    {"learner", FOS_LEARNER_VERSION},
-    {"set", FOS_SET_VERSION},
-    {"extractor", FOS_EXTRACTOR_VERSION},
-    {"fitness", FOS_FITNESS_VERSION},
-    {"moea", FOS_MOEA_VERSION},
-    {"reader", FOS_READER_VERSION},
-    {"selector", FOS_SELECTOR_VERSION},
+    {"candidates", FOS_CANDIDATES_VERSION},   {"cohort", FOS_COHORT_VERSION},
+    {"inference", FOS_INFERENCE_VERSION},     {"layer", FOS_LAYER_VERSION},
+    {"learner", FOS_LEARNER_VERSION},         {"set", FOS_SET_VERSION},
+    {"extractor", FOS_EXTRACTOR_VERSION},     {"filter", FOS_FILTER_VERSION},
+    {"clusterer", FOS_CLUSTERER_VERSION},     {"segmenter", FOS_SEGMENTER_VERSION},
+    {"transformer", FOS_TRANSFORMER_VERSION}, {"executor", FOS_EXECUTOR_VERSION},
+    {"fitness", FOS_FITNESS_VERSION},         {"moea", FOS_MOEA_VERSION},
+    {"reader", FOS_READER_VERSION},           {"selector", FOS_SELECTOR_VERSION},
 };
 
 typedef struct entry {

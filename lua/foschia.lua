@@ -7,15 +7,19 @@ local plugins = require "foschia.plugins"
 
 ---@class foschia
 ---@field candidates foschia.Constructors
+---@field clusterer foschia.Constructors
 ---@field cohort foschia.Constructors
 ---@field extractor foschia.Constructors
+---@field filter foschia.Constructors
 ---@field fitness foschia.Constructors
 ---@field inference foschia.Constructors
 ---@field layer foschia.Constructors
 ---@field learner foschia.Constructors
 ---@field moea foschia.Constructors
+---@field segmenter foschia.Constructors
 ---@field selector foschia.Constructors
 ---@field set foschia.Constructors
+---@field transformer foschia.Constructors
 local foschia = {
   version = native.version,
   args = native.keep_caller(require("foschia.arguments").declare),

@@ -49,7 +49,6 @@ nobase_dist_pkgdata_DATA = \
 	lua/foschia/audit/shortcuts.lua \
 	lua/foschia/check.lua \
 	lua/foschia/cli.lua \
-	lua/foschia/commands.lua \
 	lua/foschia/csv.lua \
 	lua/foschia/data/class_names.lua \
 	lua/foschia/data/columns.lua \

@@ -2,12 +2,19 @@
 local argparse = require "argparse"
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local commands = require "foschia.commands"
 local files = require "foschia.files"
-local help = require "foschia.help"
-local lists = require "foschia.lists"
 local native = require "foschia.native"
 local settings = require "foschia.settings"
+
+---A file of foschia/commands/.
+---@class foschia.Command
+---@field summary string
+---@field writes_files boolean? takes --out
+---@field declare fun(parser: table)? adds its arguments
+---@field run fun(given: table) gets those, the folder `bundled` of recipes, and the parsers
+
+local COMMANDS = { "run", "extract", "fit", "predict", "evaluate", "explain", "export", "segment",
+  "audit", "report", "cache", "plugins", "help", "new", "check" }
 
 ---@param name string
 ---@param least integer
@@ -48,33 +55,16 @@ local function build_parser()
     os.exit(true)
   end)
   add_options(parser)
-  local sub = {
-    run = parser:command("run", "Run a recipe."),
-    extract = parser:command("extract", "Write radiomic features as CSV."),
-    fit = parser:command("fit", "Cross-validate, then fit on all rows and save model.json."),
-    predict = parser:command("predict", "Write a saved model's predictions as CSV."),
-    explain = parser:command("explain", "Show where a saved network looked, by Grad-CAM."),
-    audit = parser:command("audit", "Find duplicates, leaks and shortcuts in a set of images."),
-    plugins = parser:command("plugins", "List the plugins."),
-    help = parser:command("help", "Describe a plugin, a kind of plugin or a command."),
-  }
-  sub.run:argument("recipe", "A Lua file, or a bundled recipe's name."):argname "RECIPE"
-  sub.run:argument("words", "The recipe's arguments."):argname "name=value":args "*"
-  sub.extract:argument("words", "DATA, or IMAGE MASK; then name=value for any parameter of "
-    .. "`foschia help radiomics`."):argname "DATA":args "+"
-  sub.fit:argument("data", "The cases to learn from."):argname "DATA"
-  sub.fit:argument("words", "The arguments of recipes/fit.lua."):argname "name=value":args "*"
-  sub.predict:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
-  sub.predict:argument("words", "DATA, or IMAGE MASK."):argname "DATA":args "+"
-  sub.explain:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
-  sub.explain:argument("words", "DATA, or IMAGE MASK; then layer=NAME to look elsewhere than the "
-    .. "last convolution."):argname "DATA":args "+"
-  sub.audit:argument("data", "The images."):argname "DATA"
-  sub.audit:argument("words", "How to read them, such as patient=NAME."):argname "name=value"
-    :args "*"
-  sub.help:argument("name", "Such as rcs, set.interval, moea or fit."):argname "NAME":args "?"
-  for _, command in pairs(sub) do
-    command:epilog "`foschia help` lists the options that all commands share."
+  local sub = {}
+  for _, name in ipairs(COMMANDS) do
+    if package.searchpath("foschia.commands." .. name, package.path) then
+      local command = require("foschia.commands." .. name)
+      sub[name] = parser:command(name, command.summary)
+        :epilog "`foschia help` lists the options that all commands share."
+      if command.declare then
+        command.declare(sub[name])
+      end
+    end
   end
   return parser, sub
 end
@@ -86,31 +76,12 @@ return function(words, recipes)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
   settings.seed, settings.out = given.seed, given.out
-  local writes_files = given.run or given.fit or given.explain or given.audit
-  if given.out == "" or given.out and not writes_files then
-    check.fail("--out names the folder of `run`, `fit`, `explain` or `audit`; other commands write "
-      .. "to standard output")
+  ---@type foschia.Command
+  local command = require("foschia.commands." .. given.command)
+  if given.out == "" or given.out and not command.writes_files then
+    check.fail("--out names the folder of a command that writes files, such as `run` or `fit`; "
+      .. "other commands write to standard output")
   end
-
-  if given.run then
-    arguments.parse(given.words)
-    commands.run(given.recipe, recipes)
-  elseif given.fit then
-    arguments.parse(lists.join({ "data=" .. given.data }, given.words))
-    commands.run(recipes .. "/fit.lua", recipes)
-  elseif given.extract then
-    commands.extract(given.words)
-  elseif given.predict then
-    commands.predict(given.model, given.words)
-  elseif given.explain then
-    commands.explain(given.model, given.words)
-  elseif given.audit then
-    commands.audit(given.data, given.words)
-  elseif given.plugins then
-    files.print(help.list())
-  elseif not given.name or subcommands[given.name] then
-    files.print((subcommands[given.name] or parser):get_help(), "\n")
-  else
-    files.print(help.about(given.name, lists.sorted_keys(subcommands)))
-  end
+  given.bundled, given.parser, given.parsers = recipes, parser, subcommands
+  command.run(given)
 end

@@ -23,7 +23,7 @@ local pipeline = {}
 ---@field is_front boolean
 ---@field failure string? why a large learner stopped; the model is then its best so far
 
-local STEP = { extractor = 1, selector = 2, learner = 3 }
+local STEP = { filter = 1, segmenter = 1, extractor = 1, selector = 2, learner = 3 }
 local ORDER = "a pipeline is a list of extractors, then selectors, then one learner"
 
 ---@param stages foschia.Spec[]

@@ -86,6 +86,11 @@ end
 ---@param params any
 ---@return foschia.Spec
 function plugins.configure(kind, name, params)
+  -- Such a module turns a shorthand, like a file of settings, into the plugin's own parameters.
+  local expander = ("foschia.params.%s_%s"):format(kind, name)
+  if type(params) == "table" and package.searchpath(expander, package.path) then
+    params = require(expander)(params)
+  end
   if type(params) == "table" and runs_a_script(kind, name) then
     params = with_script(kind, name, params)
   end

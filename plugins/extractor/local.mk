@@ -22,30 +22,3 @@ plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/statistics.h
 plugins_extractor_radiomics_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_extractor_radiomics_la_LIBADD = $(PLUGIN_LIBS)
-
-plugin_LTLIBRARIES += plugins/extractor_context.la
-plugins_extractor_context_la_SOURCES = \
-	plugins/extractor/context/context.c \
-	plugins/extractor/context/distance.c \
-	plugins/extractor/context/distance.h \
-	plugins/extractor/context/geometry.c \
-	plugins/extractor/context/head.c \
-	plugins/extractor/context/head.h \
-	plugins/extractor/context/margin.c \
-	plugins/extractor/context/measures.h \
-	plugins/extractor/context/on_head.c \
-	plugins/extractor/context/outline.c \
-	plugins/extractor/context/patch.c \
-	plugins/extractor/context/patch.h \
-	plugins/extractor/context/picture.c \
-	plugins/extractor/context/plugins.c \
-	plugins/extractor/context/plugins.h \
-	plugins/extractor/context/resample.c \
-	plugins/extractor/context/resample.h \
-	plugins/extractor/context/sample.c \
-	plugins/extractor/context/sample.h \
-	plugins/extractor/context/view.c \
-	plugins/extractor/context/view.h \
-	plugins/extractor/context/zones.c
-plugins_extractor_context_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_extractor_context_la_LIBADD = $(PLUGIN_LIBS)

@@ -1,0 +1,58 @@
+---@meta _
+-- lua/binding/components.c
+
+---@class foschia.native
+local native = {}
+
+---A plugin with its parameters, as plain data.
+---@class foschia.Spec
+---@field kind string
+---@field plugin string
+---@field params table<string, any>
+
+---@class foschia.Param
+---@field name string
+---@field summary string
+---@field domain string
+---@field default string?
+---@field is_list boolean
+
+---@class foschia.Plugin
+---@field kind string
+---@field name string
+---@field summary string
+---@field module string
+---@field interface_version integer
+---@field state_version integer
+---@field params foschia.Param[]
+
+---@return foschia.Plugin[]
+function native.plugins() end
+
+---@return string[]
+function native.kinds() end
+
+---Checks a specification, and fills in its defaults.
+---@param kind string
+---@param spec table|string
+---@return foschia.Spec?
+---@return string problem
+---@return string? parameter the one at fault
+function native.resolve(kind, spec) end
+
+---Checks a network's data and shapes, and fills in its layers' defaults.
+---@param network table
+---@return foschia.Network?
+---@return string problem
+function native.resolve_network(network) end
+
+---@param wanted string
+---@param names string[]
+---@return string
+function native.nearest(wanted, names) end
+
+---Wraps a function so that its caller's line is known even after a tail call.
+---@generic F: function
+---@param wrapped F
+---@return F
+function native.keep_caller(wrapped) end

@@ -1,0 +1,28 @@
+---@meta _
+-- lua/binding/hosts.c
+
+---@class foschia.native
+local native = {}
+
+---@class foschia.Host
+---@class foschia.Store
+
+---@param folder string for what does not fit in memory
+---@return foschia.Store
+function native.new_store(folder) end
+
+---@param report fun(stage: string, done: integer, total: integer, note: string)
+---@param pretrained string?
+---@param arrays string?
+---@param store foschia.Store?
+---@return foschia.Host
+function native.new_host(report, pretrained, arrays, store) end
+
+---Lets this thread's large learners and models use so many threads.
+---@param threads integer
+function native.grant_threads(threads) end
+
+---Raises an error unless the file is whole.
+---@param path string
+---@return string hash
+function native.check_safetensors(path) end

@@ -1,0 +1,98 @@
+---@meta _
+-- lua/binding/models.c
+
+---@class foschia.native
+local native = {}
+
+---@class foschia.Size
+---@field rules integer
+---@field conditions integer
+---@field features integer
+---@field parameters integer
+
+---NaN stands for undefined.
+---@class foschia.Metrics
+---@field accuracy number
+---@field balanced_accuracy number
+---@field macro_f1 number
+---@field mcc number
+---@field auc number
+---@field sensitivity number
+---@field specificity number
+---@field uncovered number
+---@field of_class { precision: number, recall: number, f1: number }[]
+
+---@class foschia.Scores
+---@field tally fun(self: foschia.Scores, truth: foschia.Table): foschia.Metrics without the AUC
+local Scores = {}
+
+---@param truth foschia.Table
+---@param positive integer?
+---@return foschia.Metrics
+---@return table<string, string> influence for each metric, packed doubles: how much it changes
+---without each group of `truth`, in order of first appearance
+function Scores:measure(truth, positive) end
+
+---@param row integer
+---@return integer winner 0 if the row is uncovered
+---@return number ... each class's score
+function Scores:row(row) end
+
+---@class foschia.Model
+---@field apply fun(self: foschia.Model, features: foschia.Table): foschia.Scores
+---@field save fun(self: foschia.Model, classes: string[]): table
+---@field describe fun(self: foschia.Model, classes: string[]): string
+---@field size fun(self: foschia.Model): foschia.Size
+---@field can_highlight fun(self: foschia.Model): boolean
+local Model = {}
+
+---Nothing for a model that has no arrays.
+---@return integer? bytes
+---@return boolean? needs_pretrained
+function Model:arrays() end
+
+---@param path string
+function Model:write_arrays(path) end
+
+---@param features foschia.Table
+---@param part string?
+---@return foschia.Scores
+---@return string[] maps a byte for each pixel of each row's picture
+function Model:highlight(features, part) end
+
+---@param learner foschia.Spec
+---@return boolean is_large
+---@return string? pretrained
+function native.learner_needs(learner) end
+
+---@param learner foschia.Spec
+---@param columns foschia.Table
+---@param host foschia.Host?
+function native.rehearse(learner, columns, host) end
+
+---@param selector foschia.Spec
+---@return boolean
+function native.selector_learns(selector) end
+
+---@param selector foschia.Spec
+---@param training foschia.Table
+---@param seed integer
+---@return string[]
+function native.select(selector, training, seed) end
+
+---@param learner foschia.Spec
+---@param training foschia.Table
+---@param seed integer
+---@param host foschia.Host? for a large learner
+---@return foschia.Model[]
+---@return integer chosen
+---@return boolean is_front
+---@return string? failure why a large learner stopped; the model is then its best so far
+function native.fit(learner, training, seed, host) end
+
+---@param learner foschia.Spec
+---@param state table
+---@param classes string[]
+---@param host foschia.Host? for a large learner
+---@return foschia.Model
+function native.load_model(learner, state, classes, host) end

@@ -1,0 +1,68 @@
+---@meta _
+-- lua/binding/tables.c
+
+---@class foschia.native
+local native = {}
+
+---@class foschia.Sheet
+---@field rows fun(self: foschia.Sheet): integer
+---@field names fun(self: foschia.Sheet): string[]
+---@field line fun(self: foschia.Sheet, row: integer): integer
+local Sheet = {}
+
+---@param row integer
+---@param column integer
+---@return string text
+---@return boolean is_missing
+function Sheet:cell(row, column) end
+
+---@class foschia.Table
+---@field rows fun(self: foschia.Table): integer
+---@field names fun(self: foschia.Table): string[]
+---@field value fun(self: foschia.Table, row: integer, column: integer): number
+---@field set_numbers fun(self: foschia.Table, column: integer, values: number[])
+---@field picture_side fun(self: foschia.Table): integer? nothing if the rows have no pictures
+---@field picture fun(self: foschia.Table, row: integer): string a byte for each pixel
+---@field format_row fun(self: foschia.Table, row: integer): string CSV that reads back exactly
+---@field row_hashes fun(self: foschia.Table): integer[]
+---@field take fun(self: foschia.Table, rows: integer[]?, names: string[]?): foschia.Table
+local Table = {}
+
+---@param column integer
+---@param sheet foschia.Sheet
+---@param sheet_column integer
+---@return string? problem
+function Table:read_numbers(column, sheet, sheet_column) end
+
+---@param column integer
+---@param categories string[]
+---@param codes integer[] one past the last category where the value is missing
+function Table:set_categories(column, categories, codes) end
+
+---@param column integer
+---@return string[]? categories nil for a numeric column
+function Table:categories(column) end
+
+---@return integer[] rows those with a missing value
+---@return integer known values in the whole table
+function Table:rows_with_gaps() end
+
+---@param training foschia.Table
+---@param level number in standard deviations of `training`
+---@param seed integer
+---@return foschia.Table
+function Table:with_noise(training, level, seed) end
+
+---@param classes string[]
+---@param labels integer[]
+---@param groups integer[]
+function Table:label(classes, labels, groups) end
+
+---@param path string
+---@return foschia.Sheet
+function native.read_sheet(path) end
+
+---@param rows integer
+---@param names string[]
+---@return foschia.Table
+function native.new_table(rows, names) end

@@ -1,0 +1,3 @@
+# What unpacks and checks a download.
+AC_DEFUN([FOS_ARCHIVES], [
+])

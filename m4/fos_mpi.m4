@@ -1,0 +1,3 @@
+# Open MPI, for the executor.
+AC_DEFUN([FOS_MPI], [
+])

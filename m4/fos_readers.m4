@@ -1,0 +1,3 @@
+# The libraries of the optional readers.
+AC_DEFUN([FOS_READERS], [
+])
