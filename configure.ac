@@ -59,5 +59,5 @@ FOS_ARCHIVES
 FOS_MPI
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
 
-AC_CONFIG_FILES([Makefile core/foschia.pc])
+AC_CONFIG_FILES([Makefile core/foschia.pc core/foschia-uninstalled.pc])
 AC_OUTPUT

@@ -51,6 +51,7 @@ struct fos_registry {
     fos_arena arena;
 };
 
+#define DEFERRED "-deferred.so"
 #define REBUILD "rebuild it against this Foschia's headers, or remove it"
 
 static int compare_entries(const void *first, const void *second)
@@ -124,7 +125,8 @@ static int load_module(fos_registry *registry, const char *path, fos_error *erro
 static int is_module(const struct dirent *file)
 {
     const char *suffix = strrchr(file->d_name, '.');
-    return file->d_name[0] != '.' && suffix && strcmp(suffix, ".so") == 0;
+    return file->d_name[0] != '.' && suffix && strcmp(suffix, ".so") == 0 &&
+           !strstr(file->d_name, DEFERRED);
 }
 
 static int load_file(fos_registry *registry, const char *folder, const char *name, fos_error *error)
@@ -183,6 +185,27 @@ void fos_registry_close(fos_registry *registry)
         dlclose(registry->handles[i]);
     fos_arena_free(&registry->arena);
     free(registry);
+}
+
+const void *fos_deferred(const fos_plugin *plugin, const char *symbol, fos_error *error)
+{
+    Dl_info module;
+    char *path;
+    if (!dladdr(plugin, &module) ||
+        asprintf(&path, "%.*s" DEFERRED, (int)(strlen(module.dli_fname) - strlen(".so")),
+                 module.dli_fname) < 0) {
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    const void *found = handle ? dlsym(handle, symbol) : NULL;
+    if (!found)
+        fos_error_set(error, "%s.%s cannot load its library: %s", plugin->kind, plugin->name,
+                      dlerror());
+    if (handle)
+        dlclose(handle);
+    free(path);
+    return found;
 }
 
 const char *fos_kind_name(size_t index)

@@ -28,83 +28,55 @@ endif
 # The command is built twice. This one is a real program, not a libtool wrapper, and runs from any
 # folder on the source tree's Lua and the build tree's plugins.
 noinst_PROGRAMS += foschia
-foschia_SOURCES = lua/main.c
-foschia_CPPFLAGS = $(AM_CPPFLAGS) -DPLUGIN_FOLDER='"$(BUILT_PLUGINS)"' \
-	-DLUA_FOLDER='"$(abs_srcdir)/lua"' -DRECIPE_FOLDER='"$(abs_srcdir)/recipes"' \
-	-DMODULE_FOLDER='"$(abs_builddir)/lua/.libs"'
+foschia_SOURCES = lua/main.c lua/places.c lua/places.h
+foschia_CPPFLAGS = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(abs_builddir)"' \
+	-DPLUGIN_FOLDER='"$(BUILT_PLUGINS)"' -DLUA_FOLDER='"$(abs_srcdir)/lua"' \
+	-DMODULE_FOLDER='"$(abs_builddir)/lua/.libs"' -DDATA_FOLDER='"$(abs_srcdir)"' \
+	-DPKGCONFIG_FOLDER='"$(abs_builddir)/core"'
 foschia_LDFLAGS = -no-install
 foschia_LDADD = lua/libbinding.la
 
+# Where a stock Lua looks, if the prefix is one of its own.
+luadir = $(datadir)/lua/5.4
+luaexecdir = $(libdir)/lua/5.4/foschia
+INSTALLED_CPPFLAGS = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(bindir)"' \
+	-DPLUGIN_FOLDER='"$(plugindir)"' -DLUA_FOLDER='"$(luadir)"' \
+	-DMODULE_FOLDER='"$(moduledir)"' -DDATA_FOLDER='"$(pkgdatadir)"' \
+	-DPKGCONFIG_FOLDER='"$(pkgconfigdir)"'
+
 bin_PROGRAMS = installed/foschia
-installed_foschia_SOURCES = lua/main.c
-installed_foschia_CPPFLAGS = $(AM_CPPFLAGS) -DPLUGIN_FOLDER='"$(plugindir)"' \
-	-DLUA_FOLDER='"$(pkgdatadir)/lua"' -DRECIPE_FOLDER='"$(pkgdatadir)/recipes"' \
-	-DMODULE_FOLDER='"$(moduledir)"'
+installed_foschia_SOURCES = lua/main.c lua/places.c
+installed_foschia_CPPFLAGS = $(INSTALLED_CPPFLAGS)
 installed_foschia_LDADD = lua/libbinding.la
 
-nobase_dist_pkgdata_DATA = \
-	lua/foschia.lua \
-	lua/foschia/arguments.lua \
-	lua/foschia/audit.lua \
-	lua/foschia/audit/shortcuts.lua \
-	lua/foschia/check.lua \
-	lua/foschia/cli.lua \
-	lua/foschia/csv.lua \
-	lua/foschia/data/class_names.lua \
-	lua/foschia/data/columns.lua \
-	lua/foschia/data/dataset.lua \
-	lua/foschia/data/extraction.lua \
-	lua/foschia/data/folders.lua \
-	lua/foschia/data/fusion.lua \
-	lua/foschia/data/identifiers.lua \
-	lua/foschia/data/labels.lua \
-	lua/foschia/data/places.lua \
-	lua/foschia/data/published.lua \
-	lua/foschia/data/spelling.lua \
-	lua/foschia/data/split.lua \
-	lua/foschia/data/survey.lua \
-	lua/foschia/explain.lua \
-	lua/foschia/files.lua \
-	lua/foschia/help.lua \
-	lua/foschia/hosts.lua \
-	lua/foschia/hub.lua \
-	lua/foschia/layout.lua \
-	lua/foschia/lists.lua \
-	lua/foschia/model_file.lua \
-	lua/foschia/network.lua \
-	lua/foschia/networks/resnet18.lua \
-	lua/foschia/networks/vgg16.lua \
-	lua/foschia/pipeline.lua \
-	lua/foschia/plain.lua \
-	lua/foschia/plugins.lua \
-	lua/foschia/predictions.lua \
-	lua/foschia/progress.lua \
-	lua/foschia/settings.lua \
-	lua/foschia/statistics/distributions.lua \
-	lua/foschia/statistics/estimates.lua \
-	lua/foschia/statistics/hypervolume.lua \
-	lua/foschia/statistics/ranks.lua \
-	lua/foschia/statistics/sample.lua \
-	lua/foschia/study.lua \
-	lua/foschia/study/analysis.lua \
-	lua/foschia/study/metrics.lua \
-	lua/foschia/study/plan.lua \
-	lua/foschia/study/preparation.lua \
-	lua/foschia/study/provenance.lua \
-	lua/foschia/study/record.lua \
-	lua/foschia/study/run_folder.lua \
-	lua/foschia/study/schedule.lua \
-	lua/foschia/study/spreads.lua \
-	lua/foschia/study/summary.lua \
-	lua/foschia/study/task.lua \
-	lua/foschia/study/verdicts.lua \
-	lua/foschia/verbs.lua \
-	lua/types/native.lua \
-	recipes/compact-rules.lua \
-	recipes/dominance-ga.lua \
-	recipes/fit.lua \
-	recipes/paes-rcs.lua \
-	recipes/quick.lua \
-	recipes/rules-vs-vgg16.lua \
-	recipes/type2-vs-type1.lua \
-	recipes/vgg16-freeze5.lua
+luaexec_LTLIBRARIES = installed/native.la
+installed_native_la_SOURCES = lua/module.c lua/places.c
+installed_native_la_CPPFLAGS = $(INSTALLED_CPPFLAGS)
+installed_native_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+installed_native_la_LIBADD = lua/libbinding.la
+
+# Whole folders are distributed and installed, so a new file in one needs no entry. Each row is a
+# folder of the source, where its files go, and what to take from it.
+EXTRA_DIST += lua/foschia.lua lua/foschia lua/types recipes templates
+FOR_EACH_TREE = \
+	each lua '$(DESTDIR)$(luadir)' foschia.lua foschia && \
+	each lua '$(DESTDIR)$(pkgdatadir)' types && \
+	each . '$(DESTDIR)$(pkgdatadir)' recipes templates && \
+	each . '$(DESTDIR)$(docdir)' README.md CHANGELOG.md LICENSE docs
+LIST_TREE = from='$(srcdir)'/$$1 to=$$2; shift 2; \
+	(cd "$$from" && find "$$@" -type f ! -name '.*' ! -name '*~')
+
+install-data-local:
+	$(AM_V_at)each() { $(LIST_TREE) | while read -r file; do \
+		$(MKDIR_P) "$$(dirname "$$to/$$file")" && \
+		$(INSTALL_DATA) "$$from/$$file" "$$to/$$file" || exit; done; }; $(FOR_EACH_TREE)
+
+uninstall-local:
+	$(AM_V_at)each() { $(LIST_TREE) | while read -r file; do rm -f "$$to/$$file" || exit; done; }; \
+		$(FOR_EACH_TREE)
+
+# Only folders that are Foschia's own, and only if the user has left nothing in them.
+uninstall-hook:
+	$(AM_V_at)for folder in '$(luadir)/foschia' '$(luaexecdir)' '$(pkgdatadir)' '$(pkglibdir)' \
+		'$(pkgincludedir)' '$(docdir)'; do test ! -d "$(DESTDIR)$$folder" || \
+		find "$(DESTDIR)$$folder" -type d -empty -delete || exit; done

@@ -1,5 +1,6 @@
 /* The foschia command: loads the plugins, and hands the arguments to foschia.cli. */
 #include "binding/binding.h"
+#include "places.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -8,10 +9,6 @@
 static int run_command(lua_State *L)
 {
     char **arguments = lua_touserdata(L, 1);
-    lua_getglobal(L, "package");
-    lua_getfield(L, -1, "cpath");
-    lua_pushfstring(L, "%s/?.so;%s", MODULE_FOLDER, lua_tostring(L, -1));
-    lua_setfield(L, -3, "cpath");
     lua_getglobal(L, "require");
     lua_pushliteral(L, "foschia.cli");
     lua_call(L, 1, 1);
@@ -20,32 +17,17 @@ static int run_command(lua_State *L)
         lua_pushstring(L, arguments[i]);
         lua_rawseti(L, -2, i);
     }
-    lua_pushliteral(L, RECIPE_FOLDER);
-    lua_call(L, 2, 0);
+    lua_call(L, 1, 0);
     return 0;
-}
-
-static fos_registry *open_plugins(fos_error *error)
-{
-    const char *added = getenv("FOSCHIA_PLUGIN_PATH");
-    char *folders;
-    if (asprintf(&folders, "%s:%s", PLUGIN_FOLDER, added ? added : "") < 0) {
-        (void)fos_fail_memory(error);
-        return NULL;
-    }
-    fos_registry *registry = fos_registry_open(folders, error);
-    free(folders);
-    return registry;
 }
 
 int main(int count, char **arguments)
 {
     (void)count;
-    signal(SIGXFSZ, SIG_IGN);               /* a quota then gives an error that names the file */
-    setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or loading it starts an idle thread a processor */
+    signal(SIGXFSZ, SIG_IGN); /* a quota then gives an error that names the file */
     fos_error error;
     fos_registry *registry = open_plugins(&error);
-    lua_State *L = registry ? binding_new_state(registry, LUA_FOLDER "/?.lua") : NULL;
+    lua_State *L = registry ? binding_new_state(registry, "") : NULL;
     if (!L) {
         fprintf(stderr, "foschia: %s\n", registry ? "out of memory" : error.message);
         fos_registry_close(registry);

@@ -1,5 +1,6 @@
 /* States, ownership, and the conversions that every part of the binding needs. */
 #include "binding.h"
+#include "../places.h"
 
 #include <inttypes.h>
 #include <lualib.h>
@@ -166,11 +167,23 @@ const fos_registry *binding_registry(lua_State *L)
     return registry;
 }
 
-static int open_native(lua_State *L)
+static void set_places(lua_State *L)
+{
+    lua_newtable(L);
+    set_string(L, "command", places.command);
+    set_string(L, "plugins", places.plugins);
+    set_string(L, "recipes", places.recipes);
+    set_string(L, "templates", places.templates);
+    set_string(L, "pkgconfig", places.pkgconfig);
+    lua_setfield(L, -2, "places");
+}
+
+int binding_open(lua_State *L)
 {
     define_type(L, RESOURCE, NULL);
     lua_newtable(L);
     set_string(L, "version", PACKAGE_VERSION);
+    set_places(L);
     open_components(L);
     open_extraction(L);
     open_hosts(L);
@@ -184,6 +197,27 @@ static int open_native(lua_State *L)
     return 1;
 }
 
+/* Puts the text on top of the stack before package.path or package.cpath, and pops it. */
+static void search_first(lua_State *L, const char *list)
+{
+    lua_getglobal(L, "package");
+    lua_insert(L, -2);
+    lua_getfield(L, -2, list);
+    lua_concat(L, 2);
+    lua_setfield(L, -2, list);
+    lua_pop(L, 1);
+}
+
+void binding_attach(lua_State *L, const fos_registry *registry)
+{
+    lua_pushlightuserdata(L, (void *)registry);
+    lua_setfield(L, LUA_REGISTRYINDEX, REGISTRY_KEY);
+    lua_pushfstring(L, "%s/?.lua;", places.library);
+    search_first(L, "path");
+    lua_pushfstring(L, "%s/?.so;", places.modules);
+    search_first(L, "cpath");
+}
+
 typedef struct furnishing {
     const fos_registry *registry;
     const char *path;
@@ -193,14 +227,10 @@ static int furnish(lua_State *L)
 {
     const furnishing *with = lua_touserdata(L, 1);
     luaL_openlibs(L);
-    lua_pushlightuserdata(L, (void *)with->registry);
-    lua_setfield(L, LUA_REGISTRYINDEX, REGISTRY_KEY);
-    luaL_requiref(L, "foschia.native", open_native, false);
-    lua_getglobal(L, "package");
-    lua_pushfstring(L, "%s;", with->path);
-    lua_getfield(L, -2, "path");
-    lua_concat(L, 2);
-    lua_setfield(L, -2, "path");
+    binding_attach(L, with->registry);
+    luaL_requiref(L, "foschia.native", binding_open, false);
+    lua_pushfstring(L, "%s%s", with->path, *with->path ? ";" : "");
+    search_first(L, "path");
     return 0;
 }
 

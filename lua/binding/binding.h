@@ -23,6 +23,11 @@
 lua_State *binding_new_state(const fos_registry *registry, const char *path);
 const fos_registry *binding_registry(lua_State *L);
 
+/* For a state that another program made. The first lends it the plugins and Foschia's own Lua
+ * files, and the second then pushes foschia.native. */
+void binding_attach(lua_State *L, const fos_registry *registry);
+int binding_open(lua_State *L);
+
 /* Pushes an empty owner, and returns where to put its resource. Without `release`, it borrows. It
  * has one user value, for what the resource borrows. */
 void **push_owner(lua_State *L, const char *type, void (*release)(void *));

@@ -8,13 +8,18 @@ local arguments = {}
 
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 local GENERAL = {
-  "categorical", "class", "classes", "colour", "conflicts", "fold", "folds", "id", "ignore",
-  "keep_columns", "keep_weights", "patient", "positive", "published", "repeats", "site",
+  "adapt", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
+  "conflicts", "coverage", "fold", "folds", "id", "ignore", "keep_columns", "keep_weights", "label",
+  "mask", "patient", "positive", "published", "regions", "repeats", "reused_ids", "sequences",
+  "site", "test",
 }
+
+---@type table<string, true>
+local declared = {}
 
 ---@param words string[]
 function arguments.parse(words)
-  settings.arguments, settings.unread = {}, {}
+  settings.arguments, settings.unread, declared = {}, {}, {}
   for _, word in ipairs(words) do
     local name, value = word:match "^([%a_][%w_]*)=(.*)$"
     if not name then
@@ -52,6 +57,13 @@ end
 function arguments.take(name)
   settings.unread[name] = nil
   return settings.arguments[name]
+end
+
+---Whether the recipe has claimed the name for an argument of its own.
+---@param name string
+---@return boolean
+function arguments.is_declared(name)
+  return declared[name] == true
 end
 
 ---Refuses any argument that is neither one of `known` nor general.
@@ -117,7 +129,7 @@ function arguments.declare(defaults)
   arguments.refuse_others(names)
   for _, name in ipairs(names) do
     local text = arguments.take(name)
-    values[name] = defaults[name]
+    values[name], declared[name] = defaults[name], true
     if text then
       values[name] = convert(name, text, defaults[name])
     end

@@ -3,6 +3,7 @@ local argparse = require "argparse"
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local files = require "foschia.files"
+local lists = require "foschia.lists"
 local native = require "foschia.native"
 local settings = require "foschia.settings"
 
@@ -38,14 +39,15 @@ local function add_options(parser)
     :argname "N":convert(whole_number("--threads", 1, native.max_threads))
   parser:option("--seed", "The seed of a run's folds and searches; 1 by default.")
     :argname "N":convert(whole_number("--seed", 0, math.maxinteger))
-  parser:option("--out", "A new or empty folder for a run; by default, one under runs/.")
-    :argname "DIR"
-  parser:flag("--no-cache", "Reuse no result of an earlier run, as is always so at present.")
+  parser:option("--out", "A folder for the results: new, empty, or this command's own, to carry "
+    .. "on. By default, one under runs/."):argname "DIR"
+  parser:flag("--no-cache", "Neither read nor write the cache of results.")
 end
 
+---@param commands string[]
 ---@return table parser
 ---@return table<string, table> subcommands
-local function build_parser()
+local function build_parser(commands)
   local parser = argparse("foschia", "Fuzzy rules that classify brain tumours in MRI.",
     "DATA is a CSV file of images or of features, a folder of class folders, several of these\n"
       .. "joined by commas, or \"phantom\". For research, not for diagnosis.")
@@ -56,7 +58,7 @@ local function build_parser()
   end)
   add_options(parser)
   local sub = {}
-  for _, name in ipairs(COMMANDS) do
+  for _, name in ipairs(commands) do
     if package.searchpath("foschia.commands." .. name, package.path) then
       local command = require("foschia.commands." .. name)
       sub[name] = parser:command(name, command.summary)
@@ -70,18 +72,19 @@ local function build_parser()
 end
 
 ---@param words string[]
----@param recipes string the folder of the bundled ones
-return function(words, recipes)
-  local parser, subcommands = build_parser()
+return function(words)
+  -- Reading the other commands' files would only delay this one.
+  local is_plain = words[1] ~= "help" and lists.positions(COMMANDS)[words[1]]
+  local parser, subcommands = build_parser(is_plain and { words[1] } or COMMANDS)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
-  settings.seed, settings.out = given.seed, given.out
+  settings.seed, settings.out, settings.no_cache = given.seed, given.out, given.no_cache
   ---@type foschia.Command
   local command = require("foschia.commands." .. given.command)
   if given.out == "" or given.out and not command.writes_files then
     check.fail("--out names the folder of a command that writes files, such as `run` or `fit`; "
       .. "other commands write to standard output")
   end
-  given.bundled, given.parser, given.parsers = recipes, parser, subcommands
+  given.bundled, given.parser, given.parsers = native.places.recipes, parser, subcommands
   command.run(given)
 end

@@ -4,6 +4,7 @@
 
 ---@class foschia.native
 ---@field version string
+---@field places table<"command"|"plugins"|"recipes"|"templates"|"pkgconfig", string>
 ---@field processors integer
 ---@field max_threads integer
 ---@field max_classes integer

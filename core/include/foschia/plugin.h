@@ -105,4 +105,9 @@ typedef struct fos_module {
     FOS_API const fos_module foschia_module = {FOS_MODULE_VERSION,                                 \
                                                (const fos_plugin *const[]){__VA_ARGS__, NULL}}
 
+/* Every module is loaded at start, so one whose library is slow to load keeps what needs it in
+ * MODULE-deferred.so, beside MODULE.so. This loads that file on first use, and returns the address
+ * of a symbol that it exports. Any thread may call it. */
+FOS_API const void *fos_deferred(const fos_plugin *plugin, const char *symbol, fos_error *error);
+
 #endif

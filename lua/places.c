@@ -1,0 +1,28 @@
+#include "places.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+const struct places places = {
+    .command = COMMAND_FOLDER "/foschia",
+    .plugins = PLUGIN_FOLDER,
+    .library = LUA_FOLDER,
+    .modules = MODULE_FOLDER,
+    .recipes = DATA_FOLDER "/recipes",
+    .templates = DATA_FOLDER "/templates",
+    .pkgconfig = PKGCONFIG_FOLDER,
+};
+
+fos_registry *open_plugins(fos_error *error)
+{
+    setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or loading it starts an idle thread a processor */
+    const char *added = getenv("FOSCHIA_PLUGIN_PATH");
+    char *folders;
+    if (asprintf(&folders, "%s:%s", places.plugins, added ? added : "") < 0) {
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    fos_registry *registry = fos_registry_open(folders, error);
+    free(folders);
+    return registry;
+}

@@ -1,0 +1,18 @@
+/* Where Foschia's parts lie. places.c is compiled twice: for the build tree, and for the prefix. */
+#ifndef PLACES_H
+#define PLACES_H
+
+#include <foschia/registry.h>
+
+extern const struct places {
+    const char *command;
+    const char *plugins;
+    const char *library, *modules; /* of Lua files, and of the Lua modules that are written in C */
+    const char *recipes, *templates;
+    const char *pkgconfig;
+} places;
+
+/* The bundled plugins, and those of FOSCHIA_PLUGIN_PATH. */
+fos_registry *open_plugins(fos_error *error);
+
+#endif

@@ -1,0 +1,26 @@
+# `make` builds PLUGIN_NAME.so, and `make check` tests it.
+FOSCHIA ?= FOSCHIA_COMMAND
+PKG_CONFIG ?= pkg-config
+# Never add -ffast-math: loading such a module changes the arithmetic of the whole process.
+CFLAGS ?= -O3 -g -Wall -Wextra
+
+# Last comes the Foschia that wrote this file, so PKG_CONFIG_PATH can name another.
+ASK = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):FOSCHIA_PKGCONFIG' $(PKG_CONFIG) foschia
+
+PLUGIN_NAME.so: PLUGIN_NAME.c
+	@$(ASK) --print-errors --exists
+	$(CC) $(CPPFLAGS) $(shell $(ASK) --cflags) $(CFLAGS) -fPIC -fvisibility=hidden -shared \
+		$(LDFLAGS) -o $@ $^ $(shell $(ASK) --libs) -lm $(LDLIBS)
+
+check: PLUGIN_NAME.so
+	$(FOSCHIA) check $<
+	FOSCHIA_PLUGIN_PATH=. $(FOSCHIA) run test.lua
+
+# Among the bundled plugins, where it needs no FOSCHIA_PLUGIN_PATH.
+install: PLUGIN_NAME.so
+	install -D -t '$(DESTDIR)$(shell $(ASK) --variable=plugindir)' $<
+
+clean:
+	$(RM) PLUGIN_NAME.so
+
+.PHONY: check install clean
