@@ -5,6 +5,13 @@ local plugins = require "foschia.plugins"
 
 ---@alias foschia.Constructors table<string, fun(params: table?): foschia.Spec>
 
+---@param module string
+---@param name string
+---@return function
+local function later(module, name)
+  return native.keep_caller(function(...) return require(module)[name](...) end)
+end
+
 ---@class foschia
 ---@field candidates foschia.Constructors
 ---@field clusterer foschia.Constructors
@@ -29,12 +36,20 @@ local foschia = {
   split = check.strict("fos.split", {
     by_patient = native.keep_caller(require("foschia.data.split").by_patient),
     given = native.keep_caller(require("foschia.data.split").given),
+    by_site = later("foschia.data.split", "by_site"),
   }),
   compare = native.keep_caller(require("foschia.study").compare),
   compare_splits = native.keep_caller(require("foschia.study").compare_splits),
   fit = native.keep_caller(require("foschia.study").fit),
   extract = native.keep_caller(require("foschia.verbs").extract),
   predict = native.keep_caller(require("foschia.verbs").predict),
+  evaluate = later("foschia.study.evaluation", "evaluate"),
+  sweep = later("foschia.sweep", "sweep"),
+  tune = later("foschia.sweep", "tune"),
+  segment = later("foschia.segmentation", "segment"),
+  cluster = later("foschia.segmentation.clustering", "cluster"),
+  explain = later("foschia.explain", "cases"),
+  export = later("foschia.export", "source"),
 }
 
 for _, kind in ipairs(native.kinds()) do

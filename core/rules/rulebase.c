@@ -15,9 +15,8 @@ static void free_rulebase(fos_model *model)
     fos_arena_free(&((rulebase *)model)->arena);
 }
 
-/* Some rows of the model's own features, in its order and with its categories' numbers. */
-static fos_table *take_variables(const rulebase *base, const fos_table *table, const size_t *rows,
-                                 size_t count, fos_error *error)
+fos_table *rulebase_take(const rulebase *base, const fos_table *table, const size_t *rows,
+                         size_t count, fos_error *error)
 {
     size_t features = base->model.size.features, *columns = malloc(features * sizeof *columns);
     int status = columns ? fos_table_find(table, base->names, features, columns, error)
@@ -45,19 +44,28 @@ static bool knows_a_value(const fos_table *table, size_t row)
     return false;
 }
 
-static int score_tile(const rulebase *base, fos_table *tile, fos_fired *fired, double *scores,
-                      fos_error *error)
+fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *fired,
+                             fos_error *error)
 {
-    size_t rules = base->model.size.rules, classes = base->model.classes;
-    tile->classes = 0; /* keeps the rows in order, and the labels out of reach */
+    taken->classes = 0; /* keeps the rows in order, and the labels out of reach */
     fos_evaluator *evaluator =
-        evaluator_on_axes(&base->logic, tile, base->axes, NULL, rules, error);
-    if (!evaluator)
-        return -1;
-    for (size_t r = 0; r < rules; r++) {
+        evaluator_on_axes(&base->logic, taken, base->axes, NULL, base->model.size.rules, error);
+    for (size_t r = 0; evaluator && r < base->model.size.rules; r++) {
         fired[r] = base->weighed[r];
         fired[r].firing = evaluator_firing(evaluator, &base->rules[r]);
     }
+    return evaluator;
+}
+
+int rulebase_score(const rulebase *base, fos_table *tile, double *scores, fos_error *error)
+{
+    size_t rules = base->model.size.rules, classes = base->model.classes;
+    fos_fired *fired = FOS_TAKE(&tile->arena, fos_fired, rules);
+    if (!fired)
+        return fos_fail_memory(error);
+    fos_evaluator *evaluator = rulebase_fire(base, tile, fired, error);
+    if (!evaluator)
+        return -1;
     for (size_t c = 0; c < classes; c++) {
         const float *of_class = fos_evaluator_scores(evaluator, fired, rules, c);
         for (size_t row = 0; row < tile->rows; row++)
@@ -80,14 +88,13 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
     const rulebase *base = (const rulebase *)model;
     fos_arena arena = {0};
     size_t *rows = FOS_TAKE(&arena, size_t, TILE);
-    fos_fired *fired = FOS_TAKE(&arena, fos_fired, model->size.rules);
     int status = arena.failed ? fos_fail_memory(error) : 0;
     for (size_t first = 0; first < table->rows && status == 0; first += TILE) {
         size_t count = 0;
         for (; count < TILE && first + count < table->rows; count++)
             rows[count] = first + count;
-        fos_table *tile = take_variables(base, table, rows, count, error);
-        status = tile ? score_tile(base, tile, fired, scores + first * model->classes, error) : -1;
+        fos_table *tile = rulebase_take(base, table, rows, count, error);
+        status = tile ? rulebase_score(base, tile, scores + first * model->classes, error) : -1;
         fos_table_free(tile);
     }
     for (size_t r = 0; r < table->rows; r++)
@@ -99,6 +106,11 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
 
 static const fos_model_methods methods = {
     .apply = apply, .save = rulebase_save, .describe = rulebase_describe, .free = free_rulebase};
+
+const fos_logic *fos_rulebase_logic(const fos_model *model)
+{
+    return model->methods == &methods ? &((const rulebase *)model)->logic : NULL;
+}
 
 rulebase *rulebase_allocate(const fos_logic *logic, size_t classes, size_t variables, size_t rules,
                             fos_error *error)
@@ -186,7 +198,7 @@ int fos_rulebase_weigh(fos_model *model, const fos_table *training, const json_t
     if (training->classes != model->classes || training->rows == 0)
         return fos_fail(error, "weighing the rules needs rows of the model's %zu classes",
                         model->classes);
-    fos_table *own = take_variables(base, training, NULL, 0, error);
+    fos_table *own = rulebase_take(base, training, NULL, 0, error);
     /* One rule at a time, so that a large table needs room for only one firing. */
     fos_evaluator *evaluator =
         own ? evaluator_on_axes(&base->logic, own, base->axes, class_weights, 1, error) : NULL;

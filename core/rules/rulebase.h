@@ -45,6 +45,17 @@ size_t rulebase_find_term(const variable *among, const char *name);
 int rulebase_set_rule(rulebase *base, size_t index, const fos_condition *conditions, size_t length,
                       const fos_fired *weighed, fos_error *error);
 
+/* Some rows of the model's own features, in its order and with its categories' numbers. */
+fos_table *rulebase_take(const rulebase *base, const fos_table *table, const size_t *rows,
+                         size_t count, fos_error *error);
+
+/* Fires every rule on such rows. The firings live as long as the evaluator. */
+fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *fired,
+                             fos_error *error);
+
+/* Their classes' shares, row after row. */
+int rulebase_score(const rulebase *base, fos_table *tile, double *scores, fos_error *error);
+
 json_t *rulebase_save(const fos_model *model, const char *const *class_names);
 void rulebase_describe(const fos_model *model, const char *const *class_names, FILE *out);
 

@@ -1,5 +1,5 @@
 /* Selecting features, fitting and loading models, and scoring their predictions. */
-#include "binding.h"
+#include "reasons.h"
 
 #include <foschia/learner.h>
 #include <foschia/metrics.h>
@@ -227,15 +227,30 @@ static int model_write_arrays(lua_State *L)
     return 0;
 }
 
-static double *push_scores(lua_State *L, const fos_model *model, const fos_table *table)
+static double *push_scores(lua_State *L, size_t rows, size_t classes)
 {
-    scores *made = push_memory(L, 1, sizeof *made + table->rows * model->classes * sizeof(double));
-    made->rows = table->rows;
-    made->classes = model->classes;
+    scores *made = push_memory(L, 1, sizeof *made + rows * classes * sizeof(double));
+    made->rows = rows;
+    made->classes = classes;
     *push_owner(L, SCORES, NULL) = made;
     lua_insert(L, -2);
     lua_setiuservalue(L, -2, 1);
     return made->values;
+}
+
+static int new_scores(lua_State *L)
+{
+    size_t classes = check_position(L, 1, FOS_MAX_CLASSES) + 1;
+    luaL_checktype(L, 2, LUA_TTABLE);
+    size_t count = lua_rawlen(L, 2);
+    luaL_argcheck(L, count % classes == 0, 2, "a score for each class of each row");
+    double *values = push_scores(L, count / classes, classes);
+    for (size_t i = 0; i < count; i++) {
+        lua_rawgeti(L, 2, (lua_Integer)i + 1);
+        values[i] = luaL_checknumber(L, -1);
+        lua_pop(L, 1);
+    }
+    return 1;
 }
 
 static int model_apply(lua_State *L)
@@ -243,7 +258,7 @@ static int model_apply(lua_State *L)
     const fos_model *model = check_owned(L, 1, MODEL);
     const fos_table *table = check_owned(L, 2, TABLE);
     fos_error error;
-    if (model->methods->apply(model, table, push_scores(L, model, table), &error))
+    if (model->methods->apply(model, table, push_scores(L, table->rows, model->classes), &error))
         raise_error(L, &error);
     return 1;
 }
@@ -263,7 +278,8 @@ static int model_highlight(lua_State *L)
     size_t area = table->picture_side * table->picture_side;
     uint8_t *maps = push_memory(L, table->rows, area);
     fos_error error;
-    if (model->methods->highlight(model, table, part, push_scores(L, model, table), maps, &error))
+    if (model->methods->highlight(model, table, part, push_scores(L, table->rows, model->classes),
+                                  maps, &error))
         raise_error(L, &error);
     lua_newtable(L);
     for (size_t r = 0; r < table->rows; r++) {
@@ -381,7 +397,9 @@ void open_models(lua_State *L)
                                          {"rehearse", rehearse},
                                          {"fit", fit_models},
                                          {"load_model", load_model},
+                                         {"new_scores", new_scores},
                                          {NULL, NULL}};
+    open_reasons(L);
     define_type(L, MODEL, model);
     define_type(L, SCORES, scored);
     luaL_setfuncs(L, functions, 0);

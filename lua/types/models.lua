@@ -96,3 +96,8 @@ function native.fit(learner, training, seed, host) end
 ---@param host foschia.Host? for a large learner
 ---@return foschia.Model
 function native.load_model(learner, state, classes, host) end
+
+---@param classes integer
+---@param values number[] row after row
+---@return foschia.Scores
+function native.new_scores(classes, values) end

@@ -18,6 +18,41 @@ FOS_API int fos_rulebase_weigh(fos_model *model, const fos_table *training,
 FOS_API fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
                                      fos_error *error);
 
+/* NULL unless the model is a rule base, which the two functions below need. */
+FOS_API const fos_logic *fos_rulebase_logic(const fos_model *model);
+
+/* A membership, a firing or a score. The mean decides; for type-1 sets the three are equal. */
+typedef struct fos_degree {
+    float lower, upper, mean;
+} fos_degree;
+
+/* The caller's room for what the model's `size` and `classes` count. */
+typedef struct fos_trace {
+    fos_degree *memberships; /* of each condition, rule after rule */
+    fos_degree *firings;     /* of each rule */
+    fos_degree *scores;      /* of each class, before they become shares */
+} fos_trace;
+
+FOS_API int fos_rulebase_trace(const fos_model *model, const fos_table *table, size_t row,
+                               const fos_trace *trace, fos_error *error);
+
+/* A variable, in the saved order, and its new value or the index of its new category. */
+typedef struct fos_change {
+    size_t variable;
+    double value;
+} fos_change;
+
+typedef struct fos_flip {
+    fos_change changes[2];
+    size_t count; /* 0 if no change of one or two variables will do */
+    size_t winner;
+    double cost; /* in spans of the variables' points */
+} fos_flip;
+
+/* The smallest change that gives a row a class other than `winner`, which is as fos_winner's. */
+FOS_API int fos_rulebase_flip(const fos_model *model, const fos_table *table, size_t row,
+                              size_t winner, fos_flip *flip, fos_error *error);
+
 /* A saved point is a number, "-inf" or "inf", since JSON has no infinity. NaN for anything else. */
 FOS_API double fos_point_value(const json_t *point);
 
