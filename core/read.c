@@ -1,15 +1,18 @@
-/* Loads a file, and hands it to the reader that recognises its content. */
+/* Hands a file to the reader that recognises its content. A reader that opens files itself is asked
+ * first, from the start alone, so that a large volume is never in memory twice. */
 #include <foschia/reader.h>
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef enum content { IMAGE, TABLE } content;
+typedef enum content { IMAGE, TABLE, SERIES } content;
 
 static const struct {
     const char *noun, *remedy;
@@ -32,14 +35,14 @@ static int check_file(const struct stat *status, fos_error *error)
     return 0;
 }
 
-static int load_open_file(int descriptor, fos_file *file, fos_error *error)
+static int load_open_file(int descriptor, size_t most, fos_file *file, fos_error *error)
 {
     struct stat status;
     if (fstat(descriptor, &status))
         return fos_fail(error, "cannot be read: %s", strerror(errno));
     if (check_file(&status, error))
         return -1;
-    size_t size = (size_t)status.st_size;
+    size_t size = (size_t)status.st_size < most ? (size_t)status.st_size : most;
     unsigned char *bytes = malloc(size + 1);
     if (!bytes)
         return fos_fail_memory(error);
@@ -57,36 +60,63 @@ static int load_open_file(int descriptor, fos_file *file, fos_error *error)
     return 0;
 }
 
-static int load(fos_file *file, fos_error *error)
+static void unload(fos_file *file)
 {
+    free((void *)file->bytes);
+    file->bytes = NULL;
+    file->size = 0;
+}
+
+static int load(fos_file *file, size_t most, fos_error *error)
+{
+    unload(file);
     /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
     int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (descriptor < 0)
         return fos_fail(error, "cannot be opened: %s", strerror(errno));
-    int status = load_open_file(descriptor, file, error);
+    int status = load_open_file(descriptor, most, file, error);
     close(descriptor);
     return status;
 }
 
-static const fos_reader *choose(const fos_registry *registry, const fos_file *file, content wanted,
-                                fos_error *error)
+static const fos_reader *reader_at(const fos_registry *registry, size_t index)
+{
+    const fos_plugin *plugin = fos_registry_plugin(registry, index);
+    return strcmp(plugin->kind, "reader") == 0 ? plugin->api : NULL;
+}
+
+static bool reads(const fos_reader *reader, content wanted)
+{
+    return wanted == IMAGE   ? reader->read_image != NULL
+           : wanted == TABLE ? reader->read_sheet != NULL
+                             : reader->read_series != NULL;
+}
+
+static const fos_reader *find(const fos_registry *registry, const fos_file *file, content wanted,
+                              bool opens_file)
+{
+    for (size_t i = 0; i < fos_registry_count(registry); i++) {
+        const fos_reader *reader = reader_at(registry, i);
+        if (reader && reader->opens_file == opens_file && reads(reader, wanted) &&
+            reader->recognises(file))
+            return reader;
+    }
+    return NULL;
+}
+
+static void refuse_content(const fos_registry *registry, const fos_file *file, content wanted,
+                           fos_error *error)
 {
     char formats[256] = "";
     const char *other = NULL;
     for (size_t i = 0; i < fos_registry_count(registry); i++) {
-        const fos_plugin *plugin = fos_registry_plugin(registry, i);
-        if (strcmp(plugin->kind, "reader") != 0)
-            continue;
-        const fos_reader *reader = plugin->api;
-        bool suits = wanted == IMAGE ? reader->read_image != NULL : reader->read_sheet != NULL;
-        if (reader->recognises(file)) {
-            if (suits)
-                return reader;
-            other = plugin->name;
-        } else if (suits) {
-            size_t used = strlen(formats);
-            snprintf(formats + used, sizeof formats - used, "%s%s", used ? ", " : "", plugin->name);
-        }
+        const fos_reader *reader = reader_at(registry, i);
+        const char *name = fos_registry_plugin(registry, i)->name;
+        size_t used = strlen(formats);
+        if (reader && reads(reader, wanted))
+            snprintf(formats + used, sizeof formats - used, "%s%s", used ? ", " : "", name);
+        else if (reader && reader->recognises(file))
+            other = name;
     }
     const char *loaded = *formats ? formats : "none";
     if (other)
@@ -96,38 +126,114 @@ static const fos_reader *choose(const fos_registry *registry, const fos_file *fi
     else
         fos_error_set(error, "its first bytes are not those of %s (formats loaded: %s); %s",
                       words[wanted].noun, loaded, words[wanted].remedy);
-    return NULL;
+}
+
+/* Loads as much of the file as its reader needs. */
+static const fos_reader *choose(const fos_registry *registry, fos_file *file, content wanted,
+                                fos_error *error)
+{
+    if (load(file, FOS_FILE_START_BYTES, error))
+        return NULL;
+    const fos_reader *reader = find(registry, file, wanted, true);
+    if (reader)
+        return reader;
+    if (file->size == FOS_FILE_START_BYTES && load(file, SIZE_MAX, error))
+        return NULL;
+    reader = find(registry, file, wanted, false);
+    if (!reader)
+        refuse_content(registry, file, wanted, error);
+    return reader;
+}
+
+static const fos_reader *glance(const fos_registry *registry, const char *path, content wanted)
+{
+    unsigned char start[FOS_FILE_START_BYTES + 1] = {0};
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return NULL;
+    ssize_t count = read(descriptor, start, FOS_FILE_START_BYTES);
+    close(descriptor);
+    if (count <= 0)
+        return NULL;
+    fos_file file = {.path = path, .bytes = start, .size = (size_t)count};
+    const fos_reader *reader = find(registry, &file, wanted, true);
+    return reader ? reader : find(registry, &file, wanted, false);
 }
 
 bool fos_starts_as_image(const fos_registry *registry, const char *path)
 {
-    unsigned char start[1024] = {0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return false;
-    ssize_t count = read(descriptor, start, sizeof start - 1);
-    close(descriptor);
-    fos_error ignored;
-    return count > 0 && choose(registry, &(fos_file){path, start, (size_t)count}, IMAGE, &ignored);
+    return glance(registry, path, IMAGE);
+}
+
+static const fos_reader *choose_for_series(const fos_registry *registry, DIR *folder,
+                                           const char *path)
+{
+    const fos_reader *reader = NULL;
+    for (const struct dirent *entry; !reader && (entry = readdir(folder));) {
+        char member[PATH_MAX];
+        if (entry->d_name[0] != '.' &&
+            snprintf(member, sizeof member, "%s/%s", path, entry->d_name) < PATH_MAX)
+            reader = glance(registry, member, SERIES);
+    }
+    closedir(folder);
+    return reader;
+}
+
+bool fos_is_series(const fos_registry *registry, const char *path)
+{
+    DIR *folder = opendir(path);
+    return folder && choose_for_series(registry, folder, path);
+}
+
+static int read_pixels(const fos_registry *registry, fos_file file, fos_image *image,
+                       fos_error *error)
+{
+    int status;
+    DIR *folder = opendir(file.path);
+    if (folder) {
+        const fos_reader *reader = choose_for_series(registry, folder, file.path);
+        status = reader ? reader->read_series(file.path, image, error)
+                        : fos_fail(error, "this folder holds no series of slices; name a file, or "
+                                          "the folder that holds the slices themselves");
+    } else {
+        const fos_reader *reader = choose(registry, &file, IMAGE, error);
+        status = reader ? reader->read_image(&file, image, error) : -1;
+        unload(&file);
+    }
+    return status ? fos_fail_at(error, "%s", file.path) : 0;
 }
 
 int fos_read_image(const fos_registry *registry, const char *path, fos_image *image,
                    fos_error *error)
 {
-    fos_file file = {.path = path};
-    const fos_reader *reader = load(&file, error) ? NULL : choose(registry, &file, IMAGE, error);
-    int status = reader ? reader->read_image(&file, image, error) : -1;
-    free((void *)file.bytes);
-    return status ? fos_fail_at(error, "%s", path) : 0;
+    return read_pixels(registry, (fos_file){.path = path}, image, error);
+}
+
+int fos_read_mask(const fos_registry *registry, const char *path, fos_image *mask, fos_error *error)
+{
+    return read_pixels(registry, (fos_file){.path = path, .as_mask = true}, mask, error);
 }
 
 fos_sheet *fos_read_sheet(const fos_registry *registry, const char *path, fos_error *error)
 {
     fos_file file = {.path = path};
-    const fos_reader *reader = load(&file, error) ? NULL : choose(registry, &file, TABLE, error);
+    const fos_reader *reader = choose(registry, &file, TABLE, error);
     fos_sheet *sheet = reader ? reader->read_sheet(&file, error) : NULL;
-    free((void *)file.bytes);
+    unload(&file);
     if (!sheet)
         fos_error_locate(error, "%s", path);
     return sheet;
+}
+
+void *fos_encode_image(const fos_registry *registry, const char *format, const fos_image *image,
+                       size_t *size, fos_error *error)
+{
+    const fos_plugin *plugin = fos_registry_find(registry, "reader", format, error);
+    if (!plugin)
+        return NULL;
+    const fos_reader *reader = plugin->api;
+    if (reader->encode && image->channels == 1)
+        return reader->encode(image, size, error);
+    fos_error_set(error, "reader.%s cannot write this image", format);
+    return NULL;
 }

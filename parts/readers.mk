@@ -48,3 +48,9 @@ C_TESTS += tests/extractor/test_head
 tests_extractor_test_head_SOURCES = tests/extractor/test_head.c \
 	tests/extractor/heads.c tests/extractor/heads.h
 tests_extractor_test_head_LDADD = $(EXTRACTOR_TEST_LIBS)
+core_libfoschia_la_SOURCES += \
+	core/image/geometry.c \
+	core/image/geometry.h \
+	core/image/marks.c \
+	core/image/marks.h \
+	core/image/values.c

@@ -12,8 +12,11 @@ typedef struct colour {
 
 static inline float full_scale(const fos_image *image)
 {
-    static const float scales[] = {
-        [FOS_UINT8] = UINT8_MAX, [FOS_UINT16] = UINT16_MAX, [FOS_FLOAT32] = 1};
+    static const float scales[] = {[FOS_UINT8] = UINT8_MAX,
+                                   [FOS_UINT16] = UINT16_MAX,
+                                   [FOS_INT16] = INT16_MAX,
+                                   [FOS_FLOAT32] = 1,
+                                   [FOS_FLOAT64] = 1};
     return scales[image->type];
 }
 
@@ -21,9 +24,9 @@ static inline float value_at(const fos_image *image, size_t index)
 {
     if (image->type == FOS_UINT8)
         return ((const uint8_t *)image->pixels)[index];
-    if (image->type == FOS_UINT16)
-        return ((const uint16_t *)image->pixels)[index];
-    return ((const float *)image->pixels)[index];
+    float value;
+    fos_image_floats(image, index, 1, &value);
+    return value;
 }
 
 static inline colour colour_at(const fos_image *image, size_t pixel)

@@ -1,19 +1,14 @@
 #include <foschia/image.h>
 
 #include <stdlib.h>
-
-static size_t value_bytes(fos_pixel type)
-{
-    return type == FOS_UINT8 ? 1 : type == FOS_UINT16 ? 2 : 4;
-}
+#include <string.h>
 
 size_t fos_image_bytes(const fos_image *image)
 {
-    return fos_image_pixels(image) * image->channels * value_bytes(image->type);
+    return fos_image_pixels(image) * image->channels * fos_pixel_bytes(image->type);
 }
 
-int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size_t channels,
-                    fos_error *error)
+static int check_limits(fos_pixel type, const size_t size[3], size_t channels, fos_error *error)
 {
     uint64_t pixels = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -25,11 +20,26 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
     if (pixels > FOS_MAX_IMAGE_PIXELS)
         return fos_fail(error, "the image has %llu pixels and the limit is %zu; crop it",
                         (unsigned long long)pixels, FOS_MAX_IMAGE_PIXELS);
+    if (channels == 0 || channels > FOS_MAX_IMAGE_CHANNELS)
+        return fos_fail(error, "the image has %zu channels or volumes; the limits are 1 and %d",
+                        channels, FOS_MAX_IMAGE_CHANNELS);
+    uint64_t bytes = pixels * channels * fos_pixel_bytes(type);
+    if (bytes > FOS_MAX_IMAGE_BYTES)
+        return fos_fail(error, "the image takes %llu bytes and the limit is %zu; crop or split it",
+                        (unsigned long long)bytes, FOS_MAX_IMAGE_BYTES);
+    return 0;
+}
 
+int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size_t channels,
+                    fos_error *error)
+{
+    if (check_limits(type, size, channels, error))
+        return -1;
     fos_image shaped = {.type = type,
                         .size = {size[0], size[1], size[2]},
                         .channels = channels,
                         .spacing = {1, 1, 1},
+                        .direction = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                         .pixels = image->pixels,
                         .capacity = image->capacity};
     size_t bytes = fos_image_bytes(&shaped);
@@ -40,6 +50,7 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
         if (!shaped.pixels)
             return fos_fail_memory(error);
     }
+    free(image->segments);
     *image = shaped;
     return 0;
 }
@@ -47,5 +58,67 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
 void fos_image_free(fos_image *image)
 {
     free(image->pixels);
+    free(image->segments);
     *image = (fos_image){0};
+}
+
+int fos_image_convert(fos_image *image, fos_pixel type, fos_error *error)
+{
+    enum { RUN = 1024 };
+    if (type == image->type)
+        return 0;
+    if (check_limits(type, image->size, image->channels, error))
+        return -1;
+    size_t count = fos_image_pixels(image) * image->channels, bytes = count * fos_pixel_bytes(type);
+    if (bytes > image->capacity) {
+        void *larger = realloc(image->pixels, bytes);
+        if (!larger)
+            return fos_fail_memory(error);
+        image->pixels = larger;
+        image->capacity = bytes;
+    }
+    fos_image before = *image;
+    image->type = type;
+    /* Wider values are written from the end, so that none lands on one still to be read. */
+    bool backwards = bytes > fos_image_bytes(&before);
+    for (size_t done = 0; done < count; done += RUN) {
+        double run[RUN];
+        size_t length = count - done < RUN ? count - done : RUN;
+        size_t first = backwards ? count - done - length : done;
+        fos_image_doubles(&before, first, length, run);
+        fos_image_put(image, first, length, run);
+    }
+    return 0;
+}
+
+static inline void gather(char *to, const char *from, size_t count, size_t step, size_t bytes)
+{
+    for (size_t i = 0; i < count; i++)
+        memmove(to + i * bytes, from + i * step * bytes, bytes);
+}
+
+int fos_image_take_channel(fos_image *to, const fos_image *from, size_t channel, fos_error *error)
+{
+    if (channel < 1 || channel > from->channels)
+        return fos_fail(error, "there is no channel %zu: the image has %zu, counted from 1",
+                        channel, from->channels);
+    fos_image whole = *from;
+    if (fos_image_shape(to, whole.type, whole.size, 1, error))
+        return -1;
+    fos_image_copy_geometry(to, &whole);
+    to->lossy = whole.lossy;
+
+    size_t bytes = fos_pixel_bytes(whole.type), count = fos_image_pixels(&whole);
+    const char *first = (const char *)whole.pixels + (channel - 1) * bytes;
+    if (whole.channels == 1)
+        memmove(to->pixels, first, count * bytes);
+    else if (bytes == 1) /* a constant size turns each move into one instruction */
+        gather(to->pixels, first, count, whole.channels, 1);
+    else if (bytes == 2)
+        gather(to->pixels, first, count, whole.channels, 2);
+    else if (bytes == 4)
+        gather(to->pixels, first, count, whole.channels, 4);
+    else
+        gather(to->pixels, first, count, whole.channels, 8);
+    return 0;
 }

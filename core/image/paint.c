@@ -57,18 +57,11 @@ static float contrast(colour c)
                    fos_max(fabsf(c.of[BLUE]), fabsf(c.of[ALPHA])));
 }
 
-/* The index in the mask of the first pixel in a row of the box. */
-static size_t row_start(const canvas *on, size_t row)
-{
-    size_t y = on->box.low[1] + row % on->height, z = on->box.low[2] + row / on->height;
-    return (z * on->mask->size[1] + y) * on->mask->size[0] + on->box.low[0];
-}
-
 static int load_colours(canvas *on, fos_error *error)
 {
     bool transparent = false, black = false, coloured = false;
     for (size_t row = 0; row < on->count / on->width; row++)
-        for (size_t x = 0, start = row_start(on, row); x < on->width; x++) {
+        for (size_t x = 0, start = fos_box_row_start(on->mask, on->box, row); x < on->width; x++) {
             colour c = on->colours[row * on->width + x] = colour_at(on->mask, start + x);
             if (!isfinite(strength(c)))
                 return fos_fail(error, "the mask holds a value that is not a finite number");
@@ -218,7 +211,7 @@ static int refuse_labels(canvas *on, fos_error *error)
                     "with one value for the region and 0 elsewhere",
                     list, many ? " and more" : "",
                     many ? "check that image and mask are not swapped, or"
-                         : "choose which label you mean, and");
+                         : "choose which label you mean with label=, or");
 }
 
 static int threshold(canvas *on, fos_error *error)
@@ -233,7 +226,8 @@ static int threshold(canvas *on, fos_error *error)
     for (size_t i = 0; i < on->count; i++)
         on->inside[i] = contrast(on->colours[i]) > 0 && strength(on->colours[i]) >= half;
 
-    bool faint = on->mask->type != FOS_FLOAT32 && contrast(on->paint) < LEAST_SOFT_PAINT;
+    bool is_fraction = fos_pixel_is_float(on->mask->type) && contrast(on->paint) <= 1;
+    bool faint = !is_fraction && contrast(on->paint) < LEAST_SOFT_PAINT;
     if (faint && on->mask->lossy)
         return fos_fail(error,
                         "the mask's value of %g is too faint to survive lossy compression; save "
@@ -244,34 +238,24 @@ static int threshold(canvas *on, fos_error *error)
     return 0;
 }
 
-int fos_paint_threshold(fos_image *mask, box marked, fos_error *error)
+int fos_paint_threshold(const fos_image *mask, fos_image *inside, box *marked, fos_error *error)
 {
     /* A margin brings in some paper, and makes room for the windows. */
     for (int axis = 0; axis < 3; axis++) {
-        marked.low[axis] = marked.low[axis] > REACH ? marked.low[axis] - REACH : 0;
-        size_t high = marked.high[axis] + REACH;
-        marked.high[axis] = high < mask->size[axis] ? high : mask->size[axis];
+        marked->low[axis] = marked->low[axis] > REACH ? marked->low[axis] - REACH : 0;
+        size_t high = marked->high[axis] + REACH;
+        marked->high[axis] = high < mask->size[axis] ? high : mask->size[axis];
     }
+    if (fos_box_shape(inside, *marked, error))
+        return -1;
     canvas on = {.mask = mask,
-                 .box = marked,
-                 .width = marked.high[0] - marked.low[0],
-                 .height = marked.high[1] - marked.low[1]};
-    size_t rows = on.height * (marked.high[2] - marked.low[2]);
-    on.count = rows * on.width;
-    fos_arena arena = {0};
-    on.colours = FOS_TAKE(&arena, colour, on.count);
-    on.inside = FOS_TAKE(&arena, uint8_t, on.count);
-
-    int status = arena.failed ? fos_fail_memory(error) : threshold(&on, error);
-    if (status == 0) {
-        mask->type = FOS_UINT8;
-        mask->channels = 1;
-        mask->lossy = false;
-        memset(mask->pixels, 0, fos_image_bytes(mask));
-        for (size_t row = 0; row < rows; row++)
-            memcpy((uint8_t *)mask->pixels + row_start(&on, row), on.inside + row * on.width,
-                   on.width);
-    }
-    fos_arena_free(&arena);
+                 .box = *marked,
+                 .width = inside->size[0],
+                 .height = inside->size[1],
+                 .count = fos_image_pixels(inside),
+                 .colours = calloc(fos_image_pixels(inside), sizeof(colour)),
+                 .inside = inside->pixels};
+    int status = on.colours ? threshold(&on, error) : fos_fail_memory(error);
+    free(on.colours);
     return status;
 }

@@ -1,16 +1,11 @@
-/* Masks that are more than one byte value on zeros. Private to the kernel. */
+/* Masks that are more than one value on zeros. Private to the kernel. */
 #ifndef CORE_PAINT_H
 #define CORE_PAINT_H
 
-#include <foschia/image.h>
+#include "geometry.h"
 
-/* From `low` up to, but without, `high`. */
-typedef struct box {
-    size_t low[3], high[3];
-} box;
-
-/* Rewrites the mask with one byte a pixel, 1 where it is painted and 0 elsewhere, or refuses it as
- * ambiguous. Every byte outside `marked` is zero. */
-int fos_paint_threshold(fos_image *mask, box marked, fos_error *error);
+/* Every byte of the mask outside `marked` is zero. Widens that box, and fills `inside` with 1 where
+ * it is painted and 0 elsewhere, or refuses the mask as ambiguous. */
+int fos_paint_threshold(const fos_image *mask, fos_image *inside, box *marked, fos_error *error);
 
 #endif

@@ -1,86 +1,15 @@
-/* Crops a mask to its region. One byte value on zeros is read here; paint.c reduces the rest. */
-#include "paint.h"
+/* Crops what a mask marks to its bounding box, and lays that on the image's axes. */
+#include "marks.h"
 
 #include <foschia/vector.h>
 
-#include <stdio.h>
 #include <string.h>
 
 /* No lesion lines this much of the image's frame, but the background of an inverted mask does. */
 static const double INVERTED_FRAME = 0.9;
 
-FOS_INLINE bool is_blank(const uint8_t *bytes, size_t count)
-{
-    return count == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, count - 1) == 0);
-}
-
-static void include(box *bounds, int axis, size_t at)
-{
-    if (at < bounds->low[axis])
-        bounds->low[axis] = at;
-    if (at >= bounds->high[axis])
-        bounds->high[axis] = at + 1;
-}
-
-/* The box around every byte that is not zero. False if there is none. */
-static bool find_marks(const fos_image *mask, box *marked)
-{
-    size_t width = mask->size[0], step = fos_image_bytes(mask) / fos_image_pixels(mask);
-    box found = {.low = {width, mask->size[1], mask->size[2]}};
-    const uint8_t *row = mask->pixels;
-    for (size_t z = 0; z < mask->size[2]; z++)
-        for (size_t y = 0; y < mask->size[1]; y++, row += width * step) {
-            if (is_blank(row, width * step))
-                continue;
-            include(&found, 1, y);
-            include(&found, 2, z);
-            while (!is_blank(row, found.low[0] * step))
-                found.low[0]--;
-            if (found.high[0] < found.low[0])
-                found.high[0] = found.low[0];
-            while (!is_blank(row + found.high[0] * step, (width - found.high[0]) * step))
-                found.high[0]++;
-        }
-    *marked = found;
-    return found.high[0] > 0;
-}
-
-/* Turns bytes into 0 and 1, and counts the ones. Returns 0 if they came from several values. */
-FOS_VECTORISED static size_t binarise(uint8_t *bytes, size_t size)
-{
-    uint8_t in_any = 0, in_all = UINT8_MAX;
-    uint32_t count = 0;
-    for (size_t i = 0; i < size; i++) {
-        uint8_t value = bytes[i], marked = value != 0;
-        in_any |= value;
-        in_all &= (uint8_t)(value | (marked - 1));
-        count += marked;
-        bytes[i] = marked;
-    }
-    return in_any == in_all ? count : 0;
-}
-
-/* Leaves a count of 0 unless the mask is one byte value on zeros. */
-static int crop(fos_region *region, const fos_image *mask, box marked, fos_error *error)
-{
-    region->count = 0;
-    if (mask->type != FOS_UINT8 || mask->channels != 1 || mask->lossy)
-        return 0;
-    size_t size[3];
-    for (int axis = 0; axis < 3; axis++) {
-        region->corner[axis] = marked.low[axis];
-        size[axis] = marked.high[axis] - marked.low[axis];
-    }
-    if (fos_image_shape(&region->inside, FOS_UINT8, size, 1, error))
-        return -1;
-    const uint8_t *from = (const uint8_t *)mask->pixels + marked.low[0];
-    uint8_t *to = region->inside.pixels;
-    for (size_t z = marked.low[2]; z < marked.high[2]; z++)
-        for (size_t y = marked.low[1]; y < marked.high[1]; y++, to += size[0])
-            memcpy(to, from + (z * mask->size[1] + y) * mask->size[0], size[0]);
-    region->count = binarise(region->inside.pixels, fos_image_pixels(&region->inside));
-    return 0;
-}
+/* A volume that is narrower is a test object, such as IBSI's phantom, and may be nearly full. */
+enum { NARROWEST_SCAN = 16 };
 
 static int check_frame(const fos_region *region, const fos_image *image, fos_error *error)
 {
@@ -90,6 +19,8 @@ static int check_frame(const fos_region *region, const fos_image *image, fos_err
     if (region->count == fos_image_pixels(image))
         return fos_fail(error, "the mask covers the whole image, so it marks nothing out; save it "
                                "with 0 outside the region");
+    if (size[2] > 1 && size[0] < NARROWEST_SCAN && size[1] < NARROWEST_SCAN)
+        return 0;
     size_t frame = 0, covered = 0;
     const uint8_t *row = region->inside.pixels;
     for (size_t r = 0; r < size[1] * size[2]; r++, row += size[0]) {
@@ -103,49 +34,82 @@ static int check_frame(const fos_region *region, const fos_image *image, fos_err
     return 0;
 }
 
-typedef struct size_text {
-    char text[64];
-} size_text;
-
-static size_text name_size(const size_t size[3])
+FOS_VECTORISED static size_t count_ones(const uint8_t *bytes, size_t size)
 {
-    size_text name;
-    if (size[2] == 1)
-        snprintf(name.text, sizeof name.text, "%zux%zu", size[0], size[1]);
-    else
-        snprintf(name.text, sizeof name.text, "%zux%zux%zu", size[0], size[1], size[2]);
-    return name;
+    uint32_t count = 0;
+    for (size_t i = 0; i < size; i++)
+        count += bytes[i];
+    return count;
 }
 
-static int check_size(const size_t mask[3], const size_t image[3], fos_error *error)
+/* Copies a box of `from` into `to`, whose axes are the image's. */
+static void turn(fos_image *to, const fos_image *from, box tight, const overlay *lie)
 {
-    if (memcmp(mask, image, 3 * sizeof *mask) == 0)
-        return 0;
-    bool transposed = mask[0] == image[1] && mask[1] == image[0] && mask[2] == image[2];
-    return fos_fail(error, "the sizes differ: the mask is %s pixels and the image is %s; %s",
-                    name_size(mask).text, name_size(image).text,
-                    transposed ? "the mask may be transposed or rotated"
-                               : "check that they belong together");
+    const size_t strides[3] = {1, to->size[0], to->size[0] * to->size[1]};
+    size_t size[3];
+    ptrdiff_t step[3];
+    uint8_t *first = to->pixels;
+    for (int own = 0; own < 3; own++) {
+        size[own] = tight.high[own] - tight.low[own];
+        step[own] = lie->sign[own] * (ptrdiff_t)strides[lie->axis[own]];
+        if (lie->sign[own] < 0)
+            first += (size[own] - 1) * strides[lie->axis[own]];
+    }
+    for (size_t row = 0; row < size[1] * size[2]; row++) {
+        const uint8_t *source = (const uint8_t *)from->pixels + fos_box_row_start(from, tight, row);
+        uint8_t *target =
+            first + (ptrdiff_t)(row % size[1]) * step[1] + (ptrdiff_t)(row / size[1]) * step[2];
+        if (step[0] == 1)
+            memcpy(target, source, size[0]);
+        else
+            for (size_t x = 0; x < size[0]; x++)
+                target[(ptrdiff_t)x * step[0]] = source[x];
+    }
 }
 
-int fos_region_from_mask(fos_region *region, fos_image *mask, const fos_image *image,
+static int cut(fos_region *region, const fos_image *mask, const fos_image *image,
+               const fos_labels *labels, fos_image *marks, fos_error *error)
+{
+    overlay lie;
+    box loose, tight, marked, under;
+    if (fos_overlay_find(&lie, mask, image, error))
+        return -1;
+    int status = fos_marks_read(mask, labels, marks, &loose, error);
+    if (status)
+        return status;
+    if (!fos_marks_bounds(marks, &tight))
+        return fos_marks_absent(labels, error);
+    for (int axis = 0; axis < 3; axis++) {
+        marked.low[axis] = loose.low[axis] + tight.low[axis];
+        marked.high[axis] = loose.low[axis] + tight.high[axis];
+    }
+    if (fos_overlay_box(&lie, mask, image, marked, &under, error) ||
+        fos_box_shape(&region->inside, under, error))
+        return -1;
+    turn(&region->inside, marks, tight, &lie);
+
+    memcpy(region->corner, under.low, sizeof region->corner);
+    region->count = count_ones(region->inside.pixels, fos_image_pixels(&region->inside));
+    fos_image_copy_geometry(&region->inside, image);
+    const double corner[] = {(double)under.low[0], (double)under.low[1], (double)under.low[2]};
+    fos_image_locate(image, corner, region->inside.origin);
+    return check_frame(region, image, error);
+}
+
+int fos_region_from_labels(fos_region *region, const fos_image *mask, const fos_image *image,
+                           const fos_labels *labels, fos_error *error)
+{
+    fos_image marks = {0};
+    region->count = 0;
+    int status = cut(region, mask, image, labels, &marks, error);
+    fos_image_free(&marks);
+    return status;
+}
+
+int fos_region_from_mask(fos_region *region, const fos_image *mask, const fos_image *image,
                          fos_error *error)
 {
-    if (check_size(mask->size, image->size, error))
-        return -1;
-    for (;;) { /* twice at most, because a thresholded mask holds only 0 and 1 */
-        box marked;
-        if (!find_marks(mask, &marked))
-            return fos_fail(error, "the mask is empty: it marks no pixel");
-        if (crop(region, mask, marked, error))
-            return -1;
-        if (region->count)
-            break;
-        if (fos_paint_threshold(mask, marked, error))
-            return -1;
-    }
-    memcpy(region->inside.spacing, image->spacing, sizeof image->spacing);
-    return check_frame(region, image, error);
+    return fos_region_from_labels(region, mask, image, NULL, error) ? -1 : 0;
 }
 
 void fos_region_free(fos_region *region)

@@ -1,10 +1,9 @@
 /* JPEG, through libjpeg. Where data is missing or corrupt, libjpeg warns and makes pixels up, so
  * such a warning is an error here. */
-#include <foschia/reader.h>
+#include "signatures.h"
 
 #include <setjmp.h>
 #include <stdio.h>
-#include <string.h>
 
 #include <jpeglib.h> /* needs stdio.h first */
 
@@ -16,11 +15,6 @@ typedef struct decoder {
     jmp_buf failed;
     fos_error *error;
 } decoder;
-
-static bool recognises(const fos_file *file)
-{
-    return file->size >= 3 && memcmp(file->bytes, "\xff\xd8\xff", 3) == 0;
-}
 
 static void fail(j_common_ptr jpeg)
 {
@@ -77,7 +71,7 @@ static int read_image(const fos_file *file, fos_image *image, fos_error *error)
     return status;
 }
 
-static const fos_reader api = {.recognises = recognises, .read_image = read_image};
+static const fos_reader api = {.recognises = starts_as_jpeg, .read_image = read_image};
 
 static const fos_plugin plugin = {
     FOS_READER(&api),

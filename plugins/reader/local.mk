@@ -17,3 +17,29 @@ plugins_reader_jpeg_la_SOURCES = plugins/reader/jpeg.c
 plugins_reader_jpeg_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_jpeg_la_LIBADD = $(PLUGIN_LIBS) $(JPEG_LIBS)
 endif
+
+plugin_LTLIBRARIES += plugins/reader_optional.la
+plugins_reader_optional_la_SOURCES = \
+	plugins/reader/decoder.h \
+	plugins/reader/optional.c \
+	plugins/reader/signatures.h
+plugins_reader_optional_la_CPPFLAGS = $(AM_CPPFLAGS) $(READER_DEFINES)
+plugins_reader_optional_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_optional_la_LIBADD = $(PLUGIN_LIBS) $(ZLIB_LIBS)
+
+noinst_LTLIBRARIES += plugins/reader/libdecoding.la
+plugins_reader_libdecoding_la_SOURCES = \
+	plugins/reader/voxels.c \
+	plugins/reader/voxels.h
+
+# The loader takes only *.so, and leaves these to reader_optional.
+DECODER_LDFLAGS = $(PLUGIN_LDFLAGS) -shrext .decoder
+DECODER_LIBS = plugins/reader/libdecoding.la $(PLUGIN_LIBS)
+
+if HAVE_TIFF
+plugin_LTLIBRARIES += plugins/reader_tiff.la
+plugins_reader_tiff_la_SOURCES = plugins/reader/tiff.c
+plugins_reader_tiff_la_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
+plugins_reader_tiff_la_LDFLAGS = $(DECODER_LDFLAGS)
+plugins_reader_tiff_la_LIBADD = $(DECODER_LIBS) $(TIFF_LIBS)
+endif

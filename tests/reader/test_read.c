@@ -32,13 +32,13 @@ static void what_is_not_a_readable_file_is_named(void **state)
 static void the_wrong_content_is_told_what_would_work(void **state)
 {
     (void)state;
-    static const char tiff[] = "II*\0\x08\0\0\0", png[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
+    static const char gif[] = "GIF89a\x08\0\0\0", png[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
     static const char utf16[] = "\xff\xfex\0,\0y\0\n\0", table[] = "x,y\n1,2\n";
     fos_image image = {0};
     fos_error error;
-    assert_int_equal(image_from(tiff, sizeof tiff - 1, &image, &error), -1);
+    assert_int_equal(image_from(gif, sizeof gif - 1, &image, &error), -1);
     assert_contains(error.message, "not those of an image");
-    assert_contains(error.message, "png)");
+    assert_contains(error.message, "png");
     assert_int_equal(image_from(table, sizeof table - 1, &image, &error), -1);
     assert_contains(error.message, "a table (csv), where an image is wanted");
     assert_null(sheet_from(png, sizeof png - 1, &error));

@@ -5,7 +5,7 @@
 #include <foschia/image.h>
 #include <foschia/plugin.h>
 
-#define FOS_COHORT_VERSION 1
+#define FOS_COHORT_VERSION 2
 #define FOS_COHORT(table) .kind = "cohort", .version = FOS_COHORT_VERSION, .api = (table)
 
 typedef struct fos_cohort_case {

@@ -6,33 +6,53 @@
 #include <foschia/registry.h>
 #include <foschia/sheet.h>
 
-#define FOS_READER_VERSION 1
+#define FOS_READER_VERSION 2
 #define FOS_READER(table) .kind = "reader", .version = FOS_READER_VERSION, .api = (table)
 
 #define FOS_MAX_FILE_BYTES ((size_t)1 << 31)
+#define FOS_FILE_START_BYTES 4096
 
 /* Borrowed for the length of a call. */
 typedef struct fos_file {
     const char *path;
     const unsigned char *bytes; /* followed by a NUL, which `size` does not count */
     size_t size;                /* at least 1 */
+    /* Read as a mask: take the mask of a file that holds both, and any pixel type that is exact. */
+    bool as_mask;
 } fos_file;
 
 /* Readers have no parameters. Any thread may call them. The kernel adds the path to an error. */
 typedef struct fos_reader {
     /* The content decides the format, never the file's name. */
     bool (*recognises)(const fos_file *file);
-    /* One of these two. */
+    /* At least one of these two. */
     int (*read_image)(const fos_file *file, fos_image *image, fos_error *error);
     fos_sheet *(*read_sheet)(const fos_file *file, fos_error *error);
+
+    /* The reader opens `path` itself, and `bytes` holds at most FOS_FILE_START_BYTES. */
+    bool opens_file;
+    /* Optional. One image from a folder that holds a file which the reader recognises. */
+    int (*read_series)(const char *folder, fos_image *image, fos_error *error);
+    /* Optional. A file's bytes for an image of one channel, from malloc. */
+    void *(*encode)(const fos_image *image, size_t *size, fos_error *error);
 } fos_reader;
 
 /* Whether a regular file starts as an image that some reader knows. */
 FOS_API bool fos_starts_as_image(const fos_registry *registry, const char *path);
 
-/* Read with whichever reader recognises the file. Errors name it. */
+/* Whether a path is a folder with files that are read together as one image, as DICOM's are. */
+FOS_API bool fos_is_series(const fos_registry *registry, const char *path);
+
+/* Read with whichever reader recognises the file. Errors name it. An image or a mask may also be
+ * a series' folder. */
 FOS_API int fos_read_image(const fos_registry *registry, const char *path, fos_image *image,
                            fos_error *error);
+FOS_API int fos_read_mask(const fos_registry *registry, const char *path, fos_image *mask,
+                          fos_error *error);
 FOS_API fos_sheet *fos_read_sheet(const fos_registry *registry, const char *path, fos_error *error);
+
+/* The bytes of a file in the format of the reader that is named. The caller frees them. */
+FOS_API void *fos_encode_image(const fos_registry *registry, const char *format,
+                               const fos_image *image, size_t *size, fos_error *error);
 
 #endif

@@ -1,0 +1,37 @@
+/* How a mask lies on its image. Private to the kernel. */
+#ifndef CORE_GEOMETRY_H
+#define CORE_GEOMETRY_H
+
+#include <foschia/image.h>
+
+/* From `low` up to, but without, `high`. */
+typedef struct box {
+    size_t low[3], high[3];
+} box;
+
+/* The index in the image of the first pixel in a row of the box. Rows run through every plane. */
+static inline size_t fos_box_row_start(const fos_image *image, box within, size_t row)
+{
+    size_t height = within.high[1] - within.low[1];
+    size_t y = within.low[1] + row % height, z = within.low[2] + row / height;
+    return (z * image->size[1] + y) * image->size[0] + within.low[0];
+}
+
+/* A byte of 0 for each pixel of the box. */
+int fos_box_shape(fos_image *bytes, box within, fos_error *error);
+
+/* The mask's index i along its axis a is the image's index start[a] + sign[a] i along axis[a]. */
+typedef struct overlay {
+    int axis[3], sign[3];
+    int64_t start[3];
+} overlay;
+
+/* Refuses a mask that is not on the image's grid. */
+int fos_overlay_find(overlay *found, const fos_image *mask, const fos_image *image,
+                     fos_error *error);
+
+/* The image's box under a box of the mask. Refuses one that leaves the image. */
+int fos_overlay_box(const overlay *lie, const fos_image *mask, const fos_image *image, box marked,
+                    box *under, fos_error *error);
+
+#endif

@@ -1,0 +1,295 @@
+/* Decides which of a mask's pixels are meant: chosen labels or segments, the only segment, or the
+ * only value on zeros. paint.c reduces the rest. */
+#include "marks.h"
+
+#include "paint.h"
+
+#include <foschia/vector.h>
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LIST_BYTES = 400 };
+
+FOS_INLINE bool is_blank(const uint8_t *bytes, size_t count)
+{
+    return count == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, count - 1) == 0);
+}
+
+static void include(box *bounds, int axis, size_t at)
+{
+    if (at < bounds->low[axis])
+        bounds->low[axis] = at;
+    if (at >= bounds->high[axis])
+        bounds->high[axis] = at + 1;
+}
+
+bool fos_marks_bounds(const fos_image *mask, box *marked)
+{
+    size_t width = mask->size[0], step = fos_image_bytes(mask) / fos_image_pixels(mask);
+    box found = {.low = {width, mask->size[1], mask->size[2]}};
+    const uint8_t *row = mask->pixels;
+    for (size_t z = 0; z < mask->size[2]; z++)
+        for (size_t y = 0; y < mask->size[1]; y++, row += width * step) {
+            if (is_blank(row, width * step))
+                continue;
+            include(&found, 1, y);
+            include(&found, 2, z);
+            while (!is_blank(row, found.low[0] * step))
+                found.low[0]--;
+            if (found.high[0] < found.low[0])
+                found.high[0] = found.low[0];
+            while (!is_blank(row + found.high[0] * step, (width - found.high[0]) * step))
+                found.high[0]++;
+        }
+    *marked = found;
+    return found.high[0] > 0;
+}
+
+FOS_PRINTF(2, 3) static void list_item(char list[LIST_BYTES], const char *format, ...)
+{
+    char item[LIST_BYTES / 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(item, sizeof item, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(list);
+    if (used + strlen(item) + sizeof ", , ..." <= LIST_BYTES)
+        snprintf(list + used, LIST_BYTES - used, "%s%s", used ? ", " : "", item);
+    else if (strcmp(list + used - 3, "...") != 0)
+        snprintf(list + used, LIST_BYTES - used, ", ...");
+}
+
+static bool is_given(const fos_labels *labels)
+{
+    return labels && labels->count + labels->segments.count > 0;
+}
+
+int fos_marks_absent(const fos_labels *labels, fos_error *error)
+{
+    if (!is_given(labels)) {
+        fos_error_set(error, "the mask is empty: it marks no pixel");
+        return FOS_ABSENT;
+    }
+    char list[LIST_BYTES] = "";
+    for (size_t i = 0; i < labels->count; i++)
+        list_item(list, "%g", labels->values[i]);
+    for (size_t i = 0; i < labels->segments.count; i++)
+        list_item(list, "'%s'", labels->segments.items[i]);
+    fos_error_set(error, "no pixel of the mask has the label %s", list);
+    return FOS_ABSENT;
+}
+
+/* A box of the mask, a row at a time. */
+typedef struct excerpt {
+    const fos_image *mask;
+    box box;
+    size_t width, rows;
+    double *values; /* of one row, with every channel */
+    uint8_t *inside;
+} excerpt;
+
+static size_t row_start(const excerpt *on, size_t row)
+{
+    return fos_box_row_start(on->mask, on->box, row);
+}
+
+static const double *load_row(const excerpt *on, size_t row)
+{
+    size_t channels = on->mask->channels;
+    fos_image_doubles(on->mask, row_start(on, row) * channels, on->width * channels, on->values);
+    return on->values;
+}
+
+/* Adds the pixels with a label to `inside`, and says whether there were any. */
+FOS_VECTORISED static bool mark_label(const excerpt *on, size_t channel, double label)
+{
+    size_t width = on->width, channels = on->mask->channels;
+    if (on->mask->type == FOS_FLOAT32)
+        label = (float)label;
+    uint8_t any = 0;
+    for (size_t row = 0; row < on->rows; row++) {
+        const double *restrict values = load_row(on, row) + channel;
+        uint8_t *restrict inside = on->inside + row * width;
+        for (size_t x = 0; x < width; x++) {
+            uint8_t has = values[x * channels] == label;
+            inside[x] |= has;
+            any |= has;
+        }
+    }
+    return any;
+}
+
+/* Marks what is not zero, and says whether all of that has one value. */
+FOS_VECTORISED static bool mark_only_byte(const excerpt *on)
+{
+    size_t width = on->width;
+    uint8_t in_any = 0, in_all = UINT8_MAX;
+    for (size_t row = 0; row < on->rows; row++) {
+        const uint8_t *restrict values = (const uint8_t *)on->mask->pixels + row_start(on, row);
+        uint8_t *restrict inside = on->inside + row * width;
+        for (size_t x = 0; x < width; x++) {
+            uint8_t marked = values[x] != 0;
+            in_any |= values[x];
+            in_all &= (uint8_t)(values[x] | (marked - 1));
+            inside[x] = marked;
+        }
+    }
+    return in_any == in_all;
+}
+
+static bool mark_only_value(const excerpt *on)
+{
+    if (on->mask->type == FOS_UINT8)
+        return mark_only_byte(on);
+    double only = 0;
+    for (size_t row = 0; row < on->rows; row++) {
+        const double *values = load_row(on, row);
+        for (size_t x = 0; x < on->width; x++) {
+            only = only == 0 ? values[x] : only;
+            if (values[x] != 0 && values[x] != only)
+                return false;
+            on->inside[row * on->width + x] = values[x] != 0;
+        }
+    }
+    return isfinite(only);
+}
+
+/* Labels are compared with stored values, so those must be labels. */
+static int check_labelled(const excerpt *on, fos_error *error)
+{
+    const fos_image *mask = on->mask;
+    if (mask->lossy)
+        return fos_fail(error, "lossy compression has changed the mask's labels; save the original "
+                               "mask without loss");
+    bool in_colour = mask->channels >= 3 && !mask->stacked;
+    if (!in_colour && !fos_pixel_is_float(mask->type))
+        return 0;
+    for (size_t row = 0; row < on->rows; row++) {
+        const double *value = load_row(on, row);
+        for (size_t x = 0; x < on->width; x++, value += mask->channels) {
+            if (in_colour && (value[0] != value[1] || value[0] != value[2]))
+                return fos_fail(error, "the mask is in colour, so a label does not choose a part "
+                                       "of it; save it with a number for each label");
+            if (value[0] != floor(value[0]))
+                return fos_fail(error,
+                                "the mask holds %g, which is no label; labels are whole numbers, "
+                                "so resample a mask by nearest neighbour",
+                                value[0]);
+        }
+    }
+    return 0;
+}
+
+static int mark_value(const excerpt *on, double label, fos_error *error)
+{
+    size_t layers = on->mask->stacked ? on->mask->channels : 1, found = 0;
+    for (size_t channel = 0; channel < layers; channel++)
+        found += mark_label(on, channel, label);
+    if (found > 1)
+        return fos_fail(error, "the label %g is in %zu layers of the mask, so it is ambiguous; %s",
+                        label, found,
+                        on->mask->segments ? "choose a segment by its name"
+                                           : "save the layer that you mean by itself");
+    return 0;
+}
+
+static void list_segments(const fos_image *mask, char list[LIST_BYTES])
+{
+    for (size_t i = 0; i < mask->segment_count; i++)
+        list_item(list, "'%s'", mask->segments[i].name);
+}
+
+static int mark_chosen(const excerpt *on, const fos_labels *labels, fos_error *error)
+{
+    const fos_image *mask = on->mask;
+    if (labels->segments.count && !mask->segments)
+        return fos_fail(error,
+                        "the mask names no segments, so '%s' cannot be found; choose a label "
+                        "by its number",
+                        labels->segments.items[0]);
+    if (check_labelled(on, error))
+        return -1;
+    for (size_t i = 0; i < labels->count; i++)
+        if (mark_value(on, labels->values[i], error))
+            return -1;
+    bool named = false;
+    for (size_t i = 0; i < labels->segments.count; i++)
+        for (const fos_segment *s = mask->segments; s < mask->segments + mask->segment_count; s++)
+            if (strcasecmp(s->name, labels->segments.items[i]) == 0) {
+                mark_label(on, s->channel, s->label);
+                named = true;
+            }
+    if (named || labels->count)
+        return 0;
+    char list[LIST_BYTES] = "";
+    list_segments(mask, list);
+    fos_error_set(error, "the mask has no segment '%s'; it has %s", labels->segments.items[0],
+                  list);
+    return FOS_ABSENT;
+}
+
+static int mark_only_segment(const excerpt *on, fos_error *error)
+{
+    char list[LIST_BYTES] = "";
+    size_t drawn = 0;
+    const fos_image *mask = on->mask;
+    for (const fos_segment *s = mask->segments; s < mask->segments + mask->segment_count; s++)
+        if (mark_label(on, s->channel, s->label)) {
+            list_item(list, "'%s'", s->name);
+            drawn++;
+        }
+    if (drawn > 1)
+        return fos_fail(error,
+                        "the mask has several segments, %s, so its region is ambiguous; "
+                        "choose which you mean with label=NAME",
+                        list);
+    if (drawn == 0)
+        return fos_fail(error, "the mask's values are none of the segments that its header lists; "
+                               "choose which label you mean with label=NUMBER");
+    return 0;
+}
+
+static int mark(const excerpt *on, const fos_labels *labels, fos_image *inside, box *marked,
+                fos_error *error)
+{
+    const fos_image *mask = on->mask;
+    if (is_given(labels))
+        return mark_chosen(on, labels, error);
+    if (mask->segments)
+        return mark_only_segment(on, error);
+    if (mask->stacked)
+        return fos_fail(error,
+                        "the mask holds %zu volumes, so its region is ambiguous; save the "
+                        "one that you mean by itself",
+                        mask->channels);
+    if (mask->channels == 1 && !mask->lossy && mark_only_value(on))
+        return 0;
+    return fos_paint_threshold(mask, inside, marked, error);
+}
+
+int fos_marks_read(const fos_image *mask, const fos_labels *labels, fos_image *inside, box *marked,
+                   fos_error *error)
+{
+    bool wants_zero = false;
+    for (size_t i = 0; labels && i < labels->count; i++)
+        wants_zero |= labels->values[i] == 0;
+    if (wants_zero)
+        *marked = (box){.high = {mask->size[0], mask->size[1], mask->size[2]}};
+    else if (!fos_marks_bounds(mask, marked))
+        return fos_marks_absent(labels, error);
+    if (fos_box_shape(inside, *marked, error))
+        return -1;
+    excerpt on = {.mask = mask,
+                  .box = *marked,
+                  .width = inside->size[0],
+                  .rows = inside->size[1] * inside->size[2],
+                  .values = malloc(inside->size[0] * mask->channels * sizeof(double)),
+                  .inside = inside->pixels};
+    int status = on.values ? mark(&on, labels, inside, marked, error) : fos_fail_memory(error);
+    free(on.values);
+    return status;
+}

@@ -1,0 +1,68 @@
+/* The readers whose libraries are optional. This module needs none of them: it knows each format's
+ * signature, and loads the decoder at the first such file. So the command starts without loading
+ * GDCM or HDF5, and a format that was not built is still recognised, and names its package. */
+#include "decoder.h"
+#include "signatures.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct format {
+    const char *name, *title, *package;
+    bool built;
+} format;
+
+/* It stays loaded, since such libraries leave thread-local state and handlers behind. */
+static const fos_reader *load_decoder(const format *wanted, fos_error *error)
+{
+    Dl_info module;
+    if (!wanted->built || !dladdr(wanted, &module)) {
+        fos_error_set(error, "this build has no %s support; install %s and build Foschia again",
+                      wanted->title, wanted->package);
+        return NULL;
+    }
+    char path[PATH_MAX];
+    int folder = (int)(strrchr(module.dli_fname, '/') - module.dli_fname);
+    snprintf(path, sizeof path, "%.*s/reader_%s.decoder", folder, module.dli_fname, wanted->name);
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    const fos_reader *decoder = handle ? dlsym(handle, "foschia_decoder") : NULL;
+    if (!decoder)
+        fos_error_set(error,
+                      "the %s reader cannot be loaded (%s); install %s and build Foschia again",
+                      wanted->title, dlerror(), wanted->package);
+    if (handle)
+        dlclose(handle);
+    return decoder;
+}
+
+#define UNLESS_BUILT_1(package) ""
+#define UNLESS_BUILT_0(package) " (not built: needs " package ")"
+#define UNLESS_BUILT(built, package) UNLESS_BUILT_##built(package)
+
+/* Defines the plugin ID_plugin. The last arguments are further members of its function table. */
+#define OPTIONAL_READER(id, title, package, built, about, ...)                                     \
+    static const format id = {#id, title, package, built};                                         \
+    static int read_##id(const fos_file *file, fos_image *image, fos_error *error)                 \
+    {                                                                                              \
+        const fos_reader *decoder = load_decoder(&(id), error);                                    \
+        return decoder ? decoder->read_image(file, image, error) : -1;                             \
+    }                                                                                              \
+    static const fos_reader id##_api = {.read_image = read_##id, .opens_file = true, __VA_ARGS__}; \
+    static const fos_plugin id##_plugin = {FOS_READER(&id##_api), .name = #id,                     \
+                                           .summary = about UNLESS_BUILT(built, package),          \
+                                           .state_version = 1}
+
+OPTIONAL_READER(tiff, "TIFF", "libtiff-dev", HAVE_TIFF, "TIFF images and stacks of pages",
+                .recognises = starts_as_tiff);
+
+/* libjpeg loads in no time, so where it was found its reader is an ordinary module. */
+#if HAVE_JPEG
+#define MISSING_JPEG NULL
+#else
+OPTIONAL_READER(jpeg, "JPEG", "libjpeg-dev", 0, "JPEG images", .recognises = starts_as_jpeg);
+#define MISSING_JPEG (&jpeg_plugin)
+#endif
+
+FOS_MODULE(&tiff_plugin, MISSING_JPEG);

@@ -1,0 +1,288 @@
+/* TIFF, through libtiff. Pages of one size are the planes of a volume. A palette becomes its
+ * colours, and white-is-zero is turned so that white is high, as the file is shown. The resolution
+ * is a printer's and not a scanner's, so it gives no spacing. */
+#include "decoder.h"
+#include "voxels.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tiffio.h>
+
+/* A page as it is stored. A piece is a strip or a tile. */
+typedef struct page {
+    uint32_t width, height, piece_width, piece_height;
+    uint16_t samples, bits, format, photometric, planar, compression;
+    const uint16_t *palette[3];
+} page;
+
+typedef struct decoder {
+    TIFF *tiff;
+    char complaint[256]; /* libtiff's first */
+    voxels stored;
+    void *piece;
+    uint8_t *row; /* unpacked from bits, or from a palette */
+    fos_error *error;
+} decoder;
+
+FOS_PRINTF(4, 0)
+static int note_error(TIFF *tiff, void *user, const char *module, const char *format, va_list with)
+{
+    (void)tiff, (void)module;
+    decoder *self = user;
+    if (!self->complaint[0])
+        vsnprintf(self->complaint, sizeof self->complaint, format, with);
+    return 1;
+}
+
+/* libjpeg only warns as it makes pixels up. Other warnings are about tags that do not matter. */
+FOS_PRINTF(4, 0)
+static int note_warning(TIFF *tiff, void *user, const char *module, const char *format,
+                        va_list with)
+{
+    return module && strcmp(module, "JPEGLib") == 0 ? note_error(tiff, user, module, format, with)
+                                                    : 1;
+}
+
+static int refuse_damage(const decoder *self)
+{
+    return fos_fail(self->error,
+                    "the TIFF file is truncated or corrupt (%s); copy or export it again",
+                    self->complaint[0] ? self->complaint : "pixels are missing");
+}
+
+static int find_number(const page *from, number *type, fos_error *error)
+{
+    static const struct {
+        uint16_t format, bits;
+        number type;
+    } known[] = {
+        {SAMPLEFORMAT_UINT, 1, NUMBER_UINT8},      {SAMPLEFORMAT_UINT, 2, NUMBER_UINT8},
+        {SAMPLEFORMAT_UINT, 4, NUMBER_UINT8},      {SAMPLEFORMAT_UINT, 8, NUMBER_UINT8},
+        {SAMPLEFORMAT_UINT, 16, NUMBER_UINT16},    {SAMPLEFORMAT_UINT, 32, NUMBER_UINT32},
+        {SAMPLEFORMAT_UINT, 64, NUMBER_UINT64},    {SAMPLEFORMAT_INT, 8, NUMBER_INT8},
+        {SAMPLEFORMAT_INT, 16, NUMBER_INT16},      {SAMPLEFORMAT_INT, 32, NUMBER_INT32},
+        {SAMPLEFORMAT_INT, 64, NUMBER_INT64},      {SAMPLEFORMAT_IEEEFP, 32, NUMBER_FLOAT32},
+        {SAMPLEFORMAT_IEEEFP, 64, NUMBER_FLOAT64},
+    };
+    for (size_t i = 0; i < FOS_COUNT(known); i++)
+        if (known[i].format == from->format && known[i].bits == from->bits) {
+            *type = known[i].type;
+            return 0;
+        }
+    return fos_fail(
+        error,
+        "its samples have %d bits in format %d; export it as 8 or 16-bit integers, or as floats",
+        from->bits, from->format);
+}
+
+static int check_colours(const page *from, fos_error *error)
+{
+    bool is_unsigned = from->format == SAMPLEFORMAT_UINT;
+    if (from->photometric == PHOTOMETRIC_MINISBLACK ||
+        (from->photometric == PHOTOMETRIC_RGB && from->samples >= 3) ||
+        (from->photometric == PHOTOMETRIC_MINISWHITE && is_unsigned && from->samples == 1) ||
+        (from->palette[0] && is_unsigned && from->samples == 1 && from->bits <= 8))
+        return 0;
+    return fos_fail(error, "the TIFF file is neither plain grey nor RGB; export it in grey");
+}
+
+static int describe(decoder *self, page *found)
+{
+    TIFF *tiff = self->tiff;
+    *found = (page){.photometric = PHOTOMETRIC_MINISBLACK};
+    TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &found->width);
+    TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &found->height);
+    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &found->photometric);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &found->samples);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &found->bits);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &found->format);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &found->planar);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &found->compression);
+    if (found->photometric == PHOTOMETRIC_PALETTE)
+        TIFFGetField(tiff, TIFFTAG_COLORMAP, &found->palette[0], &found->palette[1],
+                     &found->palette[2]);
+    if (found->photometric == PHOTOMETRIC_YCBCR && found->compression == COMPRESSION_JPEG &&
+        found->planar == PLANARCONFIG_CONTIG &&
+        TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB))
+        found->photometric = PHOTOMETRIC_RGB;
+    if (TIFFIsTiled(tiff)) {
+        TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &found->piece_width);
+        TIFFGetField(tiff, TIFFTAG_TILELENGTH, &found->piece_height);
+    } else {
+        found->piece_width = found->width;
+        TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &found->piece_height);
+    }
+    if (!found->piece_width || !found->piece_height)
+        return refuse_damage(self);
+    return check_colours(found, self->error) || find_number(found, &self->stored.type, self->error)
+               ? -1
+               : 0;
+}
+
+/* One row of a piece, as whole numbers in the image's colours. */
+static void *unpack(const decoder *self, const page *from, uint8_t *bytes, size_t count)
+{
+    size_t bits = from->bits;
+    for (size_t i = 0; from->photometric == PHOTOMETRIC_MINISWHITE && i < (count * bits + 7) / 8;
+         i++)
+        bytes[i] = (uint8_t)~bytes[i];
+    if (bits >= 8 && !from->palette[0])
+        return bytes;
+    uint8_t *to = self->row;
+    for (size_t bit = 0; bit < count * bits; bit += bits) {
+        unsigned value = bytes[bit / 8] >> (8 - bits - bit % 8) & ((1U << bits) - 1);
+        if (!from->palette[0])
+            *to++ = (uint8_t)value;
+        for (int k = 0; from->palette[0] && k < 3; k++)
+            *to++ = (uint8_t)(from->palette[k][value] >> 8);
+    }
+    return self->row;
+}
+
+static int read_piece(decoder *self, const page *from, const size_t corner[3], uint16_t sample,
+                      fos_image *image)
+{
+    TIFF *tiff = self->tiff;
+    uint32_t x = (uint32_t)corner[0], y = (uint32_t)corner[1];
+    size_t width = from->width - x < from->piece_width ? from->width - x : from->piece_width;
+    size_t height = from->height - y < from->piece_height ? from->height - y : from->piece_height;
+    size_t together = from->planar == PLANARCONFIG_SEPARATE ? 1 : from->samples;
+    size_t row_bytes = (from->piece_width * together * from->bits + 7) / 8;
+    tmsize_t got =
+        TIFFIsTiled(tiff)
+            ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, sample), self->piece, -1)
+            : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, sample), self->piece, -1);
+    if (got < (tmsize_t)(height * row_bytes) || self->complaint[0])
+        return refuse_damage(self);
+
+    size_t step = from->samples / together, values = width * image->channels / step;
+    for (size_t row = 0; row < height; row++) {
+        void *numbers =
+            unpack(self, from, (uint8_t *)self->piece + row * row_bytes, width * together);
+        size_t pixel = (corner[2] * from->height + y + row) * from->width + x;
+        if (voxels_put(&self->stored, numbers, values, image, pixel * image->channels + sample,
+                       step, self->error))
+            return -1;
+    }
+    return 0;
+}
+
+static int read_page(decoder *self, const page *from, size_t plane, fos_image *image)
+{
+    tmsize_t piece_bytes =
+        TIFFIsTiled(self->tiff) ? TIFFTileSize(self->tiff) : TIFFStripSize(self->tiff);
+    if (piece_bytes <= 0 || (size_t)piece_bytes > FOS_MAX_IMAGE_BYTES)
+        return refuse_damage(self);
+    free(self->piece);
+    self->piece = malloc((size_t)piece_bytes);
+    if (!self->piece)
+        return fos_fail_memory(self->error);
+    image->lossy |= from->compression == COMPRESSION_JPEG || from->compression == COMPRESSION_OJPEG;
+    uint16_t separate = from->planar == PLANARCONFIG_SEPARATE ? from->samples : 1;
+    for (uint16_t sample = 0; sample < separate; sample++)
+        for (size_t y = 0; y < from->height; y += from->piece_height)
+            for (size_t x = 0; x < from->width; x += from->piece_width)
+                if (read_piece(self, from, (size_t[]){x, y, plane}, sample, image))
+                    return -1;
+    return 0;
+}
+
+/* Moves to the next page that is not a thumbnail or a level of a pyramid. */
+static bool next_page(TIFF *tiff)
+{
+    uint32_t kind = FILETYPE_REDUCEDIMAGE;
+    while (kind & FILETYPE_REDUCEDIMAGE) {
+        if (!TIFFReadDirectory(tiff))
+            return false;
+        TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
+    }
+    return true;
+}
+
+/* ImageJ stores a hyperstack's channels and times as pages too, and says so only here. */
+static bool is_hyperstack(TIFF *tiff)
+{
+    const char *about = "";
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &about);
+    return strncmp(about, "ImageJ=", 7) == 0 &&
+           (strstr(about, "\nchannels=") ||
+            (strstr(about, "\nslices=") && strstr(about, "\nframes=")));
+}
+
+static bool is_stack(TIFF *tiff, const page *first)
+{
+    uint16_t extras = 0, *kinds = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &kinds);
+    if (first->photometric == PHOTOMETRIC_RGB)
+        return first->samples > 4;
+    bool has_alpha = first->samples == 2 && extras == 1 && kinds[0] != EXTRASAMPLE_UNSPECIFIED;
+    return first->samples > 1 && !has_alpha;
+}
+
+static int read_pages(decoder *self, bool as_mask, fos_image *image)
+{
+    size_t planes = 1;
+    while (planes <= FOS_MAX_IMAGE_SIDE && next_page(self->tiff))
+        planes++;
+    page first, current;
+    if (self->complaint[0] ||
+        (TIFFCurrentDirectory(self->tiff) && !TIFFSetDirectory(self->tiff, 0)))
+        return refuse_damage(self);
+    if (describe(self, &first))
+        return -1;
+    if (planes > 1 && is_hyperstack(self->tiff))
+        return fos_fail(self->error, "its pages mix channels or times with slices; split the "
+                                     "hyperstack, and save each part by itself");
+    size_t channels = first.palette[0] ? 3 : first.samples;
+    self->stored.as_mask = as_mask && channels == 1; /* alpha's full scale goes by the type */
+    if (voxels_start(&self->stored, image, (size_t[]){first.width, first.height, planes}, channels,
+                     self->error))
+        return -1;
+    image->stacked = is_stack(self->tiff, &first);
+    self->row = malloc(first.width * channels);
+    if (!self->row)
+        return fos_fail_memory(self->error);
+
+    for (size_t plane = 0; plane < planes; plane++) {
+        if (plane && !next_page(self->tiff))
+            return refuse_damage(self);
+        if (!plane)
+            current = first;
+        else if (describe(self, &current))
+            return -1;
+        if (current.width != first.width || current.height != first.height ||
+            current.samples != first.samples || current.bits != first.bits ||
+            current.format != first.format || current.photometric != first.photometric)
+            return fos_fail(self->error,
+                            "page %zu differs from the first in size or type, so the pages are not "
+                            "a volume; save each by itself",
+                            plane + 1);
+        if (read_page(self, &current, plane, image))
+            return -1;
+    }
+    return 0;
+}
+
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    decoder self = {.error = error};
+    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    if (!options)
+        return fos_fail_memory(error);
+    TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)FOS_MAX_IMAGE_BYTES);
+    TIFFOpenOptionsSetErrorHandlerExtR(options, note_error, &self);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, note_warning, &self);
+    self.tiff = TIFFOpenExt(file->path, "rm", options); /* "m": without mapping the file */
+    TIFFOpenOptionsFree(options);
+    if (!self.tiff)
+        return refuse_damage(&self);
+    self.complaint[0] = '\0'; /* about a tag that libtiff could do without */
+    int status = read_pages(&self, file->as_mask, image);
+    TIFFClose(self.tiff);
+    free(self.piece);
+    free(self.row);
+    return status;
+}
+
+const fos_reader foschia_decoder = {.read_image = read_image};
