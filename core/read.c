@@ -145,24 +145,36 @@ static const fos_reader *choose(const fos_registry *registry, fos_file *file, co
     return reader;
 }
 
-static const fos_reader *glance(const fos_registry *registry, const char *path, content wanted)
+/* What the start of a file shows. */
+typedef struct impression {
+    const fos_reader *reader;
+    bool may_be_header;
+} impression;
+
+static impression glance(const fos_registry *registry, const char *path, content wanted)
 {
-    unsigned char start[FOS_FILE_START_BYTES + 1] = {0};
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return NULL;
-    ssize_t count = read(descriptor, start, FOS_FILE_START_BYTES);
-    close(descriptor);
-    if (count <= 0)
-        return NULL;
-    fos_file file = {.path = path, .bytes = start, .size = (size_t)count};
-    const fos_reader *reader = find(registry, &file, wanted, true);
-    return reader ? reader : find(registry, &file, wanted, false);
+    fos_file file = {.path = path};
+    fos_error ignored;
+    impression seen = {0};
+    if (load(&file, FOS_FILE_START_BYTES, &ignored) == 0) {
+        seen.reader = find(registry, &file, wanted, true);
+        seen.reader = seen.reader ? seen.reader : find(registry, &file, wanted, false);
+    }
+    if (seen.reader && seen.reader->may_be_header)
+        seen.may_be_header = seen.reader->may_be_header(&file);
+    unload(&file);
+    return seen;
 }
 
 bool fos_starts_as_image(const fos_registry *registry, const char *path)
 {
-    return glance(registry, path, IMAGE);
+    return glance(registry, path, IMAGE).reader;
+}
+
+bool fos_is_whole_image(const fos_registry *registry, const char *path)
+{
+    impression seen = glance(registry, path, IMAGE);
+    return seen.reader && !seen.may_be_header;
 }
 
 static const fos_reader *choose_for_series(const fos_registry *registry, DIR *folder,
@@ -173,7 +185,7 @@ static const fos_reader *choose_for_series(const fos_registry *registry, DIR *fo
         char member[PATH_MAX];
         if (entry->d_name[0] != '.' &&
             snprintf(member, sizeof member, "%s/%s", path, entry->d_name) < PATH_MAX)
-            reader = glance(registry, member, SERIES);
+            reader = glance(registry, member, SERIES).reader;
     }
     closedir(folder);
     return reader;

@@ -6,14 +6,17 @@ core_libfoschia_la_SOURCES += core/image/paint.c
 core_libfoschia_la_SOURCES += core/image/paint.h
 core_libfoschia_la_SOURCES += core/image/region.c
 
+noinst_LTLIBRARIES += plugins/common/libhead.la
+plugins_common_libhead_la_SOURCES = \
+	plugins/common/distance.c plugins/common/distance.h \
+	plugins/common/head.c plugins/common/head.h \
+	plugins/common/resample.c plugins/common/resample.h \
+	plugins/common/sample.c plugins/common/sample.h
+
 plugin_LTLIBRARIES += plugins/extractor_context.la
 plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/context.c \
-	plugins/extractor/context/distance.c \
-	plugins/extractor/context/distance.h \
 	plugins/extractor/context/geometry.c \
-	plugins/extractor/context/head.c \
-	plugins/extractor/context/head.h \
 	plugins/extractor/context/margin.c \
 	plugins/extractor/context/measures.h \
 	plugins/extractor/context/on_head.c \
@@ -23,15 +26,11 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/picture.c \
 	plugins/extractor/context/plugins.c \
 	plugins/extractor/context/plugins.h \
-	plugins/extractor/context/resample.c \
-	plugins/extractor/context/resample.h \
-	plugins/extractor/context/sample.c \
-	plugins/extractor/context/sample.h \
 	plugins/extractor/context/view.c \
 	plugins/extractor/context/view.h \
 	plugins/extractor/context/zones.c
 plugins_extractor_context_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_extractor_context_la_LIBADD = $(PLUGIN_LIBS)
+plugins_extractor_context_la_LIBADD = plugins/common/libhead.la $(PLUGIN_LIBS)
 
 C_TESTS += tests/extractor/test_context
 tests_extractor_test_context_SOURCES = tests/extractor/test_context.c \
@@ -39,10 +38,7 @@ tests_extractor_test_context_SOURCES = tests/extractor/test_context.c \
 tests_extractor_test_context_LDADD = $(EXTRACTOR_TEST_LIBS)
 
 C_TESTS += tests/extractor/test_context_numbers
-tests_extractor_test_context_numbers_SOURCES = tests/extractor/test_context_numbers.c \
-	plugins/extractor/context/distance.c plugins/extractor/context/sample.c
-# Flags of its own keep these objects apart from the module's.
-tests_extractor_test_context_numbers_CPPFLAGS = $(AM_CPPFLAGS)
+tests_extractor_test_context_numbers_LDADD = plugins/common/libhead.la $(LDADD)
 
 C_TESTS += tests/extractor/test_head
 tests_extractor_test_head_SOURCES = tests/extractor/test_head.c \

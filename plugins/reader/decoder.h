@@ -1,5 +1,5 @@
 /* A decoder is the part of a reader that needs a library. optional.c loads it, from a file named
- * reader_NAME.decoder beside its own, when a file first needs it. */
+ * reader_NAME-deferred.so beside its own, when a file first needs it. */
 #ifndef READER_DECODER_H
 #define READER_DECODER_H
 

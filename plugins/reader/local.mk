@@ -32,14 +32,12 @@ plugins_reader_libdecoding_la_SOURCES = \
 	plugins/reader/voxels.c \
 	plugins/reader/voxels.h
 
-# The loader takes only *.so, and leaves these to reader_optional.
-DECODER_LDFLAGS = $(PLUGIN_LDFLAGS) -shrext .decoder
 DECODER_LIBS = plugins/reader/libdecoding.la $(PLUGIN_LIBS)
 
 if HAVE_TIFF
-plugin_LTLIBRARIES += plugins/reader_tiff.la
-plugins_reader_tiff_la_SOURCES = plugins/reader/tiff.c
-plugins_reader_tiff_la_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
-plugins_reader_tiff_la_LDFLAGS = $(DECODER_LDFLAGS)
-plugins_reader_tiff_la_LIBADD = $(DECODER_LIBS) $(TIFF_LIBS)
+plugin_LTLIBRARIES += plugins/reader_tiff-deferred.la
+plugins_reader_tiff_deferred_la_SOURCES = plugins/reader/tiff.c
+plugins_reader_tiff_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
+plugins_reader_tiff_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_tiff_deferred_la_LIBADD = $(DECODER_LIBS) $(TIFF_LIBS)
 endif

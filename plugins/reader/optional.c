@@ -25,7 +25,8 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
     }
     char path[PATH_MAX];
     int folder = (int)(strrchr(module.dli_fname, '/') - module.dli_fname);
-    snprintf(path, sizeof path, "%.*s/reader_%s.decoder", folder, module.dli_fname, wanted->name);
+    snprintf(path, sizeof path, "%.*s/reader_%s-deferred.so", folder, module.dli_fname,
+             wanted->name);
     void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     const fos_reader *decoder = handle ? dlsym(handle, "foschia_decoder") : NULL;
     if (!decoder)

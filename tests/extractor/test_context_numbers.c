@@ -1,8 +1,8 @@
 /* The context extractor's distance transform and quantiles, against their definitions. */
 #include "../support.h"
 
-#include "extractor/context/distance.h"
-#include "extractor/context/sample.h"
+#include "common/distance.h"
+#include "common/sample.h"
 
 #include <foschia/random.h>
 

@@ -33,12 +33,17 @@ typedef struct fos_reader {
     bool opens_file;
     /* Optional. One image from a folder that holds a file which the reader recognises. */
     int (*read_series)(const char *folder, fos_image *image, fos_error *error);
+    /* Optional. From a file's start, whether its pixels may lie in another file. */
+    bool (*may_be_header)(const fos_file *file);
     /* Optional. A file's bytes for an image of one channel, from malloc. */
     void *(*encode)(const fos_image *image, size_t *size, fos_error *error);
 } fos_reader;
 
 /* Whether a regular file starts as an image that some reader knows. */
 FOS_API bool fos_starts_as_image(const fos_registry *registry, const char *path);
+
+/* Whether one file's bytes are known to decide the whole image. Not so for a folder or a header. */
+FOS_API bool fos_is_whole_image(const fos_registry *registry, const char *path);
 
 /* Whether a path is a folder with files that are read together as one image, as DICOM's are. */
 FOS_API bool fos_is_series(const fos_registry *registry, const char *path);

@@ -1,7 +1,7 @@
 /* Another extractor's features, with the head for their region: what can be measured without a
  * mask. The region is every pixel whose centre lies at least `depth_mm` inside the head's outline.
  * Each name gains the prefix "head_", so that it cannot pass for a feature of a lesion. */
-#include "head.h"
+#include "common/head.h"
 #include "plugins.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The control: the head's outline and how the image frames it, and nothing of the lesion. What a
  * model learns from these is the scanning protocol, so its accuracy measures a shortcut. Lengths
  * are shares of the image's width or height. */
-#include "head.h"
+#include "common/head.h"
 #include "plugins.h"
 
 #include <math.h>

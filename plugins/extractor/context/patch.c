@@ -3,7 +3,7 @@
  * work. Brightness is divided by the median of the head's interior without the lesion. */
 #include "patch.h"
 
-#include "distance.h"
+#include "common/distance.h"
 
 #include <foschia/vector.h>
 

@@ -2,8 +2,8 @@
 #ifndef CONTEXT_PATCH_H
 #define CONTEXT_PATCH_H
 
-#include "head.h"
-#include "sample.h"
+#include "common/head.h"
+#include "common/sample.h"
 
 enum {
     CTX_REACH_MM = 16,

@@ -4,9 +4,9 @@
  *
  * 8-bit values are kept. Any others have no agreed white, so the image's own 0.1th and 99.9th
  * percentiles become 0 and 255, which a few stray pixels cannot move. */
-#include "head.h"
+#include "common/head.h"
+#include "common/sample.h"
 #include "plugins.h"
-#include "sample.h"
 
 #include <foschia/vector.h>
 
@@ -98,8 +98,8 @@ static levels choose_levels(workspace *work, const fos_image *image)
     ctx_sample sample = {work->sample, 0};
     float brightest = -INFINITY;
     for (size_t i = 0; i < pixels; i += stride) {
-        float value = image->type == FOS_UINT16 ? (float)((const uint16_t *)image->pixels)[i]
-                                                : ((const float *)image->pixels)[i];
+        float value;
+        fos_image_floats(image, i, 1, &value);
         if (isfinite(value)) {
             ctx_sample_add(&sample, value);
             brightest = fos_max(brightest, value);

@@ -4,7 +4,7 @@
  * alone: a head that ends at its neck is about as tall as it is wide, and half a head is squat. */
 #include "view.h"
 
-#include "sample.h"
+#include "common/sample.h"
 
 static const double RESTS_ON_EDGE = 0.3, CUT_BY_EDGE = 0.6, SQUAT = 0.8;
 

@@ -2,7 +2,7 @@
 #ifndef CONTEXT_VIEW_H
 #define CONTEXT_VIEW_H
 
-#include "head.h"
+#include "common/head.h"
 
 typedef enum ctx_view {
     CTX_WHOLE_HEAD,   /* it may end at the neck, or graze the frame */

@@ -48,18 +48,13 @@ static float weight_of(const window *box, int pixel)
 FOS_VECTORISED static void add_pixels(float *restrict sums, const fos_image *image, size_t start,
                                       size_t count, float weight)
 {
-    if (image->type == FOS_UINT8) {
-        const uint8_t *restrict pixels = (const uint8_t *)image->pixels + start;
-        for (size_t i = 0; i < count; i++)
-            sums[i] += weight * (float)pixels[i];
-    } else if (image->type == FOS_UINT16) {
-        const uint16_t *restrict pixels = (const uint16_t *)image->pixels + start;
-        for (size_t i = 0; i < count; i++)
-            sums[i] += weight * (float)pixels[i];
-    } else {
-        const float *restrict pixels = (const float *)image->pixels + start;
-        for (size_t i = 0; i < count; i++)
-            sums[i] += weight * pixels[i];
+    enum { RUN = 1024 };
+    for (size_t done = 0; done < count; done += RUN) {
+        float values[RUN];
+        size_t length = count - done < RUN ? count - done : RUN;
+        fos_image_floats(image, start + done, length, values);
+        for (size_t i = 0; i < length; i++)
+            sums[done + i] += weight * values[i];
     }
 }
 

@@ -1,6 +1,6 @@
 /* The head in a slice: a convex outline, a scale, and the brightness of its brain. */
-#ifndef CONTEXT_HEAD_H
-#define CONTEXT_HEAD_H
+#ifndef COMMON_HEAD_H
+#define COMMON_HEAD_H
 
 #include "resample.h"
 
@@ -40,7 +40,7 @@ typedef struct ctx_head {
 
 static inline bool ctx_has_spacing(const fos_image *image)
 {
-    return image->spacing[0] != 1 || image->spacing[1] != 1 || image->spacing[2] != 1;
+    return image->has_spacing || image->spacing[0] != 1 || image->spacing[1] != 1 || image->spacing[2] != 1;
 }
 
 /* A resampled value less `black`. Resampling rounds, and erased air must still come out as 0. */

@@ -1,6 +1,6 @@
 /* Images on a grid of square cells, whatever their pixel type, resolution and spacing. */
-#ifndef CONTEXT_RESAMPLE_H
-#define CONTEXT_RESAMPLE_H
+#ifndef COMMON_RESAMPLE_H
+#define COMMON_RESAMPLE_H
 
 #include <foschia/image.h>
 

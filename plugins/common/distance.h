@@ -1,6 +1,6 @@
 /* The exact Euclidean distance transform. */
-#ifndef CONTEXT_DISTANCE_H
-#define CONTEXT_DISTANCE_H
+#ifndef COMMON_DISTANCE_H
+#define COMMON_DISTANCE_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Summaries of a set of numbers. Each is NaN for an empty set. */
-#ifndef CONTEXT_SAMPLE_H
-#define CONTEXT_SAMPLE_H
+#ifndef COMMON_SAMPLE_H
+#define COMMON_SAMPLE_H
 
 #include <math.h>
 #include <stddef.h>
