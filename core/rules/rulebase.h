@@ -14,6 +14,8 @@ typedef struct variable {
     size_t count;
     const char **term_names;
     term *terms;
+    size_t untuned_count; /* 0 unless its learner said where the search started */
+    term untuned[FOS_MAX_TERMS];
 } variable;
 
 typedef struct rulebase {

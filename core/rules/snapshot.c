@@ -1,6 +1,14 @@
 /* Turns the rules that a learner has in hand into a rule base that outlives the fit. */
 #include "rulebase.h"
 
+static term in_own_unit(const rulebase *base, size_t index, const fos_condition *condition)
+{
+    term made = {{0}};
+    for (size_t p = 0; p < base->logic.layout.points; p++)
+        made.points[p] = base->axes[index].origin + base->axes[index].unit * condition->points[p];
+    return made;
+}
+
 /* Adds the condition's term to its variable unless it is there, and gives its index. */
 static int copy_term(rulebase *base, size_t index, const fos_view *view,
                      const fos_partition *partition, fos_condition *condition, fos_error *error)
@@ -15,8 +23,7 @@ static int copy_term(rulebase *base, size_t index, const fos_view *view,
     term *added = rulebase_add_term(base, index, name);
     if (!added)
         return fos_fail_memory(error);
-    for (size_t p = 0; p < view->logic->layout.points; p++)
-        added->points[p] = base->axes[index].origin + base->axes[index].unit * condition->points[p];
+    *added = in_own_unit(base, index, condition);
     return 0;
 }
 
@@ -87,4 +94,22 @@ fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *parti
     }
     fos_arena_free(&scratch);
     return (fos_model *)base;
+}
+
+int fos_rulebase_keep_untuned(fos_model *model, const fos_evaluator *evaluator,
+                              const fos_partition *untuned, fos_error *error)
+{
+    rulebase *base = (rulebase *)model;
+    const fos_view *view = fos_evaluator_view(evaluator);
+    for (size_t v = 0, feature; v < model->size.features; v++) {
+        if (fos_table_find(view->table, &base->names[v], 1, &feature, error))
+            return -1;
+        variable *kept = &base->variables[v];
+        kept->untuned_count = kept->crisp ? 0 : untuned[feature].terms;
+        for (size_t t = 0; t < kept->untuned_count; t++) {
+            fos_condition condition = fos_condition_of(view->logic, untuned, feature, t, FOS_IS);
+            kept->untuned[t] = in_own_unit(base, v, &condition);
+        }
+    }
+    return 0;
 }

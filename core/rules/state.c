@@ -5,6 +5,17 @@
 #include <math.h>
 #include <string.h>
 
+static json_t *save_points(const rulebase *base, const term *saved)
+{
+    json_t *points = json_array();
+    for (size_t p = 0; p < base->logic.layout.points; p++) {
+        double point = saved->points[p];
+        points = fos_appended(points, isinf(point) ? json_string(point < 0 ? "-inf" : "inf")
+                                                   : json_real(point));
+    }
+    return points;
+}
+
 static json_t *save_variable(const rulebase *base, size_t index)
 {
     const variable *saved = &base->variables[index];
@@ -14,20 +25,22 @@ static json_t *save_variable(const rulebase *base, size_t index)
             terms = fos_appended(terms, json_string(saved->term_names[t]));
             continue;
         }
-        json_t *points = json_array();
-        for (size_t p = 0; p < base->logic.layout.points; p++) {
-            double point = saved->terms[t].points[p];
-            points = fos_appended(points, isinf(point) ? json_string(point < 0 ? "-inf" : "inf")
-                                                       : json_real(point));
-        }
+        json_t *points = save_points(base, &saved->terms[t]);
         terms = fos_appended(terms,
                              json_pack("{ss so}", "name", saved->term_names[t], "points", points));
     }
     if (saved->crisp)
         return json_pack("{ss so}", "name", base->names[index], "categories", terms);
-    return json_pack("{ss sf sf si so}", "name", base->names[index], "origin",
-                     base->axes[index].origin, "unit", base->axes[index].unit, "parameters",
-                     (int)saved->parameters, "terms", terms);
+    json_t *untuned = json_array();
+    for (size_t t = 0; t < saved->untuned_count; t++)
+        untuned = fos_appended(untuned, save_points(base, &saved->untuned[t]));
+    json_t *whole =
+        json_pack("{ss sf sf si so so}", "name", base->names[index], "origin",
+                  base->axes[index].origin, "unit", base->axes[index].unit, "parameters",
+                  (int)saved->parameters, "terms", terms, "untuned", untuned);
+    if (saved->untuned_count == 0)
+        json_object_del(whole, "untuned");
+    return whole;
 }
 
 static json_t *save_rule(const rulebase *base, size_t index, const char *const *class_names)
@@ -94,6 +107,20 @@ static int load_term(rulebase *base, size_t index, json_t *saved, fos_error *err
     return 0;
 }
 
+static int load_untuned(variable *of, size_t points, const json_t *saved, fos_error *error)
+{
+    if (json_array_size(saved) > FOS_MAX_TERMS)
+        return fos_fail(error, "more than %d untuned terms", FOS_MAX_TERMS);
+    of->untuned_count = json_array_size(saved);
+    for (size_t t = 0; t < of->untuned_count; t++)
+        for (size_t p = 0; p < points; p++) {
+            of->untuned[t].points[p] = fos_point_value(json_array_get(json_array_get(saved, t), p));
+            if (isnan(of->untuned[t].points[p]))
+                return fos_fail(error, "untuned term %zu needs %zu points", t + 1, points);
+        }
+    return 0;
+}
+
 static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error *error)
 {
     const char *name;
@@ -112,7 +139,8 @@ static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error 
     if (json_array_size(terms) > FOS_MAX_CATEGORIES)
         return fos_fail(error, "more than %d terms", FOS_MAX_CATEGORIES);
     variable about = {.crisp = crisp, .parameters = (size_t)parameters};
-    if (rulebase_set_variable(base, index, name, axis, about, json_array_size(terms), error))
+    if (load_untuned(&about, base->logic.layout.points, json_object_get(saved, "untuned"), error) ||
+        rulebase_set_variable(base, index, name, axis, about, json_array_size(terms), error))
         return -1;
     for (size_t t = 0; t < json_array_size(terms); t++)
         if (load_term(base, index, json_array_get(terms, t), error))

@@ -1,5 +1,6 @@
 /* Selecting features, fitting and loading models, and scoring their predictions. */
 #include "reasons.h"
+#include "terms.h"
 
 #include <foschia/learner.h>
 #include <foschia/metrics.h>
@@ -400,6 +401,7 @@ void open_models(lua_State *L)
                                          {"new_scores", new_scores},
                                          {NULL, NULL}};
     open_reasons(L);
+    open_terms(L);
     define_type(L, MODEL, model);
     define_type(L, SCORES, scored);
     luaL_setfuncs(L, functions, 0);

@@ -11,6 +11,11 @@
 FOS_API fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *partitions,
                                     const fos_rule *rules, size_t count, fos_error *error);
 
+/* Gives a model from `fos_rulebase_new` the partitions that its search started from, on the same
+ * evaluator. They are saved so that a report can show the tuning, and never predict. */
+FOS_API int fos_rulebase_keep_untuned(fos_model *model, const fos_evaluator *evaluator,
+                                      const fos_partition *untuned, fos_error *error);
+
 /* Weighs the rules of a model from these functions again, on another labelled table. */
 FOS_API int fos_rulebase_weigh(fos_model *model, const fos_table *training,
                                const json_t *class_weights, fos_error *error);

@@ -80,7 +80,10 @@ static int add_model(learning *self, const genome *found, const fos_table *train
     qsort(code->rules, found->count, sizeof *code->rules, by_class_then_weight);
     fos_model *model =
         fos_rulebase_new(self->shop.evaluator, code->partitions, code->rules, found->count, error);
-    if (fos_fit_add(fit, model, error))
+    for (size_t f = 0; f < code->view->table->columns; f++)
+        genome_decode_partition(code, code->blank, f);
+    if (fos_fit_add(fit, model, error) ||
+        fos_rulebase_keep_untuned(model, self->shop.evaluator, code->partitions, error))
         return -1;
     return fos_rulebase_weigh(model, training, self->with->class_weights, error);
 }

@@ -137,12 +137,19 @@ static int search(classifier *self, fos_random *random, fos_arena *arena, fos_fi
         *error = self->failure;
         return -1;
     }
+    float *untuned = FOS_TAKE(arena, float, length);
+    if (!untuned)
+        return fos_fail_memory(error);
+    encode_partitions(&self->code, untuned);
     fit->is_front = !moea->finds_one;
     for (size_t i = 0; i < front.count; i++) {
         decode_and_prune(self, (const float *)(front.genomes + i * size));
         fos_model *model = fos_rulebase_new(self->evaluator, self->code.partitions,
                                             self->code.rules, self->count, error);
-        if (fos_fit_add(fit, model, error))
+        for (size_t v = 0; v < self->code.variable_count; v++)
+            decode_partition(&self->code, &self->code.variables[v], untuned);
+        if (fos_fit_add(fit, model, error) ||
+            fos_rulebase_keep_untuned(model, self->evaluator, self->code.partitions, error))
             return -1;
     }
     return 0;

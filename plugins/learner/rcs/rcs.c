@@ -134,7 +134,9 @@ static int search(selection *self, fos_random *random, fos_arena *arena, fos_fit
         qsort(self->rules, found->count, sizeof *self->rules, by_class);
         fos_model *model =
             fos_rulebase_new(self->evaluator, self->partitions, self->rules, found->count, error);
-        if (fos_fit_add(fit, model, error))
+        partitions_point(self->view, self->code.first_floats, self->partitions);
+        if (fos_fit_add(fit, model, error) ||
+            fos_rulebase_keep_untuned(model, self->evaluator, self->partitions, error))
             return -1;
     }
     return 0;

@@ -1,0 +1,52 @@
+/* A saved term's memberships along an axis, from its own set plugin, for drawing. */
+#include "terms.h"
+
+#include "binding.h"
+
+#include <foschia/set.h>
+
+#include <math.h>
+
+enum { MOST_STEPS = 1 << 16 };
+
+/* The axis from `low` to `high` becomes [0, 1], so single precision suits any unit. */
+static int trace_term(lua_State *L)
+{
+    luaL_checktype(L, 2, LUA_TTABLE);
+    double low = luaL_checknumber(L, 3), width = luaL_checknumber(L, 4) - low;
+    luaL_argcheck(L, width > 0 && isfinite(width), 4, "not above the axis's start");
+    size_t steps = check_position(L, 5, MOST_STEPS) + 1, rows = fos_whole_lanes(steps + 1);
+    const fos_component *set = check_component(L, 1, "set");
+    const fos_set *api = set->plugin->api;
+    fos_set_layout layout = api->layout(set->params);
+
+    luaL_argcheck(L, lua_rawlen(L, 2) == layout.points, 2, "not the points of this set");
+    float points[FOS_MAX_POINTS] = {0};
+    for (size_t p = 0; p < layout.points; p++) {
+        lua_rawgeti(L, 2, (lua_Integer)p + 1);
+        points[p] = (float)((luaL_checknumber(L, -1) - low) / width);
+        lua_pop(L, 1);
+    }
+    float *values = push_memory(L, rows * (1 + layout.planes), sizeof *values);
+    float *planes = values + rows;
+    for (size_t r = 0; r <= steps; r++)
+        values[r] = (float)r / (float)steps;
+    api->membership(set->params, points, values, rows, planes);
+
+    lua_newtable(L);
+    for (size_t p = 0; p < layout.planes; p++) {
+        lua_createtable(L, (int)steps + 1, 0);
+        for (size_t r = 0; r <= steps; r++) {
+            lua_pushnumber(L, planes[p * rows + r]);
+            lua_rawseti(L, -2, (lua_Integer)r + 1);
+        }
+        lua_rawseti(L, -2, (lua_Integer)p + 1);
+    }
+    return 1;
+}
+
+void open_terms(lua_State *L)
+{
+    lua_pushcfunction(L, trace_term);
+    lua_setfield(L, -2, "trace_term");
+}

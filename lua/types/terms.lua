@@ -1,0 +1,14 @@
+---@meta _
+-- lua/binding/terms.c
+
+---@class foschia.native
+local native = {}
+
+---A term's memberships at `steps` + 1 evenly spaced values from `low` to `high`.
+---@param set foschia.Spec
+---@param points number[]
+---@param low number
+---@param high number
+---@param steps integer
+---@return number[][] planes one for type-1, and otherwise pairs of a lower and an upper bound
+function native.trace_term(set, points, low, high, steps) end
