@@ -32,6 +32,24 @@ fos_key fos_key_extend(fos_key before, const void *bytes, size_t size)
     return (fos_key){joint.low64, joint.high64};
 }
 
+bool fos_key_extend_file(fos_key *key, const char *path)
+{
+    struct stat about;
+    if (stat(path, &about))
+        return false;
+    errno = EINVAL; /* a pipe could be read only once */
+    FILE *file = S_ISREG(about.st_mode) ? fopen(path, "rbe") : NULL;
+    if (!file)
+        return false;
+    char chunk[1 << 16];
+    for (size_t size = sizeof chunk; size == sizeof chunk;) {
+        size = fread(chunk, 1, sizeof chunk, file);
+        *key = fos_key_extend(*key, chunk, size);
+    }
+    bool is_whole = !ferror(file);
+    return fclose(file) == 0 && is_whole;
+}
+
 static int compare_keys(const void *first, const void *second)
 {
     return memcmp(first, second, sizeof(fos_key));

@@ -4,3 +4,21 @@ core_libfoschia_la_SOURCES += core/image/lookalikes.c
 core_libfoschia_la_SOURCES += core/image/similar.c
 core_libfoschia_la_SOURCES += core/image/similar.h
 core_libfoschia_la_SOURCES += core/image/thumbnail.c
+
+lua_libbinding_la_SOURCES += \
+	lua/binding/executors.c \
+	lua/binding/parcels.c \
+	lua/binding/plain.c \
+	lua/binding/transfer.h
+
+if HAVE_MPI
+plugin_LTLIBRARIES += plugins/executor_mpi.la plugins/executor_mpi_calls.la
+plugins_executor_mpi_la_SOURCES = plugins/executor/mpi.c plugins/executor/mpi_calls.h
+plugins_executor_mpi_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_executor_mpi_la_LIBADD = $(PLUGIN_LIBS)
+# Its name does not end in .so, so it is not loaded at the start.
+plugins_executor_mpi_calls_la_SOURCES = plugins/executor/mpi_calls.c
+plugins_executor_mpi_calls_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+plugins_executor_mpi_calls_la_LDFLAGS = $(PLUGIN_LDFLAGS) -shrext .lazy
+plugins_executor_mpi_calls_la_LIBADD = core/libfoschia.la $(MPI_LIBS)
+endif

@@ -24,25 +24,23 @@ FOS_VECTORISED static void add_pixels(double *restrict sums, const fos_image *im
         const uint8_t *restrict pixels = (const uint8_t *)image->pixels + start;
         for (size_t i = 0; i < count; i++)
             sums[i] += weight * pixels[i];
-    } else if (image->type == FOS_UINT16) {
-        const uint16_t *restrict pixels = (const uint16_t *)image->pixels + start;
-        for (size_t i = 0; i < count; i++)
-            sums[i] += weight * pixels[i];
-    } else {
-        const float *restrict pixels = (const float *)image->pixels + start;
-        for (size_t i = 0; i < count; i++)
-            sums[i] += isfinite(pixels[i]) ? weight * pixels[i] : 0;
+        return;
     }
+    double values[STRIP];
+    fos_image_doubles(image, start, count, values);
+    for (size_t i = 0; i < count; i++)
+        sums[i] += isfinite(values[i]) ? weight * values[i] : 0;
 }
 
-static void sum_row(const fos_image *image, size_t row, double *cells)
+static void sum_row(const fos_image *image, size_t plane, size_t row, double *cells)
 {
     size_t width = image->size[0], height = image->size[1];
     for (size_t left = 0; left < width; left += STRIP) {
         size_t count = width - left < STRIP ? width - left : STRIP;
         double sums[STRIP] = {0};
         for (size_t y = row * height / SIDE; y * SIDE < (row + 1) * height; y++)
-            add_pixels(sums, image, y * width + left, count, overlap(y, row, height));
+            add_pixels(sums, image, (plane * height + y) * width + left, count,
+                       overlap(y, row, height));
         for (size_t x = left, cell = left * SIDE / width; x < left + count;) {
             cells[cell] += sums[x - left] * overlap(x, cell, width);
             size_t pixel_end = (x + 1) * SIDE, cell_end = (cell + 1) * width;
@@ -55,8 +53,10 @@ static void sum_row(const fos_image *image, size_t row, double *cells)
 void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
 {
     double cells[CELLS] = {0}, least = INFINITY, most = -INFINITY;
-    for (size_t row = 0; row < SIDE; row++)
-        sum_row(image, row, cells + row * SIDE);
+    size_t planes = image->size[2];
+    for (size_t plane = planes / 3; plane < planes - planes / 3; plane++)
+        for (size_t row = 0; row < SIDE; row++)
+            sum_row(image, plane, row, cells + row * SIDE);
     for (size_t i = 0; i < CELLS; i++) {
         least = cells[i] < least ? cells[i] : least;
         most = cells[i] > most ? cells[i] : most;

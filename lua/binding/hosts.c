@@ -6,7 +6,7 @@
 
 /* A host's Lua thread holds these at the bottom of its stack, which keeps them alive. Reports run
  * on that thread, so it does not matter which coroutine is using the model. */
-enum { REPORT = 1, PRETRAINED, ARRAYS, SHARED_STORE, MEMORY };
+enum { REPORT = 1, PRETRAINED, ARRAYS, SHARED_STORE, CHECKPOINT, MEMORY };
 
 static void release_store(void *store)
 {
@@ -55,11 +55,12 @@ static void report(void *context, const char *stage, size_t done, size_t total, 
 static int new_host(lua_State *L)
 {
     luaL_checktype(L, REPORT, LUA_TFUNCTION);
-    lua_settop(L, SHARED_STORE);
+    lua_settop(L, CHECKPOINT);
     fos_host *host = push_memory(L, 1, sizeof *host);
     host->pretrained = luaL_optstring(L, PRETRAINED, NULL);
     host->arrays = luaL_optstring(L, ARRAYS, NULL);
     host->store = lua_isnil(L, SHARED_STORE) ? NULL : check_owned(L, SHARED_STORE, STORE);
+    host->checkpoint = luaL_optstring(L, CHECKPOINT, NULL);
     host->report = report;
     *push_owner(L, HOST, NULL) = host;
     host->context = lua_newthread(L);

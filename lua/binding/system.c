@@ -1,12 +1,20 @@
-/* What Lua's own library lacks: a clock, durable files, hashes, Unicode, the kernel's random
+/* What Lua's own library lacks: a clock, durable files, locks, hashes, Unicode, the kernel's random
  * streams and two special functions. */
-#include "binding.h"
+#include "transfer.h"
 
 #include <foschia/random.h>
 
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <link.h>
 #include <math.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <utf8proc.h>
@@ -39,12 +47,92 @@ static int sync_file(lua_State *L)
     return luaL_fileresult(L, fflush(file) == 0 && fsync(fileno(file)) == 0, NULL);
 }
 
+/* A record lock, since a child does not inherit one and NFS honours it. */
+static int lock_file(lua_State *L)
+{
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+    bool is_taken =
+        fcntl(fileno(check_file(L)), F_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES);
+    lua_pushboolean(L, !is_taken);
+    return 1;
+}
+
+static int make_private_folder(lua_State *L)
+{
+    const char *path = luaL_checkstring(L, 1);
+    return luaL_fileresult(L, mkdir(path, S_IRWXU) == 0, path);
+}
+
+static char last_words[1024]; /* a signal handler takes no context */
+
+static void say_last_words(int signal)
+{
+    (void)!write(STDERR_FILENO, last_words, strlen(last_words));
+    raise(signal); /* now with its default action */
+}
+
+static int say_on_interrupt(lua_State *L)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    snprintf(last_words, sizeof last_words, "%s", luaL_checkstring(L, 1));
+    for (size_t i = 0; i < FOS_COUNT(signals); i++) {
+        struct sigaction present, wanted = {.sa_handler = say_last_words, .sa_flags = SA_RESETHAND};
+        if (sigaction(signals[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
+            sigaction(signals[i], &wanted, NULL);
+    }
+    return 0;
+}
+
 static int hash(lua_State *L)
 {
     size_t size;
     const char *bytes = luaL_checklstring(L, 1, &size);
     push_hash(L, XXH3_64bits(bytes, size));
     return 1;
+}
+
+void push_key(lua_State *L, fos_key key)
+{
+    char text[33];
+    snprintf(text, sizeof text, "%016" PRIx64 "%016" PRIx64, key.high, key.low);
+    lua_pushstring(L, text);
+}
+
+static int key_of_texts(lua_State *L)
+{
+    fos_key key = {0};
+    for (int i = 1; i <= lua_gettop(L); i++) {
+        size_t size;
+        const char *text = luaL_checklstring(L, i, &size);
+        key = fos_key_extend(key, text, size);
+    }
+    push_key(L, key);
+    return 1;
+}
+
+static int file_key(lua_State *L)
+{
+    const char *path = luaL_checkstring(L, 1);
+    fos_key key = {0};
+    if (!fos_key_extend_file(&key, path))
+        return luaL_fileresult(L, false, path);
+    push_key(L, key);
+    return 1;
+}
+
+static void push_binary_of(lua_State *L, const void *constant)
+{
+    Dl_info about;
+    struct link_map *loaded = NULL;
+    dladdr1(constant, &about, (void **)&loaded, RTLD_DL_LINKMAP);
+    lua_pushstring(L, loaded && *loaded->l_name ? loaded->l_name : "/proc/self/exe");
+}
+
+static int binaries(lua_State *L)
+{
+    push_binary_of(L, fos_kind_name(0));
+    push_binary_of(L, RESOURCE);
+    return 2;
 }
 
 static int fold_case(lua_State *L)
@@ -93,10 +181,21 @@ static int error_complement(lua_State *L)
 
 void open_system(lua_State *L)
 {
-    static const luaL_Reg functions[] = {
-        {"now", now},         {"is_terminal", is_terminal}, {"sync_file", sync_file},
-        {"hash", hash},       {"fold_case", fold_case},     {"derive_seed", derive_seed},
-        {"shuffle", shuffle}, {"log_gamma", log_gamma},     {"erfc", error_complement},
-        {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"now", now},
+                                         {"is_terminal", is_terminal},
+                                         {"sync_file", sync_file},
+                                         {"hash", hash},
+                                         {"fold_case", fold_case},
+                                         {"derive_seed", derive_seed},
+                                         {"shuffle", shuffle},
+                                         {"log_gamma", log_gamma},
+                                         {"erfc", error_complement},
+                                         {"key", key_of_texts},
+                                         {"file_key", file_key},
+                                         {"binaries", binaries},
+                                         {"lock_file", lock_file},
+                                         {"make_private_folder", make_private_folder},
+                                         {"say_on_interrupt", say_on_interrupt},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

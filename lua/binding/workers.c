@@ -1,142 +1,285 @@
-/* Runs tasks on threads, each with a Lua state of its own. Only strings and read-only tables pass
- * between states. A worker calls the module once, with the shared text and the tables, and gets
- * the function that turns a task's text into its result's. */
-#include "binding.h"
+/* A pool of threads, each with a Lua state of its own. Only strings and read-only tables pass
+ * between states. Before its first task a worker calls the module with the shared text and the
+ * tables, and gets the function that turns a task's text into its result's.
+ *
+ * Workers take the next task as they come free, so they never wait for the owner's thread, which
+ * may meanwhile withdraw tasks for other ranks. */
+#include "transfer.h"
 
 #include <foschia/tasks.h>
 
+#include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
+#define POOL "foschia.Pool"
 #define RUN_KEY "foschia.run_task"
 
-enum { MODULE = 1, SHARED, TABLES, TASKS, THREADS, COLLECT };
+typedef enum fate { DONE, FAILED, SKIPPED } fate;
 
-typedef struct job {
-    lua_State *main;
+/* A task, and later its result. */
+typedef struct ticket {
+    struct ticket *next;
+    lua_Integer number;
+    fate fate;
+    char *text; /* NULL if memory ran out */
+    size_t size;
+} ticket;
+
+typedef struct queue {
+    ticket *first, *last;
+} queue;
+
+typedef struct pool {
     const fos_registry *registry;
-    const char *path, *module, *shared;
-    fos_names tasks;
+    const char *path, *module, *shared; /* these and the tables are the owner's user value's */
+    size_t shared_size, table_count;
     fos_table **tables;
-    size_t table_count;
-    char **results;
-} job;
+
+    pthread_mutex_t lock;
+    pthread_cond_t submitted, settled;
+    queue waiting, finished;
+    bool is_closed;
+    size_t started;
+    pthread_t threads[];
+} pool;
+
+static void enqueue(queue *line, ticket *added)
+{
+    added->next = NULL;
+    *(line->first ? &line->last->next : &line->first) = added;
+    line->last = added;
+}
+
+static ticket *dequeue(queue *line)
+{
+    ticket *taken = line->first;
+    line->first = taken ? taken->next : NULL;
+    return taken;
+}
+
+static void free_ticket(void *spent)
+{
+    free(((ticket *)spent)->text);
+    free(spent);
+}
+
+static void rewrite(ticket *task, fate outcome, const char *text, size_t size)
+{
+    free(task->text);
+    task->text = malloc(size + 1);
+    task->size = size;
+    task->fate = task->text ? outcome : FAILED;
+    if (task->text)
+        memcpy(task->text, text, size);
+}
 
 typedef struct step {
-    job *work;
-    size_t index;
+    const pool *from;
+    ticket *task;
 } step;
 
-static int load_module(lua_State *L)
+static void push_runner(lua_State *L, const pool *from)
 {
-    const job *work = lua_touserdata(L, 1);
+    if (lua_getfield(L, LUA_REGISTRYINDEX, RUN_KEY) != LUA_TNIL)
+        return;
     lua_getglobal(L, "require");
-    lua_pushstring(L, work->module);
+    lua_pushstring(L, from->module);
     lua_call(L, 1, 1);
-    lua_pushstring(L, work->shared);
+    lua_pushlstring(L, from->shared, from->shared_size);
     lua_newtable(L);
-    for (size_t i = 0; i < work->table_count; i++) {
-        *push_owner(L, TABLE, NULL) = work->tables[i];
+    for (size_t i = 0; i < from->table_count; i++) {
+        *push_owner(L, TABLE, NULL) = from->tables[i];
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_call(L, 2, 1);
+    lua_pushvalue(L, -1);
     lua_setfield(L, LUA_REGISTRYINDEX, RUN_KEY);
-    return 0;
-}
-
-static void close_worker(void *worker)
-{
-    lua_close(worker);
-}
-
-static void *open_worker(void *context, fos_error *error)
-{
-    const job *work = context;
-    lua_State *L = binding_new_state(work->registry, work->path);
-    if (!L) {
-        (void)fos_fail_memory(error);
-    } else if (call_protected(L, load_module, context, error)) {
-        lua_close(L);
-        L = NULL;
-    }
-    return L;
 }
 
 static int call_task(lua_State *L)
 {
     const step *at = lua_touserdata(L, 1);
-    lua_getfield(L, LUA_REGISTRYINDEX, RUN_KEY);
-    lua_pushstring(L, at->work->tasks.items[at->index]);
+    push_runner(L, at->from);
+    lua_pushlstring(L, at->task->text, at->task->size);
     lua_call(L, 1, 1);
-    at->work->results[at->index] = strdup(luaL_checkstring(L, -1));
-    if (!at->work->results[at->index])
-        raise_no_memory(L);
+    size_t size;
+    const char *result = luaL_checklstring(L, -1, &size);
+    rewrite(at->task, DONE, result, size);
     lua_gc(L, LUA_GCCOLLECT); /* the task's models are larger than the collector knows */
     return 0;
 }
 
-static int run_task(void *context, void *worker, size_t index, fos_error *error)
+static void run_task(const pool *from, lua_State **L, ticket *task)
 {
-    return call_protected(worker, call_task, &(step){context, index}, error);
+    fos_error error;
+    *L = *L ? *L : binding_new_state(from->registry, from->path);
+    if (*L ? call_protected(*L, call_task, &(step){from, task}, &error) : fos_fail_memory(&error))
+        rewrite(task, FAILED, error.message, strlen(error.message));
 }
 
-static int call_collect(lua_State *L)
+static void *work(void *shared)
 {
-    const step *at = lua_touserdata(L, 1);
-    lua_rawgetp(L, LUA_REGISTRYINDEX, at->work);
-    lua_pushinteger(L, (lua_Integer)at->index + 1);
-    lua_pushstring(L, at->work->results[at->index]);
-    free(at->work->results[at->index]);
-    at->work->results[at->index] = NULL;
-    lua_call(L, 2, 0);
-    return 0;
+    pool *self = shared;
+    lua_State *L = NULL;
+    pthread_mutex_lock(&self->lock);
+    while (!self->is_closed) {
+        ticket *task = dequeue(&self->waiting);
+        if (!task) {
+            pthread_cond_wait(&self->submitted, &self->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&self->lock);
+        run_task(self, &L, task);
+        pthread_mutex_lock(&self->lock);
+        enqueue(&self->finished, task);
+        for (ticket *later; task->fate == FAILED && (later = dequeue(&self->waiting));) {
+            later->fate = SKIPPED;
+            enqueue(&self->finished, later);
+        }
+        pthread_cond_signal(&self->settled);
+    }
+    pthread_mutex_unlock(&self->lock);
+    if (L)
+        lua_close(L);
+    return NULL;
 }
 
-static int collect_task(void *context, size_t index, fos_error *error)
+static void release_pool(void *owned)
 {
-    return call_protected(((job *)context)->main, call_collect, &(step){context, index}, error);
+    pool *self = owned;
+    pthread_mutex_lock(&self->lock);
+    self->is_closed = true;
+    pthread_cond_broadcast(&self->submitted);
+    pthread_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < self->started; i++)
+        pthread_join(self->threads[i], NULL);
+    for (ticket *left; (left = dequeue(&self->waiting)) || (left = dequeue(&self->finished));)
+        free_ticket(left);
+    pthread_cond_destroy(&self->submitted);
+    pthread_cond_destroy(&self->settled);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
 }
 
-static int run_tasks(lua_State *L)
+enum { MODULE = 1, SHARED, TABLES, THREADS, PATH, BORROWED };
+
+static int new_pool(lua_State *L)
 {
     luaL_checktype(L, TABLES, LUA_TTABLE);
-    luaL_checktype(L, COLLECT, LUA_TFUNCTION);
     size_t threads = check_position(L, THREADS, FOS_MAX_THREADS) + 1;
-    job work = {.main = L,
-                .registry = binding_registry(L),
-                .module = luaL_checkstring(L, MODULE),
-                .shared = luaL_checkstring(L, SHARED),
-                .tasks = check_names(L, TASKS),
-                .table_count = lua_rawlen(L, TABLES)};
-    work.results = push_memory(L, work.tasks.count, sizeof(char *));
-    work.tables = push_memory(L, work.table_count, sizeof(fos_table *));
-    for (size_t i = 0; i < work.table_count; i++) {
+    pool made = {.registry = binding_registry(L),
+                 .module = luaL_checkstring(L, MODULE),
+                 .path = luaL_checkstring(L, PATH),
+                 .table_count = lua_rawlen(L, TABLES),
+                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                 .submitted = PTHREAD_COND_INITIALIZER,
+                 .settled = PTHREAD_COND_INITIALIZER};
+    made.shared = luaL_checklstring(L, SHARED, &made.shared_size);
+    lua_settop(L, PATH);
+    made.tables = push_memory(L, made.table_count, sizeof(fos_table *));
+    for (size_t i = 0; i < made.table_count; i++) {
         lua_rawgeti(L, TABLES, (lua_Integer)i + 1);
-        work.tables[i] = check_owned(L, -1, TABLE);
+        made.tables[i] = check_owned(L, -1, TABLE);
         lua_pop(L, 1);
     }
-    lua_getglobal(L, "package");
-    lua_getfield(L, -1, "path");
-    work.path = luaL_checkstring(L, -1);
+    void **owner = push_owner(L, POOL, release_pool);
+    lua_createtable(L, BORROWED, 0);
+    for (int i = 1; i <= BORROWED; i++) {
+        lua_pushvalue(L, i);
+        lua_rawseti(L, -2, i);
+    }
+    lua_setiuservalue(L, -2, 1);
 
-    lua_pushvalue(L, COLLECT);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &work);
-    fos_tasks tasks = {work.tasks.count, &work, open_worker, close_worker, run_task, collect_task};
-    fos_error error;
-    int status = fos_tasks_run(&tasks, threads, &error);
-    for (size_t i = 0; i < work.tasks.count; i++)
-        free(work.results[i]);
-    lua_pushnil(L);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &work);
-    if (status)
-        raise_error(L, &error);
+    pool *self = *owner = malloc(sizeof *self + threads * sizeof self->threads[0]);
+    if (!self)
+        raise_no_memory(L);
+    *self = made;
+    for (; self->started < threads; self->started++) {
+        int cause = pthread_create(&self->threads[self->started], NULL, work, self);
+        if (cause)
+            return luaL_error(L, "cannot start thread %d: %s; ask for fewer threads",
+                              (int)self->started + 1, strerror(cause));
+    }
+    return 1;
+}
+
+static int pool_submit(lua_State *L)
+{
+    pool *self = check_owned(L, 1, POOL);
+    lua_Integer number = luaL_checkinteger(L, 2);
+    size_t size;
+    const char *text = luaL_checklstring(L, 3, &size);
+    ticket *task = calloc(1, sizeof *task);
+    if (task)
+        rewrite(task, DONE, text, size);
+    if (!task || !task->text) {
+        free(task);
+        raise_no_memory(L);
+    }
+    task->number = number;
+    pthread_mutex_lock(&self->lock);
+    enqueue(&self->waiting, task);
+    pthread_cond_signal(&self->submitted);
+    pthread_mutex_unlock(&self->lock);
     return 0;
+}
+
+/* Pushes the next ticket's number, text and fate, once there is one or the deadline has passed. */
+static int push_next(lua_State *L, pool *self, queue *line, double seconds)
+{
+    static const char *const fates[] = {
+        [DONE] = "done", [FAILED] = "failed", [SKIPPED] = "skipped"};
+    void **owner = push_owner(L, RESOURCE, free_ticket);
+    lua_toclose(L, -1);
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    double whole, part = modf(seconds + 1e-9 * (double)until.tv_nsec, &whole);
+    until = (struct timespec){until.tv_sec + (time_t)whole, (long)(1e9 * part)};
+
+    pthread_mutex_lock(&self->lock);
+    while (!line->first && seconds > 0 &&
+           pthread_cond_timedwait(&self->settled, &self->lock, &until) == 0)
+        continue;
+    const ticket *next = *owner = dequeue(line);
+    pthread_mutex_unlock(&self->lock);
+    if (!next)
+        return 0;
+    lua_pushinteger(L, next->number);
+    if (next->text)
+        lua_pushlstring(L, next->text, next->size);
+    else
+        lua_pushliteral(L, "out of memory");
+    lua_pushstring(L, fates[next->fate]);
+    return 3;
+}
+
+static int pool_withdraw(lua_State *L)
+{
+    pool *self = check_owned(L, 1, POOL);
+    return push_next(L, self, &self->waiting, 0);
+}
+
+static int pool_wait(lua_State *L)
+{
+    pool *self = check_owned(L, 1, POOL);
+    return push_next(L, self, &self->finished, luaL_checknumber(L, 2));
 }
 
 void open_workers(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"run_tasks", run_tasks}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {
+        {"submit", pool_submit}, {"withdraw", pool_withdraw}, {"wait", pool_wait}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"new_pool", new_pool}, {NULL, NULL}};
+    define_type(L, POOL, methods);
     luaL_setfuncs(L, functions, 0);
     set_count(L, "processors", fos_processor_count());
+    set_count(L, "machine_processors", (size_t)sysconf(_SC_NPROCESSORS_ONLN));
     set_count(L, "max_threads", FOS_MAX_THREADS);
+    open_executors(L);
+    open_parcels(L);
+    open_plain(L);
 }

@@ -86,5 +86,5 @@ return function(words)
       .. "other commands write to standard output")
   end
   given.bundled, given.parser, given.parsers = native.places.recipes, parser, subcommands
-  command.run(given)
+  require("foschia.cluster").lead(function() command.run(given) end)
 end

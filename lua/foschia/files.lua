@@ -90,6 +90,48 @@ function files.list(folder, pattern)
   return lists.map(names, function(name) return folder:gsub("/+$", "") .. "/" .. name end)
 end
 
+---Everything in a folder, hidden or not, in a fixed order. Nothing if it cannot be listed.
+---@param folder string
+---@return string[] names
+function files.names(folder)
+  local names = {}
+  local is_open, next_name, listing = pcall(lfs.dir, folder)
+  if not is_open then
+    return names
+  end
+  for name in next_name, listing do
+    names[#names + 1] = name ~= "." and name ~= ".." and name or nil
+  end
+  table.sort(names)
+  return names
+end
+
+---Calls `visit` with each file at or below a path, in a fixed order.
+---@param path string
+---@param visit fun(path: string, about: { size: integer, modification: integer })
+function files.walk(path, visit)
+  local about = lfs.attributes(path)
+  if about and about.mode == "file" then
+    visit(path, about)
+  elseif about and about.mode == "directory" then
+    for _, name in ipairs(files.names(path)) do
+      files.walk(path .. "/" .. name, visit)
+    end
+  end
+end
+
+---Removes a file, or a folder with all in it. A link is removed, and never followed.
+---@param path string
+---@return boolean is_gone
+function files.remove(path)
+  if lfs.symlinkattributes(path, "mode") == "directory" then
+    for _, name in ipairs(files.names(path)) do
+      files.remove(path .. "/" .. name)
+    end
+  end
+  return os.remove(path) == true or not lfs.symlinkattributes(path, "mode")
+end
+
 ---Also makes the folders above it.
 ---@param path string
 ---@return boolean made false if it was already there
@@ -117,6 +159,7 @@ Draft.__index = Draft
 ---@param problem string?
 function Draft:must(done, problem)
   if not done then
+    os.remove(self.path .. ".partial")
     check.fail("%s: cannot write: %s", self.path, problem)
   end
 end

@@ -11,13 +11,14 @@ local hosts = {}
 ---@field pretrained string? as hub.locate takes it
 ---@field arrays string? the file of a saved model's
 ---@field store foschia.Store?
+---@field checkpoint string? the file in which a fit keeps its progress
 
 ---@return foschia.Store
 function hosts.store()
   return native.new_store(hub.cache_folder())
 end
 
----For the main thread, while no tasks run.
+---For one thread, while no other runs tasks.
 ---@param loan foschia.Loan
 ---@return foschia.Host
 function hosts.new(loan)
@@ -31,16 +32,19 @@ function hosts.new(loan)
   end
   native.grant_threads(settings.threads)
   return native.new_host(report, loan.pretrained and hub.locate(loan.pretrained), loan.arrays,
-    loan.store)
+    loan.store, loan.checkpoint)
 end
 
 ---@param learner foschia.Spec
 ---@param label string
 ---@param store foschia.Store?
+---@param checkpoint string?
 ---@return foschia.Host? host nil unless the learner is large
-function hosts.of_learner(learner, label, store)
+function hosts.of_learner(learner, label, store, checkpoint)
   local is_large, pretrained = native.learner_needs(learner)
-  return is_large and hosts.new { label = label, pretrained = pretrained, store = store } or nil
+  return is_large
+    and hosts.new { label = label, pretrained = pretrained, store = store, checkpoint = checkpoint }
+    or nil
 end
 
 return hosts

@@ -1,41 +1,22 @@
--- Plain data as text, to pass between the Lua states of one run. Unlike JSON it keeps NaN, and
--- tells whole numbers from others. Never used for files.
-local plain = {}
+-- Plain data as bytes, to pass between Lua states, ranks and runs of one build. Unlike JSON it keeps
+-- NaN and binary text, and tells whole numbers from others. Equal data gives equal bytes.
+local native = require "foschia.native"
 
----@param value any
----@param parts string[]
-local function write(value, parts)
-  if type(value) ~= "table" then
-    parts[#parts + 1] = ("%q"):format(value)
-    return
-  end
-  parts[#parts + 1] = "{"
-  for _, item in ipairs(value) do
-    write(item, parts)
-    parts[#parts + 1] = ","
-  end
-  for key, item in pairs(value) do
-    if type(key) == "string" then
-      parts[#parts + 1] = ("[%q]="):format(key)
-      write(item, parts)
-      parts[#parts + 1] = ","
-    end
-  end
-  parts[#parts + 1] = "}"
-end
+local plain = { encode = native.encode_plain, decode = native.decode_plain }
 
----@param value any lists, and tables with names
----@return string
-function plain.encode(value)
-  local parts = { "return " }
-  write(value, parts)
-  return table.concat(parts)
-end
-
----@param text string
----@return any
-function plain.decode(text)
-  return assert(load(text, "=plain data", "t", {}))()
+---A copy of a table without some of its fields.
+---@param fields table
+---@param ... string
+---@return table
+function plain.without(fields, ...)
+  local copy = {}
+  for name, value in pairs(fields) do
+    copy[name] = value
+  end
+  for _, name in ipairs { ... } do
+    copy[name] = nil
+  end
+  return copy
 end
 
 return plain

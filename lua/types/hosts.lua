@@ -15,8 +15,9 @@ function native.new_store(folder) end
 ---@param pretrained string?
 ---@param arrays string?
 ---@param store foschia.Store?
+---@param checkpoint string?
 ---@return foschia.Host
-function native.new_host(report, pretrained, arrays, store) end
+function native.new_host(report, pretrained, arrays, store, checkpoint) end
 
 ---Lets this thread's large learners and models use so many threads.
 ---@param threads integer

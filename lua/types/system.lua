@@ -20,6 +20,32 @@ function native.sync_file(file) end
 ---@return string
 function native.hash(bytes) end
 
+---128 bits, as hexadecimal digits.
+---@param ... string
+---@return string
+function native.key(...) end
+
+---@param path string of a regular file
+---@return string? key of its bytes
+---@return string? problem
+function native.file_key(path) end
+
+---@return string kernel the file of its library
+---@return string binding the file of this module, or of the program that it is part of
+function native.binaries() end
+
+---Locks the file until it is closed or the process ends. A file system without locks grants all.
+---@param file file* open for writing
+---@return boolean granted false if another process holds the lock
+function native.lock_file(file) end
+
+---@param path string of a new folder, which only its owner may enter
+---@return boolean? done
+function native.make_private_folder(path) end
+
+---@param text string goes to standard error if SIGINT or SIGTERM ends the process
+function native.say_on_interrupt(text) end
+
 ---One form for every letter case and Unicode spelling of a text.
 ---@param text string
 ---@return string

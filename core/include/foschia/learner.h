@@ -10,7 +10,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define FOS_LEARNER_VERSION 1
+#define FOS_LEARNER_VERSION 2
 #define FOS_LEARNER(table) .kind = "learner", .version = FOS_LEARNER_VERSION, .api = (table)
 
 typedef struct fos_model fos_model;
@@ -79,6 +79,10 @@ typedef struct fos_host {
     /* A stage starts with a `done` of 0. `note` says how it is going, and may be empty. */
     void (*report)(void *context, const char *stage, size_t done, size_t total, const char *note);
     void *context;
+    /* For `fit`; may be NULL. A file in which to keep the fit's progress. If it is there already,
+     * it is from an interrupted fit of the same parameters, rows and seed, but may be damaged.
+     * Carrying on must give the same model as an unbroken fit. The caller removes the file. */
+    const char *checkpoint;
 } fos_host;
 
 /* A learner whose one fit is worth all the processors. It and its models spread their work over the

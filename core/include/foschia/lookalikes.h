@@ -13,7 +13,7 @@ typedef struct fos_thumbnail {
     uint8_t pixels[FOS_THUMBNAIL_SIDE * FOS_THUMBNAIL_SIDE];
 } fos_thumbnail;
 
-/* Of a 2D image with one channel. */
+/* Of an image with one channel. A volume shows the middle third of its planes, averaged. */
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
 typedef struct fos_duplicate {

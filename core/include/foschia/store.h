@@ -15,6 +15,9 @@ typedef struct fos_key {
 /* A key for `bytes` that also depends on `before`. Start from {0}. */
 FOS_API fos_key fos_key_extend(fos_key before, const void *bytes, size_t size);
 
+/* The same for the bytes of a regular file. False, with errno set, if it cannot be read. */
+FOS_API bool fos_key_extend_file(fos_key *key, const char *path);
+
 /* `folder` and those above it are made only if the file is needed. */
 FOS_API fos_store *fos_store_new(const char *folder, fos_error *error);
 FOS_API void fos_store_free(fos_store *store);

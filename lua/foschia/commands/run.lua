@@ -16,6 +16,7 @@ return {
   end,
   run = function(given)
     arguments.parse(given.words)
+    require("foschia.builds").all() -- now, since a rebuild during a long run replaces the files
     local path = given.recipe
     if not files.mode(path) and files.mode(("%s/%s.lua"):format(given.bundled, path)) then
       path = ("%s/%s.lua"):format(given.bundled, path)

@@ -1,38 +1,81 @@
--- Runs a study's tasks, and hands back their outcomes in order. Threads work on tasks or on tiles,
--- never both: a stretch of ordinary fits is dealt out to workers, and a large learner's fits run
--- here, one at a time, sharing a store.
-local hosts = require "foschia.hosts"
+-- Runs those of a study's tasks whose outcomes are not known yet, and hands back all the outcomes in
+-- order. One that is early waits in the journal, not in memory.
+--
+-- Threads work on tasks or on tiles, never both. The ordinary fits go first, one to a thread. Then
+-- each process runs the large learners' fits one at a time.
+local check = require "foschia.check"
+local cluster = require "foschia.cluster"
+local files = require "foschia.files"
+local journals = require "foschia.study.journal"
 local lists = require "foschia.lists"
-local native = require "foschia.native"
 local plain = require "foschia.plain"
-local settings = require "foschia.settings"
-local task_runner = require "foschia.study.task"
+local progress = require "foschia.progress"
+local run_folder = require "foschia.study.run_folder"
+local task_keys = require "foschia.study.task_keys"
+local workers = require "foschia.workers"
+
+---@param resumed integer
+---@param cached integer
+---@param count integer
+local function announce(resumed, cached, count)
+  if resumed > 0 then
+    progress.say("Carrying on: %d of %d fits were finished.", resumed, count)
+  end
+  if cached > 0 then
+    progress.say("%d of %d fits come from the cache.", cached, count)
+  end
+end
 
 ---@param shared foschia.Shared
 ---@param tables foschia.Table[]
 ---@param tasks foschia.Task[]
 ---@param collect fun(index: integer, outcome: foschia.Outcome)
-return function(shared, tables, tasks, collect)
-  local shared_text, texts = plain.encode(shared), lists.map(tasks, plain.encode)
-  local store <close> = hosts.store()
-  local run_here, done = task_runner(shared_text, tables, store), 0
-  ---@param text string
-  local function collect_next(text)
-    done = done + 1
-    collect(done, plain.decode(text))
+---@param folder string? the run folder
+return function(shared, tables, tasks, collect, folder)
+  folder = folder or files.folder_of(tasks[1].path):gsub("/models$", "")
+  local keys, journal = task_keys(shared, tables, tasks), journals.open(run_folder.journal(folder))
+  local is_early, collected = {}, 0
+
+  ---@param index integer
+  ---@param outcome string? which the journal holds, unless its turn has come
+  local function offer(index, outcome)
+    is_early[index] = true
+    while is_early[collected + 1] do
+      local turn = collected + 1
+      local entry = turn == index and { outcome = outcome } or journal:read(keys[turn])
+        or check.fail("%s was changed during the run; run the command again", folder)
+      is_early[turn] = nil -- so that nothing more is collected after a failure
+      collect(turn, plain.decode(entry.outcome))
+      collected = turn
+    end
   end
-  while done < #tasks do
-    local last = done
-    while last < #tasks and not shared.entrants[tasks[last + 1].entrant].is_large do
-      last = last + 1
-    end
-    if last > done then
-      native.run_tasks("foschia.study.task", shared_text, tables,
-        table.move(texts, done + 1, last, 1, {}), settings.threads,
-        function(_, text) collect_next(text) end)
+
+  local ordinary, large, resumed, cached = {}, {}, 0, 0
+  for index, task in ipairs(tasks) do
+    local entry, is_cached = journal:recall(keys[index], task)
+    if not entry then
+      table.insert(shared.entrants[task.entrant].is_large and large or ordinary, index)
     else
-      collect_next(run_here(texts[done + 1]))
-      collectgarbage() -- the model is larger than the collector knows
+      resumed, cached = resumed + (is_cached and 0 or 1), cached + (is_cached and 1 or 0)
+      if is_cached and index > collected + 1 then
+        journal:write(keys[index], entry)
+      end
+      offer(index, entry.outcome)
     end
+  end
+  announce(resumed, cached, #tasks)
+
+  for _, missing in ipairs { ordinary, large } do
+    local job = { module = "foschia.study.worker", shared = missing[1] and plain.encode(shared),
+      tables = tables, is_large = missing == large }
+    local orders = lists.map(missing, function(index)
+      return plain.encode { task = plain.encode(tasks[index]),
+        checkpoint = journal:checkpoint(keys[index]) }
+    end)
+    workers.deal(job, orders, function(number, outcome)
+      local index = missing[number]
+      journal:keep(keys[index], tasks[index], outcome)
+      offer(index, outcome)
+    end, cluster.helpers)
   end
 end

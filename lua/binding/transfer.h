@@ -1,0 +1,35 @@
+/* What passes between Lua states, ranks and runs: bytes, and nothing that points. */
+#ifndef BINDING_TRANSFER_H
+#define BINDING_TRANSFER_H
+
+#include "binding.h"
+
+#include <foschia/store.h>
+
+/* Bytes that grow at their end. */
+typedef struct buffer {
+    char *start;
+    size_t size, capacity;
+} buffer;
+
+/* Pushes an owner of no bytes yet, which is closed when the calling C function returns. */
+buffer *push_buffer_owner(lua_State *L);
+void append_bytes(lua_State *L, buffer *to, const void *added, size_t size);
+
+/* What is left to read of a string. */
+typedef struct cursor {
+    const char *at;
+    size_t left;
+} cursor;
+
+/* Raises an error past the end. The result may be unaligned. */
+const char *take_bytes(lua_State *L, cursor *from, size_t size);
+
+/* As 32 hexadecimal digits. */
+void push_key(lua_State *L, fos_key key);
+
+void open_executors(lua_State *L);
+void open_parcels(lua_State *L);
+void open_plain(lua_State *L);
+
+#endif

@@ -1,0 +1,131 @@
+-- Results that outlast a run, under a key of all that determines them: their inputs and the code.
+-- It only ever saves time. Whatever is missing or damaged is computed again, and a cache that cannot
+-- be written is passed over. docs/scaling.md says what it holds.
+local builds = require "foschia.builds"
+local entries = require "foschia.cache.entries"
+local files = require "foschia.files"
+local lfs = require "lfs"
+local native = require "foschia.native"
+local plain = require "foschia.plain"
+local progress = require "foschia.progress"
+local room = require "foschia.cache.room"
+local settings = require "foschia.settings"
+
+local cache = {}
+
+---No one file may push most of the others out.
+local LARGEST_SHARE = 0.5
+
+---@return integer bytes of the largest file that the cache takes; 0 if it is off
+function cache.largest()
+  return settings.no_cache and 0 or math.floor(LARGEST_SHARE * room.limit())
+end
+
+---@param inputs any plain data; the plugins that it specifies bring their builds into the key
+---@return string
+function cache.key(inputs)
+  return native.key(plain.encode(inputs), builds.behind(inputs))
+end
+
+---@param path string
+---@return string key of a file's content, or of the names and contents of a folder's files
+function cache.file(path)
+  local keys = {}
+  files.walk(path, function(file)
+    keys[#keys + 1] = native.key(file:sub(#path + 1), native.file_key(file) or "")
+  end)
+  return native.key(table.concat(keys))
+end
+
+---@param kind string what `foschia cache` lists it under
+---@param key string
+---@return any value nil if there is none
+function cache.get(kind, key)
+  if cache.largest() == 0 then
+    return nil
+  end
+  local folder = room.folder() .. "/" .. kind
+  local value = entries.read(folder, key)
+  if value ~= nil then
+    lfs.touch(folder .. "/" .. key)
+  end
+  return value
+end
+
+local has_complained = false
+
+---@param problem any
+local function complain(problem)
+  if not has_complained then
+    progress.say("The cache cannot be written, so a later run will repeat this work: %s", problem)
+  end
+  has_complained = true
+end
+
+---@param kind string
+---@param key string
+---@param value any plain data, with no ids of cases or patients
+function cache.put(kind, key, value)
+  local body = cache.largest() > 0 and plain.encode(value)
+  if not body or #body > cache.largest() then
+    return
+  end
+  local is_made, folder = pcall(room.make, kind)
+  if not is_made then
+    return complain(folder)
+  end
+  local bytes, problem = entries.write(folder, key, body)
+  if not bytes then
+    return complain(problem)
+  end
+  room.spend(bytes)
+end
+
+---@generic T
+---@param kind string
+---@param inputs any all that `compute` depends on, as plain data
+---@param compute fun(): T
+---@return T
+function cache.remember(kind, inputs, compute)
+  if cache.largest() == 0 then
+    return compute()
+  end
+  local key = cache.key(inputs)
+  local value = cache.get(kind, key)
+  if value == nil then
+    value = compute()
+    if value ~= nil then
+      cache.put(kind, key, value)
+    end
+  end
+  return value
+end
+
+---A file of the cache that C code reads and adds to, a record for each case.
+---@class foschia.Shelf
+---@field path string
+---@field most_bytes integer
+
+---Closing it accounts for what was added.
+---@param kind string
+---@param inputs any all that the records depend on, besides their own keys
+---@return foschia.Shelf? shelf nil if the cache is off
+function cache.shelf(kind, inputs)
+  if cache.largest() == 0 then
+    return nil
+  end
+  local is_made, problem = pcall(room.make, kind)
+  if not is_made then
+    return complain(problem)
+  end
+  local path = ("%s/%s/%s"):format(room.folder(), kind, cache.key(inputs))
+  local before = lfs.attributes(path, "size") or 0
+  return setmetatable({ path = path, most_bytes = cache.largest() }, {
+    __close = function()
+      lfs.touch(path)
+      room.spend(math.max(0, (lfs.attributes(path, "size") or 0) - before))
+    end,
+  })
+end
+
+return cache

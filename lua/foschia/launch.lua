@@ -1,0 +1,22 @@
+-- Whether a launcher such as mpirun started this process as one of several. The environment says
+-- so, which needs no library.
+local native = require "foschia.native"
+
+---@param name string
+---@return integer?
+local function count(name)
+  local value = math.tointeger(tonumber(os.getenv(name) or ""))
+  return value and value > 0 and value or nil
+end
+
+local named = os.getenv "FOSCHIA_EXECUTOR" or ""
+local ranks = count "OMPI_COMM_WORLD_SIZE" or count "PMI_SIZE" or count "SLURM_STEP_NUM_TASKS" or 1
+local share = native.machine_processors // (count "OMPI_COMM_WORLD_LOCAL_SIZE" or 1)
+
+return {
+  ranks = ranks,
+  ---@type string? the name of the plugin that joins them
+  executor = named ~= "none" and (named ~= "" and named or ranks > 1 and "mpi") or nil,
+  -- Ranks that are not bound to cores of their own share the node's.
+  threads = math.max(1, math.min(native.processors, share)),
+}

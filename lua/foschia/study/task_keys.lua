@@ -1,0 +1,50 @@
+-- A key for each task, of all that its outcome depends on and of nothing else. So a fit is found
+-- again when other models, trials or data sets come and go.
+local cache = require "foschia.cache"
+local hub = require "foschia.hub"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local plain = require "foschia.plain"
+
+---Adds the weights that each large learner starts from, and the name that its model file gives them.
+---@param value any
+---@param found table<string, string>
+---@return table<string, string> found
+local function pretrained_in(value, found)
+  if type(value) == "table" and rawget(value, "kind") == "learner" then
+    local _, source = native.learner_needs(value)
+    if source then
+      local name = hub.lasting_name(source)
+      found[name] = found[name] or cache.file(hub.locate(source))
+    end
+  elseif type(value) == "table" then
+    for _, item in pairs(value) do
+      pretrained_in(item, found)
+    end
+  end
+  return found
+end
+
+---@param shared foschia.Shared
+---@param tables foschia.Table[]
+---@param tasks foschia.Task[]
+---@return string[]
+return function(shared, tables, tasks)
+  local common = cache.key(plain.without(shared, "datasets", "entrants"))
+  local of_dataset = lists.map(shared.datasets, function(data)
+    return native.key(plain.encode(data))
+  end)
+  local of_entrant = lists.map(shared.entrants, function(entrant)
+    return cache.key { entrant, pretrained_in(entrant, {}) }
+  end)
+  local of_table = {}
+  for _, features in ipairs(lists.distinct(tables)) do
+    of_table[features] = native.table_key(features)
+  end
+  return lists.map(tasks, function(task)
+    local own = task.tables or { (task.dataset - 1) * #shared.entrants + task.entrant }
+    return native.key(common, of_dataset[task.dataset], of_entrant[task.entrant],
+      table.concat(lists.map(own, function(position) return of_table[tables[position]] end)),
+      plain.encode(plain.without(task, "dataset", "entrant", "tables", "path")))
+  end)
+end
