@@ -1,6 +1,10 @@
-core_libfoschia_la_SOURCES += core/extraction.c
 core_libfoschia_la_SOURCES += core/sheet/decimal.c
 core_libfoschia_la_SOURCES += core/sheet/decimal.h
 core_libfoschia_la_SOURCES += core/sheet/layout.c
 core_libfoschia_la_SOURCES += core/sheet/private.h
 core_libfoschia_la_SOURCES += core/sheet/sheet.c
+core_libfoschia_la_SOURCES += core/extraction/case.c
+core_libfoschia_la_SOURCES += core/extraction/extraction.c
+core_libfoschia_la_SOURCES += core/extraction/plan.c
+core_libfoschia_la_SOURCES += core/extraction/private.h
+lua_libbinding_la_SOURCES += lua/binding/joins.c lua/binding/joins.h

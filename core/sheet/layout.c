@@ -149,9 +149,10 @@ int fos_sheet_lay_out(fos_sheet *sheet, fos_error *error)
         return -1;
     const record *header = &sheet->records[sheet->header];
     sheet->position = calloc(header->span, sizeof *sheet->position);
+    sheet->uses = calloc(header->span, sizeof *sheet->uses);
     const char **names = (const char **)calloc(header->span, sizeof *names);
-    int status =
-        sheet->position && names ? choose_columns(sheet, names, error) : fos_fail_memory(error);
+    int status = sheet->position && sheet->uses && names ? choose_columns(sheet, names, error)
+                                                         : fos_fail_memory(error);
     if (status == 0)
         status = check_distinct(names, sheet->columns, header->line, error);
     free((void *)names);

@@ -27,6 +27,7 @@ struct fos_sheet {
     /* Set when finished. */
     size_t header;      /* the record above the data */
     uint32_t *position; /* of each column in a record */
+    fos_column_use *uses;
     size_t columns;
     bool is_decimal[MARKS]; /* the file as a whole shows that this mark is its decimal one */
 };

@@ -25,6 +25,7 @@ void fos_sheet_free(fos_sheet *sheet)
     free(sheet->starts);
     free(sheet->records);
     free(sheet->position);
+    free(sheet->uses);
     free(sheet);
 }
 
@@ -162,6 +163,16 @@ size_t fos_sheet_columns(const fos_sheet *sheet)
 const char *fos_sheet_name(const fos_sheet *sheet, size_t column)
 {
     return record_cell(sheet, &sheet->records[sheet->header], sheet->position[column]);
+}
+
+fos_column_use fos_sheet_use(const fos_sheet *sheet, size_t column)
+{
+    return sheet->uses[column];
+}
+
+void fos_sheet_set_use(fos_sheet *sheet, size_t column, fos_column_use use)
+{
+    sheet->uses[column] = use;
 }
 
 const char *fos_sheet_cell(const fos_sheet *sheet, size_t row, size_t column)

@@ -1,5 +1,6 @@
 /* Cases to a table of features. */
 #include "binding.h"
+#include "joins.h"
 
 #include <foschia/cohort.h>
 #include <foschia/extraction.h>
@@ -71,35 +72,165 @@ static int push_field(lua_State *L, const char *name)
     return lua_gettop(L);
 }
 
-static void read_extractors(lua_State *L, fos_extraction *job)
+/* Each of these reads a field of the request, and leaves on the stack what its result borrows. */
+static const fos_component *read_components(lua_State *L, const char *field, const char *kind,
+                                            size_t *count)
 {
-    int list = push_field(L, "extractors");
-    job->extractor_count = (size_t)luaL_len(L, list);
-    fos_component *extractors = push_memory(L, job->extractor_count, sizeof *extractors);
-    for (size_t e = 0; e < job->extractor_count; e++) {
+    int list = push_field(L, field);
+    *count = lua_isnil(L, list) ? 0 : (size_t)luaL_len(L, list);
+    fos_component *components = push_memory(L, *count, sizeof *components);
+    for (size_t i = 0; i < *count; i++) {
         luaL_checkstack(L, LUA_MINSTACK, NULL);
-        lua_geti(L, list, (lua_Integer)e + 1);
-        extractors[e] = *check_component(L, -1, "extractor");
+        lua_geti(L, list, (lua_Integer)i + 1);
+        components[i] = *check_component(L, -1, kind);
     }
-    job->extractors = extractors;
+    return components;
+}
+
+static size_t read_count(lua_State *L, int table, const char *field, size_t otherwise)
+{
+    lua_getfield(L, table, field);
+    lua_Integer count = luaL_optinteger(L, -1, (lua_Integer)otherwise);
+    luaL_argcheck(L, count >= 0, 1, field);
+    lua_pop(L, 1);
+    return (size_t)count;
+}
+
+/* Pushes an entry of a list of tables, or an empty one in place of a list that is not there. */
+static int push_entry(lua_State *L, int list, size_t index, const char **name)
+{
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    if (lua_isnil(L, list))
+        lua_newtable(L);
+    else
+        lua_geti(L, list, (lua_Integer)index + 1);
+    lua_getfield(L, -1, "name");
+    *name = lua_tostring(L, -1);
+    return lua_gettop(L) - 1;
+}
+
+static size_t count_entries(lua_State *L, int list)
+{
+    size_t count = lua_isnil(L, list) ? 1 : (size_t)luaL_len(L, list);
+    luaL_argcheck(L, count > 0, 1, "an empty list");
+    return count;
+}
+
+static void read_sequences(lua_State *L, fos_extraction *job)
+{
+    int list = push_field(L, "sequences");
+    job->sequence_count = count_entries(L, list);
+    fos_sequence *sequences = push_memory(L, job->sequence_count, sizeof *sequences);
+    for (size_t s = 0; s < job->sequence_count; s++) {
+        int entry = push_entry(L, list, s, &sequences[s].name);
+        luaL_argcheck(L, sequences[s].name || job->sequence_count == 1, 1, "an unnamed sequence");
+        sequences[s].channel = read_count(L, entry, "channel", 0);
+        /* Channels are of one file, and other sequences have a file each. */
+        sequences[s].file = sequences[0].channel ? 0 : s;
+    }
+    job->sequences = sequences;
+    job->files_per_case = sequences[job->sequence_count - 1].file + 1;
+}
+
+static fos_labels read_labels(lua_State *L, int list)
+{
+    size_t count = lua_istable(L, list) ? lua_rawlen(L, list) : 0, numbers = 0, names = 0;
+    double *values = push_memory(L, count, sizeof *values);
+    const char **segments = push_memory(L, count, sizeof *segments);
+    for (size_t i = 0; i < count; i++, lua_pop(L, 1))
+        if (lua_rawgeti(L, list, (lua_Integer)i + 1) == LUA_TSTRING)
+            segments[names++] = lua_tostring(L, -1);
+        else
+            values[numbers++] = luaL_checknumber(L, -1);
+    return (fos_labels){values, numbers, {segments, names}};
+}
+
+static void read_regions(lua_State *L, fos_extraction *job)
+{
+    int list = push_field(L, "regions");
+    job->region_count = count_entries(L, list);
+    fos_named_region *regions = push_memory(L, job->region_count, sizeof *regions);
+    for (size_t r = 0; r < job->region_count; r++) {
+        lua_getfield(L, push_entry(L, list, r, &regions[r].name), "labels");
+        regions[r].labels = read_labels(L, lua_gettop(L));
+    }
+    job->regions = regions;
 }
 
 static void read_cases(lua_State *L, fos_extraction *job)
 {
     if (!lua_isnil(L, push_field(L, "cohort"))) {
         job->cohort = check_component(L, -1, "cohort");
-        job->cases = ((const fos_cohort *)job->cohort->plugin->api)->count(job->cohort->params);
-        return;
+        size_t all = ((const fos_cohort *)job->cohort->plugin->api)->count(job->cohort->params);
+        job->cohort_start = read_count(L, 1, "first", 1) - 1;
+        job->cases = read_count(L, 1, "count", all);
+        luaL_argcheck(L, job->cohort_start <= all && job->cases <= all - job->cohort_start, 1,
+                      "more cases than the cohort has");
+    } else {
+        fos_names images = check_names(L, push_field(L, "images"));
+        job->images = images.items;
+        job->cases = images.count / job->files_per_case;
     }
-    fos_names images = check_names(L, push_field(L, "images"));
-    fos_names masks =
-        lua_isnil(L, push_field(L, "masks")) ? (fos_names){0} : check_names(L, lua_gettop(L));
-    luaL_argcheck(L, !masks.items || images.count == masks.count, 1, "a mask for each image");
-    fos_case_files *files = push_memory(L, images.count, sizeof *files);
-    for (size_t i = 0; i < images.count; i++)
-        files[i] = (fos_case_files){images.items[i], masks.items ? masks.items[i] : NULL};
-    job->files = files;
-    job->cases = images.count;
+    if (!lua_isnil(L, push_field(L, "masks"))) {
+        fos_names masks = check_names(L, lua_gettop(L));
+        luaL_argcheck(L, masks.count == job->cases, 1, "a mask for each case");
+        job->masks = masks.items;
+    }
+}
+
+static void release_image(void *image)
+{
+    fos_image_free(image);
+    free(image);
+}
+
+/* Pushes an owner of the first image that can be read, taking every `stride`th path. Returns its
+ * case, or the number of cases if there is none. */
+static size_t push_first_image(lua_State *L, const char *const *paths, size_t cases, size_t stride,
+                               fos_image **image)
+{
+    void **owner = push_owner(L, RESOURCE, release_image);
+    *owner = *image = calloc(1, sizeof **image);
+    if (!*image)
+        raise_no_memory(L);
+    fos_error ignored; /* the extraction meets it again */
+    size_t index = 0;
+    while (index < cases &&
+           fos_read_image(binding_registry(L), paths[index * stride], *image, &ignored))
+        index++;
+    return index;
+}
+
+static int first_dimensions(lua_State *L)
+{
+    fos_names paths = check_names(L, 1);
+    fos_image *image;
+    size_t index = push_first_image(L, paths.items, paths.count, 1, &image);
+    if (index == paths.count)
+        return 0;
+    lua_pushinteger(L, fos_image_dimensions(image));
+    lua_pushinteger(L, (lua_Integer)index + 1);
+    fos_image_free(image);
+    return 2;
+}
+
+/* Unless the request gives them, the first image decides, and the request is told. */
+static void read_dimensions(lua_State *L, fos_extraction *job)
+{
+    job->dimensions = (int)read_count(L, 1, "dimensions", 0);
+    fos_image *first = NULL;
+    if (!job->dimensions && job->images)
+        job->read_ahead_case =
+            push_first_image(L, job->images, job->cases, job->files_per_case, &first);
+    if (first && job->read_ahead_case < job->cases) {
+        job->read_ahead = first;
+        job->dimensions = fos_image_dimensions(first);
+        lua_pushinteger(L, job->dimensions);
+        lua_setfield(L, 1, "dimensions");
+    }
+    job->dimensions = job->dimensions == 3 ? 3 : 2;
+    job->why_dimensions =
+        job->dimensions == 3 ? "the data's first is a volume" : "the data's first image is 2D";
 }
 
 static void release_duplicates(void *duplicates)
@@ -159,8 +290,13 @@ static int extract(lua_State *L)
     fos_extraction job = {
         .registry = binding_registry(L), .report = report_case, .context = &about};
     size_t threads = check_position(L, push_field(L, "threads"), FOS_MAX_THREADS) + 1;
-    read_extractors(L, &job);
+    job.filters = read_components(L, "filters", "filter", &job.filter_count);
+    job.extractors = read_components(L, "extractors", "extractor", &job.extractor_count);
+    read_sequences(L, &job);
+    read_regions(L, &job);
     read_cases(L, &job);
+    read_dimensions(L, &job);
+    job.may_be_absent = lua_toboolean(L, push_field(L, "may_be_absent"));
     job.any_colour = lua_toboolean(L, push_field(L, "any_colour"));
     if (lua_toboolean(L, push_field(L, "lookalikes")))
         job.thumbnails = push_memory(L, job.cases, sizeof *job.thumbnails);
@@ -185,7 +321,9 @@ void open_extraction(lua_State *L)
     static const luaL_Reg functions[] = {{"cohort_cases", cohort_cases},
                                          {"needs_region", needs_region},
                                          {"starts_as_image", starts_as_image},
+                                         {"first_dimensions", first_dimensions},
                                          {"extract", extract},
                                          {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
+    open_joins(L);
 }

@@ -23,11 +23,23 @@ function native.starts_as_image(path) end
 ---@field correlation number
 ---@field mirrored boolean
 
+---@param paths string[]
+---@return 2|3|nil dimensions of the first image that can be read
+---@return integer? position
+function native.first_dimensions(paths) end
+
 ---@class foschia.Extraction
+---@field filters foschia.Spec[]?
 ---@field extractors foschia.Spec[]
----@field cohort foschia.Spec? or else `images` and `masks`
----@field images string[]?
+---@field cohort foschia.Spec? or else `images`
+---@field first integer? with `count`, some of the cohort's cases
+---@field count integer?
+---@field images string[]? case after case, a file for each sequence that is no channel
 ---@field masks string[]?
+---@field sequences { name: string?, channel: integer? }[]?
+---@field regions { name: string?, labels: foschia.Labels? }[]?
+---@field may_be_absent boolean? a region that is not there gives missing values
+---@field dimensions 2|3|nil if nil, it is set to those of the first image
 ---@field threads integer
 ---@field any_colour boolean?
 ---@field lookalikes boolean?

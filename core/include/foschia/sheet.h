@@ -14,6 +14,16 @@ FOS_API size_t fos_sheet_rows(const fos_sheet *sheet);
 FOS_API size_t fos_sheet_columns(const fos_sheet *sheet);
 FOS_API const char *fos_sheet_name(const fos_sheet *sheet, size_t column);
 
+/* What a format such as KEEL's says that a column is for. */
+typedef enum fos_column_use {
+    FOS_USE_UNSTATED,
+    FOS_USE_CATEGORIES, /* a feature, even if its values look like numbers */
+    FOS_USE_OUTPUT,
+    FOS_USE_NONE
+} fos_column_use;
+
+FOS_API fos_column_use fos_sheet_use(const fos_sheet *sheet, size_t column);
+
 /* Without surrounding white space. */
 FOS_API const char *fos_sheet_cell(const fos_sheet *sheet, size_t row, size_t column);
 
@@ -41,5 +51,8 @@ FOS_API int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error);
 
 /* Finds the header, and refuses rows that do not fit it. */
 FOS_API int fos_sheet_finish(fos_sheet *sheet, fos_error *error);
+
+/* After finishing, and before the sheet is shared. */
+FOS_API void fos_sheet_set_use(fos_sheet *sheet, size_t column, fos_column_use use);
 
 #endif

@@ -34,12 +34,17 @@ end
 ---A plugin whose parameters are the command's name=value arguments.
 ---@param kind string
 ---@param name string
+---@param shorthands string[]? further arguments, which its constructor turns into parameters
 ---@return foschia.Spec
-function common.configured_by_arguments(kind, name)
+function common.configured_by_arguments(kind, name, shorthands)
   local params, schema = {}, (plugins.find(kind, name) or { params = {} }).params
-  arguments.refuse_others(lists.map(schema, function(param) return param.name end))
+  arguments.refuse_others(lists.join(lists.map(schema, function(param) return param.name end),
+    shorthands))
+  for _, shorthand in ipairs(shorthands or {}) do
+    params[shorthand] = arguments.take(shorthand)
+  end
   for _, param in ipairs(schema) do
-    local text = arguments.take(param.name)
+    local text = param.name ~= "label" and arguments.take(param.name) -- that is the data set's
     if text then
       params[param.name] = param.is_list and arguments.list(text) or arguments.literal(text)
     end

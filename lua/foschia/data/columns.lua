@@ -19,6 +19,8 @@ local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slic
 ---@field others integer[] those with no role, and not ignored
 ---@field kept table<integer, true> those that the user says are features
 ---@field categorical table<integer, true> and those that the user says are categorical
+---@field is_of_pyradiomics boolean its `Image` and `Mask` only say where its features came from
+---@field key integer? the column by which it was joined to the cases
 local Columns = {}
 Columns.__index = Columns
 
@@ -58,6 +60,21 @@ end
 function Columns:cell(row, column)
   local text, is_missing = self.sheet:cell(row, column)
   return csv.unguard(text), is_missing
+end
+
+---@param column integer?
+---@param as_written boolean? keeps a cell such as "NA", which may be a name
+---@return string[]? cells "" where one is missing
+function Columns:texts(column, as_written)
+  if not column then
+    return nil
+  end
+  local cells = {}
+  for row = 1, self.sheet:rows() do
+    local text, is_missing = self:cell(row, column)
+    cells[row] = is_missing and not as_written and "" or text
+  end
+  return cells
 end
 
 ---Without its patient, each slice of one would be free to land on either side of a split.
@@ -106,38 +123,80 @@ end
 
 ---@param features foschia.Table
 ---@param position integer
----@param column integer
+---@param cells string[] "" where one is missing
 ---@param most integer categories; more mean that it is an identifier or free text
-function Columns:read_categories(features, position, column, most)
-  local cells = {}
-  for row = 1, self.sheet:rows() do
-    local text, is_missing = self:cell(row, column)
-    -- A model finds its categories by name, so 1 and 1.0 need the same one in every file.
-    cells[row] = is_missing and "" or text:find "^%d" and spelling.key(text) or text
-  end
-  local codes, categories = spelling.number(cells)
+---@param path string
+function columns.set_categories(features, position, cells, most, path)
+  -- A model finds its categories by name, so 1 and 1.0 need the same one in every file.
+  local codes, categories = spelling.number(lists.map(cells, function(text)
+    return text:find "^%d" and spelling.key(text) or text
+  end))
   if #categories > most then
+    local name = features:names()[position]
     check.fail("%s: the column '%s' has %d different texts, such as '%s': too many to be "
-      .. "categories. If it is an identifier or a note, say ignore=%s", self.path,
-      self.names[column], #categories, categories[1], self.names[column])
+      .. "categories. If it is an identifier or a note, say ignore=%s", path, name, #categories,
+      categories[1], name)
   end
   features:set_categories(position, categories, codes)
 end
 
+---@param features foschia.Table
+---@param position integer
+---@param column integer
+---@param most integer
+function Columns:read_categories(features, position, column, most)
+  columns.set_categories(features, position, self:texts(column) or {}, most, self.path)
+end
+
+---@param column integer
+---@param problem string
+function Columns:refuse_mixed(column, problem)
+  check.fail("%s: %s. If the column holds categories, say categorical=%s; if it is no feature, "
+    .. "ignore=%s", self.path, problem, self.names[column], self.names[column])
+end
+
+---The column of that name, which must have no role.
+---@param name string
+---@return integer
+function Columns:feature(name)
+  local column = self:require(name, "to use as a feature")
+  if column == self.key or not lists.positions(self.others)[column] then
+    check.fail("%s: the column '%s' has a role or is ignored, so it cannot be a feature. Remove it "
+      .. "from columns=", self.path, self.names[column])
+  end
+  return column
+end
+
+---@param column integer
+---@param is_categorical boolean? nil to let the cells decide
+---@return any[] values numbers with NaN, or texts with "", where one is missing
+---@return boolean is_categorical
+function Columns:values(column, is_categorical)
+  local numbers <close> = native.new_table(self.sheet:rows(), { self.names[column] })
+  local problem = numbers:read_numbers(1, self.sheet, column)
+  if is_categorical or is_categorical == nil
+    and (self.categorical[column] or problem and self:holds_only_words(column)) then
+    return self:texts(column) or {}, true
+  elseif problem and is_categorical == nil then
+    self:refuse_mixed(column, problem)
+  elseif problem then
+    check.fail("%s: %s", self.path, problem)
+  end
+  return lists.map(lists.range(numbers:rows()), function(row) return numbers:value(row, 1) end),
+    false
+end
+
 ---The features to learn from: every column that has no role. One that holds words is categorical.
+---@param class_of (fun(row: integer): string)? by default its own column's
 ---@return foschia.Table
-function Columns:features()
+function Columns:features(class_of)
   if #self.others == 0 then
     check.fail("%s: there are no features, and no columns 'image' and 'mask' to extract them from",
       self.path)
   end
   local names = lists.map(self.others, function(column) return self.names[column] end)
   local features = native.new_table(self.sheet:rows(), names)
-  ---@param row integer
-  ---@return string
-  local function class_of(row)
-    return (self.sheet:cell(row, self.role.class))
-  end
+  class_of = class_of or function(row) return (self.sheet:cell(row, self.role.class)) end
   for position, column in ipairs(self.others) do
     local name, trusted = names[position], self.kept[column] or self.categorical[column]
     local problem = features:read_numbers(position, self.sheet, column)
@@ -148,8 +207,7 @@ function Columns:features()
       local most = trusted and math.huge or math.max(self.sheet:rows() // 2, 4)
       self:read_categories(features, position, column, math.min(most, native.max_categories))
     elseif problem then
-      check.fail("%s: %s. If the column holds categories, say categorical=%s; if it is no feature, "
-        .. "ignore=%s", self.path, problem, name, name)
+      self:refuse_mixed(column, problem)
     end
   end
   if select(2, features:rows_with_gaps()) == 0 then
@@ -179,43 +237,76 @@ function Columns:features_named(names, categorical)
   return features
 end
 
+---PyRadiomics repeats the columns of its input, and says under `diagnostics_` how it ran.
+---@param names string[]
+---@return table<integer, true>? columns its own that are no features; nil for another's table
+local function bookkeeping_of_pyradiomics(names)
+  local position, found, has_features = lists.positions(names), {}, false
+  for column, name in ipairs(names) do
+    local lower = name:lower()
+    found[column] = (lower:find "%f[%a]diagnostics_" or lower:find "^general_info_") and true
+    has_features = has_features or lower:find "^original_%w+_%w" ~= nil
+  end
+  if not (has_features and (next(found) or position.Image and position.Mask)) then
+    return nil
+  end
+  for column, name in ipairs(names) do
+    found[column] = found[column] or name:lower():find "^label$" and true
+      or name:lower():find "^label_channel$" and true
+  end
+  return found
+end
+
+---@param sheet foschia.Sheet
 ---@param dataset foschia.Dataset
+---@param is_one_of_two boolean? a column that an option names may be in the other sheet
 ---@return foschia.Columns
-function columns.read(dataset)
-  local sheet = native.read_sheet(dataset.path)
-  local self = setmetatable({
-    path = dataset.path,
-    sheet = sheet,
-    names = lists.map(sheet:names(), csv.unguard),
-    role = {},
-    others = {},
-    kept = {},
-    categorical = {},
-  }, Columns)
-  local ignored, taken = {}, {}
-  for _, name in ipairs(dataset.ignore or {}) do
-    ignored[self:require(name, "to ignore")] = true
+function columns.of(sheet, dataset, is_one_of_two)
+  local names = lists.map(sheet:names(), csv.unguard)
+  local bookkeeping = bookkeeping_of_pyradiomics(names)
+  local self = setmetatable({ path = dataset.path, sheet = sheet, names = names, role = {},
+    others = {}, is_of_pyradiomics = bookkeeping ~= nil }, Columns)
+  local look_up = is_one_of_two and self.find or self.require
+  ---@param option string
+  ---@param purpose string
+  ---@return table<integer, true>
+  local function named_by(option, purpose)
+    local found = {}
+    for _, name in ipairs(dataset[option] or {}) do
+      found[look_up(self, name, purpose) or 0] = true
+    end
+    return found
   end
-  for _, name in ipairs(dataset.keep_columns or {}) do
-    self.kept[self:require(name, "to keep")] = true
-  end
-  for _, name in ipairs(dataset.categorical or {}) do
-    self.categorical[self:require(name, "for categorical=")] = true
-  end
+  local ignored, taken, declared = named_by("ignore", "to ignore"), {}, native.sheet_uses(sheet)
+  self.kept = named_by("keep_columns", "to keep")
+  self.categorical = named_by("categorical", "for categorical=")
   for _, role in ipairs(ROLES) do
-    local column = dataset[role] and self:require(dataset[role], "for " .. role .. "=")
-      or self:find(role)
+    local column = dataset[role] and look_up(self, dataset[role], "for " .. role .. "=")
+    if not column and (not dataset[role] or role == "patient" or role == "id") then
+      column = role == "class" and lists.positions(declared).output or self:find(role)
+    end
     if column and not ignored[column] then
       self.role[role], taken[column] = column, true
     end
   end
   local is_role = lists.positions(ROLES)
-  for column, name in ipairs(self.names) do
-    if not (taken[column] or ignored[column] or is_role[name:lower()]) then
+  for column, name in ipairs(names) do
+    local use = declared[column]
+    local is_aside = (use == "output" or use == "unused" or bookkeeping and bookkeeping[column])
+      and not self.kept[column]
+    self.categorical[column] = self.categorical[column] or use == "categories" or nil
+    if not (taken[column] or ignored[column] or is_aside or is_role[name:lower()]) then
       self.others[#self.others + 1] = column
     end
   end
   return self
+end
+
+---@param dataset foschia.Dataset
+---@param is_one_of_two boolean?
+---@return foschia.Columns
+function columns.read(dataset, is_one_of_two)
+  return columns.of(native.read_sheet(dataset.path), dataset, is_one_of_two)
 end
 
 return columns

@@ -5,9 +5,13 @@ local lists = require "foschia.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local progress = require "foschia.progress"
-local settings = require "foschia.settings"
+local request = require "foschia.data.request"
+local tabular = require "foschia.data.tabular"
 
 local extraction = {}
+
+---Cases in a part of a stream, for each thread: enough that no thread idles for long at its end.
+local PART = 128
 
 ---@class foschia.Extracted
 ---@field features foschia.Table a row for each case
@@ -18,20 +22,45 @@ local extraction = {}
 ---@field lookalikes integer[]?
 ---@field duplicates foschia.Duplicate[]?
 
+---@class foschia.ExtractionOptions
+---@field lookalikes boolean?
+---@field images_only boolean? leaves out the columns that the data set names as features
+
+---Those of the first image that can be read. The data set's others must agree.
+---@param cases foschia.Cases
+---@return 2|3
+function extraction.dimensions(cases)
+  cases.dimensions = cases.dimensions or cases.images and native.first_dimensions(cases.images)
+    or cases.reading.dimensions or 2
+  return cases.dimensions
+end
+
+---@param cases foschia.Cases
+local function refuse_other_dimensions(cases)
+  local fitted, kinds = cases.reading.dimensions, { [2] = "2D images", [3] = "volumes" }
+  if fitted and extraction.dimensions(cases) ~= fitted then
+    check.fail("the model was fitted on %s, and %s has %s. Their features are not comparable; fit "
+      .. "a model on %s", kinds[fitted], cases.source, kinds[cases.dimensions],
+      kinds[cases.dimensions])
+  end
+end
+
 ---Refuses extractors that need a region which the cases lack.
 ---@param cases foschia.Cases
----@param extractors foschia.Spec[]
-function extraction.require_masks(cases, extractors)
-  local needy = lists.filter(extractors, native.needs_region)[1]
-  if not needy or cases.cohort then
+---@param stages foschia.Spec[]
+function extraction.require_masks(cases, stages)
+  local sorted = request.sort(stages)
+  local needy = lists.filter(sorted.extractors, native.needs_region)[1]
+  if not needy or cases.cohort or sorted.segmenter then
     return
   end
   local remedy = "measure the whole head instead, as `foschia run quick data=...` does with "
     .. "fos.extractor.head and fos.extractor.picture"
   if not cases.masks then
     check.fail("%s has no masks, and extractor.%s needs the lesion's. %s, or %s%s", cases.source,
-      needy.plugin, cases.count == 1 and not cases.columns and "Name its mask after the image"
-        or "List them in an index's column 'mask'", remedy,
+      needy.plugin, cases.columns and "List them in an index's column 'mask'"
+        or cases.count == 1 and "Name its mask after the image"
+        or "List them in an index's column 'mask', or find them with mask=PATTERN", remedy,
       cases.columns and cases.columns.others[1] and ". If this is a feature table, say ignore=image"
         or "")
   end
@@ -40,53 +69,116 @@ function extraction.require_masks(cases, extractors)
     gaps[#gaps + 1] = path == "" and places.of(cases, row) or nil
   end
   if #gaps > 0 then
-    check.fail("%s: the mask is empty on %s, and extractor.%s needs it. Fill it in, or %s",
-      cases.source, lists.excerpt(gaps, 10, ", "), needy.plugin, remedy)
+    check.fail("%s: the mask is %s %s, and extractor.%s needs it. %s, or %s", cases.source,
+      cases.columns and "empty on" or "missing for", lists.excerpt(gaps, 10, ", "), needy.plugin,
+      cases.columns and "Fill it in" or "Add it", remedy)
   end
+end
+
+---@param cases foschia.Cases
+---@param row integer
+---@param failure string
+---@return string
+local function placed(cases, row, failure)
+  local place = places.of(cases, row) .. ": "
+  local fault = cases.faults and cases.faults[row] or ""
+  local is_placed = cases.count == 1
+    or cases.images and place == files.printable(cases.images[row]) .. ": "
+  return fault ~= "" and place .. fault or is_placed and failure or place .. failure
+end
+
+---@param features foschia.Table
+---@param cases foschia.Cases
+---@param rows integer[]?
+---@return foschia.Table
+local function with_named_columns(features, cases, rows)
+  local named = tabular.named(cases)
+  if not named then
+    return features
+  end
+  local is_extracted = lists.positions(features:names())
+  for _, name in ipairs(named:names()) do
+    if is_extracted[name] then
+      check.fail("%s: '%s' is both a column and an extracted feature. Remove it from columns=",
+        cases.source, name)
+    end
+  end
+  return native.join_tables(features, rows and named:take(rows) or named)
+end
+
+---Extracts `part` cases at a time, and hands each part's results to `take`.
+---@param cases foschia.Cases
+---@param stages foschia.Spec[]
+---@param part integer
+---@param lookalikes boolean?
+---@param take fun(extracted: foschia.Extracted, first: integer)
+---@return foschia.Extracted
+local function in_parts(cases, stages, part, lookalikes, take)
+  refuse_other_dimensions(cases)
+  local sorted = request.sort(stages)
+  local found <close> = sorted.segmenter and lists.filter(sorted.extractors, native.needs_region)[1]
+    and require("foschia.segmentation").masks(cases, sorted.segmenter, sorted.before_segmenter)
+    or nil
+  local done = { failures = lists.join(found and found.failures), failed = {}, image_hashes = {},
+    hash = "" }
+  local advance =
+    progress.start(lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
+  for first = 1, cases.count, part do
+    local job = request.new(cases, sorted, first, math.min(first + part - 1, cases.count),
+      found and found.paths)
+    job.lookalikes = lookalikes
+    function job.report(position, failure, image_hash, region_hash)
+      local row = first + position - 1
+      if failure and not (found and found.failed[row]) then
+        table.insert(done.failures, placed(cases, row, failure))
+      end
+      done.failed[row], done.image_hashes[row] = failure and true, image_hash
+      done.hash = native.hash(done.hash .. image_hash .. region_hash)
+      advance(row)
+    end
+    done.features, done.lookalikes, done.duplicates = native.extract(job)
+    cases.dimensions = job.dimensions
+    take(done, first)
+  end
+  return done
 end
 
 ---Carries on past a bad case, so that one run finds them all.
 ---@param cases foschia.Cases
----@param extractors foschia.Spec[]
----@param find_lookalikes boolean?
+---@param stages foschia.Spec[] extractors, perhaps after a segmenter and filters
+---@param options foschia.ExtractionOptions|boolean|nil true asks for look-alikes alone
 ---@return foschia.Extracted
-function extraction.run(cases, extractors, find_lookalikes)
-  extraction.require_masks(cases, extractors)
-  local failures, failed, image_hashes, hash = {}, {}, {}, ""
-  local advance = progress.start(
-    find_lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
-  local features, lookalikes, duplicates = native.extract {
-    extractors = extractors,
-    cohort = cases.cohort,
-    images = cases.images,
-    masks = cases.masks,
-    threads = settings.threads,
-    any_colour = cases.colour == "luma",
-    lookalikes = find_lookalikes,
-    report = function(row, failure, image_hash, region_hash)
-      if failure then
-        local place = places.of(cases, row) .. ": "
-        local is_placed = cases.count == 1
-          or cases.images and place == files.printable(cases.images[row]) .. ": "
-        failures[#failures + 1], failed[row] = is_placed and failure or place .. failure, true
-      end
-      image_hashes[row], hash = image_hash, native.hash(hash .. image_hash .. region_hash)
-      advance(row)
-    end,
-  }
-  return {
-    features = features,
-    failures = failures,
-    failed = failed,
-    image_hashes = image_hashes,
-    hash = hash,
-    lookalikes = lookalikes,
-    duplicates = duplicates,
-  }
+function extraction.run(cases, stages, options)
+  options = type(options) == "table" and options or { lookalikes = options, images_only = options }
+  extraction.require_masks(cases, stages)
+  if not options.images_only then
+    tabular.named(cases) -- a wrong column must not wait for the extraction
+  end
+  return in_parts(cases, stages, cases.count, options.lookalikes, function(done)
+    done.features = options.images_only and done.features
+      or with_named_columns(done.features, cases)
+  end)
+end
+
+---The same in bounded memory, for extracted features alone: each part's table is freed once `take`
+---has seen it. A case without its mask is one more failure.
+---@param cases foschia.Cases
+---@param stages foschia.Spec[]
+---@param threads integer
+---@param take fun(extracted: foschia.Extracted, first: integer)
+---@return foschia.Extracted
+function extraction.stream(cases, stages, threads, take)
+  if not lists.filter(cases.masks or {}, function(path) return path ~= "" end)[1] then
+    extraction.require_masks(cases, stages)
+  end
+  return in_parts(cases, stages, PART * threads, false, function(done, first)
+    local _ <close> = done.features
+    take(done, first)
+  end)
 end
 
 ---@param cases foschia.Cases
----@param extracted foschia.Extracted
+---@param extracted { failures: string[] }
 ---@param outcome string what became of the run
 function extraction.refuse_failures(cases, extracted, outcome)
   local failures = extracted.failures
@@ -100,11 +192,29 @@ function extraction.refuse_failures(cases, extracted, outcome)
   end
 end
 
+---Refuses the cases that are known to be bad before any image is read.
+---@param cases foschia.Cases
+---@param outcome string
+function extraction.refuse_faults(cases, outcome)
+  local failures = {}
+  for row, fault in ipairs(cases.faults or {}) do
+    failures[#failures + 1] = fault ~= "" and placed(cases, row, fault) or nil
+  end
+  extraction.refuse_failures(cases, { failures = failures }, outcome)
+end
+
 ---A table with the extractors' columns and no rows, for checking names before any work.
----@param extractors foschia.Spec[]
+---@param stages foschia.Spec[]
+---@param cases foschia.Cases? by default, single 2D images
+---@param options foschia.ExtractionOptions?
 ---@return foschia.Table
-function extraction.columns(extractors)
-  return (native.extract { extractors = extractors, images = {}, threads = 1 })
+function extraction.columns(stages, cases, options)
+  cases = cases or { reading = {} } --[[@as foschia.Cases]]
+  refuse_other_dimensions(cases)
+  local job = request.new(cases, request.sort(stages), 1, 0)
+  job.dimensions = extraction.dimensions(cases)
+  local features = native.extract(job)
+  return options and options.images_only and features or with_named_columns(features, cases, {})
 end
 
 return extraction

@@ -1,15 +1,14 @@
 -- Several sources of images as one data set, in which each image appears once.
+local case_rows = require "foschia.data.rows"
 local check = require "foschia.check"
 local folders = require "foschia.data.folders"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local places = require "foschia.data.places"
+local reading = require "foschia.data.reading"
 local spelling = require "foschia.data.spelling"
 
 local fusion = {}
-
----A fusion has each of these only if all its sources do, but a source with no parts trains.
-local SHARED = { "images", "masks", "classes", "patients", "folds", "parts" }
 
 ---@param sources foschia.Cases[]
 ---@return string[]
@@ -40,22 +39,27 @@ end
 function fusion.join(name, sources)
   ---@type foschia.Cases
   local cases = { name = name, source = name, count = 0, ids = {}, notes = {}, origins = {},
-    sources = sources, kin = kin_of(sources) }
+    faults = {}, sources = sources, kin = kin_of(sources), reading = sources[1].reading }
   local names = distinct_names(sources)
   for position, source in ipairs(sources) do
     for row, id in ipairs(source.ids) do
       cases.count = cases.count + 1
       cases.ids[cases.count] = id ~= "" and ("%s/%s"):format(names[position], id) or ""
       cases.origins[cases.count] = { source = position, row = row }
+      cases.faults[cases.count] = source.faults and source.faults[row] or ""
+    end
+    if reading.summary(source.reading) ~= reading.summary(cases.reading) then
+      check.fail("%s and %s differ in their channel, sequences, label or regions, so they cannot "
+        .. "be fused. Give them the same", sources[1].source, source.source)
     end
     cases.notes, cases.colour = lists.join(cases.notes, source.notes), cases.colour or source.colour
   end
-  for _, field in ipairs(SHARED) do
+  for _, field in ipairs(case_rows.shared) do
     local having = lists.filter(sources, function(source) return source[field] end)
     if #having == #sources then
       cases[field] =
         lists.join(table.unpack(lists.map(having, function(one) return one[field] end)))
-    elseif having[1] and field == "parts" then
+    elseif having[1] and field == "parts" then -- a source with none trains
       cases.parts = lists.map(cases.origins, function(origin)
         return (sources[origin.source].parts or {})[origin.row] or "Training"
       end)
@@ -139,10 +143,7 @@ function fusion.merge(cases, duplicates, policy)
     cases.count, cases.count - #rows - count,
     count > 0 and (", and %d left out because a copy has another class"):format(count) or ""))
   cases.kin = labels.groups(cases, labels.connect(cases, duplicates))
-  for _, field in ipairs(lists.join(SHARED, { "ids", "kin", "origins" })) do
-    cases[field] = cases[field] and lists.pick(cases[field], rows)
-  end
-  cases.count = #rows
+  case_rows.keep(cases, rows)
   return rows
 end
 

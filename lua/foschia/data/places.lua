@@ -14,12 +14,14 @@ function places.of(cases, row)
     local origin = cases.origins[row]
     local source = cases.sources[origin.source]
     return (source.columns and source.source .. ", " or "") .. places.of(source, origin.row)
+  elseif cases.places then
+    return cases.places[row]
   end
   local sheet = cases.columns
   if not sheet then
     return cases.images and files.printable(cases.images[row]) or "case " .. cases.ids[row]
   end
-  return ("line %d%s"):format(sheet.sheet:line(row),
+  return ("line %d%s"):format(sheet.sheet:line(cases.sheet_rows and cases.sheet_rows[row] or row),
     sheet.role.id and (" (id %s)"):format(cases.ids[row]) or "")
 end
 

@@ -1,0 +1,42 @@
+/* What one thread holds. plan.c decides what is measured, and case.c measures it. */
+#ifndef CORE_EXTRACTION_PRIVATE_H
+#define CORE_EXTRACTION_PRIVATE_H
+
+#include <foschia/extraction.h>
+#include <foschia/extractor.h>
+
+#define ALL_SEQUENCES SIZE_MAX
+#define NO_REGION SIZE_MAX
+
+/* One call of an extractor. */
+typedef struct step {
+    const fos_component *extractor;
+    void *workspace;
+    size_t sequence, region;
+    size_t first, count; /* its features */
+    bool draws;
+} step;
+
+typedef struct worker {
+    const fos_extraction *extraction;
+    void **workspaces;
+    step *steps;
+    const char **names;
+    size_t step_count, features, picture_side;
+    bool needs_region, needs_grey, needs_channels;
+
+    double *values;
+    fos_image stored, chosen, stack, widened, mask;
+    fos_region *regions;
+    fos_image grid; /* the size and geometry that `regions` were cut for; it has no pixels */
+    fos_arena arena;
+} worker;
+
+worker *fos_worker_open(const fos_extraction *extraction, fos_error *error);
+void fos_worker_close(worker *self);
+
+/* Fills `self->values`, the hashes of the outcome, and any picture and thumbnail. */
+int fos_worker_measure(worker *self, size_t index, fos_case_outcome *outcome, uint8_t *picture,
+                       fos_error *error);
+
+#endif

@@ -1,0 +1,131 @@
+/* Putting sheets one below another, and tables side by side. */
+#include "joins.h"
+#include "binding.h"
+
+#include <foschia/sheet.h>
+
+#include <string.h>
+#include <xxhash.h>
+
+static int sheet_uses(lua_State *L)
+{
+    static const char *const words[] = {[FOS_USE_UNSTATED] = "",
+                                        [FOS_USE_CATEGORIES] = "categories",
+                                        [FOS_USE_OUTPUT] = "output",
+                                        [FOS_USE_NONE] = "unused"};
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    lua_newtable(L);
+    for (size_t c = 0; c < fos_sheet_columns(sheet); c++) {
+        lua_pushstring(L, words[fos_sheet_use(sheet, c)]);
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    return 1;
+}
+
+static int sum_of_rows(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    uint64_t sum = 0;
+    for (size_t r = 0; r < fos_sheet_rows(sheet); r++) {
+        uint64_t hash = 0;
+        for (size_t c = 0; c < fos_sheet_columns(sheet); c++) {
+            const char *cell = fos_sheet_cell(sheet, r, c);
+            hash = XXH3_64bits_withSeed(cell, strlen(cell), hash);
+        }
+        sum += hash;
+    }
+    lua_pushinteger(L, (lua_Integer)sum);
+    return 1;
+}
+
+static void release_sheet(void *sheet)
+{
+    fos_sheet_free(sheet);
+}
+
+static const fos_sheet *sheet_at(lua_State *L, size_t index)
+{
+    lua_rawgeti(L, 1, (lua_Integer)index + 1);
+    const fos_sheet *sheet = check_owned(L, -1, SHEET);
+    lua_pop(L, 1);
+    return sheet;
+}
+
+static void add_text(fos_sheet *to, const char *text)
+{
+    fos_sheet_add_cell(to, text, strlen(text));
+}
+
+static int stack_sheets(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    const fos_sheet *first = sheet_at(L, 0);
+    size_t columns = fos_sheet_columns(first);
+    fos_error error;
+    fos_sheet **stack = (fos_sheet **)push_owner(L, SHEET, release_sheet);
+    *stack = fos_sheet_new(false, &error);
+    for (size_t c = 0; *stack && c < columns; c++)
+        add_text(*stack, fos_sheet_name(first, c));
+    int status = *stack ? fos_sheet_end_row(*stack, 1, &error) : -1;
+    for (size_t i = 0; i < lua_rawlen(L, 1); i++) {
+        const fos_sheet *part = sheet_at(L, i);
+        luaL_argcheck(L, fos_sheet_columns(part) == columns, 1, "sheets of different widths");
+        for (size_t r = 0; status == 0 && r < fos_sheet_rows(part); r++) {
+            for (size_t c = 0; c < columns; c++)
+                add_text(*stack, fos_sheet_cell(part, r, c));
+            status = fos_sheet_end_row(*stack, fos_sheet_line(part, r), &error);
+        }
+    }
+    if (status || fos_sheet_finish(*stack, &error))
+        raise_error(L, &error);
+    for (size_t c = 0; c < fos_sheet_columns(*stack); c++)
+        fos_sheet_set_use(*stack, c, fos_sheet_use(first, c));
+    return 1;
+}
+
+static int copy_columns(fos_table *to, size_t first, const fos_table *from, fos_error *error)
+{
+    memcpy(fos_table_column(to, first), from->values, from->columns * from->rows * sizeof(double));
+    for (size_t c = 0; c < from->columns; c++)
+        if (from->categories[c].items &&
+            fos_table_set_categories(to, first + c, from->categories[c], error))
+            return -1;
+    return 0;
+}
+
+static int copy_pictures(fos_table *to, const fos_table *from, fos_error *error)
+{
+    size_t area = from->picture_side * from->picture_side;
+    uint8_t *pictures = fos_table_add_pictures(to, from->picture_side, error);
+    for (size_t r = 0; pictures && r < from->rows; r++)
+        memcpy(pictures + r * area, from->picture[r], area);
+    return pictures ? 0 : -1;
+}
+
+static int join_tables(lua_State *L)
+{
+    const fos_table *left = check_owned(L, 1, TABLE), *right = check_owned(L, 2, TABLE);
+    luaL_argcheck(L, left->rows == right->rows, 2, "has other rows");
+    size_t columns = left->columns + right->columns;
+    const char **names = push_memory(L, columns, sizeof *names);
+    for (size_t c = 0; c < columns; c++)
+        names[c] = c < left->columns ? left->names[c] : right->names[c - left->columns];
+    fos_error error;
+    fos_table **joined = push_table_owner(L);
+    *joined = fos_table_new(left->rows, columns, names, &error);
+    if (!*joined || copy_columns(*joined, 0, left, &error) ||
+        copy_columns(*joined, left->columns, right, &error) ||
+        (left->picture_side && copy_pictures(*joined, left, &error)))
+        raise_error(L, &error);
+    return 1;
+}
+
+void open_joins(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"sheet_uses", sheet_uses},
+                                         {"sum_of_rows", sum_of_rows},
+                                         {"stack_sheets", stack_sheets},
+                                         {"join_tables", join_tables},
+                                         {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+}

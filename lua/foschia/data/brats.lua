@@ -1,0 +1,74 @@
+-- The layouts in which BraTS is published. Its editions name the sequences and number the labels
+-- differently; here they get one set of names, so that a model goes from one to another.
+local check = require "foschia.check"
+local lists = require "foschia.lists"
+local patterns = require "foschia.data.patterns"
+
+local brats = {}
+
+local SEQUENCES = { "t1", "t1ce", "t2", "flair" }
+
+---@class foschia.Edition
+---@field endings string[] of the sequences' file names
+---@field regions foschia.Region[]
+
+---@param whole integer[]
+---@param core integer[]
+---@param enhancing integer[]
+---@return foschia.Region[]
+local function regions(whole, core, enhancing)
+  return { { name = "whole", labels = whole }, { name = "core", labels = core },
+    { name = "enhancing", labels = enhancing } }
+end
+
+---@type foschia.Edition[]
+local EDITIONS = {
+  -- 2017 to 2021. Enhancing tumour is 4, and 3 is unused, but copies often renumber it so.
+  { endings = SEQUENCES, regions = regions({ 1, 2, 3, 4 }, { 1, 3, 4 }, { 3, 4 }) },
+  -- From 2023. Enhancing tumour is 3; a 4 is the cavity after surgery, and no tumour.
+  { endings = { "t1n", "t1c", "t2w", "t2f" }, regions = regions({ 1, 2, 3 }, { 1, 3 }, { 3 }) },
+}
+
+---@param images string[]
+---@return foschia.Edition?
+function brats.edition(images)
+  local named = lists.filter(images, function(path) return path:lower():find "brats[^/]*$" end)
+  local has = lists.positions(lists.map(2 * #named > #images and named or {}, patterns.last_word))
+  return lists.filter(EDITIONS, function(edition)
+    return #lists.filter(edition.endings, function(ending) return has[ending] end) == #SEQUENCES
+  end)[1]
+end
+
+---Fills in what the options leave open.
+---@param how foschia.Reading
+---@param edition foschia.Edition
+---@param images string[]
+---@param is_fitted boolean a model has decided what is measured
+function brats.complete(how, edition, images, is_fitted)
+  if not (is_fitted or how.sequences or how.image) then
+    how.sequences = lists.map(SEQUENCES, function(name) return { name = name, from = name } end)
+  end
+  if how.layout or not (is_fitted or how.regions or how.label) then
+    if images[1]:lower():find "brats%-ped" then
+      check.fail "the paediatric sets of BraTS number their labels in more than one way. Name the \z
+        regions, as in regions=whole:1+2+3+4"
+    end
+    how.regions, how.layout = edition.regions, "brats"
+  end
+end
+
+---@param edition foschia.Edition?
+---@param from string a sequence's pattern
+---@return string
+function brats.ending(edition, from)
+  return edition and edition.endings[lists.positions(SEQUENCES)[from:lower()]] or from
+end
+
+---From 2023 a folder's name ends with the number of the visit.
+---@param folder string
+---@return string
+function brats.patient(folder)
+  return folder:match "^(%a+%-%w+%-%d%d%d%d%d)%-%d%d%d$" or folder
+end
+
+return brats

@@ -1,0 +1,66 @@
+-- The release of Cheng et al. 2015 (doi 10.6084/m9.figshare.1512427): a MATLAB file for each slice,
+-- with its image, its mask, its class and its patient.
+local files = require "foschia.files"
+local listing = require "foschia.data.listing"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local progress = require "foschia.progress"
+
+local cheng = {}
+
+local CLASSES = { "meningioma", "glioma", "pituitary" }
+
+---@param path string
+---@return boolean
+function cheng.is_slice(path)
+  return listing.extension(path) == "mat"
+end
+
+---Ids such as MR040240 and MR040240B are probably one person, scanned twice.
+---@param id string
+---@return string
+function cheng.patient(id)
+  return id:match "^(.*%d)%a$" or id
+end
+
+---@param path string
+---@return string class
+---@return string patient
+local function describe(path)
+  local sheet <close> = native.read_sheet(path)
+  local column = lists.positions(sheet:names())
+  local label = sheet:cell(1, column.label)
+  return CLASSES[tonumber(label)] or label, cheng.patient((sheet:cell(1, column.PID)))
+end
+
+---@param found foschia.Listing
+---@param name string
+---@return foschia.Cases
+function cheng.open(found, name)
+  local slices = {}
+  for _, path in ipairs(found.images) do
+    -- The release's own folds, in cvind.mat, put some patients on both sides.
+    local is_slice = cheng.is_slice(path) and files.stem(path) ~= "cvind"
+    table.insert(is_slice and slices or found.strays, path)
+  end
+  local stems = lists.map(slices, files.stem)
+  local ids = #lists.distinct(stems) == #stems and stems or slices
+  local order = lists.range(#slices)
+  table.sort(order, function(a, b) return lists.natural_order(ids[a], ids[b]) end)
+  local images = lists.map(order, function(at) return listing.path(found, slices[at]) end)
+  ---@type foschia.Cases
+  local cases = { name = name, source = found.folder, count = #images, images = images,
+    masks = images, ids = lists.map(lists.pick(ids, order), files.printable), classes = {},
+    patients = {}, faults = {}, notes = listing.notes(found, name) }
+  local advance = progress.start("Reading classes and patients", #images)
+  for row, path in ipairs(images) do
+    local is_read, class, patient = pcall(describe, path)
+    cases.classes[row], cases.patients[row] = is_read and class or "", patient or ""
+    cases.faults[row] = is_read and "" or class:sub(1, #path + 2) == path .. ": "
+      and class:sub(#path + 3) or class
+    advance(row)
+  end
+  return cases
+end
+
+return cheng

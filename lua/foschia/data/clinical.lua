@@ -1,0 +1,198 @@
+-- Joins a table with a row for each patient to a data set's cases. It gives them their class, site
+-- and fold. None of its columns is a feature unless `columns=` names it.
+local check = require "foschia.check"
+local files = require "foschia.files"
+local identifiers = require "foschia.data.identifiers"
+local lists = require "foschia.lists"
+local places = require "foschia.data.places"
+local rows = require "foschia.data.rows"
+local spelling = require "foschia.data.spelling"
+
+local clinical = {}
+
+local SHOWN = 50
+local GIVEN = { { "class", "classes" }, { "site", "sites" }, { "fold", "folds" } }
+
+---@param names string[]
+---@param most integer?
+---@return string
+local function some(names, most)
+  return files.printable(lists.excerpt(lists.distinct(names), most or SHOWN, ", "))
+end
+
+---The columns that may say whose row it is.
+---@param sheet foschia.Columns
+---@return integer[]
+local function key_columns(sheet)
+  local found = lists.join({ sheet.role.patient }, { sheet.role.id }, { sheet.role.image })
+  for _, column in ipairs(sheet.role.patient and {} or sheet.others) do
+    local name = sheet.names[column]
+    if identifiers.names_a_person(name) or identifiers.names_a_record(name) then
+      found[#found + 1] = column
+    end
+  end
+  if #found == 0 then
+    check.fail("%s: there is no column 'patient'. Name the one that holds it, as in patient=%s",
+      sheet.path, sheet.names[1])
+  end
+  return found
+end
+
+---Each way in which the cases are named. Numbers that only count an index's rows are no names.
+---@param cases foschia.Cases
+---@return string[][]
+local function namings_of(cases)
+  local has_ids = not cases.columns or cases.columns.role.id
+  local found = lists.join({ cases.patients }, cases.namings, has_ids and { cases.ids })
+  if #found == 0 then
+    check.fail("%s: there is no column 'patient' or 'id' to join the clinical table by. Name the "
+      .. "one that holds the patient, as in patient=%s", cases.source, cases.columns.names[1])
+  end
+  return found
+end
+
+---@class foschia.Match
+---@field column integer
+---@field names string[] of the cases
+---@field count integer of cases that have a row
+
+---The column and the naming that agree on most cases; the earlier, if there is a tie.
+---@param cases foschia.Cases
+---@param sheet foschia.Columns
+---@return foschia.Match
+local function best_match(cases, sheet)
+  local best
+  for _, column in ipairs(key_columns(sheet)) do
+    local is_listed = lists.positions(lists.map(sheet:texts(column) or {}, spelling.key))
+    for _, names in ipairs(namings_of(cases)) do
+      local count = #lists.filter(names, function(name)
+        return name ~= "" and is_listed[spelling.key(name)]
+      end)
+      best = best and best.count >= count and best
+        or { column = column, names = names, count = count }
+    end
+  end
+  if best.count == 0 then
+    check.fail("%s: no id in the column '%s' (%s) is that of a patient of %s (%s). Spell them "
+      .. "alike, or name the right column with patient=", sheet.path, sheet.names[best.column],
+      some(sheet:texts(best.column) or {}, 3), cases.source, some(best.names, 3))
+  end
+  return best
+end
+
+---A patient may be listed again, as for each lesion, if nothing that is used differs.
+---@param sheet foschia.Columns
+---@param keys string[]
+---@param used integer[] columns
+---@return table<string, integer>
+local function rows_by_key(sheet, keys, used)
+  local row_of = {}
+  for row, text in ipairs(keys) do
+    local first = text ~= "" and row_of[spelling.key(text)]
+    for _, column in ipairs(first and used or {}) do
+      if sheet:cell(row, column) ~= sheet:cell(first --[[@as integer]], column) then
+        check.fail("%s: lines %d and %d are both of '%s', and differ in '%s'. Keep one row for "
+          .. "each patient", sheet.path, sheet.sheet:line(first), sheet.sheet:line(row), text,
+          sheet.names[column])
+      end
+    end
+    row_of[spelling.key(text)] = text ~= "" and (first or row) or nil
+  end
+  return row_of
+end
+
+---The table's word counts over a folder's name or another column's, but only where it was asked
+---for. Otherwise the two must agree.
+---@param cases foschia.Cases
+---@param role string
+---@param field string
+---@param is_asked boolean
+local function give(cases, role, field, is_asked)
+  local sheet, own = cases.clinical --[[@as foschia.Columns]], not is_asked and cases[field] or {}
+  local texts = sheet:texts(sheet.role[role]) or {}
+  cases[field] = lists.map(cases.clinical_rows, function(at, row)
+    local theirs, ours = texts[at] or "", own[row] or ""
+    if theirs ~= "" and ours ~= "" and spelling.key(theirs) ~= spelling.key(ours) then
+      check.fail("%s: line %d gives the %s '%s', but %s has '%s' for %s. Mend either, or say "
+        .. "%s=%s to follow the clinical table", sheet.path, sheet.sheet:line(at), role, theirs,
+        cases.source, ours, places.of(cases, row), role, sheet.names[sheet.role[role]])
+    end
+    return ours ~= "" and ours or theirs
+  end)
+end
+
+---@param cases foschia.Cases
+---@param sheet foschia.Columns
+---@param match foschia.Match
+local function settle_patients(cases, sheet, match)
+  if cases.namings and match.names == cases.namings[1] and cases.has_class_folders then
+    cases.classes, cases.patients = nil, match.names -- what looked like classes are patients
+  elseif sheet.role.patient and match.column ~= sheet.role.patient then
+    local texts = sheet:texts(sheet.role.patient) or {}
+    cases.patients = lists.map(cases.clinical_rows, function(at, row)
+      return texts[at] or (cases.patients or match.names)[row]
+    end)
+  elseif not cases.patients and (match.column == sheet.role.patient
+    or identifiers.names_a_person(sheet.names[match.column])) then
+    cases.patients = match.names
+  end
+end
+
+---@param cases foschia.Cases
+---@param match foschia.Match
+---@param keys string[]
+---@param labelled boolean?
+local function report_unmatched(cases, match, keys, labelled)
+  local name = files.printable(cases.clinical.path)
+  local kept, absent, has_case = {}, {}, lists.positions(lists.map(match.names, spelling.key))
+  for row, at in ipairs(cases.clinical_rows) do
+    absent[#absent + 1] = at == 0 and match.names[row] or nil
+    local is_usable = at > 0 or not labelled or not cases.classes or cases.classes[row] ~= ""
+    kept[#kept + 1] = is_usable and row or nil
+  end
+  local idle = lists.filter(keys, function(key)
+    return key ~= "" and not has_case[spelling.key(key)]
+  end)
+  cases.notes[#cases.notes + 1] = absent[1] and ("%s has no row for %s%s: %s."):format(name,
+    lists.counted(#absent, "case"),
+    #kept < cases.count and ", left out for want of a class" or "", some(absent))
+  cases.notes[#cases.notes + 1] = idle[1] and ("%s has %s with no case: %s."):format(name,
+    lists.counted(#idle, "row"), some(idle))
+  if #kept < cases.count then
+    rows.keep(cases, kept)
+  end
+end
+
+---@param cases foschia.Cases
+---@param sheet foschia.Columns
+---@param data foschia.Dataset
+---@param labelled boolean? leaves out the cases that get no class because they have no row
+function clinical.join(cases, sheet, data, labelled)
+  local match, used = best_match(cases, sheet), { sheet.role.patient }
+  local keys = sheet:texts(match.column) or {}
+  sheet.key = match.column
+  for _, name in ipairs(cases.reading.columns or {}) do
+    used[#used + 1] = sheet:find(name)
+  end
+  for _, given in ipairs(GIVEN) do
+    used[#used + 1] = sheet.role[given[1]]
+  end
+  local row_of = rows_by_key(sheet, keys, lists.filter(used, function(column)
+    return column ~= match.column
+  end))
+  cases.clinical = sheet
+  cases.clinical_rows = lists.map(match.names, function(name)
+    return row_of[spelling.key(name)] or 0
+  end)
+  settle_patients(cases, sheet, match)
+  for _, given in ipairs(GIVEN) do
+    if sheet.role[given[1]] then
+      give(cases, given[1], given[2], data[given[1]] ~= nil)
+    end
+  end
+  cases.why_unlabelled = not cases.classes and ("neither it nor %s has a column 'class'. Name the "
+    .. "one that holds it, as in class=%s"):format(sheet.path, sheet.names[#sheet.names]) or nil
+  report_unmatched(cases, match, keys, labelled)
+end
+
+return clinical

@@ -1,0 +1,145 @@
+-- The images below a folder. A folder's DICOM files are one image: their series.
+local files = require "foschia.files"
+local lfs = require "lfs"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local listing = {}
+
+---Deeper than any layout, and the end of a loop of links.
+local MAX_DEPTH = 6
+
+---A file with one of these is a case even if no reader knows it, so that reading it fails aloud.
+local IMAGE_EXTENSIONS = lists.positions {
+  "png", "jpg", "jpeg", "jpe", "jfif", "jp2", "tif", "tiff", "bmp", "gif", "webp", "avif", "heic",
+  "pgm", "ppm", "dcm", "ima", "nii", "nrrd", "nhdr", "mha", "mat",
+}
+
+local SYSTEM_NAMES =
+  lists.positions { "__macosx", "thumbs.db", "desktop.ini", "@eadir", "dicomdir" }
+
+---@param path string
+---@return string? extension in lower case, without a final ".gz"; nil unless it is an image's
+function listing.extension(path)
+  local extension = path:lower():gsub("%.gz$", ""):match "%.(%w+)$"
+  return IMAGE_EXTENSIONS[extension] and extension
+end
+
+---@param path string
+---@return boolean
+function listing.is_image(path)
+  return listing.extension(path) ~= nil
+    or files.mode(path) == "file" and native.starts_as_image(path)
+end
+
+---Scanners often give no extension.
+---@param path string of an image
+---@return boolean
+local function is_dicom(path)
+  local extension = listing.extension(path)
+  local file <close> = not extension and io.open(path, "rb") or nil
+  return extension == "dcm" or extension == "ima"
+    or file ~= nil and (file:read(132) or ""):sub(129) == "DICM"
+end
+
+---Paths are below the folder, in natural order. A series is its folder's path, with "/." after it
+---if that folder holds other images too.
+---@class foschia.Listing
+---@field folder string as it was named
+---@field images string[]
+---@field is_series table<string, true>
+---@field hidden string[]
+---@field strays string[] other files, and empty folders
+---@field problem string? why some folder could not be listed
+
+---@param folder string
+---@return string[] names
+---@return string? problem
+local function entries(folder)
+  local opened, next_name, handle = pcall(lfs.dir, folder)
+  if not opened then
+    return {}, next_name --[[@as string]]
+  end
+  local names = {}
+  for name in next_name, handle do
+    names[#names + 1] = name ~= "." and name ~= ".." and name or nil
+  end
+  table.sort(names, lists.natural_order)
+  return names
+end
+
+---@param found foschia.Listing
+---@param below string "", or a path that ends with a slash
+---@param depth integer
+local function walk(found, below, depth)
+  local folder = found.folder:gsub("/+$", "") .. "/" .. below
+  if depth > MAX_DEPTH then
+    found.problem = ("%s is over %d folders deep. Name the folder that holds the data, or "
+      .. "remove a link that loops"):format(folder, MAX_DEPTH)
+    return
+  end
+  local names, problem = entries(folder)
+  local earlier, slices = #found.images, {}
+  found.problem = found.problem or problem
+  found.strays[#found.strays + 1] = #names == 0 and below or nil
+  for _, name in ipairs(names) do
+    if name:find "^[.~]" or SYSTEM_NAMES[name:lower()] then
+      table.insert(found.hidden, below .. name)
+    elseif files.mode(folder .. name) == "directory" then
+      walk(found, below .. name .. "/", depth + 1)
+    elseif not listing.is_image(folder .. name) then
+      table.insert(found.strays, below .. name)
+    else
+      table.insert(is_dicom(folder .. name) and slices or found.images, below .. name)
+    end
+  end
+  if slices[1] then
+    local is_alone = #found.images == earlier and below ~= ""
+    local series = is_alone and below:sub(1, -2) or below .. "."
+    table.insert(found.images, earlier + 1, series)
+    found.is_series[series] = true
+  end
+end
+
+---@param folder string
+---@return foschia.Listing
+function listing.of(folder)
+  local found = { folder = folder, images = {}, is_series = {}, hidden = {}, strays = {} }
+  walk(found, "", 0)
+  return found
+end
+
+---@param image string one of a listing's
+---@return string
+function listing.shown(image)
+  return (image:gsub("/%.$", ""))
+end
+
+---@param found foschia.Listing
+---@param image string one of its own
+---@return string
+function listing.path(found, image)
+  return listing.shown(found.folder:gsub("/+$", "") .. "/" .. image)
+end
+
+---For a message.
+---@param paths string[]
+---@return string
+function listing.some(paths)
+  return files.printable(lists.excerpt(paths, 5, ", "))
+end
+
+---What was left out, which the user must be told.
+---@param found foschia.Listing
+---@param name string
+---@return string[]
+function listing.notes(found, name)
+  local notes = {}
+  for _, left in ipairs { { found.strays, "not images" }, { found.hidden, "hidden" } } do
+    notes[#notes + 1] =
+      left[1][1] and ("Left out of %s, as %s: %s."):format(name, left[2], listing.some(left[1]))
+  end
+  return notes
+end
+
+return listing

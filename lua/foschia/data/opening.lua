@@ -1,0 +1,217 @@
+-- Opens a data set into cases, whichever kind it is.
+local arguments = require "foschia.arguments"
+local check = require "foschia.check"
+local cheng = require "foschia.data.cheng"
+local class_names = require "foschia.data.class_names"
+local clinical = require "foschia.data.clinical"
+local columns = require "foschia.data.columns"
+local extraction = require "foschia.data.extraction"
+local folders = require "foschia.data.folders"
+local fusion = require "foschia.data.fusion"
+local index = require "foschia.data.index"
+local keel = require "foschia.data.keel"
+local listing = require "foschia.data.listing"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local options = require "foschia.data.options"
+local patient_folders = require "foschia.data.patient_folders"
+local reading = require "foschia.data.reading"
+local releases = require "foschia.data.releases"
+local rows = require "foschia.data.rows"
+local tables = require "foschia.data.tables"
+
+local opening = {}
+
+---The rows of a data set. Its features come later, from `columns` or by extraction.
+---@class foschia.Cases
+---@field name string
+---@field source string what messages call it
+---@field count integer
+---@field ids string[]
+---@field classes string[]? "" where a cell is missing, as for the next four
+---@field patients string[]?
+---@field folds string[]?
+---@field sites string[]?
+---@field slices string[]?
+---@field parts string[]? the folder of each, such as "Testing": a split only if it is asked for
+---@field kin integer[]? shared by rows that are known to be of one patient, where `patients` is not
+---@field images string[]? with several sequences, the first one's
+---@field more_images string[][]? each case's further sequences
+---@field masks string[]? "" where there is none
+---@field faults string[]? why a case cannot be read, if that is known already; else ""
+---@field reading? foschia.Reading always, once it is open
+---@field dimensions 2|3|nil once an image has been read
+---@field channel integer? the one that `images` are read by
+---@field label foschia.Labels? of the first region
+---@field colour "refuse"|"luma"?
+---@field notes string[] what was left out or changed, which the user must be told
+---@field places string[]? what messages call each case, where that is not its line or its image
+---@field why_unlabelled string? why folders give no classes
+---@field has_class_folders boolean? as far as their number tells
+---@field namings string[][]? the names of the cases' folders and files, to join a table by
+---@field sources foschia.Cases[]? of a fusion
+---@field origins { source: integer, row: integer }[]? of each row of a fusion
+---@field cohort foschia.Spec?
+---@field columns foschia.Columns?
+---@field sheet_rows integer[]? each case's row in `columns`, once some were left out
+---@field parts_of_sheet string[]? the files of `columns`, if it is of several
+---@field clinical foschia.Columns?
+---@field clinical_rows integer[]? each case's row in it, or 0
+---@field named foschia.Table? the columns that are named as features, once they are read
+
+---@class foschia.Purpose
+---@field reading table? a model's, which then decides how the cases are read
+---@field labelled boolean? the cases need their classes
+
+---@param from foschia.Dataset
+---@param how foschia.Reading
+---@param is_fitted boolean
+---@return foschia.Cases
+local function open_images(from, how, is_fitted)
+  local found = listing.of(from.image_folder or releases.locate(from.release))
+  if found.problem or #found.images == 0 then
+    check.fail("%s", found.problem or found.folder .. " holds no images")
+  elseif 2 * #lists.filter(found.images, cheng.is_slice) > #found.images then
+    return cheng.open(found, from.name)
+  elseif patient_folders.suit(found, from, how) then
+    return patient_folders.open(found, from, how, is_fitted)
+  end
+  return folders.open(found, from.name)
+end
+
+---A synthetic cohort, or a single case.
+---@param from foschia.Dataset
+---@param how foschia.Reading
+---@return foschia.Cases
+local function open_bare(from, how)
+  ---@type foschia.Cases
+  local cases = { name = from.name, source = from.name, count = 1, ids = { "1" }, notes = {} }
+  local filed = reading.filed_sequences(how)
+  if filed[2] or filed[1] and from.cohort then
+    check.fail("%s has one image for a case, and the sequences %s are needed. Name a patient's "
+      .. "folder, or an index with a column for each", from.image_file or from.name,
+      table.concat(lists.map(filed, function(sequence) return sequence.name end), ", "))
+  elseif from.cohort then
+    local classes, patients = native.cohort_cases(from.cohort)
+    cases.cohort, cases.count, cases.ids = from.cohort, #classes, rows.numbers(#classes)
+    cases.classes, cases.dimensions = classes, 2
+    cases.patients = lists.map(patients, function(number) return ("P%03d"):format(number) end)
+  else
+    local image = from.image_file --[[@as string]]
+    local mask = from.mask_file or cheng.is_slice(image) and image
+    cases.source, cases.images, cases.masks = image, { image }, mask and { mask } or nil
+  end
+  return cases
+end
+
+---@param from foschia.Dataset
+---@param purpose foschia.Purpose
+---@param is_joined boolean a column that an option names may be in a clinical table instead
+---@return foschia.Cases
+local function open_source(from, purpose, is_joined)
+  if from.folder then
+    local members = tables.members(from)
+    if members[2] or not members[1].partitions then
+      check.fail("%s has no index.csv, and only a comparison takes a folder of tables. Name one "
+        .. "file, or a folder with the partitions of one", from.folder)
+    end
+    from = members[1]
+  end
+  local how = reading.resolve(from, purpose.reading)
+  local cases = from.partitions and keel.open(from, how, is_joined)
+    or from.path and index.open(from, columns.read(from, is_joined), how)
+    or (from.image_folder or from.release) and open_images(from, how, purpose.reading ~= nil)
+    or open_bare(from, how)
+  cases.reading = how
+  return cases
+end
+
+---A column that an option names must be in one sheet or another.
+---@param from foschia.Dataset
+---@param sheets foschia.Columns[]
+---@param last foschia.Columns
+local function require_named_columns(from, sheets, last)
+  for _, option in ipairs(options.of_columns) do
+    local names = option ~= "columns" and from[option] or {}
+    for _, name in ipairs(type(names) == "table" and names or { names }) do
+      if not lists.filter(sheets, function(sheet) return sheet:find(name) end)[1] then
+        last:require(name, "for " .. option .. "=")
+      end
+    end
+  end
+end
+
+---The CSV files that the cases come from.
+---@param cases foschia.Cases
+---@return foschia.Columns[]
+function opening.sheets(cases)
+  return lists.join({ cases.columns }, { cases.clinical },
+    table.unpack(lists.map(cases.sources or {}, opening.sheets)))
+end
+
+---@param cases foschia.Cases
+---@param from foschia.Dataset
+---@param purpose foschia.Purpose
+local function join_clinical(cases, from, purpose)
+  local own = { kind = "dataset", name = from.name, path = from.clinical }
+  for _, option in ipairs(options.of_columns) do
+    own[option] = from[option]
+  end
+  local sheet = columns.read(own, true)
+  require_named_columns(from, lists.join(opening.sheets(cases), { sheet }), sheet)
+  clinical.join(cases, sheet, from, purpose.labelled)
+end
+
+---@param from foschia.Dataset
+---@param purpose foschia.Purpose
+---@param is_joined boolean
+---@param renames boolean?
+---@return foschia.Cases
+local function open(from, purpose, is_joined, renames)
+  is_joined = is_joined or from.clinical ~= nil
+  local cases
+  if from.sources then
+    cases = fusion.join(from.name, lists.map(from.sources, function(source)
+      -- Each source has taken classes= too, but it is about them all.
+      local own = open(source, purpose, is_joined, source.sources or not arguments.take "classes")
+      return own.images and own
+        or check.fail("%s lists no image files, so it cannot be fused", own.source)
+    end))
+  else
+    cases = open_source(from, purpose, is_joined)
+  end
+  if from.clinical then
+    join_clinical(cases, from, purpose)
+  end
+  if from.sources then
+    class_names.unify(cases, from.classes)
+  elseif from.classes and renames then
+    class_names.rename(cases, from.classes)
+  end
+  local how = cases.reading --[[@as foschia.Reading]]
+  local first = how.sequences and how.sequences[1].from
+  cases.channel = how.channel or math.type(first) and first --[[@as integer]]
+  cases.label = how.label or how.regions and how.regions[1].labels
+  cases.colour = from.colour or cases.colour
+  return cases
+end
+
+---A fusion still has its duplicates; a study merges them.
+---@param from foschia.Dataset
+---@param purpose foschia.Purpose?
+---@return foschia.Cases
+function opening.open(from, purpose)
+  local cases = open(from, purpose or {}, false, true)
+  for _, option in ipairs(not (cases.images or cases.cohort) and options.of_pixels or {}) do
+    if from[option] then
+      check.fail("%s is a feature table, so %s= has no effect; remove it%s", cases.source, option,
+        option == "label" and ", or name the column that holds the class with class=" or "")
+    end
+  end
+  if purpose and purpose.labelled then
+    extraction.refuse_faults(cases, "nothing was done")
+  end
+  return cases
+end
+
+return opening

@@ -1,0 +1,174 @@
+-- Finds a case's files by their names. A match leaves two clues to whose file it is: the folder
+-- above what matched, and the rest of its name.
+local listing = require "foschia.data.listing"
+local lists = require "foschia.lists"
+
+local patterns = {}
+
+---@class foschia.Clues
+---@field folder string "", or a path that ends with a slash
+---@field rest string
+
+---@alias foschia.Matcher fun(path: string): foschia.Clues?
+
+local MASK_WORDS = lists.positions { "mask", "masks", "seg", "segs", "segmentation",
+  "segmentations", "label", "labels", "labelmap", "labelstr", "labelsts", "roi", "rois" }
+local IMAGE_WORDS = lists.positions { "image", "images", "imagestr", "imagests", "img", "imgs",
+  "volume", "volumes", "scan", "scans", "dicom", "nifti" }
+
+---@param text string
+---@return string
+local function trimmed(text)
+  return (text:gsub("^[%s_.%-]+", ""):gsub("[%s_.%-]+$", ""))
+end
+
+---@param name string
+---@return string
+local function without_extension(name)
+  return listing.extension(name) and name:gsub("%.[gG][zZ]$", ""):gsub("%.%w+$", "") or name
+end
+
+---@param path string
+---@return string
+function patterns.file_name(path)
+  return path:match "[^/]*$"
+end
+
+---@param path string
+---@return string
+function patterns.stem(path)
+  return without_extension(patterns.file_name(path))
+end
+
+---A path's folder, less those that only say what kind of file they hold, and its name.
+---@param path string
+---@return string folder
+---@return string name without its extension
+---@return boolean is_in_masks
+local function parts_of(path)
+  local is_in_masks = false
+  local folder = path:match "^(.-)[^/]*$":gsub("([^/]*)/", function(name)
+    is_in_masks = is_in_masks or MASK_WORDS[name:lower()] ~= nil
+    return (MASK_WORDS[name:lower()] or IMAGE_WORDS[name:lower()]) and "" or nil
+  end)
+  return folder, patterns.stem(path), is_in_masks
+end
+
+---@param name string
+---@param words table<string, integer>
+---@return string rest
+---@return boolean had_any
+local function without_words(name, words)
+  local had_any = false
+  local rest = name:gsub("[%s_.%-]*(%a+)", function(word)
+    had_any = had_any or words[word:lower()] ~= nil
+    return words[word:lower()] and "" or nil
+  end)
+  return trimmed(rest), had_any
+end
+
+---A file that says it is a mask, by a word in its name or by its folder.
+---@type foschia.Matcher
+function patterns.any_mask(path)
+  local folder, name, is_in_masks = parts_of(path)
+  local rest, says_so = without_words(name, MASK_WORDS)
+  return (says_so or is_in_masks) and { folder = folder, rest = (without_words(rest, IMAGE_WORDS)) }
+    or nil
+end
+
+---@type foschia.Matcher
+function patterns.any_image(path)
+  local folder, name = parts_of(path)
+  return { folder = folder, rest = (without_words(name, IMAGE_WORDS)) }
+end
+
+---The last word of a file's name, such as "flair".
+---@param path string
+---@return string
+function patterns.last_word(path)
+  return select(2, parts_of(path)):lower():match "(%w*)%W*$"
+end
+
+---A name that ends with the word, or a folder that is named so.
+---@param word string in lower case
+---@return foschia.Matcher
+local function ending_with(word)
+  return function(path)
+    local folder, name = parts_of(path)
+    if name:lower():sub(-#word) == word and not name:sub(1, -#word - 1):find "%w$" then
+      return { folder = folder, rest = (without_words(name:sub(1, -#word - 1), IMAGE_WORDS)) }
+    end
+    local above, last = folder:match "^(.-)([^/]*)/$"
+    return last and last:lower() == word
+      and { folder = above, rest = (without_words(name, IMAGE_WORDS)) } or nil
+  end
+end
+
+---Where the first `*` of a pattern lies in a text that it matches. Each `*` takes as little as it
+---can, and only the latest is ever retried, so the time is at most the product of the lengths.
+---@param pattern string
+---@param text string
+---@return integer? first
+---@return integer? last
+local function wildcard(pattern, text)
+  local at, used, star, taken = 1, 1, nil, 0
+  local first_star = pattern:find "%*"
+  local last = first_star and first_star - 1
+  while used <= #text or pattern:sub(at, at) == "*" do
+    local wanted = pattern:sub(at, at)
+    if wanted == "*" then
+      star, taken, at = at, used, at + 1
+    elseif wanted == "?" or wanted == text:sub(used, used) then
+      at, used = at + 1, used + 1
+    elseif star then
+      at, used, last = star + 1, taken + 1, star == first_star and taken or last
+      taken = used
+    else
+      return nil
+    end
+  end
+  if at <= #pattern then
+    return nil
+  end
+  return first_star or 1, last or 0
+end
+
+---@param text string
+---@return string[]
+local function steps_of(text)
+  local steps = {}
+  for step in text:gmatch "[^/]+" do
+    steps[#steps + 1] = step
+  end
+  return steps
+end
+
+---@param pattern string in lower case
+---@return foschia.Matcher
+local function globbing(pattern)
+  local wanted = steps_of(pattern)
+  return function(path)
+    local steps, rest = steps_of(path), nil
+    local above = #steps - #wanted
+    for position, own in ipairs(wanted) do
+      local step = steps[above + position]
+      local first, last = wildcard(own, step and step:lower() or "")
+      if not (step and first) then
+        return nil
+      end
+      rest = rest or own:find "%*" and step:sub(first, last) or nil
+    end
+    local folder = parts_of(table.concat(steps, "/", 1, above) .. (above > 0 and "/" or ""))
+    return { folder = folder,
+      rest = (without_words(without_extension(rest or ""), IMAGE_WORDS)) }
+  end
+end
+
+---@param pattern string a word, or the end of a path with `*` and `?` in it; in any letter case
+---@return foschia.Matcher
+function patterns.matcher(pattern)
+  pattern = pattern:lower():gsub("\\", "/")
+  return (pattern:find "[*?/.]" and globbing or ending_with)(pattern)
+end
+
+return patterns

@@ -1,0 +1,3 @@
+local releases = {}
+function releases.has() return false end
+return releases

@@ -1,0 +1,29 @@
+-- The fields of a data set that have an entry for each case.
+local lists = require "foschia.lists"
+
+local rows = {}
+
+---A fusion has each of these if all its sources do.
+rows.shared = { "images", "more_images", "masks", "classes", "patients", "folds", "parts", "sites",
+  "slices" }
+
+local OWN = { "ids", "kin", "origins", "faults", "places", "sheet_rows", "clinical_rows" }
+
+---Leaves only some cases, in place.
+---@param cases foschia.Cases
+---@param kept integer[]
+function rows.keep(cases, kept)
+  cases.sheet_rows = cases.sheet_rows or cases.columns and lists.range(cases.count)
+  for _, field in ipairs(lists.join(rows.shared, OWN)) do
+    cases[field] = cases[field] and lists.pick(cases[field], kept)
+  end
+  cases.count, cases.named = #kept, nil
+end
+
+---@param count integer
+---@return string[]
+function rows.numbers(count)
+  return lists.map(lists.range(count), tostring)
+end
+
+return rows

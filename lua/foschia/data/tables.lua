@@ -1,0 +1,42 @@
+-- A folder of feature tables: many data sets, for a comparison.
+local check = require "foschia.check"
+local files = require "foschia.files"
+local keel = require "foschia.data.keel"
+local lists = require "foschia.lists"
+local options = require "foschia.data.options"
+
+local tables = {}
+
+---The tables of a folder, or else the data set itself. Beside CSV files, folders are not searched.
+---@param data foschia.Dataset
+---@param except string? a file that may be in the folder, but is no data
+---@return foschia.Dataset[]
+function tables.members(data, except)
+  if not data.folder then
+    return { data }
+  end
+  local found = {}
+  for _, path in ipairs(files.list(data.folder, "%.[ct]sv$")) do
+    if not except or files.absolute(path) ~= files.absolute(except) then
+      found[#found + 1] = { path = path, name = files.stem(path) }
+    end
+  end
+  local has_csv, own = found[1] ~= nil, data.folder:gsub("/+$", "")
+  found = lists.join(found, lists.filter(keel.sets(data.folder), function(set)
+    return not has_csv or files.folder_of(set.path) == own
+  end))
+  local path_of = {}
+  for _, member in ipairs(found) do
+    member.kind, member.name = "dataset", files.printable(member.name)
+    if path_of[member.name] then
+      check.fail("%s and %s would have one name; remove either", path_of[member.name], member.path)
+    end
+    for option in pairs(options.rules) do
+      member[option] = member[option] or data[option]
+    end
+    path_of[member.name] = member.path
+  end
+  return found[1] and found or check.fail("%s holds neither images nor CSV files", data.folder)
+end
+
+return tables

@@ -1,0 +1,137 @@
+-- Features that are read, not extracted: a feature table's, and the columns that `columns=` names
+-- in an index or a clinical table.
+local check = require "foschia.check"
+local columns = require "foschia.data.columns"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local tabular = {}
+
+---The sheet that has a column, and each case's row in it: 0 where it has none.
+---@param cases foschia.Cases
+---@param name string
+---@return foschia.Columns?
+---@return integer[]
+local function sheet_with(cases, name)
+  if cases.columns and cases.columns:find(name) then
+    return cases.columns, cases.sheet_rows or lists.range(cases.count)
+  elseif cases.clinical and cases.clinical:find(name) then
+    return cases.clinical, cases.clinical_rows
+  end
+  return nil, {}
+end
+
+---@param cases foschia.Cases
+---@param name string
+local function refuse_absent(cases, name)
+  local sheet = cases.clinical or cases.columns
+  check.fail("%s: there is no column '%s' to use as a feature%s%s",
+    sheet and sheet.path or cases.source, name,
+    sheet and ("; the nearest is '%s'"):format(native.nearest(name, sheet.names)) or "",
+    cases.clinical and "" or ". Name a table that has it with clinical=FILE")
+end
+
+---@param cases foschia.Cases
+---@param name string
+---@param is_categorical boolean? nil to let the cells decide
+---@return any[] values numbers with NaN, or texts with "", where one is missing
+---@return boolean is_categorical
+local function values_of(cases, name, is_categorical)
+  local sheet, rows = sheet_with(cases, name)
+  if not sheet and cases.sources then
+    local parts = lists.map(cases.sources, function(source)
+      local values
+      values, is_categorical = values_of(source, name, is_categorical)
+      return values
+    end)
+    return lists.map(cases.origins, function(origin) return parts[origin.source][origin.row] end),
+      is_categorical == true
+  elseif not sheet then
+    refuse_absent(cases, name)
+  end
+  ---@cast sheet foschia.Columns
+  local values, holds_texts = sheet:values(sheet:feature(name), is_categorical)
+  values[0] = holds_texts and "" or 0 / 0
+  return lists.pick(values, rows), holds_texts
+end
+
+---@param cases foschia.Cases
+---@param names string[]
+---@param categorical string[]? those that a model takes for categories; nil in a fit
+---@return foschia.Table
+local function table_of(cases, names, categorical)
+  local features = native.new_table(cases.count, names)
+  local is_categorical = categorical and lists.positions(categorical)
+  for position, name in ipairs(names) do
+    local values, holds_texts =
+      values_of(cases, name, is_categorical and is_categorical[name] ~= nil)
+    if holds_texts then
+      columns.set_categories(features, position, values, native.max_categories, cases.source)
+    else
+      features:set_numbers(position, values)
+    end
+  end
+  return features
+end
+
+---The columns that the data set names as features, if it names any.
+---@param cases foschia.Cases
+---@return foschia.Table?
+function tabular.named(cases)
+  local how = cases.reading
+  if not cases.named and how.columns and how.columns[1] then
+    cases.named = table_of(cases, lists.distinct(how.columns), how.categorical)
+  end
+  return cases.named
+end
+
+---What a feature table gives to learn from: all its columns that have no role, unless `columns=`
+---names some of them, and those that it names in the clinical table.
+---@param cases foschia.Cases
+---@return foschia.Table
+function tabular.features(cases)
+  local named, own = tabular.named(cases), cases.columns --[[@as foschia.Columns]]
+  if named and lists.filter(named:names(), function(name) return own:find(name) end)[1] then
+    return named
+  end
+  local case_at, classes = cases.sheet_rows and lists.positions(cases.sheet_rows), cases.classes
+  local features = own:features(function(row)
+    return classes and classes[not case_at and row or case_at[row]] or ""
+  end)
+  features = cases.sheet_rows and features:take(cases.sheet_rows) or features
+  return named and native.join_tables(features, named) or features
+end
+
+---The features that a model needs, in any order and among any other columns.
+---@param cases foschia.Cases
+---@param names string[]
+---@param categorical string[] those of them that are
+---@return foschia.Table
+function tabular.features_named(cases, names, categorical)
+  if cases.clinical then
+    return table_of(cases, names, categorical)
+  end
+  return cases.columns:features_named(names, categorical)
+end
+
+---A column of numbers that is no feature, such as a point in the lesion.
+---@param cases foschia.Cases
+---@param name string
+---@return number[]? numbers NaN where one is missing; nil if there is no such column
+function tabular.numbers(cases, name)
+  local sheet, rows = sheet_with(cases, name)
+  if sheet then
+    local values = sheet:values(sheet:find(name) --[[@as integer]], false)
+    values[0] = 0 / 0
+    return lists.pick(values, rows)
+  end
+  local parts = lists.map(cases.sources or {}, function(source)
+    return tabular.numbers(source, name) or false
+  end)
+  return lists.filter(parts, function(part) return part end)[1]
+    and lists.map(cases.origins, function(origin)
+      return parts[origin.source] and parts[origin.source][origin.row] or 0 / 0
+    end)
+end
+
+return tabular

@@ -1,0 +1,24 @@
+---@meta _
+-- lua/binding/joins.c
+
+---@class foschia.native
+local native = {}
+
+---What the file's format says that each column is for.
+---@param sheet foschia.Sheet
+---@return (""|"categories"|"output"|"unused")[]
+function native.sheet_uses(sheet) end
+
+---The sum of the rows' hashes, which does not depend on their order.
+---@param sheet foschia.Sheet
+---@return integer
+function native.sum_of_rows(sheet) end
+
+---@param sheets foschia.Sheet[] with the same columns; each row keeps its line
+---@return foschia.Sheet
+function native.stack_sheets(sheets) end
+
+---@param left foschia.Table with any pictures
+---@param right foschia.Table with the same rows, and other columns
+---@return foschia.Table unlabelled
+function native.join_tables(left, right) end
