@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 
 # Autoconf's default of -O2 leaves the vector loops ten times slower.
 : ${CFLAGS="-O3 -g"}
+: ${CXXFLAGS=$CFLAGS}
 AC_PROG_CC
 AC_PROG_AWK
 AM_PROG_AR

@@ -192,12 +192,13 @@ const void *fos_deferred(const fos_plugin *plugin, const char *symbol, fos_error
     Dl_info module;
     char *path;
     if (!dladdr(plugin, &module) ||
-        asprintf(&path, "%.*s" DEFERRED, (int)(strlen(module.dli_fname) - strlen(".so")),
-                 module.dli_fname) < 0) {
+        asprintf(&path, "%.*s/%s_%s" DEFERRED,
+                 (int)(strrchr(module.dli_fname, '/') - module.dli_fname), module.dli_fname,
+                 plugin->kind, plugin->name) < 0) {
         (void)fos_fail_memory(error);
         return NULL;
     }
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     const void *found = handle ? dlsym(handle, symbol) : NULL;
     if (!found)
         fos_error_set(error, "%s.%s cannot load its library: %s", plugin->kind, plugin->name,

@@ -9,9 +9,9 @@ local arguments = {}
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 local GENERAL = {
   "adapt", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
-  "conflicts", "coverage", "fold", "folds", "id", "ignore", "keep_columns", "keep_weights", "label",
-  "mask", "patient", "positive", "published", "regions", "repeats", "reused_ids", "sequences",
-  "site", "test",
+  "conflicts", "coverage", "fold", "folds", "id", "ignore", "image", "keep_columns", "keep_weights",
+  "label", "mask", "patient", "positive", "published", "regions", "repeats", "reused_ids",
+  "sequences", "site", "test",
 }
 
 ---@type table<string, true>

@@ -106,8 +106,8 @@ typedef struct fos_module {
                                                (const fos_plugin *const[]){__VA_ARGS__, NULL}}
 
 /* Every module is loaded at start, so one whose library is slow to load keeps what needs it in
- * MODULE-deferred.so, beside MODULE.so. This loads that file on first use, and returns the address
- * of a symbol that it exports. Any thread may call it. */
+ * KIND_NAME-deferred.so, beside it. This loads that file on first use, and returns the address of
+ * a symbol that it exports. Any thread may call it. */
 FOS_API const void *fos_deferred(const fos_plugin *plugin, const char *symbol, fos_error *error);
 
 #endif
