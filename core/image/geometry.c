@@ -12,14 +12,26 @@
 /* In pixels. Above what rounding in a header does, and well below a half-pixel shift. */
 static const double TOLERANCE = 0.125;
 
-/* The volume that three unit vectors span is 1 at right angles. */
-static const double LEAST_SPAN = 0.01;
+/* The cosine between two axes. At this slant a voxel's volume is off by 0.02%. */
+static const double MOST_SLANT = 0.02;
 static const double LEAST_SPACING = 1e-6, FURTHEST = 1e9; /* millimetres */
+
+static double dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static void cross(const double a[3], const double b[3], double product[3])
+{
+    for (int k = 0; k < 3; k++)
+        product[k] = a[(k + 1) % 3] * b[(k + 2) % 3] - a[(k + 2) % 3] * b[(k + 1) % 3];
+}
 
 static double determinant(const double a[3], const double b[3], const double c[3])
 {
-    return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) +
-           a[2] * (b[0] * c[1] - b[1] * c[0]);
+    double product[3];
+    cross(b, c, product);
+    return dot(a, product);
 }
 
 void fos_image_copy_geometry(fos_image *to, const fos_image *from)
@@ -42,23 +54,32 @@ void fos_image_locate(const fos_image *image, const double index[3], double poin
 
 int fos_image_place(fos_image *image, const double origin[3], const double *steps, fos_error *error)
 {
+    fos_image placed = {.has_spacing = true, .has_place = true};
+    double(*direction)[3] = placed.direction;
     for (size_t axis = 0; axis < 3; axis++) {
-        const double *step = steps + 3 * axis;
-        double length = sqrt(step[0] * step[0] + step[1] * step[1] + step[2] * step[2]);
+        double step[3] = {steps[3 * axis], steps[3 * axis + 1], steps[3 * axis + 2]};
+        if (axis == 2 && image->size[2] == 1 && dot(step, step) == 0)
+            cross(direction[0], direction[1], step);
+        double length = sqrt(dot(step, step));
         if (!(length >= LEAST_SPACING && length <= FURTHEST && fabs(origin[axis]) <= FURTHEST))
             return fos_fail(error,
                             "its geometry is damaged: axis %zu has a spacing of %g mm and an "
                             "origin of %g mm; export it again",
                             axis + 1, length, origin[axis]);
-        image->spacing[axis] = length;
-        image->origin[axis] = origin[axis] + 0; /* turns -0 into 0 */
+        placed.spacing[axis] = length;
+        placed.origin[axis] = origin[axis] + 0; /* turns -0 into 0 */
         for (int k = 0; k < 3; k++)
-            image->direction[axis][k] = step[k] / length + 0;
+            direction[axis][k] = step[k] / length + 0;
     }
-    if (fabs(determinant(image->direction[0], image->direction[1], image->direction[2])) <
-        LEAST_SPAN)
-        return fos_fail(error, "its geometry is damaged: the axes lie in a plane; export it again");
-    image->has_spacing = image->has_place = true;
+    for (int axis = 0; axis < 3; axis++) {
+        double cosine = fmin(fabs(dot(direction[axis], direction[(axis + 1) % 3])), 1);
+        if (cosine > MOST_SLANT)
+            return fos_fail(error,
+                            "two of its axes meet at %.1f degrees, as after a gantry tilt, which "
+                            "would distort every measure; resample it onto a rectangular grid",
+                            acos(cosine) * 180 / M_PI);
+    }
+    fos_image_copy_geometry(image, &placed);
     return 0;
 }
 

@@ -237,9 +237,9 @@ static int mark_only_segment(const excerpt *on, fos_error *error)
     char list[LIST_BYTES] = "";
     size_t drawn = 0;
     const fos_image *mask = on->mask;
-    for (const fos_segment *s = mask->segments; s < mask->segments + mask->segment_count; s++)
-        if (mark_label(on, s->channel, s->label)) {
-            list_item(list, "'%s'", s->name);
+    for (size_t i = 0; i < mask->segment_count; i++)
+        if (mark_label(on, mask->segments[i].channel, mask->segments[i].label)) {
+            list_item(list, "'%s'", mask->segments[i].name);
             drawn++;
         }
     if (drawn > 1)
@@ -247,10 +247,7 @@ static int mark_only_segment(const excerpt *on, fos_error *error)
                         "the mask has several segments, %s, so its region is ambiguous; "
                         "choose which you mean with label=NAME",
                         list);
-    if (drawn == 0)
-        return fos_fail(error, "the mask's values are none of the segments that its header lists; "
-                               "choose which label you mean with label=NUMBER");
-    return 0;
+    return drawn ? 0 : FOS_ABSENT;
 }
 
 static int mark(const excerpt *on, const fos_labels *labels, fos_image *inside, box *marked,
@@ -259,8 +256,9 @@ static int mark(const excerpt *on, const fos_labels *labels, fos_image *inside, 
     const fos_image *mask = on->mask;
     if (is_given(labels))
         return mark_chosen(on, labels, error);
-    if (mask->segments)
-        return mark_only_segment(on, error);
+    int status = mark_only_segment(on, error);
+    if (status != FOS_ABSENT)
+        return status;
     if (mask->stacked)
         return fos_fail(error,
                         "the mask holds %zu volumes, so its region is ambiguous; save the "

@@ -72,6 +72,9 @@ static int cut(fos_region *region, const fos_image *mask, const fos_image *image
 {
     overlay lie;
     box loose, tight, marked, under;
+    /* Slicer saves an empty segmentation as one voxel, anywhere. */
+    if (fos_image_pixels(mask) == 1 && !fos_marks_bounds(mask, &loose))
+        return fos_marks_absent(labels, error);
     if (fos_overlay_find(&lie, mask, image, error))
         return -1;
     int status = fos_marks_read(mask, labels, marks, &loose, error);

@@ -22,6 +22,7 @@ plugin_LTLIBRARIES += plugins/reader_optional.la
 plugins_reader_optional_la_SOURCES = \
 	plugins/reader/decoder.h \
 	plugins/reader/optional.c \
+	plugins/reader/signatures.c \
 	plugins/reader/signatures.h
 plugins_reader_optional_la_CPPFLAGS = $(AM_CPPFLAGS) $(READER_DEFINES)
 plugins_reader_optional_la_LDFLAGS = $(PLUGIN_LDFLAGS)
@@ -29,8 +30,12 @@ plugins_reader_optional_la_LIBADD = $(PLUGIN_LIBS) $(ZLIB_LIBS)
 
 noinst_LTLIBRARIES += plugins/reader/libdecoding.la
 plugins_reader_libdecoding_la_SOURCES = \
+	plugins/reader/array.c \
+	plugins/reader/array.h \
+	plugins/reader/signatures.c \
 	plugins/reader/voxels.c \
 	plugins/reader/voxels.h
+plugins_reader_libdecoding_la_LIBADD = $(DEFLATE_LIBS) $(ZLIB_LIBS)
 
 DECODER_LIBS = plugins/reader/libdecoding.la $(PLUGIN_LIBS)
 
@@ -40,4 +45,23 @@ plugins_reader_tiff_deferred_la_SOURCES = plugins/reader/tiff.c
 plugins_reader_tiff_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
 plugins_reader_tiff_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_tiff_deferred_la_LIBADD = $(DECODER_LIBS) $(TIFF_LIBS)
+endif
+
+if HAVE_NIFTI
+plugin_LTLIBRARIES += plugins/reader_nifti-deferred.la
+plugins_reader_nifti_deferred_la_SOURCES = plugins/reader/nifti.c
+plugins_reader_nifti_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(NIFTI_CFLAGS)
+plugins_reader_nifti_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_nifti_deferred_la_LIBADD = $(DECODER_LIBS) $(NIFTI_LIBS)
+endif
+
+if HAVE_TEEM
+plugin_LTLIBRARIES += plugins/reader_nrrd-deferred.la
+plugins_reader_nrrd_deferred_la_SOURCES = \
+	plugins/reader/nrrd.c \
+	plugins/reader/nrrd_header.c \
+	plugins/reader/nrrd_header.h
+plugins_reader_nrrd_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(TEEM_CFLAGS)
+plugins_reader_nrrd_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_nrrd_deferred_la_LIBADD = $(DECODER_LIBS) $(TEEM_LIBS)
 endif

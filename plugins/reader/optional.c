@@ -55,8 +55,22 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
                                            .summary = about UNLESS_BUILT(built, package),          \
                                            .state_version = 1}
 
+static void *encode_nifti(const fos_image *image, size_t *size, fos_error *error);
+
+OPTIONAL_READER(nifti, "NIfTI", "libnifti2-dev", HAVE_NIFTI,
+                "NIfTI-1 and NIfTI-2 volumes, with or without gzip", .recognises = starts_as_nifti,
+                .may_be_header = may_be_nifti_header, .encode = encode_nifti);
+OPTIONAL_READER(nrrd, "NRRD", "libteem-dev", HAVE_TEEM,
+                "NRRD volumes, and 3D Slicer's segmentations", .recognises = starts_as_nrrd,
+                .may_be_header = may_be_nrrd_header);
 OPTIONAL_READER(tiff, "TIFF", "libtiff-dev", HAVE_TIFF, "TIFF images and stacks of pages",
                 .recognises = starts_as_tiff);
+
+static void *encode_nifti(const fos_image *image, size_t *size, fos_error *error)
+{
+    const fos_reader *decoder = load_decoder(&nifti, error);
+    return decoder ? decoder->encode(image, size, error) : NULL;
+}
 
 /* libjpeg loads in no time, so where it was found its reader is an ordinary module. */
 #if HAVE_JPEG
@@ -66,4 +80,4 @@ OPTIONAL_READER(jpeg, "JPEG", "libjpeg-dev", 0, "JPEG images", .recognises = sta
 #define MISSING_JPEG (&jpeg_plugin)
 #endif
 
-FOS_MODULE(&tiff_plugin, MISSING_JPEG);
+FOS_MODULE(&nifti_plugin, &nrrd_plugin, &tiff_plugin, MISSING_JPEG);

@@ -15,16 +15,26 @@ static inline bool starts_as_jpeg(const fos_file *file)
     return HAS_AT(file, 0, "\xff\xd8\xff");
 }
 
-/* The 128 bytes before "DICM" are free, and some writers put a TIFF header there. */
+static inline bool starts_as_gzip(const fos_file *file)
+{
+    return HAS_AT(file, 0, "\x1f\x8b\x08");
+}
+
 static inline bool has_dicom_preamble(const fos_file *file)
 {
     return HAS_AT(file, 128, "DICM");
 }
 
-static inline bool starts_as_tiff(const fos_file *file)
-{
-    return !has_dicom_preamble(file) && (HAS_AT(file, 0, "II*\0") || HAS_AT(file, 0, "MM\0*") ||
-                                         HAS_AT(file, 0, "II+\0") || HAS_AT(file, 0, "MM\0+"));
-}
+bool starts_as_dicom(const fos_file *file);
+bool starts_as_mat(const fos_file *file);
+bool starts_as_nifti(const fos_file *file);
+bool starts_as_nrrd(const fos_file *file);
+bool starts_as_tiff(const fos_file *file);
+
+bool may_be_nifti_header(const fos_file *file);
+bool may_be_nrrd_header(const fos_file *file);
+
+/* Copies the file's first bytes, inflated if it is gzip, and returns how many there were. */
+size_t peek_content(const fos_file *file, void *content, size_t size);
 
 #endif

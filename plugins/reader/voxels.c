@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { RUN = 1024 };
+static const double FINE_SLOPE = 0.125;
 
 static const struct {
     size_t bytes;
@@ -53,6 +54,11 @@ bool voxels_are_plain(const voxels *stored, const fos_image *image)
 {
     return !is_scaled(stored) && numbers[stored->type].native &&
            image->type == numbers[stored->type].exact;
+}
+
+bool voxels_may_widen(const voxels *stored, const fos_image *image)
+{
+    return image->type != widest_type(stored);
 }
 
 FOS_VECTORISED static void swap_bytes(void *bytes, size_t count, size_t size)
@@ -100,6 +106,11 @@ FOS_VECTORISED static void to_values(const voxels *stored, const void *bytes, si
     double slope = stored->slope != 0 ? stored->slope : 1, intercept = stored->intercept;
     for (size_t i = 0; i < count; i++)
         values[i] = values[i] * slope + intercept;
+    /* nibabel spreads float labels over an integer type's range, which leaves them nearly whole. */
+    if (stored->as_mask && stored->type < NUMBER_FLOAT32 && fabs(slope) < FINE_SLOPE)
+        for (size_t i = 0; i < count; i++)
+            values[i] = fabs(values[i] - rint(values[i])) < 0.75 * fabs(slope) ? rint(values[i])
+                                                                               : values[i];
 }
 
 FOS_VECTORISED static bool fits(const double *values, size_t count, fos_pixel type)
@@ -117,7 +128,7 @@ static void scatter(const void *pixels, size_t count, fos_image *image, size_t f
     size_t size = fos_pixel_bytes(image->type);
     char *to = (char *)image->pixels + first * size;
     if (step == 1)
-        memcpy(to, pixels, count * size);
+        memmove(to, pixels, count * size);
     for (size_t i = 0; step > 1 && i < count; i++)
         memcpy(to + i * step * size, (const char *)pixels + i * size, size);
 }
@@ -132,9 +143,8 @@ static int put_run(const voxels *stored, const char *bytes, size_t count, fos_im
     }
     double values[RUN], pixels[RUN];
     to_values(stored, bytes, count, values);
-    fos_pixel widest = widest_type(stored);
-    if (image->type != widest && !fits(values, count, image->type) &&
-        fos_image_convert(image, widest, error))
+    if (voxels_may_widen(stored, image) && !fits(values, count, image->type) &&
+        fos_image_convert(image, widest_type(stored), error))
         return -1;
     fos_image_put(&(fos_image){.type = image->type, .pixels = pixels}, 0, count, values);
     scatter(pixels, count, image, first, step);

@@ -33,10 +33,15 @@ int voxels_start(const voxels *stored, fos_image *image, const size_t size[3], s
 
 /* Whether the image's pixels are the file's bytes, once voxels_swap has seen them. */
 bool voxels_are_plain(const voxels *stored, const fos_image *image);
+
+/* Whether a value that is still to come could change the image's type. */
+bool voxels_may_widen(const voxels *stored, const fos_image *image);
+
 void voxels_swap(const voxels *stored, void *bytes, size_t count);
 
 /* Stores `count` numbers as the values `first`, `first + step` and so on, and widens the image's
- * type if one does not fit. `bytes` is aligned, and is swapped in place. */
+ * type if one does not fit. `bytes` is aligned, and is swapped in place. It may lie in
+ * the image's own memory, at or after where its values go, if the image cannot widen. */
 int voxels_put(const voxels *stored, void *bytes, size_t count, fos_image *image, size_t first,
                size_t step, fos_error *error);
 

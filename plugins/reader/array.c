@@ -1,0 +1,198 @@
+/* libdeflate inflates several times as fast as zlib, but only a whole stream at once. So it writes
+ * into the end of the image's own memory, and the numbers are converted from there towards the
+ * start. Where the image is narrower than its numbers, as a mask is, a small array gets a buffer of
+ * its own and a large one is streamed through zlib. zlib also takes whatever libdeflate declines:
+ * it reads gzip of several members, and tells a truncated file from a corrupt one. */
+#include "array.h"
+
+#include "decoder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libdeflate.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { CHUNK_BYTES = 1 << 18, LARGEST_BUFFER = 64 << 20, ALIGNMENT = 8, DECLINED = 1 };
+
+int array_open(const char *path, size_t *size, fos_error *error)
+{
+    struct stat status;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return fos_fail(error, "cannot be opened: %s", strerror(errno));
+    if (fstat(descriptor, &status) || !S_ISREG(status.st_mode)) {
+        close(descriptor);
+        return fos_fail(error, "this is not a regular file");
+    }
+    *size = (size_t)status.st_size;
+    return descriptor;
+}
+
+int array_read_bytes(int descriptor, size_t offset, void *bytes, size_t size, fos_error *error)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (count > 0)
+            done += (size_t)count;
+        else if (count == 0)
+            return fos_fail(error, DECODER_TRUNCATED);
+        else if (errno != EINTR)
+            return fos_fail(error, "cannot be read: %s", strerror(errno));
+    }
+    return 0;
+}
+
+static size_t count_numbers(const fos_image *image)
+{
+    return fos_image_pixels(image) * image->channels;
+}
+
+size_t array_bytes(const array *from, const fos_image *image)
+{
+    return count_numbers(image) * number_bytes(from->stored.type);
+}
+
+static bool is_in_order(const array *from, const fos_image *image)
+{
+    return !from->planar || image->channels == 1;
+}
+
+/* Stores `count` numbers, from the array's number `first` on. */
+static int put(const array *from, char *numbers, size_t first, size_t count, fos_image *image,
+               fos_error *error)
+{
+    if (is_in_order(from, image))
+        return voxels_put(&from->stored, numbers, count, image, first, 1, error);
+    for (size_t pixels = fos_image_pixels(image), end = first + count; first < end;) {
+        size_t pixel = first % pixels;
+        size_t length = end - first < pixels - pixel ? end - first : pixels - pixel;
+        if (voxels_put(&from->stored, numbers, length, image,
+                       pixel * image->channels + first / pixels, image->channels, error))
+            return -1;
+        numbers += length * number_bytes(from->stored.type);
+        first += length;
+    }
+    return 0;
+}
+
+int array_put(const array *from, void *numbers, fos_image *image, fos_error *error)
+{
+    return put(from, numbers, 0, count_numbers(image), image, error);
+}
+
+static bool inflate_whole(const array *from, void *content, size_t size)
+{
+    /* A longer stream is of no compressor, or is followed by something else. */
+    off_t packed_size = lseek(from->descriptor, 0, SEEK_END) - (off_t)from->offset;
+    if (packed_size <= 0 || (size_t)packed_size > size + size / 8 + CHUNK_BYTES)
+        return false;
+    fos_error unused;
+    void *packed = malloc((size_t)packed_size);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool done =
+        packed && inflater &&
+        !array_read_bytes(from->descriptor, from->offset, packed, (size_t)packed_size, &unused) &&
+        !libdeflate_gzip_decompress(inflater, packed, (size_t)packed_size, content, size, NULL);
+    libdeflate_free_decompressor(inflater);
+    free(packed);
+    return done;
+}
+
+static int read_at_once(const array *from, fos_image *image, fos_error *error)
+{
+    size_t bytes = array_bytes(from, image);
+    bool in_place = is_in_order(from, image) && fos_image_bytes(image) >= bytes &&
+                    !voxels_may_widen(&from->stored, image);
+    if (from->skip > LARGEST_BUFFER || (!in_place && bytes > LARGEST_BUFFER))
+        return DECLINED;
+    size_t lead = (from->skip + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size_t room = lead + (in_place ? fos_image_bytes(image) : bytes);
+    char *buffer = !in_place                ? malloc(room)
+                   : room > image->capacity ? realloc(image->pixels, room)
+                                            : image->pixels;
+    if (!buffer)
+        return fos_fail_memory(error);
+    if (in_place && room > image->capacity) {
+        image->pixels = buffer;
+        image->capacity = room;
+    }
+    char *numbers = buffer + room - bytes;
+    int status = inflate_whole(from, numbers - from->skip, from->skip + bytes)
+                     ? array_put(from, numbers, image, error)
+                     : DECLINED;
+    if (!in_place)
+        free(buffer);
+    return status;
+}
+
+static int check_stream(gzFile stream, bool is_short, fos_error *error)
+{
+    int code;
+    gzerror(stream, &code);
+    if (code == Z_BUF_ERROR || (code == Z_OK && is_short))
+        return fos_fail(error, DECODER_TRUNCATED);
+    return code == Z_OK
+               ? 0
+               : fos_fail(error, "its compressed data is corrupt; copy or export it again");
+}
+
+/* From `stream`, or from the file itself if that is NULL. */
+static int read_in_chunks(const array *from, gzFile stream, fos_image *image, fos_error *error)
+{
+    size_t size = number_bytes(from->stored.type), bytes = array_bytes(from, image);
+    char *chunk = malloc(CHUNK_BYTES);
+    int status = chunk ? 0 : fos_fail_memory(error);
+    for (size_t done = 0; status == 0 && done < bytes; done += CHUNK_BYTES) {
+        size_t length = bytes - done < CHUNK_BYTES ? bytes - done : CHUNK_BYTES;
+        status =
+            stream ? check_stream(stream, gzfread(chunk, 1, length, stream) < length, error)
+                   : array_read_bytes(from->descriptor, from->offset + done, chunk, length, error);
+        if (status == 0)
+            status = put(from, chunk, done / size, length / size, image, error);
+    }
+    if (status == 0 && stream) { /* on to the checksum */
+        gzfread(chunk, 1, CHUNK_BYTES, stream);
+        status = check_stream(stream, false, error);
+    }
+    free(chunk);
+    return status;
+}
+
+static int read_stream(const array *from, fos_image *image, fos_error *error)
+{
+    lseek(from->descriptor, (off_t)from->offset, SEEK_SET);
+    int own = fcntl(from->descriptor, F_DUPFD_CLOEXEC, 0);
+    gzFile stream = gzdopen(own, "rb");
+    if (!stream) {
+        close(own);
+        return fos_fail(error, "cannot be read: %s", strerror(errno));
+    }
+    gzbuffer(stream, CHUNK_BYTES / 4);
+    int status =
+        gzdirect(stream) || gzseek(stream, (z_off_t)from->skip, SEEK_SET) < 0
+            ? fos_fail(error, "its compressed data is truncated or corrupt; copy or export "
+                              "it again")
+            : read_in_chunks(from, stream, image, error);
+    gzclose(stream);
+    return status;
+}
+
+int array_read(const array *from, fos_image *image, fos_error *error)
+{
+    if (from->gzipped) {
+        int status = read_at_once(from, image, error);
+        return status == DECLINED ? read_stream(from, image, error) : status;
+    }
+    if (!is_in_order(from, image) || !voxels_are_plain(&from->stored, image))
+        return read_in_chunks(from, NULL, image, error);
+    if (array_read_bytes(from->descriptor, from->offset, image->pixels, fos_image_bytes(image),
+                         error))
+        return -1;
+    voxels_swap(&from->stored, image->pixels, count_numbers(image));
+    return 0;
+}

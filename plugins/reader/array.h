@@ -1,0 +1,31 @@
+/* An array of numbers that lies whole in a file, raw or in gzip, as in NIfTI and NRRD. */
+#ifndef READER_ARRAY_H
+#define READER_ARRAY_H
+
+#include "voxels.h"
+
+typedef struct array {
+    voxels stored;
+    bool planar; /* channels vary slowest */
+    int descriptor;
+    size_t offset; /* in the file, of the numbers or of the gzip stream */
+    bool gzipped;
+    size_t skip; /* bytes of the gzip stream's content that come before the numbers */
+} array;
+
+/* The bytes of the numbers for an image that voxels_start has shaped. */
+size_t array_bytes(const array *from, const fos_image *image);
+
+/* Fills that image. Moves the descriptor's position. */
+int array_read(const array *from, fos_image *image, fos_error *error);
+
+/* The same, from numbers that are in memory. */
+int array_put(const array *from, void *numbers, fos_image *image, fos_error *error);
+
+/* Exactly `size` bytes, or an error that calls the file truncated. */
+int array_read_bytes(int descriptor, size_t offset, void *bytes, size_t size, fos_error *error);
+
+/* Opens a regular file and gives its size. Returns the descriptor, or -1. */
+int array_open(const char *path, size_t *size, fos_error *error);
+
+#endif

@@ -1,0 +1,79 @@
+#include "signatures.h"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+size_t peek_content(const fos_file *file, void *content, size_t size)
+{
+    if (!starts_as_gzip(file)) {
+        size = size < file->size ? size : file->size;
+        memcpy(content, file->bytes, size);
+        return size;
+    }
+    enum { GZIP_WRAPPER = 16 };
+    z_stream stream = {.next_in = file->bytes,
+                       .avail_in = (uInt)file->size,
+                       .next_out = content,
+                       .avail_out = (uInt)size};
+    if (inflateInit2(&stream, GZIP_WRAPPER + MAX_WBITS) != Z_OK)
+        return 0;
+    inflate(&stream, Z_SYNC_FLUSH);
+    inflateEnd(&stream);
+    return size - stream.avail_out;
+}
+
+/* Old files have no preamble, and open with a short element of group 2 or 8. */
+bool starts_as_dicom(const fos_file *file)
+{
+    if (has_dicom_preamble(file))
+        return true;
+    const unsigned char *at = file->bytes;
+    if (file->size < 8 || (at[0] != 2 && at[0] != 8) || at[1] || at[2] > 0x18 || at[3])
+        return false;
+    return HAS_AT(file, 4, "UL") || HAS_AT(file, 4, "CS") || HAS_AT(file, 4, "UI") ||
+           (at[4] && HAS_AT(file, 5, "\0\0\0"));
+}
+
+bool starts_as_mat(const fos_file *file)
+{
+    return HAS_AT(file, 0, "MATLAB 5.0 MAT-file") || HAS_AT(file, 0, "MATLAB 7.3 MAT-file");
+}
+
+/* A header opens with its own length, 348 or 540, in either byte order. A gzip file that is cut
+ * before that shows is taken too, so that it is called truncated. */
+bool starts_as_nifti(const fos_file *file)
+{
+    unsigned char length[4];
+    fos_file start = {.bytes = length, .size = peek_content(file, length, sizeof length)};
+    if (start.size < sizeof length)
+        return starts_as_gzip(file);
+    return HAS_AT(&start, 0, "\x5c\x01\0\0") || HAS_AT(&start, 0, "\0\0\x01\x5c") ||
+           HAS_AT(&start, 0, "\x1c\x02\0\0") || HAS_AT(&start, 0, "\0\0\x02\x1c");
+}
+
+bool may_be_nifti_header(const fos_file *file)
+{
+    unsigned char header[348];
+    fos_file start = {.bytes = header, .size = peek_content(file, header, sizeof header)};
+    return !HAS_AT(&start, 344, "n+1\0") && !HAS_AT(&start, 4, "n+2\0");
+}
+
+bool starts_as_nrrd(const fos_file *file)
+{
+    return HAS_AT(file, 0, "NRRD000");
+}
+
+bool may_be_nrrd_header(const fos_file *file)
+{
+    const char *text = (const char *)file->bytes, *end = strstr(text, "\n\n");
+    const char *spaced = strcasestr(text, "\ndata file:"),
+               *joined = strcasestr(text, "\ndatafile:");
+    return !end || (spaced && spaced < end) || (joined && joined < end);
+}
+
+/* The 128 bytes before "DICM" are free, and some writers put a TIFF header there. */
+bool starts_as_tiff(const fos_file *file)
+{
+    return !has_dicom_preamble(file) && (HAS_AT(file, 0, "II*\0") || HAS_AT(file, 0, "MM\0*") ||
+                                         HAS_AT(file, 0, "II+\0") || HAS_AT(file, 0, "MM\0+"));
+}
