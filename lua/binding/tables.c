@@ -1,5 +1,5 @@
 /* Sheets of text, and tables of features. */
-#include "binding.h"
+#include "tables.h"
 
 #include <foschia/reader.h>
 
@@ -243,6 +243,20 @@ static int table_rows_with_gaps(lua_State *L)
     return 2;
 }
 
+static int table_gaps_by_column(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    lua_createtable(L, (int)table->columns, 0);
+    for (size_t c = 0; c < table->columns; c++) {
+        lua_Integer gaps = 0;
+        for (size_t r = 0; r < table->rows; r++)
+            gaps += isnan(fos_table_column(table, c)[r]) != 0;
+        lua_pushinteger(L, gaps);
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    return 1;
+}
+
 static int table_take(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
@@ -264,21 +278,32 @@ static int table_take(lua_State *L)
     return 1;
 }
 
-static int table_label(lua_State *L)
+void read_positions(lua_State *L, int index, size_t bound, uint32_t *values, size_t rows)
+{
+    size_t count;
+    const size_t *positions = check_positions(L, index, bound, &count);
+    luaL_argcheck(L, count == rows, index, "one for each row");
+    for (size_t r = 0; r < rows; r++)
+        values[r] = (uint32_t)positions[r];
+}
+
+static int table_set_groups(lua_State *L)
 {
     fos_table *table = check_owned(L, 1, TABLE);
+    read_positions(L, 2, UINT32_MAX, table->group, table->rows);
+    return 0;
+}
+
+static int table_label(lua_State *L)
+{
+    lua_settop(L, 4);
+    fos_table *table = check_owned(L, 1, TABLE);
     fos_names classes = check_names(L, 2);
-    size_t labelled, grouped;
-    const size_t *labels = check_positions(L, 3, classes.count, &labelled);
-    const size_t *groups = check_positions(L, 4, UINT32_MAX, &grouped);
-    luaL_argcheck(L, labelled == table->rows && grouped == table->rows, 3, "one for each row");
+    read_positions(L, 3, classes.count, table->label, table->rows);
+    read_positions(L, 4, UINT32_MAX, table->group, table->rows);
     fos_error error;
     if (fos_table_set_classes(table, classes, &error))
         raise_error(L, &error);
-    for (size_t r = 0; r < table->rows; r++) {
-        table->label[r] = (uint32_t)labels[r];
-        table->group[r] = (uint32_t)groups[r];
-    }
     return 0;
 }
 
@@ -297,7 +322,9 @@ void open_tables(lua_State *L)
                                      {"format_row", table_format_row},
                                      {"row_hashes", table_row_hashes},
                                      {"rows_with_gaps", table_rows_with_gaps},
+                                     {"gaps_by_column", table_gaps_by_column},
                                      {"take", table_take},
+                                     {"set_groups", table_set_groups},
                                      {"label", table_label},
                                      {"read_numbers", table_read_numbers},
                                      {"set_numbers", table_set_numbers},
@@ -310,6 +337,8 @@ void open_tables(lua_State *L)
     define_type(L, SHEET, sheet);
     define_type(L, TABLE, table);
     luaL_setfuncs(L, functions, 0);
+    open_fingerprints(L);
+    open_transformers(L);
     set_count(L, "max_categories", FOS_MAX_CATEGORIES);
     set_count(L, "max_classes", FOS_MAX_CLASSES);
 }

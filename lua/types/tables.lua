@@ -47,6 +47,12 @@ function Table:categories(column) end
 ---@return integer known values in the whole table
 function Table:rows_with_gaps() end
 
+---@return integer[] missing values in each column
+function Table:gaps_by_column() end
+
+---@param groups integer[] of each row
+function Table:set_groups(groups) end
+
 ---@param training foschia.Table
 ---@param level number in standard deviations of `training`
 ---@param seed integer

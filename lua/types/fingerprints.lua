@@ -1,0 +1,21 @@
+---@meta _
+-- lua/binding/fingerprints.c
+
+---@class foschia.native
+local native = {}
+
+---@param features foschia.Table
+---@return (integer|false)[] of each row; false if half or more of it is missing
+---@return number chance that a stranger's row equals one of them, at most
+function native.fingerprints(features) end
+
+---@param salt string
+---@param values (string|integer|false)[]
+---@return string hashes twelve letters for each distinct value, in alphabetical order
+function native.conceal(salt, values) end
+
+---@param salt string
+---@param values (string|integer|false)[]
+---@param hashes string
+---@return integer[]? positions of the values that are among them; nil if `hashes` is damaged
+function native.find_concealed(salt, values, hashes) end
