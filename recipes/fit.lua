@@ -1,13 +1,24 @@
 -- What `foschia fit DATA` runs: one trial of cross-validation, then a fit on all rows to keep.
+-- Several sizes, as in rules=5,10,20, are chosen among by nested cross-validation.
+-- harmonise=combat removes the effect of each case's `site`.
 local fos = require "foschia"
-local args = fos.args { data = "phantom", trials = 1, rules = 10, conditions = 30 }
+local args = fos.args {
+  data = "phantom", trials = 1, rules = { 10 }, conditions = { 30 }, harmonise = "none",
+}
+
+local function pipeline(size)
+  local stages = { fos.extractor.radiomics(), fos.extractor.context() }
+  if args.harmonise ~= "none" then
+    table.insert(stages, fos.transformer[args.harmonise]())
+  end
+  table.insert(stages, fos.learner.compact { rules = size.rules, conditions = size.conditions })
+  return fos.pipeline(stages)
+end
+
+local grid = { rules = args.rules, conditions = args.conditions }
 
 fos.fit {
   data = fos.dataset(args.data),
   trials = args.trials,
-  model = fos.pipeline {
-    fos.extractor.radiomics(),
-    fos.extractor.context(),
-    fos.learner.compact { rules = args.rules, conditions = args.conditions },
-  },
+  model = fos.tune { models = fos.sweep { grid = grid, model = pipeline } },
 }

@@ -1,6 +1,7 @@
 -- model.json: a whole fitted pipeline, as data. docs/models.md has the layout.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
+local conformal = require "foschia.statistics.conformal"
 local files = require "foschia.files"
 local hosts = require "foschia.hosts"
 local hub = require "foschia.hub"
@@ -8,19 +9,27 @@ local lists = require "foschia.lists"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
 local plugins = require "foschia.plugins"
+local seen = require "foschia.seen"
 
 local model_file = {}
 
-local FORMAT, VERSION = "foschia-model", 1
+local FORMAT, VERSION = "foschia-model", 2
 local MAX_BYTES = 256 << 20
 
----@class foschia.Saved
+---@class foschia.Saved: foschia.Preprocessing
+---@field path string
+---@field hash string of the file
 ---@field classes string[]
----@field features string[] what the learner needs
----@field categorical string[] those of them that are
+---@field stages foschia.Pipeline
 ---@field extractors foschia.Spec[]
+---@field learner foschia.Spec
 ---@field model foschia.Model
 ---@field synthetic boolean
+---@field reading table? how the fit read its images
+---@field positive string?
+---@field coverage number? that the fit was asked for
+---@field calibration foschia.Calibration?
+---@field seen foschia.Seen?
 
 ---The state version of a stage's plugin and of each one nested in it.
 ---@param spec foschia.Spec
@@ -43,29 +52,26 @@ end
 ---@param stages foschia.Pipeline
 ---@param fitted foschia.Fitted
 ---@param position integer of the model in the fit
----@param about { classes: string[], synthetic: boolean }
+---@param about foschia.SharedData
 ---@return string
 function model_file.encode(stages, fitted, position, about)
   local saved = {}
   ---@param spec foschia.Spec
-  ---@param state table?
-  local function add(spec, state)
-    saved[#saved + 1] = {
-      kind = spec.kind,
-      plugin = spec.plugin,
-      params = plugins.without_code(spec).params,
-      state_versions = state_versions(spec),
-      state = state,
-    }
+  ---@param stage table what it learnt
+  local function add(spec, stage)
+    stage.kind, stage.plugin = spec.kind, spec.plugin
+    stage.params, stage.state_versions = plugins.without_code(spec).params, state_versions(spec)
+    saved[#saved + 1] = stage
   end
   for _, extractor in ipairs(stages.extractors) do
-    add(extractor)
+    add(extractor, {})
   end
-  for index, selector in ipairs(stages.selectors) do
-    add(selector, { features = fitted.selections[index] })
+  for _, step in ipairs(fitted.steps) do
+    add(step.spec, not step.state and { state = { features = step.features } }
+      or { state = step.state, features = step.features, sites = step.sites[1] and step.sites })
   end
   local model = fitted.models[position]
-  add(stages.learner, model:save(about.classes))
+  add(stages.learner, { state = model:save(about.classes) })
   local _, needs_pretrained = model:arrays()
   local pretrained = needs_pretrained and select(2, native.learner_needs(stages.learner))
   return native.json_encode({
@@ -76,9 +82,19 @@ function model_file.encode(stages, fitted, position, about)
     features = fitted.features[1] and fitted.features,
     categorical = fitted.categorical[1] and fitted.categorical,
     synthetic = about.synthetic,
+    reading = about.reading,
+    positive = about.classes[about.positive],
     pretrained = pretrained and hub.lasting_name(pretrained) or nil,
     stages = saved,
   }, true) .. "\n"
+end
+
+---Adds fields to a model's text, which may be too large to decode again.
+---@param text string
+---@param fields table not empty
+---@return string
+function model_file.with(text, fields)
+  return ("%s,%s\n"):format(text:sub(1, -#"\n}\n" - 1), native.json_encode(fields, true):sub(2))
 end
 
 ---@param stage any
@@ -116,50 +132,122 @@ local function host_of(saved, path)
   return hosts.new { label = files.stem(path), pretrained = pretrained, arrays = arrays }
 end
 
+---@type table<string, foschia.Rule>
+local FIELDS = {
+  classes = check.required {
+    domain = "a list of names",
+    accepts = function(value) return check.names.accepts(value) and #value > 0 end,
+  },
+  features = check.names,
+  categorical = check.names,
+  reading = check.table,
+  positive = check.text,
+  coverage = conformal.coverage,
+  calibration = {
+    domain = "the thresholds that a fit wrote",
+    accepts = function(value)
+      return type(value) == "table" and conformal.are_thresholds(value.cases)
+        and (value.patients == nil or conformal.are_thresholds(value.patients))
+    end,
+  },
+  seen = { domain = "the hashes that a fit wrote", accepts = seen.is_whole },
+}
+
 ---@param saved table
----@param path string
----@return foschia.Saved
-local function decode(saved, path)
+local function refuse_damage(saved)
   if saved.format ~= FORMAT then
     check.fail "this is not a Foschia model; `foschia fit` saves one as model.json"
-  elseif saved.format_version ~= VERSION then
-    check.fail("the model has format version %s, and this release reads version %d; upgrade "
+  elseif not check.integer(1, VERSION).accepts(saved.format_version) then
+    check.fail("the model has format version %s, and this release reads versions 1 to %d; upgrade "
       .. "Foschia", saved.format_version, VERSION)
   end
-  if not check.names.accepts(saved.classes) or #saved.classes == 0 then
-    check.fail '"classes" must be a list of names'
-  elseif not check.names.accepts(saved.features or {}) then
-    check.fail '"features" must be a list of names'
+  for _, name in ipairs(lists.sorted_keys(FIELDS)) do
+    local rule = FIELDS[name]
+    if (saved[name] ~= nil or rule.required) and not rule.accepts(saved[name]) then
+      check.fail('"%s" must be %s', name, rule.domain)
+    end
   end
+end
+
+---@param stage table
+---@param spec foschia.Spec
+---@return foschia.Step
+local function load_transformer(stage, spec)
+  if type(stage.state) ~= "table" or not check.names.accepts(stage.features)
+    or not check.names.accepts(stage.sites or {}) then
+    check.fail('transformer.%s lacks its "state", "features" or "sites"', spec.plugin)
+  end
+  return { spec = spec, state = stage.state, features = stage.features, sites = stage.sites or {} }
+end
+
+---@param text string
+---@param path string
+---@param adapt boolean?
+---@return foschia.Saved
+local function decode(text, path, adapt)
+  local saved, problem = native.json_decode(text)
+  if not saved then
+    error(problem .. ". This is not a whole model file", 0)
+  end
+  refuse_damage(saved)
+  local transformers = {}
   local specs = lists.map(type(saved.stages) == "table" and saved.stages or {}, function(stage, at)
     local loaded, spec = pcall(load_stage, stage)
-    return loaded and spec or check.fail("stage %d: %s", at, spec)
+    spec = loaded and pipeline.adapting(spec, adapt) or check.fail("stage %d: %s", at, spec)
+    transformers[#transformers + 1] = spec.kind == "transformer" and load_transformer(stage, spec)
+      or nil
+    return spec
   end)
+  if adapt and not lists.filter(specs, pipeline.can_adapt)[1] then
+    check.fail "adapt= has no effect, since the model does not harmonise; remove it"
+  end
   local stages = pipeline.new(specs)
   local host = native.learner_needs(stages.learner) and host_of(saved, path) or nil
   return {
+    path = path,
+    hash = native.hash(text),
     classes = saved.classes,
+    inputs = transformers[1] and transformers[1].features or saved.features or {},
+    categorical = saved.categorical or {},
+    transformers = transformers,
     features = saved.features or {},
-    categorical = check.names.accepts(saved.categorical) and saved.categorical or {},
+    stages = stages,
     extractors = stages.extractors,
+    learner = stages.learner,
     model = native.load_model(stages.learner, saved.stages[#specs].state or {}, saved.classes,
       host),
     synthetic = saved.synthetic == true,
+    -- Version 1 read planes only.
+    reading = saved.reading or stages.extractors[1] and { dimensions = 2 } or nil,
+    positive = saved.positive,
+    coverage = saved.coverage,
+    calibration = saved.calibration,
+    seen = saved.seen,
   }
 end
 
 ---@param path string of the file, or of the run folder that holds it
+---@param adapt boolean? overrides whether its transformers adapt to an unseen site
 ---@return foschia.Saved
-function model_file.load(path)
+function model_file.load(path, adapt)
   if files.mode(path) == "directory" then
     path = path .. "/model.json"
   end
-  local saved, problem = native.json_decode(files.read(path, MAX_BYTES))
-  if not saved then
-    check.fail("%s: %s. This is not a whole model file", path, problem)
-  end
-  local loaded, model = pcall(decode, saved --[[@as table]], path)
+  local loaded, model = pcall(decode, files.read(path, MAX_BYTES), path, adapt)
   return loaded and model or check.fail("%s: %s", path, model)
+end
+
+---The coverage of a model's prediction sets: what is asked now, else what its fit was asked.
+---@param saved foschia.Saved
+---@param asked number?
+---@return number?
+function model_file.coverage(saved, asked)
+  local coverage = asked or saved.coverage
+  if coverage and not saved.calibration then
+    check.fail("%s is not calibrated, so it has no prediction sets. Fit it again with coverage=%g",
+      saved.path, coverage)
+  end
+  return coverage
 end
 
 return model_file

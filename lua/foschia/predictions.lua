@@ -34,4 +34,14 @@ function predictions.formatter(classes, columns)
   end
 end
 
+---A prediction set as text: its classes with "|" between, and "\" before a name's own "|" or "\".
+---@param classes string[]
+---@param set integer[]
+---@return string
+function predictions.set(classes, set)
+  return table.concat(lists.map(set, function(class)
+    return (classes[class]:gsub("[|\\]", "\\%0"))
+  end), "|")
+end
+
 return predictions

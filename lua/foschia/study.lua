@@ -2,7 +2,9 @@
 local analysis = require "foschia.study.analysis"
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
+local conduct = require "foschia.study.conduct"
 local dataset = require "foschia.data.dataset"
+local evaluation = require "foschia.study.evaluation"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
@@ -12,7 +14,7 @@ local progress = require "foschia.progress"
 local record = require "foschia.study.record"
 local run_folder = require "foschia.study.run_folder"
 local schedule = require "foschia.study.schedule"
-local settings = require "foschia.settings"
+local sealing = require "foschia.study.sealing"
 local split = require "foschia.data.split"
 local summary = require "foschia.study.summary"
 
@@ -22,68 +24,61 @@ local study = {}
 ---@field task foschia.Task
 ---@field outcome foschia.Outcome
 
----@class foschia.Study
----@field folder string
----@field results table[] the rows of results.csv, by column name
----@field estimates table[] those of estimates.csv
----@field comparison table[] those of comparison.csv
----@field leaks integer the patients or images on both sides of the first data set's split
----@field model string? the path of model.json, after `fit`
-
+---The fits on all rows come last.
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@return foschia.Task[]
 local function tasks_of(plan, prepared)
-  local tasks = {}
-  ---Every model gets the same seed for a fold and a trial, so their results pair up.
-  ---@param set integer
-  ---@param entrant integer
-  ---@param fold integer
-  ---@param trial integer
-  local function add(set, entrant, fold, trial)
-    local seed = native.derive_seed(native.derive_seed(plan.seed, "fold", fold), "trial", trial)
-    tasks[#tasks + 1] =
-      { dataset = set, entrant = entrant, fold = fold, trial = trial, seed = seed }
-  end
+  local tasks, finals, tables_so_far = {}, {}, 0
   for set, one in ipairs(prepared) do
-    for entrant = 1, #plan.entrants do
+    for entrant, own in ipairs(plan.entrants) do
+      local tables = lists.map(own.candidates, function(_, index) return tables_so_far + index end)
+      tables_so_far = tables_so_far + #tables
+      ---Every model gets the same seed for a fold and a trial, so their results pair up.
+      ---@param fold integer
+      ---@param trial integer
+      ---@return foschia.Task
+      local function task(fold, trial)
+        local seed = native.derive_seed(native.derive_seed(plan.seed, "fold", fold), "trial", trial)
+        return { dataset = set, entrant = entrant, fold = fold, trial = trial, seed = seed,
+          tables = tables }
+      end
       for fold = 1, #one.folds.names do
         for trial = 1, plan.trials do
-          add(set, entrant, fold, trial)
+          tasks[#tasks + 1] = task(fold, trial)
         end
       end
+      finals[#finals + 1] = plan.final and task(0, 1) or nil
     end
   end
-  if plan.final then
-    add(1, 1, 0, 1)
-  end
-  return tasks
+  return lists.join(tasks, finals)
 end
 
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
----@return foschia.Shared
-local function shared_of(plan, prepared)
-  local classes = lists.map(prepared, function(one) return one.classes end)
-  return {
-    datasets = lists.map(prepared, function(one)
-      return {
-        name = one.cases.name,
-        synthetic = one.cases.cohort ~= nil,
-        has_images = dataset.has_images(one.cases),
-        classes = one.classes,
-        positive = one.positive,
-        folds = one.folds,
-        ids = one.cases.ids,
-        label = one.label,
-      }
-    end),
-    entrants = plan.entrants,
-    all_classes = lists.distinct(lists.join(table.unpack(classes))),
-    noise = plan.noise,
-    reference_conditions = plan.reference_conditions,
-    keep_weights = plan.keep_weights,
-  }
+---@param shared foschia.Shared
+---@param written foschia.Record
+---@return foschia.Fit[]
+---@return foschia.Findings
+local function fit_all(plan, prepared, shared, written)
+  local tables = lists.join(table.unpack(lists.map(prepared, function(one) return one.tables end)))
+  local tasks, fits, seal = tasks_of(plan, prepared), {}, sealing(plan, prepared, tables)
+  for _, task in ipairs(tasks) do
+    task.path = written:model_path(task)
+  end
+  local add_evidence, conclude = analysis.start(plan, prepared)
+  local advance = progress.start("Fitting models", #tasks)
+  schedule(shared, tables, tasks, function(index, outcome)
+    local fit = { task = tasks[index], outcome = outcome }
+    files.write(fit.task.path, seal(fit))
+    if fit.task.fold > 0 then
+      add_evidence(fit)
+    end
+    written:add(fit)
+    fits[index] = fit
+    advance(index)
+  end, written.folder)
+  return fits, conclude()
 end
 
 ---@param plan foschia.Plan
@@ -93,41 +88,24 @@ local function run(plan)
   run_folder.check(plan.out)
   local started = native.now()
   local prepared = lists.map(plan.datasets, function(data) return preparation.run(data, plan) end)
+  local cohort = plan.test and evaluation.prepare_test(plan, prepared[1])
   local seconds = { preparation = native.now() - started }
 
-  local label = settings.recipe and files.stem(settings.recipe.path) or "study"
-  local folder, shared = run_folder.claim(plan.out, label), shared_of(plan, prepared)
-  local written = record.start(folder, plan, prepared, shared.all_classes)
-  local evidence = analysis.start(plan, prepared)
-  local tables = lists.join(table.unpack(lists.map(prepared, function(one) return one.tables end)))
-  local tasks, fits = tasks_of(plan, prepared), {}
-  for _, task in ipairs(tasks) do
-    task.path = written:model_path(task)
-  end
-  local advance = progress.start("Fitting models", #tasks)
-  schedule(shared, tables, tasks, function(index, outcome)
-    fits[index] = { task = tasks[index], outcome = outcome }
-    written:add(fits[index])
-    evidence:add(fits[index])
-    advance(index)
+  return conduct.run(plan, lists.join(prepared, { cohort }), function(folder)
+    local shared = conduct.shared(plan, prepared)
+    local written = record.start(folder, plan, prepared, shared.all_classes)
+    local fits, findings = fit_all(plan, prepared, shared, written)
+    local result, sections = written:result(findings), summary.of(plan, prepared, fits, findings)
+    if cohort then
+      local finals, of_test = lists.filter(fits, function(fit) return fit.task.fold == 0 end), nil
+      result.test, of_test = evaluation.score_test(folder, plan, cohort, finals)
+      sections = lists.join(sections, { summary.TEST }, of_test)
+    end
+    seconds.total = native.now() - started
+    local text = summary.text(sections)
+    written:finish(fits, findings, text, seconds)
+    return result, text
   end)
-  local findings = evidence:conclude()
-  seconds.total = native.now() - started
-
-  local text = summary.of(plan, prepared, fits, findings)
-  written:finish(fits, findings, text, seconds)
-  if not plan.quiet then
-    files.print(text)
-    progress.say("\nThe results are in %s", folder)
-  end
-  return {
-    folder = folder,
-    results = written.results,
-    estimates = findings.estimates,
-    comparison = findings.comparison,
-    leaks = prepared[1].folds.leaks,
-    model = plan.final and folder .. "/model.json" or nil,
-  }
 end
 
 ---Cross-validates each model on the same folds and seeds.
@@ -153,9 +131,11 @@ function study.compare_splits(options)
   plan.split = plan.split or split.by_patient()
   local grouped = run(plan)
   plan.split, plan.out = split.given { allow_leak = true }, grouped.folder .. "/study-2"
+  plan.test, plan.final = nil, false -- the models of all rows would be the same ones
   local own = run(plan)
   local text = summary.of_splits(plan, grouped, own)
   files.write(grouped.folder .. "/splits.txt", text)
+  require("foschia.report").finish(grouped.folder)
   if not plan.quiet then
     files.print("\n", text)
   end

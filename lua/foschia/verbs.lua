@@ -1,23 +1,31 @@
 -- Extracting features and predicting classes, outside a study.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
+local conformal = require "foschia.statistics.conformal"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
+local intake = require "foschia.intake"
+local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
+local options = require "foschia.options"
+local patients = require "foschia.patients"
+local pipeline = require "foschia.pipeline"
 local places = require "foschia.data.places"
 local plugins = require "foschia.plugins"
 local predictions = require "foschia.predictions"
 local progress = require "foschia.progress"
+local spelling = require "foschia.data.spelling"
 
 local verbs = {}
 
 local DATA = check.required(check.made_by "dataset")
 
 ---@param data foschia.Dataset
+---@param reading table?
 ---@return foschia.Cases
-local function open(data)
-  local cases = dataset.open(data)
+local function open(data, reading)
+  local cases = dataset.open(data, { reading = reading })
   for _, note in ipairs(cases.notes) do
     progress.say("%s", note)
   end
@@ -35,19 +43,19 @@ function verbs.open_images(data)
   return cases
 end
 
----@param options { data: foschia.Dataset, extractor: foschia.Spec? } radiomics by default
+---@param given { data: foschia.Dataset, extractor: foschia.Spec? } radiomics by default
 ---@return foschia.Table features
 ---@return string[] ids
-function verbs.extract(options)
-  options = check.options("fos.extract", options,
-    { data = DATA, extractor = check.made_by "extractor" })
-  local cases = verbs.open_images(options.data)
+function verbs.extract(given)
+  given = check.options("fos.extract", given, { data = DATA, extractor = check.made_by "extractor" })
+  local cases = verbs.open_images(given.data)
   local extracted =
-    extraction.run(cases, { options.extractor or plugins.configure("extractor", "radiomics") })
+    extraction.run(cases, { given.extractor or plugins.configure("extractor", "radiomics") })
   extraction.refuse_failures(cases, extracted, "no table was made")
   return extracted.features, cases.ids
 end
 
+---The cases' features as the model's learner sees them.
 ---@param saved foschia.Saved
 ---@param path string where it came from
 ---@param data foschia.Dataset
@@ -55,44 +63,65 @@ end
 ---@return foschia.Cases
 function verbs.features_for(saved, path, data)
   arguments.refuse_unread()
-  local cases = open(data)
-  local features
-  if not dataset.has_images(cases) then
-    if extraction.columns(saved.extractors):picture_side() then
-      check.fail("%s looks at pictures, and %s is a feature table. Give it the images", path,
-        cases.source)
-    end
-    local found
-    found, features = pcall(cases.columns.features_named, cases.columns, saved.features,
-      saved.categorical)
-    if not found then
-      check.fail("%s%s", features,
-        #saved.extractors > 0 and ". The model can extract its features from the images" or "")
-    end
-  elseif #saved.extractors == 0 then
-    check.fail("%s was fitted on a feature table, so it does not know how to get features from "
-      .. "images. Give it a table that was made in the same way, or fit on the images", path)
-  else
-    local extracted = extraction.run(cases, saved.extractors)
-    extraction.refuse_failures(cases, extracted, "nothing was predicted")
-    features = extracted.features:take(nil, saved.features)
-  end
+  local cases = open(data, saved.reading)
+  local source = intake.new(cases, "nothing was predicted")
+  local origins = source:origins(pipeline.transformers(saved.stages))
+  local features = source:inputs(path, saved.extractors, saved.inputs, saved.categorical)
   places.report_gaps(cases, features)
   if saved.synthetic then
     progress.say "This model was fitted on synthetic data."
   end
+  if saved.transformers[1] then
+    features:set_groups(cases.patients and spelling.number(cases.patients) or labels.groups(cases))
+    features = intake.preprocess(cases, saved, features, origins)
+    for _, note in ipairs(pipeline.adaptations(saved, origins)) do
+      progress.say("%s", note)
+    end
+  end
   return features, cases
 end
 
----@param path string
----@param data foschia.Dataset
----@return foschia.Scores
----@return foschia.Cases
----@return string[] classes
-function verbs.score(path, data)
-  local saved = model_file.load(path)
-  local features, cases = verbs.features_for(saved, path, data)
-  return saved.model:apply(features), cases, saved.classes
+---@class foschia.PredictOptions
+---@field model string a model file, or the run folder of a fit
+---@field data foschia.Dataset
+---@field coverage number? of the prediction sets
+---@field per "case"|"patient"?
+---@field adapt boolean?
+
+---@class foschia.Answered
+---@field classes string[]
+---@field level "cases"|"patients"
+---@field ids string[] of those
+---@field scores foschia.Scores
+---@field threshold number? of the prediction sets
+
+---@param given foschia.PredictOptions
+---@return foschia.Answered
+function verbs.score(given)
+  given = options.checked("fos.predict", given, { model = check.required(check.text), data = DATA },
+    { "adapt", "coverage", "per" })
+  local saved = model_file.load(given.model, given.adapt)
+  local coverage = model_file.coverage(saved, given.coverage)
+  local features, cases = verbs.features_for(saved, given.model, given.data)
+  local level = given.per == "patient" and "patients" or "cases"
+  local answered =
+    { classes = saved.classes, level = level, ids = cases.ids, scores = saved.model:apply(features) }
+  if level == "patients" then
+    if not cases.patients then
+      check.fail("%s: per=patient needs a column 'patient'", cases.source)
+    end
+    local cases_of = patients.gather((labels.number(cases, cases.patients, "patient")))
+    answered.ids = lists.map(cases_of, function(own) return cases.patients[own[1]] end)
+    answered.scores = patients.pool(answered.scores, cases_of, #saved.classes)
+  end
+  if coverage then
+    answered.threshold = conformal.threshold(saved.calibration[level] or check.fail("%s was fitted "
+      .. "without patients, so it has prediction sets for single cases only", saved.path), coverage)
+    if answered.threshold == 0 then
+      progress.say("%s", conformal.every_class(coverage))
+    end
+  end
+  return answered
 end
 
 ---@class foschia.Prediction
@@ -100,20 +129,21 @@ end
 ---@field predicted string the class, or "(uncovered)"
 ---@field uncovered boolean
 ---@field scores table<string, number> by class
+---@field set string[]? with a coverage: the classes that cannot be ruled out
 
----@param options { model: string, data: foschia.Dataset }
+---@param given foschia.PredictOptions
 ---@return foschia.Prediction[]
-function verbs.predict(options)
-  options = check.options("fos.predict", options,
-    { model = check.required(check.text), data = DATA })
-  local scores, cases, classes = verbs.score(options.model, options.data)
-  return lists.map(cases.ids, function(id, row)
+function verbs.predict(given)
+  local answered = verbs.score(given)
+  local scores, classes, threshold = answered.scores, answered.classes, answered.threshold
+  return lists.map(answered.ids, function(id, row)
     local values, by_class = { scores:row(row) }, {}
     for index, class in ipairs(classes) do
       by_class[class] = values[index + 1]
     end
     local predicted = classes[values[1]] or predictions.UNCOVERED
-    return { id = id, predicted = predicted, uncovered = values[1] == 0, scores = by_class }
+    return { id = id, predicted = predicted, uncovered = values[1] == 0, scores = by_class,
+      set = threshold and lists.pick(classes, conformal.set(scores, row, threshold)) }
   end)
 end
 

@@ -55,7 +55,7 @@ describe("a model fitted on images", function()
     end
     refuses(text:sub(1, #text // 2), "not a whole model")
     refuses("{}", "not a Foschia model")
-    refuses(text:gsub('"format_version": 1', '"format_version": 2'), "version 2", "upgrade")
+    refuses(text:gsub('"format_version": 2', '"format_version": 3'), "version 3", "upgrade")
     refuses(text:gsub('"triangle"', '"pentagon"'), "no set plugin 'pentagon'")
     refuses(text:gsub('"learner.rcs": 1', '"learner.rcs": 7'), "version 7 of learner.rcs")
     refuses(text:gsub('"then": "', '"then": "x'), "rule 1")

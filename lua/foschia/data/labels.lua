@@ -34,12 +34,10 @@ function labels.number(cases, cells, role)
 end
 
 ---@param cases foschia.Cases
----@return integer[] labels
----@return string[] classes
-function labels.classes(cases)
+local function require_classes(cases)
   for _, source in ipairs(not cases.classes and cases.sources or {}) do
     if not source.classes then
-      labels.classes(source)
+      require_classes(source)
     end
   end
   if cases.why_unlabelled then
@@ -52,6 +50,29 @@ function labels.classes(cases)
     check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s",
       cases.source, names[#names])
   end
+end
+
+---Numbers the classes as a model does. The cases need not have them all.
+---@param cases foschia.Cases
+---@param classes string[] the model's
+---@return integer[]
+function labels.among(cases, classes)
+  require_classes(cases)
+  local numbers, names = labels.number(cases, cases.classes, "class")
+  local position = lists.positions(lists.map(classes, spelling.key))
+  return lists.pick(lists.map(names, function(name, number)
+    return position[spelling.key(name)] or check.fail("%s: %s: the model does not know the class "
+      .. "'%s'; its classes are %s. Rename it, as in classes=%s:%s, or remove its cases",
+      cases.source, places.of(cases, lists.positions(numbers)[number]), name,
+      lists.excerpt(classes, 20, ", "), name, native.nearest(name, classes))
+  end), numbers)
+end
+
+---@param cases foschia.Cases
+---@return integer[] labels
+---@return string[] classes
+function labels.classes(cases)
+  require_classes(cases)
   local numbers, classes = labels.number(cases, cases.classes, "class")
   for row, text in ipairs(cases.classes) do
     local usual = classes[numbers[row]]

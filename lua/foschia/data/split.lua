@@ -11,13 +11,13 @@ local split = {}
 
 ---@class foschia.Split
 ---@field kind "split"
----@field method "by_patient"|"given"
+---@field method "by_patient"|"by_site"|"given"
 ---@field folds integer?
 ---@field repeats integer?
 ---@field allow_leak boolean?
 
 ---@class foschia.Folds
----@field method "by_patient"|"given"
+---@field method "by_patient"|"by_site"|"given"|"external"
 ---@field is_hold_out boolean? its one fold is tested, and every other row trains
 ---@field names string[]
 ---@field repeats integer
@@ -42,12 +42,24 @@ function split.given(options)
   return { kind = "split", method = "given", allow_leak = made.allow_leak or false }
 end
 
+---Leaves one site out: each is tested by a model of all the others.
+---@param options table?
+---@return foschia.Split
+function split.by_site(options)
+  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
+    check.refuse(nil, "fos.split.by_site takes no parameters; the data's column 'site' is the split")
+  end
+  return { kind = "split", method = "by_site" }
+end
+
 ---The split that `folds=` or `repeats=` on the command line asks for, else the recipe's.
 ---@param from_recipe foschia.Split?
 ---@return foschia.Split?
 function split.requested(from_recipe)
   if arguments.take "folds" == "given" then
     return from_recipe and from_recipe.method == "given" and from_recipe or split.given()
+  elseif arguments.take "folds" == "site" then
+    return split.by_site()
   end
   local options, is_asked = {}, false
   for _, name in ipairs { "folds", "repeats" } do
@@ -67,16 +79,16 @@ end
 ---@param label integer[]
 ---@return foschia.Group[]
 local function gather(numbers, label)
-  local groups = {}
+  local groups, position = {}, lists.positions(lists.distinct(numbers))
   for row, number in ipairs(numbers) do
-    local group = groups[number] or { rows = {}, of_class = {}, classes = {} }
+    local group = groups[position[number]] or { rows = {}, of_class = {}, classes = {} }
     local class = label[row]
     if not group.of_class[class] then
       group.classes[#group.classes + 1] = class
     end
     group.rows[#group.rows + 1] = row
     group.of_class[class] = (group.of_class[class] or 0) + 1
-    groups[number] = group
+    groups[position[number]] = group
   end
   return groups
 end
@@ -113,7 +125,6 @@ end
 ---@param seed integer
 ---@return integer[]
 local function stratify(groups, label, count, seed)
-  groups = lists.join(groups)
   native.shuffle(groups, seed)
   local drawn, size, total = lists.positions(groups), {}, {}
   for _, group in ipairs(groups) do
@@ -155,6 +166,7 @@ end
 ---@field of_row integer[] each row's position in `names`; for a hold-out, 1 trains and 2 tests
 ---@field names string[]
 ---@field is_hold_out boolean
+---@field are_sites boolean?
 
 ---@param cases foschia.Cases
 ---@return foschia.Sides?
@@ -186,7 +198,8 @@ function split.crossings(cases, group_numbers, sides)
   ---@return string
   local function describe(row)
     return ("%s%s%s"):format(cases.patients and "patient " .. cases.patients[row] .. ", " or "",
-      places.of(cases, row), cases.folds and " in fold " .. cases.folds[row] or "")
+      places.of(cases, row), sides.are_sites and " at site " .. cases.sites[row]
+        or cases.folds and " in fold " .. cases.folds[row] or "")
   end
   local first, named, found = lists.positions(group_numbers), {}, {}
   for row, group in ipairs(group_numbers) do
@@ -211,11 +224,22 @@ local function rows_by_fold(of_row, count)
   return rows
 end
 
+---Stratified folds that keep each group whole. Some are empty if there are too few groups.
+---@param label integer[]
+---@param group_numbers integer[]
+---@param count integer
+---@param seed integer
+---@return integer[][] test_rows
+function split.draw(label, group_numbers, count, seed)
+  return rows_by_fold(stratify(gather(group_numbers, label), label, count, seed), count)
+end
+
+---Whether the data says which rows go together, by its folds or by its sites.
 ---@param plan foschia.Split?
 ---@param cases foschia.Cases
 ---@return boolean
 function split.is_given(plan, cases)
-  return plan and plan.method == "given" or not plan and cases.folds ~= nil
+  return plan and plan.method ~= "by_patient" or not plan and cases.folds ~= nil
 end
 
 ---@param cases foschia.Cases
@@ -235,6 +259,42 @@ local function refuse_untrained_classes(cases, label, classes, sides)
   end
 end
 
+---@param cases foschia.Cases
+---@param label integer[]
+---@param classes string[]
+---@param group_numbers integer[]
+---@return foschia.Folds
+local function leave_sites_out(cases, label, classes, group_numbers)
+  if not cases.sites then
+    check.fail("%s: a split by site needs a column 'site'. Add it, or name the one that holds it, "
+      .. "as in site=hospital", cases.source)
+  end
+  local of_row, names = labels.number(cases, cases.sites, "site")
+  if #names < 2 then
+    check.fail("%s: every row is of the site '%s', so none can be left out", cases.source, names[1])
+  end
+  local leaks = split.crossings(cases, group_numbers,
+    { of_row = of_row, names = names, is_hold_out = false, are_sites = true })
+  if leaks[1] then
+    check.fail("%s: one patient, or copies of one image, would be on both sides of a split by "
+      .. "site:\n  %s\nKeep each patient at one site", cases.source,
+      lists.excerpt(leaks, 20, "\n  "))
+  end
+  local first, is_spread = lists.positions(label), {}
+  for row, class in ipairs(label) do
+    is_spread[class] = is_spread[class] or of_row[row] ~= of_row[first[class]]
+  end
+  for class, name in ipairs(classes) do
+    if not is_spread[class] then
+      check.fail("%s: only the site '%s' has the class '%s', so a model of the others cannot learn "
+        .. "it. Remove the class, or split by patient", cases.source, names[of_row[first[class]]],
+        name)
+    end
+  end
+  return { method = "by_site", names = names, repeats = 1, leaks = 0,
+    test_rows = rows_by_fold(of_row, #names) }
+end
+
 ---@param plan foschia.Split? by default the `fold` column, or else five folds by patient
 ---@param cases foschia.Cases
 ---@param label integer[]
@@ -249,13 +309,15 @@ function split.assign(plan, cases, label, classes, group_numbers, seed)
   if own and own.is_hold_out then
     refuse_untrained_classes(cases, label, classes, own)
   end
-  if not split.is_given(plan, cases) then
+  if plan and plan.method == "by_site" then
+    return leave_sites_out(cases, label, classes, group_numbers)
+  elseif not split.is_given(plan, cases) then
     plan = plan or split.by_patient()
     local count, test_rows = plan.folds --[[@as integer]], {}
     refuse_rare_classes(cases, groups, classes, count)
     for draw = 1, plan.repeats do
-      local of_row = stratify(groups, label, count, native.derive_seed(seed, "split", draw))
-      test_rows = lists.join(test_rows, rows_by_fold(of_row, count))
+      test_rows = lists.join(test_rows,
+        split.draw(label, group_numbers, count, native.derive_seed(seed, "split", draw)))
     end
     local names = lists.map(test_rows, function(_, number) return tostring(number) end)
     return { method = "by_patient", names = names, repeats = plan.repeats, test_rows = test_rows,

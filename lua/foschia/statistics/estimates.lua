@@ -26,9 +26,14 @@ local estimates = {}
 ---@field high number
 ---@field p number that the mean is 0
 
+---@param folds integer? so many, of which some may never get a value
 ---@return foschia.Evidence
-function estimates.evidence()
-  return { values = {}, influence = {} }
+function estimates.evidence(folds)
+  local evidence = { values = {}, influence = {} }
+  for fold = 1, folds or 0 do
+    evidence.values[fold], evidence.influence[fold] = {}, {}
+  end
+  return evidence
 end
 
 ---Adds packed doubles, times `factor`, to a list.
@@ -40,6 +45,30 @@ function estimates.accumulate(sums, packed, factor)
   for position = 1, #packed // 8 do
     sums[position] = (sums[position] or 0) + factor * unpack("d", packed, 8 * position - 7)
   end
+end
+
+---@param values number[]
+---@return string
+function estimates.pack(values)
+  return table.concat(lists.map(values, function(value) return ("d"):pack(value) end))
+end
+
+---The mean of a value of each row, and how it changes without each patient.
+---@param values number[]
+---@param group integer[]
+---@return number mean
+---@return string influence packed doubles, in the patients' order of first appearance
+function estimates.of_rows(values, group)
+  local total, sums, counts = 0, {}, {}
+  for row, patient in ipairs(group) do
+    total = total + values[row]
+    sums[patient], counts[patient] = (sums[patient] or 0) + values[row], (counts[patient] or 0) + 1
+  end
+  local mean = total / #values
+  return mean, estimates.pack(lists.map(lists.distinct(group), function(patient)
+    local others = #values - counts[patient]
+    return others > 0 and (total - sums[patient]) / others - mean or 0
+  end))
 end
 
 ---@param evidence foschia.Evidence
@@ -99,7 +128,7 @@ end
 ---@field tested integer[][] of each fold, the patients in the order of its influence
 ---@field repeats integer
 
----@param folds foschia.Folds
+---@param folds { test_rows: integer[][], repeats: integer }
 ---@param group integer[] each row's patient
 ---@return foschia.Design
 function estimates.design(folds, group)
@@ -113,9 +142,10 @@ end
 ---@return foschia.Estimate
 ---@return integer patients in the folds where the metric is defined
 function estimates.by_patient(evidence, design)
-  local trials, means, spreads, changes, seen = #evidence.values[1], {}, {}, {}, {}
+  local trials, means, spreads, changes, seen = 0, {}, {}, {}, {}
   local every_fold_varies = true
   for fold, values in ipairs(evidence.values) do
+    trials = math.max(trials, #values)
     means[fold], spreads[fold] = sample.moments(values)
     local tested = means[fold] == means[fold] and design.tested[fold] or {}
     -- The jackknife is blind in a fold of one patient, which is empty without them.
@@ -151,12 +181,14 @@ end
 ---patients cannot rule out that a share of 1 - 0.025^(1/n) of others would go the other way.
 ---@param estimate foschia.Estimate
 ---@param patients integer
----@param least number the metric's; its greatest is 1
+---@param least number the metric's
+---@param most number?
 ---@return foschia.Estimate
-function estimates.bounded(estimate, patients, least)
+function estimates.bounded(estimate, patients, least, most)
+  most = most or 1.0
   local mean, unseen = estimate.mean, 1 - 0.025 ^ (1 / patients)
   estimate.low = math.max(math.min(estimate.low, mean - unseen * (mean - least)), least)
-  estimate.high = math.min(math.max(estimate.high, mean + unseen * (1 - mean)), 1.0)
+  estimate.high = math.min(math.max(estimate.high, mean + unseen * (most - mean)), most)
   return estimate
 end
 

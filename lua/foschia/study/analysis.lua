@@ -2,8 +2,11 @@
 -- patient; across data sets it is the data set.
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.lists"
+local patients = require "foschia.patients"
 local ranks = require "foschia.statistics.ranks"
+local reported = require "foschia.study.metrics"
 local sample = require "foschia.statistics.sample"
+local sites = require "foschia.study.sites"
 
 local analysis = {}
 
@@ -14,12 +17,17 @@ local analysis = {}
 ---@field comparison_by_dataset table[]
 ---@field ranks table[]
 ---@field tests table[]
+---@field patient_estimates table[]
+---@field patient_comparison table[]
+---@field sites table[]
 
 ---@class foschia.Quantity
 ---@field solution string
 ---@field metric string
 
+---The evidence at one level: of the cases, or of the patients.
 ---@class foschia.Analysis
+---@field level "cases"|"patients"
 ---@field plan foschia.Plan
 ---@field prepared foschia.Prepared[]
 ---@field quantities foschia.Quantity[] in order of first appearance
@@ -31,17 +39,17 @@ Analysis.__index = Analysis
 ---@param fit foschia.Fit
 function Analysis:add(fit)
   local known = self.evidence[fit.task.dataset][fit.task.entrant]
-  for _, measure in ipairs(fit.outcome.measures) do
+  for _, measure in ipairs(fit.outcome[self.level].measures) do
     local name = measure.solution .. " " .. measure.metric
     if not self.by_name[name] then
       self.by_name[name] = { solution = measure.solution, metric = measure.metric }
       table.insert(self.quantities, self.by_name[name])
     end
     local quantity = self.by_name[name]
-    known[quantity] = known[quantity] or estimates.evidence()
+    known[quantity] = known[quantity]
+      or estimates.evidence(#self.prepared[fit.task.dataset].folds.names)
     estimates.add(known[quantity], fit.task.fold, measure.value, measure.influence)
   end
-  fit.outcome.measures = {}
 end
 
 ---@param count integer
@@ -66,19 +74,32 @@ local function with_estimate(row, quantity, estimate)
   return row
 end
 
+---@param prepared foschia.Prepared
+---@return foschia.Design
+function Analysis:design(prepared)
+  local folds = prepared.folds
+  local tested = self.level == "cases" and folds.test_rows
+    or lists.map(folds.test_rows, function(rows)
+      return (select(2, patients.to_score(prepared, rows)))
+    end)
+  return estimates.design({ test_rows = tested, repeats = folds.repeats }, prepared.group)
+end
+
 ---@param set integer
----@param findings foschia.Findings
-function Analysis:within_dataset(set, findings)
+---@param found table[] the rows of estimates
+---@param compared table[] and of differences
+function Analysis:within_dataset(set, found, compared)
   local prepared, entrants, evidence = self.prepared[set], self.plan.entrants, self.evidence[set]
   local name = prepared.cases.name
-  local design = estimates.design(prepared.folds, prepared.group)
+  local design = self:design(prepared)
+  local ranges = { mcc = { -1.0, 1.0 }, set_size = { 1.0, #prepared.classes + 0.0 } }
   for entrant, known in ipairs(evidence) do
     for _, quantity in ipairs(self.quantities) do
       if known[quantity] then
-        local estimate, patients = estimates.by_patient(known[quantity], design)
-        table.insert(findings.estimates,
+        local estimate, count = estimates.by_patient(known[quantity], design)
+        table.insert(found,
           with_estimate({ dataset = name, model = entrants[entrant].name }, quantity,
-            estimates.bounded(estimate, patients, quantity.metric == "mcc" and -1.0 or 0.0)))
+            estimates.bounded(estimate, count, table.unpack(ranges[quantity.metric] or { 0.0 }))))
       end
     end
   end
@@ -86,7 +107,7 @@ function Analysis:within_dataset(set, findings)
     for _, quantity in ipairs(self.quantities) do
       local a, b = evidence[first][quantity], evidence[second][quantity]
       if a and b then
-        table.insert(findings.comparison_by_dataset, with_estimate(
+        table.insert(compared, with_estimate(
           { dataset = name, first = entrants[first].name, second = entrants[second].name },
           quantity, estimates.by_patient(estimates.difference(a, b), design)))
       end
@@ -175,38 +196,43 @@ function Analysis:across_datasets(findings)
       local means = contender.means[quantity]
       return means ~= nil and select(3, sample.moments(means)) == #self.prepared
     end)
-    if #contenders > 1 then
+    if #contenders > 1 and not lists.positions(reported.of_sets)[quantity.metric] then
       self:rank(contenders, quantity, findings)
       compare_pairs(contenders, quantity, findings)
     end
   end
 end
 
----@return foschia.Findings
-function Analysis:conclude()
-  local findings =
-    { estimates = {}, comparison = {}, comparison_by_dataset = {}, ranks = {}, tests = {} }
-  for set = 1, #self.prepared do
-    self:within_dataset(set, findings)
-  end
-  if #self.prepared == 1 then
-    findings.comparison, findings.comparison_by_dataset = findings.comparison_by_dataset, {}
-  else
-    self:across_datasets(findings)
-  end
-  return findings
-end
-
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
----@return foschia.Analysis
+---@return fun(fit: foschia.Fit) add for each fit that was tested
+---@return fun(): foschia.Findings conclude
 function analysis.start(plan, prepared)
-  local evidence = lists.map(prepared, function()
-    return lists.map(plan.entrants, function() return {} end)
-  end)
-  return setmetatable(
-    { plan = plan, prepared = prepared, quantities = {}, by_name = {}, evidence = evidence },
-    Analysis)
+  local of_cases, of_patients = table.unpack(lists.map({ "cases", "patients" }, function(level)
+    local evidence = lists.map(prepared, function()
+      return lists.map(plan.entrants, function() return {} end)
+    end)
+    return setmetatable({ level = level, plan = plan, prepared = prepared, quantities = {},
+      by_name = {}, evidence = evidence }, Analysis)
+  end))
+  local by_site = sites.start(plan, prepared)
+  return function(fit)
+    of_cases:add(fit)
+    of_patients:add(fit)
+    by_site:add(fit)
+  end, function()
+    local findings = { estimates = {}, comparison = {}, comparison_by_dataset = {}, ranks = {},
+      tests = {}, patient_estimates = {}, patient_comparison = {}, sites = by_site:rows() }
+    for set = 1, #prepared do
+      of_cases:within_dataset(set, findings.estimates,
+        #prepared == 1 and findings.comparison or findings.comparison_by_dataset)
+      of_patients:within_dataset(set, findings.patient_estimates, findings.patient_comparison)
+    end
+    if #prepared > 1 then
+      of_cases:across_datasets(findings)
+    end
+    return findings
+  end
 end
 
 return analysis

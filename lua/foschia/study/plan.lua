@@ -4,10 +4,13 @@ local check = require "foschia.check"
 local dataset = require "foschia.data.dataset"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local options = require "foschia.options"
+local pipeline = require "foschia.pipeline"
 local progress = require "foschia.progress"
 local published = require "foschia.data.published"
 local settings = require "foschia.settings"
 local split = require "foschia.data.split"
+local sweep = require "foschia.sweep"
 
 local plan = {}
 
@@ -23,20 +26,29 @@ local plan = {}
 ---@field quiet boolean?
 ---@field note string? a line for the top of the summary
 ---@field keep_weights boolean? saves the trained weights of every fold's network too
+---@field test foschia.Dataset? another cohort, to score each model on once it is fitted on all rows
+---@field reused_ids boolean? patients of `test` and `data` who share a name are different people
+---@field coverage number? of the prediction sets
+---@field adapt boolean? overrides whether transformers adapt to an unseen site
 
 ---@class foschia.CompareOptions: foschia.StudyOptions
----@field models table<string, foschia.Pipeline>
+---@field models foschia.Sweep|table<string, foschia.Pipeline|foschia.Tuned|foschia.Sweep>
 ---@field published string? a CSV file of others' accuracies
 
 ---@class foschia.FitOptions: foschia.StudyOptions
----@field model foschia.Pipeline
+---@field model foschia.Pipeline|foschia.Tuned
 
 ---@class foschia.Entrant
 ---@field name string
----@field stages foschia.Pipeline
+---@field stages foschia.Pipeline those of its first candidate
+---@field candidates { name: string?, stages: foschia.Pipeline }[] one, unless it is tuned
+---@field tuning { folds: integer, metric: string }?
+---@field point foschia.Setting[]? its place in a sweep
+---@field file { path: string, hash: string }? of a saved model
 ---@field is_large boolean? its fits run one at a time, each on all the threads
 
 ---@class foschia.Plan
+---@field verb "compare"|"fit"|"evaluate"
 ---@field datasets foschia.Dataset[]
 ---@field entrants foschia.Entrant[]
 ---@field split foschia.Split?
@@ -51,13 +63,11 @@ local plan = {}
 ---@field quiet boolean?
 ---@field note string?
 ---@field keep_weights boolean?
----@field final boolean? also fits on all rows
-
----@type foschia.Rule
-local CLASS = {
-  domain = "the name of a class",
-  accepts = function(value) return type(value) == "string" or type(value) == "number" end,
-}
+---@field test foschia.Dataset?
+---@field reused_ids boolean?
+---@field coverage number?
+---@field adapt boolean?
+---@field final boolean? also fits each model on all rows
 
 ---@type foschia.Rule
 local LEVELS = {
@@ -78,23 +88,29 @@ local LEVELS = {
   end,
 }
 
----@param name string
----@param options any
+---@param verb string
+---@param given any
 ---@param rules table<string, foschia.Rule> the verb's own
 ---@return table
-local function checked(name, options, rules)
+local function checked(verb, given, rules)
   rules.data = check.required(check.made_by "dataset")
-  rules.split = check.made_by "split"
+  rules.split, rules.test = check.made_by "split", check.made_by "dataset"
   rules.trials = check.integer(1, 10000)
   rules.seed = check.integer(0, math.maxinteger)
   rules.reference_conditions = check.integer(1, 1000000)
-  rules.positive, rules.noise, rules.out, rules.quiet = CLASS, LEVELS, check.text, check.boolean
+  rules.noise, rules.out, rules.quiet = LEVELS, check.text, check.boolean
   rules.keep_weights, rules.note = check.boolean, check.text
-  local made = check.options(name, options, rules)
+  local made = options.checked("fos." .. verb, given, rules,
+    { "adapt", "coverage", "positive", "reused_ids" })
+  local test = options.typed "test"
+  made.test = test and dataset.new(test) or made.test
+  if made.reused_ids and not made.test then
+    check.fail "reused_ids= has no effect without test=; remove it"
+  end
+  made.verb, made.final = verb, verb == "fit" or made.test ~= nil
   made.keep_weights = arguments.flag("keep_weights", made.keep_weights or false)
   made.split = split.requested(made.split)
   made.trials, made.seed = made.trials or 1, settings.seed or made.seed or 1
-  made.positive = arguments.take "positive" or made.positive and tostring(made.positive)
   made.noise = lists.map(made.noise or {}, function(level) return tonumber(level) + 0.0 end)
   made.reference_conditions = made.reference_conditions or 100
   made.published_scores = {}
@@ -123,7 +139,8 @@ end
 ---@param made foschia.Plan
 local function drop_image_models(made)
   local kept = lists.filter(made.entrants, function(entrant)
-    for _, data in ipairs(entrant.stages.images_only and made.datasets or {}) do
+    local needy = lists.filter(entrant.candidates, function(one) return one.stages.images_only end)
+    for _, data in ipairs(needy[1] and made.datasets or {}) do
       if not dataset.has_images(dataset.open(data)) then
         progress.say("The model '%s' is left out: it needs images, and %s is a feature table.",
           entrant.name, data.name)
@@ -138,7 +155,9 @@ end
 ---@param made foschia.Plan
 local function mark_large_models(made)
   for _, entrant in ipairs(made.entrants) do
-    entrant.is_large = native.learner_needs(entrant.stages.learner)
+    for _, candidate in ipairs(entrant.candidates) do
+      entrant.is_large = entrant.is_large or native.learner_needs(candidate.stages.learner)
+    end
     if entrant.is_large and #made.noise > 0 then
       check.refuse("noise", "noise is added to features, so the model '%s', which looks at "
         .. "pictures, would not feel it. Test it in a study without noise", entrant.name)
@@ -146,42 +165,59 @@ local function mark_large_models(made)
   end
 end
 
----@param options foschia.CompareOptions
----@return foschia.Plan
-function plan.to_compare(options)
-  local made = checked("fos.compare", options,
-    { models = check.required(check.table), published = check.text })
-  local is_pipeline = check.made_by("pipeline").accepts
-  for name, stages in pairs(made.models) do
-    if type(name) ~= "string" or not utf8.len(name) or not is_pipeline(stages) then
-      check.refuse("models", "fos.compare: models must be named pipelines, as in "
-        .. "models = { type1 = fos.pipeline { ... } }")
-    end
-  end
-  made.entrants = lists.map(lists.sorted_keys(made.models), function(name)
-    return { name = name, stages = made.models[name] }
+---@param made foschia.Plan
+---@param models foschia.Named[]
+local function enter(made, models)
+  local can_adapt = false
+  made.entrants = lists.map(models, function(named)
+    local model = named.model
+    local candidates = lists.map(model.candidates or { { stages = model } }, function(candidate)
+      local steps = lists.map(candidate.stages.steps, function(spec)
+        can_adapt = can_adapt or pipeline.can_adapt(spec)
+        return pipeline.adapting(spec, made.adapt)
+      end)
+      return { name = candidate.name, stages = pipeline.with(candidate.stages, { steps = steps }) }
+    end)
+    return { name = named.name, point = named.point, stages = candidates[1].stages,
+      candidates = candidates,
+      tuning = model.candidates and { folds = model.folds, metric = model.metric } }
   end)
-  if #made.entrants == 0 then
-    check.refuse("models", "fos.compare: there are no models")
+  if made.adapt and not can_adapt then
+    check.fail "adapt= has no effect, since no model harmonises; remove it"
   end
-  made.published = arguments.take "published" or made.published
-  made.datasets = dataset.members(made.data, made.published)
   drop_image_models(made)
   mark_large_models(made)
+end
+
+---@param given foschia.CompareOptions
+---@return foschia.Plan
+function plan.to_compare(given)
+  local made =
+    checked("compare", given, { models = check.required(check.table), published = check.text })
+  local models = sweep.flatten("fos.compare", made.models)
+  made.published = arguments.take "published" or made.published
+  made.datasets, made.models = dataset.members(made.data, made.published), nil
+  if made.test and #made.datasets > 1 then
+    check.fail("test= scores the models of one data set, and %s holds %d", made.data.name,
+      #made.datasets)
+  end
+  enter(made, models)
   if made.published then
     add_published(made, made.published)
   end
   return made
 end
 
----@param options foschia.FitOptions
+---@param given foschia.FitOptions
 ---@return foschia.Plan
-function plan.to_fit(options)
-  local made = checked("fos.fit", options, { model = check.required(check.made_by "pipeline") })
-  made.entrants = { { name = made.model.learner.plugin, stages = made.model } }
-  made.datasets, made.final = { made.data }, true
-  drop_image_models(made)
-  mark_large_models(made)
+function plan.to_fit(given)
+  local made = checked("fit", given, { model = check.required(sweep.model) })
+  local model = made.model
+  local learners = lists.distinct(lists.map(model.candidates or { { stages = model } }, function(one)
+    return one.stages.learner.plugin
+  end))
+  made.datasets, made.model = { made.data }, nil
+  enter(made, { { name = #learners == 1 and learners[1] or "tuned", model = model } })
   return made
 end
 

@@ -4,6 +4,7 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
 local hosts = require "foschia.hosts"
+local intake = require "foschia.intake"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
@@ -18,58 +19,77 @@ local preparation = {}
 
 ---@class foschia.Prepared
 ---@field cases foschia.Cases
+---@field intake foschia.Intake
+---@field listed integer cases, before any were merged
+---@field survey foschia.Survey
 ---@field classes string[]
 ---@field positive integer?
 ---@field label integer[]
 ---@field group integer[]
+---@field patient integer[]?
+---@field origins foschia.Origins
 ---@field folds foschia.Folds
----@field tables foschia.Table[] the labelled features of each entrant
+---@field tables foschia.Table[] the labelled features of each candidate of each entrant
+---@field needs string[][] of each table, the features that a fit may read
 ---@field hashes table<string, string>
+---@field overlap string[]? for another cohort: what was checked against the training cases
 
----@param cases foschia.Cases
+---A candidate of an entrant.
+---@class foschia.Contestant
+---@field name string the entrant's
+---@field stages foschia.Pipeline
+
+---In the order of a data set's tables.
 ---@param entrants foschia.Entrant[]
-local function rehearse_extractors(cases, entrants)
-  for _, entrant in ipairs(dataset.has_images(cases) and entrants or {}) do
-    if #entrant.stages.extractors == 0 then
-      check.fail("%s lists images, but the model '%s' has no extractor. Start its pipeline with "
-        .. "fos.extractor.radiomics()", cases.source, entrant.name)
+---@return foschia.Contestant[]
+function preparation.contestants(entrants)
+  local all = {}
+  for _, entrant in ipairs(entrants) do
+    for _, candidate in ipairs(entrant.candidates) do
+      all[#all + 1] = { name = entrant.name, stages = candidate.stages }
     end
-    extraction.require_masks(cases, entrant.stages.extractors)
-    pipeline.rehearse(entrant.stages, extraction.columns(entrant.stages.extractors))
   end
+  return all
 end
 
 ---@param cases foschia.Cases
----@param entrants foschia.Entrant[]
----@return foschia.Extracted[] of each entrant; those with the same extractors share one
-local function extract(cases, entrants)
-  local done = {}
-  return lists.map(entrants, function(entrant)
-    local key = native.json_encode(entrant.stages.extractors)
-    done[key] = done[key] or extraction.run(cases, entrant.stages.extractors)
-    extraction.refuse_failures(cases, done[key], "nothing was fitted")
-    return done[key]
-  end)
+---@param stages foschia.Pipeline
+---@return foschia.Table
+local function columns_of(cases, stages)
+  return extraction.columns(stages.extractors, cases, { images_only = stages.images_only })
+end
+
+---@param cases foschia.Cases
+---@param contestants foschia.Contestant[]
+local function rehearse_extractors(cases, contestants)
+  for _, one in ipairs(dataset.has_images(cases) and contestants or {}) do
+    if #one.stages.extractors == 0 then
+      check.fail("%s lists images, but the model '%s' has no extractor. Start its pipeline with "
+        .. "fos.extractor.radiomics()", cases.source, one.name)
+    end
+    extraction.require_masks(cases, one.stages.extractors)
+    pipeline.rehearse(one.stages, columns_of(cases, one.stages))
+  end
 end
 
 ---Fetches each network's weights and builds it, so that no fault of theirs waits for its turn.
 ---@param cases foschia.Cases
----@param entrants foschia.Entrant[]
+---@param contestants foschia.Contestant[]
 ---@param classes string[]
-local function rehearse_large(cases, entrants, classes)
-  for _, entrant in ipairs(entrants) do
-    local stages = entrant.stages
-    if entrant.is_large then
+local function rehearse_large(cases, contestants, classes)
+  for _, one in ipairs(contestants) do
+    local stages = one.stages
+    if native.learner_needs(stages.learner) then
       if not dataset.has_images(cases) then
         check.fail("%s is a feature table, and the model '%s' looks at pictures. Give it images",
-          cases.source, entrant.name)
+          cases.source, one.name)
       end
-      local columns = extraction.columns(stages.extractors)
+      local columns = columns_of(cases, stages)
       columns:label(classes, {}, {})
-      local host = hosts.of_learner(stages.learner, entrant.name)
+      local host = hosts.of_learner(stages.learner, one.name)
       local done, problem = pcall(native.rehearse, stages.learner, columns, host)
       if not done then
-        check.fail("model '%s': %s", entrant.name, problem)
+        check.fail("model '%s': %s", one.name, problem)
       end
     end
   end
@@ -104,65 +124,131 @@ local function find_class(cases, classes, name)
       lists.excerpt(classes, 20, ", "))
 end
 
+---What a study and an evaluation do alike before they have features.
+---@param cases foschia.Cases
 ---@param data foschia.Dataset
----@param study foschia.Plan|{ entrants: foschia.Entrant[], seed: integer }
----@return foschia.Prepared
-function preparation.run(data, study)
-  local entrants, plan, seed = study.entrants, study.split, study.seed
-  local cases = dataset.open(data)
-  local label, classes = labels.classes(cases)
+---@param study foschia.Plan
+---@param outcome string what becomes of the run if a case cannot be read
+---@param known string[]? the classes of a fitted model
+---@return foschia.Prepared prepared as yet without groups, folds and tables
+local function begin(cases, data, study, outcome, known)
+  ---@return integer[]
+  ---@return string[]
+  local function number_classes()
+    if known then
+      return labels.among(cases, known), known
+    end
+    return labels.classes(cases)
+  end
+  local prepared = { cases = cases, listed = cases.count, intake = intake.new(cases, outcome) }
+  prepared.label, prepared.classes = number_classes()
   dataset.refuse_unnamed_patients(cases)
-  rehearse_extractors(cases, entrants)
-  local seen = survey.run(cases, data)
+  local contestants, transformers = preparation.contestants(study.entrants), {}
+  rehearse_extractors(cases, known and {} or contestants)
+  prepared.survey = survey.run(cases, data)
   if cases.sources then
-    label, classes = labels.classes(cases) -- of the rows that are left
+    prepared.label, prepared.classes = number_classes() -- of the rows that are left
   end
   for _, note in ipairs(study.quiet and cases.notes or {}) do
     progress.say("%s", note) -- otherwise the summary says it
   end
-  local positive = study.positive and find_class(cases, classes, study.positive)
-  local sheets = lists.map(dataset.sheets(cases), function(sheet) return files.hash(sheet.path) end)
-  local hashes = { file = sheets[1] and table.concat(sheets, ",") }
-  -- A given split must keep copies together. Look-alikes are a guess, and only shape our own.
-  local guessed = not split.is_given(plan, cases) and seen.lookalikes
-  -- A bad split is refused before extraction, which takes a while and may then join more rows.
-  local group = labels.groups(cases, seen.copies, guessed)
-  local folds = split.assign(plan, cases, label, classes, group, seed)
-  rehearse_large(cases, entrants, classes)
+  prepared.positive = study.positive and find_class(cases, prepared.classes, study.positive)
+  prepared.patient = cases.patients and labels.number(cases, cases.patients, "patient")
+  for _, one in ipairs(contestants) do
+    transformers = lists.distinct(lists.join(transformers, pipeline.transformers(one.stages)))
+  end
+  prepared.origins = prepared.intake:origins(transformers)
+  return prepared
+end
 
-  local tables
+---@param prepared foschia.Prepared with its groups and tables
+---@return foschia.Prepared
+local function finish(prepared)
+  local cases = prepared.cases
+  local sheets = lists.map(dataset.sheet_paths(cases), files.hash)
+  local images = lists.map(prepared.intake.extracted, function(one) return one.hash end)
+  prepared.hashes = { file = sheets[1] and table.concat(sheets, ","),
+    images = images[1] and table.concat(lists.distinct(images), ",") }
+  for _, features in ipairs(lists.distinct(prepared.tables)) do
+    places.report_gaps(cases, features)
+    features:label(prepared.classes, prepared.label, prepared.group)
+  end
+  return prepared
+end
+
+---@param data foschia.Dataset
+---@param study foschia.Plan
+---@return foschia.Prepared
+function preparation.run(data, study)
+  local cases = dataset.open(data, { labelled = true })
+  local prepared = begin(cases, data, study, "nothing was fitted")
+  local contestants, seen = preparation.contestants(study.entrants), prepared.survey
+  local is_given = split.is_given(study.split, cases)
+  ---A given split must keep copies together. Look-alikes are a guess, and only shape our own.
+  ---@param equals any[]? a value that equal rows share
+  local function assign(equals)
+    prepared.group = labels.groups(cases, seen.copies, not is_given and seen.lookalikes, equals)
+    prepared.folds =
+      split.assign(study.split, cases, prepared.label, prepared.classes, prepared.group, study.seed)
+  end
+  assign() -- A bad split is refused before extraction, which takes a while and may join more rows.
+  rehearse_large(cases, contestants, prepared.classes)
   if dataset.has_images(cases) then
-    local extracted = extract(cases, entrants)
-    tables = lists.map(extracted, function(one) return one.features end)
-    hashes.images =
-      table.concat(lists.distinct(lists.map(extracted, function(one) return one.hash end)), ",")
-    group = labels.groups(cases, seen.copies, guessed, extracted[1].image_hashes)
-    folds = split.assign(plan, cases, label, classes, group, seed)
-    group = labels.groups(cases, group, seen.lookalikes)
-  else
-    local features = cases.columns:features()
-    tables = lists.map(entrants, function(entrant)
-      pipeline.rehearse(entrant.stages, features)
-      return features
+    prepared.tables = lists.map(contestants, function(one)
+      return prepared.intake:extract(one.stages.extractors, one.stages.images_only)
     end)
-    if not split.is_given(plan, cases) then
-      group = labels.groups(cases, copies_among(features))
-      folds = split.assign(plan, cases, label, classes, group, seed)
+    assign(prepared.intake:image_hashes())
+    prepared.group = labels.groups(cases, prepared.group, seen.lookalikes)
+  else
+    local features = dataset.features(cases)
+    prepared.tables = lists.map(contestants, function() return features end)
+    if not is_given then
+      assign(copies_among(features))
     end
   end
-  for _, features in ipairs(lists.distinct(tables)) do
-    places.report_gaps(cases, features)
-    features:label(classes, label, group)
+  prepared.needs = lists.map(contestants, function(one, position)
+    return pipeline.rehearse(one.stages, prepared.tables[position])
+  end)
+  if study.final and study.coverage and prepared.folds.leaks > 0 then
+    check.fail("%s: a split that leaks cannot calibrate prediction sets. Say folds=5", cases.source)
   end
+  return finish(prepared)
+end
+
+---Another cohort, all of which is one test fold.
+---@param data foschia.Dataset
+---@param study foschia.Plan
+---@param model { classes: string[], reading: table? }
+---@param tables_of fun(source: foschia.Intake): foschia.Table[]
+---@return foschia.Prepared
+function preparation.external(data, study, model, tables_of)
+  local cases = dataset.open(data, { labelled = true, reading = model.reading })
+  local prepared = begin(cases, data, study, "nothing was scored", model.classes)
+  prepared.tables = tables_of(prepared.intake)
+  prepared.group = labels.groups(cases, prepared.survey.copies, prepared.survey.lookalikes,
+    prepared.intake:image_hashes() or copies_among(prepared.tables[1]))
+  prepared.folds = { method = "external", is_hold_out = true, names = { "test" }, repeats = 1,
+    test_rows = { lists.range(cases.count) }, leaks = 0 }
+  return finish(prepared)
+end
+
+---What tasks need of a data set. It names no case or patient.
+---@param prepared foschia.Prepared
+---@return foschia.SharedData
+function preparation.shared(prepared)
+  local cases = prepared.cases
   return {
-    cases = cases,
-    classes = classes,
-    positive = positive,
-    label = label,
-    group = group,
-    folds = folds,
-    tables = tables,
-    hashes = hashes,
+    name = cases.name,
+    synthetic = cases.cohort ~= nil,
+    has_images = dataset.has_images(cases),
+    reading = dataset.reading(cases),
+    classes = prepared.classes,
+    positive = prepared.positive,
+    folds = prepared.folds,
+    label = prepared.label,
+    group = prepared.group,
+    patient = prepared.patient,
+    origins = prepared.origins,
   }
 end
 

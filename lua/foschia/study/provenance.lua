@@ -1,32 +1,49 @@
 -- run.json: all that is needed to say how a run's results came about.
+local dataset = require "foschia.data.dataset"
 local files = require "foschia.files"
 local hub = require "foschia.hub"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local pipeline = require "foschia.pipeline"
 local plugins = require "foschia.plugins"
 local settings = require "foschia.settings"
+local spelling = require "foschia.data.spelling"
 
 local provenance = {}
 
 local FORMAT, VERSION = "foschia-run", 1
 
+---@param stages foschia.Pipeline
+---@param is_fitted boolean? a saved model names its own pretrained weights
+---@return table
+local function describe_pipeline(stages, is_fitted)
+  local pretrained = not is_fitted and select(2, native.learner_needs(stages.learner)) or nil
+  return { stages = pipeline.specs(stages), seed = stages.seed,
+    pretrained_hash = pretrained and native.check_safetensors(hub.locate(pretrained)) }
+end
+
 ---@param entrants foschia.Entrant[]
 ---@return table<string, table> pipelines
 ---@return table<string, table> versions of their plugins
 local function describe_models(entrants)
-  local pipelines, used, versions = {}, {}, {}
+  local pipelines, versions = {}, {}
   for _, entrant in ipairs(entrants) do
-    local own = entrant.stages
-    local stages = lists.join(own.extractors, own.selectors, { own.learner })
-    local _, pretrained = native.learner_needs(own.learner)
-    pipelines[entrant.name] = { stages = stages, seed = own.seed,
-      pretrained_hash = pretrained and native.check_safetensors(hub.locate(pretrained)) }
-    for _, spec in ipairs(stages) do
-      plugins.used_by(spec, used)
-    end
+    local described = describe_pipeline(entrant.stages, entrant.file ~= nil)
+    described.file = entrant.file
+    described.tuning = entrant.tuning and {
+      folds = entrant.tuning.folds,
+      metric = entrant.tuning.metric,
+      candidates = lists.map(entrant.candidates, function(candidate)
+        local own = describe_pipeline(candidate.stages)
+        own.name = candidate.name
+        return own
+      end),
+    }
+    pipelines[entrant.name] = described
   end
-  for name, plugin in pairs(used) do
+  for name, plugin in pairs(plugins.used_by(entrants, {})) do
     versions[name] = {
+      summary = plugin.summary,
       interface_version = plugin.interface_version,
       state_version = plugin.state_version,
       module_hash = files.hash(plugin.module),
@@ -39,6 +56,8 @@ end
 ---@return table
 local function describe_data(prepared)
   local cases, folds = prepared.cases, prepared.folds
+  local survey = prepared.survey
+  local sites = cases.sites and select(2, spelling.number(cases.sites)) or {}
   return {
     name = cases.name,
     path = not (cases.cohort or cases.sources) and files.printable(cases.source) or nil,
@@ -48,12 +67,20 @@ local function describe_data(prepared)
     notes = cases.notes[1] and cases.notes,
     cohort = cases.cohort,
     synthetic = cases.cohort ~= nil,
+    has_images = dataset.has_images(cases),
+    reading = dataset.reading(cases),
     rows = cases.count,
+    flow = lists.join({ { step = "Listed", cases = prepared.listed } }, prepared.listed > cases.count
+      and { { step = "After merging near-duplicates", cases = cases.count } }),
+    lookalikes = survey.copies and { duplicates = cases.count - #lists.distinct(survey.copies),
+      groups = #lists.distinct(prepared.group) },
+    sites = sites[1] and sites,
     classes = prepared.classes,
     patients = cases.patients and "known" or "unknown",
+    patient_count = prepared.patient and #lists.distinct(prepared.patient),
     hashes = prepared.hashes,
     split = { method = folds.method, folds = folds.names, repeats = folds.repeats,
-      leaks = folds.leaks },
+      leaks = folds.leaks, is_hold_out = folds.is_hold_out },
   }
 end
 
@@ -73,6 +100,8 @@ function provenance.encode(plan, prepared, fits, seconds)
     format_version = VERSION,
     foschia = native.version,
     lua = _VERSION,
+    verb = plan.verb,
+    note = plan.note and files.printable(plan.note),
     plugins = versions,
     recipe = settings.recipe
       and { path = files.printable(settings.recipe.path), hash = settings.recipe.hash },
@@ -83,18 +112,23 @@ function provenance.encode(plan, prepared, fits, seconds)
     trials = plan.trials,
     seed = plan.seed,
     positive = plan.positive,
+    coverage = plan.coverage,
+    test = plan.test and "test",
+    overlap = prepared[1].overlap,
     noise = plan.noise[1] and plan.noise,
     reference_conditions = plan.reference_conditions,
     models = pipelines,
     fits = lists.map(fits, function(fit)
       local task, on = fit.task, prepared[fit.task.dataset]
+      local entrant = plan.entrants[task.entrant]
       return {
         dataset = on.cases.name,
-        model = plan.entrants[task.entrant].name,
+        model = entrant.name,
         fold = on.folds.names[task.fold] or "all",
         trial = task.trial,
-        seed = ("%016x"):format(task.seed),
-        features = fit.outcome.features,
+        seed = task.seed and ("%016x"):format(task.seed),
+        choice = entrant.tuning and entrant.candidates[fit.outcome.choice].name,
+        features = fit.outcome.features[1] and fit.outcome.features,
         seconds = fit.outcome.seconds,
       }
     end),

@@ -52,11 +52,11 @@ end
 function spreads.performance(all, classes)
   local rows = { { "Model", "Rows", "Accuracy", "Class", "Precision", "Recall", "F1-score" } }
   for _, series in ipairs(all) do
-    for _, side in ipairs { "train", "test" } do
+    for position, side in ipairs(series.points[1].train and { "train", "test" } or { "test" }) do
       for class, name in ipairs(classes) do
         local row = { "", "", "", name }
         if class == 1 then
-          row[1], row[2] = side == "train" and series.title or "", side:gsub("^%l", string.upper)
+          row[1], row[2] = position == 1 and series.title or "", side:gsub("^%l", string.upper)
           row[3] = spread(series, 3, function(point) return point[side].accuracy end)
         end
         for _, metric in ipairs { "precision", "recall", "f1" } do
@@ -109,6 +109,22 @@ function spreads.costs(all)
       sample.spread(series.seconds, 1),
     }
   end)))
+end
+
+---How a tuned model's candidates did on the inner folds.
+---@param entrant foschia.Entrant
+---@param fits foschia.Fit[] its own
+---@return string
+function spreads.choices(entrant, fits)
+  local tested = lists.filter(fits, function(fit) return fit.task.fold > 0 end)
+  local final = fits[#tested + 1]
+  return layout.columns(lists.join({ { "Candidate", "Inner " .. entrant.tuning.metric, "Chosen" } },
+    lists.map(entrant.candidates, function(candidate, index)
+      local scores = lists.map(tested, function(fit) return fit.outcome.inner_scores[index] end)
+      local chosen = lists.filter(tested, function(fit) return fit.outcome.choice == index end)
+      return { candidate.name, sample.spread(scores, 3), ("in %d of %d%s"):format(#chosen, #tested,
+        final and final.outcome.choice == index and ", and on all rows" or "") }
+    end)))
 end
 
 return spreads

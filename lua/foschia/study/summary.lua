@@ -1,6 +1,8 @@
 -- A study in words and tables: what is printed, and kept as summary.txt.
-local labels = require "foschia.data.labels"
+local conformal = require "foschia.statistics.conformal"
+local files = require "foschia.files"
 local lists = require "foschia.lists"
+local patients = require "foschia.patients"
 local spreads = require "foschia.study.spreads"
 local verdicts = require "foschia.study.verdicts"
 
@@ -8,22 +10,35 @@ local summary = {}
 
 local CLOSING = "For research, not for diagnosis.\n"
 
+---Stands between a study's own sections and those of its `test`.
+summary.TEST = "ANOTHER COHORT, scored once by each model as it was fitted on all the rows above\n"
+
 local counted = lists.counted
 
 ---@param prepared foschia.Prepared
 ---@return string
-local function describe_data(prepared)
+local function describe_split(prepared)
   local cases, folds = prepared.cases, prepared.folds
-  local patients = cases.patients
-    and " of " .. counted(#select(2, labels.number(cases, cases.patients, "patient")), "patient")
-  local how = folds.is_hold_out
-    and ("tested on the %d in '%s'"):format(#folds.test_rows[1], folds.names[1])
-    or ("%d folds %s"):format(#folds.names // folds.repeats,
-      folds.method == "given" and "from the column 'fold'" or patients and "by patient"
-        or cases.images and "that keep look-alike images together" or "by row")
-  local line = ("%s: %s%s, %d classes; %s%s."):format(cases.name, counted(cases.count, "case"),
-    patients or ", patients unknown", #prepared.classes, how,
+  if folds.method == "external" then
+    return "all tested"
+  elseif folds.is_hold_out then
+    return ("tested on the %d in '%s'"):format(#folds.test_rows[1], folds.names[1])
+  end
+  return ("%d folds %s%s"):format(#folds.names // folds.repeats,
+    folds.method == "given" and "from the column 'fold'"
+      or folds.method == "by_site" and "that each leave one site out"
+      or cases.patients and "by patient"
+      or cases.images and "that keep look-alike images together" or "by row",
     folds.repeats > 1 and (", drawn %d times"):format(folds.repeats) or "")
+end
+
+---@param prepared foschia.Prepared
+---@return string
+local function describe_data(prepared)
+  local cases, classes = prepared.cases, #lists.distinct(prepared.label)
+  local line = ("%s: %s%s, %d class%s; %s."):format(cases.name, counted(cases.count, "case"),
+    prepared.patient and " of " .. counted(#lists.distinct(prepared.patient), "patient")
+      or ", patients unknown", classes, classes == 1 and "" or "es", describe_split(prepared))
   return table.concat(lists.join({ line }, cases.notes), "\n")
 end
 
@@ -42,14 +57,17 @@ local function preamble(plan, prepared)
     if one.cases.cohort then
       table.insert(warnings, "SYNTHETIC DATA: these results say nothing about real patients.")
     elseif not one.cases.patients then
-      notes[1] = "Patients unknown: if several cases are of one patient, the test scores are too "
-        .. "high and the\nintervals too narrow. A column 'patient' prevents that."
+      notes[1] = "Patients unknown: if several cases are of one patient, the "
+        .. (plan.verb == "evaluate" and "intervals are too narrow.\n"
+          or "test scores are too high and the\nintervals too narrow. ")
+        .. "A column 'patient' prevents that."
     end
   end
-  local run = ("%s, seed %d%s."):format(counted(plan.trials, "trial"), plan.seed,
+  local run = ("%s%s."):format(plan.verb == "evaluate" and "Nothing was fitted"
+    or ("%s, seed %d"):format(counted(plan.trials, "trial"), plan.seed),
     plan.positive and (", positive class '%s'"):format(plan.positive) or "")
-  local lines = lists.join(warnings, lists.map(prepared, describe_data), { run }, notes,
-    { plan.note })
+  local lines = lists.join(warnings, lists.map(prepared, describe_data), prepared[1].overlap,
+    { run }, notes, { plan.note })
   return table.concat(lines, "\n") .. "\n"
 end
 
@@ -73,10 +91,77 @@ local function examples(plan, prepared, fits)
     end
   end
   return lists.map(shown, function(fit, entrant)
-    return section(("%s, %s:"):format(plan.entrants[entrant].name,
-      fit.task.fold == 0 and "fitted on all rows and saved as model.json"
+    local own, file = plan.entrants[entrant], files.stem(fit.task.path) .. ".json"
+    return section(("%s%s, %s:"):format(own.name,
+      own.tuning and (" (%s)"):format(own.candidates[fit.outcome.choice].name) or "",
+      fit.task.fold == 0
+        and "fitted on all rows and saved as " .. (plan.verb == "fit" and file or "models/" .. file)
         or ("as chosen in fold %s, trial 1"):format(prepared.folds.names[1])), fit.outcome.words)
   end)
+end
+
+---Unless each patient has one case, which would repeat the cases' tables.
+---@param prepared foschia.Prepared
+---@param findings foschia.Findings
+---@return string[]
+local function by_patient(prepared, findings)
+  local count = #lists.distinct(prepared.patient or {})
+  if count == 0 or count == prepared.cases.count then
+    return {}
+  end
+  local mixed = count - #patients.to_score(prepared, lists.range(prepared.cases.count))
+  local left_out = mixed > 0 and ("Left out, as their cases differ in class: %d of %d patients.\n")
+    :format(mixed, count) or ""
+  return lists.join({
+    section("One answer for each patient, from the mean of their cases' scores (95% intervals)",
+      (findings.patient_estimates[1] and verdicts.scores(findings.patient_estimates) or "")
+        .. left_out),
+    findings.patient_comparison[1] and section("Differences in those answers (95% intervals)",
+      verdicts.differences(findings.patient_comparison)),
+  })
+end
+
+---@param plan foschia.Plan
+---@param fits foschia.Fit[]
+---@return string
+local function about_sets(plan, fits)
+  local is_vacuous = lists.filter(fits, function(fit)
+    return conformal.threshold(fit.outcome.calibration.cases, plan.coverage) == 0
+  end)
+  return ("Prediction sets were asked to hold the true class in %g%% of cases. set_coverage is how "
+    .. "often they did,\nset_size their mean number of classes, and set_single the share that name "
+    .. "one class.\n%s"):format(100 * plan.coverage, is_vacuous[1]
+    and ("In %d of %s: %s\n"):format(#is_vacuous, counted(#fits, "fit"),
+      conformal.every_class(plan.coverage)) or "")
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared
+---@param fits foschia.Fit[]
+---@param findings foschia.Findings
+---@return string[]
+local function test_scores(plan, prepared, fits, findings)
+  local unit = ("95%% intervals by %s"):format(prepared.cases.patients and "patient" or "case")
+  return lists.join({
+    section(("Test scores of the chosen solution (%s)"):format(unit),
+      verdicts.scores(findings.estimates) .. (plan.coverage and "\n" .. about_sets(plan, fits) or "")),
+    findings.comparison[1]
+      and section(("Differences (%s)"):format(unit), verdicts.differences(findings.comparison)),
+  }, by_patient(prepared, findings), findings.sites[1]
+    and { section(("Test accuracy by site (%s)"):format(unit), verdicts.by_site(findings.sites)) })
+end
+
+---@param plan foschia.Plan
+---@param fits foschia.Fit[]
+---@return string[]
+local function choices(plan, fits)
+  local sections = {}
+  for position, entrant in ipairs(plan.entrants) do
+    sections[#sections + 1] = entrant.tuning and section(("%s, tuned within each fit by %s"):format(
+      entrant.name, counted(entrant.tuning.folds, "inner fold")), spreads.choices(entrant,
+      lists.filter(fits, function(fit) return fit.task.entrant == position end)))
+  end
+  return sections
 end
 
 ---@param plan foschia.Plan
@@ -87,17 +172,17 @@ end
 local function one_dataset(plan, prepared, fits, findings)
   local all = spreads.series(plan, fits)
   local over = "mean ± SD over " .. counted(#all[1].points, "fit")
-  local unit = ("95%% intervals by %s"):format(prepared.cases.patients and "patient" or "case")
   local has_large = lists.filter(plan.entrants, function(entrant) return entrant.is_large end)[1]
+  local has_sweep = lists.filter(plan.entrants, function(entrant) return entrant.point end)[1]
   return lists.join(has_large and {
     section(("Accuracy, size and time (%s)"):format(over), spreads.costs(all)),
   }, {
     section(("Performance (%s)"):format(over), spreads.performance(all, prepared.classes)),
     section(("Complexity (%s)"):format(over), spreads.complexity(all)),
-    section(("Test scores of the chosen solution (%s)"):format(unit), verdicts.scores(findings)),
-    findings.comparison[1]
-      and section(("Differences (%s)"):format(unit), verdicts.differences(findings)),
-  }, examples(plan, prepared, fits))
+  }, test_scores(plan, prepared, fits, findings), has_sweep and {
+    "The best of a sweep's test scores is too high, since those rows picked it. fos.tune chooses\n"
+      .. "on training rows.\n",
+  }, choices(plan, fits), examples(plan, prepared, fits))
 end
 
 ---@param plan foschia.Plan
@@ -112,19 +197,37 @@ local function many_datasets(plan, prepared, fits, findings)
   }, findings.comparison[1] and {
     section("Ranks by test accuracy", verdicts.ranks(findings)),
     section("Differences (95% intervals by data set; Wilcoxon's test)",
-      verdicts.differences(findings)),
-  })
+      verdicts.differences(findings.comparison)),
+  }, choices(plan, fits))
 end
 
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@param fits foschia.Fit[]
 ---@param findings foschia.Findings
----@return string
+---@return string[] sections
 function summary.of(plan, prepared, fits, findings)
   local sections = #prepared == 1 and one_dataset(plan, prepared[1], fits, findings)
     or many_datasets(plan, prepared, fits, findings)
-  return table.concat(lists.join({ preamble(plan, prepared) }, sections, { CLOSING }), "\n")
+  return lists.join({ preamble(plan, prepared) }, sections)
+end
+
+---@param plan foschia.Plan
+---@param cohort foschia.Prepared
+---@param fits foschia.Fit[]
+---@param findings foschia.Findings
+---@return string[] sections
+function summary.of_evaluation(plan, cohort, fits, findings)
+  return lists.join({
+    preamble(plan, { cohort }),
+    section("Performance", spreads.performance(spreads.series(plan, fits), cohort.classes)),
+  }, test_scores(plan, cohort, fits, findings))
+end
+
+---@param sections string[]
+---@return string
+function summary.text(sections)
+  return table.concat(lists.join(sections, { CLOSING }), "\n")
 end
 
 ---@param plan foschia.Plan
@@ -134,10 +237,10 @@ end
 function summary.of_splits(plan, grouped, own)
   local leaks = own.leaks > 0 and ("The data's own split has %d of its patients or images on both "
     .. "sides, so its scores are too high."):format(own.leaks) or nil
-  return table.concat(lists.join({
+  return summary.text(lists.join({
     section("Test accuracy under each split (95% intervals)",
       verdicts.by_split({ "Grouped folds", "The data's own split" }, { grouped, own })),
-  }, { leaks }, { plan.note }, { CLOSING }), "\n")
+  }, { leaks }, { plan.note }))
 end
 
 return summary

@@ -6,6 +6,7 @@ local sample = require "foschia.statistics.sample"
 local verdicts = {}
 
 local SIGNIFICANCE = 0.05
+local MOST_MODELS_ACROSS, MOST_PAIRS = 6, 66
 
 ---@param row table
 ---@return boolean
@@ -56,20 +57,37 @@ local function pivot(rows, down, across, cell)
   return layout.columns(lists.join({ lists.join({ "" }, values(across)) }, lines))
 end
 
----@param findings foschia.Findings
+---Many models, as a sweep has, go down the page.
+---@param estimates table[]
 ---@return string
-function verdicts.scores(findings)
-  return pivot(lists.filter(findings.estimates, is_shown), "metric", "model", function(row)
-    return interval("%.3f", row.mean, row)
-  end)
+function verdicts.scores(estimates)
+  local rows, down, across = lists.filter(estimates, is_shown), "metric", "model"
+  if #lists.filter(rows, is_accuracy) > MOST_MODELS_ACROSS then
+    down, across = across, down
+  end
+  return pivot(rows, down, across, function(row) return interval("%.3f", row.mean, row) end)
 end
 
----@param findings foschia.Findings
+---@param sites table[]
 ---@return string
-function verdicts.differences(findings)
-  local rows = lists.filter(findings.comparison, function(row)
+function verdicts.by_site(sites)
+  return pivot(lists.map(sites, function(row)
+    return { model = row.model, text = interval("%.3f", row.accuracy, row),
+      site = ("%s (%s)"):format(row.site, row.patients and lists.counted(row.patients, "patient")
+        or lists.counted(row.cases, "case")) }
+  end), "site", "model", function(row) return row.text end)
+end
+
+---@param comparison table[]
+---@return string
+function verdicts.differences(comparison)
+  local rows = lists.filter(comparison, function(row)
     return is_shown(row) and row.metric:find "^test_"
   end)
+  local count = #lists.filter(rows, is_accuracy)
+  if count > MOST_PAIRS then
+    return ("There are %d pairs of models; the run folder's CSV files compare them.\n"):format(count)
+  end
   local adjusted = rows[1].p_holm
   local header =
     { "First", "Second", "Metric", "First minus second", adjusted and "p (Holm)" or "p" }

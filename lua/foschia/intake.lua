@@ -1,0 +1,99 @@
+-- A data set's cases with their features, each set of which is extracted once.
+local check = require "foschia.check"
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local labels = require "foschia.data.labels"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local pipeline = require "foschia.pipeline"
+local spelling = require "foschia.data.spelling"
+
+local intake = {}
+
+---@class foschia.Intake
+---@field cases foschia.Cases
+---@field outcome string what becomes of the run if a case cannot be read
+---@field extracted foschia.Extracted[] so far
+---@field private by_key table<string, foschia.Extracted>
+local Intake = {}
+Intake.__index = Intake
+
+---@param cases foschia.Cases
+---@param outcome string
+---@return foschia.Intake
+function intake.new(cases, outcome)
+  return setmetatable({ cases = cases, outcome = outcome, extracted = {}, by_key = {} }, Intake)
+end
+
+---@param extractors foschia.Spec[]
+---@param images_only boolean? leaves out the data set's own columns
+---@return foschia.Table
+function Intake:extract(extractors, images_only)
+  images_only = images_only and dataset.clinical_features(self.cases)[1] ~= nil
+  local key = native.json_encode { extractors, images_only or false }
+  if not self.by_key[key] then
+    self.by_key[key] = extraction.run(self.cases, extractors, { images_only = images_only })
+    extraction.refuse_failures(self.cases, self.by_key[key], self.outcome)
+    table.insert(self.extracted, self.by_key[key])
+  end
+  return self.by_key[key].features
+end
+
+---@return string[]? of each row, once something has been extracted
+function Intake:image_hashes()
+  return self.extracted[1] and self.extracted[1].image_hashes
+end
+
+---The features that a model reads, from the images or else from the columns.
+---@param model string what messages call it
+---@param extractors foschia.Spec[]
+---@param inputs string[]
+---@param categorical string[]
+---@return foschia.Table
+function Intake:inputs(model, extractors, inputs, categorical)
+  local cases = self.cases
+  if dataset.has_images(cases) then
+    if #extractors == 0 then
+      check.fail("%s was fitted on a feature table, so it does not know how to get features from "
+        .. "images. Give it a table that was made in the same way, or fit on the images", model)
+    end
+    return self:extract(extractors):take(nil, inputs)
+  elseif extraction.columns(extractors):picture_side() then
+    check.fail("%s looks at pictures, and %s is a feature table. Give it the images", model,
+      cases.source)
+  end
+  local found, features = pcall(dataset.features_named, cases, inputs, categorical)
+  return found and features or check.fail("%s%s", features,
+    #extractors > 0 and ". The model can extract its features from the images" or "")
+end
+
+---@param transformers foschia.Spec[] those that will get the rows
+---@return foschia.Origins
+function Intake:origins(transformers)
+  local cases, needy = self.cases, lists.filter(transformers, native.needs_sites)[1]
+  local origins = { clinical = dataset.clinical_features(cases) }
+  if needy and not cases.sites then
+    check.fail("%s: transformer.%s needs each case's site. Add a column 'site', or name the one "
+      .. "that holds it, as in site=hospital", cases.source, needy.plugin)
+  elseif needy or transformers[1] and cases.sites and not lists.positions(cases.sites)[""] then
+    local of_row, names = labels.number(cases, cases.sites, "site")
+    -- A model finds its sites by name, so 1 and 01 need the same one in every file.
+    origins.sites = lists.pick(lists.map(names, function(name)
+      return name:find "^[%d.,]+$" and spelling.key(name) or name
+    end), of_row)
+  end
+  return origins
+end
+
+---As pipeline.preprocess, with the data set's name on a refusal.
+---@param cases foschia.Cases
+---@param fitted foschia.Preprocessing
+---@param features foschia.Table
+---@param origins foschia.Origins
+---@return foschia.Table
+function intake.preprocess(cases, fitted, features, origins)
+  local done, result = pcall(pipeline.preprocess, fitted, features, origins)
+  return done and result or check.fail("%s: %s", cases.source, result)
+end
+
+return intake

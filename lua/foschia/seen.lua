@@ -1,0 +1,161 @@
+-- What a model remembers of its training cases, so that it is never scored on them: salted hashes
+-- of the patients' names, of the images' pixels and of the rows of features.
+local check = require "foschia.check"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local places = require "foschia.data.places"
+local spelling = require "foschia.data.spelling"
+
+local seen = {}
+
+---Equal rows are refused when chance would give so many less often than this.
+local UNLIKELY = 0.001
+
+---@class foschia.Seen
+---@field salt string
+---@field patients string?
+---@field images string?
+---@field rows string?
+---@field chance number? that a stranger's row equals one of them
+
+---What each case is known by, or false.
+---@class foschia.Marks
+---@field patients (string|false)[]
+---@field images string[]?
+
+---Without a patient, an id names the case, unless it is a small number that only counts rows. A
+---synthetic cohort's names only count, too.
+---@param cases foschia.Cases
+---@param row integer
+---@return string|false
+local function name_of(cases, row)
+  if cases.origins then
+    return name_of(cases.sources[cases.origins[row].source], cases.origins[row].row)
+  elseif cases.patients then
+    return not cases.cohort and cases.patients[row] ~= "" and spelling.key(cases.patients[row])
+  end
+  local id = cases.columns and cases.columns.role.id and spelling.key(cases.ids[row]) or ""
+  return not id:find "^%d?%d?%d?%d?%d?$" and id
+end
+
+---@param cases foschia.Cases
+---@param image_hashes string[]?
+---@return foschia.Marks
+function seen.marks(cases, image_hashes)
+  local names = lists.map(cases.ids, function(_, row) return name_of(cases, row) end)
+  return { patients = names, images = image_hashes }
+end
+
+---@param salt string
+---@param marks foschia.Marks
+---@param rows integer[] those that train
+---@param features foschia.Table
+---@param inputs string[] the features that the model reads
+---@return foschia.Seen
+function seen.of(salt, marks, rows, features, inputs)
+  ---@param values any[]?
+  ---@return string?
+  local function concealed(values)
+    local text = values and native.conceal(salt, values)
+    return text ~= "" and text or nil
+  end
+  local training <close> = features:take(rows, inputs)
+  local fingerprints, chance = native.fingerprints(training)
+  local record = {
+    salt = salt,
+    patients = concealed(lists.pick(marks.patients, rows)),
+    images = concealed(marks.images and lists.pick(marks.images, rows)),
+    rows = concealed(fingerprints),
+  }
+  record.chance = record.rows and chance
+  return record
+end
+
+---@param value any
+---@return boolean
+function seen.is_whole(value)
+  if type(value) ~= "table" or type(value.salt) ~= "string" then
+    return false
+  end
+  for _, field in ipairs { "patients", "images", "rows" } do
+    local text = value[field]
+    if text ~= nil and not (type(text) == "string" and native.find_concealed("", {}, text)) then
+      return false
+    end
+  end
+  return not value.rows or type(value.chance) == "number" and value.chance > 0 and value.chance <= 1
+end
+
+---Chernoff's bound on the binomial's upper tail.
+---@param matches integer
+---@param rows integer
+---@param chance number
+---@return boolean
+local function is_beyond_chance(matches, rows, chance)
+  local share = matches / rows
+  if share <= chance then
+    return false
+  end
+  local rest = share < 1 and (1 - share) * math.log((1 - share) / (1 - chance)) or 0
+  return math.exp(-rows * (share * math.log(share / chance) + rest)) < UNLIKELY
+end
+
+---@param cases foschia.Cases
+---@param rows integer[]
+---@param what string
+---@param remedy string?
+local function refuse(cases, rows, what, remedy)
+  local named = lists.map(rows, function(row)
+    return (cases.patients and "patient " .. cases.patients[row] .. ", " or "")
+      .. places.of(cases, row)
+  end)
+  check.fail("%s: %d of %d cases %s, so the scores would be too high:\n  %s\nRemove every case of "
+    .. "those patients%s", cases.source, #rows, cases.count, what, lists.excerpt(named, 20, "\n  "),
+    remedy or "")
+end
+
+---Refuses cases that a model was trained on.
+---@param record foschia.Seen?
+---@param cases foschia.Cases
+---@param marks foschia.Marks
+---@param features foschia.Table the model's inputs
+---@param reused_ids boolean? equal names are different people
+---@return string[] sentences what was checked, and what could not be
+function seen.refuse_known(record, cases, marks, features, reused_ids)
+  if not record then
+    return { "OVERLAP NOT CHECKED: the model has no record of its training cases, so Foschia could "
+      .. "not check that these patients are new. Fit it again to get one." }
+  end
+  ---@param field string
+  ---@param values any[]?
+  ---@return integer[]? rows nil if there is nothing to compare
+  local function find(field, values)
+    return record[field] and values and lists.filter(values, function(value) return value end)[1]
+      and native.find_concealed(record.salt, values, record[field])
+  end
+  local names, images = find("patients", marks.patients), find("images", marks.images)
+  local rows = find("rows", (native.fingerprints(features)))
+  local has_copies = rows and is_beyond_chance(#rows, cases.count, record.chance)
+  if names and names[1] and not reused_ids then
+    refuse(cases, names, "are of patients seen in training", not (has_copies or images and images[1])
+      and ". If both cohorts number their patients alike and these are other people, say "
+        .. "reused_ids=true" or nil)
+  elseif images and images[1] then
+    refuse(cases, images, "have the same pixels as an image seen in training")
+  elseif rows and has_copies then
+    refuse(cases, rows, "have the same features as a row seen in training")
+  end
+  local clear = lists.join({ names and not names[1] and "patient's name" or nil },
+    { images and "image" }, { rows and not rows[1] and "row of features" or nil })
+  return lists.join(
+    { clear[1] and ("No %s was seen in training."):format(table.concat(clear, " or ")) },
+    { names and names[1] and ("%s a patient's name with the training data; reused_ids=true says "
+      .. "that they are other people."):format(#names == 1 and "1 case shares"
+        or #names .. " cases share") },
+    { not names and not cases.cohort and ("Foschia could not check the patients' names, since %s "
+      .. "has none."):format(record.patients and "this data" or "the training data") or nil },
+    { rows and rows[1] and ("%d of %d rows equal a training row, which features this coarse allow "
+      .. "by chance."):format(#rows, cases.count) })
+end
+
+return seen

@@ -1,0 +1,199 @@
+-- Scores frozen models on another cohort: the verb `evaluate`, and a study's `test`. The cohort is
+-- one test fold, and its run folder is laid out as a study's is.
+local analysis = require "foschia.study.analysis"
+local arguments = require "foschia.arguments"
+local check = require "foschia.check"
+local conduct = require "foschia.study.conduct"
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local files = require "foschia.files"
+local fusion = require "foschia.data.fusion"
+local intake = require "foschia.intake"
+local lists = require "foschia.lists"
+local model_file = require "foschia.model_file"
+local native = require "foschia.native"
+local options = require "foschia.options"
+local pipeline = require "foschia.pipeline"
+local places = require "foschia.data.places"
+local preparation = require "foschia.study.preparation"
+local record = require "foschia.study.record"
+local run_folder = require "foschia.study.run_folder"
+local scoring = require "foschia.study.scoring"
+local seen = require "foschia.seen"
+local summary = require "foschia.study.summary"
+
+local evaluation = {}
+
+---@class foschia.EvaluateOptions
+---@field model string a model file, or the run folder of a fit
+---@field data foschia.Dataset
+---@field positive string|number? by default, the fit's
+---@field coverage number? of the prediction sets; by default, the fit's
+---@field adapt boolean? to an unseen site, without its classes
+---@field reused_ids boolean? patients who share a name with one in training are other people
+---@field note string?
+---@field out string?
+---@field quiet boolean?
+
+---@param name string
+---@param saved foschia.Saved
+---@return foschia.Entrant
+local function entrant_of(name, saved)
+  return { name = name, stages = saved.stages, candidates = { { stages = saved.stages } },
+    file = { path = files.printable(saved.path), hash = saved.hash } }
+end
+
+---@param from table a study's plan, or an evaluation's options
+---@param entrants foschia.Entrant[]
+---@return foschia.Plan
+local function plan_of(from, entrants)
+  return { verb = "evaluate", entrants = entrants, datasets = {}, trials = 1, noise = {},
+    published_scores = {}, positive = from.positive, coverage = from.coverage, note = from.note,
+    adapt = from.adapt, reused_ids = from.reused_ids, out = from.out, quiet = from.quiet }
+end
+
+---A frozen model, ready to be scored.
+---@class foschia.Frozen
+---@field saved foschia.Saved
+---@field test foschia.Table the cohort, as its learner sees it
+
+---@param cohort foschia.Prepared
+---@param saved foschia.Saved
+---@param features foschia.Table
+---@return foschia.Frozen
+local function freeze(cohort, saved, features)
+  return { saved = saved, test = intake.preprocess(cohort.cases, saved, features, cohort.origins) }
+end
+
+---@param folder string
+---@param plan foschia.Plan
+---@param cohort foschia.Prepared
+---@param models foschia.Frozen[] of each entrant
+---@param started number
+---@return foschia.Study
+---@return string[] sections of the summary
+local function score(folder, plan, cohort, models, started)
+  local shared = conduct.shared(plan, { cohort })
+  local written = record.start(folder, plan, { cohort }, cohort.classes)
+  local add_evidence, conclude = analysis.start(plan, { cohort })
+  local fits = lists.map(models, function(model, entrant)
+    local saved = model.saved
+    local fit = { task = { dataset = 1, entrant = entrant, fold = 1, trial = 1 },
+      outcome = { features = saved.features, calibration = saved.calibration } }
+    scoring.of_frozen({ shared = shared, data = shared.datasets[1], test = model.test,
+      rows = cohort.folds.test_rows[1], calibration = saved.calibration, outcome = fit.outcome },
+      saved.model)
+    add_evidence(fit)
+    written:add(fit)
+    cohort.cases.notes = lists.distinct(lists.join(cohort.cases.notes,
+      pipeline.adaptations(saved, cohort.origins),
+      saved.synthetic and { "The model was fitted on SYNTHETIC DATA." }))
+    return fit
+  end)
+  local findings = conclude()
+  local sections = summary.of_evaluation(plan, cohort, fits, findings)
+  written:finish(fits, findings, summary.text(sections), { total = native.now() - started })
+  return written:result(findings), sections
+end
+
+---Scores a saved model on cases that it has never seen, with intervals.
+---@param given foschia.EvaluateOptions
+---@return foschia.Study
+function evaluation.evaluate(given)
+  given = options.checked("fos.evaluate", given, {
+    model = check.required(check.text), data = check.required(check.made_by "dataset"),
+    note = check.text, out = check.text, quiet = check.boolean,
+  }, { "adapt", "coverage", "positive", "reused_ids" })
+  local started, saved = native.now(), model_file.load(given.model, given.adapt)
+  given.positive = given.positive or saved.positive
+  given.coverage = model_file.coverage(saved, given.coverage)
+  arguments.refuse_unread()
+  local plan = plan_of(given, { entrant_of(saved.learner.plugin, saved) })
+  run_folder.check(plan.out)
+  local cohort = preparation.external(given.data, plan, saved, function(source)
+    return { source:inputs(given.model, saved.extractors, saved.inputs, saved.categorical) }
+  end)
+  cohort.overlap = seen.refuse_known(saved.seen, cohort.cases,
+    seen.marks(cohort.cases, cohort.intake:image_hashes()), cohort.tables[1], plan.reused_ids)
+  local frozen = freeze(cohort, saved, cohort.tables[1])
+  return conduct.run(plan, { cohort }, function(folder)
+    local result, sections = score(folder, plan, cohort, { frozen }, started)
+    return result, summary.text(sections)
+  end)
+end
+
+---With both sets of images at hand, a resized or recompressed copy can be found too. Sources that
+---both name their patients are trusted, as within a study.
+---@param training foschia.Cases
+---@param test foschia.Cases
+local function refuse_near_duplicates(training, test)
+  if not (training.images and test.images) or training.patients and test.patients then
+    return
+  end
+  local both = fusion.join(test.source, { training, test })
+  local found = extraction.run(both, {}, { lookalikes = true, images_only = true })
+  local crossing = lists.filter(found.duplicates, function(pair)
+    return pair.first <= training.count and pair.second > training.count
+  end)
+  if crossing[1] then
+    check.fail("%s: some images are near-duplicates of one seen in training, so the scores would "
+      .. "be too high:\n  %s\nRemove them", test.source,
+      lists.excerpt(lists.map(crossing, function(pair)
+        return ("%s copies %s"):format(places.of(both, pair.second), places.of(both, pair.first))
+      end), 20, "\n  "))
+  end
+end
+
+---Opens a study's `test`, and refuses now whatever would stop it from being scored.
+---@param plan foschia.Plan
+---@param training foschia.Prepared
+---@return foschia.Prepared cohort with a table for each of the training data's
+function evaluation.prepare_test(plan, training)
+  local contestants, has_images =
+    preparation.contestants(plan.entrants), dataset.has_images(training.cases)
+  local model = { classes = training.classes, reading = dataset.reading(training.cases) }
+  local cohort = preparation.external(plan.test, plan, model, function(source)
+    return lists.map(contestants, function(one, position)
+      local needs = training.needs[position]
+      return source:inputs(("the model '%s'"):format(one.name),
+        has_images and one.stages.extractors or {}, needs,
+        pipeline.categorical(training.tables[position], needs))
+    end)
+  end)
+  local known = seen.marks(training.cases, training.intake:image_hashes())
+  local marks = seen.marks(cohort.cases, cohort.intake:image_hashes())
+  for position, one in ipairs(contestants) do
+    local features, needs = training.tables[position], training.needs[position]
+    local trained = seen.of("", known, lists.range(training.cases.count), features, needs)
+    local overlap =
+      seen.refuse_known(trained, cohort.cases, marks, cohort.tables[position], plan.reused_ids)
+    cohort.overlap = cohort.overlap or overlap
+    if pipeline.transformers(one.stages)[1] then
+      intake.preprocess(cohort.cases,
+        pipeline.fit_steps(one.stages, features, training.origins, plan.seed),
+        cohort.tables[position], cohort.origins)
+    end
+  end
+  refuse_near_duplicates(training.cases, cohort.cases)
+  return cohort
+end
+
+---Scores the files that a study saved, exactly as `evaluate` would, into its folder `test`.
+---@param folder string the study's
+---@param plan foschia.Plan
+---@param cohort foschia.Prepared
+---@param finals foschia.Fit[] each entrant's on all rows
+---@return foschia.Study
+---@return string[] sections of the summary
+function evaluation.score_test(folder, plan, cohort, finals)
+  local started, entrants = native.now(), {}
+  local models = lists.map(finals, function(fit, entrant)
+    local saved = model_file.load(fit.task.path)
+    entrants[entrant] = entrant_of(plan.entrants[entrant].name, saved)
+    return freeze(cohort, saved, cohort.tables[fit.task.tables[fit.outcome.choice]])
+  end)
+  files.make_folder(folder .. "/test")
+  return score(folder .. "/test", plan_of(plan, entrants), cohort, models, started)
+end
+
+return evaluation

@@ -1,0 +1,111 @@
+-- Cross-validation within one fit's training rows, by patient. It chooses among a tuned model's
+-- candidates, and calibrates prediction sets. All candidates meet the same folds and seeds.
+local conformal = require "foschia.statistics.conformal"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local pipeline = require "foschia.pipeline"
+local sample = require "foschia.statistics.sample"
+local scoring = require "foschia.study.scoring"
+local split = require "foschia.data.split"
+
+local inner = {}
+
+local FOLDS = 5
+
+---@class foschia.InnerFold
+---@field training integer[] rows of the data set
+---@field test integer[]
+---@field seed integer
+
+---@param data foschia.SharedData
+---@param rows integer[]
+---@param count integer
+---@param seed integer
+---@return foschia.InnerFold[]
+local function folds_of(data, rows, count, seed)
+  local drawn = split.draw(lists.pick(data.label, rows), lists.pick(data.group, rows), count,
+    native.derive_seed(seed, "inner split", 1))
+  drawn = lists.filter(drawn, function(test) return test[1] end)
+  if #drawn < 2 then
+    error("the training rows are of one patient, so they cannot be split again", 0)
+  end
+  return lists.map(drawn, function(test, fold)
+    return { training = lists.pick(rows, lists.others(test, #rows)), test = lists.pick(rows, test),
+      seed = native.derive_seed(seed, "inner fold", fold) }
+  end)
+end
+
+---@param stages foschia.Pipeline
+---@param data foschia.SharedData
+---@param features foschia.Table
+---@param fold foschia.InnerFold
+---@param host foschia.Host?
+---@return foschia.Scores
+local function predict(stages, data, features, fold, host)
+  local training <close> = features:take(fold.training)
+  local fitted = pipeline.fit(stages, training, pipeline.origins_of(data.origins, fold.training),
+    fold.seed, host)
+  if fitted.failure then
+    error(fitted.failure, 0)
+  end
+  local test <close> = pipeline.preprocess(fitted, features, data.origins, fold.test)
+  return fitted.models[fitted.chosen]:apply(test)
+end
+
+---@param data foschia.SharedData
+---@param folds foschia.InnerFold[]
+---@param scores foschia.Scores[] of each fold
+---@return foschia.Calibration
+local function calibrate(data, folds, scores)
+  local calibration = {}
+  for name, level_of in pairs(scoring.levels) do
+    local held_out = conformal.held_out()
+    for position, fold in ipairs(folds) do
+      local level = level_of(data, fold.test, scores[position])
+      held_out:add(conformal.conformity(level.scores, level.label), level.group)
+    end
+    calibration[name] = held_out:thresholds()
+  end
+  return calibration
+end
+
+---@param entrant foschia.Entrant
+---@param data foschia.SharedData
+---@param tables foschia.Table[] of each candidate
+---@param rows integer[] those that train
+---@param seed integer
+---@param host_for fun(learner: foschia.Spec, inner_fit: string): foschia.Host?
+---@return integer choice the best candidate, and the first among equals
+---@return number[] means of each candidate's scores
+---@return foschia.Calibration of the choice
+function inner.run(entrant, data, tables, rows, seed, host_for)
+  local tuning = entrant.tuning or { folds = FOLDS, metric = "accuracy" }
+  local folds, means = folds_of(data, rows, tuning.folds, seed), {}
+  local choice, best
+  for index, candidate in ipairs(entrant.candidates) do
+    local values = {}
+    local scores = lists.map(folds, function(fold, position)
+      local label = ("%sinner fold %d"):format(
+        entrant.tuning and ("candidate '%s', "):format(candidate.name) or "", position)
+      local done, own = pcall(predict, candidate.stages, data, tables[index], fold,
+        host_for(candidate.stages.learner, label))
+      if not done then
+        error(("%s: %s"):format(label, own), 0)
+      end
+      collectgarbage() -- the models are larger than the collector knows
+      values[position] = scoring.metric(data, scoring.levels.cases(data, fold.test, own),
+        tuning.metric)
+      return own
+    end)
+    means[index] = sample.mean(values)
+    if means[index] ~= means[index] then
+      error(("no inner fold has two classes, so %s cannot choose. Ask fos.tune for fewer folds")
+        :format(tuning.metric), 0)
+    elseif not choice or means[index] > means[choice] + 1e-12 then
+      choice, best = index, scores
+    end
+  end
+  return choice, means, calibrate(data, folds, best)
+end
+
+return inner

@@ -1,0 +1,264 @@
+-- Scores a model on rows that it was not fitted on: case by case, and patient by patient.
+local conformal = require "foschia.statistics.conformal"
+local estimates = require "foschia.statistics.estimates"
+local hypervolume = require "foschia.statistics.hypervolume"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local patients = require "foschia.patients"
+local predictions = require "foschia.predictions"
+local reported = require "foschia.study.metrics"
+
+local scoring = {}
+
+---@class foschia.Point
+---@field train foschia.Metrics? nil for a frozen model
+---@field test foschia.Metrics
+---@field size foschia.Size
+
+---@class foschia.Solution
+---@field name string
+---@field position integer in the front
+---@field bytes integer of its model file and weights
+---@field lines string[] its prediction of each test row, as CSV
+
+---A test score with what an interval needs.
+---@class foschia.Measure
+---@field solution string
+---@field metric string
+---@field value number
+---@field influence string
+
+---How the chosen solution did on the cases, or on the patients.
+---@class foschia.Answers
+---@field measures foschia.Measure[] for the cases, those of every solution
+---@field conformity string
+---@field lines string[]? the patients' predictions
+---@field winners integer[]? the cases' predicted classes
+---@field sets integer[][]?
+
+---@class foschia.Scored
+---@field front foschia.Point[]
+---@field solutions foschia.Solution[]
+---@field hypervolume { train: number, test: number }? nil for a frozen model
+---@field noisy number[] the chosen solution's test accuracy at each level of noise
+---@field cases foschia.Answers
+---@field patients foschia.Answers
+
+---Scores with the truth about each: of cases, or of patients.
+---@class foschia.Level
+---@field scores foschia.Scores
+---@field label integer[]
+---@field group integer[]
+
+---@param data foschia.SharedData
+---@param rows integer[]
+---@param scores foschia.Scores
+---@return foschia.Level
+local function level_of(data, rows, scores)
+  return { scores = scores, label = lists.pick(data.label, rows),
+    group = lists.pick(data.group, rows) }
+end
+
+---@type table<string, fun(data: foschia.SharedData, rows: integer[], scores): foschia.Level>
+scoring.levels = {
+  cases = level_of,
+  patients = function(data, rows, scores)
+    local cases_of, first_rows = patients.to_score(data, rows)
+    return level_of(data, first_rows, patients.pool(scores, cases_of, #data.classes))
+  end,
+}
+
+---@param data foschia.SharedData
+---@param level foschia.Level
+---@return foschia.Metrics
+---@return table<string, number> values those that may enter a mean, or NaN
+---@return table<string, string> influence
+local function measure(data, level)
+  local truth <close> = native.new_table(#level.label, {})
+  truth:label(data.classes, level.label, level.group)
+  local metrics, influence = level.scores:measure(truth, data.positive)
+  local values = { accuracy = metrics.accuracy }
+  -- By convention a fold of one class has an MCC of 0, but that must not enter a mean.
+  local present = lists.filter(metrics.of_class, function(own) return own.recall >= 0 end)
+  for _, metric in ipairs(reported.across_classes) do
+    values[metric] = #present > 1 and metrics[metric] or 0 / 0
+  end
+  for _, metric in ipairs(reported.by_positive_class) do
+    values[metric] = metrics[metric]
+  end
+  return metrics, values, influence
+end
+
+---@param data foschia.SharedData
+---@param level foschia.Level
+---@param name string
+---@return number
+function scoring.metric(data, level, name)
+  return select(2, measure(data, level))[name]
+end
+
+---What is scored, and where the scores go.
+---@class foschia.Trial
+---@field shared foschia.Shared
+---@field data foschia.SharedData
+---@field rows integer[]
+---@field test foschia.Table those rows, as the learner sees them
+---@field calibration foschia.Calibration?
+---@field outcome table
+
+---@param answers foschia.Answers
+---@param solution string
+---@param metric string
+---@param value number
+---@param influence string
+local function add_measure(answers, solution, metric, value, influence)
+  table.insert(answers.measures,
+    { solution = solution, metric = metric, value = value, influence = influence })
+end
+
+---@param trial foschia.Trial
+---@param level foschia.Level
+---@param solution string
+---@param answers foschia.Answers
+---@return foschia.Metrics
+---@return string[] lines
+local function score_level(trial, level, solution, answers)
+  local data = trial.data
+  local metrics, values, influence = measure(data, level)
+  add_measure(answers, solution, "test_accuracy", values.accuracy, influence.accuracy)
+  for _, metric in ipairs(reported.of(data.positive)) do
+    add_measure(answers, solution, metric, values[metric], influence[metric])
+  end
+  local format = predictions.formatter(data.classes, trial.shared.all_classes)
+  return metrics, lists.map(level.label, function(_, row) return format(level.scores, row) end)
+end
+
+---@param trial foschia.Trial
+---@param level foschia.Level
+---@param name "cases"|"patients"
+local function score_sets(trial, level, name)
+  local answers, coverage = trial.outcome[name], trial.shared.coverage
+  answers.conformity = conformal.conformity(level.scores, level.label)
+  if not (coverage and trial.calibration[name]) then
+    return
+  end
+  local threshold = conformal.threshold(trial.calibration[name], coverage)
+  local of_rows = { set_coverage = {}, set_size = {}, set_single = {} }
+  answers.sets = lists.map(level.label, function(class, row)
+    local set = conformal.set(level.scores, row, threshold)
+    of_rows.set_coverage[row] = lists.positions(set)[class] and 1 or 0
+    of_rows.set_size[row], of_rows.set_single[row] = #set, #set == 1 and 1 or 0
+    return set
+  end)
+  for _, metric in ipairs(reported.of_sets) do
+    add_measure(answers, "chosen", metric, estimates.of_rows(of_rows[metric], level.group))
+  end
+end
+
+---Scores the named solutions, of which the chosen one is first.
+---@param trial foschia.Trial
+---@param scores foschia.Scores[] of each position in the front
+local function score_solutions(trial, scores)
+  local data, outcome = trial.data, trial.outcome
+  outcome.cases, outcome.patients = { measures = {} }, { measures = {}, conformity = "" }
+  for _, solution in ipairs(outcome.solutions) do
+    outcome.front[solution.position].test, solution.lines = score_level(trial,
+      level_of(data, trial.rows, scores[solution.position]), solution.name, outcome.cases)
+  end
+  local chosen = scores[outcome.solutions[1].position]
+  outcome.cases.winners = lists.map(trial.rows, function(_, row) return (chosen:row(row)) end)
+  score_sets(trial, level_of(data, trial.rows, chosen), "cases")
+  local pooled = scoring.levels.patients(data, trial.rows, chosen)
+  if pooled.label[1] then
+    outcome.patients.lines = select(2, score_level(trial, pooled, "chosen", outcome.patients))
+    score_sets(trial, pooled, "patients")
+  end
+end
+
+---@param trial foschia.Trial
+---@param fitted foschia.Fitted
+---@param scores foschia.Scores[]
+local function score_hypervolume(trial, fitted, scores)
+  ---@param side "train"|"test"
+  ---@return number volume
+  ---@return number[] weights
+  local function of(side)
+    return hypervolume.of(lists.map(trial.outcome.front, function(point)
+      return { accuracy = point[side].accuracy, conditions = point.size.conditions }
+    end), trial.shared.reference_conditions)
+  end
+  local volume, weights = of "test"
+  trial.outcome.hypervolume = { train = of "train", test = volume }
+  if not fitted.is_front then
+    return
+  end
+  local sums = {}
+  for position, weight in ipairs(weights) do
+    if weight > 0 or position == 1 then
+      local _, influence = scores[position]:measure(trial.test)
+      estimates.accumulate(sums, influence.accuracy, weight)
+    end
+  end
+  add_measure(trial.outcome.cases, "front", "test_hypervolume", volume, estimates.pack(sums))
+end
+
+---The model was fitted on clean rows. Every model meets the same noise.
+---@param trial foschia.Trial
+---@param fitted foschia.Fitted
+---@param seed integer
+local function score_noise(trial, fitted, seed)
+  seed = native.derive_seed(seed, "noise", 0)
+  trial.outcome.noisy = lists.map(trial.shared.noise, function(level)
+    local noisy <close> = trial.test:with_noise(fitted.training, level, seed)
+    local metrics, influence = fitted.models[fitted.chosen]:apply(noisy):measure(noisy)
+    add_measure(trial.outcome.cases, "chosen", ("test_accuracy_noise_%g"):format(level),
+      metrics.accuracy, influence.accuracy)
+    return metrics.accuracy
+  end)
+end
+
+---@param fitted foschia.Fitted
+---@param encode fun(position: integer): string
+---@return foschia.Solution[]
+local function name_solutions(fitted, encode)
+  local named = lists.join({ { "chosen", fitted.chosen } }, fitted.is_front
+    and { { "first", 1 }, { "median", #fitted.models // 2 + 1 }, { "last", #fitted.models } })
+  return lists.map(named, function(pair)
+    -- A network cannot predict without its frozen weights either, though another file holds them.
+    local model = fitted.models[pair[2]]
+    local trained = model:arrays()
+    return { name = pair[1], position = pair[2],
+      bytes = #encode(pair[2]) + (trained and math.max(trained, 4 * model:size().parameters) or 0) }
+  end)
+end
+
+---Fills the outcome's foschia.Scored fields.
+---@param trial foschia.Trial
+---@param fitted foschia.Fitted
+---@param seed integer
+---@param encode fun(position: integer): string
+function scoring.of_fit(trial, fitted, seed, encode)
+  local scores = lists.map(fitted.models, function(model) return model:apply(trial.test) end)
+  trial.outcome.front = lists.map(fitted.models, function(model, position)
+    return {
+      train = model:apply(fitted.training):tally(fitted.training),
+      test = scores[position]:tally(trial.test),
+      size = model:size(),
+    }
+  end)
+  trial.outcome.solutions = name_solutions(fitted, encode)
+  score_solutions(trial, scores)
+  score_hypervolume(trial, fitted, scores)
+  score_noise(trial, fitted, seed)
+end
+
+---The same for a saved model, whose training rows are gone.
+---@param trial foschia.Trial
+---@param model foschia.Model
+function scoring.of_frozen(trial, model)
+  trial.outcome.front, trial.outcome.noisy = { { size = model:size() } }, {}
+  trial.outcome.solutions = { { name = "chosen", position = 1, bytes = 0 } }
+  score_solutions(trial, { model:apply(trial.test) })
+end
+
+return scoring
