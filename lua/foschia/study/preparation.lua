@@ -45,7 +45,7 @@ local preparation = {}
 function preparation.contestants(entrants)
   local all = {}
   for _, entrant in ipairs(entrants) do
-    for _, candidate in ipairs(entrant.candidates) do
+    for _, candidate in ipairs(entrant.candidates or { entrant }) do
       all[#all + 1] = { name = entrant.name, stages = candidate.stages }
     end
   end
