@@ -17,6 +17,7 @@ typedef struct fos_site {
     /* Ascending. Points of two sites that have the same place show the same thing. NULL numbers
      * them from 0. */
     const uint32_t *places;
+    bool other_features; /* than those of the site before it, as with another sequence */
 
     /* The outputs. A cluster's number means the same in sites that collaborate; otherwise the
      * clusters are in the order of their first feature. */

@@ -1,0 +1,57 @@
+/* Four clusterers, each in type-1 and interval type-2. */
+#include "procedure.h"
+
+static const double LEAST_FUZZIFIER = 1.05;
+
+#define SHARED_PARAMS(most_sweeps, least_movement)                                                 \
+    FOS_INTEGER(settings, type, 1, 1, 2, "1, or 2 for interval type-2 memberships"),               \
+        FOS_NUMBER(settings, fuzzifier, 2, 1.05, 10, "m: the higher, the fuzzier"),                \
+        FOS_NUMBER(settings, spread, 0.5, 0, 5, "type-2 solves at m - spread and m + spread"),     \
+        FOS_INTEGER(settings, sweeps, most_sweeps, 1, 100000, "the most updates of the centres"),  \
+        FOS_NUMBER(settings, tolerance, least_movement, 0, 1,                                      \
+                   "stops when no centre moves this many standard deviations")
+
+#define STRENGTH(value)                                                                            \
+    FOS_NUMBER(settings, strength, value, 1e-9, 1e9,                                               \
+               "the weight of the relative entropy, against the mean cost of a point")
+
+#define REACH FOS_INTEGER(settings, reach, 1, 1, 10000, "how many sites on each side are peers")
+
+static int check(const void *params, fos_error *error)
+{
+    const settings *with = params;
+    if (with->type == 1 || with->fuzzifier - with->spread >= LEAST_FUZZIFIER)
+        return 0;
+    fos_error_set(error, "fuzzifier - spread must be at least %g, and is %g; lower the spread",
+                  LEAST_FUZZIFIER, with->fuzzifier - with->spread);
+    return fos_fail_on(error, "spread");
+}
+
+#define CLUSTERER(title, shared, about, ...)                                                       \
+    static int run_##title(const void *params, fos_site *sites, size_t count, size_t clusters,     \
+                           fos_error *error)                                                       \
+    {                                                                                              \
+        return cluster_sites(params, shared, sites, count, clusters, error);                       \
+    }                                                                                              \
+    static const fos_param title##_schema[] = {__VA_ARGS__};                                       \
+    static const fos_clusterer title##_api = {run_##title};                                        \
+    static const fos_plugin title = {                                                              \
+        FOS_CLUSTERER(&title##_api),          .name = #title, .summary = (about),                  \
+        FOS_SCHEMA(settings, title##_schema), .check = check, .state_version = 1}
+
+CLUSTERER(cmeans, SHARE_NOTHING, "Fuzzy c-means, in type-1 or interval type-2",
+          SHARED_PARAMS(200, 1e-4));
+
+CLUSTERER(entropy, SHARE_SIZES,
+          "Relative-entropy c-means: memberships lean towards the clusters' sizes",
+          SHARED_PARAMS(30, 1e-3), STRENGTH(0.3));
+
+CLUSTERER(horizontal, SHARE_MEMBERSHIPS,
+          "Collaborative c-means: sites share their memberships of the same points",
+          SHARED_PARAMS(4, 1e-3), STRENGTH(1), REACH);
+
+CLUSTERER(vertical, SHARE_CENTRES,
+          "Collaborative c-means: sites with the same features share their centres",
+          SHARED_PARAMS(30, 1e-3), STRENGTH(1), REACH);
+
+FOS_MODULE(&cmeans, &entropy, &horizontal, &vertical);

@@ -1,0 +1,236 @@
+/* The skull is the depth at which the median signal has fallen farthest from the scalp's. Tissue is
+ * whatever lies below it and is not much darker than the middle of the head. An opening cuts the
+ * thin bridges to the scalp, the pieces that lie deep are kept, and a closing takes in the sulci and
+ * the ventricles. An image that is already stripped shows no such fall, and keeps its outline.
+ *
+ * At the skull base the result also holds the orbits and parts of the face. */
+#include "brain.h"
+
+#include "sample.h"
+
+#include <foschia/vector.h>
+
+#include <string.h>
+
+static const double HEAD_WIDTH_MM = 160, WIDEST_FRAME_MM = 400;
+enum { SKULL_REACH_MM = 26, DEEPEST_MM = 40, BELOW_SKULL_MM = 8 };
+static const float SKULL_DIP = 0.25F, TISSUE_SHARE = 0.6F;
+static const double GRAIN_MM = 0.7, BRIDGE_MM = 3, REGROWTH_MM = 3.5, SULCUS_MM = 6;
+
+void fos_sketch_open(fos_sketch *sketch, const fos_image *image, fos_arena *arena)
+{
+    double width = (double)image->size[0] * image->spacing[0];
+    double height = (double)image->size[1] * image->spacing[1];
+    double step =
+        fmax(fmin(image->spacing[0], image->spacing[1]), fmax(width, height) / FOS_SKETCH_SIDE);
+    ctx_grid grid = {.step = step,
+                     .width = (int)fmax(round(width / step), 1),
+                     .height = (int)fmax(round(height / step), 1)};
+    grid.corner = (ctx_point){(width - grid.width * step) / 2, (height - grid.height * step) / 2};
+    size_t cells = (size_t)grid.width * (size_t)grid.height;
+    *sketch = (fos_sketch){.image = image,
+                           .grid = grid,
+                           .values = FOS_TAKE(arena, float, cells),
+                           .depth = FOS_TAKE(arena, uint8_t, cells),
+                           .brain = FOS_TAKE(arena, uint8_t, cells),
+                           .head = FOS_TAKE(arena, ctx_head, 1),
+                           .spare = FOS_TAKE(arena, float, cells + 1),
+                           .tissue = FOS_TAKE(arena, uint8_t, cells),
+                           .sums = FOS_TAKE(arena, uint32_t, 2 * (cells + 1))};
+    fos_canvas_open(&sketch->canvas, grid.width, grid.height, arena);
+}
+
+double fos_sketch_cell(const fos_sketch *sketch, int axis, double pixel)
+{
+    double corner = axis ? sketch->grid.corner.y : sketch->grid.corner.x;
+    return ((pixel + 0.5) * sketch->image->spacing[axis] - corner) / sketch->grid.step - 0.5;
+}
+
+float fos_sketch_median(const fos_sketch *sketch, const float *values, const uint8_t *mask)
+{
+    ctx_sample under = {sketch->spare, 0};
+    for (size_t i = 0; i < sketch->canvas.cells; i++) {
+        under.values[under.count] = values[i];
+        under.count += mask[i];
+    }
+    return (float)ctx_quantile(under, 0.5);
+}
+
+static void sound_depths(fos_sketch *sketch)
+{
+    const ctx_grid *grid = &sketch->grid;
+    for (int y = 0; y < grid->height; y++)
+        for (int depth = 0; depth <= DEEPEST_MM; depth++) {
+            ctx_span span =
+                ctx_head_span(sketch->head, grid, y, depth * sketch->millimetre * grid->step);
+            if (span.first >= span.end)
+                break;
+            memset(&sketch->depth[y * grid->width + span.first], depth + 1,
+                   (size_t)(span.end - span.first));
+        }
+}
+
+/* Sorts the values into `spare` by depth. Those of `depth` d end up at [ends[d - 1], ends[d]). */
+static void sort_by_depth(fos_sketch *sketch, size_t *ends)
+{
+    size_t next[DEEPEST_MM + 2] = {0};
+    for (size_t i = 0; i < sketch->canvas.cells; i++)
+        ends[sketch->depth[i]]++;
+    for (int d = 1; d <= DEEPEST_MM + 1; d++) {
+        next[d] = ends[d - 1];
+        ends[d] += ends[d - 1];
+    }
+    for (size_t i = 0; i < sketch->canvas.cells; i++)
+        sketch->spare[next[sketch->depth[i]]++] = sketch->values[i];
+}
+
+static float median_between(const fos_sketch *sketch, size_t first, size_t end)
+{
+    return (float)ctx_quantile((ctx_sample){sketch->spare + first, end - first}, 0.5);
+}
+
+/* On the scale of `depth`; 0 if there is no skull. */
+static int find_skull(const fos_sketch *sketch, const size_t *ends)
+{
+    float peak = 0, deepest_dip = 0;
+    int skull = 0;
+    bool is_clear = false;
+    for (int d = 1; d <= SKULL_REACH_MM; d++) {
+        float signal = median_between(sketch, ends[d - 1], ends[d]); /* NaN changes nothing */
+        peak = signal > peak ? signal : peak;
+        if (peak - signal > deepest_dip) {
+            deepest_dip = peak - signal;
+            skull = d;
+            is_clear = deepest_dip > SKULL_DIP * peak;
+        }
+    }
+    return is_clear || ctx_head_has_skull(sketch->head) ? skull : 0;
+}
+
+static void keep_deep_pieces(fos_sketch *sketch, int least_depth)
+{
+    const fos_canvas *canvas = &sketch->canvas;
+    size_t pieces = fos_label(canvas, sketch->brain);
+    uint32_t *areas = memset(sketch->sums, 0, 2 * (pieces + 1) * sizeof *areas);
+    uint32_t *depths = areas + pieces + 1;
+    for (size_t i = 0; i < canvas->cells; i++)
+        if (sketch->brain[i]) {
+            areas[canvas->labels[i]]++;
+            depths[canvas->labels[i]] += sketch->depth[i];
+        }
+    for (size_t i = 0; i < canvas->cells; i++)
+        sketch->brain[i] =
+            depths[canvas->labels[i]] > (uint32_t)least_depth * areas[canvas->labels[i]];
+}
+
+static void strip_skull(fos_sketch *sketch)
+{
+    const fos_canvas *canvas = &sketch->canvas;
+    size_t ends[DEEPEST_MM + 2] = {0};
+    sort_by_depth(sketch, ends);
+    int skull = find_skull(sketch, ends);
+    float middle = median_between(sketch, ends[skull + BELOW_SKULL_MM], ends[DEEPEST_MM + 1]);
+
+    double mm = sketch->millimetre;
+    fos_blur(canvas, sketch->values, GRAIN_MM * mm, sketch->spare);
+    for (size_t i = 0; i < canvas->cells; i++)
+        sketch->tissue[i] = (sketch->spare[i] > TISSUE_SHARE * middle) & (sketch->depth[i] > skull);
+    fos_erode(canvas, sketch->tissue, BRIDGE_MM * mm, sketch->brain);
+    keep_deep_pieces(sketch, skull + BELOW_SKULL_MM);
+    fos_dilate(canvas, sketch->brain, REGROWTH_MM * mm, sketch->brain);
+    for (size_t i = 0; i < canvas->cells; i++)
+        sketch->brain[i] &= sketch->tissue[i];
+    fos_close_and_fill(canvas, sketch->brain, SULCUS_MM * mm);
+    for (size_t i = 0; i < canvas->cells; i++) /* a closing can reach out to a nearby frame */
+        sketch->brain[i] &= sketch->depth[i] > skull;
+}
+
+void fos_sketch_plane(fos_sketch *sketch, size_t plane)
+{
+    const ctx_grid *grid = &sketch->grid;
+    const ctx_head *head = sketch->head;
+    size_t cells = sketch->canvas.cells;
+    fos_image flat = *sketch->image;
+    flat.size[2] = 1;
+    flat.pixels = (char *)flat.pixels + plane * fos_image_bytes(&flat);
+    bool has_head = ctx_find_head(sketch->head, &flat);
+
+    ctx_resample(&flat, grid, sketch->values, sketch->head->line);
+    float black = has_head ? head->black : INFINITY;
+    for (size_t i = 0; !has_head && i < cells; i++)
+        black = isfinite(sketch->values[i]) ? fos_min(black, sketch->values[i]) : black;
+    for (size_t i = 0; i < cells; i++) {
+        float signal = sketch->values[i] - black;
+        sketch->values[i] = isfinite(signal) ? fos_max(signal, 0) : 0;
+    }
+    memset(sketch->depth, 0, cells);
+    memset(sketch->brain, 0, cells);
+    sketch->millimetre = fmax(grid->width, grid->height) / WIDEST_FRAME_MM;
+    if (!has_head)
+        return;
+    sketch->millimetre =
+        fmax(sketch->millimetre, (head->right - head->left) / grid->step / HEAD_WIDTH_MM);
+    sketch->centre = (ctx_point){(head->centre.x - grid->corner.x) / grid->step - 0.5,
+                                 (head->centre.y - grid->corner.y) / grid->step - 0.5};
+    sound_depths(sketch);
+    strip_skull(sketch);
+}
+
+/* A pixel between two cells along one axis. */
+typedef struct blend {
+    int before, after;
+    double share; /* of `after` */
+} blend;
+
+static blend blend_at(const fos_sketch *sketch, int axis, size_t pixel)
+{
+    int last = (axis ? sketch->grid.height : sketch->grid.width) - 1;
+    double at = fos_sketch_cell(sketch, axis, (double)pixel);
+    at = at < 0 ? 0 : at > last ? last : at;
+    return (blend){(int)at, (int)at + ((int)at < last), at - (int)at};
+}
+
+void fos_sketch_enlarge(const fos_sketch *sketch, const uint8_t *cells, uint8_t *pixels)
+{
+    size_t width = sketch->image->size[0], stride = (size_t)sketch->grid.width;
+    for (size_t y = 0; y < sketch->image->size[1]; y++, pixels += width) {
+        blend down = blend_at(sketch, 1, y);
+        const uint8_t *above = cells + (size_t)down.before * stride;
+        const uint8_t *below = cells + (size_t)down.after * stride;
+        memset(pixels, 0, width);
+        if (!memchr(above, 1, stride) && !memchr(below, 1, stride))
+            continue;
+        for (size_t x = 0; x < width; x++) {
+            blend at = blend_at(sketch, 0, x);
+            double upper = above[at.before] + at.share * (above[at.after] - above[at.before]);
+            double lower = below[at.before] + at.share * (below[at.after] - below[at.before]);
+            pixels[x] = upper + down.share * (lower - upper) >= 0.5;
+        }
+    }
+}
+
+static int find_part(const fos_image *image, bool whole_head, uint8_t *mask, fos_error *error)
+{
+    fos_arena arena = {0};
+    fos_sketch sketch;
+    fos_sketch_open(&sketch, image, &arena);
+    int status = arena.failed ? fos_fail_memory(error) : 0;
+    for (size_t z = 0; status == 0 && z < image->size[2]; z++) {
+        fos_sketch_plane(&sketch, z);
+        for (size_t i = 0; whole_head && i < sketch.canvas.cells; i++)
+            sketch.brain[i] = sketch.depth[i] > 0;
+        fos_sketch_enlarge(&sketch, sketch.brain, mask + z * image->size[0] * image->size[1]);
+    }
+    fos_arena_free(&arena);
+    return status;
+}
+
+int fos_find_brain(const fos_image *image, uint8_t *mask, fos_error *error)
+{
+    return find_part(image, false, mask, error);
+}
+
+int fos_find_head(const fos_image *image, uint8_t *mask, fos_error *error)
+{
+    return find_part(image, true, mask, error);
+}

@@ -1,0 +1,42 @@
+/* The fuzzy rules of common/enhancement.c, on each plane. Values keep their unit, and those that are
+ * not finite stay as they are. */
+#include "common/brain.h"
+#include "common/enhancement.h"
+
+#include <foschia/filter.h>
+
+static int apply(const void *params, fos_image *image, fos_error *error)
+{
+    (void)params;
+    size_t area = image->size[0] * image->size[1];
+    fos_arena arena = {0};
+    fos_enhancer room;
+    fos_enhancer_open(&room, image->size[0], image->size[1], &arena);
+    uint8_t *brain = FOS_TAKE(&arena, uint8_t, fos_image_pixels(image));
+    float *values = FOS_TAKE(&arena, float, area);
+    int status = arena.failed ? fos_fail_memory(error) : 0;
+    if (status == 0 &&
+        (fos_find_brain(image, brain, error) || fos_image_convert(image, FOS_FLOAT32, error)))
+        status = -1;
+    for (size_t z = 0; status == 0 && z < image->size[2]; z++) {
+        float *plane = (float *)image->pixels + z * area;
+        for (size_t i = 0; i < area; i++)
+            values[i] = isfinite(plane[i]) ? plane[i] : 0;
+        fos_enhance(&room, values, brain + z * area);
+        for (size_t i = 0; i < area; i++)
+            plane[i] = isfinite(plane[i]) && isfinite(values[i]) ? values[i] : plane[i];
+    }
+    fos_arena_free(&arena);
+    return status;
+}
+
+static const fos_filter api = {.apply = apply};
+
+static const fos_plugin plugin = {
+    FOS_FILTER(&api),
+    .name = "enhance",
+    .summary = "Removes impulses and noise by fuzzy rules, and keeps edges",
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);

@@ -1,0 +1,213 @@
+/* Clustering draws the outlines, with each plane as a site, so that neighbouring planes can
+ * collaborate.
+ *
+ * From blobs: the brain's values are clamped between normal and the blobs' median, which leaves two
+ * clusters. The lesion is the part of the brighter one that is joined to a blob by more than a
+ * thread, closed and filled, so that it takes in its necrosis.
+ *
+ * From a guide: the values around it form four clusters. A cluster is lesion to the degree
+ * f / (f + o), where f and o are its shares of the guide's middle and of what lies beyond its edge.
+ * That is blended with the guide itself, and the largest piece above one half is the lesion. A box
+ * is taken to be tight, so the threshold falls, within limits, until the piece spans it. */
+#include "series.h"
+
+#include <foschia/vector.h>
+
+#include <string.h>
+
+enum { BLOB_CLUSTERS = 2, GUIDED_CLUSTERS = 4, THRESHOLDS = 9 };
+
+/* Values are rounded to these many levels of their unit, so that clusterers can count equal ones. */
+static const float LEVELS = 256;
+
+static const float LESION_MEMBERSHIP = 0.4F;
+static const double THREAD_MM = 2, REGROWTH_MM = 3, GAP_MM = 7;
+
+static const double WINDOW = 1.3, MIDDLE = 0.7, BEYOND = 1.05, GUIDE_SOFTNESS = 0.6;
+static const double GUIDE_WEIGHT = 0.3, GRAIN_MM = 1, TIGHT = 0.9, THRESHOLD_STEP = 0.025;
+
+typedef struct method {
+    size_t clusters;
+    /* Marks the cells to cluster and writes their values, or returns false. */
+    bool (*gather)(series *all, const plane *self, uint8_t *cells, float *values);
+    void (*draw)(series *all, plane *self, const fos_site *site);
+} method;
+
+static float membership(const fos_site *site, size_t cluster, size_t point)
+{
+    size_t at = cluster * site->points + point;
+    return (site->lower[at] + site->upper[at]) / 2;
+}
+
+static bool gather_brain(series *all, const plane *self, uint8_t *cells, float *values)
+{
+    if (self->guide.kind != UNGUIDED || !self->blob_count)
+        return false;
+    for (size_t i = 0; i < all->canvas->cells; i++)
+        cells[i] = is_chosen(self, i) && self->values[i] > 1;
+    float level = fos_sketch_median(&all->sketch, self->values, cells);
+    if (isnan(level))
+        return false;
+    for (size_t i = 0; i < all->canvas->cells; i++)
+        values[i] = fos_min(fos_max((self->values[i] - 1) / (level - 1), 0), 1);
+    memcpy(cells, self->brain, all->canvas->cells);
+    return true;
+}
+
+static void draw_from_blobs(series *all, plane *self, const fos_site *site)
+{
+    const fos_canvas *canvas = all->canvas;
+    uint8_t *bright = memset(all->masks[0], 0, canvas->cells), *lesion = self->lesion;
+    size_t brighter = site->centres[1] >= site->centres[0];
+    for (size_t k = 0; k < site->points; k++)
+        bright[site->places[k]] = membership(site, brighter, k) > LESION_MEMBERSHIP;
+    fos_fill_holes(canvas, bright); /* or a thin ring would pass for a thread */
+    fos_erode(canvas, bright, THREAD_MM * self->millimetre, lesion);
+    double *is_joined = memset(all->tallies, 0, (fos_label(canvas, lesion) + 1) * sizeof(double));
+    for (size_t i = 0; i < canvas->cells; i++)
+        if (lesion[i] && is_chosen(self, i))
+            is_joined[canvas->labels[i]] = 1;
+    for (size_t i = 0; i < canvas->cells; i++)
+        lesion[i] = is_joined[canvas->labels[i]] > 0;
+    fos_dilate(canvas, lesion, REGROWTH_MM * self->millimetre, lesion);
+    for (size_t i = 0; i < canvas->cells; i++)
+        lesion[i] &= bright[i];
+    fos_close_and_fill(canvas, lesion, GAP_MM * self->millimetre);
+    for (size_t i = 0; i < canvas->cells; i++)
+        lesion[i] &= self->brain[i];
+}
+
+/* A blank window shows no lesion. */
+static bool gather_window(series *all, const plane *self, uint8_t *cells, float *values)
+{
+    float least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; self->guide.kind != UNGUIDED && i < all->canvas->cells; i++) {
+        cells[i] = bearing_of(&self->guide, i, all->canvas->width).reach < WINDOW;
+        values[i] = self->values[i];
+        least = cells[i] ? fos_min(least, values[i]) : least;
+        most = cells[i] ? fos_max(most, values[i]) : most;
+    }
+    return most > least;
+}
+
+/* Writes each cell's degree of being lesion, by its value alone. */
+static void judge_clusters(const series *all, const plane *self, const fos_site *site,
+                           float *degrees)
+{
+    enum { IN, OUT };
+    double shares[2][GUIDED_CLUSTERS] = {{0}}, counts[2] = {0};
+    for (size_t k = 0; k < site->points; k++) {
+        double radius = bearing_of(&self->guide, site->places[k], all->canvas->width).radius;
+        if (radius >= MIDDLE && radius <= BEYOND)
+            continue;
+        counts[radius > BEYOND]++;
+        for (size_t c = 0; c < GUIDED_CLUSTERS; c++)
+            shares[radius > BEYOND][c] += membership(site, c, k);
+    }
+    memset(degrees, 0, all->canvas->cells * sizeof *degrees);
+    for (size_t c = 0; c < GUIDED_CLUSTERS; c++) {
+        double in = shares[IN][c] * counts[OUT], out = shares[OUT][c] * counts[IN];
+        float degree = in + out > 0 ? (float)(in / (in + out)) : 0.5F;
+        for (size_t k = 0; k < site->points; k++)
+            degrees[site->places[k]] += degree * membership(site, c, k);
+    }
+}
+
+/* Returns the mean of the piece's width and height, as shares of the box's. */
+static double keep_largest(series *all, plane *self)
+{
+    const fos_canvas *canvas = all->canvas;
+    size_t largest = 0;
+    double *areas = memset(all->tallies, 0, (fos_label(canvas, self->lesion) + 1) * sizeof *areas);
+    for (size_t i = 0; i < canvas->cells; i++)
+        if (self->lesion[i] && ++areas[canvas->labels[i]] > areas[largest])
+            largest = canvas->labels[i];
+    if (largest == 0)
+        return 0;
+    ctx_point low = {INFINITY, INFINITY}, high = {0, 0};
+    for (size_t i = 0; i < canvas->cells; i++) {
+        self->lesion[i] = canvas->labels[i] == largest;
+        if (self->lesion[i]) {
+            ctx_point at = point_of(i, canvas->width);
+            low = (ctx_point){fmin(low.x, at.x), fmin(low.y, at.y)};
+            high = (ctx_point){fmax(high.x, at.x), fmax(high.y, at.y)};
+        }
+    }
+    const guide *box = &self->guide;
+    if (box->kind != BY_BOX)
+        return 1;
+    return ((high.x - low.x) / box->half.x + (high.y - low.y) / box->half.y) / 4 / box->section;
+}
+
+static void draw_from_guide(series *all, plane *self, const fos_site *site)
+{
+    const fos_canvas *canvas = all->canvas;
+    float *degrees = all->fields[0], *scores = all->fields[1];
+    judge_clusters(all, self, site, degrees);
+    fos_blur(canvas, degrees, GRAIN_MM * self->millimetre, degrees);
+    memset(scores, 0, canvas->cells * sizeof *scores);
+    for (size_t k = 0; k < site->points; k++) {
+        size_t i = site->places[k];
+        bearing at = bearing_of(&self->guide, i, canvas->width);
+        double expected = fmin(fmax(0.5 + (GUIDE_EDGE - at.radius) / GUIDE_SOFTNESS, 0), 1);
+        if (at.reach < 1)
+            scores[i] = (float)((1 - GUIDE_WEIGHT) * degrees[i] + GUIDE_WEIGHT * expected);
+    }
+    for (int step = 0; step < THRESHOLDS; step++) {
+        for (size_t i = 0; i < canvas->cells; i++)
+            self->lesion[i] = scores[i] > (float)(0.5 - step * THRESHOLD_STEP);
+        if (keep_largest(all, self) >= TIGHT)
+            break;
+    }
+    fos_fill_holes(canvas, self->lesion);
+}
+
+static void fill_site(const series *all, const uint8_t *cells, const float *values, size_t clusters,
+                      fos_site *site, fos_arena *arena)
+{
+    size_t points = 0;
+    for (size_t i = 0; i < all->canvas->cells; i++)
+        points += cells[i];
+    double *levels = FOS_TAKE(arena, double, points);
+    uint32_t *places = FOS_TAKE(arena, uint32_t, points);
+    *site = (fos_site){.features = 1,
+                       .values = levels,
+                       .places = places,
+                       .centres = FOS_TAKE(arena, double, clusters),
+                       .lower = FOS_TAKE(arena, float, clusters * points),
+                       .upper = FOS_TAKE(arena, float, clusters * points)};
+    for (size_t i = 0; !arena->failed && i < all->canvas->cells; i++)
+        if (cells[i]) {
+            levels[site->points] = rintf(values[i] * LEVELS);
+            places[site->points++] = (uint32_t)i;
+        }
+}
+
+static int outline(series *all, const method *way, const fos_component *clusterer, fos_error *error)
+{
+    fos_arena arena = {0};
+    fos_site *sites = FOS_TAKE(&arena, fos_site, all->count);
+    for (size_t z = 0; z < all->count && !arena.failed; z++)
+        if (way->gather(all, &all->planes[z], all->masks[0], all->fields[0]))
+            fill_site(all, all->masks[0], all->fields[0], way->clusters, &sites[z], &arena);
+    const fos_clusterer *api = clusterer->plugin->api;
+    int status = arena.failed
+                     ? fos_fail_memory(error)
+                     : api->cluster(clusterer->params, sites, all->count, way->clusters, error);
+    for (size_t z = 0; status == 0 && z < all->count; z++)
+        if (sites[z].points)
+            way->draw(all, &all->planes[z], &sites[z]);
+    fos_arena_free(&arena);
+    return status;
+}
+
+int outline_blobs(series *all, const fos_component *clusterer, fos_error *error)
+{
+    return outline(all, &(method){BLOB_CLUSTERS, gather_brain, draw_from_blobs}, clusterer, error);
+}
+
+int outline_guided(series *all, const fos_component *clusterer, fos_error *error)
+{
+    return outline(all, &(method){GUIDED_CLUSTERS, gather_window, draw_from_guide}, clusterer,
+                   error);
+}
