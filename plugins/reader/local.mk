@@ -65,3 +65,27 @@ plugins_reader_nrrd_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(TEEM_CFLAGS)
 plugins_reader_nrrd_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_nrrd_deferred_la_LIBADD = $(DECODER_LIBS) $(TEEM_LIBS)
 endif
+
+if HAVE_MATIO
+plugin_LTLIBRARIES += plugins/reader_mat-deferred.la
+plugins_reader_mat_deferred_la_SOURCES = plugins/reader/mat.c
+plugins_reader_mat_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(MATIO_CFLAGS)
+plugins_reader_mat_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_mat_deferred_la_LIBADD = $(DECODER_LIBS) $(MATIO_LIBS)
+endif
+
+if HAVE_GDCM
+plugin_LTLIBRARIES += plugins/reader_dicom-deferred.la
+plugins_reader_dicom_deferred_la_SOURCES = \
+	plugins/reader/dicom/dicom.c \
+	plugins/reader/dicom/shim.cpp \
+	plugins/reader/dicom/shim.h \
+	plugins/reader/dicom/stack.c \
+	plugins/reader/dicom/stack.h \
+	plugins/reader/dicom/worker.c \
+	plugins/reader/dicom/worker.h
+plugins_reader_dicom_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(GDCM_CFLAGS)
+plugins_reader_dicom_deferred_la_CXXFLAGS = $(FOS_CXXFLAGS)
+plugins_reader_dicom_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_dicom_deferred_la_LIBADD = $(DECODER_LIBS) $(GDCM_LIBS)
+endif

@@ -104,6 +104,7 @@ static int shape(const header *from, array *numbers, fos_image *image, fos_error
     if (colours == 1 && isfinite(from->slope) && from->slope != 0) {
         numbers->stored.slope = from->slope;
         numbers->stored.intercept = isfinite(from->intercept) ? from->intercept : 0;
+        numbers->stored.rescaled = from->slope != 1 || numbers->stored.intercept != 0;
     }
     if (voxels_start(&numbers->stored, image, size, colours * volumes, error))
         return -1;

@@ -55,8 +55,16 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
                                            .summary = about UNLESS_BUILT(built, package),          \
                                            .state_version = 1}
 
+static int read_dicom_series(const char *folder, fos_image *image, fos_error *error);
+static fos_sheet *read_mat_sheet(const fos_file *file, fos_error *error);
 static void *encode_nifti(const fos_image *image, size_t *size, fos_error *error);
 
+OPTIONAL_READER(dicom, "DICOM", "libgdcm-dev", HAVE_GDCM,
+                "DICOM files, and folders that hold a series", .recognises = starts_as_dicom,
+                .read_series = read_dicom_series);
+OPTIONAL_READER(mat, "MATLAB", "libmatio-dev", HAVE_MATIO,
+                "MATLAB files in the layout of Cheng's release", .recognises = starts_as_mat,
+                .read_sheet = read_mat_sheet);
 OPTIONAL_READER(nifti, "NIfTI", "libnifti2-dev", HAVE_NIFTI,
                 "NIfTI-1 and NIfTI-2 volumes, with or without gzip", .recognises = starts_as_nifti,
                 .may_be_header = may_be_nifti_header, .encode = encode_nifti);
@@ -65,6 +73,18 @@ OPTIONAL_READER(nrrd, "NRRD", "libteem-dev", HAVE_TEEM,
                 .may_be_header = may_be_nrrd_header);
 OPTIONAL_READER(tiff, "TIFF", "libtiff-dev", HAVE_TIFF, "TIFF images and stacks of pages",
                 .recognises = starts_as_tiff);
+
+static int read_dicom_series(const char *folder, fos_image *image, fos_error *error)
+{
+    const fos_reader *decoder = load_decoder(&dicom, error);
+    return decoder ? decoder->read_series(folder, image, error) : -1;
+}
+
+static fos_sheet *read_mat_sheet(const fos_file *file, fos_error *error)
+{
+    const fos_reader *decoder = load_decoder(&mat, error);
+    return decoder ? decoder->read_sheet(file, error) : NULL;
+}
 
 static void *encode_nifti(const fos_image *image, size_t *size, fos_error *error)
 {
@@ -80,4 +100,4 @@ OPTIONAL_READER(jpeg, "JPEG", "libjpeg-dev", 0, "JPEG images", .recognises = sta
 #define MISSING_JPEG (&jpeg_plugin)
 #endif
 
-FOS_MODULE(&nifti_plugin, &nrrd_plugin, &tiff_plugin, MISSING_JPEG);
+FOS_MODULE(&dicom_plugin, &mat_plugin, &nifti_plugin, &nrrd_plugin, &tiff_plugin, MISSING_JPEG);

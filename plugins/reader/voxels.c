@@ -28,15 +28,10 @@ size_t number_bytes(number type)
     return numbers[type].bytes;
 }
 
-static bool is_scaled(const voxels *stored)
-{
-    return (stored->slope != 0 && stored->slope != 1) || stored->intercept != 0;
-}
-
 static fos_pixel widest_type(const voxels *stored)
 {
-    return is_scaled(stored) && stored->type != NUMBER_FLOAT64 ? FOS_FLOAT32
-                                                               : numbers[stored->type].exact;
+    return stored->rescaled && stored->type != NUMBER_FLOAT64 ? FOS_FLOAT32
+                                                              : numbers[stored->type].exact;
 }
 
 int voxels_start(const voxels *stored, fos_image *image, const size_t size[3], size_t channels,
@@ -45,20 +40,20 @@ int voxels_start(const voxels *stored, fos_image *image, const size_t size[3], s
     fos_pixel type = widest_type(stored);
     if (stored->as_mask)
         type = FOS_UINT8;
-    else if (!is_scaled(stored) && !numbers[stored->type].native)
+    else if (!stored->rescaled && !numbers[stored->type].native)
         type = FOS_INT16;
     return fos_image_shape(image, type, size, channels, error);
 }
 
 bool voxels_are_plain(const voxels *stored, const fos_image *image)
 {
-    return !is_scaled(stored) && numbers[stored->type].native &&
+    return !stored->rescaled && numbers[stored->type].native &&
            image->type == numbers[stored->type].exact;
 }
 
 bool voxels_may_widen(const voxels *stored, const fos_image *image)
 {
-    return image->type != widest_type(stored);
+    return image->type != widest_type(stored) && !fos_pixel_is_float(image->type);
 }
 
 FOS_VECTORISED static void swap_bytes(void *bytes, size_t count, size_t size)
@@ -101,9 +96,9 @@ FOS_VECTORISED static void to_values(const voxels *stored, const void *bytes, si
         WIDEN(NUMBER_FLOAT32, float)
         WIDEN(NUMBER_FLOAT64, double)
     }
-    if (!is_scaled(stored))
+    if (!stored->rescaled)
         return;
-    double slope = stored->slope != 0 ? stored->slope : 1, intercept = stored->intercept;
+    double slope = stored->slope, intercept = stored->intercept;
     for (size_t i = 0; i < count; i++)
         values[i] = values[i] * slope + intercept;
     /* nibabel spreads float labels over an integer type's range, which leaves them nearly whole. */

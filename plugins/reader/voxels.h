@@ -19,10 +19,11 @@ typedef enum number {
 
 size_t number_bytes(number type);
 
-/* How the file stores its values. A value is slope * number + intercept; a slope of 0 means 1. */
+/* How the file stores its values. */
 typedef struct voxels {
     number type;
-    bool swapped; /* in the other byte order than this processor's */
+    bool swapped;  /* in the other byte order than this processor's */
+    bool rescaled; /* then a value is slope * number + intercept */
     double slope, intercept;
     bool as_mask;
 } voxels;

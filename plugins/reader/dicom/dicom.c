@@ -1,0 +1,268 @@
+/* DICOM: one file, or the series in a folder. Every header is read and checked before any pixel.
+ * Files that are not DICOM, and DICOM that holds no image, are passed over in a folder. */
+#include "stack.h"
+#include "worker.h"
+
+#include "reader/array.h"
+#include "reader/decoder.h"
+#include "reader/signatures.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct series {
+    const char **paths;
+    size_t files, slice_count;
+    bool in_folder;
+    dicom_header *headers;     /* of each file */
+    const dicom_header *first; /* that holds an image */
+    dicom_slice *slices;       /* in the order of files and frames */
+    dicom_worker worker;
+    fos_arena arena;
+} series;
+
+static const char *name_of(const series *all, size_t file)
+{
+    const char *slash = strrchr(all->paths[file], '/');
+    return slash ? slash + 1 : all->paths[file];
+}
+
+static int refuse_file(const series *all, size_t file, dicom_content content, fos_error *error)
+{
+    static const char *const causes[] = {
+        [DICOM_DAMAGED] = "the DICOM file is truncated or damaged; copy or export it again",
+        [DICOM_IMAGE] = "its pixels are not 8, 16 or 32 bits; convert the series to NIfTI",
+        [DICOM_NO_IMAGE] = "the DICOM file holds no image, as contours and reports do not; export "
+                           "contours as a NRRD or NIfTI mask",
+        [DICOM_SEGMENTATION] = "this is a DICOM segmentation; export it as a NRRD or NIfTI mask",
+        [DICOM_MOSAIC] = "this is a mosaic of slices; convert the series to NIfTI",
+        [DICOM_ODD_COLOURS] = "the DICOM image is neither grey nor RGB; export it in grey"};
+    fos_error_set(error, "%s", causes[content]);
+    return all->in_folder ? fos_fail_at(error, "%s", name_of(all, file)) : -1;
+}
+
+static int read_frames(series *all, size_t file, fos_error *error)
+{
+    size_t count = all->slice_count + all->headers[file].frames;
+    if (count > FOS_MAX_IMAGE_SIDE)
+        return fos_fail(error, "it has more slices than the limit of %d", FOS_MAX_IMAGE_SIDE);
+    dicom_slice *slices = realloc(all->slices, count * sizeof *slices);
+    if (!slices)
+        return fos_fail_memory(error);
+    for (all->slices = slices; all->slice_count < count; all->slice_count++) {
+        dicom_slice *slice = &slices[all->slice_count];
+        *slice = (dicom_slice){.name = name_of(all, file)};
+        if (!dicom_worker_receive(&all->worker, &slice->frame, sizeof slice->frame))
+            return refuse_file(all, file, DICOM_DAMAGED, error);
+        if (!isnormal(slice->frame.slope))
+            slice->frame.slope = 1;
+        if (!isfinite(slice->frame.intercept))
+            slice->frame.intercept = 0;
+    }
+    return 0;
+}
+
+static bool is_image(const dicom_header *header)
+{
+    return header->content != DICOM_NO_IMAGE && header->content != DICOM_SEGMENTATION;
+}
+
+static int read_headers(series *all, fos_error *error)
+{
+    for (size_t file = 0; file < all->files; file++) {
+        dicom_header *header = &all->headers[file];
+        if (!dicom_worker_describe(&all->worker, file, header))
+            return refuse_file(all, file, DICOM_DAMAGED, error);
+        if (header->content == DICOM_IMAGE && read_frames(all, file, error))
+            return -1;
+        if (!all->first && is_image(header))
+            all->first = header;
+    }
+    return all->first ? 0 : refuse_file(all, 0, all->headers->content, error);
+}
+
+static size_t count_files(const series *all, const char *uid, size_t before)
+{
+    size_t count = 0;
+    for (size_t file = 0; file < before; file++)
+        count += is_image(&all->headers[file]) && strcmp(all->headers[file].series, uid) == 0;
+    return count;
+}
+
+static int check_one_series(const series *all, fos_error *error)
+{
+    enum { LISTED = 5 };
+    char list[700] = "";
+    size_t found = 0;
+    for (size_t file = 0; file < all->files && found <= LISTED; file++) {
+        const dicom_header *header = &all->headers[file];
+        if (!is_image(header) || (found && strcmp(header->series, all->first->series) == 0) ||
+            count_files(all, header->series, file))
+            continue;
+        size_t used = strlen(list), files = count_files(all, header->series, all->files);
+        if (found++ < LISTED)
+            snprintf(list + used, sizeof list - used, "%s%s (%zu file%s, such as %.40s)",
+                     used ? ", " : "", header->title, files, files == 1 ? "" : "s",
+                     name_of(all, file));
+    }
+    return found == 1 ? 0
+                      : fos_fail(error,
+                                 "the folder holds several DICOM series; put each in a folder "
+                                 "of its own. They are %s%s",
+                                 list, found > LISTED ? " and more" : "");
+}
+
+static int check_headers(const series *all, fos_error *error)
+{
+    const dicom_header *first = all->first;
+    for (size_t file = 0; file < all->files; file++) {
+        const dicom_header *other = &all->headers[file];
+        if (!is_image(other))
+            continue;
+        if (other->content != DICOM_IMAGE ||
+            (other->bits != 8 && other->bits != 16 && other->bits != 32))
+            return refuse_file(all, file, other->content, error);
+        if (other->rows != first->rows || other->columns != first->columns ||
+            other->samples != first->samples || other->bits != first->bits ||
+            other->is_signed != first->is_signed)
+            return fos_fail(
+                error, "%s and %s differ in size or pixel type; keep one acquisition in a folder",
+                name_of(all, (size_t)(first - all->headers)), name_of(all, file));
+    }
+    return 0;
+}
+
+/* A rescaling by whole numbers, as in CT, starts as integers, which is how ITK reads it. */
+static int shape(const series *all, voxels *stored, fos_image *image, fos_error *error)
+{
+    const dicom_header *first = all->first;
+    stored->type = first->bits == 8    ? (first->is_signed ? NUMBER_INT8 : NUMBER_UINT8)
+                   : first->bits == 16 ? (first->is_signed ? NUMBER_INT16 : NUMBER_UINT16)
+                                       : (first->is_signed ? NUMBER_INT32 : NUMBER_UINT32);
+    bool whole = true;
+    for (size_t i = 0; i < all->slice_count; i++) {
+        const dicom_frame *frame = &all->slices[i].frame;
+        stored->rescaled |= frame->slope != 1 || frame->intercept != 0;
+        whole &= frame->slope == rint(frame->slope) && frame->intercept == rint(frame->intercept);
+    }
+    size_t size[3] = {first->columns, first->rows, all->slice_count};
+    return stored->rescaled && whole
+               ? fos_image_shape(image, FOS_INT16, size, first->samples, error)
+               : voxels_start(stored, image, size, first->samples, error);
+}
+
+static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *error)
+{
+    size_t count = image->size[0] * image->size[1] * image->channels;
+    size_t bytes = count * number_bytes(stored.type);
+    void *numbers = malloc(bytes);
+    int status = numbers ? 0 : fos_fail_memory(error);
+    const dicom_slice *slice = all->slices;
+    for (size_t file = 0; status == 0 && file < all->files; file++) {
+        const dicom_header *header = &all->headers[file];
+        if (!is_image(header))
+            continue;
+        image->lossy |= header->lossy;
+        bool asked = dicom_worker_decode(&all->worker, file, header->frames * bytes);
+        for (size_t frame = 0; status == 0 && frame < header->frames; frame++, slice++) {
+            stored.slope = slice->frame.slope;
+            stored.intercept = slice->frame.intercept;
+            status =
+                asked && dicom_worker_receive(&all->worker, numbers, bytes)
+                    ? voxels_put(&stored, numbers, count, image, slice->plane * count, 1, error)
+                    : refuse_file(all, file, DICOM_DAMAGED, error);
+        }
+    }
+    free(numbers);
+    return status;
+}
+
+static int assemble(series *all, fos_image *image, fos_error *error)
+{
+    /* Pages that the worker shared would be copied as they were filled. */
+    fos_image_free(image);
+    voxels stored = {0};
+    all->headers = FOS_TAKE(&all->arena, dicom_header, all->files);
+    bool failed = (!all->headers && fos_fail_memory(error)) ||
+                  dicom_worker_start(&all->worker, all->paths, error) || read_headers(all, error) ||
+                  check_one_series(all, error) || check_headers(all, error) ||
+                  shape(all, &stored, image, error) || dicom_stack(all->slices, image, error) ||
+                  read_pixels(all, stored, image, error);
+    dicom_worker_stop(&all->worker);
+    free(all->slices);
+    return failed ? -1 : 0;
+}
+
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    series one = {.paths = (const char *[]){file->path}, .files = 1};
+    int status = assemble(&one, image, error);
+    fos_arena_free(&one.arena);
+    return status;
+}
+
+/* A slice that cannot be read must not pass for some other file, or the volume would lose an end.
+ */
+static int consider(series *all, const char *folder, const char *name, fos_error *error)
+{
+    size_t length = strlen(folder) + strlen(name) + 2, size;
+    char *path = FOS_TAKE(&all->arena, char, length);
+    if (!path)
+        return fos_fail_memory(error);
+    snprintf(path, length, "%s/%s", folder, name);
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return 0;
+    int descriptor = array_open(path, &size, error);
+    if (descriptor < 0)
+        return -1;
+    unsigned char start[256] = {0};
+    fos_file file = {.bytes = start, .size = size < sizeof start ? size : sizeof start - 1};
+    int failed = array_read_bytes(descriptor, 0, start, file.size, error);
+    close(descriptor);
+    const char *suffix = strrchr(name, '.');
+    if (failed)
+        return -1;
+    if (size > FOS_MAX_FILE_BYTES && starts_as_dicom(&file))
+        return fos_fail(error, "the file has %zu bytes and the limit is %zu", size,
+                        FOS_MAX_FILE_BYTES);
+    if (starts_as_dicom(&file))
+        all->paths[all->files++] = path;
+    else if (suffix && (strcasecmp(suffix, ".dcm") == 0 || strcasecmp(suffix, ".ima") == 0))
+        return fos_fail(error, "the file is truncated, or is not DICOM; copy or export it again");
+    return 0;
+}
+
+static int is_visible(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.';
+}
+
+static int read_series(const char *folder, fos_image *image, fos_error *error)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0)
+        return fos_fail(error, "cannot be listed: %s", strerror(errno));
+    series all = {.in_folder = true};
+    all.paths = FOS_TAKE(&all.arena, const char *, (size_t)count);
+    int status = all.paths ? 0 : fos_fail_memory(error);
+    for (int i = 0; i < count; i++) {
+        if (status == 0 && consider(&all, folder, entries[i]->d_name, error))
+            status = fos_fail_at(error, "%s", entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    if (status == 0)
+        status =
+            all.files ? assemble(&all, image, error) : fos_fail(error, "it holds no DICOM file");
+    fos_arena_free(&all.arena);
+    return status;
+}
+
+const fos_reader foschia_decoder = {.read_image = read_image, .read_series = read_series};

@@ -1,0 +1,47 @@
+/* The two calls into GDCM. Of the patient's own attributes, nothing passes through here. */
+#ifndef DICOM_SHIM_H
+#define DICOM_SHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum dicom_content {
+    DICOM_DAMAGED,
+    DICOM_IMAGE,
+    DICOM_NO_IMAGE, /* such as a directory, a report or contours */
+    DICOM_SEGMENTATION,
+    DICOM_MOSAIC,
+    DICOM_ODD_COLOURS
+} dicom_content;
+
+/* NaN where the file does not say. */
+typedef struct dicom_frame {
+    double position[3], orientation[6];
+    double spacing[2]; /* between rows, then between columns */
+    double thickness, slope, intercept;
+} dicom_frame;
+
+typedef struct dicom_header {
+    dicom_content content;
+    char series[72], title[96]; /* its UID; and its number and description, for messages */
+    size_t rows, columns, samples, bits, frames;
+    bool is_signed, lossy;
+} dicom_header;
+
+/* For an image, returns a description of each frame, from malloc. Otherwise NULL. */
+dicom_frame *dicom_describe(const char *path, size_t most_frames, dicom_header *header);
+
+/* Every frame's stored numbers, in this processor's byte order, with samples varying fastest. They
+ * must come to `size` bytes. `parsed` is called before they are decompressed. Returns memory from
+ * malloc, or NULL for a damaged file. */
+void *dicom_decode(const char *path, size_t size, void (*parsed)(void));
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

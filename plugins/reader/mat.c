@@ -1,0 +1,235 @@
+/* MATLAB files, versions 5 and 7.3, in the layout of Cheng et al.'s release: a struct `cjdata` with
+ * `image`, `tumorMask`, `label` and `PID`. As a sheet, a file is one row of the last two. Only the
+ * fields that are wanted are decoded.
+ *
+ * MATLAB stores columns one after another, so pixels are transposed to show as imshow shows them.
+ * The files give no spacing. */
+#include "array.h"
+#include "decoder.h"
+
+#include <matio.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HEADER_BYTES = 128, LONGEST_TEXT = 200 };
+
+/* Neither matio nor HDF5 may be used by two threads at once. The lock also guards `complained`,
+ * since matio reports some failures only to its one log. */
+static pthread_mutex_t matio_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool complained;
+
+typedef struct record {
+    mat_t *file;
+    matvar_t *fields;
+} record;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): matio's signature */
+static void note_complaint(int level, char *message)
+{
+    (void)message;
+    complained |= level <= MATIO_LOG_LEVEL_CRITICAL;
+}
+
+static int refuse_damage(fos_error *error)
+{
+    return fos_fail(error, "the MATLAB file is truncated or corrupt; copy or download it again");
+}
+
+/* Version 5 is a list of elements, each after its type and length. matio reads one that is cut
+ * short without a word; HDF5 notices for version 7.3. */
+static int check_length(const fos_file *file, fos_error *error)
+{
+    if (file->size < HEADER_BYTES)
+        return refuse_damage(error);
+    if (file->bytes[strlen("MATLAB ")] != '5')
+        return 0;
+    uint16_t order;
+    memcpy(&order, file->bytes + HEADER_BYTES - sizeof order, sizeof order);
+    size_t size, at = HEADER_BYTES;
+    int descriptor = array_open(file->path, &size, error);
+    if (descriptor < 0)
+        return -1;
+    uint32_t tag[2];
+    while (at < size && array_read_bytes(descriptor, at, tag, sizeof tag, error) == 0)
+        at += sizeof tag + (order == ('M' << 8 | 'I') ? tag[1] : __builtin_bswap32(tag[1]));
+    close(descriptor);
+    return at == size ? 0 : refuse_damage(error);
+}
+
+/* Takes the lock, which close_record gives back. */
+static int open_record(record *opened, const char *path, fos_error *error)
+{
+    pthread_mutex_lock(&matio_lock);
+    Mat_LogInitFunc("foschia", note_complaint); /* HDF5 keeps its handler by thread */
+    complained = false;
+    opened->file = Mat_Open(path, MAT_ACC_RDONLY);
+    opened->fields = opened->file ? Mat_VarReadInfo(opened->file, "cjdata") : NULL;
+    if (!opened->file || complained)
+        return refuse_damage(error);
+    if (!opened->fields || opened->fields->class_type != MAT_C_STRUCT || !opened->fields->data ||
+        opened->fields->rank != 2 || opened->fields->dims[0] != 1 || opened->fields->dims[1] != 1)
+        return fos_fail(error, "the MATLAB file has no struct 'cjdata' with the fields image, "
+                               "tumorMask, label and PID; save other images as NIfTI or PNG");
+    return 0;
+}
+
+static void close_record(record *opened)
+{
+    Mat_VarFree(opened->fields);
+    if (opened->file)
+        Mat_Close(opened->file);
+    pthread_mutex_unlock(&matio_lock);
+}
+
+static matvar_t *find_field(const record *in, const char *name, fos_error *error)
+{
+    matvar_t *field = Mat_VarGetStructFieldByName(in->fields, name, 0);
+    if (field && field->rank == 2 && field->dims[0] && field->dims[1] && !field->isComplex &&
+        (field->class_type == MAT_C_CHAR ||
+         (field->class_type >= MAT_C_DOUBLE && field->class_type <= MAT_C_UINT64)))
+        return field;
+    fos_error_set(
+        error, "cjdata.%s is missing or empty, or is not a matrix of real numbers or text", name);
+    return NULL;
+}
+
+static int load_field(const record *in, matvar_t *field, fos_error *error)
+{
+    if (Mat_VarReadDataAll(in->file, field) || complained || !field->data ||
+        field->nbytes < field->dims[0] * field->dims[1] * Mat_SizeOf(field->data_type))
+        return refuse_damage(error);
+    return 0;
+}
+
+static number number_of(const matvar_t *field)
+{
+    static const number types[] = {[MAT_C_DOUBLE] = NUMBER_FLOAT64, [MAT_C_SINGLE] = NUMBER_FLOAT32,
+                                   [MAT_C_INT8] = NUMBER_INT8,      [MAT_C_UINT8] = NUMBER_UINT8,
+                                   [MAT_C_INT16] = NUMBER_INT16,    [MAT_C_UINT16] = NUMBER_UINT16,
+                                   [MAT_C_INT32] = NUMBER_INT32,    [MAT_C_UINT32] = NUMBER_UINT32,
+                                   [MAT_C_INT64] = NUMBER_INT64,    [MAT_C_UINT64] = NUMBER_UINT64};
+    return types[field->class_type];
+}
+
+/* A row of the image is a stride through the columns. */
+static inline void gather_row(char *row, const char *columns, const fos_image *image, size_t size)
+{
+    for (size_t x = 0; x < image->size[0]; x++)
+        memcpy(row + x * size, columns + x * image->size[1] * size, size);
+}
+
+static int transpose(const voxels *stored, const char *columns, fos_image *image, fos_error *error)
+{
+    size_t size = number_bytes(stored->type), width = image->size[0];
+    char *row = malloc(width * size);
+    int status = row ? 0 : fos_fail_memory(error);
+    for (size_t y = 0; status == 0 && y < image->size[1]; y++) {
+        if (size == 1) /* a constant size turns each copy into one instruction */
+            gather_row(row, columns + y, image, 1);
+        else if (size == 2)
+            gather_row(row, columns + 2 * y, image, 2);
+        else
+            gather_row(row, columns + size * y, image, size);
+        status = voxels_put(stored, row, width, image, y * width, 1, error);
+    }
+    free(row);
+    return status;
+}
+
+static int read_matrix(const record *in, const char *name, bool as_mask, fos_image *image,
+                       fos_error *error)
+{
+    matvar_t *field = find_field(in, name, error);
+    if (!field)
+        return -1;
+    voxels stored = {.type = number_of(field), .as_mask = as_mask};
+    if (voxels_start(&stored, image, (size_t[]){field->dims[1], field->dims[0], 1}, 1, error) ||
+        load_field(in, field, error))
+        return -1;
+    if (field->nbytes != fos_image_pixels(image) * number_bytes(stored.type))
+        return refuse_damage(error);
+    return transpose(&stored, field->data, image, error);
+}
+
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    if (check_length(file, error))
+        return -1;
+    record opened;
+    int status = open_record(&opened, file->path, error);
+    if (status == 0)
+        status = read_matrix(&opened, file->as_mask ? "tumorMask" : "image", file->as_mask, image,
+                             error);
+    close_record(&opened);
+    return status;
+}
+
+static int spell_text(const matvar_t *field, char *text, fos_error *error)
+{
+    bool wide = field->data_type == MAT_T_UINT16 || field->data_type == MAT_T_UTF16;
+    size_t length = field->dims[0] * field->dims[1];
+    if (field->nbytes < length * (wide ? 2 : 1))
+        return refuse_damage(error);
+    for (size_t i = 0; i < length; i++) {
+        unsigned c = wide ? ((const uint16_t *)field->data)[i] : ((const uint8_t *)field->data)[i];
+        if (c < ' ' || c > '~')
+            return fos_fail(error, "cjdata.%s is not plain ASCII text", field->name);
+        text[i] = (char)c;
+    }
+    text[length] = '\0';
+    return 0;
+}
+
+static int spell(const record *in, const char *name, char text[LONGEST_TEXT + 1], fos_error *error)
+{
+    matvar_t *field = find_field(in, name, error);
+    if (!field)
+        return -1;
+    size_t most = field->class_type == MAT_C_CHAR ? LONGEST_TEXT : 1;
+    if ((field->dims[0] > 1 && field->dims[1] > 1) || field->dims[0] > most ||
+        field->dims[1] > most)
+        return fos_fail(error, "cjdata.%s is neither one number nor a short text", name);
+    if (load_field(in, field, error))
+        return -1;
+    if (field->class_type == MAT_C_CHAR)
+        return spell_text(field, text, error);
+    double value = 0;
+    fos_image one = {.type = FOS_FLOAT64, .pixels = &value};
+    voxels stored = {.type = number_of(field)};
+    if (field->nbytes != number_bytes(stored.type) ||
+        voxels_put(&stored, field->data, 1, &one, 0, 1, error))
+        return refuse_damage(error);
+    snprintf(text, LONGEST_TEXT, "%.17g", value);
+    return 0;
+}
+
+static int add_row(fos_sheet *sheet, size_t line, const char *label, const char *patient,
+                   fos_error *error)
+{
+    fos_sheet_add_cell(sheet, label, strlen(label));
+    fos_sheet_add_cell(sheet, patient, strlen(patient));
+    return fos_sheet_end_row(sheet, line, error);
+}
+
+static fos_sheet *read_sheet(const fos_file *file, fos_error *error)
+{
+    if (check_length(file, error))
+        return NULL;
+    char label[LONGEST_TEXT + 1], patient[LONGEST_TEXT + 1];
+    record opened;
+    bool failed = open_record(&opened, file->path, error) ||
+                  spell(&opened, "label", label, error) || spell(&opened, "PID", patient, error);
+    close_record(&opened);
+    fos_sheet *sheet = failed ? NULL : fos_sheet_new(false, error);
+    if (sheet && (add_row(sheet, 1, "label", "PID", error) ||
+                  add_row(sheet, 2, label, patient, error) || fos_sheet_finish(sheet, error))) {
+        fos_sheet_free(sheet);
+        return NULL;
+    }
+    return sheet;
+}
+
+const fos_reader foschia_decoder = {.read_image = read_image, .read_sheet = read_sheet};
