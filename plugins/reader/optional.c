@@ -4,38 +4,19 @@
 #include "decoder.h"
 #include "signatures.h"
 
-#include <dlfcn.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
-
 typedef struct format {
-    const char *name, *title, *package;
+    const fos_plugin *plugin;
+    const char *title, *package;
     bool built;
 } format;
 
-/* It stays loaded, since such libraries leave thread-local state and handlers behind. */
 static const fos_reader *load_decoder(const format *wanted, fos_error *error)
 {
-    Dl_info module;
-    if (!wanted->built || !dladdr(wanted, &module)) {
-        fos_error_set(error, "this build has no %s support; install %s and build Foschia again",
-                      wanted->title, wanted->package);
-        return NULL;
-    }
-    char path[PATH_MAX];
-    int folder = (int)(strrchr(module.dli_fname, '/') - module.dli_fname);
-    snprintf(path, sizeof path, "%.*s/reader_%s-deferred.so", folder, module.dli_fname,
-             wanted->name);
-    void *handle = dlopen(path, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    const fos_reader *decoder = handle ? dlsym(handle, "foschia_decoder") : NULL;
-    if (!decoder)
-        fos_error_set(error,
-                      "the %s reader cannot be loaded (%s); install %s and build Foschia again",
-                      wanted->title, dlerror(), wanted->package);
-    if (handle)
-        dlclose(handle);
-    return decoder;
+    if (wanted->built)
+        return fos_deferred(wanted->plugin, "foschia_decoder", error);
+    fos_error_set(error, "this build has no %s support; install %s and build Foschia again",
+                  wanted->title, wanted->package);
+    return NULL;
 }
 
 #define UNLESS_BUILT_1(package) ""
@@ -44,7 +25,8 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
 
 /* Defines the plugin ID_plugin. The last arguments are further members of its function table. */
 #define OPTIONAL_READER(id, title, package, built, about, ...)                                     \
-    static const format id = {#id, title, package, built};                                         \
+    static const fos_plugin id##_plugin;                                                           \
+    static const format id = {&id##_plugin, title, package, built};                                \
     static int read_##id(const fos_file *file, fos_image *image, fos_error *error)                 \
     {                                                                                              \
         const fos_reader *decoder = load_decoder(&(id), error);                                    \
