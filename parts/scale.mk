@@ -7,6 +7,7 @@ core_libfoschia_la_SOURCES += core/image/thumbnail.c
 
 lua_libbinding_la_SOURCES += \
 	lua/binding/executors.c \
+	lua/binding/lookalikes.c \
 	lua/binding/parcels.c \
 	lua/binding/plain.c \
 	lua/binding/transfer.h
@@ -22,3 +23,9 @@ plugins_executor_mpi_calls_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 plugins_executor_mpi_calls_la_LDFLAGS = $(PLUGIN_LDFLAGS) -shrext .lazy
 plugins_executor_mpi_calls_la_LIBADD = core/libfoschia.la $(MPI_LIBS)
 endif
+
+core_libfoschia_la_SOURCES += core/extraction/recall.c core/shelf.c
+pkginclude_HEADERS += core/include/foschia/shelf.h
+plugins_learner_network_la_SOURCES += \
+	plugins/learner/network/checkpoint.c \
+	plugins/learner/network/checkpoint.h

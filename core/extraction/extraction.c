@@ -42,7 +42,7 @@ static int extract_batch(void *context, void *opened, size_t batch, fos_error *e
     for (size_t index = batch * work->batch; index < batch_end(work, batch); index++) {
         fos_case_outcome *outcome = &work->outcomes[index];
         uint8_t *picture = area ? work->pictures + index * area : NULL;
-        bool failed = fos_worker_measure(self, index, outcome, picture, error);
+        bool failed = fos_worker_recall_or_measure(self, index, outcome, picture, error);
         if (failed)
             outcome->failure = strdup(error->message);
         if (failed && !outcome->failure)
@@ -72,6 +72,7 @@ fos_table *fos_extract(const fos_extraction *extraction, size_t threads, fos_err
         return NULL;
     work.table = fos_table_new(extraction->cases, namer->features, namer->names, error);
     size_t side = namer->picture_side;
+    fos_worker_prepare_shelf(namer);
     fos_worker_close(namer);
     if (work.table && side)
         work.pictures = fos_table_add_pictures(work.table, side, error);

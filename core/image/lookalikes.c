@@ -11,21 +11,11 @@
 #include <stdlib.h>
 
 enum { SIDE = FOS_THUMBNAIL_SIDE, HALF = SIDE / 2, HALF_AREA = HALF * HALF };
-enum { NEIGHBOURS = 3, IMAGES_PER_GROUP_MEMBER = 50 };
+enum { NEIGHBOURS = MAX_NEAREST, IMAGES_PER_GROUP_MEMBER = 50 };
 
 static int add_duplicate(void *context, fos_duplicate pair, fos_error *error)
 {
-    fos_duplicates *list = context;
-    if (list->count == list->capacity) {
-        size_t capacity = 2 * list->capacity + 64;
-        fos_duplicate *pairs = realloc(list->pairs, capacity * sizeof *pairs);
-        if (!pairs)
-            return fos_fail_memory(error);
-        list->pairs = pairs;
-        list->capacity = capacity;
-    }
-    list->pairs[list->count++] = pair;
-    return 0;
+    return add_pair(context, pair) ? 0 : fos_fail_memory(error);
 }
 
 static int by_images(const void *left, const void *right)
@@ -44,9 +34,9 @@ int fos_find_duplicates(const fos_thumbnail *thumbnails, size_t count, fos_dupli
         return fos_fail_memory(error);
     for (size_t i = 0; i < count; i++)
         floors[i] = FOS_NEAR_DUPLICATE;
-    int status = find_similar(
-        &(similar_search){(const uint8_t *)thumbnails, count, SIDE, floors, add_duplicate, found},
-        error);
+    int status = find_similar(&(similar_search){(const uint8_t *)thumbnails, count, SIDE, floors, 0,
+                                                add_duplicate, found},
+                              error);
     free(floors);
     if (found->count)
         qsort(found->pairs, found->count, sizeof *found->pairs, by_images);
@@ -155,7 +145,8 @@ static size_t join_two_nearest(originals *all, size_t *groups)
 
 static int join_neighbours(originals *all, size_t count, size_t *groups, fos_error *error)
 {
-    if (find_similar(&(similar_search){all->pixels, all->count, HALF, all->floors, offer_pair, all},
+    if (find_similar(&(similar_search){all->pixels, all->count, HALF, all->floors, NEIGHBOURS,
+                                       offer_pair, all},
                      error))
         return -1;
     size_t thirds = join_two_nearest(all, groups);

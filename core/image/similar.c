@@ -6,55 +6,128 @@
  *
  * which rules most pairs out for 64 products. Mirroring negates the odd horizontal frequencies, so
  * with `even` and `odd` their two sums, even + odd and even - odd bound both ways at once. The
- * pairs that remain are correlated exactly, in whole numbers. */
+ * pairs that remain are correlated exactly, in whole numbers, and by the same device: a square is
+ * folded into the sums and the differences of its left half and its mirrored right half.
+ *
+ * A tile of squares, one to a lane, stays in the cache while all the earlier squares pass by. The
+ * tiles of a round run at once against the floors as the round found them, which can only let more
+ * pairs through, and are then reported in order. So the threads change nothing. */
 #include "similar.h"
 
+#include <foschia/tasks.h>
 #include <foschia/vector.h>
 
 #include <math.h>
+#include <string.h>
 
-enum { LOW = 8, COEFFICIENTS = LOW * LOW, TILE = 32, MAX_SIDE = FOS_THUMBNAIL_SIDE };
+enum { LOW = 8, COEFFICIENTS = LOW * LOW, MAX_SIDE = FOS_THUMBNAIL_SIDE };
+enum { BLOCKS = 2, TILE = BLOCKS * FOS_LANES, TILES_A_THREAD = 2, MAX_ROUND = 64 };
+enum { AT_ONCE = 4 }; /* sums that share each load, and hide each other's latency */
 
-/* Covers the rounding of the bound. */
+/* Covers the rounding of the bound, and of a floor. */
 static const float SLACK = 1e-4F;
 
-/* A square in each lane. */
-typedef struct sketches {
-    float low[COEFFICIENTS][FOS_LANES], residual[FOS_LANES];
-} sketches;
+typedef struct sketch {
+    float low[COEFFICIENTS], residual;
+} sketch;
 
 typedef struct moments {
     double mean, scale; /* `scale` brings the centred square to norm 1; 0 if it is flat */
 } moments;
 
+/* A square in each lane. */
+typedef struct block {
+    float low[COEFFICIENTS][FOS_LANES], residual[FOS_LANES], floor[FOS_LANES];
+} block;
+
+typedef struct tile {
+    _Alignas(64) block blocks[BLOCKS];
+    int16_t folded[(TILE + 1) * MAX_SIDE * MAX_SIDE]; /* its squares, and then an earlier one */
+    size_t start, count;
+    double floors[TILE], best[TILE][MAX_NEAREST];
+    fos_duplicates pairs;
+    bool is_out_of_memory;
+} tile;
+
 typedef struct state {
     const similar_search *search;
-    size_t area;
-    sketches *blocks;
+    size_t area, round_start;
+    sketch *sketches; /* padded to AT_ONCE */
     moments *of;
-    uint8_t *mirrors; /* of a tile's squares */
+    tile *tiles;
     float basis[MAX_SIDE][LOW];
 } state;
 
-FOS_VECTORISED static int32_t dot(const uint8_t *a, const uint8_t *b, size_t count)
+bool add_pair(fos_duplicates *list, fos_duplicate pair)
 {
-    int32_t sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += (int16_t)a[i] * (int16_t)b[i];
-    return sum;
+    if (list->count == list->capacity) {
+        size_t capacity = 2 * list->capacity + 64;
+        fos_duplicate *pairs = realloc(list->pairs, capacity * sizeof *pairs);
+        if (!pairs)
+            return false;
+        list->pairs = pairs;
+        list->capacity = capacity;
+    }
+    list->pairs[list->count++] = pair;
+    return true;
+}
+
+FOS_INLINE void fold_rows(const uint8_t *restrict pixels, size_t side, int16_t *restrict folded)
+{
+    for (size_t y = 0; y < side; y++, pixels += side, folded += side / 2) {
+        _Pragma("GCC unroll 1") for (size_t x = 0; x < side / 2; x++)
+        {
+            folded[x] = (int16_t)(pixels[x] + pixels[side - 1 - x]);
+            folded[x + side * side / 2] = (int16_t)(pixels[x] - pixels[side - 1 - x]);
+        }
+    }
+}
+
+FOS_VECTORISED static void fold(const uint8_t *pixels, size_t side, int16_t *folded)
+{
+    if (side == MAX_SIDE) /* a constant side is vectorised whole */
+        fold_rows(pixels, MAX_SIDE, folded);
+    else
+        fold_rows(pixels, MAX_SIDE / 2, folded);
+}
+
+/* Of `count` values from `start` on, with each of the others. */
+FOS_VECTORISED static void dots(const int16_t *own, const int16_t *const *others, size_t how_many,
+                                size_t start, size_t count, int32_t *sums)
+{
+    size_t done = 0;
+    count = count / 64 * 64; /* as it is, but now the compiler knows */
+    for (; done + AT_ONCE <= how_many; done += AT_ONCE) {
+        int32_t sum[AT_ONCE] = {0};
+        for (size_t i = 0; i < count; i++)
+            for (size_t n = 0; n < AT_ONCE; n++)
+                sum[n] += own[start + i] * others[done + n][start + i];
+        for (size_t n = 0; n < AT_ONCE; n++)
+            sums[done + n] = sum[n];
+    }
+    for (; done < how_many; done++) {
+        int32_t sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += own[start + i] * others[done][start + i];
+        sums[done] = sum;
+    }
 }
 
 static moments moments_of(const uint8_t *pixels, size_t area)
 {
-    int32_t sum = 0;
-    for (size_t i = 0; i < area; i++)
+    int32_t sum = 0, sum_of_squares = 0;
+    for (size_t i = 0; i < area; i++) {
         sum += pixels[i];
-    double mean = sum / (double)area, squares = dot(pixels, pixels, area) - sum * mean;
+        sum_of_squares += pixels[i] * pixels[i];
+    }
+    double mean = sum / (double)area, squares = sum_of_squares - sum * mean;
     return (moments){mean, squares > 0 ? 1 / sqrt(squares) : 0};
 }
 
-static void sketch(state *self, size_t index)
+static void make_sketch(void *context, size_t index, size_t thread)
 {
+    (void)thread;
+    state *self = context;
     size_t side = self->search->side;
     const uint8_t *pixels = self->search->pixels + index * self->area;
     moments own = self->of[index] = moments_of(pixels, self->area);
@@ -68,103 +141,171 @@ static void sketch(state *self, size_t index)
             for (size_t u = 0; u < LOW; u++)
                 low[v][u] += self->basis[y][v] * across[u];
     }
-    sketches *block = &self->blocks[index / FOS_LANES];
     double rest = own.scale > 0 ? 1 + SLACK : 0;
     for (size_t k = 0; k < COEFFICIENTS; k++) {
         double value = low[k / LOW][k % LOW] * own.scale;
-        block->low[k][index % FOS_LANES] = (float)value;
+        self->sketches[index].low[k] = (float)value;
         rest -= value * value;
     }
-    block->residual[index % FOS_LANES] = (float)sqrt(fmax(rest, 0));
+    self->sketches[index].residual = (float)sqrt(fmax(rest, 0));
 }
 
-typedef struct bounds {
-    float straight[FOS_LANES], mirrored[FOS_LANES];
-} bounds;
-
-/* Of the square in one lane of `own`, with each of `others`. */
-FOS_VECTORISED static void bound(const sketches *own, size_t lane, const sketches *others,
-                                 bounds *restrict most)
+/* Of AT_ONCE earlier squares with a block. For each it sets a bit, from `shift` on, for each lane
+ * whose bound reaches a floor. */
+FOS_VECTORISED static void sift(const sketch *firsts, const float *floors, const block *seconds,
+                                unsigned shift, uint32_t *restrict kept)
 {
-    float even[FOS_LANES] = {0}, odd[FOS_LANES] = {0};
+    float even[AT_ONCE][FOS_LANES] = {0}, odd[AT_ONCE][FOS_LANES] = {0};
     for (size_t k = 0; k < COEFFICIENTS; k += 2) {
-        float own_even = own->low[k][lane], own_odd = own->low[k + 1][lane];
-        FOS_EACH_LANE (l) {
-            even[l] += own_even * others->low[k][l];
-            odd[l] += own_odd * others->low[k + 1][l];
+        _Pragma("GCC unroll 4") for (size_t n = 0; n < AT_ONCE; n++)
+        {
+            float own_even = firsts[n].low[k], own_odd = firsts[n].low[k + 1];
+            FOS_EACH_LANE (l) {
+                even[n][l] += own_even * seconds->low[k][l];
+                odd[n][l] += own_odd * seconds->low[k + 1][l];
+            }
         }
     }
-    float residual = own->residual[lane];
-    FOS_EACH_LANE (l) {
-        float shared = even[l] + residual * others->residual[l] + SLACK;
-        most->straight[l] = shared + odd[l];
-        most->mirrored[l] = shared - odd[l];
+    static const uint32_t bits[FOS_LANES] = {1 << 0,  1 << 1,  1 << 2,  1 << 3, 1 << 4,  1 << 5,
+                                             1 << 6,  1 << 7,  1 << 8,  1 << 9, 1 << 10, 1 << 11,
+                                             1 << 12, 1 << 13, 1 << 14, 1 << 15};
+    _Pragma("GCC unroll 4") for (size_t n = 0; n < AT_ONCE; n++)
+    {
+        uint32_t lanes = 0;
+        FOS_EACH_LANE (l) {
+            float most = even[n][l] + fabsf(odd[n][l]) + firsts[n].residual * seconds->residual[l];
+            lanes |= most + SLACK >= fos_min(floors[n], seconds->floor[l]) ? bits[l] : 0;
+        }
+        kept[n] |= lanes << shift;
     }
 }
 
-/* `pixels` are those of `second`, perhaps mirrored. */
-static double correlation(const state *self, size_t first, size_t second, const uint8_t *pixels)
+static void set_floor(tile *own, size_t lane, double floor)
 {
-    moments a = self->of[first], b = self->of[second];
-    double products = dot(self->search->pixels + first * self->area, pixels, self->area);
-    return fmin((products - (double)self->area * a.mean * b.mean) * a.scale * b.scale, 1);
+    own->floors[lane] = floor;
+    own->blocks[lane / FOS_LANES].floor[lane % FOS_LANES] = (float)floor;
 }
 
-/* Tries `second` against the squares of one block that come before it. */
-static int try_block(const state *self, size_t block, size_t second, fos_error *error)
+/* The caller's floors stand still during a round, so a tile raises its own. */
+static void raise_floor(tile *own, size_t lane, size_t nearest, double correlation)
 {
-    const similar_search *search = self->search;
-    bounds most;
-    bound(&self->blocks[second / FOS_LANES], second % FOS_LANES, &self->blocks[block], &most);
-    const uint8_t *pixels = search->pixels + second * self->area;
-    const uint8_t *mirror = self->mirrors + second % TILE * self->area;
-    for (size_t l = 0, first = block * FOS_LANES; l < FOS_LANES && first < second; l++, first++) {
-        const double *floors = search->floors;
-        double least = floors[first] < floors[second] ? floors[first] : floors[second];
-        if (fos_max(most.straight[l], most.mirrored[l]) < least)
-            continue;
-        double straight = most.straight[l] < least ? 0 : correlation(self, first, second, pixels);
-        double mirrored = most.mirrored[l] < least ? 0 : correlation(self, first, second, mirror);
-        fos_duplicate pair = {first, second, fmax(straight, mirrored), mirrored > straight};
-        if (pair.correlation >= least && search->found(search->context, pair, error))
-            return -1;
+    for (double *best = own->best[lane]; best < own->best[lane] + nearest; best++) {
+        double lesser = *best < correlation ? *best : correlation;
+        *best = *best < correlation ? correlation : *best;
+        correlation = lesser;
     }
-    return 0;
+    if (nearest && own->best[lane][nearest - 1] > own->floors[lane])
+        set_floor(own, lane, own->best[lane][nearest - 1]);
 }
 
-/* A tile of squares stays in the cache while all the earlier ones pass by. */
-static int try_tile(state *self, size_t start, fos_error *error)
+/* Correlates one square exactly with those lanes of the tile that come after it. */
+static void try_square(const state *self, tile *own, size_t first, uint32_t kept)
 {
     const similar_search *search = self->search;
-    size_t side = search->side, end = start + TILE < search->count ? start + TILE : search->count;
-    for (size_t i = start; i < end; i++)
-        sketch(self, i);
-    for (size_t row = 0; row < (end - start) * side; row++)
-        for (size_t x = 0; x < side; x++)
-            self->mirrors[row * side + x] =
-                search->pixels[start * self->area + row * side + side - 1 - x];
-    for (size_t block = 0; block * FOS_LANES < end; block++)
-        for (size_t second = start; second < end; second++)
-            if (try_block(self, block, second, error))
-                return -1;
+    const int16_t *others[TILE];
+    size_t lanes[TILE], count = 0, area = self->area;
+    for (; kept; kept &= kept - 1) {
+        size_t lane = lanes[count] = (size_t)__builtin_ctz(kept);
+        others[count] = own->folded + lane * area;
+        count += lane < own->count && own->start + lane > first;
+    }
+    if (count == 0)
+        return;
+    int32_t even[TILE], odd[TILE];
+    int16_t *folded = own->folded + TILE * area;
+    fold(search->pixels + first * area, search->side, folded);
+    dots(folded, others, count, 0, area / 2, even);
+    dots(folded, others, count, area / 2, area / 2, odd);
+
+    for (size_t i = 0; i < count; i++) {
+        size_t second = own->start + lanes[i];
+        moments a = self->of[first], b = self->of[second];
+        double products = 0.5 * (even[i] + abs(odd[i]));
+        double value = (products - (double)area * a.mean * b.mean) * a.scale * b.scale;
+        fos_duplicate pair = {first, second, value < 1 ? value : 1, odd[i] < 0};
+        if (pair.correlation >= search->floors[first] ||
+            pair.correlation >= own->floors[lanes[i]]) {
+            own->is_out_of_memory |= !add_pair(&own->pairs, pair);
+            raise_floor(own, lanes[i], search->nearest, pair.correlation);
+        }
+    }
+}
+
+static void fill_tile(const state *self, tile *own)
+{
+    const similar_search *search = self->search;
+    memset(own->best, 0, sizeof own->best);
+    own->pairs.count = 0;
+    for (size_t lane = 0; lane < own->count; lane++) {
+        const sketch *from = &self->sketches[own->start + lane];
+        block *to = &own->blocks[lane / FOS_LANES];
+        for (size_t k = 0; k < COEFFICIENTS; k++)
+            to->low[k][lane % FOS_LANES] = from->low[k];
+        to->residual[lane % FOS_LANES] = from->residual;
+        set_floor(own, lane, search->floors[own->start + lane]);
+        fold(search->pixels + (own->start + lane) * self->area, search->side,
+             own->folded + lane * self->area);
+    }
+}
+
+static void try_tile(void *context, size_t index, size_t thread)
+{
+    (void)thread;
+    const state *self = context;
+    const similar_search *search = self->search;
+    tile *own = &self->tiles[index];
+    own->start = self->round_start + index * TILE;
+    own->count = search->count - own->start < TILE ? search->count - own->start : TILE;
+    fill_tile(self, own);
+    size_t end = own->start + own->count;
+    for (size_t first = 0; first < end; first += AT_ONCE) {
+        float floors[AT_ONCE];
+        uint32_t kept[AT_ONCE] = {0};
+        for (size_t n = 0; n < AT_ONCE; n++)
+            floors[n] = first + n < end ? (float)search->floors[first + n] : 1;
+        for (unsigned b = 0; b < BLOCKS; b++)
+            sift(&self->sketches[first], floors, &own->blocks[b], b * FOS_LANES, kept);
+        for (size_t n = 0; n < AT_ONCE && first + n < end; n++)
+            if (kept[n])
+                try_square(self, own, first + n, kept[n]);
+    }
+}
+
+static int run_rounds(state *self, size_t most_tiles, fos_error *error)
+{
+    const similar_search *search = self->search;
+    fos_tiles_run(search->count, make_sketch, self);
+    for (; self->round_start < search->count; self->round_start += most_tiles * TILE) {
+        size_t left = (search->count - self->round_start + TILE - 1) / TILE;
+        size_t tiles = left < most_tiles ? left : most_tiles;
+        fos_tiles_run(tiles, try_tile, self);
+        for (const tile *own = self->tiles; own < self->tiles + tiles; own++) {
+            if (own->is_out_of_memory)
+                return fos_fail_memory(error);
+            for (size_t p = 0; p < own->pairs.count; p++)
+                if (search->found(search->context, own->pairs.pairs[p], error))
+                    return -1;
+        }
+    }
     return 0;
 }
 
 int find_similar(const similar_search *search, fos_error *error)
 {
     fos_arena arena = {0};
-    size_t side = search->side;
+    size_t side = search->side, tiles = TILES_A_THREAD * fos_tiles_threads();
+    tiles = tiles < MAX_ROUND ? tiles : MAX_ROUND;
     state self = {.search = search, .area = side * side};
-    self.blocks = FOS_TAKE(&arena, sketches, fos_whole_lanes(search->count) / FOS_LANES);
+    self.sketches = FOS_TAKE(&arena, sketch, search->count + AT_ONCE);
     self.of = FOS_TAKE(&arena, moments, search->count);
-    self.mirrors = FOS_TAKE(&arena, uint8_t, TILE * self.area);
+    self.tiles = FOS_TAKE(&arena, tile, tiles);
     for (size_t x = 0; x < side; x++)
         for (size_t u = 0; u < LOW; u++)
             self.basis[x][u] = (float)(sqrt((u ? 2.0 : 1.0) / (double)side) *
                                        cos(M_PI * ((double)x + 0.5) * (double)u / (double)side));
-    int status = arena.failed ? fos_fail_memory(error) : 0;
-    for (size_t start = 0; start < search->count && !status; start += TILE)
-        status = try_tile(&self, start, error);
+    int status = arena.failed ? fos_fail_memory(error) : run_rounds(&self, tiles, error);
+    for (size_t t = 0; self.tiles && t < tiles; t++)
+        free(self.tiles[t].pairs.pairs);
     fos_arena_free(&arena);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Cases to a table of features. */
 #include "binding.h"
 #include "joins.h"
+#include "transfer.h"
 
 #include <foschia/cohort.h>
 #include <foschia/extraction.h>
@@ -233,56 +234,6 @@ static void read_dimensions(lua_State *L, fos_extraction *job)
         job->dimensions == 3 ? "the data's first is a volume" : "the data's first image is 2D";
 }
 
-static void release_duplicates(void *duplicates)
-{
-    free(((fos_duplicates *)duplicates)->pairs);
-    free(duplicates);
-}
-
-/* Pushes an owner of an empty list. */
-static fos_duplicates *push_duplicates_owner(lua_State *L)
-{
-    void **owner = push_owner(L, RESOURCE, release_duplicates);
-    *owner = calloc(1, sizeof(fos_duplicates));
-    if (!*owner)
-        raise_no_memory(L);
-    return *owner;
-}
-
-static void push_duplicates(lua_State *L, const fos_duplicates *duplicates)
-{
-    lua_newtable(L);
-    for (size_t i = 0; i < duplicates->count; i++) {
-        const fos_duplicate *pair = &duplicates->pairs[i];
-        lua_createtable(L, 0, 4);
-        set_count(L, "first", pair->first + 1);
-        set_count(L, "second", pair->second + 1);
-        set_number(L, "correlation", pair->correlation);
-        lua_pushboolean(L, pair->mirrored);
-        lua_setfield(L, -2, "mirrored");
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-}
-
-/* Pushes each case's group, and the pairs of duplicates. */
-static void push_lookalikes(lua_State *L, const fos_extraction *job)
-{
-    fos_duplicates *duplicates = push_duplicates_owner(L);
-    size_t *groups = push_memory(L, job->cases, sizeof *groups);
-    fos_error error;
-    if (fos_find_duplicates(job->thumbnails, job->cases, duplicates, &error) ||
-        fos_group_lookalikes(job->thumbnails, job->cases, duplicates, groups, &error))
-        raise_error(L, &error);
-    lua_newtable(L);
-    for (size_t i = 0; i < job->cases; i++) {
-        lua_pushinteger(L, (lua_Integer)groups[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-    push_duplicates(L, duplicates);
-    lua_remove(L, -3);
-    lua_remove(L, -3);
-}
-
 static int extract(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTABLE);
@@ -298,8 +249,9 @@ static int extract(lua_State *L)
     read_dimensions(L, &job);
     job.may_be_absent = lua_toboolean(L, push_field(L, "may_be_absent"));
     job.any_colour = lua_toboolean(L, push_field(L, "any_colour"));
+    job.shelf = lua_isnil(L, push_field(L, "shelf")) ? NULL : check_owned(L, -1, SHELF);
     if (lua_toboolean(L, push_field(L, "lookalikes")))
-        job.thumbnails = push_memory(L, job.cases, sizeof *job.thumbnails);
+        job.thumbnails = push_thumbnails(L, job.cases);
     fos_table **table = push_table_owner(L);
 
     push_field(L, "report");
@@ -312,8 +264,8 @@ static int extract(lua_State *L)
         raise_error(L, &error);
     if (!job.thumbnails)
         return 1;
-    push_lookalikes(L, &job);
-    return 3;
+    lua_insert(L, -2);
+    return 2;
 }
 
 void open_extraction(lua_State *L)

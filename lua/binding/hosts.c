@@ -1,7 +1,9 @@
-/* What a large learner borrows: files, a store, a way to report, and threads. */
-#include "binding.h"
+/* What a large learner borrows: files, a store, a way to report, and threads. Also the shelf that
+ * an extraction borrows. */
+#include "transfer.h"
 
 #include <foschia/learner.h>
+#include <foschia/shelf.h>
 #include <foschia/tasks.h>
 
 /* A host's Lua thread holds these at the bottom of its stack, which keeps them alive. Reports run
@@ -21,6 +23,28 @@ static int new_store(lua_State *L)
     *store = fos_store_new(folder, &error);
     if (!*store)
         raise_error(L, &error);
+    return 1;
+}
+
+static void release_shelf(void *shelf)
+{
+    fos_shelf_free(shelf);
+}
+
+static int new_shelf(lua_State *L)
+{
+    const char *stem = luaL_checkstring(L, 1);
+    size_t most_bytes = (size_t)luaL_checkinteger(L, 2);
+    void **shelf = push_owner(L, SHELF, release_shelf);
+    *shelf = fos_shelf_new(stem, most_bytes);
+    if (!*shelf)
+        raise_no_memory(L);
+    return 1;
+}
+
+static int shelf_flush(lua_State *L)
+{
+    lua_pushinteger(L, (lua_Integer)fos_shelf_flush(check_owned(L, 1, SHELF)));
     return 1;
 }
 
@@ -94,10 +118,13 @@ static int check_safetensors(lua_State *L)
 void open_hosts(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"new_store", new_store},
+                                         {"new_shelf", new_shelf},
                                          {"new_host", new_host},
                                          {"grant_threads", grant_threads},
                                          {"check_safetensors", check_safetensors},
                                          {NULL, NULL}};
+    static const luaL_Reg shelf[] = {{"flush", shelf_flush}, {NULL, NULL}};
+    define_type(L, SHELF, shelf);
     define_type(L, HOST, NULL);
     define_type(L, STORE, NULL);
     luaL_setfuncs(L, functions, 0);

@@ -4,7 +4,10 @@
 
 #include "binding.h"
 
+#include <foschia/lookalikes.h>
 #include <foschia/store.h>
+
+#define SHELF "foschia.Shelf"
 
 /* Bytes that grow at their end. */
 typedef struct buffer {
@@ -28,7 +31,11 @@ const char *take_bytes(lua_State *L, cursor *from, size_t size);
 /* As 32 hexadecimal digits. */
 void push_key(lua_State *L, fos_key key);
 
+/* Pushes an owner of blank ones. */
+fos_thumbnail *push_thumbnails(lua_State *L, size_t count);
+
 void open_executors(lua_State *L);
+void open_lookalikes(lua_State *L);
 void open_parcels(lua_State *L);
 void open_plain(lua_State *L);
 

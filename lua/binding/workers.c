@@ -280,6 +280,7 @@ void open_workers(lua_State *L)
     set_count(L, "machine_processors", (size_t)sysconf(_SC_NPROCESSORS_ONLN));
     set_count(L, "max_threads", FOS_MAX_THREADS);
     open_executors(L);
+    open_lookalikes(L);
     open_parcels(L);
     open_plain(L);
 }

@@ -10,6 +10,7 @@ local labels = require "foschia.data.labels"
 local layout = require "foschia.layout"
 local lfs = require "lfs"
 local lists = require "foschia.lists"
+local native = require "foschia.native"
 local places = require "foschia.data.places"
 local plugins = require "foschia.plugins"
 local progress = require "foschia.progress"
@@ -21,33 +22,49 @@ local survey = require "foschia.data.survey"
 
 local audit = {}
 
+local FORMAT, VERSION = "foschia-audit", 1
 local EXAMPLES = 5
 
----@param headline string
----@param examples string[]
+---@class foschia.AuditFinding
+---@field kind "leak"|"conflict"|"unknown"|"none"
+---@field text string
+---@field examples string[]?
+
+---@param kind "leak"|"conflict"|"unknown"|"none"
+---@param text string
+---@param examples string[]?
+---@return foschia.AuditFinding
+local function finding(kind, text, examples)
+  local shown = examples and table.move(examples, 1, math.min(#examples, EXAMPLES), 1, {})
+  if examples and shown and #examples > EXAMPLES then
+    table.insert(shown, ("and %d more"):format(#examples - EXAMPLES))
+  end
+  return { kind = kind, text = text, examples = shown and lists.map(shown, files.printable) }
+end
+
+---@param found foschia.AuditFinding
 ---@return string
-local function finding(headline, examples)
-  return examples[1] and ("%s\n  %s\n"):format(headline, lists.excerpt(examples, EXAMPLES, "\n  "))
-    or headline .. "\n"
+local function in_words(found)
+  return table.concat(lists.join({ found.text }, found.examples), "\n  ") .. "\n"
 end
 
 ---@param duplicates foschia.Duplicate[]
----@return string
+---@return foschia.AuditFinding
 local function count_duplicates(duplicates)
   local mirrored = lists.filter(duplicates, function(pair) return pair.mirrored end)
   return duplicates[1]
-    and ("Near-duplicates: %s, %d of them mirrored. duplicates.csv lists them.\n")
-      :format(lists.counted(#duplicates, "pair"), #mirrored)
-    or "Near-duplicates: none found.\n"
+    and finding("unknown", ("Near-duplicates: %s, %d of them mirrored. duplicates.csv lists them.")
+      :format(lists.counted(#duplicates, "pair"), #mirrored))
+    or finding("none", "Near-duplicates: none found.")
 end
 
 ---@param cases foschia.Cases
 ---@param duplicates foschia.Duplicate[]
 ---@param sides foschia.Sides?
----@return string
+---@return foschia.AuditFinding
 local function across_the_split(cases, duplicates, sides)
   if not sides then
-    return "Across the split: the data has no split of its own.\n"
+    return finding("none", "Across the split: the data has no split of its own.")
   end
   local is_tested = lists.map(sides.of_row, function(side)
     return not sides.is_hold_out or side == 2
@@ -62,16 +79,16 @@ local function across_the_split(cases, duplicates, sides)
     end
   end
   local tested = #lists.filter(lists.range(cases.count), function(row) return is_tested[row] end)
-  return finding(examples[1]
-    and ("LEAK: %d of %d test images have a near-duplicate in training, in %s:")
-      :format(#lists.distinct(exposed), tested, lists.counted(#examples, "pair"))
-    or "Across the split: no near-duplicates found.", examples)
+  return examples[1]
+    and finding("leak", ("LEAK: %d of %d test images have a near-duplicate in training, in %s:")
+      :format(#lists.distinct(exposed), tested, lists.counted(#examples, "pair")), examples)
+    or finding("none", "Across the split: no near-duplicates found.")
 end
 
 ---@param cases foschia.Cases
 ---@param duplicates foschia.Duplicate[]
 ---@param sides foschia.Sides?
----@return string
+---@return foschia.AuditFinding[]
 local function patients(cases, duplicates, sides)
   local known = cases.patients and labels.number(cases, cases.patients, "patient") or cases.kin
     or {}
@@ -81,31 +98,41 @@ local function patients(cases, duplicates, sides)
   end), function(pair)
     return ("%s; %s"):format(places.of(cases, pair.first), places.of(cases, pair.second))
   end)
-  return finding(crossing[1]
-    and ("LEAK: %s on both sides of the split:"):format(lists.counted(#crossing, "patient"))
-    or not cases.patients and "Patients: unknown, so other slices of a test patient may be in "
-      .. "training."
-    or sides and "Patients: none is on both sides of the split."
-    or "Patients: known, so a study keeps each in one fold.", crossing)
-    .. (shared[1] and finding(("LEAK: near-duplicates are listed under different patients, in %s:")
-      :format(lists.counted(#shared, "pair")), shared) or "")
+  return {
+    crossing[1] and finding("leak",
+      ("LEAK: %s on both sides of the split:"):format(lists.counted(#crossing, "patient")), crossing)
+    or not cases.patients and finding("unknown",
+      "Patients: unknown, so other slices of a test patient may be in training.")
+    or finding("none", sides and "Patients: none is on both sides of the split."
+      or "Patients: known, so a study keeps each in one fold."),
+    shared[1] and finding("leak",
+      ("LEAK: near-duplicates are listed under different patients, in %s:")
+        :format(lists.counted(#shared, "pair")), shared),
+  }
 end
 
 ---@param cases foschia.Cases
 ---@param duplicates foschia.Duplicate[]
----@return string
+---@return foschia.AuditFinding
 local function conflicts(cases, duplicates)
   local found = fusion.describe(cases, fusion.conflicts(cases, duplicates))
-  return finding(found[1]
-    and ("CONFLICT: near-duplicates have different classes, in %s:")
-      :format(lists.counted(#found, "pair"))
-    or cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.",
-    found)
+  return found[1]
+    and finding("conflict", ("CONFLICT: near-duplicates have different classes, in %s:")
+      :format(lists.counted(#found, "pair")), found)
+    or finding("none",
+      cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.")
+end
+
+---@param value number
+---@return number? value nil unless JSON can hold it
+local function finite(value)
+  return value - value == 0 and value or nil
 end
 
 ---@param cases foschia.Cases
 ---@param seen foschia.Extracted
----@return string
+---@return string text
+---@return table? measured for audit.json
 local function find_shortcuts(cases, seen)
   local seed = settings.seed or 1
   local can_split, on = pcall(function()
@@ -126,7 +153,13 @@ local function find_shortcuts(cases, seen)
   end)
   return ("Shortcuts: cross-validated accuracy without seeing the tumour. The commonest class "
     .. "scores %.3f.\n"):format(floor)
-    .. layout.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } }, rows))
+    .. layout.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } }, rows)), {
+    floor = floor,
+    clues = lists.map(found, function(one)
+      return { name = one.name, accuracy = one.accuracy, gain = finite(one.gain.mean),
+        low = finite(one.gain.low), high = finite(one.gain.high) }
+    end),
+  }
 end
 
 ---@param cases foschia.Cases
@@ -153,15 +186,16 @@ function audit.run(data)
   local sides = split.own(cases)
   local seen = extraction.run(cases, { plugins.configure("extractor", "outline") }, true)
   local duplicates = seen.duplicates --[[@as foschia.Duplicate[] ]]
+  local findings = lists.join(
+    { count_duplicates(duplicates), across_the_split(cases, duplicates, sides) },
+    patients(cases, duplicates, sides), { conflicts(cases, duplicates) })
+  local of_shortcuts, measured = find_shortcuts(cases, seen)
   local text = table.concat({
     table.concat(lists.join({ ("%s: %s%s."):format(cases.name, lists.counted(cases.count, "image"),
       seen.failures[1] and (", of which %d cannot be read"):format(#seen.failures) or "") },
       cases.cohort and { "SYNTHETIC DATA." }, cases.notes), "\n") .. "\n",
-    count_duplicates(duplicates),
-    across_the_split(cases, duplicates, sides),
-    patients(cases, duplicates, sides),
-    conflicts(cases, duplicates),
-    find_shortcuts(cases, seen),
+    table.concat(lists.map(findings, in_words), "\n"),
+    of_shortcuts,
     "For research, not for diagnosis.\n",
   }, "\n")
 
@@ -169,6 +203,19 @@ function audit.run(data)
   files.write(folder .. "/duplicates.csv", duplicates_csv(cases, duplicates))
   files.write(folder .. "/summary.txt", text)
   lfs.rmdir(folder .. "/models") -- it only claimed the folder
+  files.write(folder .. "/audit.json", native.json_encode({
+    format = FORMAT,
+    format_version = VERSION,
+    foschia = native.version,
+    name = cases.name,
+    images = cases.count,
+    unreadable = #seen.failures,
+    synthetic = cases.cohort ~= nil,
+    notes = cases.notes[1] and lists.map(cases.notes, files.printable),
+    findings = findings,
+    shortcuts = measured,
+  }, true) .. "\n")
+  require("foschia.report").finish(folder)
   files.print(text)
   progress.say("\nThe results are in %s", folder)
   extraction.refuse_failures(cases, seen, "the audit lacks them")

@@ -102,28 +102,22 @@ function cache.remember(kind, inputs, compute)
 end
 
 ---A file of the cache that C code reads and adds to, a record for each case.
----@class foschia.Shelf
----@field path string
----@field most_bytes integer
-
----Closing it accounts for what was added.
 ---@param kind string
 ---@param inputs any all that the records depend on, besides their own keys
----@return foschia.Shelf? shelf nil if the cache is off
+---@return { shelf: foschia.Shelf }? held to be closed; nil if the cache is off
 function cache.shelf(kind, inputs)
   if cache.largest() == 0 then
     return nil
   end
-  local is_made, problem = pcall(room.make, kind)
+  local is_made, folder = pcall(room.make, kind)
   if not is_made then
-    return complain(problem)
+    return complain(folder)
   end
-  local path = ("%s/%s/%s"):format(room.folder(), kind, cache.key(inputs))
-  local before = lfs.attributes(path, "size") or 0
-  return setmetatable({ path = path, most_bytes = cache.largest() }, {
+  local shelf = native.new_shelf(folder .. "/" .. cache.key(inputs), cache.largest())
+  return setmetatable({ shelf = shelf }, {
     __close = function()
-      lfs.touch(path)
-      room.spend(math.max(0, (lfs.attributes(path, "size") or 0) - before))
+      local _ <close> = shelf
+      room.spend(shelf:flush())
     end,
   })
 end

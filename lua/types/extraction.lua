@@ -42,11 +42,11 @@ function native.first_dimensions(paths) end
 ---@field dimensions 2|3|nil if nil, it is set to those of the first image
 ---@field threads integer
 ---@field any_colour boolean?
----@field lookalikes boolean?
+---@field lookalikes boolean? asks for thumbnails
+---@field shelf foschia.Shelf? of cases that were measured by the same request
 ---@field report fun(case: integer, failure: string?, image_hash: string, region_hash: string)?
 
 ---@param extraction foschia.Extraction
 ---@return foschia.Table
----@return integer[]? lookalikes for each case, the first case of its group
----@return foschia.Duplicate[]? duplicates in order of `first`
+---@return foschia.Thumbnails?
 function native.extract(extraction) end

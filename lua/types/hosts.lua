@@ -11,6 +11,17 @@ local native = {}
 ---@return foschia.Store
 function native.new_store(folder) end
 
+---@class foschia.Shelf
+local Shelf = {}
+
+---@return integer bytes that the shelf has added to its file in all
+function Shelf:flush() end
+
+---@param stem string of its file's path
+---@param most_bytes integer
+---@return foschia.Shelf
+function native.new_shelf(stem, most_bytes) end
+
 ---@param report fun(stage: string, done: integer, total: integer, note: string)
 ---@param pretrained string?
 ---@param arrays string?

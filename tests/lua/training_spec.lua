@@ -48,7 +48,7 @@ local function words(options)
     options.learner or "", options.data or index,
     options.verb or "fos.fit { data = data, model = model }"))
   local out = support.path "run"
-  return { "run", recipe, "--out", out, "--threads", options.threads or "1",
+  return { "run", recipe, "--out", out, "--no-cache", "--threads", options.threads or "1",
     before = options.before, table.unpack(options) }, out
 end
 

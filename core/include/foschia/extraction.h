@@ -5,6 +5,7 @@
 
 #include <foschia/lookalikes.h>
 #include <foschia/registry.h>
+#include <foschia/shelf.h>
 #include <foschia/table.h>
 
 /* One of a case's images. Its name and an underscore go before the names of its features. */
@@ -37,8 +38,8 @@ typedef struct fos_extraction {
     const fos_component *cohort;
     size_t cohort_start; /* its number for the first case */
 
-    int dimensions;              /* 2 or 3; an image of the other kind fails its case */
-    const char *why_dimensions;  /* for that message: "the first image is a volume" */
+    int dimensions;                  /* 2 or 3; an image of the other kind fails its case */
+    const char *why_dimensions;      /* for that message: "the first image is a volume" */
     const fos_sequence *sequences;   /* at least one, in order of `file` */
     const fos_named_region *regions; /* at least one */
     size_t sequence_count, region_count;
@@ -48,6 +49,10 @@ typedef struct fos_extraction {
     /* Optional: the first file of one case, read already. Its pixels may be taken. */
     fos_image *read_ahead;
     size_t read_ahead_case;
+
+    /* Optional: cases that were measured before, by an extraction that differed only in its cases
+     * and dimensions. Those that are measured now are added. */
+    fos_shelf *shelf;
 
     fos_thumbnail *thumbnails; /* optional: room for each case's */
     /* On the caller's thread, for each case in order. Returning -1 stops the extraction. */

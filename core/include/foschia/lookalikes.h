@@ -29,7 +29,7 @@ typedef struct fos_duplicates {
 } fos_duplicates;
 
 /* Every pair whose thumbnails correlate by FOS_NEAR_DUPLICATE or more, mirrored or not, in order of
- * `first` and then `second`. */
+ * `first` and then `second`. This search and the next use the threads granted to the caller. */
 FOS_API int fos_find_duplicates(const fos_thumbnail *thumbnails, size_t count,
                                 fos_duplicates *found, fos_error *error);
 

@@ -12,6 +12,11 @@ typedef struct fos_key {
     uint64_t low, high;
 } fos_key;
 
+typedef struct fos_bytes {
+    void *bytes;
+    size_t size;
+} fos_bytes;
+
 /* A key for `bytes` that also depends on `before`. Start from {0}. */
 FOS_API fos_key fos_key_extend(fos_key before, const void *bytes, size_t size);
 

@@ -1,4 +1,5 @@
 -- Features from a data set's images.
+local cached = require "foschia.cache.cases"
 local check = require "foschia.check"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
@@ -123,10 +124,11 @@ local function in_parts(cases, stages, part, lookalikes, take)
     hash = "" }
   local advance =
     progress.start(lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
+  local kept <close> = cached.shelf(request.new(cases, sorted, 1, 0), lookalikes)
   for first = 1, cases.count, part do
     local job = request.new(cases, sorted, first, math.min(first + part - 1, cases.count),
       found and found.paths)
-    job.lookalikes = lookalikes
+    job.lookalikes, job.shelf = lookalikes, kept and kept.shelf
     function job.report(position, failure, image_hash, region_hash)
       local row = first + position - 1
       if failure and not (found and found.failed[row]) then
@@ -136,7 +138,11 @@ local function in_parts(cases, stages, part, lookalikes, take)
       done.hash = native.hash(done.hash .. image_hash .. region_hash)
       advance(row)
     end
-    done.features, done.lookalikes, done.duplicates = native.extract(job)
+    local thumbnails
+    done.features, thumbnails = native.extract(job)
+    if thumbnails then
+      done.lookalikes, done.duplicates = cached.lookalikes(thumbnails, cases.count)
+    end
     cases.dimensions = job.dimensions
     take(done, first)
   end

@@ -104,7 +104,7 @@ end
 function run_folder.check(from_recipe)
   local path = requested(from_recipe)
   if path then
-    examine(path, settings.recipe and command_identity())
+    examine(path, command_identity())
   end
 end
 

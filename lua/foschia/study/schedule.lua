@@ -30,9 +30,8 @@ end
 ---@param tables foschia.Table[]
 ---@param tasks foschia.Task[]
 ---@param collect fun(index: integer, outcome: foschia.Outcome)
----@param folder string? the run folder
+---@param folder string the run folder
 return function(shared, tables, tasks, collect, folder)
-  folder = folder or files.folder_of(tasks[1].path):gsub("/models$", "")
   local keys, journal = task_keys(shared, tables, tasks), journals.open(run_folder.journal(folder))
   local is_early, collected = {}, 0
 
@@ -69,8 +68,12 @@ return function(shared, tables, tasks, collect, folder)
     local job = { module = "foschia.study.worker", shared = missing[1] and plain.encode(shared),
       tables = tables, is_large = missing == large }
     local orders = lists.map(missing, function(index)
-      return plain.encode { task = plain.encode(tasks[index]),
-        checkpoint = journal:checkpoint(keys[index]) }
+      local task, checkpoint = tasks[index], journal:checkpoint(keys[index])
+      if files.mode(checkpoint) then
+        progress.say("A fit of '%s' carries on from its last epoch.",
+          shared.entrants[task.entrant].name)
+      end
+      return plain.encode { task = plain.encode(task), checkpoint = checkpoint }
     end)
     workers.deal(job, orders, function(number, outcome)
       local index = missing[number]

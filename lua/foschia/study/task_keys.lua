@@ -1,5 +1,5 @@
 -- A key for each task, of all that its outcome depends on and of nothing else. So a fit is found
--- again when other models, trials or data sets come and go.
+-- again when other models, trials or data sets come and go, or are renamed.
 local cache = require "foschia.cache"
 local hub = require "foschia.hub"
 local lists = require "foschia.lists"
@@ -32,19 +32,18 @@ end
 return function(shared, tables, tasks)
   local common = cache.key(plain.without(shared, "datasets", "entrants"))
   local of_dataset = lists.map(shared.datasets, function(data)
-    return native.key(plain.encode(data))
+    return native.key(plain.encode(plain.without(data, "name")))
   end)
   local of_entrant = lists.map(shared.entrants, function(entrant)
-    return cache.key { entrant, pretrained_in(entrant, {}) }
+    return cache.key { plain.without(entrant, "name"), pretrained_in(entrant, {}) }
   end)
   local of_table = {}
   for _, features in ipairs(lists.distinct(tables)) do
     of_table[features] = native.table_key(features)
   end
   return lists.map(tasks, function(task)
-    local own = task.tables or { (task.dataset - 1) * #shared.entrants + task.entrant }
+    local own = lists.map(task.tables, function(position) return of_table[tables[position]] end)
     return native.key(common, of_dataset[task.dataset], of_entrant[task.entrant],
-      table.concat(lists.map(own, function(position) return of_table[tables[position]] end)),
-      plain.encode(plain.without(task, "dataset", "entrant", "tables", "path")))
+      table.concat(own), plain.encode(plain.without(task, "dataset", "entrant", "tables", "path")))
   end)
 end

@@ -3,16 +3,25 @@
  * `plateau_patience` epochs without a new least the rate falls, and after `patience` training ends.
  *
  * Without validation rows the model keeps the last epoch, and the rate follows the training loss.
+ *
+ * Between epochs, all that the next one depends on is a few stretches of memory. They go to the
+ * host's checkpoint, and a fit that finds one there carries on from it.
  */
 #include "training.h"
+#include "checkpoint.h"
 #include "feed.h"
 #include "model.h"
 
 #include <foschia/optimiser.h>
 
 #include <math.h>
+#include <string.h>
 
 static const char STAGE[] = "training, in steps";
+
+typedef struct epoch_record {
+    double rate, loss, validation_loss, validation_accuracy;
+} epoch_record;
 
 typedef struct trainer {
     const settings *settings;
@@ -28,6 +37,10 @@ typedef struct trainer {
     double rate;         /* once warm */
     size_t epoch, steps; /* the present one, from 1; the most that the fit can take */
     char verdict[64];    /* on the epoch before */
+    double least;        /* loss so far */
+    int stale;           /* epochs since then */
+    epoch_record *records;
+    checkpoint saved;
     fos_arena arena;
 } trainer;
 
@@ -127,48 +140,107 @@ static int judge_epoch(trainer *self, tally *sums, fos_error *error)
     return 0;
 }
 
-static int record_epoch(trainer *self, tally learnt, tally judged, fos_error *error)
+static int add_history(trainer *self, epoch_record epoch, fos_error *error)
 {
-    json_t *entry = json_pack("{sf sf}", "rate", self->optimiser.rate, "loss", mean_loss(learnt));
+    json_t *entry = json_pack("{sf sf}", "rate", epoch.rate, "loss", epoch.loss);
     if (json_array_append_new(self->model->history, entry))
         return fos_fail_memory(error);
     if (self->validation.count == 0)
         return 0;
-    double accuracy = (double)judged.right / (double)self->validation.count;
-    snprintf(self->verdict, sizeof self->verdict, ", validation %.3f", mean_loss(judged));
-    if (json_object_set_new(entry, "validation_loss", json_real(mean_loss(judged))) ||
-        json_object_set_new(entry, "validation_accuracy", json_real(accuracy)))
+    snprintf(self->verdict, sizeof self->verdict, ", validation %.3f", epoch.validation_loss);
+    if (json_object_set_new(entry, "validation_loss", json_real(epoch.validation_loss)) ||
+        json_object_set_new(entry, "validation_accuracy", json_real(epoch.validation_accuracy)))
         return fos_fail_memory(error);
     return 0;
+}
+
+static int run_epoch(trainer *self, fos_error *error)
+{
+    const settings *with = self->settings;
+    bool validates = self->validation.count > 0;
+    tally learnt = {0}, judged = {0};
+    epoch_record *record = &self->records[self->epoch++];
+    if (learn_epoch(self, &learnt, error) || judge_epoch(self, &judged, error))
+        return -1;
+    *record = (epoch_record){self->optimiser.rate, mean_loss(learnt), mean_loss(judged),
+                             validates ? (double)judged.right / (double)self->validation.count : 0};
+    double loss = validates ? record->validation_loss : record->loss;
+    self->stale = loss < self->least ? 0 : self->stale + 1;
+    self->least = fmin(self->least, loss);
+    if (self->stale == 0 || !validates)
+        trained_keep(self->model, &self->built, self->epoch);
+    if (self->stale && with->plateau_patience && self->stale % with->plateau_patience == 0)
+        self->rate *= with->plateau_factor;
+    return add_history(self, *record, error);
 }
 
 static int run_epochs(trainer *self, fos_error *error)
 {
     const settings *with = self->settings;
     bool validates = self->validation.count > 0;
-    double least = INFINITY;
-    int stale = 0;
-    report(self, "");
     while (self->epoch < (size_t)with->epochs &&
-           !(validates && with->patience && stale >= with->patience)) {
-        tally learnt = {0}, judged = {0};
-        self->epoch++;
-        if (learn_epoch(self, &learnt, error) || judge_epoch(self, &judged, error) ||
-            record_epoch(self, learnt, judged, error))
+           !(validates && with->patience && self->stale >= with->patience))
+        if (run_epoch(self, error) || (self->saved.path && checkpoint_save(&self->saved, error)))
             return -1;
-        double loss = mean_loss(validates ? judged : learnt);
-        stale = loss < least ? 0 : stale + 1;
-        least = fmin(least, loss);
-        if (stale == 0 || !validates)
-            trained_keep(self->model, &self->built, self->epoch);
-        if (stale && with->plateau_patience && stale % with->plateau_patience == 0)
-            self->rate *= with->plateau_factor;
-    }
     char note[160];
     snprintf(note, sizeof note, "kept epoch %zu of %zu; least %s loss %.3f",
-             self->model->kept_epoch, self->epoch, validates ? "validation" : "training", least);
+             self->model->kept_epoch, self->epoch, validates ? "validation" : "training",
+             self->least);
     self->steps = self->optimiser.step;
     report(self, note);
+    return 0;
+}
+
+#define SPAN_OF(object)                                                                            \
+    {                                                                                              \
+        &(object), sizeof(object)                                                                  \
+    }
+
+static int list_state(trainer *self, fos_error *error)
+{
+    const fos_bytes small[] = {
+        SPAN_OF(*self->random),
+        SPAN_OF(self->optimiser.step),
+        SPAN_OF(self->rate),
+        SPAN_OF(self->epoch),
+        SPAN_OF(self->least),
+        SPAN_OF(self->stale),
+        SPAN_OF(self->model->kept_epoch),
+        {self->learning.items, self->learning.count * sizeof *self->learning.items},
+        {self->records, (size_t)self->settings->epochs * sizeof *self->records},
+    };
+    size_t tensors = fos_network_tensor_count(self->built.network), count = FOS_COUNT(small);
+    fos_bytes *spans = FOS_TAKE(&self->arena, fos_bytes, count + 3 * tensors);
+    if (!spans)
+        return fos_fail_memory(error);
+    memcpy(spans, small, sizeof small);
+    const fos_array *kept = self->model->owned;
+    for (size_t t = 0; t < tensors; t++) {
+        const fos_tensor *tensor = fos_network_tensor_at(self->built.network, t);
+        size_t size = tensor->count * sizeof(float);
+        if (assembly_owns(&self->built, t)) {
+            spans[count++] = (fos_bytes){tensor->values, size};
+            spans[count++] = (fos_bytes){kept++->values, size};
+        }
+        if (self->moments[t])
+            spans[count++] =
+                (fos_bytes){self->moments[t], size * fos_optimiser_moments(&self->optimiser)};
+    }
+    self->saved = (checkpoint){self->built.host->checkpoint, spans, count, 0};
+    return 0;
+}
+
+static int start_or_resume(trainer *self, fos_error *error)
+{
+    report(self, "");
+    if (!self->built.host->checkpoint)
+        return 0;
+    if (list_state(self, error) || checkpoint_restore(&self->saved, error) < 0)
+        return -1;
+    fos_network_updated(self->built.network);
+    for (size_t epoch = 0; epoch < self->epoch; epoch++)
+        if (add_history(self, self->records[epoch], error))
+            return -1;
     return 0;
 }
 
@@ -176,6 +248,7 @@ static int take_memory(trainer *self, fos_error *error)
 {
     const fos_network *network = self->built.network;
     self->labels = FOS_TAKE(&self->arena, int, self->built.size.batch);
+    self->records = FOS_TAKE(&self->arena, epoch_record, (size_t)self->settings->epochs);
     self->moments = FOS_TAKE(&self->arena, float *, fos_network_tensor_count(network));
     for (size_t t = 0; !self->arena.failed && t < fos_network_tensor_count(network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(network, t);
@@ -212,10 +285,12 @@ int train_network(const void *params, const fos_table *table, const fos_host *ho
     trainer self = {.settings = with,
                     .random = random,
                     .rate = with->rate,
+                    .least = INFINITY,
                     .optimiser = {.method = (fos_descent)with->optimiser,
                                   .momentum = with->momentum,
                                   .weight_decay = with->weight_decay}};
-    bool failed = set_up(&self, table, host, fit, error) || run_epochs(&self, error);
+    bool failed = set_up(&self, table, host, fit, error) || start_or_resume(&self, error) ||
+                  run_epochs(&self, error);
     feed_close(&self.from);
     assembly_free(&self.built);
     fos_arena_free(&self.arena);

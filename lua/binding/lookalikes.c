@@ -1,0 +1,86 @@
+/* The thumbnails of an extraction, and the search among them. */
+#include "transfer.h"
+
+#include <foschia/lookalikes.h>
+
+#include <stdlib.h>
+
+#define THUMBNAILS "foschia.Thumbnails"
+
+typedef struct thumbnails {
+    size_t count;
+    fos_thumbnail items[];
+} thumbnails;
+
+fos_thumbnail *push_thumbnails(lua_State *L, size_t count)
+{
+    void **owner = push_owner(L, THUMBNAILS, free);
+    thumbnails *made = *owner = calloc(1, sizeof *made + count * sizeof made->items[0]);
+    if (!made)
+        raise_no_memory(L);
+    made->count = count;
+    return made->items;
+}
+
+static int thumbnails_key(lua_State *L)
+{
+    const thumbnails *all = check_owned(L, 1, THUMBNAILS);
+    push_key(L, fos_key_extend((fos_key){0}, all->items, all->count * sizeof all->items[0]));
+    return 1;
+}
+
+static void release_duplicates(void *duplicates)
+{
+    free(((fos_duplicates *)duplicates)->pairs);
+    free(duplicates);
+}
+
+/* Pushes an owner of an empty list. */
+static fos_duplicates *push_duplicates_owner(lua_State *L)
+{
+    void **owner = push_owner(L, RESOURCE, release_duplicates);
+    *owner = calloc(1, sizeof(fos_duplicates));
+    if (!*owner)
+        raise_no_memory(L);
+    return *owner;
+}
+
+static void push_duplicates(lua_State *L, const fos_duplicates *duplicates)
+{
+    lua_newtable(L);
+    for (size_t i = 0; i < duplicates->count; i++) {
+        const fos_duplicate *pair = &duplicates->pairs[i];
+        lua_createtable(L, 0, 4);
+        set_count(L, "first", pair->first + 1);
+        set_count(L, "second", pair->second + 1);
+        set_number(L, "correlation", pair->correlation);
+        lua_pushboolean(L, pair->mirrored);
+        lua_setfield(L, -2, "mirrored");
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+static int thumbnails_search(lua_State *L)
+{
+    const thumbnails *all = check_owned(L, 1, THUMBNAILS);
+    fos_duplicates *duplicates = push_duplicates_owner(L);
+    size_t *groups = push_memory(L, all->count, sizeof *groups);
+    fos_error error;
+    if (fos_find_duplicates(all->items, all->count, duplicates, &error) ||
+        fos_group_lookalikes(all->items, all->count, duplicates, groups, &error))
+        raise_error(L, &error);
+    lua_newtable(L);
+    for (size_t i = 0; i < all->count; i++) {
+        lua_pushinteger(L, (lua_Integer)groups[i] + 1);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    push_duplicates(L, duplicates);
+    return 2;
+}
+
+void open_lookalikes(lua_State *L)
+{
+    static const luaL_Reg methods[] = {
+        {"key", thumbnails_key}, {"search", thumbnails_search}, {NULL, NULL}};
+    define_type(L, THUMBNAILS, methods);
+}
