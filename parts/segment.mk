@@ -46,3 +46,10 @@ plugins_segmenter_fuzzy_la_SOURCES = \
 	plugins/segmenter/series.h
 plugins_segmenter_fuzzy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_segmenter_fuzzy_la_LIBADD = plugins/common/libbrain.la $(PLUGIN_LIBS)
+
+pkginclude_HEADERS += core/include/foschia/segmentation.h
+core_libfoschia_la_SOURCES += core/segmentation/planes.c core/segmentation/planes.h \
+	core/segmentation/segmentation.c
+lua_libbinding_la_SOURCES += lua/binding/clusters.c lua/binding/outlines.c lua/binding/outlines.h \
+	lua/binding/requests.c lua/binding/requests.h \
+	lua/binding/segmentation.c lua/binding/segmentation.h

@@ -1,9 +1,10 @@
 /* A heat map over a grey picture, as a PNG file. Heat runs from red to yellow and grows more opaque
  * as it rises, so cold parts show the picture untouched. */
-#include "binding.h"
+#include "outlines.h"
+#include "segmentation.h"
 
 #include <math.h>
-#include <png.h>
+#include <stdlib.h>
 
 #define MOST_OPAQUE 0.6F
 
@@ -27,15 +28,13 @@ static int overlay(lua_State *L)
         tint(picture[i], heat[i], pixels + 3 * i);
         peak = heat[i] > heat[peak] ? i : peak;
     }
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)side,
-                       .height = (png_uint_32)side,
-                       .format = PNG_FORMAT_RGB};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    char *bytes = push_memory(L, size, 1);
-    if (!png_image_write_to_memory(&image, bytes, &size, false, pixels, 0, NULL))
-        return luaL_error(L, "cannot make a PNG: %s", image.message);
-    lua_pushlstring(L, bytes, size);
+    void **bytes = push_owner(L, RESOURCE, free);
+    fos_error error;
+    size_t size;
+    *bytes = encode_png(pixels, side, side, 3, &size, &error);
+    if (!*bytes)
+        raise_error(L, &error);
+    lua_pushlstring(L, *bytes, size);
     if (heat[peak] == 0)
         return 1;
     lua_pushinteger(L, (lua_Integer)(peak % side));
@@ -47,4 +46,6 @@ void open_overlays(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"overlay", overlay}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
+    open_clusters(L);
+    open_segmentation(L);
 }

@@ -1,0 +1,157 @@
+/* Images and tables to fuzzy clusters. */
+#include "outlines.h"
+#include "requests.h"
+#include "segmentation.h"
+
+#include <foschia/clusterer.h>
+#include <foschia/cohort.h>
+#include <foschia/filter.h>
+#include <foschia/segmentation.h>
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct request {
+    const fos_component *filters, *cohort;
+    size_t filter_count, clusters;
+} request;
+
+static void load_image(lua_State *L, const request *asked, int entry, fos_image *image)
+{
+    const char *path = read_text(L, entry, "image");
+    fos_error error;
+    int status;
+    if (path) {
+        status = fos_read_grey(binding_registry(L), path, read_count(L, entry, "channel", 0),
+                               read_flag(L, 1, "any_colour"), image, &error);
+    } else {
+        const fos_cohort *api = asked->cohort ? asked->cohort->plugin->api : NULL;
+        size_t number = read_count(L, entry, "row", 0) - 1;
+        fos_image mask = {0};
+        status = api && number < api->count(asked->cohort->params)
+                     ? api->draw(asked->cohort->params, number, image, &mask, &error)
+                     : fos_fail(&error, "a site lacks its points");
+        fos_image_free(&mask);
+    }
+    for (size_t f = 0; status == 0 && f < asked->filter_count; f++)
+        status = fos_filter_apply(&asked->filters[f], image, &error);
+    if (status)
+        raise_error(L, &error);
+}
+
+/* Pushes the site's memory. `image` stays empty for a table. */
+static void read_site(lua_State *L, const request *asked, int entry, fos_image *image,
+                      fos_site *site)
+{
+    if (lua_getfield(L, entry, "table") != LUA_TNIL) {
+        const fos_table *table = check_owned(L, -1, TABLE);
+        *site = (fos_site){table->rows, table->columns, .values = table->values};
+        luaL_argcheck(L, table->rows && table->columns, 1, "an empty table");
+    } else {
+        load_image(L, asked, entry, image);
+        double *values = push_memory(L, fos_image_pixels(image), sizeof *values);
+        *site = (fos_site){fos_image_pixels(image), 1, .values = values};
+        fos_image_doubles(image, 0, site->points, values);
+    }
+    for (size_t i = 0; i < site->points * site->features; i++)
+        if (!isfinite(site->values[i])) {
+            lua_pushfstring(L, "%s: point %I has a missing value, so it cannot be clustered; "
+                               "fill it in", read_text(L, entry, "name"),
+                            (lua_Integer)(i % site->points) + 1);
+            lua_error(L);
+        }
+    site->other_features = read_flag(L, entry, "other_features");
+    site->centres = push_memory(L, asked->clusters * site->features, sizeof(double));
+    site->lower = push_memory(L, asked->clusters * site->points, sizeof(float));
+    site->upper = push_memory(L, asked->clusters * site->points, sizeof(float));
+}
+
+static void label_points(const fos_site *site, size_t clusters, uint8_t *labels)
+{
+    for (size_t k = 0; k < site->points; k++) {
+        float best = -1;
+        for (size_t i = 0, at = k; i < clusters; i++, at += site->points)
+            if (site->lower[at] + site->upper[at] > best) {
+                best = site->lower[at] + site->upper[at];
+                labels[k] = (uint8_t)(i + 1);
+            }
+    }
+}
+
+static void set_bytes(lua_State *L, const char *field, const void *bytes, size_t size)
+{
+    lua_pushlstring(L, bytes, size);
+    lua_setfield(L, -2, field);
+}
+
+static void push_result(lua_State *L, const fos_site *site, size_t clusters, const fos_image *image)
+{
+    uint8_t *labels = push_memory(L, site->points, 1);
+    void **file = push_owner(L, RESOURCE, free);
+    label_points(site, clusters, labels);
+    lua_newtable(L);
+    set_count(L, "points", site->points);
+    set_count(L, "sweeps", site->sweeps);
+    set_bytes(L, "centres", site->centres, clusters * site->features * sizeof(double));
+    set_bytes(L, "lower", site->lower, clusters * site->points * sizeof(float));
+    set_bytes(L, "upper", site->upper, clusters * site->points * sizeof(float));
+    set_bytes(L, "labels", labels, site->points);
+    if (image->pixels && read_flag(L, 1, "files")) {
+        fos_image map = {.type = FOS_UINT8, .channels = 1, .pixels = labels};
+        memcpy(map.size, image->size, sizeof map.size);
+        fos_image_copy_geometry(&map, image);
+        fos_error error;
+        size_t size;
+        *file = encode_labels(binding_registry(L), &map, &size, &error);
+        if (!*file)
+            raise_error(L, &error);
+        set_bytes(L, "file", *file, size);
+        set_string(L, "extension", map.size[2] > 1 ? ".nii.gz" : ".png");
+    }
+    lua_insert(L, -3);
+    lua_pop(L, 2);
+}
+
+static int cluster(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    request asked = {.clusters = check_position(L, push_field(L, "clusters"), FOS_MAX_CLUSTERS) + 1};
+    const fos_component *clusterer = check_component(L, push_field(L, "clusterer"), "clusterer");
+    asked.filters = read_components(L, "filters", "filter", &asked.filter_count);
+    asked.cohort = lua_isnil(L, push_field(L, "cohort")) ? NULL : check_component(L, -1, "cohort");
+    int list = push_field(L, "sites");
+    size_t count = (size_t)luaL_len(L, list), used = 0;
+    fos_site *sites = push_memory(L, 2 * count, sizeof *sites);
+    fos_image **images = push_memory(L, 2 * count, sizeof(fos_image *));
+    for (size_t s = 0; s < count; s++, used++) {
+        luaL_checkstack(L, LUA_MINSTACK, "too many sites");
+        fos_image *image = push_image(L);
+        fos_site site;
+        luaL_argexpected(L, lua_rawgeti(L, list, (lua_Integer)s + 1) == LUA_TTABLE, 1, "sites");
+        read_site(L, &asked, lua_gettop(L), image, &site);
+        /* Images of different sizes share no places, and a site without points parts them. */
+        used += s > 0 && memcmp(image->size, images[used - 1]->size, sizeof image->size) != 0;
+        sites[used] = site;
+        images[used] = image;
+    }
+    fos_error error;
+    const fos_clusterer *api = clusterer->plugin->api;
+    if (api->cluster(clusterer->params, sites, used, asked.clusters, &error))
+        raise_error(L, &error);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    lua_newtable(L);
+    for (size_t s = 0; s < used; s++)
+        if (images[s]) {
+            push_result(L, &sites[s], asked.clusters, images[s]);
+            lua_rawseti(L, -2, luaL_len(L, -2) + 1);
+        }
+    return 1;
+}
+
+void open_clusters(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"cluster", cluster}, {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+    set_count(L, "max_clusters", FOS_MAX_CLUSTERS);
+}

@@ -1,0 +1,129 @@
+/* The grey scale runs from the plane's least value to its 99.5th percentile, so that a few bright
+ * pixels do not darken the rest. The two colours stay apart in colour blindness. */
+#include "outlines.h"
+
+#include <foschia/reader.h>
+
+#include <math.h>
+#include <png.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BINS = 4096 };
+static const double WHITE_SHARE = 0.005;
+static const uint8_t ORANGE[] = {255, 140, 0}, BLUE[] = {60, 180, 255};
+
+void *encode_png(const uint8_t *pixels, size_t width, size_t height, size_t channels, size_t *size,
+                 fos_error *error)
+{
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = (png_uint_32)width,
+                       .height = (png_uint_32)height,
+                       .format = channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
+                       .flags = PNG_IMAGE_FLAG_FAST};
+    *size = PNG_IMAGE_PNG_SIZE_MAX(image);
+    void *bytes = malloc(*size);
+    if (bytes && png_image_write_to_memory(&image, bytes, size, false, pixels, 0, NULL))
+        return bytes;
+    fos_error_set(error, "cannot make a PNG: %s", bytes ? image.message : "out of memory");
+    free(bytes);
+    return NULL;
+}
+
+void *encode_labels(const fos_registry *registry, const fos_image *labels, size_t *size,
+                    fos_error *error)
+{
+    return labels->size[2] > 1
+               ? fos_encode_image(registry, "nifti", labels, size, error)
+               : encode_png(labels->pixels, labels->size[0], labels->size[1], 1, size, error);
+}
+
+static void paint_grey(const double *values, size_t area, uint8_t *pixels)
+{
+    double least = INFINITY, most = -INFINITY;
+    for (size_t i = 0; i < area; i++)
+        if (isfinite(values[i])) {
+            least = values[i] < least ? values[i] : least;
+            most = values[i] > most ? values[i] : most;
+        }
+    double scale = (BINS - 1) / (most - least);
+    if (!isnormal(scale))
+        return;
+    size_t counts[BINS] = {0}, white = BINS - 1, above = 0;
+    for (size_t i = 0; i < area; i++)
+        if (isfinite(values[i]))
+            counts[(size_t)((values[i] - least) * scale)]++;
+    for (; white > 0 && (double)(above += counts[white]) < WHITE_SHARE * (double)area;)
+        white--;
+    scale *= UINT8_MAX / (double)(white ? white : BINS - 1);
+    for (size_t i = 0; i < area; i++) {
+        double grey = isfinite(values[i]) ? (values[i] - least) * scale : 0;
+        memset(pixels + 3 * i, grey < UINT8_MAX ? (int)grey : UINT8_MAX, 3);
+    }
+}
+
+/* A mask of `size` whose first pixel lies at `corner` of the picture. */
+static void paint_outline(const uint8_t *mask, const size_t *size, const size_t *corner,
+                          const uint8_t *colour, size_t width, uint8_t *pixels)
+{
+    for (size_t y = 0; y < size[1]; y++)
+        for (size_t x = 0; x < size[0]; x++, mask++)
+            if (*mask && (x == 0 || y == 0 || x + 1 == size[0] || y + 1 == size[1] || !mask[-1] ||
+                          !mask[1] || !*(mask - size[0]) || !mask[size[0]]))
+                memcpy(pixels + 3 * ((y + corner[1]) * width + x + corner[0]), colour, 3);
+}
+
+/* NULL if the region does not reach the plane. */
+static const uint8_t *plane_of(const fos_region *region, size_t z)
+{
+    if (!region || z < region->corner[2] || z - region->corner[2] >= region->inside.size[2])
+        return NULL;
+    const size_t *size = region->inside.size;
+    return (const uint8_t *)region->inside.pixels + (z - region->corner[2]) * size[0] * size[1];
+}
+
+static size_t count_marks(const uint8_t *mask, const size_t *size)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < size[0] * size[1]; i++)
+        count += mask[i] != 0;
+    return count;
+}
+
+static size_t choose_plane(const fos_image *image, const uint8_t *found, const fos_region *truth)
+{
+    size_t best = image->size[2] / 2, largest = 0, area = image->size[0] * image->size[1];
+    for (size_t z = 0; z < image->size[2]; z++) {
+        const uint8_t *true_plane = plane_of(truth, z);
+        size_t marks = (found ? count_marks(found + z * area, image->size) : 0) +
+                       (true_plane ? count_marks(true_plane, truth->inside.size) : 0);
+        best = marks > largest ? z : best;
+        largest = marks > largest ? marks : largest;
+    }
+    return best;
+}
+
+void *encode_outlines(const fos_image *image, const uint8_t *found, const fos_region *truth,
+                      size_t *size, fos_error *error)
+{
+    size_t width = image->size[0], area = width * image->size[1];
+    double *values = malloc(area * sizeof *values);
+    uint8_t *pixels = calloc(area, 3);
+    void *bytes = NULL;
+    if (values && pixels) {
+        size_t z = choose_plane(image, found, truth);
+        fos_image_doubles(image, z * area, area, values);
+        paint_grey(values, area, pixels);
+        const uint8_t *true_plane = plane_of(truth, z);
+        if (true_plane)
+            paint_outline(true_plane, truth->inside.size, truth->corner, BLUE, width, pixels);
+        if (found)
+            paint_outline(found + z * area, image->size, (size_t[]){0, 0}, ORANGE, width, pixels);
+        bytes = encode_png(pixels, width, image->size[1], 3, size, error);
+    } else {
+        (void)fos_fail_memory(error);
+    }
+    free(values);
+    free(pixels);
+    return bytes;
+}

@@ -1,0 +1,23 @@
+/* Pictures of masks. Nothing here touches Lua, so any thread may call it. */
+#ifndef BINDING_OUTLINES_H
+#define BINDING_OUTLINES_H
+
+#include <foschia/image.h>
+#include <foschia/registry.h>
+
+/* Each returns a file's bytes, from malloc. */
+
+/* Of bytes that are grey (1 channel) or red, green and blue (3). */
+void *encode_png(const uint8_t *pixels, size_t width, size_t height, size_t channels, size_t *size,
+                 fos_error *error);
+
+/* An image of bytes: a plane as a PNG, and a volume as a compressed NIfTI. */
+void *encode_labels(const fos_registry *registry, const fos_image *labels, size_t *size,
+                    fos_error *error);
+
+/* A PNG of a grey image with the outline of `found` in orange, and of `truth` in blue. Either may
+ * be NULL. Of a volume it shows the plane on which they are largest. */
+void *encode_outlines(const fos_image *image, const uint8_t *found, const fos_region *truth,
+                      size_t *size, fos_error *error);
+
+#endif

@@ -1,0 +1,39 @@
+---@meta _
+-- lua/binding/clusters.c
+
+---@class foschia.native
+---@field max_clusters integer
+local native = {}
+
+---One of `table`, `image`, or the cohort's `row`.
+---@class foschia.SiteRequest
+---@field name string what messages call it
+---@field table foschia.Table?
+---@field image string?
+---@field channel integer?
+---@field row integer?
+---@field other_features boolean? than those of the site before it
+
+---@class foschia.ClusterRequest
+---@field sites foschia.SiteRequest[] neighbours in the list may collaborate
+---@field clusterer foschia.Spec
+---@field clusters integer
+---@field filters foschia.Spec[]?
+---@field cohort foschia.Spec?
+---@field any_colour boolean?
+---@field files boolean? asks for each image's labels as a file
+
+---Arrays are packed, cluster after cluster.
+---@class foschia.PackedSite
+---@field points integer
+---@field sweeps integer
+---@field centres string doubles
+---@field lower string floats
+---@field upper string floats
+---@field labels string a byte for each point, from 1
+---@field file string?
+---@field extension string?
+
+---@param request foschia.ClusterRequest
+---@return foschia.PackedSite[]
+function native.cluster(request) end
