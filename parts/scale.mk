@@ -29,3 +29,8 @@ pkginclude_HEADERS += core/include/foschia/shelf.h
 plugins_learner_network_la_SOURCES += \
 	plugins/learner/network/checkpoint.c \
 	plugins/learner/network/checkpoint.h
+
+C_TESTS += tests/core/test_shelf
+LUA_TESTS += tests/lua/cache_spec.lua tests/lua/cluster_spec.lua tests/lua/resume_spec.lua
+EXTRA_DIST += tests/lua/studies.lua
+EXTRA_DIST += bench/scaling.py

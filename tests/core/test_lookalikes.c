@@ -2,6 +2,7 @@
 
 #include <foschia/lookalikes.h>
 #include <foschia/random.h>
+#include <foschia/tasks.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -159,7 +160,74 @@ static void copies_do_not_crowd_out_a_neighbour(void **state)
     assert_memory_equal(groups, expected, sizeof groups);
 }
 
-TEST_MAIN(cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),
+/* Whether `other` is among the two that correlate best with `own`. */
+static bool is_near(const double *correlations, size_t count, size_t own, size_t other)
+{
+    size_t better = 0;
+    for (size_t i = 0; i < count; i++)
+        better += i != own && correlations[own * count + i] > correlations[own * count + other];
+    return better < 2 && correlations[own * count + other] > 0;
+}
+
+static void groups_are_those_of_a_plain_search_on_any_threads(void **state)
+{
+    (void)state;
+    /* Too few for third neighbours. Squares of 2x2 make halving change no correlation. */
+    enum { COUNT = 99 };
+    static fos_thumbnail thumbnails[COUNT];
+    static double correlations[COUNT * COUNT];
+    fos_random random = fos_random_start(9);
+    for (size_t i = 0; i < COUNT; i++) {
+        fos_thumbnail smooth = thumbnail_of(i % 11, SIDE, FOS_UINT8, i % 2);
+        for (size_t p = 0; p < AREA; p++) {
+            size_t corner = p & ~(size_t)(SIDE | 1);
+            thumbnails[i].pixels[p] =
+                p == corner ? (uint8_t)(smooth.pixels[p] / 2 + fos_random_below(&random, 30 + i))
+                            : thumbnails[i].pixels[corner];
+        }
+        for (size_t j = 0; j < i; j++)
+            correlations[i * COUNT + j] = correlations[j * COUNT + i] =
+                fmax(plain_correlation(&thumbnails[i], &thumbnails[j], false),
+                     plain_correlation(&thumbnails[i], &thumbnails[j], true));
+    }
+    size_t expected[COUNT], groups[COUNT], links = 0;
+    for (size_t i = 0; i < COUNT; i++) {
+        expected[i] = i;
+        for (size_t j = 0; j < i; j++) {
+            if (!is_near(correlations, COUNT, i, j) || !is_near(correlations, COUNT, j, i))
+                continue;
+            size_t a = expected[i], b = expected[j];
+            for (size_t k = 0; k <= i; k++)
+                expected[k] = expected[k] == a || expected[k] == b ? (a < b ? a : b) : expected[k];
+            links++;
+        }
+    }
+    assert_true(links > 20);
+    for (size_t threads = 3; threads > 0; threads--) {
+        fos_error error;
+        assert_succeeds(fos_tiles_grant(threads, &error), error);
+        group(thumbnails, COUNT, groups);
+        assert_memory_equal(groups, expected, sizeof groups);
+    }
+}
+
+static void a_volume_shows_its_middle_planes(void **state)
+{
+    (void)state;
+    fos_image volume = {0};
+    fos_error error;
+    assert_succeeds(fos_image_shape(&volume, FOS_INT16, (size_t[]){SIDE, SIDE, 3}, 1, &error), error);
+    fos_thumbnail middle = thumbnail_of(1, SIDE, FOS_UINT8, false), shown;
+    for (size_t i = 0; i < (size_t)3 * AREA; i++)
+        ((int16_t *)volume.pixels)[i] = (int16_t)(i / AREA == 1 ? middle.pixels[i % AREA] - 100 : (int)i);
+    fos_thumbnail_of(&volume, &shown);
+    assert_memory_equal(&shown, &middle, sizeof shown);
+    fos_image_free(&volume);
+}
+
+TEST_MAIN(cmocka_unit_test(groups_are_those_of_a_plain_search_on_any_threads),
+          cmocka_unit_test(a_volume_shows_its_middle_planes),
+cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),
           cmocka_unit_test(the_bound_loses_no_pair_near_the_threshold),
           cmocka_unit_test(only_mutual_neighbours_are_joined),
           cmocka_unit_test(third_neighbours_are_joined_only_into_a_small_group),

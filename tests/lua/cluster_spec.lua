@@ -1,0 +1,81 @@
+local files = require "foschia.files"
+local plugins = require "foschia.plugins"
+local studies = require "studies"
+local support = require "support"
+
+-- On this machine alone. Open MPI's own leaks are not ours to report.
+local function mpirun(ranks)
+  return "ASAN_OPTIONS=detect_leaks=0 timeout 60 mpirun --allow-run-as-root --oversubscribe "
+    .. "--mca plm isolated --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader "
+    .. "--mca odls_base_sigkill_timeout 0 --bind-to none -n " .. ranks
+end
+
+local function on_rank_one(script)
+  return " bash " .. support.file("rank.sh",
+    ('if [ "$OMPI_COMM_WORLD_RANK" = 1 ]; then %s; fi; exec "$@"'):format(script))
+end
+
+describe("several processes", function()
+  it("are refused if nothing can join them, unless they are meant to be separate", function()
+    local out, recipe = support.path "run", studies.compare "a = forest(2)"
+    local launched = "ASAN_OPTIONS=detect_leaks=0 OMPI_MCA_ess_singleton_isolated=1 "
+      .. "OMPI_MCA_pml=ob1 OMPI_MCA_btl=self PMI_SIZE=2"
+    support.refuses({ "run", recipe, "--out", out, before = launched }, "2 processes",
+      "FOSCHIA_EXECUTOR=none")
+    assert.is_false(support.exists(out))
+    studies.run(recipe, { before = "OMPI_COMM_WORLD_SIZE=2 FOSCHIA_EXECUTOR=none" })
+  end)
+
+  it("leave Open MPI unloaded in an ordinary run", function()
+    local maps = support.succeeds { "run",
+      support.file("maps.lua", 'io.write(io.open "/proc/self/maps":read "a")') }.out
+    support.contains(maps, "libfoschia")
+    assert.is_nil(maps:find "libmpi")
+  end)
+end)
+
+describe("under mpirun", function()
+  if not (plugins.find("executor", "mpi") and os.execute "command -v mpirun >/dev/null") then
+    return pending "Open MPI is not installed"
+  end
+
+  it("a recipe runs once, and gives the files of one process", function()
+    local recipe = studies.recipe(([[
+      fos.compare { data = data, trials = 2, models = { a = rules(500), b = forest(5) } }
+      local outline = fos.pipeline { fos.extractor.outline(), fos.learner.majority() }
+      fos.compare { data = fos.dataset %q, keep_weights = true,
+        models = { a = network(2), b = outline } }
+      print "the end"]]):format(support.images(10, 2) .. "/index.csv"))
+    local out, result = studies.run(recipe, { before = mpirun(3), "--no-cache", "--threads", "2" })
+    support.contains(result.err, "3 ranks, with 6 threads")
+    assert.equal(1, select(2, result.out:gsub("the end", "")))
+    studies.assert_same(studies.run(recipe, { "--no-cache" }), out)
+  end)
+
+  it("a task that fails on another rank ends the job, and is named", function()
+    local recipe = studies.compare("a = rules(30000), b = " .. studies.failing)
+    local out = support.path "run"
+    support.refuses({ "run", recipe, "folds=2", "--out", out, "--no-cache", "--threads", "1",
+      before = mpirun(4) }, "model 'b'", "trial 1", "no luck", "(on rank ")
+    assert.equal(2, #files.list(out .. "/models", "json$"))
+  end)
+
+  it("a rank that is killed ends the job, and one process carries on", function()
+    local recipe, out, pid = studies.compare "a = rules(8000)", support.path "run", support.path "pid"
+    local words = { "run", recipe, "trials=4", "--out", out, "--no-cache", "--threads", "1" }
+    words.before = studies.when(out .. "/models/*", ("kill -9 $(cat %s)"):format(pid))
+      .. " env " .. mpirun(2) .. on_rank_one("echo $$ >" .. pid)
+    assert.equal(137, support.run(words).status)
+    words.before = nil
+    support.contains(support.succeeds(words).err, "fits were finished")
+    studies.assert_same(studies.run(recipe, { "trials=4", "--no-cache" }), out)
+  end)
+
+  it("a rank with other plugins is refused", function()
+    local module = support.file("mine.so",
+      support.read((support.command:gsub("[^/]*$", "tests/core/.libs/sound.so"))))
+    support.refuses({ "run", studies.compare "a = forest(2)",
+      before = mpirun(2) .. on_rank_one("export FOSCHIA_PLUGIN_PATH=" .. files.folder_of(module)) },
+      "rank 1 has another build")
+  end)
+end)

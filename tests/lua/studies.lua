@@ -1,0 +1,81 @@
+-- What the specs of the cache, of resuming and of ranks share: small studies, and ways to stop them.
+local assert = require "luassert"
+local files = require "foschia.files"
+local support = require "support"
+
+local studies = { table = support.file("cases.csv", support.table_text { gap = 1.5 }) }
+
+-- The body sees `fos`, `data`, `rules(evaluations)`, `forest(trees)` and `network(epochs)`.
+function studies.recipe(body, data)
+  return support.file("recipe.lua", ([[
+local fos = require "foschia"
+local args = fos.args { data = %q, trials = 1 }
+local data, layer = fos.dataset(args.data), fos.layer
+local function rules(evaluations)
+  return fos.pipeline { fos.learner.rcs { search = fos.moea.paes { evaluations = evaluations } } }
+end
+local function forest(trees) return fos.pipeline { fos.learner.forest { trees = trees } } end
+local function network(epochs)
+  return fos.pipeline { fos.extractor.picture { size = 16 }, fos.learner.network {
+    network = fos.network.new { layer.convolution { channels = 4 }, layer.batch_norm(),
+      layer.relu(), layer.average_pool(), layer.dropout(), layer.dense(), size = 16 },
+    batch = 4, epochs = epochs, patience = 0, plateau_patience = 2, plateau_factor = 0.9,
+    shift = 0.1 } }
+end
+%s]]):format(data or studies.table, body))
+end
+
+-- A pipeline, as Lua, whose every fit fails.
+studies.failing = ("fos.pipeline { fos.learner.exfuzzy { fitness = fos.fitness.lua { file = %q } } }")
+  :format(support.file("my.lua", "return function() error 'no luck' end"))
+
+function studies.compare(models, data)
+  return studies.recipe(
+    ("fos.compare { data = data, trials = args.trials, models = { %s } }"):format(models), data)
+end
+
+-- Runs a recipe into a new folder. `more` has further words, and `before`.
+function studies.run(recipe, more)
+  local out = support.path "run"
+  more = more or {}
+  return out,
+    support.succeeds { before = more.before, "run", recipe, "--out", out, table.unpack(more) }
+end
+
+-- Each file's bytes by its name. The record, the summary and the report may hold times.
+function studies.contents(folder, with_times)
+  local found = {}
+  files.walk(folder, function(path)
+    local name = path:sub(#folder + 2)
+    if with_times or not (name:find "%.foschia/" or name:find "run%.json$"
+      or name:find "summary%.txt$" or name:find "report%.html$") then
+      found[name] = support.read(path)
+    end
+  end)
+  return found
+end
+
+function studies.assert_same(first, second)
+  local expected, actual = studies.contents(first), studies.contents(second)
+  assert(expected["results.csv"], "no results")
+  for _, pair in ipairs { { expected, actual }, { actual, expected } } do
+    for name, bytes in pairs(pair[1]) do
+      assert(pair[2][name] == bytes, name .. " differs")
+    end
+  end
+end
+
+-- For `before`: a script that starts the command, waits until a file matches the pattern, runs
+-- `action` with the command's process in $job, and ends with the command's status.
+function studies.when(pattern, action)
+  return "bash " .. support.file("when.sh", ([[
+set -m
+"$@" & job=$!
+set +m
+until compgen -G '%s' >/dev/null || ! kill -0 $job 2>/dev/null; do sleep 0.002; done
+%s
+wait $job
+]]):format(pattern, action))
+end
+
+return studies
