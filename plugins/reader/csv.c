@@ -1,20 +1,12 @@
 /* Delimited text, through libcsv. This file finds the separator; the sheet finds the header. */
-#include <foschia/reader.h>
+#include "lines.h"
 
 #include <csv.h>
-#include <string.h>
-#include <strings.h>
 
 enum { SAMPLED_BYTES = 512, SAMPLED_ROWS = 64, BUFFER_STEP = 1 << 16 };
 
 /* The earlier wins a tie, because commas also occur in numbers and in prose. */
 static const char SEPARATORS[] = "\t;|,";
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
-typedef struct cursor {
-    const char *at, *end;
-    size_t line;
-} cursor;
 
 /* Text, which may have one stray control character. */
 static bool recognises(const fos_file *file)
@@ -22,18 +14,7 @@ static bool recognises(const fos_file *file)
     size_t controls = 0;
     for (size_t i = 0; i < file->size && i < SAMPLED_BYTES; i++)
         controls += file->bytes[i] < '\t';
-    return controls <= 1;
-}
-
-/* Passes a line and its LF, CRLF or CR. It also stops after a NUL. Returns the length. */
-static size_t pass_line(cursor *text)
-{
-    const char *start = text->at;
-    text->at += strcspn(start, "\r\n");
-    if (text->at < text->end)
-        text->at += text->at[0] == '\r' && text->at[1] == '\n' ? 2 : 1;
-    text->line++;
-    return (size_t)(text->at - start);
+    return controls <= 1 && !starts_a_relation(file);
 }
 
 static struct csv_parser start_parser(char separator, unsigned char options)
@@ -175,9 +156,7 @@ static int fill(fos_sheet *sheet, struct csv_parser *parser, cursor text, fos_er
 
 static fos_sheet *read_sheet(const fos_file *file, fos_error *error)
 {
-    cursor text = {.at = (const char *)file->bytes, .end = (const char *)file->bytes + file->size};
-    if (strncmp(text.at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        text.at += strlen(BYTE_ORDER_MARK);
+    cursor text = start_of(file);
     char separator = take_stated_separator(&text);
     if (!separator)
         separator = find_separator(text);
