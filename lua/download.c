@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { URL = 1, DESTINATION, REPORT };
+enum { URL = 1, DESTINATION, REPORT, START };
 enum { PATIENCE_SECONDS = 60, MAX_REDIRECTS = 10 };
 
 /* An interrupt fails the download, so that the caller can remove its partial file. */
@@ -47,19 +47,22 @@ static CURLcode perform(CURL *transfer)
     return status;
 }
 
-/* download(url, file, report) returns whether it succeeded, and if not, why. */
+/* download(url, file, report, start) returns whether it succeeded, and if not, why, and whether the
+ * cause is that the server cannot begin at byte `start`. */
 static int download(lua_State *L)
 {
     const char *url = luaL_checkstring(L, URL), *authorities = getenv("CURL_CA_BUNDLE");
     const luaL_Stream *file = luaL_checkudata(L, DESTINATION, LUA_FILEHANDLE);
     luaL_argcheck(L, file->closef, DESTINATION, "already closed");
     luaL_checktype(L, REPORT, LUA_TFUNCTION);
+    curl_off_t start = luaL_optinteger(L, START, 0);
     CURL *transfer = curl_easy_init();
     if (!transfer)
         return luaL_error(L, "libcurl cannot start");
     char cause[CURL_ERROR_SIZE] = "";
     curl_easy_setopt(transfer, CURLOPT_URL, url);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, file->f);
+    curl_easy_setopt(transfer, CURLOPT_RESUME_FROM_LARGE, start);
     curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, cause);
     curl_easy_setopt(transfer, CURLOPT_USERAGENT, "foschia/" PACKAGE_VERSION);
     curl_easy_setopt(transfer, CURLOPT_FAILONERROR, 1L);
@@ -77,7 +80,8 @@ static int download(lua_State *L)
     curl_easy_cleanup(transfer);
     lua_pushboolean(L, status == CURLE_OK && !interrupted);
     lua_pushstring(L, interrupted ? "interrupted" : *cause ? cause : curl_easy_strerror(status));
-    return 2;
+    lua_pushboolean(L, status == CURLE_RANGE_ERROR);
+    return 3;
 }
 
 FOS_API int luaopen_foschia_download(lua_State *L);

@@ -60,14 +60,14 @@ static void add_step(worker *self, size_t sequence, size_t region, size_t index)
     if ((whole && sequence > 0) || (!local && region > 0))
         return;
     step *added = &self->steps[self->step_count++];
-    *added = (step){
-        .extractor = extractor,
-        .workspace = self->workspaces[index],
-        .sequence = whole ? ALL_SEQUENCES : sequence,
-        .region = local ? region : NO_REGION,
-        .first = self->features,
-        .count = features_of(extractor, self->workspaces[index]).count,
-        .draws = ((const fos_extractor *)extractor->plugin->api)->draw && sequence + region == 0};
+    *added = (step){.extractor = extractor,
+                    .workspace = self->workspaces[index],
+                    .sequence = whole ? ALL_SEQUENCES : sequence,
+                    .region = local ? region : NO_REGION,
+                    .first = self->features,
+                    .count = features_of(extractor, self->workspaces[index]).count,
+                    .draws = ((const fos_extractor *)extractor->plugin->api)->draw &&
+                             sequence + region == 0};
     self->features += added->count;
 }
 

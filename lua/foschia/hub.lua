@@ -2,19 +2,12 @@
 local check = require "foschia.check"
 local files = require "foschia.files"
 local native = require "foschia.native"
-local progress = require "foschia.progress"
+local transfer = require "foschia.transfer"
 
 local hub = {}
 
 local ENDPOINT, FILE = "https://huggingface.co", "model.safetensors"
-local MEGABYTE = 1000000
-
----@param name string
----@return string? value nil if it is empty
-local function variable(name)
-  local value = os.getenv(name)
-  return value ~= "" and value or nil
-end
+local variable = transfer.variable
 
 ---@return string
 function hub.cache_folder()
@@ -29,33 +22,6 @@ local function is_hub_name(source)
 end
 
 ---@param name string
----@param url string
----@param path string
-local function transfer(name, url, path)
-  local is_built, download = pcall(require, "foschia_download")
-  if not is_built then
-    check.fail "this build cannot download; install libcurl4-openssl-dev and build again"
-  end
-  local file <close> = assert(io.open(path, "wb"))
-  progress.say("Fetching %s", name)
-  local advance, shown
-  local done, problem = download(url, file, function(bytes, total)
-    if total >= MEGABYTE and bytes // MEGABYTE ~= shown then
-      advance = advance or progress.start("Downloading, in MB", total // MEGABYTE)
-      shown = bytes // MEGABYTE
-      advance(shown)
-    end
-  end)
-  if done then
-    done, problem = native.sync_file(file)
-  end
-  if not done then
-    error(problem, 0)
-  end
-  native.check_safetensors(path)
-end
-
----@param name string
 ---@param path string
 local function fetch(name, path)
   local endpoint = (variable "HF_ENDPOINT" or ENDPOINT):gsub("/+$", "")
@@ -64,13 +30,14 @@ local function fetch(name, path)
   local draft = ("%s.%s.partial"):format(path, native.hash(tostring {} .. native.now()))
   local done, problem = pcall(function()
     files.make_folder(files.folder_of(path))
-    transfer(name, url, draft)
+    transfer.fetch(name, url, draft)
+    native.check_safetensors(draft)
     assert(os.rename(draft, path))
   end)
   if not done then
     os.remove(draft)
     check.fail("cannot fetch the weights %s: %s\nDownload %s by hand, and save it as %s or name it "
-      .. "with weights=FILE", name, problem, (url:gsub("//[^/]*@", "//")), path)
+      .. "with weights=FILE", name, problem, transfer.shown(url), path)
   end
 end
 

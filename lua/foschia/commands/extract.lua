@@ -4,7 +4,6 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
-local settings = require "foschia.settings"
 local tabular = require "foschia.data.tabular"
 local verbs = require "foschia.verbs"
 
@@ -50,7 +49,7 @@ return {
     dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
     local header, carried = carried_columns(data, cases)
     local has_header = false
-    local extracted = extraction.stream(cases, { extractor }, settings.threads, function(part, first)
+    local extracted = extraction.stream(cases, { extractor }, function(part, first)
       common.print_rows(part.features:rows(), function(position)
         local row = first + position - 1
         if part.failed[row] then

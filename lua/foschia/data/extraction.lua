@@ -7,6 +7,7 @@ local native = require "foschia.native"
 local places = require "foschia.data.places"
 local progress = require "foschia.progress"
 local request = require "foschia.data.request"
+local settings = require "foschia.settings"
 local tabular = require "foschia.data.tabular"
 
 local extraction = {}
@@ -76,11 +77,12 @@ function extraction.require_masks(cases, stages)
   end
 end
 
+---A failure with its case's place before it, unless it names that already.
 ---@param cases foschia.Cases
 ---@param row integer
 ---@param failure string
 ---@return string
-local function placed(cases, row, failure)
+function extraction.placed(cases, row, failure)
   local place = places.of(cases, row) .. ": "
   local fault = cases.faults and cases.faults[row] or ""
   local is_placed = cases.count == 1
@@ -132,7 +134,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
     function job.report(position, failure, image_hash, region_hash)
       local row = first + position - 1
       if failure and not (found and found.failed[row]) then
-        table.insert(done.failures, placed(cases, row, failure))
+        table.insert(done.failures, extraction.placed(cases, row, failure))
       end
       done.failed[row], done.image_hashes[row] = failure and true, image_hash
       done.hash = native.hash(done.hash .. image_hash .. region_hash)
@@ -170,14 +172,13 @@ end
 ---has seen it. A case without its mask is one more failure.
 ---@param cases foschia.Cases
 ---@param stages foschia.Spec[]
----@param threads integer
 ---@param take fun(extracted: foschia.Extracted, first: integer)
 ---@return foschia.Extracted
-function extraction.stream(cases, stages, threads, take)
+function extraction.stream(cases, stages, take)
   if not lists.filter(cases.masks or {}, function(path) return path ~= "" end)[1] then
     extraction.require_masks(cases, stages)
   end
-  return in_parts(cases, stages, PART * threads, false, function(done, first)
+  return in_parts(cases, stages, PART * settings.threads, false, function(done, first)
     local _ <close> = done.features
     take(done, first)
   end)
@@ -204,7 +205,7 @@ end
 function extraction.refuse_faults(cases, outcome)
   local failures = {}
   for row, fault in ipairs(cases.faults or {}) do
-    failures[#failures + 1] = fault ~= "" and placed(cases, row, fault) or nil
+    failures[#failures + 1] = fault ~= "" and extraction.placed(cases, row, fault) or nil
   end
   extraction.refuse_failures(cases, { failures = failures }, outcome)
 end

@@ -1,6 +1,5 @@
 -- A folder of images: DIR/CLASS/IMAGE, DIR/PART/CLASS/IMAGE, or any other layout without classes.
 -- Every file becomes a case or is reported as left out.
-local check = require "foschia.check"
 local files = require "foschia.files"
 local listing = require "foschia.data.listing"
 local lists = require "foschia.lists"

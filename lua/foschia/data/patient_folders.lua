@@ -5,6 +5,7 @@ local brats = require "foschia.data.brats"
 local check = require "foschia.check"
 local files = require "foschia.files"
 local folders = require "foschia.data.folders"
+local identifiers = require "foschia.data.identifiers"
 local listing = require "foschia.data.listing"
 local lists = require "foschia.lists"
 local patterns = require "foschia.data.patterns"
@@ -14,7 +15,6 @@ local patient_folders = {}
 
 local VOLUMES = lists.positions { "nii", "nrrd", "nhdr", "mha" }
 
----Outermost folders are classes if they are this few, and hold this many folders each on average.
 local MOST_CLASSES, FEWEST_IN_A_CLASS = 10, 2.5
 
 ---Whether a folder is of this kind, and not one of class folders.
@@ -86,9 +86,18 @@ local function slots_of(found, data, how, edition, is_fitted)
   local mask = slot_by("the mask", how.mask, not data.mask and patterns.any_mask or nil,
     found.images)
   local is_mask = lists.positions(lists.map(mask.matches, function(one) return one.path end))
-  local images = lists.filter(found.images, function(path)
-    return not (is_mask[path] or not (how.image or how.sequences) and patterns.any_mask(path))
-  end)
+  local images = lists.filter(found.images, function(path) return not is_mask[path] end)
+  if not (how.image or reading.filed_sequences(how)[1]) then
+    -- Beside volumes, a picture is a screenshot, as 3D Slicer saves one with each scene.
+    local of_volumes = 2 * #lists.filter(mask.matches, function(one)
+      return VOLUMES[listing.extension(one.path)]
+    end) > #mask.matches and lists.filter(images, function(path)
+      return found.is_series[path] or VOLUMES[listing.extension(path)]
+    end) or {}
+    images = lists.filter(of_volumes[1] and of_volumes or images, function(path)
+      return not patterns.any_mask(path)
+    end)
+  end
   if not (is_fitted or how.sequences or how.image or how.channel) then
     how.sequences = guess_sequences(images, #mask.matches)
   end
@@ -109,6 +118,23 @@ local function is_one_a_folder(slot)
   return 2 * #slot.matches < 3 * #lists.distinct(lists.map(slot.matches, function(one)
     return one.folder
   end))
+end
+
+---An image may lie deeper than its mask, as a series does in its study's folder.
+---@param images foschia.Slot[]
+---@param mask foschia.Slot
+local function lift_to_masks(images, mask)
+  local has_mask = lists.positions(lists.map(mask.matches, function(one) return one.folder end))
+  has_mask[""] = not mask.matches[2] and has_mask[""] or nil
+  for _, slot in ipairs(images) do
+    for _, match in ipairs(slot.matches) do
+      local above = match.folder
+      while above ~= "" and not has_mask[above] do
+        above = above:match "^(.-)[^/]*/$"
+      end
+      match.folder = has_mask[above] and above or match.folder
+    end
+  end
 end
 
 ---@class foschia.Bundle
@@ -140,11 +166,26 @@ end
 
 ---@param slot foschia.Slot
 ---@param paths string[]
----@param option string that narrows the choice
+---@param is_needed boolean
 ---@return string? fault
-local function fault_of(slot, paths, option)
-  return #paths > 1 and ("%s could be any of %s; choose with %s"):format(slot.what,
-    listing.some(paths), option) or nil
+local function fault_of(slot, paths, is_needed)
+  return #paths > 1 and ("%s could be any of %s; choose with a pattern in image=, mask= or "
+      .. "sequences="):format(slot.what, listing.some(paths))
+    or is_needed and #paths == 0 and "there is no file for " .. slot.what or nil
+end
+
+---Classes are few and hold several cases each, and are not numbered as patients are.
+---@param outermost string[] the folder of each case
+---@return boolean
+local function are_classes(outermost)
+  local names = lists.distinct(outermost)
+  local grades = lists.filter(names, function(name) return name == "HGG" or name == "LGG" end)
+  local numbered = lists.filter(names, function(name)
+    return name:find "%d%d" or name:find "^[pP]%d"
+      or identifiers.names_a_person((name:gsub("%d", "")))
+  end)
+  return #grades == #names
+    or #names <= MOST_CLASSES and #outermost >= FEWEST_IN_A_CLASS * #names and #numbered < #names
 end
 
 ---Reads classes, parts and patients off the folders above each case.
@@ -157,19 +198,13 @@ local function name_cases(cases, by_folder)
     cases.parts = folders.parts(chains)
     chains = lists.map(chains, function(chain) return { table.unpack(chain, 2) } end)
   end
-  local depth = math.huge
-  for _, chain in ipairs(chains) do
-    depth = math.min(depth, #chain)
-  end
-  cases.namings = lists.map(lists.range(math.min(depth, 3)), function(level)
-    return lists.map(chains, function(chain) return chain[level] end)
+  local depths = lists.map(chains, function(chain) return #chain end)
+  table.sort(depths)
+  local depth = depths[#depths // 2 + 1] -- the usual one, which a stray file does not change
+  cases.namings = lists.map(lists.range(depth), function(level)
+    return lists.map(chains, function(chain) return chain[level] or chain[#chain] end)
   end)
-  local outermost = #lists.distinct(cases.namings[1] or {})
-  cases.has_class_folders = depth >= 2 and outermost <= MOST_CLASSES
-    and cases.count >= FEWEST_IN_A_CLASS * outermost
-    or depth >= 2 and #lists.filter(cases.namings[1], function(name)
-      return name == "HGG" or name == "LGG"
-    end) == cases.count
+  cases.has_class_folders = depth >= 2 and are_classes(cases.namings[1])
   local level = cases.has_class_folders and 2 or 1
   cases.classes = cases.has_class_folders and lists.join(cases.namings[1]) or nil
   cases.patients = (by_folder or level < depth) and cases.namings[level] or nil
@@ -183,8 +218,56 @@ local function tell_layout(cases, how)
     .. table.concat(lists.map(how.sequences, function(one) return one.name end), ", ")
   said[#said + 1] = how.regions and "the regions " .. table.concat(lists.map(how.regions,
     function(one) return ("%s (%s)"):format(one.name, table.concat(one.labels, "+")) end), ", ")
+  said[#said + 1] = cases.classes
+    and "classes from its folders " .. listing.some(lists.distinct(cases.classes))
   cases.notes[#cases.notes + 1] = said[1] and ("%s has %s, with %s."):format(cases.name,
-    lists.counted(cases.count, "case"), table.concat(said, " and "))
+    lists.counted(cases.count, "case"), table.concat(said, "; "))
+end
+
+---@param found foschia.Listing
+---@param name string
+---@param images foschia.Slot[]
+---@param mask foschia.Slot
+---@param by_folder boolean
+---@return foschia.Cases
+local function cases_of(found, name, images, mask, by_folder)
+  local slots, ids, faults, further = lists.join(images, { mask }), {}, {}, {}
+  local paths = lists.map(bundle(slots, by_folder), function(one, row)
+    local fault
+    local own = lists.map(one.paths, function(choices, position)
+      fault = fault or fault_of(slots[position], choices, slots[position] ~= mask)
+      return choices[1] and listing.path(found, choices[1]) or ""
+    end)
+    ids[row], faults[row] = files.printable(one.id ~= "" and one.id or name), fault or ""
+    further[row] = images[2] and { table.unpack(own, 2, #images) }
+    return own
+  end)
+  return { name = name, source = found.folder, count = #ids, ids = ids, places = ids,
+    faults = faults, notes = {}, more_images = further[1] and further,
+    images = lists.map(paths, function(own) return own[1] end),
+    masks = mask.matches[1] and lists.map(paths, function(own) return own[#slots] end) }
+end
+
+---@param cases foschia.Cases
+---@param found foschia.Listing
+---@param slots foschia.Slot[]
+---@param clinical string?
+local function tell_what_is_left(cases, found, slots, clinical)
+  local sheet = lists.filter(found.strays, function(path) return path:lower():find "%.[ct]sv$" end)
+  cases.why_unlabelled = not cases.classes and "its folders give no classes. Name the table that "
+    .. "does, as in clinical=" .. (sheet[1] and listing.path(found, sheet[1]) or "FILE") or nil
+  found.strays = lists.filter(found.strays, function(path)
+    return not clinical or files.absolute(listing.path(found, path)) ~= files.absolute(clinical)
+  end)
+  local is_used = {}
+  for _, slot in ipairs(slots) do
+    for _, match in ipairs(slot.matches) do
+      is_used[match.path] = true
+    end
+  end
+  local unused = lists.filter(found.images, function(path) return not is_used[path] end)
+  cases.notes = lists.join(listing.notes(found, cases.name), { unused[1]
+    and ("Left out of %s, as no case needs them: %s."):format(cases.name, listing.some(unused)) })
 end
 
 ---@param found foschia.Listing
@@ -204,30 +287,12 @@ function patient_folders.open(found, data, how, is_fitted)
         .. "as *_t1.nii.gz", found.folder, slot.what, listing.some(found.images))
     end
   end
-  local by_folder = is_one_a_folder(images[1]) or mask.matches[1] and is_one_a_folder(mask)
-  local bundles = bundle(lists.join(images, { mask }), by_folder == true)
-  ---@type foschia.Cases
-  local cases = { name = data.name, source = found.folder, count = #bundles, ids = {}, images = {},
-    more_images = images[2] and {}, masks = mask.matches[1] and {}, faults = {}, notes = {} }
-  local is_used = {}
-  for row, one in ipairs(bundles) do
-    local fault = fault_of(mask, one.paths[#images + 1], "mask=PATTERN")
-    local paths = lists.map(one.paths, function(own, position)
-      for _, path in ipairs(own) do
-        is_used[path] = true
-      end
-      local slot = images[position]
-      fault = fault or slot and (not own[1] and "there is no file for " .. slot.what
-        or fault_of(slot, own, how.sequences and "sequences=NAME:PATTERN" or "image=PATTERN"))
-      return own[1] and listing.path(found, own[1]) or ""
-    end)
-    cases.ids[row] = files.printable(one.id ~= "" and one.id or data.name)
-    cases.images[row], cases.faults[row] = paths[1], fault or ""
-    ;(cases.masks or {})[row] = paths[#images + 1]
-    ;(cases.more_images or {})[row] = { table.unpack(paths, 2, #images) }
+  local by_folder = is_one_a_folder(mask.matches[1] and mask or images[1])
+  if by_folder then
+    lift_to_masks(images, mask)
   end
-  cases.places = cases.ids
-  name_cases(cases, by_folder == true)
+  local cases = cases_of(found, data.name, images, mask, by_folder)
+  name_cases(cases, by_folder)
   for _, name_of in ipairs { patterns.file_name, patterns.stem } do
     table.insert(cases.namings, lists.map(cases.images, name_of))
   end
@@ -237,17 +302,7 @@ function patient_folders.open(found, data, how, is_fitted)
       return name:match "^BraTS2021_(%d+)$" or name -- as its table of labels has them
     end))
   end
-  local tables = lists.filter(found.strays, function(path) return path:lower():find "%.[ct]sv$" end)
-  cases.why_unlabelled = not cases.classes and ("its folders give no classes. Name the table that "
-    .. "does, as in clinical=%s"):format(tables[1] and listing.path(found, tables[1]) or "FILE") or nil
-  found.strays = lists.filter(found.strays, function(path)
-    return not (data.clinical
-      and files.absolute(listing.path(found, path)) == files.absolute(data.clinical))
-  end)
-  cases.notes = listing.notes(found, data.name)
-  local unused = lists.filter(found.images, function(path) return not is_used[path] end)
-  cases.notes[#cases.notes + 1] = unused[1]
-    and ("Left out of %s, as no pattern asks for them: %s."):format(data.name, listing.some(unused))
+  tell_what_is_left(cases, found, lists.join(images, { mask }), data.clinical)
   tell_layout(cases, how)
   return cases
 end

@@ -11,10 +11,10 @@ local patterns = {}
 
 ---@alias foschia.Matcher fun(path: string): foschia.Clues?
 
-local MASK_WORDS = lists.positions { "mask", "masks", "seg", "segs", "segmentation",
+local MASK_WORDS = lists.positions { "mask", "masks", "seg", "segm", "segs", "segmentation",
   "segmentations", "label", "labels", "labelmap", "labelstr", "labelsts", "roi", "rois" }
 local IMAGE_WORDS = lists.positions { "image", "images", "imagestr", "imagests", "img", "imgs",
-  "volume", "volumes", "scan", "scans", "dicom", "nifti" }
+  "volume", "volumes", "scan", "scans", "dicom", "nifti", "anat" }
 
 ---@param text string
 ---@return string

@@ -1,0 +1,230 @@
+-- Volumes, sequences and regions, in patient folders and in indexes.
+local dataset = require "foschia.data.dataset"
+local lists = require "foschia.lists"
+local patterns = require "foschia.data.patterns"
+local scans = require "scans"
+local support = require "support"
+
+describe("a pattern", function()
+  it("matches the end of a path, and leaves what its first star stood for", function()
+    for _, case in ipairs {
+      { "*_t1.nii*", "a/P1_T1.nii.gz", "a/", "P1" },
+      { "*_t1.nii*", "a/P1_t1ce.nii.gz" },
+      { "t1", "a/P1_t1ce.nii.gz" },
+      { "t1", "a/P1-t1.nii", "a/", "P1" },
+      { "t1", "a/part1.nii" },
+      { "t1", "T1/P1.nii", "", "P1" },
+      { "anat/sub-*_t?*", "x/anat/sub-a_b_t2w.nii", "x/", "a_b" },
+      { "anat/*", "t1.nii" },
+      { "scan.nrrd", "P1/Scan.nrrd", "P1/", "" },
+      { "(1)*.png", "(1) a.png", "", "a" },
+    } do
+      assert.same(case[3] and { folder = case[3], rest = case[4] },
+        patterns.matcher(case[1])(case[2]))
+    end
+    assert.is_nil(patterns.matcher(("*a"):rep(40) .. "b")(("a"):rep(200)))
+  end)
+end)
+
+describe("a folder's layout", function()
+  -- Its files are never read.
+  local function opened(paths, options)
+    local contents = {}
+    for path in paths:gmatch "%S+" do
+      contents[path] = "x"
+    end
+    local folder = support.tree("cohort", contents)
+    local cases = dataset.open(dataset.new(folder, options))
+    return cases, lists.map(cases.images, function(image, row)
+      return (table.concat(lists.join({ image }, cases.more_images and cases.more_images[row],
+        { cases.masks and cases.masks[row] }), " "):gsub(folder:gsub("%p", "%%%0") .. "/", ""))
+    end)
+  end
+
+  it("pairs an image with the mask beside it", function()
+    local cases, found = opened("A/3-AX.nrrd A/Segmentation.seg.nrrd A/Scene.png A/Scene.mrml "
+      .. "B/t.nii.gz B/t-label.nrrd")
+    support.contains(table.concat(cases.notes), "A/Scene.png", "A/Scene.mrml")
+    assert.same({ "A/3-AX.nrrd A/Segmentation.seg.nrrd", "B/t.nii.gz B/t-label.nrrd" }, found)
+    assert.same({ "A", "B" }, cases.patients)
+  end)
+
+  it("takes a series for one image", function()
+    local _, found = opened "A/study/4/1.dcm A/study/4/2.dcm A/roi.nii B/1.dcm B/2.dcm B/roi.nii"
+    assert.same({ "A/study/4 A/roi.nii", "B B/roi.nii" }, found)
+    local cases = opened "glioma/A/1.dcm glioma/A/2.dcm other/B/1.dcm other/B/2.dcm"
+    assert.same({ { "glioma/A", "other/B" }, { "glioma", "other" } }, { cases.ids, cases.classes })
+  end)
+
+  it("pairs by name where a folder holds many cases, and claims no patients", function()
+    local cases, found = opened "images/p1.nii images/p10.nii masks/p1.nii masks/p10_mask.nii"
+    assert.same({ "images/p1.nii masks/p1.nii", "images/p10.nii masks/p10_mask.nii" }, found)
+    assert.same({ { "p1", "p10" } }, { cases.ids, cases.patients })
+    cases, found = opened "imagesTr/a_0000.nii imagesTr/b_0000.nii labelsTr/a.nii labelsTr/b.nii"
+    assert.same({ "b", "imagesTr/b_0000.nii labelsTr/b.nii" }, { cases.ids[2], found[2] })
+    found = select(2, opened "a_t1.nii a_t2.nii a_seg.nii b_t1.nii b_t2.nii b_seg.nii")
+    assert.same({ "a_t1.nii a_t2.nii a_seg.nii", "b_t1.nii b_t2.nii b_seg.nii" }, found)
+  end)
+
+  it("keeps a patient's slices and visits together", function()
+    local cases = opened("A/1.png A/1_m.png A/2.png A/2_m.png B/1.png B/1_m.png B/2.png B/2_m.png",
+      { mask = "*_m.png" })
+    assert.same({ { "A", "A", "B", "B" } }, { cases.patients, cases.classes })
+    cases = opened "A/1/i.nii A/1/seg.nii A/2/i.nii A/2/seg.nii B/1/i.nii B/1/seg.nii"
+    assert.same({ { "A", "A", "B" } }, { cases.patients, cases.classes })
+  end)
+
+  it("never takes many slices of few patients for classes", function()
+    local paths = {}
+    for at = 1, 12 do
+      paths[at] = ("P%d/%d.png P%d/%d_mask.png"):format(at % 3, at, at % 3, at)
+    end
+    assert.is_nil(opened(table.concat(paths, " "), { mask = "*_mask.png" }).classes)
+  end)
+
+  it("names a case that lacks a file, or has two", function()
+    local cases = opened("A/t1.nii A/t2.nii B/t1.nii C/t1.nii C/old_t1.nii C/t2.nii D/t1.nii "
+      .. "D/t2.nii E/t1.nii E/t2.nii", { sequences = { "t1", "t2" } })
+    assert.equal("", cases.faults[1])
+    support.contains(cases.faults[2], "no file for the sequence t2")
+    support.contains(cases.faults[3], "C/old_t1.nii, C/t1.nii")
+  end)
+end)
+
+if not scans.has_reader "nifti" then
+  return pending "needs the reader of NIfTI"
+end
+
+local FEW = "families=shape,firstorder"
+
+local function brats(contents, folder, seed, level, labels)
+  local name = folder:match "[^/]*$"
+  local is_new = name:find "%-"
+  for at, ending in ipairs(is_new and { "-t1n", "-t1c", "-t2w", "-t2f" }
+    or { "_t1", "_t1ce", "_t2", "_flair" }) do
+    contents[("%s/%s%s.nii"):format(folder, name, ending)] = scans.volume(4 * seed + at, at * level)
+  end
+  contents[("%s/%s%sseg.nii"):format(folder, name, is_new and "-" or "_")] = scans.slabs(labels)
+  return contents
+end
+
+describe("a cohort like BraTS", function()
+  local contents = {}
+  for seed = 1, 10 do
+    brats(contents, ("%s/Brats18_X_%d_1"):format(seed <= 5 and "HGG" or "LGG", seed), seed,
+      seed <= 5 and 600 or 300, { 2, 1, seed < 10 and 4 or 1 })
+  end
+  local folder = support.tree("MICCAI", contents)
+  local first = folder .. "/HGG/Brats18_X_1_1/Brats18_X_1_1"
+  local rows, names
+
+  setup(function()
+    rows, names = scans.printed { "extract", folder, FEW }
+  end)
+
+  it("gives each region of each sequence what that pair gives alone", function()
+    assert.same({ "Brats18_X_1_1", "HGG" }, { rows[1].patient, rows[1].class })
+    local alone, own = scans.printed { "extract", first .. "_t2.nii", first .. "_seg.nii",
+      "label=1,4", FEW }
+    assert.equal(3 + 12 * #own, #names)
+    for _, name in ipairs(own) do
+      assert.equal(alone[1][name], rows[1]["t2_core_" .. name])
+    end
+    assert.same({ 288, 192, 96 }, lists.map({ "whole", "core", "enhancing" }, function(region)
+      return rows[1]["flair_" .. region .. "_original_shape_VoxelVolume"]
+    end))
+  end)
+
+  it("gives missing values for an absent region, but refuses an absent label=", function()
+    local lacking = support.where(rows, { patient = "Brats18_X_10_1" })[1]
+    assert.equal("", lacking.t1_enhancing_original_firstorder_Mean)
+    assert.equal(192, lacking.t1_core_original_shape_VoxelVolume)
+    support.refuses({ "extract", first .. "_t2.nii", first .. "_seg.nii", "label=3" }, "_seg.nii")
+  end)
+
+  it("takes other sequences and regions from the command line, or from an index", function()
+    local chosen, own = scans.printed { "extract", folder, "sequences=post:*_T1CE.nii",
+      "regions=rim:2,4,inner:1", FEW }
+    assert.equal(rows[1].t1ce_whole_original_shape_VoxelVolume - 96,
+      chosen[1].post_rim_original_shape_VoxelVolume)
+    local index = support.file("index.csv", ("Post,outline\n%s_t1ce.nii,%s_seg.nii\n")
+      :format(first, first))
+    local listed = scans.printed { "extract", index, "sequences=post", "mask=outline",
+      "regions=rim:2+4,inner:1", FEW }
+    for _, name in ipairs { table.unpack(own, 4) } do
+      assert.equal(chosen[1][name], listed[1][name])
+    end
+  end)
+
+  it("fits a model that reads another edition in the same way, and refuses 2D images", function()
+    local out = support.path "run"
+    support.succeeds { "fit", folder, "--out", out }
+    local later = support.tree("2023", brats(brats({}, "BraTS-GLI-00007-000", 1, 600, { 2, 1, 3 }),
+      "BraTS-GLI-00007-001", 6, 300, { 2, 1, 3 }))
+    local same = scans.printed { "extract", later, FEW }
+    assert.same({ "BraTS-GLI-00007", rows[1].flair_enhancing_original_firstorder_Mean },
+      { same[2].patient, same[1].flair_enhancing_original_firstorder_Mean })
+    local predicted = scans.printed { "predict", out, later }
+    assert.same({ "HGG", "LGG" }, { predicted[1].predicted, predicted[2].predicted })
+    support.refuses({ "predict", out, first .. "_t1.nii", first .. "_seg.nii" }, "t1, t1ce, t2")
+    local flat = { ["a/seg.nii"] = scans.slabs({ 1 }, 1) }
+    for _, name in ipairs { "t1", "t1ce", "t2", "flair" } do
+      flat["a/" .. name .. ".nii"] = scans.volume(1, 300, 1)
+    end
+    support.refuses({ "predict", out, support.tree("flat", flat) }, "fitted on volumes",
+      "2D images")
+  end)
+
+  it("refuses options that make no sense", function()
+    support.refuses({ "extract", folder, "regions=whole" }, "regions= must be")
+    support.refuses({ "extract", folder, "label=0" }, "label= must be")
+    support.refuses({ "extract", folder, "sequences=a:*_t1.nii,a:*_t2.nii" }, "distinct")
+    support.refuses({ "extract", folder, "sequences=dwi" }, "no file is the sequence dwi")
+    support.refuses({ "extract", folder, "label=1", "regions=a:1" }, "exclude each other")
+    support.refuses({ "fit", support.file("t.csv", support.table_text {}), "label=class" },
+      "feature table", "class=")
+  end)
+end)
+
+describe("extracting from many cases", function()
+  it("carries on past each bad one, in order, across parts and threads", function()
+    local folder = support.tree("many", { ["v.nii"] = scans.volume(1),
+      ["m.nii"] = scans.slabs { 1 }, ["flat.nii"] = scans.volume(1, 300, 1),
+      ["cut.nii"] = scans.volume(1):sub(1, 900) })
+    local lines = { "image,mask" }
+    local bad = { [1] = "cut.nii,m.nii", [128] = "flat.nii,m.nii", [129] = "v.nii,",
+      [300] = "gone.nii,m.nii" }
+    for row = 1, 300 do
+      lines[row + 1] = bad[row] or "v.nii,m.nii"
+    end
+    local index = support.write(folder .. "/index.csv", table.concat(lines, "\n"))
+    local rows, _, result = scans.printed({ "extract", index, FEW, "--threads", "1" }, true)
+    assert.same({ 1, 296, 2, 130, 299 },
+      { result.status, #rows, rows[1].id, rows[127].id, rows[296].id })
+    support.contains(result.err, "4 of 300", "line 2: ", "flat.nii: this is a 2D image",
+      "line 130: ", "has no mask", "gone.nii")
+    assert.equal(result.out, support.run { "extract", index, FEW, "--threads", "3" }.out)
+  end)
+end)
+
+describe("channels", function()
+  math.randomseed(3)
+  local values = lists.map(lists.range(48 * 16), function() return math.random(255) end)
+  local folder = support.tree("channels", {
+    ["rgb.png"] = support.png(16, 16, function(x, y) return values[48 * (y - 1) + x] end, true),
+    ["2.png"] = support.png(16, 16, function(x, y) return values[48 * (y - 1) + 3 * x - 1] end),
+    ["m.png"] = support.png(16, 16, function(x, y) return x // 6 * (y // 6) == 1 and 1 or 0 end),
+  })
+  local function extracted(image, ...)
+    return scans.printed { "extract", folder .. "/" .. image, folder .. "/m.png", FEW, ... }[1]
+  end
+
+  it("are counted from 1, and may be named", function()
+    local green = extracted "2.png"
+    assert.same(green, extracted("rgb.png", "channel=2"))
+    local named = extracted("rgb.png", "sequences=pre:1,flair:2")
+    assert.equal(green.original_firstorder_Energy, named.flair_original_firstorder_Energy)
+    assert.not_equal(green.original_firstorder_Energy, named.pre_original_firstorder_Energy)
+    support.refuses({ "extract", folder .. "/rgb.png", folder .. "/m.png", "channel=4" }, "rgb.png")
+  end)
+end)
