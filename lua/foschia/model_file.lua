@@ -146,8 +146,8 @@ local FIELDS = {
   calibration = {
     domain = "the thresholds that a fit wrote",
     accepts = function(value)
-      return type(value) == "table" and conformal.are_thresholds(value.cases)
-        and (value.patients == nil or conformal.are_thresholds(value.patients))
+      return type(value) == "table" and conformal.is_whole(value.cases)
+        and (value.patients == nil or conformal.is_whole(value.patients))
     end,
   },
   seen = { domain = "the hashes that a fit wrote", accepts = seen.is_whole },

@@ -131,7 +131,7 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
   ---@return integer[]? rows nil if there is nothing to compare
   local function find(field, values)
     return record[field] and values and lists.filter(values, function(value) return value end)[1]
-      and native.find_concealed(record.salt, values, record[field])
+      and native.find_concealed(record.salt, values, record[field]) or nil
   end
   local names, images = find("patients", marks.patients), find("images", marks.images)
   local rows = find("rows", (native.fingerprints(features)))
@@ -145,10 +145,11 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
   elseif rows and has_copies then
     refuse(cases, rows, "have the same features as a row seen in training")
   end
-  local clear = lists.join({ names and not names[1] and "patient's name" or nil },
-    { images and "image" }, { rows and not rows[1] and "row of features" or nil })
+  local clear = lists.join({ names and not names[1] and "patients' names" or nil },
+    { images and "pixels" }, { rows and not rows[1] and "rows of features" or nil })
   return lists.join(
-    { clear[1] and ("No %s was seen in training."):format(table.concat(clear, " or ")) },
+    { clear[1] and ("Checked against the training cases, with no match: %s."):format(
+      table.concat(clear, ", ")) },
     { names and names[1] and ("%s a patient's name with the training data; reused_ids=true says "
       .. "that they are other people."):format(#names == 1 and "1 case shares"
         or #names .. " cases share") },

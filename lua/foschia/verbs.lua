@@ -93,7 +93,7 @@ end
 ---@field level "cases"|"patients"
 ---@field ids string[] of those
 ---@field scores foschia.Scores
----@field threshold number? of the prediction sets
+---@field set_of (fun(scores: foschia.Scores, row: integer): integer[])? with a coverage
 
 ---@param given foschia.PredictOptions
 ---@return foschia.Answered
@@ -115,11 +115,13 @@ function verbs.score(given)
     answered.scores = patients.pool(answered.scores, cases_of, #saved.classes)
   end
   if coverage then
-    answered.threshold = conformal.threshold(saved.calibration[level] or check.fail("%s was fitted "
-      .. "without patients, so it has prediction sets for single cases only", saved.path), coverage)
-    if answered.threshold == 0 then
-      progress.say("%s", conformal.every_class(coverage))
+    local calibrated = saved.calibration[level] or check.fail("%s was fitted without patients, so "
+      .. "it has prediction sets for single cases only", saved.path)
+    local warning = conformal.warning(calibrated, coverage)
+    if warning then
+      progress.say("%s", warning)
     end
+    answered.set_of = conformal.sets(calibrated, coverage)
   end
   return answered
 end
@@ -135,7 +137,7 @@ end
 ---@return foschia.Prediction[]
 function verbs.predict(given)
   local answered = verbs.score(given)
-  local scores, classes, threshold = answered.scores, answered.classes, answered.threshold
+  local scores, classes, set_of = answered.scores, answered.classes, answered.set_of
   return lists.map(answered.ids, function(id, row)
     local values, by_class = { scores:row(row) }, {}
     for index, class in ipairs(classes) do
@@ -143,7 +145,7 @@ function verbs.predict(given)
     end
     local predicted = classes[values[1]] or predictions.UNCOVERED
     return { id = id, predicted = predicted, uncovered = values[1] == 0, scores = by_class,
-      set = threshold and lists.pick(classes, conformal.set(scores, row, threshold)) }
+      set = set_of and lists.pick(classes, set_of(scores, row)) }
   end)
 end
 

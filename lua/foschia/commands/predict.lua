@@ -1,20 +1,19 @@
 ---@param given table
 local function run(given)
   local common = require "foschia.commands.common"
-  local conformal = require "foschia.statistics.conformal"
   local csv = require "foschia.csv"
   local lists = require "foschia.lists"
   local predictions = require "foschia.predictions"
 
   local answered =
     require("foschia.verbs").score { model = given.model, data = common.data_of(given.words) }
-  local scores, classes, threshold = answered.scores, answered.classes, answered.threshold
+  local scores, classes, set_of = answered.scores, answered.classes, answered.set_of
   local format, uncovered = predictions.formatter(classes), 0
   require("foschia.files").print(
-    csv.row(lists.join({ "id" }, predictions.header(classes), threshold and { "set" })), "\n")
+    csv.row(lists.join({ "id" }, predictions.header(classes), set_of and { "set" })), "\n")
   common.print_rows(#answered.ids, function(row)
     uncovered = uncovered + (scores:row(row) == 0 and 1 or 0)
-    local set = threshold and predictions.set(classes, conformal.set(scores, row, threshold))
+    local set = set_of and predictions.set(classes, set_of(scores, row))
     return csv.cell(answered.ids[row]) .. "," .. format(scores, row)
       .. (set and "," .. csv.cell(set) or "")
   end)

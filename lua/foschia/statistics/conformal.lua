@@ -5,6 +5,10 @@
 -- its true class, is below t; it is 1 for a case that no threshold can miss. Equal scores enter
 -- together, which can only add coverage.
 --
+-- A rule base gives many classes a score of 0, and a threshold of 0 would let in every class. So
+-- such a class scores s - 1 instead, where s is how often it was the truth, and scored 0, among the
+-- held-out cases with the same predicted class. A held-out case's own patient is left out of its s.
+--
 -- Slices of one patient are missed together, so the unit is the patient. If patient i of n has m_i
 -- of c_i cases missed, the risks of a threshold are
 --
@@ -12,13 +16,14 @@
 --
 -- each patient alike, and each case alike, with one more patient who is missed altogether. That is
 -- the usual conformal quantile when each patient has one case. It holds on average over calibration
--- sets, so half of all models would fall short. Each risk therefore gains MARGIN standard errors by
+-- sets, so half of all models would fall short. Each risk therefore gains one standard error by
 -- patient, and t is the highest threshold that keeps both within 1 - coverage.
 local lists = require "foschia.lists"
 
 local conformal = {}
 
-local MARGIN = 1.2816 -- nine calibrations in ten then reach their coverage
+local MARGIN = 1 -- about five calibrations in six then reach their coverage
+local CASE = "=dHH" -- conformity, predicted class, true class
 
 ---A model keeps the thresholds of coverages from 0.5 to 0.995, in steps of 0.005.
 local STEPS, FIRST, LAST = 200, 100, 199
@@ -31,45 +36,87 @@ conformal.coverage = {
   end,
 }
 
----The thresholds for single cases, and for patients' mean scores.
+---@class foschia.Thresholds
+---@field thresholds number[] for each coverage, from -1, where a set holds every class, to 1
+---@field mistakes { predicted: integer, class: integer, share: number }[]? each s above 0
+
+---For single cases, and for patients' mean scores.
 ---@class foschia.Calibration
----@field cases number[]
----@field patients number[]?
+---@field cases foschia.Thresholds
+---@field patients foschia.Thresholds?
 
 ---@param scores foschia.Scores
 ---@param label integer[]
----@return string packed doubles
+---@return string packed
 function conformal.conformity(scores, label)
   return table.concat(lists.map(label, function(class, row)
     local winner = scores:row(row)
-    return ("d"):pack((winner == class or winner == 0) and 1 or (select(class + 1, scores:row(row))))
+    local is_safe = winner == class or winner == 0
+    return CASE:pack(is_safe and 1 or (select(class + 1, scores:row(row))), winner, class)
   end))
 end
+
+---Counts of cases, in all and by patient.
+---@class foschia.Counts
+---@field all integer
+---@field [integer] integer
 
 ---The conformities of held-out cases.
 ---@class foschia.HeldOut
 ---@field cases table<integer, integer> of each patient
 ---@field patients integer[]
----@field at_risk { conformity: number, patient: integer, order: integer }[]
+---@field at_risk table[] the cases that some threshold misses
+---@field predicted table<integer, foschia.Counts> as each class
 local HeldOut = {}
 HeldOut.__index = HeldOut
 
 ---@return foschia.HeldOut
 function conformal.held_out()
-  return setmetatable({ cases = {}, patients = {}, at_risk = {} }, HeldOut)
+  return setmetatable({ cases = {}, patients = {}, at_risk = {}, predicted = {} }, HeldOut)
+end
+
+---@param by_key table<integer, foschia.Counts>
+---@param key integer
+---@param patient integer
+---@return foschia.Counts
+local function count(by_key, key, patient)
+  local counts = by_key[key] or { all = 0 }
+  by_key[key], counts.all, counts[patient] = counts, counts.all + 1, (counts[patient] or 0) + 1
+  return counts
 end
 
 ---@param conformity string
 ---@param group integer[] each case's patient
 function HeldOut:add(conformity, group)
   for row, patient in ipairs(group) do
-    local value = ("d"):unpack(conformity, 8 * row - 7)
+    local value, winner, class = CASE:unpack(conformity, (row - 1) * CASE:packsize() + 1)
     self.patients[#self.patients + 1] = not self.cases[patient] and patient or nil
     self.cases[patient] = (self.cases[patient] or 0) + 1
+    count(self.predicted, winner, patient)
     if value < 1 then
-      table.insert(self.at_risk, { conformity = value, patient = patient, order = #self.at_risk })
+      table.insert(self.at_risk, { conformity = value, patient = patient, winner = winner,
+        class = class, order = #self.at_risk })
     end
   end
+end
+
+---Gives each case whose true class scored 0 its conformity of s - 1.
+---@return table[] mistakes
+function HeldOut:rank_zeros()
+  local zeros = lists.filter(self.at_risk, function(case) return case.conformity <= 0 end)
+  local of_pair, mistakes = {}, {}
+  local counts = lists.map(zeros, function(case)
+    return count(of_pair, case.winner << 16 | case.class, case.patient)
+  end)
+  local first = lists.positions(counts)
+  for position, case in ipairs(zeros) do
+    local wrong, predicted = counts[position], self.predicted[case.winner]
+    case.conformity =
+      (wrong.all - wrong[case.patient]) / math.max(predicted.all - predicted[case.patient], 1) - 1
+    mistakes[#mistakes + 1] = first[wrong] == position
+      and { predicted = case.winner, class = case.class, share = wrong.all / predicted.all } or nil
+  end
+  return mistakes
 end
 
 ---Returns the function that misses one more case of a patient, and gives the risk so far.
@@ -93,17 +140,18 @@ function HeldOut:risk(weight_of)
   end
 end
 
----@return number[]? thresholds nil without cases; 0 where only the set of all classes will do
-function HeldOut:thresholds()
+---@return foschia.Thresholds? calibrated nil without cases
+function HeldOut:calibrate()
   if #self.patients == 0 then
     return nil
   end
+  local mistakes = self:rank_zeros()
   table.sort(self.at_risk, function(a, b)
     return a.conformity < b.conformity or a.conformity == b.conformity and a.order < b.order
   end)
   local by_patient = self:risk(function() return 1 end)
   local by_case = self:risk(function(cases) return cases end)
-  local thresholds, passed, threshold = {}, 0, 0.0
+  local thresholds, passed, threshold = {}, 0, -1.0
   local risk = 1 / (#self.patients + 1) -- of missing the cases that have been passed
   for step = LAST, FIRST, -1 do
     while threshold < 1 and risk <= 1 - step / STEPS + 1e-12 do
@@ -113,44 +161,59 @@ function HeldOut:thresholds()
     end
     thresholds[step - FIRST + 1] = threshold
   end
-  return thresholds
+  return { thresholds = thresholds, mistakes = mistakes[1] and mistakes }
 end
 
 ---@param value any
 ---@return boolean
-function conformal.are_thresholds(value)
-  return type(value) == "table" and LAST - FIRST + 1 == #lists.filter(value, function(threshold)
-    return type(threshold) == "number" and threshold >= 0 and threshold <= 1
+function conformal.is_whole(value)
+  if type(value) ~= "table" or type(value.thresholds) ~= "table"
+    or type(value.mistakes or {}) ~= "table" then
+    return false
+  end
+  local sound = lists.filter(value.thresholds, function(threshold)
+    return type(threshold) == "number" and math.abs(threshold) <= 1
   end)
+  return #sound == LAST - FIRST + 1 and not lists.filter(value.mistakes or {}, function(mistake)
+    return not (type(mistake) == "table" and math.type(mistake.predicted) == "integer"
+      and math.type(mistake.class) == "integer" and type(mistake.share) == "number")
+  end)[1]
 end
 
----@param thresholds number[]
+---@param calibrated foschia.Thresholds
 ---@param coverage number between two steps, it takes the higher
 ---@return number
-function conformal.threshold(thresholds, coverage)
-  return thresholds[math.ceil(coverage * STEPS - 1e-9) - FIRST + 1]
+local function threshold_at(calibrated, coverage)
+  return calibrated.thresholds[math.ceil(coverage * STEPS - 1e-9) - FIRST + 1]
 end
 
----What a threshold of 0 means.
+---@param calibrated foschia.Thresholds
 ---@param coverage number
----@return string
-function conformal.every_class(coverage)
-  return ("Only the set of all classes reaches %g%% coverage: too few patients calibrated the "
-    .. "model, or it too often gave their true class a score of 0."):format(100 * coverage)
+---@return string? warning if every set holds every class
+function conformal.warning(calibrated, coverage)
+  return threshold_at(calibrated, coverage) == -1 and ("Only the set of all classes reaches %g%% "
+    .. "coverage, since too few patients calibrated the model."):format(100 * coverage) or nil
 end
 
----@param scores foschia.Scores
----@param row integer
----@param threshold number
----@return integer[] classes in their usual order
-function conformal.set(scores, row, threshold)
-  local values, set = { scores:row(row) }, {}
-  for class = 1, #values - 1 do
-    if values[1] == class or values[1] == 0 or values[class + 1] >= threshold then
-      set[#set + 1] = class
-    end
+---Returns the function that gives a row's set: its classes, in their usual order.
+---@param calibrated foschia.Thresholds
+---@param coverage number
+---@return fun(scores: foschia.Scores, row: integer): integer[]
+function conformal.sets(calibrated, coverage)
+  local threshold, shares = threshold_at(calibrated, coverage), {}
+  for _, mistake in ipairs(calibrated.mistakes or {}) do
+    shares[mistake.predicted << 16 | mistake.class] = mistake.share
   end
-  return set
+  return function(scores, row)
+    local values, set = { scores:row(row) }, {}
+    local winner = values[1]
+    for class = 1, #values - 1 do
+      local score = values[class + 1]
+      score = score > 0 and score or (shares[winner << 16 | class] or 0) - 1
+      set[#set + 1] = (winner == class or winner == 0 or score >= threshold) and class or nil
+    end
+    return set
+  end
 end
 
 return conformal

@@ -115,6 +115,10 @@ function evaluation.evaluate(given)
   end)
   cohort.overlap = seen.refuse_known(saved.seen, cohort.cases,
     seen.marks(cohort.cases, cohort.intake:image_hashes()), cohort.tables[1], plan.reused_ids)
+  if cohort.cases.images and saved.seen and not (saved.seen.patients and cohort.cases.patients) then
+    table.insert(cohort.overlap, "A resized or recompressed copy of a training image would not be "
+      .. "recognised; a study's test= finds those.")
+  end
   local frozen = freeze(cohort, saved, cohort.tables[1])
   return conduct.run(plan, { cohort }, function(folder)
     local result, sections = score(folder, plan, cohort, { frozen }, started)

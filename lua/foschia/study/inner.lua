@@ -64,7 +64,7 @@ local function calibrate(data, folds, scores)
       local level = level_of(data, fold.test, scores[position])
       held_out:add(conformal.conformity(level.scores, level.label), level.group)
     end
-    calibration[name] = held_out:thresholds()
+    calibration[name] = held_out:calibrate()
   end
   return calibration
 end

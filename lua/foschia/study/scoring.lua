@@ -142,10 +142,10 @@ local function score_sets(trial, level, name)
   if not (coverage and trial.calibration[name]) then
     return
   end
-  local threshold = conformal.threshold(trial.calibration[name], coverage)
+  local set_of = conformal.sets(trial.calibration[name], coverage)
   local of_rows = { set_coverage = {}, set_size = {}, set_single = {} }
   answers.sets = lists.map(level.label, function(class, row)
-    local set = conformal.set(level.scores, row, threshold)
+    local set = set_of(level.scores, row)
     of_rows.set_coverage[row] = lists.positions(set)[class] and 1 or 0
     of_rows.set_size[row], of_rows.set_single[row] = #set, #set == 1 and 1 or 0
     return set

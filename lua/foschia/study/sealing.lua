@@ -27,7 +27,7 @@ return function(plan, prepared, tables)
       own.patients:add(outcome.patients.conformity,
         lists.pick(on.group, (select(2, patients.to_score(on, test_rows)))))
     elseif task.fold == 0 and not outcome.calibration and on.folds.leaks == 0 then
-      outcome.calibration = { cases = own.cases:thresholds(), patients = own.patients:thresholds() }
+      outcome.calibration = { cases = own.cases:calibrate(), patients = own.patients:calibrate() }
     end
     -- A salt from the model's own text differs between models, and keeps a run repeatable.
     return model_file.with(outcome.model, {

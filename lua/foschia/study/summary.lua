@@ -125,14 +125,14 @@ end
 ---@param fits foschia.Fit[]
 ---@return string
 local function about_sets(plan, fits)
-  local is_vacuous = lists.filter(fits, function(fit)
-    return conformal.threshold(fit.outcome.calibration.cases, plan.coverage) == 0
-  end)
+  local warnings = {}
+  for _, fit in ipairs(fits) do
+    warnings[#warnings + 1] = conformal.warning(fit.outcome.calibration.cases, plan.coverage)
+  end
   return ("Prediction sets were asked to hold the true class in %g%% of cases. set_coverage is how "
-    .. "often they did,\nset_size their mean number of classes, and set_single the share that name "
-    .. "one class.\n%s"):format(100 * plan.coverage, is_vacuous[1]
-    and ("In %d of %s: %s\n"):format(#is_vacuous, counted(#fits, "fit"),
-      conformal.every_class(plan.coverage)) or "")
+    .. "often they\ndid, set_size their mean number of classes, and set_single the share that name "
+    .. "one class.\n%s"):format(100 * plan.coverage,
+    warnings[1] and ("In %d of %s: %s\n"):format(#warnings, counted(#fits, "fit"), warnings[1]) or "")
 end
 
 ---@param plan foschia.Plan
