@@ -1,15 +1,19 @@
 -- What `foschia fit DATA` runs: one trial of cross-validation, then a fit on all rows to keep.
 -- Several sizes, as in rules=5,10,20, are chosen among by nested cross-validation.
--- harmonise=combat removes the effect of each case's `site`.
+-- harmonise=combat removes the effect of each case's `site`, and keeps that of covariates=age,sex.
 local fos = require "foschia"
 local args = fos.args {
-  data = "phantom", trials = 1, rules = { 10 }, conditions = { 30 }, harmonise = "none",
+  data = "phantom", trials = 1, rules = { 10 }, conditions = { 30 },
+  harmonise = "none", covariates = "",
 }
 
 local function pipeline(size)
   local stages = { fos.extractor.radiomics(), fos.extractor.context() }
   if args.harmonise ~= "none" then
-    table.insert(stages, fos.transformer[args.harmonise]())
+    local covariates = args.covariates ~= "" and args.covariates or nil
+    table.insert(stages, fos.transformer[args.harmonise] { covariates = covariates })
+  elseif args.covariates ~= "" then
+    error("covariates= has no effect without harmonise=combat; remove it", 0)
   end
   table.insert(stages, fos.learner.compact { rules = size.rules, conditions = size.conditions })
   return fos.pipeline(stages)

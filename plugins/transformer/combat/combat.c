@@ -1,4 +1,4 @@
-/* ComBat (Johnson, Li and Rabinovic 2007), with parametric priors and no covariates.
+/* ComBat (Johnson, Li and Rabinovic 2007), with parametric priors.
  *
  * A feature is standardised by its mean m and its pooled deviation s within sites. A site then has
  * a mean g and a variance d on that scale, and its values become
@@ -11,8 +11,10 @@
  *     g = (n T mean(z) + d G) / (n T + d),    d = (b + sum (z - g)^2 / 2) / (n / 2 + a - 1)
  *
  * are repeated until they settle. A site's estimates need only m, s and its own rows, so a new site
- * is adapted to by the same steps. Missing values are left out of every sum. */
+ * is adapted to by the same steps. Missing values are left out of every sum. The linear effect of
+ * any covariates is taken out beforehand, and put back afterwards. */
 #include "common/numbers.h"
+#include "covariates.h"
 
 #include <foschia/transformer.h>
 
@@ -26,7 +28,7 @@ enum { MOST_ROUNDS = 1000 };
 typedef struct settings {
     bool shrink, adapt;
     int least_patients;
-    const char *reference;
+    const char *reference, *covariates;
 } settings;
 
 typedef struct moments {
@@ -40,6 +42,8 @@ typedef struct harmony {
     double *mean, *spread; /* m and s; s is 0 for a feature that is constant within each site */
     moments *of_site;      /* feature after feature */
     double *shift, *scale; /* m + s g, and sqrt(d), of the site in hand */
+    covariates kept;
+    double *slopes; /* feature after feature, on each term of `kept` */
     fos_arena arena;
 } harmony;
 
@@ -55,9 +59,16 @@ static double variance(moments sum)
     return sum.squares / (sum.count - 1);
 }
 
-static int allocate(harmony *self, size_t features, size_t sites, fos_error *error)
+static int allocate(harmony *self, const fos_table *table, size_t sites, const json_t *terms,
+                    fos_error *error)
 {
+    if (sites == 0 && table->rows > 0)
+        return fos_fail(error, "the rows have no sites. Add a column 'site'");
+    if (covariates_open(&self->kept, terms, table, &self->arena, error))
+        return -1;
+    size_t features = table->columns;
     self->sites = sites;
+    self->slopes = FOS_TAKE(&self->arena, double, features * self->kept.terms);
     self->column = FOS_TAKE(&self->arena, size_t, features);
     self->mean = FOS_TAKE(&self->arena, double, features);
     self->spread = FOS_TAKE(&self->arena, double, features);
@@ -67,12 +78,16 @@ static int allocate(harmony *self, size_t features, size_t sites, fos_error *err
     return self->arena.failed ? fos_fail_memory(error) : 0;
 }
 
-static moments *measure(harmony *self, size_t feature, const fos_table *table, const uint32_t *site)
+static double *slopes_of(const harmony *self, size_t feature)
+{
+    return self->slopes + feature * self->kept.terms;
+}
+
+static moments *measure(harmony *self, size_t feature, const double *values, const uint32_t *site)
 {
     moments *of_site =
         memset(self->of_site + feature * self->sites, 0, self->sites * sizeof *of_site);
-    const double *values = fos_table_column(table, self->column[feature]);
-    for (size_t r = 0; r < table->rows; r++)
+    for (size_t r = 0; r < self->kept.rows; r++)
         if (!isnan(values[r]))
             include(&of_site[site[r]], values[r]);
     return of_site;
@@ -163,16 +178,23 @@ static int count_patients(harmony *self, const fos_table *table, const uint32_t 
 }
 
 /* Chooses the features, with their means and spreads. `reference` is a site, or past the last. */
-static void pool(harmony *self, const fos_table *training, const fos_origins *origins,
-                 size_t reference)
+static int pool(harmony *self, const fos_table *training, const fos_origins *origins,
+                size_t reference, fos_error *error)
 {
+    double *values = FOS_TAKE(&self->arena, double, training->rows);
+    if (!values)
+        return fos_fail_memory(error);
     for (size_t c = 0; c < training->columns; c++) {
-        if (training->categories[c].items ||
+        if (training->categories[c].items || self->kept.is_covariate[c] ||
             find_name(origins->clinical, training->names[c]) < origins->clinical.count)
             continue;
         size_t f = self->features;
         self->column[f] = c;
-        const moments *of_site = measure(self, f, training, origins->site);
+        memcpy(values, fos_table_column(training, c), training->rows * sizeof *values);
+        if (covariates_regress(&self->kept, values, origins, slopes_of(self, f), error))
+            return -1;
+        covariates_add(&self->kept, slopes_of(self, f), -1, values);
+        const moments *of_site = measure(self, f, values, origins->site);
         moments all = {0};
         for (size_t s = 0; s < self->sites; s++) {
             if (of_site[s].count == 0 || (reference < self->sites && s != reference))
@@ -185,10 +207,13 @@ static void pool(harmony *self, const fos_table *training, const fos_origins *or
         self->spread[f] = sqrt(all.squares / all.count);
         self->features += isfinite(self->mean[f]) && isfinite(self->spread[f]);
     }
+    if (self->features == 0)
+        return fos_fail(error, "no feature is a measured number, so there is nothing to harmonise");
+    return 0;
 }
 
 static json_t *save(harmony *self, const settings *params, const fos_table *training,
-                    fos_names names, size_t reference)
+                    fos_names names, size_t reference, json_t *terms)
 {
     json_t *features = json_array(), *sites = json_array();
     int status = 0;
@@ -208,6 +233,11 @@ static json_t *save(harmony *self, const settings *params, const fos_table *trai
     json_t *state = json_pack("{so so so so}", "features", features, "sites", sites, "mean",
                               fos_numbers_save(self->mean, self->features), "spread",
                               fos_numbers_save(self->spread, self->features));
+    if (self->kept.terms > 0) {
+        status |= json_object_set(state, "covariates", terms);
+        status |= json_object_set_new(
+            state, "slopes", fos_numbers_save(self->slopes, self->features * self->kept.terms));
+    }
     if (status) {
         json_decref(state);
         return NULL;
@@ -216,28 +246,25 @@ static json_t *save(harmony *self, const settings *params, const fos_table *trai
 }
 
 static int learn(harmony *self, const settings *params, const fos_table *training,
-                 const fos_origins *origins, json_t **state, fos_error *error)
+                 const fos_origins *origins, json_t *terms, json_t **state, fos_error *error)
 {
     fos_names sites = origins->sites;
-    if (sites.count == 0)
-        return fos_fail(error, "the rows have no sites. Add a column 'site'");
+    if (allocate(self, training, sites.count, terms, error))
+        return -1;
     size_t reference = *params->reference ? find_name(sites, params->reference) : sites.count;
     if (*params->reference && reference == sites.count)
         return fos_fail(error, "no training row is of the reference site '%s'; the nearest is '%s'",
                         params->reference,
                         sites.items[fos_nearest_name(params->reference, sites.items, sites.count)]);
-    if (allocate(self, training->columns, sites.count, error))
-        return -1;
     for (size_t s = 0; s < sites.count; s++)
         if (count_patients(self, training, origins->site, s, 2) == 1)
             return fos_fail(error,
                             "the site '%s' has one patient among the training rows, so its effect "
                             "cannot be told from the patient's. Merge it with a similar site",
                             sites.items[s]);
-    pool(self, training, origins, reference);
-    if (self->features == 0)
-        return fos_fail(error, "no feature is a measured number, so there is nothing to harmonise");
-    *state = save(self, params, training, sites, reference);
+    if (pool(self, training, origins, reference, error))
+        return -1;
+    *state = save(self, params, training, sites, reference, terms);
     return *state ? 0 : fos_fail_memory(error);
 }
 
@@ -247,7 +274,10 @@ static json_t *fit(const void *params, const fos_table *training, const fos_orig
     (void)random;
     harmony self = {0};
     json_t *state = NULL;
-    (void)learn(&self, params, training, origins, &state, error);
+    json_t *terms = covariates_list(((const settings *)params)->covariates, training, error);
+    if (terms)
+        (void)learn(&self, params, training, origins, terms, &state, error);
+    json_decref(terms);
     fos_arena_free(&self.arena);
     return state;
 }
@@ -260,7 +290,7 @@ static int load(harmony *self, const json_t *state, const fos_table *table, size
     if (self->features == 0 || self->features > table->columns)
         return fos_fail(error, "\"features\" must list some of the table's");
     const char **names = FOS_TAKE(&self->arena, const char *, self->features);
-    if (allocate(self, self->features, sites, error))
+    if (allocate(self, table, sites, json_object_get(state, "covariates"), error))
         return -1;
     for (size_t f = 0; f < self->features; f++) {
         names[f] = json_string_value(json_array_get(features, f));
@@ -272,11 +302,11 @@ static int load(harmony *self, const json_t *state, const fos_table *table, size
     for (size_t f = 0; f < self->features; f++)
         if (table->categories[self->column[f]].items)
             return fos_fail(error, "'%s' must hold numbers", names[f]);
-    return fos_numbers_load(state, "mean", -DBL_MAX, DBL_MAX, self->mean, self->features, error) ||
-                   fos_numbers_load(state, "spread", 0, DBL_MAX, self->spread, self->features,
-                                    error)
-               ? -1
-               : 0;
+    size_t count = self->features, slopes = count * self->kept.terms;
+    if (fos_numbers_load(state, "mean", -DBL_MAX, DBL_MAX, self->mean, count, error) ||
+        fos_numbers_load(state, "spread", 0, DBL_MAX, self->spread, count, error))
+        return -1;
+    return fos_numbers_load(state, "slopes", -DBL_MAX, DBL_MAX, self->slopes, slopes, error);
 }
 
 static const json_t *find_site(const json_t *state, const char *wanted)
@@ -311,35 +341,48 @@ static int adapt(harmony *self, const settings *params, const fos_table *table,
     return 0;
 }
 
+static int load_site(harmony *self, const json_t *site, fos_error *error)
+{
+    if (fos_numbers_load(site, "shift", -DBL_MAX, DBL_MAX, self->shift, self->features, error))
+        return -1;
+    return fos_numbers_load(site, "scale", DBL_MIN, DBL_MAX, self->scale, self->features, error);
+}
+
+static void move_site(const harmony *self, fos_table *table, const uint32_t *of_row, size_t site)
+{
+    for (size_t f = 0; f < self->features; f++) {
+        double *values = fos_table_column(table, self->column[f]);
+        for (size_t r = 0; r < table->rows; r++) {
+            if (of_row[r] != site)
+                continue;
+            double value = (values[r] - self->shift[f]) / self->scale[f] + self->mean[f];
+            values[r] = isinf(value) ? copysign(DBL_MAX, value) : value;
+        }
+    }
+}
+
 static int harmonise(harmony *self, const settings *params, const json_t *state, fos_table *table,
                      const fos_origins *origins, fos_error *error)
 {
-    if (origins->sites.count == 0 && table->rows > 0)
-        return fos_fail(error, "the rows have no sites. Add a column 'site'");
     if (load(self, state, table, origins->sites.count, error))
         return -1;
-    for (size_t f = 0; params->adapt && f < self->features; f++)
-        measure(self, f, table, origins->site);
+    for (size_t f = 0; f < self->features; f++) {
+        double *values = fos_table_column(table, self->column[f]);
+        covariates_add(&self->kept, slopes_of(self, f), -1, values);
+        if (params->adapt)
+            measure(self, f, values, origins->site);
+    }
     for (size_t s = 0; s < self->sites; s++) {
         const json_t *known = find_site(state, origins->sites.items[s]);
         if (known && strcasecmp(origins->sites.items[s], params->reference) == 0)
             continue;
-        if (known ? fos_numbers_load(known, "shift", -DBL_MAX, DBL_MAX, self->shift, self->features,
-                                     error) ||
-                        fos_numbers_load(known, "scale", DBL_MIN, DBL_MAX, self->scale,
-                                         self->features, error)
-                  : adapt(self, params, table, origins, s, error))
+        if (known ? load_site(self, known, error) : adapt(self, params, table, origins, s, error))
             return -1;
-        for (size_t f = 0; f < self->features; f++) {
-            double *values = fos_table_column(table, self->column[f]);
-            for (size_t r = 0; r < table->rows; r++) {
-                if (origins->site[r] != s)
-                    continue;
-                double value = (values[r] - self->shift[f]) / self->scale[f] + self->mean[f];
-                values[r] = isinf(value) ? copysign(DBL_MAX, value) : value;
-            }
-        }
+        move_site(self, table, origins->site, s);
     }
+    for (size_t f = 0; f < self->features; f++)
+        covariates_add(&self->kept, slopes_of(self, f), 1,
+                       fos_table_column(table, self->column[f]));
     return 0;
 }
 
@@ -357,6 +400,9 @@ static const fos_param schema[] = {
                 "draws each site's effects towards those on its other features (empirical Bayes)"),
     FOS_TEXT(settings, reference, "",
              "the site that is left as it is, and that the others are moved to; by default, none"),
+    FOS_TEXT(
+        settings, covariates, "",
+        "features such as \"age,sex\" that are left as they are, with their effect on the others"),
     FOS_BOOLEAN(settings, adapt, false,
                 "estimates an unseen site's effect from its own rows, without their classes"),
     FOS_INTEGER(settings, least_patients, 5, 2, 1000, "the fewest of an unseen site to adapt to"),
