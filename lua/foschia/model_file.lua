@@ -1,5 +1,4 @@
 -- model.json: a whole fitted pipeline, as data. docs/models.md has the layout.
-local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local conformal = require "foschia.statistics.conformal"
 local files = require "foschia.files"
@@ -7,6 +6,7 @@ local hosts = require "foschia.hosts"
 local hub = require "foschia.hub"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local options = require "foschia.options"
 local pipeline = require "foschia.pipeline"
 local plugins = require "foschia.plugins"
 local seen = require "foschia.seen"
@@ -128,7 +128,7 @@ local function host_of(saved, path)
       .. "those of its folds only with keep_weights=true", arrays)
   end
   local pretrained = type(saved.pretrained) == "string"
-    and (arguments.take "weights" or saved.pretrained) or nil
+    and (options.typed "weights" or saved.pretrained) or nil
   return hosts.new { label = files.stem(path), pretrained = pretrained, arrays = arrays }
 end
 

@@ -11,6 +11,7 @@ local METRICS = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" }
 ---@class foschia.Setting
 ---@field parameter string
 ---@field value string as it is shown
+---@field position integer among the parameter's values
 
 ---@class foschia.Named
 ---@field name string
@@ -122,9 +123,10 @@ function sweep.sweep(options)
   for index = 0, points - 1 do
     local values, point, rest = {}, {}, index
     for position = #axes, 1, -1 do
-      local picked = axes[position][rest % #axes[position] + 1]
+      local place = rest % #axes[position] + 1
+      local picked = axes[position][place]
       values[parameters[position]], rest = picked.value, rest // #axes[position]
-      point[position] = { parameter = parameters[position], value = picked.label }
+      point[position] = { parameter = parameters[position], value = picked.label, position = place }
     end
     check.strict("the grid", values)
     local model = options.model(setmetatable({}, {
@@ -152,6 +154,22 @@ function sweep.sweep(options)
     end
   end
   return { kind = "sweep", models = models }
+end
+
+---Whether two points are at most one step apart, on grids of the same parameters.
+---@param first foschia.Setting[]
+---@param second foschia.Setting[]
+---@return boolean
+function sweep.are_neighbours(first, second)
+  local steps = #first == #second and 0 or 2
+  for axis_number, setting in ipairs(first) do
+    local other = second[axis_number]
+    if steps > 1 or setting.parameter ~= other.parameter then
+      return false
+    end
+    steps = steps + math.abs(setting.position - other.position)
+  end
+  return steps <= 1
 end
 
 ---Lists what a verb's `models` holds: a sweep, or named models and sweeps.

@@ -7,8 +7,12 @@ local ranks = require "foschia.statistics.ranks"
 local reported = require "foschia.study.metrics"
 local sample = require "foschia.statistics.sample"
 local sites = require "foschia.study.sites"
+local sweep = require "foschia.sweep"
 
 local analysis = {}
+
+---Beyond so many models, two points of sweeps are compared only if they are neighbours.
+local MOST_FOR_ALL_PAIRS = 12
 
 ---Each field is the rows of the file of that name, by column.
 ---@class foschia.Findings
@@ -52,12 +56,15 @@ function Analysis:add(fit)
   end
 end
 
----@param count integer
+---@param models { point: foschia.Setting[]? }[]
 ---@param visit fun(first: integer, second: integer)
-local function each_pair(count, visit)
-  for first = 1, count - 1 do
-    for second = first + 1, count do
-      visit(first, second)
+local function each_pair(models, visit)
+  for first = 1, #models - 1 do
+    for second = first + 1, #models do
+      local a, b = models[first].point, models[second].point
+      if #models <= MOST_FOR_ALL_PAIRS or not (a and b) or sweep.are_neighbours(a, b) then
+        visit(first, second)
+      end
     end
   end
 end
@@ -103,7 +110,7 @@ function Analysis:within_dataset(set, found, compared)
       end
     end
   end
-  each_pair(#entrants, function(first, second)
+  each_pair(entrants, function(first, second)
     for _, quantity in ipairs(self.quantities) do
       local a, b = evidence[first][quantity], evidence[second][quantity]
       if a and b then
@@ -117,6 +124,7 @@ end
 
 ---@class foschia.Contender
 ---@field name string
+---@field point foschia.Setting[]?
 ---@field means table<foschia.Quantity, number[]> on each data set
 
 ---The study's models, then the published ones.
@@ -129,7 +137,7 @@ function Analysis:contenders()
         return sample.mean(lists.map(of_set[position][quantity].values, sample.mean))
       end)
     end
-    return { name = entrant.name, means = means }
+    return { name = entrant.name, point = entrant.point, means = means }
   end)
   return lists.join(own, lists.map(self.plan.published_scores, function(other)
     return { name = other.name,
@@ -173,7 +181,7 @@ end
 ---@param findings foschia.Findings
 local function compare_pairs(contenders, quantity, findings)
   local rows = {}
-  each_pair(#contenders, function(first, second)
+  each_pair(contenders, function(first, second)
     local a, b = contenders[first], contenders[second]
     local differences = lists.map(a.means[quantity], function(mean, set)
       return mean - b.means[quantity][set]

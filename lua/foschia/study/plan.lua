@@ -103,7 +103,11 @@ local function checked(verb, given, rules)
   local made = options.checked("fos." .. verb, given, rules,
     { "adapt", "coverage", "positive", "reused_ids" })
   local test = options.typed "test"
-  made.test = test and dataset.new(test) or made.test
+  if test then
+    -- The command line says how to read both cohorts, but this one is not split.
+    made.test = dataset.new(test)
+    made.test.fold, made.test.clinical = nil, options.typed "test_clinical" or made.test.clinical
+  end
   if made.reused_ids and not made.test then
     check.fail "reused_ids= has no effect without test=; remove it"
   end

@@ -155,7 +155,8 @@ local function begin(cases, data, study, outcome, known)
   prepared.positive = study.positive and find_class(cases, prepared.classes, study.positive)
   prepared.patient = cases.patients and labels.number(cases, cases.patients, "patient")
   for _, one in ipairs(contestants) do
-    transformers = lists.distinct(lists.join(transformers, pipeline.transformers(one.stages)))
+    local own = pipeline.transformers(one.stages)
+    table.move(own, 1, #own, #transformers + 1, transformers)
   end
   prepared.origins = prepared.intake:origins(transformers)
   return prepared
