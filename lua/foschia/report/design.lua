@@ -1,0 +1,50 @@
+-- A study's design in phrases, from run.json.
+local words = require "foschia.report.words"
+
+local design = {}
+
+---@param data table an entry of `datasets`
+---@return string
+function design.cases(data)
+  return words.counted(data.rows, "case")
+    .. (data.patient_count and " of " .. words.counted(data.patient_count, "patient") or "")
+end
+
+---@param data table
+---@return boolean
+function design.has_images(data)
+  return data.has_images or data.hashes ~= nil and data.hashes.images ~= nil
+end
+
+---@param data table
+---@return boolean
+function design.is_hold_out(data)
+  return #data.split.folds == 1
+end
+
+---@param data table
+---@return string phrase that follows "tested"
+function design.split(data)
+  local split = data.split
+  local repeats = split.repeats or 1
+  if split.method == "external" then
+    return "with a model that was fitted on other data"
+  elseif design.is_hold_out(data) then
+    return ("on the data's own hold-out, '%s'"):format(split.folds[1])
+  end
+  return ("by %d-fold cross-validation %s%s"):format(#split.folds // repeats,
+    split.method == "given" and "on the data's own folds"
+      or split.method == "by_site" and "that leaves out whole sites"
+      or data.patients == "known" and "on stratified folds that keep each patient whole"
+      or design.has_images(data) and "on stratified folds that keep look-alike images together"
+      or "on stratified folds of rows",
+    repeats > 1 and (", drawn %d times"):format(repeats) or "")
+end
+
+---@param record table
+---@return string clause empty for one trial
+function design.trials(record)
+  return (record.trials or 1) > 1 and (", with %d trials each"):format(record.trials) or ""
+end
+
+return design

@@ -1,0 +1,177 @@
+-- A run folder, read: its record, its tables and its model files. A file that is absent reads as
+-- nothing, so a report shows only what its run has.
+local check = require "foschia.check"
+local csv = require "foschia.csv"
+local files = require "foschia.files"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local folder = {}
+
+local NEWEST_VERSION = 1 -- of run.json and audit.json
+local MAX_JSON_BYTES = 256 << 20
+
+---Every other column holds numbers.
+local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metric", "first",
+  "second", "test", "id", "patient", "site", "class", "feature", "candidate", "parameter", "value",
+  "overlay" }
+
+---A model on a data set.
+---@class foschia.Subject
+---@field dataset string
+---@field model string
+---@field title string
+---@field position integer of the model
+---@field fits table[] its entries of the record's `fits`
+
+---@class foschia.RunFolder
+---@field path string
+---@field record table run.json; empty without one
+---@field datasets table[] the record's
+---@field private read table<string, any>
+local Folder = {}
+Folder.__index = Folder
+
+---@param name string
+---@return boolean
+function Folder:has(name)
+  return files.mode(self.path .. "/" .. name) ~= nil
+end
+
+---@param name string
+---@return string?
+function Folder:text(name)
+  return self:has(name) and files.read(self.path .. "/" .. name, MAX_JSON_BYTES) or nil
+end
+
+---@param name string
+---@return table?
+function Folder:json(name)
+  if not self.read[name] and self:has(name) then
+    local decoded, problem = native.json_decode(self:text(name) --[[@as string]])
+    if type(decoded) ~= "table" then
+      check.fail("%s/%s: %s. The file is damaged; run again", self.path, name, problem)
+    elseif not decoded.stages and (tonumber(decoded.format_version) or 0) > NEWEST_VERSION then
+      check.fail("%s/%s has format version %s, and this release reads version %d; upgrade Foschia",
+        self.path, name, decoded.format_version, NEWEST_VERSION)
+    end
+    self.read[name] = decoded
+  end
+  return self.read[name]
+end
+
+---@param name string without ".csv"
+---@return foschia.Sheet? sheet nothing if it has no rows
+function Folder:sheet(name)
+  local path = ("%s/%s.csv"):format(self.path, name)
+  local file <close> = io.open(path, "rb")
+  return file and file:read "l" and file:read(1) and native.read_sheet(path) or nil
+end
+
+---A name as it reads back from a CSV file.
+---@param name string
+---@return string
+function folder.key(name)
+  return name:match "^%s*(.*%S)" or ""
+end
+
+---The rows that have the wanted text in some columns. An empty number is NaN.
+---@param name string without ".csv"
+---@param wanted table<string, string>?
+---@return table[]
+function Folder:rows(name, wanted)
+  if not self.read[name] then
+    local sheet = self:sheet(name)
+    local rows = lists.map(lists.range(sheet and sheet:rows() or 0), function() return {} end)
+    for column, title in ipairs(sheet and sheet:names() or {}) do
+      for number, row in ipairs(rows) do
+        local text = sheet:cell(number, column)
+        row[title] = IS_TEXT[title] and folder.key(csv.unguard(text)) or tonumber(text) or 0 / 0
+      end
+    end
+    self.read[name] = rows
+  end
+  local rows = self.read[name]
+  for column, text in pairs(wanted or {}) do
+    local key = folder.key(text)
+    rows = lists.filter(rows, function(row) return row[column] == key end)
+  end
+  return rows
+end
+
+---A column's different values, in order of first appearance.
+---@param rows table[]
+---@param column string
+---@return any[]
+function folder.values(rows, column)
+  return lists.distinct(lists.map(rows, function(row) return row[column] end))
+end
+
+---@param rows table[]
+---@param key_of fun(row: table): any
+---@return table[][] groups in order of first appearance
+function folder.grouped(rows, key_of)
+  local groups, by_key = {}, {}
+  for _, row in ipairs(rows) do
+    local key = key_of(row)
+    if not by_key[key] then
+      by_key[key] = {}
+      groups[#groups + 1] = by_key[key]
+    end
+    table.insert(by_key[key], row)
+  end
+  return groups
+end
+
+---@return string[]
+function Folder:models()
+  return lists.sorted_keys(self.record.models or {})
+end
+
+---@return foschia.Subject[]
+function Folder:subjects()
+  local position = lists.positions(self:models())
+  local groups = folder.grouped(self.record.fits or {},
+    function(fit) return fit.dataset .. "\0" .. fit.model end)
+  return lists.map(groups, function(fits)
+    local dataset, model = fits[1].dataset, fits[1].model
+    return { dataset = dataset, model = model, position = position[model], fits = fits,
+      title = self.datasets[2] and ("%s on %s"):format(model, dataset) or model }
+  end)
+end
+
+---@param fit table an entry of the record's `fits`
+---@return table? saved its model file
+function Folder:model_file(fit)
+  if fit.fold == "all" and self:has "model.json" then
+    return self:json "model.json"
+  end
+  return self:json(("models/%s%s.fold-%s.trial-%d.json"):format(
+    self.datasets[2] and files.safe_name(fit.dataset) .. "." or "", files.safe_name(fit.model),
+    files.safe_name(fit.fold), fit.trial))
+end
+
+---What a fit's learner learnt.
+---@param fit table
+---@return table state empty without a model file
+function Folder:state(fit)
+  local saved = self:model_file(fit)
+  return saved and saved.stages[#saved.stages].state or {}
+end
+
+---@param name string
+---@return foschia.RunFolder?
+function Folder:within(name)
+  return self:has(name) and folder.open(self.path .. "/" .. name) or nil
+end
+
+---@param path string
+---@return foschia.RunFolder
+function folder.open(path)
+  local self = setmetatable({ path = path, read = {} }, Folder)
+  self.record = self:json "run.json" or {}
+  self.datasets = self.record.datasets or {}
+  return self
+end
+
+return folder

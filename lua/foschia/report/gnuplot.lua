@@ -1,0 +1,100 @@
+-- Draws all of a report's figures in one gnuplot process, so that its fonts load once. Each figure
+-- is saved whole. For the page, each panel is also drawn alone, so that a narrow screen stacks them.
+local files = require "foschia.files"
+local html = require "foschia.report.html"
+local lfs = require "lfs"
+local lists = require "foschia.lists"
+local script = require "foschia.report.script"
+
+local gnuplot = {}
+
+local MISSING = "Figures need gnuplot, which is not installed. Install it (the package gnuplot-nox "
+  .. "on Debian and Ubuntu), and then run `foschia report` on this folder."
+
+---@class foschia.Figure
+---@field name string of its files
+---@field caption string
+---@field panels foschia.Panel[]
+
+---@return string? identity which changes when gnuplot does; nothing if it is not installed
+function gnuplot.find()
+  for folder in (os.getenv "PATH" or ""):gmatch "[^:]+" do
+    local found = lfs.attributes(folder .. "/gnuplot")
+    if found and found.mode == "file" then
+      return ("%s %d"):format(folder, found.modification)
+    end
+  end
+  return nil
+end
+
+---Makes gnuplot's document one of many in a page: its ids unique, and its name of use to a reader.
+---@param svg string
+---@param panel foschia.Panel
+---@param number integer
+---@return foschia.Markup
+local function inline(svg, panel, number)
+  local box, body = svg:match 'viewBox="(.-)".-</desc>(.*)$'
+  body = body:gsub("<title>.-</title>", ""):gsub("<filter.-</filter>", "")
+    :gsub("<g [^>]*>%s*</g>", ""):gsub("<[^>]*>", function(tag)
+      return (tag:gsub(' id="[^"]*"', ""):gsub("gp([PD])", "p" .. number .. "%1")
+        :gsub(' font%-family="[^"]*"', ""):gsub("%s%s+", " "))
+    end):gsub(">%s+<", "><")
+  return html.format('<svg viewBox="%s" role="img" aria-label="%s">%s</svg>\n', box,
+    panel.summary, html.trusted(body))
+end
+
+---@param figures foschia.Figure[]
+---@return string saved the script that writes the files
+---@return string shown the script that prints the panels
+local function scripts_of(figures)
+  local saved = { "# Edit at will: `gnuplot figures.gp` draws this folder's figures again.\n"
+    .. "set encoding utf8\n" }
+  local shown = {}
+  for _, figure in ipairs(figures) do
+    local commands, canvas = script.grid(figure.panels)
+    for _, kind in ipairs { "svg", "pdf" } do
+      saved[#saved + 1] = ('\n%sset output "%s.%s"\n%sunset output\n'):format(
+        script.terminal(kind, canvas), figure.name, kind, commands)
+    end
+    for _, panel in ipairs(figure.panels) do
+      commands, canvas = script.grid { panel }
+      shown[#shown + 1] = script.terminal("svg", canvas) .. commands
+    end
+  end
+  return table.concat(saved), table.concat(shown)
+end
+
+---@param figures foschia.Figure[]
+---@param folder string
+---@return table<foschia.Panel, foschia.Markup>? drawings
+---@return string? problem
+function gnuplot.draw(figures, folder)
+  if #figures == 0 then
+    return {}
+  elseif not gnuplot.find() then
+    return nil, MISSING
+  end
+  files.make_folder(folder)
+  local saved, shown = scripts_of(figures)
+  files.write(folder .. "/figures.gp", saved)
+  files.write(folder .. "/.panels.gp", shown)
+  local quoted = (folder:find "^/" and folder or "./" .. folder):gsub("'", [['\'']])
+  local pipe = assert(io.popen(
+    ("cd '%s' && LC_ALL=C gnuplot -d figures.gp .panels.gp 2>.messages </dev/null"):format(quoted)))
+  local output, succeeded = pipe:read "a", pipe:close()
+  local messages = files.read(folder .. "/.messages", math.maxinteger)
+  os.remove(folder .. "/.panels.gp")
+  os.remove(folder .. "/.messages")
+  local panels = lists.join(table.unpack(lists.map(figures, function(one) return one.panels end)))
+  local drawings, count = {}, 0
+  for svg in (succeeded and output or ""):gmatch "<svg.-</svg>" do
+    count = count + 1
+    drawings[panels[count]] = inline(svg:sub(1, -#"</svg>" - 1), panels[count], count)
+  end
+  if count < #panels then
+    return nil, "gnuplot could not draw the figures: " .. (messages:match "([^\n]+)%s*$" or "")
+  end
+  return drawings
+end
+
+return gnuplot

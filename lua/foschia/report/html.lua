@@ -1,0 +1,59 @@
+-- HTML in which users' text stays text. A string is always escaped; only what `html.format` and
+-- `html.trusted` return passes as markup.
+local lists = require "foschia.lists"
+local words = require "foschia.report.words"
+
+local html = {}
+
+---@class foschia.Markup
+---@field source string
+
+---@alias foschia.Content string|number|foschia.Markup|foschia.Content[]
+
+local ENTITIES =
+  { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;", ["'"] = "&#39;" }
+
+---@param source string
+---@return foschia.Markup
+function html.trusted(source)
+  return { source = source }
+end
+
+---@param content foschia.Content
+---@return string
+function html.source(content)
+  if type(content) ~= "table" then
+    return (words.one_line(tostring(content)):gsub("[&<>\"']", ENTITIES))
+  end
+  return content.source or table.concat(lists.map(content, html.source))
+end
+
+---@param template string markup, with %s for each content
+---@param ... foschia.Content
+---@return foschia.Markup
+function html.format(template, ...)
+  return html.trusted(template:format(table.unpack(lists.map({ ... }, html.source))))
+end
+
+---@param template string markup, with one %s
+---@param items foschia.Content[]
+---@return foschia.Markup[]
+function html.each(template, items)
+  return lists.map(items, function(item) return html.format(template, item) end)
+end
+
+local DIGITS = { ("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"):byte(1, -1) }
+
+---@param png string
+---@return foschia.Markup address that holds the picture itself, in base 64
+function html.embedded_png(png)
+  local padding = -#png % 3
+  local digits = (png .. ("\0"):rep(padding)):gsub("...", function(three)
+    local bits = (">I3"):unpack(three)
+    return string.char(DIGITS[(bits >> 18) + 1], DIGITS[(bits >> 12 & 63) + 1],
+      DIGITS[(bits >> 6 & 63) + 1], DIGITS[(bits & 63) + 1])
+  end)
+  return html.trusted("data:image/png;base64," .. digits:sub(1, -1 - padding) .. ("="):rep(padding))
+end
+
+return html

@@ -1,0 +1,112 @@
+-- An audit's findings: the whole of a folder from `foschia audit`, or the subfolder audit/ of a study.
+local charts = require "foschia.report.charts"
+local html = require "foschia.report.html"
+local lists = require "foschia.lists"
+local tables = require "foschia.report.tables"
+local words = require "foschia.report.words"
+
+local MOST_PAIRS = 200
+local STYLES = { leak = "leak", conflict = "leak", unknown = "caution" }
+
+---@param clue table
+---@return boolean
+local function is_shortcut(clue)
+  return (clue.low or 0) > 0
+end
+
+---@param audit table audit.json
+---@param page foschia.Page
+local function answer(audit, page)
+  ---@param kind string
+  ---@return integer
+  local function count(kind)
+    return #lists.filter(audit.findings, function(finding) return finding.kind == kind end)
+  end
+  local shortcuts = #lists.filter(audit.shortcuts and audit.shortcuts.clues or {}, is_shortcut)
+  local found = lists.join(count "leak" > 0 and { words.counted(count "leak", "kind") .. " of leak" },
+    count "conflict" > 0 and { "copies whose classes conflict" },
+    shortcuts > 0 and { words.counted(shortcuts, "shortcut") .. " to the class" })
+  page.title = "audit of " .. audit.name
+  page.answer = ("In the %s of %s, the audit finds %s."):format(words.counted(audit.images, "image"),
+    audit.name, found[1] and words.listed(found)
+      or audit.shortcuts and "no leak, conflict or shortcut" or "no leak or conflict")
+  page.context = lists.join({ found[1] and "Each can make a test score mislead."
+    or "That does not show that the data is free of them." }, audit.notes)
+  if audit.synthetic then
+    page:caveat("caution", "Synthetic data.", "These findings say nothing about real patients.")
+  end
+  if count "unknown" > 0 then
+    page:caveat("caution", "Patients unknown.",
+      "Other slices of a test patient may be in training, and no audit can see that.")
+  end
+  if (audit.unreadable or 0) > 0 then
+    page:caveat("caution", "Not all was read.",
+      ("The audit lacks %s."):format(words.counted(audit.unreadable, "unreadable image")))
+  end
+end
+
+---@param shortcuts table
+---@param page foschia.Page
+local function add_shortcuts(shortcuts, page)
+  local items = lists.map(shortcuts.clues, function(clue)
+    return { name = words.capitalised(clue.name), colour = charts.colour(is_shortcut(clue) and 2 or 8),
+      row = { difference = clue.gain or 0 / 0, low = clue.low, high = clue.high } }
+  end)
+  page:heading "Shortcuts"
+  page:say("A forest tried to learn the class from each clue alone, without seeing the tumour. "
+    .. "Always guessing the commonest class scores %s.", words.percent(shortcuts.floor))
+  page:figure { name = "shortcuts", panels = { items[1] and charts.intervals("Gain in accuracy", items) },
+    caption = "Each clue's gain over the commonest class, with its 95% interval. One that lies "
+      .. "above 0 is a shortcut, and is orange." }
+  page:table { name = "shortcuts", header = { "Clue", "Accuracy", "Gain", "Verdict" },
+    caption = "Cross-validated accuracy from each clue, and its gain with a 95% interval.",
+    rows = lists.map(shortcuts.clues, function(clue, index)
+      return { items[index].name, tables.number(clue.accuracy), tables.interval(items[index].row),
+        is_shortcut(clue) and "shortcut" or "no detectable gain" }
+    end) }
+end
+
+---@param found foschia.RunFolder
+---@param page foschia.Page
+local function add_duplicates(found, page)
+  local rows = found:rows "duplicates"
+  if rows[1] then
+    page:folded(words.counted(#rows, "pair") .. " of near-duplicates", page:captioned {
+      name = "duplicates", header = { "First", "Second", "Correlation" },
+      caption = #rows > MOST_PAIRS and ("The first %d pairs of duplicates.csv."):format(MOST_PAIRS)
+        or "Every pair of near-duplicates.",
+      rows = lists.map({ table.unpack(rows, 1, MOST_PAIRS) }, function(row)
+        return { row.first, row.second, tables.number(row.correlation, "%.4f") }
+      end) })
+  end
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  local found = run:has "duplicates.csv" and run or run:within "audit"
+  if not found then
+    return
+  end
+  local audit = found:json "audit.json"
+  page:section "Audit"
+  if not audit then -- the first release wrote its findings only as text
+    page.title = page.title or "audit"
+    page.answer = page.answer or ("The audit finds %s of near-duplicates; its other findings follow.")
+      :format(words.counted(#found:rows "duplicates", "pair"))
+    page:add(html.format("<pre>%s</pre>",
+      html.trusted(((found:text "summary.txt" or ""):gsub("[^\n]+", html.source)))))
+    return add_duplicates(found, page)
+  elseif not page.answer then
+    answer(audit, page)
+  end
+  page:add(html.format('<ul class="findings">%s</ul>', lists.map(audit.findings, function(finding)
+    local examples = html.each("<li>%s</li>", finding.examples or {})
+    return html.format('<li class="caveat %s">%s%s</li>\n', STYLES[finding.kind] or "clear",
+      finding.text, examples[1] and html.format("<ul>%s</ul>", examples) or "")
+  end)))
+  add_duplicates(found, page)
+  if audit.shortcuts then
+    add_shortcuts(audit.shortcuts, page)
+  end
+end

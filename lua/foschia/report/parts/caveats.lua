@@ -1,0 +1,65 @@
+-- What a reader must know before any number.
+local files = require "foschia.files"
+local lists = require "foschia.lists"
+local words = require "foschia.report.words"
+
+---The first release kept a recipe's note only in summary.txt, as the end of its first paragraph.
+---@param run foschia.RunFolder
+---@return string?
+local function note_of(run)
+  if run.record.note or run.record.verb then
+    return run.record.note
+  end
+  local rest = ((run:text "summary.txt" or ""):match "^(.-\n)\n" or "")
+    :match "\n%d+ trials?, seed %d+[^\n]*\n(.*)" or ""
+  return rest:gsub("^Patients unknown:[^\n]*\n[^\n]*\n", ""):match "%S.*%S"
+end
+
+---@param datasets table[]
+---@param all table[]
+---@return string
+local function which(datasets, all)
+  local names = lists.map(datasets, function(data) return data.name end)
+  return #datasets < #all and (" This concerns %s."):format(lists.excerpt(names, 8, ", ")) or ""
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  local test = run.record.test and run:within "test"
+  local all = lists.join(run.datasets, test and test.datasets)
+  local names = lists.map(run.datasets, function(data) return data.name end)
+  page.title = ("%s on %s"):format(run.record.recipe and files.stem(run.record.recipe.path)
+    or run.record.verb == "evaluate" and "evaluation" or run:has "results.csv" and "study"
+    or "segmentation", names[3] and words.counted(#names, "data set")
+    or names[1] and words.listed(names) or "images")
+  for _, data in ipairs(all) do
+    local leaks = data.split and data.split.leaks or 0
+    if leaks > 0 then
+      page:caveat("leak", "The split leaks, as the recipe allows.",
+        ("%s has %s on both sides of its split, so every test score is too high."):format(data.name,
+          words.counted(leaks, data.patients == "known" and "patient" or "image")))
+    end
+  end
+  local synthetic = lists.filter(all, function(data) return data.synthetic end)
+  if synthetic[1] then
+    page:caveat("caution", "Synthetic data.",
+      "These results say nothing about real patients." .. which(synthetic, all))
+  end
+  local unknown = lists.filter(all, function(data) return data.patients == "unknown" end)
+  if unknown[1] then
+    page:caveat("caution", "Patients unknown.", ("If several cases are of one patient, the %s too "
+      .. "narrow. With patients unknown, no split rules that out; a column 'patient' does.%s"):format(
+      run:has "results.csv" and "test scores are too high and the intervals" or "intervals are",
+      which(unknown, all)))
+  end
+  for _, text in ipairs(lists.join(run.record.overlap, test and test.record.overlap)) do
+    if not text:find "^No " then -- the methods tell what was checked and found new
+      page:caveat("caution", "Are the test patients new?", text)
+    end
+  end
+  local note = note_of(run)
+  if note then
+    page:caveat("note", "Note.", note)
+  end
+end

@@ -1,0 +1,153 @@
+-- Differences between models with their intervals, and over many data sets their ranks.
+local charts = require "foschia.report.charts"
+local estimates = require "foschia.report.estimates"
+local lists = require "foschia.lists"
+local ranks = require "foschia.statistics.ranks"
+local script = require "foschia.report.script"
+local tables = require "foschia.report.tables"
+local verdicts = require "foschia.report.verdicts"
+local words = require "foschia.report.words"
+
+local DRAWN = { "test_accuracy", "balanced_accuracy", "auc" }
+local NAME_ROW, BAR_ROW = 22, 8 -- pixels
+
+---The longest runs of neighbours in rank of which no two differ.
+---@param ordered table[]
+---@param tests table[]
+---@return integer[][] runs their first and last positions
+local function cliques(ordered, tests)
+  ---@param first integer
+  ---@param candidate integer
+  ---@return boolean
+  local function joins(first, candidate)
+    for member = first, candidate - 1 do
+      local test = verdicts.between(tests, ordered[member].model, ordered[candidate].model)
+      if test and verdicts.is_detectable(test) then
+        return false
+      end
+    end
+    return true
+  end
+  local found, reached = {}, 0
+  for first = 1, #ordered do
+    local last = first
+    while last < #ordered and joins(first, last + 1) do
+      last = last + 1
+    end
+    found[#found + 1] = last > first and last > reached and { first, last } or nil
+    reached = math.max(reached, last)
+  end
+  return found
+end
+
+---Demšar's diagram: an axis of ranks, a stem from each model's rank to its name, and bars that tie
+---those alike. The vertical unit is the pixel, down from the axis.
+---@param ordered table[]
+---@param tests table[]
+---@return foschia.Panel
+local function critical_difference(ordered, tests)
+  local count, bars, half = #ordered, cliques(ordered, tests), (#ordered + 1) // 2
+  local slack, names_top = 0.4 * (count - 1), BAR_ROW * #bars + 34
+  local x = { low = 1 - slack, high = count + slack }
+  local traces = { { style = "line", colour = script.INK, weight = 1, rows = { { 1, 0 }, { count, 0 } } } }
+  local labels = {}
+  for rank = 1, count, math.ceil(count / 10) do
+    table.insert(traces, { style = "line", colour = script.INK, weight = 1,
+      rows = { { rank, 0 }, { rank, 4 } } })
+    table.insert(labels, { text = tostring(rank), x = rank, y = 13, align = "center",
+      colour = script.MUTED })
+  end
+  for position, row in ipairs(ordered) do
+    local is_left = position <= half
+    local y = -names_top - NAME_ROW * (is_left and position - 1 or count - position)
+    local edge = is_left and x.low or x.high
+    table.insert(traces, { style = "line", colour = script.MUTED, weight = 1,
+      rows = { { row.mean_rank, 0 }, { row.mean_rank, y }, { edge, y } } })
+    table.insert(labels, { text = ("%s %.2f"):format(words.shortened(row.model, 16), row.mean_rank),
+      x = edge, y = y, up = 8, align = is_left and "left" or "right" })
+  end
+  for index, bar in ipairs(bars) do
+    local y, reach = -BAR_ROW * index - 2, 0.03 * slack
+    table.insert(traces, { style = "line", colour = charts.colour(1), weight = 4, rows = {
+      { ordered[bar[1]].mean_rank - reach, y }, { ordered[bar[2]].mean_rank + reach, y } } })
+  end
+  local y = { low = -names_top - NAME_ROW * (half - 1) - 2, high = 20 }
+  return { title = "Mean rank by accuracy (1 is best)", x = x, y = y, height = y.high - y.low,
+    margins = { bottom = 4 }, traces = traces, labels = labels,
+    summary = "Critical-difference diagram. From the best: " .. table.concat(lists.map(ordered,
+      function(row) return ("%s %.2f"):format(row.model, row.mean_rank) end), ", ") }
+end
+
+---Wilcoxon's verdict is about ranks, and can be against the sign of the mean difference.
+---@param run foschia.RunFolder
+---@param row table of comparison.csv
+---@return string?
+local function leader(run, row)
+  local within = run:rows("comparison_by_dataset",
+    { first = row.first, second = row.second, solution = row.solution, metric = row.metric })
+  local _, _, first_leads = ranks.wilcoxon(lists.map(within, function(one) return one.difference end))
+  return within[1] and (first_leads and row.first or row.second) or nil
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@param rows table[] of comparison.csv, which gain their adjusted p
+local function add_ranks(run, page, rows)
+  for _, row in ipairs(rows) do
+    row.p_holm = (run:rows("tests", { first = row.first, second = row.second,
+      solution = row.solution, metric = row.metric })[1] or row).p_holm
+    row.leader = verdicts.is_detectable(row) and leader(run, row) or nil
+  end
+  local ordered = verdicts.ordered(run:rows("ranks", verdicts.ACCURACY), "mean_rank", -1)
+  local tests = run:rows("tests", verdicts.ACCURACY)
+  local friedman = lists.filter(tests, function(row) return row.test == "friedman" end)[1]
+  if not friedman then
+    return
+  end
+  page:say("The unit is the data set. Friedman's test that all models rank alike gives χ² = %s, "
+    .. "p %s.%s", words.number("%.2f", friedman.statistic),
+    tables.p_value(friedman.p).text:gsub("^%d", "= %0"):gsub("^<", "< "),
+    #run.datasets < 6 and " Fewer than six data sets cannot show a difference of two models." or "")
+  page:figure { name = "critical difference", panels = { critical_difference(ordered, tests) },
+    caption = "Critical-difference diagram. A bar joins models of which no two differ by Wilcoxon's "
+      .. "signed-rank test, with Holm's correction, at 0.05." }
+  page:table { name = "ranks", header = { "Model", "Mean accuracy", "Mean rank" },
+    caption = "Ranks by test accuracy over the data sets.",
+    rows = lists.map(ordered, function(row)
+      return { row.model, tables.number(row.mean), tables.number(row.mean_rank, "%.2f") }
+    end) }
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  local rows = lists.filter(run:rows "comparison", function(row)
+    return row.solution == "chosen" or row.solution == "front"
+  end)
+  if not rows[1] then
+    return
+  end
+  page:section "Differences"
+  if run.datasets[2] then
+    add_ranks(run, page, rows)
+  else
+    page:say "Models share their folds and seeds, so each difference is paired. The p values are \z
+      not adjusted for the number of comparisons: go by the metric that was chosen beforehand."
+  end
+  page:figure { name = "differences", panels = estimates.panels(rows, DRAWN),
+    caption = "The first model minus the second, with 95% intervals. The upright stroke marks no "
+      .. "difference; a detectable one is orange." }
+  ---@param row table
+  ---@return boolean
+  local function is_accuracy(row)
+    return row.metric == "test_accuracy"
+  end
+  page:table(estimates.differences("differences", "Differences in test accuracy, with 95% "
+    .. "intervals.", lists.filter(rows, is_accuracy)))
+  page:table(estimates.differences("differences by patient", "Differences in accuracy with one "
+    .. "prediction for each patient, with 95% intervals.",
+    run.datasets[2] and {} or run:rows("patient_comparison", verdicts.ACCURACY)))
+  page:folded("Differences in the other metrics", page:captioned(estimates.differences(
+    "other differences", "Differences in the other metrics, with 95% intervals.",
+    lists.filter(rows, function(row) return not is_accuracy(row) end))))
+end

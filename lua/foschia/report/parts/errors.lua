@@ -1,0 +1,197 @@
+-- Where each model errs: its confusion matrix, ROC curves and calibration.
+local charts = require "foschia.report.charts"
+local folder = require "foschia.report.folder"
+local lists = require "foschia.lists"
+local predictions = require "foschia.predictions"
+local script = require "foschia.report.script"
+local tables = require "foschia.report.tables"
+local tallies = require "foschia.report.tallies"
+local words = require "foschia.report.words"
+
+local MOST_MODELS = 12 -- with figures
+local MOST_CLASSES = 12 -- in a matrix
+local FEWEST_IN_A_BIN = 5 -- cases of each trial
+local SIDE = 220 -- pixels
+
+---@param numbers integer[]
+---@return integer
+local function sum(numbers)
+  local total = 0
+  for _, number in ipairs(numbers) do
+    total = total + number
+  end
+  return total
+end
+
+---@param tally foschia.Tally
+---@param column integer
+---@return integer
+local function predicted_as(tally, column)
+  return sum(lists.map(tally.classes, function(class) return class.predicted[column] end))
+end
+
+---@param tally foschia.Tally
+---@return string[] the classes, then "uncovered" if any case was
+local function outcomes(tally)
+  return lists.join(folder.values(tally.classes, "name"),
+    predicted_as(tally, #tally.classes + 1) > 0 and { predictions.UNCOVERED })
+end
+
+---@param tally foschia.Tally
+---@return foschia.Panel
+local function confusion(tally)
+  local columns, traces, labels, told = outcomes(tally), {}, {}, {}
+  local longest = 0
+  for _, name in ipairs(columns) do
+    longest = math.max(longest, math.min(utf8.len(words.one_line(name)) --[[@as integer]], 14))
+  end
+  local reach = script.LETTER * longest + 12
+  local cell = (script.WIDTH - 16 - reach) / #columns
+  local is_upright = reach - 12 > cell + 8
+  for row, class in ipairs(tally.classes) do
+    local total = sum(class.predicted)
+    labels[#labels + 1] =
+      { text = words.shortened(class.name, 14), x = 0, y = 0.5 - row, right = -6, align = "right" }
+    for column = 1, #columns do
+      local count = class.predicted[column]
+      local share = total > 0 and count / total or 0
+      local ink = share > 0.7 and "#ffffff" or count > 0 and script.INK or script.MUTED
+      traces[#traces + 1] = charts.box(column - 0.985, column - 0.015, 0.02 - row, 0.98 - row,
+        charts.colour(1), share > 0.7 and 0.7 + 0.3 * share or 0.04 + 0.8 * share)
+      local is_roomy = cell > 36 and #tally.classes < 7
+      labels[#labels + 1] = { text = ("%.0f%s"):format(100 * share, cell > 30 and "%" or ""),
+        x = column - 0.5, y = 0.5 - row, up = is_roomy and 7 or 0, align = "center", colour = ink,
+        bold = is_roomy }
+      labels[#labels + 1] = is_roomy and { text = words.whole(count), x = column - 0.5,
+        y = 0.5 - row, up = -8, align = "center", colour = ink } or nil
+    end
+    told[row] = ("%s %s right"):format(class.name, words.percent(class.predicted[row] / total))
+  end
+  for column, name in ipairs(columns) do
+    labels[#labels + 1] = { text = words.shortened(name, 14), x = column - 0.5, y = -#tally.classes,
+      up = is_upright and -6 or -11, upright = is_upright, align = is_upright and "right" or "center" }
+  end
+  local below = is_upright and reach or 24
+  labels[#labels + 1] = { text = "Predicted", x = #columns / 2, y = -#tally.classes, up = -below - 8,
+    align = "center", colour = script.MUTED }
+  return { title = tally.model, x = { low = 0, high = #columns }, height = SIDE,
+    y = { low = -#tally.classes, high = 0 }, margins = { left = reach, bottom = below + 20 },
+    traces = traces, labels = labels,
+    summary = ("Confusion matrix of %s: %s"):format(tally.model, table.concat(told, ", ")) }
+end
+
+---@param tally foschia.Tally
+---@param drawn integer[] classes
+---@return foschia.Panel
+local function roc(tally, drawn)
+  local traces = { charts.guide({ 0, 0 }, { 1, 1 }) }
+  for _, index in ipairs(drawn) do
+    local class, rows = tally.classes[index], { { 0, 0 } }
+    for step = 0, class.curves > 0 and tallies.ROC_STEPS or -1 do
+      rows[#rows + 1] = { step / tallies.ROC_STEPS, class.sensitivities[step] / class.curves }
+    end
+    traces[#traces + 1] = { style = "line", colour = charts.colour(index), rows = rows,
+      key = ("%s %s"):format(words.shortened(class.name, 30),
+        words.number("%.3f", class.area / class.curves)) }
+  end
+  return { title = tally.model, x = charts.shares "1 − specificity", height = SIDE,
+    y = charts.shares "Sensitivity", traces = traces,
+    summary = ("ROC curves of %s, with areas: %s"):format(tally.model,
+      table.concat(folder.values({ table.unpack(traces, 2) }, "key"), ", ")) }
+end
+
+---@param tally foschia.Tally
+---@param drawn integer[]
+---@param fewest integer
+---@return foschia.Panel
+local function calibration(tally, drawn, fewest)
+  local traces = { charts.guide({ 0, 0 }, { 1, 1 }) }
+  for _, index in ipairs(drawn) do
+    local class, colour = tally.classes[index], charts.colour(index)
+    local rows = lists.map(lists.filter(class.bins, function(bin) return bin.count >= fewest end),
+      function(bin) return { bin.score / bin.count, bin.right / bin.count } end)
+    traces[#traces + 1] =
+      { style = "line", colour = colour, rows = rows, weight = 1.4, key = class.name }
+    traces[#traces + 1] = { style = "points", colour = colour, rows = rows, weight = 0.6 }
+  end
+  return { title = tally.model, x = charts.shares "Score for the class", height = SIDE,
+    y = charts.shares "Share that is of the class", traces = traces,
+    summary = ("Calibration of %s: how often each class is true, against its score"):format(tally.model) }
+end
+
+---@param all foschia.Tally[]
+---@return foschia.ReportTable
+local function by_class(all)
+  local rows = {}
+  for _, tally in ipairs(all) do
+    local total = sum(lists.map(tally.classes, function(class) return sum(class.predicted) end))
+    local uncovered = predicted_as(tally, #tally.classes + 1)
+    for index, class in ipairs(tally.classes) do
+      local right, actual = class.predicted[index], sum(class.predicted)
+      local predicted, unanswered = predicted_as(tally, index), class.predicted[#tally.classes + 1]
+      local others_right = total - actual - (predicted - right) - (uncovered - unanswered)
+      rows[#rows + 1] = { tally.model, class.name, tables.number(right / actual),
+        tables.number(others_right / (total - actual)), tables.number(right / predicted),
+        tables.number(2 * right / (actual + predicted)), tables.number(class.area / class.curves),
+        tables.percent(unanswered / actual) }
+    end
+  end
+  return { name = "classes", rows = rows,
+    header = { "Model", "Class", "Sensitivity", "Specificity", "Precision", "F1", "AUC", "Uncovered" },
+    caption = "Each class against the rest, over the test predictions of all fits; AUC is the mean "
+      .. "of the fits. An uncovered case fires no rule, and counts as wrong." }
+end
+
+---@param tally foschia.Tally
+---@return foschia.ReportTable
+local function counts(tally)
+  local columns = outcomes(tally)
+  return { name = "confusion " .. tally.model, header = lists.join({ "True class" }, columns),
+    caption = ("Test predictions of %s by predicted class, over %s."):format(tally.model,
+      words.counted(tally.fits, "fit")),
+    rows = lists.map(tally.classes, function(class)
+      return lists.join({ class.name },
+        lists.map(columns, function(_, column) return tables.count(class.predicted[column]) end))
+    end) }
+end
+
+---Of two classes only one is drawn, since its curves mirror the other's.
+---@param classes string[]
+---@param positive string?
+---@return integer[]
+local function drawn_classes(classes, positive)
+  local index = positive and lists.positions(lists.map(classes, string.lower))[positive:lower()]
+  return #classes == 2 and { index or 2 }
+    or lists.range(math.min(#classes, charts.DISTINCT_COLOURS))
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  local sheet = not run.datasets[2] and run:sheet "predictions"
+  if not sheet then
+    return
+  end
+  local data = run.datasets[1]
+  local all, drawn = tallies.of(sheet, data.classes), drawn_classes(data.classes, run.record.positive)
+  local shown = { table.unpack(all, 1, MOST_MODELS) }
+  local times = (run.record.trials or 1) * (data.split.repeats or 1)
+  local limits = (#drawn > 1 and #drawn < #data.classes
+    and (" Only the first %d classes are drawn."):format(#drawn) or "")
+    .. (#shown < #all and (" Only the first %d models are drawn."):format(#shown) or "")
+  page:section "Errors and calibration"
+  page:figure { name = "confusion",
+    panels = lists.map(#data.classes <= MOST_CLASSES and shown or {}, confusion),
+    caption = "Confusion matrix. A row is a true class, as shares of its test predictions"
+      .. (times > 1 and ("; each case is tested %d times."):format(times) or ".") }
+  page:figure { name = "roc", panels = lists.map(shown, function(one) return roc(one, drawn) end),
+    caption = "ROC curves of a class against the rest, averaged over the fits, with their mean "
+      .. "areas." .. limits }
+  page:figure { name = "calibration",
+    panels = lists.map(shown, function(one) return calibration(one, drawn, FEWEST_IN_A_BIN * times) end),
+    caption = ("Calibration, in tenths of the score that hold %d cases or more. Scores are "
+      .. "probabilities only where they follow the diagonal."):format(FEWEST_IN_A_BIN) .. limits }
+  page:table(by_class(all))
+  page:folded("Confusion matrices as counts",
+    lists.map(all, function(tally) return page:captioned(counts(tally)) end))
+end

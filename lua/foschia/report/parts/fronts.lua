@@ -1,0 +1,92 @@
+-- Pareto fronts of accuracy against size, with the solutions First, Median and Last.
+local charts = require "foschia.report.charts"
+local folder = require "foschia.report.folder"
+local lists = require "foschia.lists"
+local script = require "foschia.report.script"
+local tables = require "foschia.report.tables"
+local words = require "foschia.report.words"
+
+local SOLUTIONS = { "first", "median", "last" }
+local MOST_PANELS, MOST_FRONTS = 18, 50
+
+---@param points table[] rows of fronts.csv
+---@return foschia.Trace[] one for each fit
+local function each_front(points)
+  local fronts = folder.grouped(points, function(row) return row.fold .. "\0" .. row.trial end)
+  return lists.map({ table.unpack(fronts, 1, MOST_FRONTS) }, function(front, index)
+    return { style = "line", colour = "#8793a1", weight = 1, opacity = #fronts > 12 and 0.35 or 0.7,
+      key = index == 1 and "each fit's front, on its training rows" or nil,
+      rows = lists.map(front, function(row) return { row.conditions, row.train_accuracy } end) }
+  end)
+end
+
+---@param title string
+---@param points table[]
+---@param means { name: string, conditions: number, train: number, test: number }[]
+---@return foschia.Panel
+local function panel_of(title, points, means)
+  local traces, labels = each_front(points), {}
+  for index, side in ipairs { "train", "test" } do
+    local rows = lists.map(means, function(mean) return { mean.conditions, mean[side] } end)
+    local colour = charts.colour(index)
+    traces[#traces + 1] = { style = "line", colour = colour, rows = rows }
+    traces[#traces + 1] = { style = "points", colour = colour, rows = rows, shape = 9 - 2 * index,
+      key = side == "test" and "mean on test rows" or "mean on training rows" }
+  end
+  local x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Conditions in all rules", 1)
+  local y = charts.axis(charts.values(traces, 2), "Accuracy")
+  local previous = math.huge
+  for index, mean in ipairs(means) do
+    local at = (mean.conditions - x.low) / (x.high - x.low)
+    labels[index] = { text = mean.name, x = mean.conditions, y = mean.test, right = 5,
+      up = previous - at < 0.2 and math.abs(mean.test - means[index - 1].test) < 0.06 * (y.high - y.low)
+        and labels[index - 1].up - 13 or -12, align = at > 0.85 and "right" or "left",
+      colour = script.INK }
+    previous = at
+  end
+  y.low = y.low - 0.1 * (y.high - y.low)
+  return { title = title, x = x, y = y, height = 210, traces = traces, labels = labels,
+    summary = ("Pareto fronts of %s. %s"):format(title, table.concat(lists.map(means, function(mean)
+      return ("%s: %.1f conditions, test accuracy %.3f"):format(mean.name, mean.conditions, mean.test)
+    end), "; ")) }
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  local panels, lines = {}, {}
+  for _, subject in ipairs(run:subjects()) do
+    local own, means = { dataset = subject.dataset, model = subject.model }, {}
+    local results = run:rows("results", own)
+    for _, solution in ipairs(SOLUTIONS) do
+      local rows = lists.filter(results, function(row) return row.solution == solution end)
+      if rows[1] then
+        local line = { subject.title, words.capitalised(solution),
+          tables.spread(rows, "train_accuracy", "%.3f"), tables.spread(rows, "test_accuracy", "%.3f"),
+          tables.spread(rows, "rules", "%.1f"), tables.spread(rows, "conditions", "%.1f"),
+          tables.spread(rows, "features", "%.1f"), tables.spread(rows, "parameters", "%.0f") }
+        lines[#lines + 1] = line
+        means[#means + 1] = { name = line[2], train = line[3].values[1], test = line[4].values[1],
+          conditions = line[6].values[1] }
+      end
+    end
+    if means[1] and #panels < MOST_PANELS then
+      panels[#panels + 1] = panel_of(subject.title, run:rows("fronts", own), means)
+    end
+  end
+  if not lines[1] then
+    return
+  end
+  page:section "Accuracy against size"
+  page:say "Each fit finds a Pareto front: rule bases of which none is both smaller and more \z
+    accurate than another. First is the most accurate on the training rows, Last is the smallest, \z
+    and Median lies halfway along the front."
+  page:figure { name = "fronts", panels = panels,
+    caption = "Pareto fronts, and the mean size and accuracy of First, Median and Last. The gap "
+      .. "between training and test accuracy shows how much a size overfits."
+      .. (#lines > 3 * #panels and (" Only the first %d are drawn."):format(#panels) or "") }
+  page:table { name = "fronts", rows = lines,
+    caption = "First, Median and Last: mean ± SD over the fits.",
+    header = { "Model", "Solution", "Training accuracy", "Test accuracy", "Rules", "Conditions",
+      "Features", "Parameters" } }
+end

@@ -1,0 +1,190 @@
+-- The methods, written from run.json. They say what CLEAR and TRIPOD+AI ask of the analysis, and
+-- list what only the authors can know.
+local design = require "foschia.report.design"
+local html = require "foschia.report.html"
+local lists = require "foschia.lists"
+local stages = require "foschia.report.stages"
+local words = require "foschia.report.words"
+
+local LEARNS = { selector = true, transformer = true, learner = true }
+local NEEDS_IMAGES = { filter = true, segmenter = true, extractor = true }
+
+local LEFT_TO_AUTHORS = {
+  "Ethical approval, consent, registration, funding and conflicts of interest.",
+  "Where and when the data was collected, who was eligible, and how the sample size was set.",
+  "Scanners and protocols, and any processing before Foschia read the files.",
+  "The reference standard of the classes, who drew any masks, and whether they were blinded.",
+  "The patients' characteristics, and performance in subgroups of them.",
+  "Which metric and comparison were chosen beforehand, and what other runs were tried.",
+  "The intended use, and where the data, the recipe and the model can be had.",
+}
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@return string[]
+local function about_data(run, page)
+  local data = run.datasets[1]
+  if run.datasets[2] then
+    return { ("The study used %d data sets: %s."):format(#run.datasets,
+      lists.excerpt(lists.map(run.datasets, function(one) return one.name end), 40, ", ")) }
+  end
+  local gaps = #lists.filter(run:rows "cases", function(row) return row.missing_features > 0 end)
+  return lists.join({ ("The %sdata set %s%s has %s%s."):format(data.synthetic and "synthetic " or "",
+    data.name, data.name == "cheng2015" and " " .. page:cite "cheng" or "", design.cases(data),
+    data.classes and ", in the classes " .. lists.excerpt(data.classes, 30, ", ") or "") },
+    data.patients == "unknown" and { "Which cases are of one patient is unknown." },
+    data.sites and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
+    data.classes and not design.has_images(data)
+      and { "Its features were given as a table, and how they were computed is not recorded." },
+    (data.hinted or 0) > 0 and { ("A seed or a box guided %s."):format(words.counted(data.hinted, "case")) },
+    run:has "cases.csv" and { gaps == 0 and "No value was missing."
+      or ("A value was missing in %s. None was left out for that: fuzzy rules take it as any "
+        .. "membership from 0 to 1, and a forest learns where to send it."):format(words.counted(gaps, "case")) })
+end
+
+---@param run foschia.RunFolder
+---@param wording foschia.Wording
+---@param model table an entry of `models`
+---@return string[]
+local function about_model(run, wording, model)
+  local has_images = not run:has "results.csv" or lists.filter(run.datasets, design.has_images)[1]
+  local sentences, is_fitting = {}, false
+  for _, spec in ipairs(model.stages or {}) do
+    if has_images or not NEEDS_IMAGES[spec.kind] then
+      local starts_fitting = LEARNS[spec.kind] and not is_fitting
+      sentences[#sentences + 1] = words.capitalised((starts_fitting and "on the training rows, "
+        or is_fitting and "then " or "") .. wording:clause(spec) .. ".")
+      is_fitting = is_fitting or starts_fitting
+    end
+  end
+  sentences[#sentences + 1] = model.tuning and ("These are the settings of the first of %d "
+    .. "candidates (%s). Each fit chose one by its %s on %d inner folds of the training patients.")
+    :format(#model.tuning.candidates, lists.excerpt(lists.map(model.tuning.candidates,
+      function(candidate) return candidate.name end), 12, "; "), (model.tuning.metric:gsub("_", " ")),
+      model.tuning.folds)
+  return sentences
+end
+
+---What all the models begin with is said once.
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@return string[] shared
+---@return { name: string, sentences: string[] }[] own
+local function about_models(run, page)
+  local wording = stages.wording(page, run.record)
+  local own = lists.map(run:models(), function(name)
+    return { name = name, sentences = about_model(run, wording, run.record.models[name]) }
+  end)
+  local shared = {}
+  while own[1] and own[1].sentences[1]
+    and #lists.filter(own, function(one) return one.sentences[1] == own[1].sentences[1] end) == #own do
+    shared[#shared + 1] = own[1].sentences[1]
+    for _, one in ipairs(own) do
+      table.remove(one.sentences, 1)
+    end
+  end
+  return shared, lists.filter(own, function(one) return one.sentences[1] end)
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@return string[]
+local function about_testing(run, page)
+  local record, test = run.record, run.record.test and run:within "test"
+  local splits = lists.distinct(lists.map(run.datasets, design.split))
+  local leaks = lists.filter(run.datasets, function(data) return (data.split.leaks or 0) > 0 end)[1]
+  return lists.join(
+    record.verb == "evaluate" and { "The model had been fitted on other data, and was frozen." } or {
+      ("Each model was tested %s%s."):format(table.concat(splits, ", or "), design.trials(record)),
+      "No step that learns saw a test row's class, and nor did the choice of a solution." },
+    leaks and { "The split was allowed to leak: some patients or images are on both sides." },
+    run:models()[2] and { "All models shared their folds and seeds." },
+    { "The class with the highest score was predicted; a case with no score above 0 counted as wrong." },
+    run:has "patient_estimates.csv"
+      and { "A patient's prediction came from the mean of the scores of their cases." },
+    record.coverage and { ("Conformal prediction sets %s were calibrated by patient on inner folds, "
+      .. "for a coverage of %s."):format(page:cite "angelopoulos", words.percent(record.coverage)) },
+    test and { ("Each model was then fitted on all rows, and tested once on the external set %s, of "
+      .. "%s."):format(test.datasets[1].name, design.cases(test.datasets[1])) }
+      or record.verb ~= "evaluate" and { "There was no external test set." },
+    record.overlap, test and test.record.overlap)
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@return string[]
+local function about_statistics(run, page)
+  local data, compares = run.datasets[1], run:rows "comparison"[1]
+  return lists.join({
+    "Accuracy, balanced accuracy, macro F1, the Matthews correlation and the area under the ROC "
+      .. "curve were computed on the test rows of each fit, and averaged.",
+    ("Their 95%% intervals come from a jackknife over %s%s."):format(
+      data.patients == "known" and "patients" or "cases, with known copies as one",
+      design.is_hold_out(data) and "" or (", widened for the overlap of the folds' training rows %s "
+        .. "and for the spread between fits"):format(page:cite "nadeau")),
+  }, compares and {
+    run.datasets[2] and ("Over the data sets, models were compared by Friedman's test, and in pairs "
+      .. "by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05.")
+      :format(page:cite "demsar")
+      or "Differences were paired, and tested by Student's t at a two-sided level of 0.05, with no "
+        .. "adjustment for their number.",
+  }, not run.datasets[2] and { "Calibration was plotted in ten bins; no model was recalibrated." })
+end
+
+---@param record table
+---@return string
+local function about_software(record)
+  return ("The software was Foschia %s%s%s."):format(record.foschia,
+    record.seed and (", with seed %d"):format(record.seed) or "",
+    record.plugins and "; run.json records every parameter, and hashes of the inputs and the code" or "")
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+local function add_parameters(run, page)
+  local rows = {}
+  for _, name in ipairs(run:models()) do
+    local own = {}
+    for _, spec in ipairs(run.record.models[name].stages or {}) do
+      stages.list(spec, own)
+    end
+    rows = lists.join(rows, lists.map(own, function(row) return { name, row[1], row[2] } end))
+  end
+  page:folded("Every parameter", page:captioned { name = "parameters", rows = rows,
+    header = { "Model", "Plugin", "Parameters" }, caption = "The resolved recipe." })
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  if not run.datasets[1] then
+    return
+  end
+  local is_study, paragraphs = run:has "results.csv", {}
+  ---@param title string
+  ---@param sentences string[]
+  local function add(title, sentences)
+    paragraphs[#paragraphs + 1] = sentences[1]
+      and html.format("<p><b>%s.</b> %s</p>\n", title, table.concat(sentences, " "))
+  end
+  add("Data", about_data(run, page))
+  local shared, own = about_models(run, page)
+  add(run:models()[2] and "All models" or is_study and "Model" or "Segmentation", shared)
+  for _, one in ipairs(own) do
+    add(one.name, one.sentences)
+  end
+  if is_study then
+    add("Testing", about_testing(run, page))
+    add("Statistics", about_statistics(run, page))
+  end
+  add("Software", { about_software(run.record) })
+  page:section "Methods"
+  page:add(html.format('<div class="prose">%s</div>', paragraphs))
+  add_parameters(run, page)
+  if is_study then
+    page:heading "Left for the authors"
+    page:say("The text above covers the analysis. The checklists CLEAR %s and TRIPOD+AI %s also ask "
+      .. "for what no run can know:", page:cite "clear", page:cite "tripod")
+    page:add(html.format("<ul>%s</ul>", html.each("<li>%s</li>", LEFT_TO_AUTHORS)))
+  end
+end

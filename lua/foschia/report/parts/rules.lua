@@ -1,0 +1,106 @@
+-- Rules in words. With w a rule's firing, its support is the sum of w over its own class's rows
+-- divided by all rows, and its confidence is that class's share of the sum of w. So the mean of w
+-- over all rows, its coverage, is support over confidence.
+local charts = require "foschia.report.charts"
+local html = require "foschia.report.html"
+local lists = require "foschia.lists"
+local rulebases = require "foschia.report.rulebases"
+local tables = require "foschia.report.tables"
+local words = require "foschia.report.words"
+
+local MOST_OPEN_RULES, MOST_RULE_BASES = 40, 30
+
+---@class foschia.WordedRule
+---@field conditions string[][]
+---@field class string
+---@field colour string
+---@field coverage number
+---@field confidence number
+---@field weight number
+
+---@param shown foschia.ShownRules
+---@return foschia.WordedRule[]
+local function rules_of(shown)
+  local position = lists.positions(shown.classes)
+  return lists.map(shown.learner.state.rules, function(rule)
+    local class = rule["then"] or rule.otherwise
+    local confidence = rule.confidence[position[class]]
+    return { conditions = rule["if"] or {}, class = class, colour = charts.colour(position[class]),
+      coverage = math.min(rule.support / confidence, 1), confidence = confidence,
+      weight = rule.weight }
+  end)
+end
+
+---@param name string
+---@param share number
+---@return foschia.Markup
+local function measure(name, share)
+  return html.format('<span class="measure" style="--share:%s"><b>%s</b> %s</span>',
+    ("%.1f%%"):format(words.is_defined(share) and 100 * share or 0), words.percent(share), name)
+end
+
+---@param rule foschia.WordedRule
+---@param number integer
+---@return foschia.Markup
+local function as_item(rule, number)
+  local conditions = lists.map(rule.conditions, function(condition, index)
+    return html.format('<span class="condition"><i>%s</i> %s is <b>%s</b></span> ',
+      index == 1 and "IF" or "AND", condition[1], condition[2])
+  end)
+  return html.format('<li style="--colour:%s"><i>R%s</i> <span class="conditions">%s</span> '
+    .. '<span class="verdict"><i>THEN</i> <b>%s</b></span> %s %s '
+    .. '<span class="measure"><b>%s</b> weight</span></li>\n', rule.colour, number,
+    conditions[1] and conditions or html.trusted "<i>OTHERWISE</i>", rule.class,
+    measure("coverage", rule.coverage), measure("confidence", rule.confidence),
+    words.number("%.2f", rule.weight))
+end
+
+---@param page foschia.Page
+---@param shown foschia.ShownRules
+---@return foschia.Markup
+local function listing(page, shown)
+  local rules = rules_of(shown)
+  return page:captioned({
+    name = "rules " .. shown.subject.title,
+    caption = ("The rules of %s, %s.%s"):format(shown.subject.title, shown.origin,
+      shown.learner.plugin == "written" and " They were written in the recipe, not learnt: the "
+        .. "data only weighs them." or ""),
+    header = { "Rule", "If", "Then", "Coverage", "Confidence", "Weight" },
+    rows = lists.map(rules, function(rule, number)
+      return { "R" .. number, rule.conditions[1]
+        and table.concat(lists.map(rule.conditions, rulebases.condition), " and ") or "otherwise",
+        rule.class, tables.percent(rule.coverage), tables.percent(rule.confidence),
+        tables.number(rule.weight, "%.2f") }
+    end),
+  }, html.format('<ol class="rules">%s</ol>', lists.map(rules, as_item)))
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  local all = rulebases.shown(run)
+  if not all[1] then
+    return
+  end
+  page:section "Rules"
+  page:say "A rule's coverage is how fully it fires on the training rows, on average. Its \z
+    confidence is the share of that firing which falls on its own class. Each rule base is its \z
+    model's fit on all rows, or else its first, and never one picked for its test score."
+  local open = 0
+  for _, shown in ipairs { table.unpack(all, 1, MOST_RULE_BASES) } do
+    local count = #shown.learner.state.rules
+    if shown.learner.plugin == "written" and run.record.note then
+      page:add(html.format('<p class="caveat note"><b>Note.</b> %s</p>', run.record.note))
+    end
+    if open == 0 or open + count <= MOST_OPEN_RULES and not run.datasets[2] then
+      page:add(listing(page, shown))
+    else
+      page:folded(("%s: %s"):format(shown.subject.title, words.counted(count, "rule")),
+        listing(page, shown))
+    end
+    open = open + count
+  end
+  if #all > MOST_RULE_BASES then
+    page:say("The other %d rule bases are in models/.", #all - MOST_RULE_BASES)
+  end
+end

@@ -1,0 +1,147 @@
+-- How the models came about and what they bear: learning curves, tuning, sweeps and noise.
+local charts = require "foschia.report.charts"
+local folder = require "foschia.report.folder"
+local lists = require "foschia.lists"
+local tables = require "foschia.report.tables"
+local verdicts = require "foschia.report.verdicts"
+local words = require "foschia.report.words"
+
+local MOST_CURVES = 10 -- of a model
+local HEIGHT = 190
+
+---@param title string
+---@param states table[] of a network's fits
+---@return foschia.Panel
+local function learning_curves(title, states)
+  local traces, kept = {}, {}
+  for number, state in ipairs(states) do
+    for index, side in ipairs { { "loss", "training" }, { "validation_loss", "validation" } } do
+      local rows = lists.map(state.history, function(epoch, at) return { at, epoch[side[1]] } end)
+      traces[#traces + 1] = { style = #rows > 1 and "line" or "points", rows = rows, weight = 1.2,
+        colour = charts.colour(index), opacity = 0.75,
+        key = number == 1 and words.is_defined(rows[1][2]) and side[2] or nil }
+    end
+    local best = state.history[state.kept_epoch]
+    kept[#kept + 1] = best and { state.kept_epoch, best.validation_loss or best.loss }
+  end
+  traces[#traces + 1] = { style = "points", colour = charts.colour(8), weight = 0.6, rows = kept,
+    key = "kept" }
+  return { title = title, height = HEIGHT, traces = traces,
+    x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Epoch", 1),
+    y = charts.axis(lists.join({ 0 }, charts.values(traces, 2)), "Loss"),
+    summary = ("Training and validation loss of %s by epoch, for %s"):format(title,
+      words.counted(#states, "fit")) }
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+local function add_learning(run, page)
+  local panels = {}
+  for _, subject in ipairs(run:subjects()) do
+    local fits = run:state(subject.fits[1]).history and { table.unpack(subject.fits, 1, MOST_CURVES) }
+    local states = lists.filter(lists.map(fits or {}, function(fit) return run:state(fit) end),
+      function(state) return state.history and state.history[1] end)
+    panels[#panels + 1] = states[1] and learning_curves(subject.title, states)
+  end
+  page:section "Learning curves"
+  page:figure { name = "learning curves", panels = panels,
+    caption = ("Loss after each epoch, for up to %d fits. Validation rows come from the training "
+      .. "rows, and a dot marks the epoch whose weights were kept."):format(MOST_CURVES) }
+end
+
+---Accuracy along a number, with a line and a band of intervals for each of some series.
+---@param title string
+---@param label string
+---@param series { name: string?, points: { x: number, row: table }[] }[]
+---@return foschia.Panel
+local function along(title, label, series)
+  local traces, heights = {}, {}
+  for index, one in ipairs(series) do
+    table.sort(one.points, function(a, b) return a.x < b.x end)
+    local colour = charts.colour(index)
+    local rows = lists.map(one.points, function(point) return { point.x, point.row.mean } end)
+    local band = lists.map(one.points, function(at) return { at.x, at.row.low, at.row.high } end)
+    table.insert(traces, 1, { style = "band", colour = colour, opacity = 0.1, rows = band })
+    traces[#traces + 1] = { style = "line", colour = colour, rows = rows, key = one.name }
+    traces[#traces + 1] = { style = "points", colour = colour, rows = rows, weight = 0.6 }
+    heights = lists.join(heights, charts.values({ traces[1] }, 3))
+  end
+  return { title = title, x = charts.axis(charts.values(traces, 1), label), height = HEIGHT,
+    y = charts.axis(lists.join(heights, charts.values(traces, 2)), "Test accuracy"), traces = traces,
+    summary = ("Test accuracy against %s"):format(label) }
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+local function add_noise(run, page)
+  if not run.record.noise then
+    return
+  end
+  local series = lists.map(run:models(), function(model)
+    local points = {}
+    for _, row in ipairs(run:rows("estimates", { model = model, solution = "chosen" })) do
+      local level = row.metric == "test_accuracy" and 0 or tonumber(row.metric:match "_noise_(.*)" or "")
+      points[#points + 1] = level and { x = level, row = row }
+    end
+    return { name = model, points = points }
+  end)
+  page:section "Noise"
+  page:figure { name = "noise", panels = { along("Accuracy under noise", "Noise, in SD", series) },
+    caption = "Test accuracy with normal noise on every numeric feature, in standard deviations of "
+      .. "the training rows, with 95% intervals. Models were fitted on clean rows, and all meet the "
+      .. "same noise." }
+  page:table { name = "noise", caption = "Test accuracy at each level of noise, with 95% intervals.",
+    header = lists.join({ "Noise, in SD" }, run:models()),
+    rows = lists.map(series[1].points, function(point, index)
+      return lists.join({ ("%g"):format(point.x) }, lists.map(series, function(one)
+        return tables.interval(one.points[index] and one.points[index].row)
+      end))
+    end) }
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+local function add_sweep(run, page)
+  local rows = run:rows "sweep"
+  if #folder.values(rows, "parameter") ~= 1 then
+    return
+  end
+  local points = {}
+  for _, row in ipairs(rows) do
+    local estimate = run:rows("estimates", { model = row.model, solution = "chosen",
+      metric = verdicts.ACCURACY.metric })[1]
+    points[#points + 1] = estimate and tonumber(row.value) and { x = tonumber(row.value), row = estimate }
+  end
+  page:section "Sweep"
+  page:figure { name = "sweep",
+    panels = { #points == #rows and along("Sweep", rows[1].parameter, { { points = points } }) or nil },
+    caption = "Test accuracy at each value, with 95% intervals. The best of these was picked on "
+      .. "test rows, so its score is too high; tuning within the folds avoids that." }
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+local function add_tuning(run, page)
+  local rows = lists.filter(run:rows "tuning", function(row) return row.fold ~= "all" end)
+  page:section "Tuning"
+  page:table { name = "tuning", header = { "Model", "Candidate", "Metric", "Inner score", "Chosen" },
+    caption = "Each candidate's score on inner folds of the training rows, as mean ± SD, and the "
+      .. "share of fits that chose it. No test row took part.",
+    rows = lists.map(folder.grouped(rows, function(row) return row.model .. "\0" .. row.candidate end),
+      function(own)
+        return { own[1].model, own[1].candidate, words.metric(own[1].metric),
+          tables.spread(own, "score", "%.3f"),
+          tables.percent(#lists.filter(own, function(row) return row.chosen == 1 end) / #own) }
+      end) }
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+return function(run, page)
+  if not run.datasets[2] then
+    add_learning(run, page)
+    add_noise(run, page)
+    add_sweep(run, page)
+  end
+  add_tuning(run, page)
+end

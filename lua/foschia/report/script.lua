@@ -1,0 +1,268 @@
+-- Panels, which are plain data, as gnuplot's commands. Every length is in a panel's own pixels and
+-- every margin is explicit, so a panel looks the same alone or in a grid, as SVG or as PDF.
+local lists = require "foschia.lists"
+local words = require "foschia.report.words"
+
+local script = {}
+
+---@class foschia.Axis
+---@field low number
+---@field high number
+---@field step number? between tics; without it the axis is not drawn
+---@field label string?
+
+---@class foschia.Trace
+---@field style "line"|"points"|"band" a band's rows are x, lower and upper
+---@field rows number[][] an empty row lifts the pen
+---@field colour string
+---@field key string? its name in the legend
+---@field opacity number?
+---@field weight number? of a line, or the size of points
+---@field dashed boolean?
+---@field shape integer? gnuplot's point type
+
+---@class foschia.Label
+---@field text string
+---@field x number
+---@field y number
+---@field right number? pixels further
+---@field up number?
+---@field align "left"|"center"|"right"?
+---@field colour string?
+---@field upright boolean? reads from the bottom up
+---@field bold boolean?
+
+---@class foschia.Panel
+---@field title string?
+---@field summary string for those who cannot see it
+---@field x foschia.Axis
+---@field y foschia.Axis
+---@field height number of the plotted area
+---@field traces foschia.Trace[]
+---@field labels foschia.Label[]?
+---@field margins { left: number?, top: number?, bottom: number? }?
+
+script.WIDTH = 340
+script.LETTER = 6.3 -- a generous mean width
+script.INK, script.MUTED, script.FAINT = "#1c2530", "#566270", "#c3cad2"
+
+local GRID = "#e9ecf0"
+local RIGHT_MARGIN, KEY_LINE, KEY_SAMPLE = 16, 17, 22
+local MOST_COLUMNS = 3
+
+---Text that gnuplot neither runs nor formats. In octal, it hides from backticks and macros, which
+---act on the raw line. A digit after an escape is escaped too, or it would lengthen that. The SVG
+---terminal takes "&#" for an entity, so an invisible joiner parts the two.
+---@param text string
+---@return string
+function script.quoted(text)
+  return '"' .. words.one_line(text):gsub("&#", "&\u{2060}#"):gsub("[\"'`@\\#;$]%d*", function(run)
+    return (run:gsub(".", function(byte) return ("\\%03o"):format(byte:byte()) end))
+  end) .. '"'
+end
+
+---@param colour string
+---@param opacity number?
+---@return string
+local function rgb(colour, opacity)
+  return opacity and ('rgb "#%02x%s"'):format(math.floor(255 * (1 - opacity)), colour:sub(2))
+    or ('rgb "%s"'):format(colour)
+end
+
+---@class foschia.Frame
+---@field left number
+---@field top number
+---@field width number of the plotted area
+---@field height number
+---@field whole number the panel's height
+---@field keys { trace: foschia.Trace, text: string, x: number, y: number }[]
+
+---@param panel foschia.Panel
+---@return foschia.Frame
+local function frame_of(panel)
+  local margins = panel.margins or {}
+  local left = margins.left or panel.y.step and 52 or RIGHT_MARGIN
+  local frame = { left = left, top = (margins.top or 0) + (panel.title and 32 or 12), keys = {},
+    width = script.WIDTH - left - RIGHT_MARGIN, height = panel.height }
+  local x, below = math.huge, margins.bottom or panel.x.label and 44 or 26
+  for _, trace in ipairs(lists.filter(panel.traces, function(trace) return trace.key end)) do
+    local text = words.shortened(trace.key, 40)
+    local length = KEY_SAMPLE + script.LETTER * utf8.len(text)
+    if x + length > frame.width + RIGHT_MARGIN then
+      x, below = 0, below + KEY_LINE
+    end
+    table.insert(frame.keys, { trace = trace, text = text, x = x, y = KEY_LINE // 2 - below })
+    x = x + length + 8
+  end
+  frame.whole = frame.top + panel.height + below + 4
+  return frame
+end
+
+---@param frame foschia.Frame
+---@param x number pixels from the plotted area's lower left corner
+---@param y number
+---@return string
+local function place(frame, x, y)
+  return ("graph %.4f,%.4f"):format(x / frame.width, y / frame.height)
+end
+
+---@param label foschia.Label|table
+---@param at string
+---@return string
+local function label_command(label, at)
+  return ("set label %s at %s %s front textcolor %s%s%s"):format(script.quoted(label.text), at,
+    label.align or "left", rgb(label.colour or script.INK), label.upright and " rotate" or "",
+    label.bold and " font bold" or "")
+end
+
+---@param trace foschia.Trace
+---@return string
+local function pen(trace)
+  if trace.style == "band" then
+    return ("fillcolor %s fillstyle transparent solid %g noborder"):format(rgb(trace.colour),
+      trace.opacity or 1)
+  elseif trace.style == "points" then
+    return ("pointtype %d pointsize %g*dot linecolor %s"):format(trace.shape or 7,
+      trace.weight or 0.9, rgb(trace.colour, trace.opacity))
+  end
+  return ("linewidth %g linecolor %s%s"):format(trace.weight or 1.8,
+    rgb(trace.colour, trace.opacity), trace.dashed and " dashtype (4*dash,4*dash)" or "")
+end
+
+---@param frame foschia.Frame
+---@param lines string[]
+local function add_legend(frame, lines)
+  for _, key in ipairs(frame.keys) do
+    ---@param right number
+    ---@param up number?
+    ---@return string
+    local function at(right, up)
+      return place(frame, key.x + right, key.y + (up or 0))
+    end
+    local style = key.trace.style
+    lines[#lines + 1] = (style == "line" and ("set arrow from %s to %s nohead "):format(at(0), at(16))
+      or style == "points" and ("set label at %s point "):format(at(10))
+      or ("set object rectangle from %s to %s noclip "):format(at(4, -5), at(16, 5)))
+      .. pen(key.trace)
+    lines[#lines + 1] = label_command({ text = key.text }, at(KEY_SAMPLE - 1))
+  end
+end
+
+---@param name "x"|"y"
+---@param axis foschia.Axis
+---@return string
+local function axis_commands(name, axis)
+  local range = ("set %srange [%.15g:%.15g]; "):format(name, axis.low, axis.high)
+  if not axis.step then
+    return range .. ("unset %stics"):format(name)
+  end
+  local size = math.max(math.abs(axis.low), math.abs(axis.high))
+  local decimals = math.max(0, -math.floor(math.log(axis.step, 10) + 1e-9))
+  local format = (size >= 1e6 or size < 1e-3)
+    and ("%%.%dg"):format(2 + math.floor(math.log(size / axis.step, 10))) or ("%%.%df"):format(decimals)
+  return range .. ('set %stics %.15g nomirror out scale 0.4 format "%s" textcolor %s offset %s')
+    :format(name, axis.step, format, rgb(script.MUTED), name == "x" and "0,0.2" or "0.3,0")
+end
+
+---@param panel foschia.Panel
+---@param frame foschia.Frame
+---@param lines string[]
+local function add_labels(panel, frame, lines)
+  ---@param label table
+  ---@param x number
+  ---@param y number
+  local function add(label, x, y)
+    lines[#lines + 1] = label.text and label_command(label, place(frame, x, y)) or nil
+  end
+  add({ text = panel.title and words.shortened(panel.title, 46), bold = true }, 8 - frame.left,
+    frame.height + frame.top - 13)
+  add({ text = panel.x.label and words.shortened(panel.x.label, 48), align = "center",
+    colour = script.MUTED }, frame.width / 2, -32)
+  add({ text = panel.y.label, align = "center", colour = script.MUTED, upright = true },
+    12 - frame.left, frame.height / 2)
+  for _, label in ipairs(panel.labels or {}) do
+    add(label, (label.x - panel.x.low) / (panel.x.high - panel.x.low) * frame.width
+      + (label.right or 0),
+      (label.y - panel.y.low) / (panel.y.high - panel.y.low) * frame.height + (label.up or 0))
+  end
+end
+
+local WITH = { line = "lines", points = "points", band = "filledcurves" }
+
+---@param trace foschia.Trace
+---@return string
+local function data_of(trace)
+  local format = trace.style == "band" and "%.12g %.5g %.5g\n" or "%.12g %.5g\n"
+  return table.concat(lists.map(trace.rows, function(row)
+    local is_drawn = words.is_defined(row[1]) and words.is_defined(row[2])
+    return is_drawn and format:format(table.unpack(row)) or "\n"
+  end)) .. "e\n"
+end
+
+---@param panel foschia.Panel
+---@param frame foschia.Frame
+---@param corner { x: number, y: number } the panel's upper left, from the canvas's
+---@param canvas { width: number, height: number }
+---@return string
+local function panel_commands(panel, frame, corner, canvas)
+  local left, top = corner.x + frame.left, canvas.height - corner.y - frame.top
+  local lines = {
+    "unset label; unset arrow; unset object; unset key; set clip two; set tics back",
+    ("set margins at screen %.5f, at screen %.5f, at screen %.5f, at screen %.5f"):format(
+      left / canvas.width, (left + frame.width) / canvas.width,
+      (top - frame.height) / canvas.height, top / canvas.height),
+    axis_commands("x", panel.x),
+    axis_commands("y", panel.y),
+    ("set border %d back linecolor %s"):format(panel.x.step and 1 or 0, rgb(script.FAINT)),
+    ("set grid %sxtics %sytics back linetype 1 linecolor %s"):format(panel.y.step and "no" or "",
+      panel.y.step and "" or "no", rgb(GRID)),
+  }
+  add_labels(panel, frame, lines)
+  add_legend(frame, lines)
+  local drawn = lists.filter(panel.traces, function(trace) return trace.rows[1] end)
+  lines[#lines + 1] = "plot " .. table.concat(lists.join({ "NaN" }, lists.map(drawn, function(trace)
+    return ("'-' with %s %s"):format(WITH[trace.style], pen(trace))
+  end)), ", \\\n  ")
+  return table.concat(lines, "\n") .. "\n" .. table.concat(lists.map(drawn, data_of))
+end
+
+---@param panels foschia.Panel[]
+---@return integer
+function script.columns(panels)
+  return #panels == 4 and 2 or math.min(#panels, MOST_COLUMNS)
+end
+
+---The commands that draw panels in a grid on any terminal.
+---@param panels foschia.Panel[]
+---@return string
+---@return { width: number, height: number } canvas
+function script.grid(panels)
+  local columns, frames, corners = script.columns(panels), lists.map(panels, frame_of), {}
+  local canvas, row_top = { width = columns * script.WIDTH, height = 0 }, 0
+  for index, frame in ipairs(frames) do
+    local column = (index - 1) % columns
+    row_top = column == 0 and canvas.height or row_top
+    corners[index] = { x = column * script.WIDTH, y = row_top }
+    canvas.height = math.max(canvas.height, math.ceil(row_top + frame.whole))
+  end
+  return "set multiplot\n" .. table.concat(lists.map(panels, function(panel, index)
+    return panel_commands(panel, frames[index], corners[index], canvas)
+  end)) .. "unset multiplot\n", canvas
+end
+
+-- The variables even out how the two terminals size points and dashes, and name a bold font.
+local TERMINALS = {
+  svg = 'set terminal svg size %d,%d noenhanced rounded font "Helvetica,Arial,sans-serif,11"\n'
+    .. 'dot = 1; dash = 1; bold = "Helvetica,Arial,sans-serif:Bold,11"\n',
+  pdf = 'set terminal pdfcairo size %d/72.,%d/72. noenhanced rounded font "Helvetica,11" '
+    .. 'fontscale 0.7\ndot = 0.75; dash = 1; bold = "Helvetica Bold,11"\n',
+}
+
+---@param kind "svg"|"pdf"
+---@param canvas { width: number, height: number }
+---@return string
+function script.terminal(kind, canvas)
+  return TERMINALS[kind]:format(canvas.width, canvas.height)
+end
+
+return script

@@ -1,0 +1,219 @@
+-- A pipeline's stages as sentences of a methods section. A plugin that has no sentence here, or
+-- whose parameters no longer fit it, is described by its own summary.
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local plugins = require "foschia.plugins"
+local words = require "foschia.report.words"
+
+local stages = {}
+
+---In a text, {name} is a parameter and {@a,b} cites. A function gets the parameters.
+---@type table<string, string|fun(params: table): string>
+local TEXTS = {
+  ["extractor.radiomics"] = function(params)
+    return "radiomic features of the families {families}, as PyRadiomics {@pyradiomics} defines them "
+      .. "after the IBSI {@ibsi}, " .. (params.normalize and "with intensities z-scored over the "
+      .. "image and scaled by {normalize_scale}" or "with intensities as stored")
+      .. ((params.bin_count or 0) > 0 and " and {bin_count} bins" or " and a bin width of {bin_width}")
+  end,
+  ["extractor.context"] = "features of the lesion's place in the head, its margin and its surroundings",
+  ["extractor.head"] = "{of}, with the head's outline as the region",
+  ["extractor.outline"] = "features of the head's outline and framing alone, as a control for shortcuts",
+  ["extractor.picture"] = function(params)
+    return "a grey picture of the " .. (params.region == "whole" and "image" or "{region}")
+      .. ", {size} pixels square"
+  end,
+  ["selector.tree"] = "the {keep} features that removed most Gini impurity in {trees} decision trees "
+    .. "of depth {depth} were kept",
+  ["selector.fixed"] = "only the features {features} were kept",
+  ["transformer.combat"] = function(params)
+    return "features were harmonised across sites by ComBat {@johnson}, with no covariates"
+      .. (params.adapt and "; an unseen site was adjusted from its own test rows, without their "
+        .. "classes" or "")
+  end,
+  ["learner.rcs"] = "fuzzy rules were learnt by rule and condition selection {@antonelli,miglionico} "
+    .. "from {candidates}, with {sets} and {inference}. The search, {search}, minimised the training "
+    .. "error and the number of {complexity} of up to {max_rules} rules",
+  ["learner.compact"] = "at most {rules} fuzzy rules, with {conditions} conditions in all, were "
+    .. "searched together with their terms, with {sets} and {inference}. The search, {search}, "
+    .. "minimised a squared hinge loss plus a price for each condition",
+  ["learner.exfuzzy"] = "at most {rules} fuzzy rules of up to {antecedents} conditions were learnt in "
+    .. "the encoding of Ex-Fuzzy {@exfuzzy}, with {sets} and {inference}. The search, {search}, "
+    .. "maximised {fitness}",
+  ["learner.written"] = "fuzzy rules that were written in the recipe were weighed, with {sets} and "
+    .. "{inference}",
+  ["learner.forest"] = "a random forest {@breiman} of {trees} trees was grown on bootstrap samples of "
+    .. "the patients",
+  ["learner.logistic"] = "logistic regression with an L2 penalty of {penalty} was fitted to "
+    .. "standardised features, with a missing value as the mean",
+  ["learner.majority"] = "the commonest class was taken as the prediction",
+  ["learner.network"] = function(params)
+    local is_fresh = params.weights == "random" or params.weights == "published" and not params.network.hub
+    return "{network} was trained from " .. (is_fresh and "random weights" or "the weights "
+      .. (params.weights == "published" and "that were published for it" or "{weights}"))
+      .. " by {optimiser} at a rate of {rate}, in batches of {batch} for at most {epochs} epochs"
+      .. (params.validation > 0 and "; a share of {validation} of those rows, in whole patients, chose "
+        .. "the epoch to keep" or "")
+  end,
+  ["candidates.fuzzy_tree"] = "the leaves of a fuzzy decision tree {@segatori}",
+  ["set.triangle"] = "up to {terms} triangular terms a feature",
+  ["set.trapezoid"] = "up to {terms} trapezoidal terms a feature",
+  ["set.gaussian"] = "up to {terms} Gaussian terms a feature",
+  ["set.interval"] = "interval type-2 sets over {over}",
+  ["set.general"] = "general type-2 sets of {planes} α-planes over {over}",
+  ["inference.max_matching"] = "maximum-matching inference",
+  ["inference.dominance"] = "inference by dominance scores",
+  ["inference.weighted_vote"] = "inference by a weighted vote",
+  ["inference.karnik_mendel"] = "inference by Karnik–Mendel type reduction",
+  ["moea.paes"] = "(2+2)M-PAES {@knowles,antonelli} for {evaluations} evaluations",
+  ["moea.nsga2"] = "NSGA-II {@deb} with a population of {population} for {evaluations} evaluations",
+  ["moea.ga"] = "a genetic algorithm with a population of {population} for {generations} generations",
+  ["moea.anneal"] = "simulated annealing",
+  ["fitness.mcc"] = "the Matthews correlation, with rewards for fewer rules and conditions",
+  ["segmenter.fuzzy"] = "fuzzy clustering, after Zarinbal et al. {@zarinbal}",
+}
+
+---Around the text of a stage, where that is not a clause of its own.
+local FRAMES = {
+  filter = "images were filtered by %s",
+  segmenter = "lesions were outlined by %s",
+  extractor = "each image gave %s",
+}
+---Around a summary.
+local PLAIN_FRAMES = {
+  extractor = "each image gave the features of %s",
+  selector = "features were selected by %s",
+  transformer = "features were transformed by %s",
+  learner = "the model was fitted by %s",
+}
+local NETWORKS = { vgg16 = { "VGG16", "vgg" }, resnet18 = { "ResNet-18", "resnet" } }
+local UNSPOKEN = lists.positions { "code", "hash", "variables", "rules" }
+
+---@param value any
+---@return boolean
+local function is_spec(value)
+  return type(value) == "table" and type(value.plugin) == "string" and type(value.kind) == "string"
+end
+
+---@param value any a parameter that is not a plugin
+---@return string
+function stages.literal(value)
+  if type(value) ~= "table" then
+    return math.type(value) == "float" and ("%.12g"):format(value)
+      or math.type(value) and words.whole(value) or tostring(value)
+  elseif value[1] ~= nil and type(value[1]) ~= "table" then
+    return lists.excerpt(lists.map(value, stages.literal), 30, ", ")
+  end
+  return next(value) and words.shortened(native.json_encode(value), 200) or "none"
+end
+
+---@class foschia.Wording
+---@field page foschia.Page
+---@field recorded table<string, table> the record's `plugins`
+local Wording = {}
+Wording.__index = Wording
+
+---@private
+---@param value any
+---@return string
+function Wording:value(value)
+  if is_spec(value) then
+    return (self:phrase(value))
+  elseif type(value) ~= "table" or value.kind ~= "network" then
+    return stages.literal(value)
+  end
+  local known = NETWORKS[value.name]
+  local frozen = #lists.filter(value.layers, function(layer) return layer.frozen end)
+  return (known and ("%s %s"):format(known[1], self.page:cite(known[2])) or "a neural network")
+    .. (frozen > 0 and (", with %d of its %d layers frozen,"):format(frozen, #value.layers) or "")
+end
+
+---The parameters that a text leaves out: all of them, or only those that are not the default.
+---@private
+---@param spec foschia.Spec
+---@param text string?
+---@return string[]
+function Wording:unmentioned(spec, text)
+  local usual = text and native.resolve(spec.kind, { plugin = spec.plugin, params = {
+    network = spec.params.network } })
+  local told = {}
+  for _, name in ipairs(lists.sorted_keys(spec.params)) do
+    local value = spec.params[name]
+    local is_usual = usual and native.json_encode { usual.params[name] } == native.json_encode { value }
+    if not (text and text:find("{" .. name .. "}", 1, true) or is_usual
+      or UNSPOKEN[name] and type(value) ~= "number") then
+      told[#told + 1] = ("%s = %s"):format(name, self:value(value))
+    end
+  end
+  return told
+end
+
+---@param spec foschia.Spec
+---@return string?
+local function text_of(spec)
+  local text = TEXTS[spec.kind .. "." .. spec.plugin]
+  if type(text) == "function" then
+    text = text(spec.params)
+  end
+  for name in (text or ""):gmatch "{([%w_]+)}" do
+    if spec.params[name] == nil then
+      return nil
+    end
+  end
+  return text
+end
+
+---@private
+---@param spec foschia.Spec
+---@return string
+---@return boolean is_known
+function Wording:phrase(spec)
+  spec.params = spec.params or {}
+  local text = text_of(spec)
+  if text then
+    local phrase = text:gsub("{(@?)([%w_,]+)}", function(cites, name)
+      return cites == "" and self:value(spec.params[name]) or self.page:cite(name)
+    end)
+    local others = self:unmentioned(spec, text)
+    return phrase .. (others[1] and (" (%s)"):format(table.concat(others, "; ")) or ""), true
+  end
+  local summary = (self.recorded[spec.kind .. "." .. spec.plugin] or {}).summary
+    or (plugins.find(spec.kind, spec.plugin) or {}).summary
+  local about = lists.join({ summary and ("“%s”"):format(summary) }, self:unmentioned(spec))
+  return ("the %s %s%s"):format(spec.kind, spec.plugin,
+    about[1] and (" (%s)"):format(table.concat(about, "; ")) or ""), false
+end
+
+---@param spec foschia.Spec
+---@return string clause with no capital and no full stop
+function Wording:clause(spec)
+  local phrase, is_known = self:phrase(spec)
+  return (not is_known and PLAIN_FRAMES[spec.kind] or FRAMES[spec.kind] or "%s"):format(phrase)
+end
+
+---@param page foschia.Page
+---@param record table run.json
+---@return foschia.Wording
+function stages.wording(page, record)
+  return setmetatable({ page = page, recorded = record.plugins or {} }, Wording)
+end
+
+---Every parameter of a stage and of the plugins within it.
+---@param spec foschia.Spec
+---@param rows string[][] gains a plugin's name and its parameters
+function stages.list(spec, rows)
+  local own, nested = {}, {}
+  for _, name in ipairs(lists.sorted_keys(spec.params or {})) do
+    local value = spec.params[name]
+    nested[#nested + 1] = is_spec(value) and value or nil
+    own[#own + 1] = name ~= "code" and ("%s = %s"):format(name, is_spec(value) and value.plugin
+      or type(value) == "table" and value.kind == "network" and value.name or stages.literal(value))
+      or nil
+  end
+  rows[#rows + 1] = { spec.kind .. "." .. spec.plugin, table.concat(own, "; ") }
+  for _, inner in ipairs(nested) do
+    stages.list(inner, rows)
+  end
+end
+
+return stages

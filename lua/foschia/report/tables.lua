@@ -1,0 +1,161 @@
+-- One table as HTML, CSV and LaTeX. A cell is text, or a number that may carry its interval or its
+-- deviation; in CSV those get columns of their own, with every digit.
+local csv = require "foschia.csv"
+local html = require "foschia.report.html"
+local lists = require "foschia.lists"
+local sample = require "foschia.statistics.sample"
+local words = require "foschia.report.words"
+
+local tables = {}
+
+---@class foschia.NumberCell
+---@field text string
+---@field aside string? its interval or deviation
+---@field values number[] the number, then its `parts`
+---@field parts string[]?
+
+---@class foschia.ReportTable
+---@field name string of its files
+---@field caption string
+---@field header string[]
+---@field rows (string|foschia.NumberCell)[][]
+
+local UNDEFINED = 0 / 0
+local WRAPPED_PAST = 60 -- bytes in a column's longest cell
+
+---@param value number?
+---@param format string? three decimals by default
+---@return foschia.NumberCell
+function tables.number(value, format)
+  return { text = words.number(format or "%.3f", value), values = { value or UNDEFINED } }
+end
+
+---@param value number?
+---@return foschia.NumberCell
+function tables.count(value)
+  return { text = words.whole(value or UNDEFINED), values = { value or UNDEFINED } }
+end
+
+---@param share number
+---@return foschia.NumberCell
+function tables.percent(share)
+  return { text = words.percent(share), values = { share } }
+end
+
+---@param p number?
+---@return foschia.NumberCell
+function tables.p_value(p)
+  return p and p < 0.001 and { text = "<0.001", values = { p } } or tables.number(p)
+end
+
+---@param row table? with `low`, `high`, and a `mean` or a `difference`
+---@return foschia.NumberCell
+function tables.interval(row)
+  row = row or {}
+  local format = row.difference and "%+.3f" or "%.3f"
+  local cell = tables.number(row.difference or row.mean, format)
+  cell.parts = { "low", "high" }
+  cell.values[2], cell.values[3] = row.low or UNDEFINED, row.high or UNDEFINED
+  cell.aside = words.is_defined(row.low)
+    and ("(%s to %s)"):format(words.number(format, row.low), words.number(format, row.high)) or nil
+  return cell
+end
+
+---The mean and the standard deviation of a column.
+---@param rows table[]
+---@param column string
+---@param format string
+---@return foschia.NumberCell
+function tables.spread(rows, column, format)
+  local mean, variance =
+    sample.moments(lists.map(rows, function(row) return row[column] or UNDEFINED end))
+  local cell = tables.number(mean, format)
+  cell.parts, cell.values[2] = { "SD" }, math.sqrt(variance)
+  cell.aside = words.is_defined(variance) and "± " .. format:format(cell.values[2]) or nil
+  return cell
+end
+
+---@param of foschia.ReportTable
+---@param column integer
+---@return boolean
+local function is_numeric(of, column)
+  return type(of.rows[1] and of.rows[1][column]) == "table"
+end
+
+---@param of foschia.ReportTable
+---@param label string the id of its caption
+---@return foschia.Markup
+function tables.html(of, label)
+  local header = lists.map(of.header, function(title, column)
+    return html.format(is_numeric(of, column) and '<th scope="col" class="number">%s</th>'
+      or '<th scope="col">%s</th>', title)
+  end)
+  local body = lists.map(of.rows, function(row)
+    return html.format("<tr>%s</tr>\n", lists.map(row, function(cell, column)
+      if type(cell) == "table" then
+        return html.format('<td class="number">%s%s</td>', cell.text,
+          html.each(" <small>%s</small>", { cell.aside }))
+      end
+      return html.format(column == 1 and '<th scope="row">%s</th>' or "<td>%s</td>", cell)
+    end))
+  end)
+  return html.format('<div class="scrolls" tabindex="0" role="group" aria-labelledby="%s">'
+    .. '<table aria-labelledby="%s">\n<thead><tr>%s</tr></thead>\n<tbody>%s</tbody></table></div>',
+    label, label, header, body)
+end
+
+---@param of foschia.ReportTable
+---@return string
+function tables.csv(of)
+  local header = {}
+  for column, title in ipairs(of.header) do
+    header[#header + 1] = title
+    for _, part in ipairs(is_numeric(of, column) and of.rows[1][column].parts or {}) do
+      header[#header + 1] = title .. " " .. part
+    end
+  end
+  return csv.row(header) .. "\n" .. table.concat(lists.map(of.rows, function(row)
+    return csv.row(lists.join(table.unpack(lists.map(row, function(cell)
+      return type(cell) == "table" and cell.values or { cell }
+    end)))) .. "\n"
+  end))
+end
+
+-- A row's \\ would take a leading [ or * of the next as its own.
+local TEX = {
+  ["\\"] = "\\textbackslash{}", ["{"] = "\\{", ["}"] = "\\}", ["$"] = "\\$", ["&"] = "\\&",
+  ["#"] = "\\#", ["%"] = "\\%", ["_"] = "\\_", ["^"] = "\\textasciicircum{}",
+  ["~"] = "\\textasciitilde{}", ["<"] = "\\textless{}", [">"] = "\\textgreater{}",
+  ["|"] = "\\textbar{}", ['"'] = "\\texttt{\\char34}", ["'"] = "\\textquotesingle{}",
+  ["`"] = "\\textasciigrave{}", ["["] = "{[}", ["*"] = "{*}", ["-"] = "-{}", ["–"] = "--",
+  ["−"] = "$-$", ["±"] = "$\\pm$",
+}
+
+---@param cell string|foschia.NumberCell
+---@return string
+local function tex(cell)
+  local text = type(cell) == "table" and table.concat({ cell.text, cell.aside }, " ") or cell
+  return (words.one_line(text --[[@as string]]):gsub(utf8.charpattern, TEX))
+end
+
+---@param of foschia.ReportTable
+---@return string
+function tables.latex(of)
+  ---@param row (string|foschia.NumberCell)[]
+  ---@return string
+  local function line(row)
+    return table.concat(lists.map(row, tex), " & ") .. " \\\\\n"
+  end
+  local alignment = lists.map(of.header, function(_, column)
+    local is_long = lists.filter(of.rows, function(row) return #row[column] > WRAPPED_PAST end)[1]
+    return is_numeric(of, column) and "r" or is_long and "p{0.5\\linewidth}" or "l"
+  end)
+  return table.concat {
+    "% Needs \\usepackage{booktabs}.\n\\begin{table}\n\\centering\\small\n",
+    "\\caption{", tex(of.caption), "}\n\\label{tab:", of.name, "}\n",
+    "\\begin{tabular}{", table.concat(alignment), "}\n\\toprule\n", line(of.header), "\\midrule\n",
+    table.concat(lists.map(of.rows, line)), "\\bottomrule\n\\end{tabular}\n\\end{table}\n",
+  }
+end
+
+return tables

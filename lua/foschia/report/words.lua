@@ -1,0 +1,104 @@
+-- Numbers and names as a report writes them.
+local files = require "foschia.files"
+
+local words = {}
+
+words.UNDEFINED = "–"
+
+local METRICS = {
+  test_accuracy = "Accuracy",
+  macro_f1 = "Macro F1",
+  mcc = "MCC",
+  auc = "AUC",
+  test_hypervolume = "Hypervolume",
+  set_size = "Classes in a set",
+  set_single = "Sets of one class",
+}
+
+---Any bytes as one line that HTML, XML and TeX all accept.
+---@param text string
+---@return string
+function words.one_line(text)
+  return (files.printable(text):gsub("[\0-\31\127]", " "):gsub("\239\191[\190\191]", "\u{FFFD}"))
+end
+
+---Keeps both ends, since features often differ only in their last word.
+---@param text string
+---@param most integer characters
+---@return string
+function words.shortened(text, most)
+  text = words.one_line(text)
+  if utf8.len(text) <= most then
+    return text
+  end
+  local head = most // 3
+  return text:sub(1, utf8.offset(text, head + 1) - 1) .. "…"
+    .. text:sub(utf8.offset(text, head + 1 - most))
+end
+
+---@param value number?
+---@return boolean
+function words.is_defined(value)
+  return value ~= nil and math.abs(value) < math.huge
+end
+
+---With a true minus, and no sign on what rounds to 0.
+---@param format string
+---@param value number?
+---@return string
+function words.number(format, value)
+  if not words.is_defined(value) then
+    return words.UNDEFINED
+  end
+  return (format:format(value):gsub("^[-+]([0.]+%%?)$", "%1"):gsub("^%-", "−"))
+end
+
+---@param share number?
+---@return string
+function words.percent(share)
+  return words.number("%.1f%%", share and 100 * share)
+end
+
+---@param value number
+---@return string
+function words.whole(value)
+  local digits = words.number("%.0f", value)
+  return (digits:reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", ""))
+end
+
+---@param count number
+---@param noun string
+---@return string
+function words.counted(count, noun)
+  return ("%s %s%s"):format(words.whole(count), noun,
+    count == 1 and "" or noun:find "s$" and "es" or "s")
+end
+
+---@param items string[]
+---@return string "a, b and c"
+function words.listed(items)
+  return #items < 2 and (items[1] or "")
+    or table.concat(items, ", ", 1, #items - 1) .. " and " .. items[#items]
+end
+
+---@param text string
+---@return string
+function words.capitalised(text)
+  return (text:gsub("^%l", string.upper))
+end
+
+---@param name string of a column, or in the column `metric`
+---@return string
+function words.metric(name)
+  return METRICS[name] or words.capitalised((name:gsub("_", " ")))
+end
+
+---@param row { low: number?, high: number? }
+---@param written fun(value: number): string
+---@return string clause that starts with a space; empty without an interval
+function words.interval(row, written)
+  return words.is_defined(row.low)
+    and (" (95%% interval %s to %s)"):format(written(row.low), written(row.high)) or ""
+end
+
+return words
