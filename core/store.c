@@ -41,6 +41,7 @@ bool fos_key_extend_file(fos_key *key, const char *path)
     FILE *file = S_ISREG(about.st_mode) ? fopen(path, "rbe") : NULL;
     if (!file)
         return false;
+    setvbuf(file, NULL, _IONBF, 0);
     char chunk[1 << 16];
     for (size_t size = sizeof chunk; size == sizeof chunk;) {
         size = fread(chunk, 1, sizeof chunk, file);

@@ -10,42 +10,38 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Extends the key, or returns false if the case cannot be kept. */
-typedef bool file_step(fos_key *key, const char *path);
-
-/* Tells whether a file was written between two moments. It never enters a stored key. */
-static bool extend_by_stamp(fos_key *key, const char *path)
-{
-    struct stat about;
-    if (stat(path, &about))
-        return false;
-    const int64_t stamp[] = {(int64_t)about.st_ino, about.st_size, about.st_ctim.tv_sec,
-                             about.st_ctim.tv_nsec};
-    *key = fos_key_extend(*key, stamp, sizeof stamp);
-    return true;
-}
+/* What is known of a case's files. */
+typedef struct sighting {
+    bool reads; /* whether `key` is wanted */
+    fos_key key;
+    fos_key stamp; /* tells whether a file was written in between; never stored */
+} sighting;
 
 static int is_visible(const struct dirent *entry)
 {
     return entry->d_name[0] != '.';
 }
 
-static bool is_folder(const char *path)
+/* These return false if the case cannot be kept. */
+static bool see_file(sighting *seen, const char *path, const struct stat *about)
 {
-    struct stat about;
-    return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
+    const int64_t stamp[] = {(int64_t)about->st_ino, about->st_size, about->st_ctim.tv_sec,
+                             about->st_ctim.tv_nsec};
+    seen->stamp = fos_key_extend(seen->stamp, stamp, sizeof stamp);
+    return !seen->reads || fos_key_extend_file(&seen->key, path);
 }
 
-static bool extend_by_series(fos_key *key, const char *folder, file_step *extend)
+static bool see_series(sighting *seen, const char *folder)
 {
     struct dirent **members;
     int count = scandir(folder, &members, is_visible, alphasort);
     bool is_known = count > 0;
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX];
+        struct stat about;
         is_known = is_known &&
                    snprintf(path, sizeof path, "%s/%s", folder, members[i]->d_name) < PATH_MAX &&
-                   extend(key, path);
+                   stat(path, &about) == 0 && see_file(seen, path, &about);
         free(members[i]);
     }
     if (count >= 0)
@@ -63,26 +59,23 @@ static const char *path_of(const worker *self, size_t index, size_t position)
     return position == images && from->masks && self->needs_region ? from->masks[index] : NULL;
 }
 
-static bool key_of_case(const worker *self, size_t index, file_step *extend, fos_key *key)
+/* The second look, before a case is kept, does not read it again. It refuses a header whose voxels
+ * lie in another file, of which the key says nothing. */
+static bool see_case(const worker *self, size_t index, sighting *seen)
 {
     const fos_extraction *from = self->extraction;
-    *key = (fos_key){(uint64_t)from->dimensions, from->images ? 0 : from->cohort_start + index};
+    seen->key = (fos_key){(uint64_t)from->dimensions, from->images ? 0 : from->cohort_start + index};
     const char *path;
     for (size_t position = 0; (path = path_of(self, index, position)); position++) {
-        *key = fos_key_extend(*key, &position, sizeof position);
-        if (!(is_folder(path) ? extend_by_series(key, path, extend) : extend(key, path)))
+        struct stat about;
+        seen->key = fos_key_extend(seen->key, &position, sizeof position);
+        if (stat(path, &about) ||
+            !(S_ISDIR(about.st_mode)
+                  ? see_series(seen, path)
+                  : see_file(seen, path, &about) &&
+                        (seen->reads || fos_is_whole_image(from->registry, path))))
             return false;
     }
-    return true;
-}
-
-/* A header whose voxels lie in another file says nothing of them. */
-static bool is_self_contained(const worker *self, size_t index)
-{
-    const char *path;
-    for (size_t position = 0; (path = path_of(self, index, position)); position++)
-        if (!fos_is_whole_image(self->extraction->registry, path) && !is_folder(path))
-            return false;
     return true;
 }
 
@@ -111,15 +104,13 @@ int fos_worker_recall_or_measure(worker *self, size_t index, fos_case_outcome *o
     const fos_extraction *from = self->extraction;
     fos_record record =
         record_of(self, outcome, picture, from->thumbnails ? &from->thumbnails[index] : NULL);
-    fos_key key, before, after;
-    bool has_key = from->shelf && key_of_case(self, index, extend_by_stamp, &before) &&
-                   key_of_case(self, index, fos_key_extend_file, &key);
-    if (has_key && fos_shelf_get(from->shelf, key, &record))
+    sighting before = {.reads = true}, after = {0};
+    bool has_key = from->shelf && see_case(self, index, &before);
+    if (has_key && fos_shelf_get(from->shelf, before.key, &record))
         return 0;
     if (fos_worker_measure(self, index, outcome, picture, error))
         return -1;
-    if (has_key && is_self_contained(self, index) &&
-        key_of_case(self, index, extend_by_stamp, &after) && before.low == after.low)
-        fos_shelf_put(from->shelf, key, &record);
+    if (has_key && see_case(self, index, &after) && before.stamp.low == after.stamp.low)
+        fos_shelf_put(from->shelf, before.key, &record);
     return 0;
 }

@@ -147,6 +147,30 @@ function files.make_folder(path)
   return made == true
 end
 
+---Forcing files to the disk costs a fifth as much when they are forced together.
+---@type string[]? the finished files, while that is put off
+local unforced
+
+---Puts off forcing files to the disk. They still appear whole unless the machine itself stops.
+function files.postpone()
+  unforced = unforced or {}
+end
+
+---Forces those files, and each later one as it is finished.
+function files.catch_up()
+  local paths = unforced or {}
+  unforced = nil
+  for _, path in ipairs(paths) do
+    local file <close> = io.open(path, "rb")
+    if file then
+      local done, problem = native.sync_file(file)
+      if not done then
+        check.fail("%s: cannot write: %s", path, problem)
+      end
+    end
+  end
+end
+
 ---A file that has ".partial" after its name until it is finished.
 ---@class foschia.Draft
 ---@field private path string
@@ -170,7 +194,11 @@ function Draft:write(...)
 end
 
 function Draft:finish()
-  self:must(native.sync_file(self.file))
+  if unforced then
+    table.insert(unforced, self.path)
+  else
+    self:must(native.sync_file(self.file))
+  end
   self:must(self.file:close())
   self:must(os.rename(self.path .. ".partial", self.path))
 end

@@ -53,11 +53,12 @@ describe("under mpirun", function()
   end)
 
   it("a task that fails on another rank ends the job, and is named", function()
-    local recipe = studies.compare("a = rules(30000), b = " .. studies.failing)
-    local out = support.path "run"
-    support.refuses({ "run", recipe, "folds=2", "--out", out, "--no-cache", "--threads", "1",
-      before = mpirun(4) }, "model 'b'", "trial 1", "no luck", "(on rank ")
-    assert.equal(2, #files.list(out .. "/models", "json$"))
+    -- There it cannot reach the run folder, to write its checkpoint.
+    local recipe = studies.compare("a = network(50)", support.images(10, 2) .. "/index.csv")
+    local elsewhere = files.folder_of(support.path "nothing")
+    support.refuses({ "run", recipe, "--out", "relative", "--no-cache", "--threads", "1",
+      before = mpirun(2) .. on_rank_one("cd " .. elsewhere) },
+      "model 'a'", "trial 1", "cannot write", "(on rank 1)")
   end)
 
   it("a rank that is killed ends the job, and one process carries on", function()

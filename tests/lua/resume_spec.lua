@@ -50,7 +50,9 @@ describe("a study that was stopped", function()
   end)
 
   it("keeps the finished fits when one fails, and names it", function()
-    local failing = studies.compare("a = forest(5), b = " .. studies.failing)
+    local failing = studies.compare(([[a = forest(5),
+      b = fos.pipeline { fos.learner.exfuzzy { fitness = fos.fitness.lua { file = %q } } }]])
+      :format(support.file("my.lua", "return function() error 'no luck' end")))
     local out = support.path "run"
     support.refuses(command(failing, out), "model 'b'", "fold 1, trial 1", "no luck")
     assert.equal(5, #files.list(out .. "/models", "json$"))

@@ -25,10 +25,6 @@ end
 %s]]):format(data or studies.table, body))
 end
 
--- A pipeline, as Lua, whose every fit fails.
-studies.failing = ("fos.pipeline { fos.learner.exfuzzy { fitness = fos.fitness.lua { file = %q } } }")
-  :format(support.file("my.lua", "return function() error 'no luck' end"))
-
 function studies.compare(models, data)
   return studies.recipe(
     ("fos.compare { data = data, trials = args.trials, models = { %s } }"):format(models), data)

@@ -163,6 +163,8 @@ Claim.__index = Claim
 local outermost
 
 function Claim:__close()
+  pcall(files.catch_up) -- after a failure, which has its own message
+  native.say_on_interrupt ""
   if self.lock and self ~= outermost then
     self.lock:close()
   end
@@ -171,13 +173,13 @@ end
 ---To be called when every file is written.
 ---@param value table plain data
 function Claim:finish(value)
+  files.catch_up()
   local bytes, problem = entries.write(state_of(self.path, ""), "finished",
     plain.encode { build = self.build, value = value })
   if not bytes then
     check.fail("cannot write %s", problem)
   end
   files.remove(run_folder.journal(self.path))
-  native.say_on_interrupt ""
 end
 
 ---@param path string
@@ -231,6 +233,7 @@ function run_folder.open(from_recipe, label, plan, shared, tables, other_inputs)
   end
   if not claim.finished then
     files.make_folder(path .. "/models")
+    files.postpone() -- until it is finished, a run writes every file again
     native.say_on_interrupt(("\nInterrupted. To carry on, run the same command%s.\n")
       :format((settings.out or from_recipe) and "" or " with --out " .. path))
   end
