@@ -43,7 +43,9 @@ plugins_segmenter_fuzzy_la_SOURCES = \
 	plugins/segmenter/midline.c \
 	plugins/segmenter/midline.h \
 	plugins/segmenter/outline.c \
-	plugins/segmenter/series.h
+	plugins/segmenter/series.h \
+	plugins/segmenter/shading.c \
+	plugins/segmenter/shading.h
 plugins_segmenter_fuzzy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_segmenter_fuzzy_la_LIBADD = plugins/common/libbrain.la $(PLUGIN_LIBS)
 

@@ -6,6 +6,7 @@
  * what sets it apart from the fat of the orbits and the face. */
 #include "midline.h"
 #include "series.h"
+#include "shading.h"
 
 #include <foschia/vector.h>
 
@@ -131,6 +132,7 @@ void find_blobs(series *all, plane *self)
         return;
     midline line = straighten(all, self);
     rescale(all, self, &line);
+    remove_shading(&all->sketch, self->values);
     float *excess = all->fields[0], *plain = all->fields[2];
     uint8_t *bright = all->masks[0], *cores = all->masks[1];
     measure_excess(all, self, &line, excess);
