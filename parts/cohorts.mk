@@ -7,7 +7,7 @@ core_libfoschia_la_SOURCES += core/extraction/case.c
 core_libfoschia_la_SOURCES += core/extraction/extraction.c
 core_libfoschia_la_SOURCES += core/extraction/plan.c
 core_libfoschia_la_SOURCES += core/extraction/private.h
-lua_libbinding_la_SOURCES += lua/binding/joins.c lua/binding/joins.h
+lua_libbinding_la_SOURCES += lua/binding/sheets.c lua/binding/sheets.h
 
 plugin_LTLIBRARIES += plugins/reader_keel.la
 plugins_reader_keel_la_SOURCES = plugins/reader/keel.c plugins/reader/lines.h
@@ -30,3 +30,5 @@ tests_data_serve_LDADD =
 EXTRA_DIST += tests/lua/scans.lua
 LUA_TESTS += tests/lua/clinical_spec.lua tests/lua/releases_spec.lua
 LUA_TESTS += tests/lua/tables_spec.lua
+core_libfoschia_la_SOURCES += core/sheet/words.h
+EXTRA_DIST += bench/tables.lua bench/tables.py

@@ -2,6 +2,7 @@
  * division rounds correctly (Clinger 1990). strtod does the rest, on digits with no decimal mark,
  * which every locale reads alike. */
 #include "decimal.h"
+#include "words.h"
 
 #include <float.h>
 #include <stdint.h>
@@ -68,8 +69,35 @@ static double round_exactly(digits whole, digits fraction, int exponent)
     return strtod(text, NULL);
 }
 
+/* The usual number: up to eight characters after any minus, all digits but for one point. */
+static inline bool parse_short(const char *text, decimal *number)
+{
+    size_t is_negative = *text == '-';
+    text += is_negative;
+    uint64_t word = word_at(text), ends = bytes_equal(word, '\0');
+    if (FLT_EVAL_METHOD != 0 || (!ends && text[WORD]))
+        return false;
+    int length = ends ? __builtin_ctzll(ends) / 8 : WORD;
+    uint64_t points = bytes_equal(word, '.') & ((ends & -ends) - 1);
+    int whole = points ? __builtin_ctzll(points) / 8 : length, count = length - (points != 0);
+    if (count == 0)
+        return false;
+    uint64_t before = ((points & -points) >> 7) - 1;
+    word = (((word & before) | (word >> 8 & ~before)) ^ in_each_byte('0')) << 8 * (WORD - count);
+    if ((word | (word + in_each_byte(0x80 - 10))) & in_each_byte(0x80))
+        return false;
+    static const double signs[] = {1, -1};
+    number->value =
+        signs[is_negative] * (double)(int32_t)value_of_digits(word) / powers[count - whole];
+    number->mark = points ? POINT : NO_MARK;
+    number->ambiguous = (count - whole == 3) & (whole >= 1) & (whole <= 3) & (*text != '0');
+    return true;
+}
+
 bool fos_decimal_parse(const char *text, decimal *number)
 {
+    if (parse_short(text, number))
+        return true;
     bool negative = take_sign(&text);
     uint64_t significand = 0;
     digits whole = take_digits(&text, &significand);

@@ -12,7 +12,9 @@ typedef struct decimal {
     bool ambiguous; /* the mark could also separate thousands, as in 1,234 */
 } decimal;
 
-/* Whether the whole text is a number. */
+enum { DECIMAL_SLACK = 8 };
+
+/* Whether the whole text is a number. DECIMAL_SLACK bytes after its NUL must be readable. */
 bool fos_decimal_parse(const char *text, decimal *number);
 
 #endif

@@ -1,11 +1,14 @@
 /* Stores a sheet's cells, and reads its columns as numbers. */
 #include "private.h"
+#include "words.h"
 
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum { BLOCK = WORD * WORD };
 
 fos_sheet *fos_sheet_new(bool comma_locale, fos_error *error)
 {
@@ -74,31 +77,76 @@ static size_t trim(const char **text, size_t length)
     return (size_t)(end - start);
 }
 
-void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length)
+static inline bool may_be_padding(char c)
 {
-    length = trim(&text, length);
-    size_t start = sheet->text_size;
-    sheet->text = reserve(sheet, sheet->text, &sheet->text_capacity, start + length + 1, 1);
-    sheet->starts = reserve(sheet, sheet->starts, &sheet->cell_capacity, sheet->cell_count + 1,
-                            sizeof *sheet->starts);
+    return (signed char)c <= ' ';
+}
+
+/* Where a stored cell starts once it is trimmed. Padding at its end becomes NULs. */
+static inline uint32_t trim_in_place(char *text, uint32_t start, size_t length)
+{
+    if (length == 0 || !(may_be_padding(text[start]) || may_be_padding(text[start + length - 1])))
+        return start;
+    const char *kept = text + start;
+    size_t end = trim(&kept, length) + (size_t)(kept - text);
+    memset(text + end, 0, start + length - end);
+    return (uint32_t)(kept - text);
+}
+
+/* Bit i is set if text[i] is the separator, for the first `count` of up to BLOCK characters. */
+static inline uint64_t separators_in(const char *text, size_t count, char separator)
+{
+    uint64_t found = 0;
+    for (size_t at = 0; at < count; at += WORD)
+        found |= bit_for_each(bytes_equal(word_at(text + at), separator)) << at;
+    return count < BLOCK ? found & (((uint64_t)1 << count) - 1) : found;
+}
+
+void fos_sheet_add_cells(fos_sheet *sheet, const char *text, size_t length, char separator)
+{
+    size_t start = sheet->text_size, end = start + length;
+    sheet->text = reserve(sheet, sheet->text, &sheet->text_capacity, end + 1 + DECIMAL_SLACK, 1);
     if (sheet->full)
         return;
-    memcpy(sheet->text + start, text, length);
-    sheet->text[start + length] = '\0';
-    sheet->text_size += length + 1;
-    sheet->starts[sheet->cell_count++] = (uint32_t)start;
-    sheet->open.cells++;
-    if (length)
-        sheet->open.span = sheet->open.cells;
+    char *stored = sheet->text;
+    memcpy(stored + start, text, length);
+    memset(stored + end, 0, 1 + DECIMAL_SLACK);
+    stored[end] = separator; /* ends the last cell as it does the others */
+    sheet->text_size = end + 1;
+    for (size_t block = start; block <= end; block += BLOCK) {
+        sheet->starts = reserve(sheet, sheet->starts, &sheet->cell_capacity,
+                                sheet->cell_count + BLOCK, sizeof *sheet->starts);
+        if (sheet->full)
+            return;
+        size_t count = end + 1 - block < BLOCK ? end + 1 - block : BLOCK;
+        uint32_t *next = sheet->starts + sheet->cell_count;
+        record row = sheet->open;
+        for (uint64_t left = separators_in(stored + block, count, separator); left;
+             left &= left - 1) {
+            size_t stop = block + (size_t)__builtin_ctzll(left);
+            stored[stop] = '\0';
+            *next = trim_in_place(stored, (uint32_t)start, stop - start);
+            row.cells++;
+            row.span = stored[*next++] ? row.cells : row.span;
+            start = stop + 1;
+        }
+        sheet->cell_count = (size_t)(next - sheet->starts);
+        sheet->open = row;
+    }
+}
+
+void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length)
+{
+    fos_sheet_add_cells(sheet, text, length, '\0');
 }
 
 /* Beyond ASCII, Jansson is the judge, because names and classes end up in JSON. */
 static bool is_utf8(const char *text, size_t size)
 {
-    unsigned char bits = 0;
-    for (size_t i = 0; i < size; i++)
-        bits |= (unsigned char)text[i];
-    if (bits < 0x80)
+    uint64_t bits = 0;
+    for (size_t i = 0; i < size; i += WORD) /* NULs follow the text */
+        bits |= word_at(text + i);
+    if (!(bits & in_each_byte(0x80)))
         return true;
     json_t *string = json_stringn(text, size);
     bool valid = string;
@@ -189,6 +237,8 @@ bool fos_cell_is_missing(const char *cell)
 {
     /* Not "none" or "-", which are also names of classes. */
     static const char *const spellings[] = {"", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"};
+    if (*cell && !strchr("?nN#<", *cell))
+        return false;
     for (size_t i = 0; i < FOS_COUNT(spellings); i++)
         if (strcasecmp(cell, spellings[i]) == 0)
             return true;
@@ -218,11 +268,14 @@ static const char *why_not_a_number(const char *cell)
 
 int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values, fos_error *error)
 {
+    enum { AHEAD = 16 }; /* a column's cells lie a whole row apart */
     mark used = NO_MARK;
     size_t first_marked = 0;
     bool certain = false;
     for (size_t row = 0; row < fos_sheet_rows(sheet); row++) {
         const char *cell = fos_sheet_cell(sheet, row, column);
+        if (row + AHEAD < fos_sheet_rows(sheet))
+            __builtin_prefetch(fos_sheet_cell(sheet, row + AHEAD, column));
         decimal number;
         if (!fos_decimal_parse(cell, &number)) {
             if (!fos_cell_is_missing(cell))

@@ -1,6 +1,6 @@
 /* Cases to a table of features. */
-#include "binding.h"
-#include "joins.h"
+#include "requests.h"
+#include "sheets.h"
 #include "transfer.h"
 
 #include <foschia/cohort.h>
@@ -8,8 +8,6 @@
 #include <foschia/extractor.h>
 #include <foschia/reader.h>
 #include <foschia/tasks.h>
-
-#include <stdlib.h>
 
 static int cohort_cases(lua_State *L)
 {
@@ -66,37 +64,6 @@ static int report_case(void *context, size_t index, const fos_case_outcome *outc
     return call_protected(about->L, call_report, about, error);
 }
 
-static int push_field(lua_State *L, const char *name)
-{
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    lua_getfield(L, 1, name);
-    return lua_gettop(L);
-}
-
-/* Each of these reads a field of the request, and leaves on the stack what its result borrows. */
-static const fos_component *read_components(lua_State *L, const char *field, const char *kind,
-                                            size_t *count)
-{
-    int list = push_field(L, field);
-    *count = lua_isnil(L, list) ? 0 : (size_t)luaL_len(L, list);
-    fos_component *components = push_memory(L, *count, sizeof *components);
-    for (size_t i = 0; i < *count; i++) {
-        luaL_checkstack(L, LUA_MINSTACK, NULL);
-        lua_geti(L, list, (lua_Integer)i + 1);
-        components[i] = *check_component(L, -1, kind);
-    }
-    return components;
-}
-
-static size_t read_count(lua_State *L, int table, const char *field, size_t otherwise)
-{
-    lua_getfield(L, table, field);
-    lua_Integer count = luaL_optinteger(L, -1, (lua_Integer)otherwise);
-    luaL_argcheck(L, count >= 0, 1, field);
-    lua_pop(L, 1);
-    return (size_t)count;
-}
-
 /* Pushes an entry of a list of tables, or an empty one in place of a list that is not there. */
 static int push_entry(lua_State *L, int list, size_t index, const char **name)
 {
@@ -133,19 +100,6 @@ static void read_sequences(lua_State *L, fos_extraction *job)
     job->files_per_case = sequences[job->sequence_count - 1].file + 1;
 }
 
-static fos_labels read_labels(lua_State *L, int list)
-{
-    size_t count = lua_istable(L, list) ? lua_rawlen(L, list) : 0, numbers = 0, names = 0;
-    double *values = push_memory(L, count, sizeof *values);
-    const char **segments = push_memory(L, count, sizeof *segments);
-    for (size_t i = 0; i < count; i++, lua_pop(L, 1))
-        if (lua_rawgeti(L, list, (lua_Integer)i + 1) == LUA_TSTRING)
-            segments[names++] = lua_tostring(L, -1);
-        else
-            values[numbers++] = luaL_checknumber(L, -1);
-    return (fos_labels){values, numbers, {segments, names}};
-}
-
 static void read_regions(lua_State *L, fos_extraction *job)
 {
     int list = push_field(L, "regions");
@@ -179,21 +133,12 @@ static void read_cases(lua_State *L, fos_extraction *job)
     }
 }
 
-static void release_image(void *image)
-{
-    fos_image_free(image);
-    free(image);
-}
-
 /* Pushes an owner of the first image that can be read, taking every `stride`th path. Returns its
  * case, or the number of cases if there is none. */
 static size_t push_first_image(lua_State *L, const char *const *paths, size_t cases, size_t stride,
                                fos_image **image)
 {
-    void **owner = push_owner(L, RESOURCE, release_image);
-    *owner = *image = calloc(1, sizeof **image);
-    if (!*image)
-        raise_no_memory(L);
+    *image = push_image(L);
     fos_error ignored; /* the extraction meets it again */
     size_t index = 0;
     while (index < cases &&
@@ -277,5 +222,5 @@ void open_extraction(lua_State *L)
                                          {"extract", extract},
                                          {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
-    open_joins(L);
+    open_sheets(L);
 }

@@ -124,10 +124,7 @@ static int refuse_syntax(struct csv_parser *parser, size_t line, fos_error *erro
 /* A whole row with no quote needs no state machine, and most rows of numbers are such. */
 static void add_unquoted_row(filling *into, const char *line, size_t length, char separator)
 {
-    const char *end = line + length, *next;
-    for (; (next = memchr(line, separator, (size_t)(end - line))); line = next + 1)
-        fos_sheet_add_cell(into->sheet, line, (size_t)(next - line));
-    fos_sheet_add_cell(into->sheet, line, (size_t)(end - line)); /* which trims the line's end */
+    fos_sheet_add_cells(into->sheet, line, length, separator); /* which trims the line's end */
     end_row(CSV_LF, into);
 }
 

@@ -153,6 +153,32 @@ static void numbers_round_exactly_as_strtod_does(void **state)
     fos_sheet_free(sheet);
 }
 
+static void a_short_cell_is_a_number_just_if_strtod_says_so(void **state)
+{
+    (void)state;
+    enum { COUNT = 30000, LONGEST = 11 };
+    static const char characters[] = "00123456789990123456789...-/:e";
+    static char text[COUNT * (LONGEST + sizeof ",c30000")];
+    char *end = text;
+    for (int i = 0; i < COUNT; i++)
+        end += sprintf(end, "c%d%c", i, i + 1 < COUNT ? ',' : '\n');
+    fos_random random = fos_random_start(2);
+    for (int i = 0; i < COUNT; i++, *end++ = ',')
+        for (int at = 0; at <= i % LONGEST; at++)
+            *end++ = characters[fos_random_below(&random, sizeof characters - 1)];
+    fos_sheet *sheet = parse(text);
+    for (size_t column = 0; column < COUNT; column++) {
+        char *rest;
+        double value, expected = strtod(fos_sheet_cell(sheet, 0, column), &rest);
+        fos_error error;
+        bool is_number = fos_sheet_numbers(sheet, column, &value, &error) == 0;
+        assert_int_equal(is_number, !*rest && isfinite(expected));
+        if (is_number)
+            assert_memory_equal(&value, &expected, sizeof expected);
+    }
+    fos_sheet_free(sheet);
+}
+
 static void too_many_columns_are_refused(void **state)
 {
     (void)state;
@@ -169,4 +195,5 @@ TEST_MAIN(cmocka_unit_test(files_as_people_save_them_read_alike),
           cmocka_unit_test(faults_name_their_line_and_cause),
           cmocka_unit_test(a_mark_is_decimal_only_on_evidence),
           cmocka_unit_test(numbers_round_exactly_as_strtod_does),
+          cmocka_unit_test(a_short_cell_is_a_number_just_if_strtod_says_so),
           cmocka_unit_test(too_many_columns_are_refused))

@@ -47,6 +47,9 @@ FOS_API fos_sheet *fos_sheet_new(bool comma_locale, fos_error *error);
 
 /* Copies the text, which holds no NUL. A failure is reported when the row ends. */
 FOS_API void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length);
+
+/* The same for each cell between separators, in one pass. */
+FOS_API void fos_sheet_add_cells(fos_sheet *sheet, const char *text, size_t length, char separator);
 FOS_API int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error);
 
 /* Finds the header, and refuses rows that do not fit it. */

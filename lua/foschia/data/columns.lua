@@ -69,12 +69,8 @@ function Columns:texts(column, as_written)
   if not column then
     return nil
   end
-  local cells = {}
-  for row = 1, self.sheet:rows() do
-    local text, is_missing = self:cell(row, column)
-    cells[row] = is_missing and not as_written and "" or text
-  end
-  return cells
+  local cells, has_apostrophe = native.sheet_texts(self.sheet, column, as_written)
+  return has_apostrophe and lists.map(cells, csv.unguard) or cells
 end
 
 ---Without its patient, each slice of one would be free to land on either side of a split.

@@ -2,8 +2,8 @@
 local check = require "foschia.check"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
+local native = require "foschia.native"
 local reading = require "foschia.data.reading"
-local rows = require "foschia.data.rows"
 
 local index = {}
 
@@ -63,7 +63,7 @@ function index.open(from, sheet, how)
     count = count,
     columns = sheet,
     notes = {},
-    ids = sheet:texts(role.id, true) or rows.numbers(count),
+    ids = sheet:texts(role.id, true) or native.row_numbers(count),
     classes = sheet:texts(role.class),
     patients = sheet:texts(role.patient),
     folds = sheet:texts(role.fold),

@@ -17,7 +17,6 @@ local options = require "foschia.data.options"
 local patient_folders = require "foschia.data.patient_folders"
 local reading = require "foschia.data.reading"
 local releases = require "foschia.data.releases"
-local rows = require "foschia.data.rows"
 local tables = require "foschia.data.tables"
 
 local opening = {}
@@ -93,7 +92,7 @@ local function open_bare(from, how)
       table.concat(lists.map(filed, function(sequence) return sequence.name end), ", "))
   elseif from.cohort then
     local classes, patients = native.cohort_cases(from.cohort)
-    cases.cohort, cases.count, cases.ids = from.cohort, #classes, rows.numbers(#classes)
+    cases.cohort, cases.count, cases.ids = from.cohort, #classes, native.row_numbers(#classes)
     cases.classes, cases.dimensions = classes, 2
     cases.patients = lists.map(patients, function(number) return ("P%03d"):format(number) end)
   else

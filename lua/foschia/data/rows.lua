@@ -20,10 +20,4 @@ function rows.keep(cases, kept)
   cases.count, cases.named = #kept, nil
 end
 
----@param count integer
----@return string[]
-function rows.numbers(count)
-  return lists.map(lists.range(count), tostring)
-end
-
 return rows

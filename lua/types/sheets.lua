@@ -1,5 +1,5 @@
 ---@meta _
--- lua/binding/joins.c
+-- lua/binding/sheets.c
 
 ---@class foschia.native
 local native = {}
@@ -8,6 +8,17 @@ local native = {}
 ---@param sheet foschia.Sheet
 ---@return (""|"categories"|"output"|"unused")[]
 function native.sheet_uses(sheet) end
+
+---@param sheet foschia.Sheet
+---@param column integer
+---@param as_written boolean? otherwise a missing cell is ""
+---@return string[]
+---@return boolean has_apostrophe some cell starts with one
+function native.sheet_texts(sheet, column, as_written) end
+
+---@param count integer
+---@return string[] numbers from "1"
+function native.row_numbers(count) end
 
 ---The sum of the rows' hashes, which does not depend on their order.
 ---@param sheet foschia.Sheet

@@ -1,9 +1,10 @@
-/* Putting sheets one below another, and tables side by side. */
-#include "joins.h"
+/* Whole columns of sheets; sheets one below another, and tables side by side. */
+#include "sheets.h"
 #include "binding.h"
 
 #include <foschia/sheet.h>
 
+#include <limits.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -18,6 +19,37 @@ static int sheet_uses(lua_State *L)
     for (size_t c = 0; c < fos_sheet_columns(sheet); c++) {
         lua_pushstring(L, words[fos_sheet_use(sheet, c)]);
         lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    return 1;
+}
+
+static int sheet_texts(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    size_t column = check_position(L, 2, fos_sheet_columns(sheet));
+    bool as_written = lua_toboolean(L, 3), has_apostrophe = false;
+    lua_createtable(L, (int)fos_sheet_rows(sheet), 0);
+    for (size_t r = 0; r < fos_sheet_rows(sheet); r++) {
+        const char *cell = fos_sheet_cell(sheet, r, column);
+        lua_pushlstring(L, cell, as_written || !fos_cell_is_missing(cell) ? strlen(cell) : 0);
+        lua_rawseti(L, -2, (lua_Integer)r + 1);
+        has_apostrophe |= *cell == '\'';
+    }
+    lua_pushboolean(L, has_apostrophe);
+    return 2;
+}
+
+static int row_numbers(lua_State *L)
+{
+    lua_Integer count = luaL_checkinteger(L, 1);
+    luaL_argcheck(L, count >= 0 && count <= INT_MAX, 1, "out of range");
+    lua_createtable(L, (int)count, 0);
+    for (lua_Integer row = 1; row <= count; row++) {
+        char digits[sizeof "2147483647"], *end = digits + sizeof digits, *start = end;
+        for (lua_Integer rest = row; rest; rest /= 10)
+            *--start = (char)('0' + rest % 10);
+        lua_pushlstring(L, start, (size_t)(end - start));
+        lua_rawseti(L, -2, row);
     }
     return 1;
 }
@@ -120,9 +152,11 @@ static int join_tables(lua_State *L)
     return 1;
 }
 
-void open_joins(lua_State *L)
+void open_sheets(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"sheet_uses", sheet_uses},
+                                         {"sheet_texts", sheet_texts},
+                                         {"row_numbers", row_numbers},
                                          {"sum_of_rows", sum_of_rows},
                                          {"stack_sheets", stack_sheets},
                                          {"join_tables", join_tables},

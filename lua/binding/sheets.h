@@ -1,0 +1,8 @@
+#ifndef BINDING_SHEETS_H
+#define BINDING_SHEETS_H
+
+#include <lua.h>
+
+void open_sheets(lua_State *L);
+
+#endif
