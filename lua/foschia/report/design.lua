@@ -7,7 +7,8 @@ local design = {}
 ---@return string
 function design.cases(data)
   return words.counted(data.rows, "case")
-    .. (data.patient_count and " of " .. words.counted(data.patient_count, "patient") or "")
+    .. (data.patient_count and " of " .. words.counted(data.patient_count, "patient")
+      or data.patients == "unknown" and " (patients unknown)" or "")
 end
 
 ---@param data table

@@ -15,7 +15,7 @@ page.DATE = "<!--date-->"
 ---@alias foschia.Drawings table<foschia.Panel, foschia.Markup>
 
 ---@class foschia.Caveat
----@field kind "leak"|"caution"|"note" a leak comes even before the answer
+---@field kind "alarm"|"caution"|"note" an alarm comes even before the answer
 ---@field title string
 ---@field text string
 
@@ -65,7 +65,7 @@ function Page:folded(summary, content)
   self:add(html.format("<details><summary>%s</summary>\n%s</details>\n", summary, content))
 end
 
----@param kind "leak"|"caution"|"note"
+---@param kind "alarm"|"caution"|"note"
 ---@param title string
 ---@param text string
 function Page:caveat(kind, title, text)
@@ -173,11 +173,11 @@ function Page:body(drawings)
 end
 
 ---@private
----@param are_leaks boolean
+---@param are_alarms boolean
 ---@return foschia.Markup[]
-function Page:banners(are_leaks)
+function Page:banners(are_alarms)
   return lists.map(lists.filter(self.caveats, function(caveat)
-    return (caveat.kind == "leak") == are_leaks
+    return (caveat.kind == "alarm") == are_alarms
   end), function(caveat)
     return html.format('<p class="caveat %s" role="note"><b>%s</b> %s</p>\n', caveat.kind,
       caveat.title, caveat.text)
@@ -201,9 +201,9 @@ local TEMPLATE = [[
 <span class="use">For research, not for diagnosis.</span></p>
 %s<h1>%s</h1>
 <p class="context">%s</p>
-%s<dl class="highlights">%s</dl>
+%s%s
 </header>
-<nav aria-label="Contents"><ul>%s</ul></nav>
+%s
 <main>
 %s</main>
 <footer><p>For research, not for diagnosis.%s</p></footer>
@@ -226,7 +226,9 @@ function Page:render(drawings)
   local links, sections = self:body(drawings)
   return html.format(TEMPLATE, words.shortened(self.title, 80), html.trusted(style), self.title,
     self:banners(true), self.answer, table.concat(self.context, " "), self:banners(false),
-    highlights, links, sections, html.trusted(page.DATE)).source
+    highlights[1] and html.format('<dl class="highlights">%s</dl>', highlights) or "",
+    links[2] and html.format('<nav aria-label="Contents"><ul>%s</ul></nav>', links) or "",
+    sections, html.trusted(page.DATE)).source
 end
 
 ---@return foschia.Page

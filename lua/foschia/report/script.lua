@@ -69,6 +69,14 @@ local function rgb(colour, opacity)
     or ('rgb "%s"'):format(colour)
 end
 
+---@param text string
+---@return number pixels that it takes in most sans-serif fonts
+local function length_of(text)
+  local _, wide = text:gsub("[mw%u]", "")
+  local _, narrow = text:gsub("[ijlrtf .,']", "")
+  return script.LETTER * (utf8.len(text) + 0.5 * wide - 0.4 * narrow)
+end
+
 ---@class foschia.Frame
 ---@field left number
 ---@field top number
@@ -84,17 +92,18 @@ local function frame_of(panel)
   local left = margins.left or panel.y.step and 52 or RIGHT_MARGIN
   local frame = { left = left, top = (margins.top or 0) + (panel.title and 32 or 12), keys = {},
     width = script.WIDTH - left - RIGHT_MARGIN, height = panel.height }
-  local x, below = math.huge, margins.bottom or panel.x.label and 44 or 26
+  local indent = RIGHT_MARGIN - left
+  local x, below = math.huge, margins.bottom or panel.x.label and 46 or 26
   for _, trace in ipairs(lists.filter(panel.traces, function(trace) return trace.key end)) do
     local text = words.shortened(trace.key, 40)
-    local length = KEY_SAMPLE + script.LETTER * utf8.len(text)
+    local length = KEY_SAMPLE + length_of(text)
     if x + length > frame.width + RIGHT_MARGIN then
-      x, below = 0, below + KEY_LINE
+      x, below = indent, below + KEY_LINE
     end
     table.insert(frame.keys, { trace = trace, text = text, x = x, y = KEY_LINE // 2 - below })
-    x = x + length + 8
+    x = x + length + 7
   end
-  frame.whole = frame.top + panel.height + below + 4
+  frame.whole = frame.top + panel.height + below + 6
   return frame
 end
 
@@ -112,7 +121,7 @@ end
 local function label_command(label, at)
   return ("set label %s at %s %s front textcolor %s%s%s"):format(script.quoted(label.text), at,
     label.align or "left", rgb(label.colour or script.INK), label.upright and " rotate" or "",
-    label.bold and " font bold" or "")
+    label.bold and ' font "Helvetica Bold,11"' or "")
 end
 
 ---@param trace foschia.Trace
@@ -122,11 +131,11 @@ local function pen(trace)
     return ("fillcolor %s fillstyle transparent solid %g noborder"):format(rgb(trace.colour),
       trace.opacity or 1)
   elseif trace.style == "points" then
-    return ("pointtype %d pointsize %g*dot linecolor %s"):format(trace.shape or 7,
+    return ("pointtype %d pointsize %g linecolor %s"):format(trace.shape or 7,
       trace.weight or 0.9, rgb(trace.colour, trace.opacity))
   end
   return ("linewidth %g linecolor %s%s"):format(trace.weight or 1.8,
-    rgb(trace.colour, trace.opacity), trace.dashed and " dashtype (4*dash,4*dash)" or "")
+    rgb(trace.colour, trace.opacity), trace.dashed and " dashtype (6,8)" or "")
 end
 
 ---@param frame foschia.Frame
@@ -177,7 +186,7 @@ local function add_labels(panel, frame, lines)
   add({ text = panel.title and words.shortened(panel.title, 46), bold = true }, 8 - frame.left,
     frame.height + frame.top - 13)
   add({ text = panel.x.label and words.shortened(panel.x.label, 48), align = "center",
-    colour = script.MUTED }, frame.width / 2, -32)
+    colour = script.MUTED }, frame.width / 2, -34)
   add({ text = panel.y.label, align = "center", colour = script.MUTED, upright = true },
     12 - frame.left, frame.height / 2)
   for _, label in ipairs(panel.labels or {}) do
@@ -250,12 +259,11 @@ function script.grid(panels)
   end)) .. "unset multiplot\n", canvas
 end
 
--- The variables even out how the two terminals size points and dashes, and name a bold font.
+-- The scales make a PDF look as its SVG does.
 local TERMINALS = {
-  svg = 'set terminal svg size %d,%d noenhanced rounded font "Helvetica,Arial,sans-serif,11"\n'
-    .. 'dot = 1; dash = 1; bold = "Helvetica,Arial,sans-serif:Bold,11"\n',
+  svg = 'set terminal svg size %d,%d noenhanced rounded font "Helvetica,11"\n',
   pdf = 'set terminal pdfcairo size %d/72.,%d/72. noenhanced rounded font "Helvetica,11" '
-    .. 'fontscale 0.7\ndot = 0.75; dash = 1; bold = "Helvetica Bold,11"\n',
+    .. "fontscale 0.68 linewidth 1.8 pointscale 1.05\n",
 }
 
 ---@param kind "svg"|"pdf"

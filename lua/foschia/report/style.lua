@@ -10,11 +10,16 @@ body { margin: 0 auto; padding: 0 20px; max-width: 1084px; background: #fff; col
 p, li { max-width: 46em; }
 a { color: var(--accent); }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 2px; }
-h1 { margin: 30px 0 12px; max-width: 30em; font: 400 clamp(22px, 3.2vw, 32px)/1.28 var(--serif);
+h1 { margin: 30px 0 12px; max-width: 32em; text-wrap: pretty;
+  font: 400 clamp(22px, 3.2vw, 32px)/1.28 var(--serif);
   letter-spacing: -.012em; }
 h2 { margin: 0 0 12px; font: 400 25px/1.25 var(--serif); letter-spacing: -.01em; }
 h3 { margin: 28px 0 6px; font-size: 17px; }
-section { padding: 34px 0 22px; border-top: 1px solid var(--rule); }
+section { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 0 36px; padding: 34px 0 22px;
+  border-top: 1px solid var(--rule); }
+section > * { flex: 0 1 100%; min-width: 0; }
+section > ul { margin-top: 0; }
+section > p { max-width: none; margin: 0 0 12px; padding-right: max(0px, 100% - 48em); }
 footer { padding: 8px 0 32px; border-top: 1px solid var(--rule); color: var(--muted);
   font-size: 14px; }
 
@@ -28,14 +33,15 @@ footer { padding: 8px 0 32px; border-top: 1px solid var(--rule); color: var(--mu
 .caveat { max-width: none; margin: 8px 0; padding: 9px 14px; border-left: 4px solid var(--accent);
   background: #edf5fa; font-size: 15px; }
 .caution { border-color: #b97a00; background: #fdf5e2; }
-.leak { margin-top: 18px; border-color: #b3261e; background: #fdeceb; }
+.alarm { margin-top: 18px; border-color: #b3261e; background: #fdeceb; }
 .highlights { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px;
-  margin: 22px 0; }
+  margin: 20px 0 4px; }
 .highlights div { padding: 14px 16px; border-radius: 6px; background: var(--wash); }
 .highlights dt { font-size: 14px; font-weight: 600; overflow-wrap: anywhere; }
 .highlights dd { margin: 0; color: var(--muted); font-size: 13.5px; }
 .highlights dd b { display: block; color: var(--ink); font-size: 30px; font-weight: 500;
   line-height: 1.35; letter-spacing: -.02em; }
+header { padding-bottom: 14px; }
 nav ul { display: flex; flex-wrap: wrap; gap: 0 20px; margin: 0 0 20px; padding: 0;
   list-style: none; font-size: 14px; }
 nav a { display: block; padding: 3px 0; text-decoration: none; }
@@ -44,24 +50,20 @@ nav a:hover { text-decoration: underline; }
 figure { margin: 0; min-width: 0; }
 figcaption { max-width: 54em; color: var(--muted); font-size: 13.5px; line-height: 1.45; }
 figcaption b { color: var(--ink); }
-.file { font: 11.5px ui-monospace, Menlo, Consolas, monospace; color: #66717e; }
-.figures { display: flex; flex-wrap: wrap; gap: 28px 12px; margin: 22px 0 28px; }
-.figures figcaption { padding: 6px 8px 0; }
+.file { display: inline-block; font: 11.5px ui-monospace, Menlo, Consolas, monospace; color: #66717e; }
+.figures { display: flex; flex-wrap: wrap; gap: 28px 12px; margin: 14px 0 18px; }
+.figures figcaption { padding: 6px 8px 0; contain: inline-size; }
 .panels { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 12px; }
 .panels svg { width: 340px; max-width: 100%; }
-.across-1 { flex: 1 1 340px; }
-.across-1:only-child, .across-2:only-child { display: flex; flex-wrap: wrap; gap: 0 16px;
-  flex-grow: 1; align-items: center; }
-.across-1:only-child svg { width: 430px; }
-.across-1:only-child figcaption, .across-2:only-child figcaption { flex: 1 1 260px;
-  max-width: 34em; }
-.across-2 { flex: 0 1 692px; }
 .across-2 .panels { max-width: 692px; }
+.figures:has(> .across-1:only-child) { flex: 0 1 auto; }
+.across-1:only-child svg { width: 370px; }
 
-.table { margin: 24px 0 28px; }
-.table figcaption { margin-bottom: 8px; }
+.table { flex: 0 1 auto; margin: 14px 0 18px; }
+.table:has(.rules) { flex-basis: 100%; }
+.table figcaption { margin-bottom: 8px; contain: inline-size; }
 .scrolls { overflow-x: auto; }
-table { min-width: min(100%, 34em); border-collapse: collapse; border-block: 1.5px solid var(--ink);
+table { min-width: min(100vw - 28px, 35.5em); border-collapse: collapse; border-block: 1.5px solid var(--ink);
   font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 11px; text-align: left; vertical-align: baseline; }
 tr > :first-child { padding-left: 2px; }
@@ -87,10 +89,10 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
 .condition { display: block; padding-left: 2.4em; text-indent: -2.4em; }
 .condition i { display: inline-block; width: 3.02em; text-indent: 0; }
 .verdict b { color: var(--colour); }
-.measure { color: var(--muted); font-size: 12px; white-space: nowrap; }
+.measure { padding-bottom: 6px; color: var(--muted); font-size: 12px; white-space: nowrap; }
 .measure b { display: block; color: var(--ink); font-size: 14px; font-weight: 500;
   line-height: 1.2; }
-.measure[style] { padding-bottom: 6px; background: linear-gradient(to right, var(--colour)
+.measure[style] { background: linear-gradient(to right, var(--colour)
   var(--share), var(--rule) var(--share)) bottom / 100% 3px no-repeat; }
 
 .flow { display: flex; flex-wrap: wrap; gap: 12px 30px; margin: 18px 0; padding: 0;
@@ -99,12 +101,14 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
   border-radius: 6px; color: var(--muted); font-size: 14px; }
 .flow b { display: block; color: var(--ink); font-size: 18px; font-weight: 500; }
 .flow li + li::before { content: "→" / ""; position: absolute; top: calc(50% - 11px); left: -23px; }
-.overlays { display: grid; grid-template-columns: repeat(auto-fill, minmax(150px, 1fr)); gap: 14px;
+.overlays { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(230px, 45%), 1fr));
+  gap: 14px;
   margin: 18px 0; }
 .overlays img { display: block; width: 100%; margin-bottom: 4px; border-radius: 4px; }
 .overlays figcaption { overflow-wrap: anywhere; }
 .findings { padding: 0; list-style: none; }
 .findings > li { margin: 8px 0; }
+.findings li { max-width: none; }
 .findings ul { color: var(--muted); font-size: 13.5px; overflow-wrap: anywhere; }
 .clear { border-color: #b9c1ca; background: var(--wash); }
 .prose p { font-family: var(--serif); font-size: 16px; line-height: 1.65; }
@@ -120,7 +124,8 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
   body { padding: 0 14px; }
   td small { display: block; }
   th, td { padding-inline: 7px; }
-  .panels svg, .across-1:only-child svg, .across-1:only-child .panels { width: 100%; }
+  .figures:has(figure), .figures figure { flex-basis: 100% !important; }
+  .panels svg, .across-1:only-child svg { width: 100%; }
   .flow { gap: 24px; }
   .flow li { flex-basis: 100%; }
   .flow li + li::before { content: "↓" / ""; top: -24px; left: 50%; }
@@ -129,6 +134,7 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
 @media print {
   body { max-width: none; padding: 0; zoom: .65; }
   nav { display: none; }
+  section { display: block; }
   h2, h3, summary, .table figcaption { break-after: avoid; }
   .figures figure, .panels svg, .overlays figure, tr, .rules li, .flow { break-inside: avoid; }
   .scrolls { overflow: visible; }

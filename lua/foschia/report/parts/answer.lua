@@ -32,9 +32,10 @@ end
 local function of_one_model(run, row)
   local results = rule_results(run, row.model)
   local rules = results and mean(results, "rules")
-  return ("%s classifies %s of held-out cases correctly%s%s."):format(row.model, percent(row.mean),
-    words.interval(row, percent), rules and (", with %s%s"):format(rules % 1 == 0 and "" or "about ",
-      words.counted(math.floor(rules + 0.5), "rule")) or "")
+  local subject = rules and ("With %s%s, the model"):format(rules % 1 == 0 and "" or "about ",
+    words.counted(math.floor(rules + 0.5), "rule")) or "The model"
+  return ("%s classifies %s of held-out cases correctly%s."):format(subject, percent(row.mean),
+    words.interval(row, percent))
 end
 
 ---@param share number
@@ -52,7 +53,7 @@ local function of_two_models(best, other, row)
     or { difference = -row.difference, low = -row.high, high = -row.low }
   local lead = ("%s points%s"):format(points(gap.difference), words.interval(gap, points))
   if verdicts.is_detectable(row) then
-    return ("%s is more accurate than %s, %s against %s: a lead of %s."):format(best.model,
+    return ("The model %s is more accurate than %s, %s against %s: a lead of %s."):format(best.model,
       other.model, percent(best.mean), percent(other.mean), lead)
   end
   return ("There is no detectable difference in accuracy between %s, at %s, and %s, at %s: a gap "
@@ -72,7 +73,7 @@ local function of_one_dataset(run, ordered)
     return ("There is no detectable difference in accuracy among the %d models, which score from "
       .. "%s to %s."):format(#ordered, percent(ordered[#ordered].mean), percent(best.mean))
   end
-  return ("%s scores the highest accuracy, %s%s, %s."):format(best.model, percent(best.mean),
+  return ("The highest accuracy is that of %s, %s%s, %s."):format(best.model, percent(best.mean),
     words.interval(best, percent), (verdicts.standing(ordered, compared)))
 end
 
@@ -117,7 +118,7 @@ local function highlights_of_one(run, model)
   end
   local results = rule_results(run, model)
   found[#found + 1] = results and { name = "Rules", value = ("%.1f"):format(mean(results, "rules")),
-    detail = ("with %.1f conditions in all, on average"):format(mean(results, "conditions")) }
+    detail = ("and %.1f conditions, on average"):format(mean(results, "conditions")) }
   return found
 end
 

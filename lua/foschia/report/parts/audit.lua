@@ -6,7 +6,7 @@ local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
 local MOST_PAIRS = 200
-local STYLES = { leak = "leak", conflict = "leak", unknown = "caution" }
+local STYLES = { leak = "alarm", conflict = "alarm", unknown = "caution" }
 
 ---@param clue table
 ---@return boolean
@@ -23,19 +23,22 @@ local function answer(audit, page)
     return #lists.filter(audit.findings, function(finding) return finding.kind == kind end)
   end
   local shortcuts = #lists.filter(audit.shortcuts and audit.shortcuts.clues or {}, is_shortcut)
-  local found = lists.join(count "leak" > 0 and { words.counted(count "leak", "kind") .. " of leak" },
+  local found = lists.join(count "leak" > 0 and { count "leak" > 1 and "leaks" or "a leak" },
     count "conflict" > 0 and { "copies whose classes conflict" },
     shortcuts > 0 and { words.counted(shortcuts, "shortcut") .. " to the class" })
   page.title = "audit of " .. audit.name
   page.answer = ("In the %s of %s, the audit finds %s."):format(words.counted(audit.images, "image"),
     audit.name, found[1] and words.listed(found)
       or audit.shortcuts and "no leak, conflict or shortcut" or "no leak or conflict")
-  page.context = lists.join({ found[1] and "Each can make a test score mislead."
+  local leaks = lists.filter(audit.findings, function(finding) return finding.kind == "leak" end)
+  page.context = lists.join(lists.map(leaks, function(finding)
+    return words.capitalised((finding.text:gsub("^LEAK: ", ""):gsub(":$", ".")))
+  end), { found[1] and "Test scores on this data can mislead."
     or "That does not show that the data is free of them." }, audit.notes)
   if audit.synthetic then
     page:caveat("caution", "Synthetic data.", "These findings say nothing about real patients.")
   end
-  if count "unknown" > 0 then
+  if lists.filter(audit.findings, function(one) return one.text:find "^Patients: unknown" end)[1] then
     page:caveat("caution", "Patients unknown.",
       "Other slices of a test patient may be in training, and no audit can see that.")
   end

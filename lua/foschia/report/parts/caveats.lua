@@ -36,7 +36,7 @@ return function(run, page)
   for _, data in ipairs(all) do
     local leaks = data.split and data.split.leaks or 0
     if leaks > 0 then
-      page:caveat("leak", "The split leaks, as the recipe allows.",
+      page:caveat("alarm", "The split leaks, as the recipe allows.",
         ("%s has %s on both sides of its split, so every test score is too high."):format(data.name,
           words.counted(leaks, data.patients == "known" and "patient" or "image")))
     end
@@ -49,9 +49,8 @@ return function(run, page)
   local unknown = lists.filter(all, function(data) return data.patients == "unknown" end)
   if unknown[1] then
     page:caveat("caution", "Patients unknown.", ("If several cases are of one patient, the %s too "
-      .. "narrow. With patients unknown, no split rules that out; a column 'patient' does.%s"):format(
-      run:has "results.csv" and "test scores are too high and the intervals" or "intervals are",
-      which(unknown, all)))
+      .. "narrow. A column 'patient' prevents that.%s"):format(run:has "results.csv"
+      and "test scores are too high and the intervals" or "intervals are", which(unknown, all)))
   end
   for _, text in ipairs(lists.join(run.record.overlap, test and test.record.overlap)) do
     if not text:find "^No " then -- the methods tell what was checked and found new

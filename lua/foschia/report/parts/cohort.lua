@@ -21,7 +21,7 @@ local function add_flow(data, page)
   end
   local folds = #data.split.folds // (data.split.repeats or 1)
   steps[#steps + 1] = data.patient_count
-    and { words.counted(data.patient_count, "patient"), "Who have those cases" }
+    and { words.counted(data.patient_count, "patient"), "With those cases" }
   steps[#steps + 1] =
     { design.is_hold_out(data) and "One test set" or words.counted(folds, "fold"),
       design.is_hold_out(data) and "Held out from all fitting" or "Each held out in turn" }

@@ -136,7 +136,7 @@ return function(run, page)
   end
   page:figure { name = "differences", panels = estimates.panels(rows, DRAWN),
     caption = "The first model minus the second, with 95% intervals. The upright stroke marks no "
-      .. "difference; a detectable one is orange." }
+      .. "difference; a detectable one is orange" .. (run.datasets[2] and ", by Wilcoxon's test." or ".") }
   ---@param row table
   ---@return boolean
   local function is_accuracy(row)

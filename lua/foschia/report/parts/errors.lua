@@ -31,16 +31,17 @@ local function predicted_as(tally, column)
 end
 
 ---@param tally foschia.Tally
----@return string[] the classes, then "uncovered" if any case was
-local function outcomes(tally)
+---@param uncovered string
+---@return string[] names of the classes, and then `uncovered` if any case was
+local function outcomes(tally, uncovered)
   return lists.join(folder.values(tally.classes, "name"),
-    predicted_as(tally, #tally.classes + 1) > 0 and { predictions.UNCOVERED })
+    predicted_as(tally, #tally.classes + 1) > 0 and { uncovered })
 end
 
 ---@param tally foschia.Tally
 ---@return foschia.Panel
 local function confusion(tally)
-  local columns, traces, labels, told = outcomes(tally), {}, {}, {}
+  local columns, traces, labels, told = outcomes(tally, "none"), {}, {}, {}
   local longest = 0
   for _, name in ipairs(columns) do
     longest = math.max(longest, math.min(utf8.len(words.one_line(name)) --[[@as integer]], 14))
@@ -145,7 +146,7 @@ end
 ---@param tally foschia.Tally
 ---@return foschia.ReportTable
 local function counts(tally)
-  local columns = outcomes(tally)
+  local columns = outcomes(tally, predictions.UNCOVERED)
   return { name = "confusion " .. tally.model, header = lists.join({ "True class" }, columns),
     caption = ("Test predictions of %s by predicted class, over %s."):format(tally.model,
       words.counted(tally.fits, "fit")),

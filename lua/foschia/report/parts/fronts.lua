@@ -15,7 +15,7 @@ local function each_front(points)
   local fronts = folder.grouped(points, function(row) return row.fold .. "\0" .. row.trial end)
   return lists.map({ table.unpack(fronts, 1, MOST_FRONTS) }, function(front, index)
     return { style = "line", colour = "#8793a1", weight = 1, opacity = #fronts > 12 and 0.35 or 0.7,
-      key = index == 1 and "each fit's front, on its training rows" or nil,
+      key = index == 1 and "each fit's training front" or nil,
       rows = lists.map(front, function(row) return { row.conditions, row.train_accuracy } end) }
   end)
 end
@@ -31,7 +31,7 @@ local function panel_of(title, points, means)
     local colour = charts.colour(index)
     traces[#traces + 1] = { style = "line", colour = colour, rows = rows }
     traces[#traces + 1] = { style = "points", colour = colour, rows = rows, shape = 9 - 2 * index,
-      key = side == "test" and "mean on test rows" or "mean on training rows" }
+      key = side == "test" and "test" or "training" }
   end
   local x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Conditions in all rules", 1)
   local y = charts.axis(charts.values(traces, 2), "Accuracy")
@@ -44,7 +44,8 @@ local function panel_of(title, points, means)
       colour = script.INK }
     previous = at
   end
-  y.low = y.low - 0.1 * (y.high - y.low)
+  -- Room for the names, which hang below their points.
+  y.low = math.min(y.low, math.min(table.unpack(folder.values(means, "test"))) - 0.15 * (y.high - y.low))
   return { title = title, x = x, y = y, height = 210, traces = traces, labels = labels,
     summary = ("Pareto fronts of %s. %s"):format(title, table.concat(lists.map(means, function(mean)
       return ("%s: %.1f conditions, test accuracy %.3f"):format(mean.name, mean.conditions, mean.test)
@@ -86,7 +87,7 @@ return function(run, page)
       .. "between training and test accuracy shows how much a size overfits."
       .. (#lines > 3 * #panels and (" Only the first %d are drawn."):format(#panels) or "") }
   page:table { name = "fronts", rows = lines,
-    caption = "First, Median and Last: mean ± SD over the fits.",
-    header = { "Model", "Solution", "Training accuracy", "Test accuracy", "Rules", "Conditions",
+    caption = "Accuracy and size of First, Median and Last: mean ± SD over the fits.",
+    header = { "Model", "Solution", "Training", "Test", "Rules", "Conditions",
       "Features", "Parameters" } }
 end

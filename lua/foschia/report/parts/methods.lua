@@ -32,7 +32,8 @@ local function about_data(run, page)
   return lists.join({ ("The %sdata set %s%s has %s%s."):format(data.synthetic and "synthetic " or "",
     data.name, data.name == "cheng2015" and " " .. page:cite "cheng" or "", design.cases(data),
     data.classes and ", in the classes " .. lists.excerpt(data.classes, 30, ", ") or "") },
-    data.patients == "unknown" and { "Which cases are of one patient is unknown." },
+    data.reading and data.reading.dimensions
+      and { ("Its images were read in %d dimensions."):format(data.reading.dimensions) },
     data.sites and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
     data.classes and not design.has_images(data)
       and { "Its features were given as a table, and how they were computed is not recorded." },
@@ -55,6 +56,8 @@ local function about_model(run, wording, model)
       sentences[#sentences + 1] = words.capitalised((starts_fitting and "on the training rows, "
         or is_fitting and "then " or "") .. wording:clause(spec) .. ".")
       is_fitting = is_fitting or starts_fitting
+      sentences[#sentences + 1] = spec.params.class_weights == "equal"
+        and "No class was weighted for its size." or nil
     end
   end
   sentences[#sentences + 1] = model.tuning and ("These are the settings of the first of %d "
@@ -95,8 +98,9 @@ local function about_testing(run, page)
   local leaks = lists.filter(run.datasets, function(data) return (data.split.leaks or 0) > 0 end)[1]
   return lists.join(
     record.verb == "evaluate" and { "The model had been fitted on other data, and was frozen." } or {
-      ("Each model was tested %s%s."):format(table.concat(splits, ", or "), design.trials(record)),
-      "No step that learns saw a test row's class, and nor did the choice of a solution." },
+      ("%s was tested %s%s."):format(run:models()[2] and "Each model" or "The model",
+        table.concat(splits, ", or "), design.trials(record)),
+      "Every stage was fitted, and every solution chosen, on training rows alone." },
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and { "All models shared their folds and seeds." },
     { "The class with the highest score was predicted; a case with no score above 0 counted as wrong." },
@@ -104,8 +108,8 @@ local function about_testing(run, page)
       and { "A patient's prediction came from the mean of the scores of their cases." },
     record.coverage and { ("Conformal prediction sets %s were calibrated by patient on inner folds, "
       .. "for a coverage of %s."):format(page:cite "angelopoulos", words.percent(record.coverage)) },
-    test and { ("Each model was then fitted on all rows, and tested once on the external set %s, of "
-      .. "%s."):format(test.datasets[1].name, design.cases(test.datasets[1])) }
+    test and { ("A fit on all rows was then tested once on the external set %s, of %s."
+      ):format(test.datasets[1].name, design.cases(test.datasets[1])) }
       or record.verb ~= "evaluate" and { "There was no external test set." },
     record.overlap, test and test.record.overlap)
 end
@@ -177,6 +181,8 @@ return function(run, page)
     add("Testing", about_testing(run, page))
     add("Statistics", about_statistics(run, page))
   end
+  add("Scoring", { not is_study and (run:rows "segmentation"[1] or {}).dice and "Each outline was "
+    .. "compared with its true mask by Dice: twice their overlap over the sum of their sizes." or nil })
   add("Software", { about_software(run.record) })
   page:section "Methods"
   page:add(html.format('<div class="prose">%s</div>', paragraphs))

@@ -3,11 +3,14 @@ local charts = require "foschia.report.charts"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local rulebases = require "foschia.report.rulebases"
+local script = require "foschia.report.script"
 local words = require "foschia.report.words"
 
 local STEPS = 400
 local MOST_PANELS = 18 -- of all models together, though each gets a row
 local STRAIGHT = 2e-4 -- a bend below this is not seen
+local RAISED = 4e-3
+local STRIP = 1.25 -- from one floor to the next, in memberships
 local INFINITIES = { ["-inf"] = -math.huge, inf = math.huge }
 
 ---@param points (number|string)[]
@@ -16,22 +19,27 @@ local function as_numbers(points)
   return lists.map(points, function(point) return INFINITIES[point] or point end)
 end
 
----Rows of a position and each curve's value, without those on a straight piece of every curve.
+---Rows of a position and each curve's height. Left out are those on a straight piece of every
+---curve, and those along the floor, where all the terms would overprint.
 ---@param x foschia.Axis
----@param ... number[]
+---@param floor number the height of a membership of 0
+---@param ... number[] the last is the highest
 ---@return number[][]
-local function bends(x, ...)
+local function bends(x, floor, ...)
   local curves, rows, kept = { ... }, {}, 1
+  local top = curves[#curves]
   for step = 1, STEPS + 1 do
     local bent = step == 1 or step > STEPS
     for _, y in ipairs(curves) do
       bent = bent or math.abs(y[kept] + (y[step + 1] - y[kept]) * (step - kept) / (step + 1 - kept)
         - y[step]) > STRAIGHT
     end
-    if bent then
-      rows[#rows + 1] = { x.low + (x.high - x.low) * (step - 1) / STEPS, curves[1][step],
-        curves[2] and curves[2][step] }
-      kept = step
+    local is_raised = math.max(top[step - 1] or 0, top[step], top[step + 1] or 0) > RAISED
+    local was_raised = rows[1] and rows[#rows][1]
+    if is_raised and (bent or not was_raised) or was_raised and not is_raised then
+      rows[#rows + 1] = { x.low + (x.high - x.low) * (step - 1) / STEPS, floor + curves[1][step],
+        curves[2] and floor + curves[2][step] }
+      rows[#rows + 1], kept = not is_raised and {} or nil, step
     end
   end
   return rows
@@ -45,27 +53,29 @@ local function axis_of(terms, unit)
   table.sort(points)
   local low, high = points[1] or 0, points[#points] or 0
   local slack = high > low and 0.06 * (high - low) or math.max(unit, 1e-6 * math.abs(low))
-  return { low = low - slack, high = high + slack, step = charts.step(high - low + 2 * slack, 4) }
+  return { low = low - slack, high = high + slack, step = charts.step(high - low + 2 * slack, math.max(-low, high) < 1e4 and 6 or 4) }
 end
 
 ---@param planes number[][]
 ---@param x foschia.Axis
+---@param floor number
 ---@param colour string
----@param key string
+---@param key string?
 ---@return foschia.Trace[]
-local function tuned_term(planes, x, colour, key)
+local function term_traces(planes, x, floor, colour, key)
   local traces = {}
   for pair = 1, #planes // 2 do
     traces[pair] = { style = "band", colour = colour, opacity = #planes > 2 and 0.15 or 0.25,
-      rows = bends(x, planes[2 * pair - 1], planes[2 * pair]) }
+      rows = bends(x, floor, planes[2 * pair - 1], planes[2 * pair]) }
   end
   for bound = 1, math.min(#planes, 2) do
-    traces[#traces + 1] = { style = "line", colour = colour, rows = bends(x, planes[bound]),
-      weight = planes[2] and 1.1 or 1.8, key = bound == 1 and key or nil }
+    traces[#traces + 1] = { style = "line", colour = colour, rows = bends(x, floor, planes[bound]),
+      weight = (planes[2] or not key) and 1.1 or 1.8, key = bound == 1 and key or nil }
   end
   return traces
 end
 
+---The terms before tuning lie in a strip above those after it.
 ---@param variable table
 ---@param set foschia.Spec
 ---@return foschia.Panel
@@ -78,22 +88,29 @@ local function panel_of(variable, set)
   local tuned = lists.map(terms, function(term) return as_numbers(term.points) end)
   local untuned = lists.map(variable.untuned or {}, as_numbers)
   local x, traces, is_type_2 = axis_of(lists.join(tuned, untuned), variable.unit), {}, false
-  for _, points in ipairs(untuned) do
-    local planes = native.trace_term(set, points, x.low, x.high, STEPS)
-    -- Of a footprint only the middle, or the lines would hide the tuned terms.
-    local middle = lists.map(planes[1], function(y, at) return (y + (planes[2] or planes[1])[at]) / 2 end)
-    traces[#traces + 1] =
-      { style = "line", colour = "#8793a1", weight = 0.9, dashed = true, rows = bends(x, middle) }
+  for index, points in ipairs(untuned) do
+    traces = lists.join(traces, term_traces(native.trace_term(set, points, x.low, x.high, STEPS), x,
+      STRIP, index % 2 == 0 and "#8793a1" or script.MUTED))
   end
   for index, points in ipairs(tuned) do
     local planes = native.trace_term(set, points, x.low, x.high, STEPS)
-    traces = lists.join(traces, tuned_term(planes, x, charts.colour(index), terms[index].name))
+    traces = lists.join(traces, term_traces(planes, x, 0, charts.colour(index), terms[index].name))
     is_type_2 = #planes > 1
   end
-  return { title = variable.name, x = x, y = { low = 0, high = 1.03, step = 0.5 }, height = 90,
+  local panel = { title = variable.name, x = x, y = { low = 0, high = 1.03, step = 0.5 }, height = 80,
     margins = { left = 34 }, traces = traces,
     summary = ("The terms of %s from %.4g to %.4g: %s"):format(variable.name, x.low, x.high,
-      table.concat(lists.map(terms, function(term) return term.name end), ", ")) }, is_type_2
+      table.concat(lists.map(terms, function(term) return term.name end), ", ")) }
+  if untuned[1] then
+    panel.y, panel.height, panel.margins = { low = 0, high = STRIP + 1.03 }, 108, { left = 28 }
+    panel.labels = lists.map({ "after", "before" }, function(text, strip)
+      return { text = text, x = x.low, y = (strip - 1) * STRIP + 0.5, right = -14, upright = true,
+        align = "center", colour = script.MUTED }
+    end)
+    table.insert(traces, 1, { style = "line", colour = script.FAINT, weight = 1,
+      rows = { { x.low, STRIP }, { x.high, STRIP } } })
+  end
+  return panel, is_type_2
 end
 
 ---The numeric variables, those in most conditions first.
@@ -160,7 +177,7 @@ return function(run, page)
     page:figure { name = "terms " .. shown.subject.title, panels = panels, caption = table.concat {
       ("Membership in the terms of %s, %s, along each feature in its own unit."):format(
         shown.subject.title, shown.origin),
-      variables[1] and variables[1].untuned and " Dashed lines are the terms before tuning." or "",
+      variables[1] and variables[1].untuned and " Grey is before tuning, and each strip runs from 0 to 1." or "",
       is_type_2 and " Shading is a type-2 term's footprint of uncertainty." or "",
       #variables > most and (" These are the %d most used of %d features."):format(most, #variables)
         or "",

@@ -21,37 +21,44 @@ local function is_plain(row)
   return not (is_of_sets(row) or row.metric:find "_noise_")
 end
 
----@param run foschia.RunFolder
----@param name string
----@return table[]
-local function plain_rows(run, name)
-  return lists.filter(run:rows(name, CHOSEN), is_plain)
-end
+---The same models scored in another way, or on other data.
+---@class foschia.ScoreView
+---@field title string
+---@field rows table[]
 
 ---@param run foschia.RunFolder
----@param page foschia.Page
-local function add_sets(run, page)
-  for _, unit in ipairs { { "estimates", "case" }, { "patient_estimates", "patient" } } do
-    estimates.table(page, "prediction sets by " .. unit[2], ("Prediction sets of each held-out %s, "
-      .. "at %s coverage asked, with 95%% intervals. A set covers if it holds the true class. With "
-      .. "several classes in it, the model declines to choose."):format(unit[2],
-      words.percent(run.record.coverage)), lists.filter(run:rows(unit[1], CHOSEN), is_of_sets))
-  end
-end
-
----@param run foschia.RunFolder
----@param page foschia.Page
-local function add_external(run, page)
+---@return foschia.ScoreView[]
+local function views_of(run)
   local test = run.record.test and run:within "test"
-  if not test then
-    return
+  return lists.join({
+    { title = "By case", rows = run:rows("estimates", CHOSEN) },
+    { title = "By patient", rows = run:rows("patient_estimates", CHOSEN) },
+  }, test and {
+    { title = "External, by case", rows = test:rows("estimates", CHOSEN) },
+    { title = "External, by patient", rows = test:rows("patient_estimates", CHOSEN) },
+  })
+end
+
+---One model's views share a table. Several models fill one for each view.
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@param name string
+---@param caption string
+---@param keep fun(row: table): boolean
+local function add_views(run, page, name, caption, keep)
+  local together = {}
+  for index, view in ipairs(views_of(run)) do
+    local rows = lists.filter(view.rows, keep)
+    if run:models()[2] then
+      estimates.table(page, index == 1 and name or name .. " " .. view.title,
+        ("%s: %s"):format(view.title, caption:gsub("^%u", string.lower)), rows)
+    end
+    for _, row in ipairs(rows) do
+      row.view, together[#together + 1] = view.title, row
+    end
   end
-  page:heading "External test"
-  page:say("Each model was then fitted on all rows and tested once on %s, which has %s. "
-    .. "test/report.html has the rest of that test.", test.datasets[1].name,
-    design.cases(test.datasets[1]))
-  estimates.table(page, "external test", "Scores on the external test set, with 95% intervals.",
-    test:rows("estimates", CHOSEN))
+  local header, lines = estimates.pivot(run:models()[2] and {} or together, "metric", "view")
+  page:table { name = name, caption = caption, header = header, rows = lines }
 end
 
 ---@param run foschia.RunFolder
@@ -104,21 +111,28 @@ return function(run, page)
       caption = "Test accuracy on each data set, with 95% intervals." }
     return add_sizes(run, page)
   end
-  local rows = plain_rows(run, "estimates")
+  local data, test = run.datasets[1], run.record.test and run:within "test"
+  page:say("%s", table.concat(lists.join(
+    { ("Every score is on rows that its fit did not see. Intervals count each %s once."):format(
+      data.patients == "known" and "patient" or "case") },
+    run:has "patient_estimates.csv" and { "By patient, each one's cases make one prediction." },
+    { run.record.positive and ("The positive class is %s."):format(run.record.positive) },
+    test and { ("The external test is of a fit on all rows, on the %s in %s; test/report.html has "
+      .. "the rest of it."):format(design.cases(test.datasets[1]), test.datasets[1].name) }), " "))
   if run:models()[2] then
-    page:figure { name = "scores", panels = estimates.panels(rows, DRAWN),
+    page:figure { name = "scores", panels = estimates.panels(run:rows("estimates", CHOSEN), DRAWN),
       caption = "Test scores of each model, with 95% intervals. Models share their folds, so "
         .. "overlap here does not rule out a difference." }
   end
-  estimates.table(page, "scores", ("Test scores of the chosen solution, with 95%% intervals by %s.%s")
-    :format(run.datasets[1].patients == "known" and "patient" or "case", run.record.positive
-      and (" The positive class is %s."):format(run.record.positive) or ""), rows)
-  estimates.table(page, "scores by patient", "Test scores with one prediction for each patient, "
-    .. "with 95% intervals.", plain_rows(run, "patient_estimates"))
+  add_views(run, page, "scores", "Test scores of the chosen solution, with 95% intervals.", is_plain)
   if run:models()[2] or not run:rows("results", { solution = "first" })[1] then
     add_sizes(run, page)
   end
-  add_sets(run, page)
-  add_external(run, page)
+  if run.record.coverage then
+    page:heading "Knowing when not to answer"
+    page:say("A prediction set should hold the true class %s of the time. Where it holds several "
+      .. "classes, the model declines to choose.", words.percent(run.record.coverage))
+    add_views(run, page, "prediction sets", "Prediction sets, with 95% intervals.", is_of_sets)
+  end
   add_own_split(run, page)
 end

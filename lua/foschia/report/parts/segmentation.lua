@@ -67,7 +67,7 @@ local function overlays(outlines, rows, column)
     if bytes <= MOST_BYTES then
       return lists.map(picked, function(one)
         return html.format('<figure><img src="%s" alt="The outline found in case %s"><figcaption>'
-          .. "<b>%s</b> %s</figcaption></figure>\n", html.embedded_png(one.png), one.row.id,
+          .. "<b>%s</b> in case %s</figcaption></figure>\n", html.embedded_png(one.png), one.row.id,
           column == "dice" and "Dice " .. dice(one.row.dice) or "Area " .. words.whole(one.row.area),
           words.shortened(one.row.id, 40))
       end)
@@ -91,9 +91,10 @@ local function answer(rows, scored, best, page)
     page.answer = found .. "; no true mask of a lesion scores the outlines."
     return
   end
+  local unit = best and "" or " over the cases"
   best = best or { mean = sample.mean(scores) }
-  page.answer = ("The outlines match the true masks with a mean Dice of %s%s."):format(
-    dice(best.mean), words.interval(best, dice))
+  page.answer = ("The outlines match the true masks with a mean Dice of %s%s%s."):format(
+    dice(best.mean), unit, words.interval(best, dice))
   page.context = { found .. ". Dice is 1 for a perfect outline, and 0 for one that misses." }
   table.sort(scores)
   local poor = #lists.filter(scores, function(score) return score < 0.5 end)
@@ -133,7 +134,8 @@ return function(run, page)
   local shown = overlays(outlines, scored[1] and scored or rows, scored[1] and "dice" or "area")
   if shown[1] then
     page:heading "Overlays"
-    page:say("These are evenly spaced from %s; overlays/ has them all.",
+    page:say("The outline that was found is orange, and any true one is blue. These are evenly "
+      .. "spaced from %s; overlays/ has them all.",
       scored[1] and "the worst outline to the best" or "the smallest outline to the largest")
     page:add(html.format('<div class="overlays">%s</div>', shown))
   end

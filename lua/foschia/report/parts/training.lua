@@ -88,7 +88,7 @@ local function add_noise(run, page)
   page:section "Noise"
   page:figure { name = "noise", panels = { along("Accuracy under noise", "Noise, in SD", series) },
     caption = "Test accuracy with normal noise on every numeric feature, in standard deviations of "
-      .. "the training rows, with 95% intervals. Models were fitted on clean rows, and all meet the "
+      .. "the training rows, with 95% intervals. Models were fitted without it, and all meet the "
       .. "same noise." }
   page:table { name = "noise", caption = "Test accuracy at each level of noise, with 95% intervals.",
     header = lists.join({ "Noise, in SD" }, run:models()),
