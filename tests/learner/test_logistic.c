@@ -2,7 +2,7 @@
 #include "../selector/tables.h"
 #include "models.h"
 
-#include "learner/logistic/elementary.h"
+#include "common/elementary.h"
 
 #include <math.h>
 

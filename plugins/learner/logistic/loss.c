@@ -8,7 +8,7 @@
  * still in the cache, its part of the gradient. Sums move to double precision every few tiles. */
 #include "loss.h"
 
-#include "elementary.h"
+#include "common/elementary.h"
 #include "lbfgs.h"
 
 #define TOLERANCE 1e-6
