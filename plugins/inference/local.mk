@@ -18,3 +18,8 @@ plugins_inference_karnik_mendel_la_SOURCES = plugins/inference/karnik_mendel.c
 plugins_inference_karnik_mendel_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_inference_karnik_mendel_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 
+
+plugin_LTLIBRARIES += plugins/inference_max_min.la
+plugins_inference_max_min_la_SOURCES = plugins/inference/max_min.c
+plugins_inference_max_min_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_inference_max_min_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)

@@ -19,7 +19,14 @@ json_t *variable_state(const char *name, const json_t *variable, const fos_set_l
 int rules_check(const json_t *rules, const json_t *variables, const fos_logic *logic,
                 fos_error *error);
 
-/* Of a checked rule that is not weighed yet. Fails if its class is not among `classes`. */
+/* A condition names one term, or a list of terms that must all hold. NULL past the last. */
+const char *condition_term(const json_t *terms, size_t index);
+
+enum { CLASS_NUMBER_SIZE = 32 };
+const char *rule_class(const json_t *rule, char number[CLASS_NUMBER_SIZE]);
+
+/* Of a checked rule that is not weighed yet, and so is sure of its class.
+ * Fails if its class is not among `classes`. */
 json_t *rule_state(const json_t *rule, fos_names classes, fos_error *error);
 
 #endif

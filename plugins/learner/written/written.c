@@ -3,14 +3,16 @@
 #include "keys.h"
 #include "parts.h"
 
-#include <stdio.h>
-
 #include <strings.h>
+
+enum { REFUSE, SKIP };
+static const char *const absence_names[] = {"refuse", "skip", NULL};
 
 typedef struct settings {
     const json_t *variables, *rules;
     fos_component sets, inference;
     const json_t *class_weights;
+    int absent_classes;
 } settings;
 
 static int check(const void *params, fos_error *error)
@@ -23,10 +25,22 @@ static int check(const void *params, fos_error *error)
                                                                     : 0;
 }
 
-static bool is_used(const settings *with, const char *variable)
+static bool is_kept(const settings *with, size_t index, fos_names classes)
+{
+    char number[CLASS_NUMBER_SIZE];
+    const char *name = rule_class(json_array_get(with->rules, index), number);
+    /* Another letter case is a slip, and no absent class. */
+    for (size_t c = 0; c < classes.count; c++)
+        if (strcasecmp(classes.items[c], name) == 0)
+            return true;
+    return with->absent_classes == REFUSE;
+}
+
+static bool is_used(const settings *with, const char *variable, fos_names classes)
 {
     for (size_t r = 0; r < json_array_size(with->rules); r++)
-        if (json_object_get(json_object_get(json_array_get(with->rules, r), "when"), variable))
+        if (is_kept(with, r, classes) &&
+            json_object_get(json_object_get(json_array_get(with->rules, r), "when"), variable))
             return true;
     return false;
 }
@@ -34,8 +48,13 @@ static bool is_used(const settings *with, const char *variable)
 /* Leaves out the variables that no rule uses, so that a table need not have them. */
 static json_t *unweighed_state(const settings *with, fos_names classes, fos_error *error)
 {
+    size_t kept = 0;
+    for (size_t r = 0; r < json_array_size(with->rules); r++)
+        kept += is_kept(with, r, classes);
     json_t *rules = json_array();
     for (size_t r = 0; r < json_array_size(with->rules); r++) {
+        if (kept > 0 && !is_kept(with, r, classes))
+            continue;
         json_t *rule = rule_state(json_array_get(with->rules, r), classes, error);
         if (!rule) {
             json_decref(rules);
@@ -47,7 +66,7 @@ static json_t *unweighed_state(const settings *with, fos_names classes, fos_erro
     fos_set_layout layout = fos_logic_of(with->sets, with->inference).layout;
     json_t *variables = json_array();
     EACH_KEY (name, with->variables)
-        if (is_used(with, name))
+        if (is_used(with, name, classes))
             variables = fos_appended(
                 variables, variable_state(name, json_object_get(with->variables, name), &layout));
     json_t *state = json_pack("{so so}", "variables", variables, "rules", rules);
@@ -56,11 +75,17 @@ static json_t *unweighed_state(const settings *with, fos_names classes, fos_erro
     return state;
 }
 
+/* The state {"as_written": true} gives the rules with their written weights. */
 static fos_model *load(const void *params, const json_t *state, fos_names classes, fos_error *error)
 {
     const settings *with = params;
     fos_logic logic = fos_logic_of(with->sets, with->inference);
-    return fos_rulebase_load(&logic, state, classes, error);
+    if (state && !json_is_true(json_object_get(state, "as_written")))
+        return fos_rulebase_load(&logic, state, classes, error);
+    json_t *written = unweighed_state(with, classes, error);
+    fos_model *model = written ? fos_rulebase_load(&logic, written, classes, error) : NULL;
+    json_decref(written);
+    return model;
 }
 
 /* A misspelt category would make a rule that never fires. */
@@ -85,11 +110,13 @@ static int check_categories_in_use(const settings *with, const fos_table *traini
 {
     for (size_t r = 0; r < json_array_size(with->rules); r++) {
         const json_t *when = json_object_get(json_array_get(with->rules, r), "when");
-        EACH_KEY (name, when)
-            if (json_is_array(json_object_get(with->variables, name)) &&
-                check_category(training, name, json_string_value(json_object_get(when, name)),
-                               error))
-                return fos_fail_at(error, "rule %zu", r + 1);
+        EACH_KEY (name, when) {
+            const char *term;
+            for (size_t i = 0; (term = condition_term(json_object_get(when, name), i)); i++)
+                if (json_is_array(json_object_get(with->variables, name)) &&
+                    check_category(training, name, term, error))
+                    return fos_fail_at(error, "rule %zu", r + 1);
+        }
     }
     return 0;
 }
@@ -104,9 +131,7 @@ static int weigh(const void *params, const fos_table *training, fos_random *rand
     if (check_categories_in_use(with, training, error))
         return -1;
     fos_names classes = {training->class_names, training->classes};
-    json_t *state = unweighed_state(with, classes, error);
-    fos_model *model = state ? load(params, state, classes, error) : NULL;
-    json_decref(state);
+    fos_model *model = load(params, NULL, classes, error);
     if (fos_fit_add(fit, model, error))
         return -1;
     return fos_rulebase_weigh(model, training, with->class_weights, error);
@@ -119,6 +144,8 @@ static const fos_param schema[] = {
     FOS_COMPONENT(settings, sets, "set", "triangle", "the shape and type of the terms"),
     FOS_COMPONENT(settings, inference, "inference", "max_matching", "how rules decide"),
     FOS_CLASS_WEIGHTS(settings),
+    FOS_CHOICE(settings, absent_classes, "refuse", absence_names,
+               "what becomes of a rule for a class that the data lacks"),
 };
 
 static const fos_learner api = {.fit = weigh, .load = load};
