@@ -1,45 +1,87 @@
--- Why each case got its class. For a model that looks at pictures: where it looked.
+-- Why each case got its class: the rules that decided, or where a network looked.
 local arguments = require "foschia.arguments"
+local card = require "foschia.explain.card"
 local check = require "foschia.check"
 local csv = require "foschia.csv"
+local file_names = require "foschia.file_names"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
 local native = require "foschia.native"
+local options = require "foschia.options"
 local predictions = require "foschia.predictions"
 local progress = require "foschia.progress"
+local reasons_of = require "foschia.explain.reasons"
 local run_folder = require "foschia.study.run_folder"
+local settings = require "foschia.settings"
 local verbs = require "foschia.verbs"
+local words = require "foschia.explain.words"
 
-local LONGEST_NAME = 40 -- characters, of up to four bytes
+local explain = {}
 
----An id is its file's name if it is safe and no other case has it. Otherwise the name ends with the
----case's number, after a character that no safe id holds.
----@param ids string[]
----@return string[]
-local function file_names(ids)
-  local uses = {}
-  for _, id in ipairs(ids) do
-    uses[id:lower()] = (uses[id:lower()] or 0) + 1
-  end
-  return lists.map(ids, function(id, row)
-    local safe = id:gsub("[^%w_%-.\128-\255]", "_"):gsub("^[.%-]", "_")
-    safe = utf8.len(safe) > LONGEST_NAME and safe:sub(utf8.offset(safe, -LONGEST_NAME)) or safe
-    return safe == id and id ~= "" and uses[id:lower()] == 1 and id or ("_%s~%d"):format(safe, row)
-  end)
+---@class foschia.ExplainOptions
+---@field model string a model file, or the run folder of a fit
+---@field data foschia.Dataset
+---@field adapt boolean?
+
+---@param given foschia.ExplainOptions
+---@return foschia.Saved
+local function load(given)
+  given = options.checked("fos.explain", given,
+    { model = check.required(check.text), data = check.required(check.made_by "dataset") },
+    { "adapt" })
+  return model_file.load(given.model, given.adapt)
 end
 
----@param path string
----@param data foschia.Dataset
-return function(path, data)
-  local layer = arguments.take "layer"
-  run_folder.check()
-  local saved = model_file.load(path)
-  if not saved.model:can_highlight() then
-    check.fail("%s: explain has nothing to show yet for a model that is not a network. The "
-      .. "summary.txt of its run describes the model in words", path)
+---@param saved foschia.Saved
+---@param given foschia.ExplainOptions
+---@return fun(id: string, row: integer): foschia.Reasons
+---@return foschia.Cases
+local function reason(saved, given)
+  if not native.plane_weights(saved.model) then
+    check.fail("%s is a model of learner.%s, which has no fuzzy rules to show. The summary.txt of "
+      .. "its run describes it in words", given.model, saved.learner.plugin)
   end
-  local features, cases = verbs.features_for(saved, path, data)
+  local features, cases = verbs.features_for(saved, given.model, given.data)
+  return reasons_of(saved.model, saved.classes, features), cases
+end
+
+---@param given foschia.ExplainOptions of a rule base
+---@return foschia.Reasons[]
+function explain.cases(given)
+  local of_case, cases = reason(load(given), given)
+  return lists.map(cases.ids, of_case)
+end
+
+---@param saved foschia.Saved
+---@param given foschia.ExplainOptions
+local function show_rules(saved, given)
+  local of_case, cases = reason(saved, given)
+  if settings.out and not cases.images then
+    check.fail("%s has no image files to draw into --out. The reasons go to standard output",
+      cases.source)
+  elseif saved.transformers[1] then
+    progress.say "Values are as the rules see them, after the model has transformed them."
+  end
+  local folder = cases.images and run_folder.make(nil, "explain")
+  local picture <close> = folder and require "foschia.explain.pictures" (cases, saved.extractors)
+  local names = file_names(cases.ids)
+  for row, id in ipairs(cases.ids) do
+    local reasons = of_case(id, row)
+    files.print(row > 1 and "\n" or "", words.of_case(reasons))
+    if picture then
+      files.write(("%s/%s.svg"):format(folder, names[row]), card(reasons, picture:of(row)))
+    end
+  end
+  progress.say("%sFor research, not for diagnosis.",
+    folder and ("The pictures are in %s. "):format(folder) or "")
+end
+
+---@param saved foschia.Saved
+---@param given foschia.ExplainOptions
+local function show_saliency(saved, given)
+  local layer = arguments.take "layer"
+  local features, cases = verbs.features_for(saved, given.model, given.data)
   local scores, maps = saved.model:highlight(features, layer)
 
   local folder, format = run_folder.make(nil, "explain"), predictions.formatter(saved.classes)
@@ -55,3 +97,14 @@ return function(path, data)
   end
   progress.say("The overlays are in %s. For research, not for diagnosis.", folder)
 end
+
+---What the command does.
+---@param given foschia.ExplainOptions
+function explain.show(given)
+  run_folder.check()
+  local saved = load(given)
+  local show = saved.model:can_highlight() and show_saliency or show_rules
+  show(saved, given)
+end
+
+return explain

@@ -1,0 +1,115 @@
+-- A case's reasons in words.
+local layout = require "foschia.layout"
+local lists = require "foschia.lists"
+
+local words = {}
+
+local MOST_RULES = 4 -- for one class
+
+---"0.40", or "[0.20, 0.60]" where the bounds differ.
+---@param degree foschia.Degree
+---@return string
+function words.degree(degree)
+  local lower, upper = ("%.2f"):format(degree.lower), ("%.2f"):format(degree.upper)
+  return lower == upper and lower or ("[%s, %s]"):format(lower, upper)
+end
+
+---@param value (number|string)?
+---@param digits integer?
+---@return string
+function words.value(value, digits)
+  return math.type(value) and ("%." .. (digits or 6) .. "g"):format(value)
+    or tostring(value or "missing")
+end
+
+---@param reasons foschia.Reasons
+---@return string
+function words.verdict(reasons)
+  if reasons.uncovered then
+    return "no class, since no rule speaks for one"
+  end
+  local first, second = reasons.classes[1], reasons.classes[2]
+  local lead = ("%s (%.0f%%)"):format(first.class, 100 * first.share)
+  return not (second and second.share > 0) and lead or ("%s, %s %s (%.0f%%)"):format(lead,
+    first.share > second.share and "ahead of" or "tied with", second.class, 100 * second.share)
+end
+
+---@param reasons foschia.Reasons
+---@return string
+function words.flip(reasons)
+  if not reasons.flip then
+    return "No change of one or two known features would give another class."
+  end
+  local changes = lists.map(reasons.flip.changes, function(change)
+    local digits = 6
+    while digits < 17 and words.value(change.from, digits) == words.value(change.to, digits) do
+      digits = digits + 1
+    end
+    return ("%s were %s instead of %s"):format(change.feature, words.value(change.to, 15),
+      words.value(change.from, digits))
+  end)
+  return ("It would be %s if %s."):format(reasons.flip.class, table.concat(changes, ", and "))
+end
+
+---The rules to show, under headings: a class's strongest, or else the one that nearly fires.
+---@param reasons foschia.Reasons
+---@return { heading: string, rules: foschia.FiredRule[] }[]
+function words.sections(reasons)
+  local sections = {}
+  ---@param class string
+  ---@param heading string
+  local function add(class, heading)
+    local own = lists.filter(reasons.rules, function(rule) return rule.class == class end)
+    local fired = lists.filter(own, function(rule) return rule.firing.upper > 0 end)
+    local note = #fired > MOST_RULES and (" (the strongest %d of %d)"):format(MOST_RULES, #fired)
+      or #fired == 0 and " (no rule fires; this one is nearest)" or ""
+    sections[#sections + 1] = own[1] and { heading = heading:format(class) .. note,
+      rules = table.move(fired, 1, MOST_RULES, 1, {}) }
+    if own[1] and not fired[1] then
+      sections[#sections].rules = { own[1] }
+    end
+  end
+  if not reasons.uncovered then
+    add(reasons.predicted, "For %s")
+  end
+  if reasons.rival then
+    add(reasons.rival, reasons.uncovered and "For %s" or "For the closest rival, %s")
+  end
+  return sections
+end
+
+---@param rule foschia.FiredRule
+---@return string
+function words.rule(rule)
+  return #rule.conditions == 0 and ("R%d, the default, has weight %.2f"):format(rule.number,
+    rule.weight) or ("R%d fires %s with weight %.2g"):format(rule.number,
+      words.degree(rule.firing), rule.weight)
+end
+
+---@param reasons foschia.Reasons
+---@return string lines
+function words.of_case(reasons)
+  local lines = { ("Case %s: %s\n"):format(reasons.id, words.verdict(reasons)) }
+  if lists.filter(reasons.classes, function(score) return score.lower < score.upper end)[1] then
+    lines[2] = "  Scores: " .. table.concat(lists.map(reasons.classes, function(score)
+      return score.class .. " " .. words.degree(score)
+    end), ", ") .. "\n"
+  end
+  for _, section in ipairs(words.sections(reasons)) do
+    lines[#lines + 1] = ("  %s:\n"):format(section.heading)
+    for _, rule in ipairs(section.rules) do
+      lines[#lines + 1] = ("    %s\n"):format(words.rule(rule))
+      lines[#lines + 1] = layout.columns(lists.map(rule.conditions, function(condition, at)
+        return {
+          ("      %s %s is %s"):format(at == 1 and "IF " or "AND", condition.feature,
+            condition.term),
+          "membership " .. words.degree(condition.membership),
+          ("(%s)"):format(words.value(condition.value)),
+        }
+      end))
+    end
+  end
+  return ("%s  %s\n"):format(table.concat(lines), words.flip(reasons))
+end
+
+return words

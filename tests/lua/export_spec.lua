@@ -1,0 +1,100 @@
+local fos = require "foschia"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local support = require "support"
+
+local HOSTILE = { 'say "no" \\ */ ??/', "=1+1 `id` %s <b> é" }
+
+-- Three classes, with gaps, a category, and names that would end a C string or comment.
+local function table_of(seed, rows)
+  math.randomseed(seed)
+  local lines = { '"x */ ""%n",y,side,class' }
+  for row = 1, rows do
+    local class = row % 3
+    local cells = { 1e6 + class + 0.6 * support.normal(), class % 2 + 0.5 * support.normal(),
+      math.random() < 0.3 * class + 0.1 and "left" or "right" }
+    cells[math.random(30)] = "NA"
+    lines[row + 1] = ('%s,%s,%s,"%s"'):format(cells[1], cells[2], cells[3],
+      ((HOSTILE[class] or "plain"):gsub('"', '""')))
+  end
+  return support.file("table.csv", table.concat(lines, "\n") .. "\n")
+end
+
+local function shell(line)
+  local pipe = assert(io.popen(line .. " 2>&1"))
+  local out = pipe:read "a"
+  assert(pipe:close(), out)
+  return out
+end
+
+local function compile(source, flags)
+  local path = support.file("model.c", source)
+  shell(("cc -std=c99 -Wall -Wextra -pedantic -Werror %s -o %s.out %s"):format(flags, path, path))
+  return path .. ".out"
+end
+
+local training, unseen = table_of(1, 150), table_of(2, 40)
+
+local function fit(sets, inference)
+  return fos.fit {
+    data = fos.dataset(training),
+    split = fos.split.by_patient { folds = 2 },
+    model = fos.pipeline { fos.learner.compact { sets = sets, inference = inference,
+      parsimony = 0.1, search = fos.moea.anneal { evaluations = 600 } } },
+    out = support.path "run",
+    quiet = true,
+  }.model
+end
+
+local function assert_predicts_alike(model)
+  local program = compile(fos.export { model = model }, "-DFOSCHIA_MAIN")
+  local state = native.json_decode(support.read(model)).stages[1].state
+  local rows, calls = support.rows(unseen), {}
+  local expected = fos.predict { model = model, data = fos.dataset(unseen) }
+  for row, case in ipairs(rows) do
+    local values = lists.map(state.variables, function(variable)
+      local value = case[variable.name]
+      return math.type(value) and ("%.17g"):format(value) or value:upper()
+    end)
+    calls[row] = program .. " " .. table.concat(values, " ")
+  end
+  local lines = shell(table.concat(calls, " && ")):gmatch "[^\n]+"
+  for _, case in ipairs(expected) do
+    assert.equal(case.predicted, lines())
+    for _ = 1, 3 do
+      local score, class = lines():match "^(.-)\t(.*)$"
+      assert.near(case.scores[class], tonumber(score), 1e-7)
+    end
+  end
+end
+
+describe("exported C", function()
+  local set, inference = fos.set, fos.inference
+  for name, logic in pairs {
+    ["triangles"] = { set.triangle(), inference.weighted_vote { weights = "tuned" } },
+    ["trapezoids"] = { set.trapezoid(), inference.dominance { conjunction = "minimum" } },
+    ["Gaussians"] = { set.gaussian(), inference.karnik_mendel() },
+    ["interval sets"] = { set.interval { over = set.gaussian() }, inference.max_matching() },
+    ["max-min"] = { set.interval(), inference.max_min() },
+    ["type reduction"] = { set.interval(), inference.karnik_mendel() },
+    ["general sets"] = { set.general { over = set.trapezoid() }, inference.karnik_mendel() },
+  } do
+    it("predicts as Foschia does with " .. name, function()
+      assert_predicts_alike(fit(logic[1], logic[2]))
+    end)
+  end
+
+  it("needs no symbol from any library, and takes a prefix", function()
+    local out = support.succeeds { "export", fit(), "name=tumour" }.out
+    local symbols = shell("nm " .. compile(out, "-c -fno-stack-protector"))
+    support.contains(symbols, "T tumour_predict")
+    assert.is_nil(symbols:find " U ")
+  end)
+
+  it("refuses what is no rule base, and a prefix that is no C name", function()
+    local forest = fos.fit { data = fos.dataset(training), out = support.path "run", quiet = true,
+      model = fos.pipeline { fos.learner.majority() } }.model
+    support.refuses({ "export", forest }, forest, "not a rule base")
+    support.refuses({ "export", forest, "name=a;b" }, "name must be")
+  end)
+end)
