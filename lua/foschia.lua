@@ -47,7 +47,13 @@ local foschia = {
   sweep = later("foschia.sweep", "sweep"),
   tune = later("foschia.sweep", "tune"),
   segment = later("foschia.segmentation", "segment"),
+  compare_segmenters = later("foschia.segmentation.comparison", "compare"),
   cluster = later("foschia.segmentation.clustering", "cluster"),
+  rule = later("foschia.expert.knowledge", "rule"),
+  knowledge = later("foschia.expert.knowledge", "new"),
+  expert = later("foschia.expert.engine", "learner"),
+  consult = later("foschia.expert.consultation", "consult"),
+  working_memory = later("foschia.expert.memory", "new"),
   explain = later("foschia.explain", "cases"),
   export = later("foschia.export", "source"),
 }

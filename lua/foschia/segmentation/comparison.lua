@@ -1,0 +1,144 @@
+-- Segmenters against true masks, and against each other. The unit is the patient: each has one Dice
+-- over all their planes, and one on the plane where their lesion is largest. Nothing is fitted, so
+-- the intervals are Student's, and differences are paired.
+local check = require "foschia.check"
+local csv = require "foschia.csv"
+local estimates = require "foschia.statistics.estimates"
+local files = require "foschia.files"
+local layout = require "foschia.layout"
+local lists = require "foschia.lists"
+local patients = require "foschia.patients"
+local progress = require "foschia.progress"
+local segmentation = require "foschia.segmentation"
+local spelling = require "foschia.data.spelling"
+
+local comparison = {}
+
+local METRICS = { "dice", "dice_largest_plane" }
+local HEADERS = {
+  estimates = { "dataset", "model", "solution", "metric", "mean", "low", "high" },
+  comparison = { "first", "second", "solution", "metric", "difference", "low", "high", "p" },
+}
+
+---@param rows foschia.Segmented[]
+---@return table<string, number[]> values of each metric, for each patient with a true lesion
+local function by_patient(rows)
+  local values = { dice = {}, dice_largest_plane = {} }
+  rows = lists.filter(rows, function(row) return row.true_area end)
+  local names = lists.map(rows, function(row)
+    return row.patient or check.fail("case %s has no patient, and segmenters are compared by "
+      .. "patient. Fill in the column 'patient'", row.id)
+  end)
+  for _, own in ipairs(patients.gather((spelling.number(names)))) do
+    local largest, shared, total = rows[own[1]], 0, 0
+    for _, row in ipairs(lists.pick(rows, own)) do
+      local both = row.area + row.true_area
+      shared, total = shared + row.dice * both, total + both
+      largest = row.true_area > largest.true_area and row or largest
+    end
+    if largest.true_area > 0 then
+      table.insert(values.dice, shared / total)
+      table.insert(values.dice_largest_plane, largest.dice)
+    end
+  end
+  return values
+end
+
+---@param data string its name
+---@param names string[]
+---@param values table<string, number[]>[] of each segmenter
+---@return { estimates: table[], comparison: table[] }
+local function findings_of(data, names, values)
+  local found = { estimates = {}, comparison = {} }
+  for _, metric in ipairs(values[1].dice[2] and METRICS or {}) do
+    for first, name in ipairs(names) do
+      local own = estimates.of_sample(values[first][metric])
+      table.insert(found.estimates, { dataset = data, model = name, solution = "chosen",
+        metric = metric, mean = own.mean, low = math.max(own.low, 0.0),
+        high = math.min(own.high, 1.0) })
+      for second = first + 1, #names do
+        local gap = estimates.of_sample(lists.map(values[first][metric], function(value, patient)
+          return value - values[second][metric][patient]
+        end))
+        table.insert(found.comparison, { first = name, second = names[second], solution = "chosen",
+          metric = metric, difference = gap.mean, low = gap.low, high = gap.high, p = gap.p })
+      end
+    end
+  end
+  return found
+end
+
+---@param found { estimates: table[], comparison: table[] }
+---@param count integer patients
+---@return string
+local function summary_of(found, count)
+  if count < 2 then
+    return "\nThe segmenters are not scored: that needs true masks of two patients or more.\n"
+  end
+  ---@param row table
+  ---@return boolean
+  local function is_main(row) return row.metric == "dice" end
+  local scores = lists.map(lists.filter(found.estimates, is_main), function(row)
+    return { "  " .. row.model, ("%.3f (%.3f to %.3f)"):format(row.mean, row.low, row.high) }
+  end)
+  local gaps = lists.map(lists.filter(found.comparison, is_main), function(row)
+    return { ("  %s - %s"):format(row.first, row.second),
+      ("%+.3f (%+.3f to %+.3f)"):format(row.difference, row.low, row.high),
+      row.low <= 0 and row.high >= 0 and "no detectable difference" or nil }
+  end)
+  return ("\nDice over all of a patient's planes, with 95%% intervals over %d patients:\n%s%s")
+    :format(count, layout.columns(scores), layout.columns(gaps))
+end
+
+---@class foschia.SegmentersOptions
+---@field data foschia.Dataset
+---@field segmenters table<string, foschia.Spec>
+---@field into string? a study's folder, which gains `segmentation/` and shows it in its report
+---@field show string? whose masks and overlays go there; by default the first by name
+---@field quiet boolean?
+
+---@param options foschia.SegmentersOptions
+---@return { estimates: table[], comparison: table[] }
+function comparison.compare(options)
+  options = check.options("fos.compare_segmenters", options, {
+    data = check.required(check.made_by "dataset"),
+    segmenters = check.required(check.table),
+    into = check.text,
+    show = check.text,
+    quiet = check.boolean,
+  })
+  for name, segmenter in pairs(next(options.segmenters) and options.segmenters or { false }) do
+    if type(name) ~= "string" or not check.made_by("segmenter").accepts(segmenter) then
+      check.refuse("segmenters", "fos.compare_segmenters: segmenters must be named, as in "
+        .. "segmenters = { type2 = fos.segmenter.fuzzy() }")
+    end
+  end
+  local names = lists.sorted_keys(options.segmenters)
+  local shown = check.options("fos.compare_segmenters", { show = options.show },
+    { show = check.one_of(names) }).show or names[1]
+  local folder = options.into and options.into .. "/segmentation"
+  local values = lists.map(names, function(name)
+    local own = { data = options.data, segmenter = options.segmenters[name], quiet = true }
+    return by_patient((segmentation.segment(own, name == shown and folder or nil)))
+  end)
+  local found = findings_of(options.data.name, names, values)
+  local summary = summary_of(found, #values[1].dice)
+  for name, header in pairs(folder and found.estimates[1] and HEADERS or {}) do
+    local lines = lists.map(found[name], function(row)
+      return csv.row(lists.map(header, function(column) return row[column] end)) .. "\n"
+    end)
+    files.write(("%s/%s.csv"):format(folder, name), csv.row(header) .. "\n" .. table.concat(lines))
+  end
+  if folder then
+    require("foschia.report").finish(options.into)
+  end
+  if not options.quiet then
+    files.print(summary)
+    if folder then
+      progress.say("\nThe masks and overlays of %s are in %s", shown, folder)
+    end
+  end
+  return found
+end
+
+return comparison

@@ -1,0 +1,38 @@
+-- From unmarked planes to a grade, after Zarinbal et al. 2015: enhance, segment, measure, reason.
+-- The data is an index of planes with `patient`, `slice`, `age` and `class`. Their channels are T1,
+-- FLAIR, and T1 with contrast. True masks, if there are any, only score the outlines.
+local fos = require "foschia"
+local args = fos.args { data = "", trials = 5, knowledge = "knowledge/astrocytoma.lua" }
+assert(args.data ~= "", "name an index of planes with data=FILE; see docs/expert-system.md")
+
+local planes = fos.dataset(args.data, { channel = 2, columns = { "age" } })
+local knowledge = fos.knowledge(args.knowledge)
+local segmenters = {
+  type1 = fos.segmenter.fuzzy { clusterer = fos.clusterer.cmeans { type = 1 } },
+  type2 = fos.segmenter.fuzzy { clusterer = fos.clusterer.cmeans { type = 2 } },
+  type1_collaborative = fos.segmenter.fuzzy { clusterer = fos.clusterer.horizontal { type = 1 } },
+  type2_collaborative = fos.segmenter.fuzzy { clusterer = fos.clusterer.horizontal { type = 2 } },
+}
+local facts = fos.working_memory {
+  data = planes,
+  stages = { segmenters.type2_collaborative, fos.extractor.grading() },
+  largest = "mass_effect",
+}
+
+local study = fos.compare {
+  data = facts,
+  trials = args.trials,
+  note = "The written knowledge base is an illustration, and is not validated. The paper's own "
+    .. "rules were not available.",
+  models = {
+    written_type1 = fos.pipeline { fos.expert { knowledge = knowledge, sets = fos.set.trapezoid() } },
+    written_type2 = fos.pipeline { fos.expert { knowledge = knowledge } },
+    learned_type1 = fos.pipeline { fos.learner.compact() },
+    learned_type2 = fos.pipeline { fos.learner.compact { sets = fos.set.interval() } },
+    majority = fos.pipeline { fos.learner.majority() },
+  },
+}
+fos.consult { knowledge = knowledge, data = facts, out = study.folder }
+fos.compare_segmenters {
+  data = planes, segmenters = segmenters, show = "type2_collaborative", into = study.folder,
+}
