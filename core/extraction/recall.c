@@ -64,7 +64,8 @@ static const char *path_of(const worker *self, size_t index, size_t position)
 static bool see_case(const worker *self, size_t index, sighting *seen)
 {
     const fos_extraction *from = self->extraction;
-    seen->key = (fos_key){(uint64_t)from->dimensions, from->images ? 0 : from->cohort_start + index};
+    seen->key =
+        (fos_key){(uint64_t)from->dimensions, from->images ? 0 : from->cohort_start + index};
     const char *path;
     for (size_t position = 0; (path = path_of(self, index, position)); position++) {
         struct stat about;

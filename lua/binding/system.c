@@ -3,6 +3,7 @@
 #include "transfer.h"
 
 #include <foschia/random.h>
+#include <foschia/reader.h>
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -120,6 +121,12 @@ static int file_key(lua_State *L)
     return 1;
 }
 
+static int is_whole_image(lua_State *L)
+{
+    lua_pushboolean(L, fos_is_whole_image(binding_registry(L), luaL_checkstring(L, 1)));
+    return 1;
+}
+
 static void push_binary_of(lua_State *L, const void *constant)
 {
     Dl_info about;
@@ -192,6 +199,7 @@ void open_system(lua_State *L)
                                          {"erfc", error_complement},
                                          {"key", key_of_texts},
                                          {"file_key", file_key},
+                                         {"is_whole_image", is_whole_image},
                                          {"binaries", binaries},
                                          {"lock_file", lock_file},
                                          {"make_private_folder", make_private_folder},

@@ -216,10 +216,12 @@ static void a_volume_shows_its_middle_planes(void **state)
     (void)state;
     fos_image volume = {0};
     fos_error error;
-    assert_succeeds(fos_image_shape(&volume, FOS_INT16, (size_t[]){SIDE, SIDE, 3}, 1, &error), error);
+    assert_succeeds(fos_image_shape(&volume, FOS_INT16, (size_t[]){SIDE, SIDE, 3}, 1, &error),
+                    error);
     fos_thumbnail middle = thumbnail_of(1, SIDE, FOS_UINT8, false), shown;
     for (size_t i = 0; i < (size_t)3 * AREA; i++)
-        ((int16_t *)volume.pixels)[i] = (int16_t)(i / AREA == 1 ? middle.pixels[i % AREA] - 100 : (int)i);
+        ((int16_t *)volume.pixels)[i] =
+            (int16_t)(i / AREA == 1 ? middle.pixels[i % AREA] - 100 : (int)i);
     fos_thumbnail_of(&volume, &shown);
     assert_memory_equal(&shown, &middle, sizeof shown);
     fos_image_free(&volume);
@@ -227,7 +229,7 @@ static void a_volume_shows_its_middle_planes(void **state)
 
 TEST_MAIN(cmocka_unit_test(groups_are_those_of_a_plain_search_on_any_threads),
           cmocka_unit_test(a_volume_shows_its_middle_planes),
-cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),
+          cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),
           cmocka_unit_test(the_bound_loses_no_pair_near_the_threshold),
           cmocka_unit_test(only_mutual_neighbours_are_joined),
           cmocka_unit_test(third_neighbours_are_joined_only_into_a_small_group),

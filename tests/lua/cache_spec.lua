@@ -189,6 +189,22 @@ describe("the cache of images", function()
     assert.are_not.equal(first, extract(cohort, before))
   end)
 
+  it("segments again only an image that was edited", function()
+    local cohort, before, folder = support.images(4, 1), fresh()
+    local recipe = support.file("recipe.lua", ([[local fos = require "foschia"
+      local cases = require("foschia.data.dataset").open(fos.dataset %q)
+      local found <close> = require("foschia.segmentation").masks(cases, fos.segmenter.fuzzy())
+      for _, path in ipairs(found.paths) do print(require("foschia.files").hash(path)) end]])
+      :format(cohort .. "/index.csv"))
+    local function run(...) return support.succeeds { before = before, "run", recipe, ... }.out end
+    local first = run()
+    assert.equal(first, run())
+    support.write(cohort .. "/s1-1.png", support.head(1))
+    assert.equal(run "--no-cache", run())
+    assert.are_not.equal(first, run())
+    assert.equal(5, #files.names(folder .. "/results-1/masks"))
+  end)
+
   it("brings back pictures, look-alikes and weights, and holds no ids or paths", function()
     local cohort, before, folder = support.images(10, 2), fresh()
     local index = cohort .. "/index.csv"

@@ -38,13 +38,13 @@ function studies.run(recipe, more)
     support.succeeds { before = more.before, "run", recipe, "--out", out, table.unpack(more) }
 end
 
--- Each file's bytes by its name. The record, the summary and the report may hold times.
+-- Each file's bytes by its name. The record, the summary, the report and PDF files may hold times.
 function studies.contents(folder, with_times)
   local found = {}
   files.walk(folder, function(path)
     local name = path:sub(#folder + 2)
     if with_times or not (name:find "%.foschia/" or name:find "run%.json$"
-      or name:find "summary%.txt$" or name:find "report%.html$") then
+      or name:find "summary%.txt$" or name:find "report%.html$" or name:find "%.pdf$") then
       found[name] = support.read(path)
     end
   end)

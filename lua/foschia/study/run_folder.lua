@@ -197,8 +197,10 @@ end
 ---@param claim foschia.Claim
 ---@return table?
 local function finished_in(claim)
-  local finished = files.mode(claim.path .. "/results.csv") and files.mode(claim.path .. "/run.json")
-    and entries.read(state_of(claim.path, ""), "finished")
+  local lacking = lists.filter({ "results.csv", "run.json", "report.html" }, function(name)
+    return not files.mode(claim.path .. "/" .. name)
+  end)
+  local finished = not lacking[1] and entries.read(state_of(claim.path, ""), "finished")
   if not finished then
     return nil
   elseif finished.build ~= claim.build then
