@@ -62,10 +62,10 @@ describe("under mpirun", function()
   end)
 
   it("a rank that is killed ends the job, and one process carries on", function()
-    local recipe, out, pid = studies.compare "a = rules(8000)", support.path "run", support.path "pid"
+    local recipe, out, pid = studies.compare "a = rules(300)", support.path "run", support.path "pid"
     local words = { "run", recipe, "trials=4", "--out", out, "--no-cache", "--threads", "1" }
-    words.before = studies.when(out .. "/models/*", ("kill -9 $(cat %s)"):format(pid))
-      .. " env " .. mpirun(2) .. on_rank_one("echo $$ >" .. pid)
+    words.before = studies.at("fold-1.trial-1", ("kill -9 $(cat %s); while kill -0 $PPID; do sleep 0.01; done"):format(pid))
+      .. " " .. mpirun(2) .. on_rank_one("echo $$ >" .. pid)
     assert.equal(137, support.run(words).status)
     words.before = nil
     support.contains(support.succeeds(words).err, "fits were finished")

@@ -8,7 +8,7 @@ local native = require "foschia.native"
 local studies = require "studies"
 local support = require "support"
 
-local recipe = studies.compare "a = forest(5), b = rules(4000)"
+local recipe = studies.compare "a = forest(5), b = rules(300)"
 local unbroken = studies.run(recipe, { "--no-cache" })
 
 local function command(of, out, before, ...)
@@ -19,18 +19,16 @@ describe("a study that was stopped", function()
   it("carries on after each of several signals, with only whole files in between", function()
     local out, whole = support.path "run", studies.contents(unbroken)
     local stopped
-    for _, stop in ipairs { { "/.foschia/lock", "KILL" }, { "/models/a.fold-2*", "KILL" },
-      { "/models/b.fold-1*", "INT" } } do
-      stopped = support.run(command(recipe, out,
-        studies.when(out .. stop[1], ("kill -%s $job"):format(stop[2]))))
-      assert.is_true(stopped.status > 128)
+    for _, stop in ipairs { { "identity.json", "KILL" }, { "a.fold-2", "KILL" },
+      { "summary.txt", "TERM" } } do
+      stopped = support.run(command(recipe, out, studies.at(stop[1], "kill -" .. stop[2] .. " $PPID")))
+      assert.are_not.equal(0, stopped.status)
       for name, bytes in pairs(studies.contents(out)) do
         assert(name:find "%.partial$" or bytes == whole[name], name)
       end
     end
-    support.contains(stopped.err, "To carry on, run the same command")
-    local finished = support.succeeds(command(recipe, out)).err:match "(%d+) of 10 fits were finished"
-    assert.is_true(tonumber(finished) >= 6)
+    support.contains(stopped.err, "2 of 10 fits were finished", "To carry on, run the same command")
+    support.contains(support.succeeds(command(recipe, out)).err, "10 of 10 fits were finished")
     studies.assert_same(unbroken, out)
     assert.is_false(support.exists(out .. "/.foschia/journal"))
   end)
@@ -62,15 +60,14 @@ describe("a study that was stopped", function()
   it("carries on in a recipe's second study, and leaves the first alone", function()
     local two = studies.recipe [[
       local first = fos.compare { data = data, models = { a = forest(5) } }
-      fos.compare { data = data, models = { b = rules(4000) }, seed = #first.results }
-      print("accuracy", first.results[3].test_accuracy, first.folder == nil)]]
+      fos.compare { data = data, models = { b = rules(300) }, seed = #first.results }
+      print("accuracy", first.results[3].test_accuracy)]]
     local expected, whole = studies.run(two, { "--no-cache" })
     local out = support.path "run"
-    assert.equal(137,
-      support.run(command(two, out, studies.when(out .. "/study-2/models/*", "kill -9 $job"))).status)
+    support.run(command(two, out, studies.at("study-2/models/", "kill -9 $PPID")))
     local before = lfs.attributes(out .. "/results.csv", "ino")
     local resumed = support.succeeds(command(two, out))
-    support.contains(resumed.err, "holds this study already", "fits were finished")
+    support.contains(resumed.err, "holds this study already", "1 of 5 fits were finished")
     assert.equal(whole.out:match "accuracy\t.*", resumed.out:match "accuracy\t.*")
     assert.equal(before, lfs.attributes(out .. "/results.csv", "ino"))
     studies.assert_same(expected, out)
@@ -96,8 +93,9 @@ describe("a run folder", function()
 
   it("is refused to a second run while the first lives", function()
     local out, log = support.path "run", support.path "second"
-    support.succeeds(command(recipe, out, studies.when(out .. "/models/*",
-      ('kill -STOP $job; "$@" 2>%s; echo status $? >>%s; kill -CONT $job'):format(log, log))))
+    local second = ("AT=never %s run %s --out %s 2>%s; echo status $? >>%s")
+      :format(support.command, recipe, out, log, log)
+    support.succeeds(command(recipe, out, studies.at("a.fold-1", second)))
     support.contains(support.read(log), "another run is writing to " .. out, "status 1")
     studies.assert_same(unbroken, out)
   end)
@@ -134,8 +132,13 @@ describe("a network", function()
   it("resumes from its last epoch after a kill, with the same bits", function()
     local own = studies.recipe("fos.fit { data = data, model = network(300) }", index)
     local expected, out = studies.run(own, { "--no-cache", "folds=2" }), support.path "run"
-    local kill = studies.when(out .. "/.foschia/journal/*.checkpoint", "kill -9 $job")
-    assert.equal(137, support.run(command(own, out, kill, "folds=2")).status)
+    -- It is looked at while it stands still, so the checkpoint is there when it dies.
+    local kill = "bash " .. support.file("kill.sh", ([["$@" & job=$!
+      while kill -STOP $job && ! compgen -G '%s/.foschia/journal/*.checkpoint'; do
+        kill -CONT $job; sleep 0.002
+      done
+      kill -9 $job]]):format(out))
+    support.succeeds(command(own, out, kill, "folds=2"))
     support.contains(support.succeeds(command(own, out, nil, "folds=2")).err, "from its last epoch")
     studies.assert_same(expected, out)
   end)

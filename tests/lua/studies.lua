@@ -11,6 +11,12 @@ function studies.recipe(body, data)
 local fos = require "foschia"
 local args = fos.args { data = %q, trials = 1 }
 local data, layer = fos.dataset(args.data), fos.layer
+local files, at = require "foschia.files", os.getenv "AT"
+local write = files.write
+function files.write(path, text)
+  write(path, text)
+  if at and path:find(at, 1, true) then io.popen('eval "$ACTION"'):close() end
+end
 local function rules(evaluations)
   return fos.pipeline { fos.learner.rcs { search = fos.moea.paes { evaluations = evaluations } } }
 end
@@ -61,17 +67,10 @@ function studies.assert_same(first, second)
   end
 end
 
--- For `before`: a script that starts the command, waits until a file matches the pattern, runs
--- `action` with the command's process in $job, and ends with the command's status.
-function studies.when(pattern, action)
-  return "bash " .. support.file("when.sh", ([[
-set -m
-"$@" & job=$!
-set +m
-until compgen -G '%s' >/dev/null || ! kill -0 $job 2>/dev/null; do sleep 0.002; done
-%s
-wait $job
-]]):format(pattern, action))
+-- For `before`: the shell runs `action` as soon as a file whose path holds `part` has been written.
+-- The command waits meanwhile, and its process is $PPID.
+function studies.at(part, action)
+  return ("AT='%s' ACTION='%s'"):format(part, action)
 end
 
 return studies
