@@ -20,7 +20,7 @@ import numpy as np
 import pandas as pd
 from neuroCombat import neuroCombat
 
-np.int = int  # neuroCombat's reference site still uses it
+np.int = int  # noqa: NPY001 - neuroCombat's reference site still uses it
 
 VARIANTS = {
     "default": ([], {}),

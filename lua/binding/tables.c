@@ -338,6 +338,7 @@ void open_tables(lua_State *L)
     define_type(L, TABLE, table);
     luaL_setfuncs(L, functions, 0);
     open_fingerprints(L);
+    open_influence(L);
     open_transformers(L);
     set_count(L, "max_categories", FOS_MAX_CATEGORIES);
     set_count(L, "max_classes", FOS_MAX_CLASSES);

@@ -9,6 +9,7 @@ void read_positions(lua_State *L, int index, size_t bound, uint32_t *values, siz
 
 /* Each adds its functions to the table on top of the stack. */
 void open_fingerprints(lua_State *L);
+void open_influence(lua_State *L);
 void open_transformers(lua_State *L);
 
 #endif

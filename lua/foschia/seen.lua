@@ -47,27 +47,31 @@ function seen.marks(cases, image_hashes)
 end
 
 ---@param salt string
----@param marks foschia.Marks
----@param rows integer[] those that train
----@param features foschia.Table
+---@param values any[]?
+---@return string?
+local function concealed(salt, values)
+  local text = values and native.conceal(salt, values)
+  return text ~= "" and text or nil
+end
+
+---Starts a record. This part needs no names, so a task can make it.
+---@param salt string
+---@param training foschia.Table
 ---@param inputs string[] the features that the model reads
 ---@return foschia.Seen
-function seen.of(salt, marks, rows, features, inputs)
-  ---@param values any[]?
-  ---@return string?
-  local function concealed(values)
-    local text = values and native.conceal(salt, values)
-    return text ~= "" and text or nil
-  end
-  local training <close> = features:take(rows, inputs)
-  local fingerprints, chance = native.fingerprints(training)
-  local record = {
-    salt = salt,
-    patients = concealed(lists.pick(marks.patients, rows)),
-    images = concealed(marks.images and lists.pick(marks.images, rows)),
-    rows = concealed(fingerprints),
-  }
-  record.chance = record.rows and chance
+function seen.of_rows(salt, training, inputs)
+  local read <close> = training:take(nil, inputs)
+  local fingerprints, chance = native.fingerprints(read)
+  local rows = concealed(salt, fingerprints)
+  return { salt = salt, rows = rows, chance = rows and chance }
+end
+
+---@param record foschia.Seen
+---@param marks foschia.Marks of the training cases, in any order
+---@return foschia.Seen record
+function seen.add_marks(record, marks)
+  record.patients = concealed(record.salt, marks.patients)
+  record.images = concealed(record.salt, marks.images)
   return record
 end
 
@@ -137,9 +141,9 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
   local rows = find("rows", (native.fingerprints(features)))
   local has_copies = rows and is_beyond_chance(#rows, cases.count, record.chance)
   if names and names[1] and not reused_ids then
-    refuse(cases, names, "are of patients seen in training", not (has_copies or images and images[1])
-      and ". If both cohorts number their patients alike and these are other people, say "
-        .. "reused_ids=true" or nil)
+    local may_be_others = not (has_copies or images and images[1])
+    refuse(cases, names, "are of patients seen in training", may_be_others and ". If both cohorts "
+      .. "number their patients alike and these are other people, say reused_ids=true" or nil)
   elseif images and images[1] then
     refuse(cases, images, "have the same pixels as an image seen in training")
   elseif rows and has_copies then

@@ -62,7 +62,7 @@ end
 ---@return foschia.Findings
 local function fit_all(plan, prepared, shared, written)
   local tables = lists.join(table.unpack(lists.map(prepared, function(one) return one.tables end)))
-  local tasks, fits, seal = tasks_of(plan, prepared), {}, sealing(plan, prepared, tables)
+  local tasks, fits, seal = tasks_of(plan, prepared), {}, sealing(plan, prepared)
   for _, task in ipairs(tasks) do
     task.path = written:model_path(task)
   end
@@ -97,9 +97,9 @@ local function run(plan)
     local fits, findings = fit_all(plan, prepared, shared, written)
     local result, sections = written:result(findings), summary.of(plan, prepared, fits, findings)
     if cohort then
-      local finals, of_test = lists.filter(fits, function(fit) return fit.task.fold == 0 end), nil
-      result.test, of_test = evaluation.score_test(folder, plan, cohort, finals)
-      sections = lists.join(sections, { summary.TEST }, of_test)
+      local finals = lists.filter(fits, function(fit) return fit.task.fold == 0 end)
+      local scored, of_test = evaluation.score_test(folder, plan, cohort, finals)
+      result.test, sections = scored, lists.join(sections, { summary.TEST }, of_test)
     end
     seconds.total = native.now() - started
     local text = summary.text(sections)

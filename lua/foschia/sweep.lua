@@ -90,7 +90,7 @@ local function axes_of(grid)
   if #parameters == 0 then
     check.refuse("grid", "fos.sweep: the grid has no parameters")
   end
-  local axes = lists.map(parameters, function(parameter) return axis(parameter, grid[parameter]) end)
+  local axes = lists.map(parameters, function(name) return axis(name, grid[name]) end)
   for _, values in ipairs(axes) do
     points = points * #values
     if points > MAX_POINTS then

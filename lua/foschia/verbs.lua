@@ -47,7 +47,8 @@ end
 ---@return foschia.Table features
 ---@return string[] ids
 function verbs.extract(given)
-  given = check.options("fos.extract", given, { data = DATA, extractor = check.made_by "extractor" })
+  given = check.options("fos.extract", given,
+    { data = DATA, extractor = check.made_by "extractor" })
   local cases = verbs.open_images(given.data)
   local extracted =
     extraction.run(cases, { given.extractor or plugins.configure("extractor", "radiomics") })
@@ -104,8 +105,8 @@ function verbs.score(given)
   local coverage = model_file.coverage(saved, given.coverage)
   local features, cases = verbs.features_for(saved, given.model, given.data)
   local level = given.per == "patient" and "patients" or "cases"
-  local answered =
-    { classes = saved.classes, level = level, ids = cases.ids, scores = saved.model:apply(features) }
+  local answered = { classes = saved.classes, level = level, ids = cases.ids,
+    scores = saved.model:apply(features) }
   if level == "patients" then
     if not cases.patients then
       check.fail("%s: per=patient needs a column 'patient'", cases.source)

@@ -44,8 +44,9 @@ describe("ComBat", function()
   local without_b = lists.filter(ROWS, function(r) return r % 3 ~= 1 end)
 
   it("gives neuroCombat's values", function()
-    assert_rows({ { 7.8063, 26.31445, 11.09049, 32.11755 }, { 9.42105, 28.42119, 8.97158, 29.33877 },
-      { 1.91789, 30.0069, 32.77063, 28.74382 } }, harmonise({}, features(), ROWS))
+    assert_rows({ { 7.8063, 26.31445, 11.09049, 32.11755 },
+      { 9.42105, 28.42119, 8.97158, 29.33877 }, { 1.91789, 30.0069, 32.77063, 28.74382 } },
+      harmonise({}, features(), ROWS))
     assert_rows({ { 7.92026, 27.6898, 10.51995, 31.3202 }, { 13.07009, 27.86107, 9.34157, 26.9265 },
       { 1.78926, 29.8465, 37.68362, 30.71778 } }, harmonise({ shrink = false }, features(), ROWS))
     assert_rows(TO_A, harmonise({ reference = "A" }, features(), ROWS))
@@ -122,8 +123,11 @@ describe("a harmonised model", function()
     support.raises(function() fos.compare(options) end, "model 'combat'", "fold s1", "adapt=true")
     options.adapt, options.out = true, support.path "out"
     local results = fos.compare(options).results
-    assert.is_true(support.mean(support.where(results, { model = "combat" }), "test_accuracy") > 0.9)
-    assert.is_true(support.mean(support.where(results, { model = "plain" }), "test_accuracy") < 0.7)
+    local function accuracy(model)
+      return support.mean(support.where(results, { model = model }), "test_accuracy")
+    end
+    assert.is_true(accuracy "combat" > 0.9)
+    assert.is_true(accuracy "plain" < 0.7)
   end)
 
   it("never sees the class, and predicts from its file as it did in its fold", function()
@@ -146,7 +150,8 @@ describe("a harmonised model", function()
 
   it("adapts on the command line only when asked, and says so", function()
     support.refuses({ "predict", study.model, third }, third, "'s3'", "adapt=true")
-    support.refuses({ "predict", study.model, support.file("n.csv", "x,y,mark\n1,1,1\n") }, "'site'")
+    support.refuses({ "predict", study.model, support.file("n.csv", "x,y,mark\n1,1,1\n") },
+      "'site'")
     support.contains(support.succeeds { "predict", study.model, third, "adapt=true" }.err,
       "adapted to the unseen site 's3'")
     local out = support.path "out"

@@ -76,7 +76,9 @@ describe("prediction sets", function()
       local class = patient % 3 + 1
       local predicted = class == 2 and patient % 2 == 0 and 1 or class
       return function()
-        return class, predicted == 1 and 1 or 0, predicted == 2 and 1 or 0, predicted == 3 and 1 or 0
+        local scores = { 0, 0, 0 }
+        scores[predicted] = 1
+        return class, table.unpack(scores, 1, 3)
       end, 2
     end
     local set_of = conformal.sets(calibrate(cohort(60, crisp)), 0.9)
@@ -121,7 +123,8 @@ describe("a study with a coverage", function()
   end
   -- p1's cases differ in class.
   local study = fit(text_of(100, 1):gsub("ill", "well", 1):gsub("ill", "a|b") .. "")
-  local others = support.file("new.csv", text_of(400, 2):gsub("\np", "\nq"):gsub("ill", "a|b") .. "")
+  local others =
+    support.file("new.csv", text_of(400, 2):gsub("\np", "\nq"):gsub("ill", "a|b") .. "")
 
   local function estimate(rows, metric)
     return support.where(rows, { metric = metric })[1]
@@ -136,7 +139,8 @@ describe("a study with a coverage", function()
     for fold = 1, 5 do
       means[fold] = { covered = support.mean(support.where(sets, { fold = fold }), "covered") }
     end
-    assert.near(support.mean(means, "covered"), estimate(study.estimates, "set_coverage").mean, 1e-12)
+    assert.near(support.mean(means, "covered"), estimate(study.estimates, "set_coverage").mean,
+      1e-12)
   end)
 
   it("scores each patient of one class, by the mean of their slices", function()

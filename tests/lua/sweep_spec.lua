@@ -4,7 +4,8 @@ local native = require "foschia.native"
 local support = require "support"
 
 local function on_feature(point)
-  return fos.pipeline { fos.selector.fixed { features = { point.feature } }, fos.learner.logistic() }
+  return fos.pipeline { fos.selector.fixed { features = { point.feature } },
+    fos.learner.logistic() }
 end
 
 local function names(sweep)
@@ -52,8 +53,8 @@ describe("a sweep", function()
     assert.same({ { model = "line feature=y", parameter = "feature", value = "y" },
       { model = "line feature=x", parameter = "feature", value = "x" } },
       (support.rows(study.folder .. "/sweep.csv")))
-    assert.is_true(
-      support.mean(support.where(study.results, { model = "line feature=x" }), "test_accuracy") > 0.85)
+    local best = support.where(study.results, { model = "line feature=x" })
+    assert.is_true(support.mean(best, "test_accuracy") > 0.85)
   end)
 
   it("of many points compares each with its neighbours alone", function()
@@ -110,7 +111,8 @@ describe("tuning", function()
     end
     local study = run(fos.compare, support.table_text { patients = 60, slices = 6 },
       { models = { m = fos.tune { models = { mark = forest "mark", x = forest "x" } } } })
-    assert.is_true(support.mean(support.where(study.tuning, { candidate = "mark" }), "score") < 0.65)
+    local by_mark = support.where(study.tuning, { candidate = "mark" })
+    assert.is_true(support.mean(by_mark, "score") < 0.65)
   end)
 
   it("chooses among extractors, and scores the choice on another cohort", function()
@@ -140,8 +142,9 @@ describe("tuning", function()
   end)
 
   it("is what `foschia fit` does with several sizes", function()
-    local result = support.succeeds { "fit", support.file("c.csv", support.table_text { slices = 1 }),
-      "rules=2,3", "folds=2", "--out", support.path "out" }
+    local cases = support.file("cases.csv", support.table_text { slices = 1 })
+    local result = support.succeeds { "fit", cases, "rules=2,3", "folds=2",
+      "--out", support.path "out" }
     support.contains(result.out, "conditions=30 rules=3", "and on all rows")
   end)
 end)

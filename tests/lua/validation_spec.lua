@@ -38,9 +38,11 @@ describe("a second hospital's table", function()
     assert.equal(result.out, support.read(out .. "/summary.txt"))
     support.contains(result.out, "150 cases of 50 patients", "no match", "sensitivity")
     local shares = lists.map(lists.range(50), function() return { right = 0 } end)
-    for row, answer in ipairs(fos.predict { model = study.model, data = fos.dataset(file(second)) }) do
-      local own = shares[(row + 2) // 3]
-      own.right = own.right + ((answer.predicted == "ill") == ((row + 2) // 3 % 2 == 1) and 1 / 3 or 0)
+    local answers = fos.predict { model = study.model, data = fos.dataset(file(second)) }
+    for row, answer in ipairs(answers) do
+      local patient = (row + 2) // 3
+      local is_right = (answer.predicted == "ill") == (patient % 2 == 1)
+      shares[patient].right = shares[patient].right + (is_right and 1 / 3 or 0)
     end
     local mean = support.mean(shares, "right")
     for _, own in ipairs(shares) do
@@ -58,7 +60,8 @@ describe("a second hospital's table", function()
   it("is refused with a patient seen in training, however spelt, before any fit", function()
     local path, out = file(second:gsub("\nq7,", "\nmrn-12,")), support.path "out"
     refuses(study.model, path, "3 of 150 cases", "patient mrn-12, line 20", "reused_ids=true")
-    support.raises(function() fit(file(first), { test = fos.dataset(path), out = out }) end, "mrn-12")
+    support.raises(function() fit(file(first), { test = fos.dataset(path), out = out }) end,
+      "mrn-12")
     assert.is_false(support.exists(out))
     support.contains(support.read(evaluate(study.model, path, { reused_ids = true }).folder
       .. "/summary.txt"), "3 cases share a patient's name")
@@ -69,7 +72,8 @@ describe("a second hospital's table", function()
     local lines = second:gsub("([^,\n]*),([^,\n]*),([^,\n]*),([^,\n]*),", "%4,%3,%2,%1,")
     local path = file(lines .. ("%s,%s,%s0000001,new,ill\n"):format(mark, y, x))
     refuses(study.model, path, "1 of 151 cases", "same features", "patient new")
-    support.raises(function() evaluate(study.model, path, { reused_ids = true }) end, "same features")
+    support.raises(function() evaluate(study.model, path, { reused_ids = true }) end,
+      "same features")
   end)
 
   it("may be of a fold's own test patients, and of no others", function()
@@ -87,7 +91,8 @@ describe("a second hospital's table", function()
   end)
 
   it("may lack a class, but not have one that the model lacks", function()
-    local only_well = evaluate(study.model, file(second:gsub("\n[^\n]*,ill", ""):gsub("well", "WELL")))
+    local only_well =
+      evaluate(study.model, file(second:gsub("\n[^\n]*,ill", ""):gsub("well", "WELL")))
     assert.equal(only_well.results[1].specificity, only_well.results[1].test_accuracy)
     refuses(study.model, file(second:gsub(",ill", ",il")), "'il'", "line 2", "classes=il:ill")
   end)
@@ -158,7 +163,8 @@ describe("a second hospital's images", function()
     local test = support.add_heads({ ["b/dim.png"] = support.head(22, { gain = 0.8 }) }, "a", 41, 2)
     support.raises(function()
       fos.compare { data = fos.dataset(support.tree("first", training)), out = support.path "out",
-        test = fos.dataset(support.tree("second", test)), split = fos.split.by_patient { folds = 2 },
+        test = fos.dataset(support.tree("second", test)),
+        split = fos.split.by_patient { folds = 2 },
         models = { m = fos.pipeline { fos.extractor.outline(), fos.learner.majority() } } }
     end, "near-duplicates", "dim.png copies", "22.png")
   end)

@@ -47,7 +47,7 @@ end
 ---@return foschia.Split
 function split.by_site(options)
   if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
-    check.refuse(nil, "fos.split.by_site takes no parameters; the data's column 'site' is the split")
+    check.refuse(nil, "fos.split.by_site takes no parameters; the column 'site' is the split")
   end
   return { kind = "split", method = "by_site" }
 end

@@ -55,24 +55,20 @@ function distributions.t_two_sided(t, freedom)
   return incomplete_beta(freedom / whole, t * t / whole, freedom / 2, 0.5)
 end
 
----The t whose two-sided chance is `p`.
+---The t whose two-sided chance is `p`. The tail is convex, so Newton's steps never overshoot.
 ---@param p number
 ---@param freedom number
 ---@return number
 function distributions.t_critical(p, freedom)
-  local low, high = 0.0, 1.0
-  while distributions.t_two_sided(high, freedom) > p do
-    low, high = high, 2 * high
-  end
-  while high - low > 1e-12 * high do
-    local middle = (low + high) / 2
-    if distributions.t_two_sided(middle, freedom) > p then
-      low = middle
-    else
-      high = middle
-    end
-  end
-  return high
+  local peak = math.exp(native.log_gamma((freedom + 1) / 2) - native.log_gamma(freedom / 2))
+    / math.sqrt(math.pi * freedom)
+  local t = 0.0
+  repeat
+    local density = peak * (1 + t * t / freedom) ^ (-(freedom + 1) / 2)
+    local step = (distributions.t_two_sided(t, freedom) - p) / (2 * density)
+    t = t + step
+  until step ~= step or step <= 1e-8 * t -- the next would be its square
+  return t
 end
 
 ---@param z number

@@ -11,6 +11,7 @@
 -- The degrees of freedom are Welch and Satterthwaite's.
 local distributions = require "foschia.statistics.distributions"
 local lists = require "foschia.lists"
+local native = require "foschia.native"
 local sample = require "foschia.statistics.sample"
 
 local estimates = {}
@@ -18,7 +19,7 @@ local estimates = {}
 ---One metric of one model, fold by fold.
 ---@class foschia.Evidence
 ---@field values number[][] of each fold, for each trial
----@field influence number[][] of each fold, for each patient tested in it: summed over the trials
+---@field influence string[] of each fold, a packed double for each patient: summed over the trials
 
 ---@class foschia.Estimate
 ---@field mean number
@@ -31,26 +32,9 @@ local estimates = {}
 function estimates.evidence(folds)
   local evidence = { values = {}, influence = {} }
   for fold = 1, folds or 0 do
-    evidence.values[fold], evidence.influence[fold] = {}, {}
+    evidence.values[fold], evidence.influence[fold] = {}, ""
   end
   return evidence
-end
-
----Adds packed doubles, times `factor`, to a list.
----@param sums number[]
----@param packed string
----@param factor number
-function estimates.accumulate(sums, packed, factor)
-  local unpack = string.unpack
-  for position = 1, #packed // 8 do
-    sums[position] = (sums[position] or 0) + factor * unpack("d", packed, 8 * position - 7)
-  end
-end
-
----@param values number[]
----@return string
-function estimates.pack(values)
-  return table.concat(lists.map(values, function(value) return ("d"):pack(value) end))
 end
 
 ---The mean of a value of each row, and how it changes without each patient.
@@ -65,9 +49,9 @@ function estimates.of_rows(values, group)
     sums[patient], counts[patient] = (sums[patient] or 0) + values[row], (counts[patient] or 0) + 1
   end
   local mean = total / #values
-  return mean, estimates.pack(lists.map(lists.distinct(group), function(patient)
+  return mean, table.concat(lists.map(lists.distinct(group), function(patient)
     local others = #values - counts[patient]
-    return others > 0 and (total - sums[patient]) / others - mean or 0
+    return ("d"):pack(others > 0 and (total - sums[patient]) / others - mean or 0)
   end))
 end
 
@@ -77,26 +61,21 @@ end
 ---@param influence string packed doubles
 function estimates.add(evidence, fold, value, influence)
   evidence.values[fold] = evidence.values[fold] or {}
-  evidence.influence[fold] = evidence.influence[fold] or {}
   table.insert(evidence.values[fold], value)
-  estimates.accumulate(evidence.influence[fold], influence, 1)
+  evidence.influence[fold] = native.add_packed(evidence.influence[fold] or "", influence, 1)
 end
 
 ---@param first foschia.Evidence
 ---@param second foschia.Evidence
 ---@return foschia.Evidence
 function estimates.difference(first, second)
-  ---@param a number[][]
-  ---@param b number[][]
-  ---@return number[][]
-  local function minus(a, b)
-    return lists.map(a, function(of_fold, fold)
-      return lists.map(of_fold, function(value, position) return value - b[fold][position] end)
-    end)
-  end
   return {
-    values = minus(first.values, second.values),
-    influence = minus(first.influence, second.influence),
+    values = lists.map(first.values, function(of_fold, fold)
+      return lists.map(of_fold, function(value, at) return value - second.values[fold][at] end)
+    end),
+    influence = lists.map(first.influence, function(of_fold, fold)
+      return native.add_packed(of_fold, second.influence[fold], -1)
+    end),
   }
 end
 
@@ -152,7 +131,8 @@ function estimates.by_patient(evidence, design)
     every_fold_varies = every_fold_varies and #tested ~= 1
     for position, patient in ipairs(tested) do
       seen[patient] = seen[patient] or #changes + 1
-      changes[seen[patient]] = (changes[seen[patient]] or 0) + evidence.influence[fold][position]
+      changes[seen[patient]] = (changes[seen[patient]] or 0)
+        + ("d"):unpack(evidence.influence[fold], 8 * position - 7)
     end
   end
   local mean, between_folds, folds = sample.moments(means)

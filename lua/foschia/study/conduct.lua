@@ -30,7 +30,7 @@ function conduct.shared(plan, prepared)
   local classes = lists.map(prepared, function(one) return one.classes end)
   return {
     datasets = lists.map(prepared, preparation.shared),
-    entrants = lists.map(plan.entrants, function(entrant) return plain.without(entrant, "point") end),
+    entrants = lists.map(plan.entrants, function(one) return plain.without(one, "point") end),
     all_classes = lists.distinct(lists.join(table.unpack(classes))),
     noise = plan.noise,
     reference_conditions = plan.reference_conditions,
@@ -64,7 +64,8 @@ function conduct.run(plan, cohorts, work)
     progress.say("\nThe results are in %s", claim.path)
   end
   local result = finished.result
-  result.folder, result.model = claim.path, plan.verb == "fit" and claim.path .. "/model.json" or nil
+  result.folder = claim.path
+  result.model = plan.verb == "fit" and claim.path .. "/model.json" or nil
   if result.test then
     result.test.folder = claim.path .. "/test"
   end

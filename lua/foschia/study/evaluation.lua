@@ -168,7 +168,7 @@ function evaluation.prepare_test(plan, training)
   local marks = seen.marks(cohort.cases, cohort.intake:image_hashes())
   for position, one in ipairs(contestants) do
     local features, needs = training.tables[position], training.needs[position]
-    local trained = seen.of("", known, lists.range(training.cases.count), features, needs)
+    local trained = seen.add_marks(seen.of_rows("", features, needs), known)
     local overlap =
       seen.refuse_known(trained, cohort.cases, marks, cohort.tables[position], plan.reused_ids)
     cohort.overlap = cohort.overlap or overlap

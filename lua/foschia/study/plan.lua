@@ -169,13 +169,19 @@ local function mark_large_models(made)
   end
 end
 
+---@param model foschia.Pipeline|foschia.Tuned
+---@return { name: string?, stages: foschia.Pipeline }[]
+local function candidates_of(model)
+  return model.candidates or { { stages = model } }
+end
+
 ---@param made foschia.Plan
 ---@param models foschia.Named[]
 local function enter(made, models)
   local can_adapt = false
   made.entrants = lists.map(models, function(named)
     local model = named.model
-    local candidates = lists.map(model.candidates or { { stages = model } }, function(candidate)
+    local candidates = lists.map(candidates_of(model), function(candidate)
       local steps = lists.map(candidate.stages.steps, function(spec)
         can_adapt = can_adapt or pipeline.can_adapt(spec)
         return pipeline.adapting(spec, made.adapt)
@@ -217,7 +223,7 @@ end
 function plan.to_fit(given)
   local made = checked("fit", given, { model = check.required(sweep.model) })
   local model = made.model
-  local learners = lists.distinct(lists.map(model.candidates or { { stages = model } }, function(one)
+  local learners = lists.distinct(lists.map(candidates_of(model), function(one)
     return one.stages.learner.plugin
   end))
   made.datasets, made.model = { made.data }, nil

@@ -70,8 +70,9 @@ local function describe_data(prepared)
     has_images = dataset.has_images(cases),
     reading = dataset.reading(cases),
     rows = cases.count,
-    flow = lists.join({ { step = "Listed", cases = prepared.listed } }, prepared.listed > cases.count
-      and { { step = "After merging near-duplicates", cases = cases.count } }),
+    flow = lists.join({ { step = "Listed", cases = prepared.listed } },
+      prepared.listed > cases.count
+        and { { step = "After merging near-duplicates", cases = cases.count } }),
     lookalikes = survey.copies and { duplicates = cases.count - #lists.distinct(survey.copies),
       groups = #lists.distinct(prepared.group) },
     sites = sites[1] and sites,

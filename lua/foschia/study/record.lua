@@ -157,7 +157,8 @@ function Record:add_front(task, outcome)
     table.insert(self.results, self:write("results", row))
   end
   for position, level in ipairs(self.plan.noise) do
-    self:write("noise", self:keyed(task, { noise = level, test_accuracy = outcome.noisy[position] }))
+    self:write("noise",
+      self:keyed(task, { noise = level, test_accuracy = outcome.noisy[position] }))
   end
 end
 
@@ -204,7 +205,7 @@ end
 function Record:add(fit)
   local task, outcome = fit.task, fit.outcome
   self:add_tuning(task, outcome)
-  outcome.model = nil
+  outcome.model, outcome.seen = nil, nil
   if task.fold == 0 then
     return
   end

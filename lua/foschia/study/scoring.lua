@@ -192,14 +192,14 @@ local function score_hypervolume(trial, fitted, scores)
   if not fitted.is_front then
     return
   end
-  local sums = {}
+  local sums = ""
   for position, weight in ipairs(weights) do
     if weight > 0 or position == 1 then
       local _, influence = scores[position]:measure(trial.test)
-      estimates.accumulate(sums, influence.accuracy, weight)
+      sums = native.add_packed(sums, influence.accuracy, weight)
     end
   end
-  add_measure(trial.outcome.cases, "front", "test_hypervolume", volume, estimates.pack(sums))
+  add_measure(trial.outcome.cases, "front", "test_hypervolume", volume, sums)
 end
 
 ---The model was fitted on clean rows. Every model meets the same noise.

@@ -1,41 +1,50 @@
--- Completes each fit's model file with what its task cannot know: the hashes of its training cases,
--- and for a fit on all rows the calibration that the study's folds give.
+-- Completes each fit's model file with what its task cannot know: the hashes of its patients and
+-- images, and for a fit on all rows the calibration that the study's folds give.
 local conformal = require "foschia.statistics.conformal"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
-local native = require "foschia.native"
 local patients = require "foschia.patients"
 local seen = require "foschia.seen"
 
+---Returns the function that gives the marks of a fold's training cases.
+---@param on foschia.Prepared
+---@return fun(fold: integer): foschia.Marks
+local function training_marks(on)
+  local all, last_fold, last = seen.marks(on.cases, on.intake:image_hashes()), nil, nil
+  return function(fold)
+    if fold ~= last_fold then -- a fold's trials come one after another
+      local rows = lists.others(on.folds.test_rows[fold] or {}, on.cases.count)
+      last_fold, last = fold, { patients = lists.distinct(lists.pick(all.patients, rows)),
+        images = all.images and lists.pick(all.images, rows) }
+    end
+    return last
+  end
+end
+
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
----@param tables foschia.Table[]
 ---@return fun(fit: foschia.Fit): string the model's text. Fits on all rows must come last.
-return function(plan, prepared, tables)
-  local marks = lists.map(prepared, function(one)
-    return seen.marks(one.cases, one.intake:image_hashes())
-  end)
+return function(plan, prepared)
+  local marks = lists.map(prepared, training_marks)
   local held_out = lists.map(plan.entrants, function()
     return { cases = conformal.held_out(), patients = conformal.held_out() }
   end)
   return function(fit)
     local task, outcome = fit.task, fit.outcome
     local on, own = prepared[task.dataset], held_out[task.entrant]
-    local test_rows = on.folds.test_rows[task.fold] or {}
     if task.fold > 0 and plan.final and on.folds.leaks == 0 then
-      own.cases:add(outcome.cases.conformity, lists.pick(on.group, test_rows))
+      local rows = on.folds.test_rows[task.fold]
+      own.cases:add(outcome.cases.conformity, lists.pick(on.group, rows))
       own.patients:add(outcome.patients.conformity,
-        lists.pick(on.group, (select(2, patients.to_score(on, test_rows)))))
-    elseif task.fold == 0 and not outcome.calibration and on.folds.leaks == 0 then
-      outcome.calibration = { cases = own.cases:calibrate(), patients = own.patients:calibrate() }
+        lists.pick(on.group, (select(2, patients.to_score(on, rows)))))
+    elseif task.fold == 0 and not outcome.calibration then
+      local cases = own.cases:calibrate()
+      outcome.calibration = cases and { cases = cases, patients = own.patients:calibrate() }
     end
-    -- A salt from the model's own text differs between models, and keeps a run repeatable.
     return model_file.with(outcome.model, {
       calibration = outcome.calibration,
       coverage = plan.coverage,
-      seen = seen.of(native.hash(outcome.model), marks[task.dataset],
-        lists.others(test_rows, on.cases.count), tables[task.tables[outcome.choice]],
-        outcome.inputs),
+      seen = seen.add_marks(outcome.seen, marks[task.dataset](task.fold)),
     })
   end
 end

@@ -9,14 +9,14 @@ local sites = {}
 ---@class foschia.SiteTally
 ---@field plan foschia.Plan
 ---@field prepared foschia.Prepared[]
----@field tallies { tested: table<integer, integer>, right: table<integer, integer> }[][] by data set
----and entrant
+---@field tallies { tested: integer[], right: integer[] }[][] of each row, by data set and entrant
 local Tally = {}
 Tally.__index = Tally
 
 ---@param fit foschia.Fit
 function Tally:add(fit)
-  local on, tally = self.prepared[fit.task.dataset], self.tallies[fit.task.dataset][fit.task.entrant]
+  local on = self.prepared[fit.task.dataset]
+  local tally = self.tallies[fit.task.dataset][fit.task.entrant]
   for position, row in ipairs(on.cases.sites and on.folds.test_rows[fit.task.fold] or {}) do
     local is_right = fit.outcome.cases.winners[position] == on.label[row]
     tally.tested[row] = (tally.tested[row] or 0) + 1
@@ -32,8 +32,8 @@ local function row_of(on, rows, tally)
   local shares = lists.map(rows, function(row) return tally.right[row] / tally.tested[row] end)
   local evidence = estimates.evidence()
   estimates.add(evidence, 1, estimates.of_rows(shares, lists.pick(on.group, rows)))
-  local estimate, groups =
-    estimates.by_patient(evidence, estimates.design({ test_rows = { rows }, repeats = 1 }, on.group))
+  local design = estimates.design({ test_rows = { rows }, repeats = 1 }, on.group)
+  local estimate, groups = estimates.by_patient(evidence, design)
   estimates.bounded(estimate, groups, 0.0)
   return { cases = #rows, patients = on.patient and #lists.distinct(lists.pick(on.patient, rows)),
     accuracy = estimate.mean, low = estimate.low, high = estimate.high }

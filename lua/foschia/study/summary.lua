@@ -131,8 +131,8 @@ local function about_sets(plan, fits)
   end
   return ("Prediction sets were asked to hold the true class in %g%% of cases. set_coverage is how "
     .. "often they\ndid, set_size their mean number of classes, and set_single the share that name "
-    .. "one class.\n%s"):format(100 * plan.coverage,
-    warnings[1] and ("In %d of %s: %s\n"):format(#warnings, counted(#fits, "fit"), warnings[1]) or "")
+    .. "one class.\n%s"):format(100 * plan.coverage, warnings[1]
+    and ("In %d of %s: %s\n"):format(#warnings, counted(#fits, "fit"), warnings[1]) or "")
 end
 
 ---@param plan foschia.Plan
@@ -144,7 +144,8 @@ local function test_scores(plan, prepared, fits, findings)
   local unit = ("95%% intervals by %s"):format(prepared.cases.patients and "patient" or "case")
   return lists.join({
     section(("Test scores of the chosen solution (%s)"):format(unit),
-      verdicts.scores(findings.estimates) .. (plan.coverage and "\n" .. about_sets(plan, fits) or "")),
+      verdicts.scores(findings.estimates)
+        .. (plan.coverage and "\n" .. about_sets(plan, fits) or "")),
     findings.comparison[1]
       and section(("Differences (%s)"):format(unit), verdicts.differences(findings.comparison)),
   }, by_patient(prepared, findings), findings.sites[1]

@@ -9,6 +9,7 @@ local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
 local plain = require "foschia.plain"
 local scoring = require "foschia.study.scoring"
+local seen = require "foschia.seen"
 
 ---What the tasks on one data set need.
 ---@class foschia.SharedData
@@ -46,7 +47,7 @@ local scoring = require "foschia.study.scoring"
 ---@class foschia.Outcome: foschia.Scored
 ---@field model string the chosen solution's model file
 ---@field words string that solution, described
----@field inputs string[] the features that it reads
+---@field seen foschia.Seen as yet of its training rows alone
 ---@field features string[] those that its learner saw
 ---@field seconds number
 ---@field choice integer the candidate that was fitted
@@ -86,7 +87,9 @@ local function run(shared, tables, task, host_for)
   local chosen = fitted.models[fitted.chosen]
   outcome.seconds, outcome.model = native.now() - started, encode(fitted.chosen)
   outcome.words = chosen:describe(data.classes)
-  outcome.inputs, outcome.features = fitted.inputs, fitted.features
+  outcome.features = fitted.features
+  -- A salt from the model's own text differs between models, and keeps a run repeatable.
+  outcome.seen = seen.of_rows(native.hash(outcome.model), training, fitted.inputs)
   if chosen:arrays() and (task.fold == 0 or shared.keep_weights or fitted.failure) then
     chosen:write_arrays(model_file.arrays_path(task.path))
   end

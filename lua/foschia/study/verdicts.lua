@@ -86,7 +86,7 @@ function verdicts.differences(comparison)
   end)
   local count = #lists.filter(rows, is_accuracy)
   if count > MOST_PAIRS or count == 0 then
-    return ("There are %d pairs of models; the run folder's CSV files compare them.\n"):format(count)
+    return ("There are %d pairs of models; the CSV files compare them.\n"):format(count)
   end
   local adjusted = rows[1].p_holm
   local header =
