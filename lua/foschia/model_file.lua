@@ -237,6 +237,18 @@ function model_file.load(path, adapt)
   return loaded and model or check.fail("%s: %s", path, model)
 end
 
+---The features that a rule base's conditions name, if it needs no others.
+---@param saved foschia.Saved
+---@return string[]?
+function model_file.features_in_rules(saved)
+  if saved.transformers[1] or not native.plane_weights(saved.model) then
+    return nil
+  end
+  return lists.map(saved.model:save(saved.classes).variables or {}, function(variable)
+    return variable.name
+  end)
+end
+
 ---The coverage of a model's prediction sets: what is asked now, else what its fit was asked.
 ---@param saved foschia.Saved
 ---@param asked number?

@@ -109,13 +109,17 @@ end
 ---@param what string
 ---@param remedy string?
 local function refuse(cases, rows, what, remedy)
-  local named = lists.map(rows, function(row)
-    return (cases.patients and "patient " .. cases.patients[row] .. ", " or "")
-      .. places.of(cases, row)
-  end)
-  check.fail("%s: %d of %d cases %s, so the scores would be too high:\n  %s\nRemove every case of "
-    .. "those patients%s", cases.source, #rows, cases.count, what, lists.excerpt(named, 20, "\n  "),
-    remedy or "")
+  local named, is_named = {}, {}
+  for _, row in ipairs(rows) do
+    local patient = cases.patients and cases.patients[row]
+    if not is_named[patient or row] then
+      named[#named + 1] = (patient and "patient " .. patient .. ", " or "") .. places.of(cases, row)
+      is_named[patient or row] = true
+    end
+  end
+  check.fail("%s: %d of %d cases %s, so the scores would be too high:\n  %s\nRemove %s%s",
+    cases.source, #rows, cases.count, what, lists.excerpt(named, 20, "\n  "),
+    cases.patients and "every case of those patients" or "them", remedy or "")
 end
 
 ---Refuses cases that a model was trained on.

@@ -67,7 +67,12 @@ function verbs.features_for(saved, path, data)
   local cases = open(data, saved.reading)
   local source = intake.new(cases, "nothing was predicted")
   local origins = source:origins(pipeline.transformers(saved.stages))
-  local features = source:inputs(path, saved.extractors, saved.inputs, saved.categorical)
+  local found, features =
+    pcall(source.inputs, source, path, saved.extractors, saved.inputs, saved.categorical)
+  if not found then -- A table need not have the columns that no rule reads.
+    local used = not dataset.has_images(cases) and model_file.features_in_rules(saved)
+    features = source:inputs(path, saved.extractors, used or error(features, 0), saved.categorical)
+  end
   places.report_gaps(cases, features)
   if saved.synthetic then
     progress.say "This model was fitted on synthetic data."

@@ -73,6 +73,12 @@ describe("a model fitted on a table", function()
       support.file("new.csv", "MARK,note,Y,X\n0.5,a b,0,1e300\n0.5,c,0,-9\n0,d,NA,0\n"))))
   end)
 
+  it("needs only the columns that its rules read", function()
+    local cases = support.file("new.csv", "x\n9\n-2\n")
+    local rows = predict(fit(support.file("cases.csv", support.table_text { gap = 9 })), cases)
+    assert.same({ "ill", "well" }, { rows[1].predicted, rows[2].predicted })
+  end)
+
   it("names a feature that is missing, and does not guess how images become features", function()
     support.refuses({ "predict", model, support.file("new.csv", "y,mark\n0,0\n") }, "new.csv",
       "'x'")
