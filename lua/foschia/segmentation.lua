@@ -39,6 +39,13 @@ segmentation.out = {
   accepts = function(value) return value == true or type(value) == "string" and value ~= "" end,
 }
 
+---@param out string|true|nil
+---@param label string
+---@return string?
+function segmentation.make_folder(out, label)
+  return out and run_folder.make(type(out) == "string" and out or nil, label)
+end
+
 ---@class foschia.SegmentationPlan
 ---@field cases foschia.SegmentationCase[] series after series
 ---@field hinted integer
@@ -166,9 +173,10 @@ end
 ---@field quiet boolean?
 
 ---@param options foschia.SegmentOptions
+---@param exact string? a folder within a study's, which has its own report
 ---@return foschia.Segmented[] rows
 ---@return string? folder
-function segmentation.segment(options)
+function segmentation.segment(options, exact)
   options = check.options("fos.segment", options, {
     data = check.required(check.made_by "dataset"),
     segmenter = check.made_by "segmenter",
@@ -182,7 +190,7 @@ function segmentation.segment(options)
   local names = file_names(cases.ids)
   local planned = plan(cases, segmenter, names, cases.masks)
   local request = { cases = planned.cases, segmenter = segmenter, filters = options.filters }
-  local folder = options.out and run_folder.make(options.out ~= true and options.out or nil, "segment")
+  local folder = exact or segmentation.make_folder(options.out, "segment")
   if folder then
     request.masks, request.overlays = folder .. "/masks", folder .. "/overlays"
     files.make_folder(request.masks)
@@ -193,7 +201,9 @@ function segmentation.segment(options)
   if folder and rows[1] then
     local summary = record.write(folder, cases, lists.join(options.filters, { segmenter }), rows,
       planned.hinted)
-    require("foschia.report").finish(folder)
+    if not exact then
+      require("foschia.report").finish(folder)
+    end
     if not options.quiet then
       progress.say("%sThe masks and overlays are in %s.", summary, folder)
     end

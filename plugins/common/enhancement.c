@@ -8,9 +8,8 @@
  * Zarinbal et al. 2015 enhance by fuzzy rules too, but their rules were not available. */
 #include "enhancement.h"
 
+#include "elementary.h"
 #include "sample.h"
-
-#include "learner/logistic/elementary.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* A lesion is brighter than the same place in the other hemisphere, is not thin, and lies amid
  * normal brain. A cell's excess is its value less that of its smoothed mirror image, which counts
- * as at least normal, and as at most BRIGHTEST_MIRROR so that a lesion on the midline still shows.
+ * as at least normal. Near the midline, where a lesion is its own mirror image, that is also capped.
  * A blob is a piece of enough excess that survives an erosion. Its evidence is its summed excess,
  * times the square of the share of its surroundings that look like plain brain. That last factor is
- * what sets it apart from the fat of the orbits and the face. */
+ * what sets it apart from the fat of the orbits, the face and the skull. */
 #include "midline.h"
 #include "series.h"
 #include "shading.h"
@@ -17,7 +17,7 @@ static const float BRIGHTEST_MIRROR = 1.4F, LEAST_EXCESS = 0.12F, MOST_EXCESS = 
 static const float PLAIN_LEVEL = 0.25F, PLAIN_DEVIATION = 0.15F;
 
 static const double SHAPE_MM = 2, MIRROR_MM = 3, EXCESS_MM = 1, THINNEST_MM = 3, TEXTURE_MM = 2;
-static const double MARGIN_MM = 2, SURROUNDINGS_MM = 10;
+static const double MIDLINE_MM = 20, MARGIN_MM = 2, SURROUNDINGS_MM = 10;
 enum { SCALP_MM = 10 };
 
 static midline straighten(series *all, const plane *self)
@@ -57,8 +57,9 @@ static void measure_excess(series *all, const plane *self, const midline *line, 
         for (int x = 0; x < canvas->width; x++, i++)
             if (self->brain[i] && self->values[i] > 1) {
                 float other = fos_max(mirrored(&all->sketch.grid, smooth, line, x, y), 1);
-                float gain = self->values[i] - fos_min(other, BRIGHTEST_MIRROR);
-                excess[i] = fos_min(fos_max(gain, 0), MOST_EXCESS);
+                if (fabs(side_of(line, x, y)) < MIDLINE_MM * self->millimetre)
+                    other = fos_min(other, BRIGHTEST_MIRROR);
+                excess[i] = fos_min(fos_max(self->values[i] - other, 0), MOST_EXCESS);
             }
     fos_blur(canvas, excess, EXCESS_MM * self->millimetre, excess);
 }
@@ -117,9 +118,9 @@ static void weigh_blob(series *all, plane *self, size_t index, const uint8_t *br
     fos_dilate(canvas, near, SURROUNDINGS_MM * self->millimetre, far);
     size_t around = 0, normal = 0;
     for (size_t i = 0; i < canvas->cells; i++) {
-        size_t counts = far[i] & !near[i] & !bright[i] & self->brain[i];
+        size_t counts = far[i] & !near[i] & !bright[i];
         around += counts;
-        normal += counts & (plain[i] > 0);
+        normal += counts & self->brain[i] & (plain[i] > 0);
     }
     double share = around ? (double)normal / (double)around : 0;
     self->blobs[index].evidence *= share * share;

@@ -63,7 +63,7 @@ static int open_series(series *all, const fos_series *given, size_t hints, fos_e
         all->fields[i] = FOS_TAKE(arena, float, cells);
         all->masks[i] = FOS_TAKE(arena, uint8_t, cells);
     }
-    all->tallies = FOS_TAKE(arena, double, cells + 1);
+    all->tallies = FOS_TAKE(arena, double, 2 * (cells + 1));
     all->planes = FOS_TAKE(arena, plane, all->count);
     for (size_t z = 0; z < all->count && !arena->failed; z++)
         all->planes[z] = (plane){.values = FOS_TAKE(arena, float, cells),
@@ -185,7 +185,7 @@ static const fos_param schema[] = {
     FOS_PARAM(settings, clusterer, FOS_TYPE_COMPONENT, "what draws the outline",
               .preset = "{\"plugin\": \"horizontal\", \"params\": {\"type\": 2}}",
               .kind = "clusterer"),
-    FOS_NUMBER(settings, evidence, 10, 0, 1e6,
+    FOS_NUMBER(settings, evidence, 8, 0, 1e6,
                "the least that a lesion needs; lower finds fainter ones, and more that are false"),
     FOS_BOOLEAN(settings, enhance, true, "removes noise by fuzzy rules first"),
     FOS_BOOLEAN(settings, hints, true, "uses the seeds and boxes that the data gives"),

@@ -3,7 +3,7 @@
  *
  * From blobs: the brain's values are clamped between normal and the blobs' median, which leaves two
  * clusters. The lesion is the part of the brighter one that is joined to a blob by more than a
- * thread, closed and filled, so that it takes in its necrosis.
+ * thread. It then takes in its gaps, holes and bays, which are mostly necrosis and cysts.
  *
  * From a guide: the values around it form four clusters. A cluster is lesion to the degree
  * f / (f + o), where f and o are its shares of the guide's middle and of what lies beyond its edge.
@@ -21,7 +21,7 @@ enum { BLOB_CLUSTERS = 2, GUIDED_CLUSTERS = 4, THRESHOLDS = 9 };
 static const float LEVELS = 256;
 
 static const float LESION_MEMBERSHIP = 0.4F;
-static const double THREAD_MM = 2, REGROWTH_MM = 3, GAP_MM = 7;
+static const double THREAD_MM = 2, REGROWTH_MM = 3, GAP_MM = 7, RIM_MM = 6, LEAST_SHORE = 3;
 
 static const double WINDOW = 1.3, MIDDLE = 0.7, BEYOND = 1.05, GUIDE_SOFTNESS = 0.6;
 static const double GUIDE_WEIGHT = 0.3, GRAIN_MM = 1, TIGHT = 0.9, THRESHOLD_STEP = 0.025;
@@ -54,6 +54,38 @@ static bool gather_brain(series *all, const plane *self, uint8_t *cells, float *
     return true;
 }
 
+/* A lesion that reaches the surface of the brain at two places encloses what lies between them. */
+static void fill_bays(series *all, plane *self)
+{
+    const fos_canvas *canvas = all->canvas;
+    uint8_t *rest = all->masks[0];
+    size_t area = 0, largest = 0;
+    fos_erode(canvas, self->brain, RIM_MM * self->millimetre, rest);
+    for (size_t i = 0; i < canvas->cells; i++) {
+        rest[i] &= !self->lesion[i];
+        area += self->lesion[i];
+    }
+    size_t pieces = fos_label(canvas, rest);
+    double *areas = memset(all->tallies, 0, 2 * (pieces + 1) * sizeof *areas);
+    double *shores = areas + pieces + 1;
+    uint8_t *near = all->masks[1];
+    fos_dilate(canvas, self->lesion, 1, near);
+    for (size_t i = 0; i < canvas->cells; i++)
+        if (rest[i]) {
+            shores[canvas->labels[i]] += near[i];
+            largest = ++areas[canvas->labels[i]] > areas[largest] ? canvas->labels[i] : largest;
+        }
+    /* A bay has a long shore with the lesion, and a lobe that is merely cut off has a short one. */
+    for (size_t i = 0; i < canvas->cells; i++) {
+        size_t piece = canvas->labels[i];
+        rest[i] &= piece != largest && areas[piece] < 2 * (double)area &&
+                   shores[piece] * shores[piece] > LEAST_SHORE * areas[piece];
+    }
+    fos_dilate(canvas, rest, RIM_MM * self->millimetre, near);
+    for (size_t i = 0; i < canvas->cells; i++)
+        self->lesion[i] |= near[i];
+}
+
 static void draw_from_blobs(series *all, plane *self, const fos_site *site)
 {
     const fos_canvas *canvas = all->canvas;
@@ -73,6 +105,7 @@ static void draw_from_blobs(series *all, plane *self, const fos_site *site)
     for (size_t i = 0; i < canvas->cells; i++)
         lesion[i] &= bright[i];
     fos_close_and_fill(canvas, lesion, GAP_MM * self->millimetre);
+    fill_bays(all, self);
     for (size_t i = 0; i < canvas->cells; i++)
         lesion[i] &= self->brain[i];
 }

@@ -45,7 +45,7 @@ typedef struct series {
     size_t count;
     float *fields[3]; /* scratch, as are `masks` */
     uint8_t *masks[3];
-    double *tallies; /* scratch: a number for each label */
+    double *tallies; /* scratch: two numbers for each label */
     fos_arena arena;
 } series;
 

@@ -10,7 +10,6 @@ local lists = require "foschia.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local plugins = require "foschia.plugins"
-local run_folder = require "foschia.study.run_folder"
 local segmentation = require "foschia.segmentation"
 local series_of = require "foschia.segmentation.series"
 local spelling = require "foschia.data.spelling"
@@ -215,7 +214,7 @@ function clustering.cluster(options)
     check.refuse(nil, "fos.cluster: images take `filters`, and a table takes `views` or `by_site`")
   end
   local teams = has_images and teams_of_images(cases) or { team_of_table(cases, options) }
-  local folder = options.out and run_folder.make(options.out ~= true and options.out or nil, "cluster")
+  local folder = segmentation.make_folder(options.out, "cluster")
   local sites = {}
   for _, team in ipairs(teams) do
     local results = native.cluster { sites = team, clusterer = options.clusterer,

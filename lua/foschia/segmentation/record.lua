@@ -1,4 +1,4 @@
--- The files that describe a segmentation: segmentation.csv, summary.txt and run.json.
+-- The files that describe a segmentation: segmentation.csv, estimates.csv, summary.txt and run.json.
 local csv = require "foschia.csv"
 local estimates = require "foschia.statistics.estimates"
 local files = require "foschia.files"
@@ -24,27 +24,44 @@ local function table_of(rows, has_truth)
   return table.concat(lists.join({ csv.row(header) }, lines), "\n") .. "\n"
 end
 
----A patient counts once, however many planes show the lesion.
----@param rows foschia.Segmented[] with a true lesion
----@return string
-local function dice_line(rows)
-  local groups, of_patient = {}, {}
+---@class foschia.DiceEstimate
+---@field mean number
+---@field low number? only where the patients are known, and are several
+---@field high number?
+---@field count integer
+
+---Over the cases that have a lesion. A patient counts once, however many planes show it.
+---@param rows foschia.Segmented[]
+---@return foschia.DiceEstimate?
+local function estimate_dice(rows)
+  local groups, of_patient, all_known = {}, {}, true
   for position, row in ipairs(rows) do
     local key = row.patient and spelling.key(row.patient) or position
-    if not of_patient[key] then
-      of_patient[key] = {}
-      groups[#groups + 1] = of_patient[key]
+    if (row.true_area or 0) > 0 then
+      if not of_patient[key] then
+        of_patient[key] = {}
+        groups[#groups + 1] = of_patient[key]
+      end
+      table.insert(of_patient[key], row.dice)
+      all_known = all_known and row.patient ~= nil
     end
-    table.insert(of_patient[key], row.dice)
   end
   local means = lists.map(groups, sample.mean)
-  local line = ("Mean Dice where there is a lesion: %.3f"):format(sample.mean(means))
-  if rows[1].patient and means[2] then
-    local estimate = estimates.of_sample(means)
-    return ("%s (95%% interval %.3f to %.3f, over %d patients)."):format(line,
-      math.max(estimate.low, 0), math.min(estimate.high, 1), #means)
-  end
-  return ("%s (%s)."):format(line, lists.counted(#rows, "case"))
+  local interval = all_known and means[2] and estimates.of_sample(means) or nil
+  return means[1] and {
+    mean = sample.mean(means),
+    low = interval and math.max(interval.low, 0),
+    high = interval and math.min(interval.high, 1),
+    count = #means,
+  }
+end
+
+---@param dice foschia.DiceEstimate
+---@return string
+local function dice_line(dice)
+  return ("Mean Dice where there is a lesion: %.3f%s."):format(dice.mean, dice.low
+    and (" (95%% interval %.3f to %.3f, over %d patients)"):format(dice.low, dice.high, dice.count)
+    or "")
 end
 
 ---@param rows foschia.Segmented[]
@@ -56,16 +73,16 @@ end
 ---@param cases foschia.Cases
 ---@param rows foschia.Segmented[]
 ---@param hinted integer
+---@param dice foschia.DiceEstimate?
 ---@return string
-local function summary_of(cases, rows, hinted)
-  local marked = lists.filter(rows, function(row) return (row.true_area or 0) > 0 end)
+local function summary_of(cases, rows, hinted, dice)
   local clear = lists.filter(rows, function(row) return row.true_area == 0 end)
   return table.concat(lists.join(
     cases.cohort and { "These results are on synthetic data." },
     { ("%s: %d of %s outlined; %s."):format(cases.name, count_outlined(rows),
       lists.counted(#rows, "case"),
       hinted == 0 and "no seed or box was used" or hinted .. " had a seed or a box") },
-    marked[1] and { dice_line(marked) },
+    dice and { dice_line(dice) },
     clear[1] and { ("Outlined where the true mask is empty: %d of %d.")
       :format(count_outlined(clear), #clear) },
     { "For research, not for diagnosis.", "" }), "\n")
@@ -78,7 +95,13 @@ end
 ---@param hinted integer how many had a seed or a box
 ---@return string summary
 function record.write(folder, cases, stages, rows, hinted)
-  local summary = summary_of(cases, rows, hinted)
+  local dice = estimate_dice(rows)
+  local summary = summary_of(cases, rows, hinted, dice)
+  if dice then
+    files.write(folder .. "/estimates.csv", "dataset,model,solution,metric,mean,low,high\n"
+      .. csv.row { cases.name, "segmenter", "chosen", "dice", dice.mean, dice.low or "",
+        dice.high or "" } .. "\n")
+  end
   files.write(folder .. "/segmentation.csv", table_of(rows, (cases.masks or cases.cohort) ~= nil))
   files.write(folder .. "/summary.txt", summary)
   files.write(folder .. "/run.json", native.json_encode({
