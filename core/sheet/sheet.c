@@ -130,7 +130,8 @@ void fos_sheet_add_cells(fos_sheet *sheet, const char *text, size_t length, char
             row.span = stored[*next++] ? row.cells : row.span;
             start = stop + 1;
         }
-        sheet->cell_count = (size_t)(next - sheet->starts);
+        if (row.cells <= FOS_MAX_SHEET_COLUMNS) /* otherwise they are only counted */
+            sheet->cell_count = (size_t)(next - sheet->starts);
         sheet->open = row;
     }
 }
@@ -162,11 +163,14 @@ int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error)
                              sheet->record_count + 1, sizeof row);
     if (sheet->full)
         return fos_fail_memory(error);
+    if (row.cells > FOS_MAX_SHEET_COLUMNS)
+        return fos_fail(error, "line %zu has %u cells and the limit is %d", line, row.cells,
+                        FOS_MAX_SHEET_COLUMNS);
+    if (sheet->cell_count > FOS_MAX_SHEET_CELLS || sheet->record_count > FOS_MAX_SHEET_ROWS)
+        return fos_fail(error, "line %zu passes the limit of %d rows or %d cells; split the table",
+                        line, FOS_MAX_SHEET_ROWS, FOS_MAX_SHEET_CELLS);
     if (row.span == 0)
         return 0;
-    if (row.span > FOS_MAX_SHEET_COLUMNS)
-        return fos_fail(error, "line %zu has %u cells and the limit is %d", line, row.span,
-                        FOS_MAX_SHEET_COLUMNS);
     size_t start = sheet->starts[row.first];
     if (!is_utf8(sheet->text + start, sheet->text_size - start))
         return fos_fail(error, "line %zu is not UTF-8 text; save the file with the UTF-8 encoding",

@@ -96,6 +96,21 @@ describe("a clinical table", function()
     refused(images, table_of({ 1, 2 }, "patient;a;b;c;class;d"), "folds=2", "'low'", "'dark'")
   end)
 
+  it("does not take slices' numbers for patients'", function()
+    local numbered = support.file("c.csv", "id,class\n1,a\n2,b\n")
+    local slices = support.tree("slices", { ["P01/1.png"] = "x", ["P02/2.png"] = "x" })
+    for _, data in ipairs { slices, support.file("t.csv", "id,patient,x\n1,P01,1\n2,P02,2\n") } do
+      support.raises(function() opened(data, { clinical = numbered }) end, "no id in the column")
+    end
+  end)
+
+  it("joins the scans that it knows to be of one patient", function()
+    local folder = support.tree("scans", { ["s01/1.png"] = "x", ["s02/1.png"] = "x" })
+    local path = support.file("c.csv", "Scan ID,MRN,class\ns01,77,a\ns02,77,a\n")
+    support.raises(function() opened(folder, { clinical = path }) end, "patient=MRN")
+    assert.same({ "77", "77" }, opened(folder, { clinical = path, patient = "MRN" }).patients)
+  end)
+
   it("never lends a role as a feature", function()
     for _, name in ipairs { "Grade", "Patient ID" } do
       support.refuses({ "fit", index, "clinical=" .. shuffled, "class=Grade", "columns=" .. name },
@@ -117,6 +132,9 @@ describe("named columns", function()
     assert.same({ "low", "high" }, { joined[3].predicted, joined[9].predicted })
     local own = index_of({ 3 }, "image,mask,patient,sex,age", function() return ",f,23.5" end)
     assert.equal(joined[3].score_high, scans.printed { "predict", out, own }[1].score_high)
+    assert.equal(joined[3].score_high, scans.printed { "predict", out, images .. "/s3-1.png",
+      images .. "/s3-1-mask.png", "clinical=" .. support.file("c.csv", "id,age,sex\ns3-1,23.5,F") }
+      [1].score_high)
     support.refuses({ "predict", out, index }, "no column 'Age'", "clinical=")
     assert.is_nil(support.read(out .. "/model.json"):find "clinical.csv")
   end)

@@ -1,5 +1,7 @@
 -- Volumes, sequences and regions, in patient folders and in indexes.
 local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local fos = require "foschia"
 local lists = require "foschia.lists"
 local patterns = require "foschia.data.patterns"
 local scans = require "scans"
@@ -62,6 +64,8 @@ describe("a folder's layout", function()
     assert.same({ { "p1", "p10" } }, { cases.ids, cases.patients })
     cases, found = opened "imagesTr/a_0000.nii imagesTr/b_0000.nii labelsTr/a.nii labelsTr/b.nii"
     assert.same({ "b", "imagesTr/b_0000.nii labelsTr/b.nii" }, { cases.ids[2], found[2] })
+    found = select(2, opened "images/a/a.nii images/b/scan.nii masks/a.nii masks/b.nii")
+    assert.same({ "images/a/a.nii masks/a.nii", "images/b/scan.nii masks/b.nii" }, found)
     found = select(2, opened "a_t1.nii a_t2.nii a_seg.nii b_t1.nii b_t2.nii b_seg.nii")
     assert.same({ "a_t1.nii a_t2.nii a_seg.nii", "b_t1.nii b_t2.nii b_seg.nii" }, found)
   end)
@@ -226,5 +230,24 @@ describe("channels", function()
     assert.equal(green.original_firstorder_Energy, named.flair_original_firstorder_Energy)
     assert.not_equal(green.original_firstorder_Energy, named.pre_original_firstorder_Energy)
     support.refuses({ "extract", folder .. "/rgb.png", folder .. "/m.png", "channel=4" }, "rgb.png")
+  end)
+end)
+
+describe("a segmenter before the extractors", function()
+  local function head(lesion)
+    return support.png(96, 96, function(x, y)
+      return (x - 36) ^ 2 + (y - 44) ^ 2 < 64 and lesion
+        or (x - 48) ^ 2 + (y - 48) ^ 2 < 1700 and 90 or 0
+    end)
+  end
+
+  it("reads no true mask, and gives missing features where it finds no lesion", function()
+    local cases = dataset.open(dataset.new(support.tree("heads", { ["ill.png"] = head(220),
+      ["well.png"] = head(90), ["index.csv"] = "image,mask\nill.png,gone.png\nwell.png,\n" })))
+    local found = extraction.run(cases,
+      { fos.segmenter.fuzzy(), fos.extractor.radiomics { families = { "shape" } } })
+    local areas = found.features:take(nil, { "original_shape2D_PixelSurface" })
+    assert.same({ {}, { 2 } }, { found.failures, (areas:rows_with_gaps()) })
+    assert.near(64 * math.pi, areas:value(1, 1), 30)
   end)
 end)

@@ -190,10 +190,24 @@ static void too_many_columns_are_refused(void **state)
     assert_contains(error.message, "line 1 has 100001 cells and the limit is 100000");
 }
 
+static void too_many_rows_are_refused(void **state)
+{
+    (void)state;
+    fos_error error;
+    fos_sheet *sheet = fos_sheet_new(false, &error);
+    size_t line = 0;
+    do
+        fos_sheet_add_cell(sheet, "1", 1);
+    while (fos_sheet_end_row(sheet, ++line, &error) == 0);
+    assert_contains(error.message, "line 10000002 passes the limit");
+    fos_sheet_free(sheet);
+}
+
 TEST_MAIN(cmocka_unit_test(files_as_people_save_them_read_alike),
           cmocka_unit_test(quoted_cells_and_lines_are_kept),
           cmocka_unit_test(faults_name_their_line_and_cause),
           cmocka_unit_test(a_mark_is_decimal_only_on_evidence),
           cmocka_unit_test(numbers_round_exactly_as_strtod_does),
           cmocka_unit_test(a_short_cell_is_a_number_just_if_strtod_says_so),
-          cmocka_unit_test(too_many_columns_are_refused))
+          cmocka_unit_test(too_many_columns_are_refused),
+          cmocka_unit_test(too_many_rows_are_refused))

@@ -41,6 +41,8 @@ FOS_API int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *val
 /* For readers: add every row of the file cell by cell, titles and empty rows too, then finish.
  * Only a finished sheet may be read, and one that has failed may only be freed. */
 #define FOS_MAX_SHEET_COLUMNS 100000
+#define FOS_MAX_SHEET_ROWS 10000000
+#define FOS_MAX_SHEET_CELLS 250000000
 
 /* `comma_locale`: the format suggests a writer for whom 1.234 may mean 1234. */
 FOS_API fos_sheet *fos_sheet_new(bool comma_locale, fos_error *error);

@@ -25,7 +25,7 @@ end
 ---@return integer[]
 local function key_columns(sheet)
   local found = lists.join({ sheet.role.patient }, { sheet.role.id }, { sheet.role.image })
-  for _, column in ipairs(sheet.role.patient and {} or sheet.others) do
+  for _, column in ipairs(sheet.others) do
     local name = sheet.names[column]
     if identifiers.names_a_person(name) or identifiers.names_a_record(name) then
       found[#found + 1] = column
@@ -38,15 +38,34 @@ local function key_columns(sheet)
   return found
 end
 
----Each way in which the cases are named. Numbers that only count an index's rows are no names.
+---Names either belong to whole patients, or tell every case apart. Beside patients, mere numbers
+---do not count: they are the slices', and would match the patients' numbers by chance.
+---@param cases foschia.Cases
+---@param names string[]
+---@return boolean
+local function can_join_by(cases, names)
+  local name_of, is_of_patients = {}, cases.patients ~= nil
+  for row, patient in ipairs(cases.patients or {}) do
+    name_of[patient] = name_of[patient] or names[row]
+    is_of_patients = is_of_patients and name_of[patient] == names[row]
+  end
+  local are_numbers = cases.patients and lists.filter(names, tonumber)[1]
+  return not are_numbers and (is_of_patients or #lists.distinct(names) == #names)
+end
+
+---Each way in which the cases are named. Ids that only count the rows are no names.
 ---@param cases foschia.Cases
 ---@return string[][]
 local function namings_of(cases)
-  local has_ids = not cases.columns or cases.columns.role.id
-  local found = lists.join({ cases.patients }, cases.namings, has_ids and { cases.ids })
+  local has_ids = cases.columns and cases.columns.role.id or not cases.columns and cases.count > 1
+  local found = lists.join({ cases.patients }, cases.patient_namings,
+    lists.filter(lists.join(cases.namings, has_ids and { cases.ids }), function(names)
+      return can_join_by(cases, names)
+    end))
   if #found == 0 then
     check.fail("%s: there is no column 'patient' or 'id' to join the clinical table by. Name the "
-      .. "one that holds the patient, as in patient=%s", cases.source, cases.columns.names[1])
+      .. "one that holds the patient, as in patient=%s", cases.source,
+      cases.columns and cases.columns.names[1] or "NAME")
   end
   return found
 end
@@ -61,10 +80,10 @@ end
 ---@param sheet foschia.Columns
 ---@return foschia.Match
 local function best_match(cases, sheet)
-  local best
+  local best, namings = nil, namings_of(cases)
   for _, column in ipairs(key_columns(sheet)) do
     local is_listed = lists.positions(lists.map(sheet:texts(column) or {}, spelling.key))
-    for _, names in ipairs(namings_of(cases)) do
+    for _, names in ipairs(namings) do
       local count = #lists.filter(names, function(name)
         return name ~= "" and is_listed[spelling.key(name)]
       end)
@@ -125,7 +144,7 @@ end
 ---@param sheet foschia.Columns
 ---@param match foschia.Match
 local function settle_patients(cases, sheet, match)
-  if cases.namings and match.names == cases.namings[1] and cases.has_class_folders then
+  if cases.has_class_folders and match.names == cases.patient_namings[1] then
     cases.classes, cases.patients = nil, match.names -- what looked like classes are patients
   elseif sheet.role.patient and match.column ~= sheet.role.patient then
     local texts = sheet:texts(sheet.role.patient) or {}
@@ -135,6 +154,24 @@ local function settle_patients(cases, sheet, match)
   elseif not cases.patients and (match.column == sheet.role.patient
     or identifiers.names_a_person(sheet.names[match.column])) then
     cases.patients = match.names
+  end
+end
+
+---A table with a row for each scan may know that two of them are of one person.
+---@param cases foschia.Cases
+---@param sheet foschia.Columns
+local function refuse_unnamed_patient(cases, sheet)
+  for _, column in ipairs(sheet.role.patient and {} or sheet.others) do
+    local name, patient_of = sheet.names[column], {}
+    local texts = identifiers.names_a_person(name) and not sheet.kept[column]
+      and sheet:texts(column) or {}
+    for row, at in ipairs(cases.clinical_rows) do
+      local key, patient = spelling.key(texts[at] or ""), (cases.patients or cases.ids)[row]
+      patient_of[key] = patient_of[key] or patient
+      if key ~= "" and spelling.key(patient_of[key]) ~= spelling.key(patient) then
+        sheet:refuse_as_patient(column)
+      end
+    end
   end
 end
 
@@ -185,6 +222,7 @@ function clinical.join(cases, sheet, data, labelled)
     return row_of[spelling.key(name)] or 0
   end)
   settle_patients(cases, sheet, match)
+  refuse_unnamed_patient(cases, sheet)
   for _, given in ipairs(GIVEN) do
     if sheet.role[given[1]] then
       give(cases, given[1], given[2], data[given[1]] ~= nil)

@@ -73,13 +73,18 @@ function Columns:texts(column, as_written)
   return has_apostrophe and lists.map(cells, csv.unguard) or cells
 end
 
+---@param column integer
+function Columns:refuse_as_patient(column)
+  local name = self.names[column]
+  check.fail("%s: the column '%s' looks like the patient. Say patient=%s so that no patient is on "
+    .. "both sides of a split, or ignore=%s if it is not", self.path, name, name, name)
+end
+
 ---Without its patient, each slice of one would be free to land on either side of a split.
 function Columns:refuse_unnamed_patient()
   for _, column in ipairs(self.role.patient and {} or self.others) do
-    local name = self.names[column]
-    if identifiers.names_a_person(name) and not self.kept[column] then
-      check.fail("%s: the column '%s' looks like the patient. Say patient=%s so that no patient "
-        .. "is on both sides of a split, or ignore=%s if it is not", self.path, name, name, name)
+    if identifiers.names_a_person(self.names[column]) and not self.kept[column] then
+      self:refuse_as_patient(column)
     end
   end
 end

@@ -110,6 +110,12 @@ local function gather(made, sources)
   options.take(made, { "conflicts" })
 end
 
+---@param made foschia.Dataset
+local function take_clinical(made)
+  options.take(made, { "clinical" })
+  options.take(made, made.clinical and options.of_columns or {})
+end
+
 ---@param source any
 ---@param given table?
 ---@return any[]? sources nil unless it is a fusion
@@ -155,8 +161,8 @@ function dataset.new(source, given)
     check.refuse(nil, "fos.dataset takes a path, a list of them, or a cohort such as \"phantom\", "
       .. "not %s", check.shown(source))
   end
-  options.take(made, { "classes", "colour", "clinical" })
-  options.take(made, made.clinical and options.of_columns or {})
+  options.take(made, { "classes", "colour" })
+  take_clinical(made)
   return made
 end
 
@@ -166,6 +172,7 @@ end
 function dataset.one_case(image, mask)
   local made = { kind = "dataset", name = name_of(image), image_file = image, mask_file = mask }
   options.take(made, lists.join({ "colour" }, options.of_pixels))
+  take_clinical(made)
   return made
 end
 
@@ -218,7 +225,7 @@ end
 ---@param cases foschia.Cases
 function dataset.refuse_unnamed_patients(cases)
   for _, sheet in ipairs(dataset.sheets(cases)) do
-    if not (sheet == cases.clinical and cases.patients) then
+    if not sheet.key then -- a clinical table was checked as it was joined
       sheet:refuse_unnamed_patient()
     end
   end

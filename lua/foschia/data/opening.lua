@@ -6,6 +6,7 @@ local class_names = require "foschia.data.class_names"
 local clinical = require "foschia.data.clinical"
 local columns = require "foschia.data.columns"
 local extraction = require "foschia.data.extraction"
+local files = require "foschia.files"
 local folders = require "foschia.data.folders"
 local fusion = require "foschia.data.fusion"
 local index = require "foschia.data.index"
@@ -15,6 +16,7 @@ local lists = require "foschia.lists"
 local native = require "foschia.native"
 local options = require "foschia.data.options"
 local patient_folders = require "foschia.data.patient_folders"
+local patterns = require "foschia.data.patterns"
 local reading = require "foschia.data.reading"
 local releases = require "foschia.data.releases"
 local tables = require "foschia.data.tables"
@@ -47,7 +49,8 @@ local opening = {}
 ---@field places string[]? what messages call each case, where that is not its line or its image
 ---@field why_unlabelled string? why folders give no classes
 ---@field has_class_folders boolean? as far as their number tells
----@field namings string[][]? the names of the cases' folders and files, to join a table by
+---@field patient_namings string[][]? other names that the patients may have in a clinical table
+---@field namings string[][]? the names of the cases' folders and files, which it may use instead
 ---@field sources foschia.Cases[]? of a fusion
 ---@field origins { source: integer, row: integer }[]? of each row of a fusion
 ---@field cohort foschia.Spec?
@@ -99,6 +102,8 @@ local function open_bare(from, how)
     local image = from.image_file --[[@as string]]
     local mask = from.mask_file or cheng.is_slice(image) and image
     cases.source, cases.images, cases.masks = image, { image }, mask and { mask } or nil
+    cases.namings = { { patterns.stem(image) }, { patterns.file_name(image) },
+      { patterns.file_name(files.folder_of(files.absolute(image))) } }
   end
   return cases
 end

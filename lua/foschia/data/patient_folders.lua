@@ -148,8 +148,9 @@ local function bundle(slots, by_folder)
   local bundles, by_key = {}, {}
   for position, slot in ipairs(slots) do
     for _, match in ipairs(slot.matches) do
-      local id = (match.folder .. (by_folder and "" or match.rest)):gsub("/$", "")
-      local key = match.folder .. (by_folder and "" or match.rest:lower())
+      local adds_nothing = by_folder or match.rest == match.folder:match "([^/]*)/$"
+      local id = (match.folder .. (adds_nothing and "" or match.rest)):gsub("/$", "")
+      local key = id:lower()
       if not by_key[key] then
         by_key[key] = { id = id, paths = lists.map(slots, function() return {} end) }
         bundles[#bundles + 1] = by_key[key]
@@ -208,6 +209,7 @@ local function name_cases(cases, by_folder)
   local level = cases.has_class_folders and 2 or 1
   cases.classes = cases.has_class_folders and lists.join(cases.namings[1]) or nil
   cases.patients = (by_folder or level < depth) and cases.namings[level] or nil
+  cases.patient_namings = { cases.has_class_folders and cases.namings[1] or nil }
 end
 
 ---@param cases foschia.Cases
@@ -298,7 +300,7 @@ function patient_folders.open(found, data, how, is_fitted)
   end
   if edition and cases.patients then
     cases.patients = lists.map(cases.patients, brats.patient)
-    table.insert(cases.namings, lists.map(cases.patients, function(name)
+    table.insert(cases.patient_namings, lists.map(cases.patients, function(name)
       return name:match "^BraTS2021_(%d+)$" or name -- as its table of labels has them
     end))
   end
