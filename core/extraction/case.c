@@ -161,13 +161,16 @@ static int take_step(worker *self, const visit *at, const step *call, const fos_
     const fos_extractor *api = call->extractor->plugin->api;
     const fos_region *region = call->region == NO_REGION ? NULL : &self->regions[call->region];
     double *values = self->values + call->first;
-    if (region && region->count == 0) {
+    bool is_absent = region && region->count == 0;
+    int status = is_absent || !api->extract
+                     ? 0
+                     : api->extract(call->workspace, image, region, values, error);
+    if (is_absent || (status == FOS_ABSENT && self->extraction->may_be_absent)) {
         for (size_t i = 0; i < call->count; i++)
             values[i] = NAN;
         return 0;
     }
-    if ((api->extract && api->extract(call->workspace, image, region, values, error)) ||
-        (call->draws && api->draw(call->workspace, image, region, at->picture, error))) {
+    if (status || (call->draws && api->draw(call->workspace, image, region, at->picture, error))) {
         const char *name = region ? self->extraction->regions[call->region].name : NULL;
         if (name)
             fos_error_locate(error, "the region %s", name);

@@ -146,6 +146,16 @@ describe("a cohort like BraTS", function()
     support.refuses({ "extract", first .. "_t2.nii", first .. "_seg.nii", "label=3" }, "_seg.nii")
   end)
 
+  it("gives missing values for a named region of one voxel, and refuses it otherwise", function()
+    local dot = support.file("dot.nii",
+      scans.nifti(function(x, y, z) return x == 5 and y == 5 and z == 5 and 4 or 0 end))
+    local named = scans.printed { "extract",
+      support.file("index.csv", ("image,mask\n%s_t2.nii,%s\n"):format(first, dot)),
+      "regions=a:4", FEW }
+    assert.equal("", named[1].a_original_firstorder_Mean)
+    support.refuses({ "extract", first .. "_t2.nii", dot }, "dot.nii")
+  end)
+
   it("takes other sequences and regions from the command line, or from an index", function()
     local chosen, own = scans.printed { "extract", folder, "sequences=post:*_T1CE.nii",
       "regions=rim:2,4,inner:1", FEW }
