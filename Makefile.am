@@ -1,6 +1,6 @@
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include -I$(srcdir)/plugins \
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/core/include -I$(srcdir)/plugins \
 	$(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(LUA_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) $(CMOCKA_CFLAGS) \
 	$(UTF8PROC_CFLAGS) $(OPENBLAS_CFLAGS)
 AM_CFLAGS = $(FOS_CFLAGS)
@@ -33,6 +33,7 @@ include plugins/moea/local.mk
 include plugins/reader/local.mk
 include plugins/selector/local.mk
 include plugins/set/local.mk
+include conformance/local.mk
 include lua/local.mk
 include tests/local.mk
 include bench/local.mk

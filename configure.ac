@@ -11,6 +11,7 @@ AM_SILENT_RULES([yes])
 : ${CFLAGS="-O3 -g"}
 : ${CXXFLAGS=$CFLAGS}
 AC_PROG_CC
+AC_PROG_CXX
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([dlopen disable-static])

@@ -179,7 +179,8 @@ static int run(bench *b, size_t rows, const char *only)
             continue;
         for (size_t s = 0; s < fos_registry_count(b->registry); s++) {
             const fos_plugin *set = fos_registry_plugin(b->registry, s);
-            if (is_of_kind(set, "set") && !is_over_another(set) && time_family(b, set, method))
+            if (is_of_kind(set, "set") && fos_has_defaults(set) && !is_over_another(set) &&
+                time_family(b, set, method))
                 return -1;
         }
     }

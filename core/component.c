@@ -71,7 +71,23 @@ void fos_param_domain(const fos_param *param, char *text, size_t size)
     case FOS_TYPE_NETWORK:
         snprintf(text, size, "a network from fos.network");
         break;
+    case FOS_TYPE_NUMBERS:
+        snprintf(text, size, "a list of numbers from %g to %g", param->least, param->most);
+        break;
     }
+}
+
+static bool is_required(const fos_param *param)
+{
+    return !param->preset && param->type != FOS_TYPE_CHOICES;
+}
+
+bool fos_has_defaults(const fos_plugin *plugin)
+{
+    for (size_t i = 0; i < plugin->param_count; i++)
+        if (is_required(&plugin->params[i]))
+            return false;
+    return true;
 }
 
 static json_t *refuse(const fos_param *param, const json_t *value, fos_error *error)
@@ -172,6 +188,23 @@ static json_t *store_names(resolver *with, const fos_param *param, const json_t 
     return copy;
 }
 
+static json_t *store_numbers(resolver *with, const fos_param *param, const json_t *value,
+                             fos_numbers *numbers)
+{
+    size_t count = json_array_size(value);
+    double *items = FOS_TAKE(with->arena, double, count);
+    if (!items)
+        return made(NULL, with->error);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *item = json_array_get(value, i);
+        items[i] = json_number_value(item);
+        if (!json_is_number(item) || items[i] < param->least || items[i] > param->most)
+            return refuse(param, item, with->error);
+    }
+    *numbers = (fos_numbers){items, count};
+    return count ? made(json_deep_copy(value), with->error) : refuse(param, value, with->error);
+}
+
 static bool are_weights(const json_t *value)
 {
     const char *word = json_string_value(value);
@@ -246,6 +279,8 @@ static json_t *store(resolver *with, const fos_param *param, const json_t *value
                                              : refuse(param, value, error);
     case FOS_TYPE_NETWORK:
         return store_network(with, param, value, field);
+    case FOS_TYPE_NUMBERS:
+        return store_numbers(with, param, value, field);
     }
     fos_error_set(error, "%s has an unknown type in the plugin's schema", param->name);
     return NULL;
@@ -289,9 +324,15 @@ static int fill(resolver *with, const fos_plugin *plugin, const json_t *given, c
         const fos_param *param = &plugin->params[i];
         const json_t *value = json_object_get(given, param->name);
         json_t *preset = NULL;
-        if (!value && param->preset)
+        if (!value && param->preset) {
             value = preset = json_loads(param->preset, JSON_DECODE_ANY, NULL);
-        if (!value && param->type != FOS_TYPE_CHOICES)
+            if (!preset)
+                return fos_fail(with->error,
+                                "the plugin's default for %s, %s, is not JSON; write it as a plain "
+                                "literal, such as 0.5",
+                                param->name, param->preset);
+        }
+        if (!value && is_required(param))
             return fos_fail(with->error, "%s is required: %s", param->name, param->summary);
         json_t *stored = store(with, param, value, params + param->offset);
         json_decref(preset);

@@ -177,6 +177,27 @@ fos_registry *fos_registry_open(const char *folders, fos_error *error)
     return registry;
 }
 
+static const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+int fos_registry_add(fos_registry *registry, const char *path, fos_error *error)
+{
+    const char *kept = fos_arena_copy(&registry->arena, path);
+    if (!kept)
+        return fos_fail_memory(error);
+    size_t count = 0;
+    for (size_t i = 0; i < registry->count; i++)
+        if (strcmp(file_name(registry->entries[i].module), file_name(path)) != 0)
+            registry->entries[count++] = registry->entries[i];
+    registry->count = count;
+    int status = load_module(registry, kept, error);
+    qsort(registry->entries, registry->count, sizeof(entry), compare_entries);
+    return status;
+}
+
 void fos_registry_close(fos_registry *registry)
 {
     if (!registry)

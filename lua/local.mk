@@ -1,19 +1,41 @@
 noinst_LTLIBRARIES += lua/libbinding.la
-lua_libbinding_la_LIBADD = core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS) \
+lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la \
+	core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS) \
 	$(UTF8PROC_LIBS) $(PNG_LIBS)
 lua_libbinding_la_SOURCES = \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
 	lua/binding/components.c \
+	lua/binding/conformance.c \
 	lua/binding/extraction.c \
 	lua/binding/hosts.c \
 	lua/binding/json.c \
 	lua/binding/models.c \
 	lua/binding/overlays.c \
+	lua/binding/scripts.c \
 	lua/binding/system.c \
 	lua/binding/tables.c \
 	lua/binding/timing.c \
 	lua/binding/workers.c
+
+# The plugins that run a Lua file. Their sources are here, since no ordinary plugin sees Lua.
+noinst_LTLIBRARIES += lua/libscript.la
+lua_libscript_la_SOURCES = lua/script.c lua/script.h
+
+plugin_LTLIBRARIES += plugins/extractor_lua.la
+plugins_extractor_lua_la_SOURCES = lua/extractor.c
+plugins_extractor_lua_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_extractor_lua_la_LIBADD = lua/libscript.la $(PLUGIN_LIBS) $(LUA_LIBS)
+
+plugin_LTLIBRARIES += plugins/fitness_lua.la
+plugins_fitness_lua_la_SOURCES = lua/fitness.c
+plugins_fitness_lua_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_fitness_lua_la_LIBADD = lua/libscript.la $(PLUGIN_LIBS) $(LUA_LIBS)
+
+plugin_LTLIBRARIES += plugins/set_lua.la
+plugins_set_lua_la_SOURCES = lua/set.c
+plugins_set_lua_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_lua_la_LIBADD = $(PLUGIN_LIBS)
 
 # Not a plugin, so it lies apart from those.
 moduledir = $(pkglibdir)/lua

@@ -7,7 +7,8 @@ tests_libsupport_la_SOURCES = tests/support.c tests/support.h
 tests_libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 
 # A test named in C_TESTS is built from NAME.c with these libraries, and needs no other entry.
-LDADD = tests/libsupport.la core/libfoschia.la $(JANSSON_LIBS) $(CMOCKA_LIBS)
+LDADD = tests/libsupport.la conformance/libconformance.la core/libfoschia.la $(JANSSON_LIBS) \
+	$(CMOCKA_LIBS)
 C_TESTS =
 check_PROGRAMS += $(C_TESTS)
 TESTS += $(C_TESTS)

@@ -185,11 +185,13 @@ int binding_open(lua_State *L)
     set_string(L, "version", PACKAGE_VERSION);
     set_places(L);
     open_components(L);
+    open_conformance(L);
     open_extraction(L);
     open_hosts(L);
     open_json(L);
     open_models(L);
     open_overlays(L);
+    open_scripts(L);
     open_system(L);
     open_tables(L);
     open_timing(L);

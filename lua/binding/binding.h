@@ -69,11 +69,13 @@ fos_table **push_table_owner(lua_State *L);
 
 /* Each adds its functions to the table on top of the stack. */
 void open_components(lua_State *L);
+void open_conformance(lua_State *L);
 void open_extraction(lua_State *L);
 void open_hosts(lua_State *L);
 void open_json(lua_State *L);
 void open_models(lua_State *L);
 void open_overlays(lua_State *L);
+void open_scripts(lua_State *L);
 void open_system(lua_State *L);
 void open_tables(lua_State *L);
 void open_timing(lua_State *L);

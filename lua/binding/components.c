@@ -58,7 +58,14 @@ static int resolve_network(lua_State *L)
 
 static void push_param(lua_State *L, const fos_param *param)
 {
-    char domain[400];
+    static const char *const types[] = {
+        [FOS_TYPE_INTEGER] = "integer", [FOS_TYPE_NUMBER] = "number",
+        [FOS_TYPE_BOOLEAN] = "boolean", [FOS_TYPE_CHOICE] = "choice",
+        [FOS_TYPE_CHOICES] = "choices", [FOS_TYPE_NAMES] = "names",
+        [FOS_TYPE_TEXT] = "text",       [FOS_TYPE_DATA] = "data",
+        [FOS_TYPE_WEIGHTS] = "weights", [FOS_TYPE_COMPONENT] = "component",
+        [FOS_TYPE_NETWORK] = "network", [FOS_TYPE_NUMBERS] = "numbers"};
+    char domain[400] = "";
     fos_param_domain(param, domain, sizeof domain);
     lua_newtable(L);
     set_string(L, "name", param->name);
@@ -67,6 +74,13 @@ static void push_param(lua_State *L, const fos_param *param)
     set_string(L, "default", param->type == FOS_TYPE_CHOICES ? "all" : param->preset);
     lua_pushboolean(L, param->type == FOS_TYPE_CHOICES || param->type == FOS_TYPE_NAMES);
     lua_setfield(L, -2, "is_list");
+    set_string(L, "type", param->type < FOS_COUNT(types) ? types[param->type] : "data");
+    set_string(L, "kind", param->kind);
+    size_t count = 0;
+    while (param->choices && param->choices[count])
+        count++;
+    push_names(L, param->choices, count);
+    lua_setfield(L, -2, "choices");
 }
 
 static int plugins(lua_State *L)

@@ -11,7 +11,7 @@ local GENERAL = {
   "adapt", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
   "conflicts", "coverage", "fold", "folds", "id", "ignore", "image", "keep_columns", "keep_weights",
   "label", "mask", "patient", "positive", "published", "regions", "repeats", "reused_ids",
-  "sequences", "site", "test",
+  "sequences", "site", "test", "test_clinical",
 }
 
 ---@type table<string, true>
@@ -50,6 +50,29 @@ function arguments.literal(text)
   end
   local number = tonumber(text)
   return number and (math.tointeger(number) or number) or text
+end
+
+---@param param foschia.Param?
+---@param text string
+---@return any
+function arguments.value_for(param, text)
+  return param and param.is_list and arguments.list(text) or arguments.literal(text)
+end
+
+---Converts an option for the parser.
+---@param name string
+---@param least integer
+---@param most integer
+---@return fun(text: string): integer?, string?
+function arguments.whole_number(name, least, most)
+  local rule = check.integer(least, most)
+  return function(text)
+    local value = arguments.literal(text)
+    if rule.accepts(value) then
+      return value --[[@as integer]]
+    end
+    return nil, ("%s must be %s, not '%s'"):format(name, rule.domain, text)
+  end
 end
 
 ---@param name string

@@ -17,28 +17,13 @@ local settings = require "foschia.settings"
 local COMMANDS = { "run", "extract", "fit", "predict", "evaluate", "explain", "export", "segment",
   "audit", "report", "cache", "plugins", "help", "new", "check" }
 
----@param name string
----@param least integer
----@param most integer
----@return fun(text: string): integer?, string?
-local function whole_number(name, least, most)
-  local rule = check.integer(least, most)
-  return function(text)
-    local value = arguments.literal(text)
-    if rule.accepts(value) then
-      return value --[[@as integer]]
-    end
-    return nil, ("%s must be %s, not '%s'"):format(name, rule.domain, text)
-  end
-end
-
 ---The options that may come before or after a subcommand.
 ---@param parser table
 local function add_options(parser)
   parser:option("--threads", "Threads to use; by default, one for each processor.")
-    :argname "N":convert(whole_number("--threads", 1, native.max_threads))
+    :argname "N":convert(arguments.whole_number("--threads", 1, native.max_threads))
   parser:option("--seed", "The seed of a run's folds and searches; 1 by default.")
-    :argname "N":convert(whole_number("--seed", 0, math.maxinteger))
+    :argname "N":convert(arguments.whole_number("--seed", 0, math.maxinteger))
   parser:option("--out", "A folder for the results: new, empty, or this command's own, to carry "
     .. "on. By default, one under runs/."):argname "DIR"
   parser:flag("--no-cache", "Neither read nor write the cache of results.")

@@ -29,19 +29,13 @@ end
 ---@param commands string[] other names that `help` knows
 ---@return string
 function help.about(name, commands)
-  local pages, known = {}, lists.join(commands)
-  name = name:gsub("^fos%.", "")
-  for _, plugin in ipairs(plugins.all) do
-    for _, alias in ipairs { plugin.name, plugin.kind, plugin.kind .. "." .. plugin.name } do
-      known[#known + 1] = alias
-      if alias == name then
-        pages[#pages + 1] = page(plugin)
-      end
-    end
-  end
+  local pages, known = lists.map(plugins.named(name), page), lists.join(commands)
   if #pages == 0 then
+    for _, plugin in ipairs(plugins.all) do
+      known = lists.join(known, { plugin.name, plugin.kind, plugin.kind .. "." .. plugin.name })
+    end
     check.fail("there is no plugin or command '%s'; did you mean '%s'? `foschia plugins` lists the "
-      .. "plugins", name, native.nearest(name, known))
+      .. "plugins", name, native.nearest((name:gsub("^fos%.", "")), known))
   end
   return table.concat(pages, "\n")
 end

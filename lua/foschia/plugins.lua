@@ -1,12 +1,10 @@
 -- A constructor for each plugin, such as fos.set.triangle.
 local check = require "foschia.check"
-local files = require "foschia.files"
+local lists = require "foschia.lists"
 local native = require "foschia.native"
-local settings = require "foschia.settings"
+local scripts = require "foschia.scripts"
 
 local plugins = { all = native.plugins() }
-
-local MAX_CODE_BYTES = 1 << 20
 
 ---@param kind string
 ---@param name string
@@ -20,64 +18,46 @@ function plugins.find(kind, name)
   return nil
 end
 
----A plugin with parameters `file`, `code` and `hash` runs a script. Its text is read once, here,
----and travels to the workers as a parameter.
----@param kind any
----@param name any
----@return boolean
-local function runs_a_script(kind, name)
-  local plugin, takes = plugins.find(kind, name), {}
-  for _, param in ipairs(plugin and plugin.params or {}) do
-    takes[param.name] = true
-  end
-  return takes.file and takes.code and takes.hash or false
+---@param name string of a plugin, with or without its kind, or of a kind
+---@return foschia.Plugin[]
+function plugins.named(name)
+  name = name:gsub("^fos%.", "")
+  return lists.filter(plugins.all, function(plugin)
+    return name == plugin.name or name == plugin.kind or name == plugin.kind .. "." .. plugin.name
+  end)
 end
 
----A relative path is looked for in the working folder, and then beside the recipe.
----@param path string
----@return string
-local function read_script(path)
-  if settings.recipe and not files.mode(path) and not path:find "^/" then
-    local beside = files.folder_of(settings.recipe.path) .. "/" .. path
-    path = files.mode(beside) and beside or path
-  end
-  local code = files.read(path, MAX_CODE_BYTES)
-  if not utf8.len(code) or code:find "\0" then
-    check.fail("%s: this is not UTF-8 text", path)
-  end
-  return (code:gsub("^\u{FEFF}", ""))
-end
-
----@param kind string
----@param name string
----@param params table
----@return table params a copy, with the script's text and its hash
-local function with_script(kind, name, params)
-  local filled = {}
-  for key, value in pairs(params) do
-    filled[key] = value
-  end
-  if filled.code == nil and type(filled.file) == "string" then
-    local is_read, code = pcall(read_script, filled.file)
-    filled.code = is_read and code or check.refuse("file", "%s.%s: %s", kind, name, code)
-  end
-  filled.hash = type(filled.code) == "string" and native.hash(filled.code) or nil
-  return filled
-end
-
----A copy of a specification without the text of any script, at any depth.
+---A copy of a specification with other text in each script, at any depth.
 ---@param spec foschia.Spec
+---@param code_of fun(spec: foschia.Spec): string?
 ---@return foschia.Spec
-function plugins.without_code(spec)
+local function with_code(spec, code_of)
   local params = {}
   for key, value in pairs(spec.params) do
     params[key] = type(value) == "table" and type(value.plugin) == "string"
-      and plugins.without_code(value) or value
+      and with_code(value, code_of) or value
   end
-  if runs_a_script(spec.kind, spec.plugin) then
-    params.code = nil
+  if scripts.are_run_by(plugins.find(spec.kind, spec.plugin)) then
+    params.code = code_of(spec)
   end
   return { kind = spec.kind, plugin = spec.plugin, params = params }
+end
+
+---For a model file, which holds no code.
+---@param spec foschia.Spec
+---@return foschia.Spec
+function plugins.without_code(spec)
+  return with_code(spec, function() return nil end)
+end
+
+---For a stage from a model file. Only an extractor needs its script to predict.
+---@param spec foschia.Spec
+---@param folder string of the model
+---@return foschia.Spec
+function plugins.with_scripts(spec, folder)
+  return with_code(spec, function(part)
+    return part.kind == "extractor" and scripts.recover(part.params, folder) or ""
+  end)
 end
 
 ---Checks a plugin's parameters, and fills in the defaults.
@@ -91,8 +71,9 @@ function plugins.configure(kind, name, params)
   if type(params) == "table" and package.searchpath(expander, package.path) then
     params = require(expander)(params)
   end
-  if type(params) == "table" and runs_a_script(kind, name) then
-    params = with_script(kind, name, params)
+  local plugin = plugins.find(kind, name)
+  if plugin and type(params) == "table" and scripts.are_run_by(plugin) then
+    params = scripts.filled(plugin, params)
   end
   for key, value in pairs(type(params) == "table" and params or {}) do
     local is_plain, problem = pcall(native.json_encode, value)

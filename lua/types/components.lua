@@ -16,6 +16,9 @@ local native = {}
 ---@field domain string
 ---@field default string?
 ---@field is_list boolean
+---@field type string a fos_type, in lower case and without its prefix
+---@field choices string[]
+---@field kind string? of a component
 
 ---@class foschia.Plugin
 ---@field kind string

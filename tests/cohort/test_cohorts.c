@@ -37,29 +37,6 @@ static bool same(const drawn *a, const drawn *b)
            memcmp(a->mask.pixels, b->mask.pixels, fos_image_bytes(&a->mask)) == 0;
 }
 
-static void every_cohort_draws_a_case_the_same_in_any_order(void **state)
-{
-    (void)state;
-    size_t cohorts = 0;
-    for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
-        const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
-        if (strcmp(plugin->kind, "cohort") != 0)
-            continue;
-        cohorts++;
-        fos_component *cohort = test_component("cohort", plugin->name, "{}");
-        drawn first = {0}, again = {0};
-        draw(cohort, 0, &first);
-        draw(cohort, api(cohort)->count(cohort->params) - 1, &again);
-        assert_false(same(&first, &again));
-        draw(cohort, 0, &again);
-        assert_true(same(&first, &again));
-        release(&first);
-        release(&again);
-        fos_component_free(cohort);
-    }
-    assert_true(cohorts > 0);
-}
-
 static void the_seed_chooses_the_patients_and_their_number_does_not(void **state)
 {
     (void)state;
@@ -124,6 +101,5 @@ static void classes_differ_but_overlap_and_a_patients_slices_are_alike(void **st
     assert_in_range(ordered, pairs * 3 / 4, pairs - 1);
 }
 
-TEST_MAIN(cmocka_unit_test(every_cohort_draws_a_case_the_same_in_any_order),
-          cmocka_unit_test(the_seed_chooses_the_patients_and_their_number_does_not),
+TEST_MAIN(cmocka_unit_test(the_seed_chooses_the_patients_and_their_number_does_not),
           cmocka_unit_test(classes_differ_but_overlap_and_a_patients_slices_are_alike))

@@ -5,10 +5,6 @@ check_LTLIBRARIES += tests/layer/libtwins.la
 tests_layer_libtwins_la_SOURCES = tests/layer/twins.c tests/layer/twins.h
 
 C_TESTS += tests/layer/test_layers
-tests_layer_test_layers_SOURCES = \
-	tests/layer/test_layers.c \
-	tests/layer/trial.c \
-	tests/layer/trial.h
 tests_layer_test_layers_LDADD = tests/layer/libtwins.la $(LDADD)
 
 C_TESTS += tests/layer/test_executor

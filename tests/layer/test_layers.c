@@ -1,10 +1,37 @@
-/* Holds every layer in the registry to layer.h, and to its twin. */
-#include "trial.h"
+/* Each bundled layer against its twin, and against layer.h on examples of its own. */
+#include "twins.h"
 
-#include <foschia/tasks.h>
+#include "conformance/suite.h"
+#include "conformance/trial.h"
 
 #include <math.h>
 #include <string.h>
+
+typedef struct example {
+    const char *plugin, *params;
+    fos_shape shape;
+    size_t batch;
+} example;
+
+static subject *subject_for(const example *from)
+{
+    static subject on;
+    on = subject_open(test_registry(), test_component("layer", from->plugin, "%s", from->params),
+                      fos_shape_count(from->shape));
+    return &on;
+}
+
+static void finish(subject *on)
+{
+    subject_close(on);
+    fos_component_free((fos_component *)on->component);
+}
+
+static void open_example(trial *with, const example *from)
+{
+    subject *on = subject_for(from);
+    assert_succeeds(trial_open(with, on, (trial_size){from->shape, from->batch}), on->error);
+}
 
 /* Each layer has awkward sizes, and one example that is large enough for several tiles. */
 static const example examples[] = {
@@ -48,9 +75,9 @@ static void check_every_example(void (*check)(trial *with, bool training))
             if (strcmp(examples[e / 2].plugin, plugin->name) != 0)
                 continue;
             trial with;
-            trial_open(&with, &examples[e / 2]);
+            open_example(&with, &examples[e / 2]);
             check(&with, e % 2);
-            trial_close(&with);
+            finish(with.on);
             tried++;
         }
         if (!tried)
@@ -72,7 +99,7 @@ static void assert_agrees(const trial *with, const char *what, double actual, do
 {
     fos_shape in = with->plan.inputs[0];
     if (!(fabs(actual - expected) <= tolerance))
-        fail_msg("layer.%s on %zu x %zu x %zu: %s is %g, not %g", with->component->plugin->name,
+        fail_msg("layer.%s on %zu x %zu x %zu: %s is %g, not %g", with->on->component->plugin->name,
                  in.height, in.width, in.channels, what, actual, expected);
 }
 
@@ -95,9 +122,9 @@ static float *output_for_ones(trial *with, manner how)
 
 static twin twin_of(trial *with, bool training)
 {
-    twin made = {.of = with, .output = FOS_TAKE(&with->arena, double, with->output_count)};
+    twin made = {.of = with, .output = FOS_TAKE(&with->on->arena, double, with->output_count)};
     made.call = (twin_call){
-        .params = json_object_get(fos_component_spec(with->component), "params"),
+        .params = json_object_get(fos_component_spec(with->on->component), "params"),
         .in = with->plan.inputs[0],
         .out = with->plan.output,
         .batch = with->batch,
@@ -105,7 +132,8 @@ static twin twin_of(trial *with, bool training)
         .gains = with->plan.is_random ? output_for_ones(with, (manner){.training = true}) : NULL,
     };
     for (size_t a = 0; a < ARRAYS; a++) {
-        made.arrays[a] = with->counts[a] ? FOS_TAKE(&with->arena, double, with->counts[a]) : NULL;
+        made.arrays[a] =
+            with->counts[a] ? FOS_TAKE(&with->on->arena, double, with->counts[a]) : NULL;
         for (size_t i = 0; i < with->counts[a]; i++)
             made.arrays[a][i] = with->arrays[a][trial_position(with, a, i)];
         *(a < FIRST_TENSOR ? &made.call.inputs[a] : &made.call.tensors[a - FIRST_TENSOR]) =
@@ -118,7 +146,7 @@ static twin twin_of(trial *with, bool training)
 static double weighted_output(void *context)
 {
     const twin *plain = context;
-    twin_forward(plain->of->component->plugin->name, &plain->call, plain->output);
+    twin_forward(plain->of->on->component->plugin->name, &plain->call, plain->output);
     double sum = 0;
     for (size_t i = 0; i < plain->of->output_count; i++)
         sum += plain->output[i] * plain->of->output_gradient[i];
@@ -145,102 +173,30 @@ FOR_EVERY_LAYER(gradients_match_finite_differences)
         double tolerance = got.gradients[a] ? tolerance_for(got.gradients[a], with->counts[a]) : 0;
         for (size_t s = 0; got.gradients[a] && s < samples; s++) {
             size_t count = with->counts[a];
-            size_t i = s < 2 ? s * (count - 1) : fos_random_below(&with->random, count);
+            size_t i = s < 2 ? s * (count - 1) : fos_random_below(&with->on->random, count);
             assert_agrees(with, "a gradient", got.gradients[a][trial_position(with, a, i)],
                           twin_slope(weighted_output, &plain, &plain.arrays[a][i]), tolerance);
         }
     }
 }
 
-/* In all that the second has. */
-static void assert_same_bits(const trial *with, outcome a, outcome b)
+static void every_example_keeps_the_promises(void **state)
 {
-    assert_memory_equal(a.output, b.output, with->output_count * sizeof(float));
-    for (size_t i = 0; i < ARRAYS; i++) {
-        size_t size = with->counts[i] * sizeof(float);
-        if (b.gradients[i])
-            assert_memory_equal(a.gradients[i], b.gradients[i], size);
-        if (i >= FIRST_TENSOR && size)
-            assert_memory_equal(a.tensors[i - FIRST_TENSOR], b.tensors[i - FIRST_TENSOR], size);
+    (void)state;
+    for (const example *from = examples; from < examples + FOS_COUNT(examples); from++) {
+        subject *on = subject_for(from);
+        on->example = &(trial_size){from->shape, from->batch};
+        for (size_t p = 0; p < layer_suite.count; p++)
+            layer_suite.promises[p].hold(on);
+        finish(on);
     }
-}
-
-FOR_EVERY_LAYER(threads_do_not_change_the_bits)
-{
-    fos_error error;
-    outcome alone = trial_run(with, (manner){.training = training});
-    for (size_t threads = 3; threads >= 1; threads--) {
-        assert_succeeds(fos_tiles_grant(threads, &error), error);
-        assert_same_bits(with, alone, trial_run(with, (manner){.training = training}));
-    }
-}
-
-FOR_EVERY_LAYER(saving_memory_or_work_does_not_change_the_bits)
-{
-    outcome full = trial_run(with, (manner){.training = training});
-    assert_same_bits(with, full, trial_run(with, (manner){training, .forward_only = true}));
-    if (with->plan.in_place)
-        assert_same_bits(with, full, trial_run(with, (manner){training, .in_place = true}));
-    if (training && with->plan.tensor_count)
-        assert_same_bits(with, full, trial_run(with, (manner){training, .is_first = true}));
-}
-
-static double after_epilogue(const trial *with, const float *y, fos_epilogue then, size_t i)
-{
-    size_t c = i % with->plan.output.channels;
-    double value = then.effects & FOS_EFFECT_SCALE ? y[i] * then.scale[c] + then.shift[c] : y[i];
-    value += then.effects & FOS_EFFECT_ADD ? then.addend[i] : 0;
-    return then.effects & FOS_EFFECT_RECTIFY ? fmax(value, 0) : value;
-}
-
-static double after_halving(const trial *with, const float *y, fos_epilogue then, size_t i)
-{
-    size_t channels = with->plan.output.channels, line = with->plan.output.width * channels;
-    size_t pixel = i % (line / 2) / channels;
-    size_t corner = i / (line / 2) * 2 * line + 2 * pixel * channels + i % channels;
-    double best = -INFINITY;
-    for (size_t k = 0; k < 4; k++)
-        best = fmax(best, after_epilogue(with, y, then, corner + k / 2 * line + k % 2 * channels));
-    return best;
-}
-
-FOR_EVERY_LAYER(fused_equals_unfused)
-{
-    fos_shape out = with->plan.output;
-    manner how = {training, .forward_only = true};
-    const float *alone = trial_run(with, how).output;
-    how.epilogue = (fos_epilogue){0, trial_draw(with, out.channels), trial_draw(with, out.channels),
-                                  trial_draw(with, with->output_count)};
-    for (unsigned effects = 1; effects <= with->plan.absorbs; effects++) {
-        bool halves = effects & FOS_EFFECT_HALVE;
-        if (effects & ~with->plan.absorbs || (halves && (out.height % 2 || out.width % 2)))
-            continue;
-        how.epilogue.effects = effects;
-        const float *fused = trial_run(with, how).output;
-        double tolerance = tolerance_for(alone, with->output_count) / 100;
-        for (size_t i = 0; i < with->output_count / (halves ? 4 : 1); i++)
-            assert_agrees(with, "a fused output", fused[i],
-                          (halves ? after_halving : after_epilogue)(with, alone, how.epilogue, i),
-                          tolerance);
-    }
-}
-
-/* A trainer learns of divergence from the loss, so no layer may turn NaN into a number. */
-FOR_EVERY_LAYER(nan_survives)
-{
-    size_t channels = with->plan.inputs[0].channels;
-    for (size_t i = 0; i < with->counts[0]; i += channels)
-        with->arrays[0][i] = NAN;
-    manner how = {training, .forward_only = true,
-                  .epilogue = {.effects = with->plan.absorbs & FOS_EFFECT_RECTIFY}};
-    assert_true(isnan(trial_run(with, how).output[0]));
 }
 
 static void dropout_drops_its_share_independently(void **state)
 {
     (void)state;
     trial with;
-    trial_open(&with, &(example){"dropout", "{'rate': 0.25}", {64, 64, 16}, 2});
+    open_example(&with, &(example){"dropout", "{'rate': 0.25}", {64, 64, 16}, 2});
     const float *a = output_for_ones(&with, (manner){.training = true, .seed = 1});
     const float *b = output_for_ones(&with, (manner){.training = true, .seed = 2});
     size_t half = with.output_count / 2;
@@ -256,14 +212,14 @@ static void dropout_drops_its_share_independently(void **state)
     assert_close(with_neighbour / (double)half, 0.0625, 0, 0.0045);
     assert_close(with_next_image / (double)half, 0.0625, 0, 0.004);
     assert_close(with_next_seed / (double)half, 0.0625, 0, 0.004);
-    trial_close(&with);
+    finish(with.on);
 }
 
 static void batch_norm_moves_its_statistics_only_in_training(void **state)
 {
     (void)state;
     trial with;
-    trial_open(&with, &(example){"batch_norm", "{'momentum': 0.25}", {1, 1, 1}, 4});
+    open_example(&with, &(example){"batch_norm", "{'momentum': 0.25}", {1, 1, 1}, 4});
     memcpy(with.arrays[0], (float[]){1001, 1002, 1003, 1006}, 4 * sizeof(float));
     with.arrays[FIRST_TENSOR + 2][0] = 3;
     with.arrays[FIRST_TENSOR + 3][0] = 2;
@@ -274,25 +230,25 @@ static void batch_norm_moves_its_statistics_only_in_training(void **state)
     assert_true(frozen.tensors[2][0] == 3 && frozen.tensors[3][0] == 2);
     with.batch = 1;
     assert_true(trial_run(&with, (manner){true, .forward_only = true}).tensors[3][0] == 2);
-    trial_close(&with);
+    finish(with.on);
 }
 
 static void a_tie_in_a_pool_goes_to_the_first(void **state)
 {
     (void)state;
     trial with;
-    trial_open(&with, &(example){"max_pool", "{}", {2, 2, 1}, 1});
+    open_example(&with, &(example){"max_pool", "{}", {2, 2, 1}, 1});
     memcpy(with.arrays[0], (float[]){-3, -1, -1, -1}, 4 * sizeof(float));
     const float expected[] = {0, with.output_gradient[0], 0, 0};
     assert_memory_equal(trial_run(&with, (manner){0}).gradients[0], expected, sizeof expected);
-    trial_close(&with);
+    finish(with.on);
 }
 
 static void the_loss_weighs_classes_and_survives_huge_scores(void **state)
 {
     (void)state;
     trial with;
-    trial_open(&with, &(example){"softmax_cross_entropy", "{}", {1, 1, 2}, 2});
+    open_example(&with, &(example){"softmax_cross_entropy", "{}", {1, 1, 2}, 2});
     float gradient[4];
     fos_layer_pass pass = {.plan = &with.plan,
                            .batch = 2,
@@ -303,14 +259,12 @@ static void the_loss_weighs_classes_and_survives_huge_scores(void **state)
     assert_memory_equal(gradient, ((float[]){-0.375f, 0.375f, 0.25f, -0.25f}), sizeof gradient);
     targets.class_weights = NULL;
     assert_close(with.api->loss(NULL, &pass, &targets), (log(2) + 1000) / 2, 1e-12, 0);
-    trial_close(&with);
+    finish(with.on);
 }
 
 TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
           cmocka_unit_test(gradients_match_finite_differences),
-          cmocka_unit_test(threads_do_not_change_the_bits),
-          cmocka_unit_test(saving_memory_or_work_does_not_change_the_bits),
-          cmocka_unit_test(fused_equals_unfused), cmocka_unit_test(nan_survives),
+          cmocka_unit_test(every_example_keeps_the_promises),
           cmocka_unit_test(dropout_drops_its_share_independently),
           cmocka_unit_test(batch_norm_moves_its_statistics_only_in_training),
           cmocka_unit_test(a_tie_in_a_pool_goes_to_the_first),

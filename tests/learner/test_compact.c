@@ -252,7 +252,8 @@ static void every_set_works_with_every_inference_method(void **state)
     for (size_t i = 0; i < count * count; i++) {
         const fos_plugin *set = fos_registry_plugin(registry, i / count);
         const fos_plugin *inference = fos_registry_plugin(registry, i % count);
-        if (strcmp(set->kind, "set") != 0 || strcmp(inference->kind, "inference") != 0)
+        if (strcmp(set->kind, "set") != 0 || strcmp(inference->kind, "inference") != 0 ||
+            !fos_has_defaults(set))
             continue;
         char params[200];
         snprintf(params, sizeof params, QUICK ", 'sets': '%s', 'inference': '%s'", set->name,

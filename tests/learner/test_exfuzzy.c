@@ -104,7 +104,7 @@ static const fos_plugin *member(const char *kind, size_t index)
 {
     for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
         const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
-        if (strcmp(plugin->kind, kind) == 0 && index-- == 0)
+        if (strcmp(plugin->kind, kind) == 0 && fos_has_defaults(plugin) && index-- == 0)
             return plugin;
     }
     return NULL;

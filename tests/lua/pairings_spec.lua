@@ -11,7 +11,7 @@ local function takes(plugin, name)
 end
 
 local function members(kind)
-  return lists.filter(plugins.all, function(plugin) return plugin.kind == kind end)
+  return lists.filter(plugins.named(kind), function(plugin) return not takes(plugin, "file") end)
 end
 
 local function small_search(plugin)

@@ -1,4 +1,4 @@
-/* What every selector in the registry promises, then what each one does. */
+/* What each bundled selector chooses. */
 #include "tables.h"
 
 #include <foschia/selector.h>
@@ -55,47 +55,6 @@ static void expect_refusal(const char *name, const char *params, const fos_table
     assert_int_equal(attempt(selector, table, 0, &chosen, &error), -1);
     assert_contains(error.message, message);
     fos_component_free(selector);
-}
-
-static void check_contract(const fos_plugin *plugin, size_t rows, size_t columns, size_t classes)
-{
-    /* A list of names is the one kind of parameter with no default. */
-    char params[128] = "{}";
-    for (size_t p = 0; p < plugin->param_count; p++)
-        if (plugin->params[p].type == FOS_TYPE_NAMES)
-            snprintf(params, sizeof params, "{'%s': ['a']}", plugin->params[p].name);
-
-    fos_table *table = noise_table(rows, columns, classes, rows);
-    choice first = choose(plugin->name, params, table, 1);
-    assert_chooses(plugin->name, params, table, 1, first.names);
-
-    /* One patient, a class with no rows, and values that are missing or constant. */
-    table->classes++;
-    memset(table->group, 0, rows * sizeof *table->group);
-    for (size_t i = 0; i < rows * columns; i++)
-        table->values[i] = i < rows || i % 3 == 0 ? NAN : 1;
-    choice barren = choose(plugin->name, params, table, 2);
-    if (!((const fos_selector *)plugin->api)->learns)
-        assert_string_equal(barren.names, first.names);
-    fos_table_free(table);
-}
-
-static void every_selector_repeats_a_valid_choice(void **state)
-{
-    (void)state;
-    size_t checked = 0;
-    for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
-        const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
-        if (strcmp(plugin->kind, "selector") != 0)
-            continue;
-        print_message("# %s\n", plugin->name);
-        check_contract(plugin, 1, 1, 1);
-        check_contract(plugin, 30, 3, 1);
-        check_contract(plugin, 200, MAX_COLUMNS, 3);
-        check_contract(plugin, 50, 4, FOS_MAX_CLASSES - 1);
-        checked++;
-    }
-    assert_true(checked > 0);
 }
 
 static void fixed_keeps_the_listed_order_and_names_a_stranger(void **state)
@@ -164,8 +123,7 @@ static void trees_refuse_an_unlabelled_or_empty_table(void **state)
     fos_table_free(table);
 }
 
-TEST_MAIN(cmocka_unit_test(every_selector_repeats_a_valid_choice),
-          cmocka_unit_test(fixed_keeps_the_listed_order_and_names_a_stranger),
+TEST_MAIN(cmocka_unit_test(fixed_keeps_the_listed_order_and_names_a_stranger),
           cmocka_unit_test(trees_rank_the_features_that_set_the_class),
           cmocka_unit_test(trees_keep_fifteen_or_all_there_are),
           cmocka_unit_test(a_copy_of_a_chosen_feature_earns_nothing),

@@ -4,7 +4,8 @@
 
 #include "../support.h"
 
-#include <foschia/random.h>
+#include "conformance/subject.h"
+
 #include <foschia/rules.h>
 
 #include <stdio.h>
@@ -35,7 +36,8 @@ static inline bool takes(const fos_plugin *plugin, const char *parameter)
     return false;
 }
 
-/* Each set with its defaults; one that goes over another, over each that does not. */
+/* Each set that has defaults, with them; one that goes over another, over each that does
+ * not. */
 static inline const fos_component *const *every_set(void)
 {
     static roll sets;
@@ -44,7 +46,7 @@ static inline const fos_component *const *every_set(void)
     const fos_registry *registry = test_registry();
     for (size_t i = 0; i < fos_registry_count(registry); i++) {
         const fos_plugin *base = fos_registry_plugin(registry, i);
-        if (!is_of_kind(base, "set") || takes(base, "over"))
+        if (!is_of_kind(base, "set") || takes(base, "over") || !fos_has_defaults(base))
             continue;
         enrol(&sets, test_component("set", base->name, "{}"));
         for (size_t j = 0; j < fos_registry_count(registry); j++) {
@@ -105,13 +107,6 @@ static inline bool flatten(const fos_component *set, fos_component **base, fos_c
     *flat = test_component("set", set->plugin->name,
                            "{'over': '%s', 'footprint': 0, 'tune': false}", name);
     return true;
-}
-
-/* In [0, 1], and often at either end. */
-static inline float draw_unit(fos_random *random)
-{
-    size_t kind = fos_random_below(random, 6);
-    return kind < 2 ? (float)kind : (float)fos_random_unit(random);
 }
 
 #endif

@@ -1,157 +1,12 @@
-/* What set.h promises, on every registered set; then each bundled set against its formula. */
+/* Each bundled set against its formula. */
 #include "sets.h"
+
+#include "conformance/terms.h"
 
 #include <float.h>
 #include <math.h>
 
-enum { ROWS = 5 * FOS_LANES, DRAWS = 3000 };
-
-typedef struct sample {
-    fos_span span;
-    float genes[FOS_MAX_GENES], values[ROWS];
-    float points[FOS_MAX_POINTS], planes[FOS_MAX_PLANES * ROWS];
-} sample;
-
-static float draw_neighbour(fos_random *random, float core, float direction)
-{
-    switch (fos_random_below(random, 8)) {
-    case 0:
-        return core;
-    case 1:
-        return nextafterf(core, direction * INFINITY);
-    case 2:
-        return direction * INFINITY;
-    case 3:
-        return core + direction * powf(10, (float)(12 * fos_random_unit(random) - 6));
-    default:
-        return core + direction * (float)fos_random_unit(random);
-    }
-}
-
-/* Ties, shoulders and every scale, with values on and just beside the cores. */
-static sample draw_sample(fos_random *random)
-{
-    float core = fos_random_chance(random, 0.2) ? 0 : (float)fos_random_normal(random);
-    sample drawn = {
-        .span = {draw_neighbour(random, core, -1), core, draw_neighbour(random, core, 1)}};
-    for (size_t g = 0; g < FOS_MAX_GENES; g++)
-        drawn.genes[g] = draw_unit(random) * (fos_random_chance(random, 0.1) ? 1e-6F : 1);
-    const float marks[] = {core, fmaxf(drawn.span.left, -1e6F), fminf(drawn.span.right, 1e6F)};
-    for (size_t i = 0; i < ROWS; i++) {
-        float mark = marks[i % 3];
-        drawn.values[i] = i < 3   ? mark
-                          : i < 9 ? nextafterf(mark, i < 6 ? -INFINITY : INFINITY)
-                                  : core + (mark - core) * (float)(3 * fos_random_unit(random)) +
-                                        (i % 3 ? 0 : (float)fos_random_normal(random));
-    }
-    return drawn;
-}
-
-static void measure(const fos_component *set, sample *at, size_t rows)
-{
-    set_api(set)->define(set->params, at->span, at->genes, at->points);
-    set_api(set)->membership(set->params, at->points, at->values, rows, at->planes);
-}
-
-static void for_each_draw(void (*check)(const fos_set_layout *, const sample *))
-{
-    for (const fos_component *const *set = every_set(); *set; set++) {
-        fos_set_layout layout = layout_of(*set);
-        fos_random random = fos_random_start(1);
-        for (size_t draw = 0; draw < DRAWS; draw++) {
-            sample drawn = draw_sample(&random);
-            measure(*set, &drawn, ROWS);
-            check(&layout, &drawn);
-        }
-    }
-}
-
-static void layouts_are_within_the_limits(void **state)
-{
-    (void)state;
-    for (const fos_component *const *set = every_set(); *set; set++) {
-        fos_set_layout layout = layout_of(*set);
-        assert_in_range(layout.terms, 2, FOS_MAX_TERMS);
-        assert_in_range(layout.points, 1, FOS_MAX_POINTS);
-        assert_in_range(layout.parameters, 1, layout.points);
-        assert_in_range(layout.genes, 0, FOS_MAX_GENES);
-        assert_in_range(layout.planes, 1, FOS_MAX_PLANES);
-        assert_true(layout.planes == 1 || layout.planes % 2 == 0);
-        double total = 0;
-        for (size_t p = 0; p < layout.planes; p++) {
-            total += layout.plane_weight[p];
-            assert_true(layout.plane_weight[p] == layout.plane_weight[p - p % 2]);
-        }
-        assert_close(total, 1, 0, 1e-6);
-        for (size_t g = 0; g < layout.genes; g++)
-            assert_true(layout.first_genes[g] >= 0 && layout.first_genes[g] <= 1);
-    }
-}
-
-static void check_points(const fos_set_layout *layout, const sample *at)
-{
-    for (size_t p = 1; p < layout->points; p++)
-        if (layout->planes == 1 || p != layout->points / 2)
-            assert_true(at->points[p - 1] <= at->points[p]);
-}
-
-static void points_ascend(void **state)
-{
-    (void)state;
-    for_each_draw(check_points);
-}
-
-static void check_bounds(const fos_set_layout *layout, const sample *at)
-{
-    for (size_t p = 0; p < layout->planes; p++) {
-        const float *plane = at->planes + p * ROWS;
-        for (size_t i = 0; i < ROWS; i++) {
-            assert_true(plane[i] >= 0 && plane[i] <= 1);
-            assert_true(p % 2 == 0 || (plane - ROWS)[i] <= plane[i]);
-        }
-    }
-}
-
-static void memberships_are_ordered_within_0_and_1(void **state)
-{
-    (void)state;
-    for_each_draw(check_bounds);
-}
-
-static void check_full(const fos_set_layout *layout, const sample *at)
-{
-    for (size_t i = 0; i < ROWS; i++) {
-        float x = at->values[i], core = at->span.core;
-        if (x == core || isinf(x < core ? at->span.left : at->span.right))
-            for (size_t p = 0; p < layout->planes; p++)
-                assert_true(at->planes[p * ROWS + i] == 1);
-    }
-}
-
-static void cores_and_shoulders_have_full_membership(void **state)
-{
-    (void)state;
-    for_each_draw(check_full);
-}
-
-static void any_length_gives_the_same_bits_and_writes_no_further(void **state)
-{
-    (void)state;
-    fos_random random = fos_random_start(2);
-    for (const fos_component *const *set = every_set(); *set; set++) {
-        size_t planes = layout_of(*set).planes;
-        for (size_t rows = 0; rows < ROWS; rows += FOS_LANES) {
-            sample whole = draw_sample(&random), part = whole;
-            part.planes[planes * rows] = -1;
-            measure(*set, &whole, ROWS);
-            measure(*set, &part, rows);
-            for (size_t p = 0; p < planes; p++)
-                assert_memory_equal(part.planes + p * rows, whole.planes + p * ROWS,
-                                    rows * sizeof(float));
-            assert_true(part.planes[planes * rows] == -1);
-        }
-    }
-}
+enum { ROWS = TERM_ROWS, DRAWS = 3000 };
 
 static void zero_width_has_the_bits_of_type_1(void **state)
 {
@@ -162,9 +17,9 @@ static void zero_width_has_the_bits_of_type_1(void **state)
         if (!flatten(*set, &base, &flat))
             continue;
         for (size_t draw = 0; draw < DRAWS; draw++) {
-            sample plain = draw_sample(&random), blurred = plain;
-            measure(base, &plain, ROWS);
-            measure(flat, &blurred, ROWS);
+            term_sample plain = draw_term(&random), blurred = plain;
+            measure_term(base, &plain, ROWS);
+            measure_term(flat, &blurred, ROWS);
             for (size_t p = 0; p < layout_of(flat).planes; p++)
                 assert_memory_equal(blurred.planes + p * ROWS, plain.planes, ROWS * sizeof(float));
         }
@@ -210,8 +65,8 @@ static void compare_with(const char *name, double (*plain)(const float *, double
     fos_component *set = test_component("set", name, "{}");
     fos_random random = fos_random_start(4);
     for (size_t draw = 0; draw < DRAWS; draw++) {
-        sample at = draw_sample(&random);
-        measure(set, &at, ROWS);
+        term_sample at = draw_term(&random);
+        measure_term(set, &at, ROWS);
         for (size_t i = 0; i < ROWS; i++)
             if (!is_on_a_step(at.points, layout_of(set).points, at.values[i]))
                 assert_close(at.planes[i], plain(at.points, at.values[i]), 0, tolerance);
@@ -228,12 +83,12 @@ static void fast_shapes_match_their_formulas(void **state)
 }
 
 /* The term between cores 0 and 12 whose own is 4, with its untuned genes. */
-static sample worked(const char *name, const char *params, float value)
+static term_sample worked(const char *name, const char *params, float value)
 {
     fos_component *set = test_component("set", name, "%s", params);
-    sample at = {.span = {0, 4, 12}, .values = {value}};
+    term_sample at = {.span = {0, 4, 12}, .values = {value}};
     memcpy(at.genes, layout_of(set).first_genes, sizeof at.genes);
-    measure(set, &at, ROWS);
+    measure_term(set, &at, ROWS);
     fos_component_free(set);
     return at;
 }
@@ -242,7 +97,7 @@ static sample worked(const char *name, const char *params, float value)
     assert_memory_equal((at).points, ((const float[]){__VA_ARGS__}),                               \
                         sizeof((const float[]){__VA_ARGS__}))
 
-static float plane(const sample *at, size_t index)
+static float plane(const term_sample *at, size_t index)
 {
     return at->planes[index * ROWS];
 }
@@ -250,7 +105,7 @@ static float plane(const sample *at, size_t index)
 static void trapezoids_run_from_a_triangle_to_a_box(void **state)
 {
     (void)state;
-    sample at = worked("trapezoid", "{}", 9);
+    term_sample at = worked("trapezoid", "{}", 9);
     assert_points(at, 1, 3, 6, 10);
     assert_true(plane(&at, 0) == 0.25F);
     at = worked("trapezoid", "{'top': 0, 'tune': false}", 9);
@@ -267,13 +122,13 @@ static void equal_tops_make_a_strong_partition(void **state)
     const float cores[] = {-INFINITY, -1, -0.25F, 0.5F, 2, INFINITY};
     fos_component *set = test_component("set", "trapezoid", "{}");
     for (size_t tenths = 0; tenths < 10; tenths++) {
-        sample at = {.genes = {(float)tenths / 10}};
+        term_sample at = {.genes = {(float)tenths / 10}};
         double totals[ROWS] = {0};
         for (size_t i = 0; i < ROWS; i++)
             at.values[i] = (float)i / 19 - 1.5F;
         for (size_t t = 1; t + 1 < FOS_COUNT(cores); t++) {
             at.span = (fos_span){cores[t - 1], cores[t], cores[t + 1]};
-            measure(set, &at, ROWS);
+            measure_term(set, &at, ROWS);
             for (size_t i = 0; i < ROWS; i++)
                 totals[i] += at.planes[i];
         }
@@ -301,7 +156,7 @@ static void gaussians_halve_midway_and_end_before_denormals(void **state)
     const float known[][2] = {{2, 0.5F},      {8, 0.5F},      {0, 0.0625F}, {12, 0.0625F},
                               {-4, 0x1p-16F}, {20, 0x1p-16F}, {23.6F, 0},   {49, 0}};
     for (size_t i = 0; i < FOS_COUNT(known); i++) {
-        sample at = worked("gaussian", "{}", known[i][0]);
+        term_sample at = worked("gaussian", "{}", known[i][0]);
         assert_points(at, 2, 4, 8);
         assert_true(plane(&at, 0) == known[i][1]);
     }
@@ -310,7 +165,7 @@ static void gaussians_halve_midway_and_end_before_denormals(void **state)
 static void a_footprint_scales_both_sides(void **state)
 {
     (void)state;
-    sample at = worked("interval", "{'footprint': 0.5}", 7);
+    term_sample at = worked("interval", "{'footprint': 0.5}", 7);
     assert_points(at, 2, 4, 8, -2, 4, 16);
     assert_true(plane(&at, 0) == 0.25F);
     assert_close(plane(&at, 1), 0.75, 0, 1e-7);
@@ -320,7 +175,7 @@ static void alpha_planes_cut_a_triangle_between_the_bounds(void **state)
 {
     (void)state;
     const char *params = "{'footprint': 0.5, 'planes': 4}";
-    sample at = worked("general", params, 7);
+    term_sample at = worked("general", params, 7);
     fos_component *set = test_component("set", "general", "%s", params);
     for (size_t k = 1; k <= 4; k++) {
         assert_close(plane(&at, 2 * k - 2), 0.25 + (double)k / 16, 0, 1e-7);
@@ -340,11 +195,7 @@ static void type_2_over_type_2_is_refused(void **state)
     json_decref(spec);
 }
 
-TEST_MAIN(cmocka_unit_test(layouts_are_within_the_limits), cmocka_unit_test(points_ascend),
-          cmocka_unit_test(memberships_are_ordered_within_0_and_1),
-          cmocka_unit_test(cores_and_shoulders_have_full_membership),
-          cmocka_unit_test(any_length_gives_the_same_bits_and_writes_no_further),
-          cmocka_unit_test(zero_width_has_the_bits_of_type_1),
+TEST_MAIN(cmocka_unit_test(zero_width_has_the_bits_of_type_1),
           cmocka_unit_test(fast_shapes_match_their_formulas),
           cmocka_unit_test(trapezoids_run_from_a_triangle_to_a_box),
           cmocka_unit_test(equal_tops_make_a_strong_partition),

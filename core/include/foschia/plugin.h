@@ -21,6 +21,11 @@ typedef struct fos_architecture {
     const struct json_t *data;
 } fos_architecture;
 
+typedef struct fos_numbers {
+    const double *items;
+    size_t count;
+} fos_numbers;
+
 typedef enum fos_type {
     FOS_TYPE_INTEGER, /* int */
     FOS_TYPE_NUMBER,  /* double */
@@ -32,7 +37,8 @@ typedef enum fos_type {
     FOS_TYPE_DATA,    /* const json_t *: lists and tables, which `check` must examine; no default */
     FOS_TYPE_WEIGHTS, /* const json_t *: for fos_weigh_classes */
     FOS_TYPE_COMPONENT, /* fos_component: another plugin, of `kind` */
-    FOS_TYPE_NETWORK    /* fos_architecture: checked, with its shapes; no default */
+    FOS_TYPE_NETWORK,   /* fos_architecture: checked, with its shapes; no default */
+    FOS_TYPE_NUMBERS    /* fos_numbers: at least one, each within the range; has no default */
 } fos_type;
 
 /* The one declaration of a parameter. Checking, help and the run record derive from it. */
@@ -67,6 +73,8 @@ typedef struct fos_param {
     FOS_PARAM(owner, field, FOS_TYPE_CHOICES, about, .choices = (among))
 #define FOS_NAMES(owner, field, about)                                                             \
     FOS_PARAM(owner, field, FOS_TYPE_NAMES, about, .preset = NULL)
+#define FOS_NUMBERS(owner, field, low, high, about)                                                \
+    FOS_PARAM(owner, field, FOS_TYPE_NUMBERS, about, .least = (low), .most = (high))
 #define FOS_TEXT(owner, field, value, about)                                                       \
     FOS_PARAM(owner, field, FOS_TYPE_TEXT, about, .preset = #value)
 #define FOS_DATA(owner, field, about) FOS_PARAM(owner, field, FOS_TYPE_DATA, about, .preset = NULL)

@@ -13,6 +13,10 @@ typedef struct fos_registry fos_registry;
 FOS_API fos_registry *fos_registry_open(const char *folders, fos_error *error);
 FOS_API void fos_registry_close(fos_registry *registry);
 
+/* Loads one more module, in place of any whose file has the same name. No other thread may be using
+ * the registry. */
+FOS_API int fos_registry_add(fos_registry *registry, const char *path, fos_error *error);
+
 /* The kinds of plugin that this kernel knows, from index 0 until NULL. */
 FOS_API const char *fos_kind_name(size_t index);
 
@@ -33,6 +37,9 @@ FOS_API void fos_component_free(fos_component *component);
 /* The specification with every parameter spelt out, of a component from fos_component_new.
  * Borrowed. */
 FOS_API const json_t *fos_component_spec(const fos_component *component);
+
+/* Whether its name alone configures it: no parameter is required. */
+FOS_API bool fos_has_defaults(const fos_plugin *plugin);
 
 /* What a parameter accepts, in words: "a whole number from 2 to 9". */
 FOS_API void fos_param_domain(const fos_param *param, char *text, size_t size);

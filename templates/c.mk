@@ -14,7 +14,7 @@ PLUGIN_NAME.so: PLUGIN_NAME.c
 
 check: PLUGIN_NAME.so
 	$(FOSCHIA) check $<
-	FOSCHIA_PLUGIN_PATH=. $(FOSCHIA) run test.lua
+	FOSCHIA_PLUGIN_PATH=.TEST_ENVIRONMENT $(FOSCHIA) run test.lua
 
 # Among the bundled plugins, where it needs no FOSCHIA_PLUGIN_PATH.
 install: PLUGIN_NAME.so

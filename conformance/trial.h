@@ -1,23 +1,22 @@
 /* One layer on seeded random data, called as the executor would. Every buffer has just the size
  * that the plan asks for, and starts as NaN. */
-#ifndef TESTS_TRIAL_H
-#define TESTS_TRIAL_H
+#ifndef CONFORMANCE_TRIAL_H
+#define CONFORMANCE_TRIAL_H
 
-#include "twins.h"
+#include "subject.h"
 
-typedef struct example {
-    const char *plugin, *params;
+#include <foschia/layer.h>
+
+typedef struct trial_size {
     fos_shape shape;
     size_t batch;
-} example;
+} trial_size;
 
 /* Arrays are listed as the inputs, then the tensors. Those that the layer lacks have no values. */
 enum { FIRST_TENSOR = FOS_MAX_INPUTS, ARRAYS = FOS_MAX_INPUTS + FOS_MAX_TENSORS };
 
 typedef struct trial {
-    fos_arena arena;
-    fos_random random;
-    fos_component *component;
+    subject *on;
     const fos_layer *api;
     fos_layer_plan plan; /* for a larger batch than is run */
     size_t batch, output_count, counts[ARRAYS];
@@ -33,13 +32,13 @@ typedef struct manner {
     fos_epilogue epilogue;
 } manner;
 
-/* Lives as long as the trial. */
+/* Lives as long as the subject. */
 typedef struct outcome {
     float *output, *gradients[ARRAYS], *tensors[FOS_MAX_TENSORS];
 } outcome;
 
-void trial_open(trial *made, const example *from);
-void trial_close(trial *done);
+/* Fails, with the subject's error, if the layer's plan refuses the shape. */
+int trial_open(trial *made, subject *on, trial_size size);
 float *trial_draw(trial *with, size_t count);
 
 /* Leaves the trial's arrays as they were. Backward is denied whatever the plan does not ask for. */

@@ -6,55 +6,67 @@
 
 static void *poisoned(trial *with, size_t size)
 {
-    void *memory = fos_arena_take(&with->arena, size, 1);
-    assert_non_null(memory);
-    return memset(memory, 0xff, size);
+    return subject_buffer(with->on, size);
 }
 
 static float *copy(trial *with, const float *values, size_t count)
 {
-    return count ? memcpy(poisoned(with, count * sizeof *values), values, count * sizeof *values)
-                 : NULL;
+    return subject_copy(with->on, values, count * sizeof *values);
 }
 
 float *trial_draw(trial *with, size_t count)
 {
     float *values = poisoned(with, count * sizeof *values);
     for (size_t i = 0; i < count; i++)
-        values[i] = (float)(4 * fos_random_unit(&with->random) - 2);
+        values[i] = (float)(4 * fos_random_unit(&with->on->random) - 2);
     return values;
 }
 
-void trial_open(trial *made, const example *from)
+static void check_plan(const fos_layer_plan *plan)
 {
-    *made = (trial){.random = fos_random_start(fos_shape_count(from->shape)), .batch = from->batch};
-    made->component = test_component("layer", from->plugin, "%s", from->params);
-    made->api = made->component->plugin->api;
-    fos_layer_plan *plan = &made->plan;
-    *plan = (fos_layer_plan){.batch = from->batch + from->batch / 2, .arena = &made->arena};
-    for (size_t k = 0; k < made->api->inputs; k++) {
-        plan->inputs[k] = from->shape;
-        made->counts[k] = from->batch * fos_shape_count(from->shape);
-        made->arrays[k] = trial_draw(made, made->counts[k]);
-    }
-    fos_error error;
-    assert_succeeds(made->api->plan(made->component->params, plan, &error), error);
-    for (size_t t = 0; t < plan->tensor_count; t++) {
-        size_t count = 1;
-        for (size_t axis = 0; axis < plan->tensors[t].rank; axis++)
-            count *= plan->tensors[t].shape[axis];
-        made->counts[FIRST_TENSOR + t] = count;
-        made->arrays[FIRST_TENSOR + t] = poisoned(made, count * sizeof(float));
-        draw_tensor(&made->random, plan->tensors[t].name, count, made->arrays[FIRST_TENSOR + t]);
-    }
-    made->output_count = from->batch * fos_shape_count(plan->output);
-    made->output_gradient = trial_draw(made, made->output_count);
+    MUST(fos_shape_count(plan->output) > 0, "its plan gives no output shape");
+    MUST(plan->tensor_count <= FOS_MAX_TENSORS, "its plan has %zu tensors", plan->tensor_count);
+    for (const fos_tensor_plan *t = plan->tensors; t < plan->tensors + plan->tensor_count; t++)
+        MUST(t->name && t->rank >= 1 && t->rank <= FOS_MAX_RANK,
+             "a tensor of its plan lacks a name, or a rank from 1 to %d", FOS_MAX_RANK);
+    MUST(!plan->in_place || fos_shape_count(plan->output) == fos_shape_count(plan->inputs[0]),
+         "its plan says `in_place`, and the output is of another size than the input");
 }
 
-void trial_close(trial *done)
+/* Values differ, and lie around where the tensor starts, so that a variance stays positive. */
+static void draw_tensor(trial *with, size_t t)
 {
-    fos_component_free(done->component);
-    fos_arena_free(&done->arena);
+    const fos_tensor_plan *tensor = &with->plan.tensors[t];
+    size_t count = 1;
+    for (size_t axis = 0; axis < tensor->rank; axis++)
+        count *= tensor->shape[axis];
+    float *values = with->arrays[FIRST_TENSOR + t] = trial_draw(with, count);
+    for (size_t i = 0; i < count; i++)
+        values[i] = tensor->centre + values[i] / 4;
+    with->counts[FIRST_TENSOR + t] = count;
+}
+
+int trial_open(trial *made, subject *on, trial_size size)
+{
+    *made = (trial){on, on->api, .batch = size.batch};
+    fos_layer_plan *plan = &made->plan;
+    *plan =
+        (fos_layer_plan){.batch = size.batch + size.batch / 2, .classes = 3, .arena = &on->arena};
+    MUST(made->api->inputs >= 1 && made->api->inputs <= FOS_MAX_INPUTS, "it takes %zu inputs",
+         made->api->inputs);
+    for (size_t k = 0; k < made->api->inputs; k++) {
+        plan->inputs[k] = size.shape;
+        made->counts[k] = size.batch * fos_shape_count(size.shape);
+        made->arrays[k] = trial_draw(made, made->counts[k]);
+    }
+    if (CALL(made->api, plan)(on->params, plan, &on->error))
+        return -1;
+    check_plan(plan);
+    for (size_t t = 0; t < plan->tensor_count; t++)
+        draw_tensor(made, t);
+    made->output_count = size.batch * fos_shape_count(plan->output);
+    made->output_gradient = trial_draw(made, made->output_count);
+    return 0;
 }
 
 static void equip(trial *with, fos_layer_pass *pass, fos_direction direction, bool prepare)
@@ -67,7 +79,7 @@ static void equip(trial *with, fos_layer_pass *pass, fos_direction direction, bo
     if (!prepare || !plan->prepared[direction])
         return;
     void *prepared = poisoned(with, plan->prepared[direction]);
-    with->api->prepare(with->component->params, pass, direction, prepared);
+    CALL(with->api, prepare)(with->on->params, pass, direction, prepared);
     memset(pass->scratch, 0xff, plan->scratch[direction]);
     pass->prepared = prepared;
 }
@@ -90,9 +102,9 @@ static void run_backward(trial *with, manner how, fos_layer_pass *pass, outcome 
             pass->tensor_gradients[t] = got->gradients[FIRST_TENSOR + t] =
                 poisoned(with, with->counts[FIRST_TENSOR + t] * sizeof(float));
     equip(with, pass, FOS_BACKWARD, !how.is_first);
-    with->api->backward(with->component->params, pass);
-    if (!how.in_place)
-        assert_memory_equal(dy, with->output_gradient, with->output_count * sizeof *dy);
+    CALL(with->api, backward)(with->on->params, pass);
+    MUST(how.in_place || same_bits(dy, with->output_gradient, with->output_count * sizeof *dy),
+         "`backward` changed the output's gradient");
 }
 
 outcome trial_run(trial *with, manner how)
@@ -114,7 +126,7 @@ outcome trial_run(trial *with, manner how)
         pass.inputs[0] = got.output;
     pass.kept = how.forward_only ? NULL : poisoned(with, with->plan.kept);
     equip(with, &pass, FOS_FORWARD, true);
-    with->api->forward(with->component->params, &pass);
+    CALL(with->api, forward)(with->on->params, &pass);
     if (!how.forward_only)
         run_backward(with, how, &pass, &got);
     return got;

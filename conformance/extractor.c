@@ -1,0 +1,170 @@
+/* What extractor.h promises. */
+#include "scenes.h"
+#include "suite.h"
+
+#include <foschia/extractor.h>
+
+#include <math.h>
+#include <string.h>
+
+/* What a BUFFER starts as: not the NaN that stands for undefined. */
+static const uint64_t UNWRITTEN = UINT64_MAX;
+
+/* NULL if it refuses volumes. */
+static void *opened(subject *on, int dimensions)
+{
+    const fos_extractor *api = on->api;
+    calling("close", api->close);
+    void *workspace = CALL(api, open)(on->params, dimensions, &on->error);
+    if (workspace || dimensions == 2)
+        return subject_keep(on, workspace, api->close);
+    subject_must_refuse(on, true, "volumes");
+    return NULL;
+}
+
+static fos_names names_of(const subject *on, const void *workspace)
+{
+    const fos_extractor *api = on->api;
+    return api->draw && !api->features ? (fos_names){0} : CALL(api, features)(workspace);
+}
+
+typedef struct extract {
+    size_t count;
+    const double *values;
+    uint64_t hash; /* of the picture too */
+} extract;
+
+static int attempt(subject *on, void *workspace, scene from, extract *got)
+{
+    const fos_extractor *api = on->api;
+    const fos_region *region =
+        fos_extractor_needs_region(on->component) ? region_of(on, from) : NULL;
+    uint64_t before = image_digest(from.image);
+    fos_names names = names_of(on, workspace);
+    double *values = BUFFER(on, double, names.count);
+    if (names.count && CALL(api, extract)(workspace, from.image, region, values, &on->error))
+        return -1;
+    for (size_t f = 0; f < names.count; f++) {
+        MUST(!same_bits(&values[f], &UNWRITTEN, sizeof UNWRITTEN), "it left %s unwritten",
+             names.items[f]);
+        MUST(!isinf(values[f]), "%s is infinite; NaN stands for undefined", names.items[f]);
+    }
+    *got = (extract){names.count, values, hashed(0, values, names.count * sizeof *values)};
+    if (api->draw) {
+        size_t side = CALL(api, picture_side)(on->params);
+        uint8_t *picture = BUFFER(on, uint8_t, side * side);
+        if (CALL(api, draw)(workspace, from.image, region, picture, &on->error))
+            return -1;
+        got->hash = hashed(got->hash, picture, side * side);
+    }
+    MUST(image_digest(from.image) == before, "it changed the image");
+    return 0;
+}
+
+static extract extracted(subject *on, void *workspace, scene from)
+{
+    extract got;
+    MUST_SUCCEED(attempt(on, workspace, from, &got), &on->error);
+    return got;
+}
+
+static scene scene_of(subject *on, int dimensions, fos_pixel type, size_t width)
+{
+    return draw_scene(on, type, width, width + 7, dimensions == 3 ? width / 2 : 1);
+}
+
+static void names_its_features(subject *on)
+{
+    const fos_extractor *api = on->api;
+    fos_names names = names_of(on, opened(on, 2));
+    MUST(names.count || api->draw, "it has no features, and draws no picture");
+    for (size_t f = 0; f < names.count; f++) {
+        MUST(names.items[f] && *names.items[f], "feature %zu has no name", f);
+        for (size_t other = 0; other < f; other++)
+            MUST(strcmp(names.items[f], names.items[other]) != 0, "two features are named %s",
+                 names.items[f]);
+    }
+}
+
+/* Then the plugin within it may not suit it, and have nothing to say. */
+static bool wraps_another(const fos_plugin *plugin)
+{
+    for (size_t p = 0; p < plugin->param_count; p++)
+        if (plugin->params[p].type == FOS_TYPE_COMPONENT)
+            return true;
+    return false;
+}
+
+static void writes_every_value(subject *on)
+{
+    extract got = extracted(on, opened(on, 2), scene_of(on, 2, FOS_UINT8, 64));
+    size_t defined = 0;
+    for (size_t f = 0; f < got.count; f++)
+        defined += !isnan(got.values[f]);
+    MUST(defined || !got.count || wraps_another(on->component->plugin),
+         "every feature of a plain lesion is NaN");
+}
+
+static void forgets_earlier_cases(subject *on)
+{
+    for (int dimensions = 2; dimensions <= 3; dimensions++) {
+        void *workspace = opened(on, dimensions);
+        if (!workspace)
+            continue;
+        scene small = scene_of(on, dimensions, FOS_UINT8, 32);
+        uint64_t fresh = extracted(on, workspace, small).hash;
+        extracted(on, workspace, scene_of(on, dimensions, FOS_FLOAT32, 49));
+        MUST(extracted(on, workspace, small).hash == fresh,
+             "a case of %d dimensions gets other values after another case", dimensions);
+    }
+}
+
+static void takes_every_pixel_type(subject *on)
+{
+    void *workspace = opened(on, 2);
+    scene same = scene_of(on, 2, FOS_UINT8, 64);
+    extract usual = extracted(on, workspace, same);
+    for (size_t t = 1; t < FOS_COUNT(pixel_types); t++) {
+        if (!fos_extractor_takes_any_pixel(on->component) && pixel_types[t] != FOS_UINT16 &&
+            pixel_types[t] != FOS_FLOAT32)
+            continue;
+        MUST_SUCCEED(fos_image_convert(same.image, pixel_types[t], &on->error), &on->error);
+        extract got = extracted(on, workspace, same);
+        for (size_t f = 0; f < got.count; f++) {
+            double a = usual.values[f], b = got.values[f];
+            MUST(isnan(a) ? isnan(b) : fabs(a - b) <= 1e-5 * (1 + fabs(a)),
+                 "%s is %g from bytes, and %g from the same values in %zu bytes each",
+                 names_of(on, workspace).items[f], a, b, fos_pixel_bytes(pixel_types[t]));
+        }
+    }
+}
+
+/* A lesion of one pixel, in the middle or in a corner, on a constant image. */
+static void takes_barren_cases(subject *on)
+{
+    void *workspace = opened(on, 2);
+    const size_t places[] = {0, 9 * 20 + 9, 20 * 20 - 1};
+    for (size_t i = 0; i < FOS_COUNT(places); i++) {
+        scene barren = {.image = blank_image(on, FOS_UINT8, 20, 20, 1),
+                        .mask = blank_image(on, FOS_UINT8, 20, 20, 1)};
+        ((uint8_t *)barren.mask->pixels)[places[i]] = 1;
+        extract got;
+        if (attempt(on, workspace, barren, &got))
+            subject_must_refuse(on, true, "a lesion of one pixel");
+    }
+}
+
+static uint64_t digest(subject *on)
+{
+    return extracted(on, opened(on, 2), scene_of(on, 2, FOS_UINT16, 128)).hash;
+}
+
+static const promise promises[] = {
+    PROMISE(names_its_features, "gives each feature a name of its own"),
+    PROMISE(writes_every_value, "writes a finite value or NaN for each feature"),
+    PROMISE(forgets_earlier_cases, "does not depend on the cases that came before"),
+    PROMISE(takes_every_pixel_type, "measures the same values alike in every pixel type"),
+    PROMISE(takes_barren_cases, "measures or refuses one pixel of a constant image"),
+};
+
+SUITE(extractor, promises, digest);

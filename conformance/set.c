@@ -1,0 +1,215 @@
+/* What set.h promises. */
+#include "suite.h"
+#include "terms.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { ROWS = TERM_ROWS, DRAWS = 2000 };
+
+#define SPAN "the span (%g, %g, %g)"
+#define SPAN_OF(at) (at)->span.left, (at)->span.core, (at)->span.right
+
+static void check_count(const char *name, size_t count, size_t least, size_t most)
+{
+    MUST(count >= least && count <= most, "its layout has %zu %s, outside %zu to %zu", count, name,
+         least, most);
+}
+
+static fos_set_layout layout_of(const subject *on)
+{
+    const fos_set *api = on->api;
+    fos_set_layout layout = CALL(api, layout)(on->params);
+    check_count("terms", layout.terms, 2, FOS_MAX_TERMS);
+    check_count("points", layout.points, 1, FOS_MAX_POINTS);
+    check_count("parameters", layout.parameters, 1, FOS_MAX_POINTS + FOS_MAX_GENES);
+    check_count("genes", layout.genes, 0, FOS_MAX_GENES);
+    check_count("planes", layout.planes, 1, FOS_MAX_PLANES);
+    return layout;
+}
+
+static void has_a_valid_layout(subject *on)
+{
+    fos_set_layout layout = layout_of(on);
+    MUST(layout.planes == 1 || layout.planes % 2 == 0, "%zu planes do not pair up", layout.planes);
+    double total = 0;
+    for (size_t p = 0; p < layout.planes; p++) {
+        total += layout.plane_weight[p];
+        MUST(layout.plane_weight[p] >= 0 &&
+                 layout.plane_weight[p] == layout.plane_weight[p - p % 2],
+             "the weight of plane %zu is negative, or not that of its pair", p);
+    }
+    MUST(fabs(total - 1) <= 1e-6, "the planes' weights sum to %g", total);
+    for (size_t g = 0; g < layout.genes; g++)
+        MUST(layout.first_genes[g] >= 0 && layout.first_genes[g] <= 1, "gene %zu starts at %g", g,
+             layout.first_genes[g]);
+}
+
+static void for_each_draw(subject *on, void (*check)(const fos_set_layout *, const term_sample *))
+{
+    fos_set_layout layout = layout_of(on);
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        term_sample drawn = draw_term(&on->random);
+        measure_term(on->component, &drawn, ROWS);
+        check(&layout, &drawn);
+    }
+}
+
+static void check_points(const fos_set_layout *layout, const term_sample *at)
+{
+    for (size_t p = 0; p < FOS_MAX_POINTS; p++) {
+        bool is_own = p < layout->points;
+        bool starts_a_bound = p == 0 || (layout->planes > 1 && p == layout->points / 2);
+        MUST(isnan(at->points[p]) != is_own, "point %zu of %zu is %g for " SPAN, p, layout->points,
+             at->points[p], SPAN_OF(at));
+        MUST(!is_own || starts_a_bound || at->points[p - 1] <= at->points[p],
+             "point %zu is %g, after %g, for " SPAN, p, at->points[p], at->points[p - 1],
+             SPAN_OF(at));
+    }
+}
+
+static void points_ascend(subject *on)
+{
+    for_each_draw(on, check_points);
+}
+
+static void check_bounds(const fos_set_layout *layout, const term_sample *at)
+{
+    for (size_t p = 0; p < layout->planes; p++) {
+        const float *plane = at->planes + p * ROWS;
+        for (size_t i = 0; i < ROWS; i++) {
+            MUST(plane[i] >= 0 && plane[i] <= 1,
+                 "the membership of %g is %.9g in plane %zu of " SPAN, at->values[i], plane[i], p,
+                 SPAN_OF(at));
+            MUST(p % 2 == 0 || (plane - ROWS)[i] <= plane[i],
+                 "the membership of %g is from %.9g to %.9g in " SPAN, at->values[i],
+                 (plane - ROWS)[i], plane[i], SPAN_OF(at));
+        }
+    }
+}
+
+static void stays_within_0_and_1(subject *on)
+{
+    for_each_draw(on, check_bounds);
+}
+
+static bool is_on_a_shoulder(const term_sample *at, size_t row)
+{
+    float x = at->values[row], core = at->span.core;
+    return x != core && isinf(x < core ? at->span.left : at->span.right);
+}
+
+static float highest(const fos_set_layout *layout, const term_sample *at, size_t row)
+{
+    float most = 0;
+    for (size_t p = 0; p < layout->planes; p++)
+        most = fmaxf(most, at->planes[p * ROWS + row]);
+    return most;
+}
+
+static void check_shoulders(const fos_set_layout *layout, const term_sample *at)
+{
+    for (size_t i = 0; i < ROWS; i++)
+        MUST(!is_on_a_shoulder(at, i) || highest(layout, at, i) >= 1 - 1e-6F,
+             "the membership of %g is %g in " SPAN, at->values[i], highest(layout, at, i),
+             SPAN_OF(at));
+}
+
+static void has_shoulders(subject *on)
+{
+    for_each_draw(on, check_shoulders);
+}
+
+static void check_cores(const fos_set_layout *layout, const term_sample *at)
+{
+    for (size_t i = 0; i < ROWS; i++)
+        if (at->values[i] == at->span.core || is_on_a_shoulder(at, i))
+            for (size_t p = 0; p < layout->planes; p++)
+                MUST(at->planes[p * ROWS + i] == 1,
+                     "the membership of %g is %.9g in plane %zu of " SPAN, at->values[i],
+                     at->planes[p * ROWS + i], p, SPAN_OF(at));
+}
+
+static void is_full_at_the_core(subject *on)
+{
+    for_each_draw(on, check_cores);
+}
+
+/* Cores at -1, 0 and 2 of `unit` from `origin`, and values from the core outwards on both sides. */
+static term_sample plain_term(subject *on, float origin, float unit)
+{
+    term_sample at = {.span = {origin - unit, origin, origin + 2 * unit}};
+    memcpy(at.genes, layout_of(on).first_genes, sizeof at.genes);
+    for (size_t i = 1; i < ROWS; i++)
+        at.values[i] = unit * (float)i * (i % 2 ? -0.0437F : 0.0871F);
+    for (size_t i = 0; i < ROWS; i++)
+        at.values[i] += origin;
+    measure_term(on->component, &at, ROWS);
+    return at;
+}
+
+static void falls_away(subject *on)
+{
+    fos_set_layout layout = layout_of(on);
+    term_sample at = plain_term(on, 0, 1);
+    for (size_t far = ROWS - 2; far < ROWS; far++)
+        MUST(highest(&layout, &at, far) < highest(&layout, &at, 0),
+             "the membership is %g at the core and %g at %g, in " SPAN, highest(&layout, &at, 0),
+             highest(&layout, &at, far), at.values[far], SPAN_OF(&at));
+}
+
+static void has_no_unit(subject *on)
+{
+    fos_set_layout layout = layout_of(on);
+    term_sample plain = plain_term(on, 0, 1), moved = plain_term(on, 24, 8);
+    for (size_t p = 0; p < layout.points; p++) {
+        float expected = 24 + 8 * plain.points[p];
+        MUST(moved.points[p] == expected || fabsf(moved.points[p] - expected) <= 1e-3F,
+             "point %zu is not a position: it is %g for " SPAN ", and %g for " SPAN, p,
+             plain.points[p], SPAN_OF(&plain), moved.points[p], SPAN_OF(&moved));
+    }
+    for (size_t i = 0; i < layout.planes * ROWS; i++)
+        MUST(fabsf(moved.planes[i] - plain.planes[i]) <= 1e-3F,
+             "the membership of %g is %g, and %g in another unit", plain.values[i % ROWS],
+             plain.planes[i], moved.planes[i]);
+}
+
+static void takes_any_length(subject *on)
+{
+    size_t planes = layout_of(on).planes;
+    for (size_t rows = 0; rows < ROWS; rows += FOS_LANES) {
+        term_sample whole = draw_term(&on->random), part = whole;
+        memmove(part.values, part.values + ROWS - rows, rows * sizeof(float));
+        measure_term(on->component, &whole, ROWS);
+        measure_term(on->component, &part, rows);
+        for (size_t p = 0; p < planes; p++)
+            MUST(same_bits(part.planes + p * rows, whole.planes + (p + 1) * ROWS - rows,
+                           rows * sizeof(float)),
+                 "%zu values have other memberships on their own than among %d", rows, ROWS);
+        MUST(isnan(part.planes[planes * rows]), "it wrote past the last plane of %zu rows", rows);
+    }
+}
+
+static uint64_t digest(subject *on)
+{
+    uint64_t hash = 0;
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        term_sample drawn = draw_term(&on->random);
+        measure_term(on->component, &drawn, ROWS);
+        hash = hashed(hash, drawn.planes, layout_of(on).planes * ROWS * sizeof(float));
+    }
+    return hash;
+}
+
+static const promise promises[] = {
+    PROMISE(has_a_valid_layout, "has a layout within the limits"),
+    PROMISE(points_ascend, "writes its points in ascending order, for any cores and genes"),
+    PROMISE(stays_within_0_and_1, "keeps memberships within [0, 1], lower bounds below upper"),
+    PROMISE(has_shoulders, "gives full membership towards an infinite neighbour"),
+    PROMISE(falls_away, "gives less membership far from the core than on it"),
+    PROMISE(has_no_unit, "does not depend on the feature's unit or origin"),
+    PROMISE(takes_any_length, "measures each value on its own, at any length"),
+    AIM(is_full_at_the_core, "gives cores and shoulders exactly 1 in every plane"),
+};
+
+SUITE(set, promises, digest);

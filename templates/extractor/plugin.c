@@ -1,0 +1,103 @@
+/* An extractor of three features of the intensities inside the mask, for planes and volumes. Values
+ * of 1, 1 and 4 have a mean of 2, a deviation of sqrt(2), and a bright share of 1/3.
+ * The contract is in foschia/extractor.h. */
+#include <foschia/extractor.h>
+
+#include <math.h>
+#include <stdlib.h>
+
+typedef struct settings {
+    double bright;
+} settings;
+
+enum { MEAN, DEVIATION, BRIGHT_SHARE, FEATURES };
+
+static const char *const names[FEATURES] = {"PLUGIN_NAME_mean", "PLUGIN_NAME_deviation",
+                                            "PLUGIN_NAME_bright_share"};
+
+/* Each thread opens one, and uses it for many cases. */
+typedef struct workspace {
+    const settings *with;
+    double *inside;
+} workspace;
+
+static void *open_workspace(const void *params, int dimensions, fos_error *error)
+{
+    (void)dimensions;
+    workspace *self = calloc(1, sizeof *self);
+    if (self)
+        self->with = params;
+    else
+        fos_error_set(error, "out of memory");
+    return self;
+}
+
+static void close_workspace(void *state)
+{
+    free(((workspace *)state)->inside);
+    free(state);
+}
+
+static fos_names features(const void *state)
+{
+    (void)state;
+    return (fos_names){names, FEATURES};
+}
+
+/* A region is a box within the image, with a byte for each of its pixels. Returns the count. */
+static size_t gather(const fos_image *image, const fos_region *region, double *inside)
+{
+    const size_t *corner = region->corner, *size = region->inside.size;
+    const uint8_t *marked = region->inside.pixels;
+    size_t count = 0;
+    for (size_t z = corner[2]; z < corner[2] + size[2]; z++)
+        for (size_t y = corner[1]; y < corner[1] + size[1]; y++)
+            for (size_t x = corner[0]; x < corner[0] + size[0]; x++)
+                if (*marked++)
+                    fos_image_doubles(image, x + image->size[0] * (y + image->size[1] * z), 1,
+                                      &inside[count++]);
+    return count;
+}
+
+/* Write NaN for a feature that is undefined. */
+static int extract(void *state, const fos_image *image, const fos_region *region, double *values,
+                   fos_error *error)
+{
+    workspace *self = state;
+    double *inside = realloc(self->inside, region->count * sizeof *inside);
+    if (!inside)
+        return fos_fail_memory(error);
+    self->inside = inside;
+    size_t count = gather(image, region, inside);
+
+    double sum = 0, squares = 0, bright = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += inside[i];
+    double mean = sum / (double)count;
+    for (size_t i = 0; i < count; i++) {
+        squares += (inside[i] - mean) * (inside[i] - mean);
+        bright += inside[i] > self->with->bright * mean;
+    }
+    values[MEAN] = mean;
+    values[DEVIATION] = sqrt(squares / (double)count);
+    values[BRIGHT_SHARE] = bright / (double)count;
+    return 0;
+}
+
+/* Each row declares a parameter: its field, default, range and meaning. */
+static const fos_param schema[] = {
+    FOS_NUMBER(settings, bright, 1.1, 0, 100, "a pixel is bright above this many times the mean"),
+};
+
+static const fos_extractor api = {
+    .open = open_workspace, .features = features, .extract = extract, .close = close_workspace};
+
+static const fos_plugin plugin = {
+    FOS_EXTRACTOR(&api),
+    .name = "PLUGIN_NAME",
+    .summary = "The lesion's mean and deviation, and its bright share",
+    FOS_SCHEMA(settings, schema),
+    .state_version = 1, /* raise it when saved models would no longer mean the same */
+};
+
+FOS_MODULE(&plugin);

@@ -1,0 +1,16 @@
+-- Features of one case. `case.values` lists the intensities inside the mask; `case.pixel(x, y)` and
+-- `case.inside(x, y)` reach the whole image. Leave a feature out where it is undefined.
+return {
+  features = { "PLUGIN_NAME_mean", "PLUGIN_NAME_deviation" },
+  extract = function(case)
+    local sum, squares = 0, 0
+    for _, value in ipairs(case.values) do
+      sum = sum + value
+    end
+    local mean = sum / #case.values
+    for _, value in ipairs(case.values) do
+      squares = squares + (value - mean) ^ 2
+    end
+    return { PLUGIN_NAME_mean = mean, PLUGIN_NAME_deviation = math.sqrt(squares / #case.values) }
+  end,
+}

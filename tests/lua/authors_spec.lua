@@ -1,0 +1,145 @@
+-- What a plugin's author does: new, make, check, and a recipe.
+local native = require "foschia.native"
+local support = require "support"
+
+local function make(folder, goal)
+  local pipe = assert(io.popen(("env -u MAKEFLAGS -u MAKELEVEL make -s -C '%s' %s "
+    .. "CFLAGS='-O0 -Wall -Wextra -Werror' 2>&1"):format(folder, goal)))
+  local output = pipe:read "a"
+  assert(pipe:close(), output)
+  return output
+end
+
+local function scaffold(kind, flag)
+  local folder = support.path "mine"
+  support.succeeds { "new", kind, "mine", "--out", folder, flag }
+  return folder
+end
+
+-- The template's module, with one piece of its source replaced.
+local function altered(kind, old, new, flags)
+  local folder = scaffold(kind)
+  local source = support.read(folder .. "/mine.c")
+  local first, last = source:find(old, 1, true)
+  assert(first, "the template has changed")
+  support.write(folder .. "/mine.c", "#include <stdio.h>\n#include <stdlib.h>\n"
+    .. source:sub(1, first - 1) .. new .. source:sub(last + 1))
+  make(folder, "CPPFLAGS=-w " .. (flags or ""))
+  return folder .. "/mine.so"
+end
+
+local function fails(words, ...)
+  local result = support.run(words)
+  assert.equal(1, result.status, result.out .. result.err)
+  assert.equal(select(2, result.out:gsub("%f[^\n%z][not ]*ok %d", "")), tonumber(result.out:match "\n1%.%.(%d+)\n$"))
+  for line in result.out:gmatch "[^\n]+" do
+    assert.truthy(line:find "^ok %d" or line:find "^not ok %d" or line:find "^#" or line:find "^1%.%.", line)
+  end
+  support.contains(result.out:gsub("%f[^\n%z]ok [^\n]*\n", ""):gsub("not ok[^\n]*# TODO[^\n]*", ""), ...)
+end
+
+describe("foschia new", function()
+  for _, kind in ipairs(native.kinds()) do
+    it(("writes a %s that builds, meets every aim and runs in a recipe"):format(kind), function()
+      local output = make(scaffold(kind), "check")
+      support.contains(output, ("- %s.mine takes its parameters"):format(kind))
+      assert.is_nil(output:find "not ok", output)
+    end)
+  end
+
+  for _, kind in ipairs { "extractor", "fitness", "set" } do
+    it(("writes a %s in Lua that does too"):format(kind), function()
+      local output = make(scaffold(kind, "--lua"), "check")
+      support.contains(output, ("- %s.lua takes its parameters\n"):format(kind))
+      assert.is_nil(output:find "not ok", output)
+    end)
+  end
+
+  it("writes into ./NAME, and never over anything", function()
+    support.succeeds { "new", "set", "bell" }
+    local source = os.getenv "FOSCHIA_SCRATCH" .. "/bell/bell.c"
+    support.write(source, "my work")
+    support.refuses({ "new", "set", "bell" }, "bell is there already")
+    assert.equal("my work", support.read(source))
+  end)
+
+  it("refuses a kind or a name that cannot work", function()
+    support.refuses({ "new", "sett", "a" }, "did you mean 'set'?")
+    support.refuses({ "new", "set", "triangle" }, "set.triangle already")
+    support.refuses({ "new", "layer", "a", "--lua" }, "cannot be written in Lua")
+    for _, name in ipairs { "my-set", "../up", "2nd", "end", 'a"b', "" } do
+      support.refuses({ "new", "set", name }, "cannot name a plugin")
+    end
+  end)
+end)
+
+local FAULTS = {
+  { "set", "fos_min(1, s * s * (3 - 2 * s))", "1.5F * s", "within [0, 1]", " is 1." },
+  { "set", "fos_min(1, s * s * (3 - 2 * s))", "1 - s", "less membership far from the core" },
+  { "set", "points[1] = span.core", "points[1] = span.right + 1", "ascending order" },
+  { "set", "i < rows;", "i + 1 < rows;", "within [0, 1]", "nan" },
+  { "set", "float core = points[1];", 'float core = 0; puts("ok 1"); abort();', "crashed (Aborted), in or after `membership`" },
+  { "set", "float core = points[1];", "float core = 0; exit(0);", "ended the process with status 0" },
+  { "set", ".define = define,", "", "lacks `define`" },
+  { "set", "terms, 5,", "terms, 50,", "takes its parameters", "terms must be" },
+  { "set", "FOS_MODULE(&plugin);", "__attribute__((constructor)) void f(void) { abort(); }", "mine.so loads", "crashed" },
+  { "set", "FOS_SET(&api),", "FOS_SET(&api), .version = 0,", "mine.so loads", "version 0" },
+  { "set", '"mine"', '"triangle"', "mine.so loads", "set.triangle is also in" },
+  { "inference", "scores[i] += rule", "scores[i] -= rule", "scores at least 0" },
+  { "inference", "!= class_index", "== class_index", "lone rule" },
+  { "inference", "size_t m = 1", "size_t m = 2", "any one condition" },
+  { "inference", "i < length; i++)", "i <= length; i++)", "past the end of a buffer" },
+  { "moea", "if (a[k] > b[k])", "if (a[k] < b[k])", "minimises" },
+  { "moea", "return a[k] < b[k];", "return false;", "not ordered" },
+  { "layer", "dy[i] : slope[i % channels] * dy[i]", "dy[i] : 0", "finite differences", "of the input" },
+  { "layer", "dslope[c] = (float)sum", "dslope[c] = (float)(1.05 * sum)", "finite differences", "of weight" },
+  { "layer", "dslope[c] = ", "dslope[c] += ", "added to" },
+  { "extractor", "values[MEAN] = mean;", "", "left mine_mean unwritten" },
+  { "extractor", "double sum = 0,", "static double sum = 0,", "cases that came before" },
+  { "learner", "scores[c] /= total", "scores[c] *= 2", "sum to" },
+  { "learner", "fos_table_column(table, column)", "fos_table_column(table, name[1] - '0')", "by name" },
+  { "selector", "merits[best] = -1;", "", "twice" },
+  { "fitness", "= metrics[", "= -metrics[", "right answers above wrong" },
+  { "candidates", "return strongest", "return 7", "is of class 7" },
+  { "transformer", "values[r] < low ? low", "values[r] < low ? -INFINITY", "infinite" },
+  { "filter", "high > low &&", "", "blank images", "nan" },
+  { "segmenter", "i) > low", "i) >= low", "blank plane" },
+  { "clusterer", "nearness[c] / total", "nearness[c] / total / 2", "add up to" },
+  { "cohort", "(uint64_t)with->seed", "(uint64_t)rand()", "any order" },
+  { "reader", "file->bytes + start, width", "file->bytes + start - 1, width", "values differ" },
+  { "executor", "{true, rank,", "{rank == 0, rank,", "carries messages", timeout = 1 },
+  { "set", "float core = points[1];", "volatile float core = 0; while (core == 0) {}", "hung: no answer within 1 s, in or after `membership`", timeout = 1 },
+}
+
+describe("foschia check", function()
+  for _, fault in ipairs(FAULTS) do
+    it(("fails a broken %s: %s"):format(fault[1], fault[#fault]), function()
+      fails({ "check", altered(table.unpack(fault, 1, 3)), "--timeout=" .. (fault.timeout or 60) }, table.unpack(fault, 4))
+    end)
+  end
+
+  it("forgives a missed aim, unless it is strict", function()
+    local module = altered("moea", "spent < with->evaluations", "spent <= with->evaluations")
+    support.contains(support.succeeds { "check", module }.out, "allowed # TODO")
+    fails({ "check", module, "--strict" }, "as it is allowed", "it made 2 evaluations of 1")
+  end)
+
+  it("takes parameters, a folder, and a module that is on FOSCHIA_PLUGIN_PATH too", function()
+    local module = altered("set", "FOS_INTEGER(settings, terms, 5, 2, FOS_MAX_TERMS,",
+      "FOS_PARAM(settings, terms, FOS_TYPE_INTEGER, \"terms\", .least = 2, .most = 9, .kind =")
+    local folder = module:gsub("/[^/]*$", "")
+    fails({ "check", module }, "give it terms=VALUE")
+    fails({ "check", module, "trems=3" }, "did you mean 'terms'?")
+    support.succeeds { "check", folder, "terms=3", before = "FOSCHIA_PLUGIN_PATH=" .. folder }
+  end)
+
+  it("fails a file that is no plugin, and refuses what is not there", function()
+    fails({ "check", support.file("text.so", ("text"):rep(99)) }, "cannot be loaded")
+    fails({ "check", support.file("a.lua", "return 1") }, "it returns no fitness")
+    fails({ "check", support.file("a.lua", "while true do end"), "--timeout=1" }, "hung")
+    fails({ "check", support.file("a.lua", "return { membership = function() return 2 end }") },
+      "must be from 0 to 1, not 2")
+    support.refuses({ "check", "gone/gone.so" }, "Has `make` built it?")
+    support.refuses({ "check", "triangel" }, "`foschia plugins`")
+  end)
+end)
