@@ -25,7 +25,8 @@ local study = fos.compare {
   note = "The written knowledge base is an illustration, and is not validated. The paper's own "
     .. "rules were not available.",
   models = {
-    written_type1 = fos.pipeline { fos.expert { knowledge = knowledge, sets = fos.set.trapezoid() } },
+    written_type1 =
+      fos.pipeline { fos.expert { knowledge = knowledge, sets = fos.set.trapezoid() } },
     written_type2 = fos.pipeline { fos.expert { knowledge = knowledge } },
     learned_type1 = fos.pipeline { fos.learner.compact() },
     learned_type2 = fos.pipeline { fos.learner.compact { sets = fos.set.interval() } },

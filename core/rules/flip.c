@@ -80,7 +80,7 @@ static int try_rows(const search *self, const fos_change changes[2], size_t chan
         return -1;
     for (size_t i = 0; i < changed; i++)
         memcpy(fos_table_column(rows, changes[i].variable), values[i], count * sizeof(double));
-    double *scores = FOS_TAKE(&rows->arena, double, count * classes);
+    double *scores = fos_arena_take(&rows->arena, count, classes * sizeof *scores);
     int status = scores ? rulebase_score(self->base, rows, scores, self->error)
                         : fos_fail_memory(self->error);
     for (size_t r = 0; r < count && status == 0; r++) {

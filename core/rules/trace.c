@@ -79,8 +79,8 @@ int fos_rulebase_trace(const fos_model *model, const fos_table *table, size_t ro
     size_t rules = model->size.rules, count = fos_whole_lanes(2 * rules + 1);
     fos_arena arena = {0};
     fos_fired *fired = FOS_TAKE(&arena, fos_fired, rules);
-    corners at = {count, FOS_TAKE(&arena, float, rules * count), FOS_TAKE(&arena, float, count),
-                  FOS_TAKE(&arena, fos_fired, rules)};
+    corners at = {count, fos_arena_take(&arena, rules, count * sizeof(float)),
+                  FOS_TAKE(&arena, float, count), FOS_TAKE(&arena, fos_fired, rules)};
     if (arena.failed)
         (void)fos_fail_memory(error);
     fos_table *own = arena.failed ? NULL : rulebase_take(base, table, &row, 1, error);

@@ -122,9 +122,8 @@ function export.source(options)
     { model = check.required(check.text), name = IDENTIFIER })
   local saved = model_file.load(options.model)
   local plane_weights = native.plane_weights(saved.model)
-  if not plane_weights then
-    check.fail("%s is not a rule base, and only those can be exported", options.model)
-  elseif saved.transformers[1] then
+    or check.fail("%s is not a rule base, and only those can be exported", options.model)
+  if saved.transformers[1] then
     check.fail("%s transforms its features before its rules see them, which exported code would "
       .. "not do. Fit it again without that stage", options.model)
   end

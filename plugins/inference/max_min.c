@@ -35,7 +35,7 @@ FOS_VECTORISED static void combine(const void *params, const fos_set_layout *lay
     float bounds[FOS_MAX_PLANES * TILE];
     for (size_t first = 0; first < rows; first += TILE) {
         size_t width = fos_whole_lanes(rows - first < TILE ? rows - first : TILE);
-        for (size_t p = 0; p < layout->planes; p++) {
+        for (size_t p = 0; p == 0 || p < layout->planes; p++) {
             float *bound = bounds + p * TILE;
             for (size_t i = 0; i < TILE; i++)
                 bound[i] = 0;

@@ -92,7 +92,8 @@ describe("the expert system", function()
     assert.same({ "low", "high", "(uncovered)" },
       lists.map(found, function(reasons) return reasons.predicted end))
     local row = support.rows(out .. "/grades.csv")[2]
-    assert.same({ "high", 0.75, 0, "R2" }, { row.grade, row.low_high, row.high_low, row.rules_fired })
+    assert.same({ "high", 0.75, 0, "R2" },
+      { row.grade, row.low_high, row.high_low, row.rules_fired })
     support.contains(support.read(out .. "/reasons.txt"), "site is deep", "not for diagnosis")
   end)
 

@@ -30,9 +30,11 @@ describe("explaining a rule base", function()
     }
     local data = cases "id,x,y\nfirst,1.5,1\n"
     local reasons = fos.explain { model = model, data = data }[1]
-    assert.same({ "ill", "well", 0.75 }, { reasons.predicted, reasons.rival, reasons.classes[1].share })
-    assert.same({ 0.375, 0.75, 0.5 }, { reasons.rules[1].firing.mean,
-      reasons.rules[1].conditions[1].membership.mean, reasons.rules[1].conditions[2].membership.mean })
+    assert.same({ "ill", "well", 0.75 },
+      { reasons.predicted, reasons.rival, reasons.classes[1].share })
+    local rule = reasons.rules[1]
+    assert.same({ 0.375, 0.75, 0.5 },
+      { rule.firing.mean, rule.conditions[1].membership.mean, rule.conditions[2].membership.mean })
     -- The votes cross at x = 1, and at y = 5/3, which is further.
     local change = reasons.flip.changes[1]
     assert.same({ 1, "x", 1.5 }, { #reasons.flip.changes, change.feature, change.from })
@@ -82,7 +84,8 @@ describe("explaining a rule base", function()
     local folder, out = support.images(8, 1), support.path "why"
     local model = fit(folder, { fos.extractor.radiomics { families = { "firstorder" } },
       fos.learner.compact { search = fos.moea.anneal { evaluations = 200 } } })
-    local index = support.write(folder .. "/new.csv", "id,image,mask\n<b>&,s1-1.png,s1-1-mask.png\n")
+    local index =
+      support.write(folder .. "/new.csv", "id,image,mask\n<b>&,s1-1.png,s1-1-mask.png\n")
     support.succeeds { "explain", model, index, "--out", out }
     support.contains(support.read(out .. "/__b__~1.svg"), "Case &lt;b&gt;&amp;: ",
       "data:image/png;base64,iVBOR", "original_firstorder_")

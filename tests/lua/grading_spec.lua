@@ -29,7 +29,8 @@ local function measure(after, before)
   local features, signs = fos.extract { data = fos.dataset(index, { channel = 2 }),
     extractor = fos.extractor.grading() }, {}
   for column, name in ipairs(features:names()) do
-    signs[name] = features:value(1, column) == features:value(1, column) and features:value(1, column)
+    local value = features:value(1, column)
+    signs[name] = value == value and value
   end
   return signs
 end

@@ -44,7 +44,7 @@ local function table_of_facts(base, facts)
     if terms[1] then
       features:set_categories(column, terms, { lists.positions(terms)[facts[name]] or #terms + 1 })
     else
-      features:set_numbers(column, { facts[name] or 0 / 0 })
+      features:set_numbers(column, { facts[name] or (0 / 0) })
     end
   end
   return features
@@ -111,7 +111,8 @@ function consultation.consult(options)
     check.refuse(nil, "fos.consult takes either the facts of one case, or data")
   end
   local base = options.knowledge
-  local model = engine.model { knowledge = base, sets = options.sets, inference = options.inference }
+  local model =
+    engine.model { knowledge = base, sets = options.sets, inference = options.inference }
   local features, cases
   if options.facts then
     features, cases = table_of_facts(base, options.facts), { ids = { "1" } }

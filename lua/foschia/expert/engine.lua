@@ -48,9 +48,9 @@ local function written(base, is_type2)
         if premise.negated then
           none, full = full, none
         end
-        variables[name][term] = is_type2
-            and { lower = trapezoid(none, full, base.blur), upper = trapezoid(none, full, -base.blur) }
-          or trapezoid(none, full, 0)
+        local lower, upper = trapezoid(none, full, base.blur), trapezoid(none, full, -base.blur)
+        variables[name][term] =
+          is_type2 and { lower = lower, upper = upper } or trapezoid(none, full, 0)
       end
       when[name] = lists.join(when[name], { term })
     end
@@ -59,7 +59,7 @@ local function written(base, is_type2)
   return variables, rules
 end
 
----The knowledge base as a learner for a pipeline. Rules for grades that the data lacks are left out.
+---The knowledge base as a learner. Rules for grades that the data lacks are left out.
 ---@param options foschia.ExpertOptions
 ---@return foschia.Spec
 function engine.learner(options)

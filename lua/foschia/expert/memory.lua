@@ -1,4 +1,4 @@
--- Working memory: what is known of each patient, taken from the plane that shows most of the lesion.
+-- Working memory: what is known of each patient, from the plane that shows most of the lesion.
 local check = require "foschia.check"
 local csv = require "foschia.csv"
 local dataset = require "foschia.data.dataset"
@@ -19,8 +19,9 @@ local STAGES = { filter = true, segmenter = true, extractor = true }
 local STAGE_LIST = {
   domain = "a list of filters, a segmenter and extractors",
   accepts = function(value)
-    return type(value) == "table" and #value > 0 and #value
-      == #lists.filter(value, function(stage) return type(stage) == "table" and STAGES[stage.kind] end)
+    return type(value) == "table" and #value > 0 and #value == #lists.filter(value, function(stage)
+      return type(stage) == "table" and STAGES[stage.kind]
+    end)
   end,
 }
 
@@ -46,8 +47,8 @@ local function largest_of(cases, rows, sizes)
   local best = rows[1]
   for _, row in ipairs(rows) do
     if cases.classes and spelling.key(cases.classes[row]) ~= spelling.key(cases.classes[best]) then
-      check.fail("%s: patient %s has the classes '%s' and '%s'. Give each patient one", cases.source,
-        cases.patients[row], cases.classes[best], cases.classes[row])
+      check.fail("%s: patient %s has the classes '%s' and '%s'. Give each patient one",
+        cases.source, cases.patients[row], cases.classes[best], cases.classes[row])
     end
     best = (sizes(row) > sizes(best) or sizes(best) ~= sizes(best) and sizes(row) == sizes(row))
       and row or best
@@ -90,7 +91,8 @@ function memory.new(options)
     function(role) return role[2] end)
   local lines = { csv.row(lists.join(lists.map(roles, function(role) return role[1] end), names)) }
   for _, rows in ipairs(patients.gather((labels.number(cases, cases.patients, "patient")))) do
-    local row = largest_of(cases, rows, function(at) return extracted.features:value(at, column) end)
+    local row =
+      largest_of(cases, rows, function(at) return extracted.features:value(at, column) end)
     lines[#lines + 1] = csv.row(lists.join(lists.map(roles, function(role) return role[2][row] end),
       lists.map(names, function(_, at) return memory.fact(extracted.features, row, at) end)))
   end
