@@ -15,8 +15,12 @@ plugins_common_libhead_la_SOURCES = \
 
 plugin_LTLIBRARIES += plugins/extractor_context.la
 plugins_extractor_context_la_SOURCES = \
+	plugins/extractor/context/anatomy.c \
+	plugins/extractor/context/anatomy.h \
 	plugins/extractor/context/context.c \
 	plugins/extractor/context/geometry.c \
+	plugins/extractor/context/hull.c \
+	plugins/extractor/context/hull.h \
 	plugins/extractor/context/margin.c \
 	plugins/extractor/context/measures.h \
 	plugins/extractor/context/on_head.c \
@@ -50,3 +54,6 @@ core_libfoschia_la_SOURCES += \
 	core/image/marks.c \
 	core/image/marks.h \
 	core/image/values.c
+
+C_TESTS += tests/extractor/test_context_volume
+tests_extractor_test_context_volume_LDADD = $(EXTRACTOR_TEST_LIBS)

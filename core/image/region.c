@@ -93,9 +93,7 @@ static int cut(fos_region *region, const fos_image *mask, const fos_image *image
 
     memcpy(region->corner, under.low, sizeof region->corner);
     region->count = count_ones(region->inside.pixels, fos_image_pixels(&region->inside));
-    fos_image_copy_geometry(&region->inside, image);
-    const double corner[] = {(double)under.low[0], (double)under.low[1], (double)under.low[2]};
-    fos_image_locate(image, corner, region->inside.origin);
+    fos_region_place(region, image);
     return check_frame(region, image, error);
 }
 
@@ -113,6 +111,14 @@ int fos_region_from_mask(fos_region *region, const fos_image *mask, const fos_im
                          fos_error *error)
 {
     return fos_region_from_labels(region, mask, image, NULL, error) ? -1 : 0;
+}
+
+void fos_region_place(fos_region *region, const fos_image *image)
+{
+    const size_t *at = region->corner;
+    fos_image_copy_geometry(&region->inside, image);
+    fos_image_locate(image, (double[]){(double)at[0], (double)at[1], (double)at[2]},
+                     region->inside.origin);
 }
 
 void fos_region_free(fos_region *region)

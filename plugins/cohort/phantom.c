@@ -6,7 +6,10 @@
  * model can recognise the patient, and a split by slice leaks.
  *
  * Lengths are in half-widths of the image, so `size` changes only the resolution. Intensities run
- * from 0 to 1. */
+ * from 0 to 1.
+ *
+ * With several planes a case is a volume: the head and the lesion close above and below the slice,
+ * whose textures run through it. */
 #include <foschia/cohort.h>
 #include <foschia/random.h>
 #include <foschia/vector.h>
@@ -15,7 +18,7 @@
 #include <math.h>
 
 typedef struct settings {
-    int patients, slices, size, seed;
+    int patients, slices, size, planes, seed;
 } settings;
 
 /* Each is about 0 where it is absent, and 1 where it is typical. */
@@ -38,7 +41,9 @@ static const float BETWEEN_PATIENTS = 0.25F, BETWEEN_SLICES = 0.1F;
 static const float SCALP = 0.55F, SKULL = 0.07F, FLUID = 0.1F, CORTEX = 0.31F, WHITE = 0.43F,
                    OEDEMA = 0.27F, CORE = 0.2F;
 
-enum { LATTICE = 32, HARMONICS = 5 };
+static const double FIELD_MM = 210;
+
+enum { LATTICE = 32, HARMONICS = 5, FEWEST_PLANES = 16 };
 
 typedef struct point {
     float x, y;
@@ -210,14 +215,21 @@ static float add_lesion(const scene *plan, point at, float radius, float healthy
     return mix(value, swollen, rise(radius, 0.94F, 1.1F));
 }
 
-static float tissue(const scene *plan, point at, uint8_t *in_lesion)
+/* A radius in the slice, at `height` above it, in a body that ends at `reach`. */
+static float raise_by(float radius, float height, float reach)
+{
+    return height == 0 ? radius : length(radius, height / reach);
+}
+
+static float tissue(const scene *plan, point at, float height, uint8_t *in_lesion)
 {
     float radius = length(at.x / plan->head.x, at.y / plan->head.y), value = FLUID;
+    radius = raise_by(radius, height, plan->head.x);
     *in_lesion = 0;
     if (radius >= 1)
         return 0;
     if (radius < 0.87F) {
-        float from_lesion = lesion_radius(&plan->lesion, at);
+        float from_lesion = raise_by(lesion_radius(&plan->lesion, at), height, plan->lesion.radius);
         value = brain(plan, at, radius);
         if (from_lesion < 1.6F)
             value = add_lesion(plan, at, from_lesion, value);
@@ -259,10 +271,14 @@ static int draw(const void *params, size_t index, fos_image *image, fos_image *m
                 fos_error *error)
 {
     const settings *cohort = params;
-    size_t side = (size_t)cohort->size, size[3] = {side, side, 1};
+    size_t side = (size_t)cohort->size, size[3] = {side, side, (size_t)cohort->planes};
     if (fos_image_shape(image, FOS_UINT8, size, 1, error) ||
         fos_image_shape(mask, FOS_UINT8, size, 1, error))
         return -1;
+    for (int axis = 0; size[2] > 1 && axis < 3; axis++)
+        image->spacing[axis] = FIELD_MM / (double)size[axis];
+    image->has_spacing = image->has_place = size[2] > 1;
+    fos_image_copy_geometry(mask, image);
 
     size_t who = describe(params, index).patient, level = index % (size_t)cohort->slices;
     uint64_t seed = fos_seed_derive((uint64_t)cohort->seed, "patient", who);
@@ -274,18 +290,32 @@ static int draw(const void *params, size_t index, fos_image *image, fos_image *m
 
     uint8_t *pixel = image->pixels, *in_lesion = mask->pixels;
     float step = 2 / (float)side;
-    for (size_t y = 0; y < side; y++)
-        for (size_t x = 0; x < side; x++) {
-            point at = {((float)x + 0.5F) * step - 1, ((float)y + 0.5F) * step - 1};
-            *pixel++ = acquire(&plan, at, tissue(&plan, at, in_lesion++), fos_random_bits(&slice));
-        }
+    for (size_t z = 0; z < size[2]; z++)
+        for (size_t y = 0; y < side; y++)
+            for (size_t x = 0; x < side; x++) {
+                float height = (float)(2 * z + 1) / (float)size[2] - 1;
+                point at = {((float)x + 0.5F) * step - 1, ((float)y + 0.5F) * step - 1};
+                *pixel++ = acquire(&plan, at, tissue(&plan, at, height, in_lesion++),
+                                   fos_random_bits(&slice));
+            }
     return 0;
+}
+
+static int check(const void *params, fos_error *error)
+{
+    int planes = ((const settings *)params)->planes;
+    if (planes == 1 || planes >= FEWEST_PLANES)
+        return 0;
+    fos_error_set(error, "%d planes could miss the lesion; use 1, or at least %d", planes,
+                  FEWEST_PLANES);
+    return fos_fail_on(error, "planes");
 }
 
 static const fos_param schema[] = {
     FOS_INTEGER(settings, patients, 60, 3, 100000, "patients, dealt in turn to the three classes"),
     FOS_INTEGER(settings, slices, 5, 1, 100, "slices through each patient's lesion"),
     FOS_INTEGER(settings, size, 256, 64, 2048, "pixels along each side of a slice"),
+    FOS_INTEGER(settings, planes, 1, 1, 512, "16 or more make each case a volume, 210 mm a side"),
     FOS_INTEGER(settings, seed, 1, 0, INT_MAX, "chooses the patients"),
 };
 
@@ -296,6 +326,7 @@ static const fos_plugin plugin = {
     .name = "phantom",
     .summary = "Synthetic head slices with solid, ring and mottled lesions",
     FOS_SCHEMA(settings, schema),
+    .check = check,
     .state_version = 1,
 };
 

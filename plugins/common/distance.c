@@ -1,18 +1,19 @@
 /* The transform is separable. Two sweeps find g, the distance to the other kind along each column.
  * Then d(x)^2 = min over s of g(x + s)^2 + s^2 along each row. A shift s cannot win once it passes
  * g(x), so a row needs few shifts, and each is one vector loop. On grids of this size that does
- * less work than a lower envelope of parabolas. */
+ * less work than a lower envelope of parabolas. A volume is swept across its planes first, and
+ * then shifted along both other axes. */
 #include "distance.h"
 
 #include <foschia/vector.h>
 
 #include <math.h>
+#include <stdbool.h>
 
 /* Along each column, the distance to the nearest cell that is `kind`. */
 FOS_INLINE void sweep_columns(const uint8_t *restrict inside, uint8_t kind, int width, int height,
-                              float *restrict gaps)
+                              float beyond, float *restrict gaps)
 {
-    float beyond = (float)(width + height);
     for (int i = 0; i < width * height; i++)
         gaps[i] = inside[i] == kind ? 0 : beyond;
     for (int y = 1; y < height; y++)
@@ -23,38 +24,54 @@ FOS_INLINE void sweep_columns(const uint8_t *restrict inside, uint8_t kind, int 
             gaps[i] = fos_min(gaps[i], gaps[i + width] + 1);
 }
 
-FOS_INLINE void sweep_row(const float *restrict gaps, int width, int reach, float *restrict squares)
+/* Spreads squared distances along the axis whose cells are `stride` apart. */
+FOS_INLINE void spread(const float *restrict from, int count, int stride, int reach,
+                       float *restrict squares)
 {
-    int shifts = 0;
-    for (int x = 0; x < width; x++) {
-        squares[x] = gaps[x] * gaps[x];
-        shifts = (int)gaps[x] > shifts ? (int)gaps[x] : shifts;
+    int largest = 0;
+    for (int i = 0; i < count; i++) {
+        squares[i] = from[i];
+        largest = (int)from[i] > largest ? (int)from[i] : largest;
     }
-    shifts = shifts < reach ? shifts : reach;
-    for (int shift = 1; shift <= shifts; shift++) {
+    for (int shift = 1; shift <= reach && shift * shift < largest; shift++) {
         float cost = (float)(shift * shift);
-        for (int x = shift; x < width; x++)
-            squares[x] = fos_min(squares[x], gaps[x - shift] * gaps[x - shift] + cost);
-        for (int x = shift; x < width; x++)
-            squares[x - shift] = fos_min(squares[x - shift], gaps[x] * gaps[x] + cost);
+        int apart = shift * stride;
+        for (int i = apart; i < count; i++)
+            squares[i] = fos_min(squares[i], from[i - apart] + cost);
+        for (int i = apart; i < count; i++)
+            squares[i - apart] = fos_min(squares[i - apart], from[i] + cost);
     }
 }
 
-FOS_VECTORISED static void square_distances(const uint8_t *inside, uint8_t kind, int width,
-                                            int height, int reach, float *gaps, float *squares)
+FOS_VECTORISED static void square_distances(const uint8_t *inside, uint8_t kind, const int size[3],
+                                            int reach, float *gaps, float *squares)
 {
-    sweep_columns(inside, kind, width, height, gaps);
-    for (int start = 0; start < width * height; start += width)
-        sweep_row(gaps + start, width, reach, squares + start);
+    int width = size[0], area = width * size[1], cells = area * size[2];
+    bool is_volume = size[2] > 1;
+    float *swept = is_volume ? squares : gaps;
+    sweep_columns(inside, kind, is_volume ? area : width, size[is_volume ? 2 : 1],
+                  (float)(width + size[1] + size[2] - 1), swept);
+    for (int i = 0; i < cells; i++)
+        swept[i] *= swept[i];
+    for (int start = 0; is_volume && start < cells; start += area)
+        spread(swept + start, area, width, reach, gaps + start);
+    for (int start = 0; start < cells; start += width)
+        spread(gaps + start, width, 1, reach, squares + start);
+}
+
+void ctx_signed_distance_3d(const uint8_t *inside, const int size[3], int reach, float *distance,
+                            float *scratch)
+{
+    int cells = size[0] * size[1] * size[2];
+    float *to_outside = scratch + cells;
+    square_distances(inside, 1, size, reach + 1, scratch, distance);
+    square_distances(inside, 0, size, size[0] > size[1] ? size[0] : size[1], scratch, to_outside);
+    for (int i = 0; i < cells; i++)
+        distance[i] = (sqrtf(distance[i] + to_outside[i]) - 0.5F) * (inside[i] ? -1.0F : 1.0F);
 }
 
 void ctx_signed_distance(const uint8_t *inside, int width, int height, int reach, float *distance,
                          float *scratch)
 {
-    int cells = width * height;
-    float *to_outside = scratch + cells;
-    square_distances(inside, 1, width, height, reach + 1, scratch, distance);
-    square_distances(inside, 0, width, height, width, scratch, to_outside);
-    for (int i = 0; i < cells; i++)
-        distance[i] = (sqrtf(distance[i] + to_outside[i]) - 0.5F) * (inside[i] ? -1.0F : 1.0F);
+    ctx_signed_distance_3d(inside, (int[]){width, height, 1}, reach, distance, scratch);
 }

@@ -11,4 +11,8 @@
 void ctx_signed_distance(const uint8_t *inside, int width, int height, int reach, float *distance,
                          float *scratch);
 
+/* The same in a volume. */
+void ctx_signed_distance_3d(const uint8_t *inside, const int size[3], int reach, float *distance,
+                            float *scratch);
+
 #endif

@@ -25,7 +25,20 @@ enum { LEAST_IMAGE_SIDE = 16, LEAST_SKIN_SIDES = CTX_SIDES / 8 };
  * stripped brain, on fewer sides, so more are asked for where the air has been erased. */
 static const float SKULL_DIP = 0.4F;
 static const double DIPS_IN_NOISY_AIR = 0.3, DIPS_IN_ERASED_AIR = 0.6;
-enum { SKULL_REACH_MM = 32, AIR_MM = 6 };
+
+float ctx_subtract_air(float *cells, int count, float *room)
+{
+    ctx_sample finite = {room, 0};
+    for (int i = 0; i < count; i++)
+        if (isfinite(cells[i]))
+            ctx_sample_add(&finite, cells[i]);
+    float black = (float)ctx_quantile(finite, DARKEST_AIR);
+    for (int i = 0; i < count; i++) {
+        float signal = ctx_above(black, cells[i]);
+        cells[i] = isfinite(signal) ? fos_max(signal, 0) : 0;
+    }
+    return black;
+}
 
 static bool draw_thumbnail(ctx_head *head, const fos_image *image)
 {
@@ -42,19 +55,8 @@ static bool draw_thumbnail(ctx_head *head, const fos_image *image)
         return false;
     grid->corner =
         (ctx_point){(width - grid->width * step) / 2, (height - grid->height * step) / 2};
-    float *cells = head->thumbnail;
-    ctx_resample(image, grid, cells, head->line);
-
-    int count = grid->width * grid->height;
-    ctx_sample finite = {head->values, 0};
-    for (int i = 0; i < count; i++)
-        if (isfinite(cells[i]))
-            ctx_sample_add(&finite, cells[i]);
-    head->black = (float)ctx_quantile(finite, DARKEST_AIR);
-    for (int i = 0; i < count; i++) {
-        float signal = ctx_signal(head, cells[i]);
-        cells[i] = isfinite(signal) ? fos_max(signal, 0) : 0;
-    }
+    ctx_resample(image, grid, head->thumbnail, head->line);
+    head->black = ctx_subtract_air(head->thumbnail, grid->width * grid->height, head->values);
     return true;
 }
 
@@ -73,11 +75,9 @@ FOS_VECTORISED static float mean_above(const float *cells, int count, float floo
     return above ? (float)(sum / above) : floor;
 }
 
-static float tissue_threshold(const ctx_head *head)
+float ctx_tissue_threshold(const float *cells, int count)
 {
-    int count = head->grid.width * head->grid.height;
-    float mean = mean_above(head->thumbnail, count, -1);
-    return TISSUE_SHARE * mean_above(head->thumbnail, count, mean);
+    return TISSUE_SHARE * mean_above(cells, count, mean_above(cells, count, -1));
 }
 
 enum { AIR = CTX_NOT_HEAD, UNVISITED = UINT16_MAX };
@@ -222,7 +222,7 @@ bool ctx_find_head(ctx_head *head, const fos_image *image)
 {
     if (!draw_thumbnail(head, image))
         return false;
-    float threshold = tissue_threshold(head);
+    float threshold = ctx_tissue_threshold(head->thumbnail, head->grid.width * head->grid.height);
     if (!keep_large_pieces(head, threshold) || !wrap(head, threshold))
         return false;
     measure(head);
@@ -267,26 +267,35 @@ static float signal_below(const ctx_head *head, const ctx_side *side, int depth_
     return ctx_interpolate(grid, head->thumbnail, (float)(x - 0.5), (float)(y - 0.5));
 }
 
-static bool dips_below(const ctx_head *head, const ctx_side *side)
+void ctx_skull_count(ctx_skull_vote *vote, float above, const float below[CTX_SKULL_REACH_MM + 1])
 {
+    bool dips = false;
     float peak = 0;
-    for (int depth_mm = 0; depth_mm <= SKULL_REACH_MM; depth_mm++) {
-        float value = signal_below(head, side, depth_mm);
-        if (value < (1 - SKULL_DIP) * peak)
-            return true;
-        peak = value > peak ? value : peak;
+    for (int depth_mm = 0; depth_mm <= CTX_SKULL_REACH_MM; depth_mm++) {
+        dips |= below[depth_mm] < (1 - SKULL_DIP) * peak;
+        peak = below[depth_mm] > peak ? below[depth_mm] : peak;
     }
-    return false;
+    vote->skin++;
+    vote->dips += dips;
+    vote->erased += above == 0;
+}
+
+bool ctx_skull_found(ctx_skull_vote vote)
+{
+    return vote.dips >=
+           (2 * vote.erased > vote.skin ? DIPS_IN_ERASED_AIR : DIPS_IN_NOISY_AIR) * vote.skin;
 }
 
 bool ctx_head_has_skull(const ctx_head *head)
 {
-    int skin = 0, dips = 0, erased = 0;
-    for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++)
-        if (!side->cut) {
-            skin++;
-            dips += dips_below(head, side);
-            erased += signal_below(head, side, -AIR_MM) == 0;
-        }
-    return dips >= (2 * erased > skin ? DIPS_IN_ERASED_AIR : DIPS_IN_NOISY_AIR) * skin;
+    ctx_skull_vote vote = {0};
+    for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++) {
+        if (side->cut)
+            continue;
+        float below[CTX_SKULL_REACH_MM + 1];
+        for (int depth_mm = 0; depth_mm <= CTX_SKULL_REACH_MM; depth_mm++)
+            below[depth_mm] = signal_below(head, side, depth_mm);
+        ctx_skull_count(&vote, signal_below(head, side, -CTX_AIR_MM), below);
+    }
+    return ctx_skull_found(vote);
 }

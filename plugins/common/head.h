@@ -40,14 +40,20 @@ typedef struct ctx_head {
 
 static inline bool ctx_has_spacing(const fos_image *image)
 {
-    return image->has_spacing || image->spacing[0] != 1 || image->spacing[1] != 1 || image->spacing[2] != 1;
+    return image->has_spacing || image->spacing[0] != 1 || image->spacing[1] != 1 ||
+           image->spacing[2] != 1;
 }
 
 /* A resampled value less `black`. Resampling rounds, and erased air must still come out as 0. */
+static inline float ctx_above(float black, float value)
+{
+    float signal = value - black;
+    return fabsf(signal) <= 8 * FLT_EPSILON * fabsf(black) ? 0 : signal;
+}
+
 static inline float ctx_signal(const ctx_head *head, float value)
 {
-    float signal = value - head->black;
-    return fabsf(signal) <= 8 * FLT_EPSILON * fabsf(head->black) ? 0 : signal;
+    return ctx_above(head->black, value);
 }
 
 /* False if the image shows no head, which leaves `head` undefined. */
@@ -64,5 +70,23 @@ ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, doub
 
 /* False for a skull-stripped image, whose outline is the brain's. */
 bool ctx_head_has_skull(const ctx_head *head);
+
+/* The steps that a volume's head shares with a slice's. */
+
+/* Finds `black` and takes it from a thumbnail, which leaves that finite. `room` holds count + 1. */
+float ctx_subtract_air(float *cells, int count, float *room);
+
+/* Reads on to a whole number of lanes. */
+float ctx_tissue_threshold(const float *cells, int count);
+
+enum { CTX_SKULL_REACH_MM = 32, CTX_AIR_MM = 6 };
+
+typedef struct ctx_skull_vote {
+    int skin, dips, erased;
+} ctx_skull_vote;
+
+/* Counts a point of the skin, from the signal CTX_AIR_MM above it and each millimetre below. */
+void ctx_skull_count(ctx_skull_vote *vote, float above, const float below[CTX_SKULL_REACH_MM + 1]);
+bool ctx_skull_found(ctx_skull_vote vote);
 
 #endif

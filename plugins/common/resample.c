@@ -19,6 +19,7 @@ typedef struct source {
     const fos_image *image;
     const double *spacing;
     ctx_point corner;
+    size_t plane;
     bool zero_beyond; /* otherwise nothing is known beyond its frame */
 } source;
 
@@ -85,7 +86,8 @@ static void resample(const source *from, const ctx_grid *grid, float *cells, flo
             place_window(centre, grid->step / from->spacing[1], size[1], from->zero_beyond);
         memset(line + left, 0, (right + 1 - left) * sizeof *line);
         for (int row = rows.first; row <= rows.last; row++)
-            add_pixels(line + left, from->image, (size_t)row * size[0] + left, right + 1 - left,
+            add_pixels(line + left, from->image,
+                       (from->plane * size[1] + (size_t)row) * size[0] + left, right + 1 - left,
                        weight_of(&rows, row));
         for (int x = 0; x < grid->width; x++)
             *cells++ = mean_under(&columns[x], line) * rows.scale;
@@ -97,15 +99,47 @@ void ctx_resample(const fos_image *image, const ctx_grid *grid, float *cells, fl
     resample(&(source){.image = image, .spacing = image->spacing}, grid, cells, line);
 }
 
+static source region_source(const fos_region *region, const fos_image *image)
+{
+    return (source){.image = &region->inside,
+                    .spacing = image->spacing,
+                    .corner = {(double)region->corner[0] * image->spacing[0],
+                               (double)region->corner[1] * image->spacing[1]},
+                    .zero_beyond = true};
+}
+
 void ctx_resample_region(const fos_region *region, const fos_image *image, const ctx_grid *grid,
                          float *cells, float *line)
 {
-    source box = {.image = &region->inside,
-                  .spacing = image->spacing,
-                  .corner = {(double)region->corner[0] * image->spacing[0],
-                             (double)region->corner[1] * image->spacing[1]},
-                  .zero_beyond = true};
+    source box = region_source(region, image);
     resample(&box, grid, cells, line);
+}
+
+/* Windows move forwards, so keeping the last plane that was resampled spares most repeats. */
+void ctx_resample_volume(const fos_image *image, const fos_region *region,
+                         const ctx_lattice *lattice, float *cells, ctx_room *room)
+{
+    source from =
+        region ? region_source(region, image) : (source){.image = image, .spacing = image->spacing};
+    ctx_grid grid = ctx_lattice_plane(lattice);
+    size_t area = (size_t)grid.width * (size_t)grid.height;
+    fos_image kept = {.type = FOS_FLOAT32, .pixels = room->plane};
+    from.plane = SIZE_MAX;
+    for (int z = 0; z < lattice->size[2]; z++, cells += area) {
+        double centre = (lattice->corner[2] + (z + 0.5) * lattice->step) / image->spacing[2];
+        window planes =
+            place_window(centre - (region ? (double)region->corner[2] : 0),
+                         lattice->step / image->spacing[2], from.image->size[2], from.zero_beyond);
+        for (size_t i = 0; i < area; i++)
+            cells[i] = isnan(planes.scale) ? NAN : 0;
+        for (int plane = planes.first; planes.scale > 0 && plane <= planes.last; plane++) {
+            if (from.plane != (size_t)plane) {
+                from.plane = (size_t)plane;
+                resample(&from, &grid, room->plane, room->line);
+            }
+            add_pixels(cells, &kept, 0, area, weight_of(&planes, plane) * planes.scale);
+        }
+    }
 }
 
 float ctx_interpolate(const ctx_grid *grid, const float *cells, float x, float y)
@@ -118,4 +152,17 @@ float ctx_interpolate(const ctx_grid *grid, const float *cells, float x, float y
     float above = upper[0] + across * (upper[1] - upper[0]);
     float below = lower[0] + across * (lower[1] - lower[0]);
     return above + down * (below - above);
+}
+
+float ctx_lattice_interpolate(const ctx_lattice *lattice, const float *cells, const float at[3])
+{
+    ctx_grid grid = ctx_lattice_plane(lattice);
+    if (lattice->size[2] == 1)
+        return ctx_interpolate(&grid, cells, at[0], at[1]);
+    if (!(at[2] >= 0 && at[2] < (float)(lattice->size[2] - 1)))
+        return NAN;
+    ptrdiff_t plane = (ptrdiff_t)at[2], area = (ptrdiff_t)grid.width * grid.height;
+    float near = ctx_interpolate(&grid, cells + plane * area, at[0], at[1]);
+    float far = ctx_interpolate(&grid, cells + (plane + 1) * area, at[0], at[1]);
+    return near + (at[2] - (float)plane) * (far - near);
 }

@@ -34,4 +34,44 @@ static inline ctx_point ctx_grid_point(const ctx_grid *grid, double x, double y)
                        grid->corner.y + (y + 0.5) * grid->step};
 }
 
+/* The same for volumes, on cubic cells. Axes and corner are the image's own. */
+typedef struct ctx_lattice {
+    double corner[3], step;
+    int size[3];
+} ctx_lattice;
+
+enum { CTX_MAX_LATTICE_SIDE = 320 };
+
+/* Large; keep it off the stack. */
+typedef struct ctx_room {
+    float plane[CTX_MAX_LATTICE_SIDE * CTX_MAX_LATTICE_SIDE], line[FOS_MAX_IMAGE_SIDE];
+} ctx_room;
+
+/* As ctx_resample_region, or as ctx_resample if `region` is NULL. */
+void ctx_resample_volume(const fos_image *image, const fos_region *region,
+                         const ctx_lattice *lattice, float *cells, ctx_room *room);
+
+/* Trilinear, or bilinear on a lattice of one plane. */
+float ctx_lattice_interpolate(const ctx_lattice *lattice, const float *cells, const float at[3]);
+
+static inline int ctx_lattice_cells(const ctx_lattice *lattice)
+{
+    return lattice->size[0] * lattice->size[1] * lattice->size[2];
+}
+
+static inline ctx_grid ctx_lattice_plane(const ctx_lattice *lattice)
+{
+    return (ctx_grid){{lattice->corner[0], lattice->corner[1]},
+                      lattice->step,
+                      lattice->size[0],
+                      lattice->size[1]};
+}
+
+static inline void ctx_lattice_point(const ctx_lattice *lattice, const double at[3],
+                                     double point[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] = lattice->corner[axis] + (at[axis] + 0.5) * lattice->step;
+}
+
 #endif

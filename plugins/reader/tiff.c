@@ -1,8 +1,8 @@
 /* TIFF, through libtiff. Pages of one size are the planes of a volume. A palette becomes its
  * colours, and white-is-zero is turned so that white is high, as the file is shown. The resolution
  * is a printer's and not a scanner's, so it gives no spacing. */
+#include "array.h"
 #include "decoder.h"
-#include "voxels.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -188,12 +188,31 @@ static int read_page(decoder *self, const page *from, size_t plane, fos_image *i
     return 0;
 }
 
-/* Moves to the next page that is not a thumbnail or a level of a pyramid. */
-static bool next_page(TIFF *tiff)
+/* libtiff takes a list of pages that is cut inside a page's link to the next for one that ends. */
+static bool is_directory_whole(TIFF *tiff)
 {
+    bool big = TIFFIsBigTIFF(tiff);
+    size_t count_bytes = big ? 8 : 2, entry_bytes = big ? 20 : 12, link_bytes = big ? 8 : 4;
+    size_t start = TIFFCurrentDirOffset(tiff), entries = 0;
+    uint8_t bytes[8];
+    fos_error unused;
+    if (array_read_bytes(TIFFFileno(tiff), start, bytes, count_bytes, &unused))
+        return false;
+    for (size_t i = 0; i < count_bytes; i++)
+        entries = entries << 8 | bytes[TIFFIsBigEndian(tiff) ? i : count_bytes - 1 - i];
+    return !array_read_bytes(TIFFFileno(tiff), start + count_bytes + entries * entry_bytes, bytes,
+                             link_bytes, &unused);
+}
+
+/* Moves to the next page that is not a thumbnail or a level of a pyramid. */
+static bool next_page(decoder *self)
+{
+    TIFF *tiff = self->tiff;
     uint32_t kind = FILETYPE_REDUCEDIMAGE;
     while (kind & FILETYPE_REDUCEDIMAGE) {
-        if (!TIFFReadDirectory(tiff))
+        if (!is_directory_whole(tiff))
+            strcpy(self->complaint, "its list of pages is cut");
+        if (self->complaint[0] || !TIFFReadDirectory(tiff))
             return false;
         TIFFGetFieldDefaulted(tiff, TIFFTAG_SUBFILETYPE, &kind);
     }
@@ -220,10 +239,18 @@ static bool is_stack(TIFF *tiff, const page *first)
     return first->samples > 1 && !has_alpha;
 }
 
+/* Writers disagree on whether a true bit is white, so a bilevel mask's paper is its first pixel. */
+static void clear_paper(fos_image *mask)
+{
+    uint8_t *pixels = mask->pixels, paper = pixels[0];
+    for (size_t i = 0, count = fos_image_pixels(mask); i < count; i++)
+        pixels[i] ^= paper;
+}
+
 static int read_pages(decoder *self, bool as_mask, fos_image *image)
 {
     size_t planes = 1;
-    while (planes <= FOS_MAX_IMAGE_SIDE && next_page(self->tiff))
+    while (planes <= FOS_MAX_IMAGE_SIDE && next_page(self))
         planes++;
     page first, current;
     if (self->complaint[0] ||
@@ -245,7 +272,7 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
         return fos_fail_memory(self->error);
 
     for (size_t plane = 0; plane < planes; plane++) {
-        if (plane && !next_page(self->tiff))
+        if (plane && !next_page(self))
             return refuse_damage(self);
         if (!plane)
             current = first;
@@ -261,6 +288,8 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
         if (read_page(self, &current, plane, image))
             return -1;
     }
+    if (as_mask && first.bits == 1 && first.photometric == PHOTOMETRIC_MINISWHITE)
+        clear_paper(image);
     return 0;
 }
 

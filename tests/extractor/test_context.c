@@ -634,16 +634,6 @@ static void the_outline_ignores_the_mask(void **state)
     assert_same(&outline, &before, 0, 0);
 }
 
-static void volumes_are_refused(void **state)
-{
-    (void)state;
-    fos_error error;
-    assert_null(context.api->open(context.component->params, 3, &error));
-    assert_contains(error.message, "context measures 2D images");
-    assert_null(outline.api->open(outline.component->params, 3, &error));
-    assert_contains(error.message, "outline measures 2D images");
-}
-
 static int open_both(void **state)
 {
     (void)state;
@@ -679,4 +669,4 @@ TEST_MAIN(TEST(place_and_shape_follow_from_the_geometry),
           TEST(pixels_that_are_not_finite_are_left_out),
           TEST(an_absurd_spacing_gives_missing_values), TEST(no_case_depends_on_the_one_before),
           TEST(the_phantom_has_every_feature), TEST(the_outline_follows_from_the_geometry),
-          TEST(the_outline_ignores_the_mask), TEST(volumes_are_refused))
+          TEST(the_outline_ignores_the_mask))

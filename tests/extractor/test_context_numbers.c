@@ -6,13 +6,15 @@
 
 #include <foschia/random.h>
 
-static double nearest_of_other_kind(const uint8_t *inside, int width, int height, int cell)
+static double nearest_of_other_kind(const uint8_t *inside, const int size[3], int cell)
 {
     double least = INFINITY;
-    for (int other = 0; other < width * height; other++)
+    int width = size[0], height = size[1], area = width * height;
+    for (int other = 0; other < area * size[2]; other++)
         if (inside[other] != inside[cell]) {
-            int dx = other % width - cell % width, dy = other / width - cell / width;
-            least = fmin(least, sqrt(dx * dx + dy * dy));
+            int dx = other % width - cell % width, dy = other % area / width - cell % area / width;
+            int dz = other / area - cell / area;
+            least = fmin(least, sqrt(dx * dx + dy * dy + dz * dz));
         }
     return least;
 }
@@ -26,14 +28,16 @@ static void distances_match_brute_force(void **state)
     const double densities[] = {0, 0.01, 0.5, 0.99, 1};
     fos_random random = fos_random_start(3);
     for (size_t trial = 0; trial < 100; trial++) {
-        int width = 2 + (int)fos_random_below(&random, SIDE - 1);
-        int height = 1 + (int)fos_random_below(&random, SIDE);
-        for (int i = 0; i < width * height; i++)
+        size_t longest = trial % 2 ? SIDE : 11; /* a volume has no more cells */
+        int size[3] = {2 + (int)fos_random_below(&random, longest - 1), 1, 1};
+        for (int axis = 1; axis < (trial % 2 ? 2 : 3); axis++)
+            size[axis] += (int)fos_random_below(&random, longest);
+        for (int i = 0; i < size[0] * size[1] * size[2]; i++)
             inside[i] = fos_random_chance(&random, densities[trial % FOS_COUNT(densities)]);
         inside[1] = !inside[0];
-        ctx_signed_distance(inside, width, height, REACH, distance, scratch);
-        for (int i = 0; i < width * height; i++) {
-            double expected = nearest_of_other_kind(inside, width, height, i) - 0.5;
+        ctx_signed_distance_3d(inside, size, REACH, distance, scratch);
+        for (int i = 0; i < size[0] * size[1] * size[2]; i++) {
+            double expected = nearest_of_other_kind(inside, size, i) - 0.5;
             if (inside[i] || expected <= REACH)
                 assert_close(distance[i], inside[i] ? -expected : expected, 1e-6, 0);
             else

@@ -1,6 +1,6 @@
-EXTRA_DIST += tests/reader/files.h
+EXTRA_DIST += tests/reader/files.h tests/reader/gzip.h tests/reader/turn.h
 
-C_TESTS += tests/reader/test_csv tests/reader/test_read tests/reader/test_region
+C_TESTS += tests/reader/test_csv tests/reader/test_labels tests/reader/test_read tests/reader/test_region
 
 C_TESTS += tests/reader/test_png
 tests_reader_test_png_LDADD = $(LDADD) $(PNG_LIBS) $(DEFLATE_LIBS)
@@ -11,4 +11,32 @@ tests_reader_test_png_CPPFLAGS = $(AM_CPPFLAGS)
 if HAVE_JPEG
 C_TESTS += tests/reader/test_jpeg
 tests_reader_test_jpeg_LDADD = $(LDADD) $(JPEG_LIBS)
+endif
+
+if HAVE_GDCM
+C_TESTS += tests/reader/test_dicom
+tests_reader_test_dicom_CPPFLAGS = $(AM_CPPFLAGS) $(READER_DEFINES)
+endif
+
+if HAVE_MATIO
+C_TESTS += tests/reader/test_mat
+tests_reader_test_mat_CPPFLAGS = $(AM_CPPFLAGS) $(MATIO_CFLAGS)
+tests_reader_test_mat_LDADD = $(LDADD) $(MATIO_LIBS)
+endif
+
+if HAVE_NIFTI
+C_TESTS += tests/reader/test_nifti
+tests_reader_test_nifti_CPPFLAGS = $(AM_CPPFLAGS) $(NIFTI_CFLAGS)
+tests_reader_test_nifti_LDADD = $(LDADD) $(NIFTI_LIBS) $(DEFLATE_LIBS)
+endif
+
+if HAVE_TEEM
+C_TESTS += tests/reader/test_nrrd
+tests_reader_test_nrrd_LDADD = $(LDADD) $(DEFLATE_LIBS)
+endif
+
+if HAVE_TIFF
+C_TESTS += tests/reader/test_tiff
+tests_reader_test_tiff_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
+tests_reader_test_tiff_LDADD = $(LDADD) $(TIFF_LIBS)
 endif

@@ -55,7 +55,7 @@ typedef struct pair {
 static int read_case(const char *image, const char *mask, pair *into, fos_error *error)
 {
     return fos_read_image(test_registry(), test_data("cases/%s", image), &into->image, error) ||
-           fos_read_image(test_registry(), test_data("cases/%s", mask), &into->mask, error) ||
+           fos_read_mask(test_registry(), test_data("cases/%s", mask), &into->mask, error) ||
            fos_image_to_grey(&into->image, error) ||
            fos_region_from_mask(&into->region, &into->mask, &into->image, error);
 }

@@ -128,6 +128,9 @@ FOS_API int fos_region_from_labels(fos_region *region, const fos_image *mask,
 /* The same without labels, where an empty mask is an error. */
 FOS_API int fos_region_from_mask(fos_region *region, const fos_image *mask, const fos_image *image,
                                  fos_error *error);
+
+/* For a region made by hand: gives its box the geometry of that part of the image. */
+FOS_API void fos_region_place(fos_region *region, const fos_image *image);
 FOS_API void fos_region_free(fos_region *region);
 
 #endif

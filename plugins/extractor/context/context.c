@@ -9,13 +9,20 @@ static const char *const names[] = {CTX_FEATURES(CTX_NAME)};
 
 typedef struct workspace {
     ctx_head head;
+    ctx_hull hull; /* its pages are touched only for a volume */
     ctx_patch patch;
 } workspace;
 
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
 {
-    (void)params;
-    return ctx_open("context", sizeof(workspace), dimensions, error);
+    (void)params, (void)dimensions;
+    return ctx_open(sizeof(workspace), error);
+}
+
+static void close_workspace(void *opened)
+{
+    fos_arena_free(&((workspace *)opened)->patch.arena);
+    free(opened);
 }
 
 static fos_names list_features(const void *opened)
@@ -26,7 +33,7 @@ static fos_names list_features(const void *opened)
 
 static bool touches_frame(const fos_region *region, const fos_image *image)
 {
-    for (int axis = 0; axis < 2; axis++)
+    for (int axis = 0; axis < (image->size[2] > 1 ? 3 : 2); axis++)
         if (region->corner[axis] == 0 ||
             region->corner[axis] + region->inside.size[axis] == image->size[axis])
             return true;
@@ -36,14 +43,14 @@ static bool touches_frame(const fos_region *region, const fos_image *image)
 /* What skull stripping erased is black, and would pass for bone. */
 static bool rings_reach_a_void(const ctx_patch *patch)
 {
-    for (int i = 0; i < patch->grid.width * patch->grid.height; i++)
+    for (int i = 0; i < patch->cells; i++)
         if (!patch->inside[i] && patch->distance[i] < CTX_REACH_MM && !(patch->brightness[i] > 0))
             return true;
     return false;
 }
 
-static void measure(ctx_head *head, ctx_patch *patch, const fos_image *image,
-                    const fos_region *region, double *values)
+static void measure_slice(ctx_head *head, ctx_patch *patch, const fos_image *image,
+                          const fos_region *region, double *values)
 {
     if (!ctx_find_head(head, image))
         return;
@@ -67,21 +74,47 @@ static void measure(ctx_head *head, ctx_patch *patch, const fos_image *image,
     }
 }
 
+static void measure_volume(ctx_hull *hull, ctx_patch *patch, const fos_image *image,
+                           const fos_region *region, double *values)
+{
+    if (!ctx_find_hull(hull, image) || hull->view == CTX_FRAGMENT ||
+        !ctx_cut_volume_patch(patch, hull, image, region))
+        return;
+    ctx_measure_lesion(patch, values);
+    if (touches_frame(region, image))
+        return;
+    ctx_measure_shape(patch, values);
+    ctx_measure_rim(patch, values);
+    if (hull->view == CTX_WHOLE_HEAD)
+        ctx_measure_volume_place(hull, patch, values);
+    ctx_measure_margin(patch, values);
+    ctx_measure_surroundings(patch, values);
+}
+
 static int extract(void *opened, const fos_image *image, const fos_region *region, double *values,
                    fos_error *error)
 {
-    (void)error;
     workspace *work = opened;
     for (int i = 0; i < CTX_FEATURE_COUNT; i++)
         values[i] = NAN;
-    measure(&work->head, &work->patch, image, region, values);
+    if (image->size[2] == 1)
+        measure_slice(&work->head, &work->patch, image, region, values);
+    else
+        measure_volume(&work->hull, &work->patch, image, region, values);
+    if (work->patch.arena.failed) {
+        fos_arena_free(&work->patch.arena);
+        return fos_fail_memory(error);
+    }
     for (int i = 0; i < CTX_FEATURE_COUNT; i++)
         values[i] = isfinite(values[i]) ? values[i] : NAN;
     return 0;
 }
 
-static const fos_extractor api = {
-    .open = open_workspace, .features = list_features, .extract = extract, .close = free};
+static const fos_extractor api = {.open = open_workspace,
+                                  .features = list_features,
+                                  .extract = extract,
+                                  .close = close_workspace,
+                                  .takes_any_pixel = fos_takes_any_pixel};
 
 const fos_plugin ctx_context_plugin = {
     FOS_EXTRACTOR(&api),

@@ -22,35 +22,43 @@ typedef struct findings {
     ctx_sample darkest, brightest, drop, contrast, in_brain;
 } findings;
 
-/* The slope of the distance over 5 by 5 cells, which smooths the steps of a digital outline. */
-static bool find_normal(const ctx_patch *patch, int cell, float normal[2])
+/* The slope of the distance over 5 cells a side, which smooths the steps of a digital outline. */
+static bool find_normal(const ctx_patch *patch, int cell, float normal[3])
 {
-    float x = 0, y = 0;
-    for (int dy = -2; dy <= 2; dy++)
-        for (int dx = -2; dx <= 2; dx++) {
-            float distance = patch->distance[cell + dy * patch->grid.width + dx];
-            x += (float)dx * distance;
-            y += (float)dy * distance;
-        }
-    float length = sqrtf(x * x + y * y);
+    const int *size = patch->lattice.size, deep = ctx_is_volume(patch) ? 2 : 0;
+    float x = 0, y = 0, z = 0;
+    for (int dz = -deep; dz <= deep; dz++)
+        for (int dy = -2; dy <= 2; dy++)
+            for (int dx = -2; dx <= 2; dx++) {
+                float distance = patch->distance[cell + (dz * size[1] + dy) * size[0] + dx];
+                x += (float)dx * distance;
+                y += (float)dy * distance;
+                z += (float)dz * distance;
+            }
+    float length = sqrtf(x * x + y * y + z * z);
     if (length < 1)
         return false; /* on a thread, where no way is outwards */
     normal[0] = x / length;
     normal[1] = y / length;
+    normal[2] = z / length;
     return true;
 }
 
 /* False if it leaves the head or the image within 3 mm. A longer walk just ends there. */
-static bool take_walk(const ctx_patch *patch, int x, int y, walk *found)
+static bool take_walk(const ctx_patch *patch, int cell, walk *found)
 {
-    float normal[2];
-    if (!find_normal(patch, y * patch->grid.width + x, normal))
+    float normal[3];
+    if (!find_normal(patch, cell, normal))
         return false;
+    double start[3];
+    ctx_cell_at(patch, cell, start);
     float profile[3 + WALK_MM], *at = profile + 2; /* at[0] is the margin's own cell */
-    for (int step = -2; step <= WALK_MM; step++)
-        at[step] =
-            ctx_interpolate(&patch->grid, patch->brightness, (float)x + (float)step * normal[0],
-                            (float)y + (float)step * normal[1]);
+    for (int step = -2; step <= WALK_MM; step++) {
+        float point[3];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = (float)start[axis] + (float)step * normal[axis];
+        at[step] = ctx_lattice_interpolate(&patch->lattice, patch->brightness, point);
+    }
     *found = (walk){.rim = (at[-2] + at[-1]) / 2,
                     .outside = (at[2] + at[3]) / 2,
                     .darkest = at[1],
@@ -75,7 +83,7 @@ static void record(findings *all, walk one)
 
 static ctx_sample room(ctx_patch *patch, size_t plane)
 {
-    return (ctx_sample){patch->scratch + plane * CTX_PATCH_CELLS, 0};
+    return (ctx_sample){patch->scratch + plane * (patch->scratch_count / CTX_SCRATCH_PLANES), 0};
 }
 
 void ctx_measure_margin(ctx_patch *patch, double *values)
@@ -83,10 +91,12 @@ void ctx_measure_margin(ctx_patch *patch, double *values)
     _Static_assert(sizeof(findings) / sizeof(ctx_sample) <= CTX_SCRATCH_PLANES, "a plane each");
     findings all = {room(patch, 0), room(patch, 1), room(patch, 2), room(patch, 3), room(patch, 4)};
     walk one;
-    for (int y = 0, i = 0; y < patch->grid.height; y++)
-        for (int x = 0; x < patch->grid.width; x++, i++)
-            if (ctx_on_margin(patch, i) && take_walk(patch, x, y, &one))
-                record(&all, one);
+    for (int i = 0; i < patch->cells; i++)
+        if (ctx_on_margin(patch, i) && take_walk(patch, i, &one)) {
+            if (all.darkest.count + 1 >= patch->scratch_count / CTX_SCRATCH_PLANES)
+                return; /* a sponge, nearly all margin */
+            record(&all, one);
+        }
     values[F_cleft_brightness] = ctx_mean(all.darkest);
     values[F_lesion_to_cleft_brightness] =
         ctx_ratio(values[F_enhancement], ctx_quantile(all.darkest, 0.5));

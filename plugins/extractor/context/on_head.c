@@ -1,7 +1,7 @@
 /* Another extractor's features, with the head for their region: what can be measured without a
  * mask. The region is every pixel whose centre lies at least `depth_mm` inside the head's outline.
  * Each name gains the prefix "head_", so that it cannot pass for a feature of a lesion. */
-#include "common/head.h"
+#include "hull.h"
 #include "plugins.h"
 
 #include <math.h>
@@ -24,7 +24,7 @@ typedef struct workspace {
     fos_arena arena;
     fos_region region;
     ctx_head head;
-    ctx_span spans[FOS_MAX_IMAGE_SIDE];
+    ctx_hull hull;
 } workspace;
 
 static void close_workspace(void *opened)
@@ -54,7 +54,7 @@ static int name_features(workspace *work, fos_error *error)
 
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
 {
-    workspace *work = ctx_open("head", sizeof *work, dimensions, error);
+    workspace *work = ctx_open(sizeof *work, error);
     if (!work)
         return NULL;
     work->settings = params;
@@ -72,47 +72,60 @@ static fos_names list_features(const void *opened)
     return ((const workspace *)opened)->names;
 }
 
-/* Writes each row's span, and the size of their box. The region's count may come out as 0. */
-static void trace(workspace *work, const fos_image *image, size_t size[3])
+static ctx_span span_of(const workspace *work, const fos_image *image, size_t y, size_t z)
 {
-    fos_region *region = &work->region;
-    double depth = work->settings->depth_mm * work->head.millimetre;
-    size_t left = image->size[0], right = 0, top = image->size[1], bottom = 0;
-    region->count = 0;
-    for (size_t y = 0; y < image->size[1]; y++) {
-        /* A grid has square cells, and pixels need not, so each row is a grid of its own. */
-        ctx_grid row = {.corner.y = ((double)y + 0.5) * image->spacing[1] - image->spacing[0] / 2,
-                        .step = image->spacing[0],
-                        .width = (int)image->size[0],
-                        .height = 1};
-        ctx_span span = work->spans[y] = ctx_head_span(&work->head, &row, 0, depth);
-        if (span.first >= span.end)
-            continue;
-        region->count += (size_t)(span.end - span.first);
-        left = (size_t)span.first < left ? (size_t)span.first : left;
-        right = (size_t)span.end > right ? (size_t)span.end : right;
-        top = y < top ? y : top;
-        bottom = y + 1;
-    }
-    region->corner[0] = left;
-    region->corner[1] = top;
-    size[0] = right - left;
-    size[1] = bottom - top;
-    size[2] = 1;
+    const double *spacing = image->spacing;
+    double depth = work->settings->depth_mm;
+    if (image->size[2] > 1)
+        return ctx_hull_span(&work->hull,
+                             (double[]){spacing[0] / 2, ((double)y + 0.5) * spacing[1],
+                                        ((double)z + 0.5) * spacing[2]},
+                             spacing[0], (int)image->size[0], depth);
+    /* A grid has square cells, and pixels need not, so each row is a grid of its own. */
+    ctx_grid row = {.corner.y = ((double)y + 0.5) * spacing[1] - spacing[0] / 2,
+                    .step = spacing[0],
+                    .width = (int)image->size[0],
+                    .height = 1};
+    return ctx_head_span(&work->head, &row, 0, depth * work->head.millimetre);
 }
 
-static int fill(workspace *work, const size_t size[3], fos_error *error)
+/* Writes each row's span, and the size of their box. The region's count may come out as 0. */
+static void trace(workspace *work, const fos_image *image, ctx_span *spans, size_t size[3])
 {
     fos_region *region = &work->region;
+    size_t *low = memcpy(region->corner, image->size, sizeof region->corner), high[3] = {0};
+    region->count = 0;
+    for (size_t z = 0; z < image->size[2]; z++)
+        for (size_t y = 0; y < image->size[1]; y++) {
+            ctx_span span = *spans++ = span_of(work, image, y, z);
+            if (span.first >= span.end)
+                continue;
+            region->count += (size_t)(span.end - span.first);
+            const size_t first[] = {(size_t)span.first, y, z},
+                         end[] = {(size_t)span.end, y + 1, z + 1};
+            for (int axis = 0; axis < 3; axis++) {
+                low[axis] = first[axis] < low[axis] ? first[axis] : low[axis];
+                high[axis] = end[axis] > high[axis] ? end[axis] : high[axis];
+            }
+        }
+    for (int axis = 0; axis < 3; axis++)
+        size[axis] = high[axis] - low[axis];
+}
+
+static int fill(fos_region *region, const fos_image *image, const ctx_span *spans,
+                const size_t size[3], fos_error *error)
+{
     if (fos_image_shape(&region->inside, FOS_UINT8, size, 1, error))
         return -1;
-    uint8_t *row = memset(region->inside.pixels, 0, size[0] * size[1]);
-    for (size_t y = 0; y < size[1]; y++, row += size[0]) {
-        ctx_span span = work->spans[region->corner[1] + y];
-        if (span.first < span.end)
-            memset(row + ((size_t)span.first - region->corner[0]), 1,
-                   (size_t)(span.end - span.first));
-    }
+    fos_region_place(region, image);
+    const size_t *corner = region->corner;
+    uint8_t *row = memset(region->inside.pixels, 0, fos_image_bytes(&region->inside));
+    for (size_t z = corner[2]; z < corner[2] + size[2]; z++)
+        for (size_t y = corner[1]; y < corner[1] + size[1]; y++, row += size[0]) {
+            ctx_span span = spans[z * image->size[1] + y];
+            if (span.first < span.end)
+                memset(row + ((size_t)span.first - corner[0]), 1, (size_t)(span.end - span.first));
+        }
     return 0;
 }
 
@@ -123,15 +136,24 @@ static int extract(void *opened, const fos_image *image, const fos_region *lesio
     workspace *work = opened;
     for (size_t i = 0; i < work->names.count; i++)
         values[i] = NAN;
-    if (!ctx_find_head(&work->head, image))
+    bool is_volume = image->size[2] > 1;
+    if (!(is_volume ? ctx_find_hull(&work->hull, image) : ctx_find_head(&work->head, image)))
         return 0;
+    ctx_span *spans = calloc(image->size[1] * image->size[2], sizeof *spans);
+    if (!spans)
+        return fos_fail_memory(error);
     size_t size[3];
-    trace(work, image, size);
-    if (work->region.count == 0)
-        return 0;
-    if (fill(work, size, error))
-        return -1;
+    trace(work, image, spans, size);
+    int status = work->region.count ? fill(&work->region, image, spans, size, error) : 0;
+    free(spans);
+    if (status || !work->region.count)
+        return status;
     return work->inner->extract(work->inner_workspace, image, &work->region, values, error);
+}
+
+static bool takes_any_pixel(const void *params)
+{
+    return fos_extractor_takes_any_pixel(&((const settings *)params)->of);
 }
 
 static int check(const void *params, fos_error *error)
@@ -141,6 +163,9 @@ static int check(const void *params, fos_error *error)
         return fos_fail(error,
                         "%s draws a picture, and only features can be measured on the head; use "
                         "fos.extractor.picture { region = \"head\" }",
+                        inner->name);
+    if (fos_extractor_needs_channels(&((const settings *)params)->of))
+        return fos_fail(error, "%s reads several channels, and the head is found on one",
                         inner->name);
     return 0;
 }
@@ -154,6 +179,7 @@ static const fos_extractor api = {.open = open_workspace,
                                   .features = list_features,
                                   .extract = extract,
                                   .close = close_workspace,
+                                  .takes_any_pixel = takes_any_pixel,
                                   .needs_region = fos_needs_no_region};
 
 const fos_plugin ctx_head_plugin = {

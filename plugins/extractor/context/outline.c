@@ -1,6 +1,7 @@
 /* The control: the head's outline and how the image frames it, and nothing of the lesion. What a
  * model learns from these is the scanning protocol, so its accuracy measures a shortcut. Lengths
- * are shares of the image's width or height. */
+ * are shares of the image's width or height. A volume is described by its middle axial plane. */
+#include "anatomy.h"
 #include "common/head.h"
 #include "plugins.h"
 
@@ -18,15 +19,26 @@
 enum { FEATURES(CTX_ENUMERATOR) FEATURE_COUNT };
 static const char *const names[] = {FEATURES(CTX_NAME)};
 
+typedef struct workspace {
+    ctx_head head;
+    ctx_plane plane;
+} workspace;
+
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
 {
-    (void)params;
-    return ctx_open("outline", sizeof(ctx_head), dimensions, error);
+    (void)params, (void)dimensions;
+    return ctx_open(sizeof(workspace), error);
 }
 
-static fos_names list_features(const void *workspace)
+static void close_workspace(void *opened)
 {
-    (void)workspace;
+    ctx_plane_free(&((workspace *)opened)->plane);
+    free(opened);
+}
+
+static fos_names list_features(const void *opened)
+{
+    (void)opened;
     return (fos_names){names, FEATURE_COUNT};
 }
 
@@ -53,24 +65,30 @@ static void describe(const ctx_head *head, const fos_image *image, double *value
     values[F_outline_cut_by_frame] = (double)cut / CTX_SIDES;
 }
 
-static int extract(void *workspace, const fos_image *image, const fos_region *region,
-                   double *values, fos_error *error)
+static int extract(void *opened, const fos_image *image, const fos_region *region, double *values,
+                   fos_error *error)
 {
     (void)region;
-    (void)error;
+    workspace *work = opened;
+    if (image->size[2] > 1) {
+        if (ctx_cut_plane(&work->plane, image, NULL, error))
+            return -1;
+        image = &work->plane.image;
+    }
     for (int i = 0; i < FEATURE_COUNT; i++)
         values[i] = NAN;
     values[F_image_width] = (double)image->size[0];
     values[F_image_height] = (double)image->size[1];
-    if (ctx_find_head(workspace, image))
-        describe(workspace, image, values);
+    if (ctx_find_head(&work->head, image))
+        describe(&work->head, image, values);
     return 0;
 }
 
 static const fos_extractor api = {.open = open_workspace,
                                   .features = list_features,
                                   .extract = extract,
-                                  .close = free,
+                                  .close = close_workspace,
+                                  .takes_any_pixel = fos_takes_any_pixel,
                                   .needs_region = fos_needs_no_region};
 
 const fos_plugin ctx_outline_plugin = {

@@ -5,112 +5,182 @@
 
 #include "common/distance.h"
 
-#include <foschia/vector.h>
-
 static const double INTERIOR_DEPTH_MM = 18;
 static const float ABSURD_BRIGHTNESS = 1e9F; /* below it, squares stay finite */
+
+/* A cell that is half covered is inside, whichever way the sum of its three axes was rounded. */
+static const float HALF_IN_A_VOLUME = 0.4999F;
 
 /* The rings, and room for the differences and interpolation at their outer edge. */
 enum { BORDER = CTX_REACH_MM + 2 };
 
-static bool place_grid(ctx_grid *grid, const fos_image *image, const fos_region *region,
-                       double step)
+static bool make_room(ctx_patch *patch)
 {
-    double corner[2], cells[2];
-    for (int axis = 0; axis < 2; axis++) {
+    const int *size = patch->lattice.size;
+    patch->cells = size[0] * size[1] * size[2];
+    if (patch->cells > CTX_MAX_PATCH_CELLS)
+        return false;
+    /* A slice's patch starts at its largest, so it is allocated once. */
+    size_t cells = ctx_is_volume(patch) ? (size_t)patch->cells
+                                        : (size_t)CTX_MAX_PATCH_SIDE * CTX_MAX_PATCH_SIDE;
+    patch->scratch_count = cells * (ctx_is_volume(patch) ? 2 : CTX_SCRATCH_PLANES);
+    if (cells <= patch->capacity && patch->scratch_count <= patch->scratch_capacity)
+        return true;
+    fos_arena *arena = &patch->arena;
+    fos_arena_free(arena);
+    patch->brightness = FOS_TAKE(arena, float, cells);
+    patch->gradient = FOS_TAKE(arena, float, cells);
+    patch->distance = FOS_TAKE(arena, float, cells);
+    patch->inside = FOS_TAKE(arena, uint8_t, cells);
+    patch->scratch = FOS_TAKE(arena, float, patch->scratch_count);
+    patch->capacity = arena->failed ? 0 : cells;
+    patch->scratch_capacity = patch->scratch_count;
+    return !arena->failed;
+}
+
+/* A slice has an even number of cells along an axis. In a volume, where voxels of a millimetre are
+ * common, the cells are then the voxels. */
+static bool place(ctx_patch *patch, const fos_image *image, const fos_region *region, double step)
+{
+    int axes = image->size[2] > 1 ? 3 : 2;
+    patch->lattice = (ctx_lattice){.step = step, .size[2] = 1};
+    for (int axis = 0; axis < axes; axis++) {
         double extent = (double)region->inside.size[axis] * image->spacing[axis];
         double centre = (double)region->corner[axis] * image->spacing[axis] + extent / 2;
-        cells[axis] = 2 * (round(extent / step / 2) + BORDER);
-        corner[axis] = centre - cells[axis] * step / 2;
-        if (!(cells[axis] <= CTX_MAX_PATCH_SIDE))
+        double cells = 2 * BORDER +
+                       (axes == 3 ? ctx_whole_cells(extent / step) : 2 * round(extent / step / 2));
+        if (!(cells <= CTX_MAX_PATCH_SIDE))
             return false;
+        patch->lattice.size[axis] = (int)cells;
+        patch->lattice.corner[axis] = centre - cells * step / 2;
     }
-    *grid = (ctx_grid){{corner[0], corner[1]}, step, (int)cells[0], (int)cells[1]};
-    return true;
+    return make_room(patch);
 }
 
-static bool mark_lesion(ctx_patch *patch, const fos_image *image, const fos_region *region,
-                        float *line)
+/* From the share of each cell that the lesion covers, in `scratch`. */
+static bool mark_lesion(ctx_patch *patch, float least_share)
 {
-    const ctx_grid *grid = &patch->grid;
-    ctx_resample_region(region, image, grid, patch->scratch, line);
-    int marked = 0, cells = grid->width * grid->height;
-    for (int i = 0; i < cells; i++) {
-        patch->inside[i] = patch->scratch[i] >= 0.5F;
+    int marked = 0;
+    for (int i = 0, cells = patch->cells; i < cells; i++) {
+        patch->inside[i] = patch->scratch[i] >= least_share;
         marked += patch->inside[i];
     }
-    if (marked == 0 || marked == cells)
+    if (marked == 0 || marked == patch->cells)
         return false;
-    ctx_signed_distance(patch->inside, grid->width, grid->height, BORDER, patch->distance,
-                        patch->scratch);
+    ctx_signed_distance_3d(patch->inside, patch->lattice.size, BORDER, patch->distance,
+                           patch->scratch);
     return true;
 }
 
-/* NaN if the interior is mostly lesion, as when a bright lesion in a crop passes for a head. */
-static float brain_level(ctx_patch *patch, ctx_head *head, const fos_image *image,
-                         const fos_region *region)
+/* The head's interior, on its thumbnail. */
+typedef struct interior {
+    ctx_sample brain;
+    size_t in_lesion;
+} interior;
+
+static void add_span(interior *found, ctx_span span, const float *signal, const float *lesion)
 {
-    const ctx_grid *grid = &head->grid;
-    float *lesion = patch->scratch;
-    ctx_resample_region(region, image, grid, lesion, head->line);
-    ctx_sample interior = {head->values, 0};
-    size_t in_lesion = 0;
-    for (int y = 0; y < grid->height; y++) {
-        ctx_span span = ctx_head_span(head, grid, y, INTERIOR_DEPTH_MM * head->millimetre);
-        for (int i = y * grid->width + span.first; i < y * grid->width + span.end; i++)
-            if (lesion[i] > 0)
-                in_lesion++;
-            else if (head->thumbnail[i] > 0)
-                ctx_sample_add(&interior, head->thumbnail[i]);
-    }
-    return interior.count > in_lesion ? (float)ctx_quantile(interior, 0.5) : NAN;
+    for (int i = span.first; i < span.end; i++)
+        if (lesion[i] > 0)
+            found->in_lesion++;
+        else if (signal[i] > 0)
+            ctx_sample_add(&found->brain, signal[i]);
 }
 
-static void read_brightness(ctx_patch *patch, ctx_head *head, const fos_image *image)
+/* False if the interior is mostly lesion, as when a bright lesion in a crop passes for a head. */
+static bool find_brain(ctx_patch *patch, interior found)
 {
-    const ctx_grid *grid = &patch->grid;
-    float *cell = patch->brightness;
-    ctx_resample(image, grid, cell, head->line);
-    for (int y = 0; y < grid->height; y++) {
-        ctx_span span = ctx_head_span(head, grid, y, 0);
-        for (int x = 0; x < grid->width; x++, cell++) {
-            float value = ctx_signal(head, *cell) / patch->brain;
-            bool seen = x >= span.first && x < span.end && fabsf(value) < ABSURD_BRIGHTNESS;
-            *cell = seen ? fos_max(value, 0) : NAN;
-        }
+    patch->brain =
+        found.brain.count > found.in_lesion ? (float)ctx_quantile(found.brain, 0.5) : NAN;
+    return patch->brain > 0;
+}
+
+/* Turns a row of stored values into brightness. `seen` is the part inside the head. */
+static void light_row(ctx_patch *patch, int row, ctx_span seen, float black)
+{
+    int width = patch->lattice.size[0];
+    float *cell = patch->brightness + (ptrdiff_t)row * width;
+    for (int x = 0; x < width; x++, cell++) {
+        float value = ctx_above(black, *cell) / patch->brain;
+        bool counts = x >= seen.first && x < seen.end && fabsf(value) < ABSURD_BRIGHTNESS;
+        *cell = counts ? fos_max(value, 0) : NAN;
     }
 }
 
 /* Central differences. The outermost cells, which no zone reaches, are not meaningful. */
-FOS_VECTORISED static void differentiate(const float *restrict cells, int width, int height,
+FOS_VECTORISED static void differentiate(const float *restrict cells, const int size[3],
                                          float *restrict gradient)
 {
-    for (int i = width; i < width * (height - 1); i++) {
+    int width = size[0], plane = size[2] > 1 ? width * size[1] : 0, skipped = plane ? plane : width;
+    for (int i = skipped, end = width * size[1] * size[2] - skipped; i < end; i++) {
         float dx = cells[i + 1] - cells[i - 1], dy = cells[i + width] - cells[i - width];
-        gradient[i] = sqrtf(dx * dx + dy * dy) / 2;
+        float dz = plane ? cells[i + plane] - cells[i - plane] : 0;
+        gradient[i] = sqrtf(dx * dx + dy * dy + dz * dz) / 2;
     }
 }
 
 bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
                    const fos_region *region)
 {
-    if (!place_grid(&patch->grid, image, region, head->millimetre) ||
-        !mark_lesion(patch, image, region, head->line))
+    if (!place(patch, image, region, head->millimetre))
         return false;
-    patch->brain = brain_level(patch, head, image, region);
-    if (!(patch->brain > 0))
+    ctx_grid grid = ctx_lattice_plane(&patch->lattice);
+    ctx_resample_region(region, image, &grid, patch->scratch, head->line);
+    if (!mark_lesion(patch, 0.5F))
         return false;
-    read_brightness(patch, head, image);
-    differentiate(patch->brightness, patch->grid.width, patch->grid.height, patch->gradient);
+
+    interior found = {.brain.values = head->values};
+    ctx_resample_region(region, image, &head->grid, patch->scratch, head->line);
+    for (int y = 0, first = 0; y < head->grid.height; y++, first += head->grid.width)
+        add_span(&found, ctx_head_span(head, &head->grid, y, INTERIOR_DEPTH_MM * head->millimetre),
+                 head->thumbnail + first, patch->scratch + first);
+    if (!find_brain(patch, found))
+        return false;
+
+    ctx_resample(image, &grid, patch->brightness, head->line);
+    for (int y = 0; y < grid.height; y++)
+        light_row(patch, y, ctx_head_span(head, &grid, y, 0), head->black);
+    differentiate(patch->brightness, patch->lattice.size, patch->gradient);
+    return true;
+}
+
+bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *image,
+                          const fos_region *region)
+{
+    if (!place(patch, image, region, 1))
+        return false;
+    const ctx_lattice *own = &patch->lattice, *whole = &hull->lattice;
+    ctx_resample_volume(image, region, own, patch->scratch, &hull->room);
+    if (!mark_lesion(patch, HALF_IN_A_VOLUME))
+        return false;
+
+    /* The sample grows over the lesion's shares, but never past the one that is being read. */
+    interior found = {.brain.values = hull->values};
+    ctx_resample_volume(image, region, whole, hull->values, &hull->room);
+    for (int row = 0, first = 0; row < whole->size[1] * whole->size[2];
+         row++, first += whole->size[0])
+        add_span(&found, ctx_hull_row(hull, whole, row, INTERIOR_DEPTH_MM), hull->thumbnail + first,
+                 hull->values + first);
+    if (!find_brain(patch, found))
+        return false;
+
+    ctx_resample_volume(image, NULL, own, patch->brightness, &hull->room);
+    for (int row = 0; row < own->size[1] * own->size[2]; row++)
+        light_row(patch, row, ctx_hull_row(hull, own, row, 0), hull->black);
+    /* What skull stripping erased is black, and would pass for bone. */
+    for (int i = 0; !hull->has_skull && i < patch->cells; i++)
+        if (!patch->inside[i] && patch->brightness[i] == 0)
+            patch->brightness[i] = NAN;
+    differentiate(patch->brightness, own->size, patch->gradient);
     return true;
 }
 
 ctx_sample ctx_zone(ctx_patch *patch, const float *plane, float from, float to)
 {
     ctx_sample zone = {patch->scratch, 0};
-    int cells = patch->grid.width * patch->grid.height;
-    for (int i = 0; i < cells; i++)
-        if ((patch->distance[i] >= from) & (patch->distance[i] < to))
+    const float *distance = patch->distance;
+    for (int i = 0, cells = patch->cells; i < cells; i++)
+        if ((distance[i] >= from) & (distance[i] < to))
             ctx_sample_add(&zone, plane[i]);
     return zone;
 }

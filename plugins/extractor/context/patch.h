@@ -1,39 +1,59 @@
-/* The lesion and its surroundings, on cells of one millimetre. */
+/* The lesion and its surroundings, on cells of one millimetre, in a slice or in a volume. */
 #ifndef CONTEXT_PATCH_H
 #define CONTEXT_PATCH_H
 
-#include "common/head.h"
 #include "common/sample.h"
+#include "hull.h"
 
 enum {
     CTX_REACH_MM = 16,
-    CTX_MAX_PATCH_SIDE = 320,
-    CTX_PATCH_CELLS = CTX_MAX_PATCH_SIDE * CTX_MAX_PATCH_SIDE,
+    CTX_MAX_PATCH_SIDE = CTX_MAX_LATTICE_SIDE,
+    CTX_MAX_PATCH_CELLS = 1 << 24,
     CTX_SCRATCH_PLANES = 5
 };
 
-/* Large; keep it off the stack. */
+/* Start from {0}. Each array has a value for every cell. */
 typedef struct ctx_patch {
-    ctx_grid grid;
-    float brain;                       /* the unit of brightness, in the thumbnail's values */
-    float brightness[CTX_PATCH_CELLS]; /* NaN outside the head or the image */
-    float gradient[CTX_PATCH_CELLS];   /* of brightness, per millimetre */
-    float distance[CTX_PATCH_CELLS];   /* from the lesion's margin; negative inside */
-    uint8_t inside[CTX_PATCH_CELLS];
-    float scratch[CTX_SCRATCH_PLANES * CTX_PATCH_CELLS];
+    ctx_lattice lattice; /* of one plane, for a slice */
+    int cells;
+    float brain;       /* the unit of brightness, in the thumbnail's values */
+    float *brightness; /* NaN outside the head or the image */
+    float *gradient;   /* of brightness, per millimetre */
+    float *distance;   /* from the lesion's margin; negative inside */
+    uint8_t *inside;
+
+    float *scratch; /* for two values a cell, or in a slice CTX_SCRATCH_PLANES */
+    size_t scratch_count;
+    size_t capacity, scratch_capacity;
+    fos_arena arena;
 } ctx_patch;
 
-/* False if the lesion fills no cell, is larger than any head, or leaves no brain to compare. */
+/* False if the lesion fills no cell, is larger than any head, or leaves no brain to compare; and
+ * when memory runs out, which `arena.failed` tells. */
 bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
                    const fos_region *region);
+bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *image,
+                          const fos_region *region);
 
 /* The values of `plane` at distances in [from, to). Valid until `scratch` is next used. */
 ctx_sample ctx_zone(ctx_patch *patch, const float *plane, float from, float to);
+
+static inline bool ctx_is_volume(const ctx_patch *patch)
+{
+    return patch->lattice.size[2] > 1;
+}
 
 /* Whether the cell is in the lesion, and shares a side with one that is not. */
 static inline bool ctx_on_margin(const ctx_patch *patch, int cell)
 {
     return patch->distance[cell] == -0.5F;
+}
+
+/* A cell's index along each axis. */
+static inline void ctx_cell_at(const ctx_patch *patch, int cell, double at[3])
+{
+    for (int axis = 0; axis < 3; cell /= patch->lattice.size[axis++])
+        at[axis] = cell % patch->lattice.size[axis];
 }
 
 #endif

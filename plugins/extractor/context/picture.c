@@ -3,7 +3,10 @@
  * grows. What lies off the image is black.
  *
  * 8-bit values are kept. Any others have no agreed white, so the image's own 0.1th and 99.9th
- * percentiles become 0 and 255, which a few stray pixels cannot move. */
+ * percentiles become 0 and 255, which a few stray pixels cannot move.
+ *
+ * A volume is shown by one axial plane: the lesion's largest, or without a mask the middle one. */
+#include "anatomy.h"
 #include "common/head.h"
 #include "common/sample.h"
 #include "plugins.h"
@@ -28,6 +31,7 @@ typedef struct settings {
 typedef struct workspace {
     const settings *settings;
     ctx_head head;
+    ctx_plane plane;
     float sample[SAMPLED + 1];
     float cells[]; /* the picture's, then the lesion's share of each */
 } workspace;
@@ -43,12 +47,19 @@ typedef struct levels {
 
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
 {
+    (void)dimensions;
     const settings *wanted = params;
     size_t cells = 2 * (size_t)wanted->size * (size_t)wanted->size;
-    workspace *work = ctx_open("picture", sizeof *work + cells * sizeof(float), dimensions, error);
+    workspace *work = ctx_open(sizeof *work + cells * sizeof(float), error);
     if (work)
         work->settings = wanted;
     return work;
+}
+
+static void close_workspace(void *opened)
+{
+    ctx_plane_free(&((workspace *)opened)->plane);
+    free(opened);
 }
 
 static bool needs_region(const void *params)
@@ -120,9 +131,14 @@ static uint8_t grey_of(float value, levels range, float cover)
 static int draw(void *opened, const fos_image *image, const fos_region *region, uint8_t *picture,
                 fos_error *error)
 {
-    (void)error;
     workspace *work = opened;
     const settings *wanted = work->settings;
+    if (image->size[2] > 1) {
+        if (ctx_cut_plane(&work->plane, image, needs_region(wanted) ? region : NULL, error))
+            return -1;
+        image = &work->plane.image;
+        region = &work->plane.region;
+    }
     box shown = choose_box(work, image, region);
     fos_image view = *image;
     if (wanted->stretch) {
@@ -160,7 +176,8 @@ static const fos_param schema[] = {
 };
 
 static const fos_extractor api = {.open = open_workspace,
-                                  .close = free,
+                                  .close = close_workspace,
+                                  .takes_any_pixel = fos_takes_any_pixel,
                                   .needs_region = needs_region,
                                   .picture_side = picture_side,
                                   .draw = draw};

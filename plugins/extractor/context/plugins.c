@@ -1,17 +1,9 @@
-/* The extractors work on grids of bounded size, so a workspace is one allocation. */
 #include "plugins.h"
 
 #include <stdlib.h>
 
-void *ctx_open(const char *name, size_t bytes, int dimensions, fos_error *error)
+void *ctx_open(size_t bytes, fos_error *error)
 {
-    if (dimensions != 2) {
-        fos_error_set(error,
-                      "%s measures 2D images, and this one has %d dimensions; give it one slice at "
-                      "a time",
-                      name, dimensions);
-        return NULL;
-    }
     void *workspace = calloc(1, bytes);
     if (!workspace)
         fos_error_set(error, "out of memory");

@@ -6,8 +6,8 @@
 
 extern const fos_plugin ctx_context_plugin, ctx_head_plugin, ctx_outline_plugin, ctx_picture_plugin;
 
-/* A zeroed workspace for the extractor `name`, to be closed with free. Refuses volumes. */
-void *ctx_open(const char *name, size_t bytes, int dimensions, fos_error *error);
+/* A zeroed workspace, from calloc. */
+void *ctx_open(size_t bytes, fos_error *error);
 
 /* For lists of features, which give both an enumeration and the names. */
 #define CTX_ENUMERATOR(name) F_##name,

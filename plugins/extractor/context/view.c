@@ -6,13 +6,7 @@
 
 #include "common/sample.h"
 
-static const double RESTS_ON_EDGE = 0.3, CUT_BY_EDGE = 0.6, SQUAT = 0.8;
-
-/* About a third of a slice through the middle of the head. Less is no fair sample of the brain. */
-static const double LEAST_PART_MM2 = 8000;
-
-/* Around a stripped brain, as a share of the brain's signal. It allows for lossy compression. */
-static const double BRIGHTEST_ERASED_AIR = 0.05;
+static const double RESTS_ON_EDGE = 0.3, CUT_BY_EDGE = 0.6;
 
 typedef struct edge {
     bool rests, squat, cuts;
@@ -26,7 +20,7 @@ static edge judge_edge(const ctx_head *head, int first, int stride, int cells, d
     for (int i = 0; i < cells; i++)
         tissue += head->pieces[first + i * stride] != CTX_NOT_HEAD;
     double contact = tissue * head->grid.step / along;
-    bool rests = contact > RESTS_ON_EDGE, squat = rests && across < SQUAT * along;
+    bool rests = contact > RESTS_ON_EDGE, squat = rests && across < CTX_SQUAT * along;
     return (edge){.rests = rests, .squat = squat, .cuts = squat || contact > CUT_BY_EDGE};
 }
 
@@ -42,7 +36,8 @@ static double median_signal(ctx_head *head, bool of_head)
 ctx_view ctx_head_view(ctx_head *head, const fos_image *image, bool has_skull)
 {
     /* With no skull and no void around it, this is only the brightest part of a crop. */
-    if (!has_skull && median_signal(head, false) > BRIGHTEST_ERASED_AIR * median_signal(head, true))
+    if (!has_skull &&
+        median_signal(head, false) > CTX_BRIGHTEST_ERASED_AIR * median_signal(head, true))
         return CTX_FRAGMENT;
 
     int columns = head->grid.width, rows = head->grid.height;
@@ -55,6 +50,6 @@ ctx_view ctx_head_view(ctx_head *head, const fos_image *image, bool has_skull)
     if (cuts == 0)
         return CTX_WHOLE_HEAD;
     bool shows_width = !(left.rests || right.rests || top.squat || bottom.squat);
-    bool enough = ctx_has_spacing(image) ? head->area >= LEAST_PART_MM2 : shows_width;
+    bool enough = ctx_has_spacing(image) ? head->area >= CTX_LEAST_PART_MM2 : shows_width;
     return cuts == 1 && enough ? CTX_PART_OF_HEAD : CTX_FRAGMENT;
 }

@@ -122,7 +122,7 @@ dicom_content classify(const gdcm::File &file, const dicom_header &header)
     std::string colours = text(file.GetDataSet(), PHOTOMETRIC);
     if (storage == gdcm::MediaStorage::SegmentationStorage)
         return DICOM_SEGMENTATION;
-    if (!header.rows || !header.columns)
+    if (!header.rows || !header.columns || !header.bits)
         return storage != gdcm::MediaStorage::MS_END && gdcm::MediaStorage::IsImage(storage)
                    ? DICOM_DAMAGED
                    : DICOM_NO_IMAGE;
@@ -188,11 +188,7 @@ void *dicom_decode(const char *path, size_t size, void (*parsed)(void))
     parsed();
     const gdcm::Pixmap &stored = reader.GetPixmap();
     const gdcm::ByteValue *plain = stored.GetDataElement().GetByteValue();
-    /* The inflater of a deflated file always asks for more than there is. */
-    bool deflated =
-        stored.GetTransferSyntax() == gdcm::TransferSyntax::DeflatedExplicitVRLittleEndian;
-    if ((file.cut_short && !deflated) || stored.GetBufferLength() != size ||
-        (plain && plain->GetLength() < size))
+    if (file.cut_short || stored.GetBufferLength() != size || (plain && plain->GetLength() < size))
         return nullptr;
 
     gdcm::ImageChangePlanarConfiguration interleaver;

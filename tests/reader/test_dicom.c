@@ -1,0 +1,192 @@
+/* Files are written here byte by byte, in implicit little-endian, without a preamble. */
+#include "files.h"
+
+enum { COLUMNS = 4, ROWS = 3, PIXELS = COLUMNS * ROWS, SLICES = 4 };
+
+typedef struct slice {
+    double x, y;
+    int first; /* value; the pixels count up from it */
+    const char *series, *description, *slope, *orientation;
+} slice;
+
+static void element(draft *file, unsigned group, unsigned number, const void *value, size_t size)
+{
+    size_t padded = size + size % 2;
+    const uint8_t head[] = {
+        group & 255, group >> 8, number & 255, number >> 8, padded & 255, padded >> 8, 0, 0};
+    append(file, head, sizeof head);
+    append(file, value, size);
+    append(file, "", size % 2);
+}
+
+static void text(draft *file, unsigned group, unsigned number, const char *value)
+{
+    element(file, group, number, value, strlen(value));
+}
+
+static void image_number(draft *file, unsigned number, uint8_t value)
+{
+    element(file, 0x28, number, (uint8_t[]){value, 0}, 2);
+}
+
+/* Sagittal, so that the normal points to the patient's right. */
+static draft made(slice as)
+{
+    draft file = {0};
+    char position[64];
+    snprintf(position, sizeof position, "%g\\%g\\30", as.x, as.y);
+    text(&file, 0x08, 0x16, "1.2.840.10008.5.1.4.1.1.4");
+    text(&file, 0x08, 0x103e, as.description ? as.description : "t1_mprage");
+    text(&file, 0x10, 0x10, "Quixote^Alonso");
+    text(&file, 0x10, 0x30, "15470929");
+    text(&file, 0x18, 0x50, "4");
+    text(&file, 0x20, 0x0e, as.series ? as.series : "1.2.3");
+    text(&file, 0x20, 0x11, as.series ? "8" : "7");
+    text(&file, 0x20, 0x32, position);
+    text(&file, 0x20, 0x37, as.orientation ? as.orientation : "0\\1\\0\\0\\0\\-1");
+    image_number(&file, 0x02, 1);
+    text(&file, 0x28, 0x04, "MONOCHROME2 ");
+    image_number(&file, 0x10, ROWS);
+    image_number(&file, 0x11, COLUMNS);
+    text(&file, 0x28, 0x30, "2\\0.5");
+    image_number(&file, 0x100, 16);
+    image_number(&file, 0x101, 16);
+    image_number(&file, 0x102, 15);
+    image_number(&file, 0x103, 0);
+    if (as.slope) {
+        text(&file, 0x28, 0x1052, "-1000");
+        text(&file, 0x28, 0x1053, as.slope);
+    }
+    uint8_t pixels[2 * PIXELS] = {0};
+    for (size_t i = 0; i < PIXELS; i++)
+        pixels[2 * i] = (uint8_t)((size_t)as.first + i);
+    element(&file, 0x7fe0, 0x10, pixels, sizeof pixels);
+    return file;
+}
+
+/* `lost` bytes are cut from the last file. */
+static int read_series(const slice slices[SLICES], size_t lost, fos_image *image, fos_error *error)
+{
+    char folder[] = SCRATCH_TEMPLATE, paths[SLICES + 1][64];
+    assert_non_null(mkdtemp(folder));
+    snprintf(paths[SLICES], sizeof paths[0], "%s/notes.txt", folder);
+    save(paths[SLICES], "notes", 5);
+    assert_false(fos_is_series(test_registry(), folder));
+    for (int i = 0; i < SLICES; i++) {
+        draft file = made(slices[i]);
+        snprintf(paths[i], sizeof paths[0], "%s/%d.dcm", folder, i);
+        save(paths[i], file.bytes, file.size - (i == SLICES - 1 ? lost : 0));
+    }
+    assert_true(fos_is_series(test_registry(), folder));
+    int status = fos_read_image(test_registry(), folder, image, error);
+    for (int i = 0; i <= SLICES; i++)
+        unlink(paths[i]);
+    rmdir(folder);
+    return status;
+}
+
+static void slices_are_ordered_by_position_and_rescaled(void **state)
+{
+    (void)state;
+    static const char *const slopes[] = {NULL, "2", "0.25", "1000"};
+    static const fos_pixel types[] = {FOS_UINT16, FOS_INT16, FOS_FLOAT32, FOS_FLOAT32};
+    fos_image image = {0};
+    fos_error error;
+    for (size_t s = 0; s < FOS_COUNT(slopes); s++) {
+        const slice slices[] = {{.x = 0, .first = 24},
+                                {.x = 10, .first = 0},
+                                {.x = -5, .first = 36, .slope = slopes[s]},
+                                {.x = 5.04, .first = 12, .slope = slopes[s]}};
+        assert_succeeds(read_series(slices, 0, &image, &error), error);
+        assert_int_equal(image.type, types[s]);
+        assert_placed(&image, (double[]){10, 0, 30}, (double[]){0, 0.5, 0, 0, 0, -2, -5, 0, 0});
+        for (size_t i = 0; i < (size_t)SLICES * PIXELS; i++) {
+            bool rescaled = slopes[s] && i / PIXELS % 2;
+            assert_close(value_in(&image, i),
+                         rescaled ? strtod(slopes[s], NULL) * (double)i - 1000 : (double)i, 0, 0);
+        }
+    }
+    fos_image_free(&image);
+    draft one = made((slice){.x = 7});
+    image = accepted(&one);
+    assert_placed(&image, (double[]){7, 0, 30}, (double[]){0, 0.5, 0, 0, 0, -2, -4, 0, 0});
+    fos_image_free(&image);
+}
+
+static void what_is_not_one_even_stack_is_refused_without_the_patient(void **state)
+{
+    (void)state;
+    static const struct {
+        slice last;
+        const char *cause;
+    } faults[] = {{{.x = 20}, "a slice is missing: 3.dcm and 2.dcm are 10 mm apart"},
+                  {{.x = 16}, "unevenly spaced"},
+                  {{.x = 5}, "1.dcm and 3.dcm, lie at the same position"},
+                  {{.x = 15, .y = 3}, "shifted sideways"},
+                  {{.x = 15, .orientation = "1\\0\\0\\0\\1\\0"}, "not parallel"},
+                  {{.x = 15, .orientation = ""}, "3.dcm lacks a position"},
+                  {{.series = "1.2.4", .description = "flair"},
+                   "series 7 't1_mprage' (3 files, such as 0.dcm), series 8 'flair'"},
+                  {{.series = "1.2.4", .description = "flair QUIXOTE"}, "series 8 (1 file"},
+                  {{.series = "1.2.4", .description = "born 15470929"}, "series 8 (1 file"}};
+    fos_image image = {0};
+    fos_error error;
+    for (size_t i = 0; i < FOS_COUNT(faults); i++) {
+        assert_int_equal(read_series((slice[]){{.x = 0}, {.x = 5}, {.x = 10}, faults[i].last}, 0,
+                                     &image, &error),
+                         -1);
+        assert_contains(error.message, faults[i].cause);
+        assert_null(strcasestr(error.message, "quixote"));
+    }
+    fos_image_free(&image);
+}
+
+static void a_cut_slice_is_never_passed_over(void **state)
+{
+    (void)state;
+    const slice slices[] = {{.x = 0}, {.x = 5}, {.x = 10}, {.x = 15}};
+    draft file = made(slices[3]);
+    fos_image image = {0};
+    fos_error error;
+    for (size_t lost = 2; lost <= file.size; lost += 2) {
+        assert_int_equal(read_series(slices, lost, &image, &error), -1);
+        assert_contains(error.message, "3.dcm: ");
+        assert_contains(error.message, "truncated");
+    }
+    fos_image_free(&image);
+    assert_damage_is_survived(&file, SIZE_MAX, 40);
+}
+
+static void a_scanners_series_equals_its_conversion(void **state)
+{
+    (void)state;
+    fos_image series = {0}, converted = {0};
+    fos_error error;
+    const char *folder = test_data("data/dicom/series");
+    if (!HAVE_NIFTI)
+        skip();
+    assert_succeeds(fos_read_image(test_registry(), folder, &series, &error) ||
+                        fos_read_image(test_registry(), test_data("data/dicom/converted.nii"),
+                                       &converted, &error),
+                    error);
+    /* As a label, a value marks the same voxels in both, though dcm2niix stores rows upwards. */
+    fos_region own = {0}, other = {0};
+    for (int value = 1; value < 500; value++) {
+        fos_labels label = {.values = &(double){value}, .count = 1};
+        int status = fos_region_from_labels(&own, &series, &series, &label, &error);
+        assert_int_equal(fos_region_from_labels(&other, &converted, &series, &label, &error),
+                         status);
+        assert_in_range(status, 0, value < 100 ? 0 : FOS_ABSENT);
+        assert_memory_equal(own.corner, other.corner, sizeof own.corner);
+        assert_same_image(&own.inside, &other.inside);
+    }
+    fos_region_free(&own);
+    fos_region_free(&other);
+    fos_image_free(&series);
+    fos_image_free(&converted);
+}
+
+TEST_MAIN(cmocka_unit_test(slices_are_ordered_by_position_and_rescaled),
+          cmocka_unit_test(what_is_not_one_even_stack_is_refused_without_the_patient),
+          cmocka_unit_test(a_cut_slice_is_never_passed_over),
+          cmocka_unit_test(a_scanners_series_equals_its_conversion))

@@ -1,0 +1,185 @@
+/* Pixel types and channels, masks that are matched by geometry, and the choice of labels. */
+#include "files.h"
+#include "turn.h"
+
+#include <math.h>
+
+static const size_t SIZE[] = {11, 9, 7}, LOW[] = {2, 3, 1}, PART[] = {6, 4, 5};
+
+/* An oblique volume, with the labels 1, 2 and 4 scattered through one part. */
+static fos_image labelled(fos_pixel type, bool one_label)
+{
+    static const double origin[] = {10.3, -20.7, 5},
+                        steps[] = {0.6, 0.8, 0, -0.4, 0.3, 0, 0, 0, 2.5};
+    fos_image image = {0};
+    fos_error error;
+    assert_succeeds(fos_image_shape(&image, type, SIZE, 1, &error) ||
+                        fos_image_place(&image, origin, steps, &error),
+                    error);
+    fos_random random = fos_random_start(5);
+    for (size_t i = 0; i < fos_image_pixels(&image); i++) {
+        double label = (double[]){0, 1, 2, 4}[fos_random_below(&random, 4)];
+        for (size_t axis = 0, rest = i; axis < 3; rest /= SIZE[axis++])
+            label *= rest % SIZE[axis] - LOW[axis] < PART[axis];
+        fos_image_put(&image, i, 1, &(double){one_label ? label == 2 : label});
+    }
+    return image;
+}
+
+/* Bit n of `labels` stands for the label n. */
+static void assert_region_is(const fos_region *region, const fos_image *mask, unsigned labels)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < fos_image_pixels(mask); i++) {
+        size_t at[3];
+        bool in_box = true;
+        for (size_t axis = 0, rest = i; axis < 3; rest /= SIZE[axis++]) {
+            at[axis] = rest % SIZE[axis] - region->corner[axis];
+            in_box &= at[axis] < region->inside.size[axis];
+        }
+        const size_t *box = region->inside.size;
+        bool inside =
+            in_box && value_in(&region->inside, (at[2] * box[1] + at[1]) * box[0] + at[0]) == 1;
+        assert_int_equal(inside, labels >> (int)value_in(mask, i) & 1);
+        count += inside;
+    }
+    assert_int_equal(region->count, count);
+}
+
+static void a_mask_in_any_order_or_crop_gives_the_same_region(void **state)
+{
+    (void)state;
+    fos_image image = labelled(FOS_INT16, true);
+    fos_region region = {0};
+    fos_error error;
+    for (int trial = 0; trial < 2 * TURNS; trial++) {
+        fos_image mask =
+            trial % 2 ? turned_part(&image, LOW, PART, trial / 2) : turned(&image, trial / 2);
+        for (int k = 0; k < 3; k++)
+            mask.origin[k] = round(mask.origin[k] * 10 + 0.3) / 10 + 0.01;
+        assert_succeeds(fos_region_from_mask(&region, &mask, &image, &error), error);
+        assert_region_is(&region, &image, 1 << 1);
+        fos_image_free(&mask);
+    }
+    fos_image cropped = turned_part(&image, LOW, PART, 13);
+    size_t count = region.count;
+    assert_succeeds(fos_region_from_mask(&region, &image, &cropped, &error), error);
+    assert_int_equal(region.count, count);
+    fos_image_free(&cropped);
+    fos_image_free(&image);
+    fos_region_free(&region);
+}
+
+static void a_mask_on_another_grid_is_refused_with_both_geometries(void **state)
+{
+    (void)state;
+    static const struct {
+        double shift, scale, slant;
+        bool unplaced;
+        const char *cause;
+    } faults[] = {
+        {1.25, 1, 0, false, "another grid"},     {0, 1.03, 0, false, "another grid"},
+        {0, 1, 0.1, false, "another grid"},      {500, 1, 0, false, "lies outside the image"},
+        {10, 1, 0, false, "part of the region"}, {0, 1, 0, true, "where it lies"}};
+    fos_image image = labelled(FOS_UINT8, true);
+    fos_region region = {0};
+    fos_error error;
+    for (size_t i = 0; i < FOS_COUNT(faults); i++) {
+        fos_image mask = image;
+        mask.origin[2] += faults[i].shift;
+        mask.spacing[0] *= faults[i].scale;
+        mask.direction[2][0] = faults[i].slant;
+        mask.has_place = !faults[i].unplaced;
+        assert_int_equal(fos_region_from_labels(&region, &mask, &image, NULL, &error), -1);
+        assert_contains(error.message, faults[i].cause);
+        assert_contains(error.message, "The mask: 11x9x7, spacing");
+        assert_contains(error.message,
+                        "The image: 11x9x7, spacing 1 x 0.5 x 2.5 mm, origin (10.3, -20.7, 5)");
+    }
+    fos_image_free(&image);
+    fos_region_free(&region);
+}
+
+static void labels_are_chosen_in_every_pixel_type(void **state)
+{
+    (void)state;
+    fos_region region = {0};
+    fos_error error;
+    for (fos_pixel type = FOS_UINT8; type <= FOS_FLOAT64; type++) {
+        fos_image image = labelled(type, false), mask = turned(&image, 21);
+        assert_int_equal(fos_region_from_labels(&region, &mask, &image, NULL, &error), -1);
+        assert_contains(error.message, "1, 2 and 4");
+        fos_labels core = {.values = (double[]){1, 3, 4}, .count = 3};
+        assert_succeeds(fos_region_from_labels(&region, &mask, &image, &core, &error), error);
+        assert_region_is(&region, &image, 1 << 1 | 1 << 4);
+        fos_labels none = {.values = (double[]){3, 258}, .count = 2};
+        assert_int_equal(fos_region_from_labels(&region, &mask, &image, &none, &error), FOS_ABSENT);
+        assert_int_equal(region.count, 0);
+        assert_contains(error.message, "3, 258");
+        if (fos_pixel_is_float(type)) {
+            fos_image_put(&mask, 0, 1, &(double){1.5});
+            assert_int_equal(fos_region_from_labels(&region, &mask, &image, &core, &error), -1);
+            assert_contains(error.message, "1.5, which is no label");
+        }
+        fos_image_free(&image);
+        fos_image_free(&mask);
+    }
+    fos_region_free(&region);
+}
+
+static void values_survive_conversion_or_take_the_nearest(void **state)
+{
+    (void)state;
+    static const double values[] = {-40000, -1.5, 0.4, 255.6, 70000, NAN};
+    static const double nearest[][6] = {[FOS_UINT8] = {0, 0, 0, 255, 255, 0},
+                                        [FOS_UINT16] = {0, 0, 0, 256, 65535, 0},
+                                        [FOS_INT16] = {-32768, -2, 0, 256, 32767, 0}};
+    static const fos_pixel types[] = {FOS_UINT8, FOS_UINT16, FOS_INT16};
+    fos_image image = {0};
+    fos_error error;
+    for (size_t t = 0; t < FOS_COUNT(types); t++) {
+        assert_succeeds(fos_image_shape(&image, FOS_FLOAT64, (size_t[]){6, 500, 1}, 1, &error),
+                        error);
+        for (size_t i = 0; i < fos_image_pixels(&image); i += 6)
+            fos_image_put(&image, i, 6, values);
+        assert_succeeds(fos_image_convert(&image, types[t], &error) ||
+                            fos_image_convert(&image, FOS_FLOAT32, &error),
+                        error);
+        for (size_t i = 0; i < fos_image_pixels(&image); i++)
+            assert_close(value_in(&image, i), nearest[types[t]][i % 6], 0, 0);
+    }
+    fos_image_free(&image);
+}
+
+static void a_channel_is_counted_from_one(void **state)
+{
+    (void)state;
+    fos_image image = {0}, one = {0};
+    fos_error error;
+    for (fos_pixel type = FOS_UINT8; type <= FOS_FLOAT64; type++) {
+        assert_succeeds(fos_image_shape(&image, type, (size_t[]){5, 4, 2}, 5, &error), error);
+        image.stacked = true;
+        image.spacing[2] = 3;
+        for (size_t i = 0; i < 200; i++)
+            fos_image_put(&image, i, 1, &(double){(double)i});
+        assert_int_equal(fos_image_to_grey(&image, &error), -1);
+        assert_contains(error.message, "channel=");
+        assert_int_equal(fos_image_take_channel(&one, &image, 0, &error), -1);
+        assert_int_equal(fos_image_take_channel(&one, &image, 6, &error), -1);
+        assert_succeeds(fos_image_take_channel(&one, &image, 2, &error) ||
+                            fos_image_take_channel(&image, &image, 2, &error),
+                        error);
+        assert_same_image(&image, &one);
+        assert_close(one.spacing[2], 3, 0, 0);
+        for (size_t i = 0; i < 40; i++)
+            assert_close(value_in(&one, i), (double)(5 * i + 1), 0, 0);
+    }
+    fos_image_free(&image);
+    fos_image_free(&one);
+}
+
+TEST_MAIN(cmocka_unit_test(a_mask_in_any_order_or_crop_gives_the_same_region),
+          cmocka_unit_test(a_mask_on_another_grid_is_refused_with_both_geometries),
+          cmocka_unit_test(labels_are_chosen_in_every_pixel_type),
+          cmocka_unit_test(values_survive_conversion_or_take_the_nearest),
+          cmocka_unit_test(a_channel_is_counted_from_one))
