@@ -75,7 +75,7 @@ function Intake:origins(transformers)
   if needy and not cases.sites then
     check.fail("%s: transformer.%s needs each case's site. Add a column 'site', or name the one "
       .. "that holds it, as in site=hospital", cases.source, needy.plugin)
-  elseif needy or transformers[1] and cases.sites and not lists.positions(cases.sites)[""] then
+  elseif needy or cases.sites and not lists.positions(cases.sites)[""] then
     local of_row, names = labels.number(cases, cases.sites, "site")
     -- A model finds its sites by name, so 1 and 01 need the same one in every file.
     origins.sites = lists.pick(lists.map(names, function(name)

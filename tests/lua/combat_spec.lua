@@ -68,11 +68,13 @@ describe("ComBat", function()
     end, "'b' needs 7", "are 6")
   end)
 
-  it("refuses a site of one patient, and a reference that is not there", function()
+  it("leaves a site of one patient as it is, and refuses a reference that is not there", function()
     local all = features()
     support.raises(function() harmonise({ reference = "aa" }, all, ROWS) end, "'aa'", "'a'")
     all:set_groups(lists.map(ROWS, function(r) return r % 3 == 2 and 100 or r end))
-    support.raises(function() harmonise({}, all, ROWS) end, "'c' has one patient")
+    local found = harmonise({}, all, ROWS)
+    assert.equal(all:format_row(2), found:format_row(2))
+    assert.not_equal(all:format_row(1), found:format_row(1))
   end)
 
   it("keeps gaps, clinical features and absurd columns, and levels one that only names sites",
@@ -146,6 +148,16 @@ describe("a harmonised model", function()
     for _, row in ipairs(before) do
       assert.equal(row.score_ill, again[row.id].scores.ill)
     end
+  end)
+
+  it("is calibrated although a fold leaves one patient of a small site", function()
+    local text = support.read(cohort(1, 1)):gsub("\ns1,(p[12],)", "\nsmall,%1"):gsub("^", "fold,")
+      :gsub("\n(%w+,p(%d+))", function(start, patient)
+        return ("\n%d,%s"):format(patient // 2 % 2 + 1, start)
+      end)
+    local found = fos.fit { data = fos.dataset(support.file("cases.csv", text)), model = combat,
+      coverage = 0.8, out = support.path "out", quiet = true }
+    assert.equal(60, #support.rows(found.folder .. "/sets.csv"))
   end)
 
   it("adapts on the command line only when asked, and says so", function()

@@ -17,17 +17,37 @@ local FOLDS = 5
 ---@field test integer[]
 ---@field seed integer
 
+---A fold that held all of a small site could not harmonise it, so those patients train instead.
+---@param data foschia.SharedData
+---@param rows integer[]
+---@param test integer[] positions in `rows`
+---@return integer[]
+local function of_trained_sites(data, rows, test)
+  local sites, group = lists.pick(data.origins.sites, rows), lists.pick(data.group, rows)
+  local is_trained, stays = lists.positions(lists.pick(sites, lists.others(test, #rows))), {}
+  for _, position in ipairs(test) do
+    stays[group[position]] = stays[group[position]] or not is_trained[sites[position]]
+  end
+  return lists.filter(test, function(position) return not stays[group[position]] end)
+end
+
+---@param entrant foschia.Entrant
 ---@param data foschia.SharedData
 ---@param rows integer[]
 ---@param count integer
 ---@param seed integer
 ---@return foschia.InnerFold[]
-local function folds_of(data, rows, count, seed)
+local function folds_of(entrant, data, rows, count, seed)
   local drawn = split.draw(lists.pick(data.label, rows), lists.pick(data.group, rows), count,
     native.derive_seed(seed, "inner split", 1))
+  if lists.filter(entrant.candidates, function(candidate)
+    return lists.filter(pipeline.transformers(candidate.stages), native.needs_sites)[1]
+  end)[1] then
+    drawn = lists.map(drawn, function(test) return of_trained_sites(data, rows, test) end)
+  end
   drawn = lists.filter(drawn, function(test) return test[1] end)
   if #drawn < 2 then
-    error("the training rows are of one patient, so they cannot be split again", 0)
+    error("the training rows have too few patients to be split again", 0)
   end
   return lists.map(drawn, function(test, fold)
     return { training = lists.pick(rows, lists.others(test, #rows)), test = lists.pick(rows, test),
@@ -80,7 +100,7 @@ end
 ---@return foschia.Calibration of the choice
 function inner.run(entrant, data, tables, rows, seed, host_for)
   local tuning = entrant.tuning or { folds = FOLDS, metric = "accuracy" }
-  local folds, means = folds_of(data, rows, tuning.folds, seed), {}
+  local folds, means = folds_of(entrant, data, rows, tuning.folds, seed), {}
   local choice, best
   for index, candidate in ipairs(entrant.candidates) do
     local values = {}

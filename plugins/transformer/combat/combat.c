@@ -213,15 +213,18 @@ static int pool(harmony *self, const fos_table *training, const fos_origins *ori
 }
 
 static json_t *save(harmony *self, const settings *params, const fos_table *training,
-                    fos_names names, size_t reference, json_t *terms)
+                    const fos_origins *origins, size_t reference, json_t *terms)
 {
     json_t *features = json_array(), *sites = json_array();
     int status = 0;
     for (size_t f = 0; f < self->features; f++)
         status |= json_array_append_new(features, json_string(training->names[self->column[f]]));
     for (size_t s = 0; s < self->sites; s++) {
-        json_t *site = json_pack("{ss}", "name", names.items[s]);
-        if (s != reference) {
+        json_t *site = json_pack("{ss}", "name", origins->sites.items[s]);
+        int patients = count_patients(self, training, origins->site, s, 2);
+        status |= patients < 0;
+        /* One patient's own traits would pass for their site's, so it stays as it is too. */
+        if (s != reference && patients > 1) {
             estimate(self, s, params->shrink);
             status |=
                 json_object_set_new(site, "shift", fos_numbers_save(self->shift, self->features));
@@ -256,15 +259,9 @@ static int learn(harmony *self, const settings *params, const fos_table *trainin
         return fos_fail(error, "no training row is of the reference site '%s'; the nearest is '%s'",
                         params->reference,
                         sites.items[fos_nearest_name(params->reference, sites.items, sites.count)]);
-    for (size_t s = 0; s < sites.count; s++)
-        if (count_patients(self, training, origins->site, s, 2) == 1)
-            return fos_fail(error,
-                            "the site '%s' has one patient among the training rows, so its effect "
-                            "cannot be told from the patient's. Merge it with a similar site",
-                            sites.items[s]);
     if (pool(self, training, origins, reference, error))
         return -1;
-    *state = save(self, params, training, sites, reference, terms);
+    *state = save(self, params, training, origins, reference, terms);
     return *state ? 0 : fos_fail_memory(error);
 }
 
@@ -327,7 +324,8 @@ static int adapt(harmony *self, const settings *params, const fos_table *table,
     if (!params->adapt)
         return fos_fail(error,
                         "no training row was of the site '%s', so its effect is unknown. Say "
-                        "adapt=true to estimate it from the new rows, without their classes",
+                        "adapt=true to estimate it from the new rows, without their classes, or "
+                        "merge a small site with a similar one",
                         name);
     int patients = count_patients(self, table, origins->site, site, params->least_patients);
     if (patients < 0)
@@ -335,7 +333,8 @@ static int adapt(harmony *self, const settings *params, const fos_table *table,
     if (patients < params->least_patients)
         return fos_fail(error,
                         "adapting to the site '%s' needs %d of its patients at once, and there "
-                        "%s %d. With so few, it would remove what tells them apart",
+                        "%s %d. With so few, it would remove what tells them apart. Give more, or "
+                        "merge it with a similar site",
                         name, params->least_patients, patients == 1 ? "is" : "are", patients);
     estimate(self, site, params->shrink);
     return 0;
@@ -374,7 +373,7 @@ static int harmonise(harmony *self, const settings *params, const json_t *state,
     }
     for (size_t s = 0; s < self->sites; s++) {
         const json_t *known = find_site(state, origins->sites.items[s]);
-        if (known && strcasecmp(origins->sites.items[s], params->reference) == 0)
+        if (known && !json_object_get(known, "shift") && !json_object_get(known, "scale"))
             continue;
         if (known ? load_site(self, known, error) : adapt(self, params, table, origins, s, error))
             return -1;
