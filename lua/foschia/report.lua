@@ -23,8 +23,6 @@ local KINDS = {
   { marks = { "duplicates.csv" }, parts = { "audit" } },
 }
 
-local OWN = lists.positions { "report.html", "figures", "tables" }
-
 ---@param run foschia.RunFolder
 ---@return string[]
 local function parts_of(run)
@@ -47,6 +45,7 @@ local function identity(run)
     record[name] = value
   end
   record.finished, record.seconds, record.threads = nil, nil, nil
+  record.recipe = record.recipe and { files.stem(record.recipe.path), record.recipe.hash }
   record.fits = lists.map(record.fits or {}, function(fit)
     return { fit.dataset, fit.model, fit.fold, fit.trial, fit.features or {} }
   end)
@@ -57,7 +56,7 @@ local function identity(run)
       contents[name] = lists.map(files.list(path, "%.json$"), cache.file)
     elseif name:find "%.csv$" or name == "model.json" or name == "splits.txt" then
       contents[name] = cache.file(path)
-    elseif not OWN[name] and not name:find "^%." and run:has(name .. "/run.json") then
+    elseif (name == "test" or name == "study-2") and run:has(name .. "/run.json") then
       contents[name] = identity(folder.open(path))
     end
   end
@@ -72,38 +71,25 @@ local function may_name_cases(run)
     or run:has "audit" or #lists.filter(run.datasets, function(data) return data.notes end) > 0
 end
 
----Not synced one by one, as results are: the page is, and comes last.
----@param path string
----@param text string
-local function save(path, text)
-  files.make_folder(files.folder_of(path))
-  local file, problem = io.open(path, "wb")
-  if file then
-    problem = select(2, file:write(text)) or select(2, file:close())
-  end
-  if problem then
-    check.fail("%s: cannot write: %s", path, problem)
-  end
-end
-
 ---@class foschia.Report
 ---@field page string
 ---@field files table<string, string> the others, by path below the folder
 
 ---@param run foschia.RunFolder
+---@param parts string[]
 ---@param out string
 ---@return foschia.Report
----@return boolean may_be_cached
-local function make(run, out)
+---@return boolean has_its_figures
+local function make(run, parts, out)
   local page, made = pages.new(), {}
-  for _, part in ipairs(parts_of(run)) do
+  for _, part in ipairs(parts) do
     require("foschia.report.parts." .. part)(run, page)
   end
   for _, shown in ipairs(page.tables) do
     made[("tables/%s.csv"):format(shown.name)] = tables.csv(shown)
     made[("tables/%s.tex"):format(shown.name)] = tables.latex(shown)
   end
-  local drawings, problem = gnuplot.draw(page.figures, out .. "/figures")
+  local drawings, problem = gnuplot.draw(page.figures, out .. "/figures.partial", made)
   if problem then
     page:caveat("note", "No figures.", problem)
     progress.say("%s", problem)
@@ -111,12 +97,21 @@ local function make(run, out)
   return { page = page:render(drawings), files = made }, not problem
 end
 
+---The page comes last, so that one which is there has all its files.
 ---@param made foschia.Report
+---@param finished any when the run did
 ---@param out string
-local function add_figures(made, out)
-  for _, path in ipairs(files.mode(out .. "/figures") and files.list(out .. "/figures", "") or {}) do
-    made.files[path:match "figures/[^/]*$"] = files.read(path, math.maxinteger)
+local function save(made, finished, out)
+  local date = tostring(finished):match "^%d+%-%d+%-%d+"
+  files.postpone()
+  files.make_folder(out)
+  for name, text in pairs(made.files) do
+    files.make_folder(files.folder_of(out .. "/" .. name))
+    files.write(out .. "/" .. name, text)
   end
+  files.write(out .. "/report.html", (made.page:gsub(pages.DATE:gsub("%p", "%%%0"),
+    date and (" The run finished on %s."):format(date) or "")))
+  files.catch_up()
 end
 
 ---Writes a folder's report, over any earlier one.
@@ -125,26 +120,19 @@ end
 ---@return string path of the page
 function report.write(path, out)
   local run = folder.open(path)
-  parts_of(run)
+  local parts = parts_of(run)
   out = out or path
-  -- Only a first report goes through the cache: figures/ then holds nothing but its own.
-  local key = cache.largest() > 0 and not (files.mode(out .. "/figures") or may_name_cases(run))
+  local key = cache.largest() > 0 and not may_name_cases(run)
     and cache.key { identity(run), gnuplot.find() or "" }
-  local made, may_be_cached = key and cache.get("reports", key), false
+  local made = key and cache.get("reports", key)
   if not made then
-    made, may_be_cached = make(run, out)
+    local is_whole
+    made, is_whole = make(run, parts, out)
+    if key and is_whole then
+      cache.put("reports", key, made)
+    end
   end
-  for name, text in pairs(made.files) do
-    save(out .. "/" .. name, text)
-  end
-  if key and may_be_cached then
-    add_figures(made, out)
-    cache.put("reports", key, made)
-  end
-  local date = tostring(run.record.finished):match "^%d+%-%d+%-%d+"
-  files.make_folder(out)
-  files.write(out .. "/report.html", (made.page:gsub(pages.DATE:gsub("%p", "%%%0"),
-    date and (" The run finished on %s."):format(date) or "")))
+  save(made, run.record.finished, out)
   return out .. "/report.html"
 end
 

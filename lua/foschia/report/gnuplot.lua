@@ -38,7 +38,9 @@ local function inline(svg, panel, number)
     :gsub("<g [^>]*>%s*</g>", ""):gsub("<[^>]*>", function(tag)
       return (tag:gsub(' id="[^"]*"', ""):gsub("gp([PD])", "p" .. number .. "%1")
         :gsub(' font%-family="[^"]*"', ""):gsub("%s%s+", " "))
-    end):gsub(">%s+<", "><")
+    end):gsub(">%s+<", "><"):gsub("(<text>)([^<]*)", function(tag, text)
+      return tag .. text:gsub("[>\"']", html.source) -- gnuplot escapes only < and &
+    end)
   return html.format('<svg viewBox="%s" role="img" aria-label="%s">%s</svg>\n', box,
     panel.summary, html.trusted(body))
 end
@@ -64,35 +66,46 @@ local function scripts_of(figures)
   return table.concat(saved), table.concat(shown)
 end
 
----@param figures foschia.Figure[]
 ---@param folder string
----@return table<foschia.Panel, foschia.Markup>? drawings
+---@param saved string
+---@param shown string
+---@return string? printed nothing if gnuplot failed
+local function run_in(folder, saved, shown)
+  files.write(folder .. "/figures.gp", saved)
+  files.write(folder .. "/.panels.gp", shown)
+  local quoted = (folder:find "^/" and folder or "./" .. folder):gsub("'", [['\'']])
+  local pipe = assert(io.popen(
+    ("cd '%s' && gnuplot -d figures.gp .panels.gp 2>.messages </dev/null"):format(quoted)))
+  local printed = pipe:read "a"
+  return pipe:close() and printed or nil
+end
+
+---@param figures foschia.Figure[]
+---@param scratch string a folder to make, and to remove again
+---@param made table<string, string> gains the content of each file, by its path in a run folder
+---@return foschia.Drawings? drawings
 ---@return string? problem
-function gnuplot.draw(figures, folder)
+function gnuplot.draw(figures, scratch, made)
   if #figures == 0 then
     return {}
   elseif not gnuplot.find() then
     return nil, MISSING
   end
-  files.make_folder(folder)
-  local saved, shown = scripts_of(figures)
-  files.write(folder .. "/figures.gp", saved)
-  files.write(folder .. "/.panels.gp", shown)
-  local quoted = (folder:find "^/" and folder or "./" .. folder):gsub("'", [['\'']])
-  local pipe = assert(io.popen(
-    ("cd '%s' && LC_ALL=C gnuplot -d figures.gp .panels.gp 2>.messages </dev/null"):format(quoted)))
-  local output, succeeded = pipe:read "a", pipe:close()
-  local messages = files.read(folder .. "/.messages", math.maxinteger)
-  os.remove(folder .. "/.panels.gp")
-  os.remove(folder .. "/.messages")
+  files.remove(scratch)
+  files.make_folder(scratch)
+  local _ <close> = setmetatable({}, { __close = function() files.remove(scratch) end })
   local panels = lists.join(table.unpack(lists.map(figures, function(one) return one.panels end)))
   local drawings, count = {}, 0
-  for svg in (succeeded and output or ""):gmatch "<svg.-</svg>" do
+  for svg in (run_in(scratch, scripts_of(figures)) or ""):gmatch "(<svg.-)</svg>" do
     count = count + 1
-    drawings[panels[count]] = inline(svg:sub(1, -#"</svg>" - 1), panels[count], count)
+    drawings[panels[count]] = inline(svg, panels[count], count)
   end
   if count < #panels then
+    local messages = files.read(scratch .. "/.messages", math.maxinteger)
     return nil, "gnuplot could not draw the figures: " .. (messages:match "([^\n]+)%s*$" or "")
+  end
+  for _, path in ipairs(files.list(scratch, "")) do
+    made["figures" .. path:sub(#scratch + 1)] = files.read(path, math.maxinteger)
   end
   return drawings
 end

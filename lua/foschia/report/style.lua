@@ -62,7 +62,9 @@ figcaption b { color: var(--ink); }
 .table { flex: 0 1 auto; margin: 14px 0 18px; }
 .table:has(.rules) { flex-basis: 100%; }
 .table figcaption { margin-bottom: 8px; contain: inline-size; }
-.scrolls { overflow-x: auto; }
+/* A shadow shows where a table goes on, until the white that scrolls with the table covers it. */
+.scrolls { overflow-x: auto; background: linear-gradient(#fff, #fff) right / 14px 100% no-repeat local,
+  linear-gradient(to left, #0003, #0000) right / 14px 100% no-repeat; }
 table { min-width: min(100vw - 28px, 35.5em); border-collapse: collapse; border-block: 1.5px solid var(--ink);
   font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 11px; text-align: left; vertical-align: baseline; }
@@ -86,8 +88,8 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
 .rules li + li { border-top: 1px solid var(--rule); }
 .rules li > * { overflow-wrap: anywhere; }
 .rules i { color: var(--muted); font-size: 11.5px; font-style: normal; letter-spacing: .05em; }
-.condition { display: block; padding-left: 2.4em; text-indent: -2.4em; }
-.condition i { display: inline-block; width: 3.02em; text-indent: 0; }
+.condition { display: grid; grid-template-columns: 2.7em minmax(0, 1fr); align-items: baseline; }
+.verdict i { display: inline-block; width: 3.1em; }
 .verdict b { color: var(--colour); }
 .measure { padding-bottom: 6px; color: var(--muted); font-size: 12px; white-space: nowrap; }
 .measure b { display: block; color: var(--ink); font-size: 14px; font-weight: 500;
@@ -137,7 +139,8 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
   section { display: block; }
   h2, h3, summary, .table figcaption { break-after: avoid; }
   .figures figure, .panels svg, .overlays figure, tr, .rules li, .flow { break-inside: avoid; }
-  .scrolls { overflow: visible; }
+  .scrolls { overflow: visible; background: none; }
+  td { overflow-wrap: anywhere; }
   .rules li { grid-template-columns: 2.4em minmax(0, 1fr) 11em repeat(3, 6.6em); }
   .rules .conditions, .rules .verdict, .rules .verdict + .measure { grid-column: auto; }
   details::details-content { content-visibility: visible; }

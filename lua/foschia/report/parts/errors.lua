@@ -184,7 +184,9 @@ return function(run, page)
   page:figure { name = "confusion",
     panels = lists.map(#data.classes <= MOST_CLASSES and shown or {}, confusion),
     caption = "Confusion matrix. A row is a true class, as shares of its test predictions"
-      .. (times > 1 and ("; each case is tested %d times."):format(times) or ".") }
+      .. (times > 1 and ("; each case is tested %d times."):format(times) or ".")
+      .. (lists.filter(shown, function(one) return outcomes(one, "")[#one.classes + 1] end)[1]
+        and " Under “none” are the cases that fire no rule." or "") }
   page:figure { name = "roc", panels = lists.map(shown, function(one) return roc(one, drawn) end),
     caption = "ROC curves of a class against the rest, averaged over the fits, with their mean "
       .. "areas." .. limits }

@@ -44,7 +44,7 @@ end
 ---@return foschia.Markup
 local function as_item(rule, number)
   local conditions = lists.map(rule.conditions, function(condition, index)
-    return html.format('<span class="condition"><i>%s</i> %s is <b>%s</b></span> ',
+    return html.format('<span class="condition"><i>%s</i> <span>%s is <b>%s</b></span></span> ',
       index == 1 and "IF" or "AND", condition[1], condition[2])
   end)
   return html.format('<li style="--colour:%s"><i>R%s</i> <span class="conditions">%s</span> '

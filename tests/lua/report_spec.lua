@@ -1,0 +1,337 @@
+local csv = require "foschia.csv"
+local files = require "foschia.files"
+local gnuplot = require "foschia.report.gnuplot"
+local html = require "foschia.report.html"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local reports = require "reports"
+local support = require "support"
+local tables = require "foschia.report.tables"
+local tallies = require "foschia.report.tallies"
+
+local contains, study, page_of = support.contains, reports.study, reports.page_of
+
+local function lacks(text, ...)
+  for _, part in ipairs { ... } do
+    assert(not text:find(part, 1, true), ("%q is there"):format(part))
+  end
+end
+
+local function sections(page)
+  local titles = {}
+  for title in page:gmatch "<h2>(.-)</h2>" do
+    titles[#titles + 1] = title
+  end
+  return titles
+end
+
+local function answer(page)
+  return page:match "<h1>(.-)</h1>"
+end
+
+local function saved(folder, name)
+  return (support.rows(("%s/tables/%s.csv"):format(folder, name)))
+end
+
+local function with_gnuplot(name, test)
+  (gnuplot.find() and it or pending)(name, test)
+end
+
+local TWO_MODELS = [[
+  trials = 2, noise = { 0.5 },
+  models = {
+    rules = fos.pipeline { fos.learner.rcs { sets = fos.set.interval(),
+      search = fos.moea.paes { evaluations = 400 } } },
+    guess = fos.pipeline { fos.learner.majority() },
+  },]]
+local ONE_MODEL = "models = { linear = fos.pipeline { fos.learner.logistic() } },"
+
+local data = support.file("cohort.csv", support.table_text {})
+local anonymous =
+  support.file("anonymous.csv", (support.table_text {}:gsub("[^\n,]*,([^\n]*\n)", "%1")))
+
+describe("a study's report", function()
+  local folder = study(data, TWO_MODELS)
+  local page = page_of(folder)
+
+  it("opens with the answer, in the run's own numbers", function()
+    local row = support.where(support.rows(folder .. "/comparison.csv"),
+      { solution = "chosen", metric = "test_accuracy" })[1]
+    contains(answer(page), "rules is more accurate than guess", ("%.1f points (95%% interval %.1f "
+      .. "to %.1f)"):format(-100 * row.difference, -100 * row.high, -100 * row.low))
+    contains(page:match "<header>.-</header>", "For research, not for diagnosis")
+    lacks(page, "Synthetic", "unknown", "leak", "<script", "://", "nan", "nil")
+  end)
+
+  with_gnuplot("has the parts that its run has, and no others", function()
+    assert.same({ "Scores", "Differences", "Accuracy against size", "Rules", "Terms",
+      "Errors and calibration", "Stability", "Noise", "Cases", "Methods", "References" },
+      sections(page))
+    contains(page, "before tuning", "footprint of uncertainty", "CLEAR", "TRIPOD+AI", "Antonelli")
+    local plain = page_of(study(data, ONE_MODEL))
+    assert.same({ "Scores", "Errors and calibration", "Cases", "Methods", "References" },
+      sections(plain))
+    lacks(plain, "Antonelli", "radiomic features", "First")
+  end)
+
+  with_gnuplot("saves every figure and table that it names", function()
+    local count = 0
+    for path, first, second in page:gmatch '"file">([%w/-]+)%.(%a+), %.(%a+)<' do
+      local start = { svg = "<?xml", pdf = "%PDF", tex = "% Needs", csv = "" }
+      for _, kind in ipairs { first, second } do
+        local text = support.read(("%s/%s.%s"):format(folder, path, kind))
+        assert.equal(start[kind], text:sub(1, #start[kind]))
+        count = count + 1
+      end
+    end
+    assert.equal(count + 1, #files.list(folder .. "/figures", "") + #files.list(folder .. "/tables", ""))
+    assert.is_false(support.exists(folder .. "/figures.partial"))
+  end)
+
+  it("counts what predictions.csv holds, and finds the kernel's AUC", function()
+    local own = { model = "rules", solution = "chosen" }
+    local predicted = support.where(support.rows(folder .. "/predictions.csv"), own)
+    for _, row in ipairs(saved(folder, "confusion-rules")) do
+      for _, class in ipairs { "ill", "well" } do
+        assert.equal(#support.where(predicted, { class = row["True class"], predicted = class }),
+          row[class])
+      end
+    end
+    assert.near(support.mean(support.where(support.rows(folder .. "/results.csv"), own), "auc"),
+      support.mean(support.where(saved(folder, "classes"), { Model = "rules" }), "AUC"), 1e-9)
+  end)
+
+  it("says how many fits use each feature", function()
+    local using = 0
+    for _, path in ipairs(files.list(folder .. "/models", "^rules")) do
+      using = using + (support.read(path):find '"name": "mark"' and 1 or 0)
+    end
+    local row = support.where(saved(folder, "features"), { Feature = "mark" })[1]
+    assert.near(using / 10, row and row.Fits or 0, 1e-12)
+    assert.equal(1, support.where(saved(folder, "features"), { Feature = "x" })[1].Fits)
+  end)
+
+  it("is made again, the same, in another folder", function()
+    local out = support.path "again"
+    local printed = support.succeeds { "report", folder, "--out", out, "--no-cache" }.out
+    assert.equal(out .. "/report.html\n", printed)
+    assert.equal(page, page_of(out))
+  end)
+end)
+
+describe("the top of a report", function()
+  it("puts a leak before the answer", function()
+    local count = 0
+    local leaky = support.table_text {}:gsub("\n", function()
+      count = count + 1
+      return count == 1 and ",fold\n" or (",%d\n"):format(count % 3 + 1)
+    end)
+    local page = page_of(study(support.file("leaky.csv", leaky),
+      "split = fos.split.given { allow_leak = true }," .. ONE_MODEL))
+    contains(page:match "<header>(.-)<h1>", "The split leaks", "40 patients on both sides")
+  end)
+
+  it("has a note and unknown patients, also for a folder of the first release", function()
+    local folder = study(anonymous, 'note = "An illustration only.",' .. ONE_MODEL)
+    contains(page_of(folder):match "<header>.-</header>", "Patients unknown", "An illustration only.")
+    reports.edit_record(folder, function(record)
+      record.note, record.verb, record.datasets[1].flow = nil, nil, nil
+    end)
+    assert(os.remove(folder .. "/cases.csv"))
+    support.succeeds { "report", folder }
+    contains(page_of(folder), "<b>Note.</b> An illustration only.</p>", "120 cases")
+  end)
+end)
+
+describe("the rules", function()
+  it("have the coverage and confidence that counting gives", function()
+    local lines = { "side,class" }
+    for row = 1, 40 do -- 10 on the left, of which 8 are a; on the right, 6 of 30
+      lines[#lines + 1] = (row <= 10 and "left," or "right,") .. ((row <= 8 or row > 34) and "a" or "b")
+    end
+    local folder = study(support.file("sides.csv", table.concat(lines, "\n")), [[
+      model = fos.pipeline { fos.learner.written { variables = { side = { "left", "right" } },
+        rules = { { when = { side = "left" }, class = "a" },
+          { when = { side = "right" }, class = "b" } } } },]], "fit")
+    local rules = saved(folder, "rules-written")
+    assert.same({ "side is left", "a" }, { rules[1].If, rules[1].Then })
+    for index, expected in ipairs { { 0.25, 0.8 }, { 0.75, 0.8 } } do
+      assert.near(expected[1], rules[index].Coverage, 1e-6)
+      assert.near(expected[2], rules[index].Confidence, 1e-6)
+    end
+    contains(page_of(folder), "as fitted on all rows", "written in the recipe, not learnt")
+  end)
+
+  it("are drawn by their own set, in any unit", function()
+    local set = assert(native.resolve("set", "interval"))
+    local planes = native.trace_term(set,
+      { 1e9 + 1, 1e9 + 2, math.huge, 1e9, 1e9 + 2, math.huge }, 1e9, 1e9 + 4, 4)
+    assert.same({ { 0, 0, 1, 1, 1 }, { 0, 0.5, 1, 1, 1 } }, planes)
+    assert.has_error(function() native.trace_term(set, { 0, 1, 2 }, 0, 1, 4) end)
+  end)
+end)
+
+describe("an ROC curve", function()
+  it("runs straight through ties, and uncovered cases stay out of calibration", function()
+    local lines = { "model,fold,trial,solution,class,predicted,score_a,score_b" }
+    for _, case in ipairs { "a,a,0.9,0.1", "a,a,0.5,0.5", "b,a,0.5,0.5", "b,(uncovered),0,0" } do
+      lines[#lines + 1] = "m,1,1,chosen," .. case
+    end
+    lines[#lines + 1] = "m,1,1,last,a,b,0,1"
+    local sheet = native.read_sheet(support.file("predictions.csv", table.concat(lines, "\n")))
+    local a, b = table.unpack(tallies.of(sheet, { "a", "b" })[1].classes)
+    assert.same({ { 2, 0, 0 }, { 1, 0, 1 } }, { a.predicted, b.predicted })
+    assert.same({ 0.875, 0.5, 0.75, 1 },
+      { a.area, a.sensitivities[0], a.sensitivities[25], a.sensitivities[50] })
+    assert.same({ 0, { count = 2, score = 1, right = 1 } }, { a.bins[1].count, a.bins[6] })
+  end)
+end)
+
+describe("many data sets", function()
+  with_gnuplot("get ranks, and a bar between the models that do not differ", function()
+    local contents = {}
+    for seed = 1, 8 do
+      contents[("set%d.csv"):format(seed)] = support.table_text { seed = seed, patients = 20 }
+    end
+    local folder = study(support.tree("tables", contents), [[models = {
+      linear = fos.pipeline { fos.learner.logistic() }, twin = fos.pipeline { fos.learner.logistic() },
+      guess = fos.pipeline { fos.learner.majority() } },]])
+    local page = page_of(folder)
+    contains(answer(page), "Over 8 data sets, linear ranks best",
+      "ahead of guess, but with no detectable difference from twin")
+    contains(page, "linear 1.50, twin 1.50, guess 3.00", "twin ranks higher", "Demšar")
+    local bars = support.read(folder .. "/figures/critical-difference.svg")
+    assert.equal(1, select(2, bars:gsub("stroke='rgb%( 11, 106, 162%)'", "")))
+  end)
+end)
+
+describe("a stranger's plugin", function()
+  it("is described by its summary, though it is not installed", function()
+    local folder = study(data, ONE_MODEL)
+    reports.edit_record(folder, function(record)
+      record.models.linear.stages = { { kind = "learner", plugin = "oracle", params = { depth = 3 } } }
+      record.plugins["learner.oracle"] = { summary = "Asks {depth} <oracles>" }
+    end)
+    support.succeeds { "report", folder }
+    contains(page_of(folder), "fitted by the learner oracle (“Asks {depth} &lt;oracles&gt;”; depth = 3)")
+  end)
+end)
+
+describe("users' text", function()
+  local folder, names = reports.awkward_study()
+
+  it("stays text in the page", function()
+    local page = page_of(folder)
+    lacks(page, "<script", "<img", '"onload')
+    contains(page, "&lt;script&gt;alert(1)&lt;/script&gt;", "a\\&#39;@x `touch ran`")
+  end)
+
+  with_gnuplot("stays text in gnuplot", function()
+    files.walk(files.folder_of(folder), function(path) lacks(path, "/ran") end)
+    local script = support.read(folder .. "/figures/figures.gp"):gsub("^#[^\n]*", "")
+    lacks(script, "`", "@")
+    contains(support.read(folder .. "/figures/roc.svg"), "=1+1 50%_{a}^b", "a\\'@x `touch ran`",
+      '&lt;img src="x">&amp;\u{2060}#x', "two lines \\n")
+  end)
+
+  it("reads back from CSV, where no spreadsheet would run it", function()
+    local rows = saved(folder, "classes")
+    local read = lists.distinct(lists.map(rows, function(row) return csv.unguard(row.Class) end))
+    assert.same(names.classes, read)
+    assert.equal(2, #support.where(rows, { Class = "'=1+1 50%_{a}^b" }))
+  end)
+
+  it("stays text in LaTeX", function()
+    for _, path in ipairs(files.list(folder .. "/tables", "%.tex$")) do
+      local rest = support.read(path):gsub("^[^\n]*\n", ""):gsub("%$\\pm%$", ""):gsub("%$%-%$", "")
+        :gsub(" & ", ""):gsub("\\[%%_#&${}]", "")
+      assert.is_nil(rest:match "[%%_#&$^~<>`\"]", path)
+    end
+    contains(tables.latex { name = "t", caption = "5%", header = { "[a]" },
+      rows = { { "\\input{x}--\n$y_1" } } }, "\\caption{5\\%}", "{[}a] \\\\\n",
+      "\\textbackslash{}input\\{x\\}-{}-{} \\$y\\_1 \\\\\n")
+  end)
+end)
+
+describe("gnuplot", function()
+  local function path_with(body)
+    local path = support.file("gnuplot", "#!/bin/sh\n" .. body)
+    assert(os.execute(("chmod +x '%s'"):format(path)))
+    return ('PATH="%s:$PATH"'):format(files.folder_of(path)), files.folder_of(path)
+  end
+
+  it("may be missing, and the page then names its package", function()
+    local folder = study(data, TWO_MODELS, "compare", "PATH=/nowhere")
+    contains(page_of(folder), "gnuplot-nox", "<table", "more accurate")
+    lacks(page_of(folder), "<svg", "Figure 1")
+    assert.is_false(support.exists(folder .. "/figures"))
+  end)
+
+  it("may fail, and the page then says why", function()
+    local folder = study(data, ONE_MODEL, "compare", (path_with "echo 'no cairo' >&2; exit 1"))
+    contains(page_of(folder), "could not draw the figures: no cairo")
+  end)
+
+  with_gnuplot("runs once for a study, and not at all for its repeat", function()
+    local before, bin = path_with 'echo >>"${0%/*}/calls"; PATH=${PATH#*:} exec gnuplot "$@"'
+    local first, second = study(data, TWO_MODELS, "compare", before),
+      study(data, TWO_MODELS, "compare", before)
+    assert.equal("\n", support.read(bin .. "/calls"))
+    assert.equal(support.read(first .. "/figures/roc.pdf"), support.read(second .. "/figures/roc.pdf"))
+  end)
+end)
+
+describe("other folders", function()
+  local images = support.images(6, 2)
+
+  it("embed a picture as RFC 4648 has it", function()
+    for text, digits in pairs { f = "Zg==", fo = "Zm8=", foobar = "Zm9vYmFy", ["\251\255\n"] = "+/8K" } do
+      assert.equal("data:image/png;base64," .. digits, html.embedded_png(text).source)
+    end
+  end)
+
+  it("of a segmentation show overlays from the worst to the best, also within a study", function()
+    local folder = study(data, ONE_MODEL)
+    local outlines = folder .. "/segmentation"
+    support.succeeds { "segment", images, "--out", outlines }
+    local page, previous = page_of(outlines), -1
+    contains(answer(page), "mean Dice")
+    contains(page, html.embedded_png(support.read(outlines .. "/overlays/s2-1.png")).source)
+    for dice in page:gmatch "<b>Dice ([%d.]+)</b>" do
+      assert.is_true(tonumber(dice) >= previous)
+      previous = tonumber(dice)
+    end
+    support.write(outlines .. "/estimates.csv", "dataset,model,solution,metric,mean,low,high\n"
+      .. "d,one,chosen,dice,0.8,0.7,0.9\nd,two,chosen,dice,0.6,0.5,0.7\n")
+    support.write(outlines .. "/comparison.csv",
+      "first,second,solution,metric,difference,low,high,p\none,two,chosen,dice,0.2,0.1,0.3,0.01\n")
+    support.succeeds { "report", folder }
+    contains(answer(page_of(folder)), "held-out cases")
+    contains(page_of(folder), "(0.700 to 0.900)", "one is higher", "data:image/png")
+  end)
+
+  it("of an audit lead with what leaks", function()
+    local contents = support.add_heads({}, "Training/a", 1, 3)
+    support.add_heads(contents, "Training/b", 4, 3)
+    support.add_heads(contents, "Testing/a", 3, 1)
+    local folder = support.path "audit"
+    support.succeeds { "audit", support.tree("heads", contents), "--out", folder }
+    contains(answer(page_of(folder)), "7 images", "a leak")
+    contains(page_of(folder), "Patients unknown", "1 of 1 test images")
+    assert(os.remove(folder .. "/audit.json")) -- as the first release left it
+    support.succeeds { "report", folder }
+    contains(page_of(folder), "1 pair of near-duplicates", "\nLEAK: 1 of 1")
+  end)
+
+  it("are refused by name if they hold no finished run", function()
+    support.refuses({ "report", support.path "absent" }, "absent: no such folder")
+    support.refuses({ "report", images }, "holds no results")
+    local folder = study(data, ONE_MODEL)
+    reports.edit_record(folder, function(record) record.format_version = 2 end)
+    support.refuses({ "report", folder }, "run.json has format version 2")
+    support.write(folder .. "/run.json", "{")
+    support.refuses({ "report", folder }, "run.json", "damaged")
+    assert(os.remove(folder .. "/run.json"))
+    support.refuses({ "report", folder }, "did not finish")
+  end)
+end)
