@@ -1,10 +1,10 @@
 /* With each square centred and of norm 1, a correlation is a dot product, which the orthonormal DCT
- * preserves. Split each square into its 8×8 lowest frequencies and a residual of norm r. By Cauchy
+ * preserves. Split each square into its 12×12 lowest frequencies and a residual of norm r. By Cauchy
  * and Schwarz,
  *
  *     correlation <= (dot product of the low frequencies) + r1 r2,
  *
- * which rules most pairs out for 64 products. Mirroring negates the odd horizontal frequencies, so
+ * which rules most pairs out for 144 products. Mirroring negates the odd horizontal frequencies, so
  * with `even` and `odd` their two sums, even + odd and even - odd bound both ways at once. The
  * pairs that remain are correlated exactly, in whole numbers, and by the same device: a square is
  * folded into the sums and the differences of its left half and its mirrored right half.
@@ -20,8 +20,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { LOW = 8, COEFFICIENTS = LOW * LOW, MAX_SIDE = FOS_THUMBNAIL_SIDE };
-enum { BLOCKS = 2, TILE = BLOCKS * FOS_LANES, TILES_A_THREAD = 2, MAX_ROUND = 64 };
+enum { LOW = 12, COEFFICIENTS = LOW * LOW, MAX_SIDE = FOS_THUMBNAIL_SIDE };
+enum { BLOCKS = 4, TILE = BLOCKS * FOS_LANES, TILES_A_THREAD = 2, MAX_ROUND = 32 };
 enum { AT_ONCE = 4 }; /* sums that share each load, and hide each other's latency */
 
 /* Covers the rounding of the bound, and of a floor. */
@@ -153,7 +153,7 @@ static void make_sketch(void *context, size_t index, size_t thread)
 /* Of AT_ONCE earlier squares with a block. For each it sets a bit, from `shift` on, for each lane
  * whose bound reaches a floor. */
 FOS_VECTORISED static void sift(const sketch *firsts, const float *floors, const block *seconds,
-                                unsigned shift, uint32_t *restrict kept)
+                                unsigned shift, uint64_t *restrict kept)
 {
     float even[AT_ONCE][FOS_LANES] = {0}, odd[AT_ONCE][FOS_LANES] = {0};
     for (size_t k = 0; k < COEFFICIENTS; k += 2) {
@@ -176,7 +176,7 @@ FOS_VECTORISED static void sift(const sketch *firsts, const float *floors, const
             float most = even[n][l] + fabsf(odd[n][l]) + firsts[n].residual * seconds->residual[l];
             lanes |= most + SLACK >= fos_min(floors[n], seconds->floor[l]) ? bits[l] : 0;
         }
-        kept[n] |= lanes << shift;
+        kept[n] |= (uint64_t)lanes << shift;
     }
 }
 
@@ -199,13 +199,13 @@ static void raise_floor(tile *own, size_t lane, size_t nearest, double correlati
 }
 
 /* Correlates one square exactly with those lanes of the tile that come after it. */
-static void try_square(const state *self, tile *own, size_t first, uint32_t kept)
+static void try_square(const state *self, tile *own, size_t first, uint64_t kept)
 {
     const similar_search *search = self->search;
     const int16_t *others[TILE];
     size_t lanes[TILE], count = 0, area = self->area;
     for (; kept; kept &= kept - 1) {
-        size_t lane = lanes[count] = (size_t)__builtin_ctz(kept);
+        size_t lane = lanes[count] = (size_t)__builtin_ctzll(kept);
         others[count] = own->folded + lane * area;
         count += lane < own->count && own->start + lane > first;
     }
@@ -260,7 +260,7 @@ static void try_tile(void *context, size_t index, size_t thread)
     size_t end = own->start + own->count;
     for (size_t first = 0; first < end; first += AT_ONCE) {
         float floors[AT_ONCE];
-        uint32_t kept[AT_ONCE] = {0};
+        uint64_t kept[AT_ONCE] = {0};
         for (size_t n = 0; n < AT_ONCE; n++)
             floors[n] = first + n < end ? (float)search->floors[first + n] : 1;
         for (unsigned b = 0; b < BLOCKS; b++)
