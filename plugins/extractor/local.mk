@@ -1,24 +1,49 @@
 plugin_LTLIBRARIES += plugins/extractor_radiomics.la
 plugins_extractor_radiomics_la_SOURCES = \
+	plugins/extractor/radiomics/aggregate.c \
+	plugins/extractor/radiomics/autocorrelation.c \
+	plugins/extractor/radiomics/columns.c \
+	plugins/extractor/radiomics/columns.h \
+	plugins/extractor/radiomics/cubes.c \
 	plugins/extractor/radiomics/firstorder.c \
 	plugins/extractor/radiomics/glcm.c \
 	plugins/extractor/radiomics/glcm.h \
 	plugins/extractor/radiomics/gldm.c \
 	plugins/extractor/radiomics/glrlm.c \
-	plugins/extractor/radiomics/glszm.c \
 	plugins/extractor/radiomics/grid.c \
-	plugins/extractor/radiomics/intensities.c \
+	plugins/extractor/radiomics/hull.c \
+	plugins/extractor/radiomics/images.c \
+	plugins/extractor/radiomics/images.h \
+	plugins/extractor/radiomics/laplacian.c \
 	plugins/extractor/radiomics/mcc.c \
+	plugins/extractor/radiomics/mesh.c \
+	plugins/extractor/radiomics/mesh.h \
 	plugins/extractor/radiomics/ngtdm.c \
+	plugins/extractor/radiomics/normalise.c \
 	plugins/extractor/radiomics/outline.c \
+	plugins/extractor/radiomics/peaks.c \
 	plugins/extractor/radiomics/plugin.c \
 	plugins/extractor/radiomics/radiomics.h \
+	plugins/extractor/radiomics/resample.c \
+	plugins/extractor/radiomics/resegment.c \
 	plugins/extractor/radiomics/scratch.c \
 	plugins/extractor/radiomics/scratch.h \
-	plugins/extractor/radiomics/shape.c \
+	plugins/extractor/radiomics/separable.c \
+	plugins/extractor/radiomics/separable.h \
+	plugins/extractor/radiomics/settings.c \
+	plugins/extractor/radiomics/settings.h \
+	plugins/extractor/radiomics/shape2d.c \
+	plugins/extractor/radiomics/shape3d.c \
 	plugins/extractor/radiomics/sizes.c \
 	plugins/extractor/radiomics/sizes.h \
 	plugins/extractor/radiomics/statistics.c \
-	plugins/extractor/radiomics/statistics.h
+	plugins/extractor/radiomics/statistics.h \
+	plugins/extractor/radiomics/volume.c \
+	plugins/extractor/radiomics/volume.h \
+	plugins/extractor/radiomics/volume_histogram.c \
+	plugins/extractor/radiomics/wavelet.c \
+	plugins/extractor/radiomics/wavelet.h \
+	plugins/extractor/radiomics/wavelet_filters.c \
+	plugins/extractor/radiomics/zones.c
 plugins_extractor_radiomics_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_extractor_radiomics_la_LIBADD = $(PLUGIN_LIBS)
+plugins_extractor_radiomics_la_LIBADD = plugins/common/libbrain.la $(PLUGIN_LIBS)

@@ -28,7 +28,7 @@ static void check_answers(const char *params, test_case sample, const answer *an
 static void assert_refused(const char *params, test_case sample, const char *message)
 {
     extraction run = extraction_open(params);
-    assert_int_equal(extraction_run(&run, &sample), -1);
+    assert_int_not_equal(extraction_run(&run, &sample), 0);
     assert_contains(run.error.message, message);
     case_free(&sample);
 
@@ -210,15 +210,6 @@ static void unusable_images_are_refused(void **state)
     assert_refused("{}", sample, "spacing");
 }
 
-static void volumes_are_refused(void **state)
-{
-    (void)state;
-    extraction run = extraction_open("{}");
-    assert_null(run.api->open(run.component->params, 3, &run.error));
-    assert_contains(run.error.message, "2D");
-    extraction_close(&run);
-}
-
 TEST_MAIN(cmocka_unit_test(shape_follows_the_mesh), cmocka_unit_test(spacing_scales_each_axis),
           cmocka_unit_test(first_order_statistics_of_four_values),
           cmocka_unit_test(normalisation_covers_the_whole_image),
@@ -229,4 +220,4 @@ TEST_MAIN(cmocka_unit_test(shape_follows_the_mesh), cmocka_unit_test(spacing_sca
           cmocka_unit_test(a_flat_region_has_fixed_values),
           cmocka_unit_test(undefined_features_are_nan),
           cmocka_unit_test(regions_without_area_are_refused),
-          cmocka_unit_test(unusable_images_are_refused), cmocka_unit_test(volumes_are_refused))
+          cmocka_unit_test(unusable_images_are_refused))

@@ -3,7 +3,11 @@
  * Moments divide by N, and Kurtosis is 3 for a normal distribution. The percentile q interpolates
  * linearly at rank q (N - 1), so the 10th of {1, 2, 3, 4} is 1.3. Energy is sum (x + shift)^2. The
  * robust deviation keeps P10 <= x <= P90, about the mean of those. Only Entropy and Uniformity use
- * grey levels. */
+ * grey levels.
+ *
+ * The IBSI takes the same statistics twice: of the intensities, with no shift, and of the grey
+ * levels. Its kurtosis is 0 for a normal distribution. The histogram's gradient is half the
+ * difference between a level's two neighbours, and one-sided at each end. */
 #include "statistics.h"
 
 enum {
@@ -24,7 +28,17 @@ enum {
     SKEWNESS,
     TOTAL_ENERGY,
     UNIFORMITY,
-    VARIANCE
+    VARIANCE,
+    STANDARD_DEVIATION,
+    EXCESS_KURTOSIS,
+    MEDIAN_DEVIATION,
+    VARIATION,
+    DISPERSION,
+    MODE,
+    STEEPEST_RISE,
+    STEEPEST_RISE_LEVEL,
+    STEEPEST_FALL,
+    STEEPEST_FALL_LEVEL
 };
 
 static const rad_feature features[] = {
@@ -46,74 +60,191 @@ static const rad_feature features[] = {
     {"TotalEnergy", TOTAL_ENERGY},
     {"Uniformity", UNIFORMITY},
     {"Variance", VARIANCE},
+    {"StandardDeviation", STANDARD_DEVIATION},
 };
 
-/* Closes in on the stored values at two consecutive ranks by bisecting their range. A few vector
- * passes cost less than a sort, whatever the pixel type. */
-static double percentile(const rad_case *roi, double fraction)
+static const rad_feature intensity_tags[] = {
+    {"mean", MEAN},
+    {"var", VARIANCE},
+    {"skew", SKEWNESS},
+    {"kurt", EXCESS_KURTOSIS},
+    {"median", MEDIAN},
+    {"min", MINIMUM},
+    {"p10", P10},
+    {"p90", P90},
+    {"max", MAXIMUM},
+    {"iqr", INTERQUARTILE_RANGE},
+    {"range", RANGE},
+    {"mad", DEVIATION},
+    {"rmad", ROBUST_DEVIATION},
+    {"medad", MEDIAN_DEVIATION},
+    {"cov", VARIATION},
+    {"qcod", DISPERSION},
+    {"energy", ENERGY},
+    {"rms", ROOT_MEAN_SQUARE},
+};
+
+static const rad_feature level_tags[] = {
+    {"mean", MEAN},
+    {"var", VARIANCE},
+    {"skew", SKEWNESS},
+    {"kurt", EXCESS_KURTOSIS},
+    {"median", MEDIAN},
+    {"min", MINIMUM},
+    {"p10", P10},
+    {"p90", P90},
+    {"max", MAXIMUM},
+    {"mode", MODE},
+    {"iqr", INTERQUARTILE_RANGE},
+    {"range", RANGE},
+    {"mad", DEVIATION},
+    {"rmad", ROBUST_DEVIATION},
+    {"medad", MEDIAN_DEVIATION},
+    {"cov", VARIATION},
+    {"qcod", DISPERSION},
+    {"entropy", ENTROPY},
+    {"uniformity", UNIFORMITY},
+    {"max_grad", STEEPEST_RISE},
+    {"max_grad_g", STEEPEST_RISE_LEVEL},
+    {"min_grad", STEEPEST_FALL},
+    {"min_grad_g", STEEPEST_FALL_LEVEL},
+};
+
+static double quotient(double numerator, double denominator)
 {
-    const rad_intensities *map = &roi->intensities;
-    double rank = fraction * (double)(roi->pixels - 1);
-    size_t up_to_rank = (size_t)rank + 1;
-    float low = map->least, high = map->most;
-    while (low < high) {
-        float middle = (float)(((double)low + high) / 2);
-        rad_split split = rad_split_at(map->stored, roi->pixels, middle < high ? middle : low);
-        if (split.count < up_to_rank) {
-            low = split.above;
-        } else if (split.count > up_to_rank) {
-            high = split.below;
-        } else {
-            low = split.below;
-            high = split.above;
-            break;
-        }
-    }
-    double below = rad_intensity(map, low), above = rad_intensity(map, high);
-    return below + (above - below) * (rank - floor(rank));
+    return denominator != 0 ? numerator / denominator : NAN;
 }
 
-/* Of the intensities from `low` to `high`. Summing from `low` keeps the mean of equal values
- * exact, and so their variance 0. */
-static rad_moments central_moments(const rad_case *roi, double low, double high, double *mean)
+static int measure_percentiles(const rad_intensities *values, rad_scratch *scratch,
+                               double *measures)
 {
-    *mean = low + rad_moments_about(roi, low, low, high).first;
-    return rad_moments_about(roi, *mean, low, high);
-}
-
-static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
-{
-    (void)scratch;
-    measures[MINIMUM] = rad_intensity(&roi->intensities, roi->intensities.least);
-    measures[MAXIMUM] = rad_intensity(&roi->intensities, roi->intensities.most);
-    measures[RANGE] = measures[MAXIMUM] - measures[MINIMUM];
-    measures[P10] = percentile(roi, 0.1);
-    measures[MEDIAN] = percentile(roi, 0.5);
-    measures[P90] = percentile(roi, 0.9);
-    measures[INTERQUARTILE_RANGE] = percentile(roi, 0.75) - percentile(roi, 0.25);
-
-    double mean, robust_mean;
-    rad_moments all = central_moments(roi, measures[MINIMUM], measures[MAXIMUM], &mean);
-    measures[MEAN] = mean;
-    measures[DEVIATION] = all.absolute;
-    measures[VARIANCE] = all.second;
-    if (all.second > 0) {
-        measures[SKEWNESS] = all.third / (all.second * sqrt(all.second));
-        measures[KURTOSIS] = all.fourth / (all.second * all.second);
+    static const double fractions[] = {0.1, 0.25, 0.5, 0.75, 0.9};
+    double around[2 * FOS_COUNT(fractions)], p[FOS_COUNT(fractions)];
+    size_t ranks[FOS_COUNT(around)], last = values->count - 1;
+    for (size_t i = 0; i < FOS_COUNT(ranks); i++)
+        ranks[i] = rad_least((size_t)(fractions[i / 2] * (double)last) + i % 2, last);
+    if (rad_find_ranks(values, ranks, FOS_COUNT(ranks), scratch, around))
+        return -1;
+    for (size_t i = 0; i < FOS_COUNT(p); i++) {
+        double rank = fractions[i] * (double)last, below = around[2 * i];
+        p[i] = below + (around[2 * i + 1] - below) * (rank - floor(rank));
     }
-    measures[ROBUST_DEVIATION] =
-        central_moments(roi, measures[P10], measures[P90], &robust_mean).absolute;
-
-    double shifted = mean + roi->settings->shift, mean_square = shifted * shifted + all.second;
-    measures[ROOT_MEAN_SQUARE] = sqrt(mean_square);
-    measures[ENERGY] = mean_square * (double)roi->pixels;
-    measures[TOTAL_ENERGY] = measures[ENERGY] * roi->outline.spacing[0] * roi->outline.spacing[1];
-
-    rad_distribution levels = rad_describe(roi, roi->grid.histogram, roi->grid.levels);
-    measures[ENTROPY] = levels.entropy;
-    measures[UNIFORMITY] = levels.uniformity;
+    measures[P10] = p[0];
+    measures[MEDIAN] = p[2];
+    measures[P90] = p[4];
+    measures[INTERQUARTILE_RANGE] = p[3] - p[1];
+    measures[DISPERSION] = quotient(p[3] - p[1], p[3] + p[1]);
     return 0;
 }
 
-const rad_family rad_firstorder = {
-    .name = "firstorder", RAD_FEATURES(features), .needs = RAD_LEVELS, .measure = measure};
+static int summarise(const rad_case *roi, const rad_intensities *values, rad_scratch *scratch,
+                     double *measures)
+{
+    if (measure_percentiles(values, scratch, measures))
+        return -1;
+    double least = values->least, most = values->most, mean, robust_mean;
+    measures[MINIMUM] = least;
+    measures[MAXIMUM] = most;
+    measures[RANGE] = most - least;
+
+    rad_moments all = rad_central_moments(values, least, most, &mean);
+    measures[MEAN] = mean;
+    measures[DEVIATION] = all.absolute;
+    measures[VARIANCE] = all.second;
+    measures[STANDARD_DEVIATION] = sqrt(all.second);
+    measures[VARIATION] = quotient(sqrt(all.second), mean);
+    if (all.second > 0) {
+        measures[SKEWNESS] = all.third / (all.second * sqrt(all.second));
+        measures[KURTOSIS] = all.fourth / (all.second * all.second);
+        measures[EXCESS_KURTOSIS] = measures[KURTOSIS] - 3;
+    }
+    measures[ROBUST_DEVIATION] =
+        rad_central_moments(values, measures[P10], measures[P90], &robust_mean).absolute;
+    if (rad_wants(roi, MEDIAN_DEVIATION))
+        measures[MEDIAN_DEVIATION] =
+            rad_moments_about(values, measures[MEDIAN], least, most).absolute;
+
+    const double *spacing = roi->volume.spacing;
+    double shifted = mean + (rad_is_ibsi(roi) ? 0 : roi->binning.shift);
+    double mean_square = shifted * shifted + all.second;
+    measures[ROOT_MEAN_SQUARE] = sqrt(mean_square);
+    measures[ENERGY] = mean_square * (double)values->count;
+    measures[TOTAL_ENERGY] = measures[ENERGY] * spacing[0] * spacing[1] * spacing[2];
+    return 0;
+}
+
+static int measure_intensities(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    return summarise(roi, &roi->intensities, scratch, measures);
+}
+
+static void measure_spread_of_levels(const rad_case *roi, double *measures)
+{
+    rad_distribution levels = rad_describe(roi, roi->grid.histogram, roi->grid.levels);
+    measures[ENTROPY] = levels.entropy;
+    measures[UNIFORMITY] = levels.uniformity;
+}
+
+static int measure_first_order(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    measure_spread_of_levels(roi, measures);
+    return measure_intensities(roi, scratch, measures);
+}
+
+/* Of equal peaks, the one nearest the mean, and then the lower. */
+static double mode_of(const rad_grid *grid, double mean)
+{
+    uint32_t mode = 1;
+    for (uint32_t level = 2; level < grid->levels; level++) {
+        double lead = grid->histogram[level] - grid->histogram[mode];
+        if (lead > 0 || (lead == 0 && fabs(level - mean) < fabs(mode - mean)))
+            mode = level;
+    }
+    return mode;
+}
+
+static void measure_gradients(const rad_grid *grid, double *measures)
+{
+    for (uint32_t level = 1; level < grid->levels; level++) {
+        uint32_t below = level - (level > 1), above = level + (level + 1 < grid->levels);
+        double gradient =
+            above > below ? (grid->histogram[above] - grid->histogram[below]) / (above - below) : 0;
+        if (level == 1 || gradient > measures[STEEPEST_RISE]) {
+            measures[STEEPEST_RISE] = gradient;
+            measures[STEEPEST_RISE_LEVEL] = level;
+        }
+        if (level == 1 || gradient < measures[STEEPEST_FALL]) {
+            measures[STEEPEST_FALL] = gradient;
+            measures[STEEPEST_FALL_LEVEL] = level;
+        }
+    }
+}
+
+static int measure_levels(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    double *levels = RAD_TAKE(scratch, double, roi->outline.pixels), *next = levels;
+    if (!levels)
+        return -1;
+    for (uint32_t level = 1; level < roi->grid.levels; level++)
+        for (size_t left = (size_t)roi->grid.histogram[level]; left > 0; left--)
+            *next++ = level;
+    rad_intensities values = rad_survey(levels, roi->outline.pixels);
+    if (summarise(roi, &values, scratch, measures))
+        return -1;
+    measure_spread_of_levels(roi, measures);
+    measures[MODE] = mode_of(&roi->grid, measures[MEAN]);
+    measure_gradients(&roi->grid, measures);
+    return 0;
+}
+
+const rad_family rad_firstorder = {.names[RAD_PYRADIOMICS] = RAD_NAMING("firstorder", features, 1),
+                                   .needs = RAD_LEVELS,
+                                   .measure = measure_first_order};
+
+const rad_family rad_statistics = {.names[RAD_IBSI] = RAD_NAMING("stat", intensity_tags, 0),
+                                   .needs = RAD_INTENSITIES,
+                                   .measure = measure_intensities};
+
+const rad_family rad_histogram = {.names[RAD_IBSI] = RAD_NAMING("ih", level_tags, 0),
+                                  .needs = RAD_LEVELS,
+                                  .measure = measure_levels};

@@ -1,6 +1,6 @@
 /* Grey-level co-occurrence (Haralick, Shanmugam and Dinstein 1973). p(i, j) is the share of the
- * neighbours along one direction, taken both ways, that have the levels i and j. Features are
- * averaged over the directions that have any pair.
+ * neighbours along one direction, taken both ways, that have the levels i and j. A direction
+ * with no pair has no matrix. In a weighted merge, a direction of length d counts exp(-d^2).
  *
  * As p is symmetric, nearly every feature follows from the distributions of i, i + j and |i - j|:
  *
@@ -9,6 +9,8 @@
  * A chessboard of two adjacent levels has, along a row, Contrast 1 and Correlation -1. */
 #include "glcm.h"
 #include "statistics.h"
+
+#include <stdlib.h>
 
 enum {
     AUTOCORRELATION,
@@ -63,7 +65,34 @@ static const rad_feature features[] = {
     {"SumEntropy", SUM_ENTROPY},
     {"SumSquares", SUM_SQUARES},
 };
-_Static_assert(FOS_COUNT(features) <= RAD_MAX_MEASURES, "raise RAD_MAX_MEASURES");
+
+static const rad_feature tags[] = {
+    {"joint_max", MAXIMUM_PROBABILITY},
+    {"joint_avg", JOINT_AVERAGE},
+    {"joint_var", SUM_SQUARES},
+    {"joint_entr", JOINT_ENTROPY},
+    {"diff_avg", DIFFERENCE_AVERAGE},
+    {"diff_var", DIFFERENCE_VARIANCE},
+    {"diff_entr", DIFFERENCE_ENTROPY},
+    {"sum_avg", SUM_AVERAGE},
+    {"sum_var", CLUSTER_TENDENCY},
+    {"sum_entr", SUM_ENTROPY},
+    {"energy", JOINT_ENERGY},
+    {"contrast", CONTRAST},
+    {"dissimilarity", DIFFERENCE_AVERAGE},
+    {"inv_diff", ID},
+    {"inv_diff_norm", IDN},
+    {"inv_diff_mom", IDM},
+    {"inv_diff_mom_norm", IDMN},
+    {"inv_var", INVERSE_VARIANCE},
+    {"corr", CORRELATION},
+    {"auto_corr", AUTOCORRELATION},
+    {"clust_tend", CLUSTER_TENDENCY},
+    {"clust_shade", CLUSTER_SHADE},
+    {"clust_prom", CLUSTER_PROMINENCE},
+    {"info_corr1", IMC1},
+    {"info_corr2", IMC2},
+};
 
 /* The matrix */
 
@@ -72,61 +101,99 @@ FOS_INLINE uint32_t triangular(uint32_t n)
     return n * (n + 1) / 2;
 }
 
-/* Where each cell and its neighbour fall in the lower triangle. Level 0 has a column too, which
- * absorbs the pairs that leave the region. */
-FOS_VECTORISED static void locate_pairs(const uint16_t *level, size_t cells, size_t step,
-                                        uint32_t *restrict place)
+/* Where each pixel from `*next` on and its neighbour fall in the lower triangle, until there are
+ * `enough`. Level 0 has a column too, which absorbs the pairs that leave the region. */
+FOS_VECTORISED static size_t locate_pairs(const rad_case *roi, size_t step, const rad_span **next,
+                                          size_t enough, uint32_t *restrict place)
 {
-    for (size_t i = 0; i < cells - step; i++) {
-        uint16_t a = level[i], b = level[i + step];
-        place[i] = triangular(a > b ? a : b) + (a > b ? b : a);
+    const rad_span *span = *next, *end = roi->outline.spans + roi->outline.span_count;
+    size_t count = 0;
+    for (; span < end && count < enough; count += span++->length) {
+        const uint16_t *level = roi->grid.level + rad_cell(&roi->grid, span);
+        for (size_t i = 0; i < span->length; i += FOS_LANES)
+            FOS_EACH_LANE (lane) {
+                uint32_t a = level[i + lane], b = level[i + lane + step];
+                place[count + i + lane] = triangular(a > b ? a : b) + (a > b ? b : a);
+            }
     }
+    *next = span < end ? span : NULL;
+    return count;
 }
 
-static int count_pairs(const rad_case *roi, size_t step, rad_scratch *scratch,
-                       rad_cooccurrence *matrix)
+static int count_in_table(const rad_case *roi, size_t step, rad_scratch *scratch, rad_entry *pairs,
+                          size_t *kinds)
 {
-    const rad_grid *grid = &roi->grid;
-    size_t places = triangular((uint32_t)grid->levels);
-    uint32_t *place = RAD_TAKE(scratch, uint32_t, grid->cells);
-    uint32_t *triangle = RAD_ZEROS(scratch, uint32_t, places);
-    uint32_t *marginal = RAD_ZEROS(scratch, uint32_t, grid->levels);
-    rad_pairs *pairs = RAD_TAKE(scratch, rad_pairs, places < roi->pixels ? places : roi->pixels);
+    uint32_t levels = (uint32_t)roi->grid.levels;
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint32_t *triangle = RAD_ZEROS(scratch, uint32_t, triangular(levels));
     if (scratch->failed)
         return -1;
+    for (const rad_span *next = roi->outline.spans; next;)
+        for (size_t i = 0, count = locate_pairs(roi, step, &next, RAD_BATCH, place); i < count; i++)
+            triangle[place[i]]++;
 
-    locate_pairs(grid->level, grid->cells, step, place);
-    for (size_t i = 0; i < roi->pixels; i++)
-        triangle[place[grid->cell[i]]]++;
-
-    size_t kinds = 0;
-    uint32_t total = 0;
-    for (uint32_t high = 1; high < grid->levels; high++) {
+    size_t listed = 0;
+    for (uint32_t high = 1; high < levels; high++) {
         const uint32_t *row = triangle + triangular(high);
-        uint32_t in_row = 0;
         /* The write past the last kind has room: the last pixel is in no pair. */
         for (uint32_t low = 1; low <= high; low++) {
-            uint32_t count = row[low];
-            pairs[kinds] = (rad_pairs){(uint16_t)low, (uint16_t)high, count};
-            kinds += count != 0;
-            marginal[low] += count;
-            in_row += count;
+            pairs[listed] = (rad_entry){high, low, row[low]};
+            listed += row[low] != 0;
         }
-        marginal[high] += in_row;
-        total += 2 * in_row;
     }
-    *matrix = (rad_cooccurrence){grid->levels, pairs, kinds, marginal, total};
+    *kinds = listed;
     return 0;
+}
+
+static int ascending(const void *first, const void *second)
+{
+    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    return (a > b) - (a < b);
+}
+
+static int count_by_sorting(const rad_case *roi, size_t step, rad_scratch *scratch,
+                            rad_entry *pairs, size_t *kinds)
+{
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, roi->outline.pixels + FOS_LANES), high = 1;
+    if (!place)
+        return -1;
+    const rad_span *next = roi->outline.spans;
+    size_t count = locate_pairs(roi, step, &next, SIZE_MAX, place);
+    qsort(place, count, sizeof *place, ascending);
+    for (size_t first = 0, end; first < count; first = end) {
+        for (end = first + 1; end < count && place[end] == place[first];)
+            end++;
+        while (triangular(high + 1) <= place[first])
+            high++;
+        if (place[first] > triangular(high))
+            pairs[(*kinds)++] =
+                (rad_entry){high, place[first] - triangular(high), (double)(end - first)};
+    }
+    return 0;
+}
+
+static int count_pairs(const rad_case *roi, const rad_direction *direction, rad_scratch *scratch,
+                       rad_matrix *matrix)
+{
+    size_t places = triangular((uint32_t)roi->grid.levels), pixels = roi->outline.pixels;
+    rad_entry *pairs = RAD_TAKE(scratch, rad_entry, rad_least(places, pixels));
+    *matrix = (rad_matrix){pairs, 0};
+    if (!pairs)
+        return -1;
+    /* Few pixels of many levels would leave the table almost empty. */
+    return places > 64 * pixels
+               ? count_by_sorting(roi, direction->step, scratch, pairs, &matrix->count)
+               : count_in_table(roi, direction->step, scratch, pairs, &matrix->count);
 }
 
 /* The features. Each function adds one direction's values to `sums`. */
 
-static void add_homogeneities(const rad_cooccurrence *matrix, const uint32_t *by_difference,
+static void add_homogeneities(const rad_cooccurrence *matrix, const double *by_difference,
                               double *sums)
 {
     double highest = (double)(matrix->levels - 1), share = 2.0 / matrix->total;
     for (uint32_t difference = 0; difference < matrix->levels; difference++) {
-        if (!by_difference[difference])
+        if (by_difference[difference] == 0)
             continue;
         double k = difference, p = by_difference[difference] * share;
         sums[ID] += p / (1 + k);
@@ -169,60 +236,64 @@ static void add_information(double level_entropy, double joint_entropy, double *
     }
 }
 
-static int add_features(const rad_case *roi, const rad_cooccurrence *matrix, rad_scratch *scratch,
-                        double *sums)
+static int add_maximal_correlation(const rad_case *roi, const rad_cooccurrence *matrix,
+                                   rad_scratch *scratch, double *sums)
 {
-    uint32_t *by_sum = RAD_ZEROS(scratch, uint32_t, 2 * matrix->levels);
-    uint32_t *by_difference = RAD_ZEROS(scratch, uint32_t, matrix->levels);
-    if (scratch->failed)
-        return -1;
-
-    uint32_t largest = 0;
-    uint64_t squares = 0;
-    double logs = 0, total = matrix->total;
-    for (size_t i = 0; i < matrix->kinds; i++) {
-        rad_pairs pairs = matrix->pairs[i];
-        uint32_t entry = rad_matrix_entry(pairs);
-        by_sum[pairs.high + pairs.low] += pairs.count;
-        by_difference[pairs.high - pairs.low] += pairs.count;
-        largest = entry > largest ? entry : largest;
-        /* The entry or the two entries of this kind add up to twice its count. */
-        squares += (uint64_t)pairs.count * entry;
-        logs += pairs.count * rad_log2(roi, entry);
-    }
-    sums[MAXIMUM_PROBABILITY] += largest / total;
-    sums[JOINT_ENERGY] += 2 * (double)squares / (total * total);
-
-    rad_distribution level = rad_describe(roi, matrix->marginal, matrix->levels);
-    add_information(level.entropy, rad_entropy(roi, matrix->total, 2 * logs), sums);
-    add_moments(level, rad_describe(roi, by_sum, 2 * matrix->levels),
-                rad_describe(roi, by_difference, matrix->levels), sums);
-    add_homogeneities(matrix, by_difference, sums);
-
     double correlation = 1;
-    bool flat = roi->grid.histogram[matrix->levels - 1] == roi->pixels;
+    bool flat = roi->grid.histogram[matrix->levels - 1] == (double)roi->outline.pixels;
     if (!flat && rad_maximal_correlation(matrix, scratch, &correlation))
         return -1;
     sums[MCC] += correlation;
     return 0;
 }
 
-static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
+static int describe(const rad_case *roi, rad_matrix pairs, rad_scratch *scratch, double *sums)
 {
-    size_t directions = 0, taken = scratch->taken;
-    for (size_t d = 0; d < RAD_DIRECTIONS; d++, scratch->taken = taken) {
-        rad_cooccurrence matrix;
-        if (count_pairs(roi, roi->grid.step[d], scratch, &matrix))
-            return -1;
-        if (!matrix.total)
-            continue;
-        if (add_features(roi, &matrix, scratch, measures))
-            return -1;
-        directions++;
+    size_t levels = roi->grid.levels;
+    double *marginal = RAD_ZEROS(scratch, double, levels);
+    double *by_sum = RAD_ZEROS(scratch, double, 2 * levels);
+    double *by_difference = RAD_ZEROS(scratch, double, levels);
+    if (scratch->failed)
+        return -1;
+
+    double total = 0, largest = 0, squares = 0, logs = 0;
+    for (const rad_entry *kind = pairs.entries, *end = kind + pairs.count; kind < end;) {
+        uint32_t high = kind->row;
+        double in_row = 0;
+        for (; kind < end && kind->row == high; kind++) {
+            double count = kind->count, entry = rad_symmetric_entry(*kind);
+            in_row += count;
+            marginal[kind->column] += count;
+            by_sum[high + kind->column] += count;
+            by_difference[high - kind->column] += count;
+            largest = entry > largest ? entry : largest;
+            /* The entry or the two entries of this kind add up to twice its count. */
+            squares += count * entry;
+            logs += count * rad_log2(roi, entry);
+        }
+        marginal[high] += in_row;
+        total += 2 * in_row;
     }
-    rad_average(measures, directions);
-    return 0;
+    sums[MAXIMUM_PROBABILITY] += largest / total;
+    sums[JOINT_ENERGY] += 2 * squares / (total * total);
+
+    rad_cooccurrence matrix = {levels, pairs, marginal, total};
+    rad_distribution level = rad_describe(roi, marginal, levels);
+    add_information(level.entropy, rad_entropy(roi, total, 2 * logs), sums);
+    add_moments(level, rad_describe(roi, by_sum, 2 * levels),
+                rad_describe(roi, by_difference, levels), sums);
+    add_homogeneities(&matrix, by_difference, sums);
+    return rad_wants(roi, MCC) ? add_maximal_correlation(roi, &matrix, scratch, sums) : 0;
 }
 
-const rad_family rad_glcm = {
-    .name = "glcm", RAD_FEATURES(features), .needs = RAD_LEVELS, .measure = measure};
+static double weight(double length)
+{
+    return exp(-length * length);
+}
+
+const rad_family rad_glcm = {.names = {RAD_NAMING("glcm", features, 0), RAD_NAMING("cm", tags, 0)},
+                             .needs = RAD_TEXTURE,
+                             .distant = true,
+                             .count = count_pairs,
+                             .describe = describe,
+                             .weight = weight};

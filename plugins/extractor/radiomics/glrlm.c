@@ -1,10 +1,9 @@
 /* Grey-level run lengths (Galloway 1975). A group is a longest line of pixels with one level along
  * one direction; a gap in the region ends it. So the row 1 1 2 1 has runs of lengths 2, 1 and 1.
- * The formulas are in sizes.c. Features are averaged over the directions in which some line holds
- * two pixels of the region, adjacent or not. */
+ * The formulas are in sizes.c. PyRadiomics has a matrix only for the directions in which some line
+ * holds two pixels of the region, adjacent or not. In a weighted merge, a direction counts by its
+ * length. */
 #include "sizes.h"
-
-#include <string.h>
 
 static const rad_feature features[] = {
     {"GrayLevelNonUniformity", RAD_LEVEL_NON_UNIFORMITY},
@@ -18,68 +17,95 @@ static const rad_feature features[] = {
     {"RunEntropy", RAD_SIZE_ENTROPY},
     {"RunLengthNonUniformity", RAD_SIZE_NON_UNIFORMITY},
     {"RunLengthNonUniformityNormalized", RAD_SIZE_NON_UNIFORMITY_NORMALISED},
-    {"RunPercentage", RAD_GROUPS_PER_PIXEL},
+    {"RunPercentage", RAD_GROUPS_PER_SIZE},
     {"RunVariance", RAD_SIZE_VARIANCE},
     {"ShortRunEmphasis", RAD_SMALL},
     {"ShortRunHighGrayLevelEmphasis", RAD_SMALL_HIGH},
     {"ShortRunLowGrayLevelEmphasis", RAD_SMALL_LOW},
 };
 
-static bool on_border(const rad_grid *grid, size_t cell)
+static const rad_feature tags[] = {
+    {"sre", RAD_SMALL},
+    {"lre", RAD_LARGE},
+    {"lgre", RAD_LOW},
+    {"hgre", RAD_HIGH},
+    {"srlge", RAD_SMALL_LOW},
+    {"srhge", RAD_SMALL_HIGH},
+    {"lrlge", RAD_LARGE_LOW},
+    {"lrhge", RAD_LARGE_HIGH},
+    {"glnu", RAD_LEVEL_NON_UNIFORMITY},
+    {"glnu_norm", RAD_LEVEL_NON_UNIFORMITY_NORMALISED},
+    {"rlnu", RAD_SIZE_NON_UNIFORMITY},
+    {"rlnu_norm", RAD_SIZE_NON_UNIFORMITY_NORMALISED},
+    {"r_perc", RAD_GROUPS_PER_SIZE},
+    {"gl_var", RAD_LEVEL_VARIANCE},
+    {"rl_var", RAD_SIZE_VARIANCE},
+    {"rl_entr", RAD_SIZE_ENTROPY},
+};
+
+/* How far a line can go on from a pixel before it leaves the box. */
+static size_t steps_left(const size_t box[3], const size_t at[3], const int offset[3])
 {
-    return cell >= grid->cells - grid->row_length || (cell + 1) % grid->row_length < 2;
+    size_t steps = SIZE_MAX;
+    for (int axis = 0; axis < 3; axis++)
+        if (offset[axis])
+            steps = rad_least(steps, offset[axis] > 0 ? box[axis] - 1 - at[axis] : at[axis]);
+    return steps;
 }
 
 /* Walks on from each pixel. It stops at the first success, so it never crosses a cell twice. */
-static bool some_line_holds_two(const rad_case *roi, size_t step)
+static bool some_line_holds_two(const rad_case *roi, const rad_direction *direction)
 {
-    const rad_grid *grid = &roi->grid;
-    for (size_t i = 0; i < roi->pixels; i++)
-        for (size_t cell = grid->cell[i] + step; !on_border(grid, cell); cell += step)
-            if (grid->level[cell])
-                return true;
+    RAD_EACH_SPAN (span, &roi->outline)
+        for (size_t i = 0; i < span->length; i++) {
+            const uint16_t *level = roi->grid.level + rad_cell(&roi->grid, span) + i;
+            const size_t at[3] = {span->x + i, span->y, span->z};
+            size_t steps = steps_left(roi->outline.box, at, direction->offset);
+            for (size_t k = 1; k <= steps; k++)
+                if (level[k * direction->step])
+                    return true;
+        }
     return false;
 }
 
-static int count_runs(const rad_case *roi, size_t direction, rad_scratch *scratch,
-                      rad_size_matrix *matrix)
+static int count_runs(const rad_case *roi, const rad_direction *direction, rad_scratch *scratch,
+                      rad_matrix *matrix)
 {
+    *matrix = (rad_matrix){0};
+    if (!rad_is_ibsi(roi) && !some_line_holds_two(roi, direction))
+        return 0;
     const rad_grid *grid = &roi->grid;
     uint16_t *behind = RAD_ZEROS(scratch, uint16_t, grid->cells); /* pixels of a cell's run */
-    if (!behind || rad_size_matrix_start(matrix, roi, scratch))
+    uint32_t *from = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    rad_groups runs;
+    if (rad_groups_start(&runs, roi, RAD_SMALL_SIZES, scratch))
         return -1;
 
     /* Every pixel is a run of 1 until a longer run claims it. */
-    uint32_t *alone = matrix->small + matrix->levels;
-    memcpy(alone, grid->histogram, grid->levels * sizeof *alone);
-    size_t step = grid->step[direction];
-    rad_links links = roi->links[direction];
-    for (size_t i = 0; i < links.count; i++) {
-        size_t to = links.from[i] + step;
-        behind[to] = (uint16_t)(behind[links.from[i]] + 1);
-        uint32_t level = grid->level[to];
-        uint32_t finished = (behind[to] + 1U) * (grid->level[to + step] != level);
-        rad_count_group(matrix, level, finished);
-        alone[level] -= finished;
-    }
-    return 0;
+    uint32_t *alone = runs.small + runs.levels;
+    for (size_t level = 0; level < grid->levels; level++)
+        alone[level] = (uint32_t)grid->histogram[level];
+    size_t step = direction->step;
+    for (const rad_span *next = roi->outline.spans; next;)
+        for (size_t i = 0, links = rad_list_links(roi, step, &next, from); i < links; i++) {
+            size_t to = from[i] + step;
+            behind[to] = (uint16_t)(behind[from[i]] + 1);
+            uint32_t level = grid->level[to];
+            uint32_t finished = (behind[to] + 1U) * (grid->level[to + step] != level);
+            rad_count_group(&runs, level, finished);
+            alone[level] -= finished;
+        }
+    return rad_groups_finish(&runs, roi, scratch, matrix);
 }
 
-static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
+static double weight(double length)
 {
-    size_t directions = 0, taken = scratch->taken;
-    for (size_t d = 0; d < RAD_DIRECTIONS; d++, scratch->taken = taken) {
-        if (!roi->links[d].count && !some_line_holds_two(roi, roi->grid.step[d]))
-            continue;
-        rad_size_matrix matrix;
-        if (count_runs(roi, d, scratch, &matrix) ||
-            rad_add_size_measures(roi, &matrix, scratch, measures))
-            return -1;
-        directions++;
-    }
-    rad_average(measures, directions);
-    return 0;
+    return length;
 }
 
 const rad_family rad_glrlm = {
-    .name = "glrlm", RAD_FEATURES(features), .needs = RAD_LINKS, .measure = measure};
+    .names = {RAD_NAMING("glrlm", features, 0), RAD_NAMING("rlm", tags, 0)},
+    .needs = RAD_TEXTURE,
+    .count = count_runs,
+    .describe = rad_describe_sizes,
+    .weight = weight};

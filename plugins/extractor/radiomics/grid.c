@@ -1,98 +1,146 @@
-/* Grey levels of a fixed width w. With m the region's least intensity, the edges are
+/* Grey levels. With m and M the region's least and greatest intensities, PyRadiomics' edges are
  *
- *     e(k) = m - (m mod w) + k w,
+ *     e(k) = m - (m mod w) + k w    for a width w,        e(k) = m + k (M - m) / n    for a count
+ * n,
  *
- * and level k holds e(k - 1) <= x < e(k). So with w = 5, the intensities -3, 0 and 14 have the
- * levels 1, 2 and 4. */
+ * and level k holds e(k - 1) <= x < e(k), except that M joins level n. So with w = 5, the
+ * intensities -3, 0 and 14 have the levels 1, 2 and 4. The IBSI's levels are
+ *
+ *     floor((x - m) / w) + 1,        floor(n (x - m) / (M - m)) + 1,
+ *
+ * where for a width the floor of an absolute resegmentation replaces m. */
 #include "radiomics.h"
 
-#include <string.h>
-
-typedef struct edges {
+typedef struct bins {
     double first, width;
-} edges;
+    double per_width; /* the IBSI's n, or 1; 0 where edges decide */
+    double highest;
+} bins;
 
-static edges place_edges(double least, double width)
+static bins place_by_count(const rad_case *roi)
 {
+    double least = roi->intensities.least, most = roi->intensities.most;
+    double count = roi->binning.bin_count;
+    if (rad_is_ibsi(roi))
+        return (bins){least, most > least ? most - least : 1, count, count};
+    if (most == least) /* NumPy widens the range by a half each way */
+        return (bins){least - 0.5, 1 / count, 0, count};
+    return (bins){least, (most - least) / count, 0, count};
+}
+
+static bins place_by_width(const rad_case *roi)
+{
+    double least = roi->intensities.least, width = roi->binning.bin_width;
+    if (rad_is_ibsi(roi)) {
+        bool has_floor = rad_has_absolute_range(roi->settings);
+        return (bins){has_floor ? rad_number(roi->settings->resegment, 0) : least, width, 1,
+                      RAD_MAX_LEVELS};
+    }
     double remainder = fmod(least, width);
     double first = least - (remainder < 0 ? remainder + width : remainder);
     /* NumPy steps by the distance between its first two edges, which is rounded. */
-    return (edges){first, first + width - first};
+    return (bins){first, first + width - first, 0, RAD_MAX_LEVELS};
 }
 
-/* A quotient can round across an edge, so it only proposes a level, and the edges decide. */
-FOS_INLINE uint16_t level_of(edges bins, double x)
+FOS_INLINE uint16_t level_of(bins b, double x, bool by_edges)
 {
-    double k = (int32_t)((x - bins.first) * (1 / bins.width));
-    double level = x < bins.first + k * bins.width ? k : k + 1;
-    return (uint16_t)(int32_t)(x < bins.first + (k + 1) * bins.width ? level : k + 2);
+    double level;
+    if (by_edges) {
+        /* A quotient can round across an edge, so it only proposes a level. */
+        double k = (int32_t)((x - b.first) * (1 / b.width));
+        level = x < b.first + k * b.width ? k : k + 1;
+        level = x < b.first + (k + 1) * b.width ? level : k + 2;
+    } else {
+        level = b.per_width * (x - b.first) / b.width + 1;
+    }
+    return (uint16_t)(int32_t)(level < b.highest ? level : b.highest);
 }
 
-FOS_VECTORISED static void find_levels(rad_intensities map, size_t pixels, edges bins,
+FOS_VECTORISED static void find_levels(bins b, const double *intensities, size_t count,
                                        uint16_t *restrict levels)
 {
-    for (size_t i = 0; i < pixels; i++)
-        levels[i] = level_of(bins, rad_intensity(&map, map.stored[i]));
+    if (b.per_width > 0)
+        for (size_t i = 0; i < count; i++)
+            levels[i] = level_of(b, intensities[i], false);
+    else
+        for (size_t i = 0; i < count; i++)
+            levels[i] = level_of(b, intensities[i], true);
+}
+
+static int check_bins(const rad_case *roi, bins b, fos_error *error)
+{
+    double least = roi->intensities.least, most = roi->intensities.most;
+    if (roi->binning.bin_count > 0 && !(isnormal(b.width) && isfinite(b.highest * b.width)))
+        return fos_fail(error, "the region's intensities run from %g to %g, which cannot be binned",
+                        least, most);
+    if (roi->binning.bin_count == 0 && !(most < b.first + RAD_MAX_LEVELS * b.width))
+        return fos_fail(error,
+                        "the region's intensities run from %g to %g, and a bin_width of %g cannot "
+                        "cover them in the limit of %d grey levels; raise bin_width%s",
+                        least, most, roi->binning.bin_width, RAD_MAX_LEVELS,
+                        roi->settings->normalize ? ", or lower normalize_scale"
+                                                 : ", or set normalize = true");
+    return 0;
+}
+
+static rad_grid lay_out(const rad_case *roi)
+{
+    size_t reach = 1;
+    for (size_t i = 0; i < json_array_size(roi->settings->distances); i++)
+        reach = rad_most(reach, (size_t)rad_number(roi->settings->distances, i));
+    rad_grid grid = {.cells = 1};
+    for (int axis = 0; axis < 3; axis++) {
+        size_t border = axis == roi->flat_axis ? 0 : reach;
+        grid.stride[axis] = grid.cells;
+        grid.origin += border * grid.cells;
+        grid.cells *= roi->outline.box[axis] + 2 * border;
+    }
+    return grid;
 }
 
 int rad_bin(rad_case *roi, rad_scratch *scratch, fos_error *error)
 {
-    const rad_intensities *map = &roi->intensities;
-    double least = rad_intensity(map, map->least), most = rad_intensity(map, map->most);
-    edges bins = place_edges(least, roi->settings->bin_width);
-    if (!(most < bins.first + RAD_MAX_LEVELS * bins.width))
-        return fos_fail(error,
-                        "the region's intensities run from %g to %g, and a bin_width of %g cannot "
-                        "cover them in the limit of %d grey levels; raise bin_width%s",
-                        least, most, roi->settings->bin_width, RAD_MAX_LEVELS,
-                        roi->settings->normalize ? ", or lower normalize_scale"
-                                                 : ", or set normalize = true");
-
-    const size_t *box = roi->outline.region->inside.size;
-    size_t row = box[0] + 2, cells = row * (box[1] + 2), levels = level_of(bins, most) + 1U;
-    uint16_t *level = RAD_ZEROS(scratch, uint16_t, cells);
-    uint32_t *cell = RAD_TAKE(scratch, uint32_t, roi->pixels);
-    uint32_t *histogram = RAD_ZEROS(scratch, uint32_t, levels);
-    uint16_t *binned = RAD_TAKE(scratch, uint16_t, roi->pixels);
+    bins b = roi->binning.bin_count > 0 ? place_by_count(roi) : place_by_width(roi);
+    if (check_bins(roi, b, error))
+        return -1;
+    rad_grid grid = lay_out(roi);
+    if (grid.cells > UINT32_MAX)
+        return fos_fail(error, "the region's box is too large for these distances");
+    grid.levels = level_of(b, roi->intensities.most, b.per_width == 0) + 1U;
+    uint16_t *level = RAD_ZEROS(scratch, uint16_t, grid.cells + FOS_LANES);
+    double *histogram = RAD_TAKE(scratch, double, grid.levels);
+    uint32_t *counts = RAD_ZEROS(scratch, uint32_t, grid.levels);
     if (scratch->failed)
         return fos_fail_memory(error);
-    roi->grid = (rad_grid){.level = level,
-                           .cells = cells,
-                           .row_length = row,
-                           .step = {1, row - 1, row, row + 1},
-                           .cell = cell,
-                           .levels = levels,
-                           .histogram = histogram};
 
-    find_levels(*map, roi->pixels, bins, binned);
-    for (size_t s = 0; s < roi->outline.span_count; s++) {
-        rad_span span = roi->outline.spans[s];
-        uint32_t first = (span.y + 1) * (uint32_t)row + span.x + 1;
-        memcpy(level + first, binned, span.length * sizeof *level);
-        for (uint32_t i = 0; i < span.length; i++) {
-            *cell++ = first + i;
-            histogram[*binned++]++;
-        }
+    const double *intensities = roi->intensities.of;
+    RAD_EACH_SPAN (span, &roi->outline) {
+        uint16_t *row = level + rad_cell(&grid, span);
+        find_levels(b, intensities, span->length, row);
+        intensities += span->length;
+        for (size_t i = 0; i < span->length; i++)
+            counts[row[i]]++;
     }
+    for (size_t i = 0; i < grid.levels; i++)
+        histogram[i] = counts[i];
+    grid.level = level;
+    grid.histogram = histogram;
+    roi->grid = grid;
     return 0;
 }
 
-int rad_link(rad_case *roi, rad_scratch *scratch, fos_error *error)
+size_t rad_list_links(const rad_case *roi, size_t step, const rad_span **next, uint32_t *from)
 {
-    const rad_grid *grid = &roi->grid;
-    for (size_t d = 0; d < RAD_DIRECTIONS; d++) {
-        uint32_t *from = RAD_TAKE(scratch, uint32_t, roi->pixels);
-        if (!from)
-            return fos_fail_memory(error);
-        const uint16_t *next = grid->level + grid->step[d];
-        size_t count = 0;
+    const uint16_t *level = roi->grid.level, *ahead = level + step;
+    const rad_span *span = *next, *end = roi->outline.spans + roi->outline.span_count;
+    size_t count = 0;
+    for (; span < end && count < RAD_BATCH; span++)
         /* Always write and sometimes keep: a branch here could not be predicted. */
-        for (size_t i = 0; i < roi->pixels; i++) {
-            uint32_t cell = grid->cell[i];
-            from[count] = cell;
-            count += grid->level[cell] == next[cell];
+        for (size_t cell = rad_cell(&roi->grid, span), last = cell + span->length; cell < last;
+             cell++) {
+            from[count] = (uint32_t)cell;
+            count += level[cell] == ahead[cell];
         }
-        roi->links[d] = (rad_links){from, count};
-    }
-    return 0;
+    *next = span < end ? span : NULL;
+    return count;
 }

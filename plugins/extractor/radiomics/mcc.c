@@ -23,7 +23,7 @@ typedef struct deflated_matrix {
     size_t size;           /* the levels, in whole lanes */
     uint32_t *first_strip; /* of each band of rows, and one past the last */
     uint16_t *column;      /* of each strip */
-    int32_t *counts;       /* strip after strip */
+    double *counts;        /* strip after strip */
     double *scale;         /* 1 / sqrt(marginal), or 0 */
     double *principal;     /* u */
     double *scaled;        /* working space */
@@ -43,10 +43,10 @@ static int cut_strips(const rad_cooccurrence *matrix, rad_scratch *scratch, defl
     if (scratch->failed)
         return -1;
 
-    for (size_t i = 0; i < matrix->kinds; i++) {
-        rad_pairs pairs = matrix->pairs[i];
-        strip_at[strip_place(size, pairs.low, pairs.high)] = 1;
-        strip_at[strip_place(size, pairs.high, pairs.low)] = 1;
+    for (size_t i = 0; i < matrix->pairs.count; i++) {
+        rad_entry pairs = matrix->pairs.entries[i];
+        strip_at[strip_place(size, pairs.column, pairs.row)] = 1;
+        strip_at[strip_place(size, pairs.row, pairs.column)] = 1;
     }
     for (size_t band = 0; band < bands; band++) {
         s->first_strip[band] = strips;
@@ -59,14 +59,14 @@ static int cut_strips(const rad_cooccurrence *matrix, rad_scratch *scratch, defl
     }
     s->first_strip[bands] = strips;
 
-    int32_t *counts = s->counts = RAD_ZEROS(scratch, int32_t, (size_t)strips * FOS_LANES);
+    double *counts = s->counts = RAD_ZEROS(scratch, double, (size_t)strips *FOS_LANES);
     if (!counts)
         return -1;
-    for (size_t i = 0; i < matrix->kinds; i++) {
-        size_t low = matrix->pairs[i].low, high = matrix->pairs[i].high;
+    for (size_t i = 0; i < matrix->pairs.count; i++) {
+        size_t low = matrix->pairs.entries[i].column, high = matrix->pairs.entries[i].row;
         size_t upper = strip_at[strip_place(size, low, high)];
         size_t lower = strip_at[strip_place(size, high, low)];
-        int32_t entry = (int32_t)rad_matrix_entry(matrix->pairs[i]);
+        double entry = rad_symmetric_entry(matrix->pairs.entries[i]);
         counts[upper * FOS_LANES + low % FOS_LANES] = entry;
         counts[lower * FOS_LANES + high % FOS_LANES] = entry;
     }

@@ -1,6 +1,7 @@
 /* Neighbourhood grey-tone differences (Amadasun and King 1989). Of N pixels, a share p(i) has the
  * level i, and s(i) adds up their distances from the mean level of their neighbours in the region.
- * A pixel with no neighbours counts, at distance 0. Sums run over the G levels that are present.
+ * A pixel with no neighbours counts at distance 0 in PyRadiomics, and not at all in the IBSI. Sums
+ * run over the G levels that are present.
  *
  *     Coarseness    1 / sum p(i) s(i), or 10^6 where that is infinite
  *     Contrast      sum p(i) p(j) (i - j)^2 / (G (G - 1))  times  sum s(i) / N
@@ -11,11 +12,18 @@
  * Any other quotient by 0 is 0. A 2 by 2 chessboard of levels 1 and 2 has Coarseness 3/4. */
 #include "radiomics.h"
 
+#include <stdlib.h>
+
 enum { BUSYNESS, COARSENESS, COMPLEXITY, CONTRAST, STRENGTH };
 
 static const rad_feature features[] = {
     {"Busyness", BUSYNESS}, {"Coarseness", COARSENESS}, {"Complexity", COMPLEXITY},
     {"Contrast", CONTRAST}, {"Strength", STRENGTH},
+};
+
+static const rad_feature tags[] = {
+    {"coarseness", COARSENESS}, {"contrast", CONTRAST}, {"busyness", BUSYNESS},
+    {"complexity", COMPLEXITY}, {"strength", STRENGTH},
 };
 
 /* One entry for each level that is present, padded with zeros to whole lanes. */
@@ -26,53 +34,52 @@ typedef struct tone_matrix {
 
 /* The matrix */
 
-_Static_assert(RAD_MAX_LEVELS <= UINT16_MAX / RAD_NEIGHBOURS, "a neighbourhood's sum must fit");
-
-/* For each cell, its neighbours in the region and |level - their mean| times their number. */
-FOS_VECTORISED static void survey(rad_grid grid, uint16_t *restrict neighbours,
-                                  uint16_t *restrict excess)
+/* Adds up |level - the neighbours' mean| times their number, by that number and by level. Kept
+ * apart so, the sums are exact and share one division. Row 0 counts the pixels that are alone. */
+FOS_VECTORISED static void survey(const rad_case *roi, uint64_t *restrict sums)
 {
-    size_t border = grid.step[RAD_DIRECTIONS - 1];
-    for (size_t cell = border; cell < grid.cells - border; cell++) {
-        uint16_t count = 0, sum = 0;
-        for (size_t d = 0; d < RAD_DIRECTIONS; d++) {
-            uint16_t before = grid.level[cell - grid.step[d]];
-            uint16_t after = grid.level[cell + grid.step[d]];
-            count = (uint16_t)(count + (before != 0) + (after != 0));
-            sum = (uint16_t)(sum + before + after);
+    size_t levels = roi->grid.levels;
+    RAD_EACH_SPAN (span, &roi->outline)
+        for (size_t i = 0; i < span->length; i += FOS_LANES) {
+            const uint16_t *own = roi->grid.level + rad_cell(&roi->grid, span) + i;
+            uint16_t count[FOS_LANES] = {0};
+            int32_t sum[FOS_LANES] = {0};
+            for (size_t d = 0; d < roi->distant.count; d++) {
+                size_t step = roi->distant.items[d].step;
+                const uint16_t *before = own - step, *after = own + step;
+                FOS_EACH_LANE (lane) {
+                    count[lane] =
+                        (uint16_t)(count[lane] + (before[lane] != 0) + (after[lane] != 0));
+                    sum[lane] += (uint16_t)(before[lane] + after[lane]);
+                }
+            }
+            FOS_EACH_LANE (lane)
+                sum[lane] = abs(own[lane] * count[lane] - sum[lane]) + (count[lane] == 0);
+            for (size_t lane = 0, end = rad_least(span->length - i, FOS_LANES); lane < end; lane++)
+                sums[count[lane] * levels + own[lane]] += (uint32_t)sum[lane];
         }
-        uint16_t own = (uint16_t)(grid.level[cell] * count);
-        neighbours[cell] = count;
-        excess[cell] = (uint16_t)(own > sum ? own - sum : sum - own);
-    }
 }
 
 static int sum_distances(const rad_case *roi, rad_scratch *scratch, tone_matrix *matrix)
 {
     const rad_grid *grid = &roi->grid;
-    size_t padded = fos_whole_lanes(grid->levels);
-    uint16_t *neighbours = RAD_TAKE(scratch, uint16_t, grid->cells);
-    uint16_t *excess = RAD_TAKE(scratch, uint16_t, grid->cells);
-    /* Kept apart by the number of neighbours, the sums are exact and share one division. */
-    uint64_t *sums = RAD_ZEROS(scratch, uint64_t, (RAD_NEIGHBOURS + 1) * grid->levels);
+    size_t padded = fos_whole_lanes(grid->levels), neighbours = 2 * roi->distant.count;
+    uint64_t *sums = RAD_ZEROS(scratch, uint64_t, (neighbours + 1) * grid->levels);
     *matrix = (tone_matrix){.level = RAD_ZEROS(scratch, double, padded),
                             .pixels = RAD_ZEROS(scratch, double, padded),
                             .distance = RAD_ZEROS(scratch, double, padded)};
     if (scratch->failed)
         return -1;
 
-    survey(*grid, neighbours, excess);
-    for (size_t i = 0, levels = grid->levels, pixels = roi->pixels; i < pixels; i++) {
-        uint32_t cell = grid->cell[i];
-        sums[neighbours[cell] * levels + grid->level[cell]] += excess[cell];
-    }
+    survey(roi, sums);
     for (uint32_t level = 1; level < grid->levels; level++) {
-        if (!grid->histogram[level])
+        double pixels = grid->histogram[level] - (rad_is_ibsi(roi) ? (double)sums[level] : 0);
+        if (pixels == 0)
             continue;
         size_t entry = matrix->count++;
         matrix->level[entry] = level;
-        matrix->pixels[entry] = grid->histogram[level];
-        for (uint32_t count = 1; count <= RAD_NEIGHBOURS; count++)
+        matrix->pixels[entry] = pixels;
+        for (uint32_t count = 1; count <= neighbours; count++)
             matrix->distance[entry] += (double)sums[count * grid->levels + level] / count;
     }
     return 0;
@@ -116,8 +123,14 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
     tone_matrix matrix;
     if (sum_distances(roi, scratch, &matrix))
         return -1;
-    double n = (double)roi->pixels, present = (double)matrix.count, distance = 0, weighted = 0;
+    if (!matrix.count) {
+        for (size_t i = 0; i < FOS_COUNT(features); i++)
+            measures[i] = NAN;
+        return 0;
+    }
+    double n = 0, present = (double)matrix.count, distance = 0, weighted = 0;
     for (size_t i = 0; i < matrix.count; i++) {
+        n += matrix.pixels[i];
         distance += matrix.distance[i];
         weighted += matrix.pixels[i] * matrix.distance[i];
     }
@@ -131,4 +144,6 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 }
 
 const rad_family rad_ngtdm = {
-    .name = "ngtdm", RAD_FEATURES(features), .needs = RAD_LEVELS, .measure = measure};
+    .names = {RAD_NAMING("ngtdm", features, 0), RAD_NAMING("ngt", tags, 0)},
+    .needs = RAD_TEXTURE,
+    .measure = measure};

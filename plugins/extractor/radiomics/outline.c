@@ -1,55 +1,94 @@
-/* The region as spans of pixels, so that later steps pay for the region and not for its box. */
-#include "radiomics.h"
+#include "volume.h"
 
 #include <string.h>
 
-static int check_geometry(const fos_image *image, const fos_region *region, fos_error *error)
+_Static_assert(FOS_MAX_IMAGE_SIDE <= UINT16_MAX, "a span must fit");
+
+/* Of pixels that are inside and follow one that is not, as if all the rows were one. */
+FOS_VECTORISED static size_t count_starts(const uint8_t *inside, size_t count)
 {
-    const size_t *box = region->inside.size;
-    if (image->channels != 1 || image->size[2] != 1)
-        return fos_fail(error,
-                        "radiomics needs one grey slice; the image has %zu slices of %zu channels",
-                        image->size[2], image->channels);
-    for (int axis = 0; axis < 3; axis++)
-        if (region->corner[axis] + box[axis] > image->size[axis])
-            return fos_fail(error, "the region reaches outside the image");
-    if (!(image->spacing[0] > 0 && image->spacing[1] > 0 &&
-          isfinite(image->spacing[0] * image->spacing[1])))
-        return fos_fail(error, "the pixel spacing is %g by %g, and must be positive and finite",
-                        image->spacing[0], image->spacing[1]);
-    if (box[0] < 2 || box[1] < 2)
-        return fos_fail(error,
-                        "the region is a single %s; radiomics needs one that spans at least 2 rows "
-                        "and 2 columns, so redraw the mask or leave the case out",
-                        box[0] == box[1] ? "pixel"
-                        : box[1] == 1    ? "row of pixels"
-                                         : "column of pixels");
+    uint32_t starts = 0;
+    for (size_t i = 1; i < count; i++)
+        starts += inside[i] > inside[i - 1];
+    return starts;
+}
+
+int rad_trace(rad_outline *outline, rad_scratch *scratch)
+{
+    size_t width = outline->box[0], rows = outline->box[1] * outline->box[2], count = 0;
+    rad_span *spans =
+        RAD_TAKE(scratch, rad_span, count_starts(outline->inside, width * rows) + rows);
+    if (!spans)
+        return -1;
+
+    outline->pixels = 0;
+    const uint8_t *row = outline->inside;
+    for (size_t z = 0; z < outline->box[2]; z++)
+        for (size_t y = 0; y < outline->box[1]; y++, row += width) {
+            const uint8_t *end = row + width;
+            for (const uint8_t *first = memchr(row, 1, width); first;) {
+                const uint8_t *gap = memchr(first, 0, (size_t)(end - first));
+                uint16_t length = (uint16_t)((gap ? gap : end) - first);
+                spans[count++] =
+                    (rad_span){(uint16_t)(first - row), (uint16_t)y, (uint16_t)z, length};
+                outline->pixels += length;
+                first = gap ? memchr(gap, 1, (size_t)(end - gap)) : NULL;
+            }
+        }
+    outline->spans = spans;
+    outline->span_count = count;
     return 0;
 }
 
-int rad_trace_outline(rad_case *roi, const fos_image *image, const fos_region *region,
-                      rad_scratch *scratch, fos_error *error)
+int rad_trace_loose(rad_outline *outline, uint8_t *inside, rad_scratch *scratch)
 {
-    if (check_geometry(image, region, error))
+    size_t taken = scratch->taken;
+    outline->inside = inside;
+    if (rad_trace(outline, scratch))
         return -1;
-    size_t width = region->inside.size[0], height = region->inside.size[1], count = 0;
-    rad_span *spans = RAD_TAKE(scratch, rad_span, (width + 1) / 2 * height);
-    if (!spans)
-        return fos_fail_memory(error);
+    if (!outline->pixels)
+        return 0;
 
-    roi->pixels = 0;
-    for (size_t y = 0; y < height; y++) {
-        const uint8_t *row = (const uint8_t *)region->inside.pixels + y * width, *end = row + width;
-        for (const uint8_t *first = memchr(row, 1, width); first;) {
-            const uint8_t *gap = memchr(first, 0, (size_t)(end - first));
-            size_t length = (size_t)((gap ? gap : end) - first);
-            spans[count++] = (rad_span){(uint32_t)(first - row), (uint32_t)y, (uint32_t)length};
-            roi->pixels += length;
-            first = gap ? memchr(gap, 1, (size_t)(end - gap)) : NULL;
+    size_t first[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX}, end[3] = {0};
+    RAD_EACH_SPAN (span, outline) {
+        const size_t at[3] = {span->x, span->y, span->z};
+        for (int axis = 0; axis < 3; axis++) {
+            first[axis] = rad_least(first[axis], at[axis]);
+            end[axis] = rad_most(end[axis], at[axis] + (axis ? 1 : span->length));
         }
     }
-    if (!roi->pixels)
-        return fos_fail(error, "the region is empty");
-    roi->outline = (rad_outline){region, image->spacing, spans, count};
+    uint8_t *row = inside;
+    for (size_t z = first[2]; z < end[2]; z++)
+        for (size_t y = first[1]; y < end[1]; y++, row += end[0] - first[0])
+            memmove(row, inside + (z * outline->box[1] + y) * outline->box[0] + first[0],
+                    end[0] - first[0]);
+    for (int axis = 0; axis < 3; axis++) {
+        outline->corner[axis] += first[axis];
+        outline->box[axis] = end[axis] - first[axis];
+    }
+    scratch->taken = taken;
+    return rad_trace(outline, scratch);
+}
+
+int rad_check_extent(const rad_outline *outline, const rad_settings *settings, const char *stage,
+                     fos_error *error)
+{
+    const size_t *box = outline->box;
+    int dimensions = (box[0] > 1) + (box[1] > 1) + (box[2] > 1);
+    if (!outline->pixels)
+        return fos_fail(error, "%sthe region is empty", stage);
+    if (dimensions < settings->min_dimensions)
+        return fos_fail(error,
+                        "%sthe region is a single %s; radiomics needs one that spans at least 2 "
+                        "pixels along %d of the axes, so redraw the mask or leave the case out",
+                        stage,
+                        dimensions == 0   ? "pixel"
+                        : dimensions == 2 ? "slice"
+                        : box[0] > 1      ? "row of pixels"
+                                          : "column of pixels",
+                        settings->min_dimensions);
+    if (outline->pixels < (size_t)settings->min_size)
+        return fos_fail(error, "%sthe region has %zu pixels, and min_size asks for at least %d",
+                        stage, outline->pixels, settings->min_size);
     return 0;
 }

@@ -1,26 +1,21 @@
-/* PyRadiomics' 102 features of a 2D region (van Griethuysen et al. 2017), under its names and with
- * its conventions. One departure: it adds 2^-52 inside logarithms and to some denominators, where
- * this code treats the zero itself. */
-#include "radiomics.h"
+/* Radiomic features of a region, under the names and conventions of PyRadiomics (van Griethuysen
+ * et al. 2017) or of the IBSI (Zwanenburg et al. 2020). The steps are: normalise, resample,
+ * resegment, and for each derived image filter, bin and measure.
+ *
+ * PyRadiomics adds 2^-52 inside logarithms and to some denominators, where this code treats the
+ * zero itself. */
+#include "columns.h"
+#include "mesh.h"
+#include "statistics.h"
 
 #include <foschia/extractor.h>
 
-#include <stdio.h>
-
-static const char *const choices[] = {"shape", "firstorder", "glcm",  "gldm",
-                                      "glrlm", "glszm",      "ngtdm", NULL};
-static const rad_family *const families[] = {&rad_shape, &rad_firstorder, &rad_glcm, &rad_gldm,
-                                             &rad_glrlm, &rad_glszm,      &rad_ngtdm};
-_Static_assert(FOS_COUNT(choices) == FOS_COUNT(families) + 1, "one choice for each family");
-
 typedef struct workspace {
     const rad_settings *settings;
-    const rad_family *chosen[FOS_COUNT(families)];
-    size_t chosen_count;
-    rad_stage needs;
-    const char *names[FOS_COUNT(families) * RAD_MAX_MEASURES];
-    size_t name_count;
+    int dimensions;
+    rad_columns columns;
     double logs[RAD_TABULATED_LOGS];
+    rad_cubes *cubes;
     rad_scratch scratch;
     fos_arena arena;
 } workspace;
@@ -35,105 +30,303 @@ static void close_workspace(void *opened)
     free(work);
 }
 
-static void choose(workspace *work, const rad_family *family)
+static int set_up(workspace *work, fos_error *error)
 {
-    work->chosen[work->chosen_count++] = family;
-    if (family->needs > work->needs)
-        work->needs = family->needs;
-    for (size_t i = 0; i < family->feature_count; i++) {
-        char name[80];
-        snprintf(name, sizeof name, "original_%s_%s", family->name, family->features[i].name);
-        work->names[work->name_count++] = fos_arena_copy(&work->arena, name);
+    if (rad_choose_columns(&work->columns, work->settings, work->dimensions, &work->arena, error))
+        return -1;
+    for (int count = 1; count < RAD_TABULATED_LOGS; count++)
+        work->logs[count] = log2(count);
+    if (work->dimensions == 3) {
+        work->cubes = FOS_TAKE(&work->arena, rad_cubes, 1);
+        if (!work->cubes)
+            return fos_fail_memory(error);
+        rad_derive_cubes(work->cubes, work->settings->convention == RAD_IBSI);
     }
+    return 0;
 }
 
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
 {
-    if (dimensions != 2) {
-        fos_error_set(error,
-                      "radiomics measures 2D images, and this one has %d dimensions; give it one "
-                      "slice at a time",
-                      dimensions);
+    workspace *work = calloc(1, sizeof *work);
+    if (!work) {
+        (void)fos_fail_memory(error);
         return NULL;
     }
-    workspace *work = calloc(1, sizeof *work);
-    if (work) {
-        work->settings = params;
-        for (size_t i = 0; i < FOS_COUNT(families); i++)
-            if (work->settings->families >> i & 1)
-                choose(work, families[i]);
-        for (int count = 1; count < RAD_TABULATED_LOGS; count++)
-            work->logs[count] = log2(count);
-        if (!work->arena.failed)
-            return work;
-    }
+    work->settings = params;
+    work->dimensions = dimensions;
+    if (!set_up(work, error))
+        return work;
     close_workspace(work);
-    fos_error_set(error, "out of memory");
     return NULL;
 }
 
 static fos_names list_features(const void *opened)
 {
     const workspace *work = opened;
-    return (fos_names){work->names, work->name_count};
+    return (fos_names){work->columns.names, work->columns.count};
 }
 
-static int prepare(workspace *work, const fos_image *image, const fos_region *region, rad_case *roi,
-                   fos_error *error)
+static int check_geometry(const fos_image *image, const fos_region *region, int dimensions,
+                          fos_error *error)
 {
+    if (image->channels != 1 || (dimensions == 2 && image->size[2] != 1))
+        return fos_fail(error,
+                        "radiomics expected one grey %s; the image has %zu slices of %zu channels",
+                        dimensions == 2 ? "slice" : "volume", image->size[2], image->channels);
+    for (int axis = 0; axis < 3; axis++)
+        if (region->corner[axis] + region->inside.size[axis] > image->size[axis])
+            return fos_fail(error, "the region reaches outside the image");
+    for (int axis = 0; axis < dimensions; axis++)
+        if (!(image->spacing[axis] >= 1e-9 && image->spacing[axis] <= 1e9))
+            return fos_fail(error,
+                            "the spacing along %c is %g, and must be from 1e-9 to 1e9 millimetres",
+                            "xyz"[axis], image -> spacing[axis]);
+    return 0;
+}
+
+static int take_case(workspace *work, const fos_image *image, const fos_region *region,
+                     rad_case *roi, fos_error *error)
+{
+    if (check_geometry(image, region, work->dimensions, error))
+        return -1;
+    *roi =
+        (rad_case){.settings = work->settings,
+                   .logs = work->logs,
+                   .cubes = work->cubes,
+                   .flat_axis = rad_flat_axis(work->settings, work->dimensions),
+                   .volume = rad_volume_of(image->type, image->pixels, image->size, image->spacing),
+                   .outline.inside = region->inside.pixels};
+    if (work->dimensions == 2)
+        roi->volume.spacing[2] = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        roi->outline.corner[axis] = region->corner[axis];
+        roi->outline.box[axis] = region->inside.size[axis];
+    }
+    return rad_trace(&roi->outline, &work->scratch) ? fos_fail_memory(error) : 0;
+}
+
+static int prepare(workspace *work, const fos_image *image, rad_case *roi, fos_error *error)
+{
+    const rad_settings *s = work->settings;
     rad_scratch *scratch = &work->scratch;
-    scratch->taken = 0;
-    scratch->failed = false;
-    *roi = (rad_case){.settings = work->settings, .logs = work->logs};
-    if (rad_trace_outline(roi, image, region, scratch, error))
+    rad_volume *volume = &roi->volume;
+    rad_outline *outline = &roi->outline;
+    bool resamples = json_array_size(s->resample);
+    bool resegments = json_array_size(s->resegment) || s->resegment_outliers > 0;
+    bool reads = work->columns.agendas[0].count || resegments;
+
+    if (!resamples && rad_check_extent(outline, s, "", error))
+        return FOS_ABSENT;
+    if (reads && (rad_check_finite(volume, outline, work->dimensions, scratch, error) ||
+                  (s->normalize && rad_normalise(volume, image, s, scratch, error))))
         return -1;
-    if (work->needs >= RAD_LEVELS &&
-        (rad_read_intensities(roi, image, scratch, error) || rad_bin(roi, scratch, error)))
+    if (resamples) {
+        if (rad_resample(volume, outline, image, s, reads, scratch, error))
+            return -1;
+        if (rad_check_extent(outline, s, "after resampling, ", error))
+            return FOS_ABSENT;
+    } else if (s->crop && s->convention == RAD_PYRADIOMICS) {
+        rad_crop(volume, outline, (size_t)s->padding);
+    }
+    roi->shape = *outline;
+    if (resegments) {
+        if (rad_resegment(volume, outline, s, scratch, error))
+            return -1;
+        if (rad_check_extent(outline, s, "after resegmentation, ", error))
+            return FOS_ABSENT;
+        if (s->resegment_shape)
+            roi->shape = *outline;
+    }
+    return 0;
+}
+
+static int run_stage(const rad_case *roi, rad_agenda *agenda, rad_stage stage, rad_scratch *scratch,
+                     fos_error *error)
+{
+    for (rad_job *job = agenda->jobs; job < agenda->jobs + agenda->count; job++)
+        if (job->family->needs == stage && rad_run_job(roi, job, scratch))
+            return fos_fail_memory(error);
+    return 0;
+}
+
+static int measure_shape(const rad_case *roi, rad_agenda *agenda, rad_scratch *scratch,
+                         fos_error *error)
+{
+    for (size_t i = 0; i < agenda->count; i++)
+        if (agenda->jobs[i].family == &rad_shape2d && roi->shape.box[roi->flat_axis] > 1)
+            return fos_fail(error,
+                            "shape2D needs a region in one slice, and this one spans %zu along %c; "
+                            "choose the 3D shape in its place",
+                            roi->shape.box[roi->flat_axis], "xyz"[roi->flat_axis]);
+    return run_stage(roi, agenda, RAD_OUTLINE, scratch, error);
+}
+
+static bool needs_levels(const rad_agenda *agenda)
+{
+    for (size_t i = 0; i < agenda->count; i++)
+        if (agenda->jobs[i].family->needs >= RAD_LEVELS)
+            return true;
+    return false;
+}
+
+static void leave_undefined(rad_agenda *agenda)
+{
+    for (rad_job *job = agenda->jobs; job < agenda->jobs + agenda->count; job++)
+        for (size_t i = 0; i < RAD_MAX_MEASURES; i++)
+            job->result.separate[i] = job->result.merged[i] = NAN;
+}
+
+static int measure_image(rad_case *roi, const rad_image *image, rad_agenda *agenda,
+                         rad_scratch *scratch, fos_error *error)
+{
+    double *values = RAD_TAKE(scratch, double, roi->outline.pixels);
+    size_t taken = scratch->taken;
+    int status = values ? image->derive(image, &roi->volume, &roi->outline, scratch, values) : -1;
+    scratch->taken = taken;
+    if (status == RAD_TOO_SMALL) {
+        leave_undefined(agenda);
+        return 0;
+    }
+    if (status)
+        return fos_fail_memory(error);
+
+    roi->binning = image->binning;
+    if (rad_survey_region(values, roi->outline.pixels, &roi->intensities, error) ||
+        run_stage(roi, agenda, RAD_INTENSITIES, scratch, error))
         return -1;
-    return work->needs >= RAD_LINKS ? rad_link(roi, scratch, error) : 0;
+    if (!needs_levels(agenda))
+        return 0;
+    if (rad_bin(roi, scratch, error) || run_stage(roi, agenda, RAD_LEVELS, scratch, error))
+        return -1;
+    rad_scratch_retire(scratch, values);
+    return run_stage(roi, agenda, RAD_TEXTURE, scratch, error);
 }
 
 static int extract(void *opened, const fos_image *image, const fos_region *region, double *values,
                    fos_error *error)
 {
     workspace *work = opened;
+    rad_columns *columns = &work->columns;
+    rad_scratch *scratch = &work->scratch;
+    scratch->taken = 0;
+    scratch->failed = false;
     rad_case roi;
-    if (prepare(work, image, region, &roi, error))
+    if (take_case(work, image, region, &roi, error))
         return -1;
-    size_t taken = work->scratch.taken;
-    for (size_t f = 0; f < work->chosen_count; f++, work->scratch.taken = taken) {
-        const rad_family *family = work->chosen[f];
-        double measures[RAD_MAX_MEASURES] = {0};
-        if (family->measure(&roi, &work->scratch, measures))
-            return fos_fail_memory(error);
-        for (size_t i = 0; i < family->feature_count; i++)
-            *values++ = measures[family->features[i].measure];
+    int status = prepare(work, image, &roi, error);
+    if (status)
+        return status;
+    if (measure_shape(&roi, &columns->shape, scratch, error))
+        return -1;
+    size_t taken = scratch->taken;
+    for (size_t i = 0; i < columns->image_count; i++, scratch->taken = taken) {
+        const rad_image *derived = &columns->images[i];
+        if (columns->agendas[i].count &&
+            measure_image(&roi, derived, &columns->agendas[i], scratch, error))
+            return derived->derive == rad_derive_original
+                       ? -1
+                       : fos_fail_at(error, "in the image %s", derived->name);
     }
+    for (size_t i = 0; i < columns->count; i++)
+        values[i] = *columns->sources[i];
     return 0;
 }
 
+static const char *const conventions[] = {"pyradiomics", "ibsi", NULL};
+static const char *const extents[] = {"image", "brain", "nonzero", NULL};
+static const char *const modes[] = {"absolute", "relative", "sigma", NULL};
+static const char *const axes[] = {"x", "y", "z", NULL};
+static const char *const norms[] = {"none", "equal", "manhattan", "euclidean", "infinity", NULL};
+
+#define LIST(field, type, value, about)                                                            \
+    FOS_PARAM(rad_settings, field, type, about, .preset = (value))
+
 static const fos_param schema[] = {
-    FOS_CHOICES(rad_settings, families, choices, "the families of features to compute"),
-    FOS_BOOLEAN(rad_settings, normalize, true,
-                "z-score the intensities over the whole image, background included"),
+    FOS_CHOICES(rad_settings, families, rad_family_choices, "the families of features to compute"),
+    LIST(features, FOS_TYPE_NAMES, "[\"all\"]",
+         "single features or whole families among those, as in glcm_Contrast or shape2D"),
+    FOS_CHOICE(rad_settings, convention, "pyradiomics", conventions,
+               "whose features, names and rules to follow"),
+    FOS_CHOICES(rad_settings, aggregations, rad_aggregation_choices,
+                "under the IBSI: texture by slice, with the slices pooled, or across them"),
+
+    FOS_BOOLEAN(rad_settings, normalize, true, "z-score the intensities"),
+    FOS_CHOICE(rad_settings, normalize_over, "image", extents,
+               "the pixels whose mean and deviation do so; \"image\" includes the background"),
     FOS_NUMBER(rad_settings, normalize_scale, 100, 1e-6, 1e6,
-               "the image's standard deviation after normalisation"),
+               "their standard deviation after normalisation"),
+    FOS_NUMBER(rad_settings, normalize_clip, 0, 0, 1e6,
+               "clamp z-scores to this many deviations; 0 for no limit"),
+
+    LIST(resample, FOS_TYPE_DATA, "[]",
+         "a new spacing in millimetres along x, y and z, or one for all; 0 keeps an axis"),
+    FOS_CHOICE(rad_settings, interpolator, "bspline", rad_interpolators,
+               "how intensities are resampled"),
+    FOS_BOOLEAN(rad_settings, crop, false,
+                "show filters only the region's box and its padding, as resampling does"),
+    FOS_INTEGER(rad_settings, padding, 5, 0, 1000,
+                "the pixels kept around the region's box after resampling or cropping"),
+
+    LIST(resegment, FOS_TYPE_DATA, "[]",
+         "keep the region's pixels from this value up, or between these two"),
+    FOS_CHOICE(rad_settings, resegment_mode, "absolute", modes,
+               "those are intensities, shares of the maximum, or deviations from the mean"),
+    FOS_NUMBER(rad_settings, resegment_outliers, 0, 0, 1e6,
+               "then drop what lies this many deviations from the mean; 0 for nothing"),
+    FOS_BOOLEAN(rad_settings, resegment_shape, false, "measure the shape after resegmentation"),
+
+    LIST(images, FOS_TYPE_NAMES, "[\"original\"]",
+         "out of original, log, wavelet, square, squareroot, logarithm, exponential and gradient"),
+    LIST(sigma, FOS_TYPE_DATA, "[]", "the widths of the Laplacians of Gaussian, in millimetres"),
+    FOS_CHOICE(rad_settings, wavelet, "coif1", rad_wavelet_names, "by its name in PyWavelets"),
+    FOS_INTEGER(rad_settings, wavelet_levels, 1, 1, RAD_MAX_SPLITS,
+                "how often the smooth band is split"),
+    FOS_INTEGER(rad_settings, wavelet_start, 0, 0, RAD_MAX_SPLITS,
+                "splits before those, whose bands are dropped"),
+    FOS_BOOLEAN(rad_settings, gradient_spacing, true,
+                "the gradient is per millimetre, and not per pixel"),
+
     FOS_NUMBER(rad_settings, bin_width, 5, 1e-9, 1e9,
                "the width of a grey level, in intensity after any normalisation"),
+    FOS_INTEGER(rad_settings, bin_count, 0, 0, RAD_MAX_LEVELS,
+                "a fixed number of grey levels in place of a width; 0 for none"),
     FOS_NUMBER(rad_settings, shift, 300, -1e9, 1e9,
-               "added to intensities in Energy, TotalEnergy and RootMeanSquared"),
+               "added to intensities in PyRadiomics' Energy, TotalEnergy and RootMeanSquared"),
+    LIST(per_image, FOS_TYPE_DATA, "[]",
+         "those three for some of the images, as in { log = { bin_width = 2 } }"),
+    FOS_NUMBER(rad_settings, ivh_bin_width, 0, 0, 1e9,
+               "bins of the IBSI's intensity-volume histogram, by width"),
+    FOS_INTEGER(rad_settings, ivh_bin_count, 0, 0, 1000000,
+                "or by number; with neither, whole intensities stay and others get 1000"),
+
+    FOS_BOOLEAN(rad_settings, force_2d, false,
+                "keep texture and wavelets within a volume's slices"),
+    FOS_CHOICE(rad_settings, force_2d_axis, "z", axes, "the axis that crosses those slices"),
+    LIST(distances, FOS_TYPE_DATA, "[1]", "in pixels, to the neighbours in glcm, gldm and ngtdm"),
+    FOS_CHOICE(rad_settings, weighting, "none", norms,
+               "merge the directions of glcm and glrlm, weighted by this norm of their length"),
+    FOS_INTEGER(rad_settings, gldm_alpha, 0, 0, RAD_MAX_LEVELS,
+                "how many grey levels a dependent neighbour may differ by"),
+
+    FOS_INTEGER(rad_settings, label, 0, 0, 2147483647,
+                "the mask's label, unless the data set chooses one; 0 for no preference"),
+    FOS_INTEGER(rad_settings, min_dimensions, 2, 1, 3,
+                "the axes along which a region must span at least 2 pixels"),
+    FOS_INTEGER(rad_settings, min_size, 2, 2, 2147483647, "the fewest pixels in a region"),
 };
 
 static const fos_extractor api = {.open = open_workspace,
                                   .features = list_features,
                                   .extract = extract,
-                                  .close = close_workspace};
+                                  .close = close_workspace,
+                                  .takes_any_pixel = fos_takes_any_pixel};
 
 static const fos_plugin plugin = {
     FOS_EXTRACTOR(&api),
     .name = "radiomics",
-    .summary = "PyRadiomics' 102 features of shape, intensity and texture in 2D",
+    .summary = "PyRadiomics' or the IBSI's features of shape, intensity and texture, in 2D and 3D",
     FOS_SCHEMA(rad_settings, schema),
+    .check = rad_check_settings,
     .state_version = 1,
 };
 

@@ -1,119 +1,181 @@
-/* What the feature families share. A case is prepared once, in stages that each add to the one
- * before, and only as far as the chosen families need. */
+/* What the feature families share. A case is prepared once for each derived image, in stages that
+ * each add to the one before, and only as far as the chosen features need. */
 #ifndef RADIOMICS_H
 #define RADIOMICS_H
 
-#include "scratch.h"
-
-#include <foschia/image.h>
-#include <foschia/vector.h>
-
-#include <math.h>
+#include "volume.h"
 
 enum {
-    RAD_MAX_LEVELS = 4096,
-    RAD_DIRECTIONS = 4,
-    RAD_NEIGHBOURS = 2 * RAD_DIRECTIONS,
-    RAD_MAX_MEASURES = 24,
+    RAD_MAX_MEASURES = 32,
     RAD_TABULATED_LOGS = 4096,
+    RAD_MAX_DIRECTIONS =
+        (2 * RAD_MAX_DISTANCE + 1) * (2 * RAD_MAX_DISTANCE + 1) * (2 * RAD_MAX_DISTANCE + 1) / 2,
+    RAD_BATCH = 4096, /* pixels that are listed at a time; a batch ends with a whole span */
 };
 
-typedef struct rad_settings {
-    unsigned families;
-    bool normalize;
-    double normalize_scale, bin_width, shift;
-} rad_settings;
+/* Of a ball of 1 cm^3, in millimetres. */
+#define RAD_PEAK_RADIUS 6.203504908994
 
-typedef enum rad_stage { RAD_OUTLINE, RAD_LEVELS, RAD_LINKS } rad_stage;
-
-/* Consecutive pixels of the region in one row of its box. */
-typedef struct rad_span {
-    uint32_t x, y, length;
-} rad_span;
-
-typedef struct rad_outline {
-    const fos_region *region;
-    const double *spacing;
-    const rad_span *spans; /* in reading order, which is the order of the region's pixels */
-    size_t span_count;
-} rad_outline;
+typedef enum rad_stage {
+    RAD_OUTLINE,
+    RAD_INTENSITIES,
+    RAD_LEVELS,
+    RAD_TEXTURE, /* the intensities are gone */
+} rad_stage;
 
 typedef struct rad_intensities {
-    double centre, gain, scale; /* see rad_intensity */
-    const float *stored;        /* of each pixel of the region; a float holds every pixel type */
-    float least, most;
+    const double *of; /* each pixel of the region */
+    size_t count;
+    double least, most;
 } rad_intensities;
 
-/* The box as grey levels, with a border of one cell. A neighbour is a fixed step away, so texture
- * code knows neither coordinates nor edges. */
+/* The box as grey levels, with a border. A neighbour is a fixed step away, so texture code knows
+ * neither coordinates nor edges. A vector of lanes may be read from any neighbour on. */
 typedef struct rad_grid {
     const uint16_t *level; /* of each cell: from 1 in the region, and 0 outside it */
-    size_t cells, row_length;
-    size_t step[RAD_DIRECTIONS]; /* ascending */
-    const uint32_t *cell;        /* of each pixel of the region, ascending */
-    size_t levels;               /* the highest level, plus 1: the length of an array by level */
-    const uint32_t *histogram;
+    size_t cells;
+    size_t origin, stride[3]; /* see rad_cell */
+    size_t levels;            /* the highest level, plus 1: the length of an array by level */
+    const double *histogram;
 } rad_grid;
 
-/* The cells of the region whose next neighbour in one direction has the same level, ascending.
- * Runs, zones and dependences are all made of these links, and most pixels have none. */
-typedef struct rad_links {
-    const uint32_t *from;
-    size_t count;
-} rad_links;
+typedef struct rad_direction {
+    int offset[3];
+    size_t step; /* in cells */
+} rad_direction;
 
+/* One of each pair of opposite neighbours, by ascending step. */
+typedef struct rad_directions {
+    const rad_direction *items;
+    size_t count;
+} rad_directions;
+
+/* A family may be handed one slice of a case as if it were the whole. */
 typedef struct rad_case {
     const rad_settings *settings;
-    const double *logs; /* see rad_log2 */
-    size_t pixels;      /* in the region */
-    rad_outline outline;
-    rad_intensities intensities;     /* from RAD_LEVELS on */
-    rad_grid grid;                   /* from RAD_LEVELS on */
-    rad_links links[RAD_DIRECTIONS]; /* from RAD_LINKS on */
+    const double *logs;            /* see rad_log2 */
+    const struct rad_cubes *cubes; /* in 3D */
+    int flat_axis;                 /* which neighbours do not cross, or -1 */
+    uint32_t wanted; /* a bit for each measure that is read; the rest may be skipped */
+
+    rad_volume volume;
+    rad_outline shape, outline; /* before and after resegmentation */
+    rad_binning binning;
+    rad_intensities intensities;      /* from RAD_INTENSITIES on */
+    rad_grid grid;                    /* from RAD_LEVELS on */
+    rad_directions adjacent, distant; /* from RAD_TEXTURE on: at 1, and at `distances` */
 } rad_case;
 
-/* The steps of preparation, in order. What they take from `scratch` belongs to the case. */
-int rad_trace_outline(rad_case *roi, const fos_image *image, const fos_region *region,
-                      rad_scratch *scratch, fos_error *error);
-int rad_read_intensities(rad_case *roi, const fos_image *image, rad_scratch *scratch,
-                         fos_error *error);
 int rad_bin(rad_case *roi, rad_scratch *scratch, fos_error *error);
-int rad_link(rad_case *roi, rad_scratch *scratch, fos_error *error);
+
+/* Lists, from `*next` on, a batch of the region's cells whose neighbour has the same level, and
+ * returns how many. Runs and zones are made of these links, and most pixels have none. */
+size_t rad_list_links(const rad_case *roi, size_t step, const rad_span **next, uint32_t *from);
+
+/* The room that a batch needs. */
+FOS_INLINE size_t rad_batch_room(const rad_case *roi)
+{
+    return RAD_BATCH + roi->outline.box[0] + FOS_LANES;
+}
+
+FOS_INLINE size_t rad_cell(const rad_grid *grid, const rad_span *span)
+{
+    return grid->origin + span->x + span->y * grid->stride[1] + span->z * grid->stride[2];
+}
+
+/* The entries that are not 0, by row and then by column. Weights make counts fractional. */
+typedef struct rad_entry {
+    uint32_t row, column;
+    double count;
+} rad_entry;
+
+typedef struct rad_matrix {
+    const rad_entry *entries;
+    size_t count;
+} rad_matrix;
 
 typedef struct rad_feature {
     const char *name;
     int measure; /* its index in what the family measures */
 } rad_feature;
 
-typedef struct rad_family {
-    const char *name; /* as in the features' names */
+/* A family's features under one convention. The last `optional` come only when asked by name. */
+typedef struct rad_naming {
+    const char *prefix;
     const rad_feature *features;
-    size_t feature_count;
+    size_t count, optional;
+} rad_naming;
+
+#define RAD_NAMING(prefix, rows, optional)                                                         \
+    {                                                                                              \
+        prefix, rows, FOS_COUNT(rows), optional                                                    \
+    }
+
+/* A family either measures a case, or counts a matrix for each direction and describes those. Each
+ * function fails only for lack of memory, and adds to `sums`, which has RAD_MAX_MEASURES numbers.
+ */
+typedef struct rad_family {
+    rad_naming names[RAD_CONVENTIONS];
     rad_stage needs;
-    /* `measures` holds RAD_MAX_MEASURES zeros. Fails only for lack of memory. */
-    int (*measure)(const rad_case *roi, rad_scratch *scratch, double *measures);
+    /* `sums` starts as zeros. */
+    int (*measure)(const rad_case *roi, rad_scratch *scratch, double *sums);
+
+    bool distant; /* its directions follow `distances` */
+    int (*count)(const rad_case *roi, const rad_direction *direction, rad_scratch *scratch,
+                 rad_matrix *matrix);
+    /* The matrix is not empty. */
+    int (*describe)(const rad_case *roi, rad_matrix matrix, rad_scratch *scratch, double *sums);
+    /* Of a matrix in a weighted merge, from the length of its direction in millimetres. */
+    double (*weight)(double length);
 } rad_family;
 
-#define RAD_FEATURES(rows) .features = (rows), .feature_count = FOS_COUNT(rows)
+extern const rad_family rad_shape2d, rad_shape3d, rad_morphology, rad_autocorrelation, rad_peaks,
+    rad_firstorder, rad_statistics, rad_histogram, rad_volume_histogram, rad_glcm, rad_gldm,
+    rad_glrlm, rad_glszm, rad_gldzm, rad_ngtdm;
 
-extern const rad_family rad_shape, rad_firstorder, rad_glcm, rad_gldm, rad_glrlm, rad_glszm,
-    rad_ngtdm;
+/* IBSI's 2D, 2.5D and 3D: in each slice alone, within slices but counted together, or across. */
+typedef enum rad_aggregation {
+    RAD_BY_SLICE,
+    RAD_POOLED,
+    RAD_ACROSS,
+    RAD_AGGREGATIONS
+} rad_aggregation;
 
-/* Never decreasing. The operations are PyRadiomics', in its order, so that a value on the edge of
- * a bin falls on the same side. */
-FOS_INLINE double rad_intensity(const rad_intensities *map, float stored)
+/* Means over the slices and directions that have a matrix; NaN where none has. */
+typedef struct rad_result {
+    double separate[RAD_MAX_MEASURES]; /* of a matrix for each direction, or of the only one */
+    double merged[RAD_MAX_MEASURES];   /* of the directions' sum */
+} rad_result;
+
+/* One family, measured once for all its columns. */
+typedef struct rad_job {
+    const rad_family *family;
+    rad_aggregation aggregation;
+    uint32_t separate, merged; /* a bit for each measure that some column reads */
+    rad_result result;
+} rad_job;
+
+/* Fails only for lack of memory. */
+int rad_run_job(const rad_case *roi, rad_job *job, rad_scratch *scratch);
+
+FOS_INLINE bool rad_wants(const rad_case *roi, int measure)
 {
-    return (stored - map->centre) * map->gain * map->scale;
+    return roi->wanted >> measure & 1;
+}
+
+FOS_INLINE bool rad_is_ibsi(const rad_case *roi)
+{
+    return roi->settings->convention == RAD_IBSI;
 }
 
 /* With log 0 = 0, as entropies need. */
-FOS_INLINE double rad_log2(const rad_case *roi, uint32_t count)
+FOS_INLINE double rad_log2(const rad_case *roi, double count)
 {
-    return count < RAD_TABULATED_LOGS ? roi->logs[count] : log2(count);
+    return count < RAD_TABULATED_LOGS && count == (int)count ? roi->logs[(int)count] : log2(count);
 }
 
 /* -sum p log2 p, from the total of some counts c and the sum of c log2 c. */
-FOS_INLINE double rad_entropy(const rad_case *roi, uint32_t total, double weighted_logs)
+FOS_INLINE double rad_entropy(const rad_case *roi, double total, double weighted_logs)
 {
     return (total * rad_log2(roi, total) - weighted_logs) / total;
 }
@@ -129,13 +191,6 @@ FOS_INLINE double rad_sum_lanes(const double lanes[FOS_LANES])
     for (size_t i = 0; i < FOS_COUNT(quarter); i++)
         sum += quarter[i];
     return sum;
-}
-
-/* Turns sums over directions into means; NaN where there was no direction. */
-FOS_INLINE void rad_average(double *measures, size_t directions)
-{
-    for (size_t i = 0; i < RAD_MAX_MEASURES; i++)
-        measures[i] = directions ? measures[i] / (double)directions : NAN;
 }
 
 #endif

@@ -1,55 +1,37 @@
-/* The formulas that GLDM, GLRLM and GLSZM share. Of n groups, a share p(i, j) has the level i and
- * the size j.
+/* The formulas that GLDM, GLRLM, GLSZM and GLDZM share. Of n groups, a share p(i, j) has the level
+ * i and the size j.
  *
  *     emphasis          sum p(i, j) i^a j^b, with a and b each -2 (low, small), 0 or 2
  *     non-uniformity    n sum p(i)^2 or n sum p(j)^2; normalised, without the n
  *     variance          of i or of j
  *     entropy           -sum p(i, j) log2 p(i, j)
- *     percentage        n over the pixels in the region */
+ *     energy            sum p(i, j)^2
+ *     percentage        n over the pixels, which a merged matrix holds once for each direction */
 #include "sizes.h"
 #include "statistics.h"
 
-int rad_size_matrix_start(rad_size_matrix *matrix, const rad_case *roi, rad_scratch *scratch)
+#include <stdlib.h>
+
+int rad_groups_start(rad_groups *groups, const rad_case *roi, size_t sizes, rad_scratch *scratch)
 {
-    *matrix =
-        (rad_size_matrix){.levels = roi->grid.levels,
-                          .small = RAD_ZEROS(scratch, uint32_t, RAD_DENSE_SIZES * roi->grid.levels),
-                          .large = RAD_TAKE(scratch, rad_group, roi->pixels / RAD_DENSE_SIZES)};
+    *groups = (rad_groups){.levels = roi->grid.levels, .sizes = sizes};
+    groups->small = RAD_ZEROS(scratch, uint32_t, sizes * roi->grid.levels);
+    groups->large = RAD_TAKE(scratch, rad_group, roi->outline.pixels / sizes);
     return scratch->failed ? -1 : 0;
 }
 
-/* The groups of one size, with sums over them. */
-typedef struct column {
-    double size, groups;
-    double low, high, logs; /* of 1 / i^2, of i^2, and of log2 of the entry */
-} column;
-
-FOS_INLINE void add_entry(const rad_case *roi, column *to, uint32_t *by_level, uint32_t level,
-                          uint32_t groups)
-{
-    double square = (double)level * level;
-    by_level[level] += groups;
-    to->groups += groups;
-    to->low += groups / square;
-    to->high += groups * square;
-    to->logs += groups * rad_log2(roi, groups);
-}
-
-static size_t sum_small(const rad_case *roi, const rad_size_matrix *matrix, uint32_t *by_level,
-                        column *columns)
+static size_t list_small(const rad_groups *groups, rad_entry *entries)
 {
     size_t count = 0;
-    for (uint32_t size = 1; size < RAD_DENSE_SIZES; size++) {
-        const uint32_t *groups = matrix->small + size * matrix->levels;
+    for (uint32_t size = 1; size < groups->sizes; size++) {
+        const uint32_t *row = groups->small + size * groups->levels;
         uint32_t any = 0;
-        for (size_t level = 0; level < matrix->levels; level++)
-            any |= groups[level];
-        if (!any)
-            continue;
-        column sums = {.size = size};
-        for (uint32_t level = 1; level < matrix->levels; level++)
-            add_entry(roi, &sums, by_level, level, groups[level]);
-        columns[count++] = sums;
+        for (size_t level = 0; level < groups->levels; level++)
+            any |= row[level];
+        for (uint32_t level = 1; any && level < groups->levels; level++) {
+            entries[count] = (rad_entry){size, level, row[level]};
+            count += row[level] != 0;
+        }
     }
     return count;
 }
@@ -62,39 +44,74 @@ static int by_size_then_level(const void *first, const void *second)
     return (a->level > b->level) - (a->level < b->level);
 }
 
-static size_t sum_large(const rad_case *roi, rad_size_matrix *matrix, uint32_t *by_level,
-                        column *columns)
+static size_t list_large(rad_groups *groups, rad_entry *entries)
 {
-    qsort(matrix->large, matrix->large_count, sizeof *matrix->large, by_size_then_level);
-    const rad_group *end = matrix->large + matrix->large_count;
+    qsort(groups->large, groups->large_count, sizeof *groups->large, by_size_then_level);
+    const rad_group *end = groups->large + groups->large_count;
     size_t count = 0;
-    for (const rad_group *first = matrix->large, *next; first < end; first = next) {
+    for (const rad_group *first = groups->large, *next; first < end; first = next) {
         for (next = first + 1; next < end && !by_size_then_level(first, next);)
             next++;
-        if (!count || columns[count - 1].size != first->size)
-            columns[count++] = (column){.size = first->size};
-        add_entry(roi, &columns[count - 1], by_level, first->level, (uint32_t)(next - first));
+        entries[count++] = (rad_entry){first->size, first->level, (double)(next - first)};
     }
     return count;
 }
 
-int rad_add_size_measures(const rad_case *roi, rad_size_matrix *matrix, rad_scratch *scratch,
-                          double *sums)
+int rad_groups_finish(rad_groups *groups, const rad_case *roi, rad_scratch *scratch,
+                      rad_matrix *matrix)
 {
-    uint32_t *by_level = RAD_ZEROS(scratch, uint32_t, matrix->levels);
-    column *columns = RAD_TAKE(scratch, column, RAD_DENSE_SIZES + matrix->large_count);
+    size_t small = rad_least(groups->sizes * groups->levels, roi->outline.pixels);
+    rad_entry *entries = RAD_TAKE(scratch, rad_entry, small + 1 + groups->large_count);
+    if (!entries)
+        return -1;
+    size_t count = list_small(groups, entries);
+    *matrix = (rad_matrix){entries, count + list_large(groups, entries + count)};
+    return 0;
+}
+
+/* The groups of one size, with sums over them. */
+typedef struct one_size {
+    double size, groups;
+    double low, high, logs, squares; /* of 1 / i^2, of i^2, of log2 of the entry, and of itself */
+} one_size;
+
+static size_t sum_rows(const rad_case *roi, rad_matrix matrix, double *by_level, one_size *rows)
+{
+    size_t count = 0;
+    for (const rad_entry *entry = matrix.entries, *end = entry + matrix.count; entry < end;) {
+        uint32_t size = entry->row;
+        one_size row = {.size = size};
+        for (; entry < end && entry->row == size; entry++) {
+            double square = (double)entry->column * entry->column, groups = entry->count;
+            by_level[entry->column] += groups;
+            row.groups += groups;
+            row.low += groups / square;
+            row.high += groups * square;
+            row.logs += groups * rad_log2(roi, groups);
+            row.squares += groups * groups;
+        }
+        rows[count++] = row;
+    }
+    return count;
+}
+
+int rad_describe_sizes(const rad_case *roi, rad_matrix matrix, rad_scratch *scratch, double *sums)
+{
+    double *by_level = RAD_ZEROS(scratch, double, roi->grid.levels);
+    one_size *rows =
+        RAD_TAKE(scratch, one_size, rad_least(matrix.count, matrix.entries[matrix.count - 1].row));
     if (scratch->failed)
         return -1;
-    size_t count = sum_small(roi, matrix, by_level, columns);
-    count += sum_large(roi, matrix, by_level, columns + count);
+    size_t count = sum_rows(roi, matrix, by_level, rows);
 
-    double n = 0, total_size = 0, logs = 0;
-    for (const column *c = columns; c < columns + count; c++) {
+    double n = 0, total_size = 0, logs = 0, squares = 0;
+    for (const one_size *c = rows; c < rows + count; c++) {
         n += c->groups;
         total_size += c->groups * c->size;
         logs += c->logs;
+        squares += c->squares;
     }
-    for (const column *c = columns; c < columns + count; c++) {
+    for (const one_size *c = rows; c < rows + count; c++) {
         double p = c->groups / n, low = c->low / n, high = c->high / n;
         double square = c->size * c->size, deviation = c->size - total_size / n;
         sums[RAD_SMALL] += p / square;
@@ -109,11 +126,21 @@ int rad_add_size_measures(const rad_case *roi, rad_size_matrix *matrix, rad_scra
         sums[RAD_SIZE_NON_UNIFORMITY_NORMALISED] += p * p;
         sums[RAD_SIZE_VARIANCE] += p * deviation * deviation;
     }
-    rad_distribution levels = rad_describe(roi, by_level, matrix->levels);
+    rad_distribution levels = rad_describe(roi, by_level, roi->grid.levels);
     sums[RAD_LEVEL_NON_UNIFORMITY] += n * levels.uniformity;
     sums[RAD_LEVEL_NON_UNIFORMITY_NORMALISED] += levels.uniformity;
     sums[RAD_LEVEL_VARIANCE] += levels.variance;
-    sums[RAD_SIZE_ENTROPY] += rad_entropy(roi, (uint32_t)n, logs);
-    sums[RAD_GROUPS_PER_PIXEL] += n / (double)roi->pixels;
+    sums[RAD_SIZE_ENTROPY] += rad_entropy(roi, n, logs);
+    sums[RAD_GROUPS_PER_PIXEL] += n / (double)roi->outline.pixels;
+    sums[RAD_GROUPS_PER_SIZE] += n / total_size;
+    sums[RAD_SIZE_ENERGY] += squares / (n * n);
     return 0;
+}
+
+int rad_measure_groups(rad_groups *groups, const rad_case *roi, rad_scratch *scratch, double *sums)
+{
+    rad_matrix matrix;
+    if (rad_groups_finish(groups, roi, scratch, &matrix))
+        return -1;
+    return rad_describe_sizes(roi, matrix, scratch, sums);
 }

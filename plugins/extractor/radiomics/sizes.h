@@ -20,10 +20,12 @@ enum {
     RAD_SIZE_NON_UNIFORMITY_NORMALISED,
     RAD_SIZE_VARIANCE,
     RAD_SIZE_ENTROPY,
-    RAD_GROUPS_PER_PIXEL
+    RAD_GROUPS_PER_PIXEL,
+    RAD_GROUPS_PER_SIZE,
+    RAD_SIZE_ENERGY
 };
 
-enum { RAD_DENSE_SIZES = 32 };
+enum { RAD_SMALL_SIZES = 32 };
 
 typedef struct rad_group {
     uint32_t size, level;
@@ -31,27 +33,35 @@ typedef struct rad_group {
 
 /* Small groups are many, and are counted in a table. Large ones are few, but of any size, and are
  * listed. The large ones must share no pixels. */
-typedef struct rad_size_matrix {
+typedef struct rad_groups {
     size_t levels;   /* as in rad_grid */
+    size_t sizes;    /* below this, a group is small */
     uint32_t *small; /* [size][level] */
     rad_group *large;
     size_t large_count;
-} rad_size_matrix;
+} rad_groups;
 
-/* An empty matrix. Fails only for lack of memory. */
-int rad_size_matrix_start(rad_size_matrix *matrix, const rad_case *roi, rad_scratch *scratch);
+/* Each of these fails only for lack of memory. */
+
+int rad_groups_start(rad_groups *groups, const rad_case *roi, size_t sizes, rad_scratch *scratch);
+
+/* Sizes are the rows, and levels the columns. */
+int rad_groups_finish(rad_groups *groups, const rad_case *roi, rad_scratch *scratch,
+                      rad_matrix *matrix);
+
+/* A family's `describe`. */
+int rad_describe_sizes(const rad_case *roi, rad_matrix matrix, rad_scratch *scratch, double *sums);
+
+/* Finishes, and describes. */
+int rad_measure_groups(rad_groups *groups, const rad_case *roi, rad_scratch *scratch, double *sums);
 
 /* A size of 0 is ignored, which spares the caller a branch. */
-FOS_INLINE void rad_count_group(rad_size_matrix *matrix, uint32_t level, uint32_t size)
+FOS_INLINE void rad_count_group(rad_groups *groups, uint32_t level, uint32_t size)
 {
-    if (size < RAD_DENSE_SIZES)
-        matrix->small[size * matrix->levels + level]++;
+    if (size < groups->sizes)
+        groups->small[size * groups->levels + level]++;
     else
-        matrix->large[matrix->large_count++] = (rad_group){size, level};
+        groups->large[groups->large_count++] = (rad_group){size, level};
 }
-
-/* Adds the measures of a matrix that is not empty to `sums`. Fails only for lack of memory. */
-int rad_add_size_measures(const rad_case *roi, rad_size_matrix *matrix, rad_scratch *scratch,
-                          double *sums);
 
 #endif

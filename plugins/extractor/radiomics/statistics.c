@@ -2,7 +2,7 @@
  * the difference of two large sums. */
 #include "statistics.h"
 
-#include <string.h>
+#include <float.h>
 
 typedef struct power_sums {
     double count[FOS_LANES], absolute[FOS_LANES];
@@ -22,71 +22,166 @@ FOS_INLINE void add_powers(power_sums *sums, size_t lane, double x, double centr
     sums->fourth[lane] += square * square;
 }
 
-FOS_VECTORISED static rad_moments moments_about(rad_intensities map, size_t pixels, double centre,
+FOS_VECTORISED static rad_moments moments_about(const double *x, size_t count, double centre,
                                                 double low, double high)
 {
     power_sums sums = {0};
-    size_t whole = pixels - pixels % FOS_LANES;
+    size_t whole = count - count % FOS_LANES;
     for (size_t i = 0; i < whole; i += FOS_LANES)
         FOS_EACH_LANE (lane)
-            add_powers(&sums, lane, rad_intensity(&map, map.stored[i + lane]), centre, low, high);
-    for (size_t i = whole; i < pixels; i++)
-        add_powers(&sums, 0, rad_intensity(&map, map.stored[i]), centre, low, high);
+            add_powers(&sums, lane, x[i + lane], centre, low, high);
+    for (size_t i = whole; i < count; i++)
+        add_powers(&sums, 0, x[i], centre, low, high);
     double n = rad_sum_lanes(sums.count);
     return (rad_moments){rad_sum_lanes(sums.absolute) / n, rad_sum_lanes(sums.first) / n,
                          rad_sum_lanes(sums.second) / n, rad_sum_lanes(sums.third) / n,
                          rad_sum_lanes(sums.fourth) / n};
 }
 
-rad_moments rad_moments_about(const rad_case *roi, double centre, double low, double high)
+rad_moments rad_moments_about(const rad_intensities *values, double centre, double low, double high)
 {
-    return moments_about(roi->intensities, roi->pixels, centre, low, high);
+    return moments_about(values->of, values->count, centre, low, high);
 }
 
-/* A float's place among all floats. Unlike floats, integers may be reduced in any order. */
-FOS_INLINE uint32_t ordinal(float value)
+/* Summing from `low` keeps the mean of equal values exact, and so their variance 0. */
+rad_moments rad_central_moments(const rad_intensities *values, double low, double high,
+                                double *mean)
 {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits ^ (-(bits >> 31) | 1U << 31);
+    *mean = low + rad_moments_about(values, low, low, high).first;
+    return rad_moments_about(values, *mean, low, high);
 }
 
-FOS_INLINE float from_ordinal(uint32_t place)
+/* Order */
+
+/* The values on each side of a pivot. */
+typedef struct split {
+    double count;        /* at or below the pivot */
+    double below, above; /* the greatest of those, and the least of the rest */
+} split;
+
+typedef struct split_lanes {
+    double count[FOS_LANES], below[FOS_LANES], above[FOS_LANES];
+} split_lanes;
+
+FOS_INLINE void add_to_split(split_lanes *sides, size_t lane, double x, double pivot)
 {
-    uint32_t bits = place ^ (-(~place >> 31) | 1U << 31);
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+    double lower = x <= pivot ? x : -INFINITY, upper = x <= pivot ? INFINITY : x;
+    sides->count[lane] += x <= pivot ? 1 : 0;
+    sides->below[lane] = lower > sides->below[lane] ? lower : sides->below[lane];
+    sides->above[lane] = upper < sides->above[lane] ? upper : sides->above[lane];
 }
 
-FOS_VECTORISED static rad_split split_at(const float *stored, size_t count, float pivot)
+FOS_VECTORISED static split split_at(const double *x, size_t count, double pivot)
 {
-    /* Distances down from the pivot wrap around, so the largest is to the first value above it. */
-    uint32_t origin = ordinal(pivot), lower = 0, nearest = UINT32_MAX, farthest = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t distance = origin - ordinal(stored[i]);
-        lower += distance <= origin;
-        nearest = distance < nearest ? distance : nearest;
-        farthest = distance > farthest ? distance : farthest;
+    split_lanes sides;
+    FOS_EACH_LANE (lane) {
+        sides.count[lane] = 0;
+        sides.below[lane] = -INFINITY;
+        sides.above[lane] = INFINITY;
     }
-    return (rad_split){lower, from_ordinal(origin - nearest), from_ordinal(origin - farthest)};
-}
-
-rad_split rad_split_at(const float *stored, size_t count, float pivot)
-{
-    return split_at(stored, count, pivot);
-}
-
-rad_distribution rad_describe(const rad_case *roi, const uint32_t *counts, size_t length)
-{
-    uint32_t total = 0;
-    uint64_t moment = 0, squares = 0;
-    for (size_t i = 0; i < length; i++) {
-        total += counts[i];
-        moment += (uint64_t)counts[i] * i;
-        squares += (uint64_t)counts[i] * counts[i];
+    size_t whole = count - count % FOS_LANES;
+    for (size_t i = 0; i < whole; i += FOS_LANES)
+        FOS_EACH_LANE (lane)
+            add_to_split(&sides, lane, x[i + lane], pivot);
+    for (size_t i = whole; i < count; i++)
+        add_to_split(&sides, i - whole, x[i], pivot);
+    split all = {rad_sum_lanes(sides.count), -INFINITY, INFINITY};
+    for (size_t lane = 0; lane < FOS_LANES; lane++) {
+        all.below = sides.below[lane] > all.below ? sides.below[lane] : all.below;
+        all.above = sides.above[lane] < all.above ? sides.above[lane] : all.above;
     }
-    double n = total, mean = (double)moment / n, second = 0, third = 0, fourth = 0, logs = 0;
+    return all;
+}
+
+rad_intensities rad_survey(const double *values, size_t count)
+{
+    split bottom = split_at(values, count, -INFINITY), top = split_at(values, count, DBL_MAX);
+    bool finite = bottom.count == 0 && top.count == (double)count;
+    return (rad_intensities){values, count, finite ? bottom.above : NAN, finite ? top.below : NAN};
+}
+
+int rad_survey_region(const double *values, size_t count, rad_intensities *found, fos_error *error)
+{
+    *found = rad_survey(values, count);
+    return isfinite(found->most - found->least)
+               ? 0
+               : fos_fail(error, "some of the region's intensities are not finite numbers; "
+                                 "resampling and filters spread such a pixel from outside the "
+                                 "region, so replace it");
+}
+
+/* Closes in on the value at a rank by bisecting the range. Ties cost nothing. */
+static double bisect(rad_intensities values, size_t rank)
+{
+    double low = values.least, high = values.most;
+    while (low < high) {
+        double middle = low / 2 + high / 2;
+        split sides = split_at(values.of, values.count, middle < high ? fmax(middle, low) : low);
+        if (sides.count > (double)rank)
+            high = sides.below;
+        else
+            low = sides.above;
+    }
+    return low;
+}
+
+enum { BUCKETS = 512 };
+
+FOS_INLINE size_t bucket_of(double x, double least, double density)
+{
+    return (size_t)(int32_t)((x - least) * density);
+}
+
+/* One pass counts the values in buckets, and another collects the few buckets that matter. */
+int rad_find_ranks(const rad_intensities *values, const size_t *ranks, size_t count,
+                   rad_scratch *scratch, double *found)
+{
+    double least = values->least, density = (BUCKETS - 1) / (values->most - least);
+    if (!isnormal(density)) {
+        for (size_t r = 0; r < count; r++)
+            found[r] = bisect(*values, ranks[r]);
+        return 0;
+    }
+    uint32_t sizes[BUCKETS] = {0}, next[BUCKETS] = {0};
+    for (size_t i = 0; i < values->count; i++)
+        sizes[bucket_of(values->of[i], least, density)]++;
+
+    /* Place 0 absorbs the values of all other buckets. */
+    size_t bucket[RAD_MAX_RANKS], within[RAD_MAX_RANKS], room = 1;
+    for (size_t r = 0; r < count; r++) {
+        size_t b = 0;
+        for (within[r] = ranks[r]; within[r] >= sizes[b]; b++)
+            within[r] -= sizes[b];
+        bucket[r] = b;
+        if (!next[b]) {
+            next[b] = (uint32_t)room;
+            room += sizes[b];
+        }
+    }
+    double *kept = RAD_TAKE(scratch, double, room);
+    if (!kept)
+        return -1;
+    for (size_t i = 0; i < values->count; i++) {
+        uint32_t *place = &next[bucket_of(values->of[i], least, density)];
+        kept[*place] = values->of[i];
+        *place += *place != 0;
+    }
+    for (size_t r = 0; r < count; r++) {
+        size_t size = sizes[bucket[r]];
+        found[r] = bisect(rad_survey(kept + next[bucket[r]] - size, size), within[r]);
+    }
+    return 0;
+}
+
+rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t length)
+{
+    double n = 0, moment = 0, squares = 0;
+    for (uint32_t i = 0; i < length; i++) {
+        n += counts[i];
+        moment += counts[i] * i;
+        squares += counts[i] * counts[i];
+    }
+    double mean = moment / n, second = 0, third = 0, fourth = 0, logs = 0;
     for (uint32_t i = 0; i < length; i++) {
         double d = i - mean, weighted = counts[i] * d * d;
         second += weighted;
@@ -98,6 +193,6 @@ rad_distribution rad_describe(const rad_case *roi, const uint32_t *counts, size_
                               .variance = second / n,
                               .third = third / n,
                               .fourth = fourth / n,
-                              .entropy = rad_entropy(roi, total, logs),
-                              .uniformity = (double)squares / (n * n)};
+                              .entropy = rad_entropy(roi, n, logs),
+                              .uniformity = squares / (n * n)};
 }

@@ -4,22 +4,31 @@
 
 #include "radiomics.h"
 
+enum { RAD_MAX_RANKS = 10 };
+
+/* Finds the ends of at least one value. Both are NaN unless every value is finite. */
+rad_intensities rad_survey(const double *values, size_t count);
+
+/* The same for a region after resampling or filtering, and refuses what is not finite. */
+int rad_survey_region(const double *values, size_t count, rad_intensities *found, fos_error *error);
+
 /* Means of the powers of d = x - centre. */
 typedef struct rad_moments {
     double absolute, first, second, third, fourth;
 } rad_moments;
 
-/* Of the intensities from `low` to `high`; NaN if there are none. */
-rad_moments rad_moments_about(const rad_case *roi, double centre, double low, double high);
+/* Of the values from `low` to `high`; NaN if there are none. */
+rad_moments rad_moments_about(const rad_intensities *values, double centre, double low,
+                              double high);
 
-/* The stored values on each side of a pivot. */
-typedef struct rad_split {
-    size_t count;       /* at or below the pivot */
-    float below, above; /* the greatest of those, and the least of the rest */
-} rad_split;
+/* The same about their mean. */
+rad_moments rad_central_moments(const rad_intensities *values, double low, double high,
+                                double *mean);
 
-/* An empty side wraps around: a pivot of infinity has the least of all values above it. */
-rad_split rad_split_at(const float *stored, size_t count, float pivot);
+/* The values that a sort would put at up to RAD_MAX_RANKS places, counted from 0. Fails only for
+ * lack of memory. */
+int rad_find_ranks(const rad_intensities *values, const size_t *ranks, size_t count,
+                   rad_scratch *scratch, double *found);
 
 /* Of the distribution in which each index has the weight counts[index]. */
 typedef struct rad_distribution {
@@ -28,6 +37,6 @@ typedef struct rad_distribution {
     double uniformity;                    /* sum p^2 */
 } rad_distribution;
 
-rad_distribution rad_describe(const rad_case *roi, const uint32_t *counts, size_t length);
+rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t length);
 
 #endif

@@ -1,7 +1,7 @@
-/* Shape. The outline is the marching-squares mesh: its vertices lie midway between the centres of
- * pixels inside and outside, and pixels that touch only at a corner stay apart. With A its area
- * and P its length, Sphericity is 2 sqrt(pi A) / P. An axis is 4 sqrt(eigenvalue) long, from the
- * covariance of the pixels' positions.
+/* Shape in 2D. The outline is the marching-squares mesh: its vertices lie midway between the
+ * centres of pixels inside and outside, and pixels that touch only at a corner stay apart. With A
+ * its area and P its length, Sphericity is 2 sqrt(pi A) / P. An axis is 4 sqrt(eigenvalue) long,
+ * from the covariance of the pixels' positions.
  *
  * A block of 2 by 2 pixels has A = 3.5, P = 4 + 2 sqrt(2) and a diameter of sqrt(5). */
 #include "radiomics.h"
@@ -17,7 +17,8 @@ enum {
     PERIMETER,
     PERIMETER_RATIO,
     PIXEL_AREA,
-    SPHERICITY
+    SPHERICITY,
+    DISPROPORTION
 };
 
 static const rad_feature features[] = {
@@ -30,6 +31,7 @@ static const rad_feature features[] = {
     {"PerimeterSurfaceRatio", PERIMETER_RATIO},
     {"PixelSurface", PIXEL_AREA},
     {"Sphericity", SPHERICITY},
+    {"SphericalDisproportion", DISPROPORTION},
 };
 
 /* The mesh's edges, by the kind of 2 by 2 window that they cross. */
@@ -52,27 +54,27 @@ FOS_VECTORISED static mesh march(const uint8_t *inside, size_t row, size_t windo
     return (mesh){along_x, along_y, convex, concave};
 }
 
-static int measure_mesh(const rad_case *roi, rad_scratch *scratch, double *measures)
+static int measure_mesh(const rad_outline *outline, double dx, double dy, rad_scratch *scratch,
+                        double *measures)
 {
-    const fos_image *box = &roi->outline.region->inside;
-    size_t width = box->size[0], height = box->size[1], row = width + 2;
+    size_t width = outline->box[0], height = outline->box[1], row = width + 2;
     uint8_t *bordered = RAD_ZEROS(scratch, uint8_t, row * (height + 2));
     if (!bordered)
         return -1;
     for (size_t y = 0; y < height; y++)
-        memcpy(bordered + (y + 1) * row + 1, (const uint8_t *)box->pixels + y * width, width);
+        memcpy(bordered + (y + 1) * row + 1, outline->inside + y * width, width);
     mesh edges = march(bordered, row, row * (height + 1) - 1);
 
-    double dx = roi->outline.spacing[0], dy = roi->outline.spacing[1];
     /* Each corner that is cut takes an eighth of a pixel away, or adds one. */
-    double area = ((double)roi->pixels + ((double)edges.concave - edges.convex) / 8) * dx * dy;
+    double area = ((double)outline->pixels + ((double)edges.concave - edges.convex) / 8) * dx * dy;
     double perimeter = edges.along_x * dx + edges.along_y * dy +
                        (edges.convex + edges.concave) * sqrt(dx * dx + dy * dy) / 2;
-    measures[PIXEL_AREA] = (double)roi->pixels * dx * dy;
+    measures[PIXEL_AREA] = (double)outline->pixels * dx * dy;
     measures[MESH_AREA] = area;
     measures[PERIMETER] = perimeter;
     measures[PERIMETER_RATIO] = perimeter / area;
     measures[SPHERICITY] = 2 * sqrt(M_PI * area) / perimeter;
+    measures[DISPROPORTION] = 1 / measures[SPHERICITY];
     return 0;
 }
 
@@ -113,9 +115,10 @@ FOS_VECTORISED static double longest_chord(extremes lines, double *restrict reac
     return sqrt(longest);
 }
 
-static int measure_diameter(const rad_outline *outline, rad_scratch *scratch, double *measures)
+static int measure_diameter(const rad_outline *outline, double dx, double dy, rad_scratch *scratch,
+                            double *measures)
 {
-    size_t most = 2 * outline->region->inside.size[1] + 1;
+    size_t most = 2 * outline->box[1] + 1;
     extremes lines = {.y = RAD_TAKE(scratch, double, most),
                       .left = RAD_TAKE(scratch, double, most),
                       .right = RAD_TAKE(scratch, double, most)};
@@ -123,7 +126,6 @@ static int measure_diameter(const rad_outline *outline, rad_scratch *scratch, do
     if (scratch->failed)
         return -1;
 
-    double dx = outline->spacing[0], dy = outline->spacing[1];
     const rad_span *end = outline->spans + outline->span_count;
     for (const rad_span *first = outline->spans, *last; first < end; first = last + 1) {
         for (last = first; last + 1 < end && last[1].y == first->y;)
@@ -142,10 +144,10 @@ static double middle(const rad_span *span)
     return span->x + (span->length - 1) / 2.0;
 }
 
-static void measure_axes(const rad_case *roi, double *measures)
+static void measure_axes(const rad_outline *outline, double dx, double dy, double *measures)
 {
-    const rad_span *spans = roi->outline.spans, *end = spans + roi->outline.span_count;
-    double n = (double)roi->pixels, sum_x = 0, sum_y = 0, xx = 0, yy = 0, xy = 0;
+    const rad_span *spans = outline->spans, *end = spans + outline->span_count;
+    double n = (double)outline->pixels, sum_x = 0, sum_y = 0, xx = 0, yy = 0, xy = 0;
     for (const rad_span *span = spans; span < end; span++) {
         sum_x += span->length * middle(span);
         sum_y += span->length * (double)span->y;
@@ -156,7 +158,6 @@ static void measure_axes(const rad_case *roi, double *measures)
         yy += length * y * y;
         xy += length * x * y;
     }
-    double dx = roi->outline.spacing[0], dy = roi->outline.spacing[1];
     double a = xx * dx * dx / n, b = xy * dx * dy / n, c = yy * dy * dy / n;
     double major = (a + c + sqrt((a - c) * (a - c) + 4 * b * b)) / 2;
     /* From the determinant before scaling, which is exactly 0 for a diagonal line. */
@@ -166,13 +167,24 @@ static void measure_axes(const rad_case *roi, double *measures)
     measures[ELONGATION] = sqrt(minor / major);
 }
 
+/* A region in one slice of a volume is measured in the two axes that remain. Its box holds the
+ * same bytes either way. */
 static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 {
-    measure_axes(roi, measures);
-    if (measure_mesh(roi, scratch, measures))
+    int across = roi->flat_axis == 0, down = roi->flat_axis == 2 ? 1 : 2;
+    double dx = roi->volume.spacing[across], dy = roi->volume.spacing[down];
+    rad_outline outline = roi->shape;
+    outline.box[0] = roi->shape.box[across];
+    outline.box[1] = roi->shape.box[down];
+    outline.box[2] = 1;
+    if (roi->flat_axis != 2 && rad_trace(&outline, scratch))
         return -1;
-    return measure_diameter(&roi->outline, scratch, measures);
+    measure_axes(&outline, dx, dy, measures);
+    if (measure_mesh(&outline, dx, dy, scratch, measures))
+        return -1;
+    return measure_diameter(&outline, dx, dy, scratch, measures);
 }
 
-const rad_family rad_shape = {
-    .name = "shape2D", RAD_FEATURES(features), .needs = RAD_OUTLINE, .measure = measure};
+const rad_family rad_shape2d = {.names[RAD_PYRADIOMICS] = RAD_NAMING("shape2D", features, 1),
+                                .needs = RAD_OUTLINE,
+                                .measure = measure};

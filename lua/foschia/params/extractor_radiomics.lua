@@ -1,0 +1,102 @@
+-- The shorthands of extractor.radiomics. Parameters that are already resolved pass unchanged.
+local arguments = require "foschia.arguments"
+local check = require "foschia.check"
+local files = require "foschia.files"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local pyradiomics = require "foschia.params.pyradiomics"
+local settings = require "foschia.settings"
+
+local NUMBER_LISTS = { "resample", "resegment", "sigma", "distances" }
+local NAME_LISTS = { "features", "images" }
+
+---One number, or "1,2,3" as a command line gives it, stands for a list.
+---@param params table
+local function spell_out_lists(params)
+  for _, name in ipairs(NUMBER_LISTS) do
+    local given = params[name]
+    if type(given) == "number" or type(given) == "string" then
+      local items = type(given) == "string" and arguments.list(given) or { given }
+      params[name] = lists.map(items, function(item)
+        return tonumber(item) and tonumber(item) + 0.0 or item
+      end)
+    end
+  end
+  for _, name in ipairs(NAME_LISTS) do
+    params[name] = type(params[name]) == "string" and arguments.list(params[name]) or params[name]
+  end
+end
+
+---The IBSI has no z-score, and bins intensities without a unit by count.
+---@param params table
+local function default_to_ibsi(params)
+  if params.normalize == nil then
+    params.normalize = false
+  end
+  params.shift = params.shift or 0
+  if params.bin_width == nil and params.bin_count == nil then
+    params.bin_count = 32
+  end
+end
+
+---A relative path is looked for in the working folder, and then beside the recipe.
+---@param path string
+---@return string
+local function locate(path)
+  local beside = settings.recipe and files.folder_of(settings.recipe.path) .. "/" .. path
+  return beside and not files.mode(path) and not path:find "^/" and files.mode(beside) and beside
+    or path
+end
+
+---Fills in from the file whatever is not given beside it.
+---@param params table
+---@param path any
+local function fill_from_file(params, path)
+  if type(path) ~= "string" then
+    check.refuse("settings", "extractor.radiomics: settings must be the path of a PyRadiomics "
+      .. "parameter file, not %s", check.shown(path))
+  end
+  local is_read, from_file, origins = pcall(pyradiomics.translate, locate(path))
+  if not is_read then
+    check.refuse("settings", "%s", from_file)
+  end
+
+  local images = params.images or from_file.images
+  local is_listed = lists.positions(type(images) == "table" and images or {})
+  from_file.sigma = is_listed.log and from_file.sigma or nil
+  from_file.bin_count = not params.bin_width and from_file.bin_count or nil
+  for image in pairs(from_file.per_image or {}) do
+    from_file.per_image[image] = is_listed[image] and from_file.per_image[image] or nil
+  end
+  for name, value in pairs(from_file) do
+    if params[name] == nil then
+      params[name] = value
+    else
+      origins[name] = nil
+    end
+  end
+
+  local is_plain, spec, problem, parameter =
+    pcall(native.resolve, "extractor", { plugin = "radiomics", params = params })
+  if is_plain and not spec and origins[parameter] then
+    check.refuse("settings", "%s: %s", origins[parameter], problem)
+  end
+end
+
+---@param given table
+---@return table params
+return function(given)
+  local params = {}
+  for name, value in pairs(given) do
+    params[name] = value
+  end
+  params.settings = nil
+  spell_out_lists(params)
+  if given.settings ~= nil then
+    fill_from_file(params, given.settings)
+  end
+  if params.convention == "ibsi" then
+    default_to_ibsi(params)
+  end
+  return params
+end

@@ -1,0 +1,283 @@
+-- A PyRadiomics parameter file, as the parameters of extractor.radiomics.
+local check = require "foschia.check"
+local files = require "foschia.files"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local yaml = require "foschia.params.yaml"
+
+local pyradiomics = {}
+
+---A conversion gives our value, or nil and what it would accept.
+---@alias foschia.Conversion fun(value: any): any, string?
+
+---@param choices table<any, any>
+---@return foschia.Conversion
+local function among(choices)
+  local shown = {}
+  for choice in pairs(choices) do
+    shown[#shown + 1] = tostring(choice)
+  end
+  table.sort(shown, lists.natural_order)
+  return function(value)
+    return choices[value], table.concat(shown, ", ")
+  end
+end
+
+---@type foschia.Conversion
+local function positive(value)
+  return type(value) == "number" and value > 0 and value < math.huge and value or nil,
+    "a number above 0"
+end
+
+---@type foschia.Conversion
+local function plain(value)
+  local is_finite = type(value) ~= "number" or math.abs(value) < math.huge
+  if type(value) ~= "table" and is_finite then
+    return value
+  end
+  return nil, "one finite value"
+end
+
+---JSON has no infinity, and an open end of a range needs none.
+---@type foschia.Conversion
+local function numbers(value)
+  local list = {}
+  for i, item in ipairs(type(value) == "table" and value or { false }) do
+    if type(item) ~= "number" then
+      return nil, "a list of numbers, such as [1, 2]"
+    end
+    list[i] = math.max(-1e300, math.min(item, 1e300))
+  end
+  return list
+end
+
+---@type foschia.Conversion
+local function range(value)
+  local ends, domain = numbers(value)
+  table.sort(ends or {})
+  return ends, domain
+end
+
+---PyRadiomics wants more pixels than the number given.
+---@type foschia.Conversion
+local function exceeded(value)
+  return math.type(value) == "integer" and value > 0 and value + 1 or nil, "a whole number above 0"
+end
+
+local boolean = among { [true] = true, [false] = false }
+
+---For each key: our parameter, and the conversion. Those without a parameter change no number: a
+---mask is always matched to its image by geometry, and there are no diagnostic columns.
+---@type table<string, { [1]: string|false, [2]: foschia.Conversion }>
+local SETTINGS = {
+  additionalInfo = { false, boolean },
+  binCount = { "bin_count", positive },
+  binWidth = { "bin_width", positive },
+  correctMask = { false, boolean },
+  distances = { "distances", numbers },
+  force2D = { "force_2d", boolean },
+  force2Ddimension = { "force_2d_axis", among { [0] = "z", "y", "x" } },
+  geometryTolerance = { false, positive },
+  gldm_a = { "gldm_alpha", plain },
+  gradientUseSpacing = { "gradient_spacing", boolean },
+  interpolator = { "interpolator", among {
+    sitkBSpline = "bspline", sitkLinear = "linear", sitkNearestNeighbor = "nearest",
+    sitkGaussian = "gaussian", sitkHammingWindowedSinc = "hamming",
+    sitkCosineWindowedSinc = "cosine", sitkWelchWindowedSinc = "welch",
+    sitkLanczosWindowedSinc = "lanczos", sitkBlackmanWindowedSinc = "blackman",
+    "nearest", "linear", "bspline", "gaussian",
+    [6] = "hamming", [7] = "cosine", [8] = "welch", [9] = "lanczos", [10] = "blackman",
+  } },
+  label = { "label", positive },
+  label_channel = { false, among { [0] = true } },
+  level = { "wavelet_levels", plain },
+  minimumROIDimensions = { "min_dimensions", plain },
+  minimumROISize = { "min_size", exceeded },
+  normalize = { "normalize", boolean },
+  normalizeScale = { "normalize_scale", positive },
+  padDistance = { "padding", plain },
+  preCrop = { "crop", boolean },
+  removeOutliers = { "normalize_clip", positive },
+  resampledPixelSpacing = { "resample", numbers },
+  resegmentMode = { "resegment_mode", plain },
+  resegmentRange = { "resegment", range },
+  resegmentShape = { "resegment_shape", boolean },
+  sigma = { "sigma", numbers },
+  start_level = { "wavelet_start", plain },
+  symmetricalGLCM = { false, among { [true] = true } },
+  voxelArrayShift = { "shift", plain },
+  wavelet = { "wavelet", plain },
+  weightingNorm = { "weighting", among {
+    no_weighting = "equal", manhattan = "manhattan", euclidean = "euclidean", infinity = "infinity",
+  } },
+}
+
+---For each image type, the parameters of its filter.
+local IMAGES = {
+  Original = {}, Square = {}, SquareRoot = {}, Logarithm = {}, Exponential = {},
+  LoG = { sigma = true },
+  Wavelet = { wavelet = true, wavelet_levels = true, wavelet_start = true },
+  Gradient = { gradient_spacing = true },
+}
+local PER_IMAGE = { bin_width = true, bin_count = true, shift = true }
+local CLASSES = lists.positions {
+  "shape", "shape2D", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm",
+}
+
+---@class foschia.Translation
+---@field path string
+---@field params table
+---@field origins table<string, string> where each parameter came from, as "FILE:LINE: KEY"
+local Translation = {}
+Translation.__index = Translation
+
+---@param pair table
+---@return string
+function Translation:place(pair)
+  return ("%s:%d: %s"):format(self.path, pair.line, files.printable(pair.key))
+end
+
+---The pairs under a key, each of which must be one of `known`.
+---@param pair table
+---@param known table<string, any>
+---@return table[]
+function Translation:pairs_under(pair, known)
+  if pair.node.items or pair.node.value ~= nil then
+    check.fail("%s must hold lines of the form key: value", self:place(pair))
+  end
+  for _, inner in ipairs(pair.node.pairs or {}) do
+    if not known[inner.key] then
+      local names = lists.sorted_keys(known)
+      check.fail("%s is not supported in %s; %s", self:place(inner), pair.key,
+        #names <= 8 and "it may hold " .. table.concat(names, ", ")
+        or "the nearest key that is supported is " .. native.nearest(inner.key, names))
+    end
+  end
+  return pair.node.pairs or {}
+end
+
+---@param node foschia.YamlNode
+---@return any
+local function value_of(node)
+  if node.items then
+    return lists.map(node.items, function(item) return item.value or false end)
+  end
+  return node.pairs and { false } or node.value
+end
+
+---@param pair table a setting
+---@return string|false parameter
+---@return any value nil where the file leaves it empty
+function Translation:convert(pair)
+  local parameter, conversion = table.unpack(SETTINGS[pair.key])
+  local given = value_of(pair.node)
+  if given == nil then
+    return parameter, nil
+  end
+  local value, domain = conversion(given)
+  if value == nil then
+    check.fail("%s: %s is not supported; it may be %s", self:place(pair),
+      type(given) == "table" and "this" or files.printable(tostring(given)), domain)
+  end
+  return parameter, value
+end
+
+---@param pair table
+---@param parameter string
+---@param value any
+function Translation:set(pair, parameter, value)
+  self.params[parameter], self.origins[parameter] = value, self:place(pair)
+end
+
+---@param section table
+function Translation:setting(section)
+  local interpolates = true
+  for _, pair in ipairs(self:pairs_under(section, SETTINGS)) do
+    local parameter, value = self:convert(pair)
+    if parameter and value ~= nil then
+      self:set(pair, parameter, value)
+    elseif parameter == "interpolator" then
+      interpolates = false
+    end
+  end
+  self.params.resample = interpolates and self.params.resample or nil
+end
+
+---@param image table its pair
+---@return table? binning its own, if it has any
+function Translation:image_settings(image)
+  local binning
+  for _, pair in ipairs(self:pairs_under(image, SETTINGS)) do
+    local parameter, value = self:convert(pair)
+    if parameter and IMAGES[image.key][parameter] then
+      self:set(pair, parameter, value)
+    elseif PER_IMAGE[parameter] then
+      -- In PyRadiomics a count wins over a width, wherever either is given.
+      binning = binning or { bin_count = self.params.bin_count }
+      binning[parameter], self.origins.per_image = value, self:place(pair)
+      binning.bin_count = binning.bin_count or 0
+    elseif parameter and value ~= nil
+      and native.json_encode { value } ~= native.json_encode { self.params[parameter] } then
+      check.fail("%s is not supported for one image type alone; move it to setting",
+        self:place(pair))
+    end
+  end
+  return binning
+end
+
+---@param section table
+function Translation:imageType(section)
+  local images, per_image = {}, {}
+  for _, pair in ipairs(self:pairs_under(section, IMAGES)) do
+    local name, binning = pair.key:lower(), self:image_settings(pair)
+    if name == "log" and #(self.params.sigma or {}) == 0 then
+      check.fail("%s gives no image without a sigma, such as sigma: [1.0, 3.0]", self:place(pair))
+    end
+    images[#images + 1], per_image[name] = name, binning
+  end
+  if #images > 0 then
+    self:set(section, "images", images)
+    self.params.per_image = per_image
+  end
+end
+
+---@param section table
+function Translation:featureClass(section)
+  local features = {}
+  for _, pair in ipairs(self:pairs_under(section, CLASSES)) do
+    if pair.node.pairs or pair.node.value ~= nil then
+      check.fail("%s must list features, or be empty for all of them", self:place(pair))
+    end
+    local names = lists.map(pair.node.items or {}, function(item)
+      return pair.key .. "_" .. files.printable(tostring(item.value))
+    end)
+    features = lists.join(features, #names > 0 and names or { pair.key })
+  end
+  if #features > 0 then
+    self:set(section, "features", lists.distinct(features))
+  end
+end
+
+---@param path string
+---@return table params with PyRadiomics' defaults where they differ from ours
+---@return table<string, string> origins
+function pyradiomics.translate(path)
+  local self = setmetatable({
+    path = path,
+    params = { normalize = false, normalize_scale = 1, bin_width = 25, shift = 0, label = 1 },
+    origins = {},
+  }, Translation)
+  local order = { "setting", "imageType", "featureClass" }
+  local root, sections = { key = "the file", line = 1, node = yaml.read(path) }, {}
+  for _, pair in ipairs(self:pairs_under(root, lists.positions(order))) do
+    sections[pair.key] = pair
+  end
+  for _, name in ipairs(order) do
+    if sections[name] then
+      self[name](self, sections[name])
+    end
+  end
+  return self.params, self.origins
+end
+
+return pyradiomics

@@ -1,0 +1,39 @@
+/* The images that PyRadiomics derives from the original, each with its own columns. */
+#ifndef RADIOMICS_IMAGES_H
+#define RADIOMICS_IMAGES_H
+
+#include "volume.h"
+
+typedef struct rad_image rad_image;
+
+/* Writes the derived intensity of each pixel of the region. Returns 0; -1 for lack of memory; or
+ * RAD_TOO_SMALL where PyRadiomics would leave the image out. */
+typedef int rad_derive(const rad_image *image, const rad_volume *volume, const rad_outline *outline,
+                       rad_scratch *scratch, double *values);
+
+enum { RAD_TOO_SMALL = 1 };
+
+struct rad_image {
+    char name[64]; /* as in the columns */
+    rad_derive *derive;
+    rad_binning binning;
+    const rad_settings *settings;
+    int dimensions;
+    double sigma;       /* of a Laplacian */
+    int splits;         /* of a wavelet band: how often the image is split on the way to it */
+    unsigned high_axes; /* and a bit for each axis that the last split takes the detail of */
+};
+
+enum { RAD_MAX_IMAGES = 6 + RAD_MAX_SIGMAS + 7 * RAD_MAX_SPLITS + 1 };
+
+int rad_check_image_name(const char *name, fos_error *error);
+
+/* In PyRadiomics' order. Returns how many. */
+size_t rad_list_images(const rad_settings *settings, int dimensions,
+                       rad_image images[RAD_MAX_IMAGES]);
+
+rad_derive rad_derive_original, rad_derive_laplacian, rad_derive_band;
+
+extern const char *const rad_wavelet_names[];
+
+#endif

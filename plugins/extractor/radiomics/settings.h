@@ -1,0 +1,75 @@
+/* The extractor's parameters. plugin.c declares them, and says what each one means. */
+#ifndef RADIOMICS_SETTINGS_H
+#define RADIOMICS_SETTINGS_H
+
+#include <foschia/base.h>
+
+#include <jansson.h>
+
+enum { RAD_MAX_LEVELS = 4096, RAD_MAX_DISTANCE = 5, RAD_MAX_SIGMAS = 16, RAD_MAX_SPLITS = 4 };
+
+enum { RAD_PYRADIOMICS, RAD_IBSI, RAD_CONVENTIONS };
+enum { RAD_OVER_IMAGE, RAD_OVER_BRAIN, RAD_OVER_NONZERO };
+enum { RAD_ABSOLUTE, RAD_RELATIVE, RAD_SIGMA };
+enum { RAD_UNMERGED, RAD_EQUAL, RAD_MANHATTAN, RAD_EUCLIDEAN, RAD_INFINITY };
+
+/* Each list of numbers is JSON that rad_check_settings has passed. */
+typedef struct rad_settings {
+    int convention;
+    unsigned families, aggregations;
+    fos_names features;
+    int label, min_dimensions, min_size;
+
+    bool normalize;
+    int normalize_over;
+    double normalize_scale, normalize_clip;
+
+    const json_t *resample;
+    int interpolator, padding;
+    bool crop;
+
+    const json_t *resegment;
+    int resegment_mode;
+    double resegment_outliers;
+    bool resegment_shape;
+
+    fos_names images;
+    const json_t *sigma, *per_image;
+    int wavelet, wavelet_levels, wavelet_start;
+    bool gradient_spacing;
+
+    double bin_width, shift, ivh_bin_width;
+    int bin_count, ivh_bin_count;
+
+    bool force_2d;
+    int force_2d_axis, weighting, gldm_alpha;
+    const json_t *distances;
+} rad_settings;
+
+/* What may differ from one derived image to the next. */
+typedef struct rad_binning {
+    double bin_width, bin_count, shift;
+} rad_binning;
+
+int rad_check_settings(const void *params, fos_error *error);
+
+/* For one of the names in `images`. */
+rad_binning rad_binning_of(const rad_settings *settings, const char *image);
+
+static inline double rad_number(const json_t *list, size_t index)
+{
+    return json_number_value(json_array_get(list, index));
+}
+
+/* The axis that texture and wavelets do not cross, or -1. */
+static inline int rad_flat_axis(const rad_settings *settings, int dimensions)
+{
+    return dimensions == 2 ? 2 : settings->force_2d ? settings->force_2d_axis : -1;
+}
+
+static inline bool rad_has_absolute_range(const rad_settings *settings)
+{
+    return json_array_size(settings->resegment) && settings->resegment_mode == RAD_ABSOLUTE;
+}
+
+#endif

@@ -1,0 +1,217 @@
+/* Zones. A zone is a largest set of pixels with one level that touch at faces, sides or corners, so
+ * a chessboard has two. The size zone matrix (Thibault et al. 2009) counts them by their pixels.
+ * The distance zone matrix (Thibault et al. 2014) counts them by the fewest steps along the axes
+ * that lead from the zone out of the region as it was before resegmentation, which is 1 at its
+ * edge. The formulas are in sizes.c. */
+#include "sizes.h"
+
+static const rad_feature features[] = {
+    {"GrayLevelNonUniformity", RAD_LEVEL_NON_UNIFORMITY},
+    {"GrayLevelNonUniformityNormalized", RAD_LEVEL_NON_UNIFORMITY_NORMALISED},
+    {"GrayLevelVariance", RAD_LEVEL_VARIANCE},
+    {"HighGrayLevelZoneEmphasis", RAD_HIGH},
+    {"LargeAreaEmphasis", RAD_LARGE},
+    {"LargeAreaHighGrayLevelEmphasis", RAD_LARGE_HIGH},
+    {"LargeAreaLowGrayLevelEmphasis", RAD_LARGE_LOW},
+    {"LowGrayLevelZoneEmphasis", RAD_LOW},
+    {"SizeZoneNonUniformity", RAD_SIZE_NON_UNIFORMITY},
+    {"SizeZoneNonUniformityNormalized", RAD_SIZE_NON_UNIFORMITY_NORMALISED},
+    {"SmallAreaEmphasis", RAD_SMALL},
+    {"SmallAreaHighGrayLevelEmphasis", RAD_SMALL_HIGH},
+    {"SmallAreaLowGrayLevelEmphasis", RAD_SMALL_LOW},
+    {"ZoneEntropy", RAD_SIZE_ENTROPY},
+    {"ZonePercentage", RAD_GROUPS_PER_PIXEL},
+    {"ZoneVariance", RAD_SIZE_VARIANCE},
+};
+
+static const rad_feature size_tags[] = {
+    {"sze", RAD_SMALL},
+    {"lze", RAD_LARGE},
+    {"lgze", RAD_LOW},
+    {"hgze", RAD_HIGH},
+    {"szlge", RAD_SMALL_LOW},
+    {"szhge", RAD_SMALL_HIGH},
+    {"lzlge", RAD_LARGE_LOW},
+    {"lzhge", RAD_LARGE_HIGH},
+    {"glnu", RAD_LEVEL_NON_UNIFORMITY},
+    {"glnu_norm", RAD_LEVEL_NON_UNIFORMITY_NORMALISED},
+    {"zsnu", RAD_SIZE_NON_UNIFORMITY},
+    {"zsnu_norm", RAD_SIZE_NON_UNIFORMITY_NORMALISED},
+    {"z_perc", RAD_GROUPS_PER_PIXEL},
+    {"gl_var", RAD_LEVEL_VARIANCE},
+    {"zs_var", RAD_SIZE_VARIANCE},
+    {"zs_entr", RAD_SIZE_ENTROPY},
+};
+
+static const rad_feature distance_tags[] = {
+    {"sde", RAD_SMALL},
+    {"lde", RAD_LARGE},
+    {"lgze", RAD_LOW},
+    {"hgze", RAD_HIGH},
+    {"sdlge", RAD_SMALL_LOW},
+    {"sdhge", RAD_SMALL_HIGH},
+    {"ldlge", RAD_LARGE_LOW},
+    {"ldhge", RAD_LARGE_HIGH},
+    {"glnu", RAD_LEVEL_NON_UNIFORMITY},
+    {"glnu_norm", RAD_LEVEL_NON_UNIFORMITY_NORMALISED},
+    {"zdnu", RAD_SIZE_NON_UNIFORMITY},
+    {"zdnu_norm", RAD_SIZE_NON_UNIFORMITY_NORMALISED},
+    {"z_perc", RAD_GROUPS_PER_PIXEL},
+    {"gl_var", RAD_LEVEL_VARIANCE},
+    {"zd_var", RAD_SIZE_VARIANCE},
+    {"zd_entr", RAD_SIZE_ENTROPY},
+};
+
+/* Disjoint sets of cells. A parent never comes after its child, so a zone's root is its first. */
+FOS_INLINE uint32_t find_root(uint32_t *parent, uint32_t cell)
+{
+    /* Nearly every root is within two steps, and taking them blindly saves a misprediction. */
+    uint32_t root = parent[parent[cell]];
+    while (parent[root] != root)
+        root = parent[root] = parent[parent[root]];
+    return root;
+}
+
+FOS_INLINE void unite(uint32_t *parent, uint32_t first, uint32_t second)
+{
+    uint32_t a = find_root(parent, first), b = find_root(parent, second), root = a < b ? a : b;
+    parent[a] = parent[b] = parent[first] = parent[second] = root;
+}
+
+typedef struct zones {
+    uint32_t *of_cell; /* numbered from 0 */
+    uint16_t *level;   /* of each zone */
+    size_t count;
+} zones;
+
+static int find_zones(const rad_case *roi, rad_scratch *scratch, zones *found)
+{
+    const rad_grid *grid = &roi->grid;
+    uint32_t *parent = RAD_TAKE(scratch, uint32_t, grid->cells);
+    uint32_t *from = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint16_t *level = RAD_TAKE(scratch, uint16_t, roi->outline.pixels);
+    if (scratch->failed)
+        return -1;
+    RAD_EACH_SPAN (span, &roi->outline)
+        for (size_t cell = rad_cell(grid, span), end = cell + span->length; cell < end; cell++)
+            parent[cell] = (uint32_t)cell;
+    for (size_t d = 0; d < roi->adjacent.count; d++) {
+        uint32_t step = (uint32_t)roi->adjacent.items[d].step;
+        for (const rad_span *next = roi->outline.spans; next;)
+            for (size_t i = 0, links = rad_list_links(roi, step, &next, from); i < links; i++)
+                unite(parent, from[i], from[i] + step);
+    }
+
+    /* Numbers replace the parents in reading order, so a cell's parent already has its own. */
+    uint32_t count = 0;
+    RAD_EACH_SPAN (span, &roi->outline)
+        for (size_t cell = rad_cell(grid, span), end = cell + span->length; cell < end; cell++) {
+            uint32_t above = parent[cell];
+            parent[cell] = count;
+            level[count] = grid->level[cell];
+            parent[cell] = parent[above];
+            count += above == cell;
+        }
+    *found = (zones){parent, level, count};
+    return 0;
+}
+
+static int measure_zones(const rad_case *roi, zones all, const uint32_t *size, size_t small_sizes,
+                         rad_scratch *scratch, double *measures)
+{
+    rad_groups groups;
+    if (rad_groups_start(&groups, roi, small_sizes, scratch))
+        return -1;
+    for (size_t zone = 0; zone < all.count; zone++)
+        rad_count_group(&groups, all.level[zone], size[zone]);
+    return rad_measure_groups(&groups, roi, scratch, measures);
+}
+
+static int measure_sizes(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    zones all;
+    uint32_t *size =
+        find_zones(roi, scratch, &all) ? NULL : RAD_ZEROS(scratch, uint32_t, all.count);
+    if (!size)
+        return -1;
+    RAD_EACH_SPAN (span, &roi->outline)
+        for (size_t cell = rad_cell(&roi->grid, span), i = 0; i < span->length; i++)
+            size[all.of_cell[cell + i]]++;
+    return measure_zones(roi, all, size, RAD_SMALL_SIZES, scratch, measures);
+}
+
+/* Lowers each depth to 1 more than its neighbours' along one axis, with 0 beyond both ends. The
+ * array is `layers` of `length` steps, each of `stride` depths. */
+static void sweep(uint16_t *depth, size_t layers, size_t length, size_t stride)
+{
+    for (uint16_t *line = depth; layers > 0; layers--, line += length * stride) {
+        size_t last = (length - 1) * stride;
+        for (size_t i = 0; i < stride; i++) {
+            line[i] = line[i] > 0;
+            line[last + i] = line[last + i] > 0;
+        }
+        for (size_t i = 0; i < last; i++)
+            line[i + stride] = (uint16_t)rad_least(line[i + stride], line[i] + 1U);
+        for (size_t i = last; i-- > 0;)
+            line[i] = (uint16_t)rad_least(line[i], line[i + stride] + 1U);
+    }
+}
+
+/* For each pixel of `slices` slices of the shape's box, from the slice `first` on. */
+static const uint16_t *find_depths(const rad_case *roi, size_t first, size_t slices,
+                                   rad_scratch *scratch)
+{
+    size_t width = roi->shape.box[0], height = roi->shape.box[1], area = width * height;
+    uint16_t *depth = RAD_TAKE(scratch, uint16_t, area * slices);
+    if (!depth)
+        return NULL;
+    for (size_t i = 0; i < area * slices; i++)
+        depth[i] = roi->shape.inside[first * area + i] ? UINT16_MAX : 0;
+    sweep(depth, height * slices, width, 1);
+    sweep(depth, slices, height, width);
+    if (roi->flat_axis < 0)
+        sweep(depth, 1, slices, area);
+    return depth;
+}
+
+static int measure_distances(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    const rad_outline *outline = &roi->outline, *shape = &roi->shape;
+    size_t offset[3], first = 0, slices = shape->box[2];
+    for (int axis = 0; axis < 3; axis++)
+        offset[axis] = outline->corner[axis] - shape->corner[axis];
+    if (roi->flat_axis >= 0) {
+        first = offset[2] + outline->spans[0].z;
+        slices = offset[2] + outline->spans[outline->span_count - 1].z + 1 - first;
+    }
+    zones all;
+    if (find_zones(roi, scratch, &all))
+        return -1;
+    const uint16_t *depths = find_depths(roi, first, slices, scratch);
+    uint32_t *distance = RAD_TAKE(scratch, uint32_t, all.count);
+    if (scratch->failed)
+        return -1;
+
+    for (size_t zone = 0; zone < all.count; zone++)
+        distance[zone] = UINT32_MAX;
+    size_t deepest = 0;
+    RAD_EACH_SPAN (span, outline) {
+        size_t row = (offset[2] + span->z - first) * shape->box[1] + offset[1] + span->y;
+        const uint16_t *depth = depths + row * shape->box[0] + offset[0] + span->x;
+        const uint32_t *zone = all.of_cell + rad_cell(&roi->grid, span);
+        for (size_t i = 0; i < span->length; i++) {
+            distance[zone[i]] = (uint32_t)rad_least(distance[zone[i]], depth[i]);
+            deepest = rad_most(deepest, depth[i]);
+        }
+    }
+    return measure_zones(roi, all, distance, deepest + 1, scratch, measures);
+}
+
+const rad_family rad_glszm = {
+    .names = {RAD_NAMING("glszm", features, 0), RAD_NAMING("szm", size_tags, 0)},
+    .needs = RAD_TEXTURE,
+    .measure = measure_sizes};
+
+const rad_family rad_gldzm = {.names[RAD_IBSI] = RAD_NAMING("dzm", distance_tags, 0),
+                              .needs = RAD_TEXTURE,
+                              .measure = measure_distances};
