@@ -98,8 +98,9 @@ function model_file.with(text, fields)
 end
 
 ---@param stage any
+---@param folder string of the model
 ---@return foschia.Spec
-local function load_stage(stage)
+local function load_stage(stage, folder)
   if type(stage) ~= "table" or type(stage.kind) ~= "string"
     or type(stage.state_versions) ~= "table" then
     check.fail "it lacks its \"kind\" or its \"state_versions\""
@@ -115,7 +116,7 @@ local function load_stage(stage)
         .. "saved it, or fit again", stage.state_versions[name], name, installed[name])
     end
   end
-  return spec
+  return plugins.with_scripts(spec, folder)
 end
 
 ---@param saved table
@@ -192,7 +193,7 @@ local function decode(text, path, adapt)
   refuse_damage(saved)
   local transformers = {}
   local specs = lists.map(type(saved.stages) == "table" and saved.stages or {}, function(stage, at)
-    local loaded, spec = pcall(load_stage, stage)
+    local loaded, spec = pcall(load_stage, stage, files.folder_of(path))
     spec = loaded and pipeline.adapting(spec, adapt) or check.fail("stage %d: %s", at, spec)
     transformers[#transformers + 1] = spec.kind == "transformer" and load_transformer(stage, spec)
       or nil
