@@ -55,3 +55,19 @@ core_libfoschia_la_SOURCES += core/segmentation/planes.c core/segmentation/plane
 lua_libbinding_la_SOURCES += lua/binding/clusters.c lua/binding/outlines.c lua/binding/outlines.h \
 	lua/binding/requests.c lua/binding/requests.h \
 	lua/binding/segmentation.c lua/binding/segmentation.h
+
+noinst_PROGRAMS += bench/clustering
+bench_clustering_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_clustering_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/clustering.py bench/segmentation.py
+
+C_TESTS += tests/segmentation/test_clusterers
+C_TESTS += tests/segmentation/test_memberships
+tests_segmentation_test_memberships_SOURCES = tests/segmentation/test_memberships.c \
+	plugins/clusterer/memberships.c
+tests_segmentation_test_memberships_CPPFLAGS = $(AM_CPPFLAGS)
+C_TESTS += tests/segmentation/test_filters
+tests_segmentation_test_filters_LDADD = plugins/common/libbrain.la $(LDADD)
+C_TESTS += tests/segmentation/test_segmenters
+EXTRA_DIST += tests/segmentation/scans.h tests/lua/lesions.lua
+LUA_TESTS += tests/lua/segmentation_spec.lua tests/lua/clustering_spec.lua

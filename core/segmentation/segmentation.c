@@ -214,7 +214,8 @@ static int run_series(void *context, void *worker, size_t series, fos_error *err
         return fos_fail_memory(error);
     int status = 0;
     for (size_t z = 0; status == 0 && z <= count; z++) {
-        bool is_read = z < count && load(all->job, &all->job->cases[start + z], &planes[z], error) == 0;
+        bool is_read =
+            z < count && load(all->job, &all->job->cases[start + z], &planes[z], error) == 0;
         if (!is_read && z < count)
             status = blame(all, start + z, error);
         if (status == 0 && z > first &&

@@ -56,9 +56,10 @@ static void read_site(lua_State *L, const request *asked, int entry, fos_image *
     }
     for (size_t i = 0; i < site->points * site->features; i++)
         if (!isfinite(site->values[i])) {
-            lua_pushfstring(L, "%s: point %I has a missing value, so it cannot be clustered; "
-                               "fill it in", read_text(L, entry, "name"),
-                            (lua_Integer)(i % site->points) + 1);
+            lua_pushfstring(L,
+                            "%s: point %I has a missing value, so it cannot be clustered; "
+                            "fill it in",
+                            read_text(L, entry, "name"), (lua_Integer)(i % site->points) + 1);
             lua_error(L);
         }
     site->other_features = read_flag(L, entry, "other_features");
@@ -116,7 +117,8 @@ static void push_result(lua_State *L, const fos_site *site, size_t clusters, con
 static int cluster(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTABLE);
-    request asked = {.clusters = check_position(L, push_field(L, "clusters"), FOS_MAX_CLUSTERS) + 1};
+    request asked = {.clusters =
+                         check_position(L, push_field(L, "clusters"), FOS_MAX_CLUSTERS) + 1};
     const fos_component *clusterer = check_component(L, push_field(L, "clusterer"), "clusterer");
     asked.filters = read_components(L, "filters", "filter", &asked.filter_count);
     asked.cohort = lua_isnil(L, push_field(L, "cohort")) ? NULL : check_component(L, -1, "cohort");

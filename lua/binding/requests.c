@@ -10,7 +10,7 @@ int push_field(lua_State *L, const char *name)
 }
 
 const fos_component *read_components(lua_State *L, const char *field, const char *kind,
-                                            size_t *count)
+                                     size_t *count)
 {
     int list = push_field(L, field);
     *count = lua_isnil(L, list) ? 0 : (size_t)luaL_len(L, list);

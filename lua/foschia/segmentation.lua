@@ -81,14 +81,16 @@ end
 ---@return foschia.SegmentationOutcome[] outcomes by row
 ---@return string[] failures
 local function run(cases, request)
-  local outcomes, failures, advance = {}, {}, progress.start("Segmenting", cases.count)
+  local outcomes, failures, done = {}, {}, 0
+  local advance = progress.start("Segmenting", cases.count)
   request.cohort, request.channel, request.labels = cases.cohort, cases.channel, cases.label
   request.any_colour, request.threads = cases.colour == "luma", settings.threads
   function request.report(position, outcome)
     outcomes[request.cases[position].row] = outcome
-    advance(position)
+    done = done + 1
+    advance(done)
   end
-  native.segment(request)
+  require "foschia.cache.masks"(request)
   for row, outcome in ipairs(outcomes) do
     failures[#failures + 1] = outcome.failure and extraction.placed(cases, row, outcome.failure)
   end

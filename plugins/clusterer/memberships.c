@@ -23,10 +23,13 @@ FOS_INLINE void normalise(strip *restrict memberships, size_t clusters)
 {
     strip scale = memberships[0];
     for (size_t i = 1; i < clusters; i++)
-        for (size_t k = 0; k < BLOCK; k++) scale.at[k] += memberships[i].at[k];
-    for (size_t k = 0; k < BLOCK; k++) scale.at[k] = 1 / scale.at[k];
+        for (size_t k = 0; k < BLOCK; k++)
+            scale.at[k] += memberships[i].at[k];
+    for (size_t k = 0; k < BLOCK; k++)
+        scale.at[k] = 1 / scale.at[k];
     for (size_t i = 0; i < clusters; i++)
-        for (size_t k = 0; k < BLOCK; k++) memberships[i].at[k] *= scale.at[k];
+        for (size_t k = 0; k < BLOCK; k++)
+            memberships[i].at[k] *= scale.at[k];
 }
 
 FOS_VECTORISED static void inverse_powers(const strip *restrict distances, size_t clusters,
@@ -34,15 +37,17 @@ FOS_VECTORISED static void inverse_powers(const strip *restrict distances, size_
 {
     if (m == 2) {
         for (size_t i = 0; i < clusters; i++)
-            for (size_t k = 0; k < BLOCK; k++) memberships[i].at[k] = 1 / distances[i].at[k];
+            for (size_t k = 0; k < BLOCK; k++)
+                memberships[i].at[k] = 1 / distances[i].at[k];
     } else {
         strip nearest = distances[0];
         for (size_t i = 1; i < clusters; i++)
-            for (size_t k = 0; k < BLOCK; k++) nearest.at[k] = fos_lesser(nearest.at[k], distances[i].at[k]);
+            for (size_t k = 0; k < BLOCK; k++)
+                nearest.at[k] = fos_lesser(nearest.at[k], distances[i].at[k]);
         double power = 1 / (m - 1);
         for (size_t i = 0; i < clusters; i++)
             for (size_t k = 0; k < BLOCK; k++)
-            memberships[i].at[k] = fos_exp(power * fos_log(nearest.at[k] / distances[i].at[k]));
+                memberships[i].at[k] = fos_exp(power * fos_log(nearest.at[k] / distances[i].at[k]));
     }
     normalise(memberships, clusters);
 }
@@ -72,7 +77,8 @@ FOS_INLINE void respond(const strip *restrict log_pa, const strip *restrict logs
         s.at[k] = fos_log(large) * large / (large + 1) +
                   fos_lesser(target, 0.6 * fos_lesser(target - 1, 0));
     }
-    for (size_t k = 0; k < BLOCK; k++) s.at[k] += halley_step(s.at[k], fos_exp(s.at[k]), z.at[k]);
+    for (size_t k = 0; k < BLOCK; k++)
+        s.at[k] += halley_step(s.at[k], fos_exp(s.at[k]), z.at[k]);
     for (size_t k = 0; k < BLOCK; k++) {
         double before = fos_exp(s.at[k]), step = halley_step(s.at[k], before, z.at[k]);
         s.at[k] += step;
@@ -114,7 +120,8 @@ FOS_INLINE void bracket(const strip *restrict distances, const advice *restrict 
             root->high.at[k] = fos_greater(root->high.at[k], at_even);
             ceiling.at[k] = fos_lesser(ceiling.at[k], a - logs);
         }
-    for (size_t k = 0; k < BLOCK; k++) root->t.at[k] = root->high.at[k] = fos_lesser(root->high.at[k], ceiling.at[k]);
+    for (size_t k = 0; k < BLOCK; k++)
+        root->t.at[k] = root->high.at[k] = fos_lesser(root->high.at[k], ceiling.at[k]);
 }
 
 /* False once every point has its root. A point that has one stays, so that its answer does not
@@ -145,7 +152,8 @@ FOS_VECTORISED static void find_roots(const strip *restrict distances, const adv
         strip sum = {{0}}, slope = {{0}};
         for (size_t i = 0; i < clusters; i++) {
             respond(&log_pa[i], &peers->logs[i], &root.t, m - 1, &memberships[i], &slope);
-            for (size_t k = 0; k < BLOCK; k++) sum.at[k] += memberships[i].at[k];
+            for (size_t k = 0; k < BLOCK; k++)
+                sum.at[k] += memberships[i].at[k];
         }
         if (!advance(&root, &sum, &slope))
             break;

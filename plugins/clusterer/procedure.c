@@ -102,10 +102,10 @@ static int introduce(team *all, size_t index, fos_error *error)
 
 static double sweep_together(team *all)
 {
-    static void (*const advisers[])(const void *, size_t, advice *) = {
-        [SHARE_SIZES] = advise_by_sizes,
-        [SHARE_MEMBERSHIPS] = advise_by_memberships,
-        [SHARE_CENTRES] = advise_by_centres};
+    static void (*const advisers[])(const void *, size_t,
+                                    advice *) = {[SHARE_SIZES] = advise_by_sizes,
+                                                 [SHARE_MEMBERSHIPS] = advise_by_memberships,
+                                                 [SHARE_CENTRES] = advise_by_centres};
     bool is_advised = collaborates(all) || all->shared == SHARE_SIZES;
     double movement = 0;
     for (size_t s = 0; is_advised && s < all->count; s++)

@@ -63,8 +63,8 @@ int distinct_sample(const fos_site *site, size_t clusters, fos_arena *arena, sam
                          .values = values,
                          .counts = counts,
                          .stand_ins = stand_ins,
-                         .lower = FOS_TAKE(arena, float, found * clusters),
-                         .upper = FOS_TAKE(arena, float, found * clusters)};
+                         .lower = FOS_TAKE(arena, float, found *clusters),
+                         .upper = FOS_TAKE(arena, float, found *clusters)};
     return arena->failed ? fos_fail_memory(error) : 0;
 }
 

@@ -53,9 +53,12 @@ void measure_distances(const sample *points, size_t first, const double *centres
 FOS_INLINE void add_products(const double *restrict a, const double *restrict b, double offset,
                              double *restrict lanes)
 {
-    for (size_t start = 0; start < BLOCK; start += FOS_LANES)
-        FOS_EACH_LANE(lane)
-            lanes[lane] += a[start + lane] * (b[start + lane] - offset);
+    FOS_EACH_LANE (lane) {
+        double sum = lanes[lane];
+        for (size_t start = 0; start < BLOCK; start += FOS_LANES)
+            sum += a[start + lane] * (b[start + lane] - offset);
+        lanes[lane] = sum;
+    }
 }
 
 static double sum_of(const double *lanes)
@@ -86,12 +89,11 @@ FOS_VECTORISED static void accumulate(const sweep *job, size_t first, const stri
     const sample *points = job->points;
     size_t count = block_size(points, first);
     double m = job->fuzzifiers[0];
-    strip counts, padded;
+    strip each, padded;
     for (size_t k = 0; k < BLOCK; k++)
-        counts.at[k] = 1;
-    if (points->counts)
-        memcpy(counts.at, points->counts + first, count * sizeof(double));
-    memset(counts.at + count, 0, (BLOCK - count) * sizeof(double));
+        each.at[k] = k < count ? 1 : 0;
+    const double *counts =
+        points->counts ? block_of(points->counts + first, count, 0, &each) : each.at;
     for (size_t i = 0; i < job->clusters; i++) {
         double *restrict u = memberships[i].at;
         if (m == 2)
@@ -100,12 +102,13 @@ FOS_VECTORISED static void accumulate(const sweep *job, size_t first, const stri
         else
             for (size_t k = 0; k < BLOCK; k++)
                 u[k] = fos_exp(m * fos_log(u[k]));
-        add_products(u, counts.at, 0, lanes_of(job, i, WEIGHT));
+        add_products(u, counts, 0, lanes_of(job, i, WEIGHT));
         for (size_t k = 0; k < BLOCK; k++)
-            u[k] *= counts.at[k];
+            u[k] *= counts[k];
         add_products(u, distances[i].at, 0, lanes_of(job, i, OBJECTIVE));
         for (size_t f = 0; f < points->features; f++)
-            add_products(u, block_of(points->values + f * points->points + first, count, 0, &padded),
+            add_products(u,
+                         block_of(points->values + f * points->points + first, count, 0, &padded),
                          job->centres[i * points->features + f], lanes_of(job, i, PULLS + f));
     }
 }
@@ -141,7 +144,7 @@ FOS_VECTORISED static double switched_pull(const sample *points, size_t cluster,
     double weights[FOS_LANES] = {0}, pulls[FOS_LANES] = {0};
     size_t k = 0;
     for (; !counts && k + FOS_LANES <= points->points; k += FOS_LANES)
-        FOS_EACH_LANE(lane) {
+        FOS_EACH_LANE (lane) {
             double gap = x[k + lane] - at;
             double weight = switched_weight(lower[k + lane], upper[k + lane], side * gap);
             weights[lane] += weight;

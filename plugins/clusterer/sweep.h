@@ -8,11 +8,11 @@
 typedef struct sweep {
     const sample *points;
     size_t clusters;
-    double variance;       /* the unit of distances; above 0 */
-    double fuzzifiers[2];  /* equal for type-1 */
-    double *centres;       /* read, and then moved */
-    double *scratch;       /* of sweep_scratch() numbers */
-    const void *context;   /* for `advise` */
+    double variance;      /* the unit of distances; above 0 */
+    double fuzzifiers[2]; /* equal for type-1 */
+    double *centres;      /* read, and then moved */
+    double *scratch;      /* of sweep_scratch() numbers */
+    const void *context;  /* for `advise` */
     /* Optional. Fills in the peers' opinion of the block that starts at point `first`. */
     void (*advise)(const void *context, size_t first, advice *peers);
 } sweep;

@@ -1,7 +1,7 @@
 /* The skull is the depth at which the median signal has fallen farthest from the scalp's. Tissue is
  * whatever lies below it and is not much darker than the middle of the head. An opening cuts the
- * thin bridges to the scalp, the pieces that lie deep are kept, and a closing takes in the sulci and
- * the ventricles. An image that is already stripped shows no such fall, and keeps its outline.
+ * thin bridges to the scalp, the pieces that lie deep are kept, and a closing takes in the sulci
+ * and the ventricles. An image that is already stripped shows no such fall, and keeps its outline.
  *
  * At the skull base the result also holds the orbits and parts of the face. */
 #include "brain.h"

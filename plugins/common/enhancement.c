@@ -1,7 +1,8 @@
 /* Let z be the 3x3 median of x, and s = 1.4826 median |x - z| the noise, but at least a thousandth
  * of the median intensity. Each rule has a narrow and a wide form, whose mean is taken.
  *
- * 1. If x is far from z, it is an impulse: x moves to z as |x - z| / s rises from 3 to 5, or 4 to 6.
+ * 1. If x is far from z, it is an impulse: x moves to z as |x - z| / s rises from 3 to 5, or 4
+ * to 6.
  * 2. If a neighbour n is like z, it is the same tissue: x becomes the mean of its 5x5 neighbours,
  *    weighed by exp(-(n - z)^2 / 2 k^2 s^2) for k = 1.5 and 3.
  *
@@ -18,13 +19,13 @@ static const float NORMAL_SPREAD = 1.4826F, LEAST_NOISE = 0.001F, WIDE = 3, LEAS
 
 void fos_enhancer_open(fos_enhancer *room, size_t width, size_t height, fos_arena *arena)
 {
-    *room = (fos_enhancer){
-        .width = width,
-        .height = height,
-        .padded = FOS_TAKE(arena, float, (width + SIDE - 1) * (height + SIDE - 1)),
-        .medians = FOS_TAKE(arena, float, width * height),
-        .sums = FOS_TAKE(arena, float, width),
-        .weights = FOS_TAKE(arena, float, width)};
+    *room =
+        (fos_enhancer){.width = width,
+                       .height = height,
+                       .padded = FOS_TAKE(arena, float, (width + SIDE - 1) * (height + SIDE - 1)),
+                       .medians = FOS_TAKE(arena, float, width *height),
+                       .sums = FOS_TAKE(arena, float, width),
+                       .weights = FOS_TAKE(arena, float, width)};
 }
 
 /* Copies the plane, with its frame repeated REACH times. */
@@ -57,7 +58,8 @@ FOS_INLINE float middle_of(float a, float b, float c)
     return fos_max(fos_min(a, b), fos_min(fos_max(a, b), c));
 }
 
-/* The median of nine is the middle of the rows' greatest least, middle middle and least greatest. */
+/* The median of nine is the middle of the rows' greatest least, middle middle and least greatest.
+ */
 FOS_VECTORISED static void find_medians(const fos_enhancer *room)
 {
     size_t width = room->width, stride = width + SIDE - 1;
@@ -103,29 +105,32 @@ FOS_VECTORISED static void remove_impulses(const fos_enhancer *room, float *rest
     }
 }
 
-FOS_VECTORISED static void average_alike(const fos_enhancer *room, float *restrict values,
-                                         float noise)
+FOS_INLINE void weigh_neighbours(const float *restrict neighbours, const float *restrict medians,
+                                 size_t width, float scale, float *restrict sums,
+                                 float *restrict weights)
+{
+    for (size_t x = 0; x < width; x++) {
+        float gap = neighbours[x] - medians[x], odd = gap * scale;
+        float wide = plain_exp(-0.5F * odd * odd);
+        /* Halving k raises the weight to the fourth power, which must not be subnormal. */
+        float raised = wide + 1e-8F, narrow = (raised * raised) * (raised * raised);
+        weights[x] += wide + narrow + LEAST_WEIGHT;
+        sums[x] += (wide + narrow + LEAST_WEIGHT) * gap;
+    }
+}
+
+FOS_VECTORISED static void average_alike(const fos_enhancer *room, float *values, float noise)
 {
     size_t width = room->width, stride = width + SIDE - 1;
-    float scale = 1 / (WIDE * noise), *restrict sums = room->sums;
-    float *restrict weights = room->weights;
     for (size_t y = 0; y < room->height; y++) {
-        const float *restrict medians = room->medians + y * width;
-        memset(sums, 0, width * sizeof *sums);
-        memset(weights, 0, width * sizeof *weights);
-        for (size_t n = 0; n < (size_t)SIDE * SIDE; n++) {
-            const float *restrict neighbours = room->padded + (y + n / SIDE) * stride + n % SIDE;
-            for (size_t x = 0; x < width; x++) {
-                float gap = neighbours[x] - medians[x], odd = gap * scale;
-                /* Halving k raises the weight to the fourth power, which must not be subnormal. */
-                float wide = plain_exp(-fos_min(0.5F * odd * odd, 40));
-                float kept = fos_max(wide, 1e-6F), narrow = kept * kept * kept * kept;
-                weights[x] += wide + narrow + LEAST_WEIGHT;
-                sums[x] += (wide + narrow + LEAST_WEIGHT) * gap;
-            }
-        }
+        const float *medians = room->medians + y * width;
+        memset(room->sums, 0, width * sizeof(float));
+        memset(room->weights, 0, width * sizeof(float));
+        for (size_t n = 0; n < (size_t)SIDE * SIDE; n++)
+            weigh_neighbours(room->padded + (y + n / SIDE) * stride + n % SIDE, medians, width,
+                             1 / (WIDE * noise), room->sums, room->weights);
         for (size_t x = 0; x < width; x++)
-            values[y * width + x] = medians[x] + sums[x] / weights[x];
+            values[y * width + x] = medians[x] + room->sums[x] / room->weights[x];
     }
 }
 

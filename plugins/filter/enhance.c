@@ -1,5 +1,5 @@
-/* The fuzzy rules of common/enhancement.c, on each plane. Values keep their unit, and those that are
- * not finite stay as they are. */
+/* The fuzzy rules of common/enhancement.c, on each plane. Values keep their unit, and those that
+ * are not finite stay as they are. */
 #include "common/brain.h"
 #include "common/enhancement.h"
 

@@ -1,9 +1,9 @@
 /* A lesion is brighter than the same place in the other hemisphere, is not thin, and lies amid
  * normal brain. A cell's excess is its value less that of its smoothed mirror image, which counts
- * as at least normal. Near the midline, where a lesion is its own mirror image, that is also capped.
- * A blob is a piece of enough excess that survives an erosion. Its evidence is its summed excess,
- * times the square of the share of its surroundings that look like plain brain. That last factor is
- * what sets it apart from the fat of the orbits, the face and the skull. */
+ * as at least normal. Near the midline, where a lesion is its own mirror image, that is also
+ * capped. A blob is a piece of enough excess that survives an erosion. Its evidence is its summed
+ * excess, times the square of the share of its surroundings that look like plain brain. That last
+ * factor is what sets it apart from the fat of the orbits, the face and the skull. */
 #include "midline.h"
 #include "series.h"
 #include "shading.h"
@@ -83,7 +83,8 @@ static void pick_cores(series *all, plane *self, const float *excess, const uint
             sums[best] / (self->millimetre * self->millimetre);
         sums[best] = 0;
         for (size_t i = 0; i < canvas->cells; i++)
-            self->owners[i] = canvas->labels[i] == best ? (uint8_t)self->blob_count : self->owners[i];
+            self->owners[i] =
+                canvas->labels[i] == best ? (uint8_t)self->blob_count : self->owners[i];
     }
 }
 

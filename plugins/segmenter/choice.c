@@ -1,7 +1,7 @@
 /* Which blobs are the lesion. A blob's support is its evidence plus the mean of that of the blobs
  * that it meets in the two neighbouring planes. The best supported blob is chosen if its support is
- * enough, and so are its near equals. A lesion fades towards its ends, so a blob that meets a chosen
- * one needs less. */
+ * enough, and so are its near equals. A lesion fades towards its ends, so a blob that meets a
+ * chosen one needs less. */
 #include "series.h"
 
 static const double NEAR_EQUAL = 0.5, FADED = 0.5, LEAST_OVERLAP = 0.3, SEED_REACH_MM = 12;

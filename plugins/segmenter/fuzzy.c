@@ -1,7 +1,7 @@
 /* Segmentation after Zarinbal et al. 2015: enhance each plane, and cluster consecutive planes
  * together. The paper does not say which cluster is the tumour. Here a lesion is first located, by
- * asymmetry or by a hint, and clustering then draws its outline. A plane on which nothing is located
- * stays empty. */
+ * asymmetry or by a hint, and clustering then draws its outline. A plane on which nothing is
+ * located stays empty. */
 #include "series.h"
 
 #include "common/enhancement.h"

@@ -58,7 +58,8 @@ static void measure_falls(const series *all, const plane *self, ctx_point seed, 
         double values[STEPS];
         for (int s = 0; s < STEPS; s++) {
             ctx_point at = {seed.x + s * dx, seed.y + s * dy};
-            float value = ctx_interpolate(&all->sketch.grid, self->values, (float)at.x, (float)at.y);
+            float value =
+                ctx_interpolate(&all->sketch.grid, self->values, (float)at.x, (float)at.y);
             values[s] = isnan(value) ? self->values[nearest_cell(all->canvas, at)] : value;
         }
         for (int s = WINDOW; s <= STEPS - WINDOW; s++) {
@@ -107,7 +108,8 @@ static double best_path(const fan *falls, double sign, int *path)
 
 double guide_by_rays(const series *all, plane *self, ctx_point seed)
 {
-    /* A lesion that is cropped closely passes for the head, which makes the millimetre too short. */
+    /* A lesion that is cropped closely passes for the head, which makes the millimetre too short.
+     */
     double step = fmax(self->millimetre, (double)all->canvas->width / FOS_SKETCH_SIDE);
     fan falls;
     int bright[RAYS] = {0}, dark[RAYS] = {0};
@@ -115,6 +117,7 @@ double guide_by_rays(const series *all, plane *self, ctx_point seed)
     double if_bright = best_path(&falls, 1, bright), if_dark = best_path(&falls, -1, dark);
     self->guide = (guide){.kind = BY_RAYS, .centre = seed};
     for (int ray = 0; ray < RAYS; ray++)
-        self->guide.radii[ray] = fmax(((if_bright >= if_dark ? bright : dark)[ray] - 0.5) * step, 1);
+        self->guide.radii[ray] =
+            fmax(((if_bright >= if_dark ? bright : dark)[ray] - 0.5) * step, 1);
     return fmax(if_bright, if_dark);
 }

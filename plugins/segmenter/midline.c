@@ -23,7 +23,8 @@ static void try_pose(const fos_sketch *sketch, const float *shape, pose tried, p
     for (int y = 0; y < grid->height && tried.cost < best->cost; y += stride)
         for (int x = 0; x < grid->width; x += stride)
             if (sketch->depth[y * grid->width + x])
-                tried.cost += fabsf(shape[y * grid->width + x] - mirrored(grid, shape, &line, x, y));
+                tried.cost +=
+                    fabsf(shape[y * grid->width + x] - mirrored(grid, shape, &line, x, y));
     if (tried.cost < best->cost)
         *best = tried;
 }

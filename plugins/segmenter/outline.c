@@ -17,7 +17,8 @@
 
 enum { BLOB_CLUSTERS = 2, GUIDED_CLUSTERS = 4, THRESHOLDS = 9 };
 
-/* Values are rounded to these many levels of their unit, so that clusterers can count equal ones. */
+/* Values are rounded to these many levels of their unit, so that clusterers can count equal ones.
+ */
 static const float LEVELS = 256;
 
 static const float LESION_MEMBERSHIP = 0.4F;
@@ -207,8 +208,8 @@ static void fill_site(const series *all, const uint8_t *cells, const float *valu
                        .values = levels,
                        .places = places,
                        .centres = FOS_TAKE(arena, double, clusters),
-                       .lower = FOS_TAKE(arena, float, clusters * points),
-                       .upper = FOS_TAKE(arena, float, clusters * points)};
+                       .lower = FOS_TAKE(arena, float, clusters *points),
+                       .upper = FOS_TAKE(arena, float, clusters *points)};
     for (size_t i = 0; !arena->failed && i < all->canvas->cells; i++)
         if (cells[i]) {
             levels[site->points] = rintf(values[i] * LEVELS);

@@ -49,7 +49,8 @@ typedef struct series {
     fos_arena arena;
 } series;
 
-/* blobs.c: rescales the plane that the sketch holds by its darker hemisphere, and finds its blobs. */
+/* blobs.c: rescales the plane that the sketch holds by its darker hemisphere, and finds its blobs.
+ */
 void find_blobs(series *all, plane *self);
 
 /* choice.c: each marks blobs as chosen. */

@@ -1,5 +1,5 @@
-/* Shading from side to side would pass for asymmetry. A ramp a + b x + c y is fitted to the brain by
- * least squares with Tukey's weights, so that neither a lesion nor the ventricles pull on it. */
+/* Shading from side to side would pass for asymmetry. A ramp a + b x + c y is fitted to the brain
+ * by least squares with Tukey's weights, so that neither a lesion nor the ventricles pull on it. */
 #include "shading.h"
 
 enum { ROUNDS = 8, STRIDE = 2 };

@@ -1,0 +1,169 @@
+/* The segmenter on scans whose lesion is known exactly. */
+#include "scans.h"
+
+#include <foschia/segmenter.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Frees the image. */
+static uint8_t *segment(const char *name, const char *params, fos_image *image,
+                        const fos_hint *hint)
+{
+    fos_component *made = test_component("segmenter", name, "%s", params);
+    const fos_segmenter *api = made->plugin->api;
+    uint8_t *mask = calloc(fos_image_pixels(image), 1);
+    fos_error error;
+    assert_succeeds(
+        api->segment(made->params, &(fos_series){image, hint, hint != NULL}, mask, &error), error);
+    fos_component_free(made);
+    fos_image_free(image);
+    return mask;
+}
+
+/* -1 if nothing was outlined. */
+static double score(const scan *plan, const char *params, const fos_hint *hint)
+{
+    fos_image image = draw_scan(plan);
+    size_t pixels = fos_image_pixels(&image);
+    uint8_t *mask = segment("fuzzy", params, &image, hint);
+    double dice = memchr(mask, 1, pixels) ? dice_with(plan, mask, LESION) : -1;
+    free(mask);
+    return dice;
+}
+
+static fos_hint hint_for(const scan *plan, bool is_box)
+{
+    fos_hint hint = {.is_box = is_box, .low = {SIZE_MAX, SIZE_MAX, SIZE_MAX}};
+    for (size_t i = 0; i < plan->side * plan->side * plan->planes; i++) {
+        size_t at[] = {i % plan->side, i / plan->side % plan->side, i / plan->side / plan->side};
+        for (int axis = 0; part_at(plan, i) == LESION && axis < 3; axis++) {
+            hint.low[axis] = at[axis] < hint.low[axis] ? at[axis] : hint.low[axis];
+            hint.high[axis] = at[axis] > hint.high[axis] ? at[axis] : hint.high[axis];
+        }
+    }
+    for (int axis = 0; !is_box && axis < 3; axis++)
+        hint.low[axis] = hint.high[axis] = (hint.low[axis] + hint.high[axis]) / 2 + (axis == 0);
+    return hint;
+}
+
+static void finds_a_lesion_whatever_the_framing(void **state)
+{
+    (void)state;
+    scan plans[] = {usual, usual, usual, usual, usual, usual};
+    plans[1].side = 420;
+    plans[2].degrees = 17;
+    plans[3].shading = -0.2;
+    plans[4].stripped = true;
+    plans[5].x = 0; /* on the midline */
+    plans[5].brightness = 190;
+    for (size_t i = 0; i < FOS_COUNT(plans); i++)
+        assert_true(score(&plans[i], "{}", NULL) > 0.93);
+}
+
+static void outlines_nothing_in_a_healthy_or_symmetric_head(void **state)
+{
+    (void)state;
+    scan plans[] = {usual, usual, usual};
+    plans[0].radius = plans[1].radius = 0;
+    plans[1].shading = 0.2;
+    plans[2].twin = true;
+    plans[2].x = 42;
+    plans[2].radius = 10;
+    plans[2].brightness = 130;
+    plans[2].degrees = -12;
+    for (size_t i = 0; i < FOS_COUNT(plans); i++)
+        assert_true(score(&plans[i], "{}", NULL) == -1);
+    plans[2].twin = false;
+    assert_true(score(&plans[2], "{}", NULL) > 0.85);
+}
+
+static void every_clusterer_outlines_a_series_and_leaves_its_ends_empty(void **state)
+{
+    (void)state;
+    scan plan = usual;
+    plan.side = 100;
+    plan.planes = 7;
+    for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
+        const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
+        if (strcmp(plugin->kind, "clusterer") != 0)
+            continue;
+        char params[100];
+        snprintf(params, sizeof params, "{'clusterer': '%s'}", plugin->name);
+        fos_image image = draw_scan(&plan);
+        size_t area = plan.side * plan.side;
+        uint8_t *mask = segment("fuzzy", params, &image, NULL);
+        assert_true(dice_with(&plan, mask, LESION) > 0.9);
+        assert_true(!memchr(mask, 1, area) && !memchr(mask + 6 * area, 1, area));
+        free(mask);
+    }
+}
+
+static void a_hint_finds_a_dark_lesion_too(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 8; trial++) {
+        scan plan = usual;
+        plan.brightness = trial & 1 ? 160 : 65;
+        plan.planes = trial & 4 ? 7 : 1;
+        fos_hint hint = hint_for(&plan, trial & 2);
+        assert_true(score(&plan, "{}", &hint) > 0.9);
+        if (trial == 2)
+            assert_true(score(&plan, "{'hints': false}", &hint) == -1);
+    }
+}
+
+static void a_seed_picks_its_own_lesion(void **state)
+{
+    (void)state;
+    scan one = usual, both = usual;
+    both.twin = true;
+    fos_hint seed = hint_for(&one, false);
+    fos_image image = draw_scan(&both);
+    uint8_t *mask = segment("fuzzy", "{}", &image, &seed);
+    assert_true(dice_with(&one, mask, LESION) > 0.9);
+    free(mask);
+}
+
+/* `filling` is 0 for a blank image, 1 for noise, and 2 for values that are missing or huge. */
+static void try_awkward(const char *name, const size_t *size, int filling, const fos_hint *hint)
+{
+    fos_random random = fos_random_start(3);
+    fos_image image = {0};
+    fos_error error;
+    assert_succeeds(fos_image_shape(&image, FOS_FLOAT32, size, 1, &error), error);
+    size_t pixels = fos_image_pixels(&image);
+    const float wild[] = {NAN, INFINITY, -3e38F, 3e38F, 1e-42F, 0};
+    for (size_t i = 0; i < pixels; i++)
+        ((float *)image.pixels)[i] = filling == 0   ? 7
+                                     : filling == 1 ? (float)fos_random_unit(&random)
+                                                    : wild[fos_random_below(&random, 6)];
+    uint8_t *mask = segment(name, "{}", &image, hint);
+    for (size_t i = 0; i < pixels; i++)
+        assert_true(mask[i] <= (filling > 0));
+    free(mask);
+}
+
+static void every_segmenter_bears_awkward_images(void **state)
+{
+    (void)state;
+    const size_t sizes[][3] = {{1, 1, 1}, {600, 1, 1}, {2, 3, 2}, {48, 40, 2}};
+    for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
+        const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
+        for (int n = 0; strcmp(plugin->kind, "segmenter") == 0 && n < 12; n++) {
+            const size_t *size = sizes[n % 4];
+            const fos_hint hints[] = {{.is_box = false},
+                                      {.is_box = true},
+                                      {true, .high = {size[0] - 1, size[1] - 1, size[2] - 1}}};
+            for (size_t h = 0; h <= FOS_COUNT(hints); h++)
+                try_awkward(plugin->name, size, n / 4, h ? &hints[h - 1] : NULL);
+        }
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(finds_a_lesion_whatever_the_framing),
+          cmocka_unit_test(outlines_nothing_in_a_healthy_or_symmetric_head),
+          cmocka_unit_test(every_clusterer_outlines_a_series_and_leaves_its_ends_empty),
+          cmocka_unit_test(a_hint_finds_a_dark_lesion_too),
+          cmocka_unit_test(a_seed_picks_its_own_lesion),
+          cmocka_unit_test(every_segmenter_bears_awkward_images))
