@@ -164,7 +164,7 @@ static int outline(lua_State *L)
     const fos_registry *registry = binding_registry(L);
     const char *path = read_text(L, 1, "image"), *mask_path = read_text(L, 1, "mask");
     fos_labels labels = read_labels(L, push_field(L, "labels"));
-    size_t channel = read_count(L, 1, "channel", 0), size;
+    size_t channel = read_count(L, 1, "channel", 0), size = 0;
     fos_image *image = push_image(L), *mask = push_image(L);
     fos_error error;
     int status = 0;

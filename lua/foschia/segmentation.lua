@@ -66,7 +66,8 @@ local function plan(cases, segmenter, names, truths)
         row = row,
         name = names[row],
         -- An empty path fails its case, and the fault then stands in for the cause.
-        image = cases.faults and cases.faults[row] ~= "" and "" or cases.images and cases.images[row],
+        image = cases.faults and cases.faults[row] ~= "" and ""
+          or cases.images and cases.images[row],
         truth = truths and truths[row] ~= "" and truths[row] or nil,
         follows = position > 1,
         hint = hints[row],

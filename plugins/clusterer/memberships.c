@@ -135,7 +135,7 @@ FOS_INLINE bool advance(search *restrict root, const strip *restrict sum,
         double low = root->low.at[k] = excess < 0 ? t : root->low.at[k];
         double high = root->high.at[k] = excess < 0 ? root->high.at[k] : t;
         double next = t - excess / slope->at[k];
-        next = (next >= low) & (next <= high) ? next : 0.5 * (low + high);
+        next = ((next >= low) & (next <= high)) ? next : 0.5 * (low + high);
         root->t.at[k] = fabs(excess) < TOLERANCE ? t : next;
         moving += fabs(excess) >= TOLERANCE;
     }

@@ -144,7 +144,8 @@ describe("foschia segment", function()
       "turned-image.nrrd,turned-mask.nrrd,,,", "turned-image.nrrd,axial-mask.nrrd,40,2,62"))
     assert.is_true(rows[1].dice > 0.9)
     assert.same({ rows[1].dice, rows[1].dice }, { rows[2].dice, rows[3].dice })
-    assert.equal(1, segment(index("image,mask", "axial-image.nrrd," .. out .. "/masks/2.nii.gz"))[1].dice)
+    local again = segment(index("image,mask", "axial-image.nrrd," .. out .. "/masks/2.nii.gz"))
+    assert.equal(1, again[1].dice)
     refuses(index("image,x,y", "axial-image.nrrd,62,40"), {}, "the column z")
   end)
 end)
@@ -182,10 +183,11 @@ describe("on lower-grade gliomas", function()
     end
     local lines = { "image,mask,patient,slice" }
     for slice = 1, 20 do
-      lines[slice + 1] = ("%s/%d.tif,%s/%d_mask.tif,p,%d"):format(folder, slice, folder, slice, slice)
+      local stem = folder .. "/" .. slice
+      lines[slice + 1] = ("%s.tif,%s_mask.tif,p,%d"):format(stem, stem, slice)
     end
     local rows = fos.segment { data = fos.dataset(index(table.unpack(lines)), { channel = 2 }) }
-    local false_ones = lists.filter(rows, function(row) return row.true_area == 0 and row.area > 0 end)
-    assert.is_true(rows[17].dice > 0.85 and #false_ones <= 2)
+    local wrong = lists.filter(rows, function(row) return row.true_area == 0 and row.area > 0 end)
+    assert.is_true(rows[17].dice > 0.85 and #wrong <= 2)
   end)
 end)

@@ -12,7 +12,7 @@ static uint8_t *segment(const char *name, const char *params, fos_image *image,
 {
     fos_component *made = test_component("segmenter", name, "%s", params);
     const fos_segmenter *api = made->plugin->api;
-    uint8_t *mask = calloc(fos_image_pixels(image), 1);
+    uint8_t *mask = calloc(fos_image_pixels(image) + 1, 1);
     fos_error error;
     assert_succeeds(
         api->segment(made->params, &(fos_series){image, hint, hint != NULL}, mask, &error), error);

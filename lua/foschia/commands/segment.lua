@@ -33,13 +33,14 @@ local function chosen_segmenter()
   local name = arguments.take "segmenter" or "fuzzy"
   local own = parameters_of("segmenter", name)
   local params = take_params(own)
-  local usual = lists.positions(own).clusterer and plugins.configure("segmenter", name).params.clusterer
+  local usual = lists.positions(own)["clusterer"]
+    and plugins.configure("segmenter", name).params.clusterer
   local inner = usual and tostring(params.clusterer or usual.plugin)
   local inner_own = inner and parameters_of("clusterer", inner)
   arguments.refuse_others(lists.join({ "segmenter", "filters" }, own, inner_own))
   if inner then
     local inner_params = take_params(inner_own)
-    if lists.positions(inner_own).type then -- clusterer= alone changes one thing
+    if lists.positions(inner_own)["type"] then -- clusterer= alone changes one thing
       inner_params.type = inner_params.type or usual.params.type
     end
     params.clusterer = plugins.configure("clusterer", inner, inner_params)

@@ -38,7 +38,8 @@ function Site:membership(point, cluster)
       self.points, #self.centres)
   end
   local offset = ((cluster - 1) * self.points + point - 1) * string.packsize "f" + 1
-  return string.unpack("f", self.packed.lower, offset), (string.unpack("f", self.packed.upper, offset))
+  local lower = string.unpack("f", self.packed.lower, offset)
+  return lower, (string.unpack("f", self.packed.upper, offset))
 end
 
 ---The cluster in which the midpoint of the point's membership is highest.
@@ -82,9 +83,10 @@ local function teams_of_images(cases)
   return lists.map(cases.ids, function(id, row)
     return lists.map(sequences, function(sequence, position)
       local channel = math.type(sequence.from) and sequence.from
+      local image = cases.images and ((channel or position == 1) and cases.images[row]
+        or cases.more_images[row][position - 1])
       return { title = id .. "_" .. sequence.name, name = places.of(cases, row), row = row,
-        channel = channel, other_features = true, image = cases.images
-          and ((channel or position == 1) and cases.images[row] or cases.more_images[row][position - 1]) }
+        image = image, channel = channel, other_features = true }
     end)
   end)
 end
@@ -132,7 +134,9 @@ local function team_of_table(cases, options)
     check.fail("%s: %s has no site. Fill it in", cases.source, places.of(cases, unsited))
   end
   return lists.map(names, function(name, number)
-    local rows = lists.filter(lists.range(cases.count), function(row) return numbers[row] == number end)
+    local rows = lists.filter(lists.range(cases.count), function(row)
+      return numbers[row] == number
+    end)
     return { title = name, table = features:take(rows), ids = lists.pick(cases.ids, rows) }
   end)
 end
@@ -163,7 +167,7 @@ local function write(folder, sites)
   local names = file_names(lists.map(sites, function(site) return site.name end))
   files.make_folder(folder .. "/clusters")
   for position, site in ipairs(sites) do
-    files.write(("%s/clusters/%s%s"):format(folder, names[position], site.packed.extension or ".csv"),
+    files.write(folder .. "/clusters/" .. names[position] .. (site.packed.extension or ".csv"),
       site.packed.file or memberships_of(site))
     for cluster, centre in ipairs(site.centres) do
       for feature, name in ipairs(site.features) do
@@ -210,7 +214,8 @@ function clustering.cluster(options)
   arguments.refuse_unread()
   local cases, clusters = dataset.open(options.data), options.clusters or 3
   local has_images, parts = dataset.has_images(cases), options.views or options.by_site
-  if has_images and parts or not has_images and options.filters or options.views and options.by_site then
+  if has_images and parts or not has_images and options.filters
+    or options.views and options.by_site then
     check.refuse(nil, "fos.cluster: images take `filters`, and a table takes `views` or `by_site`")
   end
   local teams = has_images and teams_of_images(cases) or { team_of_table(cases, options) }

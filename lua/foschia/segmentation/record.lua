@@ -1,4 +1,4 @@
--- The files that describe a segmentation: segmentation.csv, estimates.csv, summary.txt and run.json.
+-- What describes a segmentation: segmentation.csv, estimates.csv, summary.txt and run.json.
 local csv = require "foschia.csv"
 local estimates = require "foschia.statistics.estimates"
 local files = require "foschia.files"
