@@ -124,17 +124,18 @@ static void takes_every_pixel_type(subject *on)
     void *workspace = opened(on, 2);
     scene same = scene_of(on, 2, FOS_UINT8, 64);
     extract usual = extracted(on, workspace, same);
+    fos_names names = names_of(on, workspace);
     for (size_t t = 1; t < FOS_COUNT(pixel_types); t++) {
         if (!fos_extractor_takes_any_pixel(on->component) && pixel_types[t] != FOS_UINT16 &&
             pixel_types[t] != FOS_FLOAT32)
             continue;
         MUST_SUCCEED(fos_image_convert(same.image, pixel_types[t], &on->error), &on->error);
         extract got = extracted(on, workspace, same);
-        for (size_t f = 0; f < got.count; f++) {
+        for (size_t f = 0; f < names.count; f++) {
             double a = usual.values[f], b = got.values[f];
             MUST(isnan(a) ? isnan(b) : fabs(a - b) <= 1e-5 * (1 + fabs(a)),
                  "%s is %g from bytes, and %g from the same values in %zu bytes each",
-                 names_of(on, workspace).items[f], a, b, fos_pixel_bytes(pixel_types[t]));
+                 names.items[f], a, b, fos_pixel_bytes(pixel_types[t]));
         }
     }
 }

@@ -115,11 +115,11 @@ static int inside(lua_State *L)
     return 1;
 }
 
-static void set_triple(lua_State *L, const char *name, const size_t *values, size_t added)
+static void set_triple(lua_State *L, const char *name, const size_t *values, int added)
 {
     lua_newtable(L);
     for (int a = 0; a < 3; a++) {
-        lua_pushinteger(L, (lua_Integer)(values[a] + added));
+        lua_pushinteger(L, (lua_Integer)values[a] + added);
         lua_rawseti(L, -2, a + 1);
     }
     lua_setfield(L, -2, name);

@@ -7,7 +7,7 @@ local settings = require "foschia.settings"
 local arguments = {}
 
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
-local GENERAL = {
+arguments.general = {
   "adapt", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
   "conflicts", "coverage", "fold", "folds", "id", "ignore", "image", "keep_columns", "keep_weights",
   "label", "mask", "patient", "positive", "published", "regions", "repeats", "reused_ids",
@@ -92,7 +92,7 @@ end
 ---Refuses any argument that is neither one of `known` nor general.
 ---@param known string[]
 function arguments.refuse_others(known)
-  local valid = lists.join(known, GENERAL)
+  local valid = lists.join(known, arguments.general)
   local is_valid = lists.positions(valid)
   for _, name in ipairs(lists.sorted_keys(settings.unread)) do
     if not is_valid[name] then

@@ -19,7 +19,7 @@ local conformance = {}
 ---@field failures integer
 
 ---@param inquiry foschia.Inquiry
----@param outcome foschia.Outcome
+---@param outcome foschia.Ruling
 ---@param text string
 ---@param reason string
 ---@param is_aim boolean?
@@ -37,7 +37,7 @@ end
 
 ---@param inquiry foschia.Inquiry
 ---@param action fun(): any
----@return foschia.Outcome
+---@return foschia.Ruling
 ---@return any result what the action returned, or else the reason
 local function isolated(inquiry, action)
   local outcome, text = native.isolate(inquiry.seconds, function()
@@ -65,7 +65,8 @@ local EXAMPLES = {
 local function chosen_params(plugin, given)
   local params = {}
   for _, param in ipairs(plugin.params) do
-    params[param.name] = not param.default and EXAMPLES[param.type] and EXAMPLES[param.type]() or nil
+    params[param.name] = not param.default and EXAMPLES[param.type] and EXAMPLES[param.type]()
+      or nil
   end
   for name, text in pairs(given) do
     local param = lists.filter(plugin.params, function(each) return each.name == name end)[1]
@@ -80,7 +81,8 @@ end
 ---@param param foschia.Param
 ---@return any[]
 local function alternatives(plugin, param)
-  local values = param.type == "choice" and param.choices or param.type == "boolean" and { true, false } or {}
+  local values = param.type == "choice" and param.choices
+    or param.type == "boolean" and { true, false } or {}
   if param.kind == plugin.kind then
     values = lists.map(plugins.named(plugin.kind), function(member) return member.name end)
   end
@@ -98,7 +100,8 @@ end
 local function variants_of(plugin, given)
   local usual = plugins.configure(plugin.kind, plugin.name, chosen_params(plugin, given))
   local variants = { { label = "", spec = usual } }
-  for _, param in ipairs(plugin.params) do
+  -- A script is written for one setting of its plugin's switches.
+  for _, param in ipairs(scripts.are_run_by(plugin) and {} or plugin.params) do
     for _, value in ipairs(given[param.name] and {} or alternatives(plugin, param)) do
       local params = chosen_params(plugin, given)
       params[param.name] = value
@@ -113,7 +116,7 @@ end
 ---@param inquiry foschia.Inquiry
 ---@param variants foschia.Variant[]
 ---@param promise integer
----@return foschia.Outcome
+---@return foschia.Ruling
 ---@return string reason
 local function hold(inquiry, variants, promise)
   local overall, excuse = "excused", ""
@@ -138,8 +141,9 @@ local function check_plugin(inquiry, plugin, given)
   if outcome ~= "kept" then
     local lacks = variants:match "%s([%w_]+) is required"
     local is_bundled = files.folder_of(plugin.module) == native.places.plugins
-    return report(inquiry, lacks and is_bundled and "excused" or outcome, name .. "takes its parameters",
+    report(inquiry, lacks and is_bundled and "excused" or outcome, name .. "takes its parameters",
       lacks and ("give it %s=VALUE"):format(lacks) or variants)
+    return
   end
   report(inquiry, outcome, name .. "takes its parameters", "")
   local has_hung = false
@@ -165,10 +169,11 @@ local function plugins_of_file(inquiry, path, given)
   given.file = is_script and path or given.file
   local outcome, found = isolated(inquiry, function()
     if is_script then
-      return { plugins.find(native.script_kind(path, scripts.read(path)) or check.fail("it returns "
-        .. "no fitness (a function), set ({ membership }) or extractor ({ features, extract })"), "lua") }
+      local kind = native.script_kind(path, scripts.read(path)) or check.fail("it returns no "
+        .. "fitness (a function), set ({ membership }) or extractor ({ features, extract })")
+      return { plugins.find(kind, "lua") }
     end
-    local own = lists.filter(plugins.all, function(plugin) return plugin.module == inquiry.module end)
+    local own = lists.filter(plugins.all, function(each) return each.module == inquiry.module end)
     return own[1] and own or check.fail "it holds no plugin"
   end)
   report(inquiry, outcome, files.printable(path) .. " loads", outcome == "kept" and "" or found)
@@ -185,7 +190,8 @@ function conformance.run(target, given, options)
     count = 0, failures = 0 }
   -- `foschia new` makes NAME/NAME.so, or NAME/NAME.lua.
   for _, suffix in ipairs(files.mode(target) == "directory" and { ".so", ".lua" } or {}) do
-    local inside = ("%s/%s%s"):format(target:gsub("/+$", ""), files.stem(files.absolute(target)), suffix)
+    local inside = ("%s/%s%s"):format(target:gsub("/+$", ""), files.stem(files.absolute(target)),
+      suffix)
     target = files.mode(inside) and inside or target
   end
   local found = files.mode(target) == "file" and plugins_of_file(inquiry, target, given)

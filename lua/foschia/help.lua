@@ -1,5 +1,6 @@
--- `foschia plugins` and `foschia help NAME`, written from the plugins' schemas.
+-- `foschia plugins` and `foschia help NAME`, from the plugins' schemas and the recipes' comments.
 local check = require "foschia.check"
+local files = require "foschia.files"
 local layout = require "foschia.layout"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
@@ -25,11 +26,25 @@ local function page(plugin)
   return table.concat(lines) .. (#plugin.params == 0 and "  It has no parameters.\n" or "")
 end
 
----@param name string of a plugin, with or without its kind, or of a kind
+---@param path string
+---@return string its name, its opening comment, and the arguments that it declares
+local function recipe_page(path)
+  local text = files.read(path, math.maxinteger)
+  local comment = (text .. "\n"):match "^(.-)\n[^-]":gsub("%f[^\n%z]%-%-", " ")
+  local declared = (text:match "fos%.args%s*(%b{})" or "{}"):sub(2, -2):gsub("%-%-[^\n]*", "")
+  return ("foschia run %s\n%s\n  Arguments: %s\n"):format(files.stem(path), comment,
+    declared:gsub("%s+", " "):match "^ ?(.-),? ?$")
+end
+
+---@param name string of a plugin, with or without its kind, of a kind, or of a bundled recipe
 ---@param commands string[] other names that `help` knows
 ---@return string
 function help.about(name, commands)
-  local pages, known = lists.map(plugins.named(name), page), lists.join(commands)
+  local pages, known = lists.map(plugins.named(name), page), lists.join(commands, { "recipes" })
+  for _, path in ipairs(files.list(native.places.recipes, "%.lua$")) do
+    known[#known + 1] = files.stem(path)
+    pages[#pages + 1] = (name == "recipes" or name == files.stem(path)) and recipe_page(path) or nil
+  end
   if #pages == 0 then
     for _, plugin in ipairs(plugins.all) do
       known = lists.join(known, { plugin.name, plugin.kind, plugin.kind .. "." .. plugin.name })

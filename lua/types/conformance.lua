@@ -4,12 +4,12 @@
 ---@class foschia.native
 local native = {}
 
----@alias foschia.Outcome "kept"|"excused"|"broken"|"crashed"|"hung"
+---@alias foschia.Ruling "kept"|"excused"|"broken"|"crashed"|"hung"
 
 ---Runs a function in a child process. Only for a process that has no other threads.
 ---@param seconds integer
 ---@param action fun(): string?
----@return foschia.Outcome
+---@return foschia.Ruling
 ---@return string text what it returned, or else the reason
 function native.isolate(seconds, action) end
 

@@ -31,11 +31,14 @@ end
 local function fails(words, ...)
   local result = support.run(words)
   assert.equal(1, result.status, result.out .. result.err)
-  assert.equal(select(2, result.out:gsub("%f[^\n%z][not ]*ok %d", "")), tonumber(result.out:match "\n1%.%.(%d+)\n$"))
-  for line in result.out:gmatch "[^\n]+" do
-    assert.truthy(line:find "^ok %d" or line:find "^not ok %d" or line:find "^#" or line:find "^1%.%.", line)
+  local count, faults = 0, {}
+  for line in result.out:gsub("1%.%.%d+\n$", ""):gmatch "[^\n]+" do
+    assert.truthy(line:find "^ok %d" or line:find "^not ok %d" or line:find "^#", line)
+    count = count + (line:find "^#" and 0 or 1)
+    faults[#faults + 1] = not line:find "^ok" and not line:find "# TODO" and line or nil
   end
-  support.contains(result.out:gsub("%f[^\n%z]ok [^\n]*\n", ""):gsub("not ok[^\n]*# TODO[^\n]*", ""), ...)
+  assert.equal(("1..%d\n"):format(count), result.out:match "[^\n]*\n$")
+  support.contains(table.concat(faults, "\n"), ...)
 end
 
 describe("foschia new", function()
@@ -78,11 +81,14 @@ local FAULTS = {
   { "set", "fos_min(1, s * s * (3 - 2 * s))", "1 - s", "less membership far from the core" },
   { "set", "points[1] = span.core", "points[1] = span.right + 1", "ascending order" },
   { "set", "i < rows;", "i + 1 < rows;", "within [0, 1]", "nan" },
-  { "set", "float core = points[1];", 'float core = 0; puts("ok 1"); abort();', "crashed (Aborted), in or after `membership`" },
-  { "set", "float core = points[1];", "float core = 0; exit(0);", "ended the process with status 0" },
+  { "set", "float core = points[1];", 'float core = 0; puts("ok 1"); abort();',
+    "crashed (Aborted), in or after `membership`" },
+  { "set", "float core = points[1];", "float core = 0; exit(0);",
+    "ended the process with status 0" },
   { "set", ".define = define,", "", "lacks `define`" },
   { "set", "terms, 5,", "terms, 50,", "takes its parameters", "terms must be" },
-  { "set", "FOS_MODULE(&plugin);", "__attribute__((constructor)) void f(void) { abort(); }", "mine.so loads", "crashed" },
+  { "set", "FOS_MODULE(&plugin);", "__attribute__((constructor)) void f(void) { abort(); }",
+    "mine.so loads", "crashed" },
   { "set", "FOS_SET(&api),", "FOS_SET(&api), .version = 0,", "mine.so loads", "version 0" },
   { "set", '"mine"', '"triangle"', "mine.so loads", "set.triangle is also in" },
   { "inference", "scores[i] += rule", "scores[i] -= rule", "scores at least 0" },
@@ -91,13 +97,16 @@ local FAULTS = {
   { "inference", "i < length; i++)", "i <= length; i++)", "past the end of a buffer" },
   { "moea", "if (a[k] > b[k])", "if (a[k] < b[k])", "minimises" },
   { "moea", "return a[k] < b[k];", "return false;", "not ordered" },
-  { "layer", "dy[i] : slope[i % channels] * dy[i]", "dy[i] : 0", "finite differences", "of the input" },
-  { "layer", "dslope[c] = (float)sum", "dslope[c] = (float)(1.05 * sum)", "finite differences", "of weight" },
+  { "layer", "dy[i] : slope[i % channels] * dy[i]", "dy[i] : 0", "finite differences",
+    "of the input" },
+  { "layer", "dslope[c] = (float)sum", "dslope[c] = (float)(1.05 * sum)", "finite differences",
+    "of weight" },
   { "layer", "dslope[c] = ", "dslope[c] += ", "added to" },
   { "extractor", "values[MEAN] = mean;", "", "left mine_mean unwritten" },
   { "extractor", "double sum = 0,", "static double sum = 0,", "cases that came before" },
   { "learner", "scores[c] /= total", "scores[c] *= 2", "sum to" },
-  { "learner", "fos_table_column(table, column)", "fos_table_column(table, name[1] - '0')", "by name" },
+  { "learner", "fos_table_column(table, column)", "fos_table_column(table, name[1] - '0')",
+    "by name" },
   { "selector", "merits[best] = -1;", "", "twice" },
   { "fitness", "= metrics[", "= -metrics[", "right answers above wrong" },
   { "candidates", "return strongest", "return 7", "is of class 7" },
@@ -108,13 +117,15 @@ local FAULTS = {
   { "cohort", "(uint64_t)with->seed", "(uint64_t)rand()", "any order" },
   { "reader", "file->bytes + start, width", "file->bytes + start - 1, width", "values differ" },
   { "executor", "{true, rank,", "{rank == 0, rank,", "carries messages", timeout = 1 },
-  { "set", "float core = points[1];", "volatile float core = 0; while (core == 0) {}", "hung: no answer within 1 s, in or after `membership`", timeout = 1 },
+  { "set", "float core = points[1];", "volatile float core = 0; while (core == 0) {}",
+    "hung: no answer within 1 s, in or after `membership`", timeout = 1 },
 }
 
 describe("foschia check", function()
   for _, fault in ipairs(FAULTS) do
     it(("fails a broken %s: %s"):format(fault[1], fault[#fault]), function()
-      fails({ "check", altered(table.unpack(fault, 1, 3)), "--timeout=" .. (fault.timeout or 60) }, table.unpack(fault, 4))
+      fails({ "check", altered(table.unpack(fault, 1, 3)), "--timeout=" .. (fault.timeout or 60) },
+        table.unpack(fault, 4))
     end)
   end
 

@@ -8,7 +8,8 @@ local function fit(data, stages, code, threads)
   local recipe = support.file("recipe.lua", ([[local fos = require "foschia"
     fos.fit { data = fos.dataset %q, model = fos.pipeline { %s } }]]):format(data, stages))
   local script, out = support.write(recipe:gsub("recipe%.lua$", "my.lua"), code), support.path "out"
-  support.succeeds { "run", recipe, "--out", out, "--no-cache", "--threads", tostring(threads or 1) }
+  support.succeeds { "run", recipe, "--out", out, "--no-cache", "--threads",
+    tostring(threads or 1) }
   return out, script
 end
 
@@ -21,7 +22,8 @@ describe("a set written in Lua", function()
 
   local function written(sets, code)
     return fit(data, ([[fos.learner.written { sets = %s,
-      variables = { x = { low = { "-inf", -1, 0.5 }, mid = { 0, 0.75, 2 }, high = { 1, 3, "inf" } } },
+      variables = {
+        x = { low = { "-inf", -1, 0.5 }, mid = { 0, 0.75, 2 }, high = { 1, 3, "inf" } } },
       rules = { { when = { x = "low" }, class = "well" }, { when = { x = "mid" }, class = "well" },
         { when = { x = "high" }, class = "ill" } } }]]):format(sets), code)
   end
@@ -42,11 +44,13 @@ describe("a set written in Lua", function()
   end)
 
   it("keeps its two sides apart, and its tails", function()
-    local code = "return { membership = function(t) return 1 / (1 + (t < 0 and 1 or 9) * t * t) end }"
+    local code = [[return {
+      membership = function(t) return 1 / (1 + (t < 0 and 1 or 9) * t * t) end }]]
     local out = fit(data, [[fos.learner.written { sets = fos.set.lua { file = "my.lua" },
       inference = fos.inference.dominance { weights = "none" },
       variables = { x = { near = { -1, 0, 2 }, any = { "-inf", 0, "inf" } } },
-      rules = { { when = { x = "near" }, class = "ill" }, { when = { x = "any" }, class = "well" } } }]], code)
+      rules = { { when = { x = "near" }, class = "ill" },
+        { when = { x = "any" }, class = "well" } } }]], code)
     local rows = support.rows(support.file("scores.csv",
       predicted(out, support.file("new.csv", "x,y,mark\n-0.3,0,0\n0.3,0,0\n-7.7,0,0\n5,0,0\n"))))
     for row, t in ipairs { -0.3, 0.15, -7.7, 2.5 } do
@@ -70,23 +74,29 @@ end)
 describe("an extractor written in Lua", function()
   local folder = support.tree("one", {
     ["image.png"] = support.png(8, 6, function(x, y) return 10 * y + x end),
-    ["mask.png"] = support.png(8, 6, function(x, y) return (y == 2 and x > 2 and x < 6 or y == 3 and x == 4) and 255 or 0 end),
+    ["mask.png"] = support.png(8, 6, function(x, y)
+      return (y == 2 and x > 2 and x < 6 or y == 3 and x == 4) and 255 or 0
+    end),
     ["index.csv"] = "image,mask\nimage.png,mask.png\nimage.png,mask.png\n",
   })
 
   local function extract(body, options)
     options = options or {}
-    options.file = support.file("my.lua", '\nreturn { features = { "a", "b" }, extract = function(case)\n'
+    options.file = support.file("my.lua",
+      '\nreturn { features = { "a", "b" }, extract = function(case)\n'
       .. body .. "\nend }")
-    return (fos.extract { data = fos.dataset(folder .. "/index.csv"), extractor = fos.extractor.lua(options) })
+    return (fos.extract { data = fos.dataset(folder .. "/index.csv"),
+      extractor = fos.extractor.lua(options) })
   end
 
   it("sees the pixels, the region and the geometry", function()
     local features = extract [[
       local function listed(list) return table.concat(list, " ") end
       assert(listed(case.values) == "23.0 24.0 25.0 34.0" and listed(case.spacing) == "1.0 1.0 1.0")
-      assert(listed(case.size) == "8 6 1" and listed(case.low) == "3 2 1" and listed(case.high) == "5 3 1")
-      assert(case.inside(4, 3) and not case.inside(3, 3) and not case.inside(1, 1) and not case.inside(-4, 3))
+      assert(listed(case.size) == "8 6 1")
+      assert(listed(case.low) == "3 2 1" and listed(case.high) == "5 3 1")
+      assert(case.inside(4, 3))
+      assert(not case.inside(3, 3) and not case.inside(1, 1) and not case.inside(-4, 3))
       assert(case.pixel(0, 1) == nil and case.pixel(1, 7) == nil and case.pixel(1, 1, 2) == nil)
       return { b = case.pixel(8, 6) }]]
     assert.same({ "a", "b" }, features:names())
@@ -106,7 +116,8 @@ describe("an extractor written in Lua", function()
       support.raises(function() extract(body) end, part)
     end
     for _, names in ipairs { "{}", '{ "a", "a" }', "{ 1 }", '{ "" }' } do
-      local script = support.file("my.lua", "return { extract = print, features = " .. names .. " }")
+      local script = support.file("my.lua",
+        "return { extract = print, features = " .. names .. " }")
       support.contains(support.run { "check", script }.out, "distinct names")
     end
   end)

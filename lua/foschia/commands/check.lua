@@ -13,7 +13,8 @@ return {
     parser:flag("--strict", "Fail also for an aim that is missed.")
     parser:option("--timeout", "Seconds after which a promise counts as hung; 20 by default.")
       :argname "N":convert(arguments.whole_number("--timeout", 1, 86400))
-    parser:option("--sample", "A file for a reader to read; may be repeated."):argname "FILE":count "*"
+    parser:option("--sample", "A file for a reader to read; may be repeated.")
+      :argname "FILE":count "*"
   end,
   run = function(given)
     arguments.parse(given.words)

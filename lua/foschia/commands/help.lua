@@ -1,15 +1,24 @@
+local check = require "foschia.check"
 local files = require "foschia.files"
 local help = require "foschia.help"
 local lists = require "foschia.lists"
 
 ---@type foschia.Command
 return {
-  summary = "Describe a plugin, a kind of plugin or a command.",
+  summary = "Describe a plugin, a kind of plugin, a command or a bundled recipe.",
   declare = function(parser)
-    parser:argument("name", "Such as rcs, set.interval, moea or fit."):argname "NAME":args "?"
+    parser:argument("name", "Such as rcs, set.interval, moea, fit, paes-rcs or recipes.")
+      :argname "NAME":args "?"
+    parser:option("--format", "Write the whole reference as markdown, man or annotations.")
+      :argname "FORMAT":choices { "markdown", "man", "annotations" }
   end,
   run = function(given)
-    if not given.name or given.parsers[given.name] then
+    if given.format and given.name then
+      check.fail "--format writes the whole reference, so it takes no NAME"
+    elseif given.format then
+      local render = require("foschia.reference." .. given.format)
+      files.print(render(require("foschia.reference").gather(given.parser)))
+    elseif not given.name or given.parsers[given.name] then
       files.print((given.parsers[given.name] or given.parser):get_help(), "\n")
     else
       files.print(help.about(given.name, lists.sorted_keys(given.parsers)))
