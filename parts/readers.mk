@@ -57,3 +57,8 @@ core_libfoschia_la_SOURCES += \
 
 C_TESTS += tests/extractor/test_context_volume
 tests_extractor_test_context_volume_LDADD = $(EXTRACTOR_TEST_LIBS)
+
+noinst_PROGRAMS += bench/reading
+bench_reading_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_reading_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/reading.py
