@@ -179,7 +179,7 @@ describe("an ROC curve", function()
     end
     lines[#lines + 1] = "m,1,1,last,a,b,0,1"
     local sheet = native.read_sheet(support.file("predictions.csv", table.concat(lines, "\n")))
-    local a, b = table.unpack(tallies.of(sheet, { "a", "b" })[1].classes)
+    local a, b = table.unpack(tallies.of(sheet, { "a", "b" }, { "m" })[1].classes)
     assert.same({ { 2, 0, 0 }, { 1, 0, 1 } }, { a.predicted, b.predicted })
     assert.same({ 0.875, 0.5, 0.75, 1 },
       { a.area, a.sensitivities[0], a.sensitivities[25], a.sensitivities[50] })
@@ -244,7 +244,7 @@ describe("users' text", function()
   it("stays text in LaTeX", function()
     for _, path in ipairs(files.list(folder .. "/tables", "%.tex$")) do
       local rest = support.read(path):gsub("^[^\n]*\n", ""):gsub("%$\\pm%$", ""):gsub("%$%-%$", "")
-        :gsub(" & ", ""):gsub("\\[%%_#&${}]", "")
+        :gsub(" & ", ""):gsub("\\width>", ""):gsub("\\[%%_#&${}]", "")
       assert.is_nil(rest:match "[%%_#&$^~<>`\"]", path)
     end
     contains(tables.latex { name = "t", caption = "5%", header = { "[a]" },

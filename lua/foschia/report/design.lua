@@ -42,6 +42,14 @@ function design.split(data)
     repeats > 1 and (", drawn %d times"):format(repeats) or "")
 end
 
+---Where each patient has one case, they would only repeat the others.
+---@param run foschia.RunFolder
+---@return boolean
+function design.has_patient_results(run)
+  local data = run.datasets[1]
+  return not run.datasets[2] and run:has "patient_estimates.csv" and data.patient_count ~= data.rows
+end
+
 ---@param record table
 ---@return string clause empty for one trial
 function design.trials(record)

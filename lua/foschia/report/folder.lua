@@ -10,6 +10,7 @@ local folder = {}
 
 local NEWEST_VERSION = 1 -- of run.json and audit.json
 local MAX_JSON_BYTES = 256 << 20
+local MOST_MODELS, MOST_PAIRS = 12, 36 -- shown in detail; a pair is a model on one of many data sets
 
 ---Every other column holds numbers.
 local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metric", "first",
@@ -75,28 +76,43 @@ function folder.key(name)
   return name:match "^%s*(.*%S)" or ""
 end
 
----The rows that have the wanted text in some columns. An empty number is NaN.
+---@private
+---@param name string
+---@return table[]
+function Folder:all_rows(name)
+  local sheet = self:sheet(name)
+  if not sheet then
+    return {}
+  end
+  local rows = lists.map(lists.range(sheet:rows()), function() return {} end)
+  for column, title in ipairs(sheet:names()) do
+    for number, row in ipairs(rows) do
+      local text = sheet:cell(number, column)
+      row[title] = IS_TEXT[title] and folder.key(csv.unguard(text)) or tonumber(text) or 0 / 0
+    end
+  end
+  return rows
+end
+
+---The rows that have the wanted text in some columns. An empty number is NaN. Each set of columns
+---gets an index, so a sweep's thousand models do not each scan the file.
 ---@param name string without ".csv"
 ---@param wanted table<string, string>?
 ---@return table[]
 function Folder:rows(name, wanted)
-  if not self.read[name] then
-    local sheet = self:sheet(name)
-    local rows = lists.map(lists.range(sheet and sheet:rows() or 0), function() return {} end)
-    for column, title in ipairs(sheet and sheet:names() or {}) do
-      for number, row in ipairs(rows) do
-        local text = sheet:cell(number, column)
-        row[title] = IS_TEXT[title] and folder.key(csv.unguard(text)) or tonumber(text) or 0 / 0
-      end
-    end
-    self.read[name] = rows
+  self.read[name] = self.read[name] or self:all_rows(name)
+  if not wanted then
+    return self.read[name]
   end
-  local rows = self.read[name]
-  for column, text in pairs(wanted or {}) do
-    local key = folder.key(text)
-    rows = lists.filter(rows, function(row) return row[column] == key end)
+  local columns = lists.sorted_keys(wanted)
+  ---@param row table
+  ---@return string
+  local function key_of(row)
+    return table.concat(lists.map(columns, function(at) return folder.key(row[at] or "") end), "\0")
   end
-  return rows
+  local index = name .. " by " .. table.concat(columns, " ")
+  self.read[index] = self.read[index] or select(2, folder.grouped(self.read[name], key_of))
+  return self.read[index][key_of(wanted)] or {}
 end
 
 ---A column's different values, in order of first appearance.
@@ -110,6 +126,7 @@ end
 ---@param rows table[]
 ---@param key_of fun(row: table): any
 ---@return table[][] groups in order of first appearance
+---@return table<any, table[]> by_key
 function folder.grouped(rows, key_of)
   local groups, by_key = {}, {}
   for _, row in ipairs(rows) do
@@ -120,12 +137,14 @@ function folder.grouped(rows, key_of)
     end
     table.insert(by_key[key], row)
   end
-  return groups
+  return groups, by_key
 end
 
 ---@return string[]
 function Folder:models()
-  return lists.sorted_keys(self.record.models or {})
+  self.read.models = self.read.models or self.record.fits and folder.values(self.record.fits, "model")
+    or lists.sorted_keys(self.record.models or {})
+  return self.read.models
 end
 
 ---@return foschia.Subject[]
@@ -138,6 +157,17 @@ function Folder:subjects()
     return { dataset = dataset, model = model, position = position[model], fits = fits,
       title = self.datasets[2] and ("%s on %s"):format(model, dataset) or model }
   end)
+end
+
+---Those that are shown in detail. Of too many, a sweep's points come last.
+---@return foschia.Subject[]
+function Folder:detailed()
+  local all, most = self:subjects(), self.datasets[2] and MOST_PAIRS or MOST_MODELS
+  local is_swept = lists.positions(folder.values(self:rows "sweep", "model"))
+  local ordered = #all <= most and all
+    or lists.join(lists.filter(all, function(subject) return not is_swept[subject.model] end),
+      lists.filter(all, function(subject) return is_swept[subject.model] end))
+  return { table.unpack(ordered, 1, most) }
 end
 
 ---@param fit table an entry of the record's `fits`

@@ -9,6 +9,8 @@ local words = require "foschia.report.words"
 
 local page = {}
 
+local MOST_OPEN_ROWS, MOST_ROWS = 30, 500
+
 ---Stands for the run's date, which is all that differs between the pages of two equal runs.
 page.DATE = "<!--date-->"
 
@@ -125,14 +127,21 @@ function Page:captioned(shown, body)
   shown.name = self:file_name("tables", shown.name)
   table.insert(self.tables, shown)
   local label = "table-" .. #self.tables
+  local first = { header = shown.header, rows = { table.unpack(shown.rows, 1, MOST_ROWS) } }
   return html.format('<figure class="table"><figcaption id="%s"><b>Table %s.</b> %s '
     .. '<span class="file">tables/%s.csv, .tex</span></figcaption>\n%s</figure>\n', label,
-    #self.tables, shown.caption, shown.name, body or tables.html(shown, label))
+    #self.tables, shown.caption .. (#first.rows < #shown.rows and not body
+      and (" The first %d rows are here, and all are in the files."):format(MOST_ROWS) or ""),
+    shown.name, body or tables.html(first, label))
 end
 
+---A long one is folded away.
 ---@param shown foschia.ReportTable
 function Page:table(shown)
-  if shown.rows[1] then
+  if #shown.rows > MOST_OPEN_ROWS then
+    self:folded(("%s: %d rows"):format(words.capitalised(shown.name), #shown.rows),
+      self:captioned(shown))
+  elseif shown.rows[1] then
     self:add(self:captioned(shown))
   end
 end

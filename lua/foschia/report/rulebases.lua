@@ -14,7 +14,7 @@ local rulebases = {}
 ---@return foschia.ShownRules[]
 function rulebases.shown(run)
   local shown = {}
-  for _, subject in ipairs(run:subjects()) do
+  for _, subject in ipairs(run:detailed()) do
     local fit = lists.filter(subject.fits, function(one) return one.fold == "all" end)[1]
       or subject.fits[1]
     local state = run:state(fit)

@@ -2,22 +2,29 @@
 -- whose parameters no longer fit it, is described by its own summary.
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local plain = require "foschia.plain"
 local plugins = require "foschia.plugins"
 local words = require "foschia.report.words"
 
 local stages = {}
 
----In a text, {name} is a parameter and {@a,b} cites. A function gets the parameters.
+local FAMILIES = { firstorder = "first-order", shape = "shape" }
+
+---In a text, {name} is a parameter, {-name} one that the words cover, and {@a,b} cites. A function
+---gets the parameters.
 ---@type table<string, string|fun(params: table): string>
 local TEXTS = {
   ["extractor.radiomics"] = function(params)
-    return "radiomic features of the families {families}, as PyRadiomics {@pyradiomics} defines them "
-      .. "after the IBSI {@ibsi}, " .. (params.normalize and "with intensities z-scored over the "
-      .. "image and scaled by {normalize_scale}" or "with intensities as stored")
-      .. ((params.bin_count or 0) > 0 and " and {bin_count} bins" or " and a bin width of {bin_width}")
+    return words.listed(lists.map(params.families, function(name)
+      return FAMILIES[name] or name:upper()
+    end)) .. " features{-families}, as PyRadiomics {@pyradiomics} defines them after the IBSI "
+      .. "{@ibsi}. Intensities were {-normalize}" .. (params.normalize
+        and "z-scored over the image, scaled by {normalize_scale}," or "taken as stored")
+      .. ((params.bin_count or 0) > 0 and " and put in {bin_count} bins"
+        or " and binned at a width of {bin_width}")
   end,
   ["extractor.context"] = "features of the lesion's place in the head, its margin and its surroundings",
-  ["extractor.head"] = "{of}, with the head's outline as the region",
+  ["extractor.head"] = "{of}. The region was the whole head",
   ["extractor.outline"] = "features of the head's outline and framing alone, as a control for shortcuts",
   ["extractor.picture"] = function(params)
     return "a grey picture of the " .. (params.region == "whole" and "image" or "{region}")
@@ -28,20 +35,22 @@ local TEXTS = {
   ["selector.fixed"] = "only the features {features} were kept",
   ["transformer.combat"] = function(params)
     return "features were harmonised across sites by ComBat {@johnson}, with no covariates"
-      .. (params.adapt and "; an unseen site was adjusted from its own test rows, without their "
+      .. (params.adapt and "{-adapt}; an unseen site was adjusted from its own test rows, without their "
         .. "classes" or "")
   end,
   ["learner.rcs"] = "fuzzy rules were learnt by rule and condition selection {@antonelli,miglionico} "
     .. "from {candidates}, with {sets} and {inference}. The search, {search}, minimised the training "
     .. "error and the number of {complexity} of up to {max_rules} rules",
-  ["learner.compact"] = "at most {rules} fuzzy rules, with {conditions} conditions in all, were "
+  ["learner.compact"] = "at most {rules} fuzzy rules, with at most {conditions} conditions in all, were "
     .. "searched together with their terms, with {sets} and {inference}. The search, {search}, "
     .. "minimised a squared hinge loss plus a price for each condition",
   ["learner.exfuzzy"] = "at most {rules} fuzzy rules of up to {antecedents} conditions were learnt in "
     .. "the encoding of Ex-Fuzzy {@exfuzzy}, with {sets} and {inference}. The search, {search}, "
     .. "maximised {fitness}",
-  ["learner.written"] = "fuzzy rules that were written in the recipe were weighed, with {sets} and "
-    .. "{inference}",
+  ["learner.written"] = function(params)
+    return "fuzzy rules and terms that were written in the recipe{-variables}{-rules} were weighed, "
+      .. "with type-" .. (params.sets.params.over and 2 or 1) .. " sets{-sets} and {inference}"
+  end,
   ["learner.forest"] = "a random forest {@breiman} of {trees} trees was grown on bootstrap samples of "
     .. "the patients",
   ["learner.logistic"] = "logistic regression with an L2 penalty of {penalty} was fitted to "
@@ -51,7 +60,8 @@ local TEXTS = {
     local is_fresh = params.weights == "random" or params.weights == "published" and not params.network.hub
     return "{network} was trained from " .. (is_fresh and "random weights" or "the weights "
       .. (params.weights == "published" and "that were published for it" or "{weights}"))
-      .. " by {optimiser} at a rate of {rate}, in batches of {batch} for at most {epochs} epochs"
+      .. " by " .. (params.optimiser == "adam" and "Adam{-optimiser}" or "{optimiser}")
+      .. "{-weights} at a rate of {rate}, in batches of {batch} for at most {epochs} epochs"
       .. (params.validation > 0 and "; a share of {validation} of those rows, in whole patients, chose "
         .. "the epoch to keep" or "")
   end,
@@ -63,8 +73,12 @@ local TEXTS = {
   ["set.general"] = "general type-2 sets of {planes} α-planes over {over}",
   ["inference.max_matching"] = "maximum-matching inference",
   ["inference.dominance"] = "inference by dominance scores",
-  ["inference.weighted_vote"] = "inference by a weighted vote",
+  ["inference.weighted_vote"] = function(params)
+    return "inference by a vote of " .. (params.weights == "tuned" and "tuned weights{-weights}"
+      or "weighted rules")
+  end,
   ["inference.karnik_mendel"] = "inference by Karnik–Mendel type reduction",
+  ["inference.max_min"] = "max-min inference",
   ["moea.paes"] = "(2+2)M-PAES {@knowles,antonelli} for {evaluations} evaluations",
   ["moea.nsga2"] = "NSGA-II {@deb} with a population of {population} for {evaluations} evaluations",
   ["moea.ga"] = "a genetic algorithm with a population of {population} for {generations} generations",
@@ -87,7 +101,7 @@ local PLAIN_FRAMES = {
   learner = "the model was fitted by %s",
 }
 local NETWORKS = { vgg16 = { "VGG16", "vgg" }, resnet18 = { "ResNet-18", "resnet" } }
-local UNSPOKEN = lists.positions { "code", "hash", "variables", "rules" }
+local UNSPOKEN = lists.positions { "code", "hash" }
 
 ---@param value any
 ---@return boolean
@@ -128,20 +142,21 @@ function Wording:value(value)
     .. (frozen > 0 and (", with %d of its %d layers frozen,"):format(frozen, #value.layers) or "")
 end
 
----The parameters that a text leaves out: all of them, or only those that are not the default.
+---The parameters that a text leaves out, but for those at their defaults. Without a text, all.
 ---@private
 ---@param spec foschia.Spec
 ---@param text string?
 ---@return string[]
 function Wording:unmentioned(spec, text)
-  local usual = text and native.resolve(spec.kind, { plugin = spec.plugin, params = {
-    network = spec.params.network } })
-  local told = {}
+  local mentioned, told = {}, {}
+  for name in (text or ""):gmatch "{%-?([%w_]+)}" do
+    mentioned[name] = spec.params[name]
+  end
+  local usual = text and native.resolve(spec.kind, { plugin = spec.plugin, params = mentioned })
   for _, name in ipairs(lists.sorted_keys(spec.params)) do
     local value = spec.params[name]
-    local is_usual = usual and native.json_encode { usual.params[name] } == native.json_encode { value }
-    if not (text and text:find("{" .. name .. "}", 1, true) or is_usual
-      or UNSPOKEN[name] and type(value) ~= "number") then
+    local is_usual = usual and plain.encode { usual.params[name] } == plain.encode { value }
+    if mentioned[name] == nil and not is_usual and not UNSPOKEN[name] then
       told[#told + 1] = ("%s = %s"):format(name, self:value(value))
     end
   end
@@ -153,7 +168,8 @@ end
 local function text_of(spec)
   local text = TEXTS[spec.kind .. "." .. spec.plugin]
   if type(text) == "function" then
-    text = text(spec.params)
+    local fits, written = pcall(text, spec.params)
+    text = fits and written or nil
   end
   for name in (text or ""):gmatch "{([%w_]+)}" do
     if spec.params[name] == nil then
@@ -171,8 +187,8 @@ function Wording:phrase(spec)
   spec.params = spec.params or {}
   local text = text_of(spec)
   if text then
-    local phrase = text:gsub("{(@?)([%w_,]+)}", function(cites, name)
-      return cites == "" and self:value(spec.params[name]) or self.page:cite(name)
+    local phrase = text:gsub("{([@-]?)([%w_,]+)}", function(mark, name)
+      return mark == "" and self:value(spec.params[name]) or mark == "@" and self.page:cite(name) or ""
     end)
     local others = self:unmentioned(spec, text)
     return phrase .. (others[1] and (" (%s)"):format(table.concat(others, "; ")) or ""), true

@@ -55,9 +55,9 @@ figcaption b { color: var(--ink); }
 .figures figcaption { padding: 6px 8px 0; contain: inline-size; }
 .panels { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 12px; }
 .panels svg { width: 340px; max-width: 100%; }
-.across-2 .panels { max-width: 692px; }
+.across-2 .panels { max-width: 752px; }
 .figures:has(> .across-1:only-child) { flex: 0 1 auto; }
-.across-1:only-child svg { width: 370px; }
+.across-1:only-child svg, .across-2 svg { width: 370px; }
 
 .table { flex: 0 1 auto; margin: 14px 0 18px; }
 .table:has(.rules) { flex-basis: 100%; }
@@ -127,7 +127,7 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
   td small { display: block; }
   th, td { padding-inline: 7px; }
   .figures:has(figure), .figures figure { flex-basis: 100% !important; }
-  .panels svg, .across-1:only-child svg { width: 100%; }
+  .figures figure .panels svg { width: 100%; }
   .flow { gap: 24px; }
   .flow li { flex-basis: 100%; }
   .flow li + li::before { content: "↓" / ""; top: -24px; left: 50%; }
@@ -138,9 +138,8 @@ pre { padding: 14px; background: var(--wash); font-size: 13px; white-space: pre-
   nav { display: none; }
   section { display: block; }
   h2, h3, summary, .table figcaption { break-after: avoid; }
-  .figures figure, .panels svg, .overlays figure, tr, .rules li, .flow { break-inside: avoid; }
+  figure, .panels svg, tr, .rules li, .flow { break-inside: avoid; }
   .scrolls { overflow: visible; background: none; }
-  td { overflow-wrap: anywhere; }
   .rules li { grid-template-columns: 2.4em minmax(0, 1fr) 11em repeat(3, 6.6em); }
   .rules .conditions, .rules .verdict, .rules .verdict + .measure { grid-column: auto; }
   details::details-content { content-visibility: visible; }

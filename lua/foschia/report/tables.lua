@@ -127,7 +127,7 @@ local TEX = {
   ["#"] = "\\#", ["%"] = "\\%", ["_"] = "\\_", ["^"] = "\\textasciicircum{}",
   ["~"] = "\\textasciitilde{}", ["<"] = "\\textless{}", [">"] = "\\textgreater{}",
   ["|"] = "\\textbar{}", ['"'] = "\\texttt{\\char34}", ["'"] = "\\textquotesingle{}",
-  ["`"] = "\\textasciigrave{}", ["["] = "{[}", ["*"] = "{*}", ["-"] = "-{}", ["–"] = "--",
+  ["`"] = "\\textasciigrave{}", ["["] = "{[}", ["*"] = "{*}", ["–"] = "\\textendash{}",
   ["−"] = "$-$", ["±"] = "$\\pm$",
 }
 
@@ -135,7 +135,7 @@ local TEX = {
 ---@return string
 local function tex(cell)
   local text = type(cell) == "table" and table.concat({ cell.text, cell.aside }, " ") or cell
-  return (words.one_line(text --[[@as string]]):gsub(utf8.charpattern, TEX))
+  return (words.one_line(text --[[@as string]]):gsub(utf8.charpattern, TEX):gsub("%-%-", "-{}-{}"))
 end
 
 ---@param of foschia.ReportTable
@@ -148,13 +148,14 @@ function tables.latex(of)
   end
   local alignment = lists.map(of.header, function(_, column)
     local is_long = lists.filter(of.rows, function(row) return #row[column] > WRAPPED_PAST end)[1]
-    return is_numeric(of, column) and "r" or is_long and "p{0.5\\linewidth}" or "l"
+    return is_numeric(of, column) and "r" or is_long and "p{0.75\\linewidth}" or "l"
   end)
   return table.concat {
-    "% Needs \\usepackage{booktabs}.\n\\begin{table}\n\\centering\\small\n",
+    "% Needs \\usepackage{booktabs,graphicx}.\n\\begin{table}\n\\centering\\small\n",
     "\\caption{", tex(of.caption), "}\n\\label{tab:", of.name, "}\n",
+    "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{",
     "\\begin{tabular}{", table.concat(alignment), "}\n\\toprule\n", line(of.header), "\\midrule\n",
-    table.concat(lists.map(of.rows, line)), "\\bottomrule\n\\end{tabular}\n\\end{table}\n",
+    table.concat(lists.map(of.rows, line)), "\\bottomrule\n\\end{tabular}}\n\\end{table}\n",
   }
 end
 

@@ -93,16 +93,16 @@ end
 ---@param column table<string, integer>
 ---@return { model: string, row: integer[] }[] fits
 local function chosen_rows(sheet, column)
-  local fits, cell, model, fold, trial, rows = {}, sheet.cell, nil, nil, nil, {}
+  local fits, cell, model, fold, trial = {}, sheet.cell, nil, nil, nil
   for row = 1, sheet:rows() do
     if cell(sheet, row, column.solution) == "chosen" then
       local its_model, its_fold = cell(sheet, row, column.model), cell(sheet, row, column.fold)
       local its_trial = cell(sheet, row, column.trial)
       if its_model ~= model or its_fold ~= fold or its_trial ~= trial then
-        model, fold, trial, rows = its_model, its_fold, its_trial, {}
-        fits[#fits + 1] = { model = csv.unguard(model), row = rows }
+        model, fold, trial = its_model, its_fold, its_trial
+        fits[#fits + 1] = { model = folder.key(csv.unguard(model)), row = {} }
       end
-      rows[#rows + 1] = row
+      table.insert(fits[#fits].row, row)
     end
   end
   return fits
@@ -110,17 +110,18 @@ end
 
 ---@param sheet foschia.Sheet predictions.csv of one data set
 ---@param classes string[]
+---@param models string[]
 ---@return foschia.Tally[]
-function tallies.of(sheet, classes)
+function tallies.of(sheet, classes, models)
   local column, cell = lists.positions(sheet:names()), sheet.cell
   local position = lists.positions(lists.map(classes, folder.key))
   local index_of = setmetatable({}, { __index = function(known, text)
     known[text] = position[folder.key(csv.unguard(text))] or #classes + 1
     return known[text]
   end })
-  local by_model = folder.grouped(chosen_rows(sheet, column), function(fit) return fit.model end)
-  return lists.map(by_model, function(fits)
-    local tally = new_tally(fits[1].model, classes)
+  local _, by_model = folder.grouped(chosen_rows(sheet, column), function(fit) return fit.model end)
+  return lists.map(models, function(model)
+    local tally, fits = new_tally(model, classes), by_model[folder.key(model)] or {}
     for _, fit in ipairs(fits) do
       local seen = { row = fit.row, truth = {}, is_covered = {} }
       for at, row in ipairs(fit.row) do

@@ -47,15 +47,18 @@ end
 ---@param ordered table[] with `model`, best first
 ---@param pairs_of_models table[]
 ---@return string clause
----@return boolean leads_any
 function verdicts.standing(ordered, pairs_of_models)
-  local behind, level = {}, {}
+  local behind, level, best = {}, {}, ordered[1].model
+  local its_own =
+    lists.filter(pairs_of_models, function(row) return row.first == best or row.second == best end)
   for _, name in ipairs { table.unpack(folder.values(ordered, "model"), 2) } do
-    local row = verdicts.between(pairs_of_models, ordered[1].model, name)
-    table.insert(row and verdicts.is_detectable(row) and behind or level, name)
+    local row = verdicts.between(its_own, best, name)
+    if row then -- a large sweep compares only neighbours
+      table.insert(verdicts.is_detectable(row) and behind or level, name)
+    end
   end
   return table.concat(lists.join(behind[1] and { "ahead of " .. some(behind) },
-    level[1] and { "with no detectable difference from " .. some(level) }), ", but "), behind[1] ~= nil
+    level[1] and { "with no detectable difference from " .. some(level) }), ", but ")
 end
 
 return verdicts

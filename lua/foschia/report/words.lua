@@ -56,7 +56,8 @@ end
 ---@param share number?
 ---@return string
 function words.percent(share)
-  return words.number("%.1f%%", share and 100 * share)
+  -- Rounded first as a table's three decimals are, or the two could disagree.
+  return words.number("%.1f%%", words.is_defined(share) and 100 * tonumber(("%.3f"):format(share)) or nil)
 end
 
 ---@param value number

@@ -69,12 +69,13 @@ local function of_one_dataset(run, ordered)
     return of_one_model(run, best)
   elseif #ordered == 2 and compared[1] then
     return of_two_models(best, ordered[2], compared[1])
-  elseif not lists.filter(compared, verdicts.is_detectable)[1] then
+  elseif 2 * #compared == #ordered * (#ordered - 1)
+    and not lists.filter(compared, verdicts.is_detectable)[1] then
     return ("There is no detectable difference in accuracy among the %d models, which score from "
       .. "%s to %s."):format(#ordered, percent(ordered[#ordered].mean), percent(best.mean))
   end
   return ("The highest accuracy is that of %s, %s%s, %s."):format(best.model, percent(best.mean),
-    words.interval(best, percent), (verdicts.standing(ordered, compared)))
+    words.interval(best, percent), verdicts.standing(ordered, compared))
 end
 
 ---@param run foschia.RunFolder
@@ -91,7 +92,7 @@ local function answer_many(run, page, ordered)
   end
   page.answer = ("Over %d data sets, %s ranks best, at a mean accuracy of %s, %s."):format(
     #run.datasets, ranks[1].model, percent(ranks[1].mean),
-    (verdicts.standing(ranks, run:rows("tests", verdicts.ACCURACY))))
+    verdicts.standing(ranks, run:rows("tests", verdicts.ACCURACY)))
   page.highlights = lists.map({ table.unpack(ranks, 1, MOST_HIGHLIGHTS) }, function(row)
     return { name = row.model, value = percent(row.mean),
       detail = ("mean accuracy; mean rank %.2f"):format(row.mean_rank) }

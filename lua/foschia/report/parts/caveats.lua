@@ -29,8 +29,8 @@ return function(run, page)
   local test = run.record.test and run:within "test"
   local all = lists.join(run.datasets, test and test.datasets)
   local names = lists.map(run.datasets, function(data) return data.name end)
-  page.title = ("%s on %s"):format(run.record.recipe and files.stem(run.record.recipe.path)
-    or run.record.verb == "evaluate" and "evaluation" or run:has "results.csv" and "study"
+  page.title = ("%s on %s"):format(run.record.verb == "evaluate" and "evaluation"
+    or run.record.recipe and files.stem(run.record.recipe.path) or run:has "results.csv" and "study"
     or "segmentation", names[3] and words.counted(#names, "data set")
     or names[1] and words.listed(names) or "images")
   for _, data in ipairs(all) do
@@ -56,6 +56,16 @@ return function(run, page)
     if not text:find "^No " then -- the methods tell what was checked and found new
       page:caveat("caution", "Are the test patients new?", text)
     end
+  end
+  if run:has "sweep.csv" then
+    page:caveat("caution", "A sweep.", "The best of its test scores is too high, because the test "
+      .. "rows picked it. Only tuning within the folds gives a fair score.")
+  end
+  local detailed, subjects = #run:detailed(), #run:subjects()
+  if detailed < subjects then
+    page:caveat("note", "Not all in detail.", ("Of %d %s, %d have their rules, figures and methods "
+      .. "here; the run folder has them all."):format(subjects,
+      run.datasets[2] and "pairs of a model and a data set" or "models", detailed))
   end
   local note = note_of(run)
   if note then

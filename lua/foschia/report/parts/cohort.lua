@@ -8,7 +8,7 @@ local lists = require "foschia.lists"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
-local MOST_SITES, MOST_OPEN_ROWS = 20, 12
+local MOST_SITES = 20 -- in a figure
 
 ---@param data table
 ---@param page foschia.Page
@@ -60,23 +60,20 @@ end
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 local function add_missing(run, page)
-  local missing = { name = "missing values", caption = "Features with missing values.",
+  page:table { name = "missing values", caption = "Features with missing values.",
     header = { "Data set", "Feature", "Missing", "Share" },
     rows = lists.map(run:rows "missing", function(row)
       return { row.dataset, row.feature, tables.count(row.missing),
         tables.percent(row.missing / row.cases) }
     end) }
-  if #missing.rows > MOST_OPEN_ROWS then
-    page:folded(("%d features have missing values"):format(#missing.rows), page:captioned(missing))
-  else
-    page:table(missing)
-  end
 end
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 local function add_sites(run, page)
-  local rows = run:rows "sites"
+  local rows = lists.join(table.unpack(lists.map(run:detailed(), function(subject)
+    return run:rows("sites", { model = subject.model })
+  end)))
   for _, row in ipairs(rows) do
     row.mean = row.mean or row.accuracy
   end

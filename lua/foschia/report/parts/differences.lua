@@ -1,5 +1,6 @@
 -- Differences between models with their intervals, and over many data sets their ranks.
 local charts = require "foschia.report.charts"
+local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.lists"
 local ranks = require "foschia.statistics.ranks"
@@ -146,7 +147,7 @@ return function(run, page)
     .. "intervals.", lists.filter(rows, is_accuracy)))
   page:table(estimates.differences("differences by patient", "Differences in accuracy with one "
     .. "prediction for each patient, with 95% intervals.",
-    run.datasets[2] and {} or run:rows("patient_comparison", verdicts.ACCURACY)))
+    design.has_patient_results(run) and run:rows("patient_comparison", verdicts.ACCURACY) or {}))
   page:folded("Differences in the other metrics", page:captioned(estimates.differences(
     "other differences", "Differences in the other metrics, with 95% intervals.",
     lists.filter(rows, function(row) return not is_accuracy(row) end))))

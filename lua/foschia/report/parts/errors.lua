@@ -8,7 +8,6 @@ local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
 local words = require "foschia.report.words"
 
-local MOST_MODELS = 12 -- with figures
 local MOST_CLASSES = 12 -- in a matrix
 local FEWEST_IN_A_BIN = 5 -- cases of each trial
 local SIDE = 220 -- pixels
@@ -174,12 +173,11 @@ return function(run, page)
     return
   end
   local data = run.datasets[1]
-  local all, drawn = tallies.of(sheet, data.classes), drawn_classes(data.classes, run.record.positive)
-  local shown = { table.unpack(all, 1, MOST_MODELS) }
+  local shown = tallies.of(sheet, data.classes, folder.values(run:detailed(), "model"))
+  local drawn = drawn_classes(data.classes, run.record.positive)
   local times = (run.record.trials or 1) * (data.split.repeats or 1)
-  local limits = (#drawn > 1 and #drawn < #data.classes
-    and (" Only the first %d classes are drawn."):format(#drawn) or "")
-    .. (#shown < #all and (" Only the first %d models are drawn."):format(#shown) or "")
+  local limits = #drawn > 1 and #drawn < #data.classes
+    and (" Only the first %d classes are drawn."):format(#drawn) or ""
   page:section "Errors and calibration"
   page:figure { name = "confusion",
     panels = lists.map(#data.classes <= MOST_CLASSES and shown or {}, confusion),
@@ -194,7 +192,7 @@ return function(run, page)
     panels = lists.map(shown, function(one) return calibration(one, drawn, FEWEST_IN_A_BIN * times) end),
     caption = ("Calibration, in tenths of the score that hold %d cases or more. Scores are "
       .. "probabilities only where they follow the diagonal."):format(FEWEST_IN_A_BIN) .. limits }
-  page:table(by_class(all))
+  page:table(by_class(shown))
   page:folded("Confusion matrices as counts",
-    lists.map(all, function(tally) return page:captioned(counts(tally)) end))
+    lists.map(shown, function(tally) return page:captioned(counts(tally)) end))
 end

@@ -7,7 +7,7 @@ local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
 local SOLUTIONS = { "first", "median", "last" }
-local MOST_PANELS, MOST_FRONTS = 18, 50
+local MOST_FRONTS = 50 -- in a panel
 
 ---@param points table[] rows of fronts.csv
 ---@return foschia.Trace[] one for each fit
@@ -56,7 +56,7 @@ end
 ---@param page foschia.Page
 return function(run, page)
   local panels, lines = {}, {}
-  for _, subject in ipairs(run:subjects()) do
+  for _, subject in ipairs(run:detailed()) do
     local own, means = { dataset = subject.dataset, model = subject.model }, {}
     local results = run:rows("results", own)
     for _, solution in ipairs(SOLUTIONS) do
@@ -71,7 +71,7 @@ return function(run, page)
           conditions = line[6].values[1] }
       end
     end
-    if means[1] and #panels < MOST_PANELS then
+    if means[1] then
       panels[#panels + 1] = panel_of(subject.title, run:rows("fronts", own), means)
     end
   end
@@ -84,8 +84,7 @@ return function(run, page)
     and Median lies halfway along the front."
   page:figure { name = "fronts", panels = panels,
     caption = "Pareto fronts, and the mean size and accuracy of First, Median and Last. The gap "
-      .. "between training and test accuracy shows how much a size overfits."
-      .. (#lines > 3 * #panels and (" Only the first %d are drawn."):format(#panels) or "") }
+      .. "between training and test accuracy shows how much a size overfits." }
   page:table { name = "fronts", rows = lines,
     caption = "Accuracy and size of First, Median and Last: mean ± SD over the fits.",
     header = { "Model", "Solution", "Training", "Test", "Rules", "Conditions",

@@ -1,8 +1,10 @@
 -- The methods, written from run.json. They say what CLEAR and TRIPOD+AI ask of the analysis, and
 -- list what only the authors can know.
 local design = require "foschia.report.design"
+local folder = require "foschia.report.folder"
 local html = require "foschia.report.html"
 local lists = require "foschia.lists"
+local rulebases = require "foschia.report.rulebases"
 local stages = require "foschia.report.stages"
 local words = require "foschia.report.words"
 
@@ -20,6 +22,13 @@ local LEFT_TO_AUTHORS = {
 }
 
 ---@param run foschia.RunFolder
+---@return string[]
+local function detailed_models(run)
+  return run.record.fits and not run.datasets[2] and folder.values(run:detailed(), "model")
+    or run:models()
+end
+
+---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@return string[]
 local function about_data(run, page)
@@ -33,14 +42,16 @@ local function about_data(run, page)
     data.name, data.name == "cheng2015" and " " .. page:cite "cheng" or "", design.cases(data),
     data.classes and ", in the classes " .. lists.excerpt(data.classes, 30, ", ") or "") },
     data.reading and data.reading.dimensions
-      and { ("Its images were read in %d dimensions."):format(data.reading.dimensions) },
-    data.sites and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
+      and { ("Each case is %s."):format(data.reading.dimensions == 3 and "a volume" or "one slice") },
+    data.sites and data.sites[2] and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
     data.classes and not design.has_images(data)
       and { "Its features were given as a table, and how they were computed is not recorded." },
     (data.hinted or 0) > 0 and { ("A seed or a box guided %s."):format(words.counted(data.hinted, "case")) },
     run:has "cases.csv" and { gaps == 0 and "No value was missing."
-      or ("A value was missing in %s. None was left out for that: fuzzy rules take it as any "
-        .. "membership from 0 to 1, and a forest learns where to send it."):format(words.counted(gaps, "case")) })
+      or ("A value was missing in %s, and none was left out for that."):format(
+        words.counted(gaps, "case")) },
+    gaps > 0 and rulebases.shown(run)[1]
+      and { "Fuzzy rules took it as any membership from 0 to 1." })
 end
 
 ---@param run foschia.RunFolder
@@ -68,25 +79,22 @@ local function about_model(run, wording, model)
   return sentences
 end
 
----What all the models begin with is said once.
----@param run foschia.RunFolder
----@param page foschia.Page
----@return string[] shared
----@return { name: string, sentences: string[] }[] own
-local function about_models(run, page)
-  local wording = stages.wording(page, run.record)
-  local own = lists.map(run:models(), function(name)
-    return { name = name, sentences = about_model(run, wording, run.record.models[name]) }
-  end)
-  local shared = {}
-  while own[1] and own[1].sentences[1]
-    and #lists.filter(own, function(one) return one.sentences[1] == own[1].sentences[1] end) == #own do
-    shared[#shared + 1] = own[1].sentences[1]
-    for _, one in ipairs(own) do
-      table.remove(one.sentences, 1)
+---A model that mostly repeats an earlier one is told by what differs.
+---@param sentences string[]
+---@param earlier { name: string, sentences: string[] }[]
+---@return string[]
+local function without_repeats(sentences, earlier)
+  for _, other in ipairs(earlier) do
+    local differing = {}
+    for index, sentence in ipairs(sentences) do
+      differing[#differing + 1] = sentence ~= other.sentences[index] and sentence or nil
+    end
+    if #sentences >= #other.sentences and #sentences - #differing >= 2 then
+      return lists.join({ (differing[1] and "As %s, except as follows." or "As %s."):format(other.name) },
+        differing)
     end
   end
-  return shared, lists.filter(own, function(one) return one.sentences[1] end)
+  return sentences
 end
 
 ---@param run foschia.RunFolder
@@ -104,7 +112,7 @@ local function about_testing(run, page)
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and { "All models shared their folds and seeds." },
     { "The class with the highest score was predicted; a case with no score above 0 counted as wrong." },
-    run:has "patient_estimates.csv"
+    design.has_patient_results(run)
       and { "A patient's prediction came from the mean of the scores of their cases." },
     record.coverage and { ("Conformal prediction sets %s were calibrated by patient on inner folds, "
       .. "for a coverage of %s."):format(page:cite "angelopoulos", words.percent(record.coverage)) },
@@ -147,7 +155,7 @@ end
 ---@param page foschia.Page
 local function add_parameters(run, page)
   local rows = {}
-  for _, name in ipairs(run:models()) do
+  for _, name in ipairs(detailed_models(run)) do
     local own = {}
     for _, spec in ipairs(run.record.models[name].stages or {}) do
       stages.list(spec, own)
@@ -172,10 +180,16 @@ return function(run, page)
       and html.format("<p><b>%s.</b> %s</p>\n", title, table.concat(sentences, " "))
   end
   add("Data", about_data(run, page))
-  local shared, own = about_models(run, page)
-  add(run:models()[2] and "All models" or is_study and "Model" or "Segmentation", shared)
-  for _, one in ipairs(own) do
-    add(one.name, one.sentences)
+  local wording, earlier = stages.wording(page, run.record), {}
+  for _, name in ipairs(detailed_models(run)) do
+    local sentences = about_model(run, wording, run.record.models[name])
+    add(run:models()[2] and name or is_study and "Model" or "Segmentation",
+      without_repeats(sentences, earlier))
+    earlier[#earlier + 1] = { name = name, sentences = sentences }
+  end
+  local outlines = run:within "segmentation"
+  for _, name in ipairs(outlines and outlines:models() or {}) do
+    add("Segmentation", about_model(outlines, wording, outlines.record.models[name]))
   end
   if is_study then
     add("Testing", about_testing(run, page))

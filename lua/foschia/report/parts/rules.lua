@@ -8,7 +8,7 @@ local rulebases = require "foschia.report.rulebases"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
-local MOST_OPEN_RULES, MOST_RULE_BASES = 40, 30
+local MOST_OPEN_RULES = 40
 
 ---@class foschia.WordedRule
 ---@field conditions string[][]
@@ -86,12 +86,12 @@ return function(run, page)
   page:say "A rule's coverage is how fully it fires on the training rows, on average. Its \z
     confidence is the share of that firing which falls on its own class. Each rule base is its \z
     model's fit on all rows, or else its first, and never one picked for its test score."
+  if run.record.note and lists.filter(all, function(one) return one.learner.plugin == "written" end)[1] then
+    page:add(html.format('<div class="caveat note"><b>Note.</b> %s</div>', run.record.note))
+  end
   local open = 0
-  for _, shown in ipairs { table.unpack(all, 1, MOST_RULE_BASES) } do
+  for _, shown in ipairs(all) do
     local count = #shown.learner.state.rules
-    if shown.learner.plugin == "written" and run.record.note then
-      page:add(html.format('<p class="caveat note"><b>Note.</b> %s</p>', run.record.note))
-    end
     if open == 0 or open + count <= MOST_OPEN_RULES and not run.datasets[2] then
       page:add(listing(page, shown))
     else
@@ -99,8 +99,5 @@ return function(run, page)
         listing(page, shown))
     end
     open = open + count
-  end
-  if #all > MOST_RULE_BASES then
-    page:say("The other %d rule bases are in models/.", #all - MOST_RULE_BASES)
   end
 end

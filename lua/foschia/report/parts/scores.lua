@@ -30,13 +30,14 @@ end
 ---@return foschia.ScoreView[]
 local function views_of(run)
   local test = run.record.test and run:within "test"
-  return lists.join({
-    { title = "By case", rows = run:rows("estimates", CHOSEN) },
-    { title = "By patient", rows = run:rows("patient_estimates", CHOSEN) },
-  }, test and {
-    { title = "External, by case", rows = test:rows("estimates", CHOSEN) },
-    { title = "External, by patient", rows = test:rows("patient_estimates", CHOSEN) },
-  })
+  local views = {}
+  for _, scored in ipairs { run, test or nil } do
+    local by = scored == run and "By " or "External, by "
+    views[#views + 1] = { title = by .. "case", rows = scored:rows("estimates", CHOSEN) }
+    views[#views + 1] = design.has_patient_results(scored)
+      and { title = by .. "patient", rows = scored:rows("patient_estimates", CHOSEN) } or nil
+  end
+  return views
 end
 
 ---One model's views share a table. Several models fill one for each view.
@@ -95,8 +96,9 @@ local function add_sizes(run, page)
       tables.spread(results, "parameters", "%.0f") }
   end)
   page:table { name = "sizes", rows = rows,
-    caption = "Accuracy and size of the chosen solutions: mean ± SD over all fits. For a forest, "
-      .. "rules are leaves and conditions are splits.",
+    caption = "Accuracy and size of the chosen solutions: mean ± SD over all fits."
+      .. ((run.record.plugins or {})["learner.forest"]
+        and " A forest's rules are its leaves, and its conditions are its splits." or ""),
     header = { "Model", "Training accuracy", "Test accuracy", "Rules", "Conditions", "Features",
       "Parameters" } }
 end
@@ -115,7 +117,7 @@ return function(run, page)
   page:say("%s", table.concat(lists.join(
     { ("Every score is on rows that its fit did not see. Intervals count each %s once."):format(
       data.patients == "known" and "patient" or "case") },
-    run:has "patient_estimates.csv" and { "By patient, each one's cases make one prediction." },
+    design.has_patient_results(run) and { "By patient, each one's cases make one prediction." },
     { run.record.positive and ("The positive class is %s."):format(run.record.positive) },
     test and { ("The external test is of a fit on all rows, on the %s in %s; test/report.html has "
       .. "the rest of it."):format(design.cases(test.datasets[1]), test.datasets[1].name) }), " "))

@@ -98,7 +98,7 @@ return function(run, page)
     return
   end
   local panels, agreement, recurring, every_feature = {}, {}, {}, {}
-  for _, subject in ipairs(run:subjects()) do
+  for _, subject in ipairs(run:detailed()) do
     local features, rules = holdings_of(run, subject)
     local common = frequencies(features)
     if common[1] then

@@ -37,7 +37,7 @@ end
 ---@param page foschia.Page
 local function add_learning(run, page)
   local panels = {}
-  for _, subject in ipairs(run:subjects()) do
+  for _, subject in ipairs(run:detailed()) do
     local fits = run:state(subject.fits[1]).history and { table.unpack(subject.fits, 1, MOST_CURVES) }
     local states = lists.filter(lists.map(fits or {}, function(fit) return run:state(fit) end),
       function(state) return state.history and state.history[1] end)
@@ -77,7 +77,8 @@ local function add_noise(run, page)
   if not run.record.noise then
     return
   end
-  local series = lists.map(run:models(), function(model)
+  local models = folder.values(run:detailed(), "model")
+  local series = lists.map(models, function(model)
     local points = {}
     for _, row in ipairs(run:rows("estimates", { model = model, solution = "chosen" })) do
       local level = row.metric == "test_accuracy" and 0 or tonumber(row.metric:match "_noise_(.*)" or "")
@@ -91,7 +92,7 @@ local function add_noise(run, page)
       .. "the training rows, with 95% intervals. Models were fitted without it, and all meet the "
       .. "same noise." }
   page:table { name = "noise", caption = "Test accuracy at each level of noise, with 95% intervals.",
-    header = lists.join({ "Noise, in SD" }, run:models()),
+    header = lists.join({ "Noise, in SD" }, models),
     rows = lists.map(series[1].points, function(point, index)
       return lists.join({ ("%g"):format(point.x) }, lists.map(series, function(one)
         return tables.interval(one.points[index] and one.points[index].row)
@@ -103,7 +104,7 @@ end
 ---@param page foschia.Page
 local function add_sweep(run, page)
   local rows = run:rows "sweep"
-  if #folder.values(rows, "parameter") ~= 1 then
+  if #folder.values(rows, "parameter") ~= 1 or #folder.values(rows, "value") < #rows then
     return
   end
   local points = {}
@@ -115,8 +116,7 @@ local function add_sweep(run, page)
   page:section "Sweep"
   page:figure { name = "sweep",
     panels = { #points == #rows and along("Sweep", rows[1].parameter, { { points = points } }) or nil },
-    caption = "Test accuracy at each value, with 95% intervals. The best of these was picked on "
-      .. "test rows, so its score is too high; tuning within the folds avoids that." }
+    caption = "Test accuracy at each value, with 95% intervals." }
 end
 
 ---@param run foschia.RunFolder
