@@ -16,7 +16,8 @@ function measure(frame) {
   const box = (element) => element.getBoundingClientRect();
   const isCut = (text) => {
     const own = box(text), whole = box(text.closest("svg"));
-    return own.left < whole.left - 1 || own.right > whole.right + 1 || own.bottom > whole.bottom + 1;
+    return own.left < whole.left - 1 || own.right > whole.right + 1
+      || own.bottom > whole.bottom + 1;
   };
   return {
     overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
@@ -26,7 +27,8 @@ function measure(frame) {
     cut_labels: all("svg text").filter(isCut).map((text) => text.textContent).join("|"),
     unnamed: all("svg:not([aria-label]), table:not([aria-labelledby]), th:not([scope])").length,
     repeated_ids: ids.length - new Set(ids).size,
-    dead_links: all("a, use").map((link) => link.getAttribute("href") || link.getAttribute("xlink:href"))
+    dead_links: all("a, use")
+      .map((link) => link.getAttribute("href") || link.getAttribute("xlink:href"))
       .filter((target) => !page.getElementById(target.slice(1))).length,
     intruders: all("script, img, [onload]").length,
     loaded: frame.contentWindow.performance.getEntriesByType("resource").length,

@@ -84,7 +84,8 @@ describe("a study's report", function()
         count = count + 1
       end
     end
-    assert.equal(count + 1, #files.list(folder .. "/figures", "") + #files.list(folder .. "/tables", ""))
+    local figures = files.list(folder .. "/figures", "%.[sp]..$")
+    assert.equal(count, #figures + #files.list(folder .. "/tables", ""))
     assert.is_false(support.exists(folder .. "/figures.partial"))
   end)
 
@@ -133,7 +134,8 @@ describe("the top of a report", function()
 
   it("has a note and unknown patients, also for a folder of the first release", function()
     local folder = study(anonymous, 'note = "An illustration only.",' .. ONE_MODEL)
-    contains(page_of(folder):match "<header>.-</header>", "Patients unknown", "An illustration only.")
+    contains(page_of(folder):match "<header>.-</header>", "Patients unknown",
+      "An illustration only.")
     reports.edit_record(folder, function(record)
       record.note, record.verb, record.datasets[1].flow = nil, nil, nil
     end)
@@ -143,11 +145,31 @@ describe("the top of a report", function()
   end)
 end)
 
+describe("an external test", function()
+  it("stands beside the scores, with sets and sites", function()
+    local count = 0
+    local other = support.table_text { seed = 2 }:gsub("\np", "\nq"):gsub("\n", function()
+      count = count + 1
+      return count == 1 and ",site\n" or count <= 61 and ",north\n" or ",south\n"
+    end)
+    local folder = study(data, ([[coverage = 0.9, test = fos.dataset(%q),
+      model = fos.pipeline { fos.learner.logistic() },]]):format(support.file("other.csv", other)),
+      "fit")
+    local scored = support.where(support.rows(folder .. "/test/estimates.csv"),
+      { solution = "chosen", metric = "test_accuracy" })[1]
+    assert.equal(scored.mean, saved(folder, "scores")[1]["External, by case"])
+    contains(page_of(folder), "On the external test set other", "Set coverage", "Angelopoulos")
+    assert.same({ "north", 60, 20 }, lists.map({ "Site", "Cases", "Patients" },
+      function(column) return saved(folder .. "/test", "sites")[1][column] end))
+  end)
+end)
+
 describe("the rules", function()
   it("have the coverage and confidence that counting gives", function()
     local lines = { "side,class" }
     for row = 1, 40 do -- 10 on the left, of which 8 are a; on the right, 6 of 30
-      lines[#lines + 1] = (row <= 10 and "left," or "right,") .. ((row <= 8 or row > 34) and "a" or "b")
+      lines[#lines + 1] =
+        (row <= 10 and "left," or "right,") .. ((row <= 8 or row > 34) and "a" or "b")
     end
     local folder = study(support.file("sides.csv", table.concat(lines, "\n")), [[
       model = fos.pipeline { fos.learner.written { variables = { side = { "left", "right" } },
@@ -194,7 +216,8 @@ describe("many data sets", function()
       contents[("set%d.csv"):format(seed)] = support.table_text { seed = seed, patients = 20 }
     end
     local folder = study(support.tree("tables", contents), [[models = {
-      linear = fos.pipeline { fos.learner.logistic() }, twin = fos.pipeline { fos.learner.logistic() },
+      linear = fos.pipeline { fos.learner.logistic() },
+      twin = fos.pipeline { fos.learner.logistic() },
       guess = fos.pipeline { fos.learner.majority() } },]])
     local page = page_of(folder)
     contains(answer(page), "Over 8 data sets, linear ranks best",
@@ -205,15 +228,46 @@ describe("many data sets", function()
   end)
 end)
 
+describe("a large sweep", function()
+  with_gnuplot("warns of its best score, and details the tuned model before its points", function()
+    local folder = study(data, [[
+      models = (function()
+        local grid = { penalty = { 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13 } }
+        local points = fos.sweep { grid = grid, model = function(point)
+          return fos.pipeline { fos.learner.logistic { penalty = point.penalty } }
+        end }
+        return { each = points, tuned = fos.tune { models = points, folds = 2 } }
+      end)(),]])
+    local page = page_of(folder)
+    contains(page:match "<header>.-</header>", "test rows picked it", "Of 14 models, 12")
+    contains(page, "Test accuracy against penalty", "<b>tuned.</b>", "first of 13 candidates")
+    assert.equal(14, #saved(folder, "scores"))
+    assert.near(1 / 13, support.mean(saved(folder, "tuning"), "Chosen"), 1e-12)
+  end)
+end)
+
+describe("a network", function()
+  with_gnuplot("gets its learning curves", function()
+    local folder = study(support.images(10, 1), [[split = fos.split.by_patient { folds = 2 },
+      models = { net = fos.pipeline { fos.extractor.picture { size = 8 }, fos.learner.network {
+        network = fos.network.new { size = 8, fos.layer.dense() }, epochs = 3, validation = 0.3,
+      } } },]])
+    contains(page_of(folder), "loss of net by epoch, for 2 fits", "<text>validation</text>",
+      "from random weights by Adam")
+  end)
+end)
+
 describe("a stranger's plugin", function()
   it("is described by its summary, though it is not installed", function()
     local folder = study(data, ONE_MODEL)
     reports.edit_record(folder, function(record)
-      record.models.linear.stages = { { kind = "learner", plugin = "oracle", params = { depth = 3 } } }
+      record.models.linear.stages =
+        { { kind = "learner", plugin = "oracle", params = { depth = 3 } } }
       record.plugins["learner.oracle"] = { summary = "Asks {depth} <oracles>" }
     end)
     support.succeeds { "report", folder }
-    contains(page_of(folder), "fitted by the learner oracle (“Asks {depth} &lt;oracles&gt;”; depth = 3)")
+    contains(page_of(folder),
+      "fitted by the learner oracle (“Asks {depth} &lt;oracles&gt;”; depth = 3)")
   end)
 end)
 
@@ -277,7 +331,8 @@ describe("gnuplot", function()
     local first, second = study(data, TWO_MODELS, "compare", before),
       study(data, TWO_MODELS, "compare", before)
     assert.equal("\n", support.read(bin .. "/calls"))
-    assert.equal(support.read(first .. "/figures/roc.pdf"), support.read(second .. "/figures/roc.pdf"))
+    assert.equal(support.read(first .. "/figures/roc.pdf"),
+      support.read(second .. "/figures/roc.pdf"))
   end)
 end)
 
@@ -285,7 +340,8 @@ describe("other folders", function()
   local images = support.images(6, 2)
 
   it("embed a picture as RFC 4648 has it", function()
-    for text, digits in pairs { f = "Zg==", fo = "Zm8=", foobar = "Zm9vYmFy", ["\251\255\n"] = "+/8K" } do
+    local known = { f = "Zg==", fo = "Zm8=", foobar = "Zm9vYmFy", ["\251\255\n"] = "+/8K" }
+    for text, digits in pairs(known) do
       assert.equal("data:image/png;base64," .. digits, html.embedded_png(text).source)
     end
   end)

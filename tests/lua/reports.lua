@@ -10,7 +10,8 @@ function reports.study(data, options, verb, before)
   local recipe = support.file("study.lua", ('local fos = require "foschia"\n'
     .. "fos.%s { data = fos.dataset(%q), %s }"):format(verb or "compare", data, options))
   local folder = support.path "it's a `run`"
-  local result = support.succeeds { "run", recipe, "--out", folder, "--threads", "1", before = before }
+  local result =
+    support.succeeds { "run", recipe, "--out", folder, "--threads", "1", before = before }
   assert(not result.err:find "report failed", result.err)
   return folder
 end
@@ -43,7 +44,8 @@ function reports.awkward_study()
   return reports.study(data, [[note = "<script>alert(1)</script>", models = {
     ["=r_1 `touch ran` %s <b>"] = fos.pipeline { fos.learner.rcs { sets = fos.set.general(),
       search = fos.moea.paes { evaluations = 1000 } } },
-    ["@'\\\"#&"] = fos.pipeline { fos.selector.tree { keep = 2 }, fos.learner.logistic() } },]]), names
+    ["@'\\\"#&"] = fos.pipeline { fos.selector.tree { keep = 2 }, fos.learner.logistic() },
+  },]]), names
 end
 
 return reports

@@ -1,6 +1,7 @@
 -- Axes, colours, and the kinds of panel that several parts of a report draw.
 local lists = require "foschia.lists"
 local script = require "foschia.report.script"
+local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
 local charts = {}
@@ -10,7 +11,7 @@ local COLOURS =
   { "#0b6aa2", "#c85200", "#00835f", "#a34d9c", "#9a7400", "#3d9fd6", "#7a4a32", "#566270" }
 local ROW = 34 -- pixels for a name and the mark under it
 
-charts.DISTINCT_COLOURS = #COLOURS
+charts.DISTINCT_COLOURS, charts.NOTABLE = #COLOURS, COLOURS[2]
 
 ---@param index integer
 ---@return string
@@ -132,8 +133,7 @@ function charts.intervals(title, items, label)
   end
   local panel = listing(title, charts.axis(charts.values(traces, 1), label),
     lists.map(items, function(item)
-      return { name = item.name,
-        text = words.number(is_difference and "%+.3f" or "%.3f", item.row.difference or item.row.mean) }
+      return { name = item.name, text = tables.interval(item.row).text }
     end))
   panel.traces = traces
   return panel

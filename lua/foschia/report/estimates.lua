@@ -1,7 +1,9 @@
--- Rows of estimates.csv and comparison.csv, and of the files shaped like them, as tables and panels.
+-- Rows of results, estimates and comparisons, as tables and panels.
 local charts = require "foschia.report.charts"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
+local sample = require "foschia.statistics.sample"
+local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"
@@ -9,6 +11,24 @@ local words = require "foschia.report.words"
 local estimates = {}
 
 local MOST_ITEMS = 30 -- in a panel
+
+estimates.SIZES = { "Training", "Test", "Rules", "Conditions", "Features", "Parameters" }
+
+---@param results table[] rows of results.csv
+---@return foschia.NumberCell[] cells under `SIZES`
+function estimates.sizes(results)
+  return lists.map({ { "train_accuracy", "%.3f" }, { "test_accuracy", "%.3f" }, { "rules", "%.1f" },
+    { "conditions", "%.1f" }, { "features", "%.1f" }, { "parameters", "%.0f" } }, function(column)
+    return tables.spread(results, column[1], column[2])
+  end)
+end
+
+---@param rows table[]
+---@param column string
+---@return number
+function estimates.mean(rows, column)
+  return sample.mean(lists.map(rows, function(row) return row[column] end))
+end
 
 ---A line for each value of `down`, and a column of intervals for each value of `across`.
 ---@param rows table[]
@@ -57,7 +77,8 @@ function estimates.panels(rows, metrics)
     panels[#panels + 1] = own[1] and #own <= MOST_ITEMS
       and charts.intervals(words.metric(metric), lists.map(own, function(row, index)
         return { row = row, name = row.model or ("%s − %s"):format(row.first, row.second),
-          colour = charts.colour(row.model and index or verdicts.is_detectable(row) and 2 or 8) }
+          colour = row.model and charts.colour(index)
+            or verdicts.is_detectable(row) and charts.NOTABLE or script.MUTED }
       end)) or nil
   end
   return panels

@@ -10,7 +10,7 @@ local folder = {}
 
 local NEWEST_VERSION = 1 -- of run.json and audit.json
 local MAX_JSON_BYTES = 256 << 20
-local MOST_MODELS, MOST_PAIRS = 12, 36 -- shown in detail; a pair is a model on one of many data sets
+local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of many data sets
 
 ---Every other column holds numbers.
 local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metric", "first",
@@ -142,7 +142,8 @@ end
 
 ---@return string[]
 function Folder:models()
-  self.read.models = self.read.models or self.record.fits and folder.values(self.record.fits, "model")
+  self.read.models = self.read.models
+    or self.record.fits and folder.values(self.record.fits, "model")
     or lists.sorted_keys(self.record.models or {})
   return self.read.models
 end

@@ -1,5 +1,5 @@
 -- Draws all of a report's figures in one gnuplot process, so that its fonts load once. Each figure
--- is saved whole. For the page, each panel is also drawn alone, so that a narrow screen stacks them.
+-- is saved whole. For the page, each panel is also drawn alone, so a narrow screen can stack them.
 local files = require "foschia.files"
 local html = require "foschia.report.html"
 local lfs = require "lfs"

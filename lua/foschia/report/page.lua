@@ -1,4 +1,4 @@
--- A report while its parts add to it, and then as one HTML page that loads nothing and runs nothing.
+-- A report while its parts add to it, and then as one HTML page that loads and runs nothing.
 local html = require "foschia.report.html"
 local lists = require "foschia.lists"
 local references = require "foschia.report.references"

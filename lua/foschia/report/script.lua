@@ -15,7 +15,7 @@ local script = {}
 ---@field style "line"|"points"|"band" a band's rows are x, lower and upper
 ---@field rows number[][] an empty row lifts the pen
 ---@field colour string
----@field key string? its name in the legend
+---@field key string? the name of a line or of points in the legend
 ---@field opacity number?
 ---@field weight number? of a line, or the size of points
 ---@field dashed boolean?
@@ -115,7 +115,7 @@ local function place(frame, x, y)
   return ("graph %.4f,%.4f"):format(x / frame.width, y / frame.height)
 end
 
----@param label foschia.Label|table
+---@param label table a foschia.Label but for its place
 ---@param at string
 ---@return string
 local function label_command(label, at)
@@ -143,16 +143,15 @@ end
 local function add_legend(frame, lines)
   for _, key in ipairs(frame.keys) do
     ---@param right number
-    ---@param up number?
     ---@return string
-    local function at(right, up)
-      return place(frame, key.x + right, key.y + (up or 0))
+    local function at(right)
+      return place(frame, key.x + right, key.y)
     end
-    local style = key.trace.style
-    lines[#lines + 1] = (style == "line" and ("set arrow from %s to %s nohead "):format(at(0), at(16))
-      or style == "points" and ("set label at %s point "):format(at(10))
-      or ("set object rectangle from %s to %s noclip "):format(at(4, -5), at(16, 5)))
-      .. pen(key.trace)
+    local samples = {
+      line = ("set arrow from %s to %s nohead "):format(at(0), at(16)),
+      points = ("set label at %s point "):format(at(10)),
+    }
+    lines[#lines + 1] = samples[key.trace.style] .. pen(key.trace)
     lines[#lines + 1] = label_command({ text = key.text }, at(KEY_SAMPLE - 1))
   end
 end
@@ -168,7 +167,8 @@ local function axis_commands(name, axis)
   local size = math.max(math.abs(axis.low), math.abs(axis.high))
   local decimals = math.max(0, -math.floor(math.log(axis.step, 10) + 1e-9))
   local format = (size >= 1e6 or size < 1e-3)
-    and ("%%.%dg"):format(2 + math.floor(math.log(size / axis.step, 10))) or ("%%.%df"):format(decimals)
+    and ("%%.%dg"):format(2 + math.floor(math.log(size / axis.step, 10)))
+    or ("%%.%df"):format(decimals)
   return range .. ('set %stics %.15g nomirror out scale 0.4 format "%s" textcolor %s offset %s')
     :format(name, axis.step, format, rgb(script.MUTED), name == "x" and "0,0.2" or "0.3,0")
 end

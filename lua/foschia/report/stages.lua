@@ -23,47 +23,52 @@ local TEXTS = {
       .. ((params.bin_count or 0) > 0 and " and put in {bin_count} bins"
         or " and binned at a width of {bin_width}")
   end,
-  ["extractor.context"] = "features of the lesion's place in the head, its margin and its surroundings",
+  ["extractor.context"] =
+    "features of the lesion's place in the head, its margin and its surroundings",
   ["extractor.head"] = "{of}. The region was the whole head",
-  ["extractor.outline"] = "features of the head's outline and framing alone, as a control for shortcuts",
+  ["extractor.outline"] =
+    "features of the head's outline and framing alone, as a control for shortcuts",
   ["extractor.picture"] = function(params)
     return "a grey picture of the " .. (params.region == "whole" and "image" or "{region}")
       .. ", {size} pixels square"
   end,
-  ["selector.tree"] = "the {keep} features that removed most Gini impurity in {trees} decision trees "
-    .. "of depth {depth} were kept",
+  ["selector.tree"] = "the {keep} features that removed most Gini impurity in {trees} decision "
+    .. "trees of depth {depth} were kept",
   ["selector.fixed"] = "only the features {features} were kept",
   ["transformer.combat"] = function(params)
     return "features were harmonised across sites by ComBat {@johnson}, with no covariates"
-      .. (params.adapt and "{-adapt}; an unseen site was adjusted from its own test rows, without their "
-        .. "classes" or "")
+      .. (params.adapt and "{-adapt}; an unseen site was adjusted from its own test rows, without "
+        .. "their classes" or "")
   end,
-  ["learner.rcs"] = "fuzzy rules were learnt by rule and condition selection {@antonelli,miglionico} "
-    .. "from {candidates}, with {sets} and {inference}. The search, {search}, minimised the training "
-    .. "error and the number of {complexity} of up to {max_rules} rules",
-  ["learner.compact"] = "at most {rules} fuzzy rules, with at most {conditions} conditions in all, were "
-    .. "searched together with their terms, with {sets} and {inference}. The search, {search}, "
-    .. "minimised a squared hinge loss plus a price for each condition",
-  ["learner.exfuzzy"] = "at most {rules} fuzzy rules of up to {antecedents} conditions were learnt in "
-    .. "the encoding of Ex-Fuzzy {@exfuzzy}, with {sets} and {inference}. The search, {search}, "
+  ["learner.rcs"] = "fuzzy rules were learnt by rule and condition selection "
+    .. "{@antonelli,miglionico} from {candidates}, with {sets} and {inference}. The search, "
+    .. "{search}, minimised the training error and the number of {complexity} of up to {max_rules} "
+    .. "rules",
+  ["learner.compact"] = "at most {rules} fuzzy rules, with at most {conditions} conditions in all, "
+    .. "were searched together with their terms, with {sets} and {inference}. The search, "
+    .. "{search}, minimised a squared hinge loss plus a price for each condition",
+  ["learner.exfuzzy"] = "at most {rules} fuzzy rules of up to {antecedents} conditions were learnt "
+    .. "in the encoding of Ex-Fuzzy {@exfuzzy}, with {sets} and {inference}. The search, {search}, "
     .. "maximised {fitness}",
   ["learner.written"] = function(params)
-    return "fuzzy rules and terms that were written in the recipe{-variables}{-rules} were weighed, "
-      .. "with type-" .. (params.sets.params.over and 2 or 1) .. " sets{-sets} and {inference}"
+    return "fuzzy rules and terms that were written in the recipe{-variables}{-rules} were "
+      .. "weighed, with type-" .. (params.sets.params.over and 2 or 1)
+      .. " sets{-sets} and {inference}"
   end,
-  ["learner.forest"] = "a random forest {@breiman} of {trees} trees was grown on bootstrap samples of "
-    .. "the patients",
+  ["learner.forest"] = "a random forest {@breiman} of {trees} trees was grown on bootstrap samples "
+    .. "of the patients",
   ["learner.logistic"] = "logistic regression with an L2 penalty of {penalty} was fitted to "
     .. "standardised features, with a missing value as the mean",
   ["learner.majority"] = "the commonest class was taken as the prediction",
   ["learner.network"] = function(params)
-    local is_fresh = params.weights == "random" or params.weights == "published" and not params.network.hub
+    local is_fresh =
+      params.weights == "random" or params.weights == "published" and not params.network.hub
     return "{network} was trained from " .. (is_fresh and "random weights" or "the weights "
       .. (params.weights == "published" and "that were published for it" or "{weights}"))
       .. " by " .. (params.optimiser == "adam" and "Adam{-optimiser}" or "{optimiser}")
       .. "{-weights} at a rate of {rate}, in batches of {batch} for at most {epochs} epochs"
-      .. (params.validation > 0 and "; a share of {validation} of those rows, in whole patients, chose "
-        .. "the epoch to keep" or "")
+      .. (params.validation > 0 and "; a share of {validation} of those rows, in whole patients, "
+        .. "chose the epoch to keep" or "")
   end,
   ["candidates.fuzzy_tree"] = "the leaves of a fuzzy decision tree {@segatori}",
   ["set.triangle"] = "up to {terms} triangular terms a feature",
@@ -81,7 +86,8 @@ local TEXTS = {
   ["inference.max_min"] = "max-min inference",
   ["moea.paes"] = "(2+2)M-PAES {@knowles,antonelli} for {evaluations} evaluations",
   ["moea.nsga2"] = "NSGA-II {@deb} with a population of {population} for {evaluations} evaluations",
-  ["moea.ga"] = "a genetic algorithm with a population of {population} for {generations} generations",
+  ["moea.ga"] =
+    "a genetic algorithm with a population of {population} for {generations} generations",
   ["moea.anneal"] = "simulated annealing",
   ["fitness.mcc"] = "the Matthews correlation, with rewards for fewer rules and conditions",
   ["segmenter.fuzzy"] = "fuzzy clustering, after Zarinbal et al. {@zarinbal}",
@@ -167,11 +173,14 @@ end
 ---@return string?
 local function text_of(spec)
   local text = TEXTS[spec.kind .. "." .. spec.plugin]
+  local fits = text ~= nil
   if type(text) == "function" then
-    local fits, written = pcall(text, spec.params)
-    text = fits and written or nil
+    fits, text = pcall(text, spec.params)
   end
-  for name in (text or ""):gmatch "{([%w_]+)}" do
+  if not fits then
+    return nil
+  end
+  for name in text:gmatch "{([%w_]+)}" do
     if spec.params[name] == nil then
       return nil
     end
@@ -188,7 +197,8 @@ function Wording:phrase(spec)
   local text = text_of(spec)
   if text then
     local phrase = text:gsub("{([@-]?)([%w_,]+)}", function(mark, name)
-      return mark == "" and self:value(spec.params[name]) or mark == "@" and self.page:cite(name) or ""
+      return mark == "" and self:value(spec.params[name]) or mark == "@" and self.page:cite(name)
+        or ""
     end)
     local others = self:unmentioned(spec, text)
     return phrase .. (others[1] and (" (%s)"):format(table.concat(others, "; ")) or ""), true

@@ -15,8 +15,8 @@ h1 { margin: 30px 0 12px; max-width: 32em; text-wrap: pretty;
   letter-spacing: -.012em; }
 h2 { margin: 0 0 12px; font: 400 25px/1.25 var(--serif); letter-spacing: -.01em; }
 h3 { margin: 28px 0 6px; font-size: 17px; }
-section { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 0 36px; padding: 34px 0 22px;
-  border-top: 1px solid var(--rule); }
+section { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 0 36px;
+  padding: 34px 0 22px; border-top: 1px solid var(--rule); }
 section > * { flex: 0 1 100%; min-width: 0; }
 section > ul { margin-top: 0; }
 section > p { max-width: none; margin: 0 0 12px; padding-right: max(0px, 100% - 48em); }
@@ -50,7 +50,7 @@ nav a:hover { text-decoration: underline; }
 figure { margin: 0; min-width: 0; }
 figcaption { max-width: 54em; color: var(--muted); font-size: 13.5px; line-height: 1.45; }
 figcaption b { color: var(--ink); }
-.file { display: inline-block; font: 11.5px ui-monospace, Menlo, Consolas, monospace; color: #66717e; }
+.file { display: inline-block; font: 11.5px ui-monospace, Menlo, Consolas, monospace; }
 .figures { display: flex; flex-wrap: wrap; gap: 28px 12px; margin: 14px 0 18px; }
 .figures figcaption { padding: 6px 8px 0; contain: inline-size; }
 .panels { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 12px; }
@@ -63,10 +63,11 @@ figcaption b { color: var(--ink); }
 .table:has(.rules) { flex-basis: 100%; }
 .table figcaption { margin-bottom: 8px; contain: inline-size; }
 /* A shadow shows where a table goes on, until the white that scrolls with the table covers it. */
-.scrolls { overflow-x: auto; background: linear-gradient(#fff, #fff) right / 14px 100% no-repeat local,
+.scrolls { overflow-x: auto;
+  background: linear-gradient(#fff, #fff) right / 14px 100% no-repeat local,
   linear-gradient(to left, #0003, #0000) right / 14px 100% no-repeat; }
-table { min-width: min(100vw - 28px, 35.5em); border-collapse: collapse; border-block: 1.5px solid var(--ink);
-  font-size: 14px; font-variant-numeric: tabular-nums; }
+table { min-width: min(100vw - 28px, 35.5em); border-collapse: collapse;
+  border-block: 1.5px solid var(--ink); font-size: 14px; font-variant-numeric: tabular-nums; }
 th, td { padding: 6px 11px; text-align: left; vertical-align: baseline; }
 tr > :first-child { padding-left: 2px; }
 tr > :last-child { padding-right: 2px; }

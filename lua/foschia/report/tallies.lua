@@ -84,7 +84,9 @@ local function new_tally(model, classes)
       sensitivities = {},
       area = 0,
       curves = 0,
-      bins = lists.map(lists.range(BINS), function() return { count = 0, score = 0, right = 0 } end),
+      bins = lists.map(lists.range(BINS), function()
+        return { count = 0, score = 0, right = 0 }
+      end),
     }
   end) }
 end
@@ -113,7 +115,9 @@ end
 ---@param models string[]
 ---@return foschia.Tally[]
 function tallies.of(sheet, classes, models)
-  local column, cell = lists.positions(sheet:names()), sheet.cell
+  ---@type table<string, integer>
+  local column = lists.positions(sheet:names())
+  local cell = sheet.cell
   local position = lists.positions(lists.map(classes, folder.key))
   local index_of = setmetatable({}, { __index = function(known, text)
     known[text] = position[folder.key(csv.unguard(text))] or #classes + 1

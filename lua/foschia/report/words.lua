@@ -57,7 +57,8 @@ end
 ---@return string
 function words.percent(share)
   -- Rounded first as a table's three decimals are, or the two could disagree.
-  return words.number("%.1f%%", words.is_defined(share) and 100 * tonumber(("%.3f"):format(share)) or nil)
+  local rounded = tonumber(("%.3f"):format(share or math.huge))
+  return words.number("%.1f%%", rounded and 100 * rounded)
 end
 
 ---@param value number

@@ -1,27 +1,22 @@
 -- A study's answer in one sentence, and its few figures at a glance.
 local design = require "foschia.report.design"
+local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
-local sample = require "foschia.statistics.sample"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"
 
 local MOST_HIGHLIGHTS = 6
 
-local percent = words.percent
-
----@param rows table[]
----@param column string
----@return number
-local function mean(rows, column)
-  return sample.mean(lists.map(rows, function(row) return row[column] or 0 / 0 end))
-end
+local mean, percent = estimates.mean, words.percent
 
 ---@param run foschia.RunFolder
 ---@param model string
 ---@return table[]? results of its chosen solution, if that is a rule base
 local function rule_results(run, model)
-  local subject = lists.filter(run:subjects(), function(one) return folder.key(one.model) == model end)[1]
+  local subject = lists.filter(run:subjects(), function(one)
+    return folder.key(one.model) == model
+  end)[1]
   return subject and run:state(subject.fits[1]).variables
     and run:rows("results", { model = model, solution = "chosen" }) or nil
 end
@@ -53,8 +48,8 @@ local function of_two_models(best, other, row)
     or { difference = -row.difference, low = -row.high, high = -row.low }
   local lead = ("%s points%s"):format(points(gap.difference), words.interval(gap, points))
   if verdicts.is_detectable(row) then
-    return ("The model %s is more accurate than %s, %s against %s: a lead of %s."):format(best.model,
-      other.model, percent(best.mean), percent(other.mean), lead)
+    return ("The model %s is more accurate than %s, %s against %s: a lead of %s.")
+      :format(best.model, other.model, percent(best.mean), percent(other.mean), lead)
   end
   return ("There is no detectable difference in accuracy between %s, at %s, and %s, at %s: a gap "
     .. "of %s."):format(best.model, percent(best.mean), other.model, percent(other.mean), lead)
@@ -104,7 +99,8 @@ end
 ---@param written fun(value: number): string
 ---@return foschia.Highlight
 local function highlight(name, row, written)
-  return { name = name, value = written(row.mean), detail = words.interval(row, written):sub(3, -2) }
+  return { name = name, value = written(row.mean),
+    detail = words.interval(row, written):sub(3, -2) }
 end
 
 ---@param run foschia.RunFolder
@@ -140,7 +136,8 @@ return function(run, page)
   if not ordered[1] then
     page.answer = "This run has no test scores."
   elseif run.datasets[2] then
-    return answer_many(run, page, ordered)
+    answer_many(run, page, ordered)
+    return
   else
     page.answer = of_one_dataset(run, ordered)
     page.highlights = #ordered == 1 and highlights_of_one(run, ordered[1].model)

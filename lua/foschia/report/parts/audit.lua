@@ -1,7 +1,8 @@
--- An audit's findings: the whole of a folder from `foschia audit`, or the subfolder audit/ of a study.
+-- An audit's findings: a folder from `foschia audit`, or a study's subfolder audit/.
 local charts = require "foschia.report.charts"
 local html = require "foschia.report.html"
 local lists = require "foschia.lists"
+local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
@@ -27,8 +28,8 @@ local function answer(audit, page)
     count "conflict" > 0 and { "copies whose classes conflict" },
     shortcuts > 0 and { words.counted(shortcuts, "shortcut") .. " to the class" })
   page.title = "audit of " .. audit.name
-  page.answer = ("In the %s of %s, the audit finds %s."):format(words.counted(audit.images, "image"),
-    audit.name, found[1] and words.listed(found)
+  page.answer = ("In the %s of %s, the audit finds %s."):format(
+    words.counted(audit.images, "image"), audit.name, found[1] and words.listed(found)
       or audit.shortcuts and "no leak, conflict or shortcut" or "no leak or conflict")
   local leaks = lists.filter(audit.findings, function(finding) return finding.kind == "leak" end)
   page.context = lists.join(lists.map(leaks, function(finding)
@@ -38,7 +39,8 @@ local function answer(audit, page)
   if audit.synthetic then
     page:caveat("caution", "Synthetic data.", "These findings say nothing about real patients.")
   end
-  if lists.filter(audit.findings, function(one) return one.text:find "^Patients: unknown" end)[1] then
+  local texts = table.concat(lists.map(audit.findings, function(one) return one.text end), "\n")
+  if texts:find "Patients: unknown" then
     page:caveat("caution", "Patients unknown.",
       "Other slices of a test patient may be in training, and no audit can see that.")
   end
@@ -52,13 +54,15 @@ end
 ---@param page foschia.Page
 local function add_shortcuts(shortcuts, page)
   local items = lists.map(shortcuts.clues, function(clue)
-    return { name = words.capitalised(clue.name), colour = charts.colour(is_shortcut(clue) and 2 or 8),
-      row = { difference = clue.gain or 0 / 0, low = clue.low, high = clue.high } }
+    return { name = words.capitalised(clue.name),
+      colour = is_shortcut(clue) and charts.NOTABLE or script.MUTED,
+      row = { difference = clue.gain or (0 / 0), low = clue.low, high = clue.high } }
   end)
   page:heading "Shortcuts"
   page:say("A forest tried to learn the class from each clue alone, without seeing the tumour. "
     .. "Always guessing the commonest class scores %s.", words.percent(shortcuts.floor))
-  page:figure { name = "shortcuts", panels = { items[1] and charts.intervals("Gain in accuracy", items) },
+  page:figure { name = "shortcuts",
+    panels = { items[1] and charts.intervals("Gain in accuracy", items) },
     caption = "Each clue's gain over the commonest class, with its 95% interval. One that lies "
       .. "above 0 is a shortcut, and is orange." }
   page:table { name = "shortcuts", header = { "Clue", "Accuracy", "Gain", "Verdict" },
@@ -95,11 +99,13 @@ return function(run, page)
   page:section "Audit"
   if not audit then -- the first release wrote its findings only as text
     page.title = page.title or "audit"
-    page.answer = page.answer or ("The audit finds %s of near-duplicates; its other findings follow.")
+    page.answer = page.answer
+      or ("The audit finds %s of near-duplicates; its other findings follow.")
       :format(words.counted(#found:rows "duplicates", "pair"))
     page:add(html.format("<pre>%s</pre>",
       html.trusted(((found:text "summary.txt" or ""):gsub("[^\n]+", html.source)))))
-    return add_duplicates(found, page)
+    add_duplicates(found, page)
+    return
   elseif not page.answer then
     answer(audit, page)
   end

@@ -26,7 +26,9 @@ local function add_flow(data, page)
     { design.is_hold_out(data) and "One test set" or words.counted(folds, "fold"),
       design.is_hold_out(data) and "Held out from all fitting" or "Each held out in turn" }
   page:add(html.format('<ol class="flow" aria-label="Case flow">%s</ol>\n',
-    lists.map(steps, function(step) return html.format("<li><b>%s</b> %s</li>", step[1], step[2]) end)))
+    lists.map(steps, function(step)
+      return html.format("<li><b>%s</b> %s</li>", step[1], step[2])
+    end)))
   for _, note in ipairs(data.notes or {}) do
     page:say("%s", note)
   end
@@ -75,12 +77,13 @@ local function add_sites(run, page)
     return run:rows("sites", { model = subject.model })
   end)))
   for _, row in ipairs(rows) do
-    row.mean = row.mean or row.accuracy
+    row.mean = row.accuracy
   end
-  local by_model = folder.grouped(rows, function(row) return row.model end)
+  local drawn = #folder.values(rows, "site") <= MOST_SITES and rows or {}
+  local by_model = folder.grouped(drawn, function(row) return row.model end)
   page:section "Sites"
   page:figure { name = "sites", caption = "Test accuracy on each site's cases, with 95% intervals.",
-    panels = lists.map(#folder.values(rows, "site") <= MOST_SITES and by_model or {}, function(own, at)
+    panels = lists.map(by_model, function(own, at)
       return charts.intervals(own[1].model, lists.map(own, function(row)
         return { name = row.site, row = row, colour = charts.colour(at) }
       end), "Accuracy")
@@ -107,7 +110,8 @@ return function(run, page)
         return { data.name, tables.count(data.rows), tables.count(#data.classes), data.patients,
           design.split(data) }
       end) }
-    return add_missing(run, page)
+    add_missing(run, page)
+    return
   end
   add_sites(run, page)
   page:section "Cases"

@@ -50,7 +50,8 @@ local function critical_difference(ordered, tests)
   local count, bars, half = #ordered, cliques(ordered, tests), (#ordered + 1) // 2
   local slack, names_top = 0.4 * (count - 1), BAR_ROW * #bars + 34
   local x = { low = 1 - slack, high = count + slack }
-  local traces = { { style = "line", colour = script.INK, weight = 1, rows = { { 1, 0 }, { count, 0 } } } }
+  local traces =
+    { { style = "line", colour = script.INK, weight = 1, rows = { { 1, 0 }, { count, 0 } } } }
   local labels = {}
   for rank = 1, count, math.ceil(count / 10) do
     table.insert(traces, { style = "line", colour = script.INK, weight = 1,
@@ -86,7 +87,8 @@ end
 local function leader(run, row)
   local within = run:rows("comparison_by_dataset",
     { first = row.first, second = row.second, solution = row.solution, metric = row.metric })
-  local _, _, first_leads = ranks.wilcoxon(lists.map(within, function(one) return one.difference end))
+  local differences = lists.map(within, function(one) return one.difference end)
+  local _, _, first_leads = ranks.wilcoxon(differences)
   return within[1] and (first_leads and row.first or row.second) or nil
 end
 
@@ -110,8 +112,8 @@ local function add_ranks(run, page, rows)
     tables.p_value(friedman.p).text:gsub("^%d", "= %0"):gsub("^<", "< "),
     #run.datasets < 6 and " Fewer than six data sets cannot show a difference of two models." or "")
   page:figure { name = "critical difference", panels = { critical_difference(ordered, tests) },
-    caption = "Critical-difference diagram. A bar joins models of which no two differ by Wilcoxon's "
-      .. "signed-rank test, with Holm's correction, at 0.05." }
+    caption = "Critical-difference diagram. A bar joins models of which no two differ by "
+      .. "Wilcoxon's signed-rank test, with Holm's correction, at 0.05." }
   page:table { name = "ranks", header = { "Model", "Mean accuracy", "Mean rank" },
     caption = "Ranks by test accuracy over the data sets.",
     rows = lists.map(ordered, function(row)
@@ -137,7 +139,8 @@ return function(run, page)
   end
   page:figure { name = "differences", panels = estimates.panels(rows, DRAWN),
     caption = "The first model minus the second, with 95% intervals. The upright stroke marks no "
-      .. "difference; a detectable one is orange" .. (run.datasets[2] and ", by Wilcoxon's test." or ".") }
+      .. "difference; a detectable one is orange"
+      .. (run.datasets[2] and ", by Wilcoxon's test." or ".") }
   ---@param row table
   ---@return boolean
   local function is_accuracy(row)

@@ -69,11 +69,12 @@ local function confusion(tally)
   end
   for column, name in ipairs(columns) do
     labels[#labels + 1] = { text = words.shortened(name, 14), x = column - 0.5, y = -#tally.classes,
-      up = is_upright and -6 or -11, upright = is_upright, align = is_upright and "right" or "center" }
+      up = is_upright and -6 or -11, upright = is_upright,
+      align = is_upright and "right" or "center" }
   end
   local below = is_upright and reach or 24
-  labels[#labels + 1] = { text = "Predicted", x = #columns / 2, y = -#tally.classes, up = -below - 8,
-    align = "center", colour = script.MUTED }
+  labels[#labels + 1] = { text = "Predicted", x = #columns / 2, y = -#tally.classes,
+    up = -below - 8, align = "center", colour = script.MUTED }
   return { title = tally.model, x = { low = 0, high = #columns }, height = SIDE,
     y = { low = -#tally.classes, high = 0 }, margins = { left = reach, bottom = below + 20 },
     traces = traces, labels = labels,
@@ -116,7 +117,8 @@ local function calibration(tally, drawn, fewest)
   end
   return { title = tally.model, x = charts.shares "Score for the class", height = SIDE,
     y = charts.shares "Share that is of the class", traces = traces,
-    summary = ("Calibration of %s: how often each class is true, against its score"):format(tally.model) }
+    summary =
+      ("Calibration of %s: how often each class is true, against its score"):format(tally.model) }
 end
 
 ---@param all foschia.Tally[]
@@ -137,7 +139,8 @@ local function by_class(all)
     end
   end
   return { name = "classes", rows = rows,
-    header = { "Model", "Class", "Sensitivity", "Specificity", "Precision", "F1", "AUC", "Uncovered" },
+    header =
+      { "Model", "Class", "Sensitivity", "Specificity", "Precision", "F1", "AUC", "Uncovered" },
     caption = "Each class against the rest, over the test predictions of all fits; AUC is the mean "
       .. "of the fits. An uncovered case fires no rule, and counts as wrong." }
 end
@@ -189,7 +192,9 @@ return function(run, page)
     caption = "ROC curves of a class against the rest, averaged over the fits, with their mean "
       .. "areas." .. limits }
   page:figure { name = "calibration",
-    panels = lists.map(shown, function(one) return calibration(one, drawn, FEWEST_IN_A_BIN * times) end),
+    panels = lists.map(shown, function(one)
+      return calibration(one, drawn, FEWEST_IN_A_BIN * times)
+    end),
     caption = ("Calibration, in tenths of the score that hold %d cases or more. Scores are "
       .. "probabilities only where they follow the diagonal."):format(FEWEST_IN_A_BIN) .. limits }
   page:table(by_class(shown))

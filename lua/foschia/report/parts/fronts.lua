@@ -1,9 +1,8 @@
 -- Pareto fronts of accuracy against size, with the solutions First, Median and Last.
 local charts = require "foschia.report.charts"
+local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
-local script = require "foschia.report.script"
-local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
 local SOLUTIONS = { "first", "median", "last" }
@@ -20,12 +19,32 @@ local function each_front(points)
   end)
 end
 
+---@alias foschia.MeanSolution { name: string, conditions: number, train: number, test: number }
+
+---Each name hangs below its test point, and lower still if the one before is in its way.
+---@param means foschia.MeanSolution[] from the largest
+---@param x foschia.Axis
+---@param y foschia.Axis
+---@return foschia.Label[]
+local function names(means, x, y)
+  local labels, width = {}, x.high - x.low
+  for index, mean in ipairs(means) do
+    local before = labels[index - 1]
+    local is_crowded = before and before.x - mean.conditions < 0.2 * width
+      and math.abs(before.y - mean.test) < 0.06 * (y.high - y.low)
+    labels[index] = { text = mean.name, x = mean.conditions, y = mean.test, right = 5,
+      up = is_crowded and before.up - 13 or -12,
+      align = mean.conditions > x.low + 0.85 * width and "right" or "left" }
+  end
+  return labels
+end
+
 ---@param title string
 ---@param points table[]
----@param means { name: string, conditions: number, train: number, test: number }[]
+---@param means foschia.MeanSolution[]
 ---@return foschia.Panel
 local function panel_of(title, points, means)
-  local traces, labels = each_front(points), {}
+  local traces = each_front(points)
   for index, side in ipairs { "train", "test" } do
     local rows = lists.map(means, function(mean) return { mean.conditions, mean[side] } end)
     local colour = charts.colour(index)
@@ -35,21 +54,14 @@ local function panel_of(title, points, means)
   end
   local x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Conditions in all rules", 1)
   local y = charts.axis(charts.values(traces, 2), "Accuracy")
-  local previous = math.huge
-  for index, mean in ipairs(means) do
-    local at = (mean.conditions - x.low) / (x.high - x.low)
-    labels[index] = { text = mean.name, x = mean.conditions, y = mean.test, right = 5,
-      up = previous - at < 0.2 and math.abs(mean.test - means[index - 1].test) < 0.06 * (y.high - y.low)
-        and labels[index - 1].up - 13 or -12, align = at > 0.85 and "right" or "left",
-      colour = script.INK }
-    previous = at
-  end
   -- Room for the names, which hang below their points.
-  y.low = math.min(y.low, math.min(table.unpack(folder.values(means, "test"))) - 0.15 * (y.high - y.low))
-  return { title = title, x = x, y = y, height = 210, traces = traces, labels = labels,
-    summary = ("Pareto fronts of %s. %s"):format(title, table.concat(lists.map(means, function(mean)
-      return ("%s: %.1f conditions, test accuracy %.3f"):format(mean.name, mean.conditions, mean.test)
-    end), "; ")) }
+  local lowest = math.min(table.unpack(folder.values(means, "test")))
+  y.low = math.min(y.low, lowest - 0.15 * (y.high - y.low))
+  local told = lists.map(means, function(mean)
+    return ("%s: %.1f conditions, test accuracy %.3f"):format(mean.name, mean.conditions, mean.test)
+  end)
+  return { title = title, x = x, y = y, height = 210, traces = traces, labels = names(means, x, y),
+    summary = ("Pareto fronts of %s. %s"):format(title, table.concat(told, "; ")) }
 end
 
 ---@param run foschia.RunFolder
@@ -62,13 +74,11 @@ return function(run, page)
     for _, solution in ipairs(SOLUTIONS) do
       local rows = lists.filter(results, function(row) return row.solution == solution end)
       if rows[1] then
-        local line = { subject.title, words.capitalised(solution),
-          tables.spread(rows, "train_accuracy", "%.3f"), tables.spread(rows, "test_accuracy", "%.3f"),
-          tables.spread(rows, "rules", "%.1f"), tables.spread(rows, "conditions", "%.1f"),
-          tables.spread(rows, "features", "%.1f"), tables.spread(rows, "parameters", "%.0f") }
-        lines[#lines + 1] = line
-        means[#means + 1] = { name = line[2], train = line[3].values[1], test = line[4].values[1],
-          conditions = line[6].values[1] }
+        local name = words.capitalised(solution)
+        lines[#lines + 1] = lists.join({ subject.title, name }, estimates.sizes(rows))
+        means[#means + 1] = { name = name, conditions = estimates.mean(rows, "conditions"),
+          train = estimates.mean(rows, "train_accuracy"),
+          test = estimates.mean(rows, "test_accuracy") }
       end
     end
     if means[1] then
@@ -87,6 +97,5 @@ return function(run, page)
       .. "between training and test accuracy shows how much a size overfits." }
   page:table { name = "fronts", rows = lines,
     caption = "Accuracy and size of First, Median and Last: mean ± SD over the fits.",
-    header = { "Model", "Solution", "Training", "Test", "Rules", "Conditions",
-      "Features", "Parameters" } }
+    header = lists.join({ "Model", "Solution" }, estimates.SIZES) }
 end

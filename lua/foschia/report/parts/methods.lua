@@ -38,15 +38,19 @@ local function about_data(run, page)
       lists.excerpt(lists.map(run.datasets, function(one) return one.name end), 40, ", ")) }
   end
   local gaps = #lists.filter(run:rows "cases", function(row) return row.missing_features > 0 end)
-  return lists.join({ ("The %sdata set %s%s has %s%s."):format(data.synthetic and "synthetic " or "",
-    data.name, data.name == "cheng2015" and " " .. page:cite "cheng" or "", design.cases(data),
-    data.classes and ", in the classes " .. lists.excerpt(data.classes, 30, ", ") or "") },
-    data.reading and data.reading.dimensions
-      and { ("Each case is %s."):format(data.reading.dimensions == 3 and "a volume" or "one slice") },
-    data.sites and data.sites[2] and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
+  local name = (data.synthetic and "synthetic " or "") .. "data set " .. data.name
+    .. (data.name == "cheng2015" and " " .. page:cite "cheng" or "")
+  local classes = data.classes and ", in the classes " .. lists.excerpt(data.classes, 30, ", ")
+  local dimensions = data.reading and data.reading.dimensions
+  return lists.join(
+    { ("The %s has %s%s."):format(name, design.cases(data), classes or "") },
+    dimensions and { dimensions == 3 and "Each case is a volume." or "Each case is one slice." },
+    data.sites and data.sites[2]
+      and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
     data.classes and not design.has_images(data)
       and { "Its features were given as a table, and how they were computed is not recorded." },
-    (data.hinted or 0) > 0 and { ("A seed or a box guided %s."):format(words.counted(data.hinted, "case")) },
+    (data.hinted or 0) > 0
+      and { ("A seed or a box guided %s."):format(words.counted(data.hinted, "case")) },
     run:has "cases.csv" and { gaps == 0 and "No value was missing."
       or ("A value was missing in %s, and none was left out for that."):format(
         words.counted(gaps, "case")) },
@@ -71,11 +75,13 @@ local function about_model(run, wording, model)
         and "No class was weighted for its size." or nil
     end
   end
-  sentences[#sentences + 1] = model.tuning and ("These are the settings of the first of %d "
-    .. "candidates (%s). Each fit chose one by its %s on %d inner folds of the training patients.")
-    :format(#model.tuning.candidates, lists.excerpt(lists.map(model.tuning.candidates,
-      function(candidate) return candidate.name end), 12, "; "), (model.tuning.metric:gsub("_", " ")),
-      model.tuning.folds)
+  local tuning = model.tuning
+  if tuning then
+    sentences[#sentences + 1] = ("That is the first of %d candidates (%s). Each fit chose one by "
+      .. "its %s on %d inner folds of the training patients."):format(#tuning.candidates,
+      lists.excerpt(folder.values(tuning.candidates, "name"), 12, "; "),
+      tuning.metric:gsub("_", " "), tuning.folds)
+  end
   return sentences
 end
 
@@ -90,8 +96,8 @@ local function without_repeats(sentences, earlier)
       differing[#differing + 1] = sentence ~= other.sentences[index] and sentence or nil
     end
     if #sentences >= #other.sentences and #sentences - #differing >= 2 then
-      return lists.join({ (differing[1] and "As %s, except as follows." or "As %s."):format(other.name) },
-        differing)
+      local opening = differing[1] and "As %s, except as follows." or "As %s."
+      return lists.join({ opening:format(other.name) }, differing)
     end
   end
   return sentences
@@ -104,21 +110,25 @@ local function about_testing(run, page)
   local record, test = run.record, run.record.test and run:within "test"
   local splits = lists.distinct(lists.map(run.datasets, design.split))
   local leaks = lists.filter(run.datasets, function(data) return (data.split.leaks or 0) > 0 end)[1]
+  local is_frozen = record.verb == "evaluate"
   return lists.join(
-    record.verb == "evaluate" and { "The model had been fitted on other data, and was frozen." } or {
+    is_frozen and { "The model had been fitted on other data, and was frozen." } or {
       ("%s was tested %s%s."):format(run:models()[2] and "Each model" or "The model",
         table.concat(splits, ", or "), design.trials(record)),
-      "Every stage was fitted, and every solution chosen, on training rows alone." },
+      "Every stage was fitted, and every solution chosen, on training rows alone.",
+    },
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and { "All models shared their folds and seeds." },
-    { "The class with the highest score was predicted; a case with no score above 0 counted as wrong." },
+    { "The class with the highest score was predicted; a case with no score above 0 counted as "
+      .. "wrong." },
     design.has_patient_results(run)
       and { "A patient's prediction came from the mean of the scores of their cases." },
-    record.coverage and { ("Conformal prediction sets %s were calibrated by patient on inner folds, "
-      .. "for a coverage of %s."):format(page:cite "angelopoulos", words.percent(record.coverage)) },
-    test and { ("A fit on all rows was then tested once on the external set %s, of %s."
-      ):format(test.datasets[1].name, design.cases(test.datasets[1])) }
-      or record.verb ~= "evaluate" and { "There was no external test set." },
+    record.coverage and { ("Conformal prediction sets %s were calibrated by patient on inner "
+      .. "folds, for a coverage of %s."):format(page:cite "angelopoulos",
+      words.percent(record.coverage)) },
+    test and { ("A fit on all rows was then tested once on the external set %s, of %s.")
+      :format(test.datasets[1].name, design.cases(test.datasets[1])) }
+      or not is_frozen and { "There was no external test set." },
     record.overlap, test and test.record.overlap)
 end
 
@@ -132,11 +142,11 @@ local function about_statistics(run, page)
       .. "curve were computed on the test rows of each fit, and averaged.",
     ("Their 95%% intervals come from a jackknife over %s%s."):format(
       data.patients == "known" and "patients" or "cases, with known copies as one",
-      design.is_hold_out(data) and "" or (", widened for the overlap of the folds' training rows %s "
-        .. "and for the spread between fits"):format(page:cite "nadeau")),
+      design.is_hold_out(data) and "" or (", widened for the overlap of the folds' training rows "
+        .. "%s and for the spread between fits"):format(page:cite "nadeau")),
   }, compares and {
-    run.datasets[2] and ("Over the data sets, models were compared by Friedman's test, and in pairs "
-      .. "by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05.")
+    run.datasets[2] and ("Over the data sets, models were compared by Friedman's test, and in "
+      .. "pairs by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05.")
       :format(page:cite "demsar")
       or "Differences were paired, and tested by Student's t at a two-sided level of 0.05, with no "
         .. "adjustment for their number.",
@@ -148,7 +158,8 @@ end
 local function about_software(record)
   return ("The software was Foschia %s%s%s."):format(record.foschia,
     record.seed and (", with seed %d"):format(record.seed) or "",
-    record.plugins and "; run.json records every parameter, and hashes of the inputs and the code" or "")
+    record.plugins and "; run.json records every parameter, and hashes of the inputs and the code"
+      or "")
 end
 
 ---@param run foschia.RunFolder
@@ -188,23 +199,27 @@ return function(run, page)
     earlier[#earlier + 1] = { name = name, sentences = sentences }
   end
   local outlines = run:within "segmentation"
-  for _, name in ipairs(outlines and outlines:models() or {}) do
-    add("Segmentation", about_model(outlines, wording, outlines.record.models[name]))
+  if outlines then
+    for _, name in ipairs(outlines:models()) do
+      add("Segmentation", about_model(outlines, wording, outlines.record.models[name]))
+    end
   end
   if is_study then
     add("Testing", about_testing(run, page))
     add("Statistics", about_statistics(run, page))
   end
-  add("Scoring", { not is_study and (run:rows "segmentation"[1] or {}).dice and "Each outline was "
-    .. "compared with its true mask by Dice: twice their overlap over the sum of their sizes." or nil })
+  if ((outlines or run):rows "segmentation"[1] or {}).dice then
+    add("Scoring the outlines", { "Each was compared with its true mask by Dice: twice their "
+      .. "overlap over the sum of their sizes." })
+  end
   add("Software", { about_software(run.record) })
   page:section "Methods"
   page:add(html.format('<div class="prose">%s</div>', paragraphs))
   add_parameters(run, page)
   if is_study then
     page:heading "Left for the authors"
-    page:say("The text above covers the analysis. The checklists CLEAR %s and TRIPOD+AI %s also ask "
-      .. "for what no run can know:", page:cite "clear", page:cite "tripod")
+    page:say("The text above covers the analysis. The checklists CLEAR %s and TRIPOD+AI %s also "
+      .. "ask for what no run can know:", page:cite "clear", page:cite "tripod")
     page:add(html.format("<ul>%s</ul>", html.each("<li>%s</li>", LEFT_TO_AUTHORS)))
   end
 end

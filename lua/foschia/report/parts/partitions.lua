@@ -53,7 +53,8 @@ local function axis_of(terms, unit)
   table.sort(points)
   local low, high = points[1] or 0, points[#points] or 0
   local slack = high > low and 0.06 * (high - low) or math.max(unit, 1e-6 * math.abs(low))
-  return { low = low - slack, high = high + slack, step = charts.step(high - low + 2 * slack, math.max(-low, high) < 1e4 and 6 or 4) }
+  return { low = low - slack, high = high + slack,
+    step = charts.step(high - low + 2 * slack, math.max(-low, high) < 1e4 and 6 or 4) }
 end
 
 ---@param planes number[][]
@@ -97,8 +98,8 @@ local function panel_of(variable, set)
     traces = lists.join(traces, term_traces(planes, x, 0, charts.colour(index), terms[index].name))
     is_type_2 = #planes > 1
   end
-  local panel = { title = variable.name, x = x, y = { low = 0, high = 1.03, step = 0.5 }, height = 80,
-    margins = { left = 34 }, traces = traces,
+  local panel = { title = variable.name, x = x, y = { low = 0, high = 1.03, step = 0.5 },
+    height = 80, margins = { left = 34 }, traces = traces,
     summary = ("The terms of %s from %.4g to %.4g: %s"):format(variable.name, x.low, x.high,
       table.concat(lists.map(terms, function(term) return term.name end), ", ")) }
   if untuned[1] then
@@ -148,13 +149,14 @@ end
 ---@return foschia.Spec? set
 ---@return string? problem
 local function set_of(run, shown)
-  local saved, stages = set_among(shown.learner.params), run.record.models[shown.subject.model].stages
-  local set, problem = native.resolve("set", saved or {})
-  if not set then
-    local recorded = set_among(stages[#stages].params)
-    set = recorded and saved and recorded.plugin == saved.plugin and native.resolve("set", recorded)
+  local saved = set_among(shown.learner.params) or {}
+  local stages = run.record.models[shown.subject.model].stages
+  local recorded = set_among(stages[#stages].params) or {}
+  local set, problem = native.resolve("set", saved)
+  if not set and recorded.plugin == saved.plugin then
+    set, problem = native.resolve("set", recorded)
   end
-  return set or nil, problem
+  return set, problem
 end
 
 ---@param run foschia.RunFolder
@@ -171,13 +173,14 @@ return function(run, page)
     end
     local panels = lists.map(set and { table.unpack(variables, 1, most) } or {}, function(variable)
       local panel
-      panel, is_type_2 = panel_of(variable, set)
+      panel, is_type_2 = panel_of(variable, set --[[@as foschia.Spec]])
       return panel
     end)
     page:figure { name = "terms " .. shown.subject.title, panels = panels, caption = table.concat {
       ("Membership in the terms of %s, %s, along each feature in its own unit."):format(
         shown.subject.title, shown.origin),
-      variables[1] and variables[1].untuned and " Grey is before tuning, and each strip runs from 0 to 1." or "",
+      variables[1] and variables[1].untuned
+        and " Grey is before tuning, and each strip runs from 0 to 1." or "",
       is_type_2 and " Shading is a type-2 term's footprint of uncertainty." or "",
       #variables > most and (" These are the %d most used of %d features."):format(most, #variables)
         or "",

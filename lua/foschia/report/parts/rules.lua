@@ -86,7 +86,8 @@ return function(run, page)
   page:say "A rule's coverage is how fully it fires on the training rows, on average. Its \z
     confidence is the share of that firing which falls on its own class. Each rule base is its \z
     model's fit on all rows, or else its first, and never one picked for its test score."
-  if run.record.note and lists.filter(all, function(one) return one.learner.plugin == "written" end)[1] then
+  if run.record.note
+    and lists.filter(all, function(one) return one.learner.plugin == "written" end)[1] then
     page:add(html.format('<div class="caveat note"><b>Note.</b> %s</div>', run.record.note))
   end
   local open = 0

@@ -2,7 +2,6 @@
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.lists"
-local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"
 
@@ -90,17 +89,13 @@ end
 local function add_sizes(run, page)
   local rows = lists.map(run:models(), function(model)
     local results = run:rows("results", { model = model, solution = "chosen" })
-    return { model, tables.spread(results, "train_accuracy", "%.3f"),
-      tables.spread(results, "test_accuracy", "%.3f"), tables.spread(results, "rules", "%.1f"),
-      tables.spread(results, "conditions", "%.1f"), tables.spread(results, "features", "%.1f"),
-      tables.spread(results, "parameters", "%.0f") }
+    return lists.join({ model }, estimates.sizes(results))
   end)
   page:table { name = "sizes", rows = rows,
     caption = "Accuracy and size of the chosen solutions: mean ± SD over all fits."
       .. ((run.record.plugins or {})["learner.forest"]
         and " A forest's rules are its leaves, and its conditions are its splits." or ""),
-    header = { "Model", "Training accuracy", "Test accuracy", "Rules", "Conditions", "Features",
-      "Parameters" } }
+    header = lists.join({ "Model" }, estimates.SIZES) }
 end
 
 ---@param run foschia.RunFolder
@@ -108,10 +103,12 @@ end
 return function(run, page)
   page:section "Scores"
   if run.datasets[2] then
-    local header, lines = estimates.pivot(run:rows("estimates", verdicts.ACCURACY), "dataset", "model")
+    local header, lines =
+      estimates.pivot(run:rows("estimates", verdicts.ACCURACY), "dataset", "model")
     page:table { name = "scores", header = header, rows = lines,
       caption = "Test accuracy on each data set, with 95% intervals." }
-    return add_sizes(run, page)
+    add_sizes(run, page)
+    return
   end
   local data, test = run.datasets[1], run.record.test and run:within "test"
   page:say("%s", table.concat(lists.join(
@@ -126,7 +123,8 @@ return function(run, page)
       caption = "Test scores of each model, with 95% intervals. Models share their folds, so "
         .. "overlap here does not rule out a difference." }
   end
-  add_views(run, page, "scores", "Test scores of the chosen solution, with 95% intervals.", is_plain)
+  add_views(run, page, "scores", "Test scores of the chosen solution, with 95% intervals.",
+    is_plain)
   if run:models()[2] or not run:rows("results", { solution = "first" })[1] then
     add_sizes(run, page)
   end

@@ -68,7 +68,8 @@ local function overlays(outlines, rows, column)
       return lists.map(picked, function(one)
         return html.format('<figure><img src="%s" alt="The outline found in case %s"><figcaption>'
           .. "<b>%s</b> in case %s</figcaption></figure>\n", html.embedded_png(one.png), one.row.id,
-          column == "dice" and "Dice " .. dice(one.row.dice) or "Area " .. words.whole(one.row.area),
+          column == "dice" and "Dice " .. dice(one.row.dice)
+            or "Area " .. words.whole(one.row.area),
           words.shortened(one.row.id, 40))
       end)
     end
@@ -125,7 +126,8 @@ return function(run, page)
   page:section "Segmentation"
   page:figure { name = "dice", caption = "Dice between each outline and its true mask. Cases in "
     .. "which both are empty are left out.",
-    panels = lists.map(folder.grouped(scored, function(row) return row.model or "" end), histogram) }
+    panels =
+      lists.map(folder.grouped(scored, function(row) return row.model or "" end), histogram) }
   page:figure { name = "mean dice", panels = means[2] and estimates.panels(means, { "dice" }) or {},
     caption = "Mean Dice, with 95% intervals." }
   estimates.table(page, "dice", "Mean Dice, with 95% intervals.", means[2] and means or {})

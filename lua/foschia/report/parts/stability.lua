@@ -46,7 +46,9 @@ local function frequencies(holdings)
   for name, count in pairs(counts) do
     found[#found + 1] = { name = name, count = count, share = count / #holdings }
   end
-  table.sort(found, function(a, b) return a.count > b.count or a.count == b.count and a.name < b.name end)
+  table.sort(found, function(a, b)
+    return a.count > b.count or a.count == b.count and a.name < b.name
+  end)
   return found
 end
 
@@ -119,16 +121,18 @@ return function(run, page)
     return
   end
   page:section "Stability"
-  page:say "Where features are correlated, other rows give other rules of about the same accuracy. \z
-    Trust what recurs; a feature's absence is no evidence against it."
-  page:figure { name = "stability", panels = panels, caption = "The features that most fits use: in "
-    .. "the rules of the chosen solution or, for a model without rules, as selected." }
+  page:say "Where features are correlated, other rows give other rules of about the same \z
+    accuracy. Trust what recurs; a feature's absence is no evidence against it."
+  page:figure { name = "stability", panels = panels, caption = "The features that most fits use: "
+    .. "in the rules of the chosen solution or, for a model without rules, as selected." }
   page:table { name = "stability", rows = agreement,
     header = { "Model", "Fits", "Features ever used", "Overlap of features", "Overlap of rules" },
     caption = "Agreement across folds. Overlap is the mean Jaccard index of two fits on different "
       .. "folds: 1 if they hold the same, and 0 if nothing in common." }
   page:table { name = "recurring rules", rows = recurring, header = { "Model", "Rule", "Fits" },
-    caption = "The rules that recur most. Their words are the same, though each fit tunes its terms." }
-  page:folded("Every feature that was used", page:captioned { name = "features", rows = every_feature,
-    header = { "Model", "Feature", "Fits" }, caption = "The share of fits that use each feature." })
+    caption =
+      "The rules that recur most. Their words are the same, though each fit tunes its terms." }
+  page:folded("Every feature that was used", page:captioned { name = "features",
+    rows = every_feature, header = { "Model", "Feature", "Fits" },
+    caption = "The share of fits that use each feature." })
 end

@@ -1,7 +1,9 @@
 -- How the models came about and what they bear: learning curves, tuning, sweeps and noise.
 local charts = require "foschia.report.charts"
+local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
+local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"
@@ -24,7 +26,7 @@ local function learning_curves(title, states)
     local best = state.history[state.kept_epoch]
     kept[#kept + 1] = best and { state.kept_epoch, best.validation_loss or best.loss }
   end
-  traces[#traces + 1] = { style = "points", colour = charts.colour(8), weight = 0.6, rows = kept,
+  traces[#traces + 1] = { style = "points", colour = script.MUTED, weight = 0.6, rows = kept,
     key = "kept" }
   return { title = title, height = HEIGHT, traces = traces,
     x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Epoch", 1),
@@ -38,7 +40,8 @@ end
 local function add_learning(run, page)
   local panels = {}
   for _, subject in ipairs(run:detailed()) do
-    local fits = run:state(subject.fits[1]).history and { table.unpack(subject.fits, 1, MOST_CURVES) }
+    local fits =
+      run:state(subject.fits[1]).history and { table.unpack(subject.fits, 1, MOST_CURVES) }
     local states = lists.filter(lists.map(fits or {}, function(fit) return run:state(fit) end),
       function(state) return state.history and state.history[1] end)
     panels[#panels + 1] = states[1] and learning_curves(subject.title, states)
@@ -67,8 +70,8 @@ local function along(title, label, series)
     heights = lists.join(heights, charts.values({ traces[1] }, 3))
   end
   return { title = title, x = charts.axis(charts.values(traces, 1), label), height = HEIGHT,
-    y = charts.axis(lists.join(heights, charts.values(traces, 2)), "Test accuracy"), traces = traces,
-    summary = ("Test accuracy against %s"):format(label) }
+    y = charts.axis(lists.join(heights, charts.values(traces, 2)), "Test accuracy"),
+    traces = traces, summary = ("Test accuracy against %s"):format(label) }
 end
 
 ---@param run foschia.RunFolder
@@ -81,7 +84,8 @@ local function add_noise(run, page)
   local series = lists.map(models, function(model)
     local points = {}
     for _, row in ipairs(run:rows("estimates", { model = model, solution = "chosen" })) do
-      local level = row.metric == "test_accuracy" and 0 or tonumber(row.metric:match "_noise_(.*)" or "")
+      local level =
+        row.metric == "test_accuracy" and 0 or tonumber(row.metric:match "_noise_(.*)" or "")
       points[#points + 1] = level and { x = level, row = row }
     end
     return { name = model, points = points }
@@ -91,7 +95,8 @@ local function add_noise(run, page)
     caption = "Test accuracy with normal noise on every numeric feature, in standard deviations of "
       .. "the training rows, with 95% intervals. Models were fitted without it, and all meet the "
       .. "same noise." }
-  page:table { name = "noise", caption = "Test accuracy at each level of noise, with 95% intervals.",
+  page:table { name = "noise",
+    caption = "Test accuracy at each level of noise, with 95% intervals.",
     header = lists.join({ "Noise, in SD" }, models),
     rows = lists.map(series[1].points, function(point, index)
       return lists.join({ ("%g"):format(point.x) }, lists.map(series, function(one)
@@ -111,11 +116,13 @@ local function add_sweep(run, page)
   for _, row in ipairs(rows) do
     local estimate = run:rows("estimates", { model = row.model, solution = "chosen",
       metric = verdicts.ACCURACY.metric })[1]
-    points[#points + 1] = estimate and tonumber(row.value) and { x = tonumber(row.value), row = estimate }
+    points[#points + 1] =
+      estimate and tonumber(row.value) and { x = tonumber(row.value), row = estimate }
   end
   page:section "Sweep"
   page:figure { name = "sweep",
-    panels = { #points == #rows and along("Sweep", rows[1].parameter, { { points = points } }) or nil },
+    panels =
+      { #points == #rows and along("Sweep", rows[1].parameter, { { points = points } }) or nil },
     caption = "Test accuracy at each value, with 95% intervals." }
 end
 
@@ -123,16 +130,17 @@ end
 ---@param page foschia.Page
 local function add_tuning(run, page)
   local rows = lists.filter(run:rows "tuning", function(row) return row.fold ~= "all" end)
+  local candidates =
+    folder.grouped(rows, function(row) return row.model .. "\0" .. row.candidate end)
   page:section "Tuning"
-  page:table { name = "tuning", header = { "Model", "Candidate", "Metric", "Inner score", "Chosen" },
+  page:table { name = "tuning",
+    header = { "Model", "Candidate", "Metric", "Inner score", "Chosen" },
     caption = "Each candidate's score on inner folds of the training rows, as mean ± SD, and the "
       .. "share of fits that chose it. No test row took part.",
-    rows = lists.map(folder.grouped(rows, function(row) return row.model .. "\0" .. row.candidate end),
-      function(own)
-        return { own[1].model, own[1].candidate, words.metric(own[1].metric),
-          tables.spread(own, "score", "%.3f"),
-          tables.percent(#lists.filter(own, function(row) return row.chosen == 1 end) / #own) }
-      end) }
+    rows = lists.map(candidates, function(own)
+      return { own[1].model, own[1].candidate, words.metric(own[1].metric),
+        tables.spread(own, "score", "%.3f"), tables.percent(estimates.mean(own, "chosen")) }
+    end) }
 end
 
 ---@param run foschia.RunFolder
