@@ -10,19 +10,34 @@ local stages = {}
 
 local FAMILIES = { firstorder = "first-order", shape = "shape" }
 
+---@param params table of the radiomics extractor, from any release
+---@return string
+local function radiomics(params)
+  local families = lists.map(params.families, function(name)
+    return FAMILIES[name] or name:find "^[gn]%l?%l?%l?%l?m$" and name:upper() or name
+  end)
+  local is_subset = params.features and params.features[1] ~= "all"
+  local is_filtered = params.images and (params.images[2] or params.images[1] ~= "original")
+  return table.concat {
+    is_subset and "the radiomic features {features}" or words.listed(families) .. " features",
+    is_filtered and "{-families} of its versions {images}" or "{-families}",
+    params.convention == "ibsi" and "{-convention}, as the IBSI {@ibsi} defines them. "
+      or ", as PyRadiomics {@pyradiomics} defines them after the IBSI {@ibsi}. ",
+    (params.resample or {})[1] and "It was resampled to {resample} mm by {interpolator} "
+      .. "interpolation. " or "It was not resampled. ",
+    "Intensities{-normalize} were ",
+    not params.normalize and "taken as stored" or ("z-scored over the %s, scaled by "
+      .. "{normalize_scale},"):format(params.normalize_over and "{normalize_over}" or "image"),
+    (params.bin_count or 0) > 0 and " and put in {bin_count} bins"
+      or " and binned at a width of {bin_width}",
+  }
+end
+
 ---In a text, {name} is a parameter, {-name} one that the words cover, and {@a,b} cites. A function
 ---gets the parameters.
 ---@type table<string, string|fun(params: table): string>
 local TEXTS = {
-  ["extractor.radiomics"] = function(params)
-    return words.listed(lists.map(params.families, function(name)
-      return FAMILIES[name] or name:upper()
-    end)) .. " features{-families}, as PyRadiomics {@pyradiomics} defines them after the IBSI "
-      .. "{@ibsi}. Intensities were {-normalize}" .. (params.normalize
-        and "z-scored over the image, scaled by {normalize_scale}," or "taken as stored")
-      .. ((params.bin_count or 0) > 0 and " and put in {bin_count} bins"
-        or " and binned at a width of {bin_width}")
-  end,
+  ["extractor.radiomics"] = radiomics,
   ["extractor.context"] =
     "features of the lesion's place in the head, its margin and its surroundings",
   ["extractor.head"] = "{of}. The region was the whole head",
