@@ -81,7 +81,10 @@ describe("prediction sets", function()
         return class, table.unpack(scores, 1, 3)
       end, 2
     end
-    local set_of = conformal.sets(calibrate(cohort(60, crisp)), 0.9)
+    local calibrated = calibrate(cohort(60, crisp))
+    local set_of = conformal.sets(calibrated, 0.9)
+    assert.is_true(conformal.is_whole(calibrated))
+    assert.is_false(conformal.is_whole { thresholds = calibrated.thresholds, mistakes = { false } })
     local scores = native.new_scores(3, { 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0 })
     assert.same({ { 1, 2 }, { 2 }, { 3 }, { 1, 2, 3 } },
       lists.map({ 1, 2, 3, 4 }, function(row) return set_of(scores, row) end))

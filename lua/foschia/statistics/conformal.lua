@@ -174,10 +174,13 @@ function conformal.is_whole(value)
   local sound = lists.filter(value.thresholds, function(threshold)
     return type(threshold) == "number" and math.abs(threshold) <= 1
   end)
-  return #sound == LAST - FIRST + 1 and not lists.filter(value.mistakes or {}, function(mistake)
-    return not (type(mistake) == "table" and math.type(mistake.predicted) == "integer"
-      and math.type(mistake.class) == "integer" and type(mistake.share) == "number")
-  end)[1]
+  for _, mistake in ipairs(value.mistakes or {}) do
+    if not (type(mistake) == "table" and math.type(mistake.predicted) == "integer"
+      and math.type(mistake.class) == "integer" and type(mistake.share) == "number") then
+      return false
+    end
+  end
+  return #sound == LAST - FIRST + 1
 end
 
 ---@param calibrated foschia.Thresholds

@@ -10,7 +10,7 @@ local seen = require "foschia.seen"
 ---@param on foschia.Prepared
 ---@return fun(fold: integer): foschia.Marks
 local function training_marks(on)
-  local all, last_fold, last = seen.marks(on.cases, on.intake:image_hashes()), nil, nil
+  local all, last_fold, last = seen.marks(on.cases, on.intake:image_hashes()), -1, {}
   return function(fold)
     if fold ~= last_fold then -- a fold's trials come one after another
       local rows = lists.others(on.folds.test_rows[fold] or {}, on.cases.count)
