@@ -136,8 +136,12 @@ function segmentation.masks(cases, segmenter, filters)
   local planned = plan(cases, segmenter, names)
   local found =
     setmetatable({ folder = scratch_folder(), paths = {}, empty = {}, failed = {} }, FoundMasks)
-  local outcomes, failures = run(cases,
+  local is_done, outcomes, failures = pcall(run, cases,
     { cases = planned.cases, segmenter = segmenter, filters = filters, masks = found.folder })
+  if not is_done then -- the command may exit before the collector runs
+    files.remove(found.folder)
+    error(outcomes, 0)
+  end
   for row, outcome in ipairs(outcomes) do
     found.failed[row], found.empty[row] = outcome.failure ~= nil, outcome.area == 0
     found.paths[row] = outcome.failure and ""
