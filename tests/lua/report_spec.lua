@@ -376,7 +376,7 @@ describe("other folders", function()
     contains(page_of(folder), "Patients unknown", "1 of 1 test images")
     assert(os.remove(folder .. "/audit.json")) -- as the first release left it
     support.succeeds { "report", folder }
-    contains(page_of(folder), "1 pair of near-duplicates", "\nLEAK: 1 of 1")
+    contains(page_of(folder), "1 pair of near-duplicates", "Patients unknown", "\nLEAK: 1 of 1")
   end)
 
   it("are refused by name if they hold no finished run", function()

@@ -135,7 +135,10 @@ function charts.intervals(title, items, label)
     lists.map(items, function(item)
       return { name = item.name, text = tables.interval(item.row).text }
     end))
-  panel.traces = traces
+  panel.traces = lists.join(lists.map(items, function(_, index) -- a rail from each name to its mark
+    return { style = "line", colour = script.FAINT, weight = 0.6,
+      rows = { { panel.x.low, -index }, { panel.x.high, -index } } }
+  end), traces)
   return panel
 end
 

@@ -69,8 +69,8 @@ local function of_one_dataset(run, ordered)
     return ("There is no detectable difference in accuracy among the %d models, which score from "
       .. "%s to %s."):format(#ordered, percent(ordered[#ordered].mean), percent(best.mean))
   end
-  return ("The highest accuracy is that of %s, %s%s, %s."):format(best.model, percent(best.mean),
-    words.interval(best, percent), verdicts.standing(ordered, compared))
+  return ("The model %s scores highest, with an accuracy of %s: %s."):format(best.model,
+    percent(best.mean), verdicts.standing(ordered, compared))
 end
 
 ---@param run foschia.RunFolder
@@ -85,7 +85,7 @@ local function answer_many(run, page, ordered)
         ordered[1].dataset)
     return
   end
-  page.answer = ("Over %d data sets, %s ranks best, at a mean accuracy of %s, %s."):format(
+  page.answer = ("Over %d data sets, %s ranks best, at a mean accuracy of %s: %s."):format(
     #run.datasets, ranks[1].model, percent(ranks[1].mean),
     verdicts.standing(ranks, run:rows("tests", verdicts.ACCURACY)))
   page.highlights = lists.map({ table.unpack(ranks, 1, MOST_HIGHLIGHTS) }, function(row)

@@ -36,17 +36,21 @@ local function answer(audit, page)
     return words.capitalised((finding.text:gsub("^LEAK: ", ""):gsub(":$", ".")))
   end), { found[1] and "Test scores on this data can mislead."
     or "That does not show that the data is free of them." }, audit.notes)
-  if audit.synthetic then
-    page:caveat("caution", "Synthetic data.", "These findings say nothing about real patients.")
-  end
-  local texts = table.concat(lists.map(audit.findings, function(one) return one.text end), "\n")
-  if texts:find "Patients: unknown" then
-    page:caveat("caution", "Patients unknown.",
-      "Other slices of a test patient may be in training, and no audit can see that.")
-  end
   if (audit.unreadable or 0) > 0 then
     page:caveat("caution", "Not all was read.",
       ("The audit lacks %s."):format(words.counted(audit.unreadable, "unreadable image")))
+  end
+end
+
+---@param summary string
+---@param page foschia.Page
+local function add_caveats(summary, page)
+  if summary:find "\nSYNTHETIC DATA" then
+    page:caveat("caution", "Synthetic data.", "These findings say nothing about real patients.")
+  end
+  if summary:find "\nPatients: unknown" then
+    page:caveat("caution", "Patients unknown.",
+      "Other slices of a test patient may be in training, and no audit can see that.")
   end
 end
 
@@ -95,15 +99,15 @@ return function(run, page)
   if not found then
     return
   end
-  local audit = found:json "audit.json"
+  local audit, summary = found:json "audit.json", found:text "summary.txt" or ""
+  add_caveats(found == run and summary or "", page)
   page:section "Audit"
   if not audit then -- the first release wrote its findings only as text
     page.title = page.title or "audit"
     page.answer = page.answer
       or ("The audit finds %s of near-duplicates; its other findings follow.")
       :format(words.counted(#found:rows "duplicates", "pair"))
-    page:add(html.format("<pre>%s</pre>",
-      html.trusted(((found:text "summary.txt" or ""):gsub("[^\n]+", html.source)))))
+    page:add(html.format("<pre>%s</pre>", html.trusted((summary:gsub("[^\n]+", html.source)))))
     add_duplicates(found, page)
     return
   elseif not page.answer then

@@ -34,7 +34,8 @@ local function add_flow(data, page)
   end
   if data.lookalikes then
     page:say("Before the split, the images were searched for copies, and %s of them nearly "
-      .. "duplicate another. Copies and look-alikes count as one patient, which leaves %s.",
+      .. "duplicate another. Joining those and look-alikes leaves %s, and an interval counts "
+      .. "each group once.",
       words.whole(data.lookalikes.duplicates), words.counted(data.lookalikes.groups, "group"))
   end
 end

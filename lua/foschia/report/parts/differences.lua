@@ -47,33 +47,36 @@ end
 ---@param tests table[]
 ---@return foschia.Panel
 local function critical_difference(ordered, tests)
-  local count, bars, half = #ordered, cliques(ordered, tests), (#ordered + 1) // 2
-  local slack, names_top = 0.4 * (count - 1), BAR_ROW * #bars + 34
-  local x = { low = 1 - slack, high = count + slack }
+  local count, bars, longest = #ordered, cliques(ordered, tests), 0
+  local names = lists.map(ordered, function(row)
+    local name = ("%s (%.2f)"):format(words.shortened(row.model, 22), row.mean_rank)
+    longest = math.max(longest, utf8.len(name) --[[@as integer]])
+    return name
+  end)
+  local for_names, names_top = script.LETTER * longest + 6, BAR_ROW * #bars + 28
+  local rank_a_pixel = (count - 1) / (script.WIDTH - 40 - for_names)
+  local x = { low = 1 - for_names * rank_a_pixel, high = count + 8 * rank_a_pixel }
   local traces =
     { { style = "line", colour = script.INK, weight = 1, rows = { { 1, 0 }, { count, 0 } } } }
   local labels = {}
-  for rank = 1, count, math.ceil(count / 10) do
+  for rank = 1, count, math.ceil(count / 8) do
     table.insert(traces, { style = "line", colour = script.INK, weight = 1,
       rows = { { rank, 0 }, { rank, 4 } } })
     table.insert(labels, { text = tostring(rank), x = rank, y = 13, align = "center",
       colour = script.MUTED })
   end
   for position, row in ipairs(ordered) do
-    local is_left = position <= half
-    local y = -names_top - NAME_ROW * (is_left and position - 1 or count - position)
-    local edge = is_left and x.low or x.high
+    local y = -names_top - NAME_ROW * (position - 1)
     table.insert(traces, { style = "line", colour = script.MUTED, weight = 1,
-      rows = { { row.mean_rank, 0 }, { row.mean_rank, y }, { edge, y } } })
-    table.insert(labels, { text = ("%s %.2f"):format(words.shortened(row.model, 16), row.mean_rank),
-      x = edge, y = y, up = 8, align = is_left and "left" or "right" })
+      rows = { { row.mean_rank, 0 }, { row.mean_rank, y }, { x.low, y } } })
+    table.insert(labels, { text = names[position], x = x.low, y = y, up = 8 })
   end
   for index, bar in ipairs(bars) do
-    local y, reach = -BAR_ROW * index - 2, 0.03 * slack
+    local y, reach = -BAR_ROW * index - 2, 3 * rank_a_pixel
     table.insert(traces, { style = "line", colour = charts.colour(1), weight = 4, rows = {
       { ordered[bar[1]].mean_rank - reach, y }, { ordered[bar[2]].mean_rank + reach, y } } })
   end
-  local y = { low = -names_top - NAME_ROW * (half - 1) - 2, high = 20 }
+  local y = { low = -names_top - NAME_ROW * (count - 1) - 2, high = 20 }
   return { title = "Mean rank by accuracy (1 is best)", x = x, y = y, height = y.high - y.low,
     margins = { bottom = 4 }, traces = traces, labels = labels,
     summary = "Critical-difference diagram. From the best: " .. table.concat(lists.map(ordered,

@@ -14,9 +14,10 @@ local STRIP = 1.25 -- from one floor to the next, in memberships
 local INFINITIES = { ["-inf"] = -math.huge, inf = math.huge }
 
 ---@param points (number|string)[]
+---@param offset number
 ---@return number[]
-local function as_numbers(points)
-  return lists.map(points, function(point) return INFINITIES[point] or point end)
+local function as_numbers(points, offset)
+  return lists.map(points, function(point) return INFINITIES[point] or (point - offset) end)
 end
 
 ---Rows of a position and each curve's height. Left out are those on a straight piece of every
@@ -52,7 +53,7 @@ local function axis_of(terms, unit)
   local points = lists.filter(lists.join(table.unpack(terms)), words.is_defined)
   table.sort(points)
   local low, high = points[1] or 0, points[#points] or 0
-  local slack = high > low and 0.06 * (high - low) or math.max(unit, 1e-6 * math.abs(low))
+  local slack = high > low and 0.06 * (high - low) or unit
   return { low = low - slack, high = high + slack,
     step = charts.step(high - low + 2 * slack, math.max(-low, high) < 1e4 and 6 or 4) }
 end
@@ -86,9 +87,12 @@ local function panel_of(variable, set)
   local terms = lists.filter(variable.terms, function(term)
     return not (variable.untuned and term.name:find "^at %a+st ")
   end)
-  local tuned = lists.map(terms, function(term) return as_numbers(term.points) end)
-  local untuned = lists.map(variable.untuned or {}, as_numbers)
+  -- Far from 0, as times are, the tics would need more digits than fit.
+  local offset = math.abs(variable.origin) > 1e4 * variable.unit and variable.origin or 0
+  local tuned = lists.map(terms, function(term) return as_numbers(term.points, offset) end)
+  local untuned = lists.map(variable.untuned or {}, function(at) return as_numbers(at, offset) end)
   local x, traces, is_type_2 = axis_of(lists.join(tuned, untuned), variable.unit), {}, false
+  x.label = offset ~= 0 and ("Difference from %.16g"):format(offset) or nil
   for index, points in ipairs(untuned) do
     traces = lists.join(traces, term_traces(native.trace_term(set, points, x.low, x.high, STEPS), x,
       STRIP, index % 2 == 0 and "#8793a1" or script.MUTED))
@@ -100,7 +104,7 @@ local function panel_of(variable, set)
   end
   local panel = { title = variable.name, x = x, y = { low = 0, high = 1.03, step = 0.5 },
     height = 80, margins = { left = 34 }, traces = traces,
-    summary = ("The terms of %s from %.4g to %.4g: %s"):format(variable.name, x.low, x.high,
+    summary = ("The terms of %s: %s"):format(variable.name,
       table.concat(lists.map(terms, function(term) return term.name end), ", ")) }
   if untuned[1] then
     panel.y, panel.height, panel.margins = { low = 0, high = STRIP + 1.03 }, 108, { left = 28 }
