@@ -79,21 +79,21 @@ installed_native_la_LIBADD = lua/libbinding.la
 
 # The command writes these, from its parser and the schemas of the plugins that were built.
 HELP = FOSCHIA_PLUGIN_PATH= FOSCHIA_EXECUTOR=none ./foschia help --format
-HELP_SOURCES = foschia$(EXEEXT) $(plugin_LTLIBRARIES) $(srcdir)/lua/foschia/*.lua \
+HELP_INPUTS = foschia$(EXEEXT) $(plugin_LTLIBRARIES) $(srcdir)/lua/foschia/*.lua \
 	$(srcdir)/lua/foschia/commands/*.lua $(srcdir)/lua/foschia/reference/*.lua
 annotationsdir = $(pkgdatadir)/types
 nodist_annotations_DATA = installed/plugins.lua
 nodist_man1_MANS = installed/foschia.1
 CLEANFILES += installed/plugins.lua installed/foschia.1
 
-installed/plugins.lua: $(HELP_SOURCES)
+installed/plugins.lua: $(HELP_INPUTS)
 	$(AM_V_GEN)$(MKDIR_P) installed && $(HELP) annotations >$@.new && mv $@.new $@
 
-installed/foschia.1: $(HELP_SOURCES)
+installed/foschia.1: $(HELP_INPUTS)
 	$(AM_V_GEN)$(MKDIR_P) installed && $(HELP) man >$@.new && mv $@.new $@
 
 .PHONY: reference
-reference: $(HELP_SOURCES)
+reference: $(HELP_INPUTS)
 	$(AM_V_GEN)$(HELP) markdown >reference.new && mv reference.new $(srcdir)/docs/reference.md
 
 # Whole folders are distributed and installed, so a new file in one needs no entry. Each row is a
