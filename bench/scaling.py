@@ -14,6 +14,7 @@ audits a tenth of them and then all. Everything is written to a temporary folder
 import json
 import os
 import random
+import shlex
 import shutil
 import subprocess
 import sys
@@ -22,10 +23,10 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-MPIRUN = (
+MPIRUN = shlex.split(
     "mpirun --allow-run-as-root --oversubscribe --mca plm isolated --mca oob_tcp_if_include lo "
     "--mca pml ob1 --mca btl self,vader -n"
-).split()
+)
 STUDY = ["run", "paes-rcs"]
 
 # Reports the processor time of the main thread, which alone hands out tasks and collects them.
@@ -50,7 +51,7 @@ class Cost(NamedTuple):
 
 def start(*words):
     with open("log", "w") as log:
-        return subprocess.Popen([str(word) for word in words], stdout=subprocess.DEVNULL, stderr=log)
+        return subprocess.Popen(list(map(str, words)), stdout=subprocess.DEVNULL, stderr=log)
 
 
 def measure(*words):

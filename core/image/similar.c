@@ -1,6 +1,6 @@
 /* With each square centred and of norm 1, a correlation is a dot product, which the orthonormal DCT
- * preserves. Split each square into its 12×12 lowest frequencies and a residual of norm r. By Cauchy
- * and Schwarz,
+ * preserves. Split each square into its 12×12 lowest frequencies and a residual of norm r. By
+ * Cauchy and Schwarz,
  *
  *     correlation <= (dot product of the low frequencies) + r1 r2,
  *

@@ -99,8 +99,8 @@ local function patients(cases, duplicates, sides)
     return ("%s; %s"):format(places.of(cases, pair.first), places.of(cases, pair.second))
   end)
   return {
-    crossing[1] and finding("leak",
-      ("LEAK: %s on both sides of the split:"):format(lists.counted(#crossing, "patient")), crossing)
+    crossing[1] and finding("leak", ("LEAK: %s on both sides of the split:")
+      :format(lists.counted(#crossing, "patient")), crossing)
     or not cases.patients and finding("unknown",
       "Patients: unknown, so other slices of a test patient may be in training.")
     or finding("none", sides and "Patients: none is on both sides of the split."

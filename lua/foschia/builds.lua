@@ -1,5 +1,5 @@
--- Keys of the code that computes a result: the kernel, the binding, the Lua library and the plugins.
--- Each is a hash of the files' bytes, taken once.
+-- Keys of the code that computes a result: the kernel, the binding, the Lua library and the
+-- plugins. Each is a hash of the files' bytes, taken once.
 local check = require "foschia.check"
 local files = require "foschia.files"
 local lists = require "foschia.lists"

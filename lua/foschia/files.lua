@@ -109,13 +109,18 @@ end
 ---Calls `visit` with each file at or below a path, in a fixed order.
 ---@param path string
 ---@param visit fun(path: string, about: { size: integer, modification: integer })
-function files.walk(path, visit)
+---@param entered table<string, true>? the folders so far, which a link may lead back to
+function files.walk(path, visit, entered)
   local about = lfs.attributes(path)
   if about and about.mode == "file" then
     visit(path, about)
   elseif about and about.mode == "directory" then
-    for _, name in ipairs(files.names(path)) do
-      files.walk(path .. "/" .. name, visit)
+    entered = entered or {}
+    local folder = about.dev .. ":" .. about.ino
+    local names = entered[folder] and {} or files.names(path)
+    entered[folder] = true
+    for _, name in ipairs(names) do
+      files.walk(path .. "/" .. name, visit, entered)
     end
   end
 end

@@ -10,7 +10,9 @@ local function count(name)
 end
 
 local named = os.getenv "FOSCHIA_EXECUTOR" or ""
-local ranks = count "OMPI_COMM_WORLD_SIZE" or count "PMI_SIZE" or count "SLURM_STEP_NUM_TASKS" or 1
+-- A shell from `srun --pty` is alone, however many tasks it asked for.
+local ranks = count "OMPI_COMM_WORLD_SIZE"
+  or not os.getenv "SLURM_PTY_PORT" and (count "PMI_SIZE" or count "SLURM_STEP_NUM_TASKS") or 1
 local share = native.machine_processors // (count "OMPI_COMM_WORLD_LOCAL_SIZE" or 1)
 
 return {

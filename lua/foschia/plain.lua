@@ -1,5 +1,5 @@
--- Plain data as bytes, to pass between Lua states, ranks and runs of one build. Unlike JSON it keeps
--- NaN and binary text, and tells whole numbers from others. Equal data gives equal bytes.
+-- Plain data as bytes, to pass between Lua states, ranks and runs of one build. Unlike JSON it
+-- keeps NaN and binary text, and tells whole numbers from others. Equal data gives equal bytes.
 local native = require "foschia.native"
 
 local plain = { encode = native.encode_plain, decode = native.decode_plain }

@@ -78,7 +78,8 @@ describe("the cache of fits", function()
   it("follows the data's content, and not its path or its time", function()
     local before, text = fresh(), support.read(studies.table)
     local function run(path)
-      return cached(select(2, studies.run(studies.compare("b = forest(5)", path), { before = before })))
+      local recipe = studies.compare("b = forest(5)", path)
+      return cached(select(2, studies.run(recipe, { before = before })))
     end
     local copy = support.file("other.csv", text)
     assert.same({ 0, 5 }, { run(studies.table), run(copy) })
@@ -143,7 +144,7 @@ describe("the cache of fits", function()
     local limit = 2.6 * bytes_in(folder .. "/results-1") + 40000
     before = ("%s FOSCHIA_CACHE_MB=%f"):format(before, limit / 1e6)
     for seed = 2, 5 do
-      files.walk(folder, function(path) lfs.touch(path, 0, lfs.attributes(path).modification - 9) end)
+      files.walk(folder, function(path, about) lfs.touch(path, 0, about.modification - 9) end)
       studies.run(new, { before = before, "--seed", tostring(seed) })
       assert.is_true(bytes_in(folder) <= limit)
     end

@@ -26,6 +26,15 @@ describe("several processes", function()
     studies.run(recipe, { before = "OMPI_COMM_WORLD_SIZE=2 FOSCHIA_EXECUTOR=none" })
   end)
 
+  it("are refused by a build without the plugin, with the package to install", function()
+    local launch, find, has_run = require "foschia.launch", plugins.find, false
+    finally(function() launch.executor, plugins.find = nil, find end)
+    launch.executor, plugins.find = "mpi", function() end
+    support.raises(function() require("foschia.cluster").lead(function() has_run = true end) end,
+      "libopenmpi-dev")
+    assert.is_false(has_run)
+  end)
+
   it("leave Open MPI unloaded in an ordinary run", function()
     local maps = support.succeeds { "run",
       support.file("maps.lua", 'io.write(io.open "/proc/self/maps":read "a")') }.out
@@ -62,9 +71,11 @@ describe("under mpirun", function()
   end)
 
   it("a rank that is killed ends the job, and one process carries on", function()
-    local recipe, out, pid = studies.compare "a = rules(300)", support.path "run", support.path "pid"
+    local recipe, out = studies.compare "a = rules(300)", support.path "run"
+    local pid = support.path "pid"
     local words = { "run", recipe, "trials=4", "--out", out, "--no-cache", "--threads", "1" }
-    words.before = studies.at("fold-1.trial-1", ("kill -9 $(cat %s); while kill -0 $PPID; do sleep 0.01; done"):format(pid))
+    words.before = studies.at("fold-1.trial-1",
+      ("kill -9 $(cat %s); while kill -0 $PPID; do sleep 0.01; done"):format(pid))
       .. " " .. mpirun(2) .. on_rank_one("echo $$ >" .. pid)
     assert.equal(137, support.run(words).status)
     words.before = nil

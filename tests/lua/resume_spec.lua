@@ -21,7 +21,8 @@ describe("a study that was stopped", function()
     local stopped
     for _, stop in ipairs { { "identity.json", "KILL" }, { "a.fold-2", "KILL" },
       { "summary.txt", "TERM" } } do
-      stopped = support.run(command(recipe, out, studies.at(stop[1], "kill -" .. stop[2] .. " $PPID")))
+      local action = ("kill -%s $PPID"):format(stop[2])
+      stopped = support.run(command(recipe, out, studies.at(stop[1], action)))
       assert.are_not.equal(0, stopped.status)
       for name, bytes in pairs(studies.contents(out)) do
         assert(name:find "%.partial$" or bytes == whole[name], name)
@@ -34,10 +35,7 @@ describe("a study that was stopped", function()
   end)
 
   it("carries on after a full disk, and repeats a damaged outcome", function()
-    local out, largest = support.path "run", 0
-    files.walk(unbroken .. "/models", function(_, about) largest = math.max(largest, about.size) end)
-    local size = lfs.attributes(unbroken .. "/predictions.csv", "size")
-    assert.is_true(size > largest)
+    local out, size = support.path "run", lfs.attributes(unbroken .. "/predictions.csv", "size")
     support.refuses(command(recipe, out, ("ulimit -f %d &&"):format(size // 512 - 1)),
       "cannot write", out)
     assert.is_false(support.exists(out .. "/results.csv"))

@@ -1,4 +1,4 @@
--- What the specs of the cache, of resuming and of ranks share: small studies, and ways to stop them.
+-- What the specs of the cache, of resuming and of ranks share: small studies that can be stopped.
 local assert = require "luassert"
 local files = require "foschia.files"
 local support = require "support"

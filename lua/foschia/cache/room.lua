@@ -59,8 +59,9 @@ local function trim()
   for _, kind in ipairs(files.names(room.folder())) do
     if kind ~= "ledger" then
       files.walk(room.folder() .. "/" .. kind, function(path, about)
-        found[#found + 1] = { path = path, used = about.modification, blocks = blocks_of(about.size) }
-        blocks = blocks + blocks_of(about.size)
+        local own = blocks_of(about.size)
+        found[#found + 1] = { path = path, used = about.modification, blocks = own }
+        blocks = blocks + own
       end)
     end
   end

@@ -46,7 +46,8 @@ end
 ---@return string
 local function section(title, parts)
   local rows = lists.map(lists.filter(parts, function(one) return one.count > 0 end), function(one)
-    return { " ", files.printable(one.name), lists.counted(one.count, "file"), megabytes(one.bytes) }
+    return { " ", files.printable(one.name), lists.counted(one.count, "file"),
+      megabytes(one.bytes) }
   end)
   return ("\n%s:%s"):format(title, rows[1] and "\n" .. layout.columns(rows) or " none\n")
 end
@@ -75,8 +76,8 @@ local function clear(with_downloads)
     end
     bytes = bytes + one.bytes
   end
-  progress.say("Removed %s.%s", megabytes(bytes),
-    downloads[1] and not with_downloads and " Downloads are kept; --downloads removes them too." or "")
+  progress.say("Removed %s.%s", megabytes(bytes), downloads[1] and not with_downloads
+    and " Downloads are kept; --downloads removes them too." or "")
 end
 
 ---@type foschia.Command

@@ -87,7 +87,7 @@ local function examine(path, identity)
     end
     return false
   end
-  local found = native.json_decode(files.read(file, MAX_IDENTITY_BYTES))
+  local found = native.json_decode(files.read(file, MAX_IDENTITY_BYTES)) or {}
   if type(found) ~= "table" or found.format ~= FORMAT or found.format_version ~= VERSION then
     check.fail("%s holds a run that this release cannot resume, %s", path, REMEDY)
   end
@@ -212,6 +212,8 @@ local function finished_in(claim)
   return finished.value
 end
 
+local is_first = true
+
 ---@param from_recipe string?
 ---@param label string starts the name of a folder that nobody named
 ---@param plan foschia.Plan
@@ -225,20 +227,25 @@ function run_folder.open(from_recipe, label, plan, shared, tables, other_inputs)
   identity.data =
     key_of { shared.datasets, lists.map(lists.distinct(tables), native.table_key), other_inputs }
   local path = make(from_recipe, label, identity)
-  local claim = setmetatable({ path = path, lock = lock(path), build = builds.behind(options) }, Claim)
+  local claim =
+    setmetatable({ path = path, lock = lock(path), build = builds.behind(options) }, Claim)
   outermost = outermost or path == settings.out and claim or nil
   if examine(path, identity) then -- again, now that no other run can be starting here
     claim.finished = finished_in(claim)
   else
-    identity.format, identity.format_version = FORMAT, VERSION
-    files.write(state_of(path, "identity.json"), native.json_encode(identity, true) .. "\n")
+    local written = plain.without(identity)
+    written.format, written.format_version = FORMAT, VERSION
+    files.write(state_of(path, "identity.json"), native.json_encode(written, true) .. "\n")
   end
   if not claim.finished then
     files.make_folder(path .. "/models")
     files.postpone() -- until it is finished, a run writes every file again
-    native.say_on_interrupt(("\nInterrupted. To carry on, run the same command%s.\n")
-      :format((settings.out or from_recipe) and "" or " with --out " .. path))
+    -- --out can stand for a folder that nobody named only if it is the recipe's first.
+    local option = (settings.out or from_recipe) and "" or is_first and " with --out " .. path
+    native.say_on_interrupt(option
+      and ("\nInterrupted. To carry on, run the same command%s.\n"):format(option) or "")
   end
+  is_first = false
   return claim
 end
 

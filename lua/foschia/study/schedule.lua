@@ -1,5 +1,5 @@
--- Runs those of a study's tasks whose outcomes are not known yet, and hands back all the outcomes in
--- order. One that is early waits in the journal, not in memory.
+-- Runs those of a study's tasks whose outcomes are not known yet, and hands back all the outcomes
+-- in order. One that is early waits in the journal, not in memory.
 --
 -- Threads work on tasks or on tiles, never both. The ordinary fits go first, one to a thread. Then
 -- each process runs the large learners' fits one at a time.

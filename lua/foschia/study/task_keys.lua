@@ -6,7 +6,7 @@ local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plain = require "foschia.plain"
 
----Adds the weights that each large learner starts from, and the name that its model file gives them.
+---Adds the weights that each large learner starts from, by the name in its model file.
 ---@param value any
 ---@param found table<string, string>
 ---@return table<string, string> found
