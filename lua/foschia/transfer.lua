@@ -46,7 +46,8 @@ function transfer.fetch(name, url, path, size)
   end, start)
   if cannot_continue and start > 0 then
     assert(os.remove(path))
-    return transfer.fetch(name, url, path, size)
+    transfer.fetch(name, url, path, size)
+    return
   elseif is_too_long then
     os.remove(path)
     check.fail("the server's file is longer than the %d bytes that were expected", size)

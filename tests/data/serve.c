@@ -43,7 +43,7 @@ static bool answer(int client)
             return true;
         size += (size_t)count;
     }
-    sscanf(request, "GET /%15[a-z]/%63[a-z0-9.]", manner, name);
+    (void)sscanf(request, "GET /%15[a-z]/%63[a-z0-9.]", manner, name);
     const char *range = strcmp(manner, "plain") ? strstr(request, "Range: bytes=") : NULL;
     size_t start = range ? strtoul(strchr(range, '=') + 1, NULL, 10) : 0;
     FILE *log = fopen("log", "a");
@@ -67,7 +67,8 @@ int main(void)
     }
     signal(SIGPIPE, SIG_IGN);
     printf("%d\n", ntohs(address.sin_port));
-    fflush(stdout);
+    if (fflush(stdout))
+        return 1;
     for (bool goes_on = true; goes_on;) {
         alarm(PATIENCE_SECONDS);
         int client = accept(server, NULL, NULL);

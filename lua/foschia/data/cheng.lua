@@ -29,8 +29,8 @@ end
 local function describe(path)
   local sheet <close> = native.read_sheet(path)
   local column = lists.positions(sheet:names())
-  local label = sheet:cell(1, column.label)
-  return CLASSES[tonumber(label)] or label, cheng.patient((sheet:cell(1, column.PID)))
+  local label = sheet:cell(1, column["label"])
+  return CLASSES[tonumber(label)] or label, cheng.patient((sheet:cell(1, column["PID"])))
 end
 
 ---@param found foschia.Listing

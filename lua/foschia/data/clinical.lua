@@ -107,9 +107,9 @@ end
 local function rows_by_key(sheet, keys, used)
   local row_of = {}
   for row, text in ipairs(keys) do
-    local first = text ~= "" and row_of[spelling.key(text)]
+    local first = row_of[spelling.key(text)]
     for _, column in ipairs(first and used or {}) do
-      if sheet:cell(row, column) ~= sheet:cell(first --[[@as integer]], column) then
+      if sheet:cell(row, column) ~= sheet:cell(first, column) then
         check.fail("%s: lines %d and %d are both of '%s', and differ in '%s'. Keep one row for "
           .. "each patient", sheet.path, sheet.sheet:line(first), sheet.sheet:line(row), text,
           sheet.names[column])

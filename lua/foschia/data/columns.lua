@@ -248,7 +248,7 @@ local function bookkeeping_of_pyradiomics(names)
     found[column] = (lower:find "%f[%a]diagnostics_" or lower:find "^general_info_") and true
     has_features = has_features or lower:find "^original_%w+_%w" ~= nil
   end
-  if not (has_features and (next(found) or position.Image and position.Mask)) then
+  if not (has_features and (next(found) or position["Image"] and position["Mask"])) then
     return nil
   end
   for column, name in ipairs(names) do
@@ -282,9 +282,10 @@ function columns.of(sheet, dataset, is_one_of_two)
   self.kept = named_by("keep_columns", "to keep")
   self.categorical = named_by("categorical", "for categorical=")
   for _, role in ipairs(ROLES) do
+    ---@type integer?
     local column = dataset[role] and look_up(self, dataset[role], "for " .. role .. "=")
     if not column and (not dataset[role] or role == "patient" or role == "id") then
-      column = role == "class" and lists.positions(declared).output or self:find(role)
+      column = role == "class" and lists.positions(declared)["output"] or self:find(role)
     end
     if column and not ignored[column] then
       self.role[role], taken[column] = column, true

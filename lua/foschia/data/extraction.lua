@@ -216,7 +216,7 @@ end
 ---@param options foschia.ExtractionOptions?
 ---@return foschia.Table
 function extraction.columns(stages, cases, options)
-  cases = cases or { reading = {} } --[[@as foschia.Cases]]
+  cases = cases or { name = "", source = "", count = 0, ids = {}, notes = {}, reading = {} }
   refuse_other_dimensions(cases)
   local job = request.new(cases, request.sort(stages), 1, 0)
   job.dimensions = extraction.dimensions(cases)

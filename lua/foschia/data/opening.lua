@@ -136,8 +136,9 @@ end
 ---@param last foschia.Columns
 local function require_named_columns(from, sheets, last)
   for _, option in ipairs(options.of_columns) do
-    local names = option ~= "columns" and from[option] or {}
-    for _, name in ipairs(type(names) == "table" and names or { names }) do
+    local given = option ~= "columns" and from[option] or {}
+    local names = type(given) == "table" and given or { given } --[=[@as string[]]=]
+    for _, name in ipairs(names) do
       if not lists.filter(sheets, function(sheet) return sheet:find(name) end)[1] then
         last:require(name, "for " .. option .. "=")
       end
@@ -177,7 +178,8 @@ local function open(from, purpose, is_joined, renames)
   if from.sources then
     cases = fusion.join(from.name, lists.map(from.sources, function(source)
       -- Each source has taken classes= too, but it is about them all.
-      local own = open(source, purpose, is_joined, source.sources or not arguments.take "classes")
+      local own =
+        open(source, purpose, is_joined, source.sources ~= nil or not arguments.take "classes")
       return own.images and own
         or check.fail("%s lists no image files, so it cannot be fused", own.source)
     end))

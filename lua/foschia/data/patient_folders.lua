@@ -71,8 +71,8 @@ end
 ---@param paths string[]
 ---@return foschia.Slot
 local function slot_by(what, pattern, usual, paths)
-  local slot = pattern and slot_of(what, patterns.matcher(pattern), paths)
-  return usual and not (slot and slot.matches[1]) and slot_of(what, usual, paths) or slot
+  local slot = slot_of(what, patterns.matcher(pattern or ""), pattern and paths or {})
+  return usual and not slot.matches[1] and slot_of(what, usual, paths) or slot
 end
 
 ---@param found foschia.Listing

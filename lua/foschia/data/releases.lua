@@ -80,11 +80,11 @@ local function obtain(tools, archive, label, url, path)
     return
   end
   assert(os.remove(path))
-  if was_begun then -- the fault may be in the part that was there
-    return obtain(tools, archive, label, url, path)
+  if not was_begun then
+    check.fail("it has %d bytes and the MD5 %s, where %d and %s were expected", size, md5,
+      archive.bytes, archive.md5)
   end
-  check.fail("it has %d bytes and the MD5 %s, where %d and %s were expected", size, md5,
-    archive.bytes, archive.md5)
+  obtain(tools, archive, label, url, path) -- the fault may be in the part that was there
 end
 
 ---@param name string

@@ -60,7 +60,7 @@ end
 ---@param automatic string[]? the masks that the segmenter made
 ---@return foschia.Extraction
 function request.new(cases, stages, first, last, automatic)
-  local how, images, masks = cases.reading, {}, automatic or cases.masks
+  local how, images, masks = cases.reading or {}, {}, automatic or cases.masks
   for row = first, cases.images and last or 0 do
     -- An empty path fails its case, and the fault then stands in for the cause.
     images[#images + 1] = cases.faults and cases.faults[row] ~= "" and "" or cases.images[row]

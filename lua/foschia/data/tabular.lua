@@ -7,6 +7,8 @@ local native = require "foschia.native"
 
 local tabular = {}
 
+local MISSING = 0 / 0
+
 ---The sheet that has a column, and each case's row in it: 0 where it has none.
 ---@param cases foschia.Cases
 ---@param name string
@@ -51,7 +53,7 @@ local function values_of(cases, name, is_categorical)
   end
   ---@cast sheet foschia.Columns
   local values, holds_texts = sheet:values(sheet:feature(name), is_categorical)
-  values[0] = holds_texts and "" or 0 / 0
+  values[0] = holds_texts and "" or MISSING
   return lists.pick(values, rows), holds_texts
 end
 
@@ -78,7 +80,7 @@ end
 ---@param cases foschia.Cases
 ---@return foschia.Table?
 function tabular.named(cases)
-  local how = cases.reading
+  local how = cases.reading or {}
   if not cases.named and how.columns and how.columns[1] then
     cases.named = table_of(cases, lists.distinct(how.columns), how.categorical)
   end
@@ -94,9 +96,9 @@ function tabular.features(cases)
   if named and lists.filter(named:names(), function(name) return own:find(name) end)[1] then
     return named
   end
-  local case_at, classes = cases.sheet_rows and lists.positions(cases.sheet_rows), cases.classes
+  local case_at, classes = lists.positions(cases.sheet_rows or {}), cases.classes or {}
   local features = own:features(function(row)
-    return classes and classes[not case_at and row or case_at[row]] or ""
+    return classes[cases.sheet_rows and (case_at[row] or 0) or row] or ""
   end)
   features = cases.sheet_rows and features:take(cases.sheet_rows) or features
   return named and native.join_tables(features, named) or features
@@ -122,16 +124,18 @@ function tabular.numbers(cases, name)
   local sheet, rows = sheet_with(cases, name)
   if sheet then
     local values = sheet:values(sheet:find(name) --[[@as integer]], false)
-    values[0] = 0 / 0
+    values[0] = MISSING
     return lists.pick(values, rows)
   end
   local parts = lists.map(cases.sources or {}, function(source)
-    return tabular.numbers(source, name) or false
+    return tabular.numbers(source, name) or {}
   end)
-  return lists.filter(parts, function(part) return part end)[1]
-    and lists.map(cases.origins, function(origin)
-      return parts[origin.source] and parts[origin.source][origin.row] or 0 / 0
-    end)
+  if not lists.filter(parts, next)[1] then
+    return nil
+  end
+  return lists.map(cases.origins, function(origin)
+    return parts[origin.source][origin.row] or MISSING
+  end)
 end
 
 return tabular
