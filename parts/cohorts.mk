@@ -29,6 +29,6 @@ check_PROGRAMS += tests/data/serve
 tests_data_serve_LDADD =
 EXTRA_DIST += tests/lua/scans.lua
 LUA_TESTS += tests/lua/clinical_spec.lua tests/lua/releases_spec.lua
-LUA_TESTS += tests/lua/tables_spec.lua
+LUA_TESTS += tests/lua/cohorts_spec.lua tests/lua/tables_spec.lua
 core_libfoschia_la_SOURCES += core/sheet/words.h
 EXTRA_DIST += bench/tables.lua bench/tables.py

@@ -136,9 +136,9 @@ end
 ---@param last foschia.Columns
 local function require_named_columns(from, sheets, last)
   for _, option in ipairs(options.of_columns) do
-    local given = option ~= "columns" and from[option] or {}
-    local names = type(given) == "table" and given or { given } --[=[@as string[]]=]
-    for _, name in ipairs(names) do
+    local is_list = options.rules[option] == check.names
+    local names = is_list and from[option] or { from[option] }
+    for _, name in ipairs(option ~= "columns" and names or {}) do
       if not lists.filter(sheets, function(sheet) return sheet:find(name) end)[1] then
         last:require(name, "for " .. option .. "=")
       end
