@@ -61,20 +61,23 @@ foschia_LDADD = lua/libbinding.la
 # Where a stock Lua looks, if the prefix is one of its own.
 luadir = $(datadir)/lua/5.4
 luaexecdir = $(libdir)/lua/5.4/foschia
-INSTALLED_CPPFLAGS = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(bindir)"' \
+INSTALLED_PLACES = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(bindir)"' \
 	-DPLUGIN_FOLDER='"$(plugindir)"' -DLUA_FOLDER='"$(luadir)"' \
 	-DMODULE_FOLDER='"$(moduledir)"' -DDATA_FOLDER='"$(pkgdatadir)"' \
 	-DPKGCONFIG_FOLDER='"$(pkgconfigdir)"'
+# Libtool leaves out /usr/local/lib, where the loader sees nothing new until ldconfig has run.
+INSTALLED_RPATH = -Wl,-rpath,$(libdir)
 
 bin_PROGRAMS = installed/foschia
 installed_foschia_SOURCES = lua/main.c lua/places.c
-installed_foschia_CPPFLAGS = $(INSTALLED_CPPFLAGS)
+installed_foschia_CPPFLAGS = $(INSTALLED_PLACES)
+installed_foschia_LDFLAGS = $(INSTALLED_RPATH)
 installed_foschia_LDADD = lua/libbinding.la
 
 luaexec_LTLIBRARIES = installed/native.la
 installed_native_la_SOURCES = lua/module.c lua/places.c
-installed_native_la_CPPFLAGS = $(INSTALLED_CPPFLAGS)
-installed_native_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+installed_native_la_CPPFLAGS = $(INSTALLED_PLACES)
+installed_native_la_LDFLAGS = $(PLUGIN_LDFLAGS) $(INSTALLED_RPATH)
 installed_native_la_LIBADD = lua/libbinding.la
 
 # The command writes these, from its parser and the schemas of the plugins that were built.

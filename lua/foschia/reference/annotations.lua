@@ -14,7 +14,7 @@ local function type_of(param)
   local choices = table.concat(lists.map(param.choices, quoted), "|")
   return param.type == "choice" and choices
     or param.type == "choices" and ("(%s)[]"):format(choices)
-    or param.kind and ("foschia.%s.Spec|string"):format(param.kind) or TYPES[param.type] or "table"
+    or param.kind and "foschia.Spec|string" or TYPES[param.type] or "table"
 end
 
 ---@param plugin foschia.Plugin
@@ -34,7 +34,7 @@ local function constructor(plugin)
     "",
     "---" .. plugin.summary,
     ("---@param params%s %s"):format(is_optional and "?" or "", params),
-    ("---@return foschia.%s.Spec"):format(plugin.kind),
+    "---@return foschia.Spec",
     ("function %s.%s(params) end"):format(plugin.kind, plugin.name),
   })
 end
@@ -49,9 +49,6 @@ return function(from)
   end
   for _, kind in ipairs(from.kinds) do
     lines = lists.join(lines, {
-      "",
-      ("---@class foschia.%s.Spec: foschia.Spec"):format(kind.name),
-      ("---@field kind %q"):format(kind.name),
       "",
       ("---@class foschia.%s.Members"):format(kind.name),
       ("local %s = {}"):format(kind.name),
