@@ -172,7 +172,12 @@ describe("a cohort like BraTS", function()
 
   it("fits a model that reads another edition in the same way, and refuses 2D images", function()
     local out = support.path "run"
-    support.succeeds { "fit", folder, "--out", out }
+    support.succeeds { "run", support.file("means.lua", [[
+      local fos = require "foschia"
+      fos.fit { data = fos.dataset(fos.args { data = "" }.data), model = fos.pipeline {
+        fos.extractor.radiomics { families = { "firstorder" } },
+        fos.selector.fixed { features = { "t1ce_enhancing_original_firstorder_Mean" } },
+        fos.learner.logistic() } }]]), "data=" .. folder, "--out", out }
     local later = support.tree("2023", brats(brats({}, "BraTS-GLI-00007-000", 1, 600, { 2, 1, 3 }),
       "BraTS-GLI-00007-001", 6, 300, { 2, 1, 3 }))
     local same = scans.printed { "extract", later, FEW }
