@@ -116,7 +116,7 @@ describe("a cohort like BraTS", function()
   local contents = {}
   for seed = 1, 10 do
     brats(contents, ("%s/Brats18_X_%d_1"):format(seed <= 5 and "HGG" or "LGG", seed), seed,
-      seed <= 5 and 600 or 300, { 2, 1, seed < 10 and 4 or 1 })
+      seed <= 5 and 600 or 50, { 2, 1, seed < 10 and 4 or 1 })
   end
   local folder = support.tree("MICCAI", contents)
   local first = folder .. "/HGG/Brats18_X_1_1/Brats18_X_1_1"
@@ -179,7 +179,7 @@ describe("a cohort like BraTS", function()
         fos.selector.fixed { features = { "t1ce_enhancing_original_firstorder_Mean" } },
         fos.learner.logistic() } }]]), "data=" .. folder, "--out", out }
     local later = support.tree("2023", brats(brats({}, "BraTS-GLI-00007-000", 1, 600, { 2, 1, 3 }),
-      "BraTS-GLI-00007-001", 6, 300, { 2, 1, 3 }))
+      "BraTS-GLI-00007-001", 6, 50, { 2, 1, 3 }))
     local same = scans.printed { "extract", later, FEW }
     assert.same({ "BraTS-GLI-00007", rows[1].flair_enhancing_original_firstorder_Mean },
       { same[2].patient, same[1].flair_enhancing_original_firstorder_Mean })

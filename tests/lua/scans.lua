@@ -25,10 +25,12 @@ function scans.nifti(voxel, depth)
   return table.concat(parts)
 end
 
--- Noise about a level, which the seed decides.
+-- Noise, which the seed decides, about 300 and in the middle rows about `level`.
 function scans.volume(seed, level, depth)
   math.randomseed(seed)
-  return scans.nifti(function() return (level or 300) + math.random(-80, 80) end, depth)
+  return scans.nifti(function(_, y)
+    return (y > 3 and y <= 9 and level or 300) + math.random(-80, 80)
+  end, depth)
 end
 
 -- Three slabs of 48 voxels side by side, with these labels.
