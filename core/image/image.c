@@ -56,6 +56,8 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
                         .direction = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
                         .pixels = image->pixels,
                         .capacity = image->capacity};
+    free(image->segments);
+    image->segments = NULL;
     size_t bytes = fos_image_bytes(&shaped);
     if (bytes > shaped.capacity) {
         fos_image_free(image);
@@ -64,7 +66,6 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
         if (!shaped.pixels)
             return fos_fail_memory(error);
     }
-    free(image->segments);
     *image = shaped;
     return 0;
 }

@@ -28,7 +28,8 @@ static const double DIPS_IN_NOISY_AIR = 0.3, DIPS_IN_ERASED_AIR = 0.6;
 
 float ctx_subtract_air(float *cells, int count, float *room)
 {
-    ctx_sample finite = {room, 0};
+    ctx_sample finite = {0};
+    finite.values = room;
     for (int i = 0; i < count; i++)
         if (isfinite(cells[i]))
             ctx_sample_add(&finite, cells[i]);

@@ -143,7 +143,7 @@ static bool read_line(FILE *file, char line[LONGEST_LINE], size_t *budget)
 
 int nrrd_header_read(FILE *file, nrrd_header *header, fos_error *error)
 {
-    char line[LONGEST_LINE];
+    char line[LONGEST_LINE] = "";
     size_t budget = LARGEST_HEADER;
     strcpy(header->fields, "NRRD0005\n");
     bool more = read_line(file, line, &budget);

@@ -247,6 +247,12 @@ static void clear_paper(fos_image *mask)
         pixels[i] ^= paper;
 }
 
+static bool are_alike(const page *a, const page *b)
+{
+    return a->width == b->width && a->height == b->height && a->samples == b->samples &&
+           a->bits == b->bits && a->format == b->format && a->photometric == b->photometric;
+}
+
 static int read_pages(decoder *self, bool as_mask, fos_image *image)
 {
     size_t planes = 1;
@@ -278,9 +284,7 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
             current = first;
         else if (describe(self, &current))
             return -1;
-        if (current.width != first.width || current.height != first.height ||
-            current.samples != first.samples || current.bits != first.bits ||
-            current.format != first.format || current.photometric != first.photometric)
+        if (!are_alike(&current, &first))
             return fos_fail(self->error,
                             "page %zu differs from the first in size or type, so the pages are not "
                             "a volume; save each by itself",

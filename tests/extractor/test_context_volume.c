@@ -16,6 +16,11 @@ typedef struct scene {
     double stretch; /* of the lesion, from front to back */
 } scene;
 
+static double tissue_at(double depth, bool stripped)
+{
+    return depth > 12 ? 100 : stripped || depth < 0 ? 0 : depth < 6 ? 160 : 10;
+}
+
 static test_case draw(scene plan)
 {
     static const size_t size[] = {96, 100, 64};
@@ -36,10 +41,7 @@ static test_case draw(scene plan)
                 double a = p[0] - LESION_AT[0], b = (p[1] - LESION_AT[1]) / (1 + plan.stretch),
                        c = p[2] - LESION_AT[2];
                 bool inside = a * a + b * b + c * c < LESION_MM * LESION_MM;
-                double value = depth > 12                   ? 100
-                               : plan.stripped || depth < 0 ? 0
-                               : depth < 6                  ? 160
-                                                            : 10;
+                double value = tissue_at(depth, plan.stripped);
                 fos_image_put(&made.image, i, 1, &(double){inside ? 200 : value});
                 ((uint8_t *)made.mask.pixels)[i] = inside;
             }

@@ -29,6 +29,14 @@ static void image_number(draft *file, unsigned number, uint8_t value)
     element(file, 0x28, number, (uint8_t[]){value, 0}, 2);
 }
 
+static void sixteen_bits(draft *file)
+{
+    image_number(file, 0x100, 16);
+    image_number(file, 0x101, 16);
+    image_number(file, 0x102, 15);
+    image_number(file, 0x103, 0);
+}
+
 /* Sagittal, so that the normal points to the patient's right. */
 static draft made(slice as)
 {
@@ -49,10 +57,7 @@ static draft made(slice as)
     image_number(&file, 0x10, ROWS);
     image_number(&file, 0x11, COLUMNS);
     text(&file, 0x28, 0x30, "2\\0.5");
-    image_number(&file, 0x100, 16);
-    image_number(&file, 0x101, 16);
-    image_number(&file, 0x102, 15);
-    image_number(&file, 0x103, 0);
+    sixteen_bits(&file);
     if (as.slope) {
         text(&file, 0x28, 0x1052, "-1000");
         text(&file, 0x28, 0x1053, as.slope);
@@ -110,6 +115,45 @@ static void slices_are_ordered_by_position_and_rescaled(void **state)
     draft one = made((slice){.x = 7});
     image = accepted(&one);
     assert_placed(&image, (double[]){7, 0, 30}, (double[]){0, 0.5, 0, 0, 0, -2, -4, 0, 0});
+    fos_image_free(&image);
+}
+
+/* Adds a sequence of one item, which holds one text. */
+static void group_of(draft *item, unsigned group, unsigned sequence, unsigned number,
+                     const char *value)
+{
+    draft content = {0}, items = {0};
+    text(&content, group, number, value);
+    element(&items, 0xfffe, 0xe000, content.bytes, content.size);
+    element(item, group, sequence, items.bytes, items.size);
+}
+
+static void an_enhanced_file_places_each_frame(void **state)
+{
+    (void)state;
+    draft file = {0}, item = {0}, shared = {0}, frames = {0};
+    text(&file, 0x08, 0x16, "1.2.840.10008.5.1.4.1.1.4.1");
+    image_number(&file, 0x02, 1);
+    text(&file, 0x28, 0x04, "MONOCHROME2 ");
+    text(&file, 0x28, 0x08, "3 ");
+    image_number(&file, 0x10, 1);
+    image_number(&file, 0x11, 2);
+    sixteen_bits(&file);
+    group_of(&item, 0x20, 0x9116, 0x37, "1\\0\\0\\0\\1\\0");
+    group_of(&item, 0x28, 0x9110, 0x30, "2\\0.5");
+    element(&shared, 0xfffe, 0xe000, item.bytes, item.size);
+    element(&file, 0x5200, 0x9229, shared.bytes, shared.size);
+    static const char *const positions[] = {"1\\2\\9", "1\\2\\3", "1\\2\\6"};
+    for (size_t i = 0; i < FOS_COUNT(positions); i++) {
+        item.size = 0;
+        group_of(&item, 0x20, 0x9113, 0x32, positions[i]);
+        element(&frames, 0xfffe, 0xe000, item.bytes, item.size);
+    }
+    element(&file, 0x5200, 0x9230, frames.bytes, frames.size);
+    element(&file, 0x7fe0, 0x10, (uint8_t[]){4, 0, 5, 0, 0, 0, 1, 0, 2, 0, 3, 0}, 12);
+    fos_image image = accepted(&file);
+    assert_memory_equal(image.pixels, ((uint16_t[]){0, 1, 2, 3, 4, 5}), 12);
+    assert_placed(&image, (double[]){1, 2, 3}, (double[]){0.5, 0, 0, 0, 2, 0, 0, 0, 3});
     fos_image_free(&image);
 }
 
@@ -187,6 +231,7 @@ static void a_scanners_series_equals_its_conversion(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(slices_are_ordered_by_position_and_rescaled),
+          cmocka_unit_test(an_enhanced_file_places_each_frame),
           cmocka_unit_test(what_is_not_one_even_stack_is_refused_without_the_patient),
           cmocka_unit_test(a_cut_slice_is_never_passed_over),
           cmocka_unit_test(a_scanners_series_equals_its_conversion))

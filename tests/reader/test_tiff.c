@@ -42,6 +42,14 @@ static void write_piece(TIFF *tiff, layout as, uint32_t left, uint32_t top, int 
         TIFFWriteEncodedStrip(tiff, TIFFComputeStrip(tiff, top, (uint16_t)plane), bytes, size);
 }
 
+static void write_pixels(TIFF *tiff, layout as, int page)
+{
+    for (int plane = 0; plane < (as.separate ? as.samples : 1); plane++)
+        for (uint32_t top = 0; top < HEIGHT; top += as.tiled ? TILE : STRIP)
+            for (uint32_t left = 0; left < WIDTH; left += as.tiled ? TILE : WIDTH)
+                write_piece(tiff, as, left, top, page, plane);
+}
+
 static draft made(layout as)
 {
     scratch saved = write_scratch("", 0);
@@ -66,10 +74,7 @@ static draft made(layout as)
                      as.tiled ? TILE : STRIP);
         if (as.tiled)
             TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TILE);
-        for (int plane = 0; plane < (as.separate ? as.samples : 1); plane++)
-            for (uint32_t top = 0; top < HEIGHT; top += as.tiled ? TILE : STRIP)
-                for (uint32_t left = 0; left < WIDTH; left += as.tiled ? TILE : WIDTH)
-                    write_piece(tiff, as, left, top, page, plane);
+        write_pixels(tiff, as, page);
         TIFFWriteDirectory(tiff);
     }
     TIFFClose(tiff);

@@ -123,7 +123,7 @@ int dicom_stack(dicom_slice *slices, fos_image *image, fos_error *error)
     for (size_t i = 0; i < count; i++)
         if (check_alike(slices, &slices[i], error))
             return -1;
-    dicom_slice **order = malloc(count * sizeof(dicom_slice *));
+    dicom_slice **order = calloc(count + 1, sizeof(dicom_slice *));
     if (!order)
         return fos_fail_memory(error);
     for (size_t i = 0; i < count; i++)
