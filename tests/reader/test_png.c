@@ -28,7 +28,7 @@ static size_t channels_of(int colour)
                : 1 + (size_t)(colour & PNG_COLOR_MASK_COLOR) + !!(colour & PNG_COLOR_MASK_ALPHA);
 }
 
-static void append(png_structp png, png_bytep bytes, size_t count)
+static void write_bytes(png_structp png, png_bytep bytes, size_t count)
 {
     encoded *file = png_get_io_ptr(png);
     assert_true(count <= MOST_BYTES - file->size);
@@ -54,7 +54,7 @@ static encoded *encode(format as, fos_random *random, fos_image *pixels)
     file.size = 0;
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
     png_infop info = png_create_info_struct(png);
-    png_set_write_fn(png, &file, append, NULL);
+    png_set_write_fn(png, &file, write_bytes, NULL);
     png_set_IHDR(png, info, as.width, as.height, as.depth, as.colour, as.interlace, 0, 0);
     png_set_gAMA(png, info, 0.3);
     if (as.colour == PNG_COLOR_TYPE_PALETTE)

@@ -3,6 +3,7 @@
  */
 #include "stack.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -114,6 +115,7 @@ static int place(dicom_slice **order, size_t count, fos_image *image, fos_error 
 int dicom_stack(dicom_slice *slices, fos_image *image, fos_error *error)
 {
     size_t count = image->size[2];
+    assert(count > 0);
     if (count == 1 && !has_place(&slices->frame)) {
         image->has_spacing = has_spacing(&slices->frame);
         for (int axis = 0; image->has_spacing && axis < 2; axis++)
@@ -123,7 +125,7 @@ int dicom_stack(dicom_slice *slices, fos_image *image, fos_error *error)
     for (size_t i = 0; i < count; i++)
         if (check_alike(slices, &slices[i], error))
             return -1;
-    dicom_slice **order = calloc(count + 1, sizeof(dicom_slice *));
+    dicom_slice **order = malloc(count * sizeof(dicom_slice *));
     if (!order)
         return fos_fail_memory(error);
     for (size_t i = 0; i < count; i++)
