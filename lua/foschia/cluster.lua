@@ -22,7 +22,7 @@ cluster.helpers = nil
 
 ---Waiting inside the executor would spin on a core that a worker needs. So a rank sleeps between
 ---looks, for a tenth of the time that it has waited already, within these seconds.
-local SHORTEST_PAUSE, LONGEST_PAUSE = 20e-6, 1e-3
+local SHORTEST_PAUSE, LONGEST_PAUSE = 20e-6, 2e-3
 
 local ALONE = "To run one separate command in each process, set FOSCHIA_EXECUTOR=none"
 
