@@ -122,7 +122,7 @@ local PLAIN_FRAMES = {
   learner = "the model was fitted by %s",
 }
 local NETWORKS = { vgg16 = { "VGG16", "vgg" }, resnet18 = { "ResNet-18", "resnet" } }
-local UNSPOKEN = lists.positions { "code", "hash" }
+local UNSPOKEN = lists.positions { "code", "curve", "hash" } -- what a script brings
 
 ---@param value any
 ---@return boolean
@@ -247,7 +247,8 @@ function stages.list(spec, rows)
   for _, name in ipairs(lists.sorted_keys(spec.params or {})) do
     local value = spec.params[name]
     nested[#nested + 1] = is_spec(value) and value or nil
-    own[#own + 1] = name ~= "code" and ("%s = %s"):format(name, is_spec(value) and value.plugin
+    own[#own + 1] = (name == "hash" or not UNSPOKEN[name])
+      and ("%s = %s"):format(name, is_spec(value) and value.plugin
       or type(value) == "table" and value.kind == "network" and value.name or stages.literal(value))
       or nil
   end
