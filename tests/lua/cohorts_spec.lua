@@ -78,6 +78,15 @@ describe("a folder's layout", function()
     assert.same({ { "A", "A", "B" } }, { cases.patients, cases.classes })
   end)
 
+  it("knows the patients of BraTS, however deep they lie", function()
+    local paths = {}
+    for at, ending in ipairs { "t1", "t1ce", "t2", "flair" } do
+      paths[at] = ("Train2020/in/BraTS20_1/BraTS20_1_%s.nii Val2020/in/BraTS20_2/BraTS20_2_%s.nii")
+        :format(ending, ending)
+    end
+    assert.same({ "BraTS20_1", "BraTS20_2" }, opened(table.concat(paths, " ")).patients)
+  end)
+
   it("never takes many slices of few patients for classes", function()
     local paths = {}
     for at = 1, 12 do

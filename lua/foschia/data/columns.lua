@@ -242,13 +242,14 @@ end
 ---@param names string[]
 ---@return table<integer, true>? columns its own that are no features; nil for another's table
 local function bookkeeping_of_pyradiomics(names)
-  local position, found, has_features = lists.positions(names), {}, false
+  local position, found, has_its_names = lists.positions(names), {}, false
   for column, name in ipairs(names) do
     local lower = name:lower()
     found[column] = (lower:find "%f[%a]diagnostics_" or lower:find "^general_info_") and true
-    has_features = has_features or lower:find "^original_%w+_%w" ~= nil
+    has_its_names = has_its_names or (lower:find "^original_%w+_%w"
+      or name:find "diagnostics_%u%l+[_%-]%w") ~= nil
   end
-  if not (has_features and (next(found) or position["Image"] and position["Mask"])) then
+  if not (has_its_names and (next(found) or position["Image"] and position["Mask"])) then
     return nil
   end
   for column, name in ipairs(names) do

@@ -158,10 +158,7 @@ local function bundle(slots, by_folder)
       table.insert(by_key[key].paths[position], match.path)
     end
   end
-  local first = lists.positions(bundles)
-  table.sort(bundles, function(a, b)
-    return a.id ~= b.id and lists.natural_order(a.id, b.id) or a.id == b.id and first[a] < first[b]
-  end)
+  table.sort(bundles, function(a, b) return lists.natural_order(a.id, b.id) end)
   return bundles
 end
 
@@ -298,8 +295,8 @@ function patient_folders.open(found, data, how, is_fitted)
   for _, name_of in ipairs { patterns.file_name, patterns.stem } do
     table.insert(cases.namings, lists.map(cases.images, name_of))
   end
-  if edition and cases.patients then
-    cases.patients = lists.map(cases.patients, brats.patient)
+  if edition then
+    cases.patients = lists.map(lists.map(cases.ids, patterns.file_name), brats.patient)
     table.insert(cases.patient_namings, lists.map(cases.patients, function(name)
       return name:match "^BraTS2021_(%d+)$" or name -- as its table of labels has them
     end))
