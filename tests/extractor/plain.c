@@ -28,7 +28,7 @@ void plain_add(plain_features *features, const char *family, const char *name, d
     while (i < features->count && strcmp(features->items[i].name, full) != 0)
         i++;
     if (i == features->count) {
-        assert_true(features->count++ < FEATURES);
+        assert_true(features->count++ < VOLUME_FEATURES);
         memcpy(features->items[i].name, full, sizeof full);
     }
     features->items[i].value += value;
@@ -197,8 +197,12 @@ void plain_extract(const test_case *sample, plain_settings settings, plain_featu
 {
     *features = (plain_features){0};
     const double *spacing = sample->image.spacing;
-    plain_levels grid = {.width = (int)sample->image.size[0], .height = (int)sample->image.size[1]};
-    int cells = grid.width * grid.height;
+    plain_levels grid = {.width = (int)sample->image.size[0],
+                         .height = (int)sample->image.size[1],
+                         .depth = (int)sample->image.size[2],
+                         .settings = settings,
+                         .spacing = spacing};
+    int cells = grid.width * grid.height * grid.depth;
     grid.level = FOS_TAKE(&memory, int, (size_t)cells);
     assert_non_null(grid.level);
 
@@ -218,9 +222,14 @@ void plain_extract(const test_case *sample, plain_settings settings, plain_featu
         plain_add(features, "firstorder", "Entropy", plain_bits(share[level]));
         plain_add(features, "firstorder", "Uniformity", share[level] * share[level]);
     }
-    add_first_order(sorted, grid.pixels, settings.shift, spacing[0] * spacing[1], features);
-    add_mesh(sample, &grid, features);
-    add_axes(spacing, &grid, features);
+    add_first_order(sorted, grid.pixels, settings.shift, spacing[0] * spacing[1] * spacing[2],
+                    features);
+    if (grid.depth > 1) {
+        plain_solid(&grid, features);
+    } else {
+        add_mesh(sample, &grid, features);
+        add_axes(spacing, &grid, features);
+    }
     plain_texture(&grid, features);
     fos_arena_free(&memory);
 }

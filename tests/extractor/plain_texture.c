@@ -4,27 +4,60 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The four directions, then their opposites. */
-static const int DX[] = {1, -1, 0, 1, -1, 1, 0, -1}, DY[] = {0, 1, 1, 1, 0, -1, -1, -1};
+/* Directions, each followed by its opposite. */
+typedef struct compass {
+    int offset[124][3];
+    int count;
+} compass;
 
-/* The cell some steps away, or -1 if that is not in the region. */
-static int walk(const plain_levels *grid, int cell, int direction, int steps)
+static compass compass_at(const plain_levels *grid, int distance)
 {
-    int x = cell % grid->width + steps * DX[direction];
-    int y = cell / grid->width + steps * DY[direction];
-    bool within = x >= 0 && y >= 0 && x < grid->width && y < grid->height;
-    return within && grid->level[y * grid->width + x] ? y * grid->width + x : -1;
+    const bool *flat = grid->settings.force_2d;
+    int reach = distance ? distance : 1;
+    assert_true(reach <= 2);
+    compass c = {0};
+    for (int z = 0; z <= reach; z++)
+        for (int y = z ? -reach : 0; y <= reach; y++)
+            for (int x = z || y ? -reach : 1; x <= reach; x++) {
+                if ((abs(x) < reach && abs(y) < reach && z < reach) || (x && flat[0]) ||
+                    (y && flat[1]) || (z && (flat[2] || grid->depth == 1)))
+                    continue;
+                for (int sign = 1; sign >= -1; sign -= 2, c.count++) {
+                    c.offset[c.count][0] = sign * x;
+                    c.offset[c.count][1] = sign * y;
+                    c.offset[c.count][2] = sign * z;
+                }
+            }
+    return c;
 }
 
-static bool alike(const plain_levels *grid, int cell, int direction, int steps)
+static double length_of(const plain_levels *grid, const int offset[3])
 {
-    int other = walk(grid, cell, direction, steps);
+    const double *spacing = grid->spacing;
+    return hypot(hypot(offset[0] * spacing[0], offset[1] * spacing[1]), offset[2] * spacing[2]);
+}
+
+/* The cell some steps away, or -1 if that is not in the region. */
+static int walk(const plain_levels *grid, int cell, const int offset[3], int steps)
+{
+    int x = cell % grid->width + steps * offset[0];
+    int y = cell / grid->width % grid->height + steps * offset[1];
+    int z = cell / grid->width / grid->height + steps * offset[2];
+    int other = (z * grid->height + y) * grid->width + x;
+    bool within =
+        x >= 0 && y >= 0 && z >= 0 && x < grid->width && y < grid->height && z < grid->depth;
+    return within && grid->level[other] ? other : -1;
+}
+
+static bool alike(const plain_levels *grid, int cell, const int offset[3], int steps)
+{
+    int other = walk(grid, cell, offset, steps);
     return other >= 0 && grid->level[other] == grid->level[cell];
 }
 
 static int next_pixel(const plain_levels *grid, int cell)
 {
-    while (++cell < grid->width * grid->height)
+    while (++cell < grid->width * grid->height * grid->depth)
         if (grid->level[cell])
             return cell;
     return -1;
@@ -44,8 +77,7 @@ static void rotate(double *a, double *b, double cosine, double sine)
     *b = sine * first + cosine * *b;
 }
 
-/* Jacobi's method leaves the eigenvalues of a symmetric matrix on its diagonal. */
-static void diagonalise(double *s, int n)
+void plain_diagonalise(double *s, int n)
 {
     for (bool changed = true; changed;) {
         changed = false;
@@ -69,7 +101,7 @@ static double maximal_correlation(const double *p, const double *px, int n)
     double *s = plain_zeros(n * n), first = 0, second = 0;
     for (int i = 0; i < n * n; i++)
         s[i] = p[i] > 0 ? p[i] / sqrt(px[i / n] * px[i % n]) : 0;
-    diagonalise(s, n);
+    plain_diagonalise(s, n);
     for (int i = 0; i < n; i++) {
         second = fmax(second, fmin(first, fabs(s[i * n + i])));
         first = fmax(first, fabs(s[i * n + i]));
@@ -155,15 +187,19 @@ static void add_glcm(const plain_levels *grid, plain_features *out)
         flat &= grid->level[cell] == grid->highest;
     size_t first = out->count;
     int n = grid->highest + 1, directions = 0;
-    for (int d = 0; d < 4; d++) {
+    compass c = compass_at(grid, grid->settings.distance);
+    bool merged = grid->settings.merged;
+    for (int start = 0, ways = merged ? c.count : 2; start < c.count; start += ways) {
         double *p = plain_zeros(n * n), total = 0;
-        for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
-            if (walk(grid, cell, d, 1) >= 0) {
-                int i = grid->level[cell], j = grid->level[walk(grid, cell, d, 1)];
-                p[i * n + j]++;
-                p[j * n + i]++;
-                total += 2;
-            }
+        for (int d = start; d < start + ways; d++) {
+            double weight = merged ? exp(-pow(length_of(grid, c.offset[d]), 2)) : 1;
+            for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
+                if (walk(grid, cell, c.offset[d], 1) >= 0) {
+                    p[grid->level[cell] * n + grid->level[walk(grid, cell, c.offset[d], 1)]] +=
+                        weight;
+                    total += weight;
+                }
+        }
         if (total == 0)
             continue;
         for (int i = 0; i < n * n; i++)
@@ -179,47 +215,56 @@ static void add_glcm(const plain_levels *grid, plain_features *out)
     average(out, first, directions);
 }
 
+/* Each kind of group once, with its weight. */
 typedef struct groups {
-    double *level, *size;
+    double *level, *size, *weight;
     int count;
+    double pixels; /* that they cover, by weight */
 } groups;
 
 static groups no_groups(const plain_levels *grid)
 {
-    return (groups){plain_zeros(grid->pixels), plain_zeros(grid->pixels), 0};
+    int most = 13 * grid->pixels;
+    return (groups){plain_zeros(most), plain_zeros(most), plain_zeros(most), 0, grid->pixels};
 }
 
-static void add_group(groups *to, int level, int size)
+static void add_group(groups *to, int level, int size, double weight)
 {
-    to->level[to->count] = level;
-    to->size[to->count++] = size;
+    int kind = 0;
+    while (kind < to->count && (to->level[kind] != level || to->size[kind] != size))
+        kind++;
+    to->count += kind == to->count;
+    to->level[kind] = level;
+    to->size[kind] = size;
+    to->weight[kind] += weight;
 }
 
 enum { SIZE_FEATURES = 16 };
 
 /* Each is a mean over the groups. `names` follows `terms`, with NULL for one that is left out. */
-static void add_size_features(groups g, int pixels, const char *family,
-                              const char *const names[SIZE_FEATURES], plain_features *out)
+static void add_size_features(groups g, const char *family, const char *const names[SIZE_FEATURES],
+                              plain_features *out)
 {
-    double n = g.count, mean_i = 0, mean_j = 0, sums[SIZE_FEATURES] = {0};
+    double n = 0, mean_i = 0, mean_j = 0, sums[SIZE_FEATURES] = {0};
+    for (int a = 0; a < g.count; a++)
+        n += g.weight[a];
     for (int a = 0; a < g.count; a++) {
-        mean_i += g.level[a] / n;
-        mean_j += g.size[a] / n;
+        mean_i += g.weight[a] * g.level[a] / n;
+        mean_j += g.weight[a] * g.size[a] / n;
     }
     for (int a = 0; a < g.count; a++) {
-        double i = g.level[a], j = g.size[a], same_i = 0, same_j = 0, same = 0;
+        double i = g.level[a], j = g.size[a], same_i = 0, same_j = 0, same = g.weight[a];
         for (int b = 0; b < g.count; b++) {
-            same_i += g.level[b] == i;
-            same_j += g.size[b] == j;
-            same += g.level[b] == i && g.size[b] == j;
+            same_i += g.level[b] == i ? g.weight[b] : 0;
+            same_j += g.size[b] == j ? g.weight[b] : 0;
         }
         double ii = i * i, jj = j * j, di = i - mean_i, dj = j - mean_j;
         const double terms[SIZE_FEATURES] = {
-            1 / jj,     jj,      1 / ii,          ii,         1 / (ii * jj), ii / jj,
-            jj / ii,    ii * jj, same_i,          same_i / n, di * di,       same_j,
-            same_j / n, dj * dj, -log2(same / n), n / pixels};
+            1 / jj,     jj,      1 / ii,          ii,          1 / (ii * jj), ii / jj,
+            jj / ii,    ii * jj, same_i,          same_i / n,  di * di,       same_j,
+            same_j / n, dj * dj, -log2(same / n), n / g.pixels};
         for (int k = 0; k < SIZE_FEATURES; k++)
-            sums[k] += terms[k];
+            sums[k] += same * terms[k];
     }
     for (int k = 0; k < SIZE_FEATURES; k++)
         if (names[k])
@@ -244,13 +289,39 @@ static void add_gldm(const plain_levels *grid, plain_features *out)
         "DependenceEntropy",
         NULL};
     groups g = no_groups(grid);
+    compass c = compass_at(grid, grid->settings.distance);
     for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell)) {
         int size = 1;
-        for (int d = 0; d < 8; d++)
-            size += alike(grid, cell, d, 1);
-        add_group(&g, grid->level[cell], size);
+        for (int d = 0; d < c.count; d++) {
+            int other = walk(grid, cell, c.offset[d], 1);
+            size +=
+                other >= 0 && abs(grid->level[other] - grid->level[cell]) <= grid->settings.alpha;
+        }
+        add_group(&g, grid->level[cell], size, 1);
     }
-    add_size_features(g, grid->pixels, "gldm", names, out);
+    add_size_features(g, "gldm", names, out);
+}
+
+static bool some_line_holds_two(const plain_levels *grid, const int offset[3])
+{
+    for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
+        for (int steps = 1; steps < grid->width + grid->height + grid->depth; steps++)
+            if (walk(grid, cell, offset, steps) >= 0)
+                return true;
+    return false;
+}
+
+static void add_runs(const plain_levels *grid, const int offset[3], groups *runs)
+{
+    double weight = grid->settings.merged ? length_of(grid, offset) : 1;
+    runs->pixels += weight * grid->pixels;
+    for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell)) {
+        int length = 1;
+        while (alike(grid, cell, offset, length))
+            length++;
+        if (!alike(grid, cell, offset, -1))
+            add_group(runs, grid->level[cell], length, weight);
+    }
 }
 
 static void add_glrlm(const plain_levels *grid, plain_features *out)
@@ -266,35 +337,30 @@ static void add_glrlm(const plain_levels *grid, plain_features *out)
                                                      "RunPercentage"};
     size_t first = out->count;
     int directions = 0;
-    groups g;
-    for (int d = 0; d < 4; d++) {
-        g = no_groups(grid);
-        bool shared_line = false;
-        for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell)) {
-            for (int steps = 1; !shared_line && steps < grid->width + grid->height; steps++)
-                shared_line = walk(grid, cell, d, steps) >= 0;
-            int length = 1;
-            while (alike(grid, cell, d, length))
-                length++;
-            if (!alike(grid, cell, d, -1))
-                add_group(&g, grid->level[cell], length);
-        }
-        if (shared_line)
-            add_size_features(g, grid->pixels, "glrlm", names, out);
-        directions += shared_line;
+    compass c = compass_at(grid, 1);
+    for (int start = 0, ways = grid->settings.merged ? c.count : 2; start < c.count;
+         start += ways) {
+        groups g = no_groups(grid);
+        g.pixels = 0;
+        for (int d = start; d < start + ways; d += 2)
+            if (some_line_holds_two(grid, c.offset[d]))
+                add_runs(grid, c.offset[d], &g);
+        if (g.count)
+            add_size_features(g, "glrlm", names, out);
+        directions += g.count > 0;
     }
     if (!directions) /* name the features, so that they become NaN */
-        add_size_features(g, grid->pixels, "glrlm", names, out);
+        add_size_features(no_groups(grid), "glrlm", names, out);
     average(out, first, directions);
 }
 
-static int flood(const plain_levels *grid, int cell, double *seen)
+static int flood(const plain_levels *grid, const compass *c, int cell, double *seen)
 {
     int size = 1;
     seen[cell] = 1;
-    for (int d = 0; d < 8; d++)
-        if (alike(grid, cell, d, 1) && seen[walk(grid, cell, d, 1)] == 0)
-            size += flood(grid, walk(grid, cell, d, 1), seen);
+    for (int d = 0; d < c->count; d++)
+        if (alike(grid, cell, c->offset[d], 1) && seen[walk(grid, cell, c->offset[d], 1)] == 0)
+            size += flood(grid, c, walk(grid, cell, c->offset[d], 1), seen);
     return size;
 }
 
@@ -310,19 +376,20 @@ static void add_glszm(const plain_levels *grid, plain_features *out)
                                                      "ZoneEntropy",
                                                      "ZonePercentage"};
     groups g = no_groups(grid);
-    double *seen = plain_zeros(grid->width * grid->height);
+    compass c = compass_at(grid, 1);
+    double *seen = plain_zeros(grid->width * grid->height * grid->depth);
     for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
         if (seen[cell] == 0)
-            add_group(&g, grid->level[cell], flood(grid, cell, seen));
-    add_size_features(g, grid->pixels, "glszm", names, out);
+            add_group(&g, grid->level[cell], flood(grid, &c, cell, seen), 1);
+    add_size_features(g, "glszm", names, out);
 }
 
-static double tone_difference(const plain_levels *grid, int cell)
+static double tone_difference(const plain_levels *grid, const compass *c, int cell)
 {
     double sum = 0, neighbours = 0;
-    for (int d = 0; d < 8; d++)
-        if (walk(grid, cell, d, 1) >= 0) {
-            sum += grid->level[walk(grid, cell, d, 1)];
+    for (int d = 0; d < c->count; d++)
+        if (walk(grid, cell, c->offset[d], 1) >= 0) {
+            sum += grid->level[walk(grid, cell, c->offset[d], 1)];
             neighbours++;
         }
     return neighbours > 0 ? fabs(grid->level[cell] - sum / neighbours) : 0;
@@ -330,10 +397,11 @@ static double tone_difference(const plain_levels *grid, int cell)
 
 static void add_ngtdm(const plain_levels *grid, plain_features *out)
 {
+    compass c = compass_at(grid, grid->settings.distance);
     double *count = plain_zeros(grid->highest + 1), *s = plain_zeros(grid->highest + 1);
     for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell)) {
         count[grid->level[cell]]++;
-        s[grid->level[cell]] += tone_difference(grid, cell);
+        s[grid->level[cell]] += tone_difference(grid, &c, cell);
     }
     double n = grid->pixels, present = 0, sum_s = 0, sum_ps = 0;
     double contrast = 0, busyness = 0, complexity = 0, strength = 0;

@@ -6,38 +6,6 @@
 /* Each stored value is its own grey level. */
 #define RAW "{'normalize': false, 'bin_width': 1, 'shift': 0}"
 
-typedef struct answer {
-    const char *name;
-    double value;
-} answer;
-
-static void check_answers(const char *params, test_case sample, const answer *answers)
-{
-    extraction run = extraction_open(params);
-    assert_succeeds(extraction_run(&run, &sample), run.error);
-    for (; answers->name; answers++)
-        assert_agree(answers->name, feature(&run, answers->name), answers->value, 1e-12, 1e-12);
-    extraction_close(&run);
-    case_free(&sample);
-}
-
-/* This and assert_refused free the case. */
-#define assert_answers(params, sample, ...)                                                        \
-    check_answers(params, sample, (const answer[]){__VA_ARGS__, {NULL, 0}})
-
-static void assert_refused(const char *params, test_case sample, const char *message)
-{
-    extraction run = extraction_open(params);
-    assert_int_not_equal(extraction_run(&run, &sample), 0);
-    assert_contains(run.error.message, message);
-    case_free(&sample);
-
-    sample = case_drawn("10|01");
-    assert_succeeds(extraction_run(&run, &sample), run.error);
-    case_free(&sample);
-    extraction_close(&run);
-}
-
 static void shape_follows_the_mesh(void **state)
 {
     (void)state;
@@ -210,7 +178,23 @@ static void unusable_images_are_refused(void **state)
     assert_refused("{}", sample, "spacing");
 }
 
-TEST_MAIN(cmocka_unit_test(shape_follows_the_mesh), cmocka_unit_test(spacing_scales_each_axis),
+static void a_workspace_outlives_a_refusal(void **state)
+{
+    (void)state;
+    extraction run = extraction_open(RAW);
+    test_case bad = floats_with(3e38, true), tiny = case_drawn("..|.5"), good = case_drawn("13|31");
+    assert_int_equal(extraction_run(&run, &bad), -1);
+    assert_int_equal(extraction_run(&run, &tiny), FOS_ABSENT);
+    assert_succeeds(extraction_run(&run, &good), run.error);
+    assert_agree("the mean", feature(&run, "firstorder_Mean"), 2, 0, 0);
+    case_free(&bad);
+    case_free(&tiny);
+    case_free(&good);
+    extraction_close(&run);
+}
+
+TEST_MAIN(cmocka_unit_test(a_workspace_outlives_a_refusal),
+          cmocka_unit_test(shape_follows_the_mesh), cmocka_unit_test(spacing_scales_each_axis),
           cmocka_unit_test(first_order_statistics_of_four_values),
           cmocka_unit_test(normalisation_covers_the_whole_image),
           cmocka_unit_test(bins_start_at_a_multiple_of_their_width),

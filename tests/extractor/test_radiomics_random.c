@@ -74,6 +74,12 @@ static test_case draw(size_t seed)
     return sample;
 }
 
+static plain_settings settings_of(bool normalize, double scale, double bin_width, double shift)
+{
+    return (plain_settings){
+        .normalize = normalize, .scale = scale, .bin_width = bin_width, .shift = shift};
+}
+
 static void assert_matches_twin(extraction *run, test_case *sample, plain_settings settings,
                                 size_t seed)
 {
@@ -107,17 +113,17 @@ static void compare_with_twin(plain_settings settings, size_t first_seed, size_t
 static void normalised_features_match_the_twin(void **state)
 {
     (void)state;
-    compare_with_twin((plain_settings){true, 100, 25, 300}, 0, 150);
-    compare_with_twin((plain_settings){true, 10, 0.7, -5}, 1000, 30);
+    compare_with_twin(settings_of(true, 100, 25, 300), 0, 150);
+    compare_with_twin(settings_of(true, 10, 0.7, -5), 1000, 30);
 }
 
 static void raw_features_match_the_twin(void **state)
 {
     (void)state;
-    compare_with_twin((plain_settings){false, 1, 100, 0}, 2000, 150);
+    compare_with_twin(settings_of(false, 1, 100, 0), 2000, 150);
     /* Whole values fall on edges that 2.2 and 10 put at rounded and at exact places. */
-    compare_with_twin((plain_settings){false, 1, 10, 0}, 3000, 90);
-    compare_with_twin((plain_settings){false, 1, 2.2, 0}, 4000, 10);
+    compare_with_twin(settings_of(false, 1, 10, 0), 3000, 90);
+    compare_with_twin(settings_of(false, 1, 2.2, 0), 4000, 10);
 }
 
 /* Here the iteration runs out of new directions early, and MCC is sometimes exactly 0. */
@@ -130,7 +136,7 @@ static void mcc_of_few_levels_matches_the_twin(void **state)
         test_case sample = case_new(FOS_UINT8, 5, 4);
         for (size_t i = 0; i < 16; i++)
             case_set(&sample, i % 4, i / 4, (double)fos_random_below(&random, 3 + trial % 2), true);
-        assert_matches_twin(&run, &sample, (plain_settings){false, 1, 1, 0}, trial);
+        assert_matches_twin(&run, &sample, settings_of(false, 1, 1, 0), trial);
         case_free(&sample);
     }
     extraction_close(&run);

@@ -125,12 +125,13 @@ typedef struct builder {
 static void add_column(builder *to, const char *name, rad_agenda *agenda, const rad_family *family,
                        int measure, rad_aggregation aggregation, bool merged)
 {
+    family = family->part_of ? family->part_of : family;
     rad_job *job = agenda->jobs, *end = job + agenda->count;
     while (job < end && (job->family != family || job->aggregation != aggregation))
         job++;
     if (job == end)
         agenda->jobs[agenda->count++] = (rad_job){.family = family, .aggregation = aggregation};
-    *(merged ? &job->merged : &job->separate) |= 1U << measure;
+    *(merged ? &job->merged : &job->separate) |= (uint64_t)1 << measure;
     rad_columns *columns = to->columns;
     columns->names[columns->count] = fos_arena_copy(to->arena, name);
     columns->sources[columns->count++] =

@@ -40,40 +40,45 @@ static const rad_feature tags[] = {
     {"dc_energy", RAD_SIZE_ENERGY},
 };
 
-FOS_VECTORISED static void count_dependences(const rad_case *roi, uint32_t *restrict by_size)
+/* Where each pixel of a batch falls in the table of sizes and levels. */
+FOS_VECTORISED static size_t locate(const rad_case *roi, const rad_span **next,
+                                    uint32_t *restrict place)
 {
-    size_t levels = roi->grid.levels;
-    int32_t alpha = roi->settings->gldm_alpha;
-    RAD_EACH_SPAN (span, &roi->outline)
+    const rad_span *span = *next, *end = roi->outline.spans + roi->outline.span_count;
+    int alpha = roi->settings->gldm_alpha;
+    uint32_t levels = (uint32_t)roi->grid.levels;
+    size_t count = 0;
+    for (; span < end && count < RAD_BATCH; count += span++->length)
         for (size_t i = 0; i < span->length; i += FOS_LANES) {
             const uint16_t *own = roi->grid.level + rad_cell(&roi->grid, span) + i;
-            /* The levels that count are those from `low` to `low + range`, and never 0. */
-            uint16_t low[FOS_LANES], range[FOS_LANES], size[FOS_LANES];
-            FOS_EACH_LANE (lane) {
-                low[lane] = (uint16_t)(own[lane] > alpha ? own[lane] - alpha : 1);
-                range[lane] = (uint16_t)(own[lane] + alpha - low[lane]);
-                size[lane] = 1;
-            }
+            rad_levels level = *(const rad_levels *)own, size = {0};
+            rad_levels too_low = level - (int16_t)(alpha + 1),
+                       too_high = level + (int16_t)(alpha + 1);
+            too_low &= too_low > 0; /* a cell outside the region never counts */
             for (size_t d = 0; d < roi->distant.count; d++) {
                 size_t step = roi->distant.items[d].step;
-                const uint16_t *before = own - step, *after = own + step;
-                FOS_EACH_LANE (lane)
-                    size[lane] = (uint16_t)(size[lane] +
-                                            ((uint16_t)(before[lane] - low[lane]) <= range[lane]) +
-                                            ((uint16_t)(after[lane] - low[lane]) <= range[lane]));
+                rad_levels before = *(const rad_levels *)(own - step);
+                rad_levels after = *(const rad_levels *)(own + step);
+                size -= ((before > too_low) & (before < too_high)) +
+                        ((after > too_low) & (after < too_high));
             }
-            for (size_t lane = 0, end = rad_least(span->length - i, FOS_LANES); lane < end; lane++)
-                by_size[size[lane] * levels + own[lane]]++;
+            FOS_EACH_LANE (lane)
+                place[count + i + lane] = (uint32_t)(size[lane] + 1) * levels + own[lane];
         }
+    *next = span < end ? span : NULL;
+    return count;
 }
 
 static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 {
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
     /* Dependences overlap, so none may be large. */
     rad_groups groups;
     if (rad_groups_start(&groups, roi, 2 * roi->distant.count + 2, scratch))
         return -1;
-    count_dependences(roi, groups.small);
+    for (const rad_span *next = roi->outline.spans; next;)
+        for (size_t i = 0, count = locate(roi, &next, place); i < count; i++)
+            groups.small[place[i]]++;
     return rad_measure_groups(&groups, roi, scratch, measures);
 }
 

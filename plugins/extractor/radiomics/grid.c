@@ -129,18 +129,39 @@ int rad_bin(rad_case *roi, rad_scratch *scratch, fos_error *error)
     return 0;
 }
 
-size_t rad_list_links(const rad_case *roi, size_t step, const rad_span **next, uint32_t *from)
+/* For each four bits, the places of those that are set, and how many. */
+static const uint32_t SET_BITS[16][4] = {
+    {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+    {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+static const uint8_t SET_COUNT[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+
+FOS_VECTORISED static size_t list_links(const rad_case *roi, size_t step, const rad_span **next,
+                                        uint32_t *restrict from)
 {
-    const uint16_t *level = roi->grid.level, *ahead = level + step;
+    static const uint16_t BIT[FOS_LANES] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                            256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     const rad_span *span = *next, *end = roi->outline.spans + roi->outline.span_count;
     size_t count = 0;
     for (; span < end && count < RAD_BATCH; span++)
-        /* Always write and sometimes keep: a branch here could not be predicted. */
         for (size_t cell = rad_cell(&roi->grid, span), last = cell + span->length; cell < last;
-             cell++) {
-            from[count] = (uint32_t)cell;
-            count += level[cell] == ahead[cell];
+             cell += FOS_LANES) {
+            const uint16_t *level = roi->grid.level + cell;
+            uint16_t alike = 0;
+            FOS_EACH_LANE (lane)
+                alike |= (uint16_t)(-(level[lane] == level[lane + step]) & BIT[lane]);
+            uint32_t bits = alike & ((1U << rad_least(last - cell, FOS_LANES)) - 1);
+            /* Always write and sometimes keep: a branch here could not be predicted. */
+            for (uint32_t lane = 0; lane < FOS_LANES; lane += 4, bits >>= 4) {
+                for (size_t k = 0; k < 4; k++)
+                    from[count + k] = (uint32_t)cell + lane + SET_BITS[bits & 15][k];
+                count += SET_COUNT[bits & 15];
+            }
         }
     *next = span < end ? span : NULL;
     return count;
+}
+
+size_t rad_list_links(const rad_case *roi, size_t step, const rad_span **next, uint32_t *from)
+{
+    return list_links(roi, step, next, from);
 }

@@ -34,36 +34,51 @@ typedef struct tone_matrix {
 
 /* The matrix */
 
-/* Adds up |level - the neighbours' mean| times their number, by that number and by level. Kept
- * apart so, the sums are exact and share one division. Row 0 counts the pixels that are alone. */
-FOS_VECTORISED static void survey(const rad_case *roi, uint64_t *restrict sums)
+/* The directions whose levels fit in one narrow sum, if it counts downwards. */
+enum { NARROW_SUM = -INT16_MIN / (2 * RAD_MAX_LEVELS) };
+
+/* For each pixel of a batch: its place in a table by number of neighbours and by level, and
+ * |level - their mean| times their number. That is 1 for a pixel that is alone, to count it. */
+FOS_VECTORISED static size_t survey(const rad_case *roi, const rad_span **next,
+                                    uint32_t *restrict place, uint32_t *restrict excess)
 {
-    size_t levels = roi->grid.levels;
-    RAD_EACH_SPAN (span, &roi->outline)
+    const rad_span *span = *next, *end = roi->outline.spans + roi->outline.span_count;
+    int32_t levels = (int32_t)roi->grid.levels;
+    size_t done = 0;
+    for (; span < end && done < RAD_BATCH; done += span++->length)
         for (size_t i = 0; i < span->length; i += FOS_LANES) {
             const uint16_t *own = roi->grid.level + rad_cell(&roi->grid, span) + i;
-            uint16_t count[FOS_LANES] = {0};
+            rad_levels count = {0};
             int32_t sum[FOS_LANES] = {0};
-            for (size_t d = 0; d < roi->distant.count; d++) {
-                size_t step = roi->distant.items[d].step;
-                const uint16_t *before = own - step, *after = own + step;
-                FOS_EACH_LANE (lane) {
-                    count[lane] =
-                        (uint16_t)(count[lane] + (before[lane] != 0) + (after[lane] != 0));
-                    sum[lane] += (uint16_t)(before[lane] + after[lane]);
+            for (size_t d = 0; d < roi->distant.count;) {
+                rad_levels part = {0};
+                for (size_t last = rad_least(d + NARROW_SUM, roi->distant.count); d < last; d++) {
+                    size_t step = roi->distant.items[d].step;
+                    rad_levels before = *(const rad_levels *)(own - step);
+                    rad_levels after = *(const rad_levels *)(own + step);
+                    count -= (before > 0) + (after > 0);
+                    part -= before + after;
                 }
+                FOS_EACH_LANE (lane)
+                    sum[lane] -= part[lane];
             }
-            FOS_EACH_LANE (lane)
-                sum[lane] = abs(own[lane] * count[lane] - sum[lane]) + (count[lane] == 0);
-            for (size_t lane = 0, end = rad_least(span->length - i, FOS_LANES); lane < end; lane++)
-                sums[count[lane] * levels + own[lane]] += (uint32_t)sum[lane];
+            FOS_EACH_LANE (lane) {
+                int32_t n = count[lane];
+                place[done + i + lane] = (uint32_t)(n * levels + own[lane]);
+                excess[done + i + lane] = (uint32_t)(abs(own[lane] * n - sum[lane]) + (n == 0));
+            }
         }
+    *next = span < end ? span : NULL;
+    return done;
 }
 
 static int sum_distances(const rad_case *roi, rad_scratch *scratch, tone_matrix *matrix)
 {
     const rad_grid *grid = &roi->grid;
     size_t padded = fos_whole_lanes(grid->levels), neighbours = 2 * roi->distant.count;
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint32_t *excess = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    /* Kept apart by the number of neighbours, the sums are exact and share one division. */
     uint64_t *sums = RAD_ZEROS(scratch, uint64_t, (neighbours + 1) * grid->levels);
     *matrix = (tone_matrix){.level = RAD_ZEROS(scratch, double, padded),
                             .pixels = RAD_ZEROS(scratch, double, padded),
@@ -71,7 +86,9 @@ static int sum_distances(const rad_case *roi, rad_scratch *scratch, tone_matrix 
     if (scratch->failed)
         return -1;
 
-    survey(roi, sums);
+    for (const rad_span *next = roi->outline.spans; next;)
+        for (size_t i = 0, count = survey(roi, &next, place, excess); i < count; i++)
+            sums[place[i]] += excess[i];
     for (uint32_t level = 1; level < grid->levels; level++) {
         double pixels = grid->histogram[level] - (rad_is_ibsi(roi) ? (double)sums[level] : 0);
         if (pixels == 0)

@@ -95,6 +95,30 @@ FOS_VECTORISED static spread spread_of_reals(const void *pixels, fos_pixel type,
     return type == FOS_FLOAT64 ? spread_of(pixels, true, count) : spread_of(pixels, false, count);
 }
 
+FOS_VECTORISED static void add_plain_sums(const double *x, size_t count, double *values,
+                                          double *squares)
+{
+    *values += sum_deviations(x, true, count, 0, false);
+    *squares += sum_deviations(x, true, count, 0, true);
+}
+
+enum { ROOM = 1024 };
+
+/* Bins by count put their edges on whole stored values, so the last bit of the deviation decides
+ * where many pixels fall. This is the sum of squares as SimpleITK rounds it, if that is sound. */
+static double squares_as_itk(const fos_image *image, double exact)
+{
+    double read[ROOM], values = 0, squares = 0;
+    size_t pixels = fos_image_pixels(image);
+    for (size_t first = 0; first < pixels; first += ROOM) {
+        size_t length = rad_least(pixels - first, ROOM);
+        fos_image_doubles(image, first, length, read);
+        add_plain_sums(read, length, &values, &squares);
+    }
+    double rounded = squares - values * values / (double)pixels;
+    return fabs(rounded - exact) <= 1e-12 * exact ? rounded : exact;
+}
+
 /* Of two sets together (Chan, Golub and LeVeque 1983). */
 static spread pool(spread a, spread b)
 {
@@ -107,7 +131,6 @@ static spread pool(spread a, spread b)
  * pixels, so that the background has no bearing even on the rounding. */
 static spread spread_of_some(const fos_image *image, const uint8_t *among)
 {
-    enum { ROOM = 1024 };
     double read[ROOM], kept[2 * ROOM];
     spread all = {0};
     size_t count = 0, pixels = fos_image_pixels(image);
@@ -155,6 +178,8 @@ int rad_normalise(rad_volume *volume, const fos_image *image, const rad_settings
         whole = fos_pixel_is_float(image->type)
                     ? spread_of_reals(image->pixels, image->type, fos_image_pixels(image))
                     : spread_of_integers(image);
+        if (settings->bin_count || json_object_size(settings->per_image))
+            whole.squares = squares_as_itk(image, whole.squares);
     }
     if (!isfinite(whole.mean) || !isfinite(whole.squares))
         return fos_fail(error, "a pixel outside the region is not a finite number, so the image "

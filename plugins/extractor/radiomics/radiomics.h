@@ -6,7 +6,7 @@
 #include "volume.h"
 
 enum {
-    RAD_MAX_MEASURES = 32,
+    RAD_MAX_MEASURES = 36,
     RAD_TABULATED_LOGS = 4096,
     RAD_MAX_DIRECTIONS =
         (2 * RAD_MAX_DISTANCE + 1) * (2 * RAD_MAX_DISTANCE + 1) * (2 * RAD_MAX_DISTANCE + 1) / 2,
@@ -39,6 +39,11 @@ typedef struct rad_grid {
     const double *histogram;
 } rad_grid;
 
+/* The levels of FOS_LANES cells in a row, at any address. A comparison gives -1 or 0. Sums over
+ * neighbours use this, since GCC would interleave two plain loops and then vectorise neither. */
+typedef int16_t rad_levels
+    __attribute__((vector_size(FOS_LANES * sizeof(int16_t)), aligned(2), may_alias));
+
 typedef struct rad_direction {
     int offset[3];
     size_t step; /* in cells */
@@ -56,7 +61,7 @@ typedef struct rad_case {
     const double *logs;            /* see rad_log2 */
     const struct rad_cubes *cubes; /* in 3D */
     int flat_axis;                 /* which neighbours do not cross, or -1 */
-    uint32_t wanted; /* a bit for each measure that is read; the rest may be skipped */
+    uint64_t wanted; /* a bit for each measure that is read; the rest may be skipped */
 
     rad_volume volume;
     rad_outline shape, outline; /* before and after resegmentation */
@@ -117,6 +122,7 @@ typedef struct rad_naming {
 typedef struct rad_family {
     rad_naming names[RAD_CONVENTIONS];
     rad_stage needs;
+    const struct rad_family *part_of; /* if set, that family measures these features too */
     /* `sums` starts as zeros. */
     int (*measure)(const rad_case *roi, rad_scratch *scratch, double *sums);
 
@@ -151,7 +157,7 @@ typedef struct rad_result {
 typedef struct rad_job {
     const rad_family *family;
     rad_aggregation aggregation;
-    uint32_t separate, merged; /* a bit for each measure that some column reads */
+    uint64_t separate, merged; /* a bit for each measure that some column reads */
     rad_result result;
 } rad_job;
 

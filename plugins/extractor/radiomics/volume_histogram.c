@@ -26,7 +26,7 @@ typedef struct ladder {
     double lowest, step; /* the values that the rungs stand for */
 } ladder;
 
-static bool are_whole(const rad_intensities *x)
+FOS_VECTORISED static bool are_whole(const rad_intensities *x)
 {
     for (size_t i = 0; i < x->count; i++)
         if (x->of[i] != floor(x->of[i]))
@@ -51,12 +51,12 @@ static ladder choose_ladder(const rad_case *roi)
     return (ladder){x->least, x->most > x->least ? x->most - x->least : 1, count, count - 1, 1, 1};
 }
 
-static double height_of(ladder l, double x)
+FOS_INLINE double height_of(ladder l, double x)
 {
     return l.per_width * (x - l.first) / l.width;
 }
 
-static double share_reaching(const rad_intensities *x, ladder l, double tenths)
+FOS_VECTORISED static double share_reaching(const rad_intensities *x, ladder l, double tenths)
 {
     double rung = ceil(l.top * tenths / 10);
     size_t count = 0;

@@ -12,6 +12,8 @@
 #include "images.h"
 #include "separable.h"
 
+#include <string.h>
+
 typedef struct band_filter {
     size_t taps;
     double low[RAD_MAX_TAPS], last[RAD_MAX_TAPS];
@@ -47,14 +49,21 @@ FOS_VECTORISED static void split(const rad_pass *pass, rad_lanes *in, rad_lanes 
     }
 }
 
+/* PyWavelets holds coiflets over sqrt(2), and scales them in the image's precision. */
+static double as_held(double tap, const rad_image *image, bool single)
+{
+    bool coiflet = strncmp(rad_wavelet_names[image->settings->wavelet], "coif", 4) == 0;
+    return single && coiflet ? (float)(tap / M_SQRT2) * (float)M_SQRT2 : tap;
+}
+
 static band_filter design(const rad_image *image, bool high, bool single)
 {
     const rad_wavelet *wavelet = &rad_wavelets[image->settings->wavelet];
     band_filter f = {.taps = wavelet->taps, .splits = image->splits, .single = single};
     for (size_t j = 0; j < f.taps; j++) {
         double dual = wavelet->dual ? wavelet->dual[j] : wavelet->low[f.taps - 1 - j];
-        f.low[j] = wavelet->low[j];
-        f.last[j] = !high ? f.low[j] : j % 2 ? dual : -dual;
+        f.low[j] = as_held(wavelet->low[j], image, single);
+        f.last[j] = !high ? f.low[j] : as_held(j % 2 ? dual : -dual, image, single);
     }
     return f;
 }

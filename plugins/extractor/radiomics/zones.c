@@ -43,23 +43,27 @@ static const rad_feature size_tags[] = {
     {"zs_entr", RAD_SIZE_ENTROPY},
 };
 
+/* The distances' measures follow the sizes', so that the zones are found once for both. */
+enum { DISTANCES = RAD_SIZE_MEASURES };
+_Static_assert(2 * DISTANCES <= RAD_MAX_MEASURES, "raise RAD_MAX_MEASURES");
+
 static const rad_feature distance_tags[] = {
-    {"sde", RAD_SMALL},
-    {"lde", RAD_LARGE},
-    {"lgze", RAD_LOW},
-    {"hgze", RAD_HIGH},
-    {"sdlge", RAD_SMALL_LOW},
-    {"sdhge", RAD_SMALL_HIGH},
-    {"ldlge", RAD_LARGE_LOW},
-    {"ldhge", RAD_LARGE_HIGH},
-    {"glnu", RAD_LEVEL_NON_UNIFORMITY},
-    {"glnu_norm", RAD_LEVEL_NON_UNIFORMITY_NORMALISED},
-    {"zdnu", RAD_SIZE_NON_UNIFORMITY},
-    {"zdnu_norm", RAD_SIZE_NON_UNIFORMITY_NORMALISED},
-    {"z_perc", RAD_GROUPS_PER_PIXEL},
-    {"gl_var", RAD_LEVEL_VARIANCE},
-    {"zd_var", RAD_SIZE_VARIANCE},
-    {"zd_entr", RAD_SIZE_ENTROPY},
+    {"sde", DISTANCES + RAD_SMALL},
+    {"lde", DISTANCES + RAD_LARGE},
+    {"lgze", DISTANCES + RAD_LOW},
+    {"hgze", DISTANCES + RAD_HIGH},
+    {"sdlge", DISTANCES + RAD_SMALL_LOW},
+    {"sdhge", DISTANCES + RAD_SMALL_HIGH},
+    {"ldlge", DISTANCES + RAD_LARGE_LOW},
+    {"ldhge", DISTANCES + RAD_LARGE_HIGH},
+    {"glnu", DISTANCES + RAD_LEVEL_NON_UNIFORMITY},
+    {"glnu_norm", DISTANCES + RAD_LEVEL_NON_UNIFORMITY_NORMALISED},
+    {"zdnu", DISTANCES + RAD_SIZE_NON_UNIFORMITY},
+    {"zdnu_norm", DISTANCES + RAD_SIZE_NON_UNIFORMITY_NORMALISED},
+    {"z_perc", DISTANCES + RAD_GROUPS_PER_PIXEL},
+    {"gl_var", DISTANCES + RAD_LEVEL_VARIANCE},
+    {"zd_var", DISTANCES + RAD_SIZE_VARIANCE},
+    {"zd_entr", DISTANCES + RAD_SIZE_ENTROPY},
 };
 
 /* Disjoint sets of cells. A parent never comes after its child, so a zone's root is its first. */
@@ -92,10 +96,18 @@ static int find_zones(const rad_case *roi, rad_scratch *scratch, zones *found)
     uint16_t *level = RAD_TAKE(scratch, uint16_t, roi->outline.pixels);
     if (scratch->failed)
         return -1;
-    RAD_EACH_SPAN (span, &roi->outline)
-        for (size_t cell = rad_cell(grid, span), end = cell + span->length; cell < end; cell++)
-            parent[cell] = (uint32_t)cell;
-    for (size_t d = 0; d < roi->adjacent.count; d++) {
+    /* The first direction is along x, if any is, and its links are made in passing. */
+    bool along_x = roi->flat_axis != 0;
+    RAD_EACH_SPAN (span, &roi->outline) {
+        uint32_t first = (uint32_t)rad_cell(grid, span), root = first;
+        parent[first] = first;
+        for (uint32_t cell = first + 1, end = first + span->length; cell < end; cell++) {
+            uint32_t starts = -(uint32_t)(!along_x | (grid->level[cell] != grid->level[cell - 1]));
+            root += (cell - root) & starts;
+            parent[cell] = root;
+        }
+    }
+    for (size_t d = along_x; d < roi->adjacent.count; d++) {
         uint32_t step = (uint32_t)roi->adjacent.items[d].step;
         for (const rad_span *next = roi->outline.spans; next;)
             for (size_t i = 0, links = rad_list_links(roi, step, &next, from); i < links; i++)
@@ -127,11 +139,9 @@ static int measure_zones(const rad_case *roi, zones all, const uint32_t *size, s
     return rad_measure_groups(&groups, roi, scratch, measures);
 }
 
-static int measure_sizes(const rad_case *roi, rad_scratch *scratch, double *measures)
+static int measure_sizes(const rad_case *roi, zones all, rad_scratch *scratch, double *measures)
 {
-    zones all;
-    uint32_t *size =
-        find_zones(roi, scratch, &all) ? NULL : RAD_ZEROS(scratch, uint32_t, all.count);
+    uint32_t *size = RAD_ZEROS(scratch, uint32_t, all.count);
     if (!size)
         return -1;
     RAD_EACH_SPAN (span, &roi->outline)
@@ -140,9 +150,15 @@ static int measure_sizes(const rad_case *roi, rad_scratch *scratch, double *meas
     return measure_zones(roi, all, size, RAD_SMALL_SIZES, scratch, measures);
 }
 
+FOS_INLINE void limit(uint16_t *restrict depth, const uint16_t *restrict beside, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        depth[i] = depth[i] > beside[i] ? (uint16_t)(beside[i] + 1) : depth[i];
+}
+
 /* Lowers each depth to 1 more than its neighbours' along one axis, with 0 beyond both ends. The
  * array is `layers` of `length` steps, each of `stride` depths. */
-static void sweep(uint16_t *depth, size_t layers, size_t length, size_t stride)
+FOS_VECTORISED static void sweep(uint16_t *depth, size_t layers, size_t length, size_t stride)
 {
     for (uint16_t *line = depth; layers > 0; layers--, line += length * stride) {
         size_t last = (length - 1) * stride;
@@ -150,10 +166,10 @@ static void sweep(uint16_t *depth, size_t layers, size_t length, size_t stride)
             line[i] = line[i] > 0;
             line[last + i] = line[last + i] > 0;
         }
-        for (size_t i = 0; i < last; i++)
-            line[i + stride] = (uint16_t)rad_least(line[i + stride], line[i] + 1U);
-        for (size_t i = last; i-- > 0;)
-            line[i] = (uint16_t)rad_least(line[i], line[i + stride] + 1U);
+        for (size_t at = 0; at < last; at += stride)
+            limit(line + at + stride, line + at, stride);
+        for (size_t at = last; at > 0; at -= stride)
+            limit(line + at - stride, line + at, stride);
     }
 }
 
@@ -162,19 +178,23 @@ static const uint16_t *find_depths(const rad_case *roi, size_t first, size_t sli
                                    rad_scratch *scratch)
 {
     size_t width = roi->shape.box[0], height = roi->shape.box[1], area = width * height;
-    uint16_t *depth = RAD_TAKE(scratch, uint16_t, area * slices);
+    uint16_t *depth = RAD_ZEROS(scratch, uint16_t, area * slices);
     if (!depth)
         return NULL;
-    for (size_t i = 0; i < area * slices; i++)
-        depth[i] = roi->shape.inside[first * area + i] ? UINT16_MAX : 0;
-    sweep(depth, height * slices, width, 1);
+    RAD_EACH_SPAN (span, &roi->shape) {
+        if (span->z - first >= slices)
+            continue;
+        uint16_t *row = depth + (span->z - first) * area + span->y * width + span->x;
+        for (int i = 0, length = span->length; i < length; i++)
+            row[i] = (uint16_t)(i + 1 < length - i ? i + 1 : length - i);
+    }
     sweep(depth, slices, height, width);
     if (roi->flat_axis < 0)
         sweep(depth, 1, slices, area);
     return depth;
 }
 
-static int measure_distances(const rad_case *roi, rad_scratch *scratch, double *measures)
+static int measure_distances(const rad_case *roi, zones all, rad_scratch *scratch, double *measures)
 {
     const rad_outline *outline = &roi->outline, *shape = &roi->shape;
     size_t offset[3], first = 0, slices = shape->box[2];
@@ -184,9 +204,6 @@ static int measure_distances(const rad_case *roi, rad_scratch *scratch, double *
         first = offset[2] + outline->spans[0].z;
         slices = offset[2] + outline->spans[outline->span_count - 1].z + 1 - first;
     }
-    zones all;
-    if (find_zones(roi, scratch, &all))
-        return -1;
     const uint16_t *depths = find_depths(roi, first, slices, scratch);
     uint32_t *distance = RAD_TAKE(scratch, uint32_t, all.count);
     if (scratch->failed)
@@ -207,11 +224,24 @@ static int measure_distances(const rad_case *roi, rad_scratch *scratch, double *
     return measure_zones(roi, all, distance, deepest + 1, scratch, measures);
 }
 
+static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    zones all;
+    if (find_zones(roi, scratch, &all))
+        return -1;
+    size_t taken = scratch->taken;
+    if (measure_sizes(roi, all, scratch, measures))
+        return -1;
+    scratch->taken = taken;
+    return roi->wanted >> DISTANCES ? measure_distances(roi, all, scratch, measures + DISTANCES)
+                                    : 0;
+}
+
 const rad_family rad_glszm = {
     .names = {RAD_NAMING("glszm", features, 0), RAD_NAMING("szm", size_tags, 0)},
     .needs = RAD_TEXTURE,
-    .measure = measure_sizes};
+    .measure = measure};
 
 const rad_family rad_gldzm = {.names[RAD_IBSI] = RAD_NAMING("dzm", distance_tags, 0),
                               .needs = RAD_TEXTURE,
-                              .measure = measure_distances};
+                              .part_of = &rad_glszm};
