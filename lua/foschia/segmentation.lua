@@ -5,11 +5,11 @@ local file_names = require "foschia.file_names"
 local files = require "foschia.files"
 local hints_of = require "foschia.segmentation.hints"
 local lists = require "foschia.lists"
-local native = require "foschia.native"
 local plugins = require "foschia.plugins"
 local progress = require "foschia.progress"
 local record = require "foschia.segmentation.record"
 local run_folder = require "foschia.study.run_folder"
+local scratch = require "foschia.scratch"
 local series_of = require "foschia.segmentation.series"
 local settings = require "foschia.settings"
 
@@ -104,26 +104,11 @@ end
 ---@field empty table<integer, boolean> where no lesion was found
 ---@field failed table<integer, boolean>
 ---@field failures string[]
----@field package folder string
+---@field package folder foschia.Scratch
 local FoundMasks = {}
 
 function FoundMasks:__close()
-  files.remove(self.folder)
-end
-FoundMasks.__gc = FoundMasks.__close
-
----@return string
-local function scratch_folder()
-  local parent = os.getenv "TMPDIR" or ""
-  parent = parent == "" and "/tmp" or parent
-  for attempt = 1, 100 do
-    local path = ("%s/foschia-masks-%s"):format(parent,
-      native.hash(("%p %a %d"):format({}, native.now(), attempt)))
-    if native.make_private_folder(path) then
-      return path
-    end
-  end
-  return check.fail("%s: cannot make a folder for the masks here. Name another with TMPDIR", parent)
+  local _ <close> = self.folder
 end
 
 ---The segmenter as a stage of a pipeline. It never opens a true mask.
@@ -134,18 +119,14 @@ end
 function segmentation.masks(cases, segmenter, filters)
   local names = lists.map(lists.range(cases.count), tostring)
   local planned = plan(cases, segmenter, names)
-  local found =
-    setmetatable({ folder = scratch_folder(), paths = {}, empty = {}, failed = {} }, FoundMasks)
-  local is_done, outcomes, failures = pcall(run, cases,
-    { cases = planned.cases, segmenter = segmenter, filters = filters, masks = found.folder })
-  if not is_done then -- the command may exit before the collector runs
-    files.remove(found.folder)
-    error(outcomes, 0)
-  end
+  local folder = scratch.folder "masks"
+  local found = setmetatable({ folder = folder, paths = {}, empty = {}, failed = {} }, FoundMasks)
+  local outcomes, failures = run(cases,
+    { cases = planned.cases, segmenter = segmenter, filters = filters, masks = folder.path })
   for row, outcome in ipairs(outcomes) do
     found.failed[row], found.empty[row] = outcome.failure ~= nil, outcome.area == 0
     found.paths[row] = outcome.failure and ""
-      or ("%s/%s%s"):format(found.folder, names[row], outcome.extension)
+      or ("%s/%s%s"):format(folder.path, names[row], outcome.extension)
   end
   found.failures = failures
   return found

@@ -1,7 +1,7 @@
 -- Grades cases by a knowledge base as it is written: nothing is fitted, and no class is read.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local csv = require "foschia.csv"
+local csv_file = require "foschia.csv_file"
 local dataset = require "foschia.data.dataset"
 local engine = require "foschia.expert.engine"
 local files = require "foschia.files"
@@ -74,7 +74,7 @@ local function write(folder, grades, features, cases, found)
   for _, grade in ipairs(grades) do
     header = lists.join(header, { "low_" .. grade, "high_" .. grade })
   end
-  local lines = lists.map(found, function(reasons, row)
+  local rows = lists.map(found, function(reasons, row)
     local cells = lists.join({ reasons.id, cases.patients and cases.patients[row] or "",
       cases.classes and cases.classes[row] or "", reasons.predicted },
       lists.map(features:names(), function(_, at) return memory.fact(features, row, at) end))
@@ -85,13 +85,14 @@ local function write(folder, grades, features, cases, found)
     local fired = lists.filter(reasons.rules, function(rule) return rule.firing.upper > 0 end)
     cells[#cells + 1] =
       table.concat(lists.map(fired, function(rule) return "R" .. rule.number end), " ")
-    return csv.row(cells) .. "\n"
+    return cells
+  end)
+  local paragraphs = lists.map(found, function(reasons, row)
+    return words.of_case(reasons, cases.patients and cases.patients[row])
   end)
   files.make_folder(folder)
-  files.write(folder .. "/grades.csv",
-    csv.row(lists.join(header, { "rules_fired" })) .. "\n" .. table.concat(lines))
-  files.write(folder .. "/reasons.txt",
-    CAUTION .. "\n\n" .. table.concat(lists.map(found, words.of_case), "\n"))
+  csv_file.write(folder .. "/grades.csv", lists.join(header, { "rules_fired" }), rows)
+  files.write(folder .. "/reasons.txt", CAUTION .. "\n\n" .. table.concat(paragraphs, "\n"))
 end
 
 ---@class foschia.ConsultOptions: foschia.ExpertOptions

@@ -1,9 +1,8 @@
 -- A knowledge base: variables with their terms, grades, and rules written as sentences.
 local check = require "foschia.check"
-local files = require "foschia.files"
 local lists = require "foschia.lists"
+local locate = require "foschia.locate"
 local native = require "foschia.native"
-local settings = require "foschia.settings"
 
 local knowledge = {}
 
@@ -32,7 +31,7 @@ local knowledge = {}
 local FORM = 'a rule reads "IF variable is [not] term AND ... THEN grade [WITH weight]"'
 
 ---@type foschia.Rule
-local BLUR = {
+local SHARE = {
   domain = "a number from 0 to 1",
   accepts = function(value) return math.type(value) ~= nil and value >= 0 and value <= 1 end,
 }
@@ -113,8 +112,8 @@ local function parse_rule(sentence, base)
   end
   local grade, weight = conclusion:match "^(.+) WITH (.+)$"
   local rule = { grade = grade or conclusion, weight = tonumber(weight), premises = {} }
-  if weight and not BLUR.accepts(rule.weight) then
-    check.fail("the weight must be %s, not '%s'", BLUR.domain, weight)
+  if weight and not SHARE.accepts(rule.weight) then
+    check.fail("the weight must be %s, not '%s'", SHARE.domain, weight)
   end
   for premise in (premises .. " AND "):gmatch "(.-) AND " do
     table.insert(rule.premises, parse_premise(premise, base.variables))
@@ -126,8 +125,7 @@ end
 ---@param path string in the working folder, or else beside the recipe
 ---@return foschia.Knowledge
 local function read(path)
-  local beside = settings.recipe and files.folder_of(settings.recipe.path) .. "/" .. path
-  path = not files.mode(path) and beside and files.mode(beside) and beside or path
+  path = locate(path)
   local chunk, problem = loadfile(path, "t")
   local base = (chunk or error(problem, 0))()
   return check.made_by("knowledge").accepts(base) and base
@@ -144,7 +142,7 @@ function knowledge.new(given)
     variables = check.required(check.table),
     grades = check.required(check.names),
     rules = check.required(check.table),
-    blur = BLUR,
+    blur = SHARE,
   })
   check_variables(base.variables)
   if not next(base.variables) or #base.rules == 0 or #lists.distinct(base.grades) < 2 then

@@ -64,10 +64,7 @@ function words.sections(reasons)
     local note = #fired > MOST_RULES and (" (the strongest %d of %d)"):format(MOST_RULES, #fired)
       or #fired == 0 and " (no rule fires; this one is nearest)" or ""
     sections[#sections + 1] = own[1] and { heading = heading:format(class) .. note,
-      rules = table.move(fired, 1, MOST_RULES, 1, {}) }
-    if own[1] and not fired[1] then
-      sections[#sections].rules = { own[1] }
-    end
+      rules = fired[1] and table.move(fired, 1, MOST_RULES, 1, {}) or { own[1] } }
   end
   if not reasons.uncovered then
     add(reasons.predicted, "For %s")
@@ -87,9 +84,11 @@ function words.rule(rule)
 end
 
 ---@param reasons foschia.Reasons
+---@param patient string?
 ---@return string lines
-function words.of_case(reasons)
-  local lines = { ("Case %s: %s\n"):format(reasons.id, words.verdict(reasons)) }
+function words.of_case(reasons, patient)
+  local whose = patient and patient ~= "" and patient ~= reasons.id and " of " .. patient or ""
+  local lines = { ("Case %s%s: %s\n"):format(reasons.id, whose, words.verdict(reasons)) }
   if lists.filter(reasons.classes, function(score) return score.lower < score.upper end)[1] then
     lines[2] = "  Scores: " .. table.concat(lists.map(reasons.classes, function(score)
       return score.class .. " " .. words.degree(score)

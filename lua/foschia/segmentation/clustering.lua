@@ -2,7 +2,7 @@
 -- collaborate.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local csv = require "foschia.csv"
+local csv_file = require "foschia.csv_file"
 local dataset = require "foschia.data.dataset"
 local file_names = require "foschia.file_names"
 local files = require "foschia.files"
@@ -144,7 +144,7 @@ end
 ---@param site foschia.Site
 ---@return string
 local function memberships_of(site)
-  local header, lines = { "id", "cluster" }, {}
+  local header, rows = { "id", "cluster" }, {}
   for cluster = 1, #site.centres do
     header[#header + 1], header[#header + 2] = "lower_" .. cluster, "upper_" .. cluster
   end
@@ -155,15 +155,15 @@ local function memberships_of(site)
         cells[#cells + 1] = ("%.7g"):format(bound)
       end
     end
-    lines[point] = csv.row(cells)
+    rows[point] = cells
   end
-  return csv.row(header) .. "\n" .. table.concat(lines, "\n") .. "\n"
+  return csv_file.text(header, rows)
 end
 
 ---@param folder string
 ---@param sites foschia.Site[]
 local function write(folder, sites)
-  local lines = { "site,cluster,feature,centre" }
+  local centres = {}
   local names = file_names(lists.map(sites, function(site) return site.name end))
   files.make_folder(folder .. "/clusters")
   for position, site in ipairs(sites) do
@@ -171,11 +171,11 @@ local function write(folder, sites)
       site.packed.file or memberships_of(site))
     for cluster, centre in ipairs(site.centres) do
       for feature, name in ipairs(site.features) do
-        lines[#lines + 1] = csv.row { site.name, cluster, name, centre[feature] }
+        centres[#centres + 1] = { site.name, cluster, name, centre[feature] }
       end
     end
   end
-  files.write(folder .. "/centres.csv", table.concat(lines, "\n") .. "\n")
+  csv_file.write(folder .. "/centres.csv", { "site", "cluster", "feature", "centre" }, centres)
 end
 
 ---@type foschia.Rule

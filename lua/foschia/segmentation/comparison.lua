@@ -2,13 +2,14 @@
 -- over all their planes, and one on the plane where their lesion is largest. Nothing is fitted, so
 -- the intervals are Student's, and differences are paired.
 local check = require "foschia.check"
-local csv = require "foschia.csv"
+local csv_file = require "foschia.csv_file"
 local estimates = require "foschia.statistics.estimates"
 local files = require "foschia.files"
 local layout = require "foschia.layout"
 local lists = require "foschia.lists"
 local patients = require "foschia.patients"
 local progress = require "foschia.progress"
+local record = require "foschia.segmentation.record"
 local segmentation = require "foschia.segmentation"
 local spelling = require "foschia.data.spelling"
 
@@ -16,7 +17,7 @@ local comparison = {}
 
 local METRICS = { "dice", "dice_largest_plane" }
 local HEADERS = {
-  estimates = { "dataset", "model", "solution", "metric", "mean", "low", "high" },
+  estimates = record.ESTIMATES,
   comparison = { "first", "second", "solution", "metric", "difference", "low", "high", "p" },
 }
 
@@ -117,17 +118,20 @@ function comparison.compare(options)
   local shown = check.options("fos.compare_segmenters", { show = options.show },
     { show = check.one_of(names) }).show or names[1]
   local folder = options.into and options.into .. "/segmentation"
-  local values = lists.map(names, function(name)
+  ---@param name string
+  ---@return table<string, number[]>
+  local function score(name)
     local own = { data = options.data, segmenter = options.segmenters[name], quiet = true }
     return by_patient((segmentation.segment(own, name == shown and folder or nil)))
+  end
+  local of_shown = score(shown)
+  local values = lists.map(names, function(name) -- without true masks the others have no use
+    return (name == shown or not of_shown.dice[2]) and of_shown or score(name)
   end)
   local found = findings_of(options.data.name, names, values)
   local summary = summary_of(found, #values[1].dice)
   for name, header in pairs(folder and found.estimates[1] and HEADERS or {}) do
-    local lines = lists.map(found[name], function(row)
-      return csv.row(lists.map(header, function(column) return row[column] end)) .. "\n"
-    end)
-    files.write(("%s/%s.csv"):format(folder, name), csv.row(header) .. "\n" .. table.concat(lines))
+    csv_file.write(("%s/%s.csv"):format(folder, name), header, found[name])
   end
   if folder then
     require("foschia.report").finish(options.into)

@@ -1,5 +1,5 @@
 -- What describes a segmentation: segmentation.csv, estimates.csv, summary.txt and run.json.
-local csv = require "foschia.csv"
+local csv_file = require "foschia.csv_file"
 local estimates = require "foschia.statistics.estimates"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
@@ -9,19 +9,17 @@ local spelling = require "foschia.data.spelling"
 
 local record = {}
 
+record.ESTIMATES = { "dataset", "model", "solution", "metric", "mean", "low", "high" }
+
 ---@param rows foschia.Segmented[]
 ---@param has_truth boolean
----@return string
-local function table_of(rows, has_truth)
+---@return string[]
+local function header_of(rows, has_truth)
   local is_renamed = lists.filter(rows, function(row)
     return row.overlay ~= ("overlays/%s.png"):format(row.id)
   end)[1]
-  local header = lists.join({ "id", "patient", "area" }, has_truth and { "dice" },
+  return lists.join({ "id", "patient", "area" }, has_truth and { "dice" },
     is_renamed and { "mask", "overlay" })
-  local lines = lists.map(rows, function(row)
-    return csv.row(lists.map(header, function(column) return row[column] or "" end))
-  end)
-  return table.concat(lists.join({ csv.row(header) }, lines), "\n") .. "\n"
 end
 
 ---@class foschia.DiceEstimate
@@ -98,11 +96,11 @@ function record.write(folder, cases, stages, rows, hinted)
   local dice = estimate_dice(rows)
   local summary = summary_of(cases, rows, hinted, dice)
   if dice then
-    files.write(folder .. "/estimates.csv", "dataset,model,solution,metric,mean,low,high\n"
-      .. csv.row { cases.name, "segmenter", "chosen", "dice", dice.mean, dice.low or "",
-        dice.high or "" } .. "\n")
+    csv_file.write(folder .. "/estimates.csv", record.ESTIMATES,
+      { { cases.name, "segmenter", "chosen", "dice", dice.mean, dice.low or "", dice.high or "" } })
   end
-  files.write(folder .. "/segmentation.csv", table_of(rows, (cases.masks or cases.cohort) ~= nil))
+  csv_file.write(folder .. "/segmentation.csv",
+    header_of(rows, (cases.masks or cases.cohort) ~= nil), rows)
   files.write(folder .. "/summary.txt", summary)
   files.write(folder .. "/run.json", native.json_encode({
     format = "foschia-segmentation",

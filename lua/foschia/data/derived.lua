@@ -1,0 +1,34 @@
+-- A feature table that a recipe made from another data set. It is held as text and has no file, so
+-- the same facts are the same data set in every run, and no copy of them is left behind.
+local columns = require "foschia.data.columns"
+local files = require "foschia.files"
+local index = require "foschia.data.index"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+local scratch = require "foschia.scratch"
+
+local derived = {}
+
+---@class foschia.Derived
+---@field title string what messages call it
+---@field text string as a CSV file
+---@field places string[] what they call each row
+---@field notes string[] how it was made
+---@field sheets string[] the files that its rows come from
+
+---@param from foschia.Dataset with `derived`
+---@param how foschia.Reading
+---@return foschia.Cases
+function derived.open(from, how)
+  ---@type foschia.Derived
+  local made = from.derived
+  local folder <close> = scratch.folder "table"
+  local path = folder.path .. "/table.csv"
+  files.write(path, made.text)
+  local titled = setmetatable({ path = made.title }, { __index = from })
+  local cases = index.open(from, columns.of(native.read_sheet(path), titled), how)
+  cases.places, cases.notes, cases.parts_of_sheet = made.places, lists.join(made.notes), made.sheets
+  return cases
+end
+
+return derived
