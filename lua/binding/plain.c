@@ -106,7 +106,7 @@ static void append_table(lua_State *L, buffer *to, int depth)
 
     size_t count = list_fields(L, table, listed, NULL);
     field *fields = count ? push_memory(L, count, sizeof *fields) : NULL;
-    if (fields)
+    if (count)
         qsort(fields, list_fields(L, table, listed, fields), sizeof *fields, compare_fields);
     for (size_t i = 0; i < count; i++) {
         if (fields[i].text)

@@ -71,14 +71,15 @@ function cache.put(kind, key, value)
     return
   end
   local is_made, folder = pcall(room.make, kind)
-  if not is_made then
-    return complain(folder)
+  local bytes, problem
+  if is_made then
+    bytes, problem = entries.write(folder, key, body)
   end
-  local bytes, problem = entries.write(folder, key, body)
-  if not bytes then
-    return complain(problem)
+  if bytes then
+    room.spend(bytes)
+  else
+    complain(problem or folder)
   end
-  room.spend(bytes)
 end
 
 ---@generic T
@@ -111,7 +112,8 @@ function cache.shelf(kind, inputs)
   end
   local is_made, folder = pcall(room.make, kind)
   if not is_made then
-    return complain(folder)
+    complain(folder)
+    return nil
   end
   local shelf = native.new_shelf(folder .. "/" .. cache.key(inputs), cache.largest())
   return setmetatable({ shelf = shelf }, {

@@ -44,7 +44,7 @@ local function await(session)
 end
 
 ---@class foschia.Reply
----@field job table? a foschia.Job with the number of its tables, which follow as messages
+---@field job table? a foschia.Job with a `table_count`; the tables follow as messages
 ---@field tasks { number: integer, text: string }[]? nil when the run is over
 
 ---@param session foschia.Session
@@ -52,7 +52,7 @@ end
 ---@return foschia.Reply first that is not for this job
 local function work_on(session, reply)
   local job = reply.job --[[@as table]]
-  job.tables = lists.map(lists.range(job.tables), function()
+  job.tables = lists.map(lists.range(job.table_count), function()
     return native.unpack_table((await(session)))
   end)
   local pool <close> = workers.pool(job)
@@ -111,7 +111,7 @@ local function helpers_of(session, ranks)
     end
     local is_new = rank.job ~= job
     session:send(rank.number, plain.encode { tasks = tasks, job = is_new and {
-      module = job.module, shared = job.shared, is_large = job.is_large, tables = #job.tables,
+      module = job.module, shared = job.shared, is_large = job.is_large, table_count = #job.tables,
     } or nil })
     for _, features in ipairs(is_new and job.tables or {}) do
       session:send(rank.number, native.pack_table(features))
@@ -197,7 +197,8 @@ end
 ---@param command fun()
 function cluster.lead(command)
   if not launch.executor then
-    return command()
+    command()
+    return
   elseif launch.executor == "mpi" and not plugins.find("executor", "mpi") then
     check.fail("this is one of %d processes, and this build lacks executor.mpi to share the work "
       .. "among them. Install libopenmpi-dev and build again. %s", launch.ranks, ALONE)
@@ -209,10 +210,11 @@ function cluster.lead(command)
       .. "mpirun of the Open MPI that Foschia was built with. %s", launch.ranks, launch.executor,
       count, ALONE)
   elseif own == 0 then
-    return lead(session, count, command)
+    lead(session, count, command)
+  else
+    follow(session)
+    session:close()
   end
-  follow(session)
-  session:close()
 end
 
 return cluster

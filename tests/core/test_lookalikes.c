@@ -169,6 +169,13 @@ static bool is_near(const double *correlations, size_t count, size_t own, size_t
     return better < 2 && correlations[own * count + other] > 0;
 }
 
+static void merge(size_t *groups, size_t count, size_t a, size_t b)
+{
+    for (size_t i = 0; i < count; i++)
+        if (groups[i] == a || groups[i] == b)
+            groups[i] = a < b ? a : b;
+}
+
 static void groups_are_those_of_a_plain_search_on_any_threads(void **state)
 {
     (void)state;
@@ -196,9 +203,7 @@ static void groups_are_those_of_a_plain_search_on_any_threads(void **state)
         for (size_t j = 0; j < i; j++) {
             if (!is_near(correlations, COUNT, i, j) || !is_near(correlations, COUNT, j, i))
                 continue;
-            size_t a = expected[i], b = expected[j];
-            for (size_t k = 0; k <= i; k++)
-                expected[k] = expected[k] == a || expected[k] == b ? (a < b ? a : b) : expected[k];
+            merge(expected, i + 1, expected[i], expected[j]);
             links++;
         }
     }

@@ -28,13 +28,14 @@ end
 ---@return foschia.Duplicate[] duplicates in order of `first`
 function cases.lookalikes(thumbnails, count)
   local _ <close> = thumbnails
-  return table.unpack(cache.remember("lookalikes", thumbnails:key(), function()
+  local found = cache.remember("lookalikes", thumbnails:key(), function()
     if count >= MANY then
       progress.say("Comparing %d images with each other.", count)
     end
     native.grant_threads(settings.threads)
     return { thumbnails:search() }
-  end))
+  end)
+  return found[1], found[2]
 end
 
 return cases

@@ -37,7 +37,8 @@ end
 ---@param request foschia.SegmentationRequest
 return function(request)
   if cache.largest() == 0 or not request.masks or request.overlays then
-    return native.segment(request)
+    native.segment(request)
+    return
   end
   local base = cache.key { plain.without(request, "cases", "masks", "threads", "report"),
     builds.of_plugins "reader" }
