@@ -1,7 +1,7 @@
 -- `foschia audit`: what in a set of images would make a test score too high.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local csv = require "foschia.csv"
+local csv_file = require "foschia.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
@@ -167,9 +167,8 @@ end
 ---@return string
 local function duplicates_csv(cases, duplicates)
   local names = lists.map(cases.images or cases.ids, files.printable)
-  return "first,second,correlation\n" .. table.concat(lists.map(duplicates, function(pair)
-    return csv.row { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }
-      .. "\n"
+  return csv_file.text({ "first", "second", "correlation" }, lists.map(duplicates, function(pair)
+    return { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }
   end))
 end
 
