@@ -119,17 +119,26 @@ end
 ---@return foschia.Ruling
 ---@return string reason
 local function hold(inquiry, variants, promise)
-  local overall, excuse = "excused", ""
-  for _, variant in ipairs(variants) do
-    local outcome, reason = isolated(inquiry, function()
+  local outcome, reason = isolated(inquiry, function()
+    for _, variant in ipairs(variants) do
       native.hold(variant.spec.kind, variant.spec, promise, inquiry.samples)
-    end)
-    if outcome ~= "kept" and outcome ~= "excused" then
-      return outcome, variant.label .. reason
     end
-    overall, excuse = outcome == "kept" and outcome or overall, reason
+  end)
+  if #variants == 1 then
+    return outcome, (outcome == "excused" and "" or variants[1].label) .. reason
+  elseif outcome == "kept" or outcome == "hung" then
+    return outcome, reason
   end
-  return overall, excuse
+  -- One of them ended the process. Alone, each shows whether it was at fault.
+  local alone = "excused"
+  for _, variant in ipairs(variants) do
+    local own, cause = hold(inquiry, { variant }, promise)
+    if own ~= "kept" and own ~= "excused" then
+      return own, cause
+    end
+    alone = own == "kept" and own or alone
+  end
+  return outcome == "excused" and alone or outcome, reason
 end
 
 ---@param inquiry foschia.Inquiry

@@ -135,6 +135,17 @@ describe("foschia check", function()
     fails({ "check", module, "--strict" }, "as it is allowed", "it made 2 evaluations of 1")
   end)
 
+  it("tries each value of a switch, and says which is at fault", function()
+    local module = altered("fitness", 'FOS_NUMBER(settings, price, 0.001, 0, 1,',
+      'FOS_PARAM(settings, price, FOS_TYPE_BOOLEAN, "a switch", .preset = "false", .kind =')
+    local source = module:gsub("so$", "c")
+    support.write(source, (support.read(source):gsub("double price", "bool price")
+      :gsub("%*fitness = ", "*fitness = with->price ? 0 : ")))
+    make(module:match "(.*)/", "-B")
+    fails({ "check", module }, "right answers above wrong", "with price=true, every row right")
+    support.succeeds { "check", module, "price=false" }
+  end)
+
   it("takes parameters, a folder, and a module that is on FOSCHIA_PLUGIN_PATH too", function()
     local module = altered("set", "FOS_INTEGER(settings, terms, 5, 2, FOS_MAX_TERMS,",
       "FOS_PARAM(settings, terms, FOS_TYPE_INTEGER, \"terms\", .least = 2, .most = 9, .kind =")

@@ -3,8 +3,13 @@ local lists = require "foschia.lists"
 local native = require "foschia.native"
 local support = require "support"
 
+-- Open MPI leaks, and by default starts a daemon even for one process.
+local MPI = "ASAN_OPTIONS=detect_leaks=0 OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_btl=self"
+
 local function passes(words)
-  local result = support.run(lists.join({ "check", "--strict", "--timeout=200" }, words))
+  words = lists.join({ "check", "--strict", "--timeout=200" }, words)
+  words.before = words[4] == "executor" and MPI or nil
+  local result = support.run(words)
   assert(result.status == 0, result.out:gsub("%f[^\n%z]ok [^\n]*\n", "") .. result.err)
   assert.truthy(result.out:find("%f[^\n%z]ok %d+ %- [^#\n]* its parameters\n"), result.out)
 end
