@@ -2,8 +2,8 @@
 -- `hash` runs one. Its text is read once, here, and travels to the workers as a parameter.
 local check = require "foschia.check"
 local files = require "foschia.files"
+local locate = require "foschia.locate"
 local native = require "foschia.native"
-local settings = require "foschia.settings"
 
 local scripts = {}
 
@@ -28,14 +28,10 @@ function scripts.are_run_by(plugin)
   return takes(plugin, "file") and takes(plugin, "code") and takes(plugin, "hash")
 end
 
----A relative path is looked for in the working folder, and then beside the recipe.
 ---@param path string
 ---@return string
 function scripts.read(path)
-  if settings.recipe and not files.mode(path) and not path:find "^/" then
-    local beside = files.folder_of(settings.recipe.path) .. "/" .. path
-    path = files.mode(beside) and beside or path
-  end
+  path = locate(path)
   local code = files.read(path, MAX_CODE_BYTES)
   if not utf8.len(code) or code:find "\0" then
     check.fail("%s: this is not UTF-8 text", path)
@@ -110,7 +106,7 @@ end
 function scripts.recover(params, folder)
   local changed
   for _, path in ipairs { folder .. "/" .. params.file:match "[^/]*$", params.file } do
-    local is_read, code = pcall(scripts.read, files.mode(path) == "file" and path or "")
+    local is_read, code = pcall(scripts.read, files.mode(path) == "file" and path or folder)
     if is_read and native.hash(code) == params.hash then
       return code
     end
