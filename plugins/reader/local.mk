@@ -32,6 +32,8 @@ noinst_LTLIBRARIES += plugins/reader/libdecoding.la
 plugins_reader_libdecoding_la_SOURCES = \
 	plugins/reader/array.c \
 	plugins/reader/array.h \
+	plugins/reader/child.c \
+	plugins/reader/child.h \
 	plugins/reader/signatures.c \
 	plugins/reader/voxels.c \
 	plugins/reader/voxels.h

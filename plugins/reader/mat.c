@@ -3,12 +3,17 @@
  * fields that are wanted are decoded.
  *
  * MATLAB stores columns one after another, so pixels are transposed to show as imshow shows them.
- * The files give no spacing. */
+ * The files give no spacing.
+ *
+ * matio crashes or stalls on some damaged files, and is not safe in threads, so it runs in
+ * children, and never in the host. */
 #include "array.h"
+#include "child.h"
 #include "decoder.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <matio.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,9 +21,7 @@
 
 enum { HEADER_BYTES = 128, LONGEST_TEXT = 200 };
 
-/* Neither matio nor HDF5 may be used by two threads at once. The lock also guards `complained`,
- * since matio reports some failures only to its one log. */
-static pthread_mutex_t matio_lock = PTHREAD_MUTEX_INITIALIZER;
+/* matio reports some failures only to its one log. Only a child sets this. */
 static bool complained;
 
 typedef struct record {
@@ -59,11 +62,8 @@ static int check_length(const fos_file *file, fos_error *error)
     return at == size ? 0 : refuse_damage(error);
 }
 
-/* Takes the lock, which close_record gives back. */
 static int open_record(record *opened, const char *path, fos_error *error)
 {
-    pthread_mutex_lock(&matio_lock);
-    Mat_LogInitFunc("foschia", note_complaint); /* HDF5 keeps its handler by thread */
     complained = false;
     opened->file = Mat_Open(path, MAT_ACC_RDONLY);
     opened->fields = opened->file ? Mat_VarReadInfo(opened->file, "cjdata") : NULL;
@@ -81,7 +81,6 @@ static void close_record(record *opened)
     Mat_VarFree(opened->fields);
     if (opened->file)
         Mat_Close(opened->file);
-    pthread_mutex_unlock(&matio_lock);
 }
 
 static matvar_t *find_field(const record *in, const char *name, fos_error *error)
@@ -154,19 +153,6 @@ static int read_matrix(const record *in, const char *name, bool as_mask, fos_ima
     return transpose(&stored, field->data, image, error);
 }
 
-static int read_image(const fos_file *file, fos_image *image, fos_error *error)
-{
-    if (check_length(file, error))
-        return -1;
-    record opened;
-    int status = open_record(&opened, file->path, error);
-    if (status == 0)
-        status = read_matrix(&opened, file->as_mask ? "tumorMask" : "image", file->as_mask, image,
-                             error);
-    close_record(&opened);
-    return status;
-}
-
 static int spell_text(const matvar_t *field, char *text, fos_error *error)
 {
     bool wide = field->data_type == MAT_T_UINT16 || field->data_type == MAT_T_UTF16;
@@ -206,6 +192,94 @@ static int spell(const record *in, const char *name, char text[LONGEST_TEXT + 1]
     return 0;
 }
 
+/* What a child sends. An image's pixels follow. */
+typedef struct answer {
+    bool failed;
+    fos_error error;
+    fos_pixel type;
+    size_t size[3];
+    char label[LONGEST_TEXT + 1], patient[LONGEST_TEXT + 1];
+} answer;
+
+typedef struct question {
+    enum { IMAGE, MASK, LABEL_AND_PATIENT } wanted;
+    char path[PATH_MAX]; /* absolute, since the host may have changed its folder */
+} question;
+
+static int look_up(const question *asked, answer *made, fos_image *image)
+{
+    record opened;
+    fos_error *error = &made->error;
+    bool as_mask = asked->wanted == MASK;
+    int status = open_record(&opened, asked->path, error);
+    if (status == 0 && asked->wanted == LABEL_AND_PATIENT)
+        status = spell(&opened, "label", made->label, error) ||
+                 spell(&opened, "PID", made->patient, error);
+    else if (status == 0)
+        status = read_matrix(&opened, as_mask ? "tumorMask" : "image", as_mask, image, error);
+    close_record(&opened);
+    return status;
+}
+
+static void serve(int socket, const void *unused)
+{
+    (void)unused;
+    Mat_LogInitFunc("foschia", note_complaint);
+    fos_image image = {0};
+    for (question asked; child_receive(socket, &asked, sizeof asked);) {
+        child_limit(asked.path, 0);
+        answer made = {0};
+        made.failed = look_up(&asked, &made, &image);
+        made.type = image.type;
+        memcpy(made.size, image.size, sizeof made.size);
+        child_send(socket, &made, sizeof made);
+        if (!made.failed && asked.wanted != LABEL_AND_PATIENT)
+            child_send(socket, image.pixels, fos_image_bytes(&image));
+    }
+}
+
+static int exchange(int socket, const question *asked, answer *given, fos_image *image,
+                    fos_error *error)
+{
+    if (!child_send(socket, asked, sizeof *asked) || !child_receive(socket, given, sizeof *given))
+        return refuse_damage(error);
+    if (given->failed)
+        return fos_fail(error, "%.1000s", given->error.message);
+    if (!image)
+        return 0;
+    if (fos_image_shape(image, given->type, given->size, 1, error))
+        return -1;
+    return child_receive(socket, image->pixels, fos_image_bytes(image)) ? 0 : refuse_damage(error);
+}
+
+/* Only a new child's failure counts, since an earlier file may have harmed an old one. */
+static int ask(const fos_file *file, answer *given, fos_image *image, fos_error *error)
+{
+    question asked = {.wanted = !image ? LABEL_AND_PATIENT : file->as_mask ? MASK : IMAGE};
+    if (check_length(file, error))
+        return -1;
+    if (!realpath(file->path, asked.path))
+        return fos_fail(error, "cannot be opened: %s", strerror(errno));
+    child reader;
+    for (bool is_old = child_take_idle(&reader);; is_old = false) {
+        if (!is_old && child_start(&reader, serve, NULL, error))
+            return -1;
+        if (exchange(reader.socket, &asked, given, image, error) == 0) {
+            child_keep_idle(reader);
+            return 0;
+        }
+        child_stop(&reader);
+        if (!is_old)
+            return -1;
+    }
+}
+
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    answer given;
+    return ask(file, &given, image, error);
+}
+
 static int add_row(fos_sheet *sheet, size_t line, const char *label, const char *patient,
                    fos_error *error)
 {
@@ -216,16 +290,11 @@ static int add_row(fos_sheet *sheet, size_t line, const char *label, const char 
 
 static fos_sheet *read_sheet(const fos_file *file, fos_error *error)
 {
-    if (check_length(file, error))
-        return NULL;
-    char label[LONGEST_TEXT + 1], patient[LONGEST_TEXT + 1];
-    record opened;
-    bool failed = open_record(&opened, file->path, error) ||
-                  spell(&opened, "label", label, error) || spell(&opened, "PID", patient, error);
-    close_record(&opened);
-    fos_sheet *sheet = failed ? NULL : fos_sheet_new(false, error);
-    if (sheet && (add_row(sheet, 1, "label", "PID", error) ||
-                  add_row(sheet, 2, label, patient, error) || fos_sheet_finish(sheet, error))) {
+    answer given;
+    fos_sheet *sheet = ask(file, &given, NULL, error) ? NULL : fos_sheet_new(false, error);
+    if (sheet &&
+        (add_row(sheet, 1, "label", "PID", error) ||
+         add_row(sheet, 2, given.label, given.patient, error) || fos_sheet_finish(sheet, error))) {
         fos_sheet_free(sheet);
         return NULL;
     }

@@ -57,6 +57,16 @@ static void one_file_gives_image_mask_label_and_patient(void **state)
     assert_refused_for(&other, "no struct 'cjdata'");
 }
 
+static void damage_that_upsets_matio_is_an_error(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < 3; trial++) {
+        draft file = made(trial == 2 ? MAT_FT_MAT73 : MAT_FT_MAT5,
+                          trial ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE, "cjdata");
+        assert_damage_is_survived(&file, file.size, 150);
+    }
+}
+
 typedef struct job {
     const fos_registry *registry;
     const char *path;
@@ -112,5 +122,6 @@ static void the_releases_slices_lie_as_their_png_copies(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(one_file_gives_image_mask_label_and_patient),
+          cmocka_unit_test(damage_that_upsets_matio_is_an_error),
           cmocka_unit_test(threads_may_read_together),
           cmocka_unit_test(the_releases_slices_lie_as_their_png_copies))

@@ -22,7 +22,7 @@ typedef struct series {
     dicom_header *headers;     /* of each file */
     const dicom_header *first; /* that holds an image */
     dicom_slice *slices;       /* in the order of files and frames */
-    dicom_worker worker;
+    child worker;
     fos_arena arena;
 } series;
 
@@ -75,7 +75,7 @@ static int read_frames(series *all, size_t file, fos_error *error)
     for (all->slices = slices; all->slice_count < count; all->slice_count++) {
         dicom_slice *slice = &slices[all->slice_count];
         *slice = (dicom_slice){.name = name_of(all, file)};
-        if (!dicom_worker_receive(&all->worker, &slice->frame, sizeof slice->frame))
+        if (!child_receive(all->worker.socket, &slice->frame, sizeof slice->frame))
             return refuse_file(all, file, DICOM_DAMAGED, error);
         if (!isnormal(slice->frame.slope))
             slice->frame.slope = 1;
@@ -191,7 +191,7 @@ static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *
             stored.slope = slice->frame.slope;
             stored.intercept = slice->frame.intercept;
             status =
-                asked && dicom_worker_receive(&all->worker, numbers, bytes)
+                asked && child_receive(all->worker.socket, numbers, bytes)
                     ? voxels_put(&stored, numbers, count, image, slice->plane * count, 1, error)
                     : refuse_file(all, file, DICOM_DAMAGED, error);
         }
@@ -211,7 +211,7 @@ static int assemble(series *all, fos_image *image, fos_error *error)
                   check_one_series(all, error) || check_headers(all, error) ||
                   shape(all, &stored, image, error) || dicom_stack(all->slices, image, error) ||
                   read_pixels(all, stored, image, error);
-    dicom_worker_stop(&all->worker);
+    child_stop(&all->worker);
     free(all->slices);
     return failed ? -1 : 0;
 }
