@@ -18,6 +18,7 @@ local pipeline = {}
 ---@class foschia.Origins
 ---@field sites string[]? of each row, in one spelling
 ---@field clinical string[] the features that no scanner measured
+---@field expected string[]? more values of `sites`, which a fit knows although it may have no row
 
 ---A selector or a transformer, fitted.
 ---@class foschia.Step
@@ -146,9 +147,11 @@ end
 
 ---@param origins foschia.Origins
 ---@param rows integer[]
+---@param are_drawn boolean? they train in a random split, which may test all of a small site
 ---@return foschia.Origins
-function pipeline.origins_of(origins, rows)
-  return { sites = origins.sites and lists.pick(origins.sites, rows), clinical = origins.clinical }
+function pipeline.origins_of(origins, rows, are_drawn)
+  return { sites = origins.sites and lists.pick(origins.sites, rows), clinical = origins.clinical,
+    expected = are_drawn and origins.sites or nil }
 end
 
 ---@param origins foschia.Origins
@@ -156,7 +159,7 @@ end
 ---@return integer[] of_row
 ---@return string[] clinical
 local function unpack_origins(origins)
-  local sites = lists.distinct(origins.sites or {})
+  local sites = lists.distinct(lists.join(origins.sites, origins.expected))
   local position = lists.positions(sites)
   return sites, lists.map(origins.sites or {}, function(site) return position[site] end),
     origins.clinical

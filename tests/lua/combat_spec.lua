@@ -160,6 +160,22 @@ describe("a harmonised model", function()
     assert.equal(60, #support.rows(found.folder .. "/sets.csv"))
   end)
 
+  it("leaves as it is a small site that a random fold tests, but not one that a given fold does",
+    function()
+      local text = support.read(cohort(1, 1)):gsub("\ns1,(p1,)", "\nsmall,%1")
+      local found, left = fit(support.file("cases.csv", text)), 0
+      for fold = 1, 5 do
+        local path = ("%s/models/logistic.fold-%d.trial-1.json"):format(found.folder, fold)
+        local sites = native.json_decode(support.read(path)).stages[1].state.sites
+        left = left + (support.where(sites, { name = "small" })[1].shift and 0 or 1)
+      end
+      assert.equal(5, left)
+      local given = text:gsub("^", "fold,"):gsub("\n(%w+,p(%d+))", function(start, patient)
+        return ("\n%d,%s"):format(patient // 2 % 2, start)
+      end)
+      support.raises(function() fit(support.file("cases.csv", given)) end, "'small'", "adapt=true")
+    end)
+
   it("adapts on the command line only when asked, and says so", function()
     support.refuses({ "predict", study.model, third }, third, "'s3'", "adapt=true")
     support.refuses({ "predict", study.model, support.file("n.csv", "x,y,mark\n1,1,1\n") },

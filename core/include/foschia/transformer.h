@@ -14,7 +14,7 @@
 
 /* Where a table's values come from. Borrowed for one call. */
 typedef struct fos_origins {
-    fos_names sites;      /* each has a row, and no two differ only in letter case; or none */
+    fos_names sites;      /* no two differ only in letter case; or none */
     const uint32_t *site; /* of each row: an index into `sites`; NULL if there are none */
     fos_names clinical;   /* features that no scanner measured, such as age; some may be absent */
 } fos_origins;
@@ -25,7 +25,8 @@ typedef struct fos_transformer {
     /* Whether training rows must have sites. A study then refuses data without them up front. */
     bool needs_sites;
     /* Returns a new JSON object: all that `apply` needs, as model.json will hold it. Use no null
-     * and no empty list. `training` has at least one row. NULL on failure. */
+     * and no empty list. `training` has at least one row. A site has none if a random split tests
+     * all its patients; `apply` should then accept it. NULL on failure. */
     json_t *(*fit)(const void *params, const fos_table *training, const fos_origins *origins,
                    fos_random *random, fos_error *error);
     /* Changes `table` in place, to finite values or NaN. It has the columns of `training`, in their

@@ -17,34 +17,14 @@ local FOLDS = 5
 ---@field test integer[]
 ---@field seed integer
 
----A fold that held all of a small site could not harmonise it, so those patients train instead.
----@param data foschia.SharedData
----@param rows integer[]
----@param test integer[] positions in `rows`
----@return integer[]
-local function of_trained_sites(data, rows, test)
-  local sites, group = lists.pick(data.origins.sites, rows), lists.pick(data.group, rows)
-  local is_trained, stays = lists.positions(lists.pick(sites, lists.others(test, #rows))), {}
-  for _, position in ipairs(test) do
-    stays[group[position]] = stays[group[position]] or not is_trained[sites[position]]
-  end
-  return lists.filter(test, function(position) return not stays[group[position]] end)
-end
-
----@param entrant foschia.Entrant
 ---@param data foschia.SharedData
 ---@param rows integer[]
 ---@param count integer
 ---@param seed integer
 ---@return foschia.InnerFold[]
-local function folds_of(entrant, data, rows, count, seed)
+local function folds_of(data, rows, count, seed)
   local drawn = split.draw(lists.pick(data.label, rows), lists.pick(data.group, rows), count,
     native.derive_seed(seed, "inner split", 1))
-  if lists.filter(entrant.candidates, function(candidate)
-    return lists.filter(pipeline.transformers(candidate.stages), native.needs_sites)[1]
-  end)[1] then
-    drawn = lists.map(drawn, function(test) return of_trained_sites(data, rows, test) end)
-  end
   drawn = lists.filter(drawn, function(test) return test[1] end)
   if #drawn < 2 then
     error("the training rows have too few patients to be split again", 0)
@@ -63,8 +43,8 @@ end
 ---@return foschia.Scores
 local function predict(stages, data, features, fold, host)
   local training <close> = features:take(fold.training)
-  local fitted = pipeline.fit(stages, training, pipeline.origins_of(data.origins, fold.training),
-    fold.seed, host)
+  local fitted = pipeline.fit(stages, training,
+    pipeline.origins_of(data.origins, fold.training, true), fold.seed, host)
   if fitted.failure then
     error(fitted.failure, 0)
   end
@@ -100,7 +80,7 @@ end
 ---@return foschia.Calibration of the choice
 function inner.run(entrant, data, tables, rows, seed, host_for)
   local tuning = entrant.tuning or { folds = FOLDS, metric = "accuracy" }
-  local folds, means = folds_of(entrant, data, rows, tuning.folds, seed), {}
+  local folds, means = folds_of(data, rows, tuning.folds, seed), {}
   local choice, best
   for index, candidate in ipairs(entrant.candidates) do
     local values = {}

@@ -76,8 +76,8 @@ local function run(shared, tables, task, host_for)
     stages = pipeline.with(stages, { extractors = {} })
   end
   local training <close> = features:take(rows)
-  local fitted = pipeline.fit(stages, training, pipeline.origins_of(data.origins, rows), task.seed,
-    host_for(stages.learner))
+  local origins = pipeline.origins_of(data.origins, rows, data.folds.method == "by_patient")
+  local fitted = pipeline.fit(stages, training, origins, task.seed, host_for(stages.learner))
   ---@param position integer
   ---@return string
   local function encode(position)

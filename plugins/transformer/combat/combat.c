@@ -259,6 +259,9 @@ static int learn(harmony *self, const settings *params, const fos_table *trainin
         return fos_fail(error, "no training row is of the reference site '%s'; the nearest is '%s'",
                         params->reference,
                         sites.items[fos_nearest_name(params->reference, sites.items, sites.count)]);
+    if (*params->reference && count_patients(self, training, origins->site, reference, 1) == 0)
+        return fos_fail(error, "this fold tests all of the reference site '%s'. Name a larger one",
+                        params->reference);
     if (pool(self, training, origins, reference, error))
         return -1;
     *state = save(self, params, training, origins, reference, terms);
@@ -324,8 +327,7 @@ static int adapt(harmony *self, const settings *params, const fos_table *table,
     if (!params->adapt)
         return fos_fail(error,
                         "no training row was of the site '%s', so its effect is unknown. Say "
-                        "adapt=true to estimate it from the new rows, without their classes, or "
-                        "merge a small site with a similar one",
+                        "adapt=true to estimate it from the new rows, without their classes",
                         name);
     int patients = count_patients(self, table, origins->site, site, params->least_patients);
     if (patients < 0)
