@@ -4,6 +4,7 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
+local model_file = require "foschia.model_file"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
 local spelling = require "foschia.data.spelling"
@@ -65,6 +66,21 @@ function Intake:inputs(model, extractors, inputs, categorical)
   local found, features = pcall(dataset.features_named, cases, inputs, categorical)
   return found and features or check.fail("%s%s", features,
     #extractors > 0 and ". The model can extract its features from the images" or "")
+end
+
+---A saved model's inputs. A table need not have the columns that no rule reads.
+---@param path string what messages call the model
+---@param saved foschia.Saved
+---@return foschia.Table
+---@return boolean is_whole false if it has only the features in the rules
+function Intake:saved_inputs(path, saved)
+  local found, features =
+    pcall(self.inputs, self, path, saved.extractors, saved.inputs, saved.categorical)
+  if found then
+    return features, true
+  end
+  local used = not dataset.has_images(self.cases) and model_file.features_in_rules(saved)
+  return self:inputs(path, saved.extractors, used or error(features, 0), saved.categorical), false
 end
 
 ---@param transformers foschia.Spec[] those that will get the rows

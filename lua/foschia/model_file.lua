@@ -9,6 +9,7 @@ local native = require "foschia.native"
 local options = require "foschia.options"
 local pipeline = require "foschia.pipeline"
 local plugins = require "foschia.plugins"
+local roles = require "foschia.data.roles"
 local seen = require "foschia.seen"
 
 local model_file = {}
@@ -26,6 +27,7 @@ local MAX_BYTES = 256 << 20
 ---@field model foschia.Model
 ---@field synthetic boolean
 ---@field reading table? how the fit read its images
+---@field roles foschia.Roles?
 ---@field positive string?
 ---@field coverage number? that the fit was asked for
 ---@field calibration foschia.Calibration?
@@ -142,6 +144,7 @@ local FIELDS = {
   features = check.names,
   categorical = check.names,
   reading = check.table,
+  roles = roles.rule,
   positive = check.text,
   coverage = conformal.coverage,
   calibration = {
@@ -220,6 +223,7 @@ local function decode(text, path, adapt)
     synthetic = saved.synthetic == true,
     -- Version 1 read planes only.
     reading = saved.reading or stages.extractors[1] and { dimensions = 2 } or nil,
+    roles = saved.roles,
     positive = saved.positive,
     coverage = saved.coverage,
     calibration = saved.calibration,
@@ -239,7 +243,7 @@ function model_file.load(path, adapt)
 end
 
 ---The features that a rule base's conditions name, if it needs no others.
----@param saved foschia.Saved
+---@param saved { transformers: foschia.Step[], model: foschia.Model, classes: string[] }
 ---@return string[]?
 function model_file.features_in_rules(saved)
   if saved.transformers[1] or not native.plane_weights(saved.model) then

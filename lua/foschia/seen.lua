@@ -17,6 +17,7 @@ local UNLIKELY = 0.001
 ---@field images string?
 ---@field rows string?
 ---@field chance number? that a stranger's row equals one of them
+---@field in_rules { rows: string?, chance: number? }? those two, of a rule base's own features
 
 ---What each case is known by, or false.
 ---@class foschia.Marks
@@ -58,12 +59,30 @@ end
 ---@param salt string
 ---@param training foschia.Table
 ---@param inputs string[] the features that the model reads
+---@param in_rules string[]? those that it can do with
 ---@return foschia.Seen
-function seen.of_rows(salt, training, inputs)
-  local read <close> = training:take(nil, inputs)
-  local fingerprints, chance = native.fingerprints(read)
-  local rows = concealed(salt, fingerprints)
-  return { salt = salt, rows = rows, chance = rows and chance }
+function seen.of_rows(salt, training, inputs, in_rules)
+  ---@param names string[]
+  ---@return table
+  local function of_columns(names)
+    local read <close> = training:take(nil, names)
+    local fingerprints, chance = native.fingerprints(read)
+    local rows = concealed(salt, fingerprints)
+    return { rows = rows, chance = rows and chance }
+  end
+  local record = of_columns(inputs)
+  local own = in_rules and in_rules[1] and #in_rules < #inputs and of_columns(in_rules)
+  record.salt, record.in_rules = salt, own and own.rows and own or nil
+  return record
+end
+
+---The record for a table that has only the features in the model's rules.
+---@param record foschia.Seen?
+---@return foschia.Seen?
+function seen.in_rules(record)
+  local own = record and record.in_rules or {}
+  return record and { salt = record.salt, patients = record.patients, rows = own.rows,
+    chance = own.chance }
 end
 
 ---@param record foschia.Seen
@@ -79,6 +98,9 @@ end
 ---@return boolean
 function seen.is_whole(value)
   if type(value) ~= "table" or type(value.salt) ~= "string" then
+    return false
+  elseif value.in_rules ~= nil
+    and not (type(value.in_rules) == "table" and seen.is_whole(seen.in_rules(value))) then
     return false
   end
   for _, field in ipairs { "patients", "images", "rows" } do

@@ -15,6 +15,7 @@ local places = require "foschia.data.places"
 local plugins = require "foschia.plugins"
 local predictions = require "foschia.predictions"
 local progress = require "foschia.progress"
+local roles = require "foschia.data.roles"
 local spelling = require "foschia.data.spelling"
 
 local verbs = {}
@@ -64,15 +65,10 @@ end
 ---@return foschia.Cases
 function verbs.features_for(saved, path, data)
   arguments.refuse_unread()
-  local cases = open(data, saved.reading)
+  local cases = open(roles.recall(data, saved.roles), saved.reading)
   local source = intake.new(cases, "nothing was predicted")
   local origins = source:origins(pipeline.transformers(saved.stages))
-  local found, features =
-    pcall(source.inputs, source, path, saved.extractors, saved.inputs, saved.categorical)
-  if not found then -- A table need not have the columns that no rule reads.
-    local used = not dataset.has_images(cases) and model_file.features_in_rules(saved)
-    features = source:inputs(path, saved.extractors, used or error(features, 0), saved.categorical)
-  end
+  local features = source:saved_inputs(path, saved)
   places.report_gaps(cases, features)
   if saved.synthetic then
     progress.say "This model was fitted on synthetic data."

@@ -110,6 +110,37 @@ describe("a second hospital's table", function()
       file(second), '"seen"')
   end)
 
+  it("has the roles that the fit named, so its patients are still checked", function()
+    local function renamed(text)
+      return file(text:gsub("^patient", "code"):gsub(",class\n", ",grade\n") .. "")
+    end
+    local data = fos.dataset(renamed(first), { patient = "code", class = "grade" })
+    local known = renamed(second:gsub("\nq7,", "\nMRN-12,"))
+    local options = { data = data, model = logistic, out = support.path "out", quiet = true }
+    local model = fos.fit(options).model
+    refuses(model, known, "3 of 150 cases", "patient MRN-12")
+    for _, path in ipairs { renamed(second), file(second) } do
+      assert.same(study.test.patient_estimates[1].mean,
+        evaluate(model, path).patient_estimates[1].mean)
+    end
+    assert.equal(50,
+      #fos.predict { model = model, data = fos.dataset(renamed(second)), per = "patient" })
+    options.out, options.test = support.path "out", fos.dataset(known)
+    support.raises(function() fos.fit(options) end, "patient MRN-12")
+  end)
+
+  it("needs only the columns in a model's rules, by which training rows are still known", function()
+    local model = fos.fit { data = fos.dataset(file(first)), out = support.path "out", quiet = true,
+      model = fos.pipeline { fos.learner.compact { rules = 2, conditions = 2 } } }.model
+    local function only_x(text)
+      return file(text:gsub("[^,\n]*,([^,\n]*),[^,\n]*,[^,\n]*,", "%1,") .. "")
+    end
+    assert.equal(evaluate(model, file(second)).results[1].auc,
+      evaluate(model, only_x(second)).results[1].auc)
+    refuses(model, only_x(first), "120 of 120 cases", "same features")
+    refuses(study.model, only_x(second), "no column 'y'")
+  end)
+
   it("is scored by a model of version 1, which cannot be checked", function()
     local old = native.json_decode(support.read(study.model))
     old.format_version, old.seen, old.calibration, old.positive = 1, nil, nil, nil
@@ -117,6 +148,34 @@ describe("a second hospital's table", function()
     support.contains(support.read(evaluate(model, file(first)).folder .. "/summary.txt"),
       "could not check")
     support.refuses({ "predict", model, file(first), "coverage=0.9" }, "not calibrated")
+  end)
+end)
+
+describe("a column of words", function()
+  local function with_words(word_of)
+    return support.table_text { gap = 0 }:gsub("^patient", "patient,word")
+      :gsub("\np(%d+)", function(number)
+        return ("\np%s,w%s"):format(number, string.char(97 + word_of(number) // 26,
+          97 + word_of(number) % 26))
+      end) .. ""
+  end
+  local function without_patients(text)
+    return file(text:gsub("^patient,", ""):gsub("\np%d+,", "\n") .. "")
+  end
+
+  it("is refused if it names the patients, whether or not they are known", function()
+    local text = with_words(math.tointeger)
+    for _, path in ipairs { file(text), without_patients(text) } do
+      support.raises(function() fit(path) end, "'word' seems to name the patients")
+    end
+    support.succeeds { "fit", file(text), "keep_columns=word", "--out", support.path "out" }
+  end)
+
+  it("is a feature if patients and classes share its categories", function()
+    local text = with_words(function(number) return math.tointeger(number) % 13 end)
+    for _, path in ipairs { file(text), without_patients(text) } do
+      support.contains(support.read(fit(path).model), '"word"')
+    end
   end)
 end)
 

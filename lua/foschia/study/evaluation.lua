@@ -17,6 +17,7 @@ local pipeline = require "foschia.pipeline"
 local places = require "foschia.data.places"
 local preparation = require "foschia.study.preparation"
 local record = require "foschia.study.record"
+local roles = require "foschia.data.roles"
 local run_folder = require "foschia.study.run_folder"
 local scoring = require "foschia.study.scoring"
 local seen = require "foschia.seen"
@@ -110,16 +111,18 @@ function evaluation.evaluate(given)
   arguments.refuse_unread()
   local plan = plan_of(given, { entrant_of(saved.learner.plugin, saved) })
   run_folder.check(plan.out)
+  local is_whole, features
   local cohort = preparation.external(given.data, plan, saved, function(source)
-    return { source:inputs(given.model, saved.extractors, saved.inputs, saved.categorical) }
+    features, is_whole = source:saved_inputs(given.model, saved)
+    return { features }
   end)
-  cohort.overlap = seen.refuse_known(saved.seen, cohort.cases,
-    seen.marks(cohort.cases, cohort.intake:image_hashes()), cohort.tables[1], plan.reused_ids)
+  cohort.overlap = seen.refuse_known(is_whole and saved.seen or seen.in_rules(saved.seen),
+    cohort.cases, seen.marks(cohort.cases, cohort.intake:image_hashes()), features, plan.reused_ids)
   if cohort.cases.images and saved.seen and not (saved.seen.patients and cohort.cases.patients) then
     table.insert(cohort.overlap, "A resized or recompressed copy of a training image would not be "
       .. "recognised; a study's test= finds those.")
   end
-  local frozen = freeze(cohort, saved, cohort.tables[1])
+  local frozen = is_whole and freeze(cohort, saved, features) or { saved = saved, test = features }
   return conduct.run(plan, { cohort }, function(folder)
     local result, sections = score(folder, plan, cohort, { frozen }, started)
     return result, summary.text(sections)
@@ -155,7 +158,8 @@ end
 function evaluation.prepare_test(plan, training)
   local contestants, has_images =
     preparation.contestants(plan.entrants), dataset.has_images(training.cases)
-  local model = { classes = training.classes, reading = dataset.reading(training.cases) }
+  local model = { classes = training.classes, reading = dataset.reading(training.cases),
+    roles = roles.of(plan.datasets[1]) }
   local cohort = preparation.external(plan.test, plan, model, function(source)
     return lists.map(contestants, function(one, position)
       local needs = training.needs[position]

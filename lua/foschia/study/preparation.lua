@@ -1,4 +1,5 @@
 -- Everything that happens once, before any model is fitted: reading, extracting and splitting.
+local aliases = require "foschia.study.aliases"
 local check = require "foschia.check"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
@@ -11,6 +12,7 @@ local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
 local places = require "foschia.data.places"
 local progress = require "foschia.progress"
+local roles = require "foschia.data.roles"
 local spelling = require "foschia.data.spelling"
 local split = require "foschia.data.split"
 local survey = require "foschia.data.survey"
@@ -45,7 +47,7 @@ local preparation = {}
 function preparation.contestants(entrants)
   local all = {}
   for _, entrant in ipairs(entrants) do
-    for _, candidate in ipairs(entrant.candidates or { entrant }) do
+    for _, candidate in ipairs(entrant.candidates) do
       all[#all + 1] = { name = entrant.name, stages = candidate.stages }
     end
   end
@@ -210,6 +212,7 @@ function preparation.run(data, study)
   prepared.needs = lists.map(contestants, function(one, position)
     return pipeline.rehearse(one.stages, prepared.tables[position])
   end)
+  aliases.refuse(prepared, data.keep_columns)
   if study.final and study.coverage and prepared.folds.leaks > 0 then
     check.fail("%s: a split that leaks cannot calibrate prediction sets. Say folds=5", cases.source)
   end
@@ -219,10 +222,11 @@ end
 ---Another cohort, all of which is one test fold.
 ---@param data foschia.Dataset
 ---@param study foschia.Plan
----@param model { classes: string[], reading: table? }
+---@param model { classes: string[], reading: table?, roles: foschia.Roles? }
 ---@param tables_of fun(source: foschia.Intake): foschia.Table[]
 ---@return foschia.Prepared
 function preparation.external(data, study, model, tables_of)
+  data = roles.recall(data, model.roles)
   local cases = dataset.open(data, { labelled = true, reading = model.reading })
   local prepared = begin(cases, data, study, "nothing was scored", model.classes)
   prepared.tables = tables_of(prepared.intake)

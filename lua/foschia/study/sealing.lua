@@ -4,6 +4,7 @@ local conformal = require "foschia.statistics.conformal"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
 local patients = require "foschia.patients"
+local roles = require "foschia.data.roles"
 local seen = require "foschia.seen"
 
 ---Returns the function that gives the marks of a fold's training cases.
@@ -44,6 +45,7 @@ return function(plan, prepared)
     return model_file.with(outcome.model, {
       calibration = outcome.calibration,
       coverage = plan.coverage,
+      roles = roles.of(plan.datasets[task.dataset]),
       seen = seen.add_marks(outcome.seen, marks[task.dataset](task.fold)),
     })
   end

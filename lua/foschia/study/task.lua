@@ -89,7 +89,9 @@ local function run(shared, tables, task, host_for)
   outcome.words = chosen:describe(data.classes)
   outcome.features = fitted.features
   -- A salt from the model's own text differs between models, and keeps a run repeatable.
-  outcome.seen = seen.of_rows(native.hash(outcome.model), training, fitted.inputs)
+  outcome.seen = seen.of_rows(native.hash(outcome.model), training, fitted.inputs,
+    model_file.features_in_rules { transformers = fitted.transformers, model = chosen,
+      classes = data.classes })
   if chosen:arrays() and (task.fold == 0 or shared.keep_weights or fitted.failure) then
     chosen:write_arrays(model_file.arrays_path(task.path))
   end

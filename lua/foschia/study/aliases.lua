@@ -1,0 +1,71 @@
+-- Refuses a categorical feature that names the patients, such as a surname or a second id. A model
+-- would hold those names in the clear, and without a column 'patient' it would also learn each
+-- patient's class from their other rows.
+local check = require "foschia.check"
+local lists = require "foschia.lists"
+
+local aliases = {}
+
+local LEAST_OWN = 5 -- categories of one patient each
+local LEAST_SPARE, LEAST_REPEATS = 8, 20 -- categories beyond the classes, and rows beyond those
+
+---@param features foschia.Table
+---@param column integer
+---@param owner integer[] of each row
+---@return integer categories those that occur
+---@return integer exclusive those whose rows all have one owner
+---@return integer rows that have a category
+local function count_categories(features, column, owner)
+  local owner_of, categories, shared, rows = {}, 0, 0, 0
+  for row, own in ipairs(owner) do
+    local code = features:value(row, column)
+    if code >= 0 then -- a missing one is NaN
+      rows = rows + 1
+      if owner_of[code] == nil then
+        owner_of[code], categories = own, categories + 1
+      elseif owner_of[code] and owner_of[code] ~= own then
+        owner_of[code], shared = false, shared + 1
+      end
+    end
+  end
+  return categories, categories - shared, rows
+end
+
+---Where patients are known, most of them have a category of their own. Elsewhere, there are far
+---more categories than classes, they repeat, and each stays within one class.
+---@param prepared foschia.Prepared
+---@param features foschia.Table
+---@param column integer
+---@return boolean
+local function names_patients(prepared, features, column)
+  if prepared.patient then
+    local _, own = count_categories(features, column, prepared.patient)
+    return own >= LEAST_OWN and 2 * own > #lists.distinct(prepared.patient)
+  end
+  local categories, pure, rows = count_categories(features, column, prepared.label)
+  return pure >= 0.9 * categories and categories >= #prepared.classes + LEAST_SPARE
+    and rows >= categories + LEAST_REPEATS
+end
+
+---@param prepared foschia.Prepared with its tables and their needs
+---@param kept string[]? the columns that the user says are features
+function aliases.refuse(prepared, kept)
+  local is_cleared = lists.positions(lists.map(kept or {}, string.lower))
+  for position, features in ipairs(prepared.tables) do
+    local column_of = lists.positions(features:names())
+    for _, name in ipairs(prepared.needs[position]) do
+      local column = column_of[name]
+      if features:categories(column) and not is_cleared[name:lower()] then
+        if names_patients(prepared, features, column) then
+          check.fail("%s: the column '%s' seems to name the patients, so it must not become a "
+            .. "feature. Give it that role (patient=%s), leave it out (ignore=%s, or take it from "
+            .. "columns=), or say that it is a feature (keep_columns=%s)", prepared.cases.source,
+            name, name, name, name)
+        end
+        is_cleared[name:lower()] = true
+      end
+    end
+  end
+end
+
+return aliases
