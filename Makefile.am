@@ -19,6 +19,8 @@ check_LTLIBRARIES =
 TESTS =
 EXTRA_DIST = CHANGELOG.md LICENSE README.md bootstrap docs
 CLEANFILES =
+# configure tidies up only if `rm -f core` succeeds, and here that is a folder.
+DISTCLEANFILES = confdefs.h
 
 include core/local.mk
 include plugins/candidates/local.mk
