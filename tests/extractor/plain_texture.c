@@ -10,24 +10,26 @@ typedef struct compass {
     int count;
 } compass;
 
-static compass compass_at(const plain_levels *grid, int distance)
+static bool is_direction(const plain_levels *grid, int reach, int x, int y, int z)
 {
     const bool *flat = grid->settings.force_2d;
+    return (abs(x) == reach || abs(y) == reach || z == reach) && !(x && flat[0]) &&
+           !(y && flat[1]) && !(z && (flat[2] || grid->depth == 1));
+}
+
+static compass compass_at(const plain_levels *grid, int distance)
+{
     int reach = distance ? distance : 1;
     assert_true(reach <= 2);
     compass c = {0};
     for (int z = 0; z <= reach; z++)
         for (int y = z ? -reach : 0; y <= reach; y++)
-            for (int x = z || y ? -reach : 1; x <= reach; x++) {
-                if ((abs(x) < reach && abs(y) < reach && z < reach) || (x && flat[0]) ||
-                    (y && flat[1]) || (z && (flat[2] || grid->depth == 1)))
-                    continue;
-                for (int sign = 1; sign >= -1; sign -= 2, c.count++) {
+            for (int x = z || y ? -reach : 1; x <= reach; x++)
+                for (int sign = 1; sign >= -1 && is_direction(grid, reach, x, y, z); sign -= 2) {
                     c.offset[c.count][0] = sign * x;
                     c.offset[c.count][1] = sign * y;
-                    c.offset[c.count][2] = sign * z;
+                    c.offset[c.count++][2] = sign * z;
                 }
-            }
     return c;
 }
 

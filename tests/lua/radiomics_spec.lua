@@ -203,6 +203,7 @@ describe("radiomics' parameters", function()
 
   it("are refused where they do not go together", function()
     for message, params in pairs {
+      ["unless normalize is true"] = { normalize = false, normalize_over = "brain" },
       ["need sigma"] = { images = { "log" } },
       ["unless images lists"] = { sigma = 2 },
       ['the nearest is "wavelet"'] = { images = { "wavelets" } },

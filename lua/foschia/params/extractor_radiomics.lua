@@ -31,7 +31,7 @@ end
 ---@param params table
 local function default_to_ibsi(params)
   if params.normalize == nil then
-    params.normalize = false
+    params.normalize = params.normalize_over ~= nil
   end
   params.shift = params.shift or 0
   if params.bin_width == nil and params.bin_count == nil then
@@ -63,7 +63,7 @@ local function fill_from_file(params, path)
 
   local images = params.images or from_file.images
   local is_listed = lists.positions(type(images) == "table" and images or {})
-  from_file.sigma = is_listed.log and from_file.sigma or nil
+  from_file.sigma = is_listed["log"] and from_file.sigma or nil
   from_file.bin_count = not params.bin_width and from_file.bin_count or nil
   for image in pairs(from_file.per_image or {}) do
     from_file.per_image[image] = is_listed[image] and from_file.per_image[image] or nil

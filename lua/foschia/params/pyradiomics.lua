@@ -206,23 +206,22 @@ end
 ---@param image table its pair
 ---@return table? binning its own, if it has any
 function Translation:image_settings(image)
-  local binning
+  local binning = {}
   for _, pair in ipairs(self:pairs_under(image, SETTINGS)) do
     local parameter, value = self:convert(pair)
     if parameter and IMAGES[image.key][parameter] then
       self:set(pair, parameter, value)
-    elseif PER_IMAGE[parameter] then
+    elseif parameter and PER_IMAGE[parameter] and value then
       -- In PyRadiomics a count wins over a width, wherever either is given.
-      binning = binning or { bin_count = self.params.bin_count }
+      binning.bin_count = binning.bin_count or self.params.bin_count or 0
       binning[parameter], self.origins.per_image = value, self:place(pair)
-      binning.bin_count = binning.bin_count or 0
     elseif parameter and value ~= nil
       and native.json_encode { value } ~= native.json_encode { self.params[parameter] } then
       check.fail("%s is not supported for one image type alone; move it to setting",
         self:place(pair))
     end
   end
-  return binning
+  return next(binning) and binning
 end
 
 ---@param section table

@@ -75,9 +75,9 @@ static rad_matrix merge(rad_matrix sum, rad_matrix more, double weight, rad_entr
         uint64_t mine = key_at(sum, i), theirs = key_at(more, j);
         uint64_t key = mine < theirs ? mine : theirs;
         room[count] = (rad_entry){(uint32_t)(key >> 32), (uint32_t)key, 0};
-        if (mine == key)
+        if (i < sum.count && mine == key)
             room[count].count = sum.entries[i++].count;
-        if (theirs == key)
+        if (j < more.count && theirs == key)
             room[count].count += weight * more.entries[j++].count;
     }
     return (rad_matrix){room, count};

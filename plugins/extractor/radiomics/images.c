@@ -150,7 +150,8 @@ static void name_laplacian(rad_image *image, const json_t *sigma)
             break;
     }
     for (char *c = digits; *c; c++)
-        *c = *c >= '0' && *c <= '9' ? *c : '-';
+        if (*c < '0' || *c > '9')
+            *c = '-';
     snprintf(image->name, sizeof image->name, "log-sigma-%s-mm-3D", digits);
 }
 

@@ -58,7 +58,7 @@ static spread spread_of_integers(const fos_image *image)
     }
     /* Centre on the mean's whole part while still in integers, where nothing is lost. */
     double n = (double)count, mean = ((double)sums.values - n * offset) / n;
-    uint64_t whole = sums.values / count, rest = sums.values - whole * count;
+    uint64_t whole = (uint64_t)((double)sums.values / n), rest = sums.values - whole * count;
     uint64_t about_whole = sums.squares - whole * (sums.values + rest);
     return (spread){n, mean, (double)about_whole - (double)(rest * rest) / n};
 }

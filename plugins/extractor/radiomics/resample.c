@@ -281,12 +281,15 @@ static int lay_grid(const rad_volume *volume, const rad_outline *outline, const 
         pixels *= axes[axis].count;
         longest = fmax(longest, axes[axis].count);
     }
-    if (!(pixels >= 1 && pixels <= (double)MOST_PIXELS && longest <= FOS_MAX_IMAGE_SIDE))
-        return fos_fail(error,
-                        "resampling from %g x %g x %g mm would give the region's box %.0f x %.0f x "
-                        "%.0f pixels, past the limit of %zu, or of %d a side; raise resample",
-                        volume->spacing[0], volume->spacing[1], volume->spacing[2], axes[0].count,
-                        axes[1].count, axes[2].count, MOST_PIXELS, FOS_MAX_IMAGE_SIDE);
+    /* The slices are resampled first, so there are as many as before for a while. */
+    double at_most = pixels * fmax(spacing[2] / volume->spacing[2], 1);
+    if (!(pixels >= 1 && at_most <= (double)MOST_PIXELS && longest <= FOS_MAX_IMAGE_SIDE))
+        return fos_fail(
+            error,
+            "resampling from %g x %g x %g mm would give the region's box %.0f x %.0f x "
+            "%.0f pixels, and so pass the limit of %zu, or of %d a side; raise resample",
+            volume->spacing[0], volume->spacing[1], volume->spacing[2], axes[0].count,
+            axes[1].count, axes[2].count, MOST_PIXELS, FOS_MAX_IMAGE_SIDE);
     for (int axis = 0; axis < 3; axis++) {
         axes[axis].positions = RAD_ZEROS(scratch, double, (size_t)axes[axis].count);
         if (scratch->failed)

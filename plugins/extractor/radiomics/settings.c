@@ -128,6 +128,9 @@ int rad_check_settings(const void *params, fos_error *error)
     if (check_lists(s, error) || check_images(s, error) ||
         (s->convention == RAD_IBSI && check_ibsi(s, error)))
         return -1;
+    if (!s->normalize && s->normalize_over != RAD_OVER_IMAGE)
+        return REFUSE(error, "normalize_over",
+                      "normalize_over has no effect unless normalize is true");
     return rad_check_features(s, error) ? fos_fail_on(error, "features") : 0;
 }
 

@@ -15,35 +15,15 @@ enum { RAD_UNMERGED, RAD_EQUAL, RAD_MANHATTAN, RAD_EUCLIDEAN, RAD_INFINITY };
 
 /* Each list of numbers is JSON that rad_check_settings has passed. */
 typedef struct rad_settings {
-    int convention;
+    fos_names features, images;
+    const json_t *resample, *resegment, *sigma, *per_image, *distances;
+    double normalize_scale, normalize_clip, resegment_outliers, bin_width, shift, ivh_bin_width;
     unsigned families, aggregations;
-    fos_names features;
-    int label, min_dimensions, min_size;
-
-    bool normalize;
-    int normalize_over;
-    double normalize_scale, normalize_clip;
-
-    const json_t *resample;
-    int interpolator, padding;
-    bool crop;
-
-    const json_t *resegment;
-    int resegment_mode;
-    double resegment_outliers;
-    bool resegment_shape;
-
-    fos_names images;
-    const json_t *sigma, *per_image;
+    int convention, label, min_dimensions, min_size;
+    int normalize_over, interpolator, padding, resegment_mode;
     int wavelet, wavelet_levels, wavelet_start;
-    bool gradient_spacing;
-
-    double bin_width, shift, ivh_bin_width;
-    int bin_count, ivh_bin_count;
-
-    bool force_2d;
-    int force_2d_axis, weighting, gldm_alpha;
-    const json_t *distances;
+    int bin_count, ivh_bin_count, force_2d_axis, weighting, gldm_alpha;
+    bool normalize, crop, resegment_shape, gradient_spacing, force_2d;
 } rad_settings;
 
 /* What may differ from one derived image to the next. */

@@ -41,10 +41,11 @@ typedef struct rad_outline {
     size_t span_count, pixels;
 } rad_outline;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `span` is declared */
 #define RAD_EACH_SPAN(span, outline)                                                               \
-    /* NOLINTNEXTLINE(bugprone-macro-parentheses): `span` is declared */                           \
     for (const rad_span *span = (outline)->spans, *span##_end = span + (outline)->span_count;      \
          span < span##_end; span++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 FOS_INLINE size_t rad_product(const size_t size[3])
 {
