@@ -73,10 +73,11 @@ static void filters_of_smooth_fields(void **state)
     (void)state;
     test_case sample = volume_of(bowl, FOS_FLOAT64, 40, 19, 3);
     sample.image.spacing[2] = 2;
-    assert_near("{" RAW ", 'images': ['log'], 'sigma': [1.5, 1, 100.0]}", sample, 1e-4,
+    assert_near("{" RAW ", 'images': ['log'], 'sigma': [1.5, 1, 100.0, 0.01]}", sample, 1e-4,
                 {"log-sigma-1-5-mm-3D_firstorder_Mean", 2.25 * (2 + 4 + 1.5)},
                 {"log-sigma-1-mm-3D_firstorder_Mean", 2 + 4 + 1.5},
-                {"log-sigma-100-0-mm-3D_firstorder_Mean", NAN});
+                {"log-sigma-100-0-mm-3D_firstorder_Mean", NAN},
+                {"log-sigma-0-01-mm-3D_firstorder_Mean", NAN});
     /* Haar halves a difference and doubles a sum, both over sqrt(2). */
     assert_near("{" RAW ", 'images': ['wavelet', 'gradient'], 'wavelet': 'haar'}",
                 volume_of(ramp, FOS_INT16, 8, 2, 4), 1e-7,

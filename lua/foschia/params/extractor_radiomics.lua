@@ -1,11 +1,10 @@
 -- The shorthands of extractor.radiomics. Parameters that are already resolved pass unchanged.
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
-local files = require "foschia.files"
 local lists = require "foschia.lists"
+local locate = require "foschia.locate"
 local native = require "foschia.native"
 local pyradiomics = require "foschia.params.pyradiomics"
-local settings = require "foschia.settings"
 
 local NUMBER_LISTS = { "resample", "resegment", "sigma", "distances" }
 local NAME_LISTS = { "features", "images" }
@@ -37,15 +36,6 @@ local function default_to_ibsi(params)
   if params.bin_width == nil and params.bin_count == nil then
     params.bin_count = 32
   end
-end
-
----A relative path is looked for in the working folder, and then beside the recipe.
----@param path string
----@return string
-local function locate(path)
-  local beside = settings.recipe and files.folder_of(settings.recipe.path) .. "/" .. path
-  return beside and not files.mode(path) and not path:find "^/" and files.mode(beside) and beside
-    or path
 end
 
 ---Fills in from the file whatever is not given beside it.

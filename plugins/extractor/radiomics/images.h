@@ -7,7 +7,7 @@
 typedef struct rad_image rad_image;
 
 /* Writes the derived intensity of each pixel of the region. Returns 0; -1 for lack of memory; or
- * RAD_TOO_SMALL where PyRadiomics would leave the image out. */
+ * RAD_TOO_SMALL where the image, or the filter, is too small for the other. */
 typedef int rad_derive(const rad_image *image, const rad_volume *volume, const rad_outline *outline,
                        rad_scratch *scratch, double *values);
 

@@ -24,6 +24,9 @@ static const double CURVATURE[TERMS][2] = {{-1.3563, 5.2318}, {0.3446, -2.2355}}
 /* In sigmas. What lies farther off weighs less than 1e-12. */
 static const double REACH = 20;
 
+/* In pixels. Below this, the kernel is all rounding error. */
+static const double NARROWEST = 0.04;
+
 typedef struct kernel {
     double complex c[TERMS], p[TERMS];
     size_t skipped; /* inputs before the first output */
@@ -150,9 +153,11 @@ static rad_pass pass_along(const rad_image *image, const rad_volume *volume,
 int rad_derive_laplacian(const rad_image *image, const rad_volume *volume,
                          const rad_outline *outline, rad_scratch *scratch, double *values)
 {
-    for (int axis = 0; axis < image->dimensions; axis++)
-        if ((double)volume->size[axis] < fmax(4, ceil(image->sigma / volume->spacing[axis]) + 1))
+    for (int axis = 0; axis < image->dimensions; axis++) {
+        double pixels = image->sigma / volume->spacing[axis];
+        if (pixels < NARROWEST || (double)volume->size[axis] < fmax(4, ceil(pixels) + 1))
             return RAD_TOO_SMALL;
+    }
     double *term = RAD_TAKE(scratch, double, outline->pixels);
     if (!term)
         return -1;
