@@ -104,6 +104,24 @@ describe("a clinical table", function()
     end
   end)
 
+  it("never joins by numbers that match by chance", function()
+    local contents = { ["1/a.png"] = "x", ["2/a.png"] = "x", ["3/a.png"] = "x" }
+    local folder = support.tree("numbered", contents)
+    local lines = ",PatientID,class\n1,3,a\n2,9,a\n3,1,b"
+    local path = support.file("c.csv", lines)
+    assert.same({ "b", "", "a" }, opened(folder, { clinical = path }).classes)
+    path = support.file("c.csv", "ID" .. lines)
+    support.raises(function() opened(folder, { clinical = path }) end, "id=ID or id=PatientID")
+    assert.same({ "b", "", "a" }, opened(folder, { clinical = path, id = "PatientID" }).classes)
+    contents = {}
+    for at = 4, 9 do
+      contents[("%d/%d.png"):format(at // 7 + 2, at)] = "x"
+    end
+    path = support.file("c.csv", "patient,age\n2,1\n3,1\n4,1\n5,1\n6,1\n7,1\n8,1\n")
+    support.raises(function() opened(support.tree("grades", contents), { clinical = path }) end,
+      "could be 2 or 4")
+  end)
+
   it("joins the scans that it knows to be of one patient", function()
     local folder = support.tree("scans", { ["s01/1.png"] = "x", ["s02/1.png"] = "x" })
     local path = support.file("c.csv", "Scan ID,MRN,class\ns01,77,a\ns02,77,a\n")

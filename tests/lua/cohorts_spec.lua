@@ -29,10 +29,18 @@ describe("a pattern", function()
 end)
 
 describe("a folder's layout", function()
+  -- "{a,b}/x" is "a/x b/x", as in a shell.
+  local function expanded(paths)
+    local text, count = paths:gsub("(%S-){([^{}]*)}(%S*)", function(before, choices, after)
+      return (choices:gsub("([^,]+),?", function(one) return before .. one .. after .. " " end))
+    end)
+    return count > 0 and expanded(text) or text
+  end
+
   -- Its files are never read.
   local function opened(paths, options)
     local contents = {}
-    for path in paths:gmatch "%S+" do
+    for path in expanded(paths):gmatch "%S+" do
       contents[path] = "x"
     end
     local folder = support.tree("cohort", contents)
@@ -93,6 +101,78 @@ describe("a folder's layout", function()
       paths[at] = ("P%d/%d.png P%d/%d_mask.png"):format(at % 3, at, at % 3, at)
     end
     assert.is_nil(opened(table.concat(paths, " "), { mask = "*_mask.png" }).classes)
+  end)
+
+  -- The distinct patients, then the distinct classes.
+  local function named(folders)
+    local cases = opened((folders:gsub("%S+", "%0/{image,mask}.nii")))
+    return table.concat(lists.distinct(cases.patients), " ")
+      .. (cases.classes and ": " .. table.concat(lists.distinct(cases.classes), " ") or "")
+  end
+
+  it("takes no folder of visits, sites or parts for a class or a patient", function()
+    for folders, expected in pairs {
+      ["{Lee,Roe}/{pre,post,follow-up}"] = "Lee Roe",
+      ["{AB,CD}/{2019-01-02,2020-03-04,2021-05-06}"] = "AB CD",
+      ["{AB,CD}/{scanA,scanB,scanC}"] = "AB CD",
+      ["{baseline,followup}/P{1,2,3}"] = "P1 P2 P3",
+      ["center01/{11,12} center02/{21,22}"] = "11 12 21 22",
+      ["siteA/gbm/P1 siteA/met/P2 siteB/gbm/P3"] = "P1 P2 P3: gbm met",
+      ["Test_set/P{1,2,3} Training_set/P{4,5,6}"] = "P1 P2 P3 P4 P5 P6",
+      ["gbm/train/P1 gbm/test/P2 met/train/P3"] = "P2 P1 P3: gbm met",
+      ["1p19q_codel/P{1,2} 1p19q_intact/P3"] = "P1 P2 P3: 1p19q_codel 1p19q_intact",
+      ["glioma/hgg/P1 glioma/lgg/P2 other/met/P3"] = "P1 P2 P3",
+      ["training_data1/BraTS-GLI-00005-10{0,1,2} training_more/BraTS-GLI-00006-10{0,1,2}"] =
+        "BraTS-GLI-00005 BraTS-GLI-00006",
+    } do
+      assert.equal(expected, named(folders))
+    end
+  end)
+
+  it("joins visits that lie side by side, and no patients who share a year or a site", function()
+    for folders, expected in pairs {
+      ["P{1,2}_{pre,post}"] = "P1 P2",
+      ["P{1,2}_{20190101,20200304}"] = "P1 P2",
+      ["sub-0{1,2}_ses-{1,2,3}"] = "sub-01 sub-02",
+      ["UPENN-GBM-0000{1,2,3}_11 UPENN-GBM-00001_21"] =
+        "UPENN-GBM-00001 UPENN-GBM-00002 UPENN-GBM-00003",
+      ["P{1,2,3} P1b"] = "P1 P2 P3",
+      ["BraTS-MEN-RT-0002-{1,2}"] = "BraTS-MEN-RT-0002",
+      ["20{19,20}_{1,2,3}"] = "2019_1 2019_2 2019_3 2020_1 2020_2 2020_3",
+      ["TCGA-HT-{A61A,A61B,7473,7475,7680}"] =
+        "TCGA-HT-7473 TCGA-HT-7475 TCGA-HT-7680 TCGA-HT-A61A TCGA-HT-A61B",
+    } do
+      assert.equal(expected, named(folders))
+    end
+    assert.same({ "P1", "P1", "P2" }, opened("a/P1_{pre,post}.nii b/P2_pre.nii").patients)
+    local slices = opened("P{1,2,3}_{1,2}.png P{1,2,3}_{1,2}_m.png", { mask = "*_m.png" })
+    assert.same({ { 1, 1, 3, 3, 5, 5 } }, { slices.kin, slices.patients })
+  end)
+
+  it("needs no masks to tell patients from classes, and series from cases", function()
+    local cases, found = opened "P{1,2}/{T1,T2}/1.dcm"
+    assert.same({ { "P1", "P2" }, "P2/T1 P2/T2" }, { cases.patients, found[2], cases.classes })
+  end)
+
+  it("finds masks in another tree, as BIDS has them", function()
+    local cases, found = opened("sub-{1,2}/ses-1/anat/x_T1w.{nii,json} "
+      .. "derivatives/manual/sub-{1,2}/ses-1/anat/x_mask.nii")
+    assert.same({ "sub-1", "sub-2" }, cases.patients)
+    assert.equal("sub-2/ses-1/anat/x_T1w.nii derivatives/manual/sub-2/ses-1/anat/x_mask.nii",
+      found[2])
+  end)
+
+  it("never takes the brain's mask for the lesion's, nor the lesion's for a sequence", function()
+    local _, found = opened "P{1,2}/{t1,brain_mask,tumor}.nii P{1,2}/{a,b,c,d,e}.mat"
+    assert.same({ "P1/t1.nii P1/tumor.nii", "P2/t1.nii P2/tumor.nii" }, found)
+  end)
+
+  it("names a case with another sequence than the rest, or with two masks", function()
+    local cases = opened "P{1,2}/{t1,seg}.nii P3/{t2,seg}.nii"
+    assert.equal("", cases.faults[2])
+    support.contains(cases.faults[3], "named as t2, and most as t1")
+    cases = opened "P{1,2}/{t1,seg_ann,seg_bob}.nii"
+    support.contains(cases.faults[2], "P2/seg_ann.nii, P2/seg_bob.nii")
   end)
 
   it("names a case that lacks a file, or has two", function()

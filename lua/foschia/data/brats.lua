@@ -49,7 +49,7 @@ function brats.complete(how, edition, images, is_fitted)
     how.sequences = lists.map(SEQUENCES, function(name) return { name = name, from = name } end)
   end
   if how.layout or not (is_fitted or how.regions or how.label) then
-    if images[1]:lower():find "brats%-ped" then
+    if lists.filter(images, function(path) return path:lower():find "brats%-ped" end)[1] then
       check.fail "the paediatric sets of BraTS number their labels in more than one way. Name the \z
         regions, as in regions=whole:1+2+3+4"
     end
@@ -64,11 +64,19 @@ function brats.ending(edition, from)
   return edition and edition.endings[lists.positions(SEQUENCES)[from:lower()]] or from
 end
 
----From 2023 a folder's name ends with the number of the visit.
----@param folder string
+---From 2023 a case's name ends with the number of the visit.
+---@param name string
+---@return string? patient nil unless it is a case of BraTS
+function brats.patient(name)
+  return name:lower():find "^brats[%d%-].*[_%-]%d+$"
+    and (name:match "^(%a+%-[%a%-]+%-%d%d%d%d+)%-%d+$" or name) or nil
+end
+
+---The table of labels for 2021 has the number alone.
+---@param patient string
 ---@return string
-function brats.patient(folder)
-  return folder:match "^(%a+%-%w+%-%d%d%d%d%d)%-%d%d%d$" or folder
+function brats.in_tables(patient)
+  return patient:match "^BraTS2021_(%d+)$" or patient
 end
 
 return brats

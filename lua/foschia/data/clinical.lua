@@ -20,22 +20,27 @@ local function some(names, most)
   return files.printable(lists.excerpt(lists.distinct(names), most or SHOWN, ", "))
 end
 
----The columns that may say whose row it is.
+---The columns that may say whose row it is. The row numbers that pandas and R save do not.
 ---@param sheet foschia.Columns
+---@param data foschia.Dataset
 ---@return integer[]
-local function key_columns(sheet)
+local function key_columns(sheet, data)
+  if data.id and sheet:find(data.id) then
+    return { sheet:find(data.id) }
+  end
   local found = lists.join({ sheet.role.patient }, { sheet.role.id }, { sheet.role.image })
-  for _, column in ipairs(sheet.others) do
-    local name = sheet.names[column]
-    if identifiers.names_a_person(name) or identifiers.names_a_record(name) then
-      found[#found + 1] = column
+  for _, names_one in ipairs { identifiers.names_a_person, identifiers.names_a_record } do
+    for _, column in ipairs(sheet.others) do
+      local name = sheet.names[column]
+      local counts_rows = found[1] and (name == "" or name:lower():find "^unnamed: %d")
+      found[#found + 1] = names_one(name) and not counts_rows and column or nil
     end
   end
   if #found == 0 then
     check.fail("%s: there is no column 'patient'. Name the one that holds it, as in patient=%s",
       sheet.path, sheet.names[1])
   end
-  return found
+  return lists.distinct(found)
 end
 
 ---Names either belong to whole patients, or tell every case apart. Beside patients, mere numbers
@@ -61,7 +66,7 @@ local function namings_of(cases)
   local found = lists.join({ cases.patients }, cases.patient_namings,
     lists.filter(lists.join(cases.namings, has_ids and { cases.ids }), function(names)
       return can_join_by(cases, names)
-    end))
+    end), { cases.class_folders })
   if #found == 0 then
     check.fail("%s: there is no column 'patient' or 'id' to join the clinical table by. Name the "
       .. "one that holds the patient, as in patient=%s", cases.source,
@@ -73,22 +78,73 @@ end
 ---@class foschia.Match
 ---@field column integer
 ---@field names string[] of the cases
+---@field rows integer[] each case's in the table, or 0
 ---@field count integer of cases that have a row
+
+---Every way to join the two, the likelier first.
+---@param cases foschia.Cases
+---@param sheet foschia.Columns
+---@param data foschia.Dataset
+---@return foschia.Match[]
+local function matches_of(cases, sheet, data)
+  local matches, namings = {}, namings_of(cases)
+  for _, column in ipairs(key_columns(sheet, data)) do
+    local row_of = lists.positions(lists.map(sheet:texts(column) or {}, spelling.key))
+    for _, names in ipairs(namings) do
+      local own = lists.map(names, function(name)
+        return name ~= "" and row_of[spelling.key(name)] or 0
+      end)
+      matches[#matches + 1] = { column = column, names = names, rows = own,
+        count = #lists.filter(own, function(row) return row > 0 end) }
+    end
+  end
+  return matches
+end
+
+---Numbers match by chance. So another way that fits most cases too, and gives one of them another
+---row, makes the join a guess.
+---@param cases foschia.Cases
+---@param sheet foschia.Columns
+---@param best foschia.Match
+---@param rival foschia.Match
+local function refuse_rival(cases, sheet, best, rival)
+  local row = 2 * rival.count > best.count and lists.filter(lists.range(cases.count), function(at)
+    local ours, theirs = best.rows[at], rival.rows[at]
+    return ours > 0 and theirs > 0 and ours ~= theirs
+      and tonumber(best.names[at]) and tonumber(rival.names[at])
+  end)[1]
+  local first, second = sheet.names[best.column], sheet.names[rival.column]
+  if row and rival.column ~= best.column then
+    check.fail("%s: the case %s is on line %d by the column '%s', and on line %d by '%s'. Name the one to "
+      .. "join by: id=%s or id=%s", sheet.path, places.of(cases, row),
+      sheet.sheet:line(best.rows[row]), first, sheet.sheet:line(rival.rows[row]), second, first,
+      second)
+  elseif row and (best.names == cases.class_folders
+    or rival.names == cases.class_folders and rival.count == cases.count) then
+    check.fail("%s: the patient of %s could be %s or %s, since the column '%s' has both. Give the "
+      .. "folders of classes names that are no numbers, or write an index", sheet.path,
+      places.of(cases, row), best.names[row], rival.names[row], first)
+  end
+end
 
 ---The column and the naming that agree on most cases; the earlier, if there is a tie.
 ---@param cases foschia.Cases
 ---@param sheet foschia.Columns
+---@param data foschia.Dataset
 ---@return foschia.Match
-local function best_match(cases, sheet)
-  local best, namings = nil, namings_of(cases)
-  for _, column in ipairs(key_columns(sheet)) do
-    local is_listed = lists.positions(lists.map(sheet:texts(column) or {}, spelling.key))
-    for _, names in ipairs(namings) do
-      local count = #lists.filter(names, function(name)
-        return name ~= "" and is_listed[spelling.key(name)]
-      end)
-      best = best and best.count >= count and best
-        or { column = column, names = names, count = count }
+local function best_match(cases, sheet, data)
+  local matches = matches_of(cases, sheet, data)
+  local best = matches[1]
+  -- Two columns that both say that they hold the patient leave no doubt.
+  if best.count > 0 and best.column == sheet.role.patient and cases.columns and cases.patients then
+    return best
+  end
+  for _, match in ipairs(matches) do
+    best = match.count > best.count and match or best
+  end
+  for _, rival in ipairs(matches) do
+    if rival.column == best.column or not (data.patient and best.column == sheet.role.patient) then
+      refuse_rival(cases, sheet, best, rival)
     end
   end
   if best.count == 0 then
@@ -103,8 +159,7 @@ end
 ---@param sheet foschia.Columns
 ---@param keys string[]
 ---@param used integer[] columns
----@return table<string, integer>
-local function rows_by_key(sheet, keys, used)
+local function refuse_differing_rows(sheet, keys, used)
   local row_of = {}
   for row, text in ipairs(keys) do
     local first = row_of[spelling.key(text)]
@@ -117,7 +172,6 @@ local function rows_by_key(sheet, keys, used)
     end
     row_of[spelling.key(text)] = text ~= "" and (first or row) or nil
   end
-  return row_of
 end
 
 ---The table's word counts over a folder's name or another column's, but only where it was asked
@@ -144,15 +198,15 @@ end
 ---@param sheet foschia.Columns
 ---@param match foschia.Match
 local function settle_patients(cases, sheet, match)
-  if cases.has_class_folders and match.names == cases.patient_namings[1] then
+  if match.names == cases.class_folders then
     cases.classes, cases.patients = nil, match.names -- what looked like classes are patients
   elseif sheet.role.patient and match.column ~= sheet.role.patient then
     local texts = sheet:texts(sheet.role.patient) or {}
     cases.patients = lists.map(cases.clinical_rows, function(at, row)
       return texts[at] or (cases.patients or match.names)[row]
     end)
-  elseif not cases.patients and (match.column == sheet.role.patient
-    or identifiers.names_a_person(sheet.names[match.column])) then
+  elseif match.column == sheet.role.patient and (cases.may_be_groups or not cases.patients)
+    or not cases.patients and identifiers.names_a_person(sheet.names[match.column]) then
     cases.patients = match.names
   end
 end
@@ -205,7 +259,7 @@ end
 ---@param data foschia.Dataset
 ---@param labelled boolean? leaves out the cases that get no class because they have no row
 function clinical.join(cases, sheet, data, labelled)
-  local match, used = best_match(cases, sheet), { sheet.role.patient }
+  local match, used = best_match(cases, sheet, data), { sheet.role.patient }
   local keys = sheet:texts(match.column) or {}
   sheet.key = match.column
   for _, name in ipairs(cases.reading.columns or {}) do
@@ -214,13 +268,10 @@ function clinical.join(cases, sheet, data, labelled)
   for _, given in ipairs(GIVEN) do
     used[#used + 1] = sheet.role[given[1]]
   end
-  local row_of = rows_by_key(sheet, keys, lists.filter(used, function(column)
+  refuse_differing_rows(sheet, keys, lists.filter(used, function(column)
     return column ~= match.column
   end))
-  cases.clinical = sheet
-  cases.clinical_rows = lists.map(match.names, function(name)
-    return row_of[spelling.key(name)] or 0
-  end)
+  cases.clinical, cases.clinical_rows = sheet, match.rows
   settle_patients(cases, sheet, match)
   refuse_unnamed_patient(cases, sheet)
   for _, given in ipairs(GIVEN) do

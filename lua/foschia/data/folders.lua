@@ -3,6 +3,8 @@
 local files = require "foschia.files"
 local listing = require "foschia.data.listing"
 local lists = require "foschia.lists"
+local patterns = require "foschia.data.patterns"
+local visits = require "foschia.data.visits"
 
 local folders = {}
 
@@ -90,6 +92,10 @@ function folders.open(found, name)
     images = lists.map(found.images, function(path) return listing.path(found, path) end),
     notes = listing.notes(found, name),
   }
+  if #listing.volumes(found) == cases.count then
+    local patients, has_visits = visits.patients(lists.map(found.images, patterns.stem))
+    cases.patients = has_visits and patients or nil
+  end
   local chains = folders.chains(found.images)
   local has_parts = lists.filter(chains, function(chain) return folders.part(chain[1] or "") end)[1]
   local depth = has_parts and 2 or 1

@@ -15,6 +15,8 @@ local IMAGE_EXTENSIONS = lists.positions {
   "pgm", "ppm", "dcm", "ima", "nii", "nrrd", "nhdr", "mha", "mat",
 }
 
+local VOLUME_EXTENSIONS = lists.positions { "nii", "nrrd", "nhdr", "mha" }
+
 local SYSTEM_NAMES =
   lists.positions { "__macosx", "thumbs.db", "desktop.ini", "@eadir", "dicomdir" }
 
@@ -107,6 +109,16 @@ function listing.of(folder)
   local found = { folder = folder, images = {}, is_series = {}, hidden = {}, strays = {} }
   walk(found, "", 0)
   return found
+end
+
+---The volumes, as far as names tell.
+---@param found foschia.Listing
+---@param images string[]? some of its own; by default all
+---@return string[]
+function listing.volumes(found, images)
+  return lists.filter(images or found.images, function(image)
+    return found.is_series[image] or VOLUME_EXTENSIONS[listing.extension(image)]
+  end)
 end
 
 ---@param image string one of a listing's

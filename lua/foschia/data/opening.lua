@@ -48,7 +48,8 @@ local opening = {}
 ---@field notes string[] what was left out or changed, which the user must be told
 ---@field places string[]? what messages call each case, where that is not its line or its image
 ---@field why_unlabelled string? why folders give no classes
----@field has_class_folders boolean? as far as their number tells
+---@field class_folders string[]? what folders gave as classes; a table may show them to be patients
+---@field may_be_groups boolean? what folders gave as patients; a table may show them to hold several
 ---@field patient_namings string[][]? other names that the patients may have in a clinical table
 ---@field namings string[][]? the names of the cases' folders and files, which it may use instead
 ---@field sources foschia.Cases[]? of a fusion
@@ -73,7 +74,8 @@ local function open_images(from, how, is_fitted)
   local found = listing.of(from.image_folder or releases.locate(from.release))
   if found.problem or #found.images == 0 then
     check.fail("%s", found.problem or found.folder .. " holds no images")
-  elseif 2 * #lists.filter(found.images, cheng.is_slice) > #found.images then
+  elseif 2 * #lists.filter(found.images, cheng.is_slice) > #found.images
+    and not listing.volumes(found)[1] then
     return cheng.open(found, from.name)
   elseif patient_folders.suit(found, from, how) then
     return patient_folders.open(found, from, how, is_fitted)

@@ -4,8 +4,7 @@
 local brats = require "foschia.data.brats"
 local check = require "foschia.check"
 local files = require "foschia.files"
-local folders = require "foschia.data.folders"
-local identifiers = require "foschia.data.identifiers"
+local hierarchy = require "foschia.data.hierarchy"
 local listing = require "foschia.data.listing"
 local lists = require "foschia.lists"
 local patterns = require "foschia.data.patterns"
@@ -13,21 +12,17 @@ local reading = require "foschia.data.reading"
 
 local patient_folders = {}
 
-local VOLUMES = lists.positions { "nii", "nrrd", "nhdr", "mha" }
-
-local MOST_CLASSES, FEWEST_IN_A_CLASS = 10, 2.5
-
 ---Whether a folder is of this kind, and not one of class folders.
 ---@param found foschia.Listing
 ---@param data foschia.Dataset
 ---@param how foschia.Reading
 ---@return boolean
 function patient_folders.suit(found, data, how)
+  local volumes = listing.volumes(found)
   return (data.clinical or data.image or data.mask or how.mask or how.label or how.regions
     or reading.filed_sequences(how)[1] or brats.edition(found.images)
-    or lists.filter(found.images, function(path)
-      return VOLUMES[listing.extension(path)] and patterns.any_mask(path)
-    end)[1]) ~= nil
+    or lists.filter(volumes, patterns.any_mask)[1]) ~= nil
+    or 2 * #volumes > #found.images and hierarchy.starts_with_patients(volumes)
 end
 
 ---One of a case's files.
@@ -48,20 +43,50 @@ local function slot_of(what, matcher, paths)
   return { what = what, matches = matches }
 end
 
----With several images for each mask, the words that end their names are the sequences.
+---@param slot foschia.Slot
+---@return integer
+local function count_folders(slot)
+  return #lists.distinct(lists.map(slot.matches, function(one) return one.folder end))
+end
+
+---With several images for each case, the words that end their names are the sequences.
 ---@param images string[]
----@param masks integer
+---@param cases integer
 ---@return foschia.Sequence[]?
-local function guess_sequences(images, masks)
+local function guess_sequences(images, cases)
   local count = {}
-  for _, word in ipairs(lists.map(images, patterns.last_word)) do
+  for _, word in ipairs(lists.map(images, patterns.sequence_word)) do
     count[word] = (count[word] or 0) + 1
   end
   local words = lists.filter(lists.sorted_keys(count), function(word)
-    return 2 * count[word] > masks and (word:find "^%a" or word:find "^000%d$")
+    return 2 * count[word] > cases and (word:find "^%a" or word:find "^000%d$")
   end)
-  return masks > 0 and words[1] and (words[2] and 2 * #images >= 3 * masks or words[1] == "0000")
+  return cases > 0 and words[1] and (words[2] and 2 * #images >= 3 * cases or words[1] == "0000")
     and lists.map(words, function(word) return { name = word, from = word } end) or nil
+end
+
+---Whether most masks have an image of the same name.
+---@param image foschia.Slot
+---@param mask foschia.Slot
+---@return boolean
+local function are_paired_by_name(image, mask)
+  local function name_of(one) return (one.folder .. one.rest):lower() end
+  local has_image = lists.positions(lists.map(image.matches, name_of))
+  return 3 * #lists.filter(mask.matches, function(one) return has_image[name_of(one)] end)
+    > 2 * #mask.matches
+end
+
+---Where masks do not count the cases, as there are none or several for each, folders may.
+---@param images string[]
+---@param mask foschia.Slot
+---@return foschia.Sequence[]?
+local function guess_sequences_by_folder(images, mask)
+  local any = slot_of("", patterns.any_image, images)
+  local names = lists.distinct(lists.map(any.matches, function(one)
+    return one.folder .. patterns.sequence_word(one.path)
+  end))
+  return count_folders(any) > 1 and #names == #images and not are_paired_by_name(any, mask)
+    and guess_sequences(images, count_folders(any)) or nil
 end
 
 ---A pattern that comes from a model may not fit these files; the usual names may.
@@ -78,28 +103,41 @@ end
 ---@param found foschia.Listing
 ---@param data foschia.Dataset
 ---@param how foschia.Reading
+---@return foschia.Slot
+local function mask_slot(found, data, how)
+  local slot = slot_by("the mask", how.mask, not data.mask and function(path)
+    return not patterns.outlines_the_brain(path) and patterns.any_mask(path) or nil
+  end or nil, found.images)
+  if slot.matches[1] or data.mask then
+    return slot
+  end
+  local second = slot_of(slot.what, patterns.any_lesion, listing.volumes(found))
+  return 2 * #second.matches <= #found.images and second or slot
+end
+
+---@param found foschia.Listing
+---@param data foschia.Dataset
+---@param how foschia.Reading
 ---@param edition foschia.Edition?
 ---@param is_fitted boolean
 ---@return foschia.Slot[] images
 ---@return foschia.Slot mask
 local function slots_of(found, data, how, edition, is_fitted)
-  local mask = slot_by("the mask", how.mask, not data.mask and patterns.any_mask or nil,
-    found.images)
+  local mask = mask_slot(found, data, how)
   local is_mask = lists.positions(lists.map(mask.matches, function(one) return one.path end))
   local images = lists.filter(found.images, function(path) return not is_mask[path] end)
   if not (how.image or reading.filed_sequences(how)[1]) then
     -- Beside volumes, a picture is a screenshot, as 3D Slicer saves one with each scene.
-    local of_volumes = 2 * #lists.filter(mask.matches, function(one)
-      return VOLUMES[listing.extension(one.path)]
-    end) > #mask.matches and lists.filter(images, function(path)
-      return found.is_series[path] or VOLUMES[listing.extension(path)]
-    end) or {}
-    images = lists.filter(of_volumes[1] and of_volumes or images, function(path)
-      return not patterns.any_mask(path)
+    local masks, volumes = lists.sorted_keys(is_mask), listing.volumes(found, images)
+    local are_volumes = masks[1] and 2 * #listing.volumes(found, masks) > #masks
+      or not masks[1] and 2 * #volumes > #images
+    images = lists.filter(are_volumes and volumes[1] and volumes or images, function(path)
+      return not (patterns.any_mask(path) or patterns.outlines_the_brain(path))
     end)
   end
   if not (is_fitted or how.sequences or how.image or how.channel) then
     how.sequences = guess_sequences(images, #mask.matches)
+      or guess_sequences_by_folder(listing.volumes(found, images), mask)
   end
   local slots = lists.map(reading.filed_sequences(how), function(sequence)
     local from, name = tostring(sequence.from), sequence.name
@@ -115,9 +153,7 @@ end
 ---@param slot foschia.Slot
 ---@return boolean
 local function is_one_a_folder(slot)
-  return 2 * #slot.matches < 3 * #lists.distinct(lists.map(slot.matches, function(one)
-    return one.folder
-  end))
+  return 2 * #slot.matches < 3 * count_folders(slot)
 end
 
 ---An image may lie deeper than its mask, as a series does in its study's folder.
@@ -172,41 +208,37 @@ local function fault_of(slot, paths, is_needed)
     or is_needed and #paths == 0 and "there is no file for " .. slot.what or nil
 end
 
----Classes are few and hold several cases each, and are not numbered as patients are.
----@param outermost string[] the folder of each case
+---Whether each folder is a case. One with a single image and several masks is, so that the fault
+---says which masks there are to choose from.
+---@param image foschia.Slot
+---@param mask foschia.Slot
 ---@return boolean
-local function are_classes(outermost)
-  local names = lists.distinct(outermost)
-  local grades = lists.filter(names, function(name) return name == "HGG" or name == "LGG" end)
-  local numbered = lists.filter(names, function(name)
-    return name:find "%d%d" or name:find "^[pP]%d"
-      or identifiers.names_a_person((name:gsub("%d", "")))
-  end)
-  return #grades == #names
-    or #names <= MOST_CLASSES and #outermost >= FEWEST_IN_A_CLASS * #names and #numbered < #names
+local function is_by_folder(image, mask)
+  if not mask.matches[1] then
+    return is_one_a_folder(image)
+  end
+  return is_one_a_folder(mask)
+    or is_one_a_folder(image) and count_folders(mask) > 1 and not are_paired_by_name(image, mask)
 end
 
----Reads classes, parts and patients off the folders above each case.
----@param cases foschia.Cases
----@param by_folder boolean
-local function name_cases(cases, by_folder)
-  local chains = folders.chains(lists.map(cases.ids, function(id) return id .. "/" end))
-  if #lists.filter(chains, function(chain) return chain[2] and folders.part(chain[1]) end)
-    == cases.count then
-    cases.parts = folders.parts(chains)
-    chains = lists.map(chains, function(chain) return { table.unpack(chain, 2) } end)
-  end
-  local depths = lists.map(chains, function(chain) return #chain end)
-  table.sort(depths)
-  local depth = depths[#depths // 2 + 1] -- the usual one, which a stray file does not change
-  cases.namings = lists.map(lists.range(depth), function(level)
-    return lists.map(chains, function(chain) return chain[level] or chain[#chain] end)
+---A case with a T2 alone must not pass among cases with a T1 alone.
+---@param cases foschia.Cases with one image each
+local function fault_other_sequences(cases)
+  local count, usual = {}, nil
+  local kinds = lists.map(cases.images, function(path)
+    local _, kind = patterns.sequence_word(path)
+    if kind then
+      count[kind] = (count[kind] or 0) + 1
+      usual = count[kind] > (count[usual] or 0) and kind or usual
+    end
+    return kind or ""
   end)
-  cases.has_class_folders = depth >= 2 and are_classes(cases.namings[1])
-  local level = cases.has_class_folders and 2 or 1
-  cases.classes = cases.has_class_folders and lists.join(cases.namings[1]) or nil
-  cases.patients = (by_folder or level < depth) and cases.namings[level] or nil
-  cases.patient_namings = { cases.has_class_folders and cases.namings[1] or nil }
+  for row, kind in ipairs(kinds) do
+    if kind ~= "" and kind ~= usual and cases.faults[row] == "" then
+      cases.faults[row] = ("its image is named as %s, and most as %s; choose with image= or "
+        .. "sequences=, or take either with image=*"):format(kind, usual)
+    end
+  end
 end
 
 ---@param cases foschia.Cases
@@ -219,6 +251,10 @@ local function tell_layout(cases, how)
     function(one) return ("%s (%s)"):format(one.name, table.concat(one.labels, "+")) end), ", ")
   said[#said + 1] = cases.classes
     and "classes from its folders " .. listing.some(lists.distinct(cases.classes))
+  local patients = lists.distinct(cases.patients or {})
+  said[#said + 1] = cases.patients and #patients < cases.count
+    and ("%s by their names: %s"):format(lists.counted(#patients, "patient"),
+      listing.some(patients)) or nil
   cases.notes[#cases.notes + 1] = said[1] and ("%s has %s, with %s."):format(cases.name,
     lists.counted(cases.count, "case"), table.concat(said, "; "))
 end
@@ -286,20 +322,17 @@ function patient_folders.open(found, data, how, is_fitted)
         .. "as *_t1.nii.gz", found.folder, slot.what, listing.some(found.images))
     end
   end
-  local by_folder = is_one_a_folder(mask.matches[1] and mask or images[1])
+  local by_folder = is_by_folder(images[1], mask)
   if by_folder then
     lift_to_masks(images, mask)
   end
   local cases = cases_of(found, data.name, images, mask, by_folder)
-  name_cases(cases, by_folder)
+  if not (how.image or reading.filed_sequences(how)[1]) then
+    fault_other_sequences(cases)
+  end
+  hierarchy.name(cases, by_folder, 2 * #listing.volumes(found) > #found.images)
   for _, name_of in ipairs { patterns.file_name, patterns.stem } do
     table.insert(cases.namings, lists.map(cases.images, name_of))
-  end
-  if edition then
-    cases.patients = lists.map(lists.map(cases.ids, patterns.file_name), brats.patient)
-    table.insert(cases.patient_namings, lists.map(cases.patients, function(name)
-      return name:match "^BraTS2021_(%d+)$" or name -- as its table of labels has them
-    end))
   end
   tell_what_is_left(cases, found, lists.join(images, { mask }), data.clinical)
   tell_layout(cases, how)

@@ -12,9 +12,13 @@ local patterns = {}
 ---@alias foschia.Matcher fun(path: string): foschia.Clues?
 
 local MASK_WORDS = lists.positions { "mask", "masks", "seg", "segm", "segs", "segmentation",
-  "segmentations", "label", "labels", "labelmap", "labelstr", "labelsts", "roi", "rois" }
+  "segmentations", "label", "labels", "labelmap", "labelstr", "labelsts", "roi", "rois",
+  "voi", "gtv" }
 local IMAGE_WORDS = lists.positions { "image", "images", "imagestr", "imagests", "img", "imgs",
-  "volume", "volumes", "scan", "scans", "dicom", "nifti", "anat" }
+  "volume", "volumes", "scan", "scans", "dicom", "nifti", "anat", "structural", "rawdata" }
+local LESION_WORDS = lists.positions { "tumor", "tumour", "lesion", "truth", "gt", "annotation" }
+local SEQUENCES = { t1 = "t1", t1w = "t1", t1n = "t1", t1c = "t1ce", t1ce = "t1ce", t1gd = "t1ce",
+  t2 = "t2", t2w = "t2", t2f = "flair", flair = "flair", adc = "adc", dwi = "dwi" }
 
 ---@param text string
 ---@return string
@@ -40,20 +44,6 @@ function patterns.stem(path)
   return without_extension(patterns.file_name(path))
 end
 
----A path's folder, less those that only say what kind of file they hold, and its name.
----@param path string
----@return string folder
----@return string name without its extension
----@return boolean is_in_masks
-local function parts_of(path)
-  local is_in_masks = false
-  local folder = path:match "^(.-)[^/]*$":gsub("([^/]*)/", function(name)
-    is_in_masks = is_in_masks or MASK_WORDS[name:lower()] ~= nil
-    return (MASK_WORDS[name:lower()] or IMAGE_WORDS[name:lower()]) and "" or nil
-  end)
-  return folder, patterns.stem(path), is_in_masks
-end
-
 ---@param name string
 ---@param words table<string, integer>
 ---@return string rest
@@ -65,6 +55,31 @@ local function without_words(name, words)
     return words[word:lower()] and "" or nil
   end)
   return trimmed(rest), had_any
+end
+
+---A path's folder, less those that only say what kind of file they hold, and its name. BIDS keeps
+---masks in a second tree, below "derivatives/NAME".
+---@param path string
+---@return string folder
+---@return string name without its extension
+---@return boolean is_in_masks
+local function parts_of(path)
+  local is_in_masks = false
+  local folder = path:match "^(.-)[^/]*$":gsub("([^/]*)/", function(name)
+    local rest, says_masks = without_words(name, MASK_WORDS)
+    local is_a_kind = without_words(rest, IMAGE_WORDS) == ""
+    is_in_masks = is_in_masks or is_a_kind and says_masks
+    return is_a_kind and "" or nil
+  end):gsub("%f[%w]derivatives/.-%f[%w]sub%-", "sub-")
+  return folder, patterns.stem(path), is_in_masks
+end
+
+---A mask of the whole brain, as skull stripping leaves, is neither the lesion's nor an image.
+---@param path string
+---@return boolean
+function patterns.outlines_the_brain(path)
+  local name = patterns.stem(path):lower()
+  return MASK_WORDS[name:match ".*%f[%a]brain[%s_.%-]*(%a+)" or name:match "%f[%a]bet_(%a+)"] ~= nil
 end
 
 ---A file that says it is a mask, by a word in its name or by its folder.
@@ -87,6 +102,24 @@ end
 ---@return string
 function patterns.last_word(path)
   return select(2, parts_of(path)):lower():match "(%w*)%W*$"
+end
+
+---A file that is named after what it outlines. An image may be too, so this is a second choice.
+---@type foschia.Matcher
+function patterns.any_lesion(path)
+  local folder, name = parts_of(path)
+  return LESION_WORDS[patterns.last_word(path)]
+    and { folder = folder, rest = (without_words(name, LESION_WORDS)) }
+end
+
+---What a file's name or folder calls its sequence; "" if it only says what kind of file it is.
+---@param path string
+---@return string word
+---@return string? kind if the word is a usual one; the same for "t1" and "t1w"
+function patterns.sequence_word(path)
+  local word, folder = patterns.last_word(path), parts_of(path):lower():match "([^/]*)/$"
+  word = not SEQUENCES[word] and SEQUENCES[folder] and folder or word
+  return (IMAGE_WORDS[word] or LESION_WORDS[word]) and "" or word, SEQUENCES[word]
 end
 
 ---A name that ends with the word, or a folder that is named so.

@@ -1,0 +1,196 @@
+-- Reads parts, classes and patients off the folders above each case. Folders of parts, sites and
+-- visits are set aside. Of the others, one is the patient's, and one above it is the class's.
+-- In doubt the outer folder is the patient's, since that cannot put one on both sides of a split.
+local brats = require "foschia.data.brats"
+local folders = require "foschia.data.folders"
+local identifiers = require "foschia.data.identifiers"
+local lists = require "foschia.lists"
+local visits = require "foschia.data.visits"
+
+local hierarchy = {}
+
+local MOST_CLASSES, FEWEST_IN_A_CLASS = 10, 2.5
+local SITES = { "site", "center", "centre", "hospital", "institution", "scanner", "batch" }
+
+---@param list any[]
+---@param holds fun(item: any, position: integer): any
+---@return boolean
+local function most(list, holds)
+  return 2 * #lists.filter(lists.range(#list), function(at) return holds(list[at], at) end) > #list
+end
+
+---"Test" for "Test_set".
+---@param name string
+---@return string?
+local function part_of(name)
+  local word = name:gsub("[%s_%-]*[sS]et$", ""):gsub("[%s_%-]*[dD]ata$", "")
+  return folders.part(word) and word
+end
+
+---@param name string
+---@return boolean
+local function names_a_site(name)
+  for _, word in ipairs(SITES) do
+    local rest = name:lower():match("^" .. word .. "(.*)")
+    if rest and (rest:find "^[%s_%-]?%w?%d?$" or rest:find "^[%s_%-]%a+$") then
+      return true
+    end
+  end
+  return false
+end
+
+---As "P01" and "sub-01" do, and "0042" does not.
+---@param name string
+---@return boolean
+local function says_patient(name)
+  local before = name:match "^(%a[%a%s_%-]*)%d"
+  return before ~= nil and (before:find "^[pP][_%-]?$" ~= nil or identifiers.names_a_person(before))
+end
+
+---@param name string
+---@return boolean
+local function is_numbered(name)
+  return name:find "%d%d" ~= nil or says_patient(name)
+end
+
+---@param chains string[][]
+---@param level integer
+---@return string[] names of the folders there that have more below them
+local function folders_at(chains, level)
+  return lists.distinct(lists.map(lists.filter(chains, function(chain) return chain[level + 1] end),
+    function(chain) return chain[level] end))
+end
+
+---Whether the second folders are scans of one patient: dates, or the same names in each.
+---@param chains string[][]
+---@return boolean
+local function hold_scans(chains)
+  local first_above, recurs = {}, {}
+  for _, chain in ipairs(chains) do
+    local name = chain[2] or ""
+    first_above[name] = first_above[name] or chain[1]
+    recurs[name] = recurs[name] or first_above[name] ~= chain[1]
+  end
+  return most(chains, function(chain)
+    local name = chain[2]
+    return name
+      and (visits.is_dated(name) or recurs[name] and not tonumber(name) and not says_patient(name))
+  end)
+end
+
+---Classes are few and hold several cases each, and are not numbered as patients are.
+---@param chains string[][]
+---@param by_folder boolean
+---@return boolean
+local function start_with_classes(chains, by_folder)
+  local names = folders_at(chains, 1)
+  return most(chains, function(chain) return chain[2] end)
+    and #names <= MOST_CLASSES and #chains >= FEWEST_IN_A_CLASS * #names
+    and not most(names, is_numbered) and not (by_folder and hold_scans(chains))
+end
+
+---@param chains string[][]
+---@param by_folder boolean
+---@return integer[] levels of each case's patient
+local function patient_levels(chains, by_folder)
+  local usual, are_few = start_with_classes(chains, by_folder) and 2 or 1, {}
+  return lists.map(chains, function(chain)
+    if brats.patient(chain[#chain]) then
+      return #chain
+    end
+    for level, name in ipairs(chain) do
+      if says_patient(name) then
+        return level
+      elseif are_few[level] == nil then
+        are_few[level] = #folders_at(chains, level) <= MOST_CLASSES
+      end
+      if not are_few[level] then
+        break
+      end
+    end
+    return math.min(chain[1]:find "^[HL]GG$" and 2 or usual, #chain)
+  end)
+end
+
+---One folder above every patient is the class. Of two, either might be.
+---@param chains string[][]
+---@param levels integer[]
+---@return string[]? classes "" for a case outside them
+local function classes_of(chains, levels)
+  local classes = lists.map(chains, function(chain, row)
+    return levels[row] == 2 and chain[1] or ""
+  end)
+  local names = lists.distinct(lists.filter(classes, function(name) return name ~= "" end))
+  local unlikely = lists.filter(names, function(name)
+    return name:find "^%d%d" or name:lower():find "%f[%a]train" or name:lower():find "%f[%a]valid"
+  end)
+  return names[2] and not unlikely[1] and most(classes, function(name) return name ~= "" end)
+    and classes or nil
+end
+
+---@param chains string[][]
+---@return string[]? parts if every case lies in one
+local function parts_of(chains)
+  local found = lists.map(chains, function(chain)
+    local name = lists.filter({ table.unpack(chain, 1, #chain - 1) }, part_of)[1]
+    return { name and part_of(name) }
+  end)
+  return #lists.filter(found, next) == #chains and folders.parts(found) or nil
+end
+
+---@param chains string[][]
+---@return string[][]
+local function without_asides(chains)
+  local firsts = lists.filter(lists.distinct(lists.map(chains, function(chain)
+    return chain[1] or ""
+  end)), visits.is_named)
+  return lists.map(chains, function(chain)
+    local kept = lists.filter(chain, function(name)
+      -- Many outermost folders such as "FU001" are patients after all.
+      local is_visit = visits.is_named(name) and (name ~= chain[1] or #firsts <= MOST_CLASSES)
+      return not (part_of(name) or names_a_site(name) or is_visit)
+    end)
+    return kept[1] and kept or chain
+  end)
+end
+
+---Whether the outermost folders of these images are numbered as patients' are.
+---@param images string[]
+---@return boolean
+function hierarchy.starts_with_patients(images)
+  return most(without_asides(folders.chains(images)), function(chain)
+    return chain[1] and is_numbered(chain[1]) and not chain[1]:find "^1p19q"
+  end)
+end
+
+---Gives the cases their parts, classes and patients, and the names that a table may use for them.
+---@param cases foschia.Cases
+---@param by_folder boolean each has a folder of its own; otherwise its id ends with a file's name
+---@param are_volumes boolean
+function hierarchy.name(cases, by_folder, are_volumes)
+  local whole = folders.chains(lists.map(cases.ids, function(id) return id .. "/" end))
+  local chains = without_asides(whole)
+  local levels = patient_levels(chains, by_folder)
+  local names = lists.map(chains, function(chain, row) return chain[levels[row]] end)
+  local patients, has_visits = visits.patients(names)
+  -- The names of slices may join some, but do not show that the others are of different people.
+  local are_known = by_folder or has_visits and are_volumes or most(names, function(name, row)
+    return name ~= whole[row][#whole[row]] or brats.patient(name)
+  end)
+  cases.parts, cases.classes = parts_of(whole), classes_of(chains, levels)
+  cases.patients = are_known and patients or nil
+  cases.kin = has_visits and not are_known and lists.pick(lists.positions(patients), patients)
+    or nil
+  cases.class_folders = cases.classes and lists.join(cases.classes)
+  cases.may_be_groups = by_folder and #lists.distinct(names) <= MOST_CLASSES
+    and not most(names, is_numbered)
+  cases.patient_namings = { lists.map(patients, brats.in_tables) }
+  cases.namings = { names }
+  for _, chain in ipairs(whole) do
+    for level = #cases.namings, #chain do
+      cases.namings[level + 1] = lists.map(whole, function(own) return own[level] or own[#own] end)
+    end
+  end
+end
+
+return hierarchy
