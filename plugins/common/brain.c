@@ -15,6 +15,7 @@
 static const double HEAD_WIDTH_MM = 160, WIDEST_FRAME_MM = 400;
 enum { SKULL_REACH_MM = 26, DEEPEST_MM = 40, BELOW_SKULL_MM = 8 };
 static const float SKULL_DIP = 0.25F, TISSUE_SHARE = 0.6F;
+static const double LEAST_SHARE_AROUND_FILL = 0.1;
 static const double GRAIN_MM = 0.7, BRIDGE_MM = 3, REGROWTH_MM = 3.5, SULCUS_MM = 6;
 
 void fos_sketch_open(fos_sketch *sketch, const fos_image *image, fos_arena *arena)
@@ -35,6 +36,7 @@ void fos_sketch_open(fos_sketch *sketch, const fos_image *image, fos_arena *aren
                            .brain = FOS_TAKE(arena, uint8_t, cells),
                            .head = FOS_TAKE(arena, ctx_head, 1),
                            .spare = FOS_TAKE(arena, float, cells + 1),
+                           .refilled = FOS_TAKE(arena, float, image->size[0] * image->size[1]),
                            .tissue = FOS_TAKE(arena, uint8_t, cells),
                            .sums = FOS_TAKE(arena, uint32_t, 2 * (cells + 1))};
     fos_canvas_open(&sketch->canvas, grid.width, grid.height, arena);
@@ -145,6 +147,55 @@ static void strip_skull(fos_sketch *sketch)
         sketch->brain[i] &= sketch->depth[i] > skull;
 }
 
+/* The value that most of a plane's frame holds, or NaN. */
+static float fill_of(const float *values, size_t width, size_t height)
+{
+    size_t same = 0;
+    for (size_t x = 0; x < width; x++)
+        same += (values[x] == *values) + (values[(height - 1) * width + x] == *values);
+    for (size_t y = 0; y < height; y++)
+        same += (values[y * width] == *values) + (values[y * width + width - 1] == *values);
+    return same > width + height ? *values : NAN;
+}
+
+/* Walks in from the frame, for as long as it meets only the fill or what has replaced it. */
+static void refill_line(float *value, ptrdiff_t stride, size_t length, float fill, float black)
+{
+    for (size_t i = 0; i < length && (*value == fill || *value == black); i++) {
+        *value = black;
+        value += i + 1 < length ? stride : 0;
+    }
+}
+
+/* Standardising a stripped brain leaves its background at 0, amid the values of tissue. So does
+ * padding an image after that. Such a background becomes as dark as the darkest pixel, in a copy
+ * that `plane` then points to. */
+static void darken_background(fos_image *plane, float *values)
+{
+    size_t width = plane->size[0], height = plane->size[1], darker = 0, brighter = 0;
+    fos_image_floats(plane, 0, width * height, values);
+    float fill = fill_of(values, width, height), black = fill;
+    for (size_t i = 0; i < width * height; i++) {
+        darker += values[i] < fill;
+        brighter += values[i] > fill;
+    }
+    if ((double)(darker < brighter ? darker : brighter) <=
+        LEAST_SHARE_AROUND_FILL * (double)(darker + brighter))
+        return;
+    for (size_t i = 0; i < width * height; i++)
+        black = isfinite(values[i]) ? fos_min(black, values[i]) : black;
+    for (size_t y = 0; y < height; y++) {
+        refill_line(&values[y * width], 1, width, fill, black);
+        refill_line(&values[y * width + width - 1], -1, width, fill, black);
+    }
+    for (size_t x = 0; x < width; x++) {
+        refill_line(&values[x], (ptrdiff_t)width, height, fill, black);
+        refill_line(&values[(height - 1) * width + x], -(ptrdiff_t)width, height, fill, black);
+    }
+    plane->type = FOS_FLOAT32;
+    plane->pixels = values;
+}
+
 void fos_sketch_plane(fos_sketch *sketch, size_t plane)
 {
     const ctx_grid *grid = &sketch->grid;
@@ -153,6 +204,7 @@ void fos_sketch_plane(fos_sketch *sketch, size_t plane)
     fos_image flat = *sketch->image;
     flat.size[2] = 1;
     flat.pixels = (char *)flat.pixels + plane * fos_image_bytes(&flat);
+    darken_background(&flat, sketch->refilled);
     bool has_head = ctx_find_head(sketch->head, &flat);
 
     ctx_resample(&flat, grid, sketch->values, sketch->head->line);
@@ -168,8 +220,8 @@ void fos_sketch_plane(fos_sketch *sketch, size_t plane)
     sketch->millimetre = fmax(grid->width, grid->height) / WIDEST_FRAME_MM;
     if (!has_head)
         return;
-    sketch->millimetre =
-        fmax(sketch->millimetre, (head->right - head->left) / grid->step / HEAD_WIDTH_MM);
+    double width = fmin(head->right - head->left, head->bottom - head->top); /* however it lies */
+    sketch->millimetre = fmax(sketch->millimetre, width / grid->step / HEAD_WIDTH_MM);
     sketch->centre = (ctx_point){(head->centre.x - grid->corner.x) / grid->step - 0.5,
                                  (head->centre.y - grid->corner.y) / grid->step - 0.5};
     sound_depths(sketch);

@@ -25,7 +25,7 @@ typedef struct fos_sketch {
     ctx_point centre;  /* of the head, in cells */
 
     ctx_head *head;
-    float *spare;
+    float *spare, *refilled;
     uint8_t *tissue;
     uint32_t *sums;
 } fos_sketch;

@@ -1,5 +1,7 @@
 /* Tries tilts through the head's centre, and then refines the tilt and the offset together. The
- * cost is the absolute difference from the mirror image, on every few cells. */
+ * cost is the absolute difference from the mirror image, on every few cells. A head that is wider
+ * than it is long may lie on its side, as planes cut from a NIfTI array do, so a level midline is
+ * then tried too. */
 #include "midline.h"
 
 enum { MOST_DEGREES = 24, COARSE_DEGREES = 3, REFINEMENTS = 3, SAMPLES_ACROSS = 64 };
@@ -11,8 +13,10 @@ typedef struct pose {
 static midline line_of(const fos_sketch *sketch, pose at)
 {
     double angle = at.degrees * M_PI / 180;
-    return (midline){{sketch->centre.x + at.offset_mm * sketch->millimetre, sketch->centre.y},
-                     {cos(angle), sin(angle)}};
+    midline line = {sketch->centre, {cos(angle), sin(angle)}};
+    double *across = fabs(line.normal.x) > fabs(line.normal.y) ? &line.through.x : &line.through.y;
+    *across += at.offset_mm * sketch->millimetre;
+    return line;
 }
 
 static void try_pose(const fos_sketch *sketch, const float *shape, pose tried, pose *best)
@@ -29,12 +33,20 @@ static void try_pose(const fos_sketch *sketch, const float *shape, pose tried, p
         *best = tried;
 }
 
-midline find_midline(const fos_sketch *sketch, const float *shape)
+static void try_tilts(const fos_sketch *sketch, const float *shape, int around, pose *best)
 {
-    pose best = {.cost = INFINITY};
     for (int tilt = 0; tilt <= MOST_DEGREES; tilt += COARSE_DEGREES)
         for (int sign = tilt ? -1 : 1; sign <= 1; sign += 2)
-            try_pose(sketch, shape, (pose){.degrees = sign * tilt}, &best);
+            try_pose(sketch, shape, (pose){.degrees = around + sign * tilt}, best);
+}
+
+midline find_midline(const fos_sketch *sketch, const float *shape)
+{
+    const ctx_head *head = sketch->head;
+    pose best = {.cost = INFINITY};
+    try_tilts(sketch, shape, 0, &best);
+    if (head->right - head->left > head->bottom - head->top)
+        try_tilts(sketch, shape, 90, &best);
     for (int round = 0; round < REFINEMENTS; round++) {
         double step = 2.0 / (1 << round);
         pose from = best;

@@ -61,6 +61,40 @@ static void finds_a_lesion_whatever_the_framing(void **state)
         assert_true(score(&plans[i], "{}", NULL) > 0.93);
 }
 
+/* The lesion is its own mirror image from front to back, and a ventricle is not. */
+static void finds_a_lesion_in_a_head_on_its_side(void **state)
+{
+    (void)state;
+    scan plan = usual;
+    plan.degrees = 90;
+    plan.y = 0;
+    plan.brightness = 135;
+    scan ventricle = plan;
+    ventricle.x = 0;
+    ventricle.y = -40;
+    fos_image image = draw_scan(&plan);
+    for (size_t i = 0; i < fos_image_pixels(&image); i++)
+        ((float *)image.pixels)[i] *= part_at(&ventricle, i) == LESION ? 0.2F : 1;
+    uint8_t *mask = segment("fuzzy", "{}", &image, NULL);
+    assert_true(dice_with(&plan, mask, LESION) > 0.93);
+    free(mask);
+}
+
+static void finds_a_lesion_in_a_stripped_and_standardised_brain(void **state)
+{
+    (void)state;
+    scan plan = usual;
+    plan.stripped = true;
+    fos_image image = draw_scan(&plan);
+    float *values = image.pixels;
+    values[plan.side * (plan.side + 1) / 2] = 5; /* fluid */
+    for (size_t i = 0; i < fos_image_pixels(&image); i++)
+        values[i] = part_at(&plan, i) == AIR ? 0 : (values[i] - 103) / 14;
+    uint8_t *mask = segment("fuzzy", "{}", &image, NULL);
+    assert_true(dice_with(&plan, mask, LESION) > 0.93);
+    free(mask);
+}
+
 static void outlines_nothing_in_a_healthy_or_symmetric_head(void **state)
 {
     (void)state;
@@ -162,6 +196,8 @@ static void every_segmenter_bears_awkward_images(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(finds_a_lesion_whatever_the_framing),
+          cmocka_unit_test(finds_a_lesion_in_a_head_on_its_side),
+          cmocka_unit_test(finds_a_lesion_in_a_stripped_and_standardised_brain),
           cmocka_unit_test(outlines_nothing_in_a_healthy_or_symmetric_head),
           cmocka_unit_test(every_clusterer_outlines_a_series_and_leaves_its_ends_empty),
           cmocka_unit_test(a_hint_finds_a_dark_lesion_too),
