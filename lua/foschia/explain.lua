@@ -3,6 +3,7 @@ local arguments = require "foschia.arguments"
 local card = require "foschia.explain.card"
 local check = require "foschia.check"
 local csv = require "foschia.csv"
+local dataset = require "foschia.data.dataset"
 local file_names = require "foschia.file_names"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
@@ -57,24 +58,31 @@ end
 ---@param given foschia.ExplainOptions
 local function show_rules(saved, given)
   local of_case, cases = reason(saved, given)
-  if settings.out and not cases.images then
-    check.fail("%s has no image files to draw into --out. The reasons go to standard output",
-      cases.source)
-  elseif saved.transformers[1] then
+  if saved.transformers[1] then
     progress.say "Values are as the rules see them, after the model has transformed them."
   end
-  local folder = cases.images and run_folder.make(nil, "explain")
-  local picture <close> = folder and require "foschia.explain.pictures" (cases, saved.extractors)
+  local has_images = dataset.has_images(cases)
+  local folder = (has_images or settings.out) and run_folder.make(nil, "explain")
+  local copy = folder and files.draft(folder .. "/reasons.txt")
+  local picture <close> = has_images
+    and require "foschia.explain.pictures" (cases, saved.extractors)
   local names = file_names(cases.ids)
   for row, id in ipairs(cases.ids) do
     local reasons = of_case(id, row)
-    files.print(row > 1 and "\n" or "", words.of_case(reasons))
+    local text = (row > 1 and "\n" or "") .. words.of_case(reasons)
+    files.print(text)
+    if copy then
+      copy:write(text)
+    end
     if picture then
       files.write(("%s/%s.svg"):format(folder, names[row]), card(reasons, picture:of(row)))
     end
   end
-  progress.say("%sFor research, not for diagnosis.",
-    folder and ("The pictures are in %s. "):format(folder) or "")
+  if copy then
+    copy:finish()
+  end
+  progress.say("%sFor research, not for diagnosis.", folder
+    and ("The reasons%s are in %s. "):format(has_images and " and pictures" or "", folder) or "")
 end
 
 ---@param saved foschia.Saved

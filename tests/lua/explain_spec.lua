@@ -53,6 +53,7 @@ describe("explaining a rule base", function()
     assert.same({ "well", 2 }, { found[1].flip.class, #found[1].flip.changes })
     assert.same({ true, 1 }, { found[2].uncovered, #found[2].flip.changes })
     assert.same({ true }, { found[3].uncovered, found[3].flip })
+    assert.same({ false, true }, { found[2].unmeasured, found[3].unmeasured })
   end)
 
   for name, logic in pairs {
@@ -89,6 +90,14 @@ describe("explaining a rule base", function()
     support.succeeds { "explain", model, index, "--out", out }
     support.contains(support.read(out .. "/__b__~1.svg"), "Case &lt;b&gt;&amp;: ",
       "data:image/png;base64,iVBOR", "original_firstorder_")
+  end)
+
+  it("keeps a table's reasons in --out", function()
+    local model = written { { when = { x = "high" }, class = "ill" } }
+    local out, data = support.path "why", support.file("new.csv", "x,y\n3,3\nNA,NA\n")
+    local printed = support.succeeds { "explain", model, data, "--out", out }.out
+    support.contains(printed, "Case 1: ill", "Case 2: no class, since every feature is missing")
+    assert.equal(printed, support.read(out .. "/reasons.txt"))
   end)
 
   it("refuses a model without rules", function()

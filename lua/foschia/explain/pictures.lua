@@ -18,14 +18,16 @@ end
 ---@return string png
 function Pictures:of(row)
   return native.outline {
-    image = self.cases.images[row],
+    image = self.cases.images and self.cases.images[row],
+    cohort = self.cases.cohort,
+    row = row,
     channel = self.cases.channel,
     mask = self.masks and self.masks[row],
     labels = not self.found and self.cases.label or nil,
   }
 end
 
----@param cases foschia.Cases with image files
+---@param cases foschia.Cases with images
 ---@param stages foschia.Spec[]
 ---@return foschia.CasePictures
 return function(cases, stages)

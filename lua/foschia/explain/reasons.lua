@@ -33,6 +33,7 @@ local predictions = require "foschia.predictions"
 ---@field id string
 ---@field predicted string the class, or "(uncovered)"
 ---@field uncovered boolean
+---@field unmeasured boolean every feature is missing, as when no lesion was found
 ---@field rival string? the class that came closest
 ---@field classes foschia.ClassScore[] from the highest
 ---@field rules foschia.FiredRule[] all of them, from the strongest
@@ -118,6 +119,9 @@ return function(model, classes, features)
       id = id,
       predicted = classes[winner] or predictions.UNCOVERED,
       uncovered = winner == 0,
+      unmeasured = winner == 0 and not lists.filter(features:names(), function(name)
+        return value_of(name, row)
+      end)[1],
       rival = second or flip and flip.class or nil,
       classes = ranked,
       rules = rules,

@@ -26,7 +26,8 @@ end
 ---@return string
 function words.verdict(reasons)
   if reasons.uncovered then
-    return "no class, since no rule speaks for one"
+    return "no class, since "
+      .. (reasons.unmeasured and "every feature is missing" or "no rule speaks for one")
   end
   local first, second = reasons.classes[1], reasons.classes[2]
   local lead = ("%s (%.0f%%)"):format(first.class, 100 * first.share)
