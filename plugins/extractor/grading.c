@@ -7,7 +7,8 @@
  *     mass_effect  the lesion's area over the brain's, which stands in for a shift of the midline
  *
  * A sequence that the image lacks, or that is a copy of FLAIR as in the TCGA-LGG planes, leaves
- * the signs that need it missing. The thresholds are our own, and have not been validated. */
+ * the signs that need it missing. So does one that was standardised, since a ratio to its median
+ * means nothing. The thresholds are our own, and have not been validated. */
 #include "common/brain.h"
 #include "common/sample.h"
 
@@ -20,6 +21,9 @@ enum { ENHANCEMENT, CYSTS, RING, MASS_EFFECT, FEATURE_COUNT };
 static const char *const names[] = {"enhancement", "cysts", "ring", "mass_effect"};
 
 enum { BRAIN = 1, LESION = 2, ENHANCES = 4, CYST = 8, RIM = 16, RIM_WIDTH = 2 };
+
+/* Interpolation can leave this much of the brain below 0. */
+static const double STRAY_SHARE = 0.02;
 
 typedef struct settings {
     int before, flair, after;
@@ -100,7 +104,7 @@ static int take_t1(workspace *self, const fos_image *image, int channel, fos_ima
         if (((uint8_t *)self->marks.pixels)[i] == BRAIN)
             ctx_sample_add(&healthy, ((float *)t1->pixels)[i]);
     double middle = ctx_quantile(healthy, 0.5);
-    *median = middle > 0 ? middle : NAN;
+    *median = middle > 0 && ctx_quantile(healthy, STRAY_SHARE) >= 0 ? middle : NAN;
     return 0;
 }
 

@@ -125,13 +125,25 @@ return fos.knowledge {
       lines[patient + 1] = ("p%d,%.1f,0,0,0.0%d,%s"):format(patient,
         patient / 10 + (patient % 2 == 0 and 25 or 60), patient, patient % 2 == 0 and "II" or "III")
     end
+    local data = support.file("grades.csv", table.concat(lines, "\n"))
     local study = fos.fit {
-      data = fos.dataset(support.file("grades.csv", table.concat(lines, "\n"))),
+      data = fos.dataset(data),
       model = fos.pipeline { fos.expert { knowledge = astrocytoma } },
       out = support.path "run",
       quiet = true,
     }
     assert.equal(1, support.mean(study.results, "test_accuracy"))
     assert.equal(4, study.results[1].rules)
+    support.raises(function()
+      fos.fit { data = fos.dataset(data, { classes = { II = "G2", III = "G3" } }), quiet = true,
+        model = fos.pipeline { fos.expert { knowledge = astrocytoma } }, out = support.path "run" }
+    end, "no rule concludes a class of the data, such as 'G2'", "classes=")
+  end)
+
+  it("refuses OR with the remedy", function()
+    support.raises(function()
+      fos.knowledge { grades = { "II", "III" }, variables = astrocytoma.variables,
+        rules = { fos.rule "IF age is older or ring is present THEN III" } }
+    end, "there is no OR")
   end)
 end)

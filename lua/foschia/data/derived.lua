@@ -28,6 +28,8 @@ function derived.open(from, how)
   local titled = setmetatable({ path = made.title }, { __index = from })
   local cases = index.open(from, columns.of(native.read_sheet(path), titled), how)
   cases.places, cases.notes, cases.parts_of_sheet = made.places, lists.join(made.notes), made.sheets
+  cases.why_unlabelled = not cases.classes and "its patients have no class. Add a column 'class' "
+    .. "to their index, or name the one that holds it with class=NAME" or nil
   return cases
 end
 

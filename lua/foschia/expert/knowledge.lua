@@ -110,6 +110,9 @@ local function parse_rule(sentence, base)
   if not premises then
     error(FORM, 0)
   end
+  if premises:lower():find " or .* is " then
+    check.fail "there is no OR; write a rule for each side of it"
+  end
   local grade, weight = conclusion:match "^(.+) WITH (.+)$"
   local rule = { grade = grade or conclusion, weight = tonumber(weight), premises = {} }
   if weight and not SHARE.accepts(rule.weight) then

@@ -51,9 +51,16 @@ static json_t *unweighed_state(const settings *with, fos_names classes, fos_erro
     size_t kept = 0;
     for (size_t r = 0; r < json_array_size(with->rules); r++)
         kept += is_kept(with, r, classes);
+    if (kept == 0) {
+        (void)fos_fail(error,
+                       "no rule concludes a class of the data, such as '%s'. Give its classes the "
+                       "rules' names, with classes=OLD:NEW,OLD:NEW",
+                       classes.count ? classes.items[0] : "");
+        return NULL;
+    }
     json_t *rules = json_array();
     for (size_t r = 0; r < json_array_size(with->rules); r++) {
-        if (kept > 0 && !is_kept(with, r, classes))
+        if (!is_kept(with, r, classes))
             continue;
         json_t *rule = rule_state(json_array_get(with->rules, r), classes, error);
         if (!rule) {
