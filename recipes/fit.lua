@@ -1,14 +1,18 @@
 -- What `foschia fit DATA` runs: one trial of cross-validation, then a fit on all rows to keep.
 -- Several sizes, as in rules=5,10,20, are chosen among by nested cross-validation.
 -- harmonise=combat removes the effect of each case's `site`, and keeps that of covariates=age,sex.
+-- settings=Params.yaml takes the radiomic features from a PyRadiomics parameter file.
 local fos = require "foschia"
 local args = fos.args {
   data = "phantom", trials = 1, rules = { 10 }, conditions = { 30 },
-  harmonise = "none", covariates = "",
+  harmonise = "none", covariates = "", settings = "",
 }
 
+local settings = args.settings ~= "" and args.settings or nil
+local radiomics = fos.extractor.radiomics { settings = settings }
+
 local function pipeline(size)
-  local stages = { fos.extractor.radiomics(), fos.extractor.context() }
+  local stages = { radiomics, fos.extractor.context() }
   if args.harmonise ~= "none" then
     local covariates = args.covariates ~= "" and args.covariates or nil
     table.insert(stages, fos.transformer[args.harmonise] { covariates = covariates })

@@ -236,6 +236,10 @@ end
 ---@return foschia.Saved
 function model_file.load(path, adapt)
   if files.mode(path) == "directory" then
+    if not files.mode(path .. "/model.json") then
+      check.fail("%s has no model.json, which only a finished fit saves. Name a model's file%s",
+        path, files.mode(path .. "/models") and ", such as one in its folder models" or "")
+    end
     path = path .. "/model.json"
   end
   local loaded, model = pcall(decode, files.read(path, MAX_BYTES), path, adapt)

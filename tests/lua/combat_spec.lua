@@ -91,6 +91,23 @@ describe("ComBat", function()
       end
     end)
 
+  it("leaves a coarse feature as it is, where each site would get values of its own", function()
+    local rows, all = lists.range(300), native.new_table(300, { "fine", "grade", "floor", "tesla" })
+    local sites = lists.map(rows, function(r) return ({ "a", "b", "c" })[r % 3 + 1] end)
+    math.randomseed(1)
+    for column, value_of in ipairs {
+      function() return math.random(200) end,
+      function() return math.random(5) end,
+      function() return math.max(support.normal() + 1, 0) end,
+      function(r) return r % 3 == 0 and 3 or 1.5 end,
+    } do
+      all:set_numbers(column, lists.map(rows, value_of))
+    end
+    all:set_groups(rows)
+    local _, fitted = harmonise({}, all, rows, { sites = sites, clinical = {} })
+    assert.same({ "fine", "tesla" }, fitted.transformers[1].state.features)
+  end)
+
   it("refuses a damaged state", function()
     local _, fitted = harmonise({}, features(), ROWS)
     fitted.transformers[1].state.sites[2].scale[3] = 0

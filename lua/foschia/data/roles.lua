@@ -35,7 +35,8 @@ end
 ---@param named foschia.Roles?
 ---@return foschia.Dataset
 function roles.recall(data, named)
-  local open = lists.filter(NAMES, function(role) return named and named[role] and not data[role] end)
+  local open =
+    lists.filter(NAMES, function(role) return named and named[role] and not data[role] end)
   if not (named and open[1]) then
     return data
   end

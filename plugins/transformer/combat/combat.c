@@ -12,7 +12,11 @@
  *
  * are repeated until they settle. A site's estimates need only m, s and its own rows, so a new site
  * is adapted to by the same steps. Missing values are left out of every sum. The linear effect of
- * any covariates is taken out beforehand, and put back afterwards. */
+ * any covariates is taken out beforehand, and put back afterwards.
+ *
+ * A feature stays as it is if many rows of several sites have one value, as with counts, grades or
+ * a floor at 0. Each site would move that value to one of its own, which would then name the site.
+ */
 #include "common/numbers.h"
 #include "covariates.h"
 
@@ -24,6 +28,9 @@
 #include <strings.h>
 
 enum { MOST_ROUNDS = 1000 };
+
+/* A value is common if one row in 16 has it, and at least 10, in an even sample of the rows. */
+enum { COMMON_SHARE = 16, COMMON_ROWS = 10, SAMPLE = 256, SLOT_BITS = 9 };
 
 typedef struct settings {
     bool shrink, adapt;
@@ -177,6 +184,34 @@ static int count_patients(harmony *self, const fos_table *table, const uint32_t 
     return known ? count : -1;
 }
 
+static bool sites_share_a_common_value(const double *values, const uint32_t *site, size_t rows)
+{
+    struct {
+        size_t first_row;
+        unsigned count;
+        bool is_shared;
+    } slots[1 << SLOT_BITS] = {{0}};
+    size_t sample = rows < SAMPLE ? rows : SAMPLE;
+    for (size_t i = 0; i < sample; i++) {
+        size_t r = i * rows / sample;
+        double value = values[r] + 0.0; /* -0 is 0 */
+        if (isnan(value))
+            continue;
+        uint64_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        size_t at = bits * UINT64_C(0x9e3779b97f4a7c15) >> (64 - SLOT_BITS);
+        while (slots[at].count > 0 && values[slots[at].first_row] != value)
+            at = (at + 1) % (1 << SLOT_BITS);
+        if (slots[at].count++ == 0)
+            slots[at].first_row = r;
+        slots[at].is_shared |= site[r] != site[slots[at].first_row];
+        if (slots[at].is_shared && slots[at].count >= COMMON_ROWS &&
+            (size_t)slots[at].count * COMMON_SHARE >= sample)
+            return true;
+    }
+    return false;
+}
+
 /* Chooses the features, with their means and spreads. `reference` is a site, or past the last. */
 static int pool(harmony *self, const fos_table *training, const fos_origins *origins,
                 size_t reference, fos_error *error)
@@ -205,10 +240,14 @@ static int pool(harmony *self, const fos_table *training, const fos_origins *ori
         }
         self->mean[f] = all.mean;
         self->spread[f] = sqrt(all.squares / all.count);
-        self->features += isfinite(self->mean[f]) && isfinite(self->spread[f]);
+        bool is_coarse =
+            self->spread[f] > 0 && sites_share_a_common_value(fos_table_column(training, c),
+                                                              origins->site, training->rows);
+        self->features += !is_coarse && isfinite(self->mean[f]) && isfinite(self->spread[f]);
     }
     if (self->features == 0)
-        return fos_fail(error, "no feature is a measured number, so there is nothing to harmonise");
+        return fos_fail(error, "every feature is categorical, clinical or too coarse to harmonise. "
+                               "Remove the stage");
     return 0;
 }
 
