@@ -7,7 +7,8 @@ local lists = require "foschia.lists"
 local aliases = {}
 
 local LEAST_OWN = 5 -- categories of one patient each
-local LEAST_SPARE, LEAST_REPEATS = 8, 20 -- categories beyond the classes, and rows beyond those
+-- Fewer categories than this may well be a true feature that decides the class.
+local LEAST_CATEGORIES, LEAST_REPEATS = 20, 20
 
 ---@param features foschia.Table
 ---@param column integer
@@ -43,8 +44,8 @@ local function names_patients(prepared, features, column)
     return own >= LEAST_OWN and 2 * own > #lists.distinct(prepared.patient)
   end
   local categories, pure, rows = count_categories(features, column, prepared.label)
-  return pure >= 0.9 * categories and categories >= #prepared.classes + LEAST_SPARE
-    and rows >= categories + LEAST_REPEATS
+  return categories >= math.max(LEAST_CATEGORIES, 2 * #prepared.classes)
+    and rows >= categories + LEAST_REPEATS and pure >= 0.9 * categories
 end
 
 ---@param prepared foschia.Prepared with its tables and their needs
