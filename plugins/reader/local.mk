@@ -43,7 +43,10 @@ DECODER_LIBS = plugins/reader/libdecoding.la $(PLUGIN_LIBS)
 
 if HAVE_TIFF
 plugin_LTLIBRARIES += plugins/reader_tiff-deferred.la
-plugins_reader_tiff_deferred_la_SOURCES = plugins/reader/tiff.c
+plugins_reader_tiff_deferred_la_SOURCES = \
+	plugins/reader/tiff.c \
+	plugins/reader/tiff_pages.c \
+	plugins/reader/tiff_pages.h
 plugins_reader_tiff_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
 plugins_reader_tiff_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_tiff_deferred_la_LIBADD = $(DECODER_LIBS) $(TIFF_LIBS)

@@ -1,8 +1,9 @@
-/* TIFF, through libtiff. Pages of one size are the planes of a volume. A palette becomes its
+/* TIFF, through libtiff. Pages of one size are planes or channels. A palette becomes its
  * colours, and white-is-zero is turned so that white is high, as the file is shown. The resolution
  * is a printer's and not a scanner's, so it gives no spacing. */
 #include "array.h"
 #include "decoder.h"
+#include "tiff_pages.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ typedef struct decoder {
     TIFF *tiff;
     char complaint[256]; /* libtiff's first */
     voxels stored;
+    page_order order;
     void *piece;
     uint8_t *row; /* unpacked from bits, or from a palette */
     fos_error *error;
@@ -141,7 +143,7 @@ static void *unpack(const decoder *self, const page *from, uint8_t *bytes, size_
 }
 
 static int read_piece(decoder *self, const page *from, const size_t corner[3], uint16_t sample,
-                      fos_image *image)
+                      size_t channel, fos_image *image)
 {
     TIFF *tiff = self->tiff;
     uint32_t x = (uint32_t)corner[0], y = (uint32_t)corner[1];
@@ -156,19 +158,20 @@ static int read_piece(decoder *self, const page *from, const size_t corner[3], u
     if (got < (tmsize_t)(height * row_bytes) || self->complaint[0])
         return refuse_damage(self);
 
-    size_t step = from->samples / together, values = width * image->channels / step;
+    size_t step = self->order.channels * from->samples / together,
+           values = width * image->channels / step;
     for (size_t row = 0; row < height; row++) {
         void *numbers =
             unpack(self, from, (uint8_t *)self->piece + row * row_bytes, width * together);
         size_t pixel = (corner[2] * from->height + y + row) * from->width + x;
-        if (voxels_put(&self->stored, numbers, values, image, pixel * image->channels + sample,
+        if (voxels_put(&self->stored, numbers, values, image, pixel * image->channels + channel,
                        step, self->error))
             return -1;
     }
     return 0;
 }
 
-static int read_page(decoder *self, const page *from, size_t plane, fos_image *image)
+static int read_page(decoder *self, const page *from, size_t index, fos_image *image)
 {
     tmsize_t piece_bytes =
         TIFFIsTiled(self->tiff) ? TIFFTileSize(self->tiff) : TIFFStripSize(self->tiff);
@@ -179,11 +182,15 @@ static int read_page(decoder *self, const page *from, size_t plane, fos_image *i
     if (!self->piece)
         return fos_fail_memory(self->error);
     image->lossy |= from->compression == COMPRESSION_JPEG || from->compression == COMPRESSION_OJPEG;
+    page_order order = self->order;
+    size_t plane = order.channels_together ? index / order.channels : index % order.planes;
+    size_t channel = order.channels_together ? index % order.channels : index / order.planes;
     uint16_t separate = from->planar == PLANARCONFIG_SEPARATE ? from->samples : 1;
     for (uint16_t sample = 0; sample < separate; sample++)
         for (size_t y = 0; y < from->height; y += from->piece_height)
             for (size_t x = 0; x < from->width; x += from->piece_width)
-                if (read_piece(self, from, (size_t[]){x, y, plane}, sample, image))
+                if (read_piece(self, from, (size_t[]){x, y, plane}, sample, channel + sample,
+                               image))
                     return -1;
     return 0;
 }
@@ -219,16 +226,6 @@ static bool next_page(decoder *self)
     return true;
 }
 
-/* ImageJ stores a hyperstack's channels and times as pages too, and says so only here. */
-static bool is_hyperstack(TIFF *tiff)
-{
-    const char *about = "";
-    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &about);
-    return strncmp(about, "ImageJ=", 7) == 0 &&
-           (strstr(about, "\nchannels=") ||
-            (strstr(about, "\nslices=") && strstr(about, "\nframes=")));
-}
-
 static bool is_stack(TIFF *tiff, const page *first)
 {
     uint16_t extras = 0, *kinds = NULL;
@@ -255,32 +252,36 @@ static bool are_alike(const page *a, const page *b)
 
 static int read_pages(decoder *self, bool as_mask, fos_image *image)
 {
-    size_t planes = 1;
-    while (planes <= FOS_MAX_IMAGE_SIDE && next_page(self))
-        planes++;
+    size_t pages = 1;
+    while (pages <= FOS_MAX_IMAGE_SIDE && next_page(self))
+        pages++;
     page first, current;
     if (self->complaint[0] ||
         (TIFFCurrentDirectory(self->tiff) && !TIFFSetDirectory(self->tiff, 0)))
         return refuse_damage(self);
     if (describe(self, &first))
         return -1;
-    if (planes > 1 && is_hyperstack(self->tiff))
-        return fos_fail(self->error, "its pages mix channels or times with slices; split the "
-                                     "hyperstack, and save each part by itself");
-    size_t channels = first.palette[0] ? 3 : first.samples;
+    const char *description = "";
+    TIFFGetField(self->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    size_t samples = first.palette[0] ? 3 : first.samples;
+    if (tiff_order_pages(description, pages, first.samples, &self->order, self->error))
+        return -1;
+    size_t channels = self->order.channels * samples, planes = self->order.planes;
+    if (first.palette[0] && self->order.channels > 1)
+        return fos_fail(self->error, "its channels have a palette; export them in grey");
     self->stored.as_mask = as_mask && channels == 1; /* alpha's full scale goes by the type */
     if (voxels_start(&self->stored, image, (size_t[]){first.width, first.height, planes}, channels,
                      self->error))
         return -1;
-    image->stacked = is_stack(self->tiff, &first);
+    image->stacked = self->order.channels > 1 || is_stack(self->tiff, &first);
     self->row = malloc(first.width * channels);
     if (!self->row)
         return fos_fail_memory(self->error);
 
-    for (size_t plane = 0; plane < planes; plane++) {
-        if (plane && !next_page(self))
+    for (size_t index = 0; index < pages; index++) {
+        if (index && !next_page(self))
             return refuse_damage(self);
-        if (!plane)
+        if (!index)
             current = first;
         else if (describe(self, &current))
             return -1;
@@ -288,8 +289,8 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
             return fos_fail(self->error,
                             "page %zu differs from the first in size or type, so the pages are not "
                             "a volume; save each by itself",
-                            plane + 1);
-        if (read_page(self, &current, plane, image))
+                            index + 1);
+        if (read_page(self, &current, index, image))
             return -1;
     }
     if (as_mask && first.bits == 1 && first.photometric == PHOTOMETRIC_MINISWHITE)

@@ -7,6 +7,7 @@ enum { WIDTH = 21, HEIGHT = 19, TILE = 16, STRIP = 5 };
 typedef struct layout {
     int bits, samples, pages, photometric;
     bool is_float, tiled, separate, big;
+    const char *description;
 } layout;
 
 static unsigned number_at(layout as, size_t x, size_t y, int page, int sample)
@@ -72,6 +73,8 @@ static draft made(layout as)
             TIFFSetField(tiff, TIFFTAG_COLORMAP, red, green, green);
         TIFFSetField(tiff, as.tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
                      as.tiled ? TILE : STRIP);
+        if (as.description && !page)
+            TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, as.description);
         if (as.tiled)
             TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TILE);
         write_pixels(tiff, as, page);
@@ -140,6 +143,55 @@ static void a_cut_never_leaves_a_shorter_stack(void **state)
     assert_refused_for(&file, "truncated");
 }
 
-TEST_MAIN(cmocka_unit_test(every_layout_gives_its_values),
+static draft described(const char *description)
+{
+    return made((layout){8, 1, 6, PHOTOMETRIC_MINISBLACK, .description = description});
+}
+
+static void a_description_tells_channels_from_planes(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *description;
+        size_t channels, pages_a_channel, pages_a_plane;
+    } stacks[] = {
+        {"ImageJ=1.54\nimages=6\nchannels=2\nslices=3\n", 2, 1, 2},
+        {"ImageJ=1.54\nimages=6\nchannels=6\n", 6, 1, 0},
+        {"ImageJ=1.54\nimages=6\nframes=6\n", 1, 0, 1},
+        {"<Pixels DimensionOrder=\"XYCZT\" SizeC=\"3\" SizeZ=\"2\" SizeT=\"1\">", 3, 1, 3},
+        {"<Pixels SizeC=\"3\" SizeZ=\"2\" DimensionOrder=\"XYZCT\">", 3, 2, 1},
+        {"{\"shape\": [1, 6, 19, 21]}", 1, 0, 1}};
+    for (size_t s = 0; s < FOS_COUNT(stacks); s++) {
+        draft file = described(stacks[s].description);
+        fos_image image = accepted(&file);
+        size_t channels = stacks[s].channels;
+        assert_int_equal(image.channels, channels);
+        assert_int_equal(image.size[2], 6 / channels);
+        assert_int_equal(image.stacked, channels > 1);
+        for (size_t i = 0; i < 6 * (size_t)WIDTH * HEIGHT; i++) {
+            size_t row = i / channels / WIDTH;
+            size_t page =
+                i % channels * stacks[s].pages_a_channel + row / HEIGHT * stacks[s].pages_a_plane;
+            assert_close(
+                value_in(&image, i),
+                number_at((layout){.bits = 8}, i / channels % WIDTH, row % HEIGHT, (int)page, 0), 0,
+                0);
+        }
+        fos_image_free(&image);
+        assert_damage_is_survived(&file, SIZE_MAX, 50);
+    }
+    static const char *const refused[][2] = {
+        {"ImageJ=1.54\nimages=6\nslices=2\nframes=3\n", "several volumes"},
+        {"{\"shape\": [2, 3, 19, 21]}", "several volumes"},
+        {"ImageJ=1.54\nimages=9\nslices=9\n", "fewer pages"},
+        {"<Pixels DimensionOrder=\"XYZCT\" SizeZ=\"3\">", "6 pages, and its description gives 3"}};
+    for (size_t r = 0; r < FOS_COUNT(refused); r++) {
+        draft file = described(refused[r][0]);
+        assert_refused_for(&file, refused[r][1]);
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(a_description_tells_channels_from_planes),
+          cmocka_unit_test(every_layout_gives_its_values),
           cmocka_unit_test(a_bilevel_mask_is_zero_outside_whichever_is_white),
           cmocka_unit_test(a_cut_never_leaves_a_shorter_stack))
