@@ -79,7 +79,7 @@ static int read_series(const slice slices[SLICES], size_t lost, fos_image *image
     assert_false(fos_is_series(test_registry(), folder));
     for (int i = 0; i < SLICES; i++) {
         draft file = made(slices[i]);
-        snprintf(paths[i], sizeof paths[0], "%s/%d.dcm", folder, i);
+        snprintf(paths[i], sizeof paths[0], "%s/IM%d", folder, 5 * i);
         save(paths[i], file.bytes, file.size - (i == SLICES - 1 ? lost : 0));
     }
     assert_true(fos_is_series(test_registry(), folder));
@@ -194,7 +194,7 @@ static void a_cut_slice_is_never_passed_over(void **state)
     fos_error error;
     for (size_t lost = 2; lost <= file.size; lost += 2) {
         assert_int_equal(read_series(slices, lost, &image, &error), -1);
-        assert_contains(error.message, "3.dcm: ");
+        assert_contains(error.message, "IM15: ");
         assert_contains(error.message, "truncated");
     }
     fos_image_free(&image);

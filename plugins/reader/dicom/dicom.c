@@ -7,6 +7,7 @@
 #include "reader/decoder.h"
 #include "reader/signatures.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
@@ -16,8 +17,8 @@
 #include <unistd.h>
 
 typedef struct series {
-    const char **paths;
-    size_t files, slice_count;
+    const char **paths, **strays; /* the second are names */
+    size_t files, stray_count, slice_count;
     bool in_folder;
     dicom_header *headers;     /* of each file */
     const dicom_header *first; /* that holds an image */
@@ -224,8 +225,7 @@ static int read_image(const fos_file *file, fos_image *image, fos_error *error)
     return status;
 }
 
-/* A slice that cannot be read must not pass for some other file, or the volume would lose an end.
- */
+/* Lists a DICOM file among the paths, and any other file among the strays. */
 static int consider(series *all, const char *folder, const char *name, fos_error *error)
 {
     size_t length = strlen(folder) + strlen(name) + 2, size;
@@ -243,7 +243,6 @@ static int consider(series *all, const char *folder, const char *name, fos_error
     fos_file file = {.bytes = start, .size = size < sizeof start ? size : sizeof start - 1};
     int failed = array_read_bytes(descriptor, 0, start, file.size, error);
     close(descriptor);
-    const char *suffix = strrchr(name, '.');
     if (failed)
         return -1;
     if (size > FOS_MAX_FILE_BYTES && starts_as_dicom(&file))
@@ -251,9 +250,36 @@ static int consider(series *all, const char *folder, const char *name, fos_error
                         FOS_MAX_FILE_BYTES);
     if (starts_as_dicom(&file))
         all->paths[all->files++] = path;
-    else if (suffix && (strcasecmp(suffix, ".dcm") == 0 || strcasecmp(suffix, ".ima") == 0))
-        return fos_fail(error, "the file is truncated, or is not DICOM; copy or export it again");
+    else
+        all->strays[all->stray_count++] = path + strlen(folder) + 1;
     return 0;
+}
+
+static bool differ_only_in_numbers(const char *a, const char *b)
+{
+    static const char digits[] = "0123456789";
+    while (*a && *b)
+        if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) {
+            a += strspn(a, digits);
+            b += strspn(b, digits);
+        } else if (*a++ != *b++)
+            return false;
+    return *a == *b;
+}
+
+/* For a file that does not start as DICOM. A slice that was cut so early must not pass for some
+ * other file, or the volume would lose an end. */
+static int check_stray(const series *all, const char *name, fos_error *error)
+{
+    const char *suffix = strrchr(name, '.');
+    bool is_slice = suffix && (strcasecmp(suffix, ".dcm") == 0 || strcasecmp(suffix, ".ima") == 0);
+    for (size_t file = 0; !is_slice && file < all->files; file++)
+        is_slice = differ_only_in_numbers(name, name_of(all, file));
+    return is_slice ? fos_fail(error,
+                               "%s: the file is named like a slice, and is truncated or is not "
+                               "DICOM; copy it again, or remove it",
+                               name)
+                    : 0;
 }
 
 static int is_visible(const struct dirent *entry)
@@ -269,13 +295,16 @@ static int read_series(const char *folder, fos_image *image, fos_error *error)
         return fos_fail(error, "cannot be listed: %s", strerror(errno));
     series all = {.in_folder = true};
     all.paths = FOS_TAKE(&all.arena, const char *, (size_t)count);
-    int status = all.paths ? 0 : fos_fail_memory(error);
+    all.strays = FOS_TAKE(&all.arena, const char *, (size_t)count);
+    int status = all.paths && all.strays ? 0 : fos_fail_memory(error);
     for (int i = 0; i < count; i++) {
         if (status == 0 && consider(&all, folder, entries[i]->d_name, error))
             status = fos_fail_at(error, "%s", entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
+    for (size_t i = 0; status == 0 && i < all.stray_count; i++)
+        status = check_stray(&all, all.strays[i], error);
     if (status == 0)
         status =
             all.files ? assemble(&all, image, error) : fos_fail(error, "it holds no DICOM file");
