@@ -41,6 +41,7 @@ void fos_image_copy_geometry(fos_image *to, const fos_image *from)
     memmove(to->direction, from->direction, sizeof to->direction);
     to->has_spacing = from->has_spacing;
     to->has_place = from->has_place;
+    to->rival = from->rival;
 }
 
 void fos_image_locate(const fos_image *image, const double index[3], double point[3])
@@ -224,11 +225,53 @@ static int match_places(overlay *found, const fos_image *mask, const fos_image *
     return 0;
 }
 
+typedef enum likeness { APART, IN_PART, WHOLE, IN_ORDER } likeness;
+
+static likeness compare_grids(overlay *lie, const fos_image *mask, const fos_image *image,
+                              fos_error *error)
+{
+    if (match_places(lie, mask, image, error))
+        return APART;
+    bool whole = true, in_order = true;
+    for (int own = 0; own < 3; own++) {
+        size_t length = mask->size[own];
+        whole &= length == image->size[lie->axis[own]] &&
+                 lie->start[own] == (lie->sign[own] > 0 ? 0 : (int64_t)length - 1);
+        in_order &= lie->axis[own] == own && lie->sign[own] > 0;
+    }
+    return !whole ? IN_PART : in_order ? IN_ORDER : WHOLE;
+}
+
+/* Where one of the two files gives two places, the other was made from one of them, and the closer
+ * likeness tells which. */
+static int match_either_place(overlay *found, const fos_image *mask, const fos_image *image,
+                              fos_error *error)
+{
+    likeness own = compare_grids(found, mask, image, error), other = APART;
+    const fos_image *torn = mask->rival.given ? mask : image;
+    fos_image moved = *torn;
+    overlay lie = *found;
+    fos_error unused;
+    if (mask->rival.given != image->rival.given &&
+        fos_image_place(&moved, torn->rival.origin, torn->rival.steps, &unused) == 0)
+        other = torn == mask ? compare_grids(&lie, &moved, image, &unused)
+                             : compare_grids(&lie, mask, &moved, &unused);
+    if (other > own)
+        *found = lie;
+    else if (own == APART)
+        return -1;
+    else if (other == own && memcmp(&lie, found, sizeof lie) != 0)
+        return refuse("one of the files gives two places, a sform and a qform, and the mask fits "
+                      "by either",
+                      "set the two alike", mask, image, error);
+    return 0;
+}
+
 int fos_overlay_find(overlay *found, const fos_image *mask, const fos_image *image,
                      fos_error *error)
 {
     *found = (overlay){.axis = {0, 1, 2}, .sign = {1, 1, 1}};
-    return mask->has_place && image->has_place ? match_places(found, mask, image, error)
+    return mask->has_place && image->has_place ? match_either_place(found, mask, image, error)
                                                : match_sizes(mask, image, error);
 }
 

@@ -117,6 +117,7 @@ void fos_region_place(fos_region *region, const fos_image *image)
 {
     const size_t *at = region->corner;
     fos_image_copy_geometry(&region->inside, image);
+    region->inside.rival.given = false;
     fos_image_locate(image, (double[]){(double)at[0], (double)at[1], (double)at[2]},
                      region->inside.origin);
 }

@@ -2,7 +2,8 @@
  * the headers' layouts and the quaternion arithmetic. Its own loader is not used, because it goes
  * by a file's name, fills a short file with zeros, and turns NaN into 0.
  *
- * The sform places the image, or the qform where the sform is unset or unusable. NIfTI's world is
+ * The sform places the image, or the qform where the sform is unset or unusable. A qform that
+ * differs is kept as its rival, since ITK often prefers it. NIfTI's world is
  * RAS, so its first two coordinates change sign. */
 #include "array.h"
 #include "decoder.h"
@@ -117,15 +118,29 @@ static double millimetres(const header *from)
     return from->units == NIFTI_UNITS_METER ? 1e3 : from->units == NIFTI_UNITS_MICRON ? 1e-3 : 1;
 }
 
-static int place_by_rows(const header *from, const double *rows, fos_image *image, fos_error *error)
-{
+typedef struct placing {
     double origin[3], steps[9];
+} placing;
+
+static placing from_rows(const header *from, const double *rows)
+{
+    placing made;
     for (size_t k = 0; k < 3; k++) {
-        origin[k] = TO_LPS[k] * millimetres(from) * rows[4 * k + 3];
+        made.origin[k] = TO_LPS[k] * millimetres(from) * rows[4 * k + 3];
         for (size_t axis = 0; axis < 3; axis++)
-            steps[3 * axis + k] = TO_LPS[k] * millimetres(from) * rows[4 * k + axis];
+            made.steps[3 * axis + k] = TO_LPS[k] * millimetres(from) * rows[4 * k + axis];
     }
-    return fos_image_place(image, origin, steps, error);
+    return made;
+}
+
+/* By more than their rounding. */
+static bool disagree(const placing *a, const placing *b)
+{
+    bool differs = false;
+    for (int k = 0; k < 9; k++)
+        differs |= fabs(a->steps[k] - b->steps[k]) > 1e-4 ||
+                   fabs(a->origin[k / 3] - b->origin[k / 3]) > 1e-2;
+    return differs;
 }
 
 static int place(const header *from, fos_image *image, fos_error *error)
@@ -138,18 +153,23 @@ static int place(const header *from, fos_image *image, fos_error *error)
         has_spacing &= usable || image->size[axis] == 1;
         spacing[axis] = usable ? spacing[axis] : 1;
     }
-    bool placed =
-        from->sform_code > 0 && place_by_rows(from, (const double *)from->rows, image, error) == 0;
+    const double *q = from->quaternion, *shift = from->shift;
+    nifti_dmat44 rows =
+        nifti_quatern_to_dmat44(q[0], q[1], q[2], shift[0], shift[1], shift[2], spacing[0],
+                                spacing[1], spacing[2], from->pixdim[0]);
+    placing sform = from_rows(from, (const double *)from->rows);
+    placing qform = from_rows(from, (const double *)rows.m);
+    bool placed = from->sform_code > 0 && !fos_image_place(image, sform.origin, sform.steps, error);
     if (!placed && from->qform_code > 0) {
         if (!has_spacing)
             return fos_fail(
                 error, "its geometry is damaged: a voxel's size is %g x %g x %g; export it again",
                 from->pixdim[1], from->pixdim[2], from->pixdim[3]);
-        const double *q = from->quaternion, *shift = from->shift;
-        nifti_dmat44 qform =
-            nifti_quatern_to_dmat44(q[0], q[1], q[2], shift[0], shift[1], shift[2], spacing[0],
-                                    spacing[1], spacing[2], from->pixdim[0]);
-        placed = place_by_rows(from, (const double *)qform.m, image, error) == 0;
+        placed = !fos_image_place(image, qform.origin, qform.steps, error);
+    } else if (placed && from->qform_code > 0 && has_spacing && disagree(&sform, &qform)) {
+        image->rival.given = true;
+        memcpy(image->rival.origin, qform.origin, sizeof qform.origin);
+        memcpy(image->rival.steps, qform.steps, sizeof qform.steps);
     }
     if (!placed && (from->sform_code > 0 || from->qform_code > 0))
         return -1;

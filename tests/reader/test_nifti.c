@@ -201,6 +201,46 @@ static void the_sform_comes_before_the_qform(void **state)
     assert_refused_for(&file, "rectangular grid");
 }
 
+/* A mask of one voxel, with the header's grid. Returns its x on the image, or -1. */
+static int x_on(nifti_1_header of_mask, nifti_1_header of_image, fos_error *error)
+{
+    draft mask_file = made(of_mask, false), image_file = made(of_image, false);
+    memset(mask_file.bytes + 352, 0, VOXELS);
+    mask_file.bytes[352 + 3] = 1;
+    fos_image mask = accepted(&mask_file), image = accepted(&image_file);
+    fos_region region = {0};
+    int x = fos_region_from_mask(&region, &mask, &image, error) ? -1 : (int)region.corner[0];
+    fos_region_free(&region);
+    fos_image_free(&mask);
+    fos_image_free(&image);
+    return x;
+}
+
+static void a_mask_may_follow_either_of_two_places(void **state)
+{
+    (void)state;
+    fos_error error;
+    nifti_1_header plain = usual(DT_UINT8), shifted = plain, mirrored = plain, small = plain;
+    shifted.srow_y[3] += 1; /* two voxels along x */
+    mirrored.srow_y[0] = -0.5F;
+    mirrored.srow_y[3] += 6;
+    small.dim[3] = 5;
+    assert_int_equal(x_on(plain, shifted, &error), 1);
+    assert_int_equal(x_on(plain, mirrored, &error), 9);
+
+    nifti_1_header by_sform = shifted;
+    shifted.qform_code = mirrored.qform_code = 1;
+    assert_int_equal(x_on(plain, shifted, &error), 3);
+    assert_int_equal(x_on(shifted, plain, &error), 3);
+    assert_int_equal(x_on(plain, mirrored, &error), 3);
+    assert_int_equal(x_on(by_sform, shifted, &error), 3);
+    assert_int_equal(x_on(shifted, shifted, &error), 3);
+    assert_int_equal(x_on(small, shifted, &error), -1);
+    assert_contains(error.message, "fits by either");
+    shifted.srow_y[3] += 0.25F;
+    assert_int_equal(x_on(small, shifted, &error), 3);
+}
+
 static void several_volumes_are_channels(void **state)
 {
     (void)state;
@@ -275,6 +315,7 @@ TEST_MAIN(cmocka_unit_test(every_type_order_and_wrapping_gives_the_values),
           cmocka_unit_test(labels_that_were_rescaled_are_whole_again),
           cmocka_unit_test(version_two_pairs_and_split_gzip_are_read),
           cmocka_unit_test(the_sform_comes_before_the_qform),
+          cmocka_unit_test(a_mask_may_follow_either_of_two_places),
           cmocka_unit_test(several_volumes_are_channels),
           cmocka_unit_test(what_is_written_keeps_its_geometry_in_both_forms),
           cmocka_unit_test(bad_files_are_refused))

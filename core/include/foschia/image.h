@@ -46,6 +46,13 @@ typedef struct fos_image {
     double origin[3], direction[3][3];
     bool has_spacing, has_place; /* whether the file gave them */
 
+    /* Another place that the file gives too, as a NIfTI qform may, in fos_image_place's terms. A
+     * mask may have been drawn by a program that went by this one. */
+    struct {
+        bool given;
+        double origin[3], steps[9];
+    } rival;
+
     bool stacked;          /* the channels are separate images or layers, and not colours */
     fos_segment *segments; /* from malloc, and owned by the image; NULL if the file names none */
     size_t segment_count;
