@@ -79,7 +79,7 @@ static int read_series(const slice slices[SLICES], size_t lost, fos_image *image
     assert_false(fos_is_series(test_registry(), folder));
     for (int i = 0; i < SLICES; i++) {
         draft file = made(slices[i]);
-        snprintf(paths[i], sizeof paths[0], "%s/IM%d", folder, 5 * i);
+        snprintf(paths[i], sizeof paths[0], "%s/IM%d", folder, i == 3 ? 30 : i);
         save(paths[i], file.bytes, file.size - (i == SLICES - 1 ? lost : 0));
     }
     assert_true(fos_is_series(test_registry(), folder));
@@ -163,14 +163,14 @@ static void what_is_not_one_even_stack_is_refused_without_the_patient(void **sta
     static const struct {
         slice last;
         const char *cause;
-    } faults[] = {{{.x = 20}, "a slice is missing: 3.dcm and 2.dcm are 10 mm apart"},
+    } faults[] = {{{.x = 20}, "a slice is missing: IM30 and IM2 are 10 mm apart"},
                   {{.x = 16}, "unevenly spaced"},
-                  {{.x = 5}, "1.dcm and 3.dcm, lie at the same position"},
+                  {{.x = 5}, "IM1 and IM30, lie at the same position"},
                   {{.x = 15, .y = 3}, "shifted sideways"},
                   {{.x = 15, .orientation = "1\\0\\0\\0\\1\\0"}, "not parallel"},
-                  {{.x = 15, .orientation = ""}, "3.dcm lacks a position"},
+                  {{.x = 15, .orientation = ""}, "IM30 lacks a position"},
                   {{.series = "1.2.4", .description = "flair"},
-                   "series 7 't1_mprage' (3 files, such as 0.dcm), series 8 'flair'"},
+                   "series 7 't1_mprage' (3 files, such as IM0), series 8 'flair'"},
                   {{.series = "1.2.4", .description = "flair QUIXOTE"}, "series 8 (1 file"},
                   {{.series = "1.2.4", .description = "born 15470929"}, "series 8 (1 file"}};
     fos_image image = {0};
@@ -194,7 +194,7 @@ static void a_cut_slice_is_never_passed_over(void **state)
     fos_error error;
     for (size_t lost = 2; lost <= file.size; lost += 2) {
         assert_int_equal(read_series(slices, lost, &image, &error), -1);
-        assert_contains(error.message, "IM15: ");
+        assert_contains(error.message, "IM30: ");
         assert_contains(error.message, "truncated");
     }
     fos_image_free(&image);
