@@ -62,3 +62,4 @@ noinst_PROGRAMS += bench/reading
 bench_reading_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_reading_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/reading.py
+LUA_TESTS += tests/lua/spacing_spec.lua

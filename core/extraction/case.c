@@ -211,6 +211,8 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         return fos_fail_at(error, "%s", at->image);
     uint64_t *hash = sequence == 0 ? &at->outcome->image_hash : &at->outcome->region_hash;
     *hash = hash_image(image, *hash);
+    if (sequence == 0)
+        at->outcome->has_spacing = image->has_spacing;
     if (self->needs_channels && !from->sequences[0].name)
         at->outcome->region_hash = hash_image(&self->stored, 0);
     if (sequence == 0 && from->thumbnails)

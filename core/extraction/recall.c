@@ -87,6 +87,7 @@ static fos_record record_of(const worker *self, fos_case_outcome *outcome, uint8
         {self->values, self->features * sizeof *self->values},
         {&outcome->image_hash, sizeof outcome->image_hash},
         {&outcome->region_hash, sizeof outcome->region_hash},
+        {&outcome->has_spacing, sizeof outcome->has_spacing},
         {picture, self->picture_side * self->picture_side},
         {thumbnail, self->extraction->thumbnails ? sizeof *thumbnail : 0},
     }};

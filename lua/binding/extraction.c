@@ -51,7 +51,8 @@ static int call_report(lua_State *L)
     lua_pushstring(L, about->outcome->failure);
     push_hash(L, about->outcome->image_hash);
     push_hash(L, about->outcome->region_hash);
-    lua_call(L, 4, 0);
+    lua_pushboolean(L, about->outcome->has_spacing);
+    lua_call(L, 5, 0);
     return 0;
 }
 

@@ -7,6 +7,7 @@ local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
+local spacing = require "foschia.data.spacing"
 local spelling = require "foschia.data.spelling"
 
 local intake = {}
@@ -35,6 +36,7 @@ function Intake:extract(extractors, images_only)
   if not self.by_key[key] then
     self.by_key[key] = extraction.run(self.cases, extractors, { images_only = images_only })
     extraction.refuse_failures(self.cases, self.by_key[key], self.outcome)
+    spacing.require_alike(self.cases, self.by_key[key])
     table.insert(self.extracted, self.by_key[key])
   end
   return self.by_key[key].features

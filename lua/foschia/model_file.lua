@@ -221,8 +221,9 @@ local function decode(text, path, adapt)
     model = native.load_model(stages.learner, saved.stages[#specs].state or {}, saved.classes,
       host),
     synthetic = saved.synthetic == true,
-    -- Version 1 read planes only.
-    reading = saved.reading or stages.extractors[1] and { dimensions = 2 } or nil,
+    -- Version 1 read only planes, in formats without a spacing.
+    reading = saved.reading or stages.extractors[1] and { dimensions = 2, has_spacing = false }
+      or nil,
     roles = saved.roles,
     positive = saved.positive,
     coverage = saved.coverage,

@@ -28,6 +28,10 @@ function native.starts_as_image(path) end
 ---@return integer? position
 function native.first_dimensions(paths) end
 
+---The hashes are of the case's first image and of its regions.
+---@alias foschia.CaseReport
+---| fun(case: integer, failure: string?, image: string, regions: string, has_spacing: boolean)
+
 ---@class foschia.Extraction
 ---@field filters foschia.Spec[]?
 ---@field extractors foschia.Spec[]
@@ -44,7 +48,7 @@ function native.first_dimensions(paths) end
 ---@field any_colour boolean?
 ---@field lookalikes boolean? asks for thumbnails
 ---@field shelf foschia.Shelf? of cases that were measured by the same request
----@field report fun(case: integer, failure: string?, image_hash: string, region_hash: string)?
+---@field report foschia.CaseReport?
 
 ---@param extraction foschia.Extraction
 ---@return foschia.Table

@@ -25,6 +25,7 @@ typedef struct fos_case_outcome {
     const char *failure;  /* NULL, or the cause with the file; then the case's features are NaN */
     uint64_t image_hash;  /* of the first sequence's pixels, whatever file holds them */
     uint64_t region_hash; /* of the regions, and of any further sequences */
+    bool has_spacing;     /* whether the first sequence gives one */
 } fos_case_outcome;
 
 typedef struct fos_extraction {

@@ -194,6 +194,7 @@ function dataset.reading(cases)
     how[key] = value
   end
   how.dimensions, how.columns, how.categorical = extraction.dimensions(cases), nil, nil
+  how.has_spacing = cases.has_spacing
   if named then
     local categorical = {}
     how.columns = named:names()

@@ -42,6 +42,7 @@ local opening = {}
 ---@field faults string[]? why a case cannot be read, if that is known already; else ""
 ---@field reading? foschia.Reading always, once it is open
 ---@field dimensions 2|3|nil once an image has been read
+---@field has_spacing boolean? once a model's features have been extracted
 ---@field channel integer? the one that `images` are read by
 ---@field label foschia.Labels? of the first region
 ---@field colour "refuse"|"luma"?

@@ -22,6 +22,7 @@ local NAME = "^%w[%w_%-]*$"
 ---Plain data, with nothing in it that names a case.
 ---@class foschia.Reading
 ---@field dimensions 2|3|nil
+---@field has_spacing boolean?
 ---@field channel integer? from 1
 ---@field label foschia.Labels?
 ---@field sequences foschia.Sequence[]?
@@ -137,6 +138,7 @@ end
 ---@type table<string, foschia.Rule>
 reading.rules = {
   dimensions = check.integer(2, 3),
+  has_spacing = check.boolean,
   channel = check.integer(1, MAX_CHANNEL),
   label = converting(("a label from 1 to %d or a segment's name, or several, as in label=1,4")
     :format(MAX_LABEL), labels_of),
@@ -178,6 +180,7 @@ function reading.resolve(data, fitted)
   local of_mask = (data.label or data.regions) and data or fitted
   return {
     dimensions = fitted.dimensions,
+    has_spacing = fitted.has_spacing,
     channel = of_image.channel,
     sequences = sequences_of(of_image.sequences),
     label = labels_of(of_mask.label),
