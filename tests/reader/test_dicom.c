@@ -201,6 +201,37 @@ static void a_cut_slice_is_never_passed_over(void **state)
     assert_damage_is_survived(&file, SIZE_MAX, 40);
 }
 
+/* With explicit, if unknown, types, in one stored block. */
+static draft deflated(const draft *plain)
+{
+    static const char meta[] = "DICM\2\0\0\0UL\4\0\36\0\0\0\2\0\20\0UI\26\0"
+                               "1.2.840.10008.1.2.1.99";
+    draft body = {0}, file = {.size = 128};
+    for (const uint8_t *at = plain->bytes; at < plain->bytes + plain->size; at += 8 + at[4]) {
+        append(&body, at, 4);
+        append(&body, at[1] ? "OW\0" : "UN\0", 4);
+        append(&body, at + 4, 4 + (size_t)at[4]);
+    }
+    append(&file, meta, sizeof meta - 1);
+    uint8_t low = body.size & 255, high = (uint8_t)(body.size >> 8);
+    append(&file, (uint8_t[]){1, low, high, (uint8_t)~low, (uint8_t)~high}, 5);
+    append(&file, body.bytes, body.size);
+    return file;
+}
+
+static void a_file_may_be_deflated_whole(void **state)
+{
+    (void)state;
+    draft plain = made((slice){.x = 7, .first = 5}), file = deflated(&plain);
+    fos_image wanted = accepted(&plain), image = accepted(&file);
+    assert_same_image(&image, &wanted);
+    assert_close(image.origin[0], 7, 0, 0);
+    fos_image_free(&wanted);
+    fos_image_free(&image);
+    file.size -= 2;
+    assert_refused_for(&file, "truncated");
+}
+
 static void a_scanners_series_equals_its_conversion(void **state)
 {
     (void)state;
@@ -234,4 +265,5 @@ TEST_MAIN(cmocka_unit_test(slices_are_ordered_by_position_and_rescaled),
           cmocka_unit_test(an_enhanced_file_places_each_frame),
           cmocka_unit_test(what_is_not_one_even_stack_is_refused_without_the_patient),
           cmocka_unit_test(a_cut_slice_is_never_passed_over),
+          cmocka_unit_test(a_file_may_be_deflated_whole),
           cmocka_unit_test(a_scanners_series_equals_its_conversion))

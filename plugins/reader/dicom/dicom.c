@@ -33,22 +33,6 @@ static const char *name_of(const series *all, size_t file)
     return slash ? slash + 1 : all->paths[file];
 }
 
-/* GDCM cannot skip through such a file, nor tell where it is cut. */
-static bool is_deflated(const char *path)
-{
-    static const char syntax[] = "1.2.840.10008.1.2.1.99";
-    char start[512];
-    size_t size;
-    fos_error unused;
-    int descriptor = array_open(path, &size, &unused);
-    if (descriptor < 0)
-        return false;
-    bool found = array_read_bytes(descriptor, 0, start, sizeof start, &unused) == 0 &&
-                 memmem(start, sizeof start, syntax, strlen(syntax));
-    close(descriptor);
-    return found;
-}
-
 static int refuse_file(const series *all, size_t file, dicom_content content, fos_error *error)
 {
     static const char *const causes[] = {
@@ -58,10 +42,7 @@ static int refuse_file(const series *all, size_t file, dicom_content content, fo
         [DICOM_SEGMENTATION] = "this is a DICOM segmentation; export it as a NRRD or NIfTI mask",
         [DICOM_MOSAIC] = "this is a mosaic of slices; convert the series to NIfTI",
         [DICOM_ODD_COLOURS] = "the DICOM image is neither grey nor RGB; export it in grey"};
-    fos_error_set(error, "%s",
-                  content == DICOM_DAMAGED && is_deflated(all->paths[file])
-                      ? "the whole DICOM file is deflated; export it in another transfer syntax"
-                      : causes[content]);
+    fos_error_set(error, "%s", causes[content]);
     return all->in_folder ? fos_fail_at(error, "%s", name_of(all, file)) : -1;
 }
 

@@ -10,6 +10,8 @@
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <sstream>
+#include <zlib.h>
 
 using gdcm::DataSet;
 using gdcm::Tag;
@@ -37,6 +39,50 @@ struct watched_file : std::filebuf {
         std::streamsize got = std::filebuf::xsgetn(to, wanted);
         cut_short |= got < wanted && wanted > 4;
         return got;
+    }
+};
+
+std::string inflate_rest(std::streambuf &file)
+{
+    std::string packed(std::istreambuf_iterator<char>(&file), {}), plain;
+    z_stream stream = {};
+    stream.next_in = reinterpret_cast<Bytef *>(packed.data());
+    stream.avail_in = static_cast<uInt>(packed.size());
+    int status = inflateInit2(&stream, -MAX_WBITS);
+    for (Bytef run[1 << 16]; status == Z_OK; plain.append(run, stream.next_out)) {
+        stream.next_out = run;
+        stream.avail_out = sizeof run;
+        status = inflate(&stream, Z_NO_FLUSH);
+    }
+    inflateEnd(&stream);
+    return status == Z_STREAM_END ? plain : "";
+}
+
+/* GDCM cannot skip through a file that is deflated whole, nor tell where it is cut. So it is shown
+ * the file inflated, under the syntax that is then true, which is the same less its last part. */
+struct source {
+    watched_file file;
+    std::stringbuf inflated;
+    std::istream stream{&file};
+
+    explicit source(const char *path)
+    {
+        static const std::string syntax = "1.2.840.10008.1.2.1.99";
+        enum { LENGTH_AT = 140, META_AT = 144, START = 1024, LAST_PART = 3 };
+        std::string start(START, '\0');
+        file.open(path, std::ios::in | std::ios::binary);
+        file.sgetn(start.data(), START);
+        const auto *length = reinterpret_cast<const unsigned char *>(&start[LENGTH_AT]);
+        size_t end = META_AT + length[0] + 256U * length[1], named = start.find(syntax);
+        bool is_deflated = named < end && end <= START;
+        file.pubseekpos(is_deflated ? static_cast<std::streamoff>(end) : 0);
+        file.cut_short = false;
+        if (!is_deflated)
+            return;
+        start.replace(named + syntax.size() - LAST_PART, LAST_PART, LAST_PART, '\0');
+        std::string rest = inflate_rest(file);
+        inflated.str(rest.empty() ? rest : start.substr(0, end) + rest);
+        stream.rdbuf(&inflated);
     }
 };
 
@@ -157,8 +203,9 @@ void read_header(const gdcm::File &file, dicom_header &header)
 
 dicom_frame *dicom_describe(const char *path, size_t most_frames, dicom_header *header)
 {
+    source from(path);
     gdcm::Reader reader;
-    reader.SetFileName(path);
+    reader.SetStream(from.stream);
     if (!reader.ReadUpToTag(PIXELS, {PIXELS}))
         return nullptr;
     read_header(reader.GetFile(), *header);
@@ -179,16 +226,16 @@ dicom_frame *dicom_describe(const char *path, size_t most_frames, dicom_header *
 
 void *dicom_decode(const char *path, size_t size, void (*parsed)(void))
 {
-    watched_file file;
-    std::istream stream(file.open(path, std::ios::in | std::ios::binary));
+    source from(path);
     gdcm::PixmapReader reader;
-    reader.SetStream(stream);
+    reader.SetStream(from.stream);
     if (!reader.Read())
         return nullptr;
     parsed();
     const gdcm::Pixmap &stored = reader.GetPixmap();
     const gdcm::ByteValue *plain = stored.GetDataElement().GetByteValue();
-    if (file.cut_short || stored.GetBufferLength() != size || (plain && plain->GetLength() < size))
+    if (from.file.cut_short || stored.GetBufferLength() != size ||
+        (plain && plain->GetLength() < size))
         return nullptr;
 
     gdcm::ImageChangePlanarConfiguration interleaver;
