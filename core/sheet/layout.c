@@ -54,6 +54,18 @@ static bool resembles_data(const fos_sheet *sheet, size_t index)
     return false;
 }
 
+/* Merged cells that name groups of columns leave gaps, which the header below them fills. */
+static bool names_groups(const fos_sheet *sheet, size_t index)
+{
+    const record *row = &sheet->records[index];
+    if (index + 2 >= sheet->record_count || resembles_data(sheet, index + 1))
+        return false;
+    for (size_t i = 1; i < row->span && i < row[1].span; i++)
+        if (!*record_cell(sheet, row, i) && *record_cell(sheet, &row[1], i))
+            return true;
+    return false;
+}
+
 /* The first row as wide as the table; what lies above it is titles. */
 static size_t find_header(const fos_sheet *sheet)
 {
@@ -65,7 +77,8 @@ static size_t find_header(const fos_sheet *sheet)
         /* A header that is too short must be refused, and never skipped as a title. */
         if (i > 0 && 2 * filled_cells(sheet, row - 1) >= span && resembles_data(sheet, i))
             return i - 1;
-        return i;
+        if (!names_groups(sheet, i))
+            return i;
     }
     return 0;
 }

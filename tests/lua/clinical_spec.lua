@@ -62,6 +62,12 @@ describe("a clinical table", function()
       "1 row with no case: P40.")
   end)
 
+  it("is read below merged cells, and its columns are found in any letter case", function()
+    local cases = opened(index, { class = "grade", columns = { "âge" }, clinical = support.file(
+      "c.csv", ",Person,,Pathology\npatient,Âge,Sex,Grade\np1,41,F,low\np2,52,F,high\n") })
+    assert.same({ "high", 52 }, { cases.classes[2], dataset.numbers(cases, "âge")[2] })
+  end)
+
   it("joins a feature table too", function()
     local features = support.file("t.csv", "patient,x\np12,0.5\np5,0.6\np1,0.7\np1,0.8\n")
     local cases = opened(features, { clinical = shuffled, class = "Grade", columns = { "Age" } },

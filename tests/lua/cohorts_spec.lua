@@ -167,6 +167,16 @@ describe("a folder's layout", function()
     assert.same({ "P1/t1.nii P1/tumor.nii", "P2/t1.nii P2/tumor.nii" }, found)
   end)
 
+  it("takes no series' numbers for sequences, however deep they lie", function()
+    local cases = opened "export/gbm/P{1,2}/DICOM/PA1/ST1/x/SE{1,2}/1.dcm export/gbm/P{1,2}/seg.nii"
+    support.contains(cases.faults[1], "the image could be any of")
+  end)
+
+  it("leaves slices that are named after BraTS to their class folders", function()
+    local cases = opened "{HGG,LGG}/BraTS19_1_{t1,t1ce,t2,flair}.png"
+    assert.same({ 8, "LGG" }, { cases.count, cases.classes[8] })
+  end)
+
   it("names a case with another sequence than the rest, or with two masks", function()
     local cases = opened "P{1,2}/{t1,seg}.nii P3/{t2,seg}.nii"
     assert.equal("", cases.faults[2])
@@ -301,16 +311,16 @@ describe("extracting from many cases", function()
       ["cut.nii"] = scans.volume(1):sub(1, 900) })
     local lines = { "image,mask" }
     local bad = { [1] = "cut.nii,m.nii", [128] = "flat.nii,m.nii", [129] = "v.nii,",
-      [300] = "gone.nii,m.nii" }
+      [299] = ",m.nii", [300] = "gone.nii,m.nii" }
     for row = 1, 300 do
       lines[row + 1] = bad[row] or "v.nii,m.nii"
     end
     local index = support.write(folder .. "/index.csv", table.concat(lines, "\n"))
     local rows, _, result = scans.printed({ "extract", index, FEW, "--threads", "1" }, true)
-    assert.same({ 1, 296, 2, 130, 299 },
-      { result.status, #rows, rows[1].id, rows[127].id, rows[296].id })
-    support.contains(result.err, "4 of 300", "line 2: ", "flat.nii: this is a 2D image",
-      "line 130: ", "has no mask", "gone.nii")
+    assert.same({ 1, 295, 2, 130, 298 },
+      { result.status, #rows, rows[1].id, rows[127].id, rows[295].id })
+    support.contains(result.err, "5 of 300", "line 2: ", "flat.nii: this is a 2D image",
+      "line 130: ", "has no mask", "line 300: the image is empty", "gone.nii")
     assert.equal(result.out, support.run { "extract", index, FEW, "--threads", "3" }.out)
   end)
 end)

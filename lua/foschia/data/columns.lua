@@ -32,12 +32,13 @@ function Columns:find(name)
   if self.by_name[name] then
     return self.by_name[name]
   end
-  local found
-  for column, candidate in ipairs(self.names) do
-    if candidate:lower() == name:lower() then
+  local found, folded = nil, native.fold_case(name)
+  self.folded = self.folded or lists.map(self.names, native.fold_case)
+  for column, candidate in ipairs(self.folded) do
+    if candidate == folded then
       if found then
         check.fail("%s: the columns '%s' and '%s' differ only in letter case; rename one",
-          self.path, self.names[found], candidate)
+          self.path, self.names[found], self.names[column])
       end
       found = column
     end

@@ -15,6 +15,8 @@ local extraction = {}
 ---Cases in a part of a stream, for each thread: enough that no thread idles for long at its end.
 local PART = 128
 
+local MANY = 20
+
 ---@class foschia.Extracted
 ---@field features foschia.Table a row for each case
 ---@field failures string[] each names a case and the cause
@@ -196,8 +198,9 @@ function extraction.refuse_failures(cases, extracted, outcome)
   if #failures > 0 and cases.count == 1 then
     error(failures[1], 0)
   elseif #failures > 0 then
-    -- When every case fails the cause is one, such as a wrong folder.
-    local shown = lists.excerpt(failures, #failures == cases.count and 5 or #failures, "\n  ")
+    -- When every one of many cases fails the cause is one, such as a wrong folder.
+    local has_one_cause = #failures == cases.count and cases.count > MANY
+    local shown = lists.excerpt(failures, has_one_cause and 5 or #failures, "\n  ")
     check.fail("%s: %d of %d cases cannot be used, so %s:\n  %s\nMend or remove them",
       cases.source, #failures, cases.count, outcome, shown)
   end

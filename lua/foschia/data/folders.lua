@@ -100,6 +100,9 @@ function folders.open(found, name)
   local has_parts = lists.filter(chains, function(chain) return folders.part(chain[1] or "") end)[1]
   local depth = has_parts and 2 or 1
   cases.why_unlabelled = layout_problem(found.images, chains, depth)
+  if cases.why_unlabelled and next(found.is_series) then
+    cases.why_unlabelled = cases.why_unlabelled .. ". The DICOM files of a folder are one image"
+  end
   if not cases.why_unlabelled then
     cases.classes = lists.map(chains, function(chain) return chain[depth] end)
     cases.parts = has_parts and folders.parts(chains)

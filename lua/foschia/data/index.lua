@@ -9,14 +9,10 @@ local index = {}
 
 ---@param sheet foschia.Columns
 ---@param column integer?
----@param what string? it is needed, under this name
 ---@return string[]?
-local function paths(sheet, column, what)
+local function paths(sheet, column)
   local folder, cells = files.folder_of(sheet.path), sheet:texts(column, true)
-  return cells and lists.map(cells, function(path, row)
-    if path == "" and what then
-      check.fail("%s: line %d: the %s is empty", sheet.path, sheet.sheet:line(row), what)
-    end
+  return cells and lists.map(cells, function(path)
     path = path:gsub("\\", "/") -- as Windows writes it
     return (path == "" or path:find "^/" or folder == ".") and path or folder .. "/" .. path
   end)
@@ -80,7 +76,10 @@ function index.open(from, sheet, how)
   elseif lists_sequences(from, sheet, sequences) then
     add_sequences(cases, sheet, sequences)
   else
-    cases.images = paths(sheet, role.image or how.image and sheet:find(how.image), "image")
+    cases.images = paths(sheet, role.image or how.image and sheet:find(how.image))
+    cases.faults = cases.images and lists.map(cases.images, function(path)
+      return path == "" and "the image is empty" or ""
+    end)
   end
   if cases.images then
     cases.masks = paths(sheet, role.mask or how.mask and sheet:find(how.mask))

@@ -7,7 +7,7 @@ local native = require "foschia.native"
 local listing = {}
 
 ---Deeper than any layout, and the end of a loop of links.
-local MAX_DEPTH = 6
+local MAX_DEPTH = 10
 
 ---A file with one of these is a case even if no reader knows it, so that reading it fails aloud.
 local IMAGE_EXTENSIONS = lists.positions {

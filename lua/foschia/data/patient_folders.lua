@@ -20,7 +20,7 @@ local patient_folders = {}
 function patient_folders.suit(found, data, how)
   local volumes = listing.volumes(found)
   return (data.clinical or data.image or data.mask or how.mask or how.label or how.regions
-    or reading.filed_sequences(how)[1] or brats.edition(found.images)
+    or reading.filed_sequences(how)[1] or brats.edition(volumes)
     or lists.filter(volumes, patterns.any_mask)[1]) ~= nil
     or 2 * #volumes > #found.images and hierarchy.starts_with_patients(volumes)
 end
@@ -59,7 +59,9 @@ local function guess_sequences(images, cases)
     count[word] = (count[word] or 0) + 1
   end
   local words = lists.filter(lists.sorted_keys(count), function(word)
-    return 2 * count[word] > cases and (word:find "^%a" or word:find "^000%d$")
+    -- "series2" need not be the same sequence in two patients. nnU-Net's "0001" is.
+    return 2 * count[word] > cases
+      and (word:find "^%a+$" or word:find "^%a*t[12]%a*$" or word:find "^000%d$")
   end)
   return cases > 0 and words[1] and (words[2] and 2 * #images >= 3 * cases or words[1] == "0000")
     and lists.map(words, function(word) return { name = word, from = word } end) or nil
@@ -311,7 +313,7 @@ end
 ---@param is_fitted boolean a model has decided what is measured
 ---@return foschia.Cases
 function patient_folders.open(found, data, how, is_fitted)
-  local edition = brats.edition(found.images)
+  local edition = brats.edition(listing.volumes(found))
   if edition then
     brats.complete(how, edition, found.images, is_fitted)
   end
