@@ -31,6 +31,7 @@ local dataset = {
 ---@field image_folder string? of images, perhaps in class folders or patient folders
 ---@field release string? the name of a public data set
 ---@field sources foschia.Dataset[]? to be fused
+---@field derived foschia.Derived? a table that a recipe made
 ---@field cohort foschia.Spec? a synthetic cohort
 ---@field image_file string? one case, perhaps with `mask_file`
 ---@field mask_file string?

@@ -5,6 +5,7 @@ local cheng = require "foschia.data.cheng"
 local class_names = require "foschia.data.class_names"
 local clinical = require "foschia.data.clinical"
 local columns = require "foschia.data.columns"
+local derived = require "foschia.data.derived"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
 local folders = require "foschia.data.folders"
@@ -126,6 +127,7 @@ local function open_source(from, purpose, is_joined)
   end
   local how = reading.resolve(from, purpose.reading)
   local cases = from.partitions and keel.open(from, how, is_joined)
+    or from.derived and derived.open(from, how)
     or from.path and index.open(from, columns.read(from, is_joined), how)
     or (from.image_folder or from.release) and open_images(from, how, purpose.reading ~= nil)
     or open_bare(from, how)
