@@ -135,6 +135,13 @@ describe("a clinical table", function()
     assert.same({ "77", "77" }, opened(folder, { clinical = path, patient = "MRN" }).patients)
   end)
 
+  it("gives each visit its own row, where it has one", function()
+    local folder = support.tree("visits", { ["P1_pre/a.png"] = "x", ["P1_post/a.png"] = "x" })
+    local cases = opened(folder,
+      { clinical = support.file("c.csv", "patient,id,class\nP1,P1_pre,a\nP1,P1_post,b\n") })
+    assert.same({ { "b", "a" }, { "P1", "P1" } }, { cases.classes, cases.patients })
+  end)
+
   it("never lends a role as a feature", function()
     for _, name in ipairs { "Grade", "Patient ID" } do
       support.refuses({ "fit", index, "clinical=" .. shuffled, "class=Grade", "columns=" .. name },

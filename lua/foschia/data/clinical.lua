@@ -127,7 +127,7 @@ local function refuse_rival(cases, sheet, best, rival)
   end
 end
 
----The column and the naming that agree on most cases; the earlier, if there is a tie.
+---The column and the naming that agree on most cases. In a tie, a scan's row beats its patient's.
 ---@param cases foschia.Cases
 ---@param sheet foschia.Columns
 ---@param data foschia.Dataset
@@ -140,7 +140,8 @@ local function best_match(cases, sheet, data)
     return best
   end
   for _, match in ipairs(matches) do
-    best = match.count > best.count and match or best
+    local is_finer = #lists.distinct(match.rows) > #lists.distinct(best.rows)
+    best = (match.count > best.count or match.count == best.count and is_finer) and match or best
   end
   for _, rival in ipairs(matches) do
     if rival.column == best.column or not (data.patient and best.column == sheet.role.patient) then
@@ -166,8 +167,8 @@ local function refuse_differing_rows(sheet, keys, used)
     for _, column in ipairs(first and used or {}) do
       if sheet:cell(row, column) ~= sheet:cell(first, column) then
         check.fail("%s: lines %d and %d are both of '%s', and differ in '%s'. Keep one row for "
-          .. "each patient", sheet.path, sheet.sheet:line(first), sheet.sheet:line(row), text,
-          sheet.names[column])
+          .. "each patient, or name a column of scans with id=", sheet.path, sheet.sheet:line(first),
+          sheet.sheet:line(row), text, sheet.names[column])
       end
     end
     row_of[spelling.key(text)] = text ~= "" and (first or row) or nil
