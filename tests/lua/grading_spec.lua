@@ -1,4 +1,6 @@
 local fos = require "foschia"
+local files = require "foschia.files"
+local lesions = require "lesions"
 local support = require "support"
 
 local SIDE = 96
@@ -7,9 +9,26 @@ local function within(x, y, centre_x, centre_y, radius)
   return (x - centre_x) ^ 2 + (y - centre_y) ^ 2 < radius ^ 2
 end
 
+local function png(plane)
+  return support.png(SIDE, SIDE, function(value, y)
+    return plane((value + 2) // 3, y, (value - 1) % 3 + 1)
+  end, true)
+end
+
+-- With the brain around 0 after contrast, which PNG cannot hold.
+local function standardised_nrrd(plane)
+  local values = {}
+  for at = 0, 3 * SIDE * SIDE - 1 do
+    local channel, x, y = at % 3 + 1, at // 3 % SIDE + 1, at // (3 * SIDE) + 1
+    values[at + 1] = string.pack("<i2", plane(x, y, channel) + (channel == 3 and x % 9 - 103 or 0))
+  end
+  return ("NRRD0004\ntype: int16\ndimension: 3\nsizes: 3 %d %d\nkinds: vector domain domain\n"
+    .. "endian: little\nencoding: raw\n\n%s"):format(SIDE, SIDE, table.concat(values))
+end
+
 -- A head whose lesion is the square 41..60, with a cyst in 47..54. `after` gives T1 with contrast
 -- in the lesion, by how far a pixel is outside the cyst.
-local function measure(after, before)
+local function measure(after, before, encode)
   local function plane(x, y, channel)
     local outside = math.max(47 - x, x - 54, 47 - y, y - 54, 0)
     if not within(x, y, 48, 48, 42) then
@@ -19,9 +38,7 @@ local function measure(after, before)
     end
     return channel == 1 and 80 or outside <= 6 and after(outside) or 100
   end
-  local image = support.file("image.png", support.png(SIDE, SIDE, function(value, y)
-    return plane((value + 2) // 3, y, (value - 1) % 3 + 1)
-  end, true))
+  local image = support.file("image", (encode or png)(plane))
   local mask = support.file("mask.png", support.png(SIDE, SIDE, function(x, y)
     return x > 40 and x <= 60 and y > 40 and y <= 60 and 255 or 0
   end))
@@ -54,9 +71,72 @@ describe("the signs of a grade", function()
     local signs = measure(ringed, "flair")
     assert.same({ false, 64 / 400, false }, { signs.enhancement, signs.cysts, signs.ring })
   end)
+
+  it("are missing where a sequence was standardised", function()
+    if not require("scans").has_reader "nrrd" then
+      return pending "needs the reader of NRRD"
+    end
+    local signs = measure(ringed, nil, standardised_nrrd)
+    assert.same({ false, false, false }, { signs.enhancement, signs.cysts, signs.ring })
+  end)
+end)
+
+-- Six patients of two grey planes. The first has the age, and the second the larger lesion.
+local function planes()
+  local small, large = support.file("s.png", lesions.png(7)), support.file("l.png", lesions.png(10))
+  local lines = { "image,patient,slice,age,sex,class" }
+  for patient = 1, 6 do
+    local class = patient > 3 and "III" or "II"
+    lines[#lines + 1] = ("%s,p%d,1,%d,1,%s"):format(small, patient, 11 * patient, class)
+    lines[#lines + 1] = ("%s,p%d,2,,1,%s"):format(large, patient, class)
+  end
+  return support.file("planes.csv", table.concat(lines, "\n") .. "\n")
+end
+
+describe("the working memory", function()
+  it("has each patient's largest plane, and the facts of their other rows", function()
+    local facts = fos.working_memory {
+      data = fos.dataset(planes(), { columns = { "age", "sex" }, categorical = { "sex" } }),
+      stages = { fos.segmenter.fuzzy(), fos.extractor.grading() },
+      largest = "mass_effect",
+    }
+    assert.same({ "sex" }, facts.categorical)
+    local out = support.path "grades"
+    fos.consult { knowledge = fos.knowledge(support.recipe "knowledge/astrocytoma"), data = facts,
+      out = out }
+    local last = support.rows(out .. "/grades.csv")[6]
+    assert.same({ 12, "p6", 66 }, { last.id, last.patient, last.age })
+    support.contains(support.read(out .. "/reasons.txt"), "Case 12 of p6: ")
+  end)
 end)
 
 describe("the astrocytoma recipe", function()
+  it("carries on after a kill, runs again into its folder, and leaves no scratch file", function()
+    local out, scratch, data = support.path "run", support.path "scratch", "data=" .. planes()
+    local recipe = support.file("stopping.lua", ([[
+      local files = require "foschia.files"
+      local write = files.write
+      function files.write(path, text)
+        write(path, text)
+        if os.getenv "STOP" and path:find "summary%%.txt$" then os.execute "kill -9 $PPID" end
+      end
+      dofile(%q)]]):format(support.recipe "astrocytoma"))
+    files.make_folder(scratch)
+    local function command(before)
+      return { before = before, "run", recipe, data, "channel=1", "trials=1", "folds=2",
+        "knowledge=" .. support.recipe "knowledge/astrocytoma", "--out", out, "--no-cache" }
+    end
+    local in_scratch = ("TMPDIR='%s'"):format(scratch)
+    assert.are_not.equal(0, support.run(command "STOP=1").status)
+    local resumed = support.succeeds(command(in_scratch))
+    support.contains(resumed.err, "10 of 10 fits were finished", "the working memory of ",
+      "patient p1, patient p2")
+    local grades = support.read(out .. "/grades.csv")
+    assert.equal(resumed.out, support.succeeds(command(in_scratch)).out)
+    assert.equal(grades, support.read(out .. "/grades.csv"))
+    assert.same({}, files.names(scratch))
+  end)
+
   local index = support.data "data/lgg/index.csv"
   local test = index and it or pending
 
@@ -73,7 +153,7 @@ describe("the astrocytoma recipe", function()
     local out = support.path "run"
     local printed = support.succeeds { "run", "astrocytoma", "trials=1", "folds=2", "--out", out,
       "data=" .. support.file("index.csv", table.concat(lines, "\n")) }.out
-    support.contains(printed, "illustration", "written_type2", "majority", "over 12 patients")
+    support.contains(printed, "illustration", "written_type2", "majority", "over 10 patients")
     support.contains(support.read(out .. "/report.html"), "illustration")
     local grades = support.rows(out .. "/grades.csv")
     assert.equal(12, #grades)

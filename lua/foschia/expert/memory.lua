@@ -1,6 +1,6 @@
 -- Working memory: what is known of each patient, from the plane that shows most of the lesion.
 local check = require "foschia.check"
-local csv = require "foschia.csv"
+local csv_file = require "foschia.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
@@ -8,7 +8,6 @@ local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local patients = require "foschia.patients"
-local progress = require "foschia.progress"
 local spelling = require "foschia.data.spelling"
 
 local memory = {}
@@ -24,11 +23,6 @@ local STAGE_LIST = {
     end)
   end,
 }
-
----The files behind the data sets that were returned, which go when the process ends.
-local scratch = setmetatable({}, {
-  __gc = function(paths) lists.map(paths, os.remove) end,
-})
 
 ---@param features foschia.Table
 ---@param row integer
@@ -56,6 +50,52 @@ local function largest_of(cases, rows, sizes)
   return best
 end
 
+---An index may give a patient's age on one row alone.
+---@param features foschia.Table
+---@param rows integer[] of one patient
+---@param column integer
+---@return string|number? fact that all the rows which have one agree on
+local function shared_fact(features, rows, column)
+  local facts = lists.map(rows, function(row) return memory.fact(features, row, column) end)
+  local known = lists.distinct(lists.filter(facts, function(fact) return fact == fact end))
+  return not known[2] and known[1] or nil
+end
+
+---@param cases foschia.Cases
+---@param features foschia.Table
+---@param largest integer the column that picks each patient's plane
+---@return string text
+---@return string[] places
+local function table_of(cases, features, largest)
+  local names, is_clinical = features:names(), lists.positions(dataset.clinical_features(cases))
+  local roles = lists.filter({ { "id", cases.ids }, { "patient", cases.patients },
+    { "fold", cases.folds }, { "site", cases.sites }, { "class", cases.classes } },
+    function(role) return role[2] end)
+  local places = {}
+  local groups = patients.gather((labels.number(cases, cases.patients, "patient")))
+  local rows = lists.map(groups, function(own)
+    local row = largest_of(cases, own, function(at) return features:value(at, largest) end)
+    places[#places + 1] = "patient " .. cases.patients[row]
+    return lists.join(lists.map(roles, function(role) return role[2][row] end),
+      lists.map(names, function(name, column)
+        return is_clinical[name] and shared_fact(features, own, column)
+          or memory.fact(features, row, column)
+      end))
+  end)
+  local header = lists.join(lists.map(roles, function(role) return role[1] end), names)
+  return csv_file.text(header, rows), places
+end
+
+---@param options foschia.MemoryOptions
+---@return string
+local function note_of(options)
+  local stages = lists.map(options.stages, function(stage)
+    return stage.kind .. "." .. stage.plugin
+  end)
+  return ("Each patient's facts come from %s, on the plane where %s is greatest.")
+    :format(table.concat(stages, ", then "), options.largest)
+end
+
 ---@class foschia.MemoryOptions
 ---@field data foschia.Dataset images, with patients
 ---@field stages foschia.Spec[] filters, a segmenter and extractors
@@ -70,9 +110,6 @@ function memory.new(options)
     largest = check.required(check.text),
   })
   local cases = dataset.open(options.data)
-  for _, note in ipairs(cases.notes) do
-    progress.say("%s", note)
-  end
   if not dataset.has_images(cases) then
     check.fail("%s: there is no column 'image' to measure", cases.source)
   elseif not cases.patients then
@@ -86,19 +123,22 @@ function memory.new(options)
   local extracted = extraction.run(cases, options.stages)
   extraction.refuse_failures(cases, extracted, "nothing was graded")
 
-  local roles = lists.filter({ { "id", cases.ids }, { "patient", cases.patients },
-    { "fold", cases.folds }, { "site", cases.sites }, { "class", cases.classes } },
-    function(role) return role[2] end)
-  local lines = { csv.row(lists.join(lists.map(roles, function(role) return role[1] end), names)) }
-  for _, rows in ipairs(patients.gather((labels.number(cases, cases.patients, "patient")))) do
-    local row =
-      largest_of(cases, rows, function(at) return extracted.features:value(at, column) end)
-    lines[#lines + 1] = csv.row(lists.join(lists.map(roles, function(role) return role[2][row] end),
-      lists.map(names, function(_, at) return memory.fact(extracted.features, row, at) end)))
-  end
-  scratch[#scratch + 1] = os.tmpname()
-  files.write(scratch[#scratch], table.concat(lines, "\n") .. "\n")
-  return { kind = "dataset", name = cases.name, path = scratch[#scratch], keep_columns = names }
+  local text, places = table_of(cases, extracted.features, column)
+  return {
+    kind = "dataset",
+    name = cases.name,
+    keep_columns = names,
+    categorical = lists.filter(names, function(name)
+      return extracted.features:categories(lists.positions(names)[name])
+    end),
+    derived = {
+      title = "the working memory of " .. files.printable(cases.source),
+      text = text,
+      places = places,
+      notes = lists.join(cases.notes, { note_of(options) }),
+      sheets = dataset.sheet_paths(cases),
+    },
+  }
 end
 
 return memory
