@@ -51,6 +51,8 @@ function methods.add(spec, parts)
       elseif type(value) == "table" and value.plugin then
         nested[key] = nested[key] or methods.add(value, parts)
         return nested[key]
+      elseif type(value) == "table" and math.type(value[1]) then
+        return ("%.17g,\n"):rep(#value):format(table.unpack(value))
       end
       return type(value) == "number" and ("%.17g"):format(value) or check.fail(
         "the C source of %s.%s asks for @%s@, which is no number among its parameters", spec.kind,
