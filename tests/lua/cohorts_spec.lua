@@ -121,6 +121,7 @@ describe("a folder's layout", function()
       ["Test_set/P{1,2,3} Training_set/P{4,5,6}"] = "P1 P2 P3 P4 P5 P6",
       ["gbm/train/P1 gbm/test/P2 met/train/P3"] = "P2 P1 P3: gbm met",
       ["1p19q_codel/P{1,2} 1p19q_intact/P3"] = "P1 P2 P3: 1p19q_codel 1p19q_intact",
+      ["Ki67_high/{11,12,13} Ki67_low/{14,15}"] = "11 12 13 14 15: Ki67_high Ki67_low",
       ["glioma/hgg/P1 glioma/lgg/P2 other/met/P3"] = "P1 P2 P3",
       ["training_data1/BraTS-GLI-00005-10{0,1,2} training_more/BraTS-GLI-00006-10{0,1,2}"] =
         "BraTS-GLI-00005 BraTS-GLI-00006",

@@ -115,8 +115,8 @@ local function refuse_rival(cases, sheet, best, rival)
   end)[1]
   local first, second = sheet.names[best.column], sheet.names[rival.column]
   if row and rival.column ~= best.column then
-    check.fail("%s: the case %s is on line %d by the column '%s', and on line %d by '%s'. Name the one to "
-      .. "join by: id=%s or id=%s", sheet.path, places.of(cases, row),
+    check.fail("%s: the case %s is on line %d by the column '%s', and on line %d by '%s'. "
+      .. "Name the one to join by: id=%s or id=%s", sheet.path, places.of(cases, row),
       sheet.sheet:line(best.rows[row]), first, sheet.sheet:line(rival.rows[row]), second, first,
       second)
   elseif row and (best.names == cases.class_folders
@@ -127,7 +127,7 @@ local function refuse_rival(cases, sheet, best, rival)
   end
 end
 
----The column and the naming that agree on most cases. In a tie, a scan's row beats its patient's.
+---The column and the naming that agree on most cases; in a tie, those that use more rows.
 ---@param cases foschia.Cases
 ---@param sheet foschia.Columns
 ---@param data foschia.Dataset
@@ -167,8 +167,8 @@ local function refuse_differing_rows(sheet, keys, used)
     for _, column in ipairs(first and used or {}) do
       if sheet:cell(row, column) ~= sheet:cell(first, column) then
         check.fail("%s: lines %d and %d are both of '%s', and differ in '%s'. Keep one row for "
-          .. "each patient, or name a column of scans with id=", sheet.path, sheet.sheet:line(first),
-          sheet.sheet:line(row), text, sheet.names[column])
+          .. "each patient, or name a column of scans with id=", sheet.path,
+          sheet.sheet:line(first), sheet.sheet:line(row), text, sheet.names[column])
       end
     end
     row_of[spelling.key(text)] = text ~= "" and (first or row) or nil

@@ -47,10 +47,12 @@ local function says_patient(name)
   return before ~= nil and (before:find "^[pP][_%-]?$" ~= nil or identifiers.names_a_person(before))
 end
 
+---As "0042" and "AB12" are, and the classes "Ki67_high" and "1p19q_intact" are not.
 ---@param name string
 ---@return boolean
 local function is_numbered(name)
-  return name:find "%d%d" ~= nil or says_patient(name)
+  return name:find "%d%d%d" ~= nil or says_patient(name)
+    or name:find "%d%d" ~= nil and not name:find "%d.*%a%a%a"
 end
 
 ---@param chains string[][]
@@ -159,7 +161,7 @@ end
 ---@return boolean
 function hierarchy.starts_with_patients(images)
   return most(without_asides(folders.chains(images)), function(chain)
-    return chain[1] and is_numbered(chain[1]) and not chain[1]:find "^1p19q"
+    return chain[1] and is_numbered(chain[1])
   end)
 end
 

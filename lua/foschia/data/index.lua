@@ -1,5 +1,4 @@
 -- The cases of a sheet: an index of images, or a feature table.
-local check = require "foschia.check"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"

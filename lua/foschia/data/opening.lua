@@ -51,7 +51,7 @@ local opening = {}
 ---@field places string[]? what messages call each case, where that is not its line or its image
 ---@field why_unlabelled string? why folders give no classes
 ---@field class_folders string[]? what folders gave as classes; a table may show them to be patients
----@field may_be_groups boolean? what folders gave as patients; a table may show them to hold several
+---@field may_be_groups boolean? its patients are few folders, which may each hold several
 ---@field patient_namings string[][]? other names that the patients may have in a clinical table
 ---@field namings string[][]? the names of the cases' folders and files, which it may use instead
 ---@field sources foschia.Cases[]? of a fusion
