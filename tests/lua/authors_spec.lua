@@ -17,14 +17,14 @@ local function scaffold(kind, flag)
 end
 
 -- The template's module, with one piece of its source replaced.
-local function altered(kind, old, new, flags)
+local function altered(kind, old, new)
   local folder = scaffold(kind)
   local source = support.read(folder .. "/mine.c")
   local first, last = source:find(old, 1, true)
   assert(first, "the template has changed")
   support.write(folder .. "/mine.c", "#include <stdio.h>\n#include <stdlib.h>\n"
     .. source:sub(1, first - 1) .. new .. source:sub(last + 1))
-  make(folder, "CPPFLAGS=-w " .. (flags or ""))
+  make(folder, "CPPFLAGS=-w")
   return folder .. "/mine.so"
 end
 
