@@ -173,6 +173,12 @@ describe("a folder's layout", function()
     support.contains(cases.faults[1], "the image could be any of")
   end)
 
+  it("pairs slices with the masks beside them, and numbers them", function()
+    local cases, found = opened "TCGA_CS_494{1,2}_19960909/TCGA_19960909_{9,12}{.tif,_mask.tif}"
+    assert.same({ 4, "TCGA_CS_4942", "9" }, { cases.count, cases.patients[4], cases.slices[4] })
+    support.contains(found[4], "_9.tif ", "_9_mask.tif")
+  end)
+
   it("leaves slices that are named after BraTS to their class folders", function()
     local cases = opened "{HGG,LGG}/BraTS19_1_{t1,t1ce,t2,flair}.png"
     assert.same({ 8, "LGG" }, { cases.count, cases.classes[8] })

@@ -12,6 +12,17 @@ local reading = require "foschia.data.reading"
 
 local patient_folders = {}
 
+---Whether most images have a mask beside them, named as they are with "_mask" after it.
+---@param images string[]
+---@return boolean
+local function have_masks_beside(images)
+  local names = lists.map(images, function(path) return (path:lower():gsub("%.%w+$", "")) end)
+  local is_listed = lists.positions(names)
+  return 3 * #lists.filter(names, function(name)
+    return is_listed[name:match "^(.*)[_%-]mask$"]
+  end) > #images
+end
+
 ---Whether a folder is of this kind, and not one of class folders.
 ---@param found foschia.Listing
 ---@param data foschia.Dataset
@@ -22,6 +33,7 @@ function patient_folders.suit(found, data, how)
   return (data.clinical or data.image or data.mask or how.mask or how.label or how.regions
     or reading.filed_sequences(how)[1] or brats.edition(volumes)
     or lists.filter(volumes, patterns.any_mask)[1]) ~= nil
+    or have_masks_beside(found.images)
     or 2 * #volumes > #found.images and hierarchy.starts_with_patients(volumes)
 end
 
@@ -332,7 +344,11 @@ function patient_folders.open(found, data, how, is_fitted)
   if not (how.image or reading.filed_sequences(how)[1]) then
     fault_other_sequences(cases)
   end
-  hierarchy.name(cases, by_folder, 2 * #listing.volumes(found) > #found.images)
+  local are_volumes = 2 * #listing.volumes(found) > #found.images
+  hierarchy.name(cases, by_folder, are_volumes)
+  if cases.patients and not (by_folder or are_volumes) then
+    cases.slices = lists.map(cases.ids, function(id) return id:match "%d+$" or "" end)
+  end
   for _, name_of in ipairs { patterns.file_name, patterns.stem } do
     table.insert(cases.namings, lists.map(cases.images, name_of))
   end
