@@ -40,7 +40,8 @@ return {
   summary = "Write radiomic features as CSV.",
   declare = function(parser)
     parser:argument("words", "DATA, or IMAGE MASK; then name=value for any parameter of "
-      .. "`foschia help radiomics`."):argname "DATA":args "+"
+      .. "`foschia help radiomics`, or settings=FILE for a PyRadiomics parameter file.")
+      :argname "DATA":args "+"
   end,
   run = function(given)
     local data = common.data_of(given.words)
