@@ -3,36 +3,16 @@
  * are in a library beside it, from mpi_calls.c, which loads when a session opens. */
 #include "mpi_calls.h"
 
-#include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
+static const fos_plugin plugin;
 static const fos_executor *calls; /* a process has one session */
-
-static int load_calls(fos_error *error)
-{
-    Dl_info own;
-    char *path;
-    if (!dladdr((const void *)&calls, &own) ||
-        asprintf(&path, "%.*s_calls.lazy", (int)(strlen(own.dli_fname) - strlen(".so")),
-                 own.dli_fname) < 0)
-        return fos_fail_memory(error);
-    /* Open MPI's own components look for its symbols, and it cannot be unloaded. */
-    void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-    free(path);
-    calls = library ? dlsym(library, "foschia_mpi_calls") : NULL;
-    if (!calls)
-        return fos_fail(error,
-                        "cannot load Open MPI (%s); install openmpi-bin, or load the cluster's "
-                        "module for it",
-                        dlerror());
-    return 0;
-}
 
 static void *open_session(const void *params, fos_ranks *ranks, fos_error *error)
 {
-    return load_calls(error) ? NULL : calls->open(params, ranks, error);
+    calls = fos_deferred(&plugin, "foschia_mpi_calls", error);
+    if (calls)
+        return calls->open(params, ranks, error);
+    (void)fos_fail_at(error, "install openmpi-bin, or load the cluster's module for it");
+    return NULL;
 }
 
 static int send(void *session, size_t rank, const void *bytes, size_t size, fos_error *error)
@@ -61,7 +41,7 @@ static const fos_executor api = {
 static const fos_plugin plugin = {
     FOS_EXECUTOR(&api),
     .name = "mpi",
-    .summary = "Hands out a study's fits to the ranks that Open MPI's mpirun starts",
+    .summary = "Hands out a study's cases and fits to the ranks that Open MPI's mpirun starts",
 };
 
 FOS_MODULE(&plugin);
