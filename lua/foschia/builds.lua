@@ -24,6 +24,15 @@ local function key_of(path)
   return known[path]
 end
 
+---@param plugin foschia.Plugin
+---@return string key of its module, and of the library that fos_deferred would load for it
+local function key_of_plugin(plugin)
+  local deferred =
+    ("%s/%s_%s-deferred.so"):format(files.folder_of(plugin.module), plugin.kind, plugin.name)
+  known[deferred] = known[deferred] or native.file_key(deferred) or ""
+  return key_of(plugin.module) .. known[deferred]
+end
+
 local base
 
 ---Of all but the plugins.
@@ -43,7 +52,7 @@ end
 ---@return string
 function builds.of_plugins(kind)
   return native.key(table.concat(lists.map(plugins.all, function(plugin)
-    return (not kind or plugin.kind == kind) and key_of(plugin.module) or ""
+    return (not kind or plugin.kind == kind) and key_of_plugin(plugin) or ""
   end)))
 end
 
@@ -63,7 +72,7 @@ local function gather(value, is_parameter, found)
     local kind = rawget(value, "kind")
     local plugin = kind and plugins.find(kind, rawget(value, "plugin"))
     if plugin or kind == "network" then
-      found[plugin and key_of(plugin.module) or builds.of_plugins "layer"] = true
+      found[plugin and key_of_plugin(plugin) or builds.of_plugins "layer"] = true
     end
     for _, item in pairs(value) do
       gather(item, is_parameter or plugin ~= nil, found)

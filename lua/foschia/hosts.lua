@@ -1,4 +1,5 @@
 -- What a large learner, such as a network, is lent: its files, every thread, a store, and progress.
+local cache = require "foschia.cache"
 local hub = require "foschia.hub"
 local native = require "foschia.native"
 local progress = require "foschia.progress"
@@ -45,6 +46,26 @@ function hosts.of_learner(learner, label, store, checkpoint)
   return is_large
     and hosts.new { label = label, pretrained = pretrained, store = store, checkpoint = checkpoint }
     or nil
+end
+
+---The keys of the weights that each large learner starts from, by the name in its model file.
+---@param value any plain data
+---@param found table<string, string>?
+---@return table<string, string> found
+function hosts.pretrained_in(value, found)
+  found = found or {}
+  if type(value) == "table" and rawget(value, "kind") == "learner" then
+    local _, source = native.learner_needs(value)
+    if source then
+      local name = hub.lasting_name(source)
+      found[name] = found[name] or cache.file(hub.locate(source))
+    end
+  elseif type(value) == "table" then
+    for _, item in pairs(value) do
+      hosts.pretrained_in(item, found)
+    end
+  end
+  return found
 end
 
 return hosts

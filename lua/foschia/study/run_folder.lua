@@ -7,6 +7,7 @@ local builds = require "foschia.builds"
 local check = require "foschia.check"
 local entries = require "foschia.cache.entries"
 local files = require "foschia.files"
+local hosts = require "foschia.hosts"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plain = require "foschia.plain"
@@ -26,6 +27,7 @@ local PARTS = {
   { "seed", "another seed" },
   { "options", "other models or options" },
   { "data", "other data" },
+  { "weights", "other pretrained weights" },
 }
 
 ---How many studies of this process went to the folder that --out names.
@@ -226,6 +228,8 @@ function run_folder.open(from_recipe, label, plan, shared, tables, other_inputs)
   identity.options = key_of(options)
   identity.data =
     key_of { shared.datasets, lists.map(lists.distinct(tables), native.table_key), other_inputs }
+  -- A saved model names the hash of its own.
+  identity.weights = key_of(plan.verb == "evaluate" or hosts.pretrained_in(shared.entrants))
   local path = make(from_recipe, label, identity)
   local claim =
     setmetatable({ path = path, lock = lock(path), build = builds.behind(options) }, Claim)

@@ -1,29 +1,10 @@
 -- A key for each task, of all that its outcome depends on and of nothing else. So a fit is found
 -- again when other models, trials or data sets come and go, or are renamed.
 local cache = require "foschia.cache"
-local hub = require "foschia.hub"
+local hosts = require "foschia.hosts"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plain = require "foschia.plain"
-
----Adds the weights that each large learner starts from, by the name in its model file.
----@param value any
----@param found table<string, string>
----@return table<string, string> found
-local function pretrained_in(value, found)
-  if type(value) == "table" and rawget(value, "kind") == "learner" then
-    local _, source = native.learner_needs(value)
-    if source then
-      local name = hub.lasting_name(source)
-      found[name] = found[name] or cache.file(hub.locate(source))
-    end
-  elseif type(value) == "table" then
-    for _, item in pairs(value) do
-      pretrained_in(item, found)
-    end
-  end
-  return found
-end
 
 ---@param shared foschia.Shared
 ---@param tables foschia.Table[]
@@ -35,7 +16,7 @@ return function(shared, tables, tasks)
     return native.key(plain.encode(plain.without(data, "name")))
   end)
   local of_entrant = lists.map(shared.entrants, function(entrant)
-    return cache.key { plain.without(entrant, "name"), pretrained_in(entrant, {}) }
+    return cache.key { plain.without(entrant, "name"), hosts.pretrained_in(entrant) }
   end)
   local of_table = {}
   for _, features in ipairs(lists.distinct(tables)) do
