@@ -9,6 +9,9 @@
  * pairs that remain are correlated exactly, in whole numbers, and by the same device: a square is
  * folded into the sums and the differences of its left half and its mirrored right half.
  *
+ * The bound holds for any number of frequencies, so it is tried in stages, the lowest first. Against
+ * a high floor, most blocks of pairs fail the first.
+ *
  * A tile of squares, one to a lane, stays in the cache while all the earlier squares pass by. The
  * tiles of a round run at once against the floors as the round found them, which can only let more
  * pairs through, and are then reported in order. So the threads change nothing. */
@@ -23,12 +26,17 @@
 enum { LOW = 12, COEFFICIENTS = LOW * LOW, MAX_SIDE = FOS_THUMBNAIL_SIDE };
 enum { BLOCKS = 4, TILE = BLOCKS * FOS_LANES, TILES_A_THREAD = 2, MAX_ROUND = 32 };
 enum { AT_ONCE = 4 }; /* sums that share each load, and hide each other's latency */
+enum { STAGES = 2 };
+
+/* The coefficients that each stage has seen. */
+static const size_t STAGE_END[STAGES] = {24, COEFFICIENTS};
 
 /* Covers the rounding of the bound, and of a floor. */
 static const float SLACK = 1e-4F;
 
 typedef struct sketch {
-    float low[COEFFICIENTS], residual;
+    float residual[STAGES];
+    float low[COEFFICIENTS]; /* even and odd in turn, from the lowest frequencies up */
 } sketch;
 
 typedef struct moments {
@@ -37,7 +45,7 @@ typedef struct moments {
 
 /* A square in each lane. */
 typedef struct block {
-    float low[COEFFICIENTS][FOS_LANES], residual[FOS_LANES], floor[FOS_LANES];
+    float low[COEFFICIENTS][FOS_LANES], residual[STAGES][FOS_LANES], floor[FOS_LANES];
 } block;
 
 typedef struct tile {
@@ -56,6 +64,7 @@ typedef struct state {
     moments *of;
     tile *tiles;
     float basis[MAX_SIDE][LOW];
+    size_t frequency[COEFFICIENTS]; /* of each coefficient, as v * LOW + u */
 } state;
 
 bool add_pair(fos_duplicates *list, fos_duplicate pair)
@@ -141,43 +150,85 @@ static void make_sketch(void *context, size_t index, size_t thread)
             for (size_t u = 0; u < LOW; u++)
                 low[v][u] += self->basis[y][v] * across[u];
     }
+    sketch *made = &self->sketches[index];
     double rest = own.scale > 0 ? 1 + SLACK : 0;
-    for (size_t k = 0; k < COEFFICIENTS; k++) {
-        double value = low[k / LOW][k % LOW] * own.scale;
-        self->sketches[index].low[k] = (float)value;
-        rest -= value * value;
+    for (size_t stage = 0, k = 0; stage < STAGES; stage++) {
+        for (; k < STAGE_END[stage]; k++) {
+            double value = low[self->frequency[k] / LOW][self->frequency[k] % LOW] * own.scale;
+            made->low[k] = (float)value;
+            rest -= value * value;
+        }
+        made->residual[stage] = (float)sqrt(fmax(rest, 0));
     }
-    self->sketches[index].residual = (float)sqrt(fmax(rest, 0));
+}
+
+/* The constant, which centring removes, comes last of the even ones. */
+static void list_frequencies(size_t *frequency)
+{
+    size_t next[2] = {0, 1};
+    for (size_t radius = 1; radius < 2 * COEFFICIENTS; radius++) {
+        for (size_t at = 0; at < COEFFICIENTS; at++) {
+            size_t v = at / LOW, u = at % LOW;
+            if (u * u + v * v == radius) {
+                frequency[next[u % 2]] = at;
+                next[u % 2] += 2;
+            }
+        }
+    }
+    frequency[next[0]] = 0;
 }
 
 /* Of AT_ONCE earlier squares with a block. For each it sets a bit, from `shift` on, for each lane
  * whose bound reaches a floor. */
-FOS_VECTORISED static void sift(const sketch *firsts, const float *floors, const block *seconds,
-                                unsigned shift, uint64_t *restrict kept)
+FOS_INLINE void sift_block(const sketch *firsts, const float *floors, const block *seconds,
+                           unsigned shift, uint64_t *restrict kept)
 {
-    float even[AT_ONCE][FOS_LANES] = {0}, odd[AT_ONCE][FOS_LANES] = {0};
-    for (size_t k = 0; k < COEFFICIENTS; k += 2) {
-        _Pragma("GCC unroll 4") for (size_t n = 0; n < AT_ONCE; n++)
-        {
-            float own_even = firsts[n].low[k], own_odd = firsts[n].low[k + 1];
-            FOS_EACH_LANE (l) {
-                even[n][l] += own_even * seconds->low[k][l];
-                odd[n][l] += own_odd * seconds->low[k + 1][l];
-            }
-        }
-    }
     static const uint32_t bits[FOS_LANES] = {1 << 0,  1 << 1,  1 << 2,  1 << 3, 1 << 4,  1 << 5,
                                              1 << 6,  1 << 7,  1 << 8,  1 << 9, 1 << 10, 1 << 11,
                                              1 << 12, 1 << 13, 1 << 14, 1 << 15};
+    float even[AT_ONCE][FOS_LANES] = {0}, odd[AT_ONCE][FOS_LANES] = {0};
+    uint32_t reach[AT_ONCE][FOS_LANES];
+    for (size_t stage = 0, k = 0; stage < STAGES; stage++) {
+        for (; k < STAGE_END[stage]; k += 2) {
+            _Pragma("GCC unroll 4") for (size_t n = 0; n < AT_ONCE; n++)
+            {
+                float own_even = firsts[n].low[k], own_odd = firsts[n].low[k + 1];
+                FOS_EACH_LANE (l) {
+                    even[n][l] += own_even * seconds->low[k][l];
+                    odd[n][l] += own_odd * seconds->low[k + 1][l];
+                }
+            }
+        }
+        _Pragma("GCC unroll 4") for (size_t n = 0; n < AT_ONCE; n++)
+        {
+            float residual = firsts[n].residual[stage], floor = floors[n];
+            FOS_EACH_LANE (l) {
+                float most = even[n][l] + fabsf(odd[n][l]) + residual * seconds->residual[stage][l];
+                reach[n][l] = most + SLACK >= fos_min(floor, seconds->floor[l]) ? bits[l] : 0;
+            }
+        }
+        uint32_t any = 0;
+        FOS_EACH_LANE (l) {
+            for (size_t n = 0; n < AT_ONCE; n++)
+                any |= reach[n][l];
+        }
+        if (!any)
+            return;
+    }
     _Pragma("GCC unroll 4") for (size_t n = 0; n < AT_ONCE; n++)
     {
         uint32_t lanes = 0;
-        FOS_EACH_LANE (l) {
-            float most = even[n][l] + fabsf(odd[n][l]) + firsts[n].residual * seconds->residual[l];
-            lanes |= most + SLACK >= fos_min(floors[n], seconds->floor[l]) ? bits[l] : 0;
-        }
+        FOS_EACH_LANE (l)
+            lanes |= reach[n][l];
         kept[n] |= (uint64_t)lanes << shift;
     }
+}
+
+FOS_VECTORISED static void sift(const sketch *firsts, const float *floors, const block *blocks,
+                                uint64_t *restrict kept)
+{
+    for (unsigned b = 0; b < BLOCKS; b++)
+        sift_block(firsts, floors, &blocks[b], b * FOS_LANES, kept);
 }
 
 static void set_floor(tile *own, size_t lane, double floor)
@@ -241,7 +292,8 @@ static void fill_tile(const state *self, tile *own)
         block *to = &own->blocks[lane / FOS_LANES];
         for (size_t k = 0; k < COEFFICIENTS; k++)
             to->low[k][lane % FOS_LANES] = from->low[k];
-        to->residual[lane % FOS_LANES] = from->residual;
+        for (size_t stage = 0; stage < STAGES; stage++)
+            to->residual[stage][lane % FOS_LANES] = from->residual[stage];
         set_floor(own, lane, search->floors[own->start + lane]);
         fold(search->pixels + (own->start + lane) * self->area, search->side,
              own->folded + lane * self->area);
@@ -263,8 +315,7 @@ static void try_tile(void *context, size_t index, size_t thread)
         uint64_t kept[AT_ONCE] = {0};
         for (size_t n = 0; n < AT_ONCE; n++)
             floors[n] = first + n < end ? (float)search->floors[first + n] : 1;
-        for (unsigned b = 0; b < BLOCKS; b++)
-            sift(&self->sketches[first], floors, &own->blocks[b], b * FOS_LANES, kept);
+        sift(&self->sketches[first], floors, own->blocks, kept);
         for (size_t n = 0; n < AT_ONCE && first + n < end; n++)
             if (kept[n])
                 try_square(self, own, first + n, kept[n]);
@@ -303,6 +354,7 @@ int find_similar(const similar_search *search, fos_error *error)
         for (size_t u = 0; u < LOW; u++)
             self.basis[x][u] = (float)(sqrt((u ? 2.0 : 1.0) / (double)side) *
                                        cos(M_PI * ((double)x + 0.5) * (double)u / (double)side));
+    list_frequencies(self.frequency);
     int status = arena.failed ? fos_fail_memory(error) : run_rounds(&self, tiles, error);
     for (size_t t = 0; self.tiles && t < tiles; t++)
         free(self.tiles[t].pairs.pairs);

@@ -62,17 +62,33 @@ static void push_duplicates(lua_State *L, const fos_duplicates *duplicates)
 
 static int thumbnails_search(lua_State *L)
 {
-    const thumbnails *all = check_owned(L, 1, THUMBNAILS);
-    fos_duplicates *duplicates = push_duplicates_owner(L);
-    size_t *groups = push_memory(L, all->count, sizeof *groups);
+    thumbnails *all = check_owned(L, 1, THUMBNAILS);
+    bool is_sampled = !lua_isnoneornil(L, 2);
+    size_t count = is_sampled ? (size_t)luaL_len(L, 2) : all->count;
+    size_t *cases = push_memory(L, count, sizeof *cases);
+    size_t *groups = push_memory(L, count, sizeof *groups);
+    fos_duplicates *duplicates = push_duplicates_owner(L), *sampled = push_duplicates_owner(L);
     fos_error error;
-    if (fos_find_duplicates(all->items, all->count, duplicates, &error) ||
-        fos_group_lookalikes(all->items, all->count, duplicates, groups, &error))
+    if (fos_find_duplicates(all->items, all->count, duplicates, &error))
+        raise_error(L, &error);
+    for (size_t i = 0; i < count; i++) {
+        cases[i] = i;
+        if (is_sampled) {
+            lua_geti(L, 2, (lua_Integer)i + 1);
+            cases[i] = check_position(L, -1, all->count);
+            lua_pop(L, 1);
+            luaL_argcheck(L, i == 0 || cases[i] > cases[i - 1], 2, "not in order");
+            all->items[i] = all->items[cases[i]];
+        }
+    }
+    if ((is_sampled && fos_find_duplicates(all->items, count, sampled, &error)) ||
+        fos_group_lookalikes(all->items, count, is_sampled ? sampled : duplicates, groups, &error))
         raise_error(L, &error);
     lua_newtable(L);
-    for (size_t i = 0; i < all->count; i++) {
-        lua_pushinteger(L, (lua_Integer)groups[i] + 1);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    for (size_t own = 0, next = 0; own < all->count; own++) {
+        size_t first = next < count && cases[next] == own ? cases[groups[next++]] : own;
+        lua_pushinteger(L, (lua_Integer)first + 1);
+        lua_rawseti(L, -2, (lua_Integer)own + 1);
     }
     push_duplicates(L, duplicates);
     return 2;

@@ -119,11 +119,49 @@ static int unpack_table(lua_State *L)
     return 1;
 }
 
+static const fos_table *check_part(lua_State *L, size_t index)
+{
+    lua_rawgeti(L, 1, (lua_Integer)index + 1);
+    const fos_table *part = check_owned(L, -1, TABLE);
+    lua_pop(L, 1);
+    return part;
+}
+
+static int stack_tables(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    const fos_table *first = check_part(L, 0);
+    size_t parts = lua_rawlen(L, 1), rows = 0, side = first->picture_side;
+    for (size_t p = 0; p < parts; p++) {
+        const fos_table *part = check_part(L, p);
+        luaL_argcheck(L, part->columns == first->columns && part->picture_side == side, 1,
+                      "unlike tables");
+        rows += part->rows;
+    }
+    fos_error error;
+    fos_table **owner = push_table_owner(L);
+    fos_table *whole = *owner = fos_table_new(rows, first->columns, first->names, &error);
+    uint8_t *pictures = whole && side ? fos_table_add_pictures(whole, side, &error) : NULL;
+    if (!whole || (side && !pictures))
+        raise_error(L, &error);
+    for (size_t p = 0, start = 0; p < parts; p++) {
+        const fos_table *part = check_part(L, p);
+        for (size_t c = 0; c < part->columns; c++)
+            memcpy(fos_table_column(whole, c) + start, fos_table_column(part, c),
+                   part->rows * sizeof *part->values);
+        for (size_t r = 0; pictures && r < part->rows; r++)
+            memcpy(pictures + (start + r) * side * side, part->picture[r], side * side);
+        start += part->rows;
+    }
+    return 1;
+}
+
 void open_parcels(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"table_key", table_key},
                                          {"pack_table", pack_table},
                                          {"unpack_table", unpack_table},
+                                         {"stack_tables", stack_tables},
                                          {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

@@ -25,6 +25,11 @@ local audit = {}
 local FORMAT, VERSION = "foschia-audit", 1
 local EXAMPLES = 5
 
+---@return integer
+local function seed()
+  return settings.seed or 1
+end
+
 ---@class foschia.AuditFinding
 ---@field kind "leak"|"conflict"|"unknown"|"none"
 ---@field text string
@@ -131,29 +136,30 @@ end
 
 ---@param cases foschia.Cases
 ---@param seen foschia.Extracted
+---@param sample integer[]?
 ---@return string text
 ---@return table? measured for audit.json
-local function find_shortcuts(cases, seen)
-  local seed = settings.seed or 1
+local function find_shortcuts(cases, seen, sample)
   local can_split, on = pcall(function()
     local label, classes = labels.classes(cases)
     local links = survey.of(cases, seen)
     local group = labels.groups(cases, links.copies, links.lookalikes)
-    return { label = label, classes = classes, group = group,
-      folds = split.assign(split.by_patient(), cases, label, classes, group, seed) }
+    return { label = label, classes = classes, group = group, sample = sample,
+      folds = split.assign(split.by_patient(), cases, label, classes, group, seed()) }
   end)
   if not can_split then
     return ("Shortcuts: not measured. %s\n"):format(on)
   end
-  local found, floor = shortcuts.measure(cases, seen.features, on, seed)
+  local found, floor = shortcuts.measure(cases, seen.features, on, seed())
   local rows = lists.map(found, function(one)
     return { " ", one.name, ("%.3f"):format(one.accuracy),
       ("%+.3f (%+.3f to %+.3f)"):format(one.gain.mean, one.gain.low, one.gain.high),
       one.gain.low > 0 and "SHORTCUT" or "no detectable gain" }
   end)
-  return ("Shortcuts: cross-validated accuracy without seeing the tumour. The commonest class "
-    .. "scores %.3f.\n"):format(floor)
+  return ("Shortcuts: cross-validated accuracy without seeing the tumour%s. The commonest class "
+    .. "scores %.3f.\n"):format(sample and (", on %d of the images"):format(#sample) or "", floor)
     .. layout.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } }, rows)), {
+    images = sample and #sample or cases.count,
     floor = floor,
     clues = lists.map(found, function(one)
       return { name = one.name, accuracy = one.accuracy, gain = finite(one.gain.mean),
@@ -183,12 +189,14 @@ function audit.run(data)
   end
   dataset.refuse_unnamed_patients(cases)
   local sides = split.own(cases)
-  local seen = extraction.run(cases, { plugins.configure("extractor", "outline") }, true)
+  local sample = shortcuts.sample(cases.count, seed())
+  local seen = extraction.run(cases, { plugins.configure("extractor", "outline") },
+    { lookalikes = sample or true, images_only = true })
   local duplicates = seen.duplicates --[[@as foschia.Duplicate[] ]]
   local findings = lists.join(
     { count_duplicates(duplicates), across_the_split(cases, duplicates, sides) },
     patients(cases, duplicates, sides), { conflicts(cases, duplicates) })
-  local of_shortcuts, measured = find_shortcuts(cases, seen)
+  local of_shortcuts, measured = find_shortcuts(cases, seen, sample)
   local text = table.concat({
     table.concat(lists.join({ ("%s: %s%s."):format(cases.name, lists.counted(cases.count, "image"),
       seen.failures[1] and (", of which %d cannot be read"):format(#seen.failures) or "") },

@@ -37,6 +37,13 @@ function cache.file(path)
   return native.key(table.concat(keys))
 end
 
+---@param path string of a file, or of a series' folder
+---@return string? key nil if it is missing, or its bytes alone do not say what the image is
+function cache.image(path)
+  return (files.mode(path) == "directory" or native.is_whole_image(path)) and cache.file(path)
+    or nil
+end
+
 ---@param kind string what `foschia cache` lists it under
 ---@param key string
 ---@return any value nil if there is none
@@ -102,11 +109,28 @@ function cache.remember(kind, inputs, compute)
   return value
 end
 
----A file of the cache that C code reads and adds to, a record for each case.
+---A file of the cache that C code reads and adds to, a record for each case. To be closed.
+---@class foschia.HeldShelf
+---@field shelf foschia.Shelf
+---@field private counted integer bytes
+local Held = {}
+Held.__index = Held
+
+function Held:flush()
+  local written = self.shelf:flush()
+  room.spend(written - self.counted)
+  self.counted = written
+end
+
+function Held:__close()
+  local _ <close> = self.shelf
+  self:flush()
+end
+
 ---@param kind string
----@param inputs any all that the records depend on, besides their own keys
----@return { shelf: foschia.Shelf }? held to be closed; nil if the cache is off
-function cache.shelf(kind, inputs)
+---@param key string of all that the records depend on, besides their own keys
+---@return foschia.HeldShelf? held nil if the cache is off
+function cache.shelf(kind, key)
   if cache.largest() == 0 then
     return nil
   end
@@ -115,13 +139,8 @@ function cache.shelf(kind, inputs)
     complain(folder)
     return nil
   end
-  local shelf = native.new_shelf(folder .. "/" .. cache.key(inputs), cache.largest())
-  return setmetatable({ shelf = shelf }, {
-    __close = function()
-      local _ <close> = shelf
-      room.spend(shelf:flush())
-    end,
-  })
+  local shelf = native.new_shelf(folder .. "/" .. key, cache.largest())
+  return setmetatable({ shelf = shelf, counted = 0 }, Held)
 end
 
 return cache

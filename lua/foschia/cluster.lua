@@ -1,5 +1,5 @@
 -- Several processes as one run. Rank 0 runs the command, and works on its tasks too. Every other
--- rank only asks it for tasks, so none reads the recipe or the data.
+-- rank only asks it for tasks, so none reads the recipe.
 --
 -- A rank speaks first, to say hello or to return a result, and then waits for one reply: perhaps a
 -- new job with its tables, and a task for each of its idle threads. So two ranks never send to each
@@ -52,6 +52,7 @@ end
 ---@return foschia.Reply first that is not for this job
 local function work_on(session, reply)
   local job = reply.job --[[@as table]]
+  job.is_helper = true
   job.tables = lists.map(lists.range(job.table_count), function()
     return native.unpack_table((await(session)))
   end)

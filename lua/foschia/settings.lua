@@ -6,6 +6,7 @@ local launch = require "foschia.launch"
 ---@field seed integer? overrides the recipe's
 ---@field out string? the run folder
 ---@field no_cache boolean?
+---@field is_helper boolean? in a worker, whether it is on another rank than 0
 ---@field recipe { path: string, hash: string }?
 ---@field arguments table<string, string> each name=value, as typed
 ---@field unread table<string, true> the arguments that nothing has taken yet

@@ -11,6 +11,7 @@ local workers = { FOREVER = 3600 }
 ---@field shared string
 ---@field tables foschia.Table[]
 ---@field is_large boolean? a process runs one task at a time, which has all its threads
+---@field is_helper boolean? this process is not rank 0
 
 ---Other processes that take tasks from a pool.
 ---@class foschia.Helpers
@@ -23,7 +24,8 @@ local workers = { FOREVER = 3600 }
 ---@return foschia.Pool
 function workers.pool(job, tasks)
   local start = plain.encode { module = job.module, shared = job.shared,
-    threads = job.is_large and settings.threads or 1, no_cache = settings.no_cache }
+    threads = job.is_large and settings.threads or 1, no_cache = settings.no_cache,
+    is_helper = job.is_helper }
   return native.new_pool("foschia.workers.start", start, job.tables,
     job.is_large and 1 or math.min(settings.threads, tasks or math.maxinteger), package.path)
 end

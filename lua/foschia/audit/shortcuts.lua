@@ -5,9 +5,12 @@ local estimates = require "foschia.statistics.estimates"
 local lfs = require "lfs"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local plain = require "foschia.plain"
 local plugins = require "foschia.plugins"
 
-local shortcuts = {}
+---So many images give a gain to within about 0.01. The search for look-alikes among more would
+---grow with the square of their number.
+local shortcuts = { MOST_IMAGES = 10000 }
 
 local TREES, LEAST_LEAF = 25, 3
 local SIZE = { "image_width", "image_height" }
@@ -16,10 +19,44 @@ local SIZE = { "image_width", "image_height" }
 ---@field name string
 ---@field features foschia.Table
 
+---@class foschia.Probe
+---@field classes string[]
+---@field label integer[]
+---@field group integer[]
+---@field folds foschia.Folds
+---@field sample integer[]?
+
 ---@class foschia.Shortcut
 ---@field name string
 ---@field accuracy number
 ---@field gain foschia.Estimate over the commonest class
+
+---@param count integer
+---@param seed integer
+---@return integer[]? rows in order, on which shortcuts are measured; nil for all
+function shortcuts.sample(count, seed)
+  if count <= shortcuts.MOST_IMAGES then
+    return nil
+  end
+  local rows = lists.range(count)
+  native.shuffle(rows, native.derive_seed(seed, "sample", 0))
+  rows = table.move(rows, 1, shortcuts.MOST_IMAGES, 1, {})
+  table.sort(rows)
+  return rows
+end
+
+---@param folds foschia.Folds
+---@param sample integer[]
+---@return foschia.Folds folds of positions in the sample
+local function within(folds, sample)
+  local position = lists.positions(sample)
+  local test_rows = lists.map(folds.test_rows, function(rows)
+    return lists.pick(position, lists.filter(rows, function(row) return position[row] end))
+  end)
+  local kept = plain.without(folds)
+  kept.test_rows = lists.filter(test_rows, function(rows) return rows[1] end)
+  return kept
+end
 
 ---@param name string
 ---@param values number[]
@@ -67,18 +104,21 @@ end
 
 ---@param cases foschia.Cases
 ---@param outline foschia.Table
----@param on { classes: string[], label: integer[], group: integer[], folds: foschia.Folds }
+---@param on foschia.Probe
 ---@param seed integer
 ---@return foschia.Shortcut[]
 ---@return number accuracy of the commonest class
 function shortcuts.measure(cases, outline, on, seed)
-  local design = estimates.design(on.folds, on.group)
+  local sample = on.sample or lists.range(cases.count)
+  local folds = within(on.folds, sample)
+  local design = estimates.design(folds, lists.pick(on.group, sample))
   ---@param learner foschia.Spec
   ---@param features foschia.Table
   ---@return foschia.Evidence
   local function evidence_of(learner, features)
     features:label(on.classes, on.label, on.group)
-    return cross_validate(learner, features, on.folds, seed)
+    local sampled <close> = features:take(sample)
+    return cross_validate(learner, sampled, folds, seed)
   end
   local floor = evidence_of(plugins.configure("learner", "majority"), outline)
   local forest = plugins.configure("learner", "forest", { trees = TREES, min_leaf = LEAST_LEAF })

@@ -1,6 +1,7 @@
 -- The cache of what is computed from images: each case's features, and the look-alikes of a set.
 local builds = require "foschia.builds"
 local cache = require "foschia.cache"
+local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plain = require "foschia.plain"
 local progress = require "foschia.progress"
@@ -10,30 +11,56 @@ local cases = {}
 
 local MANY = 20000
 
+---@param request foschia.Extraction
+---@return table method what it does to each case
+function cases.method(request)
+  return plain.without(request, "images", "masks", "first", "count", "dimensions", "threads",
+    "lookalikes", "shelf", "report")
+end
+
+---@param method table
+---@param with_thumbnails any
+---@return string
+function cases.key(method, with_thumbnails)
+  return cache.key { method, not with_thumbnails, builds.of_plugins "reader" }
+end
+
+---@param request foschia.Extraction
+---@return string? key of its images and masks; nil if one of them has none
+function cases.files_key(request)
+  local keys = {}
+  for position, path in ipairs(lists.join(request.images, request.masks)) do
+    keys[position] = path == "" and "-" or cache.image(path)
+    if not keys[position] then
+      return nil
+    end
+  end
+  return native.key(table.concat(keys))
+end
+
 ---@param request foschia.Extraction for any of the cases, or none
----@param with_thumbnails boolean?
----@return { shelf: foschia.Shelf }?
+---@param with_thumbnails any
+---@return foschia.HeldShelf?
 function cases.shelf(request, with_thumbnails)
-  return cache.shelf("features", {
-    plain.without(request, "images", "masks", "first", "count", "dimensions", "threads"),
-    with_thumbnails == true,
-    cache.largest() > 0 and builds.of_plugins "reader",
-  })
+  return cache.largest() > 0
+    and cache.shelf("features", cases.key(cases.method(request), with_thumbnails)) or nil
 end
 
 ---Frees the thumbnails.
 ---@param thumbnails foschia.Thumbnails
 ---@param count integer
+---@param among integer[]|boolean|nil the cases, in order, that may be look-alikes; by default all
 ---@return integer[] lookalikes for each case, the first case of its group
----@return foschia.Duplicate[] duplicates in order of `first`
-function cases.lookalikes(thumbnails, count)
+---@return foschia.Duplicate[] duplicates among all the cases, in order of `first`
+function cases.lookalikes(thumbnails, count, among)
   local _ <close> = thumbnails
-  local found = cache.remember("lookalikes", thumbnails:key(), function()
+  local sample = type(among) == "table" and among or nil
+  local found = cache.remember("lookalikes", { thumbnails:key(), sample }, function()
     if count >= MANY then
       progress.say("Comparing %d images with each other.", count)
     end
     native.grant_threads(settings.threads)
-    return { thumbnails:search() }
+    return { thumbnails:search(sample) }
   end)
   return found[1], found[2]
 end

@@ -24,11 +24,11 @@ end
 local function key_of(base, cases)
   local parts = {}
   for position, case in ipairs(cases) do
-    local path = case.image
-    if path and files.mode(path) ~= "directory" and not native.is_whole_image(path) then
+    local image = not case.image and case.row or cache.image(case.image)
+    if not image then
       return nil
     end
-    parts[position] = { path and cache.file(path) or case.row, case.hint }
+    parts[position] = { image, case.hint }
   end
   return native.key(base, plain.encode(parts))
 end

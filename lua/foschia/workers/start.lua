@@ -7,6 +7,6 @@ local settings = require "foschia.settings"
 ---@return fun(task: string): string
 return function(text, tables)
   local job = plain.decode(text)
-  settings.threads, settings.no_cache = job.threads, job.no_cache
+  settings.threads, settings.no_cache, settings.is_helper = job.threads, job.no_cache, job.is_helper
   return require(job.module)(job.shared, tables)
 end
