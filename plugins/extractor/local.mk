@@ -2,6 +2,7 @@ plugin_LTLIBRARIES += plugins/extractor_radiomics.la
 plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/aggregate.c \
 	plugins/extractor/radiomics/autocorrelation.c \
+	plugins/extractor/radiomics/cerebrum.c \
 	plugins/extractor/radiomics/columns.c \
 	plugins/extractor/radiomics/columns.h \
 	plugins/extractor/radiomics/cubes.c \

@@ -154,7 +154,7 @@ static void normalising_over_the_brain_ignores_the_background(void **state)
 {
     (void)state;
     for (size_t side = 160; side <= 240; side += 80) {
-        assert_near("{'normalize_over': 'brain'}", stripped_brain(side, 0), 1e-2,
+        assert_near("{'normalize_over': 'brain'}", stripped_brain(side, 0), 1e-4,
                     {"firstorder_Mean", 100});
         assert_near("{'normalize_over': 'nonzero'}", stripped_brain(side, 0), 1e-4,
                     {"firstorder_Mean", 100});
@@ -163,6 +163,57 @@ static void normalising_over_the_brain_ignores_the_background(void **state)
                 {"firstorder_Mean", 100});
     assert_answers("{'normalize_over': 'nonzero', 'normalize_clip': 0.5}", stripped_brain(160, 0),
                    {"firstorder_Mean", 50});
+}
+
+/* At a distance from the axis of a head whose planes are a face, then brain of 900, then of 1100.
+ */
+static double head_tissue(double radius, size_t x, size_t level)
+{
+    if (radius > 69)
+        return radius > 80 ? 0 : radius > 75 ? 1600 : 100;
+    return level == 0 ? (x / 3 % 2 ? 2000 : 800) : level == 1 ? 900 : 1100;
+}
+
+/* The planes are 6 mm apart, along the stored axis `across`. */
+static test_case head_with_face(int across)
+{
+    size_t size[3] = {180, 180, 180};
+    size[across] = 3;
+    test_case sample = case_new_volume(FOS_FLOAT32, size[0], size[1], size[2]);
+    sample.image.spacing[across] = 6;
+    for (size_t row = 0; row < size[1] * size[2]; row++)
+        for (size_t x = 0; x < size[0]; x++) {
+            const size_t at[3] = {x, row % size[1], row / size[1]};
+            size_t u = at[(across + 1) % 3], v = at[(across + 2) % 3];
+            double radius = hypot((double)u - 89.5, (double)v - 89.5);
+            case_set(&sample, x, row, head_tissue(radius, u, at[across]),
+                     radius < 9 && at[across] == 2);
+        }
+    return sample;
+}
+
+static void normalising_over_the_brain_leaves_out_the_face(void **state)
+{
+    (void)state;
+    for (int across = 0; across < 3; across++)
+        assert_near("{'normalize_over': 'brain'}", head_with_face(across), 2e-2,
+                    {"firstorder_Mean", 100});
+}
+
+static void a_stripped_brain_keeps_its_dark_rim(void **state)
+{
+    (void)state;
+    test_case sample = stripped_brain(160, 0);
+    for (size_t x = 70; x < 90; x++)
+        case_set(&sample, x, 14, 50, false);
+    extraction brain = extraction_open_3d("{'normalize_over': 'brain'}");
+    extraction nonzero = extraction_open_3d("{'normalize_over': 'nonzero'}");
+    assert_int_equal(extraction_run(&brain, &sample), 0);
+    assert_int_equal(extraction_run(&nonzero, &sample), 0);
+    assert_true(feature(&brain, "firstorder_Mean") == feature(&nonzero, "firstorder_Mean"));
+    extraction_close(&brain);
+    extraction_close(&nonzero);
+    case_free(&sample);
 }
 
 static void a_slice_of_a_volume_has_a_2d_shape(void **state)
@@ -196,5 +247,7 @@ TEST_MAIN(cmocka_unit_test(features_match_the_twin),
           cmocka_unit_test(bins_by_count_span_the_region),
           cmocka_unit_test(resegmentation_spares_the_shape),
           cmocka_unit_test(normalising_over_the_brain_ignores_the_background),
+          cmocka_unit_test(normalising_over_the_brain_leaves_out_the_face),
+          cmocka_unit_test(a_stripped_brain_keeps_its_dark_rim),
           cmocka_unit_test(a_slice_of_a_volume_has_a_2d_shape),
           cmocka_unit_test(unusable_volumes_are_refused))

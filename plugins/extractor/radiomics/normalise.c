@@ -1,9 +1,7 @@
 /* Normalised intensities are scale (x - mean) / sd, where the deviation divides by N - 1. The two
- * cover the whole image, the brain that common/brain.h finds, or the pixels that are not 0. A whole
+ * cover the whole image, the brain that cerebrum.c finds, or the pixels that are not 0. A whole
  * image of integers is summed exactly. */
 #include "radiomics.h"
-
-#include "common/brain.h"
 
 #include <float.h>
 #include <string.h>
@@ -156,9 +154,10 @@ static int spread_of_brain(const fos_image *image, rad_scratch *scratch, spread 
     uint8_t *brain = RAD_TAKE(scratch, uint8_t, fos_image_pixels(image));
     if (!brain)
         return fos_fail_memory(error);
-    if (fos_find_brain(image, brain, error))
+    bool is_stripped;
+    if (rad_find_cerebrum(image, scratch, brain, &is_stripped, error))
         return -1;
-    *found = spread_of_some(image, brain);
+    *found = spread_of_some(image, is_stripped ? NULL : brain);
     rad_scratch_retire(scratch, brain);
     return found->count > 0 ? 0
                             : fos_fail(error, "the image shows no brain to normalise over; set "

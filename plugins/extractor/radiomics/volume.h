@@ -90,6 +90,10 @@ int rad_trace_loose(rad_outline *outline, uint8_t *inside, rad_scratch *scratch)
 int rad_check_extent(const rad_outline *outline, const rad_settings *settings, const char *stage,
                      fos_error *error);
 
+/* Writes 0 or 1 for every pixel. A scan that `is_stripped` shows nothing but brain. */
+int rad_find_cerebrum(const fos_image *image, rad_scratch *scratch, uint8_t *mask,
+                      bool *is_stripped, fos_error *error);
+
 int rad_normalise(rad_volume *volume, const fos_image *image, const rad_settings *settings,
                   rad_scratch *scratch, fos_error *error);
 

@@ -1,0 +1,153 @@
+/* The pixels that stand for the brain in normalisation. common/brain.h works on one plane, and
+ * below the brain it takes the face and the neck too, whose fat would double the deviation. Those
+ * planes are rough: the mean difference between pixels 2 mm apart is 2 to 4 times the cerebrum's,
+ * while a tumour adds a half at most. So only the planes about as smooth as the smoothest large one
+ * count.
+ *
+ * Where the brain is nearly all that those planes show, the scan is already stripped, and the
+ * pixels that are not 0 are the exact answer. */
+#include "volume.h"
+
+#include "common/brain.h"
+
+static const double THICK = 2, GRAIN_MM = 2, LARGE_SHARE = 0.75, ROUGHER = 1.6;
+static const double SMOOTH_SHARE = 0.03; /* of the intensity; less is never rough */
+static const double STRIPPED_SHARE = 0.9;
+
+/* The planes of a volume: two axes within them, and then the one across. */
+typedef struct stack {
+    size_t size[3], stride[3];
+    double spacing[3];
+} stack;
+
+typedef struct survey {
+    size_t brain, shown; /* pixels that are not 0: in the brain, and anywhere */
+    double roughness, intensity;
+} survey;
+
+/* Axial planes, however the volume is stored, unless its slices are thick or few. */
+static int choose_crossing_axis(const fos_image *image)
+{
+    if (image->size[2] == 1)
+        return 2;
+    int upright = 2;
+    for (int a = 0; a < 2; a++)
+        upright = fabs(image->direction[a][2]) > fabs(image->direction[upright][2]) ? a : upright;
+    const double *spacing = image->spacing;
+    double height = (double)image->size[upright] * spacing[upright];
+    for (int a = 2; a >= 0; a--)
+        if (spacing[a] >= THICK * spacing[upright] ||
+            2 * (double)image->size[a] * spacing[a] < height)
+            return a;
+    return upright;
+}
+
+static stack stack_of(const fos_image *image)
+{
+    int across = choose_crossing_axis(image);
+    const int axes[3] = {across == 0, across == 2 ? 1 : 2, across};
+    const size_t strides[3] = {1, image->size[0], image->size[0] * image->size[1]};
+    stack planes;
+    for (int i = 0; i < 3; i++) {
+        planes.size[i] = image->size[axes[i]];
+        planes.stride[i] = strides[axes[i]];
+        planes.spacing[i] = image->spacing[axes[i]];
+    }
+    return planes;
+}
+
+static size_t place_in(const stack *planes, size_t x, size_t y, size_t z)
+{
+    return x * planes->stride[0] + y * planes->stride[1] + z * planes->stride[2];
+}
+
+static void cut_plane(const fos_image *image, const stack *planes, size_t z, float *values)
+{
+    size_t width = planes->size[0], run = planes->stride[0] == 1 ? width : 1;
+    for (size_t y = 0; y < planes->size[1]; y++)
+        for (size_t x = 0; x < width; x += run)
+            fos_image_floats(image, place_in(planes, x, y, z), run, values + y * width + x);
+}
+
+static void paste_plane(const uint8_t *marks, const stack *planes, size_t z, uint8_t *mask)
+{
+    for (size_t y = 0; y < planes->size[1]; y++)
+        for (size_t x = 0; x < planes->size[0]; x++)
+            mask[place_in(planes, x, y, z)] = marks && marks[y * planes->size[0] + x];
+}
+
+static survey survey_plane(const stack *planes, const float *values, const uint8_t *marks)
+{
+    size_t width = planes->size[0], height = planes->size[1], lag[2], pairs = 0;
+    for (int axis = 0; axis < 2; axis++)
+        lag[axis] = (size_t)fmax(round(GRAIN_MM / planes->spacing[axis]), 1);
+    survey found = {0};
+    for (size_t y = 0, i = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++, i++) {
+            if (values[i] == 0 || !isfinite(values[i]))
+                continue;
+            found.shown++;
+            found.brain += marks[i];
+            if (!marks[i] || x < lag[0] || y < lag[1])
+                continue;
+            const size_t others[2] = {i - lag[0], i - lag[1] * width};
+            for (int axis = 0; axis < 2; axis++)
+                if (marks[others[axis]] && isfinite(values[others[axis]])) {
+                    found.roughness += fabs((double)values[i] - values[others[axis]]);
+                    found.intensity += fabsf(values[i]);
+                    pairs++;
+                }
+        }
+    found.roughness /= (double)rad_most(pairs, 1);
+    found.intensity /= (double)rad_most(pairs, 1);
+    return found;
+}
+
+static double roughness_limit(const survey *surveys, size_t count)
+{
+    size_t largest = 0;
+    for (size_t z = 0; z < count; z++)
+        largest = rad_most(largest, surveys[z].brain);
+    double limit = INFINITY;
+    for (const survey *s = surveys; s < surveys + count; s++)
+        if ((double)s->brain >= LARGE_SHARE * (double)largest)
+            limit = fmin(limit, fmax(ROUGHER * s->roughness, SMOOTH_SHARE * s->intensity));
+    return limit;
+}
+
+int rad_find_cerebrum(const fos_image *image, rad_scratch *scratch, uint8_t *mask,
+                      bool *is_stripped, fos_error *error)
+{
+    stack planes = stack_of(image);
+    size_t area = planes.size[0] * planes.size[1], count = planes.size[2];
+    float *values = RAD_TAKE(scratch, float, area);
+    uint8_t *marks = RAD_TAKE(scratch, uint8_t, area);
+    survey *surveys = RAD_TAKE(scratch, survey, count);
+    if (scratch->failed)
+        return fos_fail_memory(error);
+    const fos_image plane = {.type = FOS_FLOAT32,
+                             .size = {planes.size[0], planes.size[1], 1},
+                             .channels = 1,
+                             .spacing = {planes.spacing[0], planes.spacing[1], 1},
+                             .has_spacing = image->has_spacing,
+                             .pixels = values};
+    for (size_t z = 0; z < count; z++) {
+        cut_plane(image, &planes, z, values);
+        if (fos_find_brain(&plane, marks, error))
+            return -1;
+        surveys[z] = survey_plane(&planes, values, marks);
+        paste_plane(marks, &planes, z, mask);
+    }
+
+    double limit = roughness_limit(surveys, count);
+    size_t brain = 0, shown = 0;
+    for (size_t z = 0; z < count; z++)
+        if (surveys[z].roughness > limit) {
+            paste_plane(NULL, &planes, z, mask);
+        } else if (surveys[z].brain) {
+            brain += surveys[z].brain;
+            shown += surveys[z].shown;
+        }
+    *is_stripped = (double)brain > STRIPPED_SHARE * (double)shown;
+    return 0;
+}
