@@ -63,6 +63,7 @@ describe("a PyRadiomics parameter file", function()
     assert.same(theirs.params, params_of "# nothing\n")
     assert.same(theirs.params, params_of "setting: {correctMask: true, sigma: [1]}\nimageType:\n")
     assert.same(theirs.params, params_of "setting: {resampledPixelSpacing: [1], interpolator: }")
+    assert.same(theirs.params, params_of "setting: {'weightingNorm': None, 'normalize': False}")
   end)
 
   it("counts and orders as PyRadiomics does", function()
@@ -73,6 +74,7 @@ imageType: {Original: &own {binWidth: 3}, Square: *own}]]
     assert.equal(11, params.min_size)
     assert.equal(3, params.resegment[2])
     assert.equal(16, params.per_image.square.bin_count)
+    assert.same({ 5 }, params_of "setting: {resegmentRange: [.inf, 5]}".resegment)
   end)
 
   it("yields to what is given beside it", function()
@@ -95,7 +97,7 @@ imageType: {Original: &own {binWidth: 3}, Square: *own}]]
     refuses("setting: {binCount: 5000}", "Params.yaml:1: binCount", "4096")
     refuses("setting: {binWidth: 0}", "binWidth", "above 0")
     refuses("setting: {distances: [9]}", "Params.yaml:1: distances")
-    refuses("setting: {resampledPixelSpacing: None}", "resampledPixelSpacing", "list of numbers")
+    refuses("setting: {resampledPixelSpacing: fine}", "resampledPixelSpacing", "list of numbers")
   end)
 
   it("is refused where it is not one", function()
@@ -169,7 +171,7 @@ imageType: {Original: &own {binWidth: 3}, Square: *own}]]
       for _, case in ipairs(header) do
         local stem = case:match "^br%a+%d"
         if stem then
-          local text = "setting: " .. settings[case]:gsub("None", "null")
+          local text = "setting: " .. settings[case]
           results[stem .. text] = results[stem .. text] or extract(
             ("%s/%s_image.nrrd"):format(folder, stem), ("%s/%s_label.nrrd"):format(folder, stem),
             "settings=" .. support.file("Params.yaml", text))[1]
@@ -201,6 +203,12 @@ describe("radiomics' parameters", function()
     assert.same({ 30, 60, 32 }, { rows[1].stat_min, rows[1].stat_max, rows[1].ih_max })
   end)
 
+  it("normalise under the IBSI only when one of them says how", function()
+    assert.is_false(fos.extractor.radiomics { convention = "ibsi" }.params.normalize)
+    assert.is_true(
+      fos.extractor.radiomics { convention = "ibsi", normalize_scale = 50 }.params.normalize)
+  end)
+
   it("are refused where they do not go together", function()
     for message, params in pairs {
       ["unless normalize is true"] = { normalize = false, normalize_over = "brain" },
@@ -212,6 +220,8 @@ describe("radiomics' parameters", function()
       ["lowest value to keep"] = { resegment = { 3, 1 } },
       ["resample must list"] = { resample = "1,a" },
       ["in place of force_2d"] = { convention = "ibsi", force_2d = true },
+      ["choose force_2d"] = { aggregations = { "2D" } },
+      ["ivh_bin_width has no effect"] = { ivh_bin_width = 2.5 },
       ["need its convention"] = { convention = "ibsi", images = "wavelet" },
       ['no feature or family "glcm"'] = { convention = "ibsi", features = "glcm" },
     } do

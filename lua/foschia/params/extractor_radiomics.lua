@@ -30,7 +30,8 @@ end
 ---@param params table
 local function default_to_ibsi(params)
   if params.normalize == nil then
-    params.normalize = params.normalize_over ~= nil
+    params.normalize = (params.normalize_over or params.normalize_scale or params.normalize_clip)
+      ~= nil
   end
   params.shift = params.shift or 0
   if params.bin_width == nil and params.bin_count == nil then

@@ -7,6 +7,8 @@ local yaml = require "foschia.params.yaml"
 
 local pyradiomics = {}
 
+local ENDLESS = 1e300 -- JSON has no infinity
+
 ---A conversion gives our value, or nil and what it would accept.
 ---@alias foschia.Conversion fun(value: any): any, string?
 
@@ -38,7 +40,6 @@ local function plain(value)
   return nil, "one finite value"
 end
 
----JSON has no infinity, and an open end of a range needs none.
 ---@type foschia.Conversion
 local function numbers(value)
   local list = {}
@@ -46,7 +47,7 @@ local function numbers(value)
     if type(item) ~= "number" then
       return nil, "a list of numbers, such as [1, 2]"
     end
-    list[i] = math.max(-1e300, math.min(item, 1e300))
+    list[i] = math.max(-ENDLESS, math.min(item, ENDLESS))
   end
   return list
 end
@@ -55,6 +56,9 @@ end
 local function range(value)
   local ends, domain = numbers(value)
   table.sort(ends or {})
+  if ends and #ends == 2 and ends[2] == ENDLESS then
+    ends[2] = nil -- or the IBSI's volume histogram would span up to it
+  end
   return ends, domain
 end
 

@@ -13,7 +13,8 @@ local MAX_BYTES, MAX_DEPTH = 1 << 20, 16
 ---@field items foschia.YamlNode[]?
 ---@field pairs { key: string, line: integer, node: foschia.YamlNode }[]?
 
-local NULLS = { [""] = true, ["~"] = true, null = true }
+-- "None" is Python's, as in settings pasted from PyRadiomics' own output.
+local NULLS = { [""] = true, ["~"] = true, null = true, none = true }
 local WORDS = {
   ["true"] = true, yes = true, on = true, ["false"] = false, no = false, off = false,
   [".inf"] = math.huge, ["+.inf"] = math.huge, ["-.inf"] = -math.huge,

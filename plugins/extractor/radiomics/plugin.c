@@ -10,6 +10,8 @@
 
 #include <foschia/extractor.h>
 
+static const char *const axes[] = {"x", "y", "z", NULL};
+
 typedef struct workspace {
     const rad_settings *settings;
     int dimensions;
@@ -80,7 +82,7 @@ static int check_geometry(const fos_image *image, const fos_region *region, int 
         if (!(image->spacing[axis] >= 1e-9 && image->spacing[axis] <= 1e9))
             return fos_fail(error,
                             "the spacing along %c is %g, and must be from 1e-9 to 1e9 millimetres",
-                            "xyz"[axis], image -> spacing[axis]);
+                            *axes[axis], image->spacing[axis]);
     return 0;
 }
 
@@ -157,7 +159,7 @@ static int measure_shape(const rad_case *roi, rad_agenda *agenda, rad_scratch *s
             return fos_fail(error,
                             "shape2D needs a region in one slice, and this one spans %zu along %c; "
                             "choose the 3D shape in its place",
-                            roi->shape.box[roi->flat_axis], "xyz"[roi->flat_axis]);
+                            roi->shape.box[roi->flat_axis], *axes[roi->flat_axis]);
     return run_stage(roi, agenda, RAD_OUTLINE, scratch, error);
 }
 
@@ -235,7 +237,6 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
 static const char *const conventions[] = {"pyradiomics", "ibsi", NULL};
 static const char *const extents[] = {"image", "brain", "nonzero", NULL};
 static const char *const modes[] = {"absolute", "relative", "sigma", NULL};
-static const char *const axes[] = {"x", "y", "z", NULL};
 static const char *const norms[] = {"none", "equal", "manhattan", "euclidean", "infinity", NULL};
 
 #define LIST(field, type, value, about)                                                            \
@@ -246,7 +247,8 @@ static const fos_param schema[] = {
     LIST(features, FOS_TYPE_NAMES, "[\"all\"]",
          "single features or whole families among those, as in glcm_Contrast or shape2D"),
     FOS_CHOICE(rad_settings, convention, "pyradiomics", conventions,
-               "whose features, names and rules to follow"),
+               "whose features, names and rules to follow; under \"ibsi\", normalize is false and "
+               "bin_count is 32 unless they or a bin_width are given"),
     FOS_CHOICES(rad_settings, aggregations, rad_aggregation_choices,
                 "under the IBSI: texture by slice, with the slices pooled, or across them"),
 
@@ -268,7 +270,7 @@ static const fos_param schema[] = {
                 "the pixels kept around the region's box after resampling or cropping"),
 
     LIST(resegment, FOS_TYPE_DATA, "[]",
-         "keep the region's pixels from this value up, or between these two"),
+         "keep the region's pixels from this value up, or between two, after any normalisation"),
     FOS_CHOICE(rad_settings, resegment_mode, "absolute", modes,
                "those are intensities, shares of the maximum, or deviations from the mean"),
     FOS_NUMBER(rad_settings, resegment_outliers, 0, 0, 1e6,

@@ -122,11 +122,23 @@ static int check_ibsi(const rad_settings *s, fos_error *error)
     return 0;
 }
 
+static int check_pyradiomics(const rad_settings *s, fos_error *error)
+{
+    if (s->aggregations != (1U << RAD_AGGREGATIONS) - 1)
+        return REFUSE(error, "aggregations",
+                      "aggregations has no effect unless convention is \"ibsi\"; for texture "
+                      "within slices under PyRadiomics' names, choose force_2d");
+    const char *bins = s->ivh_bin_count ? "ivh_bin_count" : "ivh_bin_width";
+    if (s->ivh_bin_count || s->ivh_bin_width > 0)
+        return REFUSE(error, bins, "%s has no effect unless convention is \"ibsi\"", bins);
+    return 0;
+}
+
 int rad_check_settings(const void *params, fos_error *error)
 {
     const rad_settings *s = params;
     if (check_lists(s, error) || check_images(s, error) ||
-        (s->convention == RAD_IBSI && check_ibsi(s, error)))
+        (s->convention == RAD_IBSI ? check_ibsi(s, error) : check_pyradiomics(s, error)))
         return -1;
     if (!s->normalize && s->normalize_over != RAD_OVER_IMAGE)
         return REFUSE(error, "normalize_over",
