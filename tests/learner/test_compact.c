@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define QUICK "'search': {'plugin': 'anneal', 'params': {'evaluations': 4000}}"
+#define QUICK "'search': {'plugin': 'anneal', 'params': {'evaluations': 5000}}"
 
 /* A fit, with the learner whose parameters its models borrow. */
 typedef struct fitted {

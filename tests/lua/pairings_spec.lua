@@ -1,9 +1,10 @@
 -- Every rule learner with every set, inference method and search in the registry.
+local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
+local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins"
-local preparation = require "foschia.study.preparation"
 local support = require "support"
 
 local function takes(plugin, name)
@@ -25,15 +26,15 @@ local text = support.table_text { patients = 30, gap = 4 }:gsub("^", "side,gappy
     row = row + 1
     return ("\n%s,%s,p"):format(row % 3 == 0 and "left" or "right", row % 5 == 0 and "" or row % 7)
   end)
-local prepared = preparation.run(fos.dataset(support.file("cases.csv", text)),
-  { entrants = { { name = "", stages = fos.pipeline { fos.learner.majority() } } }, seed = 1 })
-local cases = prepared.tables[1]
+local opened = dataset.open(fos.dataset(support.file("cases.csv", text)))
+local cases, label, classes = opened.columns:features(), labels.classes(opened)
+cases:label(classes, label, labels.groups(opened))
 
 local function check_pairing(spec)
   local models, chosen = native.fit(spec, cases, 1)
   local scores, name = models[chosen]:apply(cases), native.json_encode(spec)
   assert.is_true(scores:tally(cases).accuracy > 0.85, name)
-  local loaded = native.load_model(spec, models[chosen]:save(prepared.classes), prepared.classes)
+  local loaded = native.load_model(spec, models[chosen]:save(classes), classes)
   local again = loaded:apply(cases)
   for case = 1, cases:rows() do
     assert.same({ scores:row(case) }, { again:row(case) }, name)

@@ -234,12 +234,12 @@ describe("explain", function()
     assert.is_true(overlay() ~= overlay "layer=average_pool1")
   end)
 
-  it("refuses a layer without a map, and a model that is no network", function()
+  it("refuses a layer without a map, and a model with nothing to show", function()
     support.refuses({ "explain", scratch, index, "layer=dense1" }, "'dense1' is no map")
     support.refuses({ "explain", scratch, index, "layer=relu7" }, "relu7")
     local other = run { verb = [[fos.fit { data = data,
       model = fos.pipeline { fos.extractor.outline(), fos.learner.majority() } }]] }
-    support.refuses({ "explain", other, index }, "nothing to show yet")
+    support.refuses({ "explain", other, index }, "no fuzzy rules")
   end)
 end)
 
