@@ -4,15 +4,15 @@
  * while a tumour adds a half at most. So only the planes about as smooth as the smoothest large one
  * count.
  *
- * Where the brain is nearly all that those planes show, the scan is already stripped, and the
- * pixels that are not 0 are the exact answer. */
+ * Where the brain is nearly all that most of the large ones show, the scan is already stripped,
+ * and the pixels that are not 0 are the exact answer. */
 #include "volume.h"
 
 #include "common/brain.h"
 
 static const double THICK = 2, GRAIN_MM = 2, LARGE_SHARE = 0.75, ROUGHER = 1.6;
 static const double SMOOTH_SHARE = 0.03; /* of the intensity; less is never rough */
-static const double STRIPPED_SHARE = 0.9;
+static const double STRIPPED_SHARE = 0.95;
 
 /* The planes of a volume: two axes within them, and then the one across. */
 typedef struct stack {
@@ -103,14 +103,20 @@ static survey survey_plane(const stack *planes, const float *values, const uint8
     return found;
 }
 
-static double roughness_limit(const survey *surveys, size_t count)
+/* The fewest pixels of brain in a large plane. */
+static double large_area(const survey *surveys, size_t count)
 {
     size_t largest = 0;
     for (size_t z = 0; z < count; z++)
         largest = rad_most(largest, surveys[z].brain);
+    return LARGE_SHARE * (double)largest;
+}
+
+static double roughness_limit(const survey *surveys, size_t count, double large)
+{
     double limit = INFINITY;
     for (const survey *s = surveys; s < surveys + count; s++)
-        if ((double)s->brain >= LARGE_SHARE * (double)largest)
+        if ((double)s->brain >= large)
             limit = fmin(limit, fmax(ROUGHER * s->roughness, SMOOTH_SHARE * s->intensity));
     return limit;
 }
@@ -139,15 +145,15 @@ int rad_find_cerebrum(const fos_image *image, rad_scratch *scratch, uint8_t *mas
         paste_plane(marks, &planes, z, mask);
     }
 
-    double limit = roughness_limit(surveys, count);
-    size_t brain = 0, shown = 0;
+    double large = large_area(surveys, count), limit = roughness_limit(surveys, count, large);
+    size_t voters = 0, bare = 0;
     for (size_t z = 0; z < count; z++)
         if (surveys[z].roughness > limit) {
             paste_plane(NULL, &planes, z, mask);
-        } else if (surveys[z].brain) {
-            brain += surveys[z].brain;
-            shown += surveys[z].shown;
+        } else if ((double)surveys[z].brain >= large) {
+            voters++;
+            bare += (double)surveys[z].brain > STRIPPED_SHARE * (double)surveys[z].shown;
         }
-    *is_stripped = (double)brain > STRIPPED_SHARE * (double)shown;
+    *is_stripped = 2 * bare > voters;
     return 0;
 }
