@@ -17,8 +17,8 @@ local report = {}
 ---For each kind of folder, the files that mark it and its parts in order.
 local KINDS = {
   { marks = { "run.json", "results.csv" }, parts = { "caveats", "answer", "scores", "differences",
-    "fronts", "rules", "partitions", "errors", "stability", "training", "segmentation", "cohort",
-    "audit", "methods" } },
+    "fronts", "rules", "partitions", "grades", "errors", "stability", "training", "segmentation",
+    "cohort", "audit", "methods" } },
   { marks = { "segmentation.csv" }, parts = { "caveats", "segmentation", "methods" } },
   { marks = { "duplicates.csv" }, parts = { "audit" } },
 }
@@ -68,7 +68,8 @@ end
 ---@return boolean
 local function may_name_cases(run)
   return not run:has "results.csv" or run:has "segmentation" or run:has "segmentation.csv"
-    or run:has "audit" or #lists.filter(run.datasets, function(data) return data.notes end) > 0
+    or run:has "audit" or run:has "grades.csv"
+    or #lists.filter(run.datasets, function(data) return data.notes end) > 0
 end
 
 ---@class foschia.Report

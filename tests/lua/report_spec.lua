@@ -8,6 +8,7 @@ local reports = require "reports"
 local support = require "support"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
+local verdicts = require "foschia.report.verdicts"
 
 local contains, study, page_of = support.contains, reports.study, reports.page_of
 
@@ -158,7 +159,10 @@ describe("an external test", function()
     local scored = support.where(support.rows(folder .. "/test/estimates.csv"),
       { solution = "chosen", metric = "test_accuracy" })[1]
     assert.equal(scored.mean, saved(folder, "scores")[1]["External, by case"])
-    contains(page_of(folder), "On the external test set other", "Set coverage", "Angelopoulos")
+    contains(page_of(folder), "On the external test set other", "Set coverage", "Angelopoulos",
+      "with no match: patients")
+    lacks(page_of(folder), "Are the test patients new?")
+    lacks(page_of(folder .. "/test"), "inner folds")
     assert.same({ "north", 60, 20 }, lists.map({ "Site", "Cases", "Patients" },
       function(column) return saved(folder .. "/test", "sites")[1][column] end))
   end)
@@ -220,11 +224,26 @@ describe("many data sets", function()
       twin = fos.pipeline { fos.learner.logistic() },
       guess = fos.pipeline { fos.learner.majority() } },]])
     local page = page_of(folder)
-    contains(answer(page), "Over 8 data sets, linear ranks best",
+    contains(answer(page), "Over 8 data sets, linear shares the best rank",
       "ahead of guess, but with no detectable difference from twin")
     contains(page, "linear 1.50, twin 1.50, guess 3.00", "twin ranks higher", "Demšar")
     local bars = support.read(folder .. "/figures/critical-difference.svg")
     assert.equal(1, select(2, bars:gsub("stroke='rgb%( 11, 106, 162%)'", "")))
+  end)
+end)
+
+describe("close models over many data sets", function()
+  it("are not called ahead of one that Wilcoxon's test favours", function()
+    assert.equal("behind b by Wilcoxon's test", verdicts.standing({ { model = "a" },
+      { model = "b" } }, { { first = "a", second = "b", p = 0.01, leader = "b" } }))
+  end)
+
+  it("have no winner", function()
+    local folder = study(support.tree("tables",
+      { ["a.csv"] = support.table_text {}, ["b.csv"] = support.table_text { seed = 2 } }),
+      [[models = { one = fos.pipeline { fos.learner.logistic() },
+        two = fos.pipeline { fos.learner.logistic() } },]])
+    contains(answer(page_of(folder)), "there is no detectable difference in accuracy between")
   end)
 end)
 
@@ -253,7 +272,68 @@ describe("a network", function()
         network = fos.network.new { size = 8, fos.layer.dense() }, epochs = 3, validation = 0.3,
       } } },]])
     contains(page_of(folder), "loss of net by epoch, for 2 fits", "<text>validation</text>",
-      "from random weights by Adam")
+      "from random weights by Adam", "(1 convolutional or dense layer)", "with no augmentation")
+  end)
+end)
+
+describe("the methods", function()
+  local function methods(folder)
+    return page_of(folder):match "<h2>Methods</h2>.*"
+  end
+
+  it("tell ComBat's covariates, and that an unseen site saw its test rows", function()
+    local count = 0
+    local sited = support.table_text {}:gsub("\n", function()
+      count = count + 1
+      return count == 1 and ",site,age\n"
+        or (",s%d,%d\n"):format((count - 2) // 42, 20 + count * 7 % 31)
+    end)
+    local text = methods(study(support.file("sited.csv", sited), [[split = fos.split.by_site(),
+      models = { m = fos.pipeline { fos.transformer.combat { covariates = "age", adapt = true },
+        fos.learner.logistic() } },]]))
+    contains(text, "keeping the effect of age", "alone, but for the adjustment of an unseen site")
+    lacks(text, "no covariates")
+  end)
+
+  it("lend a model no stage that it lacks or skipped, and the data no patients", function()
+    local text = methods(study(anonymous, [[models = {
+      a = fos.pipeline { fos.extractor.radiomics(), fos.selector.tree { keep = 1 },
+        fos.learner.forest { trees = 3 } },
+      b = fos.pipeline { fos.selector.tree { keep = 1 }, fos.learner.logistic() },
+      c = fos.pipeline { fos.selector.tree { keep = 2 }, fos.learner.logistic() } },]]))
+    contains(text, "<b>b.</b> The features were as for a. Then logistic",
+      "<b>c.</b> On the training rows, the 2 features", "bootstrap samples of the cases")
+    lacks(text, "extractor.radiomics")
+  end)
+
+  it("count the patients who get no answer of their own", function()
+    local mixed = support.table_text {}:gsub(",ill\n", ",well\n", 1)
+    contains(methods(study(support.file("mixed.csv", mixed), ONE_MODEL)),
+      "That leaves out 1 patient whose cases differ in class.")
+  end)
+
+  it("say how a cohort was read", function()
+    local folder = study(data, ONE_MODEL)
+    reports.edit_record(folder, function(record)
+      record.datasets[1].has_images, record.datasets[1].reading = true, { dimensions = 3,
+        sequences = { { name = "t1" }, { name = "flair" } }, columns = { "age" },
+        regions = { { name = "core", labels = { 1, 4 } } } }
+    end)
+    support.succeeds { "report", folder }
+    contains(methods(folder), "a volume", "sequences t1 and flair", "core (1, 4)", "included age")
+  end)
+end)
+
+describe("a knowledge base's grades", function()
+  it("are shown with their bounds, apart from the facts", function()
+    local folder = study(data, ONE_MODEL)
+    support.write(folder .. "/grades.csv",
+      "id,patient,class,grade,low_signal,age,low_II,high_II,low_III,high_III,rules_fired\n"
+      .. "1,<p1>,II,II,3,40,0.5,1,0,0.25,R1\n2,p2,III,II,3,50,0.2,0.4,0.1,0.2,R1 R2\n")
+    support.succeeds { "report", folder }
+    contains(page_of(folder), "grades (II, III)", "gives 1 of 2 cases", "&lt;p1&gt;")
+    local first = saved(folder, "grades")[1]
+    assert.same({ 0.75, 0.5, 1, 0.125 }, { first.II, first["II low"], first["II high"], first.III })
   end)
 end)
 
@@ -352,6 +432,10 @@ describe("other folders", function()
     support.succeeds { "segment", images, "--out", outlines }
     local page, previous = page_of(outlines), -1
     contains(answer(page), "mean Dice")
+    lacks(page, "Not all was segmented")
+    reports.edit_record(outlines, function(record) record.datasets[1].rows = 15 end)
+    support.succeeds { "report", outlines }
+    contains(page_of(outlines):match "<header>(.-)<h1>", "3 of 15 cases failed")
     contains(page, html.embedded_png(support.read(outlines .. "/overlays/s2-1.png")).source)
     for dice in page:gmatch "<b>Dice ([%d.]+)</b>" do
       assert.is_true(tonumber(dice) >= previous)

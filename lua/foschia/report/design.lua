@@ -1,4 +1,7 @@
 -- A study's design in phrases, from run.json.
+local folder = require "foschia.report.folder"
+local lists = require "foschia.lists"
+local spelling = require "foschia.data.spelling"
 local words = require "foschia.report.words"
 
 local design = {}
@@ -15,6 +18,14 @@ end
 ---@return boolean
 function design.has_images(data)
   return data.has_images or data.hashes ~= nil and data.hashes.images ~= nil
+end
+
+---What stays whole in a fold, and counts once in an interval.
+---@param data table
+---@return string plural
+function design.units(data)
+  return data.patients == "known" and "patients"
+    or data.lookalikes and "groups of look-alike images" or "cases"
 end
 
 ---@param data table
@@ -48,6 +59,16 @@ end
 function design.has_patient_results(run)
   local data = run.datasets[1]
   return not run.datasets[2] and run:has "patient_estimates.csv" and data.patient_count ~= data.rows
+end
+
+---@param run foschia.RunFolder
+---@return string[] sentence on those who get no prediction of their own, if there are any
+function design.mixed_patients(run)
+  local count = #lists.filter(folder.grouped(run:rows "cases", function(row)
+    return spelling.key(row.patient)
+  end), function(own) return folder.values(own, "class")[2] end)
+  return { count > 0 and ("That leaves out %s whose cases differ in class."):format(
+    words.counted(count, "patient")) or nil }
 end
 
 ---@param record table

@@ -15,7 +15,7 @@ local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of
 ---Every other column holds numbers.
 local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metric", "first",
   "second", "test", "id", "patient", "site", "class", "feature", "candidate", "parameter", "value",
-  "overlay" }
+  "overlay", "grade" }
 
 ---A model on a data set.
 ---@class foschia.Subject

@@ -1,4 +1,5 @@
 -- The rule bases that a report shows, as their model files hold them.
+local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
 
 local rulebases = {}
@@ -7,6 +8,7 @@ local rulebases = {}
 ---@field subject foschia.Subject
 ---@field origin string which fit it is, as a phrase
 ---@field classes string[]
+---@field is_transformed boolean whether its features are no longer as they were measured
 ---@field learner table the model file's last stage
 
 ---Each model's fit on all rows if there is one, else its first: never one picked by a test score.
@@ -22,7 +24,9 @@ function rulebases.shown(run)
       local saved = run:model_file(fit) --[[@as table]]
       shown[#shown + 1] = { subject = subject, classes = saved.classes,
         learner = saved.stages[#saved.stages],
-        origin = fit.fold == "all" and "as fitted on all rows"
+        is_transformed = lists.positions(folder.values(saved.stages, "kind")).transformer ~= nil,
+        origin = run.record.verb == "evaluate" and "as it was saved"
+          or fit.fold == "all" and "as fitted on all rows"
           or ("as chosen in fold %s, trial %d"):format(fit.fold, fit.trial) }
     end
   end

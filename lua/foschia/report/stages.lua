@@ -1,5 +1,6 @@
 -- A pipeline's stages as sentences of a methods section. A plugin that has no sentence here, or
 -- whose parameters no longer fit it, is described by its own summary.
+local design = require "foschia.report.design"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plain = require "foschia.plain"
@@ -23,8 +24,8 @@ local function radiomics(params)
     is_filtered and "{-families} of its versions {images}" or "{-families}",
     params.convention == "ibsi" and "{-convention}, as the IBSI {@ibsi} defines them. "
       or ", as PyRadiomics {@pyradiomics} defines them after the IBSI {@ibsi}. ",
-    (params.resample or {})[1] and "It was resampled to {resample} mm by {interpolator} "
-      .. "interpolation. " or "It was not resampled. ",
+    (params.resample or {})[1] and "Images were resampled to {resample} mm by {interpolator} "
+      .. "interpolation. " or "Images were not resampled. ",
     "Intensities{-normalize} were ",
     not params.normalize and "taken as stored" or ("z-scored over the %s, scaled by "
       .. "{normalize_scale},"):format(params.normalize_over and "{normalize_over}" or "image"),
@@ -33,9 +34,78 @@ local function radiomics(params)
   }
 end
 
+---What a sentence needs to know of the data.
+---@class foschia.DataFacts
+---@field units string what stays whole when rows are drawn, in the plural
+---@field classes integer the most of any data set
+
+---@param params table
+---@param facts foschia.DataFacts
+---@return string
+local function compact(params, facts)
+  return "at most {rules} fuzzy rules, with at most {conditions} conditions in all"
+    .. (facts.classes > params.rules
+      and " (both raised in proportion where there were more classes than rules)" or "")
+    .. ", were searched together with their terms, with {sets} and {inference}. The search, "
+    .. "{search}, minimised a squared hinge loss plus a price for each condition, and the rule "
+    .. "base with the least of that was chosen. For the search alone, fewer than {sample} rows "
+    .. "were filled up with synthetic hybrids of two rows of one class, and more were sampled down"
+    .. (facts.units == "patients"
+      and "; a row counted as one over the square root of its patient's rows" or "")
+end
+
+---@param params table
+---@param facts foschia.DataFacts
+---@return string
+local function network(params, facts)
+  local is_fresh =
+    params.weights == "random" or params.weights == "published" and not params.network.hub
+  local changes = lists.filter({ { "rotation_degrees", "rotations of up to %s°" },
+    { "shift", "shifts of up to %s of the side" }, { "zoom", "a zoom of 1 ± %s" },
+    { "brightness", "a gain of 1 ± %s" } }, function(change) return params[change[1]] > 0 end)
+  local augmentations = lists.join(
+    lists.map(changes, function(change) return change[2]:format("{" .. change[1] .. "}") end),
+    params.mirror and { "mirroring{-mirror}" })
+  return table.concat {
+    "{network} was trained from ", is_fresh and "random weights{-weights}"
+      or params.weights == "published" and "its published weights{-weights}"
+      or "the weights {weights}",
+    " by ", params.optimiser == "adam" and "Adam{-optimiser}" or "{optimiser}",
+    " on cross-entropy, at a rate of {rate}",
+    params.warmup_epochs > 0 and " that rose from 0 over {warmup_epochs} epochs" or "",
+    ", in batches of {batch} for at most {epochs} epochs, with ",
+    augmentations[1] and "augmentation by " .. words.listed(augmentations) or "no augmentation",
+    params.validation > 0 and (". A share of {validation} of those rows, in whole %s, was set "
+      .. "aside, and the epoch with the least loss on it was kept"):format(facts.units)
+      or "{-validation}. The last epoch was kept",
+    params.validation > 0 and params.patience > 0
+      and "; training stopped after {patience} epochs without a lower one" or "",
+  }
+end
+
+---@param params table
+---@return string
+local function combat(params)
+  return "features were harmonised across sites by ComBat {@johnson}, "
+    .. ((params.covariates or "") ~= "" and "keeping the effect of {covariates}"
+      or "with no covariates")
+    .. "; categorical, clinical and coarse features stayed as they were"
+    .. (params.adapt and "{-adapt}. An unseen site was adjusted from its own test rows, without "
+      .. "their classes" or "")
+end
+
+---@param method string
+---@return fun(params: table): string
+local function clustering(method)
+  return function(params)
+    return (params.type == 2 and "interval type-2" or "type-1") .. "{-type} " .. method
+      .. " with a fuzzifier of {fuzzifier}" .. (params.type == 2 and " ± {spread}" or "")
+  end
+end
+
 ---In a text, {name} is a parameter, {-name} one that the words cover, and {@a,b} cites. A function
 ---gets the parameters.
----@type table<string, string|fun(params: table): string>
+---@type table<string, string|fun(params: table, facts: foschia.DataFacts): string>
 local TEXTS = {
   ["extractor.radiomics"] = radiomics,
   ["extractor.context"] =
@@ -43,6 +113,8 @@ local TEXTS = {
   ["extractor.head"] = "{of}. The region was the whole head",
   ["extractor.outline"] =
     "features of the head's outline and framing alone, as a control for shortcuts",
+  ["extractor.grading"] = "the lesion's enhancing and cystic shares, its ring of enhancement, and "
+    .. "its area over the brain's",
   ["extractor.picture"] = function(params)
     return "a grey picture of the " .. (params.region == "whole" and "image" or "{region}")
       .. ", {size} pixels square"
@@ -50,18 +122,12 @@ local TEXTS = {
   ["selector.tree"] = "the {keep} features that removed most Gini impurity in {trees} decision "
     .. "trees of depth {depth} were kept",
   ["selector.fixed"] = "only the features {features} were kept",
-  ["transformer.combat"] = function(params)
-    return "features were harmonised across sites by ComBat {@johnson}, with no covariates"
-      .. (params.adapt and "{-adapt}; an unseen site was adjusted from its own test rows, without "
-        .. "their classes" or "")
-  end,
+  ["transformer.combat"] = combat,
   ["learner.rcs"] = "fuzzy rules were learnt by rule and condition selection "
     .. "{@antonelli,miglionico} from {candidates}, with {sets} and {inference}. The search, "
     .. "{search}, minimised the training error and the number of {complexity} of up to {max_rules} "
-    .. "rules",
-  ["learner.compact"] = "at most {rules} fuzzy rules, with at most {conditions} conditions in all, "
-    .. "were searched together with their terms, with {sets} and {inference}. The search, "
-    .. "{search}, minimised a squared hinge loss plus a price for each condition",
+    .. "rules, and the rule base with the least training error was chosen",
+  ["learner.compact"] = compact,
   ["learner.exfuzzy"] = "at most {rules} fuzzy rules of up to {antecedents} conditions were learnt "
     .. "in the encoding of Ex-Fuzzy {@exfuzzy}, with {sets} and {inference}. The search, {search}, "
     .. "maximised {fitness}",
@@ -70,21 +136,14 @@ local TEXTS = {
       .. "weighed, with type-" .. (params.sets.params.over and 2 or 1)
       .. " sets{-sets} and {inference}"
   end,
-  ["learner.forest"] = "a random forest {@breiman} of {trees} trees was grown on bootstrap samples "
-    .. "of the patients",
+  ["learner.forest"] = function(_, facts)
+    return "a random forest {@breiman} of {trees} trees was grown on bootstrap samples of the "
+      .. facts.units
+  end,
   ["learner.logistic"] = "logistic regression with an L2 penalty of {penalty} was fitted to "
     .. "standardised features, with a missing value as the mean",
   ["learner.majority"] = "the commonest class was taken as the prediction",
-  ["learner.network"] = function(params)
-    local is_fresh =
-      params.weights == "random" or params.weights == "published" and not params.network.hub
-    return "{network} was trained from " .. (is_fresh and "random weights" or "the weights "
-      .. (params.weights == "published" and "that were published for it" or "{weights}"))
-      .. " by " .. (params.optimiser == "adam" and "Adam{-optimiser}" or "{optimiser}")
-      .. "{-weights} at a rate of {rate}, in batches of {batch} for at most {epochs} epochs"
-      .. (params.validation > 0 and "; a share of {validation} of those rows, in whole patients, "
-        .. "chose the epoch to keep" or "")
-  end,
+  ["learner.network"] = network,
   ["candidates.fuzzy_tree"] = "the leaves of a fuzzy decision tree {@segatori}",
   ["set.triangle"] = "up to {terms} triangular terms a feature",
   ["set.trapezoid"] = "up to {terms} trapezoidal terms a feature",
@@ -105,7 +164,9 @@ local TEXTS = {
     "a genetic algorithm with a population of {population} for {generations} generations",
   ["moea.anneal"] = "simulated annealing",
   ["fitness.mcc"] = "the Matthews correlation, with rewards for fewer rules and conditions",
-  ["segmenter.fuzzy"] = "fuzzy clustering, after Zarinbal et al. {@zarinbal}",
+  ["segmenter.fuzzy"] = "fuzzy clustering after Zarinbal et al. {@zarinbal}, using {clusterer}",
+  ["clusterer.cmeans"] = clustering "c-means",
+  ["clusterer.horizontal"] = clustering "c-means in which neighbouring planes collaborate,",
 }
 
 ---Around the text of a stage, where that is not a clause of its own.
@@ -122,6 +183,7 @@ local PLAIN_FRAMES = {
   learner = "the model was fitted by %s",
 }
 local NETWORKS = { vgg16 = { "VGG16", "vgg" }, resnet18 = { "ResNet-18", "resnet" } }
+local IS_WEIGHTED = lists.positions { "convolution", "dense" }
 local UNSPOKEN = lists.positions { "code", "curve", "hash" } -- what a script brings
 
 ---@param value any
@@ -134,7 +196,7 @@ end
 ---@return string
 function stages.literal(value)
   if type(value) ~= "table" then
-    return math.type(value) == "float" and ("%.12g"):format(value)
+    return value == "" and "none" or math.type(value) == "float" and ("%.12g"):format(value)
       or math.type(value) and words.whole(value) or tostring(value)
   elseif value[1] ~= nil and type(value[1]) ~= "table" then
     return lists.excerpt(lists.map(value, stages.literal), 30, ", ")
@@ -145,6 +207,7 @@ end
 ---@class foschia.Wording
 ---@field page foschia.Page
 ---@field recorded table<string, table> the record's `plugins`
+---@field facts foschia.DataFacts
 local Wording = {}
 Wording.__index = Wording
 
@@ -158,9 +221,17 @@ function Wording:value(value)
     return stages.literal(value)
   end
   local known = NETWORKS[value.name]
-  local frozen = #lists.filter(value.layers, function(layer) return layer.frozen end)
-  return (known and ("%s %s"):format(known[1], self.page:cite(known[2])) or "a neural network")
-    .. (frozen > 0 and (", with %d of its %d layers frozen,"):format(frozen, #value.layers) or "")
+  local weighted =
+    lists.filter(value.layers, function(entry) return IS_WEIGHTED[entry.layer.plugin] end)
+  local frozen = #lists.filter(weighted, function(entry) return entry.frozen end)
+  local widths = lists.map(lists.filter(weighted, function(entry)
+    return entry.layer.plugin == "dense" and entry.layer.params.units > 0
+  end), function(entry) return words.whole(entry.layer.params.units) end)
+  return ("%s (%s%s%s)"):format(
+    known and ("%s %s"):format(known[1], self.page:cite(known[2])) or "a neural network",
+    words.counted(#weighted, "convolutional or dense layer"),
+    frozen > 0 and (", %d of them frozen"):format(frozen) or "",
+    widths[1] and ("; hidden dense units: %s"):format(words.listed(widths)) or "")
 end
 
 ---The parameters that a text leaves out, but for those at their defaults. Without a text, all.
@@ -185,12 +256,13 @@ function Wording:unmentioned(spec, text)
 end
 
 ---@param spec foschia.Spec
+---@param facts foschia.DataFacts
 ---@return string?
-local function text_of(spec)
+local function text_of(spec, facts)
   local text = TEXTS[spec.kind .. "." .. spec.plugin]
   local fits = text ~= nil
   if type(text) == "function" then
-    fits, text = pcall(text, spec.params)
+    fits, text = pcall(text, spec.params, facts)
   end
   if not fits then
     return nil
@@ -209,7 +281,7 @@ end
 ---@return boolean is_known
 function Wording:phrase(spec)
   spec.params = spec.params or {}
-  local text = text_of(spec)
+  local text = text_of(spec, self.facts)
   if text then
     local phrase = text:gsub("{([@-]?)([%w_,]+)}", function(mark, name)
       return mark == "" and self:value(spec.params[name]) or mark == "@" and self.page:cite(name)
@@ -236,7 +308,11 @@ end
 ---@param record table run.json
 ---@return foschia.Wording
 function stages.wording(page, record)
-  return setmetatable({ page = page, recorded = record.plugins or {} }, Wording)
+  local facts = { units = design.units(record.datasets[1]), classes = 0 }
+  for _, data in ipairs(record.datasets) do
+    facts.classes = math.max(facts.classes, #(data.classes or {}))
+  end
+  return setmetatable({ page = page, recorded = record.plugins or {}, facts = facts }, Wording)
 end
 
 ---Every parameter of a stage and of the plugins within it.
@@ -249,8 +325,8 @@ function stages.list(spec, rows)
     nested[#nested + 1] = is_spec(value) and value or nil
     own[#own + 1] = (name == "hash" or not UNSPOKEN[name])
       and ("%s = %s"):format(name, is_spec(value) and value.plugin
-      or type(value) == "table" and value.kind == "network" and value.name or stages.literal(value))
-      or nil
+      or type(value) == "table" and value.kind == "network" and (value.hub or value.name)
+      or stages.literal(value)) or nil
   end
   rows[#rows + 1] = { spec.kind .. "." .. spec.plugin, table.concat(own, "; ") }
   for _, inner in ipairs(nested) do

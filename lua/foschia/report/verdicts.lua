@@ -1,6 +1,7 @@
 -- Who leads whom, in the words that the answer and the differences share.
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
+local ranks = require "foschia.statistics.ranks"
 local words = require "foschia.report.words"
 
 local verdicts = {}
@@ -13,6 +14,19 @@ verdicts.ACCURACY = { solution = "chosen", metric = "test_accuracy" }
 ---@return boolean
 function verdicts.is_detectable(row)
   return (row.p_holm or row.p) < SIGNIFICANCE
+end
+
+---Wilcoxon's verdict is about ranks, and can be against the sign of the mean difference.
+---@param run foschia.RunFolder
+---@param row table of comparison.csv or tests.csv
+---@return string? model nothing without a detectable difference
+function verdicts.leader(run, row)
+  local within = run:rows("comparison_by_dataset",
+    { first = row.first, second = row.second, solution = row.solution, metric = row.metric })
+  local differences = lists.map(within, function(one) return one.difference end)
+  local _, _, first_leads = ranks.wilcoxon(differences)
+  return within[1] and verdicts.is_detectable(row)
+    and (first_leads and row.first or row.second) or nil
 end
 
 ---@param pairs_of_models table[] rows with `first` and `second`
@@ -45,20 +59,22 @@ end
 
 ---How the first of several models stands to the others.
 ---@param ordered table[] with `model`, best first
----@param pairs_of_models table[]
+---@param pairs_of_models table[] each perhaps with its `leader`
 ---@return string clause
 function verdicts.standing(ordered, pairs_of_models)
-  local behind, level, best = {}, {}, ordered[1].model
+  local behind, level, ahead, best = {}, {}, {}, ordered[1].model
   local its_own =
     lists.filter(pairs_of_models, function(row) return row.first == best or row.second == best end)
   for _, name in ipairs { table.unpack(folder.values(ordered, "model"), 2) } do
     local row = verdicts.between(its_own, best, name)
     if row then -- a large sweep compares only neighbours
-      table.insert(verdicts.is_detectable(row) and behind or level, name)
+      table.insert(not verdicts.is_detectable(row) and level
+        or row.leader == name and ahead or behind, name)
     end
   end
   return table.concat(lists.join(behind[1] and { "ahead of " .. some(behind) },
-    level[1] and { "with no detectable difference from " .. some(level) }), ", but ")
+    level[1] and { "with no detectable difference from " .. some(level) },
+    ahead[1] and { "behind " .. some(ahead) .. " by Wilcoxon's test" }), ", but ")
 end
 
 return verdicts

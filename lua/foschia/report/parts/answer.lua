@@ -7,6 +7,7 @@ local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"
 
 local MOST_HIGHLIGHTS = 6
+local TIE = 1e-12
 
 local mean, percent = estimates.mean, words.percent
 
@@ -27,7 +28,8 @@ end
 local function of_one_model(run, row)
   local results = rule_results(run, row.model)
   local rules = results and mean(results, "rules")
-  local subject = rules and ("With %s%s, the model"):format(rules % 1 == 0 and "" or "about ",
+  local subject = rules and ("With %s%s, the model"):format(
+    folder.values(results or {}, "rules")[2] and "about " or "",
     words.counted(math.floor(rules + 0.5), "rule")) or "The model"
   return ("%s classifies %s of held-out cases correctly%s."):format(subject, percent(row.mean),
     words.interval(row, percent))
@@ -69,7 +71,8 @@ local function of_one_dataset(run, ordered)
     return ("There is no detectable difference in accuracy among the %d models, which score from "
       .. "%s to %s."):format(#ordered, percent(ordered[#ordered].mean), percent(best.mean))
   end
-  return ("The model %s scores highest, with an accuracy of %s: %s."):format(best.model,
+  return ("The model %s %s, with an accuracy of %s, %s."):format(best.model,
+    best.mean - ordered[2].mean < TIE and "shares the highest score" or "scores highest",
     percent(best.mean), verdicts.standing(ordered, compared))
 end
 
@@ -85,9 +88,23 @@ local function answer_many(run, page, ordered)
         ordered[1].dataset)
     return
   end
-  page.answer = ("Over %d data sets, %s ranks best, at a mean accuracy of %s: %s."):format(
-    #run.datasets, ranks[1].model, percent(ranks[1].mean),
-    verdicts.standing(ranks, run:rows("tests", verdicts.ACCURACY)))
+  local tests = lists.filter(run:rows("tests", verdicts.ACCURACY), function(row)
+    return row.test ~= "friedman"
+  end)
+  for _, row in ipairs(tests) do
+    row.leader = verdicts.leader(run, row)
+  end
+  local by_mean = verdicts.ordered(ranks, "mean", 1)
+  page.answer = lists.filter(tests, verdicts.is_detectable)[1]
+    and ("Over %d data sets, %s %s, at a mean accuracy of %s, %s."):format(#run.datasets,
+      ranks[1].model,
+      ranks[2].mean_rank - ranks[1].mean_rank < TIE and "shares the best rank" or "ranks best",
+      percent(ranks[1].mean), verdicts.standing(ranks, tests))
+    or ("Over %d data sets, there is no detectable difference in accuracy %s, "
+      .. "whose means run from %s to %s."):format(#run.datasets,
+      ranks[3] and ("among the %d models"):format(#ranks)
+        or ("between %s and %s"):format(by_mean[2].model, by_mean[1].model),
+      percent(by_mean[#by_mean].mean), percent(by_mean[1].mean))
   page.highlights = lists.map({ table.unpack(ranks, 1, MOST_HIGHLIGHTS) }, function(row)
     return { name = row.model, value = percent(row.mean),
       detail = ("mean accuracy; mean rank %.2f"):format(row.mean_rank) }

@@ -46,6 +46,11 @@ return function(run, page)
     page:caveat("caution", "Synthetic data.",
       "These results say nothing about real patients." .. which(synthetic, all))
   end
+  if lists.filter(all[1] and all[1].notes or {}, function(note)
+    return note:find "SYNTHETIC DATA"
+  end)[1] and not synthetic[1] then
+    page:caveat("caution", "A synthetic model.", "It was fitted on synthetic data.")
+  end
   local unknown = lists.filter(all, function(data) return data.patients == "unknown" end)
   if unknown[1] then
     page:caveat("caution", "Patients unknown.", ("If several cases are of one patient, the %s too "
@@ -53,13 +58,17 @@ return function(run, page)
       and "test scores are too high and the intervals" or "intervals are", which(unknown, all)))
   end
   for _, text in ipairs(lists.join(run.record.overlap, test and test.record.overlap)) do
-    if not text:find "^No " then -- the methods tell what was checked and found new
+    if not text:find "with no match" then -- the methods tell what was checked and found new
       page:caveat("caution", "Are the test patients new?", text)
     end
   end
   if run:has "sweep.csv" then
     page:caveat("caution", "A sweep.", "The best of its test scores is too high, because the test "
       .. "rows picked it. Only tuning within the folds gives a fair score.")
+  end
+  if run.record.published then
+    page:caveat("caution", "Published scores.", "Some ranked scores were copied from elsewhere. "
+      .. "They come from other folds and preprocessing, so their comparison is rough.")
   end
   local detailed, subjects = #run:detailed(), #run:subjects()
   if detailed < subjects then

@@ -3,7 +3,6 @@ local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.lists"
-local ranks = require "foschia.statistics.ranks"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
@@ -83,18 +82,6 @@ local function critical_difference(ordered, tests)
       function(row) return ("%s %.2f"):format(row.model, row.mean_rank) end), ", ") }
 end
 
----Wilcoxon's verdict is about ranks, and can be against the sign of the mean difference.
----@param run foschia.RunFolder
----@param row table of comparison.csv
----@return string?
-local function leader(run, row)
-  local within = run:rows("comparison_by_dataset",
-    { first = row.first, second = row.second, solution = row.solution, metric = row.metric })
-  local differences = lists.map(within, function(one) return one.difference end)
-  local _, _, first_leads = ranks.wilcoxon(differences)
-  return within[1] and (first_leads and row.first or row.second) or nil
-end
-
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@param rows table[] of comparison.csv, which gain their adjusted p
@@ -102,7 +89,7 @@ local function add_ranks(run, page, rows)
   for _, row in ipairs(rows) do
     row.p_holm = (run:rows("tests", { first = row.first, second = row.second,
       solution = row.solution, metric = row.metric })[1] or row).p_holm
-    row.leader = verdicts.is_detectable(row) and leader(run, row) or nil
+    row.leader = verdicts.leader(run, row)
   end
   local ordered = verdicts.ordered(run:rows("ranks", verdicts.ACCURACY), "mean_rank", -1)
   local tests = run:rows("tests", verdicts.ACCURACY)

@@ -4,7 +4,7 @@ local design = require "foschia.report.design"
 local folder = require "foschia.report.folder"
 local html = require "foschia.report.html"
 local lists = require "foschia.lists"
-local rulebases = require "foschia.report.rulebases"
+local materials = require "foschia.report.materials"
 local stages = require "foschia.report.stages"
 local words = require "foschia.report.words"
 
@@ -28,79 +28,81 @@ local function detailed_models(run)
     or run:models()
 end
 
+---A feature table skips the stages that need images.
 ---@param run foschia.RunFolder
----@param page foschia.Page
+---@param name string of a model
+---@return foschia.Spec[]
+local function stages_run(run, name)
+  local has_images = not run:has "results.csv" or lists.filter(run.datasets, design.has_images)[1]
+  return lists.filter(run.record.models[name].stages or {}, function(spec)
+    return has_images or not NEEDS_IMAGES[spec.kind]
+  end)
+end
+
+---@param run foschia.RunFolder
+---@param name string
 ---@return string[]
-local function about_data(run, page)
-  local data = run.datasets[1]
-  if run.datasets[2] then
-    return { ("The study used %d data sets: %s."):format(#run.datasets,
-      lists.excerpt(lists.map(run.datasets, function(one) return one.name end), 40, ", ")) }
-  end
-  local gaps = #lists.filter(run:rows "cases", function(row) return row.missing_features > 0 end)
-  local name = (data.synthetic and "synthetic " or "") .. "data set " .. data.name
-    .. (data.name == "cheng2015" and " " .. page:cite "cheng" or "")
-  local classes = data.classes and ", in the classes " .. lists.excerpt(data.classes, 30, ", ")
-  local dimensions = data.reading and data.reading.dimensions
-  return lists.join(
-    { ("The %s has %s%s."):format(name, design.cases(data), classes or "") },
-    dimensions and { dimensions == 3 and "Each case is a volume." or "Each case is one slice." },
-    data.sites and data.sites[2]
-      and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
-    data.classes and not design.has_images(data)
-      and { "Its features were given as a table, and how they were computed is not recorded." },
-    (data.hinted or 0) > 0
-      and { ("A seed or a box guided %s."):format(words.counted(data.hinted, "case")) },
-    run:has "cases.csv" and { gaps == 0 and "No value was missing."
-      or ("A value was missing in %s, and none was left out for that."):format(
-        words.counted(gaps, "case")) },
-    gaps > 0 and rulebases.shown(run)[1]
-      and { "Fuzzy rules took it as any membership from 0 to 1." })
+local function about_tuning(run, name)
+  local tuning = run.record.models[name].tuning
+  local final = lists.filter(run.record.fits or {}, function(fit)
+    return fit.model == name and fit.fold == "all"
+  end)[1]
+  return { tuning and ("That is the first of %d candidates (%s). Each fit chose one by its %s on "
+    .. "%d inner folds of the training %s%s."):format(#tuning.candidates,
+    lists.excerpt(folder.values(tuning.candidates, "name"), 12, "; "),
+    tuning.metric:gsub("_", " "), tuning.folds, design.units(run.datasets[1]),
+    final and "; the fit on all rows chose " .. final.choice or "") }
 end
 
 ---@param run foschia.RunFolder
 ---@param wording foschia.Wording
----@param model table an entry of `models`
----@return string[]
-local function about_model(run, wording, model)
-  local has_images = not run:has "results.csv" or lists.filter(run.datasets, design.has_images)[1]
-  local sentences, is_fitting = {}, false
-  for _, spec in ipairs(model.stages or {}) do
-    if has_images or not NEEDS_IMAGES[spec.kind] then
-      local starts_fitting = LEARNS[spec.kind] and not is_fitting
-      sentences[#sentences + 1] = words.capitalised((starts_fitting and "on the training rows, "
-        or is_fitting and "then " or "") .. wording:clause(spec) .. ".")
-      is_fitting = is_fitting or starts_fitting
-      sentences[#sentences + 1] = spec.params.class_weights == "equal"
-        and "No class was weighted for its size." or nil
-    end
-  end
-  local tuning = model.tuning
-  if tuning then
-    sentences[#sentences + 1] = ("That is the first of %d candidates (%s). Each fit chose one by "
-      .. "its %s on %d inner folds of the training patients."):format(#tuning.candidates,
-      lists.excerpt(folder.values(tuning.candidates, "name"), 12, "; "),
-      tuning.metric:gsub("_", " "), tuning.folds)
-  end
-  return sentences
+---@param name string
+---@return string[] one for each stage
+local function about_stages(run, wording, name)
+  local is_fitting = false
+  return lists.map(stages_run(run, name), function(spec)
+    local opening = is_fitting and "then " or LEARNS[spec.kind] and "on the training rows, " or ""
+    is_fitting = is_fitting or LEARNS[spec.kind]
+    return words.capitalised(opening .. wording:clause(spec) .. ".")
+      .. (spec.params.class_weights == "equal" and " No class was weighted for its size." or "")
+  end)
 end
 
----A model that mostly repeats an earlier one is told by what differs.
+---A model that differs from an earlier one in its learner alone is told by that.
 ---@param sentences string[]
 ---@param earlier { name: string, sentences: string[] }[]
 ---@return string[]
 local function without_repeats(sentences, earlier)
+  local last = #sentences
   for _, other in ipairs(earlier) do
-    local differing = {}
-    for index, sentence in ipairs(sentences) do
-      differing[#differing + 1] = sentence ~= other.sentences[index] and sentence or nil
-    end
-    if #sentences >= #other.sentences and #sentences - #differing >= 2 then
-      local opening = differing[1] and "As %s, except as follows." or "As %s."
-      return lists.join({ opening:format(other.name) }, differing)
+    if last > 1 and #other.sentences == last and table.concat(sentences, " ", 1, last - 1)
+      == table.concat(other.sentences, " ", 1, last - 1) then
+      return { ("The features were as for %s."):format(other.name), sentences[last] }
     end
   end
   return sentences
+end
+
+---@param run foschia.RunFolder
+---@return boolean
+local function adapts(run)
+  return lists.filter(run:models(), function(name)
+    return lists.filter(stages_run(run, name), function(spec)
+      return spec.kind == "transformer" and spec.params.adapt
+    end)[1]
+  end)[1] ~= nil
+end
+
+---@param record table
+---@param page foschia.Page
+---@return string[]
+local function about_sets(record, page)
+  local final = "on the held-out predictions of the cross-validation that preceded its fit"
+  return { record.coverage and ("Conformal prediction sets %s were calibrated for a coverage of "
+    .. "%s: %s."):format(page:cite "angelopoulos", words.percent(record.coverage),
+    record.verb == "evaluate" and "the model's " .. final
+      or "each fold's on inner folds of its training rows"
+      .. (record.test and ", and the final model's " .. final or "")) }
 end
 
 ---@param run foschia.RunFolder
@@ -115,17 +117,21 @@ local function about_testing(run, page)
     is_frozen and { "The model had been fitted on other data, and was frozen." } or {
       ("%s was tested %s%s."):format(run:models()[2] and "Each model" or "The model",
         table.concat(splits, ", or "), design.trials(record)),
-      "Every stage was fitted, and every solution chosen, on training rows alone.",
+      ("Every stage was fitted, and every solution chosen, on training rows alone%s."):format(
+        adapts(run) and ", but for the adjustment of an unseen site" or ""),
     },
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and { "All models shared their folds and seeds." },
     { "The class with the highest score was predicted; a case with no score above 0 counted as "
       .. "wrong." },
-    design.has_patient_results(run)
-      and { "A patient's prediction came from the mean of the scores of their cases." },
-    record.coverage and { ("Conformal prediction sets %s were calibrated by patient on inner "
-      .. "folds, for a coverage of %s."):format(page:cite "angelopoulos",
-      words.percent(record.coverage)) },
+    design.has_patient_results(run) and lists.join(
+      { "A patient's prediction came from the mean of the scores of their cases." },
+      design.mixed_patients(run)),
+    about_sets(record, page),
+    record.noise and { ("Each fit was tested again with normal noise on every numeric feature, of "
+      .. "%s standard deviations of the training rows."):format(stages.literal(record.noise)) },
+    run:has "splits.txt" and run:has "study-2"
+      and { "The study was repeated on the data's own split." },
     test and { ("A fit on all rows was then tested once on the external set %s, of %s.")
       :format(test.datasets[1].name, design.cases(test.datasets[1])) }
       or not is_frozen and { "There was no external test set." },
@@ -140,17 +146,37 @@ local function about_statistics(run, page)
   return lists.join({
     "Accuracy, balanced accuracy, macro F1, the Matthews correlation and the area under the ROC "
       .. "curve were computed on the test rows of each fit, and averaged.",
+    run.record.positive and ("The area, sensitivity and specificity take %s as the positive class.")
+      :format(run.record.positive) or "The area is the mean over each class against the rest.",
     ("Their 95%% intervals come from a jackknife over %s%s."):format(
-      data.patients == "known" and "patients" or "cases, with known copies as one",
+      words.listed(lists.distinct(lists.map(run.datasets, design.units))),
       design.is_hold_out(data) and "" or (", widened for the overlap of the folds' training rows "
         .. "%s and for the spread between fits"):format(page:cite "nadeau")),
   }, compares and {
     run.datasets[2] and ("Over the data sets, models were compared by Friedman's test, and in "
-      .. "pairs by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05.")
-      :format(page:cite "demsar")
+      .. "pairs by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05. "
+      .. "The interval of a mean difference is Student's."):format(page:cite "demsar")
       or "Differences were paired, and tested by Student's t at a two-sided level of 0.05, with no "
         .. "adjustment for their number.",
-  }, not run.datasets[2] and { "Calibration was plotted in ten bins; no model was recalibrated." })
+  }, run.record.published and { "Published accuracies were ranked beside these, as given." },
+    not run.datasets[2] and { "Calibration was plotted in ten bins; no score was recalibrated." })
+end
+
+---@param outlines foschia.RunFolder
+---@return string[]
+local function about_dice(outlines)
+  local mean = outlines:rows("estimates", { metric = "dice" })[1]
+  local is_pooled = outlines:rows("estimates", { metric = "dice_largest_plane" })[1]
+  return lists.join((outlines:rows "segmentation"[1] or {}).dice
+    and { "Each was compared with its true mask by Dice: twice their overlap over the sum of their "
+      .. "sizes." },
+    mean and { is_pooled and "Each patient with a lesion had one Dice, over all their images "
+      .. "together, and those were averaged."
+      or "The mean covers only the cases with a true lesion" .. (outlines.datasets[1].patients
+      == "known" and ", averaged within each patient first." or ".") },
+    mean and words.is_defined(mean.low) and { "Its 95% interval is Student's, over the patients." },
+    outlines:rows("comparison", { metric = "dice" })[1]
+      and { "Differences in Dice were paired, and tested by Student's t." })
 end
 
 ---@param record table
@@ -166,15 +192,23 @@ end
 ---@param page foschia.Page
 local function add_parameters(run, page)
   local rows = {}
-  for _, name in ipairs(detailed_models(run)) do
+  ---@param name string
+  ---@param specs foschia.Spec[]
+  local function add(name, specs)
     local own = {}
-    for _, spec in ipairs(run.record.models[name].stages or {}) do
+    for _, spec in ipairs(specs) do
       stages.list(spec, own)
     end
     rows = lists.join(rows, lists.map(own, function(row) return { name, row[1], row[2] } end))
   end
+  add("(features)", (run.datasets[1].derived_from or {}).stages or {})
+  for _, name in ipairs(detailed_models(run)) do
+    add(name, stages_run(run, name))
+  end
   page:folded("Every parameter", page:captioned { name = "parameters", rows = rows,
-    header = { "Model", "Plugin", "Parameters" }, caption = "The resolved recipe." })
+    header = { "Model", "Plugin", "Parameters" },
+    caption = "The resolved recipe."
+      .. (run:has "tuning.csv" and " A tuned model is shown by its first candidate." or "") })
 end
 
 ---@param run foschia.RunFolder
@@ -190,28 +224,25 @@ return function(run, page)
     paragraphs[#paragraphs + 1] = sentences[1]
       and html.format("<p><b>%s.</b> %s</p>\n", title, table.concat(sentences, " "))
   end
-  add("Data", about_data(run, page))
   local wording, earlier = stages.wording(page, run.record), {}
+  add("Data", materials.sentences(run, page, wording))
   for _, name in ipairs(detailed_models(run)) do
-    local sentences = about_model(run, wording, run.record.models[name])
+    local sentences = about_stages(run, wording, name)
     add(run:models()[2] and name or is_study and "Model" or "Segmentation",
-      without_repeats(sentences, earlier))
+      lists.join(without_repeats(sentences, earlier), about_tuning(run, name)))
     earlier[#earlier + 1] = { name = name, sentences = sentences }
   end
   local outlines = run:within "segmentation"
-  if outlines then
-    for _, name in ipairs(outlines:models()) do
-      add("Segmentation", about_model(outlines, wording, outlines.record.models[name]))
-    end
+  for _, name in ipairs(outlines and outlines:models() or {}) do
+    ---@cast outlines -?
+    add(outlines:models()[2] and "Segmenter " .. name or "Segmentation",
+      about_stages(outlines, wording, name))
   end
   if is_study then
     add("Testing", about_testing(run, page))
     add("Statistics", about_statistics(run, page))
   end
-  if ((outlines or run):rows "segmentation"[1] or {}).dice then
-    add("Scoring the outlines", { "Each was compared with its true mask by Dice: twice their "
-      .. "overlap over the sum of their sizes." })
-  end
+  add("Scoring the outlines", about_dice(outlines or run))
   add("Software", { about_software(run.record) })
   page:section "Methods"
   page:add(html.format('<div class="prose">%s</div>', paragraphs))

@@ -183,6 +183,7 @@ return function(run, page)
     page:figure { name = "terms " .. shown.subject.title, panels = panels, caption = table.concat {
       ("Membership in the terms of %s, %s, along each feature in its own unit."):format(
         shown.subject.title, shown.origin),
+      shown.is_transformed and " Values are those after harmonising, not as measured." or "",
       variables[1] and variables[1].untuned
         and " Grey is before tuning, and each strip runs from 0 to 1." or "",
       is_type_2 and " Shading is a type-2 term's footprint of uncertainty." or "",

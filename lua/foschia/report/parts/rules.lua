@@ -48,9 +48,10 @@ local function as_item(rule, number)
       index == 1 and "IF" or "AND", condition[1], condition[2])
   end)
   return html.format('<li style="--colour:%s"><i>R%s</i> <span class="conditions">%s</span> '
-    .. '<span class="verdict"><i>THEN</i> <b>%s</b></span> %s %s '
+    .. '<span class="verdict"><i>%s</i> <b>%s</b></span> %s %s '
     .. '<span class="measure"><b>%s</b> weight</span></li>\n', rule.colour, number,
-    conditions[1] and conditions or html.trusted "<i>OTHERWISE</i>", rule.class,
+    conditions[1] and conditions or html.trusted "<i>OTHERWISE</i>",
+    conditions[1] and "THEN" or "", rule.class,
     measure("coverage", rule.coverage), measure("confidence", rule.confidence),
     words.number("%.2f", rule.weight))
 end
@@ -60,9 +61,11 @@ end
 ---@return foschia.Markup
 local function listing(page, shown)
   local rules = rules_of(shown)
+  local is_weighted = (shown.learner.params.class_weights or "equal") ~= "equal"
   return page:captioned({
     name = "rules " .. shown.subject.title,
-    caption = ("The rules of %s, %s.%s"):format(shown.subject.title, shown.origin,
+    caption = ("The rules of %s, %s.%s%s"):format(shown.subject.title, shown.origin,
+      is_weighted and " Coverage and confidence count each row by its class's weight." or "",
       shown.learner.plugin == "written" and " They were written in the recipe, not learnt: the "
         .. "data only weighs them." or ""),
     header = { "Rule", "If", "Then", "Coverage", "Confidence", "Weight" },
@@ -84,8 +87,8 @@ return function(run, page)
   end
   page:section "Rules"
   page:say "A rule's coverage is how fully it fires on the training rows, on average. Its \z
-    confidence is the share of that firing which falls on its own class. Each rule base is its \z
-    model's fit on all rows, or else its first, and never one picked for its test score."
+    confidence is the share of that firing which falls on its own class. No rule base here was \z
+    picked for its test score."
   if run.record.note
     and lists.filter(all, function(one) return one.learner.plugin == "written" end)[1] then
     page:add(html.format('<div class="caveat note"><b>Note.</b> %s</div>', run.record.note))

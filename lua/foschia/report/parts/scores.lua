@@ -92,7 +92,8 @@ local function add_sizes(run, page)
     return lists.join({ model }, estimates.sizes(results))
   end)
   page:table { name = "sizes", rows = rows,
-    caption = "Accuracy and size of the chosen solutions: mean ± SD over all fits."
+    caption = (run.record.verb == "evaluate" and "Accuracy and size."
+      or "Accuracy and size of the chosen solutions: mean ± SD over all fits.")
       .. ((run.record.plugins or {})["learner.forest"]
         and " A forest's rules are its leaves, and its conditions are its splits." or ""),
     header = lists.join({ "Model" }, estimates.SIZES) }
@@ -112,9 +113,10 @@ return function(run, page)
   end
   local data, test = run.datasets[1], run.record.test and run:within "test"
   page:say("%s", table.concat(lists.join(
-    { ("Every score is on rows that its fit did not see. Intervals count each %s once."):format(
-      data.patients == "known" and "patient" or "case") },
-    design.has_patient_results(run) and { "By patient, each one's cases make one prediction." },
+    { ("Every score is on rows that its fit did not see. Intervals count %s, each once."):format(
+      design.units(data)) },
+    design.has_patient_results(run) and lists.join(
+      { "By patient, each one's cases make one prediction." }, design.mixed_patients(run)),
     { run.record.positive and ("The positive class is %s."):format(run.record.positive) },
     test and { ("The external test is of a fit on all rows, on the %s in %s; test/report.html has "
       .. "the rest of it."):format(design.cases(test.datasets[1]), test.datasets[1].name) }), " "))

@@ -11,6 +11,7 @@ local words = require "foschia.report.words"
 
 local BINS = 10
 local MOST_OVERLAYS, MOST_BYTES = 12, 3 << 20
+local BY_PATIENT = "Mean of each patient's Dice over all their images, with 95% intervals."
 local PNG = "\x89PNG"
 
 ---@param value number
@@ -92,7 +93,7 @@ local function answer(rows, scored, best, page)
     page.answer = found .. "; no true mask of a lesion scores the outlines."
     return
   end
-  local unit = best and "" or " over the cases"
+  local unit = best and " where there is a lesion" or " over the cases"
   best = best or { mean = sample.mean(scores) }
   page.answer = ("The outlines match the true masks with a mean Dice of %s%s%s."):format(
     dice(best.mean), unit, words.interval(best, dice))
@@ -101,7 +102,8 @@ local function answer(rows, scored, best, page)
   local poor = #lists.filter(scores, function(score) return score < 0.5 end)
   page.highlights = lists.join({
     { name = "Mean Dice", value = dice(best.mean), detail = words.interval(best, dice):sub(3, -2) },
-    { name = "Median Dice", detail = "of " .. words.counted(#scores, "case"),
+    { name = "Median Dice",
+      detail = ("of the %s with a lesion or an outline"):format(words.counted(#scores, "case")),
       value = dice((scores[(#scores + 1) // 2] + scores[#scores // 2 + 1]) / 2) },
     { name = "Dice below 0.5", value = words.percent(poor / #scores),
       detail = words.counted(poor, "case") },
@@ -123,14 +125,22 @@ return function(run, page)
   if not page.answer then
     answer(rows, scored, verdicts.ordered(means, "mean", 1)[1], page)
   end
+  local lacking = (outlines.datasets[1] or { rows = #rows }).rows - #rows
+  if lacking > 0 then
+    page:caveat("alarm", "Not all was segmented.", ("%s of %s failed, and no figure here counts "
+      .. "them."):format(words.whole(lacking), words.counted(lacking + #rows, "case")))
+  end
   page:section "Segmentation"
+  if outlines.record.shown then
+    page:say("The Dice of each case and the overlays are those of %s.", outlines.record.shown)
+  end
   page:figure { name = "dice", caption = "Dice between each outline and its true mask. Cases in "
     .. "which both are empty are left out.",
     panels =
       lists.map(folder.grouped(scored, function(row) return row.model or "" end), histogram) }
   page:figure { name = "mean dice", panels = means[2] and estimates.panels(means, { "dice" }) or {},
-    caption = "Mean Dice, with 95% intervals." }
-  estimates.table(page, "dice", "Mean Dice, with 95% intervals.", means[2] and means or {})
+    caption = BY_PATIENT }
+  estimates.table(page, "dice", BY_PATIENT, means[2] and means or {})
   page:table(estimates.differences("dice differences", "Differences in Dice, with 95% intervals.",
     outlines:rows("comparison", { metric = "dice" })))
   local shown = overlays(outlines, scored[1] and scored or rows, scored[1] and "dice" or "area")
