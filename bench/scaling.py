@@ -104,7 +104,7 @@ def kills(program, data):
 
 
 def ranks(program, data):
-    words = [program, *STUDY, f"data={data}", "trials=40", "--no-cache", "--threads", 1, "--out"]
+    words = [program, *STUDY, f"data={data}", "--no-cache", "--threads", 1, "--out"]
     one, two = (measure(*MPIRUN, count, *words, count) for count in (1, 2))
     same_results("1", "2")
     print(f"one rank: {one}\ntwo ranks: {two}\n{one.wall / two.wall:.2f} times as fast")

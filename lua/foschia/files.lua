@@ -108,7 +108,7 @@ end
 
 ---Calls `visit` with each file at or below a path, in a fixed order.
 ---@param path string
----@param visit fun(path: string, about: { size: integer, modification: integer })
+---@param visit fun(path: string, about: table<string, any>) as lfs.attributes gives it
 ---@param entered table<string, true>? the folders so far, which a link may lead back to
 function files.walk(path, visit, entered)
   local about = lfs.attributes(path)
@@ -123,6 +123,19 @@ function files.walk(path, visit, entered)
       files.walk(path .. "/" .. name, visit, entered)
     end
   end
+end
+
+---What processes on any node agree on only if they see the very same files. Nothing is read.
+---@param paths string[] of files or folders
+---@return string
+function files.identity(paths)
+  local seen = {}
+  for _, path in ipairs(paths) do
+    files.walk(path, function(file, about)
+      seen[#seen + 1] = ("%s %d %d %d\0"):format(file, about.ino, about.size, about.change)
+    end)
+  end
+  return native.key(table.concat(seen))
 end
 
 ---Removes a file, or a folder with all in it. A link is removed, and never followed.

@@ -65,6 +65,24 @@ describe("an audit", function()
     support.contains(sized(function(scene) return 32 + 4 * (scene // 2 % 2) end), "no detectable")
   end)
 
+  it("measures shortcuts on a sample of a large set, and still finds every copy", function()
+    local contents = {}
+    for scene = 1, 80 do
+      contents[("%s/%d.png"):format(scene % 2 == 0 and "a" or "b", scene)] =
+        support.head(scene, { side = 32 + 4 * (scene % 2) })
+    end
+    for scene = 2, 20, 2 do
+      contents[("a/copy-%d.png"):format(scene)] = contents[("a/%d.png"):format(scene)]
+    end
+    local folder, out = support.tree("scans", contents), support.path "out"
+    local recipe = support.file("audit.lua", ([[require("foschia.audit.shortcuts").MOST_IMAGES = 50
+      require("foschia.audit").run(require("foschia").dataset %q)]]):format(folder))
+    local report = support.succeeds { "run", recipe, "--out", out }.out
+    support.contains(report, "on 50 of the images")
+    support.contains(line_of(report, "image size"), "1.000", "SHORTCUT")
+    assert.equal(support.read(select(2, audit(folder))), support.read(out .. "/duplicates.csv"))
+  end)
+
   it("reports on the other images, and then fails, when one cannot be read", function()
     local image = support.head(1)
     local folder = support.tree("new", { ["a.png"] = image, ["b.png"] = image, ["c.png"] = "oops" })

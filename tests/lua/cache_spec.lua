@@ -100,6 +100,11 @@ describe("the cache of fits", function()
     assert.equal(0, run())
     overwrite(module, (built:gsub("The last column", "The LAST column")))
     assert.equal(10, run())
+    local deferred = files.folder_of(module) .. "/selector_last-deferred.so"
+    for _, library in ipairs { "one build", "another" } do
+      support.write(deferred, library)
+      assert.equal(10, run())
+    end
     overwrite(script, "return function(s) return -s.mcc end")
     assert.equal(10, run())
   end)

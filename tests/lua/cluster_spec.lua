@@ -61,6 +61,35 @@ describe("under mpirun", function()
     studies.assert_same(studies.run(recipe, { "--no-cache" }), out)
   end)
 
+  it("ranks share an extraction, unless one has other files at the same paths", function()
+    local own, other = support.images(40, 4), support.images(40, 4)
+    for patient = 1, 40 do
+      support.write(("%s/s%d-1.png"):format(other, patient), support.read(own .. "/s1-2.png"))
+    end
+    local recipe = support.file("parts.lua", [[local fos = require "foschia"
+      local native, from_others = require "foschia.native", 0
+      local files = require "foschia.files"
+      local identity = files.identity
+      function files.identity(paths) from_others = from_others + 1 return identity(paths) end
+      for _, data in ipairs { "index.csv", "phantom" } do
+        local cases = require("foschia.data.dataset").open(fos.dataset(data))
+        local done = require("foschia.data.extraction").run(cases,
+          { fos.extractor.radiomics(), fos.extractor.picture { size = 8 } })
+        print(native.table_key(done.features), done.hash)
+      end
+      io.stderr:write(from_others > 0 and "shared" or "alone")]])
+    local function run(before, ...)
+      return support.succeeds { before = ("env -C %s %s"):format(own, before), "run", recipe,
+        "--threads", "1", ... }
+    end
+    local alone = run("", "--no-cache").out
+    local misled = run(mpirun(2) .. on_rank_one("cd " .. other))
+    support.contains(misled.err, "shared")
+    assert.equal(alone, misled.out)
+    assert.equal(alone, run(mpirun(2), "--no-cache").out)
+    assert.equal(alone, run("").out) -- from what both ranks left in the cache
+  end)
+
   it("a task that fails on another rank ends the job, and is named", function()
     -- There it cannot reach the run folder, to write its checkpoint.
     local recipe = studies.compare("a = network(50)", support.images(10, 2) .. "/index.csv")

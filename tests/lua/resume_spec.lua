@@ -89,6 +89,23 @@ describe("a run folder", function()
     assert.same(before, studies.contents(out, true))
   end)
 
+  it("is refused once its folder of pretrained weights holds others", function()
+    local index, weights = support.images(10, 2) .. "/index.csv", support.path "weights"
+    local fit = studies.recipe([[local model = network(1, os.getenv "WEIGHTS")
+      fos.fit { data = data, model = model }]], index)
+    local function provide(seed)
+      local from = studies.run(fit, { "folds=2", "--seed", seed })
+      support.write(weights .. "/model.safetensors", support.read(from .. "/model.safetensors"))
+    end
+    files.make_folder(weights)
+    provide "1"
+    local words = command(fit, support.path "run", "WEIGHTS=" .. weights, "folds=2")
+    support.succeeds(words)
+    support.contains(support.succeeds(words).err, "left as it is")
+    provide "2"
+    support.refuses(words, "other pretrained weights")
+  end)
+
   it("is refused to a second run while the first lives", function()
     local out, log = support.path "run", support.path "second"
     local second = ("AT=never %s run %s --out %s 2>%s; echo status $? >>%s")
@@ -139,5 +156,24 @@ describe("a network", function()
     support.succeeds(command(own, out, kill, "folds=2"))
     support.contains(support.succeeds(command(own, out, nil, "folds=2")).err, "from its last epoch")
     studies.assert_same(expected, out)
+  end)
+end)
+
+describe("a scratch folder", function()
+  it("is removed by the next run if its own was killed, and not while it lives", function()
+    local parent = support.path "tmp"
+    files.make_folder(parent)
+    local holder = support.file("holder.lua", [[
+      local folder <close> = require("foschia.scratch").folder "masks"
+      io.open(folder.path .. "/1.png", "w"):close()
+      io.popen(os.getenv "ACTION" or ":"):close()
+      print(io.open(folder.path .. "/1.png") and "whole")]])
+    local function run(action)
+      return support.run { before = ("TMPDIR=%s ACTION='%s'"):format(parent, action), "run", holder }
+    end
+    run "kill -9 $PPID"
+    assert.equal(1, #files.names(parent))
+    assert.equal("whole\n", run(("ACTION=: %s run %s >&2"):format(support.command, holder)).out)
+    assert.same({}, files.names(parent))
   end)
 end)

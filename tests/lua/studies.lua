@@ -5,7 +5,8 @@ local support = require "support"
 
 local studies = { table = support.file("cases.csv", support.table_text { gap = 1.5 }) }
 
--- The body sees `fos`, `data`, `rules(evaluations)`, `forest(trees)` and `network(epochs)`.
+-- The body sees `fos`, `data`, `rules(evaluations)`, `forest(trees)`, and
+-- `network(epochs, weights)`.
 function studies.recipe(body, data)
   return support.file("recipe.lua", ([[
 local fos = require "foschia"
@@ -21,12 +22,12 @@ local function rules(evaluations)
   return fos.pipeline { fos.learner.rcs { search = fos.moea.paes { evaluations = evaluations } } }
 end
 local function forest(trees) return fos.pipeline { fos.learner.forest { trees = trees } } end
-local function network(epochs)
+local function network(epochs, weights)
   return fos.pipeline { fos.extractor.picture { size = 16 }, fos.learner.network {
     network = fos.network.new { layer.convolution { channels = 4 }, layer.batch_norm(),
       layer.relu(), layer.average_pool(), layer.dropout(), layer.dense(), size = 16 },
     batch = 4, epochs = epochs, patience = 0, plateau_patience = 2, plateau_factor = 0.9,
-    shift = 0.1 } }
+    shift = 0.1, weights = weights } }
 end
 %s]]):format(data or studies.table, body))
 end

@@ -8,8 +8,7 @@ local native = require "foschia.native"
 local plain = require "foschia.plain"
 local plugins = require "foschia.plugins"
 
----So many images give a gain to within about 0.01. The search for look-alikes among more would
----grow with the square of their number.
+---Enough to show a shortcut that matters. The search for look-alikes grows with its square.
 local shortcuts = { MOST_IMAGES = 10000 }
 
 local TREES, LEAST_LEAF = 25, 3

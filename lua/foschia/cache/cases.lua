@@ -1,7 +1,6 @@
 -- The cache of what is computed from images: each case's features, and the look-alikes of a set.
 local builds = require "foschia.builds"
 local cache = require "foschia.cache"
-local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plain = require "foschia.plain"
 local progress = require "foschia.progress"
@@ -23,19 +22,6 @@ end
 ---@return string
 function cases.key(method, with_thumbnails)
   return cache.key { method, not with_thumbnails, builds.of_plugins "reader" }
-end
-
----@param request foschia.Extraction
----@return string? key of its images and masks; nil if one of them has none
-function cases.files_key(request)
-  local keys = {}
-  for position, path in ipairs(lists.join(request.images, request.masks)) do
-    keys[position] = path == "" and "-" or cache.image(path)
-    if not keys[position] then
-      return nil
-    end
-  end
-  return native.key(table.concat(keys))
 end
 
 ---@param request foschia.Extraction for any of the cases, or none

@@ -1,8 +1,9 @@
 -- One extraction, shared among the ranks in parts. Another node may lack the files, or have others
--- at the same paths. So a rank says which bytes it measured, and rank 0 does any part itself whose
--- bytes are not its own.
+-- at the same paths. So a rank says which files it measured, and rank 0 does any part itself whose
+-- files were not its own.
 local cached = require "foschia.cache.cases"
 local cluster = require "foschia.cluster"
+local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local plain = require "foschia.plain"
@@ -48,8 +49,10 @@ return function(request, count)
   ---@param position integer
   ---@param measured foschia.MeasuredPart
   local function take(position, measured)
+    local part = parts[position]
     if not measured.features
-      or measured.files and measured.files ~= cached.files_key(parts[position]) then
+      or measured.files and measured.files ~= files.identity(lists.join(part.images, part.masks))
+    then
       return
     end
     tables[position], outcomes[position] = native.unpack_table(measured.features), measured.outcomes

@@ -32,7 +32,7 @@ end
 function Journal:write(key, entry)
   local bytes, problem = entries.write(self.folder, key, plain.encode(entry))
   if not bytes then
-    check.fail("cannot write %s", problem)
+    check.fail("cannot write %s. Once that is mended, the same command carries on", problem)
   end
 end
 
