@@ -9,8 +9,8 @@
  * pairs that remain are correlated exactly, in whole numbers, and by the same device: a square is
  * folded into the sums and the differences of its left half and its mirrored right half.
  *
- * The bound holds for any number of frequencies, so it is tried in stages, the lowest first. Against
- * a high floor, most blocks of pairs fail the first.
+ * The bound holds for any number of frequencies, so it is tried in stages, the lowest first.
+ * Against a high floor, most blocks of pairs fail the first.
  *
  * A tile of squares, one to a lane, stays in the cache while all the earlier squares pass by. The
  * tiles of a round run at once against the floors as the round found them, which can only let more
@@ -166,7 +166,7 @@ static void make_sketch(void *context, size_t index, size_t thread)
 static void list_frequencies(size_t *frequency)
 {
     size_t next[2] = {0, 1};
-    for (size_t radius = 1; radius < 2 * COEFFICIENTS; radius++) {
+    for (size_t radius = 1; radius < 2 * (size_t)COEFFICIENTS; radius++) {
         for (size_t at = 0; at < COEFFICIENTS; at++) {
             size_t v = at / LOW, u = at % LOW;
             if (u * u + v * v == radius) {

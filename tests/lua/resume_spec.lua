@@ -169,7 +169,8 @@ describe("a scratch folder", function()
       io.popen(os.getenv "ACTION" or ":"):close()
       print(io.open(folder.path .. "/1.png") and "whole")]])
     local function run(action)
-      return support.run { before = ("TMPDIR=%s ACTION='%s'"):format(parent, action), "run", holder }
+      local before = ("TMPDIR=%s ACTION='%s'"):format(parent, action)
+      return support.run { before = before, "run", holder }
     end
     run "kill -9 $PPID"
     assert.equal(1, #files.names(parent))
