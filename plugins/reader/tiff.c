@@ -240,7 +240,7 @@ static bool is_stack(TIFF *tiff, const page *first)
 static void clear_paper(fos_image *mask)
 {
     uint8_t *pixels = mask->pixels, paper = pixels[0];
-    for (size_t i = 0, count = fos_image_pixels(mask); i < count; i++)
+    for (size_t i = 0, count = fos_image_bytes(mask); i < count; i++)
         pixels[i] ^= paper;
 }
 
@@ -248,6 +248,25 @@ static bool are_alike(const page *a, const page *b)
 {
     return a->width == b->width && a->height == b->height && a->samples == b->samples &&
            a->bits == b->bits && a->format == b->format && a->photometric == b->photometric;
+}
+
+static int shape(decoder *self, const page *first, size_t pages, bool as_mask, fos_image *image)
+{
+    const char *description = "";
+    TIFFGetField(self->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
+    size_t samples = first->palette[0] ? 3 : first->samples;
+    if (tiff_order_pages(description, pages, first->samples, &self->order, self->error))
+        return -1;
+    size_t channels = self->order.channels * samples, planes = self->order.planes;
+    if (first->palette[0] && self->order.channels > 1)
+        return fos_fail(self->error, "its channels have a palette; export them in grey");
+    self->stored.as_mask = as_mask && channels == 1; /* alpha's full scale goes by the type */
+    if (voxels_start(&self->stored, image, (size_t[]){first->width, first->height, planes},
+                     channels, self->error))
+        return -1;
+    image->stacked = self->order.channels > 1 || is_stack(self->tiff, first);
+    self->row = malloc(image->size[0] * image->channels);
+    return self->row ? 0 : fos_fail_memory(self->error);
 }
 
 static int read_pages(decoder *self, bool as_mask, fos_image *image)
@@ -259,24 +278,8 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
     if (self->complaint[0] ||
         (TIFFCurrentDirectory(self->tiff) && !TIFFSetDirectory(self->tiff, 0)))
         return refuse_damage(self);
-    if (describe(self, &first))
+    if (describe(self, &first) || shape(self, &first, pages, as_mask, image))
         return -1;
-    const char *description = "";
-    TIFFGetField(self->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    size_t samples = first.palette[0] ? 3 : first.samples;
-    if (tiff_order_pages(description, pages, first.samples, &self->order, self->error))
-        return -1;
-    size_t channels = self->order.channels * samples, planes = self->order.planes;
-    if (first.palette[0] && self->order.channels > 1)
-        return fos_fail(self->error, "its channels have a palette; export them in grey");
-    self->stored.as_mask = as_mask && channels == 1; /* alpha's full scale goes by the type */
-    if (voxels_start(&self->stored, image, (size_t[]){first.width, first.height, planes}, channels,
-                     self->error))
-        return -1;
-    image->stacked = self->order.channels > 1 || is_stack(self->tiff, &first);
-    self->row = malloc(first.width * channels);
-    if (!self->row)
-        return fos_fail_memory(self->error);
 
     for (size_t index = 0; index < pages; index++) {
         if (index && !next_page(self))

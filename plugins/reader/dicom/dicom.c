@@ -38,8 +38,8 @@ static int refuse_file(const series *all, size_t file, dicom_content content, fo
     static const char *const causes[] = {
         [DICOM_DAMAGED] = "the DICOM file is truncated or damaged; copy or export it again",
         [DICOM_IMAGE] = "its pixels are not 8, 16 or 32 bits; convert the series to NIfTI",
-        [DICOM_NO_IMAGE] = "the DICOM file holds no image; for a DICOMDIR, name the folder that "
-                           "holds the slices; export contours as a NRRD or NIfTI mask",
+        [DICOM_NO_IMAGE] =
+            "it holds no image; name the slices' own folder, or a NRRD or NIfTI mask",
         [DICOM_SEGMENTATION] = "this is a DICOM segmentation; export it as a NRRD or NIfTI mask",
         [DICOM_MOSAIC] = "this is a mosaic of slices; convert the series to NIfTI",
         [DICOM_ODD_COLOURS] = "the DICOM image is neither grey nor RGB; export it in grey"};
