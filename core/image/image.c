@@ -122,6 +122,7 @@ int fos_image_take_channel(fos_image *to, const fos_image *from, size_t channel,
         return -1;
     fos_image_copy_geometry(to, &whole);
     to->lossy = whole.lossy;
+    to->integers = whole.integers;
 
     size_t bytes = fos_pixel_bytes(whole.type), count = fos_image_pixels(&whole);
     const char *first = (const char *)whole.pixels + (channel - 1) * bytes;

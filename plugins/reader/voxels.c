@@ -42,7 +42,10 @@ int voxels_start(const voxels *stored, fos_image *image, const size_t size[3], s
         type = FOS_UINT8;
     else if (!stored->rescaled && !numbers[stored->type].native)
         type = FOS_INT16;
-    return fos_image_shape(image, type, size, channels, error);
+    if (fos_image_shape(image, type, size, channels, error))
+        return -1;
+    image->integers = !stored->rescaled && stored->type < NUMBER_FLOAT32;
+    return 0;
 }
 
 bool voxels_are_plain(const voxels *stored, const fos_image *image)

@@ -37,6 +37,7 @@ typedef struct fos_image {
     size_t channels;   /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGBA; but see `stacked` */
     double spacing[3]; /* millimetres; 1 where the file gives none */
     bool lossy;        /* compression may have changed the values */
+    bool integers;     /* the file holds integers, even where they need FOS_FLOAT64 */
     void *pixels;
     size_t capacity; /* bytes */
 
