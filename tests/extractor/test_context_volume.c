@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { HEAD_MM = 80, LESION_MM = 14, MOST_FEATURES = 64 };
+enum { HEAD_MM = 80, LESION_MM = 14 };
 static const double LESION_AT[] = {30, -12, 18};
 
 typedef struct scene {
