@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Memory may grow by this much, and by so many copies of the file and its pixels. */
@@ -22,6 +24,9 @@ enum { SPARE_BYTES = 256 << 20, COPIES = 16 };
 enum { SPARE_SECONDS = 3, BYTES_A_SECOND = 1 << 19, LONGEST_WAIT_SECONDS = 3600 };
 
 enum { OWN_SOCKET = STDERR_FILENO + 1, MOST_IDLE = 64 };
+
+/* Patience grows fourfold with each stall, to a quarter of an hour. */
+enum { FIRST_PATIENCE_MS = 1000, MOST_STALLS = 6 };
 
 static struct {
     pthread_mutex_t lock;
@@ -53,6 +58,45 @@ bool child_send(int socket, const void *bytes, size_t size)
 bool child_receive(int socket, void *bytes, size_t size)
 {
     return transfer(socket, bytes, size, false);
+}
+
+static double seconds_worked(pid_t process)
+{
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(process, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec + 1e-9 * (double)used.tv_nsec;
+}
+
+static bool speaks_before_stalling(child *from)
+{
+    struct pollfd line = {.fd = from->socket, .events = POLLIN};
+    for (double worked = -1;;) {
+        int ready = poll(&line, 1, FIRST_PATIENCE_MS << 2 * from->stalls);
+        if (ready < 0 && errno == EINTR)
+            continue;
+        if (ready)
+            return true;
+        double before = worked;
+        worked = seconds_worked(from->process);
+        if (worked == before) {
+            from->stalled = true;
+            from->stalls++;
+            return false;
+        }
+    }
+}
+
+/* A child sends only what it has ready, so it cannot stall once it has begun. */
+bool child_await(child *from, void *bytes, size_t size)
+{
+    return speaks_before_stalling(from) && child_receive(from->socket, bytes, size);
+}
+
+bool child_deserves_retry(const child *stopped)
+{
+    return stopped->stalled && stopped->stalls < MOST_STALLS;
 }
 
 static void limit_memory(rlim_t bytes)
@@ -113,6 +157,7 @@ int child_start(child *started, void (*serve)(int socket, const void *context), 
                 fos_error *error)
 {
     int ends[2];
+    started->stalled = false;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return refuse_start(errno, error);
     pid_t process = fork();
@@ -128,7 +173,7 @@ int child_start(child *started, void (*serve)(int socket, const void *context), 
         close(ends[0]);
         return refuse_start(cause, error);
     }
-    *started = (child){process, ends[0]};
+    *started = (child){.process = process, .socket = ends[0], .stalls = started->stalls};
     return 0;
 }
 
@@ -163,6 +208,7 @@ bool child_take_idle(child *taken)
 void child_keep_idle(child kept)
 {
     lock_idle();
+    kept.stalls = 0;
     bool has_room = idle.count < MOST_IDLE;
     if (has_room)
         idle.children[idle.count++] = kept;

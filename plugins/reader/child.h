@@ -7,13 +7,16 @@
 
 #include <sys/types.h>
 
+/* Start from {0}. */
 typedef struct child {
     pid_t process; /* 0 until it has started */
     int socket;
+    bool stalled;    /* child_await gave up on it */
+    unsigned stalls; /* of it and of those that it replaced */
 } child;
 
 /* Forks, and calls `serve` there. Only the calling thread lives on in the child, so `serve` must
- * take no lock that another could have held; malloc and stdio are safe. */
+ * take no lock that another could have held; the C library's malloc and stdio are safe. */
 int child_start(child *started, void (*serve)(int socket, const void *context), const void *context,
                 fos_error *error);
 void child_stop(child *started);
@@ -23,9 +26,15 @@ void child_stop(child *started);
 bool child_take_idle(child *taken);
 void child_keep_idle(child kept);
 
-/* For either end. False once the other has gone. */
+/* False once the other end has gone. Either end sends, the child receives, and the host awaits. */
 bool child_send(int socket, const void *bytes, size_t size);
 bool child_receive(int socket, void *bytes, size_t size);
+bool child_await(child *from, void *bytes, size_t size);
+
+/* An allocator that is unsafe across a fork, such as AddressSanitizer's, can leave a child waiting
+ * for a lock for ever. So child_await gives up on one that uses no processor time, and the work
+ * should then be done again. A slow disk looks the same, so each new child is given longer. */
+bool child_deserves_retry(const child *stopped);
 
 /* In the child: bounds memory and time from now on, by the size of a file and of its pixels. */
 void child_limit(const char *path, size_t pixel_bytes);

@@ -238,10 +238,11 @@ static void serve(int socket, const void *unused)
     }
 }
 
-static int exchange(int socket, const question *asked, answer *given, fos_image *image,
+static int exchange(child *reader, const question *asked, answer *given, fos_image *image,
                     fos_error *error)
 {
-    if (!child_send(socket, asked, sizeof *asked) || !child_receive(socket, given, sizeof *given))
+    if (!child_send(reader->socket, asked, sizeof *asked) ||
+        !child_await(reader, given, sizeof *given))
         return refuse_damage(error);
     if (given->failed)
         return fos_fail(error, "%.1000s", given->error.message);
@@ -249,7 +250,7 @@ static int exchange(int socket, const question *asked, answer *given, fos_image 
         return 0;
     if (fos_image_shape(image, given->type, given->size, 1, error))
         return -1;
-    return child_receive(socket, image->pixels, fos_image_bytes(image)) ? 0 : refuse_damage(error);
+    return child_await(reader, image->pixels, fos_image_bytes(image)) ? 0 : refuse_damage(error);
 }
 
 /* Only a new child's failure counts, since an earlier file may have harmed an old one. */
@@ -260,16 +261,16 @@ static int ask(const fos_file *file, answer *given, fos_image *image, fos_error 
         return -1;
     if (!realpath(file->path, asked.path))
         return fos_fail(error, "cannot be opened: %s", strerror(errno));
-    child reader;
+    child reader = {0};
     for (bool is_old = child_take_idle(&reader);; is_old = false) {
         if (!is_old && child_start(&reader, serve, NULL, error))
             return -1;
-        if (exchange(reader.socket, &asked, given, image, error) == 0) {
+        if (exchange(&reader, &asked, given, image, error) == 0) {
             child_keep_idle(reader);
             return 0;
         }
         child_stop(&reader);
-        if (!is_old)
+        if (!is_old && !child_deserves_retry(&reader))
             return -1;
     }
 }

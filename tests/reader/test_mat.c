@@ -2,6 +2,7 @@
 
 #include <matio.h>
 #include <pthread.h>
+#include <signal.h>
 
 /* The matrices [1 2 3; 4 5 6] and [0 1 0; 0 1 1], column by column. */
 static draft made(enum mat_ft version, enum matio_compression compression, const char *name)
@@ -105,6 +106,31 @@ static void threads_may_read_together(void **state)
         assert_int_equal(jobs[t].right, READS);
 }
 
+static volatile sig_atomic_t forks_to_stall;
+
+static void count_fork(void)
+{
+    forks_to_stall--;
+}
+
+static void stall(void)
+{
+    if (forks_to_stall > 0)
+        pause();
+}
+
+static void a_child_that_waits_for_ever_is_replaced(void **state)
+{
+    (void)state;
+    draft file = made(MAT_FT_MAT5, MAT_COMPRESSION_NONE, "cjdata");
+    forks_to_stall = 1;
+    pthread_atfork(NULL, count_fork, stall);
+    fos_image image = accepted(&file);
+    assert_int_equal(forks_to_stall, -1);
+    assert_close(value_in(&image, 1), 2, 0, 0);
+    fos_image_free(&image);
+}
+
 static void the_releases_slices_lie_as_their_png_copies(void **state)
 {
     (void)state;
@@ -121,7 +147,9 @@ static void the_releases_slices_lie_as_their_png_copies(void **state)
     fos_image_free(&copy);
 }
 
-TEST_MAIN(cmocka_unit_test(one_file_gives_image_mask_label_and_patient),
+/* The first needs a fork, so no child may be idle yet. */
+TEST_MAIN(cmocka_unit_test(a_child_that_waits_for_ever_is_replaced),
+          cmocka_unit_test(one_file_gives_image_mask_label_and_patient),
           cmocka_unit_test(damage_that_upsets_matio_is_an_error),
           cmocka_unit_test(threads_may_read_together),
           cmocka_unit_test(the_releases_slices_lie_as_their_png_copies))

@@ -58,7 +58,7 @@ static int read_frames(series *all, size_t file, fos_error *error)
     for (all->slices = slices; all->slice_count < count; all->slice_count++) {
         dicom_slice *slice = &slices[all->slice_count];
         *slice = (dicom_slice){.name = name_of(all, file)};
-        if (!child_receive(all->worker.socket, &slice->frame, sizeof slice->frame))
+        if (!child_await(&all->worker, &slice->frame, sizeof slice->frame))
             return refuse_file(all, file, DICOM_DAMAGED, error);
         if (!isnormal(slice->frame.slope))
             slice->frame.slope = 1;
@@ -174,7 +174,7 @@ static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *
             stored.slope = slice->frame.slope;
             stored.intercept = slice->frame.intercept;
             status =
-                asked && child_receive(all->worker.socket, numbers, bytes)
+                asked && child_await(&all->worker, numbers, bytes)
                     ? voxels_put(&stored, numbers, count, image, slice->plane * count, 1, error)
                     : refuse_file(all, file, DICOM_DAMAGED, error);
         }
@@ -183,7 +183,7 @@ static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *
     return status;
 }
 
-static int assemble(series *all, fos_image *image, fos_error *error)
+static int assemble_once(series *all, fos_image *image, fos_error *error)
 {
     /* Pages that the worker shared would be copied as they were filled. */
     fos_image_free(image);
@@ -197,6 +197,18 @@ static int assemble(series *all, fos_image *image, fos_error *error)
     child_stop(&all->worker);
     free(all->slices);
     return failed ? -1 : 0;
+}
+
+static int assemble(series *all, fos_image *image, fos_error *error)
+{
+    while (assemble_once(all, image, error)) {
+        if (!child_deserves_retry(&all->worker))
+            return -1;
+        all->first = NULL;
+        all->slices = NULL;
+        all->slice_count = 0;
+    }
+    return 0;
 }
 
 static int read_image(const fos_file *file, fos_image *image, fos_error *error)

@@ -44,9 +44,8 @@ bool dicom_worker_decode(const child *worker, size_t file, size_t size)
     return child_send(worker->socket, &(request){file, size}, sizeof(request));
 }
 
-bool dicom_worker_describe(const child *worker, size_t file, dicom_header *header)
+bool dicom_worker_describe(child *worker, size_t file, dicom_header *header)
 {
-    return dicom_worker_decode(worker, file, 0) &&
-           child_receive(worker->socket, header, sizeof *header) &&
+    return dicom_worker_decode(worker, file, 0) && child_await(worker, header, sizeof *header) &&
            header->content != DICOM_DAMAGED;
 }
