@@ -48,6 +48,10 @@ static void resampling_aligns_corners_or_centres(void **state)
                 {"firstorder_Minimum", 1.5}, {"firstorder_Maximum", 13.5});
     assert_answers("{" RAW ", 'resample': [2]}", volume_of(bowl, FOS_INT16, 40, 18, 4),
                    {"firstorder_Minimum", 1}, {"firstorder_Maximum", 13});
+    test_case wide = volume_of(bowl, FOS_FLOAT64, 40, 18, 4);
+    wide.image.integers = true;
+    assert_answers("{" RAW ", 'resample': [2]}", wide, {"firstorder_Minimum", 1},
+                   {"firstorder_Maximum", 13});
     /* Those that fall on old centres keep their values. */
     double kept = 0;
     for (int z = 4; z < 8; z++)

@@ -189,6 +189,7 @@ int rad_normalise(rad_volume *volume, const fos_image *image, const rad_settings
                         whole.mean);
     volume->scaled = true;
     volume->precision = FOS_FLOAT64;
+    volume->integers = false;
     volume->scaling =
         (rad_scaling){.centre = whole.mean,
                       .gain = 1 / sqrt(whole.squares / (whole.count - 1)),

@@ -98,6 +98,7 @@ static int take_case(workspace *work, const fos_image *image, const fos_region *
                    .flat_axis = rad_flat_axis(work->settings, work->dimensions),
                    .volume = rad_volume_of(image->type, image->pixels, image->size, image->spacing),
                    .outline.inside = region->inside.pixels};
+    roi->volume.integers = image->integers;
     if (work->dimensions == 2)
         roi->volume.spacing[2] = 1;
     for (int axis = 0; axis < 3; axis++) {

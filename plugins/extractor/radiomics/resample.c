@@ -212,8 +212,10 @@ static int sample(const rad_volume *source, const rad_volume *whole, const size_
 /* The image and the mask */
 
 /* Sums that should be whole come out a little short, and must not lose a unit for that. */
-FOS_VECTORISED static void cast(double *values, size_t count, fos_pixel type, bool to_nearest)
+FOS_VECTORISED static void cast(double *values, size_t count, const rad_volume *like,
+                                bool to_nearest)
 {
+    fos_pixel type = like->precision;
     const double rounding = 1e-8;
     double least = type == FOS_INT16 ? INT16_MIN : 0, nudge = (to_nearest ? 0.5 : 0) + rounding;
     double most = type == FOS_UINT8 ? UINT8_MAX : type == FOS_INT16 ? INT16_MAX : UINT16_MAX;
@@ -225,6 +227,9 @@ FOS_VECTORISED static void cast(double *values, size_t count, fos_pixel type, bo
             double x = values[i] < least ? least : values[i] > most ? most : values[i];
             values[i] = (int32_t)(x + copysign(nudge, x));
         }
+    else if (like->integers)
+        for (size_t i = 0; i < count; i++)
+            values[i] = trunc(values[i] + copysign(nudge, values[i]));
 }
 
 static int resample_mask(const rad_volume *volume, rad_outline *outline, const new_axis axes[3],
@@ -328,7 +333,7 @@ int rad_resample(rad_volume *volume, rad_outline *outline, const fos_image *imag
         if (sample(volume, volume, (const size_t[3]){0}, axes, kernel,
                    kernel == BSPLINE ? RAD_MIRRORED : RAD_NEAREST, scratch, &sampled))
             return fos_fail_memory(error);
-        cast(sampled.stored.pixels, rad_product(size), volume->precision, ibsi);
+        cast(sampled.stored.pixels, rad_product(size), volume, ibsi);
     }
     fos_pixel precision = volume->precision;
     *volume = rad_volume_of(FOS_FLOAT64, sampled.stored.pixels, size, spacing);

@@ -26,6 +26,7 @@ typedef struct rad_volume {
     bool scaled;
     rad_scaling scaling;
     fos_pixel precision; /* the type in which PyRadiomics would hold the intensities */
+    bool integers;       /* they are integers there, too wide for any type but FOS_FLOAT64 */
 } rad_volume;
 
 /* Consecutive pixels of the region in one row of its box. */
