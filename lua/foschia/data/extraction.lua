@@ -8,6 +8,7 @@ local places = require "foschia.data.places"
 local progress = require "foschia.progress"
 local request = require "foschia.data.request"
 local settings = require "foschia.settings"
+local spread = require "foschia.cluster.extraction"
 local tabular = require "foschia.data.tabular"
 
 local extraction = {}
@@ -28,7 +29,7 @@ local MANY = 20
 ---@field duplicates foschia.Duplicate[]?
 
 ---@class foschia.ExtractionOptions
----@field lookalikes boolean?
+---@field lookalikes boolean|integer[]|nil or the only rows that may be look-alikes
 ---@field images_only boolean? leaves out the columns that the data set names as features
 
 ---Those of the first image that can be read. The data set's others must agree.
@@ -116,7 +117,7 @@ end
 ---@param cases foschia.Cases
 ---@param stages foschia.Spec[]
 ---@param part integer
----@param lookalikes boolean?
+---@param lookalikes boolean|integer[]|nil
 ---@param take fun(extracted: foschia.Extracted, first: integer)
 ---@return foschia.Extracted
 local function in_parts(cases, stages, part, lookalikes, take)
@@ -133,7 +134,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
   for first = 1, cases.count, part do
     local job = request.new(cases, sorted, first, math.min(first + part - 1, cases.count),
       found and found.paths)
-    job.lookalikes, job.shelf = lookalikes, kept and kept.shelf
+    job.lookalikes, job.shelf = lookalikes and true, kept and kept.shelf
     function job.report(position, failure, image_hash, region_hash, has_spacing)
       local row = first + position - 1
       if failure and not (found and found.failed[row]) then
@@ -147,9 +148,9 @@ local function in_parts(cases, stages, part, lookalikes, take)
       advance(row)
     end
     local thumbnails
-    done.features, thumbnails = native.extract(job)
+    done.features, thumbnails = (part == cases.count and spread or native.extract)(job, part)
     if thumbnails then
-      done.lookalikes, done.duplicates = cached.lookalikes(thumbnails, cases.count)
+      done.lookalikes, done.duplicates = cached.lookalikes(thumbnails, cases.count, lookalikes)
     end
     cases.dimensions = job.dimensions
     take(done, first)
