@@ -65,6 +65,56 @@ static int print(lua_State *L)
     return 0;
 }
 
+static int comes_before(lua_State *L)
+{
+    int first = lua_type(L, 1), second = lua_type(L, 2);
+    bool have_order = first == second && (first == LUA_TNUMBER || first == LUA_TSTRING);
+    lua_pushboolean(L, have_order ? lua_compare(L, 1, 2, LUA_OPLT) : first < second);
+    return 1;
+}
+
+/* Its upvalues are the table, its sorted keys, and how many of them have been passed. */
+static int next_in_order(lua_State *L)
+{
+    lua_Integer passed = lua_tointeger(L, lua_upvalueindex(3));
+    while (lua_rawgeti(L, lua_upvalueindex(2), ++passed) != LUA_TNIL) {
+        lua_pushvalue(L, -1);
+        if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL) {
+            lua_pushinteger(L, passed);
+            lua_replace(L, lua_upvalueindex(3));
+            return 2;
+        }
+        lua_pop(L, 2);
+    }
+    return 1;
+}
+
+/* Lua's own order of strings differs from state to state, and so would the rounding of a sum. The
+ * upvalue is table.sort. */
+static int ordered_pairs(lua_State *L)
+{
+    lua_settop(L, 1);
+    if (luaL_getmetafield(L, 1, "__pairs") != LUA_TNIL) {
+        lua_insert(L, 1);
+        lua_call(L, 1, 3);
+        return 3;
+    }
+    luaL_checktype(L, 1, LUA_TTABLE);
+    lua_newtable(L);
+    lua_pushnil(L);
+    for (lua_Integer count = 1; lua_next(L, 1); count++) {
+        lua_copy(L, -2, -1);
+        lua_rawseti(L, 2, count);
+    }
+    lua_pushvalue(L, lua_upvalueindex(1));
+    lua_pushvalue(L, 2);
+    lua_pushcfunction(L, comes_before);
+    lua_call(L, 2, 0);
+    lua_pushinteger(L, 0);
+    lua_pushcclosure(L, next_in_order, 3);
+    return 1;
+}
+
 static void open_libraries(lua_State *L)
 {
     static const luaL_Reg libraries[] = {{LUA_GNAME, luaopen_base},
@@ -91,6 +141,10 @@ static void open_libraries(lua_State *L)
         lua_setglobal(L, loaders[i]);
     }
     lua_register(L, "print", print);
+    lua_getglobal(L, LUA_TABLIBNAME);
+    lua_getfield(L, -1, "sort");
+    lua_pushcclosure(L, ordered_pairs, 1);
+    lua_setglobal(L, "pairs");
     lua_settop(L, top);
 }
 

@@ -105,6 +105,18 @@ describe("an extractor written in Lua", function()
     assert.equal(48, extract("return { a = #case.values }", { mask = false }):value(1, 1))
   end)
 
+  it("walks a table in sorted order, so that a sum rounds alike in every run", function()
+    local features = extract [[
+      local t, seen = { "one", [0.5] = 1, [-3] = 1, gone = 1 }, {}
+      for letter in ("qwertyuiop"):gmatch "." do t[letter] = 1 end
+      for key in pairs(t) do seen[#seen + 1], t.gone = key, nil end
+      assert(table.concat(seen, " ") == "-3 0.5 1 e i o p q r t u w y")
+      for _, a in pairs(setmetatable({}, { __pairs = function() return next, { 7 } end })) do
+        return { a = a }
+      end]]
+    assert.equal(7, features:value(1, 1))
+  end)
+
   it("names the line or the feature that is at fault", function()
     for body, part in pairs {
       ["return case.nothing.a"] = "my.lua:3:",
