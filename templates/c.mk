@@ -1,11 +1,11 @@
 # `make` builds PLUGIN_NAME.so, and `make check` tests it.
-FOSCHIA ?= FOSCHIA_COMMAND
 PKG_CONFIG ?= pkg-config
 # Never add -ffast-math: loading such a module changes the arithmetic of the whole process.
 CFLAGS ?= -O3 -g -Wall -Wextra
 
 # Last comes the Foschia that wrote this file, so PKG_CONFIG_PATH can name another.
 ASK = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH):FOSCHIA_PKGCONFIG' $(PKG_CONFIG) foschia
+FOSCHIA ?= $(shell $(ASK) --variable=command)
 
 PLUGIN_NAME.so: PLUGIN_NAME.c
 	@$(ASK) --print-errors --exists
