@@ -46,6 +46,7 @@ function help.about(name, commands)
     pages[#pages + 1] = (name == "recipes" or name == files.stem(path)) and recipe_page(path) or nil
   end
   if #pages == 0 then
+    plugins.refuse_empty_kind(name)
     for _, plugin in ipairs(plugins.all) do
       known = lists.join(known, { plugin.name, plugin.kind, plugin.kind .. "." .. plugin.name })
     end

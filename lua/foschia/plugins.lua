@@ -27,6 +27,15 @@ function plugins.named(name)
   end)
 end
 
+---For a name that no plugin answers to, which may still be a kind's.
+---@param name string
+function plugins.refuse_empty_kind(name)
+  if lists.positions(native.kinds())[name] then
+    check.fail("this build has no %s plugin; docs/install.md lists the optional libraries, and "
+      .. "`foschia new %s NAME` writes one", name, name)
+  end
+end
+
 ---A copy of a specification with other text in each script, at any depth.
 ---@param spec foschia.Spec
 ---@param code_of fun(spec: foschia.Spec): string?
