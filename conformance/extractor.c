@@ -105,16 +105,41 @@ static void writes_every_value(subject *on)
          "every feature of a plain lesion is NaN");
 }
 
+typedef struct sequel {
+    subject *on;
+    void *workspace;
+    scene before[2], last;
+} sequel;
+
+static uint64_t after_the_others(void *context)
+{
+    const sequel *cases = context;
+    for (size_t i = 0; i < FOS_COUNT(cases->before); i++)
+        extracted(cases->on, cases->workspace, cases->before[i]);
+    return extracted(cases->on, cases->workspace, cases->last).hash;
+}
+
+static scene brightened(scene dim)
+{
+    for (size_t i = 0; i < fos_image_pixels(dim.image); i++)
+        ((float *)dim.image->pixels)[i] *= 3;
+    return dim;
+}
+
+/* The others are a larger, brighter case, and one of the same size. They come first in another
+ * process, since a static variable may hold on to the first case that it ever saw. */
 static void forgets_earlier_cases(subject *on)
 {
     for (int dimensions = 2; dimensions <= 3; dimensions++) {
         void *workspace = opened(on, dimensions);
         if (!workspace)
             continue;
-        scene small = scene_of(on, dimensions, FOS_UINT8, 32);
-        uint64_t fresh = extracted(on, workspace, small).hash;
-        extracted(on, workspace, scene_of(on, dimensions, FOS_FLOAT32, 49));
-        MUST(extracted(on, workspace, small).hash == fresh,
+        sequel cases = {.on = on, .workspace = workspace};
+        cases.before[0] = brightened(scene_of(on, dimensions, FOS_FLOAT32, 49));
+        cases.before[1] = scene_of(on, dimensions, FOS_UINT8, 32);
+        cases.last = scene_of(on, dimensions, FOS_UINT8, 32);
+        uint64_t late = measured_apart(after_the_others, &cases);
+        MUST(extracted(on, workspace, cases.last).hash == late && after_the_others(&cases) == late,
              "a case of %d dimensions gets other values after another case", dimensions);
     }
 }

@@ -68,9 +68,23 @@ static void check_written(trial *with, bool training)
          "it changed its input");
 }
 
+static void magnify_input(trial *with, float factor)
+{
+    for (size_t i = 0; i < with->counts[0]; i++)
+        with->arrays[0][i] *= factor;
+}
+
+/* Also beyond 88, where expf overflows. */
+static void check_written_widely(trial *with, bool training)
+{
+    check_written(with, training);
+    magnify_input(with, 64);
+    check_written(with, training);
+}
+
 static void writes_everything(subject *on)
 {
-    for_each_trial(on, SIZE_MAX, check_written);
+    for_each_trial(on, SIZE_MAX, check_written_widely);
 }
 
 /* A scalar of the layer's arrays, and the size of its terms, which sets its rounding error. */
@@ -136,9 +150,17 @@ static void check_gradients(trial *with, bool training)
             check_slopes(with, training, weighted_output, a, got.gradients[a]);
 }
 
+/* Also beyond the knees of activations that saturate, such as ReLU6. */
+static void check_gradients_widely(trial *with, bool training)
+{
+    check_gradients(with, training);
+    magnify_input(with, 8);
+    check_gradients(with, training);
+}
+
 static void has_true_gradients(subject *on)
 {
-    for_each_trial(on, 2000, check_gradients);
+    for_each_trial(on, 2000, check_gradients_widely);
 }
 
 static double loss_into(trial *with, float *gradient)

@@ -278,12 +278,14 @@ static void checks_its_state(subject *on)
     json_t *saved = subject_keep_json(on, state_of(usual_model(on)));
     fos_table *test = kept(on, gappy_table(2));
     double *scores = BUFFER(on, double, (size_t)ROWS *CLASSES);
+    size_t refused = 0;
     for (size_t round = 0; round < 1500; round++) {
         json_t *copy = damaged_copy(saved, &on->random);
         fos_model *model = restore(on->component, copy, CLASSES, &on->error);
         json_decref(copy);
         if (!model) {
             subject_must_refuse(on, true, "a damaged state");
+            refused++;
             continue;
         }
         if (CALL(model->methods, apply)(model, test, scores, &on->error) == 0)
@@ -291,6 +293,7 @@ static void checks_its_state(subject *on)
         free(words_of(model));
         discard(model);
     }
+    MUST(refused > 0, "it accepted every damaged state");
 }
 
 static uint64_t digest(subject *on)

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 static bool finds_one(const subject *on)
 {
@@ -17,15 +18,18 @@ static quest solved(subject *on, scorer *score, size_t objectives, size_t budget
     return run;
 }
 
-static void for_each_size(subject *on, void (*check)(const subject *, const quest *))
+/* With `may_refuse`, it need not take a tiny budget, or other than two objectives. */
+static void for_each_size(subject *on, bool may_refuse,
+                          void (*check)(const subject *, const quest *))
 {
     const size_t budgets[] = {1, 2, 3, 99, 100, 101, 1501}, counts[] = {1, 2, 3, MAX_OBJECTIVES};
     for (size_t i = 0; i < FOS_COUNT(budgets) * FOS_COUNT(counts); i++) {
         subject round = subject_round(on, i);
         quest run = {.objectives = counts[i % FOS_COUNT(counts)], .score = score_targets};
         int status = quest_try(&round, &run, budgets[i / FOS_COUNT(counts)]);
-        MUST_SUCCEED(status && run.objectives == 2 && run.budget > 1000, &round.error);
-        if (status) /* it may refuse a tiny budget, or a number of objectives */
+        MUST_SUCCEED(status && (!may_refuse || (run.objectives == 2 && run.budget > 1000)),
+                     &round.error);
+        if (status)
             subject_must_refuse(&round, true, "a problem");
         else
             check(on, &run);
@@ -41,7 +45,20 @@ static void check_within(const subject *on, const quest *run)
 
 static void returns_a_front(subject *on)
 {
-    for_each_size(on, check_within);
+    for_each_size(on, true, check_within);
+}
+
+/* Searches are compared at equal budgets. It may finish the generation in hand. */
+static void stops_at_its_budget(subject *on)
+{
+    const size_t budgets[] = {300, 2000};
+    for (size_t i = 0; i < FOS_COUNT(budgets); i++) {
+        quest run = solved(on, score_zdt1, 2, budgets[i]);
+        if (!run.budget)
+            excused("it takes neither `evaluations`, nor `generations` and `population`");
+        MUST(run.evaluations <= run.budget + population_of(on), "it made %zu evaluations of %zu",
+             run.evaluations, run.budget);
+    }
 }
 
 static void check_spent(const subject *on, const quest *run)
@@ -53,7 +70,7 @@ static void check_spent(const subject *on, const quest *run)
 
 static void spends_its_budget(subject *on)
 {
-    for_each_size(on, check_spent);
+    for_each_size(on, false, check_spent);
 }
 
 static void check_ends(const subject *on, const quest *run)
@@ -64,7 +81,7 @@ static void check_ends(const subject *on, const quest *run)
 
 static void keeps_the_ends(subject *on)
 {
-    for_each_size(on, check_ends);
+    for_each_size(on, true, check_ends);
 }
 
 /* A random genome scores 80 on average, and under 55 one time in ten. */
@@ -85,10 +102,23 @@ static void respects_a_vector(subject *on)
 
 static void follows_the_seed(subject *on)
 {
-    quest first = solved(on, score_zdt1, 2, 300), second = solved(on, score_zdt1, 2, 300);
-    MUST(first.front.objectives[0] != second.front.objectives[0] ||
-             first.front.objectives[1] != second.front.objectives[1],
-         "two random streams gave the same solution");
+    uint64_t first = solved(on, score_zdt1, 2, 300).trail;
+    MUST(solved(on, score_zdt1, 2, 300).trail != first, "two random streams gave the same search");
+}
+
+static uint64_t trail_of(void *on)
+{
+    return solved(on, score_zdt1, 2, 300).trail;
+}
+
+/* The clock's seconds and the process's number are the usual seeds. */
+static void ignores_other_seeds(subject *on)
+{
+    uint64_t elsewhere = measured_apart(trail_of, on);
+    for (time_t then = time(NULL); time(NULL) == then;)
+        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+    MUST(trail_of(on) == elsewhere, "one random stream gave another search in another process, a "
+                                    "second later; look for a seed that was not passed in");
 }
 
 static void finds_the_minimum(subject *on)
@@ -173,7 +203,7 @@ static void takes_any_range(subject *on)
 static uint64_t digest(subject *on)
 {
     quest run = solved(on, score_zdt1, 2, 2000);
-    return hashed(0, run.front.objectives, 2 * run.front.count * sizeof(double));
+    return hashed(run.trail, run.front.objectives, 2 * run.front.count * sizeof(double));
 }
 
 static const promise promises[] = {
@@ -181,7 +211,9 @@ static const promise promises[] = {
     PROMISE(minimises, "minimises, better than chance"),
     PROMISE(respects_a_vector, "keeps the genes of a vector within [0, 1]"),
     PROMISE(follows_the_seed, "draws from the random stream that it is given"),
-    AIM(spends_its_budget, "makes just as many evaluations as it is allowed"),
+    PROMISE(ignores_other_seeds, "searches alike at any time, in any process"),
+    PROMISE(stops_at_its_budget, "stops at its budget"),
+    AIM(spends_its_budget, "spends any budget exactly, on any number of objectives"),
     AIM(keeps_the_ends, "never loses the best solution of an objective"),
     AIM(finds_the_minimum, "finds the minimum of one objective"),
     AIM(covers_fronts, "covers convex, concave and discrete fronts"),

@@ -48,6 +48,7 @@ static void evaluate(void *context, const void *solution, double *point)
         float gene = ((const genome *)solution)->genes[g];
         MUST(gene >= 0 && gene <= 1, "it evaluated a genome with a gene of %g", gene);
     }
+    run->trail = hashed(run->trail, solution, size_of(run));
     run->score(((const genome *)solution)->genes, run->objectives, point);
     for (size_t k = 0; k < run->objectives; k++)
         run->best[k] = run->evaluations ? fmin(run->best[k], point[k]) : point[k];
@@ -152,13 +153,24 @@ static size_t set_within_range(subject *on, const char *name, size_t wanted)
     return 0;
 }
 
+size_t population_of(const subject *on)
+{
+    return (size_t)json_integer_value(subject_setting(on, "population"));
+}
+
+/* A search that counts generations evaluates its founders too. */
+static size_t set_budget(subject *on, size_t wanted)
+{
+    size_t population = population_of(on);
+    if (subject_setting(on, "evaluations") || !subject_setting(on, "generations") || !population)
+        return set_within_range(on, "evaluations", wanted);
+    return population * (1 + set_within_range(on, "generations", wanted / population));
+}
+
 int quest_try(subject *on, quest *run, size_t budget)
 {
     const fos_moea *api = on->api;
-    run->budget = set_within_range(on, "evaluations", budget);
-    size_t population = (size_t)json_integer_value(subject_setting(on, "population"));
-    if (!run->budget && population)
-        set_within_range(on, "generations", budget / population);
+    run->budget = set_budget(on, budget);
     fos_problem problem = {size_of(run),
                            run->objectives,
                            run,

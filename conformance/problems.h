@@ -32,10 +32,14 @@ typedef struct quest {
 
     size_t budget; /* what the search was allowed; 0 if it has no such parameter */
     size_t evaluations;
+    uint64_t trail;                /* a hash of the genomes that were evaluated, in order */
     double best[MAX_OBJECTIVES];   /* of each objective on its own */
     double leader[MAX_OBJECTIVES]; /* the best point, with objectives compared in order */
     fos_front front;
 } quest;
+
+/* 0 if the search has no such parameter. */
+size_t population_of(const subject *on);
 
 /* Searches with about `budget` evaluations, and holds the front to the rules of moea.h. */
 int quest_try(subject *on, quest *run, size_t budget);

@@ -36,6 +36,8 @@ static void chooses_distinct_columns(subject *on)
     choice_on(on, table_of(on, 200, 20, 3), NULL);
     choice_on(on, table_of(on, 10, 300, 2), NULL);
     choice_on(on, table_of(on, 30, 1, 2), NULL);
+    choice_on(on, table_of(on, 30, 3, 1), NULL);
+    choice_on(on, table_of(on, 1, 1, 1), NULL);
     choice_on(on, subject_keep(on, gappy_table(1), release_table), NULL);
     fos_table *many = table_of(on, 50, 4, 1);
     const char **names = BUFFER(on, const char *, FOS_MAX_CLASSES);

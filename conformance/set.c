@@ -22,7 +22,7 @@ static fos_set_layout layout_of(const subject *on)
     fos_set_layout layout = CALL(api, layout)(on->params);
     check_count("terms", layout.terms, 2, FOS_MAX_TERMS);
     check_count("points", layout.points, 1, FOS_MAX_POINTS);
-    check_count("parameters", layout.parameters, 1, FOS_MAX_POINTS + FOS_MAX_GENES);
+    check_count("parameters", layout.parameters, 1, layout.points);
     check_count("genes", layout.genes, 0, FOS_MAX_GENES);
     check_count("planes", layout.planes, 1, FOS_MAX_PLANES);
     return layout;
@@ -50,6 +50,9 @@ static void for_each_draw(subject *on, void (*check)(const fos_set_layout *, con
     fos_set_layout layout = layout_of(on);
     for (size_t draw = 0; draw < DRAWS; draw++) {
         term_sample drawn = draw_term(&on->random);
+        /* Outliers, on either side. */
+        drawn.values[ROWS - 1] = powf(10, (float)(9 * fos_random_unit(&on->random)));
+        drawn.values[ROWS - 2] = -drawn.values[ROWS - 1];
         measure_term(on->component, &drawn, ROWS);
         check(&layout, &drawn);
     }

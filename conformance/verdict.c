@@ -119,3 +119,30 @@ int isolate(const char *(*action)(void *), void *context, unsigned seconds, verd
     munmap(shared, sizeof *shared);
     return has_run ? 0 : -1;
 }
+
+uint64_t measured_apart(uint64_t (*measure)(void *), void *context)
+{
+    int ends[2];
+    MUST(pipe(ends) == 0, "cannot run a check: %s", strerror(errno));
+    unsigned seconds = alarm(0); /* the copy takes over the time that is left */
+    pid_t child = fork();
+    MUST(child >= 0, "cannot run a check: %s", strerror(errno));
+    uint64_t result;
+    if (child == 0) {
+        alarm(seconds);
+        result = measure(context);
+        _exit(write(ends[1], &result, sizeof result) != sizeof result);
+    }
+    close(ends[1]);
+    bool has_answered = read(ends[0], &result, sizeof result) == sizeof result;
+    close(ends[0]);
+    int status = 0;
+    waitpid(child, &status, 0);
+    alarm(seconds);
+    if (has_answered)
+        return result;
+    /* It shares the report, so ending as it did gives its verdict. */
+    if (WIFSIGNALED(status))
+        raise(WTERMSIG(status));
+    _exit(WEXITSTATUS(status));
+}

@@ -22,6 +22,10 @@ typedef struct verdict {
 int isolate(const char *(*action)(void *context), void *context, unsigned seconds, verdict *out,
             fos_error *error);
 
+/* Within a check: what `measure` returns in a copy of the process, which leaves no trace in this
+ * one. The process must have one thread. */
+uint64_t measured_apart(uint64_t (*measure)(void *context), void *context);
+
 /* Each ends the child. Outside `isolate`, it prints the reason and aborts. */
 _Noreturn void broken(const char *format, ...) FOS_PRINTF(1, 2);
 _Noreturn void excused(const char *reason);

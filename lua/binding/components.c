@@ -76,6 +76,8 @@ static void push_param(lua_State *L, const fos_param *param)
     lua_setfield(L, -2, "is_list");
     set_string(L, "type", param->type < FOS_COUNT(types) ? types[param->type] : "data");
     set_string(L, "kind", param->kind);
+    set_number(L, "least", param->least);
+    set_number(L, "most", param->most);
     size_t count = 0;
     while (param->choices && param->choices[count])
         count++;

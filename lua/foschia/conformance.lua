@@ -76,14 +76,22 @@ local function chosen_params(plugin, given)
   return params
 end
 
----The other values of a parameter that has only a few.
+---Kinds that are plain formulas, so that no number among their parameters makes a check slow.
+local FORMULAS = { fitness = true, inference = true, set = true }
+
+---The other values of a parameter that has only a few, or the ends of a formula's range.
 ---@param plugin foschia.Plugin
 ---@param param foschia.Param
 ---@return any[]
 local function alternatives(plugin, param)
+  ---@type any[]
   local values = param.type == "choice" and param.choices
     or param.type == "boolean" and { true, false } or {}
-  if param.kind == plugin.kind then
+  if FORMULAS[plugin.kind] and (param.type == "integer" or param.type == "number") then
+    for _, bound in ipairs { param.least, param.most } do
+      values[#values + 1] = math.abs(bound) < 2 ^ 31 and (math.tointeger(bound) or bound) or nil
+    end
+  elseif param.kind == plugin.kind then
     values = lists.map(plugins.named(plugin.kind), function(member) return member.name end)
   end
   return lists.filter(values, function(value) return native.json_encode(value) ~= param.default end)
@@ -146,6 +154,11 @@ end
 ---@param given table<string, string>
 local function check_plugin(inquiry, plugin, given)
   local name = ("%s.%s "):format(plugin.kind, plugin.name)
+  local absence = plugin.summary:match "%((not built: .*)%)$"
+  if absence then
+    report(inquiry, "excused", name .. "takes its parameters", absence)
+    return
+  end
   local outcome, variants = isolated(inquiry, function() return variants_of(plugin, given) end)
   if outcome ~= "kept" then
     local lacks = variants:match "%s([%w_]+) is required"
@@ -206,6 +219,7 @@ function conformance.run(target, given, options)
   local found = files.mode(target) == "file" and plugins_of_file(inquiry, target, given)
     or plugins.named(target)
   if inquiry.count == 0 and #found == 0 then
+    plugins.refuse_empty_kind(target)
     check.fail("'%s' is not a module, a Lua file, a plugin or a kind of plugin. %s", target,
       target:find "[/.]" and "Has `make` built it?" or "`foschia plugins` lists the plugins")
   end

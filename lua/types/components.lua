@@ -19,6 +19,8 @@ local native = {}
 ---@field type string a fos_type, in lower case and without its prefix
 ---@field choices string[]
 ---@field kind string? of a component
+---@field least number of an integer or a number
+---@field most number
 
 ---@class foschia.Plugin
 ---@field kind string

@@ -79,6 +79,9 @@ end)
 local FAULTS = {
   { "set", "fos_min(1, s * s * (3 - 2 * s))", "1.5F * s", "within [0, 1]", " is 1." },
   { "set", "fos_min(1, s * s * (3 - 2 * s))", "1 - s", "less membership far from the core" },
+  { "set", "fos_min(1, s * s * (3 - 2 * s))", "values[i] < -1e7F ? 2 : s", "within [0, 1]" },
+  { "set", "fos_min(1, s * s * (3 - 2 * s))", "s * ((const settings *)params)->terms / 5",
+    "with terms=9, the membership" },
   { "set", "points[1] = span.core", "points[1] = span.right + 1", "ascending order" },
   { "set", "i < rows;", "i + 1 < rows;", "within [0, 1]", "nan" },
   { "set", "float core = points[1];", 'float core = 0; puts("ok 1"); abort();',
@@ -97,6 +100,11 @@ local FAULTS = {
   { "inference", "i < length; i++)", "i <= length; i++)", "past the end of a buffer" },
   { "moea", "if (a[k] > b[k])", "if (a[k] < b[k])", "minimises" },
   { "moea", "return a[k] < b[k];", "return false;", "not ordered" },
+  { "moea", "spent < with->evaluations", "spent < 3000", "it made 3000 evaluations of 300" },
+  { "moea", "size_t room =", "long time(long *); *random = fos_random_start(fos_random_bits(random)"
+    .. " + time(0)); size_t room =", "at any time" },
+  { "layer", "x[i] > 0 ? x[i] :", "x[i] > 6 ? 6 : x[i] > 0 ? x[i] :", "differences give 0" },
+  { "layer", "x[i] > 0 ? x[i] :", "x[i] > 88 ? 1 / 0.0F : x[i] > 0 ? x[i] :", "or not finite" },
   { "layer", "dy[i] : slope[i % channels] * dy[i]", "dy[i] : 0", "finite differences",
     "of the input" },
   { "layer", "dslope[c] = (float)sum", "dslope[c] = (float)(1.05 * sum)", "finite differences",
@@ -104,6 +112,11 @@ local FAULTS = {
   { "layer", "dslope[c] = ", "dslope[c] += ", "added to" },
   { "extractor", "values[MEAN] = mean;", "", "left mine_mean unwritten" },
   { "extractor", "double sum = 0,", "static double sum = 0,", "cases that came before" },
+  { "extractor", "values[MEAN] = mean;",
+    "static double first; first = first ? first : mean; values[MEAN] = mean / first;",
+    "other values after another case" },
+  { "extractor", "double sum = 0,", "abort(); double sum = 0,",
+    "that came before\n#   it crashed (Aborted)", "in or after `extract`" },
   { "learner", "scores[c] /= total", "scores[c] *= 2", "sum to" },
   { "learner", "fos_table_column(table, column)", "fos_table_column(table, name[1] - '0')",
     "by name" },
@@ -130,9 +143,10 @@ describe("foschia check", function()
   end
 
   it("forgives a missed aim, unless it is strict", function()
-    local module = altered("moea", "spent < with->evaluations", "spent <= with->evaluations")
-    support.contains(support.succeeds { "check", module }.out, "allowed # TODO")
-    fails({ "check", module, "--strict" }, "as it is allowed", "it made 2 evaluations of 1")
+    local module = altered("moea", "spent < with->evaluations",
+      "spent < 2 || spent < with->evaluations")
+    support.contains(support.succeeds { "check", module }.out, "objectives # TODO")
+    fails({ "check", module, "--strict" }, "any budget exactly", "it made 2 evaluations of 1")
   end)
 
   it("tries each value of a switch, and says which is at fault", function()
@@ -153,6 +167,11 @@ describe("foschia check", function()
     fails({ "check", module }, "give it terms=VALUE")
     fails({ "check", module, "trems=3" }, "did you mean 'terms'?")
     support.succeeds { "check", folder, "terms=3", before = "FOSCHIA_PLUGIN_PATH=" .. folder }
+  end)
+
+  it("skips a plugin that was not built, and names its package", function()
+    local module = altered("set", 'smooth step"', 'smooth step (not built: needs libstep-dev)"')
+    support.contains(support.succeeds { "check", module }.out, "SKIP not built: needs libstep-dev")
   end)
 
   it("fails a file that is no plugin, and refuses what is not there", function()
