@@ -312,6 +312,18 @@ describe("the methods", function()
       "That leaves out 1 patient whose cases differ in class.")
   end)
 
+  it("name the radiomics settings that act, and no default", function()
+    local folder = study(data, ONE_MODEL)
+    reports.edit_record(folder, function(record)
+      record.datasets[1].has_images = true
+      table.insert(record.models.linear.stages, 1, (native.resolve("extractor", {
+        plugin = "radiomics", params = {
+          images = { "log" }, sigma = { 2 }, bin_count = 16, bin_width = 25, shift = 0 } })))
+    end)
+    support.succeeds { "report", folder }
+    contains(methods(folder), "σ = 2 mm", "put in 16 bins (shift = 0).")
+  end)
+
   it("say how a cohort was read", function()
     local folder = study(data, ONE_MODEL)
     reports.edit_record(folder, function(record)
@@ -382,7 +394,7 @@ describe("users' text", function()
       assert.is_nil(rest:match "[%%_#&$^~<>`\"]", path)
     end
     contains(tables.latex { name = "t", caption = "5%", header = { "[a]" },
-      rows = { { "\\input{x}--\n$y_1" } } }, "\\caption{5\\%}", "{[}a] \\\\\n",
+      rows = { { "\\input{x}--\n$y_1" }, { "≥3" } } }, "$\\ge$3", "\\caption{5\\%}", "{[}a] \\\\\n",
       "\\textbackslash{}input\\{x\\}-{}-{} \\$y\\_1 \\\\\n")
   end)
 end)

@@ -1,5 +1,4 @@
 -- The rule bases that a report shows, as their model files hold them.
-local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
 
 local rulebases = {}
@@ -24,7 +23,9 @@ function rulebases.shown(run)
       local saved = run:model_file(fit) --[[@as table]]
       shown[#shown + 1] = { subject = subject, classes = saved.classes,
         learner = saved.stages[#saved.stages],
-        is_transformed = lists.positions(folder.values(saved.stages, "kind")).transformer ~= nil,
+        is_transformed = #lists.filter(saved.stages, function(stage)
+          return stage.kind == "transformer"
+        end) > 0,
         origin = run.record.verb == "evaluate" and "as it was saved"
           or fit.fold == "all" and "as fitted on all rows"
           or ("as chosen in fold %s, trial %d"):format(fit.fold, fit.trial) }

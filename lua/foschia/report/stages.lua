@@ -22,14 +22,16 @@ local function radiomics(params)
   return table.concat {
     is_subset and "the radiomic features {features}" or words.listed(families) .. " features",
     is_filtered and "{-families} of its versions {images}" or "{-families}",
+    (params.sigma or {})[1] and " (Laplacians of Gaussian with σ = {sigma} mm)" or "",
     params.convention == "ibsi" and "{-convention}, as the IBSI {@ibsi} defines them. "
       or ", as PyRadiomics {@pyradiomics} defines them after the IBSI {@ibsi}. ",
     (params.resample or {})[1] and "Images were resampled to {resample} mm by {interpolator} "
       .. "interpolation. " or "Images were not resampled. ",
     "Intensities{-normalize} were ",
-    not params.normalize and "taken as stored" or ("z-scored over the %s, scaled by "
-      .. "{normalize_scale},"):format(params.normalize_over and "{normalize_over}" or "image"),
-    (params.bin_count or 0) > 0 and " and put in {bin_count} bins"
+    not params.normalize and "taken as stored{-normalize_scale}"
+      or ("z-scored over the %s, scaled by {normalize_scale},")
+      :format(params.normalize_over and "{normalize_over}" or "image"),
+    (params.bin_count or 0) > 0 and " and put in {bin_count} bins{-bin_width}"
       or " and binned at a width of {bin_width}",
   }
 end
@@ -244,7 +246,9 @@ function Wording:unmentioned(spec, text)
   for name in (text or ""):gmatch "{%-?([%w_]+)}" do
     mentioned[name] = spec.params[name]
   end
-  local usual = text and native.resolve(spec.kind, { plugin = spec.plugin, params = mentioned })
+  -- Alone, the mentioned ones may not be a valid whole.
+  local usual = text and (native.resolve(spec.kind, { plugin = spec.plugin, params = mentioned })
+    or native.resolve(spec.kind, spec.plugin))
   for _, name in ipairs(lists.sorted_keys(spec.params)) do
     local value = spec.params[name]
     local is_usual = usual and plain.encode { usual.params[name] } == plain.encode { value }
@@ -308,7 +312,10 @@ end
 ---@param record table run.json
 ---@return foschia.Wording
 function stages.wording(page, record)
-  local facts = { units = design.units(record.datasets[1]), classes = 0 }
+  -- An evaluation's data is not what its model was fitted on.
+  local facts = { classes = 0,
+    units = record.verb == "evaluate" and "patients (where known)"
+      or design.units(record.datasets[1]) }
   for _, data in ipairs(record.datasets) do
     facts.classes = math.max(facts.classes, #(data.classes or {}))
   end

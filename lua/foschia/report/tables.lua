@@ -128,7 +128,7 @@ local TEX = {
   ["~"] = "\\textasciitilde{}", ["<"] = "\\textless{}", [">"] = "\\textgreater{}",
   ["|"] = "\\textbar{}", ['"'] = "\\texttt{\\char34}", ["'"] = "\\textquotesingle{}",
   ["`"] = "\\textasciigrave{}", ["["] = "{[}", ["*"] = "{*}", ["–"] = "\\textendash{}",
-  ["−"] = "$-$", ["±"] = "$\\pm$",
+  ["−"] = "$-$", ["±"] = "$\\pm$", ["≤"] = "$\\le$", ["≥"] = "$\\ge$",
 }
 
 ---@param cell string|foschia.NumberCell
