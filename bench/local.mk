@@ -16,3 +16,28 @@ noinst_PROGRAMS += bench/network_pass
 bench_network_pass_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_network_pass_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/torch_agreement.py
+
+noinst_PROGRAMS += bench/extraction_volume
+bench_extraction_volume_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_extraction_volume_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+
+noinst_PROGRAMS += bench/reading
+bench_reading_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_reading_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+
+noinst_PROGRAMS += bench/clustering
+bench_clustering_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_clustering_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+
+EXTRA_DIST += \
+	bench/clustering.py \
+	bench/combat.lua \
+	bench/combat.py \
+	bench/coverage.lua \
+	bench/extraction_volume.py \
+	bench/radiomics_agreement.py \
+	bench/reading.py \
+	bench/scaling.py \
+	bench/segmentation.py \
+	bench/tables.lua \
+	bench/tables.py

@@ -5,17 +5,39 @@ lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la \
 lua_libbinding_la_SOURCES = \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
+	lua/binding/clusters.c \
 	lua/binding/components.c \
 	lua/binding/conformance.c \
+	lua/binding/executors.c \
 	lua/binding/extraction.c \
+	lua/binding/fingerprints.c \
 	lua/binding/hosts.c \
+	lua/binding/influence.c \
 	lua/binding/json.c \
+	lua/binding/lookalikes.c \
 	lua/binding/models.c \
+	lua/binding/outlines.c \
+	lua/binding/outlines.h \
 	lua/binding/overlays.c \
+	lua/binding/parcels.c \
+	lua/binding/plain.c \
+	lua/binding/reasons.c \
+	lua/binding/reasons.h \
+	lua/binding/requests.c \
+	lua/binding/requests.h \
 	lua/binding/scripts.c \
+	lua/binding/segmentation.c \
+	lua/binding/segmentation.h \
+	lua/binding/sheets.c \
+	lua/binding/sheets.h \
 	lua/binding/system.c \
 	lua/binding/tables.c \
+	lua/binding/tables.h \
+	lua/binding/terms.c \
+	lua/binding/terms.h \
 	lua/binding/timing.c \
+	lua/binding/transfer.h \
+	lua/binding/transformers.c \
 	lua/binding/workers.c
 
 # The plugins that run a Lua file. Their sources are here, since no ordinary plugin sees Lua.
@@ -37,14 +59,23 @@ plugins_set_lua_la_SOURCES = lua/set.c
 plugins_set_lua_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_set_lua_la_LIBADD = $(PLUGIN_LIBS)
 
-# Not a plugin, so it lies apart from those.
+# Not plugins, so they lie apart from those.
 moduledir = $(pkglibdir)/lua
+module_LTLIBRARIES =
 if HAVE_CURL
-module_LTLIBRARIES = lua/foschia_download.la
+module_LTLIBRARIES += lua/foschia_download.la
 lua_foschia_download_la_SOURCES = lua/download.c
 lua_foschia_download_la_CPPFLAGS = $(AM_CPPFLAGS) $(CURL_CFLAGS)
 lua_foschia_download_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 lua_foschia_download_la_LIBADD = $(LUA_LIBS) $(CURL_LIBS)
+endif
+
+if HAVE_ARCHIVE
+module_LTLIBRARIES += lua/foschia_archive.la
+lua_foschia_archive_la_SOURCES = lua/archive.c
+lua_foschia_archive_la_CPPFLAGS = $(AM_CPPFLAGS) $(ARCHIVE_CFLAGS)
+lua_foschia_archive_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+lua_foschia_archive_la_LIBADD = $(LUA_LIBS) $(ARCHIVE_LIBS)
 endif
 
 # The command is built twice. This one is a real program, not a libtool wrapper, and runs from any

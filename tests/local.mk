@@ -15,6 +15,7 @@ TESTS += $(C_TESTS)
 
 include tests/cohort/local.mk
 include tests/core/local.mk
+include tests/data/local.mk
 include tests/extractor/local.mk
 include tests/inference/local.mk
 include tests/layer/local.mk
@@ -23,5 +24,6 @@ include tests/lua/local.mk
 include tests/moea/local.mk
 include tests/reader/local.mk
 include tests/rules/local.mk
+include tests/segmentation/local.mk
 include tests/selector/local.mk
 include tests/set/local.mk

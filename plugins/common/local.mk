@@ -14,3 +14,17 @@ plugins_common_libinputs_la_SOURCES = \
 noinst_LTLIBRARIES += plugins/common/libgemm.la
 plugins_common_libgemm_la_SOURCES = plugins/common/gemm.c plugins/common/gemm.h
 plugins_common_libgemm_la_LIBADD = $(OPENBLAS_LIBS)
+
+noinst_LTLIBRARIES += plugins/common/libhead.la
+plugins_common_libhead_la_SOURCES = \
+	plugins/common/distance.c plugins/common/distance.h \
+	plugins/common/head.c plugins/common/head.h \
+	plugins/common/resample.c plugins/common/resample.h \
+	plugins/common/sample.c plugins/common/sample.h
+
+noinst_LTLIBRARIES += plugins/common/libbrain.la
+plugins_common_libbrain_la_SOURCES = \
+	plugins/common/brain.c plugins/common/brain.h \
+	plugins/common/canvas.c plugins/common/canvas.h \
+	plugins/common/enhancement.c plugins/common/enhancement.h
+plugins_common_libbrain_la_LIBADD = plugins/common/libhead.la

@@ -48,3 +48,31 @@ plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/zones.c
 plugins_extractor_radiomics_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_extractor_radiomics_la_LIBADD = plugins/common/libbrain.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/extractor_grading.la
+plugins_extractor_grading_la_SOURCES = plugins/extractor/grading.c
+plugins_extractor_grading_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_extractor_grading_la_LIBADD = plugins/common/libbrain.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/extractor_context.la
+plugins_extractor_context_la_SOURCES = \
+	plugins/extractor/context/anatomy.c \
+	plugins/extractor/context/anatomy.h \
+	plugins/extractor/context/context.c \
+	plugins/extractor/context/geometry.c \
+	plugins/extractor/context/hull.c \
+	plugins/extractor/context/hull.h \
+	plugins/extractor/context/margin.c \
+	plugins/extractor/context/measures.h \
+	plugins/extractor/context/on_head.c \
+	plugins/extractor/context/outline.c \
+	plugins/extractor/context/patch.c \
+	plugins/extractor/context/patch.h \
+	plugins/extractor/context/picture.c \
+	plugins/extractor/context/plugins.c \
+	plugins/extractor/context/plugins.h \
+	plugins/extractor/context/view.c \
+	plugins/extractor/context/view.h \
+	plugins/extractor/context/zones.c
+plugins_extractor_context_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_extractor_context_la_LIBADD = plugins/common/libhead.la $(PLUGIN_LIBS)

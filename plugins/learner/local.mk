@@ -62,6 +62,7 @@ plugins_learner_network_la_SOURCES = \
 	plugins/learner/network/assembly.c plugins/learner/network/assembly.h \
 	plugins/learner/network/augment.c plugins/learner/network/augment.h \
 	plugins/learner/network/bilinear.h \
+	plugins/learner/network/checkpoint.c plugins/learner/network/checkpoint.h \
 	plugins/learner/network/feed.c plugins/learner/network/feed.h \
 	plugins/learner/network/gradcam.c plugins/learner/network/gradcam.h \
 	plugins/learner/network/holdout.c plugins/learner/network/holdout.h \

@@ -94,3 +94,8 @@ plugins_reader_dicom_deferred_la_CXXFLAGS = $(FOS_CXXFLAGS)
 plugins_reader_dicom_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_dicom_deferred_la_LIBADD = $(DECODER_LIBS) $(GDCM_LIBS)
 endif
+
+plugin_LTLIBRARIES += plugins/reader_keel.la
+plugins_reader_keel_la_SOURCES = plugins/reader/keel.c plugins/reader/lines.h
+plugins_reader_keel_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_keel_la_LIBADD = $(PLUGIN_LIBS)

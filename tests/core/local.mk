@@ -21,3 +21,7 @@ tests_core_new_module_la_LDFLAGS = $(STRANGER_LDFLAGS)
 tests_core_twin_la_SOURCES = tests/core/stranger.c
 tests_core_twin_la_CPPFLAGS = $(AM_CPPFLAGS) -DTWIN
 tests_core_twin_la_LDFLAGS = $(STRANGER_LDFLAGS)
+
+C_TESTS += tests/core/test_shelf
+
+C_TESTS += tests/core/test_extraction

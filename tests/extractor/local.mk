@@ -23,3 +23,19 @@ tests_extractor_test_radiomics_ibsi_LDADD = $(EXTRACTOR_TEST_LIBS)
 
 C_TESTS += tests/extractor/test_radiomics_images
 tests_extractor_test_radiomics_images_LDADD = $(EXTRACTOR_TEST_LIBS)
+
+C_TESTS += tests/extractor/test_context
+tests_extractor_test_context_SOURCES = tests/extractor/test_context.c \
+	tests/extractor/heads.c tests/extractor/heads.h
+tests_extractor_test_context_LDADD = $(EXTRACTOR_TEST_LIBS)
+
+C_TESTS += tests/extractor/test_context_numbers
+tests_extractor_test_context_numbers_LDADD = plugins/common/libhead.la $(LDADD)
+
+C_TESTS += tests/extractor/test_head
+tests_extractor_test_head_SOURCES = tests/extractor/test_head.c \
+	tests/extractor/heads.c tests/extractor/heads.h
+tests_extractor_test_head_LDADD = $(EXTRACTOR_TEST_LIBS)
+
+C_TESTS += tests/extractor/test_context_volume
+tests_extractor_test_context_volume_LDADD = $(EXTRACTOR_TEST_LIBS)

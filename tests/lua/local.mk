@@ -2,22 +2,54 @@ TEST_EXTENSIONS = .lua
 LUA_LOG_DRIVER = $(LOG_DRIVER)
 LUA_LOG_COMPILER = env FOSCHIA='$(abs_builddir)/foschia' $(top_srcdir)/tests/lua/run-spec
 
-LUA_TESTS =
-LUA_TESTS += tests/lua/fitness_spec.lua
-LUA_TESTS += tests/lua/docs_spec.lua
-LUA_TESTS += tests/lua/pairings_spec.lua
-LUA_TESTS += tests/lua/recipe_spec.lua
-LUA_TESTS += tests/lua/study_spec.lua
-LUA_TESTS += tests/lua/training_spec.lua
-LUA_TESTS += tests/lua/statistics_spec.lua
-LUA_TESTS += tests/lua/real_data_spec.lua
-LUA_TESTS += tests/lua/plugin_path_spec.lua
-LUA_TESTS += tests/lua/model_spec.lua
-LUA_TESTS += tests/lua/architecture_spec.lua
-LUA_TESTS += tests/lua/data_spec.lua
-LUA_TESTS += tests/lua/picture_spec.lua
-LUA_TESTS += tests/lua/folders_spec.lua
-LUA_TESTS += tests/lua/audit_spec.lua
+LUA_TESTS = \
+	tests/lua/architecture_spec.lua \
+	tests/lua/audit_spec.lua \
+	tests/lua/authors_spec.lua \
+	tests/lua/browser_spec.lua \
+	tests/lua/cache_spec.lua \
+	tests/lua/clinical_spec.lua \
+	tests/lua/cluster_spec.lua \
+	tests/lua/clustering_spec.lua \
+	tests/lua/cohorts_spec.lua \
+	tests/lua/combat_spec.lua \
+	tests/lua/conformal_spec.lua \
+	tests/lua/conformance_spec.lua \
+	tests/lua/data_spec.lua \
+	tests/lua/docs_spec.lua \
+	tests/lua/expert_spec.lua \
+	tests/lua/explain_spec.lua \
+	tests/lua/export_spec.lua \
+	tests/lua/fitness_spec.lua \
+	tests/lua/folders_spec.lua \
+	tests/lua/grading_spec.lua \
+	tests/lua/manual_spec.lua \
+	tests/lua/model_spec.lua \
+	tests/lua/pairings_spec.lua \
+	tests/lua/picture_spec.lua \
+	tests/lua/plugin_path_spec.lua \
+	tests/lua/radiomics_spec.lua \
+	tests/lua/real_data_spec.lua \
+	tests/lua/recipe_spec.lua \
+	tests/lua/releases_spec.lua \
+	tests/lua/report_spec.lua \
+	tests/lua/resume_spec.lua \
+	tests/lua/scripts_spec.lua \
+	tests/lua/segmentation_spec.lua \
+	tests/lua/spacing_spec.lua \
+	tests/lua/statistics_spec.lua \
+	tests/lua/study_spec.lua \
+	tests/lua/sweep_spec.lua \
+	tests/lua/tables_spec.lua \
+	tests/lua/training_spec.lua \
+	tests/lua/validation_spec.lua
 
 TESTS += $(LUA_TESTS)
-EXTRA_DIST += $(LUA_TESTS) tests/lua/run-spec tests/lua/runner.lua tests/lua/support.lua
+EXTRA_DIST += $(LUA_TESTS) \
+	tests/lua/lesions.lua \
+	tests/lua/reports.lua \
+	tests/lua/run-spec \
+	tests/lua/runner.lua \
+	tests/lua/scans.lua \
+	tests/lua/studies.lua \
+	tests/lua/support.lua

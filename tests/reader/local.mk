@@ -40,3 +40,7 @@ C_TESTS += tests/reader/test_tiff
 tests_reader_test_tiff_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
 tests_reader_test_tiff_LDADD = $(LDADD) $(TIFF_LIBS)
 endif
+
+C_TESTS += \
+	tests/reader/test_keel \
+	tests/reader/test_table_fuzz

@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/data/serve
+tests_data_serve_LDADD =
