@@ -154,7 +154,8 @@ describe("the astrocytoma recipe", function()
     local printed = support.succeeds { "run", "astrocytoma", "trials=1", "folds=2", "--out", out,
       "data=" .. support.file("index.csv", table.concat(lines, "\n")) }.out
     support.contains(printed, "illustration", "written_type2", "majority", "over 10 patients")
-    support.contains(support.read(out .. "/report.html"), "illustration")
+    support.contains(support.read(out .. "/report.html"), "illustration", "measured on 24 images",
+      "on which mass_effect was greatest", "Segmenter type1.", "those of type2_collaborative")
     local grades = support.rows(out .. "/grades.csv")
     assert.equal(12, #grades)
     assert.is_true(grades[1].age == 67 and grades[1].low_III <= grades[1].high_III)

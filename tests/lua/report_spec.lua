@@ -186,6 +186,12 @@ describe("the rules", function()
       assert.near(expected[2], rules[index].Confidence, 1e-6)
     end
     contains(page_of(folder), "as fitted on all rows", "written in the recipe, not learnt")
+
+    local scored = support.path "scored"
+    support.succeeds { "evaluate", folder, support.file("new.csv", "side,class\nleft,a\nright,b\n"),
+      "--out", scored }
+    assert.same(rules, saved(scored, "rules-written"))
+    contains(page_of(scored), "as it was saved", "With 2 rules")
   end)
 
   it("are drawn by their own set, in any unit", function()

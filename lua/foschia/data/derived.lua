@@ -14,6 +14,7 @@ local derived = {}
 ---@field text string as a CSV file
 ---@field places string[] what they call each row
 ---@field notes string[] how it was made
+---@field origin table the same for run.json
 ---@field sheets string[] the files that its rows come from
 
 ---@param from foschia.Dataset with `derived`
@@ -28,6 +29,7 @@ function derived.open(from, how)
   local titled = setmetatable({ path = made.title }, { __index = from })
   local cases = index.open(from, columns.of(native.read_sheet(path), titled), how)
   cases.places, cases.notes, cases.parts_of_sheet = made.places, lists.join(made.notes), made.sheets
+  cases.derived_from = made.origin
   cases.why_unlabelled = not cases.classes and "its patients have no class. Add a column 'class' "
     .. "to their index, or name the one that holds it with class=NAME" or nil
   return cases

@@ -47,6 +47,7 @@ local opening = {}
 ---@field channel integer? the one that `images` are read by
 ---@field label foschia.Labels? of the first region
 ---@field colour "refuse"|"luma"?
+---@field derived_from table? how a recipe made this table
 ---@field notes string[] what was left out or changed, which the user must be told
 ---@field places string[]? what messages call each case, where that is not its line or its image
 ---@field why_unlabelled string? why folders give no classes

@@ -136,6 +136,8 @@ function memory.new(options)
       text = text,
       places = places,
       notes = lists.join(cases.notes, { note_of(options) }),
+      origin = { rows = cases.count, reading = dataset.reading(cases), colour = cases.colour,
+        stages = options.stages, largest = options.largest },
       sheets = dataset.sheet_paths(cases),
     },
   }

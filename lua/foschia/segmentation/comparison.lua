@@ -134,6 +134,8 @@ function comparison.compare(options)
     csv_file.write(("%s/%s.csv"):format(folder, name), header, found[name])
   end
   if folder then
+    record.name_segmenters(folder, of_shown.dice[2] and options.segmenters
+      or { [shown] = options.segmenters[shown] }, shown)
     require("foschia.report").finish(options.into)
   end
   if not options.quiet then

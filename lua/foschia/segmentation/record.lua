@@ -9,6 +9,8 @@ local spelling = require "foschia.data.spelling"
 
 local record = {}
 
+local MAX_RECORD_BYTES = 16 << 20
+
 record.ESTIMATES = { "dataset", "model", "solution", "metric", "mean", "low", "high" }
 
 ---@param rows foschia.Segmented[]
@@ -117,6 +119,20 @@ function record.write(folder, cases, stages, rows, hinted)
     models = { segmenter = { stages = stages } },
   }, true) .. "\n")
   return summary
+end
+
+---Names every segmenter of a comparison in the record of the one whose masks are kept.
+---@param folder string
+---@param segmenters table<string, foschia.Spec>
+---@param shown string
+function record.name_segmenters(folder, segmenters, shown)
+  local path = folder .. "/run.json"
+  local written = assert(native.json_decode(files.read(path, MAX_RECORD_BYTES)))
+  written.models, written.shown = {}, shown
+  for name, segmenter in pairs(segmenters) do
+    written.models[name] = { stages = { segmenter } }
+  end
+  files.write(path, native.json_encode(written, true) .. "\n")
 end
 
 return record

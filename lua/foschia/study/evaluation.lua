@@ -86,6 +86,10 @@ local function score(folder, plan, cohort, models, started)
       saved.model)
     add_evidence(fit)
     written:add(fit)
+    if native.plane_weights(saved.model) then -- a rule base, which the report shows
+      files.make_folder(folder .. "/models")
+      files.write(written:model_path(fit.task), files.read(saved.path, math.maxinteger))
+    end
     cohort.cases.notes = lists.distinct(lists.join(cohort.cases.notes,
       pipeline.adaptations(saved, cohort.origins),
       saved.synthetic and { "The model was fitted on SYNTHETIC DATA." }))

@@ -66,6 +66,7 @@ local function describe_data(prepared)
     colour = cases.colour,
     notes = cases.notes[1] and cases.notes,
     cohort = cases.cohort,
+    derived_from = cases.derived_from,
     synthetic = cases.cohort ~= nil,
     has_images = dataset.has_images(cases),
     reading = dataset.reading(cases),
