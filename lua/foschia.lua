@@ -3,14 +3,10 @@ local check = require "foschia.check"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins"
 
----@alias foschia.Constructors table<string, fun(params: table?): foschia.Spec>
+---Keeps the line of a recipe's call for its errors.
+local verb = native.keep_caller
 
----@param module string
----@param name string
----@return function
-local function later(module, name)
-  return native.keep_caller(function(...) return require(module)[name](...) end)
-end
+---@alias foschia.Constructors table<string, fun(params: table?): foschia.Spec>
 
 ---@class foschia
 ---@field candidates foschia.Constructors
@@ -29,33 +25,33 @@ end
 ---@field transformer foschia.Constructors
 local foschia = {
   version = native.version,
-  args = native.keep_caller(require("foschia.arguments").declare),
-  dataset = native.keep_caller(require("foschia.data.dataset").new),
+  args = verb(require("foschia.arguments").declare),
+  dataset = verb(require("foschia.data.dataset").new),
   network = require("foschia.network").constructors,
-  pipeline = native.keep_caller(require("foschia.pipeline").new),
+  pipeline = verb(require("foschia.pipeline").new),
   split = check.strict("fos.split", {
-    by_patient = native.keep_caller(require("foschia.data.split").by_patient),
-    given = native.keep_caller(require("foschia.data.split").given),
-    by_site = later("foschia.data.split", "by_site"),
+    by_patient = verb(require("foschia.data.split").by_patient),
+    given = verb(require("foschia.data.split").given),
+    by_site = verb(require("foschia.data.split").by_site),
   }),
-  compare = native.keep_caller(require("foschia.study").compare),
-  compare_splits = native.keep_caller(require("foschia.study").compare_splits),
-  fit = native.keep_caller(require("foschia.study").fit),
-  extract = native.keep_caller(require("foschia.verbs").extract),
-  predict = native.keep_caller(require("foschia.verbs").predict),
-  evaluate = later("foschia.study.evaluation", "evaluate"),
-  sweep = later("foschia.sweep", "sweep"),
-  tune = later("foschia.sweep", "tune"),
-  segment = later("foschia.segmentation", "segment"),
-  compare_segmenters = later("foschia.segmentation.comparison", "compare"),
-  cluster = later("foschia.segmentation.clustering", "cluster"),
-  rule = later("foschia.expert.knowledge", "rule"),
-  knowledge = later("foschia.expert.knowledge", "new"),
-  expert = later("foschia.expert.engine", "learner"),
-  consult = later("foschia.expert.consultation", "consult"),
-  working_memory = later("foschia.expert.memory", "new"),
-  explain = later("foschia.explain", "cases"),
-  export = later("foschia.export", "source"),
+  compare = verb(require("foschia.study").compare),
+  compare_splits = verb(require("foschia.study").compare_splits),
+  fit = verb(require("foschia.study").fit),
+  extract = verb(require("foschia.verbs").extract),
+  predict = verb(require("foschia.verbs").predict),
+  evaluate = verb(require("foschia.study.evaluation").evaluate),
+  sweep = verb(require("foschia.sweep").sweep),
+  tune = verb(require("foschia.sweep").tune),
+  segment = verb(require("foschia.segmentation").segment),
+  compare_segmenters = verb(require("foschia.segmentation.comparison").compare),
+  cluster = verb(require("foschia.segmentation.clustering").cluster),
+  rule = verb(require("foschia.expert.knowledge").rule),
+  knowledge = verb(require("foschia.expert.knowledge").new),
+  expert = verb(require("foschia.expert.engine").learner),
+  consult = verb(require("foschia.expert.consultation").consult),
+  working_memory = verb(require("foschia.expert.memory").new),
+  explain = verb(require("foschia.explain").cases),
+  export = verb(require("foschia.export").source),
 }
 
 for _, kind in ipairs(native.kinds()) do
