@@ -34,8 +34,8 @@ end
 ---@return table<string, table> subcommands
 local function build_parser(commands)
   local parser = argparse("foschia", "Fuzzy rules that classify brain tumours in MRI.",
-    "DATA is a CSV file of images or of features, a folder of class folders, several of these\n"
-      .. "joined by commas, or \"phantom\". For research, not for diagnosis.")
+    "DATA is a CSV file of images or of features, a folder of classes or of patients, several of\n"
+      .. "these joined by commas, \"phantom\" or \"cheng2015\". For research, not for diagnosis.")
     :command_target "command"
   parser:flag("--version", "Show the version and exit."):action(function()
     files.print("foschia ", native.version, "\n")
