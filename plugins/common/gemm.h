@@ -13,8 +13,8 @@ typedef struct gemm_factor {
     bool transposed;
 } gemm_factor;
 
-/* C = A B, or C += A B if `add`. A is rows x depth, and B is depth x columns. */
-void gemm(size_t rows, size_t columns, size_t depth, gemm_factor a, gemm_factor b, bool add,
-          float *c, size_t c_stride);
+/* C = A B. A is rows x depth, and B is depth x columns. */
+void gemm(size_t rows, size_t columns, size_t depth, gemm_factor a, gemm_factor b, float *c,
+          size_t c_stride);
 
 #endif

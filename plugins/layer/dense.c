@@ -4,6 +4,7 @@
 #include "spans.h"
 
 #include "common/gemm.h"
+#include "convolution/kernels.h"
 
 #include <math.h>
 
@@ -36,6 +37,7 @@ static int plan_dense(const void *params, fos_layer_plan *plan, fos_error *error
     };
     plan->tensors[BIAS] = (fos_tensor_plan){.name = "bias", .rank = 1, .shape = {units}};
     plan->tensor_count = chosen->bias ? 2 : 1;
+    plan->state = usable_kernels(0);
     plan->needs_to_learn = FOS_NEEDS_INPUT;
     plan->absorbs = FOS_EFFECT_RECTIFY;
     return 0;
@@ -45,10 +47,14 @@ FOS_VECTORISED static void weigh_for_units(const span *part)
 {
     const fos_layer_pass *pass = part->pass;
     size_t inputs = fos_shape_count(pass->plan->inputs[0]), units = pass->plan->output.channels;
-    gemm(pass->batch, part->end - part->first, inputs,
-         (gemm_factor){pass->inputs[0], inputs, false},
-         (gemm_factor){pass->tensors[WEIGHT] + part->first * inputs, inputs, true}, false,
-         pass->output + part->first, units);
+    const kernels *built = pass->plan->state;
+    built->weigh(&(dots){.images = pass->batch,
+                         .units = part->end - part->first,
+                         .length = inputs,
+                         .x = pass->inputs[0],
+                         .w = pass->tensors[WEIGHT] + part->first * inputs,
+                         .y = pass->output + part->first,
+                         .y_step = units});
     const float *bias = pass->tensors[BIAS];
     bool rectifies = pass->epilogue.effects & FOS_EFFECT_RECTIFY;
     for (size_t image = 0; image < pass->batch; image++) {
@@ -66,7 +72,7 @@ static void trace_to_inputs(const span *part)
     size_t inputs = fos_shape_count(pass->plan->inputs[0]), units = pass->plan->output.channels;
     gemm(pass->batch, part->end - part->first, units,
          (gemm_factor){pass->output_gradient, units, false},
-         (gemm_factor){pass->tensors[WEIGHT] + part->first, inputs, false}, false,
+         (gemm_factor){pass->tensors[WEIGHT] + part->first, inputs, false},
          pass->input_gradients[0] + part->first, inputs);
 }
 
@@ -77,7 +83,7 @@ FOS_VECTORISED static void learn_for_units(const span *part)
     for (size_t first = 0; first < inputs; first += TILE_INPUTS)
         gemm(part->end - part->first, inputs - first < TILE_INPUTS ? inputs - first : TILE_INPUTS,
              pass->batch, (gemm_factor){pass->output_gradient + part->first, units, true},
-             (gemm_factor){pass->inputs[0] + first, inputs, false}, false,
+             (gemm_factor){pass->inputs[0] + first, inputs, false},
              pass->tensor_gradients[WEIGHT] + part->first * inputs + first, inputs);
     float *db = pass->tensor_gradients[BIAS];
     for (size_t image = 0; db && image < pass->batch; image++) {

@@ -16,7 +16,7 @@ plugins_layer_batch_norm_la_LIBADD = $(PLUGIN_LIBS)
 plugin_LTLIBRARIES += plugins/layer_dense.la
 plugins_layer_dense_la_SOURCES = plugins/layer/dense.c plugins/layer/spans.h
 plugins_layer_dense_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_layer_dense_la_LIBADD = plugins/common/libgemm.la $(PLUGIN_LIBS)
+plugins_layer_dense_la_LIBADD = plugins/common/libgemm.la plugins/layer/libforms.la $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/layer_dropout.la
 plugins_layer_dropout_la_SOURCES = plugins/layer/dropout.c plugins/layer/spans.h
@@ -24,7 +24,8 @@ plugins_layer_dropout_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_dropout_la_LIBADD = $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/layer_max_pool.la
-plugins_layer_max_pool_la_SOURCES = plugins/layer/max_pool.c plugins/layer/spans.h
+plugins_layer_max_pool_la_SOURCES = \
+	plugins/layer/fetch.h plugins/layer/max_pool.c plugins/layer/spans.h
 plugins_layer_max_pool_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_max_pool_la_LIBADD = $(PLUGIN_LIBS)
 

@@ -1,6 +1,7 @@
 /* The largest value of each window, by channel. Padding never wins, NaN always does, and a tie goes
  * to the first in reading order, as in PyTorch. Forward keeps the winner's place in its window, a
  * byte. Backward gathers for each input, so overlapping windows need no locks. */
+#include "fetch.h"
 #include "spans.h"
 
 #include <math.h>
@@ -64,15 +65,57 @@ FOS_INLINE uint8_t place_in_window(const settings *window, size_t input_row, siz
                      padding - column * stride);
 }
 
-FOS_INLINE void challenge(float *restrict best, uint8_t *restrict winner, const float *restrict x,
-                          uint8_t place, size_t channels)
+/* The part of a window that lies in the image. */
+typedef struct view {
+    const float *corner;
+    size_t rows, columns, row_step, pixel_step;
+    uint32_t first_place, size;
+} view;
+
+enum { MOST_VECTORS = 4, BYTES_AHEAD = 2048 };
+
+/* For a few vectors of `lanes` channels each, which stay in registers during the walk. */
+FOS_INLINE void pool_vectors(view under, size_t channel, size_t vectors, size_t lanes, float *y,
+                             uint8_t *winners)
 {
-    for (size_t c = 0; c < channels; c++) {
-        bool wins = (x[c] > best[c]) | (isnan(x[c]) != 0);
-        best[c] = wins ? x[c] : best[c];
-        if (winner)
-            winner[c] = wins ? place : winner[c];
+    float best[MOST_VECTORS][FOS_LANES];
+    uint32_t winner[MOST_VECTORS][FOS_LANES];
+    for (size_t v = 0; v < vectors; v++)
+        FOS_EACH_LANE (lane) {
+            best[v][lane] = -INFINITY;
+            winner[v][lane] = under.first_place;
+        }
+    for (size_t r = 0; r < under.rows; r++)
+        for (size_t q = 0; q < under.columns; q++) {
+            const float *x = under.corner + r * under.row_step + q * under.pixel_step + channel;
+            uint32_t place = under.first_place + (uint32_t)(r * under.size + q);
+            for (size_t v = 0; v < vectors; v++, x += FOS_LANES) {
+                fetch((uintptr_t)x + BYTES_AHEAD);
+#pragma GCC unroll 1
+                for (size_t lane = 0; lane < lanes; lane++) {
+                    bool wins = (x[lane] > best[v][lane]) | (isnan(x[lane]) != 0);
+                    best[v][lane] = wins ? x[lane] : best[v][lane];
+                    winner[v][lane] = wins ? place : winner[v][lane];
+                }
+            }
+        }
+    for (size_t v = 0; v < vectors; v++, channel += FOS_LANES) {
+        memcpy(y + channel, best[v], lanes * sizeof *y);
+        for (size_t lane = 0; winners && lane < lanes; lane++)
+            winners[channel + lane] = (uint8_t)winner[v][lane];
     }
+}
+
+FOS_INLINE void pool_window(view under, size_t channels, float *y, uint8_t *winners)
+{
+    const size_t most = (size_t)MOST_VECTORS * FOS_LANES;
+    size_t channel = 0;
+    for (; channel + most <= channels; channel += most)
+        pool_vectors(under, channel, MOST_VECTORS, FOS_LANES, y, winners);
+    for (; channel + FOS_LANES <= channels; channel += FOS_LANES)
+        pool_vectors(under, channel, 1, FOS_LANES, y, winners);
+    if (channel < channels)
+        pool_vectors(under, channel, 1, channels % FOS_LANES, y, winners);
 }
 
 FOS_VECTORISED static void pool_rows(const span *part)
@@ -86,17 +129,20 @@ FOS_VECTORISED static void pool_rows(const span *part)
         range rows = inputs_under(window, row, in.height);
         for (size_t column = 0; column < out.width; column++) {
             range columns = inputs_under(window, column, in.width);
+            view under = {
+                .corner = image + (rows.first * in.width + columns.first) * in.channels,
+                .rows = rows.end - rows.first,
+                .columns = columns.end - columns.first,
+                .row_step = in.width * in.channels,
+                .pixel_step = in.channels,
+                .first_place = place_in_window(window, rows.first, columns.first, row, column),
+                .size = (uint32_t)window->size,
+            };
             size_t at = (line * out.width + column) * in.channels;
-            uint8_t *winner = pass->kept ? (uint8_t *)pass->kept + at : NULL;
-            memcpy(pass->output + at, image + (rows.first * in.width + columns.first) * in.channels,
-                   in.channels * sizeof(float));
-            if (winner)
-                memset(winner, place_in_window(window, rows.first, columns.first, row, column),
-                       in.channels);
-            for (size_t r = rows.first; r < rows.end; r++)
-                for (size_t q = columns.first + (r == rows.first); q < columns.end; q++)
-                    challenge(pass->output + at, winner, image + (r * in.width + q) * in.channels,
-                              place_in_window(window, r, q, row, column), in.channels);
+            if (pass->kept)
+                pool_window(under, in.channels, pass->output + at, (uint8_t *)pass->kept + at);
+            else
+                pool_window(under, in.channels, pass->output + at, NULL);
         }
     }
 }
@@ -104,7 +150,17 @@ FOS_VECTORISED static void pool_rows(const span *part)
 FOS_INLINE void claim(float *restrict dx, const float *restrict dy, const uint8_t *restrict winner,
                       uint8_t place, size_t channels)
 {
-    for (size_t c = 0; c < channels; c++) {
+    size_t c = 0;
+    for (; c + FOS_LANES <= channels; c += FOS_LANES) {
+        uint32_t wide[FOS_LANES]; /* or vectors of bytes would set the pace, 64 at a time */
+        for (size_t lane = 0; lane < FOS_LANES; lane++)
+            wide[lane] = winner[c + lane];
+        FOS_EACH_LANE (lane) {
+            float gradient = dy[c + lane];
+            dx[c + lane] += wide[lane] == place ? gradient : 0;
+        }
+    }
+    for (; c < channels; c++) {
         float gradient = dy[c];
         dx[c] += winner[c] == place ? gradient : 0;
     }

@@ -5,7 +5,7 @@ check_LTLIBRARIES += tests/layer/libtwins.la
 tests_layer_libtwins_la_SOURCES = tests/layer/twins.c tests/layer/twins.h
 
 C_TESTS += tests/layer/test_layers
-tests_layer_test_layers_LDADD = tests/layer/libtwins.la $(LDADD)
+tests_layer_test_layers_LDADD = tests/layer/libtwins.la plugins/layer/libforms.la $(LDADD)
 
 C_TESTS += tests/layer/test_executor
 tests_layer_test_executor_SOURCES = \

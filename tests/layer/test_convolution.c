@@ -125,10 +125,10 @@ static results by_definition(problem p, const data *d)
 
 static size_t own_place(const fos_tensor_plan *tensor, size_t index)
 {
-    size_t place = 0;
+    size_t offset = 0;
     for (size_t axis = FOS_MAX_RANK; axis-- > 0; index /= tensor->extents[axis])
-        place += index % tensor->extents[axis] * tensor->strides[axis];
-    return place;
+        offset += index % tensor->extents[axis] * tensor->strides[axis];
+    return offset;
 }
 
 static fos_component *configure(problem p)

@@ -3,6 +3,7 @@
 
 #include "conformance/suite.h"
 #include "conformance/trial.h"
+#include "layer/convolution/kernels.h"
 
 #include <math.h>
 #include <string.h>
@@ -51,9 +52,11 @@ static const example examples[] = {
     {"dense", "{'units': 1}", {1, 1, 1}, 1},
     {"dense", "{'units': 7, 'bias': false}", {3, 2, 5}, 4},
     {"dense", "{'units': 259}", {3, 5, 35}, 2},
+    {"dense", "{'units': 13}", {7, 7, 43}, 9},
     {"dropout", "{'rate': 0}", {2, 3, 4}, 2},
     {"dropout", "{'rate': 0.3}", {47, 45, 17}, 2},
     {"max_pool", "{}", {4, 6, 70}, 2},
+    {"max_pool", "{'size': 3, 'padding': 1}", {5, 4, 163}, 2},
     {"max_pool", "{}", {5, 7, 3}, 3},
     {"max_pool", "{'size': 2, 'stride': 3, 'padding': 1}", {7, 1, 2}, 1},
     {"max_pool", "{'size': 16, 'stride': 1, 'padding': 8}", {3, 17, 1}, 1},
@@ -244,6 +247,61 @@ static void a_tie_in_a_pool_goes_to_the_first(void **state)
     finish(with.on);
 }
 
+static void a_pool_keeps_nan_in_every_channel(void **state)
+{
+    (void)state;
+    enum { CHANNELS = 83 };
+    trial with;
+    open_example(&with, &(example){"max_pool", "{}", {2, 2, CHANNELS}, 1});
+    for (size_t c = 0; c < CHANNELS; c++)
+        with.arrays[0][c % 4 * CHANNELS + c] = NAN;
+    outcome got = trial_run(&with, (manner){0});
+    for (size_t c = 0; c < CHANNELS; c++) {
+        assert_true(isnan(got.output[c]));
+        assert_true(got.gradients[0][c % 4 * CHANNELS + c] == with.output_gradient[c]);
+    }
+    finish(with.on);
+}
+
+/* Small whole numbers, so that any order of adding gives the exact answer. */
+static void dense_sums_are_exact_on_every_instruction_set(void **state)
+{
+    (void)state;
+    enum { IMAGES = 7, UNITS = 8, LONGEST = 2053, Y_STEP = UNITS + 1 };
+    static float x[IMAGES * LONGEST], w[UNITS * LONGEST];
+    fos_random random = fos_random_start(3);
+    for (size_t i = 0; i < FOS_COUNT(w); i++) {
+        x[i % FOS_COUNT(x)] = (float)fos_random_below(&random, 19) - 9;
+        w[i] = (float)fos_random_below(&random, 19) - 9;
+    }
+    static const size_t lengths[] = {1, 16, 37, 1024, 1025, LONGEST};
+    for (size_t set = 0; usable_kernels(set); set++)
+        for (const size_t *length = lengths; length < lengths + FOS_COUNT(lengths); length++) {
+            float y[IMAGES * Y_STEP];
+            memset(y, 0xff, sizeof y);
+            usable_kernels(set)->weigh(&(dots){IMAGES, UNITS, *length, x, w, y, Y_STEP});
+            for (size_t i = 0; i < FOS_COUNT(y); i++) {
+                size_t image = i / Y_STEP, unit = i % Y_STEP;
+                float sum = 0;
+                for (size_t k = 0; unit < UNITS && k < *length; k++)
+                    sum += x[image * *length + k] * w[unit * *length + k];
+                assert_true(unit < UNITS ? y[i] == sum : isnan(y[i]));
+            }
+        }
+}
+
+static void a_dense_output_does_not_depend_on_its_batch(void **state)
+{
+    (void)state;
+    trial with;
+    open_example(&with, &(example){"dense", "{'units': 13}", {7, 7, 43}, 9});
+    const float *together = trial_run(&with, (manner){.forward_only = true}).output;
+    with.batch = 1;
+    const float *alone = trial_run(&with, (manner){.forward_only = true}).output;
+    assert_memory_equal(alone, together, 13 * sizeof(float));
+    finish(with.on);
+}
+
 static void the_loss_weighs_classes_and_survives_huge_scores(void **state)
 {
     (void)state;
@@ -268,4 +326,7 @@ TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
           cmocka_unit_test(dropout_drops_its_share_independently),
           cmocka_unit_test(batch_norm_moves_its_statistics_only_in_training),
           cmocka_unit_test(a_tie_in_a_pool_goes_to_the_first),
+          cmocka_unit_test(a_pool_keeps_nan_in_every_channel),
+          cmocka_unit_test(dense_sums_are_exact_on_every_instruction_set),
+          cmocka_unit_test(a_dense_output_does_not_depend_on_its_batch),
           cmocka_unit_test(the_loss_weighs_classes_and_survives_huge_scores))

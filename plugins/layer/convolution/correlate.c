@@ -91,14 +91,32 @@ static matrices shared_v(const schedule *plan)
     return lay_out(plan->pass->scratch, plan->most_rows, with_excess(plan->job, plan->depth));
 }
 
-static void multiply(const correlation *job, size_t rows, range depth, range panel, matrices v,
+static size_t weights_offset(const correlation *job, size_t channel, size_t depth)
+{
+    return channel * patch_length(job) + depth * PANEL;
+}
+
+/* Those of the stretch after this one, or of the next panel's first. */
+static runs next_weights(const schedule *plan, range depth, range panel)
+{
+    const correlation *job = plan->job;
+    size_t end = depth.first + depth.count;
+    size_t offset = end < plan->depth ? weights_offset(job, panel.first, end)
+                                      : weights_offset(job, panel.first + PANEL, 0);
+    size_t taps = job->form->lower_weights ? job->kernel_height * job->kernel_width : 1;
+    return (runs){address_of(job->packed, offset), taps, depth.count * PANEL, plan->depth * PANEL};
+}
+
+static void multiply(const schedule *plan, range rows, range depth, range panel, matrices v,
                      matrices u, matrices m)
 {
+    const correlation *job = plan->job;
+    v.values += depth.first;
     product task = {.points = job->form->points,
-                    .rows = rows,
+                    .rows = rows.count,
                     .depth = depth.count,
                     .columns = panel.count,
-                    .a = v.values + depth.first,
+                    .a = v.values,
                     .a_row_step = v.row_step,
                     .a_depth_step = 1,
                     .a_point_step = v.point_step,
@@ -106,10 +124,15 @@ static void multiply(const correlation *job, size_t rows, range depth, range pan
                     .b_point_step = u.point_step,
                     .c = m.values,
                     .c_point_step = m.point_step,
-                    .adds = depth.first > 0};
+                    .adds = depth.first > 0,
+                    .later = {next_points(job, v, rows.count), next_weights(plan, depth, panel)}};
     if (!job->form->lower_weights) {
-        task.b = job->packed + panel.first * patch_length(job) + depth.first * PANEL;
-        task.b_point_step = depth.count * PANEL; /* where the next product's starts */
+        task.b = job->packed + weights_offset(job, panel.first, depth.first);
+        /* With no next point, there is time to fetch where the products will go. */
+        size_t offset = output_offset(job, place_of(job, rows.first, 1));
+        task.later[0] = (runs){address_of(job->y, offset), 1, rows.count * job->pixel_step, 0};
+    } else if (plan->by_rows) {
+        task.later[1] = next_points(job, u, depth.count);
     }
     job->form->multiply(&task);
 }
@@ -131,7 +154,7 @@ static void run_block(void *context, size_t block, size_t thread)
     matrices m = own_m(plan, thread);
     job->form->lower_input(job, rows, depth, v);
     for (size_t panel = 0; panel < count_panels(job); panel++) {
-        multiply(job, rows.count, depth, panel_at(job, panel), v, shared_u(plan, panel), m);
+        multiply(plan, rows, depth, panel_at(job, panel), v, shared_u(plan, panel), m);
         job->form->raise_output(job, rows, panel_at(job, panel), m);
     }
 }
@@ -158,7 +181,7 @@ static void run_panel(void *context, size_t index, size_t thread)
         range depth = piece((range){0, plan->depth}, plan->stretch, i);
         if (job->form->lower_weights)
             job->form->lower_weights(job, depth, panel, u);
-        multiply(job, rows.count, depth, panel, v, u, m);
+        multiply(plan, rows, depth, panel, v, u, m);
     }
     job->form->raise_output(job, rows, panel, m);
 }

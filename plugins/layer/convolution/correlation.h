@@ -44,6 +44,12 @@ typedef struct correlation {
     size_t image_step, row_step, pixel_step; /* of y, and of the addend */
 } correlation;
 
+/* Memory that will be wanted soon. `first` is an integer, because it may lie outside any array. */
+typedef struct runs {
+    uintptr_t first;
+    size_t count, length, step; /* the last two in floats */
+} runs;
+
 /* For each point, c = a b or c += a b. The rows of b and c are those of panels. Each sum runs in
  * the order of depth, so cutting a product up in any way leaves its bits alone. */
 typedef struct product {
@@ -53,6 +59,7 @@ typedef struct product {
     size_t a_row_step, a_depth_step;
     size_t a_point_step, b_point_step, c_point_step;
     bool adds;
+    runs later[2]; /* fetched meanwhile; their count must divide that of the points */
 } product;
 
 /* A `panel` is a range of output channels, and `depth` one of V's columns, which are U's rows.
@@ -169,6 +176,44 @@ static inline size_t room_for(const correlation *job, size_t rows, size_t column
 static inline size_t with_excess(const correlation *job, size_t columns)
 {
     return columns + (job->input.channels % FOS_LANES ? FOS_LANES - 1 : 0);
+}
+
+static inline uintptr_t address_of(const float *values, size_t offset)
+{
+    return (uintptr_t)values + offset * sizeof *values;
+}
+
+/* So that each point fetches the next one's rows. */
+static inline runs next_points(const correlation *job, matrices all, size_t rows)
+{
+    return (runs){address_of(all.values, all.point_step), job->form->points, rows * all.row_step,
+                  all.point_step};
+}
+
+/* The first output pixel of a row of V. */
+typedef struct place {
+    size_t image, y, x;
+} place;
+
+FOS_INLINE place place_of(const correlation *job, size_t row, size_t side)
+{
+    size_t across = count_pieces(job->output.width, side);
+    size_t down = count_pieces(job->output.height, side);
+    return (place){row / across / down, row / across % down * side, row % across * side};
+}
+
+FOS_INLINE place next_place(const correlation *job, place at, size_t side)
+{
+    if (at.x + side < job->output.width)
+        return (place){at.image, at.y, at.x + side};
+    if (at.y + side < job->output.height)
+        return (place){at.image, at.y + side, 0};
+    return (place){at.image + 1, 0, 0};
+}
+
+FOS_INLINE size_t output_offset(const correlation *job, place at)
+{
+    return at.image * job->image_step + at.y * job->row_step + at.x * job->pixel_step;
 }
 
 static inline matrices from_row(matrices whole, size_t row)

@@ -1,7 +1,8 @@
-/* What the forms share: a vector as wide as a register, a walk over the rows, and the epilogue. */
+/* What the kernels share: a vector as wide as a register, and the epilogue. */
 #ifndef CONVOLUTION_LANES_H
 #define CONVOLUTION_LANES_H
 
+#include "../fetch.h"
 #include "kernels.h"
 
 #include <string.h>
@@ -33,6 +34,18 @@ typedef lanes unaligned_lanes __attribute__((aligned(sizeof(float)), may_alias))
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared */
 #define UNROLLED_FOR(i, count) UNROLL for (size_t i = 0; i < (count); i++)
 
+/* Half the lanes of a, from `lane` on, by turns with the same lanes of b. */
+#define PAIR(lane) (lane), (lane) + WIDTH
+#define PAIRS_4(lane) PAIR(lane), PAIR((lane) + 1)
+#define PAIRS_8(lane) PAIRS_4(lane), PAIRS_4((lane) + 2)
+#define PAIRS_16(lane) PAIRS_8(lane), PAIRS_8((lane) + 4)
+
+#ifdef __clang__
+#define INTERLEAVE(a, b, lane) __builtin_shufflevector(a, b, SUFFIXED(PAIRS, WIDTH)(lane))
+#else
+#define INTERLEAVE(a, b, lane) __builtin_shuffle(a, b, (lane_mask){SUFFIXED(PAIRS, WIDTH)(lane)})
+#endif
+
 FOS_INLINE lanes load(const float *from)
 {
     return *(const unaligned_lanes *)from;
@@ -41,12 +54,6 @@ FOS_INLINE lanes load(const float *from)
 FOS_INLINE void store(float *to, lanes values)
 {
     *(unaligned_lanes *)to = values;
-}
-
-/* Into the second level of cache. An integer, because it may lie outside any array. */
-FOS_INLINE void fetch(uintptr_t address)
-{
-    __builtin_prefetch((const void *)address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 /* These two touch at most `count` floats. */
@@ -68,32 +75,6 @@ FOS_INLINE void store_some(float *to, lanes values, size_t count)
     float some[WIDTH];
     store(some, values);
     memcpy(to, some, count * sizeof *to);
-}
-
-/* The first output pixel of a row of V. */
-typedef struct place {
-    size_t image, y, x;
-} place;
-
-FOS_INLINE place place_of(const correlation *job, size_t row, size_t side)
-{
-    size_t across = count_pieces(job->output.width, side);
-    size_t down = count_pieces(job->output.height, side);
-    return (place){row / across / down, row / across % down * side, row % across * side};
-}
-
-FOS_INLINE place next_place(const correlation *job, place at, size_t side)
-{
-    if (at.x + side < job->output.width)
-        return (place){at.image, at.y, at.x + side};
-    if (at.y + side < job->output.height)
-        return (place){at.image, at.y + side, 0};
-    return (place){at.image + 1, 0, 0};
-}
-
-FOS_INLINE size_t output_offset(const correlation *job, place at)
-{
-    return at.image * job->image_step + at.y * job->row_step + at.x * job->pixel_step;
 }
 
 /* The bias and the epilogue, short of halving, for the `count` channels from one on. */

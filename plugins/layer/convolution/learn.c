@@ -99,12 +99,14 @@ static void run_block(void *context, size_t index, size_t thread)
     range panel = panel_at(job, index % plan->z_panels);
     matrices v = v_at(plan, depth.first / PANEL), z = z_at(plan, index % plan->z_panels);
     matrices products = lay_out(fos_thread_scratch(plan->pass, thread), PANEL, PANEL);
-    for (size_t row = 0; row < plan->slab.count; row += STRETCH)
+    v.values += depth.first % PANEL;
+    for (size_t row = 0; row < plan->slab.count; row += STRETCH) {
+        size_t rows = smaller(STRETCH, plan->slab.count - row);
         job->form->multiply(&(product){.points = job->form->points,
                                        .rows = depth.count,
-                                       .depth = smaller(STRETCH, plan->slab.count - row),
+                                       .depth = rows,
                                        .columns = panel.count,
-                                       .a = from_row(v, row).values + depth.first % PANEL,
+                                       .a = from_row(v, row).values,
                                        .a_row_step = 1,
                                        .a_depth_step = v.row_step,
                                        .a_point_step = v.point_step,
@@ -112,7 +114,10 @@ static void run_block(void *context, size_t index, size_t thread)
                                        .b_point_step = z.point_step,
                                        .c = products.values,
                                        .c_point_step = products.point_step,
-                                       .adds = row > 0});
+                                       .adds = row > 0,
+                                       .later = {next_points(job, from_row(v, row), rows),
+                                                 next_points(job, from_row(z, row), rows)}});
+    }
     job->form->raise_gradient(depth, panel, products, plan->slab.first > 0,
                               own_weights(job, plan->pass->tensor_gradients[0], panel));
     if (job->bias && depth.first == 0)

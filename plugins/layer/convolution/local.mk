@@ -1,6 +1,7 @@
 # The forms are compiled once for each instruction set; kernels.h says why. Unlike the rest of
 # Foschia they fuse multiplications with additions, which doubles their speed.
 CONVOLUTION_FORMS = \
+	plugins/layer/convolution/dots.c \
 	plugins/layer/convolution/lanes.h plugins/layer/convolution/patches.c \
 	plugins/layer/convolution/product.c plugins/layer/convolution/transpose.c \
 	plugins/layer/convolution/winograd.c

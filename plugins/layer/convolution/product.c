@@ -10,7 +10,7 @@
 
 enum { BLOCK_ROWS = 6, BLOCK_VECTORS = REGISTERS / 8, CACHE_LINE = 64 };
 
-/* A sweep over the next point's operand, which advances with each step in depth. */
+/* A sweep over memory that is wanted later, which advances with each step in depth. */
 typedef struct sweep {
     uintptr_t address, step;
 } sweep;
@@ -73,17 +73,22 @@ static size_t pace(const product *task, size_t floats)
     return smaller(CACHE_LINE, count_pieces(floats * sizeof(float), larger(steps, 1)));
 }
 
+/* The points take the runs in turn, and each fetches an equal share of its own. */
+static sweep sweep_for(const product *task, runs wanted, size_t point)
+{
+    size_t share = wanted.length * wanted.count / task->points;
+    size_t offset = point % wanted.count * wanted.step + point / wanted.count * share;
+    return (sweep){wanted.first + offset * sizeof(float), pace(task, share)};
+}
+
 void KERNELS(multiply)(const product *task)
 {
-    size_t a_pace =
-        pace(task, larger(task->rows * task->a_row_step, task->depth * task->a_depth_step));
-    size_t b_pace = pace(task, task->depth * PANEL);
     for (size_t point = 0; point < task->points; point++) {
         cursor at = {.a = task->a + point * task->a_point_step,
                      .b = task->b + point * task->b_point_step,
-                     .c = task->c + point * task->c_point_step};
-        at.ahead[0] = (sweep){(uintptr_t)at.a + task->a_point_step * sizeof(float), a_pace};
-        at.ahead[1] = (sweep){(uintptr_t)at.b + task->b_point_step * sizeof(float), b_pace};
+                     .c = task->c + point * task->c_point_step,
+                     .ahead = {sweep_for(task, task->later[0], point),
+                               sweep_for(task, task->later[1], point)}};
 
         /* A block of one or two rows waits on its loads, so 7 and 8 go as 4 + 3 and 4 + 4. */
         size_t left = task->rows;

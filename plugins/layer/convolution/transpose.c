@@ -2,17 +2,6 @@
  * rotates the bits of each value's row and column by one place, so log2(WIDTH) rounds swap them. */
 #include "lanes.h"
 
-#define PAIR(lane) (lane), (lane) + WIDTH
-#define PAIRS_4(lane) PAIR(lane), PAIR((lane) + 1)
-#define PAIRS_8(lane) PAIRS_4(lane), PAIRS_4((lane) + 2)
-#define PAIRS_16(lane) PAIRS_8(lane), PAIRS_8((lane) + 4)
-
-#ifdef __clang__
-#define INTERLEAVE(a, b, lane) __builtin_shufflevector(a, b, SUFFIXED(PAIRS, WIDTH)(lane))
-#else
-#define INTERLEAVE(a, b, lane) __builtin_shuffle(a, b, (lane_mask){SUFFIXED(PAIRS, WIDTH)(lane)})
-#endif
-
 FOS_INLINE void transpose_square(matrices from, matrices to)
 {
     lanes square[WIDTH], next[WIDTH];

@@ -129,7 +129,7 @@ FOS_INLINE void fetch_square(const float *from, size_t ahead, size_t down, size_
 {
     UNROLLED_FOR (i, down)
         UNROLLED_FOR (j, across)
-            fetch((uintptr_t)from + (ahead + i * row_step + j * pixel_step) * sizeof *from);
+            fetch(address_of(from, ahead + i * row_step + j * pixel_step));
 }
 
 FOS_INLINE void lower_tile(const float *from, size_t row_step, size_t pixel_step, range down,
@@ -195,6 +195,11 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t
     size_t offset = output_offset(job, at);
     size_t halved = at.image * (job->image_step / 4) + at.y / 2 * (job->row_step / 2) +
                     at.x / 2 * job->pixel_step;
+    size_t ahead = offset + TILES_AHEAD * SIDE * job->pixel_step;
+    if (channel % FOS_LANES == 0 && !halves)
+        fetch_square(job->y + channel, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
+    if (channel % FOS_LANES == 0 && how.addend)
+        fetch_square(how.addend, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
     lanes columns[SIDE][SIDE] = {0};
     UNROLLED_FOR (j, SIDE) {
         times_a_transposed(half[j], columns[j], 1);
