@@ -41,3 +41,9 @@ EXTRA_DIST += \
 	bench/segmentation.py \
 	bench/tables.lua \
 	bench/tables.py
+
+noinst_PROGRAMS += bench/layer_times
+bench_layer_times_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_layer_times_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
+bench_layer_times_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/layer_times.py

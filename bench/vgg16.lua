@@ -1,5 +1,6 @@
 -- Times Vicky and Purba's network, and prints `infer,MS` and `train,MS`: milliseconds an image.
 --   foschia run bench/vgg16.lua --threads 1 [network=vgg16] [size=224] [batch=8] [repeats=5]
+--     [head=small]; head=adapted takes the network's published head instead
 -- Weights and images are seeded and random. A step of training has the first five convolutions
 -- frozen, and includes Adam's update. Each figure is the least of the repeats, in processor time on
 -- one thread and in elapsed time on more.
@@ -8,7 +9,7 @@ local fos = require "foschia"
 local native = require "foschia.native"
 local settings = require "foschia.settings"
 
-local args = fos.args { network = "vgg16", size = 224, batch = 8, repeats = 5 }
+local args = fos.args { network = "vgg16", size = 224, batch = 8, repeats = 5, head = "small" }
 check.options("arguments", { batch = args.batch, repeats = args.repeats },
   { batch = check.integer(1, 4096), repeats = check.integer(1, 10000) })
 local layer = fos.layer
@@ -16,7 +17,7 @@ local network = fos.network[args.network] {
   size = args.size,
   pretrained = false,
   frozen = 5,
-  head = {
+  head = args.head ~= "small" and args.head or {
     layer.average_pool(),
     layer.dense { units = 1024 }, layer.relu(), layer.dropout { rate = 0.5 },
     layer.dense(),
