@@ -289,6 +289,14 @@ static void patches_span_blocks_slabs_and_panels(void **state)
     check(shaped(1, (fos_shape){9, 9, 21}, 70, 7, 1, 2));   /* several stretches of depth */
 }
 
+static void wide_outputs_multiply_the_input_where_it_lies(void **state)
+{
+    (void)state;
+    check(shaped(2, (fos_shape){5, 101, 3}, 70, 3, 1, 1)); /* lines longer than a block */
+    check(shaped(2, (fos_shape){3, 35, 5}, 9, 5, 2, 7));   /* patches of padding alone */
+    check(shaped(3, (fos_shape){9, 64, 16}, 16, 4, 3, 0)); /* backward, in uneven phases */
+}
+
 static void any_shape_matches_the_definition(void **state)
 {
     (void)state;
@@ -373,6 +381,7 @@ TEST_MAIN(cmocka_unit_test(matches_a_sum_by_hand),
           cmocka_unit_test(winograd_spans_blocks_slabs_and_panels),
           cmocka_unit_test(patches_take_the_layers_of_resnet),
           cmocka_unit_test(patches_span_blocks_slabs_and_panels),
+          cmocka_unit_test(wide_outputs_multiply_the_input_where_it_lies),
           cmocka_unit_test(any_shape_matches_the_definition),
           cmocka_unit_test(applies_every_epilogue), cmocka_unit_test(keeps_nan),
           cmocka_unit_test(an_image_does_not_depend_on_its_batch),

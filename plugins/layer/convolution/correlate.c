@@ -16,7 +16,7 @@ typedef struct schedule {
     const correlation *job;
     const fos_layer_pass *pass;
     size_t depth;
-    bool by_rows;
+    bool by_rows, skips_v;
     size_t most_rows; /* in a block or a slab */
     size_t stretch;
     range slab;
@@ -28,6 +28,7 @@ enum {
     SMALL_U = 600000, /* floats; a larger U goes by panels */
     BLOCK_TILES = 36, /* by rows */
     BLOCK_PIXELS = 96,
+    WIDE_OUTPUT = 16,      /* enough pixels in a line for a product of their own */
     SLAB_ROWS = 200,       /* by panels: enough to repay making U again for each slab */
     SLAB_FLOATS = 8000000, /* bounds the memory of very deep rows */
     LOWERED_AT_ONCE = 12,
@@ -47,6 +48,8 @@ static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
     if (plan.by_rows) {
         plan.most_rows = has_tiles ? BLOCK_TILES : BLOCK_PIXELS;
         plan.stretch = plan.depth;
+        plan.skips_v = job->form->multiply_input && job->stride < job->kernel_width &&
+                       job->output.width >= WIDE_OUTPUT;
         return plan;
     }
     plan.most_rows = larger(smaller(smaller(rows, SLAB_ROWS), SLAB_FLOATS / row_floats), 1);
@@ -134,7 +137,10 @@ static void multiply(const schedule *plan, range rows, range depth, range panel,
     } else if (plan->by_rows) {
         task.later[1] = next_points(job, u, depth.count);
     }
-    job->form->multiply(&task);
+    if (plan->skips_v)
+        job->form->multiply_input(job, rows, v.values, task);
+    else
+        job->form->multiply(&task);
 }
 
 static void lower_panel(void *context, size_t panel, size_t thread)
@@ -152,7 +158,8 @@ static void run_block(void *context, size_t block, size_t thread)
     range rows = piece(plan->slab, plan->most_rows, block), depth = {0, plan->depth};
     matrices v = lay_out(own_operand(plan, thread), plan->most_rows, with_excess(job, plan->depth));
     matrices m = own_m(plan, thread);
-    job->form->lower_input(job, rows, depth, v);
+    if (!plan->skips_v)
+        job->form->lower_input(job, rows, depth, v);
     for (size_t panel = 0; panel < count_panels(job); panel++) {
         multiply(plan, rows, depth, panel_at(job, panel), v, shared_u(plan, panel), m);
         job->form->raise_output(job, rows, panel_at(job, panel), m);

@@ -58,6 +58,7 @@ typedef struct product {
     float *c;
     size_t a_row_step, a_depth_step;
     size_t a_point_step, b_point_step, c_point_step;
+    size_t a_line, a_gap; /* unless 0, a's depth comes in lines this long, with gaps between */
     bool adds;
     runs later[2]; /* fetched meanwhile; their count must divide that of the points */
 } product;
@@ -71,6 +72,8 @@ struct form {
     /* Writes the transpose of a matrix with these rows and columns. */
     void (*transpose)(matrices from, size_t rows, size_t columns, matrices to);
     void (*lower_input)(const correlation *job, range rows, range depth, matrices v);
+    /* May be NULL. Does a product over the whole depth with no V, and uses V's room instead. */
+    void (*multiply_input)(const correlation *job, range rows, float *room, product task);
     /* NULL if the packed weights are U already. */
     void (*lower_weights)(const correlation *job, range depth, range panel, matrices u);
     void (*raise_output)(const correlation *job, range rows, range panel, matrices m);

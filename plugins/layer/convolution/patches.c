@@ -61,6 +61,28 @@ static void lower_input(const correlation *job, range rows, range depth, matrice
     }
 }
 
+/* Neighbours' patches overlap, so a padded copy of the lines under them can stand for V. */
+static void multiply_input(const correlation *job, range rows, float *room, product task)
+{
+    size_t channels = job->input.channels;
+    task.a = room;
+    task.a_row_step = job->stride * channels;
+    task.a_line = job->kernel_width * channels;
+    for (size_t row = 0; row < rows.count; row += task.rows, task.c += task.rows * PANEL) {
+        place at = place_of(job, rows.first + row, 1);
+        task.rows = smaller(rows.count - row, job->output.width - at.x);
+        task.a_gap = (task.rows - 1) * task.a_row_step;
+        size_t length = task.a_line + task.a_gap;
+        ptrdiff_t from = (ptrdiff_t)(at.x * task.a_row_step) - job->left * (ptrdiff_t)channels;
+        for (size_t line = 0; line < job->kernel_height; line++)
+            read_padded(job, at.image, (ptrdiff_t)(at.y * job->stride + line) - job->top, from,
+                        length, room + line * length);
+        task.later[0].first = address_of(job->y, output_offset(job, at));
+        task.later[0].length = task.rows * job->pixel_step;
+        KERNELS(multiply)(&task);
+    }
+}
+
 static void raise_output(const correlation *shared, range rows, range panel, matrices m)
 {
     const correlation copy = *shared, *job = &copy;
@@ -111,6 +133,7 @@ const form KERNELS(patches) = {
     .multiply = KERNELS(multiply),
     .transpose = KERNELS(transpose),
     .lower_input = lower_input,
+    .multiply_input = multiply_input,
     .raise_output = raise_output,
     .lower_gradient = lower_gradient,
     .raise_gradient = raise_gradient,

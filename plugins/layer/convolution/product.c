@@ -37,13 +37,15 @@ FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, s
         UNROLLED_FOR (j, vectors)
             sums[i][j] = task->adds ? load(c + i * PANEL + j * WIDTH) : (lanes){0};
 
-    for (size_t left = task->depth; left > 0; left--, a += task->a_depth_step, b += PANEL) {
-        advance(&at->ahead[0]);
-        advance(&at->ahead[1]);
-        UNROLLED_FOR (i, rows)
-            UNROLLED_FOR (j, vectors)
-                sums[i][j] += a[i * task->a_row_step] * load(b + j * WIDTH);
-    }
+    size_t line = task->a_line ? task->a_line : task->depth;
+    for (size_t done = 0; done < task->depth; done += line, a += task->a_gap)
+        for (size_t left = line; left > 0; left--, a += task->a_depth_step, b += PANEL) {
+            advance(&at->ahead[0]);
+            advance(&at->ahead[1]);
+            UNROLLED_FOR (i, rows)
+                UNROLLED_FOR (j, vectors)
+                    sums[i][j] += a[i * task->a_row_step] * load(b + j * WIDTH);
+        }
 
     UNROLLED_FOR (i, rows)
         UNROLLED_FOR (j, vectors)
