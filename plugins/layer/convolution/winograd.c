@@ -195,7 +195,7 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t
     size_t offset = output_offset(job, at);
     size_t halved = at.image * (job->image_step / 4) + at.y / 2 * (job->row_step / 2) +
                     at.x / 2 * job->pixel_step;
-    size_t ahead = offset + TILES_AHEAD * SIDE * job->pixel_step;
+    size_t ahead = offset + job->pixel_step * SIDE * TILES_AHEAD;
     if (channel % FOS_LANES == 0 && !halves)
         fetch_square(job->y + channel, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
     if (channel % FOS_LANES == 0 && how.addend)
