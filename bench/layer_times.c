@@ -15,7 +15,8 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { LEAST_RUNS = 4, HUGE_PAGE = 2 << 20, CHAINS = 12, STEPS = 100000, STREAMS = 4 };
+enum { LEAST_RUNS = 4, PEAK_ROUNDS = 30, HUGE_PAGE = 2 << 20 };
+enum { CHAINS = 12, STEPS = 100000, STREAMS = 4 };
 #define LEAST_SECONDS 0.03
 
 static fos_error error;
@@ -157,7 +158,10 @@ static size_t whole_number(const char *text)
 int main(int count, char **arguments)
 {
     if (count == 2 && strcmp(arguments[1], "multiply") == 0) {
-        printf("%g\n", least_time(NULL, multiply, NULL) / STEPS / CHAINS / FOS_LANES);
+        double least = INFINITY;
+        for (size_t round = 0; round < PEAK_ROUNDS; round++) /* to outlast a busy neighbour */
+            least = fmin(least, least_time(NULL, multiply, NULL));
+        printf("%g\n", least / STEPS / CHAINS / FOS_LANES);
     } else if (count == 3 && strcmp(arguments[1], "read") == 0) {
         memory all = {.count = whole_number(arguments[2]) / sizeof(float)};
         all.values = drawn(all.count);
