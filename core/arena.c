@@ -1,23 +1,35 @@
+#include "pages.h"
+
 #include <foschia/base.h>
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Each block starts with a pointer to the one before, padded to keep the alignment. Blocks stay
- * separate allocations so that the sanitisers see their bounds. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#endif
+
+/* Each block starts with a pointer to the one before, and is aligned by padding: posix_memalign
+ * is several times slower. Blocks stay separate allocations so that the sanitisers see their
+ * bounds. */
 enum { ALIGNMENT = 64 };
 
 void *fos_arena_take(fos_arena *arena, size_t count, size_t size)
 {
-    void *block = NULL;
-    if ((size && count > (SIZE_MAX / 2) / size) ||
-        posix_memalign(&block, ALIGNMENT, ALIGNMENT + count * size)) {
+    size_t bytes = count * size, room = ALIGNMENT + bytes;
+    char *block = size && count > (SIZE_MAX / 2) / size ? NULL : malloc(room);
+    if (!with_huge_pages(block, room)) {
         arena->failed = true;
         return NULL;
     }
     *(void **)block = arena->newest;
     arena->newest = block;
-    return memset((char *)block + ALIGNMENT, 0, count * size);
+    size_t after = (uintptr_t)block % ALIGNMENT;
+    char *start = block + ALIGNMENT - after;
+    ASAN_POISON_MEMORY_REGION(start + bytes, after);
+    return memset(start, 0, bytes);
 }
 
 char *fos_arena_copy(fos_arena *arena, const char *text)

@@ -43,6 +43,7 @@ core_libfoschia_la_SOURCES = \
 	core/network/tensors.c \
 	core/noise.c \
 	core/optimiser.c \
+	core/pages.h \
 	core/random.c \
 	core/read.c \
 	core/registry.c \

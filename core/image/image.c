@@ -1,8 +1,9 @@
+#include "../pages.h"
+
 #include <foschia/image.h>
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 size_t fos_image_bytes(const fos_image *image)
 {
@@ -31,19 +32,6 @@ static int check_limits(fos_pixel type, const size_t size[3], size_t channels, f
     return 0;
 }
 
-/* Faulting a volume in by small pages takes about as long as inflating it. */
-static void *allocate(size_t bytes)
-{
-    char *pixels = malloc(bytes);
-#ifdef MADV_HUGEPAGE
-    enum { PAGE = 4096, LARGE = 4 << 20 };
-    size_t before = (uintptr_t)pixels % PAGE; /* the whole mapping, so that realloc can move it */
-    if (pixels && bytes >= LARGE)
-        madvise(pixels - before, before + bytes, MADV_HUGEPAGE);
-#endif
-    return pixels;
-}
-
 int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size_t channels,
                     fos_error *error)
 {
@@ -61,7 +49,7 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
     size_t bytes = fos_image_bytes(&shaped);
     if (bytes > shaped.capacity) {
         fos_image_free(image);
-        shaped.pixels = allocate(bytes);
+        shaped.pixels = with_huge_pages(malloc(bytes), bytes);
         shaped.capacity = bytes;
         if (!shaped.pixels)
             return fos_fail_memory(error);
