@@ -1,6 +1,7 @@
 -- The processor time that reading a table takes, for bench/tables.py: the least of several rounds.
 local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
+local lists = require "foschia.lists"
 local native = require "foschia.native"
 local args = fos.args { data = "", rounds = 7 }
 
@@ -21,10 +22,8 @@ end
 local parsing = least_time(function()
   local sheet <close> = native.read_sheet(args.data)
   local numbers <close> = native.new_table(sheet:rows(), sheet:names())
-  for column = 1, #sheet:names() do
-    if numbers:read_numbers(column, sheet, column) then
-      native.sheet_texts(sheet, column)
-    end
+  for column in pairs(numbers:read_numbers(sheet, lists.range(#sheet:names()))) do
+    native.sheet_texts(sheet, column)
   end
 end)
 

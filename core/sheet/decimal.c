@@ -1,10 +1,14 @@
-/* Digits up to 2^53 and powers of ten up to 10^22 are exact doubles, so one multiplication or
- * division rounds correctly (Clinger 1990). strtod does the rest, on digits with no decimal mark,
- * which every locale reads alike. */
+/* Up to 15 digits and powers of ten up to 10^22 are exact doubles, so one multiplication or
+ * division rounds correctly (Clinger 1990). The 17 digits that programs write need one division of
+ * 128-bit integers. strtod does the rest, on digits with no decimal mark, which every locale reads
+ * alike. */
 #include "decimal.h"
 #include "words.h"
 
+#include <foschia/vector.h>
+
 #include <float.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,6 +30,12 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+/* 0x80 in the first byte that is 10 or more, and perhaps in later ones. */
+FOS_INLINE uint64_t not_digits(uint64_t word)
+{
+    return (word | (word + in_each_byte(0x80 - 10))) & in_each_byte(0x80);
+}
+
 /* True for a minus, which typeset tables write as U+2212. */
 static inline bool take_sign(const char **at)
 {
@@ -42,8 +52,13 @@ static inline bool take_sign(const char **at)
 static inline digits take_digits(const char **at, uint64_t *significand)
 {
     const char *start = *at;
-    for (; is_digit(**at); ++*at)
-        *significand = *significand * 10 + (uint64_t)(**at - '0');
+    static const uint32_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    for (int count = WORD; count == WORD; *at += count) {
+        uint64_t word = word_at(*at) ^ in_each_byte('0'), others = not_digits(word);
+        count = others ? __builtin_ctzll(others) / 8 : WORD;
+        int half = 4 * (WORD - count); /* one shift could not empty the word */
+        *significand = *significand * tens[count] + value_of_digits(word << half << half);
+    }
     return (digits){start, (size_t)(*at - start)};
 }
 
@@ -69,35 +84,74 @@ static double round_exactly(digits whole, digits fraction, int exponent)
     return strtod(text, NULL);
 }
 
-/* The usual number: up to eight characters after any minus, all digits but for one point. */
-static inline bool parse_short(const char *text, decimal *number)
+/* significand / 10^places, or NaN if integers cannot hold that. The divisor is 5^places, and the
+ * quotient has 62 or 63 bits. Its last is set if there is a remainder, so it rounds as the exact
+ * one would. */
+static double divide_exactly(uint64_t significand, int places)
 {
-    size_t is_negative = *text == '-';
-    text += is_negative;
-    uint64_t word = word_at(text), ends = bytes_equal(word, '\0');
-    if (FLT_EVAL_METHOD != 0 || (!ends && text[WORD]))
-        return false;
-    int length = ends ? __builtin_ctzll(ends) / 8 : WORD;
-    uint64_t points = bytes_equal(word, '.') & ((ends & -ends) - 1);
-    int whole = points ? __builtin_ctzll(points) / 8 : length, count = length - (points != 0);
-    if (count == 0)
-        return false;
-    uint64_t before = ((points & -points) >> 7) - 1;
-    word = (((word & before) | (word >> 8 & ~before)) ^ in_each_byte('0')) << 8 * (WORD - count);
-    if ((word | (word + in_each_byte(0x80 - 10))) & in_each_byte(0x80))
-        return false;
+#ifdef __SIZEOF_INT128__
+    __extension__ typedef unsigned __int128 wide;
+    enum { MOST_FIVES = 27 }; /* in 64 bits */
+    if (significand == 0 || places < 0 || places > MOST_FIVES)
+        return NAN;
+    uint64_t fives = 1;
+    for (uint64_t bit = 1, square = 5; bit <= MOST_FIVES; bit *= 2, square *= square)
+        fives *= 1 + (square - 1) * (((uint64_t)places & bit) != 0);
+    int shift = __builtin_clzll(significand) + 62 - __builtin_clzll(fives);
+    wide dividend = (wide)significand << shift;
+    uint64_t quotient = (uint64_t)(dividend / fives);
+    uint64_t bits = (uint64_t)(DBL_MAX_EXP - 1 - shift - places) << (DBL_MANT_DIG - 1);
+    double power_of_two;
+    memcpy(&power_of_two, &bits, sizeof bits);
+    return (double)(int64_t)(quotient | ((wide)quotient * fives != dividend)) * power_of_two;
+#else
+    (void)significand, (void)places;
+    return NAN;
+#endif
+}
+
+/* All ones in the bytes before the first that `bytes_equal` marked, or in all if there is none. */
+FOS_INLINE uint64_t bytes_before(uint64_t marked)
+{
+    return ((marked & -marked) >> 7) - 1;
+}
+
+/* Without its point, and with zeros after it, a cell is a number of eight digits. The divisor is
+ * one more than a number with nines where the decimals are. */
+FOS_VECTORISED static void parse_words(const uint64_t *restrict words, size_t count,
+                                       double *restrict values, uint64_t *restrict marks)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t inside = bytes_before(bytes_equal(words[i], '\0'));
+        uint64_t points = bytes_equal(words[i], '.') & inside,
+                 whole = bytes_before(points) & inside;
+        uint64_t figures = (words[i] ^ in_each_byte('0')) & inside;
+        figures = (figures & whole) | (figures >> 8 & ~whole);
+        values[i] *= (double)(int32_t)value_of_digits(figures) /
+                     (double)(int32_t)(value_of_digits(in_each_byte(9) & ~whole) + 1);
+        bool is_number = (not_digits(figures) == 0) & ((points ? inside >> 8 : inside) != 0);
+        marks[i] = !is_number ? MARKS : points ? POINT : NO_MARK;
+    }
+}
+
+void fos_decimal_parse_short(const char *const *cells, size_t count, double *values,
+                             uint64_t *marks)
+{
     static const double signs[] = {1, -1};
-    number->value =
-        signs[is_negative] * (double)(int32_t)value_of_digits(word) / powers[count - whole];
-    number->mark = points ? POINT : NO_MARK;
-    number->ambiguous = (count - whole == 3) & (whole >= 1) & (whole <= 3) & (*text != '0');
-    return true;
+    uint64_t words[DECIMAL_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        size_t is_negative = *cells[i] == '-';
+        const char *text = cells[i] + is_negative;
+        uint64_t word = word_at(text);
+        bool fits = FLT_EVAL_METHOD == 0 && (bytes_equal(word, '\0') != 0) | (text[WORD] == '\0');
+        words[i] = word & -(uint64_t)fits;
+        values[i] = signs[is_negative];
+    }
+    parse_words(words, count, values, marks);
 }
 
 bool fos_decimal_parse(const char *text, decimal *number)
 {
-    if (parse_short(text, number))
-        return true;
     bool negative = take_sign(&text);
     uint64_t significand = 0;
     digits whole = take_digits(&text, &significand);
@@ -120,14 +174,19 @@ bool fos_decimal_parse(const char *text, decimal *number)
         return false;
     exponent -= (int)fraction.count;
 
+    size_t zeros = count > DIGITS_IN_64_BITS ? strspn(whole.text, "0") : 0;
+    zeros += zeros && zeros == whole.count ? strspn(fraction.text, "0") : 0;
     double size;
-    if (FLT_EVAL_METHOD != 0 || count > DIGITS_IN_64_BITS || significand >> DBL_MANT_DIG ||
-        abs(exponent) > EXACT_POWER)
-        size = round_exactly(whole, fraction, exponent);
+    if (FLT_EVAL_METHOD != 0 || count - zeros > DIGITS_IN_64_BITS)
+        size = NAN;
+    else if (count > DBL_DIG || abs(exponent) > EXACT_POWER)
+        size = divide_exactly(significand, -exponent);
     else if (exponent < 0)
         size = (double)significand / powers[-exponent];
     else
         size = (double)significand * powers[exponent];
+    if (isnan(size))
+        size = round_exactly(whole, fraction, exponent);
     number->value = negative ? -size : size;
     return true;
 }

@@ -20,8 +20,9 @@ struct fos_sheet {
     record *records;
     size_t text_size, cell_count, record_count;
     size_t text_capacity, cell_capacity, record_capacity;
-    record open; /* the row being added */
-    bool full;   /* a cell could not be added */
+    size_t expected_size; /* of the text; 0 if unknown */
+    record open;          /* the row being added */
+    bool full;            /* a cell could not be added */
     bool comma_locale;
 
     /* Set when finished. */

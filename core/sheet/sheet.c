@@ -1,4 +1,5 @@
 /* Stores a sheet's cells, and reads its columns as numbers. */
+#include "../pages.h"
 #include "private.h"
 #include "words.h"
 
@@ -32,20 +33,36 @@ void fos_sheet_free(fos_sheet *sheet)
     free(sheet);
 }
 
+void fos_sheet_expect(fos_sheet *sheet, size_t bytes)
+{
+    sheet->expected_size = bytes;
+}
+
+/* Room for twice `count` items. Once the first rows show how many the file holds, room for those,
+ * since an array that moves loses its huge pages. */
+static size_t next_capacity(const fos_sheet *sheet, size_t count, size_t size)
+{
+    enum { SAMPLED_BYTES = 1 << 16, MOST_GUESSED_BYTES = 1 << 28 };
+    size_t scale = sheet->text_size < SAMPLED_BYTES ? 0 : sheet->expected_size / sheet->text_size;
+    size_t guess = (size_t)fmin(1.25 * (double)count * (double)(scale + 1),
+                                (double)MOST_GUESSED_BYTES / (double)size);
+    return guess > 2 * count + 1024 ? guess : 2 * count + 1024;
+}
+
 /* The array with room for `count` items, or as it was with `full` set. */
 static inline void *reserve(fos_sheet *sheet, void *items, size_t *capacity, size_t count,
                             size_t size)
 {
     if (count <= *capacity)
         return items;
-    size_t larger = 2 * count + 1024;
+    size_t larger = next_capacity(sheet, count, size);
     void *moved = count < UINT32_MAX ? reallocarray(items, larger, size) : NULL;
     if (!moved) {
         sheet->full = true;
         return items;
     }
     *capacity = larger;
-    return moved;
+    return with_huge_pages(moved, larger * size);
 }
 
 static bool is_space(char c)
@@ -241,7 +258,7 @@ bool fos_cell_is_missing(const char *cell)
 {
     /* Not "none" or "-", which are also names of classes. */
     static const char *const spellings[] = {"", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "NULL"};
-    if (*cell && !strchr("?nN#<", *cell))
+    if (*cell && *cell != '?' && *cell != 'n' && *cell != 'N' && *cell != '#' && *cell != '<')
         return false;
     for (size_t i = 0; i < FOS_COUNT(spellings); i++)
         if (strcasecmp(cell, spellings[i]) == 0)
@@ -270,42 +287,104 @@ static const char *why_not_a_number(const char *cell)
            "missing";
 }
 
+/* What a column's cells have shown so far. */
+typedef struct reading {
+    mark used;
+    bool certain;
+    size_t first_marked;
+    const char *fault; /* why the cell in `row` is refused */
+    size_t row;        /* otherwise the next to read */
+} reading;
+
+static inline const char *read_number(const char *cell, size_t row, reading *seen, double *value)
+{
+    decimal number;
+    if (!fos_decimal_parse(cell, &number)) {
+        *value = NAN;
+        return fos_cell_is_missing(cell) ? NULL : why_not_a_number(cell);
+    }
+    if (isinf(number.value))
+        return "is too large to be a finite number";
+    *value = number.value;
+    if (number.mark == NO_MARK)
+        return NULL;
+    if (seen->used == NO_MARK) {
+        seen->used = number.mark;
+        seen->first_marked = row;
+    } else if (seen->used != number.mark)
+        return "mixes points and commas with the numbers above it; use one decimal mark, and no "
+               "thousands separators";
+    seen->certain |= !number.ambiguous;
+    return NULL;
+}
+
+/* Reads a column's next batch of rows, or up to a fault. */
+static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, double *values)
+{
+    size_t first = seen->row, left = fos_sheet_rows(sheet) - first;
+    size_t count = left < DECIMAL_BATCH ? left : DECIMAL_BATCH;
+    const record *rows = sheet->records + sheet->header + 1 + first;
+    const char *cells[DECIMAL_BATCH];
+    uint64_t marks[DECIMAL_BATCH];
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++)
+        cells[i] = record_cell(sheet, &rows[i], sheet->position[column]);
+    fos_decimal_parse_short(cells, count, values + first, marks);
+    mark settled = seen->used == POINT && seen->certain ? POINT : NO_MARK;
+    for (size_t i = 0; i < count; i++)
+        if (marks[i] > settled &&
+            (seen->fault = read_number(cells[i], first + i, seen, values + first + i))) {
+            seen->row = first + i;
+            return;
+        }
+    seen->row += count;
+    if (count == left && seen->used != NO_MARK && !seen->certain &&
+        !sheet->is_decimal[seen->used]) {
+        seen->row = seen->first_marked;
+        seen->fault = "is ambiguous: its mark may separate decimals or thousands; remove thousands "
+                      "separators, or write a fourth decimal place";
+    }
+}
+
 int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values, fos_error *error)
 {
-    enum { AHEAD = 16 }; /* a column's cells lie a whole row apart */
-    mark used = NO_MARK;
-    size_t first_marked = 0;
-    bool certain = false;
-    for (size_t row = 0; row < fos_sheet_rows(sheet); row++) {
-        const char *cell = fos_sheet_cell(sheet, row, column);
-        if (row + AHEAD < fos_sheet_rows(sheet))
-            __builtin_prefetch(fos_sheet_cell(sheet, row + AHEAD, column));
-        decimal number;
-        if (!fos_decimal_parse(cell, &number)) {
-            if (!fos_cell_is_missing(cell))
-                return refuse_cell(sheet, row, column, why_not_a_number(cell), error);
-            values[row] = NAN;
-            continue;
-        }
-        if (isinf(number.value))
-            return refuse_cell(sheet, row, column, "is too large to be a finite number", error);
-        values[row] = number.value;
-        if (number.mark == NO_MARK)
-            continue;
-        if (used == NO_MARK) {
-            used = number.mark;
-            first_marked = row;
-        } else if (used != number.mark)
-            return refuse_cell(sheet, row, column,
-                               "mixes points and commas with the numbers above it; use one "
-                               "decimal mark, and no thousands separators",
-                               error);
-        certain |= !number.ambiguous;
+    reading seen = {0};
+    while (seen.row < fos_sheet_rows(sheet) && !seen.fault)
+        read_batch(sheet, column, &seen, values);
+    return seen.fault ? refuse_cell(sheet, seen.row, column, seen.fault, error) : 0;
+}
+
+/* Touches a batch's text in the order that it lies in memory, unless the columns are sparse. */
+static void fetch_batch(const fos_sheet *sheet, size_t first, const size_t *columns, size_t count)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t row = first; row < first + DECIMAL_BATCH && row < fos_sheet_rows(sheet); row++) {
+        const record *own = &sheet->records[sheet->header + 1 + row];
+        const char *at = record_cell(sheet, own, sheet->position[columns[0]]);
+        const char *last = record_cell(sheet, own, sheet->position[columns[count - 1]]);
+        for (ptrdiff_t ahead = 0; ahead <= last - at && (size_t)(last - at) < count * CACHE_LINE;
+             ahead += CACHE_LINE)
+            (void)*(const volatile char *)(at + ahead);
     }
-    if (used != NO_MARK && !certain && !sheet->is_decimal[used])
-        return refuse_cell(sheet, first_marked, column,
-                           "is ambiguous: its mark may separate decimals or thousands; remove "
-                           "thousands separators, or write a fourth decimal place",
-                           error);
-    return 0;
+}
+
+void fos_sheet_all_numbers(const fos_sheet *sheet, const size_t *columns, size_t count,
+                           double *values, bool *failed)
+{
+    /* A column's cells lie a whole row apart, so tiles fetch the text only once. */
+    enum { TILE = 128 };
+    size_t rows = fos_sheet_rows(sheet);
+    for (size_t first = 0; first < count; first += TILE) {
+        reading seen[TILE] = {{0}};
+        size_t width = count - first < TILE ? count - first : TILE;
+        for (size_t row = 0; row < rows; row += DECIMAL_BATCH) {
+            fetch_batch(sheet, row, columns + first, width);
+            for (size_t c = first; c < first + width; c++) {
+                if (!seen[c - first].fault)
+                    read_batch(sheet, columns[c], &seen[c - first], values + c * rows);
+                failed[c] = seen[c - first].fault;
+            }
+        }
+    }
 }

@@ -4,17 +4,19 @@
 #ifndef CORE_SHEET_WORDS_H
 #define CORE_SHEET_WORDS_H
 
+#include <foschia/vector.h>
+
 #include <stdint.h>
 #include <string.h>
 
 enum { WORD = sizeof(uint64_t) };
 
-static inline uint64_t in_each_byte(unsigned char byte)
+FOS_INLINE uint64_t in_each_byte(unsigned char byte)
 {
     return UINT64_MAX / 255 * byte;
 }
 
-static inline uint64_t word_at(const char *text)
+FOS_INLINE uint64_t word_at(const char *text)
 {
     uint64_t word;
     memcpy(&word, text, WORD);
@@ -25,20 +27,20 @@ static inline uint64_t word_at(const char *text)
 }
 
 /* 0x80 in each byte that is `c`, and 0 in the others. */
-static inline uint64_t bytes_equal(uint64_t word, char c)
+FOS_INLINE uint64_t bytes_equal(uint64_t word, char c)
 {
     uint64_t low = in_each_byte(0x7f), differs = word ^ in_each_byte((unsigned char)c);
     return ~(((differs & low) + low) | differs | low);
 }
 
 /* Bit i for each byte i that `bytes_equal` marked. */
-static inline uint64_t bit_for_each(uint64_t marked)
+FOS_INLINE uint64_t bit_for_each(uint64_t marked)
 {
     return (marked >> 7) * 0x0102040810204080U >> 56;
 }
 
 /* The number whose decimal digits are the bytes, each from 0 to 9: by pairs, fours, then all. */
-static inline uint64_t value_of_digits(uint64_t digits)
+FOS_INLINE uint64_t value_of_digits(uint64_t digits)
 {
     digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ffU;
     digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffffU;

@@ -28,9 +28,13 @@ static int sheet_texts(lua_State *L)
     const fos_sheet *sheet = check_owned(L, 1, SHEET);
     size_t column = check_position(L, 2, fos_sheet_columns(sheet));
     bool as_written = lua_toboolean(L, 3), has_apostrophe = false;
-    lua_createtable(L, (int)fos_sheet_rows(sheet), 0);
-    for (size_t r = 0; r < fos_sheet_rows(sheet); r++) {
+    enum { AHEAD = 16 }; /* a column's cells lie a whole row apart */
+    size_t rows = fos_sheet_rows(sheet);
+    lua_createtable(L, (int)rows, 0);
+    for (size_t r = 0; r < rows; r++) {
         const char *cell = fos_sheet_cell(sheet, r, column);
+        if (r + AHEAD < rows)
+            __builtin_prefetch(fos_sheet_cell(sheet, r + AHEAD, column));
         lua_pushlstring(L, cell, as_written || !fos_cell_is_missing(cell) ? strlen(cell) : 0);
         lua_rawseti(L, -2, (lua_Integer)r + 1);
         has_apostrophe |= *cell == '\'';

@@ -89,13 +89,21 @@ static int new_table(lua_State *L)
 static int table_read_numbers(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
-    double *values = fos_table_column(table, check_position(L, 2, table->columns));
-    const fos_sheet *sheet = check_owned(L, 3, SHEET);
-    luaL_argcheck(L, fos_sheet_rows(sheet) == table->rows, 3, "has other rows than the table");
-    fos_error error;
-    if (!fos_sheet_numbers(sheet, check_position(L, 4, fos_sheet_columns(sheet)), values, &error))
-        return 0;
-    lua_pushstring(L, error.message);
+    const fos_sheet *sheet = check_owned(L, 2, SHEET);
+    luaL_argcheck(L, fos_sheet_rows(sheet) == table->rows, 2, "has other rows than the table");
+    size_t count;
+    const size_t *columns = check_positions(L, 3, fos_sheet_columns(sheet), &count);
+    luaL_argcheck(L, count == table->columns, 3, "one for each column");
+    bool *failed = push_memory(L, count, sizeof *failed);
+    fos_sheet_all_numbers(sheet, columns, count, table->values, failed);
+    lua_newtable(L);
+    for (size_t c = 0; c < count; c++) {
+        fos_error error;
+        if (failed[c] && fos_sheet_numbers(sheet, columns[c], fos_table_column(table, c), &error)) {
+            lua_pushstring(L, error.message);
+            lua_rawseti(L, -2, (lua_Integer)c + 1);
+        }
+    }
     return 1;
 }
 

@@ -28,11 +28,10 @@ function Sheet:cell(row, column) end
 ---@field take fun(self: foschia.Table, rows: integer[]?, names: string[]?): foschia.Table
 local Table = {}
 
----@param column integer
 ---@param sheet foschia.Sheet
----@param sheet_column integer
----@return string? problem
-function Table:read_numbers(column, sheet, sheet_column) end
+---@param columns integer[] the sheet's, for each of the table's
+---@return table<integer, string> problems of those that are not all numbers
+function Table:read_numbers(sheet, columns) end
 
 ---@param column integer
 ---@param categories string[]

@@ -132,6 +132,7 @@ static void add_unquoted_row(filling *into, const char *line, size_t length, cha
 static int fill(fos_sheet *sheet, struct csv_parser *parser, cursor text, fos_error *error)
 {
     filling into = {.sheet = sheet, .error = error};
+    fos_sheet_expect(sheet, (size_t)(text.end - text.at));
     while (text.at < text.end && into.status == 0) {
         const char *line = text.at;
         size_t length = pass_line(&text);

@@ -265,6 +265,8 @@ static fos_sheet *read_sheet(const fos_file *file, fos_error *error)
     cursor text = start_of(file);
     header head = {0};
     fos_sheet *sheet = read_header(&text, &head, error) ? NULL : fos_sheet_new(false, error);
+    if (sheet)
+        fos_sheet_expect(sheet, file->size);
     if (sheet && (read_rows(sheet, text, &head, error) || check_numbers(sheet, &head, error) ||
                   mark_uses(sheet, &head, error))) {
         fos_sheet_free(sheet);

@@ -179,6 +179,101 @@ static void a_short_cell_is_a_number_just_if_strtod_says_so(void **state)
     fos_sheet_free(sheet);
 }
 
+/* Odd multiples of half the spacing of doubles, and their neighbours, in up to 19 digits. */
+static void long_numbers_on_a_tie_round_as_strtod_does(void **state)
+{
+    (void)state;
+    enum { COUNT = 6000 };
+    static char text[COUNT * 32];
+    static double values[COUNT];
+    fos_random random = fos_random_start(3);
+    char *end = stpcpy(text, "x\n");
+    for (int i = 0; i < COUNT; i++) {
+        uint64_t tie = (fos_random_bits(&random) >> 10 | UINT64_C(1) << 53) | 1;
+        int places = i / 3 % 4;
+        for (int place = 0; place < places; place++)
+            tie *= 5;
+        end += sprintf(end, "%llue-%d\n", (unsigned long long)tie + (unsigned)i % 3 - 1, places);
+    }
+    fos_sheet *sheet = parse(text);
+    fos_error error;
+    assert_succeeds(fos_sheet_numbers(sheet, 0, values, &error), error);
+    for (size_t row = 0; row < COUNT; row++)
+        assert_true(values[row] == strtod(fos_sheet_cell(sheet, row, 0), NULL));
+    fos_sheet_free(sheet);
+}
+
+static void many_columns_read_as_each_does_alone(void **state)
+{
+    (void)state;
+    enum { ROWS = 300, COLUMNS = 150 };
+    static const char *const odd[] = {"", "NA", "word", "1,5", "1e999", "0.12345678901234567"};
+    static char text[ROWS * COLUMNS * 12];
+    static double values[COLUMNS * ROWS], alone[ROWS];
+    size_t columns[COLUMNS], failures = 0;
+    bool failed[COLUMNS];
+    fos_random random = fos_random_start(4);
+    char *end = text;
+    for (size_t row = 0; row <= ROWS; row++)
+        for (size_t c = 0; c < COLUMNS; c++) {
+            size_t draw = fos_random_below(&random, 4 * (size_t)ROWS);
+            columns[c] = COLUMNS - 1 - c;
+            end += row == 0                ? sprintf(end, "c%zu", c)
+                   : draw < FOS_COUNT(odd) ? sprintf(end, "%s", odd[draw])
+                                           : sprintf(end, "%.2f", (double)draw / 7 - 80);
+            *end++ = c + 1 < COLUMNS ? '\t' : '\n';
+        }
+    fos_sheet *sheet = parse(text);
+    fos_sheet_all_numbers(sheet, columns, COLUMNS, values, failed);
+    for (size_t c = 0; c < COLUMNS; c++) {
+        fos_error error;
+        assert_int_equal(failed[c], fos_sheet_numbers(sheet, columns[c], alone, &error) != 0);
+        if (!failed[c])
+            assert_memory_equal(values + c * ROWS, alone, sizeof alone);
+        failures += failed[c];
+    }
+    assert_in_range(failures, 1, COLUMNS - 1);
+    fos_sheet_free(sheet);
+}
+
+/* Many rows, since vectors take over only once a column has shown its decimal mark. */
+static void short_numbers_in_a_column_are_read_as_strtod_does(void **state)
+{
+    (void)state;
+    enum { COUNT = 20000 };
+    static const char *const strays[] = {".", "-", "-.", "1.2.3", "1-2", "1/2", "1:2", "--1", "1é"};
+    static char text[COUNT * 16];
+    static double values[COUNT];
+    fos_random random = fos_random_start(5);
+    char *end = stpcpy(text, "x\n0.5\n");
+    for (int i = 1; i < COUNT; i++) {
+        size_t length = 1 + fos_random_below(&random, 9), point = fos_random_below(&random, 11);
+        end = stpcpy(end, i % 2 ? "-" : "");
+        for (size_t at = 0; at <= length; at++) {
+            end = stpcpy(end, at == point ? "." : "");
+            *end++ = (char)(at < length ? '0' + fos_random_below(&random, 10) : '\n');
+        }
+    }
+    fos_sheet *sheet = parse(text);
+    fos_error error;
+    assert_succeeds(fos_sheet_numbers(sheet, 0, values, &error), error);
+    for (size_t row = 0; row < COUNT; row++) {
+        double expected = strtod(fos_sheet_cell(sheet, row, 0), NULL);
+        assert_memory_equal(&values[row], &expected, sizeof expected);
+    }
+    fos_sheet_free(sheet);
+    for (size_t i = 0; i < FOS_COUNT(strays); i++) {
+        char *longer = stpcpy(text, "x\n");
+        for (size_t row = 0; row < 200; row++)
+            longer = stpcpy(longer, "0.5\n");
+        sprintf(longer, "%s\n", strays[i]);
+        sheet = parse(text);
+        assert_int_equal(fos_sheet_numbers(sheet, 0, values, &error), -1);
+        assert_contains(error.message, "line 202");
+        fos_sheet_free(sheet);
+    }
+}
+
 static void too_many_columns_are_refused(void **state)
 {
     (void)state;
@@ -209,5 +304,8 @@ TEST_MAIN(cmocka_unit_test(files_as_people_save_them_read_alike),
           cmocka_unit_test(a_mark_is_decimal_only_on_evidence),
           cmocka_unit_test(numbers_round_exactly_as_strtod_does),
           cmocka_unit_test(a_short_cell_is_a_number_just_if_strtod_says_so),
+          cmocka_unit_test(long_numbers_on_a_tie_round_as_strtod_does),
+          cmocka_unit_test(many_columns_read_as_each_does_alone),
+          cmocka_unit_test(short_numbers_in_a_column_are_read_as_strtod_does),
           cmocka_unit_test(too_many_columns_are_refused),
           cmocka_unit_test(too_many_rows_are_refused))

@@ -38,6 +38,11 @@ FOS_API bool fos_cell_is_missing(const char *cell);
 FOS_API int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values,
                               fos_error *error);
 
+/* The same for several columns, and faster: `values` takes one after another. It only marks those
+ * that failed; fos_sheet_numbers says why. */
+FOS_API void fos_sheet_all_numbers(const fos_sheet *sheet, const size_t *columns, size_t count,
+                                   double *values, bool *failed);
+
 /* For readers: add every row of the file cell by cell, titles and empty rows too, then finish.
  * Only a finished sheet may be read, and one that has failed may only be freed. */
 #define FOS_MAX_SHEET_COLUMNS 100000
@@ -46,6 +51,9 @@ FOS_API int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *val
 
 /* `comma_locale`: the format suggests a writer for whom 1.234 may mean 1234. */
 FOS_API fos_sheet *fos_sheet_new(bool comma_locale, fos_error *error);
+
+/* Optional, and only for speed: about how many bytes of text will be added. */
+FOS_API void fos_sheet_expect(fos_sheet *sheet, size_t bytes);
 
 /* Copies the text, which holds no NUL. A failure is reported when the row ends. */
 FOS_API void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length);

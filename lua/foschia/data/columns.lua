@@ -175,7 +175,7 @@ end
 ---@return boolean is_categorical
 function Columns:values(column, is_categorical)
   local numbers <close> = native.new_table(self.sheet:rows(), { self.names[column] })
-  local problem = numbers:read_numbers(1, self.sheet, column)
+  local problem = numbers:read_numbers(self.sheet, { column })[1]
   if is_categorical or is_categorical == nil
     and (self.categorical[column] or problem and self:holds_only_words(column)) then
     return self:texts(column) or {}, true
@@ -199,9 +199,10 @@ function Columns:features(class_of)
   local names = lists.map(self.others, function(column) return self.names[column] end)
   local features = native.new_table(self.sheet:rows(), names)
   class_of = class_of or function(row) return (self.sheet:cell(row, self.role.class)) end
+  local problems = features:read_numbers(self.sheet, self.others)
   for position, column in ipairs(self.others) do
     local name, trusted = names[position], self.kept[column] or self.categorical[column]
-    local problem = features:read_numbers(position, self.sheet, column)
+    local problem = problems[position]
     if not trusted and (identifiers.names_a_person(name) or identifiers.names_a_record(name)
       or not problem and identifiers.numbers_cases(features, position, class_of)) then
       self:refuse_identifier(column)
@@ -225,15 +226,15 @@ end
 function Columns:features_named(names, categorical)
   local features = native.new_table(self.sheet:rows(), names)
   local is_categorical = lists.positions(categorical)
+  local needed = lists.map(names, function(name)
+    return self:require(name, "for a feature that the model needs")
+  end)
+  local problems = features:read_numbers(self.sheet, needed)
   for position, name in ipairs(names) do
-    local column = self:require(name, "for a feature that the model needs")
     if is_categorical[name] then
-      self:read_categories(features, position, column, native.max_categories)
-    else
-      local problem = features:read_numbers(position, self.sheet, column)
-      if problem then
-        check.fail("%s: %s", self.path, problem)
-      end
+      self:read_categories(features, position, needed[position], native.max_categories)
+    elseif problems[position] then
+      check.fail("%s: %s", self.path, problems[position])
     end
   end
   return features
