@@ -17,10 +17,20 @@
 #include <math.h>
 #include <string.h>
 
-/* A node's rows: a stretch of the members. */
+/* A node's rows: a stretch of the grower's. */
 typedef struct stretch {
     size_t node, start, count, depth;
 } stretch;
+
+/* A row's class and weight travel with it, since a large table's are seldom in the cache. */
+typedef struct vote {
+    uint32_t label, weight;
+} vote;
+
+typedef struct member {
+    uint32_t row;
+    vote vote;
+} member;
 
 typedef struct side {
     int64_t weight, squares; /* n, and the sum of n_c^2 */
@@ -30,15 +40,16 @@ typedef struct side {
 typedef struct split {
     double purity; /* 0 until one is found */
     size_t column;
-    double below, above; /* the values on either side; `above` may be missing */
+    uint32_t below, above; /* the rows on either side; the value of `above` may be missing */
     bool missing_go_left;
 } split;
 
 struct fos_cart {
     const fos_table *table;
     fos_ranking ranking;
-    uint32_t *members; /* the rows that count, grouped by node */
-    uint32_t *ordered; /* one node's rows by the column in hand, missing ones last */
+    uint32_t *rows;  /* those that count, grouped by node */
+    vote *votes;     /* of each of those */
+    member *ordered; /* one node's rows by the column in hand, missing ones last */
     uint32_t *spare;
     size_t *deck; /* the columns, shuffled as they are drawn */
     size_t groups;
@@ -47,7 +58,6 @@ struct fos_cart {
     stretch *pending;
     double *root_gains;
     int64_t *node_classes, *left_classes;
-    const uint32_t *weights;
     const fos_cart_limits *limits;
 };
 
@@ -56,7 +66,7 @@ static void number_groups(fos_cart *cart, double *numbers)
     const fos_table *table = cart->table;
     for (size_t row = 0; row < table->rows; row++)
         numbers[row] = table->group[row];
-    uint32_t *order = cart->ordered;
+    uint32_t *order = cart->rows;
     fos_order_column(numbers, order, table->rows, cart->spare);
     for (size_t i = 0; i < table->rows; i++) {
         cart->groups += i == 0 || numbers[order[i]] != numbers[order[i - 1]];
@@ -74,8 +84,9 @@ fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *erro
     }
     fos_cart parts = {.table = table};
     parts.ranking = fos_ranking_of(table, arena);
-    parts.members = FOS_TAKE(arena, uint32_t, rows);
-    parts.ordered = FOS_TAKE(arena, uint32_t, rows);
+    parts.rows = FOS_TAKE(arena, uint32_t, rows);
+    parts.votes = FOS_TAKE(arena, vote, rows);
+    parts.ordered = FOS_TAKE(arena, member, rows);
     parts.spare = FOS_TAKE(arena, uint32_t, rows);
     parts.deck = FOS_TAKE(arena, size_t, columns);
     parts.group = FOS_TAKE(arena, uint32_t, rows);
@@ -109,19 +120,19 @@ static side empty_side(const fos_cart *cart, int64_t *classes)
     return (side){.classes = memset(classes, 0, cart->table->classes * sizeof *classes)};
 }
 
-static inline void add_row(side *to, uint32_t label, int64_t weight)
+static inline void add_row(side *to, vote of)
 {
-    to->squares += weight * (2 * to->classes[label] + weight);
-    to->classes[label] += weight;
-    to->weight += weight;
+    to->squares += of.weight * (2 * to->classes[of.label] + of.weight);
+    to->classes[of.label] += of.weight;
+    to->weight += of.weight;
 }
 
 /* Tries every threshold of one column, after sending the last `sent_left` rows left. */
 static void sweep(const fos_cart *cart, const stretch *at, const side *node, size_t column,
                   size_t sent_left, split *best)
 {
-    const uint32_t *rows = cart->ordered, *labels = cart->table->label;
-    const uint32_t *weights = cart->weights;
+    const member *rows = cart->ordered;
+    const int64_t *in_node = node->classes;
     const double *values = fos_table_column(cart->table, column);
     const int64_t min_leaf = (int64_t)cart->limits->min_leaf, total = node->weight;
     const size_t count = at->count - sent_left;
@@ -131,12 +142,12 @@ static void sweep(const fos_cart *cart, const stretch *at, const side *node, siz
     int64_t cross = 0, squares = node->squares;
     double record = best->purity;
     for (size_t i = count; i < at->count; i++) {
-        add_row(&left, labels[rows[i]], weights[rows[i]]);
-        cross += weights[rows[i]] * node->classes[labels[rows[i]]];
+        add_row(&left, rows[i].vote);
+        cross += rows[i].vote.weight * in_node[rows[i].vote.label];
     }
     for (size_t i = 0; i + 1 < count; i++) {
-        add_row(&left, labels[rows[i]], weights[rows[i]]);
-        cross += weights[rows[i]] * node->classes[labels[rows[i]]];
+        add_row(&left, rows[i].vote);
+        cross += rows[i].vote.weight * in_node[rows[i].vote.label];
         double n_left = (double)left.weight, n_right = (double)(total - left.weight);
         double numerator =
             (double)left.squares * n_right + (double)(squares - 2 * cross + left.squares) * n_left;
@@ -144,13 +155,13 @@ static void sweep(const fos_cart *cart, const stretch *at, const side *node, siz
         if (numerator <= record * (n_left * n_right))
             continue;
         double purity = numerator / (n_left * n_right);
-        double value = values[rows[i]], next = values[rows[i + 1]];
+        double value = values[rows[i].row], next = values[rows[i + 1].row];
         if (purity <= record || value == next || isnan(value) || left.weight < min_leaf ||
             total - left.weight < min_leaf)
             continue;
-        bool saw_missing = isnan(values[rows[at->count - 1]]);
-        *best =
-            (split){purity, column, value, next, saw_missing ? sent_left > 0 : n_left > n_right};
+        bool saw_missing = isnan(values[rows[at->count - 1].row]);
+        *best = (split){purity, column, rows[i].row, rows[i + 1].row,
+                        saw_missing ? sent_left > 0 : n_left > n_right};
         record = purity;
     }
 }
@@ -158,12 +169,18 @@ static void sweep(const fos_cart *cart, const stretch *at, const side *node, siz
 static void try_column(fos_cart *cart, const stretch *at, const side *node, size_t column,
                        split *best)
 {
-    fos_ranking_order(&cart->ranking, column, cart->members + at->start, at->count, cart->ordered);
+    const uint32_t *rows = cart->rows + at->start;
+    const vote *votes = cart->votes + at->start;
+    uint32_t *places = cart->spare;
+    member *ordered = cart->ordered;
+    fos_ranking_place(&cart->ranking, column, rows, at->count, places);
+    for (size_t i = 0; i < at->count; i++)
+        ordered[places[i]] = (member){rows[i], votes[i]};
     const double *values = fos_table_column(cart->table, column);
     size_t present = at->count;
-    while (present > 0 && isnan(values[cart->ordered[present - 1]]))
+    while (present > 0 && isnan(values[ordered[present - 1].row]))
         present--;
-    if (present == 0 || values[cart->ordered[0]] == values[cart->ordered[at->count - 1]])
+    if (present == 0 || values[ordered[0].row] == values[ordered[at->count - 1].row])
         return;
     sweep(cart, at, node, column, 0, best);
     if (present < at->count)
@@ -201,36 +218,45 @@ static split best_split(fos_cart *cart, const stretch *at, const side *node, fos
     return best;
 }
 
-static void place_threshold(fos_cart_node *node, const split *by)
+static void place_threshold(fos_cart_node *node, double below, double above)
 {
-    if (isnan(by->above)) {
+    if (isnan(above)) {
         node->threshold = DBL_MAX;
         return;
     }
     /* Between neighbouring doubles, the midpoint may round onto the upper one. */
-    double middle = by->below / 2 + by->above / 2;
-    node->threshold = by->below <= middle && middle < by->above ? middle : by->below;
-    node->margin = fmin(node->threshold - by->below, by->above - node->threshold);
+    double middle = below / 2 + above / 2;
+    node->threshold = below <= middle && middle < above ? middle : below;
+    node->margin = fmin(node->threshold - below, above - node->threshold);
 }
 
-/* Puts the node's left rows first, and returns how many those are. */
-static size_t partition(fos_cart *cart, const stretch *at, const fos_cart_node *node)
+/* Puts the node's left rows first, and returns how many those are. It goes by their ranks, which
+ * are in the cache as their values are not. */
+static size_t partition(fos_cart *cart, const stretch *at, const split *by)
 {
-    const double *values = fos_table_column(cart->table, node->column);
-    uint32_t *rows = cart->members + at->start, *right = cart->spare;
+    const uint32_t *rank_of = cart->ranking.rank_of + by->column * cart->table->rows;
+    const uint32_t last = rank_of[by->below];
+    const uint32_t missing = by->missing_go_left ? cart->ranking.known[by->column] : UINT32_MAX;
+    uint32_t *rows = cart->rows + at->start;
+    vote *votes = cart->votes + at->start;
+    member *right = cart->ordered;
     size_t left = 0, count = at->count;
     /* Writing to both sides avoids a branch that no processor could predict. */
     for (size_t i = 0; i < count; i++) {
-        uint32_t row = rows[i];
-        rows[left] = right[i - left] = row;
-        left += fos_cart_goes_left(node, values[row]);
+        member own = right[i - left] = (member){rows[i], votes[i]};
+        rows[left] = own.row;
+        votes[left] = own.vote;
+        left += (rank_of[own.row] <= last) | (rank_of[own.row] >= missing);
     }
-    memcpy(rows + left, right, (count - left) * sizeof *rows);
+    for (size_t i = left; i < count; i++) {
+        rows[i] = right[i - left].row;
+        votes[i] = right[i - left].vote;
+    }
     return left;
 }
 
 /* Starts from the rows that count, and returns how many those are. */
-static size_t plant(fos_cart *cart)
+static size_t plant(fos_cart *cart, const uint32_t *weights)
 {
     for (size_t c = 0; c < cart->table->columns; c++) {
         cart->deck[c] = c;
@@ -238,8 +264,9 @@ static size_t plant(fos_cart *cart)
     }
     size_t count = 0;
     for (uint32_t row = 0; row < cart->table->rows; row++) {
-        cart->members[count] = row;
-        count += cart->weights[row] != 0;
+        cart->rows[count] = row;
+        cart->votes[count] = (vote){cart->table->label[row], weights[row]};
+        count += weights[row] != 0;
     }
     return count;
 }
@@ -247,9 +274,8 @@ static size_t plant(fos_cart *cart)
 static side weigh(fos_cart *cart, const stretch *at)
 {
     side node = empty_side(cart, cart->node_classes);
-    const uint32_t *rows = cart->members + at->start;
     for (size_t i = 0; i < at->count; i++)
-        add_row(&node, cart->table->label[rows[i]], cart->weights[rows[i]]);
+        add_row(&node, cart->votes[at->start + i]);
     return node;
 }
 
@@ -264,10 +290,9 @@ static uint32_t heaviest_class(const fos_cart *cart, const side *node)
 fos_cart_tree fos_cart_grow(fos_cart *cart, const uint32_t *weights, const fos_cart_limits *limits,
                             fos_random *random)
 {
-    cart->weights = weights;
     cart->limits = limits;
     size_t count = 1, waiting = 1;
-    cart->pending[0] = (stretch){.count = plant(cart)};
+    cart->pending[0] = (stretch){.count = plant(cart, weights)};
     double root_weight = (double)weigh(cart, &cart->pending[0]).weight;
 
     /* Depth first, so that a subtree's rows stay in the cache. */
@@ -286,9 +311,10 @@ fos_cart_tree fos_cart_grow(fos_cart *cart, const uint32_t *weights, const fos_c
         node->left = count;
         node->column = best.column;
         node->missing_go_left = best.missing_go_left;
-        place_threshold(node, &best);
+        const double *values = fos_table_column(cart->table, best.column);
+        place_threshold(node, values[best.below], values[best.above]);
         node->gain = purity_gained(&best, &mass) / root_weight;
-        size_t depth = at.depth + 1, left = partition(cart, &at, node);
+        size_t depth = at.depth + 1, left = partition(cart, &at, &best);
         cart->pending[waiting++] = (stretch){count + 1, at.start + left, at.count - left, depth};
         cart->pending[waiting++] = (stretch){count, at.start, left, depth};
         count += 2;

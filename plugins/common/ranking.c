@@ -1,11 +1,13 @@
-/* Each column is sorted once, which gives every row a distinct rank. To order a subset, mark its
- * ranks in a bitmap and read them back; a second bitmap skips the empty words of the first. In a
- * small subset, a row's place is simply the number of lower ranks, which vectors count at once. */
+/* Each column is sorted once, which gives every row a distinct rank. A row's place in a subset is
+ * the number of lower ranks there. In a small subset vectors count those at once. Otherwise the
+ * ranks are marked in a bitmap, whose bits are counted; a second bitmap skips its empty words. */
 #include "ranking.h"
 
 #include "order.h"
 
 #include <foschia/vector.h>
+
+#include <math.h>
 
 enum { BITS = 64, FEW = 2 * FOS_LANES };
 
@@ -14,61 +16,78 @@ fos_ranking fos_ranking_of(const fos_table *table, fos_arena *arena)
     size_t rows = table->rows;
     fos_ranking ranking = {.rows = rows};
     ranking.rank_of = fos_arena_take(arena, table->columns, rows * sizeof(uint32_t));
-    ranking.row_of = fos_arena_take(arena, table->columns, rows * sizeof(uint32_t));
+    ranking.known = FOS_TAKE(arena, uint32_t, table->columns);
     ranking.marks = FOS_TAKE(arena, uint64_t, rows / BITS + 1);
     ranking.marked_words = FOS_TAKE(arena, uint64_t, rows / BITS / BITS + 1);
+    ranking.below = FOS_TAKE(arena, uint32_t, rows / BITS + 1);
+    ranking.words = FOS_TAKE(arena, uint32_t, rows / BITS + 1);
+    uint32_t *order = FOS_TAKE(arena, uint32_t, rows);
     for (size_t c = 0; c < table->columns && !arena->failed; c++) {
-        uint32_t *rank_of = ranking.rank_of + c * rows, *row_of = ranking.row_of + c * rows;
-        fos_order_column(fos_table_column(table, c), row_of, rows, rank_of);
-        for (uint32_t rank = 0; rank < rows; rank++)
-            rank_of[row_of[rank]] = rank;
+        uint32_t *rank_of = ranking.rank_of + c * rows;
+        const double *values = fos_table_column(table, c);
+        fos_order_column(values, order, rows, rank_of);
+        for (uint32_t i = 0; i < rows; i++) {
+            rank_of[order[i]] = i;
+            ranking.known[c] += !isnan(values[i]);
+        }
     }
     return ranking;
 }
 
-FOS_INLINE void order_few(const uint32_t *rank_of, const uint32_t *rows, size_t count,
-                          uint32_t *ordered)
+FOS_INLINE void place_few(uint32_t *ranks, size_t count)
 {
-    int32_t ranks[FEW] = {0}, places[FEW] = {0};
+    int32_t own[FEW] = {0}, places[FEW] = {0};
     for (size_t i = 0; i < count; i++)
-        ranks[i] = (int32_t)rank_of[rows[i]];
+        own[i] = (int32_t)ranks[i];
     for (size_t i = 0; i < count; i++)
         for (size_t first = 0; first < FEW; first += FOS_LANES)
             FOS_EACH_LANE (lane)
-                places[first + lane] += ranks[i] < ranks[first + lane];
+                places[first + lane] += own[i] < own[first + lane];
     for (size_t i = 0; i < count; i++)
-        ordered[places[i]] = rows[i];
+        ranks[i] = (uint32_t)places[i];
 }
 
-FOS_VECTORISED static void order_rows(fos_ranking *ranking, size_t column, const uint32_t *rows,
-                                      size_t count, uint32_t *ordered)
+FOS_INLINE void place_many(const fos_ranking *ranking, uint32_t *ranks, size_t count)
 {
-    const uint32_t *rank_of = ranking->rank_of + column * ranking->rows;
-    const uint32_t *row_of = ranking->row_of + column * ranking->rows;
-    if (count <= FEW) {
-        order_few(rank_of, rows, count, ordered);
-        return;
-    }
     uint64_t *marks = ranking->marks, *marked_words = ranking->marked_words;
+    uint32_t *below = ranking->below, *words = ranking->words;
     for (size_t i = 0; i < count; i++) {
-        uint32_t rank = rank_of[rows[i]], word = rank / BITS;
+        uint32_t rank = ranks[i], word = rank / BITS;
         marks[word] |= UINT64_C(1) << rank % BITS;
         marked_words[word / BITS] |= UINT64_C(1) << word % BITS;
     }
-    for (size_t block = 0, done = 0; done < count; block++) {
-        for (uint64_t words = marked_words[block]; words; words &= words - 1) {
-            size_t word = block * BITS + (size_t)__builtin_ctzll(words);
-            for (uint64_t bits = marks[word]; bits; bits &= bits - 1)
-                ordered[done++] = row_of[word * BITS + (size_t)__builtin_ctzll(bits)];
-            marks[word] = 0;
+    size_t used = 0;
+    for (uint32_t block = 0, done = 0; done < count; marked_words[block++] = 0)
+        for (uint64_t left = marked_words[block]; left; left &= left - 1) {
+            uint32_t word = words[used++] = block * BITS + (uint32_t)__builtin_ctzll(left);
+            below[word] = done;
+            done += (uint32_t)__builtin_popcountll(marks[word]);
         }
-        marked_words[block] = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t rank = ranks[i], word = rank / BITS;
+        uint64_t lower = marks[word] & ((UINT64_C(1) << rank % BITS) - 1);
+        ranks[i] = below[word] + (uint32_t)__builtin_popcountll(lower);
     }
+    for (size_t i = 0; i < used; i++)
+        marks[words[i]] = 0;
+}
+
+FOS_VECTORISED static void place_rows(fos_ranking *ranking, size_t column, const uint32_t *rows,
+                                      size_t count, uint32_t *places)
+{
+    /* In a loop of its own, so that the processor waits for many of these loads at once. */
+    const uint32_t *rank_of = ranking->rank_of + column * ranking->rows;
+    for (size_t i = 0; i < count; i++)
+        places[i] = rank_of[rows[i]];
+    if (count <= FEW)
+        place_few(places, count);
+    else
+        place_many(ranking, places, count);
 }
 
 /* A function with clones is exported unless it is static. */
-void fos_ranking_order(fos_ranking *ranking, size_t column, const uint32_t *rows, size_t count,
-                       uint32_t *ordered)
+void fos_ranking_place(fos_ranking *ranking, size_t column, const uint32_t *rows, size_t count,
+                       uint32_t *places)
 {
-    order_rows(ranking, column, rows, count, ordered);
+    place_rows(ranking, column, rows, count, places);
 }

@@ -7,16 +7,20 @@
 /* For one thread. */
 typedef struct fos_ranking {
     size_t rows;
-    uint32_t *rank_of, *row_of; /* column after column; each is the other's inverse */
-    uint64_t *marks;            /* a bit for each rank; clear between calls */
-    uint64_t *marked_words;     /* a bit for each word of `marks` */
+    uint32_t *rank_of;      /* of each row, column after column */
+    uint32_t *known;        /* of each column: the ranks below this are not missing */
+    uint64_t *marks;        /* a bit for each rank; clear between calls */
+    uint64_t *marked_words; /* a bit for each word of `marks` */
+    uint32_t *below;        /* of each marked word: the marks in the words before it */
+    uint32_t *words;        /* those that are marked */
 } fos_ranking;
 
 /* Check the arena for failure. The table has at most INT32_MAX rows. */
 fos_ranking fos_ranking_of(const fos_table *table, fos_arena *arena);
 
-/* Writes `count` distinct rows to `ordered` by ascending value, with missing values last. */
-void fos_ranking_order(fos_ranking *ranking, size_t column, const uint32_t *rows, size_t count,
-                       uint32_t *ordered);
+/* Writes the place of each of `count` distinct rows among them, from 0, by ascending value and with
+ * missing values last. */
+void fos_ranking_place(fos_ranking *ranking, size_t column, const uint32_t *rows, size_t count,
+                       uint32_t *places);
 
 #endif
