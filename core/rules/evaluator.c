@@ -95,7 +95,7 @@ const fos_view *fos_evaluator_view(const fos_evaluator *evaluator)
 
 size_t fos_evaluator_sorted(const fos_evaluator *evaluator, size_t feature, float *values)
 {
-    return view_sorted(&evaluator->rows.view, feature, values);
+    return view_sorted(&evaluator->rows, feature, values);
 }
 
 FOS_VECTORISED static void match_category(float category, const float *restrict values,

@@ -4,7 +4,7 @@
  * category costs 1. Each variable is tried alone, at round values: at least ten between any two of
  * its points, and then a hundred times finer next to the best. If no variable suffices, pairs are
  * tried on a coarser grid, and each of the best pair is then brought as near as it can be. A value
- * that is missing is left so. */
+ * that is missing is left so. Changes that cannot beat the best so far are not tried. */
 #include "rulebase.h"
 
 #include <math.h>
@@ -121,6 +121,26 @@ static int try_line(const search *self, const fos_change changes[2], size_t chan
     return try_rows(self, changes, changed, count, best);
 }
 
+/* Drops the values that lie beyond the first on each side to cost as much as the best: refining a
+ * flip comes no nearer than the value before it. Returns how many are left. */
+static size_t drop_hopeless(const search *self, size_t index, size_t count, double best)
+{
+    double from = self->start->values[index], *values = self->first;
+    double below = INFINITY, above = INFINITY;
+    for (size_t r = 0; r < count; r++) {
+        double cost = cost_of(self, (fos_change){index, values[r]});
+        double *side = values[r] < from ? &below : &above;
+        *side = cost >= best && cost < *side ? cost : *side;
+    }
+    double most = isinf(below) ? above : isinf(above) || below > above ? below : above;
+    size_t kept = 0;
+    for (size_t r = 0; r < count; r++) {
+        values[kept] = values[r];
+        kept += cost_of(self, (fos_change){index, values[r]}) <= most;
+    }
+    return kept;
+}
+
 static int scan(const search *self, const fos_change changes[2], size_t changed, fos_flip *best)
 {
     size_t index = changes[0].variable;
@@ -132,6 +152,7 @@ static int scan(const search *self, const fos_change changes[2], size_t changed,
     }
     for (size_t k = 1; k < known; k++)
         count += add_round_values(knots[k - 1], knots[k], 1, self->first + count);
+    count = drop_hopeless(self, index, count, best->cost);
     fos_flip coarse = {.cost = INFINITY};
     if (try_line(self, changes, changed, count, &coarse))
         return -1;
@@ -154,9 +175,12 @@ static int scan_pair(const search *self, size_t first, size_t second, fos_flip *
     size_t known[] = {knots_of(self, first, knots[0]), knots_of(self, second, knots[1])}, count = 0;
     size_t steps[] = {known[0] / PAIR_SIDE + 1, known[1] / PAIR_SIDE + 1};
     for (size_t i = 0; i < known[0]; i += steps[0])
-        for (size_t j = 0; j < known[1]; j += steps[1], count++) {
+        for (size_t j = 0; j < known[1]; j += steps[1]) {
             self->first[count] = knots[0][i];
             self->second[count] = knots[1][j];
+            count += cost_of(self, (fos_change){first, knots[0][i]}) +
+                         cost_of(self, (fos_change){second, knots[1][j]}) <
+                     best->cost;
         }
     return try_rows(self, (fos_change[]){{first, 0}, {second, 0}}, 2, count, best);
 }

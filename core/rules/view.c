@@ -4,9 +4,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Far outside any term, yet far from overflow. */
 #define FARTHEST 1e12
+
+enum { DIGITS = sizeof(double), RADIX = 256 };
 
 static int compare_doubles(const void *first, const void *second)
 {
@@ -14,56 +17,85 @@ static int compare_doubles(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static int compare_floats(const void *first, const void *second)
+/* Spoils the values, which ascend. */
+static fos_axis axis_of_sorted(double *values, size_t count)
 {
-    float a = *(const float *)first, b = *(const float *)second;
-    return (a > b) - (a < b);
+    if (count == 0)
+        return (fos_axis){0, 1};
+    double origin = values[count / 2];
+    /* The unit is a typical distance of a distinct value from the origin, so that neither outliers
+     * nor a run of zeros set it. Halving first keeps the widest distance finite. */
+    size_t distances = 0, below = 0;
+    double previous = origin;
+    for (size_t i = 0; i < count; i++) {
+        double value = values[i];
+        if (value != previous && value != origin) {
+            values[distances++] = fabs(value / 2 - origin / 2);
+            below += value < origin;
+        }
+        previous = value;
+    }
+    /* The distances rise outwards from the origin, so merging the two sides finds their median. */
+    double median = 1;
+    for (size_t above = below; 2 * (above - below) < distances;)
+        median = above == distances || (below > 0 && values[below - 1] < values[above])
+                     ? values[--below]
+                     : values[above++];
+    int exponent;
+    frexp(median, &exponent);
+    return (fos_axis){origin, ldexp(1, exponent - 1)}; /* a power of two scales exactly */
 }
 
 fos_axis fos_axis_of(double *values, size_t count)
 {
-    if (count == 0)
-        return (fos_axis){0, 1};
-    qsort(values, count, sizeof *values, compare_doubles);
-    double origin = values[count / 2];
-    /* The unit is a typical distance of a distinct value from the origin, so that neither outliers
-     * nor a run of zeros set it. Halving first keeps the widest distance finite. */
-    size_t distances = 0;
-    double previous = origin;
-    for (size_t i = 0; i < count; i++) {
-        double value = values[i];
-        if (value != previous && value != origin)
-            values[distances++] = fabs(value / 2 - origin / 2);
-        previous = value;
-    }
-    qsort(values, distances, sizeof *values, compare_doubles);
-    int exponent;
-    frexp(distances ? values[(distances - 1) / 2] : 1, &exponent);
-    return (fos_axis){origin, ldexp(1, exponent - 1)}; /* a power of two scales exactly */
+    if (count > 0)
+        qsort(values, count, sizeof *values, compare_doubles);
+    return axis_of_sorted(values, count);
 }
 
-static fos_axis measure_axis(const double *column, size_t rows, double *scratch)
+/* Adding 0 makes the two zeros one. */
+static size_t digit_of(double value, size_t place)
 {
-    size_t known = 0;
+    uint64_t bits;
+    memcpy(&bits, &(double){value + 0.0}, sizeof bits);
+    return (bits ^ (-(bits >> 63) | UINT64_C(1) << 63)) >> 8 * place & (RADIX - 1);
+}
+
+/* Leaves a column's known values at the start of `scratch`, which has room for twice its rows, and
+ * returns how many they are. A radix sort, since qsort took a fifth of a short search. */
+static size_t sort_known(const double *column, size_t rows, double *scratch)
+{
+    size_t known = 0, tally[DIGITS][RADIX] = {{0}};
     for (size_t r = 0; r < rows; r++)
-        if (!isnan(column[r]))
+        if (!isnan(column[r])) {
             scratch[known++] = column[r];
-    return fos_axis_of(scratch, known);
+            for (size_t place = 0; place < DIGITS; place++)
+                tally[place][digit_of(column[r], place)]++;
+        }
+    for (size_t place = 0; place < DIGITS; place++) {
+        const double *from = scratch + place % 2 * rows;
+        double *next[RADIX], *to = scratch + (place + 1) % 2 * rows;
+        for (size_t digit = 0; digit < RADIX; to += tally[place][digit++])
+            next[digit] = to;
+        for (size_t i = 0; i < known; i++)
+            *next[digit_of(from[i], place)]++ = from[i];
+    }
+    return known;
 }
 
-static float on_axis(const fos_axis *axis, double value)
+static float on_axis(fos_axis axis, double value)
 {
-    return (float)fmin(fmax((value - axis->origin) / axis->unit, -FARTHEST), FARTHEST);
+    double place = (value - axis.origin) / axis.unit;
+    place = place > -FARTHEST ? place : -FARTHEST;
+    return (float)(place < FARTHEST ? place : FARTHEST);
 }
 
-size_t view_sorted(const fos_view *view, size_t feature, float *values)
+size_t view_sorted(const laid_out *rows, size_t feature, float *values)
 {
-    const double *column = fos_table_column(view->table, feature);
-    size_t known = 0;
-    for (size_t r = 0; r < view->table->rows; r++)
-        if (!isnan(column[r]))
-            values[known++] = on_axis(&view->axes[feature], column[r]);
-    qsort(values, known, sizeof *values, compare_floats);
+    const fos_table *table = rows->view.table;
+    size_t known = sort_known(fos_table_column(table, feature), table->rows, rows->scratch);
+    for (size_t i = 0; i < known; i++)
+        values[i] = on_axis(rows->view.axes[feature], rows->scratch[i]);
     return known;
 }
 
@@ -96,7 +128,7 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
     size_t *count = FOS_TAKE(arena, size_t, made.segments);
     float *weight = FOS_TAKE(arena, float, table->classes);
     size_t *position = FOS_TAKE(arena, size_t, table->rows);
-    double *sorted = FOS_TAKE(arena, double, axes ? 0 : table->rows);
+    double *sorted = made.scratch = FOS_TAKE(arena, double, axes ? 0 : 2 * table->rows);
     fos_axis *own_axes = FOS_TAKE(arena, fos_axis, table->columns);
     if (arena->failed)
         return made;
@@ -110,14 +142,15 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
     missing = 0;
     for (size_t f = 0; f < table->columns; f++) {
         const double *column = fos_table_column(table, f);
-        own_axes[f] = table->categories[f].items ? (fos_axis){0, 1}
-                      : axes                     ? axes[f]
-                                                 : measure_axis(column, table->rows, sorted);
+        fos_axis axis = own_axes[f] =
+            table->categories[f].items ? (fos_axis){0, 1}
+            : axes                     ? axes[f]
+                   : axis_of_sorted(sorted, sort_known(column, table->rows, sorted));
         for (size_t r = 0; r < table->rows; r++) {
             if (isnan(column[r]))
                 made.missing[missing++] = position[r];
             else
-                values[f * length + position[r]] = on_axis(&own_axes[f], column[r]);
+                values[f * length + position[r]] = on_axis(axis, column[r]);
         }
         made.missing_start[f + 1] = missing;
     }

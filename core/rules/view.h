@@ -9,6 +9,7 @@ typedef struct laid_out {
     size_t segments;       /* the classes, or 1 for an unlabelled table */
     size_t *missing;       /* positions of missing values, feature after feature */
     size_t *missing_start; /* of each feature in `missing`, and then its end */
+    double *scratch;       /* for sorting a column; none on given axes */
 } laid_out;
 
 /* Without `axes`, measures them on the table. Check the arena for failure. */
@@ -16,6 +17,6 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
                  const double *class_weights, fos_arena *arena);
 
 /* As fos_evaluator_sorted. */
-size_t view_sorted(const fos_view *view, size_t feature, float *values);
+size_t view_sorted(const laid_out *rows, size_t feature, float *values);
 
 #endif
