@@ -1,10 +1,11 @@
 /* A heat map over a grey picture, as a PNG file. Heat runs from red to yellow and grows more opaque
- * as it rises, so cold parts show the picture untouched. */
+ * as it rises, so cold parts show the picture untouched. Base 64 puts such files into pages. */
 #include "outlines.h"
 #include "segmentation.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MOST_OPAQUE 0.6F
 
@@ -42,9 +43,29 @@ static int overlay(lua_State *L)
     return 3;
 }
 
+static int base64(lua_State *L)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    size_t size;
+    const uint8_t *bytes = (const uint8_t *)luaL_checklstring(L, 1, &size);
+    size_t length = (size + 2) / 3 * 4, padding = (3 - size % 3) % 3;
+    luaL_Buffer text;
+    char *next = luaL_buffinitsize(L, &text, length);
+    for (size_t i = 0; i < size; i += 3) {
+        uint32_t bits = 0;
+        for (size_t k = i; k < i + 3; k++)
+            bits = bits << 8 | (k < size ? bytes[k] : 0);
+        for (int shift = 18; shift >= 0; shift -= 6)
+            *next++ = digits[bits >> shift & 63];
+    }
+    memset(next - padding, '=', padding);
+    luaL_pushresultsize(&text, length);
+    return 1;
+}
+
 void open_overlays(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"overlay", overlay}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"overlay", overlay}, {"base64", base64}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
     open_clusters(L);
     open_segmentation(L);

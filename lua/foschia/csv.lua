@@ -16,7 +16,9 @@ function csv.cell(value)
     return value ~= value and "" or ("%.15g"):format(value)
   end
   local text = tostring(value)
-  if is_formula(text) then
+  if text:find "^%w[%w_.%- ]*$" then -- most cells, in one match instead of two
+    return text
+  elseif is_formula(text) then
     text = "'" .. text
   end
   return text:find '[,;"\t\r\n]' and '"' .. text:gsub('"', '""') .. '"' or text

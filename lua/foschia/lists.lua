@@ -16,6 +16,24 @@ function lists.natural_order(a, b)
   return a < b
 end
 
+---A copy in that order, several times faster: words are sorted by keys, with no call to compare.
+---@param texts string[] none holds a NUL
+---@return string[]
+function lists.naturally_sorted(texts)
+  local sorted, keys, text_of = {}, {}, {}
+  for _, text in ipairs(texts) do
+    if (tonumber(text) or math.huge) < math.huge then
+      sorted[#sorted + 1] = text
+    else
+      local key = text:lower() .. "\0" .. text
+      keys[#keys + 1], text_of[key] = key, text
+    end
+  end
+  table.sort(sorted, lists.natural_order)
+  table.sort(keys)
+  return lists.join(sorted, lists.pick(text_of, keys))
+end
+
 ---@param map table<string, any>
 ---@return string[]
 function lists.sorted_keys(map)
@@ -111,12 +129,16 @@ function lists.others(taken, count)
   return lists.filter(lists.range(count), function(number) return not is_taken[number] end)
 end
 
----@generic T
----@param list T[]
----@param positions integer[]
+---@generic K, T
+---@param list table<K, T>
+---@param positions K[]
 ---@return T[]
 function lists.pick(list, positions)
-  return lists.map(positions, function(position) return list[position] end)
+  local picked = {}
+  for index, position in ipairs(positions) do
+    picked[index] = list[position]
+  end
+  return picked
 end
 
 ---For a message: "1 pair", "2 pairs".

@@ -11,3 +11,7 @@ local native = {}
 ---@return integer? peak_x from 0; nothing if the map is all 0
 ---@return integer? peak_y
 function native.overlay(picture, map, side) end
+
+---@param bytes string
+---@return string
+function native.base64(bytes) end

@@ -8,7 +8,13 @@ local spelling = {}
 ---@param text string
 ---@return string
 function spelling.key(text)
-  return text:match "^0*(%d+)[.,]0+$" or text:match "^0*(%d+)$" or native.fold_case(text)
+  if text:find "^%d" then
+    local whole = text:match "^0*(%d+)$" or text:match "^0*(%d+)[.,]0+$"
+    if whole then
+      return whole
+    end
+  end
+  return utf8.len(text) == #text and text:lower() or native.fold_case(text)
 end
 
 ---@param cells string[]
@@ -16,18 +22,19 @@ end
 ---@return string[] names in natural order, each as it is first spelt
 function spelling.number(cells)
   local spellings, first, names = lists.distinct(cells), {}, {}
-  for _, text in ipairs(spellings) do
-    if text ~= "" and not first[spelling.key(text)] then
-      first[spelling.key(text)] = text
+  local keys = lists.map(spellings, spelling.key)
+  for index, text in ipairs(spellings) do
+    if text ~= "" and not first[keys[index]] then
+      first[keys[index]] = text
       names[#names + 1] = text
     end
   end
-  table.sort(names, lists.natural_order)
+  names = lists.naturally_sorted(names)
   local position = lists.positions(names)
-  for _, text in ipairs(spellings) do
-    position[text] = position[first[spelling.key(text)]] or #names + 1
+  for index, text in ipairs(spellings) do
+    position[text] = position[first[keys[index]]] or #names + 1
   end
-  return lists.map(cells, function(text) return position[text] end), names
+  return lists.pick(position, cells), names
 end
 
 return spelling

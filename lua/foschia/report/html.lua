@@ -1,6 +1,7 @@
 -- HTML in which users' text stays text. A string is always escaped; only what `html.format` and
 -- `html.trusted` return passes as markup.
 local lists = require "foschia.lists"
+local native = require "foschia.native"
 local words = require "foschia.report.words"
 
 local html = {}
@@ -22,7 +23,9 @@ end
 ---@param content foschia.Content
 ---@return string
 function html.source(content)
-  if type(content) ~= "table" then
+  if type(content) == "number" then
+    return tostring(content)
+  elseif type(content) ~= "table" then
     return (words.one_line(tostring(content)):gsub("[&<>\"']", ENTITIES))
   end
   return content.source or table.concat(lists.map(content, html.source))
@@ -42,18 +45,10 @@ function html.each(template, items)
   return lists.map(items, function(item) return html.format(template, item) end)
 end
 
-local DIGITS = { ("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"):byte(1, -1) }
-
 ---@param png string
 ---@return foschia.Markup address that holds the picture itself, in base 64
 function html.embedded_png(png)
-  local padding = -#png % 3
-  local digits = (png .. ("\0"):rep(padding)):gsub("...", function(three)
-    local bits = (">I3"):unpack(three)
-    return string.char(DIGITS[(bits >> 18) + 1], DIGITS[(bits >> 12 & 63) + 1],
-      DIGITS[(bits >> 6 & 63) + 1], DIGITS[(bits & 63) + 1])
-  end)
-  return html.trusted("data:image/png;base64," .. digits:sub(1, -1 - padding) .. ("="):rep(padding))
+  return html.trusted("data:image/png;base64," .. native.base64(png))
 end
 
 return html
