@@ -1,6 +1,6 @@
 /* Times a fresh evaluation of one rule base, on one thread, for every set and inference method.
  *
- *     evaluation [ROWS [METHOD]]
+ *     evaluation [ROWS [METHOD [ROUNDS]]]
  *
  * An evaluation computes every membership, fires and weighs every rule, and classifies every row.
  * The rule base has 21 rules of 2 to 4 conditions, over 15 features and 3 classes. Its cores move a
@@ -15,7 +15,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { FEATURES = 15, CLASSES = 3, RULES = 21, LONGEST = 4, VARIANTS = 16, ROUNDS = 40 };
+enum { FEATURES = 15, CLASSES = 3, RULES = 21, LONGEST = 4, VARIANTS = 16 };
 enum { MOST_SETS = 32 };
 
 typedef struct contender {
@@ -31,7 +31,7 @@ typedef struct bench {
     fos_registry *registry;
     fos_table *table;
     contender contenders[MOST_SETS]; /* a type-1 set, then those over it */
-    size_t count;
+    size_t count, rounds;
     fos_error error;
 } bench;
 
@@ -118,7 +118,7 @@ static void evaluate_variants(contender *timed)
 static void race(bench *b)
 {
     contender *first = b->contenders, *end = first + b->count;
-    for (size_t round = 0; round < ROUNDS; round++) {
+    for (size_t round = 0; round < b->rounds; round++) {
         for (contender *timed = first; timed < end; timed++) {
             evaluate_variants(timed); /* takes the processor's caches back from the others */
             double start = microseconds();
@@ -190,11 +190,13 @@ static int run(bench *b, size_t rows, const char *only)
 int main(int argc, char **argv)
 {
     long rows = argc > 1 ? strtol(argv[1], NULL, 10) : 2450;
-    if (argc > 3 || rows < 1) {
-        fprintf(stderr, "usage: %s [ROWS [METHOD]]\n", argv[0]);
+    long rounds = argc > 3 ? strtol(argv[3], NULL, 10) : 40;
+    if (argc > 4 || rows < 1 || rounds < 1) {
+        fprintf(stderr, "usage: %s [ROWS [METHOD [ROUNDS]]]\n", argv[0]);
         return 2;
     }
     static bench b; /* too large for the stack */
+    b.rounds = (size_t)rounds;
     int status = run(&b, (size_t)rows, argc > 2 ? argv[2] : NULL);
     if (status)
         fprintf(stderr, "%s\n", b.error.message);

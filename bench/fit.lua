@@ -2,16 +2,20 @@
 -- compact learner all of them.
 --   foschia run bench/fit.lua [data=DATA] [rows=2450] [features=15] [evaluations=50000]
 -- Rows are drawn from the data, with replacement only if it has too few.
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
 local fos = require "foschia"
+local labels = require "foschia.data.labels"
 local native = require "foschia.native"
-local preparation = require "foschia.study.preparation"
 
 local args = fos.args { data = "", rows = 2450, features = 15, evaluations = 50000, repeats = 5 }
 local source = args.data ~= "" and args.data or fos.cohort.phantom { patients = 490 }
-local stages =
-  fos.pipeline { fos.extractor.radiomics(), fos.extractor.context(), fos.learner.majority() }
-local study = { entrants = { { name = "", stages = stages } }, seed = 1 }
-local all = preparation.run(fos.dataset(source), study).tables[1]
+local cases = dataset.open(fos.dataset(source), { labelled = true })
+local all = dataset.has_images(cases)
+  and extraction.run(cases, { fos.extractor.radiomics(), fos.extractor.context() }).features
+  or dataset.features(cases)
+local label, classes = labels.classes(cases)
+all:label(classes, label, labels.groups(cases))
 
 local rows = {}
 for row = 1, math.max(all:rows(), args.rows) do

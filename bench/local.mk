@@ -47,3 +47,8 @@ bench_layer_times_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_layer_times_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 bench_layer_times_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/layer_times.py
+
+noinst_PROGRAMS += bench/limits
+bench_limits_CFLAGS = $(AM_CFLAGS) -O3
+bench_limits_LDADD = $(DEFLATE_LIBS) -lm
+EXTRA_DIST += bench/sweep.lua bench/sweep.py bench/sweep_inputs.py

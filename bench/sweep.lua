@@ -1,0 +1,122 @@
+-- Times one plugin's own work through Lua, for bench/sweep.py. Prints seconds of processor time.
+--   foschia run bench/sweep.lua plugin=KIND.NAME data=DATA --threads 1 --no-cache
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local fos = require "foschia"
+local labels = require "foschia.data.labels"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local args = fos.args { plugin = "", data = "" }
+local kind, name = args.plugin:match "^(%w+)%.(.+)$"
+local EVALUATIONS = 3000
+
+local PARAMS = {
+  ["learner.forest"] = { trees = 20 },
+  ["learner.written"] = {
+    variables = { x1 = { high = { -1, 1, 3 } }, x7 = { high = { -1, 1, 3 } } },
+    rules = {
+      { when = { x1 = "high" }, class = "II" },
+      { when = { x7 = "high" }, class = "III" },
+      { when = { x1 = "high", x7 = "high" }, class = "IV" },
+    },
+  },
+  ["moea.anneal"] = { evaluations = EVALUATIONS },
+  ["moea.nsga2"] = { evaluations = EVALUATIONS },
+  ["moea.paes"] = { evaluations = EVALUATIONS },
+  ["selector.fixed"] = { features = { "x1", "x2" } },
+}
+local script = name == "lua" and { file = ("../templates/%s/plugin.lua"):format(kind) }
+local plugin = fos[kind][name](script or PARAMS[args.plugin]) --[[@as foschia.Spec]]
+
+---@return foschia.Table
+local function labelled()
+  local cases = dataset.open(fos.dataset(args.data), { labelled = true })
+  local features, label, classes = dataset.features(cases), labels.classes(cases)
+  features:label(classes, label, labels.groups(cases))
+  return features
+end
+
+---@param learner foschia.Spec
+---@return fun()
+local function fitting(learner)
+  local features = labelled()
+  return function()
+    local models, chosen = native.fit(learner, features, 1)
+    models[chosen]:apply(features)
+  end
+end
+
+---@param role string
+---@return fun(): fun()
+local function within_rcs(role)
+  return function()
+    local params = { search = fos.moea.paes { evaluations = EVALUATIONS } }
+    params[role] = plugin
+    return fitting(fos.learner.rcs(params))
+  end
+end
+
+---@param data foschia.Dataset
+---@param stages foschia.Spec[]
+---@return fun()
+local function extracting(data, stages)
+  local cases = dataset.open(data)
+  return function() extraction.refuse_failures(cases, extraction.run(cases, stages), "no time") end
+end
+
+---The cheapest that there is, to time what comes before an extractor.
+local thumbnail = fos.extractor.picture { size = 8 }
+
+---For each kind: prepares, and returns the work to time.
+---@type table<string, fun(): fun()>
+local prepare = {
+  candidates = within_rcs "candidates",
+  inference = within_rcs "inference",
+  moea = within_rcs "search",
+  set = within_rcs "sets",
+  fitness = function() return fitting(fos.learner.exfuzzy { fitness = plugin }) end,
+  learner = function() return fitting(plugin) end,
+  extractor = function() return extracting(fos.dataset(args.data), { plugin }) end,
+  filter = function() return extracting(fos.dataset(args.data), { plugin, thumbnail }) end,
+}
+
+function prepare.cohort()
+  local cohort = fos.cohort[name] { patients = tonumber(args.data), slices = 1 }
+  return extracting(fos.dataset(cohort), { thumbnail })
+end
+
+function prepare.clusterer()
+  local options = { data = fos.dataset(args.data), clusters = 3, clusterer = plugin }
+  options.by_site = name == "vertical" or nil
+  options.views = name == "horizontal" and { { "x1", "x2", "x3" }, { "x4", "x5", "x7" } } or nil
+  return function() fos.cluster(options) end
+end
+
+function prepare.reader()
+  return function() dataset.features(dataset.open(dataset.new(args.data))) end
+end
+
+function prepare.segmenter()
+  return function() fos.segment { data = fos.dataset(args.data), segmenter = plugin } end
+end
+
+function prepare.selector()
+  local features = labelled()
+  return function() features:take(nil, native.select(plugin, features, 1)) end
+end
+
+function prepare.transformer()
+  local features, sites = labelled(), { "A", "B", "C", "D" }
+  local site_of = lists.map(lists.range(features:rows()), function(row) return row // 3 % 4 + 1 end)
+  return function()
+    local state = native.fit_transformer(plugin, 1, features, sites, site_of, {})
+    native.transform(plugin, state, features, sites, site_of, {})
+  end
+end
+
+local work = assert(prepare[kind], "bench/sweep.lua cannot time this kind")()
+collectgarbage()
+local started = os.clock()
+work()
+print(os.clock() - started)
