@@ -151,7 +151,9 @@ def through_lua(plugin, data):
 
 
 def read_image(path):
-    return own_time(measure("reading", "image", path))
+    cost = measure("reading", "image", path)
+    # matio's child outlives a read, so only the whole process counts it. That reads twice.
+    return cost._replace(seconds=cost.seconds / 2) if path.endswith(".mat") else own_time(cost)
 
 
 def cluster(name, path):
