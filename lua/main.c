@@ -21,10 +21,19 @@ static int run_command(lua_State *L)
     return 0;
 }
 
+/* glibc keeps twice the largest block yet freed, and returns the rest of its free heap. Without a
+ * large one, each image's scratch memory is faulted in anew. mallopt would stop it adapting. */
+static void keep_free_memory(void)
+{
+    void *volatile block = malloc(4 << 20);
+    free(block);
+}
+
 int main(int count, char **arguments)
 {
     (void)count;
     signal(SIGXFSZ, SIG_IGN); /* a quota then gives an error that names the file */
+    keep_free_memory();
     fos_error error;
     fos_registry *registry = open_plugins(&error);
     lua_State *L = registry ? binding_new_state(registry, "") : NULL;
