@@ -246,7 +246,7 @@ def print_limits():
     sweeps = int(means.output.split()[1])
     kernels = (
         ("Reading .nii.gz", 2 * pixels, best(read_image, volume), "inflate"),
-        ("Reading a table", Path(text).stat().st_size, through_lua("reader.csv", text), "fresh"),
+        ("Opening a table", Path(text).stat().st_size, through_lua("reader.csv", text), "fresh"),
         ("Radiomics of slices", 2 * 100 * 256 * 256, extract_in_memory(images(100)), "memory"),
         ("Evaluating rules", operations, rules, "vector"),
         ("A sweep of c-means", 60000 * 3 * 9 * sweeps, means, "vector"),
