@@ -4,7 +4,7 @@
  *     layer_times multiply                         one multiply-add, at the peak rate
  *     layer_times read BYTES                       reading so much memory again and again
  *
- * Each figure is the least of several runs, in seconds of processor time. */
+ * Each figure is the least of several runs, in seconds; of processor time, but for the peak. */
 #include <foschia/network.h>
 #include <foschia/random.h>
 #include <foschia/vector.h>
@@ -15,9 +15,10 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { LEAST_RUNS = 4, PEAK_ROUNDS = 30, HUGE_PAGE = 2 << 20 };
+enum { LEAST_RUNS = 4, PEAK_RUNS = 5000, HUGE_PAGE = 2 << 20 };
 enum { CHAINS = 12, STEPS = 100000, STREAMS = 4 };
 #define LEAST_SECONDS 0.03
+#define PROCESSOR CLOCK_THREAD_CPUTIME_ID
 
 static fos_error error;
 static volatile float sink;
@@ -30,23 +31,23 @@ static void require(bool holds)
     exit(EXIT_FAILURE);
 }
 
-static double seconds(void)
+static double seconds(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 /* `before` may be NULL, and is not timed. */
 static double least_time(void (*before)(void *), void (*work)(void *), void *context)
 {
-    double least = INFINITY, end = seconds() + LEAST_SECONDS;
-    for (size_t run = 0; run < LEAST_RUNS || seconds() < end; run++) {
+    double least = INFINITY, end = seconds(PROCESSOR) + LEAST_SECONDS;
+    for (size_t run = 0; run < LEAST_RUNS || seconds(PROCESSOR) < end; run++) {
         if (before)
             before(context);
-        double start = seconds();
+        double start = seconds(PROCESSOR);
         work(context);
-        least = fmin(least, seconds() - start);
+        least = fmin(least, seconds(PROCESSOR) - start);
     }
     return least;
 }
@@ -66,9 +67,8 @@ static float *drawn(size_t count)
 }
 
 /* Enough independent chains to fill every multiplier. */
-FOS_VECTORISED static void multiply(void *unused)
+FOS_VECTORISED static void multiply(void)
 {
-    (void)unused;
     float chains[CHAINS][FOS_LANES], factor = sink + 0.5f;
     for (size_t chain = 0; chain < CHAINS; chain++)
         FOS_EACH_LANE (lane)
@@ -81,6 +81,19 @@ FOS_VECTORISED static void multiply(void *unused)
     for (size_t chain = 0; chain < CHAINS; chain++)
         sink = fos_lanes_sum(chains[chain]);
     sink = 0;
+}
+
+/* Many runs, to outlast a busy neighbour. In a virtual machine, processor time now and then reads
+ * too low, and the least of so many would find that. */
+static double time_a_multiply_add(void)
+{
+    double least = INFINITY;
+    for (size_t run = 0; run < PEAK_RUNS; run++) {
+        double start = seconds(CLOCK_MONOTONIC);
+        multiply();
+        least = fmin(least, seconds(CLOCK_MONOTONIC) - start);
+    }
+    return least / STEPS / CHAINS / FOS_LANES;
 }
 
 typedef struct memory {
@@ -158,10 +171,7 @@ static size_t whole_number(const char *text)
 int main(int count, char **arguments)
 {
     if (count == 2 && strcmp(arguments[1], "multiply") == 0) {
-        double least = INFINITY;
-        for (size_t round = 0; round < PEAK_ROUNDS; round++) /* to outlast a busy neighbour */
-            least = fmin(least, least_time(NULL, multiply, NULL));
-        printf("%g\n", least / STEPS / CHAINS / FOS_LANES);
+        printf("%g\n", time_a_multiply_add());
     } else if (count == 3 && strcmp(arguments[1], "read") == 0) {
         memory all = {.count = whole_number(arguments[2]) / sizeof(float)};
         all.values = drawn(all.count);
