@@ -173,4 +173,13 @@ static inline void assert_damage_is_survived(const draft *file, size_t reach, si
     fos_region_free(&region);
 }
 
+static inline fos_sheet *parse(const char *text)
+{
+    fos_error error;
+    fos_sheet *sheet = sheet_from(text, strlen(text), &error);
+    if (!sheet)
+        fail_msg("%s, in:\n%s", error.message, text);
+    return sheet;
+}
+
 #endif

@@ -2,15 +2,6 @@
 
 #include <math.h>
 
-static fos_sheet *parse(const char *text)
-{
-    fos_error error;
-    fos_sheet *sheet = sheet_from(text, strlen(text), &error);
-    if (!sheet)
-        fail_msg("%s, in:\n%s", error.message, text);
-    return sheet;
-}
-
 static void files_as_people_save_them_read_alike(void **state)
 {
     (void)state;

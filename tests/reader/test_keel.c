@@ -5,15 +5,6 @@
 #define ATTRIBUTES                                                                                 \
     "@relation r\n@attribute size real [0, 9]\n@attribute side {1, 2}\n@attribute kind {x, y}\n"
 
-static fos_sheet *parse(const char *text)
-{
-    fos_error error;
-    fos_sheet *sheet = sheet_from(text, strlen(text), &error);
-    if (!sheet)
-        fail_msg("%s, in:\n%s", error.message, text);
-    return sheet;
-}
-
 static void files_as_tools_write_them_read_alike(void **state)
 {
     (void)state;
