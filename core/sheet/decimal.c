@@ -98,6 +98,8 @@ static double divide_exactly(uint64_t significand, int places)
     for (uint64_t bit = 1, square = 5; bit <= MOST_FIVES; bit *= 2, square *= square)
         fives *= 1 + (square - 1) * (((uint64_t)places & bit) != 0);
     int shift = __builtin_clzll(significand) + 62 - __builtin_clzll(fives);
+    if (shift < 0) /* a whole number of 64 bits */
+        return NAN;
     wide dividend = (wide)significand << shift;
     uint64_t quotient = (uint64_t)(dividend / fives);
     uint64_t bits = (uint64_t)(DBL_MAX_EXP - 1 - shift - places) << (DBL_MANT_DIG - 1);

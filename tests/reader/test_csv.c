@@ -194,6 +194,31 @@ static void long_numbers_on_a_tie_round_as_strtod_does(void **state)
     fos_sheet_free(sheet);
 }
 
+/* The first digit runs from 0 to 9, so each length meets both ends of its integer's range. */
+static void every_length_and_place_of_the_point_reads_as_strtod_does(void **state)
+{
+    (void)state;
+    enum { LONGEST = 24, DRAWS = 40, COUNT = LONGEST * (LONGEST + 3) / 2 * DRAWS };
+    static char text[COUNT * (LONGEST + 2) + 3];
+    static double values[COUNT];
+    fos_random random = fos_random_start(4);
+    char *end = stpcpy(text, "x\n");
+    for (int length = 1; length <= LONGEST; length++)
+        for (int row = 0; row < (length + 1) * DRAWS; row++, *end++ = '\n')
+            for (int at = 0; at < length; at++) {
+                if (at == row / DRAWS)
+                    *end++ = '.';
+                *end++ = (char)('0' + (at ? (int)fos_random_below(&random, 10) : row % 10));
+            }
+    fos_sheet *sheet = parse(text);
+    fos_error error;
+    assert_int_equal(fos_sheet_rows(sheet), COUNT);
+    assert_succeeds(fos_sheet_numbers(sheet, 0, values, &error), error);
+    for (size_t row = 0; row < COUNT; row++)
+        assert_true(values[row] == strtod(fos_sheet_cell(sheet, row, 0), NULL));
+    fos_sheet_free(sheet);
+}
+
 static void many_columns_read_as_each_does_alone(void **state)
 {
     (void)state;
@@ -296,6 +321,7 @@ TEST_MAIN(cmocka_unit_test(files_as_people_save_them_read_alike),
           cmocka_unit_test(numbers_round_exactly_as_strtod_does),
           cmocka_unit_test(a_short_cell_is_a_number_just_if_strtod_says_so),
           cmocka_unit_test(long_numbers_on_a_tie_round_as_strtod_does),
+          cmocka_unit_test(every_length_and_place_of_the_point_reads_as_strtod_does),
           cmocka_unit_test(many_columns_read_as_each_does_alone),
           cmocka_unit_test(short_numbers_in_a_column_are_read_as_strtod_does),
           cmocka_unit_test(too_many_columns_are_refused),
