@@ -43,12 +43,12 @@ local script = {}
 ---@field margins { left: number?, top: number?, bottom: number? }?
 
 script.WIDTH = 340
-script.LETTER = 6.3 -- a generous mean width
 script.INK, script.MUTED, script.FAINT = "#1c2530", "#566270", "#c3cad2"
 
 local GRID = "#e9ecf0"
 local RIGHT_MARGIN, KEY_LINE, KEY_SAMPLE = 16, 17, 22
 local MOST_COLUMNS = 3
+local LETTER = 6.8 -- a mean width in DejaVu Sans, the widest font that a browser may fall back on
 
 ---Text that gnuplot neither runs nor formats. In octal, it hides from backticks and macros, which
 ---act on the raw line. A digit after an escape is escaped too, or it would lengthen that. The SVG
@@ -71,10 +71,10 @@ end
 
 ---@param text string
 ---@return number pixels that it takes in most sans-serif fonts
-local function length_of(text)
-  local _, wide = text:gsub("[mw%u]", "")
+function script.length_of(text)
+  local _, wide = text:gsub("[mw%u#%%&+<=>@^~\194-\244]", "")
   local _, narrow = text:gsub("[ijlrtf .,']", "")
-  return script.LETTER * (utf8.len(text) + 0.5 * wide - 0.4 * narrow)
+  return LETTER * (utf8.len(text) + 0.5 * wide - 0.4 * narrow)
 end
 
 ---@class foschia.Frame
@@ -96,7 +96,7 @@ local function frame_of(panel)
   local x, below = math.huge, margins.bottom or panel.x.label and 46 or 26
   for _, trace in ipairs(lists.filter(panel.traces, function(trace) return trace.key end)) do
     local text = words.shortened(trace.key, 40)
-    local length = KEY_SAMPLE + length_of(text)
+    local length = KEY_SAMPLE + script.length_of(text)
     if x + length > frame.width + RIGHT_MARGIN then
       x, below = indent, below + KEY_LINE
     end

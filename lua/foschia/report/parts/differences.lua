@@ -49,10 +49,10 @@ local function critical_difference(ordered, tests)
   local count, bars, longest = #ordered, cliques(ordered, tests), 0
   local names = lists.map(ordered, function(row)
     local name = ("%s (%.2f)"):format(words.shortened(row.model, 22), row.mean_rank)
-    longest = math.max(longest, utf8.len(name) --[[@as integer]])
+    longest = math.max(longest, math.ceil(script.length_of(name)))
     return name
   end)
-  local for_names, names_top = script.LETTER * longest + 6, BAR_ROW * #bars + 28
+  local for_names, names_top = longest + 6, BAR_ROW * #bars + 28
   local rank_a_pixel = (count - 1) / (script.WIDTH - 40 - for_names)
   local x = { low = 1 - for_names * rank_a_pixel, high = count + 8 * rank_a_pixel }
   local traces =

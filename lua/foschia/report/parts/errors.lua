@@ -41,11 +41,11 @@ end
 ---@return foschia.Panel
 local function confusion(tally)
   local columns, traces, labels, told = outcomes(tally, "none"), {}, {}, {}
-  local longest = 0
+  local longest = 0.0
   for _, name in ipairs(columns) do
-    longest = math.max(longest, math.min(utf8.len(words.one_line(name)) --[[@as integer]], 14))
+    longest = math.max(longest, script.length_of(words.shortened(name, 14)))
   end
-  local reach = script.LETTER * longest + 12
+  local reach = math.ceil(longest) + 12
   local cell = (script.WIDTH - 16 - reach) / #columns
   local is_upright = reach - 12 > cell + 8
   for row, class in ipairs(tally.classes) do
