@@ -22,7 +22,6 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/parcels.c \
 	lua/binding/plain.c \
 	lua/binding/reasons.c \
-	lua/binding/reasons.h \
 	lua/binding/requests.c \
 	lua/binding/requests.h \
 	lua/binding/scripts.c \
@@ -34,7 +33,6 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/tables.c \
 	lua/binding/tables.h \
 	lua/binding/terms.c \
-	lua/binding/terms.h \
 	lua/binding/timing.c \
 	lua/binding/transfer.h \
 	lua/binding/transformers.c \

@@ -6,6 +6,7 @@
  * tried on a coarser grid, and each of the best pair is then brought as near as it can be. A value
  * that is missing is left so. Changes that cannot beat the best so far are not tried. */
 #include "rulebase.h"
+#include "view.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,12 +33,6 @@ static double cost_of(const search *self, fos_change change)
     return self->base->variables[change.variable].crisp
                ? change.value != from
                : fabs(change.value - from) / self->spans[change.variable];
-}
-
-static int compare_doubles(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
 }
 
 /* A variable's categories, or its distinct points with one more beyond each end. */

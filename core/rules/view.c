@@ -11,12 +11,6 @@
 
 enum { DIGITS = sizeof(double), RADIX = 256 };
 
-static int compare_doubles(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Spoils the values, which ascend. */
 static fos_axis axis_of_sorted(double *values, size_t count)
 {

@@ -12,6 +12,13 @@ typedef struct laid_out {
     double *scratch;       /* for sorting a column; none on given axes */
 } laid_out;
 
+/* For qsort. */
+static inline int compare_doubles(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
 /* Without `axes`, measures them on the table. Check the arena for failure. */
 laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis *axes,
                  const double *class_weights, fos_arena *arena);

@@ -192,8 +192,10 @@ int binding_open(lua_State *L)
     open_models(L);
     open_overlays(L);
     open_scripts(L);
+    open_reasons(L);
     open_system(L);
     open_tables(L);
+    open_terms(L);
     open_timing(L);
     open_workers(L);
     return 1;

@@ -76,8 +76,10 @@ void open_json(lua_State *L);
 void open_models(lua_State *L);
 void open_overlays(lua_State *L);
 void open_scripts(lua_State *L);
+void open_reasons(lua_State *L);
 void open_system(lua_State *L);
 void open_tables(lua_State *L);
+void open_terms(lua_State *L);
 void open_timing(lua_State *L);
 void open_workers(lua_State *L);
 

@@ -1,6 +1,5 @@
 /* Selecting features, fitting and loading models, and scoring their predictions. */
-#include "reasons.h"
-#include "terms.h"
+#include "binding.h"
 
 #include <foschia/learner.h>
 #include <foschia/metrics.h>
@@ -400,8 +399,6 @@ void open_models(lua_State *L)
                                          {"load_model", load_model},
                                          {"new_scores", new_scores},
                                          {NULL, NULL}};
-    open_reasons(L);
-    open_terms(L);
     define_type(L, MODEL, model);
     define_type(L, SCORES, scored);
     luaL_setfuncs(L, functions, 0);

@@ -1,5 +1,5 @@
 /* Why a rule base gave a case its class. */
-#include "reasons.h"
+#include "binding.h"
 
 #include <foschia/rulebase.h>
 

@@ -1,6 +1,4 @@
 /* A saved term's memberships along an axis, from its own set plugin, for drawing. */
-#include "terms.h"
-
 #include "binding.h"
 
 #include <foschia/set.h>

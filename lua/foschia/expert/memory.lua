@@ -117,7 +117,8 @@ function memory.new(options)
       .. "patient=NAME", cases.source)
   end
   local names = extraction.columns(options.stages, cases):names()
-  local column = lists.positions(names)[options.largest] or check.refuse("largest",
+  local column_of = lists.positions(names)
+  local column = column_of[options.largest] or check.refuse("largest",
     "fos.working_memory: there is no feature '%s'; did you mean '%s'?", options.largest,
     native.nearest(options.largest, names))
   local extracted = extraction.run(cases, options.stages)
@@ -129,7 +130,7 @@ function memory.new(options)
     name = cases.name,
     keep_columns = names,
     categorical = lists.filter(names, function(name)
-      return extracted.features:categories(lists.positions(names)[name])
+      return extracted.features:categories(column_of[name])
     end),
     derived = {
       title = "the working memory of " .. files.printable(cases.source),

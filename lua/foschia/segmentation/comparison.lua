@@ -16,10 +16,6 @@ local spelling = require "foschia.data.spelling"
 local comparison = {}
 
 local METRICS = { "dice", "dice_largest_plane" }
-local HEADERS = {
-  estimates = record.ESTIMATES,
-  comparison = { "first", "second", "solution", "metric", "difference", "low", "high", "p" },
-}
 
 ---@param rows foschia.Segmented[]
 ---@return table<string, number[]> values of each metric, for each patient with a true lesion
@@ -130,7 +126,7 @@ function comparison.compare(options)
   end)
   local found = findings_of(options.data.name, names, values)
   local summary = summary_of(found, #values[1].dice)
-  for name, header in pairs(folder and found.estimates[1] and HEADERS or {}) do
+  for name, header in pairs(folder and found.estimates[1] and estimates.HEADERS or {}) do
     csv_file.write(("%s/%s.csv"):format(folder, name), header, found[name])
   end
   if folder then

@@ -11,8 +11,6 @@ local record = {}
 
 local MAX_RECORD_BYTES = 16 << 20
 
-record.ESTIMATES = { "dataset", "model", "solution", "metric", "mean", "low", "high" }
-
 ---@param rows foschia.Segmented[]
 ---@param has_truth boolean
 ---@return string[]
@@ -98,7 +96,7 @@ function record.write(folder, cases, stages, rows, hinted)
   local dice = estimate_dice(rows)
   local summary = summary_of(cases, rows, hinted, dice)
   if dice then
-    csv_file.write(folder .. "/estimates.csv", record.ESTIMATES,
+    csv_file.write(folder .. "/estimates.csv", estimates.HEADERS.estimates,
       { { cases.name, "segmenter", "chosen", "dice", dice.mean, dice.low or "", dice.high or "" } })
   end
   csv_file.write(folder .. "/segmentation.csv",

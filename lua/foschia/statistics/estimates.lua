@@ -16,6 +16,12 @@ local sample = require "foschia.statistics.sample"
 
 local estimates = {}
 
+---The columns of estimates.csv and comparison.csv, for studies and segmenters alike.
+estimates.HEADERS = {
+  estimates = { "dataset", "model", "solution", "metric", "mean", "low", "high" },
+  comparison = { "first", "second", "solution", "metric", "difference", "low", "high", "p" },
+}
+
 ---One metric of one model, fold by fold.
 ---@class foschia.Evidence
 ---@field values number[][] of each fold, for each trial

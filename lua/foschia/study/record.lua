@@ -2,6 +2,7 @@
 -- run.json appears last but for the report.
 local census = require "foschia.study.census"
 local csv = require "foschia.csv"
+local estimates = require "foschia.statistics.estimates"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local metrics = require "foschia.study.metrics"
@@ -14,8 +15,7 @@ local record = {}
 local KEYS = { "dataset", "model", "fold", "trial" }
 local SIZES = { "rules", "conditions", "features", "parameters" }
 local ACCURACIES = { "train_accuracy", "test_accuracy" }
-local ESTIMATES = { "dataset", "model", "solution", "metric", "mean", "low", "high" }
-local COMPARISON = { "first", "second", "solution", "metric", "difference", "low", "high", "p" }
+local ESTIMATES, COMPARISON = estimates.HEADERS.estimates, estimates.HEADERS.comparison
 
 ---@param plan foschia.Plan
 ---@param classes string[]
