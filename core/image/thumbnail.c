@@ -5,6 +5,7 @@
 #include <foschia/vector.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SIDE = FOS_THUMBNAIL_SIDE, CELLS = SIDE * SIDE, STRIP = 512 };
 
@@ -64,4 +65,35 @@ void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
     double scale = most > least ? UINT8_MAX / (most - least) : 0;
     for (size_t i = 0; i < CELLS; i++)
         thumbnail->pixels[i] = (uint8_t)lrint((cells[i] - least) * scale);
+}
+
+/* The sum of two by two cells, at half the resolution. */
+static int halved(const fos_thumbnail *thumbnail, size_t x, size_t y)
+{
+    const uint8_t *at = thumbnail->pixels + 2 * (y * SIDE + x);
+    return at[0] + at[1] + at[SIDE] + at[SIDE + 1];
+}
+
+void fos_perceptual_hash_of(const fos_thumbnail *thumbnail, fos_perceptual_hash *hash)
+{
+    enum { CLEAR = 3 }; /* less than this is the thumbnail's rounding */
+    int total = 0, bright = 0, textured = 0;
+    for (size_t i = 0; i < CELLS; i++)
+        total += thumbnail->pixels[i];
+    *hash = (fos_perceptual_hash){0};
+    for (size_t y = 0; y < FOS_HASH_SIDE; y++) {
+        for (size_t x = 0; x < FOS_HASH_SIDE; x++) {
+            int falling = halved(thumbnail, x, y) + halved(thumbnail, x + 1, y + 1);
+            int rising = halved(thumbnail, x + 1, y) + halved(thumbnail, x, y + 1);
+            bool is_clear = abs(falling - rising) >= CLEAR;
+            bool is_bright = (falling + rising) * (CELLS / 16) > total;
+            uint8_t *plane = falling > rising ? hash->positive : hash->negative;
+            plane[4 * y + x / 8] |= (uint8_t)(is_clear << x % 8);
+            bright += is_bright;
+            textured += is_bright && is_clear;
+        }
+    }
+    /* Otherwise only its edges would count, which all drawings on one template share. */
+    if (2 * textured < bright)
+        *hash = (fos_perceptual_hash){0};
 }

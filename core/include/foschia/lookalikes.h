@@ -16,8 +16,21 @@ typedef struct fos_thumbnail {
 /* Of an image with one channel. A volume shows the middle third of its planes, averaged. */
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
+#define FOS_HASH_SIDE 31
+
+/* The texture of a thumbnail, without its brightness or its shape. At half the resolution, each
+ * square of four cells [a b; c d] gives a + d - b - c, of which only the sign is kept, and only if
+ * it is clearly not 0. Bit 32 y + x of a plane is the square at (x, y). Records of training cases
+ * hold these, so a change to them is a change of that format. */
+typedef struct fos_perceptual_hash {
+    uint8_t positive[128], negative[128];
+} fos_perceptual_hash;
+
+/* Blank, and so a copy of nothing, if most of the thumbnail's bright part has no texture. */
+FOS_API void fos_perceptual_hash_of(const fos_thumbnail *thumbnail, fos_perceptual_hash *hash);
+
 typedef struct fos_duplicate {
-    size_t first, second; /* first < second */
+    size_t first, second; /* within one list, first < second */
     double correlation;
     bool mirrored; /* left to right */
 } fos_duplicate;
@@ -32,6 +45,14 @@ typedef struct fos_duplicates {
  * `first` and then `second`. This search and the next use the threads granted to the caller. */
 FOS_API int fos_find_duplicates(const fos_thumbnail *thumbnails, size_t count,
                                 fos_duplicates *found, fos_error *error);
+
+/* Pairs of a `known` image (first) and a `sought` one (second) that are copies: their hashes agree,
+ * turned or flipped in any way. Two heads in one frame can correlate as well as copies do, but
+ * their textures do not agree. Without `sought`, the pairs are among the known. They are in order
+ * of `second`, and `mirrored` stands for any turn or flip. */
+FOS_API int fos_find_copies(const fos_perceptual_hash *known, size_t known_count,
+                            const fos_perceptual_hash *sought, size_t sought_count,
+                            fos_duplicates *found, fos_error *error);
 
 /* Joins the duplicates, and then images that are among each other's two nearest at half the
  * thumbnail's resolution; or three nearest, while the group holds at most 2% of the images. Copies
