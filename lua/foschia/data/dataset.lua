@@ -42,6 +42,7 @@ local dataset = {
 ---@field categorical string[]?
 ---@field classes table<string|number, string>? new names for classes
 ---@field conflicts "refuse"|"drop"|"keep"? what a fusion does with duplicates whose classes differ
+---@field patient_names "join"|"exact"? whether visits and spellings are of one patient
 ---@field colour "refuse"|"luma"?
 ---@field [string] any the column that has each role, and the options of foschia.Reading
 
@@ -162,7 +163,7 @@ function dataset.new(source, given)
     check.refuse(nil, "fos.dataset takes a path, a list of them, or a cohort such as \"phantom\", "
       .. "not %s", check.shown(source))
   end
-  options.take(made, { "classes", "colour" })
+  options.take(made, { "classes", "colour", "patient_names" })
   take_clinical(made)
   return made
 end

@@ -10,7 +10,6 @@ local visits = require "foschia.data.visits"
 local hierarchy = {}
 
 local MOST_CLASSES, FEWEST_IN_A_CLASS = 10, 2.5
-local SITES = { "site", "center", "centre", "hospital", "institution", "scanner", "batch" }
 
 ---@param list any[]
 ---@param holds fun(item: any, position: integer): any
@@ -27,31 +26,11 @@ local function part_of(name)
   return folders.part(word) and word
 end
 
----@param name string
----@return boolean
-local function names_a_site(name)
-  for _, word in ipairs(SITES) do
-    local rest = name:lower():match("^" .. word .. "(.*)")
-    if rest and (rest:find "^[%s_%-]?%w?%d?$" or rest:find "^[%s_%-]%a+$") then
-      return true
-    end
-  end
-  return false
-end
-
----As "P01" and "sub-01" do, and "0042" does not.
----@param name string
----@return boolean
-local function says_patient(name)
-  local before = name:match "^(%a[%a%s_%-]*)%d"
-  return before ~= nil and (before:find "^[pP][_%-]?$" ~= nil or identifiers.names_a_person(before))
-end
-
 ---As "0042" and "AB12" are, and the classes "Ki67_high" and "1p19q_intact" are not.
 ---@param name string
 ---@return boolean
 local function is_numbered(name)
-  return name:find "%d%d%d" ~= nil or says_patient(name)
+  return name:find "%d%d%d" ~= nil or identifiers.numbers_a_patient(name)
     or name:find "%d%d" ~= nil and not name:find "%d.*%a%a%a"
 end
 
@@ -75,8 +54,8 @@ local function hold_scans(chains)
   end
   return most(chains, function(chain)
     local name = chain[2]
-    return name
-      and (visits.is_dated(name) or recurs[name] and not tonumber(name) and not says_patient(name))
+    return name and (visits.is_dated(name)
+      or recurs[name] and not tonumber(name) and not identifiers.numbers_a_patient(name))
   end)
 end
 
@@ -101,7 +80,7 @@ local function patient_levels(chains, by_folder)
       return #chain
     end
     for level, name in ipairs(chain) do
-      if says_patient(name) then
+      if identifiers.numbers_a_patient(name) then
         return level
       elseif are_few[level] == nil then
         are_few[level] = #folders_at(chains, level) <= MOST_CLASSES
@@ -150,7 +129,7 @@ local function without_asides(chains)
     local kept = lists.filter(chain, function(name)
       -- Many outermost folders such as "FU001" are patients after all.
       local is_visit = visits.is_named(name) and (name ~= chain[1] or #firsts <= MOST_CLASSES)
-      return not (part_of(name) or names_a_site(name) or is_visit)
+      return not (part_of(name) or identifiers.names_a_site(name) or is_visit)
     end)
     return kept[1] and kept or chain
   end)
@@ -174,12 +153,13 @@ function hierarchy.name(cases, by_folder, are_volumes)
   local chains = without_asides(whole)
   local levels = patient_levels(chains, by_folder)
   local names = lists.map(chains, function(chain, row) return chain[levels[row]] end)
-  local patients, has_visits = visits.patients(names)
+  local classes = classes_of(chains, levels)
+  local patients, has_visits = visits.patients(names, classes)
   -- The names of slices may join some, but do not show that the others are of different people.
   local are_known = by_folder or has_visits and are_volumes or most(names, function(name, row)
     return name ~= whole[row][#whole[row]] or brats.patient(name)
   end)
-  cases.parts, cases.classes = parts_of(whole), classes_of(chains, levels)
+  cases.parts, cases.classes = parts_of(whole), classes
   cases.patients = are_known and patients or nil
   cases.kin = has_visits and not are_known and lists.pick(lists.positions(patients), patients)
     or nil

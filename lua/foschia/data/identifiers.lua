@@ -15,11 +15,12 @@ local SERIAL = lists.positions {
   "id", "ids", "uid", "uuid", "identifier", "ident", "idx", "index", "no", "nr", "num", "number",
   "code", "name", "key", "label", "ref", "reference", "pseudonym", "hash",
 }
+local SITES = { "site", "center", "centre", "hospital", "institution", "scanner", "batch" }
 
 ---"PatientID" and "patient_id" both give "patient" and "id".
 ---@param name string
 ---@return string[]
-local function words_of(name)
+function identifiers.words_of(name)
   local words = {}
   for word in name:gsub("(%l)(%u)", "%1 %2"):lower():gmatch "%a+" do
     words[#words + 1] = word
@@ -32,7 +33,7 @@ end
 ---@param nouns table<string, integer>
 ---@return boolean
 local function numbers_a(name, nouns)
-  local letters = table.concat(words_of(name))
+  local letters = table.concat(identifiers.words_of(name))
   for noun in pairs(nouns) do
     local rest = letters:match("^" .. noun .. "(.*)")
     if rest == "" and not name:find "%d" or SERIAL[rest] then
@@ -51,11 +52,32 @@ end
 ---@param name string
 ---@return boolean
 function identifiers.names_a_record(name)
-  local words = words_of(name)
+  local words = identifiers.words_of(name)
   local last = words[#words]
   -- Radiomics has a feature called Id, the inverse difference.
   return name == "" or name:lower():find "^unnamed: %d" ~= nil or numbers_a(name, RECORD)
     or (last == "id" or last == "uid" or last == "identifier") and words[#words - 1] ~= "glcm"
+end
+
+---As "siteA" and "center_01" do.
+---@param name string
+---@return boolean
+function identifiers.names_a_site(name)
+  for _, word in ipairs(SITES) do
+    local rest = name:lower():match("^" .. word .. "(.*)")
+    if rest and (rest:find "^[%s_%-]?%w?%d?$" or rest:find "^[%s_%-]%a+$") then
+      return true
+    end
+  end
+  return false
+end
+
+---As "P01" and "sub-01" do, and "0042" does not.
+---@param name string
+---@return boolean
+function identifiers.numbers_a_patient(name)
+  local before = name:match "^(%a[%a%s_%-]*)%d"
+  return before ~= nil and (before:find "^[pP][_%-]?$" ~= nil or identifiers.names_a_person(before))
 end
 
 ---Whether a column's numbers count the rows, perhaps shuffled, or number patients: they repeat,

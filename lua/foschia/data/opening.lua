@@ -17,6 +17,7 @@ local lists = require "foschia.lists"
 local native = require "foschia.native"
 local options = require "foschia.data.options"
 local patient_folders = require "foschia.data.patient_folders"
+local patient_names = require "foschia.data.patient_names"
 local patterns = require "foschia.data.patterns"
 local reading = require "foschia.data.reading"
 local releases = require "foschia.data.releases"
@@ -32,6 +33,8 @@ local opening = {}
 ---@field ids string[]
 ---@field classes string[]? "" where a cell is missing, as for the next four
 ---@field patients string[]?
+---@field spellings table<string, string[]>? the names that were joined into each patient's
+---@field why_joined string? the note that lists them
 ---@field folds string[]?
 ---@field sites string[]?
 ---@field slices string[]?
@@ -219,6 +222,9 @@ function opening.open(from, purpose)
       check.fail("%s is a feature table, so %s= has no effect; remove it%s", cases.source, option,
         option == "label" and ", or name the column that holds the class with class=" or "")
     end
+  end
+  if from.patient_names ~= "exact" then
+    patient_names.join(cases)
   end
   if purpose and purpose.labelled then
     extraction.refuse_faults(cases, "nothing was done")

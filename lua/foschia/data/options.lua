@@ -23,6 +23,7 @@ options.rules = {
   clinical = check.text,
   classes = class_names.rule,
   conflicts = check.one_of { "refuse", "drop", "keep" },
+  patient_names = check.one_of { "join", "exact" },
   colour = check.one_of { "refuse", "luma" },
   channel = reading.rules.channel,
   label = reading.rules.label,

@@ -333,11 +333,11 @@ function split.assign(plan, cases, label, classes, group_numbers, seed)
   end
   local leaks = split.crossings(cases, group_numbers, sides)
   if #leaks > 0 and not (plan and plan.allow_leak) then
-    check.fail("%s: %s one patient, or copies of one image, on both sides of a split:\n  %s\n"
+    check.fail("%s: %s one patient, or copies of one image, on both sides of a split:\n  %s\n%s"
       .. "Mend it, or say folds=5 for a split that keeps them together. A recipe can run it as it "
       .. "is with fos.split.given { allow_leak = true }", cases.source,
       cases.folds and "the column 'fold' puts" or "its folders put",
-      lists.excerpt(leaks, 20, "\n  "))
+      lists.excerpt(leaks, 20, "\n  "), cases.why_joined and cases.why_joined .. "\n" or "")
   end
   local names, test_rows = sides.names, rows_by_fold(sides.of_row, #sides.names)
   if sides.is_hold_out then

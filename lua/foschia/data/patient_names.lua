@@ -1,0 +1,116 @@
+-- Gives the visits and spellings of one patient one name, so that folds, counts and intervals all
+-- see one person.
+local files = require "foschia.files"
+local labels = require "foschia.data.labels"
+local lists = require "foschia.lists"
+local spelling = require "foschia.data.spelling"
+local visits = require "foschia.data.visits"
+
+local patient_names = {}
+
+local SHOWN = 3
+
+---The ids stand in for the patients where a sheet has only those.
+---@param cases foschia.Cases
+---@return string[]?
+local function names_of(cases)
+  return cases.patients or cases.columns and cases.columns.role.id and cases.ids or nil
+end
+
+---@param names string[]
+---@param patients string[]
+---@return table<string, string[]> spellings of each patient who has several
+---@return string[] those patients
+local function spellings_of(names, patients)
+  local spellings, is_listed = {}, {}
+  for row, name in ipairs(names) do
+    if not is_listed[name] then
+      spellings[patients[row]] = spellings[patients[row]] or {}
+      table.insert(spellings[patients[row]], name)
+      is_listed[name] = true
+    end
+  end
+  local joined = lists.filter(lists.distinct(patients), function(patient)
+    spellings[patient] = spellings[patient][2] and spellings[patient] or nil
+    return spellings[patient]
+  end)
+  return spellings, joined
+end
+
+---Changes the cases in place, and notes what was joined.
+---@param cases foschia.Cases
+function patient_names.join(cases)
+  local names = not cases.cohort and names_of(cases) or {}
+  local patients, has_visits = visits.patients(names, cases.classes)
+  if not has_visits then
+    return
+  end
+  local spellings, joined = spellings_of(names, patients)
+  local count = 0
+  local examples = lists.map(joined, function(patient)
+    count = count + #spellings[patient]
+    return lists.excerpt(spellings[patient], SHOWN + 1, " = ")
+  end)
+  cases.why_joined = ("%d names were taken for visits or spellings of %s (patient_names=exact "
+    .. "keeps them apart): %s."):format(count, lists.counted(#joined, "patient"),
+    files.printable(lists.excerpt(examples, SHOWN, "; ")))
+  table.insert(cases.notes, cases.why_joined)
+  if cases.patients then
+    cases.spellings = spellings
+    cases.patients = lists.map(patients, function(patient, row)
+      return spellings[patient] and patient or names[row]
+    end)
+  else
+    local groups = labels.groups(cases, lists.map(patients, function(patient, row)
+      return patient ~= "" and patient or row
+    end))
+    cases.kin = lists.pick(lists.positions(groups), groups)
+  end
+end
+
+---An id that is a small number only counts rows.
+---@param key string
+---@return boolean
+local function counts_rows(key)
+  return key:find "^%d?%d?%d?%d?%d?%.?$" ~= nil
+end
+
+---What the cases are known by, for comparing them with another cohort's.
+---@param cases foschia.Cases
+---@return (string|false)[] recorded each row's key, if it has a name
+---@return string[][] sought the keys under which each row's patient may have been recorded
+function patient_names.keys(cases)
+  local recorded, sought = {}, {}
+  if cases.origins then
+    local parts = lists.map(cases.sources, function(source)
+      return { patient_names.keys(source) }
+    end)
+    for row, origin in ipairs(cases.origins) do
+      local part = parts[origin.source]
+      recorded[row], sought[row] = part[1][origin.row], part[2][origin.row]
+    end
+    return recorded, sought
+  end
+  ---@param key string
+  ---@return boolean
+  local function is_a_name(key)
+    return key ~= "" and (cases.patients ~= nil or not counts_rows(key))
+  end
+  local names, none = not cases.cohort and names_of(cases) or {}, {}
+  local distinct = lists.filter(lists.distinct(names), is_a_name)
+  local keys, position = visits.keys(distinct), lists.positions(distinct)
+  local possible = lists.map(distinct, function(name, at)
+    local written = lists.join({ name }, cases.spellings and cases.spellings[name])
+    -- Older models recorded each name whole.
+    return lists.filter(lists.distinct(lists.join({ keys[at] }, lists.map(written, spelling.key),
+      table.unpack(lists.map(written, visits.possible_keys)))), is_a_name)
+  end)
+  for row = 1, cases.count do
+    local at = position[names[row]]
+    recorded[row] = at ~= nil and is_a_name(keys[at]) and keys[at]
+    sought[row] = possible[at] or none
+  end
+  return recorded, sought
+end
+
+return patient_names
