@@ -215,8 +215,11 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         at->outcome->has_spacing = image->has_spacing;
     if (self->needs_channels && !from->sequences[0].name)
         at->outcome->region_hash = hash_image(&self->stored, 0);
-    if (sequence == 0 && from->thumbnails)
-        fos_thumbnail_of(image, &from->thumbnails[at->index]);
+    if (sequence == 0) {
+        fos_thumbnail own, *thumbnail = from->thumbnails ? &from->thumbnails[at->index] : &own;
+        fos_thumbnail_of(image, thumbnail);
+        fos_perceptual_hash_of(thumbnail, &at->outcome->perceptual_hash);
+    }
     if (self->needs_region && (sequence == 0 || !is_on_grid(image, &self->grid, 0)) &&
         cut_regions(self, at, image, error))
         return -1;

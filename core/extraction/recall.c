@@ -88,6 +88,7 @@ static fos_record record_of(const worker *self, fos_case_outcome *outcome, uint8
         {&outcome->image_hash, sizeof outcome->image_hash},
         {&outcome->region_hash, sizeof outcome->region_hash},
         {&outcome->has_spacing, sizeof outcome->has_spacing},
+        {&outcome->perceptual_hash, sizeof outcome->perceptual_hash},
         {picture, self->picture_side * self->picture_side},
         {thumbnail, self->extraction->thumbnails ? sizeof *thumbnail : 0},
     }};

@@ -52,7 +52,9 @@ static int call_report(lua_State *L)
     push_hash(L, about->outcome->image_hash);
     push_hash(L, about->outcome->region_hash);
     lua_pushboolean(L, about->outcome->has_spacing);
-    lua_call(L, 5, 0);
+    const fos_perceptual_hash *perceptual = &about->outcome->perceptual_hash;
+    lua_pushlstring(L, (const char *)perceptual, sizeof *perceptual);
+    lua_call(L, 6, 0);
     return 0;
 }
 

@@ -30,7 +30,8 @@ function native.first_dimensions(paths) end
 
 ---The hashes are of the case's first image and of its regions.
 ---@alias foschia.CaseReport
----| fun(case: integer, failure: string?, image: string, regions: string, has_spacing: boolean)
+---| fun(case: integer, failure: string?, image: string, regions: string, has_spacing: boolean,
+---    perceptual: string)
 
 ---@class foschia.Extraction
 ---@field filters foschia.Spec[]?

@@ -26,6 +26,7 @@ typedef struct fos_case_outcome {
     uint64_t image_hash;  /* of the first sequence's pixels, whatever file holds them */
     uint64_t region_hash; /* of the regions, and of any further sequences */
     bool has_spacing;     /* whether the first sequence gives one */
+    fos_perceptual_hash perceptual_hash; /* of the first sequence */
 } fos_case_outcome;
 
 typedef struct fos_extraction {

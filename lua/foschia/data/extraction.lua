@@ -23,6 +23,7 @@ local MANY = 20
 ---@field failures string[] each names a case and the cause
 ---@field failed table<integer, true>
 ---@field image_hashes string[]
+---@field perceptual_hashes string[]
 ---@field first_by_spacing table<boolean, integer> the first row with a spacing, and without
 ---@field hash string of every image and region
 ---@field lookalikes integer[]?
@@ -127,7 +128,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
     and require("foschia.segmentation").masks(cases, sorted.segmenter, sorted.before_segmenter)
     or nil
   local done = { failures = lists.join(found and found.failures), failed = {}, image_hashes = {},
-    hash = "", first_by_spacing = {} }
+    perceptual_hashes = {}, hash = "", first_by_spacing = {} }
   local advance =
     progress.start(lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
   local kept <close> = cached.shelf(request.new(cases, sorted, 1, 0), lookalikes)
@@ -135,12 +136,13 @@ local function in_parts(cases, stages, part, lookalikes, take)
     local job = request.new(cases, sorted, first, math.min(first + part - 1, cases.count),
       found and found.paths)
     job.lookalikes, job.shelf = lookalikes and true, kept and kept.shelf
-    function job.report(position, failure, image_hash, region_hash, has_spacing)
+    function job.report(position, failure, image_hash, region_hash, has_spacing, perceptual_hash)
       local row = first + position - 1
       if failure and not (found and found.failed[row]) then
         table.insert(done.failures, extraction.placed(cases, row, failure))
       end
       done.failed[row], done.image_hashes[row] = failure and true, image_hash
+      done.perceptual_hashes[row] = perceptual_hash
       if not failure then
         done.first_by_spacing[has_spacing] = done.first_by_spacing[has_spacing] or row
       end
