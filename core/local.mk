@@ -14,6 +14,7 @@ core_libfoschia_la_SOURCES = \
 	core/fit.c \
 	core/image/colour.c \
 	core/image/colour.h \
+	core/image/copies.c \
 	core/image/geometry.c \
 	core/image/geometry.h \
 	core/image/image.c \
