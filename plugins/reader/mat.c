@@ -29,8 +29,14 @@ typedef struct record {
     matvar_t *fields;
 } record;
 
+/* The message is const in newer releases of matio, and a logger must have just the declared type.
+ */
+typedef __typeof__(_Generic(&Mat_LogInitFunc, int (*)(const char *, void (*)(int, char *))
+                            : (char *)NULL, default
+                            : (const char *)NULL)) log_message;
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): matio's signature */
-static void note_complaint(int level, char *message)
+static void note_complaint(int level, log_message message)
 {
     (void)message;
     complained |= level <= MATIO_LOG_LEVEL_CRITICAL;

@@ -9,11 +9,13 @@
 
 #define FOS_LANES 16
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) &&                            \
-    !defined(__SANITIZE_THREAD__) && !defined(FOS_NO_CLONES)
-#define FOS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__clang__) ||                           \
+    defined(__SANITIZE_THREAD__) || defined(FOS_NO_CLONES)
 #define FOS_VECTORISED
+#elif __GNUC__ < 12 /* which cannot choose a clone by the processor's level */
+#define FOS_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define FOS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #endif
 
 /* For helpers of a FOS_VECTORISED function, which must be compiled into each clone. */
