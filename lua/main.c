@@ -2,9 +2,11 @@
 #include "binding/binding.h"
 #include "places.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static int run_command(lua_State *L)
 {
@@ -17,7 +19,8 @@ static int run_command(lua_State *L)
         lua_pushstring(L, arguments[i]);
         lua_rawseti(L, -2, i);
     }
-    lua_call(L, 1, 0);
+    lua_pushvalue(L, 2);
+    lua_call(L, 2, 0);
     return 0;
 }
 
@@ -35,7 +38,8 @@ int main(int count, char **arguments)
     signal(SIGXFSZ, SIG_IGN); /* a quota then gives an error that names the file */
     keep_free_memory();
     fos_error error;
-    fos_registry *registry = open_plugins(&error);
+    bool has_output = fcntl(STDOUT_FILENO, F_GETFD) >= 0;
+    fos_registry *registry = open_standard_streams(&error) ? NULL : open_plugins(&error);
     lua_State *L = registry ? binding_new_state(registry, "") : NULL;
     if (!L) {
         fprintf(stderr, "foschia: %s\n", registry ? "out of memory" : error.message);
@@ -44,7 +48,8 @@ int main(int count, char **arguments)
     }
     lua_pushcfunction(L, run_command);
     lua_pushlightuserdata(L, arguments);
-    bool failed = lua_pcall(L, 1, 0, 0) != LUA_OK;
+    lua_pushboolean(L, has_output);
+    bool failed = lua_pcall(L, 2, 0, 0) != LUA_OK;
     if (failed)
         fprintf(stderr, "foschia: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "an error");
     lua_close(L);

@@ -18,7 +18,7 @@ int luaopen_foschia_native(lua_State *L)
     void **registry = push_owner(L, PLUGINS, release_registry);
     luaL_ref(L, LUA_REGISTRYINDEX);
     fos_error error;
-    *registry = open_plugins(&error);
+    *registry = open_standard_streams(&error) ? NULL : open_plugins(&error);
     if (!*registry)
         raise_error(L, &error);
     binding_attach(L, *registry);

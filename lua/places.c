@@ -1,7 +1,11 @@
 #include "places.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 const struct places places = {
     .command = COMMAND_FOLDER "/foschia",
@@ -12,6 +16,16 @@ const struct places places = {
     .templates = DATA_FOLDER "/templates",
     .pkgconfig = PKGCONFIG_FOLDER,
 };
+
+int open_standard_streams(fos_error *error)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDWR) < 0)
+            return fos_fail(error,
+                            "a standard stream is closed, and /dev/null cannot be opened: %s",
+                            strerror(errno));
+    return 0;
+}
 
 fos_registry *open_plugins(fos_error *error)
 {

@@ -12,6 +12,10 @@ extern const struct places {
     const char *pkgconfig;
 } places;
 
+/* A file takes the lowest free descriptor, and would get all that is written to a standard stream
+ * that is closed. So each such stream is opened on /dev/null. */
+int open_standard_streams(fos_error *error);
+
 /* The bundled plugins, and those of FOSCHIA_PLUGIN_PATH. */
 fos_registry *open_plugins(fos_error *error);
 

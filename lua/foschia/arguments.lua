@@ -59,17 +59,15 @@ function arguments.value_for(param, text)
   return param and param.is_list and arguments.list(text) or arguments.literal(text)
 end
 
----Converts an option for the parser.
+---Converts an argument for the parser. Its own `choices` came only with argparse 0.7.
 ---@param name string
----@param least integer
----@param most integer
----@return fun(text: string): integer?, string?
-function arguments.whole_number(name, least, most)
-  local rule = check.integer(least, most)
+---@param rule foschia.Rule
+---@return fun(text: string): any, string?
+function arguments.converter(name, rule)
   return function(text)
     local value = arguments.literal(text)
     if rule.accepts(value) then
-      return value --[[@as integer]]
+      return value
     end
     return nil, ("%s must be %s, not '%s'"):format(name, rule.domain, text)
   end

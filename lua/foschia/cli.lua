@@ -21,9 +21,9 @@ local COMMANDS = { "run", "extract", "fit", "predict", "evaluate", "explain", "e
 ---@param parser table
 local function add_options(parser)
   parser:option("--threads", "Threads to use; by default, one for each processor.")
-    :argname "N":convert(arguments.whole_number("--threads", 1, native.max_threads))
+    :argname "N":convert(arguments.converter("--threads", check.integer(1, native.max_threads)))
   parser:option("--seed", "The seed of a run's folds and searches; 1 by default.")
-    :argname "N":convert(arguments.whole_number("--seed", 0, math.maxinteger))
+    :argname "N":convert(arguments.converter("--seed", check.integer(0, math.maxinteger)))
   parser:option("--out", "A folder for the results: new, empty, or this command's own, to carry "
     .. "on. By default, one under runs/."):argname "DIR"
   parser:flag("--no-cache", "Neither read nor write the cache of results.")
@@ -57,7 +57,8 @@ local function build_parser(commands)
 end
 
 ---@param words string[]
-return function(words)
+---@param has_output boolean? false if the command was started with standard output closed
+return function(words, has_output)
   -- Reading the other commands' files would only delay this one.
   local is_plain = words[1] ~= "help" and lists.positions(COMMANDS)[words[1]]
   local parser, subcommands = build_parser(is_plain and { words[1] } or COMMANDS)
@@ -69,6 +70,10 @@ return function(words)
   if given.out == "" or given.out and not command.writes_files then
     check.fail("--out names the folder of a command that writes files, such as `run` or `fit`; "
       .. "other commands write to standard output")
+  end
+  if has_output == false and not command.writes_files then
+    -- The results have nowhere else to go, so writing them must fail.
+    io.stdout = assert(io.open("/dev/null", "r")) -- luacheck: ignore 122
   end
   given.bundled, given.parser, given.parsers = native.places.recipes, parser, subcommands
   require("foschia.cluster").lead(function() command.run(given) end)

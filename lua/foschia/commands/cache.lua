@@ -1,3 +1,4 @@
+local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local files = require "foschia.files"
 local hub = require "foschia.hub"
@@ -84,7 +85,8 @@ end
 return {
   summary = "Show or clear the cache of results.",
   declare = function(parser)
-    parser:argument("action", "What to do; by default, show."):choices { "show", "clear" }:args "?"
+    parser:argument("action", "What to do; by default, show."):argname "{show,clear}":args "?"
+      :convert(arguments.converter("the action", check.one_of { "show", "clear" }))
     parser:flag("--downloads", "With clear: remove downloaded data and weights too.")
   end,
   run = function(given)

@@ -12,7 +12,7 @@ return {
       :argname "name=value":args "*"
     parser:flag("--strict", "Fail also for an aim that is missed.")
     parser:option("--timeout", "Seconds after which a promise counts as hung; 20 by default.")
-      :argname "N":convert(arguments.whole_number("--timeout", 1, 86400))
+      :argname "N":convert(arguments.converter("--timeout", check.integer(1, 86400)))
     parser:option("--sample", "A file for a reader to read; may be repeated.")
       :argname "FILE":count "*"
   end,

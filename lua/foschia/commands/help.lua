@@ -1,3 +1,4 @@
+local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local files = require "foschia.files"
 local help = require "foschia.help"
@@ -10,7 +11,8 @@ return {
     parser:argument("name", "Such as rcs, set.interval, moea, fit, paes-rcs or recipes.")
       :argname "NAME":args "?"
     parser:option("--format", "Write the whole reference as markdown, man or annotations.")
-      :argname "FORMAT":choices { "markdown", "man", "annotations" }
+      :argname "FORMAT"
+      :convert(arguments.converter("--format", check.one_of { "markdown", "man", "annotations" }))
   end,
   run = function(given)
     if given.format and given.name then
