@@ -242,6 +242,40 @@ static likeness compare_grids(overlay *lie, const fos_image *mask, const fos_ima
     return !whole ? IN_PART : in_order ? IN_ORDER : WHOLE;
 }
 
+static bool is_at_zero(const fos_image *image)
+{
+    return dot(image->origin, image->origin) == 0;
+}
+
+/* The identity, in NIfTI's axes or in ITK's. */
+static bool has_default_place(const fos_image *image)
+{
+    bool is_default = is_at_zero(image);
+    for (int axis = 0; axis < 3; axis++)
+        is_default &= fabs(image->spacing[axis] * image->direction[axis][axis]) == 1;
+    return is_default;
+}
+
+/* A program that saves a bare array gives it a default place, which may fall on the other file's
+ * grid by chance, and would then move the region. For a mask that is not the image's whole grid. */
+static int check_places_are_real(const fos_image *mask, const fos_image *image, fos_error *error)
+{
+    bool same_size = memcmp(mask->size, image->size, sizeof mask->size) == 0;
+    /* A mask that is larger may be of the original from which the image was cropped. */
+    bool could_be_part = fos_image_pixels(mask) <= fos_image_pixels(image);
+    bool moved_apart = is_at_zero(mask) != is_at_zero(image);
+    if (has_default_place(mask) && could_be_part && (same_size || moved_apart))
+        return refuse("the mask has an identity affine, as when an array is saved without its "
+                      "geometry, and the image has another",
+                      "save it with the image's geometry", mask, image, error);
+    if (same_size && moved_apart)
+        return refuse("the mask has the image's size and another place, and one of the two has an "
+                      "origin of 0, as when geometry is lost",
+                      "check that they belong together, and save them with one geometry", mask,
+                      image, error);
+    return 0;
+}
+
 /* Where one of the two files gives two places, the other was made from one of them, and the closer
  * likeness tells which. */
 static int match_either_place(overlay *found, const fos_image *mask, const fos_image *image,
@@ -256,6 +290,9 @@ static int match_either_place(overlay *found, const fos_image *mask, const fos_i
         fos_image_place(&moved, torn->rival.origin, torn->rival.steps, &unused) == 0)
         other = torn == mask ? compare_grids(&lie, &moved, image, &unused)
                              : compare_grids(&lie, mask, &moved, &unused);
+    if (own < WHOLE && other < WHOLE &&
+        check_places_are_real(other > own && torn == mask ? &moved : mask, image, error))
+        return -1;
     if (other > own)
         *found = lie;
     else if (own == APART)

@@ -100,6 +100,58 @@ static void a_mask_on_another_grid_is_refused_with_both_geometries(void **state)
     fos_region_free(&region);
 }
 
+/* A cube on the grid of whole steps, with its middle marked. `way` is -1 for NIfTI's axes. */
+static fos_image cube(size_t side, double origin, double spacing, double way)
+{
+    fos_image made = {0};
+    fos_error error;
+    const double steps[9] = {[0] = way * spacing, [4] = way * spacing, [8] = spacing};
+    assert_succeeds(
+        fos_image_shape(&made, FOS_UINT8, (size_t[]){side, side, side}, 1, &error) ||
+            fos_image_place(&made, (double[]){way * origin, way * origin, origin}, steps, &error),
+        error);
+    memset(made.pixels, 0, fos_image_bytes(&made));
+    fos_image_put(&made, fos_image_pixels(&made) / 2, 1, &(double){1});
+    return made;
+}
+
+static void a_mask_is_not_moved_by_geometry_that_was_lost(void **state)
+{
+    (void)state;
+    static const struct {
+        size_t side; /* of the mask; the image's is 9 */
+        double origin, images_origin, spacing;
+        const char *cause;
+        size_t corner;
+    } trials[] = {{9, 0, -2, 1, .cause = "identity affine"},
+                  {9, 0, -80.5, 1, .cause = "identity affine"},
+                  {5, 0, -2, 1, .cause = "identity affine"},
+                  {9, 0, -4, 2, .cause = "an origin of 0"},
+                  {9, -2, 0, 1, .cause = "an origin of 0"},
+                  {9, 0, 0, 1, .corner = 4},
+                  {5, 0, 0, 1, .corner = 2},
+                  {5, 3, 0, 1, .corner = 5},
+                  {15, 0, 2, 1, .corner = 5},
+                  {9, 12, 10, 1, .corner = 6}};
+    fos_region region = {0};
+    fos_error error;
+    for (size_t i = 0; i < 2 * FOS_COUNT(trials); i++) {
+        size_t t = i / 2;
+        double way = i % 2 ? -1 : 1;
+        fos_image mask = cube(trials[t].side, trials[t].origin, trials[t].spacing, way),
+                  image = cube(9, trials[t].images_origin, trials[t].spacing, way);
+        assert_int_equal(fos_region_from_mask(&region, &mask, &image, &error),
+                         trials[t].cause ? -1 : 0);
+        if (trials[t].cause)
+            assert_contains(error.message, trials[t].cause);
+        else
+            assert_int_equal(region.corner[0], trials[t].corner);
+        fos_image_free(&mask);
+        fos_image_free(&image);
+    }
+    fos_region_free(&region);
+}
+
 static void labels_are_chosen_in_every_pixel_type(void **state)
 {
     (void)state;
@@ -180,6 +232,7 @@ static void a_channel_is_counted_from_one(void **state)
 
 TEST_MAIN(cmocka_unit_test(a_mask_in_any_order_or_crop_gives_the_same_region),
           cmocka_unit_test(a_mask_on_another_grid_is_refused_with_both_geometries),
+          cmocka_unit_test(a_mask_is_not_moved_by_geometry_that_was_lost),
           cmocka_unit_test(labels_are_chosen_in_every_pixel_type),
           cmocka_unit_test(values_survive_conversion_or_take_the_nearest),
           cmocka_unit_test(a_channel_is_counted_from_one))
