@@ -99,15 +99,25 @@ static int shape(decoder *self, fos_image *image, fos_error *error)
     return 0;
 }
 
+static bool is_word_or_plural(const char *text, const char *word)
+{
+    size_t length = strlen(word);
+    return strncasecmp(text, word, length) == 0 &&
+           (!text[length] || strcasecmp(text + length, "s") == 0);
+}
+
 static int find_millimetres(const char *unit, double *length, fos_error *error)
 {
     static const struct {
-        const char *name;
+        const char *symbol, *british, *american;
         double length;
-    } units[] = {{"", 1},     {"mm", 1},    {"millimeter", 1}, {"millimeters", 1}, {"cm", 10},
-                 {"m", 1000}, {"um", 1e-3}, {"micron", 1e-3},  {"microns", 1e-3}};
+    } units[] = {{"", "millimetre", "millimeter", 1},      {"mm", "millimetre", "millimeter", 1},
+                 {"cm", "centimetre", "centimeter", 10},   {"m", "metre", "meter", 1000},
+                 {"um", "micrometre", "micrometer", 1e-3}, {"\u00b5m", "micron", "micron", 1e-3}};
+    unit = unit ? unit : "";
     for (size_t i = 0; i < FOS_COUNT(units); i++)
-        if (strcasecmp(unit ? unit : "", units[i].name) == 0) {
+        if (strcasecmp(unit, units[i].symbol) == 0 || is_word_or_plural(unit, units[i].british) ||
+            is_word_or_plural(unit, units[i].american)) {
             *length = units[i].length;
             return 0;
         }

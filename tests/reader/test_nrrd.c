@@ -40,6 +40,7 @@ static void every_spelling_of_a_volume_gives_the_volume(void **state)
         SHAPE IN_LPS "encoding: raw\nbyte skip: -1\n\npadding",
         SHAPE "space: RAS\nspace origin: (-1,-2,3)\nspace directions: (0,-0.5,0) (2,0,0) "
               "(0,0,3)\nencoding: raw\n\n",
+        SHAPE IN_LPS "space units: \"millimetres\" \"Millimeter\" \"mm\"\nencoding: raw\n\n",
         SHAPE "space: LAS\nspace units: \"cm\" \"cm\" \"cm\"\nspace origin: (0.1,-0.2,0.3)\n"
               "space directions: (0,-0.05,0) (-0.2,0,0) (0,0,0.3)\nencoding: raw\n\n"};
     for (size_t i = 0; i < FOS_COUNT(headers); i++) {
