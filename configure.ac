@@ -46,6 +46,7 @@ PKG_CHECK_MODULES([LUA], [lua5.4], [],
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [], [FOS_MISSING([libpng], [libpng-dev])])
 AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [AC_SUBST([DEFLATE_LIBS], [-ldeflate])],
   [FOS_MISSING([libdeflate], [libdeflate-dev])])
+PKG_CHECK_MODULES([EXIF], [libexif], [], [FOS_MISSING([libexif], [libexif-dev])])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc], [], [FOS_MISSING([utf8proc], [libutf8proc-dev])])
 AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [FOS_MISSING([libcsv], [libcsv-dev])])

@@ -29,7 +29,7 @@ AC_DEFUN([FOS_READERS], [
 AC_REQUIRE([AC_PROG_CXX])
 AS_IF([test $have_jpeg = yes], [READER_DEFINES=-DHAVE_JPEG=1], [READER_DEFINES=-DHAVE_JPEG=0])
 
-PKG_CHECK_MODULES([TIFF], [libtiff-4 >= 4.5], [fos_found=yes], [fos_found=no])
+PKG_CHECK_MODULES([TIFF], [libtiff-4 >= 4.2], [fos_found=yes], [fos_found=no])
 FOS_READER([TIFF], [$fos_found])
 PKG_CHECK_MODULES([MATIO], [matio >= 1.5.18], [fos_found=yes], [fos_found=no])
 FOS_READER([MATIO], [$fos_found])

@@ -1,5 +1,6 @@
-/* JPEG, through libjpeg. Where data is missing or corrupt, libjpeg warns and makes pixels up, so
- * such a warning is an error here. */
+/* JPEG, through libjpeg, turned as its Exif data says. Where data is missing or corrupt, libjpeg
+ * warns and makes pixels up, so such a warning is an error here. */
+#include "orientation.h"
 #include "signatures.h"
 
 #include <setjmp.h>
@@ -29,10 +30,24 @@ static void fail(j_common_ptr jpeg)
     longjmp(owner->failed, 1);
 }
 
+/* Spare bytes between the headers are padding. Later, they show that the decoder lost its place. */
 static void fail_on_warning(j_common_ptr jpeg, int level)
 {
-    if (level < 0 && jpeg->err->msg_code != JWRN_JFIF_MAJOR)
+    const decoder *owner = jpeg->client_data;
+    int code = jpeg->err->msg_code;
+    bool is_padding = code == JWRN_EXTRANEOUS_DATA && owner->jpeg.input_scan_number == 0;
+    if (level < 0 && code != JWRN_JFIF_MAJOR && !is_padding)
         fail(jpeg);
+}
+
+/* Other segments, such as XMP, have the same marker. */
+static int find_orientation(const decoder *with, unsigned *orientation)
+{
+    for (jpeg_saved_marker_ptr at = with->jpeg.marker_list; at; at = at->next)
+        if (starts_as_exif(at->data, at->data_length))
+            return orientation_from_exif(at->data, at->data_length, orientation, with->error);
+    *orientation = UPRIGHT;
+    return 0;
 }
 
 static int decode(decoder *with, const fos_file *file, fos_image *image)
@@ -42,7 +57,11 @@ static int decode(decoder *with, const fos_file *file, fos_image *image)
         return -1;
     jpeg_create_decompress(jpeg);
     jpeg_mem_src(jpeg, file->bytes, file->size);
+    jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
+    unsigned orientation;
+    if (find_orientation(with, &orientation))
+        return -1;
     if (jpeg->out_color_space != JCS_GRAYSCALE && jpeg->out_color_space != JCS_RGB)
         return fos_fail(with->error, "the JPEG file is neither grey nor RGB; export it in grey");
     size_t size[3] = {jpeg->image_width, jpeg->image_height, 1};
@@ -56,7 +75,7 @@ static int decode(decoder *with, const fos_file *file, fos_image *image)
         jpeg_read_scanlines(jpeg, &row, 1);
     }
     jpeg_finish_decompress(jpeg);
-    return 0;
+    return orientation_apply(image, orientation, with->error);
 }
 
 static int read_image(const fos_file *file, fos_image *image, fos_error *error)

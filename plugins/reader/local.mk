@@ -3,19 +3,25 @@ plugins_reader_csv_la_SOURCES = plugins/reader/csv.c
 plugins_reader_csv_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_csv_la_LIBADD = $(PLUGIN_LIBS) $(CSV_LIBS)
 
+noinst_LTLIBRARIES += plugins/reader/liborientation.la
+plugins_reader_liborientation_la_SOURCES = plugins/reader/orientation.c plugins/reader/orientation.h
+plugins_reader_liborientation_la_CPPFLAGS = $(AM_CPPFLAGS) $(EXIF_CFLAGS)
+plugins_reader_liborientation_la_LIBADD = $(EXIF_LIBS)
+
 plugin_LTLIBRARIES += plugins/reader_png.la
 plugins_reader_png_la_SOURCES = \
 	plugins/reader/png.c \
 	plugins/reader/png_fast.c \
 	plugins/reader/png_fast.h
 plugins_reader_png_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_reader_png_la_LIBADD = $(PLUGIN_LIBS) $(PNG_LIBS) $(DEFLATE_LIBS)
+plugins_reader_png_la_LIBADD = plugins/reader/liborientation.la $(PLUGIN_LIBS) $(PNG_LIBS) \
+	$(DEFLATE_LIBS)
 
 if HAVE_JPEG
 plugin_LTLIBRARIES += plugins/reader_jpeg.la
 plugins_reader_jpeg_la_SOURCES = plugins/reader/jpeg.c
 plugins_reader_jpeg_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_reader_jpeg_la_LIBADD = $(PLUGIN_LIBS) $(JPEG_LIBS)
+plugins_reader_jpeg_la_LIBADD = plugins/reader/liborientation.la $(PLUGIN_LIBS) $(JPEG_LIBS)
 endif
 
 plugin_LTLIBRARIES += plugins/reader_optional.la
@@ -49,7 +55,8 @@ plugins_reader_tiff_deferred_la_SOURCES = \
 	plugins/reader/tiff_pages.h
 plugins_reader_tiff_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)
 plugins_reader_tiff_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_reader_tiff_deferred_la_LIBADD = $(DECODER_LIBS) $(TIFF_LIBS)
+plugins_reader_tiff_deferred_la_LIBADD = plugins/reader/liborientation.la $(DECODER_LIBS) \
+	$(TIFF_LIBS)
 endif
 
 if HAVE_NIFTI
@@ -82,6 +89,8 @@ endif
 if HAVE_GDCM
 plugin_LTLIBRARIES += plugins/reader_dicom-deferred.la
 plugins_reader_dicom_deferred_la_SOURCES = \
+	plugins/reader/dicom/cells.c \
+	plugins/reader/dicom/cells.h \
 	plugins/reader/dicom/dicom.c \
 	plugins/reader/dicom/shim.cpp \
 	plugins/reader/dicom/shim.h \

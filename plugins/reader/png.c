@@ -1,6 +1,7 @@
 /* PNG, through libpng, as stored: no gamma and no scaling. A palette becomes its colours, and a
- * transparent value an alpha channel, at 8 bits or more. libpng reads every header and finds every
- * error; png_fast.c takes over the pixels of the commonest files. */
+ * transparent value an alpha channel, at 8 bits or more. It is turned as its Exif data says. libpng
+ * reads every header and finds every error; png_fast.c takes over the commonest files' pixels. */
+#include "orientation.h"
 #include "png_fast.h"
 
 #include <foschia/reader.h>
@@ -116,6 +117,23 @@ static void from_big_endian(uint16_t *values, size_t count)
     }
 }
 
+/* Some writers put the chunk after the pixels, where libpng may not have been. */
+static int turn_as_shown(const fos_file *file, fos_image *image, fos_error *error)
+{
+    unsigned orientation = UPRIGHT;
+    for (size_t at = SIGNATURE_BYTES; at + CHUNK_OVERHEAD <= file->size;) {
+        const uint8_t *chunk = file->bytes + at, *type = chunk + 4, *data = chunk + 8;
+        size_t length = png_get_uint_32(chunk);
+        at += CHUNK_OVERHEAD + length;
+        if (at > file->size || memcmp(type, "IEND", 4) == 0)
+            break;
+        if (memcmp(type, "eXIf", 4) == 0 &&
+            orientation_from_exif(data, length, &orientation, error))
+            return -1;
+    }
+    return orientation_apply(image, orientation, error);
+}
+
 static int read_image(const fos_file *file, fos_image *image, fos_error *error)
 {
     source from = {.file = file, .error = error};
@@ -123,9 +141,11 @@ static int read_image(const fos_file *file, fos_image *image, fos_error *error)
     png_infop info = png_create_info_struct(png);
     int status = info ? decode(png, info, &from, image) : fos_fail_memory(error);
     png_destroy_read_struct(&png, &info, NULL);
-    if (status == 0 && image->type == FOS_UINT16)
+    if (status)
+        return -1;
+    if (image->type == FOS_UINT16)
         from_big_endian(image->pixels, fos_image_pixels(image) * image->channels);
-    return status;
+    return turn_as_shown(file, image, error);
 }
 
 static const fos_reader api = {.recognises = recognises, .read_image = read_image};

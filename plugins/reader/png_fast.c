@@ -15,8 +15,7 @@
 
 enum {
     LOG2_LANES = 6,
-    LANES = 1 << LOG2_LANES, /* the first holds the finished row above the band */
-    CHUNK_OVERHEAD = 12      /* length, type and CRC */
+    LANES = 1 << LOG2_LANES /* the first holds the finished row above the band */
 };
 
 /* Joins the data of the IDAT chunks. Returns its size, or 0 if the chunks are not in order. */

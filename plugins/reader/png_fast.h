@@ -4,6 +4,8 @@
 
 #include <foschia/image.h>
 
+enum { CHUNK_OVERHEAD = 12 }; /* length, type and CRC */
+
 /* Decodes the chunks of a PNG of 8 or 16 bits that is not interlaced, into an image that already
  * has its shape. Values stay big-endian. Verifies every checksum, and returns false on anything
  * unexpected, with the pixels undefined, so that libpng can judge the file. */

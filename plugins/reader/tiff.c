@@ -1,8 +1,9 @@
 /* TIFF, through libtiff. Pages of one size are planes or channels. A palette becomes its
- * colours, and white-is-zero is turned so that white is high, as the file is shown. The resolution
- * is a printer's and not a scanner's, so it gives no spacing. */
+ * colours, white is high, and the orientation is applied, as the file is shown. The resolution is a
+ * printer's and not a scanner's, so it gives no spacing. */
 #include "array.h"
 #include "decoder.h"
+#include "orientation.h"
 #include "tiff_pages.h"
 
 #include <stdio.h>
@@ -13,7 +14,7 @@
 /* A page as it is stored. A piece is a strip or a tile. */
 typedef struct page {
     uint32_t width, height, piece_width, piece_height;
-    uint16_t samples, bits, format, photometric, planar, compression;
+    uint16_t samples, bits, format, photometric, planar, compression, orientation;
     const uint16_t *palette[3];
 } page;
 
@@ -27,23 +28,38 @@ typedef struct decoder {
     fos_error *error;
 } decoder;
 
-FOS_PRINTF(4, 0)
-static int note_error(TIFF *tiff, void *user, const char *module, const char *format, va_list with)
+/* Before 4.5, libtiff has one pair of handlers for the whole process. So ours find their decoder by
+ * the thread, and pass on whatever comes from the host's own use of libtiff. */
+static _Thread_local decoder *running;
+static TIFFErrorHandler hosts_error, hosts_warning;
+
+FOS_PRINTF(2, 0) static void note_error(const char *module, const char *format, va_list with)
 {
-    (void)tiff, (void)module;
-    decoder *self = user;
-    if (!self->complaint[0])
-        vsnprintf(self->complaint, sizeof self->complaint, format, with);
-    return 1;
+    if (running && !running->complaint[0])
+        vsnprintf(running->complaint, sizeof running->complaint, format, with);
+    else if (!running && hosts_error)
+        hosts_error(module, format, with);
 }
 
 /* libjpeg only warns as it makes pixels up. Other warnings are about tags that do not matter. */
-FOS_PRINTF(4, 0)
-static int note_warning(TIFF *tiff, void *user, const char *module, const char *format,
-                        va_list with)
+FOS_PRINTF(2, 0) static void note_warning(const char *module, const char *format, va_list with)
 {
-    return module && strcmp(module, "JPEGLib") == 0 ? note_error(tiff, user, module, format, with)
-                                                    : 1;
+    if (running && module && strcmp(module, "JPEGLib") == 0)
+        note_error(module, format, with);
+    else if (!running && hosts_warning)
+        hosts_warning(module, format, with);
+}
+
+__attribute__((constructor)) static void take_handlers(void)
+{
+    hosts_error = TIFFSetErrorHandler(note_error);
+    hosts_warning = TIFFSetWarningHandler(note_warning);
+}
+
+__attribute__((destructor)) static void restore_handlers(void)
+{
+    TIFFSetErrorHandler(hosts_error);
+    TIFFSetWarningHandler(hosts_warning);
 }
 
 static int refuse_damage(const decoder *self)
@@ -101,6 +117,7 @@ static int describe(decoder *self, page *found)
     TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &found->format);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &found->planar);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &found->compression);
+    TIFFGetFieldDefaulted(tiff, TIFFTAG_ORIENTATION, &found->orientation);
     if (found->photometric == PHOTOMETRIC_PALETTE)
         TIFFGetField(tiff, TIFFTAG_COLORMAP, &found->palette[0], &found->palette[1],
                      &found->palette[2]);
@@ -247,7 +264,8 @@ static void clear_paper(fos_image *mask)
 static bool are_alike(const page *a, const page *b)
 {
     return a->width == b->width && a->height == b->height && a->samples == b->samples &&
-           a->bits == b->bits && a->format == b->format && a->photometric == b->photometric;
+           a->bits == b->bits && a->format == b->format && a->photometric == b->photometric &&
+           a->orientation == b->orientation;
 }
 
 static int shape(decoder *self, const page *first, size_t pages, bool as_mask, fos_image *image)
@@ -290,33 +308,36 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
             return -1;
         if (!are_alike(&current, &first))
             return fos_fail(self->error,
-                            "page %zu differs from the first in size or type, so the pages are not "
-                            "a volume; save each by itself",
+                            "page %zu differs from the first in size, type or orientation, so the "
+                            "pages are not a volume; save each by itself",
                             index + 1);
         if (read_page(self, &current, index, image))
             return -1;
     }
+    if (orientation_apply(image, first.orientation, self->error))
+        return -1;
     if (as_mask && first.bits == 1 && first.photometric == PHOTOMETRIC_MINISWHITE)
         clear_paper(image);
     return 0;
 }
 
+static int decode(decoder *self, const fos_file *file, fos_image *image)
+{
+    self->tiff = TIFFOpen(file->path, "rm"); /* "m": without mapping the file */
+    if (!self->tiff)
+        return refuse_damage(self);
+    self->complaint[0] = '\0'; /* about a tag that libtiff could do without */
+    int status = read_pages(self, file->as_mask, image);
+    TIFFClose(self->tiff);
+    return status;
+}
+
 static int read_image(const fos_file *file, fos_image *image, fos_error *error)
 {
     decoder self = {.error = error};
-    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
-    if (!options)
-        return fos_fail_memory(error);
-    TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)FOS_MAX_IMAGE_BYTES);
-    TIFFOpenOptionsSetErrorHandlerExtR(options, note_error, &self);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, note_warning, &self);
-    self.tiff = TIFFOpenExt(file->path, "rm", options); /* "m": without mapping the file */
-    TIFFOpenOptionsFree(options);
-    if (!self.tiff)
-        return refuse_damage(&self);
-    self.complaint[0] = '\0'; /* about a tag that libtiff could do without */
-    int status = read_pages(&self, file->as_mask, image);
-    TIFFClose(self.tiff);
+    running = &self;
+    int status = decode(&self, file, image);
+    running = NULL;
     free(self.piece);
     free(self.row);
     return status;

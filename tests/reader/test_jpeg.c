@@ -1,4 +1,4 @@
-#include "files.h"
+#include "shown.h"
 
 #include <jpeglib.h>
 
@@ -117,6 +117,54 @@ static void every_cut_is_refused(void **state)
     fos_image_free(&image);
 }
 
-TEST_MAIN(cmocka_unit_test(ringing_is_not_part_of_the_region),
+/* With more bytes after the marker that starts it. */
+static draft with_inserted(encoded plain, const draft *more)
+{
+    draft file = {0};
+    append(&file, plain.bytes, 2);
+    append(&file, more->bytes, more->size);
+    append(&file, plain.bytes + 2, plain.size - 2);
+    return file;
+}
+
+static void it_is_turned_as_a_viewer_shows_it(void **state)
+{
+    (void)state;
+    encoded plain = encode((style){{90, 0, 10}, {200, 50, 0}, 3, 75, false});
+    draft file = with_inserted(plain, &(draft){0});
+    fos_image upright = accepted(&file);
+    for (int orientation = 0; orientation <= ORIENTATIONS + 1; orientation++) {
+        static const char other_then_exif[] = "\xff\xe1\0\6http\xff\xe1\0\42Exif\0";
+        draft segments = {0};
+        append(&segments, other_then_exif, sizeof other_then_exif);
+        append_exif(&segments, (uint8_t)orientation);
+        file = with_inserted(plain, &segments);
+        bool is_known = orientation >= 1 && orientation <= ORIENTATIONS;
+        assert_shown_as(&file, is_known ? orientation : 1, &upright);
+    }
+    assert_damage_is_survived(&file, 50, 200);
+    fos_image_free(&upright);
+    free(plain.bytes);
+}
+
+static void spare_bytes_are_harmless_only_between_the_headers(void **state)
+{
+    (void)state;
+    encoded plain = encode((style){{90}, {200}, 1, 75, false});
+    draft file = with_inserted(plain, &(draft){0});
+    draft padded = with_inserted(plain, &(draft){"\xff\xfe\0\2\0\0", 6});
+    fos_image wanted = accepted(&file), image = accepted(&padded);
+    assert_same_image(&image, &wanted);
+    file.size -= 2;
+    append(&file, "what a decoder leaves when it has lost its place\xff\xd9", 50);
+    assert_refused_for(&file, "extraneous bytes");
+    fos_image_free(&wanted);
+    fos_image_free(&image);
+    free(plain.bytes);
+}
+
+TEST_MAIN(cmocka_unit_test(it_is_turned_as_a_viewer_shows_it),
+          cmocka_unit_test(spare_bytes_are_harmless_only_between_the_headers),
+          cmocka_unit_test(ringing_is_not_part_of_the_region),
           cmocka_unit_test(labels_and_faint_masks_are_refused),
           cmocka_unit_test(every_cut_is_refused))

@@ -1,4 +1,4 @@
-#include "files.h"
+#include "shown.h"
 
 #include "reader/png_fast.h"
 
@@ -202,7 +202,40 @@ static void damage_behind_a_valid_crc_is_refused(void **state)
     fos_image_free(&image);
 }
 
-TEST_MAIN(cmocka_unit_test(the_fast_path_undoes_every_filter_at_awkward_sizes),
+static draft with_exif(const encoded *plain, size_t at, uint8_t orientation)
+{
+    draft chunk = {"eXIf", 4}, file = {0};
+    append_exif(&chunk, orientation);
+    uint8_t length[4], crc[4];
+    png_save_uint_32(length, (uint32_t)chunk.size - 4);
+    png_save_uint_32(crc, libdeflate_crc32(0, chunk.bytes, chunk.size));
+    append(&file, plain->bytes, at);
+    append(&file, length, sizeof length);
+    append(&file, chunk.bytes, chunk.size);
+    append(&file, crc, sizeof crc);
+    append(&file, plain->bytes + at, plain->size - at);
+    return file;
+}
+
+static void it_is_turned_by_exif_data_before_or_after_the_pixels(void **state)
+{
+    (void)state;
+    enum { AFTER_HEADER = SIGNATURE + CHUNK_OVERHEAD + 13 };
+    fos_random random = fos_random_start(1);
+    fos_image upright = {0};
+    for (int trial = 0; trial < 4 * ORIENTATIONS; trial++) {
+        const encoded *plain = encode(
+            (format){7, 5, 8, PNG_COLOR_TYPE_GRAY, .interlace = trial & 1}, &random, &upright);
+        int orientation = 1 + trial / 4;
+        draft file = with_exif(plain, trial & 2 ? AFTER_HEADER : plain->size - CHUNK_OVERHEAD,
+                               (uint8_t)orientation);
+        assert_shown_as(&file, orientation, &upright);
+    }
+    fos_image_free(&upright);
+}
+
+TEST_MAIN(cmocka_unit_test(it_is_turned_by_exif_data_before_or_after_the_pixels),
+          cmocka_unit_test(the_fast_path_undoes_every_filter_at_awkward_sizes),
           cmocka_unit_test(stored_values_come_back_at_every_depth),
           cmocka_unit_test(palettes_and_transparent_values_are_expanded),
           cmocka_unit_test(every_cut_and_every_damaged_byte_is_refused),

@@ -1,4 +1,4 @@
-#include "files.h"
+#include "shown.h"
 
 #include <tiffio.h>
 
@@ -8,6 +8,7 @@ typedef struct layout {
     int bits, samples, pages, photometric;
     bool is_float, tiled, separate, big;
     const char *description;
+    int orientation;
 } layout;
 
 static unsigned number_at(layout as, size_t x, size_t y, int page, int sample)
@@ -75,6 +76,8 @@ static draft made(layout as)
                      as.tiled ? TILE : STRIP);
         if (as.description && !page)
             TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, as.description);
+        if (as.orientation)
+            TIFFSetField(tiff, TIFFTAG_ORIENTATION, as.orientation);
         if (as.tiled)
             TIFFSetField(tiff, TIFFTAG_TILEWIDTH, TILE);
         write_pixels(tiff, as, page);
@@ -191,7 +194,21 @@ static void a_description_tells_channels_from_planes(void **state)
     }
 }
 
-TEST_MAIN(cmocka_unit_test(a_description_tells_channels_from_planes),
+static void every_page_is_turned_as_a_viewer_shows_it(void **state)
+{
+    (void)state;
+    layout as = {16, 3, 2, PHOTOMETRIC_RGB, .tiled = true};
+    draft file = made(as);
+    fos_image upright = accepted(&file);
+    for (as.orientation = 1; as.orientation <= ORIENTATIONS; as.orientation++) {
+        file = made(as);
+        assert_shown_as(&file, as.orientation, &upright);
+    }
+    fos_image_free(&upright);
+}
+
+TEST_MAIN(cmocka_unit_test(every_page_is_turned_as_a_viewer_shows_it),
+          cmocka_unit_test(a_description_tells_channels_from_planes),
           cmocka_unit_test(every_layout_gives_its_values),
           cmocka_unit_test(a_bilevel_mask_is_zero_outside_whichever_is_white),
           cmocka_unit_test(a_cut_never_leaves_a_shorter_stack))

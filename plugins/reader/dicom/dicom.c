@@ -1,5 +1,6 @@
 /* DICOM: one file, or the series in a folder. Every header is read and checked before any pixel.
  * Files that are not DICOM, and DICOM that holds no image, are passed over in a folder. */
+#include "cells.h"
 #include "stack.h"
 #include "worker.h"
 
@@ -37,7 +38,8 @@ static int refuse_file(const series *all, size_t file, dicom_content content, fo
 {
     static const char *const causes[] = {
         [DICOM_DAMAGED] = "the DICOM file is truncated or damaged; copy or export it again",
-        [DICOM_IMAGE] = "its pixels are not 8, 16 or 32 bits; convert the series to NIfTI",
+        [DICOM_IMAGE] =
+            "its pixels are not floats, or 8, 16 or 32 bits; convert the series to NIfTI",
         [DICOM_NO_IMAGE] =
             "it holds no image; name the slices' own folder, or a NRRD or NIfTI mask",
         [DICOM_SEGMENTATION] = "this is a DICOM segmentation; export it as a NRRD or NIfTI mask",
@@ -125,12 +127,12 @@ static int check_headers(const series *all, fos_error *error)
         const dicom_header *other = &all->headers[file];
         if (!is_image(other))
             continue;
-        if (other->content != DICOM_IMAGE ||
-            (other->bits != 8 && other->bits != 16 && other->bits != 32))
+        number type;
+        if (other->content != DICOM_IMAGE || !dicom_number_type(other, &type))
             return refuse_file(all, file, other->content, error);
         if (other->rows != first->rows || other->columns != first->columns ||
             other->samples != first->samples || other->bits != first->bits ||
-            other->is_signed != first->is_signed)
+            other->is_signed != first->is_signed || other->is_float != first->is_float)
             return fos_fail(
                 error, "%s and %s differ in size or pixel type; keep one acquisition in a folder",
                 name_of(all, (size_t)(first - all->headers)), name_of(all, file));
@@ -142,10 +144,8 @@ static int check_headers(const series *all, fos_error *error)
 static int shape(const series *all, voxels *stored, fos_image *image, fos_error *error)
 {
     const dicom_header *first = all->first;
-    stored->type = first->bits == 8    ? (first->is_signed ? NUMBER_INT8 : NUMBER_UINT8)
-                   : first->bits == 16 ? (first->is_signed ? NUMBER_INT16 : NUMBER_UINT16)
-                                       : (first->is_signed ? NUMBER_INT32 : NUMBER_UINT32);
-    bool whole = true;
+    dicom_number_type(first, &stored->type);
+    bool whole = !first->is_float;
     for (size_t i = 0; i < all->slice_count; i++) {
         const dicom_frame *frame = &all->slices[i].frame;
         stored->rescaled |= frame->slope != 1 || frame->intercept != 0;
@@ -169,7 +169,7 @@ static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *
         if (!is_image(header))
             continue;
         image->lossy |= header->lossy;
-        bool asked = dicom_worker_decode(&all->worker, file, header->frames * bytes);
+        bool asked = dicom_worker_decode(&all->worker, file, header, header->frames * bytes);
         for (size_t frame = 0; status == 0 && frame < header->frames; frame++, slice++) {
             stored.slope = slice->frame.slope;
             stored.intercept = slice->frame.intercept;

@@ -3,6 +3,8 @@
 #include <gdcmAttribute.h>
 #include <gdcmImageChangePlanarConfiguration.h>
 #include <gdcmImageReader.h>
+#include <gdcmJPEG2000Codec.h>
+#include <gdcmJPEGLSCodec.h>
 #include <gdcmMediaStorage.h>
 #include <gdcmSequenceOfItems.h>
 
@@ -24,7 +26,7 @@ const Tag IMAGE_TYPE(0x0008, 0x0008), DESCRIPTION(0x0008, 0x103e), NAME(0x0010, 
     SERIES_NUMBER(0x0020, 0x0011), POSITION(0x0020, 0x0032), ORIENTATION(0x0020, 0x0037),
     PHOTOMETRIC(0x0028, 0x0004), FRAMES(0x0028, 0x0008), SPACING(0x0028, 0x0030),
     INTERCEPT(0x0028, 0x1052), SLOPE(0x0028, 0x1053), WAS_LOSSY(0x0028, 0x2110),
-    PIXELS(0x7fe0, 0x0010);
+    FLOATS(0x7fe0, 0x0008), DOUBLES(0x7fe0, 0x0009), PIXELS(0x7fe0, 0x0010);
 
 /* An enhanced file keeps a frame's attributes in sequences, within one of the first two. */
 const Tag SHARED_GROUPS(0x5200, 0x9229), FRAME_GROUPS(0x5200, 0x9230),
@@ -174,8 +176,16 @@ dicom_content classify(const gdcm::File &file, const dicom_header &header)
                    : DICOM_NO_IMAGE;
     if (text(file.GetDataSet(), IMAGE_TYPE).find("MOSAIC") != std::string::npos)
         return DICOM_MOSAIC;
+    if (header.is_float && header.is_inverted) /* not allowed, and there is no top to count from */
+        return DICOM_ODD_COLOURS;
     bool grey = header.samples == 1 && (colours.empty() || colours.rfind("MONOCHROME", 0) == 0);
     return grey || (header.samples == 3 && colours == "RGB") ? DICOM_IMAGE : DICOM_ODD_COLOURS;
+}
+
+const gdcm::ByteValue *floats_in(const DataSet &set)
+{
+    const Tag &tag = set.FindDataElement(FLOATS) ? FLOATS : DOUBLES;
+    return set.FindDataElement(tag) ? set.GetDataElement(tag).GetByteValue() : nullptr;
 }
 
 void read_header(const gdcm::File &file, dicom_header &header)
@@ -193,10 +203,24 @@ void read_header(const gdcm::File &file, dicom_header &header)
     header.rows = image_number<0x0010>(set);
     header.columns = image_number<0x0011>(set);
     header.bits = image_number<0x0100>(set);
+    header.stored_bits = image_number<0x0101>(set);
+    header.high_bit = image_number<0x0102>(set);
     header.is_signed = image_number<0x0103>(set);
+    header.is_float = floats_in(set);
+    header.is_inverted = text(set, PHOTOMETRIC) == "MONOCHROME1";
+    const gdcm::TransferSyntax &syntax = file.GetHeader().GetDataSetTransferSyntax();
+    header.coded_whole =
+        gdcm::JPEGLSCodec().CanDecode(syntax) || gdcm::JPEG2000Codec().CanDecode(syntax);
     header.frames = count >= 1 ? static_cast<size_t>(std::min(count, 1e9)) : 1;
     header.lossy = text(set, WAS_LOSSY) == "01";
     header.content = classify(file, header);
+}
+
+/* GDCM's images know only integers. Floats are never compressed. */
+void *copy_floats(const gdcm::ByteValue &floats, size_t size)
+{
+    void *numbers = floats.GetLength() >= size ? malloc(size) : nullptr;
+    return numbers ? memcpy(numbers, floats.GetPointer(), size) : nullptr;
 }
 
 } // namespace
@@ -224,15 +248,22 @@ dicom_frame *dicom_describe(const char *path, size_t most_frames, dicom_header *
     return found;
 }
 
-void *dicom_decode(const char *path, size_t size, void (*parsed)(void))
+void *dicom_decode(const char *path, size_t size, bool are_floats, void (*parsed)(void))
 {
     source from(path);
     gdcm::PixmapReader reader;
     reader.SetStream(from.stream);
+    if (are_floats) {
+        bool is_whole = reader.gdcm::Reader::Read() && !from.file.cut_short;
+        const gdcm::ByteValue *floats = floats_in(reader.GetFile().GetDataSet());
+        return is_whole && floats ? copy_floats(*floats, size) : nullptr;
+    }
     if (!reader.Read())
         return nullptr;
     parsed();
-    const gdcm::Pixmap &stored = reader.GetPixmap();
+    gdcm::Pixmap &stored = reader.GetPixmap();
+    /* Or some of GDCM's codecs would clear the unused bits, whatever the high bit is. */
+    stored.GetPixelFormat().SetBitsStored(stored.GetPixelFormat().GetBitsAllocated());
     const gdcm::ByteValue *plain = stored.GetDataElement().GetByteValue();
     if (from.file.cut_short || stored.GetBufferLength() != size ||
         (plain && plain->GetLength() < size))

@@ -28,17 +28,20 @@ typedef struct dicom_frame {
 typedef struct dicom_header {
     dicom_content content;
     char series[72], title[96]; /* its UID; and its number and description, for messages */
-    size_t rows, columns, samples, bits, frames;
-    bool is_signed, lossy;
+    size_t rows, columns, samples, frames;
+    size_t bits, stored_bits, high_bit; /* of a cell, and of the value in it */
+    bool is_signed, is_float, lossy;
+    bool is_inverted; /* MONOCHROME1: the lowest value is white */
+    bool coded_whole; /* JPEG-LS or JPEG 2000, whose streams hold numbers and not cells */
 } dicom_header;
 
 /* For an image, returns a description of each frame, from malloc. Otherwise NULL. */
 dicom_frame *dicom_describe(const char *path, size_t most_frames, dicom_header *header);
 
-/* Every frame's stored numbers, in this processor's byte order, with samples varying fastest. They
- * must come to `size` bytes. `parsed` is called before they are decompressed. Returns memory from
- * malloc, or NULL for a damaged file. */
-void *dicom_decode(const char *path, size_t size, void (*parsed)(void));
+/* Every frame's cells with all their bits, in this processor's byte order, with samples varying
+ * fastest. They must come to `size` bytes. `parsed` is called before they are decompressed. Returns
+ * memory from malloc, or NULL for a damaged file. */
+void *dicom_decode(const char *path, size_t size, bool are_floats, void (*parsed)(void));
 
 #ifdef __cplusplus
 }

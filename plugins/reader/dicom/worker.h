@@ -13,7 +13,7 @@ int dicom_worker_start(child *worker, const char *const *paths, fos_error *error
 /* For an image of at most FOS_MAX_IMAGE_SIDE frames, a dicom_frame for each then follows. */
 bool dicom_worker_describe(child *worker, size_t file, dicom_header *header);
 
-/* The `size` bytes of dicom_decode then follow. */
-bool dicom_worker_decode(const child *worker, size_t file, size_t size);
+/* The `size` bytes of all its frames' values then follow. */
+bool dicom_worker_decode(const child *worker, size_t file, const dicom_header *header, size_t size);
 
 #endif
