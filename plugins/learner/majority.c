@@ -25,6 +25,13 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
     return 0;
 }
 
+static int bound(const fos_model *model, const fos_table *table, const bool *unknown, double *lower,
+                 double *upper, fos_error *error)
+{
+    (void)unknown;
+    return apply(model, table, lower, error) || apply(model, table, upper, error) ? -1 : 0;
+}
+
 static json_t *save(const fos_model *model, const char *const *class_names)
 {
     json_t *shares = json_object();
@@ -51,7 +58,7 @@ static void free_majority(fos_model *model)
 }
 
 static const fos_model_methods methods = {
-    .apply = apply, .save = save, .describe = describe, .free = free_majority};
+    .apply = apply, .save = save, .describe = describe, .free = free_majority, .bound = bound};
 
 static fos_model *majority_new(const double *weights, size_t classes, double total,
                                fos_error *error)

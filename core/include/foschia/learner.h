@@ -10,7 +10,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define FOS_LEARNER_VERSION 2
+#define FOS_LEARNER_VERSION 3
 #define FOS_LEARNER(table) .kind = "learner", .version = FOS_LEARNER_VERSION, .api = (table)
 
 typedef struct fos_model fos_model;
@@ -45,6 +45,12 @@ typedef struct fos_model_methods {
      * in the model to look, or is NULL for the usual place. */
     int (*highlight)(const fos_model *model, const fos_table *table, const char *part,
                      double *scores, uint8_t *maps, fos_error *error);
+    /* Optional. `unknown` has a flag for each of the table's values. Writes, laid out as `apply`
+     * does, bounds that each score stays within whatever the flagged values are. They need not sum
+     * to 1, but a row's classes share one scale. A model without this method gives no answer for a
+     * case with an unknown value. */
+    int (*bound)(const fos_model *model, const fos_table *table, const bool *unknown, double *lower,
+                 double *upper, fos_error *error);
 } fos_model_methods;
 
 /* The first member of a learner's own model structure. */
