@@ -46,17 +46,20 @@ end
 ---The mean of a value of each row, and how it changes without each patient.
 ---@param values number[]
 ---@param group integer[]
----@return number mean
+---@param weights number[]? of each row; 1 by default
+---@return number mean NaN if no row has weight
 ---@return string influence packed doubles, in the patients' order of first appearance
-function estimates.of_rows(values, group)
-  local total, sums, counts = 0, {}, {}
+function estimates.of_rows(values, group, weights)
+  local total, count, sums, counts = 0, 0, {}, {}
   for row, patient in ipairs(group) do
-    total = total + values[row]
-    sums[patient], counts[patient] = (sums[patient] or 0) + values[row], (counts[patient] or 0) + 1
+    local weight = weights and weights[row] or 1
+    total, count = total + weight * values[row], count + weight
+    sums[patient] = (sums[patient] or 0) + weight * values[row]
+    counts[patient] = (counts[patient] or 0) + weight
   end
-  local mean = total / #values
+  local mean = total / count
   return mean, table.concat(lists.map(lists.distinct(group), function(patient)
-    local others = #values - counts[patient]
+    local others = count - counts[patient]
     return ("d"):pack(others > 0 and (total - sums[patient]) / others - mean or 0)
   end))
 end
