@@ -9,9 +9,10 @@ local arguments = {}
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 arguments.general = {
   "adapt", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
-  "conflicts", "coverage", "fold", "folds", "id", "ignore", "image", "keep_columns", "keep_weights",
-  "label", "mask", "patient", "positive", "published", "regions", "repeats", "reused_ids",
-  "sequences", "site", "test", "test_clinical",
+  "conflicts", "coverage", "fold", "folders", "folds", "gaps", "id", "ignore", "image",
+  "keep_columns", "keep_weights", "label", "mask", "missing", "patient", "patient_names",
+  "positive", "published", "regions", "repeats", "reused_ids", "sequences", "site", "test",
+  "test_clinical",
 }
 
 ---@type table<string, true>
