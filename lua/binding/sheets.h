@@ -4,5 +4,6 @@
 #include <lua.h>
 
 void open_sheets(lua_State *L);
+void open_tallies(lua_State *L);
 
 #endif

@@ -1,0 +1,117 @@
+/* Counts a table's gaps, and the values of its coarse columns, against the classes. */
+#include "sheets.h"
+#include "tables.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { SLOT_BITS = 8, SLOTS = 1 << SLOT_BITS, TOO_MANY = FOS_MAX_CATEGORIES };
+
+/* The different values of a column, in a hash table with open addressing. */
+typedef struct levels {
+    size_t count;
+    double value[FOS_MAX_CATEGORIES];
+    uint8_t slot[SLOTS]; /* a position in `value`, from 1 */
+} levels;
+
+/* Spreadsheets and statistics packages write these numbers for "no value". */
+static bool is_gap(double value)
+{
+    return isnan(value) || value == -999 || value == -9999;
+}
+
+static size_t level_of(levels *seen, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    size_t at = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15U >> (64 - SLOT_BITS);
+    for (; seen->slot[at]; at = (at + 1) % SLOTS)
+        if (seen->value[seen->slot[at] - 1] == value)
+            return seen->slot[at] - 1U;
+    if (seen->count == FOS_MAX_CATEGORIES)
+        return TOO_MANY;
+    seen->value[seen->count] = value;
+    seen->slot[at] = (uint8_t)(seen->count + 1);
+    return seen->count++;
+}
+
+static void push_counts(lua_State *L, const uint32_t *counts, size_t size)
+{
+    lua_createtable(L, (int)size, 0);
+    for (size_t i = 0; i < size; i++) {
+        lua_pushinteger(L, counts[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+typedef struct tally {
+    size_t rows, classes;
+    const uint32_t *label;
+    uint32_t *counts; /* scratch: of each level and class */
+    uint32_t *gaps_of_row;
+} tally;
+
+static void set_gaps(lua_State *L, const tally *of, const double *values)
+{
+    bool has_gaps = false;
+    memset(of->counts, 0, of->classes * sizeof *of->counts);
+    for (size_t r = 0; r < of->rows; r++)
+        if (is_gap(values[r])) {
+            of->counts[of->label[r]]++;
+            of->gaps_of_row[r]++;
+            has_gaps = true;
+        }
+    if (has_gaps) {
+        push_counts(L, of->counts, of->classes);
+        lua_setfield(L, -2, "gaps");
+    }
+}
+
+static void set_levels(lua_State *L, const tally *of, const double *values)
+{
+    levels seen = {0};
+    memset(of->counts, 0, FOS_MAX_CATEGORIES * of->classes * sizeof *of->counts);
+    for (size_t r = 0; r < of->rows; r++)
+        if (!is_gap(values[r])) {
+            size_t level = level_of(&seen, values[r] + 0.0); /* which makes -0 into 0 */
+            if (level == TOO_MANY)
+                return;
+            of->counts[level * of->classes + of->label[r]]++;
+        }
+    lua_createtable(L, (int)seen.count, 0);
+    lua_createtable(L, (int)seen.count, 0);
+    for (size_t level = 0; level < seen.count; level++) {
+        lua_pushnumber(L, seen.value[level]);
+        lua_rawseti(L, -3, (lua_Integer)level + 1);
+        push_counts(L, of->counts + level * of->classes, of->classes);
+        lua_rawseti(L, -2, (lua_Integer)level + 1);
+    }
+    lua_setfield(L, -3, "counts");
+    lua_setfield(L, -2, "values");
+}
+
+static int tally_columns(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    size_t classes = check_position(L, 3, FOS_MAX_CLASSES) + 1;
+    uint32_t *label = push_memory(L, table->rows, sizeof *label);
+    read_positions(L, 2, classes, label, table->rows);
+    tally of = {.rows = table->rows, .classes = classes, .label = label};
+    of.counts = push_memory(L, FOS_MAX_CATEGORIES * classes, sizeof *of.counts);
+    of.gaps_of_row = push_memory(L, table->rows, sizeof *of.gaps_of_row);
+    lua_createtable(L, (int)table->columns, 0);
+    for (size_t c = 0; c < table->columns; c++) {
+        lua_newtable(L);
+        set_gaps(L, &of, fos_table_column(table, c));
+        set_levels(L, &of, fos_table_column(table, c));
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    push_counts(L, of.gaps_of_row, table->rows);
+    return 2;
+}
+
+void open_tallies(lua_State *L)
+{
+    static const luaL_Reg functions[] = {{"tally_columns", tally_columns}, {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+}
