@@ -123,6 +123,33 @@ static void survives_saving(subject *on)
     check_saving(on, usual_model(on), kept(on, gappy_table(2)));
 }
 
+/* If each class may have some common multiple of its share, then share a times class b's lower
+ * bound is at most share b times class a's upper bound. */
+static void bounds_its_scores(subject *on)
+{
+    const fos_model *model = usual_model(on);
+    if (!model->methods->bound)
+        excused("its model has no `bound`");
+    fos_table *test = kept(on, gappy_table(2));
+    bool unknown[ROWS * COLUMNS];
+    for (size_t i = 0; i < FOS_COUNT(unknown); i++)
+        unknown[i] = fos_random_below(&on->random, 4) == 0;
+    double lower[ROWS * CLASSES], upper[ROWS * CLASSES];
+    MUST_SUCCEED(CALL(model->methods, bound)(model, test, unknown, lower, upper, &on->error),
+                 &on->error);
+    for (int draw = 0; draw < 20; draw++) {
+        for (size_t i = 0; i < FOS_COUNT(unknown); i++)
+            if (unknown[i])
+                test->values[i] = i / ROWS == LOBE ? (double)fos_random_below(&on->random, 3)
+                                                   : 3 + 4 * fos_random_normal(&on->random);
+        const double *shares = predict(model, test);
+        for (size_t a = 0; a < FOS_COUNT(lower); a++)
+            for (size_t b = a - a % CLASSES; b < a - a % CLASSES + CLASSES; b++)
+                MUST(shares[a] * lower[b] <= shares[b] * upper[a] * (1 + 1e-5),
+                     "some values take the scores of row %zu out of their bounds", a / CLASSES);
+    }
+}
+
 static void scores_rows_apart(subject *on)
 {
     const fos_model *model = usual_model(on);
@@ -306,6 +333,7 @@ static const promise promises[] = {
     PROMISE(beats_chance, "gives scores that sum to 1, and beats chance on an easy table"),
     PROMISE(survives_saving, "predicts the same bits after saving and loading"),
     PROMISE(scores_rows_apart, "scores a row the same on its own"),
+    PROMISE(bounds_its_scores, "keeps its scores within their bounds, whatever is unknown"),
     PROMISE(finds_columns_by_name, "finds its features by name"),
     PROMISE(misses_a_feature, "refuses a table that lacks a feature, and names it"),
     PROMISE(takes_barren_columns, "takes constant and empty columns"),

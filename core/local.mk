@@ -48,6 +48,7 @@ core_libfoschia_la_SOURCES = \
 	core/random.c \
 	core/read.c \
 	core/registry.c \
+	core/rules/bounds.c \
 	core/rules/decision.c \
 	core/rules/evaluator.c \
 	core/rules/evaluator.h \

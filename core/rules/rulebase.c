@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Rows predicted at once, so that memory does not grow with the table. */
-enum { TILE = 2048 };
-
 static void free_rulebase(fos_model *model)
 {
     fos_arena_free(&((rulebase *)model)->arena);
@@ -32,6 +29,15 @@ fos_table *rulebase_take(const rulebase *base, const fos_table *table, const siz
         }
     }
     return part;
+}
+
+fos_table *rulebase_tile(const rulebase *base, const fos_table *table, size_t first,
+                         fos_error *error)
+{
+    size_t rows[RULEBASE_TILE], count = 0;
+    for (; count < RULEBASE_TILE && first + count < table->rows; count++)
+        rows[count] = first + count;
+    return rulebase_take(base, table, rows, count, error);
 }
 
 /* A case with nothing known fires every rule by half, which is no evidence. Every column
@@ -86,26 +92,23 @@ int rulebase_score(const rulebase *base, fos_table *tile, double *scores, fos_er
 static int apply(const fos_model *model, const fos_table *table, double *scores, fos_error *error)
 {
     const rulebase *base = (const rulebase *)model;
-    fos_arena arena = {0};
-    size_t *rows = FOS_TAKE(&arena, size_t, TILE);
-    int status = arena.failed ? fos_fail_memory(error) : 0;
-    for (size_t first = 0; first < table->rows && status == 0; first += TILE) {
-        size_t count = 0;
-        for (; count < TILE && first + count < table->rows; count++)
-            rows[count] = first + count;
-        fos_table *tile = rulebase_take(base, table, rows, count, error);
+    int status = 0;
+    for (size_t first = 0; first < table->rows && status == 0; first += RULEBASE_TILE) {
+        fos_table *tile = rulebase_tile(base, table, first, error);
         status = tile ? rulebase_score(base, tile, scores + first * model->classes, error) : -1;
         fos_table_free(tile);
     }
     for (size_t r = 0; r < table->rows; r++)
         if (!knows_a_value(table, r))
             memset(scores + r * model->classes, 0, model->classes * sizeof *scores);
-    fos_arena_free(&arena);
     return status;
 }
 
-static const fos_model_methods methods = {
-    .apply = apply, .save = rulebase_save, .describe = rulebase_describe, .free = free_rulebase};
+static const fos_model_methods methods = {.apply = apply,
+                                          .save = rulebase_save,
+                                          .describe = rulebase_describe,
+                                          .free = free_rulebase,
+                                          .bound = rulebase_bound};
 
 const fos_logic *fos_rulebase_logic(const fos_model *model)
 {

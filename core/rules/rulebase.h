@@ -51,6 +51,12 @@ int rulebase_set_rule(rulebase *base, size_t index, const fos_condition *conditi
 fos_table *rulebase_take(const rulebase *base, const fos_table *table, const size_t *rows,
                          size_t count, fos_error *error);
 
+/* The same for the RULEBASE_TILE rows from `first` on, so that memory does not grow with a table.
+ */
+enum { RULEBASE_TILE = 2048 };
+fos_table *rulebase_tile(const rulebase *base, const fos_table *table, size_t first,
+                         fos_error *error);
+
 /* Fires every rule on such rows. The firings live as long as the evaluator. */
 fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *fired,
                              fos_error *error);
@@ -58,6 +64,12 @@ fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *
 /* Their classes' shares, row after row. */
 int rulebase_score(const rulebase *base, fos_table *tile, double *scores, fos_error *error);
 
+/* The corners of the box of firings at which a class's score may be extreme; see bounds.c. */
+size_t rulebase_corners(const rulebase *base);
+bool rulebase_is_upper(const rulebase *base, size_t corner, size_t class_index, size_t rule);
+
+int rulebase_bound(const fos_model *model, const fos_table *table, const bool *unknown,
+                   double *lower, double *upper, fos_error *error);
 json_t *rulebase_save(const fos_model *model, const char *const *class_names);
 void rulebase_describe(const fos_model *model, const char *const *class_names, FILE *out);
 

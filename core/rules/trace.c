@@ -1,10 +1,7 @@
 /* What each condition, rule and class of a rule base makes of one case.
  *
  * A class's interval is the range of its score while each rule fires anywhere between its bounds.
- * The inference plugin scores some corners of that box as type-1 rows: every firing at its lower
- * bound, and for each rule, the upper bound for the rules that are at least, or at most, as
- * confident of the class. These hold the extremes of any method that rises with every firing, and
- * of a weighted mean of confidences (Karnik and Mendel's switch points). */
+ * The inference plugin scores the corners of that box as type-1 rows. */
 #include "rulebase.h"
 
 #include <foschia/vector.h>
@@ -34,10 +31,9 @@ static void bound_score(const rulebase *base, const fos_degree *firings, size_t 
 {
     size_t rules = base->model.size.rules;
     for (size_t r = 0; r < rules; r++) {
-        float *firing = at->firings + r * at->count, own = base->weighed[r].confidence[class_index];
+        float *firing = at->firings + r * at->count;
         for (size_t corner = 0; corner < at->count; corner++) {
-            float other = base->weighed[corner / 2 % rules].confidence[class_index];
-            bool is_upper = corner < 2 * rules && (corner % 2 ? own >= other : own <= other);
+            bool is_upper = rulebase_is_upper(base, corner, class_index, r);
             firing[corner] = is_upper ? firings[r].upper : firings[r].lower;
         }
         at->fired[r] = base->weighed[r];
@@ -76,7 +72,7 @@ int fos_rulebase_trace(const fos_model *model, const fos_table *table, size_t ro
                        const fos_trace *trace, fos_error *error)
 {
     const rulebase *base = (const rulebase *)model;
-    size_t rules = model->size.rules, count = fos_whole_lanes(2 * rules + 1);
+    size_t rules = model->size.rules, count = fos_whole_lanes(rulebase_corners(base));
     fos_arena arena = {0};
     fos_fired *fired = FOS_TAKE(&arena, fos_fired, rules);
     corners at = {count, fos_arena_take(&arena, rules, count * sizeof(float)),

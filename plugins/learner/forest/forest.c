@@ -60,6 +60,44 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
     return inputs ? 0 : -1;
 }
 
+static int bound_in(const forest *self, const fos_table *table, const bool *unknown, double *lower,
+                    double *upper, fos_arena *scratch, fos_error *error)
+{
+    size_t classes = self->model.classes, largest = 0;
+    for (size_t t = 0; t < self->count; t++)
+        largest = self->trees[t].count > largest ? self->trees[t].count : largest;
+    uint32_t *queue = FOS_TAKE(scratch, uint32_t, largest);
+    size_t *columns = FOS_TAKE(scratch, size_t, self->inputs.features);
+    bool *is_unknown = FOS_TAKE(scratch, bool, self->inputs.count);
+    if (scratch->failed)
+        return fos_fail_memory(error);
+    const fos_table *inputs = fos_inputs_encode(&self->inputs, table, scratch, error);
+    if (!inputs || fos_table_find(table, self->inputs.names, self->inputs.features, columns, error))
+        return -1;
+    for (size_t r = 0; r < table->rows; r++, lower += classes, upper += classes) {
+        for (size_t i = 0; i < self->inputs.count; i++)
+            is_unknown[i] = unknown[columns[self->inputs.feature_of[i]] * table->rows + r];
+        for (size_t c = 0; c < classes; c++)
+            lower[c] = upper[c] = 0;
+        for (size_t t = 0; t < self->count; t++)
+            tree_bound(&self->trees[t], inputs, r, is_unknown, queue, lower, upper);
+        for (size_t c = 0; c < classes; c++) {
+            lower[c] *= self->vote_weights[c];
+            upper[c] *= self->vote_weights[c];
+        }
+    }
+    return 0;
+}
+
+static int bound(const fos_model *model, const fos_table *table, const bool *unknown, double *lower,
+                 double *upper, fos_error *error)
+{
+    fos_arena scratch = {0};
+    int status = bound_in((const forest *)model, table, unknown, lower, upper, &scratch, error);
+    fos_arena_free(&scratch);
+    return status;
+}
+
 static json_t *save(const fos_model *model, const char *const *class_names)
 {
     (void)class_names;
@@ -98,7 +136,7 @@ static void free_forest(fos_model *model)
 }
 
 static const fos_model_methods methods = {
-    .apply = apply, .save = save, .describe = describe, .free = free_forest};
+    .apply = apply, .save = save, .describe = describe, .free = free_forest, .bound = bound};
 
 static forest *forest_new(size_t classes, fos_error *error)
 {

@@ -55,6 +55,34 @@ int tree_copy(fos_cart_tree grown, tree *copy, fos_arena *arena, fos_error *erro
     return 0;
 }
 
+static uint32_t child_for(const tree_node *node, double value)
+{
+    return node->left + (isnan(value) ? node->missing_go_right : value > node->threshold);
+}
+
+void tree_bound(const tree *voter, const fos_table *inputs, size_t row, const bool *unknown,
+                uint32_t *queue, double *lower, double *upper)
+{
+    bool is_reached[FOS_MAX_CLASSES] = {0};
+    size_t count = 1, classes = 0, label = 0;
+    queue[0] = 0;
+    for (size_t turn = 0; turn < count; turn++) {
+        const tree_node *node = &voter->nodes[queue[turn]];
+        if (!tree_splits_at(voter, queue[turn])) {
+            label = node->label;
+            classes += !is_reached[label];
+            upper[label] += !is_reached[label];
+            is_reached[label] = true;
+        } else if (unknown[node->input]) {
+            queue[count++] = node->left;
+            queue[count++] = node->left + 1;
+        } else {
+            queue[count++] = child_for(node, fos_table_column(inputs, node->input)[row]);
+        }
+    }
+    lower[label] += classes == 1;
+}
+
 void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, double *votes)
 {
     /* Each step waits for the one before, so several rows walk side by side. */
@@ -65,10 +93,7 @@ void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, doubl
             moved = 0;
             for (size_t r = 0; r < count; r++) {
                 const tree_node *node = &voter->nodes[at[r]];
-                double value = fos_table_column(inputs, node->input)[first + r];
-                uint32_t next = node->left + (value > node->threshold);
-                if (isnan(value))
-                    next += node->missing_go_right;
+                uint32_t next = child_for(node, fos_table_column(inputs, node->input)[first + r]);
                 moved |= next ^ at[r];
                 at[r] = next;
             }

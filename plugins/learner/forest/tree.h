@@ -37,4 +37,9 @@ json_t *tree_save(const tree *of);
 /* Adds 1 to the chosen class of each row. `votes` has `classes` numbers for each. */
 void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, double *votes);
 
+/* Adds 1 to `upper` for each class that a row may get, whatever its `unknown` inputs are, and to
+ * `lower` if there is just one. `queue` has room for the tree's nodes. */
+void tree_bound(const tree *voter, const fos_table *inputs, size_t row, const bool *unknown,
+                uint32_t *queue, double *lower, double *upper);
+
 #endif
