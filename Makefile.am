@@ -23,6 +23,7 @@ CLEANFILES =
 DISTCLEANFILES = confdefs.h
 
 include core/local.mk
+include lib/local.mk
 include plugins/candidates/local.mk
 include plugins/clusterer/local.mk
 include plugins/cohort/local.mk

@@ -1,5 +1,5 @@
 noinst_LTLIBRARIES += lua/libbinding.la
-lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la \
+lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la lib/libprofile.la \
 	core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS) \
 	$(UTF8PROC_LIBS) $(PNG_LIBS)
 lua_libbinding_la_SOURCES = \
@@ -21,6 +21,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/overlays.c \
 	lua/binding/parcels.c \
 	lua/binding/plain.c \
+	lua/binding/profiles.c \
 	lua/binding/reasons.c \
 	lua/binding/requests.c \
 	lua/binding/requests.h \

@@ -192,6 +192,7 @@ int binding_open(lua_State *L)
     open_models(L);
     open_overlays(L);
     open_scripts(L);
+    open_profiles(L);
     open_reasons(L);
     open_system(L);
     open_tables(L);

@@ -75,6 +75,7 @@ void open_hosts(lua_State *L);
 void open_json(lua_State *L);
 void open_models(lua_State *L);
 void open_overlays(lua_State *L);
+void open_profiles(lua_State *L);
 void open_scripts(lua_State *L);
 void open_reasons(lua_State *L);
 void open_system(lua_State *L);

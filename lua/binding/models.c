@@ -6,6 +6,7 @@
 #include <foschia/selector.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct scores {
     size_t rows, classes;
@@ -301,6 +302,21 @@ static int scores_row(lua_State *L)
     return (int)all->classes + 1;
 }
 
+static int scores_overruled(lua_State *L)
+{
+    const scores *all = check_owned(L, 1, SCORES);
+    luaL_checktype(L, 2, LUA_TTABLE);
+    double *values = push_scores(L, all->rows, all->classes);
+    memcpy(values, all->values, all->rows * all->classes * sizeof *values);
+    for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
+        double *row = values + check_position(L, -2, all->rows) * all->classes;
+        memset(row, 0, all->classes * sizeof *row);
+        if (lua_tointeger(L, -1) != 0)
+            row[check_position(L, -1, all->classes)] = 1;
+    }
+    return 1;
+}
+
 static const fos_table *check_truth(lua_State *L, const scores *all)
 {
     const fos_table *truth = check_training(L, 2);
@@ -389,8 +405,11 @@ void open_models(lua_State *L)
                                      {"can_highlight", model_can_highlight},
                                      {"highlight", model_highlight},
                                      {NULL, NULL}};
-    static const luaL_Reg scored[] = {
-        {"row", scores_row}, {"tally", scores_tally}, {"measure", scores_measure}, {NULL, NULL}};
+    static const luaL_Reg scored[] = {{"row", scores_row},
+                                      {"overruled", scores_overruled},
+                                      {"tally", scores_tally},
+                                      {"measure", scores_measure},
+                                      {NULL, NULL}};
     static const luaL_Reg functions[] = {{"selector_learns", selector_learns},
                                          {"select", select_features},
                                          {"learner_needs", learner_needs},

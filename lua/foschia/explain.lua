@@ -1,4 +1,5 @@
 -- Why each case got its class: the rules that decided, or where a network looked.
+local answers = require "foschia.pipeline.answers"
 local arguments = require "foschia.arguments"
 local card = require "foschia.explain.card"
 local check = require "foschia.check"
@@ -43,8 +44,8 @@ local function reason(saved, given)
     check.fail("%s is a model of learner.%s, which has no fuzzy rules to show. The summary.txt of "
       .. "its run describes it in words", given.model, saved.learner.plugin)
   end
-  local features, cases = verbs.features_for(saved, given.model, given.data)
-  return reasons_of(saved.model, saved.classes, features), cases
+  local answered, cases, features = verbs.answer(saved, given.model, given.data)
+  return reasons_of(saved.model, saved.classes, features, answered.declined), cases
 end
 
 ---@param given foschia.ExplainOptions of a rule base
@@ -89,19 +90,20 @@ end
 ---@param given foschia.ExplainOptions
 local function show_saliency(saved, given)
   local layer = arguments.take "layer"
-  local features, cases = verbs.features_for(saved, given.model, given.data)
+  local answered, cases, features = verbs.answer(saved, given.model, given.data)
   local scores, maps = saved.model:highlight(features, layer)
 
   local folder, format = run_folder.make(nil, "explain"), predictions.formatter(saved.classes)
   files.print(csv.row(lists.join({ "id" }, predictions.header(saved.classes),
-    { "peak_x", "peak_y", "overlay" })), "\n")
+    { "peak_x", "peak_y", "overlay", "reason" })), "\n")
   local names = file_names(cases.ids)
   for row, id in ipairs(cases.ids) do
     local png, x, y = native.overlay(features:picture(row), maps[row], features:picture_side())
     local overlay = ("%s/%s.png"):format(folder, names[row])
     files.write(overlay, png)
-    files.print(csv.cell(id), ",", format(scores, row), ",", csv.row { x or "", y or "", overlay },
-      "\n")
+    local declined = answered.declined[row]
+    files.print(csv.cell(id), ",", format(scores, row, answers.predicted(answered, row)), ",",
+      csv.row { x or "", y or "", overlay, declined and declined.reason or "" }, "\n")
   end
   progress.say("The overlays are in %s. For research, not for diagnosis.", folder)
 end

@@ -9,12 +9,13 @@ local native = require "foschia.native"
 local options = require "foschia.options"
 local pipeline = require "foschia.pipeline"
 local plugins = require "foschia.plugins"
+local profile = require "foschia.pipeline.profile"
 local roles = require "foschia.data.roles"
 local seen = require "foschia.seen"
 
 local model_file = {}
 
-local FORMAT, VERSION = "foschia-model", 2
+local FORMAT, VERSION = "foschia-model", 3
 local MAX_BYTES = 256 << 20
 
 ---@class foschia.Saved: foschia.Preprocessing
@@ -31,6 +32,7 @@ local MAX_BYTES = 256 << 20
 ---@field positive string?
 ---@field coverage number? that the fit was asked for
 ---@field calibration foschia.Calibration?
+---@field profile foschia.Profile?
 ---@field seen foschia.Seen?
 
 ---The state version of a stage's plugin and of each one nested in it.
@@ -145,6 +147,7 @@ local FIELDS = {
   categorical = check.names,
   reading = check.table,
   roles = roles.rule,
+  profile = profile.rule,
   positive = check.text,
   coverage = conformal.coverage,
   calibration = {
@@ -228,6 +231,7 @@ local function decode(text, path, adapt)
     positive = saved.positive,
     coverage = saved.coverage,
     calibration = saved.calibration,
+    profile = saved.profile,
     seen = saved.seen,
   }
 end
@@ -247,6 +251,18 @@ function model_file.load(path, adapt)
   return loaded and model or check.fail("%s: %s", path, model)
 end
 
+---The features that can change a model's answer.
+---@param model foschia.Model
+---@param classes string[]
+---@param features string[] those that its learner saw
+---@return string[]
+function model_file.relied_on(model, classes, features)
+  if not native.plane_weights(model) then
+    return features
+  end
+  return lists.map(model:save(classes).variables or {}, function(variable) return variable.name end)
+end
+
 ---The features that a rule base's conditions name, if it needs no others.
 ---@param saved { transformers: foschia.Step[], model: foschia.Model, classes: string[] }
 ---@return string[]?
@@ -254,9 +270,7 @@ function model_file.features_in_rules(saved)
   if saved.transformers[1] or not native.plane_weights(saved.model) then
     return nil
   end
-  return lists.map(saved.model:save(saved.classes).variables or {}, function(variable)
-    return variable.name
-  end)
+  return model_file.relied_on(saved.model, saved.classes, {})
 end
 
 ---The coverage of a model's prediction sets: what is asked now, else what its fit was asked.

@@ -8,6 +8,7 @@ local options = {}
 ---@type table<string, foschia.Rule>
 options.rules = {
   adapt = check.boolean,
+  answer = check.one_of { "sure", "always" },
   coverage = conformal.coverage,
   per = check.one_of { "case", "patient" },
   positive = {

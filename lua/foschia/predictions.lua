@@ -4,8 +4,11 @@ local lists = require "foschia.lists"
 
 local predictions = {}
 
----Stands for the class of a case that fires no rule.
-predictions.UNCOVERED = "(uncovered)"
+---Each stands for the class of a case that gets none: no rule fires, the answer hangs on an unknown
+---value, or the case is unlike those of training.
+predictions.UNCOVERED, predictions.UNDECIDED, predictions.UNFAMILIAR =
+  "(uncovered)", "(undecided)", "(unfamiliar)"
+predictions.MARKERS = { predictions.UNFAMILIAR, predictions.UNDECIDED, predictions.UNCOVERED }
 
 ---@param classes string[]
 ---@return string[]
@@ -13,10 +16,10 @@ function predictions.header(classes)
   return lists.join({ "predicted" }, lists.map(classes, function(name) return "score_" .. name end))
 end
 
----Returns the function that writes the cells of one row.
+---Returns the function that writes the cells of one row. By default it predicts the scores' winner.
 ---@param classes string[]
 ---@param columns string[]? the classes of the header, if it has others too
----@return fun(scores: foschia.Scores, row: integer): string
+---@return fun(scores: foschia.Scores, row: integer, predicted: string?): string
 function predictions.formatter(classes, columns)
   local cells = lists.map(classes, csv.cell)
   cells[0] = predictions.UNCOVERED
@@ -25,12 +28,13 @@ function predictions.formatter(classes, columns)
     format, order[#order + 1] = format .. (position[name] and ",%.17g" or ","), position[name]
   end
   local ordered = {}
-  return function(scores, row)
+  return function(scores, row, predicted)
     local values = { scores:row(row) }
     for column, class in ipairs(order) do
       ordered[column] = values[class + 1]
     end
-    return format:format(cells[values[1]], table.unpack(ordered))
+    return format:format(cells[position[predicted]] or predicted or cells[values[1]],
+      table.unpack(ordered))
   end
 end
 

@@ -1,4 +1,5 @@
 -- Extracting features and predicting classes, outside a study.
+local answers = require "foschia.pipeline.answers"
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local conformal = require "foschia.statistics.conformal"
@@ -57,13 +58,15 @@ function verbs.extract(given)
   return extracted.features, cases.ids
 end
 
----The cases' features as the model's learner sees them.
+---A saved model's answers for some cases.
 ---@param saved foschia.Saved
 ---@param path string where it came from
 ---@param data foschia.Dataset
----@return foschia.Table
+---@param answer "sure"|"always"|nil
+---@return foschia.Answered
 ---@return foschia.Cases
-function verbs.features_for(saved, path, data)
+---@return foschia.Table features as its learner sees them
+function verbs.answer(saved, path, data, answer)
   arguments.refuse_unread()
   local cases = open(roles.recall(data, saved.roles), saved.reading)
   local source = intake.new(cases, "nothing was predicted")
@@ -80,7 +83,8 @@ function verbs.features_for(saved, path, data)
       progress.say("%s", note)
     end
   end
-  return features, cases
+  local extracted = dataset.has_images(cases) and source:extract(saved.extractors) or nil
+  return answers.of(saved, features, extracted, answer), cases, features
 end
 
 ---@class foschia.PredictOptions
@@ -88,34 +92,33 @@ end
 ---@field data foschia.Dataset
 ---@field coverage number? of the prediction sets
 ---@field per "case"|"patient"?
+---@field answer "sure"|"always"? the latter gives a class even where the model would decline
 ---@field adapt boolean?
 
----@class foschia.Answered
----@field classes string[]
+---@class foschia.Predicted: foschia.Answered
 ---@field level "cases"|"patients"
 ---@field ids string[] of those
----@field scores foschia.Scores
----@field set_of (fun(scores: foschia.Scores, row: integer): integer[])? with a coverage
+---@field set_of (fun(row: integer): integer[])? with a coverage
 
 ---@param given foschia.PredictOptions
----@return foschia.Answered
+---@return foschia.Predicted
 function verbs.score(given)
   given = options.checked("fos.predict", given, { model = check.required(check.text), data = DATA },
-    { "adapt", "coverage", "per" })
+    { "adapt", "answer", "coverage", "per" })
   local saved = model_file.load(given.model, given.adapt)
   local coverage = model_file.coverage(saved, given.coverage)
-  local features, cases = verbs.features_for(saved, given.model, given.data)
-  local level = given.per == "patient" and "patients" or "cases"
-  local answered = { classes = saved.classes, level = level, ids = cases.ids,
-    scores = saved.model:apply(features) }
+  local answered, cases = verbs.answer(saved, given.model, given.data, given.answer)
+  local level, ids = given.per == "patient" and "patients" or "cases", cases.ids
   if level == "patients" then
     if not cases.patients then
       check.fail("%s: per=patient needs a column 'patient'", cases.source)
     end
     local cases_of = patients.gather((labels.number(cases, cases.patients, "patient")))
-    answered.ids = lists.map(cases_of, function(own) return cases.patients[own[1]] end)
-    answered.scores = patients.pool(answered.scores, cases_of, #saved.classes)
+    ids = lists.map(cases_of, function(own) return cases.patients[own[1]] end)
+    answered = answers.of_patients(answered, cases_of)
   end
+  ---@cast answered foschia.Predicted
+  answered.level, answered.ids = level, ids
   if coverage then
     local calibrated = saved.calibration[level] or check.fail("%s was fitted without patients, so "
       .. "it has prediction sets for single cases only", saved.path)
@@ -123,15 +126,17 @@ function verbs.score(given)
     if warning then
       progress.say("%s", warning)
     end
-    answered.set_of = conformal.sets(calibrated, coverage)
+    local set_of = conformal.sets(calibrated, coverage)
+    answered.set_of = function(row) return set_of(answered.trusted, row) end
   end
   return answered
 end
 
 ---@class foschia.Prediction
 ---@field id string
----@field predicted string the class, or "(uncovered)"
----@field uncovered boolean
+---@field predicted string the class, or "(uncovered)", "(undecided)" or "(unfamiliar)"
+---@field reason string? why the model declines, or would but for answer=always
+---@field uncovered boolean the model gave no class any score
 ---@field scores table<string, number> by class
 ---@field set string[]? with a coverage: the classes that cannot be ruled out
 
@@ -141,13 +146,13 @@ function verbs.predict(given)
   local answered = verbs.score(given)
   local scores, classes, set_of = answered.scores, answered.classes, answered.set_of
   return lists.map(answered.ids, function(id, row)
-    local values, by_class = { scores:row(row) }, {}
+    local values, by_class, declined = { scores:row(row) }, {}, answered.declined[row]
     for index, class in ipairs(classes) do
       by_class[class] = values[index + 1]
     end
-    local predicted = classes[values[1]] or predictions.UNCOVERED
-    return { id = id, predicted = predicted, uncovered = values[1] == 0, scores = by_class,
-      set = set_of and lists.pick(classes, set_of(scores, row)) }
+    return { id = id, predicted = answers.predicted(answered, row),
+      reason = declined and declined.reason, uncovered = values[1] == 0, scores = by_class,
+      set = set_of and lists.pick(classes, set_of(row)) }
   end)
 end
 

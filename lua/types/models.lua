@@ -38,6 +38,10 @@ function Scores:measure(truth, positive) end
 ---@return number ... each class's score
 function Scores:row(row) end
 
+---@param winners table<integer, integer> by row: the class that gets the whole score, or 0 for none
+---@return foschia.Scores copy
+function Scores:overruled(winners) end
+
 ---@class foschia.Model
 ---@field apply fun(self: foschia.Model, features: foschia.Table): foschia.Scores
 ---@field save fun(self: foschia.Model, classes: string[]): table

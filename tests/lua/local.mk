@@ -16,6 +16,7 @@ LUA_TESTS = \
 	tests/lua/conformal_spec.lua \
 	tests/lua/conformance_spec.lua \
 	tests/lua/data_spec.lua \
+	tests/lua/declining_spec.lua \
 	tests/lua/docs_spec.lua \
 	tests/lua/expert_spec.lua \
 	tests/lua/explain_spec.lua \

@@ -6,8 +6,9 @@ return {
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
     parser:argument("data", "Cases with classes, of patients that the model has not seen.")
       :argname "DATA"
-    parser:argument("words", "Such as coverage=0.9, positive=CLASS, adapt=true for an unseen site, "
-      .. "or how to read the data."):argname "name=value":args "*"
+    parser:argument("words", "Such as coverage=0.9, positive=CLASS, answer=always to decline no "
+      .. "case, adapt=true for an unseen site, or how to read the data."):argname "name=value"
+      :args "*"
   end,
   run = function(given)
     require("foschia.arguments").parse(given.words)

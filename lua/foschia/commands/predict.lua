@@ -1,25 +1,33 @@
 ---@param given table
 local function run(given)
+  local answers = require "foschia.pipeline.answers"
   local common = require "foschia.commands.common"
   local csv = require "foschia.csv"
   local lists = require "foschia.lists"
   local predictions = require "foschia.predictions"
+  local progress = require "foschia.progress"
 
   local answered =
     require("foschia.verbs").score { model = given.model, data = common.data_of(given.words) }
-  local scores, classes, set_of = answered.scores, answered.classes, answered.set_of
-  local format, uncovered = predictions.formatter(classes), 0
-  require("foschia.files").print(
-    csv.row(lists.join({ "id" }, predictions.header(classes), set_of and { "set" })), "\n")
+  local classes, set_of = answered.classes, answered.set_of
+  local format = predictions.formatter(classes)
+  require("foschia.files").print(csv.row(lists.join({ "id" }, predictions.header(classes),
+    { "reason" }, set_of and { "set" })), "\n")
   common.print_rows(#answered.ids, function(row)
-    uncovered = uncovered + (scores:row(row) == 0 and 1 or 0)
-    local set = set_of and predictions.set(classes, set_of(scores, row))
-    return csv.cell(answered.ids[row]) .. "," .. format(scores, row)
-      .. (set and "," .. csv.cell(set) or "")
+    local declined = answered.declined[row]
+    return ("%s,%s,%s%s"):format(csv.cell(answered.ids[row]),
+      format(answered.scores, row, declined and answers.predicted(answered, row)),
+      declined and csv.cell(declined.reason) or "",
+      set_of and "," .. csv.cell(predictions.set(classes, set_of(row))) or "")
   end)
-  if uncovered > 0 then
-    require("foschia.progress").say("%d of %d %s fire no rule, and are marked %s.", uncovered,
-      #answered.ids, answered.level, predictions.UNCOVERED)
+  local counts = answers.count_declined(answered)
+  for _, marker in ipairs(predictions.MARKERS) do
+    if counts[marker] then
+      progress.say("%d of %d %s %s %s; the column 'reason' says why.", counts[marker],
+        #answered.ids, answered.level,
+        answered.fallback and "get a class only because of answer=always, in place of"
+          or "get no class, and are marked", marker)
+    end
   end
 end
 
@@ -29,8 +37,8 @@ return {
   declare = function(parser)
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
     parser:argument("words", "DATA, or IMAGE MASK; then coverage=0.9 for prediction sets, "
-      .. "per=patient for a row a patient, or adapt=true for an unseen site."):argname "DATA"
-      :args "+"
+      .. "per=patient for a row a patient, answer=always for a class in every row, or "
+      .. "adapt=true for an unseen site."):argname "DATA":args "+"
   end,
   run = run,
 }

@@ -25,7 +25,7 @@ function places.of(cases, row)
     sheet.role.id and (" (id %s)"):format(cases.ids[row]) or "")
 end
 
----A case with missing features is still classified, on less evidence, so the user must hear of it.
+---A case with missing features is judged on less evidence, if at all, so the user must hear of it.
 ---@param cases foschia.Cases
 ---@param features foschia.Table
 function places.report_gaps(cases, features)
@@ -33,7 +33,7 @@ function places.report_gaps(cases, features)
     return places.of(cases, row)
   end)
   if #found > 0 then
-    progress.say("%s: %d of %d cases lack some features, and are judged on the others: %s",
+    progress.say("%s: %d of %d cases lack some features: %s",
       cases.source, #found, cases.count, lists.excerpt(found, 10, ", "))
   end
 end

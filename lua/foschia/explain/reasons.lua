@@ -31,7 +31,8 @@ local predictions = require "foschia.predictions"
 
 ---@class foschia.Reasons
 ---@field id string
----@field predicted string the class, or "(uncovered)"
+---@field predicted string the class, or a marker as from `predict`
+---@field reason string? why the model declines
 ---@field uncovered boolean
 ---@field unmeasured boolean every feature is missing, as when no lesion was found
 ---@field rival string? the class that came closest
@@ -64,8 +65,9 @@ end
 ---@param model foschia.Model a rule base
 ---@param classes string[]
 ---@param features foschia.Table
+---@param declined table<integer, foschia.Declined>? by row
 ---@return fun(id: string, row: integer): foschia.Reasons
-return function(model, classes, features)
+return function(model, classes, features, declined)
   ---@type foschia.RuleBase
   local state = model:save(classes)
   local scores, column_of = model:apply(features), lists.positions(features:names())
@@ -115,9 +117,11 @@ return function(model, classes, features)
       return a.share > b.share or a.share == b.share and position[a.class] < position[b.class]
     end)
     local second = ranked[2] and ranked[2].share > 0 and ranked[2].class
+    local doubt = declined and declined[row]
     return {
       id = id,
-      predicted = classes[winner] or predictions.UNCOVERED,
+      predicted = doubt and doubt.marker or classes[winner] or predictions.UNCOVERED,
+      reason = doubt and doubt.reason,
       uncovered = winner == 0,
       unmeasured = winner == 0 and not lists.filter(features:names(), function(name)
         return value_of(name, row)

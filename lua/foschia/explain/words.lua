@@ -1,6 +1,7 @@
 -- A case's reasons in words.
 local layout = require "foschia.layout"
 local lists = require "foschia.lists"
+local predictions = require "foschia.predictions"
 
 local words = {}
 
@@ -25,7 +26,9 @@ end
 ---@param reasons foschia.Reasons
 ---@return string
 function words.verdict(reasons)
-  if reasons.uncovered then
+  if reasons.reason and reasons.predicted ~= predictions.UNCOVERED then
+    return ("%s: %s"):format(reasons.predicted, reasons.reason)
+  elseif reasons.uncovered then
     return "no class, since "
       .. (reasons.unmeasured and "every feature is missing" or "no rule speaks for one")
   end
@@ -38,7 +41,9 @@ end
 ---@param reasons foschia.Reasons
 ---@return string
 function words.flip(reasons)
-  if not reasons.flip then
+  if reasons.reason and not reasons.uncovered then
+    return "These rules are shown for information only, and give no class to such a case."
+  elseif not reasons.flip then
     return "No change of one or two known features would give another class."
   end
   local changes = lists.map(reasons.flip.changes, function(change)
@@ -68,7 +73,7 @@ function words.sections(reasons)
       rules = fired[1] and table.move(fired, 1, MOST_RULES, 1, {}) or { own[1] } }
   end
   if not reasons.uncovered then
-    add(reasons.predicted, "For %s")
+    add(reasons.classes[1].class, reasons.reason and "The rules lean to %s" or "For %s")
   end
   if reasons.rival then
     add(reasons.rival, reasons.uncovered and "For %s" or "For the closest rival, %s")

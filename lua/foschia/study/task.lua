@@ -8,6 +8,7 @@ local model_file = require "foschia.model_file"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
 local plain = require "foschia.plain"
+local profile = require "foschia.pipeline.profile"
 local scoring = require "foschia.study.scoring"
 local seen = require "foschia.seen"
 
@@ -54,6 +55,23 @@ local seen = require "foschia.seen"
 ---@field inner_scores number[]? of each candidate
 ---@field calibration foschia.Calibration? from the inner folds
 
+---@param data foschia.SharedData
+---@param rows integer[] those that trained
+---@param training foschia.Table their features
+---@param fitted foschia.Fitted
+---@return foschia.Profile
+local function profile_of(data, rows, training, fitted)
+  -- Images give their unselected features for nothing, but a table need not have those columns.
+  local is_all_measured = data.has_images and not fitted.transformers[1]
+  return profile.of {
+    features = fitted.training,
+    measured = is_all_measured and training or fitted.training,
+    relied_on = model_file.relied_on(fitted.models[fitted.chosen], data.classes, fitted.features),
+    classes = lists.pick(data.classes, lists.pick(data.label, rows)),
+    group = lists.pick(data.group, rows),
+  }
+end
+
 ---@param shared foschia.Shared
 ---@param tables foschia.Table[] of each candidate
 ---@param task foschia.Task
@@ -78,14 +96,15 @@ local function run(shared, tables, task, host_for)
   local training <close> = features:take(rows)
   local origins = pipeline.origins_of(data.origins, rows, data.folds.method == "by_patient")
   local fitted = pipeline.fit(stages, training, origins, task.seed, host_for(stages.learner))
+  outcome.seconds = native.now() - started
+  local text = model_file.encode(stages, fitted, fitted.chosen, data)
   ---@param position integer
   ---@return string
   local function encode(position)
-    return position == fitted.chosen and outcome.model
-      or model_file.encode(stages, fitted, position, data)
+    return position == fitted.chosen and text or model_file.encode(stages, fitted, position, data)
   end
   local chosen = fitted.models[fitted.chosen]
-  outcome.seconds, outcome.model = native.now() - started, encode(fitted.chosen)
+  outcome.model = model_file.with(text, { profile = profile_of(data, rows, training, fitted) })
   outcome.words = chosen:describe(data.classes)
   outcome.features = fitted.features
   -- A salt from the model's own text differs between models, and keeps a run repeatable.

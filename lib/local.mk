@@ -1,0 +1,9 @@
+# What lies above the kernel, and is linked statically into whatever uses it.
+noinst_LTLIBRARIES += lib/libprofile.la
+lib_libprofile_la_SOURCES = \
+	lib/profile/distance.c \
+	lib/profile/pictures.c \
+	lib/profile/private.h \
+	lib/profile/profile.c \
+	lib/profile/profile.h \
+	lib/profile/ranges.c

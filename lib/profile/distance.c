@@ -1,0 +1,382 @@
+/* Whether a case's features go together as they did in training: a shrunk Mahalanobis distance.
+ *
+ * Each feature becomes z = S asinh((x - median) / (S spread)), with the spread from its 5th and
+ * 95th percentiles, so that no long tail rules the distance. A positive feature that leans to the
+ * right is first put on a logarithmic scale, as asinh(x / knee). With C the mean of z z' over the
+ * training rows, and P the inverse of C + R I, a case's distance is z' P z.
+ *
+ * Where the values M are missing, that is the distance of the others alone: with z = 0 there and
+ * g = P z, it is z' g - g_M' inverse(P_MM) g_M.
+ *
+ * The state holds the Cholesky factor of C + R I, which no rounding can make indefinite. */
+#include "private.h"
+
+#include <foschia/rulebase.h>
+#include <foschia/vector.h>
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double SOFTNESS = 0.7, RIDGE = 0.005; /* S and R */
+static const double TAIL = 0.05, TAIL_IN_DEVIATIONS = 1.645;
+/* The limit lets this share of held-out rows pass. */
+static const double PASSED = 0.985;
+static const double FACTOR_UNIT = 0.001;
+
+enum { TILE = 4 * FOS_LANES, MOST_FEATURES = 1024, LONGEST_WORD = 12 };
+
+typedef struct scale {
+    double knee; /* 0 for none */
+    double median, spread;
+} scale;
+
+/* The features, and where a table has them. Matrices are square, row after row. */
+typedef struct space {
+    size_t count;
+    scale *scales;
+    const double **values; /* NULL where the table lacks the feature */
+    size_t *columns;
+    double *factor, *scratch;
+    float *precision;
+    float *z, *g; /* of a tile's rows, feature after feature */
+    /* The values that the last row with gaps lacked. `scratch` has the factor of their P_MM. */
+    size_t *missing, missing_count;
+    double *solved;
+} space;
+
+static space space_new(size_t most, fos_arena *arena)
+{
+    return (space){.scales = FOS_TAKE(arena, scale, most),
+                   .values = FOS_TAKE(arena, const double *, most),
+                   .columns = FOS_TAKE(arena, size_t, most),
+                   .factor = FOS_TAKE(arena, double, most *most),
+                   .scratch = FOS_TAKE(arena, double, most *most),
+                   .precision = FOS_TAKE(arena, float, most *most),
+                   .z = FOS_TAKE(arena, float, most *TILE),
+                   .g = FOS_TAKE(arena, float, most *TILE),
+                   .missing = FOS_TAKE(arena, size_t, most),
+                   .solved = FOS_TAKE(arena, double, most)};
+}
+
+/* asinh, to single precision and several times as fast. */
+static double soften(double x)
+{
+    float size = (float)fmin(fabs(x), 1e18);
+    return copysign(logf(size + sqrtf(size * size + 1)), x);
+}
+
+static double straighten(double value, double knee)
+{
+    return knee > 0 ? soften(value / knee) : value;
+}
+
+static bool is_missing(const space *in, size_t feature, size_t row)
+{
+    return !in->values[feature] || isnan(in->values[feature][row]);
+}
+
+static float z_of(const space *in, size_t feature, size_t row)
+{
+    if (is_missing(in, feature, row))
+        return 0;
+    const scale *by = &in->scales[feature];
+    double offset = straighten(in->values[feature][row], by->knee) - by->median;
+    return (float)(SOFTNESS * soften(offset / by->spread / SOFTNESS));
+}
+
+/* In place, in the lower triangle. */
+FOS_VECTORISED static void factorise(double *matrix, size_t size, double *restrict column)
+{
+    for (size_t j = 0; j < size; j++) {
+        double pivot = sqrt(fmax(matrix[j * size + j], DBL_EPSILON));
+        for (size_t i = j; i < size; i++)
+            column[i] = matrix[i * size + j] = i == j ? pivot : matrix[i * size + j] / pivot;
+        for (size_t i = j + 1; i < size; i++)
+            for (size_t k = j + 1; k <= i; k++)
+                matrix[i * size + k] -= column[i] * column[k];
+    }
+}
+
+/* The precision is W' W, where W is the inverse of the factor. */
+FOS_VECTORISED static void invert_factor(space *in)
+{
+    size_t size = in->count;
+    double *inverse = memset(in->scratch, 0, size * size * sizeof *inverse);
+    for (size_t i = 0; i < size; i++) {
+        double *restrict row = inverse + i * size;
+        row[i] = 1;
+        for (size_t j = 0; j < i; j++)
+            for (size_t k = 0; k <= j; k++)
+                row[k] -= in->factor[i * size + j] * inverse[j * size + k];
+        for (size_t k = 0; k <= i; k++)
+            row[k] /= in->factor[i * size + i];
+    }
+    for (size_t i = 0; i < size; i++) {
+        double *restrict sums = memset(in->solved, 0, size * sizeof *sums);
+        for (size_t j = i; j < size; j++)
+            for (size_t k = 0; k <= i; k++)
+                sums[k] += inverse[j * size + i] * inverse[j * size + k];
+        for (size_t k = 0; k <= i; k++)
+            in->precision[i * size + k] = in->precision[k * size + i] = (float)sums[k];
+    }
+    in->missing_count = 0;
+}
+
+FOS_VECTORISED static void multiply(const space *in, float *restrict distances)
+{
+    memset(distances, 0, TILE * sizeof *distances);
+    for (size_t i = 0; i < in->count; i++) {
+        float sums[TILE] = {0};
+        for (size_t j = 0; j < in->count; j++)
+            for (size_t r = 0; r < TILE; r++)
+                sums[r] += in->precision[i * in->count + j] * in->z[j * TILE + r];
+        for (size_t r = 0; r < TILE; r++)
+            distances[r] += sums[r] * in->z[i * TILE + r];
+        memcpy(in->g + i * TILE, sums, sizeof sums);
+    }
+}
+
+/* The part of a distance that its missing values brought in. `lane` is the row's in the tile. */
+static double due_to_gaps(space *in, size_t row, size_t lane)
+{
+    size_t count = 0, *missing = in->missing;
+    bool is_new = false;
+    for (size_t f = 0; f < in->count; f++) {
+        if (is_missing(in, f, row)) {
+            is_new |= missing[count] != f;
+            missing[count++] = f;
+        }
+    }
+    if (count > 0 && (is_new || count != in->missing_count)) {
+        in->missing_count = count;
+        for (size_t i = 0; i < count; i++)
+            for (size_t j = 0; j <= i; j++)
+                in->scratch[i * count + j] = in->precision[missing[i] * in->count + missing[j]];
+        factorise(in->scratch, count, in->solved);
+    }
+    double sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        double rest = in->g[missing[i] * TILE + lane];
+        for (size_t j = 0; j < i; j++)
+            rest -= in->scratch[i * count + j] * in->solved[j];
+        in->solved[i] = rest / in->scratch[i * count + i];
+        sum += in->solved[i] * in->solved[i];
+    }
+    return sum;
+}
+
+/* Fills a tile with up to TILE of the rows, and returns how many. */
+static size_t fill_tile(space *in, const size_t *rows, size_t count)
+{
+    count = count < TILE ? count : TILE;
+    for (size_t f = 0; f < in->count; f++)
+        for (size_t r = 0; r < TILE; r++)
+            in->z[f * TILE + r] = r < count ? z_of(in, f, rows[r]) : 0;
+    return count;
+}
+
+/* Writes each row's distance at its own index. */
+static void measure(space *in, const size_t *rows, size_t count, double *distances)
+{
+    for (size_t first = 0; first < count; first += TILE) {
+        size_t filled = fill_tile(in, rows + first, count - first);
+        float whole[TILE];
+        multiply(in, whole);
+        for (size_t r = 0; r < filled; r++)
+            distances[rows[first + r]] = whole[r] - due_to_gaps(in, rows[first + r], r);
+    }
+}
+
+/* Adds the tile's z z' to the lower triangle. */
+FOS_VECTORISED static void add_products(const space *in, double *restrict sums)
+{
+    float *lines = in->g; /* the tile, row after row */
+    for (size_t f = 0; f < in->count; f++)
+        for (size_t r = 0; r < TILE; r++)
+            lines[r * in->count + f] = in->z[f * TILE + r];
+    for (size_t i = 0; i < in->count; i++) {
+        float own[MOST_FEATURES];
+        memset(own, 0, (i + 1) * sizeof *own);
+        for (const float *line = lines; line < lines + TILE * in->count; line += in->count)
+            for (size_t j = 0; j <= i; j++)
+                own[j] += line[i] * line[j];
+        for (size_t j = 0; j <= i; j++)
+            sums[i * in->count + j] += own[j];
+    }
+}
+
+/* Leaves out a feature that is constant, or mostly missing. */
+static void add_feature(space *in, const fos_table *training, size_t column, double *sorted)
+{
+    const double *values = fos_table_column(training, column);
+    size_t known = profile_sort(values, training->rows, sorted);
+    if (training->categories[column].items || 2 * known < training->rows)
+        return;
+    double low = profile_quantile(sorted, known, TAIL), median = sorted[known / 2];
+    double high = profile_quantile(sorted, known, 1 - TAIL);
+    if (low == high) {
+        low = sorted[0];
+        high = sorted[known - 1];
+    }
+    double knee = low > 0 && high - median > median - low && high > 1.001 * low ? low / 2 : 0;
+    double spread = (straighten(high, knee) - straighten(low, knee)) / (2 * TAIL_IN_DEVIATIONS);
+    if (!isnormal(spread))
+        return;
+    in->scales[in->count] = (scale){knee, straighten(median, knee), spread};
+    in->values[in->count] = values;
+    in->columns[in->count++] = column;
+}
+
+static size_t rows_of_fold(const fos_table *training, size_t fold, size_t *rows)
+{
+    size_t count = 0;
+    for (size_t r = 0; r < training->rows; r++)
+        if (training->group[r] == fold)
+            rows[count++] = r;
+    return count;
+}
+
+/* From the sums of each fold but one, which may be none of them. */
+static void factor_without(space *in, const double *sums, size_t folds, size_t fold, size_t rows)
+{
+    size_t area = in->count * in->count;
+    for (size_t i = 0; i < area; i++) {
+        double sum = 0;
+        for (size_t other = 0; other < folds; other++)
+            sum += other == fold ? 0 : sums[other * area + i];
+        in->factor[i] = sum / (double)rows + (i % (in->count + 1) == 0 ? RIDGE : 0);
+    }
+    factorise(in->factor, in->count, in->solved);
+}
+
+/* The held-out distances' own quantile, unless one of two smooth tails lies further out. A few
+ * patients show little of the tail, so it is extended as a log-normal one from the 90th percentile.
+ * And well-behaved features should almost never fail, so the limit is at least the 99.9th
+ * percentile of chi-squared with that median (Wilson and Hilferty). */
+static double limit_of(const double *sorted, size_t count)
+{
+    double median = fmax(profile_quantile(sorted, count, 0.5), 0.5);
+    double extended = median * pow(fmax(profile_quantile(sorted, count, 0.9) / median, 1), 1.8);
+    double freedom = median + 2.0 / 3, variance = 2 / (9 * freedom);
+    double chi_squared = freedom * pow(1 - variance + 3.09 * sqrt(variance), 3);
+    return fmax(profile_quantile(sorted, count, PASSED), fmax(extended, chi_squared));
+}
+
+static json_t *save_features(const space *in, const fos_table *training, char *text)
+{
+    json_t *features = json_array();
+    for (size_t i = 0; i < in->count; i++) {
+        size_t length = 0;
+        for (size_t j = 0; j <= i; j++)
+            length += (size_t)snprintf(text + length, LONGEST_WORD, j ? " %ld" : "%ld",
+                                       lround(in->factor[i * in->count + j] / FACTOR_UNIT));
+        const scale *by = &in->scales[i];
+        features = fos_appended(features, json_pack("{ss sf sf sf ss}", "name",
+                                                    training->names[in->columns[i]], "knee",
+                                                    by->knee, "median", by->median, "spread",
+                                                    by->spread, "factor", text));
+    }
+    return features;
+}
+
+static json_t *fit_in(const fos_table *training, fos_arena *arena, fos_error *error)
+{
+    size_t count = training->rows, folds = profile_folds(training), most = training->columns;
+    space in = space_new(most, arena);
+    double *sorted = FOS_TAKE(arena, double, count), *distances = FOS_TAKE(arena, double, count);
+    double *sums = FOS_TAKE(arena, double, folds *most *most);
+    size_t *rows = FOS_TAKE(arena, size_t, count);
+    char *text = fos_arena_take(arena, most, LONGEST_WORD);
+    if (arena->failed)
+        return profile_state(NULL, 0, error);
+    for (size_t c = 0; c < training->columns; c++)
+        add_feature(&in, training, c, sorted);
+    for (size_t fold = 0; fold < folds; fold++) {
+        for (size_t first = 0, own = rows_of_fold(training, fold, rows); first < own;) {
+            first += fill_tile(&in, rows + first, own - first);
+            add_products(&in, sums + fold * in.count * in.count);
+        }
+    }
+    for (size_t fold = 0; fold < folds; fold++) {
+        size_t own = rows_of_fold(training, fold, rows);
+        factor_without(&in, sums, folds, fold, count - own);
+        invert_factor(&in);
+        measure(&in, rows, own, distances);
+    }
+    factor_without(&in, sums, folds, folds, count);
+    return profile_state(save_features(&in, training, text),
+                         limit_of(sorted, profile_sort(distances, count, sorted)), error);
+}
+
+static int refuse_wide(size_t features, fos_error *error)
+{
+    if (features > MOST_FEATURES)
+        return fos_fail(error, "%zu features; the limit is %d", features, MOST_FEATURES);
+    return 0;
+}
+
+static json_t *fit(const fos_table *training, fos_error *error)
+{
+    fos_arena arena = {0};
+    json_t *state = refuse_wide(training->columns, error) ? NULL : fit_in(training, &arena, error);
+    fos_arena_free(&arena);
+    return state;
+}
+
+static bool load_feature(space *in, size_t index, json_t *saved, const fos_table *table)
+{
+    scale *by = &in->scales[index];
+    const char *name, *text;
+    if (json_unpack(saved, "{ss sF sF sF ss}", "name", &name, "knee", &by->knee, "median",
+                    &by->median, "spread", &by->spread, "factor", &text))
+        return false;
+    in->values[index] = profile_column(table, name, &in->columns[index]);
+    double *row = in->factor + index * in->count;
+    for (size_t j = 0; j <= index; j++) {
+        char *end;
+        row[j] = FACTOR_UNIT * (double)strtol(text, &end, 10);
+        text = end;
+    }
+    return *text == '\0' && row[index] > 0 && by->spread > 0;
+}
+
+static int apply_in(const json_t *features, double limit, const fos_table *table,
+                    profile_outlier *outliers, fos_arena *arena, fos_error *error)
+{
+    space in = space_new(json_array_size(features), arena);
+    size_t *rows = FOS_TAKE(arena, size_t, table->rows);
+    double *distances = FOS_TAKE(arena, double, table->rows);
+    if (arena->failed)
+        return fos_fail_memory(error);
+    in.count = json_array_size(features);
+    for (size_t f = 0; f < in.count; f++)
+        if (!load_feature(&in, f, json_array_get(features, f), table))
+            return fos_fail(error, "feature %zu is not whole", f + 1);
+    invert_factor(&in);
+    for (size_t r = 0; r < table->rows; r++)
+        rows[r] = r;
+    measure(&in, rows, table->rows, distances);
+    for (size_t r = 0; r < table->rows; r++)
+        for (size_t f = 0; f < in.count && distances[r] > limit; f++)
+            profile_rank(&outliers[r], in.columns[f], fabsf(z_of(&in, f, r)));
+    return 0;
+}
+
+static int apply(const json_t *state, const fos_table *table, profile_outlier *outliers,
+                 fos_error *error)
+{
+    const json_t *features;
+    double limit;
+    if (profile_open_state(state, &features, &limit, error) ||
+        refuse_wide(json_array_size(features), error))
+        return -1;
+    fos_arena arena = {0};
+    int status = apply_in(features, limit, table, outliers, &arena, error);
+    fos_arena_free(&arena);
+    return status;
+}
+
+const profile_test profile_distance = {fit, apply};

@@ -1,0 +1,162 @@
+-- What a model's training cases were like, so that it can tell when a new case is not like them.
+-- docs/declining.md has the method.
+local check = require "foschia.check"
+local lists = require "foschia.lists"
+local native = require "foschia.native"
+
+local profile = {}
+
+---A feature that fewer of the training rows lacked has taught the model nothing about its absence.
+local LEAST_SHARE_MISSING = 0.005
+local LEAST_ROWS, MOST_ROWS, FOLDS = 10, 4096, 5
+---The distance is measured on no more features, nor on more than half as many as there are rows.
+---That bounds its cost, and keeps its covariance from describing single cases.
+local MOST_FEATURES = 160
+
+---@type foschia.ProfileTest[]
+local TESTS = { "ranges", "distance" }
+
+---@class foschia.Profile
+---@field commonest string the class of most rows
+---@field may_be_missing string[]? the features that training sometimes lacked
+---@field categories table<string, string[]>? those that training had, by feature
+---@field ranges { features: table[], limit: number }? of the features that the model relies on
+---@field distance { features: table[], limit: number }?
+
+---@type foschia.Rule
+profile.rule = {
+  domain = "the profile that a fit wrote",
+  accepts = function(value)
+    if type(value) ~= "table" or type(value.categories or {}) ~= "table" then
+      return false
+    end
+    for _, names in pairs(value.categories or {}) do
+      if not check.names.accepts(names) then
+        return false
+      end
+    end
+    local nothing <close> = native.new_table(0, {})
+    for _, test in ipairs(TESTS) do
+      if value[test] ~= nil and not pcall(native.find_outliers, test, value[test], nothing) then
+        return false
+      end
+    end
+    return type(value.commonest) == "string" and check.names.accepts(value.may_be_missing or {})
+  end,
+}
+
+---At most `count` of the items, evenly spread.
+---@generic T
+---@param items T[]
+---@param count integer
+---@return T[]
+local function thinned(items, count)
+  if #items <= count then
+    return items
+  end
+  return lists.map(lists.range(count), function(place)
+    return items[(place - 1) * #items // count + 1]
+  end)
+end
+
+---@param measured foschia.Table
+---@return foschia.Table features with those that describe its pictures
+---@return string[] of_pictures
+local function with_pictures(measured)
+  if not measured:picture_side() then
+    return measured, {}
+  end
+  local described = native.describe_pictures(measured)
+  return native.join_tables(described, measured), described:names()
+end
+
+---Folds that keep each patient whole, or of single rows if all are of one patient.
+---@param group integer[]
+---@return integer[]
+local function folds_of(group)
+  local patients = lists.distinct(group)
+  local number = lists.positions(patients)
+  return lists.map(group, function(patient, row)
+    return ((patients[2] and number[patient] or row) - 1) % FOLDS + 1
+  end)
+end
+
+---@param made foschia.Profile
+---@param training foschia.Table
+local function add_gaps_and_categories(made, training)
+  local gaps, sometimes, categories = training:gaps_by_column(), {}, {}
+  for column, name in ipairs(training:names()) do
+    if gaps[column] >= LEAST_SHARE_MISSING * training:rows() then
+      table.insert(sometimes, name)
+    end
+    categories[name] = native.categories_in_use(training, column)
+  end
+  made.may_be_missing = sometimes[1] and sometimes
+  made.categories = next(categories) and categories
+end
+
+---@param made foschia.Profile
+---@param measured foschia.Table
+---@param relied_on string[]
+---@param group integer[]
+local function add_tests(made, measured, relied_on, group)
+  local rows = thinned(lists.range(#group), MOST_ROWS)
+  local sample, of_pictures = with_pictures(measured:take(rows))
+  sample:set_groups(folds_of(lists.pick(group, rows)))
+  relied_on = lists.join(relied_on, of_pictures)
+  local is_relied_on, most = lists.positions(relied_on), math.min(MOST_FEATURES, #rows // 2)
+  local first = thinned(relied_on, most)
+  local others = lists.filter(sample:names(), function(name) return not is_relied_on[name] end)
+  local names = { ranges = relied_on, distance = lists.join(first, thinned(others, most - #first)) }
+  for _, test in ipairs(TESTS) do
+    local own <close> = sample:take(nil, names[test])
+    local state = native.fit_profile(test, own)
+    made[test] = state.features[1] and state
+  end
+end
+
+---@class foschia.TrainingCases
+---@field features foschia.Table as the learner saw them
+---@field measured foschia.Table the same, or with the features that were not selected too
+---@field relied_on string[] the features that can change the model's answer
+---@field classes string[] of each row
+---@field group integer[] of each row
+
+---@param training foschia.TrainingCases
+---@return foschia.Profile
+function profile.of(training)
+  local made, counts = { commonest = training.classes[1] }, {}
+  for _, class in ipairs(training.classes) do
+    counts[class] = (counts[class] or 0) + 1
+    if counts[class] > counts[made.commonest] then
+      made.commonest = class
+    end
+  end
+  add_gaps_and_categories(made, training.features)
+  if #training.group >= LEAST_ROWS then
+    add_tests(made, training.measured, training.relied_on, training.group)
+  end
+  return made
+end
+
+---@param of foschia.Profile
+---@return foschia.Met
+function profile.met(of)
+  return { may_be_missing = lists.positions(of.may_be_missing or {}),
+    categories = of.categories or {} }
+end
+
+---@param of foschia.Profile
+---@param measured foschia.Table any of the features that the profile knows
+---@return table<integer, string[]> furthest for each unfamiliar row, the features furthest out
+function profile.outliers(of, measured)
+  local furthest, features = {}, with_pictures(measured)
+  for _, test in ipairs(TESTS) do
+    for row, names in pairs(of[test] and native.find_outliers(test, of[test], features) or {}) do
+      furthest[row] = furthest[row] or names
+    end
+  end
+  return furthest
+end
+
+return profile
