@@ -42,11 +42,12 @@ local function rows(items)
   return table.concat(lists.map(items, function(item) return "    " .. item .. ",\n" end))
 end
 
----The terms that the rules use.
+---The terms that the rules use, and the categories that training met.
 ---@param state foschia.RuleBase
+---@param categories table<string, string[]> by feature
 ---@return string[] rows
 ---@return table<string, table<string, integer>> positions by feature and term, from 0
-local function terms_of(state)
+local function terms_of(state, categories)
   local lines, positions = {}, {}
   for _, rule in ipairs(state.rules) do
     for _, condition in ipairs(rule["if"] or {}) do
@@ -59,10 +60,12 @@ local function terms_of(state)
     local terms = variable.terms or lists.map(variable.categories, function(name, number)
       return { name = name, points = { number - 1 } }
     end)
+    local was_met = lists.positions(lists.map(categories[variable.name] or {}, string.lower))
     for _, term in ipairs(terms) do
-      if used[term.name] then
+      if used[term.name] or was_met[term.name:lower()] then
         used[term.name] = #lines
-        lines[#lines + 1] = ("{%d, %s, {%s}}"):format(feature - 1, literal(term.name),
+        lines[#lines + 1] = ("{%d, %d, %s, {%s}}"):format(feature - 1,
+          was_met[term.name:lower()] and 1 or 0, literal(term.name),
           table.concat(lists.map(term.points, double), ", "))
       end
     end
@@ -70,11 +73,28 @@ local function terms_of(state)
   return lines, positions
 end
 
+---A model without a profile takes every value as met.
+---@param variables table[]
+---@param profile foschia.Profile?
+---@return string[] rows
+local function met_of(variables, profile)
+  local ranges, has_gaps = {}, lists.positions(profile and profile.may_be_missing or {})
+  for _, range in ipairs(profile and profile.ranges and profile.ranges.features or {}) do
+    ranges[range.name] = range
+  end
+  return lists.map(variables, function(variable)
+    local range = ranges[variable.name] or { low = 0, high = 0 }
+    return ("{%d, %d, %s, %s}"):format((has_gaps[variable.name] or not profile) and 1 or 0,
+      profile and 0 or 1, double(range.low), double(range.high))
+  end)
+end
+
 ---@param state foschia.RuleBase
 ---@param classes string[]
+---@param profile foschia.Profile?
 ---@return table<string, string|integer> fields of the template
-local function tables_of(state, classes)
-  local terms, positions = terms_of(state)
+local function tables_of(state, classes, profile)
+  local terms, positions = terms_of(state, profile and profile.categories or {})
   local class_at, longest, points = lists.positions(classes), 1, 1
   for _, variable in ipairs(state.variables) do
     points = variable.terms and variable.terms[1] and #variable.terms[1].points or points
@@ -98,6 +118,8 @@ local function tables_of(state, classes)
     axes = rows(lists.map(state.variables, function(variable)
       return ("{%s, %s}"):format(double(variable.origin or 0), double(variable.unit or 0))
     end)),
+    met = rows(met_of(state.variables, profile)),
+    overshoot_limit = double(profile and profile.ranges and profile.ranges.limit or 0),
     terms = rows(terms),
     rule_rows = rows(rules),
   }
@@ -127,7 +149,7 @@ function export.source(options)
     check.fail("%s transforms its features before its rules see them, which exported code would "
       .. "not do. Fit it again without that stage", options.model)
   end
-  local fields, parts = tables_of(saved.model:save(saved.classes), saved.classes), {}
+  local fields, parts = tables_of(saved.model:save(saved.classes), saved.classes, saved.profile), {}
   for _, kind in ipairs { "set", "inference" } do
     fields[kind] = methods.add(nested(saved.learner, kind), parts)
   end

@@ -5,15 +5,21 @@ local support = require "support"
 
 local HOSTILE = { 'say "no" \\ */ ??/', "=1+1 `id` %s <b> é" }
 
--- Three classes, with gaps, a category, and names that would end a C string or comment.
-local function table_of(seed, rows)
+-- Three classes, with gaps, a category, and names that would end a C string or comment. Only
+-- `is_new` rows may lack the first feature, have a third side, or lie far out.
+local function table_of(seed, rows, is_new)
   math.randomseed(seed)
   local lines = { '"x */ ""%n",y,side,class' }
   for row = 1, rows do
     local class = row % 3
     local cells = { 1e6 + class + 0.6 * support.normal(), class % 2 + 0.5 * support.normal(),
       math.random() < 0.3 * class + 0.1 and "left" or "right" }
-    cells[math.random(30)] = "NA"
+    cells[math.random(2, 30)] = "NA"
+    if is_new and row % 4 == 0 then
+      cells[1] = row % 5 == 0 and 2e6 or "NA"
+    elseif is_new and row % 7 == 0 then
+      cells[3] = "both"
+    end
     lines[row + 1] = ('%s,%s,%s,"%s"'):format(cells[1], cells[2], cells[3],
       ((HOSTILE[class] or "plain"):gsub('"', '""')))
   end
@@ -33,7 +39,7 @@ local function compile(source, flags)
   return path .. ".out"
 end
 
-local training, unseen = table_of(1, 150), table_of(2, 40)
+local training, unseen = table_of(1, 150), table_of(2, 60, true)
 
 local function fit(sets, inference)
   return fos.fit {
@@ -59,6 +65,8 @@ local function assert_predicts_alike(model)
     calls[row] = program .. " " .. table.concat(values, " ")
   end
   local lines = shell(table.concat(calls, " && ")):gmatch "[^\n]+"
+  local is_given = lists.positions(lists.map(expected, function(case) return case.predicted end))
+  assert(is_given["(undecided)"] and is_given["(unfamiliar)"] and is_given.plain)
   for _, case in ipairs(expected) do
     assert.equal(case.predicted, lines())
     for _ = 1, 3 do
