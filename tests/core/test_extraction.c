@@ -65,7 +65,7 @@ static scratch write_volume(int value, bool labels, double origin)
     fos_image image = {0};
     assert_succeeds(fos_image_shape(&image, FOS_INT16, (size_t[]){SIDE, SIDE, SIDE}, 1, &error),
                     error);
-    assert_succeeds(fos_image_place(&image, (double[]){origin, 0, 0},
+    assert_succeeds(fos_image_place(&image, (double[]){origin, 10, 0},
                                     (double[]){1, 0, 0, 0, 1, 0, 0, 0, 1}, &error),
                     error);
     int16_t *voxels = image.pixels;
