@@ -141,8 +141,9 @@ static void time_layer(const char *layer, size_t batch, fos_shape input)
     json_t *data = json_pack("{si s[o]}", "version", FOS_NETWORK_VERSION, "layers",
                              json_loads(layer, 0, NULL));
     require(data || !fos_fail(&error, "the layer is not JSON"));
-    trial run = {.network = fos_network_new(&(fos_architecture){registry, data},
-                                            (fos_network_size){input, batch, 0}, &error)};
+    fos_architecture architecture = {registry, data};
+    fos_network_size size = {input, batch, 0};
+    trial run = {.network = fos_network_new(&architecture, size, &error)};
     require(run.network);
     fos_network_initialise(run.network, 0, 1);
     float *images = drawn(batch * fos_shape_count(input));
