@@ -173,6 +173,11 @@ bool fos_starts_as_image(const fos_registry *registry, const char *path)
     return glance(registry, path, IMAGE).reader;
 }
 
+bool fos_starts_as_slice(const fos_registry *registry, const char *path)
+{
+    return glance(registry, path, SERIES).reader;
+}
+
 bool fos_is_whole_image(const fos_registry *registry, const char *path)
 {
     impression seen = glance(registry, path, IMAGE);

@@ -121,6 +121,12 @@ static int file_key(lua_State *L)
     return 1;
 }
 
+static int starts_as_slice(lua_State *L)
+{
+    lua_pushboolean(L, fos_starts_as_slice(binding_registry(L), luaL_checkstring(L, 1)));
+    return 1;
+}
+
 static int is_whole_image(lua_State *L)
 {
     lua_pushboolean(L, fos_is_whole_image(binding_registry(L), luaL_checkstring(L, 1)));
@@ -200,6 +206,7 @@ void open_system(lua_State *L)
                                          {"key", key_of_texts},
                                          {"file_key", file_key},
                                          {"is_whole_image", is_whole_image},
+                                         {"starts_as_slice", starts_as_slice},
                                          {"binaries", binaries},
                                          {"lock_file", lock_file},
                                          {"make_private_folder", make_private_folder},

@@ -34,6 +34,10 @@ function native.file_key(path) end
 ---@return boolean is_whole false for a folder, or a header whose voxels lie in another file
 function native.is_whole_image(path) end
 
+---@param path string
+---@return boolean is_slice whether it starts as a file of a series, such as DICOM
+function native.starts_as_slice(path) end
+
 ---@return string kernel the file of its library
 ---@return string binding the file of this module, or of the program that it is part of
 function native.binaries() end

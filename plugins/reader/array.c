@@ -196,3 +196,13 @@ int array_read(const array *from, fos_image *image, fos_error *error)
     voxels_swap(&from->stored, image->pixels, count_numbers(image));
     return 0;
 }
+
+int array_read_start(const char *path, void *bytes, size_t most, size_t *size, fos_error *error)
+{
+    int descriptor = array_open(path, size, error);
+    if (descriptor < 0)
+        return -1;
+    int status = array_read_bytes(descriptor, 0, bytes, *size < most ? *size : most, error);
+    close(descriptor);
+    return status;
+}

@@ -28,4 +28,7 @@ int array_read_bytes(int descriptor, size_t offset, void *bytes, size_t size, fo
 /* Opens a regular file and gives its size. Returns the descriptor, or -1. */
 int array_open(const char *path, size_t *size, fos_error *error);
 
+/* Reads up to `most` of a file's first bytes. `size` gets the whole file's. */
+int array_read_start(const char *path, void *bytes, size_t most, size_t *size, fos_error *error);
+
 #endif

@@ -181,25 +181,19 @@ static int place(const header *from, fos_image *image, fos_error *error)
     return 0;
 }
 
-/* NAME.hdr goes with NAME.img, and either may end in .gz. */
 static int open_pair(const char *path, array *numbers, fos_error *error)
 {
-    size_t stem = strlen(path), size;
-    stem -= stem > 3 && strcasecmp(path + stem - 3, ".gz") == 0 ? 3 : 0;
-    if (stem < 4 || strncasecmp(path + stem - 4, ".hdr", 4) != 0)
+    partner data;
+    if (!find_partner(path, ".hdr", ".img", &data))
         return fos_fail(error,
                         "this is a header without voxels; name it NAME.hdr, beside NAME.img");
-    char name[PATH_MAX + 4];
-    const char *suffix = path[stem - 3] == 'H' ? "IMG" : "img";
-    snprintf(name, sizeof name, "%.*s%s.gz", (int)stem - 3, path, suffix);
-    numbers->gzipped = access(name, F_OK) == 0;
-    if (!numbers->gzipped)
-        name[stem] = '\0';
-    int descriptor = array_open(name, &size, error);
-    return descriptor < 0 ? fos_fail_at(error, "its voxels' file %s", name) : descriptor;
+    numbers->gzipped = data.gzipped;
+    size_t size;
+    int descriptor = array_open(data.path, &size, error);
+    return descriptor < 0 ? fos_fail_at(error, "its voxels' file %s", data.path) : descriptor;
 }
 
-static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+static int read_from_header(const fos_file *file, fos_image *image, fos_error *error)
 {
     header found;
     array numbers = {.stored.as_mask = file->as_mask, .gzipped = starts_as_gzip(file)};
@@ -221,6 +215,22 @@ static int read_image(const fos_file *file, fos_image *image, fos_error *error)
     int status = array_read(&numbers, image, error);
     close(numbers.descriptor);
     return status;
+}
+
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    partner beside;
+    if (!is_voxels_of_pair(file, &beside))
+        return read_from_header(file, image, error);
+    unsigned char start[FOS_FILE_START_BYTES + 1] = {0};
+    fos_file other = {.path = beside.path, .bytes = start, .as_mask = file->as_mask};
+    size_t size;
+    int status = array_read_start(beside.path, start, FOS_FILE_START_BYTES, &size, error);
+    if (status == 0) {
+        other.size = size < FOS_FILE_START_BYTES ? size : FOS_FILE_START_BYTES;
+        status = read_from_header(&other, image, error);
+    }
+    return status ? fos_fail_at(error, "its header %s", beside.path) : 0;
 }
 
 static void write_place(const fos_image *image, nifti_1_header *to)

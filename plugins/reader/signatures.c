@@ -1,5 +1,9 @@
 #include "signatures.h"
 
+#include <ctype.h>
+#include <stdio.h>
+#include <unistd.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -39,10 +43,34 @@ bool starts_as_mat(const fos_file *file)
     return HAS_AT(file, 0, "MATLAB 5.0 MAT-file") || HAS_AT(file, 0, "MATLAB 7.3 MAT-file");
 }
 
+bool find_partner(const char *path, const char *own, const char *other, partner *found)
+{
+    size_t end = strlen(path), length = strlen(own);
+    end -= end > 3 && strcasecmp(path + end - 3, ".gz") == 0 ? 3 : 0;
+    if (end < length || end >= PATH_MAX || strncasecmp(path + end - length, own, length) != 0)
+        return false;
+    size_t stem = end - length;
+    snprintf(found->path, sizeof found->path, "%.*s%s.gz", (int)stem, path, other);
+    for (size_t i = stem; isupper((unsigned char)path[stem + 1]) && i < end; i++)
+        found->path[i] = (char)toupper((unsigned char)found->path[i]);
+    found->gzipped = access(found->path, F_OK) == 0;
+    if (!found->gzipped)
+        found->path[end] = '\0';
+    return true;
+}
+
+bool is_voxels_of_pair(const fos_file *file, partner *header)
+{
+    return find_partner(file->path, ".img", ".hdr", header) && access(header->path, F_OK) == 0;
+}
+
 /* A header opens with its own length, 348 or 540, in either byte order. A gzip file that is cut
  * before that shows is taken too, so that it is called truncated. */
 bool starts_as_nifti(const fos_file *file)
 {
+    partner header;
+    if (is_voxels_of_pair(file, &header))
+        return true;
     unsigned char length[4];
     fos_file start = {.bytes = length, .size = peek_content(file, length, sizeof length)};
     if (start.size < sizeof length)
@@ -74,6 +102,6 @@ bool may_be_nrrd_header(const fos_file *file)
 /* The 128 bytes before "DICM" are free, and some writers put a TIFF header there. */
 bool starts_as_tiff(const fos_file *file)
 {
-    return !has_dicom_preamble(file) && (HAS_AT(file, 0, "II*\0") || HAS_AT(file, 0, "MM\0*") ||
-                                         HAS_AT(file, 0, "II+\0") || HAS_AT(file, 0, "MM\0+"));
+    return !has_dicom_preamble(file) &&
+           (HAS_AT(file, 0, "II*\0") || HAS_AT(file, 0, "MM\0*") || starts_as_big_tiff(file));
 }

@@ -4,6 +4,7 @@
 
 #include <foschia/reader.h>
 
+#include <limits.h>
 #include <string.h>
 
 #define HAS_AT(file, offset, text)                                                                 \
@@ -25,11 +26,27 @@ static inline bool has_dicom_preamble(const fos_file *file)
     return HAS_AT(file, 128, "DICM");
 }
 
+static inline bool starts_as_big_tiff(const fos_file *file)
+{
+    return HAS_AT(file, 0, "II+\0") || HAS_AT(file, 0, "MM\0+");
+}
+
 bool starts_as_dicom(const fos_file *file);
 bool starts_as_mat(const fos_file *file);
 bool starts_as_nifti(const fos_file *file);
 bool starts_as_nrrd(const fos_file *file);
 bool starts_as_tiff(const fos_file *file);
+
+/* A NIfTI pair is NAME.hdr and NAME.img, and either may end in .gz. The second has no signature,
+ * so it is known by its header. */
+typedef struct partner {
+    char path[PATH_MAX + sizeof ".gz"];
+    bool gzipped;
+} partner;
+
+/* False unless the path has the suffix `own`. The partner, with the other, need not exist. */
+bool find_partner(const char *path, const char *own, const char *other, partner *found);
+bool is_voxels_of_pair(const fos_file *file, partner *header);
 
 bool may_be_nifti_header(const fos_file *file);
 bool may_be_nrrd_header(const fos_file *file);

@@ -4,6 +4,7 @@
 #include "array.h"
 #include "decoder.h"
 #include "orientation.h"
+#include "signatures.h"
 #include "tiff_pages.h"
 
 #include <stdio.h>
@@ -20,6 +21,7 @@ typedef struct page {
 
 typedef struct decoder {
     TIFF *tiff;
+    bool is_big;         /* BigTIFF, which libtiff tells only from 4.4 */
     char complaint[256]; /* libtiff's first */
     voxels stored;
     page_order order;
@@ -213,9 +215,8 @@ static int read_page(decoder *self, const page *from, size_t index, fos_image *i
 }
 
 /* libtiff takes a list of pages that is cut inside a page's link to the next for one that ends. */
-static bool is_directory_whole(TIFF *tiff)
+static bool is_directory_whole(TIFF *tiff, bool big)
 {
-    bool big = TIFFIsBigTIFF(tiff);
     size_t count_bytes = big ? 8 : 2, entry_bytes = big ? 20 : 12, link_bytes = big ? 8 : 4;
     size_t start = TIFFCurrentDirOffset(tiff), entries = 0;
     uint8_t bytes[8];
@@ -234,7 +235,7 @@ static bool next_page(decoder *self)
     TIFF *tiff = self->tiff;
     uint32_t kind = FILETYPE_REDUCEDIMAGE;
     while (kind & FILETYPE_REDUCEDIMAGE) {
-        if (!is_directory_whole(tiff))
+        if (!is_directory_whole(tiff, self->is_big))
             strcpy(self->complaint, "its list of pages is cut");
         if (self->complaint[0] || !TIFFReadDirectory(tiff))
             return false;
@@ -334,7 +335,7 @@ static int decode(decoder *self, const fos_file *file, fos_image *image)
 
 static int read_image(const fos_file *file, fos_image *image, fos_error *error)
 {
-    decoder self = {.error = error};
+    decoder self = {.is_big = starts_as_big_tiff(file), .error = error};
     running = &self;
     int status = decode(&self, file, image);
     running = NULL;

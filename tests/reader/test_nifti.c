@@ -168,6 +168,10 @@ static void version_two_pairs_and_split_gzip_are_read(void **state)
     assert_false(fos_is_whole_image(test_registry(), "scratch-pair.hdr"));
     assert_succeeds(fos_read_image(test_registry(), "scratch-pair.hdr", &image, &error), error);
     assert_holds(image, 1, 0);
+    image = (fos_image){0};
+    assert_false(fos_is_whole_image(test_registry(), "scratch-pair.img"));
+    assert_succeeds(fos_read_image(test_registry(), "scratch-pair.img", &image, &error), error);
+    assert_holds(image, 1, 0);
     unlink("scratch-pair.hdr");
     unlink("scratch-pair.img");
 }

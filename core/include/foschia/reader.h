@@ -42,6 +42,9 @@ typedef struct fos_reader {
 /* Whether a regular file starts as an image that some reader knows. */
 FOS_API bool fos_starts_as_image(const fos_registry *registry, const char *path);
 
+/* Whether it starts as one of the files that are read together as a series. */
+FOS_API bool fos_starts_as_slice(const fos_registry *registry, const char *path);
+
 /* Whether one file's bytes are known to decide the whole image. Not so for a folder or a header. */
 FOS_API bool fos_is_whole_image(const fos_registry *registry, const char *path);
 

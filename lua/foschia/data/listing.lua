@@ -34,14 +34,22 @@ function listing.is_image(path)
     or files.mode(path) == "file" and native.starts_as_image(path)
 end
 
+---A NIfTI pair is one image, and is listed by its header.
+---@param path string
+---@return boolean
+local function is_voxels_of_pair(path)
+  return path:lower():gsub("%.gz$", ""):sub(-4) == ".img" and not native.is_whole_image(path)
+end
+
 ---Scanners often give no extension.
 ---@param path string of an image
 ---@return boolean
 local function is_dicom(path)
   local extension = listing.extension(path)
-  local file <close> = not extension and io.open(path, "rb") or nil
-  return extension == "dcm" or extension == "ima"
-    or file ~= nil and (file:read(132) or ""):sub(129) == "DICM"
+  if extension then
+    return extension == "dcm" or extension == "ima"
+  end
+  return native.starts_as_slice(path)
 end
 
 ---Paths are below the folder, in natural order. A series is its folder's path, with "/." after it
@@ -89,7 +97,7 @@ local function walk(found, below, depth)
       table.insert(found.hidden, below .. name)
     elseif files.mode(folder .. name) == "directory" then
       walk(found, below .. name .. "/", depth + 1)
-    elseif not listing.is_image(folder .. name) then
+    elseif not listing.is_image(folder .. name) or is_voxels_of_pair(folder .. name) then
       table.insert(found.strays, below .. name)
     else
       table.insert(is_dicom(folder .. name) and slices or found.images, below .. name)

@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct series {
     const char **paths, **strays; /* the second are names */
@@ -230,15 +229,10 @@ static int consider(series *all, const char *folder, const char *name, fos_error
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
         return 0;
-    int descriptor = array_open(path, &size, error);
-    if (descriptor < 0)
-        return -1;
     unsigned char start[256] = {0};
-    fos_file file = {.bytes = start, .size = size < sizeof start ? size : sizeof start - 1};
-    int failed = array_read_bytes(descriptor, 0, start, file.size, error);
-    close(descriptor);
-    if (failed)
+    if (array_read_start(path, start, sizeof start - 1, &size, error))
         return -1;
+    fos_file file = {.bytes = start, .size = size < sizeof start ? size : sizeof start - 1};
     if (size > FOS_MAX_FILE_BYTES && starts_as_dicom(&file))
         return fos_fail(error, "the file has %zu bytes and the limit is %zu", size,
                         FOS_MAX_FILE_BYTES);
