@@ -3,6 +3,8 @@
  *     agreement = (equal signs - opposite signs) / squares.
  *
  * Slices of different patients reach 0.6, and a copy that was shrunk and recompressed 0.85.
+ * The coarse averages must correlate too; and almost perfectly if an image is smooth, since it then
+ * has so few independent signs that they can agree by chance.
  *
  * Comparing every pair would take quadratic time, so the known hashes are filed in several tables,
  * each under a few of their bits, and only those that share a key are compared (locality-sensitive
@@ -13,14 +15,21 @@
 #include <foschia/random.h>
 #include <foschia/vector.h>
 
+#include <math.h>
 #include <string.h>
 
-enum { TABLES = 64, KEY_BITS = 16, ORIENTATIONS = 8 };
-enum { SIDE = FOS_HASH_SIDE, ROW_BITS = 32, WORDS = sizeof(fos_perceptual_hash) / 16 };
+enum { TABLES = 64, KEY_BITS = 16 };
+enum { MIRRORED = 1, UPSIDE_DOWN = 2, TRANSPOSED = 4, ORIENTATIONS = 8 };
+enum { SIDE = FOS_HASH_SIDE, ROW_BITS = 32, WORDS = ROW_BITS * ROW_BITS / 64 };
+enum { COARSE = FOS_HASH_COARSE_SIDE, COARSE_AREA = COARSE * COARSE };
 enum { KEY_RADIUS = 10 };     /* keys come from the middle of the image, where the head is */
 enum { FEWEST_SQUARES = 96 }; /* fewer could agree by chance */
 
-static const double COPY = 0.75;
+static const double LEAST_AGREEMENT = 0.75;
+static const double LEAST_CORRELATION = 0.97, LEAST_CORRELATION_IF_SMOOTH = 0.999;
+
+/* The share of neighbouring squares with opposite signs. It is about 0.55 in a scanned slice. */
+static const double SMOOTH = 0.4;
 
 /* Two images that have little texture in common count as if they had this share of the lesser's. */
 static const double LEAST_OVERLAP = 0.7;
@@ -82,22 +91,68 @@ static void file_image(hash_index *self, size_t image)
     }
 }
 
-/* The bits of `orientation` mirror, turn upside down, and transpose. A flip changes every sign. */
+/* Where a cell of a square comes from, if its rows are `stride` apart. */
+static size_t source_of(size_t x, size_t y, size_t side, size_t stride, unsigned orientation)
+{
+    size_t u = orientation & MIRRORED ? side - 1 - x : x;
+    size_t v = orientation & UPSIDE_DOWN ? side - 1 - y : y;
+    return orientation & TRANSPOSED ? u * stride + v : v * stride + u;
+}
+
 static fos_perceptual_hash oriented(const fos_perceptual_hash *hash, unsigned orientation)
 {
-    bool across = orientation & 1, down = orientation & 2, transposed = orientation & 4;
     fos_perceptual_hash made = {0};
-    uint8_t *positive = across == down ? made.positive : made.negative;
-    uint8_t *negative = across == down ? made.negative : made.positive;
+    bool keeps_signs = !(orientation & MIRRORED) == !(orientation & UPSIDE_DOWN);
+    uint8_t *positive = keeps_signs ? made.positive : made.negative;
+    uint8_t *negative = keeps_signs ? made.negative : made.positive;
     for (size_t y = 0; y < SIDE; y++) {
         for (size_t x = 0; x < SIDE; x++) {
-            size_t u = across ? SIDE - 1 - x : x, v = down ? SIDE - 1 - y : y;
-            size_t from = transposed ? u * ROW_BITS + v : v * ROW_BITS + u, to = y * ROW_BITS + x;
+            size_t from = source_of(x, y, SIDE, ROW_BITS, orientation), to = y * ROW_BITS + x;
             positive[to / 8] |= (uint8_t)(has_bit(hash->positive, from) << to % 8);
             negative[to / 8] |= (uint8_t)(has_bit(hash->negative, from) << to % 8);
         }
     }
+    for (size_t i = 0; i < COARSE_AREA; i++)
+        made.coarse[i] =
+            hash->coarse[source_of(i % COARSE, i / COARSE, COARSE, COARSE, orientation)];
     return made;
+}
+
+/* Times the square of the area. */
+static double covariance(const uint8_t *a, const uint8_t *b)
+{
+    int of_a = 0, of_b = 0, of_products = 0;
+    for (size_t i = 0; i < COARSE_AREA; i++) {
+        of_a += a[i];
+        of_b += b[i];
+        of_products += a[i] * b[i];
+    }
+    return of_products * COARSE_AREA - of_a * of_b;
+}
+
+static int sign_at(const fos_perceptual_hash *hash, size_t bit)
+{
+    return has_bit(hash->positive, bit) - has_bit(hash->negative, bit);
+}
+
+static bool is_smooth(const fos_perceptual_hash *hash)
+{
+    int neighbours = 0, opposite = 0;
+    for (size_t bit = 0; bit < (size_t)SIDE * ROW_BITS; bit++) {
+        int across = sign_at(hash, bit) * sign_at(hash, bit + 1);
+        int down = sign_at(hash, bit) * sign_at(hash, bit + ROW_BITS);
+        neighbours += (across != 0) + (down != 0);
+        opposite += (across < 0) + (down < 0);
+    }
+    return opposite < SMOOTH * neighbours;
+}
+
+static bool correlate(const fos_perceptual_hash *first, const fos_perceptual_hash *second)
+{
+    const uint8_t *a = first->coarse, *b = second->coarse;
+    double correlation = covariance(a, b) / sqrt(covariance(a, a) * covariance(b, b));
+    return correlation >= LEAST_CORRELATION_IF_SMOOTH ||
+           (correlation >= LEAST_CORRELATION && !is_smooth(first) && !is_smooth(second));
 }
 
 FOS_VECTORISED static double agreement(const fos_perceptual_hash *first,
@@ -133,7 +188,8 @@ static bool look_up(hash_index *self, const fos_perceptual_hash *sought, size_t 
                 continue;
             fos_duplicate pair = {first, second, agreement(&self->known[first], &hash),
                                   orientation != 0};
-            bool is_copy = pair.correlation >= COPY;
+            bool is_copy =
+                pair.correlation >= LEAST_AGREEMENT && correlate(&self->known[first], &hash);
             self->tried[first] = is_copy ? (second + 1) * ORIENTATIONS : query;
             if (is_copy && !add_pair(found, pair))
                 return false;

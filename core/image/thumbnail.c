@@ -67,33 +67,47 @@ void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
         thumbnail->pixels[i] = (uint8_t)lrint((cells[i] - least) * scale);
 }
 
-/* The sum of two by two cells, at half the resolution. */
-static int halved(const fos_thumbnail *thumbnail, size_t x, size_t y)
+/* Of the cells in a square block, which `x` and `y` count in blocks. */
+static int block_sum(const fos_thumbnail *thumbnail, size_t side, size_t x, size_t y)
 {
-    const uint8_t *at = thumbnail->pixels + 2 * (y * SIDE + x);
-    return at[0] + at[1] + at[SIDE] + at[SIDE + 1];
+    int sum = 0;
+    for (size_t v = y * side; v < (y + 1) * side; v++)
+        for (size_t u = x * side; u < (x + 1) * side; u++)
+            sum += thumbnail->pixels[v * SIDE + u];
+    return sum;
+}
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
 }
 
 void fos_perceptual_hash_of(const fos_thumbnail *thumbnail, fos_perceptual_hash *hash)
 {
-    enum { CLEAR = 3 }; /* less than this is the thumbnail's rounding */
-    int total = 0, bright = 0, textured = 0;
-    for (size_t i = 0; i < CELLS; i++)
-        total += thumbnail->pixels[i];
+    enum { COARSE = FOS_HASH_COARSE_SIDE, BLOCK = SIDE / COARSE };
+    /* In sums of four cells: what exceeds their rounding, and a quarter of their range. */
+    enum { CLEAR = 3, EDGE = 256 };
+    int total = block_sum(thumbnail, SIDE, 0, 0), bright = 0, textured = 0;
     *hash = (fos_perceptual_hash){0};
+    for (size_t i = 0; i < sizeof hash->coarse; i++)
+        hash->coarse[i] =
+            (uint8_t)(block_sum(thumbnail, BLOCK, i % COARSE, i / COARSE) / (BLOCK * BLOCK));
     for (size_t y = 0; y < FOS_HASH_SIDE; y++) {
+        int a = block_sum(thumbnail, 2, 0, y), c = block_sum(thumbnail, 2, 0, y + 1);
         for (size_t x = 0; x < FOS_HASH_SIDE; x++) {
-            int falling = halved(thumbnail, x, y) + halved(thumbnail, x + 1, y + 1);
-            int rising = halved(thumbnail, x + 1, y) + halved(thumbnail, x, y + 1);
-            bool is_clear = abs(falling - rising) >= CLEAR;
-            bool is_bright = (falling + rising) * (CELLS / 16) > total;
-            uint8_t *plane = falling > rising ? hash->positive : hash->negative;
-            plane[4 * y + x / 8] |= (uint8_t)(is_clear << x % 8);
+            int b = block_sum(thumbnail, 2, x + 1, y), d = block_sum(thumbnail, 2, x + 1, y + 1);
+            int range = larger(larger(a, b), larger(c, d)) + larger(larger(-a, -b), larger(-c, -d));
+            bool is_clear = abs(a + d - b - c) >= CLEAR;
+            bool is_bright = (a + b + c + d) * (CELLS / 16) > total;
+            uint8_t *plane = a + d > b + c ? hash->positive : hash->negative;
+            plane[4 * y + x / 8] |= (uint8_t)((is_clear && range < EDGE) << x % 8);
             bright += is_bright;
             textured += is_bright && is_clear;
+            a = b;
+            c = d;
         }
     }
-    /* Otherwise only its edges would count, which all drawings on one template share. */
+    /* Otherwise only its outline would count, which all drawings on one template share. */
     if (2 * textured < bright)
         *hash = (fos_perceptual_hash){0};
 }

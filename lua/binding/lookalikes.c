@@ -1,4 +1,4 @@
-/* The thumbnails of an extraction, and the search among them. */
+/* The thumbnails and perceptual hashes of an extraction, and the searches among them. */
 #include "transfer.h"
 
 #include <foschia/lookalikes.h>
@@ -94,9 +94,36 @@ static int thumbnails_search(lua_State *L)
     return 2;
 }
 
+static const fos_perceptual_hash *check_hashes(lua_State *L, int index, size_t *count)
+{
+    size_t size;
+    const char *bytes = luaL_checklstring(L, index, &size);
+    luaL_argcheck(L, size % sizeof(fos_perceptual_hash) == 0, index, "not whole hashes");
+    *count = size / sizeof(fos_perceptual_hash);
+    return (const fos_perceptual_hash *)bytes;
+}
+
+static int find_copies(lua_State *L)
+{
+    size_t known_count, sought_count;
+    const fos_perceptual_hash *known = check_hashes(L, 1, &known_count);
+    bool is_one_list = lua_isnoneornil(L, 2);
+    const fos_perceptual_hash *sought = check_hashes(L, is_one_list ? 1 : 2, &sought_count);
+    fos_duplicates *copies = push_duplicates_owner(L);
+    fos_error error;
+    if (fos_find_copies(known, known_count, is_one_list ? NULL : sought, sought_count, copies,
+                        &error))
+        raise_error(L, &error);
+    push_duplicates(L, copies);
+    return 1;
+}
+
 void open_lookalikes(lua_State *L)
 {
     static const luaL_Reg methods[] = {
         {"key", thumbnails_key}, {"search", thumbnails_search}, {NULL, NULL}};
     define_type(L, THUMBNAILS, methods);
+    lua_pushcfunction(L, find_copies);
+    lua_setfield(L, -2, "find_copies");
+    set_count(L, "perceptual_hash_bytes", sizeof(fos_perceptual_hash));
 }

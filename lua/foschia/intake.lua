@@ -6,6 +6,7 @@ local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
 local native = require "foschia.native"
+local passes = require "foschia.data.passes"
 local pipeline = require "foschia.pipeline"
 local spacing = require "foschia.data.spacing"
 local spelling = require "foschia.data.spelling"
@@ -27,24 +28,62 @@ function intake.new(cases, outcome)
   return setmetatable({ cases = cases, outcome = outcome, extracted = {}, by_key = {} }, Intake)
 end
 
----@param extractors foschia.Spec[]
----@param images_only boolean? leaves out the data set's own columns
----@return foschia.Table
-function Intake:extract(extractors, images_only)
-  images_only = images_only and dataset.clinical_features(self.cases)[1] ~= nil
-  local key = native.json_encode { extractors, images_only or false }
-  if not self.by_key[key] then
-    self.by_key[key] = extraction.run(self.cases, extractors, { images_only = images_only })
-    extraction.refuse_failures(self.cases, self.by_key[key], self.outcome)
-    spacing.require_alike(self.cases, self.by_key[key])
-    table.insert(self.extracted, self.by_key[key])
+---@private
+---@param set foschia.FeatureSet
+---@return string
+function Intake:key(set)
+  local lacks_columns = set.images_only and dataset.clinical_features(self.cases)[1] ~= nil
+  return native.json_encode { set.extractors, lacks_columns or false }
+end
+
+---Extracts several sets of features together.
+---@param sets foschia.FeatureSet[]
+---@param control foschia.FeatureSet? one more, for which no data is ever refused
+---@return foschia.Table[] of each set
+---@return foschia.Table? of the control, unless a case failed it
+function Intake:extract_all(sets, control)
+  local cases, wanted, is_wanted, of_control = self.cases, {}, {}, nil
+  for _, set in ipairs(sets) do
+    local key = self:key(set)
+    if not self.by_key[key] and not is_wanted[key] then
+      wanted[#wanted + 1], is_wanted[key] = set, true
+    end
   end
-  return self.by_key[key].features
+  for _, pass in ipairs(passes.plan(cases, lists.join(wanted, { control }))) do
+    local found = passes.run(cases, pass)
+    if pass[#pass] == control then
+      table.remove(pass)
+      local last = table.remove(found)
+      of_control = not last.failures[1] and last.features or nil
+      -- The control needs grey images, where an extractor may take a stack of sequences.
+      if pass[1] and #last.failures == cases.count then
+        found = passes.run(cases, pass)
+      end
+    end
+    for position, extracted in ipairs(found) do
+      extraction.refuse_failures(cases, extracted, self.outcome)
+      spacing.require_alike(cases, extracted)
+      self.by_key[self:key(pass[position])] = extracted
+      table.insert(self.extracted, extracted)
+    end
+  end
+  return lists.map(sets, function(set) return self.by_key[self:key(set)].features end), of_control
+end
+
+---@param extractors foschia.Spec[]
+---@return foschia.Table
+function Intake:extract(extractors)
+  return (self:extract_all { { extractors = extractors } })[1]
 end
 
 ---@return string[]? of each row, once something has been extracted
 function Intake:image_hashes()
   return self.extracted[1] and self.extracted[1].image_hashes
+end
+
+---@return string[]? likewise
+function Intake:perceptual_hashes()
+  return self.extracted[1] and self.extracted[1].perceptual_hashes
 end
 
 ---The features that a model reads, from the images or else from the columns.

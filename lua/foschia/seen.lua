@@ -1,10 +1,10 @@
--- What a model remembers of its training cases, so that it is never scored on them: salted hashes
--- of the patients' names, of the images' pixels and of the rows of features.
+-- The record of a model's training cases, so that it is never scored on them: salted hashes of the
+-- patients' names, of the images' pixels and of the rows of features, and perceptual hashes.
 local check = require "foschia.check"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local patient_names = require "foschia.data.patient_names"
 local places = require "foschia.data.places"
-local spelling = require "foschia.data.spelling"
 
 local seen = {}
 
@@ -15,6 +15,7 @@ local UNLIKELY = 0.001
 ---@field salt string
 ---@field patients string?
 ---@field images string?
+---@field perceptual string? the images' perceptual hashes, one after another
 ---@field rows string?
 ---@field chance number? that a stranger's row equals one of them
 ---@field in_rules { rows: string?, chance: number? }? those two, of a rule base's own features
@@ -22,29 +23,16 @@ local UNLIKELY = 0.001
 ---What each case is known by, or false.
 ---@class foschia.Marks
 ---@field patients (string|false)[]
+---@field other_names string[][]? every key under which a record may hold the case's patient
 ---@field images string[]?
+---@field perceptual string[]?
 
----Without a patient, an id names the case, unless it is a small number that only counts rows. A
----synthetic cohort's names only count, too.
----@param cases foschia.Cases
----@param row integer
----@return string|false
-local function name_of(cases, row)
-  if cases.origins then
-    return name_of(cases.sources[cases.origins[row].source], cases.origins[row].row)
-  elseif cases.patients then
-    return not cases.cohort and cases.patients[row] ~= "" and spelling.key(cases.patients[row])
-  end
-  local id = cases.columns and cases.columns.role.id and spelling.key(cases.ids[row]) or ""
-  return not id:find "^%d?%d?%d?%d?%d?$" and id
-end
-
----@param cases foschia.Cases
----@param image_hashes string[]?
+---@param source foschia.Intake
 ---@return foschia.Marks
-function seen.marks(cases, image_hashes)
-  local names = lists.map(cases.ids, function(_, row) return name_of(cases, row) end)
-  return { patients = names, images = image_hashes }
+function seen.marks(source)
+  local recorded, sought = patient_names.keys(source.cases)
+  return { patients = recorded, other_names = sought, images = source:image_hashes(),
+    perceptual = source:perceptual_hashes() }
 end
 
 ---@param salt string
@@ -77,12 +65,11 @@ function seen.of_rows(salt, training, inputs, in_rules)
 end
 
 ---The record for a table that has only the features in the model's rules.
----@param record foschia.Seen?
----@return foschia.Seen?
+---@param record foschia.Seen
+---@return foschia.Seen
 function seen.in_rules(record)
-  local own = record and record.in_rules or {}
-  return record and { salt = record.salt, patients = record.patients, rows = own.rows,
-    chance = own.chance }
+  local own = record.in_rules or {}
+  return { salt = record.salt, patients = record.patients, rows = own.rows, chance = own.chance }
 end
 
 ---@param record foschia.Seen
@@ -91,6 +78,7 @@ end
 function seen.add_marks(record, marks)
   record.patients = concealed(record.salt, marks.patients)
   record.images = concealed(record.salt, marks.images)
+  record.perceptual = marks.perceptual and table.concat(marks.perceptual)
   return record
 end
 
@@ -144,18 +132,42 @@ local function refuse(cases, rows, what, remedy)
     cases.patients and "every case of those patients" or "them", remedy or "")
 end
 
+---@param record foschia.Seen
+---@param marks foschia.Marks
+---@return integer[]? rows nil if there is nothing to compare
+local function find_patients(record, marks)
+  local keys, row_of = {}, {}
+  for row, own in ipairs(marks.other_names) do
+    for _, key in ipairs(own) do
+      keys[#keys + 1], row_of[#keys + 1] = key, row
+    end
+  end
+  if not (record.patients and keys[1]) then
+    return nil
+  end
+  return lists.distinct(lists.pick(row_of,
+    native.find_concealed(record.salt, keys, record.patients) or {}))
+end
+
+---@param record foschia.Seen
+---@param marks foschia.Marks
+---@return integer[]? rows nil if there is nothing to compare
+local function find_copies(record, marks)
+  if not (record.perceptual and marks.perceptual) then
+    return nil
+  end
+  local found = native.find_copies(record.perceptual, table.concat(marks.perceptual))
+  return lists.distinct(lists.map(found, function(pair) return pair.second end))
+end
+
 ---Refuses cases that a model was trained on.
----@param record foschia.Seen?
+---@param record foschia.Seen
 ---@param cases foschia.Cases
 ---@param marks foschia.Marks
 ---@param features foschia.Table the model's inputs
 ---@param reused_ids boolean? equal names are different people
 ---@return string[] sentences what was checked, and what could not be
 function seen.refuse_known(record, cases, marks, features, reused_ids)
-  if not record then
-    return { "OVERLAP NOT CHECKED: the model has no record of its training cases, so Foschia could "
-      .. "not check that these patients are new. Fit it again to get one." }
-  end
   ---@param field string
   ---@param values any[]?
   ---@return integer[]? rows nil if there is nothing to compare
@@ -163,20 +175,25 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
     return record[field] and values and lists.filter(values, function(value) return value end)[1]
       and native.find_concealed(record.salt, values, record[field]) or nil
   end
-  local names, images = find("patients", marks.patients), find("images", marks.images)
+  local names, images = find_patients(record, marks), find("images", marks.images)
   local rows = find("rows", (native.fingerprints(features)))
-  local has_copies = rows and is_beyond_chance(#rows, cases.count, record.chance)
+  local copies = find_copies(record, marks)
+  local has_equal_rows = rows and is_beyond_chance(#rows, cases.count, record.chance)
   if names and names[1] and not reused_ids then
-    local may_be_others = not (has_copies or images and images[1])
+    local may_be_others = not (has_equal_rows or images and images[1] or copies and copies[1])
     refuse(cases, names, "are of patients seen in training", may_be_others and ". If both cohorts "
       .. "number their patients alike and these are other people, say reused_ids=true" or nil)
+  elseif copies and copies[1] and #copies > #(images or {}) then
+    refuse(cases, lists.distinct(lists.join(copies, images)),
+      "are near-duplicates of an image seen in training")
   elseif images and images[1] then
     refuse(cases, images, "have the same pixels as an image seen in training")
-  elseif rows and has_copies then
+  elseif rows and has_equal_rows then
     refuse(cases, rows, "have the same features as a row seen in training")
   end
   local clear = lists.join({ names and not names[1] and "patients' names" or nil },
-    { images and "pixels" }, { rows and not rows[1] and "rows of features" or nil })
+    { images and "pixels" }, { copies and "near-duplicates" },
+    { rows and not rows[1] and "rows of features" or nil })
   return lists.join(
     { clear[1] and ("Checked against the training cases, with no match: %s."):format(
       table.concat(clear, ", ")) },
@@ -185,6 +202,8 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
         or #names .. " cases share") },
     { not names and not cases.cohort and ("Foschia could not check the patients' names, since %s "
       .. "has none."):format(record.patients and "this data" or "the training data") or nil },
+    { images and not copies and "Foschia could not check for resized or recompressed copies, since "
+      .. "the record has no perceptual hashes. Fit the model again to get them." or nil },
     { rows and rows[1] and ("%d of %d rows equal a training row, which features this coarse allow "
       .. "by chance."):format(#rows, cases.count) })
 end

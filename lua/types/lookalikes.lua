@@ -12,3 +12,13 @@ function Thumbnails:key() end
 ---@return integer[] lookalikes for each case, the first case of its group
 ---@return foschia.Duplicate[] duplicates in order of `first`
 function Thumbnails:search(sample) end
+
+---@class foschia.native
+---@field perceptual_hash_bytes integer
+local native = {}
+
+---Each list is the images' perceptual hashes, one after another.
+---@param known string
+---@param sought string? by default, the pairs are among the known
+---@return foschia.Duplicate[] copies `first` is known; in order of `second`
+function native.find_copies(known, sought) end

@@ -97,19 +97,6 @@ describe("a second hospital's table", function()
     refuses(study.model, file(second:gsub(",ill", ",il")), "'il'", "line 2", "classes=il:ill")
   end)
 
-  it("meets a model that names no patient, and whose hashes are its own", function()
-    local text = support.read(study.model)
-    assert.is_nil(text:lower():find "mrn%-")
-    local own = native.json_decode(text).seen.patients
-    local other = support.read(study.folder .. "/models/logistic.fold-1.trial-1.json")
-    assert.equal(40 * 12, #own)
-    for hash in own:gmatch(("."):rep(12)) do
-      assert.is_nil(other:find(hash))
-    end
-    refuses(support.file("model.json", (text:gsub(own, own:sub(13) .. own:sub(1, 12)))),
-      file(second), '"seen"')
-  end)
-
   it("has the roles that the fit named, so its patients are still checked", function()
     local function renamed(text)
       return file(text:gsub("^patient", "code"):gsub(",class\n", ",grade\n") .. "")
@@ -143,7 +130,7 @@ describe("a second hospital's table", function()
 
   it("is scored by a model of version 1, which cannot be checked", function()
     local old = native.json_decode(support.read(study.model))
-    old.format_version, old.seen, old.calibration, old.positive = 1, nil, nil, nil
+    old.format_version, old.calibration, old.positive = 1, nil, nil
     local model = support.file("model.json", native.json_encode(old))
     support.contains(support.read(evaluate(model, file(first)).folder .. "/summary.txt"),
       "could not check")
@@ -225,11 +212,11 @@ describe("a second hospital's images", function()
         test = fos.dataset(support.tree("second", test)),
         split = fos.split.by_patient { folds = 2 },
         models = { m = fos.pipeline { fos.extractor.outline(), fos.learner.majority() } } }
-    end, "near-duplicates", "dim.png copies", "22.png")
+    end, "1 of 3 cases are near-duplicates", "dim.png")
   end)
 end)
 
-describe("the hashes in a model file", function()
+describe("the hashes in a record of training cases", function()
   -- Saved models hold them, so they can change only with the format's version.
   it("stay as they were released", function()
     local row = native.new_table(1, { "x", "side" })

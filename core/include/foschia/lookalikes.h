@@ -17,13 +17,15 @@ typedef struct fos_thumbnail {
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
 #define FOS_HASH_SIDE 31
+#define FOS_HASH_COARSE_SIDE 8
 
-/* The texture of a thumbnail, without its brightness or its shape. At half the resolution, each
- * square of four cells [a b; c d] gives a + d - b - c, of which only the sign is kept, and only if
- * it is clearly not 0. Bit 32 y + x of a plane is the square at (x, y). Records of training cases
- * hold these, so a change to them is a change of that format. */
+/* What survives of a thumbnail in a copy. For the texture, each square of four cells [a b; c d] at
+ * half the resolution gives a + d - b - c. Only its sign is kept, and only if it is clearly not 0
+ * and lies on no strong edge. Records of training cases hold these, so a change to them is a change
+ * of that format. */
 typedef struct fos_perceptual_hash {
-    uint8_t positive[128], negative[128];
+    uint8_t positive[128], negative[128]; /* bit 32 y + x is the square at (x, y) */
+    uint8_t coarse[FOS_HASH_COARSE_SIDE * FOS_HASH_COARSE_SIDE]; /* the thumbnail, averaged */
 } fos_perceptual_hash;
 
 /* Blank, and so a copy of nothing, if most of the thumbnail's bright part has no texture. */

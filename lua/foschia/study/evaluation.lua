@@ -5,22 +5,20 @@ local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local conduct = require "foschia.study.conduct"
 local dataset = require "foschia.data.dataset"
-local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
-local fusion = require "foschia.data.fusion"
 local intake = require "foschia.intake"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
 local native = require "foschia.native"
 local options = require "foschia.options"
 local pipeline = require "foschia.pipeline"
-local places = require "foschia.data.places"
 local preparation = require "foschia.study.preparation"
 local record = require "foschia.study.record"
 local roles = require "foschia.data.roles"
 local run_folder = require "foschia.study.run_folder"
 local scoring = require "foschia.study.scoring"
 local seen = require "foschia.seen"
+local seen_file = require "foschia.seen_file"
 local summary = require "foschia.study.summary"
 
 local evaluation = {}
@@ -88,7 +86,7 @@ local function score(folder, plan, cohort, models, started)
     written:add(fit)
     if native.plane_weights(saved.model) then -- a rule base, which the report shows
       files.make_folder(folder .. "/models")
-      files.write(written:model_path(fit.task), files.read(saved.path, math.maxinteger))
+      files.write(written:model_path(fit.task), seen_file.model_alone(saved))
     end
     cohort.cases.notes = lists.distinct(lists.join(cohort.cases.notes,
       pipeline.adaptations(saved, cohort.origins),
@@ -115,44 +113,19 @@ function evaluation.evaluate(given)
   arguments.refuse_unread()
   local plan = plan_of(given, { entrant_of(saved.learner.plugin, saved) })
   run_folder.check(plan.out)
+  local trained, why_unchecked = seen_file.load(saved)
   local is_whole, features
   local cohort = preparation.external(given.data, plan, saved, function(source)
     features, is_whole = source:saved_inputs(given.model, saved)
     return { features }
   end)
-  cohort.overlap = seen.refuse_known(is_whole and saved.seen or seen.in_rules(saved.seen),
-    cohort.cases, seen.marks(cohort.cases, cohort.intake:image_hashes()), features, plan.reused_ids)
-  if cohort.cases.images and saved.seen and not (saved.seen.patients and cohort.cases.patients) then
-    table.insert(cohort.overlap, "A resized or recompressed copy of a training image would not be "
-      .. "recognised; a study's test= finds those.")
-  end
+  cohort.overlap = trained and seen.refuse_known(is_whole and trained or seen.in_rules(trained),
+    cohort.cases, seen.marks(cohort.intake), features, plan.reused_ids) or { why_unchecked }
   local frozen = is_whole and freeze(cohort, saved, features) or { saved = saved, test = features }
   return conduct.run(plan, { cohort }, function(folder)
     local result, sections = score(folder, plan, cohort, { frozen }, started)
     return result, summary.text(sections)
   end)
-end
-
----With both sets of images at hand, a resized or recompressed copy can be found too. Sources that
----both name their patients are trusted, as within a study.
----@param training foschia.Cases
----@param test foschia.Cases
-local function refuse_near_duplicates(training, test)
-  if not (training.images and test.images) or training.patients and test.patients then
-    return
-  end
-  local both = fusion.join(test.source, { training, test })
-  local found = extraction.run(both, {}, { lookalikes = true, images_only = true })
-  local crossing = lists.filter(found.duplicates, function(pair)
-    return pair.first <= training.count and pair.second > training.count
-  end)
-  if crossing[1] then
-    check.fail("%s: some images are near-duplicates of one seen in training, so the scores would "
-      .. "be too high:\n  %s\nRemove them", test.source,
-      lists.excerpt(lists.map(crossing, function(pair)
-        return ("%s copies %s"):format(places.of(both, pair.second), places.of(both, pair.first))
-      end), 20, "\n  "))
-  end
 end
 
 ---Opens a study's `test`, and refuses now whatever would stop it from being scored.
@@ -165,6 +138,11 @@ function evaluation.prepare_test(plan, training)
   local model = { classes = training.classes, reading = dataset.reading(training.cases),
     roles = roles.of(plan.datasets[1]) }
   local cohort = preparation.external(plan.test, plan, model, function(source)
+    if has_images and dataset.has_images(source.cases) then
+      source:extract_all(lists.map(contestants, function(one)
+        return { extractors = one.stages.extractors }
+      end))
+    end
     return lists.map(contestants, function(one, position)
       local needs = training.needs[position]
       return source:inputs(("the model '%s'"):format(one.name),
@@ -172,21 +150,20 @@ function evaluation.prepare_test(plan, training)
         pipeline.categorical(training.tables[position], needs))
     end)
   end)
-  local known = seen.marks(training.cases, training.intake:image_hashes())
-  local marks = seen.marks(cohort.cases, cohort.intake:image_hashes())
+  local known, marks = seen.marks(training.intake), seen.marks(cohort.intake)
   for position, one in ipairs(contestants) do
     local features, needs = training.tables[position], training.needs[position]
     local trained = seen.add_marks(seen.of_rows("", features, needs), known)
     local overlap =
       seen.refuse_known(trained, cohort.cases, marks, cohort.tables[position], plan.reused_ids)
     cohort.overlap = cohort.overlap or overlap
+    known.perceptual = nil -- every model has the same images, so one search will do
     if pipeline.transformers(one.stages)[1] then
       intake.preprocess(cohort.cases,
         pipeline.fit_steps(one.stages, features, training.origins, plan.seed),
         cohort.tables[position], cohort.origins)
     end
   end
-  refuse_near_duplicates(training.cases, cohort.cases)
   return cohort
 end
 

@@ -1,6 +1,7 @@
 -- Everything that happens once, before any model is fitted: reading, extracting and splitting.
 local aliases = require "foschia.study.aliases"
 local check = require "foschia.check"
+local copies = require "foschia.data.copies"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
@@ -9,6 +10,7 @@ local intake = require "foschia.intake"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local passes = require "foschia.data.passes"
 local pipeline = require "foschia.pipeline"
 local places = require "foschia.data.places"
 local progress = require "foschia.progress"
@@ -32,6 +34,7 @@ local preparation = {}
 ---@field origins foschia.Origins
 ---@field folds foschia.Folds
 ---@field tables foschia.Table[] the labelled features of each candidate of each entrant
+---@field framing foschia.Table? the features of the study's control, if the images gave them
 ---@field needs string[][] of each table, the features that a fit may read
 ---@field hashes table<string, string>
 ---@field overlap string[]? for another cohort: what was checked against the training cases
@@ -55,13 +58,6 @@ function preparation.contestants(entrants)
 end
 
 ---@param cases foschia.Cases
----@param stages foschia.Pipeline
----@return foschia.Table
-local function columns_of(cases, stages)
-  return extraction.columns(stages.extractors, cases, { images_only = stages.images_only })
-end
-
----@param cases foschia.Cases
 ---@param contestants foschia.Contestant[]
 local function rehearse_extractors(cases, contestants)
   for _, one in ipairs(dataset.has_images(cases) and contestants or {}) do
@@ -70,7 +66,7 @@ local function rehearse_extractors(cases, contestants)
         .. "fos.extractor.radiomics()", cases.source, one.name)
     end
     extraction.require_masks(cases, one.stages.extractors)
-    pipeline.rehearse(one.stages, columns_of(cases, one.stages))
+    pipeline.rehearse(one.stages, passes.columns(cases, one.stages))
   end
 end
 
@@ -86,7 +82,7 @@ local function rehearse_large(cases, contestants, classes)
         check.fail("%s is a feature table, and the model '%s' looks at pictures. Give it images",
           cases.source, one.name)
       end
-      local columns = columns_of(cases, stages)
+      local columns = passes.columns(cases, stages)
       columns:label(classes, {}, {})
       local host = hosts.of_learner(stages.learner, one.name)
       local done, problem = pcall(native.rehearse, stages.learner, columns, host)
@@ -164,6 +160,24 @@ local function begin(cases, data, study, outcome, known)
   return prepared
 end
 
+---Joins the groups that hold copies of one image, and notes it.
+---@param prepared foschia.Prepared with its groups, once its images have been read
+---@param study foschia.Plan
+---@return string? note
+local function join_copies(prepared, study)
+  local hashes, note = prepared.intake:perceptual_hashes(), nil
+  if hashes then
+    prepared.group, note = copies.join(prepared.cases, prepared.group, hashes)
+  end
+  if note then
+    table.insert(prepared.cases.notes, note)
+    if study.quiet then
+      progress.say("%s", note)
+    end
+  end
+  return note
+end
+
 ---@param prepared foschia.Prepared with its groups and tables
 ---@return foschia.Prepared
 local function finish(prepared)
@@ -188,19 +202,22 @@ function preparation.run(data, study)
   local contestants, seen = preparation.contestants(study.entrants), prepared.survey
   local is_given = split.is_given(study.split, cases)
   ---A given split must keep copies together. Look-alikes are a guess, and only shape our own.
-  ---@param equals any[]? a value that equal rows share
-  local function assign(equals)
-    prepared.group = labels.groups(cases, seen.copies, not is_given and seen.lookalikes, equals)
+  ---@param ... any[]? further values that the rows of a group share
+  local function assign(...)
+    prepared.group = labels.groups(cases, seen.copies, not is_given and seen.lookalikes, ...)
     prepared.folds =
       split.assign(study.split, cases, prepared.label, prepared.classes, prepared.group, study.seed)
   end
   assign() -- A bad split is refused before extraction, which takes a while and may join more rows.
   rehearse_large(cases, contestants, prepared.classes)
   if dataset.has_images(cases) then
-    prepared.tables = lists.map(contestants, function(one)
-      return prepared.intake:extract(one.stages.extractors, one.stages.images_only)
-    end)
-    assign(prepared.intake:image_hashes())
+    prepared.tables, prepared.framing = prepared.intake:extract_all(
+      lists.map(contestants, function(one) return one.stages end), study.control)
+    local note = join_copies(prepared, study)
+    local done, problem = pcall(assign, prepared.group, prepared.intake:image_hashes())
+    if not done then
+      check.fail("%s%s", problem, note and "\n" .. note or "")
+    end
     prepared.group = labels.groups(cases, prepared.group, seen.lookalikes)
   else
     local features = dataset.features(cases)
@@ -227,11 +244,12 @@ end
 ---@return foschia.Prepared
 function preparation.external(data, study, model, tables_of)
   data = roles.recall(data, model.roles)
-  local cases = dataset.open(data, { labelled = true, reading = model.reading })
+  local cases = dataset.open(data, { labelled = true, reading = model.reading, is_scored = true })
   local prepared = begin(cases, data, study, "nothing was scored", model.classes)
   prepared.tables = tables_of(prepared.intake)
   prepared.group = labels.groups(cases, prepared.survey.copies, prepared.survey.lookalikes,
     prepared.intake:image_hashes() or copies_among(prepared.tables[1]))
+  join_copies(prepared, study)
   prepared.folds = { method = "external", is_hold_out = true, names = { "test" }, repeats = 1,
     test_rows = { lists.range(cases.count) }, leaks = 0 }
   return finish(prepared)

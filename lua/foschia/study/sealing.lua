@@ -1,24 +1,34 @@
--- Completes each fit's model file with what its task cannot know: the hashes of its patients and
--- images, and for a fit on all rows the calibration that the study's folds give.
+-- Completes each fit with what its task cannot know: for a fit on all rows the calibration that the
+-- study's folds give, and beside every model the record of its patients and images.
 local conformal = require "foschia.statistics.conformal"
+local files = require "foschia.files"
 local lists = require "foschia.lists"
 local model_file = require "foschia.model_file"
 local patients = require "foschia.patients"
 local roles = require "foschia.data.roles"
 local seen = require "foschia.seen"
+local seen_file = require "foschia.seen_file"
 
----Returns the function that gives the marks of a fold's training cases.
+---Returns the function that writes the record beside a model of one data set.
 ---@param on foschia.Prepared
----@return fun(fold: integer): foschia.Marks
-local function training_marks(on)
-  local all, last_fold, last = seen.marks(on.cases, on.intake:image_hashes()), -1, {}
-  return function(fold)
-    if fold ~= last_fold then -- a fold's trials come one after another
-      local rows = lists.others(on.folds.test_rows[fold] or {}, on.cases.count)
-      last_fold, last = fold, { patients = lists.distinct(lists.pick(all.patients, rows)),
-        images = all.images and lists.pick(all.images, rows) }
+---@return fun(fit: foschia.Fit, text: string)
+local function recorder(on)
+  local all, last_fold, last, shared_file = seen.marks(on.intake), -1, {}, nil
+  return function(fit, text)
+    local task, shared = fit.task, nil
+    local held_out = on.folds.test_rows[task.fold]
+    if task.fold ~= last_fold then -- a fold's trials come one after another
+      local rows = lists.others(held_out or {}, on.cases.count)
+      last_fold, last = task.fold, { patients = lists.distinct(lists.pick(all.patients, rows)),
+        images = all.images and lists.pick(all.images, rows),
+        perceptual = not held_out and all.perceptual or nil }
     end
-    return last
+    if held_out and all.perceptual then
+      shared_file = shared_file
+        or seen_file.write_shared(files.folder_of(task.path), all.perceptual)
+      shared = { file = shared_file, held_out = held_out }
+    end
+    seen_file.write(task.path, text, seen.add_marks(fit.outcome.seen, last), shared)
   end
 end
 
@@ -26,7 +36,7 @@ end
 ---@param prepared foschia.Prepared[]
 ---@return fun(fit: foschia.Fit): string the model's text. Fits on all rows must come last.
 return function(plan, prepared)
-  local marks = lists.map(prepared, training_marks)
+  local recorders = lists.map(prepared, recorder)
   local held_out = lists.map(plan.entrants, function()
     return { cases = conformal.held_out(), patients = conformal.held_out() }
   end)
@@ -42,11 +52,10 @@ return function(plan, prepared)
       local cases = own.cases:calibrate()
       outcome.calibration = cases and { cases = cases, patients = own.patients:calibrate() }
     end
-    return model_file.with(outcome.model, {
-      calibration = outcome.calibration,
-      coverage = plan.coverage,
-      roles = roles.of(plan.datasets[task.dataset]),
-      seen = seen.add_marks(outcome.seen, marks[task.dataset](task.fold)),
-    })
+    local fields = { calibration = outcome.calibration, coverage = plan.coverage,
+      roles = roles.of(plan.datasets[task.dataset]) }
+    local text = next(fields) and model_file.with(outcome.model, fields) or outcome.model
+    recorders[task.dataset](fit, text)
+    return text
   end
 end
