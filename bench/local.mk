@@ -35,6 +35,7 @@ EXTRA_DIST += \
 	bench/combat.py \
 	bench/coverage.lua \
 	bench/extraction_volume.py \
+	bench/foreign.py \
 	bench/radiomics_agreement.py \
 	bench/reading.py \
 	bench/scaling.py \

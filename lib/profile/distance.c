@@ -11,6 +11,8 @@
  * The state holds the Cholesky factor of C + R I, which no rounding can make indefinite. */
 #include "private.h"
 
+#include "lib/elementary.h"
+
 #include <foschia/rulebase.h>
 #include <foschia/vector.h>
 
@@ -25,6 +27,7 @@ static const double TAIL = 0.05, TAIL_IN_DEVIATIONS = 1.645;
 /* The limit lets this share of held-out rows pass. */
 static const double PASSED = 0.985;
 static const double FACTOR_UNIT = 0.001;
+static const double FARTHEST = 1e18; /* whose square is still a float */
 
 enum { TILE = 4 * FOS_LANES, MOST_FEATURES = 1024, LONGEST_WORD = 12 };
 
@@ -42,6 +45,7 @@ typedef struct space {
     double *factor, *scratch;
     float *precision;
     float *z, *g; /* of a tile's rows, feature after feature */
+    bool has_gaps[TILE];
     /* The values that the last row with gaps lacked. `scratch` has the factor of their P_MM. */
     size_t *missing, missing_count;
     double *solved;
@@ -61,11 +65,11 @@ static space space_new(size_t most, fos_arena *arena)
                    .solved = FOS_TAKE(arena, double, most)};
 }
 
-/* asinh, to single precision and several times as fast. */
-static double soften(double x)
+/* asinh, to single precision, in a form that vectorises. NaN gives any number. */
+FOS_INLINE double soften(double x)
 {
-    float size = (float)fmin(fabs(x), 1e18);
-    return copysign(logf(size + sqrtf(size * size + 1)), x);
+    float size = (float)(fabs(x) < FARTHEST ? fabs(x) : FARTHEST);
+    return copysign(plain_log(size + sqrtf(size * size + 1)), x);
 }
 
 static double straighten(double value, double knee)
@@ -78,13 +82,15 @@ static bool is_missing(const space *in, size_t feature, size_t row)
     return !in->values[feature] || isnan(in->values[feature][row]);
 }
 
-static float z_of(const space *in, size_t feature, size_t row)
+FOS_VECTORISED static void standardise(scale by, const double *restrict values, float *restrict z)
 {
-    if (is_missing(in, feature, row))
-        return 0;
-    const scale *by = &in->scales[feature];
-    double offset = straighten(in->values[feature][row], by->knee) - by->median;
-    return (float)(SOFTNESS * soften(offset / by->spread / SOFTNESS));
+    double straight[TILE], stretch = 1 / (by.spread * SOFTNESS);
+    memcpy(straight, values, sizeof straight);
+    if (by.knee > 0)
+        for (size_t r = 0; r < TILE; r++)
+            straight[r] = soften(values[r] / by.knee);
+    for (size_t r = 0; r < TILE; r++)
+        z[r] = (float)(SOFTNESS * soften((straight[r] - by.median) * stretch));
 }
 
 /* In place, in the lower triangle. */
@@ -150,7 +156,7 @@ static double due_to_gaps(space *in, size_t row, size_t lane)
             missing[count++] = f;
         }
     }
-    if (count > 0 && (is_new || count != in->missing_count)) {
+    if (is_new || count != in->missing_count) {
         in->missing_count = count;
         for (size_t i = 0; i < count; i++)
             for (size_t j = 0; j <= i; j++)
@@ -172,9 +178,18 @@ static double due_to_gaps(space *in, size_t row, size_t lane)
 static size_t fill_tile(space *in, const size_t *rows, size_t count)
 {
     count = count < TILE ? count : TILE;
-    for (size_t f = 0; f < in->count; f++)
+    memset(in->has_gaps, 0, sizeof in->has_gaps);
+    for (size_t f = 0; f < in->count; f++) {
+        double values[TILE];
         for (size_t r = 0; r < TILE; r++)
-            in->z[f * TILE + r] = r < count ? z_of(in, f, rows[r]) : 0;
+            values[r] = r < count && in->values[f] ? in->values[f][rows[r]] : NAN;
+        float *z = in->z + f * TILE;
+        standardise(in->scales[f], values, z);
+        for (size_t r = 0; r < TILE; r++) {
+            in->has_gaps[r] |= isnan(values[r]) != 0;
+            z[r] = isnan(values[r]) ? 0 : z[r];
+        }
+    }
     return count;
 }
 
@@ -186,7 +201,8 @@ static void measure(space *in, const size_t *rows, size_t count, double *distanc
         float whole[TILE];
         multiply(in, whole);
         for (size_t r = 0; r < filled; r++)
-            distances[rows[first + r]] = whole[r] - due_to_gaps(in, rows[first + r], r);
+            distances[rows[first + r]] =
+                whole[r] - (in->has_gaps[r] ? due_to_gaps(in, rows[first + r], r) : 0);
     }
 }
 
@@ -355,13 +371,19 @@ static int apply_in(const json_t *features, double limit, const fos_table *table
     for (size_t f = 0; f < in.count; f++)
         if (!load_feature(&in, f, json_array_get(features, f), table))
             return fos_fail(error, "feature %zu is not whole", f + 1);
-    invert_factor(&in);
+    if (table->rows > 0)
+        invert_factor(&in);
+    size_t far = 0;
     for (size_t r = 0; r < table->rows; r++)
         rows[r] = r;
     measure(&in, rows, table->rows, distances);
     for (size_t r = 0; r < table->rows; r++)
-        for (size_t f = 0; f < in.count && distances[r] > limit; f++)
-            profile_rank(&outliers[r], in.columns[f], fabsf(z_of(&in, f, r)));
+        if (distances[r] > limit)
+            rows[far++] = r;
+    for (size_t first = 0; first < far; first += TILE)
+        for (size_t r = 0, filled = fill_tile(&in, rows + first, far - first); r < filled; r++)
+            for (size_t f = 0; f < in.count; f++)
+                profile_rank(&outliers[rows[first + r]], in.columns[f], fabsf(in.z[f * TILE + r]));
     return 0;
 }
 

@@ -9,7 +9,7 @@
  * Zarinbal et al. 2015 enhance by fuzzy rules too, but their rules were not available. */
 #include "enhancement.h"
 
-#include "elementary.h"
+#include "lib/elementary.h"
 #include "sample.h"
 
 #include <string.h>

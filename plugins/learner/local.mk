@@ -7,7 +7,6 @@ plugins_learner_forest_la_LIBADD = \
 
 plugin_LTLIBRARIES += plugins/learner_logistic.la
 plugins_learner_logistic_la_SOURCES = \
-	plugins/common/elementary.h \
 	plugins/learner/logistic/lbfgs.c plugins/learner/logistic/lbfgs.h \
 	plugins/learner/logistic/logistic.c \
 	plugins/learner/logistic/loss.c plugins/learner/logistic/loss.h \

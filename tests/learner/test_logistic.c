@@ -2,7 +2,7 @@
 #include "../selector/tables.h"
 #include "models.h"
 
-#include "common/elementary.h"
+#include "lib/elementary.h"
 
 #include <math.h>
 

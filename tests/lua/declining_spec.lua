@@ -73,7 +73,8 @@ describe("a value that training never lacked", function()
         end
       end
       local answers = predicted(model, sheet("x,y", gappy))
-      for position, class in ipairs(predicted(model, sheet("x,y", filled), { answer = "always" })) do
+      local classes = predicted(model, sheet("x,y", filled), { answer = "always" })
+      for position, class in ipairs(classes) do
         local answer = answers[(position - 1) // 55 + 1]
         assert(answer == "(undecided)" or answer == class)
       end
@@ -94,7 +95,8 @@ describe("a value that training never lacked", function()
       for row = every, #rows, every do
         rows[row][3] = "NA"
       end
-      local answers = predicted(fit(sheet(NESTED, rows), compact()), sheet("x,y", { { 0.1, "NA" } }))
+      local model = fit(sheet(NESTED, rows), compact())
+      local answers = predicted(model, sheet("x,y", { { 0.1, "NA" } }))
       assert.equal(expected, share(answers, "(undecided)"))
     end
   end)
@@ -112,7 +114,8 @@ describe("a category that training never met", function()
     local out = support.succeeds { "predict", model, new, "coverage=0.8" }
     local rows, header = support.rows(support.file("out.csv", out.out))
     assert.same({ "id", "predicted", "score_a", "score_b", "reason", "set" }, header)
-    assert.same({ "b", "(undecided)", "a" }, lists.map(rows, function(row) return row.predicted end))
+    assert.same({ "b", "(undecided)", "a" },
+      lists.map(rows, function(row) return row.predicted end))
     support.contains(rows[2].reason, "sex is 'male'", "F, M")
     assert.equal("a|b", rows[2].set)
     support.contains(out.err, "1 of 3 cases get no class")
@@ -295,7 +298,9 @@ describe("an image of another kind", function()
     local function folds(keep)
       local folder = cheng:gsub("index.csv$", "")
       return sheet("image,mask,patient,class", lists.map(lists.filter(support.rows(cheng), keep),
-        function(row) return { folder .. row.image, folder .. row.mask, row.patient, row.class } end))
+        function(row)
+          return { folder .. row.image, folder .. row.mask, row.patient, row.class }
+        end))
     end
     local model = fit(folds(function(row) return row.fold ~= 4 end), fos.extractor.radiomics(),
       fos.extractor.context(), compact())

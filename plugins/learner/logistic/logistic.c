@@ -2,7 +2,7 @@
  * The scores are the softmax of one linear function for each class. loss.c has the objective, which
  * is scikit-learn's with C = 1 / penalty; as there, two classes share a single function. A class
  * with no training rows has no function, and scores 0. */
-#include "common/elementary.h"
+#include "lib/elementary.h"
 #include "loss.h"
 
 #include "common/inputs.h"

@@ -8,8 +8,8 @@
  * still in the cache, its part of the gradient. Sums move to double precision every few tiles. */
 #include "loss.h"
 
-#include "common/elementary.h"
 #include "lbfgs.h"
+#include "lib/elementary.h"
 
 #define TOLERANCE 1e-6
 
