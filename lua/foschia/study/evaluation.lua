@@ -1,6 +1,7 @@
 -- Scores frozen models on another cohort: the verb `evaluate`, and a study's `test`. The cohort is
 -- one test fold, and its run folder is laid out as a study's is.
 local analysis = require "foschia.study.analysis"
+local answers = require "foschia.pipeline.answers"
 local arguments = require "foschia.arguments"
 local check = require "foschia.check"
 local conduct = require "foschia.study.conduct"
@@ -28,6 +29,7 @@ local evaluation = {}
 ---@field data foschia.Dataset
 ---@field positive string|number? by default, the fit's
 ---@field coverage number? of the prediction sets; by default, the fit's
+---@field answer "sure"|"always"? the latter gives a class even where the model would decline
 ---@field adapt boolean? to an unseen site, without its classes
 ---@field reused_ids boolean? patients who share a name with one in training are other people
 ---@field note string?
@@ -48,7 +50,8 @@ end
 local function plan_of(from, entrants)
   return { verb = "evaluate", entrants = entrants, datasets = {}, trials = 1, noise = {},
     published_scores = {}, positive = from.positive, coverage = from.coverage, note = from.note,
-    adapt = from.adapt, reused_ids = from.reused_ids, out = from.out, quiet = from.quiet }
+    adapt = from.adapt, answer = from.answer, reused_ids = from.reused_ids,
+    out = from.out, quiet = from.quiet }
 end
 
 ---A frozen model, ready to be scored.
@@ -81,7 +84,9 @@ local function score(folder, plan, cohort, models, started)
       outcome = { features = saved.features, calibration = saved.calibration } }
     scoring.of_frozen({ shared = shared, data = shared.datasets[1], test = model.test,
       rows = cohort.folds.test_rows[1], calibration = saved.calibration, outcome = fit.outcome },
-      saved.model)
+      saved.model, answers.of(saved, model.test,
+        dataset.has_images(cohort.cases) and cohort.intake:extract(saved.extractors) or nil,
+        plan.answer))
     add_evidence(fit)
     written:add(fit)
     if native.plane_weights(saved.model) then -- a rule base, which the report shows
@@ -106,7 +111,7 @@ function evaluation.evaluate(given)
   given = options.checked("fos.evaluate", given, {
     model = check.required(check.text), data = check.required(check.made_by "dataset"),
     note = check.text, out = check.text, quiet = check.boolean,
-  }, { "adapt", "coverage", "positive", "reused_ids" })
+  }, { "adapt", "answer", "coverage", "positive", "reused_ids" })
   local started, saved = native.now(), model_file.load(given.model, given.adapt)
   given.positive = given.positive or saved.positive
   given.coverage = model_file.coverage(saved, given.coverage)

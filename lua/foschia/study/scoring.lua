@@ -1,4 +1,5 @@
 -- Scores a model on rows that it was not fitted on: case by case, and patient by patient.
+local answers = require "foschia.pipeline.answers"
 local conformal = require "foschia.statistics.conformal"
 local estimates = require "foschia.statistics.estimates"
 local hypervolume = require "foschia.statistics.hypervolume"
@@ -34,6 +35,9 @@ local scoring = {}
 ---@field conformity string
 ---@field lines string[]? the patients' predictions
 ---@field winners integer[]? the cases' predicted classes
+---@field predicted string[]? of a saved model: each row's class, or its marker
+---@field reasons string[]? why it declined each row, or ""
+---@field declined table<string, integer>? how many rows it gave each marker
 ---@field sets integer[][]?
 
 ---@class foschia.Scored
@@ -49,6 +53,7 @@ local scoring = {}
 ---@field scores foschia.Scores
 ---@field label integer[]
 ---@field group integer[]
+---@field answered foschia.Answered? of a saved model, which may decline
 
 ---@param data foschia.SharedData
 ---@param rows integer[]
@@ -57,6 +62,16 @@ local scoring = {}
 local function level_of(data, rows, scores)
   return { scores = scores, label = lists.pick(data.label, rows),
     group = lists.pick(data.group, rows) }
+end
+
+---@param data foschia.SharedData
+---@param rows integer[]
+---@param answered foschia.Answered
+---@return foschia.Level
+local function answered_level(data, rows, answered)
+  local level = level_of(data, rows, answers.given(answered))
+  level.answered = answered
+  return level
 end
 
 ---@type table<string, fun(data: foschia.SharedData, rows: integer[], scores): foschia.Level>
@@ -106,69 +121,97 @@ end
 ---@field calibration foschia.Calibration?
 ---@field outcome table
 
----@param answers foschia.Answers
+---@param into foschia.Answers
 ---@param solution string
 ---@param metric string
 ---@param value number
 ---@param influence string
-local function add_measure(answers, solution, metric, value, influence)
-  table.insert(answers.measures,
+local function add_measure(into, solution, metric, value, influence)
+  table.insert(into.measures,
     { solution = solution, metric = metric, value = value, influence = influence })
+end
+
+---How often a saved model declined, and how it did on the rest.
+---@param level foschia.Level
+---@param answered foschia.Answered
+---@param into foschia.Answers
+local function score_declining(level, answered, into)
+  local is_unanswered, is_answered, is_right = {}, {}, {}
+  into.predicted, into.reasons = {}, {}
+  for row, class in ipairs(level.label) do
+    local winner, declined = level.scores:row(row), answered.declined[row]
+    is_answered[row], is_right[row] = winner > 0 and 1 or 0, winner == class and 1 or 0
+    is_unanswered[row] = 1 - is_answered[row]
+    into.predicted[row] = answers.predicted(answered, row)
+    into.reasons[row] = declined and declined.reason or ""
+  end
+  into.declined = answered.fallback and {} or answers.count_declined(answered)
+  add_measure(into, "chosen", "unanswered", estimates.of_rows(is_unanswered, level.group))
+  add_measure(into, "chosen", "answered_accuracy",
+    estimates.of_rows(is_right, level.group, is_answered))
 end
 
 ---@param trial foschia.Trial
 ---@param level foschia.Level
 ---@param solution string
----@param answers foschia.Answers
+---@param into foschia.Answers
 ---@return foschia.Metrics
 ---@return string[] lines
-local function score_level(trial, level, solution, answers)
+local function score_level(trial, level, solution, into)
   local data = trial.data
   local metrics, values, influence = measure(data, level)
-  add_measure(answers, solution, "test_accuracy", values.accuracy, influence.accuracy)
+  add_measure(into, solution, "test_accuracy", values.accuracy, influence.accuracy)
   for _, metric in ipairs(reported.of(data.positive)) do
-    add_measure(answers, solution, metric, values[metric], influence[metric])
+    add_measure(into, solution, metric, values[metric], influence[metric])
   end
   local format = predictions.formatter(data.classes, trial.shared.all_classes)
-  return metrics, lists.map(level.label, function(_, row) return format(level.scores, row) end)
+  local scores = level.scores
+  if level.answered then
+    score_declining(level, level.answered, into)
+    scores = level.answered.scores
+  end
+  return metrics, lists.map(level.label, function(_, row)
+    return format(scores, row, into.predicted and into.predicted[row])
+  end)
 end
 
 ---@param trial foschia.Trial
 ---@param level foschia.Level
 ---@param name "cases"|"patients"
 local function score_sets(trial, level, name)
-  local answers, coverage = trial.outcome[name], trial.shared.coverage
-  answers.conformity = conformal.conformity(level.scores, level.label)
+  local into, coverage = trial.outcome[name], trial.shared.coverage
+  into.conformity = conformal.conformity(level.scores, level.label)
   if not (coverage and trial.calibration[name]) then
     return
   end
   local set_of = conformal.sets(trial.calibration[name], coverage)
   local of_rows = { set_coverage = {}, set_size = {}, set_single = {} }
-  answers.sets = lists.map(level.label, function(class, row)
-    local set = set_of(level.scores, row)
+  into.sets = lists.map(level.label, function(class, row)
+    local set = set_of(level.answered and level.answered.trusted or level.scores, row)
     of_rows.set_coverage[row] = lists.positions(set)[class] and 1 or 0
     of_rows.set_size[row], of_rows.set_single[row] = #set, #set == 1 and 1 or 0
     return set
   end)
   for _, metric in ipairs(reported.of_sets) do
-    add_measure(answers, "chosen", metric, estimates.of_rows(of_rows[metric], level.group))
+    add_measure(into, "chosen", metric, estimates.of_rows(of_rows[metric], level.group))
   end
 end
 
 ---Scores the named solutions, of which the chosen one is first.
 ---@param trial foschia.Trial
----@param scores foschia.Scores[] of each position in the front
-local function score_solutions(trial, scores)
-  local data, outcome = trial.data, trial.outcome
+---@param levels foschia.Level[] the cases under each position in the front
+---@param pooled foschia.Level the patients under the chosen solution
+local function score_solutions(trial, levels, pooled)
+  local outcome = trial.outcome
   outcome.cases, outcome.patients = { measures = {} }, { measures = {}, conformity = "" }
   for _, solution in ipairs(outcome.solutions) do
-    outcome.front[solution.position].test, solution.lines = score_level(trial,
-      level_of(data, trial.rows, scores[solution.position]), solution.name, outcome.cases)
+    outcome.front[solution.position].test, solution.lines =
+      score_level(trial, levels[solution.position], solution.name, outcome.cases)
   end
-  local chosen = scores[outcome.solutions[1].position]
-  outcome.cases.winners = lists.map(trial.rows, function(_, row) return (chosen:row(row)) end)
-  score_sets(trial, level_of(data, trial.rows, chosen), "cases")
-  local pooled = scoring.levels.patients(data, trial.rows, chosen)
+  local chosen = levels[outcome.solutions[1].position]
+  outcome.cases.winners =
+    lists.map(trial.rows, function(_, row) return (chosen.scores:row(row)) end)
+  score_sets(trial, chosen, "cases")
   if pooled.label[1] then
     outcome.patients.lines = select(2, score_level(trial, pooled, "chosen", outcome.patients))
     score_sets(trial, pooled, "patients")
@@ -247,7 +290,12 @@ function scoring.of_fit(trial, fitted, seed, encode)
     }
   end)
   trial.outcome.solutions = name_solutions(fitted, encode)
-  score_solutions(trial, scores)
+  local levels = {}
+  for _, solution in ipairs(trial.outcome.solutions) do
+    levels[solution.position] = level_of(trial.data, trial.rows, scores[solution.position])
+  end
+  score_solutions(trial, levels,
+    scoring.levels.patients(trial.data, trial.rows, scores[fitted.chosen]))
   score_hypervolume(trial, fitted, scores)
   score_noise(trial, fitted, seed)
 end
@@ -255,10 +303,13 @@ end
 ---The same for a saved model, whose training rows are gone.
 ---@param trial foschia.Trial
 ---@param model foschia.Model
-function scoring.of_frozen(trial, model)
+---@param answered foschia.Answered
+function scoring.of_frozen(trial, model, answered)
   trial.outcome.front, trial.outcome.noisy = { { size = model:size() } }, {}
   trial.outcome.solutions = { { name = "chosen", position = 1, bytes = 0 } }
-  score_solutions(trial, { model:apply(trial.test) })
+  local cases_of, first_rows = patients.to_score(trial.data, trial.rows)
+  score_solutions(trial, { answered_level(trial.data, trial.rows, answered) },
+    answered_level(trial.data, first_rows, answers.of_patients(answered, cases_of)))
 end
 
 return scoring
