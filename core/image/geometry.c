@@ -257,18 +257,21 @@ static bool has_default_place(const fos_image *image)
 }
 
 /* A program that saves a bare array gives it a default place, which may fall on the other file's
- * grid by chance, and would then move the region. For a mask that is not the image's whole grid. */
-static int check_places_are_real(const fos_image *mask, const fos_image *image, fos_error *error)
+ * grid by chance, and would then move the region. */
+static int check_places_are_real(const fos_image *mask, const fos_image *image, likeness fit,
+                                 fos_error *error)
 {
+    if (fit == IN_ORDER)
+        return 0;
     bool same_size = memcmp(mask->size, image->size, sizeof mask->size) == 0;
+    bool is_shifted = fit < WHOLE && is_at_zero(mask) != is_at_zero(image);
     /* A mask that is larger may be of the original from which the image was cropped. */
-    bool could_be_part = fos_image_pixels(mask) <= fos_image_pixels(image);
-    bool moved_apart = is_at_zero(mask) != is_at_zero(image);
-    if (has_default_place(mask) && could_be_part && (same_size || moved_apart))
+    bool is_larger = fos_image_pixels(mask) > fos_image_pixels(image);
+    if (has_default_place(mask) && (same_size || (is_shifted && !is_larger)))
         return refuse("the mask has an identity affine, as when an array is saved without its "
                       "geometry, and the image has another",
                       "save it with the image's geometry", mask, image, error);
-    if (same_size && moved_apart)
+    if (same_size && is_shifted)
         return refuse("the mask has the image's size and another place, and one of the two has an "
                       "origin of 0, as when geometry is lost",
                       "check that they belong together, and save them with one geometry", mask,
@@ -290,8 +293,8 @@ static int match_either_place(overlay *found, const fos_image *mask, const fos_i
         fos_image_place(&moved, torn->rival.origin, torn->rival.steps, &unused) == 0)
         other = torn == mask ? compare_grids(&lie, &moved, image, &unused)
                              : compare_grids(&lie, mask, &moved, &unused);
-    if (own < WHOLE && other < WHOLE &&
-        check_places_are_real(other > own && torn == mask ? &moved : mask, image, error))
+    if (check_places_are_real(other > own && torn == mask ? &moved : mask, image,
+                              other > own ? other : own, error))
         return -1;
     if (other > own)
         *found = lie;

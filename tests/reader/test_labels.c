@@ -149,6 +149,13 @@ static void a_mask_is_not_moved_by_geometry_that_was_lost(void **state)
         fos_image_free(&mask);
         fos_image_free(&image);
     }
+    /* Nor is it mirrored, though it then covers the image exactly. */
+    fos_image bare = cube(9, 0, 1, 1), mirrored = turned(&bare, 1);
+    assert_int_equal(fos_region_from_mask(&region, &bare, &mirrored, &error), -1);
+    assert_contains(error.message, "identity affine");
+    assert_succeeds(fos_region_from_mask(&region, &mirrored, &bare, &error), error);
+    fos_image_free(&bare);
+    fos_image_free(&mirrored);
     fos_region_free(&region);
 }
 
