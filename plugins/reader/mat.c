@@ -29,11 +29,12 @@ typedef struct record {
     matvar_t *fields;
 } record;
 
-/* The message is const in newer releases of matio, and a logger must have just the declared type.
- */
-typedef __typeof__(_Generic(&Mat_LogInitFunc, int (*)(const char *, void (*)(int, char *))
-                            : (char *)NULL, default
-                            : (const char *)NULL)) log_message;
+/* A logger must have just the declared type, and newer releases of matio make its message const. */
+typedef int (*older_log_init)(const char *, void (*)(int, char *));
+/* clang-format off */
+typedef __typeof__(_Generic(&Mat_LogInitFunc, older_log_init: (char *)0, default: (const char *)0))
+    log_message;
+/* clang-format on */
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): matio's signature */
 static void note_complaint(int level, log_message message)

@@ -99,28 +99,25 @@ static int shape(decoder *self, fos_image *image, fos_error *error)
     return 0;
 }
 
-static bool is_word_or_plural(const char *text, const char *word)
-{
-    size_t length = strlen(word);
-    return strncasecmp(text, word, length) == 0 &&
-           (!text[length] || strcasecmp(text + length, "s") == 0);
-}
-
 static int find_millimetres(const char *unit, double *length, fos_error *error)
 {
     static const struct {
-        const char *symbol, *british, *american;
         double length;
-    } units[] = {{"", "millimetre", "millimeter", 1},      {"mm", "millimetre", "millimeter", 1},
-                 {"cm", "centimetre", "centimeter", 10},   {"m", "metre", "meter", 1000},
-                 {"um", "micrometre", "micrometer", 1e-3}, {"\u00b5m", "micron", "micron", 1e-3}};
-    unit = unit ? unit : "";
+        const char *names[8];
+    } units[] = {
+        {1, {"", "mm", "millimetre", "millimetres", "millimeter", "millimeters"}},
+        {10, {"cm", "centimetre", "centimetres", "centimeter", "centimeters"}},
+        {1000, {"m", "metre", "metres", "meter", "meters"}},
+        {1e-3,
+         {"um", "\u00b5m", "micron", "microns", "micrometre", "micrometres", "micrometer",
+          "micrometers"}},
+    };
     for (size_t i = 0; i < FOS_COUNT(units); i++)
-        if (strcasecmp(unit, units[i].symbol) == 0 || is_word_or_plural(unit, units[i].british) ||
-            is_word_or_plural(unit, units[i].american)) {
-            *length = units[i].length;
-            return 0;
-        }
+        for (size_t k = 0; k < FOS_COUNT(units[i].names) && units[i].names[k]; k++)
+            if (strcasecmp(unit ? unit : "", units[i].names[k]) == 0) {
+                *length = units[i].length;
+                return 0;
+            }
     return fos_fail(error, "its lengths are in '%.40s'; save it in millimetres", unit);
 }
 
