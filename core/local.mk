@@ -1,6 +1,6 @@
 lib_LTLIBRARIES = core/libfoschia.la
 core_libfoschia_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(FOS_DEFS_LDFLAGS)
-core_libfoschia_la_LIBADD = $(JANSSON_LIBS) $(XXHASH_LIBS)
+core_libfoschia_la_LIBADD = lib/libnetwork.la $(JANSSON_LIBS) $(XXHASH_LIBS)
 core_libfoschia_la_SOURCES = \
 	core/arena.c \
 	core/class_weights.c \
@@ -32,18 +32,7 @@ core_libfoschia_la_SOURCES = \
 	core/metrics/ratio.h \
 	core/metrics/tally.c \
 	core/names.c \
-	core/network/architecture.c \
-	core/network/backward.c \
-	core/network/calls.c \
-	core/network/forward.c \
-	core/network/memory.c \
-	core/network/memory.h \
-	core/network/network.c \
-	core/network/private.h \
-	core/network/schedule.c \
-	core/network/tensors.c \
 	core/noise.c \
-	core/optimiser.c \
 	core/pages.h \
 	core/random.c \
 	core/read.c \
@@ -63,7 +52,6 @@ core_libfoschia_la_SOURCES = \
 	core/rules/view.c \
 	core/rules/view.h \
 	core/rules/words.c \
-	core/safetensors.c \
 	core/segmentation/planes.c \
 	core/segmentation/planes.h \
 	core/segmentation/segmentation.c \

@@ -8,3 +8,5 @@ lib_libprofile_la_SOURCES = \
 	lib/profile/profile.c \
 	lib/profile/profile.h \
 	lib/profile/ranges.c
+
+include lib/network/local.mk
