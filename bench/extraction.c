@@ -75,7 +75,7 @@ static int time_extraction(bench *b, const fos_image *image, double *total)
 {
     double start = milliseconds();
     if (fos_region_from_mask(&b->region, &b->mask, image, &b->error) ||
-        b->api->extract(b->workspace, image, &b->region, b->values, &b->error))
+        b->api->extract(b->workspace, image, &b->region, b->values, &b->error) < 0)
         return -1;
     *total += milliseconds() - start;
     return 0;
@@ -84,7 +84,7 @@ static int time_extraction(bench *b, const fos_image *image, double *total)
 static int time_slice(bench *b, size_t row)
 {
     double start = milliseconds();
-    if (read_listed(b, row, "image", &b->image) || fos_image_to_grey(&b->image, &b->error) ||
+    if (read_listed(b, row, "image", &b->image) || fos_image_to_grey(&b->image, &b->error) < 0 ||
         read_listed(b, row, "mask", &b->mask))
         return -1;
     b->reading += milliseconds() - start;

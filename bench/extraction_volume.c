@@ -52,7 +52,7 @@ static int time_rounds(bench *b)
     for (int round = 0; round < 3 || spent < 300; round++) {
         clock_t start = clock();
         if (fos_region_from_mask(&b->region, &b->mask, &b->image, &b->error) ||
-            b->api->extract(b->workspace, &b->image, &b->region, b->values, &b->error))
+            b->api->extract(b->workspace, &b->image, &b->region, b->values, &b->error) < 0)
             return -1;
         double milliseconds = 1e3 * (double)(clock() - start) / CLOCKS_PER_SEC;
         best = fmin(best, milliseconds);

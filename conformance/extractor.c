@@ -42,7 +42,9 @@ static int attempt(subject *on, void *workspace, scene from, extract *got)
     uint64_t before = image_digest(from.image);
     fos_names names = names_of(on, workspace);
     double *values = BUFFER(on, double, names.count);
-    if (names.count && CALL(api, extract)(workspace, from.image, region, values, &on->error))
+    int status =
+        names.count ? CALL(api, extract)(workspace, from.image, region, values, &on->error) : 0;
+    if (status && status != FOS_REMARK)
         return -1;
     for (size_t f = 0; f < names.count; f++) {
         MUST(!same_bits(&values[f], &UNWRITTEN, sizeof UNWRITTEN), "it left %s unwritten",

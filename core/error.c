@@ -32,3 +32,15 @@ void fos_error_blame(fos_error *error, const char *parameter)
 {
     snprintf(error->parameter, sizeof error->parameter, "%s", parameter);
 }
+
+int fos_remarks_take(fos_remarks *remarks, int status, const fos_error *error)
+{
+    if (status != FOS_REMARK)
+        return status;
+    size_t used = strlen(remarks->text), length = strlen(error->message);
+    if (!strstr(remarks->text, error->message) && used + length + 1 < sizeof remarks->text) {
+        memcpy(remarks->text + used, error->message, length);
+        remarks->text[used + length] = '\n';
+    }
+    return 0;
+}

@@ -16,6 +16,7 @@ static const double SAME_PLACE = 1e-2, SAME_DIRECTION = 1e-4;
 typedef struct visit {
     size_t index;
     const char *image, *mask; /* for messages: the file that was read last, and the mask */
+    fos_mask_choice choice;
     fos_case_outcome *outcome;
     uint8_t *picture;
 } visit;
@@ -59,7 +60,18 @@ static int load_mask(worker *self, visit *at, fos_error *error)
     if (!from->masks || !*from->masks[at->index])
         return fos_fail(error, "%s has no mask", at->image);
     at->mask = from->masks[at->index];
-    return fos_read_mask(from->registry, at->mask, &self->mask, error);
+    if (fos_read_mask(from->registry, at->mask, &self->mask, error))
+        return -1;
+    if (at->choice.layer > self->mask.channels)
+        return fos_fail(error, "%s: there is no layer %zu: the mask has %zu, counted from 0",
+                        at->mask, at->choice.layer - 1, self->mask.channels);
+    if (at->choice.layer && self->mask.channels > 1 &&
+        fos_image_take_channel(&self->mask, &self->mask, at->choice.layer, error))
+        return -1;
+    bool is_numbered = false;
+    for (size_t r = 0; r < from->region_count; r++)
+        is_numbered |= from->regions[r].labels.count > 0 && !at->choice.label;
+    return is_numbered ? fos_mask_nesting(&self->mask, &at->outcome->nesting, error) : 0;
 }
 
 static int copy_image(fos_image *to, const fos_image *from, fos_error *error)
@@ -74,7 +86,7 @@ static int copy_image(fos_image *to, const fos_image *from, fos_error *error)
 }
 
 /* A sequence's one channel: in place, unless the stored image is needed again. */
-static fos_image *choose_channel(worker *self, size_t sequence, fos_error *error)
+static fos_image *choose_channel(worker *self, const visit *at, size_t sequence, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
     const fos_sequence *own = &from->sequences[sequence];
@@ -89,7 +101,7 @@ static fos_image *choose_channel(worker *self, size_t sequence, fos_error *error
         return NULL;
     if (from->any_colour || only_hashed)
         fos_image_to_luma(to);
-    return fos_image_to_grey(to, error) ? NULL : to;
+    return fos_remarks_take(&at->outcome->remarks, fos_image_to_grey(to, error), error) ? NULL : to;
 }
 
 static uint64_t hash_image(const fos_image *image, uint64_t seed)
@@ -113,10 +125,11 @@ static bool is_on_grid(const fos_image *image, const fos_image *grid, double sla
 static int cut_regions(worker *self, const visit *at, const fos_image *image, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
+    const fos_labels own = {.values = &(double){(double)at->choice.label}, .count = 1};
     for (size_t r = 0; r < from->region_count; r++) {
         fos_region *region = &self->regions[r];
-        int status =
-            fos_region_from_labels(region, &self->mask, image, &from->regions[r].labels, error);
+        const fos_labels *labels = at->choice.label ? &own : &from->regions[r].labels;
+        int status = fos_region_from_labels(region, &self->mask, image, labels, error);
         if (status == FOS_ABSENT && from->may_be_absent)
             continue;
         if (status)
@@ -165,6 +178,7 @@ static int take_step(worker *self, const visit *at, const step *call, const fos_
     int status = is_absent || !api->extract
                      ? 0
                      : api->extract(call->workspace, image, region, values, error);
+    status = fos_remarks_take(&at->outcome->remarks, status, error);
     if (is_absent || (status == FOS_ABSENT && self->extraction->may_be_absent)) {
         for (size_t i = 0; i < call->count; i++)
             values[i] = NAN;
@@ -206,7 +220,7 @@ static int take_steps(worker *self, const visit *at, size_t sequence, const fos_
 static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
-    fos_image *image = choose_channel(self, sequence, error);
+    fos_image *image = choose_channel(self, at, sequence, error);
     if (!image)
         return fos_fail_at(error, "%s", at->image);
     uint64_t *hash = sequence == 0 ? &at->outcome->image_hash : &at->outcome->region_hash;
@@ -238,6 +252,8 @@ int fos_worker_measure(worker *self, size_t index, fos_case_outcome *outcome, ui
     const fos_extraction *from = self->extraction;
     visit at = {.index = index, .image = "image", .mask = "mask", .outcome = outcome};
     at.picture = picture;
+    if (from->choices)
+        at.choice = from->choices[index];
     for (size_t s = 0; s < from->sequence_count; s++) {
         size_t file = from->sequences[s].file;
         if ((s == 0 || file != from->sequences[s - 1].file) && load_image(self, &at, file, error))

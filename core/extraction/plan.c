@@ -33,7 +33,8 @@ static int open_extractor(worker *self, size_t index, fos_error *error)
     const fos_extraction *from = self->extraction;
     const fos_component *extractor = &from->extractors[index];
     const fos_extractor *api = extractor->plugin->api;
-    self->workspaces[index] = api->open(extractor->params, from->dimensions, error);
+    int dimensions = from->has_depth && from->as_volume[index] ? 3 : from->dimensions;
+    self->workspaces[index] = api->open(extractor->params, dimensions, error);
     if (!self->workspaces[index])
         return -1;
     bool needs_channels = fos_extractor_needs_channels(extractor);

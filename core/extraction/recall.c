@@ -66,6 +66,10 @@ static bool see_case(const worker *self, size_t index, sighting *seen)
     const fos_extraction *from = self->extraction;
     seen->key =
         (fos_key){(uint64_t)from->dimensions, from->images ? 0 : from->cohort_start + index};
+    if (from->has_depth && from->dimensions == 2)
+        seen->key = fos_key_extend(seen->key, &from->has_depth, sizeof from->has_depth);
+    if (from->choices)
+        seen->key = fos_key_extend(seen->key, &from->choices[index], sizeof *from->choices);
     const char *path;
     for (size_t position = 0; (path = path_of(self, index, position)); position++) {
         struct stat about;
@@ -89,6 +93,8 @@ static fos_record record_of(const worker *self, fos_case_outcome *outcome, uint8
         {&outcome->region_hash, sizeof outcome->region_hash},
         {&outcome->has_spacing, sizeof outcome->has_spacing},
         {&outcome->perceptual_hash, sizeof outcome->perceptual_hash},
+        {&outcome->remarks, sizeof outcome->remarks},
+        {&outcome->nesting, sizeof outcome->nesting},
         {picture, self->picture_side * self->picture_side},
         {thumbnail, self->extraction->thumbnails ? sizeof *thumbnail : 0},
     }};

@@ -1,20 +1,167 @@
-/* Grey images that are stored with several channels. */
+/* Grey images that are stored with several channels, perhaps with a tint or a few coloured marks.
+ *
+ * A tint is a mild colour that follows from the brightness, so each band of brightness has one: its
+ * median chroma. A pixel that strays from it is a mark. Arrows, text and outlines are few and thin.
+ * A colour map is vivid all over the scan, sequences in channels stray all over it, and an overlay
+ * strays in a solid patch. */
 #include "colour.h"
 
 #include <foschia/vector.h>
 
 #include <math.h>
+#include <stdlib.h>
 
-/* How far apart the channels of a lossy image's pixel may be, out of full scale. Compression leaves
- * a faint tint anywhere. A viewer's frame or a ringing edge leaves a dull one on a few pixels. A
- * colour map is everywhere, and an overlay is vivid. */
+/* How far apart the channels of a lossy image's pixel may be without remark, out of full scale.
+ * Compression leaves a faint tint anywhere. A viewer's frame or a ringing edge leaves a dull one on
+ * a few pixels. */
 static const float FAINT_TINT = 1.0F / 16, DULL_TINT = 3.0F / 16;
 enum { PIXELS_PER_DULL_ONE = 32 };
 
+/* In levels of 8 bits. */
+enum {
+    BAND = 8,
+    BANDS = 256 / BAND,
+    CHROMAS = 2 * UINT8_MAX + 1,
+    DARKEST_SCAN = 24, /* a pixel's brightest channel; below it lies the background */
+    LOSSLESS_SLACK = 3,
+    LOSSY_SLACK = 8,
+    STRONGEST_TINT = 96,
+};
+static const float MOST_SATURATION = 0.55F;
+/* Of a band's tint. It varies within the band, and JPEG blurs it across edges. */
+static const float TINT_SLACK = 0.3F;
+
+/* As shares of the scan's pixels: all marks, and those deep within a patch of them. */
+static const double MOST_MARKED = 1.0 / 6, MOST_SOLID = 1.0 / 200;
+/* As fractions of the image's side. The margins may hold a solid frame, a banner or a logo. */
+enum { DEPTHS_IN_A_SIDE = 40, LEAST_DEPTH = 3, MARGINS_IN_A_SIDE = 8 };
+
+static float brightest(colour c)
+{
+    return fos_max(c.of[RED], fos_max(c.of[GREEN], c.of[BLUE]));
+}
+
 static float tint(colour c)
 {
-    return fos_max(c.of[RED], fos_max(c.of[GREEN], c.of[BLUE])) -
-           fos_min(c.of[RED], fos_min(c.of[GREEN], c.of[BLUE]));
+    return brightest(c) - fos_min(c.of[RED], fos_min(c.of[GREEN], c.of[BLUE]));
+}
+
+/* The first pixel with more colour than compression explains, or the number of pixels. */
+static size_t first_in_colour(const fos_image *image)
+{
+    float scale = image->lossy ? full_scale(image) : 0;
+    size_t pixels = fos_image_pixels(image), dull = 0;
+    for (size_t i = 0; image->channels >= 3 && i < pixels; i++) {
+        float own = tint(colour_at(image, i));
+        if (own > FAINT_TINT * scale &&
+            (own > DULL_TINT * scale || ++dull > pixels / PIXELS_PER_DULL_ONE))
+            return i;
+    }
+    return pixels;
+}
+
+static size_t band_of(colour c)
+{
+    return (size_t)luma(c) / BAND;
+}
+
+static float chroma(colour c, int component)
+{
+    return c.of[component] - c.of[GREEN];
+}
+
+static float median_chroma(const uint32_t counts[CHROMAS])
+{
+    size_t total = 0, at = 0;
+    for (size_t i = 0; i < CHROMAS; i++)
+        total += counts[i];
+    for (size_t below = counts[0]; 2 * below < total; below += counts[at])
+        at++;
+    return total ? (float)at - UINT8_MAX : 0;
+}
+
+typedef struct inspection {
+    uint32_t counts[BANDS][BLUE + 1][CHROMAS];
+    colour tints[BANDS]; /* relative to green */
+    bool is_mark[];      /* of each pixel */
+} inspection;
+
+static void find_tints(inspection *of, const fos_image *image)
+{
+    for (size_t i = 0; i < fos_image_pixels(image); i++) {
+        colour c = colour_at(image, i);
+        for (int k = RED; k <= BLUE; k += BLUE - RED)
+            of->counts[band_of(c)][k][(size_t)(chroma(c, k) + UINT8_MAX)]++;
+    }
+    for (size_t band = 0; band < BANDS; band++)
+        for (int k = RED; k <= BLUE; k++)
+            of->tints[band].of[k] = median_chroma(of->counts[band][k]);
+}
+
+static bool strays(colour c, colour usual, float slack)
+{
+    if (tint(c) > DULL_TINT * UINT8_MAX &&
+        tint(c) > fos_min(STRONGEST_TINT, MOST_SATURATION * brightest(c)))
+        return true;
+    colour rest = {{chroma(c, RED) - usual.of[RED], 0, chroma(c, BLUE) - usual.of[BLUE]}};
+    return tint(rest) > slack + TINT_SLACK * tint(usual);
+}
+
+static size_t count_solid(const bool *is_mark, const size_t size[3])
+{
+    size_t width = size[0], height = size[1], solid = 0;
+    size_t depth = (width < height ? width : height) / DEPTHS_IN_A_SIDE;
+    depth = depth < LEAST_DEPTH ? LEAST_DEPTH : depth;
+    size_t left = depth + width / MARGINS_IN_A_SIDE, top = depth + height / MARGINS_IN_A_SIDE;
+    for (size_t z = 0; z < size[2]; z++)
+        for (size_t y = top; y + top < height; y++)
+            for (size_t x = left; x + left < width; x++) {
+                bool all = true;
+                for (size_t j = y - depth; all && j <= y + depth; j += depth)
+                    for (size_t i = x - depth; i <= x + depth; i += depth)
+                        all &= is_mark[(z * height + j) * width + i];
+                solid += all;
+            }
+    return solid;
+}
+
+static bool is_grey_scan(inspection *of, const fos_image *image)
+{
+    find_tints(of, image);
+    float slack = image->lossy ? LOSSY_SLACK : LOSSLESS_SLACK;
+    size_t scan = 0, marked = 0;
+    for (size_t i = 0; i < fos_image_pixels(image); i++) {
+        colour c = colour_at(image, i);
+        if (brightest(c) < DARKEST_SCAN)
+            continue;
+        scan++;
+        of->is_mark[i] = strays(c, of->tints[band_of(c)], slack);
+        marked += of->is_mark[i];
+    }
+    return (double)marked < MOST_MARKED * (double)scan &&
+           (double)count_solid(of->is_mark, image->size) <= MOST_SOLID * (double)scan;
+}
+
+/* Only a picture of 8 bits has been through the programs that tint and annotate. */
+static int judge_colour(const fos_image *image, size_t first, fos_error *error)
+{
+    if (image->type == FOS_UINT8) {
+        inspection *of = calloc(1, sizeof *of + fos_image_pixels(image) * sizeof(bool));
+        if (!of)
+            return fos_fail_memory(error);
+        bool is_scan = is_grey_scan(of, image);
+        free(of);
+        if (is_scan)
+            return fos_remark(error, "the image has a tint or coloured marks, and was read by its "
+                                     "brightness");
+    }
+    colour c = colour_at(image, first);
+    return fos_fail(error,
+                    "the image is in colour: the pixel at x=%zu, y=%zu is rgb(%g, %g, %g); "
+                    "export the scan in grey, without a colour map or overlay, or say "
+                    "colour=luma to use its brightness, or channel=N if each channel is a sequence",
+                    first % image->size[0], first / image->size[0] % image->size[1], c.of[RED],
+                    c.of[GREEN], c.of[BLUE]);
 }
 
 static void store(fos_image *image, size_t index, float value)
@@ -43,20 +190,9 @@ int fos_image_to_grey(fos_image *image, fos_error *error)
             error,
             "the file holds %zu images on one grid; choose one with channel=, counted from 1",
             image->channels);
-    float scale = image->lossy ? full_scale(image) : 0;
-    size_t pixels = fos_image_pixels(image), dull = 0;
-    for (size_t i = 0; image->channels >= 3 && i < pixels; i++) {
-        colour c = colour_at(image, i);
-        if (tint(c) > FAINT_TINT * scale &&
-            (tint(c) > DULL_TINT * scale || ++dull > pixels / PIXELS_PER_DULL_ONE))
-            return fos_fail(
-                error,
-                "the image is in colour: the pixel at x=%zu, y=%zu is rgb(%g, %g, %g); "
-                "export the scan in grey, without a colour map or overlay, or say "
-                "colour=luma to use its brightness, or channel=N if each channel is a sequence",
-                i % image->size[0], i / image->size[0] % image->size[1], c.of[RED], c.of[GREEN],
-                c.of[BLUE]);
-    }
-    fos_image_to_luma(image);
-    return 0;
+    size_t first = first_in_colour(image);
+    int status = first < fos_image_pixels(image) ? judge_colour(image, first, error) : 0;
+    if (status >= 0)
+        fos_image_to_luma(image);
+    return status;
 }

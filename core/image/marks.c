@@ -12,7 +12,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LIST_BYTES = 400 };
+enum { LIST_BYTES = 400, MOST_TALLIED = 32 };
+
+/* Of a label map's marked pixels, far fewer than this differ from a marked neighbour, even in a
+ * fine atlas. In a scan most do. */
+static const double MOST_ROUGHNESS = 0.4;
 
 FOS_INLINE bool is_blank(const uint8_t *bytes, size_t count)
 {
@@ -68,6 +72,14 @@ static bool is_given(const fos_labels *labels)
     return labels && labels->count + labels->segments.count > 0;
 }
 
+static void list_labels(const fos_labels *labels, char list[LIST_BYTES])
+{
+    for (size_t i = 0; i < labels->count; i++)
+        list_item(list, "%g", labels->values[i]);
+    for (size_t i = 0; i < labels->segments.count; i++)
+        list_item(list, "'%s'", labels->segments.items[i]);
+}
+
 int fos_marks_absent(const fos_labels *labels, fos_error *error)
 {
     if (!is_given(labels)) {
@@ -75,10 +87,7 @@ int fos_marks_absent(const fos_labels *labels, fos_error *error)
         return FOS_ABSENT;
     }
     char list[LIST_BYTES] = "";
-    for (size_t i = 0; i < labels->count; i++)
-        list_item(list, "%g", labels->values[i]);
-    for (size_t i = 0; i < labels->segments.count; i++)
-        list_item(list, "'%s'", labels->segments.items[i]);
+    list_labels(labels, list);
     fos_error_set(error, "no pixel of the mask has the label %s", list);
     return FOS_ABSENT;
 }
@@ -91,6 +100,17 @@ typedef struct excerpt {
     double *values; /* of one row, with every channel */
     uint8_t *inside;
 } excerpt;
+
+/* The caller checks and frees `values`. */
+static excerpt excerpt_of(const fos_image *mask, box within)
+{
+    size_t width = within.high[0] - within.low[0];
+    return (excerpt){.mask = mask,
+                     .box = within,
+                     .width = width,
+                     .rows = (within.high[1] - within.low[1]) * (within.high[2] - within.low[2]),
+                     .values = malloc(width * mask->channels * sizeof(double))};
+}
 
 static size_t row_start(const excerpt *on, size_t row)
 {
@@ -158,6 +178,76 @@ static bool mark_only_value(const excerpt *on)
     return isfinite(only);
 }
 
+/* The pixels that hold one value, with the sums of their places and of their squares. */
+typedef struct cloud {
+    double value, count, sums[3], squares;
+} cloud;
+
+/* The values other than 0 in one layer. It stops at one more than MOST_TALLIED. */
+typedef struct tally {
+    cloud clouds[MOST_TALLIED + 1];
+    size_t count;
+} tally;
+
+static void add_run(cloud *to, const excerpt *on, size_t row, size_t x, size_t length)
+{
+    size_t height = on->box.high[1] - on->box.low[1], plane = row / height;
+    const double *spacing = on->mask->spacing, count = (double)length;
+    const double middle[3] = {(double)x + (count - 1) / 2, (double)(row % height), (double)plane};
+    to->count += count;
+    to->squares += count * (count * count - 1) / 12 * spacing[0] * spacing[0];
+    for (int axis = 0; axis < 3; axis++) {
+        double place = middle[axis] * spacing[axis];
+        to->sums[axis] += count * place;
+        to->squares += count * place * place;
+    }
+}
+
+static void tally_values(const excerpt *on, size_t layer, tally *found)
+{
+    size_t step = on->mask->channels;
+    for (size_t row = 0; row < on->rows; row++) {
+        const double *values = load_row(on, row) + layer;
+        for (size_t x = 0, end = 0; x < on->width; x = end) {
+            double value = values[x * step];
+            for (end = x + 1; end < on->width && values[end * step] == value;)
+                end++;
+            if (value == 0)
+                continue;
+            if (found->count > MOST_TALLIED)
+                return;
+            cloud *own = found->clouds;
+            while (own < found->clouds + found->count && own->value != value)
+                own++;
+            found->count += own == found->clouds + found->count;
+            own->value = value;
+            add_run(own, on, row, x, end - x);
+        }
+    }
+}
+
+static tally tally_layers(const excerpt *on)
+{
+    tally found = {0};
+    for (size_t layer = 0; layer < (on->mask->stacked ? on->mask->channels : 1); layer++)
+        tally_values(on, layer, &found);
+    return found;
+}
+
+FOS_VECTORISED static bool is_rough(const excerpt *on)
+{
+    size_t step = on->mask->channels, pairs = 0, changes = 0;
+    for (size_t row = 0; row < on->rows; row++) {
+        const double *values = load_row(on, row);
+        for (size_t x = step; x < on->width * step; x += step) {
+            size_t are_marked = (size_t)(values[x - step] != 0) & (values[x] != 0);
+            pairs += are_marked;
+            changes += are_marked & (values[x - step] != values[x]);
+        }
+    }
+    return (double)changes > MOST_ROUGHNESS * (double)pairs;
+}
+
 /* Labels are compared with stored values, so those must be labels. */
 static int check_labelled(const excerpt *on, fos_error *error)
 {
@@ -165,6 +255,12 @@ static int check_labelled(const excerpt *on, fos_error *error)
     if (mask->lossy)
         return fos_fail(error, "lossy compression has changed the mask's labels; save the original "
                                "mask without loss");
+    if (is_rough(on) && tally_layers(on).count > MOST_TALLIED)
+        return fos_fail(error,
+                        "the mask is an image of intensities, not of labels: it has over %d "
+                        "values, which change from pixel to pixel; check that image and mask are "
+                        "not swapped, or save a mask with one value for the region and 0 elsewhere",
+                        MOST_TALLIED);
     bool in_colour = mask->channels >= 3 && !mask->stacked;
     if (!in_colour && !fos_pixel_is_float(mask->type))
         return 0;
@@ -184,6 +280,7 @@ static int check_labelled(const excerpt *on, fos_error *error)
     return 0;
 }
 
+/* Returns 1 if the label is there, 0 if it is not, or -1. */
 static int mark_value(const excerpt *on, double label, fos_error *error)
 {
     size_t layers = on->mask->stacked ? on->mask->channels : 1, found = 0;
@@ -194,7 +291,28 @@ static int mark_value(const excerpt *on, double label, fos_error *error)
                         label, found,
                         on->mask->segments ? "choose a segment by its name"
                                            : "save the layer that you mean by itself");
-    return 0;
+    return (int)found;
+}
+
+static int by_value(const void *first, const void *second)
+{
+    double a = ((const cloud *)first)->value, b = ((const cloud *)second)->value;
+    return (a > b) - (a < b);
+}
+
+static int name_other_labels(const excerpt *on, const fos_labels *labels, fos_error *error)
+{
+    char wanted[LIST_BYTES] = "", held[LIST_BYTES] = "";
+    tally found = tally_layers(on);
+    qsort(found.clouds, found.count, sizeof(cloud), by_value);
+    for (size_t i = 0; i < found.count; i++)
+        list_item(held, "%g", found.clouds[i].value);
+    list_labels(labels, wanted);
+    fos_error_set(error,
+                  "no pixel of the mask has the label %s; it has %s%s; choose which you mean with "
+                  "label=",
+                  wanted, held, found.count > MOST_TALLIED ? " and more" : "");
+    return FOS_ABSENT;
 }
 
 static void list_segments(const fos_image *mask, char list[LIST_BYTES])
@@ -213,18 +331,23 @@ static int mark_chosen(const excerpt *on, const fos_labels *labels, fos_error *e
                         labels->segments.items[0]);
     if (check_labelled(on, error))
         return -1;
-    for (size_t i = 0; i < labels->count; i++)
-        if (mark_value(on, labels->values[i], error))
+    bool named = false, numbered = false;
+    for (size_t i = 0; i < labels->count; i++) {
+        int found = mark_value(on, labels->values[i], error);
+        if (found < 0)
             return -1;
-    bool named = false;
+        numbered |= found > 0;
+    }
     for (size_t i = 0; i < labels->segments.count; i++)
         for (const fos_segment *s = mask->segments; s < mask->segments + mask->segment_count; s++)
             if (strcasecmp(s->name, labels->segments.items[i]) == 0) {
                 mark_label(on, s->channel, s->label);
                 named = true;
             }
-    if (named || labels->count)
+    if (named || numbered)
         return 0;
+    if (labels->count)
+        return name_other_labels(on, labels, error);
     char list[LIST_BYTES] = "";
     list_segments(mask, list);
     fos_error_set(error, "the mask has no segment '%s'; it has %s", labels->segments.items[0],
@@ -281,13 +404,50 @@ int fos_marks_read(const fos_image *mask, const fos_labels *labels, fos_image *i
         return fos_marks_absent(labels, error);
     if (fos_box_shape(inside, *marked, error))
         return -1;
-    excerpt on = {.mask = mask,
-                  .box = *marked,
-                  .width = inside->size[0],
-                  .rows = inside->size[1] * inside->size[2],
-                  .values = malloc(inside->size[0] * mask->channels * sizeof(double)),
-                  .inside = inside->pixels};
+    excerpt on = excerpt_of(mask, *marked);
+    on.inside = inside->pixels;
     int status = on.values ? mark(&on, labels, inside, marked, error) : fos_fail_memory(error);
     free(on.values);
     return status;
+}
+
+/* The mean squared distance of a cloud from a point, less what all clouds share. */
+static double spread_about(const cloud *own, const cloud *whole)
+{
+    double sum = own->squares;
+    for (int axis = 0; axis < 3; axis++)
+        sum -= 2 * own->sums[axis] * whole->sums[axis] / whole->count;
+    return sum / own->count;
+}
+
+int fos_mask_nesting(const fos_image *mask, fos_nesting *nesting, fos_error *error)
+{
+    *nesting = (fos_nesting){0};
+    box marked;
+    if (mask->stacked || !fos_marks_bounds(mask, &marked))
+        return 0;
+    excerpt on = excerpt_of(mask, marked);
+    if (!on.values)
+        return fos_fail_memory(error);
+    tally found = tally_layers(&on);
+    free(on.values);
+
+    cloud whole = {0}, *end = found.clouds + found.count;
+    for (const cloud *own = found.clouds; own < end; own++) {
+        if (found.count > FOS_MOST_NESTED || !(own->value >= 1 && own->value <= UINT16_MAX))
+            return 0;
+        whole.count += own->count;
+        for (int axis = 0; axis < 3; axis++)
+            whole.sums[axis] += own->sums[axis];
+    }
+    for (const cloud *own = found.clouds; own < end; own++) {
+        size_t rank = 0;
+        for (const cloud *other = found.clouds; other < end; other++) {
+            double gap = spread_about(own, &whole) - spread_about(other, &whole);
+            rank += gap > 0 || (gap == 0 && other < own);
+        }
+        nesting->labels[rank] = (uint16_t)own->value;
+    }
+    nesting->count = (uint16_t)found.count;
+    return 0;
 }

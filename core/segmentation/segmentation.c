@@ -35,7 +35,8 @@ int fos_read_grey(const fos_registry *registry, const char *path, size_t channel
 {
     if (fos_read_image(registry, path, image, error))
         return -1;
-    return keep_one_channel(image, channel, any_colour, error) ? fos_fail_at(error, "%s", path) : 0;
+    int status = keep_one_channel(image, channel, any_colour, error);
+    return status < 0 ? fos_fail_at(error, "%s", path) : status;
 }
 
 static const char *name_of(const fos_segmentation_case *given)
@@ -43,15 +44,18 @@ static const char *name_of(const fos_segmentation_case *given)
     return given->image ? given->image : "image";
 }
 
-static int load(const fos_segmentation *job, const fos_segmentation_case *given, loaded *into,
-                fos_error *error)
+static int load(const work *all, size_t index, loaded *into, fos_error *error)
 {
+    const fos_segmentation *job = all->job;
+    const fos_segmentation_case *given = &job->cases[index];
     fos_image *image = &into->image;
     const fos_cohort *cohort = given->image ? NULL : job->cohort->plugin->api;
-    if (cohort ? cohort->draw(job->cohort->params, given->number, image, &into->truth, error) ||
-                     keep_one_channel(image, job->channel, job->any_colour, error)
-               : fos_read_grey(job->registry, given->image, job->channel, job->any_colour, image,
-                               error))
+    if (cohort && cohort->draw(job->cohort->params, given->number, image, &into->truth, error))
+        return -1;
+    int status = cohort ? keep_one_channel(image, job->channel, job->any_colour, error)
+                        : fos_read_grey(job->registry, given->image, job->channel, job->any_colour,
+                                        image, error);
+    if (fos_remarks_take(&all->outcomes[index].remarks, status, error))
         return -1;
     for (size_t f = 0; f < job->filter_count; f++)
         if (fos_filter_apply(&job->filters[f], image, error))
@@ -214,8 +218,7 @@ static int run_series(void *context, void *worker, size_t series, fos_error *err
         return fos_fail_memory(error);
     int status = 0;
     for (size_t z = 0; status == 0 && z <= count; z++) {
-        bool is_read =
-            z < count && load(all->job, &all->job->cases[start + z], &planes[z], error) == 0;
+        bool is_read = z < count && load(all, start + z, &planes[z], error) == 0;
         if (!is_read && z < count)
             status = blame(all, start + z, error);
         if (status == 0 && z > first &&

@@ -25,6 +25,7 @@ static void load_image(lua_State *L, const request *asked, int entry, fos_image 
     if (path) {
         status = fos_read_grey(binding_registry(L), path, read_count(L, entry, "channel", 0),
                                read_flag(L, 1, "any_colour"), image, &error);
+        status = status == FOS_REMARK ? 0 : status;
     } else {
         const fos_cohort *api = asked->cohort ? asked->cohort->plugin->api : NULL;
         size_t number = read_count(L, entry, "row", 0) - 1;

@@ -43,18 +43,34 @@ typedef struct report {
     const fos_case_outcome *outcome;
 } report;
 
+static void push_outcome(lua_State *L, const fos_case_outcome *outcome)
+{
+    lua_createtable(L, 0, 8);
+    set_string(L, "failure", outcome->failure);
+    set_string(L, "remarks", outcome->remarks.text);
+    push_hash(L, outcome->image_hash);
+    lua_setfield(L, -2, "image_hash");
+    push_hash(L, outcome->region_hash);
+    lua_setfield(L, -2, "region_hash");
+    lua_pushlstring(L, (const char *)&outcome->perceptual_hash, sizeof outcome->perceptual_hash);
+    lua_setfield(L, -2, "perceptual_hash");
+    lua_pushboolean(L, outcome->has_spacing);
+    lua_setfield(L, -2, "has_spacing");
+    lua_createtable(L, outcome->nesting.count, 0);
+    for (int i = 0; i < outcome->nesting.count; i++) {
+        lua_pushinteger(L, outcome->nesting.labels[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_setfield(L, -2, "nesting");
+}
+
 static int call_report(lua_State *L)
 {
     const report *about = lua_touserdata(L, 1);
     lua_rawgetp(L, LUA_REGISTRYINDEX, about);
     lua_pushinteger(L, (lua_Integer)about->index + 1);
-    lua_pushstring(L, about->outcome->failure);
-    push_hash(L, about->outcome->image_hash);
-    push_hash(L, about->outcome->region_hash);
-    lua_pushboolean(L, about->outcome->has_spacing);
-    const fos_perceptual_hash *perceptual = &about->outcome->perceptual_hash;
-    lua_pushlstring(L, (const char *)perceptual, sizeof *perceptual);
-    lua_call(L, 6, 0);
+    push_outcome(L, about->outcome);
+    lua_call(L, 2, 0);
     return 0;
 }
 
@@ -136,6 +152,19 @@ static void read_cases(lua_State *L, fos_extraction *job)
     }
 }
 
+static void read_choices(lua_State *L, fos_extraction *job)
+{
+    int list = push_field(L, "choices");
+    if (lua_isnil(L, list))
+        return;
+    fos_mask_choice *choices = push_memory(L, job->cases, sizeof *choices);
+    for (size_t i = 0; i < job->cases; i++, lua_pop(L, 1))
+        if (lua_geti(L, list, (lua_Integer)i + 1) == LUA_TTABLE)
+            choices[i] =
+                (fos_mask_choice){read_count(L, -1, "label", 0), read_count(L, -1, "layer", 0)};
+    job->choices = choices;
+}
+
 /* Pushes an owner of the first image that can be read, taking every `stride`th path. Returns its
  * case, or the number of cases if there is none. */
 static size_t push_first_image(lua_State *L, const char *const *paths, size_t cases, size_t stride,
@@ -159,8 +188,9 @@ static int first_dimensions(lua_State *L)
         return 0;
     lua_pushinteger(L, fos_image_dimensions(image));
     lua_pushinteger(L, (lua_Integer)index + 1);
+    lua_pushboolean(L, image->has_depth);
     fos_image_free(image);
-    return 2;
+    return 3;
 }
 
 /* Unless the request gives them, the first image decides, and the request is told. */
@@ -176,7 +206,19 @@ static void read_dimensions(lua_State *L, fos_extraction *job)
         job->dimensions = fos_image_dimensions(first);
         lua_pushinteger(L, job->dimensions);
         lua_setfield(L, 1, "dimensions");
+        lua_pushboolean(L, first->has_depth);
+        lua_setfield(L, 1, "has_depth");
+    } else if (first && job->cases) {
+        /* No image can be read. That is the fault to name, and not a guess at their dimensions. */
+        job->extractor_count = 0;
+        job->shelf = NULL;
     }
+    job->has_depth = read_flag(L, 1, "has_depth");
+    int wishes = push_field(L, "as_volume");
+    bool *as_volume = push_memory(L, job->extractor_count, sizeof *as_volume);
+    for (size_t e = 0; !lua_isnil(L, wishes) && e < job->extractor_count; e++, lua_pop(L, 1))
+        as_volume[e] = lua_geti(L, wishes, (lua_Integer)e + 1) && lua_toboolean(L, -1);
+    job->as_volume = as_volume;
     job->dimensions = job->dimensions == 3 ? 3 : 2;
     job->why_dimensions =
         job->dimensions == 3 ? "the data's first is a volume" : "the data's first image is 2D";
@@ -194,10 +236,11 @@ static int extract(lua_State *L)
     read_sequences(L, &job);
     read_regions(L, &job);
     read_cases(L, &job);
-    read_dimensions(L, &job);
+    read_choices(L, &job);
     job.may_be_absent = lua_toboolean(L, push_field(L, "may_be_absent"));
     job.any_colour = lua_toboolean(L, push_field(L, "any_colour"));
     job.shelf = lua_isnil(L, push_field(L, "shelf")) ? NULL : check_owned(L, -1, SHELF);
+    read_dimensions(L, &job);
     if (lua_toboolean(L, push_field(L, "lookalikes")))
         job.thumbnails = push_thumbnails(L, job.cases);
     fos_table **table = push_table_owner(L);

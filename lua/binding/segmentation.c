@@ -70,6 +70,7 @@ static int call_report(lua_State *L)
     lua_pushinteger(L, (lua_Integer)about->index + 1);
     lua_newtable(L);
     set_string(L, "failure", outcome->failure);
+    set_string(L, "remarks", outcome->remarks.text);
     if (outcome->is_segmented) {
         set_count(L, "area", outcome->area);
         set_string(L, "extension", outcome->is_volume ? ".nii.gz" : ".png");

@@ -8,6 +8,7 @@ local lists = require "foschia.lists"
 local plugins = require "foschia.plugins"
 local progress = require "foschia.progress"
 local record = require "foschia.segmentation.record"
+local remarks = require "foschia.data.remarks"
 local run_folder = require "foschia.study.run_folder"
 local scratch = require "foschia.scratch"
 local series_of = require "foschia.segmentation.series"
@@ -95,6 +96,7 @@ local function run(cases, request)
   for row, outcome in ipairs(outcomes) do
     failures[#failures + 1] = outcome.failure and extraction.placed(cases, row, outcome.failure)
   end
+  remarks.note(cases, lists.map(outcomes, function(outcome) return outcome.remarks end))
   return outcomes, failures
 end
 

@@ -26,12 +26,17 @@ function native.starts_as_image(path) end
 ---@param paths string[]
 ---@return 2|3|nil dimensions of the first image that can be read
 ---@return integer? position
+---@return boolean? has_depth its file gives it a third axis
 function native.first_dimensions(paths) end
 
----The hashes are of the case's first image and of its regions.
----@alias foschia.CaseReport
----| fun(case: integer, failure: string?, image: string, regions: string, has_spacing: boolean,
----    perceptual: string)
+---@class foschia.CaseOutcome
+---@field failure string?
+---@field remarks string a line each
+---@field image_hash string of the case's first image
+---@field region_hash string
+---@field perceptual_hash string
+---@field has_spacing boolean
+---@field nesting integer[] the mask's labels from the innermost, if regions choose them by number
 
 ---@class foschia.Extraction
 ---@field filters foschia.Spec[]?
@@ -41,15 +46,18 @@ function native.first_dimensions(paths) end
 ---@field count integer?
 ---@field images string[]? case after case, a file for each sequence that is no channel
 ---@field masks string[]?
+---@field choices (foschia.MaskChoice|false)[]? of each case
 ---@field sequences { name: string?, channel: integer? }[]?
 ---@field regions { name: string?, labels: foschia.Labels? }[]?
 ---@field may_be_absent boolean? a region that is not there gives missing values
 ---@field dimensions 2|3|nil if nil, it is set to those of the first image
+---@field has_depth boolean? set with `dimensions`
+---@field as_volume boolean[]? the extractors that take a volume of one slice for a volume
 ---@field threads integer
 ---@field any_colour boolean?
 ---@field lookalikes boolean? asks for thumbnails
 ---@field shelf foschia.Shelf? of cases that were measured by the same request
----@field report foschia.CaseReport?
+---@field report fun(case: integer, outcome: foschia.CaseOutcome)?
 
 ---@param extraction foschia.Extraction
 ---@return foschia.Table

@@ -14,6 +14,7 @@ local native = {}
 
 ---@class foschia.SegmentationOutcome
 ---@field failure string?
+---@field remarks string a line each
 ---@field area integer? if it was segmented
 ---@field extension string? of its mask's file
 ---@field true_area integer? if it was scored

@@ -109,6 +109,7 @@ static int shape(const header *from, array *numbers, fos_image *image, fos_error
     }
     if (voxels_start(&numbers->stored, image, size, colours * volumes, error))
         return -1;
+    image->has_depth = from->dim[0] >= 3;
     image->stacked = volumes > 1;
     return 0;
 }

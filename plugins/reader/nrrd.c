@@ -94,6 +94,7 @@ static int shape(decoder *self, fos_image *image, fos_error *error)
                       self->io->endian != airMyEndian();
     if (voxels_start(stored, image, size, list ? list->size : 1, error))
         return -1;
+    image->has_depth = spatial == 3;
     image->stacked = list && list->kind != nrrdKindRGBColor && list->kind != nrrdKindRGBAColor &&
                      list->kind != nrrdKind3Color && list->kind != nrrdKind4Color;
     return 0;

@@ -122,7 +122,7 @@ int extraction_run(extraction *run, test_case *sample)
     int status =
         run->api->extract(run->workspace, &sample->image, &region, run->values, &run->error);
     fos_region_free(&region);
-    return status;
+    return status == FOS_REMARK ? 0 : status;
 }
 
 void extraction_close(extraction *run)

@@ -50,7 +50,7 @@ describe("a PyRadiomics parameter file", function()
       images = { "original", "log", "wavelet" }, sigma = { 2.0, 3 },
       per_image = { log = { bin_width = 2, bin_count = 0 } },
       features = { "shape", "glcm_JointAverage", "glcm_Contrast", "firstorder" },
-      interpolator = "linear", resample = { 2, 2, 2 }, label = 255,
+      interpolator = "linear", resample = { 2, 2, 2 }, label = 255, one_slice_3d = true,
     }
     assert.same(by_hand.params, params_of(MR))
     assert.same(by_hand.params, params_of("\u{FEFF}" .. MR:gsub("\n", "\r\n")))
@@ -59,6 +59,7 @@ describe("a PyRadiomics parameter file", function()
   it("brings PyRadiomics' defaults where it is silent", function()
     local theirs = fos.extractor.radiomics {
       normalize = false, normalize_scale = 1, bin_width = 25, shift = 0, label = 1,
+      one_slice_3d = true,
     }
     assert.same(theirs.params, params_of "# nothing\n")
     assert.same(theirs.params, params_of "setting: {correctMask: true, sigma: [1]}\nimageType:\n")

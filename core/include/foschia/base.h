@@ -31,6 +31,19 @@ FOS_API void fos_error_blame(fos_error *error, const char *parameter);
 #define fos_fail_on(error, parameter) (fos_error_blame(error, parameter), -1)
 #define fos_fail_memory(error) fos_fail(error, "out of memory")
 
+/* A success that the user should hear of, from the functions that say so. The message is a short
+ * clause that names no case or file, so that the cases which share it can be listed together. */
+enum { FOS_REMARK = 2 };
+#define fos_remark(...) (fos_error_set(__VA_ARGS__), FOS_REMARK)
+
+/* A case's distinct remarks, each ending in a line feed. Start from {0}. */
+typedef struct fos_remarks {
+    char text[320];
+} fos_remarks;
+
+/* Returns `status`, or 0 in place of FOS_REMARK, whose message it keeps if there is room. */
+FOS_API int fos_remarks_take(fos_remarks *remarks, int status, const fos_error *error);
+
 /* Allocations that are freed together. Start from {0}, take what is needed, then test `failed`
  * once. Not for sharing between threads. */
 typedef struct fos_arena {

@@ -21,12 +21,20 @@ typedef struct fos_named_region {
     fos_labels labels;
 } fos_named_region;
 
+/* The part of its mask that one case asks for. 0 leaves a field to the extraction. */
+typedef struct fos_mask_choice {
+    size_t label; /* in place of each region's labels */
+    size_t layer; /* the only one that is read, from 1 */
+} fos_mask_choice;
+
 typedef struct fos_case_outcome {
     const char *failure;  /* NULL, or the cause with the file; then the case's features are NaN */
     uint64_t image_hash;  /* of the first sequence's pixels, whatever file holds them */
     uint64_t region_hash; /* of the regions, and of any further sequences */
     bool has_spacing;     /* whether the first sequence gives one */
     fos_perceptual_hash perceptual_hash; /* of the first sequence */
+    fos_remarks remarks;
+    fos_nesting nesting; /* of the mask, if the extraction's regions choose labels by number */
 } fos_case_outcome;
 
 typedef struct fos_extraction {
@@ -37,6 +45,7 @@ typedef struct fos_extraction {
     size_t cases, files_per_case;
     const char *const *images; /* case after case; or NULL, and `cohort` draws one for each */
     const char *const *masks;  /* read only if an extractor needs a region; NULL for the cohort's */
+    const fos_mask_choice *choices; /* optional: one for each case */
     const fos_component *cohort;
     size_t cohort_start; /* its number for the first case */
 
@@ -47,6 +56,10 @@ typedef struct fos_extraction {
     size_t sequence_count, region_count;
     bool may_be_absent; /* a region that is not there gives missing values, instead of failing */
     bool any_colour;    /* takes the luma of an image in colour, instead of refusing it */
+
+    /* 2D images with `has_depth` are volumes to the extractors for which `as_volume` is true. */
+    bool has_depth;
+    const bool *as_volume;
 
     /* Optional: the first file of one case, read already. Its pixels may be taken. */
     fos_image *read_ahead;

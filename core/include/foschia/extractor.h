@@ -16,9 +16,9 @@ typedef struct fos_extractor {
     /* The names live as long as the workspace. One that only draws omits this and `extract`. */
     fos_names (*features)(const void *workspace);
     /* Writes a value for each name, NaN where a feature is undefined. `image` has one channel,
-     * and is a volume just if `dimensions` is 3. The values never depend on the cases that came
+     * and one slice if `dimensions` is 2. The values never depend on the cases that came
      * before. The caller names the files. For a region that is too small to measure, it may set
-     * the message and return FOS_ABSENT. */
+     * the message and return FOS_ABSENT. After writing the values, it may return FOS_REMARK. */
     int (*extract)(void *workspace, const fos_image *image, const fos_region *region,
                    double *values, fos_error *error);
     void (*close)(void *workspace);

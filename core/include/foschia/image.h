@@ -55,6 +55,7 @@ typedef struct fos_image {
     } rival;
 
     bool stacked;          /* the channels are separate images or layers, and not colours */
+    bool has_depth;        /* the file gives it a third axis, even if that holds one slice */
     fos_segment *segments; /* from malloc, and owned by the image; NULL if the file names none */
     size_t segment_count;
 } fos_image;
@@ -87,8 +88,8 @@ FOS_API int fos_image_take_channel(fos_image *to, const fos_image *from, size_t 
                                    fos_error *error);
 
 /* Leaves one channel, in place, and ignores alpha. Refuses a stack, and an image in true colour,
- * because no mix of its channels is a measured intensity. A lossy image may have a faint tint, and
- * gives its luma. */
+ * because no mix of its channels is a measured intensity. A grey scan with a tint or a few coloured
+ * marks gives its luma and returns FOS_REMARK, or 0 if lossy compression explains the tint. */
 FOS_API int fos_image_to_grey(fos_image *image, fos_error *error);
 
 /* The same, whatever the colours. Leaves a stack as it is. */
@@ -140,5 +141,14 @@ FOS_API int fos_region_from_mask(fos_region *region, const fos_image *mask, cons
 /* For a region made by hand: gives its box the geometry of that part of the image. */
 FOS_API void fos_region_place(fos_region *region, const fos_image *image);
 FOS_API void fos_region_free(fos_region *region);
+
+/* The labels that a mask holds, from the one that keeps closest to the middle of all that is marked
+ * to the one that lies furthest out. None for a mask of layers, or of too many labels to list. */
+enum { FOS_MOST_NESTED = 15 };
+typedef struct fos_nesting {
+    uint16_t labels[FOS_MOST_NESTED], count;
+} fos_nesting;
+
+FOS_API int fos_mask_nesting(const fos_image *mask, fos_nesting *nesting, fos_error *error);
 
 #endif

@@ -19,6 +19,7 @@ typedef struct fos_segmentation_outcome {
     bool is_segmented;   /* also after a failure that concerns only the true mask */
     bool is_volume, is_scored;
     size_t area, true_area, overlap; /* in pixels */
+    fos_remarks remarks;
 } fos_segmentation_outcome;
 
 typedef struct fos_segmentation {
@@ -46,7 +47,8 @@ typedef struct fos_segmentation {
 FOS_API int fos_segment_cases(const fos_segmentation *job, size_t threads, fos_error *error);
 
 /* Reads an image and leaves one channel: `channel`, counted from 1, or else its grey. With
- * `any_colour` that is the luma of an image in colour, which is otherwise refused. */
+ * `any_colour` that is the luma of an image in colour, which is otherwise refused. It returns as
+ * fos_image_to_grey does. */
 FOS_API int fos_read_grey(const fos_registry *registry, const char *path, size_t channel,
                           bool any_colour, fos_image *image, fos_error *error);
 

@@ -6,7 +6,7 @@
 
 #include <foschia/store.h>
 
-enum { FOS_RECORD_SPANS = 8 };
+enum { FOS_RECORD_SPANS = 12 };
 
 typedef struct fos_shelf fos_shelf;
 

@@ -24,6 +24,7 @@ local function part_of(request, count, first)
     count = request.cohort and last - first + 1,
     images = each and table.move(request.images, (first - 1) * each + 1, last * each, 1, {}),
     masks = request.masks and table.move(request.masks, first, last, 1, {}),
+    choices = request.choices and table.move(request.choices, first, last, 1, {}),
   }
 end
 
@@ -36,14 +37,20 @@ return function(request, count)
   if not cluster.helpers or request.lookalikes or count < 2 then
     return native.extract(request)
   end
-  request.dimensions = request.dimensions
-    or request.images and native.first_dimensions(request.images) or 2
+  if not request.dimensions then
+    local dimensions, _, has_depth = native.first_dimensions(request.images or {})
+    if not dimensions then
+      return native.extract(request)
+    end
+    request.dimensions, request.has_depth = dimensions, has_depth
+  end
   local parts, method = {}, cached.method(request)
   for first = 1, count, PART[request.dimensions] do
     parts[#parts + 1] = part_of(request, count, first)
   end
   local job = { module = "foschia.cluster.extractor", tables = {}, shared = plain.encode {
-    method = method, key = cached.key(method), dimensions = request.dimensions } }
+    method = method, key = cached.key(method), dimensions = request.dimensions,
+    has_depth = request.has_depth } }
 
   local tables, outcomes, reported, row = {}, {}, 0, 0
   ---@param position integer
@@ -60,7 +67,7 @@ return function(request, count)
       reported = reported + 1
       for _, outcome in ipairs(outcomes[reported]) do
         row = row + 1
-        request.report(row, table.unpack(outcome, 1, outcome.n))
+        request.report(row, outcome)
       end
       outcomes[reported] = nil
     end

@@ -9,7 +9,7 @@ local settings = require "foschia.settings"
 
 ---@class foschia.MeasuredPart
 ---@field features string? a packed table; nil if a file that a parameter names differs here
----@field outcomes table[]? of each case, the arguments of `report` after its position
+---@field outcomes foschia.CaseOutcome[]?
 ---@field files string? the identity of what it read, unless it is rank 0
 
 ---@param shared_text string
@@ -27,9 +27,10 @@ return function(shared_text)
     for name, value in pairs(shared.method) do
       request[name] = value
     end
-    request.dimensions, request.threads, request.shelf = shared.dimensions, 1, kept and kept.shelf
-    function request.report(position, ...)
-      measured.outcomes[position] = table.pack(...)
+    request.dimensions, request.has_depth = shared.dimensions, shared.has_depth
+    request.threads, request.shelf = 1, kept and kept.shelf
+    function request.report(position, outcome)
+      measured.outcomes[position] = outcome
     end
     local features <close> = native.extract(request)
     if kept then

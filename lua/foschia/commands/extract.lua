@@ -4,6 +4,8 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
+local preprocessing = require "foschia.params.preprocessing"
+local progress = require "foschia.progress"
 local tabular = require "foschia.data.tabular"
 local verbs = require "foschia.verbs"
 
@@ -50,6 +52,7 @@ return {
     dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
     local header, carried = carried_columns(data, cases)
     local has_header = false
+    progress.say("%s", preprocessing.describe(extractor.params))
     local extracted = extraction.stream(cases, { extractor }, function(part, first)
       common.print_rows(part.features:rows(), function(position)
         local row = first + position - 1

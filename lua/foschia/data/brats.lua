@@ -2,6 +2,7 @@
 -- differently; here they get one set of names, so that a model goes from one to another.
 local check = require "foschia.check"
 local lists = require "foschia.lists"
+local numbering = require "foschia.data.numbering"
 local patterns = require "foschia.data.patterns"
 
 local brats = {}
@@ -53,8 +54,17 @@ function brats.complete(how, edition, images, is_fitted)
       check.fail "the paediatric sets of BraTS number their labels in more than one way. Name the \z
         regions, as in regions=whole:1+2+3+4"
     end
-    how.regions, how.layout = edition.regions, "brats"
+    how.regions, how.layout, how.is_assumed = edition.regions, "brats", nil
   end
+end
+
+---Only the names of BraTS's files say which numbers a model's regions have in them.
+---@param how foschia.Reading
+---@return string? doubt
+function brats.doubt(how)
+  return how.is_assumed and "The model was fitted on BraTS, whose editions and copies number the "
+    .. "tumour's parts differently, and these files are not named as an edition's. "
+    .. numbering.remedy(how.regions) or nil
 end
 
 ---@param edition foschia.Edition?

@@ -1,11 +1,14 @@
 -- Features from a data set's images.
+local brats = require "foschia.data.brats"
 local cached = require "foschia.cache.cases"
 local check = require "foschia.check"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local numbering = require "foschia.data.numbering"
 local places = require "foschia.data.places"
 local progress = require "foschia.progress"
+local remarks = require "foschia.data.remarks"
 local request = require "foschia.data.request"
 local settings = require "foschia.settings"
 local spread = require "foschia.cluster.extraction"
@@ -33,12 +36,24 @@ local MANY = 20
 ---@field lookalikes boolean|integer[]|nil or the only rows that may be look-alikes
 ---@field images_only boolean? leaves out the columns that the data set names as features
 
----Those of the first image that can be read. The data set's others must agree.
+---Those of the first image that can be read. The data set's others must agree. If none can be, it
+---says why for each.
 ---@param cases foschia.Cases
 ---@return 2|3
 function extraction.dimensions(cases)
-  cases.dimensions = cases.dimensions or cases.images and native.first_dimensions(cases.images)
-    or cases.reading.dimensions or 2
+  if not cases.dimensions and cases.images then
+    local dimensions, _, has_depth = native.first_dimensions(cases.images)
+    if not dimensions then
+      local failures, job = {}, request.new(cases, request.sort {}, 1, cases.count)
+      function job.report(row, outcome)
+        failures[#failures + 1] = outcome.failure and extraction.placed(cases, row, outcome.failure)
+      end
+      native.extract(job)
+      extraction.refuse_failures(cases, { failures = failures }, "nothing was done")
+    end
+    cases.dimensions, cases.has_depth = dimensions, has_depth
+  end
+  cases.dimensions = cases.dimensions or cases.reading.dimensions or 2
   return cases.dimensions
 end
 
@@ -124,11 +139,17 @@ end
 local function in_parts(cases, stages, part, lookalikes, take)
   refuse_other_dimensions(cases)
   local sorted = request.sort(stages)
-  local found <close> = sorted.segmenter and lists.filter(sorted.extractors, native.needs_region)[1]
+  local needs_region = lists.filter(sorted.extractors, native.needs_region)[1]
+  local regions = needs_region and request.regions(cases, sorted)
+  if regions and cases.reading.is_assumed then
+    check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
+  end
+  local found <close> = sorted.segmenter and needs_region
     and require("foschia.segmentation").masks(cases, sorted.segmenter, sorted.before_segmenter)
     or nil
   local done = { failures = lists.join(found and found.failures), failed = {}, image_hashes = {},
     perceptual_hashes = {}, hash = "", first_by_spacing = {} }
+  local remarked, nestings = {}, {}
   local advance =
     progress.start(lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
   local kept <close> = cached.shelf(request.new(cases, sorted, 1, 0), lookalikes)
@@ -136,17 +157,20 @@ local function in_parts(cases, stages, part, lookalikes, take)
     local job = request.new(cases, sorted, first, math.min(first + part - 1, cases.count),
       found and found.paths)
     job.lookalikes, job.shelf = lookalikes and true, kept and kept.shelf
-    function job.report(position, failure, image_hash, region_hash, has_spacing, perceptual_hash)
-      local row = first + position - 1
+    function job.report(position, outcome)
+      local row, failure = first + position - 1, outcome.failure
       if failure and not (found and found.failed[row]) then
         table.insert(done.failures, extraction.placed(cases, row, failure))
       end
-      done.failed[row], done.image_hashes[row] = failure and true, image_hash
-      done.perceptual_hashes[row] = perceptual_hash
+      done.failed[row], done.image_hashes[row] = failure and true, outcome.image_hash
+      done.perceptual_hashes[row] = outcome.perceptual_hash
+      remarked[row] = failure and "" or outcome.remarks
+      nestings[#nestings + 1] = outcome.nesting[1] and outcome.nesting
       if not failure then
+        local has_spacing = outcome.has_spacing
         done.first_by_spacing[has_spacing] = done.first_by_spacing[has_spacing] or row
       end
-      done.hash = native.hash(done.hash .. image_hash .. region_hash)
+      done.hash = native.hash(done.hash .. outcome.image_hash .. outcome.region_hash)
       advance(row)
     end
     local thumbnails
@@ -154,9 +178,13 @@ local function in_parts(cases, stages, part, lookalikes, take)
     if thumbnails then
       done.lookalikes, done.duplicates = cached.lookalikes(thumbnails, cases.count, lookalikes)
     end
-    cases.dimensions = job.dimensions
+    cases.dimensions, cases.has_depth = job.dimensions, job.has_depth
     take(done, first)
   end
+  if regions then
+    numbering.require_alike(cases, regions, nestings)
+  end
+  remarks.note(cases, remarked)
   return done
 end
 

@@ -1,4 +1,6 @@
 -- The cases of a sheet: an index of images, or a feature table.
+local batch = require "foschia.data.batch"
+local brats = require "foschia.data.brats"
 local files = require "foschia.files"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
@@ -82,6 +84,16 @@ function index.open(from, sheet, how)
   end
   if cases.images then
     cases.masks = paths(sheet, role.mask or how.mask and sheet:find(how.mask))
+  end
+  if cases.masks then
+    batch.read(cases, how)
+  end
+  if how.layout and cases.images then
+    local images = lists.join({ cases.images[1] }, (cases.more_images or {})[1])
+    local edition = brats.edition(images)
+    if edition then
+      brats.complete(how, edition, cases.images, true)
+    end
   end
   return cases
 end

@@ -333,7 +333,9 @@ function patient_folders.open(found, data, how, is_fitted)
   for _, slot in ipairs(lists.join(images, { data.mask and mask })) do
     if not slot.matches[1] then
       check.fail("%s: no file is %s. The images are %s. Give a pattern that fits their names, such "
-        .. "as *_t1.nii.gz", found.folder, slot.what, listing.some(found.images))
+        .. "as *_t1.nii.gz, or the channels of one file, as in sequences=flair:1,t1:2%s",
+        found.folder, slot.what, listing.some(found.images),
+        how.is_assumed and ". " .. brats.doubt(how) or "")
     end
   end
   local by_folder = is_by_folder(images[1], mask)

@@ -3,6 +3,7 @@
 local check = require "foschia.check"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local numbering = require "foschia.data.numbering"
 
 local reading = {}
 
@@ -30,6 +31,9 @@ local NAME = "^%w[%w_%-]*$"
 ---@field image string? a column, or a pattern of file names
 ---@field mask string?
 ---@field layout "brats"? the regions are those of this layout, whose editions number them apart
+---@field is_assumed boolean? they are a model's, and the files show no edition of the layout
+---@field numbering foschia.Numbering? how the masks of the fit used their labels
+---@field colour "refuse"|"luma"?
 ---@field columns string[]? joined to the extracted features
 ---@field categorical string[]? those of them that are
 
@@ -149,6 +153,8 @@ reading.rules = {
   image = check.text,
   mask = check.text,
   layout = check.one_of { "brats" },
+  numbering = numbering.rule,
+  colour = check.one_of { "refuse", "luma" },
   columns = check.names,
   categorical = check.names,
 }
@@ -186,6 +192,9 @@ function reading.resolve(data, fitted)
     label = labels_of(of_mask.label),
     regions = regions_of(of_mask.regions),
     layout = of_mask == fitted and fitted.layout or nil,
+    is_assumed = of_mask == fitted and fitted.layout and fitted.regions and true or nil,
+    numbering = of_mask == fitted and fitted.numbering or nil,
+    colour = data.colour or fitted.colour,
     image = data.image or fitted.image,
     mask = data.mask or fitted.mask,
     columns = fitted.columns or data.columns,
@@ -200,7 +209,8 @@ function reading.summary(how)
   local sequences = lists.map(how.sequences or {}, function(sequence)
     return { sequence.name, math.type(sequence.from) and sequence.from }
   end)
-  return native.json_encode { how.channel or 0, how.label or 0, how.regions or 0, sequences }
+  return native.json_encode { how.channel or 0, how.label or 0, how.regions or 0, sequences,
+    how.is_assumed or false }
 end
 
 ---The sequences that are files of their own, as against channels of the case's one image.

@@ -1,4 +1,5 @@
 -- What the kernel is asked to extract: a pipeline's first stages, and some of a data set's cases.
+local batch = require "foschia.data.batch"
 local check = require "foschia.check"
 local lists = require "foschia.lists"
 local settings = require "foschia.settings"
@@ -54,6 +55,31 @@ local function sequences_of(how)
 end
 
 ---@param cases foschia.Cases
+---@param first integer
+---@param last integer
+---@return (foschia.MaskChoice|false)[]? choices nil if no case has one
+local function choices_of(cases, first, last)
+  local choices, has_any = {}, false
+  for row = first, last do
+    local choice = batch.choice(cases, row)
+    choices[#choices + 1], has_any = choice or false, has_any or choice ~= nil
+  end
+  return has_any and choices or nil
+end
+
+---The parts of the true masks that are measured; nil after a segmenter, which makes its own.
+---@param cases foschia.Cases
+---@param stages foschia.SortedStages
+---@return { name: string?, labels: foschia.Labels? }[]?
+function request.regions(cases, stages)
+  local how = cases.reading or {}
+  if stages.segmenter then
+    return nil
+  end
+  return how.regions or { { labels = how.label or wished_label(stages.extractors) } }
+end
+
+---@param cases foschia.Cases
 ---@param stages foschia.SortedStages
 ---@param first integer
 ---@param last integer
@@ -77,12 +103,15 @@ function request.new(cases, stages, first, last, automatic)
     images = not cases.cohort and images or nil,
     masks = masks and table.move(masks, first, last, 1, {}),
     sequences = sequences_of(how),
-    -- Labels are those of true masks.
-    regions = not stages.segmenter
-      and (how.regions or { { labels = how.label or wished_label(stages.extractors) } }) or nil,
+    regions = request.regions(cases, stages),
+    choices = not stages.segmenter and choices_of(cases, first, last) or nil,
     may_be_absent = (stages.segmenter or how.regions) ~= nil,
     dimensions = cases.dimensions,
-    any_colour = cases.colour == "luma",
+    has_depth = cases.has_depth,
+    as_volume = lists.map(stages.extractors, function(extractor)
+      return (extractor.params or {}).one_slice_3d == true
+    end),
+    any_colour = (cases.colour or how.colour) == "luma",
     threads = last < first and 1 or settings.threads,
   }
 end

@@ -7,7 +7,8 @@ local rows = {}
 rows.shared = { "images", "more_images", "masks", "classes", "patients", "folds", "parts", "sites",
   "slices" }
 
-local OWN = { "ids", "kin", "origins", "faults", "places", "sheet_rows", "clinical_rows" }
+local OWN = { "ids", "kin", "origins", "faults", "places", "sheet_rows", "clinical_rows",
+  "mask_choices" }
 
 ---Leaves only some cases, in place.
 ---@param cases foschia.Cases

@@ -88,6 +88,8 @@ return function(given)
   end
   if params.convention == "ibsi" then
     default_to_ibsi(params)
+  elseif params.normalize == false then
+    params.shift = params.shift or 0 -- it only serves to keep z-scores positive
   end
   return params
 end

@@ -267,7 +267,8 @@ end
 function pyradiomics.translate(path)
   local self = setmetatable({
     path = path,
-    params = { normalize = false, normalize_scale = 1, bin_width = 25, shift = 0, label = 1 },
+    params = { normalize = false, normalize_scale = 1, bin_width = 25, shift = 0, label = 1,
+      one_slice_3d = true },
     origins = {},
   }, Translation)
   local order = { "setting", "imageType", "featureClass" }

@@ -164,10 +164,10 @@ static int measure_shape(const rad_case *roi, rad_agenda *agenda, rad_scratch *s
     return run_stage(roi, agenda, RAD_OUTLINE, scratch, error);
 }
 
-static bool needs_levels(const rad_agenda *agenda)
+static bool needs(const rad_agenda *agenda, rad_stage stage)
 {
     for (size_t i = 0; i < agenda->count; i++)
-        if (agenda->jobs[i].family->needs >= RAD_LEVELS)
+        if (agenda->jobs[i].family->needs >= stage)
             return true;
     return false;
 }
@@ -197,12 +197,27 @@ static int measure_image(rad_case *roi, const rad_image *image, rad_agenda *agen
     if (rad_survey_region(values, roi->outline.pixels, &roi->intensities, error) ||
         run_stage(roi, agenda, RAD_INTENSITIES, scratch, error))
         return -1;
-    if (!needs_levels(agenda))
+    if (!needs(agenda, RAD_LEVELS))
         return 0;
     if (rad_bin(roi, scratch, error) || run_stage(roi, agenda, RAD_LEVELS, scratch, error))
         return -1;
     rad_scratch_retire(scratch, values);
-    return run_stage(roi, agenda, RAD_TEXTURE, scratch, error);
+    bool has_one_level = roi->grid.histogram[roi->grid.levels - 1] == (double)roi->outline.pixels;
+    if (run_stage(roi, agenda, RAD_TEXTURE, scratch, error))
+        return -1;
+    return has_one_level && needs(agenda, RAD_TEXTURE) ? FOS_REMARK : 0;
+}
+
+static int remark_on_one_level(const rad_case *roi, const rad_image *image, fos_error *error)
+{
+    const char *where = image->derive == rad_derive_original ? "" : " in a derived image";
+    if (roi->intensities.least == roi->intensities.most)
+        return fos_remark(error, "the region has one intensity%s, so its texture says nothing",
+                          where);
+    return fos_remark(error,
+                      "the bin width leaves the region one grey level%s, so its texture says "
+                      "nothing (lower bin_width, or give a bin_count)",
+                      where);
 }
 
 static int extract(void *opened, const fos_image *image, const fos_region *region, double *values,
@@ -224,15 +239,18 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
     size_t taken = scratch->taken;
     for (size_t i = 0; i < columns->image_count; i++, scratch->taken = taken) {
         const rad_image *derived = &columns->images[i];
-        if (columns->agendas[i].count &&
-            measure_image(&roi, derived, &columns->agendas[i], scratch, error))
+        rad_agenda *agenda = &columns->agendas[i];
+        int measured = agenda->count ? measure_image(&roi, derived, agenda, scratch, error) : 0;
+        if (measured == FOS_REMARK && !status)
+            status = remark_on_one_level(&roi, derived, error);
+        if (measured < 0)
             return derived->derive == rad_derive_original
                        ? -1
                        : fos_fail_at(error, "in the image %s", derived->name);
     }
     for (size_t i = 0; i < columns->count; i++)
         values[i] = *columns->sources[i];
-    return 0;
+    return status;
 }
 
 static const char *const conventions[] = {"pyradiomics", "ibsi", NULL};
@@ -294,7 +312,8 @@ static const fos_param schema[] = {
     FOS_INTEGER(rad_settings, bin_count, 0, 0, RAD_MAX_LEVELS,
                 "a fixed number of grey levels in place of a width; 0 for none"),
     FOS_NUMBER(rad_settings, shift, 300, -1e9, 1e9,
-               "added to intensities in PyRadiomics' Energy, TotalEnergy and RootMeanSquared"),
+               "added to intensities in PyRadiomics' Energy, TotalEnergy and RootMeanSquared; "
+               "0 when normalize is false, unless it is given"),
     LIST(per_image, FOS_TYPE_DATA, "[]",
          "those three for some of the images, as in { log = { bin_width = 2 } }"),
     FOS_NUMBER(rad_settings, ivh_bin_width, 0, 0, 1e9,
@@ -313,6 +332,8 @@ static const fos_param schema[] = {
 
     FOS_INTEGER(rad_settings, label, 0, 0, 2147483647,
                 "the mask's label, unless the data set chooses one; 0 for no preference"),
+    FOS_BOOLEAN(rad_settings, one_slice_3d, false,
+                "measure a volume of one slice in 3D, as PyRadiomics does, and not as a 2D image"),
     FOS_INTEGER(rad_settings, min_dimensions, 2, 1, 3,
                 "the axes along which a region must span at least 2 pixels"),
     FOS_INTEGER(rad_settings, min_size, 2, 2, 2147483647, "the fewest pixels in a region"),

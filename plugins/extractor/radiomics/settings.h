@@ -23,7 +23,7 @@ typedef struct rad_settings {
     int normalize_over, interpolator, padding, resegment_mode;
     int wavelet, wavelet_levels, wavelet_start;
     int bin_count, ivh_bin_count, force_2d_axis, weighting, gldm_alpha;
-    bool normalize, crop, resegment_shape, gradient_spacing, force_2d;
+    bool normalize, crop, resegment_shape, gradient_spacing, force_2d, one_slice_3d;
 } rad_settings;
 
 /* What may differ from one derived image to the next. */

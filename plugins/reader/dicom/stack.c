@@ -109,6 +109,7 @@ static int place(dicom_slice **order, size_t count, fos_image *image, fos_error 
         return -1;
     image->spacing[0] = first->spacing[1]; /* without the rounding of the cosines */
     image->spacing[1] = first->spacing[0];
+    image->has_depth = true;
     return 0;
 }
 

@@ -1,0 +1,46 @@
+-- What the kernel has to say of cases that it could measure, such as a tint, as a data set's notes.
+local files = require "foschia.files"
+local lists = require "foschia.lists"
+local places = require "foschia.data.places"
+local progress = require "foschia.progress"
+
+local remarks = {}
+
+local MOST_LISTED = 50
+
+---@param cases foschia.Cases
+---@param row integer
+---@return string
+local function name_of(cases, row)
+  local place = places.of(cases, row)
+  if cases.columns and not cases.more_images then
+    return ("%s on %s"):format(files.printable(cases.images[row]:match "[^/]*$"), place)
+  end
+  return place
+end
+
+---Gives each remark one note, which lists its cases. A verb has told the earlier notes by now, so
+---each new one is said too.
+---@param cases foschia.Cases
+---@param of_row string[] the remarks on each case, a line each
+function remarks.note(cases, of_row)
+  local names_by_remark = {}
+  for row, lines in ipairs(of_row) do
+    for remark in lines:gmatch "[^\n]+" do
+      names_by_remark[remark] = names_by_remark[remark] or {}
+      table.insert(names_by_remark[remark], name_of(cases, row))
+    end
+  end
+  local is_known = lists.positions(cases.notes)
+  for _, remark in ipairs(lists.sorted_keys(names_by_remark)) do
+    local names = names_by_remark[remark]
+    local note = ("In %s, %s: %s."):format(lists.counted(#names, "case"), remark,
+      lists.excerpt(names, MOST_LISTED, ", "))
+    if not is_known[note] then
+      table.insert(cases.notes, note)
+      progress.say("%s", note)
+    end
+  end
+end
+
+return remarks
