@@ -1,9 +1,9 @@
 /* Grey images that are stored with several channels, perhaps with a tint or a few coloured marks.
  *
  * A tint is a mild colour that follows from the brightness, so each band of brightness has one: its
- * median chroma. A pixel that strays from it is a mark. Arrows, text and outlines are few and thin.
- * A colour map is vivid all over the scan, sequences in channels stray all over it, and an overlay
- * strays in a solid patch. */
+ * median chroma. A pixel that is vivid, or strays from that, is a mark. Arrows, text and outlines
+ * are few and thin. A colour map is vivid all over the scan, sequences in channels stray all over
+ * it, and an overlay strays in a solid patch. */
 #include "colour.h"
 
 #include <foschia/vector.h>
@@ -31,8 +31,9 @@ static const float MOST_SATURATION = 0.55F;
 /* Of a band's tint. It varies within the band, and JPEG blurs it across edges. */
 static const float TINT_SLACK = 0.3F;
 
-/* As shares of the scan's pixels: all marks, and those deep within a patch of them. */
-static const double MOST_MARKED = 1.0 / 6, MOST_SOLID = 1.0 / 200;
+/* As shares of the scan's pixels: all marks; those that are not vivid, as paint is but for its
+ * fringe; and those deep within a patch of marks. */
+static const double MOST_MARKED = 0.25, MOST_MUTED = 0.15, MOST_SOLID = 1.0 / 64;
 /* As fractions of the image's side. The margins may hold a solid frame, a banner or a logo. */
 enum { DEPTHS_IN_A_SIDE = 40, LEAST_DEPTH = 3, MARGINS_IN_A_SIDE = 8 };
 
@@ -98,11 +99,14 @@ static void find_tints(inspection *of, const fos_image *image)
             of->tints[band].of[k] = median_chroma(of->counts[band][k]);
 }
 
+static bool is_vivid(colour c)
+{
+    return tint(c) > DULL_TINT * UINT8_MAX &&
+           tint(c) > fos_min(STRONGEST_TINT, MOST_SATURATION * brightest(c));
+}
+
 static bool strays(colour c, colour usual, float slack)
 {
-    if (tint(c) > DULL_TINT * UINT8_MAX &&
-        tint(c) > fos_min(STRONGEST_TINT, MOST_SATURATION * brightest(c)))
-        return true;
     colour rest = {{chroma(c, RED) - usual.of[RED], 0, chroma(c, BLUE) - usual.of[BLUE]}};
     return tint(rest) > slack + TINT_SLACK * tint(usual);
 }
@@ -129,16 +133,19 @@ static bool is_grey_scan(inspection *of, const fos_image *image)
 {
     find_tints(of, image);
     float slack = image->lossy ? LOSSY_SLACK : LOSSLESS_SLACK;
-    size_t scan = 0, marked = 0;
+    size_t scan = 0, marked = 0, muted = 0;
     for (size_t i = 0; i < fos_image_pixels(image); i++) {
         colour c = colour_at(image, i);
         if (brightest(c) < DARKEST_SCAN)
             continue;
         scan++;
-        of->is_mark[i] = strays(c, of->tints[band_of(c)], slack);
+        bool is_muted = !is_vivid(c) && strays(c, of->tints[band_of(c)], slack);
+        of->is_mark[i] = is_muted || is_vivid(c);
         marked += of->is_mark[i];
+        muted += is_muted;
     }
     return (double)marked < MOST_MARKED * (double)scan &&
+           (double)muted < MOST_MUTED * (double)scan &&
            (double)count_solid(of->is_mark, image->size) <= MOST_SOLID * (double)scan;
 }
 
