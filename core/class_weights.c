@@ -1,6 +1,22 @@
 #include <foschia/learner.h>
 
+#include <math.h>
 #include <string.h>
+
+/* An even share of the rows is more than so many times a rare class's. */
+#define RARITY 5
+
+bool fos_has_rare_class(const double *rows, size_t classes)
+{
+    double total = 0, present = 0, fewest = INFINITY;
+    for (size_t c = 0; c < classes; c++)
+        if (rows[c] > 0) {
+            total += rows[c];
+            present++;
+            fewest = fmin(fewest, rows[c]);
+        }
+    return present > 0 && RARITY * present * fewest < total;
+}
 
 static int look_up(const json_t *class_weights, const fos_table *training, double *weights,
                    fos_error *error)
@@ -28,6 +44,8 @@ int fos_weigh_classes(const json_t *class_weights, const fos_table *training, do
         rows[training->label[r]]++;
     const char *word = json_string_value(class_weights);
     bool balanced = word && strcmp(word, "balanced") == 0;
+    if (word && strcmp(word, "auto") == 0)
+        balanced = fos_has_rare_class(rows, training->classes);
     for (size_t c = 0; c < training->classes; c++)
         weights[c] = balanced && rows[c] > 0 ? 1 / rows[c] : 1;
     if (look_up(class_weights, training, weights, error))

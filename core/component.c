@@ -63,7 +63,8 @@ void fos_param_domain(const fos_param *param, char *text, size_t size)
         snprintf(text, size, "a table");
         break;
     case FOS_TYPE_WEIGHTS:
-        snprintf(text, size, "\"equal\", \"balanced\", or a table of positive weights by class");
+        snprintf(text, size,
+                 "\"auto\", \"equal\", \"balanced\", or a table of positive weights by class");
         break;
     case FOS_TYPE_COMPONENT:
         snprintf(text, size, "a plugin of kind %s", param->kind);
@@ -209,7 +210,8 @@ static bool are_weights(const json_t *value)
 {
     const char *word = json_string_value(value);
     if (word)
-        return strcmp(word, "equal") == 0 || strcmp(word, "balanced") == 0;
+        return strcmp(word, "auto") == 0 || strcmp(word, "equal") == 0 ||
+               strcmp(word, "balanced") == 0;
     json_t *object = (json_t *)value;
     for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at))
         if (json_number_value(json_object_iter_value(at)) <= 0)

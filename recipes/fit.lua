@@ -2,10 +2,11 @@
 -- Several sizes, as in rules=5,10,20, are chosen among by nested cross-validation.
 -- harmonise=combat removes the effect of each case's `site`, and keeps that of covariates=age,sex.
 -- settings=Params.yaml takes the radiomic features from a PyRadiomics parameter file.
+-- class_weights=equal or balanced overrides the default, which balances the classes if one is rare.
 local fos = require "foschia"
 local args = fos.args {
   data = "phantom", trials = 1, rules = { 10 }, conditions = { 30 },
-  harmonise = "none", covariates = "", settings = "",
+  harmonise = "none", covariates = "", settings = "", class_weights = "auto",
 }
 
 local settings = args.settings ~= "" and args.settings or nil
@@ -19,7 +20,9 @@ local function pipeline(size)
   elseif args.covariates ~= "" then
     error("covariates= has no effect without harmonise=combat; remove it", 0)
   end
-  table.insert(stages, fos.learner.compact { rules = size.rules, conditions = size.conditions })
+  table.insert(stages, fos.learner.compact {
+    rules = size.rules, conditions = size.conditions, class_weights = args.class_weights,
+  })
   return fos.pipeline(stages)
 end
 

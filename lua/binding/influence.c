@@ -1,9 +1,12 @@
-/* Lists of doubles packed in strings: what each patient does to a metric. A study adds up one for
- * each fit and metric, in the main state, which every other thread and rank waits for. */
+/* The parts of a study's statistics that are C. */
 #include "tables.h"
+
+#include <foschia/learner.h>
 
 #include <string.h>
 
+/* Lists of doubles packed in strings: what each patient does to a metric. A study adds up one for
+ * each fit and metric, in the main state, which every other thread and rank waits for. */
 static int add_packed(lua_State *L)
 {
     size_t held, size;
@@ -25,8 +28,23 @@ static int add_packed(lua_State *L)
     return 1;
 }
 
+static int has_rare_class(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    size_t classes = lua_rawlen(L, 1);
+    double *rows = push_memory(L, classes, sizeof *rows);
+    for (size_t c = 0; c < classes; c++) {
+        lua_rawgeti(L, 1, (lua_Integer)c + 1);
+        rows[c] = lua_tonumber(L, -1);
+        lua_pop(L, 1);
+    }
+    lua_pushboolean(L, fos_has_rare_class(rows, classes));
+    return 1;
+}
+
 void open_influence(lua_State *L)
 {
-    lua_pushcfunction(L, add_packed);
-    lua_setfield(L, -2, "add_packed");
+    static const luaL_Reg functions[] = {
+        {"add_packed", add_packed}, {"has_rare_class", has_rare_class}, {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
 }

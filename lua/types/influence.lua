@@ -9,3 +9,7 @@ local native = {}
 ---@param factor number
 ---@return string sums with `factor` times the terms added
 function native.add_packed(sums, terms, factor) end
+
+---@param rows integer[] how many each class has
+---@return boolean
+function native.has_rare_class(rows) end

@@ -103,7 +103,9 @@ static fos_model *load(const void *params, const json_t *state, fos_names classe
 }
 
 static const fos_param schema[] = {
-    FOS_CLASS_WEIGHTS(settings),
+    /* Balanced classes have no majority, so a rare class does not change the default. */
+    FOS_PARAM(settings, class_weights, FOS_TYPE_WEIGHTS, "how much a row of each class counts",
+              .preset = "\"equal\""),
 };
 
 static const fos_learner api = {.fit = fit_shares, .load = load};

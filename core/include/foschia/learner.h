@@ -72,7 +72,12 @@ typedef struct fos_fit {
 FOS_API int fos_fit_add(fos_fit *fit, fos_model *model, fos_error *error);
 FOS_API void fos_fit_free(fos_fit *fit);
 
+/* Whether a class has rows, but less than a fifth of an even share among the classes that have any:
+ * under 10% of two classes, or 5% of four. `rows` counts those of each class. */
+FOS_API bool fos_has_rare_class(const double *rows, size_t classes);
+
 /* Writes the weight of a row of each class, from a FOS_CLASS_WEIGHTS parameter; NULL is "equal".
+ * "auto" is "balanced" if the training rows have a rare class, and otherwise "equal".
  * The weights of all rows sum to their number. A class that a table of weights omits has 1. */
 FOS_API int fos_weigh_classes(const json_t *class_weights, const fos_table *training,
                               double *weights, fos_error *error);

@@ -81,8 +81,9 @@ typedef struct fos_param {
 #define FOS_NETWORK(owner, field, about)                                                           \
     FOS_PARAM(owner, field, FOS_TYPE_NETWORK, about, .preset = NULL)
 #define FOS_CLASS_WEIGHTS(owner)                                                                   \
-    FOS_PARAM(owner, class_weights, FOS_TYPE_WEIGHTS, "how much a row of each class counts",       \
-              .preset = "\"equal\"")
+    FOS_PARAM(owner, class_weights, FOS_TYPE_WEIGHTS,                                              \
+              "how much a row of each class counts; \"auto\" balances them if a class is rare",    \
+              .preset = "\"auto\"")
 #define FOS_COMPONENT(owner, field, of_kind, member, about)                                        \
     FOS_PARAM(owner, field, FOS_TYPE_COMPONENT, about, .preset = #member, .kind = (of_kind))
 

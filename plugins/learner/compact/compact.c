@@ -101,7 +101,11 @@ static int search(learning *self, const fos_table *training, fos_random *random,
                   fos_fit *fit, fos_error *error)
 {
     workshop *shop = &self->shop;
-    self->price = self->with->parsimony * price_of_condition(shop->judge.patients, training);
+    double weights[FOS_MAX_CLASSES];
+    if (fos_weigh_classes(self->with->class_weights, training, weights, error))
+        return -1;
+    self->price =
+        self->with->parsimony * price_of_condition(shop->judge.patients, training, weights);
     fos_problem problem = {.genome_size = shop->code.size,
                            .objectives = 2,
                            .context = self,

@@ -2,6 +2,8 @@
  * chance gain of the best of many conditions does. Slices of one patient are no new evidence. */
 #include "price.h"
 
+#include <foschia/learner.h>
+
 #include <math.h>
 
 /* Of a condition, if there were one patient. */
@@ -11,6 +13,11 @@
  * rows, so a condition must also save the loss of WIDE rows for each factor of e in features. */
 #define USUAL_FEATURES 150
 #define WIDE 2.5
+
+/* A rare class's few rows weigh so much that a chance condition gains by fitting one of them. So a
+ * condition must also save the loss of HEAVY / classes rows of the usual weight: for two balanced
+ * classes, about one row of the rare one. */
+#define HEAVY 4.0
 
 /* In conditions: for each term of a condition's feature beyond the usual number, for a term that is
  * bounded on both sides, for a default, and for a class that has no rule. */
@@ -24,10 +31,24 @@
 #define TOLERANCE 0.5
 #define DOUBT 2.0
 
-double price_of_condition(size_t patients, const fos_table *training)
+static double for_rare_class(const fos_table *training, const double *class_weights)
+{
+    double rows[FOS_MAX_CLASSES] = {0}, total = (double)training->rows, present = 0, excess = 0;
+    for (size_t r = 0; r < training->rows; r++)
+        present += rows[training->label[r]]++ == 0;
+    if (!fos_has_rare_class(rows, training->classes))
+        return 0;
+    /* The mean weight of a row, when rows count by their weights, less the 1 of equal weights. */
+    for (size_t c = 0; c < training->classes; c++)
+        excess += rows[c] / total * class_weights[c] * (class_weights[c] - 1);
+    return HEAVY / present * excess / total;
+}
+
+double price_of_condition(size_t patients, const fos_table *training, const double *class_weights)
 {
     double excess = fmax(0, log((double)training->columns / USUAL_FEATURES));
-    return PRICE / sqrt((double)patients) + WIDE * excess / (double)training->rows;
+    return PRICE / sqrt((double)patients) + WIDE * excess / (double)training->rows +
+           for_rare_class(training, class_weights);
 }
 
 static double in_conditions(const encoding *code, const genome *of, const clause *priced)
