@@ -9,6 +9,7 @@ local lfs = require "lfs"
 local lists = require "foschia.lists"
 local pages = require "foschia.report.page"
 local progress = require "foschia.progress"
+local saving = require "foschia.report.saving"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
@@ -47,7 +48,7 @@ local function identity(run)
   record.finished, record.seconds, record.threads = nil, nil, nil
   record.recipe = record.recipe and { files.stem(record.recipe.path), record.recipe.hash }
   record.fits = lists.map(record.fits or {}, function(fit)
-    return { fit.dataset, fit.model, fit.fold, fit.trial, fit.features or {} }
+    return { fit.dataset, fit.model, fit.fold, fit.trial, fit.features or {}, fit.declined or {} }
   end)
   local contents = {}
   for name in lfs.dir(run.path) do
@@ -98,24 +99,7 @@ local function make(run, parts, out)
   return { page = page:render(drawings), files = made }, not problem
 end
 
----The page comes last, so that one which is there has all its files.
----@param made foschia.Report
----@param finished any when the run did
----@param out string
-local function save(made, finished, out)
-  local date = tostring(finished):match "^%d+%-%d+%-%d+"
-  files.postpone()
-  files.make_folder(out)
-  for name, text in pairs(made.files) do
-    files.make_folder(files.folder_of(out .. "/" .. name))
-    files.write(out .. "/" .. name, text)
-  end
-  files.write(out .. "/report.html", (made.page:gsub(pages.DATE:gsub("%p", "%%%0"),
-    date and (" The run finished on %s."):format(date) or "")))
-  files.catch_up()
-end
-
----Writes a folder's report, over any earlier one.
+---Writes a folder's report, over any earlier one that nobody has edited.
 ---@param path string
 ---@param out string? another folder to write it in
 ---@return string path of the page
@@ -133,8 +117,9 @@ function report.write(path, out)
       cache.put("reports", key, made)
     end
   end
-  save(made, run.record.finished, out)
-  return out .. "/report.html"
+  local date = tostring(run.record.finished):match "^%d+%-%d+%-%d+"
+  return saving.save(out, (made.page:gsub(pages.DATE:gsub("%p", "%%%0"),
+    date and (" The run finished on %s."):format(date) or "")), made.files)
 end
 
 ---The last step of a command. Its results are whole by now, so a failure here only warns.
