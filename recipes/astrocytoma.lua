@@ -24,6 +24,7 @@ local study = fos.compare {
   trials = args.trials,
   note = "The written knowledge base is an illustration, and is not validated. The paper's own "
     .. "rules were not available.",
+  planned = { "written_type2", "written_type1" },
   models = {
     written_type1 =
       fos.pipeline { fos.expert { knowledge = knowledge, sets = fos.set.trapezoid() } },
@@ -36,4 +37,5 @@ local study = fos.compare {
 fos.consult { knowledge = knowledge, data = facts, out = study.folder }
 fos.compare_segmenters {
   data = planes, segmenters = segmenters, show = "type2_collaborative", into = study.folder,
+  planned = { "type2_collaborative", "type1" },
 }

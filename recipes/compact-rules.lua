@@ -9,6 +9,7 @@ local radiomics, context = fos.extractor.radiomics(), fos.extractor.context()
 fos.compare {
   data = fos.dataset(args.data),
   trials = args.trials,
+  planned = { "compact", "forest" },
   models = {
     compact = fos.pipeline {
       radiomics,

@@ -11,6 +11,7 @@ local args = fos.args {
 fos.compare {
   data = fos.dataset(args.data),
   trials = args.trials,
+  planned = { "rules", args.network },
   models = {
     [args.network] = fos.pipeline {
       fos.extractor.picture { size = args.size, region = "head" },

@@ -10,6 +10,7 @@ local args = fos.args {
 fos.compare {
   data = fos.dataset(args.data),
   trials = args.trials,
+  planned = { "paes_rcs", args.network },
   models = {
     paes_rcs = fos.pipeline {
       fos.extractor.radiomics(),

@@ -24,6 +24,7 @@ fos.compare {
   data = fos.dataset(args.data),
   trials = args.trials,
   noise = args.noise,
+  planned = { "type2", "type1" },
   models = {
     type1 = rules(triangles),
     type2 = rules(fos.set.interval { over = triangles }),

@@ -31,9 +31,12 @@ for _, frozen in ipairs(args.frozen) do
   end
 end
 
+local planned = { "freeze_5_augmented", "freeze_0_augmented" }
+
 fos.compare_splits {
   data = fos.dataset(args.data),
   trials = args.trials,
   models = models,
+  planned = models[planned[1]] and models[planned[2]] and planned or nil,
   note = "This approximates the paper, which trained on 5,023 images; the public split has 5,712.",
 }

@@ -1,6 +1,7 @@
 -- The verbs that cross-validate: compare, compare_splits and fit.
 local analysis = require "foschia.study.analysis"
 local arguments = require "foschia.arguments"
+local baselines = require "foschia.study.baselines"
 local check = require "foschia.check"
 local conduct = require "foschia.study.conduct"
 local dataset = require "foschia.data.dataset"
@@ -78,6 +79,10 @@ local function fit_all(plan, prepared, shared, written)
     fits[index] = fit
     advance(index)
   end, written.folder)
+  baselines.score(plan, prepared, shared, function(fit)
+    add_evidence(fit)
+    written:add_baseline(fit)
+  end)
   return fits, conclude()
 end
 

@@ -26,7 +26,7 @@ local METRICS = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" }
 ---@field kind "tune"
 ---@field candidates { name: string, stages: foschia.Pipeline }[]
 ---@field folds integer
----@field metric string
+---@field metric string? by default, it depends on the training rows
 
 ---@type foschia.Rule
 sweep.model = {
@@ -218,7 +218,7 @@ function sweep.tune(options)
     return { name = one.name, stages = one.model }
   end)
   return #candidates == 1 and candidates[1].stages or { kind = "tune", candidates = candidates,
-    folds = options.folds or 5, metric = options.metric or "accuracy" }
+    folds = options.folds or 5, metric = options.metric }
 end
 
 return sweep

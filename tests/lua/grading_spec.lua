@@ -168,7 +168,9 @@ describe("the astrocytoma recipe", function()
     local scored = support.where(support.rows(out .. "/segmentation/estimates.csv"),
       { model = "type2_collaborative", metric = "dice" })[1]
     assert.is_true(scored.low < scored.mean and scored.mean > 0.4)
-    assert.equal(12, #support.rows(out .. "/segmentation/comparison.csv"))
+    support.contains(support.read(out .. "/segmentation/summary.txt"),
+      ("where there is a lesion: %.3f"):format(scored.mean))
+    assert.equal(6 * 3, #support.rows(out .. "/segmentation/comparison.csv"))
     assert.equal(largest[grades[1].patient].id, grades[1].id)
   end)
 end)

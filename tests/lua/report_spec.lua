@@ -158,8 +158,8 @@ describe("an external test", function()
       "fit")
     local scored = support.where(support.rows(folder .. "/test/estimates.csv"),
       { solution = "chosen", metric = "test_accuracy" })[1]
-    assert.equal(scored.mean, saved(folder, "scores")[1]["External, by case"])
-    contains(page_of(folder), "On the external test set other", "Set coverage", "Angelopoulos",
+    assert.equal(scored.mean, saved(folder, "scores-external-by-case")[1].logistic)
+    contains(page_of(folder), "The external test set is other", "Set coverage", "Angelopoulos",
       "with no match: patients")
     lacks(page_of(folder), "Are the test patients new?")
     lacks(page_of(folder .. "/test"), "inner folds")
@@ -241,7 +241,7 @@ end)
 describe("close models over many data sets", function()
   it("are not called ahead of one that Wilcoxon's test favours", function()
     assert.equal("behind b by Wilcoxon's test", verdicts.standing({ { model = "a" },
-      { model = "b" } }, { { first = "a", second = "b", p = 0.01, leader = "b" } }))
+      { model = "b" } }, { { first = "a", second = "b", p_holm = 0.01, leader = "b" } }))
   end)
 
   it("have no winner", function()
@@ -266,7 +266,7 @@ describe("a large sweep", function()
     local page = page_of(folder)
     contains(page:match "<header>.-</header>", "test rows picked it", "Of 14 models, 12")
     contains(page, "Test accuracy against penalty", "<b>tuned.</b>", "first of 13 candidates")
-    assert.equal(14, #saved(folder, "scores"))
+    assert.equal(14 + 1, #saved(folder, "scores")) -- with the majority guess
     assert.near(1 / 13, support.mean(saved(folder, "tuning"), "Chosen"), 1e-12)
   end)
 end)
@@ -349,7 +349,8 @@ describe("a knowledge base's grades", function()
       "id,patient,class,grade,low_signal,age,low_II,high_II,low_III,high_III,rules_fired\n"
       .. "1,<p1>,II,II,3,40,0.5,1,0,0.25,R1\n2,p2,III,II,3,50,0.2,0.4,0.1,0.2,R1 R2\n")
     support.succeeds { "report", folder }
-    contains(page_of(folder), "grades (II, III)", "gives 1 of 2 cases", "&lt;p1&gt;")
+    contains(page_of(folder), "grades (II, III)", "gives 1 of 2 cases")
+    lacks(page_of(folder), "p1&gt;", ">p2<")
     local first = saved(folder, "grades")[1]
     assert.same({ 0.75, 0.5, 1, 0.125 }, { first.II, first["II low"], first["II high"], first.III })
   end)
@@ -460,9 +461,9 @@ describe("other folders", function()
       previous = tonumber(dice)
     end
     support.write(outlines .. "/estimates.csv", "dataset,model,solution,metric,mean,low,high\n"
-      .. "d,one,chosen,dice,0.8,0.7,0.9\nd,two,chosen,dice,0.6,0.5,0.7\n")
-    support.write(outlines .. "/comparison.csv",
-      "first,second,solution,metric,difference,low,high,p\none,two,chosen,dice,0.2,0.1,0.3,0.01\n")
+      .. "d,one,chosen,dice_pooled,0.8,0.7,0.9\nd,two,chosen,dice_pooled,0.6,0.5,0.7\n")
+    support.write(outlines .. "/comparison.csv", "first,second,solution,metric,difference,low,"
+      .. "high,p\none,two,chosen,dice_pooled,0.2,0.1,0.3,0.01\n")
     support.succeeds { "report", folder }
     contains(answer(page_of(folder)), "held-out cases")
     contains(page_of(folder), "(0.700 to 0.900)", "one is higher", "data:image/png")

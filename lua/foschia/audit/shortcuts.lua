@@ -1,6 +1,7 @@
 -- How well the class follows from what cannot show a tumour. A small forest learns each clue on
 -- folds that keep patients and look-alikes whole, and is compared with the commonest class of the
 -- same training rows. A clue is a shortcut if the 95% interval of its gain lies above 0.
+local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
 local lfs = require "lfs"
 local lists = require "foschia.lists"
@@ -11,7 +12,6 @@ local plugins = require "foschia.plugins"
 ---Enough to show a shortcut that matters. The search for look-alikes grows with its square.
 local shortcuts = { MOST_IMAGES = 10000 }
 
-local TREES, LEAST_LEAF = 25, 3
 local SIZE = { "image_width", "image_height" }
 
 ---@class foschia.Clue
@@ -120,7 +120,7 @@ function shortcuts.measure(cases, outline, on, seed)
     return cross_validate(learner, sampled, folds, seed)
   end
   local floor = evidence_of(plugins.configure("learner", "majority"), outline)
-  local forest = plugins.configure("learner", "forest", { trees = TREES, min_leaf = LEAST_LEAF })
+  local forest = baselines.control().learner
   return lists.map(clues_of(cases, outline), function(clue)
     local evidence = evidence_of(forest, clue.features)
     return {

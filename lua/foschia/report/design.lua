@@ -1,6 +1,7 @@
 -- A study's design in phrases, from run.json.
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
+local metrics = require "foschia.study.metrics"
 local spelling = require "foschia.data.spelling"
 local words = require "foschia.report.words"
 
@@ -69,6 +70,46 @@ function design.mixed_patients(run)
   end), function(own) return folder.values(own, "class")[2] end)
   return { count > 0 and ("That leaves out %s whose cases differ in class."):format(
     words.counted(count, "patient")) or nil }
+end
+
+---@param run foschia.RunFolder
+---@return string[] names of the data sets that have one
+function design.with_rare_class(run)
+  return lists.filter(folder.values(run.datasets, "name"), function(name)
+    local classes = lists.map(run:rows("cases", { dataset = name }), function(row)
+      return row.class
+    end)
+    return metrics.has_rare_class(metrics.count_classes(classes))
+  end)
+end
+
+---Whether a learner counted the rows of some classes for more than others'.
+---@param run foschia.RunFolder
+---@param learner foschia.Spec
+---@return boolean? is_weighted nothing if that was decided on rows that this run does not hold
+function design.weighs_classes(run, learner)
+  local weights = learner.params.class_weights or "equal"
+  if weights ~= "auto" then
+    return weights ~= "equal"
+  elseif run.record.verb == "evaluate" then
+    return nil
+  end
+  return design.with_rare_class(run)[1] ~= nil
+end
+
+---@param run foschia.RunFolder with differences
+---@return string sentence on how their p values allow for their number
+function design.multiplicity(run)
+  local planned = lists.filter(run:differences "comparison", function(row)
+    return row.is_planned
+  end)[1]
+  if not run:models()[3] then
+    return "There is one pair of models, so its p values need no adjustment."
+  elseif planned then
+    return ("The comparison of %s with %s was planned, and stands alone; the other pairs' p values "
+      .. "are adjusted for their number by Holm's method."):format(planned.first, planned.second)
+  end
+  return "The p values are adjusted for the number of pairs by Holm's method."
 end
 
 ---@param record table

@@ -2,10 +2,10 @@
 local charts = require "foschia.report.charts"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local sample = require "foschia.statistics.sample"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
-local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"
 
 local estimates = {}
@@ -77,8 +77,8 @@ function estimates.panels(rows, metrics)
     panels[#panels + 1] = own[1] and #own <= MOST_ITEMS
       and charts.intervals(words.metric(metric), lists.map(own, function(row, index)
         return { row = row, name = row.model or ("%s − %s"):format(row.first, row.second),
-          colour = row.model and charts.colour(index)
-            or verdicts.is_detectable(row) and charts.NOTABLE or script.MUTED }
+          colour = row.model and (row.is_baseline and script.MUTED or charts.colour(index))
+            or multiplicity.is_detectable(row) and charts.NOTABLE or script.MUTED }
       end)) or nil
   end
   return panels
@@ -87,9 +87,10 @@ end
 ---@param row table
 ---@return string
 local function verdict(row)
-  return not verdicts.is_detectable(row) and "no detectable difference"
-    or row.leader and row.leader .. " ranks higher"
-    or (row.difference > 0 and row.first or row.second) .. " is higher"
+  if row.leader then
+    return multiplicity.verdict(row, row.leader, "ranks higher")
+  end
+  return multiplicity.verdict(row, row.difference > 0 and row.first or row.second, "is higher")
 end
 
 ---@param name string
@@ -97,12 +98,15 @@ end
 ---@param rows table[] of a comparison
 ---@return foschia.ReportTable
 function estimates.differences(name, caption, rows)
+  local other_pair = lists.filter(rows, function(row)
+    return not multiplicity.is_between(row, rows[1].first, rows[1].second)
+  end)[1]
   return { name = name, caption = caption,
     header = { "First", "Second", "Metric", "First minus second",
-      rows[1] and rows[1].p_holm and "p (Holm)" or "p", "Verdict" },
+      other_pair and "p (Holm)" or "p", "Verdict" },
     rows = lists.map(rows, function(row)
       return { row.first, row.second, words.metric(row.metric), tables.interval(row),
-        tables.p_value(row.p_holm or row.p), verdict(row) }
+        tables.p_value(row.p_holm), verdict(row) }
     end) }
 end
 

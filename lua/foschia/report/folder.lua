@@ -1,14 +1,19 @@
 -- A run folder, read: its record, its tables and its model files. A file that is absent reads as
 -- nothing, so a report shows only what its run has.
+local baselines = require "foschia.study.baselines"
 local check = require "foschia.check"
 local csv = require "foschia.csv"
 local files = require "foschia.files"
+local headline = require "foschia.study.headline"
 local lists = require "foschia.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
+local privacy = require "foschia.report.privacy"
 
 local folder = {}
 
-local NEWEST_VERSION = 1 -- of run.json and audit.json
+---Of run.json and audit.json, by their format. That of any other is 1.
+local NEWEST_VERSION = { ["foschia-segmentation"] = 2 }
 local MAX_JSON_BYTES = 256 << 20
 local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of many data sets
 
@@ -52,9 +57,11 @@ function Folder:json(name)
     local decoded, problem = native.json_decode(self:text(name) --[[@as string]])
     if type(decoded) ~= "table" then
       check.fail("%s/%s: %s. The file is damaged; run again", self.path, name, problem)
-    elseif not decoded.stages and (tonumber(decoded.format_version) or 0) > NEWEST_VERSION then
+    end
+    local newest = NEWEST_VERSION[decoded.format] or 1
+    if not decoded.stages and (tonumber(decoded.format_version) or 0) > newest then
       check.fail("%s/%s has format version %s, and this release reads version %d; upgrade Foschia",
-        self.path, name, decoded.format_version, NEWEST_VERSION)
+        self.path, name, decoded.format_version, newest)
     end
     self.read[name] = decoded
   end
@@ -91,6 +98,12 @@ function Folder:all_rows(name)
       row[title] = IS_TEXT[title] and folder.key(csv.unguard(text)) or tonumber(text) or 0 / 0
     end
   end
+  -- In version 1, a comparison of segmenters called the pooled Dice `dice`.
+  if self.record.shown and self.record.format_version == 1 then
+    for _, row in ipairs(rows) do
+      row.metric = row.metric == "dice" and "dice_pooled" or row.metric
+    end
+  end
   return rows
 end
 
@@ -113,6 +126,70 @@ function Folder:rows(name, wanted)
   local index = name .. " by " .. table.concat(columns, " ")
   self.read[index] = self.read[index] or select(2, folder.grouped(self.read[name], key_of))
   return self.read[index][key_of(wanted)] or {}
+end
+
+---As `rows`, for a file of differences, with their p values adjusted.
+---@param name string
+---@param wanted table<string, string>?
+---@return table[]
+function Folder:differences(name, wanted)
+  local all = self:rows(name)
+  if all[1] and not all[1].p_holm then
+    multiplicity.adjust(all, self.record.planned and lists.map(self.record.planned, folder.key))
+  end
+  return self:rows(name, wanted)
+end
+
+---As `rows`, and then the baselines' under their titles.
+---@param name "estimates"|"patient_estimates"|"sites"
+---@param wanted table<string, string>?
+---@return table[]
+function Folder:beside_baselines(name, wanted)
+  return baselines.beside(self:rows(name, wanted), self:rows("baseline_" .. name, wanted))
+end
+
+---Of a run on one data set.
+---@return foschia.Headline
+function Folder:headline()
+  self.read.headline = self.read.headline or headline.new(
+    lists.map(self:rows "cases", function(row) return row.class end),
+    { estimates = self:rows "estimates", baseline_estimates = self:rows "baseline_estimates",
+      baseline_comparison = self:rows "baseline_comparison" })
+  return self.read.headline
+end
+
+---Those of a run's one data set that have cases. An evaluation's record lists the model's.
+---@return string[]
+function Folder:classes()
+  local known = self.datasets[1].classes or {}
+  local has_cases = lists.positions(folder.values(self:rows "cases", "class"))
+  return lists.filter(known, function(name)
+    return not self:has "cases.csv" or has_cases[folder.key(name)]
+  end)
+end
+
+---@return foschia.Names
+function Folder:names()
+  self.read.names = self.read.names
+    or privacy.names(lists.join(self:rows "cases", self:rows "segmentation"))
+  return self.read.names
+end
+
+---@param notes string[]?
+---@return string[] notes as a report may show them
+function Folder:shown_notes(notes)
+  return lists.distinct(lists.map(notes or {}, function(note)
+    return privacy.note(note, self:names())
+  end))
+end
+
+---One person's data is often named after them.
+---@param data table an entry of `datasets`
+---@return string
+function Folder:title_of(data)
+  local patients = data.patient_count or #folder.values(self:rows "segmentation", "patient") == 1
+    and self:rows "segmentation"[1].patient ~= "" and 1
+  return (data.rows == 1 or patients == 1) and "one patient's data" or data.name
 end
 
 ---A column's different values, in order of first appearance.

@@ -81,9 +81,11 @@ function materials.sentences(run, page, wording)
       lists.excerpt(lists.map(run.datasets, function(one) return one.name end), 40, ", ")) },
       about_gaps(run))
   end
-  local name = (data.synthetic and "synthetic " or "") .. "data set " .. data.name
+  local name = (data.synthetic and "synthetic " or "") .. "data set"
+    .. (run:title_of(data) == data.name and " " .. data.name or "")
     .. (data.name == "cheng2015" and " " .. page:cite "cheng" or "")
-  local classes = data.classes and ", in the classes " .. lists.excerpt(data.classes, 30, ", ")
+  local classes = data.classes and (", in the %s %s"):format(
+    run:classes()[2] and "classes" or "class", lists.excerpt(run:classes(), 30, ", "))
   return lists.join(
     { ("The %s has %s%s."):format(name, design.cases(data), classes or "") },
     data.sites and data.sites[2]

@@ -28,7 +28,8 @@ function rulebases.shown(run)
         end) > 0,
         origin = run.record.verb == "evaluate" and "as it was saved"
           or fit.fold == "all" and "as fitted on all rows"
-          or ("as chosen in fold %s, trial %d"):format(fit.fold, fit.trial) }
+          or ("as chosen in fold %s, trial %d"):format(
+            fit.fold ~= "1" and run:names():has(fit.fold) and "1" or fit.fold, fit.trial) }
     end
   end
   return shown

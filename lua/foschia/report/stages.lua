@@ -197,7 +197,9 @@ end
 ---@param value any a parameter that is not a plugin
 ---@return string
 function stages.literal(value)
-  if type(value) ~= "table" then
+  if type(value) == "string" and value:find "^[.~]*/" then
+    return value:match "([^/]*)/*$" -- the folders above a file can name people
+  elseif type(value) ~= "table" then
     return value == "" and "none" or math.type(value) == "float" and ("%.12g"):format(value)
       or math.type(value) and words.whole(value) or tostring(value)
   elseif value[1] ~= nil and type(value[1]) ~= "table" then

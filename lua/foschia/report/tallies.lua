@@ -12,7 +12,8 @@ local BINS = 10
 
 ---@class foschia.ClassTally
 ---@field name string
----@field predicted integer[] its cases by predicted class; one past the last if uncovered
+---@field predicted integer[] its cases by predicted class; one past the last without an answer
+---@field declined table<string, integer> those without one, by the marker that stands for it
 ---@field sensitivities number[] summed over `curves`, at each step from 0
 ---@field area number summed likewise
 ---@field curves integer the fits that tested both this class and another
@@ -21,6 +22,7 @@ local BINS = 10
 ---@class foschia.Tally
 ---@field model string
 ---@field classes foschia.ClassTally[]
+---@field markers table<string, true> those that any case has
 ---@field fits integer
 
 ---Adds one curve. A run of equal scores is a straight piece, so its area is Mann and Whitney's.
@@ -77,10 +79,11 @@ end
 ---@param classes string[]
 ---@return foschia.Tally
 local function new_tally(model, classes)
-  return { model = model, fits = 0, classes = lists.map(classes, function(name)
+  return { model = model, fits = 0, markers = {}, classes = lists.map(classes, function(name)
     return {
       name = name,
       predicted = lists.map(lists.range(#classes + 1), function() return 0 end),
+      declined = {},
       sensitivities = {},
       area = 0,
       curves = 0,
@@ -130,9 +133,14 @@ function tallies.of(sheet, classes, models)
       local seen = { row = fit.row, truth = {}, is_covered = {} }
       for at, row in ipairs(fit.row) do
         local truth = index_of[cell(sheet, row, column.class)]
-        local predicted = index_of[cell(sheet, row, column.predicted)]
-        local counts = tally.classes[truth] and tally.classes[truth].predicted or {}
-        counts[predicted] = (counts[predicted] or 0) + 1
+        local answer = cell(sheet, row, column.predicted)
+        local predicted, class = index_of[answer], tally.classes[truth]
+        if class then
+          class.predicted[predicted] = class.predicted[predicted] + 1
+        end
+        if class and predicted > #classes then
+          class.declined[answer], tally.markers[answer] = (class.declined[answer] or 0) + 1, true
+        end
         seen.truth[at], seen.is_covered[at] = truth, predicted <= #classes
       end
       for index, class in ipairs(tally.classes) do

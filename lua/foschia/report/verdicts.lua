@@ -1,20 +1,13 @@
 -- Who leads whom, in the words that the answer and the differences share.
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local ranks = require "foschia.statistics.ranks"
 local words = require "foschia.report.words"
 
 local verdicts = {}
 
-local SIGNIFICANCE = 0.05
-
 verdicts.ACCURACY = { solution = "chosen", metric = "test_accuracy" }
-
----@param row table of comparison.csv or tests.csv
----@return boolean
-function verdicts.is_detectable(row)
-  return (row.p_holm or row.p) < SIGNIFICANCE
-end
 
 ---Wilcoxon's verdict is about ranks, and can be against the sign of the mean difference.
 ---@param run foschia.RunFolder
@@ -25,7 +18,7 @@ function verdicts.leader(run, row)
     { first = row.first, second = row.second, solution = row.solution, metric = row.metric })
   local differences = lists.map(within, function(one) return one.difference end)
   local _, _, first_leads = ranks.wilcoxon(differences)
-  return within[1] and verdicts.is_detectable(row)
+  return within[1] and multiplicity.is_detectable(row)
     and (first_leads and row.first or row.second) or nil
 end
 
@@ -35,7 +28,7 @@ end
 ---@return table?
 function verdicts.between(pairs_of_models, a, b)
   return lists.filter(pairs_of_models, function(row)
-    return row.first == a and row.second == b or row.first == b and row.second == a
+    return multiplicity.is_between(row, a, b)
   end)[1]
 end
 
@@ -68,7 +61,7 @@ function verdicts.standing(ordered, pairs_of_models)
   for _, name in ipairs { table.unpack(folder.values(ordered, "model"), 2) } do
     local row = verdicts.between(its_own, best, name)
     if row then -- a large sweep compares only neighbours
-      table.insert(not verdicts.is_detectable(row) and level
+      table.insert(not multiplicity.is_detectable(row) and level
         or row.leader == name and ahead or behind, name)
     end
   end

@@ -11,6 +11,9 @@ local METRICS = {
   mcc = "MCC",
   auc = "AUC",
   test_hypervolume = "Hypervolume",
+  unanswered = "No answer",
+  answered_accuracy = "Accuracy where it answered",
+  dice_pooled = "Pooled Dice",
   set_size = "Classes in a set",
   set_single = "Sets of one class",
 }

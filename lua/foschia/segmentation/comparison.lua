@@ -1,12 +1,14 @@
--- Segmenters against true masks, and against each other. The unit is the patient: each has one Dice
--- over all their planes, and one on the plane where their lesion is largest. Nothing is fitted, so
--- the intervals are Student's, and differences are paired.
+-- Segmenters against true masks, and against each other. The unit is the patient. Beside `dice`,
+-- as any segmentation reports it, each has one Dice pooled over all their planes, which also counts
+-- false outlines, and one on the plane where their lesion is largest. Nothing is fitted, so the
+-- intervals are Student's, and differences are paired.
 local check = require "foschia.check"
 local csv_file = require "foschia.csv_file"
 local estimates = require "foschia.statistics.estimates"
 local files = require "foschia.files"
 local layout = require "foschia.layout"
 local lists = require "foschia.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local patients = require "foschia.patients"
 local progress = require "foschia.progress"
 local record = require "foschia.segmentation.record"
@@ -15,12 +17,12 @@ local spelling = require "foschia.data.spelling"
 
 local comparison = {}
 
-local METRICS = { "dice", "dice_largest_plane" }
+local METRICS = { "dice", "dice_pooled", "dice_largest_plane" }
 
 ---@param rows foschia.Segmented[]
 ---@return table<string, number[]> values of each metric, for each patient with a true lesion
 local function by_patient(rows)
-  local values = { dice = {}, dice_largest_plane = {} }
+  local values = { dice = record.dice_by_patient(rows), dice_pooled = {}, dice_largest_plane = {} }
   rows = lists.filter(rows, function(row) return row.true_area end)
   local names = lists.map(rows, function(row)
     return row.patient or check.fail("case %s has no patient, and segmenters are compared by "
@@ -34,7 +36,7 @@ local function by_patient(rows)
       largest = row.true_area > largest.true_area and row or largest
     end
     if largest.true_area > 0 then
-      table.insert(values.dice, shared / total)
+      table.insert(values.dice_pooled, shared / total)
       table.insert(values.dice_largest_plane, largest.dice)
     end
   end
@@ -74,17 +76,17 @@ local function summary_of(found, count)
   end
   ---@param row table
   ---@return boolean
-  local function is_main(row) return row.metric == "dice" end
+  local function is_main(row) return row.metric == "dice_pooled" end
   local scores = lists.map(lists.filter(found.estimates, is_main), function(row)
     return { "  " .. row.model, ("%.3f (%.3f to %.3f)"):format(row.mean, row.low, row.high) }
   end)
   local gaps = lists.map(lists.filter(found.comparison, is_main), function(row)
     return { ("  %s - %s"):format(row.first, row.second),
       ("%+.3f (%+.3f to %+.3f)"):format(row.difference, row.low, row.high),
-      row.low <= 0 and row.high >= 0 and "no detectable difference" or nil }
+      multiplicity.verdict(row, row.difference > 0 and row.first or row.second, "is higher") }
   end)
-  return ("\nDice over all of a patient's planes, with 95%% intervals over %d patients:\n%s%s")
-    :format(count, layout.columns(scores), layout.columns(gaps))
+  return ("\nDice pooled over all of a patient's planes (dice_pooled), with 95%% intervals over %d "
+    .. "patients:\n%s%s"):format(count, layout.columns(scores), layout.columns(gaps))
 end
 
 ---@class foschia.SegmentersOptions
@@ -92,6 +94,7 @@ end
 ---@field segmenters table<string, foschia.Spec>
 ---@field into string? a study's folder, which gains `segmentation/` and shows it in its report
 ---@field show string? whose masks and overlays go there; by default the first by name
+---@field planned string[]? the two segmenters whose comparison was planned
 ---@field quiet boolean?
 
 ---@param options foschia.SegmentersOptions
@@ -102,6 +105,7 @@ function comparison.compare(options)
     segmenters = check.required(check.table),
     into = check.text,
     show = check.text,
+    planned = multiplicity.pair,
     quiet = check.boolean,
   })
   for name, segmenter in pairs(next(options.segmenters) and options.segmenters or { false }) do
@@ -113,6 +117,7 @@ function comparison.compare(options)
   local names = lists.sorted_keys(options.segmenters)
   local shown = check.options("fos.compare_segmenters", { show = options.show },
     { show = check.one_of(names) }).show or names[1]
+  multiplicity.check_planned("fos.compare_segmenters", options.planned, names)
   local folder = options.into and options.into .. "/segmentation"
   ---@param name string
   ---@return table<string, number[]>
@@ -125,13 +130,14 @@ function comparison.compare(options)
     return (name == shown or not of_shown.dice[2]) and of_shown or score(name)
   end)
   local found = findings_of(options.data.name, names, values)
+  multiplicity.adjust(found.comparison, options.planned)
   local summary = summary_of(found, #values[1].dice)
   for name, header in pairs(folder and found.estimates[1] and estimates.HEADERS or {}) do
     csv_file.write(("%s/%s.csv"):format(folder, name), header, found[name])
   end
   if folder then
     record.name_segmenters(folder, of_shown.dice[2] and options.segmenters
-      or { [shown] = options.segmenters[shown] }, shown)
+      or { [shown] = options.segmenters[shown] }, shown, options.planned)
     require("foschia.report").finish(options.into)
   end
   if not options.quiet then

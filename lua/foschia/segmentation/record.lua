@@ -9,6 +9,7 @@ local spelling = require "foschia.data.spelling"
 
 local record = {}
 
+local VERSION = 2
 local MAX_RECORD_BYTES = 16 << 20
 
 ---@param rows foschia.Segmented[]
@@ -28,10 +29,12 @@ end
 ---@field high number?
 ---@field count integer
 
----Over the cases that have a lesion. A patient counts once, however many planes show it.
+---What the metric `dice` averages: each patient's mean over their cases that have a lesion. So a
+---patient counts once, however many planes show it.
 ---@param rows foschia.Segmented[]
----@return foschia.DiceEstimate?
-local function estimate_dice(rows)
+---@return number[] means
+---@return boolean all_known whether each case has a patient
+function record.dice_by_patient(rows)
   local groups, of_patient, all_known = {}, {}, true
   for position, row in ipairs(rows) do
     local key = row.patient and spelling.key(row.patient) or position
@@ -44,7 +47,13 @@ local function estimate_dice(rows)
       all_known = all_known and row.patient ~= nil
     end
   end
-  local means = lists.map(groups, sample.mean)
+  return lists.map(groups, sample.mean), all_known
+end
+
+---@param rows foschia.Segmented[]
+---@return foschia.DiceEstimate?
+local function estimate_dice(rows)
+  local means, all_known = record.dice_by_patient(rows)
   local interval = all_known and means[2] and estimates.of_sample(means) or nil
   return means[1] and {
     mean = sample.mean(means),
@@ -104,7 +113,7 @@ function record.write(folder, cases, stages, rows, hinted)
   files.write(folder .. "/summary.txt", summary)
   files.write(folder .. "/run.json", native.json_encode({
     format = "foschia-segmentation",
-    format_version = 1,
+    format_version = VERSION,
     foschia = native.version,
     datasets = { {
       name = cases.name,
@@ -123,10 +132,11 @@ end
 ---@param folder string
 ---@param segmenters table<string, foschia.Spec>
 ---@param shown string
-function record.name_segmenters(folder, segmenters, shown)
+---@param planned string[]?
+function record.name_segmenters(folder, segmenters, shown, planned)
   local path = folder .. "/run.json"
   local written = assert(native.json_decode(files.read(path, MAX_RECORD_BYTES)))
-  written.models, written.shown = {}, shown
+  written.models, written.shown, written.planned = {}, shown, planned
   for name, segmenter in pairs(segmenters) do
     written.models[name] = { stages = { segmenter } }
   end

@@ -1,7 +1,9 @@
 -- From the fits' scores to intervals, differences and ranks. Within a data set the unit is the
 -- patient; across data sets it is the data set.
+local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local patients = require "foschia.patients"
 local ranks = require "foschia.statistics.ranks"
 local reported = require "foschia.study.metrics"
@@ -14,6 +16,9 @@ local analysis = {}
 ---Beyond so many models, two points of sweeps are compared only if they are neighbours.
 local MOST_FOR_ALL_PAIRS = 12
 
+---The metrics in which each model is compared with the baselines.
+local AGAINST_BASELINES = { "chosen test_accuracy", "chosen balanced_accuracy" }
+
 ---Each field is the rows of the file of that name, by column.
 ---@class foschia.Findings
 ---@field estimates table[]
@@ -24,6 +29,10 @@ local MOST_FOR_ALL_PAIRS = 12
 ---@field patient_estimates table[]
 ---@field patient_comparison table[]
 ---@field sites table[]
+---@field baseline_estimates table[]
+---@field baseline_comparison table[]
+---@field baseline_patient_estimates table[]
+---@field baseline_sites table[]
 
 ---@class foschia.Quantity
 ---@field solution string
@@ -36,13 +45,16 @@ local MOST_FOR_ALL_PAIRS = 12
 ---@field prepared foschia.Prepared[]
 ---@field quantities foschia.Quantity[] in order of first appearance
 ---@field by_name table<string, foschia.Quantity>
----@field evidence table<foschia.Quantity, foschia.Evidence>[][] by data set and entrant
+---@field evidence table<integer|string, table<foschia.Quantity, foschia.Evidence>>[] by data set,
+---and by a model's position or a baseline's name
 local Analysis = {}
 Analysis.__index = Analysis
 
----@param fit foschia.Fit
+---@param fit foschia.Fit|foschia.BaselineFit
 function Analysis:add(fit)
-  local known = self.evidence[fit.task.dataset][fit.task.entrant]
+  local of_set, whose = self.evidence[fit.task.dataset], fit.task.baseline or fit.task.entrant
+  of_set[whose] = of_set[whose] or {}
+  local known = of_set[whose]
   for _, measure in ipairs(fit.outcome[self.level].measures) do
     local name = measure.solution .. " " .. measure.metric
     if not self.by_name[name] then
@@ -52,17 +64,23 @@ function Analysis:add(fit)
     local quantity = self.by_name[name]
     known[quantity] = known[quantity]
       or estimates.evidence(#self.prepared[fit.task.dataset].folds.names)
-    estimates.add(known[quantity], fit.task.fold, measure.value, measure.influence)
+    -- A baseline's one fit pairs up with each of a model's trials.
+    for _ = 1, fit.task.baseline and self.plan.trials or 1 do
+      estimates.add(known[quantity], fit.task.fold, measure.value, measure.influence)
+    end
   end
 end
 
----@param models { point: foschia.Setting[]? }[]
+---@param models { name: string, point: foschia.Setting[]? }[]
+---@param planned string[]?
 ---@param visit fun(first: integer, second: integer)
-local function each_pair(models, visit)
+local function each_pair(models, planned, visit)
+  local is_planned = lists.positions(planned or {})
   for first = 1, #models - 1 do
     for second = first + 1, #models do
       local a, b = models[first].point, models[second].point
-      if #models <= MOST_FOR_ALL_PAIRS or not (a and b) or sweep.are_neighbours(a, b) then
+      if #models <= MOST_FOR_ALL_PAIRS or not (a and b) or sweep.are_neighbours(a, b)
+        or is_planned[models[first].name] and is_planned[models[second].name] then
         visit(first, second)
       end
     end
@@ -92,34 +110,78 @@ function Analysis:design(prepared)
   return estimates.design({ test_rows = tested, repeats = folds.repeats }, prepared.group)
 end
 
+---A model or a baseline, with its evidence on one data set.
+---@class foschia.Scorer
+---@field name string
+---@field known table<foschia.Quantity, foschia.Evidence>
+
 ---@param set integer
----@param found table[] the rows of estimates
----@param compared table[] and of differences
-function Analysis:within_dataset(set, found, compared)
-  local prepared, entrants, evidence = self.prepared[set], self.plan.entrants, self.evidence[set]
-  local name = prepared.cases.name
-  local design = self:design(prepared)
+---@return foschia.Scorer[] models
+---@return foschia.Scorer[] baselines
+function Analysis:scorers(set)
+  local evidence = self.evidence[set]
+  local scored = lists.filter({ baselines.MAJORITY, baselines.FRAMING }, function(name)
+    return evidence[name]
+  end)
+  return lists.map(self.plan.entrants, function(entrant, position)
+    return { name = entrant.name, known = evidence[position] }
+  end), lists.map(scored, function(name) return { name = name, known = evidence[name] } end)
+end
+
+---@param prepared foschia.Prepared
+---@param design foschia.Design
+---@param scorers foschia.Scorer[]
+---@param found table[] gains their estimates
+function Analysis:estimate(prepared, design, scorers, found)
   local ranges = { mcc = { -1.0, 1.0 }, set_size = { 1.0, #prepared.classes + 0.0 } }
-  for entrant, known in ipairs(evidence) do
+  for _, scorer in ipairs(scorers) do
     for _, quantity in ipairs(self.quantities) do
-      if known[quantity] then
-        local estimate, count = estimates.by_patient(known[quantity], design)
+      if scorer.known[quantity] then
+        local estimate, count = estimates.by_patient(scorer.known[quantity], design)
         table.insert(found,
-          with_estimate({ dataset = name, model = entrants[entrant].name }, quantity,
+          with_estimate({ dataset = prepared.cases.name, model = scorer.name }, quantity,
             estimates.bounded(estimate, count, table.unpack(ranges[quantity.metric] or { 0.0 }))))
       end
     end
   end
-  each_pair(entrants, function(first, second)
-    for _, quantity in ipairs(self.quantities) do
-      local a, b = evidence[first][quantity], evidence[second][quantity]
+end
+
+---Each list gains the rows of its kind.
+---@class foschia.Rows
+---@field estimates table[]
+---@field comparison table[]
+---@field baseline_estimates table[]
+---@field baseline_comparison table[]?
+
+---@param set integer
+---@param into foschia.Rows
+function Analysis:within_dataset(set, into)
+  local prepared, models, floors = self.prepared[set], self:scorers(set)
+  local design = self:design(prepared)
+  self:estimate(prepared, design, models, into.estimates)
+  self:estimate(prepared, design, floors, into.baseline_estimates)
+  ---@param first foschia.Scorer
+  ---@param second foschia.Scorer
+  ---@param quantities foschia.Quantity[]
+  ---@param compared table[]
+  local function compare(first, second, quantities, compared)
+    for _, quantity in ipairs(quantities) do
+      local a, b = first.known[quantity], second.known[quantity]
       if a and b then
         table.insert(compared, with_estimate(
-          { dataset = name, first = entrants[first].name, second = entrants[second].name },
+          { dataset = prepared.cases.name, first = first.name, second = second.name },
           quantity, estimates.by_patient(estimates.difference(a, b), design)))
       end
     end
+  end
+  each_pair(self.plan.entrants, self.plan.planned, function(first, second)
+    compare(models[first], models[second], self.quantities, into.comparison)
   end)
+  for position, floor in ipairs(into.baseline_comparison and floors or {}) do
+    for _, other in ipairs(lists.join(models, { table.unpack(floors, position + 1) })) do
+      compare(other, floor, lists.pick(self.by_name, AGAINST_BASELINES), into.baseline_comparison)
+    end
+  end
 end
 
 ---@class foschia.Contender
@@ -145,13 +207,6 @@ function Analysis:contenders()
   end))
 end
 
----@param rows table[]
-local function adjust_by_holm(rows)
-  for position, p in ipairs(ranks.holm(lists.map(rows, function(row) return row.p end))) do
-    rows[position].p_holm = p
-  end
-end
-
 ---@param contenders foschia.Contender[]
 ---@param quantity foschia.Quantity
 ---@param findings foschia.Findings
@@ -172,16 +227,16 @@ function Analysis:rank(contenders, quantity, findings)
   for _, row in ipairs(others) do
     row.z, row.p = ranks.difference(row.mean_rank - rows[1].mean_rank, #rows, #self.prepared)
   end
-  adjust_by_holm(others)
+  multiplicity.adjust(others)
   table.move(rows, 1, #rows, #findings.ranks + 1, findings.ranks)
 end
 
 ---@param contenders foschia.Contender[]
 ---@param quantity foschia.Quantity
 ---@param findings foschia.Findings
-local function compare_pairs(contenders, quantity, findings)
+function Analysis:compare_pairs(contenders, quantity, findings)
   local rows = {}
-  each_pair(contenders, function(first, second)
+  each_pair(contenders, self.plan.planned, function(first, second)
     local a, b = contenders[first], contenders[second]
     local differences = lists.map(a.means[quantity], function(mean, set)
       return mean - b.means[quantity][set]
@@ -191,7 +246,7 @@ local function compare_pairs(contenders, quantity, findings)
     row.statistic, row.p, row.first_leads = ranks.wilcoxon(differences)
     rows[#rows + 1] = row
   end)
-  adjust_by_holm(rows)
+  multiplicity.adjust(rows, self.plan.planned)
   table.move(rows, 1, #rows, #findings.comparison + 1, findings.comparison)
   table.move(rows, 1, #rows, #findings.tests + 1, findings.tests)
 end
@@ -206,14 +261,14 @@ function Analysis:across_datasets(findings)
     end)
     if #contenders > 1 and not lists.positions(reported.of_sets)[quantity.metric] then
       self:rank(contenders, quantity, findings)
-      compare_pairs(contenders, quantity, findings)
+      self:compare_pairs(contenders, quantity, findings)
     end
   end
 end
 
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
----@return fun(fit: foschia.Fit) add for each fit that was tested
+---@return fun(fit: foschia.Fit|foschia.BaselineFit) add for each fit that was tested
 ---@return fun(): foschia.Findings conclude
 function analysis.start(plan, prepared)
   local of_cases, of_patients = table.unpack(lists.map({ "cases", "patients" }, function(level)
@@ -230,14 +285,24 @@ function analysis.start(plan, prepared)
     by_site:add(fit)
   end, function()
     local findings = { estimates = {}, comparison = {}, comparison_by_dataset = {}, ranks = {},
-      tests = {}, patient_estimates = {}, patient_comparison = {}, sites = by_site:rows() }
+      tests = {}, patient_estimates = {}, patient_comparison = {}, baseline_estimates = {},
+      baseline_comparison = {}, baseline_patient_estimates = {} }
+    findings.sites, findings.baseline_sites = by_site:rows()
     for set = 1, #prepared do
-      of_cases:within_dataset(set, findings.estimates,
-        #prepared == 1 and findings.comparison or findings.comparison_by_dataset)
-      of_patients:within_dataset(set, findings.patient_estimates, findings.patient_comparison)
+      of_cases:within_dataset(set, { estimates = findings.estimates,
+        comparison = #prepared == 1 and findings.comparison or findings.comparison_by_dataset,
+        baseline_estimates = findings.baseline_estimates,
+        baseline_comparison = findings.baseline_comparison })
+      of_patients:within_dataset(set, { estimates = findings.patient_estimates,
+        comparison = findings.patient_comparison,
+        baseline_estimates = findings.baseline_patient_estimates })
     end
+    multiplicity.adjust(findings.patient_comparison, plan.planned)
     if #prepared > 1 then
       of_cases:across_datasets(findings)
+    else
+      findings.tests = lists.map(multiplicity.adjust(findings.comparison, plan.planned),
+        function(row) return setmetatable({ test = "student" }, { __index = row }) end)
     end
     return findings
   end

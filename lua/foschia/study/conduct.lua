@@ -14,7 +14,9 @@ local conduct = {}
 ---@class foschia.Study
 ---@field folder string
 ---@field results table[]
+---@field baselines table[]
 ---@field estimates table[]
+---@field baseline_estimates table[]
 ---@field comparison table[]
 ---@field patient_estimates table[]
 ---@field sites table[]

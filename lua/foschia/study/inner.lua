@@ -2,6 +2,7 @@
 -- candidates, and calibrates prediction sets. All candidates meet the same folds and seeds.
 local conformal = require "foschia.statistics.conformal"
 local lists = require "foschia.lists"
+local metrics = require "foschia.study.metrics"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline"
 local sample = require "foschia.statistics.sample"
@@ -79,7 +80,8 @@ end
 ---@return number[] means of each candidate's scores
 ---@return foschia.Calibration of the choice
 function inner.run(entrant, data, tables, rows, seed, host_for)
-  local tuning = entrant.tuning or { folds = FOLDS, metric = "accuracy" }
+  local tuning = entrant.tuning or { folds = FOLDS }
+  local metric = metrics.to_tune_by(tuning, lists.pick(data.label, rows))
   local folds, means = folds_of(data, rows, tuning.folds, seed), {}
   local choice, best
   for index, candidate in ipairs(entrant.candidates) do
@@ -93,14 +95,13 @@ function inner.run(entrant, data, tables, rows, seed, host_for)
         error(("%s: %s"):format(label, own), 0)
       end
       collectgarbage() -- the models are larger than the collector knows
-      values[position] = scoring.metric(data, scoring.levels.cases(data, fold.test, own),
-        tuning.metric)
+      values[position] = scoring.metric(data, scoring.levels.cases(data, fold.test, own), metric)
       return own
     end)
     means[index] = sample.mean(values)
     if means[index] ~= means[index] then
       error(("no inner fold has two classes, so %s cannot choose. Ask fos.tune for fewer folds")
-        :format(tuning.metric), 0)
+        :format(metric), 0)
     elseif not choice or means[index] > means[choice] + 1e-12 then
       choice, best = index, scores
     end

@@ -1,5 +1,7 @@
--- The test metrics that a study reports beside accuracy, in the order of their columns.
+-- The test metrics that a study reports beside accuracy, in the order of their columns, and which
+-- one comes first.
 local lists = require "foschia.lists"
+local native = require "foschia.native"
 
 local metrics = {
   across_classes = { "balanced_accuracy", "macro_f1", "mcc", "auc" },
@@ -11,6 +13,55 @@ local metrics = {
 ---@return string[]
 function metrics.of(positive)
   return lists.join(metrics.across_classes, positive and metrics.by_positive_class)
+end
+
+---@param leading string a metric
+---@param rows table[] with `metric`
+---@return table[] rows with those of that metric first, unless it is the one that they start with
+function metrics.led_by(leading, rows)
+  if not rows[1] or rows[1].metric == leading then
+    return rows
+  end
+  return lists.join(lists.filter(rows, function(row) return row.metric == leading end),
+    lists.filter(rows, function(row) return row.metric ~= leading end))
+end
+
+---@class foschia.ClassCount
+---@field class string|integer
+---@field cases integer
+
+---@param classes (string|integer)[] of each case
+---@return foschia.ClassCount[] counts from the commonest class to the rarest
+function metrics.count_classes(classes)
+  local cases = {}
+  for _, class in ipairs(classes) do
+    cases[class] = (cases[class] or 0) + 1
+  end
+  local counts = lists.map(lists.distinct(classes), function(class)
+    return { class = class, cases = cases[class] }
+  end)
+  table.sort(counts, function(a, b)
+    return a.cases > b.cases or a.cases == b.cases and a.class < b.class
+  end)
+  return counts
+end
+
+---By the definition that learners weigh their classes by.
+---@param counts foschia.ClassCount[]
+---@return boolean
+function metrics.has_rare_class(counts)
+  return native.has_rare_class(lists.map(counts, function(count) return count.cases end))
+end
+
+---Accuracy would choose a candidate that overlooks a rare class.
+---@param tuning { metric: string? }
+---@param label integer[] of the training rows
+---@return string
+function metrics.to_tune_by(tuning, label)
+  if tuning.metric then
+    return tuning.metric
+  end
+  return metrics.has_rare_class(metrics.count_classes(label)) and "balanced_accuracy" or "accuracy"
 end
 
 return metrics

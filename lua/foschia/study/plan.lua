@@ -1,8 +1,10 @@
 -- Checks a study's options, and merges the command line into them.
 local arguments = require "foschia.arguments"
+local baselines = require "foschia.study.baselines"
 local check = require "foschia.check"
 local dataset = require "foschia.data.dataset"
 local lists = require "foschia.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local options = require "foschia.options"
 local pipeline = require "foschia.pipeline"
@@ -28,11 +30,13 @@ local plan = {}
 ---@field keep_weights boolean? saves the trained weights of every fold's network too
 ---@field test foschia.Dataset? another cohort, to score each model on once it is fitted on all rows
 ---@field reused_ids boolean? patients of `test` and `data` who share a name are different people
+---@field answer "sure"|"always"|nil whether a model may decline a case of `test`
 ---@field coverage number? of the prediction sets
 ---@field adapt boolean? overrides whether transformers adapt to an unseen site
 
 ---@class foschia.CompareOptions: foschia.StudyOptions
 ---@field models foschia.Sweep|table<string, foschia.Pipeline|foschia.Tuned|foschia.Sweep>
+---@field planned string[]? the two models whose comparison the study is about
 ---@field published string? a CSV file of others' accuracies
 
 ---@class foschia.FitOptions: foschia.StudyOptions
@@ -42,7 +46,7 @@ local plan = {}
 ---@field name string
 ---@field stages foschia.Pipeline those of its first candidate
 ---@field candidates { name: string?, stages: foschia.Pipeline }[] one, unless it is tuned
----@field tuning { folds: integer, metric: string }?
+---@field tuning { folds: integer, metric: string? }?
 ---@field point foschia.Setting[]? its place in a sweep
 ---@field file { path: string, hash: string }? of a saved model
 ---@field is_large boolean? its fits run one at a time, each on all the threads
@@ -51,6 +55,8 @@ local plan = {}
 ---@field verb "compare"|"fit"|"evaluate"
 ---@field datasets foschia.Dataset[]
 ---@field entrants foschia.Entrant[]
+---@field control foschia.Pipeline? the framing control, which a study on images runs too
+---@field planned string[]?
 ---@field split foschia.Split?
 ---@field trials integer
 ---@field seed integer
@@ -65,6 +71,7 @@ local plan = {}
 ---@field keep_weights boolean?
 ---@field test foschia.Dataset?
 ---@field reused_ids boolean?
+---@field answer "sure"|"always"|nil
 ---@field coverage number?
 ---@field adapt boolean?
 ---@field final boolean? also fits each model on all rows
@@ -101,15 +108,19 @@ local function checked(verb, given, rules)
   rules.noise, rules.out, rules.quiet = LEVELS, check.text, check.boolean
   rules.keep_weights, rules.note = check.boolean, check.text
   local made = options.checked("fos." .. verb, given, rules,
-    { "adapt", "coverage", "positive", "reused_ids" })
+    { "adapt", "answer", "coverage", "positive", "reused_ids" })
   local test = options.typed "test"
   if test then
     -- The command line says how to read both cohorts, but this one is not split.
     made.test = dataset.new(test)
     made.test.fold, made.test.clinical = nil, options.typed "test_clinical" or made.test.clinical
+    -- Those were said of the training data. As the model's, they are checked against this cohort.
+    made.test.label, made.test.regions = nil, nil
   end
-  if made.reused_ids and not made.test then
-    check.fail "reused_ids= has no effect without test=; remove it"
+  for _, name in ipairs { "answer", "reused_ids" } do
+    if made[name] and not made.test then
+      check.fail("%s= has no effect without test=; remove it", name)
+    end
   end
   made.verb, made.final = verb, verb == "fit" or made.test ~= nil
   made.keep_weights = arguments.flag("keep_weights", made.keep_weights or false)
@@ -117,7 +128,7 @@ local function checked(verb, given, rules)
   made.trials, made.seed = made.trials or 1, settings.seed or made.seed or 1
   made.noise = lists.map(made.noise or {}, function(level) return tonumber(level) + 0.0 end)
   made.reference_conditions = made.reference_conditions or 100
-  made.published_scores = {}
+  made.published_scores, made.control = {}, baselines.control()
   return made
 end
 
@@ -202,9 +213,11 @@ end
 ---@param given foschia.CompareOptions
 ---@return foschia.Plan
 function plan.to_compare(given)
-  local made =
-    checked("compare", given, { models = check.required(check.table), published = check.text })
+  local made = checked("compare", given,
+    { models = check.required(check.table), planned = multiplicity.pair, published = check.text })
   local models = sweep.flatten("fos.compare", made.models)
+  multiplicity.check_planned("fos.compare", made.planned,
+    lists.map(models, function(named) return named.name end))
   made.published = arguments.take "published" or made.published
   made.datasets, made.models = dataset.members(made.data, made.published), nil
   if made.test and #made.datasets > 1 then

@@ -114,6 +114,7 @@ function provenance.encode(plan, prepared, fits, seconds)
     trials = plan.trials,
     seed = plan.seed,
     positive = plan.positive,
+    planned = plan.planned,
     coverage = plan.coverage,
     test = plan.test and "test",
     overlap = prepared[1].overlap,
@@ -130,7 +131,9 @@ function provenance.encode(plan, prepared, fits, seconds)
         trial = task.trial,
         seed = task.seed and ("%016x"):format(task.seed),
         choice = entrant.tuning and entrant.candidates[fit.outcome.choice].name,
+        tuned_by = fit.outcome.tuned_by,
         features = fit.outcome.features[1] and fit.outcome.features,
+        declined = next(fit.outcome.declined or {}) and fit.outcome.declined,
         seconds = fit.outcome.seconds,
       }
     end),

@@ -15,16 +15,24 @@ local record = {}
 local KEYS = { "dataset", "model", "fold", "trial" }
 local SIZES = { "rules", "conditions", "features", "parameters" }
 local ACCURACIES = { "train_accuracy", "test_accuracy" }
+local SITES = { "dataset", "model", "site", "cases", "patients", "accuracy", "low", "high" }
 local ESTIMATES, COMPARISON = estimates.HEADERS.estimates, estimates.HEADERS.comparison
 
 ---@param plan foschia.Plan
 ---@param classes string[]
 ---@return table<string, string[]>
 local function headers_of(plan, classes)
+  local results = lists.join(KEYS, { "solution" }, ACCURACIES, metrics.across_classes, SIZES,
+    plan.positive and metrics.by_positive_class)
   return {
-    results = lists.join(KEYS, { "solution" }, ACCURACIES, metrics.across_classes, SIZES,
-      plan.positive and metrics.by_positive_class),
-    predictions = lists.join(KEYS, { "solution", "id", "class" }, predictions.header(classes)),
+    results = results,
+    baselines = results,
+    baseline_estimates = ESTIMATES,
+    baseline_comparison = lists.join({ "dataset" }, COMPARISON),
+    baseline_patient_estimates = ESTIMATES,
+    baseline_sites = SITES,
+    predictions = lists.join(KEYS, { "solution", "id", "class" }, predictions.header(classes),
+      plan.verb == "evaluate" and { "reason" }),
     fronts = lists.join(KEYS, { "position" }, ACCURACIES, SIZES,
       { "train_hypervolume", "test_hypervolume", "reference_error", "reference_conditions" }),
     noise = lists.join(KEYS, { "noise", "test_accuracy" }),
@@ -41,7 +49,7 @@ local function headers_of(plan, classes)
       predictions.header(classes), plan.coverage and { "set" }),
     patient_estimates = ESTIMATES,
     patient_comparison = lists.join({ "dataset" }, COMPARISON),
-    sites = { "dataset", "model", "site", "cases", "patients", "accuracy", "low", "high" },
+    sites = SITES,
     cases = { "dataset", "id", "patient", "site", "class", "missing_features" },
     missing = { "dataset", "feature", "missing", "cases" },
     sweep = { "model", "parameter", "value" },
@@ -56,6 +64,7 @@ end
 ---@field drafts table<string, foschia.Draft> of the files that have a row so far
 ---@field cells string[][] of each row of each data set: its id and class
 ---@field results table[]
+---@field baselines table[]
 ---@field tuning table[]
 local Record = {}
 Record.__index = Record
@@ -84,7 +93,7 @@ end
 ---@return table row
 function Record:keyed(task, row)
   local on = self.prepared[task.dataset]
-  row.dataset, row.model = on.cases.name, self.plan.entrants[task.entrant].name
+  row.dataset, row.model = on.cases.name, task.baseline or self.plan.entrants[task.entrant].name
   row.fold, row.trial = on.folds.names[task.fold] or "all", task.trial
   return row
 end
@@ -129,11 +138,37 @@ end
 ---@param outcome foschia.Outcome
 function Record:add_tuning(task, outcome)
   local entrant = self.plan.entrants[task.entrant]
-  for index, candidate in ipairs(entrant.tuning and entrant.candidates or {}) do
+  if not entrant.tuning then
+    return
+  end
+  local on = self.prepared[task.dataset]
+  local training = lists.others(on.folds.test_rows[task.fold] or {}, on.cases.count)
+  outcome.tuned_by = metrics.to_tune_by(entrant.tuning, lists.pick(on.label, training))
+  for index, candidate in ipairs(entrant.candidates) do
     table.insert(self.tuning, self:write("tuning", self:keyed(task, { candidate = candidate.name,
-      metric = entrant.tuning.metric, score = outcome.inner_scores[index],
+      metric = outcome.tuned_by, score = outcome.inner_scores[index],
       chosen = index == outcome.choice and 1 or 0 })))
   end
+end
+
+---@param task foschia.Task
+---@param outcome foschia.Outcome
+---@param solution foschia.Solution
+---@return table row with the columns of results.csv
+function Record:scores(task, outcome, solution)
+  local point = outcome.front[solution.position]
+  local row = self:row(task, point)
+  for _, name in ipairs(metrics.of(self.plan.positive)) do
+    row[name] = point.test[name]
+  end
+  row.solution = solution.name
+  return row
+end
+
+---@param fit foschia.BaselineFit
+function Record:add_baseline(fit)
+  table.insert(self.baselines,
+    self:write("baselines", self:scores(fit.task, fit.outcome, fit.outcome.solutions[1])))
 end
 
 ---@param task foschia.Task
@@ -148,13 +183,7 @@ function Record:add_front(task, outcome)
     self:write("fronts", row)
   end
   for _, solution in ipairs(outcome.solutions) do
-    local point = outcome.front[solution.position]
-    local row = self:row(task, point)
-    for _, name in ipairs(metrics.of(self.plan.positive)) do
-      row[name] = point.test[name]
-    end
-    row.solution = solution.name
-    table.insert(self.results, self:write("results", row))
+    table.insert(self.results, self:write("results", self:scores(task, outcome, solution)))
   end
   for position, level in ipairs(self.plan.noise) do
     self:write("noise",
@@ -167,16 +196,19 @@ end
 function Record:add_cases(task, outcome)
   local on, cells = self.prepared[task.dataset], self.cells[task.dataset]
   local rows = on.folds.test_rows[task.fold]
+  local reasons = self.plan.verb == "evaluate" and (outcome.cases.reasons or {})
   for _, solution in ipairs(outcome.solutions) do
     self:write_lines("predictions", task, rows, function(row, position)
       return solution.name .. "," .. cells[row] .. solution.lines[position]
+        .. (reasons and "," .. csv.cell(reasons[position] or "") or "")
     end)
   end
   if outcome.cases.sets then
     self:write_lines("sets", task, outcome.cases.sets, function(set, position)
       local row = rows[position]
-      return cells[row] .. csv.row {
-        on.classes[outcome.cases.winners[position]] or predictions.UNCOVERED,
+      local predicted = outcome.cases.predicted and outcome.cases.predicted[position]
+        or on.classes[outcome.cases.winners[position]] or predictions.UNCOVERED
+      return cells[row] .. csv.row { predicted,
         predictions.set(on.classes, set), #set, lists.positions(set)[on.label[row]] and 1 or 0 }
     end)
   end
@@ -218,6 +250,7 @@ function Record:add(fit)
   for _, solution in ipairs(outcome.solutions) do
     named[solution.position], solution.lines = outcome.front[solution.position], nil
   end
+  outcome.declined = outcome.cases.declined
   outcome.front, outcome.cases, outcome.patients = named, nil, nil
 end
 
@@ -252,7 +285,9 @@ end
 function Record:result(findings)
   return {
     results = self.results,
+    baselines = self.baselines,
     estimates = findings.estimates,
+    baseline_estimates = findings.baseline_estimates,
     comparison = findings.comparison,
     patient_estimates = findings.patient_estimates,
     sites = findings.sites,
@@ -274,7 +309,8 @@ function record.start(folder, plan, prepared, classes)
     end)
   end)
   return setmetatable({ folder = folder, plan = plan, prepared = prepared, cells = cells,
-    headers = headers_of(plan, classes), drafts = {}, results = {}, tuning = {} }, Record)
+    headers = headers_of(plan, classes), drafts = {}, results = {}, baselines = {}, tuning = {} },
+    Record)
 end
 
 return record

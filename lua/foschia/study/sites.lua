@@ -1,5 +1,7 @@
--- Each model's accuracy at each site, from the held-out predictions of its chosen solutions. The
--- interval is a jackknife over the site's patients, with the fitted models taken as they are.
+-- Each model's accuracy at each site, from the held-out predictions of its chosen solutions, and
+-- the majority guess's. The interval is a jackknife over the site's patients, with the fitted
+-- models taken as they are.
+local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.lists"
 local spelling = require "foschia.data.spelling"
@@ -9,15 +11,19 @@ local sites = {}
 ---@class foschia.SiteTally
 ---@field plan foschia.Plan
 ---@field prepared foschia.Prepared[]
----@field tallies { tested: integer[], right: integer[] }[][] of each row, by data set and entrant
+---@field tallies table<integer|string, { tested: integer[], right: integer[] }>[] of each row, by
+---data set, and by a model's position or a baseline's name
 local Tally = {}
 Tally.__index = Tally
 
----@param fit foschia.Fit
+---@param fit foschia.Fit|foschia.BaselineFit
 function Tally:add(fit)
   local on = self.prepared[fit.task.dataset]
-  local tally = self.tallies[fit.task.dataset][fit.task.entrant]
-  for position, row in ipairs(on.cases.sites and on.folds.test_rows[fit.task.fold] or {}) do
+  local tally = self.tallies[fit.task.dataset][fit.task.baseline or fit.task.entrant]
+  if not (tally and on.cases.sites) then
+    return
+  end
+  for position, row in ipairs(on.folds.test_rows[fit.task.fold]) do
     local is_right = fit.outcome.cases.winners[position] == on.label[row]
     tally.tested[row] = (tally.tested[row] or 0) + 1
     tally.right[row] = (tally.right[row] or 0) + (is_right and 1 or 0)
@@ -39,27 +45,37 @@ local function row_of(on, rows, tally)
     accuracy = estimate.mean, low = estimate.low, high = estimate.high }
 end
 
----@return table[] those of sites.csv
-function Tally:rows()
-  local found = {}
-  for set, on in ipairs(self.prepared) do
-    local of_row, names = spelling.number(on.cases.sites or {})
-    for entrant, tally in ipairs(self.tallies[set]) do
-      local tested = {}
-      for row, site in ipairs(of_row) do
-        tested[site] = tested[site] or {}
-        tested[site][#tested[site] + 1] = tally.tested[row] and row
-      end
-      for site, name in ipairs(names) do
-        if tested[site][1] then
-          local row = row_of(on, tested[site], tally)
-          row.dataset, row.model, row.site = on.cases.name, self.plan.entrants[entrant].name, name
-          found[#found + 1] = row
-        end
-      end
+---@param on foschia.Prepared
+---@param model string
+---@param tally table
+---@param found table[] gains a row for each site
+local function add_rows(on, model, tally, found)
+  local of_row, names = spelling.number(on.cases.sites or {})
+  local tested = {}
+  for row, site in ipairs(of_row) do
+    tested[site] = tested[site] or {}
+    tested[site][#tested[site] + 1] = tally.tested[row] and row
+  end
+  for site, name in ipairs(names) do
+    if tested[site][1] then
+      local row = row_of(on, tested[site], tally)
+      row.dataset, row.model, row.site = on.cases.name, model, name
+      found[#found + 1] = row
     end
   end
-  return found
+end
+
+---@return table[] rows of sites.csv
+---@return table[] rows of baseline_sites.csv
+function Tally:rows()
+  local of_models, of_majority = {}, {}
+  for set, on in ipairs(self.prepared) do
+    for position, entrant in ipairs(self.plan.entrants) do
+      add_rows(on, entrant.name, self.tallies[set][position], of_models)
+    end
+    add_rows(on, baselines.MAJORITY, self.tallies[set][baselines.MAJORITY], of_majority)
+  end
+  return of_models, of_majority
 end
 
 ---@param plan foschia.Plan
@@ -67,7 +83,9 @@ end
 ---@return foschia.SiteTally
 function sites.start(plan, prepared)
   local tallies = lists.map(prepared, function()
-    return lists.map(plan.entrants, function() return { tested = {}, right = {} } end)
+    local own = lists.map(plan.entrants, function() return { tested = {}, right = {} } end)
+    own[baselines.MAJORITY] = { tested = {}, right = {} }
+    return own
   end)
   return setmetatable({ plan = plan, prepared = prepared, tallies = tallies }, Tally)
 end

@@ -46,16 +46,20 @@ local function spread(series, decimals, value_of)
   return sample.spread(lists.map(series.points, value_of), decimals)
 end
 
+---A class that the data lacks, though a frozen model knows it, has no line.
 ---@param all foschia.Series[]
----@param classes string[]
+---@param prepared foschia.Prepared
+---@param floors table[] the baselines' estimates of accuracy, under their titles
 ---@return string
-function spreads.performance(all, classes)
+function spreads.performance(all, prepared, floors)
   local rows = { { "Model", "Rows", "Accuracy", "Class", "Precision", "Recall", "F1-score" } }
+  local present = lists.distinct(prepared.label)
+  table.sort(present)
   for _, series in ipairs(all) do
     for position, side in ipairs(series.points[1].train and { "train", "test" } or { "test" }) do
-      for class, name in ipairs(classes) do
-        local row = { "", "", "", name }
-        if class == 1 then
+      for _, class in ipairs(present) do
+        local row = { "", "", "", prepared.classes[class] }
+        if class == present[1] then
           row[1], row[2] = position == 1 and series.title or "", side:gsub("^%l", string.upper)
           row[3] = spread(series, 3, function(point) return point[side].accuracy end)
         end
@@ -67,7 +71,9 @@ function spreads.performance(all, classes)
       end
     end
   end
-  return layout.columns(rows)
+  return layout.columns(lists.join(rows, lists.map(floors, function(floor)
+    return { floor.model, "Test", ("%.3f"):format(floor.mean) }
+  end)))
 end
 
 ---@param all foschia.Series[]
@@ -118,7 +124,9 @@ end
 function spreads.choices(entrant, fits)
   local tested = lists.filter(fits, function(fit) return fit.task.fold > 0 end)
   local final = fits[#tested + 1]
-  return layout.columns(lists.join({ { "Candidate", "Inner " .. entrant.tuning.metric, "Chosen" } },
+  local tuned_by = lists.distinct(lists.map(tested, function(fit) return fit.outcome.tuned_by end))
+  local header = { "Candidate", "Inner " .. table.concat(tuned_by, " or "), "Chosen" }
+  return layout.columns(lists.join({ header },
     lists.map(entrant.candidates, function(candidate, index)
       local scores = lists.map(tested, function(fit) return fit.outcome.inner_scores[index] end)
       local chosen = lists.filter(tested, function(fit) return fit.outcome.choice == index end)

@@ -1,10 +1,14 @@
 -- A study in words and tables: what is printed, and kept as summary.txt.
+local baselines = require "foschia.study.baselines"
 local conformal = require "foschia.statistics.conformal"
 local files = require "foschia.files"
+local headline = require "foschia.study.headline"
 local lists = require "foschia.lists"
+local metrics = require "foschia.study.metrics"
 local patients = require "foschia.patients"
 local spreads = require "foschia.study.spreads"
 local verdicts = require "foschia.study.verdicts"
+local words = require "foschia.report.words"
 
 local summary = {}
 
@@ -78,6 +82,46 @@ local function section(title, body)
   return title .. "\n\n" .. body
 end
 
+---@param prepared foschia.Prepared
+---@param findings foschia.Findings
+---@return foschia.Headline
+local function headline_of(prepared, findings)
+  return headline.new(lists.pick(prepared.classes, prepared.label), findings)
+end
+
+---The main score beside the baselines'. Frozen models first say what they could not answer.
+---@param plan foschia.Plan
+---@param fits foschia.Fit[]
+---@param main foschia.Headline
+---@return string[] section none without a score
+local function opening(plan, fits, main)
+  local best, next_best = table.unpack(main:ordered(), 1, 2)
+  if not best then
+    return {}
+  end
+  local said = {}
+  for _, fit in ipairs(plan.verb == "evaluate" and fits or {}) do
+    local name = plan.entrants[fit.task.entrant].name
+    said = lists.join(said, main:about_answers(name, fit.outcome.declined))
+  end
+  said[1] = said[1] or ("The %s is %s%s%s."):format(next_best
+    and ("highest %s, that of %s,"):format(main:metric_name(), best.model) or main:metric_name(),
+    words.percent(best.mean), words.interval(best, words.percent), main:against_majority())
+  return { table.concat(lists.join(said, main:about_classes(best.model),
+    main:about_framing(best.model), { "" }), "\n") }
+end
+
+---@param all foschia.Series[]
+---@param prepared foschia.Prepared
+---@param findings foschia.Findings
+---@return string
+local function performance(all, prepared, findings)
+  return spreads.performance(all, prepared, baselines.beside({},
+    lists.filter(findings.baseline_estimates, function(row)
+      return row.metric == "test_accuracy"
+    end)))
+end
+
 ---Each model's fit on all rows if there is one, else its first: never one picked by a test score.
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared
@@ -103,8 +147,9 @@ end
 ---Unless each patient has one case, which would repeat the cases' tables.
 ---@param prepared foschia.Prepared
 ---@param findings foschia.Findings
+---@param leading string the metric that comes first
 ---@return string[]
-local function by_patient(prepared, findings)
+local function by_patient(prepared, findings, leading)
   local count = #lists.distinct(prepared.patient or {})
   if count == 0 or count == prepared.cases.count then
     return {}
@@ -114,10 +159,10 @@ local function by_patient(prepared, findings)
     :format(mixed, count) or ""
   return lists.join({
     section("One answer for each patient, from the mean of their cases' scores (95% intervals)",
-      (findings.patient_estimates[1] and verdicts.scores(findings.patient_estimates) or "")
-        .. left_out),
+      (findings.patient_estimates[1] and verdicts.scores(findings.patient_estimates,
+        findings.baseline_patient_estimates, leading) or "") .. left_out),
     findings.patient_comparison[1] and section("Differences in those answers (95% intervals)",
-      verdicts.differences(findings.patient_comparison)),
+      verdicts.differences(findings.patient_comparison, leading)),
   })
 end
 
@@ -139,17 +184,20 @@ end
 ---@param prepared foschia.Prepared
 ---@param fits foschia.Fit[]
 ---@param findings foschia.Findings
+---@param leading string the metric that comes first
 ---@return string[]
-local function test_scores(plan, prepared, fits, findings)
+local function test_scores(plan, prepared, fits, findings, leading)
   local unit = ("95%% intervals by %s"):format(prepared.cases.patients and "patient" or "case")
   return lists.join({
     section(("Test scores of the chosen solution (%s)"):format(unit),
-      verdicts.scores(findings.estimates)
+      verdicts.scores(findings.estimates, findings.baseline_estimates, leading)
         .. (plan.coverage and "\n" .. about_sets(plan, fits) or "")),
-    findings.comparison[1]
-      and section(("Differences (%s)"):format(unit), verdicts.differences(findings.comparison)),
-  }, by_patient(prepared, findings), findings.sites[1]
-    and { section(("Test accuracy by site (%s)"):format(unit), verdicts.by_site(findings.sites)) })
+    findings.comparison[1] and section(("Differences (%s)"):format(unit),
+      verdicts.differences(findings.comparison, leading)),
+  }, by_patient(prepared, findings, leading), findings.sites[1] and {
+    section(("Test accuracy by site (%s)"):format(unit),
+      verdicts.by_site(baselines.beside(findings.sites, findings.baseline_sites))),
+  })
 end
 
 ---@param plan foschia.Plan
@@ -171,16 +219,16 @@ end
 ---@param findings foschia.Findings
 ---@return string[]
 local function one_dataset(plan, prepared, fits, findings)
-  local all = spreads.series(plan, fits)
+  local all, main = spreads.series(plan, fits), headline_of(prepared, findings)
   local over = "mean ± SD over " .. counted(#all[1].points, "fit")
   local has_large = lists.filter(plan.entrants, function(entrant) return entrant.is_large end)[1]
   local has_sweep = lists.filter(plan.entrants, function(entrant) return entrant.point end)[1]
-  return lists.join(has_large and {
+  return lists.join(opening(plan, fits, main), has_large and {
     section(("Accuracy, size and time (%s)"):format(over), spreads.costs(all)),
   }, {
-    section(("Performance (%s)"):format(over), spreads.performance(all, prepared.classes)),
+    section(("Performance (%s)"):format(over), performance(all, prepared, findings)),
     section(("Complexity (%s)"):format(over), spreads.complexity(all)),
-  }, test_scores(plan, prepared, fits, findings), has_sweep and {
+  }, test_scores(plan, prepared, fits, findings, main.metric), has_sweep and {
     "The best of a sweep's test scores is too high, since those rows picked it. fos.tune chooses\n"
       .. "on training rows.\n",
   }, choices(plan, fits), examples(plan, prepared, fits))
@@ -192,13 +240,25 @@ end
 ---@param findings foschia.Findings
 ---@return string[]
 local function many_datasets(plan, prepared, fits, findings)
-  return lists.join({
+  local has_rare_class = {}
+  for _, one in ipairs(prepared) do
+    has_rare_class[one.cases.name] = metrics.has_rare_class(metrics.count_classes(one.label))
+  end
+  local balanced = lists.filter(baselines.beside(findings.estimates, findings.baseline_estimates),
+    function(row)
+      return has_rare_class[row.dataset] and row.solution == "chosen"
+        and row.metric == "balanced_accuracy"
+    end)
+  return lists.join(balanced[1] and {
+    section("Balanced accuracy, where a class is rare and accuracy misleads (95% intervals)",
+      verdicts.across_datasets(balanced)),
+  }, {
     section("Test accuracy (and conditions) of the chosen solution",
-      verdicts.by_dataset(plan, prepared, fits)),
+      verdicts.by_dataset(plan, prepared, fits, findings.baseline_estimates)),
   }, findings.comparison[1] and {
     section("Ranks by test accuracy", verdicts.ranks(findings)),
     section("Differences (95% intervals by data set; Wilcoxon's test)",
-      verdicts.differences(findings.comparison)),
+      verdicts.differences(findings.comparison, "test_accuracy")),
   }, choices(plan, fits))
 end
 
@@ -219,10 +279,10 @@ end
 ---@param findings foschia.Findings
 ---@return string[] sections
 function summary.of_evaluation(plan, cohort, fits, findings)
-  return lists.join({
-    preamble(plan, { cohort }),
-    section("Performance", spreads.performance(spreads.series(plan, fits), cohort.classes)),
-  }, test_scores(plan, cohort, fits, findings))
+  local main = headline_of(cohort, findings)
+  return lists.join({ preamble(plan, { cohort }) }, opening(plan, fits, main), {
+    section("Performance", performance(spreads.series(plan, fits), cohort, findings)),
+  }, test_scores(plan, cohort, fits, findings, main.metric))
 end
 
 ---@param sections string[]

@@ -1,11 +1,13 @@
 -- A study's findings as tables and sentences. They are about each model's chosen solution.
+local baselines = require "foschia.study.baselines"
 local layout = require "foschia.layout"
 local lists = require "foschia.lists"
+local metrics = require "foschia.study.metrics"
+local multiplicity = require "foschia.statistics.multiplicity"
 local sample = require "foschia.statistics.sample"
 
 local verdicts = {}
 
-local SIGNIFICANCE = 0.05
 local MOST_MODELS_ACROSS, MOST_PAIRS = 6, 66
 
 ---@param row table
@@ -59,10 +61,14 @@ end
 
 ---Many models, as a sweep has, go down the page.
 ---@param estimates table[]
+---@param of_baselines table[]
+---@param leading string the metric that comes first
 ---@return string
-function verdicts.scores(estimates)
-  local rows, down, across = lists.filter(estimates, is_shown), "metric", "model"
-  if #lists.filter(rows, is_accuracy) > MOST_MODELS_ACROSS then
+function verdicts.scores(estimates, of_baselines, leading)
+  local rows = metrics.led_by(leading,
+    lists.filter(baselines.beside(estimates, of_baselines), is_shown))
+  local down, across = "metric", "model"
+  if #lists.filter(estimates, is_accuracy) > MOST_MODELS_ACROSS then
     down, across = across, down
   end
   return pivot(rows, down, across, function(row) return interval("%.3f", row.mean, row) end)
@@ -79,32 +85,35 @@ function verdicts.by_site(sites)
 end
 
 ---@param comparison table[]
+---@param leading string the metric that comes first
 ---@return string
-function verdicts.differences(comparison)
-  local rows = lists.filter(comparison, function(row)
-    return is_shown(row) and row.metric:find "^test_"
-  end)
-  local count = #lists.filter(rows, is_accuracy)
+function verdicts.differences(comparison, leading)
+  local rows = metrics.led_by(leading, lists.filter(comparison, function(row)
+    return is_shown(row) and (row.metric == leading or row.metric:find "^test_")
+  end))
+  local count, rest = #lists.filter(rows, is_accuracy), ""
   if count > MOST_PAIRS or count == 0 then
-    return ("There are %d pairs of models; the CSV files compare them.\n"):format(count)
+    rows = lists.filter(rows, function(row) return row.is_planned end)
+    rest = ("There are %d pairs of models; the CSV files compare them.\n"):format(count)
   end
-  local adjusted = rows[1].p_holm
+  if not rows[1] then
+    return rest
+  end
   local header =
-    { "First", "Second", "Metric", "First minus second", adjusted and "p (Holm)" or "p" }
+    { "First", "Second", "Metric", "First minus second", count > 1 and "p (Holm)" or "p" }
   return layout.columns(lists.join({ header }, lists.map(rows, function(row)
-    local p = row.p_holm or row.p
-    local verdict = p < SIGNIFICANCE and (row.first_leads and row.first or row.second)
-      .. (adjusted and " ranks higher" or " is higher") or "no detectable difference"
-    return { row.first, row.second, row.metric, interval("%+.3f", row.difference, row), p_value(p),
-      verdict }
-  end)))
+    return { row.first, row.second, row.metric, interval("%+.3f", row.difference, row),
+      p_value(row.p_holm), multiplicity.verdict(row, row.first_leads and row.first or row.second,
+        row.test == "wilcoxon" and "ranks higher" or "is higher") }
+  end))) .. rest
 end
 
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@param fits foschia.Fit[]
+---@param of_baselines table[] their estimates
 ---@return string
-function verdicts.by_dataset(plan, prepared, fits)
+function verdicts.by_dataset(plan, prepared, fits, of_baselines)
   local rows, gathered = {}, {}
   ---@param name string
   ---@param model string
@@ -129,6 +138,9 @@ function verdicts.by_dataset(plan, prepared, fits)
       add(prepared[set].cases.name, other.name, accuracy)
     end
   end
+  for _, row in ipairs(baselines.beside({}, lists.filter(of_baselines, is_accuracy))) do
+    add(row.dataset, row.model, row.mean)
+  end
   for _, row in ipairs(lists.join(rows)) do
     add("(mean)", row.model, sample.mean(row.accuracies),
       row.conditions[1] and sample.mean(row.conditions))
@@ -137,6 +149,12 @@ function verdicts.by_dataset(plan, prepared, fits)
     return ("%.3f"):format(sample.mean(row.accuracies))
       .. (row.conditions[1] and (" (%.1f)"):format(sample.mean(row.conditions)) or "")
   end)
+end
+
+---@param rows table[] estimates of one metric on several data sets
+---@return string
+function verdicts.across_datasets(rows)
+  return pivot(rows, "dataset", "model", function(row) return interval("%.3f", row.mean, row) end)
 end
 
 ---@param findings foschia.Findings
@@ -157,7 +175,8 @@ end
 function verdicts.by_split(titles, studies)
   local rows = {}
   for position, study in ipairs(studies) do
-    for _, row in ipairs(lists.filter(study.estimates, is_accuracy)) do
+    local scored = baselines.beside(study.estimates, study.baseline_estimates)
+    for _, row in ipairs(lists.filter(scored, is_accuracy)) do
       rows[#rows + 1] =
         { model = row.model, split = titles[position], text = interval("%.3f", row.mean, row) }
     end

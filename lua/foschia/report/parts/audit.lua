@@ -6,7 +6,6 @@ local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 
-local MOST_PAIRS = 200
 local STYLES = { leak = "alarm", conflict = "alarm", unknown = "caution" }
 
 ---@param clue table
@@ -15,27 +14,28 @@ local function is_shortcut(clue)
   return (clue.low or 0) > 0
 end
 
+---@param found foschia.RunFolder
 ---@param audit table audit.json
 ---@param page foschia.Page
-local function answer(audit, page)
+local function answer(found, audit, page)
   ---@param kind string
   ---@return integer
   local function count(kind)
     return #lists.filter(audit.findings, function(finding) return finding.kind == kind end)
   end
   local shortcuts = #lists.filter(audit.shortcuts and audit.shortcuts.clues or {}, is_shortcut)
-  local found = lists.join(count "leak" > 0 and { count "leak" > 1 and "leaks" or "a leak" },
+  local faults = lists.join(count "leak" > 0 and { count "leak" > 1 and "leaks" or "a leak" },
     count "conflict" > 0 and { "copies whose classes conflict" },
     shortcuts > 0 and { words.counted(shortcuts, "shortcut") .. " to the class" })
   page.title = "audit of " .. audit.name
   page.answer = ("In the %s of %s, the audit finds %s."):format(
-    words.counted(audit.images, "image"), audit.name, found[1] and words.listed(found)
+    words.counted(audit.images, "image"), audit.name, faults[1] and words.listed(faults)
       or audit.shortcuts and "no leak, conflict or shortcut" or "no leak or conflict")
   local leaks = lists.filter(audit.findings, function(finding) return finding.kind == "leak" end)
   page.context = lists.join(lists.map(leaks, function(finding)
     return words.capitalised((finding.text:gsub("^LEAK: ", ""):gsub(":$", ".")))
-  end), { found[1] and "Test scores on this data can mislead."
-    or "That does not show that the data is free of them." }, audit.notes)
+  end), { faults[1] and "Test scores on this data can mislead."
+    or "That does not show that the data is free of them." }, found:shown_notes(audit.notes))
   if (audit.unreadable or 0) > 0 then
     page:caveat("caution", "Not all was read.",
       ("The audit lacks %s."):format(words.counted(audit.unreadable, "unreadable image")))
@@ -77,19 +77,28 @@ local function add_shortcuts(shortcuts, page)
     end) }
 end
 
+---A finding that has examples ends in a colon.
+---@param text string
+---@return string
+local function without_examples(text)
+  return (text:gsub(":$", "; summary.txt names some."))
+end
+
+---Its summary has notes in the first paragraph, and examples indented among the findings.
 ---@param found foschia.RunFolder
+---@param summary string
 ---@param page foschia.Page
-local function add_duplicates(found, page)
-  local rows = found:rows "duplicates"
-  if rows[1] then
-    page:folded(words.counted(#rows, "pair") .. " of near-duplicates", page:captioned {
-      name = "duplicates", header = { "First", "Second", "Correlation" },
-      caption = #rows > MOST_PAIRS and ("The first %d pairs of duplicates.csv."):format(MOST_PAIRS)
-        or "Every pair of near-duplicates.",
-      rows = lists.map({ table.unpack(rows, 1, MOST_PAIRS) }, function(row)
-        return { row.first, row.second, tables.number(row.correlation, "%.4f") }
-      end) })
+local function add_first_release(found, summary, page)
+  local opening, notes, findings, rest = summary:match "^([^\n]*)(.-)\n\n(.-)(\nShortcuts.*)$"
+  local lines = { opening }
+  for note in (notes or ""):gmatch "[^\n]+" do
+    lines[#lines + 1] = found:shown_notes { note }[1]
   end
+  for finding in ("\n" .. (findings or "")):gmatch "\n(%S[^\n]*)" do
+    lines[#lines + 1] = without_examples(finding)
+  end
+  local text = table.concat(lines, "\n") .. "\n" .. (rest or "")
+  page:add(html.format("<pre>%s</pre>", html.trusted((text:gsub("[^\n]+", html.source)))))
 end
 
 ---@param run foschia.RunFolder
@@ -107,18 +116,15 @@ return function(run, page)
     page.answer = page.answer
       or ("The audit finds %s of near-duplicates; its other findings follow.")
       :format(words.counted(#found:rows "duplicates", "pair"))
-    page:add(html.format("<pre>%s</pre>", html.trusted((summary:gsub("[^\n]+", html.source)))))
-    add_duplicates(found, page)
+    add_first_release(found, summary, page)
     return
   elseif not page.answer then
-    answer(audit, page)
+    answer(found, audit, page)
   end
   page:add(html.format('<ul class="findings">%s</ul>', lists.map(audit.findings, function(finding)
-    local examples = html.each("<li>%s</li>", finding.examples or {})
-    return html.format('<li class="caveat %s">%s%s</li>\n', STYLES[finding.kind] or "clear",
-      finding.text, examples[1] and html.format("<ul>%s</ul>", examples) or "")
+    return html.format('<li class="caveat %s">%s</li>\n', STYLES[finding.kind] or "clear",
+      without_examples(finding.text))
   end)))
-  add_duplicates(found, page)
   if audit.shortcuts then
     add_shortcuts(audit.shortcuts, page)
   end

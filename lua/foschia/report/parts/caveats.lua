@@ -28,7 +28,7 @@ end
 return function(run, page)
   local test = run.record.test and run:within "test"
   local all = lists.join(run.datasets, test and test.datasets)
-  local names = lists.map(run.datasets, function(data) return data.name end)
+  local names = lists.map(run.datasets, function(data) return run:title_of(data) end)
   page.title = ("%s on %s"):format(run.record.verb == "evaluate" and "evaluation"
     or run.record.recipe and files.stem(run.record.recipe.path) or run:has "results.csv" and "study"
     or "segmentation", names[3] and words.counted(#names, "data set")
@@ -57,7 +57,8 @@ return function(run, page)
       .. "narrow. A column 'patient' prevents that.%s"):format(run:has "results.csv"
       and "test scores are too high and the intervals" or "intervals are", which(unknown, all)))
   end
-  for _, text in ipairs(lists.join(run.record.overlap, test and test.record.overlap)) do
+  for _, text in ipairs(lists.join(run:shown_notes(run.record.overlap),
+    test and test:shown_notes(test.record.overlap))) do
     if not text:find "with no match" then -- the methods tell what was checked and found new
       page:caveat("caution", "Are the test patients new?", text)
     end

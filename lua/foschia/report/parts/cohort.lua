@@ -1,4 +1,5 @@
 -- The cases: their flow through the study, their classes, their gaps and their sites.
+local baselines = require "foschia.study.baselines"
 local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
@@ -10,9 +11,10 @@ local words = require "foschia.report.words"
 
 local MOST_SITES = 20 -- in a figure
 
----@param data table
+---@param run foschia.RunFolder
 ---@param page foschia.Page
-local function add_flow(data, page)
+local function add_flow(run, page)
+  local data = run.datasets[1]
   local steps = lists.map(data.flow or {}, function(step)
     return { words.counted(step.cases, "case"), step.step }
   end)
@@ -29,7 +31,7 @@ local function add_flow(data, page)
     lists.map(steps, function(step)
       return html.format("<li><b>%s</b> %s</li>", step[1], step[2])
     end)))
-  for _, note in ipairs(data.notes or {}) do
+  for _, note in ipairs(run:shown_notes(data.notes)) do
     page:say("%s", note)
   end
   if data.lookalikes then
@@ -77,6 +79,7 @@ local function add_sites(run, page)
   local rows = lists.join(table.unpack(lists.map(run:detailed(), function(subject)
     return run:rows("sites", { model = subject.model })
   end)))
+  rows = baselines.beside(rows, run:rows "baseline_sites")
   for _, row in ipairs(rows) do
     row.mean = row.accuracy
   end
@@ -116,7 +119,7 @@ return function(run, page)
   end
   add_sites(run, page)
   page:section "Cases"
-  add_flow(run.datasets[1], page)
+  add_flow(run, page)
   add_classes(run:rows "cases", page)
   add_missing(run, page)
 end

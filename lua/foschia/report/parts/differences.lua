@@ -3,6 +3,7 @@ local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
@@ -22,7 +23,7 @@ local function cliques(ordered, tests)
   local function joins(first, candidate)
     for member = first, candidate - 1 do
       local test = verdicts.between(tests, ordered[member].model, ordered[candidate].model)
-      if test and verdicts.is_detectable(test) then
+      if test and multiplicity.is_detectable(test) then
         return false
       end
     end
@@ -84,11 +85,9 @@ end
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
----@param rows table[] of comparison.csv, which gain their adjusted p
+---@param rows table[] of comparison.csv, which gain their leader
 local function add_ranks(run, page, rows)
   for _, row in ipairs(rows) do
-    row.p_holm = (run:rows("tests", { first = row.first, second = row.second,
-      solution = row.solution, metric = row.metric })[1] or row).p_holm
     row.leader = verdicts.leader(run, row)
   end
   local ordered = verdicts.ordered(run:rows("ranks", verdicts.ACCURACY), "mean_rank", -1)
@@ -114,7 +113,7 @@ end
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
-  local rows = lists.filter(run:rows "comparison", function(row)
+  local rows = lists.filter(run:differences "comparison", function(row)
     return row.solution == "chosen" or row.solution == "front"
   end)
   if not rows[1] then
@@ -124,24 +123,28 @@ return function(run, page)
   if run.datasets[2] then
     add_ranks(run, page, rows)
   else
-    page:say "Models share their folds and seeds, so each difference is paired. The p values are \z
-      not adjusted for the number of comparisons: go by the metric that was chosen beforehand."
+    page:say("Models share their folds and seeds, so each difference is paired. %s The intervals "
+      .. "are not adjusted, and nothing is for the number of metrics: go by the one that was "
+      .. "chosen beforehand.", design.multiplicity(run))
   end
   page:figure { name = "differences", panels = estimates.panels(rows, DRAWN),
     caption = "The first model minus the second, with 95% intervals. The upright stroke marks no "
       .. "difference; a detectable one is orange"
       .. (run.datasets[2] and ", by Wilcoxon's test." or ".") }
+  local leading = run.datasets[2] and "test_accuracy" or run:headline().metric
+  local name = words.metric(leading):lower()
   ---@param row table
   ---@return boolean
-  local function is_accuracy(row)
-    return row.metric == "test_accuracy"
+  local function is_leading(row)
+    return row.metric == leading
   end
-  page:table(estimates.differences("differences", "Differences in test accuracy, with 95% "
-    .. "intervals.", lists.filter(rows, is_accuracy)))
-  page:table(estimates.differences("differences by patient", "Differences in accuracy with one "
-    .. "prediction for each patient, with 95% intervals.",
-    design.has_patient_results(run) and run:rows("patient_comparison", verdicts.ACCURACY) or {}))
+  page:table(estimates.differences("differences",
+    ("Differences in test %s, with 95%% intervals."):format(name), lists.filter(rows, is_leading)))
+  page:table(estimates.differences("differences by patient",
+    ("Differences in %s with one prediction for each patient, with 95%% intervals."):format(name),
+    design.has_patient_results(run)
+      and run:differences("patient_comparison", { solution = "chosen", metric = leading }) or {}))
   page:folded("Differences in the other metrics", page:captioned(estimates.differences(
     "other differences", "Differences in the other metrics, with 95% intervals.",
-    lists.filter(rows, function(row) return not is_accuracy(row) end))))
+    lists.filter(rows, function(row) return not is_leading(row) end))))
 end

@@ -2,7 +2,6 @@
 local charts = require "foschia.report.charts"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
-local predictions = require "foschia.predictions"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
@@ -30,11 +29,20 @@ local function predicted_as(tally, column)
 end
 
 ---@param tally foschia.Tally
----@param uncovered string
----@return string[] names of the classes, and then `uncovered` if any case was
-local function outcomes(tally, uncovered)
+---@param unanswered string
+---@return string[] names of the classes, and then `unanswered` if any case was
+local function outcomes(tally, unanswered)
   return lists.join(folder.values(tally.classes, "name"),
-    predicted_as(tally, #tally.classes + 1) > 0 and { uncovered })
+    predicted_as(tally, #tally.classes + 1) > 0 and { unanswered })
+end
+
+---A frozen model may know classes that the cases lack.
+---@param tally foschia.Tally
+---@return integer[] positions of the classes that have cases
+local function present(tally)
+  return lists.filter(lists.range(#tally.classes), function(index)
+    return sum(tally.classes[index].predicted) > 0
+  end)
 end
 
 ---@param tally foschia.Tally
@@ -48,13 +56,15 @@ local function confusion(tally)
   local reach = math.ceil(longest) + 12
   local cell = (script.WIDTH - 16 - reach) / #columns
   local is_upright = reach - 12 > cell + 8
-  for row, class in ipairs(tally.classes) do
+  local rows = present(tally)
+  for row, index in ipairs(rows) do
+    local class = tally.classes[index]
     local total = sum(class.predicted)
     labels[#labels + 1] =
       { text = words.shortened(class.name, 14), x = 0, y = 0.5 - row, right = -6, align = "right" }
     for column = 1, #columns do
       local count = class.predicted[column]
-      local share = total > 0 and count / total or 0
+      local share = count / total
       local ink = share > 0.7 and "#ffffff" or count > 0 and script.INK or script.MUTED
       traces[#traces + 1] = charts.box(column - 0.985, column - 0.015, 0.02 - row, 0.98 - row,
         charts.colour(1), share > 0.7 and 0.7 + 0.3 * share or 0.04 + 0.8 * share)
@@ -65,18 +75,18 @@ local function confusion(tally)
       labels[#labels + 1] = is_roomy and { text = words.whole(count), x = column - 0.5,
         y = 0.5 - row, up = -8, align = "center", colour = ink } or nil
     end
-    told[row] = ("%s %s right"):format(class.name, words.percent(class.predicted[row] / total))
+    told[row] = ("%s %s right"):format(class.name, words.percent(class.predicted[index] / total))
   end
   for column, name in ipairs(columns) do
-    labels[#labels + 1] = { text = words.shortened(name, 14), x = column - 0.5, y = -#tally.classes,
+    labels[#labels + 1] = { text = words.shortened(name, 14), x = column - 0.5, y = -#rows,
       up = is_upright and -6 or -11, upright = is_upright,
       align = is_upright and "right" or "center" }
   end
   local below = is_upright and reach or 24
-  labels[#labels + 1] = { text = "Predicted", x = #columns / 2, y = -#tally.classes,
+  labels[#labels + 1] = { text = "Predicted", x = #columns / 2, y = -#rows,
     up = -below - 8, align = "center", colour = script.MUTED }
   return { title = tally.model, x = { low = 0, high = #columns }, height = SIDE,
-    y = { low = -#tally.classes, high = 0 }, margins = { left = reach, bottom = below + 20 },
+    y = { low = -#rows, high = 0 }, margins = { left = reach, bottom = below + 20 },
     traces = traces, labels = labels,
     summary = ("Confusion matrix of %s: %s"):format(tally.model, table.concat(told, ", ")) }
 end
@@ -127,11 +137,12 @@ local function by_class(all)
   local rows = {}
   for _, tally in ipairs(all) do
     local total = sum(lists.map(tally.classes, function(class) return sum(class.predicted) end))
-    local uncovered = predicted_as(tally, #tally.classes + 1)
-    for index, class in ipairs(tally.classes) do
+    local all_unanswered = predicted_as(tally, #tally.classes + 1)
+    for _, index in ipairs(present(tally)) do
+      local class = tally.classes[index]
       local right, actual = class.predicted[index], sum(class.predicted)
       local predicted, unanswered = predicted_as(tally, index), class.predicted[#tally.classes + 1]
-      local others_right = total - actual - (predicted - right) - (uncovered - unanswered)
+      local others_right = total - actual - (predicted - right) - (all_unanswered - unanswered)
       rows[#rows + 1] = { tally.model, class.name, tables.number(right / actual),
         tables.number(others_right / (total - actual)), tables.number(right / predicted),
         tables.number(2 * right / (actual + predicted)), tables.number(class.area / class.curves),
@@ -139,22 +150,24 @@ local function by_class(all)
     end
   end
   return { name = "classes", rows = rows,
-    header =
-      { "Model", "Class", "Sensitivity", "Specificity", "Precision", "F1", "AUC", "Uncovered" },
-    caption = "Each class against the rest, over the test predictions of all fits; AUC is the mean "
-      .. "of the fits. An uncovered case fires no rule, and counts as wrong." }
+    header = { "Model", "Class", "Pooled sensitivity", "Pooled specificity", "Pooled precision",
+      "Pooled F1", "AUC", "No answer" },
+    caption = "Each class against the rest, pooled over the test predictions of all fits; AUC is "
+      .. "the mean of the fits. A case without an answer counts as wrong." }
 end
 
 ---@param tally foschia.Tally
 ---@return foschia.ReportTable
 local function counts(tally)
-  local columns = outcomes(tally, predictions.UNCOVERED)
-  return { name = "confusion " .. tally.model, header = lists.join({ "True class" }, columns),
+  local markers = lists.sorted_keys(tally.markers)
+  return { name = "confusion " .. tally.model,
+    header = lists.join({ "True class" }, folder.values(tally.classes, "name"), markers),
     caption = ("Test predictions of %s by predicted class, over %s."):format(tally.model,
       words.counted(tally.fits, "fit")),
-    rows = lists.map(tally.classes, function(class)
+    rows = lists.map(lists.pick(tally.classes, present(tally)), function(class)
       return lists.join({ class.name },
-        lists.map(columns, function(_, column) return tables.count(class.predicted[column]) end))
+        lists.map(tally.classes, function(_, at) return tables.count(class.predicted[at]) end),
+        lists.map(markers, function(marker) return tables.count(class.declined[marker] or 0) end))
     end) }
 end
 
@@ -177,9 +190,11 @@ return function(run, page)
   end
   local data = run.datasets[1]
   local shown = tallies.of(sheet, data.classes, folder.values(run:detailed(), "model"))
-  local drawn = drawn_classes(data.classes, run.record.positive)
+  local classes = run:classes()
+  local drawn = lists.pick(lists.positions(data.classes),
+    lists.pick(classes, drawn_classes(classes, run.record.positive)))
   local times = (run.record.trials or 1) * (data.split.repeats or 1)
-  local limits = #drawn > 1 and #drawn < #data.classes
+  local limits = #drawn > 1 and #drawn < #classes
     and (" Only the first %d classes are drawn."):format(#drawn) or ""
   page:section "Errors and calibration"
   page:figure { name = "confusion",
@@ -187,12 +202,13 @@ return function(run, page)
     caption = "Confusion matrix. A row is a true class, as shares of its test predictions"
       .. (times > 1 and ("; each case is tested %d times."):format(times) or ".")
       .. (lists.filter(shown, function(one) return outcomes(one, "")[#one.classes + 1] end)[1]
-        and " Under “none” are the cases that fire no rule." or "") }
-  page:figure { name = "roc", panels = lists.map(shown, function(one) return roc(one, drawn) end),
+        and " Under “none” are the cases without an answer." or "") }
+  local curved = run:classes()[2] and shown or {} -- one class has no curves
+  page:figure { name = "roc", panels = lists.map(curved, function(one) return roc(one, drawn) end),
     caption = "ROC curves of a class against the rest, averaged over the fits, with their mean "
       .. "areas." .. limits }
   page:figure { name = "calibration",
-    panels = lists.map(shown, function(one)
+    panels = lists.map(curved, function(one)
       return calibration(one, drawn, FEWEST_IN_A_BIN * times)
     end),
     caption = ("Calibration, in tenths of the score that hold %d cases or more. Scores are "

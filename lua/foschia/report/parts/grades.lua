@@ -35,9 +35,10 @@ return function(run, page)
   page:table { name = "grades", header = lists.join({ "Case", "True class", "Grade" }, grades),
     caption = "How far the knowledge base supports each grade: a midpoint, with its lower and "
       .. "upper bound. These are fuzzy degrees, not probabilities or confidence intervals. The "
-      .. "highest midpoint wins, and a missing fact widens the bounds.",
-    rows = lists.map(rows, function(row)
-      return lists.join({ row.patient ~= "" and row.patient or row.id, row.class, row.grade },
+      .. "highest midpoint wins, and a missing fact widens the bounds. Cases are numbered in "
+      .. "the order of grades.csv.",
+    rows = lists.map(rows, function(row, number)
+      return lists.join({ tostring(number), row.class, row.grade },
         lists.map(grades, function(grade)
           local low, high = row["low_" .. grade], row["high_" .. grade]
           return tables.interval { mean = (low + high) / 2, low = low, high = high }

@@ -1,5 +1,6 @@
 -- The methods, written from run.json. They say what CLEAR and TRIPOD+AI ask of the analysis, and
 -- list what only the authors can know.
+local baselines = require "foschia.study.baselines"
 local design = require "foschia.report.design"
 local folder = require "foschia.report.folder"
 local html = require "foschia.report.html"
@@ -50,8 +51,32 @@ local function about_tuning(run, name)
   return { tuning and ("That is the first of %d candidates (%s). Each fit chose one by its %s on "
     .. "%d inner folds of the training %s%s."):format(#tuning.candidates,
     lists.excerpt(folder.values(tuning.candidates, "name"), 12, "; "),
-    tuning.metric:gsub("_", " "), tuning.folds, design.units(run.datasets[1]),
+    table.concat(folder.values(run:rows("tuning", { model = name }), "metric"), " or ")
+      :gsub("_", " "), tuning.folds, design.units(run.datasets[1]),
     final and "; the fit on all rows chose " .. final.choice or "") }
+end
+
+---@param run foschia.RunFolder
+---@param spec foschia.Spec
+---@return string sentence with a space before it; empty where the stage's clause says it all
+local function about_weights(run, spec)
+  if spec.params.class_weights and design.weighs_classes(run, spec) == false then
+    return " No class was weighted for its size."
+  elseif spec.params.class_weights == "auto" then
+    return " Where a class had less than a fifth of an even share of the training rows, all "
+      .. "classes were weighted to count equally."
+  end
+  return ""
+end
+
+---@param run foschia.RunFolder
+---@return string[]
+local function about_baselines(run)
+  local scored = lists.positions(folder.values(run:rows "baseline_estimates", "model"))
+  return { scored[baselines.MAJORITY] and ("The majority guess was the commonest class of %s.")
+    :format(run.record.verb == "evaluate" and "these cases" or "each fold's training rows"),
+    scored[baselines.FRAMING] and "The framing control was a random forest on the size of the "
+      .. "image and the outline and place of the head, on the same folds." }
 end
 
 ---@param run foschia.RunFolder
@@ -64,7 +89,7 @@ local function about_stages(run, wording, name)
     local opening = is_fitting and "then " or LEARNS[spec.kind] and "on the training rows, " or ""
     is_fitting = is_fitting or LEARNS[spec.kind]
     return words.capitalised(opening .. wording:clause(spec) .. ".")
-      .. (spec.params.class_weights == "equal" and " No class was weighted for its size." or "")
+      .. about_weights(run, spec)
   end)
 end
 
@@ -124,6 +149,9 @@ local function about_testing(run, page)
     run:models()[2] and { "All models shared their folds and seeds." },
     { "The class with the highest score was predicted; a case with no score above 0 counted as "
       .. "wrong." },
+    run:rows("estimates", { metric = "unanswered" })[1] and { "So did a case that the model "
+      .. "declined, as unlike its training cases or as hanging on a value that they never had." },
+    about_baselines(run),
     design.has_patient_results(run) and lists.join(
       { "A patient's prediction came from the mean of the scores of their cases." },
       design.mixed_patients(run)),
@@ -133,9 +161,9 @@ local function about_testing(run, page)
     run:has "splits.txt" and run:has "study-2"
       and { "The study was repeated on the data's own split." },
     test and { ("A fit on all rows was then tested once on the external set %s, of %s.")
-      :format(test.datasets[1].name, design.cases(test.datasets[1])) }
+      :format(test:title_of(test.datasets[1]), design.cases(test.datasets[1])) }
       or not is_frozen and { "There was no external test set." },
-    record.overlap, test and test.record.overlap)
+    run:shown_notes(record.overlap), test and test:shown_notes(test.record.overlap))
 end
 
 ---@param run foschia.RunFolder
@@ -156,8 +184,8 @@ local function about_statistics(run, page)
     run.datasets[2] and ("Over the data sets, models were compared by Friedman's test, and in "
       .. "pairs by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05. "
       .. "The interval of a mean difference is Student's."):format(page:cite "demsar")
-      or "Differences were paired, and tested by Student's t at a two-sided level of 0.05, with no "
-        .. "adjustment for their number.",
+      or "Differences were paired, and tested by Student's t at a two-sided level of 0.05.",
+    (run.record.planned or not run.datasets[2]) and design.multiplicity(run) or nil,
   }, run.record.published and { "Published accuracies were ranked beside these, as given." },
     not run.datasets[2] and { "Calibration was plotted in ten bins; no score was recalibrated." })
 end
@@ -165,18 +193,19 @@ end
 ---@param outlines foschia.RunFolder
 ---@return string[]
 local function about_dice(outlines)
-  local mean = outlines:rows("estimates", { metric = "dice" })[1]
-  local is_pooled = outlines:rows("estimates", { metric = "dice_largest_plane" })[1]
+  local mean, pooled = outlines:rows("estimates", { metric = "dice" })[1],
+    outlines:rows("estimates", { metric = "dice_pooled" })[1]
   return lists.join((outlines:rows "segmentation"[1] or {}).dice
     and { "Each was compared with its true mask by Dice: twice their overlap over the sum of their "
       .. "sizes." },
-    mean and { is_pooled and "Each patient with a lesion had one Dice, over all their images "
-      .. "together, and those were averaged."
-      or "The mean covers only the cases with a true lesion" .. (outlines.datasets[1].patients
+    mean and { "The mean covers only the cases with a true lesion" .. (outlines.datasets[1].patients
       == "known" and ", averaged within each patient first." or ".") },
-    mean and words.is_defined(mean.low) and { "Its 95% interval is Student's, over the patients." },
-    outlines:rows("comparison", { metric = "dice" })[1]
-      and { "Differences in Dice were paired, and tested by Student's t." })
+    pooled and { "For the pooled Dice, each patient with a lesion had one Dice, over all their "
+      .. "images together, and those were averaged." },
+    words.is_defined((mean or pooled or {}).low)
+      and { "The 95% interval of a mean is Student's, over the patients." },
+    outlines:rows "comparison"[1] and { "Differences in Dice were paired, and tested by Student's "
+      .. "t.", design.multiplicity(outlines) })
 end
 
 ---@param record table

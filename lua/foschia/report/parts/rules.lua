@@ -2,6 +2,7 @@
 -- divided by all rows, and its confidence is that class's share of the sum of w. So the mean of w
 -- over all rows, its coverage, is support over confidence.
 local charts = require "foschia.report.charts"
+local design = require "foschia.report.design"
 local html = require "foschia.report.html"
 local lists = require "foschia.lists"
 local rulebases = require "foschia.report.rulebases"
@@ -56,12 +57,13 @@ local function as_item(rule, number)
     words.number("%.2f", rule.weight))
 end
 
+---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@param shown foschia.ShownRules
 ---@return foschia.Markup
-local function listing(page, shown)
+local function listing(run, page, shown)
   local rules = rules_of(shown)
-  local is_weighted = (shown.learner.params.class_weights or "equal") ~= "equal"
+  local is_weighted = design.weighs_classes(run, shown.learner) ~= false
   return page:captioned({
     name = "rules " .. shown.subject.title,
     caption = ("The rules of %s, %s.%s%s"):format(shown.subject.title, shown.origin,
@@ -97,10 +99,10 @@ return function(run, page)
   for _, shown in ipairs(all) do
     local count = #shown.learner.state.rules
     if open == 0 or open + count <= MOST_OPEN_RULES and not run.datasets[2] then
-      page:add(listing(page, shown))
+      page:add(listing(run, page, shown))
     else
       page:folded(("%s: %s"):format(shown.subject.title, words.counted(count, "rule")),
-        listing(page, shown))
+        listing(run, page, shown))
     end
     open = open + count
   end

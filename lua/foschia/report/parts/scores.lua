@@ -2,6 +2,7 @@
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.lists"
+local metrics = require "foschia.study.metrics"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"
 
@@ -32,33 +33,33 @@ local function views_of(run)
   local views = {}
   for _, scored in ipairs { run, test or nil } do
     local by = scored == run and "By " or "External, by "
-    views[#views + 1] = { title = by .. "case", rows = scored:rows("estimates", CHOSEN) }
-    views[#views + 1] = design.has_patient_results(scored)
-      and { title = by .. "patient", rows = scored:rows("patient_estimates", CHOSEN) } or nil
+    ---@param unit string
+    ---@param name "estimates"|"patient_estimates"
+    local function add(unit, name)
+      table.insert(views, { title = by .. unit,
+        rows = metrics.led_by(scored:headline().metric, scored:beside_baselines(name, CHOSEN)) })
+    end
+    add("case", "estimates")
+    if design.has_patient_results(scored) then
+      add("patient", "patient_estimates")
+    end
   end
   return views
 end
 
----One model's views share a table. Several models fill one for each view.
+---Each view has a table of its own, with the baselines beside the models.
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@param name string
 ---@param caption string
 ---@param keep fun(row: table): boolean
 local function add_views(run, page, name, caption, keep)
-  local together = {}
-  for index, view in ipairs(views_of(run)) do
-    local rows = lists.filter(view.rows, keep)
-    if run:models()[2] then
-      estimates.table(page, index == 1 and name or name .. " " .. view.title,
-        ("%s: %s"):format(view.title, caption:gsub("^%u", string.lower)), rows)
-    end
-    for _, row in ipairs(rows) do
-      row.view, together[#together + 1] = view.title, row
-    end
+  local views = views_of(run)
+  for index, view in ipairs(views) do
+    estimates.table(page, index == 1 and name or name .. " " .. view.title,
+      views[2] and ("%s: %s"):format(view.title, caption:gsub("^%u", string.lower)) or caption,
+      lists.filter(view.rows, keep))
   end
-  local header, lines = estimates.pivot(run:models()[2] and {} or together, "metric", "view")
-  page:table { name = name, caption = caption, header = header, rows = lines }
 end
 
 ---@param run foschia.RunFolder
@@ -70,7 +71,7 @@ local function add_own_split(run, page)
   end
   local rows, leaks = {}, own.datasets[1].split.leaks
   for title, study in ipairs { run, own } do
-    for _, row in ipairs(study:rows("estimates", verdicts.ACCURACY)) do
+    for _, row in ipairs(study:beside_baselines("estimates", verdicts.ACCURACY)) do
       rows[#rows + 1] = { model = row.model, mean = row.mean, low = row.low, high = row.high,
         split = title == 1 and "Grouped folds" or "The data's own split" }
     end
@@ -104,8 +105,14 @@ end
 return function(run, page)
   page:section "Scores"
   if run.datasets[2] then
-    local header, lines =
-      estimates.pivot(run:rows("estimates", verdicts.ACCURACY), "dataset", "model")
+    local has_rare_class = lists.positions(design.with_rare_class(run))
+    local header, lines = estimates.pivot(lists.filter(
+      run:beside_baselines("estimates", { solution = "chosen", metric = "balanced_accuracy" }),
+      function(row) return has_rare_class[row.dataset] end), "dataset", "model")
+    page:table { name = "balanced scores", header = header, rows = lines,
+      caption = "Balanced accuracy on the data sets with a rare class, with 95% intervals." }
+    header, lines =
+      estimates.pivot(run:beside_baselines("estimates", verdicts.ACCURACY), "dataset", "model")
     page:table { name = "scores", header = header, rows = lines,
       caption = "Test accuracy on each data set, with 95% intervals." }
     add_sizes(run, page)
@@ -119,9 +126,11 @@ return function(run, page)
       { "By patient, each one's cases make one prediction." }, design.mixed_patients(run)),
     { run.record.positive and ("The positive class is %s."):format(run.record.positive) },
     test and { ("The external test is of a fit on all rows, on the %s in %s; test/report.html has "
-      .. "the rest of it."):format(design.cases(test.datasets[1]), test.datasets[1].name) }), " "))
+      .. "the rest of it."):format(design.cases(test.datasets[1]),
+      test:title_of(test.datasets[1])) }), " "))
   if run:models()[2] then
-    page:figure { name = "scores", panels = estimates.panels(run:rows("estimates", CHOSEN), DRAWN),
+    page:figure { name = "scores",
+      panels = estimates.panels(run:beside_baselines("estimates", CHOSEN), DRAWN),
       caption = "Test scores of each model, with 95% intervals. Models share their folds, so "
         .. "overlap here does not rule out a difference." }
   end

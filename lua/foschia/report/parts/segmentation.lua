@@ -11,7 +11,8 @@ local words = require "foschia.report.words"
 
 local BINS = 10
 local MOST_OVERLAYS, MOST_BYTES = 12, 3 << 20
-local BY_PATIENT = "Mean of each patient's Dice over all their images, with 95% intervals."
+local POOLED = { metric = "dice_pooled" }
+local BY_PATIENT = "Mean of each patient's Dice, pooled over all their images, with 95% intervals."
 local PNG = "\x89PNG"
 
 ---@param value number
@@ -67,11 +68,10 @@ local function overlays(outlines, rows, column)
     end
     if bytes <= MOST_BYTES then
       return lists.map(picked, function(one)
-        return html.format('<figure><img src="%s" alt="The outline found in case %s"><figcaption>'
-          .. "<b>%s</b> in case %s</figcaption></figure>\n", html.embedded_png(one.png), one.row.id,
+        return html.format('<figure><img src="%s" alt="The outline found in a case"><figcaption>'
+          .. "<b>%s</b></figcaption></figure>\n", html.embedded_png(one.png),
           column == "dice" and "Dice " .. dice(one.row.dice)
-            or "Area " .. words.whole(one.row.area),
-          words.shortened(one.row.id, 40))
+            or "Area " .. words.whole(one.row.area))
       end)
     end
   end
@@ -117,13 +117,14 @@ return function(run, page)
   if not outlines then
     return
   end
-  local rows, means = outlines:rows "segmentation", outlines:rows("estimates", { metric = "dice" })
+  local rows, means = outlines:rows "segmentation", outlines:rows("estimates", POOLED)
   -- Where both masks are empty, Dice is 1 by convention and says nothing.
   local scored = lists.filter(rows, function(row)
     return words.is_defined(row.dice) and (row.area > 0 or row.dice < 1)
   end)
   if not page.answer then
-    answer(rows, scored, verdicts.ordered(means, "mean", 1)[1], page)
+    answer(rows, scored,
+      verdicts.ordered(outlines:rows("estimates", { metric = "dice" }), "mean", 1)[1], page)
   end
   local lacking = (outlines.datasets[1] or { rows = #rows }).rows - #rows
   if lacking > 0 then
@@ -138,11 +139,11 @@ return function(run, page)
     .. "which both are empty are left out.",
     panels =
       lists.map(folder.grouped(scored, function(row) return row.model or "" end), histogram) }
-  page:figure { name = "mean dice", panels = means[2] and estimates.panels(means, { "dice" }) or {},
-    caption = BY_PATIENT }
+  page:figure { name = "pooled dice", caption = BY_PATIENT,
+    panels = means[2] and estimates.panels(means, { POOLED.metric }) or {} }
   estimates.table(page, "dice", BY_PATIENT, means[2] and means or {})
-  page:table(estimates.differences("dice differences", "Differences in Dice, with 95% intervals.",
-    outlines:rows("comparison", { metric = "dice" })))
+  page:table(estimates.differences("dice differences",
+    "Differences in pooled Dice, with 95% intervals.", outlines:differences("comparison", POOLED)))
   local shown = overlays(outlines, scored[1] and scored or rows, scored[1] and "dice" or "area")
   if shown[1] then
     page:heading "Overlays"
