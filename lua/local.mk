@@ -33,6 +33,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/system.c \
 	lua/binding/tables.c \
 	lua/binding/tables.h \
+	lua/binding/tallies.c \
 	lua/binding/terms.c \
 	lua/binding/timing.c \
 	lua/binding/transfer.h \

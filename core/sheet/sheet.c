@@ -266,6 +266,32 @@ bool fos_cell_is_missing(const char *cell)
     return false;
 }
 
+static void clear_word(fos_sheet *sheet, size_t column, const char *word)
+{
+    decimal wanted, found;
+    bool is_number = fos_decimal_parse(word, &wanted);
+    for (size_t row = sheet->header + 1; row < sheet->record_count; row++) {
+        char *cell =
+            sheet->text + sheet->starts[sheet->records[row].first + sheet->position[column]];
+        if (is_number ? fos_decimal_parse(cell, &found) && found.value == wanted.value
+                      : strcasecmp(cell, word) == 0)
+            *cell = '\0';
+    }
+}
+
+int fos_sheet_clear(fos_sheet *sheet, size_t column, fos_names words, fos_error *error)
+{
+    for (size_t i = 0; i < words.count; i++) {
+        size_t length = strlen(words.items[i]);
+        char *padded = calloc(length + 1 + DECIMAL_SLACK, 1);
+        if (!padded)
+            return fos_fail_memory(error);
+        clear_word(sheet, column, memcpy(padded, words.items[i], length + 1));
+        free(padded);
+    }
+    return 0;
+}
+
 static int refuse_cell(const fos_sheet *sheet, size_t row, size_t column, const char *why,
                        fos_error *error)
 {

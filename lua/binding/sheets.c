@@ -43,6 +43,34 @@ static int sheet_texts(lua_State *L)
     return 2;
 }
 
+static int clear_cells(lua_State *L)
+{
+    fos_sheet *sheet = check_owned(L, 1, SHEET);
+    size_t column = check_position(L, 2, fos_sheet_columns(sheet));
+    fos_error error;
+    if (fos_sheet_clear(sheet, column, check_names(L, 3), &error))
+        raise_error(L, &error);
+    return 0;
+}
+
+static int empty_rows(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    size_t count;
+    const size_t *columns = check_positions(L, 2, fos_sheet_columns(sheet), &count);
+    lua_newtable(L);
+    for (size_t r = 0; r < fos_sheet_rows(sheet); r++) {
+        size_t c = 0;
+        while (c < count && fos_cell_is_missing(fos_sheet_cell(sheet, r, columns[c])))
+            c++;
+        if (c == count) {
+            lua_pushboolean(L, true);
+            lua_rawseti(L, -2, (lua_Integer)r + 1);
+        }
+    }
+    return 1;
+}
+
 static int row_numbers(lua_State *L)
 {
     lua_Integer count = luaL_checkinteger(L, 1);
@@ -158,12 +186,10 @@ static int join_tables(lua_State *L)
 
 void open_sheets(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"sheet_uses", sheet_uses},
-                                         {"sheet_texts", sheet_texts},
-                                         {"row_numbers", row_numbers},
-                                         {"sum_of_rows", sum_of_rows},
-                                         {"stack_sheets", stack_sheets},
-                                         {"join_tables", join_tables},
-                                         {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"sheet_uses", sheet_uses},     {"sheet_texts", sheet_texts}, {"clear_cells", clear_cells},
+        {"empty_rows", empty_rows},     {"row_numbers", row_numbers}, {"sum_of_rows", sum_of_rows},
+        {"stack_sheets", stack_sheets}, {"join_tables", join_tables}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
+    open_tallies(L);
 }

@@ -16,6 +16,17 @@ function native.sheet_uses(sheet) end
 ---@return boolean has_apostrophe some cell starts with one
 function native.sheet_texts(sheet, column, as_written) end
 
+---Empties the cells that hold one of the words, or the same number.
+---@param sheet foschia.Sheet
+---@param column integer
+---@param words string[]
+function native.clear_cells(sheet, column, words) end
+
+---@param sheet foschia.Sheet
+---@param columns integer[]
+---@return table<integer, true> rows in which all of those are missing
+function native.empty_rows(sheet, columns) end
+
 ---@param count integer
 ---@return string[] numbers from "1"
 function native.row_numbers(count) end

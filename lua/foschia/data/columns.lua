@@ -5,6 +5,7 @@ local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local spelling = require "foschia.data.spelling"
+local vocabulary = require "foschia.data.vocabulary"
 
 local columns = {}
 
@@ -20,6 +21,7 @@ local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slic
 ---@field kept table<integer, true> those that the user says are features
 ---@field categorical table<integer, true> and those that the user says are categorical
 ---@field is_of_pyradiomics boolean its `Image` and `Mask` only say where its features came from
+---@field site_of_tumour integer? a column 'site' that is a feature, and not the hospital
 ---@field key integer? the column by which it was joined to the cases
 local Columns = {}
 Columns.__index = Columns
@@ -154,7 +156,8 @@ end
 ---@param problem string
 function Columns:refuse_mixed(column, problem)
   check.fail("%s: %s. If the column holds categories, say categorical=%s; if it is no feature, "
-    .. "ignore=%s", self.path, problem, self.names[column], self.names[column])
+    .. "ignore=%s; if that word means no value, name it with missing=", self.path, problem,
+    self.names[column], self.names[column])
 end
 
 ---The column of that name, which must have no role.
@@ -261,6 +264,28 @@ local function bookkeeping_of_pyradiomics(names)
   return found
 end
 
+---Names and numbers of cases stay as they are: 999 may well be a patient.
+---@param words string[]
+function Columns:clear(words)
+  local measured = lists.filter(self.others, function(column)
+    local name = self.names[column]
+    return self.kept[column]
+      or not (identifiers.names_a_person(name) or identifiers.names_a_record(name))
+  end)
+  for _, column in ipairs(lists.join(measured, { self.role.class }, { self.role.site })) do
+    native.clear_cells(self.sheet, column, words)
+  end
+end
+
+---Whether the user has said that a column called 'site' is the tumour's, and not the hospital.
+---@param dataset foschia.Dataset
+---@return true?
+function columns.names_site_as_feature(dataset)
+  local features = lists.join(dataset.keep_columns, dataset.categorical, dataset.columns)
+  return dataset.is_site_a_feature
+    or lists.positions(lists.map(features, string.lower))["site"] and true
+end
+
 ---@param sheet foschia.Sheet
 ---@param dataset foschia.Dataset
 ---@param is_one_of_two boolean? a column that an option names may be in the other sheet
@@ -284,11 +309,17 @@ function columns.of(sheet, dataset, is_one_of_two)
   local ignored, taken, declared = named_by("ignore", "to ignore"), {}, native.sheet_uses(sheet)
   self.kept = named_by("keep_columns", "to keep")
   self.categorical = named_by("categorical", "for categorical=")
+  local site = (dataset.site or ""):lower() ~= "site" and self:find "site" or nil
+  if site and not ignored[site] and (columns.names_site_as_feature(dataset)
+    or vocabulary.are_in_the_body(self:texts(site) or {})) then
+    self.site_of_tumour = site
+  end
   for _, role in ipairs(ROLES) do
     ---@type integer?
     local column = dataset[role] and look_up(self, dataset[role], "for " .. role .. "=")
     if not column and (not dataset[role] or role == "patient" or role == "id") then
       column = role == "class" and lists.positions(declared)["output"] or self:find(role)
+      column = column ~= self.site_of_tumour and column or nil
     end
     if column and not ignored[column] then
       self.role[role], taken[column] = column, true
@@ -300,9 +331,13 @@ function columns.of(sheet, dataset, is_one_of_two)
     local is_aside = (use == "output" or use == "unused" or bookkeeping and bookkeeping[column])
       and not self.kept[column]
     self.categorical[column] = self.categorical[column] or use == "categories" or nil
-    if not (taken[column] or ignored[column] or is_aside or is_role[name:lower()]) then
+    is_aside = is_aside or is_role[name:lower()] and column ~= self.site_of_tumour
+    if not (taken[column] or ignored[column] or is_aside) then
       self.others[#self.others + 1] = column
     end
+  end
+  if dataset.missing then
+    self:clear(dataset.missing)
   end
   return self
 end

@@ -40,6 +40,10 @@ local dataset = {
 ---@field ignore string[]?
 ---@field keep_columns string[]?
 ---@field categorical string[]?
+---@field missing string[]? its sheets' own words for "no value"
+---@field is_site_a_feature true? as it was for the model that reads it
+---@field gaps "refuse"|"keep"? missing values that follow the class
+---@field folders "classes"|"sites"|nil what the folders above the cases are
 ---@field classes table<string|number, string>? new names for classes
 ---@field conflicts "refuse"|"drop"|"keep"? what a fusion does with duplicates whose classes differ
 ---@field patient_names "join"|"exact"? whether visits and spellings are of one patient
@@ -87,6 +91,7 @@ local function locate(made, path)
   made.name = made.name or name_of(made.path or files.absolute(path))
   options.take(made, (made.path or made.folder) and options.of_columns or {})
   options.take(made, (made.path or made.image_folder) and options.of_files or {})
+  options.take(made, (made.image_folder or made.release) and { "folders" } or {})
   options.take(made, options.of_pixels)
 end
 
@@ -100,7 +105,7 @@ local function gather(made, sources)
       check.refuse(nil, "fos.dataset: only files and folders can be fused, and %s is neither",
         check.shown(source))
     end
-    local own = { kind = "dataset" }
+    local own = { kind = "dataset", folders = made.folders }
     for _, option in ipairs(lists.join(options.of_columns, options.of_files, options.of_pixels)) do
       own[option] = made[option]
     end
@@ -163,7 +168,7 @@ function dataset.new(source, given)
     check.refuse(nil, "fos.dataset takes a path, a list of them, or a cohort such as \"phantom\", "
       .. "not %s", check.shown(source))
   end
-  options.take(made, { "classes", "colour", "patient_names" })
+  options.take(made, { "classes", "colour", "patient_names", "gaps" })
   take_clinical(made)
   return made
 end

@@ -1,10 +1,12 @@
 -- A folder of images: DIR/CLASS/IMAGE, DIR/PART/CLASS/IMAGE, or any other layout without classes.
 -- Every file becomes a case or is reported as left out.
+local check = require "foschia.check"
 local files = require "foschia.files"
 local listing = require "foschia.data.listing"
 local lists = require "foschia.lists"
 local patterns = require "foschia.data.patterns"
 local visits = require "foschia.data.visits"
+local vocabulary = require "foschia.data.vocabulary"
 
 local folders = {}
 
@@ -79,6 +81,42 @@ function folders.parts(chains)
   end)
 end
 
+---Takes folders for the classes if their names bear that out.
+---@param cases foschia.Cases
+---@param names string[]? of each case's folder; "" for one outside them
+---@param hold_patients boolean
+function folders.offer(cases, names, hold_patients)
+  local distinct = lists.filter(lists.distinct(names or {}), function(name) return name ~= "" end)
+  cases.class_folders = names
+  if names and (not distinct[2] or vocabulary.are_classes(distinct, hold_patients)) then
+    cases.classes = lists.join(names)
+  end
+end
+
+---The user's word on what the folders are counts over their names.
+---@param cases foschia.Cases
+---@param data foschia.Dataset
+function folders.settle(cases, data)
+  local names = cases.class_folders
+  if not names then
+    if data.folders and data.image_folder and not cases.why_unlabelled then
+      check.fail("%s has no folders of classes or sites, so folders= has no effect; remove it",
+        cases.source)
+    end
+  elseif data.folders == "sites" then
+    cases.sites, cases.classes = lists.join(names), nil
+    cases.why_unlabelled = "its folders are sites. Name the table of classes, as in clinical=FILE"
+  elseif data.folders == "classes" or data.classes and not data.clinical then
+    cases.classes, cases.why_unlabelled = lists.join(names), nil
+  elseif not cases.classes then
+    cases.why_unlabelled = ("its folders %s may be hospitals, and not classes. If they are the "
+      .. "classes, say folders=classes. If not, name the table that has those, as in clinical=FILE "
+      .. "class=NAME folders=sites"):format(listing.some(lists.distinct(names)))
+    cases.notes[#cases.notes + 1] = not data.clinical and ("The folders of %s give no classes "
+      .. "without folders=classes, as they may be hospitals."):format(cases.name) or nil
+  end
+end
+
 ---@param found foschia.Listing
 ---@param name string
 ---@return foschia.Cases
@@ -104,7 +142,7 @@ function folders.open(found, name)
     cases.why_unlabelled = cases.why_unlabelled .. ". The DICOM files of a folder are one image"
   end
   if not cases.why_unlabelled then
-    cases.classes = lists.map(chains, function(chain) return chain[depth] end)
+    folders.offer(cases, lists.map(chains, function(chain) return chain[depth] end), false)
     cases.parts = has_parts and folders.parts(chains)
   end
   return cases

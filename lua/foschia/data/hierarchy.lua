@@ -159,11 +159,11 @@ function hierarchy.name(cases, by_folder, are_volumes)
   local are_known = by_folder or has_visits and are_volumes or most(names, function(name, row)
     return name ~= whole[row][#whole[row]] or brats.patient(name)
   end)
-  cases.parts, cases.classes = parts_of(whole), classes
+  cases.parts = parts_of(whole)
+  folders.offer(cases, classes, true)
   cases.patients = are_known and patients or nil
   cases.kin = has_visits and not are_known and lists.pick(lists.positions(patients), patients)
     or nil
-  cases.class_folders = cases.classes and lists.join(cases.classes)
   cases.may_be_groups = by_folder and #lists.distinct(names) <= MOST_CLASSES
     and not most(names, is_numbered)
   cases.patient_namings = { lists.map(patients, brats.in_tables) }

@@ -18,8 +18,9 @@ local function refuse_gaps(cases, cells, role)
     end
   end
   if #gaps > 0 then
-    check.fail("%s: the %s is missing on %s. Fill it in, or remove the row", cases.source, role,
-      lists.excerpt(gaps, 10, ", "))
+    check.fail("%s: the %s is missing on %s. Fill it in, or remove the row%s", cases.source,
+      role, lists.excerpt(gaps, 10, ", "),
+      role == "class" and ", or say missing=NA to leave such cases out" or "")
   end
 end
 
@@ -57,9 +58,14 @@ end
 ---@param classes string[] the model's
 ---@return integer[]
 function labels.among(cases, classes)
+  local position = lists.positions(lists.map(classes, spelling.key))
+  -- Folders that are named as the model's classes are those.
+  local folder = not cases.classes and cases.class_folders and cases.class_folders[1]
+  if folder and position[spelling.key(folder)] then
+    cases.classes, cases.why_unlabelled = cases.class_folders, nil
+  end
   require_classes(cases)
   local numbers, names = labels.number(cases, cases.classes, "class")
-  local position = lists.positions(lists.map(classes, spelling.key))
   return lists.pick(lists.map(names, function(name, number)
     return position[spelling.key(name)] or check.fail("%s: %s: the model does not know the class "
       .. "'%s'; its classes are %s. Rename it, as in classes=%s:%s, or remove its cases",

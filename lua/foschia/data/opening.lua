@@ -22,6 +22,7 @@ local patterns = require "foschia.data.patterns"
 local reading = require "foschia.data.reading"
 local releases = require "foschia.data.releases"
 local tables = require "foschia.data.tables"
+local usable = require "foschia.data.usable"
 
 local opening = {}
 
@@ -46,6 +47,8 @@ local opening = {}
 ---@field faults string[]? why a case cannot be read, if that is known already; else ""
 ---@field reading? foschia.Reading always, once it is open
 ---@field dimensions 2|3|nil once an image has been read
+---@field has_depth boolean? with them: whether that image's file gives it a third axis
+---@field mask_choices foschia.MaskChoice[]? the part of its mask that each row of a batch asks for
 ---@field has_spacing boolean? once a model's features have been extracted
 ---@field channel integer? the one that `images` are read by
 ---@field label foschia.Labels? of the first region
@@ -54,7 +57,7 @@ local opening = {}
 ---@field notes string[] what was left out or changed, which the user must be told
 ---@field places string[]? what messages call each case, where that is not its line or its image
 ---@field why_unlabelled string? why folders give no classes
----@field class_folders string[]? what folders gave as classes; a table may show them to be patients
+---@field class_folders string[]? the folders that may be classes, or else sites or patients
 ---@field may_be_groups boolean? its patients are few folders, which may each hold several
 ---@field patient_namings string[][]? other names that the patients may have in a clinical table
 ---@field namings string[][]? the names of the cases' folders and files, which it may use instead
@@ -71,6 +74,7 @@ local opening = {}
 ---@class foschia.Purpose
 ---@field reading table? a model's, which then decides how the cases are read
 ---@field labelled boolean? the cases need their classes
+---@field is_scored boolean? by a fitted model, which must own up to the rows that it cannot answer
 
 ---@param from foschia.Dataset
 ---@param how foschia.Reading
@@ -136,6 +140,7 @@ local function open_source(from, purpose, is_joined)
     or (from.image_folder or from.release) and open_images(from, how, purpose.reading ~= nil)
     or open_bare(from, how)
   cases.reading = how
+  folders.settle(cases, from)
   return cases
 end
 
@@ -147,7 +152,7 @@ local function require_named_columns(from, sheets, last)
   for _, option in ipairs(options.of_columns) do
     local is_list = options.rules[option] == check.names
     local names = is_list and from[option] or { from[option] }
-    for _, name in ipairs(option ~= "columns" and names or {}) do
+    for _, name in ipairs(option ~= "columns" and option ~= "missing" and names or {}) do
       if not lists.filter(sheets, function(sheet) return sheet:find(name) end)[1] then
         last:require(name, "for " .. option .. "=")
       end
@@ -167,7 +172,8 @@ end
 ---@param from foschia.Dataset
 ---@param purpose foschia.Purpose
 local function join_clinical(cases, from, purpose)
-  local own = { kind = "dataset", name = from.name, path = from.clinical }
+  local own = { kind = "dataset", name = from.name, path = from.clinical,
+    is_site_a_feature = from.is_site_a_feature }
   for _, option in ipairs(options.of_columns) do
     own[option] = from[option]
   end
@@ -203,11 +209,19 @@ local function open(from, purpose, is_joined, renames)
   elseif from.classes and renames then
     class_names.rename(cases, from.classes)
   end
+  if purpose.labelled then
+    usable.refuse_unknown_classes(cases, from)
+    usable.keep_labelled(cases, from)
+    if cases.columns and not (cases.images or purpose.is_scored) then
+      usable.keep_measured(cases)
+    end
+  end
   local how = cases.reading --[[@as foschia.Reading]]
   local first = how.sequences and how.sequences[1].from
   cases.channel = how.channel or math.type(first) and first --[[@as integer]]
   cases.label = how.label or how.regions and how.regions[1].labels
-  cases.colour = from.colour or cases.colour
+  how.colour = from.colour or cases.colour or how.colour
+  cases.colour = how.colour
   return cases
 end
 
@@ -221,6 +235,12 @@ function opening.open(from, purpose)
     if from[option] then
       check.fail("%s is a feature table, so %s= has no effect; remove it%s", cases.source, option,
         option == "label" and ", or name the column that holds the class with class=" or "")
+    end
+  end
+  for _, sheet in ipairs(opening.sheets(cases)) do
+    if sheet.site_of_tumour and not (from.site or columns.names_site_as_feature(from)) then
+      table.insert(cases.notes, ("The column 'site' of %s is taken for the tumour's site. If it is "
+        .. "the hospital, say site=site."):format(files.printable(sheet.path)))
     end
   end
   if from.patient_names ~= "exact" then

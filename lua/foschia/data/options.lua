@@ -20,6 +20,9 @@ options.rules = {
   keep_columns = check.names,
   categorical = check.names,
   columns = check.names,
+  missing = check.names,
+  gaps = check.one_of { "refuse", "keep" },
+  folders = check.one_of { "classes", "sites" },
   clinical = check.text,
   classes = class_names.rule,
   conflicts = check.one_of { "refuse", "drop", "keep" },
@@ -38,6 +41,7 @@ local PARSERS = {
   keep_columns = arguments.list,
   categorical = arguments.list,
   columns = arguments.list,
+  missing = arguments.list,
   classes = class_names.parse,
   channel = arguments.literal,
   sequences = arguments.list,
@@ -45,13 +49,13 @@ local PARSERS = {
 
 ---Those that say how to read a CSV file, how to find a case's files, and what to measure in them.
 options.of_columns = { "id", "patient", "fold", "site", "class", "ignore", "keep_columns",
-  "categorical", "columns" }
+  "categorical", "columns", "missing" }
 options.of_files = { "image", "mask" }
 options.of_pixels = { "channel", "label", "sequences", "regions" }
 
 ---A recipe may have an argument of its own under one of these names.
 local YIELDING = { image = true, mask = true, channel = true, label = true, sequences = true,
-  regions = true, columns = true, clinical = true }
+  regions = true, columns = true, clinical = true, missing = true, gaps = true, folders = true }
 
 ---The command line overrides the recipe. An argument that is not taken is refused later.
 ---@param made foschia.Dataset

@@ -1,5 +1,7 @@
 -- The columns that a fit was told hold the class, the patient, the id and the site. Another table
--- with such a column gets the same role; else its patients would go unchecked, as unknown.
+-- with such a column gets the same role; else its patients would go unchecked, as unknown. It is
+-- also read with the same words for "no value".
+local check = require "foschia.check"
 local columns = require "foschia.data.columns"
 local lists = require "foschia.lists"
 local plain = require "foschia.plain"
@@ -8,7 +10,10 @@ local roles = {}
 
 local NAMES = { "class", "id", "patient", "site" }
 
----@alias foschia.Roles table<string, string> a column's name, by role
+---@class foschia.Roles
+---@field missing string[]? the words for "no value"
+---@field is_site_a_feature boolean? the column 'site' is the tumour's
+---@field [string] any a column's name, by role
 
 ---@type foschia.Rule
 roles.rule = {
@@ -16,7 +21,7 @@ roles.rule = {
   accepts = function(value)
     return type(value) == "table" and not lists.filter(NAMES, function(role)
       return value[role] ~= nil and type(value[role]) ~= "string"
-    end)[1]
+    end)[1] and (value.missing == nil or check.names.accepts(value.missing))
   end,
 }
 
@@ -24,9 +29,11 @@ roles.rule = {
 ---@return foschia.Roles? named nil if the data set names none
 function roles.of(data)
   local named = {}
-  for _, role in ipairs(NAMES) do
-    named[role] = data[role] or data.sources and (roles.of(data.sources[1]) or {})[role]
+  local of_source = data.sources and roles.of(data.sources[1]) or {}
+  for _, role in ipairs(lists.join(NAMES, { "missing" })) do
+    named[role] = data[role] or of_source[role]
   end
+  named.is_site_a_feature = columns.names_site_as_feature(data) or of_source.is_site_a_feature
   return next(named) and named or nil
 end
 
@@ -35,16 +42,18 @@ end
 ---@param named foschia.Roles?
 ---@return foschia.Dataset
 function roles.recall(data, named)
-  local open =
-    lists.filter(NAMES, function(role) return named and named[role] and not data[role] end)
-  if not (named and open[1]) then
+  if not named then
     return data
   end
+  local open = lists.filter(NAMES, function(role) return named[role] and not data[role] end)
   local copy = plain.without(data)
+  copy.missing = named.missing and lists.distinct(lists.join(named.missing, data.missing))
+    or data.missing
+  copy.is_site_a_feature = named.is_site_a_feature
   copy.sources = data.sources
     and lists.map(data.sources, function(source) return roles.recall(source, named) end)
   local is_ignored = lists.positions(lists.map(data.ignore or {}, string.lower))
-  for _, path in ipairs(lists.join({ data.path }, { data.clinical })) do
+  for _, path in ipairs(open[1] and lists.join({ data.path }, { data.clinical }) or {}) do
     local sheet = columns.read({ kind = "dataset", name = data.name, path = path }, true)
     for _, role in ipairs(open) do
       if sheet:find(named[role]) and not is_ignored[named[role]:lower()] then

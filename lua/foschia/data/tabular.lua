@@ -87,13 +87,22 @@ function tabular.named(cases)
   return cases.named
 end
 
+---Whether `columns=` names some of a feature table's own columns, which are then its only features.
+---@param cases foschia.Cases
+---@return boolean
+function tabular.are_named(cases)
+  return lists.filter(cases.reading.columns or {}, function(name)
+    return cases.columns:find(name)
+  end)[1] ~= nil
+end
+
 ---What a feature table gives to learn from: all its columns that have no role, unless `columns=`
 ---names some of them, and those that it names in the clinical table.
 ---@param cases foschia.Cases
 ---@return foschia.Table
 function tabular.features(cases)
   local named, own = tabular.named(cases), cases.columns --[[@as foschia.Columns]]
-  if named and lists.filter(named:names(), function(name) return own:find(name) end)[1] then
+  if named and tabular.are_named(cases) then
     return named
   end
   local case_at, classes = lists.positions(cases.sheet_rows or {}), cases.classes or {}
@@ -113,7 +122,8 @@ function tabular.features_named(cases, names, categorical)
   if cases.clinical then
     return table_of(cases, names, categorical)
   end
-  return cases.columns:features_named(names, categorical)
+  local features = cases.columns:features_named(names, categorical)
+  return cases.sheet_rows and features:take(cases.sheet_rows) or features
 end
 
 ---A column of numbers that is no feature, such as a point in the lesion.

@@ -48,23 +48,15 @@ local function names_patients(prepared, features, column)
     and rows >= categories + LEAST_REPEATS and pure >= 0.9 * categories
 end
 
----@param prepared foschia.Prepared with its tables and their needs
----@param kept string[]? the columns that the user says are features
-function aliases.refuse(prepared, kept)
-  local is_cleared = lists.positions(lists.map(kept or {}, string.lower))
-  for position, features in ipairs(prepared.tables) do
-    local column_of = lists.positions(features:names())
-    for _, name in ipairs(prepared.needs[position]) do
-      local column = column_of[name]
-      if features:categories(column) and not is_cleared[name:lower()] then
-        if names_patients(prepared, features, column) then
-          check.fail("%s: the column '%s' seems to name the patients, so it must not become a "
-            .. "feature. Give it that role (patient=%s), leave it out (ignore=%s, or take it from "
-            .. "columns=), or say that it is a feature (keep_columns=%s)", prepared.cases.source,
-            name, name, name, name)
-        end
-        is_cleared[name:lower()] = true
-      end
+---@param prepared foschia.Prepared
+---@param features foschia.Table
+function aliases.refuse(prepared, features)
+  for column, name in ipairs(features:names()) do
+    if features:categories(column) and names_patients(prepared, features, column) then
+      check.fail("%s: the column '%s' seems to name the patients, so it must not become a "
+        .. "feature. Give it that role (patient=%s), leave it out (ignore=%s, or take it from "
+        .. "columns=), or say that it is a feature (keep_columns=%s)", prepared.cases.source,
+        name, name, name, name)
     end
   end
 end

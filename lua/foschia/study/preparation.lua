@@ -1,5 +1,4 @@
 -- Everything that happens once, before any model is fitted: reading, extracting and splitting.
-local aliases = require "foschia.study.aliases"
 local check = require "foschia.check"
 local copies = require "foschia.data.copies"
 local dataset = require "foschia.data.dataset"
@@ -8,6 +7,7 @@ local files = require "foschia.files"
 local hosts = require "foschia.hosts"
 local intake = require "foschia.intake"
 local labels = require "foschia.data.labels"
+local leaks = require "foschia.study.leaks"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local passes = require "foschia.data.passes"
@@ -229,7 +229,7 @@ function preparation.run(data, study)
   prepared.needs = lists.map(contestants, function(one, position)
     return pipeline.rehearse(one.stages, prepared.tables[position])
   end)
-  aliases.refuse(prepared, data.keep_columns)
+  leaks.refuse(prepared, data, contestants)
   if study.final and study.coverage and prepared.folds.leaks > 0 then
     check.fail("%s: a split that leaks cannot calibrate prediction sets. Say folds=5", cases.source)
   end
