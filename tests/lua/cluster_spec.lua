@@ -5,8 +5,11 @@ local support = require "support"
 
 -- On this machine alone. Open MPI's own leaks are not ours to report.
 local function mpirun(ranks)
+  -- Open MPI 5 refuses these options.
+  local is_version_4 = os.execute "mpirun --version | grep -q ') 4[.]'"
   return "ASAN_OPTIONS=detect_leaks=0 timeout 60 mpirun --allow-run-as-root --oversubscribe "
-    .. "--mca plm isolated --mca oob_tcp_if_include lo --mca pml ob1 --mca btl self,vader "
+    .. (is_version_4 and "--mca plm isolated --mca oob_tcp_if_include lo " or "")
+    .. "--mca pml ob1 --mca btl self,vader "
     .. "--mca odls_base_sigkill_timeout 0 --bind-to none -n " .. ranks
 end
 
@@ -77,7 +80,7 @@ describe("under mpirun", function()
           { fos.extractor.radiomics(), fos.extractor.picture { size = 8 } })
         print(native.table_key(done.features), done.hash)
       end
-      io.stderr:write(from_others > 0 and "shared" or "alone")]])
+      io.stderr:write(from_others > 0 and "shared\n" or "alone\n")]])
     local function run(before, ...)
       return support.succeeds { before = ("env -C %s %s"):format(own, before), "run", recipe,
         "--threads", "1", ... }
