@@ -7,8 +7,8 @@ enum { WIDTH = 21, HEIGHT = 19, TILE = 16, STRIP = 5 };
 typedef struct layout {
     int bits, samples, pages, photometric;
     bool is_float, tiled, separate, big;
-    const char *description;
     int orientation;
+    const char *description;
 } layout;
 
 static unsigned number_at(layout as, size_t x, size_t y, int page, int sample)
