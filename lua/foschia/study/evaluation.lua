@@ -3,6 +3,7 @@
 local analysis = require "foschia.study.analysis"
 local answers = require "foschia.pipeline.answers"
 local arguments = require "foschia.arguments"
+local baselines = require "foschia.study.baselines"
 local check = require "foschia.check"
 local conduct = require "foschia.study.conduct"
 local dataset = require "foschia.data.dataset"
@@ -97,6 +98,10 @@ local function score(folder, plan, cohort, models, started)
       pipeline.adaptations(saved, cohort.origins),
       saved.synthetic and { "The model was fitted on SYNTHETIC DATA." }))
     return fit
+  end)
+  baselines.score(plan, { cohort }, shared, function(fit)
+    add_evidence(fit)
+    written:add_baseline(fit)
   end)
   local findings = conclude()
   local sections = summary.of_evaluation(plan, cohort, fits, findings)
