@@ -110,6 +110,13 @@ describe("a column 'site'", function()
     assert.same(AS_HOSPITAL, read(lobes, { site = "site" }))
   end)
 
+  it("has one category for a word with and without a full stop", function()
+    local path = sheet("site,class", 8, function(row)
+      return ({ "frontal", "frontal.", "temporal" })[row % 3 + 1] .. ",c" .. row % 2
+    end)
+    assert.same({ "frontal", "temporal" }, dataset.features(opened(path)):categories(1))
+  end)
+
   it("is otherwise the hospital, unless it is named as a feature", function()
     assert.same(AS_HOSPITAL, read { "Boston", "Pisa", "Brain Institute" })
     assert.same(AS_FEATURE, read({ "F", "T", "P" }, { keep_columns = { "site" } }))

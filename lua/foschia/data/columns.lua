@@ -131,10 +131,14 @@ end
 ---@param most integer categories; more mean that it is an identifier or free text
 ---@param path string
 function columns.set_categories(features, position, cells, most, path)
-  -- A model finds its categories by name, so 1 and 1.0 need the same one in every file.
-  local codes, categories = spelling.number(lists.map(cells, function(text)
-    return text:find "^%d" and spelling.key(text) or text
-  end))
+  local distinct, usual = lists.distinct(cells), {}
+  local is_listed = lists.positions(distinct)
+  for _, text in ipairs(distinct) do
+    local undotted = text:match "^(.*%a)%.$"
+    -- A model finds its categories by name, so 1 and 1.0 need the same one in every file.
+    usual[text] = is_listed[undotted] and undotted or text:find "^%d" and spelling.key(text) or text
+  end
+  local codes, categories = spelling.number(lists.pick(usual, cells))
   if #categories > most then
     local name = features:names()[position]
     check.fail("%s: the column '%s' has %d different texts, such as '%s': too many to be "

@@ -91,7 +91,7 @@ local function locate(made, path)
   made.name = made.name or name_of(made.path or files.absolute(path))
   options.take(made, (made.path or made.folder) and options.of_columns or {})
   options.take(made, (made.path or made.image_folder) and options.of_files or {})
-  options.take(made, (made.image_folder or made.release) and { "folders" } or {})
+  options.take(made, made.image_folder and { "folders" } or {})
   options.take(made, options.of_pixels)
 end
 

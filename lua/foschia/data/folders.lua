@@ -99,7 +99,7 @@ end
 function folders.settle(cases, data)
   local names = cases.class_folders
   if not names then
-    if data.folders and data.image_folder and not cases.why_unlabelled then
+    if data.folders and data.image_folder and (data.clinical or not cases.why_unlabelled) then
       check.fail("%s has no folders of classes or sites, so folders= has no effect; remove it",
         cases.source)
     end

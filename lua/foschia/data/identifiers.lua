@@ -28,6 +28,12 @@ function identifiers.words_of(name)
   return words
 end
 
+---@param text string
+---@return table<string, integer> words its own, to look up
+function identifiers.word_set(text)
+  return lists.positions(identifiers.words_of(text))
+end
+
 ---Whether the name is one of `nouns`, alone or followed by a word such as "id".
 ---@param name string
 ---@param nouns table<string, integer>

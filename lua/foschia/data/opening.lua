@@ -74,6 +74,7 @@ local opening = {}
 ---@class foschia.Purpose
 ---@field reading table? a model's, which then decides how the cases are read
 ---@field labelled boolean? the cases need their classes
+---@field is_by_case boolean? nothing depends on which cases are of one patient
 ---@field is_scored boolean? by a fitted model, which must own up to the rows that it cannot answer
 
 ---@param from foschia.Dataset
@@ -243,7 +244,7 @@ function opening.open(from, purpose)
         .. "the hospital, say site=site."):format(files.printable(sheet.path)))
     end
   end
-  if from.patient_names ~= "exact" then
+  if from.patient_names ~= "exact" and not (purpose and purpose.is_by_case) then
     patient_names.join(cases)
   end
   if purpose and purpose.labelled then

@@ -101,9 +101,14 @@ function patient_names.keys(cases)
   local keys, position = visits.keys(distinct), lists.positions(distinct)
   local possible = lists.map(distinct, function(name, at)
     local written = lists.join({ name }, cases.spellings and cases.spellings[name])
-    -- Older models recorded each name whole.
-    return lists.filter(lists.distinct(lists.join({ keys[at] }, lists.map(written, spelling.key),
-      table.unpack(lists.map(written, visits.possible_keys)))), is_a_name)
+    local own = lists.map(written, spelling.key) -- as older models recorded them
+    own[#own + 1] = keys[at]
+    for _, text in ipairs(written) do
+      if text == name or text:sub(1, #name) ~= name then
+        own = lists.join(own, visits.possible_keys(text))
+      end
+    end
+    return lists.filter(own, is_a_name)
   end)
   for row = 1, cases.count do
     local at = position[names[row]]

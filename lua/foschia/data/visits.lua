@@ -18,6 +18,7 @@ local YEAR_LAST = "^[0-3]%d[_.%-][0-3]%d[_.%-][12][09]%d%d"
 
 ---So many stems with so few names each are patients, and not sites or years.
 local MANY_STEMS, FEW_VISITS = 10, 4
+local SHORTEST_HASH = 16
 
 ---The classes bear out a guess if chance would give so many pairs of its names different classes,
 ---and no more than this share of those have.
@@ -37,10 +38,21 @@ function visits.is_dated(name)
   return (name:find(YEAR_FIRST) or name:find(YEAR_LAST)) ~= nil
 end
 
+---@param name string
+---@return boolean
+local function is_a_hash(name)
+  return #name >= SHORTEST_HASH
+    and (name:find "^%x+$" or name:find "^%x+%-%x+%-%x+%-%x+%-%x+$") ~= nil
+end
+
 ---The same for "P1", "p001" and "P-001", and for "John Smith" and "SMITH^JOHN".
 ---@param name string
 ---@return string
 local function key_of(name)
+  local letters, number = name:match "^(%a*)[_%-]?0*(%d+)$"
+  if number then -- the usual form, several times faster
+    return letters:lower() .. number .. "."
+  end
   local text = spelling.key(name):gsub("\u{a0}", " "):gsub("\u{2013}", " "):gsub("[%s%p]+", " ")
   if text:find "%d" then
     return (text:gsub("%f[%d]0*(%d+)", "%1."):gsub(" ", ""))
@@ -237,14 +249,25 @@ local function try_guess(patients, classes, guess)
   return is_borne_out(lists.pick(key, distinct), own) and merged(patients, key) or patients
 end
 
----Whether one prefix and different numbers leave nothing to join, which is usual and quick to see.
+---@param name string
+---@return string? form what its cohort's other names share
+---@return string? own
+local function parts_of(name)
+  if is_a_hash(name) then
+    return "a hash of " .. #name, name:lower()
+  end
+  return name:match "^(%D*)0*(%d+)$"
+end
+
+---Whether all are hashes, or different numbers after one prefix. That leaves nothing to join, and
+---is usual and quick to see.
 ---@param names string[] distinct
 ---@return boolean
-local function are_plainly_numbered(names)
-  local usual, is_taken = names[1] and names[1]:match "^%D*", {}
+local function are_plain(names)
+  local usual, is_taken = names[1] and parts_of(names[1]), {}
   for _, name in ipairs(names) do
-    local prefix, number = name:match "^(%D*)0*(%d+)$"
-    if prefix ~= usual or is_taken[number] then
+    local form, number = parts_of(name)
+    if not number or form ~= usual or is_taken[number] then
       return false
     end
     is_taken[number] = true
@@ -258,7 +281,7 @@ end
 ---@return boolean has_visits some different names are of one patient
 function visits.patients(names, classes)
   local distinct = lists.filter(lists.distinct(names), function(name) return name ~= "" end)
-  if are_plainly_numbered(distinct) then
+  if are_plain(distinct) then
     return names, false
   end
   local patients, key = without_visits(distinct, true), {}
@@ -266,7 +289,7 @@ function visits.patients(names, classes)
     key[name] = key[name] or key_of(name)
   end
   patients = merged(patients, key)
-  if classes then
+  if classes and not are_plain(lists.distinct(patients)) then
     local own = lists.pick(classes, lists.pick(lists.positions(names), distinct))
     for _, guess in ipairs(GUESSES) do
       patients = try_guess(patients, own, guess)
@@ -281,13 +304,16 @@ end
 ---@param names string[] distinct
 ---@return string[]
 function visits.keys(names)
-  return lists.map(are_plainly_numbered(names) and names or without_visits(names, false), key_of)
+  return lists.map(are_plain(names) and names or without_visits(names, false), key_of)
 end
 
 ---The keys that a name may have in a cohort whose other names are not known.
 ---@param name string
 ---@return string[]
 function visits.possible_keys(name)
+  if name:find "^%a*%d*$" or is_a_hash(name) then
+    return { key_of(name) }
+  end
   local plain = without_visit(name)
   local first = cut(plain, false)
   return lists.map(lists.distinct { plain, of_a_collection(plain) or (cut(plain, true)),

@@ -15,7 +15,7 @@ local words_of = identifiers.words_of
 ---@param roots string
 ---@return foschia.Glossary
 local function glossary(words, roots)
-  return { words = lists.positions(words_of(words)), roots = words_of(roots) }
+  return { words = identifiers.word_set(words), roots = words_of(roots) }
 end
 
 local BODY = glossary([[lobe left right midline bilateral deep skull cord spine spinal pons brain
@@ -40,15 +40,15 @@ local PLACES = glossary([[site center centre centro ospedale hopital chu univ un
   ucla ucsd upenn penn nyu mda mdacc msk mskcc nih ucl umc lumc usz ukb cbica tcia mayo duke yale
   emory pisa rome roma milan milano turin paris lyon bern basel zurich geneva oslo leeds london
   oxford berlin munich vienna madrid boston houston chicago toronto seoul tokyo beijing shanghai
-  sydney delhi york internal external oklahoma]],
+  sydney delhi york internal external oklahoma tacoma thomas hosp]],
   [[hospital clinic klinik institut universit infirmary scanner siemens philips toshiba cohort
   stanford harvard hopkins anderson erasmus charit karolinska heidelberg amsterdam cambridge]])
 
 ---Without their punctuation. "None" is left out, as it is often an answer.
-local UNKNOWN = lists.positions(words_of [[unknown unk unkn missing na nd nk unavailable
-  notapplicable notreported notknown notdone nottested untested notassessed notevaluated notavailable
+local UNKNOWN = identifiers.word_set [[unknown unk unkn missing na nd nk unavailable notavailable
+  notapplicable notreported notknown notdone nottested untested notassessed notevaluated
   notdetermined notspecified notperformed notrecorded nodata noinfo noinformation undetermined
-  indeterminate unspecified undefined unlabelled unlabeled pending tbd]])
+  indeterminate unspecified undefined unlabelled unlabeled pending tbd]]
 
 ---@param name string
 ---@param known foschia.Glossary

@@ -21,29 +21,28 @@ local MOST_WHOLE_CODES, MOST_OTHER_CODES = 12, 4
 ---Between the shares of a class and of the others that lie above an outcome's median.
 local LEAST_DIFFERENCE = 0.3
 
----@param text string
----@return table<string, integer>
-local function vocabulary(text) return lists.positions(identifiers.words_of(text)) end
+local word_set = identifiers.word_set
 
-local SURVIVAL = vocabulary "survival surv survtime os pfs dfs rfs efs dmfs dss futime lenfol tte"
-local TIMES = vocabulary "time times t day days week weeks month months year years yrs duration \z
+local SURVIVAL = word_set "survival surv survtime os pfs dfs rfs efs dmfs dss futime lenfol tte \z
+  lifespan lifetime"
+local TIMES = word_set "time times day days week weeks month months year years yrs duration \z
   followup follow fu length date"
-local EVENTS = vocabulary "event events dead death died deceased alive vital mortality censor \z
+local EVENTS = word_set "event events dead death died deceased alive lived vital mortality censor \z
   censored censoring recurrence recurred relapse progression progressed survived survivor outcome"
-local FILLERS = vocabulary "to of in up from until last contact overall free total observed \z
-  observation status log diagnosis surgery d m"
-local OUTCOMES = vocabulary "class label target outcome diagnosis dx grade group histology truth"
+local FILLERS = word_set "to of in up from since after until last contact overall total observed \z
+  observation log diagnosis surgery resection scan end study d m"
+local OUTCOMES = word_set "class label target outcome diagnosis dx grade group histology truth"
 ---Nobody derives these from a diagnosis, so they restate none.
-local ATTRIBUTES = vocabulary "sex gender age race ethnicity handedness side laterality \z
+local ATTRIBUTES = word_set "sex gender age race ethnicity handedness side laterality \z
   hemisphere lobe region location site smoker smoking alcohol"
 
 ---@param words string[]
----@param ... table<string, integer> vocabularies
+---@param ... table<string, integer> sets
 ---@return integer how many of the words are in one
 local function count_in(words, ...)
-  local vocabularies = { ... }
+  local sets = { ... }
   return #lists.filter(words, function(word)
-    return lists.filter(vocabularies, function(known) return known[word] end)[1]
+    return lists.filter(sets, function(known) return known[word] end)[1]
   end)
 end
 
@@ -59,7 +58,7 @@ local function describe_class(prepared)
     name = sheet.role.class and sheet.names[sheet.role.class] or name
   end
   local words = identifiers.words_of(name .. " " .. table.concat(prepared.classes, " "))
-  return { of_column = vocabulary(name),
+  return { of_column = word_set(name),
     is_event = name:lower() == "status" or count_in(words, EVENTS, SURVIVAL) > 0 }
 end
 
@@ -67,9 +66,11 @@ end
 ---@param words string[]
 ---@return boolean
 local function names_a_time(words)
-  return count_in(words, SURVIVAL) > 0 and count_in(words, EVENTS) == 0
-    or count_in(words, TIMES, SURVIVAL) > 0 and count_in(words, TIMES, SURVIVAL, EVENTS, FILLERS)
-      == #words and table.concat(words) ~= "t"
+  if count_in(words, SURVIVAL) > 0 then
+    return true
+  end
+  return count_in(words, TIMES) > 0
+    and (count_in(words, EVENTS) > 0 or count_in(words, TIMES, FILLERS) == #words)
 end
 
 ---@param tallied foschia.Tallied
