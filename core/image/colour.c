@@ -33,7 +33,7 @@ static const float TINT_SLACK = 0.3F;
 
 /* As shares of the scan's pixels: all marks; those that are not vivid, as paint is but for its
  * fringe; and those deep within a patch of marks. */
-static const double MOST_MARKED = 0.25, MOST_MUTED = 0.15, MOST_SOLID = 1.0 / 64;
+static const double MOST_MARKED = 0.22, MOST_MUTED = 0.15, MOST_SOLID = 1.0 / 64;
 /* As fractions of the image's side. The margins may hold a solid frame, a banner or a logo. */
 enum { DEPTHS_IN_A_SIDE = 40, LEAST_DEPTH = 3, MARGINS_IN_A_SIDE = 8 };
 
