@@ -89,14 +89,21 @@ typedef struct inspection {
 
 static void find_tints(inspection *of, const fos_image *image)
 {
+    size_t scan = 0, grey = 0;
     for (size_t i = 0; i < fos_image_pixels(image); i++) {
         colour c = colour_at(image, i);
-        for (int k = RED; k <= BLUE; k += BLUE - RED)
-            of->counts[band_of(c)][k][(size_t)(chroma(c, k) + UINT8_MAX)]++;
+        scan += brightest(c) >= DARKEST_SCAN;
+        grey += brightest(c) >= DARKEST_SCAN && tint(c) <= LOSSLESS_SLACK;
+        of->counts[band_of(c)][RED][(size_t)(chroma(c, RED) + UINT8_MAX)]++;
+        of->counts[band_of(c)][BLUE][(size_t)(chroma(c, BLUE) + UINT8_MAX)]++;
     }
-    for (size_t band = 0; band < BANDS; band++)
-        for (int k = RED; k <= BLUE; k++)
-            of->tints[band].of[k] = median_chroma(of->counts[band][k]);
+    for (size_t band = 0; band < BANDS; band++) {
+        colour usual = {
+            {median_chroma(of->counts[band][RED]), 0, median_chroma(of->counts[band][BLUE])}};
+        /* In a scan that is mostly grey, this is an overlay that has a band to itself. */
+        bool is_overlay = 2 * grey > scan && tint(usual) > FAINT_TINT * UINT8_MAX;
+        of->tints[band] = is_overlay ? (colour){{0}} : usual;
+    }
 }
 
 static bool is_vivid(colour c)

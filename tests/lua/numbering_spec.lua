@@ -25,8 +25,6 @@ local PLAIN = { "P%d", "/t1", "/t1ce", "/t2", "/flair", "/seg" }
 local OLD = { "BraTS19_X_%d_1", "_t1", "_t1ce", "_t2", "_flair", "_seg" }
 local NEW = { "BraTS-GLI-%05d-000", "-t1n", "-t1c", "-t2w", "-t2f", "-seg" }
 
-local IMAGE = scans.volume(0, 300)
-
 local seed = 0
 local function cohort(naming, labels, count)
   local contents = {}
@@ -35,9 +33,9 @@ local function cohort(naming, labels, count)
     local name, is_high = naming[1]:format(seed), 2 * case <= count
     local stem = ("%s/%s%s"):format(is_high and "HGG" or "LGG", name,
       naming == PLAIN and "" or "/" .. name)
-    contents[stem .. naming[2] .. ".nii"] = scans.volume(seed, 300)
-    for at = 3, 5 do
-      contents[stem .. naming[at] .. ".nii"] = IMAGE
+    local image = scans.volume(seed, 300)
+    for at = 2, 5 do
+      contents[stem .. naming[at] .. ".nii"] = image
     end
     contents[stem .. naming[6] .. ".nii"] = tumour(labels, is_high, seed)
   end

@@ -8,7 +8,7 @@ local SIDE = 64
 
 local function grey(x, y, scene)
   local is_head = (x - 32) ^ 2 + (y - 32) ^ 2 < 800
-  return is_head and math.floor(120 + 50 * math.sin(0.1 * scene * x + 0.9 * y + scene)) or 0
+  return is_head and math.floor(120 + 50 * math.sin(0.5 * x * math.cos(scene) + 0.03 * scene * y)) or 0
 end
 
 -- `paint` turns a grey into red, green and blue.
@@ -95,7 +95,7 @@ describe("a folder with images in colour", function()
       local fos = require "foschia"
       fos.fit { data = fos.dataset(fos.args { data = "" }.data),
         model = fos.pipeline { fos.extractor.outline(), fos.learner.majority() } }]]),
-      "data=" .. folder, "--out", out, ... }
+      "data=" .. folder, "folds=2", "--out", out, ... }
   end
 
   it("lists the tinted ones once in each verb, from the cache too", function()

@@ -111,7 +111,7 @@ function request.new(cases, stages, first, last, automatic)
     as_volume = lists.map(stages.extractors, function(extractor)
       return (extractor.params or {}).one_slice_3d == true
     end),
-    any_colour = (cases.colour or how.colour) == "luma",
+    any_colour = cases.colour == "luma",
     threads = last < first and 1 or settings.threads,
   }
 end
