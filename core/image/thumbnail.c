@@ -33,6 +33,21 @@ FOS_VECTORISED static void add_pixels(double *restrict sums, const fos_image *im
         sums[i] += isfinite(values[i]) ? weight * values[i] : 0;
 }
 
+/* Adds the columns' sums, of `count` columns from `left` on, to the cells that they meet. */
+static void add_columns(double *cells, const double *sums, size_t left, size_t count, size_t width)
+{
+    size_t end = left + count;
+    for (size_t cell = left * SIDE / width; cell * width < end * SIDE; cell++) {
+        size_t first = cell * width / SIDE, last = ((cell + 1) * width - 1) / SIDE;
+        first = first > left ? first : left;
+        last = last < end ? last : end - 1;
+        double sum = cells[cell] + sums[first - left] * overlap(first, cell, width);
+        for (size_t x = first + 1; x < last; x++)
+            sum += sums[x - left] * SIDE;
+        cells[cell] = last > first ? sum + sums[last - left] * overlap(last, cell, width) : sum;
+    }
+}
+
 static void sum_row(const fos_image *image, size_t plane, size_t row, double *cells)
 {
     size_t width = image->size[0], height = image->size[1];
@@ -42,12 +57,7 @@ static void sum_row(const fos_image *image, size_t plane, size_t row, double *ce
         for (size_t y = row * height / SIDE; y * SIDE < (row + 1) * height; y++)
             add_pixels(sums, image, (plane * height + y) * width + left, count,
                        overlap(y, row, height));
-        for (size_t x = left, cell = left * SIDE / width; x < left + count;) {
-            cells[cell] += sums[x - left] * overlap(x, cell, width);
-            size_t pixel_end = (x + 1) * SIDE, cell_end = (cell + 1) * width;
-            x += pixel_end <= cell_end;
-            cell += cell_end <= pixel_end;
-        }
+        add_columns(cells, sums, left, count, width);
     }
 }
 
