@@ -232,7 +232,71 @@ static void a_volume_shows_its_middle_planes(void **state)
     fos_image_free(&volume);
 }
 
-TEST_MAIN(cmocka_unit_test(groups_are_those_of_a_plain_search_on_any_threads),
+static fos_thumbnail quarter_turned(const fos_thumbnail *from, bool mirrored)
+{
+    fos_thumbnail made;
+    for (size_t y = 0; y < SIDE; y++)
+        for (size_t x = 0; x < SIDE; x++)
+            made.pixels[y * SIDE + x] = from->pixels[x * SIDE + (mirrored ? y : SIDE - 1 - y)];
+    return made;
+}
+
+static void hashes_find_noisy_copies_in_every_orientation(void **state)
+{
+    (void)state;
+    enum { SCENES = 200, TURNS = 4 };
+    static fos_perceptual_hash hashes[2 * SCENES];
+    fos_random random = fos_random_start(1);
+    for (size_t scene = 0; scene < SCENES; scene++) {
+        fos_thumbnail shown = thumbnail_of(0, SIDE, FOS_UINT8, false);
+        for (size_t p = 0; p < AREA; p++)
+            shown.pixels[p] = (uint8_t)(shown.pixels[p] / 2 + fos_random_below(&random, 24));
+        fos_perceptual_hash_of(&shown, &hashes[scene]);
+        for (size_t turn = 0; turn <= scene % TURNS; turn++)
+            shown = quarter_turned(&shown, turn == 0 && scene / TURNS % 2);
+        for (size_t p = 0; p < AREA; p++)
+            shown.pixels[p] += (uint8_t)fos_random_below(&random, 6);
+        fos_perceptual_hash_of(&shown, &hashes[SCENES + scene]);
+    }
+    fos_duplicates within = {0}, between = {0};
+    fos_error error;
+    assert_succeeds(fos_find_copies(hashes, FOS_COUNT(hashes), NULL, 0, &within, &error), error);
+    assert_succeeds(fos_find_copies(hashes, SCENES, hashes + SCENES, SCENES, &between, &error),
+                    error);
+    assert_int_equal(within.count, SCENES);
+    assert_int_equal(between.count, SCENES);
+    for (size_t scene = 0; scene < SCENES; scene++) {
+        assert_int_equal(within.pairs[scene].first, scene);
+        assert_int_equal(within.pairs[scene].second, SCENES + scene);
+        assert_int_equal(between.pairs[scene].first, scene);
+        assert_int_equal(between.pairs[scene].second, scene);
+    }
+    free(within.pairs);
+    free(between.pairs);
+}
+
+/* Saved records hold these bits. Squares of two cells alternate between 100 and 110. */
+static void the_hash_of_a_chessboard_alternates(void **state)
+{
+    (void)state;
+    fos_thumbnail board;
+    for (size_t p = 0; p < AREA; p++)
+        board.pixels[p] = (p / SIDE / 2 + p % SIDE / 2) % 2 ? 100 : 110;
+    fos_perceptual_hash hash;
+    fos_perceptual_hash_of(&board, &hash);
+    const uint8_t even[] = {0x55, 0x55, 0x55, 0x55}, odd[] = {0xaa, 0xaa, 0xaa, 0x2a};
+    for (size_t y = 0; y < FOS_HASH_SIDE; y++) {
+        assert_memory_equal(hash.positive + 4 * y, y % 2 ? odd : even, 4);
+        assert_memory_equal(hash.negative + 4 * y, y % 2 ? even : odd, 4);
+    }
+    for (size_t i = 0; i < sizeof hash.coarse; i++)
+        assert_int_equal(hash.coarse[i], 105);
+    assert_int_equal(sizeof hash, 320);
+}
+
+TEST_MAIN(cmocka_unit_test(hashes_find_noisy_copies_in_every_orientation),
+          cmocka_unit_test(the_hash_of_a_chessboard_alternates),
+          cmocka_unit_test(groups_are_those_of_a_plain_search_on_any_threads),
           cmocka_unit_test(a_volume_shows_its_middle_planes),
           cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),
           cmocka_unit_test(the_bound_loses_no_pair_near_the_threshold),
