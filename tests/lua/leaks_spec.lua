@@ -85,6 +85,7 @@ describe("a column that restates the class", function()
     for _, cell in ipairs {
       function(class) return ("%.1f"):format(3 * class + 2 * math.random()) end,
       function(class) return 30 * class + math.random(25) end,
+      function(class) return 8 * class + math.random(6) end,
       function(class, row) return row % 8 == 0 and 3 - class or class end,
     } do
       assert.same({}, check(beside_class("v7", cell)).cases.notes)

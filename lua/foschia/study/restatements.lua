@@ -18,6 +18,8 @@ local MANY_STRONG = 3
 local BALANCED_STRICTER = 3
 ---More different numbers than this are a measurement, unless there are many classes.
 local MOST_WHOLE_CODES, MOST_OTHER_CODES = 12, 4
+---And more whole numbers than this, with few left out between them, are a scale.
+local MOST_CODES_IN_A_ROW = 8
 ---Between the shares of a class and of the others that lie above an outcome's median.
 local LEAST_DIFFERENCE = 0.3
 
@@ -128,6 +130,10 @@ local function code_of(tallied, column)
   if tallied.features:categories(column) then
     most = #values
   elseif #lists.filter(values, math.tointeger) == #values then
+    local span = math.max(table.unpack(values)) - math.min(table.unpack(values))
+    if #values > math.max(MOST_CODES_IN_A_ROW, 2 * classes) and span < 2 * #values then
+      return nil
+    end
     most = math.max(MOST_WHOLE_CODES, 2 * classes)
   end
   local size, order = lists.map(all, association.sum), lists.range(#all)
