@@ -141,6 +141,16 @@ function lists.pick(list, positions)
   return picked
 end
 
+---@param numbers number[]
+---@return number
+function lists.sum(numbers)
+  local total = 0
+  for _, number in ipairs(numbers) do
+    total = total + number
+  end
+  return total
+end
+
 ---For a message: "1 pair", "2 pairs".
 ---@param count integer
 ---@param noun string

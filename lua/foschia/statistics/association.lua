@@ -9,17 +9,7 @@ local UNLIKELY = 0.005
 
 ---@alias foschia.CrossTable number[][]
 
----@param numbers number[]
----@return number
-function association.sum(numbers)
-  local total = 0
-  for _, number in ipairs(numbers) do
-    total = total + number
-  end
-  return total
-end
-
-local sum = association.sum
+local sum = lists.sum
 
 ---@param counts foschia.CrossTable
 ---@return foschia.CrossTable

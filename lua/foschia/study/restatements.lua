@@ -136,13 +136,13 @@ local function code_of(tallied, column)
     end
     most = math.max(MOST_WHOLE_CODES, 2 * classes)
   end
-  local size, order = lists.map(all, association.sum), lists.range(#all)
+  local size, order = lists.map(all, lists.sum), lists.range(#all)
   table.sort(order, function(a, b) return size[a] > size[b] or size[a] == size[b] and a < b end)
   local counts = lists.pick(all, { table.unpack(order, 1, math.min(most, #order)) })
   local by_class = association.transposed(all)
-  local sizes = lists.map(by_class, association.sum)
+  local sizes = lists.map(by_class, lists.sum)
   local astray = lists.map(association.transposed(counts), function(line, class)
-    return sizes[class] - association.sum(line)
+    return sizes[class] - lists.sum(line)
   end)
   return { counts = counts, errors = math.min(association.errors_left(counts, astray),
     BALANCED_STRICTER
