@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LIST_BYTES = 400, MOST_TALLIED = 32 };
+enum { LIST_BYTES = 400, MOST_TALLIED = 32, SAMPLED_ROWS = 509 };
 
 /* Of a label map's marked pixels, far fewer than this differ from a marked neighbour, even in a
  * fine atlas. In a scan most do. */
@@ -237,7 +237,7 @@ static tally tally_layers(const excerpt *on)
 FOS_VECTORISED static bool is_rough(const excerpt *on)
 {
     size_t step = on->mask->channels, pairs = 0, changes = 0;
-    for (size_t row = 0; row < on->rows; row++) {
+    for (size_t row = 0; row < on->rows; row += 1 + on->rows / SAMPLED_ROWS) {
         const double *values = load_row(on, row);
         for (size_t x = step; x < on->width * step; x += step) {
             size_t are_marked = (size_t)(values[x - step] != 0) & (values[x] != 0);

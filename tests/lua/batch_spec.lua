@@ -92,7 +92,8 @@ describe("a mask with a label", function()
 
   it("is refused if it is a scan, but not if it is an atlas", function()
     support.refuses(words "scan.nii", "scan.nii", "image of intensities")
-    assert.equal(18 * 2, scans.printed(words("atlas.nii", "label=22"))[1].original_shape_VoxelVolume)
+    local parcel = scans.printed(words("atlas.nii", "label=22"))[1]
+    assert.equal(18 * 2, parcel.original_shape_VoxelVolume)
   end)
 
   it("says which labels it has in place of an absent one", function()

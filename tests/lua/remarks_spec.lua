@@ -8,7 +8,8 @@ local SIDE = 64
 
 local function grey(x, y, scene)
   local is_head = (x - 32) ^ 2 + (y - 32) ^ 2 < 800
-  return is_head and math.floor(120 + 50 * math.sin(0.5 * x * math.cos(scene) + 0.03 * scene * y)) or 0
+  local phase = 0.5 * x * math.cos(scene) + 0.03 * scene * y
+  return is_head and math.floor(120 + 50 * math.sin(phase)) or 0
 end
 
 -- `paint` turns a grey into red, green and blue.

@@ -257,14 +257,16 @@ end
 
 ---@param cases foschia.Cases
 ---@param how foschia.Reading
-local function tell_layout(cases, how)
+---@param data foschia.Dataset
+local function tell_layout(cases, how, data)
   local said = {}
   said[1] = how.sequences and "the sequences "
     .. table.concat(lists.map(how.sequences, function(one) return one.name end), ", ")
   said[#said + 1] = how.regions and "the regions " .. table.concat(lists.map(how.regions,
     function(one) return ("%s (%s)"):format(one.name, table.concat(one.labels, "+")) end), ", ")
-  said[#said + 1] = cases.classes
-    and "classes from its folders " .. listing.some(lists.distinct(cases.classes))
+  if cases.classes and not (data.class or data.folders == "sites") then
+    said[#said + 1] = "classes from its folders " .. listing.some(lists.distinct(cases.classes))
+  end
   local patients = lists.distinct(cases.patients or {})
   said[#said + 1] = cases.patients and #patients < cases.count
     and ("%s by their names: %s"):format(lists.counted(#patients, "patient"),
@@ -355,7 +357,7 @@ function patient_folders.open(found, data, how, is_fitted)
     table.insert(cases.namings, lists.map(cases.images, name_of))
   end
   tell_what_is_left(cases, found, lists.join(images, { mask }), data.clinical)
-  tell_layout(cases, how)
+  tell_layout(cases, how, data)
   return cases
 end
 

@@ -28,7 +28,8 @@ end
 function preprocessing.describe(params)
   local steps = { normalisation(params), "not resampled" }
   if params.resample[1] then
-    steps[2] = ("resampled to %s mm (%s)"):format(spelt(params.resample, " x "), params.interpolator)
+    steps[2] =
+      ("resampled to %s mm (%s)"):format(spelt(params.resample, " x "), params.interpolator)
   end
   if params.resegment[1] then
     table.insert(steps, ("resegmented from %s (%s)"):format(spelt(params.resegment, " to "),
