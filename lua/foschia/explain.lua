@@ -44,7 +44,7 @@ local function reason(saved, given)
     check.fail("%s is a model of learner.%s, which has no fuzzy rules to show. The summary.txt of "
       .. "its run describes it in words", given.model, saved.learner.plugin)
   end
-  local answered, cases, features = verbs.answer(saved, given.model, given.data)
+  local answered, cases, features = verbs.answer(saved, given.model, given.data, {})
   return reasons_of(saved.model, saved.classes, features, answered.declined), cases
 end
 
@@ -90,7 +90,7 @@ end
 ---@param given foschia.ExplainOptions
 local function show_saliency(saved, given)
   local layer = arguments.take "layer"
-  local answered, cases, features = verbs.answer(saved, given.model, given.data)
+  local answered, cases, features = verbs.answer(saved, given.model, given.data, {})
   local scores, maps = saved.model:highlight(features, layer)
 
   local folder, format = run_folder.make(nil, "explain"), predictions.formatter(saved.classes)

@@ -23,10 +23,10 @@ local verbs = {}
 local DATA = check.required(check.made_by "dataset")
 
 ---@param data foschia.Dataset
----@param reading table?
+---@param purpose foschia.Purpose?
 ---@return foschia.Cases
-local function open(data, reading)
-  local cases = dataset.open(data, { reading = reading })
+local function open(data, purpose)
+  local cases = dataset.open(data, purpose)
   for _, note in ipairs(cases.notes) do
     progress.say("%s", note)
   end
@@ -61,13 +61,14 @@ end
 ---@param saved foschia.Saved
 ---@param path string where it came from
 ---@param data foschia.Dataset
----@param answer "sure"|"always"|nil
+---@param asked { answer: "sure"|"always"|nil, per: "case"|"patient"|nil }
 ---@return foschia.Answered
 ---@return foschia.Cases
 ---@return foschia.Table features as its learner sees them
-function verbs.answer(saved, path, data, answer)
+function verbs.answer(saved, path, data, asked)
   arguments.refuse_unread()
-  local cases = open(roles.recall(data, saved.roles), saved.reading)
+  local cases = open(roles.recall(data, saved.roles),
+    { reading = saved.reading, is_by_case = asked.per ~= "patient" and not saved.transformers[1] })
   local source = intake.new(cases, "nothing was predicted")
   local origins = source:origins(pipeline.transformers(saved.stages))
   local features = source:saved_inputs(path, saved)
@@ -83,7 +84,7 @@ function verbs.answer(saved, path, data, answer)
     end
   end
   local extracted = dataset.has_images(cases) and source:extract(saved.extractors) or nil
-  return answers.of(saved, features, extracted, answer), cases, features
+  return answers.of(saved, features, extracted, asked.answer), cases, features
 end
 
 ---@class foschia.PredictOptions
@@ -106,7 +107,7 @@ function verbs.score(given)
     { "adapt", "answer", "coverage", "per" })
   local saved = model_file.load(given.model, given.adapt)
   local coverage = model_file.coverage(saved, given.coverage)
-  local answered, cases = verbs.answer(saved, given.model, given.data, given.answer)
+  local answered, cases = verbs.answer(saved, given.model, given.data, given)
   local level, ids = given.per == "patient" and "patients" or "cases", cases.ids
   if level == "patients" then
     if not cases.patients then

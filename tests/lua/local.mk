@@ -6,6 +6,8 @@ LUA_TESTS = \
 	tests/lua/architecture_spec.lua \
 	tests/lua/audit_spec.lua \
 	tests/lua/authors_spec.lua \
+	tests/lua/baselines_spec.lua \
+	tests/lua/batch_spec.lua \
 	tests/lua/browser_spec.lua \
 	tests/lua/cache_spec.lua \
 	tests/lua/clinical_spec.lua \
@@ -15,6 +17,7 @@ LUA_TESTS = \
 	tests/lua/combat_spec.lua \
 	tests/lua/conformal_spec.lua \
 	tests/lua/conformance_spec.lua \
+	tests/lua/copies_spec.lua \
 	tests/lua/data_spec.lua \
 	tests/lua/declining_spec.lua \
 	tests/lua/docs_spec.lua \
@@ -24,20 +27,29 @@ LUA_TESTS = \
 	tests/lua/fitness_spec.lua \
 	tests/lua/folders_spec.lua \
 	tests/lua/grading_spec.lua \
+	tests/lua/leaks_spec.lua \
+	tests/lua/listing_spec.lua \
 	tests/lua/manual_spec.lua \
+	tests/lua/meanings_spec.lua \
 	tests/lua/model_spec.lua \
+	tests/lua/numbering_spec.lua \
 	tests/lua/pairings_spec.lua \
+	tests/lua/patient_names_spec.lua \
 	tests/lua/picture_spec.lua \
 	tests/lua/plugin_path_spec.lua \
 	tests/lua/radiomics_spec.lua \
 	tests/lua/real_data_spec.lua \
 	tests/lua/recipe_spec.lua \
 	tests/lua/releases_spec.lua \
+	tests/lua/remarks_spec.lua \
+	tests/lua/report_sharing_spec.lua \
 	tests/lua/report_spec.lua \
 	tests/lua/resume_spec.lua \
 	tests/lua/scripts_spec.lua \
+	tests/lua/seen_spec.lua \
 	tests/lua/segmentation_spec.lua \
 	tests/lua/spacing_spec.lua \
+	tests/lua/startup_spec.lua \
 	tests/lua/statistics_spec.lua \
 	tests/lua/study_spec.lua \
 	tests/lua/sweep_spec.lua \
