@@ -58,7 +58,7 @@ static float *drawn(size_t count)
     float *values = aligned_alloc(HUGE_PAGE, size);
     require(values || !fos_fail_memory(&error));
 #ifdef MADV_HUGEPAGE
-    madvise(values, size, MADV_HUGEPAGE); /* as the executor does */
+    madvise(values, size, MADV_HUGEPAGE); /* as the engine does */
 #endif
     fos_random random = fos_random_start(count);
     for (size_t i = 0; i < count; i++)
@@ -142,14 +142,15 @@ static void time_layer(const char *layer, size_t batch, fos_shape input)
                              json_loads(layer, 0, NULL));
     require(data || !fos_fail(&error, "the layer is not JSON"));
     fos_architecture architecture = {registry, data};
-    fos_network_size size = {input, batch, 0};
-    trial run = {.network = fos_network_new(&architecture, size, &error)};
+    fos_network_size size = {input, .batch = batch};
+    trial run = {.network = fos_network_new(&architecture, size, fos_cpu(), &error)};
     require(run.network);
-    fos_network_initialise(run.network, 0, 1);
+    require(!fos_network_initialise(run.network, 0, 1, &error));
     float *images = drawn(batch * fos_shape_count(input));
     run.gradient = drawn(batch * fos_shape_count(fos_network_layer_at(run.network, 0)->output));
     /* A network's first layer has no use for the gradient of its images. */
-    run.pass = (fos_network_pass){.batch = batch, .input = images, .to_input = input.channels > 3};
+    run.pass = (fos_network_pass){.input = {images, batch, input, size.element},
+                                  .to_input = input.channels > 3};
     printf("%g", least_time(NULL, forward, &run));
     run.pass.mode = FOS_TRAIN;
     printf(" %g", least_time(NULL, forward, &run));
@@ -182,7 +183,7 @@ int main(int count, char **arguments)
         require(count == 5 || !fos_fail(&error, "give LAYER_JSON BATCH SIDE CHANNELS"));
         size_t side = whole_number(arguments[3]);
         time_layer(arguments[1], whole_number(arguments[2]),
-                   (fos_shape){side, side, whole_number(arguments[4])});
+                   (fos_shape){1, side, side, whole_number(arguments[4])});
     }
     return EXIT_SUCCESS;
 }

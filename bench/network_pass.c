@@ -64,7 +64,7 @@ static size_t export_results(const fos_network *network, fos_array *arrays)
         fos_array *array = &arrays[count++];
         *array = (fos_array){tensor->name, tensor->rank, {0}, take(tensor->count, sizeof(float))};
         memcpy(array->shape, tensor->shape, sizeof array->shape);
-        fos_network_export(network, t, own, array->values);
+        require(!fos_network_export(network, t, own, array->values, &error));
     }
     return count;
 }
@@ -77,7 +77,8 @@ static void take_loss(fos_network *network, fos_array labels, fos_array weights)
         classes[i] = (int)labels.values[i];
     for (size_t i = 0; i < fos_array_count(&weights); i++)
         class_weights[i] = weights.values[i];
-    require(!fos_network_loss(network, &(fos_targets){classes, class_weights}, &loss, &error));
+    fos_targets targets = {FOS_TARGET_CLASS, .labels = classes, .class_weights = class_weights};
+    require(!fos_network_loss(network, &targets, 1, &loss, &error));
 }
 
 int main(int count, char **arguments)
@@ -95,13 +96,14 @@ int main(int count, char **arguments)
     fos_array weights = read_array(file, "class_weights");
     require(weights.values || !labels.values);
 
-    fos_network_size size = {{input.shape[1], input.shape[2], input.shape[3]}, input.shape[0], 0};
-    fos_network *network = fos_network_new(&(fos_architecture){registry, data}, size, &error);
+    fos_network_size size = {{1, input.shape[1], input.shape[2], input.shape[3]},
+                             .batch = input.shape[0]};
+    fos_network *network =
+        fos_network_new(&(fos_architecture){registry, data}, size, fos_cpu(), &error);
     require(network);
     import_tensors(network, file);
     fos_network_pass pass = {.mode = gradient.values || labels.values ? FOS_TRAIN : FOS_INFER,
-                             .batch = size.batch,
-                             .input = input.values,
+                             .input = {input.values, size.batch, size.input, size.element},
                              .to_input = true};
     const float *output = fos_network_forward(network, &pass, &error);
     require(output);

@@ -13,6 +13,8 @@ conformance_libconformance_la_SOURCES = \
 	conformance/fitness.c \
 	conformance/inference.c \
 	conformance/layer.c \
+	conformance/layer_fixture.c \
+	conformance/layer_fixture.h \
 	conformance/learner.c \
 	conformance/models.c \
 	conformance/models.h \
@@ -34,7 +36,5 @@ conformance_libconformance_la_SOURCES = \
 	conformance/terms.c \
 	conformance/terms.h \
 	conformance/transformer.c \
-	conformance/trial.c \
-	conformance/trial.h \
 	conformance/verdict.c \
 	conformance/verdict.h

@@ -11,8 +11,8 @@ typedef struct subject {
     const fos_registry *registry;
     const fos_component *component; /* from fos_component_new */
     const void *api, *params;
-    fos_names samples;                /* files for a reader */
-    const struct trial_size *example; /* optional: the one size at which to try a layer */
+    fos_names samples;                  /* files for a reader */
+    const struct fixture_size *example; /* optional: the one size at which to try a layer */
     fos_random random;
     fos_error error;
     fos_arena arena;

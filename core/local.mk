@@ -72,6 +72,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/candidates.h \
 	core/include/foschia/clusterer.h \
 	core/include/foschia/cohort.h \
+	core/include/foschia/device.h \
 	core/include/foschia/executor.h \
 	core/include/foschia/extraction.h \
 	core/include/foschia/extractor.h \

@@ -68,6 +68,21 @@ static bool find_value(const fos_network *network, size_t count, const char *nam
     return strcmp(name, IMAGES) == 0;
 }
 
+static int check_takes(const node *layer, const value *input, fos_error *error)
+{
+    if (input->shape.depth > 1 && !(layer->api->takes & FOS_TAKES_DEPTH))
+        return fos_fail(error,
+                        "it takes slices, and its input has a depth of %zu; give the planes as "
+                        "channels",
+                        input->shape.depth);
+    if (input->element == FOS_ELEMENT_BFLOAT16 && !(layer->api->takes & FOS_TAKES_BFLOAT16))
+        return fos_fail(error, "it cannot take bfloat16; use float32");
+    if (input->element != layer->plan.element)
+        return fos_fail(error, "its inputs mix %s and %s; give them one type",
+                        fos_element_name(layer->plan.element), fos_element_name(input->element));
+    return 0;
+}
+
 static int connect_layer(fos_network *network, size_t index, const json_t *from, fos_error *error)
 {
     node *layer = &network->nodes[index];
@@ -87,7 +102,31 @@ static int connect_layer(fos_network *network, size_t index, const json_t *from,
         input->readers++;
         input->last_reader = index;
         layer->plan.inputs[k] = input->shape;
+        layer->plan.element = network->values[layer->inputs[0]].element;
+        if (check_takes(layer, input, error))
+            return -1;
     }
+    return 0;
+}
+
+/* As a double, which cannot overflow. */
+static double count_values(fos_shape shape)
+{
+    return (double)shape.depth * (double)shape.height * (double)shape.width *
+           (double)shape.channels;
+}
+
+static int check_plan(const node *layer, fos_error *error)
+{
+    const fos_layer_plan *plan = &layer->plan;
+    double count = count_values(plan->output);
+    if (count < 1 || count > MAX_VALUES)
+        return fos_fail(error, "its output of %s is too %s; change the input's size",
+                        fos_shape_text(plan->output).text, count < 1 ? "small" : "large");
+    if (plan->in_place && plan->output_element != plan->element)
+        return fos_fail(error, "its plugin cannot both work in place and change the element");
+    if (layer->api->loss && (plan->target.kind == FOS_TARGET_NONE || node_can_learn(layer)))
+        return fos_fail(error, "its plugin has a loss, so must plan its targets and no weights");
     return 0;
 }
 
@@ -95,6 +134,7 @@ static int plan_layer(fos_network *network, size_t index, fos_error *error)
 {
     node *layer = &network->nodes[index];
     fos_layer_plan *plan = &layer->plan;
+    plan->device = network->device;
     plan->batch = network->size.batch;
     plan->classes = network->size.classes;
     plan->arena = &network->arena;
@@ -102,13 +142,11 @@ static int plan_layer(fos_network *network, size_t index, fos_error *error)
         return -1;
     if (network->arena.failed)
         return fos_fail_memory(error);
-    fos_shape output = plan->output;
-    double count = (double)output.height * (double)output.width * (double)output.channels;
-    if (count < 1 || count > MAX_VALUES)
-        return fos_fail(error, "its output of %zu x %zu x %zu is too %s; change the input's size",
-                        output.height, output.width, output.channels,
-                        count < 1 ? "small" : "large");
-    network->values[index + 1].shape = layer->about.output = output;
+    if (check_plan(layer, error))
+        return -1;
+    network->values[index + 1].shape = layer->about.output = plan->output;
+    network->values[index + 1].element = layer->about.element = plan->output_element;
+    layer->about.target = plan->target;
     layer->about.tensor_count = plan->tensor_count;
     network->tensor_count += plan->tensor_count;
     return 0;
@@ -137,9 +175,11 @@ static int read_layer(fos_network *network, const fos_registry *registry, size_t
     if (!layer->component)
         return -1;
     layer->about.plugin = layer->component->plugin;
-    layer->api = layer->about.plugin->api;
-    if (layer->api->loss && index + 1 < network->layer_count)
-        return fos_fail(error, "a loss must be the last layer");
+    const fos_device *device = network->device;
+    layer->api = device->layer(device->context, layer->about.plugin);
+    if (!layer->api)
+        return fos_fail(error, "layer.%s does not run on the device '%s'; use another of either",
+                        layer->about.plugin->name, device->name);
     return connect_layer(network, index, json_object_get(entry, "from"), error) ||
                    plan_layer(network, index, error)
                ? -1
@@ -151,9 +191,15 @@ static int find_cuts(fos_network *network, fos_error *error)
     size_t reach = 0; /* the first layer that reads none of the values so far */
     for (size_t i = 0; i < network->layer_count; i++) {
         const value *before = &network->values[i];
-        if (before->readers == 0)
+        bool is_loss = i > 0 && network->nodes[i - 1].api->loss;
+        if (is_loss && before->readers)
+            return fos_fail(error, "layer '%s': a loss must be the last layer of its branch",
+                            network->nodes[i - 1].about.name);
+        if (!is_loss && before->readers == 0)
             return fos_fail(error, "no layer reads '%s'; name it in a `from`, or remove it",
                             i ? network->nodes[i - 1].about.name : IMAGES);
+        if (is_loss) /* a pass that started later would leave this loss out */
+            reach = network->layer_count;
         network->nodes[i].about.is_cut = reach <= i;
         reach = reach > before->last_reader ? reach : before->last_reader + 1;
     }
@@ -171,6 +217,7 @@ static int read_layers(fos_network *network, const fos_architecture *architectur
         return fos_fail_memory(error);
     network->layer_count = count;
     network->values[0].shape = network->size.input;
+    network->values[0].element = network->size.element;
     for (size_t i = 0; i < count; i++) {
         const json_t *entry = json_array_get(entries, i);
         const char *name = json_string_value(json_object_get(entry, "name"));
@@ -190,18 +237,18 @@ static int read_layers(fos_network *network, const fos_architecture *architectur
 static int check_size(fos_network_size size, fos_error *error)
 {
     fos_shape input = size.input;
-    if (input.height < 1 || input.height > MAX_SIDE || input.width < 1 || input.width > MAX_SIDE ||
-        input.channels < 1 || input.channels > MAX_CHANNELS || fos_shape_count(input) > MAX_VALUES)
-        return fos_fail(error,
-                        "a network cannot take images of %zu x %zu x %zu; give a size from 1 to %d",
-                        input.height, input.width, input.channels, MAX_SIDE);
+    double count = count_values(input);
+    if (count < 1 || count > MAX_VALUES || input.depth > MAX_SIDE || input.height > MAX_SIDE ||
+        input.width > MAX_SIDE || input.channels > MAX_CHANNELS)
+        return fos_fail(error, "a network cannot take images of %s; give a size from 1 to %d",
+                        fos_shape_text(input).text, MAX_SIDE);
     if (size.batch < 1 || size.batch > MAX_BATCH)
         return fos_fail(error, "a batch must be from 1 to %d, not %zu", MAX_BATCH, size.batch);
     return 0;
 }
 
 fos_network *network_plan(const fos_architecture *architecture, fos_network_size size,
-                          fos_error *error)
+                          const fos_device *device, fos_error *error)
 {
     if (check_header(architecture->data, error) || check_size(size, error))
         return NULL;
@@ -211,6 +258,7 @@ fos_network *network_plan(const fos_architecture *architecture, fos_network_size
         return NULL;
     }
     network->size = size;
+    network->device = network->activations.device = device;
     if (read_layers(network, architecture, error)) {
         fos_network_free(network);
         return NULL;
@@ -231,15 +279,15 @@ static int check_input(const json_t *data, fos_error *error)
 fos_shape fos_architecture_input(const fos_architecture *architecture)
 {
     size_t side = (size_t)json_integer_value(json_object_get(architecture->data, "size"));
-    return (fos_shape){side, side, json_array_size(json_object_get(architecture->data, "mean"))};
+    return (fos_shape){1, side, side, json_array_size(json_object_get(architecture->data, "mean"))};
 }
 
 json_t *fos_architecture_resolve(const fos_architecture *architecture, fos_error *error)
 {
     if (check_header(architecture->data, error) || check_input(architecture->data, error))
         return NULL;
-    fos_network_size trial = {fos_architecture_input(architecture), .batch = 1, .classes = 2};
-    fos_network *network = network_plan(architecture, trial, error);
+    fos_network_size size = {fos_architecture_input(architecture), .batch = 1, .classes = 2};
+    fos_network *network = network_plan(architecture, size, fos_cpu(), error);
     if (!network)
         return NULL;
     json_t *resolved = json_deep_copy(architecture->data);

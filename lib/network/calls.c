@@ -14,14 +14,15 @@ int network_open_call(fos_network *network, size_t layer, fos_direction directio
     size_t stride = (plan->thread_scratch[direction] + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     size_t prepared_size = prepare ? plan->prepared[direction] : 0;
     buffer *prepared = &chosen->prepared[direction];
-    if (buffer_reserve(&network->scratch, plan->scratch[direction], error) ||
-        buffer_reserve(&network->thread_scratch, stride * fos_tiles_threads(), error) ||
-        buffer_reserve(prepared, prepared_size, error))
+    if (buffer_reserve(network->device, &network->scratch, plan->scratch[direction], error) ||
+        buffer_reserve(network->device, &network->thread_scratch, stride * fos_tiles_threads(),
+                       error) ||
+        buffer_reserve(network->device, prepared, prepared_size, error))
         return -1;
 
     *call = (fos_layer_pass){
         .plan = plan,
-        .batch = network->pass.batch,
+        .batch = network->pass.input.count,
         .training = chosen->training,
         .seed = fos_seed_derive(network->pass.seed, chosen->about.name, 0),
         .prepared = prepared_size ? prepared->memory : NULL,
@@ -35,24 +36,26 @@ int network_open_call(fos_network *network, size_t layer, fos_direction directio
     for (size_t k = 0; k < chosen->api->inputs; k++)
         call->inputs[k] = network->values[chosen->inputs[k]].data.values;
     if (prepared_size && !chosen->is_prepared[direction]) {
-        chosen->api->prepare(chosen->component->params, call, direction, prepared->memory);
+        if (chosen->api->prepare(chosen->component->params, call, direction, prepared->memory,
+                                 error))
+            return -1;
         chosen->is_prepared[direction] = true;
     }
     return 0;
 }
 
-int network_take(fos_network *network, size_t value_index, size_t images, holding *room,
+int network_take(fos_network *network, size_t value_index, size_t images, buffer_ref *ref,
                  fos_error *error)
 {
-    size_t count = images * fos_shape_count(network->values[value_index].shape);
-    room->values = stock_take(&network->activations, count * sizeof(float), error);
-    room->is_lent = room->values;
-    return room->values ? 0 : -1;
+    size_t size = images * value_bytes(&network->values[value_index]);
+    ref->values = pool_acquire(&network->activations, size, error);
+    ref->is_pooled = ref->values;
+    return ref->values ? 0 : -1;
 }
 
-void network_drop(fos_network *network, holding *room)
+void network_drop(fos_network *network, buffer_ref *ref)
 {
-    if (room->is_lent)
-        stock_give(&network->activations, room->values);
-    *room = (holding){0};
+    if (ref->is_pooled)
+        pool_release(&network->activations, ref->values);
+    *ref = (buffer_ref){0};
 }

@@ -30,12 +30,13 @@ static int place_output(fos_network *network, const step *joined, size_t images,
 {
     const node *layer = &network->nodes[joined->first];
     value *input = &network->values[layer->inputs[0]];
-    holding *output = &network->values[joined->end].data;
+    buffer_ref *output = &network->values[joined->end].data;
     if (output->values)
         return 0;
-    if (layer->plan.in_place && input->data.is_lent && !input->is_retained && input->readers == 1) {
+    if (layer->plan.in_place && input->data.is_pooled && !input->is_retained &&
+        input->readers == 1) {
         *output = input->data;
-        input->data.is_lent = false;
+        input->data.is_pooled = false;
         return 0;
     }
     return network_take(network, joined->end, images, output, error);
@@ -45,7 +46,7 @@ static int run_step(fos_network *network, const step *joined, size_t images, fos
 {
     node *layer = &network->nodes[joined->first];
     if (layer->runs_backward && layer->plan.kept) {
-        layer->kept = stock_take(&network->activations, layer->plan.kept, error);
+        layer->kept = pool_acquire(&network->activations, layer->plan.kept, error);
         if (!layer->kept)
             return -1;
     }
@@ -58,11 +59,12 @@ static int run_step(fos_network *network, const step *joined, size_t images, fos
     call.batch = images;
     call.output = network->values[joined->end].data.values;
     call.epilogue = epilogue;
-    layer->api->forward(layer->component->params, &call);
-
     for (size_t t = 0; layer->training && t < layer->plan.tensor_count; t++)
         if (layer->plan.tensors[t].is_statistic)
             node_forget_prepared(layer);
+    if (layer->api->forward(layer->component->params, &call, error))
+        return -1;
+
     for (const node *done = layer; done < &network->nodes[joined->end]; done++)
         for (size_t k = 0; k < done->api->inputs; k++)
             if (is_spent(&network->values[done->inputs[k]], joined))
@@ -79,20 +81,22 @@ static int run_steps(fos_network *network, const step *from, const step *to, siz
     return 0;
 }
 
-static size_t value_count(const fos_network *network, size_t value_index)
+/* The part of a value's memory that starts at an image. */
+static buffer_ref from_image(const value *of, buffer_ref whole, size_t image)
 {
-    return fos_shape_count(network->values[value_index].shape);
+    return (buffer_ref){.values = (char *)whole.values + image * value_bytes(of)};
 }
 
 /* The first cut from which every step's values fit the budget, or `to`. */
 static const step *first_fitting(const fos_network *network, const step *from, const step *to,
                                  size_t images)
 {
-    size_t most = images == 1 ? SIZE_MAX : VALUE_BUDGET_BYTES / sizeof(float) / images;
+    size_t most = images == 1 ? SIZE_MAX : VALUE_BUDGET_BYTES / images;
     const step *fitting = to;
     for (const step *joined = to; joined > from;) {
         joined--;
-        if (value_count(network, joined->first) > most || value_count(network, joined->end) > most)
+        if (value_bytes(&network->values[joined->first]) > most ||
+            value_bytes(&network->values[joined->end]) > most)
             break;
         if (network_is_cut(network, joined->first))
             fitting = joined;
@@ -100,21 +104,19 @@ static const step *first_fitting(const fos_network *network, const step *from, c
     return fitting;
 }
 
-/* The steps' input is in place. So may their output be; if not, it comes from the stock. */
+/* The steps' input is in place. So may their output be; if not, it comes from the pool. */
 static int run_in_parts(fos_network *network, const step *from, const step *to, size_t images,
                         fos_error *error)
 {
     const step *fitting = first_fitting(network, from, to, images);
     if (fitting > from) {
         size_t start = from->first, middle = fitting[-1].end;
-        holding input = network->values[start].data, output = network->values[middle].data;
+        buffer_ref input = network->values[start].data, output = network->values[middle].data;
         if (!output.values && network_take(network, middle, images, &output, error))
             return -1;
         for (size_t done = 0, part = (images + 1) / 2; done < images; part = images - done) {
-            network->values[start].data =
-                (holding){.values = input.values + done * value_count(network, start)};
-            network->values[middle].data =
-                (holding){.values = output.values + done * value_count(network, middle)};
+            network->values[start].data = from_image(&network->values[start], input, done);
+            network->values[middle].data = from_image(&network->values[middle], output, done);
             if (run_in_parts(network, from, fitting, part, error))
                 return -1;
             done += part;
@@ -137,8 +139,8 @@ static bool is_divisible(const fos_network *network, const step *joined)
     return true;
 }
 
-const float *fos_network_forward(fos_network *network, const fos_network_pass *pass,
-                                 fos_error *error)
+const void *fos_network_forward(fos_network *network, const fos_network_pass *pass,
+                                fos_error *error)
 {
     if (network_schedule(network, pass, error))
         return NULL;
@@ -147,12 +149,20 @@ const float *fos_network_forward(fos_network *network, const fos_network_pass *p
         if (network_is_cut(network, joined->end))
             whole = joined + 1;
 
-    /* No layer writes to memory that is not from the stock, but for the output that it is handed.
+    /* No layer writes to memory that is not from the pool, but for the output that it is handed.
      */
-    network->values[pass->first].data.values = (float *)pass->input;
-    if (run_in_parts(network, first, whole, pass->batch, error) ||
-        run_steps(network, whole, end, pass->batch, error))
+    network->values[pass->first].data.values = (void *)pass->input.values;
+    if (run_in_parts(network, first, whole, pass->input.count, error) ||
+        run_steps(network, whole, end, pass->input.count, error))
         return NULL;
     network->progress = AFTER_FORWARD;
     return network->values[network->pass.end].data.values;
+}
+
+const void *fos_network_output(const fos_network *network, size_t layer)
+{
+    if (network->progress == IDLE ||
+        !(network->nodes[layer].api->loss || is_watched(network, layer)))
+        return NULL;
+    return network->values[layer + 1].data.values;
 }

@@ -3,7 +3,9 @@ lib_libnetwork_la_SOURCES = \
 	lib/network/architecture.c \
 	lib/network/backward.c \
 	lib/network/calls.c \
+	lib/network/cpu.c \
 	lib/network/forward.c \
+	lib/network/loss.c \
 	lib/network/memory.c \
 	lib/network/memory.h \
 	lib/network/network.c \

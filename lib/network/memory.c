@@ -1,42 +1,30 @@
-/* A stock lends the smallest idle buffer that fits, and otherwise grows its largest idle one. */
+/* A pool hands out the smallest idle buffer that fits, and otherwise grows its largest idle one. */
 #include "memory.h"
 
-#include <foschia/tasks.h>
-#include <foschia/vector.h>
-
 #include <stdlib.h>
-#include <sys/mman.h>
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20, TILE_VALUES = 1 << 16 };
+typedef struct pooled_buffer {
+    buffer storage;
+    bool in_use;
+} pooled_buffer;
 
-typedef struct loan {
-    buffer room;
-    bool is_out;
-} loan;
-
-int buffer_reserve(buffer *room, size_t size, fos_error *error)
+int buffer_reserve(const fos_device *device, buffer *self, size_t size, fos_error *error)
 {
-    if (size <= room->size)
+    if (size <= self->size)
         return 0;
-    buffer_free(room);
-    bool is_huge = size >= 2 * (size_t)HUGE_PAGE;
-    void *memory;
-    if (posix_memalign(&memory, is_huge ? HUGE_PAGE : ALIGNMENT, size))
-        return fos_fail(error, "out of memory for %zu MB more; use a smaller batch or image size",
-                        (size >> 20) + 1);
-#ifdef MADV_HUGEPAGE
-    /* Only advice. Layers stride across far more small pages than the processor can map at once. */
-    if (is_huge)
-        madvise(memory, size, MADV_HUGEPAGE);
-#endif
-    *room = (buffer){memory, size};
+    buffer_free(device, self);
+    self->memory = device->allocate(device->context, size, error);
+    if (!self->memory)
+        return -1;
+    self->size = size;
     return 0;
 }
 
-void buffer_free(buffer *room)
+void buffer_free(const fos_device *device, buffer *self)
 {
-    free(room->memory);
-    *room = (buffer){0};
+    if (self->memory)
+        device->release(device->context, self->memory);
+    *self = (buffer){0};
 }
 
 static bool suits_better(size_t size, size_t rival, size_t wanted)
@@ -44,71 +32,47 @@ static bool suits_better(size_t size, size_t rival, size_t wanted)
     return rival < wanted ? size > rival : size >= wanted && size < rival;
 }
 
-void *stock_take(stock *from, size_t size, fos_error *error)
+void *pool_acquire(buffer_pool *pool, size_t size, fos_error *error)
 {
-    loan *best = NULL;
-    for (size_t i = 0; i < from->count; i++) {
-        loan *idle = &from->loans[i];
-        if (!idle->is_out && (!best || suits_better(idle->room.size, best->room.size, size)))
+    pooled_buffer *best = NULL;
+    for (size_t i = 0; i < pool->count; i++) {
+        pooled_buffer *idle = &pool->items[i];
+        if (!idle->in_use && (!best || suits_better(idle->storage.size, best->storage.size, size)))
             best = idle;
     }
     if (!best) {
-        loan *loans = realloc(from->loans, (from->count + 1) * sizeof *loans);
-        if (!loans) {
+        pooled_buffer *items = realloc(pool->items, (pool->count + 1) * sizeof *items);
+        if (!items) {
             (void)fos_fail_memory(error);
             return NULL;
         }
-        from->loans = loans;
-        best = &loans[from->count++];
-        *best = (loan){0};
+        pool->items = items;
+        best = &items[pool->count++];
+        *best = (pooled_buffer){0};
     }
-    if (buffer_reserve(&best->room, size, error))
+    if (buffer_reserve(pool->device, &best->storage, size, error))
         return NULL;
-    best->is_out = true;
-    return best->room.memory;
+    best->in_use = true;
+    return best->storage.memory;
 }
 
-void stock_give(stock *to, const void *memory)
+void pool_release(buffer_pool *pool, const void *memory)
 {
-    for (size_t i = 0; i < to->count; i++)
-        if (to->loans[i].room.memory == memory)
-            to->loans[i].is_out = false;
+    for (size_t i = 0; i < pool->count; i++)
+        if (pool->items[i].storage.memory == memory)
+            pool->items[i].in_use = false;
 }
 
-void stock_recall(stock *all)
+void pool_release_all(buffer_pool *pool)
 {
-    for (size_t i = 0; i < all->count; i++)
-        all->loans[i].is_out = false;
+    for (size_t i = 0; i < pool->count; i++)
+        pool->items[i].in_use = false;
 }
 
-void stock_free(stock *all)
+void pool_free(buffer_pool *pool)
 {
-    for (size_t i = 0; i < all->count; i++)
-        buffer_free(&all->loans[i].room);
-    free(all->loans);
-    *all = (stock){0};
-}
-
-typedef struct addition {
-    float *sum;
-    const float *addend;
-    size_t count;
-} addition;
-
-FOS_VECTORISED static void add_tile(void *context, size_t tile, size_t thread)
-{
-    (void)thread;
-    const addition *job = context;
-    size_t first = tile * TILE_VALUES, left = job->count - first;
-    float *restrict sum = job->sum + first;
-    const float *restrict addend = job->addend + first;
-    for (size_t i = 0; i < (left < TILE_VALUES ? left : TILE_VALUES); i++)
-        sum[i] += addend[i];
-}
-
-/* NOLINTNEXTLINE(readability-non-const-parameter): the tiles write it */
-void memory_add(float *sum, const float *addend, size_t count)
-{
-    fos_tiles_run((count + TILE_VALUES - 1) / TILE_VALUES, add_tile,
-                  &(addition){sum, addend, count});
+    for (size_t i = 0; i < pool->count; i++)
+        buffer_free(pool->device, &pool->items[i].storage);
+    free(pool->items);
+    *pool = (buffer_pool){0};
 }

@@ -1,30 +1,29 @@
-/* The memory that a network computes in. A pass touches it only through this and the layers. */
+/* The engine's buffers, in a device's memory. */
 #ifndef NETWORK_MEMORY_H
 #define NETWORK_MEMORY_H
 
-#include <foschia/base.h>
+#include <foschia/device.h>
 
-/* Aligned to 64 bytes. Start from {0}. */
+/* Start from {0}. */
 typedef struct buffer {
     void *memory;
     size_t size;
 } buffer;
 
 /* The contents are lost if it has to grow. */
-int buffer_reserve(buffer *room, size_t size, fos_error *error);
-void buffer_free(buffer *room);
+int buffer_reserve(const fos_device *device, buffer *self, size_t size, fos_error *error);
+void buffer_free(const fos_device *device, buffer *self);
 
-/* Buffers that are lent again and again, so that repeated passes stop allocating. */
-typedef struct stock {
-    struct loan *loans;
+/* Buffers that are used again and again, so that repeated passes stop allocating. */
+typedef struct buffer_pool {
+    const fos_device *device;
+    struct pooled_buffer *items;
     size_t count;
-} stock;
+} buffer_pool;
 
-void *stock_take(stock *from, size_t size, fos_error *error);
-void stock_give(stock *to, const void *memory);
-void stock_recall(stock *all);
-void stock_free(stock *all);
-
-void memory_add(float *sum, const float *addend, size_t count);
+void *pool_acquire(buffer_pool *pool, size_t size, fos_error *error);
+void pool_release(buffer_pool *pool, const void *memory);
+void pool_release_all(buffer_pool *pool);
+void pool_free(buffer_pool *pool);
 
 #endif

@@ -6,20 +6,22 @@
 
 static int check_classes(const fos_network *network, fos_error *error)
 {
-    const node *last = &network->nodes[network->layer_count - 1];
-    size_t scores = fos_shape_count(last->plan.inputs[0]), classes = network->size.classes;
-    if (!last->api->loss || classes == 0 || scores == classes)
-        return 0;
-    return fos_fail(error,
-                    "layer '%s': it is given %zu scores, and the data has %zu classes; put "
-                    "fos.layer.dense() before it, with no units",
-                    last->about.name, scores, classes);
+    size_t classes = network->size.classes;
+    for (size_t i = 0; classes && i < network->layer_count; i++) {
+        const fos_network_layer *layer = &network->nodes[i].about;
+        if (layer->target.kind == FOS_TARGET_CLASS && layer->target.classes != classes)
+            return fos_fail(error,
+                            "layer '%s': it is given %zu scores, and the data has %zu classes; put "
+                            "fos.layer.dense() before it, with no units",
+                            layer->name, layer->target.classes, classes);
+    }
+    return 0;
 }
 
 fos_network *fos_network_new(const fos_architecture *architecture, fos_network_size size,
-                             fos_error *error)
+                             const fos_device *device, fos_error *error)
 {
-    fos_network *network = network_plan(architecture, size, error);
+    fos_network *network = network_plan(architecture, size, device, error);
     if (network && (check_classes(network, error) || network_make_tensors(network, error))) {
         fos_network_free(network);
         return NULL;
@@ -35,15 +37,15 @@ void fos_network_free(fos_network *network)
         node *layer = &network->nodes[i];
         fos_component_free(layer->component);
         for (size_t t = 0; t < FOS_MAX_TENSORS; t++) {
-            buffer_free(&layer->values[t]);
-            buffer_free(&layer->gradients[t]);
+            buffer_free(network->device, &layer->values[t]);
+            buffer_free(network->device, &layer->gradients[t]);
         }
-        buffer_free(&layer->prepared[FOS_FORWARD]);
-        buffer_free(&layer->prepared[FOS_BACKWARD]);
+        buffer_free(network->device, &layer->prepared[FOS_FORWARD]);
+        buffer_free(network->device, &layer->prepared[FOS_BACKWARD]);
     }
-    stock_free(&network->activations);
-    buffer_free(&network->scratch);
-    buffer_free(&network->thread_scratch);
+    pool_free(&network->activations);
+    buffer_free(network->device, &network->scratch);
+    buffer_free(network->device, &network->thread_scratch);
     fos_arena_free(&network->arena);
     free(network);
 }
@@ -69,21 +71,6 @@ int fos_network_find_layer(const fos_network *network, const char *name, size_t 
         nearest = rivals[fos_nearest_name(name, rivals, 2)];
     }
     return fos_fail(error, "the network has no layer '%s'; did you mean '%s'?", name, nearest);
-}
-
-void fos_network_freeze(fos_network *network, size_t layer, bool frozen)
-{
-    node *chosen = &network->nodes[layer];
-    if (chosen->about.frozen == frozen)
-        return;
-    chosen->about.frozen = frozen;
-    /* fos_network_updated passes over frozen layers, and would miss a write just before this. */
-    node_forget_prepared(chosen);
-    for (size_t t = 0; t < chosen->plan.tensor_count; t++) {
-        buffer_free(&chosen->gradients[t]);
-        chosen->tensors[t].gradient = NULL;
-    }
-    network->progress = IDLE;
 }
 
 size_t fos_network_fixed_layers(const fos_network *network)

@@ -1,4 +1,4 @@
-/* What the executor's files share. Value 0 is the images, and value i + 1 is layer i's output. */
+/* What the engine's files share. Value 0 is the images, and value i + 1 is layer i's output. */
 #ifndef NETWORK_PRIVATE_H
 #define NETWORK_PRIVATE_H
 
@@ -23,20 +23,21 @@ typedef struct node {
     void *kept;
 } node;
 
-/* Memory of the stock, or of someone else. */
-typedef struct holding {
-    float *values;
-    bool is_lent;
-} holding;
+/* Memory of the pool, or of someone else. */
+typedef struct buffer_ref {
+    void *values;
+    bool is_pooled;
+} buffer_ref;
 
 typedef struct value {
     fos_shape shape;
+    fos_element element;
     size_t readers, last_reader;
 
     /* Of the current pass. */
     bool has_gradient;
     bool is_retained; /* outlives its last reader's forward */
-    holding data, gradient;
+    buffer_ref data, gradient;
 } value;
 
 /* One call of a layer's `forward`, which also stands for the layers that it absorbs. */
@@ -50,13 +51,14 @@ typedef enum progress { IDLE, AFTER_FORWARD, AFTER_LOSS, AFTER_BACKWARD } progre
 
 struct fos_network {
     fos_arena arena;
+    const fos_device *device;
     fos_network_size size;
     size_t layer_count, tensor_count;
     node *nodes;
     value *values;
     fos_tensor *tensors;
 
-    stock activations;
+    buffer_pool activations;
     buffer scratch, thread_scratch;
 
     fos_network_pass pass; /* the current one, with its end filled in */
@@ -67,7 +69,7 @@ struct fos_network {
 
 /* architecture.c: the layers and their plans, with no tensors yet. */
 fos_network *network_plan(const fos_architecture *architecture, fos_network_size size,
-                          fos_error *error);
+                          const fos_device *device, fos_error *error);
 
 /* tensors.c */
 int network_make_tensors(fos_network *network, fos_error *error);
@@ -78,14 +80,33 @@ int network_schedule(fos_network *network, const fos_network_pass *pass, fos_err
 /* calls.c: a layer's pass, with its tensors, its scratch and, if asked, what it prepares. */
 int network_open_call(fos_network *network, size_t layer, fos_direction direction, bool prepare,
                       fos_layer_pass *call, fos_error *error);
-/* calls.c: room from the stock for a value or its gradient. */
-int network_take(fos_network *network, size_t value_index, size_t images, holding *room,
+/* calls.c: memory from the pool for a value or its gradient. */
+int network_take(fos_network *network, size_t value_index, size_t images, buffer_ref *ref,
                  fos_error *error);
-void network_drop(fos_network *network, holding *room);
+void network_drop(fos_network *network, buffer_ref *ref);
+
+/* backward.c: gives memory to each wanted gradient of a layer's inputs that has none in `made`. */
+int network_place_gradients(fos_network *network, const node *layer, buffer_ref *made,
+                            fos_error *error);
+/* backward.c: adds those gradients, once they are computed, to what the inputs have so far. */
+int network_add_gradients(fos_network *network, const node *layer, buffer_ref *made,
+                          fos_error *error);
+void network_drop_gradients(fos_network *network);
+
+/* Of one image. */
+static inline size_t value_bytes(const value *of)
+{
+    return fos_shape_count(of->shape) * fos_element_size(of->element);
+}
 
 static inline bool network_is_cut(const fos_network *network, size_t layer)
 {
     return layer == network->layer_count || network->nodes[layer].about.is_cut;
+}
+
+static inline bool is_watched(const fos_network *network, size_t layer)
+{
+    return network->pass.mode == FOS_EXPLAIN && network->pass.watched == layer;
 }
 
 static inline bool node_can_learn(const node *layer)

@@ -4,9 +4,9 @@
 
 static int check_pass(const fos_network *network, const fos_network_pass *pass, fos_error *error)
 {
-    if (pass->batch < 1 || pass->batch > network->size.batch)
+    if (pass->input.count < 1 || pass->input.count > network->size.batch)
         return fos_fail(error, "this network takes batches of 1 to %zu, not %zu",
-                        network->size.batch, pass->batch);
+                        network->size.batch, pass->input.count);
     if (pass->first >= pass->end || pass->end > network->layer_count)
         return fos_fail(error, "a network of %zu layers cannot run those from %zu to before %zu",
                         network->layer_count, pass->first, pass->end);
@@ -16,6 +16,12 @@ static int check_pass(const fos_network *network, const fos_network_pass *pass, 
                         "the network cannot be split before layer '%s', since a branch passes "
                         "it; choose a layer outside the branch",
                         network->nodes[split].about.name);
+    const value *input = &network->values[pass->first];
+    if (!fos_shape_equal(pass->input.shape, input->shape) || pass->input.element != input->element)
+        return fos_fail(error, "layer '%s' takes %s in %s, not %s in %s",
+                        network->nodes[pass->first].about.name, fos_shape_text(input->shape).text,
+                        fos_element_name(input->element), fos_shape_text(pass->input.shape).text,
+                        fos_element_name(pass->input.element));
     if (pass->mode == FOS_EXPLAIN && (pass->watched < pass->first || pass->watched >= pass->end))
         return fos_fail(error, "the watched layer must be among those that run");
     return 0;
@@ -23,11 +29,11 @@ static int check_pass(const fos_network *network, const fos_network_pass *pass, 
 
 static void forget_pass(fos_network *network)
 {
-    stock_recall(&network->activations);
+    pool_release_all(&network->activations);
     for (size_t v = 0; v <= network->layer_count; v++) {
         value *old = &network->values[v];
         old->has_gradient = old->is_retained = false;
-        old->data = old->gradient = (holding){0};
+        old->data = old->gradient = (buffer_ref){0};
     }
     for (size_t i = 0; i < network->layer_count; i++) {
         node *layer = &network->nodes[i];
@@ -51,9 +57,8 @@ static void trace_layer(fos_network *network, size_t index)
                      (layer->api->loss ? FOS_NEEDS_INPUT : 0);
     for (size_t k = 0; k < layer->api->inputs; k++)
         network->values[layer->inputs[k]].is_retained |= (needs & FOS_NEEDS_INPUT) != 0;
-    bool is_watched = pass->mode == FOS_EXPLAIN && pass->watched == index;
-    output->is_retained = is_watched || needs & FOS_NEEDS_OUTPUT;
-    output->has_gradient = is_watched || layer->runs_backward;
+    output->is_retained = is_watched(network, index) || needs & FOS_NEEDS_OUTPUT;
+    output->has_gradient = is_watched(network, index) || layer->runs_backward;
 }
 
 /* Extends the step by the next layer, if it can. */

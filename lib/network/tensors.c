@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Values pass to and from the device in chunks, so that no tensor is ever held twice. */
+enum { CHUNK = 1 << 13 };
+
 static int make_tensor(fos_network *network, size_t index, size_t t, fos_error *error)
 {
     node *layer = &network->nodes[index];
@@ -27,10 +30,11 @@ static int make_tensor(fos_network *network, size_t index, size_t t, fos_error *
         return fos_fail(error, "its %s would have %.0f values, which is too many; pool its input",
                         plan->name, count);
     tensor->count = (size_t)count;
-    if (buffer_reserve(&layer->values[t], tensor->count * sizeof(float), error))
+    const fos_device *device = network->device;
+    if (buffer_reserve(device, &layer->values[t], tensor->count * sizeof(float), error))
         return -1;
-    tensor->values = memset(layer->values[t].memory, 0, tensor->count * sizeof(float));
-    return 0;
+    tensor->values = layer->values[t].memory;
+    return device->zero(device->context, tensor->values, tensor->count * sizeof(float), error);
 }
 
 int network_make_tensors(fos_network *network, fos_error *error)
@@ -60,18 +64,31 @@ const fos_tensor *fos_network_tensor_at(const fos_network *network, size_t tenso
     return &network->tensors[tensor];
 }
 
-void fos_network_initialise(fos_network *network, size_t layer, uint64_t seed)
+static size_t chunk_at(const fos_tensor *tensor, size_t done)
 {
+    return tensor->count - done < CHUNK ? tensor->count - done : CHUNK;
+}
+
+int fos_network_initialise(fos_network *network, size_t layer, uint64_t seed, fos_error *error)
+{
+    const fos_device *device = network->device;
     node *chosen = &network->nodes[layer];
+    node_forget_prepared(chosen);
     fos_random random = fos_random_start(fos_seed_derive(seed, chosen->about.name, 0));
+    float chunk[CHUNK];
     for (size_t t = 0; t < chosen->plan.tensor_count; t++) {
         const fos_tensor_plan *plan = &chosen->plan.tensors[t];
         const fos_tensor *tensor = &chosen->tensors[t];
-        for (size_t i = 0; i < tensor->count; i++)
-            tensor->values[i] =
-                plan->centre + plan->spread * (float)(2 * fos_random_unit(&random) - 1);
+        for (size_t done = 0; done < tensor->count; done += CHUNK) {
+            size_t count = chunk_at(tensor, done);
+            for (size_t i = 0; i < count; i++)
+                chunk[i] = plan->centre + plan->spread * (float)(2 * fos_random_unit(&random) - 1);
+            if (device->copy_in(device->context, tensor->values + done, chunk,
+                                count * sizeof *chunk, error))
+                return -1;
+        }
     }
-    node_forget_prepared(chosen);
+    return 0;
 }
 
 static const fos_tensor_plan *plan_of(const fos_network *network, const fos_tensor *tensor)
@@ -80,26 +97,49 @@ static const fos_tensor_plan *plan_of(const fos_network *network, const fos_tens
     return &layer->plan.tensors[tensor - layer->tensors];
 }
 
-/* Copies each value from PyTorch's order to the layer's, or back. */
-static void reorder(const fos_tensor_plan *plan, size_t count, bool inward, const char *from,
-                    char *to)
+static size_t extents_rank(const fos_tensor_plan *plan)
 {
-    if (plan->extents[0] == 0) {
-        memcpy(to, from, count * sizeof(float));
-        return;
+    size_t rank = 0;
+    while (rank < FOS_MAX_RANK && plan->extents[rank])
+        rank++;
+    return rank;
+}
+
+/* Walks a tensor in the layer's order, and tracks each value's place in PyTorch's. Its axes run
+ * from the one that changes fastest in the layer's memory. */
+typedef struct cursor {
+    size_t rank, place;
+    struct cursor_axis {
+        size_t extent, own_stride, stride, index;
+    } axes[FOS_MAX_RANK];
+} cursor;
+
+static cursor cursor_start(const fos_tensor_plan *plan, size_t count)
+{
+    cursor made = {.rank = extents_rank(plan)};
+    if (made.rank == 0)
+        return (cursor){.rank = 1, .axes = {{.extent = count, .stride = 1}}};
+    for (size_t placed = 0, stride = 1; placed < made.rank; placed++) {
+        size_t axis = made.rank - 1 - placed, at = placed;
+        for (; at > 0 && made.axes[at - 1].own_stride > plan->strides[axis]; at--)
+            made.axes[at] = made.axes[at - 1];
+        made.axes[at] = (struct cursor_axis){plan->extents[axis], plan->strides[axis], stride, 0};
+        stride *= plan->extents[axis];
     }
-    size_t index[FOS_MAX_RANK] = {0}, own = 0;
-    for (size_t theirs = 0; theirs < count; theirs++) {
-        memcpy(to + (inward ? own : theirs) * sizeof(float),
-               from + (inward ? theirs : own) * sizeof(float), sizeof(float));
-        for (size_t axis = FOS_MAX_RANK; axis-- > 0;) {
-            own += plan->strides[axis];
-            if (++index[axis] < plan->extents[axis])
-                break;
-            own -= index[axis] * plan->strides[axis];
-            index[axis] = 0;
-        }
+    return made;
+}
+
+static inline size_t cursor_next(cursor *self)
+{
+    size_t place = self->place;
+    for (struct cursor_axis *axis = self->axes; axis < self->axes + self->rank; axis++) {
+        self->place += axis->stride;
+        if (++axis->index < axis->extent)
+            break;
+        self->place -= axis->index * axis->stride;
+        axis->index = 0;
     }
+    return place;
 }
 
 static bool is_shape(size_t rank, const size_t *shape, size_t wanted_rank, const size_t *wanted)
@@ -133,10 +173,9 @@ int fos_network_import(fos_network *network, size_t tensor, size_t rank, const s
 {
     const fos_tensor *own = &network->tensors[tensor];
     const fos_tensor_plan *plan = plan_of(network, own);
-    bool has_extents = plan->extents[FOS_MAX_RANK - 1] != 0;
     char given[128], wanted[128];
     if (!is_shape(rank, shape, own->rank, own->shape) &&
-        !(has_extents && is_shape(rank, shape, FOS_MAX_RANK, plan->extents)))
+        !(rank > 0 && is_shape(rank, shape, extents_rank(plan), plan->extents)))
         return fos_fail(error,
                         "tensor '%s' has shape [%s], and the network needs [%s]; give weights "
                         "that were made for this network and input size",
@@ -145,13 +184,35 @@ int fos_network_import(fos_network *network, size_t tensor, size_t rank, const s
     if (!are_finite(values, own->count))
         return fos_fail(error, "tensor '%s' has a value that is not finite; replace the weights",
                         own->name);
-    reorder(plan, own->count, true, values, (char *)own->values);
     node_forget_prepared(&network->nodes[own->layer]);
+    const fos_device *device = network->device;
+    cursor at = cursor_start(plan, own->count);
+    float chunk[CHUNK];
+    for (size_t done = 0; done < own->count; done += CHUNK) {
+        size_t count = chunk_at(own, done);
+        for (size_t i = 0; i < count; i++)
+            memcpy(&chunk[i], (const char *)values + cursor_next(&at) * sizeof(float),
+                   sizeof(float));
+        if (device->copy_in(device->context, own->values + done, chunk, count * sizeof *chunk,
+                            error))
+            return -1;
+    }
     return 0;
 }
 
-void fos_network_export(const fos_network *network, size_t tensor, const float *own, float *values)
+int fos_network_export(const fos_network *network, size_t tensor, const float *own, float *values,
+                       fos_error *error)
 {
+    const fos_device *device = network->device;
     const fos_tensor *chosen = &network->tensors[tensor];
-    reorder(plan_of(network, chosen), chosen->count, false, (const char *)own, (char *)values);
+    cursor at = cursor_start(plan_of(network, chosen), chosen->count);
+    float chunk[CHUNK];
+    for (size_t done = 0; done < chosen->count; done += CHUNK) {
+        size_t count = chunk_at(chosen, done);
+        if (device->copy_out(device->context, chunk, own + done, count * sizeof *chunk, error))
+            return -1;
+        for (size_t i = 0; i < count; i++)
+            values[cursor_next(&at)] = chunk[i];
+    }
+    return 0;
 }

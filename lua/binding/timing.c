@@ -36,7 +36,7 @@ static int train(trial *run, fos_error *error)
     run->pass.seed = ++run->optimiser.step;
     double loss;
     if (!fos_network_forward(run->network, &run->pass, error) ||
-        fos_network_loss(run->network, &run->targets, &loss, error) ||
+        fos_network_loss(run->network, &run->targets, 1, &loss, error) ||
         fos_network_backward(run->network, NULL, error))
         return -1;
     if (!isfinite(loss))
@@ -44,9 +44,10 @@ static int train(trial *run, fos_error *error)
     float *moments = run->moments;
     for (size_t t = 0; t < fos_network_tensor_count(run->network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(run->network, t);
-        if (tensor->gradient)
-            fos_optimiser_update(&run->optimiser, tensor->values, tensor->gradient, moments,
-                                 tensor->count);
+        if (tensor->gradient &&
+            fos_optimiser_update(&run->optimiser, fos_cpu(), tensor->values, tensor->gradient,
+                                 moments, tensor->count, error))
+            return -1;
         moments += tensor->count * fos_optimiser_moments(&run->optimiser);
     }
     fos_network_updated(run->network);
@@ -87,13 +88,15 @@ static void draw_inputs(lua_State *L, trial *run, fos_network_size size)
     int *labels = push_memory(L, size.batch, sizeof *labels);
     for (size_t i = 0; i < size.batch; i++)
         labels[i] = (int)(i % CLASSES);
+    fos_error error;
     for (size_t i = 0; i < fos_network_layer_count(run->network); i++)
-        fos_network_initialise(run->network, i, SEED);
+        if (fos_network_initialise(run->network, i, SEED, &error))
+            raise_error(L, &error);
     for (size_t t = 0; t < fos_network_tensor_count(run->network); t++)
         weights += fos_network_tensor_at(run->network, t)->count;
     run->moments = push_memory(L, weights * fos_optimiser_moments(&run->optimiser), sizeof(float));
-    run->pass = (fos_network_pass){.batch = size.batch, .input = images};
-    run->targets.labels = labels;
+    run->pass = (fos_network_pass){.input = {images, size.batch, size.input, size.element}};
+    run->targets = (fos_targets){FOS_TARGET_CLASS, .labels = labels};
 }
 
 static int time_network(lua_State *L)
@@ -108,10 +111,11 @@ static int time_network(lua_State *L)
     if (!*resolved)
         raise_error(L, &error);
 
-    fos_network_size size = {fos_architecture_input(&architecture), batch, CLASSES};
+    fos_network_size size = {fos_architecture_input(&architecture), batch, CLASSES,
+                             FOS_ELEMENT_FLOAT32};
     trial run = {.optimiser = {.method = FOS_ADAM, .rate = 1e-4, .momentum = 0.9}};
     void **owner = push_owner(L, RESOURCE, release_network);
-    run.network = *owner = fos_network_new(&architecture, size, &error);
+    run.network = *owner = fos_network_new(&architecture, size, fos_cpu(), &error);
     if (!run.network || fos_tiles_grant(threads, &error))
         raise_error(L, &error);
     draw_inputs(L, &run, size);

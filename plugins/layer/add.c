@@ -7,11 +7,11 @@ static int plan_add(const void *params, fos_layer_plan *plan, fos_error *error)
 {
     (void)params;
     fos_shape a = plan->inputs[0], b = plan->inputs[1];
-    if (a.height != b.height || a.width != b.width || a.channels != b.channels)
+    if (!fos_shape_equal(a, b))
         return fos_fail(error,
-                        "cannot add %zu x %zu x %zu to %zu x %zu x %zu; match them, as with a "
-                        "convolution of size 1 on the shortcut",
-                        a.height, a.width, a.channels, b.height, b.width, b.channels);
+                        "cannot add %s to %s; match them, as with a convolution of size 1 on the "
+                        "shortcut",
+                        fos_shape_text(a).text, fos_shape_text(b).text);
     plan->output = a;
     plan->in_place = true;
     plan->absorbs = FOS_EFFECT_RECTIFY;
@@ -39,18 +39,25 @@ static void hand_to_both(const span *part)
     }
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_on_values(params, pass, sum);
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_on_values(params, pass, hand_to_both);
+    return 0;
 }
 
-static const fos_layer api = {
-    .inputs = 2, .plan = plan_add, .forward = forward, .backward = backward};
+static const fos_layer api = {.inputs = 2,
+                              .takes = FOS_TAKES_DEPTH,
+                              .plan = plan_add,
+                              .forward = forward,
+                              .backward = backward};
 
 static const fos_plugin plugin = {
     FOS_LAYER(&api),

@@ -18,7 +18,7 @@ static int plan_pool(const void *params, fos_layer_plan *plan, fos_error *error)
 {
     (void)error;
     size_t grid = (size_t)((const settings *)params)->grid;
-    plan->output = (fos_shape){grid, grid, plan->inputs[0].channels};
+    plan->output = (fos_shape){1, grid, grid, plan->inputs[0].channels};
     return 0;
 }
 
@@ -44,8 +44,8 @@ FOS_VECTORISED static void average_images(const span *part)
     const fos_layer_pass *pass = part->pass;
     fos_shape in = pass->plan->inputs[0], out = pass->plan->output;
     for (size_t image = part->first; image < part->end; image++) {
-        const float *x = pass->inputs[0] + image * fos_shape_count(in);
-        float *y = pass->output + image * fos_shape_count(out);
+        const float *x = (const float *)pass->inputs[0] + image * fos_shape_count(in);
+        float *y = (float *)pass->output + image * fos_shape_count(out);
         memset(y, 0, fos_shape_count(out) * sizeof *y);
         for (size_t index = 0; index < out.height * out.width; index++, y += in.channels) {
             cell area = cell_at(in, out.width, index);
@@ -61,8 +61,8 @@ FOS_VECTORISED static void spread_images(const span *part)
     const fos_layer_pass *pass = part->pass;
     fos_shape in = pass->plan->inputs[0], out = pass->plan->output;
     for (size_t image = part->first; image < part->end; image++) {
-        float *dx = pass->input_gradients[0] + image * fos_shape_count(in);
-        const float *dy = pass->output_gradient + image * fos_shape_count(out);
+        float *dx = (float *)pass->input_gradients[0] + image * fos_shape_count(in);
+        const float *dy = (const float *)pass->output_gradient + image * fos_shape_count(out);
         memset(dx, 0, fos_shape_count(in) * sizeof *dx);
         for (size_t index = 0; index < out.height * out.width; index++, dy += in.channels) {
             cell area = cell_at(in, out.width, index);
@@ -73,16 +73,20 @@ FOS_VECTORISED static void spread_images(const span *part)
     }
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_spans(params, pass, pass->batch, span_length(fos_shape_count(pass->plan->inputs[0])),
               average_images);
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_spans(params, pass, pass->batch, span_length(fos_shape_count(pass->plan->inputs[0])),
               spread_images);
+    return 0;
 }
 
 static const fos_param schema[] = {

@@ -29,7 +29,7 @@ enum { SCALE, SHIFT, OTHER_SCALE, FACTORS };
 
 static size_t pixels_in(const fos_layer_plan *plan, size_t batch)
 {
-    return batch * plan->output.height * plan->output.width;
+    return batch * fos_shape_pixels(plan->output);
 }
 
 static size_t factors_size(size_t channels)
@@ -80,15 +80,17 @@ static double fold(const settings *chosen, const fos_layer_pass *pass, size_t c,
     return inverse_sd;
 }
 
-static void prepare(const void *params, const fos_layer_pass *pass, fos_direction direction,
-                    void *prepared)
+static int prepare(const void *params, const fos_layer_pass *pass, fos_direction direction,
+                   void *prepared, fos_error *error)
 {
+    (void)error;
     size_t channels = pass->plan->output.channels;
     for (size_t c = 0; c < channels; c++)
         fold(params, pass, c, pass->tensors[RUNNING_MEAN][c], pass->tensors[RUNNING_VARIANCE][c],
              prepared);
     if (direction == FOS_BACKWARD) /* a gradient is scaled, and not shifted */
         memset((float *)prepared + channels, 0, channels * sizeof(float));
+    return 0;
 }
 
 FOS_VECTORISED static void sum_pixels(const span *part)
@@ -98,7 +100,7 @@ FOS_VECTORISED static void sum_pixels(const span *part)
     memset(sums, 0, 2 * channels * sizeof *sums);
     for (size_t pixel = part->first; pixel < part->end; pixel++) {
         const float *a = (const float *)part->params + pixel * channels;
-        const float *x = part->pass->inputs[0] + pixel * channels;
+        const float *x = (const float *)part->pass->inputs[0] + pixel * channels;
         INDEPENDENT
         for (size_t c = 0; c < channels; c++) {
             sums[c] += a[c];
@@ -161,8 +163,9 @@ static void measure_batch(const settings *chosen, const fos_layer_pass *pass)
     }
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     size_t channels = pass->plan->output.channels;
     float *factors = pass->scratch;
     if (pass->training)
@@ -175,6 +178,7 @@ static void forward(const void *params, const fos_layer_pass *pass)
                                 .other = effects & FOS_EFFECT_ADD ? pass->epilogue.addend : NULL,
                                 .rectifies = effects & FOS_EFFECT_RECTIFY,
                                 .out = pass->output});
+    return 0;
 }
 
 static void learn(const fos_layer_pass *pass)
@@ -196,9 +200,9 @@ static void learn(const fos_layer_pass *pass)
     }
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
-    (void)params;
+    (void)params, (void)error;
     if (pass->training)
         learn(pass);
     if (pass->input_gradients[0])
@@ -206,6 +210,7 @@ static void backward(const void *params, const fos_layer_pass *pass)
                                     .scale = pass->training ? pass->scratch : pass->prepared,
                                     .other = pass->training ? pass->inputs[0] : NULL,
                                     .out = pass->input_gradients[0]});
+    return 0;
 }
 
 static const fos_param schema[] = {
@@ -213,8 +218,12 @@ static const fos_param schema[] = {
     FOS_NUMBER(settings, momentum, 0.1, 0, 1, "a batch's share in the running statistics"),
 };
 
-static const fos_layer api = {
-    .inputs = 1, .plan = plan_norm, .prepare = prepare, .forward = forward, .backward = backward};
+static const fos_layer api = {.inputs = 1,
+                              .takes = FOS_TAKES_DEPTH,
+                              .plan = plan_norm,
+                              .prepare = prepare,
+                              .forward = forward,
+                              .backward = backward};
 
 static const fos_plugin plugin = {
     FOS_LAYER(&api),

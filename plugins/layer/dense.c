@@ -26,12 +26,12 @@ static int plan_dense(const void *params, fos_layer_plan *plan, fos_error *error
     size_t units = chosen->units ? (size_t)chosen->units : plan->classes;
     if (units == 0)
         return fos_fail(error, "the number of classes is not known here; give it units");
-    plan->output = (fos_shape){1, 1, units};
+    plan->output = (fos_shape){1, 1, 1, units};
     plan->tensors[WEIGHT] = (fos_tensor_plan){
         .name = "weight",
         .rank = 2,
         .shape = {units, inputs},
-        .extents = {units, in.channels, in.height, in.width},
+        .extents = {units, in.channels, in.depth * in.height, in.width},
         .strides = {inputs, 1, in.width * in.channels, in.channels},
         .spread = (float)sqrt(6 / (double)(inputs + units)),
     };
@@ -53,12 +53,12 @@ FOS_VECTORISED static void weigh_for_units(const span *part)
                          .length = inputs,
                          .x = pass->inputs[0],
                          .w = pass->tensors[WEIGHT] + part->first * inputs,
-                         .y = pass->output + part->first,
+                         .y = (float *)pass->output + part->first,
                          .y_step = units});
     const float *bias = pass->tensors[BIAS];
     bool rectifies = pass->epilogue.effects & FOS_EFFECT_RECTIFY;
     for (size_t image = 0; image < pass->batch; image++) {
-        float *y = pass->output + image * units;
+        float *y = (float *)pass->output + image * units;
         for (size_t u = part->first; u < part->end; u++) {
             float sum = bias ? y[u] + bias[u] : y[u];
             y[u] = rectifies ? rectified(sum) : sum;
@@ -73,7 +73,7 @@ static void trace_to_inputs(const span *part)
     gemm(pass->batch, part->end - part->first, units,
          (gemm_factor){pass->output_gradient, units, false},
          (gemm_factor){pass->tensors[WEIGHT] + part->first, inputs, false},
-         pass->input_gradients[0] + part->first, inputs);
+         (float *)pass->input_gradients[0] + part->first, inputs);
 }
 
 FOS_VECTORISED static void learn_for_units(const span *part)
@@ -82,29 +82,34 @@ FOS_VECTORISED static void learn_for_units(const span *part)
     size_t inputs = fos_shape_count(pass->plan->inputs[0]), units = pass->plan->output.channels;
     for (size_t first = 0; first < inputs; first += TILE_INPUTS)
         gemm(part->end - part->first, inputs - first < TILE_INPUTS ? inputs - first : TILE_INPUTS,
-             pass->batch, (gemm_factor){pass->output_gradient + part->first, units, true},
-             (gemm_factor){pass->inputs[0] + first, inputs, false},
+             pass->batch,
+             (gemm_factor){(const float *)pass->output_gradient + part->first, units, true},
+             (gemm_factor){(const float *)pass->inputs[0] + first, inputs, false},
              pass->tensor_gradients[WEIGHT] + part->first * inputs + first, inputs);
     float *db = pass->tensor_gradients[BIAS];
     for (size_t image = 0; db && image < pass->batch; image++) {
-        const float *dy = pass->output_gradient + image * units;
+        const float *dy = (const float *)pass->output_gradient + image * units;
         for (size_t u = part->first; u < part->end; u++)
             db[u] = image ? db[u] + dy[u] : dy[u];
     }
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_spans(params, pass, pass->plan->output.channels, TILE_UNITS, weigh_for_units);
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     if (pass->input_gradients[0])
         run_spans(params, pass, fos_shape_count(pass->plan->inputs[0]), TILE_INPUTS,
                   trace_to_inputs);
     if (pass->tensor_gradients[WEIGHT])
         run_spans(params, pass, pass->plan->output.channels, TILE_UNITS, learn_for_units);
+    return 0;
 }
 
 static const fos_param schema[] = {
@@ -112,8 +117,11 @@ static const fos_param schema[] = {
     FOS_BOOLEAN(settings, bias, true, "whether each unit adds a learnt constant"),
 };
 
-static const fos_layer api = {
-    .inputs = 1, .plan = plan_dense, .forward = forward, .backward = backward};
+static const fos_layer api = {.inputs = 1,
+                              .takes = FOS_TAKES_DEPTH,
+                              .plan = plan_dense,
+                              .forward = forward,
+                              .backward = backward};
 
 static const fos_plugin plugin = {
     FOS_LAYER(&api),

@@ -57,22 +57,29 @@ static void thin_gradients(const span *part)
     thin(part, part->pass->output_gradient, part->pass->input_gradients[0]);
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_on_values(params, pass, thin_values);
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_on_values(params, pass, thin_gradients);
+    return 0;
 }
 
 static const fos_param schema[] = {
     FOS_NUMBER(settings, rate, 0.5, 0, 0.99, "the share of values that training drops"),
 };
 
-static const fos_layer api = {
-    .inputs = 1, .plan = plan_dropout, .forward = forward, .backward = backward};
+static const fos_layer api = {.inputs = 1,
+                              .takes = FOS_TAKES_DEPTH,
+                              .plan = plan_dropout,
+                              .forward = forward,
+                              .backward = backward};
 
 static const fos_plugin plugin = {
     FOS_LAYER(&api),

@@ -34,8 +34,8 @@ static int plan_pool(const void *params, fos_layer_plan *plan, fos_error *error)
                         "its window of %d does not fit its input of %zu x %zu; use larger images, "
                         "or pool less often",
                         window->size, in.height, in.width);
-    plan->output =
-        (fos_shape){(in.height - least) / stride + 1, (in.width - least) / stride + 1, in.channels};
+    plan->output = (fos_shape){1, (in.height - least) / stride + 1, (in.width - least) / stride + 1,
+                               in.channels};
     plan->kept = plan->batch * fos_shape_count(plan->output);
     if (window->size == 2 && stride == 2 && window->padding == 0 && in.height % 2 == 0 &&
         in.width % 2 == 0)
@@ -125,7 +125,8 @@ FOS_VECTORISED static void pool_rows(const span *part)
     fos_shape in = pass->plan->inputs[0], out = pass->plan->output;
     for (size_t line = part->first; line < part->end; line++) {
         size_t row = line % out.height;
-        const float *image = pass->inputs[0] + line / out.height * fos_shape_count(in);
+        const float *image =
+            (const float *)pass->inputs[0] + line / out.height * fos_shape_count(in);
         range rows = inputs_under(window, row, in.height);
         for (size_t column = 0; column < out.width; column++) {
             range columns = inputs_under(window, column, in.width);
@@ -139,10 +140,11 @@ FOS_VECTORISED static void pool_rows(const span *part)
                 .size = (uint32_t)window->size,
             };
             size_t at = (line * out.width + column) * in.channels;
+            float *y = (float *)pass->output + at;
             if (pass->kept)
-                pool_window(under, in.channels, pass->output + at, (uint8_t *)pass->kept + at);
+                pool_window(under, in.channels, y, (uint8_t *)pass->kept + at);
             else
-                pool_window(under, in.channels, pass->output + at, NULL);
+                pool_window(under, in.channels, y, NULL);
         }
     }
 }
@@ -173,7 +175,7 @@ FOS_VECTORISED static void route_rows(const span *part)
     fos_shape in = pass->plan->inputs[0], out = pass->plan->output;
     for (size_t line = part->first; line < part->end; line++) {
         size_t r = line % in.height, image = line / in.height;
-        float *dx = pass->input_gradients[0] + line * in.width * in.channels;
+        float *dx = (float *)pass->input_gradients[0] + line * in.width * in.channels;
         memset(dx, 0, in.width * in.channels * sizeof *dx);
         range rows = outputs_over(window, r, out.height);
         for (size_t row = rows.first; row < rows.end; row++)
@@ -181,25 +183,29 @@ FOS_VECTORISED static void route_rows(const span *part)
                 range columns = inputs_under(window, column, in.width);
                 size_t at = ((image * out.height + row) * out.width + column) * in.channels;
                 for (size_t q = columns.first; q < columns.end; q++)
-                    claim(dx + q * in.channels, pass->output_gradient + at,
+                    claim(dx + q * in.channels, (const float *)pass->output_gradient + at,
                           (const uint8_t *)pass->kept + at,
                           place_in_window(window, r, q, row, column), in.channels);
             }
     }
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     fos_shape out = pass->plan->output;
     run_spans(params, pass, pass->batch * out.height, span_length(out.width * out.channels),
               pool_rows);
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     fos_shape in = pass->plan->inputs[0];
     run_spans(params, pass, pass->batch * in.height, span_length(in.width * in.channels),
               route_rows);
+    return 0;
 }
 
 static const fos_param schema[] = {

@@ -31,18 +31,25 @@ FOS_VECTORISED static void pass_where_active(const span *part)
     }
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_on_values(params, pass, rectify);
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     run_on_values(params, pass, pass_where_active);
+    return 0;
 }
 
-static const fos_layer api = {
-    .inputs = 1, .plan = plan_relu, .forward = forward, .backward = backward};
+static const fos_layer api = {.inputs = 1,
+                              .takes = FOS_TAKES_DEPTH,
+                              .plan = plan_relu,
+                              .forward = forward,
+                              .backward = backward};
 
 static const fos_plugin plugin = {
     FOS_LAYER(&api),

@@ -9,11 +9,11 @@ static int plan_loss(const void *params, fos_layer_plan *plan, fos_error *error)
 {
     (void)params;
     fos_shape in = plan->inputs[0];
-    if (in.height != 1 || in.width != 1)
+    if (fos_shape_pixels(in) != 1)
         return fos_fail(error,
-                        "it takes a score for each class, not %zu x %zu x %zu; put "
-                        "fos.layer.dense() before it",
-                        in.height, in.width, in.channels);
+                        "it takes a score for each class, not %s; put fos.layer.dense() before it",
+                        fos_shape_text(in).text);
+    plan->target = (fos_target_plan){FOS_TARGET_CLASS, .classes = in.channels};
     plan->output = in;
     plan->needs = FOS_NEEDS_OUTPUT;
     return 0;
@@ -39,29 +39,34 @@ static double log_probability(normaliser by, float score)
     return score - by.largest - by.log_sum;
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
-    (void)params;
+    (void)params, (void)error;
     size_t classes = pass->plan->output.channels;
+    const float *x = pass->inputs[0];
+    float *p = pass->output;
     for (size_t at = 0; at < pass->batch * classes; at += classes) {
-        normaliser by = normalise(pass->inputs[0] + at, classes);
+        normaliser by = normalise(x + at, classes);
         for (size_t i = at; i < at + classes; i++)
-            pass->output[i] = (float)exp(log_probability(by, pass->inputs[0][i]));
+            p[i] = (float)exp(log_probability(by, x[i]));
     }
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
-    (void)params;
+    (void)params, (void)error;
     size_t classes = pass->plan->output.channels;
     const float *p = pass->output, *dp = pass->output_gradient;
+    float *dx = pass->input_gradients[0];
     for (size_t at = 0; at < pass->batch * classes; at += classes) {
         double expected = 0;
         for (size_t i = at; i < at + classes; i++)
             expected += (double)p[i] * dp[i];
         for (size_t i = at; i < at + classes; i++)
-            pass->input_gradients[0][i] = (float)(p[i] * (dp[i] - expected));
+            dx[i] = (float)(p[i] * (dp[i] - expected));
     }
+    return 0;
 }
 
 static double weight_of(const fos_targets *targets, size_t image)
@@ -69,24 +74,27 @@ static double weight_of(const fos_targets *targets, size_t image)
     return targets->class_weights ? targets->class_weights[targets->labels[image]] : 1;
 }
 
-static double loss(const void *params, const fos_layer_pass *pass, const fos_targets *targets)
+static int loss(const void *params, const fos_layer_pass *pass, const fos_targets *targets,
+                double *value, fos_error *error)
 {
-    (void)params;
+    (void)params, (void)error;
+    float *dx = pass->input_gradients[0];
     size_t classes = pass->plan->output.channels;
     double total_weight = 0, total = 0;
     for (size_t image = 0; image < pass->batch; image++)
         total_weight += weight_of(targets, image);
     for (size_t image = 0; image < pass->batch; image++) {
-        const float *x = pass->inputs[0] + image * classes;
+        const float *x = (const float *)pass->inputs[0] + image * classes;
         size_t label = (size_t)targets->labels[image];
         double share = total_weight > 0 ? weight_of(targets, image) / total_weight : 0;
         normaliser by = normalise(x, classes);
         total -= share * log_probability(by, x[label]);
-        for (size_t c = 0; pass->input_gradients[0] && c < classes; c++)
-            pass->input_gradients[0][image * classes + c] =
+        for (size_t c = 0; dx && c < classes; c++)
+            dx[image * classes + c] =
                 (float)(share * (exp(log_probability(by, x[c])) - (c == label)));
     }
-    return total;
+    *value = total;
+    return 0;
 }
 
 static const fos_layer api = {

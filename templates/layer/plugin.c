@@ -2,8 +2,8 @@
  *
  *     y = x if x > 0, and slope[channel] x otherwise.
  *
- * Values are channels last. The contract is in foschia/layer.h; to use several threads, see
- * fos_tiles_run in foschia/tasks.h. */
+ * Values are float32 and channels last. The contract is in foschia/layer.h; to use several threads,
+ * see fos_tiles_run in foschia/tasks.h. */
 #include <foschia/layer.h>
 
 typedef struct settings {
@@ -24,20 +24,22 @@ static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error
     return 0;
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
-    (void)params;
+    (void)params, (void)error;
     size_t channels = pass->plan->output.channels;
     size_t count = pass->batch * fos_shape_count(pass->plan->output);
     const float *x = pass->inputs[0], *slope = pass->tensors[0];
+    float *y = pass->output;
     for (size_t i = 0; i < count; i++)
-        pass->output[i] = x[i] > 0 ? x[i] : slope[i % channels] * x[i];
+        y[i] = x[i] > 0 ? x[i] : slope[i % channels] * x[i];
+    return 0;
 }
 
 /* Gradients are overwritten, and one that is not wanted is NULL. */
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
-    (void)params;
+    (void)params, (void)error;
     size_t channels = pass->plan->output.channels;
     size_t count = pass->batch * fos_shape_count(pass->plan->output);
     const float *x = pass->inputs[0], *slope = pass->tensors[0], *dy = pass->output_gradient;
@@ -50,6 +52,7 @@ static void backward(const void *params, const fos_layer_pass *pass)
             sum += x[i] > 0 ? 0 : x[i] * dy[i];
         dslope[c] = (float)sum;
     }
+    return 0;
 }
 
 /* Each row declares a parameter: its field, default, range and meaning. */
@@ -57,8 +60,12 @@ static const fos_param schema[] = {
     FOS_NUMBER(settings, slope, 0.25, -1, 1, "where each channel's slope starts"),
 };
 
-static const fos_layer api = {
-    .inputs = 1, .plan = plan_layer, .forward = forward, .backward = backward};
+/* It treats each pixel alone, so a volume is as good as a slice. */
+static const fos_layer api = {.inputs = 1,
+                              .takes = FOS_TAKES_DEPTH,
+                              .plan = plan_layer,
+                              .forward = forward,
+                              .backward = backward};
 
 static const fos_plugin plugin = {
     FOS_LAYER(&api),

@@ -6,14 +6,23 @@
 
 #include <math.h>
 
+static void update(const fos_optimiser *optimiser, float *values, const float *gradient,
+                   float *moments, size_t count)
+{
+    fos_error error;
+    assert_succeeds(
+        fos_optimiser_update(optimiser, fos_cpu(), values, gradient, moments, count, &error),
+        error);
+}
+
 static void sgd_takes_the_steps_worked_by_hand(void **state)
 {
     (void)state;
     fos_optimiser sgd = {.method = FOS_SGD, .rate = 0.1, .momentum = 0.5, .weight_decay = 0.25};
     float value = 2, moment = 0;
-    fos_optimiser_update(&sgd, &value, &(float){1}, &moment, 1); /* m = 1 + 0.5 */
+    update(&sgd, &value, &(float){1}, &moment, 1); /* m = 1 + 0.5 */
     assert_close(value, 1.85, 1e-6, 0);
-    fos_optimiser_update(&sgd, &value, &(float){-3}, &moment, 1); /* m = 0.75 - 3 + 0.4625 */
+    update(&sgd, &value, &(float){-3}, &moment, 1); /* m = 0.75 - 3 + 0.4625 */
     assert_close(value, 2.02875, 1e-6, 0);
 }
 
@@ -22,11 +31,11 @@ static void adam_takes_the_steps_worked_by_hand(void **state)
     (void)state;
     fos_optimiser adam = {.method = FOS_ADAM, .rate = 0.1, .momentum = 0.9, .step = 1};
     float values[] = {1, 1}, moments[4] = {0};
-    fos_optimiser_update(&adam, values, (float[]){2, 0}, moments, 2);
+    update(&adam, values, (float[]){2, 0}, moments, 2);
     assert_close(values[0], 0.9, 1e-6, 0);
     assert_close(values[1], 1, 0, 0);
     adam.step++;
-    fos_optimiser_update(&adam, values, (float[]){-1, 0}, moments, 2);
+    update(&adam, values, (float[]){-1, 0}, moments, 2);
     assert_close(values[0], 0.9 - 0.1 * (0.08 / 0.19) / sqrt(0.004996 / 0.001999), 1e-6, 0);
 }
 
@@ -46,9 +55,9 @@ static void every_value_moves_as_it_would_alone(void **state)
         for (fos_optimiser with = {method, 0.01, 0.9, 0.001, 1}; with.step <= 3; with.step++) {
             for (size_t i = 0; i < COUNT; i++) {
                 gradient[i] = (float)fos_random_normal(&random);
-                fos_optimiser_update(&with, &alone[i], &gradient[i], &own[2 * i], 1);
+                update(&with, &alone[i], &gradient[i], &own[2 * i], 1);
             }
-            fos_optimiser_update(&with, values, gradient, moments, COUNT);
+            update(&with, values, gradient, moments, COUNT);
         }
         assert_memory_equal(values, alone, COUNT * sizeof(float));
         fos_arena_free(&arena);

@@ -102,7 +102,7 @@ static void a_damaged_entry_is_named(void **state)
         "{'t':{'dtype':'F32','shape':[3],'data_offsets':[0,8]}}",
         "{'t':{'dtype':'F32','shape':[-1,-2],'data_offsets':[0,8]}}",
         "{'t':{'dtype':'F32','shape':[4294967296,4294967296],'data_offsets':[0,0]}}",
-        "{'t':{'dtype':'F32','shape':[1,1,1,1,2],'data_offsets':[0,8]}}",
+        "{'t':{'dtype':'F32','shape':[1,1,1,1,1,2],'data_offsets':[0,8]}}",
         "{'t':{'dtype':'F32','shape':[2],'data_offsets':[8,0]}}",
         "{'t':{'shape':[2],'data_offsets':[0,8]}}",
         "{'t':7}"};

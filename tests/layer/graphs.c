@@ -110,12 +110,43 @@ size_t graph_count(const graph *of, size_t value)
     return of->batch * fos_shape_count(shape_of(of, value));
 }
 
+fos_batch graph_batch(const graph *of, size_t value, const float *values)
+{
+    return (fos_batch){values, of->batch, shape_of(of, value), FOS_ELEMENT_FLOAT32};
+}
+
+static fos_network *build(const graph *of)
+{
+    fos_error error;
+    fos_network_size size = {shape_of(of, 0), of->batch, CLASSES, FOS_ELEMENT_FLOAT32};
+    fos_network *network =
+        fos_network_new(&(fos_architecture){test_registry(), of->data}, size, fos_cpu(), &error);
+    assert_succeeds(!network, error);
+    return network;
+}
+
+void graph_freeze(graph *of, size_t layer, bool frozen)
+{
+    json_object_set_new(json_array_get(json_object_get(of->data, "layers"), layer), "frozen",
+                        json_boolean(frozen));
+    fos_network *old = of->network;
+    of->network = build(of);
+    for (size_t t = 0; t < fos_network_tensor_count(old); t++) {
+        const fos_tensor *tensor = fos_network_tensor_at(old, t);
+        memcpy(fos_network_tensor_at(of->network, t)->values, tensor->values,
+               tensor->count * sizeof(float));
+    }
+    fos_network_free(old);
+}
+
 void graph_copy_tensors(graph *of)
 {
+    fos_error error;
     for (size_t t = 0; t < fos_network_tensor_count(of->network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(of->network, t);
         float *exported = FOS_TAKE(&of->arena, float, tensor->count);
-        fos_network_export(of->network, t, tensor->values, exported);
+        assert_succeeds(fos_network_export(of->network, t, tensor->values, exported, &error),
+                        error);
         of->tensors[t] = FOS_TAKE(&of->arena, double, tensor->count);
         for (size_t i = 0; i < tensor->count; i++)
             of->tensors[t][i] = exported[i];
@@ -131,9 +162,7 @@ void graph_open(graph *made, json_t *data, size_t batch, fos_random *random)
     made->data = fos_architecture_resolve(&(fos_architecture){test_registry(), data}, &error);
     json_decref(data);
     assert_succeeds(!made->data, error);
-    made->network = fos_network_new(&(fos_architecture){test_registry(), made->data},
-                                    (fos_network_size){shape_of(made, 0), batch, CLASSES}, &error);
-    assert_succeeds(!made->network, error);
+    made->network = build(made);
 
     for (size_t t = 0; t < fos_network_tensor_count(made->network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(made->network, t);
@@ -149,7 +178,8 @@ void graph_open(graph *made, json_t *data, size_t batch, fos_random *random)
     int *labels = FOS_TAKE(&made->arena, int, batch);
     for (size_t i = 0; i < batch; i++)
         labels[i] = (int)fos_random_below(random, CLASSES);
-    made->targets = (fos_targets){labels, class_weights};
+    made->targets =
+        (fos_targets){FOS_TARGET_CLASS, .labels = labels, .class_weights = class_weights};
 }
 
 void graph_close(graph *done)

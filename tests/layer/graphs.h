@@ -1,4 +1,4 @@
-/* Small networks for tests, and a twin of the executor that fuses nothing and reuses nothing. */
+/* Small networks for tests, and a twin of the engine that fuses nothing and reuses nothing. */
 #ifndef TESTS_GRAPHS_H
 #define TESTS_GRAPHS_H
 
@@ -36,6 +36,12 @@ typedef struct graph {
 /* Takes the data over, and draws tensors, images and labels. */
 void graph_open(graph *made, json_t *data, size_t batch, fos_random *random);
 void graph_close(graph *done);
+
+/* Builds the network again, with the same tensors and one layer frozen or thawed. */
+void graph_freeze(graph *of, size_t layer, bool frozen);
+
+/* `values` as a whole batch of a value. */
+fos_batch graph_batch(const graph *of, size_t value, const float *values);
 
 /* Values in one batch. */
 size_t graph_count(const graph *of, size_t value);

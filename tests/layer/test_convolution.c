@@ -50,7 +50,7 @@ static void *poisoned(size_t bytes)
 static data draw(problem p)
 {
     fos_random random = fos_random_start(7);
-    data d = {.output = {(p.input.height + 2 * p.padding - p.kernel) / p.stride + 1,
+    data d = {.output = {1, (p.input.height + 2 * p.padding - p.kernel) / p.stride + 1,
                          (p.input.width + 2 * p.padding - p.kernel) / p.stride + 1, p.channels}};
     d.inputs = p.batch * fos_shape_count(p.input);
     d.outputs = p.batch * fos_shape_count(d.output);
@@ -126,7 +126,7 @@ static results by_definition(problem p, const data *d)
 static size_t own_place(const fos_tensor_plan *tensor, size_t index)
 {
     size_t offset = 0;
-    for (size_t axis = FOS_MAX_RANK; axis-- > 0; index /= tensor->extents[axis])
+    for (size_t axis = tensor->rank; axis-- > 0; index /= tensor->extents[axis])
         offset += index % tensor->extents[axis] * tensor->strides[axis];
     return offset;
 }
@@ -146,8 +146,10 @@ static void make_ready(const fos_component *layer, fos_layer_pass *pass, fos_dir
     pass->scratch = poisoned(plan->scratch[direction]);
     pass->thread_stride = plan->thread_scratch[direction];
     pass->thread_scratch = poisoned(fos_tiles_threads() * pass->thread_stride);
+    const fos_layer *api = layer->plugin->api;
+    fos_error error;
     if (plan->prepared[direction])
-        ((const fos_layer *)layer->plugin->api)->prepare(layer->params, pass, direction, prepared);
+        assert_succeeds(api->prepare(layer->params, pass, direction, prepared, &error), error);
     pass->prepared = prepared;
 }
 
@@ -180,9 +182,9 @@ static results by_layer(problem p, const data *d, const kernels *built, size_t t
                            .input_gradients = {found[INPUT_GRADIENT]},
                            .tensor_gradients = {found[WEIGHT_GRADIENT], found[BIAS_GRADIENT]}};
     make_ready(layer, &pass, FOS_FORWARD);
-    api->forward(layer->params, &pass);
+    assert_succeeds(api->forward(layer->params, &pass, &error), error);
     make_ready(layer, &pass, FOS_BACKWARD);
-    api->backward(layer->params, &pass);
+    assert_succeeds(api->backward(layer->params, &pass, &error), error);
 
     for (size_t i = 0; i < RESULTS; i++)
         for (size_t j = 0; j < r.counts[i]; j++)
@@ -240,7 +242,7 @@ static problem shaped(size_t batch, fos_shape input, size_t channels, size_t ker
 static void matches_a_sum_by_hand(void **state)
 {
     (void)state;
-    problem p = shaped(1, (fos_shape){2, 3, 1}, 1, 2, 1, 0);
+    problem p = shaped(1, (fos_shape){1, 2, 3, 1}, 1, 2, 1, 0);
     data d = draw(p);
     d.x = (float[]){1, 2, 3, 4, 5, 6};
     d.w = (float[]){1, 10, 100, 1000};
@@ -259,42 +261,43 @@ static void winograd_takes_partial_tiles_and_any_padding(void **state)
     (void)state;
     for (size_t padding = 0; padding <= 7; padding++)
         for (size_t height = padding ? 1 : 3; height <= 6; height++)
-            check(shaped(2, (fos_shape){height, 13 - height, 16}, 16, 3, 1, padding));
+            check(shaped(2, (fos_shape){1, height, 13 - height, 16}, 16, 3, 1, padding));
 }
 
 static void winograd_spans_blocks_slabs_and_panels(void **state)
 {
     (void)state;
-    check(shaped(3, (fos_shape){37, 34, 16}, 32, 3, 1, 1)); /* by rows; two slabs of gradient */
-    check(shaped(2, (fos_shape){9, 7, 80}, 112, 3, 1, 1));  /* by panels, the last of them narrow */
-    check(shaped(2, (fos_shape){6, 5, 128}, 128, 3, 1, 1)); /* weights that need no packing */
-    check(shaped(1, (fos_shape){3, 3, 528}, 16, 3, 1, 1));  /* several stretches of depth */
-    check(shaped(450, (fos_shape){1, 1, 16}, 464, 3, 1, 2)); /* by panels, in slabs */
+    check(shaped(3, (fos_shape){1, 37, 34, 16}, 32, 3, 1, 1)); /* by rows; two slabs of gradient */
+    check(
+        shaped(2, (fos_shape){1, 9, 7, 80}, 112, 3, 1, 1)); /* by panels, the last of them narrow */
+    check(shaped(2, (fos_shape){1, 6, 5, 128}, 128, 3, 1, 1));  /* weights that need no packing */
+    check(shaped(1, (fos_shape){1, 3, 3, 528}, 16, 3, 1, 1));   /* several stretches of depth */
+    check(shaped(450, (fos_shape){1, 1, 1, 16}, 464, 3, 1, 2)); /* by panels, in slabs */
 }
 
 static void patches_take_the_layers_of_resnet(void **state)
 {
     (void)state;
-    check(shaped(2, (fos_shape){41, 38, 3}, 64, 7, 2, 3));
-    check(shaped(3, (fos_shape){7, 8, 64}, 128, 3, 2, 1));
-    check(shaped(3, (fos_shape){7, 8, 64}, 128, 1, 2, 0));
-    check(shaped(2, (fos_shape){2, 2, 128}, 80, 3, 1, 1));
+    check(shaped(2, (fos_shape){1, 41, 38, 3}, 64, 7, 2, 3));
+    check(shaped(3, (fos_shape){1, 7, 8, 64}, 128, 3, 2, 1));
+    check(shaped(3, (fos_shape){1, 7, 8, 64}, 128, 1, 2, 0));
+    check(shaped(2, (fos_shape){1, 2, 2, 128}, 80, 3, 1, 1));
 }
 
 static void patches_span_blocks_slabs_and_panels(void **state)
 {
     (void)state;
-    check(shaped(1, (fos_shape){23, 21, 3}, 500, 1, 1, 0)); /* by panels, in three slabs */
-    check(shaped(3, (fos_shape){61, 50, 1}, 5, 3, 1, 1));   /* two slabs of gradient */
-    check(shaped(1, (fos_shape){9, 9, 21}, 70, 7, 1, 2));   /* several stretches of depth */
+    check(shaped(1, (fos_shape){1, 23, 21, 3}, 500, 1, 1, 0)); /* by panels, in three slabs */
+    check(shaped(3, (fos_shape){1, 61, 50, 1}, 5, 3, 1, 1));   /* two slabs of gradient */
+    check(shaped(1, (fos_shape){1, 9, 9, 21}, 70, 7, 1, 2));   /* several stretches of depth */
 }
 
 static void wide_outputs_multiply_the_input_where_it_lies(void **state)
 {
     (void)state;
-    check(shaped(2, (fos_shape){5, 101, 3}, 70, 3, 1, 1)); /* lines longer than a block */
-    check(shaped(2, (fos_shape){3, 35, 5}, 9, 5, 2, 7));   /* patches of padding alone */
-    check(shaped(3, (fos_shape){9, 64, 16}, 16, 4, 3, 0)); /* backward, in uneven phases */
+    check(shaped(2, (fos_shape){1, 5, 101, 3}, 70, 3, 1, 1)); /* lines longer than a block */
+    check(shaped(2, (fos_shape){1, 3, 35, 5}, 9, 5, 2, 7));   /* patches of padding alone */
+    check(shaped(3, (fos_shape){1, 9, 64, 16}, 16, 4, 3, 0)); /* backward, in uneven phases */
 }
 
 static void any_shape_matches_the_definition(void **state)
@@ -307,7 +310,7 @@ static void any_shape_matches_the_definition(void **state)
         for (size_t i = 0; i < FOS_COUNT(bounds); i++)
             drawn_sizes[i] = 1 + fos_random_below(&random, bounds[i]);
         const size_t *n = drawn_sizes;
-        problem p = shaped(n[0], (fos_shape){n[1], n[2], n[3]}, n[4], n[5], n[6], n[7] - 1);
+        problem p = shaped(n[0], (fos_shape){1, n[1], n[2], n[3]}, n[4], n[5], n[6], n[7] - 1);
         p.no_bias = round % 3 == 0;
         p.spare_batch = round % 4 == 0 ? 20 : 0;
         if (smaller(n[1], n[2]) + 2 * p.padding >= p.kernel)
@@ -319,7 +322,7 @@ static void applies_every_epilogue(void **state)
 {
     (void)state;
     for (unsigned effects = 1; effects < 2 * FOS_EFFECT_HALVE; effects++) {
-        problem p = shaped(2, (fos_shape){6, 10, 16}, effects % 3 ? 80 : 16, 3, 1, 1);
+        problem p = shaped(2, (fos_shape){1, 6, 10, 16}, effects % 3 ? 80 : 16, 3, 1, 1);
         p.effects = effects;
         p.no_bias = effects % 5 == 0;
         check(p);
@@ -333,7 +336,7 @@ static void applies_every_epilogue(void **state)
 static void keeps_nan(void **state)
 {
     (void)state;
-    problem p = shaped(1, (fos_shape){4, 4, 16}, 16, 3, 1, 1);
+    problem p = shaped(1, (fos_shape){1, 4, 4, 16}, 16, 3, 1, 1);
     p.effects = FOS_EFFECT_ADD | FOS_EFFECT_RECTIFY | FOS_EFFECT_HALVE;
     for (size_t pixel = 0; pixel < 16; pixel++) {
         data d = draw(p);
@@ -350,7 +353,7 @@ static void an_image_does_not_depend_on_its_batch(void **state)
 {
     (void)state;
     for (size_t stride = 1; stride <= 2; stride++) {
-        problem many = shaped(24, (fos_shape){7, 7, 80}, 48, 3, stride, 1), one = many;
+        problem many = shaped(24, (fos_shape){1, 7, 7, 80}, 48, 3, stride, 1), one = many;
         one.batch = 1;
         data d = draw(many), first = d;
         first.inputs /= many.batch;
@@ -366,7 +369,7 @@ static void an_image_does_not_depend_on_its_batch(void **state)
 static void refuses_a_kernel_that_does_not_fit(void **state)
 {
     (void)state;
-    problem p = shaped(1, (fos_shape){9, 4, 3}, 8, 7, 1, 1);
+    problem p = shaped(1, (fos_shape){1, 9, 4, 3}, 8, 7, 1, 1);
     fos_component *layer = configure(p);
     fos_layer_plan plan = {.inputs = {p.input}, .batch = 1, .arena = &arena};
     fos_error error;

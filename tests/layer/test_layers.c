@@ -1,8 +1,8 @@
 /* Each bundled layer against its twin, and against layer.h on examples of its own. */
 #include "twins.h"
 
+#include "conformance/layer_fixture.h"
 #include "conformance/suite.h"
-#include "conformance/trial.h"
 #include "layer/convolution/kernels.h"
 
 #include <math.h>
@@ -28,46 +28,46 @@ static void finish(subject *on)
     fos_component_free((fos_component *)on->component);
 }
 
-static void open_example(trial *with, const example *from)
+static void open_example(fixture *with, const example *from)
 {
     subject *on = subject_for(from);
-    assert_succeeds(trial_open(with, on, (trial_size){from->shape, from->batch}), on->error);
+    assert_succeeds(fixture_open(with, on, (fixture_size){from->shape, from->batch}), on->error);
 }
 
 /* Each layer has awkward sizes, and one example that is large enough for several tiles. */
 static const example examples[] = {
-    {"add", "{}", {1, 1, 1}, 1},
-    {"add", "{}", {47, 45, 17}, 2},
-    {"average_pool", "{}", {5, 3, 19}, 3},
-    {"average_pool", "{'grid': 3}", {7, 5, 2}, 2},
-    {"average_pool", "{'grid': 7}", {2, 3, 5}, 1},
-    {"average_pool", "{'grid': 2}", {41, 41, 21}, 3},
-    {"batch_norm", "{}", {1, 1, 5}, 4},
-    {"batch_norm", "{'epsilon': 0.5}", {3, 2, 33}, 1},
-    {"batch_norm", "{}", {37, 41, 19}, 5},
-    {"convolution", "{'channels': 5, 'padding': 1}", {6, 4, 3}, 2},
-    {"convolution", "{'channels': 16, 'padding': 1}", {6, 10, 16}, 2},
-    {"convolution", "{'channels': 3, 'kernel': 7, 'stride': 2, 'padding': 3}", {9, 12, 2}, 3},
-    {"convolution", "{'channels': 17, 'kernel': 1, 'stride': 2, 'bias': false}", {5, 4, 18}, 2},
-    {"dense", "{'units': 1}", {1, 1, 1}, 1},
-    {"dense", "{'units': 7, 'bias': false}", {3, 2, 5}, 4},
-    {"dense", "{'units': 259}", {3, 5, 35}, 2},
-    {"dense", "{'units': 13}", {7, 7, 43}, 9},
-    {"dropout", "{'rate': 0}", {2, 3, 4}, 2},
-    {"dropout", "{'rate': 0.3}", {47, 45, 17}, 2},
-    {"max_pool", "{}", {4, 6, 70}, 2},
-    {"max_pool", "{'size': 3, 'padding': 1}", {5, 4, 163}, 2},
-    {"max_pool", "{}", {5, 7, 3}, 3},
-    {"max_pool", "{'size': 2, 'stride': 3, 'padding': 1}", {7, 1, 2}, 1},
-    {"max_pool", "{'size': 16, 'stride': 1, 'padding': 8}", {3, 17, 1}, 1},
-    {"max_pool", "{'size': 3, 'stride': 2, 'padding': 1}", {83, 80, 21}, 2},
-    {"relu", "{}", {1, 1, 3}, 1},
-    {"relu", "{}", {47, 45, 17}, 2},
-    {"softmax_cross_entropy", "{}", {1, 1, 1}, 2},
-    {"softmax_cross_entropy", "{}", {1, 1, 19}, 5},
+    {"add", "{}", {1, 1, 1, 1}, 1},
+    {"add", "{}", {1, 47, 45, 17}, 2},
+    {"average_pool", "{}", {1, 5, 3, 19}, 3},
+    {"average_pool", "{'grid': 3}", {1, 7, 5, 2}, 2},
+    {"average_pool", "{'grid': 7}", {1, 2, 3, 5}, 1},
+    {"average_pool", "{'grid': 2}", {1, 41, 41, 21}, 3},
+    {"batch_norm", "{}", {1, 1, 1, 5}, 4},
+    {"batch_norm", "{'epsilon': 0.5}", {1, 3, 2, 33}, 1},
+    {"batch_norm", "{}", {1, 37, 41, 19}, 5},
+    {"convolution", "{'channels': 5, 'padding': 1}", {1, 6, 4, 3}, 2},
+    {"convolution", "{'channels': 16, 'padding': 1}", {1, 6, 10, 16}, 2},
+    {"convolution", "{'channels': 3, 'kernel': 7, 'stride': 2, 'padding': 3}", {1, 9, 12, 2}, 3},
+    {"convolution", "{'channels': 17, 'kernel': 1, 'stride': 2, 'bias': false}", {1, 5, 4, 18}, 2},
+    {"dense", "{'units': 1}", {1, 1, 1, 1}, 1},
+    {"dense", "{'units': 7, 'bias': false}", {1, 3, 2, 5}, 4},
+    {"dense", "{'units': 259}", {1, 3, 5, 35}, 2},
+    {"dense", "{'units': 13}", {1, 7, 7, 43}, 9},
+    {"dropout", "{'rate': 0}", {1, 2, 3, 4}, 2},
+    {"dropout", "{'rate': 0.3}", {1, 47, 45, 17}, 2},
+    {"max_pool", "{}", {1, 4, 6, 70}, 2},
+    {"max_pool", "{'size': 3, 'padding': 1}", {1, 5, 4, 163}, 2},
+    {"max_pool", "{}", {1, 5, 7, 3}, 3},
+    {"max_pool", "{'size': 2, 'stride': 3, 'padding': 1}", {1, 7, 1, 2}, 1},
+    {"max_pool", "{'size': 16, 'stride': 1, 'padding': 8}", {1, 3, 17, 1}, 1},
+    {"max_pool", "{'size': 3, 'stride': 2, 'padding': 1}", {1, 83, 80, 21}, 2},
+    {"relu", "{}", {1, 1, 1, 3}, 1},
+    {"relu", "{}", {1, 47, 45, 17}, 2},
+    {"softmax_cross_entropy", "{}", {1, 1, 1, 1}, 2},
+    {"softmax_cross_entropy", "{}", {1, 1, 1, 19}, 5},
 };
 
-static void check_every_example(void (*check)(trial *with, bool training))
+static void check_every_example(void (*check)(fixture *with, bool training))
 {
     for (size_t p = 0; p < fos_registry_count(test_registry()); p++) {
         const fos_plugin *plugin = fos_registry_plugin(test_registry(), p);
@@ -77,7 +77,7 @@ static void check_every_example(void (*check)(trial *with, bool training))
         for (size_t e = 0; e < 2 * FOS_COUNT(examples); e++) {
             if (strcmp(examples[e / 2].plugin, plugin->name) != 0)
                 continue;
-            trial with;
+            fixture with;
             open_example(&with, &examples[e / 2]);
             check(&with, e % 2);
             finish(with.on);
@@ -89,41 +89,40 @@ static void check_every_example(void (*check)(trial *with, bool training))
 }
 
 #define FOR_EVERY_LAYER(name)                                                                      \
-    static void name##_in(trial *with, bool training);                                             \
+    static void name##_in(fixture *with, bool training);                                           \
     static void name(void **state)                                                                 \
     {                                                                                              \
         (void)state;                                                                               \
         check_every_example(name##_in);                                                            \
     }                                                                                              \
-    static void name##_in(trial *with, bool training)
+    static void name##_in(fixture *with, bool training)
 
-static void assert_agrees(const trial *with, const char *what, double actual, double expected,
+static void assert_agrees(const fixture *with, const char *what, double actual, double expected,
                           double tolerance)
 {
-    fos_shape in = with->plan.inputs[0];
     if (!(fabs(actual - expected) <= tolerance))
-        fail_msg("layer.%s on %zu x %zu x %zu: %s is %g, not %g", with->on->component->plugin->name,
-                 in.height, in.width, in.channels, what, actual, expected);
+        fail_msg("layer.%s on %s: %s is %g, not %g", with->on->component->plugin->name,
+                 fos_shape_text(with->plan.inputs[0]).text, what, actual, expected);
 }
 
 typedef struct twin {
-    const trial *of;
+    const fixture *of;
     twin_call call;
     double *arrays[ARRAYS], *output;
 } twin;
 
-static float *output_for_ones(trial *with, manner how)
+static float *output_for_ones(fixture *with, run_options how)
 {
     float *input = with->arrays[0];
-    with->arrays[0] = trial_draw(with, with->counts[0]);
+    with->arrays[0] = fixture_draw(with, with->counts[0]);
     for (size_t i = 0; i < with->counts[0]; i++)
         with->arrays[0][i] = 1;
-    float *output = trial_run(with, how).output;
+    float *output = fixture_run(with, how).output;
     with->arrays[0] = input;
     return output;
 }
 
-static twin twin_of(trial *with, bool training)
+static twin twin_of(fixture *with, bool training)
 {
     twin made = {.of = with, .output = FOS_TAKE(&with->on->arena, double, with->output_count)};
     made.call = (twin_call){
@@ -132,20 +131,21 @@ static twin twin_of(trial *with, bool training)
         .out = with->plan.output,
         .batch = with->batch,
         .training = training,
-        .gains = with->plan.is_random ? output_for_ones(with, (manner){.training = true}) : NULL,
+        .gains =
+            with->plan.is_random ? output_for_ones(with, (run_options){.training = true}) : NULL,
     };
     for (size_t a = 0; a < ARRAYS; a++) {
         made.arrays[a] =
             with->counts[a] ? FOS_TAKE(&with->on->arena, double, with->counts[a]) : NULL;
         for (size_t i = 0; i < with->counts[a]; i++)
-            made.arrays[a][i] = with->arrays[a][trial_position(with, a, i)];
+            made.arrays[a][i] = with->arrays[a][fixture_position(with, a, i)];
         *(a < FIRST_TENSOR ? &made.call.inputs[a] : &made.call.tensors[a - FIRST_TENSOR]) =
             made.arrays[a];
     }
     return made;
 }
 
-/* The scalar whose gradient at the output is the trial's. */
+/* The scalar whose gradient at the output is the fixture's. */
 static double weighted_output(void *context)
 {
     const twin *plain = context;
@@ -160,7 +160,7 @@ FOR_EVERY_LAYER(forward_matches_the_twin)
 {
     twin plain = twin_of(with, training);
     weighted_output(&plain);
-    float *output = trial_run(with, (manner){.training = training}).output;
+    float *output = fixture_run(with, (run_options){.training = training}).output;
     double tolerance = tolerance_for(output, with->output_count) / 10;
     for (size_t i = 0; i < with->output_count; i++)
         assert_agrees(with, "an output", output[i], plain.output[i], tolerance);
@@ -170,14 +170,14 @@ FOR_EVERY_LAYER(forward_matches_the_twin)
 FOR_EVERY_LAYER(gradients_match_finite_differences)
 {
     twin plain = twin_of(with, training);
-    outcome got = trial_run(with, (manner){.training = training});
+    run_result got = fixture_run(with, (run_options){.training = training});
     size_t samples = with->counts[0] + with->counts[FIRST_TENSOR] < 1000 ? 40 : 6;
     for (size_t a = 0; a < ARRAYS; a++) {
         double tolerance = got.gradients[a] ? tolerance_for(got.gradients[a], with->counts[a]) : 0;
         for (size_t s = 0; got.gradients[a] && s < samples; s++) {
             size_t count = with->counts[a];
             size_t i = s < 2 ? s * (count - 1) : fos_random_below(&with->on->random, count);
-            assert_agrees(with, "a gradient", got.gradients[a][trial_position(with, a, i)],
+            assert_agrees(with, "a gradient", got.gradients[a][fixture_position(with, a, i)],
                           twin_slope(weighted_output, &plain, &plain.arrays[a][i]), tolerance);
         }
     }
@@ -188,7 +188,7 @@ static void every_example_keeps_the_promises(void **state)
     (void)state;
     for (const example *from = examples; from < examples + FOS_COUNT(examples); from++) {
         subject *on = subject_for(from);
-        on->example = &(trial_size){from->shape, from->batch};
+        on->example = &(fixture_size){from->shape, from->batch};
         for (size_t p = 0; p < layer_suite.count; p++)
             layer_suite.promises[p].hold(on);
         finish(on);
@@ -198,10 +198,10 @@ static void every_example_keeps_the_promises(void **state)
 static void dropout_drops_its_share_independently(void **state)
 {
     (void)state;
-    trial with;
-    open_example(&with, &(example){"dropout", "{'rate': 0.25}", {64, 64, 16}, 2});
-    const float *a = output_for_ones(&with, (manner){.training = true, .seed = 1});
-    const float *b = output_for_ones(&with, (manner){.training = true, .seed = 2});
+    fixture with;
+    open_example(&with, &(example){"dropout", "{'rate': 0.25}", {1, 64, 64, 16}, 2});
+    const float *a = output_for_ones(&with, (run_options){.training = true, .seed = 1});
+    const float *b = output_for_ones(&with, (run_options){.training = true, .seed = 2});
     size_t half = with.output_count / 2;
     double dropped = 0, with_neighbour = 0, with_next_image = 0, with_next_seed = 0;
     for (size_t i = 0; i < half; i++) {
@@ -221,29 +221,30 @@ static void dropout_drops_its_share_independently(void **state)
 static void batch_norm_moves_its_statistics_only_in_training(void **state)
 {
     (void)state;
-    trial with;
-    open_example(&with, &(example){"batch_norm", "{'momentum': 0.25}", {1, 1, 1}, 4});
+    fixture with;
+    open_example(&with, &(example){"batch_norm", "{'momentum': 0.25}", {1, 1, 1, 1}, 4});
     memcpy(with.arrays[0], (float[]){1001, 1002, 1003, 1006}, 4 * sizeof(float));
     with.arrays[FIRST_TENSOR + 2][0] = 3;
     with.arrays[FIRST_TENSOR + 3][0] = 2;
-    outcome trained = trial_run(&with, (manner){.training = true});
+    run_result trained = fixture_run(&with, (run_options){.training = true});
     assert_close(trained.tensors[2][0], 0.75 * 3 + 0.25 * 1003, 1e-6, 0);
     assert_close(trained.tensors[3][0], 0.75 * 2 + 0.25 * 14 / 3, 1e-6, 0);
-    outcome frozen = trial_run(&with, (manner){0});
+    run_result frozen = fixture_run(&with, (run_options){0});
     assert_true(frozen.tensors[2][0] == 3 && frozen.tensors[3][0] == 2);
     with.batch = 1;
-    assert_true(trial_run(&with, (manner){true, .forward_only = true}).tensors[3][0] == 2);
+    assert_true(fixture_run(&with, (run_options){true, .forward_only = true}).tensors[3][0] == 2);
     finish(with.on);
 }
 
 static void a_tie_in_a_pool_goes_to_the_first(void **state)
 {
     (void)state;
-    trial with;
-    open_example(&with, &(example){"max_pool", "{}", {2, 2, 1}, 1});
+    fixture with;
+    open_example(&with, &(example){"max_pool", "{}", {1, 2, 2, 1}, 1});
     memcpy(with.arrays[0], (float[]){-3, -1, -1, -1}, 4 * sizeof(float));
     const float expected[] = {0, with.output_gradient[0], 0, 0};
-    assert_memory_equal(trial_run(&with, (manner){0}).gradients[0], expected, sizeof expected);
+    assert_memory_equal(fixture_run(&with, (run_options){0}).gradients[0], expected,
+                        sizeof expected);
     finish(with.on);
 }
 
@@ -251,11 +252,11 @@ static void a_pool_keeps_nan_in_every_channel(void **state)
 {
     (void)state;
     enum { CHANNELS = 83 };
-    trial with;
-    open_example(&with, &(example){"max_pool", "{}", {2, 2, CHANNELS}, 1});
+    fixture with;
+    open_example(&with, &(example){"max_pool", "{}", {1, 2, 2, CHANNELS}, 1});
     for (size_t c = 0; c < CHANNELS; c++)
         with.arrays[0][c % 4 * CHANNELS + c] = NAN;
-    outcome got = trial_run(&with, (manner){0});
+    run_result got = fixture_run(&with, (run_options){0});
     for (size_t c = 0; c < CHANNELS; c++) {
         assert_true(isnan(got.output[c]));
         assert_true(got.gradients[0][c % 4 * CHANNELS + c] == with.output_gradient[c]);
@@ -293,11 +294,11 @@ static void dense_sums_are_exact_on_every_instruction_set(void **state)
 static void a_dense_output_does_not_depend_on_its_batch(void **state)
 {
     (void)state;
-    trial with;
-    open_example(&with, &(example){"dense", "{'units': 13}", {7, 7, 43}, 9});
-    const float *together = trial_run(&with, (manner){.forward_only = true}).output;
+    fixture with;
+    open_example(&with, &(example){"dense", "{'units': 13}", {1, 7, 7, 43}, 9});
+    const float *together = fixture_run(&with, (run_options){.forward_only = true}).output;
     with.batch = 1;
-    const float *alone = trial_run(&with, (manner){.forward_only = true}).output;
+    const float *alone = fixture_run(&with, (run_options){.forward_only = true}).output;
     assert_memory_equal(alone, together, 13 * sizeof(float));
     finish(with.on);
 }
@@ -305,18 +306,16 @@ static void a_dense_output_does_not_depend_on_its_batch(void **state)
 static void the_loss_weighs_classes_and_survives_huge_scores(void **state)
 {
     (void)state;
-    trial with;
-    open_example(&with, &(example){"softmax_cross_entropy", "{}", {1, 1, 2}, 2});
+    fixture with;
+    open_example(&with, &(example){"softmax_cross_entropy", "{}", {1, 1, 1, 2}, 2});
     float gradient[4];
-    fos_layer_pass pass = {.plan = &with.plan,
-                           .batch = 2,
-                           .inputs = {(float[]){1e30f, 1e30f, 500, -500}},
-                           .input_gradients = {gradient}};
-    fos_targets targets = {(int[]){0, 1}, (double[]){3, 1}};
-    assert_close(with.api->loss(NULL, &pass, &targets), (3 * log(2) + 1000) / 4, 1e-12, 0);
+    with.arrays[0] = (float[]){1e30f, 1e30f, 500, -500};
+    with.targets.labels = (int[]){0, 1};
+    with.targets.class_weights = (double[]){3, 1};
+    assert_close(fixture_loss(&with, (float *[]){gradient}), (3 * log(2) + 1000) / 4, 1e-12, 0);
     assert_memory_equal(gradient, ((float[]){-0.375f, 0.375f, 0.25f, -0.25f}), sizeof gradient);
-    targets.class_weights = NULL;
-    assert_close(with.api->loss(NULL, &pass, &targets), (log(2) + 1000) / 2, 1e-12, 0);
+    with.targets.class_weights = NULL;
+    assert_close(fixture_loss(&with, (float *[]){gradient}), (log(2) + 1000) / 2, 1e-12, 0);
     finish(with.on);
 }
 

@@ -34,7 +34,7 @@ static double input(const twin_call *call, place at)
 static fos_shape windows(const twin_call *call, const char *side, size_t channels)
 {
     long margin = 2 * whole(call, "padding") - whole(call, side), stride = whole(call, "stride");
-    return (fos_shape){(size_t)(((long)call->in.height + margin) / stride + 1),
+    return (fos_shape){1, (size_t)(((long)call->in.height + margin) / stride + 1),
                        (size_t)(((long)call->in.width + margin) / stride + 1), channels};
 }
 
@@ -56,7 +56,8 @@ static double add(const twin_call *call, place at)
 
 static fos_shape average_pool_shape(const twin_call *call)
 {
-    return (fos_shape){(size_t)whole(call, "grid"), (size_t)whole(call, "grid"), call->in.channels};
+    return (fos_shape){1, (size_t)whole(call, "grid"), (size_t)whole(call, "grid"),
+                       call->in.channels};
 }
 
 /* A pixel belongs to every cell that it overlaps. */
@@ -117,7 +118,7 @@ static double convolution(const twin_call *call, place at)
 
 static fos_shape dense_shape(const twin_call *call)
 {
-    return (fos_shape){1, 1, (size_t)whole(call, "units")};
+    return (fos_shape){1, 1, 1, (size_t)whole(call, "units")};
 }
 
 static double dense(const twin_call *call, place at)

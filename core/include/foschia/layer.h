@@ -1,27 +1,73 @@
 /* Kind "layer": one step of a network, forward and backward, for a batch.
  *
- * Activations are float32 and channels last: image, row, column, channel. A layer allocates
- * nothing after its plan and keeps no state: the executor (network.h) owns every buffer, and aligns
- * all but activations and their gradients to 64 bytes. A layer spreads its own work with
- * fos_tiles_run, over tiles that do not depend on the number of threads. */
+ * Activations are channels last: image, plane, row, column, channel. A layer allocates nothing
+ * after its plan and keeps no state: the engine (network.h) owns every buffer, and aligns all but
+ * activations and their gradients to 64 bytes. Every array in a pass or its targets is in the
+ * memory of the plan's device (device.h). A plugin's own table runs only on the processor, where it
+ * spreads its work with fos_tiles_run, over tiles that do not depend on the number of threads. */
 #ifndef FOSCHIA_LAYER_H
 #define FOSCHIA_LAYER_H
 
 #include <foschia/plugin.h>
 
-#define FOS_LAYER_VERSION 1
+#include <stdio.h>
+
+#define FOS_LAYER_VERSION 2
 #define FOS_LAYER(table) .kind = "layer", .version = FOS_LAYER_VERSION, .api = (table)
 
-enum { FOS_MAX_INPUTS = 2, FOS_MAX_TENSORS = 4, FOS_MAX_RANK = 4 };
+enum { FOS_MAX_INPUTS = 4, FOS_MAX_TENSORS = 8, FOS_MAX_RANK = 5 };
 
-/* Of one image. A vector is 1 x 1 x its length. */
+typedef struct fos_device fos_device;
+
+/* Of one image. A slice has a depth of 1, and a vector is 1 x 1 x 1 x its length. */
 typedef struct fos_shape {
-    size_t height, width, channels;
+    size_t depth, height, width, channels;
 } fos_shape;
+
+static inline size_t fos_shape_pixels(fos_shape shape)
+{
+    return shape.depth * shape.height * shape.width;
+}
 
 static inline size_t fos_shape_count(fos_shape shape)
 {
-    return shape.height * shape.width * shape.channels;
+    return fos_shape_pixels(shape) * shape.channels;
+}
+
+static inline bool fos_shape_equal(fos_shape a, fos_shape b)
+{
+    return a.depth == b.depth && a.height == b.height && a.width == b.width &&
+           a.channels == b.channels;
+}
+
+/* For messages: fos_shape_text(shape).text is "4 x 5 x 3", with the depth first unless it is 1. */
+typedef struct fos_shape_string {
+    char text[96];
+} fos_shape_string;
+
+static inline fos_shape_string fos_shape_text(fos_shape shape)
+{
+    fos_shape_string made;
+    char depth[24] = "";
+    if (shape.depth != 1)
+        snprintf(depth, sizeof depth, "%zu x ", shape.depth);
+    snprintf(made.text, sizeof made.text, "%s%zu x %zu x %zu", depth, shape.height, shape.width,
+             shape.channels);
+    return made;
+}
+
+/* The type of activations and of their gradients. Weights and their gradients are always float32;
+ * a layer that computes with narrower ones makes them in `prepare`. */
+typedef enum fos_element { FOS_ELEMENT_FLOAT32, FOS_ELEMENT_BFLOAT16 } fos_element;
+
+static inline size_t fos_element_size(fos_element element)
+{
+    return element == FOS_ELEMENT_BFLOAT16 ? sizeof(uint16_t) : sizeof(float);
+}
+
+static inline const char *fos_element_name(fos_element element)
+{
+    return element == FOS_ELEMENT_BFLOAT16 ? "bfloat16" : "float32";
 }
 
 /* Weights, or a statistic. Files hold them as PyTorch does; a layer, in the order it likes. */
@@ -44,27 +90,57 @@ enum {
 };
 
 /* The effects that one call of `forward` applies after the layer's own bias, in the order above.
- * They concern `forward` alone: the executor runs the absorbed layers' own `backward`. */
+ * They concern `forward` alone: the engine runs the absorbed layers' own `backward`. */
 typedef struct fos_epilogue {
     unsigned effects; /* any of the plan's `absorbs` */
     const float *scale, *shift;
-    const float *addend; /* shaped as the layer's own output */
+    const void *addend; /* of the shape and element of the layer's own output */
 } fos_epilogue;
 
 typedef enum fos_direction { FOS_FORWARD, FOS_BACKWARD } fos_direction;
 
 enum { FOS_NEEDS_INPUT = 1, FOS_NEEDS_OUTPUT = 2 };
 
+typedef enum fos_target_kind {
+    FOS_TARGET_NONE,
+    FOS_TARGET_CLASS,         /* a class for each image */
+    FOS_TARGET_PIXEL_CLASSES, /* a class, or FOS_UNLABELLED, for each pixel */
+    FOS_TARGET_NUMBERS
+} fos_target_kind;
+
+/* A pixel whose class is not known. It adds nothing to a loss. */
+enum { FOS_UNLABELLED = -1 };
+
+/* What a loss needs. The engine refuses any other targets before it calls the loss. */
+typedef struct fos_target_plan {
+    fos_target_kind kind;
+    fos_shape shape; /* of one image's numbers, or, with one channel, of its pixels' classes */
+    size_t classes;  /* how many it scores; 0 for numbers */
+} fos_target_plan;
+
+/* The truth about a batch, for one loss. */
+typedef struct fos_targets {
+    fos_target_kind kind;
+    fos_shape shape;             /* as in the plan; unused with FOS_TARGET_CLASS */
+    const int *labels;           /* classes, from 0 */
+    const double *class_weights; /* NULL: all 1 */
+    const float *numbers;
+} fos_targets;
+
 /* Sizes of memory are in bytes, and must suffice for any batch up to `batch`. */
 typedef struct fos_layer_plan {
-    /* From the executor. The rest starts as 0. */
+    /* From the engine. */
     fos_shape inputs[FOS_MAX_INPUTS];
+    fos_element element; /* of every input */
+    const fos_device *device;
     size_t batch;     /* the largest */
     size_t classes;   /* of the data */
     fos_arena *arena; /* for `state`; lives as long as the plan */
 
-    /* From the layer. */
+    /* From the layer. A field that it leaves alone is 0, which for an element is float32. */
     fos_shape output;
+    fos_element output_element;
+    fos_target_plan target; /* only in a loss */
     const void *state;
     fos_tensor_plan tensors[FOS_MAX_TENSORS];
     size_t tensor_count;
@@ -96,14 +172,14 @@ typedef struct fos_layer_pass {
     void *kept; /* NULL when no `backward` will follow */
 
     /* In `backward`, these two are valid only as the plan's needs say, and are read-only. */
-    const float *inputs[FOS_MAX_INPUTS];
-    float *output;
+    const void *inputs[FOS_MAX_INPUTS]; /* of the plan's `element`, as are their gradients */
+    void *output;                       /* of its `output_element`, as is its gradient */
     fos_epilogue epilogue;
 
     /* Backward only. Gradients are overwritten, not added to. Each is NULL if it is not wanted:
      * the inputs' at the first layer that learns, and all the tensors' in a frozen layer. */
-    const float *output_gradient;
-    float *input_gradients[FOS_MAX_INPUTS];
+    const void *output_gradient;
+    void *input_gradients[FOS_MAX_INPUTS];
     float *tensor_gradients[FOS_MAX_TENSORS];
 } fos_layer_pass;
 
@@ -112,26 +188,27 @@ static inline void *fos_thread_scratch(const fos_layer_pass *pass, size_t thread
     return (char *)pass->thread_scratch + thread * pass->thread_stride;
 }
 
-/* The truth about a batch. */
-typedef struct fos_targets {
-    const int *labels;           /* a class for each image, from 0 */
-    const double *class_weights; /* NULL: all 1 */
-} fos_targets;
+/* What a layer takes beyond slices of float32. The engine refuses the rest on its behalf. */
+enum { FOS_TAKES_DEPTH = 1, FOS_TAKES_BFLOAT16 = 2 };
 
-/* Threads may call these at once, on different memory. */
+/* Threads may call these at once, on different memory. Each returns 0, or -1 with the error set, to
+ * which the engine adds the layer's name. A failure ends the pass, but not the network. */
 typedef struct fos_layer {
-    size_t inputs; /* how many it takes */
-    /* Refuses shapes that it cannot take. The executor adds the layer's name to the message. */
+    size_t inputs;  /* how many it takes */
+    unsigned takes; /* FOS_TAKES_* */
+    /* Refuses shapes that it cannot take. */
     int (*plan)(const void *params, fos_layer_plan *plan, fos_error *error);
     /* Needed if the plan asks for `prepared` memory. Called before the first pass in a direction
      * after the tensors have changed. Of `pass`, only the plan, tensors and scratch are set. */
-    void (*prepare)(const void *params, const fos_layer_pass *pass, fos_direction direction,
-                    void *prepared);
-    void (*forward)(const void *params, const fos_layer_pass *pass);
-    void (*backward)(const void *params, const fos_layer_pass *pass);
-    /* Only in a layer that can end a network. Returns the batch's loss from inputs[0], and writes
-     * its gradient to input_gradients[0] unless that is NULL. */
-    double (*loss)(const void *params, const fos_layer_pass *pass, const fos_targets *targets);
+    int (*prepare)(const void *params, const fos_layer_pass *pass, fos_direction direction,
+                   void *prepared, fos_error *error);
+    int (*forward)(const void *params, const fos_layer_pass *pass, fos_error *error);
+    int (*backward)(const void *params, const fos_layer_pass *pass, fos_error *error);
+    /* Only in a layer that ends a branch and has no weights. Computes the batch's loss from the
+     * inputs, with the forward scratch, and writes the loss's gradients to those of
+     * `input_gradients` that are not NULL. `value` is in ordinary memory. */
+    int (*loss)(const void *params, const fos_layer_pass *pass, const fos_targets *targets,
+                double *value, fos_error *error);
 } fos_layer;
 
 #endif

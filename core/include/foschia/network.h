@@ -1,4 +1,5 @@
-/* Runs a network of layers, and owns all its memory. docs/networks.md gives the data's layout.
+/* The engine: runs a network of layers on a device, and owns all its memory. docs/networks.md gives
+ * the data's layout. Arrays of values are in the device's memory unless a comment says otherwise.
  *
  * A step of training is fos_network_forward, fos_network_loss, fos_network_backward, an update of
  * each tensor that has a gradient, and fos_network_updated. One thread at a time may use a
@@ -6,7 +7,7 @@
 #ifndef FOSCHIA_NETWORK_H
 #define FOSCHIA_NETWORK_H
 
-#include <foschia/layer.h>
+#include <foschia/device.h>
 #include <foschia/registry.h>
 
 #define FOS_NETWORK_VERSION 1 /* of the data */
@@ -22,14 +23,15 @@ typedef struct fos_network fos_network;
 
 typedef struct fos_network_size {
     fos_shape input;
-    size_t batch;   /* the largest */
-    size_t classes; /* for layers that take their width from the data; may be 0 if none does */
+    size_t batch;        /* the largest */
+    size_t classes;      /* for layers that take their width from the data; may be 0 if none does */
+    fos_element element; /* of the input */
 } fos_network_size;
 
 /* A plugin declares a parameter with FOS_NETWORK to be given a fos_architecture. Errors name the
- * layer. Tensors start as 0: initialise them, import them, or both. */
+ * layer. Tensors start as 0: initialise them, import them, or both. The device must outlive it. */
 FOS_API fos_network *fos_network_new(const fos_architecture *architecture, fos_network_size size,
-                                     fos_error *error);
+                                     const fos_device *device, fos_error *error);
 FOS_API void fos_network_free(fos_network *network);
 
 /* Layers are numbered from 0, in the data's order. */
@@ -37,8 +39,10 @@ typedef struct fos_network_layer {
     const char *name;
     const fos_plugin *plugin;
     fos_shape output;
+    fos_element element;    /* of the output */
+    fos_target_plan target; /* of kind FOS_TARGET_NONE unless it is a loss */
     size_t tensor_count;
-    bool frozen;
+    bool frozen;     /* learns nothing, and acts as in inference even while the network trains */
     bool pretrained; /* its tensors are to come from the network's published weights */
     bool is_cut;     /* nothing before it but the last layer's output is read from here on */
 } fos_network_layer;
@@ -47,9 +51,6 @@ FOS_API size_t fos_network_layer_count(const fos_network *network);
 FOS_API const fos_network_layer *fos_network_layer_at(const fos_network *network, size_t layer);
 FOS_API int fos_network_find_layer(const fos_network *network, const char *name, size_t *layer,
                                    fos_error *error);
-
-/* A frozen layer learns nothing, and acts as in inference even while the network trains. */
-FOS_API void fos_network_freeze(fos_network *network, size_t layer, bool frozen);
 
 /* The last cut before which training changes nothing and draws nothing, so that the output of the
  * layers before it may be computed once. 0 if there is none. */
@@ -61,8 +62,8 @@ typedef struct fos_tensor {
     size_t rank, shape[FOS_MAX_RANK], count; /* PyTorch's */
     bool is_statistic;
     /* In the layer's own order, which suits whatever treats all values alike. `gradient` is that of
-     * the last fos_network_backward in training, and NULL before it, when frozen, or for a
-     * statistic. */
+     * the last fos_network_backward in training, and NULL before it, when frozen, for a
+     * statistic, or in a branch that the gradient did not reach. */
     float *values, *gradient;
 } fos_tensor;
 
@@ -70,15 +71,16 @@ FOS_API size_t fos_network_tensor_count(const fos_network *network);
 FOS_API const fos_tensor *fos_network_tensor_at(const fos_network *network, size_t tensor);
 
 /* Draws a layer's tensors, from a stream that depends only on the seed and the layer's name. */
-FOS_API void fos_network_initialise(fos_network *network, size_t layer, uint64_t seed);
+FOS_API int fos_network_initialise(fos_network *network, size_t layer, uint64_t seed,
+                                   fos_error *error);
 
-/* From PyTorch's order. `values` need no alignment. Another shape, or a value that is not finite,
- * is an error that names the tensor. A dense layer also takes the convolution that equals it. */
+/* From PyTorch's order, in ordinary memory of any alignment. Another shape, or a value that is not
+ * finite, is an error that names the tensor. A dense layer also takes its equal convolution. */
 FOS_API int fos_network_import(fos_network *network, size_t tensor, size_t rank,
                                const size_t *shape, const void *values, fos_error *error);
-/* Puts `own`, the tensor's values or gradient or a copy of either, in PyTorch's order. */
-FOS_API void fos_network_export(const fos_network *network, size_t tensor, const float *own,
-                                float *values);
+/* Puts `own`, the tensor's values or gradient, in PyTorch's order and in ordinary memory. */
+FOS_API int fos_network_export(const fos_network *network, size_t tensor, const float *own,
+                               float *values, fos_error *error);
 
 /* Call it after writing to the values of layers that are not frozen. */
 FOS_API void fos_network_updated(fos_network *network);
@@ -89,36 +91,45 @@ typedef enum fos_mode {
     FOS_EXPLAIN /* computes as FOS_INFER, and keeps what backward needs down to `watched` */
 } fos_mode;
 
+/* The activations of several images, channels last. */
+typedef struct fos_batch {
+    const void *values;
+    size_t count; /* of images */
+    fos_shape shape;
+    fos_element element;
+} fos_batch;
+
 typedef struct fos_network_pass {
     fos_mode mode;
     size_t first, end; /* runs layers first to end - 1; both are cuts; an `end` of 0 means all */
-    size_t batch;
-    const float *input; /* layer first - 1's output, or the images; must outlive the backward */
-    uint64_t seed;      /* FOS_TRAIN: give each step its own */
-    size_t watched;     /* FOS_EXPLAIN: a layer of the range */
-    bool to_input;      /* whether backward goes on to the input; not with FOS_INFER */
+    fos_batch input;   /* layer first - 1's output, or the images; must outlive the backward */
+    uint64_t seed;     /* FOS_TRAIN: give each step its own */
+    size_t watched;    /* FOS_EXPLAIN: a layer of the range */
+    bool to_input;     /* whether backward goes on to the input; not with FOS_INFER */
 } fos_network_pass;
 
 /* Returns the output of the range's last layer, valid until the next forward. After a loss layer
  * that is each class's probability; end one layer earlier for the logits. */
-FOS_API const float *fos_network_forward(fos_network *network, const fos_network_pass *pass,
-                                         fos_error *error);
+FOS_API const void *fos_network_forward(fos_network *network, const fos_network_pass *pass,
+                                        fos_error *error);
 
-/* After a forward, in any mode, that ended with a loss layer. */
-FOS_API int fos_network_loss(fos_network *network, const fos_targets *targets, double *loss,
-                             fos_error *error);
+/* After a forward, in any mode, that ended with a loss layer. Takes targets for each loss layer, in
+ * order, and writes each one's loss to `losses`, which is in ordinary memory. */
+FOS_API int fos_network_loss(fos_network *network, const fos_targets *targets, size_t count,
+                             double *losses, fos_error *error);
 
 /* Once after a forward that was not FOS_INFER. It starts from the gradient at that forward's
- * output or, given NULL, from fos_network_loss. */
-FOS_API int fos_network_backward(fos_network *network, const float *output_gradient,
+ * output or, given NULL, from the sum of the losses of fos_network_loss. */
+FOS_API int fos_network_backward(fos_network *network, const void *output_gradient,
                                  fos_error *error);
 
-/* The watched layer's output after a FOS_EXPLAIN forward, and its gradient after the backward.
- * Valid until the next forward. */
-FOS_API const float *fos_network_watched_output(const fos_network *network);
-FOS_API const float *fos_network_watched_gradient(const fos_network *network);
+/* The output of a loss layer that ran, or of the watched layer; NULL for any other. This and the
+ * two below are valid until the next forward. */
+FOS_API const void *fos_network_output(const fos_network *network, size_t layer);
 
-/* After the backward of a pass with `to_input`. Valid until the next forward. */
-FOS_API const float *fos_network_input_gradient(const fos_network *network);
+/* After a backward: the gradient at the watched layer's output and, with `to_input`, at the input.
+ */
+FOS_API const void *fos_network_watched_gradient(const fos_network *network);
+FOS_API const void *fos_network_input_gradient(const fos_network *network);
 
 #endif

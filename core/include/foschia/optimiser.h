@@ -1,8 +1,8 @@
-/* One step of gradient descent on one tensor, on the threads granted to the caller (tasks.h). */
+/* One step of gradient descent on one tensor. */
 #ifndef FOSCHIA_OPTIMISER_H
 #define FOSCHIA_OPTIMISER_H
 
-#include <foschia/base.h>
+#include <foschia/device.h>
 
 typedef enum fos_descent { FOS_ADAM, FOS_SGD } fos_descent;
 
@@ -20,8 +20,10 @@ static inline size_t fos_optimiser_moments(const fos_optimiser *optimiser)
     return optimiser->method == FOS_ADAM ? 2 : 1;
 }
 
-/* `moments` has `count` times fos_optimiser_moments floats, all 0 before the first step. */
-FOS_API void fos_optimiser_update(const fos_optimiser *optimiser, float *values,
-                                  const float *gradient, float *moments, size_t count);
+/* The arrays are in the device's memory. `moments` has `count` times fos_optimiser_moments floats,
+ * all 0 before the first step. */
+FOS_API int fos_optimiser_update(const fos_optimiser *optimiser, const fos_device *device,
+                                 float *values, const float *gradient, float *moments, size_t count,
+                                 fos_error *error);
 
 #endif

@@ -84,7 +84,7 @@ static phase backward_phase(const settings *options, const fos_layer_plan *plan,
     comb down = comb_at(options, in.height, y), across = comb_at(options, in.width, x);
     return (phase){.job = {.form = form_for(options, plan),
                            .input = out,
-                           .output = {down.length, across.length, in.channels},
+                           .output = {1, down.length, across.length, in.channels},
                            .kernel_height = down.taps,
                            .kernel_width = across.taps,
                            .stride = 1,
@@ -152,7 +152,7 @@ static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error
                         "a kernel of %zu does not fit an input of %zu x %zu with a padding of %d; "
                         "use larger images, a smaller kernel or more padding",
                         side, in.height, in.width, options->padding);
-    plan->output = (fos_shape){(in.height + margins - side) / stride + 1,
+    plan->output = (fos_shape){1, (in.height + margins - side) / stride + 1,
                                (in.width + margins - side) / stride + 1, (size_t)options->channels};
     plan->state = usable_kernels(0);
     correlation job = forward_phase(options, plan).job;
@@ -217,9 +217,10 @@ static void pack_tap(void *context, size_t index, size_t thread)
     }
 }
 
-static void prepare(const void *params, const fos_layer_pass *pass, fos_direction direction,
-                    void *prepared)
+static int prepare(const void *params, const fos_layer_pass *pass, fos_direction direction,
+                   void *prepared, fos_error *error)
 {
+    (void)error;
     packing task = {.layer = forward_phase(params, pass->plan).job,
                     .direction = direction,
                     .weights = pass->tensors[0],
@@ -230,6 +231,7 @@ static void prepare(const void *params, const fos_layer_pass *pass, fos_directio
         fos_tiles_run(job->kernel_height * job->kernel_width * count_panels(job), pack_tap, &task);
         task.packed += packed_floats(job);
     }
+    return 0;
 }
 
 static correlation forward_job(const settings *options, const fos_layer_pass *pass)
@@ -241,33 +243,37 @@ static correlation forward_job(const settings *options, const fos_layer_pass *pa
     return job;
 }
 
-static void forward(const void *params, const fos_layer_pass *pass)
+static int forward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     correlation job = forward_job(params, pass);
     job.packed = fills_panels(&job) ? pass->tensors[0] : pass->prepared;
     job.epilogue = pass->epilogue;
     job.y = pass->output;
     correlate(&job, pass);
+    return 0;
 }
 
-static void backward(const void *params, const fos_layer_pass *pass)
+static int backward(const void *params, const fos_layer_pass *pass, fos_error *error)
 {
+    (void)error;
     if (pass->tensor_gradients[0]) {
         correlation job = forward_job(params, pass);
         learn(&job, pass);
     }
     if (!pass->input_gradients[0])
-        return;
+        return 0;
     const float *packed = pass->prepared;
     for (size_t i = 0; i < count_phases(params, pass->plan, FOS_BACKWARD); i++) {
         phase part = backward_phase(params, pass->plan, i);
         part.job.batch = pass->batch;
         part.job.x = pass->output_gradient;
         part.job.packed = packed;
-        part.job.y = pass->input_gradients[0] + part.y_offset;
+        part.job.y = (float *)pass->input_gradients[0] + part.y_offset;
         correlate(&part.job, pass);
         packed += packed_floats(&part.job);
     }
+    return 0;
 }
 
 static const fos_layer api = {

@@ -90,7 +90,8 @@ FOS_INLINE finish finish_for(const correlation *job, size_t channel, size_t coun
     const fos_epilogue *after = &job->epilogue;
     finish how = {.scale = (lanes){0} + 1.0f,
                   .shift = job->bias ? load_some(job->bias + channel, count) : (lanes){0},
-                  .addend = after->effects & FOS_EFFECT_ADD ? after->addend + channel : NULL,
+                  .addend = after->effects & FOS_EFFECT_ADD ? (const float *)after->addend + channel
+                                                            : NULL,
                   .count = count,
                   .rectifies = after->effects & FOS_EFFECT_RECTIFY};
     if (after->effects & FOS_EFFECT_SCALE) {

@@ -65,7 +65,7 @@ static int check_ending(const assembly *built, fos_error *error)
 {
     const fos_network_layer *last =
         fos_network_layer_at(built->network, fos_network_layer_count(built->network) - 1);
-    if (!((const fos_layer *)last->plugin->api)->loss)
+    if (last->target.kind == FOS_TARGET_NONE)
         return fos_fail(error, "the last layer, '%s', is no loss", last->name);
     if (fos_shape_count(last->output) != built->size.classes)
         return fos_fail(error,
@@ -78,9 +78,10 @@ static int check_ending(const assembly *built, fos_error *error)
 int assembly_build(assembly *built, const settings *with, const fos_host *host, size_t classes,
                    fos_error *error)
 {
-    fos_network_size size = {fos_architecture_input(&with->network), (size_t)with->batch, classes};
+    fos_network_size size = {fos_architecture_input(&with->network), (size_t)with->batch, classes,
+                             FOS_ELEMENT_FLOAT32};
     *built = (assembly){.settings = with, .host = host, .size = size};
-    built->network = fos_network_new(&with->network, size, error);
+    built->network = fos_network_new(&with->network, size, fos_cpu(), error);
     if (!built->network || check_ending(built, error) || check_layers(built, error))
         return -1;
     return read_normalisation(built, error);
@@ -124,8 +125,9 @@ static int read_pretrained(assembly *built, size_t tensor, fos_safetensors **fil
 int assembly_start(assembly *built, uint64_t seed, fos_error *error)
 {
     for (size_t l = 0; l < fos_network_layer_count(built->network); l++)
-        if (!comes_from_file(built, fos_network_layer_at(built->network, l)))
-            fos_network_initialise(built->network, l, seed);
+        if (!comes_from_file(built, fos_network_layer_at(built->network, l)) &&
+            fos_network_initialise(built->network, l, seed, error))
+            return -1;
     fos_safetensors *file = NULL;
     int status = 0;
     for (size_t t = 0; !status && t < fos_network_tensor_count(built->network); t++)

@@ -42,8 +42,8 @@ static const float *from_pictures(const feed *from, row_list rows, fos_network_p
     bool is_augmented = pass.mode == FOS_TRAIN && augments(from->built->settings);
     fos_tiles_run(rows.count, paint_picture,
                   &(painting){from, rows, is_augmented ? &pass.seed : NULL});
-    pass.batch = rows.count;
-    pass.input = from->pixels;
+    pass.input =
+        (fos_batch){from->pixels, rows.count, from->built->size.input, FOS_ELEMENT_FLOAT32};
     return fos_network_forward(from->built->network, &pass, error);
 }
 
@@ -56,8 +56,8 @@ const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_
                           from->stored + i * from->width, from->width * sizeof(float), error))
             return NULL;
     pass.first = from->first;
-    pass.batch = rows.count;
-    pass.input = from->stored;
+    fos_shape shape = fos_network_layer_at(from->built->network, from->first - 1)->output;
+    pass.input = (fos_batch){from->stored, rows.count, shape, FOS_ELEMENT_FLOAT32};
     return fos_network_forward(from->built->network, &pass, error);
 }
 

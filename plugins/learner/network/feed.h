@@ -22,7 +22,7 @@ int feed_open(feed *from, const assembly *built, const fos_table *table, bool ma
               fos_error *error);
 void feed_close(feed *from);
 
-/* Fills in the pass's first layer, batch and input, and runs it. A pass that trains augments. */
+/* Fills in the pass's first layer and input, and runs it. A pass that trains augments. */
 const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_error *error);
 
 /* The batches of a list differ in size by at most one, so no step rests on a few stray rows. */

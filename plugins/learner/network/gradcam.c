@@ -14,7 +14,7 @@
 
 static bool is_map(fos_shape shape)
 {
-    return shape.height * shape.width > 1;
+    return fos_shape_pixels(shape) > 1;
 }
 
 /* The last layer with tensors whose output is a map, and then on through its activation. */
@@ -23,8 +23,7 @@ static int usual_layer(const fos_network *network, size_t *found, fos_error *err
     const fos_shape *shape = NULL;
     for (size_t l = 0; l + 1 < fos_network_layer_count(network); l++) {
         const fos_network_layer *layer = fos_network_layer_at(network, l);
-        bool follows =
-            shape && *found + 1 == l && memcmp(shape, &layer->output, sizeof *shape) == 0;
+        bool follows = shape && *found + 1 == l && fos_shape_equal(*shape, layer->output);
         if (layer->tensor_count ? is_map(layer->output) : follows) {
             shape = &layer->output;
             *found = l;
@@ -103,9 +102,10 @@ int gradcam_draw(gradcam *camera, row_list rows, const double *scores, uint8_t *
         fos_network_backward(built->network, camera->logit_gradients, error))
         return -1;
     size_t count = fos_shape_count(camera->shape);
+    const float *output = fos_network_output(built->network, camera->layer);
+    const float *gradient = fos_network_watched_gradient(built->network);
     for (size_t i = 0; i < rows.count; i++) {
-        weigh_channels(camera, fos_network_watched_output(built->network) + i * count,
-                       fos_network_watched_gradient(built->network) + i * count);
+        weigh_channels(camera, output + i * count, gradient + i * count);
         enlarge(camera, side, maps + i * side * side);
     }
     return 0;

@@ -186,14 +186,16 @@ trained *trained_new(const assembly *built, fos_error *error)
     return self;
 }
 
-void trained_keep(trained *model, const assembly *built, size_t epoch)
+int trained_keep(trained *model, const assembly *built, size_t epoch, fos_error *error)
 {
     fos_array *array = model->owned;
     for (size_t t = 0; t < fos_network_tensor_count(built->network); t++)
-        if (assembly_owns(built, t))
+        if (assembly_owns(built, t) &&
             fos_network_export(built->network, t, fos_network_tensor_at(built->network, t)->values,
-                               array++->values);
+                               array++->values, error))
+            return -1;
     model->kept_epoch = epoch;
+    return 0;
 }
 
 static int read_owned(trained *self, const char *expected_hash, fos_error *error)

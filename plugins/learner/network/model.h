@@ -22,7 +22,7 @@ typedef struct trained {
 trained *trained_new(const assembly *built, fos_error *error);
 
 /* Copies the network's present tensors. */
-void trained_keep(trained *model, const assembly *built, size_t epoch);
+int trained_keep(trained *model, const assembly *built, size_t epoch, fos_error *error);
 
 fos_model *trained_load(const void *params, const json_t *state, fos_names classes,
                         const fos_host *host, fos_error *error);

@@ -77,8 +77,9 @@ static int measure(trainer *self, row_list rows, fos_network_pass pass, tally *s
         weight += self->class_weights[label];
         sums->right += leader(scores + i * classes, classes) == label;
     }
-    if (fos_network_loss(self->built.network, &(fos_targets){self->labels, self->class_weights},
-                         &loss, error))
+    fos_targets targets = {FOS_TARGET_CLASS, .labels = self->labels,
+                           .class_weights = self->class_weights};
+    if (fos_network_loss(self->built.network, &targets, 1, &loss, error))
         return -1;
     if (!isfinite(loss))
         return fos_fail(error, "the loss is not finite in epoch %zu; try a rate below %g",
@@ -100,9 +101,10 @@ static int take_step(trainer *self, row_list rows, tally *sums, fos_error *error
     self->optimiser.rate = self->rate * fmin((double)self->optimiser.step / fmax(warmup, 1), 1);
     for (size_t t = 0; t < fos_network_tensor_count(network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(network, t);
-        if (self->moments[t])
-            fos_optimiser_update(&self->optimiser, tensor->values, tensor->gradient,
-                                 self->moments[t], tensor->count);
+        if (self->moments[t] &&
+            fos_optimiser_update(&self->optimiser, fos_cpu(), tensor->values, tensor->gradient,
+                                 self->moments[t], tensor->count, error))
+            return -1;
     }
     fos_network_updated(network);
     return 0;
@@ -167,8 +169,9 @@ static int run_epoch(trainer *self, fos_error *error)
     double loss = validates ? record->validation_loss : record->loss;
     self->stale = loss < self->least ? 0 : self->stale + 1;
     self->least = fmin(self->least, loss);
-    if (self->stale == 0 || !validates)
-        trained_keep(self->model, &self->built, self->epoch);
+    if ((self->stale == 0 || !validates) &&
+        trained_keep(self->model, &self->built, self->epoch, error))
+        return -1;
     if (self->stale && with->plateau_patience && self->stale % with->plateau_patience == 0)
         self->rate *= with->plateau_factor;
     return add_history(self, *record, error);
@@ -274,8 +277,9 @@ static int set_up(trainer *self, const fos_table *table, const fos_host *host, f
     self->model = trained_new(&self->built, error);
     if (!self->model)
         return -1;
-    trained_keep(self->model, &self->built, 0);
-    return fos_fit_add(fit, &self->model->model, error);
+    if (fos_fit_add(fit, &self->model->model, error))
+        return -1;
+    return trained_keep(self->model, &self->built, 0, error);
 }
 
 int train_network(const void *params, const fos_table *table, const fos_host *host,

@@ -1,4 +1,4 @@
-/* The executor against its twin, mostly on random residual graphs with random layers frozen. */
+/* The engine against its twin, mostly on random residual graphs with random layers frozen. */
 #include "graphs.h"
 
 #include <foschia/tasks.h>
@@ -29,8 +29,8 @@ static void open_lines(graph *made, const line *lines, size_t side, size_t batch
 
 static const float *forward(graph *net, fos_network_pass pass)
 {
-    pass.batch = pass.batch ? pass.batch : net->batch;
-    pass.input = pass.input ? pass.input : net->images;
+    if (!pass.input.values)
+        pass.input = graph_batch(net, 0, net->images);
     const float *output = fos_network_forward(net->network, &pass, &error);
     assert_succeeds(!output, error);
     return output;
@@ -40,7 +40,7 @@ static double forward_and_backward(graph *net, fos_network_pass pass)
 {
     double loss;
     forward(net, pass);
-    assert_succeeds(fos_network_loss(net->network, &net->targets, &loss, &error), error);
+    assert_succeeds(fos_network_loss(net->network, &net->targets, 1, &loss, &error), error);
     assert_succeeds(fos_network_backward(net->network, NULL, &error), error);
     return loss;
 }
@@ -93,7 +93,8 @@ static void check_tensor_gradients(graph *net, fos_random *random)
         }
         assert_non_null(tensor->gradient);
         float *gradient = FOS_TAKE(&net->arena, float, tensor->count);
-        fos_network_export(net->network, t, tensor->gradient, gradient);
+        assert_succeeds(fos_network_export(net->network, t, tensor->gradient, gradient, &error),
+                        error);
         assert_is_gradient(net, gradient, net->tensors[t], tensor->count, random);
     }
 }
@@ -123,11 +124,12 @@ static void descend(graph *net, float rate)
     }                                                                                              \
     static void name##_in(graph *net, fos_random *random)
 
-/* Each round starts from updated weights, reused memory and one layer frozen or thawed. */
+/* Each round starts from updated weights: the second in reused memory, and the third with one layer
+ * frozen or thawed. */
 FOR_RANDOM_GRAPHS(training_and_inference_match_the_twin)
 {
     const float *images = saved(net, net->images, graph_count(net, 0));
-    for (size_t round = 0; round < 2; round++) {
+    for (size_t round = 0; round < 3; round++) {
         net->training = true;
         fos_network_pass pass = {.mode = FOS_TRAIN, .to_input = fos_random_chance(random, 0.2)};
         assert_close(forward_and_backward(net, pass), graph_loss(net), 1e-4, 1e-6);
@@ -144,7 +146,8 @@ FOR_RANDOM_GRAPHS(training_and_inference_match_the_twin)
         graph_loss(net);
         assert_is_value(net, forward(net, (fos_network_pass){.mode = FOS_INFER}), net->layer_count);
         size_t layer = fos_random_below(random, net->layer_count);
-        fos_network_freeze(net->network, layer, !fos_network_layer_at(net->network, layer)->frozen);
+        if (round == 1)
+            graph_freeze(net, layer, !fos_network_layer_at(net->network, layer)->frozen);
     }
     assert_memory_equal(net->images, images, graph_count(net, 0) * sizeof *images);
 }
@@ -157,7 +160,7 @@ FOR_RANDOM_GRAPHS(any_layer_can_be_watched)
         fos_network_pass pass = {.mode = FOS_EXPLAIN, .watched = layer};
         pass.to_input = fos_random_chance(random, 0.3);
         forward_and_backward(net, pass);
-        assert_is_value(net, fos_network_watched_output(net->network), layer + 1);
+        assert_is_value(net, fos_network_output(net->network, layer), layer + 1);
         net->first = layer + 1;
         assert_is_gradient(net, fos_network_watched_gradient(net->network), net->values[layer + 1],
                            graph_count(net, layer + 1), random);
@@ -169,7 +172,7 @@ FOR_RANDOM_GRAPHS(two_ranges_equal_the_whole)
     (void)random;
     graph_loss(net);
     for (size_t cut = 1; cut < net->layer_count; cut++) {
-        fos_network_pass pass = {.end = cut, .batch = net->batch, .input = net->images};
+        fos_network_pass pass = {.end = cut, .input = graph_batch(net, 0, net->images)};
         if (!fos_network_layer_at(net->network, cut)->is_cut) {
             assert_null(fos_network_forward(net->network, &pass, &error));
             assert_contains(error.message, "a branch passes");
@@ -177,8 +180,10 @@ FOR_RANDOM_GRAPHS(two_ranges_equal_the_whole)
         }
         const float *middle = saved(net, forward(net, pass), graph_count(net, cut));
         assert_is_value(net, middle, cut);
-        assert_is_value(net, forward(net, (fos_network_pass){.first = cut, .input = middle}),
-                        net->layer_count);
+        assert_is_value(
+            net,
+            forward(net, (fos_network_pass){.first = cut, .input = graph_batch(net, cut, middle)}),
+            net->layer_count);
     }
 }
 
@@ -187,8 +192,9 @@ FOR_RANDOM_GRAPHS(training_from_the_fixed_layers_output_equals_training_from_ima
     size_t cut = fos_network_fixed_layers(net->network);
     fos_network_pass pass = {.mode = FOS_TRAIN, .first = cut};
     if (cut)
-        pass.input =
-            saved(net, forward(net, (fos_network_pass){.end = cut}), graph_count(net, cut));
+        pass.input = graph_batch(
+            net, cut,
+            saved(net, forward(net, (fos_network_pass){.end = cut}), graph_count(net, cut)));
     net->training = true;
     assert_close(forward_and_backward(net, pass), graph_loss(net), 1e-4, 1e-6);
     check_tensor_gradients(net, random);
@@ -202,7 +208,7 @@ static void the_fixed_layers_end_at_a_cut_before_any_learning_or_chance(void **s
     static const size_t after_freezing[] = {2, 2, 2, 7, 7, 7, 7, 8, 8};
     assert_int_equal(fos_network_fixed_layers(net.network), 0);
     for (size_t layer = 0; layer < net.layer_count; layer++) {
-        fos_network_freeze(net.network, layer, true);
+        graph_freeze(&net, layer, true);
         assert_int_equal(fos_network_fixed_layers(net.network), after_freezing[layer]);
     }
     graph_close(&net);
@@ -216,7 +222,7 @@ static void the_fixed_layers_end_at_a_cut_before_any_learning_or_chance(void **s
                             size);
     assert_memory_equal(forward(&net, (fos_network_pass){.mode = FOS_TRAIN, .seed = 1}), first,
                         size);
-    fos_network_freeze(net.network, 1, true);
+    graph_freeze(&net, 1, true);
     assert_int_equal(fos_network_fixed_layers(net.network), 2);
     first = saved(&net, forward(&net, (fos_network_pass){.mode = FOS_INFER}), 6);
     assert_memory_equal(forward(&net, (fos_network_pass){.mode = FOS_TRAIN, .seed = 1}), first,
@@ -240,10 +246,11 @@ static void a_wide_front_runs_in_parts_with_the_same_bits(void **state)
     open_lines(&net, wide, 257, 5);
     size_t in = graph_count(&net, 0) / 5, out = graph_count(&net, 6) / 5;
     const float *whole = saved(&net, forward(&net, (fos_network_pass){.mode = FOS_INFER}), 5 * out);
-    for (size_t i = 0; i < 5; i++)
-        assert_memory_equal(
-            forward(&net, (fos_network_pass){.batch = 1, .input = net.images + i * in}),
-            whole + i * out, out * sizeof *whole);
+    for (size_t i = 0; i < 5; i++) {
+        fos_network_pass pass = {.input = graph_batch(&net, 0, net.images + i * in)};
+        pass.input.count = 1;
+        assert_memory_equal(forward(&net, pass), whole + i * out, out * sizeof *whole);
+    }
     graph_close(&net);
 }
 
@@ -253,7 +260,7 @@ static double loss_after_training(size_t threads)
     graph net;
     open_lines(&net, small, 30, 6);
     for (size_t layer = 0; layer < net.layer_count; layer++)
-        fos_network_initialise(net.network, layer, 7);
+        assert_succeeds(fos_network_initialise(net.network, layer, 7, &error), error);
     double loss = 0;
     for (size_t step = 0; step < 12; step++) {
         loss = forward_and_backward(&net, (fos_network_pass){.mode = FOS_TRAIN, .seed = step});
@@ -303,7 +310,9 @@ static void tensors_cross_in_pytorchs_order_or_are_refused_by_name(void **state)
     assert_int_equal(fos_network_import(net.network, 0, 2, (size_t[]){1, 8}, weights, &error), -1);
     assert_contains(error.message, "'l0.weight' has a value that is not finite");
     weights[7] = 0;
-    fos_network_export(net.network, 0, fos_network_tensor_at(net.network, 0)->values, back);
+    assert_succeeds(fos_network_export(net.network, 0,
+                                       fos_network_tensor_at(net.network, 0)->values, back, &error),
+                    error);
     assert_memory_equal(back, weights, sizeof back);
     graph_close(&net);
 }
@@ -316,13 +325,13 @@ static void initialisation_depends_on_the_seed_and_the_layer(void **state)
                1);
     const float *first = fos_network_tensor_at(net.network, 0)->values;
     const float *second = fos_network_tensor_at(net.network, 2)->values;
-    fos_network_initialise(net.network, 0, 5);
-    fos_network_initialise(net.network, 1, 5);
+    assert_succeeds(fos_network_initialise(net.network, 0, 5, &error), error);
+    assert_succeeds(fos_network_initialise(net.network, 1, 5, &error), error);
     const float *before = saved(&net, first, 4);
     assert_memory_not_equal(first, second, 4 * sizeof *first);
-    fos_network_initialise(net.network, 0, 6);
+    assert_succeeds(fos_network_initialise(net.network, 0, 6, &error), error);
     assert_memory_not_equal(first, before, 4 * sizeof *first);
-    fos_network_initialise(net.network, 0, 5);
+    assert_succeeds(fos_network_initialise(net.network, 0, 5, &error), error);
     assert_memory_equal(first, before, 4 * sizeof *first);
     graph_close(&net);
 }
@@ -354,7 +363,8 @@ static void mistakes_in_the_data_name_the_layer(void **state)
     for (size_t i = 0; i < FOS_COUNT(mistakes); i++) {
         json_t *data = graph_data(mistakes[i].lines, 4, 2);
         assert_null(fos_network_new(&(fos_architecture){test_registry(), data},
-                                    (fos_network_size){{4, 4, 2}, 1, CLASSES}, &error));
+                                    (fos_network_size){{1, 4, 4, 2}, 1, .classes = CLASSES},
+                                    fos_cpu(), &error));
         assert_contains(error.message, mistakes[i].message);
         json_decref(data);
     }
@@ -367,16 +377,16 @@ static void calls_out_of_order_are_refused(void **state)
     double loss;
     size_t layer;
     open_lines(&net, small, 4, 2);
-    assert_int_equal(fos_network_loss(net.network, &net.targets, &loss, &error), -1);
-    assert_null(fos_network_forward(net.network, &(fos_network_pass){.batch = 3}, &error));
+    assert_int_equal(fos_network_loss(net.network, &net.targets, 1, &loss, &error), -1);
+    assert_null(fos_network_forward(net.network, &(fos_network_pass){.input.count = 3}, &error));
     assert_contains(error.message, "batches of 1 to 2, not 3");
     forward(&net, (fos_network_pass){.mode = FOS_INFER});
-    assert_succeeds(fos_network_loss(net.network, &net.targets, &loss, &error), error);
+    assert_succeeds(fos_network_loss(net.network, &net.targets, 1, &loss, &error), error);
     assert_int_equal(fos_network_backward(net.network, NULL, &error), -1);
     forward(&net, (fos_network_pass){.mode = FOS_TRAIN});
     assert_int_equal(fos_network_backward(net.network, NULL, &error), -1);
-    fos_targets unknown = {.labels = (int[]){0, CLASSES}};
-    assert_int_equal(fos_network_loss(net.network, &unknown, &loss, &error), -1);
+    fos_targets unknown = {FOS_TARGET_CLASS, .labels = (int[]){0, CLASSES}};
+    assert_int_equal(fos_network_loss(net.network, &unknown, 1, &loss, &error), -1);
     assert_contains(error.message, "image 2 has class 3");
     forward_and_backward(&net, (fos_network_pass){.mode = FOS_TRAIN});
     assert_int_equal(fos_network_backward(net.network, NULL, &error), -1);
