@@ -8,7 +8,7 @@
  *
  * Comparing every pair would take quadratic time, so the known hashes are filed in several tables,
  * each under a few of their bits, and only those that share a key are compared (locality-sensitive
- * hashing; Indyk and Motwani 1998). If 90% of the bits are equal, all the tables miss a pair with
+ * hashing). If 90% of the bits are equal, all the tables miss a pair with
  * the probability (1 - 0.9^16)^64, or two in a million. */
 #include "similar.h"
 

@@ -55,8 +55,8 @@ function Intake:extract_all(sets, control)
       table.remove(pass)
       local last = table.remove(found)
       of_control = not last.failures[1] and last.features or nil
-      -- The control needs grey images, where an extractor may take a stack of sequences.
-      if pass[1] and #last.failures == cases.count then
+      -- The control needs grey images, where an extractor may take any channels.
+      if pass[1] and not of_control and passes.reads_a_failed_case(cases, pass, last) then
         found = passes.run(cases, pass)
       end
     end

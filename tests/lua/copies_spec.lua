@@ -3,6 +3,7 @@ local extraction = require "foschia.data.extraction"
 local files = require "foschia.files"
 local fos = require "foschia"
 local intake = require "foschia.intake"
+local labels = require "foschia.data.labels"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
 local support = require "support"
@@ -77,6 +78,13 @@ describe("copies of an image under other patients' names", function()
     end
     support.contains(support.read(folder .. "/summary.txt"),
       "in 12 pairs, so 24 of those count as 12", "line 14 copies line 2")
+  end)
+
+  it("stay together in a working memory", function()
+    local memory = fos.working_memory { data = fos.dataset(index(cases)),
+      stages = { fos.extractor.outline() }, largest = "outline_cut_by_frame" }
+    local groups = labels.groups(dataset.open(memory))
+    assert.same(lists.join(lists.range(12), lists.range(12)), groups)
   end)
 
   it("may not be split by a column of folds", function()
@@ -177,6 +185,17 @@ describe("several models' features", function()
     assert.equal(1, count_passes({ { extractors = { radiomics, context } },
       { extractors = { context, fos.extractor.picture { size = 8 } } },
       { extractors = { radiomics } } }, outline))
+  end)
+
+  it("lack the control's, rather than refuse channels that only it cannot read", function()
+    local folder = support.images(4, 1)
+    support.write(folder .. "/s2-1.png",
+      support.png(32, 32, function(x, y) return (x % 3 * 70 + x * y % 40) end, true))
+    local cases = dataset.open(fos.dataset(folder .. "/index.csv"))
+    local grading = { extractors = { fos.extractor.grading() } }
+    local tables, of_control = intake.new(cases, "none"):extract_all({ grading }, outline)
+    assert.equal(4, tables[1]:rows())
+    assert.is_nil(of_control)
   end)
 
   it("take another pass for a filter, or for other settings of an extractor", function()

@@ -13,6 +13,7 @@ local derived = {}
 ---@field title string what messages call it
 ---@field text string as a CSV file
 ---@field places string[] what they call each row
+---@field groups integer[]? shared by the rows that must stay in one fold
 ---@field notes string[] how it was made
 ---@field origin table the same for run.json
 ---@field sheets string[] the files that its rows come from
@@ -29,6 +30,7 @@ function derived.open(from, how)
   local titled = setmetatable({ path = made.title }, { __index = from })
   local cases = index.open(from, columns.of(native.read_sheet(path), titled), how)
   cases.places, cases.notes, cases.parts_of_sheet = made.places, lists.join(made.notes), made.sheets
+  cases.kin = made.groups and lists.pick(lists.positions(made.groups), made.groups)
   cases.derived_from = made.origin
   cases.why_unlabelled = not cases.classes and "its patients have no class. Add a column 'class' "
     .. "to their index, or name the one that holds it with class=NAME" or nil

@@ -1,4 +1,5 @@
 -- Extracts the features of several models with as few passes over the images as the kernel allows.
+local case_rows = require "foschia.data.rows"
 local extraction = require "foschia.data.extraction"
 local lists = require "foschia.lists"
 local native = require "foschia.native"
@@ -102,6 +103,19 @@ function passes.run(cases, sets)
     end
     return own
   end)
+end
+
+---Tries only the first case that failed, so that bad data is not all read twice.
+---@param cases foschia.Cases
+---@param sets foschia.FeatureSet[] of one pass
+---@param earlier foschia.Extracted by a pass with more extractors
+---@return boolean
+function passes.reads_a_failed_case(cases, sets, earlier)
+  local one = plain.without(cases)
+  case_rows.keep(one, { lists.filter(lists.range(cases.count), function(row)
+    return earlier.failed[row]
+  end)[1] })
+  return not extraction.run(one, union(sets).extractors, { images_only = true }).failures[1]
 end
 
 return passes

@@ -1,5 +1,6 @@
 -- Working memory: what is known of each patient, from the plane that shows most of the lesion.
 local check = require "foschia.check"
+local copies = require "foschia.data.copies"
 local csv_file = require "foschia.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
@@ -64,15 +65,15 @@ end
 ---@param cases foschia.Cases
 ---@param features foschia.Table
 ---@param largest integer the column that picks each patient's plane
+---@param groups integer[][] each patient's rows
 ---@return string text
 ---@return string[] places
-local function table_of(cases, features, largest)
+local function table_of(cases, features, largest, groups)
   local names, is_clinical = features:names(), lists.positions(dataset.clinical_features(cases))
   local roles = lists.filter({ { "id", cases.ids }, { "patient", cases.patients },
     { "fold", cases.folds }, { "site", cases.sites }, { "class", cases.classes } },
     function(role) return role[2] end)
   local places = {}
-  local groups = patients.gather((labels.number(cases, cases.patients, "patient")))
   local rows = lists.map(groups, function(own)
     local row = largest_of(cases, own, function(at) return features:value(at, largest) end)
     places[#places + 1] = "patient " .. cases.patients[row]
@@ -124,7 +125,10 @@ function memory.new(options)
   local extracted = extraction.run(cases, options.stages)
   extraction.refuse_failures(cases, extracted, "nothing was graded")
 
-  local text, places = table_of(cases, extracted.features, column)
+  local patient = labels.number(cases, cases.patients, "patient")
+  local rows_of = patients.gather(patient)
+  local joined, of_copies = copies.join(cases, patient, extracted.perceptual_hashes)
+  local text, places = table_of(cases, extracted.features, column, rows_of)
   return {
     kind = "dataset",
     name = cases.name,
@@ -136,7 +140,8 @@ function memory.new(options)
       title = "the working memory of " .. files.printable(cases.source),
       text = text,
       places = places,
-      notes = lists.join(cases.notes, { note_of(options) }),
+      notes = lists.join(cases.notes, { note_of(options), of_copies }),
+      groups = of_copies and lists.map(rows_of, function(own) return joined[own[1]] end),
       origin = { rows = cases.count, reading = dataset.reading(cases), colour = cases.colour,
         stages = options.stages, largest = options.largest },
       sheets = dataset.sheet_paths(cases),
