@@ -53,6 +53,21 @@ describe("the majority guess", function()
       1e-12)
   end)
 
+  it("is the commonest class of the patients where they are scored", function()
+    local lines = { "patient,x,class" }
+    for patient = 1, 20 do -- 5 ill patients have 40 of the 55 cases
+      for _ = 1, patient <= 5 and 8 or 1 do
+        lines[#lines + 1] =
+          ("p%d,%.4f,%s"):format(patient, support.normal(), patient <= 5 and "ill" or "well")
+      end
+    end
+    local folder = reports.study(support.file("slices.csv", table.concat(lines, "\n")), LINEAR)
+    assert.near(40 / 55, estimate(folder, "baseline_estimates", "majority", "test_accuracy").mean,
+      1e-12)
+    assert.near(15 / 20,
+      estimate(folder, "baseline_patient_estimates", "majority", "test_accuracy").mean, 1e-12)
+  end)
+
   it("is said to be as good as a model that has learnt nothing", function()
     local data = support.file("random.csv", support.table_text { gap = 0 })
     local folder = reports.study(data, LINEAR)
@@ -157,7 +172,7 @@ describe("an evaluation", function()
       lines[#lines + 1] = ("r%d,%s,0.%d,0,0,ill"):format(row, row < 6 and "" or "900", row)
     end
     local out, printed = evaluate(support.file("odd.csv", table.concat(lines, "\n") .. "\n"))
-    local lead = "could not answer 8 of 10 cases (80.0%): 3 undecided and 5 unfamiliar."
+    local lead = "could not answer 8 of 10 cases (80.0%): 5 unfamiliar and 3 undecided."
     local scores = "right in 2 of the 2 that it answered, and in 2 of all 10 cases"
     contains(printed:match "\n\n([^\n]*\n[^\n]*)", lead, scores)
     contains(top_of(out):match "<h1>.-</h1>", lead)

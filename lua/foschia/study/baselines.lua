@@ -3,6 +3,7 @@
 -- are quick and neither is saved, so they are fitted here, once a fold, and are no tasks.
 local lists = require "foschia.lists"
 local native = require "foschia.native"
+local patients = require "foschia.patients"
 local pipeline = require "foschia.pipeline"
 local plugins = require "foschia.plugins"
 local scoring = require "foschia.study.scoring"
@@ -35,18 +36,30 @@ end
 ---@param data foschia.SharedData
 ---@param stages foschia.Pipeline
 ---@param features foschia.Table
----@param task { fold: integer, seed: integer }
+---@param task { fold: integer, seed: integer, baseline: string }
 ---@return foschia.Outcome
 local function fit_and_score(shared, data, stages, features, task)
-  local rows, outcome = data.folds.test_rows[task.fold], {}
+  local rows = data.folds.test_rows[task.fold]
+  local test <close> = features:take(rows)
+  ---@param fitted_on integer[]
+  ---@return foschia.Outcome
+  local function outcome_of(fitted_on)
+    local training <close>, outcome = features:take(fitted_on), {}
+    scoring.of_fit({ shared = shared, data = data, rows = rows, test = test, outcome = outcome },
+      pipeline.fit(stages, training, data.origins, task.seed), task.seed, function() return "" end)
+    return outcome
+  end
   -- On another cohort, the guess to beat is that cohort's own commonest class.
   local is_external = data.folds.method == "external"
-  local training <close> = features:take(is_external and rows or lists.others(rows, #data.label))
-  local test <close> = features:take(rows)
-  scoring.of_fit({ shared = shared, data = data, rows = rows, test = test, outcome = outcome },
-    pipeline.fit(stages, training, data.origins, task.seed), task.seed, function() return "" end)
+  local training = is_external and rows or lists.others(rows, #data.label)
+  local outcome = outcome_of(training)
   if is_external then
     outcome.front[1].train = nil
+  end
+  -- The class with the most cases need not have the most patients.
+  local _, one_each = patients.to_score(data, training)
+  if task.baseline == baselines.MAJORITY and one_each[1] and #one_each < #training then
+    outcome.patients = outcome_of(one_each).patients
   end
   return outcome
 end

@@ -4,6 +4,7 @@ local baselines = require "foschia.study.baselines"
 local lists = require "foschia.lists"
 local metrics = require "foschia.study.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
+local predictions = require "foschia.predictions"
 local words = require "foschia.report.words"
 
 local headline = {}
@@ -73,10 +74,11 @@ end
 ---@private
 ---@param first string
 ---@param second string a baseline
+---@param metric string
 ---@return boolean
-function Headline:is_ahead(first, second)
+function Headline:is_ahead(first, second, metric)
   local family = multiplicity.adjust(lists.filter(self.baseline_comparison, function(row)
-    return row.second == second and row.metric == self.metric
+    return row.second == second and row.metric == metric
   end))
   local row = lists.filter(family, function(one) return one.first == first end)[1]
   return row ~= nil and row.difference > 0 and multiplicity.is_detectable(row)
@@ -103,9 +105,9 @@ function Headline:about_classes(model)
   if not guessed then
     said[#said + 1] = ("The commonest class has %s of the cases."):format(
       percent(commonest.cases / self.cases))
-  elseif not self:is_ahead(model, baselines.MAJORITY) then
-    said[#said + 1] = ("%s has no detectable gain over the majority guess."):format(
-      self:ordered()[2] and "The model " .. model or "The model")
+  elseif not self:is_ahead(model, baselines.MAJORITY, self.metric) then
+    said[#said + 1] = ("In %s, %s has no detectable gain over the majority guess."):format(
+      self:metric_name(), self:ordered()[2] and model or "the model")
   end
   return said
 end
@@ -131,11 +133,12 @@ function Headline:about_framing(model)
     explains = ("so framing could explain %.0f%% of %s's gain over the majority guess")
       :format(100 * shortcut / gain, whose)
   end
+  local is_real = self:is_ahead(baselines.FRAMING, baselines.MAJORITY, "test_accuracy")
+    or self:is_ahead(baselines.FRAMING, baselines.MAJORITY, "balanced_accuracy")
   return { ("The framing control sees only the head's outline and how the image frames it. It "
     .. "scores %s%s, %s."):format(percent(control.mean), words.interval(control, percent),
     explains),
-    shortcut > 0 and not self:is_ahead(baselines.FRAMING, baselines.MAJORITY)
-      and "Its own gain over that guess may be chance." or nil }
+    shortcut > 0 and not is_real and "Its own gain over that guess may be chance." or nil }
 end
 
 ---@param row table an estimate of a share
@@ -160,16 +163,16 @@ function Headline:about_answers(model, declined)
   end
   local subject = self:ordered()[2] and "The model " .. model or "The model"
   local left = math.floor(unanswered.mean * self.cases + 0.5)
-  local reasons = lists.map(lists.sorted_keys(declined or {}), function(marker)
-    return declined and declined[marker] > 0
-      and ("%s %s"):format(words.whole(declined[marker]), marker:match "%a+") or ""
-  end)
-  reasons = lists.filter(reasons, function(reason) return reason ~= "" end)
+  local reasons = {}
+  for _, marker in ipairs(predictions.MARKERS) do
+    local count = declined and declined[marker] or 0
+    reasons[#reasons + 1] = count > 0 and words.whole(count) .. " " .. marker:match "%a+" or nil
+  end
   local cases, is_one_class = words.counted(self.cases, "case"), #self.counts == 1
-  local said = { ("%s could not answer %s of %s (%s)%s."):format(subject, words.whole(left), cases,
-    percent(unanswered.mean), reasons[1] and ": " .. words.listed(reasons) or "") }
+  local lead = ("%s could not answer %s of %s (%s)%s."):format(subject, words.whole(left), cases,
+    percent(unanswered.mean), reasons[1] and ": " .. words.listed(reasons) or "")
   if left == self.cases then
-    return said
+    return { lead }
   end
   local guessed = not is_one_class and self:baseline(baselines.MAJORITY, "test_accuracy")
   local of_all = ("%s of all %s%s"):format(share_of(all, self.cases, is_one_class), cases,
@@ -180,9 +183,14 @@ function Headline:about_answers(model, declined)
       share_of(answered, self.cases - left, is_one_class), words.whole(self.cases - left), of_all)
   end
   local balanced = self.metric == "balanced_accuracy" and self:estimate(model)
-  said[2] = balanced and ("Over all cases, its balanced accuracy is %s%s%s."):format(
-    percent(balanced.mean), words.interval(balanced, percent), self:against_majority()) or nil
-  return lists.join(said, { ("It is right in %s."):format(of_all) })
+  local said = lists.join({ balanced and ("Over all cases, its balanced accuracy is %s%s%s.")
+    :format(percent(balanced.mean), words.interval(balanced, percent), self:against_majority()) },
+    { ("It is right in %s."):format(of_all) })
+  if left == 0 then -- too little to stand alone
+    said[1] = ("%s answered every case (%s unanswered). %s"):format(subject, percent(0), said[1])
+    return said
+  end
+  return lists.join({ lead }, said)
 end
 
 ---@param classes string[] of each case

@@ -202,10 +202,10 @@ local function answer_one(run, page)
     said = of_fitted_models(run)
   end
   page.answer = table.remove(said, 1)
-  page.context = lists.join(said, about_classes, main:about_framing(best), {
+  page.context = lists.join(said, about_classes, {
     ("%s in %s, tested %s%s."):format(design.cases(data), words.counted(#run:classes(), "class"),
       design.split(data), design.trials(run.record)),
-  }, of_external_test(run))
+  }, main:about_framing(best), of_external_test(run))
   local floors = lists.filter(baselines.beside({}, main.baseline_estimates), function(row)
     return row.metric == main.metric and #main.counts > 1
   end)

@@ -63,11 +63,13 @@ end
 ---@return foschia.Markup
 local function listing(run, page, shown)
   local rules = rules_of(shown)
-  local is_weighted = design.weighs_classes(run, shown.learner) ~= false
+  local is_weighted = design.weighs_classes(run, shown.learner)
+  local weighting = is_weighted == false and ""
+    or (" Coverage and confidence count each row by its class's weight%s."):format(
+      is_weighted and "" or ", if a class was rare in training")
   return page:captioned({
     name = "rules " .. shown.subject.title,
-    caption = ("The rules of %s, %s.%s%s"):format(shown.subject.title, shown.origin,
-      is_weighted and " Coverage and confidence count each row by its class's weight." or "",
+    caption = ("The rules of %s, %s.%s%s"):format(shown.subject.title, shown.origin, weighting,
       shown.learner.plugin == "written" and " They were written in the recipe, not learnt: the "
         .. "data only weighs them." or ""),
     header = { "Rule", "If", "Then", "Coverage", "Confidence", "Weight" },
