@@ -166,6 +166,12 @@ describe("an evaluation", function()
     contains(top_of(out), "against 80.0% for the majority guess")
   end)
 
+  it("gives balanced accuracy first where the cohort has a rare class", function()
+    local out, printed = evaluate(cohort(4, 96, "q"))
+    assert.is_true(printed:find "its balanced accuracy is" < printed:find "It is right in")
+    contains(top_of(out), "against 50.0% for the majority guess", "against 96.0%")
+  end)
+
   it("leads with what it could not answer, and gives few answers as a count", function()
     local lines = { "patient,x,a,b,c,class", "r1,2.5,0,0,0,ill", "r2,-1,0.1,0,0,well" }
     for row = 3, 10 do

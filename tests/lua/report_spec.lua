@@ -191,7 +191,7 @@ describe("the rules", function()
     support.succeeds { "evaluate", folder, support.file("new.csv", "side,class\nleft,a\nright,b\n"),
       "--out", scored }
     assert.same(rules, saved(scored, "rules-written"))
-    contains(page_of(scored), "as it was saved", "With 2 rules")
+    contains(page_of(scored), "as it was saved", "It is right in 2 of all 2 cases")
   end)
 
   it("are drawn by their own set, in any unit", function()

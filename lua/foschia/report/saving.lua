@@ -20,11 +20,8 @@ end
 
 ---@param name string
 ---@param attempt integer
----@return string name as it is, then with ".new", ".new-2" and so on before its ending
+---@return string name with ".new", ".new-2" and so on before its ending
 local function variant(name, attempt)
-  if attempt == 0 then
-    return name
-  end
   return (name:gsub("%.[^.]*$", attempt == 1 and ".new%0" or (".new-%d%%0"):format(attempt)))
 end
 
@@ -56,12 +53,15 @@ end
 ---@param hashes table<string, string[]> gains it
 ---@return string name of the first variant that holds nothing of the user's
 local function place(folder, name, hash, hashes)
-  local attempt, own = -1, name
-  repeat
+  local attempt, own = 0, name
+  while files.mode(folder .. "/" .. own) do
+    local found = files.hash(folder .. "/" .. own)
+    if found == hash or lists.positions(hashes[own] or {})[found] then
+      break
+    end
     attempt = attempt + 1
     own = variant(name, attempt)
-    local found = files.mode(folder .. "/" .. own) and files.hash(folder .. "/" .. own)
-  until not found or found == hash or lists.positions(hashes[own] or {})[found]
+  end
   if own ~= name then
     progress.say("%s/%s may have been edited, so it stays. The new one is %s", folder, name, own)
   end

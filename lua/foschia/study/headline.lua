@@ -183,7 +183,7 @@ function Headline:about_answers(model, declined)
       share_of(answered, self.cases - left, is_one_class), words.whole(self.cases - left), of_all)
   end
   local balanced = self.metric == "balanced_accuracy" and self:estimate(model)
-  local said = lists.join({ balanced and ("Over all cases, its balanced accuracy is %s%s%s.")
+  local said = lists.join(balanced and { ("Over all cases, its balanced accuracy is %s%s%s.")
     :format(percent(balanced.mean), words.interval(balanced, percent), self:against_majority()) },
     { ("It is right in %s."):format(of_all) })
   if left == 0 then -- too little to stand alone

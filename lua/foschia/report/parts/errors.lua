@@ -11,15 +11,7 @@ local MOST_CLASSES = 12 -- in a matrix
 local FEWEST_IN_A_BIN = 5 -- cases of each trial
 local SIDE = 220 -- pixels
 
----@param numbers integer[]
----@return integer
-local function sum(numbers)
-  local total = 0
-  for _, number in ipairs(numbers) do
-    total = total + number
-  end
-  return total
-end
+local sum = lists.sum
 
 ---@param tally foschia.Tally
 ---@param column integer
