@@ -1,7 +1,6 @@
 -- A study's design in phrases, from run.json.
 local folder = require "foschia.report.folder"
 local lists = require "foschia.lists"
-local metrics = require "foschia.study.metrics"
 local spelling = require "foschia.data.spelling"
 local words = require "foschia.report.words"
 
@@ -72,17 +71,6 @@ function design.mixed_patients(run)
     words.counted(count, "patient")) or nil }
 end
 
----@param run foschia.RunFolder
----@return string[] names of the data sets that have one
-function design.with_rare_class(run)
-  return lists.filter(folder.values(run.datasets, "name"), function(name)
-    local classes = lists.map(run:rows("cases", { dataset = name }), function(row)
-      return row.class
-    end)
-    return metrics.has_rare_class(metrics.count_classes(classes))
-  end)
-end
-
 ---Whether a learner counted the rows of some classes for more than others'.
 ---@param run foschia.RunFolder
 ---@param learner foschia.Spec
@@ -94,7 +82,7 @@ function design.weighs_classes(run, learner)
   elseif run.record.verb == "evaluate" then
     return nil
   end
-  return design.with_rare_class(run)[1] ~= nil
+  return run:with_rare_class()[1] ~= nil
 end
 
 ---@param run foschia.RunFolder with differences

@@ -6,6 +6,7 @@ local csv = require "foschia.csv"
 local files = require "foschia.files"
 local headline = require "foschia.study.headline"
 local lists = require "foschia.lists"
+local metrics = require "foschia.study.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local privacy = require "foschia.report.privacy"
@@ -168,6 +169,17 @@ function Folder:classes()
   end)
 end
 
+---@return string[] names of the data sets that have one
+function Folder:with_rare_class()
+  self.read.with_rare_class = self.read.with_rare_class
+    or lists.filter(folder.values(self.datasets, "name"), function(name)
+      local cases = self:rows("cases", { dataset = name })
+      return metrics.has_rare_class(
+        metrics.count_classes(lists.map(cases, function(row) return row.class end)))
+    end)
+  return self.read.with_rare_class
+end
+
 ---@return foschia.Names
 function Folder:names()
   self.read.names = self.read.names
@@ -187,9 +199,11 @@ end
 ---@param data table an entry of `datasets`
 ---@return string
 function Folder:title_of(data)
-  local patients = data.patient_count or #folder.values(self:rows "segmentation", "patient") == 1
-    and self:rows "segmentation"[1].patient ~= "" and 1
-  return (data.rows == 1 or patients == 1) and "one patient's data" or data.name
+  local outlined = folder.values(self:rows "segmentation", "patient")
+  if data.rows == 1 or data.patient_count == 1 or #outlined == 1 and outlined[1] ~= "" then
+    return "one patient's data"
+  end
+  return data.name
 end
 
 ---A column's different values, in order of first appearance.

@@ -30,6 +30,7 @@ page.DATE = "<!--date-->"
 ---@field title string
 ---@field answer string
 ---@field context string[] sentences under the answer
+---@field further string[][] paragraphs of sentences after those
 ---@field caveats foschia.Caveat[]
 ---@field highlights foschia.Highlight[]
 ---@field figures foschia.Figure[]
@@ -209,8 +210,7 @@ local TEMPLATE = [[
 <p class="masthead"><span><b>Foschia</b> %s</span>
 <span class="use">For research, not for diagnosis.</span></p>
 %s<h1>%s</h1>
-<p class="context">%s</p>
-%s%s
+%s%s%s
 </header>
 %s
 <main>
@@ -232,9 +232,12 @@ function Page:render(drawings)
     return html.format("<div><dt>%s</dt><dd><b>%s</b> %s</dd></div>\n", one.name, one.value,
       one.detail)
   end)
+  local paragraphs = lists.filter(lists.join({ self.context }, self.further), next)
+  local context = html.each('<p class="context">%s</p>\n',
+    lists.map(paragraphs, function(sentences) return table.concat(sentences, " ") end))
   local links, sections = self:body(drawings)
   return html.format(TEMPLATE, words.shortened(self.title, 80), html.trusted(style), self.title,
-    self:banners(true), self.answer, table.concat(self.context, " "), self:banners(false),
+    self:banners(true), self.answer, context, self:banners(false),
     highlights[1] and html.format('<dl class="highlights">%s</dl>', highlights) or "",
     links[2] and html.format('<nav aria-label="Contents"><ul>%s</ul></nav>', links) or "",
     sections, html.trusted(page.DATE)).source
@@ -242,8 +245,8 @@ end
 
 ---@return foschia.Page
 function page.new()
-  return setmetatable({ context = {}, caveats = {}, highlights = {}, figures = {}, tables = {},
-    sections = {}, cited = {}, names = {} }, Page)
+  return setmetatable({ context = {}, further = {}, caveats = {}, highlights = {}, figures = {},
+    tables = {}, sections = {}, cited = {}, names = {} }, Page)
 end
 
 return page

@@ -88,7 +88,10 @@ function privacy.note(note, names)
   if names:occur_in(shown) or names_an_image(shown) then
     return WITHHELD
   end
-  return opening and shown:match "^[^\n]*":gsub("%.$", "") .. "; see summary.txt." or shown
+  if opening then
+    return shown:match "^[^\n]*":gsub("%.$", "") .. "; see summary.txt."
+  end
+  return shown
 end
 
 return privacy

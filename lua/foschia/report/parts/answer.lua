@@ -205,7 +205,8 @@ local function answer_one(run, page)
   page.context = lists.join(said, about_classes, {
     ("%s in %s, tested %s%s."):format(design.cases(data), words.counted(#run:classes(), "class"),
       design.split(data), design.trials(run.record)),
-  }, main:about_framing(best), of_external_test(run))
+  })
+  page.further = { main:about_framing(best), of_external_test(run) }
   local floors = lists.filter(baselines.beside({}, main.baseline_estimates), function(row)
     return row.metric == main.metric and #main.counts > 1
   end)
@@ -223,7 +224,7 @@ end
 local function about_many_classes(run)
   local guessed = run:rows("baseline_estimates", { model = baselines.MAJORITY,
     solution = "chosen", metric = "test_accuracy" })
-  local lopsided = design.with_rare_class(run)
+  local lopsided = run:with_rare_class()
   return lists.join({ guessed[1] and ("The majority guess has a mean accuracy of %s.")
     :format(percent(mean(guessed, "mean"))) },
     { lopsided[1] and ("A class is rare in %s, where balanced accuracy says more.")

@@ -105,7 +105,7 @@ end
 return function(run, page)
   page:section "Scores"
   if run.datasets[2] then
-    local has_rare_class = lists.positions(design.with_rare_class(run))
+    local has_rare_class = lists.positions(run:with_rare_class())
     local header, lines = estimates.pivot(lists.filter(
       run:beside_baselines("estimates", { solution = "chosen", metric = "balanced_accuracy" }),
       function(row) return has_rare_class[row.dataset] end), "dataset", "model")
