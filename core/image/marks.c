@@ -109,7 +109,7 @@ static excerpt excerpt_of(const fos_image *mask, box within)
                      .box = within,
                      .width = width,
                      .rows = (within.high[1] - within.low[1]) * (within.high[2] - within.low[2]),
-                     .values = malloc(width * mask->channels * sizeof(double))};
+                     .values = malloc((width + 1) * mask->channels * sizeof(double))};
 }
 
 static size_t row_start(const excerpt *on, size_t row)

@@ -49,6 +49,16 @@ static void fire_with(const rulebase *base, const tile *on, const fos_rule *rule
     api->fire(base->logic.inference.params, memberships, rule->length, on->floats, firing);
 }
 
+/* Widens each row's bounds on one class, which lie `stride` apart, to hold its score. */
+static void widen(const float *scores, size_t rows, bool is_first, size_t stride, double *lower,
+                  double *upper)
+{
+    for (size_t row = 0, at = 0; row < rows; row++, at += stride) {
+        lower[at] = is_first || scores[row] < lower[at] ? scores[row] : lower[at];
+        upper[at] = is_first || scores[row] > upper[at] ? scores[row] : upper[at];
+    }
+}
+
 static int bound_tile(const rulebase *base, fos_table *taken, const bool **unknown, double *lower,
                       double *upper, fos_error *error)
 {
@@ -74,11 +84,8 @@ static int bound_tile(const rulebase *base, fos_table *taken, const bool **unkno
                 if (base->rules[r].length > 0)
                     fired[r].firing =
                         firings + (2 * r + rulebase_is_upper(base, corner, c, r)) * floats;
-            const float *scores = fos_evaluator_scores(on.evaluator, fired, rules, c);
-            for (size_t row = 0, at = c; row < taken->rows; row++, at += classes) {
-                lower[at] = corner == 0 || scores[row] < lower[at] ? scores[row] : lower[at];
-                upper[at] = corner == 0 || scores[row] > upper[at] ? scores[row] : upper[at];
-            }
+            widen(fos_evaluator_scores(on.evaluator, fired, rules, c), taken->rows, corner == 0,
+                  classes, lower + c, upper + c);
         }
     }
     fos_evaluator_free(on.evaluator);

@@ -6,7 +6,7 @@ local plugins = require "foschia.plugins"
 
 local pipeline = {}
 
----@class foschia.Pipeline
+---@class foschia.Pipeline: foschia.FeatureSet
 ---@field kind "pipeline"
 ---@field extractors foschia.Spec[] with the filters and the segmenter that come before them
 ---@field steps foschia.Spec[] selectors and transformers, in their order

@@ -177,13 +177,14 @@ describe("a study with a coverage", function()
   end)
 
   it("adds a column to `predict`, for cases or for patients", function()
-    local cases = support.file("n.csv", "patient,x,y,mark\nu,9,0,0.5\nv,0.75,0,0.5\nu,8,0,0.5\n")
+    local cases =
+      support.file("n.csv", "patient,x,y,mark\nu,3.6,0,0.5\nv,0.75,0,0.5\nu,3.4,0,0.5\n")
     local function predict(...)
       return support.rows(support.file("out.csv",
         support.succeeds { "predict", study.model, cases, ... }.out))
     end
     local rows, header = predict()
-    assert.same({ "id", "predicted", "score_a|b", "score_well", "set" }, header)
+    assert.same({ "id", "predicted", "score_a|b", "score_well", "reason", "set" }, header)
     assert.same({ "a\\|b", "a\\|b|well" }, { rows[1].set, rows[2].set })
     rows = predict("per=patient", "coverage=0.95")
     assert.same({ 2, "u", "a\\|b|well" }, { #rows, rows[1].id, rows[2].set })

@@ -96,7 +96,7 @@ describe("explaining a rule base", function()
     local model = written { { when = { x = "high" }, class = "ill" } }
     local out, data = support.path "why", support.file("new.csv", "x,y\n3,3\nNA,NA\n")
     local printed = support.succeeds { "explain", model, data, "--out", out }.out
-    support.contains(printed, "Case 1: ill", "Case 2: no class, since every feature is missing")
+    support.contains(printed, "Case 1: ill", "Case 2: (undecided)", "since x is missing")
     assert.equal(printed, support.read(out .. "/reasons.txt"))
   end)
 

@@ -83,10 +83,11 @@ end)
 
 -- Six patients of two grey planes. The first has the age, and the second the larger lesion.
 local function planes()
-  local small, large = support.file("s.png", lesions.png(7)), support.file("l.png", lesions.png(10))
   local lines = { "image,patient,slice,age,sex,class" }
   for patient = 1, 6 do
     local class = patient > 3 and "III" or "II"
+    local small = support.file("s.png", lesions.textured_png(7, 2 * patient))
+    local large = support.file("l.png", lesions.textured_png(10, 2 * patient + 1))
     lines[#lines + 1] = ("%s,p%d,1,%d,1,%s"):format(small, patient, 11 * patient, class)
     lines[#lines + 1] = ("%s,p%d,2,,1,%s"):format(large, patient, class)
   end

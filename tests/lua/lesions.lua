@@ -21,6 +21,14 @@ function lesions.png(radius, width)
   return support.png(width or 96, 96, function(x, y) return lesions.value(x - 1, y - 1, radius) end)
 end
 
+-- The same head with a texture of its own, so that it is no copy of another.
+function lesions.textured_png(radius, seed)
+  math.randomseed(seed)
+  return support.png(96, 96, function(x, y)
+    return lesions.value(x - 1, y - 1, radius) + math.random(0, 12)
+  end)
+end
+
 function lesions.mask(radius, width)
   return support.png(width or 96, 96, function(x, y)
     return lesions.in_lesion(x - 1, y - 1, radius) and 255 or 0

@@ -21,14 +21,15 @@ describe("a model fitted on images", function()
   local model = out .. "/models/paes_rcs.fold-2.trial-1.json"
 
   it("predicts in a new process exactly as it did before it was saved", function()
-    local after, header = predict(model, index)
-    assert.same({ "id", "predicted", "score_bright", "score_dark" }, header)
+    local after, header = predict(model, index, "answer=always")
+    assert.same({ "id", "predicted", "score_bright", "score_dark", "reason" }, header)
     local before = support.where(support.rows(out .. "/predictions.csv"),
       { fold = 2, solution = "chosen" })
     assert.is_true(#before >= 6)
     for _, row in ipairs(before) do
-      assert.same({ { id = row.id, predicted = row.predicted, score_bright = row.score_bright,
-        score_dark = row.score_dark } }, support.where(after, { id = row.id }))
+      local again = support.where(after, { id = row.id })[1]
+      assert.same({ row.predicted, row.score_bright, row.score_dark },
+        { again.predicted, again.score_bright, again.score_dark })
     end
   end)
 
@@ -55,7 +56,7 @@ describe("a model fitted on images", function()
     end
     refuses(text:sub(1, #text // 2), "not a whole model")
     refuses("{}", "not a Foschia model")
-    refuses(text:gsub('"format_version": 2', '"format_version": 3'), "version 3", "upgrade")
+    refuses(text:gsub('"format_version": 3', '"format_version": 9'), "version 9", "upgrade")
     refuses(text:gsub('"triangle"', '"pentagon"'), "no set plugin 'pentagon'")
     refuses(text:gsub('"learner.rcs": 1', '"learner.rcs": 7'), "version 7 of learner.rcs")
     refuses(text:gsub('"then": "', '"then": "x'), "rule 1")
@@ -67,10 +68,12 @@ describe("a model fitted on a table", function()
   local model = fit(support.file("cases.csv", text))
 
   it("takes columns in any order and case, among others, with values out of range", function()
-    local usual = predict(model, support.file("new.csv", "x,y,mark\n1e300,0,0.5\n-9,0,0.5\n0,,0\n"))
+    local usual = predict(model, support.file("new.csv", "x,y,mark\n1e300,0,0.5\n-9,0,0.5\n0,,0\n"),
+      "answer=always")
     assert.same({ "ill", "well" }, { usual[1].predicted, usual[2].predicted })
     assert.same(usual, (predict(model,
-      support.file("new.csv", "MARK,note,Y,X\n0.5,a b,0,1e300\n0.5,c,0,-9\n0,d,NA,0\n"))))
+      support.file("new.csv", "MARK,note,Y,X\n0.5,a b,0,1e300\n0.5,c,0,-9\n0,d,NA,0\n"),
+      "answer=always")))
   end)
 
   it("needs only the columns that its rules read", function()
@@ -163,13 +166,13 @@ describe("format version 1", function()
     local cases = support.file("new.csv", "x,side\n1,Right\n1,middle\n9,right\n2,\nNA,?\n")
     local result = support.succeeds { "predict", model, cases }
     assert.same({
-      { id = 1, predicted = "a", score_a = 0.6, score_b = 0.4 },
-      { id = 2, predicted = "a", score_a = 1, score_b = 0 },
-      { id = 3, predicted = "(uncovered)", score_a = 0, score_b = 0 },
-      { id = 4, predicted = "a", score_a = 0.5, score_b = 0.5 },
-      { id = 5, predicted = "(uncovered)", score_a = 0, score_b = 0 },
+      { id = 1, predicted = "a", score_a = 0.6, score_b = 0.4, reason = "" },
+      { id = 2, predicted = "a", score_a = 1, score_b = 0, reason = "" },
+      { id = 3, predicted = "(uncovered)", score_a = 0, score_b = 0, reason = "no rule fires" },
+      { id = 4, predicted = "a", score_a = 0.5, score_b = 0.5, reason = "" },
+      { id = 5, predicted = "(uncovered)", score_a = 0, score_b = 0, reason = "no rule fires" },
     }, (support.rows(support.file("out.csv", result.out))))
-    support.contains(result.err, "2 of 5 cases fire no rule")
+    support.contains(result.err, "2 of 5 cases get no class, and are marked (uncovered)")
   end)
 
   it("never crashes when a value is of the wrong type", function()
@@ -196,7 +199,7 @@ describe("format version 1", function()
 end)
 
 describe("a model with a default rule", function()
-  it("gives its class to whatever the other rules leave", function()
+  it("gives its class to whatever the other rules leave, but not to an unseen category", function()
     local lines = { "region,class" }
     for row = 0, 119 do
       lines[#lines + 1] = ("s%d,%s"):format(row % 12, row % 12 < 2 and "few" or "rest")
@@ -204,7 +207,7 @@ describe("a model with a default rule", function()
     local out = fit(support.file("regions.csv", table.concat(lines, "\n") .. "\n"))
     support.contains(support.read(out .. "/model.json"), '"otherwise": "rest"')
     local rows = predict(out, support.file("new.csv", "region\ns1\ns7\nunseen\n"))
-    assert.same({ "few", "rest", "rest" },
+    assert.same({ "few", "rest", "(undecided)" },
       { rows[1].predicted, rows[2].predicted, rows[3].predicted })
   end)
 end)

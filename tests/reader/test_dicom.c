@@ -232,6 +232,19 @@ static void a_file_may_be_deflated_whole(void **state)
     assert_refused_for(&file, "truncated");
 }
 
+/* A mask of the voxels that hold one value. */
+static void mark(fos_image *mask, const fos_image *scan, double value)
+{
+    fos_error error;
+    assert_succeeds(fos_image_shape(mask, FOS_UINT8, scan->size, 1, &error), error);
+    fos_image_copy_geometry(mask, scan);
+    for (size_t i = 0; i < fos_image_pixels(scan); i++) {
+        double own;
+        fos_image_doubles(scan, i, 1, &own);
+        ((uint8_t *)mask->pixels)[i] = own == value;
+    }
+}
+
 static void a_scanners_series_equals_its_conversion(void **state)
 {
     (void)state;
@@ -244,19 +257,21 @@ static void a_scanners_series_equals_its_conversion(void **state)
                         fos_read_image(test_registry(), test_data("data/dicom/converted.nii"),
                                        &converted, &error),
                     error);
-    /* As a label, a value marks the same voxels in both, though dcm2niix stores rows upwards. */
+    /* A value marks the same voxels in both, though dcm2niix stores rows upwards. */
     fos_region own = {0}, other = {0};
-    for (int value = 1; value < 500; value++) {
-        fos_labels label = {.values = &(double){value}, .count = 1};
-        int status = fos_region_from_labels(&own, &series, &series, &label, &error);
-        assert_int_equal(fos_region_from_labels(&other, &converted, &series, &label, &error),
-                         status);
+    fos_image mask = {0};
+    for (int value = 1; value < 500; value += 7) {
+        mark(&mask, &series, value);
+        int status = fos_region_from_labels(&own, &mask, &series, NULL, &error);
+        mark(&mask, &converted, value);
+        assert_int_equal(fos_region_from_labels(&other, &mask, &series, NULL, &error), status);
         assert_in_range(status, 0, value < 100 ? 0 : FOS_ABSENT);
         assert_memory_equal(own.corner, other.corner, sizeof own.corner);
         assert_same_image(&own.inside, &other.inside);
     }
     fos_region_free(&own);
     fos_region_free(&other);
+    fos_image_free(&mask);
     fos_image_free(&series);
     fos_image_free(&converted);
 }

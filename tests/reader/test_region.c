@@ -176,21 +176,21 @@ static void equal_channels_become_one_exactly(void **state)
     }
 }
 
-static void only_a_lossy_image_may_have_a_faint_tint(void **state)
+static void a_faint_tint_is_remarked_on_unless_compression_explains_it(void **state)
 {
     (void)state;
     fos_error error;
-    for (int lossy = 0; lossy < 2; lossy++)
-        for (int faint = 0; faint < 2; faint++) {
-            fos_image image = draw((drawing){FOS_UINT8, 3, .paint = {faint ? 110 : 200, 100, 100}});
-            image.lossy = lossy;
-            assert_int_equal(fos_image_to_grey(&image, &error), lossy && faint ? 0 : -1);
-            if (lossy && faint)
-                assert_int_equal(((uint8_t *)image.pixels)[16 * WIDTH + 24], 103);
-            else
-                assert_contains(error.message, "in colour: the pixel at x=21, y=8");
-            fos_image_free(&image);
-        }
+    for (int lossy = 0; lossy < 2; lossy++) {
+        fos_image faint = draw((drawing){FOS_UINT8, 3, .paint = {110, 100, 100}});
+        fos_image vivid = draw((drawing){FOS_UINT8, 3, .paint = {230, 100, 100}});
+        faint.lossy = vivid.lossy = lossy;
+        assert_int_equal(fos_image_to_grey(&faint, &error), lossy ? 0 : FOS_REMARK);
+        assert_int_equal(((uint8_t *)faint.pixels)[16 * WIDTH + 24], 103);
+        assert_int_equal(fos_image_to_grey(&vivid, &error), -1);
+        assert_contains(error.message, "in colour: the pixel at x=21, y=8");
+        fos_image_free(&faint);
+        fos_image_free(&vivid);
+    }
 }
 
 static void a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one(void **state)
@@ -222,4 +222,4 @@ TEST_MAIN(cmocka_unit_test(a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid
           cmocka_unit_test(doubtful_masks_are_refused_with_the_cause),
           cmocka_unit_test(scattered_voxels_are_cropped_tightly),
           cmocka_unit_test(equal_channels_become_one_exactly),
-          cmocka_unit_test(only_a_lossy_image_may_have_a_faint_tint))
+          cmocka_unit_test(a_faint_tint_is_remarked_on_unless_compression_explains_it))

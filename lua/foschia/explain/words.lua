@@ -41,8 +41,8 @@ end
 ---@param reasons foschia.Reasons
 ---@return string
 function words.flip(reasons)
-  if reasons.reason and not reasons.uncovered then
-    return "These rules are shown for information only, and give no class to such a case."
+  if reasons.reason and reasons.predicted ~= predictions.UNCOVERED then
+    return "The model gives no class to such a case. Any rules above are for information only."
   elseif not reasons.flip then
     return "No change of one or two known features would give another class."
   end

@@ -59,6 +59,7 @@ function Folder:json(name)
     if type(decoded) ~= "table" then
       check.fail("%s/%s: %s. The file is damaged; run again", self.path, name, problem)
     end
+    ---@cast decoded table
     local newest = NEWEST_VERSION[decoded.format] or 1
     if not decoded.stages and (tonumber(decoded.format_version) or 0) > newest then
       check.fail("%s/%s has format version %s, and this release reads version %d; upgrade Foschia",

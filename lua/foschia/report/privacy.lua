@@ -22,8 +22,8 @@ end
 
 ---The ids and patients of a run, each as its words with spaces between.
 ---@class foschia.Names
----@field private known table<string, true>
----@field private most_words integer
+---@field package known table<string, true>
+---@field package most_words integer
 local Names = {}
 Names.__index = Names
 

@@ -43,6 +43,7 @@ local seen = require "foschia.seen"
 ---@field seed integer
 ---@field tables integer[] the position of each candidate's features among the study's tables
 ---@field path string of its model file
+---@field baseline string? its name, in place of `entrant`
 
 ---A fit on all rows has none of the fields of foschia.Scored.
 ---@class foschia.Outcome: foschia.Scored
@@ -54,6 +55,8 @@ local seen = require "foschia.seen"
 ---@field choice integer the candidate that was fitted
 ---@field inner_scores number[]? of each candidate
 ---@field calibration foschia.Calibration? from the inner folds
+---@field tuned_by string? the metric that chose the candidate
+---@field declined table<string, integer>? how many cases a saved model gave each marker
 
 ---@param data foschia.SharedData
 ---@param rows integer[] those that trained
