@@ -1,4 +1,4 @@
-/* Times a clusterer on one site of one feature, for bench/clustering.py.
+/* Times a clusterer on one point set of one feature, for bench/clustering.py.
  *
  *     clustering SPECIFICATION CLUSTERS < doubles
  *
@@ -17,24 +17,24 @@ static int run(const fos_component *clusterer, size_t clusters, fos_arena *arena
 {
     double *values = FOS_TAKE(arena, double, MOST_POINTS), least = INFINITY;
     size_t points = values ? fread(values, sizeof *values, MOST_POINTS, stdin) : 0;
-    fos_site site = {.points = points,
-                     .features = 1,
-                     .values = values,
-                     .centres = FOS_TAKE(arena, double, clusters),
-                     .lower = FOS_TAKE(arena, float, clusters *points),
-                     .upper = FOS_TAKE(arena, float, clusters *points)};
+    fos_point_set point_set = {.points = points,
+                               .features = 1,
+                               .values = values,
+                               .centres = FOS_TAKE(arena, double, clusters),
+                               .lower = FOS_TAKE(arena, float, clusters *points),
+                               .upper = FOS_TAKE(arena, float, clusters *points)};
     if (arena->failed)
         return fos_fail_memory(error);
     const fos_clusterer *api = clusterer->plugin->api;
     for (int round = 0; round < RUNS; round++) {
         clock_t start = clock();
-        if (api->cluster(clusterer->params, &site, 1, clusters, error))
+        if (api->cluster(clusterer->params, &point_set, 1, clusters, error))
             return -1;
         least = fmin(least, (double)(clock() - start) / CLOCKS_PER_SEC);
     }
-    printf("%g %zu", least, site.sweeps);
+    printf("%g %zu", least, point_set.sweeps);
     for (size_t i = 0; i < clusters; i++)
-        printf(" %.17g", site.centres[i]);
+        printf(" %.17g", point_set.centres[i]);
     puts("");
     return 0;
 }

@@ -4,8 +4,8 @@
 -- With `unseen`, that site's rows are left out of the fit, and adapted to.
 local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
-local lists = require "foschia.lists"
-local pipeline = require "foschia.pipeline"
+local lists = require "foschia.base.lists"
+local pipeline = require "foschia.pipeline.pipeline"
 
 local args =
   fos.args { data = "", reference = "", shrink = true, covariates = "", unseen = "", tries = 5 }

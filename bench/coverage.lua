@@ -1,11 +1,11 @@
 -- How often prediction sets hold the true class of unseen patients. Each try fits on some of the
 -- patients of a CSV file, saves the model, and evaluates it on the others.
 --   foschia run bench/coverage.lua data=FILE [learner=compact] [tries=20] --out FOLDER
-local csv = require "foschia.csv"
+local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local sample = require "foschia.statistics.sample"
 

@@ -41,7 +41,7 @@ local args = fos.args { job = "", table = "" }
 local job = native.json_decode(assert(io.open(args.job)):read "a")
 local sheet = native.read_sheet(args.table)
 local all = native.new_table(sheet:rows(), sheet:names())
-all:read_numbers(sheet, require("foschia.lists").range(#sheet:names()))
+all:read_numbers(sheet, require("foschia.base.lists").range(#sheet:names()))
 local rows, even = {}, {}
 for row = 1, all:rows() do
   rows[row], even[(row + 1) // 2] = row, (row - 1) // 2 * 2 + 1

@@ -114,15 +114,15 @@ FOS_VECTORISED static void read_through(void *context)
     sink = fos_lanes_sum(sums);
 }
 
-typedef struct trial {
+typedef struct attempt {
     fos_network *network;
     fos_network_pass pass;
     float *gradient;
-} trial;
+} attempt;
 
 static void forward(void *context)
 {
-    trial *run = context;
+    attempt *run = context;
     if (run->pass.mode == FOS_TRAIN)
         fos_network_updated(run->network);
     require(fos_network_forward(run->network, &run->pass, &error));
@@ -130,7 +130,7 @@ static void forward(void *context)
 
 static void backward(void *context)
 {
-    trial *run = context;
+    attempt *run = context;
     require(!fos_network_backward(run->network, run->gradient, &error));
 }
 
@@ -143,7 +143,7 @@ static void time_layer(const char *layer, size_t batch, fos_shape input)
     require(data || !fos_fail(&error, "the layer is not JSON"));
     fos_architecture architecture = {registry, data};
     fos_network_size size = {input, .batch = batch};
-    trial run = {.network = fos_network_new(&architecture, size, fos_cpu(), &error)};
+    attempt run = {.network = fos_network_new(&architecture, size, fos_cpu(), &error)};
     require(run.network);
     require(!fos_network_initialise(run.network, 0, 1, &error));
     float *images = drawn(batch * fos_shape_count(input));

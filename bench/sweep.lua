@@ -4,7 +4,7 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local fos = require "foschia"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local args = fos.args { plugin = "", data = "" }

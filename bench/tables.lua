@@ -1,7 +1,7 @@
 -- The processor time that reading a table takes, for bench/tables.py: the least of several rounds.
 local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local args = fos.args { data = "", rounds = 7 }
 

@@ -4,10 +4,10 @@
 -- Weights and images are seeded and random. A step of training has the first five convolutions
 -- frozen, and includes Adam's update. Each figure is the least of the repeats, in processor time on
 -- one thread and in elapsed time on more.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local fos = require "foschia"
 local native = require "foschia.native"
-local settings = require "foschia.settings"
+local settings = require "foschia.base.settings"
 
 local args = fos.args { network = "vgg16", size = 224, batch = 8, repeats = 5, head = "small" }
 check.options("arguments", { batch = args.batch, repeats = args.repeats },

@@ -6,23 +6,24 @@
 #include <math.h>
 
 /* Point i lies near (i % groups) times 10 in every feature. */
-static fos_site draw_site(subject *on, size_t points, size_t features, size_t groups, double spread)
+static fos_point_set draw_point_set(subject *on, size_t points, size_t features, size_t groups,
+                                    double spread)
 {
     double *values = BUFFER(on, double, points *features);
     for (size_t i = 0; i < points * features; i++)
         values[i] = 10 * (double)(i % points % groups) + spread * fos_random_normal(&on->random);
-    return (fos_site){points, features, .values = values};
+    return (fos_point_set){points, features, .values = values};
 }
 
-static void check_site(const fos_site *site, size_t clusters)
+static void check_point_set(const fos_point_set *point_set, size_t clusters)
 {
-    for (size_t i = 0; site->points && i < clusters * site->features; i++)
-        MUST(isfinite(site->centres[i]), "a centre is unwritten or not finite");
-    for (size_t i = 0; i < site->points; i++) {
+    for (size_t i = 0; point_set->points && i < clusters * point_set->features; i++)
+        MUST(isfinite(point_set->centres[i]), "a centre is unwritten or not finite");
+    for (size_t i = 0; i < point_set->points; i++) {
         double total = 0;
         for (size_t c = 0; c < clusters; c++) {
-            float lower = site->lower[c * site->points + i],
-                  upper = site->upper[c * site->points + i];
+            float lower = point_set->lower[c * point_set->points + i],
+                  upper = point_set->upper[c * point_set->points + i];
             MUST(lower >= 0 && lower <= upper && upper <= 1 + 1e-6F,
                  "a membership is from %g to %g", lower, upper);
             total += (lower + upper) / 2;
@@ -31,54 +32,56 @@ static void check_site(const fos_site *site, size_t clusters)
     }
 }
 
-static void cluster(subject *on, fos_site *sites, size_t count, size_t clusters)
+static void cluster(subject *on, fos_point_set *point_sets, size_t count, size_t clusters)
 {
     const fos_clusterer *api = on->api;
-    for (fos_site *site = sites; site < sites + count; site++) {
-        site->centres = BUFFER(on, double, clusters * site->features);
-        site->lower = BUFFER(on, float, clusters * site->points);
-        site->upper = BUFFER(on, float, clusters * site->points);
+    for (fos_point_set *point_set = point_sets; point_set < point_sets + count; point_set++) {
+        point_set->centres = BUFFER(on, double, clusters * point_set->features);
+        point_set->lower = BUFFER(on, float, clusters * point_set->points);
+        point_set->upper = BUFFER(on, float, clusters * point_set->points);
     }
-    MUST_SUCCEED(CALL(api, cluster)(on->params, sites, count, clusters, &on->error), &on->error);
+    MUST_SUCCEED(CALL(api, cluster)(on->params, point_sets, count, clusters, &on->error),
+                 &on->error);
     for (size_t s = 0; s < count; s++)
-        check_site(&sites[s], clusters);
+        check_point_set(&point_sets[s], clusters);
 }
 
 static void shares_each_point_out(subject *on)
 {
     const size_t counts[] = {2, 3, FOS_MAX_CLUSTERS};
     for (size_t i = 0; i < FOS_COUNT(counts); i++) {
-        fos_site sites[] = {draw_site(on, 101, 1 + i, 3, 2), draw_site(on, 0, 1 + i, 3, 2),
-                            draw_site(on, 77, 1 + i, 3, 2)};
-        cluster(on, sites, FOS_COUNT(sites), counts[i]);
+        fos_point_set point_sets[] = {draw_point_set(on, 101, 1 + i, 3, 2),
+                                      draw_point_set(on, 0, 1 + i, 3, 2),
+                                      draw_point_set(on, 77, 1 + i, 3, 2)};
+        cluster(on, point_sets, FOS_COUNT(point_sets), counts[i]);
     }
 }
 
 static void takes_few_distinct_points(subject *on)
 {
     for (size_t points = 1; points < 100; points *= 7) {
-        fos_site site = draw_site(on, points, 2, points % 2 + (points > 7), 0);
-        cluster(on, &site, 1, 4);
+        fos_point_set point_set = draw_point_set(on, points, 2, points % 2 + (points > 7), 0);
+        cluster(on, &point_set, 1, 4);
     }
 }
 
 static void finds_plain_clusters(subject *on)
 {
-    fos_site site = draw_site(on, 300, 2, 3, 0.5);
-    cluster(on, &site, 1, 3);
+    fos_point_set point_set = draw_point_set(on, 300, 2, 3, 0.5);
+    cluster(on, &point_set, 1, 3);
     for (size_t c = 0; c < 3; c++) {
-        MUST(fabs(site.centres[2 * c] - 10 * (double)c) < 2,
-             "centre %zu is at %g, and not near %zu", c, site.centres[2 * c], 10 * c);
-        MUST(site.upper[c * site.points + c] > 0.5, "a point belongs to its own cluster by %g",
-             site.upper[c * site.points + c]);
+        MUST(fabs(point_set.centres[2 * c] - 10 * (double)c) < 2,
+             "centre %zu is at %g, and not near %zu", c, point_set.centres[2 * c], 10 * c);
+        MUST(point_set.upper[c * point_set.points + c] > 0.5,
+             "a point belongs to its own cluster by %g", point_set.upper[c * point_set.points + c]);
     }
 }
 
 static uint64_t digest(subject *on)
 {
-    fos_site site = draw_site(on, 2000, 2, 3, 3);
-    cluster(on, &site, 1, 3);
-    return hashed(0, site.upper, 3 * site.points * sizeof(float));
+    fos_point_set point_set = draw_point_set(on, 2000, 2, 3, 3);
+    cluster(on, &point_set, 1, 3);
+    return hashed(0, point_set.upper, 3 * point_set.points * sizeof(float));
 }
 
 static const promise promises[] = {

@@ -1,5 +1,5 @@
 /* What inference.h promises. */
-#include "elections.h"
+#include "firings.h"
 #include "suite.h"
 
 #include <foschia/rules.h>
@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { TRIALS = 60, LENGTH = 208 };
+enum { ATTEMPTS = 60, LENGTH = 208 };
 
 /* Element 0 is 0 in every condition. Each odd element is at least the one before, as an upper
  * bound is at least its lower. */
@@ -60,14 +60,15 @@ static void reads_every_condition(subject *on)
     }
 }
 
-static election draw_trial(subject *on, size_t trial)
+static firings draw_round(subject *on, size_t attempt)
 {
-    return draw_election(on, &election_layouts[trial % 3], trial / 3, election_lengths[trial % 5]);
+    return draw_firings(on, &firings_layouts[attempt % 3], attempt / 3,
+                        firings_lengths[attempt % 5]);
 }
 
 static void weighs_at_least_0(subject *on)
 {
-    election drawn = draw_election(on, election_layouts, 200, FOS_LANES);
+    firings drawn = draw_firings(on, firings_layouts, 200, FOS_LANES);
     for (const fos_fired *rule = drawn.rules; rule < drawn.rules + drawn.count; rule++)
         MUST(isfinite(rule->weight) && rule->weight >= 0,
              "a rule of confidence %g and support %g weighs %g", rule->confidence[rule->consequent],
@@ -75,15 +76,15 @@ static void weighs_at_least_0(subject *on)
 }
 
 /* Right on every row that it fires on. */
-static election lone_rule(subject *on, const fos_set_layout *layout, size_t consequent, float gene)
+static firings lone_rule(subject *on, const fos_set_layout *layout, size_t consequent, float gene)
 {
     const fos_inference *api = on->api;
-    election made = draw_election(on, layout, 1, FOS_LANES);
+    firings made = draw_firings(on, layout, 1, FOS_LANES);
     float *firing = BUFFER(on, float, layout->planes *FOS_LANES);
-    float *confidence = BUFFER(on, float, ELECTION_CLASSES);
+    float *confidence = BUFFER(on, float, FIRED_CLASSES);
     for (size_t i = 0; i < layout->planes * FOS_LANES; i++)
         firing[i] = 0.75F;
-    for (size_t c = 0; c < ELECTION_CLASSES; c++)
+    for (size_t c = 0; c < FIRED_CLASSES; c++)
         confidence[c] = c == consequent ? 1 : 0;
     *made.rules = (fos_fired){firing, consequent, confidence, .support = 0.25F, .gene = gene};
     made.rules->weight = CALL(api, weigh)(on->params, made.rules);
@@ -93,8 +94,8 @@ static election lone_rule(subject *on, const fos_set_layout *layout, size_t cons
 static void declares_its_genes(subject *on)
 {
     const fos_inference *api = on->api;
-    bool reads = lone_rule(on, election_layouts, 0, 0.25F).rules->weight !=
-                 lone_rule(on, election_layouts, 0, 1).rules->weight;
+    bool reads = lone_rule(on, firings_layouts, 0, 0.25F).rules->weight !=
+                 lone_rule(on, firings_layouts, 0, 1).rules->weight;
     bool says = api->uses_genes && CALL(api, uses_genes)(on->params);
     MUST(reads == says, "`weigh` %s the gene, and `uses_genes` says otherwise",
          reads ? "reads" : "ignores");
@@ -102,9 +103,9 @@ static void declares_its_genes(subject *on)
 
 static void scores_at_least_0(subject *on)
 {
-    for (size_t trial = 0; trial < TRIALS; trial++) {
-        election drawn = draw_trial(on, trial);
-        const float *scores = election_scores(&drawn, trial % ELECTION_CLASSES);
+    for (size_t attempt = 0; attempt < ATTEMPTS; attempt++) {
+        firings drawn = draw_round(on, attempt);
+        const float *scores = firings_scores(&drawn, attempt % FIRED_CLASSES);
         for (size_t i = 0; i < drawn.rows; i++)
             MUST(isfinite(scores[i]) && scores[i] >= 0,
                  "row %zu of %zu scores %g, from %zu rules of %zu planes", i, drawn.rows, scores[i],
@@ -115,12 +116,12 @@ static void scores_at_least_0(subject *on)
 
 static void follows_a_lone_rule(subject *on)
 {
-    for (size_t trial = 0; trial < 9; trial++) {
-        size_t own = trial / 3;
-        election lone = lone_rule(on, &election_layouts[trial % 3], own, 0.5F);
-        float winner = election_scores(&lone, own)[0];
-        for (size_t c = 0; c < ELECTION_CLASSES; c++) {
-            float score = election_scores(&lone, c)[0];
+    for (size_t attempt = 0; attempt < 9; attempt++) {
+        size_t own = attempt / 3;
+        firings lone = lone_rule(on, &firings_layouts[attempt % 3], own, 0.5F);
+        float winner = firings_scores(&lone, own)[0];
+        for (size_t c = 0; c < FIRED_CLASSES; c++) {
+            float score = firings_scores(&lone, c)[0];
             MUST(c == own || score < winner, "the rule's class scores %g, and another %g", winner,
                  score);
         }
@@ -143,12 +144,12 @@ static bool same_lanes(const float *alone, const float *among, size_t rows)
 
 static void takes_any_length(subject *on)
 {
-    for (size_t trial = 3; trial < TRIALS; trial++) {
-        election drawn = draw_trial(on, trial);
+    for (size_t attempt = 3; attempt < ATTEMPTS; attempt++) {
+        firings drawn = draw_round(on, attempt);
         size_t rows = drawn.rows;
         const float **conditions = draw_conditions(on, drawn.count);
         const float *firing = fired(on, conditions, drawn.count, rows);
-        const float *scores = election_scores(&drawn, 0);
+        const float *scores = firings_scores(&drawn, 0);
         for (size_t r = 0; r < drawn.count; r++) {
             conditions[r] = last_lanes(on, conditions[r], 1, rows);
             drawn.rules[r].firing =
@@ -157,7 +158,7 @@ static void takes_any_length(subject *on)
         drawn.rows = FOS_LANES;
         MUST(same_lanes(fired(on, conditions, drawn.count, FOS_LANES), firing, rows),
              "some rows fire otherwise on their own than among %zu", rows);
-        MUST(same_lanes(election_scores(&drawn, 0), scores, rows),
+        MUST(same_lanes(firings_scores(&drawn, 0), scores, rows),
              "some rows score otherwise on their own than among %zu", rows);
     }
 }
@@ -165,9 +166,9 @@ static void takes_any_length(subject *on)
 static uint64_t digest(subject *on)
 {
     uint64_t hash = hashed(0, fired(on, draw_conditions(on, 3), 3, LENGTH), LENGTH * sizeof(float));
-    for (size_t trial = 0; trial < TRIALS; trial++) {
-        election drawn = draw_trial(on, trial);
-        hash = hashed(hash, election_scores(&drawn, 0), drawn.rows * sizeof(float));
+    for (size_t attempt = 0; attempt < ATTEMPTS; attempt++) {
+        firings drawn = draw_round(on, attempt);
+        hash = hashed(hash, firings_scores(&drawn, 0), drawn.rows * sizeof(float));
     }
     return hash;
 }

@@ -76,7 +76,7 @@ static void check_same_scores(const fos_model *first, fos_table *first_table,
          "the scores differ %s", when);
 }
 
-/* A large learner's model is saved through its host, which a study provides. */
+/* A large learner's model is saved through its resources, which a study provides. */
 static void check_saving(subject *on, const fos_model *model, fos_table *table)
 {
     predict(model, table);

@@ -5,8 +5,8 @@ conformance_libconformance_la_SOURCES = \
 	conformance/candidates.c \
 	conformance/clusterer.c \
 	conformance/cohort.c \
-	conformance/elections.c \
-	conformance/elections.h \
+	conformance/firings.c \
+	conformance/firings.h \
 	conformance/executor.c \
 	conformance/extractor.c \
 	conformance/filter.c \

@@ -75,14 +75,14 @@ static void ignore_progress(void *context, const char *stage, size_t done, size_
 
 fos_model *train(const fos_component *learner, const fos_table *table, uint64_t seed)
 {
-    static const fos_host host = {.report = ignore_progress};
+    static const fos_resources resources = {.report = ignore_progress};
     const fos_learner *api = learner->plugin->api;
     fos_error error = {0};
     fos_fit fit = {0};
     fos_random random = fos_random_start(seed);
-    MUST_SUCCEED(api->large
-                     ? CALL(api->large, fit)(learner->params, table, &host, &random, &fit, &error)
-                     : CALL(api, fit)(learner->params, table, &random, &fit, &error),
+    MUST_SUCCEED(api->large ? CALL(api->large, fit)(learner->params, table, &resources, &random,
+                                                    &fit, &error)
+                            : CALL(api, fit)(learner->params, table, &random, &fit, &error),
                  &error);
     MUST(fit.chosen < fit.count, "it chose model %zu of %zu", fit.chosen, fit.count);
     for (size_t m = 0; m < fit.count; m++)

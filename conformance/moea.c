@@ -87,7 +87,7 @@ static void keeps_the_ends(subject *on)
 /* A random genome scores 80 on average, and under 55 one time in ten. */
 static void minimises(subject *on)
 {
-    for (int trial = 0; trial < 5; trial++) {
+    for (int attempt = 0; attempt < 5; attempt++) {
         quest run = solved(on, score_targets, 2, 2000);
         MUST(run.front.objectives[0] < 55, "its best is %g, which chance would beat; it saw %g",
              run.front.objectives[0], run.best[0]);

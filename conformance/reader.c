@@ -142,14 +142,14 @@ static void survives_damage(subject *on)
     fos_file samples[MAX_SAMPLES];
     for (size_t s = gather_samples(on, samples); s-- > 0;) {
         read_whole(on, samples[s]);
-        for (size_t trial = 0; trial < 200; trial++) {
-            subject round = subject_round(on, trial);
+        for (size_t damage = 0; damage < 200; damage++) {
+            subject round = subject_round(on, damage);
             size_t size = samples[s].size;
             unsigned char *bytes = subject_copy(&round, samples[s].bytes, size);
-            size_t place = fos_random_below(&round.random, trial % 4 < 2 && size > 64 ? 64 : size);
-            if (trial % 2)
-                bytes[place] ^= (unsigned char)(1 << trial / 4 % 8);
-            fos_file damaged = file_of(&round, bytes, trial % 2 ? size : place + 1);
+            size_t place = fos_random_below(&round.random, damage % 4 < 2 && size > 64 ? 64 : size);
+            if (damage % 2)
+                bytes[place] ^= (unsigned char)(1 << damage / 4 % 8);
+            fos_file damaged = file_of(&round, bytes, damage % 2 ? size : place + 1);
             uint64_t hash;
             if (is_recognised(&round, damaged) && attempt(&round, damaged, &hash))
                 subject_must_refuse(&round, true, "a damaged file");

@@ -51,7 +51,7 @@ static void writes_a_mask(subject *on)
     }
 }
 
-static void finds_nothing_on_a_blank_plane(subject *on)
+static void finds_nothing_on_a_blank_slice(subject *on)
 {
     for (size_t side = 1; side < 64; side *= 6) {
         const uint8_t *mask =
@@ -83,7 +83,7 @@ static uint64_t digest(subject *on)
 
 static const promise promises[] = {
     PROMISE(writes_a_mask, "writes 0 or 1 for planes and volumes of every type"),
-    PROMISE(finds_nothing_on_a_blank_plane, "finds nothing on a blank plane"),
+    PROMISE(finds_nothing_on_a_blank_slice, "finds nothing on a blank plane"),
     AIM(finds_a_plain_lesion, "outlines a bright, round lesion"),
 };
 

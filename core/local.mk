@@ -52,8 +52,8 @@ core_libfoschia_la_SOURCES = \
 	core/rules/view.c \
 	core/rules/view.h \
 	core/rules/words.c \
-	core/segmentation/planes.c \
-	core/segmentation/planes.h \
+	core/segmentation/slices.c \
+	core/segmentation/slices.h \
 	core/segmentation/segmentation.c \
 	core/sheet/decimal.c \
 	core/sheet/decimal.h \
@@ -61,7 +61,7 @@ core_libfoschia_la_SOURCES = \
 	core/sheet/private.h \
 	core/sheet/sheet.c \
 	core/sheet/words.h \
-	core/shelf.c \
+	core/case_cache.c \
 	core/store.c \
 	core/table.c \
 	core/tasks.c \
@@ -99,7 +99,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/selector.h \
 	core/include/foschia/set.h \
 	core/include/foschia/sheet.h \
-	core/include/foschia/shelf.h \
+	core/include/foschia/case_cache.h \
 	core/include/foschia/store.h \
 	core/include/foschia/table.h \
 	core/include/foschia/tasks.h \

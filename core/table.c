@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-struct fos_album {
+struct fos_picture_block {
     atomic_size_t tables;
     uint8_t pixels[];
 };
@@ -49,16 +49,16 @@ void fos_table_free(fos_table *table)
 {
     if (!table)
         return;
-    if (table->album && atomic_fetch_sub(&table->album->tables, 1) == 1)
-        free(table->album);
+    if (table->block && atomic_fetch_sub(&table->block->tables, 1) == 1)
+        free(table->block);
     fos_arena_free(&table->arena);
 }
 
 /* Leaves each row's picture to the caller. */
-static int join_album(fos_table *table, fos_album *album, size_t side, fos_error *error)
+static int join_block(fos_table *table, fos_picture_block *block, size_t side, fos_error *error)
 {
-    atomic_fetch_add(&album->tables, 1);
-    table->album = album;
+    atomic_fetch_add(&block->tables, 1);
+    table->block = block;
     table->picture_side = side;
     table->picture = FOS_TAKE(&table->arena, const uint8_t *, table->rows);
     return table->picture ? 0 : fos_fail_memory(error);
@@ -67,20 +67,20 @@ static int join_album(fos_table *table, fos_album *album, size_t side, fos_error
 uint8_t *fos_table_add_pictures(fos_table *table, size_t side, fos_error *error)
 {
     size_t area = side * side;
-    bool fits = area > 0 && table->rows <= (SIZE_MAX - sizeof(fos_album)) / area;
-    fos_album *album = fits ? calloc(1, sizeof *album + table->rows * area) : NULL;
-    if (!album) {
+    bool fits = area > 0 && table->rows <= (SIZE_MAX - sizeof(fos_picture_block)) / area;
+    fos_picture_block *block = fits ? calloc(1, sizeof *block + table->rows * area) : NULL;
+    if (!block) {
         fos_error_set(error,
                       "out of memory for %zu pictures of %zu by %zu pixels; make them smaller",
                       table->rows, side, side);
         return NULL;
     }
-    atomic_init(&album->tables, 0);
-    if (join_album(table, album, side, error))
+    atomic_init(&block->tables, 0);
+    if (join_block(table, block, side, error))
         return NULL;
     for (size_t r = 0; r < table->rows; r++)
-        table->picture[r] = album->pixels + r * area;
-    return album->pixels;
+        table->picture[r] = block->pixels + r * area;
+    return block->pixels;
 }
 
 int fos_table_set_classes(fos_table *table, fos_names classes, fos_error *error)
@@ -161,8 +161,8 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
     if (table->class_names)
         status |=
             fos_table_set_classes(part, (fos_names){table->class_names, table->classes}, error);
-    if (table->album)
-        status |= join_album(part, table->album, table->picture_side, error);
+    if (table->block)
+        status |= join_block(part, table->block, table->picture_side, error);
     if (status) {
         fos_table_free(part);
         return NULL;
@@ -170,7 +170,7 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
     for (size_t r = 0; r < row_count; r++) {
         part->label[r] = table->label[pick(rows, r)];
         part->group[r] = table->group[pick(rows, r)];
-        if (table->album)
+        if (table->block)
             part->picture[r] = table->picture[pick(rows, r)];
     }
     return part;

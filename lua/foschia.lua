@@ -1,7 +1,7 @@
 -- What a recipe sees. Constructors return checked, plain data; work starts only at a verb.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local native = require "foschia.native"
-local plugins = require "foschia.plugins"
+local plugins = require "foschia.plugins.plugins"
 
 ---Keeps the line of a recipe's call for its errors.
 local verb = native.keep_caller
@@ -25,33 +25,33 @@ local verb = native.keep_caller
 ---@field transformer foschia.Constructors
 local foschia = {
   version = native.version,
-  args = verb(require("foschia.arguments").declare),
+  args = verb(require("foschia.cli.arguments").declare),
   dataset = verb(require("foschia.data.dataset").new),
-  network = require("foschia.network").constructors,
-  pipeline = verb(require("foschia.pipeline").new),
+  network = require("foschia.plugins.network").constructors,
+  pipeline = verb(require("foschia.pipeline.pipeline").new),
   split = check.strict("fos.split", {
     by_patient = verb(require("foschia.data.split").by_patient),
     given = verb(require("foschia.data.split").given),
     by_site = verb(require("foschia.data.split").by_site),
   }),
-  compare = verb(require("foschia.study").compare),
-  compare_splits = verb(require("foschia.study").compare_splits),
-  fit = verb(require("foschia.study").fit),
-  extract = verb(require("foschia.verbs").extract),
-  predict = verb(require("foschia.verbs").predict),
+  compare = verb(require("foschia.study.study").compare),
+  compare_splits = verb(require("foschia.study.study").compare_splits),
+  fit = verb(require("foschia.study.study").fit),
+  extract = verb(require("foschia.verbs.verbs").extract),
+  predict = verb(require("foschia.verbs.verbs").predict),
   evaluate = verb(require("foschia.study.evaluation").evaluate),
-  sweep = verb(require("foschia.sweep").sweep),
-  tune = verb(require("foschia.sweep").tune),
-  segment = verb(require("foschia.segmentation").segment),
-  compare_segmenters = verb(require("foschia.segmentation.comparison").compare),
-  cluster = verb(require("foschia.segmentation.clustering").cluster),
+  sweep = verb(require("foschia.study.sweep").sweep),
+  tune = verb(require("foschia.study.sweep").tune),
+  segment = verb(require("foschia.verbs.segmentation").segment),
+  compare_segmenters = verb(require("foschia.verbs.comparison").compare),
+  cluster = verb(require("foschia.verbs.clustering").cluster),
   rule = verb(require("foschia.expert.knowledge").rule),
   knowledge = verb(require("foschia.expert.knowledge").new),
   expert = verb(require("foschia.expert.engine").learner),
   consult = verb(require("foschia.expert.consultation").consult),
   working_memory = verb(require("foschia.expert.memory").new),
-  explain = verb(require("foschia.explain").cases),
-  export = verb(require("foschia.export").source),
+  explain = verb(require("foschia.explain.explain").cases),
+  export = verb(require("foschia.export.export").source),
 }
 
 for _, kind in ipairs(native.kinds()) do

@@ -11,7 +11,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/executors.c \
 	lua/binding/extraction.c \
 	lua/binding/fingerprints.c \
-	lua/binding/hosts.c \
+	lua/binding/resources.c \
 	lua/binding/influence.c \
 	lua/binding/json.c \
 	lua/binding/lookalikes.c \
@@ -113,8 +113,8 @@ installed_native_la_LIBADD = lua/libbinding.la
 
 # The command writes these, from its parser and the schemas of the plugins that were built.
 HELP = FOSCHIA_PLUGIN_PATH= FOSCHIA_EXECUTOR=none ./foschia help --format
-HELP_INPUTS = foschia$(EXEEXT) $(plugin_LTLIBRARIES) $(srcdir)/lua/foschia/*.lua \
-	$(srcdir)/lua/foschia/commands/*.lua $(srcdir)/lua/foschia/reference/*.lua
+HELP_INPUTS = foschia$(EXEEXT) $(plugin_LTLIBRARIES) $(srcdir)/lua/foschia/cli/*.lua \
+	$(srcdir)/lua/foschia/cli/commands/*.lua $(srcdir)/lua/foschia/cli/reference/*.lua
 annotationsdir = $(pkgdatadir)/types
 nodist_annotations_DATA = installed/plugins.lua
 nodist_man1_MANS = installed/foschia.1

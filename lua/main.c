@@ -12,7 +12,7 @@ static int run_command(lua_State *L)
 {
     char **arguments = lua_touserdata(L, 1);
     lua_getglobal(L, "require");
-    lua_pushliteral(L, "foschia.cli");
+    lua_pushliteral(L, "foschia.cli.main");
     lua_call(L, 1, 1);
     lua_newtable(L);
     for (int i = 1; arguments[0] && arguments[i]; i++) {

@@ -1,11 +1,11 @@
--- From unmarked planes to a grade, after Zarinbal et al. 2015: enhance, segment, measure, reason.
--- The data is an index of planes with `patient`, `slice`, `age` and `class`. Their channels are T1,
+-- From unmarked slices to a grade, after Zarinbal et al. 2015: enhance, segment, measure, reason.
+-- The data is an index of slices with `patient`, `slice`, `age` and `class`. Their channels are T1,
 -- FLAIR, and T1 with contrast. True masks, if there are any, only score the outlines.
 local fos = require "foschia"
 local args = fos.args { data = "", trials = 5, knowledge = "knowledge/astrocytoma.lua" }
 assert(args.data ~= "", "name an index of planes with data=FILE; see docs/expert-system.md")
 
-local planes = fos.dataset(args.data, { channel = 2, columns = { "age" } })
+local slices = fos.dataset(args.data, { channel = 2, columns = { "age" } })
 local knowledge = fos.knowledge(args.knowledge)
 local segmenters = {
   type1 = fos.segmenter.fuzzy { clusterer = fos.clusterer.cmeans { type = 1 } },
@@ -14,7 +14,7 @@ local segmenters = {
   type2_collaborative = fos.segmenter.fuzzy { clusterer = fos.clusterer.horizontal { type = 2 } },
 }
 local facts = fos.working_memory {
-  data = planes,
+  data = slices,
   stages = { segmenters.type2_collaborative, fos.extractor.grading() },
   largest = "mass_effect",
 }
@@ -36,6 +36,6 @@ local study = fos.compare {
 }
 fos.consult { knowledge = knowledge, data = facts, out = study.folder }
 fos.compare_segmenters {
-  data = planes, segmenters = segmenters, show = "type2_collaborative", into = study.folder,
+  data = slices, segmenters = segmenters, show = "type2_collaborative", into = study.folder,
   planned = { "type2_collaborative", "type1" },
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* 2D cases in a task: enough that waking the caller's thread costs nothing. */
-enum { PLANES_IN_A_BATCH = 8 };
+enum { SLICES_IN_A_BATCH = 8 };
 
 typedef struct job {
     const fos_extraction *extraction;
@@ -66,13 +66,13 @@ static int report_batch(void *context, size_t batch, fos_error *error)
 fos_table *fos_extract(const fos_extraction *extraction, size_t threads, fos_error *error)
 {
     job work = {.extraction = extraction,
-                .batch = extraction->dimensions == 2 ? PLANES_IN_A_BATCH : 1};
+                .batch = extraction->dimensions == 2 ? SLICES_IN_A_BATCH : 1};
     worker *namer = fos_worker_open(extraction, error);
     if (!namer)
         return NULL;
     work.table = fos_table_new(extraction->cases, namer->features, namer->names, error);
     size_t side = namer->picture_side;
-    fos_worker_prepare_shelf(namer);
+    fos_worker_prepare_case_cache(namer);
     fos_worker_close(namer);
     if (work.table && side)
         work.pictures = fos_table_add_pictures(work.table, side, error);

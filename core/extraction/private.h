@@ -39,8 +39,8 @@ void fos_worker_close(worker *self);
 int fos_worker_measure(worker *self, size_t index, fos_case_outcome *outcome, uint8_t *picture,
                        fos_error *error);
 
-/* recall.c: the same through the extraction's shelf, which one worker prepares for all. */
-void fos_worker_prepare_shelf(const worker *self);
+/* recall.c: the same through the extraction's case_cache, which one worker prepares for all. */
+void fos_worker_prepare_case_cache(const worker *self);
 int fos_worker_recall_or_measure(worker *self, size_t index, fos_case_outcome *outcome,
                                  uint8_t *picture, fos_error *error);
 

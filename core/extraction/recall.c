@@ -1,5 +1,5 @@
-/* Takes a case from the shelf instead of measuring it. Its key is of its files' bytes, so it is
- * found again under any name, in any data set, without being decoded. */
+/* Takes a case from the case cache instead of measuring it. Its key is of its files' bytes, so it
+ * is found again under any name, in any data set, without being decoded. */
 #include "private.h"
 
 #include <foschia/reader.h>
@@ -100,11 +100,11 @@ static fos_record record_of(const worker *self, fos_case_outcome *outcome, uint8
     }};
 }
 
-void fos_worker_prepare_shelf(const worker *self)
+void fos_worker_prepare_case_cache(const worker *self)
 {
     fos_record like = record_of(self, &(fos_case_outcome){0}, NULL, NULL);
-    if (self->extraction->shelf)
-        fos_shelf_prepare(self->extraction->shelf, &like);
+    if (self->extraction->case_cache)
+        fos_case_cache_prepare(self->extraction->case_cache, &like);
 }
 
 int fos_worker_recall_or_measure(worker *self, size_t index, fos_case_outcome *outcome,
@@ -114,12 +114,12 @@ int fos_worker_recall_or_measure(worker *self, size_t index, fos_case_outcome *o
     fos_record record =
         record_of(self, outcome, picture, from->thumbnails ? &from->thumbnails[index] : NULL);
     sighting before = {.reads = true}, after = {0};
-    bool has_key = from->shelf && see_case(self, index, &before);
-    if (has_key && fos_shelf_get(from->shelf, before.key, &record))
+    bool has_key = from->case_cache && see_case(self, index, &before);
+    if (has_key && fos_case_cache_get(from->case_cache, before.key, &record))
         return 0;
     if (fos_worker_measure(self, index, outcome, picture, error))
         return -1;
     if (has_key && see_case(self, index, &after) && before.stamp.low == after.stamp.low)
-        fos_shelf_put(from->shelf, before.key, &record);
+        fos_case_cache_put(from->case_cache, before.key, &record);
     return 0;
 }

@@ -48,9 +48,9 @@ typedef struct hash_index {
     size_t *tried;    /* of each image, the last query that it need not be compared with */
 } hash_index;
 
-static bool has_bit(const uint8_t *plane, size_t bit)
+static bool has_bit(const uint8_t *slice, size_t bit)
 {
-    return plane[bit / 8] >> bit % 8 & 1;
+    return slice[bit / 8] >> bit % 8 & 1;
 }
 
 /* The same on every run. */

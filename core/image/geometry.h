@@ -9,7 +9,7 @@ typedef struct box {
     size_t low[3], high[3];
 } box;
 
-/* The index in the image of the first pixel in a row of the box. Rows run through every plane. */
+/* The index in the image of the first pixel in a row of the box. Rows run through every slice. */
 static inline size_t fos_box_row_start(const fos_image *image, box within, size_t row)
 {
     size_t height = within.high[1] - within.low[1];

@@ -191,9 +191,9 @@ typedef struct tally {
 
 static void add_run(cloud *to, const excerpt *on, size_t row, size_t x, size_t length)
 {
-    size_t height = on->box.high[1] - on->box.low[1], plane = row / height;
+    size_t height = on->box.high[1] - on->box.low[1], slice = row / height;
     const double *spacing = on->mask->spacing, count = (double)length;
-    const double middle[3] = {(double)x + (count - 1) / 2, (double)(row % height), (double)plane};
+    const double middle[3] = {(double)x + (count - 1) / 2, (double)(row % height), (double)slice};
     to->count += count;
     to->squares += count * (count * count - 1) / 12 * spacing[0] * spacing[0];
     for (int axis = 0; axis < 3; axis++) {

@@ -121,7 +121,7 @@ static colour find_paint(const canvas *on)
     return on->colours[examples[bin]];
 }
 
-/* What lies within REACH of a pixel, in its plane. */
+/* What lies within REACH of a pixel, in its slice. */
 typedef struct window {
     colour mean;
     float weakest, strongest;
@@ -130,12 +130,12 @@ typedef struct window {
 static window look_around(const canvas *on, size_t pixel)
 {
     size_t x = pixel % on->width, y = pixel / on->width % on->height;
-    const colour *plane = on->colours + (pixel - y * on->width - x);
+    const colour *slice = on->colours + (pixel - y * on->width - x);
     window around = {.weakest = INFINITY};
     float seen = 0;
     for (size_t j = y > REACH ? y - REACH : 0; j <= y + REACH && j < on->height; j++)
         for (size_t i = x > REACH ? x - REACH : 0; i <= x + REACH && i < on->width; i++) {
-            colour c = plane[j * on->width + i];
+            colour c = slice[j * on->width + i];
             around.weakest = fos_min(around.weakest, strength(c));
             around.strongest = fos_max(around.strongest, strength(c));
             for (int k = 0; k < COMPONENTS; k++)

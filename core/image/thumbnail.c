@@ -48,14 +48,14 @@ static void add_columns(double *cells, const double *sums, size_t left, size_t c
     }
 }
 
-static void sum_row(const fos_image *image, size_t plane, size_t row, double *cells)
+static void sum_row(const fos_image *image, size_t slice, size_t row, double *cells)
 {
     size_t width = image->size[0], height = image->size[1];
     for (size_t left = 0; left < width; left += STRIP) {
         size_t count = width - left < STRIP ? width - left : STRIP;
         double sums[STRIP] = {0};
         for (size_t y = row * height / SIDE; y * SIDE < (row + 1) * height; y++)
-            add_pixels(sums, image, (plane * height + y) * width + left, count,
+            add_pixels(sums, image, (slice * height + y) * width + left, count,
                        overlap(y, row, height));
         add_columns(cells, sums, left, count, width);
     }
@@ -64,10 +64,10 @@ static void sum_row(const fos_image *image, size_t plane, size_t row, double *ce
 void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
 {
     double cells[CELLS] = {0}, least = INFINITY, most = -INFINITY;
-    size_t planes = image->size[2];
-    for (size_t plane = planes / 3; plane < planes - planes / 3; plane++)
+    size_t slices = image->size[2];
+    for (size_t slice = slices / 3; slice < slices - slices / 3; slice++)
         for (size_t row = 0; row < SIDE; row++)
-            sum_row(image, plane, row, cells + row * SIDE);
+            sum_row(image, slice, row, cells + row * SIDE);
     for (size_t i = 0; i < CELLS; i++) {
         least = cells[i] < least ? cells[i] : least;
         most = cells[i] > most ? cells[i] : most;
@@ -109,8 +109,8 @@ void fos_perceptual_hash_of(const fos_thumbnail *thumbnail, fos_perceptual_hash 
             int range = larger(larger(a, b), larger(c, d)) + larger(larger(-a, -b), larger(-c, -d));
             bool is_clear = abs(a + d - b - c) >= CLEAR;
             bool is_bright = (a + b + c + d) * (CELLS / 16) > total;
-            uint8_t *plane = a + d > b + c ? hash->positive : hash->negative;
-            plane[4 * y + x / 8] |= (uint8_t)((is_clear && range < EDGE) << x % 8);
+            uint8_t *slice = a + d > b + c ? hash->positive : hash->negative;
+            slice[4 * y + x / 8] |= (uint8_t)((is_clear && range < EDGE) << x % 8);
             bright += is_bright;
             textured += is_bright && is_clear;
             a = b;

@@ -1,6 +1,6 @@
-/* A task is a series. Its planes are read until one does not fit the stack, and the stack is then
+/* A task is a series. Its slices are read until one does not fit the stack, and the stack is then
  * segmented, scored and delivered. */
-#include "planes.h"
+#include "slices.h"
 
 #include <foschia/cohort.h>
 #include <foschia/filter.h>
@@ -78,40 +78,40 @@ static bool stacks_on(const fos_image *image, const fos_image *below)
            image->spacing[0] == below->spacing[0] && image->spacing[1] == below->spacing[1];
 }
 
-static int stack_planes(const loaded *planes, size_t count, fos_image *stack, fos_error *error)
+static int stack_slices(const loaded *slices, size_t count, fos_image *stack, fos_error *error)
 {
-    const fos_image *first = &planes->image;
+    const fos_image *first = &slices->image;
     fos_pixel type = first->type;
     for (size_t z = 0; z < count; z++)
-        type = planes[z].image.type == type ? type : FOS_FLOAT32;
+        type = slices[z].image.type == type ? type : FOS_FLOAT32;
     if (fos_image_shape(stack, type, (size_t[]){first->size[0], first->size[1], count}, 1, error))
         return -1;
     memcpy(stack->spacing, first->spacing, sizeof stack->spacing);
     stack->has_spacing = first->has_spacing;
     size_t area = fos_image_pixels(first), bytes = area * fos_pixel_bytes(type);
     for (size_t z = 0; z < count; z++)
-        if (planes[z].image.type == type)
-            memcpy((char *)stack->pixels + z * bytes, planes[z].image.pixels, bytes);
+        if (slices[z].image.type == type)
+            memcpy((char *)stack->pixels + z * bytes, slices[z].image.pixels, bytes);
         else
-            fos_image_floats(&planes[z].image, 0, area, (float *)stack->pixels + z * area);
+            fos_image_floats(&slices[z].image, 0, area, (float *)stack->pixels + z * area);
     return 0;
 }
 
-static int find_lesion(const fos_segmentation *job, size_t first, const loaded *planes,
+static int find_lesion(const fos_segmentation *job, size_t first, const loaded *slices,
                        size_t count, uint8_t *mask, fos_error *error)
 {
     const fos_segmentation_case *given = job->cases + first;
-    if (planes->image.size[2] > 1)
-        return fos_segment_volume(job->segmenter, &planes->image,
-                                  given->hint == FOS_NO_HINT ? NULL : &planes->hint, mask, error);
+    if (slices->image.size[2] > 1)
+        return fos_segment_volume(job->segmenter, &slices->image,
+                                  given->hint == FOS_NO_HINT ? NULL : &slices->hint, mask, error);
     fos_image stack = {0};
     fos_hint *hints = malloc(count * sizeof *hints);
-    fos_series series = {.planes = &stack, .hints = hints};
-    int status = hints ? stack_planes(planes, count, &stack, error) : fos_fail_memory(error);
+    fos_series series = {.slices = &stack, .hints = hints};
+    int status = hints ? stack_slices(slices, count, &stack, error) : fos_fail_memory(error);
     for (size_t z = 0; status == 0 && z < count; z++)
         if (given[z].hint != FOS_NO_HINT) {
             fos_hint *hint = &hints[series.hint_count++];
-            *hint = planes[z].hint;
+            *hint = slices[z].hint;
             hint->low[2] = hint->high[2] = z;
         }
     const fos_segmenter *api = job->segmenter->plugin->api;
@@ -185,24 +185,24 @@ static void unload(loaded *own)
     fos_image_free(&own->truth);
 }
 
-static int finish_stack(const work *all, size_t first, loaded *planes, size_t count,
+static int finish_stack(const work *all, size_t first, loaded *slices, size_t count,
                         fos_error *error)
 {
-    size_t pixels = fos_image_pixels(&planes->image);
+    size_t pixels = fos_image_pixels(&slices->image);
     uint8_t *marks = calloc(count, pixels);
     if (!marks)
         return fos_fail_memory(error);
-    bool failed = find_lesion(all->job, first, planes, count, marks, error);
+    bool failed = find_lesion(all->job, first, slices, count, marks, error);
     if (failed)
         fos_error_locate(error, "%s", name_of(&all->job->cases[first]));
     int status = 0;
     for (size_t z = 0; status == 0 && z < count; z++) {
         fos_image mask = {.type = FOS_UINT8, .channels = 1, .pixels = marks + z * pixels};
-        memcpy(mask.size, planes[z].image.size, sizeof mask.size);
-        fos_image_copy_geometry(&mask, &planes[z].image);
+        memcpy(mask.size, slices[z].image.size, sizeof mask.size);
+        fos_image_copy_geometry(&mask, &slices[z].image);
         status = failed ? blame(all, first + z, error)
-                        : score_and_deliver(all, first + z, &planes[z], &mask, error);
-        unload(&planes[z]);
+                        : score_and_deliver(all, first + z, &slices[z], &mask, error);
+        unload(&slices[z]);
     }
     free(marks);
     return status;
@@ -213,24 +213,24 @@ static int run_series(void *context, void *worker, size_t series, fos_error *err
     (void)worker;
     const work *all = context;
     size_t start = all->starts[series], count = all->starts[series + 1] - start, first = 0;
-    loaded *planes = calloc(count, sizeof *planes);
-    if (!planes)
+    loaded *slices = calloc(count, sizeof *slices);
+    if (!slices)
         return fos_fail_memory(error);
     int status = 0;
     for (size_t z = 0; status == 0 && z <= count; z++) {
-        bool is_read = z < count && load(all, start + z, &planes[z], error) == 0;
+        bool is_read = z < count && load(all, start + z, &slices[z], error) == 0;
         if (!is_read && z < count)
             status = blame(all, start + z, error);
         if (status == 0 && z > first &&
-            !(is_read && stacks_on(&planes[z].image, &planes[first].image))) {
-            status = finish_stack(all, start + first, planes + first, z - first, error);
+            !(is_read && stacks_on(&slices[z].image, &slices[first].image))) {
+            status = finish_stack(all, start + first, slices + first, z - first, error);
             first = z;
         }
         first = is_read ? first : z + 1;
     }
     for (size_t z = 0; z < count; z++)
-        unload(&planes[z]);
-    free(planes);
+        unload(&slices[z]);
+    free(slices);
     return status;
 }
 

@@ -187,7 +187,7 @@ int binding_open(lua_State *L)
     open_components(L);
     open_conformance(L);
     open_extraction(L);
-    open_hosts(L);
+    open_resources(L);
     open_json(L);
     open_models(L);
     open_overlays(L);

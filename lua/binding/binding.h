@@ -14,7 +14,7 @@
 #define TABLE "foschia.Table"
 #define MODEL "foschia.Model"
 #define SCORES "foschia.Scores"
-#define HOST "foschia.Host"
+#define RESOURCES "foschia.Resources"
 #define STORE "foschia.Store"
 #define RESOURCE "foschia.Resource" /* one that Lua code never sees */
 
@@ -71,7 +71,7 @@ fos_table **push_table_owner(lua_State *L);
 void open_components(lua_State *L);
 void open_conformance(lua_State *L);
 void open_extraction(lua_State *L);
-void open_hosts(lua_State *L);
+void open_resources(lua_State *L);
 void open_json(lua_State *L);
 void open_models(lua_State *L);
 void open_overlays(lua_State *L);

@@ -41,41 +41,41 @@ static void load_image(lua_State *L, const request *asked, int entry, fos_image 
         raise_error(L, &error);
 }
 
-/* Pushes the site's memory. `image` stays empty for a table. */
-static void read_site(lua_State *L, const request *asked, int entry, fos_image *image,
-                      fos_site *site)
+/* Pushes the point set's memory. `image` stays empty for a table. */
+static void read_point_set(lua_State *L, const request *asked, int entry, fos_image *image,
+                           fos_point_set *point_set)
 {
     if (lua_getfield(L, entry, "table") != LUA_TNIL) {
         const fos_table *table = check_owned(L, -1, TABLE);
-        *site = (fos_site){table->rows, table->columns, .values = table->values};
+        *point_set = (fos_point_set){table->rows, table->columns, .values = table->values};
         luaL_argcheck(L, table->rows && table->columns, 1, "an empty table");
     } else {
         load_image(L, asked, entry, image);
         double *values = push_memory(L, fos_image_pixels(image), sizeof *values);
-        *site = (fos_site){fos_image_pixels(image), 1, .values = values};
-        fos_image_doubles(image, 0, site->points, values);
+        *point_set = (fos_point_set){fos_image_pixels(image), 1, .values = values};
+        fos_image_doubles(image, 0, point_set->points, values);
     }
-    for (size_t i = 0; i < site->points * site->features; i++)
-        if (!isfinite(site->values[i])) {
+    for (size_t i = 0; i < point_set->points * point_set->features; i++)
+        if (!isfinite(point_set->values[i])) {
             lua_pushfstring(L,
                             "%s: point %I has a missing value, so it cannot be clustered; "
                             "fill it in",
-                            read_text(L, entry, "name"), (lua_Integer)(i % site->points) + 1);
+                            read_text(L, entry, "name"), (lua_Integer)(i % point_set->points) + 1);
             lua_error(L);
         }
-    site->other_features = read_flag(L, entry, "other_features");
-    site->centres = push_memory(L, asked->clusters * site->features, sizeof(double));
-    site->lower = push_memory(L, asked->clusters * site->points, sizeof(float));
-    site->upper = push_memory(L, asked->clusters * site->points, sizeof(float));
+    point_set->other_features = read_flag(L, entry, "other_features");
+    point_set->centres = push_memory(L, asked->clusters * point_set->features, sizeof(double));
+    point_set->lower = push_memory(L, asked->clusters * point_set->points, sizeof(float));
+    point_set->upper = push_memory(L, asked->clusters * point_set->points, sizeof(float));
 }
 
-static void label_points(const fos_site *site, size_t clusters, uint8_t *labels)
+static void label_points(const fos_point_set *point_set, size_t clusters, uint8_t *labels)
 {
-    for (size_t k = 0; k < site->points; k++) {
+    for (size_t k = 0; k < point_set->points; k++) {
         float best = -1;
-        for (size_t i = 0, at = k; i < clusters; i++, at += site->points)
-            if (site->lower[at] + site->upper[at] > best) {
-                best = site->lower[at] + site->upper[at];
+        for (size_t i = 0, at = k; i < clusters; i++, at += point_set->points)
+            if (point_set->lower[at] + point_set->upper[at] > best) {
+                best = point_set->lower[at] + point_set->upper[at];
                 labels[k] = (uint8_t)(i + 1);
             }
     }
@@ -87,18 +87,19 @@ static void set_bytes(lua_State *L, const char *field, const void *bytes, size_t
     lua_setfield(L, -2, field);
 }
 
-static void push_result(lua_State *L, const fos_site *site, size_t clusters, const fos_image *image)
+static void push_result(lua_State *L, const fos_point_set *point_set, size_t clusters,
+                        const fos_image *image)
 {
-    uint8_t *labels = push_memory(L, site->points, 1);
+    uint8_t *labels = push_memory(L, point_set->points, 1);
     void **file = push_owner(L, RESOURCE, free);
-    label_points(site, clusters, labels);
+    label_points(point_set, clusters, labels);
     lua_newtable(L);
-    set_count(L, "points", site->points);
-    set_count(L, "sweeps", site->sweeps);
-    set_bytes(L, "centres", site->centres, clusters * site->features * sizeof(double));
-    set_bytes(L, "lower", site->lower, clusters * site->points * sizeof(float));
-    set_bytes(L, "upper", site->upper, clusters * site->points * sizeof(float));
-    set_bytes(L, "labels", labels, site->points);
+    set_count(L, "points", point_set->points);
+    set_count(L, "sweeps", point_set->sweeps);
+    set_bytes(L, "centres", point_set->centres, clusters * point_set->features * sizeof(double));
+    set_bytes(L, "lower", point_set->lower, clusters * point_set->points * sizeof(float));
+    set_bytes(L, "upper", point_set->upper, clusters * point_set->points * sizeof(float));
+    set_bytes(L, "labels", labels, point_set->points);
     if (image->pixels && read_flag(L, 1, "files")) {
         fos_image map = {.type = FOS_UINT8, .channels = 1, .pixels = labels};
         memcpy(map.size, image->size, sizeof map.size);
@@ -123,30 +124,30 @@ static int cluster(lua_State *L)
     const fos_component *clusterer = check_component(L, push_field(L, "clusterer"), "clusterer");
     asked.filters = read_components(L, "filters", "filter", &asked.filter_count);
     asked.cohort = lua_isnil(L, push_field(L, "cohort")) ? NULL : check_component(L, -1, "cohort");
-    int list = push_field(L, "sites");
+    int list = push_field(L, "point_sets");
     size_t count = (size_t)luaL_len(L, list), used = 0;
-    fos_site *sites = push_memory(L, 2 * count, sizeof *sites);
+    fos_point_set *point_sets = push_memory(L, 2 * count, sizeof *point_sets);
     fos_image **images = push_memory(L, 2 * count, sizeof(fos_image *));
     for (size_t s = 0; s < count; s++, used++) {
         luaL_checkstack(L, LUA_MINSTACK, "too many sites");
         fos_image *image = push_image(L);
-        fos_site site;
+        fos_point_set point_set;
         luaL_argexpected(L, lua_rawgeti(L, list, (lua_Integer)s + 1) == LUA_TTABLE, 1, "sites");
-        read_site(L, &asked, lua_gettop(L), image, &site);
-        /* Images of different sizes share no places, and a site without points parts them. */
+        read_point_set(L, &asked, lua_gettop(L), image, &point_set);
+        /* Images of different sizes share no places, and a point set without points parts them. */
         used += s > 0 && memcmp(image->size, images[used - 1]->size, sizeof image->size) != 0;
-        sites[used] = site;
+        point_sets[used] = point_set;
         images[used] = image;
     }
     fos_error error;
     const fos_clusterer *api = clusterer->plugin->api;
-    if (api->cluster(clusterer->params, sites, used, asked.clusters, &error))
+    if (api->cluster(clusterer->params, point_sets, used, asked.clusters, &error))
         raise_error(L, &error);
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_newtable(L);
     for (size_t s = 0; s < used; s++)
         if (images[s]) {
-            push_result(L, &sites[s], asked.clusters, images[s]);
+            push_result(L, &point_sets[s], asked.clusters, images[s]);
             lua_rawseti(L, -2, luaL_len(L, -2) + 1);
         }
     return 1;

@@ -211,7 +211,7 @@ static void read_dimensions(lua_State *L, fos_extraction *job)
     } else if (first && job->cases) {
         /* No image can be read. That is the fault to name, and not a guess at their dimensions. */
         job->extractor_count = 0;
-        job->shelf = NULL;
+        job->case_cache = NULL;
     }
     job->has_depth = read_flag(L, 1, "has_depth");
     int wishes = push_field(L, "as_volume");
@@ -239,7 +239,8 @@ static int extract(lua_State *L)
     read_choices(L, &job);
     job.may_be_absent = lua_toboolean(L, push_field(L, "may_be_absent"));
     job.any_colour = lua_toboolean(L, push_field(L, "any_colour"));
-    job.shelf = lua_isnil(L, push_field(L, "shelf")) ? NULL : check_owned(L, -1, SHELF);
+    job.case_cache =
+        lua_isnil(L, push_field(L, "case_cache")) ? NULL : check_owned(L, -1, CASE_CACHE);
     read_dimensions(L, &job);
     if (lua_toboolean(L, push_field(L, "lookalikes")))
         job.thumbnails = push_thumbnails(L, job.cases);

@@ -53,7 +53,8 @@ static void release_fit(void *fit)
     free(fit);
 }
 
-/* Pushes a fit that keeps alive the two values on top of the stack: the learner and its host. */
+/* Pushes a fit that keeps alive the two values on top of the stack: the learner and its resources.
+ */
 static fos_fit *push_fit(lua_State *L)
 {
     void **fit = push_owner(L, RESOURCE, release_fit);
@@ -69,15 +70,15 @@ static fos_fit *push_fit(lua_State *L)
     return *fit;
 }
 
-/* Pushes the host at `index`, or nil if the learner takes none. */
-static const fos_host *push_host_of(lua_State *L, const fos_learner *api, int index)
+/* Pushes the resources at `index`, or nil if the learner takes none. */
+static const fos_resources *push_resources_of(lua_State *L, const fos_learner *api, int index)
 {
     if (!api->large) {
         lua_pushnil(L);
         return NULL;
     }
     lua_pushvalue(L, index);
-    return check_owned(L, index, HOST);
+    return check_owned(L, index, RESOURCES);
 }
 
 static int learner_needs(lua_State *L)
@@ -92,11 +93,11 @@ static int learner_needs(lua_State *L)
 static int rehearse(lua_State *L)
 {
     const fos_table *columns = check_owned(L, 2, TABLE);
-    const fos_host *host = check_owned(L, 3, HOST);
+    const fos_resources *resources = check_owned(L, 3, RESOURCES);
     const fos_component *learner = check_component(L, 1, "learner");
     const fos_large_learner *large = ((const fos_learner *)learner->plugin->api)->large;
     fos_error error;
-    if (large && large->rehearse(learner->params, columns, host, &error)) {
+    if (large && large->rehearse(learner->params, columns, resources, &error)) {
         fos_error_locate(&error, "learner.%s", learner->plugin->name);
         raise_error(L, &error);
     }
@@ -117,12 +118,13 @@ static int fit_models(lua_State *L)
     fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
     const fos_component *learner = check_component(L, 1, "learner");
     const fos_learner *api = learner->plugin->api;
-    const fos_host *host = push_host_of(L, api, 4);
+    const fos_resources *resources = push_resources_of(L, api, 4);
     fos_fit *fit = push_fit(L);
     int fit_index = lua_gettop(L);
     fos_error error;
-    int status = api->large ? api->large->fit(learner->params, table, host, &random, fit, &error)
-                            : api->fit(learner->params, table, &random, fit, &error);
+    int status = api->large
+                     ? api->large->fit(learner->params, table, resources, &random, fit, &error)
+                     : api->fit(learner->params, table, &random, fit, &error);
     if (status)
         fos_error_locate(&error, "learner.%s", learner->plugin->name);
     if (status && !(api->large && fit->count))
@@ -146,11 +148,12 @@ static int load_model(lua_State *L)
     const json_t *state = check_json(L, 2);
     const fos_component *learner = check_component(L, 1, "learner");
     const fos_learner *api = learner->plugin->api;
-    const fos_host *host = push_host_of(L, api, 4);
+    const fos_resources *resources = push_resources_of(L, api, 4);
     fos_fit *fit = push_fit(L);
     fos_error error;
-    fos_model *model = api->large ? api->large->load(learner->params, state, classes, host, &error)
-                                  : api->load(learner->params, state, classes, &error);
+    fos_model *model = api->large
+                           ? api->large->load(learner->params, state, classes, resources, &error)
+                           : api->load(learner->params, state, classes, &error);
     if (fos_fit_add(fit, model, &error))
         raise_error(L, &error);
     push_model(L, lua_gettop(L), fit->models[0]);

@@ -1,4 +1,4 @@
-/* The grey scale runs from the plane's least value to its 99.5th percentile, so that a few bright
+/* The grey scale runs from the slice's least value to its 99.5th percentile, so that a few bright
  * pixels do not darken the rest. The two colours stay apart in colour blindness. */
 #include "outlines.h"
 
@@ -73,8 +73,8 @@ static void paint_outline(const uint8_t *mask, const size_t *size, const size_t 
                 memcpy(pixels + 3 * ((y + corner[1]) * width + x + corner[0]), colour, 3);
 }
 
-/* NULL if the region does not reach the plane. */
-static const uint8_t *plane_of(const fos_region *region, size_t z)
+/* NULL if the region does not reach the slice. */
+static const uint8_t *slice_of(const fos_region *region, size_t z)
 {
     if (!region || z < region->corner[2] || z - region->corner[2] >= region->inside.size[2])
         return NULL;
@@ -90,13 +90,13 @@ static size_t count_marks(const uint8_t *mask, const size_t *size)
     return count;
 }
 
-static size_t choose_plane(const fos_image *image, const uint8_t *found, const fos_region *truth)
+static size_t choose_slice(const fos_image *image, const uint8_t *found, const fos_region *truth)
 {
     size_t best = image->size[2] / 2, largest = 0, area = image->size[0] * image->size[1];
     for (size_t z = 0; z < image->size[2]; z++) {
-        const uint8_t *true_plane = plane_of(truth, z);
+        const uint8_t *true_slice = slice_of(truth, z);
         size_t marks = (found ? count_marks(found + z * area, image->size) : 0) +
-                       (true_plane ? count_marks(true_plane, truth->inside.size) : 0);
+                       (true_slice ? count_marks(true_slice, truth->inside.size) : 0);
         best = marks > largest ? z : best;
         largest = marks > largest ? marks : largest;
     }
@@ -111,12 +111,12 @@ void *encode_outlines(const fos_image *image, const uint8_t *found, const fos_re
     uint8_t *pixels = calloc(area, 3);
     void *bytes = NULL;
     if (values && pixels) {
-        size_t z = choose_plane(image, found, truth);
+        size_t z = choose_slice(image, found, truth);
         fos_image_doubles(image, z * area, area, values);
         paint_grey(values, area, pixels);
-        const uint8_t *true_plane = plane_of(truth, z);
-        if (true_plane)
-            paint_outline(true_plane, truth->inside.size, truth->corner, BLUE, width, pixels);
+        const uint8_t *true_slice = slice_of(truth, z);
+        if (true_slice)
+            paint_outline(true_slice, truth->inside.size, truth->corner, BLUE, width, pixels);
         if (found)
             paint_outline(found + z * area, image->size, (size_t[]){0, 0}, ORANGE, width, pixels);
         bytes = encode_png(pixels, width, image->size[1], 3, size, error);

@@ -11,12 +11,12 @@
 void *encode_png(const uint8_t *pixels, size_t width, size_t height, size_t channels, size_t *size,
                  fos_error *error);
 
-/* An image of bytes: a plane as a PNG, and a volume as a compressed NIfTI. */
+/* An image of bytes: a slice as a PNG, and a volume as a compressed NIfTI. */
 void *encode_labels(const fos_registry *registry, const fos_image *labels, size_t *size,
                     fos_error *error);
 
 /* A PNG of a grey image with the outline of `found` in orange, and of `truth` in blue. Either may
- * be NULL. Of a volume it shows the plane on which they are largest. */
+ * be NULL. Of a volume it shows the slice on which they are largest. */
 void *encode_outlines(const fos_image *image, const uint8_t *found, const fos_region *truth,
                       size_t *size, fos_error *error);
 

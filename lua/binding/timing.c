@@ -11,26 +11,26 @@
 
 enum { CLASSES = 4, MAX_BATCH = 4096, MAX_REPEATS = 10000, SEED = 1 };
 
-typedef struct trial {
+typedef struct attempt {
     fos_network *network;
     fos_network_pass pass;
     fos_targets targets;
     fos_optimiser optimiser;
     float *moments;
-} trial;
+} attempt;
 
 static void release_network(void *network)
 {
     fos_network_free(network);
 }
 
-static int infer(trial *run, fos_error *error)
+static int infer(attempt *run, fos_error *error)
 {
     run->pass.mode = FOS_INFER;
     return fos_network_forward(run->network, &run->pass, error) ? 0 : -1;
 }
 
-static int train(trial *run, fos_error *error)
+static int train(attempt *run, fos_error *error)
 {
     run->pass.mode = FOS_TRAIN;
     run->pass.seed = ++run->optimiser.step;
@@ -63,7 +63,7 @@ static double seconds(void)
 }
 
 /* After one run that is not counted, in which the network takes its memory. */
-static void push_least_time(lua_State *L, int (*work)(trial *, fos_error *), trial *run,
+static void push_least_time(lua_State *L, int (*work)(attempt *, fos_error *), attempt *run,
                             size_t repeats)
 {
     double least = INFINITY;
@@ -78,7 +78,7 @@ static void push_least_time(lua_State *L, int (*work)(trial *, fos_error *), tri
     lua_pushnumber(L, least);
 }
 
-static void draw_inputs(lua_State *L, trial *run, fos_network_size size)
+static void draw_inputs(lua_State *L, attempt *run, fos_network_size size)
 {
     fos_random random = fos_random_start(SEED);
     size_t count = size.batch * fos_shape_count(size.input), weights = 0;
@@ -113,7 +113,7 @@ static int time_network(lua_State *L)
 
     fos_network_size size = {fos_architecture_input(&architecture), batch, CLASSES,
                              FOS_ELEMENT_FLOAT32};
-    trial run = {.optimiser = {.method = FOS_ADAM, .rate = 1e-4, .momentum = 0.9}};
+    attempt run = {.optimiser = {.method = FOS_ADAM, .rate = 1e-4, .momentum = 0.9}};
     void **owner = push_owner(L, RESOURCE, release_network);
     run.network = *owner = fos_network_new(&architecture, size, fos_cpu(), &error);
     if (!run.network || fos_tiles_grant(threads, &error))

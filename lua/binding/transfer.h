@@ -7,7 +7,7 @@
 #include <foschia/lookalikes.h>
 #include <foschia/store.h>
 
-#define SHELF "foschia.Shelf"
+#define CASE_CACHE "foschia.CaseCache"
 
 /* Bytes that grow at their end. */
 typedef struct buffer {

@@ -6,16 +6,16 @@
 local native = {}
 
 ---One of `table`, `image`, or the cohort's `row`.
----@class foschia.SiteRequest
+---@class foschia.PointSetRequest
 ---@field name string what messages call it
 ---@field table foschia.Table?
 ---@field image string?
 ---@field channel integer?
 ---@field row integer?
----@field other_features boolean? than those of the site before it
+---@field other_features boolean? than those of the point_set before it
 
 ---@class foschia.ClusterRequest
----@field sites foschia.SiteRequest[] neighbours in the list may collaborate
+---@field point_sets foschia.PointSetRequest[] neighbours in the list may collaborate
 ---@field clusterer foschia.Spec
 ---@field clusters integer
 ---@field filters foschia.Spec[]?

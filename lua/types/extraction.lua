@@ -56,7 +56,7 @@ function native.first_dimensions(paths) end
 ---@field threads integer
 ---@field any_colour boolean?
 ---@field lookalikes boolean? asks for thumbnails
----@field shelf foschia.Shelf? of cases that were measured by the same request
+---@field case_cache foschia.CaseCache? of cases that were measured by the same request
 ---@field report fun(case: integer, outcome: foschia.CaseOutcome)?
 
 ---@param extraction foschia.Extraction

@@ -71,8 +71,8 @@ function native.learner_needs(learner) end
 
 ---@param learner foschia.Spec
 ---@param columns foschia.Table
----@param host foschia.Host?
-function native.rehearse(learner, columns, host) end
+---@param resources foschia.Resources?
+function native.rehearse(learner, columns, resources) end
 
 ---@param selector foschia.Spec
 ---@return boolean
@@ -87,19 +87,19 @@ function native.select(selector, training, seed) end
 ---@param learner foschia.Spec
 ---@param training foschia.Table
 ---@param seed integer
----@param host foschia.Host? for a large learner
+---@param resources foschia.Resources? for a large learner
 ---@return foschia.Model[]
 ---@return integer chosen
 ---@return boolean is_front
 ---@return string? failure why a large learner stopped; the model is then its best so far
-function native.fit(learner, training, seed, host) end
+function native.fit(learner, training, seed, resources) end
 
 ---@param learner foschia.Spec
 ---@param state table
 ---@param classes string[]
----@param host foschia.Host? for a large learner
+---@param resources foschia.Resources? for a large learner
 ---@return foschia.Model
-function native.load_model(learner, state, classes, host) end
+function native.load_model(learner, state, classes, resources) end
 
 ---@param classes integer
 ---@param values number[] row after row

@@ -9,7 +9,7 @@ local native = {}
 ---@field name string of its files, without an extension
 ---@field image string?
 ---@field truth string?
----@field follows boolean? it is the next plane of the case before it
+---@field follows boolean? it is the next slice of the case before it
 ---@field hint number[]? a seed's x, y and z, or those of a box's two corners; z may be NaN
 
 ---@class foschia.SegmentationOutcome
@@ -44,7 +44,7 @@ function native.segment(request) end
 ---@field channel integer?
 ---@field labels (integer|string)[]?
 
----An image with its mask's outline. Of a volume, the plane on which the region is largest.
+---An image with its mask's outline. Of a volume, the slice on which the region is largest.
 ---@param request foschia.OutlineRequest
 ---@return string png
 function native.outline(request) end

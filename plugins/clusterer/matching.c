@@ -46,35 +46,39 @@ static void add_row(assignment *match, size_t added)
         match->row_of[column] = match->row_of[before[column]];
 }
 
-static void price_by_centres(const fos_site *site, const fos_site *model, assignment *match)
+static void price_by_centres(const fos_point_set *point_set, const fos_point_set *model,
+                             assignment *match)
 {
-    size_t features = site->features;
+    size_t features = point_set->features;
     for (size_t i = 0; i < match->count; i++)
         for (size_t j = 0; j < match->count; j++)
             for (size_t f = 0; f < features; f++) {
-                double gap = site->centres[i * features + f] - model->centres[j * features + f];
+                double gap =
+                    point_set->centres[i * features + f] - model->centres[j * features + f];
                 match->costs[i][j] += gap * gap;
             }
 }
 
-static void price_by_overlap(const fos_site *site, const fos_site *model, assignment *match)
+static void price_by_overlap(const fos_point_set *point_set, const fos_point_set *model,
+                             assignment *match)
 {
-    for (size_t k = 0, other = 0; k < site->points; k++) {
-        while (other + 1 < model->points && place_of(model, other) < place_of(site, k))
+    for (size_t k = 0, other = 0; k < point_set->points; k++) {
+        while (other + 1 < model->points && place_of(model, other) < place_of(point_set, k))
             other++;
-        if (place_of(model, other) != place_of(site, k))
+        if (place_of(model, other) != place_of(point_set, k))
             continue;
         for (size_t i = 0; i < match->count; i++)
             for (size_t j = 0; j < match->count; j++)
-                match->costs[i][j] -=
-                    site->lower[i * site->points + k] * model->lower[j * model->points + other];
+                match->costs[i][j] -= point_set->lower[i * point_set->points + k] *
+                                      model->lower[j * model->points + other];
     }
 }
 
-void order_like(const fos_site *site, const fos_site *model, size_t clusters, size_t *order)
+void order_like(const fos_point_set *point_set, const fos_point_set *model, size_t clusters,
+                size_t *order)
 {
     assignment match = {.count = clusters};
-    (site->other_features ? price_by_overlap : price_by_centres)(site, model, &match);
+    (point_set->other_features ? price_by_overlap : price_by_centres)(point_set, model, &match);
     for (size_t j = 0; j < clusters; j++)
         match.row_of[j] = clusters;
     for (size_t i = 0; i < clusters; i++)
@@ -82,13 +86,13 @@ void order_like(const fos_site *site, const fos_site *model, size_t clusters, si
     memcpy(order, match.row_of, clusters * sizeof *order);
 }
 
-void order_by_first_feature(const fos_site *site, size_t clusters, size_t *order)
+void order_by_first_feature(const fos_point_set *point_set, size_t clusters, size_t *order)
 {
     for (size_t i = 0; i < clusters; i++) {
         size_t rank = 0;
         for (size_t j = 0; j < clusters; j++) {
-            double own = site->centres[i * site->features];
-            double other = site->centres[j * site->features];
+            double own = point_set->centres[i * point_set->features];
+            double other = point_set->centres[j * point_set->features];
             rank += other < own || (other == own && j < i);
         }
         order[rank] = i;

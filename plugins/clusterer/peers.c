@@ -12,8 +12,8 @@ static const double UNHEARD = 1e-12;
 
 size_t told_count(const member *self, sharing shared)
 {
-    return self->clusters * (shared == SHARE_MEMBERSHIPS ? self->site->points
-                             : shared == SHARE_CENTRES   ? self->site->features
+    return self->clusters * (shared == SHARE_MEMBERSHIPS ? self->point_set->points
+                             : shared == SHARE_CENTRES   ? self->point_set->features
                                                          : 1);
 }
 
@@ -34,13 +34,13 @@ void publish(member *self, sharing shared)
     if (shared == SHARE_MEMBERSHIPS)
         log_midpoints(points, told_count(self, shared), self->told);
     if (shared == SHARE_CENTRES)
-        memcpy(self->told, self->site->centres, told_count(self, shared) * sizeof *self->told);
+        memcpy(self->told, self->point_set->centres, told_count(self, shared) * sizeof *self->told);
     for (size_t i = 0; shared == SHARE_SIZES && i < self->clusters; i++) {
         double size = 0;
         for (size_t k = 0, at = i * points->points; k < points->points; k++, at++)
             size += 0.5 * (points->lower[at] + points->upper[at]) *
                     (points->counts ? points->counts[k] : 1);
-        self->told[i] = log_opinion(size / (double)self->site->points);
+        self->told[i] = log_opinion(size / (double)self->point_set->points);
     }
 }
 
@@ -75,12 +75,12 @@ void advise_by_sizes(const void *context, size_t first, advice *peers)
 }
 
 /* The first point whose place is not below `place`. */
-static size_t seek(const fos_site *site, size_t place)
+static size_t seek(const fos_point_set *point_set, size_t place)
 {
-    size_t low = 0, high = site->points;
+    size_t low = 0, high = point_set->points;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (place_of(site, middle) < place)
+        if (place_of(point_set, middle) < place)
             low = middle + 1;
         else
             high = middle;
@@ -90,7 +90,7 @@ static size_t seek(const fos_site *site, size_t place)
 
 static void hear_memberships(const member *self, const member *peer, size_t first, advice *peers)
 {
-    const fos_site *own = self->site, *other = peer->site;
+    const fos_point_set *own = self->point_set, *other = peer->point_set;
     size_t match = seek(other, place_of(own, first));
     for (size_t k = 0; k < BLOCK && first + k < own->points; k++) {
         size_t place = place_of(own, first + k);

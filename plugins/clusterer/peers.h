@@ -1,4 +1,4 @@
-/* What sites tell each other between sweeps. */
+/* What point sets tell each other between sweeps. */
 #ifndef CLUSTERER_PEERS_H
 #define CLUSTERER_PEERS_H
 
@@ -6,19 +6,19 @@
 
 typedef enum sharing {
     SHARE_NOTHING,
-    SHARE_SIZES,       /* relative entropy: a site's one peer is its own mean membership */
+    SHARE_SIZES,       /* relative entropy: a point set's one peer is its own mean membership */
     SHARE_MEMBERSHIPS, /* horizontal */
     SHARE_CENTRES      /* vertical */
 } sharing;
 
 typedef struct member {
-    fos_site *site;
+    fos_point_set *point_set;
     sample points;
     size_t clusters;
     double variance;
     double weight;                  /* g, in units of `variance` */
     const struct member *from, *to; /* its peers are these and those between, itself aside */
-    /* As of the last sweep, so that the order of the sites does not matter. */
+    /* As of the last sweep, so that the order of the point sets does not matter. */
     double *told; /* the logarithms of its sizes or memberships, or its centres */
 } member;
 

@@ -28,10 +28,10 @@ static int check(const void *params, fos_error *error)
 }
 
 #define CLUSTERER(title, shared, about, ...)                                                       \
-    static int run_##title(const void *params, fos_site *sites, size_t count, size_t clusters,     \
-                           fos_error *error)                                                       \
+    static int run_##title(const void *params, fos_point_set *point_sets, size_t count,            \
+                           size_t clusters, fos_error *error)                                      \
     {                                                                                              \
-        return cluster_sites(params, shared, sites, count, clusters, error);                       \
+        return cluster_point_sets(params, shared, point_sets, count, clusters, error);             \
     }                                                                                              \
     static const fos_param title##_schema[] = {__VA_ARGS__};                                       \
     static const fos_clusterer title##_api = {run_##title};                                        \

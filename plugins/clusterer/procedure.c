@@ -1,9 +1,10 @@
-/* Each site first runs fuzzy c-means alone. Its clusters are then matched with its neighbour's, and
- * the weight of its peers is fixed at g = strength J / N, where J is the objective that it reached
- * on its N points. All sites then sweep together, each hearing what the others had after the sweep
- * before. Those sweeps minimise no single objective, so they are capped.
+/* Each point set first runs fuzzy c-means alone. Its clusters are then matched with its
+ * neighbour's, and the weight of its peers is fixed at g = strength J / N, where J is the objective
+ * that it reached on its N points. All point sets then sweep together, each hearing what the others
+ * had after the sweep before. Those sweeps minimise no single objective, so they are capped.
  *
- * Distances and movements are relative to a site's own spread, so no result depends on its unit. */
+ * Distances and movements are relative to a point set's own spread, so no result depends on its
+ * unit. */
 #include "procedure.h"
 
 #include "matching.h"
@@ -31,32 +32,33 @@ static sweep sweep_of(const team *all, const member *self, double spread)
                    .clusters = all->clusters,
                    .variance = self->variance,
                    .fuzzifiers = {all->with->fuzzifier - spread, all->with->fuzzifier + spread},
-                   .centres = self->site->centres,
+                   .centres = self->point_set->centres,
                    .scratch = all->scratch,
                    .context = self};
 }
 
 static int settle_alone(team *all, member *self, fos_error *error)
 {
-    fos_site *site = self->site;
-    if (distinct_sample(site, all->clusters, &all->arena, &self->points, error))
+    fos_point_set *point_set = self->point_set;
+    if (distinct_sample(point_set, all->clusters, &all->arena, &self->points, error))
         return -1;
     self->variance = total_variance(&self->points);
     self->variance = self->variance == 0 ? 1 : self->variance;
     if (!(self->variance > LEAST_VARIANCE && self->variance < MOST_VARIANCE))
         return fos_fail(error, "the values are spread too widely or too finely to be clustered; "
                                "rescale them");
-    if (place_centres(site, all->clusters, error))
+    if (place_centres(point_set, all->clusters, error))
         return -1;
     bool is_all = all->shared == SHARE_NOTHING;
     size_t most = is_all ? (size_t)all->with->sweeps : SWEEPS_ALONE;
     double tolerance = is_all ? all->with->tolerance : TOLERANCE_ALONE;
     sweep job = sweep_of(all, self, 0);
     sweep_result result = {.movement = INFINITY};
-    for (site->sweeps = 0; site->sweeps < most && result.movement >= tolerance; site->sweeps++)
+    for (point_set->sweeps = 0; point_set->sweeps < most && result.movement >= tolerance;
+         point_set->sweeps++)
         result = run_sweep(&job);
     self->weight =
-        all->with->strength * fmax(result.objective / (double)site->points, LEAST_OBJECTIVE);
+        all->with->strength * fmax(result.objective / (double)point_set->points, LEAST_OBJECTIVE);
     return 0;
 }
 
@@ -64,11 +66,12 @@ static void renumber(member *self, const member *model)
 {
     size_t order[FOS_MAX_CLUSTERS];
     if (model)
-        order_like(self->site, model->site, self->clusters, order);
+        order_like(self->point_set, model->point_set, self->clusters, order);
     else
-        order_by_first_feature(self->site, self->clusters, order);
+        order_by_first_feature(self->point_set, self->clusters, order);
     const sample *points = &self->points;
-    reorder_rows(self->site->centres, points->features * sizeof(double), self->clusters, order);
+    reorder_rows(self->point_set->centres, points->features * sizeof(double), self->clusters,
+                 order);
     reorder_rows(points->lower, points->points * sizeof(float), self->clusters, order);
     reorder_rows(points->upper, points->points * sizeof(float), self->clusters, order);
 }
@@ -81,15 +84,15 @@ static bool collaborates(const team *all)
 static int introduce(team *all, size_t index, fos_error *error)
 {
     member *self = &all->members[index];
-    fos_site *site = self->site;
+    fos_point_set *point_set = self->point_set;
     if (all->shared == SHARE_MEMBERSHIPS) { /* equal points now hear different things */
-        spread_memberships(&self->points, all->clusters, site);
-        self->points = whole_sample(site);
+        spread_memberships(&self->points, all->clusters, point_set);
+        self->points = whole_sample(point_set);
     }
-    if (index > 0 && !site->other_features && site->features != site[-1].features)
+    if (index > 0 && !point_set->other_features && point_set->features != point_set[-1].features)
         return fos_fail(error, "sites with the same features have %zu and %zu of them",
-                        site[-1].features, site->features);
-    if (index > 0 && site->other_features && all->shared == SHARE_CENTRES)
+                        point_set[-1].features, point_set->features);
+    if (index > 0 && point_set->other_features && all->shared == SHARE_CENTRES)
         return fos_fail(error, "vertical collaboration shares centres, so every site needs the "
                                "same features. For other features of the same points, use "
                                "clusterer.horizontal");
@@ -114,21 +117,21 @@ static double sweep_together(team *all)
         sweep job = sweep_of(all, self, all->with->type == 2 ? all->with->spread : 0);
         job.advise = is_advised ? advisers[all->shared] : NULL;
         movement = fmax(movement, run_sweep(&job).movement);
-        self->site->sweeps++;
+        self->point_set->sweeps++;
     }
     return movement;
 }
 
-static int run_team(team *all, fos_site *sites, fos_error *error)
+static int run_team(team *all, fos_point_set *point_sets, fos_error *error)
 {
     size_t features = 0;
     for (size_t s = 0; s < all->count; s++)
-        features = sites[s].features > features ? sites[s].features : features;
+        features = point_sets[s].features > features ? point_sets[s].features : features;
     all->members = FOS_TAKE(&all->arena, member, all->count);
     all->scratch = FOS_TAKE(&all->arena, double, sweep_scratch(all->clusters, features));
     for (size_t s = 0; s < all->count && !all->arena.failed; s++) {
         member *self = &all->members[s];
-        *self = (member){.site = &sites[s], .clusters = all->clusters};
+        *self = (member){.point_set = &point_sets[s], .clusters = all->clusters};
         if (settle_alone(all, self, error) || (collaborates(all) && introduce(all, s, error)))
             return -1;
         if (collaborates(all) || all->shared == SHARE_SIZES)
@@ -143,26 +146,26 @@ static int run_team(team *all, fos_site *sites, fos_error *error)
     for (size_t s = 0; s < all->count; s++) {
         if (!collaborates(all))
             renumber(&all->members[s], NULL);
-        spread_memberships(&all->members[s].points, all->clusters, &sites[s]);
+        spread_memberships(&all->members[s].points, all->clusters, &point_sets[s]);
     }
     return 0;
 }
 
-int cluster_sites(const settings *with, sharing shared, fos_site *sites, size_t count,
-                  size_t clusters, fos_error *error)
+int cluster_point_sets(const settings *with, sharing shared, fos_point_set *point_sets,
+                       size_t count, size_t clusters, fos_error *error)
 {
     if (clusters < 2 || clusters > FOS_MAX_CLUSTERS)
         return fos_fail(error, "clusters must be from 2 to %d, not %zu", FOS_MAX_CLUSTERS,
                         clusters);
-    /* A team is a run of sites with points, or one site where none collaborate. */
+    /* A team is a run of point sets with points, or one point set where none collaborate. */
     bool is_social = shared == SHARE_MEMBERSHIPS || shared == SHARE_CENTRES;
     for (size_t first = 0, end = 1; first < count; first = end++) {
-        if (!sites[first].points)
+        if (!point_sets[first].points)
             continue;
-        while (is_social && end < count && sites[end].points)
+        while (is_social && end < count && point_sets[end].points)
             end++;
         team all = {.with = with, .shared = shared, .count = end - first, .clusters = clusters};
-        int status = run_team(&all, sites + first, error);
+        int status = run_team(&all, point_sets + first, error);
         fos_arena_free(&all.arena);
         if (status)
             return -1;

@@ -1,4 +1,5 @@
-/* The procedure that all the clusterers share. They differ in what a site hears from its peers. */
+/* The procedure that all the clusterers share. They differ in what a point set hears from its
+ * peers. */
 #ifndef CLUSTERER_PROCEDURE_H
 #define CLUSTERER_PROCEDURE_H
 
@@ -9,7 +10,7 @@ typedef struct settings {
     double fuzzifier, spread, tolerance, strength;
 } settings;
 
-int cluster_sites(const settings *with, sharing shared, fos_site *sites, size_t count,
-                  size_t clusters, fos_error *error);
+int cluster_point_sets(const settings *with, sharing shared, fos_point_set *point_sets,
+                       size_t count, size_t clusters, fos_error *error);
 
 #endif

@@ -1,4 +1,5 @@
-/* One sweep of one site: memberships from the centres, and then centres from the memberships. */
+/* One sweep of one point set: memberships from the centres, and then centres from the memberships.
+ */
 #ifndef CLUSTERER_SWEEP_H
 #define CLUSTERER_SWEEP_H
 

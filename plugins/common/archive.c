@@ -8,7 +8,7 @@
 int fos_archive_open(fos_archive *self, const fos_problem *problem, size_t capacity,
                      size_t divisions, fos_random *random, fos_arena *arena, fos_error *error)
 {
-    if (fos_pareto_check_room("archive", capacity, problem, error))
+    if (fos_pareto_check_capacity("archive", capacity, problem, error))
         return -1;
     size_t slots = capacity + 2;
     *self = (fos_archive){

@@ -147,7 +147,7 @@ static void strip_skull(fos_sketch *sketch)
         sketch->brain[i] &= sketch->depth[i] > skull;
 }
 
-/* The value that most of a plane's frame holds, or NaN. */
+/* The value that most of a slice's frame holds, or NaN. */
 static float fill_of(const float *values, size_t width, size_t height)
 {
     size_t same = 0;
@@ -169,11 +169,11 @@ static void refill_line(float *value, ptrdiff_t stride, size_t length, float fil
 
 /* Standardising a stripped brain leaves its background at 0, amid the values of tissue. So does
  * padding an image after that. Such a background becomes as dark as the darkest pixel, in a copy
- * that `plane` then points to. */
-static void darken_background(fos_image *plane, float *values)
+ * that `slice` then points to. */
+static void darken_background(fos_image *slice, float *values)
 {
-    size_t width = plane->size[0], height = plane->size[1], darker = 0, brighter = 0;
-    fos_image_floats(plane, 0, width * height, values);
+    size_t width = slice->size[0], height = slice->size[1], darker = 0, brighter = 0;
+    fos_image_floats(slice, 0, width * height, values);
     float fill = fill_of(values, width, height), black = fill;
     for (size_t i = 0; i < width * height; i++) {
         darker += values[i] < fill;
@@ -192,18 +192,18 @@ static void darken_background(fos_image *plane, float *values)
         refill_line(&values[x], (ptrdiff_t)width, height, fill, black);
         refill_line(&values[(height - 1) * width + x], -(ptrdiff_t)width, height, fill, black);
     }
-    plane->type = FOS_FLOAT32;
-    plane->pixels = values;
+    slice->type = FOS_FLOAT32;
+    slice->pixels = values;
 }
 
-void fos_sketch_plane(fos_sketch *sketch, size_t plane)
+void fos_sketch_slice(fos_sketch *sketch, size_t slice)
 {
     const ctx_grid *grid = &sketch->grid;
     const ctx_head *head = sketch->head;
     size_t cells = sketch->canvas.cells;
     fos_image flat = *sketch->image;
     flat.size[2] = 1;
-    flat.pixels = (char *)flat.pixels + plane * fos_image_bytes(&flat);
+    flat.pixels = (char *)flat.pixels + slice * fos_image_bytes(&flat);
     darken_background(&flat, sketch->refilled);
     bool has_head = ctx_find_head(sketch->head, &flat);
 
@@ -268,7 +268,7 @@ static int find_part(const fos_image *image, bool whole_head, uint8_t *mask, fos
     fos_sketch_open(&sketch, image, &arena);
     int status = arena.failed ? fos_fail_memory(error) : 0;
     for (size_t z = 0; status == 0 && z < image->size[2]; z++) {
-        fos_sketch_plane(&sketch, z);
+        fos_sketch_slice(&sketch, z);
         for (size_t i = 0; whole_head && i < sketch.canvas.cells; i++)
             sketch.brain[i] = sketch.depth[i] > 0;
         fos_sketch_enlarge(&sketch, sketch.brain, mask + z * image->size[0] * image->size[1]);

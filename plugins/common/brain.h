@@ -1,18 +1,18 @@
-/* The head and the brain in each plane of an image, found on a sketch of bounded size. */
+/* The head and the brain in each slice of an image, found on a sketch of bounded size. */
 #ifndef COMMON_BRAIN_H
 #define COMMON_BRAIN_H
 
 #include "canvas.h"
 #include "head.h"
 
-/* Each writes 0 or 1 for every pixel of a plane or volume of one channel. A plane that shows no
+/* Each writes 0 or 1 for every pixel of a slice or volume of one channel. A slice that shows no
  * head gets only 0. */
 int fos_find_brain(const fos_image *image, uint8_t *mask, fos_error *error);
 int fos_find_head(const fos_image *image, uint8_t *mask, fos_error *error);
 
 enum { FOS_SKETCH_SIDE = 256 };
 
-/* One plane at a time, on square cells that are no finer than its pixels. */
+/* One slice at a time, on square cells that are no finer than its pixels. */
 typedef struct fos_sketch {
     const fos_image *image;
     ctx_grid grid;
@@ -32,12 +32,12 @@ typedef struct fos_sketch {
 
 /* The caller tests the arena. */
 void fos_sketch_open(fos_sketch *sketch, const fos_image *image, fos_arena *arena);
-void fos_sketch_plane(fos_sketch *sketch, size_t plane);
+void fos_sketch_slice(fos_sketch *sketch, size_t slice);
 
 /* Where a position along an axis of the image lies. Centres are at whole numbers in both. */
 double fos_sketch_cell(const fos_sketch *sketch, int axis, double pixel);
 
-/* From a mask of the cells to one of a plane's pixels. */
+/* From a mask of the cells to one of a slice's pixels. */
 void fos_sketch_enlarge(const fos_sketch *sketch, const uint8_t *cells, uint8_t *pixels);
 
 /* Of the values under a mask; NaN if it is empty. */

@@ -1,4 +1,4 @@
-/* Morphology and smoothing on a plane. A mask has a byte for each cell, 0 or 1. Lengths are in
+/* Morphology and smoothing on a slice. A mask has a byte for each cell, 0 or 1. Lengths are in
  * cells, and a result may replace its source. */
 #ifndef COMMON_CANVAS_H
 #define COMMON_CANVAS_H

@@ -1,7 +1,7 @@
 /* The transform is separable. Two sweeps find g, the distance to the other kind along each column.
  * Then d(x)^2 = min over s of g(x + s)^2 + s^2 along each row. A shift s cannot win once it passes
  * g(x), so a row needs few shifts, and each is one vector loop. On grids of this size that does
- * less work than a lower envelope of parabolas. A volume is swept across its planes first, and
+ * less work than a lower envelope of parabolas. A volume is swept across its slices first, and
  * then shifted along both other axes. */
 #include "distance.h"
 

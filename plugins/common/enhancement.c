@@ -28,7 +28,7 @@ void fos_enhancer_open(fos_enhancer *room, size_t width, size_t height, fos_aren
                        .weights = FOS_TAKE(arena, float, width)};
 }
 
-/* Copies the plane, with its frame repeated REACH times. */
+/* Copies the slice, with its frame repeated REACH times. */
 static void pad(const fos_enhancer *room, const float *values)
 {
     size_t width = room->width;
@@ -76,7 +76,7 @@ FOS_VECTORISED static void find_medians(const fos_enhancer *room)
     }
 }
 
-/* The median of |values - from|. Spoils the padded plane. */
+/* The median of |values - from|. Spoils the padded slice. */
 static float typical(const fos_enhancer *room, const float *values, const float *from,
                      const uint8_t *brain)
 {

@@ -4,7 +4,7 @@
 
 #include <foschia/base.h>
 
-/* Room for planes of one size. */
+/* Room for slices of one size. */
 typedef struct fos_enhancer {
     size_t width, height;
     float *padded, *medians, *sums, *weights;
@@ -13,7 +13,7 @@ typedef struct fos_enhancer {
 /* The caller tests the arena. */
 void fos_enhancer_open(fos_enhancer *room, size_t width, size_t height, fos_arena *arena);
 
-/* Rewrites a plane of finite values. Its noise is measured where `brain` is 1, or everywhere if
+/* Rewrites a slice of finite values. Its noise is measured where `brain` is 1, or everywhere if
  * that is nowhere. */
 void fos_enhance(const fos_enhancer *room, float *values, const uint8_t *brain);
 

@@ -43,8 +43,8 @@ size_t fos_pool_breed(fos_pool *pool, const size_t parents[2], const size_t chil
     return born;
 }
 
-int fos_pareto_check_room(const char *parameter, size_t room, const fos_problem *problem,
-                          fos_error *error)
+int fos_pareto_check_capacity(const char *parameter, size_t room, const fos_problem *problem,
+                              fos_error *error)
 {
     if (room >= problem->objectives)
         return 0;

@@ -19,7 +19,7 @@ typedef struct source {
     const fos_image *image;
     const double *spacing;
     ctx_point corner;
-    size_t plane;
+    size_t slice;
     bool zero_beyond; /* otherwise nothing is known beyond its frame */
 } source;
 
@@ -87,7 +87,7 @@ static void resample(const source *from, const ctx_grid *grid, float *cells, flo
         memset(line + left, 0, (right + 1 - left) * sizeof *line);
         for (int row = rows.first; row <= rows.last; row++)
             add_pixels(line + left, from->image,
-                       (from->plane * size[1] + (size_t)row) * size[0] + left, right + 1 - left,
+                       (from->slice * size[1] + (size_t)row) * size[0] + left, right + 1 - left,
                        weight_of(&rows, row));
         for (int x = 0; x < grid->width; x++)
             *cells++ = mean_under(&columns[x], line) * rows.scale;
@@ -115,29 +115,29 @@ void ctx_resample_region(const fos_region *region, const fos_image *image, const
     resample(&box, grid, cells, line);
 }
 
-/* Windows move forwards, so keeping the last plane that was resampled spares most repeats. */
+/* Windows move forwards, so keeping the last slice that was resampled spares most repeats. */
 void ctx_resample_volume(const fos_image *image, const fos_region *region,
-                         const ctx_lattice *lattice, float *cells, ctx_room *room)
+                         const ctx_lattice *lattice, float *cells, ctx_resampler *room)
 {
     source from =
         region ? region_source(region, image) : (source){.image = image, .spacing = image->spacing};
-    ctx_grid grid = ctx_lattice_plane(lattice);
+    ctx_grid grid = ctx_lattice_slice(lattice);
     size_t area = (size_t)grid.width * (size_t)grid.height;
-    fos_image kept = {.type = FOS_FLOAT32, .pixels = room->plane};
-    from.plane = SIZE_MAX;
+    fos_image kept = {.type = FOS_FLOAT32, .pixels = room->slice};
+    from.slice = SIZE_MAX;
     for (int z = 0; z < lattice->size[2]; z++, cells += area) {
         double centre = (lattice->corner[2] + (z + 0.5) * lattice->step) / image->spacing[2];
-        window planes =
+        window slices =
             place_window(centre - (region ? (double)region->corner[2] : 0),
                          lattice->step / image->spacing[2], from.image->size[2], from.zero_beyond);
         for (size_t i = 0; i < area; i++)
-            cells[i] = isnan(planes.scale) ? NAN : 0;
-        for (int plane = planes.first; planes.scale > 0 && plane <= planes.last; plane++) {
-            if (from.plane != (size_t)plane) {
-                from.plane = (size_t)plane;
-                resample(&from, &grid, room->plane, room->line);
+            cells[i] = isnan(slices.scale) ? NAN : 0;
+        for (int slice = slices.first; slices.scale > 0 && slice <= slices.last; slice++) {
+            if (from.slice != (size_t)slice) {
+                from.slice = (size_t)slice;
+                resample(&from, &grid, room->slice, room->line);
             }
-            add_pixels(cells, &kept, 0, area, weight_of(&planes, plane) * planes.scale);
+            add_pixels(cells, &kept, 0, area, weight_of(&slices, slice) * slices.scale);
         }
     }
 }
@@ -156,13 +156,13 @@ float ctx_interpolate(const ctx_grid *grid, const float *cells, float x, float y
 
 float ctx_lattice_interpolate(const ctx_lattice *lattice, const float *cells, const float at[3])
 {
-    ctx_grid grid = ctx_lattice_plane(lattice);
+    ctx_grid grid = ctx_lattice_slice(lattice);
     if (lattice->size[2] == 1)
         return ctx_interpolate(&grid, cells, at[0], at[1]);
     if (!(at[2] >= 0 && at[2] < (float)(lattice->size[2] - 1)))
         return NAN;
-    ptrdiff_t plane = (ptrdiff_t)at[2], area = (ptrdiff_t)grid.width * grid.height;
-    float near = ctx_interpolate(&grid, cells + plane * area, at[0], at[1]);
-    float far = ctx_interpolate(&grid, cells + (plane + 1) * area, at[0], at[1]);
-    return near + (at[2] - (float)plane) * (far - near);
+    ptrdiff_t slice = (ptrdiff_t)at[2], area = (ptrdiff_t)grid.width * grid.height;
+    float near = ctx_interpolate(&grid, cells + slice * area, at[0], at[1]);
+    float far = ctx_interpolate(&grid, cells + (slice + 1) * area, at[0], at[1]);
+    return near + (at[2] - (float)slice) * (far - near);
 }

@@ -43,15 +43,15 @@ typedef struct ctx_lattice {
 enum { CTX_MAX_LATTICE_SIDE = 320 };
 
 /* Large; keep it off the stack. */
-typedef struct ctx_room {
-    float plane[CTX_MAX_LATTICE_SIDE * CTX_MAX_LATTICE_SIDE], line[FOS_MAX_IMAGE_SIDE];
-} ctx_room;
+typedef struct ctx_resampler {
+    float slice[CTX_MAX_LATTICE_SIDE * CTX_MAX_LATTICE_SIDE], line[FOS_MAX_IMAGE_SIDE];
+} ctx_resampler;
 
 /* As ctx_resample_region, or as ctx_resample if `region` is NULL. */
 void ctx_resample_volume(const fos_image *image, const fos_region *region,
-                         const ctx_lattice *lattice, float *cells, ctx_room *room);
+                         const ctx_lattice *lattice, float *cells, ctx_resampler *room);
 
-/* Trilinear, or bilinear on a lattice of one plane. */
+/* Trilinear, or bilinear on a lattice of one slice. */
 float ctx_lattice_interpolate(const ctx_lattice *lattice, const float *cells, const float at[3]);
 
 static inline int ctx_lattice_cells(const ctx_lattice *lattice)
@@ -59,7 +59,7 @@ static inline int ctx_lattice_cells(const ctx_lattice *lattice)
     return lattice->size[0] * lattice->size[1] * lattice->size[2];
 }
 
-static inline ctx_grid ctx_lattice_plane(const ctx_lattice *lattice)
+static inline ctx_grid ctx_lattice_slice(const ctx_lattice *lattice)
 {
     return (ctx_grid){{lattice->corner[0], lattice->corner[1]},
                       lattice->step,

@@ -6,7 +6,7 @@
  *     ring         the enhancing share of the cysts' rim: the other pixels within 2 of a cyst
  *     mass_effect  the lesion's area over the brain's, which stands in for a shift of the midline
  *
- * A sequence that the image lacks, or that is a copy of FLAIR as in the TCGA-LGG planes, leaves
+ * A sequence that the image lacks, or that is a copy of FLAIR as in the TCGA-LGG slices, leaves
  * the signs that need it missing. So does one that was standardised, since a ratio to its median
  * means nothing. The thresholds are our own, and have not been validated. */
 #include "common/brain.h"

@@ -1,4 +1,4 @@
-/* The fuzzy rules of common/enhancement.c, on each plane. Values keep their unit, and those that
+/* The fuzzy rules of common/enhancement.c, on each slice. Values keep their unit, and those that
  * are not finite stay as they are. */
 #include "common/brain.h"
 #include "common/enhancement.h"
@@ -19,12 +19,12 @@ static int apply(const void *params, fos_image *image, fos_error *error)
         (fos_find_brain(image, brain, error) || fos_image_convert(image, FOS_FLOAT32, error)))
         status = -1;
     for (size_t z = 0; status == 0 && z < image->size[2]; z++) {
-        float *plane = (float *)image->pixels + z * area;
+        float *slice = (float *)image->pixels + z * area;
         for (size_t i = 0; i < area; i++)
-            values[i] = isfinite(plane[i]) ? plane[i] : 0;
+            values[i] = isfinite(slice[i]) ? slice[i] : 0;
         fos_enhance(&room, values, brain + z * area);
         for (size_t i = 0; i < area; i++)
-            plane[i] = isfinite(plane[i]) && isfinite(values[i]) ? values[i] : plane[i];
+            slice[i] = isfinite(slice[i]) && isfinite(values[i]) ? values[i] : slice[i];
     }
     fos_arena_free(&arena);
     return status;

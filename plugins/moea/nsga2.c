@@ -160,7 +160,7 @@ static int search(const void *params, const fos_problem *problem, fos_random *ra
 {
     const settings *wanted = params;
     population self = {.size = (size_t)wanted->population};
-    if (fos_pareto_check_room("population", self.size, problem, error))
+    if (fos_pareto_check_capacity("population", self.size, problem, error))
         return -1;
     size_t slots = 2 * self.size + 1; /* children come in pairs, and the size may be odd */
     self.pool = fos_pool_take(problem, slots, (size_t)wanted->evaluations, random, arena);

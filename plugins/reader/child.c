@@ -30,7 +30,7 @@ enum { FIRST_PATIENCE_MS = 1000, MOST_STALLS = 6 };
 
 static struct {
     pthread_mutex_t lock;
-    pid_t parent; /* a fork of the host must not share them */
+    pid_t parent; /* a fork of the resources must not share them */
     size_t count;
     child children[MOST_IDLE];
 } idle = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -131,9 +131,9 @@ void child_limit(const char *path, size_t pixel_bytes)
     close(usage);
 }
 
-/* The host's descriptors are closed: a copy would hold its locks, and keep other threads' children
- * from seeing that it has ended. Its signal handlers are for itself too. */
-static bool leave_host(int socket)
+/* The resources' descriptors are closed: a copy would hold its locks, and keep other threads'
+ * children from seeing that it has ended. Its signal handlers are for itself too. */
+static bool leave_resources(int socket)
 {
     int nowhere = dup2(socket, OWN_SOCKET) < 0 ? -1 : open("/dev/null", O_WRONLY);
     if (nowhere < 0 || dup2(nowhere, STDOUT_FILENO) < 0 || dup2(nowhere, STDERR_FILENO) < 0)
@@ -163,7 +163,7 @@ int child_start(child *started, void (*serve)(int socket, const void *context), 
     pid_t process = fork();
     if (process == 0) {
         close(ends[0]);
-        if (leave_host(ends[1]))
+        if (leave_resources(ends[1]))
             serve(OWN_SOCKET, context);
         _exit(EXIT_SUCCESS);
     }

@@ -26,7 +26,8 @@ void child_stop(child *started);
 bool child_take_idle(child *taken);
 void child_keep_idle(child kept);
 
-/* False once the other end has gone. Either end sends, the child receives, and the host awaits. */
+/* False once the other end has gone. Either end sends, the child receives, and the resources
+ * awaits. */
 bool child_send(int socket, const void *bytes, size_t size);
 bool child_receive(int socket, void *bytes, size_t size);
 bool child_await(child *from, void *bytes, size_t size);

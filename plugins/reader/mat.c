@@ -6,7 +6,7 @@
  * The files give no spacing.
  *
  * matio crashes or stalls on some damaged files, and is not safe in threads, so it runs in
- * children, and never in the host. */
+ * children, and never in the resources. */
 #include "array.h"
 #include "child.h"
 #include "decoder.h"
@@ -210,7 +210,7 @@ typedef struct answer {
 
 typedef struct question {
     enum { IMAGE, MASK, LABEL_AND_PATIENT } wanted;
-    char path[PATH_MAX]; /* absolute, since the host may have changed its folder */
+    char path[PATH_MAX]; /* absolute, since the resources may have changed its folder */
 } question;
 
 static int look_up(const question *asked, answer *made, fos_image *image)

@@ -31,7 +31,7 @@ typedef struct decoder {
 } decoder;
 
 /* Before 4.5, libtiff has one pair of handlers for the whole process. So ours find their decoder by
- * the thread, and pass on whatever comes from the host's own use of libtiff. */
+ * the thread, and pass on whatever comes from the resources' own use of libtiff. */
 static _Thread_local decoder *running;
 static TIFFErrorHandler hosts_error, hosts_warning;
 

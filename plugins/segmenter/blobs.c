@@ -20,7 +20,7 @@ static const double SHAPE_MM = 2, MIRROR_MM = 3, EXCESS_MM = 1, THINNEST_MM = 3,
 static const double MIDLINE_MM = 20, MARGIN_MM = 2, SURROUNDINGS_MM = 10;
 enum { SCALP_MM = 10 };
 
-static midline straighten(series *all, const plane *self)
+static midline straighten(series *all, const slice *self)
 {
     float *shape = all->fields[0];
     for (size_t i = 0; i < all->canvas->cells; i++)
@@ -30,7 +30,7 @@ static midline straighten(series *all, const plane *self)
 }
 
 /* A large lesion raises the median of the whole brain, but not that of the other hemisphere. */
-static void rescale(series *all, plane *self, const midline *line)
+static void rescale(series *all, slice *self, const midline *line)
 {
     for (int y = 0, i = 0; y < all->canvas->height; y++)
         for (int x = 0; x < all->canvas->width; x++, i++) {
@@ -45,7 +45,7 @@ static void rescale(series *all, plane *self, const midline *line)
         self->values[i] *= scale;
 }
 
-static void measure_excess(series *all, const plane *self, const midline *line, float *excess)
+static void measure_excess(series *all, const slice *self, const midline *line, float *excess)
 {
     const fos_canvas *canvas = all->canvas;
     float *smooth = all->fields[1];
@@ -65,7 +65,7 @@ static void measure_excess(series *all, const plane *self, const midline *line, 
 }
 
 /* Numbers the strongest cores in `owners`. */
-static void pick_cores(series *all, plane *self, const float *excess, const uint8_t *cores)
+static void pick_cores(series *all, slice *self, const float *excess, const uint8_t *cores)
 {
     const fos_canvas *canvas = all->canvas;
     size_t pieces = fos_label(canvas, cores);
@@ -89,7 +89,7 @@ static void pick_cores(series *all, plane *self, const float *excess, const uint
 }
 
 /* Leaves 1 in `plain` on brain that is about normal and even, and 0 elsewhere. */
-static void find_plain_brain(series *all, const plane *self, float *plain)
+static void find_plain_brain(series *all, const slice *self, float *plain)
 {
     float *means = all->fields[1];
     for (size_t i = 0; i < all->canvas->cells; i++)
@@ -102,7 +102,7 @@ static void find_plain_brain(series *all, const plane *self, float *plain)
 }
 
 /* Grows a core back to its blob, and weighs its evidence by its surroundings. */
-static void weigh_blob(series *all, plane *self, size_t index, const uint8_t *bright,
+static void weigh_blob(series *all, slice *self, size_t index, const uint8_t *bright,
                        const float *plain)
 {
     const fos_canvas *canvas = all->canvas;
@@ -127,7 +127,7 @@ static void weigh_blob(series *all, plane *self, size_t index, const uint8_t *br
     self->blobs[index].evidence *= share * share;
 }
 
-void find_blobs(series *all, plane *self)
+void find_blobs(series *all, slice *self)
 {
     const fos_canvas *canvas = all->canvas;
     if (!memchr(self->brain, 1, canvas->cells))

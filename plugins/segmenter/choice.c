@@ -1,5 +1,5 @@
 /* Which blobs are the lesion. A blob's support is its evidence plus the mean of that of the blobs
- * that it meets in the two neighbouring planes. The best supported blob is chosen if its support is
+ * that it meets in the two neighbouring slices. The best supported blob is chosen if its support is
  * enough, and so are its near equals. A lesion fades towards its ends, so a blob that meets a
  * chosen one needs less. */
 #include "series.h"
@@ -10,7 +10,7 @@ typedef struct meetings {
     bool meet[MOST_BLOBS][MOST_BLOBS];
 } meetings;
 
-static meetings meetings_of(const series *all, const plane *one, const plane *other)
+static meetings meetings_of(const series *all, const slice *one, const slice *other)
 {
     size_t shared[MOST_BLOBS][MOST_BLOBS] = {{0}};
     for (size_t i = 0; one->blob_count && other->blob_count && i < all->canvas->cells; i++)
@@ -25,7 +25,7 @@ static meetings meetings_of(const series *all, const plane *one, const plane *ot
     return found;
 }
 
-static void add_support(const series *all, plane *self, const plane *neighbour)
+static void add_support(const series *all, slice *self, const slice *neighbour)
 {
     meetings found = meetings_of(all, self, neighbour);
     for (size_t a = 0; a < self->blob_count; a++) {
@@ -40,24 +40,24 @@ static void add_support(const series *all, plane *self, const plane *neighbour)
 void choose_strongest(series *all, double least_evidence)
 {
     double best = 0;
-    plane *end = all->planes + all->count;
-    for (plane *self = all->planes; self < end; self++) {
+    slice *end = all->slices + all->count;
+    for (slice *self = all->slices; self < end; self++) {
         for (size_t b = 0; b < self->blob_count; b++)
             self->blobs[b].support = self->blobs[b].evidence;
-        if (self > all->planes)
+        if (self > all->slices)
             add_support(all, self, self - 1);
         if (self + 1 < end)
             add_support(all, self, self + 1);
         for (size_t b = 0; b < self->blob_count; b++)
             best = fmax(best, self->blobs[b].support);
     }
-    for (plane *self = all->planes; self < end; self++)
+    for (slice *self = all->slices; self < end; self++)
         for (size_t b = 0; b < self->blob_count; b++)
             self->blobs[b].chosen =
                 self->blobs[b].support >= fmax(least_evidence, NEAR_EQUAL * best);
 }
 
-static bool is_at_hint(const series *all, const plane *self, ctx_point seed, size_t cell)
+static bool is_at_hint(const series *all, const slice *self, ctx_point seed, size_t cell)
 {
     if (self->guide.kind == BY_BOX)
         return bearing_of(&self->guide, cell, all->canvas->width).radius < GUIDE_EDGE;
@@ -67,7 +67,7 @@ static bool is_at_hint(const series *all, const plane *self, ctx_point seed, siz
 
 void choose_at_hints(series *all, double least_evidence)
 {
-    for (plane *self = all->planes; self < all->planes + all->count; self++) {
+    for (slice *self = all->slices; self < all->slices + all->count; self++) {
         if (!self->hint)
             continue;
         ctx_point seed = centre_of(all, self->hint);
@@ -80,7 +80,7 @@ void choose_at_hints(series *all, double least_evidence)
 }
 
 /* Returns whether it chose any. */
-static bool follow(const series *all, const plane *from, plane *to, double least_evidence)
+static bool follow(const series *all, const slice *from, slice *to, double least_evidence)
 {
     if (to->hint)
         return false;
@@ -99,8 +99,8 @@ void choose_neighbours(series *all, double least_evidence)
     for (bool any = true; any;) {
         any = false;
         for (size_t z = 1; z < all->count; z++)
-            any |= follow(all, &all->planes[z - 1], &all->planes[z], least_evidence);
+            any |= follow(all, &all->slices[z - 1], &all->slices[z], least_evidence);
         for (size_t z = all->count - 1; z > 0; z--)
-            any |= follow(all, &all->planes[z], &all->planes[z - 1], least_evidence);
+            any |= follow(all, &all->slices[z], &all->slices[z - 1], least_evidence);
     }
 }

@@ -1,6 +1,6 @@
-/* Segmentation after Zarinbal et al. 2015: enhance each plane, and cluster consecutive planes
+/* Segmentation after Zarinbal et al. 2015: enhance each slice, and cluster consecutive slices
  * together. The paper does not say which cluster is the tumour. Here a lesion is first located, by
- * asymmetry or by a hint, and clustering then draws its outline. A plane on which nothing is
+ * asymmetry or by a hint, and clustering then draws its outline. A slice on which nothing is
  * located stays empty. */
 #include "series.h"
 
@@ -14,7 +14,7 @@
 static const float BRIGHTEST = 8;
 static const double GRAIN_MM = 0.5;
 
-/* A seed is carried to the next plane while its outline keeps this share of its contrast. */
+/* A seed is carried to the next slice while its outline keeps this share of its contrast. */
 static const double KEPT_CONTRAST = 0.6, KEPT_LEVEL = 0.15;
 
 typedef struct settings {
@@ -39,9 +39,9 @@ static float unit_of(const fos_sketch *sketch)
 
 static void prepare(series *all, size_t z, const fos_enhancer *enhancer)
 {
-    plane *self = &all->planes[z];
+    slice *self = &all->slices[z];
     fos_sketch *sketch = &all->sketch;
-    fos_sketch_plane(sketch, z);
+    fos_sketch_slice(sketch, z);
     self->millimetre = sketch->millimetre;
     memcpy(self->brain, sketch->brain, all->canvas->cells);
     float unit = unit_of(sketch);
@@ -55,18 +55,18 @@ static void prepare(series *all, size_t z, const fos_enhancer *enhancer)
 static int open_series(series *all, const fos_series *given, size_t hints, fos_error *error)
 {
     fos_arena *arena = &all->arena;
-    fos_sketch_open(&all->sketch, given->planes, arena);
+    fos_sketch_open(&all->sketch, given->slices, arena);
     all->canvas = &all->sketch.canvas;
-    all->count = given->planes->size[2];
+    all->count = given->slices->size[2];
     size_t cells = all->canvas->cells;
     for (size_t i = 0; i < FOS_COUNT(all->fields); i++) {
         all->fields[i] = FOS_TAKE(arena, float, cells);
         all->masks[i] = FOS_TAKE(arena, uint8_t, cells);
     }
     all->tallies = FOS_TAKE(arena, double, 2 * (cells + 1));
-    all->planes = FOS_TAKE(arena, plane, all->count);
+    all->slices = FOS_TAKE(arena, slice, all->count);
     for (size_t z = 0; z < all->count && !arena->failed; z++)
-        all->planes[z] = (plane){.values = FOS_TAKE(arena, float, cells),
+        all->slices[z] = (slice){.values = FOS_TAKE(arena, float, cells),
                                  .brain = FOS_TAKE(arena, uint8_t, cells),
                                  .owners = FOS_TAKE(arena, uint8_t, cells),
                                  .lesion = FOS_TAKE(arena, uint8_t, cells)};
@@ -74,18 +74,18 @@ static int open_series(series *all, const fos_series *given, size_t hints, fos_e
         return fos_fail_memory(error);
     for (const fos_hint *hint = given->hints; hints > 0; hint++, hints--)
         for (size_t z = hint->low[2]; z <= hint->high[2]; z++) {
-            all->planes[z].hint = hint;
+            all->slices[z].hint = hint;
             if (hint->is_box)
                 guide_by_box(all, z);
         }
     return 0;
 }
 
-/* Whether boxes say all there is to say: each plane has one, or one has a depth of its own. */
+/* Whether boxes say all there is to say: each slice has one, or one has a depth of its own. */
 static bool is_boxed(const series *all)
 {
     size_t boxed = 0;
-    for (const plane *self = all->planes; self < all->planes + all->count; self++)
+    for (const slice *self = all->slices; self < all->slices + all->count; self++)
         if (self->guide.kind == BY_BOX) {
             if (self->hint->high[2] > self->hint->low[2])
                 return true;
@@ -96,11 +96,11 @@ static bool is_boxed(const series *all)
 
 static void carry_seed(series *all, size_t from, int direction, double contrast)
 {
-    ctx_point seed = all->planes[from].guide.centre;
+    ctx_point seed = all->slices[from].guide.centre;
     size_t cell = nearest_cell(all->canvas, seed);
-    float level = all->planes[from].values[cell];
+    float level = all->slices[from].values[cell];
     for (size_t z = from + (size_t)direction; z < all->count; z += (size_t)direction) {
-        plane *self = &all->planes[z];
+        slice *self = &all->slices[z];
         if (self->hint || self->guide.kind != UNGUIDED ||
             fabsf(self->values[cell] - level) > KEPT_LEVEL * fos_max(level, 1))
             return;
@@ -115,7 +115,7 @@ static void carry_seed(series *all, size_t from, int direction, double contrast)
 static void cast_rays(series *all)
 {
     for (size_t z = 0; z < all->count; z++) {
-        plane *self = &all->planes[z];
+        slice *self = &all->slices[z];
         if (!self->hint || self->hint->is_box)
             continue;
         ctx_point seed = centre_of(all, self->hint);
@@ -151,10 +151,10 @@ static int run(series *all, const settings *with, const fos_series *given, uint8
 
     bool must_search = !is_boxed(all);
     for (size_t z = 0; z < all->count; z++) {
-        if (must_search || all->planes[z].hint)
+        if (must_search || all->slices[z].hint)
             prepare(all, z, with->enhance ? &enhancer : NULL);
         if (must_search)
-            find_blobs(all, &all->planes[z]);
+            find_blobs(all, &all->slices[z]);
     }
     (hints ? choose_at_hints : choose_strongest)(all, with->evidence);
     choose_neighbours(all, with->evidence);
@@ -164,11 +164,11 @@ static int run(series *all, const settings *with, const fos_series *given, uint8
     if (outline_guided(all, &with->clusterer, error))
         return -1;
 
-    const size_t *size = given->planes->size;
+    const size_t *size = given->slices->size;
     for (size_t z = 0; z < all->count; z++, mask += size[0] * size[1]) {
-        fos_sketch_enlarge(&all->sketch, all->planes[z].lesion, mask);
-        if (all->planes[z].guide.kind == BY_BOX)
-            crop_to(all->planes[z].hint, size, mask);
+        fos_sketch_enlarge(&all->sketch, all->slices[z].lesion, mask);
+        if (all->slices[z].guide.kind == BY_BOX)
+            crop_to(all->slices[z].hint, size, mask);
     }
     return 0;
 }

@@ -15,7 +15,7 @@ static const double LEEWAY = 1.15;
 
 void guide_by_box(series *all, size_t z)
 {
-    plane *self = &all->planes[z];
+    slice *self = &all->slices[z];
     const fos_hint *box = self->hint;
     double half[3];
     for (int axis = 0; axis < 3; axis++)
@@ -50,7 +50,7 @@ typedef struct fan {
 } fan;
 
 /* How much brighter each ray is just before each step than from there on. */
-static void measure_falls(const series *all, const plane *self, ctx_point seed, double step,
+static void measure_falls(const series *all, const slice *self, ctx_point seed, double step,
                           fan *falls)
 {
     for (int ray = 0; ray < RAYS; ray++) {
@@ -106,7 +106,7 @@ static double best_path(const fan *falls, double sign, int *path)
     return sum / RAYS;
 }
 
-double guide_by_rays(const series *all, plane *self, ctx_point seed)
+double guide_by_rays(const series *all, slice *self, ctx_point seed)
 {
     /* A lesion that is cropped closely passes for the head, which makes the millimetre too short.
      */

@@ -1,6 +1,6 @@
 /* Tries tilts through the head's centre, and then refines the tilt and the offset together. The
  * cost is the absolute difference from the mirror image, on every few cells. A head that is wider
- * than it is long may lie on its side, as planes cut from a NIfTI array do, so a level midline is
+ * than it is long may lie on its side, as slices cut from a NIfTI array do, so a level midline is
  * then tried too. */
 #include "midline.h"
 

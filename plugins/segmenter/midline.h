@@ -8,7 +8,7 @@ typedef struct midline {
     ctx_point through, normal;
 } midline;
 
-/* `shape` is a smooth plane that shows the anatomy and not the lesion. */
+/* `shape` is a smooth slice that shows the anatomy and not the lesion. */
 midline find_midline(const fos_sketch *sketch, const float *shape);
 
 static inline double side_of(const midline *line, int x, int y)
@@ -16,7 +16,7 @@ static inline double side_of(const midline *line, int x, int y)
     return (x - line->through.x) * line->normal.x + (y - line->through.y) * line->normal.y;
 }
 
-/* The value at a cell's mirror image; 0 off the plane. */
+/* The value at a cell's mirror image; 0 off the slice. */
 static inline float mirrored(const ctx_grid *grid, const float *values, const midline *line, int x,
                              int y)
 {

@@ -1,4 +1,4 @@
-/* Clustering draws the outlines, with each plane as a site, so that neighbouring planes can
+/* Clustering draws the outlines, with each slice as a point set, so that neighbouring slices can
  * collaborate.
  *
  * From blobs: the brain's values are clamped between normal and the blobs' median, which leaves two
@@ -30,17 +30,17 @@ static const double GUIDE_WEIGHT = 0.3, GRAIN_MM = 1, TIGHT = 0.9, THRESHOLD_STE
 typedef struct method {
     size_t clusters;
     /* Marks the cells to cluster and writes their values, or returns false. */
-    bool (*gather)(series *all, const plane *self, uint8_t *cells, float *values);
-    void (*draw)(series *all, plane *self, const fos_site *site);
+    bool (*gather)(series *all, const slice *self, uint8_t *cells, float *values);
+    void (*draw)(series *all, slice *self, const fos_point_set *point_set);
 } method;
 
-static float membership(const fos_site *site, size_t cluster, size_t point)
+static float membership(const fos_point_set *point_set, size_t cluster, size_t point)
 {
-    size_t at = cluster * site->points + point;
-    return (site->lower[at] + site->upper[at]) / 2;
+    size_t at = cluster * point_set->points + point;
+    return (point_set->lower[at] + point_set->upper[at]) / 2;
 }
 
-static bool gather_brain(series *all, const plane *self, uint8_t *cells, float *values)
+static bool gather_brain(series *all, const slice *self, uint8_t *cells, float *values)
 {
     if (self->guide.kind != UNGUIDED || !self->blob_count)
         return false;
@@ -56,7 +56,7 @@ static bool gather_brain(series *all, const plane *self, uint8_t *cells, float *
 }
 
 /* A lesion that reaches the surface of the brain at two places encloses what lies between them. */
-static void fill_bays(series *all, plane *self)
+static void fill_bays(series *all, slice *self)
 {
     const fos_canvas *canvas = all->canvas;
     uint8_t *rest = all->masks[0];
@@ -87,13 +87,13 @@ static void fill_bays(series *all, plane *self)
         self->lesion[i] |= near[i];
 }
 
-static void draw_from_blobs(series *all, plane *self, const fos_site *site)
+static void draw_from_blobs(series *all, slice *self, const fos_point_set *point_set)
 {
     const fos_canvas *canvas = all->canvas;
     uint8_t *bright = memset(all->masks[0], 0, canvas->cells), *lesion = self->lesion;
-    size_t brighter = site->centres[1] >= site->centres[0];
-    for (size_t k = 0; k < site->points; k++)
-        bright[site->places[k]] = membership(site, brighter, k) > LESION_MEMBERSHIP;
+    size_t brighter = point_set->centres[1] >= point_set->centres[0];
+    for (size_t k = 0; k < point_set->points; k++)
+        bright[point_set->places[k]] = membership(point_set, brighter, k) > LESION_MEMBERSHIP;
     fos_fill_holes(canvas, bright); /* or a thin ring would pass for a thread */
     fos_erode(canvas, bright, THREAD_MM * self->millimetre, lesion);
     double *is_joined = memset(all->tallies, 0, (fos_label(canvas, lesion) + 1) * sizeof(double));
@@ -112,7 +112,7 @@ static void draw_from_blobs(series *all, plane *self, const fos_site *site)
 }
 
 /* A blank window shows no lesion. */
-static bool gather_window(series *all, const plane *self, uint8_t *cells, float *values)
+static bool gather_window(series *all, const slice *self, uint8_t *cells, float *values)
 {
     float least = INFINITY, most = -INFINITY;
     for (size_t i = 0; self->guide.kind != UNGUIDED && i < all->canvas->cells; i++) {
@@ -125,30 +125,30 @@ static bool gather_window(series *all, const plane *self, uint8_t *cells, float 
 }
 
 /* Writes each cell's degree of being lesion, by its value alone. */
-static void judge_clusters(const series *all, const plane *self, const fos_site *site,
+static void judge_clusters(const series *all, const slice *self, const fos_point_set *point_set,
                            float *degrees)
 {
     enum { IN, OUT };
     double shares[2][GUIDED_CLUSTERS] = {{0}}, counts[2] = {0};
-    for (size_t k = 0; k < site->points; k++) {
-        double radius = bearing_of(&self->guide, site->places[k], all->canvas->width).radius;
+    for (size_t k = 0; k < point_set->points; k++) {
+        double radius = bearing_of(&self->guide, point_set->places[k], all->canvas->width).radius;
         if (radius >= MIDDLE && radius <= BEYOND)
             continue;
         counts[radius > BEYOND]++;
         for (size_t c = 0; c < GUIDED_CLUSTERS; c++)
-            shares[radius > BEYOND][c] += membership(site, c, k);
+            shares[radius > BEYOND][c] += membership(point_set, c, k);
     }
     memset(degrees, 0, all->canvas->cells * sizeof *degrees);
     for (size_t c = 0; c < GUIDED_CLUSTERS; c++) {
         double in = shares[IN][c] * counts[OUT], out = shares[OUT][c] * counts[IN];
         float degree = in + out > 0 ? (float)(in / (in + out)) : 0.5F;
-        for (size_t k = 0; k < site->points; k++)
-            degrees[site->places[k]] += degree * membership(site, c, k);
+        for (size_t k = 0; k < point_set->points; k++)
+            degrees[point_set->places[k]] += degree * membership(point_set, c, k);
     }
 }
 
 /* Returns the mean of the piece's width and height, as shares of the box's. */
-static double keep_largest(series *all, plane *self)
+static double keep_largest(series *all, slice *self)
 {
     const fos_canvas *canvas = all->canvas;
     size_t largest = 0;
@@ -173,15 +173,15 @@ static double keep_largest(series *all, plane *self)
     return ((high.x - low.x) / box->half.x + (high.y - low.y) / box->half.y) / 4 / box->section;
 }
 
-static void draw_from_guide(series *all, plane *self, const fos_site *site)
+static void draw_from_guide(series *all, slice *self, const fos_point_set *point_set)
 {
     const fos_canvas *canvas = all->canvas;
     float *degrees = all->fields[0], *scores = all->fields[1];
-    judge_clusters(all, self, site, degrees);
+    judge_clusters(all, self, point_set, degrees);
     fos_blur(canvas, degrees, GRAIN_MM * self->millimetre, degrees);
     memset(scores, 0, canvas->cells * sizeof *scores);
-    for (size_t k = 0; k < site->points; k++) {
-        size_t i = site->places[k];
+    for (size_t k = 0; k < point_set->points; k++) {
+        size_t i = point_set->places[k];
         bearing at = bearing_of(&self->guide, i, canvas->width);
         double expected = fmin(fmax(0.5 + (GUIDE_EDGE - at.radius) / GUIDE_SOFTNESS, 0), 1);
         if (at.reach < 1)
@@ -196,41 +196,42 @@ static void draw_from_guide(series *all, plane *self, const fos_site *site)
     fos_fill_holes(canvas, self->lesion);
 }
 
-static void fill_site(const series *all, const uint8_t *cells, const float *values, size_t clusters,
-                      fos_site *site, fos_arena *arena)
+static void fill_point_set(const series *all, const uint8_t *cells, const float *values,
+                           size_t clusters, fos_point_set *point_set, fos_arena *arena)
 {
     size_t points = 0;
     for (size_t i = 0; i < all->canvas->cells; i++)
         points += cells[i];
     double *levels = FOS_TAKE(arena, double, points);
     uint32_t *places = FOS_TAKE(arena, uint32_t, points);
-    *site = (fos_site){.features = 1,
-                       .values = levels,
-                       .places = places,
-                       .centres = FOS_TAKE(arena, double, clusters),
-                       .lower = FOS_TAKE(arena, float, clusters *points),
-                       .upper = FOS_TAKE(arena, float, clusters *points)};
+    *point_set = (fos_point_set){.features = 1,
+                                 .values = levels,
+                                 .places = places,
+                                 .centres = FOS_TAKE(arena, double, clusters),
+                                 .lower = FOS_TAKE(arena, float, clusters *points),
+                                 .upper = FOS_TAKE(arena, float, clusters *points)};
     for (size_t i = 0; !arena->failed && i < all->canvas->cells; i++)
         if (cells[i]) {
-            levels[site->points] = rintf(values[i] * LEVELS);
-            places[site->points++] = (uint32_t)i;
+            levels[point_set->points] = rintf(values[i] * LEVELS);
+            places[point_set->points++] = (uint32_t)i;
         }
 }
 
 static int outline(series *all, const method *way, const fos_component *clusterer, fos_error *error)
 {
     fos_arena arena = {0};
-    fos_site *sites = FOS_TAKE(&arena, fos_site, all->count);
+    fos_point_set *point_sets = FOS_TAKE(&arena, fos_point_set, all->count);
     for (size_t z = 0; z < all->count && !arena.failed; z++)
-        if (way->gather(all, &all->planes[z], all->masks[0], all->fields[0]))
-            fill_site(all, all->masks[0], all->fields[0], way->clusters, &sites[z], &arena);
+        if (way->gather(all, &all->slices[z], all->masks[0], all->fields[0]))
+            fill_point_set(all, all->masks[0], all->fields[0], way->clusters, &point_sets[z],
+                           &arena);
     const fos_clusterer *api = clusterer->plugin->api;
-    int status = arena.failed
-                     ? fos_fail_memory(error)
-                     : api->cluster(clusterer->params, sites, all->count, way->clusters, error);
+    int status = arena.failed ? fos_fail_memory(error)
+                              : api->cluster(clusterer->params, point_sets, all->count,
+                                             way->clusters, error);
     for (size_t z = 0; status == 0 && z < all->count; z++)
-        if (sites[z].points)
-            way->draw(all, &all->planes[z], &sites[z]);
+        if (point_sets[z].points)
+            way->draw(all, &all->slices[z], &point_sets[z]);
     fos_arena_free(&arena);
     return status;
 }

@@ -1,4 +1,4 @@
-/* What is known of each plane of a series, as the steps of the segmenter add to it. */
+/* What is known of each slice of a series, as the steps of the segmenter add to it. */
 #ifndef SEGMENTER_SERIES_H
 #define SEGMENTER_SERIES_H
 
@@ -22,11 +22,11 @@ typedef struct guide {
     enum { UNGUIDED, BY_BOX, BY_RAYS } kind;
     ctx_point centre;
     ctx_point half;     /* of the box */
-    double section;     /* how much of the box's ellipse this plane cuts from its ellipsoid */
+    double section;     /* how much of the box's ellipse this slice cuts from its ellipsoid */
     double radii[RAYS]; /* from the seed */
 } guide;
 
-typedef struct plane {
+typedef struct slice {
     float *values;   /* smoothed; normal brain is 1 */
     uint8_t *brain;  /* a mask */
     uint8_t *owners; /* of each cell: its blob from 1, or 0 */
@@ -36,12 +36,12 @@ typedef struct plane {
     size_t blob_count;
     guide guide;
     const fos_hint *hint; /* or NULL */
-} plane;
+} slice;
 
 typedef struct series {
     fos_sketch sketch;
     const fos_canvas *canvas;
-    plane *planes;
+    slice *slices;
     size_t count;
     float *fields[3]; /* scratch, as are `masks` */
     uint8_t *masks[3];
@@ -49,9 +49,9 @@ typedef struct series {
     fos_arena arena;
 } series;
 
-/* blobs.c: rescales the plane that the sketch holds by its darker hemisphere, and finds its blobs.
+/* blobs.c: rescales the slice that the sketch holds by its darker hemisphere, and finds its blobs.
  */
-void find_blobs(series *all, plane *self);
+void find_blobs(series *all, slice *self);
 
 /* choice.c: each marks blobs as chosen. */
 void choose_strongest(series *all, double least_evidence);
@@ -61,7 +61,7 @@ void choose_neighbours(series *all, double least_evidence);
 /* guide.c */
 void guide_by_box(series *all, size_t z);
 /* Returns the mean contrast along the outline that it finds. */
-double guide_by_rays(const series *all, plane *self, ctx_point seed);
+double guide_by_rays(const series *all, slice *self, ctx_point seed);
 
 /* Where a cell lies against a guide. */
 typedef struct bearing {
@@ -71,7 +71,7 @@ typedef struct bearing {
 #define GUIDE_EDGE 0.92
 bearing bearing_of(const guide *from, size_t cell, int width);
 
-/* outline.c: each writes `lesion`, on the planes with chosen blobs and on those with a guide. */
+/* outline.c: each writes `lesion`, on the slices with chosen blobs and on those with a guide. */
 int outline_blobs(series *all, const fos_component *clusterer, fos_error *error);
 int outline_guided(series *all, const fos_component *clusterer, fos_error *error);
 
@@ -96,7 +96,7 @@ static inline ctx_point point_of(size_t cell, int width)
     return (ctx_point){(double)(cell - row * (size_t)width), (double)row};
 }
 
-static inline bool is_chosen(const plane *self, size_t cell)
+static inline bool is_chosen(const slice *self, size_t cell)
 {
     return self->owners[cell] && self->blobs[self->owners[cell] - 1].chosen;
 }

@@ -1,4 +1,4 @@
-/* The slow change of brightness across a plane that a receiver coil causes. */
+/* The slow change of brightness across a slice that a receiver coil causes. */
 #ifndef SEGMENTER_SHADING_H
 #define SEGMENTER_SHADING_H
 

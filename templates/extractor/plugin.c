@@ -1,4 +1,4 @@
-/* An extractor of three features of the intensities inside the mask, for planes and volumes. Values
+/* An extractor of three features of the intensities inside the mask, for slices and volumes. Values
  * of 1, 1 and 4 have a mean of 2, a deviation of sqrt(2), and a bright share of 1/3.
  * The contract is in foschia/extractor.h. */
 #include <foschia/extractor.h>

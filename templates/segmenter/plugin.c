@@ -1,4 +1,4 @@
-/* A segmenter that marks the bright pixels of each plane. Given a box, it looks only there.
+/* A segmenter that marks the bright pixels of each slice. Given a box, it looks only there.
  * The contract is in foschia/segmenter.h. */
 #include <foschia/segmenter.h>
 
@@ -13,7 +13,7 @@ static fos_hint box_of(const fos_series *series, size_t z)
     for (const fos_hint *hint = series->hints; hint < series->hints + series->hint_count; hint++)
         if (hint->is_box && hint->low[2] <= z && z <= hint->high[2])
             return *hint;
-    return (fos_hint){.high = {series->planes->size[0] - 1, series->planes->size[1] - 1}};
+    return (fos_hint){.high = {series->slices->size[0] - 1, series->slices->size[1] - 1}};
 }
 
 static size_t index_of(const fos_image *image, size_t x, size_t y, size_t z)
@@ -32,7 +32,7 @@ static int segment(const void *params, const fos_series *series, uint8_t *mask, 
 {
     (void)error;
     const settings *with = params;
-    const fos_image *image = series->planes;
+    const fos_image *image = series->slices;
     for (size_t z = 0; z < image->size[2]; z++) {
         fos_hint box = box_of(series, z);
         double low = INFINITY, high = -INFINITY;

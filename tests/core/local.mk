@@ -22,6 +22,6 @@ tests_core_twin_la_SOURCES = tests/core/stranger.c
 tests_core_twin_la_CPPFLAGS = $(AM_CPPFLAGS) -DTWIN
 tests_core_twin_la_LDFLAGS = $(STRANGER_LDFLAGS)
 
-C_TESTS += tests/core/test_shelf
+C_TESTS += tests/core/test_case_cache
 
 C_TESTS += tests/core/test_extraction

@@ -399,10 +399,10 @@ static void a_crop_around_the_lesion_is_no_head(void **state)
 {
     (void)state;
     fos_random random = fos_random_start(5);
-    for (int trial = 0; trial < 60; trial++) {
+    for (int attempt = 0; attempt < 60; attempt++) {
         scene plan = textured();
         plan.width = plan.height = 256;
-        plan.has_spacing = trial % 2;
+        plan.has_spacing = attempt % 2;
         plan.brightness = 1.5 + 3 * fos_random_unit(&random);
         double angle = 2 * M_PI * fos_random_unit(&random), out = 54 * fos_random_unit(&random);
         plan.x = out * cos(angle);
@@ -552,7 +552,7 @@ static void no_case_depends_on_the_one_before(void **state)
 {
     (void)state;
     fos_random random = fos_random_start(2);
-    for (int trial = 0; trial < 60; trial++) {
+    for (int attempt = 0; attempt < 60; attempt++) {
         scene plan = textured();
         plan.width = 16 + fos_random_below(&random, 200);
         plan.height = 16 + fos_random_below(&random, 200);

@@ -27,13 +27,13 @@ static void distances_match_brute_force(void **state)
     static float distance[SIDE * SIDE], scratch[2 * SIDE * SIDE];
     const double densities[] = {0, 0.01, 0.5, 0.99, 1};
     fos_random random = fos_random_start(3);
-    for (size_t trial = 0; trial < 100; trial++) {
-        size_t longest = trial % 2 ? SIDE : 11; /* a volume has no more cells */
+    for (size_t attempt = 0; attempt < 100; attempt++) {
+        size_t longest = attempt % 2 ? SIDE : 11; /* a volume has no more cells */
         int size[3] = {2 + (int)fos_random_below(&random, longest - 1), 1, 1};
-        for (int axis = 1; axis < (trial % 2 ? 2 : 3); axis++)
+        for (int axis = 1; axis < (attempt % 2 ? 2 : 3); axis++)
             size[axis] += (int)fos_random_below(&random, longest);
         for (int i = 0; i < size[0] * size[1] * size[2]; i++)
-            inside[i] = fos_random_chance(&random, densities[trial % FOS_COUNT(densities)]);
+            inside[i] = fos_random_chance(&random, densities[attempt % FOS_COUNT(densities)]);
         inside[1] = !inside[0];
         ctx_signed_distance_3d(inside, size, REACH, distance, scratch);
         for (int i = 0; i < size[0] * size[1] * size[2]; i++) {

@@ -140,11 +140,11 @@ static void neither_storage_order_nor_pixel_type_matters(void **state)
     static const struct {
         int turn;
         fos_pixel type;
-    } trials[] = {{7, FOS_FLOAT64}, {29, FOS_UINT16}, {42, FOS_FLOAT32}};
-    for (size_t t = 0; t < FOS_COUNT(trials); t++) {
+    } attempts[] = {{7, FOS_FLOAT64}, {29, FOS_UINT16}, {42, FOS_FLOAT32}};
+    for (size_t t = 0; t < FOS_COUNT(attempts); t++) {
         fos_error error;
-        fos_image other = turned(&made.image, trials[t].turn);
-        assert_succeeds(fos_image_convert(&other, trials[t].type, &error), error);
+        fos_image other = turned(&made.image, attempts[t].turn);
+        assert_succeeds(fos_image_convert(&other, attempts[t].type, &error), error);
         result got = run("context", "{}", &other, &made.mask);
         for (size_t i = 0; i < got.count; i++)
             assert_agree(got.names[i], got.values[i], expected.values[i], 1e-4, 1e-3);

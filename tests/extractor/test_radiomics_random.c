@@ -132,11 +132,12 @@ static void mcc_of_few_levels_matches_the_twin(void **state)
     (void)state;
     extraction run = extraction_open("{'normalize': false, 'bin_width': 1, 'shift': 0}");
     fos_random random = fos_random_start(1);
-    for (size_t trial = 0; trial < 3000; trial++) {
+    for (size_t attempt = 0; attempt < 3000; attempt++) {
         test_case sample = case_new(FOS_UINT8, 5, 4);
         for (size_t i = 0; i < 16; i++)
-            case_set(&sample, i % 4, i / 4, (double)fos_random_below(&random, 3 + trial % 2), true);
-        assert_matches_twin(&run, &sample, settings_of(false, 1, 1, 0), trial);
+            case_set(&sample, i % 4, i / 4, (double)fos_random_below(&random, 3 + attempt % 2),
+                     true);
+        assert_matches_twin(&run, &sample, settings_of(false, 1, 1, 0), attempt);
         case_free(&sample);
     }
     extraction_close(&run);

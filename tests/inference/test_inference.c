@@ -1,7 +1,7 @@
 /* Each bundled method against its formula in double precision. */
 #include "../set/sets.h"
 
-#include "conformance/elections.h"
+#include "conformance/firings.h"
 
 #include <math.h>
 
@@ -40,12 +40,12 @@ static void conjunctions_match_their_formulas(void **state)
     (void)state;
     for (const fos_component *const *method = every_method(); *method; method++)
         for (size_t count = 1; count <= FOS_MAX_CONDITIONS; count++)
-            check_conjunction(*method, count, election_lengths[count % 5]);
+            check_conjunction(*method, count, firings_lengths[count % 5]);
 }
 
-typedef double plain_score(const election *in, size_t class_index, size_t row);
+typedef double plain_score(const firings *in, size_t class_index, size_t row);
 
-static double plain_vote(const election *in, const fos_fired *rule, size_t class_index, size_t row)
+static double plain_vote(const firings *in, const fos_fired *rule, size_t class_index, size_t row)
 {
     double firing = 0;
     for (size_t p = 0; p < in->layout->planes; p++)
@@ -53,7 +53,7 @@ static double plain_vote(const election *in, const fos_fired *rule, size_t class
     return rule->consequent == class_index ? rule->weight * firing : 0;
 }
 
-static double plain_strongest(const election *in, size_t class_index, size_t row)
+static double plain_strongest(const firings *in, size_t class_index, size_t row)
 {
     double score = 0;
     for (size_t r = 0; r < in->count; r++)
@@ -61,7 +61,7 @@ static double plain_strongest(const election *in, size_t class_index, size_t row
     return score;
 }
 
-static double plain_sum(const election *in, size_t class_index, size_t row)
+static double plain_sum(const firings *in, size_t class_index, size_t row)
 {
     double score = 0;
     for (size_t r = 0; r < in->count; r++)
@@ -70,7 +70,7 @@ static double plain_sum(const election *in, size_t class_index, size_t row)
 }
 
 /* A ratio of linear functions has its extremes at vertices of the box of firings: try them all. */
-static double every_vertex(const election *in, size_t class_index, size_t row)
+static double every_vertex(const firings *in, size_t class_index, size_t row)
 {
     double score = 0;
     size_t planes = in->layout->planes;
@@ -94,7 +94,7 @@ static double every_vertex(const election *in, size_t class_index, size_t row)
 
 /* For too many rules to try every vertex. The least mean is the m at which the least of
  * sum f (y - m) turns negative, and the greatest is its mirror image. */
-static double bisect_end(const election *in, size_t class_index, size_t row, double sign)
+static double bisect_end(const firings *in, size_t class_index, size_t row, double sign)
 {
     double low = -1, high = 1;
     for (size_t step = 0; step < 40; step++) {
@@ -108,7 +108,7 @@ static double bisect_end(const election *in, size_t class_index, size_t row, dou
     return sign * low;
 }
 
-static double bisection(const election *in, size_t class_index, size_t row)
+static double bisection(const firings *in, size_t class_index, size_t row)
 {
     return (bisect_end(in, class_index, row, 1) + bisect_end(in, class_index, row, -1)) / 2;
 }
@@ -118,9 +118,9 @@ static void compare(const char *name, const fos_set_layout *layout, size_t count
 {
     fos_component *method = test_component("inference", name, "{}");
     subject on = subject_open(test_registry(), method, count * rows);
-    election drawn = draw_election(&on, layout, count, rows);
-    for (size_t c = 0; c < ELECTION_CLASSES; c++) {
-        const float *scores = election_scores(&drawn, c);
+    firings drawn = draw_firings(&on, layout, count, rows);
+    for (size_t c = 0; c < FIRED_CLASSES; c++) {
+        const float *scores = firings_scores(&drawn, c);
         for (size_t row = 0; row < drawn.rows; row++)
             assert_close(scores[row], plain(&drawn, c, row), tolerance, tolerance);
     }
@@ -130,8 +130,8 @@ static void compare(const char *name, const fos_set_layout *layout, size_t count
 
 static void compare_on_small_rule_bases(const char *name, plain_score *plain)
 {
-    for (size_t trial = 0; trial < 60; trial++)
-        compare(name, &election_layouts[trial % 3], 1 + trial % 8, election_lengths[trial % 5],
+    for (size_t attempt = 0; attempt < 60; attempt++)
+        compare(name, &firings_layouts[attempt % 3], 1 + attempt % 8, firings_lengths[attempt % 5],
                 plain, 3e-7);
 }
 
@@ -154,7 +154,7 @@ static void karnik_mendel_takes_more_rules_than_it_sorts_at_once(void **state)
     (void)state;
     const size_t counts[] = {511, 512, 513, 1024, 2500};
     for (size_t i = 0; i < FOS_COUNT(counts); i++)
-        compare("karnik_mendel", &election_layouts[1], counts[i], i ? 16 : 80, bisection, 1e-5);
+        compare("karnik_mendel", &firings_layouts[1], counts[i], i ? 16 : 80, bisection, 1e-5);
 }
 
 /* Two rules of class 0 that fire [0.25, 0.75] and [0.25, 0.5], with confidences 0.5 and 1. */
@@ -168,8 +168,8 @@ static float worked(const char *name, const char *params)
     for (size_t r = 0; r < FOS_COUNT(rules); r++)
         rules[r].weight = api_of(method)->weigh(method->params, &rules[r]);
     subject on = subject_open(test_registry(), method, 0);
-    election held = {&on, &election_layouts[1], FOS_COUNT(rules), FOS_LANES, rules};
-    float score = election_scores(&held, 0)[0];
+    firings held = {&on, &firings_layouts[1], FOS_COUNT(rules), FOS_LANES, rules};
+    float score = firings_scores(&held, 0)[0];
     subject_close(&on);
     fos_component_free(method);
     return score;

@@ -1,5 +1,5 @@
 -- What a score stands beside: the majority guess, the framing control, and the other pairs.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local reports = require "reports"

@@ -1,6 +1,6 @@
 -- What users bring from PyRadiomics: batch files, label maps, and volumes of one slice.
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local scans = require "scans"
 local support = require "support"
 

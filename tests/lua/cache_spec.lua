@@ -1,7 +1,7 @@
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local lfs = require "lfs"
 local native = require "foschia.native"
-local plain = require "foschia.plain"
+local plain = require "foschia.base.plain"
 local studies = require "studies"
 local support = require "support"
 
@@ -183,7 +183,7 @@ describe("the cache of images", function()
   end)
 
   it("never takes a header for the voxels that lie beside it", function()
-    if not require("foschia.plugins").find("reader", "nrrd") then
+    if not require("foschia.plugins.plugins").find("reader", "nrrd") then
       return pending "this build cannot read NRRD"
     end
     local before, cohort = fresh(), support.images(1, 1)
@@ -199,8 +199,8 @@ describe("the cache of images", function()
     local cohort, before, folder = support.images(4, 1), fresh()
     local recipe = support.file("recipe.lua", ([[local fos = require "foschia"
       local cases = require("foschia.data.dataset").open(fos.dataset %q)
-      local found <close> = require("foschia.segmentation").masks(cases, fos.segmenter.fuzzy())
-      for _, path in ipairs(found.paths) do print(require("foschia.files").hash(path)) end]])
+      local found <close> = require("foschia.verbs.segmentation").masks(cases, fos.segmenter.fuzzy())
+      for _, path in ipairs(found.paths) do print(require("foschia.base.files").hash(path)) end]])
       :format(cohort .. "/index.csv"))
     local function run(...) return support.succeeds { before = before, "run", recipe, ... }.out end
     local first = run()

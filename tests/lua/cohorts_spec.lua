@@ -2,7 +2,7 @@
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local patterns = require "foschia.data.patterns"
 local scans = require "scans"
 local support = require "support"

@@ -1,7 +1,7 @@
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local pipeline = require "foschia.pipeline"
+local pipeline = require "foschia.pipeline.pipeline"
 local support = require "support"
 
 describe("ComBat", function()

@@ -1,8 +1,8 @@
 local conformal = require "foschia.statistics.conformal"
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local patients = require "foschia.patients"
+local patients = require "foschia.outcome.patients"
 local support = require "support"
 
 -- `draw(patient)` gives the function that draws that patient's cases: a class, then three scores.

@@ -1,5 +1,5 @@
 -- Every bundled plugin keeps the promises of its kind, and meets its aims.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local support = require "support"
 
@@ -16,7 +16,7 @@ end
 
 describe("foschia check passes", function()
   for _, kind in ipairs(native.kinds()) do
-    if require("foschia.plugins").named(kind)[1] then
+    if require("foschia.plugins.plugins").named(kind)[1] then
       it("every bundled " .. kind, function() passes { kind } end)
     end
   end

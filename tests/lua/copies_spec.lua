@@ -1,10 +1,10 @@
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local fos = require "foschia"
-local intake = require "foschia.intake"
+local measurements = require "foschia.pipeline.measurements"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local support = require "support"
 
@@ -172,7 +172,7 @@ describe("several models' features", function()
 
   local function count_passes(sets, control)
     local passes = spy.on(extraction, "run")
-    local tables, of_control = intake.new(dataset.open(data), "none"):extract_all(sets, control)
+    local tables, of_control = measurements.new(dataset.open(data), "none"):extract_all(sets, control)
     passes:revert()
     for position, set in ipairs(lists.join(sets, { control })) do
       local alone = extraction.run(dataset.open(data), set.extractors).features
@@ -193,7 +193,7 @@ describe("several models' features", function()
       support.png(32, 32, function(x, y) return (x % 3 * 70 + x * y % 40) end, true))
     local cases = dataset.open(fos.dataset(folder .. "/index.csv"))
     local grading = { extractors = { fos.extractor.grading() } }
-    local tables, of_control = intake.new(cases, "none"):extract_all({ grading }, outline)
+    local tables, of_control = measurements.new(cases, "none"):extract_all({ grading }, outline)
     assert.equal(4, tables[1]:rows())
     assert.is_nil(of_control)
   end)

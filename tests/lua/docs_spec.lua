@@ -1,6 +1,6 @@
-local files = require "foschia.files"
-local lists = require "foschia.lists"
-local plugins = require "foschia.plugins"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
 local pages = files.list(support.root .. "/docs", "%.md$")

@@ -1,5 +1,5 @@
 local fos = require "foschia"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local lesions = require "lesions"
 local support = require "support"
 
@@ -115,7 +115,7 @@ describe("the astrocytoma recipe", function()
   it("carries on after a kill, runs again into its folder, and leaves no scratch file", function()
     local out, scratch, data = support.path "run", support.path "scratch", "data=" .. planes()
     local recipe = support.file("stopping.lua", ([[
-      local files = require "foschia.files"
+      local files = require "foschia.base.files"
       local write = files.write
       function files.write(path, text)
         write(path, text)

@@ -1,11 +1,11 @@
 -- Columns and gaps that give the class away are refused, and strong features are not.
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local fos = require "foschia"
 local labels = require "foschia.data.labels"
 local leaks = require "foschia.study.leaks"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local support = require "support"
 
 local ROWS = 120

@@ -1,5 +1,5 @@
 -- Which of a folder's files are one image.
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local listing = require "foschia.data.listing"
 local support = require "support"
 

@@ -11,7 +11,7 @@ LUA_TESTS = \
 	tests/lua/browser_spec.lua \
 	tests/lua/cache_spec.lua \
 	tests/lua/clinical_spec.lua \
-	tests/lua/cluster_spec.lua \
+	tests/lua/ranks_spec.lua \
 	tests/lua/clustering_spec.lua \
 	tests/lua/cohorts_spec.lua \
 	tests/lua/combat_spec.lua \

@@ -1,6 +1,6 @@
 -- The plugin guide's examples, and what is written from the parser and the schemas.
-local files = require "foschia.files"
-local plugins = require "foschia.plugins"
+local files = require "foschia.base.files"
+local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
 local function page(name)

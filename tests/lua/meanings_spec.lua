@@ -1,7 +1,7 @@
 -- What cells and folders stand for: "unknown", a tumour's site, a hospital.
 local dataset = require "foschia.data.dataset"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local support = require "support"
 
 local function sheet(header, count, cells)

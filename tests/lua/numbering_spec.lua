@@ -1,5 +1,5 @@
 -- A model on a cohort whose masks number the same parts otherwise.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local scans = require "scans"
 local support = require "support"
 

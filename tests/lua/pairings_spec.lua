@@ -2,9 +2,9 @@
 local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local plugins = require "foschia.plugins"
+local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
 local function takes(plugin, name)

@@ -1,6 +1,6 @@
 -- A patient's visits and spellings in a column count as one person.
 local dataset = require "foschia.data.dataset"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local patient_names = require "foschia.data.patient_names"
 local support = require "support"
 

@@ -1,5 +1,5 @@
 local fos = require "foschia"
-local plugins = require "foschia.plugins"
+local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
 local function params_of(text, beside)

@@ -1,6 +1,6 @@
 -- Cheng's release: its folder, and its download from a server of the test's own.
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local scans = require "scans"
 local support = require "support"
 

@@ -1,5 +1,5 @@
 -- Cases that can be measured, but that the user must hear of: tints, marks, and one grey level.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local scans = require "scans"
 local support = require "support"

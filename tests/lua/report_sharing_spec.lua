@@ -1,5 +1,5 @@
 -- A report may be passed around, and its files may be edited.
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local gnuplot = require "foschia.report.gnuplot"
 local privacy = require "foschia.report.privacy"
 local reports = require "reports"

@@ -1,5 +1,5 @@
 -- What the specs of the report share: small studies, run as a user runs them.
-local csv = require "foschia.csv"
+local csv = require "foschia.base.csv"
 local native = require "foschia.native"
 local support = require "support"
 

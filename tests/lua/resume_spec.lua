@@ -1,6 +1,6 @@
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local fos = require "foschia"
 local labels = require "foschia.data.labels"
 local lfs = require "lfs"
@@ -130,10 +130,10 @@ describe("a network", function()
     local path, early = support.path "checkpoint", nil
     local function fit()
       local steps = 0
-      local host = native.new_host(function()
+      local granted = native.new_resources(function()
         steps, early = steps + 1, early or support.exists(path) and support.read(path)
       end, nil, nil, nil, path)
-      return native.fit(learner, features, 1, host)[1]:save(classes), steps
+      return native.fit(learner, features, 1, granted)[1]:save(classes), steps
     end
     local whole, all_steps = fit()
     support.write(path, early)
@@ -164,7 +164,7 @@ describe("a scratch folder", function()
     local parent = support.path "tmp"
     files.make_folder(parent)
     local holder = support.file("holder.lua", [[
-      local folder <close> = require("foschia.scratch").folder "masks"
+      local folder <close> = require("foschia.base.scratch").folder "masks"
       io.open(folder.path .. "/1.png", "w"):close()
       io.popen(os.getenv "ACTION" or ":"):close()
       print(io.open(folder.path .. "/1.png") and "whole")]])

@@ -1,5 +1,5 @@
 -- Sets and extractors that are written in Lua.
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local fos = require "foschia"
 local support = require "support"
 

@@ -1,6 +1,6 @@
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local support = require "support"
 

@@ -1,5 +1,5 @@
 local fos = require "foschia"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local lesions = require "lesions"
 local support = require "support"
 

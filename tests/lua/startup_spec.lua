@@ -1,5 +1,5 @@
 -- What the command needs of the system that starts it.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local support = require "support"
 
 describe("the command line", function()
@@ -18,7 +18,7 @@ describe("the command line", function()
     end
     local argparse = package.loaded.argparse
     package.loaded.argparse = function() return recorder end
-    pcall(dofile(support.root .. "/lua/foschia/cli.lua"), { "help" })
+    pcall(dofile(support.root .. "/lua/foschia/cli/main.lua"), { "help" })
     package.loaded.argparse = argparse
     assert.is_true(is_parsed)
     assert.same({}, unknown)

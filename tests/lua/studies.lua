@@ -1,6 +1,6 @@
 -- What the specs of the cache, of resuming and of ranks share: small studies that can be stopped.
 local assert = require "luassert"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local support = require "support"
 
 local studies = { table = support.file("cases.csv", support.table_text { gap = 1.5 }) }
@@ -12,7 +12,7 @@ function studies.recipe(body, data)
 local fos = require "foschia"
 local args = fos.args { data = %q, trials = 1 }
 local data, layer = fos.dataset(args.data), fos.layer
-local files, at = require "foschia.files", os.getenv "AT"
+local files, at = require "foschia.base.files", os.getenv "AT"
 local write = files.write
 function files.write(path, text)
   write(path, text)

@@ -1,6 +1,6 @@
 -- What the specs share: scratch files, and the command as a user runs it.
 local assert = require "luassert"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local lfs = require "lfs"
 local native = require "foschia.native"
 

@@ -1,6 +1,6 @@
 -- Tables that other programs write: KEEL's and PyRadiomics'.
 local dataset = require "foschia.data.dataset"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local support = require "support"
 
 local function features_of(path, options)

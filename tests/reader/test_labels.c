@@ -52,9 +52,9 @@ static void a_mask_in_any_order_or_crop_gives_the_same_region(void **state)
     fos_image image = labelled(FOS_INT16, true);
     fos_region region = {0};
     fos_error error;
-    for (int trial = 0; trial < 2 * TURNS; trial++) {
+    for (int attempt = 0; attempt < 2 * TURNS; attempt++) {
         fos_image mask =
-            trial % 2 ? turned_part(&image, LOW, PART, trial / 2) : turned(&image, trial / 2);
+            attempt % 2 ? turned_part(&image, LOW, PART, attempt / 2) : turned(&image, attempt / 2);
         for (int k = 0; k < 3; k++)
             mask.origin[k] = round(mask.origin[k] * 10 + 0.3) / 10 + 0.01;
         assert_succeeds(fos_region_from_mask(&region, &mask, &image, &error), error);
@@ -123,29 +123,29 @@ static void a_mask_is_not_moved_by_geometry_that_was_lost(void **state)
         double origin, images_origin, spacing;
         const char *cause;
         size_t corner;
-    } trials[] = {{9, 0, -2, 1, .cause = "identity affine"},
-                  {9, 0, -80.5, 1, .cause = "identity affine"},
-                  {5, 0, -2, 1, .cause = "identity affine"},
-                  {9, 0, -4, 2, .cause = "an origin of 0"},
-                  {9, -2, 0, 1, .cause = "an origin of 0"},
-                  {9, 0, 0, 1, .corner = 4},
-                  {5, 0, 0, 1, .corner = 2},
-                  {5, 3, 0, 1, .corner = 5},
-                  {15, 0, 2, 1, .corner = 5},
-                  {9, 12, 10, 1, .corner = 6}};
+    } attempts[] = {{9, 0, -2, 1, .cause = "identity affine"},
+                    {9, 0, -80.5, 1, .cause = "identity affine"},
+                    {5, 0, -2, 1, .cause = "identity affine"},
+                    {9, 0, -4, 2, .cause = "an origin of 0"},
+                    {9, -2, 0, 1, .cause = "an origin of 0"},
+                    {9, 0, 0, 1, .corner = 4},
+                    {5, 0, 0, 1, .corner = 2},
+                    {5, 3, 0, 1, .corner = 5},
+                    {15, 0, 2, 1, .corner = 5},
+                    {9, 12, 10, 1, .corner = 6}};
     fos_region region = {0};
     fos_error error;
-    for (size_t i = 0; i < 2 * FOS_COUNT(trials); i++) {
+    for (size_t i = 0; i < 2 * FOS_COUNT(attempts); i++) {
         size_t t = i / 2;
         double way = i % 2 ? -1 : 1;
-        fos_image mask = cube(trials[t].side, trials[t].origin, trials[t].spacing, way),
-                  image = cube(9, trials[t].images_origin, trials[t].spacing, way);
+        fos_image mask = cube(attempts[t].side, attempts[t].origin, attempts[t].spacing, way),
+                  image = cube(9, attempts[t].images_origin, attempts[t].spacing, way);
         assert_int_equal(fos_region_from_mask(&region, &mask, &image, &error),
-                         trials[t].cause ? -1 : 0);
-        if (trials[t].cause)
-            assert_contains(error.message, trials[t].cause);
+                         attempts[t].cause ? -1 : 0);
+        if (attempts[t].cause)
+            assert_contains(error.message, attempts[t].cause);
         else
-            assert_int_equal(region.corner[0], trials[t].corner);
+            assert_int_equal(region.corner[0], attempts[t].corner);
         fos_image_free(&mask);
         fos_image_free(&image);
     }

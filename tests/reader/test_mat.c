@@ -34,9 +34,9 @@ static draft made(enum mat_ft version, enum matio_compression compression, const
 static void one_file_gives_image_mask_label_and_patient(void **state)
 {
     (void)state;
-    for (int trial = 0; trial < 4; trial++) {
-        draft file = made(trial & 1 ? MAT_FT_MAT73 : MAT_FT_MAT5,
-                          trial & 2 ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE, "cjdata");
+    for (int attempt = 0; attempt < 4; attempt++) {
+        draft file = made(attempt & 1 ? MAT_FT_MAT73 : MAT_FT_MAT5,
+                          attempt & 2 ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE, "cjdata");
         fos_image image = accepted(&file);
         fos_error error;
         assert_memory_equal(image.size, ((size_t[]){3, 2, 1}), sizeof image.size);
@@ -61,9 +61,9 @@ static void one_file_gives_image_mask_label_and_patient(void **state)
 static void damage_that_upsets_matio_is_an_error(void **state)
 {
     (void)state;
-    for (int trial = 0; trial < 3; trial++) {
-        draft file = made(trial == 2 ? MAT_FT_MAT73 : MAT_FT_MAT5,
-                          trial ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE, "cjdata");
+    for (int attempt = 0; attempt < 3; attempt++) {
+        draft file = made(attempt == 2 ? MAT_FT_MAT73 : MAT_FT_MAT5,
+                          attempt ? MAT_COMPRESSION_ZLIB : MAT_COMPRESSION_NONE, "cjdata");
         assert_damage_is_survived(&file, file.size, 150);
     }
 }

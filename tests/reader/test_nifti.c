@@ -89,20 +89,20 @@ static void every_type_order_and_wrapping_gives_the_values(void **state)
     (void)state;
     static const int types[] = {DT_UINT8, DT_INT8,   DT_UINT16, DT_INT16,   DT_UINT32,
                                 DT_INT32, DT_UINT64, DT_INT64,  DT_FLOAT32, DT_FLOAT64};
-    for (size_t trial = 0; trial < 16 * FOS_COUNT(types); trial++) {
-        nifti_1_header header = usual(types[trial / 16]);
-        bool scaled = trial & 4;
+    for (size_t attempt = 0; attempt < 16 * FOS_COUNT(types); attempt++) {
+        nifti_1_header header = usual(types[attempt / 16]);
+        bool scaled = attempt & 4;
         header.scl_slope = scaled ? 0.25F : NAN;
         header.scl_inter = scaled ? -3 : NAN;
-        header.vox_offset += (float)(trial % 3) * 2501;
-        header.dim[0] = (short)(3 + trial % 5);
-        draft file = trial & 1 ? zipped(made(header, trial & 2)) : made(header, trial & 2);
+        header.vox_offset += (float)(attempt % 3) * 2501;
+        header.dim[0] = (short)(3 + attempt % 5);
+        draft file = attempt & 1 ? zipped(made(header, attempt & 2)) : made(header, attempt & 2);
         fos_image image = {0};
         fos_error error;
-        assert_succeeds(trial & 8 ? mask_from(&file, &image, &error)
-                                  : image_from(file.bytes, file.size, &image, &error),
+        assert_succeeds(attempt & 8 ? mask_from(&file, &image, &error)
+                                    : image_from(file.bytes, file.size, &image, &error),
                         error);
-        if (trial & 8 && !scaled)
+        if (attempt & 8 && !scaled)
             assert_int_equal(image.type, FOS_UINT8);
         assert_holds(image, scaled ? 0.25 : 1, scaled ? -3 : 0);
     }

@@ -94,7 +94,7 @@ static void the_fast_path_undoes_every_filter_at_awkward_sizes(void **state)
     fos_random random = fos_random_start(1);
     fos_image written = {0}, read = {0};
     fos_error error;
-    for (int trial = 0; trial < 150; trial++) {
+    for (int attempt = 0; attempt < 150; attempt++) {
         const encoded *file = encode(random_format(&random), &random, &written);
         assert_succeeds(
             fos_image_shape(&read, written.type, written.size, written.channels, &error), error);
@@ -111,9 +111,9 @@ static void stored_values_come_back_at_every_depth(void **state)
     fos_random random = fos_random_start(2);
     fos_image written = {0}, read = {0};
     fos_error error;
-    for (int trial = 0; trial < 80; trial++) {
+    for (int attempt = 0; attempt < 80; attempt++) {
         format as = random_format(&random);
-        as.interlace = trial % 2;
+        as.interlace = attempt % 2;
         as.filter = PNG_ALL_FILTERS;
         if (as.colour == PNG_COLOR_TYPE_GRAY)
             as.depth = 1 << fos_random_below(&random, 5);
@@ -223,11 +223,11 @@ static void it_is_turned_by_exif_data_before_or_after_the_pixels(void **state)
     enum { AFTER_HEADER = SIGNATURE + CHUNK_OVERHEAD + 13 };
     fos_random random = fos_random_start(1);
     fos_image upright = {0};
-    for (int trial = 0; trial < 4 * ORIENTATIONS; trial++) {
+    for (int attempt = 0; attempt < 4 * ORIENTATIONS; attempt++) {
         const encoded *plain = encode(
-            (format){7, 5, 8, PNG_COLOR_TYPE_GRAY, .interlace = trial & 1}, &random, &upright);
-        int orientation = 1 + trial / 4;
-        draft file = with_exif(plain, trial & 2 ? AFTER_HEADER : plain->size - CHUNK_OVERHEAD,
+            (format){7, 5, 8, PNG_COLOR_TYPE_GRAY, .interlace = attempt & 1}, &random, &upright);
+        int orientation = 1 + attempt / 4;
+        draft file = with_exif(plain, attempt & 2 ? AFTER_HEADER : plain->size - CHUNK_OVERHEAD,
                                (uint8_t)orientation);
         assert_shown_as(&file, orientation, &upright);
     }

@@ -126,10 +126,10 @@ static void scattered_voxels_are_cropped_tightly(void **state)
     fos_image mask = {0};
     fos_region region = {0};
     fos_error error;
-    for (int trial = 0; trial < 300; trial++) {
+    for (int attempt = 0; attempt < 300; attempt++) {
         size_t size[3] = {4 + fos_random_below(&random, 70), 4 + fos_random_below(&random, 9), 1};
         size[2] += fos_random_below(&random, 4);
-        assert_succeeds(fos_image_shape(&mask, (fos_pixel)(trial % 3), size, 1, &error), error);
+        assert_succeeds(fos_image_shape(&mask, (fos_pixel)(attempt % 3), size, 1, &error), error);
         memset(mask.pixels, 0, fos_image_bytes(&mask));
         size_t at[6][3], count = 0, low[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX}, high[3] = {0};
         for (size_t i = fos_random_below(&random, size[0] * size[1]);
@@ -200,19 +200,19 @@ static void a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one(void **sta
         size_t pixels;
         uint8_t blue;
         int status;
-    } trials[] = {{32, 40, 0}, {33, 40, -1}, {1, 60, -1}};
+    } attempts[] = {{32, 40, 0}, {33, 40, -1}, {1, 60, -1}};
     fos_image image = {0};
     fos_error error;
-    for (size_t t = 0; t < FOS_COUNT(trials); t++) {
+    for (size_t t = 0; t < FOS_COUNT(attempts); t++) {
         assert_succeeds(fos_image_shape(&image, FOS_UINT8, (size_t[]){32, 32, 1}, 3, &error),
                         error);
         image.lossy = true;
         uint8_t *pixels = memset(image.pixels, 0, fos_image_bytes(&image));
-        for (size_t i = 0; i < trials[t].pixels; i++)
-            pixels[3 * i + 2] = trials[t].blue;
-        assert_int_equal(fos_image_to_grey(&image, &error), trials[t].status);
+        for (size_t i = 0; i < attempts[t].pixels; i++)
+            pixels[3 * i + 2] = attempts[t].blue;
+        assert_int_equal(fos_image_to_grey(&image, &error), attempts[t].status);
         fos_image_to_luma(&image);
-        assert_int_equal(pixels[0], lround(0.114 * trials[t].blue));
+        assert_int_equal(pixels[0], lround(0.114 * attempts[t].blue));
     }
     fos_image_free(&image);
 }

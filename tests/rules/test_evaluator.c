@@ -1,7 +1,7 @@
 /* The evaluator against plain loops over the table's rows, for every set and inference method. */
-#include "trials.h"
+#include "examples.h"
 
-static void assert_same_firing(const trial *in, const fos_fired *first, const fos_fired *second)
+static void assert_same_firing(const attempt *in, const fos_fired *first, const fos_fired *second)
 {
     assert_memory_equal(first->firing, second->firing,
                         in->view->length * in->logic.layout.planes * sizeof(float));
@@ -11,9 +11,9 @@ static void assert_same_firing(const trial *in, const fos_fired *first, const fo
 
 /* Like a search: small changes to the rules, and returns to old ones, for many times the pools'
  * capacity. */
-static void check_cache(trial *in)
+static void check_cache(attempt *in)
 {
-    const trial start = *in;
+    const attempt start = *in;
     for (size_t step = 1; step <= 300; step++) {
         draw_partition(in, step % COLUMNS);
         draw_rule(in, fos_random_below(&in->random, RULES), step % 9 ? 3 : FOS_MAX_CONDITIONS);
@@ -49,21 +49,21 @@ static void zero_width_has_the_bits_of_type_1(void **state)
             continue;
         uint64_t seed = 0;
         for (const fos_component *const *method = every_method(); *method; method++, seed++) {
-            trial plain, blurred;
-            start_trial(&plain, base, *method, mixed_table(ROWS, false, seed), seed);
-            start_trial(&blurred, flat, *method, mixed_table(ROWS, false, seed), seed);
+            attempt plain, blurred;
+            start_attempt(&plain, base, *method, mixed_table(ROWS, false, seed), seed);
+            start_attempt(&blurred, flat, *method, mixed_table(ROWS, false, seed), seed);
             assert_memory_equal(raw_scores(&plain, plain.evaluator),
                                 raw_scores(&blurred, blurred.evaluator),
                                 sizeof(double[ROWS][CLASSES]));
-            end_trial(&blurred);
-            end_trial(&plain);
+            end_attempt(&blurred);
+            end_attempt(&plain);
         }
         fos_component_free(flat);
         fos_component_free(base);
     }
 }
 
-static const float *planes_of(trial *in, size_t feature, size_t term, fos_relation relation)
+static const float *planes_of(attempt *in, size_t feature, size_t term, fos_relation relation)
 {
     fos_condition condition = fos_condition_of(&in->logic, in->partitions, feature, term, relation);
     size_t floats = in->view->length * in->logic.layout.planes;
@@ -72,7 +72,7 @@ static const float *planes_of(trial *in, size_t feature, size_t term, fos_relati
     return memcpy(copy, fos_evaluator_membership(in->evaluator, &condition), floats * sizeof *copy);
 }
 
-static void check_special_rows(trial *in)
+static void check_special_rows(attempt *in)
 {
     const fos_view *view = in->view;
     size_t planes = in->logic.layout.planes;
@@ -99,7 +99,7 @@ static void missing_values_categories_and_padding_have_fixed_memberships(void **
     for_each_logic(check_special_rows);
 }
 
-static void check_relations(trial *in)
+static void check_relations(attempt *in)
 {
     for (size_t term = 0; term < in->logic.layout.terms; term++) {
         const float *is = planes_of(in, 0, term, FOS_IS);
@@ -124,7 +124,7 @@ static void at_least_and_at_most_keep_one_side_of_the_term(void **state)
     for_each_logic(check_relations);
 }
 
-static double balanced_weight(const trial *in, size_t row)
+static double balanced_weight(const attempt *in, size_t row)
 {
     size_t alike = 0;
     for (size_t r = 0; r < ROWS; r++)
@@ -132,7 +132,7 @@ static double balanced_weight(const trial *in, size_t row)
     return (double)ROWS / CLASSES / (double)alike;
 }
 
-static double plain_firing(const trial *in, const fos_fired *rule, size_t row)
+static double plain_firing(const attempt *in, const fos_fired *rule, size_t row)
 {
     double firing = 0;
     for (size_t p = 0; p < in->logic.layout.planes; p++)
@@ -141,7 +141,7 @@ static double plain_firing(const trial *in, const fos_fired *rule, size_t row)
     return firing;
 }
 
-static void check_weighing(trial *in)
+static void check_weighing(attempt *in)
 {
     const fos_fired *fired = fos_evaluator_fire(in->evaluator, in->rules, RULES);
     for (const fos_fired *rule = fired; rule < fired + RULES; rule++) {
@@ -163,7 +163,7 @@ static void confidence_and_support_count_class_weights(void **state)
     for_each_logic(check_weighing);
 }
 
-static void check_decisions(trial *in)
+static void check_decisions(attempt *in)
 {
     const double *scores = raw_scores(in, in->evaluator);
     fos_tally plain, fast;
@@ -195,7 +195,8 @@ static void decisions_and_tallies_match_row_by_row_ones(void **state)
 }
 
 /* The most by which a rule leads the others of its class on a row that is classified rightly. */
-static double best_lead(const trial *in, const fos_fired *fired, size_t index, const double *scores)
+static double best_lead(const attempt *in, const fos_fired *fired, size_t index,
+                        const double *scores)
 {
     double best = -INFINITY;
     size_t own = fired[index].consequent;
@@ -211,7 +212,7 @@ static double best_lead(const trial *in, const fos_fired *fired, size_t index, c
     return best;
 }
 
-static void check_credit(trial *in)
+static void check_credit(attempt *in)
 {
     const double *scores = raw_scores(in, in->evaluator);
     const fos_fired *fired = fos_evaluator_fire(in->evaluator, in->rules, RULES);
@@ -240,8 +241,8 @@ static void an_empty_class_and_columns_without_information_work(void **state)
             fos_table_column(table, 0)[row] = 7;
             fos_table_column(table, 1)[row] = NAN;
         }
-        trial held;
-        start_trial(&held, *set, every_method()[0], table, 1);
+        attempt held;
+        start_attempt(&held, *set, every_method()[0], table, 1);
         const fos_fired *fired = fos_evaluator_fire(held.evaluator, held.rules, RULES);
         for (size_t r = 0; r < RULES; r++)
             assert_true(fired[r].confidence[1] == 0 && isfinite(fired[r].weight));
@@ -249,7 +250,7 @@ static void an_empty_class_and_columns_without_information_work(void **state)
         float sorted[ROWS];
         assert_int_equal(fos_evaluator_sorted(held.evaluator, 0, sorted), ROWS);
         assert_int_equal(fos_evaluator_sorted(held.evaluator, 1, sorted), 0);
-        end_trial(&held);
+        end_attempt(&held);
     }
 }
 

@@ -1,9 +1,9 @@
 /* A rule base as a model: applied, weighed, saved and loaded. */
-#include "trials.h"
+#include "examples.h"
 
 static const fos_names classes = {class_names, CLASSES};
 
-static fos_model *model_of(trial *in)
+static fos_model *model_of(attempt *in)
 {
     fos_error error;
     fos_model *model = fos_rulebase_new(in->evaluator, in->partitions, in->rules, RULES, &error);
@@ -16,7 +16,7 @@ static void assert_same_scores(const double *first, const double *second, size_t
     assert_memory_equal(first, second, rows * CLASSES * sizeof *first);
 }
 
-static void assert_agreement(trial *in, double tolerance)
+static void assert_agreement(attempt *in, double tolerance)
 {
     fos_model *model = model_of(in);
     const double *applied = predict(model, in->table), *raw = raw_scores(in, in->evaluator);
@@ -28,7 +28,7 @@ static void assert_agreement(trial *in, double tolerance)
     discard(model);
 }
 
-static void check_agreement(trial *in)
+static void check_agreement(attempt *in)
 {
     assert_agreement(in, 0);
 }
@@ -42,10 +42,10 @@ static void a_model_scores_exactly_as_its_evaluator_did(void **state)
 static void so_it_does_on_a_table_of_several_tiles(void **state)
 {
     (void)state;
-    trial held;
-    start_trial(&held, every_set()[1], every_method()[0], mixed_table(4100, true, 1), 1);
+    attempt held;
+    start_attempt(&held, every_set()[1], every_method()[0], mixed_table(4100, true, 1), 1);
     check_agreement(&held);
-    end_trial(&held);
+    end_attempt(&held);
 }
 
 /* A model keeps its points in the feature's own unit, where doubles near 1e9 are 1e-7 apart. */
@@ -55,13 +55,13 @@ static void a_huge_offset_costs_only_the_rounding_of_the_points(void **state)
     fos_table *table = mixed_table(ROWS, true, 1);
     for (size_t row = 0; row < ROWS; row++)
         table->values[row] += 1e9;
-    trial held;
-    start_trial(&held, every_set()[0], every_method()[0], table, 1);
+    attempt held;
+    start_attempt(&held, every_set()[0], every_method()[0], table, 1);
     assert_agreement(&held, 1e-6);
-    end_trial(&held);
+    end_attempt(&held);
 }
 
-static void check_round_trip(trial *in)
+static void check_round_trip(attempt *in)
 {
     fos_error error;
     fos_model *model = model_of(in);
@@ -90,7 +90,7 @@ static void loading_and_weighing_again_change_nothing(void **state)
     for_each_logic(check_round_trip);
 }
 
-static void check_default(trial *in)
+static void check_default(attempt *in)
 {
     fos_rule *last = &in->rules[RULES - 1];
     last->length = 0;
@@ -125,7 +125,7 @@ static void a_rule_with_no_conditions_fires_on_every_row(void **state)
     for_each_logic(check_default);
 }
 
-static void check_other_orders(trial *in)
+static void check_other_orders(attempt *in)
 {
     static const char *const shuffled[] = {"Occipital", "temporal", "SELLAR", "frontal"};
     static const size_t reversed[COLUMNS] = {6, 5, 4, 3, 2, 1, 0};
@@ -149,7 +149,7 @@ static void columns_and_categories_are_found_by_name(void **state)
 }
 
 /* Rule r says that one feature's r-th term, counted round, means class r, counted round. */
-static fos_model *model_on(trial *in, size_t feature)
+static fos_model *model_on(attempt *in, size_t feature)
 {
     for (size_t r = 0; r < RULES; r++) {
         in->conditions[r][0] = fos_condition_of(&in->logic, in->partitions, feature,
@@ -159,7 +159,7 @@ static fos_model *model_on(trial *in, size_t feature)
     return model_of(in);
 }
 
-static void check_unseen_category(trial *in)
+static void check_unseen_category(attempt *in)
 {
     static const char *const others[] = {"cerebellar", "frontal"};
     fos_model *model = model_on(in, SITE);
@@ -178,7 +178,7 @@ static void an_unseen_category_matches_no_condition(void **state)
     for_each_logic(check_unseen_category);
 }
 
-static void check_far_values(trial *in)
+static void check_far_values(attempt *in)
 {
     fos_model *model = model_on(in, 0);
     fos_table *near = mixed_table(2, false, 1), *far = mixed_table(2, false, 1);
@@ -203,8 +203,8 @@ static void values_outside_the_training_range_fall_on_the_shoulders(void **state
 static void tables_that_do_not_fit_are_refused(void **state)
 {
     (void)state;
-    trial held;
-    start_trial(&held, every_set()[0], every_method()[0], mixed_table(ROWS, false, 1), 1);
+    attempt held;
+    start_attempt(&held, every_set()[0], every_method()[0], mixed_table(ROWS, false, 1), 1);
     fos_model *model = model_on(&held, SITE);
     fos_table *narrow = blobs(1, SITE, CLASSES, 0, 1), *numeric = blobs(1, COLUMNS, CLASSES, 0, 1);
     fos_error error;
@@ -219,7 +219,7 @@ static void tables_that_do_not_fit_are_refused(void **state)
     fos_table_free(numeric);
     fos_table_free(narrow);
     discard(model);
-    end_trial(&held);
+    end_attempt(&held);
 }
 
 static const char sound_state[] =

@@ -11,16 +11,16 @@
 #include <math.h>
 
 typedef struct scan {
-    size_t side, planes;
-    double x, y, radius, brightness; /* of the lesion, a ball around the middle plane */
-    double thickness;                /* of a plane */
+    size_t side, slices;
+    double x, y, radius, brightness; /* of the lesion, a ball around the middle slice */
+    double thickness;                /* of a slice */
     double degrees, shading, noise;
     bool twin; /* the lesion has a mirror image */
     bool stripped;
 } scan;
 
 static const scan usual = {.side = 160,
-                           .planes = 1,
+                           .slices = 1,
                            .x = 32,
                            .y = -15,
                            .radius = 18,
@@ -32,12 +32,12 @@ typedef enum part { AIR, SCALP, SKULL, BRAIN, LESION } part;
 
 static inline part part_at(const scan *plan, size_t pixel)
 {
-    size_t row = pixel / plan->side, plane = row / plan->side;
+    size_t row = pixel / plan->side, slice = row / plan->side;
     double step = 240.0 / (double)plan->side, angle = plan->degrees * M_PI / 180;
     double u = ((double)(pixel % plan->side) + 0.5) * step - 120;
     double v = ((double)(row % plan->side) + 0.5) * step - 120;
     double x = u * cos(angle) + v * sin(angle), y = v * cos(angle) - u * sin(angle);
-    double z = ((double)plane - (double)(plan->planes - 1) / 2) * plan->thickness;
+    double z = ((double)slice - (double)(plan->slices - 1) / 2) * plan->thickness;
     double depth = 80 * (1 - hypot(x / 80, y / 98));
     if (depth < 12)
         return depth < 0 || plan->stripped ? AIR : depth < 6 ? SCALP : SKULL;
@@ -49,7 +49,7 @@ static inline fos_image draw_scan(const scan *plan)
 {
     fos_image image = {0};
     fos_error error;
-    size_t size[] = {plan->side, plan->side, plan->planes};
+    size_t size[] = {plan->side, plan->side, plan->slices};
     assert_succeeds(fos_image_shape(&image, FOS_FLOAT32, size, 1, &error), error);
     fos_random random = fos_random_start(1);
     const double levels[] = {0, 220, 15, 100, plan->brightness};
@@ -66,7 +66,7 @@ static inline fos_image draw_scan(const scan *plan)
 static inline double dice_with(const scan *plan, const uint8_t *mask, part least)
 {
     double both = 0, sum = 0;
-    for (size_t i = 0; i < plan->side * plan->side * plan->planes; i++) {
+    for (size_t i = 0; i < plan->side * plan->side * plan->slices; i++) {
         both += 2 * (mask[i] && part_at(plan, i) >= least);
         sum += mask[i] + (part_at(plan, i) >= least);
     }

@@ -65,13 +65,13 @@ static void morphology_matches_its_definition(void **state)
 {
     (void)state;
     fos_random random = fos_random_start(1);
-    for (int trial = 0; trial < 80; trial++) {
+    for (int attempt = 0; attempt < 80; attempt++) {
         fos_arena arena = {0};
         fos_canvas canvas;
         fos_canvas_open(&canvas, 1 + (int)fos_random_below(&random, MOST_SIDE),
                         1 + (int)fos_random_below(&random, MOST_SIDE), &arena);
         uint8_t mask[MOST_CELLS] = {0}, grown[MOST_CELLS], shrunk[MOST_CELLS];
-        double density = (double[]){0.02, 0.5, 0.65, 0.98}[trial % 4];
+        double density = (double[]){0.02, 0.5, 0.65, 0.98}[attempt % 4];
         double radius = 6 * fos_random_unit(&random);
         for (size_t i = 0; i < canvas.cells; i++)
             mask[i] = fos_random_chance(&random, density);
@@ -98,10 +98,10 @@ static double median_of(double *values, size_t count)
     return values[count / 2];
 }
 
-static double neighbour(const double *plane, int cell, int dx, int dy)
+static double neighbour(const double *slice, int cell, int dx, int dy)
 {
     int x = cell % MOST_SIDE + dx, y = cell / MOST_SIDE + dy;
-    return plane[(int)(fmin(fmax(y, 0), MOST_SIDE - 1) * MOST_SIDE +
+    return slice[(int)(fmin(fmax(y, 0), MOST_SIDE - 1) * MOST_SIDE +
                        fmin(fmax(x, 0), MOST_SIDE - 1))];
 }
 
@@ -153,17 +153,17 @@ static void apply(const char *name, fos_image *image)
 static void the_head_and_the_brain_are_found_at_any_size(void **state)
 {
     (void)state;
-    for (int trial = 0; trial < 6; trial++) {
+    for (int attempt = 0; attempt < 6; attempt++) {
         scan plan = usual;
-        plan.side = trial < 2 ? 96 : trial < 4 ? 400 : 160;
-        plan.planes = plan.side == 96 ? 2 : 1;
-        plan.stripped = trial >= 4;
+        plan.side = attempt < 2 ? 96 : attempt < 4 ? 400 : 160;
+        plan.slices = plan.side == 96 ? 2 : 1;
+        plan.stripped = attempt >= 4;
         fos_image image = draw_scan(&plan);
-        apply(trial % 2 ? "brain" : "head", &image);
+        apply(attempt % 2 ? "brain" : "head", &image);
         uint8_t *kept = calloc(fos_image_pixels(&image), 1);
         for (size_t i = 0; i < fos_image_pixels(&image); i++)
             kept[i] = ((float *)image.pixels)[i] != 0;
-        assert_true(dice_with(&plan, kept, trial % 2 ? BRAIN : SCALP) > 0.975);
+        assert_true(dice_with(&plan, kept, attempt % 2 ? BRAIN : SCALP) > 0.975);
         free(kept);
         fos_image_free(&image);
     }

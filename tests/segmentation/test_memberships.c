@@ -53,9 +53,9 @@ static void every_answer_is_stationary(void **state)
     (void)state;
     fos_random random = fos_random_start(1);
     const double fuzzifiers[] = {1.05, 1.5, 2, 2.5, 15};
-    for (size_t trial = 0; trial < 300; trial++) {
-        size_t clusters = 2 + fos_random_below(&random, trial % 10 ? 5 : FOS_MAX_CLUSTERS - 1);
-        double m = fuzzifiers[trial % FOS_COUNT(fuzzifiers)];
+    for (size_t attempt = 0; attempt < 300; attempt++) {
+        size_t clusters = 2 + fos_random_below(&random, attempt % 10 ? 5 : FOS_MAX_CLUSTERS - 1);
+        double m = fuzzifiers[attempt % FOS_COUNT(fuzzifiers)];
         strip d[FOS_MAX_CLUSTERS], u[FOS_MAX_CLUSTERS];
         advice peers;
         for (size_t k = 0; k < BLOCK; k++) {

@@ -35,7 +35,7 @@ static double score(const scan *plan, const char *params, const fos_hint *hint)
 static fos_hint hint_for(const scan *plan, bool is_box)
 {
     fos_hint hint = {.is_box = is_box, .low = {SIZE_MAX, SIZE_MAX, SIZE_MAX}};
-    for (size_t i = 0; i < plan->side * plan->side * plan->planes; i++) {
+    for (size_t i = 0; i < plan->side * plan->side * plan->slices; i++) {
         size_t at[] = {i % plan->side, i / plan->side % plan->side, i / plan->side / plan->side};
         for (int axis = 0; part_at(plan, i) == LESION && axis < 3; axis++) {
             hint.low[axis] = at[axis] < hint.low[axis] ? at[axis] : hint.low[axis];
@@ -117,7 +117,7 @@ static void every_clusterer_outlines_a_series_and_leaves_its_ends_empty(void **s
     (void)state;
     scan plan = usual;
     plan.side = 100;
-    plan.planes = 7;
+    plan.slices = 7;
     for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
         const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
         if (strcmp(plugin->kind, "clusterer") != 0)
@@ -136,13 +136,13 @@ static void every_clusterer_outlines_a_series_and_leaves_its_ends_empty(void **s
 static void a_hint_finds_a_dark_lesion_too(void **state)
 {
     (void)state;
-    for (int trial = 0; trial < 8; trial++) {
+    for (int attempt = 0; attempt < 8; attempt++) {
         scan plan = usual;
-        plan.brightness = trial & 1 ? 160 : 65;
-        plan.planes = trial & 4 ? 7 : 1;
-        fos_hint hint = hint_for(&plan, trial & 2);
+        plan.brightness = attempt & 1 ? 160 : 65;
+        plan.slices = attempt & 4 ? 7 : 1;
+        fos_hint hint = hint_for(&plan, attempt & 2);
         assert_true(score(&plan, "{}", &hint) > 0.9);
-        if (trial == 2)
+        if (attempt == 2)
             assert_true(score(&plan, "{'hints': false}", &hint) == -1);
     }
 }

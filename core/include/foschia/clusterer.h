@@ -1,5 +1,5 @@
-/* Kind "clusterer": the points of one or more sites to fuzzy memberships. A site is a plane, a
- * volume or a table. Sites that are next to each other in the list may collaborate. */
+/* Kind "clusterer": the points of one or more point_sets to fuzzy memberships. A point_set is a
+ * slice, a volume or a table. Sites that are next to each other in the list may collaborate. */
 #ifndef FOSCHIA_CLUSTERER_H
 #define FOSCHIA_CLUSTERER_H
 
@@ -11,26 +11,26 @@
 #define FOS_MAX_CLUSTERS 32
 
 /* The caller owns every array. */
-typedef struct fos_site {
-    size_t points, features; /* a site with no points is passed over, and its outputs stay */
+typedef struct fos_point_set {
+    size_t points, features; /* a point set with no points is passed over, and its outputs stay */
     const double *values;    /* feature after feature; finite */
-    /* Ascending. Points of two sites that have the same place show the same thing. NULL numbers
-     * them from 0. */
+    /* Ascending. Points of two point sets that have the same place show the same thing. NULL
+     * numbers them from 0. */
     const uint32_t *places;
-    bool other_features; /* than those of the site before it, as with another sequence */
+    bool other_features; /* than those of the point set before it, as with another sequence */
 
-    /* The outputs. A cluster's number means the same in sites that collaborate; otherwise the
+    /* The outputs. A cluster's number means the same in point sets that collaborate; otherwise the
      * clusters are in the order of their first feature. */
     double *centres;      /* cluster after cluster */
     float *lower, *upper; /* memberships, cluster after cluster; equal for type-1 */
     size_t sweeps;        /* how many times the centres moved */
-} fos_site;
+} fos_point_set;
 
 typedef struct fos_clusterer {
-    /* `clusters` is from 2 to FOS_MAX_CLUSTERS. Where a site has fewer distinct points, some
+    /* `clusters` is from 2 to FOS_MAX_CLUSTERS. Where a point set has fewer distinct points, some
      * clusters coincide or stay empty. The midpoints of a point's memberships add up to 1. Any
      * thread may call it. */
-    int (*cluster)(const void *params, fos_site *sites, size_t count, size_t clusters,
+    int (*cluster)(const void *params, fos_point_set *point_sets, size_t count, size_t clusters,
                    fos_error *error);
 } fos_clusterer;
 

@@ -3,9 +3,9 @@
 #ifndef FOSCHIA_EXTRACTION_H
 #define FOSCHIA_EXTRACTION_H
 
+#include <foschia/case_cache.h>
 #include <foschia/lookalikes.h>
 #include <foschia/registry.h>
-#include <foschia/shelf.h>
 #include <foschia/table.h>
 
 /* One of a case's images. Its name and an underscore go before the names of its features. */
@@ -67,7 +67,7 @@ typedef struct fos_extraction {
 
     /* Optional: cases that were measured before, by an extraction that differed only in its cases
      * and dimensions. Those that are measured now are added. */
-    fos_shelf *shelf;
+    fos_case_cache *case_cache;
 
     fos_thumbnail *thumbnails; /* optional: room for each case's */
     /* On the caller's thread, for each case in order. Returning -1 stops the extraction. */

@@ -9,7 +9,7 @@
 #define FOS_FILTER(table) .kind = "filter", .version = FOS_FILTER_VERSION, .api = (table)
 
 typedef struct fos_filter {
-    /* Rewrites a plane or a volume of one channel, and may change its pixel type. After a failure
+    /* Rewrites a slice or a volume of one channel, and may change its pixel type. After a failure
      * its values are undefined. Any thread may call it. The caller names the file. */
     int (*apply)(const void *params, fos_image *image, fos_error *error);
 } fos_filter;

@@ -102,7 +102,7 @@ FOS_API void fos_image_copy_geometry(fos_image *to, const fos_image *from);
 FOS_API void fos_image_locate(const fos_image *image, const double index[3], double point[3]);
 
 /* For readers. Sets the place and the spacing from the first pixel's centre and the step to the
- * next along each axis, in LPS millimetres: nine numbers. A single plane's third step may be 0.
+ * next along each axis, in LPS millimetres: nine numbers. A single slice's third step may be 0.
  * Refuses steps that are not at right angles, and then leaves the image as it was. */
 FOS_API int fos_image_place(fos_image *image, const double origin[3], const double *steps,
                             fos_error *error);

@@ -23,11 +23,11 @@ typedef struct fos_model_size {
 typedef struct fos_model_arrays {
     const fos_array *items;
     size_t count;
-    bool needs_pretrained; /* the model is these together with the host's pretrained file */
+    bool needs_pretrained; /* the model is these together with the resources' pretrained file */
 } fos_model_arrays;
 
-/* A model is immutable, so threads may share it unless it has a host. It may borrow the learner's
- * parameters. */
+/* A model is immutable, so threads may share it unless it has resources. It may borrow the
+ * learner's parameters. */
 typedef struct fos_model_methods {
     /* Finds its features by name. Writes `classes` scores for each row, row after row. They are at
      * least 0 and sum to 1, or are all 0 for a row that the model does not cover. */
@@ -83,7 +83,7 @@ FOS_API int fos_weigh_classes(const json_t *class_weights, const fos_table *trai
                               double *weights, fos_error *error);
 
 /* What a caller lends to a large learner. It outlives the models, and serves one thread. */
-typedef struct fos_host {
+typedef struct fos_resources {
     const char *pretrained; /* the safetensors file that the learner's `pretrained` names */
     const char *arrays;     /* for `load`: the file of the model's arrays */
     fos_store *store;       /* shared by a study's fits; may be NULL */
@@ -94,7 +94,7 @@ typedef struct fos_host {
      * it is from an interrupted fit of the same parameters, rows and seed, but may be damaged.
      * Carrying on must give the same model as an unbroken fit. The caller removes the file. */
     const char *checkpoint;
-} fos_host;
+} fos_resources;
 
 /* A learner whose one fit is worth all the processors. It and its models spread their work over the
  * threads granted to the caller (tasks.h), so a study runs its fits one at a time. */
@@ -102,13 +102,13 @@ typedef struct fos_large_learner {
     /* The hub's name or the path of the weights to start from, or NULL. Borrowed from `params`. */
     const char *(*pretrained)(const void *params);
     /* Refuses now what would stop every fit. `columns` is like the training table, without rows. */
-    int (*rehearse)(const void *params, const fos_table *columns, const fos_host *host,
+    int (*rehearse)(const void *params, const fos_table *columns, const fos_resources *resources,
                     fos_error *error);
     /* As below. A fit that fails part of the way may leave its best model so far in `fit`. */
-    int (*fit)(const void *params, const fos_table *training, const fos_host *host,
+    int (*fit)(const void *params, const fos_table *training, const fos_resources *resources,
                fos_random *random, fos_fit *fit, fos_error *error);
     fos_model *(*load)(const void *params, const json_t *state, fos_names classes,
-                       const fos_host *host, fos_error *error);
+                       const fos_resources *resources, fos_error *error);
 } fos_large_learner;
 
 /* Threads may call these at once. */

@@ -13,7 +13,7 @@ typedef struct fos_thumbnail {
     uint8_t pixels[FOS_THUMBNAIL_SIDE * FOS_THUMBNAIL_SIDE];
 } fos_thumbnail;
 
-/* Of an image with one channel. A volume shows the middle third of its planes, averaged. */
+/* Of an image with one channel. A volume shows the middle third of its slices, averaged. */
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
 #define FOS_HASH_SIDE 31

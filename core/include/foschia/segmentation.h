@@ -9,7 +9,7 @@ typedef struct fos_segmentation_case {
     const char *image; /* or NULL, and the cohort draws its case `number` */
     size_t number;
     const char *truth; /* NULL, or a mask that is read after the segmenter has finished */
-    bool follows;      /* it is the next plane of the case before it */
+    bool follows;      /* it is the next slice of the case before it */
     enum { FOS_NO_HINT, FOS_SEED, FOS_BOX } hint;
     double corners[2][3]; /* as the user gave them; a seed's are equal; z is NaN if not given */
 } fos_segmentation_case;
@@ -43,7 +43,7 @@ typedef struct fos_segmentation {
 } fos_segmentation;
 
 /* Carries on past a bad case, so that one run names them all. A series is cut at a bad case, and
- * wherever the planes change their size or spacing. A volume is a series of its own. */
+ * wherever the slices change their size or spacing. A volume is a series of its own. */
 FOS_API int fos_segment_cases(const fos_segmentation *job, size_t threads, fos_error *error);
 
 /* Reads an image and leaves one channel: `channel`, counted from 1, or else its grey. With

@@ -1,4 +1,4 @@
-/* Kind "segmenter": consecutive planes to the outline of a lesion. Segmenters do not learn, and
+/* Kind "segmenter": consecutive slices to the outline of a lesion. Segmenters do not learn, and
  * never see a true mask. */
 #ifndef FOSCHIA_SEGMENTER_H
 #define FOSCHIA_SEGMENTER_H
@@ -16,14 +16,14 @@ typedef struct fos_hint {
 } fos_hint;
 
 typedef struct fos_series {
-    const fos_image *planes; /* one channel: a plane, a stack of planes, or a volume */
-    const fos_hint *hints;   /* no two share a plane; with none, the lesion must be found */
+    const fos_image *slices; /* one channel: a slice, a stack of slices, or a volume */
+    const fos_hint *hints;   /* no two share a slice; with none, the lesion must be found */
     size_t hint_count;
 } fos_series;
 
 typedef struct fos_segmenter {
     /* `mask` has a byte for each pixel, and starts at 0. Writes 1 on the lesion, and nothing where
-     * there is none, as on a blank plane. Any thread may call it. The caller names the files. */
+     * there is none, as on a blank slice. Any thread may call it. The caller names the files. */
     int (*segment)(const void *params, const fos_series *series, uint8_t *mask, fos_error *error);
 } fos_segmenter;
 

@@ -8,7 +8,7 @@
 #define FOS_MAX_CATEGORIES 64
 
 /* The memory of pictures. It lasts until the last table that shows one of them is freed. */
-typedef struct fos_album fos_album;
+typedef struct fos_picture_block fos_picture_block;
 
 /* Threads share a table read-only once it is filled. */
 typedef struct fos_table {
@@ -22,7 +22,7 @@ typedef struct fos_table {
     uint32_t *group;         /* of each row: rows of one patient share a number */
     size_t picture_side;     /* 0 if the rows have no pictures */
     const uint8_t **picture; /* of each row: a grey square, line after line from the top */
-    fos_album *album;
+    fos_picture_block *block;
     fos_arena arena;
 } fos_table;
 

@@ -4,10 +4,10 @@
 local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
 local lfs = require "lfs"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local plain = require "foschia.plain"
-local plugins = require "foschia.plugins"
+local plain = require "foschia.base.plain"
+local plugins = require "foschia.plugins.plugins"
 
 ---Enough to show a shortcut that matters. The search for look-alikes grows with its square.
 local shortcuts = { MOST_IMAGES = 10000 }

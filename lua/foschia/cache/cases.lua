@@ -1,10 +1,10 @@
 -- The cache of what is computed from images: each case's features, and the look-alikes of a set.
-local builds = require "foschia.builds"
-local cache = require "foschia.cache"
+local builds = require "foschia.cache.builds"
+local cache = require "foschia.cache.cache"
 local native = require "foschia.native"
-local plain = require "foschia.plain"
-local progress = require "foschia.progress"
-local settings = require "foschia.settings"
+local plain = require "foschia.base.plain"
+local progress = require "foschia.base.progress"
+local settings = require "foschia.base.settings"
 
 local cases = {}
 
@@ -14,7 +14,7 @@ local MANY = 20000
 ---@return table method what it does to each case
 function cases.method(request)
   return plain.without(request, "images", "masks", "choices", "first", "count", "dimensions",
-    "has_depth", "threads", "lookalikes", "shelf", "report")
+    "has_depth", "threads", "lookalikes", "case_cache", "report")
 end
 
 ---@param method table
@@ -26,10 +26,10 @@ end
 
 ---@param request foschia.Extraction for any of the cases, or none
 ---@param with_thumbnails any
----@return foschia.HeldShelf?
-function cases.shelf(request, with_thumbnails)
+---@return foschia.HeldCaseCache?
+function cases.case_cache(request, with_thumbnails)
   return cache.largest() > 0
-    and cache.shelf("features", cases.key(cases.method(request), with_thumbnails)) or nil
+    and cache.case_cache("features", cases.key(cases.method(request), with_thumbnails)) or nil
 end
 
 ---Frees the thumbnails.

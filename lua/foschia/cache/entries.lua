@@ -2,7 +2,7 @@
 -- key and the value, and then the value. One that is torn, damaged or misplaced reads as absent, so
 -- none needs to be forced to the disk.
 local native = require "foschia.native"
-local plain = require "foschia.plain"
+local plain = require "foschia.base.plain"
 
 local entries = {}
 

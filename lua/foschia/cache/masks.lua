@@ -1,11 +1,11 @@
--- The cache of the masks that a pipeline's segmenter finds. A plane's mask may depend on its
+-- The cache of the masks that a pipeline's segmenter finds. A slice's mask may depend on its
 -- neighbours, so an entry is a whole series.
-local builds = require "foschia.builds"
-local cache = require "foschia.cache"
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local builds = require "foschia.cache.builds"
+local cache = require "foschia.cache.cache"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local plain = require "foschia.plain"
+local plain = require "foschia.base.plain"
 
 ---@param cases foschia.SegmentationCase[]
 ---@return integer[][] positions of the cases of each series

@@ -1,7 +1,7 @@
 -- The columns `Label` and `Label_channel` of a PyRadiomics batch file, by which each row chooses a
 -- part of its mask.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
 
 local batch = {}

@@ -1,7 +1,7 @@
 -- The layouts in which BraTS is published. Its editions name the sequences and number the labels
 -- differently; here they get one set of names, so that a model goes from one to another.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local numbering = require "foschia.data.numbering"
 local patterns = require "foschia.data.patterns"
 

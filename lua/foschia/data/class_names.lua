@@ -1,12 +1,12 @@
 -- New names for classes: the user's own, and in a fusion one name for what sources spell apart.
-local arguments = require "foschia.arguments"
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
 
 local class_names = {}
 
----@type foschia.Rule
+---@type foschia.Validator
 class_names.rule = {
   domain = 'new names by old, as in { no = "notumor" } or classes=no:notumor,yes:tumor',
   accepts = function(value)

@@ -1,9 +1,9 @@
 -- Joins a table with a row for each patient to a data set's cases. It gives them their class, site
 -- and fold. None of its columns is a feature unless `columns=` names it.
-local check = require "foschia.check"
-local files = require "foschia.files"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 local identifiers = require "foschia.data.identifiers"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
 local spelling = require "foschia.data.spelling"

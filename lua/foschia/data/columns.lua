@@ -1,8 +1,8 @@
 -- Gives each column of a sheet its role, and keeps identifiers from becoming features.
-local check = require "foschia.check"
-local csv = require "foschia.csv"
+local check = require "foschia.base.check"
+local csv = require "foschia.base.csv"
 local identifiers = require "foschia.data.identifiers"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local spelling = require "foschia.data.spelling"
 local vocabulary = require "foschia.data.vocabulary"

@@ -1,7 +1,7 @@
 -- Copies of one image, resized, recompressed, turned or brightened, whoever's name they bear.
-local cache = require "foschia.cache"
+local cache = require "foschia.cache.cache"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 

@@ -1,11 +1,11 @@
 -- A feature table that a recipe made from another data set. It is held as text and has no file, so
 -- the same facts are the same data set in every run, and no copy of them is left behind.
 local columns = require "foschia.data.columns"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local index = require "foschia.data.index"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local scratch = require "foschia.scratch"
+local scratch = require "foschia.base.scratch"
 
 local derived = {}
 

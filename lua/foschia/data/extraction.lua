@@ -1,17 +1,17 @@
 -- Features from a data set's images.
 local brats = require "foschia.data.brats"
 local cached = require "foschia.cache.cases"
-local check = require "foschia.check"
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local numbering = require "foschia.data.numbering"
 local places = require "foschia.data.places"
-local progress = require "foschia.progress"
+local progress = require "foschia.base.progress"
 local remarks = require "foschia.data.remarks"
 local request = require "foschia.data.request"
-local settings = require "foschia.settings"
-local spread = require "foschia.cluster.extraction"
+local settings = require "foschia.base.settings"
+local spread = require "foschia.data.shared_extraction"
 local tabular = require "foschia.data.tabular"
 
 local extraction = {}
@@ -145,18 +145,18 @@ local function in_parts(cases, stages, part, lookalikes, take)
     check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
   end
   local found <close> = sorted.segmenter and needs_region
-    and require("foschia.segmentation").masks(cases, sorted.segmenter, sorted.before_segmenter)
+    and require("foschia.verbs.segmentation").masks(cases, sorted.segmenter, sorted.before_segmenter)
     or nil
   local done = { failures = lists.join(found and found.failures), failed = {}, image_hashes = {},
     perceptual_hashes = {}, hash = "", first_by_spacing = {} }
   local remarked, nestings = {}, {}
   local advance =
     progress.start(lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
-  local kept <close> = cached.shelf(request.new(cases, sorted, 1, 0), lookalikes)
+  local kept <close> = cached.case_cache(request.new(cases, sorted, 1, 0), lookalikes)
   for first = 1, cases.count, part do
     local job = request.new(cases, sorted, first, math.min(first + part - 1, cases.count),
       found and found.paths)
-    job.lookalikes, job.shelf = lookalikes and true, kept and kept.shelf
+    job.lookalikes, job.case_cache = lookalikes and true, kept and kept.case_cache
     function job.report(position, outcome)
       local row, failure = first + position - 1, outcome.failure
       if failure and not (found and found.failed[row]) then

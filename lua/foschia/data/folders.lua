@@ -1,9 +1,9 @@
 -- A folder of images: DIR/CLASS/IMAGE, DIR/PART/CLASS/IMAGE, or any other layout without classes.
 -- Every file becomes a case or is reported as left out.
-local check = require "foschia.check"
-local files = require "foschia.files"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 local listing = require "foschia.data.listing"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local patterns = require "foschia.data.patterns"
 local visits = require "foschia.data.visits"
 local vocabulary = require "foschia.data.vocabulary"

@@ -1,9 +1,9 @@
 -- Several sources of images as one data set, in which each image appears once.
 local case_rows = require "foschia.data.rows"
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local folders = require "foschia.data.folders"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
 local reading = require "foschia.data.reading"
 local spelling = require "foschia.data.spelling"

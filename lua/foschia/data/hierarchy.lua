@@ -4,7 +4,7 @@
 local brats = require "foschia.data.brats"
 local folders = require "foschia.data.folders"
 local identifiers = require "foschia.data.identifiers"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local visits = require "foschia.data.visits"
 
 local hierarchy = {}

@@ -1,5 +1,5 @@
 -- Telling an identifier from a feature, by a column's name or by its values.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local identifiers = {}
 

@@ -1,8 +1,8 @@
 -- The cases of a sheet: an index of images, or a feature table.
 local batch = require "foschia.data.batch"
 local brats = require "foschia.data.brats"
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local reading = require "foschia.data.reading"
 

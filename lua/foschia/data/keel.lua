@@ -1,10 +1,10 @@
 -- KEEL's ready-made partitions, NAME-1tra.dat, NAME-1tst.dat and so on, as one table with folds.
 -- The test files hold every row once, so the training files are only checked against them.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local columns = require "foschia.data.columns"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local index = require "foschia.data.index"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local keel = {}

@@ -1,6 +1,6 @@
 -- Turns the text of the class, patient and fold columns into numbers that a study can use.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local spelling = require "foschia.data.spelling"

@@ -1,7 +1,7 @@
 -- The images below a folder. A folder's DICOM files are one image: their series.
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local lfs = require "lfs"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local listing = {}

@@ -1,8 +1,8 @@
 -- Whether a model's label numbers mean the same in another cohort. A number says nothing by itself,
 -- so a model records which labels its masks held, and which lay inside which: oedema surrounds a
 -- core under any numbering. Labels that make the same regions count as one, the lowest.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 
 local numbering = {}
 
@@ -31,7 +31,7 @@ local function are_counts(counts, pattern)
   return true
 end
 
----@type foschia.Rule
+---@type foschia.Validator
 numbering.rule = {
   domain = "the counts that a fit wrote",
   accepts = function(value)

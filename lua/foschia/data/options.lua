@@ -1,12 +1,12 @@
 -- The options of a data set, as a recipe writes them and as the command line spells them.
-local arguments = require "foschia.arguments"
-local check = require "foschia.check"
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
 local class_names = require "foschia.data.class_names"
 local reading = require "foschia.data.reading"
 
 local options = {}
 
----@type table<string, foschia.Rule>
+---@type table<string, foschia.Validator>
 options.rules = {
   name = check.text,
   id = check.text,

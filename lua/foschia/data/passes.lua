@@ -1,9 +1,9 @@
 -- Extracts the features of several models with as few passes over the images as the kernel allows.
 local case_rows = require "foschia.data.rows"
 local extraction = require "foschia.data.extraction"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local plain = require "foschia.plain"
+local plain = require "foschia.base.plain"
 local request = require "foschia.data.request"
 
 local passes = {}

@@ -2,11 +2,11 @@
 -- if they lie in one folder or, where a folder holds several cases, if the rest of their names is
 -- the same. A case that lacks a file is kept with its fault, so that it is named and not lost.
 local brats = require "foschia.data.brats"
-local check = require "foschia.check"
-local files = require "foschia.files"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 local hierarchy = require "foschia.data.hierarchy"
 local listing = require "foschia.data.listing"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local patterns = require "foschia.data.patterns"
 local reading = require "foschia.data.reading"
 

@@ -1,8 +1,8 @@
 -- Gives the visits and spellings of one patient one name, so that folds, counts and intervals all
 -- see one person.
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
 local visits = require "foschia.data.visits"
 

@@ -1,7 +1,7 @@
 -- Where a user finds a case, for messages.
-local files = require "foschia.files"
-local lists = require "foschia.lists"
-local progress = require "foschia.progress"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local progress = require "foschia.base.progress"
 
 local places = {}
 

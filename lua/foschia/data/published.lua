@@ -1,7 +1,7 @@
 -- Others' published accuracies, to rank beside a study's own.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local columns = require "foschia.data.columns"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local published = {}
 

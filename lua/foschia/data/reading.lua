@@ -1,7 +1,7 @@
 -- What is measured in a case's files: which channel or sequences, and which labels of the mask.
 -- A model keeps this, so that new cases are read as those of its fit were.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local numbering = require "foschia.data.numbering"
 
@@ -134,12 +134,12 @@ end
 
 ---@param domain string
 ---@param convert fun(value: any): any
----@return foschia.Rule
+---@return foschia.Validator
 local function converting(domain, convert)
   return { domain = domain, accepts = function(value) return convert(value) ~= nil end }
 end
 
----@type table<string, foschia.Rule>
+---@type table<string, foschia.Validator>
 reading.rules = {
   dimensions = check.integer(2, 3),
   has_spacing = check.boolean,

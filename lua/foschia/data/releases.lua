@@ -1,14 +1,14 @@
 -- Public data sets by name. Each archive is downloaded, checked and unpacked on its own, and its
 -- folder appears whole or not at all, so that a run which was cut off loses little.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local columns = require "foschia.data.columns"
-local files = require "foschia.files"
-local hub = require "foschia.hub"
+local download = require "foschia.base.download"
+local files = require "foschia.base.files"
+local hub = require "foschia.cache.hub"
 local lfs = require "lfs"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local progress = require "foschia.progress"
-local transfer = require "foschia.transfer"
+local progress = require "foschia.base.progress"
 
 local releases = {}
 
@@ -73,7 +73,7 @@ end
 local function obtain(tools, archive, label, url, path)
   local was_begun = size_of(path) > 0
   if size_of(path) < archive.bytes then
-    transfer.fetch(label, url, path, archive.bytes)
+    download.fetch(label, url, path, archive.bytes)
   end
   local size, md5 = size_of(path), tools.md5(path)
   if md5 == archive.md5 then
@@ -97,7 +97,7 @@ local function fetch(name, archives, folder)
       name)
   end
   local variable = ("FOSCHIA_%s_URL"):format(name:upper())
-  local address = (transfer.variable(variable) or KNOWN[name].url):gsub("/+$", "")
+  local address = (download.variable(variable) or KNOWN[name].url):gsub("/+$", "")
   local work = folder .. ".work"
   files.make_folder(work)
   files.make_folder(folder)
@@ -123,7 +123,7 @@ local function fetch(name, archives, folder)
     if not done then
       files.remove(draft)
       check.fail("cannot fetch %s: %s\nRun again to continue, or download %s by hand and save it "
-        .. "as %s. %s names a mirror", label, problem, transfer.shown(url), path, variable)
+        .. "as %s. %s names a mirror", label, problem, download.shown(url), path, variable)
     end
   end
   progress.say("%s is in %s. Its source: %s.", name, folder, KNOWN[name].credit)
@@ -132,7 +132,7 @@ end
 ---@param name string
 ---@return string folder
 function releases.locate(name)
-  local manifest = transfer.variable(("FOSCHIA_%s_MANIFEST"):format(name:upper()))
+  local manifest = download.variable(("FOSCHIA_%s_MANIFEST"):format(name:upper()))
   local archives = manifest and read_manifest(manifest) or KNOWN[name].archives
   -- Other archives must never pass for the release's.
   local folder = ("%s/data/%s%s"):format(hub.cache_folder(), name,

@@ -1,8 +1,8 @@
 -- What the kernel has to say of cases that it could measure, such as a tint, as a data set's notes.
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
-local progress = require "foschia.progress"
+local progress = require "foschia.base.progress"
 
 local remarks = {}
 

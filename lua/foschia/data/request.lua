@@ -1,8 +1,8 @@
 -- What the kernel is asked to extract: a pipeline's first stages, and some of a data set's cases.
 local batch = require "foschia.data.batch"
-local check = require "foschia.check"
-local lists = require "foschia.lists"
-local settings = require "foschia.settings"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local settings = require "foschia.base.settings"
 
 local request = {}
 

@@ -1,10 +1,10 @@
 -- The columns that a fit was told hold the class, the patient, the id and the site. Another table
 -- with such a column gets the same role; else its patients would go unchecked, as unknown. It is
 -- also read with the same words for "no value".
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local columns = require "foschia.data.columns"
-local lists = require "foschia.lists"
-local plain = require "foschia.plain"
+local lists = require "foschia.base.lists"
+local plain = require "foschia.base.plain"
 
 local roles = {}
 
@@ -15,7 +15,7 @@ local NAMES = { "class", "id", "patient", "site" }
 ---@field is_site_a_feature boolean? the column 'site' is the tumour's
 ---@field [string] any a column's name, by role
 
----@type foschia.Rule
+---@type foschia.Validator
 roles.rule = {
   domain = "the name of a column for each role",
   accepts = function(value)

@@ -1,5 +1,5 @@
 -- The fields of a data set that have an entry for each case.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local rows = {}
 

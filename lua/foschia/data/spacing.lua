@@ -1,6 +1,6 @@
 -- Keeps images that give a pixel's size apart from images that do not. Lengths are millimetres in
 -- the first, and pixels or shares of the head in the second.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local places = require "foschia.data.places"
 
 local spacing = {}

@@ -1,5 +1,5 @@
 -- One value, however a spreadsheet or a typist spelt it.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local spelling = {}

@@ -1,9 +1,9 @@
 -- Folds in which a patient, or an image, is never on both sides.
-local arguments = require "foschia.arguments"
-local check = require "foschia.check"
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
 local folders = require "foschia.data.folders"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 

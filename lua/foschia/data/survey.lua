@@ -2,7 +2,7 @@
 local extraction = require "foschia.data.extraction"
 local fusion = require "foschia.data.fusion"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local survey = {}
 

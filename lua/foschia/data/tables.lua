@@ -1,8 +1,8 @@
 -- A folder of feature tables: many data sets, for a comparison.
-local check = require "foschia.check"
-local files = require "foschia.files"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 local keel = require "foschia.data.keel"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local options = require "foschia.data.options"
 
 local tables = {}

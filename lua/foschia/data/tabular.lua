@@ -1,8 +1,8 @@
 -- Features that are read, not extracted: a feature table's, and the columns that `columns=` names
 -- in an index or a clinical table.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local columns = require "foschia.data.columns"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local tabular = {}

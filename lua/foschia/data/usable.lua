@@ -1,8 +1,8 @@
 -- Leaves out the cases that a study can do nothing with, and says which: those without a class, and
 -- the rows of a table that have no feature at all.
-local check = require "foschia.check"
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"

@@ -2,7 +2,7 @@
 -- In doubt it joins them: two people taken for one cost little, and one taken for two is a leak.
 local brats = require "foschia.data.brats"
 local identifiers = require "foschia.data.identifiers"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
 
 local visits = {}

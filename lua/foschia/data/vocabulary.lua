@@ -1,7 +1,7 @@
 -- What some values stand for, as far as their words tell: parts of the body, classes, hospitals,
 -- or the lack of an answer.
 local identifiers = require "foschia.data.identifiers"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local vocabulary = {}
 

@@ -3,10 +3,10 @@
 --
 -- A term ramps from 0 at a to 1 at b. Its bounds are that ramp moved blur (b - a) either way. Its
 -- negation is the ramp from b to a, whose bounds are [1 - upper, 1 - lower].
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local plugins = require "foschia.plugins"
+local plugins = require "foschia.plugins.plugins"
 
 local engine = {}
 
@@ -15,7 +15,7 @@ local engine = {}
 ---@field sets foschia.Spec? trapezoids, or a type-2 set over them; interval by default
 ---@field inference foschia.Spec? max_min by default
 
----@type table<string, foschia.Rule>
+---@type table<string, foschia.Validator>
 engine.OPTIONS = {
   knowledge = check.required(check.made_by "knowledge"),
   sets = check.made_by "set",

@@ -1,7 +1,7 @@
 -- A knowledge base: variables with their terms, grades, and rules written as sentences.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
-local locate = require "foschia.locate"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local locate = require "foschia.base.locate"
 local native = require "foschia.native"
 
 local knowledge = {}
@@ -30,7 +30,7 @@ local knowledge = {}
 
 local FORM = 'a rule reads "IF variable is [not] term AND ... THEN grade [WITH weight]"'
 
----@type foschia.Rule
+---@type foschia.Validator
 local SHARE = {
   domain = "a number from 0 to 1",
   accepts = function(value) return math.type(value) ~= nil and value >= 0 and value <= 1 end,

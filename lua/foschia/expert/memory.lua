@@ -1,21 +1,21 @@
--- Working memory: what is known of each patient, from the plane that shows most of the lesion.
-local check = require "foschia.check"
+-- Working memory: what is known of each patient, from the slice that shows most of the lesion.
+local check = require "foschia.base.check"
 local copies = require "foschia.data.copies"
-local csv_file = require "foschia.csv_file"
+local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local patients = require "foschia.patients"
+local patients = require "foschia.outcome.patients"
 local spelling = require "foschia.data.spelling"
 
 local memory = {}
 
 local STAGES = { filter = true, segmenter = true, extractor = true }
 
----@type foschia.Rule
+---@type foschia.Validator
 local STAGE_LIST = {
   domain = "a list of filters, a segmenter and extractors",
   accepts = function(value)
@@ -64,7 +64,7 @@ end
 
 ---@param cases foschia.Cases
 ---@param features foschia.Table
----@param largest integer the column that picks each patient's plane
+---@param largest integer the column that picks each patient's slice
 ---@param groups integer[][] each patient's rows
 ---@return string text
 ---@return string[] places
@@ -100,7 +100,7 @@ end
 ---@class foschia.MemoryOptions
 ---@field data foschia.Dataset images, with patients
 ---@field stages foschia.Spec[] filters, a segmenter and extractors
----@field largest string the feature that picks each patient's plane
+---@field largest string the feature that picks each patient's slice
 
 ---@param options foschia.MemoryOptions
 ---@return foschia.Dataset table with a row for each patient

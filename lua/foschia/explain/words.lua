@@ -1,7 +1,7 @@
 -- A case's reasons in words.
-local layout = require "foschia.layout"
-local lists = require "foschia.lists"
-local predictions = require "foschia.predictions"
+local alignment = require "foschia.base.alignment"
+local lists = require "foschia.base.lists"
+local predictions = require "foschia.outcome.predictions"
 
 local words = {}
 
@@ -104,7 +104,7 @@ function words.of_case(reasons, patient)
     lines[#lines + 1] = ("  %s:\n"):format(section.heading)
     for _, rule in ipairs(section.rules) do
       lines[#lines + 1] = ("    %s\n"):format(words.rule(rule))
-      lines[#lines + 1] = layout.columns(lists.map(rule.conditions, function(condition, at)
+      lines[#lines + 1] = alignment.columns(lists.map(rule.conditions, function(condition, at)
         return {
           ("      %s %s is %s"):format(at == 1 and "IF " or "AND", condition.feature,
             condition.term),

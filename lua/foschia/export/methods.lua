@@ -1,8 +1,8 @@
 -- The C source of a set or an inference method. Each plugin has a template, KIND_NAME.c.in, here
 -- or beside its module. docs/explaining.md has the contract.
-local check = require "foschia.check"
-local files = require "foschia.files"
-local plugins = require "foschia.plugins"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local plugins = require "foschia.plugins.plugins"
 
 local methods = {}
 

@@ -1,8 +1,8 @@
 -- The shorthands of extractor.radiomics. Parameters that are already resolved pass unchanged.
-local arguments = require "foschia.arguments"
-local check = require "foschia.check"
-local lists = require "foschia.lists"
-local locate = require "foschia.locate"
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local locate = require "foschia.base.locate"
 local native = require "foschia.native"
 local pyradiomics = require "foschia.params.pyradiomics"
 

@@ -1,6 +1,6 @@
 -- What extractor.radiomics does to an image before it measures, in one line. The same feature's
 -- name stands for very different numbers under different settings.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local preprocessing = {}
 

@@ -1,7 +1,7 @@
 -- A PyRadiomics parameter file, as the parameters of extractor.radiomics.
-local check = require "foschia.check"
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local yaml = require "foschia.params.yaml"
 

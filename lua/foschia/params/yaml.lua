@@ -1,6 +1,6 @@
 -- A YAML file as a tree that keeps its keys' order and lines. libyaml does the parsing.
-local check = require "foschia.check"
-local files = require "foschia.files"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 
 local yaml = {}
 

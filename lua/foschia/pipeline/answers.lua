@@ -1,9 +1,9 @@
 -- A saved model's answer for each case or patient: a class, or the reason why it gives none.
-local lists = require "foschia.lists"
-local model_file = require "foschia.model_file"
+local lists = require "foschia.base.lists"
+local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
-local patients = require "foschia.patients"
-local predictions = require "foschia.predictions"
+local patients = require "foschia.outcome.patients"
+local predictions = require "foschia.outcome.predictions"
 local profile = require "foschia.pipeline.profile"
 
 local answers = {}

@@ -1,7 +1,7 @@
 -- What a model's training cases were like, so that it can tell when a new case is not like them.
 -- docs/declining.md has the method.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local profile = {}
@@ -23,7 +23,7 @@ local TESTS = { "ranges", "distance" }
 ---@field ranges { features: table[], limit: number }? of the features that the model relies on
 ---@field distance { features: table[], limit: number }?
 
----@type foschia.Rule
+---@type foschia.Validator
 profile.rule = {
   domain = "the profile that a fit wrote",
   accepts = function(value)

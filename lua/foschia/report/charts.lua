@@ -1,5 +1,5 @@
 -- Axes, colours, and the kinds of panel that several parts of a report draw.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"

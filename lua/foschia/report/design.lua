@@ -1,6 +1,6 @@
 -- A study's design in phrases, from run.json.
 local folder = require "foschia.report.folder"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
 local words = require "foschia.report.words"
 

@@ -1,7 +1,7 @@
 -- Rows of results, estimates and comparisons, as tables and panels.
 local charts = require "foschia.report.charts"
 local folder = require "foschia.report.folder"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local sample = require "foschia.statistics.sample"
 local script = require "foschia.report.script"

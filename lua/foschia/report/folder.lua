@@ -1,11 +1,11 @@
 -- A run folder, read: its record, its tables and its model files. A file that is absent reads as
 -- nothing, so a report shows only what its run has.
 local baselines = require "foschia.study.baselines"
-local check = require "foschia.check"
-local csv = require "foschia.csv"
-local files = require "foschia.files"
+local check = require "foschia.base.check"
+local csv = require "foschia.base.csv"
+local files = require "foschia.base.files"
 local headline = require "foschia.study.headline"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local metrics = require "foschia.study.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"

@@ -1,6 +1,6 @@
 -- HTML in which users' text stays text. A string is always escaped; only what `html.format` and
 -- `html.trusted` return passes as markup.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local words = require "foschia.report.words"
 

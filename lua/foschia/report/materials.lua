@@ -1,7 +1,7 @@
 -- The data, as sentences of a methods section.
 local design = require "foschia.report.design"
 local folder = require "foschia.report.folder"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local rulebases = require "foschia.report.rulebases"
 local stages = require "foschia.report.stages"
 local words = require "foschia.report.words"

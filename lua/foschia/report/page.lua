@@ -1,6 +1,6 @@
 -- A report while its parts add to it, and then as one HTML page that loads and runs nothing.
 local html = require "foschia.report.html"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local references = require "foschia.report.references"
 local script = require "foschia.report.script"
 local style = require "foschia.report.style"

@@ -1,5 +1,5 @@
 -- A report is passed around, so it identifies nobody. The run's other files keep the names.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local privacy = {}
 

@@ -1,5 +1,5 @@
 -- The rule bases that a report shows, as their model files hold them.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local rulebases = {}
 

@@ -1,9 +1,9 @@
 -- Writes a report's files without losing any that a user has changed. A list of the hashes of what
 -- was written tells the two apart. docs/report.md says where each file then goes.
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local progress = require "foschia.progress"
+local progress = require "foschia.base.progress"
 
 local saving = {}
 

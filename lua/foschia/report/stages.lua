@@ -1,10 +1,10 @@
 -- A pipeline's stages as sentences of a methods section. A plugin that has no sentence here, or
 -- whose parameters no longer fit it, is described by its own summary.
 local design = require "foschia.report.design"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local plain = require "foschia.plain"
-local plugins = require "foschia.plugins"
+local plain = require "foschia.base.plain"
+local plugins = require "foschia.plugins.plugins"
 local words = require "foschia.report.words"
 
 local stages = {}

@@ -1,9 +1,9 @@
 -- One pass over predictions.csv, for each model's chosen solution. Counts are pooled over the fits.
 -- ROC curves are not: scores of different fits are on different scales, so each fit gets its own
 -- curve, and those are averaged at fixed rates of false positives.
-local csv = require "foschia.csv"
+local csv = require "foschia.base.csv"
 local folder = require "foschia.report.folder"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local tallies = {}
 

@@ -1,6 +1,6 @@
 -- Who leads whom, in the words that the answer and the differences share.
 local folder = require "foschia.report.folder"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local ranks = require "foschia.statistics.ranks"
 local words = require "foschia.report.words"

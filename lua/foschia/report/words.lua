@@ -1,5 +1,5 @@
 -- Numbers and names as a report writes them.
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 
 local words = {}
 

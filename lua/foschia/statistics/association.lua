@@ -1,6 +1,6 @@
 -- How closely something follows the classes, from a cross table with a line for each of its values
 -- and a column for each class.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local association = {}
 

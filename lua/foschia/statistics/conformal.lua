@@ -18,7 +18,7 @@
 -- the usual conformal quantile when each patient has one case. It holds on average over calibration
 -- sets, so half of all models would fall short. Each risk therefore gains one standard error by
 -- patient, and t is the highest threshold that keeps both within 1 - coverage.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local conformal = {}
 
@@ -28,7 +28,7 @@ local CASE = "=dHH" -- conformity, predicted class, true class
 ---A model keeps the thresholds of coverages from 0.5 to 0.995, in steps of 0.005.
 local STEPS, FIRST, LAST = 200, 100, 199
 
----@type foschia.Rule
+---@type foschia.Validator
 conformal.coverage = {
   domain = "a number from 0.5 to 0.995, such as 0.9 for 90%",
   accepts = function(value)

@@ -10,7 +10,7 @@
 -- A single hold-out has no overlap to correct for, and its interval is about its own training rows.
 -- The degrees of freedom are Welch and Satterthwaite's.
 local distributions = require "foschia.statistics.distributions"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local sample = require "foschia.statistics.sample"
 

@@ -1,6 +1,6 @@
 -- The share of a box that a front dominates. The box runs from 0 to a reference point: an error of
 -- 1, and a number of conditions.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local hypervolume = {}
 

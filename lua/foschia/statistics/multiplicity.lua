@@ -1,8 +1,8 @@
 -- Among many pairs of models, some differ by chance. So a difference is judged by its p value after
 -- Holm's adjustment over the pairs of its metric. A pair that was named before the run is a family
 -- of its own.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local ranks = require "foschia.statistics.ranks"
 
@@ -10,7 +10,7 @@ local multiplicity = {}
 
 local SIGNIFICANCE = 0.05
 
----@type foschia.Rule
+---@type foschia.Validator
 multiplicity.pair = {
   domain = 'the names of two models, as in { "type2", "type1" }',
   accepts = function(value)

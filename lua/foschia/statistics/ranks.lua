@@ -1,6 +1,6 @@
 -- Rank tests, with the data set as the unit. They agree with SciPy's at its defaults.
 local distributions = require "foschia.statistics.distributions"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 
 local ranks = {}
 

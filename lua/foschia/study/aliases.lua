@@ -1,8 +1,8 @@
 -- Refuses a categorical feature that names the patients, such as a surname or a second id. A model
 -- would hold those names in the clear, and without a column 'patient' it would also learn each
 -- patient's class from their other rows.
-local check = require "foschia.check"
-local lists = require "foschia.lists"
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
 
 local aliases = {}
 

@@ -2,14 +2,14 @@
 -- patient; across data sets it is the data set.
 local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
-local patients = require "foschia.patients"
+local patients = require "foschia.outcome.patients"
 local ranks = require "foschia.statistics.ranks"
 local reported = require "foschia.study.metrics"
 local sample = require "foschia.statistics.sample"
 local sites = require "foschia.study.sites"
-local sweep = require "foschia.sweep"
+local sweep = require "foschia.study.sweep"
 
 local analysis = {}
 
@@ -52,7 +52,7 @@ Analysis.__index = Analysis
 
 ---@param fit foschia.Fit|foschia.BaselineFit
 function Analysis:add(fit)
-  local of_set, whose = self.evidence[fit.task.dataset], fit.task.baseline or fit.task.entrant
+  local of_set, whose = self.evidence[fit.task.dataset], fit.task.baseline or fit.task.arm
   of_set[whose] = of_set[whose] or {}
   local known = of_set[whose]
   for _, measure in ipairs(fit.outcome[self.level].measures) do
@@ -123,8 +123,8 @@ function Analysis:scorers(set)
   local scored = lists.filter({ baselines.MAJORITY, baselines.FRAMING }, function(name)
     return evidence[name]
   end)
-  return lists.map(self.plan.entrants, function(entrant, position)
-    return { name = entrant.name, known = evidence[position] }
+  return lists.map(self.plan.arms, function(arm, position)
+    return { name = arm.name, known = evidence[position] }
   end), lists.map(scored, function(name) return { name = name, known = evidence[name] } end)
 end
 
@@ -174,7 +174,7 @@ function Analysis:within_dataset(set, into)
       end
     end
   end
-  each_pair(self.plan.entrants, self.plan.planned, function(first, second)
+  each_pair(self.plan.arms, self.plan.planned, function(first, second)
     compare(models[first], models[second], self.quantities, into.comparison)
   end)
   for position, floor in ipairs(into.baseline_comparison and floors or {}) do
@@ -192,14 +192,14 @@ end
 ---The study's models, then the published ones.
 ---@return foschia.Contender[]
 function Analysis:contenders()
-  local own = lists.map(self.plan.entrants, function(entrant, position)
+  local own = lists.map(self.plan.arms, function(arm, position)
     local means = {}
     for quantity in pairs(self.evidence[1][position]) do
       means[quantity] = lists.map(self.evidence, function(of_set)
         return sample.mean(lists.map(of_set[position][quantity].values, sample.mean))
       end)
     end
-    return { name = entrant.name, point = entrant.point, means = means }
+    return { name = arm.name, point = arm.point, means = means }
   end)
   return lists.join(own, lists.map(self.plan.published_scores, function(other)
     return { name = other.name,
@@ -273,7 +273,7 @@ end
 function analysis.start(plan, prepared)
   local of_cases, of_patients = table.unpack(lists.map({ "cases", "patients" }, function(level)
     local evidence = lists.map(prepared, function()
-      return lists.map(plan.entrants, function() return {} end)
+      return lists.map(plan.arms, function() return {} end)
     end)
     return setmetatable({ level = level, plan = plan, prepared = prepared, quantities = {},
       by_name = {}, evidence = evidence }, Analysis)

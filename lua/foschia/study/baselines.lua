@@ -1,11 +1,11 @@
 -- What a study's scores stand beside, on the same folds: the majority guess, and for images the
 -- framing control. That sees the head's outline and how the image frames it, and no lesion. Both
 -- are quick and neither is saved, so they are fitted here, once a fold, and are no tasks.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local patients = require "foschia.patients"
-local pipeline = require "foschia.pipeline"
-local plugins = require "foschia.plugins"
+local patients = require "foschia.outcome.patients"
+local pipeline = require "foschia.pipeline.pipeline"
+local plugins = require "foschia.plugins.plugins"
 local scoring = require "foschia.study.scoring"
 
 ---Their names in the run's files.

@@ -1,10 +1,10 @@
 -- Refuses missing values that follow the class. A model would learn how the cases were collected,
 -- such as which class's heads were stripped, and score well for it.
 local association = require "foschia.statistics.association"
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local request = require "foschia.data.request"
 

@@ -1,10 +1,10 @@
 -- What must be said first of the scores on one data set, for the summary and the report alike: the
 -- metric that leads, what a model could not answer, and what the baselines score.
 local baselines = require "foschia.study.baselines"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local metrics = require "foschia.study.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
-local predictions = require "foschia.predictions"
+local predictions = require "foschia.outcome.predictions"
 local words = require "foschia.report.words"
 
 local headline = {}

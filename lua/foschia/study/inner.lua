@@ -1,10 +1,10 @@
 -- Cross-validation within one fit's training rows, by patient. It chooses among a tuned model's
 -- candidates, and calibrates prediction sets. All candidates meet the same folds and seeds.
 local conformal = require "foschia.statistics.conformal"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local metrics = require "foschia.study.metrics"
 local native = require "foschia.native"
-local pipeline = require "foschia.pipeline"
+local pipeline = require "foschia.pipeline.pipeline"
 local sample = require "foschia.statistics.sample"
 local scoring = require "foschia.study.scoring"
 local split = require "foschia.data.split"
@@ -40,12 +40,12 @@ end
 ---@param data foschia.SharedData
 ---@param features foschia.Table
 ---@param fold foschia.InnerFold
----@param host foschia.Host?
+---@param granted foschia.Resources?
 ---@return foschia.Scores
-local function predict(stages, data, features, fold, host)
+local function predict(stages, data, features, fold, granted)
   local training <close> = features:take(fold.training)
   local fitted = pipeline.fit(stages, training,
-    pipeline.origins_of(data.origins, fold.training, true), fold.seed, host)
+    pipeline.origins_of(data.origins, fold.training, true), fold.seed, granted)
   if fitted.failure then
     error(fitted.failure, 0)
   end
@@ -70,27 +70,27 @@ local function calibrate(data, folds, scores)
   return calibration
 end
 
----@param entrant foschia.Entrant
+---@param arm foschia.Arm
 ---@param data foschia.SharedData
 ---@param tables foschia.Table[] of each candidate
 ---@param rows integer[] those that train
 ---@param seed integer
----@param host_for fun(learner: foschia.Spec, inner_fit: string): foschia.Host?
+---@param resources_for fun(learner: foschia.Spec, inner_fit: string): foschia.Resources?
 ---@return integer choice the best candidate, and the first among equals
 ---@return number[] means of each candidate's scores
 ---@return foschia.Calibration of the choice
-function inner.run(entrant, data, tables, rows, seed, host_for)
-  local tuning = entrant.tuning or { folds = FOLDS }
+function inner.run(arm, data, tables, rows, seed, resources_for)
+  local tuning = arm.tuning or { folds = FOLDS }
   local metric = metrics.to_tune_by(tuning, lists.pick(data.label, rows))
   local folds, means = folds_of(data, rows, tuning.folds, seed), {}
   local choice, best
-  for index, candidate in ipairs(entrant.candidates) do
+  for index, candidate in ipairs(arm.candidates) do
     local values = {}
     local scores = lists.map(folds, function(fold, position)
       local label = ("%sinner fold %d"):format(
-        entrant.tuning and ("candidate '%s', "):format(candidate.name) or "", position)
+        arm.tuning and ("candidate '%s', "):format(candidate.name) or "", position)
       local done, own = pcall(predict, candidate.stages, data, tables[index], fold,
-        host_for(candidate.stages.learner, label))
+        resources_for(candidate.stages.learner, label))
       if not done then
         error(("%s: %s"):format(label, own), 0)
       end

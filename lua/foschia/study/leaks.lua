@@ -2,7 +2,7 @@
 local aliases = require "foschia.study.aliases"
 local dataset = require "foschia.data.dataset"
 local gaps = require "foschia.study.gaps"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local restatements = require "foschia.study.restatements"
 
@@ -32,8 +32,8 @@ end
 
 ---@param prepared foschia.Prepared with its groups, its tables and their needs
 ---@param data foschia.Dataset
----@param contestants foschia.Contestant[] of each table
-function leaks.refuse(prepared, data, contestants)
+---@param candidates foschia.Candidate[] of each table
+function leaks.refuse(prepared, data, candidates)
   local is_kept, last = kept_columns(prepared, data), {}
   local weight = #lists.distinct(prepared.group) / #prepared.label
   for position, whole in ipairs(prepared.tables) do
@@ -51,7 +51,7 @@ function leaks.refuse(prepared, data, contestants)
       aliases.refuse(prepared, features)
       restatements.refuse(tallied)
       if data.gaps ~= "keep" then
-        gaps.refuse(tallied, contestants[position].stages.extractors)
+        gaps.refuse(tallied, candidates[position].stages.extractors)
       end
       last[whole] = listed
     end

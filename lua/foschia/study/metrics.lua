@@ -1,6 +1,6 @@
 -- The test metrics that a study reports beside accuracy, in the order of their columns, and which
 -- one comes first.
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local metrics = {

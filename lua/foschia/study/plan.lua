@@ -1,18 +1,18 @@
 -- Checks a study's options, and merges the command line into them.
-local arguments = require "foschia.arguments"
+local arguments = require "foschia.cli.arguments"
 local baselines = require "foschia.study.baselines"
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
-local options = require "foschia.options"
-local pipeline = require "foschia.pipeline"
-local progress = require "foschia.progress"
+local options = require "foschia.verbs.options"
+local pipeline = require "foschia.pipeline.pipeline"
+local progress = require "foschia.base.progress"
 local published = require "foschia.data.published"
-local settings = require "foschia.settings"
+local settings = require "foschia.base.settings"
 local split = require "foschia.data.split"
-local sweep = require "foschia.sweep"
+local sweep = require "foschia.study.sweep"
 
 local plan = {}
 
@@ -42,7 +42,7 @@ local plan = {}
 ---@class foschia.FitOptions: foschia.StudyOptions
 ---@field model foschia.Pipeline|foschia.Tuned
 
----@class foschia.Entrant
+---@class foschia.Arm
 ---@field name string
 ---@field stages foschia.Pipeline those of its first candidate
 ---@field candidates { name: string?, stages: foschia.Pipeline }[] one, unless it is tuned
@@ -54,7 +54,7 @@ local plan = {}
 ---@class foschia.Plan
 ---@field verb "compare"|"fit"|"evaluate"
 ---@field datasets foschia.Dataset[]
----@field entrants foschia.Entrant[]
+---@field arms foschia.Arm[]
 ---@field control foschia.Pipeline? the framing control, which a study on images runs too
 ---@field planned string[]?
 ---@field split foschia.Split?
@@ -76,7 +76,7 @@ local plan = {}
 ---@field adapt boolean?
 ---@field final boolean? also fits each model on all rows
 
----@type foschia.Rule
+---@type foschia.Validator
 local LEVELS = {
   domain = "a list of different numbers from 0 to 100",
   accepts = function(value)
@@ -97,7 +97,7 @@ local LEVELS = {
 
 ---@param verb string
 ---@param given any
----@param rules table<string, foschia.Rule> the verb's own
+---@param rules table<string, foschia.Validator> the verb's own
 ---@return table
 local function checked(verb, given, rules)
   rules.data = check.required(check.made_by "dataset")
@@ -142,7 +142,7 @@ local function add_published(made, path)
   made.published_scores =
     published.read(path, lists.map(made.datasets, function(data) return data.name end))
   local is_own =
-    lists.positions(lists.map(made.entrants, function(entrant) return entrant.name end))
+    lists.positions(lists.map(made.arms, function(arm) return arm.name end))
   for _, other in ipairs(made.published_scores) do
     if is_own[other.name] then
       check.fail("%s: '%s' is also the name of a model of the recipe; rename one", path, other.name)
@@ -153,29 +153,29 @@ end
 ---A feature table skips every extractor, which would turn a control into a copy of its rival.
 ---@param made foschia.Plan
 local function drop_image_models(made)
-  local kept = lists.filter(made.entrants, function(entrant)
-    local needy = lists.filter(entrant.candidates, function(one) return one.stages.images_only end)
+  local kept = lists.filter(made.arms, function(arm)
+    local needy = lists.filter(arm.candidates, function(one) return one.stages.images_only end)
     for _, data in ipairs(needy[1] and made.datasets or {}) do
       if not dataset.has_images(dataset.open(data)) then
         progress.say("The model '%s' is left out: it needs images, and %s is a feature table.",
-          entrant.name, data.name)
+          arm.name, data.name)
         return false
       end
     end
     return true
   end)
-  made.entrants = #kept > 0 and kept or check.fail "no model is left"
+  made.arms = #kept > 0 and kept or check.fail "no model is left"
 end
 
 ---@param made foschia.Plan
 local function mark_large_models(made)
-  for _, entrant in ipairs(made.entrants) do
-    for _, candidate in ipairs(entrant.candidates) do
-      entrant.is_large = entrant.is_large or native.learner_needs(candidate.stages.learner)
+  for _, arm in ipairs(made.arms) do
+    for _, candidate in ipairs(arm.candidates) do
+      arm.is_large = arm.is_large or native.learner_needs(candidate.stages.learner)
     end
-    if entrant.is_large and #made.noise > 0 then
+    if arm.is_large and #made.noise > 0 then
       check.refuse("noise", "noise is added to features, so the model '%s', which looks at "
-        .. "pictures, would not feel it. Test it in a study without noise", entrant.name)
+        .. "pictures, would not feel it. Test it in a study without noise", arm.name)
     end
   end
 end
@@ -190,7 +190,7 @@ end
 ---@param models foschia.Named[]
 local function enter(made, models)
   local can_adapt = false
-  made.entrants = lists.map(models, function(named)
+  made.arms = lists.map(models, function(named)
     local model = named.model
     local candidates = lists.map(candidates_of(model), function(candidate)
       local steps = lists.map(candidate.stages.steps, function(spec)

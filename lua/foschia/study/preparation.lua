@@ -1,19 +1,19 @@
 -- Everything that happens once, before any model is fitted: reading, extracting and splitting.
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local copies = require "foschia.data.copies"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
-local files = require "foschia.files"
-local hosts = require "foschia.hosts"
-local intake = require "foschia.intake"
+local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
 local leaks = require "foschia.study.leaks"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
+local measurements = require "foschia.pipeline.measurements"
 local native = require "foschia.native"
 local passes = require "foschia.data.passes"
-local pipeline = require "foschia.pipeline"
+local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
-local progress = require "foschia.progress"
+local progress = require "foschia.base.progress"
+local resources = require "foschia.pipeline.resources"
 local roles = require "foschia.data.roles"
 local spelling = require "foschia.data.spelling"
 local split = require "foschia.data.split"
@@ -23,7 +23,7 @@ local preparation = {}
 
 ---@class foschia.Prepared
 ---@field cases foschia.Cases
----@field intake foschia.Intake
+---@field measurements foschia.Measurements
 ---@field listed integer cases, before any were merged
 ---@field survey foschia.Survey
 ---@field classes string[]
@@ -33,34 +33,34 @@ local preparation = {}
 ---@field patient integer[]?
 ---@field origins foschia.Origins
 ---@field folds foschia.Folds
----@field tables foschia.Table[] the labelled features of each candidate of each entrant
+---@field tables foschia.Table[] the labelled features of each candidate of each arm
 ---@field framing foschia.Table? the features of the study's control, if the images gave them
 ---@field needs string[][] of each table, the features that a fit may read
 ---@field hashes table<string, string>
 ---@field overlap string[]? for another cohort: what was checked against the training cases
 
----A candidate of an entrant.
----@class foschia.Contestant
----@field name string the entrant's
+---A candidate of a model.
+---@class foschia.Candidate
+---@field name string the arm's
 ---@field stages foschia.Pipeline
 
 ---In the order of a data set's tables.
----@param entrants foschia.Entrant[]
----@return foschia.Contestant[]
-function preparation.contestants(entrants)
+---@param arms foschia.Arm[]
+---@return foschia.Candidate[]
+function preparation.candidates(arms)
   local all = {}
-  for _, entrant in ipairs(entrants) do
-    for _, candidate in ipairs(entrant.candidates) do
-      all[#all + 1] = { name = entrant.name, stages = candidate.stages }
+  for _, arm in ipairs(arms) do
+    for _, candidate in ipairs(arm.candidates) do
+      all[#all + 1] = { name = arm.name, stages = candidate.stages }
     end
   end
   return all
 end
 
 ---@param cases foschia.Cases
----@param contestants foschia.Contestant[]
-local function rehearse_extractors(cases, contestants)
-  for _, one in ipairs(dataset.has_images(cases) and contestants or {}) do
+---@param candidates foschia.Candidate[]
+local function rehearse_extractors(cases, candidates)
+  for _, one in ipairs(dataset.has_images(cases) and candidates or {}) do
     if #one.stages.extractors == 0 then
       check.fail("%s lists images, but the model '%s' has no extractor. Start its pipeline with "
         .. "fos.extractor.radiomics()", cases.source, one.name)
@@ -72,10 +72,10 @@ end
 
 ---Fetches each network's weights and builds it, so that no fault of theirs waits for its turn.
 ---@param cases foschia.Cases
----@param contestants foschia.Contestant[]
+---@param candidates foschia.Candidate[]
 ---@param classes string[]
-local function rehearse_large(cases, contestants, classes)
-  for _, one in ipairs(contestants) do
+local function rehearse_large(cases, candidates, classes)
+  for _, one in ipairs(candidates) do
     local stages = one.stages
     if native.learner_needs(stages.learner) then
       if not dataset.has_images(cases) then
@@ -84,8 +84,8 @@ local function rehearse_large(cases, contestants, classes)
       end
       local columns = passes.columns(cases, stages)
       columns:label(classes, {}, {})
-      local host = hosts.of_learner(stages.learner, one.name)
-      local done, problem = pcall(native.rehearse, stages.learner, columns, host)
+      local granted = resources.of_learner(stages.learner, one.name)
+      local done, problem = pcall(native.rehearse, stages.learner, columns, granted)
       if not done then
         check.fail("model '%s': %s", one.name, problem)
       end
@@ -138,11 +138,11 @@ local function begin(cases, data, study, outcome, known)
     end
     return labels.classes(cases)
   end
-  local prepared = { cases = cases, listed = cases.count, intake = intake.new(cases, outcome) }
+  local prepared = { cases = cases, listed = cases.count, measurements = measurements.new(cases, outcome) }
   prepared.label, prepared.classes = number_classes()
   dataset.refuse_unnamed_patients(cases)
-  local contestants, transformers = preparation.contestants(study.entrants), {}
-  rehearse_extractors(cases, known and {} or contestants)
+  local candidates, transformers = preparation.candidates(study.arms), {}
+  rehearse_extractors(cases, known and {} or candidates)
   prepared.survey = survey.run(cases, data)
   if cases.sources then
     prepared.label, prepared.classes = number_classes() -- of the rows that are left
@@ -152,11 +152,11 @@ local function begin(cases, data, study, outcome, known)
   end
   prepared.positive = study.positive and find_class(cases, prepared.classes, study.positive)
   prepared.patient = cases.patients and labels.number(cases, cases.patients, "patient")
-  for _, one in ipairs(contestants) do
+  for _, one in ipairs(candidates) do
     local own = pipeline.transformers(one.stages)
     table.move(own, 1, #own, #transformers + 1, transformers)
   end
-  prepared.origins = prepared.intake:origins(transformers)
+  prepared.origins = prepared.measurements:origins(transformers)
   return prepared
 end
 
@@ -165,7 +165,7 @@ end
 ---@param study foschia.Plan
 ---@return string? note
 local function join_copies(prepared, study)
-  local hashes, note = prepared.intake:perceptual_hashes(), nil
+  local hashes, note = prepared.measurements:perceptual_hashes(), nil
   if hashes then
     prepared.group, note = copies.join(prepared.cases, prepared.group, hashes)
   end
@@ -183,7 +183,7 @@ end
 local function finish(prepared)
   local cases = prepared.cases
   local sheets = lists.map(dataset.sheet_paths(cases), files.hash)
-  local images = lists.map(prepared.intake.extracted, function(one) return one.hash end)
+  local images = lists.map(prepared.measurements.extracted, function(one) return one.hash end)
   prepared.hashes = { file = sheets[1] and table.concat(sheets, ","),
     images = images[1] and table.concat(lists.distinct(images), ",") }
   for _, features in ipairs(lists.distinct(prepared.tables)) do
@@ -199,7 +199,7 @@ end
 function preparation.run(data, study)
   local cases = dataset.open(data, { labelled = true })
   local prepared = begin(cases, data, study, "nothing was fitted")
-  local contestants, seen = preparation.contestants(study.entrants), prepared.survey
+  local candidates, seen = preparation.candidates(study.arms), prepared.survey
   local is_given = split.is_given(study.split, cases)
   ---A given split must keep copies together. Look-alikes are a guess, and only shape our own.
   ---@param ... any[]? further values that the rows of a group share
@@ -209,27 +209,27 @@ function preparation.run(data, study)
       split.assign(study.split, cases, prepared.label, prepared.classes, prepared.group, study.seed)
   end
   assign() -- A bad split is refused before extraction, which takes a while and may join more rows.
-  rehearse_large(cases, contestants, prepared.classes)
+  rehearse_large(cases, candidates, prepared.classes)
   if dataset.has_images(cases) then
-    prepared.tables, prepared.framing = prepared.intake:extract_all(
-      lists.map(contestants, function(one) return one.stages end), study.control)
+    prepared.tables, prepared.framing = prepared.measurements:extract_all(
+      lists.map(candidates, function(one) return one.stages end), study.control)
     local note = join_copies(prepared, study)
-    local done, problem = pcall(assign, prepared.group, prepared.intake:image_hashes())
+    local done, problem = pcall(assign, prepared.group, prepared.measurements:image_hashes())
     if not done then
       check.fail("%s%s", problem, note and "\n" .. note or "")
     end
     prepared.group = labels.groups(cases, prepared.group, seen.lookalikes)
   else
     local features = dataset.features(cases)
-    prepared.tables = lists.map(contestants, function() return features end)
+    prepared.tables = lists.map(candidates, function() return features end)
     if not is_given then
       assign(copies_among(features))
     end
   end
-  prepared.needs = lists.map(contestants, function(one, position)
+  prepared.needs = lists.map(candidates, function(one, position)
     return pipeline.rehearse(one.stages, prepared.tables[position])
   end)
-  leaks.refuse(prepared, data, contestants)
+  leaks.refuse(prepared, data, candidates)
   if study.final and study.coverage and prepared.folds.leaks > 0 then
     check.fail("%s: a split that leaks cannot calibrate prediction sets. Say folds=5", cases.source)
   end
@@ -240,15 +240,15 @@ end
 ---@param data foschia.Dataset
 ---@param study foschia.Plan
 ---@param model { classes: string[], reading: table?, roles: foschia.Roles? }
----@param tables_of fun(source: foschia.Intake): foschia.Table[]
+---@param tables_of fun(source: foschia.Measurements): foschia.Table[]
 ---@return foschia.Prepared
 function preparation.external(data, study, model, tables_of)
   data = roles.recall(data, model.roles)
   local cases = dataset.open(data, { labelled = true, reading = model.reading, is_scored = true })
   local prepared = begin(cases, data, study, "nothing was scored", model.classes)
-  prepared.tables = tables_of(prepared.intake)
+  prepared.tables = tables_of(prepared.measurements)
   prepared.group = labels.groups(cases, prepared.survey.copies, prepared.survey.lookalikes,
-    prepared.intake:image_hashes() or copies_among(prepared.tables[1]))
+    prepared.measurements:image_hashes() or copies_among(prepared.tables[1]))
   join_copies(prepared, study)
   prepared.folds = { method = "external", is_hold_out = true, names = { "test" }, repeats = 1,
     test_rows = { lists.range(cases.count) }, leaks = 0 }

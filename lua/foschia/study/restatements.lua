@@ -1,10 +1,10 @@
 -- Refuses a column that is the class over again: under another coding, or as the time of the event
 -- that the class is. A measurement that merely separates the classes well is a feature.
 local association = require "foschia.statistics.association"
-local check = require "foschia.check"
+local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local identifiers = require "foschia.data.identifiers"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
 
 local restatements = {}

@@ -3,16 +3,16 @@
 --
 -- Threads work on tasks or on tiles, never both. The ordinary fits go first, one to a thread. Then
 -- each process runs the large learners' fits one at a time.
-local check = require "foschia.check"
-local cluster = require "foschia.cluster"
-local files = require "foschia.files"
-local journals = require "foschia.study.journal"
-local lists = require "foschia.lists"
-local plain = require "foschia.plain"
-local progress = require "foschia.progress"
-local run_folder = require "foschia.study.run_folder"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local journals = require "foschia.run.journal"
+local lists = require "foschia.base.lists"
+local plain = require "foschia.base.plain"
+local progress = require "foschia.base.progress"
+local ranks = require "foschia.parallel.ranks"
+local run_folder = require "foschia.run.run_folder"
 local task_keys = require "foschia.study.task_keys"
-local workers = require "foschia.workers"
+local workers = require "foschia.parallel.workers"
 
 ---@param resumed integer
 ---@param cached integer
@@ -53,7 +53,7 @@ return function(shared, tables, tasks, collect, folder)
   for index, task in ipairs(tasks) do
     local entry, is_cached = journal:recall(keys[index], task)
     if not entry then
-      table.insert(shared.entrants[task.entrant].is_large and large or ordinary, index)
+      table.insert(shared.arms[task.arm].is_large and large or ordinary, index)
     else
       resumed, cached = resumed + (is_cached and 0 or 1), cached + (is_cached and 1 or 0)
       if is_cached and index > collected + 1 then
@@ -71,14 +71,14 @@ return function(shared, tables, tasks, collect, folder)
       local task, checkpoint = tasks[index], journal:checkpoint(keys[index])
       if files.mode(checkpoint) then
         progress.say("A fit of '%s' carries on from its last epoch.",
-          shared.entrants[task.entrant].name)
+          shared.arms[task.arm].name)
       end
       return plain.encode { task = plain.encode(task), checkpoint = checkpoint }
     end)
-    workers.deal(job, orders, function(number, outcome)
+    workers.distribute(job, orders, function(number, outcome)
       local index = missing[number]
       journal:keep(keys[index], tasks[index], outcome)
       offer(index, outcome)
-    end, cluster.helpers)
+    end, ranks.helpers)
   end
 end

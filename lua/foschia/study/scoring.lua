@@ -3,10 +3,10 @@ local answers = require "foschia.pipeline.answers"
 local conformal = require "foschia.statistics.conformal"
 local estimates = require "foschia.statistics.estimates"
 local hypervolume = require "foschia.statistics.hypervolume"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local patients = require "foschia.patients"
-local predictions = require "foschia.predictions"
+local patients = require "foschia.outcome.patients"
+local predictions = require "foschia.outcome.predictions"
 local reported = require "foschia.study.metrics"
 
 local scoring = {}
@@ -113,7 +113,7 @@ function scoring.metric(data, level, name)
 end
 
 ---What is scored, and where the scores go.
----@class foschia.Trial
+---@class foschia.HeldOutRows
 ---@field shared foschia.Shared
 ---@field data foschia.SharedData
 ---@field rows integer[]
@@ -151,20 +151,20 @@ local function score_declining(level, answered, into)
     estimates.of_rows(is_right, level.group, is_answered))
 end
 
----@param trial foschia.Trial
+---@param held_out foschia.HeldOutRows
 ---@param level foschia.Level
 ---@param solution string
 ---@param into foschia.Answers
 ---@return foschia.Metrics
 ---@return string[] lines
-local function score_level(trial, level, solution, into)
-  local data = trial.data
+local function score_level(held_out, level, solution, into)
+  local data = held_out.data
   local metrics, values, influence = measure(data, level)
   add_measure(into, solution, "test_accuracy", values.accuracy, influence.accuracy)
   for _, metric in ipairs(reported.of(data.positive)) do
     add_measure(into, solution, metric, values[metric], influence[metric])
   end
-  local format = predictions.formatter(data.classes, trial.shared.all_classes)
+  local format = predictions.formatter(data.classes, held_out.shared.all_classes)
   local scores = level.scores
   if level.answered then
     score_declining(level, level.answered, into)
@@ -175,16 +175,16 @@ local function score_level(trial, level, solution, into)
   end)
 end
 
----@param trial foschia.Trial
+---@param held_out foschia.HeldOutRows
 ---@param level foschia.Level
 ---@param name "cases"|"patients"
-local function score_sets(trial, level, name)
-  local into, coverage = trial.outcome[name], trial.shared.coverage
+local function score_sets(held_out, level, name)
+  local into, coverage = held_out.outcome[name], held_out.shared.coverage
   into.conformity = conformal.conformity(level.scores, level.label)
-  if not (coverage and trial.calibration[name]) then
+  if not (coverage and held_out.calibration[name]) then
     return
   end
-  local set_of = conformal.sets(trial.calibration[name], coverage)
+  local set_of = conformal.sets(held_out.calibration[name], coverage)
   local of_rows = { set_coverage = {}, set_size = {}, set_single = {} }
   into.sets = lists.map(level.label, function(class, row)
     local set = set_of(level.answered and level.answered.trusted or level.scores, row)
@@ -198,63 +198,63 @@ local function score_sets(trial, level, name)
 end
 
 ---Scores the named solutions, of which the chosen one is first.
----@param trial foschia.Trial
+---@param held_out foschia.HeldOutRows
 ---@param levels foschia.Level[] the cases under each position in the front
 ---@param pooled foschia.Level the patients under the chosen solution
-local function score_solutions(trial, levels, pooled)
-  local outcome = trial.outcome
+local function score_solutions(held_out, levels, pooled)
+  local outcome = held_out.outcome
   outcome.cases, outcome.patients = { measures = {} }, { measures = {}, conformity = "" }
   for _, solution in ipairs(outcome.solutions) do
     outcome.front[solution.position].test, solution.lines =
-      score_level(trial, levels[solution.position], solution.name, outcome.cases)
+      score_level(held_out, levels[solution.position], solution.name, outcome.cases)
   end
   local chosen = levels[outcome.solutions[1].position]
   outcome.cases.winners =
-    lists.map(trial.rows, function(_, row) return (chosen.scores:row(row)) end)
-  score_sets(trial, chosen, "cases")
+    lists.map(held_out.rows, function(_, row) return (chosen.scores:row(row)) end)
+  score_sets(held_out, chosen, "cases")
   if pooled.label[1] then
-    outcome.patients.lines = select(2, score_level(trial, pooled, "chosen", outcome.patients))
-    score_sets(trial, pooled, "patients")
+    outcome.patients.lines = select(2, score_level(held_out, pooled, "chosen", outcome.patients))
+    score_sets(held_out, pooled, "patients")
   end
 end
 
----@param trial foschia.Trial
+---@param held_out foschia.HeldOutRows
 ---@param fitted foschia.Fitted
 ---@param scores foschia.Scores[]
-local function score_hypervolume(trial, fitted, scores)
+local function score_hypervolume(held_out, fitted, scores)
   ---@param side "train"|"test"
   ---@return number volume
   ---@return number[] weights
   local function of(side)
-    return hypervolume.of(lists.map(trial.outcome.front, function(point)
+    return hypervolume.of(lists.map(held_out.outcome.front, function(point)
       return { accuracy = point[side].accuracy, conditions = point.size.conditions }
-    end), trial.shared.reference_conditions)
+    end), held_out.shared.reference_conditions)
   end
   local volume, weights = of "test"
-  trial.outcome.hypervolume = { train = of "train", test = volume }
+  held_out.outcome.hypervolume = { train = of "train", test = volume }
   if not fitted.is_front then
     return
   end
   local sums = ""
   for position, weight in ipairs(weights) do
     if weight > 0 or position == 1 then
-      local _, influence = scores[position]:measure(trial.test)
+      local _, influence = scores[position]:measure(held_out.test)
       sums = native.add_packed(sums, influence.accuracy, weight)
     end
   end
-  add_measure(trial.outcome.cases, "front", "test_hypervolume", volume, sums)
+  add_measure(held_out.outcome.cases, "front", "test_hypervolume", volume, sums)
 end
 
 ---The model was fitted on clean rows. Every model meets the same noise.
----@param trial foschia.Trial
+---@param held_out foschia.HeldOutRows
 ---@param fitted foschia.Fitted
 ---@param seed integer
-local function score_noise(trial, fitted, seed)
+local function score_noise(held_out, fitted, seed)
   seed = native.derive_seed(seed, "noise", 0)
-  trial.outcome.noisy = lists.map(trial.shared.noise, function(level)
-    local noisy <close> = trial.test:with_noise(fitted.training, level, seed)
+  held_out.outcome.noisy = lists.map(held_out.shared.noise, function(level)
+    local noisy <close> = held_out.test:with_noise(fitted.training, level, seed)
     local metrics, influence = fitted.models[fitted.chosen]:apply(noisy):measure(noisy)
-    add_measure(trial.outcome.cases, "chosen", ("test_accuracy_noise_%g"):format(level),
+    add_measure(held_out.outcome.cases, "chosen", ("test_accuracy_noise_%g"):format(level),
       metrics.accuracy, influence.accuracy)
     return metrics.accuracy
   end)
@@ -276,40 +276,40 @@ local function name_solutions(fitted, encode)
 end
 
 ---Fills the outcome's foschia.Scored fields.
----@param trial foschia.Trial
+---@param held_out foschia.HeldOutRows
 ---@param fitted foschia.Fitted
 ---@param seed integer
 ---@param encode fun(position: integer): string
-function scoring.of_fit(trial, fitted, seed, encode)
-  local scores = lists.map(fitted.models, function(model) return model:apply(trial.test) end)
-  trial.outcome.front = lists.map(fitted.models, function(model, position)
+function scoring.of_fit(held_out, fitted, seed, encode)
+  local scores = lists.map(fitted.models, function(model) return model:apply(held_out.test) end)
+  held_out.outcome.front = lists.map(fitted.models, function(model, position)
     return {
       train = model:apply(fitted.training):tally(fitted.training),
-      test = scores[position]:tally(trial.test),
+      test = scores[position]:tally(held_out.test),
       size = model:size(),
     }
   end)
-  trial.outcome.solutions = name_solutions(fitted, encode)
+  held_out.outcome.solutions = name_solutions(fitted, encode)
   local levels = {}
-  for _, solution in ipairs(trial.outcome.solutions) do
-    levels[solution.position] = level_of(trial.data, trial.rows, scores[solution.position])
+  for _, solution in ipairs(held_out.outcome.solutions) do
+    levels[solution.position] = level_of(held_out.data, held_out.rows, scores[solution.position])
   end
-  score_solutions(trial, levels,
-    scoring.levels.patients(trial.data, trial.rows, scores[fitted.chosen]))
-  score_hypervolume(trial, fitted, scores)
-  score_noise(trial, fitted, seed)
+  score_solutions(held_out, levels,
+    scoring.levels.patients(held_out.data, held_out.rows, scores[fitted.chosen]))
+  score_hypervolume(held_out, fitted, scores)
+  score_noise(held_out, fitted, seed)
 end
 
 ---The same for a saved model, whose training rows are gone.
----@param trial foschia.Trial
+---@param held_out foschia.HeldOutRows
 ---@param model foschia.Model
 ---@param answered foschia.Answered
-function scoring.of_frozen(trial, model, answered)
-  trial.outcome.front, trial.outcome.noisy = { { size = model:size() } }, {}
-  trial.outcome.solutions = { { name = "chosen", position = 1, bytes = 0 } }
-  local cases_of, first_rows = patients.to_score(trial.data, trial.rows)
-  score_solutions(trial, { answered_level(trial.data, trial.rows, answered) },
-    answered_level(trial.data, first_rows, answers.of_patients(answered, cases_of)))
+function scoring.of_frozen(held_out, model, answered)
+  held_out.outcome.front, held_out.outcome.noisy = { { size = model:size() } }, {}
+  held_out.outcome.solutions = { { name = "chosen", position = 1, bytes = 0 } }
+  local cases_of, first_rows = patients.to_score(held_out.data, held_out.rows)
+  score_solutions(held_out, { answered_level(held_out.data, held_out.rows, answered) },
+    answered_level(held_out.data, first_rows, answers.of_patients(answered, cases_of)))
 end
 
 return scoring

@@ -3,7 +3,7 @@
 -- models taken as they are.
 local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
 
 local sites = {}
@@ -19,7 +19,7 @@ Tally.__index = Tally
 ---@param fit foschia.Fit|foschia.BaselineFit
 function Tally:add(fit)
   local on = self.prepared[fit.task.dataset]
-  local tally = self.tallies[fit.task.dataset][fit.task.baseline or fit.task.entrant]
+  local tally = self.tallies[fit.task.dataset][fit.task.baseline or fit.task.arm]
   if not (tally and on.cases.sites) then
     return
   end
@@ -70,8 +70,8 @@ end
 function Tally:rows()
   local of_models, of_majority = {}, {}
   for set, on in ipairs(self.prepared) do
-    for position, entrant in ipairs(self.plan.entrants) do
-      add_rows(on, entrant.name, self.tallies[set][position], of_models)
+    for position, arm in ipairs(self.plan.arms) do
+      add_rows(on, arm.name, self.tallies[set][position], of_models)
     end
     add_rows(on, baselines.MAJORITY, self.tallies[set][baselines.MAJORITY], of_majority)
   end
@@ -83,7 +83,7 @@ end
 ---@return foschia.SiteTally
 function sites.start(plan, prepared)
   local tallies = lists.map(prepared, function()
-    local own = lists.map(plan.entrants, function() return { tested = {}, right = {} } end)
+    local own = lists.map(plan.arms, function() return { tested = {}, right = {} } end)
     own[baselines.MAJORITY] = { tested = {}, right = {} }
     return own
   end)

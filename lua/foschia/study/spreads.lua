@@ -1,7 +1,7 @@
 -- Tables of means and standard deviations over the fits on one data set. They follow Tables 2 and
 -- 3 of Miglionico et al. 2024.
-local layout = require "foschia.layout"
-local lists = require "foschia.lists"
+local alignment = require "foschia.base.alignment"
+local lists = require "foschia.base.lists"
 local sample = require "foschia.statistics.sample"
 
 local spreads = {}
@@ -19,7 +19,7 @@ local spreads = {}
 function spreads.series(plan, fits)
   local all, by_title, is_distinct = {}, {}, {}
   for _, fit in ipairs(fits) do
-    local solutions, name = fit.outcome.solutions or {}, plan.entrants[fit.task.entrant].name
+    local solutions, name = fit.outcome.solutions or {}, plan.arms[fit.task.arm].name
     for index, solution in ipairs(solutions) do
       local title =
         #solutions == 1 and name or name .. " " .. solution.name:gsub("^%l", string.upper)
@@ -71,7 +71,7 @@ function spreads.performance(all, prepared, floors)
       end
     end
   end
-  return layout.columns(lists.join(rows, lists.map(floors, function(floor)
+  return alignment.columns(lists.join(rows, lists.map(floors, function(floor)
     return { floor.model, "Test", ("%.3f"):format(floor.mean) }
   end)))
 end
@@ -97,7 +97,7 @@ function spreads.complexity(all)
       spread(series, 1, function(point) return 100 * point.test.uncovered end),
     }
   end
-  return layout.columns(rows)
+  return alignment.columns(rows)
 end
 
 ---@param all foschia.Series[]
@@ -105,7 +105,7 @@ end
 function spreads.costs(all)
   local header =
     { "Model", "Train accuracy", "Test accuracy", "Parameters", "Size (kB)", "Fit (s)" }
-  return layout.columns(lists.join({ header }, lists.map(all, function(series)
+  return alignment.columns(lists.join({ header }, lists.map(all, function(series)
     return {
       series.title,
       spread(series, 3, function(point) return point.train.accuracy end),
@@ -118,16 +118,16 @@ function spreads.costs(all)
 end
 
 ---How a tuned model's candidates did on the inner folds.
----@param entrant foschia.Entrant
+---@param arm foschia.Arm
 ---@param fits foschia.Fit[] its own
 ---@return string
-function spreads.choices(entrant, fits)
+function spreads.choices(arm, fits)
   local tested = lists.filter(fits, function(fit) return fit.task.fold > 0 end)
   local final = fits[#tested + 1]
   local tuned_by = lists.distinct(lists.map(tested, function(fit) return fit.outcome.tuned_by end))
   local header = { "Candidate", "Inner " .. table.concat(tuned_by, " or "), "Chosen" }
-  return layout.columns(lists.join({ header },
-    lists.map(entrant.candidates, function(candidate, index)
+  return alignment.columns(lists.join({ header },
+    lists.map(arm.candidates, function(candidate, index)
       local scores = lists.map(tested, function(fit) return fit.outcome.inner_scores[index] end)
       local chosen = lists.filter(tested, function(fit) return fit.outcome.choice == index end)
       return { candidate.name, sample.spread(scores, 3), ("in %d of %d%s"):format(#chosen, #tested,

@@ -1,11 +1,11 @@
 -- A study in words and tables: what is printed, and kept as summary.txt.
 local baselines = require "foschia.study.baselines"
 local conformal = require "foschia.statistics.conformal"
-local files = require "foschia.files"
+local files = require "foschia.base.files"
 local headline = require "foschia.study.headline"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local metrics = require "foschia.study.metrics"
-local patients = require "foschia.patients"
+local patients = require "foschia.outcome.patients"
 local spreads = require "foschia.study.spreads"
 local verdicts = require "foschia.study.verdicts"
 local words = require "foschia.report.words"
@@ -101,7 +101,7 @@ local function opening(plan, fits, main)
   end
   local said = {}
   for _, fit in ipairs(plan.verb == "evaluate" and fits or {}) do
-    local name = plan.entrants[fit.task.entrant].name
+    local name = plan.arms[fit.task.arm].name
     said = lists.join(said, main:about_answers(name, fit.outcome.declined))
   end
   said[1] = said[1] or ("The %s is %s%s%s."):format(next_best
@@ -130,12 +130,12 @@ end
 local function examples(plan, prepared, fits)
   local shown = {}
   for _, fit in ipairs(fits) do
-    if fit.task.fold == 0 or not shown[fit.task.entrant] then
-      shown[fit.task.entrant] = fit
+    if fit.task.fold == 0 or not shown[fit.task.arm] then
+      shown[fit.task.arm] = fit
     end
   end
-  return lists.map(shown, function(fit, entrant)
-    local own, file = plan.entrants[entrant], files.stem(fit.task.path) .. ".json"
+  return lists.map(shown, function(fit, arm)
+    local own, file = plan.arms[arm], files.stem(fit.task.path) .. ".json"
     return section(("%s%s, %s:"):format(own.name,
       own.tuning and (" (%s)"):format(own.candidates[fit.outcome.choice].name) or "",
       fit.task.fold == 0
@@ -205,10 +205,10 @@ end
 ---@return string[]
 local function choices(plan, fits)
   local sections = {}
-  for position, entrant in ipairs(plan.entrants) do
-    sections[#sections + 1] = entrant.tuning and section(("%s, tuned within each fit by %s"):format(
-      entrant.name, counted(entrant.tuning.folds, "inner fold")), spreads.choices(entrant,
-      lists.filter(fits, function(fit) return fit.task.entrant == position end)))
+  for position, arm in ipairs(plan.arms) do
+    sections[#sections + 1] = arm.tuning and section(("%s, tuned within each fit by %s"):format(
+      arm.name, counted(arm.tuning.folds, "inner fold")), spreads.choices(arm,
+      lists.filter(fits, function(fit) return fit.task.arm == position end)))
   end
   return sections
 end
@@ -221,8 +221,8 @@ end
 local function one_dataset(plan, prepared, fits, findings)
   local all, main = spreads.series(plan, fits), headline_of(prepared, findings)
   local over = "mean ± SD over " .. counted(#all[1].points, "fit")
-  local has_large = lists.filter(plan.entrants, function(entrant) return entrant.is_large end)[1]
-  local has_sweep = lists.filter(plan.entrants, function(entrant) return entrant.point end)[1]
+  local has_large = lists.filter(plan.arms, function(arm) return arm.is_large end)[1]
+  local has_sweep = lists.filter(plan.arms, function(arm) return arm.point end)[1]
   return lists.join(opening(plan, fits, main), has_large and {
     section(("Accuracy, size and time (%s)"):format(over), spreads.costs(all)),
   }, {

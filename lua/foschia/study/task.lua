@@ -1,16 +1,16 @@
 -- One fit and its scores. This runs in a worker's own Lua state. An outcome depends on the task's
 -- inputs alone, and names no case, patient, data set or model.
-local files = require "foschia.files"
-local hosts = require "foschia.hosts"
+local files = require "foschia.base.files"
 local inner = require "foschia.study.inner"
-local lists = require "foschia.lists"
-local model_file = require "foschia.model_file"
+local lists = require "foschia.base.lists"
+local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
-local pipeline = require "foschia.pipeline"
-local plain = require "foschia.plain"
+local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
 local profile = require "foschia.pipeline.profile"
+local resources = require "foschia.pipeline.resources"
 local scoring = require "foschia.study.scoring"
-local seen = require "foschia.seen"
+local seen = require "foschia.pipeline.seen"
 
 ---What the tasks on one data set need.
 ---@class foschia.SharedData
@@ -28,7 +28,7 @@ local seen = require "foschia.seen"
 
 ---@class foschia.Shared
 ---@field datasets foschia.SharedData[]
----@field entrants foschia.Entrant[]
+---@field arms foschia.Arm[]
 ---@field all_classes string[] those that have a column in predictions.csv
 ---@field noise number[]
 ---@field reference_conditions integer
@@ -37,13 +37,13 @@ local seen = require "foschia.seen"
 
 ---@class foschia.Task
 ---@field dataset integer
----@field entrant integer
+---@field arm integer
 ---@field fold integer the one held out; 0 to fit on all rows
 ---@field trial integer
 ---@field seed integer
 ---@field tables integer[] the position of each candidate's features among the study's tables
 ---@field path string of its model file
----@field baseline string? its name, in place of `entrant`
+---@field baseline string? its name, in place of `arm`
 
 ---A fit on all rows has none of the fields of foschia.Scored.
 ---@class foschia.Outcome: foschia.Scored
@@ -78,27 +78,27 @@ end
 ---@param shared foschia.Shared
 ---@param tables foschia.Table[] of each candidate
 ---@param task foschia.Task
----@param host_for fun(learner: foschia.Spec, inner_fit: string?): foschia.Host?
+---@param resources_for fun(learner: foschia.Spec, inner_fit: string?): foschia.Resources?
 ---@return foschia.Outcome
-local function run(shared, tables, task, host_for)
+local function run(shared, tables, task, resources_for)
   local started = native.now()
-  local data, entrant = shared.datasets[task.dataset], shared.entrants[task.entrant]
+  local data, arm = shared.datasets[task.dataset], shared.arms[task.arm]
   local test_rows = data.folds.test_rows[task.fold] or {}
   local rows = lists.others(test_rows, #data.label)
   local outcome = { choice = 1 }
   -- Untuned, the fit on all rows is calibrated by the study's own folds.
-  if entrant.tuning or shared.coverage and task.fold > 0 then
+  if arm.tuning or shared.coverage and task.fold > 0 then
     outcome.choice, outcome.inner_scores, outcome.calibration =
-      inner.run(entrant, data, tables, rows, task.seed, host_for)
+      inner.run(arm, data, tables, rows, task.seed, resources_for)
   end
-  local stages, features = entrant.candidates[outcome.choice].stages, tables[outcome.choice]
+  local stages, features = arm.candidates[outcome.choice].stages, tables[outcome.choice]
   if not data.has_images then
     -- Nobody knows how a feature table was made, so its models must not claim an extractor.
     stages = pipeline.with(stages, { extractors = {} })
   end
   local training <close> = features:take(rows)
   local origins = pipeline.origins_of(data.origins, rows, data.folds.method == "by_patient")
-  local fitted = pipeline.fit(stages, training, origins, task.seed, host_for(stages.learner))
+  local fitted = pipeline.fit(stages, training, origins, task.seed, resources_for(stages.learner))
   outcome.seconds = native.now() - started
   local text = model_file.encode(stages, fitted, fitted.chosen, data)
   ---@param position integer
@@ -140,16 +140,16 @@ return function(shared_text, tables, store)
   return function(text, checkpoint)
     ---@type foschia.Task
     local task = plain.decode(text)
-    local data, entrant = shared.datasets[task.dataset], shared.entrants[task.entrant]
+    local data, arm = shared.datasets[task.dataset], shared.arms[task.arm]
     local rows = task.fold == 0 and "all rows"
       or ("fold %s, trial %d"):format(data.folds.names[task.fold], task.trial)
     local done, outcome = pcall(run, shared, lists.pick(tables, task.tables), task,
       function(learner, inner_fit)
-        local label = table.concat({ entrant.name, rows, inner_fit }, ", ")
-        return hosts.of_learner(learner, label, store, not inner_fit and checkpoint or nil)
+        local label = table.concat({ arm.name, rows, inner_fit }, ", ")
+        return resources.of_learner(learner, label, store, not inner_fit and checkpoint or nil)
       end)
     if not done then
-      error(("model '%s' on %s, %s: %s"):format(entrant.name, data.name, rows, outcome), 0)
+      error(("model '%s' on %s, %s: %s"):format(arm.name, data.name, rows, outcome), 0)
     end
     return plain.encode(outcome)
   end

@@ -1,7 +1,7 @@
 -- A study's findings as tables and sentences. They are about each model's chosen solution.
+local alignment = require "foschia.base.alignment"
 local baselines = require "foschia.study.baselines"
-local layout = require "foschia.layout"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local metrics = require "foschia.study.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
 local sample = require "foschia.statistics.sample"
@@ -56,7 +56,7 @@ local function pivot(rows, down, across, cell)
   for _, row in ipairs(rows) do
     lines[line_of[row[down]]][column_of[row[across]] + 1] = cell(row)
   end
-  return layout.columns(lists.join({ lists.join({ "" }, values(across)) }, lines))
+  return alignment.columns(lists.join({ lists.join({ "" }, values(across)) }, lines))
 end
 
 ---Many models, as a sweep has, go down the page.
@@ -101,7 +101,7 @@ function verdicts.differences(comparison, leading)
   end
   local header =
     { "First", "Second", "Metric", "First minus second", count > 1 and "p (Holm)" or "p" }
-  return layout.columns(lists.join({ header }, lists.map(rows, function(row)
+  return alignment.columns(lists.join({ header }, lists.map(rows, function(row)
     return { row.first, row.second, row.metric, interval("%+.3f", row.difference, row),
       p_value(row.p_holm), multiplicity.verdict(row, row.first_leads and row.first or row.second,
         row.test == "wilcoxon" and "ranks higher" or "is higher") }
@@ -130,7 +130,7 @@ function verdicts.by_dataset(plan, prepared, fits, of_baselines)
   end
   for _, fit in ipairs(fits) do
     local point = fit.outcome.front[fit.outcome.solutions[1].position]
-    add(prepared[fit.task.dataset].cases.name, plan.entrants[fit.task.entrant].name,
+    add(prepared[fit.task.dataset].cases.name, plan.arms[fit.task.arm].name,
       point.test.accuracy, point.size.conditions)
   end
   for _, other in ipairs(plan.published_scores) do
@@ -164,7 +164,7 @@ function verdicts.ranks(findings)
   local rows = lists.map(lists.filter(findings.ranks, is_accuracy), function(row)
     return { row.model, ("%.2f"):format(row.mean_rank), row.p and p_value(row.p_holm) or "-" }
   end)
-  return layout.columns(lists.join({ { "Model", "Mean rank", "p against the best (Holm)" } }, rows))
+  return alignment.columns(lists.join({ { "Model", "Mean rank", "p against the best (Holm)" } }, rows))
     .. ("Friedman's test that all rank alike: chi-squared %.2f, p %s\n"):format(friedman.statistic,
       p_value(friedman.p))
 end

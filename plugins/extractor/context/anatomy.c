@@ -54,12 +54,12 @@ static const char *pixel_at(const walk *through, size_t x, size_t y, size_t z)
                              (ptrdiff_t)z * through->step[2]);
 }
 
-static int copy_plane(const walk *through, size_t z, fos_pixel type, fos_image *plane,
+static int copy_slice(const walk *through, size_t z, fos_pixel type, fos_image *slice,
                       fos_error *error)
 {
-    if (fos_image_shape(plane, type, (size_t[]){through->size[0], through->size[1], 1}, 1, error))
+    if (fos_image_shape(slice, type, (size_t[]){through->size[0], through->size[1], 1}, 1, error))
         return -1;
-    char *to = plane->pixels;
+    char *to = slice->pixels;
     for (size_t y = 0; y < through->size[1]; y++)
         for (size_t x = 0; x < through->size[0]; x++, to += through->bytes)
             memcpy(to, pixel_at(through, x, y, z), through->bytes);
@@ -67,7 +67,7 @@ static int copy_plane(const walk *through, size_t z, fos_pixel type, fos_image *
 }
 
 /* The lowest of equals. */
-static size_t fullest_plane(const walk *marks)
+static size_t fullest_slice(const walk *marks)
 {
     size_t fullest = 0, most = 0;
     for (size_t z = 0; z < marks->size[2]; z++) {
@@ -81,12 +81,12 @@ static size_t fullest_plane(const walk *marks)
     return fullest;
 }
 
-/* Sets `level` to the plane's index, counted from the feet. */
-static int cut_region(ctx_plane *plane, const fos_image *volume, const fos_region *region,
+/* Sets `level` to the slice's index, counted from the feet. */
+static int cut_region(ctx_slice *slice, const fos_image *volume, const fos_region *region,
                       const ctx_anatomy *anatomy, size_t *level, fos_error *error)
 {
     walk marks = walk_of(&region->inside, anatomy);
-    size_t corner[3], fullest = fullest_plane(&marks);
+    size_t corner[3], fullest = fullest_slice(&marks);
     for (int k = 0; k < 3; k++) {
         int axis = anatomy->axis[k];
         corner[k] = anatomy->reversed[k] ? volume->size[axis] - region->corner[axis] - marks.size[k]
@@ -94,33 +94,33 @@ static int cut_region(ctx_plane *plane, const fos_image *volume, const fos_regio
     }
     *level = corner[CTX_SUPERIOR] + fullest;
     const size_t size[] = {volume->size[anatomy->axis[0]], volume->size[anatomy->axis[1]], 1};
-    if (fos_image_shape(&plane->mask, FOS_UINT8, size, 1, error))
+    if (fos_image_shape(&slice->mask, FOS_UINT8, size, 1, error))
         return -1;
-    char *mask = memset(plane->mask.pixels, 0, size[0] * size[1]);
+    char *mask = memset(slice->mask.pixels, 0, size[0] * size[1]);
     for (size_t y = 0; y < marks.size[1]; y++)
         for (size_t x = 0; x < marks.size[0]; x++)
             mask[(corner[1] + y) * size[0] + corner[0] + x] = *pixel_at(&marks, x, y, fullest);
-    return fos_region_from_mask(&plane->region, &plane->mask, &plane->mask, error);
+    return fos_region_from_mask(&slice->region, &slice->mask, &slice->mask, error);
 }
 
-int ctx_cut_plane(ctx_plane *plane, const fos_image *volume, const fos_region *region,
+int ctx_cut_slice(ctx_slice *slice, const fos_image *volume, const fos_region *region,
                   fos_error *error)
 {
     ctx_anatomy anatomy = ctx_anatomy_of(volume);
     walk through = walk_of(volume, &anatomy);
     size_t level = through.size[CTX_SUPERIOR] / 2;
-    if ((region && cut_region(plane, volume, region, &anatomy, &level, error)) ||
-        copy_plane(&through, level, volume->type, &plane->image, error))
+    if ((region && cut_region(slice, volume, region, &anatomy, &level, error)) ||
+        copy_slice(&through, level, volume->type, &slice->image, error))
         return -1;
     for (int k = 0; k < 2; k++)
-        plane->image.spacing[k] = volume->spacing[anatomy.axis[k]];
-    plane->image.has_spacing = volume->has_spacing;
+        slice->image.spacing[k] = volume->spacing[anatomy.axis[k]];
+    slice->image.has_spacing = volume->has_spacing;
     return 0;
 }
 
-void ctx_plane_free(ctx_plane *plane)
+void ctx_slice_free(ctx_slice *slice)
 {
-    fos_image_free(&plane->image);
-    fos_image_free(&plane->mask);
-    fos_region_free(&plane->region);
+    fos_image_free(&slice->image);
+    fos_image_free(&slice->mask);
+    fos_region_free(&slice->region);
 }

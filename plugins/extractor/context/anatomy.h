@@ -1,4 +1,4 @@
-/* A volume's axes by the patient's directions, and the axial plane that stands for the volume. */
+/* A volume's axes by the patient's directions, and the axial slice that stands for the volume. */
 #ifndef CONTEXT_ANATOMY_H
 #define CONTEXT_ANATOMY_H
 
@@ -15,15 +15,15 @@ typedef struct ctx_anatomy {
 ctx_anatomy ctx_anatomy_of(const fos_image *image);
 
 /* Start from {0}. */
-typedef struct ctx_plane {
+typedef struct ctx_slice {
     fos_image image, mask;
     fos_region region;
-} ctx_plane;
+} ctx_slice;
 
-/* The plane where the region is largest or, if that is NULL, the middle one. It is shown as a
+/* The slice where the region is largest or, if that is NULL, the middle one. It is shown as a
  * radiologist sees it: the face at the top, and the patient's left on the right. */
-int ctx_cut_plane(ctx_plane *plane, const fos_image *volume, const fos_region *region,
+int ctx_cut_slice(ctx_slice *slice, const fos_image *volume, const fos_region *region,
                   fos_error *error);
-void ctx_plane_free(ctx_plane *plane);
+void ctx_slice_free(ctx_slice *slice);
 
 #endif

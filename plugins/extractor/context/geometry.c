@@ -1,5 +1,5 @@
-/* Where the lesion lies, and its shape. The plane of the slice is unknown, so depth does most of
- * the work: the sella is far from the skin in all three planes, and the convexity is close to it.
+/* Where the lesion lies, and its shape. The slice of the slice is unknown, so depth does most of
+ * the work: the sella is far from the skin in all three slices, and the convexity is close to it.
  */
 #include "measures.h"
 

@@ -12,7 +12,7 @@
 enum { STEEPEST = 4, LEAST_CELLS = 4, LEAST_SKIN_FACETS = CTX_FACETS / 16 };
 static const double LEAST_SHARE_OF_IMAGE = 0.003;
 
-/* A face cuts the head if the tissue on it is this much of the fullest plane's. A ball has then
+/* A face cuts the head if the tissue on it is this much of the fullest slice's. A ball has then
  * lost a tenth of its width. */
 static const double CUT_BY_FACE = 0.36;
 

@@ -34,7 +34,7 @@ typedef struct ctx_hull {
 
     float values[CTX_HULL_CELLS + 1];
     uint32_t queue[CTX_HULL_CELLS];
-    ctx_room room;
+    ctx_resampler room;
 } ctx_hull;
 
 /* Rounds up from just under a half, which formats that keep a spacing differently must agree on. */
@@ -43,7 +43,7 @@ static inline double ctx_whole_cells(double length)
     return floor(length + 0.501);
 }
 
-/* False if the volume shows no head, or has no spacing, so that its planes could be any distance
+/* False if the volume shows no head, or has no spacing, so that its slices could be any distance
  * apart. That leaves `hull` undefined. */
 bool ctx_find_hull(ctx_hull *hull, const fos_image *image);
 
@@ -55,7 +55,7 @@ double ctx_hull_depth(const ctx_hull *hull, const double point[3]);
 ctx_span ctx_hull_span(const ctx_hull *hull, const double start[3], double step, int count,
                        double depth);
 
-/* The same for a row of a lattice. Rows run through every plane. */
+/* The same for a row of a lattice. Rows run through every slice. */
 ctx_span ctx_hull_row(const ctx_hull *hull, const ctx_lattice *lattice, int row, double depth);
 
 #endif

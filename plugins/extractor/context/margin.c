@@ -81,19 +81,19 @@ static void record(findings *all, walk one)
     ctx_sample_add(&all->in_brain, (float)(one.darkest >= CTX_DARK && one.brightest < CTX_BRIGHT));
 }
 
-static ctx_sample room(ctx_patch *patch, size_t plane)
+static ctx_sample room(ctx_patch *patch, size_t slice)
 {
-    return (ctx_sample){patch->scratch + plane * (patch->scratch_count / CTX_SCRATCH_PLANES), 0};
+    return (ctx_sample){patch->scratch + slice * (patch->scratch_count / CTX_SCRATCH_SLICES), 0};
 }
 
 void ctx_measure_margin(ctx_patch *patch, double *values)
 {
-    _Static_assert(sizeof(findings) / sizeof(ctx_sample) <= CTX_SCRATCH_PLANES, "a plane each");
+    _Static_assert(sizeof(findings) / sizeof(ctx_sample) <= CTX_SCRATCH_SLICES, "a plane each");
     findings all = {room(patch, 0), room(patch, 1), room(patch, 2), room(patch, 3), room(patch, 4)};
     walk one;
     for (int i = 0; i < patch->cells; i++)
         if (ctx_on_margin(patch, i) && take_walk(patch, i, &one)) {
-            if (all.darkest.count + 1 >= patch->scratch_count / CTX_SCRATCH_PLANES)
+            if (all.darkest.count + 1 >= patch->scratch_count / CTX_SCRATCH_SLICES)
                 return; /* a sponge, nearly all margin */
             record(&all, one);
         }

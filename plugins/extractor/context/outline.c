@@ -1,6 +1,6 @@
 /* The control: the head's outline and how the image frames it, and nothing of the lesion. What a
  * model learns from these is the scanning protocol, so its accuracy measures a shortcut. Lengths
- * are shares of the image's width or height. A volume is described by its middle axial plane. */
+ * are shares of the image's width or height. A volume is described by its middle axial slice. */
 #include "anatomy.h"
 #include "common/head.h"
 #include "plugins.h"
@@ -21,7 +21,7 @@ static const char *const names[] = {FEATURES(CTX_NAME)};
 
 typedef struct workspace {
     ctx_head head;
-    ctx_plane plane;
+    ctx_slice slice;
 } workspace;
 
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
@@ -32,7 +32,7 @@ static void *open_workspace(const void *params, int dimensions, fos_error *error
 
 static void close_workspace(void *opened)
 {
-    ctx_plane_free(&((workspace *)opened)->plane);
+    ctx_slice_free(&((workspace *)opened)->slice);
     free(opened);
 }
 
@@ -71,9 +71,9 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
     (void)region;
     workspace *work = opened;
     if (image->size[2] > 1) {
-        if (ctx_cut_plane(&work->plane, image, NULL, error))
+        if (ctx_cut_slice(&work->slice, image, NULL, error))
             return -1;
-        image = &work->plane.image;
+        image = &work->slice.image;
     }
     for (int i = 0; i < FEATURE_COUNT; i++)
         values[i] = NAN;

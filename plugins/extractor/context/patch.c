@@ -23,7 +23,7 @@ static bool make_room(ctx_patch *patch)
     /* A slice's patch starts at its largest, so it is allocated once. */
     size_t cells = ctx_is_volume(patch) ? (size_t)patch->cells
                                         : (size_t)CTX_MAX_PATCH_SIDE * CTX_MAX_PATCH_SIDE;
-    patch->scratch_count = cells * (ctx_is_volume(patch) ? 2 : CTX_SCRATCH_PLANES);
+    patch->scratch_count = cells * (ctx_is_volume(patch) ? 2 : CTX_SCRATCH_SLICES);
     if (cells <= patch->capacity && patch->scratch_count <= patch->scratch_capacity)
         return true;
     fos_arena *arena = &patch->arena;
@@ -111,10 +111,10 @@ static void light_row(ctx_patch *patch, int row, ctx_span seen, float black)
 FOS_VECTORISED static void differentiate(const float *restrict cells, const int size[3],
                                          float *restrict gradient)
 {
-    int width = size[0], plane = size[2] > 1 ? width * size[1] : 0, skipped = plane ? plane : width;
+    int width = size[0], slice = size[2] > 1 ? width * size[1] : 0, skipped = slice ? slice : width;
     for (int i = skipped, end = width * size[1] * size[2] - skipped; i < end; i++) {
         float dx = cells[i + 1] - cells[i - 1], dy = cells[i + width] - cells[i - width];
-        float dz = plane ? cells[i + plane] - cells[i - plane] : 0;
+        float dz = slice ? cells[i + slice] - cells[i - slice] : 0;
         gradient[i] = sqrtf(dx * dx + dy * dy + dz * dz) / 2;
     }
 }
@@ -124,7 +124,7 @@ bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
 {
     if (!place(patch, image, region, head->millimetre))
         return false;
-    ctx_grid grid = ctx_lattice_plane(&patch->lattice);
+    ctx_grid grid = ctx_lattice_slice(&patch->lattice);
     ctx_resample_region(region, image, &grid, patch->scratch, head->line);
     if (!mark_lesion(patch, 0.5F))
         return false;
@@ -175,12 +175,12 @@ bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *ima
     return true;
 }
 
-ctx_sample ctx_zone(ctx_patch *patch, const float *plane, float from, float to)
+ctx_sample ctx_zone(ctx_patch *patch, const float *slice, float from, float to)
 {
     ctx_sample zone = {patch->scratch, 0};
     const float *distance = patch->distance;
     for (int i = 0, cells = patch->cells; i < cells; i++)
         if ((distance[i] >= from) & (distance[i] < to))
-            ctx_sample_add(&zone, plane[i]);
+            ctx_sample_add(&zone, slice[i]);
     return zone;
 }

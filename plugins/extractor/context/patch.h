@@ -9,12 +9,12 @@ enum {
     CTX_REACH_MM = 16,
     CTX_MAX_PATCH_SIDE = CTX_MAX_LATTICE_SIDE,
     CTX_MAX_PATCH_CELLS = 1 << 24,
-    CTX_SCRATCH_PLANES = 5
+    CTX_SCRATCH_SLICES = 5
 };
 
 /* Start from {0}. Each array has a value for every cell. */
 typedef struct ctx_patch {
-    ctx_lattice lattice; /* of one plane, for a slice */
+    ctx_lattice lattice; /* of one slice, for a slice */
     int cells;
     float brain;       /* the unit of brightness, in the thumbnail's values */
     float *brightness; /* NaN outside the head or the image */
@@ -22,7 +22,7 @@ typedef struct ctx_patch {
     float *distance;   /* from the lesion's margin; negative inside */
     uint8_t *inside;
 
-    float *scratch; /* for two values a cell, or in a slice CTX_SCRATCH_PLANES */
+    float *scratch; /* for two values a cell, or in a slice CTX_SCRATCH_SLICES */
     size_t scratch_count;
     size_t capacity, scratch_capacity;
     fos_arena arena;
@@ -35,8 +35,8 @@ bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
 bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *image,
                           const fos_region *region);
 
-/* The values of `plane` at distances in [from, to). Valid until `scratch` is next used. */
-ctx_sample ctx_zone(ctx_patch *patch, const float *plane, float from, float to);
+/* The values of `slice` at distances in [from, to). Valid until `scratch` is next used. */
+ctx_sample ctx_zone(ctx_patch *patch, const float *slice, float from, float to);
 
 static inline bool ctx_is_volume(const ctx_patch *patch)
 {

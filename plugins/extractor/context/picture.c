@@ -5,7 +5,7 @@
  * 8-bit values are kept. Any others have no agreed white, so the image's own 0.1th and 99.9th
  * percentiles become 0 and 255, which a few stray pixels cannot move.
  *
- * A volume is shown by one axial plane: the lesion's largest, or without a mask the middle one. */
+ * A volume is shown by one axial slice: the lesion's largest, or without a mask the middle one. */
 #include "anatomy.h"
 #include "common/head.h"
 #include "common/sample.h"
@@ -31,7 +31,7 @@ typedef struct settings {
 typedef struct workspace {
     const settings *settings;
     ctx_head head;
-    ctx_plane plane;
+    ctx_slice slice;
     float sample[SAMPLED + 1];
     float cells[]; /* the picture's, then the lesion's share of each */
 } workspace;
@@ -58,7 +58,7 @@ static void *open_workspace(const void *params, int dimensions, fos_error *error
 
 static void close_workspace(void *opened)
 {
-    ctx_plane_free(&((workspace *)opened)->plane);
+    ctx_slice_free(&((workspace *)opened)->slice);
     free(opened);
 }
 
@@ -134,10 +134,10 @@ static int draw(void *opened, const fos_image *image, const fos_region *region, 
     workspace *work = opened;
     const settings *wanted = work->settings;
     if (image->size[2] > 1) {
-        if (ctx_cut_plane(&work->plane, image, needs_region(wanted) ? region : NULL, error))
+        if (ctx_cut_slice(&work->slice, image, needs_region(wanted) ? region : NULL, error))
             return -1;
-        image = &work->plane.image;
-        region = &work->plane.region;
+        image = &work->slice.image;
+        region = &work->slice.region;
     }
     box shown = choose_box(work, image, region);
     fos_image view = *image;

@@ -6,7 +6,7 @@
  *
  * Every pair counts, but none is visited. A sum of w a(i) b(j) is that of W A conj(B) over the
  * frequencies of a box twice as large, by Parseval's theorem. One frequency along z is taken at a
- * time, so the transforms need only the memory of a plane. Two voxels have I = -1 and C = 1. */
+ * time, so the transforms need only the memory of a slice. Two voxels have I = -1 and C = 1. */
 #include "statistics.h"
 
 #include <string.h>
@@ -74,7 +74,7 @@ typedef struct transform {
     size_t width, height; /* of the box; the width is in whole lanes */
     size_t length[3];     /* of the transform along each axis */
     complexes roots[3];
-    complexes planes[FIELDS]; /* [y][x] at one frequency along z, and then along y too */
+    complexes slices[FIELDS]; /* [y][x] at one frequency along z, and then along y too */
     complexes lines[FIELDS];
     const double *weights; /* [z][y][x], for offsets that are not negative */
 } transform;
@@ -113,7 +113,7 @@ static int set_up(const rad_case *roi, rad_scratch *scratch, transform *t)
     for (int axis = 0; axis < 3; axis++)
         t->roots[axis] = take_roots(scratch, t->length[axis]);
     for (int f = 0; f < FIELDS; f++) {
-        t->planes[f] = take_complexes(scratch, t->width * t->length[1]);
+        t->slices[f] = take_complexes(scratch, t->width * t->length[1]);
         t->lines[f] = take_complexes(scratch, rad_most(t->length[0], t->length[1]) * FOS_LANES);
     }
     return scratch->failed ? -1 : 0;
@@ -135,7 +135,7 @@ FOS_VECTORISED static void transform_z(const rad_case *roi, const transform *t, 
                                        size_t frequency)
 {
     size_t area = t->width * t->height;
-    const complexes *p = t->planes;
+    const complexes *p = t->slices;
     for (int f = 0; f < FIELDS; f++)
         clear(p[f], 0, area);
     for (size_t z = 0; z < roi->outline.box[2]; z++) {
@@ -162,26 +162,26 @@ FOS_INLINE void copy_lanes(complexes to, size_t at, complexes from, size_t first
 
 FOS_VECTORISED static void transform_y(const transform *t, int field)
 {
-    complexes plane = t->planes[field], lines = t->lines[field];
+    complexes slice = t->slices[field], lines = t->lines[field];
     for (size_t x = 0; x < t->width; x += FOS_LANES) {
         for (size_t y = 0; y < t->height; y++)
-            copy_lanes(lines, y * FOS_LANES, plane, y * t->width + x);
+            copy_lanes(lines, y * FOS_LANES, slice, y * t->width + x);
         clear(lines, t->height * FOS_LANES, t->length[1] * FOS_LANES);
         fourier(lines, t->length[1], t->roots[1]);
         for (size_t y = 0; y < t->length[1]; y++)
-            copy_lanes(plane, y * t->width + x, lines, y * FOS_LANES);
+            copy_lanes(slice, y * t->width + x, lines, y * FOS_LANES);
     }
 }
 
 /* Of the rows from `first` on, into the field's lines. */
 static void transform_x(const transform *t, int field, size_t first)
 {
-    complexes plane = t->planes[field], lines = t->lines[field];
+    complexes slice = t->slices[field], lines = t->lines[field];
     for (size_t x = 0; x < t->width; x++)
         for (size_t lane = 0; lane < FOS_LANES; lane++) {
             size_t from = (first + lane) * t->width + x;
-            lines.re[x * FOS_LANES + lane] = plane.re[from];
-            lines.im[x * FOS_LANES + lane] = field == WEIGHTS ? 0 : plane.im[from];
+            lines.re[x * FOS_LANES + lane] = slice.re[from];
+            lines.im[x * FOS_LANES + lane] = field == WEIGHTS ? 0 : slice.im[from];
         }
     clear(lines, t->width * FOS_LANES, t->length[0] * FOS_LANES);
     fourier(lines, t->length[0], t->roots[0]);

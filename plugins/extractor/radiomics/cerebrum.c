@@ -1,7 +1,7 @@
-/* The pixels that stand for the brain in normalisation. common/brain.h works on one plane, and
+/* The pixels that stand for the brain in normalisation. common/brain.h works on one slice, and
  * below the brain it takes the face and the neck too, whose fat would double the deviation. Those
- * planes are rough: the mean difference between pixels 2 mm apart is 2 to 4 times the cerebrum's,
- * while a tumour adds a half at most. So only the planes about as smooth as the smoothest large one
+ * slices are rough: the mean difference between pixels 2 mm apart is 2 to 4 times the cerebrum's,
+ * while a tumour adds a half at most. So only the slices about as smooth as the smoothest large one
  * count.
  *
  * Where the brain is nearly all that most of the large ones show, the scan is already stripped,
@@ -14,7 +14,7 @@ static const double THICK = 2, GRAIN_MM = 2, LARGE_SHARE = 0.75, ROUGHER = 1.6;
 static const double SMOOTH_SHARE = 0.03; /* of the intensity; less is never rough */
 static const double STRIPPED_SHARE = 0.95;
 
-/* The planes of a volume: two axes within them, and then the one across. */
+/* The slices of a volume: two axes within them, and then the one across. */
 typedef struct stack {
     size_t size[3], stride[3];
     double spacing[3];
@@ -25,7 +25,7 @@ typedef struct survey {
     double roughness, intensity;
 } survey;
 
-/* Axial planes, however the volume is stored, unless its slices are thick or few. */
+/* Axial slices, however the volume is stored, unless its slices are thick or few. */
 static int choose_crossing_axis(const fos_image *image)
 {
     if (image->size[2] == 1)
@@ -47,40 +47,40 @@ static stack stack_of(const fos_image *image)
     int across = choose_crossing_axis(image);
     const int axes[3] = {across == 0, across == 2 ? 1 : 2, across};
     const size_t strides[3] = {1, image->size[0], image->size[0] * image->size[1]};
-    stack planes;
+    stack slices;
     for (int i = 0; i < 3; i++) {
-        planes.size[i] = image->size[axes[i]];
-        planes.stride[i] = strides[axes[i]];
-        planes.spacing[i] = image->spacing[axes[i]];
+        slices.size[i] = image->size[axes[i]];
+        slices.stride[i] = strides[axes[i]];
+        slices.spacing[i] = image->spacing[axes[i]];
     }
-    return planes;
+    return slices;
 }
 
-static size_t place_in(const stack *planes, size_t x, size_t y, size_t z)
+static size_t place_in(const stack *slices, size_t x, size_t y, size_t z)
 {
-    return x * planes->stride[0] + y * planes->stride[1] + z * planes->stride[2];
+    return x * slices->stride[0] + y * slices->stride[1] + z * slices->stride[2];
 }
 
-static void cut_plane(const fos_image *image, const stack *planes, size_t z, float *values)
+static void cut_slice(const fos_image *image, const stack *slices, size_t z, float *values)
 {
-    size_t width = planes->size[0], run = planes->stride[0] == 1 ? width : 1;
-    for (size_t y = 0; y < planes->size[1]; y++)
+    size_t width = slices->size[0], run = slices->stride[0] == 1 ? width : 1;
+    for (size_t y = 0; y < slices->size[1]; y++)
         for (size_t x = 0; x < width; x += run)
-            fos_image_floats(image, place_in(planes, x, y, z), run, values + y * width + x);
+            fos_image_floats(image, place_in(slices, x, y, z), run, values + y * width + x);
 }
 
-static void paste_plane(const uint8_t *marks, const stack *planes, size_t z, uint8_t *mask)
+static void paste_slice(const uint8_t *marks, const stack *slices, size_t z, uint8_t *mask)
 {
-    for (size_t y = 0; y < planes->size[1]; y++)
-        for (size_t x = 0; x < planes->size[0]; x++)
-            mask[place_in(planes, x, y, z)] = marks && marks[y * planes->size[0] + x];
+    for (size_t y = 0; y < slices->size[1]; y++)
+        for (size_t x = 0; x < slices->size[0]; x++)
+            mask[place_in(slices, x, y, z)] = marks && marks[y * slices->size[0] + x];
 }
 
-static survey survey_plane(const stack *planes, const float *values, const uint8_t *marks)
+static survey survey_slice(const stack *slices, const float *values, const uint8_t *marks)
 {
-    size_t width = planes->size[0], height = planes->size[1], lag[2], pairs = 0;
+    size_t width = slices->size[0], height = slices->size[1], lag[2], pairs = 0;
     for (int axis = 0; axis < 2; axis++)
-        lag[axis] = (size_t)fmax(round(GRAIN_MM / planes->spacing[axis]), 1);
+        lag[axis] = (size_t)fmax(round(GRAIN_MM / slices->spacing[axis]), 1);
     survey found = {0};
     for (size_t y = 0, i = 0; y < height; y++)
         for (size_t x = 0; x < width; x++, i++) {
@@ -103,7 +103,7 @@ static survey survey_plane(const stack *planes, const float *values, const uint8
     return found;
 }
 
-/* The fewest pixels of brain in a large plane. */
+/* The fewest pixels of brain in a large slice. */
 static double large_area(const survey *surveys, size_t count)
 {
     size_t largest = 0;
@@ -124,32 +124,32 @@ static double roughness_limit(const survey *surveys, size_t count, double large)
 int rad_find_cerebrum(const fos_image *image, rad_scratch *scratch, uint8_t *mask,
                       bool *is_stripped, fos_error *error)
 {
-    stack planes = stack_of(image);
-    size_t area = planes.size[0] * planes.size[1], count = planes.size[2];
+    stack slices = stack_of(image);
+    size_t area = slices.size[0] * slices.size[1], count = slices.size[2];
     float *values = RAD_TAKE(scratch, float, area);
     uint8_t *marks = RAD_TAKE(scratch, uint8_t, area);
     survey *surveys = RAD_TAKE(scratch, survey, count);
     if (scratch->failed)
         return fos_fail_memory(error);
-    const fos_image plane = {.type = FOS_FLOAT32,
-                             .size = {planes.size[0], planes.size[1], 1},
+    const fos_image slice = {.type = FOS_FLOAT32,
+                             .size = {slices.size[0], slices.size[1], 1},
                              .channels = 1,
-                             .spacing = {planes.spacing[0], planes.spacing[1], 1},
+                             .spacing = {slices.spacing[0], slices.spacing[1], 1},
                              .has_spacing = image->has_spacing,
                              .pixels = values};
     for (size_t z = 0; z < count; z++) {
-        cut_plane(image, &planes, z, values);
-        if (fos_find_brain(&plane, marks, error))
+        cut_slice(image, &slices, z, values);
+        if (fos_find_brain(&slice, marks, error))
             return -1;
-        surveys[z] = survey_plane(&planes, values, marks);
-        paste_plane(marks, &planes, z, mask);
+        surveys[z] = survey_slice(&slices, values, marks);
+        paste_slice(marks, &slices, z, mask);
     }
 
     double large = large_area(surveys, count), limit = roughness_limit(surveys, count, large);
     size_t voters = 0, bare = 0;
     for (size_t z = 0; z < count; z++)
         if (surveys[z].roughness > limit) {
-            paste_plane(NULL, &planes, z, mask);
+            paste_slice(NULL, &slices, z, mask);
         } else if ((double)surveys[z].brain >= large) {
             voters++;
             bare += (double)surveys[z].brain > STRIPPED_SHARE * (double)surveys[z].shown;

@@ -124,7 +124,7 @@ static int count_in_table(const rad_case *roi, size_t step, rad_scratch *scratch
                           size_t *kinds)
 {
     uint32_t levels = (uint32_t)roi->grid.levels;
-    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
     uint32_t *triangle = RAD_ZEROS(scratch, uint32_t, triangular(levels));
     if (scratch->failed)
         return -1;

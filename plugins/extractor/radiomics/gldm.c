@@ -71,7 +71,7 @@ FOS_VECTORISED static size_t locate(const rad_case *roi, const rad_span **next,
 
 static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 {
-    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
     /* Dependences overlap, so none may be large. */
     rad_groups groups;
     if (rad_groups_start(&groups, roi, 2 * roi->distant.count + 2, scratch))

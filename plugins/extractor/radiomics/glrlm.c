@@ -76,7 +76,7 @@ static int count_runs(const rad_case *roi, const rad_direction *direction, rad_s
         return 0;
     const rad_grid *grid = &roi->grid;
     uint16_t *behind = RAD_ZEROS(scratch, uint16_t, grid->cells); /* pixels of a cell's run */
-    uint32_t *from = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint32_t *from = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
     rad_groups runs;
     if (rad_groups_start(&runs, roi, RAD_SMALL_SIZES, scratch))
         return -1;

@@ -12,11 +12,11 @@ typedef struct line_ends {
     uint8_t on_hull[2]; /* a bit for the normal of each plane in whose hull the end is a vertex */
 } line_ends;
 
-typedef struct census {
+typedef struct cube_counts {
     double count[256], position[256][3]; /* sums over the cubes of each kind */
     size_t size[3];                      /* of the half-voxel grid */
     line_ends *along_x, *along_y;        /* [z][y] and [z][x] */
-} census;
+} cube_counts;
 
 static line_ends *no_vertices(size_t lines, rad_scratch *scratch)
 {
@@ -32,14 +32,14 @@ static void extend(line_ends *line, size_t to)
     line->end[1] = line->end[1] > (int32_t)to ? line->end[1] : (int32_t)to;
 }
 
-static void add_vertex(census *c, size_t x, size_t y, size_t z)
+static void add_vertex(cube_counts *c, size_t x, size_t y, size_t z)
 {
     extend(&c->along_x[z * c->size[1] + y], x);
     extend(&c->along_y[z * c->size[0] + x], y);
 }
 
 /* The cube's last corner is the voxel (x, y, z), and it owns the three edges that meet there. */
-static void add_cube(census *c, unsigned corners, size_t x, size_t y, size_t z)
+static void add_cube(cube_counts *c, unsigned corners, size_t x, size_t y, size_t z)
 {
     c->count[corners]++;
     c->position[corners][0] += (double)x;
@@ -68,7 +68,7 @@ FOS_VECTORISED static void classify(const uint8_t *const rows[4], size_t width,
     }
 }
 
-static int march(const rad_outline *outline, rad_scratch *scratch, census *c)
+static int march(const rad_outline *outline, rad_scratch *scratch, cube_counts *c)
 {
     const size_t *box = outline->box, word = sizeof(uint64_t);
     const uint8_t *blank = RAD_ZEROS(scratch, uint8_t, box[0]);
@@ -98,7 +98,7 @@ static int march(const rad_outline *outline, rad_scratch *scratch, census *c)
 
 /* The cones have their tip at the first corner of the first cube. That matters only where the
  * surface has holes, and is then PyRadiomics' choice. */
-static void add_up_cubes(const census *c, const rad_cubes *cubes, const double spacing[3],
+static void add_up_cubes(const cube_counts *c, const rad_cubes *cubes, const double spacing[3],
                          rad_mesh *mesh)
 {
     double cones = 0;
@@ -162,7 +162,7 @@ static double longest_chord(const plane *p, int32_t *left, int32_t *right)
     return longest;
 }
 
-static int measure_planes(const census *c, const double spacing[3], rad_scratch *scratch,
+static int measure_planes(const cube_counts *c, const double spacing[3], rad_scratch *scratch,
                           rad_mesh *mesh)
 {
     const size_t *size = c->size;
@@ -193,7 +193,7 @@ static unsigned hulls_at(const line_ends *line, size_t at)
 }
 
 /* Counts them, and lists them if there is room. */
-static size_t list_outermost(const census *c, rad_point *points)
+static size_t list_outermost(const cube_counts *c, rad_point *points)
 {
     size_t count = 0;
     for (size_t z = 0; z < c->size[2]; z++)
@@ -234,7 +234,7 @@ int rad_measure_mesh(const rad_outline *outline, const double spacing[3], const 
                      rad_scratch *scratch, rad_mesh *mesh)
 {
     *mesh = (rad_mesh){0};
-    census *c = RAD_ZEROS(scratch, census, 1);
+    cube_counts *c = RAD_ZEROS(scratch, cube_counts, 1);
     if (!c)
         return -1;
     for (int axis = 0; axis < 3; axis++)

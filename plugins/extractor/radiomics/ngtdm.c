@@ -76,8 +76,8 @@ static int sum_distances(const rad_case *roi, rad_scratch *scratch, tone_matrix 
 {
     const rad_grid *grid = &roi->grid;
     size_t padded = fos_whole_lanes(grid->levels), neighbours = 2 * roi->distant.count;
-    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
-    uint32_t *excess = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
+    uint32_t *excess = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
     /* Kept apart by the number of neighbours, the sums are exact and share one division. */
     uint64_t *sums = RAD_ZEROS(scratch, uint64_t, (neighbours + 1) * grid->levels);
     *matrix = (tone_matrix){.level = RAD_ZEROS(scratch, double, padded),

@@ -78,7 +78,7 @@ int rad_bin(rad_case *roi, rad_scratch *scratch, fos_error *error);
 size_t rad_list_links(const rad_case *roi, size_t step, const rad_span **next, uint32_t *from);
 
 /* The room that a batch needs. */
-FOS_INLINE size_t rad_batch_room(const rad_case *roi)
+FOS_INLINE size_t rad_batch_capacity(const rad_case *roi)
 {
     return RAD_BATCH + roi->outline.box[0] + FOS_LANES;
 }

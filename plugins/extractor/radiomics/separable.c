@@ -97,19 +97,19 @@ int rad_run_passes(const rad_volume *volume, const rad_pass passes[3], rad_scrat
     size_t longest = rad_most(rad_most(row, longest_of(down)), longest_of(last));
     double *stack = RAD_TAKE(scratch, double, area *longest_of(last));
     size_t taken = scratch->taken;
-    double *plane = RAD_TAKE(scratch, double, row *longest_of(down));
+    double *slice = RAD_TAKE(scratch, double, row *longest_of(down));
     rad_lanes *in = RAD_TAKE(scratch, rad_lanes, longest),
               *out = RAD_TAKE(scratch, rad_lanes, longest);
     if (scratch->failed)
         return -1;
 
-    const lines rows = {plane, 1, row}, columns = {plane, row, 1};
+    const lines rows = {slice, 1, row}, columns = {slice, row, 1};
     for (size_t k = 0; k < last->inputs; k++) {
         ptrdiff_t at[3];
         at[last->axis] = source_of(volume, last, k);
         for (size_t j = 0; j < down->inputs; j++) {
             at[down->axis] = source_of(volume, down, j);
-            read_line(volume, x, at, plane + j * row);
+            read_line(volume, x, at, slice + j * row);
         }
         if (x_first) {
             apply(x, down->inputs, rows, rows, in, out);

@@ -36,7 +36,7 @@ FOS_INLINE rad_pass rad_plain_pass(const rad_outline *outline, int axis)
                       .outputs = outline->box[axis]};
 }
 
-/* Runs a pass for each axis, in order; the last is not along x. The first two go plane by plane,
+/* Runs a pass for each axis, in order; the last is not along x. The first two go slice by slice,
  * so the memory is that of the result stretched along the last axis. `result` holds the outputs, in
  * one block taken from `scratch`. Fails only for lack of memory. */
 int rad_run_passes(const rad_volume *volume, const rad_pass passes[3], rad_scratch *scratch,

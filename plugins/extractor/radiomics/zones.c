@@ -92,7 +92,7 @@ static int find_zones(const rad_case *roi, rad_scratch *scratch, zones *found)
 {
     const rad_grid *grid = &roi->grid;
     uint32_t *parent = RAD_TAKE(scratch, uint32_t, grid->cells);
-    uint32_t *from = RAD_TAKE(scratch, uint32_t, rad_batch_room(roi));
+    uint32_t *from = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
     uint16_t *level = RAD_TAKE(scratch, uint16_t, roi->outline.pixels);
     if (scratch->failed)
         return -1;

@@ -30,7 +30,7 @@ typedef struct settings {
 
 typedef struct learning {
     const settings *with;
-    workshop shop;
+    workspace shop;
     double price; /* of a condition */
 } learning;
 
@@ -42,7 +42,7 @@ static void create(void *context, fos_random *random, void *made)
 static void vary(void *context, fos_random *random, const void *first_parent,
                  const void *second_parent, void *first_child, void *second_child)
 {
-    workshop *shop = &((learning *)context)->shop;
+    workspace *shop = &((learning *)context)->shop;
     moves_vary(shop, random, first_parent, second_parent, first_child);
     moves_vary(shop, random, second_parent, first_parent, second_child);
 }
@@ -50,7 +50,7 @@ static void vary(void *context, fos_random *random, const void *first_parent,
 static void evaluate(void *context, const void *solution, double *objectives)
 {
     learning *self = context;
-    workshop *shop = &self->shop;
+    workspace *shop = &self->shop;
     const genome *of = solution;
     const fos_fired *fired =
         fos_evaluator_fire(shop->evaluator, genome_decode(&shop->code, of), of->count);
@@ -89,7 +89,7 @@ static int add_model(learning *self, const genome *found, const fos_table *train
 }
 
 /* Grows slowly with the table, up to a fixed amount of arithmetic. */
-static size_t effort_for(const workshop *shop, const fos_table *training)
+static size_t effort_for(const workspace *shop, const fos_table *training)
 {
     double features = (double)training->columns, seen = (double)shop->code.view->table->rows;
     double rows = fmin((double)training->rows, seen);
@@ -100,7 +100,7 @@ static size_t effort_for(const workshop *shop, const fos_table *training)
 static int search(learning *self, const fos_table *training, fos_random *random, fos_arena *arena,
                   fos_fit *fit, fos_error *error)
 {
-    workshop *shop = &self->shop;
+    workspace *shop = &self->shop;
     double weights[FOS_MAX_CLASSES];
     if (fos_weigh_classes(self->with->class_weights, training, weights, error))
         return -1;
@@ -155,7 +155,7 @@ static int learn(const settings *with, const sample *seen, const fos_table *trai
         return -1;
     learning self = {.with = with};
     fos_arena arena = {0};
-    int status = workshop_open(&self.shop, evaluator, most, &arena, error);
+    int status = workspace_open(&self.shop, evaluator, most, &arena, error);
     if (status == 0)
         status = search(&self, training, random, &arena, fit, error);
     fos_arena_free(&arena);

@@ -19,7 +19,7 @@
 #define LIGHTEST 20
 
 typedef struct change {
-    workshop *shop;
+    workspace *shop;
     const encoding *code;
     fos_random *random;
     const genome *parent; /* NULL for a new genome */
@@ -28,11 +28,11 @@ typedef struct change {
     clause *clause;   /* drawn from that rule; NULL for the default */
 } change;
 
-int workshop_open(workshop *self, fos_evaluator *evaluator, limits most, fos_arena *arena,
-                  fos_error *error)
+int workspace_open(workspace *self, fos_evaluator *evaluator, limits most, fos_arena *arena,
+                   fos_error *error)
 {
     const fos_view *view = fos_evaluator_view(evaluator);
-    *self = (workshop){.evaluator = evaluator, .code = encoding_new(evaluator, most, arena)};
+    *self = (workspace){.evaluator = evaluator, .code = encoding_new(evaluator, most, arena)};
     if (arena->failed)
         return fos_fail_memory(error);
     self->judge = judge_new(evaluator, arena);
@@ -67,7 +67,7 @@ static int nudged(fos_random *random, int value, int least, int most)
  * so that rows which are right stay so. */
 static const float *hardness(const change *at)
 {
-    workshop *shop = at->shop;
+    workspace *shop = at->shop;
     if (!at->parent)
         return shop->judge.say;
     if (memcmp(shop->judged, at->parent, shop->code.size) != 0) {
@@ -93,7 +93,7 @@ FOS_VECTORISED static void multiply(const float *first, const float *second, siz
 /* The hard rows on which the rule fires. For type-2 sets, the last plane is an upper bound. */
 static const float *interest(const change *at)
 {
-    workshop *shop = at->shop;
+    workspace *shop = at->shop;
     const fos_view *view = shop->code.view;
     const float *hard = hardness(at);
     if (at->rule->length == 0)
@@ -426,7 +426,7 @@ static bool make_any_move(change *at)
     return moves[m].make(at) && !is_repeated(at->child, at->rule);
 }
 
-void moves_create(workshop *self, fos_random *random, genome *made)
+void moves_create(workspace *self, fos_random *random, genome *made)
 {
     memcpy(made, self->code.blank, self->code.size);
     change at = {.shop = self, .code = &self->code, .random = random, .child = made};
@@ -436,7 +436,7 @@ void moves_create(workshop *self, fos_random *random, genome *made)
     }
 }
 
-void moves_vary(workshop *self, fos_random *random, const genome *parent, const genome *mate,
+void moves_vary(workspace *self, fos_random *random, const genome *parent, const genome *mate,
                 genome *child)
 {
     memcpy(child, parent, self->code.size);

@@ -5,7 +5,7 @@
 #include "loss.h"
 #include "scout.h"
 
-typedef struct workshop {
+typedef struct workspace {
     fos_evaluator *evaluator;
     encoding code;
     judge judge;
@@ -15,17 +15,17 @@ typedef struct workshop {
     float *interest; /* of each row of the view */
     genome *judged;  /* the last parent whose losses were needed */
     float *hardness; /* those losses */
-} workshop;
+} workspace;
 
 /* `most` must allow one condition for each class. */
-int workshop_open(workshop *self, fos_evaluator *evaluator, limits most, fos_arena *arena,
-                  fos_error *error);
+int workspace_open(workspace *self, fos_evaluator *evaluator, limits most, fos_arena *arena,
+                   fos_error *error);
 
 /* A rule of one condition for each class. */
-void moves_create(workshop *self, fos_random *random, genome *made);
+void moves_create(workspace *self, fos_random *random, genome *made);
 
 /* Writes `parent` with one change, which is sometimes to take the mate's rules for one class. */
-void moves_vary(workshop *self, fos_random *random, const genome *parent, const genome *mate,
+void moves_vary(workspace *self, fos_random *random, const genome *parent, const genome *mate,
                 genome *child);
 
 #endif

@@ -44,7 +44,7 @@ static int place_marks(const ranked *column, const uint32_t *label, const double
     return placed;
 }
 
-static void space_cores(const scale *on, size_t terms, room *made)
+static void space_cores(const scale *on, size_t terms, core_limits *made)
 {
     int last = on->count - 1, inset = (int)(INSET * last);
     double span = (double)on->marks[last - inset] - on->marks[inset];
@@ -59,7 +59,7 @@ static void space_cores(const scale *on, size_t terms, room *made)
 }
 
 /* The highest mark that leaves room for the next core on `mark`. */
-static uint8_t previous(const room *within, uint8_t mark)
+static uint8_t previous(const core_limits *within, uint8_t mark)
 {
     uint8_t found = mark;
     while (within->next[found] > mark)
@@ -67,7 +67,7 @@ static uint8_t previous(const room *within, uint8_t mark)
     return found;
 }
 
-static void confine_cores(const scale *on, size_t terms, room *made)
+static void confine_cores(const scale *on, size_t terms, core_limits *made)
 {
     uint8_t last = (uint8_t)(on->count - 1), low_middle = last / 2, high_middle = last - low_middle;
     made->highest[terms - 1] = last;
@@ -86,7 +86,7 @@ scale *scales_new(const fos_evaluator *evaluator, fos_arena *arena)
     const fos_table *table = view->table;
     size_t most_terms = view->logic->layout.terms;
     scale *scales = FOS_TAKE(arena, scale, table->columns);
-    room *rooms = FOS_TAKE(arena, room, table->columns * (most_terms - 1));
+    core_limits *limits = FOS_TAKE(arena, core_limits, table->columns * (most_terms - 1));
     ranked column = {.values = FOS_TAKE(arena, float, table->rows),
                      .rows = FOS_TAKE(arena, uint32_t, table->rows)};
     uint32_t *scratch = FOS_TAKE(arena, uint32_t, table->rows);
@@ -107,10 +107,10 @@ scale *scales_new(const fos_evaluator *evaluator, fos_arena *arena)
         made->count =
             column.known ? place_marks(&column, table->label, class_weights, made->marks) : 1;
         made->most_terms = most_terms < (size_t)made->count ? most_terms : (size_t)made->count;
-        made->rooms = rooms + f * (most_terms - 1);
+        made->limits = limits + f * (most_terms - 1);
         for (size_t terms = 2; terms <= made->most_terms; terms++) {
-            space_cores(made, terms, &made->rooms[terms - 2]);
-            confine_cores(made, terms, &made->rooms[terms - 2]);
+            space_cores(made, terms, &made->limits[terms - 2]);
+            confine_cores(made, terms, &made->limits[terms - 2]);
         }
     }
     return scales;
@@ -118,7 +118,7 @@ scale *scales_new(const fos_evaluator *evaluator, fos_arena *arena)
 
 void scale_push(const scale *on, ruler *tuned, size_t term, int by)
 {
-    const room *within = &on->rooms[tuned->terms - 2];
+    const core_limits *within = &on->limits[tuned->terms - 2];
     uint8_t *cores = tuned->cores;
     int mark = cores[term] + by;
     mark = mark < within->lowest[term] ? within->lowest[term] : mark;

@@ -6,18 +6,18 @@
 
 enum { MOST_MARKS = 101, USUAL_TERMS = 3 };
 
-/* The room for one number of cores, in marks. */
-typedef struct room {
+/* Where each of one number of cores may lie, in marks. */
+typedef struct core_limits {
     uint8_t next[MOST_MARKS]; /* for a core on each mark, the lowest mark of the next core */
     uint8_t lowest[FOS_MAX_TERMS], highest[FOS_MAX_TERMS]; /* of each core */
-} room;
+} core_limits;
 
 typedef struct scale {
     size_t most_terms;       /* below 2 if the feature does not vary */
     bool crisp;              /* the terms are categories, and there are no marks */
     int count;               /* of marks */
     float marks[MOST_MARKS]; /* ascending and distinct, on the feature's axis */
-    room *rooms;             /* for each number of terms from 2 */
+    core_limits *limits;     /* for each number of terms from 2 */
 } scale;
 
 /* A feature's terms. Only a scale's functions change them. */

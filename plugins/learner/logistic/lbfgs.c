@@ -13,7 +13,7 @@ enum { MAX_ITERATIONS = 5000, MAX_TRIALS = 40 };
 typedef struct descent {
     const objective *function;
     double value, *point, *gradient;
-    double *direction, *trial_point, *trial_gradient;
+    double *direction, *probe_point, *probe_gradient;
     size_t taken, memory;    /* step i is remembered in slot i % memory */
     double *steps, *changes; /* a vector in each slot */
     double curvatures[LBFGS_MAX_MEMORY];
@@ -63,18 +63,18 @@ static void choose_direction(descent *self)
     }
 }
 
-/* Leaves the trial point where the slope has flattened, if it finds such a place. */
+/* Leaves the probe point where the slope has flattened, if it finds such a place. */
 static bool search_line(descent *self)
 {
     const objective *function = self->function;
     size_t size = function->size;
     double fall = -dot(self->gradient, self->direction, size);
     double too_short = 0, too_long = INFINITY, length = 1;
-    for (size_t trial = 0; trial < MAX_TRIALS && fall > 0; trial++) {
-        add(self->trial_point, self->point, length, self->direction, size);
+    for (size_t probe = 0; probe < MAX_TRIALS && fall > 0; probe++) {
+        add(self->probe_point, self->point, length, self->direction, size);
         double value =
-            function->evaluate(function->context, self->trial_point, self->trial_gradient);
-        double slope = dot(self->trial_gradient, self->direction, size);
+            function->evaluate(function->context, self->probe_point, self->probe_gradient);
+        double slope = dot(self->probe_gradient, self->direction, size);
         bool in_reach =
             value <= self->value + 1e-6 * (1 + fabs(self->value)) && slope <= 0.8 * fall;
         if (in_reach && slope >= -0.9 * fall) {
@@ -91,11 +91,11 @@ static void take_step(descent *self)
 {
     size_t size = self->function->size, slot = self->taken++ % self->memory;
     double *step = self->steps + slot * size, *change = self->changes + slot * size;
-    add(step, self->trial_point, -1, self->point, size);
-    add(change, self->trial_gradient, -1, self->gradient, size);
+    add(step, self->probe_point, -1, self->point, size);
+    add(change, self->probe_gradient, -1, self->gradient, size);
     self->curvatures[slot] = dot(step, change, size);
-    memcpy(self->point, self->trial_point, size * sizeof(double));
-    memcpy(self->gradient, self->trial_gradient, size * sizeof(double));
+    memcpy(self->point, self->probe_point, size * sizeof(double));
+    memcpy(self->gradient, self->probe_gradient, size * sizeof(double));
 }
 
 static bool is_flat(const descent *self, double tolerance)
@@ -113,8 +113,8 @@ bool lbfgs_minimise(const objective *function, double tolerance, size_t memory, 
     descent self = {.function = function, .point = point, .memory = memory};
     self.gradient = FOS_TAKE(arena, double, size);
     self.direction = FOS_TAKE(arena, double, size);
-    self.trial_point = FOS_TAKE(arena, double, size);
-    self.trial_gradient = FOS_TAKE(arena, double, size);
+    self.probe_point = FOS_TAKE(arena, double, size);
+    self.probe_gradient = FOS_TAKE(arena, double, size);
     self.steps = fos_arena_take(arena, memory, size * sizeof(double));
     self.changes = fos_arena_take(arena, memory, size * sizeof(double));
     if (arena->failed)

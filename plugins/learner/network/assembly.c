@@ -75,12 +75,12 @@ static int check_ending(const assembly *built, fos_error *error)
     return 0;
 }
 
-int assembly_build(assembly *built, const settings *with, const fos_host *host, size_t classes,
-                   fos_error *error)
+int assembly_build(assembly *built, const settings *with, const fos_resources *resources,
+                   size_t classes, fos_error *error)
 {
     fos_network_size size = {fos_architecture_input(&with->network), (size_t)with->batch, classes,
                              FOS_ELEMENT_FLOAT32};
-    *built = (assembly){.settings = with, .host = host, .size = size};
+    *built = (assembly){.settings = with, .resources = resources, .size = size};
     built->network = fos_network_new(&with->network, size, fos_cpu(), error);
     if (!built->network || check_ending(built, error) || check_layers(built, error))
         return -1;
@@ -107,7 +107,7 @@ void assembly_free(assembly *built)
 /* Reads a tensor from the pretrained file, which is opened at the first need. */
 static int read_pretrained(assembly *built, size_t tensor, fos_safetensors **file, fos_error *error)
 {
-    const char *path = built->host->pretrained;
+    const char *path = built->resources->pretrained;
     if (!path)
         return fos_fail(error, "no file of pretrained weights was given");
     if (!*file)

@@ -12,7 +12,7 @@ enum { MAX_CHANNELS = 4 };
 /* Start from {0}, and free it after a failure too. */
 typedef struct assembly {
     const settings *settings;
-    const fos_host *host;
+    const fos_resources *resources;
     fos_network *network;
     fos_network_size size;
     bool marks_pretrained;
@@ -23,8 +23,8 @@ typedef struct assembly {
 const char *pretrained_source(const settings *with);
 
 /* The tensors are all 0 until the calls below. */
-int assembly_build(assembly *built, const settings *with, const fos_host *host, size_t classes,
-                   fos_error *error);
+int assembly_build(assembly *built, const settings *with, const fos_resources *resources,
+                   size_t classes, fos_error *error);
 void assembly_free(assembly *built);
 
 int assembly_check_pictures(const assembly *built, const fos_table *table, fos_error *error);
@@ -32,7 +32,7 @@ int assembly_check_pictures(const assembly *built, const fos_table *table, fos_e
 /* Whether a model must hold the tensor, because it is no copy of the pretrained file's. */
 bool assembly_owns(const assembly *built, size_t tensor);
 
-/* Where training starts: pretrained layers from the host's file, and the others drawn. */
+/* Where training starts: pretrained layers from the resources' file, and the others drawn. */
 int assembly_start(assembly *built, uint64_t seed, fos_error *error);
 
 /* As after training. `owned` has an array for each tensor that a model holds, in order. */

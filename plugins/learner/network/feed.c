@@ -52,7 +52,7 @@ const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_
     if (from->first == 0)
         return from_pictures(from, rows, pass, error);
     for (size_t i = 0; i < rows.count; i++)
-        if (fos_store_get(from->built->host->store, from->keys[rows.items[i]],
+        if (fos_store_get(from->built->resources->store, from->keys[rows.items[i]],
                           from->stored + i * from->width, from->width * sizeof(float), error))
             return NULL;
     pass.first = from->first;
@@ -103,27 +103,27 @@ static int make_keys(feed *from, fos_error *error)
 static int store_missing(feed *from, fos_error *error)
 {
     static const char stage[] = "frozen layers, in batches";
-    const fos_host *host = from->built->host;
+    const fos_resources *resources = from->built->resources;
     row_list missing = {FOS_TAKE(&from->arena, size_t, from->table->rows), 0};
     if (!missing.items)
         return fos_fail_memory(error);
     for (size_t r = 0; r < from->table->rows; r++)
-        if (!fos_store_has(host->store, from->keys[r]))
+        if (!fos_store_has(resources->store, from->keys[r]))
             missing.items[missing.count++] = r;
 
     size_t batches = batch_count(from, missing);
     size_t budget = (size_t)from->built->settings->cache_mb * 1000000;
-    host->report(host->context, stage, 0, batches, "");
+    resources->report(resources->context, stage, 0, batches, "");
     for (size_t b = 0; b < batches; b++) {
         row_list rows = batch_of(from, missing, b);
         const float *output =
             from_pictures(from, rows, (fos_network_pass){.end = from->first}, error);
         for (size_t i = 0; i < rows.count; i++)
             if (!output ||
-                fos_store_put(host->store, from->keys[rows.items[i]], output + i * from->width,
+                fos_store_put(resources->store, from->keys[rows.items[i]], output + i * from->width,
                               from->width * sizeof(float), budget, error))
                 return -1;
-        host->report(host->context, stage, b + 1, batches, "");
+        resources->report(resources->context, stage, b + 1, batches, "");
     }
     return 0;
 }
@@ -134,7 +134,8 @@ int feed_open(feed *from, const assembly *built, const fos_table *table, bool ma
     *from = (feed){.built = built, .table = table};
     if (assembly_check_pictures(built, table, error))
         return -1;
-    if (may_store && built->host->store && built->settings->cache && !augments(built->settings))
+    if (may_store && built->resources->store && built->settings->cache &&
+        !augments(built->settings))
         from->first = fos_network_fixed_layers(built->network);
     size_t batch = built->size.batch;
     from->pixels = FOS_TAKE(&from->arena, float, batch *fos_shape_count(built->size.input));

@@ -16,8 +16,8 @@ typedef struct feed {
     fos_arena arena;
 } feed;
 
-/* If `may_store`, and the host has a store, and the network starts with layers that never change,
- * puts their output for each row into the store unless it is there already. */
+/* If `may_store`, and the resources has a store, and the network starts with layers that never
+ * change, puts their output for each row into the store unless it is there already. */
 int feed_open(feed *from, const assembly *built, const fos_table *table, bool may_store,
               fos_error *error);
 void feed_close(feed *from);

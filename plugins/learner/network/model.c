@@ -37,7 +37,7 @@ static int score_rows(feed *from, const char *part, double *scores, uint8_t *map
         return -1;
     size_t batches = batch_count(from, all), classes = built->size.classes;
     size_t area = built->size.input.width * built->size.input.height;
-    built->host->report(built->host->context, stage, 0, batches, "");
+    built->resources->report(built->resources->context, stage, 0, batches, "");
     for (size_t b = 0; b < batches; b++) {
         row_list rows = batch_of(from, all, b);
         double *own = scores + rows.items[0] * classes;
@@ -45,7 +45,7 @@ static int score_rows(feed *from, const char *part, double *scores, uint8_t *map
         if (!output || read_scores(output, rows.count, classes, own, error) ||
             (maps && gradcam_draw(&camera, rows, own, maps + rows.items[0] * area, error)))
             return -1;
-        built->host->report(built->host->context, stage, b + 1, batches, "");
+        built->resources->report(built->resources->context, stage, b + 1, batches, "");
     }
     return 0;
 }
@@ -56,7 +56,7 @@ static int highlight(const fos_model *model, const fos_table *table, const char 
     const trained *self = (const trained *)model;
     assembly built = {0};
     feed from = {0};
-    bool failed = assembly_build(&built, self->settings, self->host, model->classes, error) ||
+    bool failed = assembly_build(&built, self->settings, self->resources, model->classes, error) ||
                   assembly_restore(&built, self->owned, error) ||
                   feed_open(&from, &built, table, !maps, error) ||
                   score_rows(&from, part, scores, maps, error);
@@ -134,9 +134,9 @@ static const fos_model_methods methods = {.apply = apply,
 
 static int hash_pretrained(trained *self, fos_error *error)
 {
-    if (!self->host->pretrained)
+    if (!self->resources->pretrained)
         return 0;
-    fos_safetensors *file = fos_safetensors_open(self->host->pretrained, error);
+    fos_safetensors *file = fos_safetensors_open(self->resources->pretrained, error);
     uint64_t hash = 0;
     int status = file ? fos_safetensors_hash(file, &hash, error) : -1;
     fos_safetensors_close(file);
@@ -178,7 +178,7 @@ trained *trained_new(const assembly *built, fos_error *error)
     }
     *self = (trained){.model = {.methods = &methods, .classes = built->size.classes},
                       .settings = built->settings,
-                      .host = built->host};
+                      .resources = built->resources};
     if (lay_out(self, built, error) || hash_pretrained(self, error)) {
         free_trained(&self->model);
         return NULL;
@@ -200,7 +200,7 @@ int trained_keep(trained *model, const assembly *built, size_t epoch, fos_error 
 
 static int read_owned(trained *self, const char *expected_hash, fos_error *error)
 {
-    fos_safetensors *file = fos_safetensors_open(self->host->arrays, error);
+    fos_safetensors *file = fos_safetensors_open(self->resources->arrays, error);
     int status = file ? 0 : -1;
     for (fos_array *array = self->owned; !status && array < self->owned + self->owned_count;
          array++) {
@@ -216,7 +216,7 @@ static int read_owned(trained *self, const char *expected_hash, fos_error *error
         return fos_fail(error,
                         "%s is damaged, or holds another model's weights; use the file that "
                         "was saved with this one",
-                        self->host->arrays);
+                        self->resources->arrays);
     return 0;
 }
 
@@ -226,14 +226,15 @@ static int check_pretrained(trained *self, const char *expected_hash, fos_error 
         return fos_fail(error,
                         "it was trained on pretrained weights with the hash %.16s, and %s has %s. "
                         "Name the right file with weights=FILE",
-                        expected_hash, self->host->pretrained ? self->host->pretrained : "no file",
+                        expected_hash,
+                        self->resources->pretrained ? self->resources->pretrained : "no file",
                         self->pretrained_hash);
     snprintf(self->pretrained_hash, sizeof self->pretrained_hash, "%s", expected_hash);
     return 0;
 }
 
 fos_model *trained_load(const void *params, const json_t *state, fos_names classes,
-                        const fos_host *host, fos_error *error)
+                        const fos_resources *resources, fos_error *error)
 {
     int kept_epoch;
     const char *tensors_hash, *pretrained_hash = "";
@@ -247,7 +248,7 @@ fos_model *trained_load(const void *params, const json_t *state, fos_names class
         return NULL;
     }
     assembly built;
-    trained *self = assembly_build(&built, params, host, classes.count, error)
+    trained *self = assembly_build(&built, params, resources, classes.count, error)
                         ? NULL
                         : trained_new(&built, error);
     assembly_free(&built);

@@ -8,7 +8,7 @@
 typedef struct trained {
     fos_model model;
     const settings *settings;
-    const fos_host *host;
+    const fos_resources *resources;
     fos_array *owned; /* in PyTorch's order */
     size_t owned_count;
     bool needs_pretrained;
@@ -25,6 +25,6 @@ trained *trained_new(const assembly *built, fos_error *error);
 int trained_keep(trained *model, const assembly *built, size_t epoch, fos_error *error);
 
 fos_model *trained_load(const void *params, const json_t *state, fos_names classes,
-                        const fos_host *host, fos_error *error);
+                        const fos_resources *resources, fos_error *error);
 
 #endif

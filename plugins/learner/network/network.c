@@ -12,14 +12,14 @@ static const char *pretrained(const void *params)
     return pretrained_source(params);
 }
 
-static int rehearse(const void *params, const fos_table *columns, const fos_host *host,
+static int rehearse(const void *params, const fos_table *columns, const fos_resources *resources,
                     fos_error *error)
 {
     double weights[FOS_MAX_CLASSES];
     assembly built = {0};
     bool failed =
         fos_weigh_classes(((const settings *)params)->class_weights, columns, weights, error) ||
-        assembly_build(&built, params, host, columns->classes, error) ||
+        assembly_build(&built, params, resources, columns->classes, error) ||
         assembly_check_pictures(&built, columns, error) || assembly_start(&built, 0, error);
     assembly_free(&built);
     return failed ? -1 : 0;

@@ -5,7 +5,7 @@
  * Without validation rows the model keeps the last epoch, and the rate follows the training loss.
  *
  * Between epochs, all that the next one depends on is a few stretches of memory. They go to the
- * host's checkpoint, and a fit that finds one there carries on from it.
+ * resources' checkpoint, and a fit that finds one there carries on from it.
  */
 #include "training.h"
 #include "checkpoint.h"
@@ -112,8 +112,8 @@ static int take_step(trainer *self, row_list rows, tally *sums, fos_error *error
 
 static void report(const trainer *self, const char *note)
 {
-    const fos_host *host = self->built.host;
-    host->report(host->context, STAGE, self->optimiser.step, self->steps, note);
+    const fos_resources *resources = self->built.resources;
+    resources->report(resources->context, STAGE, self->optimiser.step, self->steps, note);
 }
 
 static int learn_epoch(trainer *self, tally *sums, fos_error *error)
@@ -229,14 +229,14 @@ static int list_state(trainer *self, fos_error *error)
             spans[count++] =
                 (fos_bytes){self->moments[t], size * fos_optimiser_moments(&self->optimiser)};
     }
-    self->saved = (checkpoint){self->built.host->checkpoint, spans, count, 0};
+    self->saved = (checkpoint){self->built.resources->checkpoint, spans, count, 0};
     return 0;
 }
 
 static int start_or_resume(trainer *self, fos_error *error)
 {
     report(self, "");
-    if (!self->built.host->checkpoint)
+    if (!self->built.resources->checkpoint)
         return 0;
     if (list_state(self, error) || checkpoint_restore(&self->saved, error) < 0)
         return -1;
@@ -262,14 +262,14 @@ static int take_memory(trainer *self, fos_error *error)
     return self->arena.failed ? fos_fail_memory(error) : 0;
 }
 
-static int set_up(trainer *self, const fos_table *table, const fos_host *host, fos_fit *fit,
-                  fos_error *error)
+static int set_up(trainer *self, const fos_table *table, const fos_resources *resources,
+                  fos_fit *fit, fos_error *error)
 {
     const settings *with = self->settings;
     if (fos_weigh_classes(with->class_weights, table, self->class_weights, error) ||
         hold_out(table, with->validation, self->random, &self->arena, &self->learning,
                  &self->validation, error) ||
-        assembly_build(&self->built, with, host, table->classes, error) ||
+        assembly_build(&self->built, with, resources, table->classes, error) ||
         assembly_start(&self->built, fos_random_bits(self->random), error) ||
         feed_open(&self->from, &self->built, table, true, error) || take_memory(self, error))
         return -1;
@@ -282,7 +282,7 @@ static int set_up(trainer *self, const fos_table *table, const fos_host *host, f
     return trained_keep(self->model, &self->built, 0, error);
 }
 
-int train_network(const void *params, const fos_table *table, const fos_host *host,
+int train_network(const void *params, const fos_table *table, const fos_resources *resources,
                   fos_random *random, fos_fit *fit, fos_error *error)
 {
     const settings *with = params;
@@ -293,7 +293,7 @@ int train_network(const void *params, const fos_table *table, const fos_host *ho
                     .optimiser = {.method = (fos_descent)with->optimiser,
                                   .momentum = with->momentum,
                                   .weight_decay = with->weight_decay}};
-    bool failed = set_up(&self, table, host, fit, error) || start_or_resume(&self, error) ||
+    bool failed = set_up(&self, table, resources, fit, error) || start_or_resume(&self, error) ||
                   run_epochs(&self, error);
     feed_close(&self.from);
     assembly_free(&self.built);

@@ -5,7 +5,7 @@
 #include <foschia/learner.h>
 
 /* fos_large_learner's `fit`. */
-int train_network(const void *params, const fos_table *table, const fos_host *host,
+int train_network(const void *params, const fos_table *table, const fos_resources *resources,
                   fos_random *random, fos_fit *fit, fos_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* GDCM, as distributions build it, aborts on most truncated files. It also allocates whatever a
  * damaged length asks for, and prints parts of a header when it complains. So it runs in a child,
- * and never in the host, where another thread could hold one of its locks at the fork. */
+ * and never in the resources, where another thread could hold one of its locks at the fork. */
 #include "worker.h"
 
 #include "cells.h"

@@ -1,6 +1,6 @@
 -- What a reader must know before any number.
-local files = require "foschia.files"
-local lists = require "foschia.lists"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
 local words = require "foschia.report.words"
 
 ---The first release kept a recipe's note only in summary.txt, as the end of its first paragraph.

@@ -5,7 +5,7 @@ local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local html = require "foschia.report.html"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 

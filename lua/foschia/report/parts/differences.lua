@@ -2,7 +2,7 @@
 local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"

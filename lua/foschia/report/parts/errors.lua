@@ -1,7 +1,7 @@
 -- Where each model errs: its confusion matrix, ROC curves and calibration.
 local charts = require "foschia.report.charts"
 local folder = require "foschia.report.folder"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"

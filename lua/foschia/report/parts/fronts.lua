@@ -2,7 +2,7 @@
 local charts = require "foschia.report.charts"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local words = require "foschia.report.words"
 
 local SOLUTIONS = { "first", "median", "last" }

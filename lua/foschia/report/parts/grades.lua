@@ -1,6 +1,6 @@
 -- What a knowledge base, consulted as it is written, says of each patient: grades.csv.
-local csv = require "foschia.csv"
-local lists = require "foschia.lists"
+local csv = require "foschia.base.csv"
+local lists = require "foschia.base.lists"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"
 

@@ -1,6 +1,6 @@
 -- Each feature's terms, before and after tuning. The model's own set plugin gives the memberships.
 local charts = require "foschia.report.charts"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local rulebases = require "foschia.report.rulebases"
 local script = require "foschia.report.script"

@@ -4,7 +4,7 @@
 local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local html = require "foschia.report.html"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local rulebases = require "foschia.report.rulebases"
 local tables = require "foschia.report.tables"
 local words = require "foschia.report.words"

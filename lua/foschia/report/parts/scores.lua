@@ -1,7 +1,7 @@
 -- Each model's test scores: by case, by patient, on other splits and on an external set.
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local metrics = require "foschia.study.metrics"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.report.words"

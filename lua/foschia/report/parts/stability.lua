@@ -1,6 +1,6 @@
 -- How far the features and rules of a model's fits agree.
 local charts = require "foschia.report.charts"
-local lists = require "foschia.lists"
+local lists = require "foschia.base.lists"
 local rulebases = require "foschia.report.rulebases"
 local sample = require "foschia.statistics.sample"
 local tables = require "foschia.report.tables"

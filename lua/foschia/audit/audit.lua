@@ -1,0 +1,231 @@
+-- `foschia audit`: what in a set of images would make a test score too high.
+local alignment = require "foschia.base.alignment"
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local csv_file = require "foschia.base.csv_file"
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local files = require "foschia.base.files"
+local fusion = require "foschia.data.fusion"
+local labels = require "foschia.data.labels"
+local lfs = require "lfs"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local places = require "foschia.data.places"
+local plugins = require "foschia.plugins.plugins"
+local progress = require "foschia.base.progress"
+local run_folder = require "foschia.run.run_folder"
+local settings = require "foschia.base.settings"
+local shortcuts = require "foschia.audit.shortcuts"
+local split = require "foschia.data.split"
+local survey = require "foschia.data.survey"
+
+local audit = {}
+
+local FORMAT, VERSION = "foschia-audit", 1
+local EXAMPLES = 5
+
+---@return integer
+local function seed()
+  return settings.seed or 1
+end
+
+---@class foschia.AuditFinding
+---@field kind "leak"|"conflict"|"unknown"|"none"
+---@field text string
+---@field examples string[]?
+
+---@param kind "leak"|"conflict"|"unknown"|"none"
+---@param text string
+---@param examples string[]?
+---@return foschia.AuditFinding
+local function finding(kind, text, examples)
+  local shown = examples and table.move(examples, 1, math.min(#examples, EXAMPLES), 1, {})
+  if examples and shown and #examples > EXAMPLES then
+    table.insert(shown, ("and %d more"):format(#examples - EXAMPLES))
+  end
+  return { kind = kind, text = text, examples = shown and lists.map(shown, files.printable) }
+end
+
+---@param found foschia.AuditFinding
+---@return string
+local function in_words(found)
+  return table.concat(lists.join({ found.text }, found.examples), "\n  ") .. "\n"
+end
+
+---@param duplicates foschia.Duplicate[]
+---@return foschia.AuditFinding
+local function count_duplicates(duplicates)
+  local mirrored = lists.filter(duplicates, function(pair) return pair.mirrored end)
+  return duplicates[1]
+    and finding("unknown", ("Near-duplicates: %s, %d of them mirrored. duplicates.csv lists them.")
+      :format(lists.counted(#duplicates, "pair"), #mirrored))
+    or finding("none", "Near-duplicates: none found.")
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@param sides foschia.Sides?
+---@return foschia.AuditFinding
+local function across_the_split(cases, duplicates, sides)
+  if not sides then
+    return finding("none", "Across the split: the data has no split of its own.")
+  end
+  local is_tested = lists.map(sides.of_row, function(side)
+    return not sides.is_hold_out or side == 2
+  end)
+  local examples, exposed = {}, {}
+  for _, pair in ipairs(duplicates) do
+    if sides.of_row[pair.first] ~= sides.of_row[pair.second] then
+      examples[#examples + 1] = ("%s; %s (%.4f%s)"):format(places.of(cases, pair.first),
+        places.of(cases, pair.second), pair.correlation, pair.mirrored and ", mirrored" or "")
+      exposed[#exposed + 1] = is_tested[pair.first] and pair.first or nil
+      exposed[#exposed + 1] = is_tested[pair.second] and pair.second or nil
+    end
+  end
+  local tested = #lists.filter(lists.range(cases.count), function(row) return is_tested[row] end)
+  return examples[1]
+    and finding("leak", ("LEAK: %d of %d test images have a near-duplicate in training, in %s:")
+      :format(#lists.distinct(exposed), tested, lists.counted(#examples, "pair")), examples)
+    or finding("none", "Across the split: no near-duplicates found.")
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@param sides foschia.Sides?
+---@return foschia.AuditFinding[]
+local function patients(cases, duplicates, sides)
+  local known = cases.patients and labels.number(cases, cases.patients, "patient") or cases.kin
+    or {}
+  local crossing = sides and split.crossings(cases, known, sides) or {}
+  local shared = lists.map(lists.filter(cases.patients and duplicates or {}, function(pair)
+    return known[pair.first] ~= known[pair.second]
+  end), function(pair)
+    return ("%s; %s"):format(places.of(cases, pair.first), places.of(cases, pair.second))
+  end)
+  return {
+    crossing[1] and finding("leak", ("LEAK: %s on both sides of the split:")
+      :format(lists.counted(#crossing, "patient")), crossing)
+    or not cases.patients and finding("unknown",
+      "Patients: unknown, so other slices of a test patient may be in training.")
+    or finding("none", sides and "Patients: none is on both sides of the split."
+      or "Patients: known, so a study keeps each in one fold."),
+    shared[1] and finding("leak",
+      ("LEAK: near-duplicates are listed under different patients, in %s:")
+        :format(lists.counted(#shared, "pair")), shared),
+  }
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@return foschia.AuditFinding
+local function conflicts(cases, duplicates)
+  local found = fusion.describe(cases, fusion.conflicts(cases, duplicates))
+  return found[1]
+    and finding("conflict", ("CONFLICT: near-duplicates have different classes, in %s:")
+      :format(lists.counted(#found, "pair")), found)
+    or finding("none",
+      cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.")
+end
+
+---@param value number
+---@return number? value nil unless JSON can hold it
+local function finite(value)
+  return value - value == 0 and value or nil
+end
+
+---@param cases foschia.Cases
+---@param seen foschia.Extracted
+---@param sample integer[]?
+---@return string text
+---@return table? measured for audit.json
+local function find_shortcuts(cases, seen, sample)
+  local can_split, on = pcall(function()
+    local label, classes = labels.classes(cases)
+    local links = survey.of(cases, seen)
+    local group = labels.groups(cases, links.copies, links.lookalikes)
+    return { label = label, classes = classes, group = group, sample = sample,
+      folds = split.assign(split.by_patient(), cases, label, classes, group, seed()) }
+  end)
+  if not can_split then
+    return ("Shortcuts: not measured. %s\n"):format(on)
+  end
+  local found, floor = shortcuts.measure(cases, seen.features, on, seed())
+  local rows = lists.map(found, function(one)
+    return { " ", one.name, ("%.3f"):format(one.accuracy),
+      ("%+.3f (%+.3f to %+.3f)"):format(one.gain.mean, one.gain.low, one.gain.high),
+      one.gain.low > 0 and "SHORTCUT" or "no detectable gain" }
+  end)
+  return ("Shortcuts: cross-validated accuracy without seeing the tumour%s. The commonest class "
+    .. "scores %.3f.\n"):format(sample and (", on %d of the images"):format(#sample) or "", floor)
+    .. alignment.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } }, rows)), {
+    images = sample and #sample or cases.count,
+    floor = floor,
+    clues = lists.map(found, function(one)
+      return { name = one.name, accuracy = one.accuracy, gain = finite(one.gain.mean),
+        low = finite(one.gain.low), high = finite(one.gain.high) }
+    end),
+  }
+end
+
+---@param cases foschia.Cases
+---@param duplicates foschia.Duplicate[]
+---@return string
+local function duplicates_csv(cases, duplicates)
+  local names = lists.map(cases.images or cases.ids, files.printable)
+  return csv_file.text({ "first", "second", "correlation" }, lists.map(duplicates, function(pair)
+    return { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }
+  end))
+end
+
+---Images that cannot be read are named last, after the report on the others.
+---@param data foschia.Dataset
+function audit.run(data)
+  arguments.refuse_unread()
+  run_folder.check()
+  local cases = dataset.open(data)
+  if not dataset.has_images(cases) then
+    check.fail("%s has no column 'image', and an audit looks at images", cases.source)
+  end
+  dataset.refuse_unnamed_patients(cases)
+  local sides = split.own(cases)
+  local sample = shortcuts.sample(cases.count, seed())
+  local seen = extraction.run(cases, { plugins.configure("extractor", "outline") },
+    { lookalikes = sample or true, images_only = true })
+  local duplicates = seen.duplicates --[[@as foschia.Duplicate[] ]]
+  local findings = lists.join(
+    { count_duplicates(duplicates), across_the_split(cases, duplicates, sides) },
+    patients(cases, duplicates, sides), { conflicts(cases, duplicates) })
+  local of_shortcuts, measured = find_shortcuts(cases, seen, sample)
+  local text = table.concat({
+    table.concat(lists.join({ ("%s: %s%s."):format(cases.name, lists.counted(cases.count, "image"),
+      seen.failures[1] and (", of which %d cannot be read"):format(#seen.failures) or "") },
+      cases.cohort and { "SYNTHETIC DATA." }, cases.notes), "\n") .. "\n",
+    table.concat(lists.map(findings, in_words), "\n"),
+    of_shortcuts,
+    "For research, not for diagnosis.\n",
+  }, "\n")
+
+  local folder = run_folder.claim(nil, "audit")
+  files.write(folder .. "/duplicates.csv", duplicates_csv(cases, duplicates))
+  files.write(folder .. "/summary.txt", text)
+  lfs.rmdir(folder .. "/models") -- it only claimed the folder
+  files.write(folder .. "/audit.json", native.json_encode({
+    format = FORMAT,
+    format_version = VERSION,
+    foschia = native.version,
+    name = cases.name,
+    images = cases.count,
+    unreadable = #seen.failures,
+    synthetic = cases.cohort ~= nil,
+    notes = cases.notes[1] and lists.map(cases.notes, files.printable),
+    findings = findings,
+    shortcuts = measured,
+  }, true) .. "\n")
+  require("foschia.report.report").finish(folder)
+  files.print(text)
+  progress.say("\nThe results are in %s", folder)
+  extraction.refuse_failures(cases, seen, "the audit lacks them")
+end
+
+return audit

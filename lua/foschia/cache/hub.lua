@@ -1,0 +1,67 @@
+-- Pretrained weights: a file, or a name on a model hub that is downloaded once into the cache.
+local check = require "foschia.base.check"
+local download = require "foschia.base.download"
+local files = require "foschia.base.files"
+local native = require "foschia.native"
+
+local hub = {}
+
+local ENDPOINT, FILE = "https://huggingface.co", "model.safetensors"
+local variable = download.variable
+
+---@return string
+function hub.cache_folder()
+  return (variable "XDG_CACHE_HOME" or (variable "HOME" or ".") .. "/.cache") .. "/foschia"
+end
+
+---@param source string
+---@return boolean
+local function is_hub_name(source)
+  return source:find "^%w[%w_.%-]*/%w[%w_.%-]*$" ~= nil and not source:find "%.safetensors$"
+    and not files.mode(source)
+end
+
+---@param name string
+---@param path string
+local function fetch(name, path)
+  local endpoint = (variable "HF_ENDPOINT" or ENDPOINT):gsub("/+$", "")
+  local url = ("%s/%s/resolve/main/%s"):format(endpoint, name, FILE)
+  -- Runs that start together each get a draft of their own.
+  local draft = ("%s.%s.partial"):format(path, native.hash(tostring {} .. native.now()))
+  local done, problem = pcall(function()
+    files.make_folder(files.folder_of(path))
+    download.fetch(name, url, draft)
+    native.check_safetensors(draft)
+    assert(os.rename(draft, path))
+  end)
+  if not done then
+    os.remove(draft)
+    check.fail("cannot fetch the weights %s: %s\nDownload %s by hand, and save it as %s or name it "
+      .. "with weights=FILE", name, problem, download.shown(url), path)
+  end
+end
+
+---What names the same weights from any folder.
+---@param source string
+---@return string
+function hub.lasting_name(source)
+  return is_hub_name(source) and source or files.absolute(source)
+end
+
+---@param source string a file, a folder that holds model.safetensors, or a name on the hub
+---@return string path
+function hub.locate(source)
+  if is_hub_name(source) then
+    local path = ("%s/hub/%s/%s"):format(hub.cache_folder(), source, FILE)
+    if not files.mode(path) then
+      fetch(source, path)
+    end
+    return path
+  elseif not files.mode(source) then
+    check.fail("%s: there is no such file of weights. Name one with weights=FILE, or one on the "
+      .. "hub, such as timm/resnet18.a1_in1k", source)
+  end
+  return files.mode(source) == "directory" and source .. "/" .. FILE or source
+end
+
+return hub

@@ -1,0 +1,162 @@
+-- The name=value arguments of the command line.
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local settings = require "foschia.base.settings"
+
+local arguments = {}
+
+---Every recipe takes these without declaring them. They say how to read, split and score data.
+arguments.general = {
+  "adapt", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
+  "conflicts", "coverage", "fold", "folders", "folds", "gaps", "id", "ignore", "image",
+  "keep_columns", "keep_weights", "label", "mask", "missing", "patient", "patient_names",
+  "positive", "published", "regions", "repeats", "reused_ids", "sequences", "site", "test",
+  "test_clinical",
+}
+
+---@type table<string, true>
+local declared = {}
+
+---@param words string[]
+function arguments.parse(words)
+  settings.arguments, settings.unread, declared = {}, {}, {}
+  for _, word in ipairs(words) do
+    local name, value = word:match "^([%a_][%w_]*)=(.*)$"
+    if not name then
+      check.fail("'%s' is not of the form name=value", word)
+    elseif settings.arguments[name] then
+      check.fail("%s= is given twice", name)
+    end
+    settings.arguments[name], settings.unread[name] = value, true
+  end
+end
+
+---@param text string
+---@return string[]
+function arguments.list(text)
+  local items = {}
+  for item in (text .. ","):gmatch "%s*([^,]-)%s*," do
+    items[#items + 1] = item
+  end
+  return items
+end
+
+---What the text spells: a number, true or false, or else itself.
+---@param text string
+---@return number|boolean|string
+function arguments.literal(text)
+  if text == "true" or text == "false" then
+    return text == "true"
+  end
+  local number = tonumber(text)
+  return number and (math.tointeger(number) or number) or text
+end
+
+---@param param foschia.Param?
+---@param text string
+---@return any
+function arguments.value_for(param, text)
+  return param and param.is_list and arguments.list(text) or arguments.literal(text)
+end
+
+---Converts an argument for the parser. Its own `choices` came only with argparse 0.7.
+---@param name string
+---@param rule foschia.Validator
+---@return fun(text: string): any, string?
+function arguments.converter(name, rule)
+  return function(text)
+    local value = arguments.literal(text)
+    if rule.accepts(value) then
+      return value
+    end
+    return nil, ("%s must be %s, not '%s'"):format(name, rule.domain, text)
+  end
+end
+
+---@param name string
+---@return string?
+function arguments.take(name)
+  settings.unread[name] = nil
+  return settings.arguments[name]
+end
+
+---Whether the recipe has claimed the name for an argument of its own.
+---@param name string
+---@return boolean
+function arguments.is_declared(name)
+  return declared[name] == true
+end
+
+---Refuses any argument that is neither one of `known` nor general.
+---@param known string[]
+function arguments.refuse_others(known)
+  local valid = lists.join(known, arguments.general)
+  local is_valid = lists.positions(valid)
+  for _, name in ipairs(lists.sorted_keys(settings.unread)) do
+    if not is_valid[name] then
+      check.refuse(nil, "unknown argument '%s'; did you mean '%s'? The arguments are: %s", name,
+        native.nearest(name, valid), table.concat(valid, ", "))
+    end
+  end
+end
+
+---For a verb, before it starts: an argument that changed nothing must not pass for one that did.
+function arguments.refuse_unread()
+  arguments.refuse_others {}
+  local unread = lists.sorted_keys(settings.unread)
+  if #unread > 0 then
+    check.fail("%s= has no effect here; remove it", unread[1])
+  end
+end
+
+---@param name string
+---@param text string
+---@param default any
+---@return any
+local function convert(name, text, default)
+  if type(default) == "string" then
+    return text
+  elseif type(default) == "table" then
+    return text == "" and {} or arguments.list(text)
+  end
+  local value = arguments.literal(text)
+  if type(value) ~= type(default) then
+    check.refuse(name, '%s= must be %s, not "%s"', name,
+      type(default) == "number" and "a number" or check.boolean.domain, text)
+  end
+  return value
+end
+
+---@param name string
+---@param default boolean
+---@return boolean
+function arguments.flag(name, default)
+  local text = arguments.take(name)
+  if text then
+    return convert(name, text, default)
+  end
+  return default
+end
+
+---Declares a recipe's arguments by their defaults, and returns the values to use.
+---@generic T: table<string, any>
+---@param defaults T
+---@return T
+function arguments.declare(defaults)
+  if type(defaults) ~= "table" or #defaults > 0 then
+    check.refuse(nil, "fos.args takes defaults by name, as in fos.args { trials = 10 }")
+  end
+  local names, values = lists.sorted_keys(defaults), {}
+  arguments.refuse_others(names)
+  for _, name in ipairs(names) do
+    local text = arguments.take(name)
+    values[name], declared[name] = defaults[name], true
+    if text then
+      values[name] = convert(name, text, defaults[name])
+    end
+  end
+  return check.strict("args", values)
+end
+
+return arguments

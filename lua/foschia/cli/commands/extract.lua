@@ -1,0 +1,72 @@
+local common = require "foschia.cli.commands.common"
+local csv = require "foschia.base.csv"
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local preprocessing = require "foschia.params.preprocessing"
+local progress = require "foschia.base.progress"
+local tabular = require "foschia.data.tabular"
+local verbs = require "foschia.verbs.verbs"
+
+---The columns that go before the extracted ones.
+---@param data foschia.Dataset
+---@param cases foschia.Cases
+---@return string[] names
+---@return (string|number)[][] cells of each
+local function carried_columns(data, cases)
+  local names, cells, named = {}, {}, tabular.named(cases)
+  for _, column in ipairs {
+    { "id", not data.image_file and cases.ids },
+    { "patient", cases.patients },
+    { "fold", cases.folds },
+    { "class", cases.classes },
+  } do
+    if column[2] then
+      names[#names + 1], cells[#cells + 1] = column[1], column[2]
+    end
+  end
+  for column, name in ipairs(named and named:names() or {}) do
+    ---@cast named foschia.Table
+    local categories = named:categories(column)
+    names[#names + 1], cells[#cells + 1] = name, lists.map(cases.ids, function(_, row)
+      local value = named:value(row, column)
+      return categories and categories[value + 1] or value
+    end)
+  end
+  return names, cells
+end
+
+---@type foschia.Command
+return {
+  summary = "Write radiomic features as CSV.",
+  declare = function(parser)
+    parser:argument("words", "DATA, or IMAGE MASK; then name=value for any parameter of "
+      .. "`foschia help radiomics`, or settings=FILE for a PyRadiomics parameter file.")
+      :argname "DATA":args "+"
+  end,
+  run = function(given)
+    local data = common.data_of(given.words)
+    local extractor = common.configured_by_arguments("extractor", "radiomics", { "settings" })
+    local cases = verbs.open_images(data)
+    dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
+    local header, carried = carried_columns(data, cases)
+    local has_header = false
+    progress.say("%s", preprocessing.describe(extractor.params))
+    local extracted = extraction.stream(cases, { extractor }, function(part, first)
+      common.print_rows(part.features:rows(), function(position)
+        local row = first + position - 1
+        if part.failed[row] then
+          return nil
+        elseif not has_header then
+          files.print(csv.row(lists.join(header, part.features:names())), "\n")
+          has_header = true
+        end
+        local cells = lists.map(carried, function(column) return csv.cell(column[row]) end)
+        cells[#cells + 1] = part.features:format_row(position)
+        return table.concat(cells, ",")
+      end)
+    end)
+    extraction.refuse_failures(cases, extracted, "the output lacks them")
+  end,
+}

@@ -1,0 +1,18 @@
+local lists = require "foschia.base.lists"
+
+---@type foschia.Command
+return {
+  summary = "Cross-validate, then fit on all rows and save model.json.",
+  writes_files = true,
+  declare = function(parser)
+    parser:argument("data", "The cases to learn from."):argname "DATA"
+    parser:argument("words", "The arguments of recipes/fit.lua."):argname "name=value":args "*"
+  end,
+  run = function(given)
+    require("foschia.cli.commands.run").run {
+      recipe = given.bundled .. "/fit.lua",
+      words = lists.join({ "data=" .. given.data }, given.words),
+      bundled = given.bundled,
+    }
+  end,
+}

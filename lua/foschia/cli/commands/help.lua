@@ -1,0 +1,29 @@
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local help = require "foschia.cli.help"
+local lists = require "foschia.base.lists"
+
+---@type foschia.Command
+return {
+  summary = "Describe a plugin, a kind of plugin, a command or a bundled recipe.",
+  declare = function(parser)
+    parser:argument("name", "Such as rcs, set.interval, moea, fit, paes-rcs or recipes.")
+      :argname "NAME":args "?"
+    parser:option("--format", "Write the whole reference as markdown, man or annotations.")
+      :argname "FORMAT"
+      :convert(arguments.converter("--format", check.one_of { "markdown", "man", "annotations" }))
+  end,
+  run = function(given)
+    if given.format and given.name then
+      check.fail "--format writes the whole reference, so it takes no NAME"
+    elseif given.format then
+      local render = require("foschia.cli.reference." .. given.format)
+      files.print(render(require("foschia.cli.reference.reference").gather(given.parser)))
+    elseif not given.name or given.parsers[given.name] then
+      files.print((given.parsers[given.name] or given.parser):get_help(), "\n")
+    else
+      files.print(help.about(given.name, lists.sorted_keys(given.parsers)))
+    end
+  end,
+}

@@ -1,0 +1,38 @@
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local native = require "foschia.native"
+local settings = require "foschia.base.settings"
+
+local MAX_RECIPE_BYTES = 16 << 20
+
+---@type foschia.Command
+return {
+  summary = "Run a recipe.",
+  writes_files = true,
+  declare = function(parser)
+    parser:argument("recipe", "A Lua file, or a bundled recipe's name."):argname "RECIPE"
+    parser:argument("words", "The recipe's arguments."):argname "name=value":args "*"
+  end,
+  run = function(given)
+    arguments.parse(given.words)
+    require("foschia.cache.builds").all() -- now, since a rebuild during a long run replaces the files
+    local path = given.recipe
+    if not files.mode(path) and files.mode(("%s/%s.lua"):format(given.bundled, path)) then
+      path = ("%s/%s.lua"):format(given.bundled, path)
+    end
+    settings.recipe = { path = path, hash = native.hash(files.read(path, MAX_RECIPE_BYTES)) }
+    -- A misspelt variable would be nil, and nil silently stands for a parameter's default.
+    local globals = setmetatable({}, {
+      __index = function(_, name)
+        return _G[name] or check.refuse(nil, "'%s' is not defined", name)
+      end,
+    })
+    local recipe, problem = loadfile(path, "t", globals)
+    if not recipe then
+      error(problem, 0)
+    end
+    recipe()
+    arguments.refuse_unread()
+  end,
+}

@@ -1,0 +1,80 @@
+-- The command line.
+local argparse = require "argparse"
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local settings = require "foschia.base.settings"
+
+---A file of foschia/commands/.
+---@class foschia.Command
+---@field summary string
+---@field writes_files boolean? takes --out
+---@field declare fun(parser: table)? adds its arguments
+---@field run fun(given: table) gets those, the folder `bundled` of recipes, and the parsers
+
+local COMMANDS = { "run", "extract", "fit", "predict", "evaluate", "explain", "export", "segment",
+  "audit", "report", "cache", "plugins", "help", "new", "check" }
+
+---The options that may come before or after a subcommand.
+---@param parser table
+local function add_options(parser)
+  parser:option("--threads", "Threads to use; by default, one for each processor.")
+    :argname "N":convert(arguments.converter("--threads", check.integer(1, native.max_threads)))
+  parser:option("--seed", "The seed of a run's folds and searches; 1 by default.")
+    :argname "N":convert(arguments.converter("--seed", check.integer(0, math.maxinteger)))
+  parser:option("--out", "A folder for the results: new, empty, or this command's own, to carry "
+    .. "on. By default, one under runs/."):argname "DIR"
+  parser:flag("--no-cache", "Neither read nor write the cache of results.")
+end
+
+---@param commands string[]
+---@return table parser
+---@return table<string, table> subcommands
+local function build_parser(commands)
+  local parser = argparse("foschia", "Fuzzy rules that classify brain tumours in MRI.",
+    "DATA is a CSV file of images or of features, a folder of classes or of patients, several of\n"
+      .. "these joined by commas, \"phantom\" or \"cheng2015\". For research, not for diagnosis.")
+    :command_target "command"
+  parser:flag("--version", "Show the version and exit."):action(function()
+    files.print("foschia ", native.version, "\n")
+    os.exit(true)
+  end)
+  add_options(parser)
+  local sub = {}
+  for _, name in ipairs(commands) do
+    if package.searchpath("foschia.cli.commands." .. name, package.path) then
+      local command = require("foschia.cli.commands." .. name)
+      sub[name] = parser:command(name, command.summary)
+        :epilog "`foschia help` lists the options that all commands share."
+      if command.declare then
+        command.declare(sub[name])
+      end
+    end
+  end
+  return parser, sub
+end
+
+---@param words string[]
+---@param has_output boolean? false if the command was started with standard output closed
+return function(words, has_output)
+  -- Reading the other commands' files would only delay this one.
+  local is_plain = words[1] ~= "help" and lists.positions(COMMANDS)[words[1]]
+  local parser, subcommands = build_parser(is_plain and { words[1] } or COMMANDS)
+  local given = parser:parse(#words > 0 and words or { "help" })
+  settings.threads = given.threads or settings.threads
+  settings.seed, settings.out, settings.no_cache = given.seed, given.out, given.no_cache
+  ---@type foschia.Command
+  local command = require("foschia.cli.commands." .. given.command)
+  if given.out == "" or given.out and not command.writes_files then
+    check.fail("--out names the folder of a command that writes files, such as `run` or `fit`; "
+      .. "other commands write to standard output")
+  end
+  if has_output == false and not command.writes_files then
+    -- The results have nowhere else to go, so writing them must fail.
+    io.stdout = assert(io.open("/dev/null", "r")) -- luacheck: ignore 122
+  end
+  given.bundled, given.parser, given.parsers = native.places.recipes, parser, subcommands
+  require("foschia.parallel.ranks").lead(function() command.run(given) end)
+end

@@ -1,0 +1,42 @@
+-- A worker that measures the parts of an extraction which data/shared_extraction.lua hands out.
+local cache = require "foschia.cache.cache"
+local cached = require "foschia.cache.cases"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local plain = require "foschia.base.plain"
+local settings = require "foschia.base.settings"
+
+---@class foschia.MeasuredPart
+---@field features string? a packed table; nil if a file that a parameter names differs here
+---@field outcomes foschia.CaseOutcome[]?
+---@field files string? the identity of what it read, unless it is rank 0
+
+---@param shared_text string
+---@return fun(part: string): string
+return function(shared_text)
+  local shared = plain.decode(shared_text)
+  if settings.is_helper and cached.key(shared.method) ~= shared.key then
+    return function() return plain.encode {} end
+  end
+  local kept = cache.case_cache("features", shared.key)
+  return function(text)
+    local request = plain.decode(text)
+    local measured = { outcomes = {},
+      files = settings.is_helper and files.identity(lists.join(request.images, request.masks)) }
+    for name, value in pairs(shared.method) do
+      request[name] = value
+    end
+    request.dimensions, request.has_depth = shared.dimensions, shared.has_depth
+    request.threads, request.case_cache = 1, kept and kept.case_cache
+    function request.report(position, outcome)
+      measured.outcomes[position] = outcome
+    end
+    local features <close> = native.extract(request)
+    if kept then
+      kept:flush()
+    end
+    measured.features = native.pack_table(features)
+    return plain.encode(measured)
+  end
+end

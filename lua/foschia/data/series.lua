@@ -1,0 +1,54 @@
+-- Which cases are consecutive slices.
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local places = require "foschia.data.places"
+local progress = require "foschia.base.progress"
+local spelling = require "foschia.data.spelling"
+
+---@param cases foschia.Cases
+---@param row integer
+---@return number?
+local function slice_of(cases, row)
+  local text = cases.slices and cases.slices[row] or ""
+  if text == "" or not cases.patients or cases.patients[row] == "" then
+    return nil
+  end
+  return tonumber((text:gsub(",", "."))) or tonumber(text:match "^%a[%a_ ]*%-?(%d+)$" or "")
+    or check.fail("%s: %s: the slice is \"%s\", which does not order the planes. Number them",
+      cases.source, places.of(cases, row), text)
+end
+
+---Rows of one patient, ordered by slice. Any other row stands alone, and so do those of a patient
+---who has a slice twice, since they cannot be one series.
+---@param cases foschia.Cases
+---@return integer[][] series in the order of their first rows
+return function(cases)
+  local groups, of_patient, slices = {}, {}, {}
+  for row = 1, cases.count do
+    slices[row] = slice_of(cases, row)
+    local key = slices[row] and ("%d %s"):format(cases.origins and cases.origins[row].source or 0,
+      spelling.key(cases.patients[row])) or row
+    if not of_patient[key] then
+      of_patient[key] = {}
+      groups[#groups + 1] = of_patient[key]
+    end
+    table.insert(of_patient[key], row)
+  end
+  local series, repeating = {}, {}
+  for _, rows in ipairs(groups) do
+    if rows[2] and #lists.distinct(lists.pick(slices, rows)) < #rows then
+      repeating[#repeating + 1] = cases.patients[rows[1]]
+      for _, row in ipairs(rows) do
+        series[#series + 1] = { row }
+      end
+    else
+      table.sort(rows, function(a, b) return slices[a] < slices[b] end)
+      series[#series + 1] = rows
+    end
+  end
+  if repeating[1] then
+    progress.say("%s: these patients have a slice twice, so each of their planes stands alone: %s",
+      cases.source, lists.excerpt(repeating, 10, ", "))
+  end
+  return series
+end

@@ -1,0 +1,163 @@
+-- A saved rule base as one C file that needs nothing else. Users' names appear only in string
+-- literals, never in identifiers or comments.
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local methods = require "foschia.export.methods"
+local model_file = require "foschia.pipeline.model_file"
+local native = require "foschia.native"
+
+local export = {}
+
+---@type foschia.Validator
+local IDENTIFIER = {
+  domain = "a name of letters, digits and _ that starts with a letter",
+  accepts = function(value) return type(value) == "string" and value:find "^%a[%w_]*$" ~= nil end,
+}
+
+---Octal escapes have a fixed length, and leave no trigraph.
+---@param text string
+---@return string
+local function literal(text)
+  local escaped = text:gsub('[%c"\\?\128-\255]', function(byte)
+    return ("\\%03o"):format(byte:byte())
+  end)
+  return '"' .. escaped .. '"'
+end
+
+---@param value number|string
+---@return string
+local function double(value)
+  return value == "inf" and "INFINITY" or value == "-inf" and "-INFINITY" or ("%.17g"):format(value)
+end
+
+---@param value number
+---@return string
+local function float(value)
+  return ("%#.9gf"):format(value)
+end
+
+---@param items string[]
+---@return string
+local function rows(items)
+  return table.concat(lists.map(items, function(item) return "    " .. item .. ",\n" end))
+end
+
+---The terms that the rules use, and the categories that training met.
+---@param state foschia.RuleBase
+---@param categories table<string, string[]> by feature
+---@return string[] rows
+---@return table<string, table<string, integer>> positions by feature and term, from 0
+local function terms_of(state, categories)
+  local lines, positions = {}, {}
+  for _, rule in ipairs(state.rules) do
+    for _, condition in ipairs(rule["if"] or {}) do
+      positions[condition[1]] = positions[condition[1]] or {}
+      positions[condition[1]][condition[2]] = -1
+    end
+  end
+  for feature, variable in ipairs(state.variables) do
+    local used = positions[variable.name] or {}
+    local terms = variable.terms or lists.map(variable.categories, function(name, number)
+      return { name = name, points = { number - 1 } }
+    end)
+    local was_met = lists.positions(lists.map(categories[variable.name] or {}, string.lower))
+    for _, term in ipairs(terms) do
+      if used[term.name] or was_met[term.name:lower()] then
+        used[term.name] = #lines
+        lines[#lines + 1] = ("{%d, %d, %s, {%s}}"):format(feature - 1,
+          was_met[term.name:lower()] and 1 or 0, literal(term.name),
+          table.concat(lists.map(term.points, double), ", "))
+      end
+    end
+  end
+  return lines, positions
+end
+
+---A model without a profile takes every value as met.
+---@param variables table[]
+---@param profile foschia.Profile?
+---@return string[] rows
+local function met_of(variables, profile)
+  local ranges, has_gaps = {}, lists.positions(profile and profile.may_be_missing or {})
+  for _, range in ipairs(profile and profile.ranges and profile.ranges.features or {}) do
+    ranges[range.name] = range
+  end
+  return lists.map(variables, function(variable)
+    local range = ranges[variable.name] or { low = 0, high = 0 }
+    return ("{%d, %d, %s, %s}"):format((has_gaps[variable.name] or not profile) and 1 or 0,
+      profile and 0 or 1, double(range.low), double(range.high))
+  end)
+end
+
+---@param state foschia.RuleBase
+---@param classes string[]
+---@param profile foschia.Profile?
+---@return table<string, string|integer> fields of the template
+local function tables_of(state, classes, profile)
+  local terms, positions = terms_of(state, profile and profile.categories or {})
+  local class_at, longest, points = lists.positions(classes), 1, 1
+  for _, variable in ipairs(state.variables) do
+    points = variable.terms and variable.terms[1] and #variable.terms[1].points or points
+  end
+  local rules = lists.map(state.rules, function(rule)
+    local own = lists.map(rule["if"] or {}, function(pair) return positions[pair[1]][pair[2]] end)
+    longest = math.max(longest, #own)
+    return ("{%d, {%s}, %d, %s, {%s}}"):format(#own, own[1] and table.concat(own, ", ") or 0,
+      class_at[rule["then"] or rule.otherwise] - 1, float(rule.weight),
+      table.concat(lists.map(rule.confidence, float), ", "))
+  end)
+  return {
+    features = #state.variables,
+    classes = #classes,
+    rules = #rules,
+    longest = longest,
+    -- A rule base of categories alone still compiles its set's function.
+    points = points > 1 and points or 8,
+    feature_names = rows(lists.map(state.variables, function(one) return literal(one.name) end)),
+    class_names = rows(lists.map(classes, literal)),
+    axes = rows(lists.map(state.variables, function(variable)
+      return ("{%s, %s}"):format(double(variable.origin or 0), double(variable.unit or 0))
+    end)),
+    met = rows(met_of(state.variables, profile)),
+    overshoot_limit = double(profile and profile.ranges and profile.ranges.limit or 0),
+    terms = rows(terms),
+    rule_rows = rows(rules),
+  }
+end
+
+---@param learner foschia.Spec
+---@param kind string
+---@return foschia.Spec
+local function nested(learner, kind)
+  for _, name in ipairs(lists.sorted_keys(learner.params)) do
+    if check.made_by(kind).accepts(learner.params[name]) then
+      return learner.params[name]
+    end
+  end
+  return check.fail("learner.%s has no %s among its parameters to export", learner.plugin, kind)
+end
+
+---@param options { model: string, name: string? } the prefix of the C names; "model" by default
+---@return string source
+function export.source(options)
+  options = check.options("fos.export", options,
+    { model = check.required(check.text), name = IDENTIFIER })
+  local saved = model_file.load(options.model)
+  local plane_weights = native.plane_weights(saved.model)
+    or check.fail("%s is not a rule base, and only those can be exported", options.model)
+  if saved.transformers[1] then
+    check.fail("%s transforms its features before its rules see them, which exported code would "
+      .. "not do. Fit it again without that stage", options.model)
+  end
+  local fields, parts = tables_of(saved.model:save(saved.classes), saved.classes, saved.profile), {}
+  for _, kind in ipairs { "set", "inference" } do
+    fields[kind] = methods.add(nested(saved.learner, kind), parts)
+  end
+  fields.methods = table.concat(parts, "\n")
+  fields.planes = #plane_weights
+  fields.plane_weights = table.concat(lists.map(plane_weights, float), ", ")
+  fields.name, fields.version = options.name or "model", native.version
+  return (methods.template "model":gsub("@([%w_]+)@", fields))
+end
+
+return export

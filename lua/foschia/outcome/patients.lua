@@ -1,0 +1,62 @@
+-- One answer for each patient, from the scores of their cases.
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+
+local patients = {}
+
+---@param patient integer[] of each case
+---@return integer[][] cases of each patient, in order of first appearance
+function patients.gather(patient)
+  local all, of_patient = {}, {}
+  for case, number in ipairs(patient) do
+    if not of_patient[number] then
+      of_patient[number] = {}
+      all[#all + 1] = of_patient[number]
+    end
+    table.insert(of_patient[number], case)
+  end
+  return all
+end
+
+---The patients of some rows who can be scored, since all their cases have one class.
+---@param data { patient: integer[]?, label: integer[] }
+---@param rows integer[]
+---@return integer[][] cases of each, as positions in `rows`
+---@return integer[] first_rows
+function patients.to_score(data, rows)
+  local all = patients.gather(data.patient and lists.pick(data.patient, rows) or {})
+  local kept = lists.filter(all, function(cases)
+    for _, case in ipairs(cases) do
+      if data.label[rows[case]] ~= data.label[rows[cases[1]]] then
+        return false
+      end
+    end
+    return true
+  end)
+  return kept, lists.map(kept, function(cases) return rows[cases[1]] end)
+end
+
+---The mean over each patient's covered cases. A patient who has none is uncovered.
+---@param scores foschia.Scores
+---@param cases_of integer[][]
+---@param classes integer
+---@return foschia.Scores
+function patients.pool(scores, cases_of, classes)
+  local means = {}
+  for position, cases in ipairs(cases_of) do
+    local first, covered = (position - 1) * classes, 0
+    for _, case in ipairs(cases) do
+      local values = { scores:row(case) }
+      covered = covered + (values[1] > 0 and 1 or 0)
+      for class = 1, classes do
+        means[first + class] = (means[first + class] or 0) + values[class + 1]
+      end
+    end
+    for class = 1, classes do
+      means[first + class] = means[first + class] / math.max(covered, 1)
+    end
+  end
+  return native.new_scores(classes, means)
+end
+
+return patients

@@ -1,0 +1,92 @@
+-- Hands out tasks, which are text, to threads and to other ranks as they come free.
+local native = require "foschia.native"
+local plain = require "foschia.base.plain"
+local settings = require "foschia.base.settings"
+
+local workers = { FOREVER = 3600 }
+
+---Each worker calls `require(module)(shared, tables)` once, and what that returns for each task.
+---@class foschia.Job
+---@field module string
+---@field shared string
+---@field tables foschia.Table[]
+---@field is_large boolean? a process runs one task at a time, which has all its threads
+---@field is_helper boolean? this process is not rank 0
+
+---Other processes that take tasks from a pool.
+---@class foschia.Helpers
+---@field serve fun(job: foschia.Job, pool: foschia.Pool, settle: foschia.Settle): number? patience
+
+---@alias foschia.Settle fun(number: integer, text: string, fate: foschia.Fate)
+
+---@param job foschia.Job
+---@param tasks integer? if it is known how many there are
+---@return foschia.Pool
+function workers.pool(job, tasks)
+  local start = plain.encode { module = job.module, shared = job.shared,
+    threads = job.is_large and settings.threads or 1, no_cache = settings.no_cache,
+    is_helper = job.is_helper }
+  return native.new_pool("foschia.parallel.start", start, job.tables,
+    job.is_large and 1 or math.min(settings.threads, tasks or math.maxinteger), package.path)
+end
+
+---Tasks start in order, and `finish` gets their results in any order. After a failure none starts,
+---those that are running still finish, and the error of the earliest that failed is raised.
+---@param job foschia.Job
+---@param tasks string[]
+---@param finish fun(number: integer, result: string)
+---@param helpers foschia.Helpers?
+function workers.distribute(job, tasks, finish, helpers)
+  if #tasks == 0 then
+    return
+  end
+  local pool <close> = workers.pool(job, #tasks)
+  for number, task in ipairs(tasks) do
+    pool:submit(number, task)
+  end
+  local left, failed_at, failure = #tasks, math.maxinteger, nil
+  ---@type foschia.Settle
+  local function settle(number, text, fate)
+    local is_sound, problem = fate ~= "failed", text
+    if fate == "done" then
+      is_sound, problem = pcall(finish, number, text)
+    end
+    if not is_sound and number < failed_at then
+      failed_at, failure = number, problem
+    end
+    left = left - 1
+    while failure and pool:withdraw() do
+      left = left - 1
+    end
+  end
+  while left > 0 do
+    local patience = helpers and helpers.serve(job, pool, settle) or workers.FOREVER
+    local number, text, fate = pool:wait(left > 0 and patience or 0)
+    if number then
+      settle(number, text, fate)
+    end
+  end
+  if failure then
+    error(failure, 0)
+  end
+end
+
+---On this process's threads, with the results in task order.
+---@param module string
+---@param shared string
+---@param tables foschia.Table[]
+---@param tasks string[]
+---@param collect fun(number: integer, result: string)
+function workers.run(module, shared, tables, tasks, collect)
+  local early, collected = {}, 0
+  workers.distribute({ module = module, shared = shared, tables = tables }, tasks, function(number, text)
+    early[number] = text
+    while early[collected + 1] do
+      collect(collected + 1, early[collected + 1])
+      collected = collected + 1
+      early[collected] = nil
+    end
+  end)
+end
+
+return workers

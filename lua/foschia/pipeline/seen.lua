@@ -1,0 +1,211 @@
+-- The record of a model's training cases, so that it is never scored on them: salted hashes of the
+-- patients' names, of the images' pixels and of the rows of features, and perceptual hashes.
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local patient_names = require "foschia.data.patient_names"
+local places = require "foschia.data.places"
+
+local seen = {}
+
+---Equal rows are refused when chance would give so many less often than this.
+local UNLIKELY = 0.001
+
+---@class foschia.Seen
+---@field salt string
+---@field patients string?
+---@field images string?
+---@field perceptual string? the images' perceptual hashes, one after another
+---@field rows string?
+---@field chance number? that a stranger's row equals one of them
+---@field in_rules { rows: string?, chance: number? }? those two, of a rule base's own features
+
+---What each case is known by, or false.
+---@class foschia.Marks
+---@field patients (string|false)[]
+---@field other_names string[][]? every key under which a record may hold the case's patient
+---@field images string[]?
+---@field perceptual string[]?
+
+---@param source foschia.Measurements
+---@return foschia.Marks
+function seen.marks(source)
+  local recorded, sought = patient_names.keys(source.cases)
+  return { patients = recorded, other_names = sought, images = source:image_hashes(),
+    perceptual = source:perceptual_hashes() }
+end
+
+---@param salt string
+---@param values any[]?
+---@return string?
+local function concealed(salt, values)
+  local text = values and native.conceal(salt, values)
+  return text ~= "" and text or nil
+end
+
+---Starts a record. This part needs no names, so a task can make it.
+---@param salt string
+---@param training foschia.Table
+---@param inputs string[] the features that the model reads
+---@param in_rules string[]? those that it can do with
+---@return foschia.Seen
+function seen.of_rows(salt, training, inputs, in_rules)
+  ---@param names string[]
+  ---@return table
+  local function of_columns(names)
+    local read <close> = training:take(nil, names)
+    local fingerprints, chance = native.fingerprints(read)
+    local rows = concealed(salt, fingerprints)
+    return { rows = rows, chance = rows and chance }
+  end
+  local record = of_columns(inputs)
+  local own = in_rules and in_rules[1] and #in_rules < #inputs and of_columns(in_rules)
+  record.salt, record.in_rules = salt, own and own.rows and own or nil
+  return record
+end
+
+---The record for a table that has only the features in the model's rules.
+---@param record foschia.Seen
+---@return foschia.Seen
+function seen.in_rules(record)
+  local own = record.in_rules or {}
+  return { salt = record.salt, patients = record.patients, rows = own.rows, chance = own.chance }
+end
+
+---@param record foschia.Seen
+---@param marks foschia.Marks of the training cases, in any order
+---@return foschia.Seen record
+function seen.add_marks(record, marks)
+  record.patients = concealed(record.salt, marks.patients)
+  record.images = concealed(record.salt, marks.images)
+  record.perceptual = marks.perceptual and table.concat(marks.perceptual)
+  return record
+end
+
+---@param value any
+---@return boolean
+function seen.is_whole(value)
+  if type(value) ~= "table" or type(value.salt) ~= "string" then
+    return false
+  elseif value.in_rules ~= nil
+    and not (type(value.in_rules) == "table" and seen.is_whole(seen.in_rules(value))) then
+    return false
+  end
+  for _, field in ipairs { "patients", "images", "rows" } do
+    local text = value[field]
+    if text ~= nil and not (type(text) == "string" and native.find_concealed("", {}, text)) then
+      return false
+    end
+  end
+  return not value.rows or type(value.chance) == "number" and value.chance > 0 and value.chance <= 1
+end
+
+---Chernoff's bound on the binomial's upper tail.
+---@param matches integer
+---@param rows integer
+---@param chance number
+---@return boolean
+local function is_beyond_chance(matches, rows, chance)
+  local share = matches / rows
+  if share <= chance then
+    return false
+  end
+  local rest = share < 1 and (1 - share) * math.log((1 - share) / (1 - chance)) or 0
+  return math.exp(-rows * (share * math.log(share / chance) + rest)) < UNLIKELY
+end
+
+---@param cases foschia.Cases
+---@param rows integer[]
+---@param what string
+---@param remedy string?
+local function refuse(cases, rows, what, remedy)
+  local named, is_named = {}, {}
+  for _, row in ipairs(rows) do
+    local patient = cases.patients and cases.patients[row]
+    if not is_named[patient or row] then
+      named[#named + 1] = (patient and "patient " .. patient .. ", " or "") .. places.of(cases, row)
+      is_named[patient or row] = true
+    end
+  end
+  check.fail("%s: %d of %d cases %s, so the scores would be too high:\n  %s\nRemove %s%s",
+    cases.source, #rows, cases.count, what, lists.excerpt(named, 20, "\n  "),
+    cases.patients and "every case of those patients" or "them", remedy or "")
+end
+
+---@param record foschia.Seen
+---@param marks foschia.Marks
+---@return integer[]? rows nil if there is nothing to compare
+local function find_patients(record, marks)
+  local keys, row_of = {}, {}
+  for row, own in ipairs(marks.other_names) do
+    for _, key in ipairs(own) do
+      keys[#keys + 1], row_of[#keys + 1] = key, row
+    end
+  end
+  if not (record.patients and keys[1]) then
+    return nil
+  end
+  return lists.distinct(lists.pick(row_of,
+    native.find_concealed(record.salt, keys, record.patients) or {}))
+end
+
+---@param record foschia.Seen
+---@param marks foschia.Marks
+---@return integer[]? rows nil if there is nothing to compare
+local function find_copies(record, marks)
+  if not (record.perceptual and marks.perceptual) then
+    return nil
+  end
+  local found = native.find_copies(record.perceptual, table.concat(marks.perceptual))
+  return lists.distinct(lists.map(found, function(pair) return pair.second end))
+end
+
+---Refuses cases that a model was trained on.
+---@param record foschia.Seen
+---@param cases foschia.Cases
+---@param marks foschia.Marks
+---@param features foschia.Table the model's inputs
+---@param reused_ids boolean? equal names are different people
+---@return string[] sentences what was checked, and what could not be
+function seen.refuse_known(record, cases, marks, features, reused_ids)
+  ---@param field string
+  ---@param values any[]?
+  ---@return integer[]? rows nil if there is nothing to compare
+  local function find(field, values)
+    return record[field] and values and lists.filter(values, function(value) return value end)[1]
+      and native.find_concealed(record.salt, values, record[field]) or nil
+  end
+  local names, images = find_patients(record, marks), find("images", marks.images)
+  local rows = find("rows", (native.fingerprints(features)))
+  local copies = find_copies(record, marks)
+  local has_equal_rows = rows and is_beyond_chance(#rows, cases.count, record.chance)
+  if names and names[1] and not reused_ids then
+    local may_be_others = not (has_equal_rows or images and images[1] or copies and copies[1])
+    refuse(cases, names, "are of patients seen in training", may_be_others and ". If both cohorts "
+      .. "number their patients alike and these are other people, say reused_ids=true" or nil)
+  elseif copies and copies[1] and #copies > #(images or {}) then
+    refuse(cases, lists.distinct(lists.join(copies, images)),
+      "are near-duplicates of an image seen in training")
+  elseif images and images[1] then
+    refuse(cases, images, "have the same pixels as an image seen in training")
+  elseif rows and has_equal_rows then
+    refuse(cases, rows, "have the same features as a row seen in training")
+  end
+  local clear = lists.join({ names and not names[1] and "patients' names" or nil },
+    { images and "pixels" }, { copies and "near-duplicates" },
+    { rows and not rows[1] and "rows of features" or nil })
+  return lists.join(
+    { clear[1] and ("Checked against the training cases, with no match: %s."):format(
+      table.concat(clear, ", ")) },
+    { names and names[1] and ("%s a patient's name with the training data; reused_ids=true says "
+      .. "that they are other people."):format(#names == 1 and "1 case shares"
+        or #names .. " cases share") },
+    { not names and not cases.cohort and ("Foschia could not check the patients' names, since %s "
+      .. "has none."):format(record.patients and "this data" or "the training data") or nil },
+    { images and not copies and "Foschia could not check for resized or recompressed copies, since "
+      .. "the record has no perceptual hashes. Fit the model again to get them." or nil },
+    { rows and rows[1] and ("%d of %d rows equal a training row, which features this coarse allow "
+      .. "by chance."):format(#rows, cases.count) })
+end
+
+return seen

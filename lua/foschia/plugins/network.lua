@@ -1,0 +1,247 @@
+-- Networks as plain data. docs/networks.md gives the layout, and the kernel checks it.
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local plugins = require "foschia.plugins.plugins"
+
+local network = {}
+
+---@class foschia.NetworkLayer
+---@field name string
+---@field layer foschia.Spec
+---@field from string[]? by default, the layer before
+---@field frozen boolean?
+---@field pretrained boolean?
+
+---@class foschia.Network
+---@field kind "network"
+---@field version integer
+---@field name string
+---@field hub string?
+---@field size integer
+---@field mean number[]
+---@field deviation number[]
+---@field layers foschia.NetworkLayer[]
+
+---Appends a layer, from its name, its plugin's name, that plugin's parameters and its inputs.
+---@alias foschia.AddLayer fun(name: string, plugin: string, params: table?, from: string[]?)
+
+---A file of foschia/networks/.
+---@class foschia.PublishedNetwork
+---@field hub string
+---@field size integer
+---@field mean number[]
+---@field deviation number[]
+---@field last_block string the name of its first layer
+---@field body fun(add: foschia.AddLayer)
+---@field head fun(add: foschia.AddLayer) ends with the layer that scores the published classes
+
+local VERSION = 1
+local LOSS = "softmax_cross_entropy"
+local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
+local SIZE = check.integer(1, 4096)
+
+---A rule that also accepts some words.
+---@param rule foschia.Validator
+---@param ... string
+---@return foschia.Validator
+local function or_words(rule, ...)
+  local words = lists.positions { ... }
+  return {
+    domain = ('"%s", or %s'):format(table.concat({ ... }, '", "'), rule.domain),
+    accepts = function(value) return words[value] ~= nil or rule.accepts(value) end,
+  }
+end
+
+---@type foschia.Validator
+local FROZEN = {
+  domain = "a number of convolutions, or { before = NAME }",
+  accepts = function(value)
+    if type(value) == "table" then
+      return type(value.before) == "string" and not next(value, (next(value)))
+    end
+    return check.integer(0, math.maxinteger).accepts(value)
+  end,
+}
+
+---Parts a table's list from its named fields. A hole in the list stays one.
+---@param given any
+---@return any[] list
+---@return any named
+---@return integer length
+local function part(given)
+  if type(given) ~= "table" then
+    return {}, given, 0
+  end
+  local list, named, length = {}, {}, 0
+  for key, value in pairs(given) do
+    if math.type(key) == "integer" then
+      list[key], length = value, math.max(length, key)
+    else
+      named[key] = value
+    end
+  end
+  return list, named, length
+end
+
+---@type foschia.Validator
+local LAYERS = {
+  domain = "a list of layers",
+  accepts = function(value)
+    local _, named, length = part(value)
+    return length > 0 and not next(named)
+  end,
+}
+
+---Appends the layers that a recipe lists, and names those that it left unnamed.
+---@param caller string
+---@param layers foschia.NetworkLayer[]
+---@param written table
+local function append_written(caller, layers, written)
+  local entries, _, length = part(written)
+  local is_layer, seen = check.made_by("layer").accepts, {}
+  for position = 1, length do
+    local entry, place = entries[position], ("%s: layer %d"):format(caller, position)
+    local inner, named, count = part(is_layer(entry) and { entry } or entry)
+    if count ~= 1 or not is_layer(inner[1]) then
+      check.refuse(nil, '%s must be like fos.layer.relu() or { fos.layer.relu(), name = "NAME" }, '
+        .. "not %s", place, check.shown(entry))
+    end
+    local made = check.options(place, named, { name = check.text, from = check.names })
+    local plugin = inner[1].plugin
+    seen[plugin] = (seen[plugin] or 0) + 1
+    made.layer, made.name = inner[1], made.name or plugin .. seen[plugin]
+    layers[#layers + 1] = made
+  end
+end
+
+---How many layers, from the first, a `frozen` option covers.
+---@param caller string
+---@param layers foschia.NetworkLayer[]
+---@param frozen integer|{ before: string }
+---@return integer
+local function count_frozen(caller, layers, frozen)
+  local names = lists.map(layers, function(entry) return entry.name end)
+  local positions = lists.positions(names)
+  if type(frozen) == "table" then
+    return (positions[frozen.before] or check.refuse("frozen",
+      "%s: frozen: there is no layer '%s'; did you mean '%s'?", caller, frozen.before,
+      native.nearest(frozen.before, names))) - 1
+  end
+  -- A convolution takes with it the batch norm, ReLU and pool that follow it.
+  local convolutions = 0
+  for position, entry in ipairs(layers) do
+    local plugin = entry.layer.plugin
+    if convolutions == frozen and (frozen == 0 or ENDS_FREEZING[plugin]) then
+      return position - 1
+    end
+    convolutions = convolutions + (plugin == "convolution" and 1 or 0)
+  end
+  if convolutions < frozen then
+    check.refuse("frozen", "%s: frozen is %d, but there are only %d convolutions", caller, frozen,
+      convolutions)
+  end
+  return #layers
+end
+
+---Ends the layers with a loss, freezes them, and has the kernel check the whole.
+---@param caller string
+---@param made foschia.Network
+---@param frozen_layers integer
+---@return foschia.Network
+local function finish(caller, made, frozen_layers)
+  local layers = made.layers
+  for position = 1, frozen_layers do
+    layers[position].frozen = true
+  end
+  if layers[#layers].layer.plugin ~= LOSS then
+    layers[#layers + 1] = { name = "loss", layer = plugins.configure("layer", LOSS) }
+  end
+  local is_plain, checked, problem = pcall(native.resolve_network, made)
+  if not (is_plain and checked) then
+    check.refuse(nil, "%s: %s", caller, problem or checked)
+  end
+  return checked --[[@as foschia.Network]]
+end
+
+---A network of the recipe's own, which starts from random weights.
+---@param given table layers, and options
+---@return foschia.Network
+function network.new(given)
+  local caller = "fos.network.new"
+  local _, named, length = part(given)
+  local options = check.options(caller, named, {
+    name = check.text, size = check.required(SIZE), mean = check.table, deviation = check.table,
+    frozen = FROZEN,
+  })
+  if length == 0 then
+    check.refuse(nil, "%s: list at least one layer, such as fos.layer.dense()", caller)
+  end
+  local layers, channels = {}, options.mean or options.deviation or { 1, 2, 3 }
+  append_written(caller, layers, given)
+  return finish(caller, {
+    kind = "network",
+    version = VERSION,
+    name = options.name or "custom",
+    size = options.size,
+    mean = options.mean or lists.map(channels, function() return 0.5 end),
+    deviation = options.deviation or lists.map(channels, function() return 0.25 end),
+    layers = layers,
+  }, count_frozen(caller, layers, options.frozen or 0))
+end
+
+---@param name string of a file in foschia/networks/
+---@param given table?
+---@return foschia.Network
+local function from_published(name, given)
+  local caller = "fos.network." .. name
+  local published = require("foschia.plugins.networks." .. name) --[[@as foschia.PublishedNetwork]]
+  local options = check.options(caller, given, {
+    size = SIZE,
+    head = or_words(LAYERS, "adapted", "original"),
+    frozen = or_words(FROZEN, "body", "before_last_block"),
+    pretrained = check.boolean,
+  })
+  local layers, pretrained = {}, options.pretrained ~= false or nil
+  ---@type foschia.AddLayer
+  local function add(layer_name, plugin, params, from)
+    layers[#layers + 1] = { name = layer_name, layer = plugins.configure("layer", plugin, params),
+      from = from, pretrained = pretrained }
+  end
+
+  published.body(add)
+  local body_length = #layers
+  if type(options.head) == "table" then
+    append_written(caller .. ": head", layers, options.head)
+  else
+    published.head(add)
+    if options.head ~= "original" then
+      layers[#layers] = { name = layers[#layers].name, layer = plugins.configure("layer", "dense") }
+    end
+  end
+
+  local frozen = options.frozen == "before_last_block" and { before = published.last_block }
+    or options.frozen or 0
+  return finish(caller, {
+    kind = "network",
+    version = VERSION,
+    name = name,
+    hub = pretrained and published.hub,
+    size = options.size or published.size,
+    mean = published.mean,
+    deviation = published.deviation,
+    layers = layers,
+  }, frozen == "body" and body_length or count_frozen(caller, layers, frozen))
+end
+
+---What a recipe sees as fos.network.
+---@type table<string, fun(options: table?): foschia.Network>
+network.constructors = { new = native.keep_caller(network.new) }
+for _, name in ipairs { "resnet18", "vgg16" } do
+  network.constructors[name] = native.keep_caller(function(options)
+    return from_published(name, options)
+  end)
+end
+check.strict("fos.network", network.constructors)
+
+return network

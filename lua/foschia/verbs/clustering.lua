@@ -1,0 +1,238 @@
+-- Fuzzy clusters of images, volumes and tables. Each of them is a site, and the sites of a team may
+-- collaborate.
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local csv_file = require "foschia.base.csv_file"
+local dataset = require "foschia.data.dataset"
+local file_names = require "foschia.base.file_names"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local places = require "foschia.data.places"
+local plugins = require "foschia.plugins.plugins"
+local segmentation = require "foschia.verbs.segmentation"
+local series_of = require "foschia.data.series"
+local spelling = require "foschia.data.spelling"
+
+local clustering = {}
+
+---The points of an image are its pixels, with x varying fastest. Everything counts from 1.
+---@class foschia.Site
+---@field name string
+---@field ids string[]? of a table's points
+---@field features string[]
+---@field points integer
+---@field sweeps integer
+---@field centres number[][] each cluster's, with a number for each feature
+---@field package packed foschia.PackedSite
+local Site = {}
+Site.__index = Site
+
+---@param point integer
+---@param cluster integer
+---@return number lower
+---@return number upper the same for type-1
+function Site:membership(point, cluster)
+  if not (check.integer(1, self.points).accepts(point) and self.centres[cluster]) then
+    check.refuse(nil, "%s has points from 1 to %d and clusters from 1 to %d", self.name,
+      self.points, #self.centres)
+  end
+  local offset = ((cluster - 1) * self.points + point - 1) * string.packsize "f" + 1
+  local lower = string.unpack("f", self.packed.lower, offset)
+  return lower, (string.unpack("f", self.packed.upper, offset))
+end
+
+---The cluster in which the midpoint of the point's membership is highest.
+---@param point integer
+---@return integer
+function Site:label(point)
+  self:membership(point, 1)
+  return self.packed.labels:byte(point)
+end
+
+---@param asked table
+---@param packed foschia.PackedSite
+---@param clusters integer
+---@return foschia.Site
+local function new_site(asked, packed, clusters)
+  local features = asked.table and asked.table:names() or { "value" }
+  local site = { name = asked.title, ids = asked.ids, features = features, packed = packed,
+    points = packed.points, sweeps = packed.sweeps }
+  site.centres = lists.map(lists.range(clusters), function(cluster)
+    return lists.map(features, function(_, feature)
+      return (string.unpack("d", packed.centres,
+        ((cluster - 1) * #features + feature - 1) * string.packsize "d" + 1))
+    end)
+  end)
+  return setmetatable(site, Site)
+end
+
+---A team is a case's sequences if it has several, and otherwise a series of slices.
+---@param cases foschia.Cases
+---@return table[][]
+local function teams_of_images(cases)
+  local sequences = cases.reading.sequences or {}
+  if not sequences[2] then
+    return lists.map(series_of(cases), function(rows)
+      return lists.map(rows, function(row)
+        return { title = cases.ids[row], name = places.of(cases, row), row = row,
+          image = cases.images and cases.images[row], channel = cases.channel }
+      end)
+    end)
+  end
+  return lists.map(cases.ids, function(id, row)
+    return lists.map(sequences, function(sequence, position)
+      local channel = math.type(sequence.from) and sequence.from
+      local image = cases.images and ((channel or position == 1) and cases.images[row]
+        or cases.more_images[row][position - 1])
+      return { title = id .. "_" .. sequence.name, name = places.of(cases, row), row = row,
+        image = image, channel = channel, other_features = true }
+    end)
+  end)
+end
+
+---@param cases foschia.Cases
+---@param features foschia.Table
+local function require_numbers(cases, features)
+  for column, name in ipairs(features:names()) do
+    if features:categories(column) then
+      check.fail("%s: the column '%s' holds categories, which have no distances. Say ignore=%s",
+        cases.source, name, name)
+    end
+  end
+  local gap = features:rows_with_gaps()[1]
+  if gap then
+    check.fail("%s: %s has a missing value, so it cannot be clustered. Fill it in, or leave out "
+      .. "its row or its column", cases.source, places.of(cases, gap))
+  end
+end
+
+---@param cases foschia.Cases
+---@param options foschia.ClusterOptions
+---@return table[]
+local function team_of_table(cases, options)
+  local features = dataset.features(cases)
+  if options.views then
+    return lists.map(options.views, function(names, position)
+      local view = features:take(nil, names)
+      require_numbers(cases, view)
+      return { title = "view" .. position, table = view, ids = cases.ids, other_features = true }
+    end)
+  end
+  require_numbers(cases, features)
+  if not options.by_site then
+    return { { title = cases.name, table = features, ids = cases.ids } }
+  elseif not cases.sites then
+    check.refuse("by_site", "fos.cluster: %s has no column 'site'", cases.source)
+  elseif options.clusterer.plugin == "horizontal" then
+    check.refuse("by_site", "fos.cluster: horizontal collaboration is about the same rows, and "
+      .. "sites have different ones. Use fos.clusterer.vertical")
+  end
+  local numbers, names = spelling.number(cases.sites)
+  local unsited = lists.positions(numbers)[#names + 1]
+  if unsited then
+    check.fail("%s: %s has no site. Fill it in", cases.source, places.of(cases, unsited))
+  end
+  return lists.map(names, function(name, number)
+    local rows = lists.filter(lists.range(cases.count), function(row)
+      return numbers[row] == number
+    end)
+    return { title = name, table = features:take(rows), ids = lists.pick(cases.ids, rows) }
+  end)
+end
+
+---@param site foschia.Site
+---@return string
+local function memberships_of(site)
+  local header, rows = { "id", "cluster" }, {}
+  for cluster = 1, #site.centres do
+    header[#header + 1], header[#header + 2] = "lower_" .. cluster, "upper_" .. cluster
+  end
+  for point, id in ipairs(site.ids) do
+    local cells = { id, site:label(point) }
+    for cluster = 1, #site.centres do
+      for _, bound in ipairs { site:membership(point, cluster) } do
+        cells[#cells + 1] = ("%.7g"):format(bound)
+      end
+    end
+    rows[point] = cells
+  end
+  return csv_file.text(header, rows)
+end
+
+---@param folder string
+---@param sites foschia.Site[]
+local function write(folder, sites)
+  local centres = {}
+  local names = file_names(lists.map(sites, function(site) return site.name end))
+  files.make_folder(folder .. "/clusters")
+  for position, site in ipairs(sites) do
+    files.write(folder .. "/clusters/" .. names[position] .. (site.packed.extension or ".csv"),
+      site.packed.file or memberships_of(site))
+    for cluster, centre in ipairs(site.centres) do
+      for feature, name in ipairs(site.features) do
+        centres[#centres + 1] = { site.name, cluster, name, centre[feature] }
+      end
+    end
+  end
+  csv_file.write(folder .. "/centres.csv", { "site", "cluster", "feature", "centre" }, centres)
+end
+
+---@type foschia.Validator
+local VIEWS = {
+  domain = "a list of lists of features",
+  accepts = function(value)
+    return type(value) == "table" and #value > 0 and #value == #lists.filter(value, function(view)
+      return check.names.accepts(view) and #view > 0
+    end)
+  end,
+}
+
+---@class foschia.ClusterOptions
+---@field data foschia.Dataset
+---@field clusters integer? 3 by default
+---@field clusterer foschia.Spec? fos.clusterer.cmeans() by default
+---@field filters foschia.Spec[]? for images
+---@field views string[][]? makes a site of each of these lists of a table's features
+---@field by_site boolean? makes a site of each value of a table's column `site`
+---@field out string|true|nil a folder for the files, or true for a run folder; otherwise none
+
+---@param options foschia.ClusterOptions
+---@return foschia.Site[] sites team after team
+---@return string? folder
+function clustering.cluster(options)
+  options = check.options("fos.cluster", options, {
+    data = check.required(check.made_by "dataset"),
+    clusters = check.integer(2, native.max_clusters),
+    clusterer = check.made_by "clusterer",
+    filters = segmentation.filters,
+    views = VIEWS,
+    by_site = check.boolean,
+    out = segmentation.out,
+  })
+  options.clusterer = options.clusterer or plugins.configure("clusterer", "cmeans")
+  arguments.refuse_unread()
+  local cases, clusters = dataset.open(options.data), options.clusters or 3
+  local has_images, parts = dataset.has_images(cases), options.views or options.by_site
+  if has_images and parts or not has_images and options.filters
+    or options.views and options.by_site then
+    check.refuse(nil, "fos.cluster: images take `filters`, and a table takes `views` or `by_site`")
+  end
+  local teams = has_images and teams_of_images(cases) or { team_of_table(cases, options) }
+  local folder = segmentation.make_folder(options.out, "cluster")
+  local sites = {}
+  for _, team in ipairs(teams) do
+    local results = native.cluster { point_sets = team, clusterer = options.clusterer,
+      clusters = clusters, filters = options.filters, cohort = cases.cohort,
+      any_colour = cases.colour == "luma", files = folder ~= nil }
+    for position, packed in ipairs(results) do
+      sites[#sites + 1] = new_site(team[position], packed, clusters)
+    end
+  end
+  if folder then
+    write(folder, sites)
+  end
+  return sites, folder
+end
+
+return clustering
