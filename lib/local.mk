@@ -9,4 +9,9 @@ lib_libprofile_la_SOURCES = \
 	lib/profile/profile.h \
 	lib/profile/ranges.c
 
+include lib/cases/local.mk
+include lib/metrics/local.mk
 include lib/network/local.mk
+include lib/rules/local.mk
+include lib/sheet/local.mk
+include lib/store/local.mk

@@ -5,29 +5,19 @@ lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la lib/li
 lua_libbinding_la_SOURCES = \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
-	lua/binding/clusters.c \
 	lua/binding/components.c \
 	lua/binding/conformance.c \
 	lua/binding/executors.c \
-	lua/binding/extraction.c \
 	lua/binding/fingerprints.c \
-	lua/binding/resources.c \
 	lua/binding/influence.c \
 	lua/binding/json.c \
-	lua/binding/lookalikes.c \
 	lua/binding/models.c \
-	lua/binding/outlines.c \
-	lua/binding/outlines.h \
-	lua/binding/overlays.c \
 	lua/binding/parcels.c \
 	lua/binding/plain.c \
 	lua/binding/profiles.c \
 	lua/binding/reasons.c \
-	lua/binding/requests.c \
-	lua/binding/requests.h \
+	lua/binding/resources.c \
 	lua/binding/scripts.c \
-	lua/binding/segmentation.c \
-	lua/binding/segmentation.h \
 	lua/binding/sheets.c \
 	lua/binding/sheets.h \
 	lua/binding/system.c \
@@ -39,6 +29,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/transfer.h \
 	lua/binding/transformers.c \
 	lua/binding/workers.c
+include lua/binding/cases/local.mk
 
 # The plugins that run a Lua file. Their sources are here, since no ordinary plugin sees Lua.
 noinst_LTLIBRARIES += lua/libscript.la

@@ -1,5 +1,5 @@
 /* Stores a sheet's cells, and reads its columns as numbers. */
-#include "../pages.h"
+#include "core/pages.h"
 #include "private.h"
 #include "words.h"
 

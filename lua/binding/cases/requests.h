@@ -3,7 +3,7 @@
 #ifndef BINDING_REQUESTS_H
 #define BINDING_REQUESTS_H
 
-#include "binding.h"
+#include "lua/binding/binding.h"
 
 #include <foschia/image.h>
 

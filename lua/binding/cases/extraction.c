@@ -1,7 +1,7 @@
 /* Cases to a table of features. */
 #include "requests.h"
-#include "sheets.h"
-#include "transfer.h"
+#include "lua/binding/sheets.h"
+#include "lua/binding/transfer.h"
 
 #include <foschia/cohort.h>
 #include <foschia/extraction.h>

@@ -1,7 +1,7 @@
 #ifndef BINDING_SEGMENTATION_H
 #define BINDING_SEGMENTATION_H
 
-#include "binding.h"
+#include "lua/binding/binding.h"
 
 /* Each adds its functions to the table on top of the stack. */
 void open_clusters(lua_State *L);

@@ -1,5 +1,5 @@
 /* The thumbnails and perceptual hashes of an extraction, and the searches among them. */
-#include "transfer.h"
+#include "lua/binding/transfer.h"
 
 #include <foschia/lookalikes.h>
 

@@ -1,0 +1,8 @@
+noinst_LTLIBRARIES += lib/libmetrics.la
+lib_libmetrics_la_SOURCES = \
+	lib/metrics/measure.c \
+	lib/metrics/ratio.h \
+	lib/metrics/tally.c
+
+pkginclude_HEADERS += \
+	lib/include/foschia/metrics.h

@@ -1,0 +1,3 @@
+noinst_LTLIBRARIES += lib/libstore.la
+lib_libstore_la_SOURCES = \
+	lib/store/store.c
