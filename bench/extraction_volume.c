@@ -4,7 +4,8 @@
  *
  * PARAMETERS is a JSON object. Prints, as JSON, the best processor time in milliseconds from a
  * decoded image and a whole mask, so it includes finding the region and any normalisation. */
-#include <foschia/extraction.h>
+#include "lib/cases/extraction.h"
+
 #include <foschia/extractor.h>
 #include <foschia/reader.h>
 

@@ -1,5 +1,7 @@
 #include "scenes.h"
 
+#include <foschia/mask.h>
+
 #include <math.h>
 #include <string.h>
 

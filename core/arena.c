@@ -18,9 +18,9 @@ enum { ALIGNMENT = 64 };
 
 void *fos_arena_take(fos_arena *arena, size_t count, size_t size)
 {
-    size_t bytes = count * size, room = ALIGNMENT + bytes;
-    char *block = size && count > (SIZE_MAX / 2) / size ? NULL : malloc(room);
-    if (!with_huge_pages(block, room)) {
+    size_t bytes = count * size, capacity = ALIGNMENT + bytes;
+    char *block = size && count > (SIZE_MAX / 2) / size ? NULL : malloc(capacity);
+    if (!with_huge_pages(block, capacity)) {
         arena->failed = true;
         return NULL;
     }

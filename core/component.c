@@ -1,8 +1,6 @@
 /* Checks a specification against a schema, and fills the plugin's parameter structure. */
 #include <foschia/registry.h>
 
-#include <foschia/network.h>
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -237,7 +235,7 @@ static json_t *store_network(resolver *with, const fos_param *param, const json_
     if (!json_object_get(value, "layers"))
         return refuse(param, value, with->error);
     *architecture = (fos_architecture){with->registry, value};
-    json_t *resolved = fos_architecture_resolve(architecture, with->error);
+    json_t *resolved = param->resolve(architecture, with->error);
     if (!resolved)
         fos_error_locate(with->error, "%s", param->name);
     architecture->data = resolved; /* it stays in the resolved spec */

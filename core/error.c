@@ -23,8 +23,8 @@ void fos_error_locate(fos_error *error, const char *format, ...)
     va_end(arguments);
 
     fos_error cause = *error;
-    int room = (int)(sizeof cause.message - strlen(place) - sizeof ": ");
-    fos_error_set(error, "%s: %.*s", place, room, cause.message);
+    int capacity = (int)(sizeof cause.message - strlen(place) - sizeof ": ");
+    fos_error_set(error, "%s: %.*s", place, capacity, cause.message);
     memcpy(error->parameter, cause.parameter, sizeof cause.parameter);
 }
 

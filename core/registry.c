@@ -1,17 +1,14 @@
 /* The loader. The kernel knows kinds of plugin, and never a member's name. */
 #include <foschia/registry.h>
 
-#include <foschia/candidates.h>
 #include <foschia/clusterer.h>
 #include <foschia/cohort.h>
 #include <foschia/executor.h>
 #include <foschia/extractor.h>
 #include <foschia/filter.h>
-#include <foschia/fitness.h>
+#include <foschia/inference.h>
 #include <foschia/layer.h>
-#include <foschia/learner.h>
 #include <foschia/moea.h>
-#include <foschia/reader.h>
 #include <foschia/segmenter.h>
 #include <foschia/selector.h>
 #include <foschia/transformer.h>

@@ -3,6 +3,3 @@ lib_libmetrics_la_SOURCES = \
 	lib/metrics/measure.c \
 	lib/metrics/ratio.h \
 	lib/metrics/tally.c
-
-pkginclude_HEADERS += \
-	lib/include/foschia/metrics.h

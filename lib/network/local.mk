@@ -14,7 +14,3 @@ lib_libnetwork_la_SOURCES = \
 	lib/network/safetensors.c \
 	lib/network/schedule.c \
 	lib/network/tensors.c
-
-pkginclude_HEADERS += \
-	lib/include/foschia/network.h \
-	lib/include/foschia/optimiser.h

@@ -15,7 +15,3 @@ lib_librules_la_SOURCES = \
 	lib/rules/view.c \
 	lib/rules/view.h \
 	lib/rules/words.c
-
-pkginclude_HEADERS += \
-	lib/include/foschia/rulebase.h \
-	lib/include/foschia/rules.h

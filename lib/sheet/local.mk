@@ -6,6 +6,3 @@ lib_libsheet_la_SOURCES = \
 	lib/sheet/private.h \
 	lib/sheet/sheet.c \
 	lib/sheet/words.h
-
-pkginclude_HEADERS += \
-	lib/include/foschia/sheet.h

@@ -4,6 +4,8 @@
 #ifndef BINDING_H
 #define BINDING_H
 
+#include "lib/table/noise.h"
+
 #include <foschia/registry.h>
 #include <foschia/table.h>
 

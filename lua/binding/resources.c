@@ -1,8 +1,8 @@
 /* What a large learner borrows: files, a store, a way to report, and threads. Also the case cache
  * that an extraction borrows. */
+#include "lib/cases/case_cache.h"
 #include "transfer.h"
 
-#include <foschia/case_cache.h>
 #include <foschia/learner.h>
 #include <foschia/tasks.h>
 

@@ -3,8 +3,8 @@
 #define BINDING_TRANSFER_H
 
 #include "binding.h"
+#include "lib/cases/lookalikes.h"
 
-#include <foschia/lookalikes.h>
 #include <foschia/store.h>
 
 #define CASE_CACHE "foschia.CaseCache"

@@ -1,6 +1,7 @@
 #include "../support.h"
 
 #include <foschia/cohort.h>
+#include <foschia/mask.h>
 
 #include <math.h>
 #include <string.h>

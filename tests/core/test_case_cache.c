@@ -1,6 +1,5 @@
 #include "../support.h"
-
-#include <foschia/case_cache.h>
+#include "lib/cases/case_cache.h"
 
 #include <fcntl.h>
 #include <stdio.h>

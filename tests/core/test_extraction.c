@@ -1,7 +1,7 @@
 /* What an extractor is handed, seen through extractors that report it. */
 #include "../reader/files.h"
+#include "lib/cases/extraction.h"
 
-#include <foschia/extraction.h>
 #include <foschia/extractor.h>
 #include <foschia/filter.h>
 

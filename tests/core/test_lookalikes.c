@@ -1,6 +1,6 @@
 #include "../support.h"
+#include "lib/cases/lookalikes.h"
 
-#include <foschia/lookalikes.h>
 #include <foschia/random.h>
 #include <foschia/tasks.h>
 

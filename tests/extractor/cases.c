@@ -1,5 +1,6 @@
 #include "cases.h"
 
+#include <foschia/mask.h>
 #include <foschia/random.h>
 
 #include <math.h>

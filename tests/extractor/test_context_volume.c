@@ -3,6 +3,7 @@
 #include "cases.h"
 
 #include <foschia/cohort.h>
+#include <foschia/mask.h>
 
 #include <math.h>
 #include <stdlib.h>

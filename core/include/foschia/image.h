@@ -1,4 +1,4 @@
-/* Images, and the region of one that a mask marks. */
+/* Images, and regions of them. */
 #ifndef FOSCHIA_IMAGE_H
 #define FOSCHIA_IMAGE_H
 
@@ -87,14 +87,6 @@ FOS_API int fos_image_convert(fos_image *image, fos_pixel type, fos_error *error
 FOS_API int fos_image_take_channel(fos_image *to, const fos_image *from, size_t channel,
                                    fos_error *error);
 
-/* Leaves one channel, in place, and ignores alpha. Refuses a stack, and an image in true colour,
- * because no mix of its channels is a measured intensity. A grey scan with a tint or a few coloured
- * marks gives its luma and returns FOS_REMARK, or 0 if lossy compression explains the tint. */
-FOS_API int fos_image_to_grey(fos_image *image, fos_error *error);
-
-/* The same, whatever the colours. Leaves a stack as it is. */
-FOS_API void fos_image_to_luma(fos_image *image);
-
 /* Copies the spacing, origin and direction, and their flags. */
 FOS_API void fos_image_copy_geometry(fos_image *to, const fos_image *from);
 
@@ -121,34 +113,11 @@ typedef struct fos_labels {
     fos_names segments;
 } fos_labels;
 
+/* A status, from the functions that say so: nothing that was asked for is marked. */
 enum { FOS_ABSENT = 1 };
-
-/* The region that `mask` marks on `image`, in the image's axes. When both have a place, the mask
- * may be any flipped, permuted, cropped or padded part of the image's grid; otherwise the sizes
- * must agree. Refuses a mask on another grid, and one that covers the image's frame, as a full or
- * inverted mask does. Without `labels` (NULL, or none listed) the mask must mark just one thing.
- *
- * Returns 0, -1, or FOS_ABSENT if nothing that was asked for is marked; the message then says so,
- * and the region's count is 0. */
-FOS_API int fos_region_from_labels(fos_region *region, const fos_image *mask,
-                                   const fos_image *image, const fos_labels *labels,
-                                   fos_error *error);
-
-/* The same without labels, where an empty mask is an error. */
-FOS_API int fos_region_from_mask(fos_region *region, const fos_image *mask, const fos_image *image,
-                                 fos_error *error);
 
 /* For a region made by hand: gives its box the geometry of that part of the image. */
 FOS_API void fos_region_place(fos_region *region, const fos_image *image);
 FOS_API void fos_region_free(fos_region *region);
-
-/* The labels that a mask holds, from the one that keeps closest to the middle of all that is marked
- * to the one that lies furthest out. None for a mask of layers, or of too many labels to list. */
-enum { FOS_MOST_NESTED = 15 };
-typedef struct fos_nesting {
-    uint16_t labels[FOS_MOST_NESTED], count;
-} fos_nesting;
-
-FOS_API int fos_mask_nesting(const fos_image *mask, fos_nesting *nesting, fos_error *error);
 
 #endif

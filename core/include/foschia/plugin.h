@@ -5,7 +5,14 @@
 #include <foschia/base.h>
 
 /* The layout of the structures in this header. Each kind's function table has its own version. */
-#define FOS_MODULE_VERSION 1
+#define FOS_MODULE_VERSION 2
+
+/* These kinds' contracts speak of rules, tallies, stored arrays and sheets, so their headers are in
+ * lib/. The kernel knows only their names and versions. */
+#define FOS_CANDIDATES_VERSION 1
+#define FOS_FITNESS_VERSION 1
+#define FOS_LEARNER_VERSION 3
+#define FOS_READER_VERSION 2
 
 typedef struct fos_plugin fos_plugin;
 
@@ -51,6 +58,8 @@ typedef struct fos_param {
     const char *const *choices; /* ends with NULL */
     const char *kind;
     const char *summary;
+    /* Of a network, which the kernel cannot read: checks it, and returns it spelt out. */
+    struct json_t *(*resolve)(const fos_architecture *architecture, fos_error *error);
 } fos_param;
 
 /* Rows of a schema. The parameter is named after `field` of the structure `owner`. */
@@ -78,8 +87,6 @@ typedef struct fos_param {
 #define FOS_TEXT(owner, field, value, about)                                                       \
     FOS_PARAM(owner, field, FOS_TYPE_TEXT, about, .preset = #value)
 #define FOS_DATA(owner, field, about) FOS_PARAM(owner, field, FOS_TYPE_DATA, about, .preset = NULL)
-#define FOS_NETWORK(owner, field, about)                                                           \
-    FOS_PARAM(owner, field, FOS_TYPE_NETWORK, about, .preset = NULL)
 #define FOS_CLASS_WEIGHTS(owner)                                                                   \
     FOS_PARAM(owner, class_weights, FOS_TYPE_WEIGHTS,                                              \
               "how much a row of each class counts; \"auto\" balances them if a class is rare",    \

@@ -55,12 +55,6 @@ FOS_API fos_table *fos_table_take(const fos_table *table, const size_t *rows, si
 FOS_API int fos_table_find(const fos_table *table, const char *const *names, size_t count,
                            size_t *columns, fos_error *error);
 
-/* Adds normal noise to each numeric column, of `level` standard deviations of the same column in
- * `training`. A column's draws depend on its name and the seed alone, so they are the same for
- * every model and at every level. */
-FOS_API void fos_table_add_noise(fos_table *table, const fos_table *training, double level,
-                                 uint64_t seed);
-
 static inline double *fos_table_column(const fos_table *table, size_t column)
 {
     return table->values + column * table->rows;

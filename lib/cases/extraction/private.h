@@ -2,7 +2,8 @@
 #ifndef CORE_EXTRACTION_PRIVATE_H
 #define CORE_EXTRACTION_PRIVATE_H
 
-#include <foschia/extraction.h>
+#include "lib/cases/extraction.h"
+
 #include <foschia/extractor.h>
 
 #define ALL_SEQUENCES SIZE_MAX

@@ -2,7 +2,7 @@
 #ifndef CORE_SIMILAR_H
 #define CORE_SIMILAR_H
 
-#include <foschia/lookalikes.h>
+#include "lib/cases/lookalikes.h"
 
 enum { MAX_NEAREST = 3 };
 

@@ -1,6 +1,6 @@
 /* A cell is the sum of the pixels under it, each weighed by the area that they share. Lengths are
  * counted in 1/SIDE of a pixel, so the weights are whole numbers and a flat image stays flat. */
-#include <foschia/lookalikes.h>
+#include "lib/cases/lookalikes.h"
 
 #include <foschia/vector.h>
 

@@ -2,7 +2,8 @@
 #ifndef CORE_SLICES_H
 #define CORE_SLICES_H
 
-#include <foschia/segmentation.h>
+#include "lib/cases/segmentation.h"
+
 #include <foschia/segmenter.h>
 
 /* Rounds a case's hint, and clips a box to the image. Refuses one that lies outside it. */

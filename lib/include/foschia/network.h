@@ -16,6 +16,10 @@
  * layer's parameters spelt out, as a FOS_NETWORK parameter holds it. */
 FOS_API json_t *fos_architecture_resolve(const fos_architecture *architecture, fos_error *error);
 
+/* A row of a schema. */
+#define FOS_NETWORK(owner, field, about)                                                           \
+    FOS_PARAM(owner, field, FOS_TYPE_NETWORK, about, .resolve = fos_architecture_resolve)
+
 /* The input that resolved data asks for. */
 FOS_API fos_shape fos_architecture_input(const fos_architecture *architecture);
 

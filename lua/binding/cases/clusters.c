@@ -1,4 +1,5 @@
 /* Images and tables to fuzzy clusters. */
+#include "lib/cases/segmentation.h"
 #include "outlines.h"
 #include "requests.h"
 #include "segmentation.h"
@@ -6,7 +7,6 @@
 #include <foschia/clusterer.h>
 #include <foschia/cohort.h>
 #include <foschia/filter.h>
-#include <foschia/segmentation.h>
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* Cases to a table of features. */
-#include "requests.h"
+#include "lib/cases/extraction.h"
 #include "lua/binding/sheets.h"
 #include "lua/binding/transfer.h"
+#include "requests.h"
 
 #include <foschia/cohort.h>
-#include <foschia/extraction.h>
 #include <foschia/extractor.h>
 #include <foschia/reader.h>
 #include <foschia/tasks.h>

@@ -1,7 +1,6 @@
 /* The thumbnails and perceptual hashes of an extraction, and the searches among them. */
+#include "lib/cases/lookalikes.h"
 #include "lua/binding/transfer.h"
-
-#include <foschia/lookalikes.h>
 
 #include <stdlib.h>
 

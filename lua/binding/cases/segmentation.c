@@ -1,12 +1,12 @@
 /* Cases to masks and overlays. The threads that segment also write the files. */
 #include "segmentation.h"
+#include "lib/cases/segmentation.h"
 
 #include "outlines.h"
 #include "requests.h"
 
 #include <foschia/cohort.h>
 #include <foschia/reader.h>
-#include <foschia/segmentation.h>
 #include <foschia/tasks.h>
 
 #include <errno.h>

@@ -5,7 +5,6 @@
 #include <foschia/metrics.h>
 #include <foschia/plugin.h>
 
-#define FOS_FITNESS_VERSION 1
 #define FOS_FITNESS(table) .kind = "fitness", .version = FOS_FITNESS_VERSION, .api = (table)
 
 /* Each is at least 1. */

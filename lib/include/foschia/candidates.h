@@ -5,7 +5,6 @@
 #include <foschia/random.h>
 #include <foschia/rules.h>
 
-#define FOS_CANDIDATES_VERSION 1
 #define FOS_CANDIDATES(table)                                                                      \
     .kind = "candidates", .version = FOS_CANDIDATES_VERSION, .api = (table)
 

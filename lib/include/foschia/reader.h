@@ -2,11 +2,11 @@
 #ifndef FOSCHIA_READER_H
 #define FOSCHIA_READER_H
 
-#include <foschia/image.h>
+#include <foschia/grey.h>
+#include <foschia/mask.h>
 #include <foschia/registry.h>
 #include <foschia/sheet.h>
 
-#define FOS_READER_VERSION 2
 #define FOS_READER(table) .kind = "reader", .version = FOS_READER_VERSION, .api = (table)
 
 #define FOS_MAX_FILE_BYTES ((size_t)1 << 31)

@@ -1,8 +1,8 @@
 /* Segments many cases on threads, holding one series a thread. */
-#ifndef FOSCHIA_SEGMENTATION_H
-#define FOSCHIA_SEGMENTATION_H
+#ifndef LIB_CASES_SEGMENTATION_H
+#define LIB_CASES_SEGMENTATION_H
 
-#include <foschia/image.h>
+#include <foschia/mask.h>
 #include <foschia/registry.h>
 
 typedef struct fos_segmentation_case {

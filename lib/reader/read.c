@@ -1,6 +1,6 @@
 /* Hands a file to the reader that recognises its content. A reader that opens files itself is asked
  * first, from the start alone, so that a large volume is never in memory twice. */
-#include "pages.h"
+#include "core/pages.h"
 
 #include <foschia/reader.h>
 

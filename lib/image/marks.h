@@ -1,8 +1,8 @@
-/* What a mask marks, in its own axes. Private to the kernel. */
-#ifndef CORE_MARKS_H
-#define CORE_MARKS_H
+/* What a mask marks, in its own axes. */
+#ifndef LIB_IMAGE_MARKS_H
+#define LIB_IMAGE_MARKS_H
 
-#include "geometry.h"
+#include "overlay.h"
 
 /* The box around every byte that is not zero. False if there is none. */
 bool fos_marks_bounds(const fos_image *mask, box *marked);

@@ -10,7 +10,6 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define FOS_LEARNER_VERSION 3
 #define FOS_LEARNER(table) .kind = "learner", .version = FOS_LEARNER_VERSION, .api = (table)
 
 typedef struct fos_model fos_model;

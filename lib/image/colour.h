@@ -1,8 +1,8 @@
-/* Any pixel as red, green, blue and alpha, in the image's own units. Private to the kernel. */
-#ifndef CORE_COLOUR_H
-#define CORE_COLOUR_H
+/* Any pixel as red, green, blue and alpha, in the image's own units. */
+#ifndef LIB_IMAGE_COLOUR_H
+#define LIB_IMAGE_COLOUR_H
 
-#include <foschia/image.h>
+#include <foschia/grey.h>
 
 enum { RED, GREEN, BLUE, ALPHA, COMPONENTS };
 

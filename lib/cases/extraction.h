@@ -1,10 +1,12 @@
 /* Extracts features from many cases on threads, holding one case a thread. Each extractor measures
  * each region of each sequence, and each file is read once. */
-#ifndef FOSCHIA_EXTRACTION_H
-#define FOSCHIA_EXTRACTION_H
+#ifndef LIB_CASES_EXTRACTION_H
+#define LIB_CASES_EXTRACTION_H
 
-#include <foschia/case_cache.h>
-#include <foschia/lookalikes.h>
+#include "lib/cases/case_cache.h"
+#include "lib/cases/lookalikes.h"
+
+#include <foschia/mask.h>
 #include <foschia/registry.h>
 #include <foschia/table.h>
 

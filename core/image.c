@@ -1,4 +1,4 @@
-#include "../pages.h"
+#include "pages.h"
 
 #include <foschia/image.h>
 
@@ -125,4 +125,19 @@ int fos_image_take_channel(fos_image *to, const fos_image *from, size_t channel,
     else
         gather(to->pixels, first, count, whole.channels, 8);
     return 0;
+}
+
+void fos_region_place(fos_region *region, const fos_image *image)
+{
+    const size_t *at = region->corner;
+    fos_image_copy_geometry(&region->inside, image);
+    region->inside.rival.given = false;
+    fos_image_locate(image, (double[]){(double)at[0], (double)at[1], (double)at[2]},
+                     region->inside.origin);
+}
+
+void fos_region_free(fos_region *region)
+{
+    fos_image_free(&region->inside);
+    *region = (fos_region){0};
 }

@@ -1,8 +1,8 @@
 /* A file of records of one size, by key, that outlasts a run: the cache of what is computed for
  * each case. It only ever saves time, so no call fails. A record that is damaged is absent, and one
  * that cannot be written is dropped. Threads may share a case cache, and processes its file. */
-#ifndef FOSCHIA_CASE_CACHE_H
-#define FOSCHIA_CASE_CACHE_H
+#ifndef LIB_CASES_CASE_CACHE_H
+#define LIB_CASES_CASE_CACHE_H
 
 #include <foschia/store.h>
 

@@ -1,4 +1,4 @@
-#include <foschia/table.h>
+#include "noise.h"
 
 #include <foschia/random.h>
 

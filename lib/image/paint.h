@@ -1,8 +1,8 @@
-/* Masks that are more than one value on zeros. Private to the kernel. */
-#ifndef CORE_PAINT_H
-#define CORE_PAINT_H
+/* Masks that are more than one value on zeros. */
+#ifndef LIB_IMAGE_PAINT_H
+#define LIB_IMAGE_PAINT_H
 
-#include "geometry.h"
+#include "overlay.h"
 
 /* Every byte of the mask outside `marked` is zero. Widens that box, and fills `inside` with 1 where
  * it is painted and 0 elsewhere, or refuses the mask as ambiguous. */

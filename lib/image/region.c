@@ -112,18 +112,3 @@ int fos_region_from_mask(fos_region *region, const fos_image *mask, const fos_im
 {
     return fos_region_from_labels(region, mask, image, NULL, error) ? -1 : 0;
 }
-
-void fos_region_place(fos_region *region, const fos_image *image)
-{
-    const size_t *at = region->corner;
-    fos_image_copy_geometry(&region->inside, image);
-    region->inside.rival.given = false;
-    fos_image_locate(image, (double[]){(double)at[0], (double)at[1], (double)at[2]},
-                     region->inside.origin);
-}
-
-void fos_region_free(fos_region *region)
-{
-    fos_image_free(&region->inside);
-    *region = (fos_region){0};
-}

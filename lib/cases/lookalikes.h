@@ -1,6 +1,6 @@
 /* Copies of one image, and images that probably show one patient, for data that does not say. */
-#ifndef FOSCHIA_LOOKALIKES_H
-#define FOSCHIA_LOOKALIKES_H
+#ifndef LIB_CASES_LOOKALIKES_H
+#define LIB_CASES_LOOKALIKES_H
 
 #include <foschia/image.h>
 

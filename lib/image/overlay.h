@@ -1,8 +1,8 @@
-/* How a mask lies on its image. Private to the kernel. */
-#ifndef CORE_GEOMETRY_H
-#define CORE_GEOMETRY_H
+/* How a mask lies on its image. */
+#ifndef LIB_IMAGE_OVERLAY_H
+#define LIB_IMAGE_OVERLAY_H
 
-#include <foschia/image.h>
+#include <foschia/mask.h>
 
 /* From `low` up to, but without, `high`. */
 typedef struct box {
