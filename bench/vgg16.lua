@@ -3,15 +3,12 @@
 --     [head=small]; head=adapted takes the network's published head instead
 -- Weights and images are seeded and random. A step of training has the first five convolutions
 -- frozen, and includes Adam's update. Each figure is the least of the repeats, in processor time on
--- one thread and in elapsed time on more.
-local check = require "foschia.base.check"
+-- one thread and in elapsed time on more. build/bench/network_time does the timing.
 local fos = require "foschia"
 local native = require "foschia.native"
 local settings = require "foschia.base.settings"
 
 local args = fos.args { network = "vgg16", size = 224, batch = 8, repeats = 5, head = "small" }
-check.options("arguments", { batch = args.batch, repeats = args.repeats },
-  { batch = check.integer(1, 4096), repeats = check.integer(1, 10000) })
 local layer = fos.layer
 local network = fos.network[args.network] {
   size = args.size,
@@ -24,6 +21,8 @@ local network = fos.network[args.network] {
   },
 }
 
-local infer, train = native.time_network(network, args.batch, args.repeats, settings.threads)
-print(("infer,%.3f"):format(1e3 * infer / args.batch))
-print(("train,%.3f"):format(1e3 * train / args.batch))
+local program = native.places.command:gsub("foschia$", "bench/network_time")
+local command = ("'%s' %d %d %d"):format(program, args.batch, args.repeats, settings.threads)
+local timer = assert(io.popen(command, "w"))
+timer:write(native.json_encode(network))
+assert(timer:close(), program .. " failed")

@@ -25,7 +25,6 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/tables.h \
 	lua/binding/tallies.c \
 	lua/binding/terms.c \
-	lua/binding/timing.c \
 	lua/binding/transfer.h \
 	lua/binding/transformers.c \
 	lua/binding/workers.c

@@ -197,7 +197,6 @@ int binding_open(lua_State *L)
     open_system(L);
     open_tables(L);
     open_terms(L);
-    open_timing(L);
     open_workers(L);
     return 1;
 }

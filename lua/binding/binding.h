@@ -83,7 +83,6 @@ void open_reasons(lua_State *L);
 void open_system(lua_State *L);
 void open_tables(lua_State *L);
 void open_terms(lua_State *L);
-void open_timing(lua_State *L);
 void open_workers(lua_State *L);
 
 #endif
