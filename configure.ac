@@ -50,6 +50,10 @@ PKG_CHECK_MODULES([EXIF], [libexif], [], [FOS_MISSING([libexif], [libexif-dev])]
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc], [], [FOS_MISSING([utf8proc], [libutf8proc-dev])])
 AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [FOS_MISSING([libcsv], [libcsv-dev])])
+AC_LANG_PUSH([C++])
+AC_CHECK_HEADER([fast_float/fast_float.h], [],
+  [FOS_MISSING([fast_float or a C++ compiler], [libfast-float-dev and g++])], [ ])
+AC_LANG_POP([C++])
 PKG_CHECK_MODULES([OPENBLAS], [openblas], [], [FOS_MISSING([OpenBLAS], [libopenblas-dev])])
 
 # Optional: each of these builds one plugin, or the tests.

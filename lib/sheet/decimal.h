@@ -1,27 +1,33 @@
-/* Decimal numbers with a point or a comma, whatever the locale. Private to the kernel. */
-#ifndef CORE_DECIMAL_H
-#define CORE_DECIMAL_H
+/* Decimal numbers with a point or a comma, whatever the locale. */
+#ifndef LIB_DECIMAL_H
+#define LIB_DECIMAL_H
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 typedef enum mark { NO_MARK, POINT, COMMA, MARKS } mark;
 
 typedef struct decimal {
     double value; /* correctly rounded; infinite if it is too large */
-    mark mark;
+    enum mark mark;
     bool ambiguous; /* the mark could also separate thousands, as in 1,234 */
 } decimal;
 
-enum { DECIMAL_SLACK = 8, DECIMAL_BATCH = 128 };
+/* Whether the whole text, up to its NUL, is a number. Memory may be read up to `limit`, which is
+ * not before that NUL. */
+bool fos_decimal_parse(const char *text, const char *limit, decimal *number);
 
-/* Whether the whole text is a number. DECIMAL_SLACK bytes after its NUL must be readable. */
-bool fos_decimal_parse(const char *text, decimal *number);
+/* Faster, where the marks need no survey. Returns how many cells it read, up to the first that is
+ * not a finite number with at most a hyphen and a point. */
+size_t fos_decimal_parse_plain(const char *const *cells, size_t count, const char *limit,
+                               double *values);
 
-/* The usual numbers, up to DECIMAL_BATCH at once: at most eight characters after any minus, all
- * digits but for one point. Any other cell gets the mark MARKS, and no value. */
-void fos_decimal_parse_short(const char *const *cells, size_t count, double *values,
-                             uint64_t *marks);
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -45,7 +45,7 @@ static bool resembles_data(const fos_sheet *sheet, size_t index)
     for (size_t i = 0; i < row->span; i++) {
         const char *cell = record_cell(sheet, row, i);
         decimal number;
-        if (fos_decimal_parse(cell, &number))
+        if (parse_cell(sheet, cell, &number))
             return true;
         for (size_t k = 1; *cell && k < SAMPLED_ROWS && index + k < sheet->record_count; k++)
             if (i < row[k].span && strcmp(cell, record_cell(sheet, &row[k], i)) == 0)
@@ -121,7 +121,7 @@ static int choose_columns(fos_sheet *sheet, const char **names, fos_error *error
     for (uint32_t i = 0; i < header->span; i++) {
         const char *name = record_cell(sheet, header, i);
         decimal number;
-        if (fos_decimal_parse(name, &number) && number.mark != NO_MARK)
+        if (parse_cell(sheet, name, &number) && number.mark != NO_MARK)
             return fos_fail(error,
                             "line %zu should name the columns, but holds the number %s; add a "
                             "header row",

@@ -1,6 +1,6 @@
 /* How a sheet is stored. sheet.c fills it, and layout.c finds the table in it. */
-#ifndef CORE_SHEET_PRIVATE_H
-#define CORE_SHEET_PRIVATE_H
+#ifndef LIB_SHEET_PRIVATE_H
+#define LIB_SHEET_PRIVATE_H
 
 #include "decimal.h"
 
@@ -36,6 +36,11 @@ struct fos_sheet {
 static inline const char *record_cell(const fos_sheet *sheet, const record *row, size_t position)
 {
     return sheet->text + sheet->starts[row->first + position];
+}
+
+static inline bool parse_cell(const fos_sheet *sheet, const char *cell, decimal *number)
+{
+    return fos_decimal_parse(cell, sheet->text + sheet->text_size, number);
 }
 
 /* Sets `header`, `position` and `columns`. */

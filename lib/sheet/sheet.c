@@ -3,13 +3,13 @@
 #include "private.h"
 #include "words.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <utf8proc.h>
 
-enum { BLOCK = WORD * WORD };
+enum { BLOCK = WORD * WORD, BATCH_ROWS = 128 };
 
 fos_sheet *fos_sheet_new(bool comma_locale, fos_error *error)
 {
@@ -122,12 +122,12 @@ static inline uint64_t separators_in(const char *text, size_t count, char separa
 void fos_sheet_add_cells(fos_sheet *sheet, const char *text, size_t length, char separator)
 {
     size_t start = sheet->text_size, end = start + length;
-    sheet->text = reserve(sheet, sheet->text, &sheet->text_capacity, end + 1 + DECIMAL_SLACK, 1);
+    sheet->text = reserve(sheet, sheet->text, &sheet->text_capacity, end + 1 + WORD, 1);
     if (sheet->full)
         return;
     char *stored = sheet->text;
     memcpy(stored + start, text, length);
-    memset(stored + end, 0, 1 + DECIMAL_SLACK);
+    memset(stored + end, 0, 1 + WORD);
     stored[end] = separator; /* ends the last cell as it does the others */
     sheet->text_size = end + 1;
     for (size_t block = start; block <= end; block += BLOCK) {
@@ -158,7 +158,6 @@ void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length)
     fos_sheet_add_cells(sheet, text, length, '\0');
 }
 
-/* Beyond ASCII, Jansson is the judge, because names and classes end up in JSON. */
 static bool is_utf8(const char *text, size_t size)
 {
     uint64_t bits = 0;
@@ -166,10 +165,11 @@ static bool is_utf8(const char *text, size_t size)
         bits |= word_at(text + i);
     if (!(bits & in_each_byte(0x80)))
         return true;
-    json_t *string = json_stringn(text, size);
-    bool valid = string;
-    json_decref(string);
-    return valid;
+    utf8proc_ssize_t step = 1;
+    utf8proc_int32_t code;
+    for (size_t at = 0; at < size && step > 0; at += (size_t)step)
+        step = utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(size - at), &code);
+    return step > 0;
 }
 
 int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error)
@@ -204,7 +204,7 @@ static void survey_marks(fos_sheet *sheet)
     if (sheet->comma_locale || memchr(sheet->text, ',', sheet->text_size))
         for (size_t i = sheet->records[sheet->header + 1].first; i < sheet->cell_count; i++) {
             decimal number;
-            if (fos_decimal_parse(sheet->text + sheet->starts[i], &number) && !number.ambiguous)
+            if (parse_cell(sheet, sheet->text + sheet->starts[i], &number) && !number.ambiguous)
                 seen[number.mark] = true;
         }
     sheet->is_decimal[COMMA] = seen[COMMA] && !seen[POINT];
@@ -266,30 +266,17 @@ bool fos_cell_is_missing(const char *cell)
     return false;
 }
 
-static void clear_word(fos_sheet *sheet, size_t column, const char *word)
+void fos_sheet_clear(fos_sheet *sheet, size_t column, const char *word)
 {
     decimal wanted, found;
-    bool is_number = fos_decimal_parse(word, &wanted);
+    bool is_number = fos_decimal_parse(word, word + strlen(word), &wanted);
     for (size_t row = sheet->header + 1; row < sheet->record_count; row++) {
         char *cell =
             sheet->text + sheet->starts[sheet->records[row].first + sheet->position[column]];
-        if (is_number ? fos_decimal_parse(cell, &found) && found.value == wanted.value
+        if (is_number ? parse_cell(sheet, cell, &found) && found.value == wanted.value
                       : strcasecmp(cell, word) == 0)
             *cell = '\0';
     }
-}
-
-int fos_sheet_clear(fos_sheet *sheet, size_t column, fos_names words, fos_error *error)
-{
-    for (size_t i = 0; i < words.count; i++) {
-        size_t length = strlen(words.items[i]);
-        char *padded = calloc(length + 1 + DECIMAL_SLACK, 1);
-        if (!padded)
-            return fos_fail_memory(error);
-        clear_word(sheet, column, memcpy(padded, words.items[i], length + 1));
-        free(padded);
-    }
-    return 0;
 }
 
 static int refuse_cell(const fos_sheet *sheet, size_t row, size_t column, const char *why,
@@ -322,10 +309,11 @@ typedef struct reading {
     size_t row;        /* otherwise the next to read */
 } reading;
 
-static inline const char *read_number(const char *cell, size_t row, reading *seen, double *value)
+static inline const char *read_number(const fos_sheet *sheet, const char *cell, size_t row,
+                                      reading *seen, double *value)
 {
     decimal number;
-    if (!fos_decimal_parse(cell, &number)) {
+    if (!parse_cell(sheet, cell, &number)) {
         *value = NAN;
         return fos_cell_is_missing(cell) ? NULL : why_not_a_number(cell);
     }
@@ -348,22 +336,24 @@ static inline const char *read_number(const char *cell, size_t row, reading *see
 static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, double *values)
 {
     size_t first = seen->row, left = fos_sheet_rows(sheet) - first;
-    size_t count = left < DECIMAL_BATCH ? left : DECIMAL_BATCH;
+    size_t count = left < BATCH_ROWS ? left : BATCH_ROWS;
     const record *rows = sheet->records + sheet->header + 1 + first;
-    const char *cells[DECIMAL_BATCH];
-    uint64_t marks[DECIMAL_BATCH];
     if (count == 0)
         return;
+    const char *cells[BATCH_ROWS], *limit = sheet->text + sheet->text_size;
     for (size_t i = 0; i < count; i++)
         cells[i] = record_cell(sheet, &rows[i], sheet->position[column]);
-    fos_decimal_parse_short(cells, count, values + first, marks);
-    mark settled = seen->used == POINT && seen->certain ? POINT : NO_MARK;
-    for (size_t i = 0; i < count; i++)
-        if (marks[i] > settled &&
-            (seen->fault = read_number(cells[i], first + i, seen, values + first + i))) {
+    for (size_t i = 0; i < count; i++) {
+        if (seen->used == POINT && seen->certain)
+            i += fos_decimal_parse_plain(cells + i, count - i, limit, values + first + i);
+        if (i == count)
+            break;
+        seen->fault = read_number(sheet, cells[i], first + i, seen, values + first + i);
+        if (seen->fault) {
             seen->row = first + i;
             return;
         }
+    }
     seen->row += count;
     if (count == left && seen->used != NO_MARK && !seen->certain &&
         !sheet->is_decimal[seen->used]) {
@@ -385,7 +375,7 @@ int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values, fos
 static void fetch_batch(const fos_sheet *sheet, size_t first, const size_t *columns, size_t count)
 {
     enum { CACHE_LINE = 64 };
-    for (size_t row = first; row < first + DECIMAL_BATCH && row < fos_sheet_rows(sheet); row++) {
+    for (size_t row = first; row < first + BATCH_ROWS && row < fos_sheet_rows(sheet); row++) {
         const record *own = &sheet->records[sheet->header + 1 + row];
         const char *at = record_cell(sheet, own, sheet->position[columns[0]]);
         const char *last = record_cell(sheet, own, sheet->position[columns[count - 1]]);
@@ -404,7 +394,7 @@ void fos_sheet_all_numbers(const fos_sheet *sheet, const size_t *columns, size_t
     for (size_t first = 0; first < count; first += TILE) {
         reading seen[TILE] = {{0}};
         size_t width = count - first < TILE ? count - first : TILE;
-        for (size_t row = 0; row < rows; row += DECIMAL_BATCH) {
+        for (size_t row = 0; row < rows; row += BATCH_ROWS) {
             fetch_batch(sheet, row, columns + first, width);
             for (size_t c = first; c < first + width; c++) {
                 if (!seen[c - first].fault)

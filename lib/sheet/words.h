@@ -1,8 +1,8 @@
 /* Eight characters at a time in a 64-bit word, the first in its lowest byte. A loop over single
  * characters is mispredicted at the end of each cell, and that is most of what reading one costs.
  */
-#ifndef CORE_SHEET_WORDS_H
-#define CORE_SHEET_WORDS_H
+#ifndef LIB_SHEET_WORDS_H
+#define LIB_SHEET_WORDS_H
 
 #include <foschia/vector.h>
 
@@ -37,14 +37,6 @@ FOS_INLINE uint64_t bytes_equal(uint64_t word, char c)
 FOS_INLINE uint64_t bit_for_each(uint64_t marked)
 {
     return (marked >> 7) * 0x0102040810204080U >> 56;
-}
-
-/* The number whose decimal digits are the bytes, each from 0 to 9: by pairs, fours, then all. */
-FOS_INLINE uint64_t value_of_digits(uint64_t digits)
-{
-    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ffU;
-    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffffU;
-    return (digits * 10000 + (digits >> 32)) & 0xffffffffU;
 }
 
 #endif

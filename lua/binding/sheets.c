@@ -47,9 +47,9 @@ static int clear_cells(lua_State *L)
 {
     fos_sheet *sheet = check_owned(L, 1, SHEET);
     size_t column = check_position(L, 2, fos_sheet_columns(sheet));
-    fos_error error;
-    if (fos_sheet_clear(sheet, column, check_names(L, 3), &error))
-        raise_error(L, &error);
+    fos_names words = check_names(L, 3);
+    for (size_t i = 0; i < words.count; i++)
+        fos_sheet_clear(sheet, column, words.items[i]);
     return 0;
 }
 

@@ -13,6 +13,7 @@ static void files_as_people_save_them_read_alike(void **state)
         "id;size;class\na;1,5;x\nb;-2;y\nc;#N/A;x\n",
         "id,size,class\na,\"1,5\",x\nb,\u22122,y\nc,nan,x\n",
         "id\tsize\tclass\na\t15e-1\tx\nb\t-2.\ty\n\"c\"\t\t\"x\"\n",
+        "id,size,class\na,15e\u22121,x\nb,\u221220E\u22121,y\nc,,x\n",
         "id|size|class\na|+1.50|x\nb|-2|y\nc||x\n",
         "sep=:\r\nid:size:class\r\na:1.5:x\r\nb:-2:y\r\nc::x\r\n",
         "Study of sizes\nExported on Monday, at noon\n\nid,size,class\na,1.5,x\nb,-2,y\nc,,x\n",

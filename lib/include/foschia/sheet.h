@@ -68,8 +68,8 @@ FOS_API int fos_sheet_finish(fos_sheet *sheet, fos_error *error);
 /* After finishing, and before the sheet is shared. */
 FOS_API void fos_sheet_set_use(fos_sheet *sheet, size_t column, fos_column_use use);
 
-/* Likewise. Empties the column's cells that hold one of a writer's own words for "no value", in
- * either case of ASCII letters, or the same number. */
-FOS_API int fos_sheet_clear(fos_sheet *sheet, size_t column, fos_names words, fos_error *error);
+/* Likewise. Empties the column's cells that hold a writer's own word for "no value", in either case
+ * of ASCII letters, or the same number. */
+FOS_API void fos_sheet_clear(fos_sheet *sheet, size_t column, const char *word);
 
 #endif

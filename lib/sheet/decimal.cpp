@@ -1,0 +1,72 @@
+/* fast_float reads the digits (Lemire 2021). This adds what tables hold and C++ does not: a plus,
+ * the typeset minus U+2212 and the decimal comma. It needs nothing from the C++ runtime. */
+#include "decimal.h"
+
+#include <fast_float/fast_float.h>
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char TYPESET_MINUS[] = "\xe2\x88\x92";
+static const int MINUS_BYTES = sizeof TYPESET_MINUS - 1, LONGEST_RESPELT = 512;
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_typeset_minus(const char *text)
+{
+    return *text == *TYPESET_MINUS && strncmp(text, TYPESET_MINUS, MINUS_BYTES) == 0;
+}
+
+/* For a number that stops at `stop`, in case its exponent has a typeset minus. */
+__attribute__((noinline)) static bool parse_respelt(const char *text, const char *stop,
+                                                    decimal *number)
+{
+    if ((*stop != 'e' && *stop != 'E') || !is_typeset_minus(stop + 1))
+        return false;
+    char plain[LONGEST_RESPELT];
+    int length =
+        snprintf(plain, sizeof plain, "%.*se-%s", (int)(stop - text), text, stop + 1 + MINUS_BYTES);
+    return length < LONGEST_RESPELT && fos_decimal_parse(plain, plain + length, number);
+}
+
+__attribute__((flatten)) bool fos_decimal_parse(const char *text, const char *limit,
+                                                decimal *number)
+{
+    bool is_typeset = is_typeset_minus(text), is_negative = is_typeset | (*text == '-');
+    const char *first = text + (is_typeset ? MINUS_BYTES : is_negative | (*text == '+'));
+    const char *point = first;
+    while (is_digit(*point))
+        point++;
+    number->mark = *point == '.' ? POINT : *point == ',' ? COMMA : NO_MARK;
+    if (point == first && number->mark == NO_MARK) /* "inf", "nan" or a second sign */
+        return false;
+
+    double size;
+    fast_float::parse_options options(fast_float::chars_format::general,
+                                      number->mark == COMMA ? ',' : '.');
+    auto [stop, status] = fast_float::from_chars_advanced(first, limit, size, options);
+    if (status == std::errc::invalid_argument)
+        return false;
+    if (*stop)
+        return parse_respelt(text, stop, number);
+    number->value = copysign(size, 0.5 - is_negative); /* a branch would be mispredicted */
+    number->ambiguous = stop - point == 4 && point > first && point - first <= 3 &&
+                        number->mark != NO_MARK && *first != '0' && is_digit(point[1]) &&
+                        is_digit(point[2]);
+    return true;
+}
+
+__attribute__((flatten)) size_t fos_decimal_parse_plain(const char *const *cells, size_t count,
+                                                        const char *limit, double *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        auto [stop, status] = fast_float::from_chars(cells[i], limit, values[i]);
+        if (status != std::errc() || *stop || !isfinite(values[i]))
+            return i;
+    }
+    return count;
+}
