@@ -14,13 +14,14 @@ core_libfoschia_la_LIBADD = \
 	lib/libsheet.la \
 	lib/libstore.la \
 	lib/libtable.la \
-	$(JANSSON_LIBS) $(XXHASH_LIBS)
+	$(JANSSON_LIBS) $(UTF8PROC_LIBS) $(XXHASH_LIBS)
 
 # For plugin authors. A header that only the binding needs lies beside its source, and is not
 # installed.
 pkginclude_HEADERS += \
 	lib/include/foschia/candidates.h \
 	lib/include/foschia/device.h \
+	lib/include/foschia/elementary.h \
 	lib/include/foschia/fitness.h \
 	lib/include/foschia/grey.h \
 	lib/include/foschia/learner.h \
@@ -38,7 +39,6 @@ pkginclude_HEADERS += \
 # Linked into the binding alone.
 noinst_LTLIBRARIES += lib/libprofile.la
 lib_libprofile_la_SOURCES = \
-	lib/elementary.h \
 	lib/profile/distance.c \
 	lib/profile/pictures.c \
 	lib/profile/private.h \

@@ -1,6 +1,6 @@
 /* Ratios and means that are NaN where they are undefined. */
-#ifndef CORE_METRICS_RATIO_H
-#define CORE_METRICS_RATIO_H
+#ifndef LIB_METRICS_RATIO_H
+#define LIB_METRICS_RATIO_H
 
 #include <math.h>
 

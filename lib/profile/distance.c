@@ -11,8 +11,7 @@
  * The state holds the Cholesky factor of C + R I, which no rounding can make indefinite. */
 #include "private.h"
 
-#include "lib/elementary.h"
-
+#include <foschia/elementary.h>
 #include <foschia/rulebase.h>
 #include <foschia/vector.h>
 

@@ -198,12 +198,6 @@ static const fos_reader *choose_for_series(const fos_registry *registry, DIR *fo
     return reader;
 }
 
-bool fos_is_series(const fos_registry *registry, const char *path)
-{
-    DIR *folder = opendir(path);
-    return folder && choose_for_series(registry, folder, path);
-}
-
 static int read_pixels(const fos_registry *registry, fos_file file, fos_image *image,
                        fos_error *error)
 {

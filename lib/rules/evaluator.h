@@ -1,6 +1,6 @@
 /* The evaluator's insides, which decisions and finished rule bases share. */
-#ifndef CORE_RULES_EVALUATOR_H
-#define CORE_RULES_EVALUATOR_H
+#ifndef LIB_RULES_EVALUATOR_H
+#define LIB_RULES_EVALUATOR_H
 
 #include "pool.h"
 #include "view.h"

@@ -1,7 +1,7 @@
 /* A fixed number of slots, found by a 64-bit hash of their content. The least recently used one is
  * given up first, so the last `slots` keys asked for are always there. */
-#ifndef CORE_RULES_POOL_H
-#define CORE_RULES_POOL_H
+#ifndef LIB_RULES_POOL_H
+#define LIB_RULES_POOL_H
 
 #include <foschia/base.h>
 

@@ -1,6 +1,6 @@
 /* A rule base in memory. Its conditions index its own variables, not a table's columns. */
-#ifndef CORE_RULES_RULEBASE_H
-#define CORE_RULES_RULEBASE_H
+#ifndef LIB_RULES_RULEBASE_H
+#define LIB_RULES_RULEBASE_H
 
 #include <foschia/rulebase.h>
 

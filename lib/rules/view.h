@@ -1,6 +1,6 @@
 /* Lays a table out for vector code. */
-#ifndef CORE_RULES_VIEW_H
-#define CORE_RULES_VIEW_H
+#ifndef LIB_RULES_VIEW_H
+#define LIB_RULES_VIEW_H
 
 #include <foschia/rules.h>
 

@@ -23,12 +23,6 @@ typedef struct fos_cart_node {
     double gain;      /* the fall in Gini impurity, times the node's share of the root's weight */
 } fos_cart_node;
 
-/* Has no branch to mispredict. */
-static inline bool fos_cart_goes_left(const fos_cart_node *node, double value)
-{
-    return (value <= node->threshold) | (!!isnan(value) & node->missing_go_left);
-}
-
 /* Borrowed from the grower, until it grows another. */
 typedef struct fos_cart_tree {
     const fos_cart_node *nodes; /* the root first */

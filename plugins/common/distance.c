@@ -59,8 +59,8 @@ FOS_VECTORISED static void square_distances(const uint8_t *inside, uint8_t kind,
         spread(gaps + start, width, 1, reach, squares + start);
 }
 
-void ctx_signed_distance_3d(const uint8_t *inside, const int size[3], int reach, float *distance,
-                            float *scratch)
+void ctx_signed_distance(const uint8_t *inside, const int size[3], int reach, float *distance,
+                         float *scratch)
 {
     int cells = size[0] * size[1] * size[2];
     float *to_outside = scratch + cells;
@@ -68,10 +68,4 @@ void ctx_signed_distance_3d(const uint8_t *inside, const int size[3], int reach,
     square_distances(inside, 0, size, size[0] > size[1] ? size[0] : size[1], scratch, to_outside);
     for (int i = 0; i < cells; i++)
         distance[i] = (sqrtf(distance[i] + to_outside[i]) - 0.5F) * (inside[i] ? -1.0F : 1.0F);
-}
-
-void ctx_signed_distance(const uint8_t *inside, int width, int height, int reach, float *distance,
-                         float *scratch)
-{
-    ctx_signed_distance_3d(inside, (int[]){width, height, 1}, reach, distance, scratch);
 }

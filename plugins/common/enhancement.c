@@ -9,17 +9,18 @@
  * Zarinbal et al. 2015 enhance by fuzzy rules too, but their rules were not available. */
 #include "enhancement.h"
 
-#include "lib/elementary.h"
 #include "sample.h"
+
+#include <foschia/elementary.h>
 
 #include <string.h>
 
 enum { REACH = 2, SIDE = 2 * REACH + 1 };
 static const float NORMAL_SPREAD = 1.4826F, LEAST_NOISE = 0.001F, WIDE = 3, LEAST_WEIGHT = 1e-12F;
 
-void fos_enhancer_open(fos_enhancer *room, size_t width, size_t height, fos_arena *arena)
+void fos_enhancer_open(fos_enhancer *enhancer, size_t width, size_t height, fos_arena *arena)
 {
-    *room =
+    *enhancer =
         (fos_enhancer){.width = width,
                        .height = height,
                        .padded = FOS_TAKE(arena, float, (width + SIDE - 1) * (height + SIDE - 1)),
@@ -29,12 +30,14 @@ void fos_enhancer_open(fos_enhancer *room, size_t width, size_t height, fos_aren
 }
 
 /* Copies the slice, with its frame repeated REACH times. */
-static void pad(const fos_enhancer *room, const float *values)
+static void pad(const fos_enhancer *enhancer, const float *values)
 {
-    size_t width = room->width;
-    for (size_t y = 0; y < room->height + SIDE - 1; y++) {
-        size_t source = y < REACH ? 0 : y - REACH < room->height ? y - REACH : room->height - 1;
-        float *row = room->padded + y * (width + SIDE - 1) + REACH;
+    size_t width = enhancer->width;
+    for (size_t y = 0; y < enhancer->height + SIDE - 1; y++) {
+        size_t source = y < REACH                      ? 0
+                        : y - REACH < enhancer->height ? y - REACH
+                                                       : enhancer->height - 1;
+        float *row = enhancer->padded + y * (width + SIDE - 1) + REACH;
         memcpy(row, values + source * width, width * sizeof *row);
         for (size_t step = 1; step <= REACH; step++) {
             *(row - step) = row[0];
@@ -60,13 +63,13 @@ FOS_INLINE float middle_of(float a, float b, float c)
 
 /* The median of nine is the middle of the rows' greatest least, middle middle and least greatest.
  */
-FOS_VECTORISED static void find_medians(const fos_enhancer *room)
+FOS_VECTORISED static void find_medians(const fos_enhancer *enhancer)
 {
-    size_t width = room->width, stride = width + SIDE - 1;
-    for (size_t y = 0; y < room->height; y++) {
-        const float *restrict a = room->padded + (y + 1) * stride + 1;
+    size_t width = enhancer->width, stride = width + SIDE - 1;
+    for (size_t y = 0; y < enhancer->height; y++) {
+        const float *restrict a = enhancer->padded + (y + 1) * stride + 1;
         const float *restrict b = a + stride, *restrict c = b + stride;
-        float *restrict medians = room->medians + y * width;
+        float *restrict medians = enhancer->medians + y * width;
         for (size_t x = 0; x < width; x++) {
 #define OF_ROWS(pick)                                                                              \
     pick(a[x], a[x + 1], a[x + 2]), pick(b[x], b[x + 1], b[x + 2]), pick(c[x], c[x + 1], c[x + 2])
@@ -77,12 +80,12 @@ FOS_VECTORISED static void find_medians(const fos_enhancer *room)
 }
 
 /* The median of |values - from|. Spoils the padded slice. */
-static float typical(const fos_enhancer *room, const float *values, const float *from,
+static float typical(const fos_enhancer *enhancer, const float *values, const float *from,
                      const uint8_t *brain)
 {
-    size_t pixels = room->width * room->height;
+    size_t pixels = enhancer->width * enhancer->height;
     uint8_t everywhere = memchr(brain, 1, pixels) == NULL;
-    ctx_sample gaps = {room->padded, 0};
+    ctx_sample gaps = {enhancer->padded, 0};
     for (size_t i = 0; i < pixels; i++) {
         gaps.values[gaps.count] = fabsf(values[i] - (from ? from[i] : 0));
         gaps.count += brain[i] | everywhere;
@@ -95,11 +98,11 @@ FOS_INLINE float ramp(float value, float start)
     return fos_min(fos_max((value - start) / 2, 0), 1);
 }
 
-FOS_VECTORISED static void remove_impulses(const fos_enhancer *room, float *restrict values,
+FOS_VECTORISED static void remove_impulses(const fos_enhancer *enhancer, float *restrict values,
                                            float noise)
 {
-    const float *restrict medians = room->medians;
-    for (size_t i = 0, pixels = room->width * room->height; i < pixels; i++) {
+    const float *restrict medians = enhancer->medians;
+    for (size_t i = 0, pixels = enhancer->width * enhancer->height; i < pixels; i++) {
         float gap = medians[i] - values[i], oddness = fabsf(gap) / noise;
         values[i] += 0.5F * (ramp(oddness, 3) + ramp(oddness, 4)) * gap;
     }
@@ -119,30 +122,30 @@ FOS_INLINE void weigh_neighbours(const float *restrict neighbours, const float *
     }
 }
 
-FOS_VECTORISED static void average_alike(const fos_enhancer *room, float *values, float noise)
+FOS_VECTORISED static void average_alike(const fos_enhancer *enhancer, float *values, float noise)
 {
-    size_t width = room->width, stride = width + SIDE - 1;
-    for (size_t y = 0; y < room->height; y++) {
-        const float *medians = room->medians + y * width;
-        memset(room->sums, 0, width * sizeof(float));
-        memset(room->weights, 0, width * sizeof(float));
+    size_t width = enhancer->width, stride = width + SIDE - 1;
+    for (size_t y = 0; y < enhancer->height; y++) {
+        const float *medians = enhancer->medians + y * width;
+        memset(enhancer->sums, 0, width * sizeof(float));
+        memset(enhancer->weights, 0, width * sizeof(float));
         for (size_t n = 0; n < (size_t)SIDE * SIDE; n++)
-            weigh_neighbours(room->padded + (y + n / SIDE) * stride + n % SIDE, medians, width,
-                             1 / (WIDE * noise), room->sums, room->weights);
+            weigh_neighbours(enhancer->padded + (y + n / SIDE) * stride + n % SIDE, medians, width,
+                             1 / (WIDE * noise), enhancer->sums, enhancer->weights);
         for (size_t x = 0; x < width; x++)
-            values[y * width + x] = medians[x] + room->sums[x] / room->weights[x];
+            values[y * width + x] = medians[x] + enhancer->sums[x] / enhancer->weights[x];
     }
 }
 
-void fos_enhance(const fos_enhancer *room, float *values, const uint8_t *brain)
+void fos_enhance(const fos_enhancer *enhancer, float *values, const uint8_t *brain)
 {
-    pad(room, values);
-    find_medians(room);
-    float noise = fos_max(NORMAL_SPREAD * typical(room, values, room->medians, brain),
-                          LEAST_NOISE * typical(room, values, NULL, brain));
+    pad(enhancer, values);
+    find_medians(enhancer);
+    float noise = fos_max(NORMAL_SPREAD * typical(enhancer, values, enhancer->medians, brain),
+                          LEAST_NOISE * typical(enhancer, values, NULL, brain));
     if (!isnormal(noise)) /* mostly 0, so there is no scale to judge by */
         return;
-    remove_impulses(room, values, noise);
-    pad(room, values);
-    average_alike(room, values, noise);
+    remove_impulses(enhancer, values, noise);
+    pad(enhancer, values);
+    average_alike(enhancer, values, noise);
 }

@@ -11,10 +11,10 @@ typedef struct fos_enhancer {
 } fos_enhancer;
 
 /* The caller tests the arena. */
-void fos_enhancer_open(fos_enhancer *room, size_t width, size_t height, fos_arena *arena);
+void fos_enhancer_open(fos_enhancer *enhancer, size_t width, size_t height, fos_arena *arena);
 
 /* Rewrites a slice of finite values. Its noise is measured where `brain` is 1, or everywhere if
  * that is nowhere. */
-void fos_enhance(const fos_enhancer *room, float *values, const uint8_t *brain);
+void fos_enhance(const fos_enhancer *enhancer, float *values, const uint8_t *brain);
 
 #endif

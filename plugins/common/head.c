@@ -26,10 +26,10 @@ enum { LEAST_IMAGE_SIDE = 16, LEAST_SKIN_SIDES = CTX_SIDES / 8 };
 static const float SKULL_DIP = 0.4F;
 static const double DIPS_IN_NOISY_AIR = 0.3, DIPS_IN_ERASED_AIR = 0.6;
 
-float ctx_subtract_air(float *cells, int count, float *room)
+float ctx_subtract_air(float *cells, int count, float *scratch)
 {
     ctx_sample finite = {0};
-    finite.values = room;
+    finite.values = scratch;
     for (int i = 0; i < count; i++)
         if (isfinite(cells[i]))
             ctx_sample_add(&finite, cells[i]);
@@ -249,8 +249,8 @@ ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, doub
     double low = 0, high = grid->width - 1;
     for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++) {
         /* A level side's normal.x is not quite 0, so its limit is far off, on the proper hand. */
-        double room = side->offset - depth - dot(start, side->normal);
-        double limit = room / (side->normal.x * grid->step);
+        double clearance = side->offset - depth - dot(start, side->normal);
+        double limit = clearance / (side->normal.x * grid->step);
         if (side->normal.x > 0)
             high = limit < high ? limit : high;
         else

@@ -51,11 +51,6 @@ static inline float ctx_above(float black, float value)
     return fabsf(signal) <= 8 * FLT_EPSILON * fabsf(black) ? 0 : signal;
 }
 
-static inline float ctx_signal(const ctx_head *head, float value)
-{
-    return ctx_above(head->black, value);
-}
-
 /* False if the image shows no head, which leaves `head` undefined. */
 bool ctx_find_head(ctx_head *head, const fos_image *image);
 
@@ -73,8 +68,9 @@ bool ctx_head_has_skull(const ctx_head *head);
 
 /* The steps that a volume's head shares with a slice's. */
 
-/* Finds `black` and takes it from a thumbnail, which leaves that finite. `room` holds count + 1. */
-float ctx_subtract_air(float *cells, int count, float *room);
+/* Finds `black` and takes it from a thumbnail, which leaves that finite. `scratch` holds count + 1.
+ */
+float ctx_subtract_air(float *cells, int count, float *scratch);
 
 /* Reads on to a whole number of lanes. */
 float ctx_tissue_threshold(const float *cells, int count);

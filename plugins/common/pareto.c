@@ -43,13 +43,13 @@ size_t fos_pool_breed(fos_pool *pool, const size_t parents[2], const size_t chil
     return born;
 }
 
-int fos_pareto_check_capacity(const char *parameter, size_t room, const fos_problem *problem,
+int fos_pareto_check_capacity(const char *parameter, size_t capacity, const fos_problem *problem,
                               fos_error *error)
 {
-    if (room >= problem->objectives)
+    if (capacity >= problem->objectives)
         return 0;
     fos_error_set(error, "%s must be at least %zu, the number of objectives, not %zu", parameter,
-                  problem->objectives, room);
+                  problem->objectives, capacity);
     snprintf(error->parameter, sizeof error->parameter, "%s", parameter);
     return -1;
 }

@@ -66,7 +66,7 @@ void fos_pool_create(fos_pool *pool, size_t slot);
 size_t fos_pool_breed(fos_pool *pool, const size_t parents[2], const size_t children[2]);
 
 /* Refuses room for fewer solutions than objectives, which could not keep the best of each. */
-int fos_pareto_check_capacity(const char *parameter, size_t room, const fos_problem *problem,
+int fos_pareto_check_capacity(const char *parameter, size_t capacity, const fos_problem *problem,
                               fos_error *error);
 
 /* Copies out the solutions in `slots` that no other dominates; of equals, the one listed first.

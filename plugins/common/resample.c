@@ -117,13 +117,13 @@ void ctx_resample_region(const fos_region *region, const fos_image *image, const
 
 /* Windows move forwards, so keeping the last slice that was resampled spares most repeats. */
 void ctx_resample_volume(const fos_image *image, const fos_region *region,
-                         const ctx_lattice *lattice, float *cells, ctx_resampler *room)
+                         const ctx_lattice *lattice, float *cells, ctx_resampler *resampler)
 {
     source from =
         region ? region_source(region, image) : (source){.image = image, .spacing = image->spacing};
     ctx_grid grid = ctx_lattice_slice(lattice);
     size_t area = (size_t)grid.width * (size_t)grid.height;
-    fos_image kept = {.type = FOS_FLOAT32, .pixels = room->slice};
+    fos_image kept = {.type = FOS_FLOAT32, .pixels = resampler->slice};
     from.slice = SIZE_MAX;
     for (int z = 0; z < lattice->size[2]; z++, cells += area) {
         double centre = (lattice->corner[2] + (z + 0.5) * lattice->step) / image->spacing[2];
@@ -135,7 +135,7 @@ void ctx_resample_volume(const fos_image *image, const fos_region *region,
         for (int slice = slices.first; slices.scale > 0 && slice <= slices.last; slice++) {
             if (from.slice != (size_t)slice) {
                 from.slice = (size_t)slice;
-                resample(&from, &grid, room->slice, room->line);
+                resample(&from, &grid, resampler->slice, resampler->line);
             }
             add_pixels(cells, &kept, 0, area, weight_of(&slices, slice) * slices.scale);
         }

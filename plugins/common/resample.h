@@ -49,7 +49,7 @@ typedef struct ctx_resampler {
 
 /* As ctx_resample_region, or as ctx_resample if `region` is NULL. */
 void ctx_resample_volume(const fos_image *image, const fos_region *region,
-                         const ctx_lattice *lattice, float *cells, ctx_resampler *room);
+                         const ctx_lattice *lattice, float *cells, ctx_resampler *resampler);
 
 /* Trilinear, or bilinear on a lattice of one slice. */
 float ctx_lattice_interpolate(const ctx_lattice *lattice, const float *cells, const float at[3]);

@@ -10,8 +10,8 @@ static int apply(const void *params, fos_image *image, fos_error *error)
     (void)params;
     size_t area = image->size[0] * image->size[1];
     fos_arena arena = {0};
-    fos_enhancer room;
-    fos_enhancer_open(&room, image->size[0], image->size[1], &arena);
+    fos_enhancer enhancer;
+    fos_enhancer_open(&enhancer, image->size[0], image->size[1], &arena);
     uint8_t *brain = FOS_TAKE(&arena, uint8_t, fos_image_pixels(image));
     float *values = FOS_TAKE(&arena, float, area);
     int status = arena.failed ? fos_fail_memory(error) : 0;
@@ -22,7 +22,7 @@ static int apply(const void *params, fos_image *image, fos_error *error)
         float *slice = (float *)image->pixels + z * area;
         for (size_t i = 0; i < area; i++)
             values[i] = isfinite(slice[i]) ? slice[i] : 0;
-        fos_enhance(&room, values, brain + z * area);
+        fos_enhance(&enhancer, values, brain + z * area);
         for (size_t i = 0; i < area; i++)
             slice[i] = isfinite(slice[i]) && isfinite(values[i]) ? values[i] : slice[i];
     }

@@ -111,17 +111,17 @@ static int read_at_once(const array *from, fos_image *image, fos_error *error)
     if (from->skip > LARGEST_BUFFER || (!in_place && bytes > LARGEST_BUFFER))
         return DECLINED;
     size_t lead = (from->skip + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    size_t room = lead + (in_place ? fos_image_bytes(image) : bytes);
-    char *buffer = !in_place                ? malloc(room)
-                   : room > image->capacity ? realloc(image->pixels, room)
-                                            : image->pixels;
+    size_t capacity = lead + (in_place ? fos_image_bytes(image) : bytes);
+    char *buffer = !in_place                    ? malloc(capacity)
+                   : capacity > image->capacity ? realloc(image->pixels, capacity)
+                                                : image->pixels;
     if (!buffer)
         return fos_fail_memory(error);
-    if (in_place && room > image->capacity) {
+    if (in_place && capacity > image->capacity) {
         image->pixels = buffer;
-        image->capacity = room;
+        image->capacity = capacity;
     }
-    char *numbers = buffer + room - bytes;
+    char *numbers = buffer + capacity - bytes;
     int status = inflate_whole(from, numbers - from->skip, from->skip + bytes)
                      ? array_put(from, numbers, image, error)
                      : DECLINED;

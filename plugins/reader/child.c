@@ -209,11 +209,11 @@ void child_keep_idle(child kept)
 {
     lock_idle();
     kept.stalls = 0;
-    bool has_room = idle.count < MOST_IDLE;
-    if (has_room)
+    bool has_capacity = idle.count < MOST_IDLE;
+    if (has_capacity)
         idle.children[idle.count++] = kept;
     pthread_mutex_unlock(&idle.lock);
-    if (!has_room)
+    if (!has_capacity)
         child_stop(&kept);
 }
 

@@ -35,7 +35,7 @@ static void distances_match_brute_force(void **state)
         for (int i = 0; i < size[0] * size[1] * size[2]; i++)
             inside[i] = fos_random_chance(&random, densities[attempt % FOS_COUNT(densities)]);
         inside[1] = !inside[0];
-        ctx_signed_distance_3d(inside, size, REACH, distance, scratch);
+        ctx_signed_distance(inside, size, REACH, distance, scratch);
         for (int i = 0; i < size[0] * size[1] * size[2]; i++) {
             double expected = nearest_of_other_kind(inside, size, i) - 0.5;
             if (inside[i] || expected <= REACH)

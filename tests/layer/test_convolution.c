@@ -65,7 +65,7 @@ static data draw(problem p)
     return d;
 }
 
-static results room_for_results(problem p, const data *d)
+static results empty_results(problem p, const data *d)
 {
     results r = {.counts = {d->outputs, d->inputs, d->weights, p.no_bias ? 0 : p.channels}};
     for (size_t i = 0; i < RESULTS; i++)
@@ -103,7 +103,7 @@ static double direct_sum(problem p, const data *d, size_t index, const results *
 
 static results by_definition(problem p, const data *d)
 {
-    results r = room_for_results(p, d);
+    results r = empty_results(p, d);
     double *y = r.values[OUTPUT];
     for (size_t i = 0; i < d->outputs; i++) {
         y[i] = direct_sum(p, d, i, &r);
@@ -166,7 +166,7 @@ static results by_layer(problem p, const data *d, const kernels *built, size_t t
     assert_int_equal(plan.tensor_count, p.no_bias ? 1 : 2);
     plan.state = built;
 
-    results r = room_for_results(p, d);
+    results r = empty_results(p, d);
     float *found[RESULTS], *weights = FOS_TAKE(&arena, float, d->weights);
     for (size_t i = 0; i < RESULTS; i++)
         found[i] = poisoned(r.counts[i] * sizeof(float));

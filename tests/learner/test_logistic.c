@@ -2,7 +2,7 @@
 #include "../selector/tables.h"
 #include "models.h"
 
-#include "lib/elementary.h"
+#include <foschia/elementary.h>
 
 #include <math.h>
 

@@ -76,13 +76,13 @@ static int read_series(const slice slices[SLICES], size_t lost, fos_image *image
     assert_non_null(mkdtemp(folder));
     snprintf(paths[SLICES], sizeof paths[0], "%s/notes.txt", folder);
     save(paths[SLICES], "notes", 5);
-    assert_false(fos_is_series(test_registry(), folder));
+    assert_int_equal(fos_read_image(test_registry(), folder, image, error), -1);
+    assert_contains(error->message, "holds no series");
     for (int i = 0; i < SLICES; i++) {
         draft file = made(slices[i]);
         snprintf(paths[i], sizeof paths[0], "%s/IM%d", folder, i == 3 ? 30 : i);
         save(paths[i], file.bytes, file.size - (i == SLICES - 1 ? lost : 0));
     }
-    assert_true(fos_is_series(test_registry(), folder));
     int status = fos_read_image(test_registry(), folder, image, error);
     for (int i = 0; i <= SLICES; i++)
         unlink(paths[i]);

@@ -86,11 +86,16 @@ static census take_census(const sample *rows)
     return counted;
 }
 
+static bool goes_left(const fos_cart_node *node, double value)
+{
+    return isnan(value) ? node->missing_go_left : value <= node->threshold;
+}
+
 static sample one_side(const sample *rows, const fos_cart_node *node, bool left)
 {
     sample side = *rows;
     for (size_t r = 0; r < rows->table->rows; r++)
-        if (fos_cart_goes_left(node, fos_table_column(rows->table, node->column)[r]) != left)
+        if (goes_left(node, fos_table_column(rows->table, node->column)[r]) != left)
             side.weights[r] = 0;
     return side;
 }

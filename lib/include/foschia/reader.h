@@ -48,9 +48,6 @@ FOS_API bool fos_starts_as_slice(const fos_registry *registry, const char *path)
 /* Whether one file's bytes are known to decide the whole image. Not so for a folder or a header. */
 FOS_API bool fos_is_whole_image(const fos_registry *registry, const char *path);
 
-/* Whether a path is a folder with files that are read together as one image, as DICOM's are. */
-FOS_API bool fos_is_series(const fos_registry *registry, const char *path);
-
 /* Read with whichever reader recognises the file. Errors name it. An image or a mask may also be
  * a series' folder. */
 FOS_API int fos_read_image(const fos_registry *registry, const char *path, fos_image *image,

@@ -31,7 +31,7 @@ typedef struct fos_degree {
     float lower, upper, mean;
 } fos_degree;
 
-/* The caller's room for what the model's `size` and `classes` count. */
+/* The caller's memory for what the model's `size` and `classes` count. */
 typedef struct fos_trace {
     fos_degree *memberships; /* of each condition, rule after rule */
     fos_degree *firings;     /* of each rule */

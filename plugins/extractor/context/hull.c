@@ -37,7 +37,7 @@ static bool draw_thumbnail(ctx_hull *hull, const fos_image *image)
         lattice->size[axis] = (int)cells;
         lattice->corner[axis] = (extent[axis] - cells * lattice->step) / 2;
     }
-    ctx_resample_volume(image, NULL, lattice, hull->thumbnail, &hull->room);
+    ctx_resample_volume(image, NULL, lattice, hull->thumbnail, &hull->resampler);
     hull->black = ctx_subtract_air(hull->thumbnail, ctx_lattice_cells(lattice), hull->values);
     return true;
 }
@@ -287,14 +287,14 @@ ctx_span ctx_hull_span(const ctx_hull *hull, const double start[3], double step,
     for (const ctx_facet *facet = hull->facets; facet < hull->facets + CTX_FACETS && low <= high;
          facet++) {
         double facing_cut = facet->cut < 0 ? 0 : facet->normal[facet->cut];
-        double room =
+        double clearance =
             facet->offset - depth * (1 - facing_cut * facing_cut) - dot(start, facet->normal);
         double rate = facet->normal[0] * step;
-        if (rate > 0 && room < high * rate)
-            high = room / rate;
-        else if (rate < 0 && room < low * rate)
-            low = room / rate;
-        else if (rate == 0 && room < 0)
+        if (rate > 0 && clearance < high * rate)
+            high = clearance / rate;
+        else if (rate < 0 && clearance < low * rate)
+            low = clearance / rate;
+        else if (rate == 0 && clearance < 0)
             high = -1;
     }
     return low <= high ? (ctx_span){(int)ceil(low), (int)high + 1} : (ctx_span){0, 0};

@@ -34,7 +34,7 @@ typedef struct ctx_hull {
 
     float values[CTX_HULL_CELLS + 1];
     uint32_t queue[CTX_HULL_CELLS];
-    ctx_resampler room;
+    ctx_resampler resampler;
 } ctx_hull;
 
 /* Rounds up from just under a half, which formats that keep a spacing differently must agree on. */

@@ -81,7 +81,7 @@ static void record(findings *all, walk one)
     ctx_sample_add(&all->in_brain, (float)(one.darkest >= CTX_DARK && one.brightest < CTX_BRIGHT));
 }
 
-static ctx_sample room(ctx_patch *patch, size_t slice)
+static ctx_sample empty_sample(ctx_patch *patch, size_t slice)
 {
     return (ctx_sample){patch->scratch + slice * (patch->scratch_count / CTX_SCRATCH_SLICES), 0};
 }
@@ -89,7 +89,8 @@ static ctx_sample room(ctx_patch *patch, size_t slice)
 void ctx_measure_margin(ctx_patch *patch, double *values)
 {
     _Static_assert(sizeof(findings) / sizeof(ctx_sample) <= CTX_SCRATCH_SLICES, "a plane each");
-    findings all = {room(patch, 0), room(patch, 1), room(patch, 2), room(patch, 3), room(patch, 4)};
+    findings all = {empty_sample(patch, 0), empty_sample(patch, 1), empty_sample(patch, 2),
+                    empty_sample(patch, 3), empty_sample(patch, 4)};
     walk one;
     for (int i = 0; i < patch->cells; i++)
         if (ctx_on_margin(patch, i) && take_walk(patch, i, &one)) {

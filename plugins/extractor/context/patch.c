@@ -14,7 +14,7 @@ static const float HALF_IN_A_VOLUME = 0.4999F;
 /* The rings, and room for the differences and interpolation at their outer edge. */
 enum { BORDER = CTX_REACH_MM + 2 };
 
-static bool make_room(ctx_patch *patch)
+static bool reserve_cells(ctx_patch *patch)
 {
     const int *size = patch->lattice.size;
     patch->cells = size[0] * size[1] * size[2];
@@ -54,7 +54,7 @@ static bool place(ctx_patch *patch, const fos_image *image, const fos_region *re
         patch->lattice.size[axis] = (int)cells;
         patch->lattice.corner[axis] = centre - cells * step / 2;
     }
-    return make_room(patch);
+    return reserve_cells(patch);
 }
 
 /* From the share of each cell that the lesion covers, in `scratch`. */
@@ -67,8 +67,8 @@ static bool mark_lesion(ctx_patch *patch, float least_share)
     }
     if (marked == 0 || marked == patch->cells)
         return false;
-    ctx_signed_distance_3d(patch->inside, patch->lattice.size, BORDER, patch->distance,
-                           patch->scratch);
+    ctx_signed_distance(patch->inside, patch->lattice.size, BORDER, patch->distance,
+                        patch->scratch);
     return true;
 }
 
@@ -150,13 +150,13 @@ bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *ima
     if (!place(patch, image, region, 1))
         return false;
     const ctx_lattice *own = &patch->lattice, *whole = &hull->lattice;
-    ctx_resample_volume(image, region, own, patch->scratch, &hull->room);
+    ctx_resample_volume(image, region, own, patch->scratch, &hull->resampler);
     if (!mark_lesion(patch, HALF_IN_A_VOLUME))
         return false;
 
     /* The sample grows over the lesion's shares, but never past the one that is being read. */
     interior found = {.brain.values = hull->values};
-    ctx_resample_volume(image, region, whole, hull->values, &hull->room);
+    ctx_resample_volume(image, region, whole, hull->values, &hull->resampler);
     for (int row = 0, first = 0; row < whole->size[1] * whole->size[2];
          row++, first += whole->size[0])
         add_span(&found, ctx_hull_row(hull, whole, row, INTERIOR_DEPTH_MM), hull->thumbnail + first,
@@ -164,7 +164,7 @@ bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *ima
     if (!find_brain(patch, found))
         return false;
 
-    ctx_resample_volume(image, NULL, own, patch->brightness, &hull->room);
+    ctx_resample_volume(image, NULL, own, patch->brightness, &hull->resampler);
     for (int row = 0; row < own->size[1] * own->size[2]; row++)
         light_row(patch, row, ctx_hull_row(hull, own, row, 0), hull->black);
     /* What skull stripping erased is black, and would pass for bone. */

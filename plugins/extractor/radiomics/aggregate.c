@@ -67,20 +67,20 @@ static uint64_t key_at(rad_matrix matrix, size_t i)
                             : UINT64_MAX;
 }
 
-/* sum + weight * more, where `room` holds as many entries as the two. */
-static rad_matrix merge(rad_matrix sum, rad_matrix more, double weight, rad_entry *room)
+/* sum + weight * more, where `merged` holds as many entries as the two. */
+static rad_matrix merge(rad_matrix sum, rad_matrix more, double weight, rad_entry *merged)
 {
     size_t count = 0;
     for (size_t i = 0, j = 0; i < sum.count || j < more.count; count++) {
         uint64_t mine = key_at(sum, i), theirs = key_at(more, j);
         uint64_t key = mine < theirs ? mine : theirs;
-        room[count] = (rad_entry){(uint32_t)(key >> 32), (uint32_t)key, 0};
+        merged[count] = (rad_entry){(uint32_t)(key >> 32), (uint32_t)key, 0};
         if (i < sum.count && mine == key)
-            room[count].count = sum.entries[i++].count;
+            merged[count].count = sum.entries[i++].count;
         if (j < more.count && theirs == key)
-            room[count].count += weight * more.entries[j++].count;
+            merged[count].count += weight * more.entries[j++].count;
     }
-    return (rad_matrix){room, count};
+    return (rad_matrix){merged, count};
 }
 
 static int add_directions(rad_case *roi, const rad_job *job, rad_scratch *scratch, tally *to)
@@ -107,11 +107,11 @@ static int add_directions(rad_case *roi, const rad_job *job, rad_scratch *scratc
         }
         double weight = job->merged ? weight_of(roi, family, &directions.items[d]) : 0;
         if (matrix.count && weight > 0) {
-            rad_entry *room = rad_scratch_retake(scratch, blocks + merges++ % 2,
-                                                 sum.count + matrix.count, sizeof *room);
-            if (!room)
+            rad_entry *merged = rad_scratch_retake(scratch, blocks + merges++ % 2,
+                                                   sum.count + matrix.count, sizeof *merged);
+            if (!merged)
                 return -1;
-            sum = merge(sum, matrix, weight, room);
+            sum = merge(sum, matrix, weight, merged);
         }
     }
     if (!sum.count)

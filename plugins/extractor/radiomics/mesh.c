@@ -211,11 +211,11 @@ static size_t list_outermost(const cube_counts *c, rad_point *points)
     return count;
 }
 
-/* `room` holds four numbers for each point, and starts as zeros. */
+/* `workspace` holds four numbers for each point, and starts as zeros. */
 FOS_VECTORISED static double farthest_pair(const rad_point *points, size_t count,
-                                           const double spacing[3], double *room)
+                                           const double spacing[3], double *workspace)
 {
-    double *x = room, *y = x + count, *z = y + count, *restrict reach = z + count, longest = 0;
+    double *x = workspace, *y = x + count, *z = y + count, *restrict reach = z + count, longest = 0;
     for (size_t i = 0; i < count; i++) {
         double u = x[i] = points[i].at[0] * spacing[0], v = y[i] = points[i].at[1] * spacing[1];
         double w = z[i] = points[i].at[2] * spacing[2];
@@ -247,11 +247,11 @@ int rad_measure_mesh(const rad_outline *outline, const double spacing[3], const 
 
     size_t count = list_outermost(c, NULL);
     rad_point *points = RAD_TAKE(scratch, rad_point, count);
-    double *room = RAD_ZEROS(scratch, double, 4 * count);
+    double *workspace = RAD_ZEROS(scratch, double, 4 * count);
     if (scratch->failed)
         return -1;
     mesh->outermost = points;
     mesh->outermost_count = list_outermost(c, points);
-    mesh->diameter = farthest_pair(points, count, spacing, room);
+    mesh->diameter = farthest_pair(points, count, spacing, workspace);
     return 0;
 }

@@ -147,18 +147,18 @@ int rad_find_ranks(const rad_intensities *values, const size_t *ranks, size_t co
         sizes[bucket_of(values->of[i], least, density)]++;
 
     /* Place 0 absorbs the values of all other buckets. */
-    size_t bucket[RAD_MAX_RANKS], within[RAD_MAX_RANKS], room = 1;
+    size_t bucket[RAD_MAX_RANKS], within[RAD_MAX_RANKS], capacity = 1;
     for (size_t r = 0; r < count; r++) {
         size_t b = 0;
         for (within[r] = ranks[r]; within[r] >= sizes[b]; b++)
             within[r] -= sizes[b];
         bucket[r] = b;
         if (!next[b]) {
-            next[b] = (uint32_t)room;
-            room += sizes[b];
+            next[b] = (uint32_t)capacity;
+            capacity += sizes[b];
         }
     }
-    double *kept = RAD_TAKE(scratch, double, room);
+    double *kept = RAD_TAKE(scratch, double, capacity);
     if (!kept)
         return -1;
     for (size_t i = 0; i < values->count; i++) {

@@ -58,16 +58,17 @@ static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
     return plan;
 }
 
-static size_t room_for_u(const schedule *plan)
+static size_t capacity_of_u(const schedule *plan)
 {
-    return plan->job->form->lower_weights ? room_for(plan->job, plan->stretch, PANEL) : 0;
+    return plan->job->form->lower_weights ? capacity_for(plan->job, plan->stretch, PANEL) : 0;
 }
 
 workspace correlate_workspace(const correlation *job)
 {
     schedule plan = schedule_for(job, NULL);
-    size_t v = room_for(job, plan.most_rows, with_excess(job, plan.depth)), u = room_for_u(&plan);
-    size_t m = room_for(job, plan.most_rows, PANEL);
+    size_t v = capacity_for(job, plan.most_rows, with_excess(job, plan.depth)),
+           u = capacity_of_u(&plan);
+    size_t m = capacity_for(job, plan.most_rows, PANEL);
     if (plan.by_rows)
         return (workspace){count_panels(job) * u * sizeof(float), (m + v) * sizeof(float)};
     return (workspace){v * sizeof(float), (m + u) * sizeof(float)};
@@ -81,12 +82,13 @@ static matrices own_m(const schedule *plan, size_t thread)
 
 static float *own_operand(const schedule *plan, size_t thread)
 {
-    return own_m(plan, thread).values + room_for(plan->job, plan->most_rows, PANEL);
+    return own_m(plan, thread).values + capacity_for(plan->job, plan->most_rows, PANEL);
 }
 
 static matrices shared_u(const schedule *plan, size_t panel)
 {
-    return lay_out((float *)plan->pass->scratch + panel * room_for_u(plan), plan->stretch, PANEL);
+    return lay_out((float *)plan->pass->scratch + panel * capacity_of_u(plan), plan->stretch,
+                   PANEL);
 }
 
 static matrices shared_v(const schedule *plan)

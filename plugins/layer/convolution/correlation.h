@@ -72,8 +72,8 @@ struct form {
     /* Writes the transpose of a matrix with these rows and columns. */
     void (*transpose)(matrices from, size_t rows, size_t columns, matrices to);
     void (*lower_input)(const correlation *job, range rows, range depth, matrices v);
-    /* May be NULL. Does a product over the whole depth with no V, and uses V's room instead. */
-    void (*multiply_input)(const correlation *job, range rows, float *room, product task);
+    /* May be NULL. Does a product over the whole depth with no V, and uses V's scratch instead. */
+    void (*multiply_input)(const correlation *job, range rows, float *scratch, product task);
     /* NULL if the packed weights are U already. */
     void (*lower_weights)(const correlation *job, range depth, range panel, matrices u);
     void (*raise_output)(const correlation *job, range rows, range panel, matrices m);
@@ -170,7 +170,7 @@ static inline matrices lay_out(float *values, size_t rows, size_t columns)
 }
 
 /* In floats. */
-static inline size_t room_for(const correlation *job, size_t rows, size_t columns)
+static inline size_t capacity_for(const correlation *job, size_t rows, size_t columns)
 {
     return job->form->points * lay_out(NULL, rows, columns).point_step;
 }

@@ -19,8 +19,8 @@ typedef struct schedule {
     range depth;
     size_t v_panels, z_panels;
     size_t most_rows;
-    size_t panel_room; /* in floats */
-    size_t block;      /* the columns of V that a thread multiplies */
+    size_t panel_capacity; /* in floats */
+    size_t block;          /* the columns of V that a thread multiplies */
     range slab;
     size_t share;
 } schedule;
@@ -32,7 +32,7 @@ static schedule schedule_for(const correlation *job, const fos_layer_pass *pass,
     plan.z_panels = count_panels(job);
     size_t row_floats = job->form->points * (plan.v_panels + plan.z_panels) * PANEL;
     plan.most_rows = smaller(count_rows(job, batch), larger(LEAST_ROWS, SLAB_FLOATS / row_floats));
-    plan.panel_room = room_for(job, plan.most_rows, with_excess(job, PANEL));
+    plan.panel_capacity = capacity_for(job, plan.most_rows, with_excess(job, PANEL));
     return plan;
 }
 
@@ -40,29 +40,30 @@ workspace learn_workspace(const correlation *job)
 {
     schedule plan = schedule_for(job, NULL, job->largest_batch);
     size_t sums = plan.z_panels * PANEL * SHARES;
-    return (workspace){((plan.v_panels + plan.z_panels) * plan.panel_room + sums) * sizeof(float),
-                       room_for(job, PANEL, PANEL) * sizeof(float)};
+    return (workspace){((plan.v_panels + plan.z_panels) * plan.panel_capacity + sums) *
+                           sizeof(float),
+                       capacity_for(job, PANEL, PANEL) * sizeof(float)};
 }
 
 /* The scratch holds V's panels, then Z's, then each share's sums of the output's gradient. */
-static float *room_at(const schedule *plan, size_t index)
+static float *scratch_at(const schedule *plan, size_t index)
 {
-    return (float *)plan->pass->scratch + index * plan->panel_room;
+    return (float *)plan->pass->scratch + index * plan->panel_capacity;
 }
 
 static matrices v_at(const schedule *plan, size_t panel)
 {
-    return lay_out(room_at(plan, panel), plan->most_rows, with_excess(plan->job, PANEL));
+    return lay_out(scratch_at(plan, panel), plan->most_rows, with_excess(plan->job, PANEL));
 }
 
 static matrices z_at(const schedule *plan, size_t panel)
 {
-    return lay_out(room_at(plan, plan->v_panels + panel), plan->most_rows, PANEL);
+    return lay_out(scratch_at(plan, plan->v_panels + panel), plan->most_rows, PANEL);
 }
 
 static float *sums_at(const schedule *plan, size_t share)
 {
-    return room_at(plan, plan->v_panels + plan->z_panels) + share * plan->z_panels * PANEL;
+    return scratch_at(plan, plan->v_panels + plan->z_panels) + share * plan->z_panels * PANEL;
 }
 
 static void lower_share(void *context, size_t share, size_t thread)

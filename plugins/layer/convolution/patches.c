@@ -62,10 +62,10 @@ static void lower_input(const correlation *job, range rows, range depth, matrice
 }
 
 /* Neighbours' patches overlap, so a padded copy of the lines under them can stand for V. */
-static void multiply_input(const correlation *job, range rows, float *room, product task)
+static void multiply_input(const correlation *job, range rows, float *scratch, product task)
 {
     size_t channels = job->input.channels;
-    task.a = room;
+    task.a = scratch;
     task.a_row_step = job->stride * channels;
     task.a_line = job->kernel_width * channels;
     for (size_t row = 0; row < rows.count; row += task.rows, task.c += task.rows * PANEL) {
@@ -76,7 +76,7 @@ static void multiply_input(const correlation *job, range rows, float *room, prod
         ptrdiff_t from = (ptrdiff_t)(at.x * task.a_row_step) - job->left * (ptrdiff_t)channels;
         for (size_t line = 0; line < job->kernel_height; line++)
             read_padded(job, at.image, (ptrdiff_t)(at.y * job->stride + line) - job->top, from,
-                        length, room + line * length);
+                        length, scratch + line * length);
         task.later[0].first = address_of(job->y, output_offset(job, at));
         task.later[0].length = task.rows * job->pixel_step;
         KERNELS(multiply)(&task);

@@ -99,8 +99,8 @@ int sample_draw(sample *self, const fos_table *training, const json_t *class_wei
     *self = (sample){.class_weights = class_weights};
     if (training->rows > most)
         return thin(self, training, most, random, error);
-    size_t room = most - training->rows, hybrids = HYBRIDS * training->rows;
-    return fill_up(self, training, hybrids < room ? hybrids : room, random, error);
+    size_t spare = most - training->rows, hybrids = HYBRIDS * training->rows;
+    return fill_up(self, training, hybrids < spare ? hybrids : spare, random, error);
 }
 
 void sample_free(sample *self)

@@ -150,7 +150,7 @@ static forest *forest_new(size_t classes, fos_error *error)
 }
 
 /* Once the inputs are known. */
-static int make_room(forest *self, size_t trees, fos_error *error)
+static int allocate_trees(forest *self, size_t trees, fos_error *error)
 {
     if (self->inputs.count > TREE_MAX_INPUTS)
         return fos_fail(error, "%zu inputs; the limit is %u", self->inputs.count, TREE_MAX_INPUTS);
@@ -183,7 +183,7 @@ static int grow(forest *self, const settings *with, const fos_table *training, f
 {
     if (fos_weigh_classes(with->class_weights, training, self->vote_weights, error) ||
         fos_inputs_of(training, &self->inputs, &self->arena, error) ||
-        make_room(self, (size_t)with->trees, error))
+        allocate_trees(self, (size_t)with->trees, error))
         return -1;
     const fos_table *inputs = fos_inputs_encode(&self->inputs, training, scratch, error);
     fos_cart *cart = inputs ? fos_cart_new(inputs, scratch, error) : NULL;
@@ -231,7 +231,7 @@ static int read_state(forest *self, const json_t *state, fos_error *error)
         return fos_fail(error, "\"trees\" must be a list of at least one tree");
     double heaviest = DBL_MAX / 2 / (double)json_array_size(trees); /* keeps the sum finite */
     if (fos_inputs_load(json_object_get(state, "features"), &self->inputs, &self->arena, error) ||
-        make_room(self, json_array_size(trees), error) ||
+        allocate_trees(self, json_array_size(trees), error) ||
         fos_numbers_load(state, "vote_weights", 0, heaviest, self->vote_weights, classes, error) ||
         fos_numbers_load(state, "importances", 0, 1, self->importances, self->inputs.features,
                          error))

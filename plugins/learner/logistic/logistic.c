@@ -2,12 +2,12 @@
  * The scores are the softmax of one linear function for each class. loss.c has the objective, which
  * is scikit-learn's with C = 1 / penalty; as there, two classes share a single function. A class
  * with no training rows has no function, and scores 0. */
-#include "lib/elementary.h"
 #include "loss.h"
 
 #include "common/inputs.h"
 #include "common/numbers.h"
 
+#include <foschia/elementary.h>
 #include <foschia/learner.h>
 
 #include <float.h>
@@ -135,7 +135,7 @@ static logistic *logistic_new(size_t classes, fos_error *error)
 }
 
 /* Once the inputs and outcomes are known. The minimiser's point ends with padding. */
-static int make_room(logistic *self, fos_error *error)
+static int allocate_weights(logistic *self, fos_error *error)
 {
     size_t inputs = self->inputs.count;
     self->scale.means = FOS_TAKE(&self->arena, double, inputs);
@@ -177,7 +177,8 @@ static int regress(logistic *self, const settings *with, const fos_table *traini
     if (self->seen.count == 0)
         return fos_fail(error, "a regression needs rows with classes");
     if (fos_weigh_classes(with->class_weights, training, weights, error) ||
-        fos_inputs_of(training, &self->inputs, &self->arena, error) || make_room(self, error))
+        fos_inputs_of(training, &self->inputs, &self->arena, error) ||
+        allocate_weights(self, error))
         return -1;
     const fos_table *inputs = fos_inputs_encode(&self->inputs, training, scratch, error);
     if (!inputs)
@@ -216,7 +217,7 @@ static int read_state(logistic *self, const json_t *state, fos_names classes, fo
         return fos_fail(error, "\"converged\" must be true or false");
     self->converged = json_is_true(converged);
     if (fos_inputs_load(json_object_get(state, "features"), &self->inputs, &self->arena, error) ||
-        make_room(self, error))
+        allocate_weights(self, error))
         return -1;
     size_t inputs = self->inputs.count;
     if (fos_numbers_load(state, "means", -DBL_MAX, DBL_MAX, self->scale.means, inputs, error) ||

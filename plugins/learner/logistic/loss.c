@@ -9,7 +9,8 @@
 #include "loss.h"
 
 #include "lbfgs.h"
-#include "lib/elementary.h"
+
+#include <foschia/elementary.h>
 
 #define TOLERANCE 1e-6
 

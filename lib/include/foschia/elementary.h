@@ -1,7 +1,7 @@
 /* exp and log from arithmetic alone, to about single precision. Unlike the C library's, they
  * vectorise, and give the same bits on every processor. */
-#ifndef LIB_ELEMENTARY_H
-#define LIB_ELEMENTARY_H
+#ifndef FOSCHIA_ELEMENTARY_H
+#define FOSCHIA_ELEMENTARY_H
 
 #include <foschia/vector.h>
 
