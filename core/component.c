@@ -1,6 +1,7 @@
 /* Checks a specification against a schema, and fills the plugin's parameter structure. */
 #include <foschia/registry.h>
 
+#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -325,7 +326,10 @@ static int fill(resolver *with, const fos_plugin *plugin, const json_t *given, c
         const json_t *value = json_object_get(given, param->name);
         json_t *preset = NULL;
         if (!value && param->preset) {
+            errno = 0; /* Jansson reports a lack of memory as bad syntax */
             value = preset = json_loads(param->preset, JSON_DECODE_ANY, NULL);
+            if (!preset && errno == ENOMEM)
+                return fos_fail_memory(with->error);
             if (!preset)
                 return fos_fail(with->error,
                                 "the plugin's default for %s, %s, is not JSON; write it as a plain "

@@ -21,6 +21,7 @@ include tests/inference/local.mk
 include tests/layer/local.mk
 include tests/learner/local.mk
 include tests/lua/local.mk
+include tests/memory/local.mk
 include tests/moea/local.mk
 include tests/reader/local.mk
 include tests/rules/local.mk

@@ -54,7 +54,10 @@ static int read_header(fos_safetensors *file, fos_error *error)
     if (!text)
         return fos_fail_memory(error);
     int status = read_at(file, sizeof size, text, size, error);
+    errno = 0; /* Jansson reports a lack of memory as bad syntax */
     file->header = status ? NULL : json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
+    if (!file->header && errno == ENOMEM)
+        status = fos_fail_memory(error);
     free(text);
     if (!status && !json_is_object(file->header))
         return fos_fail(error, "this is not a safetensors file: it starts with no list of tensors");
@@ -247,7 +250,13 @@ static char *header_of(const fos_array *arrays, size_t count)
                                                 shape_of(&arrays[i]), "data_offsets", begin, end));
         begin = end;
     }
-    char *text = status ? NULL : json_dumps(header, JSON_COMPACT);
+    /* json_dumps would drop part of a key if its buffer could not grow. */
+    size_t length = status ? 0 : json_dumpb(header, NULL, 0, JSON_COMPACT);
+    char *text = length ? calloc(length + 1, 1) : NULL;
+    if (text && json_dumpb(header, text, length, JSON_COMPACT) != length) {
+        free(text);
+        text = NULL;
+    }
     json_decref(header);
     return text;
 }
