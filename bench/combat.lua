@@ -6,6 +6,7 @@ local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local pipeline = require "foschia.pipeline.pipeline"
+local take_origins = require("foschia.pipeline.origins").take
 
 local args =
   fos.args { data = "", reference = "", shrink = true, covariates = "", unseen = "", tries = 5 }
@@ -23,10 +24,11 @@ end)
 local training, least, fitted = features:take(rows), math.huge, nil
 for _ = 1, args.tries do
   local started = os.clock()
-  fitted = pipeline.fit_steps(stages, training, pipeline.origins_of(origins, rows), 1)
+  fitted = pipeline.fit(pipeline.with(stages, { stages.stages[1] }),
+    { features = training, origins = take_origins(origins, rows) }, 1)
   least = math.min(least, os.clock() - started)
 end
-local harmonised = pipeline.preprocess(fitted --[[@as foschia.Fitted]], features, origins)
+local harmonised = pipeline.transform(fitted --[[@as foschia.Fitted]], features, origins)
 print(least)
 for row = 1, cases.count do
   print(harmonised:format_row(row))

@@ -2,6 +2,7 @@
 --   foschia run bench/sweep.lua plugin=KIND.NAME data=DATA --threads 1 --no-cache
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
+local failures = require "foschia.data.failures"
 local fos = require "foschia"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
@@ -62,7 +63,7 @@ end
 ---@return fun()
 local function extracting(data, stages)
   local cases = dataset.open(data)
-  return function() extraction.refuse_failures(cases, extraction.run(cases, stages), "no time") end
+  return function() failures.refuse(cases, extraction.run(cases, stages), "no time") end
 end
 
 ---The cheapest that there is, to time what comes before an extractor.

@@ -58,9 +58,16 @@ static const fos_table *attempt(subject *on, const json_t *state, const fos_tabl
     fos_table *copy =
         subject_keep(on, fos_table_take(table, wanted, rows, NULL, 0, &on->error), release_table);
     fos_origins origins = origins_of(on, copy);
-    if (CALL(api, apply)(on->params, state, copy, &origins, &on->error))
+    if (api->derive) {
+        fos_table *derived = api->derive(on->params, state, copy, &origins, &on->error);
+        if (!derived)
+            return NULL;
+        copy = subject_keep(on, derived, release_table);
+    } else if (CALL(api, apply)(on->params, state, copy, &origins, &on->error)) {
         return NULL;
-    MUST(copy->rows == rows && copy->columns == table->columns, "it changed the table's size");
+    }
+    MUST(copy->rows == rows && (api->derive || copy->columns == table->columns),
+         "it changed the table's size");
     for (size_t i = 0; i < rows * copy->columns; i++) {
         double value = copy->values[i];
         size_t categories = copy->categories[i / rows].count;
@@ -84,7 +91,7 @@ static uint64_t digest(subject *on)
 {
     const json_t *state = learnt(on, unlabelled_table(on));
     const fos_table *changed = applied(on, state, unlabelled_table(on), MIXED_ROWS);
-    return hashed(0, changed->values, sizeof(double[MIXED_ROWS * MIXED_COLUMNS]));
+    return hashed(0, changed->values, sizeof(double[MIXED_ROWS]) * changed->columns);
 }
 
 static void writes_valid_values(subject *on)
@@ -102,7 +109,8 @@ static void changes_rows_apart(subject *on)
     const fos_table *test = unlabelled_table(on), *all = applied(on, state, test, test->rows);
     for (size_t rows = 1; rows < 20; rows += 9) {
         const fos_table *some = applied(on, state, test, rows);
-        for (size_t c = 0; c < test->columns; c++)
+        MUST(some->columns == all->columns, "its columns depend on the rows that it is given");
+        for (size_t c = 0; c < all->columns; c++)
             MUST(same_bits(fos_table_column(some, c), fos_table_column(all, c),
                            rows * sizeof(double)),
                  "%zu rows get other values on their own, so it learns from test rows", rows);

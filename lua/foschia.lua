@@ -1,7 +1,21 @@
 -- What a recipe sees. Constructors return checked, plain data; work starts only at a verb.
+local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
+local engine = require "foschia.expert.engine"
+local export = require "foschia.export.export"
+local knowledge = require "foschia.expert.knowledge"
+local memory = require "foschia.expert.memory"
 local native = require "foschia.native"
+local network = require "foschia.plugins.network"
+local pipeline = require "foschia.pipeline.pipeline"
 local plugins = require "foschia.plugins.plugins"
+local prediction = require "foschia.verbs.prediction"
+local progress = require "foschia.base.progress"
+local recipe = require "foschia.cli.recipe"
+local split = require "foschia.data.split"
+local sweep = require "foschia.study.sweep"
+
+progress.listen "foschia.cli.terminal"
 
 ---Keeps the line of a recipe's call for its errors.
 local verb = native.keep_caller
@@ -25,33 +39,34 @@ local verb = native.keep_caller
 ---@field transformer foschia.Constructors
 local foschia = {
   version = native.version,
-  args = verb(require("foschia.cli.arguments").declare),
-  dataset = verb(require("foschia.data.dataset").new),
-  network = require("foschia.plugins.network").constructors,
-  pipeline = verb(require("foschia.pipeline.pipeline").new),
+  args = verb(arguments.declare),
+  dataset = verb(recipe.dataset),
+  network = network.constructors,
+  pipeline = verb(pipeline.new),
   split = check.strict("fos.split", {
-    by_patient = verb(require("foschia.data.split").by_patient),
-    given = verb(require("foschia.data.split").given),
-    by_site = verb(require("foschia.data.split").by_site),
+    by_patient = verb(split.by_patient),
+    given = verb(split.given),
+    by_site = verb(split.by_site),
   }),
-  compare = verb(require("foschia.study.study").compare),
-  compare_splits = verb(require("foschia.study.study").compare_splits),
-  fit = verb(require("foschia.study.study").fit),
-  extract = verb(require("foschia.verbs.verbs").extract),
-  predict = verb(require("foschia.verbs.verbs").predict),
-  evaluate = verb(require("foschia.study.evaluation").evaluate),
-  sweep = verb(require("foschia.study.sweep").sweep),
-  tune = verb(require("foschia.study.sweep").tune),
-  segment = verb(require("foschia.verbs.segmentation").segment),
-  compare_segmenters = verb(require("foschia.verbs.comparison").compare),
-  cluster = verb(require("foschia.verbs.clustering").cluster),
-  rule = verb(require("foschia.expert.knowledge").rule),
-  knowledge = verb(require("foschia.expert.knowledge").new),
-  expert = verb(require("foschia.expert.engine").learner),
-  consult = verb(require("foschia.expert.consultation").consult),
-  working_memory = verb(require("foschia.expert.memory").new),
-  explain = verb(require("foschia.explain.explain").cases),
-  export = verb(require("foschia.export.export").source),
+  compare = verb(recipe.compare),
+  compare_splits = verb(recipe.compare_splits),
+  fit = verb(recipe.fit),
+  extract = verb(recipe.extract),
+  predict = verb(recipe.predict),
+  save = verb(prediction.save),
+  evaluate = verb(recipe.evaluate),
+  sweep = verb(sweep.sweep),
+  tune = verb(sweep.tune),
+  segment = verb(recipe.segment),
+  compare_segmenters = verb(recipe.compare_segmenters),
+  cluster = verb(recipe.cluster),
+  rule = verb(knowledge.rule),
+  knowledge = verb(knowledge.new),
+  expert = verb(engine.learner),
+  consult = verb(recipe.consult),
+  working_memory = verb(memory.new),
+  explain = verb(recipe.explain),
+  export = verb(export.source),
 }
 
 for _, kind in ipairs(native.kinds()) do

@@ -3,6 +3,8 @@
 
 #include <foschia/transformer.h>
 
+#include <string.h>
+
 static fos_table unlabelled(lua_State *L, const fos_table *table)
 {
     fos_table view = *table;
@@ -31,11 +33,12 @@ static _Noreturn void raise_from(lua_State *L, const fos_component *transformer,
     raise_error(L, error);
 }
 
-static int needs_sites(lua_State *L)
+static int transformer_traits(lua_State *L)
 {
     const fos_transformer *api = check_component(L, 1, "transformer")->plugin->api;
     lua_pushboolean(L, api->needs_sites);
-    return 1;
+    lua_pushboolean(L, api->derive != NULL);
+    return 2;
 }
 
 static int fit_transformer(lua_State *L)
@@ -56,23 +59,44 @@ static int fit_transformer(lua_State *L)
     return 1;
 }
 
+/* Gives a derived table what the transformer could not see. */
+static int carry_over(const fos_table *from, fos_table *to, fos_error *error)
+{
+    if (to->rows != from->rows)
+        return fos_fail(error, "it made %zu rows of %zu", to->rows, from->rows);
+    memcpy(to->label, from->label, from->rows * sizeof *to->label);
+    memcpy(to->group, from->group, from->rows * sizeof *to->group);
+    if (!from->classes)
+        return 0;
+    return fos_table_set_classes(to, (fos_names){from->class_names, from->classes}, error);
+}
+
 static int transform(lua_State *L)
 {
     lua_settop(L, 6);
-    fos_table table = unlabelled(L, check_owned(L, 3, TABLE));
+    const fos_table *given = check_owned(L, 3, TABLE);
+    fos_table table = unlabelled(L, given);
     fos_origins origins = check_origins(L, 4, table.rows);
     const json_t *state = check_json(L, 2);
     const fos_component *transformer = check_component(L, 1, "transformer");
     const fos_transformer *api = transformer->plugin->api;
     fos_error error;
-    if (api->apply(transformer->params, state, &table, &origins, &error))
+    if (!api->derive) {
+        if (api->apply(transformer->params, state, &table, &origins, &error))
+            raise_from(L, transformer, &error);
+        lua_pushvalue(L, 3);
+        return 1;
+    }
+    fos_table **derived = push_table_owner(L);
+    *derived = api->derive(transformer->params, state, &table, &origins, &error);
+    if (!*derived || carry_over(given, *derived, &error))
         raise_from(L, transformer, &error);
-    return 0;
+    return 1;
 }
 
 void open_transformers(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"needs_sites", needs_sites},
+    static const luaL_Reg functions[] = {{"transformer_traits", transformer_traits},
                                          {"fit_transformer", fit_transformer},
                                          {"transform", transform},
                                          {NULL, NULL}};

@@ -5,8 +5,9 @@
 local native = {}
 
 ---@param transformer foschia.Spec
----@return boolean
-function native.needs_sites(transformer) end
+---@return boolean needs_sites
+---@return boolean makes_columns
+function native.transformer_traits(transformer) end
 
 ---The transformer sees no classes.
 ---@param transformer foschia.Spec
@@ -18,11 +19,12 @@ function native.needs_sites(transformer) end
 ---@return table state
 function native.fit_transformer(transformer, seed, training, sites, site_of_row, clinical) end
 
----Changes `features` in place, so it must not be a table that threads share.
+---May change `features` in place, so it must not be a table that threads share.
 ---@param transformer foschia.Spec
 ---@param state table
 ---@param features foschia.Table
 ---@param sites string[]
 ---@param site_of_row integer[]
 ---@param clinical string[]
+---@return foschia.Table
 function native.transform(transformer, state, features, sites, site_of_row, clinical) end

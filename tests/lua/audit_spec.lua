@@ -76,7 +76,7 @@ describe("an audit", function()
     end
     local folder, out = support.tree("scans", contents), support.path "out"
     local recipe = support.file("audit.lua", ([[require("foschia.audit.shortcuts").MOST_IMAGES = 50
-      require("foschia.audit.audit").run(require("foschia").dataset %q)]]):format(folder))
+      require("foschia.cli.commands.audit").run { data = %q, words = {} }]]):format(folder))
     local report = support.succeeds { "run", recipe, "--out", out }.out
     support.contains(report, "on 50 of the images")
     support.contains(line_of(report, "image size"), "1.000", "SHORTCUT")

@@ -199,7 +199,8 @@ describe("the cache of images", function()
     local cohort, before, folder = support.images(4, 1), fresh()
     local recipe = support.file("recipe.lua", ([[local fos = require "foschia"
       local cases = require("foschia.data.dataset").open(fos.dataset %q)
-      local found <close> = require("foschia.verbs.segmentation").masks(cases, fos.segmenter.fuzzy())
+      local found <close> =
+        require("foschia.data.masks").find(cases, fos.segmenter.fuzzy())
       for _, path in ipairs(found.paths) do print(require("foschia.base.files").hash(path)) end]])
       :format(cohort .. "/index.csv"))
     local function run(...) return support.succeeds { before = before, "run", recipe, ... }.out end

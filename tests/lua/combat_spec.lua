@@ -2,6 +2,7 @@ local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline.pipeline"
+local take_origins = require("foschia.pipeline.origins").take
 local support = require "support"
 
 describe("ComBat", function()
@@ -26,8 +27,9 @@ describe("ComBat", function()
   local function harmonise(params, all, rows, from)
     from = from or origins
     local stages = fos.pipeline { fos.transformer.combat(params), fos.learner.majority() }
-    local fitted = pipeline.fit_steps(stages, all:take(rows), pipeline.origins_of(from, rows), 1)
-    return pipeline.preprocess(fitted, all, from), fitted
+    local fitted = pipeline.fit(pipeline.with(stages, { stages.stages[1] }),
+      { features = all:take(rows), origins = take_origins(from, rows) }, 1)
+    return pipeline.transform(fitted, all, from), fitted
   end
 
   local function assert_rows(expected, found)
@@ -105,15 +107,15 @@ describe("ComBat", function()
     end
     all:set_groups(rows)
     local _, fitted = harmonise({}, all, rows, { sites = sites, clinical = {} })
-    assert.same({ "fine", "tesla" }, fitted.transformers[1].state.features)
+    assert.same({ "fine", "tesla" }, fitted.stages[1].state.features)
   end)
 
   it("refuses a damaged state", function()
     local _, fitted = harmonise({}, features(), ROWS)
-    fitted.transformers[1].state.sites[2].scale[3] = 0
-    support.raises(function() pipeline.preprocess(fitted, features(), origins) end, '"scale"')
-    fitted.transformers[1].state = {}
-    support.raises(function() pipeline.preprocess(fitted, features(), origins) end, '"features"')
+    fitted.stages[1].state.sites[2].scale[3] = 0
+    support.raises(function() pipeline.transform(fitted, features(), origins) end, '"scale"')
+    fitted.stages[1].state = {}
+    support.raises(function() pipeline.transform(fitted, features(), origins) end, '"features"')
   end)
 end)
 

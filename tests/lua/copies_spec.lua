@@ -168,23 +168,24 @@ end)
 describe("several models' features", function()
   local data = fos.dataset(support.images(4, 1) .. "/index.csv")
   local radiomics, context = fos.extractor.radiomics(), fos.extractor.context()
-  local outline = { extractors = { fos.extractor.outline() }, images_only = true }
+  local outline = { stages = { fos.extractor.outline() }, images_only = true }
 
   local function count_passes(sets, control)
     local passes = spy.on(extraction, "run")
-    local tables, of_control = measurements.new(dataset.open(data), "none"):extract_all(sets, control)
+    local tables, of_control =
+      measurements.new(dataset.open(data), "none"):extract_all(sets, control)
     passes:revert()
     for position, set in ipairs(lists.join(sets, { control })) do
-      local alone = extraction.run(dataset.open(data), set.extractors).features
+      local alone = extraction.run(dataset.open(data), set.stages).features
       assert.equal(native.table_key(alone), native.table_key(tables[position] or of_control))
     end
     return #passes.calls
   end
 
   it("come from one pass, and equal those of a pass each", function()
-    assert.equal(1, count_passes({ { extractors = { radiomics, context } },
-      { extractors = { context, fos.extractor.picture { size = 8 } } },
-      { extractors = { radiomics } } }, outline))
+    assert.equal(1, count_passes({ { stages = { radiomics, context } },
+      { stages = { context, fos.extractor.picture { size = 8 } } },
+      { stages = { radiomics } } }, outline))
   end)
 
   it("lack the control's, rather than refuse channels that only it cannot read", function()
@@ -192,15 +193,15 @@ describe("several models' features", function()
     support.write(folder .. "/s2-1.png",
       support.png(32, 32, function(x, y) return (x % 3 * 70 + x * y % 40) end, true))
     local cases = dataset.open(fos.dataset(folder .. "/index.csv"))
-    local grading = { extractors = { fos.extractor.grading() } }
+    local grading = { stages = { fos.extractor.grading() } }
     local tables, of_control = measurements.new(cases, "none"):extract_all({ grading }, outline)
     assert.equal(4, tables[1]:rows())
     assert.is_nil(of_control)
   end)
 
   it("take another pass for a filter, or for other settings of an extractor", function()
-    assert.equal(3, count_passes({ { extractors = { radiomics } },
-      { extractors = { fos.extractor.radiomics { normalize = false } } },
-      { extractors = { fos.filter.enhance(), context } } }, outline))
+    assert.equal(3, count_passes({ { stages = { radiomics } },
+      { stages = { fos.extractor.radiomics { normalize = false } } },
+      { stages = { fos.filter.enhance(), context } } }, outline))
   end)
 end)

@@ -4,7 +4,7 @@ local extraction = require "foschia.data.extraction"
 local files = require "foschia.base.files"
 local fos = require "foschia"
 local labels = require "foschia.data.labels"
-local leaks = require "foschia.study.leaks"
+local outcome = require "foschia.outcome.classes"
 local lists = require "foschia.base.lists"
 local support = require "support"
 
@@ -14,12 +14,12 @@ local ROWS = 120
 local function check(path, options, features, stages)
   local data = dataset.new(path, options)
   local cases = dataset.open(data, { labelled = true })
-  local prepared = { cases = cases, group = labels.groups(cases) }
-  prepared.label, prepared.classes = labels.classes(cases)
-  prepared.tables = { features and features(cases) or dataset.features(cases) }
-  prepared.needs = { prepared.tables[1]:names() }
-  leaks.refuse(prepared, data, { { stages = { extractors = stages or {} } } })
-  return prepared
+  local prepared =
+    { cases = cases, data = data, group = labels.groups(cases), truth = outcome.read(cases) }
+  local measured = features and features(cases) or dataset.features(cases)
+  outcome.refuse_leaks(prepared,
+    { { features = measured, needs = measured:names(), stages = stages or {} } })
+  return { cases = cases, features = measured }
 end
 
 -- `cells` gives the row's cells under `header`, from its class's number and its own.
@@ -60,8 +60,8 @@ describe("a column that restates the class", function()
     it("is refused as " .. case[1] .. ", until it has a role", function()
       local path = beside_class("v7", case[2], case[3])
       refused(path, nil, "'v7' restates the class", "ignore=v7", "keep_columns=v7")
-      assert.same({ "noise" }, check(path, { ignore = { "v7" } }).tables[1]:names())
-      assert.same({ "noise", "v7" }, check(path, { keep_columns = { "V7" } }).tables[1]:names())
+      assert.same({ "noise" }, check(path, { ignore = { "v7" } }).features:names())
+      assert.same({ "noise", "v7" }, check(path, { keep_columns = { "V7" } }).features:names())
     end)
   end
 
@@ -104,7 +104,7 @@ describe("a column that restates the class", function()
       return table.concat(lists.map(names, function(_, at) return at >> patient & 1 end), ",")
         .. (",p%d,c%d"):format(patient, patient % 2)
     end, 2, 60)
-    assert.equal(1001, #check(path).tables[1]:names())
+    assert.equal(1001, #check(path).features:names())
   end)
 end)
 
@@ -133,7 +133,7 @@ describe("the time of an event", function()
       return ("%.2f,%.1f,%.1f,%d"):format(class + math.random(), 50 * class + 9 * math.random(),
         math.random(), class)
     end)
-    assert.equal(4, #check(path, { class = "event" }).tables[1]:names())
+    assert.equal(4, #check(path, { class = "event" }).features:names())
   end)
 end)
 
@@ -152,7 +152,7 @@ describe("missing values", function()
     } do
       local path = beside_class("v7", cell, 3)
       refused(path, nil, "missing values give the class away", "of 'c2' lack 'v7'", "gaps=keep")
-      assert.equal(2, #check(path, { gaps = "keep" }).tables[1]:names())
+      assert.equal(2, #check(path, { gaps = "keep" }).features:names())
     end
   end)
 

@@ -27,6 +27,7 @@ LUA_TESTS = \
 	tests/lua/fitness_spec.lua \
 	tests/lua/folders_spec.lua \
 	tests/lua/grading_spec.lua \
+	tests/lua/layering_spec.lua \
 	tests/lua/leaks_spec.lua \
 	tests/lua/listing_spec.lua \
 	tests/lua/manual_spec.lua \
@@ -49,6 +50,7 @@ LUA_TESTS = \
 	tests/lua/seen_spec.lua \
 	tests/lua/segmentation_spec.lua \
 	tests/lua/spacing_spec.lua \
+	tests/lua/stages_spec.lua \
 	tests/lua/startup_spec.lua \
 	tests/lua/statistics_spec.lua \
 	tests/lua/study_spec.lua \

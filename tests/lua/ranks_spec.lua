@@ -33,7 +33,8 @@ describe("several processes", function()
     local launch, find, has_run = require "foschia.base.launch", plugins.find, false
     finally(function() launch.executor, plugins.find = nil, find end)
     launch.executor, plugins.find = "mpi", function() end
-    support.raises(function() require("foschia.parallel.ranks").lead(function() has_run = true end) end,
+    local ranks = require "foschia.parallel.ranks"
+    support.raises(function() ranks.lead(function() has_run = true end) end,
       "libopenmpi-dev")
     assert.is_false(has_run)
   end)

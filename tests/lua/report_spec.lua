@@ -1,7 +1,7 @@
 local csv = require "foschia.base.csv"
 local files = require "foschia.base.files"
 local gnuplot = require "foschia.report.gnuplot"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local reports = require "reports"

@@ -151,7 +151,8 @@ describe("a comparison", function()
 
   it("seldom tells apart two learners whose features are equally useless", function()
     local function on(feature)
-      return fos.pipeline { fos.selector.fixed { features = { feature } }, rules().learner }
+      return fos.pipeline { fos.selector.fixed { features = { feature } },
+        rules().stages[#rules().stages] }
     end
     local alarms = 0
     for seed = 1, 40 do
@@ -176,7 +177,8 @@ describe("a comparison", function()
         local fold = patient // 2 % 3 + 1
         return ("\n%d,p%s,%s"):format(fold, patient, fold == 1 and change(x) or x)
       end)
-      local stages = fos.pipeline { fos.selector.tree { keep = 2 }, rules().learner }
+      local stages =
+        fos.pipeline { fos.selector.tree { keep = 2 }, rules().stages[#rules().stages] }
       local folder = compare(cases, { models = { m = stages } }).folder
       return support.read(folder .. "/models/m.fold-1.trial-1.json"),
         support.read(folder .. "/models/m.fold-2.trial-1.json")

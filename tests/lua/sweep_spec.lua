@@ -28,7 +28,7 @@ describe("a sweep", function()
       grid = { terms = { "10", 4, 3 }, sets = { fos.set.gaussian(), fos.set.triangle() } } }
     assert.same({ "sets=gaussian terms=10", "sets=gaussian terms=3", "sets=triangle terms=10",
       "sets=triangle terms=3" }, names(sweep))
-    assert.equal("triangle", sweep.models[3].model.learner.params.sets.plugin)
+    assert.equal("triangle", sweep.models[3].model.stages[1].params.sets.plugin)
     assert.same({ "sets=few terms=1" }, names(fos.sweep { model = rules,
       grid = { terms = 1, sets = { few = fos.set.triangle { terms = 2 } } } }))
   end)

@@ -221,7 +221,7 @@ describe("explain", function()
   end)
 
   it("stops at the last convolution, though a later pool has its shape again", function()
-    local model = run { verb = [[model = fos.pipeline { model.extractors[1], fos.learner.network {
+    local model = run { verb = [[model = fos.pipeline { model.stages[1], fos.learner.network {
       network = fos.network.new { size = 24, layer.convolution { channels = 8, padding = 1 },
         layer.relu(), layer.max_pool(), layer.average_pool { grid = 24 }, layer.dense() },
       epochs = 1 } }

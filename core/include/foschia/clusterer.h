@@ -1,5 +1,6 @@
-/* Kind "clusterer": the points of one or more point_sets to fuzzy memberships. A point_set is a
- * slice, a volume or a table. Sites that are next to each other in the list may collaborate. */
+/* Kind "clusterer": the points of one or more point sets to fuzzy memberships. A point set is a
+ * slice, a volume or a table. Point sets that are next to each other in the list may collaborate.
+ */
 #ifndef FOSCHIA_CLUSTERER_H
 #define FOSCHIA_CLUSTERER_H
 

@@ -1,5 +1,5 @@
-/* Kind "transformer": changes the values of a table's features, by what it learnt from training
- * rows. It never sees a class, and the table keeps its rows and columns. */
+/* Kind "transformer": changes a table's features, or makes new ones of them, by what it learnt
+ * from training rows. It never sees a class, and the table keeps its rows. */
 #ifndef FOSCHIA_TRANSFORMER_H
 #define FOSCHIA_TRANSFORMER_H
 
@@ -8,7 +8,7 @@
 #include <foschia/table.h>
 #include <jansson.h>
 
-#define FOS_TRANSFORMER_VERSION 1
+#define FOS_TRANSFORMER_VERSION 2
 #define FOS_TRANSFORMER(table)                                                                     \
     .kind = "transformer", .version = FOS_TRANSFORMER_VERSION, .api = (table)
 
@@ -33,6 +33,11 @@ typedef struct fos_transformer {
      * order, and any number of rows. `state` may come from a file, so check it. */
     int (*apply)(const void *params, const json_t *state, fos_table *table,
                  const fos_origins *origins, fos_error *error);
+    /* Instead of `apply`, for a transformer that gives other columns than it takes, as principal
+     * components are. Returns a new table with a row for each of `table`'s, whose names depend on
+     * `state` alone. The caller adds the classes and the groups. NULL on failure. */
+    fos_table *(*derive)(const void *params, const json_t *state, const fos_table *table,
+                         const fos_origins *origins, fos_error *error);
 } fos_transformer;
 
 #endif

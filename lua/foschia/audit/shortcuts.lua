@@ -7,6 +7,7 @@ local lfs = require "lfs"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plain = require "foschia.base.plain"
+local pipeline = require "foschia.pipeline.pipeline"
 local plugins = require "foschia.plugins.plugins"
 
 ---Enough to show a shortcut that matters. The search for look-alikes grows with its square.
@@ -120,7 +121,7 @@ function shortcuts.measure(cases, outline, on, seed)
     return cross_validate(learner, sampled, folds, seed)
   end
   local floor = evidence_of(plugins.configure("learner", "majority"), outline)
-  local forest = baselines.control().learner
+  local forest = pipeline.last(baselines.control())
   return lists.map(clues_of(cases, outline), function(clue)
     local evidence = evidence_of(forest, clue.features)
     return {

@@ -1,6 +1,5 @@
 -- Whole CSV files, from a header and rows.
 local csv = require "foschia.base.csv"
-local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 
 local csv_file = {}
@@ -13,13 +12,6 @@ function csv_file.text(header, rows)
     return csv.row(row[1] and row or lists.map(header, function(name) return row[name] or "" end))
   end)
   return table.concat(lists.join({ csv.row(header) }, lines), "\n") .. "\n"
-end
-
----@param path string
----@param header string[]
----@param rows table[] as for `text`
-function csv_file.write(path, header, rows)
-  files.write(path, csv_file.text(header, rows))
 end
 
 return csv_file

@@ -239,16 +239,4 @@ function files.write(path, text)
   draft:finish()
 end
 
----Writes to standard output, where a full disk must not pass for success either.
----@param ... string
-function files.print(...)
-  local done, problem = io.stdout:write(...)
-  if done then
-    done, problem = io.stdout:flush()
-  end
-  if not done then
-    check.fail("cannot write to standard output: %s", problem)
-  end
-end
-
 return files

@@ -169,4 +169,15 @@ function lists.excerpt(items, most, separator)
   return #items > most and ("%s%sand %d more"):format(shown, separator, #items - most) or shown
 end
 
+---The items of "a, b, c".
+---@param text string
+---@return string[]
+function lists.parse(text)
+  local items = {}
+  for item in (text .. ","):gmatch "%s*([^,]-)%s*," do
+    items[#items + 1] = item
+  end
+  return items
+end
+
 return lists

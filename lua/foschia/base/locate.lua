@@ -5,9 +5,9 @@ local settings = require "foschia.base.settings"
 ---@param path string
 ---@return string path as it was given, if the file is in neither place
 return function(path)
-  if not settings.recipe or files.mode(path) or path:find "^/" then
+  if not settings.recipe_folder or files.mode(path) or path:find "^/" then
     return path
   end
-  local beside = files.folder_of(settings.recipe.path) .. "/" .. path
+  local beside = settings.recipe_folder .. "/" .. path
   return files.mode(beside) and beside or path
 end

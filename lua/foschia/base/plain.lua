@@ -9,12 +9,22 @@ local plain = { encode = native.encode_plain, decode = native.decode_plain }
 ---@param ... string
 ---@return table
 function plain.without(fields, ...)
-  local copy = {}
-  for name, value in pairs(fields) do
-    copy[name] = value
-  end
+  local copy = plain.merged(fields)
   for _, name in ipairs { ... } do
     copy[name] = nil
+  end
+  return copy
+end
+
+---A copy of a table, with the fields of others over its own.
+---@param ... table
+---@return table
+function plain.merged(...)
+  local copy = {}
+  for _, fields in ipairs { ... } do
+    for name, value in pairs(fields) do
+      copy[name] = value
+    end
   end
   return copy
 end

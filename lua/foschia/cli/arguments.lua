@@ -2,9 +2,10 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local settings = require "foschia.base.settings"
 
-local arguments = {}
+---@class foschia.Arguments
+---@field typed table<string, string> each name=value
+local arguments = { typed = {} }
 
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 arguments.general = {
@@ -15,31 +16,22 @@ arguments.general = {
   "test_clinical",
 }
 
----@type table<string, true>
-local declared = {}
+---Those that the recipe has claimed for itself, and those that nothing has taken yet.
+---@type table<string, true>, table<string, true>
+local declared, unread = {}, {}
 
 ---@param words string[]
 function arguments.parse(words)
-  settings.arguments, settings.unread, declared = {}, {}, {}
+  arguments.typed, unread, declared = {}, {}, {}
   for _, word in ipairs(words) do
     local name, value = word:match "^([%a_][%w_]*)=(.*)$"
     if not name then
       check.fail("'%s' is not of the form name=value", word)
-    elseif settings.arguments[name] then
+    elseif arguments.typed[name] then
       check.fail("%s= is given twice", name)
     end
-    settings.arguments[name], settings.unread[name] = value, true
+    arguments.typed[name], unread[name] = value, true
   end
-end
-
----@param text string
----@return string[]
-function arguments.list(text)
-  local items = {}
-  for item in (text .. ","):gmatch "%s*([^,]-)%s*," do
-    items[#items + 1] = item
-  end
-  return items
 end
 
 ---What the text spells: a number, true or false, or else itself.
@@ -57,7 +49,7 @@ end
 ---@param text string
 ---@return any
 function arguments.value_for(param, text)
-  return param and param.is_list and arguments.list(text) or arguments.literal(text)
+  return param and param.is_list and lists.parse(text) or arguments.literal(text)
 end
 
 ---Converts an argument for the parser. Its own `choices` came only with argparse 0.7.
@@ -77,15 +69,18 @@ end
 ---@param name string
 ---@return string?
 function arguments.take(name)
-  settings.unread[name] = nil
-  return settings.arguments[name]
+  unread[name] = nil
+  return arguments.typed[name]
 end
 
----Whether the recipe has claimed the name for an argument of its own.
+---An argument's text, unless the recipe declared that name for a purpose of its own.
 ---@param name string
----@return boolean
-function arguments.is_declared(name)
-  return declared[name] == true
+---@return string?
+function arguments.take_undeclared(name)
+  if declared[name] then
+    return nil
+  end
+  return arguments.take(name)
 end
 
 ---Refuses any argument that is neither one of `known` nor general.
@@ -93,7 +88,7 @@ end
 function arguments.refuse_others(known)
   local valid = lists.join(known, arguments.general)
   local is_valid = lists.positions(valid)
-  for _, name in ipairs(lists.sorted_keys(settings.unread)) do
+  for _, name in ipairs(lists.sorted_keys(unread)) do
     if not is_valid[name] then
       check.refuse(nil, "unknown argument '%s'; did you mean '%s'? The arguments are: %s", name,
         native.nearest(name, valid), table.concat(valid, ", "))
@@ -104,9 +99,9 @@ end
 ---For a verb, before it starts: an argument that changed nothing must not pass for one that did.
 function arguments.refuse_unread()
   arguments.refuse_others {}
-  local unread = lists.sorted_keys(settings.unread)
-  if #unread > 0 then
-    check.fail("%s= has no effect here; remove it", unread[1])
+  local name = lists.sorted_keys(unread)[1]
+  if name then
+    check.fail("%s= has no effect here; remove it", name)
   end
 end
 
@@ -118,7 +113,7 @@ local function convert(name, text, default)
   if type(default) == "string" then
     return text
   elseif type(default) == "table" then
-    return text == "" and {} or arguments.list(text)
+    return text == "" and {} or lists.parse(text)
   end
   local value = arguments.literal(text)
   if type(value) ~= type(default) then
@@ -126,17 +121,6 @@ local function convert(name, text, default)
       type(default) == "number" and "a number" or check.boolean.domain, text)
   end
   return value
-end
-
----@param name string
----@param default boolean
----@return boolean
-function arguments.flag(name, default)
-  local text = arguments.take(name)
-  if text then
-    return convert(name, text, default)
-  end
-  return default
 end
 
 ---Declares a recipe's arguments by their defaults, and returns the values to use.

@@ -5,8 +5,10 @@ local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local network = require "foschia.plugins.network"
 local plugins = require "foschia.plugins.plugins"
 local scripts = require "foschia.plugins.scripts"
+local terminal = require "foschia.cli.terminal"
 
 local conformance = {}
 
@@ -29,7 +31,7 @@ local function report(inquiry, outcome, text, reason, is_aim)
   inquiry.count = inquiry.count + 1
   inquiry.failures = inquiry.failures + ((is_ok or is_forgiven) and 0 or 1)
   reason = files.printable(reason):gsub("\n", "\n#   ")
-  files.print(("%s %d - %s%s\n%s"):format(is_ok and "ok" or "not ok", inquiry.count,
+  terminal.print(("%s %d - %s%s\n%s"):format(is_ok and "ok" or "not ok", inquiry.count,
     text:gsub("[#\n]", "_"),
     outcome == "excused" and " # SKIP " .. reason or is_forgiven and " # TODO only an aim" or "",
     is_ok and "" or "#   " .. reason .. "\n"))
@@ -55,7 +57,7 @@ local EXAMPLES = {
   names = function() return { "x0" } end,
   network = function()
     local layer = plugins.constructors "layer"
-    return require("foschia.plugins.network").constructors.new { size = 8, layer.dense() }
+    return network.constructors.new { size = 8, layer.dense() }
   end,
 }
 
@@ -226,7 +228,7 @@ function conformance.run(target, given, options)
   for _, plugin in ipairs(found) do
     check_plugin(inquiry, plugin, given)
   end
-  files.print(("1..%d\n"):format(inquiry.count))
+  terminal.print(("1..%d\n"):format(inquiry.count))
   return inquiry.failures, inquiry.count
 end
 

@@ -2,10 +2,13 @@
 local argparse = require "argparse"
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
-local files = require "foschia.base.files"
+local invocation = require "foschia.cli.invocation"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local progress = require "foschia.base.progress"
+local ranks = require "foschia.parallel.ranks"
 local settings = require "foschia.base.settings"
+local terminal = require "foschia.cli.terminal"
 
 ---A file of foschia/commands/.
 ---@class foschia.Command
@@ -38,7 +41,7 @@ local function build_parser(commands)
       .. "these joined by commas, \"phantom\" or \"cheng2015\". For research, not for diagnosis.")
     :command_target "command"
   parser:flag("--version", "Show the version and exit."):action(function()
-    files.print("foschia ", native.version, "\n")
+    terminal.print("foschia ", native.version, "\n")
     os.exit(true)
   end)
   add_options(parser)
@@ -64,7 +67,8 @@ return function(words, has_output)
   local parser, subcommands = build_parser(is_plain and { words[1] } or COMMANDS)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
-  settings.seed, settings.out, settings.no_cache = given.seed, given.out, given.no_cache
+  invocation.seed, invocation.folder, settings.no_cache = given.seed, given.out, given.no_cache
+  progress.listen "foschia.cli.terminal"
   ---@type foschia.Command
   local command = require("foschia.cli.commands." .. given.command)
   if given.out == "" or given.out and not command.writes_files then
@@ -76,5 +80,5 @@ return function(words, has_output)
     io.stdout = assert(io.open("/dev/null", "r")) -- luacheck: ignore 122
   end
   given.bundled, given.parser, given.parsers = native.places.recipes, parser, subcommands
-  require("foschia.parallel.ranks").lead(function() command.run(given) end)
+  ranks.lead(function() command.run(given) end)
 end

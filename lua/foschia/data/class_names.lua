@@ -1,5 +1,4 @@
 -- New names for classes: the user's own, and in a fusion one name for what sources spell apart.
-local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
@@ -18,17 +17,6 @@ class_names.rule = {
     return type(value) == "table"
   end,
 }
-
----@param text string "old:new,old:new"
----@return table<string, string> map not a valid one if the text is not of that form
-function class_names.parse(text)
-  local map = {}
-  for _, item in ipairs(arguments.list(text)) do
-    local old, new = item:match "^(.-)%s*:%s*([^:]*)$"
-    map[old or item] = new or ""
-  end
-  return map
-end
 
 ---@param cases foschia.Cases
 ---@param map table<string|number, string>

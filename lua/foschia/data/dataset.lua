@@ -1,5 +1,4 @@
 -- Names a data set, and is the way to its cases.
-local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.base.files"
@@ -8,6 +7,7 @@ local lists = require "foschia.base.lists"
 local opening = require "foschia.data.opening"
 local options = require "foschia.data.options"
 local plugins = require "foschia.plugins.plugins"
+local progress = require "foschia.base.progress"
 local releases = require "foschia.data.releases"
 local tables = require "foschia.data.tables"
 local tabular = require "foschia.data.tabular"
@@ -89,10 +89,6 @@ local function locate(made, path)
     end
   end
   made.name = made.name or name_of(made.path or files.absolute(path))
-  options.take(made, (made.path or made.folder) and options.of_columns or {})
-  options.take(made, (made.path or made.image_folder) and options.of_files or {})
-  options.take(made, made.image_folder and { "folders" } or {})
-  options.take(made, options.of_pixels)
 end
 
 ---@param made foschia.Dataset
@@ -114,13 +110,6 @@ local function gather(made, sources)
   end)
   made.name = made.name
     or table.concat(lists.map(made.sources, function(source) return source.name end), "+")
-  options.take(made, { "conflicts" })
-end
-
----@param made foschia.Dataset
-local function take_clinical(made)
-  options.take(made, { "clinical" })
-  options.take(made, made.clinical and options.of_columns or {})
 end
 
 ---@param source any
@@ -129,7 +118,7 @@ end
 ---@return table? options with those that the list names
 local function as_fusion(source, given)
   if type(source) == "string" and source:find "," and not files.mode(source) then
-    return arguments.list(source), given
+    return lists.parse(source), given
   elseif type(source) ~= "table" or #source == 0 then
     return nil, given
   end
@@ -149,7 +138,7 @@ end
 ---@return foschia.Dataset
 function dataset.new(source, given)
   local sources, named = as_fusion(source, given)
-  local made = check.options("fos.dataset", named, options.rules)
+  local made = check.options("fos.dataset", named, options.validators)
   made.kind = "dataset"
   if type(source) == "string" and files.mode(source) ~= "file"
     and plugins.find("cohort", source) then
@@ -168,8 +157,6 @@ function dataset.new(source, given)
     check.refuse(nil, "fos.dataset takes a path, a list of them, or a cohort such as \"phantom\", "
       .. "not %s", check.shown(source))
   end
-  options.take(made, { "classes", "colour", "patient_names", "gaps" })
-  take_clinical(made)
   return made
 end
 
@@ -177,10 +164,31 @@ end
 ---@param mask string
 ---@return foschia.Dataset
 function dataset.one_case(image, mask)
-  local made = { kind = "dataset", name = name_of(image), image_file = image, mask_file = mask }
-  options.take(made, lists.join({ "colour" }, options.of_pixels))
-  take_clinical(made)
-  return made
+  return { kind = "dataset", name = name_of(image), image_file = image, mask_file = mask }
+end
+
+---The options that can change how a data set is read. A fusion's sources have their own.
+---@param data foschia.Dataset
+---@return string[]
+function dataset.options_of(data)
+  return lists.join({ "classes", "colour", "patient_names", "gaps", "clinical" },
+    (data.path or data.folder or data.clinical) and options.of_columns,
+    (data.path or data.image_folder) and options.of_files,
+    data.image_folder and { "folders" },
+    data.sources and { "conflicts" },
+    not (data.sources or data.cohort) and options.of_pixels)
+end
+
+---For a verb that has no summary to hold the notes.
+---@param data foschia.Dataset
+---@param purpose foschia.Purpose?
+---@return foschia.Cases
+function dataset.open_aloud(data, purpose)
+  local cases = opening.open(data, purpose)
+  for _, note in ipairs(cases.notes) do
+    progress.say("%s", note)
+  end
+  return cases
 end
 
 ---@param cases foschia.Cases

@@ -2,8 +2,9 @@
 local brats = require "foschia.data.brats"
 local cached = require "foschia.cache.cases"
 local check = require "foschia.base.check"
-local files = require "foschia.base.files"
+local failures = require "foschia.data.failures"
 local lists = require "foschia.base.lists"
+local masks = require "foschia.data.masks"
 local native = require "foschia.native"
 local numbering = require "foschia.data.numbering"
 local places = require "foschia.data.places"
@@ -18,8 +19,6 @@ local extraction = {}
 
 ---Cases in a part of a stream, for each thread: enough that no thread idles for long at its end.
 local PART = 128
-
-local MANY = 20
 
 ---@class foschia.Extracted
 ---@field features foschia.Table a row for each case
@@ -44,12 +43,12 @@ function extraction.dimensions(cases)
   if not cases.dimensions and cases.images then
     local dimensions, _, has_depth = native.first_dimensions(cases.images)
     if not dimensions then
-      local failures, job = {}, request.new(cases, request.sort {}, 1, cases.count)
+      local failed, job = {}, request.new(cases, request.sort {}, 1, cases.count)
       function job.report(row, outcome)
-        failures[#failures + 1] = outcome.failure and extraction.placed(cases, row, outcome.failure)
+        failed[#failed + 1] = outcome.failure and failures.placed(cases, row, outcome.failure)
       end
       native.extract(job)
-      extraction.refuse_failures(cases, { failures = failures }, "nothing was done")
+      failures.refuse(cases, { failures = failed }, "nothing was done")
     end
     cases.dimensions, cases.has_depth = dimensions, has_depth
   end
@@ -97,19 +96,6 @@ function extraction.require_masks(cases, stages)
   end
 end
 
----A failure with its case's place before it, unless it names that already.
----@param cases foschia.Cases
----@param row integer
----@param failure string
----@return string
-function extraction.placed(cases, row, failure)
-  local place = places.of(cases, row) .. ": "
-  local fault = cases.faults and cases.faults[row] or ""
-  local is_placed = cases.count == 1
-    or cases.images and place == files.printable(cases.images[row]) .. ": "
-  return fault ~= "" and place .. fault or is_placed and failure or place .. failure
-end
-
 ---@param features foschia.Table
 ---@param cases foschia.Cases
 ---@param rows integer[]?
@@ -145,7 +131,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
     check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
   end
   local found <close> = sorted.segmenter and needs_region
-    and require("foschia.verbs.segmentation").masks(cases, sorted.segmenter, sorted.before_segmenter)
+    and masks.find(cases, sorted.segmenter, sorted.before_segmenter)
     or nil
   local done = { failures = lists.join(found and found.failures), failed = {}, image_hashes = {},
     perceptual_hashes = {}, hash = "", first_by_spacing = {} }
@@ -160,7 +146,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
     function job.report(position, outcome)
       local row, failure = first + position - 1, outcome.failure
       if failure and not (found and found.failed[row]) then
-        table.insert(done.failures, extraction.placed(cases, row, failure))
+        table.insert(done.failures, failures.placed(cases, row, failure))
       end
       done.failed[row], done.image_hashes[row] = failure and true, outcome.image_hash
       done.perceptual_hashes[row] = outcome.perceptual_hash
@@ -219,33 +205,6 @@ function extraction.stream(cases, stages, take)
     local _ <close> = done.features
     take(done, first)
   end)
-end
-
----@param cases foschia.Cases
----@param extracted { failures: string[] }
----@param outcome string what became of the run
-function extraction.refuse_failures(cases, extracted, outcome)
-  local failures = extracted.failures
-  if #failures > 0 and cases.count == 1 then
-    error(failures[1], 0)
-  elseif #failures > 0 then
-    -- When every one of many cases fails the cause is one, such as a wrong folder.
-    local has_one_cause = #failures == cases.count and cases.count > MANY
-    local shown = lists.excerpt(failures, has_one_cause and 5 or #failures, "\n  ")
-    check.fail("%s: %d of %d cases cannot be used, so %s:\n  %s\nMend or remove them",
-      cases.source, #failures, cases.count, outcome, shown)
-  end
-end
-
----Refuses the cases that are known to be bad before any image is read.
----@param cases foschia.Cases
----@param outcome string
-function extraction.refuse_faults(cases, outcome)
-  local failures = {}
-  for row, fault in ipairs(cases.faults or {}) do
-    failures[#failures + 1] = fault ~= "" and extraction.placed(cases, row, fault) or nil
-  end
-  extraction.refuse_failures(cases, { failures = failures }, outcome)
 end
 
 ---A table with the extractors' columns and no rows, for checking names before any work.

@@ -1,8 +1,8 @@
 -- The seeds and boxes in a data set's columns.
 local check = require "foschia.base.check"
-local dataset = require "foschia.data.dataset"
 local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
+local tabular = require "foschia.data.tabular"
 
 ---A box says more than a seed, so it comes first. The columns of z serve volumes alone.
 local KINDS = {
@@ -16,7 +16,7 @@ local KINDS = {
 local function read(cases, kind, hints)
   local values = {}
   for _, column in ipairs(kind.columns) do
-    values[column] = dataset.numbers(cases, column)
+    values[column] = tabular.numbers(cases, column)
   end
   local needed = lists.filter(kind.columns, function(column) return not column:find "^z" end)
   local absent = lists.filter(needed, function(column) return not values[column] end)

@@ -1,12 +1,11 @@
 -- Opens a data set into cases, whichever kind it is.
-local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local cheng = require "foschia.data.cheng"
 local class_names = require "foschia.data.class_names"
 local clinical = require "foschia.data.clinical"
 local columns = require "foschia.data.columns"
 local derived = require "foschia.data.derived"
-local extraction = require "foschia.data.extraction"
+local failures = require "foschia.data.failures"
 local files = require "foschia.base.files"
 local folders = require "foschia.data.folders"
 local fusion = require "foschia.data.fusion"
@@ -151,7 +150,7 @@ end
 ---@param last foschia.Columns
 local function require_named_columns(from, sheets, last)
   for _, option in ipairs(options.of_columns) do
-    local is_list = options.rules[option] == check.names
+    local is_list = options.validators[option] == check.names
     local names = is_list and from[option] or { from[option] }
     for _, name in ipairs(option ~= "columns" and option ~= "missing" and names or {}) do
       if not lists.filter(sheets, function(sheet) return sheet:find(name) end)[1] then
@@ -186,16 +185,13 @@ end
 ---@param from foschia.Dataset
 ---@param purpose foschia.Purpose
 ---@param is_joined boolean
----@param renames boolean?
 ---@return foschia.Cases
-local function open(from, purpose, is_joined, renames)
+local function open(from, purpose, is_joined)
   is_joined = is_joined or from.clinical ~= nil
   local cases
   if from.sources then
     cases = fusion.join(from.name, lists.map(from.sources, function(source)
-      -- Each source has taken classes= too, but it is about them all.
-      local own =
-        open(source, purpose, is_joined, source.sources ~= nil or not arguments.take "classes")
+      local own = open(source, purpose, is_joined)
       return own.images and own
         or check.fail("%s lists no image files, so it cannot be fused", own.source)
     end))
@@ -207,7 +203,7 @@ local function open(from, purpose, is_joined, renames)
   end
   if from.sources then
     class_names.unify(cases, from.classes)
-  elseif from.classes and renames then
+  elseif from.classes then
     class_names.rename(cases, from.classes)
   end
   if purpose.labelled then
@@ -231,7 +227,7 @@ end
 ---@param purpose foschia.Purpose?
 ---@return foschia.Cases
 function opening.open(from, purpose)
-  local cases = open(from, purpose or {}, false, true)
+  local cases = open(from, purpose or {}, false)
   for _, option in ipairs(not (cases.images or cases.cohort) and options.of_pixels or {}) do
     if from[option] then
       check.fail("%s is a feature table, so %s= has no effect; remove it%s", cases.source, option,
@@ -248,7 +244,7 @@ function opening.open(from, purpose)
     patient_names.join(cases)
   end
   if purpose and purpose.labelled then
-    extraction.refuse_faults(cases, "nothing was done")
+    failures.refuse_known(cases, "nothing was done")
   end
   return cases
 end

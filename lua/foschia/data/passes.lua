@@ -8,15 +8,15 @@ local request = require "foschia.data.request"
 
 local passes = {}
 
----What a model wants of the images. A foschia.Pipeline is one.
+---What a model wants of the images.
 ---@class foschia.FeatureSet
----@field extractors foschia.Spec[] perhaps after a segmenter and filters
+---@field stages foschia.Spec[] extractors, perhaps after a segmenter and filters
 ---@field images_only boolean? leaves out the columns that the data set names as features
 
 ---@param set foschia.FeatureSet
 ---@return foschia.Spec[] filters and segmenter
 local function preprocessing_of(set)
-  return lists.filter(set.extractors, function(stage) return stage.kind ~= "extractor" end)
+  return lists.filter(set.stages, function(stage) return stage.kind ~= "extractor" end)
 end
 
 ---Every set's extractors, each once.
@@ -25,27 +25,27 @@ end
 local function union(sets)
   local stages, is_in, images_only = preprocessing_of(sets[1]), {}, true
   for _, set in ipairs(sets) do
-    for _, extractor in ipairs(request.sort(set.extractors).extractors) do
+    for _, extractor in ipairs(request.sort(set.stages).extractors) do
       local key = native.json_encode(extractor)
       stages[#stages + 1], is_in[key] = not is_in[key] and extractor or nil, true
     end
     images_only = images_only and set.images_only == true
   end
-  return { extractors = stages, images_only = images_only }
+  return { stages = stages, images_only = images_only }
 end
 
 ---@param cases foschia.Cases
 ---@param set foschia.FeatureSet
 ---@return foschia.Table with no rows
 function passes.columns(cases, set)
-  return extraction.columns(set.extractors, cases, { images_only = set.images_only })
+  return extraction.columns(set.stages, cases, { images_only = set.images_only })
 end
 
 ---@param cases foschia.Cases
 ---@param set foschia.FeatureSet
 ---@return string? regions nil if no extractor looks at one
 local function regions_of(cases, set)
-  local sorted = request.sort(set.extractors)
+  local sorted = request.sort(set.stages)
   if not lists.filter(sorted.extractors, native.needs_region)[1] then
     return nil
   end
@@ -89,7 +89,7 @@ end
 ---@return foschia.Extracted[] of each set, as a pass of its own would give its features
 function passes.run(cases, sets)
   local all = sets[2] and union(sets) or sets[1]
-  local extracted = extraction.run(cases, all.extractors, { images_only = all.images_only })
+  local extracted = extraction.run(cases, all.stages, { images_only = all.images_only })
   if not sets[2] then
     return { extracted }
   end
@@ -115,7 +115,7 @@ function passes.reads_a_failed_case(cases, sets, earlier)
   case_rows.keep(one, { lists.filter(lists.range(cases.count), function(row)
     return earlier.failed[row]
   end)[1] })
-  return not extraction.run(one, union(sets).extractors, { images_only = true }).failures[1]
+  return not extraction.run(one, union(sets).stages, { images_only = true }).failures[1]
 end
 
 return passes

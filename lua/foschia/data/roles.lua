@@ -16,7 +16,7 @@ local NAMES = { "class", "id", "patient", "site" }
 ---@field [string] any a column's name, by role
 
 ---@type foschia.Validator
-roles.rule = {
+roles.validator = {
   domain = "the name of a column for each role",
   accepts = function(value)
     return type(value) == "table" and not lists.filter(NAMES, function(role)

@@ -74,7 +74,8 @@ return function(request, count)
   end
   for _, helpers in ipairs { ranks.helpers, false } do
     local missing = lists.filter(lists.range(#parts), function(one) return not tables[one] end)
-    workers.distribute(job, lists.map(lists.pick(parts, missing), plain.encode), function(number, text)
+    workers.distribute(job, lists.map(lists.pick(parts, missing), plain.encode),
+      function(number, text)
       take(missing[number], plain.decode(text))
     end, helpers or nil)
   end

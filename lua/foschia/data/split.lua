@@ -1,5 +1,4 @@
 -- Folds in which a patient, or an image, is never on both sides.
-local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local folders = require "foschia.data.folders"
 local labels = require "foschia.data.labels"
@@ -50,24 +49,6 @@ function split.by_site(options)
     check.refuse(nil, "fos.split.by_site takes no parameters; the column 'site' is the split")
   end
   return { kind = "split", method = "by_site" }
-end
-
----The split that `folds=` or `repeats=` on the command line asks for, else the recipe's.
----@param from_recipe foschia.Split?
----@return foschia.Split?
-function split.requested(from_recipe)
-  if arguments.take "folds" == "given" then
-    return from_recipe and from_recipe.method == "given" and from_recipe or split.given()
-  elseif arguments.take "folds" == "site" then
-    return split.by_site()
-  end
-  local options, is_asked = {}, false
-  for _, name in ipairs { "folds", "repeats" } do
-    local text = arguments.take(name)
-    options[name] = text and arguments.literal(text) or from_recipe and from_recipe[name]
-    is_asked = is_asked or text ~= nil
-  end
-  return is_asked and split.by_patient(options) or from_recipe
 end
 
 ---@class foschia.Group
@@ -297,12 +278,12 @@ end
 
 ---@param plan foschia.Split? by default the `fold` column, or else five folds by patient
 ---@param cases foschia.Cases
----@param label integer[]
----@param classes string[]
+---@param strata { of_row: integer[], names: string[] }
 ---@param group_numbers integer[]
 ---@param seed integer
 ---@return foschia.Folds
-function split.assign(plan, cases, label, classes, group_numbers, seed)
+function split.assign(plan, cases, strata, group_numbers, seed)
+  local label, classes = strata.of_row, strata.names
   local groups = gather(group_numbers, label)
   local own = split.own(cases)
   -- Even when the parts are pooled: it is one class under two names, and would become two.

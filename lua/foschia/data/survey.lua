@@ -1,5 +1,6 @@
 -- A first look at the images, before any slow extraction: which are copies, and which look alike.
 local extraction = require "foschia.data.extraction"
+local failures = require "foschia.data.failures"
 local fusion = require "foschia.data.fusion"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
@@ -49,7 +50,7 @@ function survey.run(cases, data)
     return {}
   end
   local seen = extraction.run(cases, {}, true)
-  extraction.refuse_failures(cases, seen, "nothing was fitted")
+  failures.refuse(cases, seen, "nothing was fitted")
   local found, conflicts = survey.of(cases, seen), fusion.conflicts(cases, seen.duplicates)
   if cases.sources then
     -- Before any row goes, since it may be what links its copy to a group.

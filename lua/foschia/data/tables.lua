@@ -31,7 +31,7 @@ function tables.members(data, except)
     if path_of[member.name] then
       check.fail("%s and %s would have one name; remove either", path_of[member.name], member.path)
     end
-    for option in pairs(options.rules) do
+    for option in pairs(options.validators) do
       member[option] = member[option] or data[option]
     end
     path_of[member.name] = member.path

@@ -4,25 +4,21 @@ local copies = require "foschia.data.copies"
 local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
+local failures = require "foschia.data.failures"
 local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
+local pipeline = require "foschia.pipeline.pipeline"
 local spelling = require "foschia.data.spelling"
 
 local memory = {}
 
-local STAGES = { filter = true, segmenter = true, extractor = true }
-
 ---@type foschia.Validator
 local STAGE_LIST = {
   domain = "a list of filters, a segmenter and extractors",
-  accepts = function(value)
-    return type(value) == "table" and #value > 0 and #value == #lists.filter(value, function(stage)
-      return type(stage) == "table" and STAGES[stage.kind]
-    end)
-  end,
+  accepts = function(value) return type(value) == "table" and #value > 0 end,
 }
 
 ---@param features foschia.Table
@@ -110,6 +106,7 @@ function memory.new(options)
     stages = check.required(STAGE_LIST),
     largest = check.required(check.text),
   })
+  options.stages = pipeline.on_images("fos.working_memory", options.stages).stages
   local cases = dataset.open(options.data)
   if not dataset.has_images(cases) then
     check.fail("%s: there is no column 'image' to measure", cases.source)
@@ -123,7 +120,7 @@ function memory.new(options)
     "fos.working_memory: there is no feature '%s'; did you mean '%s'?", options.largest,
     native.nearest(options.largest, names))
   local extracted = extraction.run(cases, options.stages)
-  extraction.refuse_failures(cases, extracted, "nothing was graded")
+  failures.refuse(cases, extracted, "nothing was graded")
 
   local patient = labels.number(cases, cases.patients, "patient")
   local rows_of = patients.gather(patient)

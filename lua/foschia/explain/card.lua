@@ -1,6 +1,6 @@
 -- A case's reasons as an SVG picture: its image with the lesion's outline, and a bar for each
 -- condition's membership. The pale part of a bar is the footprint of a type-2 set.
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local words = require "foschia.explain.words"
 
 local SIDE, MARGIN, LINE, BAR, CHARACTER = 360, 20, 22, 90, 7.6

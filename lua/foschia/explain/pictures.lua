@@ -1,5 +1,6 @@
 -- Each case's image with the outline that the model measured: its mask's, or its segmenter's.
 local lists = require "foschia.base.lists"
+local masks = require "foschia.data.masks"
 local native = require "foschia.native"
 local request = require "foschia.data.request"
 
@@ -34,7 +35,7 @@ return function(cases, stages)
   local sorted, self = request.sort(stages), setmetatable({ cases = cases }, Pictures)
   if lists.filter(sorted.extractors, native.needs_region)[1] then
     self.found = sorted.segmenter
-      and require("foschia.verbs.segmentation").masks(cases, sorted.segmenter, sorted.before_segmenter)
+      and masks.find(cases, sorted.segmenter, sorted.before_segmenter)
     self.masks = self.found and self.found.paths or cases.masks
   end
   return self

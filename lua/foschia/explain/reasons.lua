@@ -1,7 +1,7 @@
 -- Why a rule base gave a case its class, as plain data.
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local predictions = require "foschia.outcome.predictions"
+local predictions = require "foschia.outcome.classes.predictions"
 
 ---A rule base's state, as docs/models.md lays it out.
 ---@class foschia.RuleBase

@@ -1,7 +1,7 @@
 -- A case's reasons in words.
 local alignment = require "foschia.base.alignment"
 local lists = require "foschia.base.lists"
-local predictions = require "foschia.outcome.predictions"
+local predictions = require "foschia.outcome.classes.predictions"
 
 local words = {}
 

@@ -141,17 +141,18 @@ end
 ---@return string source
 function export.source(options)
   options = check.options("fos.export", options,
-    { model = check.required(check.text), name = IDENTIFIER })
+    { model = model_file.validator, name = IDENTIFIER })
   local saved = model_file.load(options.model)
   local plane_weights = native.plane_weights(saved.model)
-    or check.fail("%s is not a rule base, and only those can be exported", options.model)
-  if saved.transformers[1] then
+    or check.fail("%s is not a rule base, and only those can be exported", saved.path)
+  if saved.is_transformed then
     check.fail("%s transforms its features before its rules see them, which exported code would "
-      .. "not do. Fit it again without that stage", options.model)
+      .. "not do. Fit it again without that stage", saved.path)
   end
-  local fields, parts = tables_of(saved.model:save(saved.classes), saved.classes, saved.profile), {}
+  local classes = saved.truth.classes
+  local fields, parts = tables_of(saved.model:save(classes), classes, saved.profile), {}
   for _, kind in ipairs { "set", "inference" } do
-    fields[kind] = methods.add(nested(saved.learner, kind), parts)
+    fields[kind] = methods.add(nested(saved.last.spec, kind), parts)
   end
   fields.methods = table.concat(parts, "\n")
   fields.planes = #plane_weights

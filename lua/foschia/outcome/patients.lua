@@ -1,5 +1,4 @@
 -- One answer for each patient, from the scores of their cases.
-local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local patients = {}
@@ -16,24 +15,6 @@ function patients.gather(patient)
     table.insert(of_patient[number], case)
   end
   return all
-end
-
----The patients of some rows who can be scored, since all their cases have one class.
----@param data { patient: integer[]?, label: integer[] }
----@param rows integer[]
----@return integer[][] cases of each, as positions in `rows`
----@return integer[] first_rows
-function patients.to_score(data, rows)
-  local all = patients.gather(data.patient and lists.pick(data.patient, rows) or {})
-  local kept = lists.filter(all, function(cases)
-    for _, case in ipairs(cases) do
-      if data.label[rows[case]] ~= data.label[rows[cases[1]]] then
-        return false
-      end
-    end
-    return true
-  end)
-  return kept, lists.map(kept, function(cases) return rows[cases[1]] end)
 end
 
 ---The mean over each patient's covered cases. A patient who has none is uncovered.

@@ -4,6 +4,7 @@
 -- A rank speaks first, to say hello or to return a result, and then waits for one reply: perhaps a
 -- new job with its tables, and a task for each of its idle threads. So two ranks never send to each
 -- other at once. A rank with nothing to do gets no reply until there is work, or the run is over.
+local builds = require "foschia.cache.builds"
 local check = require "foschia.base.check"
 local launch = require "foschia.base.launch"
 local lists = require "foschia.base.lists"
@@ -73,7 +74,7 @@ end
 
 ---@param session foschia.Session
 local function follow(session)
-  local hello = { build = require("foschia.cache.builds").all(), threads = settings.threads }
+  local hello = { build = builds.all(), threads = settings.threads }
   session:send(0, plain.encode(hello))
   local reply = plain.decode((await(session)))
   while reply.job do
@@ -102,7 +103,7 @@ local function helpers_of(session, others)
   ---@param pool foschia.Pool
   local function answer(rank, job, pool)
     local tasks = {}
-    for _ = rank.running + 1, job.is_large and 1 or rank.threads do
+    for _ = rank.running + 1, job.is_exclusive and 1 or rank.threads do
       local number, text = pool:withdraw()
       tasks[#tasks + 1] = number and { number = number, text = text }
     end
@@ -112,7 +113,8 @@ local function helpers_of(session, others)
     end
     local is_new = rank.job ~= job
     session:send(rank.number, plain.encode { tasks = tasks, job = is_new and {
-      module = job.module, shared = job.shared, is_large = job.is_large, table_count = #job.tables,
+      module = job.module, shared = job.shared, is_exclusive = job.is_exclusive, table_count =
+        #job.tables,
     } or nil })
     for _, features in ipairs(is_new and job.tables or {}) do
       session:send(rank.number, native.pack_table(features))
@@ -147,7 +149,7 @@ end
 ---@param others foschia.Rank[]
 ---@param command fun()
 local function run_on_one_build(others, command)
-  local build, threads = require("foschia.cache.builds").all(), settings.threads
+  local build, threads = builds.all(), settings.threads
   for _, rank in ipairs(others) do
     if rank.build ~= build then
       check.fail("rank %d has another build of Foschia, or other plugins, than rank 0. Give every "

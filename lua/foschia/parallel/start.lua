@@ -1,5 +1,6 @@
 -- The first thing that a worker's Lua state runs.
 local plain = require "foschia.base.plain"
+local progress = require "foschia.base.progress"
 local settings = require "foschia.base.settings"
 
 ---@param text string a foschia.Job without its tables, and the settings that a worker inherits
@@ -8,5 +9,6 @@ local settings = require "foschia.base.settings"
 return function(text, tables)
   local job = plain.decode(text)
   settings.threads, settings.no_cache, settings.is_helper = job.threads, job.no_cache, job.is_helper
+  progress.listen(job.listener)
   return require(job.module)(job.shared, tables)
 end

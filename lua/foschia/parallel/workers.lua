@@ -1,6 +1,7 @@
 -- Hands out tasks, which are text, to threads and to other ranks as they come free.
 local native = require "foschia.native"
 local plain = require "foschia.base.plain"
+local progress = require "foschia.base.progress"
 local settings = require "foschia.base.settings"
 
 local workers = { FOREVER = 3600 }
@@ -10,7 +11,7 @@ local workers = { FOREVER = 3600 }
 ---@field module string
 ---@field shared string
 ---@field tables foschia.Table[]
----@field is_large boolean? a process runs one task at a time, which has all its threads
+---@field is_exclusive boolean? a process runs one task at a time, which has all its threads
 ---@field is_helper boolean? this process is not rank 0
 
 ---Other processes that take tasks from a pool.
@@ -24,10 +25,10 @@ local workers = { FOREVER = 3600 }
 ---@return foschia.Pool
 function workers.pool(job, tasks)
   local start = plain.encode { module = job.module, shared = job.shared,
-    threads = job.is_large and settings.threads or 1, no_cache = settings.no_cache,
-    is_helper = job.is_helper }
+    threads = job.is_exclusive and settings.threads or 1, no_cache = settings.no_cache,
+    is_helper = job.is_helper, listener = progress.listener }
   return native.new_pool("foschia.parallel.start", start, job.tables,
-    job.is_large and 1 or math.min(settings.threads, tasks or math.maxinteger), package.path)
+    job.is_exclusive and 1 or math.min(settings.threads, tasks or math.maxinteger), package.path)
 end
 
 ---Tasks start in order, and `finish` gets their results in any order. After a failure none starts,
@@ -79,7 +80,8 @@ end
 ---@param collect fun(number: integer, result: string)
 function workers.run(module, shared, tables, tasks, collect)
   local early, collected = {}, 0
-  workers.distribute({ module = module, shared = shared, tables = tables }, tasks, function(number, text)
+  local job = { module = module, shared = shared, tables = tables }
+  workers.distribute(job, tasks, function(number, text)
     early[number] = text
     while early[collected + 1] do
       collect(collected + 1, early[collected + 1])

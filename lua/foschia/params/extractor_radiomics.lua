@@ -1,5 +1,4 @@
 -- The shorthands of extractor.radiomics. Parameters that are already resolved pass unchanged.
-local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local locate = require "foschia.base.locate"
@@ -15,14 +14,14 @@ local function spell_out_lists(params)
   for _, name in ipairs(NUMBER_LISTS) do
     local given = params[name]
     if type(given) == "number" or type(given) == "string" then
-      local items = type(given) == "string" and arguments.list(given) or { given }
+      local items = type(given) == "string" and lists.parse(given) or { given }
       params[name] = lists.map(items, function(item)
         return tonumber(item) and tonumber(item) + 0.0 or item
       end)
     end
   end
   for _, name in ipairs(NAME_LISTS) do
-    params[name] = type(params[name]) == "string" and arguments.list(params[name]) or params[name]
+    params[name] = type(params[name]) == "string" and lists.parse(params[name]) or params[name]
   end
 end
 

@@ -1,39 +1,56 @@
 -- model.json: a whole fitted pipeline, as data. docs/models.md has the layout.
+local adaptation = require "foschia.pipeline.adaptation"
 local check = require "foschia.base.check"
 local conformal = require "foschia.statistics.conformal"
 local files = require "foschia.base.files"
 local hub = require "foschia.cache.hub"
+local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
+local migration = require "foschia.base.migration"
 local native = require "foschia.native"
-local options = require "foschia.verbs.options"
+local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local profile = require "foschia.pipeline.profile"
-local resources = require "foschia.pipeline.resources"
 local roles = require "foschia.data.roles"
 local seen = require "foschia.pipeline.seen"
 
 local model_file = {}
 
-local FORMAT, VERSION = "foschia-model", 3
+local FORMAT, VERSION = "foschia-model", migration.MODEL_VERSION
 local MAX_BYTES = 256 << 20
 
----@class foschia.Saved: foschia.Preprocessing
+---A model's files, in memory.
+---@class foschia.KeptModel
+---@field kind "model"
+---@field path string what messages call it; its large arrays, if it has any, are beside that
+---@field text string
+---@field seen foschia.Seen
+---@field holder any keeps those arrays from being removed
+
+---@class foschia.Saved: foschia.Fitted
 ---@field path string
 ---@field hash string of the file
----@field classes string[]
----@field stages foschia.Pipeline
----@field extractors foschia.Spec[]
----@field learner foschia.Spec
+---@field text string of the file, without a record of its training cases
+---@field truth foschia.Truth of no rows
+---@field pipeline foschia.Pipeline
 ---@field model foschia.Model
 ---@field synthetic boolean
 ---@field reading table? how the fit read its images
 ---@field roles foschia.Roles?
----@field positive string?
 ---@field coverage number? that the fit was asked for
 ---@field calibration foschia.Calibration?
 ---@field profile foschia.Profile?
----@field seen foschia.Seen?
+---@field seen foschia.Seen? unless that is in a file beside it
+
+---@type foschia.Validator
+model_file.validator = check.required {
+  domain = "a model file, the run folder of a fit, or the model that a fit returned",
+  accepts = function(value)
+    return type(value) == "string" or check.made_by("model").accepts(value)
+  end,
+}
 
 ---The state version of a stage's plugin and of each one nested in it.
 ---@param spec foschia.Spec
@@ -46,65 +63,42 @@ local function state_versions(spec)
   return versions
 end
 
----Where a model's large arrays are: beside it.
----@param path string of the model
----@return string
-function model_file.arrays_path(path)
-  return path:gsub("%.json$", "") .. ".safetensors"
-end
-
----@param stages foschia.Pipeline
+---What a model file holds, as data. A caller adds the fields that a fit cannot know.
 ---@param fitted foschia.Fitted
 ---@param position integer of the model in the fit
----@param about foschia.SharedData
----@return string
-function model_file.encode(stages, fitted, position, about)
-  local saved = {}
-  ---@param spec foschia.Spec
-  ---@param stage table what it learnt
-  local function add(spec, stage)
-    stage.kind, stage.plugin = spec.kind, spec.plugin
-    stage.params, stage.state_versions = plugins.without_code(spec).params, state_versions(spec)
-    saved[#saved + 1] = stage
+---@param about { truth: foschia.Truth, synthetic: boolean, reading: table? }
+---@return table
+function model_file.document(fitted, position, about)
+  local last = plain.without(fitted.last)
+  last.chosen = position
+  local document = outcomes.of(about.truth).save(about.truth)
+  document.format, document.format_version, document.foschia = FORMAT, VERSION, native.version
+  document.features = fitted.features[1] and fitted.features
+  document.categorical = fitted.categorical[1] and fitted.categorical
+  document.synthetic, document.reading = about.synthetic, about.reading
+  document.stages = lists.map(fitted.stages, function(stage)
+    local spec = stage.spec
+    local saved = kinds[spec.kind].save(stage == fitted.last and last or stage, about.truth)
+    saved.kind, saved.plugin = spec.kind, spec.plugin
+    saved.params, saved.state_versions = plugins.without_code(spec).params, state_versions(spec)
+    return saved
+  end)
+  if select(2, last.models[position]:arrays()) then
+    document.pretrained = hub.lasting_name(kinds[last.spec.kind].needs(last.spec).pretrained)
   end
-  for _, extractor in ipairs(stages.extractors) do
-    add(extractor, {})
-  end
-  for _, step in ipairs(fitted.steps) do
-    add(step.spec, not step.state and { state = { features = step.features } }
-      or { state = step.state, features = step.features, sites = step.sites[1] and step.sites })
-  end
-  local model = fitted.models[position]
-  add(stages.learner, { state = model:save(about.classes) })
-  local _, needs_pretrained = model:arrays()
-  local pretrained = needs_pretrained and select(2, native.learner_needs(stages.learner))
-  return native.json_encode({
-    format = FORMAT,
-    format_version = VERSION,
-    foschia = native.version,
-    classes = about.classes,
-    features = fitted.features[1] and fitted.features,
-    categorical = fitted.categorical[1] and fitted.categorical,
-    synthetic = about.synthetic,
-    reading = about.reading,
-    positive = about.classes[about.positive],
-    pretrained = pretrained and hub.lasting_name(pretrained) or nil,
-    stages = saved,
-  }, true) .. "\n"
+  return document
 end
 
----Adds fields to a model's text, which may be too large to decode again.
----@param text string
----@param fields table not empty
+---@param document table
 ---@return string
-function model_file.with(text, fields)
-  return ("%s,%s\n"):format(text:sub(1, -#"\n}\n" - 1), native.json_encode(fields, true):sub(2))
+function model_file.encode(document)
+  return native.json_encode(document, true) .. "\n"
 end
 
 ---@param stage any
 ---@param folder string of the model
 ---@return foschia.Spec
-local function load_stage(stage, folder)
+local function spec_of(stage, folder)
   if type(stage) ~= "table" or type(stage.kind) ~= "string"
     or type(stage.state_versions) ~= "table" then
     check.fail "it lacks its \"kind\" or its \"state_versions\""
@@ -123,32 +117,15 @@ local function load_stage(stage, folder)
   return plugins.with_scripts(spec, folder)
 end
 
----@param saved table
----@param path string
----@return foschia.Resources
-local function resources_of(saved, path)
-  local arrays = model_file.arrays_path(path)
-  if not files.mode(arrays) then
-    check.fail("its trained weights, %s, are not there. Keep the two files together. A study saves "
-      .. "those of its folds only with keep_weights=true", arrays)
-  end
-  local pretrained = type(saved.pretrained) == "string"
-    and (options.typed "weights" or saved.pretrained) or nil
-  return resources.new { label = files.stem(path), pretrained = pretrained, arrays = arrays }
-end
-
 ---@type table<string, foschia.Validator>
 local FIELDS = {
-  classes = check.required {
-    domain = "a list of names",
-    accepts = function(value) return check.names.accepts(value) and #value > 0 end,
-  },
+  outcome = check.one_of(outcomes.names),
   features = check.names,
   categorical = check.names,
   reading = check.table,
-  roles = roles.rule,
-  profile = profile.rule,
-  positive = check.text,
+  roles = roles.validator,
+  profile = profile.validator,
+  pretrained = check.text,
   coverage = conformal.coverage,
   calibration = {
     domain = "the thresholds that a fit wrote",
@@ -157,120 +134,131 @@ local FIELDS = {
         and (value.patients == nil or conformal.is_whole(value.patients))
     end,
   },
-  seen = { domain = "the hashes that a fit wrote", accepts = seen.is_whole },
 }
 
----@param saved table
-local function refuse_damage(saved)
-  if saved.format ~= FORMAT then
-    check.fail "this is not a Foschia model; `foschia fit` saves one as model.json"
-  elseif not check.integer(1, VERSION).accepts(saved.format_version) then
-    check.fail("the model has format version %s, and this release reads versions 1 to %d; upgrade "
-      .. "Foschia", saved.format_version, VERSION)
-  end
-  for _, name in ipairs(lists.sorted_keys(FIELDS)) do
-    local rule = FIELDS[name]
-    if (saved[name] ~= nil or rule.required) and not rule.accepts(saved[name]) then
-      check.fail('"%s" must be %s', name, rule.domain)
+---@param document table
+---@param fields table<string, foschia.Validator>
+local function refuse_damage(document, fields)
+  for _, name in ipairs(lists.sorted_keys(fields)) do
+    local field = fields[name]
+    if (document[name] ~= nil or field.required) and not field.accepts(document[name]) then
+      check.fail('"%s" must be %s', name, field.domain)
     end
   end
-end
-
----@param stage table
----@param spec foschia.Spec
----@return foschia.Step
-local function load_transformer(stage, spec)
-  if type(stage.state) ~= "table" or not check.names.accepts(stage.features)
-    or not check.names.accepts(stage.sites or {}) then
-    check.fail('transformer.%s lacks its "state", "features" or "sites"', spec.plugin)
-  end
-  return { spec = spec, state = stage.state, features = stage.features, sites = stage.sites or {} }
 end
 
 ---@param text string
----@param path string
----@param adapt boolean?
----@return foschia.Saved
-local function decode(text, path, adapt)
-  local saved, problem = native.json_decode(text)
-  if not saved then
+---@return table document in today's layout
+---@return foschia.Seen? seen if the file held it
+local function read_document(text)
+  local document, problem = native.json_decode(text)
+  if not document then
     error(problem .. ". This is not a whole model file", 0)
+  elseif document.format ~= FORMAT then
+    check.fail "this is not a Foschia model; `foschia fit` saves one as model.json"
+  elseif not check.integer(1, VERSION).accepts(document.format_version) then
+    check.fail("the model has format version %s, and this release reads versions 1 to %d; upgrade "
+      .. "Foschia", document.format_version, VERSION)
   end
-  refuse_damage(saved)
-  local transformers = {}
-  local specs = lists.map(type(saved.stages) == "table" and saved.stages or {}, function(stage, at)
-    local loaded, spec = pcall(load_stage, stage, files.folder_of(path))
-    spec = loaded and pipeline.adapting(spec, adapt) or check.fail("stage %d: %s", at, spec)
-    transformers[#transformers + 1] = spec.kind == "transformer" and load_transformer(stage, spec)
-      or nil
-    return spec
+  local held = migration.model(document)
+  refuse_damage(document, FIELDS)
+  refuse_damage(document, outcomes.of(document).fields)
+  refuse_damage({ seen = held },
+    { seen = { domain = "the hashes that a fit wrote", accepts = seen.is_whole } })
+  return document, held
+end
+
+---@class foschia.LoadOptions
+---@field adapt boolean? overrides whether its stages adapt to an unseen site
+---@field weights string? where its pretrained weights are now
+
+---@param text string
+---@param path string
+---@param options foschia.LoadOptions
+---@return foschia.Saved
+local function decode(text, path, options)
+  local document, held = read_document(text)
+  local listed = type(document.stages) == "table" and document.stages or {}
+  local specs = lists.map(listed, function(stage, position)
+    local is_known, spec = pcall(spec_of, stage, files.folder_of(path))
+    return is_known and adaptation.set(spec, options.adapt)
+      or check.fail("stage %d: %s", position, spec)
   end)
-  if adapt and not lists.filter(specs, pipeline.can_adapt)[1] then
+  if options.adapt and not lists.filter(specs, adaptation.is_possible)[1] then
     check.fail "adapt= has no effect, since the model does not harmonise; remove it"
+  elseif options.weights and not document.pretrained then
+    check.fail "weights= has no effect, since the model needs no pretrained weights; remove it"
   end
-  local stages = pipeline.new(specs)
-  local granted = native.learner_needs(stages.learner) and resources_of(saved, path) or nil
-  return {
-    path = path,
-    hash = native.hash(text),
-    classes = saved.classes,
-    inputs = transformers[1] and transformers[1].features or saved.features or {},
-    categorical = saved.categorical or {},
-    transformers = transformers,
-    features = saved.features or {},
-    stages = stages,
-    extractors = stages.extractors,
-    learner = stages.learner,
-    model = native.load_model(stages.learner, saved.stages[#specs].state or {}, saved.classes,
-      granted),
-    synthetic = saved.synthetic == true,
-    -- Version 1 read only planes, in formats without a spacing.
-    reading = saved.reading or stages.extractors[1] and { dimensions = 2, has_spacing = false }
-      or nil,
-    roles = saved.roles,
-    positive = saved.positive,
-    coverage = saved.coverage,
-    calibration = saved.calibration,
-    profile = saved.profile,
-    seen = saved.seen,
-  }
+  local whole = pipeline.new(specs)
+  local loading = { truth = outcomes.of(document).load(document), path = path,
+    pretrained = options.weights or document.pretrained }
+  local saved = pipeline.assemble(lists.map(whole.stages, function(spec, position)
+    return kinds[spec.kind].load(spec, listed[position], loading)
+  end), document.features or {}) --[[@as foschia.Saved]]
+  saved.path, saved.hash, saved.seen = path, native.hash(text), held
+  saved.text = held and model_file.encode(document) or text
+  saved.truth, saved.pipeline, saved.model = loading.truth, whole, saved.last.models[1]
+  saved.categorical, saved.synthetic = document.categorical or {}, document.synthetic == true
+  saved.reading, saved.roles, saved.profile = document.reading, document.roles, document.profile
+  saved.coverage, saved.calibration = document.coverage, document.calibration
+  return saved
 end
 
 ---@param path string of the file, or of the run folder that holds it
----@param adapt boolean? overrides whether its transformers adapt to an unseen site
----@return foschia.Saved
-function model_file.load(path, adapt)
-  if files.mode(path) == "directory" then
-    if not files.mode(path .. "/model.json") then
-      check.fail("%s has no model.json, which only a finished fit saves. Name a model's file%s",
-        path, files.mode(path .. "/models") and ", such as one in its folder models" or "")
-    end
-    path = path .. "/model.json"
+---@return string
+local function locate(path)
+  if files.mode(path) ~= "directory" then
+    return path
+  elseif not files.mode(path .. "/model.json") then
+    check.fail("%s has no model.json, which only a finished fit saves. Name a model's file%s",
+      path, files.mode(path .. "/models") and ", such as one in its folder models" or "")
   end
-  local loaded, model = pcall(decode, files.read(path, MAX_BYTES), path, adapt)
-  return loaded and model or check.fail("%s: %s", path, model)
+  return path .. "/model.json"
+end
+
+---@param model string|foschia.KeptModel
+---@param options foschia.LoadOptions?
+---@return foschia.Saved
+function model_file.load(model, options)
+  local source = model
+  if type(model) == "string" then
+    source = { path = locate(model) }
+    source.text = files.read(source.path, MAX_BYTES)
+  end
+  local is_whole, saved = pcall(decode, source.text, source.path, options or {})
+  if not is_whole then
+    check.fail("%s: %s", source.path, saved)
+  end
+  saved.seen = saved.seen or source.seen
+  return saved
+end
+
+---The features that a rule base's conditions name.
+---@param fitted foschia.Fitted
+---@param truth foschia.Truth
+---@return string[]? names nil for another kind of model
+local function named_by_rules(fitted, truth)
+  local model = fitted.last.models[fitted.last.chosen]
+  if not native.plane_weights(model) then
+    return nil
+  end
+  return lists.map(model:save(truth.classes).variables or {}, function(one) return one.name end)
 end
 
 ---The features that can change a model's answer.
----@param model foschia.Model
----@param classes string[]
----@param features string[] those that its learner saw
+---@param fitted foschia.Fitted
+---@param truth foschia.Truth
 ---@return string[]
-function model_file.relied_on(model, classes, features)
-  if not native.plane_weights(model) then
-    return features
-  end
-  return lists.map(model:save(classes).variables or {}, function(variable) return variable.name end)
+function model_file.relied_on(fitted, truth)
+  return named_by_rules(fitted, truth) or fitted.features
 end
 
 ---The features that a rule base's conditions name, if it needs no others.
----@param saved { transformers: foschia.Step[], model: foschia.Model, classes: string[] }
+---@param fitted foschia.Fitted
+---@param truth foschia.Truth
 ---@return string[]?
-function model_file.features_in_rules(saved)
-  if saved.transformers[1] or not native.plane_weights(saved.model) then
-    return nil
-  end
-  return model_file.relied_on(saved.model, saved.classes, {})
+function model_file.features_in_rules(fitted, truth)
+  return not fitted.is_transformed and named_by_rules(fitted, truth) or nil
 end
 
 ---The coverage of a model's prediction sets: what is asked now, else what its fit was asked.

@@ -1,58 +1,92 @@
--- Stages that work on images, then stages that work on the table, then a learner.
+-- A pipeline is one list of stages. Each takes what the one before it gives: images, masks, a table
+-- and at last scores. Any of them may learn.
+local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
+local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local origins = require "foschia.pipeline.origins"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 
 local pipeline = {}
 
----@class foschia.Pipeline: foschia.FeatureSet
+---@class foschia.Pipeline
 ---@field kind "pipeline"
----@field extractors foschia.Spec[] with the filters and the segmenter that come before them
----@field steps foschia.Spec[] selectors and transformers, in their order
----@field learner foschia.Spec
+---@field stages foschia.Spec[]
 ---@field images_only boolean? without its extractors it would mean something else
 ---@field seed integer? sets its random streams apart from those of the other models
 
----Where the values of some rows come from.
----@class foschia.Origins
----@field sites string[]? of each row, in one spelling
----@field clinical string[] the features that no scanner measured
----@field expected string[]? more values of `sites`, which a fit knows although it may have no row
-
----A selector or a transformer, fitted.
----@class foschia.Step
----@field spec foschia.Spec
----@field features string[] those that it passes on
----@field state table? a transformer's
----@field sites string[]? those that a transformer was fitted on
-
----All that turns a data set's features into a learner's.
----@class foschia.Preprocessing
+---@class foschia.Fitted
+---@field stages foschia.Stage[]
+---@field last foschia.Stage
 ---@field inputs string[] the features that it needs
 ---@field categorical string[] those of them that are
----@field transformers foschia.Step[]
----@field features string[] what the learner sees
+---@field features string[] what the last stage sees
+---@field is_transformed boolean those have other values than the inputs
 
----@class foschia.Fitted: foschia.Preprocessing
----@field steps foschia.Step[]
----@field training foschia.Table the rows and columns that the learner got
----@field models foschia.Model[]
----@field chosen integer
----@field is_front boolean
----@field failure string? why a large learner stopped; the model is then its best so far
+---@class foschia.NewlyFitted: foschia.Fitted
+---@field training foschia.Table the rows and columns that the last stage got
 
-local PHASE = { filter = 1, segmenter = 1, extractor = 2, selector = 3, transformer = 3,
-  learner = 4 }
 local ORDER = "a pipeline is a list of extractors, then selectors and transformers, then one "
   .. "learner; filters and a segmenter come first of all"
 
----@param stages foschia.Spec[]
+---@param spec foschia.Spec
+---@return boolean
+local function takes_images(spec)
+  return kinds[spec.kind].takes == "images"
+end
+
+---@param spec foschia.Spec
+---@return boolean
+local function gives_images(spec)
+  return kinds[spec.kind].gives == "images" or kinds[spec.kind].gives == "masks"
+end
+
+---Extractors stand side by side: each takes the images, and adds its columns to the table.
+---@param spec foschia.Spec
+---@param before foschia.Spec
+---@return boolean
+local function can_follow(spec, before)
+  if gives_images(before) then
+    return true -- what lacks an extractor is refused in better words
+  elseif takes_images(spec) then
+    return takes_images(before) and not gives_images(spec)
+  end
+  return kinds[before.kind].gives == "table" or kinds[spec.kind].gives == "scores"
+end
+
+---@param verb string
+---@param list any[]
+---@param count integer
+---@return foschia.Spec[]
+local function checked_stages(verb, list, count)
+  local stages = {}
+  for position = 1, count do
+    local stage, before = list[position], stages[position - 1]
+    if type(stage) == "function" then
+      check.refuse(nil, "%s: stage %d is a function; a constructor must be called, as in "
+        .. "fos.extractor.radiomics()", verb, position)
+    elseif type(stage) ~= "table" or not kinds[stage.kind]
+      or before and not can_follow(stage, before) then
+      check.refuse(nil, "%s: stage %d is out of place; %s", verb, position, ORDER)
+    elseif before and gives_images(before) and not takes_images(stage) then
+      check.refuse(nil, "%s: no extractor follows %s.%s; %s", verb, before.kind, before.plugin,
+        ORDER)
+    end
+    -- A recipe may have edited the stage since its constructor checked it.
+    stages[position] = plugins.configure(stage.kind, stage.plugin, stage.params)
+    stages[position].state = stage.state
+  end
+  return stages
+end
+
+---A pipeline that ends in scores.
+---@param given foschia.Spec[] with `seed` and `images_only` by name
 ---@return foschia.Pipeline
-function pipeline.new(stages)
-  local count = 0
-  local named = {}
-  for key, value in pairs(type(stages) == "table" and stages or {}) do
+function pipeline.new(given)
+  local count, named = 0, {}
+  for key, value in pairs(type(given) == "table" and given or {}) do
     if type(key) == "string" then
       named[key] = value
     else
@@ -61,108 +95,120 @@ function pipeline.new(stages)
   end
   local made = check.options("fos.pipeline", named,
     { seed = check.integer(0, math.maxinteger), images_only = check.boolean })
-  local phases, reached = { {}, {}, {}, {} }, 1
-  for position = 1, count do
-    local stage = stages[position]
-    local phase = type(stage) == "table" and PHASE[stage.kind]
-    if type(stage) == "function" then
-      check.refuse(nil, "fos.pipeline: stage %d is a function; a constructor must be called, as in "
-        .. "fos.extractor.radiomics()", position)
-    elseif not phase or phase < reached then
-      check.refuse(nil, "fos.pipeline: stage %d is out of place; %s", position, ORDER)
-    end
-    reached = phase --[[@as integer]]
-    -- A recipe may have edited the stage since its constructor checked it.
-    table.insert(phases[phase], plugins.configure(stage.kind, stage.plugin, stage.params))
+  made.kind, made.stages = "pipeline", checked_stages("fos.pipeline", given, count)
+  local learners = lists.filter(made.stages, function(spec)
+    return kinds[spec.kind].gives == "scores"
+  end)
+  if #learners ~= 1 then
+    check.refuse(nil, "fos.pipeline: there are %d learners; %s", #learners, ORDER)
   end
-  if #phases[4] ~= 1 then
-    check.refuse(nil, "fos.pipeline: there are %d learners; %s", #phases[4], ORDER)
-  elseif phases[1][1] and not phases[2][1] then
-    check.refuse(nil, "fos.pipeline: no extractor follows %s.%s; %s", phases[1][1].kind,
-      phases[1][1].plugin, ORDER)
-  end
-  made.kind, made.extractors = "pipeline", lists.join(phases[1], phases[2])
-  made.steps, made.learner = phases[3], phases[4][1]
   return made
 end
 
----@param stages foschia.Pipeline
----@return foschia.Spec[]
-function pipeline.specs(stages)
-  return lists.join(stages.extractors, stages.steps, { stages.learner })
+---A pipeline that takes images all the way, and so ends in masks or in a table.
+---@param verb string
+---@param list foschia.Spec[]
+---@return foschia.Pipeline
+function pipeline.on_images(verb, list)
+  local stages = checked_stages(verb, list, #list)
+  if #lists.filter(stages, takes_images) < #stages then
+    check.refuse(nil, "%s takes only filters, a segmenter and extractors", verb)
+  end
+  return { kind = "pipeline", stages = stages }
 end
 
----@param stages foschia.Pipeline
----@return foschia.Spec[]
-function pipeline.transformers(stages)
-  return lists.filter(stages.steps, function(spec) return spec.kind == "transformer" end)
+---@param whole foschia.Pipeline
+---@param stages foschia.Spec[]
+---@return foschia.Pipeline copy
+function pipeline.with(whole, stages)
+  local copy = plain.without(whole)
+  copy.stages = stages
+  return copy
 end
 
----@param stages foschia.Pipeline
----@param changes table<string, any>
----@return foschia.Pipeline a copy
-function pipeline.with(stages, changes)
-  local copy = {}
-  for _, fields in ipairs { stages, changes } do
-    for name, value in pairs(fields) do
-      copy[name] = value
+---@param whole foschia.Pipeline
+---@return foschia.Spec
+function pipeline.last(whole)
+  return whole.stages[#whole.stages]
+end
+
+---What a pipeline wants of the images.
+---@param whole foschia.Pipeline
+---@return foschia.FeatureSet
+function pipeline.feature_set(whole)
+  return { stages = lists.filter(whole.stages, takes_images), images_only = whole.images_only }
+end
+
+---@param whole foschia.Pipeline
+---@param stages foschia.Spec[]
+---@return foschia.Pipeline copy that has those in place of its stages that take images
+function pipeline.with_image_stages(whole, stages)
+  return pipeline.with(whole, lists.join(stages,
+    lists.filter(whole.stages, function(spec) return not takes_images(spec) end)))
+end
+
+---@param whole foschia.Pipeline
+---@param need string a field of foschia.Needs
+---@return foschia.Spec? stage the first that has it
+---@return any value
+function pipeline.needing(whole, need)
+  for _, spec in ipairs(whole.stages) do
+    local value = kinds[spec.kind].needs and kinds[spec.kind].needs(spec)[need]
+    if value then
+      return spec, value
     end
   end
-  return copy
+  return nil
 end
 
----@param spec foschia.Spec
----@return boolean
-function pipeline.can_adapt(spec)
-  return spec.kind == "transformer" and type(spec.params.adapt) == "boolean"
-end
-
----@param spec foschia.Spec
----@param adapt boolean? nil to leave the stage as it is
----@return foschia.Spec
-function pipeline.adapting(spec, adapt)
-  if adapt == nil or not pipeline.can_adapt(spec) then
-    return spec
+---@param whole foschia.Pipeline
+---@return integer? position of the last stage that has yet to learn from images
+local function last_to_learn_from_images(whole)
+  for position = #whole.stages, 1, -1 do
+    local spec = whole.stages[position]
+    if takes_images(spec) and kinds[spec.kind].learns(spec) then
+      return position
+    end
   end
-  local copy = plugins.configure(spec.kind, spec.plugin, spec.params)
-  copy.params.adapt = adapt
-  return copy
+  return nil
 end
 
----Tries the selectors that need no rows, so that a misspelt feature is refused before any work.
----@param stages foschia.Pipeline
+---Then its table differs from fold to fold. Otherwise it is extracted once.
+---@param whole foschia.Pipeline
+---@return boolean
+function pipeline.learns_from_images(whole)
+  return last_to_learn_from_images(whole) ~= nil
+end
+
+---What can be measured before any fit, to check the data. The true masks stand in for learnt ones.
+---@param whole foschia.Pipeline
+---@return foschia.FeatureSet
+function pipeline.unlearnt_set(whole)
+  local first = (last_to_learn_from_images(whole) or 0) + 1
+  return pipeline.feature_set(pipeline.with(whole, { table.unpack(whole.stages, first) }))
+end
+
+---Tries what needs no rows, so that a misspelt feature is refused before any work.
+---@param whole foschia.Pipeline
 ---@param columns foschia.Table
+---@param name string? the model's. With it, a large learner also fetches its weights and is built.
 ---@return string[] the features that some fit may need
-function pipeline.rehearse(stages, columns)
+function pipeline.rehearse(whole, columns, name)
   local needed
-  for _, spec in ipairs(stages.steps) do
-    if spec.kind == "transformer" then
+  for _, spec in ipairs(whole.stages) do
+    local kind = kinds[spec.kind]
+    if kind.needs and kind.needs(spec).columns then
       needed = needed or columns:names()
-    elseif not native.selector_learns(spec) then
-      columns = columns:take({}, native.select(spec, columns, 0))
+    end
+    if kind.rehearse then
+      local passed = kind.rehearse(spec, columns, name)
+      if not passed then
+        break
+      end
+      columns = passed
     end
   end
   return needed or columns:names()
-end
-
----@param origins foschia.Origins
----@param rows integer[]
----@param are_drawn boolean? they train in a random split, which may test all of a small site
----@return foschia.Origins
-function pipeline.origins_of(origins, rows, are_drawn)
-  return { sites = origins.sites and lists.pick(origins.sites, rows), clinical = origins.clinical,
-    expected = are_drawn and origins.sites or nil }
-end
-
----@param origins foschia.Origins
----@return string[] sites
----@return integer[] of_row
----@return string[] clinical
-local function unpack_origins(origins)
-  local sites = lists.distinct(lists.join(origins.sites, origins.expected))
-  local position = lists.positions(sites)
-  return sites, lists.map(origins.sites or {}, function(site) return position[site] end),
-    origins.clinical
 end
 
 ---@param features foschia.Table
@@ -173,90 +219,84 @@ function pipeline.categorical(features, names)
   return lists.filter(names, function(name) return features:categories(column[name]) end)
 end
 
----@param stages foschia.Pipeline
+---A stage's seed depends only on its place among those of its kind. So pipelines that differ only
+---in their learner select the same features.
+---@param whole foschia.Pipeline
 ---@param seed integer
----@return integer
-local function own_seed(stages, seed)
-  return stages.seed and native.derive_seed(seed, "model", stages.seed) or seed
-end
-
----Fits the stages between extraction and the learner. Pipelines that differ only in their learner
----select the same features for one seed.
----@param stages foschia.Pipeline
----@param given foschia.Table the training rows
----@param origins foschia.Origins
----@param seed integer
----@return foschia.Fitted fitted as yet without models
-function pipeline.fit_steps(stages, given, origins, seed)
-  local training, transformers, counts = given, {}, {}
-  local steps = lists.map(stages.steps, function(spec)
+---@return integer[] of each stage
+local function seeds_of(whole, seed)
+  local counts = {}
+  seed = whole.seed and native.derive_seed(seed, "model", whole.seed) or seed
+  return lists.map(whole.stages, function(spec)
     counts[spec.kind] = (counts[spec.kind] or 0) + 1
-    local own = native.derive_seed(own_seed(stages, seed), spec.kind, counts[spec.kind])
-    if spec.kind == "selector" then
-      training = training:take(nil, native.select(spec, training, own))
-      return { spec = spec, features = training:names() }
-    end
-    local step = { spec = spec, features = training:names(), sites = unpack_origins(origins),
-      state = native.fit_transformer(spec, own, training, unpack_origins(origins)) }
-    training, transformers[#transformers + 1] = training:take(), step
-    native.transform(spec, step.state, training, unpack_origins(origins))
-    return step
+    return native.derive_seed(seed, spec.kind, counts[spec.kind])
   end)
-  local inputs = transformers[1] and transformers[1].features or training:names()
-  return {
-    inputs = inputs,
-    categorical = pipeline.categorical(given, inputs),
-    transformers = transformers,
-    features = training:names(),
-    steps = steps,
-    training = training,
-  }
 end
 
----@param stages foschia.Pipeline
----@param training foschia.Table
----@param origins foschia.Origins
+---Fits the stages that learn from images. They get a data set of the training rows alone.
+---@param whole foschia.Pipeline
+---@param cases foschia.Cases
+---@param rows integer[]
 ---@param seed integer
----@param granted foschia.Resources? for a large learner
----@return foschia.Fitted
-function pipeline.fit(stages, training, origins, seed, granted)
-  local fitted = pipeline.fit_steps(stages, training, origins, seed)
-  fitted.models, fitted.chosen, fitted.is_front, fitted.failure = native.fit(stages.learner,
-    fitted.training, native.derive_seed(own_seed(stages, seed), "learner", 1), granted)
+---@return foschia.Pipeline copy in which those stages hold what they learnt
+function pipeline.fit_to_images(whole, cases, rows, seed)
+  local training, stages, seeds = plain.without(cases), {}, seeds_of(whole, seed)
+  case_rows.keep(training, rows)
+  for position, spec in ipairs(whole.stages) do
+    local kind = kinds[spec.kind]
+    if takes_images(spec) and kind.learns(spec) then
+      spec = kind.fit(spec, { cases = training, earlier = stages }, seeds[position]).spec
+    end
+    stages[position] = spec
+  end
+  return pipeline.with(whole, stages)
+end
+
+---@param stages foschia.Stage[]
+---@param features string[] those that the last of them sees
+---@return foschia.Fitted fitted as yet without `categorical`
+function pipeline.assemble(stages, features)
+  local first = lists.filter(stages, function(stage) return stage.inputs end)[1]
+  return { stages = stages, last = stages[#stages], features = features, categorical = {},
+    inputs = first and first.inputs or features, is_transformed = first ~= nil }
+end
+
+---Fits the stages that take a table. Those that take images have made it.
+---@param whole foschia.Pipeline
+---@param training foschia.Training
+---@param seed integer
+---@return foschia.NewlyFitted
+function pipeline.fit(whole, training, seed)
+  local on, seeds = plain.without(training), seeds_of(whole, seed)
+  local stages = lists.map(whole.stages, function(spec, position)
+    local stage = { spec = spec }
+    if not takes_images(spec) then
+      stage, on.features = kinds[spec.kind].fit(spec, on, seeds[position])
+    end
+    return stage
+  end)
+  local fitted = pipeline.assemble(stages, on.features:names()) --[[@as foschia.NewlyFitted]]
+  fitted.categorical = pipeline.categorical(training.features, fitted.inputs)
+  fitted.training = on.features
   return fitted
 end
 
----Some rows as the learner sees them.
----@param fitted foschia.Preprocessing
+---Some rows as the last stage sees them.
+---@param fitted foschia.Fitted
 ---@param features foschia.Table
----@param origins foschia.Origins of all its rows
+---@param of foschia.Origins of all its rows
 ---@param rows integer[]? by default, all
 ---@return foschia.Table
-function pipeline.preprocess(fitted, features, origins, rows)
-  origins = rows and fitted.transformers[1] and pipeline.origins_of(origins, rows) or origins
-  for _, step in ipairs(fitted.transformers) do
-    features, rows = features:take(rows, step.features), nil
-    native.transform(step.spec, step.state, features, unpack_origins(origins))
+function pipeline.transform(fitted, features, of, rows)
+  if rows and fitted.is_transformed then
+    of = origins.take(of, rows)
+  end
+  for _, stage in ipairs(fitted.stages) do
+    if stage.inputs then
+      features, rows = kinds[stage.spec.kind].apply(stage, features:take(rows, stage.inputs), of)
+    end
   end
   return features:take(rows, fitted.features)
-end
-
----Says which sites a transformer adapts to, since their cases then depend on each other.
----@param fitted foschia.Preprocessing
----@param origins foschia.Origins
----@return string[] sentences
-function pipeline.adaptations(fitted, origins)
-  local notes = {}
-  for _, step in ipairs(fitted.transformers) do
-    local is_known = lists.positions(lists.map(step.sites, string.lower))
-    local new = lists.filter(lists.distinct(origins.sites or {}), function(site)
-      return step.spec.params.adapt and not is_known[site:lower()]
-    end)
-    notes[#notes + 1] = new[1] and ("transformer.%s adapted to the unseen site%s '%s' from these "
-      .. "cases' features, without their classes."):format(step.spec.plugin, new[2] and "s" or "",
-      table.concat(new, "', '"))
-  end
-  return notes
 end
 
 return pipeline

@@ -24,7 +24,7 @@ local TESTS = { "ranges", "distance" }
 ---@field distance { features: table[], limit: number }?
 
 ---@type foschia.Validator
-profile.rule = {
+profile.validator = {
   domain = "the profile that a fit wrote",
   accepts = function(value)
     if type(value) ~= "table" or type(value.categories or {}) ~= "table" then

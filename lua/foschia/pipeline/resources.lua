@@ -1,5 +1,7 @@
--- What a large learner, such as a network, is lent: its files, every thread, a store, and progress.
-local cache = require "foschia.cache.cache"
+-- What a large learner, such as a network, works with: its files, every thread, a store, and
+-- progress. They serve one thread, while no other runs tasks.
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 local hub = require "foschia.cache.hub"
 local native = require "foschia.native"
 local progress = require "foschia.base.progress"
@@ -7,65 +9,50 @@ local settings = require "foschia.base.settings"
 
 local resources = {}
 
----@class foschia.ResourceOptions
+---@class foschia.Workplace
 ---@field label string starts each line of progress
----@field pretrained string? as hub.locate takes it
----@field arrays string? the file of a saved model's
----@field store foschia.Store?
+---@field store foschia.Store? which the fits of a study share
 ---@field checkpoint string? the file in which a fit keeps its progress
+---@field arrays string? the file of a saved model's
 
 ---@return foschia.Store
 function resources.store()
   return native.new_store(hub.cache_folder())
 end
 
----For one thread, while no other runs tasks.
----@param given foschia.ResourceOptions
+---Where a model's large arrays are: beside it.
+---@param path string of the model
+---@return string
+function resources.arrays_path(path)
+  return path:gsub("%.json$", "") .. ".safetensors"
+end
+
+---@param workplace foschia.Workplace
+---@param pretrained string? as hub.locate takes it
 ---@return foschia.Resources
-function resources.new(given)
+function resources.new(workplace, pretrained)
   local advance
   local function report(stage, done, total, note)
     if done == 0 then
-      advance = progress.start(("%s: %s"):format(given.label, stage), total)
+      advance = progress.start(("%s: %s"):format(workplace.label, stage), total)
     else
       advance(done, note, total)
     end
   end
   native.grant_threads(settings.threads)
-  return native.new_resources(report, given.pretrained and hub.locate(given.pretrained), given.arrays,
-    given.store, given.checkpoint)
+  return native.new_resources(report, pretrained and hub.locate(pretrained), workplace.arrays,
+    workplace.store, workplace.checkpoint)
 end
 
----@param learner foschia.Spec
----@param label string
----@param store foschia.Store?
----@param checkpoint string?
----@return foschia.Resources? granted nil unless the learner is large
-function resources.of_learner(learner, label, store, checkpoint)
-  local is_large, pretrained = native.learner_needs(learner)
-  return is_large
-    and resources.new { label = label, pretrained = pretrained, store = store, checkpoint = checkpoint }
-    or nil
-end
-
----The keys of the weights that each large learner starts from, by the name in its model file.
----@param value any plain data
----@param found table<string, string>?
----@return table<string, string> found
-function resources.pretrained_in(value, found)
-  found = found or {}
-  if type(value) == "table" and rawget(value, "kind") == "learner" then
-    local _, source = native.learner_needs(value)
-    if source then
-      local name = hub.lasting_name(source)
-      found[name] = found[name] or cache.file(hub.locate(source))
-    end
-  elseif type(value) == "table" then
-    for _, item in pairs(value) do
-      resources.pretrained_in(item, found)
-    end
+---@param loading foschia.Loading
+---@return foschia.Resources
+function resources.of_model(loading)
+  local arrays = resources.arrays_path(loading.path)
+  if not files.mode(arrays) then
+    check.fail("its trained weights, %s, are not there. Keep the two files together. A study saves "
+      .. "those of its folds only with keep_weights=true", arrays)
   end
-  return found
+  return resources.new({ label = files.stem(loading.path), arrays = arrays }, loading.pretrained)
 end
 
 return resources

@@ -24,12 +24,12 @@ function seen_file.path(model)
   return model:gsub("%.json$", "") .. ".seen"
 end
 
----@param path string
 ---@param header table
 ---@param hashes string
-local function write(path, header, hashes)
+---@return string
+local function encode(header, hashes)
   header.format, header.format_version, header.checksum = FORMAT, VERSION, native.hash(hashes)
-  files.write(path, native.json_encode(header) .. "\n" .. hashes)
+  return native.json_encode(header) .. "\n" .. hashes
 end
 
 ---@param path string
@@ -59,21 +59,20 @@ local function shared_name(hashes)
   return ("images-%s.seen"):format(native.hash(hashes))
 end
 
----@param folder string of the folds' models
 ---@param perceptual_hashes string[] of every row
----@return string file its name
-function seen_file.write_shared(folder, perceptual_hashes)
+---@return string name of their file, in the folder of the folds' models
+---@return string content
+function seen_file.encode_shared(perceptual_hashes)
   local hashes = table.concat(perceptual_hashes)
-  write(folder .. "/" .. shared_name(hashes), {}, hashes)
-  return shared_name(hashes)
+  return shared_name(hashes), encode({}, hashes)
 end
 
----@param path string of the model
 ---@param text string of the model, to which the record is tied
 ---@param record foschia.Seen
 ---@param shared foschia.SharedHashes? in place of the record's own
-function seen_file.write(path, text, record, shared)
-  write(seen_file.path(path),
+---@return string
+function seen_file.encode(text, record, shared)
+  return encode(
     { model = native.hash(text), seen = plain.without(record, "perceptual"), shared = shared },
     record.perceptual or "")
 end
@@ -99,7 +98,7 @@ local function read_shared(path, shared)
   end))
 end
 
----A model's own record. Models of format version 2 hold theirs.
+---A model's own record.
 ---@param saved foschia.Saved
 ---@return foschia.Seen? record
 ---@return string? why_not a sentence for the summary
@@ -125,17 +124,6 @@ function seen_file.load(saved)
     header.seen.perceptual = hashes ~= "" and hashes or nil
   end
   return header.seen
-end
-
----A model's text, without the record that format version 2 held.
----@param saved foschia.Saved
----@return string
-function seen_file.model_alone(saved)
-  local text = files.read(saved.path, math.maxinteger)
-  if not saved.seen then
-    return text
-  end
-  return native.json_encode(plain.without(assert(native.json_decode(text)), "seen"), true) .. "\n"
 end
 
 return seen_file

@@ -2,7 +2,7 @@
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local design = {}
 

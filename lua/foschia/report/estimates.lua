@@ -6,7 +6,7 @@ local multiplicity = require "foschia.statistics.multiplicity"
 local sample = require "foschia.statistics.sample"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local estimates = {}
 

@@ -6,15 +6,14 @@ local csv = require "foschia.base.csv"
 local files = require "foschia.base.files"
 local headline = require "foschia.study.headline"
 local lists = require "foschia.base.lists"
-local metrics = require "foschia.study.metrics"
+local metrics = require "foschia.outcome.classes.metrics"
+local migration = require "foschia.base.migration"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local privacy = require "foschia.report.privacy"
 
 local folder = {}
 
----Of run.json and audit.json, by their format. That of any other is 1.
-local NEWEST_VERSION = { ["foschia-segmentation"] = 2 }
 local MAX_JSON_BYTES = 256 << 20
 local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of many data sets
 
@@ -60,7 +59,8 @@ function Folder:json(name)
       check.fail("%s/%s: %s. The file is damaged; run again", self.path, name, problem)
     end
     ---@cast decoded table
-    local newest = NEWEST_VERSION[decoded.format] or 1
+    migration.run(decoded)
+    local newest = migration.RUN_VERSION
     if not decoded.stages and (tonumber(decoded.format_version) or 0) > newest then
       check.fail("%s/%s has format version %s, and this release reads version %d; upgrade Foschia",
         self.path, name, decoded.format_version, newest)
@@ -100,11 +100,8 @@ function Folder:all_rows(name)
       row[title] = IS_TEXT[title] and folder.key(csv.unguard(text)) or tonumber(text) or 0 / 0
     end
   end
-  -- In version 1, a comparison of segmenters called the pooled Dice `dice`.
-  if self.record.shown and self.record.format_version == 1 then
-    for _, row in ipairs(rows) do
-      row.metric = row.metric == "dice" and "dice_pooled" or row.metric
-    end
+  for _, row in ipairs(self.record.renamed_metrics and rows or {}) do
+    row.metric = self.record.renamed_metrics[row.metric] or row.metric
   end
   return rows
 end

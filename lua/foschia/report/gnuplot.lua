@@ -1,7 +1,7 @@
 -- Draws all of a report's figures in one gnuplot process, so that its fonts load once. Each figure
 -- is saved whole. For the page, each panel is also drawn alone, so a narrow screen can stack them.
 local files = require "foschia.base.files"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lfs = require "lfs"
 local lists = require "foschia.base.lists"
 local script = require "foschia.report.script"

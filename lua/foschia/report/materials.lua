@@ -4,7 +4,7 @@ local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local rulebases = require "foschia.report.rulebases"
 local stages = require "foschia.report.stages"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local materials = {}
 

@@ -1,11 +1,11 @@
 -- A report while its parts add to it, and then as one HTML page that loads and runs nothing.
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local references = require "foschia.report.references"
 local script = require "foschia.report.script"
 local style = require "foschia.report.style"
 local tables = require "foschia.report.tables"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local page = {}
 

@@ -11,7 +11,7 @@ local pages = require "foschia.report.page"
 local progress = require "foschia.base.progress"
 local saving = require "foschia.report.saving"
 local tables = require "foschia.report.tables"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local report = {}
 

@@ -1,7 +1,7 @@
 -- Panels, which are plain data, as gnuplot's commands. Every length is in a panel's own pixels and
 -- every margin is explicit, so a panel looks the same alone or in a grid, as SVG or as PDF.
 local lists = require "foschia.base.lists"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local script = {}
 

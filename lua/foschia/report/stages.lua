@@ -5,7 +5,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local stages = {}
 

@@ -1,10 +1,10 @@
 -- One table as HTML, CSV and LaTeX. A cell is text, or a number that may carry its interval or its
 -- deviation; in CSV those get columns of their own, with every digit.
 local csv = require "foschia.base.csv"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local sample = require "foschia.statistics.sample"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local tables = {}
 

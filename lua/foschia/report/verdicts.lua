@@ -3,7 +3,7 @@ local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local ranks = require "foschia.statistics.ranks"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local verdicts = {}
 

@@ -1,77 +1,145 @@
--- What surrounds the work of every study and evaluation: claiming the run folder, skipping what an
--- earlier run of the same command finished, and printing the summary.
+-- The one writer of runs. Every verb that leaves files hands them to a Run. Each file appears only
+-- when it is whole, and run.json appears last but for the report. A Run without a folder keeps
+-- nothing, so that a verb can work in memory.
+local csv_file = require "foschia.base.csv_file"
 local files = require "foschia.base.files"
+local folder = require "foschia.run.folder"
+local journal = require "foschia.run.journal"
 local lists = require "foschia.base.lists"
-local plain = require "foschia.base.plain"
-local preparation = require "foschia.study.preparation"
-local progress = require "foschia.base.progress"
-local run_folder = require "foschia.run.run_folder"
-local settings = require "foschia.base.settings"
+local native = require "foschia.native"
+local report = require "foschia.report.report"
+local scratch = require "foschia.base.scratch"
 
-local runs = {}
+local runs = { check = folder.check }
 
----What a verb returns. Each list is the rows of the file of that name, by column.
----@class foschia.Study
----@field folder string
----@field results table[]
----@field baselines table[]
----@field estimates table[]
----@field baseline_estimates table[]
----@field comparison table[]
----@field patient_estimates table[]
----@field sites table[]
----@field tuning table[]
----@field leaks integer the patients or images on both sides of the first data set's split
----@field model string? the path of model.json, after `fit`
----@field test foschia.Study? with `test`
+---What a front end knows of how a verb came to be called.
+---@class foschia.Invocation
+---@field recipe { path: string, hash: string }?
+---@field arguments table<string, string>? each name=value, as typed
+---@field seed integer? that was asked for from outside the recipe
+---@field on_claim fun(claim: foschia.Claim)? hears of each folder that a verb takes
 
----@param plan foschia.Plan
----@param prepared foschia.Prepared[]
----@return foschia.Shared
-function runs.shared(plan, prepared)
-  local classes = lists.map(prepared, function(one) return one.classes end)
-  return {
-    datasets = lists.map(prepared, preparation.shared),
-    arms = lists.map(plan.arms, function(one) return plain.without(one, "point") end),
-    all_classes = lists.distinct(lists.join(table.unpack(classes))),
-    noise = plan.noise,
-    reference_conditions = plan.reference_conditions,
-    keep_weights = plan.keep_weights,
-    coverage = plan.coverage,
-  }
+---@class foschia.Run: foschia.Recorder
+---@field finished table? what `seal` was given, if an earlier run of this study got that far
+---@field private claim foschia.Claim?
+---@field private drafts table<string, foschia.Draft>
+---@field private made table<string, true> the folders that are known to be there
+---@field private scratch foschia.Scratch? for workers' files, if there is no folder
+local Run = {}
+Run.__index = Run
+
+---@param path string?
+---@param claim foschia.Claim?
+---@return foschia.Run
+local function new(path, claim)
+  return setmetatable({ path = path, claim = claim, finished = claim and claim.finished,
+    drafts = {}, made = {} }, Run)
 end
 
----@param plan foschia.Plan
----@param cohorts foschia.Prepared[] every one that the work reads
----@param work fun(folder: string): foschia.Study, string writes the files, and gives the summary
----@return foschia.Study
-function runs.run(plan, cohorts, work)
-  local label = settings.recipe and files.stem(settings.recipe.path)
-    or plan.verb == "evaluate" and plan.verb or "study"
-  local tables = lists.join(table.unpack(lists.map(cohorts, function(one) return one.tables end)))
-  local names = lists.map(cohorts, function(one)
-    return { ids = one.cases.ids, patients = one.cases.patients, sites = one.cases.sites,
-      hashes = one.hashes }
-  end)
-  local claim <close> =
-    run_folder.open(plan.out, label, plan, runs.shared(plan, cohorts), tables, names)
-  local finished = claim.finished
-  if not finished then
-    finished = {}
-    finished.result, finished.text = work(claim.path)
-    claim:finish(finished)
+function Run:__close()
+  local _ <close> = self.claim
+end
+
+---@param name string
+---@return string path in a folder that is there
+function Run:place(name)
+  if not self.path then
+    self.scratch = self.scratch or scratch.folder "run"
   end
-  if not plan.quiet then
-    files.print(finished.text)
-    progress.say("\nThe results are in %s", claim.path)
+  local path = ("%s/%s"):format(self.path or self.scratch.path, name)
+  local above = files.folder_of(path)
+  if not self.made[above] then
+    files.make_folder(above)
+    self.made[above] = true
   end
-  local result = finished.result
-  result.folder = claim.path
-  result.model = plan.verb == "fit" and claim.path .. "/model.json" or nil
-  if result.test then
-    result.test.folder = claim.path .. "/test"
+  return path
+end
+
+---@param name string
+---@param text string
+function Run:write(name, text)
+  if self.path then
+    files.write(self:place(name), text)
   end
-  return result
+end
+
+---@param name string without ".csv"
+---@param header string[]
+---@param rows table[] each a list of cells, or else cells by the names in the header
+function Run:write_table(name, header, rows)
+  if self.path then
+    self:write(name .. ".csv", csv_file.text(header, rows))
+  end
+end
+
+---The file appears when the run is finished.
+---@param name string
+---@param ... string
+function Run:append(name, ...)
+  if self.path then
+    self.drafts[name] = self.drafts[name] or files.draft(self:place(name))
+    self.drafts[name]:write(...)
+  end
+end
+
+---@return foschia.Journal
+function Run:journal()
+  return journal.open(self.claim and self.claim:journal())
+end
+
+---@param name string
+---@return foschia.Run run in a folder within this one's
+function Run:within(name)
+  return new(self.path and ("%s/%s"):format(self.path, name))
+end
+
+---@param record table? for run.json
+---@param summary string?
+function Run:finish(record, summary)
+  for _, name in ipairs(lists.sorted_keys(self.drafts)) do
+    self.drafts[name]:finish()
+  end
+  if summary then
+    self:write("summary.txt", summary)
+  end
+  if record then
+    self:write("run.json", native.json_encode(record, true) .. "\n")
+  end
+end
+
+---Makes its report, or makes it again. The results are whole by now, so a failure only warns.
+function Run:report()
+  if self.path then
+    report.finish(self.path)
+  end
+end
+
+---Marks a study as done, so that the same command finds `value` and repeats nothing.
+---@param value table plain data
+function Run:seal(value)
+  if self.claim then
+    self.claim:finish(value)
+  end
+end
+
+---@param out string|boolean|nil a folder; true for a new one under runs/; otherwise none
+---@param label string starts the name of such a new one
+---@param invocation foschia.Invocation?
+---@param identity (fun(): foschia.Identity)? of a study, which can carry on in its own folder
+---@return foschia.Run
+function runs.open(out, label, invocation, identity)
+  if not out then
+    return new()
+  end
+  local claim = folder.claim(out, label, invocation or {}, identity and identity())
+  return new(claim.path, claim)
+end
+
+---For adding to a run that is finished.
+---@param path string?
+---@return foschia.Run
+function runs.reopen(path)
+  return new(path)
 end
 
 return runs

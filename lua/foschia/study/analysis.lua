@@ -4,9 +4,8 @@ local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
-local patients = require "foschia.outcome.patients"
+local outcomes = require "foschia.outcome.outcomes"
 local ranks = require "foschia.statistics.ranks"
-local reported = require "foschia.study.metrics"
 local sample = require "foschia.statistics.sample"
 local sites = require "foschia.study.sites"
 local sweep = require "foschia.study.sweep"
@@ -16,11 +15,8 @@ local analysis = {}
 ---Beyond so many models, two points of sweeps are compared only if they are neighbours.
 local MOST_FOR_ALL_PAIRS = 12
 
----The metrics in which each model is compared with the baselines.
-local AGAINST_BASELINES = { "chosen test_accuracy", "chosen balanced_accuracy" }
-
 ---Each field is the rows of the file of that name, by column.
----@class foschia.Findings
+---@class foschia.Estimates
 ---@field estimates table[]
 ---@field comparison table[]
 ---@field comparison_by_dataset table[]
@@ -50,12 +46,12 @@ local AGAINST_BASELINES = { "chosen test_accuracy", "chosen balanced_accuracy" }
 local Analysis = {}
 Analysis.__index = Analysis
 
----@param fit foschia.Fit|foschia.BaselineFit
+---@param fit foschia.Fit
 function Analysis:add(fit)
   local of_set, whose = self.evidence[fit.task.dataset], fit.task.baseline or fit.task.arm
   of_set[whose] = of_set[whose] or {}
   local known = of_set[whose]
-  for _, measure in ipairs(fit.outcome[self.level].measures) do
+  for _, measure in ipairs(fit.result[self.level].measures) do
     local name = measure.solution .. " " .. measure.metric
     if not self.by_name[name] then
       self.by_name[name] = { solution = measure.solution, metric = measure.metric }
@@ -105,7 +101,7 @@ function Analysis:design(prepared)
   local folds = prepared.folds
   local tested = self.level == "cases" and folds.test_rows
     or lists.map(folds.test_rows, function(rows)
-      return (select(2, patients.to_score(prepared, rows)))
+      return (select(2, outcomes.of(self.plan).patients(prepared, rows)))
     end)
   return estimates.design({ test_rows = tested, repeats = folds.repeats }, prepared.group)
 end
@@ -133,14 +129,14 @@ end
 ---@param scorers foschia.Scorer[]
 ---@param found table[] gains their estimates
 function Analysis:estimate(prepared, design, scorers, found)
-  local ranges = { mcc = { -1.0, 1.0 }, set_size = { 1.0, #prepared.classes + 0.0 } }
+  local range = outcomes.of(self.plan).range
   for _, scorer in ipairs(scorers) do
     for _, quantity in ipairs(self.quantities) do
       if scorer.known[quantity] then
         local estimate, count = estimates.by_patient(scorer.known[quantity], design)
         table.insert(found,
           with_estimate({ dataset = prepared.cases.name, model = scorer.name }, quantity,
-            estimates.bounded(estimate, count, table.unpack(ranges[quantity.metric] or { 0.0 }))))
+            estimates.bounded(estimate, count, range(prepared.truth, quantity.metric))))
       end
     end
   end
@@ -177,9 +173,12 @@ function Analysis:within_dataset(set, into)
   each_pair(self.plan.arms, self.plan.planned, function(first, second)
     compare(models[first], models[second], self.quantities, into.comparison)
   end)
+  local against = lists.map(outcomes.of(self.plan).against_baselines, function(metric)
+    return self.by_name["chosen " .. metric]
+  end)
   for position, floor in ipairs(into.baseline_comparison and floors or {}) do
     for _, other in ipairs(lists.join(models, { table.unpack(floors, position + 1) })) do
-      compare(other, floor, lists.pick(self.by_name, AGAINST_BASELINES), into.baseline_comparison)
+      compare(other, floor, against, into.baseline_comparison)
     end
   end
 end
@@ -203,18 +202,18 @@ function Analysis:contenders()
   end)
   return lists.join(own, lists.map(self.plan.published_scores, function(other)
     return { name = other.name,
-      means = { [self.by_name["chosen test_accuracy"]] = other.accuracies } }
+      means = { [self.by_name["chosen test_" .. outcomes.of(self.plan).main]] = other.accuracies } }
   end))
 end
 
 ---@param contenders foschia.Contender[]
 ---@param quantity foschia.Quantity
----@param findings foschia.Findings
-function Analysis:rank(contenders, quantity, findings)
+---@param found foschia.Estimates
+function Analysis:rank(contenders, quantity, found)
   local mean_ranks, statistic, p = ranks.friedman(lists.map(self.prepared, function(_, set)
     return lists.map(contenders, function(contender) return contender.means[quantity][set] end)
   end))
-  table.insert(findings.tests, { test = "friedman", solution = quantity.solution,
+  table.insert(found.tests, { test = "friedman", solution = quantity.solution,
     metric = quantity.metric, statistic = statistic, p = p })
   local rows = lists.map(contenders, function(contender, position)
     return { model = contender.name, solution = quantity.solution, metric = quantity.metric,
@@ -228,13 +227,13 @@ function Analysis:rank(contenders, quantity, findings)
     row.z, row.p = ranks.difference(row.mean_rank - rows[1].mean_rank, #rows, #self.prepared)
   end
   multiplicity.adjust(others)
-  table.move(rows, 1, #rows, #findings.ranks + 1, findings.ranks)
+  table.move(rows, 1, #rows, #found.ranks + 1, found.ranks)
 end
 
 ---@param contenders foschia.Contender[]
 ---@param quantity foschia.Quantity
----@param findings foschia.Findings
-function Analysis:compare_pairs(contenders, quantity, findings)
+---@param found foschia.Estimates
+function Analysis:compare_pairs(contenders, quantity, found)
   local rows = {}
   each_pair(contenders, self.plan.planned, function(first, second)
     local a, b = contenders[first], contenders[second]
@@ -247,29 +246,30 @@ function Analysis:compare_pairs(contenders, quantity, findings)
     rows[#rows + 1] = row
   end)
   multiplicity.adjust(rows, self.plan.planned)
-  table.move(rows, 1, #rows, #findings.comparison + 1, findings.comparison)
-  table.move(rows, 1, #rows, #findings.tests + 1, findings.tests)
+  table.move(rows, 1, #rows, #found.comparison + 1, found.comparison)
+  table.move(rows, 1, #rows, #found.tests + 1, found.tests)
 end
 
----@param findings foschia.Findings
-function Analysis:across_datasets(findings)
+---@param found foschia.Estimates
+function Analysis:across_datasets(found)
   local everyone = self:contenders()
+  local is_of_sets = lists.positions(outcomes.of(self.plan).set_metrics)
   for _, quantity in ipairs(self.quantities) do
     local contenders = lists.filter(everyone, function(contender)
       local means = contender.means[quantity]
       return means ~= nil and select(3, sample.moments(means)) == #self.prepared
     end)
-    if #contenders > 1 and not lists.positions(reported.of_sets)[quantity.metric] then
-      self:rank(contenders, quantity, findings)
-      self:compare_pairs(contenders, quantity, findings)
+    if #contenders > 1 and not is_of_sets[quantity.metric] then
+      self:rank(contenders, quantity, found)
+      self:compare_pairs(contenders, quantity, found)
     end
   end
 end
 
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
----@return fun(fit: foschia.Fit|foschia.BaselineFit) add for each fit that was tested
----@return fun(): foschia.Findings conclude
+---@return fun(fit: foschia.Fit) add for each fit that was tested
+---@return fun(): foschia.Estimates conclude
 function analysis.start(plan, prepared)
   local of_cases, of_patients = table.unpack(lists.map({ "cases", "patients" }, function(level)
     local evidence = lists.map(prepared, function()
@@ -284,27 +284,27 @@ function analysis.start(plan, prepared)
     of_patients:add(fit)
     by_site:add(fit)
   end, function()
-    local findings = { estimates = {}, comparison = {}, comparison_by_dataset = {}, ranks = {},
+    local found = { estimates = {}, comparison = {}, comparison_by_dataset = {}, ranks = {},
       tests = {}, patient_estimates = {}, patient_comparison = {}, baseline_estimates = {},
       baseline_comparison = {}, baseline_patient_estimates = {} }
-    findings.sites, findings.baseline_sites = by_site:rows()
+    found.sites, found.baseline_sites = by_site:rows()
     for set = 1, #prepared do
-      of_cases:within_dataset(set, { estimates = findings.estimates,
-        comparison = #prepared == 1 and findings.comparison or findings.comparison_by_dataset,
-        baseline_estimates = findings.baseline_estimates,
-        baseline_comparison = findings.baseline_comparison })
-      of_patients:within_dataset(set, { estimates = findings.patient_estimates,
-        comparison = findings.patient_comparison,
-        baseline_estimates = findings.baseline_patient_estimates })
+      of_cases:within_dataset(set, { estimates = found.estimates,
+        comparison = #prepared == 1 and found.comparison or found.comparison_by_dataset,
+        baseline_estimates = found.baseline_estimates,
+        baseline_comparison = found.baseline_comparison })
+      of_patients:within_dataset(set, { estimates = found.patient_estimates,
+        comparison = found.patient_comparison,
+        baseline_estimates = found.baseline_patient_estimates })
     end
-    multiplicity.adjust(findings.patient_comparison, plan.planned)
+    multiplicity.adjust(found.patient_comparison, plan.planned)
     if #prepared > 1 then
-      of_cases:across_datasets(findings)
+      of_cases:across_datasets(found)
     else
-      findings.tests = lists.map(multiplicity.adjust(findings.comparison, plan.planned),
+      found.tests = lists.map(multiplicity.adjust(found.comparison, plan.planned),
         function(row) return setmetatable({ test = "student" }, { __index = row }) end)
     end
-    return findings
+    return found
   end
 end
 

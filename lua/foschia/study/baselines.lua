@@ -3,7 +3,7 @@
 -- are quick and neither is saved, so they are fitted here, once a fold, and are no tasks.
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local patients = require "foschia.outcome.patients"
+local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local plugins = require "foschia.plugins.plugins"
 local scoring = require "foschia.study.scoring"
@@ -32,66 +32,59 @@ function baselines.beside(rows, of_baselines)
   end))
 end
 
----@param shared foschia.Shared
----@param data foschia.SharedData
----@param stages foschia.Pipeline
+---@param on foschia.Prepared
+---@param whole foschia.Pipeline
 ---@param features foschia.Table
----@param task { fold: integer, seed: integer, baseline: string }
----@return foschia.Outcome
-local function fit_and_score(shared, data, stages, features, task)
-  local rows = data.folds.test_rows[task.fold]
-  local test <close> = features:take(rows)
+---@param task foschia.Task
+---@return foschia.Scored
+local function fit_and_score(on, whole, features, task)
+  local rows = on.folds.test_rows[task.fold]
+  local tested <close> = features:take(rows)
   ---@param fitted_on integer[]
-  ---@return foschia.Outcome
-  local function outcome_of(fitted_on)
-    local training <close>, outcome = features:take(fitted_on), {}
-    scoring.of_fit({ shared = shared, data = data, rows = rows, test = test, outcome = outcome },
-      pipeline.fit(stages, training, data.origins, task.seed), task.seed, function() return "" end)
-    return outcome
+  ---@return foschia.Scored
+  local function score(fitted_on)
+    local training <close> = features:take(fitted_on)
+    return scoring.of_fit({ sample = on, rows = rows, features = tested, noise = {},
+      reference_conditions = 1, seed = task.seed },
+      pipeline.fit(whole, { features = training }, task.seed), function() return 0 end)
   end
-  -- On another cohort, the guess to beat is that cohort's own commonest class.
-  local is_external = data.folds.method == "external"
-  local training = is_external and rows or lists.others(rows, #data.label)
-  local outcome = outcome_of(training)
+  -- Another cohort has no training rows. Its own commonest value is the hardest guess to beat.
+  local is_external = on.folds.method == "external"
+  local training = is_external and rows or lists.others(rows, on.cases.count)
+  local scored = score(training)
   if is_external then
-    outcome.front[1].train = nil
+    scored.front[1].train = nil
   end
-  -- The class with the most cases need not have the most patients.
-  local _, one_each = patients.to_score(data, training)
+  -- The best guess for the cases need not be the best for the patients.
+  local _, one_each = outcomes.of(on.truth).patients(on, training)
   if task.baseline == baselines.MAJORITY and one_each[1] and #one_each < #training then
-    outcome.patients = outcome_of(one_each).patients
+    scored.patients = score(one_each).patients
   end
-  return outcome
+  return scored
 end
-
----@class foschia.BaselineFit
----@field task { dataset: integer, baseline: string, fold: integer, trial: integer, seed: integer }
----@field outcome foschia.Outcome
 
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
----@param shared foschia.Shared
----@param collect fun(fit: foschia.BaselineFit)
-function baselines.score(plan, prepared, shared, collect)
-  local plainly = { all_classes = shared.all_classes, noise = {}, reference_conditions = 1 }
+---@param collect fun(fit: foschia.Fit)
+function baselines.run(plan, prepared, collect)
+  local outcome = outcomes.of(plan)
   for set, on in ipairs(prepared) do
     ---@param name string
-    ---@param stages foschia.Pipeline
+    ---@param whole foschia.Pipeline
     ---@param features foschia.Table
-    local function cross_validate(name, stages, features)
-      features:label(on.classes, on.label, on.group)
+    local function cross_validate(name, whole, features)
+      outcome.attach(on, features)
       for fold = 1, #on.folds.names do
         local task = { dataset = set, baseline = name, fold = fold, trial = 1,
           seed = native.derive_seed(plan.seed or 0, "fold", fold) }
-        collect { task = task,
-          outcome = fit_and_score(plainly, shared.datasets[set], stages, features, task) }
+        collect { task = task, result = fit_and_score(on, whole, features, task) }
       end
     end
     local featureless <close> = native.new_table(on.cases.count, {})
-    cross_validate(baselines.MAJORITY, pipeline.new { plugins.configure("learner", "majority") },
-      featureless)
+    cross_validate(baselines.MAJORITY,
+      pipeline.new { plugins.configure("learner", outcome.baseline) }, featureless)
     if on.framing then
-      cross_validate(baselines.FRAMING, plan.control, on.framing)
+      cross_validate(baselines.FRAMING, baselines.control(), on.framing)
     end
   end
 end

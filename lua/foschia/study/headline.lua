@@ -2,10 +2,10 @@
 -- metric that leads, what a model could not answer, and what the baselines score.
 local baselines = require "foschia.study.baselines"
 local lists = require "foschia.base.lists"
-local metrics = require "foschia.study.metrics"
+local metrics = require "foschia.outcome.classes.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
-local predictions = require "foschia.outcome.predictions"
-local words = require "foschia.report.words"
+local predictions = require "foschia.outcome.classes.predictions"
+local words = require "foschia.base.words"
 
 local headline = {}
 

@@ -1,17 +1,18 @@
 -- Cross-validation within one fit's training rows, by patient. It chooses among a tuned model's
 -- candidates, and calibrates prediction sets. All candidates meet the same folds and seeds.
-local conformal = require "foschia.statistics.conformal"
 local lists = require "foschia.base.lists"
-local metrics = require "foschia.study.metrics"
 local native = require "foschia.native"
+local origins = require "foschia.pipeline.origins"
+local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local sample = require "foschia.statistics.sample"
-local scoring = require "foschia.study.scoring"
 local split = require "foschia.data.split"
 
 local inner = {}
 
 local FOLDS = 5
+---Of two candidates whose scores differ by less, the earlier wins.
+local LEAST_GAIN = 1e-12
 
 ---@class foschia.InnerFold
 ---@field training integer[] rows of the data set
@@ -24,7 +25,8 @@ local FOLDS = 5
 ---@param seed integer
 ---@return foschia.InnerFold[]
 local function folds_of(data, rows, count, seed)
-  local drawn = split.draw(lists.pick(data.label, rows), lists.pick(data.group, rows), count,
+  local strata = outcomes.of(data.truth).strata(data.truth)
+  local drawn = split.draw(lists.pick(strata.of_row, rows), lists.pick(data.group, rows), count,
     native.derive_seed(seed, "inner split", 1))
   drawn = lists.filter(drawn, function(test) return test[1] end)
   if #drawn < 2 then
@@ -36,38 +38,21 @@ local function folds_of(data, rows, count, seed)
   end)
 end
 
----@param stages foschia.Pipeline
+---@param whole foschia.Pipeline
 ---@param data foschia.SharedData
 ---@param features foschia.Table
 ---@param fold foschia.InnerFold
----@param granted foschia.Resources?
+---@param workplace foschia.Workplace
 ---@return foschia.Scores
-local function predict(stages, data, features, fold, granted)
+local function predict(whole, data, features, fold, workplace)
   local training <close> = features:take(fold.training)
-  local fitted = pipeline.fit(stages, training,
-    pipeline.origins_of(data.origins, fold.training, true), fold.seed, granted)
-  if fitted.failure then
-    error(fitted.failure, 0)
+  local fitted = pipeline.fit(whole, { features = training, workplace = workplace,
+    origins = origins.take(data.origins, fold.training, true) }, fold.seed)
+  if fitted.last.failure then
+    error(fitted.last.failure, 0)
   end
-  local test <close> = pipeline.preprocess(fitted, features, data.origins, fold.test)
-  return fitted.models[fitted.chosen]:apply(test)
-end
-
----@param data foschia.SharedData
----@param folds foschia.InnerFold[]
----@param scores foschia.Scores[] of each fold
----@return foschia.Calibration
-local function calibrate(data, folds, scores)
-  local calibration = {}
-  for name, level_of in pairs(scoring.levels) do
-    local held_out = conformal.held_out()
-    for position, fold in ipairs(folds) do
-      local level = level_of(data, fold.test, scores[position])
-      held_out:add(conformal.conformity(level.scores, level.label), level.group)
-    end
-    calibration[name] = held_out:calibrate()
-  end
-  return calibration
+  local test <close> = pipeline.transform(fitted, features, data.origins, fold.test)
+  return fitted.last.models[fitted.last.chosen]:apply(test)
 end
 
 ---@param arm foschia.Arm
@@ -75,13 +60,11 @@ end
 ---@param tables foschia.Table[] of each candidate
 ---@param rows integer[] those that train
 ---@param seed integer
----@param resources_for fun(learner: foschia.Spec, inner_fit: string): foschia.Resources?
----@return integer choice the best candidate, and the first among equals
----@return number[] means of each candidate's scores
----@return foschia.Calibration of the choice
-function inner.run(arm, data, tables, rows, seed, resources_for)
-  local tuning = arm.tuning or { folds = FOLDS }
-  local metric = metrics.to_tune_by(tuning, lists.pick(data.label, rows))
+---@param workplace foschia.Workplace the outer fit's
+---@return foschia.FitResult result with its choice, inner scores and calibration
+function inner.run(arm, data, tables, rows, seed, workplace)
+  local outcome, tuning = outcomes.of(data.truth), arm.tuning or { folds = FOLDS }
+  local metric = tuning.metric or outcome.tuning_metric(data.truth, rows)
   local folds, means = folds_of(data, rows, tuning.folds, seed), {}
   local choice, best
   for index, candidate in ipairs(arm.candidates) do
@@ -89,24 +72,29 @@ function inner.run(arm, data, tables, rows, seed, resources_for)
     local scores = lists.map(folds, function(fold, position)
       local label = ("%sinner fold %d"):format(
         arm.tuning and ("candidate '%s', "):format(candidate.name) or "", position)
-      local done, own = pcall(predict, candidate.stages, data, tables[index], fold,
-        resources_for(candidate.stages.learner, label))
+      local done, own = pcall(predict, candidate.pipeline, data, tables[index], fold,
+        { label = workplace.label .. ", " .. label, store = workplace.store })
       if not done then
         error(("%s: %s"):format(label, own), 0)
       end
       collectgarbage() -- the models are larger than the collector knows
-      values[position] = scoring.metric(data, scoring.levels.cases(data, fold.test, own), metric)
+      values[position] = outcome.value({ sample = data, rows = fold.test }, own, metric)
       return own
     end)
     means[index] = sample.mean(values)
     if means[index] ~= means[index] then
       error(("no inner fold has two classes, so %s cannot choose. Ask fos.tune for fewer folds")
         :format(metric), 0)
-    elseif not choice or means[index] > means[choice] + 1e-12 then
+    elseif not choice or means[index] > means[choice] + LEAST_GAIN then
       choice, best = index, scores
     end
   end
-  return choice, means, calibrate(data, folds, best)
+  local calibrator = outcome.calibrator(data)
+  for position, fold in ipairs(folds) do
+    calibrator.add_scores(fold.test, best[position])
+  end
+  return { choice = choice, inner_scores = means, calibration = calibrator.finish(),
+    tuned_by = arm.tuning and metric }
 end
 
 return inner

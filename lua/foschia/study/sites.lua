@@ -16,7 +16,7 @@ local sites = {}
 local Tally = {}
 Tally.__index = Tally
 
----@param fit foschia.Fit|foschia.BaselineFit
+---@param fit foschia.Fit
 function Tally:add(fit)
   local on = self.prepared[fit.task.dataset]
   local tally = self.tallies[fit.task.dataset][fit.task.baseline or fit.task.arm]
@@ -24,9 +24,8 @@ function Tally:add(fit)
     return
   end
   for position, row in ipairs(on.folds.test_rows[fit.task.fold]) do
-    local is_right = fit.outcome.cases.winners[position] == on.label[row]
     tally.tested[row] = (tally.tested[row] or 0) + 1
-    tally.right[row] = (tally.right[row] or 0) + (is_right and 1 or 0)
+    tally.right[row] = (tally.right[row] or 0) + fit.result.cases.hits[position]
   end
 end
 

@@ -19,7 +19,7 @@ local spreads = {}
 function spreads.series(plan, fits)
   local all, by_title, is_distinct = {}, {}, {}
   for _, fit in ipairs(fits) do
-    local solutions, name = fit.outcome.solutions or {}, plan.arms[fit.task.arm].name
+    local solutions, name = fit.result.solutions or {}, plan.arms[fit.task.arm].name
     for index, solution in ipairs(solutions) do
       local title =
         #solutions == 1 and name or name .. " " .. solution.name:gsub("^%l", string.upper)
@@ -27,9 +27,9 @@ function spreads.series(plan, fits)
         by_title[title] = { title = title, points = {}, kilobytes = {}, seconds = {} }
         all[#all + 1] = by_title[title]
       end
-      table.insert(by_title[title].points, fit.outcome.front[solution.position])
+      table.insert(by_title[title].points, fit.result.front[solution.position])
       table.insert(by_title[title].kilobytes, solution.bytes / 1000)
-      table.insert(by_title[title].seconds, fit.outcome.seconds)
+      table.insert(by_title[title].seconds, fit.result.seconds)
       -- A chosen solution that is always First needs no lines of its own.
       is_distinct[title] =
         is_distinct[title] or index > 1 or #solutions == 1 or solution.position > 1
@@ -53,12 +53,12 @@ end
 ---@return string
 function spreads.performance(all, prepared, floors)
   local rows = { { "Model", "Rows", "Accuracy", "Class", "Precision", "Recall", "F1-score" } }
-  local present = lists.distinct(prepared.label)
+  local present = lists.distinct(prepared.truth.label)
   table.sort(present)
   for _, series in ipairs(all) do
     for position, side in ipairs(series.points[1].train and { "train", "test" } or { "test" }) do
       for _, class in ipairs(present) do
-        local row = { "", "", "", prepared.classes[class] }
+        local row = { "", "", "", prepared.truth.classes[class] }
         if class == present[1] then
           row[1], row[2] = position == 1 and series.title or "", side:gsub("^%l", string.upper)
           row[3] = spread(series, 3, function(point) return point[side].accuracy end)
@@ -124,14 +124,14 @@ end
 function spreads.choices(arm, fits)
   local tested = lists.filter(fits, function(fit) return fit.task.fold > 0 end)
   local final = fits[#tested + 1]
-  local tuned_by = lists.distinct(lists.map(tested, function(fit) return fit.outcome.tuned_by end))
+  local tuned_by = lists.distinct(lists.map(tested, function(fit) return fit.result.tuned_by end))
   local header = { "Candidate", "Inner " .. table.concat(tuned_by, " or "), "Chosen" }
   return alignment.columns(lists.join({ header },
     lists.map(arm.candidates, function(candidate, index)
-      local scores = lists.map(tested, function(fit) return fit.outcome.inner_scores[index] end)
-      local chosen = lists.filter(tested, function(fit) return fit.outcome.choice == index end)
+      local scores = lists.map(tested, function(fit) return fit.result.inner_scores[index] end)
+      local chosen = lists.filter(tested, function(fit) return fit.result.choice == index end)
       return { candidate.name, sample.spread(scores, 3), ("in %d of %d%s"):format(#chosen, #tested,
-        final and final.outcome.choice == index and ", and on all rows" or "") }
+        final and final.result.choice == index and ", and on all rows" or "") }
     end)))
 end
 

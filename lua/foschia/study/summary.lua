@@ -1,14 +1,13 @@
 -- A study in words and tables: what is printed, and kept as summary.txt.
 local baselines = require "foschia.study.baselines"
 local conformal = require "foschia.statistics.conformal"
-local files = require "foschia.base.files"
 local headline = require "foschia.study.headline"
 local lists = require "foschia.base.lists"
-local metrics = require "foschia.study.metrics"
-local patients = require "foschia.outcome.patients"
+local marking = require "foschia.outcome.classes.marking"
+local metrics = require "foschia.outcome.classes.metrics"
 local spreads = require "foschia.study.spreads"
 local verdicts = require "foschia.study.verdicts"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local summary = {}
 
@@ -39,7 +38,7 @@ end
 ---@param prepared foschia.Prepared
 ---@return string
 local function describe_data(prepared)
-  local cases, classes = prepared.cases, #lists.distinct(prepared.label)
+  local cases, classes = prepared.cases, #lists.distinct(prepared.truth.label)
   local line = ("%s: %s%s, %d class%s; %s."):format(cases.name, counted(cases.count, "case"),
     prepared.patient and " of " .. counted(#lists.distinct(prepared.patient), "patient")
       or ", patients unknown", classes, classes == 1 and "" or "es", describe_split(prepared))
@@ -83,10 +82,10 @@ local function section(title, body)
 end
 
 ---@param prepared foschia.Prepared
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@return foschia.Headline
 local function headline_of(prepared, findings)
-  return headline.new(lists.pick(prepared.classes, prepared.label), findings)
+  return headline.new(lists.pick(prepared.truth.classes, prepared.truth.label), findings)
 end
 
 ---The main score beside the baselines'. Frozen models first say what they could not answer.
@@ -102,7 +101,7 @@ local function opening(plan, fits, main)
   local said = {}
   for _, fit in ipairs(plan.verb == "evaluate" and fits or {}) do
     local name = plan.arms[fit.task.arm].name
-    said = lists.join(said, main:about_answers(name, fit.outcome.declined))
+    said = lists.join(said, main:about_answers(name, fit.result.declined))
   end
   said[1] = said[1] or ("The %s is %s%s%s."):format(next_best
     and ("highest %s, that of %s,"):format(main:metric_name(), best.model) or main:metric_name(),
@@ -113,7 +112,7 @@ end
 
 ---@param all foschia.Series[]
 ---@param prepared foschia.Prepared
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@return string
 local function performance(all, prepared, findings)
   return spreads.performance(all, prepared, baselines.beside({},
@@ -135,18 +134,18 @@ local function examples(plan, prepared, fits)
     end
   end
   return lists.map(shown, function(fit, arm)
-    local own, file = plan.arms[arm], files.stem(fit.task.path) .. ".json"
+    local own, file = plan.arms[arm], fit.task.file
     return section(("%s%s, %s:"):format(own.name,
-      own.tuning and (" (%s)"):format(own.candidates[fit.outcome.choice].name) or "",
+      own.tuning and (" (%s)"):format(own.candidates[fit.result.choice].name) or "",
       fit.task.fold == 0
-        and "fitted on all rows and saved as " .. (plan.verb == "fit" and file or "models/" .. file)
-        or ("as chosen in fold %s, trial 1"):format(prepared.folds.names[1])), fit.outcome.words)
+        and "fitted on all rows and saved as " .. file
+        or ("as chosen in fold %s, trial 1"):format(prepared.folds.names[1])), fit.result.words)
   end)
 end
 
 ---Unless each patient has one case, which would repeat the cases' tables.
 ---@param prepared foschia.Prepared
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@param leading string the metric that comes first
 ---@return string[]
 local function by_patient(prepared, findings, leading)
@@ -154,7 +153,7 @@ local function by_patient(prepared, findings, leading)
   if count == 0 or count == prepared.cases.count then
     return {}
   end
-  local mixed = count - #patients.to_score(prepared, lists.range(prepared.cases.count))
+  local mixed = count - #marking.patients(prepared, lists.range(prepared.cases.count))
   local left_out = mixed > 0 and ("Left out, as their cases differ in class: %d of %d patients.\n")
     :format(mixed, count) or ""
   return lists.join({
@@ -172,7 +171,7 @@ end
 local function about_sets(plan, fits)
   local warnings = {}
   for _, fit in ipairs(fits) do
-    warnings[#warnings + 1] = conformal.warning(fit.outcome.calibration.cases, plan.coverage)
+    warnings[#warnings + 1] = conformal.warning(fit.result.calibration.cases, plan.coverage)
   end
   return ("Prediction sets were asked to hold the true class in %g%% of cases. set_coverage is how "
     .. "often they\ndid, set_size their mean number of classes, and set_single the share that name "
@@ -183,7 +182,7 @@ end
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared
 ---@param fits foschia.Fit[]
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@param leading string the metric that comes first
 ---@return string[]
 local function test_scores(plan, prepared, fits, findings, leading)
@@ -216,12 +215,12 @@ end
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared
 ---@param fits foschia.Fit[]
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@return string[]
 local function one_dataset(plan, prepared, fits, findings)
   local all, main = spreads.series(plan, fits), headline_of(prepared, findings)
   local over = "mean ± SD over " .. counted(#all[1].points, "fit")
-  local has_large = lists.filter(plan.arms, function(arm) return arm.is_large end)[1]
+  local has_large = lists.filter(plan.arms, function(arm) return arm.takes_all_threads end)[1]
   local has_sweep = lists.filter(plan.arms, function(arm) return arm.point end)[1]
   return lists.join(opening(plan, fits, main), has_large and {
     section(("Accuracy, size and time (%s)"):format(over), spreads.costs(all)),
@@ -237,12 +236,12 @@ end
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@param fits foschia.Fit[]
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@return string[]
 local function many_datasets(plan, prepared, fits, findings)
   local has_rare_class = {}
   for _, one in ipairs(prepared) do
-    has_rare_class[one.cases.name] = metrics.has_rare_class(metrics.count_classes(one.label))
+    has_rare_class[one.cases.name] = metrics.has_rare_class(metrics.count_classes(one.truth.label))
   end
   local balanced = lists.filter(baselines.beside(findings.estimates, findings.baseline_estimates),
     function(row)
@@ -265,7 +264,7 @@ end
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@param fits foschia.Fit[]
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@return string[] sections
 function summary.of(plan, prepared, fits, findings)
   local sections = #prepared == 1 and one_dataset(plan, prepared[1], fits, findings)
@@ -276,7 +275,7 @@ end
 ---@param plan foschia.Plan
 ---@param cohort foschia.Prepared
 ---@param fits foschia.Fit[]
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@return string[] sections
 function summary.of_evaluation(plan, cohort, fits, findings)
   local main = headline_of(cohort, findings)
@@ -292,8 +291,8 @@ function summary.text(sections)
 end
 
 ---@param plan foschia.Plan
----@param grouped foschia.Study
----@param own foschia.Study
+---@param grouped foschia.StudyResult
+---@param own foschia.StudyResult
 ---@return string
 function summary.of_splits(plan, grouped, own)
   local leaks = own.leaks > 0 and ("The data's own split has %d of its patients or images on both "

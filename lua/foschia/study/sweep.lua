@@ -24,7 +24,7 @@ local METRICS = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" }
 
 ---@class foschia.Tuned
 ---@field kind "tune"
----@field candidates { name: string, stages: foschia.Pipeline }[]
+---@field candidates foschia.Candidate[]
 ---@field folds integer
 ---@field metric string? by default, it depends on the training rows
 
@@ -215,10 +215,11 @@ function sweep.tune(options)
     if one.model.kind ~= "pipeline" then
       check.refuse("models", "fos.tune: '%s' is tuned itself; list its candidates here", one.name)
     end
-    return { name = one.name, stages = one.model }
+    return { name = one.name, pipeline = one.model }
   end)
-  return #candidates == 1 and candidates[1].stages or { kind = "tune", candidates = candidates,
-    folds = options.folds or 5, metric = options.metric }
+  return #candidates == 1 and candidates[1].pipeline
+    or { kind = "tune", candidates = candidates, folds = options.folds or 5,
+      metric = options.metric }
 end
 
 return sweep

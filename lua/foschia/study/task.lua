@@ -1,10 +1,11 @@
--- One fit and its scores. This runs in a worker's own Lua state. An outcome depends on the task's
+-- One fit and its scores. This runs in a worker's own Lua state. A result depends on the task's
 -- inputs alone, and names no case, patient, data set or model.
-local files = require "foschia.base.files"
 local inner = require "foschia.study.inner"
 local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
+local origins = require "foschia.pipeline.origins"
+local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local profile = require "foschia.pipeline.profile"
@@ -13,23 +14,18 @@ local scoring = require "foschia.study.scoring"
 local seen = require "foschia.pipeline.seen"
 
 ---What the tasks on one data set need.
----@class foschia.SharedData
+---@class foschia.SharedData: foschia.Sample
 ---@field name string
 ---@field synthetic boolean
 ---@field has_images boolean
 ---@field reading table? how its images were read
----@field classes string[]
----@field positive integer?
+---@field roles foschia.Roles?
 ---@field folds foschia.Folds
----@field label integer[]
----@field group integer[] shared by the rows that stay together
----@field patient integer[]?
 ---@field origins foschia.Origins
 
 ---@class foschia.Shared
 ---@field datasets foschia.SharedData[]
 ---@field arms foschia.Arm[]
----@field all_classes string[] those that have a column in predictions.csv
 ---@field noise number[]
 ---@field reference_conditions integer
 ---@field keep_weights boolean
@@ -37,17 +33,21 @@ local seen = require "foschia.pipeline.seen"
 
 ---@class foschia.Task
 ---@field dataset integer
----@field arm integer
+---@field arm integer?
+---@field baseline string? its name, in place of `arm`
 ---@field fold integer the one held out; 0 to fit on all rows
 ---@field trial integer
----@field seed integer
----@field tables integer[] the position of each candidate's features among the study's tables
----@field path string of its model file
----@field baseline string? its name, in place of `arm`
+---@field seed integer?
+---@field tables integer[]? the position of each candidate's features among the study's tables
+---@field learnt table<integer, foschia.Spec[]>? the stages that made them, where those have learnt
+---@field file string? the name of its model among the run's files
+---@field arrays string? where it may put arrays that are too large to hand back
 
 ---A fit on all rows has none of the fields of foschia.Scored.
----@class foschia.Outcome: foschia.Scored
----@field model string the chosen solution's model file
+---@class foschia.FitResult: foschia.Scored
+---@field text string? the chosen solution's model file
+---@field document table? instead, as data, if it has yet to be calibrated
+---@field failure string? why the fit stopped early, with that as its best model so far
 ---@field words string that solution, described
 ---@field seen foschia.Seen as yet of its training rows alone
 ---@field features string[] those that its learner saw
@@ -61,96 +61,108 @@ local seen = require "foschia.pipeline.seen"
 ---@param data foschia.SharedData
 ---@param rows integer[] those that trained
 ---@param training foschia.Table their features
----@param fitted foschia.Fitted
+---@param fitted foschia.NewlyFitted
 ---@return foschia.Profile
 local function profile_of(data, rows, training, fitted)
+  local strata = outcomes.of(data.truth).strata(data.truth)
   -- Images give their unselected features for nothing, but a table need not have those columns.
-  local is_all_measured = data.has_images and not fitted.transformers[1]
+  local is_all_measured = data.has_images and not fitted.is_transformed
   return profile.of {
     features = fitted.training,
     measured = is_all_measured and training or fitted.training,
-    relied_on = model_file.relied_on(fitted.models[fitted.chosen], data.classes, fitted.features),
-    classes = lists.pick(data.classes, lists.pick(data.label, rows)),
+    relied_on = model_file.relied_on(fitted, data.truth),
+    classes = lists.pick(strata.names, lists.pick(strata.of_row, rows)),
     group = lists.pick(data.group, rows),
   }
+end
+
+---@param data foschia.SharedData
+---@param candidate foschia.Candidate
+---@param learnt foschia.Spec[]?
+---@return foschia.Pipeline
+local function pipeline_of(data, candidate, learnt)
+  if not data.has_images then
+    -- Nobody knows how a feature table was made, so its models must not claim an extractor.
+    return pipeline.with_image_stages(candidate.pipeline, {})
+  end
+  return learnt and pipeline.with_image_stages(candidate.pipeline, learnt) or candidate.pipeline
 end
 
 ---@param shared foschia.Shared
 ---@param tables foschia.Table[] of each candidate
 ---@param task foschia.Task
----@param resources_for fun(learner: foschia.Spec, inner_fit: string?): foschia.Resources?
----@return foschia.Outcome
-local function run(shared, tables, task, resources_for)
+---@param workplace foschia.Workplace
+---@return foschia.FitResult
+local function run(shared, tables, task, workplace)
   local started = native.now()
   local data, arm = shared.datasets[task.dataset], shared.arms[task.arm]
   local test_rows = data.folds.test_rows[task.fold] or {}
-  local rows = lists.others(test_rows, #data.label)
-  local outcome = { choice = 1 }
+  local rows = lists.others(test_rows, #data.group)
+  local result = { choice = 1 }
   -- Untuned, the fit on all rows is calibrated by the study's own folds.
   if arm.tuning or shared.coverage and task.fold > 0 then
-    outcome.choice, outcome.inner_scores, outcome.calibration =
-      inner.run(arm, data, tables, rows, task.seed, resources_for)
+    result = inner.run(arm, data, tables, rows, task.seed, workplace)
   end
-  local stages, features = arm.candidates[outcome.choice].stages, tables[outcome.choice]
-  if not data.has_images then
-    -- Nobody knows how a feature table was made, so its models must not claim an extractor.
-    stages = pipeline.with(stages, { extractors = {} })
-  end
+  local features = tables[result.choice]
   local training <close> = features:take(rows)
-  local origins = pipeline.origins_of(data.origins, rows, data.folds.method == "by_patient")
-  local fitted = pipeline.fit(stages, training, origins, task.seed, resources_for(stages.learner))
-  outcome.seconds = native.now() - started
-  local text = model_file.encode(stages, fitted, fitted.chosen, data)
-  ---@param position integer
-  ---@return string
-  local function encode(position)
-    return position == fitted.chosen and text or model_file.encode(stages, fitted, position, data)
-  end
-  local chosen = fitted.models[fitted.chosen]
-  outcome.model = model_file.with(text, { profile = profile_of(data, rows, training, fitted) })
-  outcome.words = chosen:describe(data.classes)
-  outcome.features = fitted.features
+  local fitted = pipeline.fit(
+    pipeline_of(data, arm.candidates[result.choice], task.learnt[result.choice]),
+    { features = training, workplace = workplace,
+      origins = origins.take(data.origins, rows, data.folds.method == "by_patient") }, task.seed)
+  result.seconds, result.features = native.now() - started, fitted.features
+
+  local last, document = fitted.last, model_file.document(fitted, fitted.last.chosen, data)
+  local chosen, bare = last.models[last.chosen], model_file.encode(document)
+  result.words, result.failure = chosen:describe(data.truth.classes), last.failure
   -- A salt from the model's own text differs between models, and keeps a run repeatable.
-  outcome.seen = seen.of_rows(native.hash(outcome.model), training, fitted.inputs,
-    model_file.features_in_rules { transformers = fitted.transformers, model = chosen,
-      classes = data.classes })
-  if chosen:arrays() and (task.fold == 0 or shared.keep_weights or fitted.failure) then
-    chosen:write_arrays(model_file.arrays_path(task.path))
+  result.seen = seen.of_rows(native.hash(bare), training, fitted.inputs,
+    model_file.features_in_rules(fitted, data.truth))
+  document.profile, document.roles = profile_of(data, rows, training, fitted), data.roles
+  document.calibration, document.coverage = result.calibration, shared.coverage
+  if task.fold == 0 then
+    result.document = document
+  else
+    result.text = model_file.encode(document)
   end
-  if fitted.failure then
-    files.write(task.path, outcome.model)
-    error(("%s\nThe best weights so far are kept as the model %s"):format(fitted.failure,
-      task.path), 0)
+  if chosen:arrays() and (task.fold == 0 or shared.keep_weights or last.failure) then
+    chosen:write_arrays(task.arrays)
   end
-  if task.fold > 0 then
-    local test <close> = pipeline.preprocess(fitted, features, data.origins, test_rows)
-    scoring.of_fit({ shared = shared, data = data, rows = test_rows, test = test,
-      calibration = outcome.calibration, outcome = outcome }, fitted, task.seed, encode)
+  if task.fold == 0 or last.failure then
+    return result
   end
-  return outcome
+
+  local test <close> = pipeline.transform(fitted, features, data.origins, test_rows)
+  local scored = scoring.of_fit({ sample = data, rows = test_rows, features = test,
+    coverage = shared.coverage, calibration = result.calibration, noise = shared.noise,
+    reference_conditions = shared.reference_conditions, seed = task.seed }, fitted,
+    function(position)
+      return position == last.chosen and #bare
+        or #model_file.encode(model_file.document(fitted, position, data))
+    end)
+  return plain.merged(result, scored)
 end
 
+---What a worker of a study starts with.
 ---@param shared_text string
 ---@param tables foschia.Table[]
----@param store foschia.Store? for large learners
----@return fun(task: string, checkpoint: string?): string
-return function(shared_text, tables, store)
+---@return fun(order: string): string
+return function(shared_text, tables)
   ---@type foschia.Shared
-  local shared = plain.decode(shared_text)
-  return function(text, checkpoint)
-    ---@type foschia.Task
-    local task = plain.decode(text)
+  local shared, store = plain.decode(shared_text), resources.store()
+  return function(text)
+    ---@type { task: foschia.Task, checkpoint: string? }
+    local order = plain.decode(text)
+    local task = order.task
     local data, arm = shared.datasets[task.dataset], shared.arms[task.arm]
     local rows = task.fold == 0 and "all rows"
       or ("fold %s, trial %d"):format(data.folds.names[task.fold], task.trial)
-    local done, outcome = pcall(run, shared, lists.pick(tables, task.tables), task,
-      function(learner, inner_fit)
-        local label = table.concat({ arm.name, rows, inner_fit }, ", ")
-        return resources.of_learner(learner, label, store, not inner_fit and checkpoint or nil)
-      end)
+    local place = ("model '%s' on %s, %s: "):format(arm.name, data.name, rows)
+    local done, result = pcall(run, shared, lists.pick(tables, task.tables), task,
+      { label = arm.name .. ", " .. rows, store = store, checkpoint = order.checkpoint })
     if not done then
-      error(("model '%s' on %s, %s: %s"):format(arm.name, data.name, rows, outcome), 0)
+      error(place .. tostring(result), 0)
     end
-    return plain.encode(outcome)
+    result.failure = result.failure and place .. result.failure
+    return plain.encode(result)
   end
 end

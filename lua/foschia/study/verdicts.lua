@@ -2,7 +2,7 @@
 local alignment = require "foschia.base.alignment"
 local baselines = require "foschia.study.baselines"
 local lists = require "foschia.base.lists"
-local metrics = require "foschia.study.metrics"
+local metrics = require "foschia.outcome.classes.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
 local sample = require "foschia.statistics.sample"
 
@@ -129,7 +129,7 @@ function verdicts.by_dataset(plan, prepared, fits, of_baselines)
     gathered[key].conditions[#gathered[key].accuracies] = conditions
   end
   for _, fit in ipairs(fits) do
-    local point = fit.outcome.front[fit.outcome.solutions[1].position]
+    local point = fit.result.front[fit.result.solutions[1].position]
     add(prepared[fit.task.dataset].cases.name, plan.arms[fit.task.arm].name,
       point.test.accuracy, point.size.conditions)
   end
@@ -157,20 +157,21 @@ function verdicts.across_datasets(rows)
   return pivot(rows, "dataset", "model", function(row) return interval("%.3f", row.mean, row) end)
 end
 
----@param findings foschia.Findings
+---@param findings foschia.Estimates
 ---@return string
 function verdicts.ranks(findings)
   local friedman = lists.filter(findings.tests, is_accuracy)[1]
   local rows = lists.map(lists.filter(findings.ranks, is_accuracy), function(row)
     return { row.model, ("%.2f"):format(row.mean_rank), row.p and p_value(row.p_holm) or "-" }
   end)
-  return alignment.columns(lists.join({ { "Model", "Mean rank", "p against the best (Holm)" } }, rows))
+  return alignment.columns(lists.join({ { "Model", "Mean rank", "p against the best (Holm)" } },
+    rows))
     .. ("Friedman's test that all rank alike: chi-squared %.2f, p %s\n"):format(friedman.statistic,
       p_value(friedman.p))
 end
 
 ---@param titles string[]
----@param studies foschia.Study[] of the same models
+---@param studies foschia.StudyResult[] of the same models
 ---@return string
 function verdicts.by_split(titles, studies)
   local rows = {}

@@ -1,23 +1,22 @@
--- Fuzzy clusters of images, volumes and tables. Each of them is a site, and the sites of a team may
--- collaborate.
-local arguments = require "foschia.cli.arguments"
+-- Fuzzy clusters of images, volumes and tables. Each of them is a point set, and those of a team
+-- may collaborate.
 local check = require "foschia.base.check"
 local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
 local file_names = require "foschia.base.file_names"
-local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local plugins = require "foschia.plugins.plugins"
-local segmentation = require "foschia.verbs.segmentation"
+local runs = require "foschia.run.run"
 local series_of = require "foschia.data.series"
+local shared = require "foschia.verbs.options"
 local spelling = require "foschia.data.spelling"
 
 local clustering = {}
 
 ---The points of an image are its pixels, with x varying fastest. Everything counts from 1.
----@class foschia.Site
+---@class foschia.PointSet
 ---@field name string
 ---@field ids string[]? of a table's points
 ---@field features string[]
@@ -25,14 +24,14 @@ local clustering = {}
 ---@field sweeps integer
 ---@field centres number[][] each cluster's, with a number for each feature
 ---@field package packed foschia.PackedSite
-local Site = {}
-Site.__index = Site
+local PointSet = {}
+PointSet.__index = PointSet
 
 ---@param point integer
 ---@param cluster integer
 ---@return number lower
 ---@return number upper the same for type-1
-function Site:membership(point, cluster)
+function PointSet:membership(point, cluster)
   if not (check.integer(1, self.points).accepts(point) and self.centres[cluster]) then
     check.refuse(nil, "%s has points from 1 to %d and clusters from 1 to %d", self.name,
       self.points, #self.centres)
@@ -45,7 +44,7 @@ end
 ---The cluster in which the midpoint of the point's membership is highest.
 ---@param point integer
 ---@return integer
-function Site:label(point)
+function PointSet:label(point)
   self:membership(point, 1)
   return self.packed.labels:byte(point)
 end
@@ -53,18 +52,18 @@ end
 ---@param asked table
 ---@param packed foschia.PackedSite
 ---@param clusters integer
----@return foschia.Site
-local function new_site(asked, packed, clusters)
+---@return foschia.PointSet
+local function new_point_set(asked, packed, clusters)
   local features = asked.table and asked.table:names() or { "value" }
-  local site = { name = asked.title, ids = asked.ids, features = features, packed = packed,
+  local point_set = { name = asked.title, ids = asked.ids, features = features, packed = packed,
     points = packed.points, sweeps = packed.sweeps }
-  site.centres = lists.map(lists.range(clusters), function(cluster)
+  point_set.centres = lists.map(lists.range(clusters), function(cluster)
     return lists.map(features, function(_, feature)
       return (string.unpack("d", packed.centres,
         ((cluster - 1) * #features + feature - 1) * string.packsize "d" + 1))
     end)
   end)
-  return setmetatable(site, Site)
+  return setmetatable(point_set, PointSet)
 end
 
 ---A team is a case's sequences if it has several, and otherwise a series of slices.
@@ -141,17 +140,17 @@ local function team_of_table(cases, options)
   end)
 end
 
----@param site foschia.Site
+---@param point_set foschia.PointSet
 ---@return string
-local function memberships_of(site)
+local function memberships_of(point_set)
   local header, rows = { "id", "cluster" }, {}
-  for cluster = 1, #site.centres do
+  for cluster = 1, #point_set.centres do
     header[#header + 1], header[#header + 2] = "lower_" .. cluster, "upper_" .. cluster
   end
-  for point, id in ipairs(site.ids) do
-    local cells = { id, site:label(point) }
-    for cluster = 1, #site.centres do
-      for _, bound in ipairs { site:membership(point, cluster) } do
+  for point, id in ipairs(point_set.ids) do
+    local cells = { id, point_set:label(point) }
+    for cluster = 1, #point_set.centres do
+      for _, bound in ipairs { point_set:membership(point, cluster) } do
         cells[#cells + 1] = ("%.7g"):format(bound)
       end
     end
@@ -160,22 +159,21 @@ local function memberships_of(site)
   return csv_file.text(header, rows)
 end
 
----@param folder string
----@param sites foschia.Site[]
-local function write(folder, sites)
+---@param run foschia.Run
+---@param point_sets foschia.PointSet[]
+local function write(run, point_sets)
   local centres = {}
-  local names = file_names(lists.map(sites, function(site) return site.name end))
-  files.make_folder(folder .. "/clusters")
-  for position, site in ipairs(sites) do
-    files.write(folder .. "/clusters/" .. names[position] .. (site.packed.extension or ".csv"),
-      site.packed.file or memberships_of(site))
-    for cluster, centre in ipairs(site.centres) do
-      for feature, name in ipairs(site.features) do
-        centres[#centres + 1] = { site.name, cluster, name, centre[feature] }
+  local names = file_names(lists.map(point_sets, function(point_set) return point_set.name end))
+  for position, point_set in ipairs(point_sets) do
+    run:write("clusters/" .. names[position] .. (point_set.packed.extension or ".csv"),
+      point_set.packed.file or memberships_of(point_set))
+    for cluster, centre in ipairs(point_set.centres) do
+      for feature, name in ipairs(point_set.features) do
+        centres[#centres + 1] = { point_set.name, cluster, name, centre[feature] }
       end
     end
   end
-  csv_file.write(folder .. "/centres.csv", { "site", "cluster", "feature", "centre" }, centres)
+  run:write_table("centres", { "site", "cluster", "feature", "centre" }, centres)
 end
 
 ---@type foschia.Validator
@@ -193,25 +191,25 @@ local VIEWS = {
 ---@field clusters integer? 3 by default
 ---@field clusterer foschia.Spec? fos.clusterer.cmeans() by default
 ---@field filters foschia.Spec[]? for images
----@field views string[][]? makes a site of each of these lists of a table's features
----@field by_site boolean? makes a site of each value of a table's column `site`
+---@field views string[][]? makes a point set of each of these lists of a table's features
+---@field by_site boolean? makes a point set of each value of a table's column `site`
 ---@field out string|true|nil a folder for the files, or true for a run folder; otherwise none
 
 ---@param options foschia.ClusterOptions
----@return foschia.Site[] sites team after team
+---@param invocation foschia.Invocation?
+---@return foschia.PointSet[] point_sets team after team
 ---@return string? folder
-function clustering.cluster(options)
+function clustering.cluster(options, invocation)
   options = check.options("fos.cluster", options, {
     data = check.required(check.made_by "dataset"),
     clusters = check.integer(2, native.max_clusters),
     clusterer = check.made_by "clusterer",
-    filters = segmentation.filters,
+    filters = shared.validators.filters,
     views = VIEWS,
     by_site = check.boolean,
-    out = segmentation.out,
+    out = shared.validators.out,
   })
   options.clusterer = options.clusterer or plugins.configure("clusterer", "cmeans")
-  arguments.refuse_unread()
   local cases, clusters = dataset.open(options.data), options.clusters or 3
   local has_images, parts = dataset.has_images(cases), options.views or options.by_site
   if has_images and parts or not has_images and options.filters
@@ -219,20 +217,20 @@ function clustering.cluster(options)
     check.refuse(nil, "fos.cluster: images take `filters`, and a table takes `views` or `by_site`")
   end
   local teams = has_images and teams_of_images(cases) or { team_of_table(cases, options) }
-  local folder = segmentation.make_folder(options.out, "cluster")
-  local sites = {}
+  local run <close> = runs.open(options.out, "cluster", invocation)
+  local point_sets = {}
   for _, team in ipairs(teams) do
     local results = native.cluster { point_sets = team, clusterer = options.clusterer,
       clusters = clusters, filters = options.filters, cohort = cases.cohort,
-      any_colour = cases.colour == "luma", files = folder ~= nil }
+      any_colour = cases.colour == "luma", files = run.path ~= nil }
     for position, packed in ipairs(results) do
-      sites[#sites + 1] = new_site(team[position], packed, clusters)
+      point_sets[#point_sets + 1] = new_point_set(team[position], packed, clusters)
     end
   end
-  if folder then
-    write(folder, sites)
+  if run.path then
+    write(run, point_sets)
   end
-  return sites, folder
+  return point_sets, run.path
 end
 
 return clustering

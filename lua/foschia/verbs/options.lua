@@ -1,53 +1,54 @@
--- The options that several verbs share, each of which the command line may override.
-local arguments = require "foschia.cli.arguments"
+-- The options that several verbs share.
 local check = require "foschia.base.check"
 local conformal = require "foschia.statistics.conformal"
+local lists = require "foschia.base.lists"
 
 local options = {}
 
 ---@type table<string, foschia.Validator>
-options.rules = {
+options.validators = {
   adapt = check.boolean,
   answer = check.one_of { "sure", "always" },
   coverage = conformal.coverage,
+  data = check.required(check.made_by "dataset"),
+  filters = {
+    domain = "a list of filters",
+    accepts = function(value)
+      return type(value) == "table" and not value.kind
+        and #lists.filter(value, check.made_by("filter").accepts) == #value
+    end,
+  },
+  keep_weights = check.boolean,
+  layer = check.text,
+  note = check.text,
+  out = {
+    domain = "a folder's name, or true or false",
+    accepts = function(value)
+      return type(value) == "boolean" or type(value) == "string" and value ~= ""
+    end,
+  },
   per = check.one_of { "case", "patient" },
   positive = {
     domain = "the name of a class",
     accepts = function(value) return type(value) == "string" or type(value) == "number" end,
   },
+  published = check.text,
+  quiet = check.boolean,
   reused_ids = check.boolean,
+  weights = check.text,
 }
 
----An argument's text, unless the recipe declared that name for a purpose of its own.
----@param name string
----@return string?
-function options.typed(name)
-  return not arguments.is_declared(name) and arguments.take(name) or nil
-end
-
----Checks a verb's options, and merges the command line into the shared ones.
 ---@param verb string
 ---@param given any
----@param rules table<string, foschia.Validator> the verb's own
----@param shared string[]
----@return table
-function options.checked(verb, given, rules, shared)
+---@param shared string[] the names of those above that it takes
+---@param own table<string, foschia.Validator>?
+---@return table copy
+function options.checked(verb, given, shared, own)
+  local validators = own or {}
   for _, name in ipairs(shared) do
-    rules[name] = options.rules[name]
+    validators[name] = options.validators[name]
   end
-  local made = check.options(verb, given, rules)
-  for _, name in ipairs(shared) do
-    local text = name ~= "positive" and options.typed(name)
-    if name == "positive" then
-      made.positive = arguments.take(name) or made.positive and tostring(made.positive)
-    elseif text then
-      made[name] = arguments.literal(text)
-      if not rules[name].accepts(made[name]) then
-        check.fail('%s= must be %s, not "%s"', name, rules[name].domain, text)
-      end
-    end
-  end
-  return made
+  return check.options("fos." .. verb, given, validators)
 end
 
 return options

@@ -1,6 +1,9 @@
 local arguments = require "foschia.cli.arguments"
-local audit = require "foschia.audit.audit"
+local audit = require "foschia.verbs.audit"
 local dataset = require "foschia.data.dataset"
+local invocation = require "foschia.cli.invocation"
+local overrides = require "foschia.cli.overrides"
+local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
@@ -13,6 +16,14 @@ return {
   end,
   run = function(given)
     arguments.parse(given.words)
-    audit.run(dataset.new(given.data))
+    local data = overrides.dataset(dataset.new(given.data))
+    arguments.refuse_unread()
+    local summary, folder, failure =
+      audit.run({ data = data, out = invocation.out(true) }, invocation.current())
+    terminal.print(summary)
+    terminal.say("\nThe results are in " .. folder)
+    if failure then
+      error(failure, 0)
+    end
   end,
 }

@@ -6,6 +6,7 @@ local hub = require "foschia.cache.hub"
 local lists = require "foschia.base.lists"
 local progress = require "foschia.base.progress"
 local quota = require "foschia.cache.quota"
+local terminal = require "foschia.cli.terminal"
 
 ---A folder of the cache.
 ---@class foschia.CachePart
@@ -61,7 +62,7 @@ local function show()
     kinds[#kinds + 1] = files.mode(path) == "directory" and part(name, path) or nil
   end
   local others = lists.filter(results, function(one) return one.path ~= quota.folder() end)
-  files.print(hub.cache_folder(), "\n",
+  terminal.print(hub.cache_folder(), "\n",
     section(("Results, up to %s"):format(megabytes(quota.limit())), lists.join(kinds, others)),
     section("Downloads", downloads))
 end

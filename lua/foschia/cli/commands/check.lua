@@ -1,6 +1,6 @@
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
-local settings = require "foschia.base.settings"
+local conformance = require "foschia.cli.conformance"
 
 ---@type foschia.Command
 return {
@@ -18,7 +18,7 @@ return {
   end,
   run = function(given)
     arguments.parse(given.words)
-    local failures, count = require("foschia.cli.conformance").run(given.module, settings.arguments,
+    local failures, count = conformance.run(given.module, arguments.typed,
       { seconds = given.timeout or 20, strict = given.strict, samples = given.sample })
     if failures > 0 then
       check.fail("%s failed %d of %d checks", given.module, failures, count)

@@ -3,7 +3,9 @@ local arguments = require "foschia.cli.arguments"
 local dataset = require "foschia.data.dataset"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
+local overrides = require "foschia.cli.overrides"
 local plugins = require "foschia.plugins.plugins"
+local terminal = require "foschia.cli.terminal"
 
 local common = {}
 
@@ -15,7 +17,8 @@ local LINES_A_WRITE = 256
 function common.data_of(words)
   local has_mask = words[2] and (files.mode(words[2]) or not words[2]:find "^[%a_][%w_]*=")
   arguments.parse { table.unpack(words, has_mask and 3 or 2) }
-  return has_mask and dataset.one_case(words[1], words[2]) or dataset.new(words[1])
+  return overrides.dataset(has_mask and dataset.one_case(words[1], words[2])
+    or dataset.new(words[1]))
 end
 
 ---@param count integer
@@ -27,7 +30,7 @@ function common.print_rows(count, line_of)
       local line = line_of(row)
       lines[#lines + 1] = line and line .. "\n"
     end
-    files.print(table.concat(lines))
+    terminal.print(table.concat(lines))
   end
 end
 
@@ -46,7 +49,7 @@ function common.configured_by_arguments(kind, name, shorthands)
   for _, param in ipairs(schema) do
     local text = param.name ~= "label" and arguments.take(param.name) -- that is the data set's
     if text then
-      params[param.name] = param.is_list and arguments.list(text) or arguments.literal(text)
+      params[param.name] = param.is_list and lists.parse(text) or arguments.literal(text)
     end
   end
   return plugins.configure(kind, name, params)

@@ -1,3 +1,6 @@
+local arguments = require "foschia.cli.arguments"
+local recipe = require "foschia.cli.recipe"
+
 ---@type foschia.Command
 return {
   summary = "Score a saved model on another cohort, with intervals.",
@@ -11,10 +14,7 @@ return {
       :args "*"
   end,
   run = function(given)
-    require("foschia.cli.arguments").parse(given.words)
-    require("foschia.study.evaluation").evaluate {
-      model = given.model,
-      data = require("foschia.data.dataset").new(given.data),
-    }
+    arguments.parse(given.words)
+    recipe.evaluate { model = given.model, data = recipe.dataset(given.data) }
   end,
 }

@@ -1,3 +1,10 @@
+local arguments = require "foschia.cli.arguments"
+local common = require "foschia.cli.commands.common"
+local explanation = require "foschia.verbs.explanation"
+local invocation = require "foschia.cli.invocation"
+local overrides = require "foschia.cli.overrides"
+local terminal = require "foschia.cli.terminal"
+
 ---@type foschia.Command
 return {
   summary = "Say why each case got its class: the deciding rules, or where a network looked.",
@@ -8,7 +15,9 @@ return {
       .. "elsewhere than the last convolution."):argname "DATA":args "+"
   end,
   run = function(given)
-    local data = require("foschia.cli.commands.common").data_of(given.words)
-    require("foschia.explain.explain").show { model = given.model, data = data }
+    local options = overrides.options({ model = given.model, data = common.data_of(given.words),
+      out = invocation.folder }, { "adapt", "layer", "weights" })
+    arguments.refuse_unread()
+    explanation.show(options, terminal.print)
   end,
 }

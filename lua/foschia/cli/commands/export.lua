@@ -1,5 +1,6 @@
 local arguments = require "foschia.cli.arguments"
-local files = require "foschia.base.files"
+local export = require "foschia.export.export"
+local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
@@ -13,6 +14,6 @@ return {
     arguments.parse(given.words)
     local name = arguments.take "name"
     arguments.refuse_unread()
-    files.print(require("foschia.export.export").source { model = given.model, name = name })
+    terminal.print(export.source { model = given.model, name = name })
   end,
 }

@@ -1,13 +1,15 @@
+local arguments = require "foschia.cli.arguments"
 local common = require "foschia.cli.commands.common"
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
-local files = require "foschia.base.files"
+local failures = require "foschia.data.failures"
+local images = require "foschia.verbs.images"
 local lists = require "foschia.base.lists"
 local preprocessing = require "foschia.params.preprocessing"
 local progress = require "foschia.base.progress"
 local tabular = require "foschia.data.tabular"
-local verbs = require "foschia.verbs.verbs"
+local terminal = require "foschia.cli.terminal"
 
 ---The columns that go before the extracted ones.
 ---@param data foschia.Dataset
@@ -48,7 +50,8 @@ return {
   run = function(given)
     local data = common.data_of(given.words)
     local extractor = common.configured_by_arguments("extractor", "radiomics", { "settings" })
-    local cases = verbs.open_images(data)
+    arguments.refuse_unread()
+    local cases = images.open(data)
     dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
     local header, carried = carried_columns(data, cases)
     local has_header = false
@@ -59,7 +62,7 @@ return {
         if part.failed[row] then
           return nil
         elseif not has_header then
-          files.print(csv.row(lists.join(header, part.features:names())), "\n")
+          terminal.print(csv.row(lists.join(header, part.features:names())), "\n")
           has_header = true
         end
         local cells = lists.map(carried, function(column) return csv.cell(column[row]) end)
@@ -67,6 +70,6 @@ return {
         return table.concat(cells, ",")
       end)
     end)
-    extraction.refuse_failures(cases, extracted, "the output lacks them")
+    failures.refuse(cases, extracted, "the output lacks them")
   end,
 }

@@ -1,4 +1,5 @@
 local lists = require "foschia.base.lists"
+local run = require "foschia.cli.commands.run"
 
 ---@type foschia.Command
 return {
@@ -9,7 +10,7 @@ return {
     parser:argument("words", "The arguments of recipes/fit.lua."):argname "name=value":args "*"
   end,
   run = function(given)
-    require("foschia.cli.commands.run").run {
+    run.run {
       recipe = given.bundled .. "/fit.lua",
       words = lists.join({ "data=" .. given.data }, given.words),
       bundled = given.bundled,

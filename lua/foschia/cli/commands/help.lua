@@ -1,8 +1,8 @@
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
-local files = require "foschia.base.files"
 local help = require "foschia.cli.help"
 local lists = require "foschia.base.lists"
+local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
@@ -19,11 +19,11 @@ return {
       check.fail "--format writes the whole reference, so it takes no NAME"
     elseif given.format then
       local render = require("foschia.cli.reference." .. given.format)
-      files.print(render(require("foschia.cli.reference.reference").gather(given.parser)))
+      terminal.print(render(require("foschia.cli.reference.reference").gather(given.parser)))
     elseif not given.name or given.parsers[given.name] then
-      files.print((given.parsers[given.name] or given.parser):get_help(), "\n")
+      terminal.print((given.parsers[given.name] or given.parser):get_help(), "\n")
     else
-      files.print(help.about(given.name, lists.sorted_keys(given.parsers)))
+      terminal.print(help.about(given.name, lists.sorted_keys(given.parsers)))
     end
   end,
 }

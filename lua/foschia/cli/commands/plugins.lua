@@ -1,10 +1,10 @@
-local files = require "foschia.base.files"
 local help = require "foschia.cli.help"
+local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
   summary = "List the plugins.",
   run = function()
-    files.print(help.list())
+    terminal.print(help.list())
   end,
 }

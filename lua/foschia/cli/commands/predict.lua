@@ -1,17 +1,23 @@
+local answers = require "foschia.outcome.classes.answers"
+local arguments = require "foschia.cli.arguments"
+local common = require "foschia.cli.commands.common"
+local csv = require "foschia.base.csv"
+local lists = require "foschia.base.lists"
+local overrides = require "foschia.cli.overrides"
+local prediction = require "foschia.verbs.prediction"
+local predictions = require "foschia.outcome.classes.predictions"
+local progress = require "foschia.base.progress"
+local terminal = require "foschia.cli.terminal"
+
 ---@param given table
 local function run(given)
-  local answers = require "foschia.pipeline.answers"
-  local common = require "foschia.cli.commands.common"
-  local csv = require "foschia.base.csv"
-  local lists = require "foschia.base.lists"
-  local predictions = require "foschia.outcome.predictions"
-  local progress = require "foschia.base.progress"
-
-  local answered =
-    require("foschia.verbs.verbs").score { model = given.model, data = common.data_of(given.words) }
+  local options = overrides.options({ model = given.model, data = common.data_of(given.words) },
+    overrides.OF_PREDICT)
+  arguments.refuse_unread()
+  local answered = prediction.score(options)
   local classes, set_of = answered.classes, answered.set_of
   local format = predictions.formatter(classes)
-  require("foschia.base.files").print(csv.row(lists.join({ "id" }, predictions.header(classes),
+  terminal.print(csv.row(lists.join({ "id" }, predictions.header(classes),
     { "reason" }, set_of and { "set" })), "\n")
   common.print_rows(#answered.ids, function(row)
     local declined = answered.declined[row]

@@ -1,5 +1,7 @@
-local files = require "foschia.base.files"
-local settings = require "foschia.base.settings"
+local invocation = require "foschia.cli.invocation"
+local report = require "foschia.report.report"
+local runs = require "foschia.run.run"
+local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
@@ -9,7 +11,7 @@ return {
     parser:argument("folder", "The folder of a finished run."):argname "DIR"
   end,
   run = function(given)
-    require("foschia.run.run_folder").check()
-    files.print(require("foschia.report.report").write(given.folder, settings.out), "\n")
+    runs.check(invocation.folder)
+    terminal.print(report.write(given.folder, invocation.folder), "\n")
   end,
 }

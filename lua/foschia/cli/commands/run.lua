@@ -1,6 +1,8 @@
 local arguments = require "foschia.cli.arguments"
+local builds = require "foschia.cache.builds"
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
+local invocation = require "foschia.cli.invocation"
 local native = require "foschia.native"
 local settings = require "foschia.base.settings"
 
@@ -16,12 +18,13 @@ return {
   end,
   run = function(given)
     arguments.parse(given.words)
-    require("foschia.cache.builds").all() -- now, since a rebuild during a long run replaces the files
+    builds.all() -- now, since a rebuild during a long run replaces the files
     local path = given.recipe
     if not files.mode(path) and files.mode(("%s/%s.lua"):format(given.bundled, path)) then
       path = ("%s/%s.lua"):format(given.bundled, path)
     end
-    settings.recipe = { path = path, hash = native.hash(files.read(path, MAX_RECIPE_BYTES)) }
+    settings.recipe_folder = files.folder_of(path)
+    invocation.recipe = { path = path, hash = native.hash(files.read(path, MAX_RECIPE_BYTES)) }
     -- A misspelt variable would be nil, and nil silently stands for a parameter's default.
     local globals = setmetatable({}, {
       __index = function(_, name)

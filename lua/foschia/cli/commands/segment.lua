@@ -3,6 +3,7 @@ local check = require "foschia.base.check"
 local common = require "foschia.cli.commands.common"
 local lists = require "foschia.base.lists"
 local plugins = require "foschia.plugins.plugins"
+local recipe = require "foschia.cli.recipe"
 
 ---@param kind string
 ---@param name string
@@ -63,10 +64,10 @@ return {
     if data.sequences and data.sequences[2] then
       check.fail "a lesion is outlined on one sequence. Name only that one, such as FLAIR"
     end
-    require("foschia.verbs.segmentation").segment {
+    recipe.segment {
       data = data,
       segmenter = chosen_segmenter(),
-      filters = filters and lists.map(arguments.list(filters), function(name)
+      filters = filters and lists.map(lists.parse(filters), function(name)
         return plugins.configure("filter", name)
       end),
       out = true,

@@ -6,7 +6,7 @@ local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local verdicts = require "foschia.report.verdicts"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local MOST_HIGHLIGHTS = 6
 local TIE = 1e-12

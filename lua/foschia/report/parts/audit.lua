@@ -1,10 +1,10 @@
 -- An audit's findings: a folder from `foschia audit`, or a study's subfolder audit/.
 local charts = require "foschia.report.charts"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local STYLES = { leak = "alarm", conflict = "alarm", unknown = "caution" }
 

@@ -1,7 +1,7 @@
 -- What a reader must know before any number.
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 ---The first release kept a recipe's note only in summary.txt, as the end of its first paragraph.
 ---@param run foschia.RunFolder

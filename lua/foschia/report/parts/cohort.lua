@@ -4,10 +4,10 @@ local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local tables = require "foschia.report.tables"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local MOST_SITES = 20 -- in a figure
 

@@ -7,7 +7,7 @@ local multiplicity = require "foschia.statistics.multiplicity"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local DRAWN = { "test_accuracy", "balanced_accuracy", "auc" }
 local NAME_ROW, BAR_ROW = 22, 8 -- pixels

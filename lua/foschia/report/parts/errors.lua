@@ -5,7 +5,7 @@ local lists = require "foschia.base.lists"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local MOST_CLASSES = 12 -- in a matrix
 local FEWEST_IN_A_BIN = 5 -- cases of each trial

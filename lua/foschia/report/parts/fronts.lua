@@ -3,7 +3,7 @@ local charts = require "foschia.report.charts"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local SOLUTIONS = { "first", "median", "last" }
 local MOST_FRONTS = 50 -- in a panel

@@ -2,7 +2,7 @@
 local csv = require "foschia.base.csv"
 local lists = require "foschia.base.lists"
 local tables = require "foschia.report.tables"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 ---Their bounds lie in pairs between the facts and the last column.
 ---@param columns string[]

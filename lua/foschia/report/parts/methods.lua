@@ -3,11 +3,11 @@
 local baselines = require "foschia.study.baselines"
 local design = require "foschia.report.design"
 local folder = require "foschia.report.folder"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local materials = require "foschia.report.materials"
 local stages = require "foschia.report.stages"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local LEARNS = { selector = true, transformer = true, learner = true }
 local NEEDS_IMAGES = { filter = true, segmenter = true, extractor = true }

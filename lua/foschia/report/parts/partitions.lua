@@ -4,7 +4,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local rulebases = require "foschia.report.rulebases"
 local script = require "foschia.report.script"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local STEPS = 400
 local MOST_PANELS = 18 -- of all models together, though each gets a row

@@ -3,11 +3,11 @@
 -- over all rows, its coverage, is support over confidence.
 local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local rulebases = require "foschia.report.rulebases"
 local tables = require "foschia.report.tables"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local MOST_OPEN_RULES = 40
 

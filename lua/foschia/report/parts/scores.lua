@@ -2,9 +2,9 @@
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.base.lists"
-local metrics = require "foschia.study.metrics"
+local metrics = require "foschia.outcome.classes.metrics"
 local verdicts = require "foschia.report.verdicts"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local CHOSEN = { solution = "chosen" }
 local DRAWN = { "test_accuracy", "balanced_accuracy", "auc" }

@@ -3,11 +3,11 @@
 local charts = require "foschia.report.charts"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
-local html = require "foschia.report.html"
+local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local sample = require "foschia.statistics.sample"
 local verdicts = require "foschia.report.verdicts"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local BINS = 10
 local MOST_OVERLAYS, MOST_BYTES = 12, 3 << 20

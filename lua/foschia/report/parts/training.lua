@@ -6,7 +6,7 @@ local lists = require "foschia.base.lists"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local MOST_CURVES = 10 -- of a model
 local HEIGHT = 190

@@ -2,7 +2,7 @@
 -- `html.trusted` return passes as markup.
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local words = require "foschia.report.words"
+local words = require "foschia.base.words"
 
 local html = {}
 

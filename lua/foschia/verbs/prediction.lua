@@ -1,99 +1,63 @@
--- Extracting features and predicting classes, outside a study.
-local answers = require "foschia.pipeline.answers"
-local arguments = require "foschia.cli.arguments"
+-- A saved model's answers for new cases.
+local adaptation = require "foschia.pipeline.adaptation"
+local answers = require "foschia.outcome.classes.answers"
 local check = require "foschia.base.check"
 local conformal = require "foschia.statistics.conformal"
 local dataset = require "foschia.data.dataset"
-local extraction = require "foschia.data.extraction"
+local declining = require "foschia.pipeline.declining"
+local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local measurements = require "foschia.pipeline.measurements"
 local model_file = require "foschia.pipeline.model_file"
 local options = require "foschia.verbs.options"
+local origins = require "foschia.pipeline.origins"
 local patients = require "foschia.outcome.patients"
 local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
-local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
+local resources = require "foschia.pipeline.resources"
 local roles = require "foschia.data.roles"
+local seen_file = require "foschia.pipeline.seen_file"
 local spelling = require "foschia.data.spelling"
 
-local verbs = {}
+local prediction = {}
 
-local DATA = check.required(check.made_by "dataset")
-
----@param data foschia.Dataset
----@param purpose foschia.Purpose?
----@return foschia.Cases
-local function open(data, purpose)
-  local cases = dataset.open(data, purpose)
-  for _, note in ipairs(cases.notes) do
-    progress.say("%s", note)
-  end
-  return cases
-end
-
----@param data foschia.Dataset
----@return foschia.Cases
-function verbs.open_images(data)
-  arguments.refuse_unread()
-  local cases = open(data)
-  if not dataset.has_images(cases) then
-    check.fail("%s: there is no column 'image' to extract features from", cases.source)
-  end
-  return cases
-end
-
----@param given { data: foschia.Dataset, extractor: foschia.Spec? } radiomics by default
----@return foschia.Table features
----@return string[] ids
-function verbs.extract(given)
-  given = check.options("fos.extract", given,
-    { data = DATA, extractor = check.made_by "extractor" })
-  local cases = verbs.open_images(given.data)
-  local extracted =
-    extraction.run(cases, { given.extractor or plugins.configure("extractor", "radiomics") })
-  extraction.refuse_failures(cases, extracted, "no table was made")
-  return extracted.features, cases.ids
-end
-
----A saved model's answers for some cases.
 ---@param saved foschia.Saved
----@param path string where it came from
 ---@param data foschia.Dataset
 ---@param asked { answer: "sure"|"always"|nil, per: "case"|"patient"|nil }
 ---@return foschia.Answered
 ---@return foschia.Cases
 ---@return foschia.Table features as its learner sees them
-function verbs.answer(saved, path, data, asked)
-  arguments.refuse_unread()
-  local cases = open(roles.recall(data, saved.roles),
-    { reading = saved.reading, is_by_case = asked.per ~= "patient" and not saved.transformers[1] })
+function prediction.answer(saved, data, asked)
+  local cases = dataset.open_aloud(roles.recall(data, saved.roles),
+    { reading = saved.reading, is_by_case = asked.per ~= "patient" and not saved.is_transformed })
   local source = measurements.new(cases, "nothing was predicted")
-  local origins = source:origins(pipeline.transformers(saved.stages))
-  local features = source:saved_inputs(path, saved)
+  local of_rows = origins.of(cases, (pipeline.needing(saved.pipeline, "sites")))
+  local features = source:saved_inputs(saved)
   places.report_gaps(cases, features)
   if saved.synthetic then
     progress.say "This model was fitted on synthetic data."
   end
-  if saved.transformers[1] then
+  if saved.is_transformed then
     features:set_groups(cases.patients and spelling.number(cases.patients) or labels.groups(cases))
-    features = measurements.preprocess(cases, saved, features, origins)
-    for _, note in ipairs(pipeline.adaptations(saved, origins)) do
+    features = source:transform(saved, features, of_rows)
+    for _, note in ipairs(adaptation.notes(saved.stages, of_rows)) do
       progress.say("%s", note)
     end
   end
-  local extracted = dataset.has_images(cases) and source:extract(saved.extractors) or nil
-  return answers.of(saved, features, extracted, asked.answer), cases, features
+  return declining.answer(saved, features, source:extracted_for(saved), asked.answer), cases,
+    features
 end
 
 ---@class foschia.PredictOptions
----@field model string a model file, or the run folder of a fit
+---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
 ---@field data foschia.Dataset
 ---@field coverage number? of the prediction sets
 ---@field per "case"|"patient"?
 ---@field answer "sure"|"always"? the latter gives a class even where the model would decline
 ---@field adapt boolean?
+---@field weights string? where its pretrained weights are now
 
 ---@class foschia.Predicted: foschia.Answered
 ---@field level "cases"|"patients"
@@ -102,12 +66,12 @@ end
 
 ---@param given foschia.PredictOptions
 ---@return foschia.Predicted
-function verbs.score(given)
-  given = options.checked("fos.predict", given, { model = check.required(check.text), data = DATA },
-    { "adapt", "answer", "coverage", "per" })
-  local saved = model_file.load(given.model, given.adapt)
+function prediction.score(given)
+  given = options.checked("predict", given,
+    { "adapt", "answer", "coverage", "data", "per", "weights" }, { model = model_file.validator })
+  local saved = model_file.load(given.model, given)
   local coverage = model_file.coverage(saved, given.coverage)
-  local answered, cases = verbs.answer(saved, given.model, given.data, given)
+  local answered, cases = prediction.answer(saved, given.data, given)
   local level, ids = given.per == "patient" and "patients" or "cases", cases.ids
   if level == "patients" then
     if not cases.patients then
@@ -142,8 +106,8 @@ end
 
 ---@param given foschia.PredictOptions
 ---@return foschia.Prediction[]
-function verbs.predict(given)
-  local answered = verbs.score(given)
+function prediction.predict(given)
+  local answered = prediction.score(given)
   local scores, classes, set_of = answered.scores, answered.classes, answered.set_of
   return lists.map(answered.ids, function(id, row)
     local values, by_class, declined = { scores:row(row) }, {}, answered.declined[row]
@@ -156,4 +120,26 @@ function verbs.predict(given)
   end)
 end
 
-return verbs
+---Writes the files of a model that was fitted without a folder.
+---@param given { model: foschia.KeptModel, path: string }
+function prediction.save(given)
+  given = check.options("fos.save", given,
+    { model = check.required(check.made_by "model"), path = check.required(check.text) })
+  local model, path = given.model, given.path
+  local texts = { [path] = model.text,
+    [seen_file.path(path)] = seen_file.encode(model.text, model.seen) }
+  if model.holder and files.mode(resources.arrays_path(model.path)) then
+    texts[resources.arrays_path(path)] =
+      files.read(resources.arrays_path(model.path), math.maxinteger)
+  end
+  for _, name in ipairs(lists.sorted_keys(texts)) do
+    if files.mode(name) then
+      check.fail("%s is there already, and a model is never overwritten. Name another file", name)
+    end
+  end
+  for name, text in pairs(texts) do
+    files.write(name, text)
+  end
+end
+
+return prediction

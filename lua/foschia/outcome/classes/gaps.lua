@@ -43,7 +43,7 @@ end
 local function absences(tallied, regions)
   local column_of, absent = lists.positions(tallied.names), {}
   for _, names in ipairs(regions) do
-    local fewest = lists.map(tallied.prepared.classes, function() return math.maxinteger end)
+    local fewest = lists.map(tallied.subject.truth.classes, function() return math.maxinteger end)
     for _, name in ipairs(lists.filter(names, function(name) return column_of[name] end)) do
       local own = tallied.tallies[column_of[name]].gaps or {}
       for class, count in ipairs(fewest) do
@@ -67,11 +67,11 @@ end
 ---@param what string
 ---@param columns integer[]
 local function refuse(tallied, found, what, columns)
-  local cases, names = tallied.prepared.cases, lists.pick(tallied.names, columns)
+  local cases, names = tallied.subject.cases, lists.pick(tallied.names, columns)
   check.fail("%s: missing values give the class away. %.0f%% of the cases of '%s' %s, against "
     .. "%.0f%% of the others. It concerns %s: %s. %s If new cases will lack them for the same "
     .. "reason, say gaps=keep", cases.source, 100 * found.own,
-    tallied.prepared.classes[found.class], what, 100 * found.others,
+    tallied.subject.truth.classes[found.class], what, 100 * found.others,
     lists.counted(#names, "feature"), lists.excerpt(names, 10, ", "), dataset.has_images(cases)
       and "Prepare the images of all classes alike, with or without their skulls, or leave those "
         .. "features out."
@@ -81,14 +81,15 @@ end
 ---@param tallied foschia.Tallied
 ---@param stages foschia.Spec[] that made the features
 function gaps.refuse(tallied, stages)
-  local prepared, tallies = tallied.prepared, tallied.tallies
+  local subject, tallies = tallied.subject, tallied.tallies
   local lacking = lists.filter(lists.range(#tallies), function(at) return tallies[at].gaps end)
   if not lacking[1] then
     return
   end
-  local regions = optional_regions(prepared.cases, stages)
+  local regions = optional_regions(subject.cases, stages)
   local absent = absences(tallied, regions)
-  local many, sizes = association.halves(tallied.gaps_of_row, prepared.label, #prepared.classes)
+  local many, sizes =
+    association.halves(tallied.gaps_of_row, subject.truth.label, #subject.truth.classes)
   local patterns = #lists.distinct(lists.map(lacking, function(column)
     return table.concat(tallies[column].gaps, " ")
   end))

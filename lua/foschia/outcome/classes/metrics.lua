@@ -53,15 +53,4 @@ function metrics.has_rare_class(counts)
   return native.has_rare_class(lists.map(counts, function(count) return count.cases end))
 end
 
----Accuracy would choose a candidate that overlooks a rare class.
----@param tuning { metric: string? }
----@param label integer[] of the training rows
----@return string
-function metrics.to_tune_by(tuning, label)
-  if tuning.metric then
-    return tuning.metric
-  end
-  return metrics.has_rare_class(metrics.count_classes(label)) and "balanced_accuracy" or "accuracy"
-end
-
 return metrics

@@ -34,28 +34,28 @@ end
 
 ---Where patients are known, most of them have a category of their own. Elsewhere, there are far
 ---more categories than classes, they repeat, and each stays within one class.
----@param prepared foschia.Prepared
+---@param subject foschia.LeakSubject
 ---@param features foschia.Table
 ---@param column integer
 ---@return boolean
-local function names_patients(prepared, features, column)
-  if prepared.patient then
-    local _, own = count_categories(features, column, prepared.patient)
-    return own >= LEAST_OWN and 2 * own > #lists.distinct(prepared.patient)
+local function names_patients(subject, features, column)
+  if subject.patient then
+    local _, own = count_categories(features, column, subject.patient)
+    return own >= LEAST_OWN and 2 * own > #lists.distinct(subject.patient)
   end
-  local categories, pure, rows = count_categories(features, column, prepared.label)
-  return categories >= math.max(LEAST_CATEGORIES, 2 * #prepared.classes)
+  local categories, pure, rows = count_categories(features, column, subject.truth.label)
+  return categories >= math.max(LEAST_CATEGORIES, 2 * #subject.truth.classes)
     and rows >= categories + LEAST_REPEATS and pure >= 0.9 * categories
 end
 
----@param prepared foschia.Prepared
+---@param subject foschia.LeakSubject
 ---@param features foschia.Table
-function aliases.refuse(prepared, features)
+function aliases.refuse(subject, features)
   for column, name in ipairs(features:names()) do
-    if features:categories(column) and names_patients(prepared, features, column) then
+    if features:categories(column) and names_patients(subject, features, column) then
       check.fail("%s: the column '%s' seems to name the patients, so it must not become a "
         .. "feature. Give it that role (patient=%s), leave it out (ignore=%s, or take it from "
-        .. "columns=), or say that it is a feature (keep_columns=%s)", prepared.cases.source,
+        .. "columns=), or say that it is a feature (keep_columns=%s)", subject.cases.source,
         name, name, name, name)
     end
   end

@@ -1,21 +1,19 @@
 -- `foschia audit`: what in a set of images would make a test score too high.
 local alignment = require "foschia.base.alignment"
-local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
+local failures = require "foschia.data.failures"
 local files = require "foschia.base.files"
 local fusion = require "foschia.data.fusion"
 local labels = require "foschia.data.labels"
-local lfs = require "lfs"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local plugins = require "foschia.plugins.plugins"
-local progress = require "foschia.base.progress"
-local run_folder = require "foschia.run.run_folder"
-local settings = require "foschia.base.settings"
+local record = require "foschia.run.record"
+local runs = require "foschia.run.run"
 local shortcuts = require "foschia.audit.shortcuts"
 local split = require "foschia.data.split"
 local survey = require "foschia.data.survey"
@@ -24,11 +22,6 @@ local audit = {}
 
 local FORMAT, VERSION = "foschia-audit", 1
 local EXAMPLES = 5
-
----@return integer
-local function seed()
-  return settings.seed or 1
-end
 
 ---@class foschia.AuditFinding
 ---@field kind "leak"|"conflict"|"unknown"|"none"
@@ -137,20 +130,22 @@ end
 ---@param cases foschia.Cases
 ---@param seen foschia.Extracted
 ---@param sample integer[]?
+---@param seed integer
 ---@return string text
 ---@return table? measured for audit.json
-local function find_shortcuts(cases, seen, sample)
+local function find_shortcuts(cases, seen, sample, seed)
   local can_split, on = pcall(function()
     local label, classes = labels.classes(cases)
     local links = survey.of(cases, seen)
     local group = labels.groups(cases, links.copies, links.lookalikes)
     return { label = label, classes = classes, group = group, sample = sample,
-      folds = split.assign(split.by_patient(), cases, label, classes, group, seed()) }
+      folds = split.assign(split.by_patient(), cases, { of_row = label, names = classes }, group,
+        seed) }
   end)
   if not can_split then
     return ("Shortcuts: not measured. %s\n"):format(on)
   end
-  local found, floor = shortcuts.measure(cases, seen.features, on, seed())
+  local found, floor = shortcuts.measure(cases, seen.features, on, seed)
   local rows = lists.map(found, function(one)
     return { " ", one.name, ("%.3f"):format(one.accuracy),
       ("%+.3f (%+.3f to %+.3f)"):format(one.gain.mean, one.gain.low, one.gain.high),
@@ -158,7 +153,8 @@ local function find_shortcuts(cases, seen, sample)
   end)
   return ("Shortcuts: cross-validated accuracy without seeing the tumour%s. The commonest class "
     .. "scores %.3f.\n"):format(sample and (", on %d of the images"):format(#sample) or "", floor)
-    .. alignment.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } }, rows)), {
+    .. alignment.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } },
+      rows)), {
     images = sample and #sample or cases.count,
     floor = floor,
     clues = lists.map(found, function(one)
@@ -178,25 +174,28 @@ local function duplicates_csv(cases, duplicates)
   end))
 end
 
----Images that cannot be read are named last, after the report on the others.
----@param data foschia.Dataset
-function audit.run(data)
-  arguments.refuse_unread()
-  run_folder.check()
+---@param given { data: foschia.Dataset, out: string|boolean|nil }
+---@param invocation foschia.Invocation
+---@return string summary
+---@return string? folder
+---@return string? failure names the images that cannot be read, which the audit lacks
+function audit.run(given, invocation)
+  local data, seed = given.data, invocation.seed or 1
+  runs.check(given.out)
   local cases = dataset.open(data)
   if not dataset.has_images(cases) then
     check.fail("%s has no column 'image', and an audit looks at images", cases.source)
   end
   dataset.refuse_unnamed_patients(cases)
   local sides = split.own(cases)
-  local sample = shortcuts.sample(cases.count, seed())
+  local sample = shortcuts.sample(cases.count, seed)
   local seen = extraction.run(cases, { plugins.configure("extractor", "outline") },
     { lookalikes = sample or true, images_only = true })
   local duplicates = seen.duplicates --[[@as foschia.Duplicate[] ]]
   local findings = lists.join(
     { count_duplicates(duplicates), across_the_split(cases, duplicates, sides) },
     patients(cases, duplicates, sides), { conflicts(cases, duplicates) })
-  local of_shortcuts, measured = find_shortcuts(cases, seen, sample)
+  local of_shortcuts, measured = find_shortcuts(cases, seen, sample, seed)
   local text = table.concat({
     table.concat(lists.join({ ("%s: %s%s."):format(cases.name, lists.counted(cases.count, "image"),
       seen.failures[1] and (", of which %d cannot be read"):format(#seen.failures) or "") },
@@ -206,11 +205,9 @@ function audit.run(data)
     "For research, not for diagnosis.\n",
   }, "\n")
 
-  local folder = run_folder.claim(nil, "audit")
-  files.write(folder .. "/duplicates.csv", duplicates_csv(cases, duplicates))
-  files.write(folder .. "/summary.txt", text)
-  lfs.rmdir(folder .. "/models") -- it only claimed the folder
-  files.write(folder .. "/audit.json", native.json_encode({
+  local run <close> = runs.open(given.out, "audit", invocation)
+  run:write("duplicates.csv", duplicates_csv(cases, duplicates))
+  run:write("audit.json", native.json_encode({
     format = FORMAT,
     format_version = VERSION,
     foschia = native.version,
@@ -222,10 +219,12 @@ function audit.run(data)
     findings = findings,
     shortcuts = measured,
   }, true) .. "\n")
-  require("foschia.report.report").finish(folder)
-  files.print(text)
-  progress.say("\nThe results are in %s", folder)
-  extraction.refuse_failures(cases, seen, "the audit lacks them")
+  run:finish(record.new("audit", invocation,
+    { datasets = { record.of_cases(cases) }, seed = seed }),
+    text)
+  run:report()
+  local _, failure = pcall(failures.refuse, cases, seen, "the audit lacks them")
+  return text, run.path, failure
 end
 
 return audit

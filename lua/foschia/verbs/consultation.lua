@@ -1,14 +1,12 @@
 -- Grades cases by a knowledge base as it is written: nothing is fitted, and no class is read.
-local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
-local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
 local engine = require "foschia.expert.engine"
-local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local memory = require "foschia.expert.memory"
 local native = require "foschia.native"
 local reasons_of = require "foschia.explain.reasons"
+local runs = require "foschia.run.run"
 local words = require "foschia.explain.words"
 
 local consultation = {}
@@ -55,7 +53,6 @@ end
 ---@return foschia.Table
 ---@return foschia.Cases
 local function table_of_data(base, data)
-  arguments.refuse_unread()
   local cases = dataset.open(data)
   if dataset.has_images(cases) then
     check.refuse("data", "fos.consult: %s lists images; fos.working_memory turns them into facts",
@@ -64,12 +61,12 @@ local function table_of_data(base, data)
   return cases.columns:features_named(inputs_of(base)), cases
 end
 
----@param folder string
+---@param run foschia.Run
 ---@param grades string[]
 ---@param features foschia.Table
 ---@param cases { patients: string[]?, classes: string[]? }
 ---@param found foschia.Reasons[]
-local function write(folder, grades, features, cases, found)
+local function write(run, grades, features, cases, found)
   local header = lists.join({ "id", "patient", "class", "grade" }, features:names())
   for _, grade in ipairs(grades) do
     header = lists.join(header, { "low_" .. grade, "high_" .. grade })
@@ -90,9 +87,8 @@ local function write(folder, grades, features, cases, found)
   local paragraphs = lists.map(found, function(reasons, row)
     return words.of_case(reasons, cases.patients and cases.patients[row])
   end)
-  files.make_folder(folder)
-  csv_file.write(folder .. "/grades.csv", lists.join(header, { "rules_fired" }), rows)
-  files.write(folder .. "/reasons.txt", CAUTION .. "\n\n" .. table.concat(paragraphs, "\n"))
+  run:write_table("grades", lists.join(header, { "rules_fired" }), rows)
+  run:write("reasons.txt", CAUTION .. "\n\n" .. table.concat(paragraphs, "\n"))
 end
 
 ---@class foschia.ConsultOptions: foschia.ExpertOptions
@@ -122,7 +118,7 @@ function consultation.consult(options)
   end
   local found = lists.map(cases.ids, reasons_of(model, base.grades, features))
   if options.out then
-    write(options.out, base.grades, features, cases, found)
+    write(runs.reopen(options.out), base.grades, features, cases, found)
   end
   return found
 end

@@ -52,14 +52,14 @@ end
 ---@field of_column table<string, integer>
 ---@field is_event boolean
 
----@param prepared foschia.Prepared
+---@param subject foschia.LeakSubject
 ---@return foschia.ClassWords
-local function describe_class(prepared)
+local function describe_class(subject)
   local name = ""
-  for _, sheet in ipairs(dataset.sheets(prepared.cases)) do
+  for _, sheet in ipairs(dataset.sheets(subject.cases)) do
     name = sheet.role.class and sheet.names[sheet.role.class] or name
   end
-  local words = identifiers.words_of(name .. " " .. table.concat(prepared.classes, " "))
+  local words = identifiers.words_of(name .. " " .. table.concat(subject.truth.classes, " "))
   return { of_column = word_set(name),
     is_event = name:lower() == "status" or count_in(words, EVENTS, SURVIVAL) > 0 }
 end
@@ -79,9 +79,9 @@ end
 ---@param column integer
 ---@return boolean
 local function follows_the_class(tallied, column)
-  local label = tallied.prepared.label
+  local label = tallied.subject.truth.label
   local values = lists.map(label, function(_, row) return tallied.features:value(row, column) end)
-  local above, known = association.halves(values, label, #tallied.prepared.classes)
+  local above, known = association.halves(values, label, #tallied.subject.truth.classes)
   return association.contrast(above, known, LEAST_DIFFERENCE, tallied.weight, 1) ~= nil
 end
 
@@ -121,7 +121,7 @@ end
 ---@param column integer
 ---@return foschia.Code?
 local function code_of(tallied, column)
-  local own, classes = tallied.tallies[column], #tallied.prepared.classes
+  local own, classes = tallied.tallies[column], #tallied.subject.truth.classes
   local values, all = own.values or {}, own.counts or {}
   if not values[2] then
     return nil
@@ -155,7 +155,7 @@ end
 ---@param class foschia.ClassWords
 ---@return boolean
 local function is_named_as_the_class(tallied, column, class)
-  local is_class = lists.positions(lists.map(tallied.prepared.classes, spelling.key))
+  local is_class = lists.positions(lists.map(tallied.subject.truth.classes, spelling.key))
   return count_in(identifiers.words_of(tallied.names[column]), OUTCOMES, class.of_column) > 0
     or #lists.filter(tallied.features:categories(column) or {}, function(category)
       return is_class[spelling.key(category)]
@@ -180,7 +180,7 @@ local function as_codes(tallied, columns, class)
       and association.is_beyond_chance(code.counts, tallied.weight, tries) then
       local is_named = is_named_as_the_class(tallied, column, class)
       if not is_named and count_in(identifiers.words_of(name), ATTRIBUTES) > 0 then
-        table.insert(tallied.prepared.cases.notes, ("The classes differ in '%s' almost without "
+        table.insert(tallied.subject.cases.notes, ("The classes differ in '%s' almost without "
           .. "exception, so a model may learn only that."):format(name))
       elseif is_named or code.errors <= EXACT or strong < MANY_STRONG then
         why[column] = "restates the class: one follows from the other in "
@@ -193,7 +193,7 @@ end
 
 ---@param tallied foschia.Tallied
 function restatements.refuse(tallied)
-  local cases, class = tallied.prepared.cases, describe_class(tallied.prepared)
+  local cases, class = tallied.subject.cases, describe_class(tallied.subject)
   local is_named = lists.positions(cases.reading.columns or {})
   local columns = lists.filter(lists.range(#tallied.names), function(column)
     return is_named[tallied.names[column]] or not dataset.has_images(cases)

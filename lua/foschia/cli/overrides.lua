@@ -1,0 +1,137 @@
+-- The command line's name=value arguments, laid over what a recipe or a command says. An argument
+-- that nothing here takes is refused before the work starts.
+local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
+local data_options = require "foschia.data.options"
+local dataset = require "foschia.data.dataset"
+local invocation = require "foschia.cli.invocation"
+local lists = require "foschia.base.lists"
+local options = require "foschia.verbs.options"
+local plain = require "foschia.base.plain"
+local split = require "foschia.data.split"
+
+local overrides = { OF_PREDICT = { "adapt", "answer", "coverage", "per", "weights" } }
+
+---@param text string "old:new,old:new"
+---@return table<string, string> map not a valid one if the text is not of that form
+local function parse_classes(text)
+  local map = {}
+  for _, item in ipairs(lists.parse(text)) do
+    local old, new = item:match "^(.-)%s*:%s*([^:]*)$"
+    map[old or item] = new or ""
+  end
+  return map
+end
+
+---How each option is spelt, unless it is plain text.
+---@type table<string, fun(text: string): any>
+local PARSERS = {
+  categorical = lists.parse,
+  columns = lists.parse,
+  ignore = lists.parse,
+  keep_columns = lists.parse,
+  missing = lists.parse,
+  sequences = lists.parse,
+  classes = parse_classes,
+  adapt = arguments.literal,
+  channel = arguments.literal,
+  coverage = arguments.literal,
+  keep_weights = arguments.literal,
+  reused_ids = arguments.literal,
+}
+
+---A recipe may have an argument of its own under one of these names.
+local YIELDING = lists.positions { "adapt", "answer", "channel", "clinical", "columns", "coverage",
+  "folders", "gaps", "image", "label", "layer", "mask", "missing", "per", "regions", "reused_ids",
+  "sequences", "weights" }
+
+---@param into table
+---@param names string[]
+---@param validators table<string, foschia.Validator>
+local function take(into, names, validators)
+  for _, name in ipairs(names) do
+    local text = (YIELDING[name] and arguments.take_undeclared or arguments.take)(name)
+    if text then
+      into[name] = (PARSERS[name] or tostring)(text)
+      if not validators[name].accepts(into[name]) then
+        check.fail('%s= must be %s, not "%s"', name, validators[name].domain, text)
+      end
+    end
+  end
+end
+
+---These are about a fusion as a whole, and not about each of its sources.
+local OF_THE_WHOLE = lists.positions { "classes", "clinical" }
+
+---@param data foschia.Dataset is changed
+---@return foschia.Dataset data
+function overrides.dataset(data)
+  take(data, { "clinical" }, data_options.validators) -- first, as its sheet has options too
+  take(data, dataset.options_of(data), data_options.validators)
+  for position, source in ipairs(data.sources or {}) do
+    source = plain.without(source, arguments.typed.classes and "classes")
+    take(source, lists.filter(dataset.options_of(source), function(name)
+      return not OF_THE_WHOLE[name]
+    end), data_options.validators)
+    data.sources[position] = source
+  end
+  return data
+end
+
+---@param given any a verb's options, which the verb itself checks
+---@param names string[] of verbs/options.lua
+---@return any copy
+function overrides.options(given, names)
+  if type(given) ~= "table" then
+    return given
+  end
+  local made = plain.without(given)
+  take(made, names, options.validators)
+  return made
+end
+
+---@param own any the recipe's
+---@return any
+local function split_of(own)
+  local folds, is_split = arguments.take "folds", check.made_by("split").accepts(own)
+  if own and not is_split then
+    return own
+  elseif folds == "given" then
+    return is_split and own.method == "given" and own or split.given()
+  elseif folds == "site" then
+    return split.by_site()
+  end
+  local repeats = arguments.take "repeats"
+  if not (folds or repeats) then
+    return own
+  end
+  own = own or {}
+  return split.by_patient { folds = folds and arguments.literal(folds) or own.folds,
+    repeats = repeats and arguments.literal(repeats) or own.repeats }
+end
+
+---The command line says how to read both cohorts, but this one is not split.
+---@param path string
+---@return foschia.Dataset
+local function test_cohort(path)
+  local test = overrides.dataset(dataset.new(path))
+  test.fold, test.clinical = nil, arguments.take_undeclared "test_clinical" or test.clinical
+  -- Those were said of the training data. As the model's, they are checked against this cohort.
+  test.label, test.regions = nil, nil
+  return test
+end
+
+---@param given any the options of a verb that cross-validates
+---@return any copy
+function overrides.study(given)
+  local made = overrides.options(given,
+    { "adapt", "answer", "coverage", "keep_weights", "positive", "reused_ids" })
+  if type(made) == "table" then
+    local test = arguments.take_undeclared "test"
+    made.test = test and test_cohort(test) or made.test
+    made.split, made.seed = split_of(made.split), invocation.seed or made.seed
+  end
+  return made
+end
+
+return overrides

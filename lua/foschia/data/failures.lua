@@ -1,0 +1,54 @@
+-- The cases that cannot be used, each with its place and its cause.
+local check = require "foschia.base.check"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local places = require "foschia.data.places"
+
+local failures = {}
+
+local MANY = 20
+
+---A failure with its case's place before it, unless it names that already.
+---@param cases foschia.Cases
+---@param row integer
+---@param failure string
+---@return string
+function failures.placed(cases, row, failure)
+  local place = places.of(cases, row) .. ": "
+  local fault = cases.faults and cases.faults[row] or ""
+  if fault ~= "" then
+    return place .. fault
+  end
+  local is_placed = cases.count == 1
+    or cases.images and place == files.printable(cases.images[row]) .. ": "
+  return is_placed and failure or place .. failure
+end
+
+---@param cases foschia.Cases
+---@param extracted { failures: string[] }
+---@param consequence string what became of the run
+function failures.refuse(cases, extracted, consequence)
+  local found = extracted.failures
+  if #found > 0 and cases.count == 1 then
+    error(found[1], 0)
+  elseif #found > 0 then
+    -- When every one of many cases fails the cause is one, such as a wrong folder.
+    local has_one_cause = #found == cases.count and cases.count > MANY
+    local shown = lists.excerpt(found, has_one_cause and 5 or #found, "\n  ")
+    check.fail("%s: %d of %d cases cannot be used, so %s:\n  %s\nMend or remove them",
+      cases.source, #found, cases.count, consequence, shown)
+  end
+end
+
+---Refuses the cases that are known to be bad before any image is read.
+---@param cases foschia.Cases
+---@param consequence string
+function failures.refuse_known(cases, consequence)
+  local found = {}
+  for row, fault in ipairs(cases.faults or {}) do
+    found[#found + 1] = fault ~= "" and failures.placed(cases, row, fault) or nil
+  end
+  failures.refuse(cases, { failures = found }, consequence)
+end
+
+return failures

@@ -1,0 +1,148 @@
+-- The outcome "classes": each case is of one of a few named classes.
+local check = require "foschia.base.check"
+local labels = require "foschia.data.labels"
+local leaks = require "foschia.outcome.classes.leaks"
+local lists = require "foschia.base.lists"
+local marking = require "foschia.outcome.classes.marking"
+local metrics = require "foschia.outcome.classes.metrics"
+local predictions = require "foschia.outcome.classes.predictions"
+local spelling = require "foschia.data.spelling"
+
+---@class foschia.ClassTruth: foschia.Truth
+---@field classes string[]
+---@field label integer[] each row's position among them
+---@field positive integer? the one that sensitivity is about
+---@field all_classes string[]? of all the data sets of a study
+
+local MOST_NAMED = 20
+
+local classes = {
+  main = "accuracy",
+  column = "class",
+  baseline = "majority",
+  against_baselines = { "test_accuracy", "balanced_accuracy" },
+  set_metrics = metrics.of_sets,
+  set_columns = { "predicted", "set", "size", "covered" },
+  report_parts = { "caveats", "answer", "scores", "differences", "fronts", "rules", "partitions",
+    "grades", "errors", "stability", "training", "segmentation", "cohort", "audit", "methods" },
+  fields = {
+    classes = check.required {
+      domain = "a list of names",
+      accepts = function(value) return check.names.accepts(value) and #value > 0 end,
+    },
+    positive = check.text,
+  },
+  refuse_leaks = leaks.refuse,
+  patients = marking.patients,
+  value = marking.value,
+  mark = marking.mark,
+  calibrator = marking.calibrator,
+}
+
+---@param cases foschia.Cases
+---@param fitted foschia.ClassTruth?
+---@return foschia.ClassTruth
+function classes.read(cases, fitted)
+  if fitted then
+    return { outcome = "classes", classes = fitted.classes, positive = fitted.positive,
+      label = labels.among(cases, fitted.classes) }
+  end
+  local label, names = labels.classes(cases)
+  return { outcome = "classes", classes = names, label = label }
+end
+
+---@param truth foschia.ClassTruth
+---@param cases foschia.Cases
+---@param positive string
+function classes.focus(truth, cases, positive)
+  truth.positive = lists.positions(lists.map(truth.classes, spelling.key))[spelling.key(positive)]
+    or check.fail("%s: the positive class '%s' is none of %s", cases.source, positive,
+      lists.excerpt(truth.classes, MOST_NAMED, ", "))
+end
+
+---@param truths foschia.ClassTruth[]
+function classes.unite(truths)
+  local all = {}
+  for _, truth in ipairs(truths) do
+    all = lists.distinct(lists.join(all, truth.classes))
+  end
+  for _, truth in ipairs(truths) do
+    truth.all_classes = all
+  end
+end
+
+---@param truth foschia.ClassTruth
+---@return foschia.Strata
+function classes.strata(truth)
+  return { of_row = truth.label, names = truth.classes }
+end
+
+---@param truth foschia.ClassTruth
+---@param row integer
+---@return string
+function classes.text(truth, row)
+  return truth.classes[truth.label[row]]
+end
+
+---@param sample foschia.Sample
+---@param features foschia.Table
+function classes.attach(sample, features)
+  local has_rows = features:rows() > 0
+  features:label(sample.truth.classes, has_rows and sample.truth.label or {},
+    has_rows and sample.group or {})
+end
+
+---@param truth foschia.ClassTruth
+---@return table
+function classes.describe(truth)
+  return { classes = truth.classes }
+end
+
+---@param truth foschia.ClassTruth
+---@return table
+function classes.save(truth)
+  return { outcome = "classes", classes = truth.classes, positive = truth.classes[truth.positive] }
+end
+
+---@param fields table
+---@return foschia.ClassTruth
+function classes.load(fields)
+  return { outcome = "classes", classes = fields.classes, label = {},
+    positive = lists.positions(fields.classes)[fields.positive] }
+end
+
+---@param truth foschia.ClassTruth
+---@return string[]
+function classes.metrics(truth)
+  return metrics.of(truth.positive)
+end
+
+---@param truth foschia.ClassTruth
+---@param metric string
+---@return number least
+---@return number? most 1 by default
+function classes.range(truth, metric)
+  if metric == "mcc" then
+    return -1.0, 1.0
+  elseif metric == "set_size" then
+    return 1.0, #truth.classes + 0.0
+  end
+  return 0.0
+end
+
+---@param truth foschia.ClassTruth
+---@return string[]
+function classes.columns(truth)
+  return predictions.header(truth.all_classes or truth.classes)
+end
+
+---Accuracy would choose a candidate that overlooks a rare class.
+---@param truth foschia.ClassTruth
+---@param rows integer[] those that train
+---@return string
+function classes.tuning_metric(truth, rows)
+  local counts = metrics.count_classes(lists.pick(truth.label, rows))
+  return metrics.has_rare_class(counts) and "balanced_accuracy" or "accuracy"
+end
+
+return classes

@@ -1,0 +1,235 @@
+-- Marks predicted classes against the true ones: case by case, and patient by patient.
+local answers = require "foschia.outcome.classes.answers"
+local conformal = require "foschia.statistics.conformal"
+local csv = require "foschia.base.csv"
+local estimates = require "foschia.statistics.estimates"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local patients = require "foschia.outcome.patients"
+local predictions = require "foschia.outcome.classes.predictions"
+local reported = require "foschia.outcome.classes.metrics"
+
+local marking = {}
+
+---A response with the truth about each of its rows, which are cases or patients.
+---@class foschia.Level
+---@field name string of the solution
+---@field scores foschia.Scores whose winners are the classes that were given
+---@field label integer[]
+---@field group integer[]
+---@field answered foschia.Answered?
+
+---A patient can be scored if all their cases have one class.
+---@param sample foschia.Sample
+---@param rows integer[]
+---@return integer[][] cases of each, as positions in `rows`
+---@return integer[] first_rows
+function marking.patients(sample, rows)
+  local label = sample.truth.label
+  local all = patients.gather(sample.patient and lists.pick(sample.patient, rows) or {})
+  local kept = lists.filter(all, function(cases)
+    for _, case in ipairs(cases) do
+      if label[rows[case]] ~= label[rows[cases[1]]] then
+        return false
+      end
+    end
+    return true
+  end)
+  return kept, lists.map(kept, function(cases) return rows[cases[1]] end)
+end
+
+---@param sample foschia.Sample
+---@param rows integer[]
+---@param response foschia.Response
+---@return foschia.Level
+local function of_cases(sample, rows, response)
+  return { name = response.name, answered = response.answered,
+    scores = response.answered and answers.given(response.answered) or response.scores,
+    label = lists.pick(sample.truth.label, rows), group = lists.pick(sample.group, rows) }
+end
+
+---@param sample foschia.Sample
+---@param rows integer[]
+---@param response foschia.Response
+---@return foschia.Level
+local function of_patients(sample, rows, response)
+  local cases_of, first_rows = marking.patients(sample, rows)
+  local pooled = { name = response.name }
+  if response.answered then
+    pooled.answered = answers.of_patients(response.answered, cases_of)
+  else
+    pooled.scores = patients.pool(response.scores, cases_of, #sample.truth.classes)
+  end
+  return of_cases(sample, first_rows, pooled)
+end
+
+---@param truth foschia.ClassTruth
+---@param level foschia.Level
+---@return foschia.Metrics
+---@return table<string, number> values those that may enter a mean, or NaN
+---@return table<string, string> influence
+local function measure(truth, level)
+  local labelled <close> = native.new_table(#level.label, {})
+  labelled:label(truth.classes, level.label, level.group)
+  local metrics, influence = level.scores:measure(labelled, truth.positive)
+  local values = { accuracy = metrics.accuracy }
+  -- By convention a fold of one class has an MCC of 0, but that must not enter a mean.
+  local present = lists.filter(metrics.of_class, function(own) return own.recall >= 0 end)
+  for _, metric in ipairs(reported.across_classes) do
+    values[metric] = #present > 1 and metrics[metric] or 0 / 0
+  end
+  for _, metric in ipairs(reported.by_positive_class) do
+    values[metric] = metrics[metric]
+  end
+  return metrics, values, influence
+end
+
+---@param on foschia.HeldOutRows
+---@param scores foschia.Scores
+---@param metric string
+---@return number
+function marking.value(on, scores, metric)
+  local level = of_cases(on.sample, on.rows, { name = "", scores = scores })
+  return select(2, measure(on.sample.truth, level))[metric]
+end
+
+---@param into foschia.Marked
+---@param solution string
+---@param metric string
+---@param value number
+---@param influence string
+local function add_measure(into, solution, metric, value, influence)
+  table.insert(into.measures,
+    { solution = solution, metric = metric, value = value, influence = influence })
+end
+
+---What stands in a row's `predicted`.
+---@param truth foschia.ClassTruth
+---@param level foschia.Level
+---@param row integer
+---@return string
+local function predicted(truth, level, row)
+  if level.answered then
+    return answers.predicted(level.answered, row)
+  end
+  return truth.classes[level.scores:row(row)] or predictions.UNCOVERED
+end
+
+---@param truth foschia.ClassTruth
+---@param level foschia.Level
+---@param into foschia.Marked
+local function add_solution(truth, level, into)
+  local metrics, values, influence = measure(truth, level)
+  add_measure(into, level.name, "test_accuracy", values.accuracy, influence.accuracy)
+  for _, metric in ipairs(reported.of(truth.positive)) do
+    add_measure(into, level.name, metric, values[metric], influence[metric])
+  end
+  local format, answered = predictions.formatter(truth.classes, truth.all_classes), level.answered
+  table.insert(into.metrics, metrics)
+  table.insert(into.lines, lists.map(level.label, function(_, row)
+    if answered then
+      return format(answered.scores, row, answers.predicted(answered, row))
+    end
+    return format(level.scores, row)
+  end))
+end
+
+---How often a saved model declined, and how it did on the rest.
+---@param level foschia.Level
+---@param answered foschia.Answered
+---@param into foschia.Marked with its hits
+local function add_declined(level, answered, into)
+  local is_unanswered, is_answered = {}, {}
+  for row = 1, #level.label do
+    is_answered[row] = level.scores:row(row) > 0 and 1 or 0
+    is_unanswered[row] = 1 - is_answered[row]
+  end
+  into.declined = answered.fallback and {} or answers.count_declined(answered)
+  add_measure(into, level.name, "unanswered", estimates.of_rows(is_unanswered, level.group))
+  add_measure(into, level.name, "answered_accuracy",
+    estimates.of_rows(into.hits, level.group, is_answered))
+end
+
+---@param truth foschia.ClassTruth
+---@param level foschia.Level
+---@param set_of fun(scores: foschia.Scores, row: integer): integer[]
+---@param is_whole boolean whether a line has all of `set_columns`, or the set alone
+---@param into foschia.Marked
+local function add_sets(truth, level, set_of, is_whole, into)
+  local of_rows = { set_coverage = {}, set_size = {}, set_single = {} }
+  into.set_lines = lists.map(level.label, function(class, row)
+    local set = set_of(level.answered and level.answered.trusted or level.scores, row)
+    local covered, text = lists.positions(set)[class] and 1
+      or 0, predictions.set(truth.classes, set)
+    of_rows.set_coverage[row], of_rows.set_size[row] = covered, #set
+    of_rows.set_single[row] = #set == 1 and 1 or 0
+    return csv.row(is_whole and { predicted(truth, level, row), text, #set, covered } or { text })
+  end)
+  for _, metric in ipairs(reported.of_sets) do
+    add_measure(into, level.name, metric, estimates.of_rows(of_rows[metric], level.group))
+  end
+end
+
+---@param on foschia.HeldOutRows
+---@param levels foschia.Level[]
+---@param unit "cases"|"patients"
+---@return foschia.Marked
+local function mark_levels(on, levels, unit)
+  local truth, first = on.sample.truth, levels[1]
+  local marked = { measures = {}, metrics = {}, lines = {}, conformity = "" }
+  marked.hits = lists.map(first.label, function(class, row)
+    return first.scores:row(row) == class and 1 or 0
+  end)
+  if not first.label[1] then
+    return marked
+  end
+  for _, level in ipairs(levels) do
+    add_solution(truth, level, marked)
+  end
+  if first.answered then
+    add_declined(first, first.answered, marked)
+  end
+  marked.conformity = conformal.conformity(first.scores, first.label)
+  if on.coverage and on.calibration[unit] then
+    add_sets(truth, first, conformal.sets(on.calibration[unit], on.coverage), unit == "cases",
+      marked)
+  end
+  return marked
+end
+
+---@param on foschia.HeldOutRows
+---@param responses foschia.Response[] the chosen solution's first
+---@return foschia.Marked cases
+---@return foschia.Marked patients
+function marking.mark(on, responses)
+  local levels = lists.map(responses, function(response)
+    return of_cases(on.sample, on.rows, response)
+  end)
+  return mark_levels(on, levels, "cases"),
+    mark_levels(on, { of_patients(on.sample, on.rows, responses[1]) }, "patients")
+end
+
+---@param sample foschia.Sample
+---@return foschia.Calibrator
+function marking.calibrator(sample)
+  local cases, pooled = conformal.held_out(), conformal.held_out()
+  return {
+    add = function(rows, marked_cases, marked_patients)
+      cases:add(marked_cases.conformity, lists.pick(sample.group, rows))
+      pooled:add(marked_patients.conformity,
+        lists.pick(sample.group, (select(2, marking.patients(sample, rows)))))
+    end,
+    add_scores = function(rows, scores)
+      for held_out, level_of in pairs { [cases] = of_cases, [pooled] = of_patients } do
+        local level = level_of(sample, rows, { name = "", scores = scores })
+        held_out:add(conformal.conformity(level.scores, level.label), level.group)
+      end
+    end,
+    finish = function()
+      local calibrated = cases:calibrate()
+      return calibrated and { cases = calibrated, patients = pooled:calibrate() }
+    end,
+  }
+end
+
+return marking

@@ -1,0 +1,106 @@
+-- The outcome "masks": where each case's lesion is. Outlines are scored by their Dice overlap, and
+-- the unit is the patient, who counts once however many slices show the lesion.
+local lists = require "foschia.base.lists"
+local sample = require "foschia.statistics.sample"
+local spelling = require "foschia.data.spelling"
+
+---@class foschia.MaskTruth: foschia.Truth
+---@field count integer
+---@field is_known boolean whether any case may have a true mask
+
+---@class foschia.Segmented
+---@field id string
+---@field patient string?
+---@field area integer pixels or voxels
+---@field true_area integer? where there is a true mask
+---@field dice number? likewise; 1 if both masks are empty
+---@field mask string? its file, within the folder
+---@field overlay string?
+
+local masks = { main = "dice", report_parts = { "caveats", "segmentation", "methods" } }
+
+---The true masks themselves stay unread until the segmenter has finished.
+---@param cases foschia.Cases
+---@return foschia.MaskTruth
+function masks.read(cases)
+  return { outcome = "masks", count = cases.count, is_known = (cases.masks or cases.cohort) ~= nil }
+end
+
+---@param truth foschia.MaskTruth
+---@return foschia.Strata
+function masks.strata(truth)
+  return { of_row = lists.map(lists.range(truth.count), function() return 1 end),
+    names = { "lesion" } }
+end
+
+---@param truth foschia.MaskTruth
+---@return table
+function masks.describe(truth)
+  return { has_masks = truth.is_known }
+end
+
+---@return string[]
+function masks.metrics()
+  return { "dice_pooled", "dice_largest_plane" }
+end
+
+---@return number least
+---@return number most
+function masks.range()
+  return 0.0, 1.0
+end
+
+---@param truth foschia.MaskTruth
+---@return string[]
+function masks.columns(truth)
+  return lists.join({ "area" }, truth.is_known and { "dice" })
+end
+
+---@param found { area: integer, true_area: integer?, overlap: integer? }
+---@return number?
+function masks.dice(found)
+  if not found.true_area then
+    return nil
+  end
+  local both = found.true_area + found.area
+  return both == 0 and 1.0 or 2 * found.overlap / both
+end
+
+---Each metric for each patient with a true lesion; a case without a patient stands for one. `dice`
+---is the mean over their cases that have a lesion. `dice_pooled` is over all their slices at once,
+---so it also counts false outlines. `dice_largest_plane` is on the slice with most lesion.
+---@param rows foschia.Segmented[]
+---@return table<string, number[]> values
+---@return boolean are_patients false if some of those cases have none
+function masks.by_patient(rows)
+  local groups, of_patient = {}, {}
+  for position, row in ipairs(rows) do
+    local key = row.patient and spelling.key(row.patient) or position
+    if row.true_area and not of_patient[key] then
+      of_patient[key] = {}
+      table.insert(groups, of_patient[key])
+    end
+    if row.true_area then
+      table.insert(of_patient[key], row)
+    end
+  end
+  local values, are_patients = { dice = {}, dice_pooled = {}, dice_largest_plane = {} }, true
+  for _, own in ipairs(groups) do
+    local largest, shared, total, with_lesion = own[1], 0, 0, {}
+    for _, row in ipairs(own) do
+      local both = row.area + row.true_area
+      shared, total = shared + row.dice * both, total + both
+      largest = row.true_area > largest.true_area and row or largest
+      with_lesion[#with_lesion + 1] = row.true_area > 0 and row.dice or nil
+    end
+    if with_lesion[1] then
+      table.insert(values.dice, sample.mean(with_lesion))
+      table.insert(values.dice_pooled, shared / total)
+      table.insert(values.dice_largest_plane, largest.dice)
+      are_patients = are_patients and own[1].patient ~= nil
+    end
+  end
+  return values, are_patients
+end
+
+return masks

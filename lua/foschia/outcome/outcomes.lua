@@ -1,0 +1,103 @@
+-- What a pipeline predicts: classes, or masks. An outcome owns all that differs between them, so
+-- that a study, a model file and a report need not know which it is.
+local classes = require "foschia.outcome.classes"
+local masks = require "foschia.outcome.masks"
+
+---The right answer for each case, as plain data. Only its own outcome reads the other fields.
+---@class foschia.Truth
+---@field outcome string
+---@field [string] any
+
+---Folds get even shares of each stratum.
+---@class foschia.Strata
+---@field of_row integer[]
+---@field names string[]
+
+---@class foschia.Outcome
+---@field main string the metric that stands for all, from 0 to 1
+---@field report_parts string[] in their order; each is a file of report/parts/
+---Refuses cases that lack the outcome. `fitted` is a model's, which those must then fit.
+---@field read fun(cases: foschia.Cases, fitted: foschia.Truth?): foschia.Truth
+---@field strata fun(truth: foschia.Truth): foschia.Strata
+---@field describe fun(truth: foschia.Truth): table its fields of a data set's entry in run.json
+---@field metrics fun(truth: foschia.Truth): string[] those beside `main`
+---@field range fun(truth: foschia.Truth, metric: string): number, number? its least and its most
+---@field columns fun(truth: foschia.Truth): string[] of one prediction
+
+---Rows with what is known of them. A foschia.Prepared and a foschia.SharedData are both one.
+---@class foschia.Sample
+---@field truth foschia.Truth
+---@field group integer[] shared by the rows that stay together
+---@field patient integer[]?
+
+---Rows that a model was not fitted on.
+---@class foschia.HeldOutRows
+---@field sample foschia.Sample
+---@field rows integer[]
+---@field coverage number? of the prediction sets
+---@field calibration foschia.Calibration?
+
+---What a model says of those rows.
+---@class foschia.Response
+---@field name string of the solution
+---@field scores foschia.Scores
+---@field answered foschia.Answered? of a saved model, which may decline
+
+---A test score with what an interval needs.
+---@class foschia.Measure
+---@field solution string
+---@field metric string
+---@field value number
+---@field influence string
+
+---How the responses did on the cases, or on the patients.
+---@class foschia.Marked
+---@field measures foschia.Measure[] for the patients, of the first response alone
+---@field metrics foschia.Metrics[] of each response
+---@field lines string[][] of each response: its prediction of each row, as CSV
+---@field hits number[] what each row adds to the first response's main metric
+---@field conformity string for calibration
+---@field set_lines string[]? the first response's prediction sets, as CSV
+---@field declined table<string, integer>? how many rows a saved model gave each marker
+
+---Gathers held-out predictions, and turns them into what prediction sets need.
+---@class foschia.Calibrator
+---@field add fun(rows: integer[], cases: foschia.Marked, patients: foschia.Marked)
+---@field add_scores fun(rows: integer[], scores: foschia.Scores)
+---@field finish fun(): foschia.Calibration?
+
+---An outcome that a learner predicts from a table.
+---@class foschia.TableOutcome: foschia.Outcome
+---@field column string its name in a run's files
+---@field baseline string the learner that makes the trivial guess
+---@field against_baselines string[] the metrics in which a model is compared with it
+---@field set_metrics string[] those of prediction sets
+---@field set_columns string[] of one prediction set
+---@field fields table<string, foschia.Validator> its own in a model file
+---@field save fun(truth: foschia.Truth): table those fields
+---@field load fun(fields: table): foschia.Truth
+---Takes the user's word on which value matters most.
+---@field focus fun(truth: foschia.Truth, cases: foschia.Cases, positive: string)
+---@field unite fun(truths: foschia.Truth[]) makes their predictions share one header
+---@field text fun(truth: foschia.Truth, row: integer): string
+---@field attach fun(sample: foschia.Sample, features: foschia.Table) lets a learner see it
+---@field refuse_leaks fun(subject: foschia.LeakSubject, tables: foschia.LeakTable[])
+---The patients of some rows who can be scored: each one's positions in `rows`, and first row.
+---@field patients fun(sample: foschia.Sample, rows: integer[]): integer[][], integer[]
+---@field tuning_metric fun(truth: foschia.Truth, rows: integer[]): string
+---@field value fun(on: foschia.HeldOutRows, scores: foschia.Scores, metric: string): number
+---@field mark fun(on: foschia.HeldOutRows, all: foschia.Response[]): foschia.Marked, foschia.Marked
+---@field calibrator fun(sample: foschia.Sample): foschia.Calibrator
+
+local MEMBERS = { classes = classes, masks = masks }
+
+---Those that a model file may name.
+local outcomes = { names = { "classes" } }
+
+---@param holder { outcome: string } a truth, a plan, a model file or a run's record
+---@return foschia.TableOutcome
+function outcomes.of(holder)
+  return MEMBERS[holder.outcome]
+end
+
+return outcomes

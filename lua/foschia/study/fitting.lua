@@ -1,0 +1,125 @@
+-- Cuts a study into tasks, one for each data set, model, fold and trial, and runs them.
+local check = require "foschia.base.check"
+local lists = require "foschia.base.lists"
+local models = require "foschia.study.models"
+local native = require "foschia.native"
+local outcomes = require "foschia.outcome.outcomes"
+local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
+local preparation = require "foschia.study.preparation"
+local progress = require "foschia.base.progress"
+local resources = require "foschia.pipeline.resources"
+local schedule = require "foschia.study.schedule"
+
+local fitting = {}
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@return foschia.Shared
+function fitting.shared(plan, prepared)
+  return {
+    datasets = lists.map(prepared, preparation.shared),
+    arms = lists.map(plan.arms, function(one) return plain.without(one, "point") end),
+    noise = plan.noise,
+    reference_conditions = plan.reference_conditions,
+    keep_weights = plan.keep_weights,
+    coverage = plan.coverage,
+  }
+end
+
+---A stage that learns from images is fitted here, once a fold and on all the threads. The fold's
+---trials, and all models that start with the same stages, share what it gives.
+---@param on foschia.Prepared
+---@param whole foschia.Pipeline
+---@param fold integer
+---@param seed integer
+---@return foschia.Table features of all rows
+---@return foschia.Spec[] stages that made them
+local function learn_from_images(on, whole, fold, seed)
+  local key = plain.encode { pipeline.feature_set(whole), whole.seed or false, fold }
+  if not on.learnt[key] then
+    local rows = lists.others(on.folds.test_rows[fold] or {}, on.cases.count)
+    on.learnt[key] = pipeline.feature_set(pipeline.fit_to_images(whole, on.cases, rows, seed))
+  end
+  local features = on.measurements:extract(on.learnt[key])
+  outcomes.of(on.truth).attach(on, features)
+  return features, on.learnt[key].stages
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@return foschia.Task[] tasks those on all rows come last
+---@return foschia.Table[] tables
+local function tasks_of(plan, prepared)
+  local tasks, finals, tables, position_of = {}, {}, {}, {}
+  ---Every model gets the same seed for a fold and a trial, so their results pair up.
+  ---@param set integer
+  ---@param arm integer
+  ---@param fold integer
+  ---@param trial integer
+  ---@return foschia.Task
+  local function new_task(set, arm, fold, trial)
+    local on, of_fold = prepared[set], native.derive_seed(plan.seed, "fold", fold)
+    local task = { dataset = set, arm = arm, fold = fold, trial = trial, learnt = {},
+      seed = native.derive_seed(of_fold, "trial", trial) }
+    task.tables = lists.map(plan.arms[arm].candidates, function(candidate, number)
+      local features = on.tables[arm][number]
+      if on.has_images and pipeline.learns_from_images(candidate.pipeline) then
+        features, task.learnt[number] = learn_from_images(on, candidate.pipeline, fold, of_fold)
+      end
+      if not position_of[features] then
+        table.insert(tables, features)
+        position_of[features] = #tables
+      end
+      return position_of[features]
+    end)
+    task.file = models.file_name(plan, prepared, task)
+    return task
+  end
+  for set, on in ipairs(prepared) do
+    for arm = 1, #plan.arms do
+      for fold = 1, #on.folds.names do
+        for trial = 1, plan.trials do
+          table.insert(tasks, new_task(set, arm, fold, trial))
+        end
+      end
+      finals[#finals + 1] = plan.final and new_task(set, arm, 0, 1) or nil
+    end
+  end
+  return lists.join(tasks, finals), tables
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@param recorder foschia.Recorder
+---@param collect fun(fit: foschia.Fit) gets them in the tasks' order
+function fitting.run(plan, prepared, recorder, collect)
+  local tasks, tables = tasks_of(plan, prepared)
+  for _, task in ipairs(tasks) do
+    if plan.arms[task.arm].takes_all_threads then
+      task.arrays = recorder:place(resources.arrays_path(task.file))
+    end
+  end
+  local keep = models.keeper(plan, prepared, recorder)
+  local advance = progress.start("Fitting models", #tasks)
+  schedule {
+    shared = fitting.shared(plan, prepared),
+    tables = tables,
+    tasks = tasks,
+    journal = recorder:journal(),
+    collect = function(index, result)
+      local fit = { task = tasks[index], result = result }
+      keep(fit)
+      collect(fit)
+      advance(index)
+    end,
+    fail = function(index, result)
+      keep { task = tasks[index], result = result }
+      check.fail("%s%s", result.failure, recorder.path
+        and "\nThe best weights so far are kept as the model " .. recorder:place(tasks[index].file)
+        or "")
+    end,
+  }
+end
+
+return fitting

@@ -1,0 +1,86 @@
+-- Completes each fit's model with what its task cannot know, and hands it to the recorder: for a
+-- fit on all rows the calibration that the study's folds give, and beside every model the record of
+-- its patients and images.
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local model_file = require "foschia.pipeline.model_file"
+local outcomes = require "foschia.outcome.outcomes"
+local seen = require "foschia.pipeline.seen"
+local seen_file = require "foschia.pipeline.seen_file"
+
+local models = {}
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@param task foschia.Task
+---@return string
+function models.file_name(plan, prepared, task)
+  local on, model = prepared[task.dataset], files.safe_name(plan.arms[task.arm].name)
+  if task.fold == 0 then
+    return plan.verb == "fit" and "model.json" or ("models/%s.json"):format(model)
+  end
+  return ("models/%s%s.fold-%s.trial-%d.json"):format(
+    prepared[2] and files.safe_name(on.cases.name) .. "." or "", model,
+    files.safe_name(on.folds.names[task.fold]), task.trial)
+end
+
+---Returns the function that records the training cases of a model of one data set.
+---@param on foschia.Prepared
+---@param recorder foschia.Recorder
+---@return fun(fit: foschia.Fit, text: string): foschia.Seen
+local function seen_keeper(on, recorder)
+  local all, last_fold, last, shared_file = seen.marks(on.measurements), -1, {}, nil
+  return function(fit, text)
+    local task, shared = fit.task, nil
+    local held_out = on.folds.test_rows[task.fold]
+    if task.fold ~= last_fold then -- a fold's trials come one after another
+      local rows = lists.others(held_out or {}, on.cases.count)
+      last_fold, last = task.fold, { patients = lists.distinct(lists.pick(all.patients, rows)),
+        images = all.images and lists.pick(all.images, rows),
+        perceptual = not held_out and all.perceptual or nil }
+    end
+    if held_out and all.perceptual then
+      if not shared_file then
+        local name, content = seen_file.encode_shared(all.perceptual)
+        recorder:write("models/" .. name, content)
+        shared_file = name
+      end
+      shared = { file = shared_file, held_out = held_out }
+    end
+    local record = seen.add_marks(fit.result.seen, last)
+    recorder:write(seen_file.path(task.file), seen_file.encode(text, record, shared))
+    return record
+  end
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@param recorder foschia.Recorder
+---@return fun(fit: foschia.Fit) keep the fits on all rows must come last, and gain their `model`
+function models.keeper(plan, prepared, recorder)
+  local keep_seen = lists.map(prepared, function(on) return seen_keeper(on, recorder) end)
+  local calibrators = lists.map(plan.final and plan.arms or {}, function()
+    return outcomes.of(plan).calibrator(prepared[1])
+  end)
+  return function(fit)
+    local task, result = fit.task, fit.result
+    local on, calibrator, text = prepared[task.dataset], calibrators[task.arm], result.text
+    if result.document then
+      result.calibration = result.calibration or calibrator.finish()
+      result.document.calibration = result.calibration
+      text = model_file.encode(result.document)
+    elseif calibrator and result.cases and on.folds.leaks == 0 then
+      calibrator.add(on.folds.test_rows[task.fold], result.cases, result.patients)
+    end
+    ---@cast text -nil
+    recorder:write(task.file, text)
+    local record = keep_seen[task.dataset](fit, text)
+    if task.fold == 0 then
+      fit.model = { kind = "model", text = text, seen = record, holder = task.arrays and recorder,
+        path = task.arrays and recorder:place(task.file) or task.file }
+    end
+    result.text, result.document, result.seen = nil, nil, nil
+  end
+end
+
+return models

@@ -1,0 +1,180 @@
+-- A study whose pipelines end in masks: it outlines every case, and scores the outlines against the
+-- true masks. A segmenter that learns outlines each patient by a fit on the others.
+local alignment = require "foschia.base.alignment"
+local case_rows = require "foschia.data.rows"
+local estimates = require "foschia.statistics.estimates"
+local labels = require "foschia.data.labels"
+local lists = require "foschia.base.lists"
+local masks = require "foschia.data.masks"
+local multiplicity = require "foschia.statistics.multiplicity"
+local native = require "foschia.native"
+local outcome = require "foschia.outcome.masks"
+local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
+local sample = require "foschia.statistics.sample"
+local split = require "foschia.data.split"
+
+local outlines = {}
+
+---@class foschia.Outlined
+---@field cases foschia.Cases
+---@field truth foschia.MaskTruth
+---@field rows foschia.Segmented[] of the cases that were segmented
+---@field failures string[]
+
+---@class foschia.Part
+---@field rows integer[]
+---@field pipeline foschia.Pipeline that outlines them
+
+---@param cases foschia.Cases
+---@param truth foschia.MaskTruth
+---@param whole foschia.Pipeline
+---@param seed integer
+---@return foschia.Part[]
+local function parts_of(cases, truth, whole, seed)
+  if not pipeline.learns_from_images(whole) then
+    return { { rows = lists.range(cases.count), pipeline = whole } }
+  end
+  local folds = split.assign(split.by_patient(), cases, outcome.strata(truth), labels.groups(cases),
+    seed)
+  return lists.map(folds.test_rows, function(rows, fold)
+    return { rows = rows, pipeline = pipeline.fit_to_images(whole, cases,
+      lists.others(rows, cases.count), native.derive_seed(seed, "fold", fold)) }
+  end)
+end
+
+---@param cases foschia.Cases
+---@param whole foschia.Pipeline
+---@param seed integer
+---@param into foschia.MaskFiles? where each case's mask and overlay go
+---@return foschia.Outlined
+function outlines.run(cases, whole, seed, into)
+  local truth, found, failures = outcome.read(cases), {}, {}
+  for _, part in ipairs(parts_of(cases, truth, whole, seed)) do
+    local own = cases
+    if #part.rows < cases.count then
+      own = plain.without(cases)
+      case_rows.keep(own, part.rows)
+    end
+    local results, failed = masks.score(own, part.pipeline.stages,
+      into and plain.merged(into, { names = lists.pick(into.names, part.rows) }))
+    for position, row in ipairs(part.rows) do
+      found[row] = results[position]
+    end
+    failures = lists.join(failures, failed)
+  end
+  local rows = {}
+  for row, result in ipairs(found) do
+    rows[#rows + 1] = result.area and {
+      id = cases.ids[row],
+      patient = cases.patients and cases.patients[row] ~= "" and cases.patients[row] or nil,
+      area = result.area,
+      true_area = result.true_area,
+      dice = outcome.dice(result),
+      mask = into and "masks/" .. into.names[row] .. result.extension,
+      overlay = into and "overlays/" .. into.names[row] .. ".png",
+    }
+  end
+  return { cases = cases, truth = truth, rows = rows, failures = failures }
+end
+
+---@param done foschia.Outlined
+---@return string[] header of segmentation.csv
+function outlines.header(done)
+  local is_renamed = lists.filter(done.rows, function(row)
+    return row.overlay ~= ("overlays/%s.png"):format(row.id)
+  end)[1]
+  return lists.join({ "id", "patient" }, outcome.columns(done.truth),
+    is_renamed and { "mask", "overlay" })
+end
+
+---Nothing is fitted to these patients' masks, so the interval is Student's.
+---@param done foschia.Outlined
+---@param model string
+---@param metric string
+---@return table? row of estimates.csv; with an interval if the patients are known and several
+function outlines.estimate(done, model, metric)
+  local all, are_patients = outcome.by_patient(done.rows)
+  local values, least, most = all[metric], outcome.range()
+  local interval = are_patients and values[2] and estimates.of_sample(values) or nil
+  return values[1] and { dataset = done.cases.name, model = model, solution = "chosen",
+    metric = metric, mean = sample.mean(values), patients = #values,
+    low = interval and math.max(interval.low, least),
+    high = interval and math.min(interval.high, most) }
+end
+
+---Every metric of each segmenter, and their paired differences. It needs two patients.
+---@param names string[]
+---@param all foschia.Outlined[] of each
+---@param planned string[]?
+---@return { estimates: table[], comparison: table[] }
+function outlines.compare(names, all, planned)
+  local found = { estimates = {}, comparison = {} }
+  local values = lists.map(all, function(done) return (outcome.by_patient(done.rows)) end)
+  for _, metric in ipairs(values[1].dice[2] and lists.join({ outcome.main }, outcome.metrics())
+    or {})
+  do
+    for first, name in ipairs(names) do
+      table.insert(found.estimates, outlines.estimate(all[first], name, metric))
+      for second = first + 1, #names do
+        local gap = estimates.of_sample(lists.map(values[first][metric], function(value, patient)
+          return value - values[second][metric][patient]
+        end))
+        table.insert(found.comparison, { first = name, second = names[second], solution = "chosen",
+          metric = metric, difference = gap.mean, low = gap.low, high = gap.high, p = gap.p })
+      end
+    end
+  end
+  multiplicity.adjust(found.comparison, planned)
+  return found
+end
+
+---@param rows foschia.Segmented[]
+---@return integer
+local function count_outlined(rows)
+  return #lists.filter(rows, function(row) return row.area > 0 end)
+end
+
+---@param done foschia.Outlined
+---@param hinted integer how many cases had a seed or a box
+---@param dice table? its estimate
+---@return string
+function outlines.summary(done, hinted, dice)
+  local cases, rows = done.cases, done.rows
+  local clear = lists.filter(rows, function(row) return row.true_area == 0 end)
+  return table.concat(lists.join(
+    cases.cohort and { "These results are on synthetic data." },
+    { ("%s: %d of %s outlined; %s."):format(cases.name, count_outlined(rows),
+      lists.counted(#rows, "case"),
+      hinted == 0 and "no seed or box was used" or hinted .. " had a seed or a box") },
+    dice and { ("Mean Dice where there is a lesion: %.3f%s."):format(dice.mean, dice.low
+      and (" (95%% interval %.3f to %.3f, over %d patients)"):format(dice.low, dice.high,
+        dice.patients) or "") },
+    clear[1] and { ("Outlined where the true mask is empty: %d of %d.")
+      :format(count_outlined(clear), #clear) },
+    { "For research, not for diagnosis.", "" }), "\n")
+end
+
+---@param found { estimates: table[], comparison: table[] }
+---@return string
+function outlines.summary_of_comparison(found)
+  if not found.estimates[1] then
+    return "\nThe segmenters are not scored: that needs true masks of two patients or more.\n"
+  end
+  ---@param row table
+  ---@return boolean
+  local function is_main(row) return row.metric == "dice_pooled" end
+  local scores = lists.map(lists.filter(found.estimates, is_main), function(row)
+    return { "  " .. row.model, ("%.3f (%.3f to %.3f)"):format(row.mean, row.low, row.high) }
+  end)
+  local gaps = lists.map(lists.filter(found.comparison, is_main), function(row)
+    return { ("  %s - %s"):format(row.first, row.second),
+      ("%+.3f (%+.3f to %+.3f)"):format(row.difference, row.low, row.high),
+      multiplicity.verdict(row, row.difference > 0 and row.first or row.second, "is higher") }
+  end)
+  return ("\nDice pooled over all of a patient's slices (dice_pooled), with 95%% intervals over %d "
+    .. "patients:\n%s%s"):format(found.estimates[1].patients, alignment.columns(scores),
+    alignment.columns(gaps))
+end
+
+return outlines

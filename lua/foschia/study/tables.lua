@@ -1,0 +1,291 @@
+-- A study's tables, row by row. docs/runs.md describes them.
+local csv = require "foschia.base.csv"
+local estimates = require "foschia.statistics.estimates"
+local lists = require "foschia.base.lists"
+local outcomes = require "foschia.outcome.outcomes"
+
+local tables = {}
+
+local KEYS = { "dataset", "model", "fold", "trial" }
+local SIZES = { "rules", "conditions", "features", "parameters" }
+local ESTIMATES, COMPARISON = estimates.HEADERS.estimates, estimates.HEADERS.comparison
+
+---The metrics that came later stand after the sizes in results.csv.
+local METRICS_BEFORE_SIZES = 4
+
+---@param plan foschia.Plan
+---@param truth foschia.Truth
+---@return table<string, string[]>
+local function headers_of(plan, truth)
+  local outcome = outcomes.of(plan)
+  local metrics, predicted = outcome.metrics(truth), outcome.columns(truth)
+  local train, test = "train_" .. outcome.main, "test_" .. outcome.main
+  local results = lists.join(KEYS, { "solution", train, test },
+    { table.unpack(metrics, 1, METRICS_BEFORE_SIZES) }, SIZES,
+    { table.unpack(metrics, METRICS_BEFORE_SIZES + 1) })
+  local sites = { "dataset", "model", "site", "cases", "patients", outcome.main, "low", "high" }
+  return {
+    results = results,
+    baselines = results,
+    baseline_estimates = ESTIMATES,
+    baseline_comparison = lists.join({ "dataset" }, COMPARISON),
+    baseline_patient_estimates = ESTIMATES,
+    baseline_sites = sites,
+    predictions = lists.join(KEYS, { "solution", "id", outcome.column }, predicted,
+      plan.verb == "evaluate" and { "reason" }),
+    fronts = lists.join(KEYS, { "position", train, test }, SIZES,
+      { "train_hypervolume", "test_hypervolume", "reference_error", "reference_conditions" }),
+    noise = lists.join(KEYS, { "noise", test }),
+    sets = lists.join(KEYS, { "id", outcome.column }, outcome.set_columns),
+    tuning = lists.join(KEYS, { "candidate", "metric", "score", "chosen" }),
+    estimates = ESTIMATES,
+    comparison = COMPARISON,
+    comparison_by_dataset = lists.join({ "dataset" }, COMPARISON),
+    ranks = { "model", "solution", "metric", "mean", "mean_rank", "z", "p", "p_holm" },
+    tests = { "test", "first", "second", "solution", "metric", "statistic", "p", "p_holm" },
+    patient_results = lists.join(KEYS, { "solution", "patients", test }, metrics,
+      plan.coverage and outcome.set_metrics),
+    patient_predictions = lists.join(KEYS, { "patient", "cases", outcome.column }, predicted,
+      plan.coverage and { "set" }),
+    patient_estimates = ESTIMATES,
+    patient_comparison = lists.join({ "dataset" }, COMPARISON),
+    sites = sites,
+    cases = { "dataset", "id", "patient", "site", outcome.column, "missing_features" },
+    missing = { "dataset", "feature", "missing", "cases" },
+    sweep = { "model", "parameter", "value" },
+  }
+end
+
+---@class foschia.Tables
+---@field plan foschia.Plan
+---@field outcome foschia.TableOutcome
+---@field prepared foschia.Prepared[]
+---@field recorder foschia.Recorder
+---@field headers table<string, string[]>
+---@field is_begun table<string, true>
+---@field rows table<string, table[]> of those that have no row for each prediction
+---@field cells string[][] of each row of each data set: its id and its truth
+local Tables = {}
+Tables.__index = Tables
+
+---@param name string
+---@param ... string
+function Tables:append(name, ...)
+  if not self.is_begun[name] then
+    self.is_begun[name] = true
+    self.recorder:append(name .. ".csv", csv.row(self.headers[name]), "\n")
+  end
+  self.recorder:append(name .. ".csv", ...)
+end
+
+---@param name string
+---@param row table by column
+function Tables:write(name, row)
+  local cells = lists.map(self.headers[name], function(column) return row[column] or "" end)
+  self:append(name, csv.row(cells), "\n")
+  table.insert(self.rows[name], row)
+end
+
+---@param task foschia.Task
+---@param row table
+---@return table row
+function Tables:keyed(task, row)
+  local on = self.prepared[task.dataset]
+  row.dataset, row.model = on.cases.name, task.baseline or self.plan.arms[task.arm].name
+  row.fold, row.trial = on.folds.names[task.fold] or "all", task.trial
+  return row
+end
+
+---Writes a line for each item, after the task's keys.
+---@generic T
+---@param name string
+---@param task foschia.Task
+---@param items T[]
+---@param rest fun(item: T, position: integer): string
+function Tables:write_lines(name, task, items, rest)
+  local lead = csv.row(lists.pick(self:keyed(task, {}), KEYS)) .. ","
+  self:append(name, lead, table.concat(lists.map(items, rest), "\n" .. lead), "\n")
+end
+
+---@param task foschia.Task
+---@param point foschia.Point
+---@return table
+function Tables:row(task, point)
+  local main = self.outcome.main
+  local row = { ["train_" .. main] = point.train and point.train[main],
+    ["test_" .. main] = point.test[main] }
+  for _, name in ipairs(SIZES) do
+    row[name] = point.size[name]
+  end
+  return self:keyed(task, row)
+end
+
+---@param name "results"|"baselines"
+---@param fit foschia.Fit
+function Tables:add_solutions(name, fit)
+  for _, solution in ipairs(fit.result.solutions) do
+    local point = fit.result.front[solution.position]
+    local row = self:row(fit.task, point)
+    for _, metric in ipairs(self.outcome.metrics(self.prepared[fit.task.dataset].truth)) do
+      row[metric] = point.test[metric]
+    end
+    row.solution = solution.name
+    self:write(name, row)
+  end
+end
+
+---@param task foschia.Task
+---@param result foschia.FitResult
+function Tables:add_tuning(task, result)
+  for index, candidate in ipairs(self.plan.arms[task.arm].candidates) do
+    self:write("tuning", self:keyed(task, { candidate = candidate.name, metric = result.tuned_by,
+      score = result.inner_scores[index], chosen = index == result.choice and 1 or 0 }))
+  end
+end
+
+---@param task foschia.Task
+---@param result foschia.FitResult
+function Tables:add_front(task, result)
+  for position, point in ipairs(result.hypervolume and result.front or {}) do
+    local row = self:row(task, point)
+    row.train_hypervolume, row.test_hypervolume = result.hypervolume.train, result.hypervolume.test
+    row.position, row.reference_error = position, 1
+    row.reference_conditions = self.plan.reference_conditions
+    self:write("fronts", row)
+  end
+  for position, level in ipairs(self.plan.noise) do
+    self:write("noise",
+      self:keyed(task, { noise = level, ["test_" .. self.outcome.main] = result.noisy[position] }))
+  end
+end
+
+---@param task foschia.Task
+---@param result foschia.FitResult
+function Tables:add_cases(task, result)
+  local rows, cells =
+    self.prepared[task.dataset].folds.test_rows[task.fold], self.cells[task.dataset]
+  for number, solution in ipairs(result.solutions) do
+    local lines, reasons = result.cases.lines[number], result.reasons
+    self:write_lines("predictions", task, rows, function(row, position)
+      return solution.name .. "," .. cells[row] .. lines[position]
+        .. (reasons and "," .. csv.cell(reasons[position]) or "")
+    end)
+  end
+  if result.cases.set_lines then
+    self:write_lines("sets", task, result.cases.set_lines, function(line, position)
+      return cells[rows[position]] .. line
+    end)
+  end
+end
+
+---@param task foschia.Task
+---@param marked foschia.Marked
+function Tables:add_patients(task, marked)
+  local on = self.prepared[task.dataset]
+  local cases_of, first_rows = self.outcome.patients(on, on.folds.test_rows[task.fold])
+  self:write_lines("patient_predictions", task, first_rows, function(row, position)
+    local set = marked.set_lines and marked.set_lines[position] or ""
+    return ("%s,%s%s"):format(
+      csv.row { on.cases.patients[row], #cases_of[position], self.outcome.text(on.truth, row) },
+      marked.lines[1][position], self.plan.coverage and "," .. set or "")
+  end)
+  local row = self:keyed(task, { solution = "chosen", patients = #first_rows })
+  for _, measure in ipairs(marked.measures) do
+    row[measure.metric] = measure.value
+  end
+  self:write("patient_results", row)
+end
+
+---Hands over what is bulky in a fit, and drops it from memory.
+---@param fit foschia.Fit
+function Tables:add(fit)
+  local task, result = fit.task, fit.result
+  if task.baseline then
+    self:add_solutions("baselines", fit)
+    return
+  elseif result.tuned_by then
+    self:add_tuning(task, result)
+  end
+  if task.fold == 0 then
+    return
+  end
+  self:add_solutions("results", fit)
+  self:add_front(task, result)
+  self:add_cases(task, result)
+  if result.patients.lines[1] then
+    self:add_patients(task, result.patients)
+  end
+  local named = {}
+  for _, solution in ipairs(result.solutions) do
+    named[solution.position] = result.front[solution.position]
+  end
+  result.declined = result.cases.declined
+  result.front, result.cases, result.patients, result.reasons = named, nil, nil, nil
+end
+
+---Its cases, and the features that some of them lack.
+---@param on foschia.Prepared
+function Tables:add_dataset(on)
+  local name, gaps, is_counted = on.cases.name, {}, {}
+  for _, features in ipairs(lists.distinct(lists.join(table.unpack(on.tables)))) do
+    local counts = features:gaps_by_column()
+    for column, feature in ipairs(features:names()) do
+      if counts[column] > 0 and not is_counted[feature] then
+        self:write("missing",
+          { dataset = name, feature = feature, missing = counts[column], cases = on.cases.count })
+        is_counted[feature] = true
+        for row = 1, on.cases.count do
+          local value = features:value(row, column)
+          gaps[row] = (gaps[row] or 0) + (value == value and 0 or 1)
+        end
+      end
+    end
+  end
+  for row, id in ipairs(on.cases.ids) do
+    self:write("cases", { dataset = name, id = id,
+      [self.outcome.column] = self.outcome.text(on.truth, row),
+      patient = on.cases.patients and on.cases.patients[row],
+      site = on.cases.sites and on.cases.sites[row], missing_features = gaps[row] or 0 })
+  end
+end
+
+---@param found foschia.Estimates
+---@return table<string, table[]> rows
+function Tables:finish(found)
+  self:append "comparison"
+  for name, rows in pairs(found) do
+    for _, row in ipairs(rows) do
+      self:write(name, row)
+    end
+  end
+  for _, on in ipairs(self.prepared) do
+    self:add_dataset(on)
+  end
+  for _, arm in ipairs(self.plan.arms) do
+    for _, setting in ipairs(arm.point or {}) do
+      self:write("sweep",
+        { model = arm.name, parameter = setting.parameter, value = setting.value })
+    end
+  end
+  return self.rows
+end
+
+---@param plan foschia.Plan
+---@param prepared foschia.Prepared[]
+---@param recorder foschia.Recorder
+---@return foschia.Tables
+function tables.start(plan, prepared, recorder)
+  local outcome, headers, rows = outcomes.of(plan), headers_of(plan, prepared[1].truth), {}
+  for name in pairs(headers) do
+    rows[name] = {}
+  end
+  local cells = lists.map(prepared, function(on)
+    return lists.map(on.cases.ids, function(id, row)
+      return csv.row { id, outcome.text(on.truth, row) } .. ","
+    end)
+  end)
+  return setmetatable({ plan = plan, outcome = outcome, prepared = prepared, recorder = recorder,
+    headers = headers, is_begun = {}, rows = rows, cells = cells }, Tables)
+end
+
+return tables

@@ -1,0 +1,116 @@
+-- Why each case got its class: the rules that decided, or where a network looked.
+local answers = require "foschia.outcome.classes.answers"
+local card = require "foschia.explain.card"
+local check = require "foschia.base.check"
+local csv = require "foschia.base.csv"
+local dataset = require "foschia.data.dataset"
+local file_names = require "foschia.base.file_names"
+local lists = require "foschia.base.lists"
+local model_file = require "foschia.pipeline.model_file"
+local native = require "foschia.native"
+local options = require "foschia.verbs.options"
+local pictures = require "foschia.explain.pictures"
+local pipeline = require "foschia.pipeline.pipeline"
+local prediction = require "foschia.verbs.prediction"
+local predictions = require "foschia.outcome.classes.predictions"
+local progress = require "foschia.base.progress"
+local reasons_of = require "foschia.explain.reasons"
+local runs = require "foschia.run.run"
+local words = require "foschia.explain.words"
+
+local explanation = {}
+
+---@class foschia.ExplainOptions
+---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
+---@field data foschia.Dataset
+---@field adapt boolean?
+
+---@class foschia.ShowOptions: foschia.ExplainOptions
+---@field layer string? of a network
+---@field weights string?
+---@field out string? by default, a new folder if there are pictures
+
+---@param saved foschia.Saved
+---@param data foschia.Dataset
+---@return fun(id: string, row: integer): foschia.Reasons
+---@return foschia.Cases
+local function reason(saved, data)
+  if not native.plane_weights(saved.model) then
+    check.fail("%s is a model of learner.%s, which has no fuzzy rules to show. The summary.txt of "
+      .. "its run describes it in words", saved.path, saved.last.spec.plugin)
+  end
+  local answered, cases, features = prediction.answer(saved, data, {})
+  return reasons_of(saved.model, saved.truth.classes, features, answered.declined), cases
+end
+
+---@param given foschia.ExplainOptions of a rule base
+---@return foschia.Reasons[]
+function explanation.reasons(given)
+  given = options.checked("explain", given, { "adapt", "data" }, { model = model_file.validator })
+  local of_case, cases = reason(model_file.load(given.model, given), given.data)
+  return lists.map(cases.ids, of_case)
+end
+
+---@param saved foschia.Saved
+---@param given foschia.ShowOptions
+---@param emit fun(...: string)
+local function show_rules(saved, given, emit)
+  if given.layer then
+    check.fail "layer= has no effect here; remove it"
+  end
+  local of_case, cases = reason(saved, given.data)
+  if saved.is_transformed then
+    progress.say "Values are as the rules see them, after the model has transformed them."
+  end
+  local has_images = dataset.has_images(cases)
+  local run <close> = runs.open(given.out or has_images, "explain")
+  local picture <close> = has_images
+    and pictures(cases, pipeline.feature_set(saved.pipeline).stages)
+  local names = file_names(cases.ids)
+  for row, id in ipairs(cases.ids) do
+    local reasons = of_case(id, row)
+    local text = (row > 1 and "\n" or "") .. words.of_case(reasons)
+    emit(text)
+    run:append("reasons.txt", text)
+    if picture then
+      run:write(names[row] .. ".svg", card(reasons, picture:of(row)))
+    end
+  end
+  run:finish()
+  progress.say("%sFor research, not for diagnosis.", run.path
+    and ("The reasons%s are in %s. "):format(has_images and " and pictures" or "", run.path) or "")
+end
+
+---@param saved foschia.Saved
+---@param given foschia.ShowOptions
+---@param emit fun(...: string)
+local function show_saliency(saved, given, emit)
+  local answered, cases, features = prediction.answer(saved, given.data, {})
+  local scores, maps = saved.model:highlight(features, given.layer)
+  local run <close> = runs.open(given.out or true, "explain")
+  local format, names = predictions.formatter(saved.truth.classes), file_names(cases.ids)
+  emit(csv.row(lists.join({ "id" }, predictions.header(saved.truth.classes),
+    { "peak_x", "peak_y", "overlay", "reason" })), "\n")
+  for row, id in ipairs(cases.ids) do
+    local png, x, y = native.overlay(features:picture(row), maps[row], features:picture_side())
+    local overlay, declined = names[row] .. ".png", answered.declined[row]
+    run:write(overlay, png)
+    emit(csv.cell(id), ",", format(scores, row, answers.predicted(answered, row)), ",",
+      csv.row { x or "", y or "", run:place(overlay), declined and declined.reason or "" }, "\n")
+  end
+  progress.say("The overlays are in %s. For research, not for diagnosis.", run.path)
+end
+
+---Writes a picture of each case, if it has an image.
+---@param given foschia.ShowOptions
+---@param emit fun(...: string) gets the text, case by case
+function explanation.show(given, emit)
+  given = options.checked("explain", given, { "adapt", "data", "layer", "out", "weights" },
+    { model = model_file.validator })
+  runs.check(given.out)
+  local saved = model_file.load(given.model, given)
+  local show = saved.model:can_highlight() and show_saliency or show_rules
+  show(saved, given, emit)
+end
+
+return explanation

@@ -1,0 +1,289 @@
+-- The verbs that score models: compare, compare_splits, fit and evaluate.
+local builds = require "foschia.cache.builds"
+local check = require "foschia.base.check"
+local dataset = require "foschia.data.dataset"
+local evaluation = require "foschia.study.evaluation"
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local model_file = require "foschia.pipeline.model_file"
+local multiplicity = require "foschia.statistics.multiplicity"
+local native = require "foschia.native"
+local options = require "foschia.verbs.options"
+local plain = require "foschia.base.plain"
+local plans = require "foschia.study.plan"
+local preparation = require "foschia.study.preparation"
+local record = require "foschia.run.record"
+local runs = require "foschia.run.run"
+local split = require "foschia.data.split"
+local study = require "foschia.study.study"
+local summary = require "foschia.study.summary"
+local sweep = require "foschia.study.sweep"
+local task_keys = require "foschia.study.task_keys"
+
+local studies = {}
+
+---@class foschia.ScoringOptions
+---@field data foschia.Dataset
+---@field positive string|number? the class that sensitivity is about
+---@field coverage number? of the prediction sets
+---@field answer "sure"|"always"|nil whether a model may decline a case of another cohort
+---@field reused_ids boolean? its patients who share a name with one in training are other people
+---@field adapt boolean? overrides whether transformers adapt to an unseen site
+---@field note string? a line for the top of the summary
+---@field out string|boolean|nil the run folder; true for a new one, and false for none
+---@field quiet boolean? a recipe then prints no summary
+
+---@class foschia.StudyOptions: foschia.ScoringOptions
+---@field split foschia.Split?
+---@field trials integer?
+---@field seed integer?
+---@field noise (number|string)[]? levels to test at, in standard deviations
+---@field reference_conditions integer? of the hypervolume
+---@field keep_weights boolean? saves the trained weights of every fold's network too
+---@field test foschia.Dataset? another cohort, to score each model on once it is fitted on all rows
+
+---@class foschia.CompareOptions: foschia.StudyOptions
+---@field models foschia.Sweep|table<string, foschia.Pipeline|foschia.Tuned|foschia.Sweep>
+---@field planned string[]? the two models whose comparison the study is about
+---@field published string? a CSV file of others' accuracies
+
+---@class foschia.FitOptions: foschia.StudyOptions
+---@field model foschia.Pipeline|foschia.Tuned
+
+---@class foschia.EvaluateOptions: foschia.ScoringOptions
+---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
+---@field weights string? where its pretrained weights are now
+
+---Each list is the rows of the file of that name, by column.
+---@class foschia.StudyResult
+---@field folder string?
+---@field summary string
+---@field notes string[] on the data, which the summary also holds
+---@field results table[]
+---@field baselines table[]
+---@field estimates table[]
+---@field baseline_estimates table[]
+---@field comparison table[]
+---@field patient_estimates table[]
+---@field sites table[]
+---@field tuning table[]
+---@field leaks integer the patients or images on both sides of the first data set's split
+---@field model string|foschia.KeptModel|nil after `fit`: its path, or with no folder the model
+---@field test foschia.StudyResult? with `test`
+
+local RETURNED = { "results", "baselines", "estimates", "baseline_estimates", "comparison",
+  "patient_estimates", "sites", "tuning" }
+local SCORING = { "adapt", "answer", "coverage", "data", "note", "out", "positive", "quiet",
+  "reused_ids" }
+local MOST_NOISE = 100
+
+---@type foschia.Validator
+local LEVELS = {
+  domain = ("a list of different numbers from 0 to %d"):format(MOST_NOISE),
+  accepts = function(value)
+    if type(value) ~= "table" or next(value) ~= nil and #value == 0 then
+      return false
+    end
+    local names = {}
+    for position, item in ipairs(value) do
+      local level = tonumber(item)
+      if not (level and level >= 0 and level <= MOST_NOISE) then
+        return false
+      end
+      names[position] = ("%g"):format(level)
+    end
+    return #lists.distinct(names) == #value
+  end,
+}
+
+local FITTING = {
+  split = check.made_by "split",
+  test = check.made_by "dataset",
+  trials = check.integer(1, 10000),
+  seed = check.integer(0, math.maxinteger),
+  reference_conditions = check.integer(1, 1000000),
+  noise = LEVELS,
+  keep_weights = options.validators.keep_weights,
+}
+
+---@param plan foschia.Plan
+---@param cohorts foschia.Prepared[] every one that the study reads
+---@return foschia.Identity
+local function identity_of(plan, cohorts)
+  ---@param value any
+  ---@return string
+  local function key_of(value) return native.key(plain.encode(value)) end
+  local chosen = plain.without(plan, "datasets")
+  return {
+    options = key_of(chosen),
+    data = key_of(lists.map(cohorts, function(one)
+      local tables = lists.distinct(lists.join(table.unpack(one.tables or {})))
+      return { shared = preparation.shared(one), tables = lists.map(tables, native.table_key),
+        ids = one.cases.ids, patients = one.cases.patients, sites = one.cases.sites,
+        hashes = preparation.hashes(one) }
+    end)),
+    -- A saved model names the hash of its own.
+    weights = key_of(plan.verb == "evaluate" or lists.map(plan.arms, task_keys.of_weights)),
+    build = builds.behind(chosen),
+  }
+end
+
+---@param done foschia.Study
+---@param sections string[] of its summary
+---@return foschia.StudyResult
+local function result_of(done, sections)
+  local result = { leaks = done.prepared[1].folds.leaks, summary = summary.text(sections),
+    notes = lists.join(table.unpack(lists.map(done.prepared, function(one)
+      return one.cases.notes
+    end))) }
+  for _, name in ipairs(RETURNED) do
+    result[name] = done.rows[name]
+  end
+  return result
+end
+
+---@param run foschia.Run
+---@param plan foschia.Plan
+---@param cohort foschia.Prepared with its models
+---@param invocation foschia.Invocation
+---@param started number
+---@return foschia.StudyResult
+---@return string[] sections of the summary
+local function score_saved(run, plan, cohort, invocation, started)
+  local done = study.run(plan, { cohort }, run)
+  local sections = summary.of_evaluation(plan, cohort, done.fits, done.rows)
+  local result = result_of(done, sections)
+  run:finish(record.of_study(done, invocation, { total = native.now() - started }), result.summary)
+  run:report()
+  return result, sections
+end
+
+---@param plan foschia.Plan
+---@param cohorts foschia.Prepared[]
+---@param out string|boolean|nil
+---@param invocation foschia.Invocation
+---@param work fun(run: foschia.Run): foschia.StudyResult unless an earlier run has done it
+---@return foschia.StudyResult
+local function in_run(plan, cohorts, out, invocation, work)
+  local label = plan.verb == "evaluate" and plan.verb or "study"
+  local run <close> = runs.open(out, invocation.recipe and files.stem(invocation.recipe.path)
+    or label, invocation, function() return identity_of(plan, cohorts) end)
+  local result = run.finished
+  if not result then
+    result = work(run)
+    run:seal(plain.without(result, "model"))
+  end
+  if run.path then
+    result.folder, result.model = run.path, plan.verb == "fit" and run.path .. "/model.json" or nil
+    if result.test then
+      result.test.folder = run.path .. "/test"
+    end
+  end
+  return result
+end
+
+---@param plan foschia.Plan
+---@param out string|boolean|nil
+---@param invocation foschia.Invocation?
+---@return foschia.StudyResult
+local function cross_validate(plan, out, invocation)
+  invocation = invocation or {}
+  runs.check(out, invocation)
+  local started, prepared = native.now(), preparation.run(plan)
+  local cohort = plan.test and evaluation.open_test(plan, prepared[1])
+  local seconds = { preparation = native.now() - started }
+  return in_run(plan, lists.join(prepared, { cohort }), out, invocation, function(run)
+    local done = study.run(plan, prepared, run)
+    local sections = summary.of(plan, prepared, done.fits, done.rows)
+    local finals = lists.map(lists.filter(done.fits, function(fit) return fit.model end),
+      function(fit) return fit.model end)
+    local tested, of_test
+    if cohort then -- by the very files that were saved, exactly as `evaluate` would
+      local saved = lists.map(finals, function(model) return model_file.load(model) end)
+      local test_plan = plans.to_evaluate(plan, saved)
+      evaluation.admit(cohort, test_plan, saved)
+      tested, of_test = score_saved(run:within "test", test_plan, cohort, invocation, native.now())
+      sections = lists.join(sections, { summary.TEST }, of_test)
+    end
+    local result = result_of(done, sections)
+    result.test, result.model = tested, plan.verb == "fit" and finals[1] or nil
+    seconds.total = native.now() - started
+    run:finish(record.of_study(done, invocation, seconds), result.summary)
+    run:report()
+    return result
+  end)
+end
+
+---@param given any
+---@return foschia.CompareOptions
+local function checked_to_compare(given)
+  return options.checked("compare", given, lists.join(SCORING, { "published" }),
+    plain.merged(FITTING, { models = check.required(check.table), planned = multiplicity.pair }))
+end
+
+---Cross-validates each model on the same folds and seeds.
+---@param given foschia.CompareOptions
+---@param invocation foschia.Invocation?
+---@return foschia.StudyResult
+function studies.compare(given, invocation)
+  given = checked_to_compare(given)
+  return cross_validate(plans.to_compare(given), given.out, invocation)
+end
+
+---Cross-validates as `compare` does. If the data has its own rows for training and testing, it then
+---scores that split too, whatever it leaks, and sets the two side by side.
+---@param given foschia.CompareOptions
+---@param invocation foschia.Invocation?
+---@return foschia.StudyResult grouped
+---@return foschia.StudyResult? own
+---@return string? summary of both
+function studies.compare_splits(given, invocation)
+  given = checked_to_compare(given)
+  local plan = plans.to_compare(given)
+  local sides = #plan.datasets == 1 and split.own(dataset.open(plan.datasets[1]))
+  if not (sides and sides.is_hold_out) then
+    return cross_validate(plan, given.out, invocation)
+  elseif plan.split and plan.split.method == "given" then
+    check.fail "this study scores the data's own split already; ask for a number of folds, or none"
+  end
+  plan.split = plan.split or split.by_patient()
+  local grouped = cross_validate(plan, given.out, invocation)
+  plan.split = split.given { allow_leak = true }
+  plan.test, plan.final = nil, false -- the models of all rows would be the same ones
+  local own = cross_validate(plan, grouped.folder and grouped.folder .. "/study-2", invocation)
+  local run, text = runs.reopen(grouped.folder), summary.of_splits(plan, grouped, own)
+  run:write("splits.txt", text)
+  run:report()
+  return grouped, own, text
+end
+
+---Cross-validates one model, then fits it on all rows.
+---@param given foschia.FitOptions
+---@param invocation foschia.Invocation?
+---@return foschia.StudyResult
+function studies.fit(given, invocation)
+  given = options.checked("fit", given, SCORING,
+    plain.merged(FITTING, { model = check.required(sweep.model) }))
+  return cross_validate(plans.to_fit(given), given.out, invocation)
+end
+
+---Scores a saved model on cases that it has never seen, with intervals.
+---@param given foschia.EvaluateOptions
+---@param invocation foschia.Invocation?
+---@return foschia.StudyResult
+function studies.evaluate(given, invocation)
+  given = options.checked("evaluate", given, lists.join(SCORING, { "weights" }),
+    { model = model_file.validator })
+  invocation = invocation or {}
+  local started, saved = native.now(), model_file.load(given.model, given)
+  given.coverage = model_file.coverage(saved, given.coverage)
+  runs.check(given.out, invocation)
+  local plan = plans.to_evaluate(given, { saved })
+  local cohort = preparation.open_cohort(given.data, plan, saved)
+  evaluation.admit(cohort, plan, { saved })
+  return in_run(plan, { cohort }, given.out, invocation, function(run)
+    return (score_saved(run, plan, cohort, invocation, started))
+  end)
+end
+
+return studies
