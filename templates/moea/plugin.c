@@ -88,12 +88,13 @@ static int run(const void *params, const fos_problem *problem, fos_random *rando
                fos_front *front, fos_error *error)
 {
     const settings *with = params;
-    size_t room = (size_t)with->archive;
-    if (room < problem->objectives)
+    size_t capacity = (size_t)with->archive;
+    if (capacity < problem->objectives)
         return fos_fail(error, "archive must be at least %zu, one for each objective",
                         problem->objectives);
-    *front = (fos_front){.genomes = fos_arena_take(arena, room + 1, problem->genome_size),
-                         .objectives = FOS_TAKE(arena, double, (room + 1) * problem->objectives)};
+    size_t slots = capacity + 1;
+    *front = (fos_front){.genomes = fos_arena_take(arena, slots, problem->genome_size),
+                         .objectives = FOS_TAKE(arena, double, slots * problem->objectives)};
     search self = {problem, front, FOS_TAKE(arena, double, problem->objectives)};
     void *children[] = {fos_arena_take(arena, 1, problem->genome_size),
                         fos_arena_take(arena, 1, problem->genome_size)};
@@ -109,7 +110,7 @@ static int run(const void *params, const fos_problem *problem, fos_random *rando
             problem->vary(problem->context, random, mother, father, children[0], children[1]);
         }
         offer(&self, children[spent % 2]);
-        while (front->count > room) {
+        while (front->count > capacity) {
             size_t i = fos_random_below(random, front->count);
             if (!leads_an_objective(&self, i))
                 drop(&self, i);

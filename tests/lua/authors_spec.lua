@@ -101,8 +101,8 @@ local FAULTS = {
   { "moea", "if (a[k] > b[k])", "if (a[k] < b[k])", "minimises" },
   { "moea", "return a[k] < b[k];", "return false;", "not ordered" },
   { "moea", "spent < with->evaluations", "spent < 3000", "it made 3000 evaluations of 300" },
-  { "moea", "size_t room =", "long time(long *); *random = fos_random_start(fos_random_bits(random)"
-    .. " + time(0)); size_t room =", "at any time" },
+  { "moea", "size_t slots =", "long time(long *); *random = fos_random_start("
+    .. "fos_random_bits(random) + time(0)); size_t slots =", "at any time" },
   { "layer", "x[i] > 0 ? x[i] :", "x[i] > 6 ? 6 : x[i] > 0 ? x[i] :", "differences give 0" },
   { "layer", "x[i] > 0 ? x[i] :", "x[i] > 88 ? 1 / 0.0F : x[i] > 0 ? x[i] :", "or not finite" },
   { "layer", "dy[i] : slope[i % channels] * dy[i]", "dy[i] : 0", "finite differences",
