@@ -1,8 +1,10 @@
 /* Plain Lua data to and from JSON. A table is a list if it has a first element, else an object. */
 #include "binding.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAX_DEPTH = 64 };
 
@@ -14,6 +16,14 @@ static void release_json(void *value)
 json_t **push_json_owner(lua_State *L)
 {
     return (json_t **)push_owner(L, RESOURCE, release_json);
+}
+
+/* Jansson gives no reason, so clear errno before the call. */
+static void refuse_text(lua_State *L, int index)
+{
+    if (errno == ENOMEM)
+        raise_no_memory(L);
+    luaL_error(L, "'%s' is not UTF-8 text", lua_tostring(L, index));
 }
 
 /* A scalar, or a container that is still empty. */
@@ -30,9 +40,10 @@ static json_t *start_value(lua_State *L, int index)
                                         : json_real(lua_tonumber(L, index));
         break;
     case LUA_TSTRING:
+        errno = 0;
         value = json_string(lua_tostring(L, index));
         if (!value)
-            luaL_error(L, "'%s' is not UTF-8 text", lua_tostring(L, index));
+            refuse_text(L, index);
         break;
     case LUA_TTABLE:
         value = lua_rawlen(L, index) ? json_array() : json_object();
@@ -69,8 +80,9 @@ static void fill_value(lua_State *L, int index, json_t *container, int depth)
         if (length)
             continue;
         json_t *item = start_value(L, -1);
+        errno = 0;
         if (json_object_set_new(container, lua_tostring(L, -2), item))
-            luaL_error(L, "'%s' is not UTF-8 text", lua_tostring(L, -2));
+            refuse_text(L, -2);
         fill_value(L, lua_gettop(L), item, depth + 1);
     }
 }
@@ -117,15 +129,38 @@ void push_json(lua_State *L, const json_t *value)
     }
 }
 
+typedef struct draft {
+    void **text;
+    size_t length, capacity;
+    bool failed;
+} draft;
+
+/* The failure is kept, since Jansson carries on after one within a key. */
+static int append(const char *text, size_t length, void *context)
+{
+    draft *to = context;
+    if (to->length + length > to->capacity) {
+        size_t capacity = 2 * (to->length + length);
+        void *larger = realloc(*to->text, capacity);
+        to->failed |= !larger;
+        if (!larger)
+            return -1;
+        *to->text = larger;
+        to->capacity = capacity;
+    }
+    memcpy((char *)*to->text + to->length, text, length);
+    to->length += length;
+    return 0;
+}
+
 static int encode(lua_State *L)
 {
     size_t flags = JSON_ENCODE_ANY | JSON_SORT_KEYS | JSON_INDENT(lua_toboolean(L, 2) ? 1 : 0);
     const json_t *value = check_json(L, 1);
-    void **text = push_owner(L, RESOURCE, free);
-    *text = json_dumps(value, flags);
-    if (!*text)
+    draft written = {.text = push_owner(L, RESOURCE, free)};
+    if (json_dump_callback(value, append, &written, flags) || written.failed)
         raise_no_memory(L);
-    lua_pushstring(L, *text);
+    lua_pushlstring(L, *written.text, written.length);
     return 1;
 }
 

@@ -189,7 +189,7 @@ static int model_describe(lua_State *L)
     if (!out)
         raise_no_memory(L);
     model->methods->describe(model, classes, out);
-    if (fclose(out))
+    if (fclose(out) || !*text)
         raise_no_memory(L);
     lua_pushlstring(L, *text, size);
     return 1;

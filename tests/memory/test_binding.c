@@ -19,7 +19,7 @@ static const char PROGRAM[] =
     "local state = models[chosen]:save(classes)\n"
     "local model = native.load_model(learner, state, classes)\n"
     "local metrics = model:apply(features):measure(features)\n"
-    "return #state.rules .. ' ' .. metrics.auc\n";
+    "return native.json_encode(state) .. model:describe(classes) .. metrics.auc\n";
 
 typedef struct run {
     const char *path;
@@ -47,9 +47,6 @@ static int fit_in_new_state(void *path, fos_key *digest, fos_error *error)
     int status = call_protected(L, run_program, &(run){path, digest}, error);
     stop_failing_allocations(); /* Lua skips a finaliser that it has no memory to call */
     lua_close(L);
-    /* check_json cannot tell why Jansson refused a text. */
-    if (status && strstr(error->message, "is not UTF-8 text"))
-        return fos_fail_memory(error);
     return status;
 }
 
