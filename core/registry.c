@@ -45,6 +45,7 @@ struct fos_registry {
     entry entries[MAX_PLUGINS];
     void *handles[MAX_PLUGINS];
     size_t count, handle_count;
+    const char *advice;
     fos_arena arena;
 };
 
@@ -140,9 +141,10 @@ static int load_folder(fos_registry *registry, const char *folder, fos_error *er
 {
     struct dirent **files;
     int count = scandir(folder, &files, is_module, alphasort), status = 0;
-    if (count < 0)
-        return fos_fail(error, "%s: cannot list this plugin folder: %s; check FOSCHIA_PLUGIN_PATH",
-                        folder, strerror(errno));
+    if (count < 0) {
+        fos_error_set(error, "%s: cannot list this plugin folder: %s", folder, strerror(errno));
+        return fos_fail_on(error, "folders");
+    }
     for (int i = 0; i < count; i++) {
         if (status == 0)
             status = load_file(registry, folder, files[i]->d_name, error);
@@ -172,6 +174,11 @@ fos_registry *fos_registry_open(const char *folders, fos_error *error)
         return NULL;
     }
     return registry;
+}
+
+void fos_registry_advise(fos_registry *registry, const char *advice)
+{
+    registry->advice = advice;
 }
 
 static const char *file_name(const char *path)
@@ -260,11 +267,11 @@ const fos_plugin *fos_registry_find(const fos_registry *registry, const char *ki
             return plugin;
         members[count++] = plugin->name;
     }
-#define ADVICE "`foschia plugins` lists those found, and FOSCHIA_PLUGIN_PATH adds folders"
+    const char *advice = registry->advice ? registry->advice : "", *stop = *advice ? ". " : "";
     if (count)
-        fos_error_set(error, "there is no %s plugin '%s'; the nearest is '%s'. " ADVICE, kind, name,
-                      members[fos_nearest_name(name, members, count)]);
+        fos_error_set(error, "there is no %s plugin '%s'; the nearest is '%s'%s%s", kind, name,
+                      members[fos_nearest_name(name, members, count)], stop, advice);
     else
-        fos_error_set(error, "there is no %s plugin '%s'. " ADVICE, kind, name);
+        fos_error_set(error, "there is no %s plugin '%s'%s%s", kind, name, stop, advice);
     return NULL;
 }

@@ -38,5 +38,12 @@ fos_registry *open_plugins(fos_error *error)
     }
     fos_registry *registry = fos_registry_open(folders, error);
     free(folders);
+    if (registry) {
+        fos_registry_advise(registry, "`foschia plugins` lists those found, and "
+                                      "FOSCHIA_PLUGIN_PATH adds folders");
+    } else if (strcmp(error->parameter, "folders") == 0) {
+        fos_error cause = *error;
+        fos_error_set(error, "%s; check FOSCHIA_PLUGIN_PATH", cause.message);
+    }
     return registry;
 }

@@ -9,9 +9,13 @@
 typedef struct fos_registry fos_registry;
 
 /* Loads every *.so in the folders of a colon-separated list. A module that cannot be loaded, was
- * built for another interface version, or repeats another's plugin is an error. */
+ * built for another interface version, or repeats another's plugin is an error. A folder that
+ * cannot be listed is blamed on the parameter "folders". */
 FOS_API fos_registry *fos_registry_open(const char *folders, fos_error *error);
 FOS_API void fos_registry_close(fos_registry *registry);
+
+/* A sentence to follow the error for an unknown plugin, in the front end's own terms. Borrowed. */
+FOS_API void fos_registry_advise(fos_registry *registry, const char *advice);
 
 /* Loads one more module, in place of any whose file has the same name. No other thread may be using
  * the registry. */
