@@ -3,7 +3,7 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local fos = require "foschia"
 local lists = require "foschia.base.lists"
-local patterns = require "foschia.data.patterns"
+local patterns = require "foschia.data.layouts.patterns"
 local scans = require "scans"
 local support = require "support"
 

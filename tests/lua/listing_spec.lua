@@ -1,6 +1,6 @@
 -- Which of a folder's files are one image.
 local files = require "foschia.base.files"
-local listing = require "foschia.data.listing"
+local listing = require "foschia.data.layouts.listing"
 local support = require "support"
 
 local function listed(contents)

@@ -2,7 +2,7 @@
 local check = require "foschia.base.check"
 local extraction = require "foschia.data.extraction"
 local files = require "foschia.base.files"
-local listing = require "foschia.data.listing"
+local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
 local opening = require "foschia.data.opening"
 local options = require "foschia.data.options"

@@ -1,5 +1,5 @@
 -- Features from a data set's images.
-local brats = require "foschia.data.brats"
+local brats = require "foschia.data.layouts.brats"
 local cached = require "foschia.cache.cases"
 local check = require "foschia.base.check"
 local failures = require "foschia.data.failures"

@@ -1,7 +1,7 @@
 -- Several sources of images as one data set, in which each image appears once.
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
-local folders = require "foschia.data.folders"
+local folders = require "foschia.data.layouts.folders"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"

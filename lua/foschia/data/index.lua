@@ -1,6 +1,6 @@
 -- The cases of a sheet: an index of images, or a feature table.
 local batch = require "foschia.data.batch"
-local brats = require "foschia.data.brats"
+local brats = require "foschia.data.layouts.brats"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"

@@ -1,6 +1,6 @@
 -- Folds in which a patient, or an image, is never on both sides.
 local check = require "foschia.base.check"
-local folders = require "foschia.data.folders"
+local folders = require "foschia.data.layouts.folders"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"

@@ -1,6 +1,6 @@
 -- Tells a patient's name from that of a visit, and finds the visits of one patient by their names.
 -- In doubt it joins them: two people taken for one cost little, and one taken for two is a leak.
-local brats = require "foschia.data.brats"
+local brats = require "foschia.data.layouts.brats"
 local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"

@@ -1,13 +1,13 @@
 -- A folder in which several files make a case: its sequences and its mask. Files are of one case
 -- if they lie in one folder or, where a folder holds several cases, if the rest of their names is
 -- the same. A case that lacks a file is kept with its fault, so that it is named and not lost.
-local brats = require "foschia.data.brats"
+local brats = require "foschia.data.layouts.brats"
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
-local hierarchy = require "foschia.data.hierarchy"
-local listing = require "foschia.data.listing"
+local hierarchy = require "foschia.data.layouts.hierarchy"
+local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
-local patterns = require "foschia.data.patterns"
+local patterns = require "foschia.data.layouts.patterns"
 local reading = require "foschia.data.reading"
 
 local patient_folders = {}

@@ -3,7 +3,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local numbering = require "foschia.data.numbering"
-local patterns = require "foschia.data.patterns"
+local patterns = require "foschia.data.layouts.patterns"
 
 local brats = {}
 

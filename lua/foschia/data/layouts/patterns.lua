@@ -1,6 +1,6 @@
 -- Finds a case's files by their names. A match leaves two clues to whose file it is: the folder
 -- above what matched, and the rest of its name.
-local listing = require "foschia.data.listing"
+local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
 
 local patterns = {}

@@ -1,8 +1,8 @@
 -- Reads parts, classes and patients off the folders above each case. Folders of parts, sites and
 -- visits are set aside. Of the others, one is the patient's, and one above it is the class's.
 -- In doubt the outer folder is the patient's, since that cannot put one on both sides of a split.
-local brats = require "foschia.data.brats"
-local folders = require "foschia.data.folders"
+local brats = require "foschia.data.layouts.brats"
+local folders = require "foschia.data.layouts.folders"
 local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
 local visits = require "foschia.data.visits"

@@ -2,9 +2,9 @@
 -- Every file becomes a case or is reported as left out.
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
-local listing = require "foschia.data.listing"
+local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
-local patterns = require "foschia.data.patterns"
+local patterns = require "foschia.data.layouts.patterns"
 local visits = require "foschia.data.visits"
 local vocabulary = require "foschia.data.vocabulary"
 

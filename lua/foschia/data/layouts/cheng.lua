@@ -1,7 +1,7 @@
 -- The release of Cheng et al. 2015 (doi 10.6084/m9.figshare.1512427): a MATLAB file for each slice,
 -- with its image, its mask, its class and its patient.
 local files = require "foschia.base.files"
-local listing = require "foschia.data.listing"
+local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local progress = require "foschia.base.progress"
