@@ -16,16 +16,22 @@ typedef struct fos_thumbnail {
 /* Of an image with one channel. A volume shows the middle third of its slices, averaged. */
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
-#define FOS_HASH_SIDE 31
-#define FOS_HASH_COARSE_SIDE 8
+#define FOS_HASH_RAYS 128
+#define FOS_HASH_RINGS 8
 
-/* What survives of a thumbnail in a copy. For the texture, each square of four cells [a b; c d] at
- * half the resolution gives a + d - b - c. Only its sign is kept, and only if it is clearly not 0
- * and lies on no strong edge. Records of training cases hold these, so a change to them is a change
- * of that format. */
+/* A thumbnail's texture along rays from a centre, so that turning it only renumbers the rays. The
+ * corners [a b; c d] of a patch between two rings give a + d - b - c. Only its sign is kept, and
+ * only if it is clearly not 0 and lies on no strong edge. Each ring is a bit of its ray's byte. */
+typedef struct fos_texture {
+    uint8_t positive[FOS_HASH_RAYS], negative[FOS_HASH_RAYS];
+} fos_texture;
+
+/* What survives of a thumbnail in a copy. The image's frame stays put when grey levels change. The
+ * head's frame, from its centre and second moments, follows margins, shifts and stretches. Records
+ * of training cases hold these, so a change to them is a change of that format. */
+enum { FOS_IMAGE_FRAME, FOS_HEAD_FRAME, FOS_HASH_FRAMES };
 typedef struct fos_perceptual_hash {
-    uint8_t positive[128], negative[128]; /* bit 32 y + x is the square at (x, y) */
-    uint8_t coarse[FOS_HASH_COARSE_SIDE * FOS_HASH_COARSE_SIDE]; /* the thumbnail, averaged */
+    fos_texture in[FOS_HASH_FRAMES];
 } fos_perceptual_hash;
 
 /* Blank, and so a copy of nothing, if most of the thumbnail's bright part has no texture. */
@@ -48,10 +54,10 @@ typedef struct fos_duplicates {
 FOS_API int fos_find_duplicates(const fos_thumbnail *thumbnails, size_t count,
                                 fos_duplicates *found, fos_error *error);
 
-/* Pairs of a `known` image (first) and a `sought` one (second) that are copies: their hashes agree,
- * turned or flipped in any way. Two heads in one frame can correlate as well as copies do, but
- * their textures do not agree. Without `sought`, the pairs are among the known. They are in order
- * of `second`, and `mirrored` stands for any turn or flip. */
+/* Pairs of a `known` image (first) and a `sought` one (second) that are copies: in either frame,
+ * their textures agree at some angle, mirrored or not. Two heads in one frame can correlate as well
+ * as copies do, but their textures do not agree. Without `sought`, the pairs are among the known.
+ * They are in order of `second`, and `correlation` is the agreement that showed the copy. */
 FOS_API int fos_find_copies(const fos_perceptual_hash *known, size_t known_count,
                             const fos_perceptual_hash *sought, size_t sought_count,
                             fos_duplicates *found, fos_error *error);

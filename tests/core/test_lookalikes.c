@@ -275,27 +275,88 @@ static void hashes_find_noisy_copies_in_every_orientation(void **state)
     free(between.pairs);
 }
 
-/* Saved records hold these bits. Squares of two cells alternate between 100 and 110. */
-static void the_hash_of_a_chessboard_alternates(void **state)
+enum { CANVAS = 256, GRAIN = 40 };
+
+typedef struct pose {
+    size_t margin; /* to the left and to the right */
+    double right, down, degrees;
+} pose;
+
+/* An oval that all scenes share, and a grain of the scene's own that moves with it. */
+static fos_perceptual_hash hash_of_head(uint64_t scene, pose at)
+{
+    static double grain[GRAIN][GRAIN];
+    fos_random random = fos_random_start(scene);
+    for (size_t i = 0; i < (size_t)GRAIN * GRAIN; i++)
+        grain[i / GRAIN][i % GRAIN] = 110 + 60 * fos_random_unit(&random);
+    size_t width = CANVAS + 2 * at.margin;
+    fos_image image = {0};
+    fos_error error;
+    assert_succeeds(fos_image_shape(&image, FOS_UINT8, (size_t[]){width, CANVAS, 1}, 1, &error),
+                    error);
+    double c = cos(at.degrees * M_PI / 180), s = sin(at.degrees * M_PI / 180);
+    for (size_t row = 0; row < CANVAS; row++) {
+        for (size_t column = 0; column < width; column++) {
+            double x = ((double)column - (double)width / 2 - at.right) / CANVAS;
+            double y = ((double)row - CANVAS / 2.0 - at.down) / CANVAS;
+            double u = c * x - s * y, v = s * x + c * y;
+            ((uint8_t *)image.pixels)[row * width + column] =
+                hypot(u / 0.34, v / 0.42) < 1
+                    ? (uint8_t)grain[(int)((v + 0.5) * GRAIN)][(int)((u + 0.5) * GRAIN)]
+                    : 0;
+        }
+    }
+    fos_thumbnail thumbnail;
+    fos_perceptual_hash hash;
+    fos_thumbnail_of(&image, &thumbnail);
+    fos_perceptual_hash_of(&thumbnail, &hash);
+    fos_image_free(&image);
+    return hash;
+}
+
+static void hashes_follow_a_head_that_is_padded_shifted_or_rotated(void **state)
 {
     (void)state;
-    fos_thumbnail board;
-    for (size_t p = 0; p < AREA; p++)
-        board.pixels[p] = (p / SIDE / 2 + p % SIDE / 2) % 2 ? 100 : 110;
-    fos_perceptual_hash hash;
-    fos_perceptual_hash_of(&board, &hash);
-    const uint8_t even[] = {0x55, 0x55, 0x55, 0x55}, odd[] = {0xaa, 0xaa, 0xaa, 0x2a};
-    for (size_t y = 0; y < FOS_HASH_SIDE; y++) {
-        assert_memory_equal(hash.positive + 4 * y, y % 2 ? odd : even, 4);
-        assert_memory_equal(hash.negative + 4 * y, y % 2 ? even : odd, 4);
+    static const pose poses[] = {{.margin = 6},  {.margin = 40},  {.right = 2},    {.down = -11},
+                                 {.degrees = 2}, {.degrees = -4}, {.degrees = 33}, {10, 3, 5, 3}};
+    enum { SCENES = 5 * FOS_COUNT(poses) };
+    static fos_perceptual_hash known[SCENES], sought[SCENES];
+    for (size_t scene = 0; scene < SCENES; scene++) {
+        known[scene] = hash_of_head(scene, (pose){0});
+        sought[scene] = hash_of_head(scene, poses[scene % FOS_COUNT(poses)]);
     }
-    for (size_t i = 0; i < sizeof hash.coarse; i++)
-        assert_int_equal(hash.coarse[i], 105);
-    assert_int_equal(sizeof hash, 320);
+    fos_duplicates found = {0};
+    fos_error error;
+    assert_succeeds(fos_find_copies(known, SCENES, sought, SCENES, &found, &error), error);
+    assert_int_equal(found.count, SCENES);
+    for (size_t scene = 0; scene < SCENES; scene++)
+        assert_true(found.pairs[scene].first == scene && found.pairs[scene].second == scene);
+    free(found.pairs);
+}
+
+/* Saved records hold these bits. For x y, a + d - b - c has the sign of cos 2t at the angle t. */
+static void the_hash_of_a_saddle_has_four_sectors(void **state)
+{
+    (void)state;
+    fos_thumbnail saddle;
+    for (size_t y = 0; y < SIDE; y++)
+        for (size_t x = 0; x < SIDE; x++)
+            saddle.pixels[y * SIDE + x] =
+                (uint8_t)fmin(255, fmax(0, 128.5 + 0.4 * ((double)x - 31.5) * ((double)y - 31.5)));
+    fos_perceptual_hash hash;
+    fos_perceptual_hash_of(&saddle, &hash);
+    const fos_texture *texture = &hash.in[FOS_IMAGE_FRAME];
+    for (size_t quarter = 0; quarter < 4; quarter++) {
+        size_t ray = quarter * FOS_HASH_RAYS / 4;
+        assert_int_equal(texture->positive[ray], quarter % 2 ? 0 : 0xff);
+        assert_int_equal(texture->negative[ray], quarter % 2 ? 0xff : 0);
+    }
+    assert_int_equal(sizeof hash, 512);
 }
 
 TEST_MAIN(cmocka_unit_test(hashes_find_noisy_copies_in_every_orientation),
-          cmocka_unit_test(the_hash_of_a_chessboard_alternates),
+          cmocka_unit_test(the_hash_of_a_saddle_has_four_sectors),
+          cmocka_unit_test(hashes_follow_a_head_that_is_padded_shifted_or_rotated),
           cmocka_unit_test(groups_are_those_of_a_plain_search_on_any_threads),
           cmocka_unit_test(a_volume_shows_its_middle_planes),
           cmocka_unit_test(copies_are_found_whatever_their_size_depth_or_side),

@@ -15,9 +15,11 @@ local function head(scene, change)
   math.randomseed(scene)
   local grain = lists.map(lists.range(SIDE * SIDE), function() return 6 * support.normal() end)
   change = change or {}
-  local zoom = change.zoom or 1
-  return support.png(zoom * SIDE, zoom * SIDE, function(x, y)
-    x, y = (x - 1) // zoom, (y - 1) // zoom
+  local zoom, margin, angle = change.zoom or 1, change.margin or 0, math.rad(change.degrees or 0)
+  return support.png(zoom * SIDE + 2 * margin, zoom * SIDE, function(x, y)
+    x, y = (x - 0.5 - margin - (change.shift or 0)) / zoom - SIDE / 2, (y - 0.5) / zoom - SIDE / 2
+    x, y = math.floor(SIDE / 2 + x * math.cos(angle) - y * math.sin(angle)),
+      math.floor(SIDE / 2 + x * math.sin(angle) + y * math.cos(angle))
     if change.mirrored then
       x = SIDE - 1 - x
     elseif change.turned then
@@ -29,7 +31,8 @@ local function head(scene, change)
   end)
 end
 
-local DISGUISES = { { zoom = 2 }, { mirrored = true, noise = 3 }, { turned = true, gain = 0.7 } }
+local DISGUISES = { { zoom = 2 }, { mirrored = true, noise = 3 }, { turned = true, gain = 0.7 },
+  { zoom = 3, margin = 9 }, { zoom = 3, shift = 4 }, { zoom = 3, degrees = 4 } }
 
 -- Each case is a patient, a scene, and perhaps a disguise and a fold.
 local function index(cases)
@@ -65,7 +68,7 @@ describe("copies of an image under other patients' names", function()
   local cases = strangers(1, 12)
   for scene = 1, 12 do
     cases[12 + scene] =
-      { patient = "q" .. scene, scene = scene, disguise = DISGUISES[scene % 3 + 1] }
+      { patient = "q" .. 100 + scene, scene = scene, disguise = DISGUISES[scene % #DISGUISES + 1] }
   end
 
   it("are tested in their original's fold, and the summary counts them", function()
@@ -74,7 +77,7 @@ describe("copies of an image under other patients' names", function()
       fold_of[row.patient] = row.fold
     end
     for scene = 1, 12 do
-      assert.equal(assert(fold_of["p" .. scene]), fold_of["q" .. scene])
+      assert.equal(assert(fold_of["p" .. scene]), fold_of["q" .. 100 + scene])
     end
     support.contains(support.read(folder .. "/summary.txt"),
       "in 12 pairs, so 24 of those count as 12", "line 14 copies line 2")
@@ -114,7 +117,7 @@ describe("another cohort's images", function()
     local test = index(lists.join(strangers(21, 2), lists.map(DISGUISES, function(disguise, scene)
       return { patient = "q" .. scene, scene = scene, disguise = disguise }
     end)))
-    local expected = { "3 of 5 cases are near-duplicates", "patient q1", "patient q3" }
+    local expected = { "6 of 8 cases are near-duplicates", "patient q1", "patient q6" }
     support.raises(function() evaluate(study.model, test) end, table.unpack(expected))
     support.raises(function() fit(training, test) end, table.unpack(expected))
   end)

@@ -1,166 +1,115 @@
-/* Finds copies of an image by their perceptual hashes. Over the squares that have a sign in both,
+/* Finds copies of an image by their perceptual hashes. Over the patches that have a sign in both,
  *
- *     agreement = (equal signs - opposite signs) / squares.
+ *     agreement = (equal signs - opposite signs) / patches.
  *
- * Slices of different patients reach 0.6, and a copy that was shrunk and recompressed 0.85.
- * The coarse averages must correlate too; and almost perfectly if an image is smooth, since it then
- * has so few independent signs that they can agree by chance.
+ * Slices of different patients reach 0.4, and a copy that was shifted or rotated about 0.8.
  *
- * Comparing every pair would take quadratic time, so the known hashes are filed in several tables,
- * each under a few of their bits, and only those that share a key are compared (locality-sensitive
- * hashing). If 90% of the bits are equal, all the tables miss a pair with
- * the probability (1 - 0.9^16)^64, or two in a million. */
+ * Comparing every pair at every angle would be slow. So each known texture is filed under the signs
+ * of two of its rays, at every second angle, and a sought one is looked up at every angle. A shared
+ * key names both an image and the angle between the two. If 88% of the signs are equal, and they
+ * err independently, all 64 keys miss with the probability (1 - 0.88^16)^64, or one in 7,000. */
 #include "similar.h"
 
-#include <foschia/random.h>
 #include <foschia/vector.h>
 
 #include <math.h>
 #include <string.h>
 
-enum { TABLES = 64, KEY_BITS = 16 };
-enum { MIRRORED = 1, UPSIDE_DOWN = 2, TRANSPOSED = 4, ORIENTATIONS = 8 };
-enum { SIDE = FOS_HASH_SIDE, ROW_BITS = 32, WORDS = ROW_BITS * ROW_BITS / 64 };
-enum { COARSE = FOS_HASH_COARSE_SIDE, COARSE_AREA = COARSE * COARSE };
-enum { KEY_RADIUS = 10 };     /* keys come from the middle of the image, where the head is */
-enum { FEWEST_SQUARES = 96 }; /* fewer could agree by chance */
+enum { RAYS = FOS_HASH_RAYS, WORDS = RAYS / sizeof(uint64_t), FILED_EVERY = 2 };
+enum { KEYS = 1 << 16, BUCKETS = FOS_HASH_FRAMES * KEYS };
+enum { KEY_APART = 9, FEWEST_KEY_BITS = 3 };    /* blank parts of all images share emptier keys */
+enum { SAMPLE_APART = 25, MOST_DIFFERING = 9 }; /* one stranger in a hundred differs so little */
+enum { FEWEST_PATCHES = 96 };                   /* fewer could agree by chance */
 
-static const double LEAST_AGREEMENT = 0.75;
-static const double LEAST_CORRELATION = 0.97, LEAST_CORRELATION_IF_SMOOTH = 0.999;
+/* A smooth texture has so few independent signs that most of them can agree by chance. */
+static const double LEAST_AGREEMENT = 0.6, LEAST_AGREEMENT_IF_SMOOTH = 0.98;
 
-/* The share of neighbouring squares with opposite signs. It is about 0.55 in a scanned slice. */
+/* The share of patches whose sign changes from one ring to the next. A scanned slice has 0.6. */
 static const double SMOOTH = 0.4;
 
 /* Two images that have little texture in common count as if they had this share of the lesser's. */
 static const double LEAST_OVERLAP = 0.7;
 
 typedef struct entry {
-    uint32_t next; /* an image, from 1; 0 ends the chain */
-    uint16_t key;
+    uint32_t place;  /* image * RAYS + ray */
+    uint32_t sample; /* the signs of four more rays, which turn most strangers away at once */
 } entry;
 
 typedef struct hash_index {
     const fos_perceptual_hash *known;
-    size_t count, slots;
-    uint16_t bits[TABLES][KEY_BITS];
-    uint32_t *firsts; /* of each table and slot, as `next` */
-    entry *entries;   /* of each image and table */
-    size_t *tried;    /* of each image, the last query that it need not be compared with */
+    uint32_t *starts; /* of each bucket's entries, which are in order of their images */
+    entry *entries;
+    size_t *copied_by; /* of each image, the last sought one that is its copy, from 1 */
 } hash_index;
 
-static bool has_bit(const uint8_t *slice, size_t bit)
+/* 0 if the rays say too little. */
+static size_t bucket_of(const fos_texture *texture, size_t frame, size_t ray)
 {
-    return slice[bit / 8] >> bit % 8 & 1;
+    unsigned key = texture->positive[ray] * 256U + texture->positive[(ray + KEY_APART) % RAYS];
+    return __builtin_popcount(key) < FEWEST_KEY_BITS ? 0 : frame * KEYS + key;
 }
 
-/* The same on every run. */
-static void choose_bits(hash_index *self)
+static uint32_t sample_of(const fos_texture *texture, size_t ray)
 {
-    fos_random random = fos_random_start(0);
-    for (size_t t = 0; t < TABLES; t++) {
-        bool is_taken[SIDE * ROW_BITS] = {false};
-        for (size_t chosen = 0; chosen < KEY_BITS;) {
-            int bit = (int)fos_random_below(&random, FOS_COUNT(is_taken));
-            int x = bit % ROW_BITS - SIDE / 2, y = bit / ROW_BITS - SIDE / 2;
-            if (x * x + y * y <= KEY_RADIUS * KEY_RADIUS && !is_taken[bit]) {
-                self->bits[t][chosen++] = (uint16_t)bit;
-                is_taken[bit] = true;
+    uint32_t sample = 0;
+    for (size_t i = 1; i <= sizeof sample; i++)
+        sample = sample << 8 | texture->positive[(ray + i * SAMPLE_APART) % RAYS];
+    return sample;
+}
+
+/* A counting sort, in two passes: one for the buckets' ends, and one that fills them backwards. */
+static void file_all(hash_index *self, size_t count)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t place = count * RAYS; place > 0;) {
+            place -= FILED_EVERY;
+            for (size_t frame = 0; frame < FOS_HASH_FRAMES; frame++) {
+                const fos_texture *texture = &self->known[place / RAYS].in[frame];
+                size_t bucket = bucket_of(texture, frame, place % RAYS);
+                if (pass == 0)
+                    self->starts[bucket]++;
+                else
+                    self->entries[--self->starts[bucket]] =
+                        (entry){(uint32_t)place, sample_of(texture, place % RAYS)};
             }
         }
+        for (size_t bucket = 0; bucket < BUCKETS && pass == 0; bucket++)
+            self->starts[bucket + 1] += self->starts[bucket];
     }
 }
 
-static uint16_t key_of(const hash_index *self, size_t table, const fos_perceptual_hash *hash)
+static fos_texture mirror_of(const fos_texture *texture)
 {
-    unsigned key = 0;
-    for (size_t b = 0; b < KEY_BITS; b++)
-        key = key << 1 | has_bit(hash->positive, self->bits[table][b]);
-    return (uint16_t)key;
-}
-
-/* The key 0 is that of every blank image, so it is never filed. */
-static void file_image(hash_index *self, size_t image)
-{
-    for (size_t t = 0; t < TABLES; t++) {
-        uint16_t key = key_of(self, t, &self->known[image]);
-        uint32_t *first = &self->firsts[t * self->slots + (key & (self->slots - 1))];
-        if (key) {
-            self->entries[image * TABLES + t] = (entry){*first, key};
-            *first = (uint32_t)image + 1;
-        }
+    fos_texture made;
+    for (size_t ray = 0; ray < RAYS; ray++) {
+        made.positive[ray] = texture->negative[RAYS - 1 - ray];
+        made.negative[ray] = texture->positive[RAYS - 1 - ray];
     }
-}
-
-/* Where a cell of a square comes from, if its rows are `stride` apart. */
-static size_t source_of(size_t x, size_t y, size_t side, size_t stride, unsigned orientation)
-{
-    size_t u = orientation & MIRRORED ? side - 1 - x : x;
-    size_t v = orientation & UPSIDE_DOWN ? side - 1 - y : y;
-    return orientation & TRANSPOSED ? u * stride + v : v * stride + u;
-}
-
-static fos_perceptual_hash oriented(const fos_perceptual_hash *hash, unsigned orientation)
-{
-    fos_perceptual_hash made = {0};
-    bool keeps_signs = !(orientation & MIRRORED) == !(orientation & UPSIDE_DOWN);
-    uint8_t *positive = keeps_signs ? made.positive : made.negative;
-    uint8_t *negative = keeps_signs ? made.negative : made.positive;
-    for (size_t y = 0; y < SIDE; y++) {
-        for (size_t x = 0; x < SIDE; x++) {
-            size_t from = source_of(x, y, SIDE, ROW_BITS, orientation), to = y * ROW_BITS + x;
-            positive[to / 8] |= (uint8_t)(has_bit(hash->positive, from) << to % 8);
-            negative[to / 8] |= (uint8_t)(has_bit(hash->negative, from) << to % 8);
-        }
-    }
-    for (size_t i = 0; i < COARSE_AREA; i++)
-        made.coarse[i] =
-            hash->coarse[source_of(i % COARSE, i / COARSE, COARSE, COARSE, orientation)];
     return made;
 }
 
-/* Times the square of the area. */
-static double covariance(const uint8_t *a, const uint8_t *b)
-{
-    int of_a = 0, of_b = 0, of_products = 0;
-    for (size_t i = 0; i < COARSE_AREA; i++) {
-        of_a += a[i];
-        of_b += b[i];
-        of_products += a[i] * b[i];
-    }
-    return of_products * COARSE_AREA - of_a * of_b;
-}
-
-static int sign_at(const fos_perceptual_hash *hash, size_t bit)
-{
-    return has_bit(hash->positive, bit) - has_bit(hash->negative, bit);
-}
-
-static bool is_smooth(const fos_perceptual_hash *hash)
+static bool is_smooth(const fos_texture *texture)
 {
     int neighbours = 0, opposite = 0;
-    for (size_t bit = 0; bit < (size_t)SIDE * ROW_BITS; bit++) {
-        int across = sign_at(hash, bit) * sign_at(hash, bit + 1);
-        int down = sign_at(hash, bit) * sign_at(hash, bit + ROW_BITS);
-        neighbours += (across != 0) + (down != 0);
-        opposite += (across < 0) + (down < 0);
+    for (size_t ray = 0; ray < RAYS; ray++) {
+        unsigned up = texture->positive[ray], down = texture->negative[ray];
+        neighbours += __builtin_popcount((up | down) & (up | down) >> 1);
+        opposite += __builtin_popcount((up & down >> 1) | (down & up >> 1));
     }
     return opposite < SMOOTH * neighbours;
 }
 
-static bool correlate(const fos_perceptual_hash *first, const fos_perceptual_hash *second)
+/* Of each ray of the first with the one `turn` further on in the second. */
+FOS_INLINE double agreement(const fos_texture *first, const fos_texture *second, size_t turn)
 {
-    const uint8_t *a = first->coarse, *b = second->coarse;
-    double correlation = covariance(a, b) / sqrt(covariance(a, a) * covariance(b, b));
-    return correlation >= LEAST_CORRELATION_IF_SMOOTH ||
-           (correlation >= LEAST_CORRELATION && !is_smooth(first) && !is_smooth(second));
-}
-
-FOS_VECTORISED static double agreement(const fos_perceptual_hash *first,
-                                       const fos_perceptual_hash *second)
-{
+    uint8_t twice[2][2 * RAYS];
     uint64_t a[2][WORDS], b[2][WORDS];
     memcpy(a, first, sizeof a);
-    memcpy(b, second, sizeof b);
+    for (size_t sign = 0; sign < 2; sign++) {
+        memcpy(twice[sign], sign ? second->negative : second->positive, RAYS);
+        memcpy(twice[sign] + RAYS, twice[sign], RAYS);
+        memcpy(b[sign], twice[sign] + turn, RAYS);
+    }
     int equal = 0, opposite = 0, in_first = 0, in_second = 0;
     for (size_t w = 0; w < WORDS; w++) {
         equal += __builtin_popcountll((a[0][w] & b[0][w]) | (a[1][w] & b[1][w]));
@@ -169,48 +118,45 @@ FOS_VECTORISED static double agreement(const fos_perceptual_hash *first,
         in_second += __builtin_popcountll(b[0][w] | b[1][w]);
     }
     double least = LEAST_OVERLAP * (in_first < in_second ? in_first : in_second);
-    int squares = equal + opposite;
-    return squares < FEWEST_SQUARES ? 0 : (equal - opposite) / (squares > least ? squares : least);
+    int patches = equal + opposite;
+    return patches < FEWEST_PATCHES ? 0 : (equal - opposite) / (patches > least ? patches : least);
 }
 
-static bool look_up(hash_index *self, const fos_perceptual_hash *sought, size_t second,
-                    unsigned orientation, fos_duplicates *found)
+/* What a texture shares with itself after a half turn is a template's, such as the steps of a
+ * circle in coarse pixels. A copy must agree in the rest too. */
+static bool shows_a_copy(double agreed, const fos_texture *first, const fos_texture *second)
 {
-    fos_perceptual_hash hash = oriented(&sought[second], orientation);
-    size_t query = second * ORIENTATIONS + orientation + 1;
-    for (size_t t = 0; t < TABLES; t++) {
-        uint16_t key = key_of(self, t, &hash);
-        for (uint32_t at = self->firsts[t * self->slots + (key & (self->slots - 1))]; at;) {
-            size_t first = at - 1;
-            entry filed = self->entries[first * TABLES + t];
-            at = filed.next;
-            if (filed.key != key || self->tried[first] >= query)
+    if (agreed < LEAST_AGREEMENT)
+        return false;
+    double least =
+        is_smooth(first) || is_smooth(second) ? LEAST_AGREEMENT_IF_SMOOTH : LEAST_AGREEMENT;
+    double shared =
+        fmax(0, fmax(agreement(first, first, RAYS / 2), agreement(second, second, RAYS / 2)));
+    return agreed - shared > least * (1 - shared);
+}
+
+/* Among the known images before `end`. `pair` has its `second` and `mirrored`. */
+FOS_VECTORISED static bool look_up(hash_index *self, const fos_texture *texture, size_t frame,
+                                   size_t end, fos_duplicate pair, fos_duplicates *found)
+{
+    for (size_t ray = 0; ray < RAYS; ray++) {
+        size_t bucket = bucket_of(texture, frame, ray);
+        uint32_t sample = sample_of(texture, ray);
+        const entry *at = self->entries + self->starts[bucket];
+        const entry *last = bucket ? self->entries + self->starts[bucket + 1] : at;
+        for (; at < last && at->place < end * RAYS; at++) {
+            pair.first = at->place / RAYS;
+            if (__builtin_popcount(at->sample ^ sample) > MOST_DIFFERING ||
+                self->copied_by[pair.first] == pair.second + 1)
                 continue;
-            fos_duplicate pair = {first, second, agreement(&self->known[first], &hash),
-                                  orientation != 0};
-            bool is_copy =
-                pair.correlation >= LEAST_AGREEMENT && correlate(&self->known[first], &hash);
-            self->tried[first] = is_copy ? (second + 1) * ORIENTATIONS : query;
-            if (is_copy && !add_pair(found, pair))
-                return false;
+            const fos_texture *known = &self->known[pair.first].in[frame];
+            pair.correlation = agreement(known, texture, (ray + RAYS - at->place % RAYS) % RAYS);
+            if (shows_a_copy(pair.correlation, known, texture)) {
+                self->copied_by[pair.first] = pair.second + 1;
+                if (!add_pair(found, pair))
+                    return false;
+            }
         }
-    }
-    return true;
-}
-
-static bool search(hash_index *self, const fos_perceptual_hash *sought, size_t count,
-                   fos_duplicates *found)
-{
-    bool is_one_list = !sought;
-    choose_bits(self);
-    for (size_t image = 0; image < self->count && !is_one_list; image++)
-        file_image(self, image);
-    for (size_t image = 0; image < count; image++) {
-        for (unsigned orientation = 0; orientation < ORIENTATIONS; orientation++)
-            if (!look_up(self, is_one_list ? self->known : sought, image, orientation, found))
-                return false;
-        if (is_one_list)
-            file_image(self, image);
     }
     return true;
 }
@@ -220,13 +166,22 @@ int fos_find_copies(const fos_perceptual_hash *known, size_t known_count,
                     fos_error *error)
 {
     fos_arena arena = {0};
-    hash_index self = {.known = known, .count = known_count, .slots = 1};
-    while (self.slots < 2 * known_count && self.slots < 1U << KEY_BITS)
-        self.slots *= 2;
-    self.firsts = FOS_TAKE(&arena, uint32_t, TABLES * self.slots);
-    self.entries = FOS_TAKE(&arena, entry, TABLES * known_count);
-    self.tried = FOS_TAKE(&arena, size_t, known_count);
-    bool done = !arena.failed && search(&self, sought, sought ? sought_count : known_count, found);
+    hash_index self = {.known = known};
+    self.starts = FOS_TAKE(&arena, uint32_t, BUCKETS + 1);
+    self.entries = FOS_TAKE(&arena, entry, known_count * FOS_HASH_FRAMES * RAYS / FILED_EVERY);
+    self.copied_by = FOS_TAKE(&arena, size_t, known_count);
+    bool done = !arena.failed && known_count <= UINT32_MAX / RAYS;
+    if (done)
+        file_all(&self, known_count);
+    for (size_t image = 0; done && image < (sought ? sought_count : known_count); image++) {
+        size_t end = sought ? known_count : image;
+        for (size_t frame = 0; done && frame < FOS_HASH_FRAMES; frame++) {
+            const fos_texture *own = &(sought ? sought : known)[image].in[frame];
+            fos_texture mirror = mirror_of(own);
+            done = look_up(&self, own, frame, end, (fos_duplicate){0, image, 0, false}, found) &&
+                   look_up(&self, &mirror, frame, end, (fos_duplicate){0, image, 0, true}, found);
+        }
+    }
     fos_arena_free(&arena);
     return done ? 0 : fos_fail_memory(error);
 }

@@ -5,7 +5,6 @@
 #include <foschia/vector.h>
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { SIDE = FOS_THUMBNAIL_SIDE, CELLS = SIDE * SIDE, STRIP = 512 };
 
@@ -77,47 +76,128 @@ void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
         thumbnail->pixels[i] = (uint8_t)lrint((cells[i] - least) * scale);
 }
 
-/* Of the cells in a square block, which `x` and `y` count in blocks. */
-static int block_sum(const fos_thumbnail *thumbnail, size_t side, size_t x, size_t y)
+enum { RAYS = FOS_HASH_RAYS, RINGS = FOS_HASH_RINGS };
+
+/* Takes the unit circle to an ellipse, in cells, by a symmetric matrix. */
+typedef struct frame {
+    double x, y, xx, xy, yy;
+} frame;
+
+static const frame OF_IMAGE = {(SIDE - 1) / 2.0, (SIDE - 1) / 2.0, 0.4 * SIDE, 0, 0.4 * SIDE};
+
+/* In a frame's radii. The patches lie between these rings, inside the skull, and are so wide. */
+static const double INNERMOST = 0.2, OUTERMOST = 0.9, PATCH = 0.1;
+
+/* A cell starts to count as head, and counts in full, at these shares of the head's brightness. */
+static const double DARK = 0.2, BRIGHT = 0.8;
+
+/* In grey levels: what exceeds their rounding. */
+static const float CLEAR = 1;
+
+/* A patch lies on an edge if its range is so many times the median of the head's. */
+static const float EDGE = 4;
+
+/* Each cell is weighed by itself, so black margins do not change it. */
+static double brightness_of(const fos_thumbnail *thumbnail)
 {
-    int sum = 0;
-    for (size_t v = y * side; v < (y + 1) * side; v++)
-        for (size_t u = x * side; u < (x + 1) * side; u++)
-            sum += thumbnail->pixels[v * SIDE + u];
-    return sum;
+    int sum = 0, squares = 0;
+    for (size_t i = 0; i < CELLS; i++) {
+        sum += thumbnail->pixels[i];
+        squares += thumbnail->pixels[i] * thumbnail->pixels[i];
+    }
+    return sum ? (double)squares / sum : 1;
 }
 
-static int larger(int a, int b)
+/* The ellipse with the head's moments: twice the square root of their matrix. */
+static frame frame_of_head(const fos_thumbnail *thumbnail, double brightness)
 {
-    return a > b ? a : b;
+    double weight[UINT8_MAX + 1], mass = 0;
+    for (int level = 0; level <= UINT8_MAX; level++)
+        weight[level] = fmin(1, fmax(0, (level / brightness - DARK) / (BRIGHT - DARK)));
+    frame sums = {0};
+    for (int y = 0; y < SIDE; y++) {
+        for (int x = 0; x < SIDE; x++) {
+            double w = weight[thumbnail->pixels[y * SIDE + x]];
+            mass += w;
+            sums = (frame){sums.x + w * x, sums.y + w * y, sums.xx + w * x * x, sums.xy + w * x * y,
+                           sums.yy + w * y * y};
+        }
+    }
+    if (mass == 0)
+        return OF_IMAGE;
+    const double of_cell = 1.0 / 12; /* its own variance, so that a line still has an area */
+    double x = sums.x / mass, y = sums.y / mass, xy = sums.xy / mass - x * y;
+    double xx = sums.xx / mass - x * x + of_cell, yy = sums.yy / mass - y * y + of_cell;
+    double root = sqrt(xx * yy - xy * xy), scale = 2 / sqrt(xx + yy + 2 * root);
+    return (frame){x, y, scale * (xx + root), scale * xy, scale * (yy + root)};
+}
+
+/* Bilinear. Beyond the thumbnail, its border goes on. */
+static float level_at(const fos_thumbnail *thumbnail, float x, float y)
+{
+    const float last = SIDE - 1.001F;
+    x = fos_min(fos_max(x, 0), last);
+    y = fos_min(fos_max(y, 0), last);
+    int column = (int)x, row = (int)y;
+    const uint8_t *above = &thumbnail->pixels[row * SIDE + column], *below = above + SIDE;
+    float across = x - (float)column, down = y - (float)row;
+    float upper = (float)above[0] + across * (float)(above[1] - above[0]);
+    float lower = (float)below[0] + across * (float)(below[1] - below[0]);
+    return upper + down * (lower - upper);
+}
+
+static double radius_of(double ring)
+{
+    return INNERMOST + (OUTERMOST - INNERMOST) * ring / RINGS;
+}
+
+static fos_texture texture_in(const fos_thumbnail *thumbnail, frame own, double brightness)
+{
+    float levels[RINGS + 1][RAYS];
+    for (int ray = 0; ray < RAYS; ray++) {
+        double u = cos(2 * M_PI * ray / RAYS), v = sin(2 * M_PI * ray / RAYS);
+        double x = own.xx * u + own.xy * v, y = own.xy * u + own.yy * v;
+        for (int ring = 0; ring <= RINGS; ring++)
+            levels[ring][ray] = level_at(thumbnail, (float)(own.x + radius_of(ring) * x),
+                                         (float)(own.y + radius_of(ring) * y));
+    }
+    float twists[RINGS][RAYS], ranges[RINGS][RAYS];
+    int of_range[UINT8_MAX + 1] = {0}, in_head = 0, flat = 0;
+    for (int ring = 0; ring < RINGS; ring++) {
+        size_t reach = (size_t)lrint(PATCH / radius_of(ring + 0.5) * RAYS / (4 * M_PI));
+        for (size_t ray = 0; ray < RAYS; ray++) {
+            size_t before = (ray + RAYS - reach) % RAYS, after = (ray + reach) % RAYS;
+            float a = levels[ring][before], b = levels[ring][after];
+            float c = levels[ring + 1][before], d = levels[ring + 1][after];
+            float least = fos_min(fos_min(a, b), fos_min(c, d));
+            twists[ring][ray] = a + d - b - c;
+            ranges[ring][ray] = fos_max(fos_max(a, b), fos_max(c, d)) - least;
+            if (least > DARK * brightness) {
+                of_range[(int)ranges[ring][ray]]++;
+                flat += fabsf(twists[ring][ray]) < CLEAR;
+                in_head++;
+            }
+        }
+    }
+    fos_texture made = {0};
+    if (2 * flat >= in_head) /* only its outline would count, which drawings on a template share */
+        return made;
+    float median = 0;
+    for (int below = 0; 2 * below < in_head; median++)
+        below += of_range[(int)median];
+    for (int ring = 0; ring < RINGS; ring++)
+        for (size_t ray = 0; ray < RAYS; ray++) {
+            bool has_sign = fabsf(twists[ring][ray]) >= CLEAR && ranges[ring][ray] < EDGE * median;
+            (twists[ring][ray] > 0 ? made.positive : made.negative)[ray] |=
+                (uint8_t)(has_sign << ring);
+        }
+    return made;
 }
 
 void fos_perceptual_hash_of(const fos_thumbnail *thumbnail, fos_perceptual_hash *hash)
 {
-    enum { COARSE = FOS_HASH_COARSE_SIDE, BLOCK = SIDE / COARSE };
-    /* In sums of four cells: what exceeds their rounding, and a quarter of their range. */
-    enum { CLEAR = 3, EDGE = 256 };
-    int total = block_sum(thumbnail, SIDE, 0, 0), bright = 0, textured = 0;
-    *hash = (fos_perceptual_hash){0};
-    for (size_t i = 0; i < sizeof hash->coarse; i++)
-        hash->coarse[i] =
-            (uint8_t)(block_sum(thumbnail, BLOCK, i % COARSE, i / COARSE) / (BLOCK * BLOCK));
-    for (size_t y = 0; y < FOS_HASH_SIDE; y++) {
-        int a = block_sum(thumbnail, 2, 0, y), c = block_sum(thumbnail, 2, 0, y + 1);
-        for (size_t x = 0; x < FOS_HASH_SIDE; x++) {
-            int b = block_sum(thumbnail, 2, x + 1, y), d = block_sum(thumbnail, 2, x + 1, y + 1);
-            int range = larger(larger(a, b), larger(c, d)) + larger(larger(-a, -b), larger(-c, -d));
-            bool is_clear = abs(a + d - b - c) >= CLEAR;
-            bool is_bright = (a + b + c + d) * (CELLS / 16) > total;
-            uint8_t *slice = a + d > b + c ? hash->positive : hash->negative;
-            slice[4 * y + x / 8] |= (uint8_t)((is_clear && range < EDGE) << x % 8);
-            bright += is_bright;
-            textured += is_bright && is_clear;
-            a = b;
-            c = d;
-        }
-    }
-    /* Otherwise only its outline would count, which all drawings on one template share. */
-    if (2 * textured < bright)
-        *hash = (fos_perceptual_hash){0};
+    double brightness = brightness_of(thumbnail);
+    hash->in[FOS_IMAGE_FRAME] = texture_in(thumbnail, OF_IMAGE, brightness);
+    hash->in[FOS_HEAD_FRAME] =
+        texture_in(thumbnail, frame_of_head(thumbnail, brightness), brightness);
 }

@@ -1,4 +1,4 @@
--- Copies of one image, resized, recompressed, turned or brightened, whoever's name they bear.
+-- Copies of one image, however they were resized, moved or brightened, whoever's name they bear.
 local cache = require "foschia.cache.cache"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
