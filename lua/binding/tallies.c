@@ -1,4 +1,4 @@
-/* Counts a table's gaps, and the values of its coarse columns, against the classes. */
+/* Counts a table's gaps and values against the classes. */
 #include "sheets.h"
 #include "tables.h"
 
@@ -44,10 +44,18 @@ static void push_counts(lua_State *L, const uint32_t *counts, size_t size)
     }
 }
 
+/* One class's values in a column. */
+typedef struct summary {
+    double count, sum, squares; /* of the differences from its first value */
+    double first, leader;
+    size_t lead; /* of `leader`, in Boyer and Moore's vote for a majority */
+} summary;
+
 typedef struct tally {
     size_t rows, classes;
     const uint32_t *label;
-    uint32_t *counts; /* scratch: of each level and class */
+    uint32_t *counts;  /* scratch: of each level and class */
+    summary *of_class; /* scratch */
     uint32_t *gaps_of_row;
 } tally;
 
@@ -90,6 +98,55 @@ static void set_levels(lua_State *L, const tally *of, const double *values)
     lua_setfield(L, -2, "values");
 }
 
+static void summarise(const tally *of, const double *values)
+{
+    memset(of->of_class, 0, of->classes * sizeof *of->of_class);
+    for (size_t r = 0; r < of->rows; r++)
+        if (!is_gap(values[r])) {
+            summary *own = &of->of_class[of->label[r]];
+            own->first = own->count++ ? own->first : values[r];
+            own->sum += values[r] - own->first;
+            own->squares += (values[r] - own->first) * (values[r] - own->first);
+            own->leader = own->lead ? own->leader : values[r];
+            own->lead = values[r] == own->leader ? own->lead + 1 : own->lead - 1;
+        }
+}
+
+static void set_unexplained(lua_State *L, const tally *of)
+{
+    double count = 0, mean = 0, within = 0, between = 0;
+    for (const summary *own = of->of_class; own < of->of_class + of->classes; own++)
+        if (own->count) {
+            double apart = own->first + own->sum / own->count - mean;
+            within += own->squares - own->sum * own->sum / own->count;
+            between += apart * apart * count * own->count / (count + own->count);
+            count += own->count;
+            mean += apart * own->count / count;
+        }
+    set_number(L, "unexplained", between > 0 ? within / (within + between) : 1);
+}
+
+/* A lead of over half shows that a value fills its class. The longest such lead is taken. */
+static void set_filling(lua_State *L, const tally *of, const double *values)
+{
+    const summary *filled = NULL;
+    for (const summary *own = of->of_class; own < of->of_class + of->classes; own++)
+        if (2 * (double)own->lead > own->count && (!filled || own->lead > filled->lead))
+            filled = own;
+    if (!filled)
+        return;
+    memset(of->counts, 0, 2 * of->classes * sizeof *of->counts);
+    for (size_t r = 0; r < of->rows; r++)
+        of->counts[(values[r] != filled->leader) * of->classes + of->label[r]] +=
+            !is_gap(values[r]);
+    lua_createtable(L, 2, 0);
+    for (size_t line = 0; line < 2; line++) {
+        push_counts(L, of->counts + line * of->classes, of->classes);
+        lua_rawseti(L, -2, (lua_Integer)line + 1);
+    }
+    lua_setfield(L, -2, "filling");
+}
+
 static int tally_columns(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
@@ -98,12 +155,16 @@ static int tally_columns(lua_State *L)
     read_positions(L, 2, classes, label, table->rows);
     tally of = {.rows = table->rows, .classes = classes, .label = label};
     of.counts = push_memory(L, FOS_MAX_CATEGORIES * classes, sizeof *of.counts);
+    of.of_class = push_memory(L, classes, sizeof *of.of_class);
     of.gaps_of_row = push_memory(L, table->rows, sizeof *of.gaps_of_row);
     lua_createtable(L, (int)table->columns, 0);
     for (size_t c = 0; c < table->columns; c++) {
         lua_newtable(L);
         set_gaps(L, &of, fos_table_column(table, c));
         set_levels(L, &of, fos_table_column(table, c));
+        summarise(&of, fos_table_column(table, c));
+        set_unexplained(L, &of);
+        set_filling(L, &of, fos_table_column(table, c));
         lua_rawseti(L, -2, (lua_Integer)c + 1);
     }
     push_counts(L, of.gaps_of_row, table->rows);

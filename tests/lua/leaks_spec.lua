@@ -56,6 +56,14 @@ describe("a column that restates the class", function()
       return ({ "lo", "hi" })[class] .. (row % 15 == 0 and string.char(97 + row // 15) or "")
     end },
     { "a code with gaps", function(class, row) return row % 3 == 0 and "" or class end },
+    { "words with 'unknown'", function(class, row)
+      return row % 3 == 0 and "unknown" or ({ "II", "IV" })[class]
+    end },
+    { "a code with -1 for its gaps", function(class, row) return row % 5 == 0 and -1 or class end },
+    { "a code with noise", function(class) return class + 0.02 * support.normal() end },
+    { "a zero that fills one class", function(class)
+      return class == 1 and 0 or support.normal()
+    end },
   } do
     it("is refused as " .. case[1] .. ", until it has a role", function()
       local path = beside_class("v7", case[2], case[3])
@@ -70,6 +78,16 @@ describe("a column that restates the class", function()
       return ({ "1,0,0", "0,1,0", "0,0,1" })[class]
     end, 3)
     support.refuses({ "fit", path, "--out", support.path "run" }, "ignore=a,b,c")
+  end)
+
+  it("may be noisier, or have any word for its gaps, if it is named like the class", function()
+    for _, cell in ipairs {
+      function(class) return class + 0.1 * support.normal() end,
+      function(class, row) return row % 3 == 0 and "other" or ({ "II", "IV" })[class] end,
+    } do
+      refused(beside_class("who_grade", cell), nil, "'who_grade' restates the class")
+      assert.same({}, check(beside_class("v7", cell)).cases.notes)
+    end
   end)
 
   it("is refused from a clinical table", function()
@@ -87,6 +105,8 @@ describe("a column that restates the class", function()
       function(class) return 30 * class + math.random(25) end,
       function(class) return 8 * class + math.random(6) end,
       function(class, row) return row % 8 == 0 and 3 - class or class end,
+      function(class, row) return row % 3 == 0 and 3 or 2 * class end,
+      function(class, row) return (class == 1) == (row % 15 > 0) and 0 or math.random() end,
     } do
       assert.same({}, check(beside_class("v7", cell)).cases.notes)
     end
@@ -111,7 +131,8 @@ end)
 describe("the time of an event", function()
   it("is refused beside the event, however weakly it tells", function()
     for _, names in ipairs { { "time", "event" }, { "OS_months", "status" },
-      { "Survival_from_surgery_days", "dead" }, { "days_to_last_followup", "vital_status" } } do
+      { "Survival_from_surgery_days", "dead" }, { "days_to_last_followup", "vital_status" },
+      { "OSmonths", "dead" }, { "follow_up", "relapse" } } do
       local path = table_of(table.concat(names, ","), function(class)
         return ("%.1f,%d"):format(900 * math.random(), class - 1)
       end)
@@ -126,6 +147,29 @@ describe("the time of an event", function()
       end, 3)
       refused(path, { class = names[2] }, "ignore=" .. names[1])
     end
+  end)
+
+  it("is refused under a vaguer name if its values show it, and only then", function()
+    for _, names in ipairs { { "TTP", "relapse" }, { "ttr_months", "recurrence" },
+      { "months_until_PD", "progression" }, { "sopravvivenza_mesi", "class" },
+      { "year_of_diagnosis", "dead" }, { "days_to_surgery", "dead" }, { "years", "dead" },
+      { "Time", "outcome" } } do
+      local function with_gap(gap)
+        return table_of(table.concat(names, ","), function(class)
+          return ("%.1f,%d"):format(gap * (2 - class) + 20 * math.random(), class - 1)
+        end)
+      end
+      refused(with_gap(22), { class = names[2] }, ("'%s' seems to be the time"):format(names[1]))
+      assert.equal(2, #check(with_gap(0), { class = names[2] }).features:names())
+    end
+  end)
+
+  it("is not a time or a namesake that only goes with a class that is no event", function()
+    local path = table_of("duration,tumour,tumour_type", function(class)
+      return ("%.1f,%.2f,t%d"):format(2 * class + support.normal(), 2 * class + support.normal(),
+        class)
+    end)
+    assert.equal(3, #check(path, { class = "tumour_type" }).features:names())
   end)
 
   it("is not any other time", function()

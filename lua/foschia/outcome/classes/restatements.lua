@@ -6,6 +6,7 @@ local dataset = require "foschia.data.dataset"
 local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
 local spelling = require "foschia.data.spelling"
+local vocabulary = require "foschia.data.vocabulary"
 
 local restatements = {}
 
@@ -14,25 +15,33 @@ local restatements = {}
 local EXACT, WITH_SLIPS, STRONG = 0.02, 0.15, 0.6
 ---Among so many strong codes, as votes are for a party, one that is nearly exact is no surprise.
 local MANY_STRONG = 3
----With each class weighed alike, slips must be this many times rarer.
-local BALANCED_STRICTER = 3
+---Slips must be this many times rarer if a column is a code only when it is read in another way.
+local STRICTER = 3
+---The share of its variance within the classes, below which a column is the class plus noise. Two
+---classes are then 28 standard deviations apart, or 6 if the column is named like the class.
+local NOISE, NOISE_IF_NAMED = 0.005, 0.1
 ---More different numbers than this are a measurement, unless there are many classes.
 local MOST_WHOLE_CODES, MOST_OTHER_CODES = 12, 4
 ---And more whole numbers than this, with few left out between them, are a scale.
 local MOST_CODES_IN_A_ROW = 8
 ---Between the shares of a class and of the others that lie above an outcome's median.
 local LEAST_DIFFERENCE = 0.3
+---A column is parted into so many ranges, of at least so many rows, to see if it was cut.
+local MOST_RANGES, FEWEST_IN_A_RANGE = 50, 3
 
 local word_set = identifiers.word_set
 
 local SURVIVAL = word_set "survival surv survtime os pfs dfs rfs efs dmfs dss futime lenfol tte \z
   lifespan lifetime"
-local TIMES = word_set "time times day days week weeks month months year years yrs duration \z
-  followup follow fu length date"
+local UNITS = word_set "day days week weeks month months year years yrs giorni mesi dias meses \z
+  jours mois tage monate"
+local TIMES = word_set "time times duration length date"
+local FOLLOW_UP = word_set "followup follow fu contact observed observation"
 local EVENTS = word_set "event events dead death died deceased alive lived vital mortality censor \z
-  censored censoring recurrence recurred relapse progression progressed survived survivor outcome"
-local FILLERS = word_set "to of in up from since after until last contact overall total observed \z
-  observation log diagnosis surgery resection scan end study d m"
+  censored censoring recurrence recurred relapse progression progressed survived survivor"
+local UNTIL = word_set "to until"
+local FILLERS = word_set "to of in up from since after until last overall total log diagnosis \z
+  surgery resection scan end study d m"
 local OUTCOMES = word_set "class label target outcome diagnosis dx grade group histology truth"
 ---Nobody derives these from a diagnosis, so they restate none.
 local ATTRIBUTES = word_set "sex gender age race ethnicity handedness side laterality \z
@@ -51,6 +60,7 @@ end
 ---@class foschia.ClassWords
 ---@field of_column table<string, integer>
 ---@field is_event boolean
+---@field may_be_event boolean
 
 ---@param subject foschia.LeakSubject
 ---@return foschia.ClassWords
@@ -60,29 +70,79 @@ local function describe_class(subject)
     name = sheet.role.class and sheet.names[sheet.role.class] or name
   end
   local words = identifiers.words_of(name .. " " .. table.concat(subject.truth.classes, " "))
-  return { of_column = word_set(name),
-    is_event = name:lower() == "status" or count_in(words, EVENTS, SURVIVAL) > 0 }
+  local is_event = name:lower() == "status" or count_in(words, EVENTS, SURVIVAL) > 0
+  return { of_column = word_set(name), is_event = is_event,
+    may_be_event = is_event or lists.positions(words).outcome ~= nil }
 end
 
----As "OS_months" and "days_to_death" do, and "time_to_peak" and "age_years" do not.
+---A name's words, with a unit parted from what it is written on to, as in "OSmonths".
+---@param name string
+---@return string[]
+local function words_and_units(name)
+  local text = table.concat(identifiers.words_of(name), " ")
+  return identifiers.words_of((text:gsub("(%a)(months?)%f[%A]", "%1 %2")
+    :gsub("(%a)(days)%f[%A]", "%1 %2"):gsub("(%a)(years)%f[%A]", "%1 %2")))
+end
+
+---How surely a name is that of a time to an event. The less surely, the more its values must show.
 ---@param words string[]
----@return boolean
+---@return "surely"|"likely"|"possibly"|nil
 local function names_a_time(words)
-  if count_in(words, SURVIVAL) > 0 then
-    return true
+  local units, times = count_in(words, UNITS), count_in(words, UNITS, TIMES, FOLLOW_UP)
+  local is_bare = times > 0 and times + count_in(words, FILLERS) == #words
+  if count_in(words, SURVIVAL) > 0 or times > 0 and count_in(words, EVENTS) > 0
+    or is_bare and count_in(words, FOLLOW_UP) > 0 or table.concat(words) == "time" then
+    return "surely" -- "OS_months", "days_to_death", "follow_up"
+  elseif is_bare or units > 0 and count_in(words, UNTIL) > 0
+    or lists.filter(words, function(word) return word:find "^tt%a$" end)[1] then
+    return "likely" -- "years", "months_until_PD", "TTP"
+  elseif units > 0 and count_in(words, ATTRIBUTES) == 0 then
+    return "possibly" -- "symptom_days", but neither "age_years" nor "time_to_peak"
   end
-  return count_in(words, TIMES) > 0
-    and (count_in(words, EVENTS) > 0 or count_in(words, TIMES, FILLERS) == #words)
+  return nil
 end
 
 ---@param tallied foschia.Tallied
 ---@param column integer
+---@return number[]
+local function values_of(tallied, column)
+  return lists.map(tallied.subject.truth.label, function(_, row)
+    return tallied.features:value(row, column)
+  end)
+end
+
+---@param tallied foschia.Tallied
+---@param column integer
+---@param tries integer? how many columns could have, if its name did not single it out
 ---@return boolean
-local function follows_the_class(tallied, column)
-  local label = tallied.subject.truth.label
-  local values = lists.map(label, function(_, row) return tallied.features:value(row, column) end)
-  local above, known = association.halves(values, label, #tallied.subject.truth.classes)
-  return association.contrast(above, known, LEAST_DIFFERENCE, tallied.weight, 1) ~= nil
+local function follows_the_class(tallied, column, tries)
+  local truth = tallied.subject.truth
+  local above, known = association.halves(values_of(tallied, column), truth.label, #truth.classes)
+  return association.contrast(above, known, LEAST_DIFFERENCE, tallied.weight, tries or 1) ~= nil
+end
+
+---Whether the range in which a value lies gives the class, but for slips.
+---@param tallied foschia.Tallied
+---@param column integer
+---@return boolean
+local function is_cut_into_classes(tallied, column)
+  local truth, values = tallied.subject.truth, values_of(tallied, column)
+  local sorted = lists.filter(values, function(value) return value == value end)
+  table.sort(sorted)
+  local rank, ranges = lists.positions(sorted), math.min(MOST_RANGES, #sorted // FEWEST_IN_A_RANGE)
+  if ranges < 2 then
+    return false
+  end
+  local counts = lists.map(lists.range(ranges), function()
+    return lists.map(truth.classes, function() return 0 end)
+  end)
+  for row, value in ipairs(values) do
+    if rank[value] then
+      local line = counts[(rank[value] - 1) * ranges // #sorted + 1]
+      line[truth.label[row]] = line[truth.label[row]] + 1
+    end
+  end
+  return association.errors_left(counts) <= WITH_SLIPS and follows_the_class(tallied, column)
 end
 
 ---@param tallied foschia.Tallied
@@ -91,13 +151,16 @@ end
 ---@return string? why
 local function as_an_outcome(tallied, column, class)
   local name = tallied.names[column]
-  local words = identifiers.words_of(name)
-  if names_a_time(words) then
-    if class.is_event or follows_the_class(tallied, column) then
-      return "is the time of the event that the class stands for, which no new case will have"
-    end
+  local words, time = identifiers.words_of(name), names_a_time(words_and_units(name))
+  if time == "surely" and class.is_event then
+    return "is the time of the event that the class stands for, which no new case will have"
+  elseif tallied.features:categories(column) and time ~= "surely" then
+    return nil
+  elseif (time == "surely" or time == "likely" and class.may_be_event)
+    and follows_the_class(tallied, column) or time and is_cut_into_classes(tallied, column) then
+    return "seems to be the time of the event that the class stands for, by its name and its values"
   elseif words[1] and count_in(words, class.of_column) == #words
-    and not tallied.features:categories(column) and follows_the_class(tallied, column) then
+    and is_cut_into_classes(tallied, column) then
     return "is what the classes were cut from, by its name and its values"
   end
   return nil
@@ -116,26 +179,10 @@ local function balanced(counts, sizes)
   end)
 end
 
----Reads a column as a code for the class. Numbers beyond the commonest few are slips.
----@param tallied foschia.Tallied
----@param column integer
----@return foschia.Code?
-local function code_of(tallied, column)
-  local own, classes = tallied.tallies[column], #tallied.subject.truth.classes
-  local values, all = own.values or {}, own.counts or {}
-  if not values[2] then
-    return nil
-  end
-  local most = math.max(MOST_OTHER_CODES, classes + 1)
-  if tallied.features:categories(column) then
-    most = #values
-  elseif #lists.filter(values, math.tointeger) == #values then
-    local span = math.max(table.unpack(values)) - math.min(table.unpack(values))
-    if #values > math.max(MOST_CODES_IN_A_ROW, 2 * classes) and span < 2 * #values then
-      return nil
-    end
-    most = math.max(MOST_WHOLE_CODES, 2 * classes)
-  end
+---@param all foschia.CrossTable
+---@param most integer values beyond the commonest so many are slips
+---@return foschia.Code
+local function code_of(all, most)
   local size, order = lists.map(all, lists.sum), lists.range(#all)
   table.sort(order, function(a, b) return size[a] > size[b] or size[a] == size[b] and a < b end)
   local counts = lists.pick(all, { table.unpack(order, 1, math.min(most, #order)) })
@@ -145,9 +192,25 @@ local function code_of(tallied, column)
     return sizes[class] - lists.sum(line)
   end)
   return { counts = counts, errors = math.min(association.errors_left(counts, astray),
-    BALANCED_STRICTER
-      * association.errors_left(balanced(counts, sizes), balanced({ astray }, sizes)[1]),
+    STRICTER * association.errors_left(balanced(counts, sizes), balanced({ astray }, sizes)[1]),
     association.errors_left(by_class)) }
+end
+
+---@param tallied foschia.Tallied
+---@param column integer
+---@return integer? most of its values that may be codes; nil if it is a measurement or a scale
+local function most_codes(tallied, column)
+  local values, classes = tallied.tallies[column].values or {}, #tallied.subject.truth.classes
+  if not values[2] then
+    return nil
+  elseif tallied.features:categories(column) then
+    return #values
+  elseif #lists.filter(values, math.tointeger) < #values then
+    return math.max(MOST_OTHER_CODES, classes + 1)
+  end
+  local span = math.max(table.unpack(values)) - math.min(table.unpack(values))
+  local is_a_scale = #values > math.max(MOST_CODES_IN_A_ROW, 2 * classes) and span < 2 * #values
+  return not is_a_scale and math.max(MOST_WHOLE_CODES, 2 * classes) or nil
 end
 
 ---@param tallied foschia.Tallied
@@ -162,6 +225,73 @@ local function is_named_as_the_class(tallied, column, class)
     end) > 1
 end
 
+---The one value that may stand for "not known", since it tells least of the class. The middle of a
+---scale tells little too, so a number must lie at an end, and a word must say so.
+---@param tallied foschia.Tallied
+---@param column integer
+---@param class foschia.ClassWords
+---@return integer? position among its values
+local function placeholder_of(tallied, column, class)
+  local own, categories = tallied.tallies[column], tallied.features:categories(column)
+  local mixed = lists.map(own.counts, function(line)
+    return lists.sum(line) - math.max(table.unpack(line))
+  end)
+  local at = lists.positions(mixed)[math.max(table.unpack(mixed))]
+  local value, values = own.values[at], own.values
+  if categories and vocabulary.unknowns { categories[math.tointeger(value) + 1] }[1]
+    or not categories
+      and (value == math.min(table.unpack(values)) or value == math.max(table.unpack(values)))
+    or is_named_as_the_class(tallied, column, class) then
+    return at
+  end
+  return nil
+end
+
+---Reads a column as a code for the class: as it is, without a placeholder, or as one value against
+---all others.
+---@param tallied foschia.Tallied
+---@param column integer
+---@param class foschia.ClassWords
+---@return foschia.Code? the closest reading
+local function best_code(tallied, column, class)
+  local own, most = tallied.tallies[column], most_codes(tallied, column)
+  local best = most and code_of(own.counts, most) or nil
+  ---@param counts foschia.CrossTable
+  local function try(counts)
+    local code = code_of(counts, most or #counts)
+    code.errors = STRICTER * code.errors
+    if code.errors <= WITH_SLIPS and not (best and best.errors <= code.errors) then
+      best = code
+    end
+  end
+  local left_out = most and own.values[3] and placeholder_of(tallied, column, class)
+  if left_out then
+    local sizes = lists.map(own.counts, lists.sum)
+    if 2 * sizes[left_out] < lists.sum(sizes) then
+      try(lists.pick(own.counts, lists.others({ left_out }, #sizes)))
+    end
+  end
+  if own.filling and not (own.values and not own.values[3]) then
+    try(own.filling)
+  end
+  return best
+end
+
+---@param tallied foschia.Tallied
+---@param column integer
+---@param class foschia.ClassWords
+---@return string? why
+local function as_noisy(tallied, column, class)
+  local share = tallied.tallies[column].unexplained
+  if share <= NOISE_IF_NAMED and not tallied.features:categories(column)
+    and count_in(identifiers.words_of(tallied.names[column]), ATTRIBUTES) == 0
+    and (share <= NOISE or is_named_as_the_class(tallied, column, class))
+    and follows_the_class(tallied, column, #tallied.names) then
+    return ("restates the class, which explains %.1f%% of its variance"):format(100 * (1 - share))
+  end
+  return nil
+end
+
 ---@param tallied foschia.Tallied
 ---@param columns integer[]
 ---@param class foschia.ClassWords
@@ -169,7 +299,7 @@ end
 local function as_codes(tallied, columns, class)
   local codes, tries, strong, why = {}, 0, 0, {}
   for _, column in ipairs(columns) do
-    codes[column] = code_of(tallied, column)
+    codes[column] = best_code(tallied, column, class)
     local errors = codes[column] and codes[column].errors or 1
     tries = tries + (errors < 1 and 1 or 0)
     strong = strong + (errors > WITH_SLIPS and errors <= STRONG and 1 or 0)
@@ -202,6 +332,7 @@ function restatements.refuse(tallied)
   cases.notes = lists.distinct(cases.notes)
   local found = lists.filter(columns, function(column)
     why[column] = why[column] or as_an_outcome(tallied, column, class)
+      or as_noisy(tallied, column, class)
     return why[column]
   end)
   if found[1] then
