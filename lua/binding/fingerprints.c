@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 #include <xxhash.h>
 
 /* A token is 48 bits, so two cohorts of 100,000 share one by chance once in 28,000 times. It has
@@ -189,11 +190,24 @@ static int find_concealed(lua_State *L)
     return 1;
 }
 
+static int strip_marks(lua_State *L)
+{
+    const char *text = luaL_checkstring(L, 1);
+    void **owner = push_owner(L, RESOURCE, free);
+    utf8proc_uint8_t *bare = NULL;
+    utf8proc_map((const utf8proc_uint8_t *)text, 0, &bare,
+                 UTF8PROC_NULLTERM | UTF8PROC_DECOMPOSE | UTF8PROC_STRIPMARK);
+    *owner = bare;
+    lua_pushstring(L, bare ? (const char *)bare : text);
+    return 1;
+}
+
 void open_fingerprints(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"fingerprints", fingerprints},
                                          {"conceal", conceal},
                                          {"find_concealed", find_concealed},
+                                         {"strip_marks", strip_marks},
                                          {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

@@ -19,3 +19,7 @@ function native.conceal(salt, values) end
 ---@param hashes string
 ---@return integer[]? positions of the values that are among them; nil if `hashes` is damaged
 function native.find_concealed(salt, values, hashes) end
+
+---@param text string
+---@return string text without its accents; as it was, if it is not UTF-8
+function native.strip_marks(text) end

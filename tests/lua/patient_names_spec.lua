@@ -24,6 +24,13 @@ end
 
 local function opened(path, options) return dataset.open(dataset.new(path, options)) end
 
+-- Each of 120 people has one name, and a class that is drawn for them alone.
+local function strangers(name_of)
+  math.randomseed(3)
+  return support.file("t.csv", "patient,x,class\n" .. table.concat(lists.map(lists.range(120),
+    function(at) return ("%s,%d.5,c%d"):format(name_of(at - 1), at, math.random(2)) end), "\n"))
+end
+
 local function surname(suffix)
   return function(person) return "Mc" .. string.char(64 + person) .. "ay" .. suffix end
 end
@@ -48,6 +55,17 @@ describe("a column of patients", function()
     { "TCGA-02-%04d-01A", "tcga.02.%04d" },
     { "BraTS2021_%05d_1", "BraTS2021_%05d_2" },
     { surname "_1", surname "_2" },
+    { surname "_pre", surname "_post", surname "_primary", surname "_recurrence" },
+    { surname "1", surname "2" },
+    { surname "_a", surname "_b" },
+    { surname " axial", surname " coronal" },
+    { surname "\u{e9}", surname "e", surname "\u{c9}", surname "e\u{301}" },
+    { "preP%02d", "postP%02d" },
+    { "1_%03d", "2_%03d" },
+    { "prima_%02d", "dopo_%02d" },
+    { "img%03d", "aug_img%03d", "flip_img%03d" },
+    { "scans/v1/P%02d.nii.gz", "scans/v2/P%02d.nii.gz" },
+    { "2019-01-01_1000%02d", "2020-02-03_1000%02d" },
     { surname " John", function(person) return "JOHN^" .. surname ""(person) end },
   } do
     local first = type(formats[1]) == "string" and formats[1] or formats[1](1)
@@ -66,10 +84,7 @@ describe("a column of patients", function()
       { function(person) return ("TCGA-%02d-0001"):format(person) end, "TCGA-%02d-1%03d" },
       { "BraTS2021_%05d", "BraTS2020_%05d" },
       { "UCSF-PDGM-%04d", "UPENN-GBM-%05d_11" },
-      { "SITE_%03d", "OTHER_%03d" },
       { "site1_P%02d", "site2_P%02d" },
-      { "2019_%03d", "2020_%03d" },
-      { "C3L-%05d", "A%d", "B%d" },
       { function(person) return ("%02d-%03d"):format(person // 2, person % 2 + 1) end },
       { function(person) return class_of(person) .. "_" .. person end },
     } do
@@ -78,6 +93,30 @@ describe("a column of patients", function()
       assert.same(opened(path, { patient_names = "exact" }).patients, cases.patients)
       assert.same({}, cases.notes)
     end
+  end)
+
+  it("keeps apart those who share a site, a date or a number, but not their class", function()
+    for _, name_of in ipairs {
+      function(at) return ("%03d-%03d"):format(at % 15 + 1, at // 15 + 1) end,
+      function(at) return ("%d-%02d"):format(at % 15 + 101, at // 15 + 1) end,
+      function(at) return ("2019-%02d-%02d_%d"):format(at % 12 + 1, at % 28 + 1, 1e5 + 37 * at) end,
+      function(at) return ("2019%02d%d_%d"):format(at % 12 + 1, at % 16 + 10, 1e5 + 37 * at) end,
+      function(at) return ("%d-03-12-%d"):format(1940 + at % 40, 1000 + 61 * at) end,
+      function(at) return ("%s_%03d"):format(at % 2 == 0 and "SITE" or "OTHER", at // 2) end,
+      function(at) return ("%d_%03d"):format(2019 + at % 2, at // 2) end,
+      function(at) return ({ "C3L-%05d", "A%d", "B%d" })[at % 3 + 1]:format(at // 3) end,
+    } do
+      local cases = opened(strangers(name_of))
+      assert.same({}, cases.notes)
+      local keys = lists.map(patient_names.keys(cases), function(own) return own[1] end)
+      assert.same({ 120, 120 }, { #lists.distinct(cases.patients), #lists.distinct(keys) })
+    end
+  end)
+
+  it("says what was joined when too few patients are left", function()
+    local path = strangers(function(at) return ("P%d_visit%d"):format(at % 3, at) end)
+    support.refuses({ "fit", path, "--out", support.path "run" }, "only 3 patients",
+      "P0_visit0 = P0_visit3", "patient_names=exact")
   end)
 
   local visited = { "P%02d_pre", "P%02d_post" }
@@ -105,7 +144,8 @@ describe("a column of patients", function()
 
   it("gives keys that find a person in another cohort, and nobody else", function()
     local function found(old, new)
-      local is_recorded = lists.positions((patient_names.keys(opened(table_of(old)))))
+      local is_recorded =
+        lists.positions(lists.join(table.unpack((patient_names.keys(opened(table_of(old)))))))
       local _, sought = patient_names.keys(opened(table_of(new)))
       return #lists.filter(sought, function(keys)
         return lists.filter(keys, function(key) return is_recorded[key] end)[1]
@@ -115,5 +155,7 @@ describe("a column of patients", function()
       found({ "P%02d_pre" }, { "P%02d_post" }), found({ "P%d" }, { "p-%03d" }),
       found({ "MR0402%02d" }, { "MR0402%02dB" }), found({ "A%02d_1" }, { "A%02d_2" }),
       found({ "P%02d" }, { "Q%02d" }), found({ "TCGA-02-%04d" }, { "TCGA-02-1%03d" }) })
+    assert.equal(PEOPLE, found({ "prima_%02d", "dopo_%02d" }, { "dopo_%02d" }))
+    assert.equal(PEOPLE, found({ surname "_a", surname "_b" }, { surname "_c" }))
   end)
 end)

@@ -77,7 +77,7 @@ end
 
 ---What the cases are known by, for comparing them with another cohort's.
 ---@param cases foschia.Cases
----@return (string|false)[] recorded each row's key, if it has a name
+---@return string[][] recorded the keys of each row's patient, and of its other spellings
 ---@return string[][] sought the keys under which each row's patient may have been recorded
 function patient_names.keys(cases)
   local recorded, sought = {}, {}
@@ -98,10 +98,15 @@ function patient_names.keys(cases)
   end
   local names, none = not cases.cohort and names_of(cases) or {}, {}
   local distinct = lists.filter(lists.distinct(names), is_a_name)
-  local keys, position = visits.keys(distinct), lists.positions(distinct)
+  local classes = cases.classes
+    and lists.pick(cases.classes, lists.pick(lists.positions(names), distinct))
+  local keys, position, known = visits.keys(distinct, classes), lists.positions(distinct), {}
   local possible = lists.map(distinct, function(name, at)
-    local written = lists.join({ name }, cases.spellings and cases.spellings[name])
-    local own = lists.map(written, spelling.key) -- as older models recorded them
+    local spellings = cases.spellings and cases.spellings[name] or none
+    local written = lists.join({ name }, spellings)
+    known[at] =
+      lists.filter(lists.join({ keys[at] }, lists.map(spellings, spelling.key)), is_a_name)
+    local own = lists.map(written, spelling.key) -- as older models recorded them too
     own[#own + 1] = keys[at]
     for _, text in ipairs(written) do
       if text == name or text:sub(1, #name) ~= name then
@@ -112,8 +117,7 @@ function patient_names.keys(cases)
   end)
   for row = 1, cases.count do
     local at = position[names[row]]
-    recorded[row] = at ~= nil and is_a_name(keys[at]) and keys[at]
-    sought[row] = possible[at] or none
+    recorded[row], sought[row] = known[at] or none, possible[at] or none
   end
   return recorded, sought
 end

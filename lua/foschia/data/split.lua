@@ -74,6 +74,13 @@ local function gather(numbers, label)
   return groups
 end
 
+---A refusal may be owed to names that were taken for one patient's.
+---@param cases foschia.Cases
+---@return string
+local function note_of_joining(cases)
+  return cases.why_joined and "\n" .. cases.why_joined or ""
+end
+
 ---@param cases foschia.Cases
 ---@param groups foschia.Group[]
 ---@param classes string[]
@@ -91,9 +98,9 @@ local function refuse_rare_classes(cases, groups, classes, folds)
   for class, count in ipairs(members) do
     if count < (folds or 2) then
       check.fail("%s: the class '%s' has only %d %s%s, too few %s%s. Add more, %smerge or remove "
-        .. "the class", cases.source, classes[class], count, unit, count == 1 and "" or "s",
+        .. "the class%s", cases.source, classes[class], count, unit, count == 1 and "" or "s",
         folds and ("for %d folds"):format(folds) or "to both train and test on", why,
-        count > 1 and ("say folds=%d, or "):format(count) or "or ")
+        count > 1 and ("say folds=%d, or "):format(count) or "or ", note_of_joining(cases))
     end
   end
 end
@@ -258,8 +265,8 @@ local function leave_sites_out(cases, label, classes, group_numbers)
     { of_row = of_row, names = names, is_hold_out = false, are_sites = true })
   if leaks[1] then
     check.fail("%s: one patient, or copies of one image, would be on both sides of a split by "
-      .. "site:\n  %s\nKeep each patient at one site", cases.source,
-      lists.excerpt(leaks, 20, "\n  "))
+      .. "site:\n  %s\nKeep each patient at one site%s", cases.source,
+      lists.excerpt(leaks, 20, "\n  "), note_of_joining(cases))
   end
   local first, is_spread = lists.positions(label), {}
   for row, class in ipairs(label) do

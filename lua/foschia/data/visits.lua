@@ -3,6 +3,7 @@
 local brats = require "foschia.data.layouts.brats"
 local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local spelling = require "foschia.data.spelling"
 
 local visits = {}
@@ -14,15 +15,20 @@ local WORDS = lists.positions { "visit", "ses", "session", "timepoint", "tp", "b
 local LEADING = lists.positions { "v", "t", "scan", "exam", "study" }
 
 local YEAR_FIRST = "^[12][09]%d%d[_.%-]?[01]%d[_.%-]?[0-3]%d%f[%D]"
-local YEAR_LAST = "^[0-3]%d[_.%-][0-3]%d[_.%-][12][09]%d%d"
+local YEAR_LAST = "^[0-3]%d[_.%-][0-3]%d[_.%-][12][09]%d%d%f[%D]"
+---Latin letters with accents, in UTF-8.
+local ACCENTED = { "[\xc3-\xc8][\x80-\xbf]", "\xe1[\xb8-\xbb][\x80-\xbf]" }
 
 ---So many stems with so few names each are patients, and not sites or years.
 local MANY_STEMS, FEW_VISITS = 10, 4
+local BY_ACCIDENT = 0.05
 local SHORTEST_HASH = 16
 
----The classes bear out a guess if chance would give so many pairs of its names different classes,
----and no more than this share of those have.
-local FEWEST_BY_CHANCE, MOST_OF_CHANCE = 4, 0.2
+---The classes can judge a reading if chance would give so many pairs of its names different ones.
+local FEWEST_BY_CHANCE = 4
+---Of that number, at most this share differ if they bear it out. If they refute it, the share is
+---this close to 1.
+local MOST_OF_CHANCE, AS_BY_CHANCE = 0.2, 0.5
 
 ---Whether a name starts as "baseline", "visit2" and "ses-01" do, and numbers no patient after that.
 ---@param name string
@@ -45,6 +51,18 @@ local function is_a_hash(name)
     and (name:find "^%x+$" or name:find "^%x+%-%x+%-%x+%-%x+%-%x+$") ~= nil
 end
 
+---In lower case, without accents, and with a space for all that parts its words.
+---@param name string
+---@return string
+local function plainly(name)
+  local text = spelling.key(name)
+  if text:find "[\x80-\xff]" then
+    text = text:gsub(ACCENTED[1], native.strip_marks):gsub(ACCENTED[2], native.strip_marks)
+      :gsub("\xe2\x80[\x90-\x99]", " ") -- dashes and apostrophes
+  end
+  return (text:gsub("[%s%p]+", " "))
+end
+
 ---The same for "P1", "p001" and "P-001", and for "John Smith" and "SMITH^JOHN".
 ---@param name string
 ---@return string
@@ -53,7 +71,7 @@ local function key_of(name)
   if number then -- the usual form, several times faster
     return letters:lower() .. number .. "."
   end
-  local text = spelling.key(name):gsub("\u{a0}", " "):gsub("\u{2013}", " "):gsub("[%s%p]+", " ")
+  local text = plainly(name)
   if text:find "%d" then
     return (text:gsub("%f[%d]0*(%d+)", "%1."):gsub(" ", ""))
   end
@@ -84,7 +102,8 @@ local function without_visit(name)
   for before, after in name:gmatch "()[%s_%-.(/]+()" do
     local patient, rest = name:sub(1, before - 1), name:sub(after)
     if before > 1 and visits.is_named(rest) and (patient:find "%d" or not rest:find "%d%d")
-      or patient:find "%d" and visits.is_dated(rest) and not rest:sub(9):find "%D%d%d%d" then
+      or patient:find "%d" and visits.is_dated(rest) and not rest:sub(9):find "%D%d%d%d"
+        and not visits.is_dated(name) then
       return after_visit(patient)
     end
   end
@@ -126,8 +145,34 @@ local function tally(values)
   return counts
 end
 
+---How many names differ in class from the first with their key, over how many would by chance.
+---@param keys string[]
+---@param classes string[]? of each
+---@return number? nil if too few share a key to tell
+local function discord(keys, classes)
+  if not classes then
+    return nil
+  end
+  local first, share, differing, by_chance = lists.positions(keys), tally(classes), 0, 0
+  for at, key in ipairs(keys) do
+    if first[key] ~= at then
+      differing = differing + (classes[at] ~= classes[first[key]] and 1 or 0)
+      by_chance = by_chance + 1 - share[classes[first[key]]] / #classes
+    end
+  end
+  return by_chance >= FEWEST_BY_CHANCE and differing / by_chance or nil
+end
+
+---@param names string[]
+---@param classes string[]? of each
+---@param distinct string[] some of the names
+---@return string[]? classes that each of those first has
+local function first_classes(names, classes, distinct)
+  return classes and lists.pick(classes, lists.pick(lists.positions(names), distinct))
+end
+
 ---Cuts each name where its tail may tell visits apart. One that follows the number at once, as in
----"P01pre", must recur, or it is the rest of a hash.
+---"P01pre", must recur, or it is the rest of a hash. A date is nobody's name.
 ---@param names string[] distinct
 ---@param is_longest boolean
 ---@return string[] stems
@@ -140,7 +185,8 @@ local function cut_all(names, is_longest)
   local uses = tally(tails)
   for at, tail in ipairs(tails) do
     if tail ~= "" and (tail:find "^%w%w" and uses[tail] < 3
-      or numbers_within_a_site(stems[at], tail)) then
+      or numbers_within_a_site(stems[at], tail)
+      or visits.is_dated(names[at]) and not stems[at]:sub(9):find "%D%d") then
       stems[at], tails[at] = names[at], ""
     end
   end
@@ -148,26 +194,35 @@ local function cut_all(names, is_longest)
 end
 
 ---What follows the number tells visits apart if it takes fewer values than the number does, as in
----"UPENN-GBM-00001_21". Otherwise the number may be a site's or a year's, as in "2019_001".
+---"UPENN-GBM-00001_21". Otherwise the number may be a site's or a year's, as in "2019_001". So it
+---is if those who share it differ in class as strangers do, as in a trial's "101-01".
 ---@param names string[] distinct
+---@param classes string[]? of each
 ---@param must_join boolean stems count only if some names share one
 ---@return table<string, string> stem of each name; empty if they are no patients
-local function stems_of_patients(names, must_join)
+local function stems_of_patients(names, classes, must_join)
   for _, is_longest in ipairs { false, true } do
     local stems, tails = cut_all(names, is_longest)
     local distinct, size = lists.distinct(stems), tally(stems)
     local shared = lists.filter(distinct, function(stem) return size[stem] > 1 end)
     local are_many = #distinct > MANY_STEMS and shared[1]
-    local are_patients = are_many
-      and #lists.filter(shared, identifiers.numbers_a_patient) == #shared
-    if are_patients or (shared[1] or not must_join) and tails < #distinct
-      or is_longest and are_many and #names <= FEW_VISITS * #distinct then
+    local are_named = shared[1] and #lists.filter(shared, identifiers.numbers_a_patient) == #shared
+    local are_patients = are_many and are_named
+    -- Among many ids that end in numbers of their own, a few start alike by accident.
+    local is_accident = #distinct > MANY_STEMS and 2 * tails > #distinct
+      and #shared <= math.ceil(BY_ACCIDENT * #distinct)
+    local may_be = not is_accident and ((shared[1] or not must_join) and tails < #distinct
+      or is_longest and are_many and #names <= FEW_VISITS * #distinct)
+    -- One stem with many names is another cohort's prefix, as "C3" is in "C3L-00016".
+    local most = are_patients and #names or math.max(2 * FEW_VISITS, #shared)
+    local kept = lists.map(stems, function(stem, at)
+      return size[stem] <= most and stem or names[at]
+    end)
+    local share = may_be and not are_named and discord(kept, classes)
+    if are_patients or may_be and not (share and math.abs(share - 1) < AS_BY_CHANCE) then
       local stem_of = {}
-      for at, stem in ipairs(stems) do
-        -- One stem with many names is another cohort's prefix, as "C3" is in "C3L-00016".
-        if are_patients or size[stem] <= math.max(2 * FEW_VISITS, #shared) then
-          stem_of[names[at]] = stem
-        end
+      for at, name in ipairs(names) do
+        stem_of[name] = kept[at]
       end
       return stem_of
     end
@@ -182,30 +237,26 @@ local function of_a_collection(name)
 end
 
 ---@param names string[] distinct
+---@param classes string[]? of each
 ---@param must_join boolean
 ---@return string[] the same without their visits
-local function without_visits(names, must_join)
+local function without_visits(names, classes, must_join)
   local plain = lists.map(names, without_visit)
-  local stem = stems_of_patients(lists.distinct(lists.filter(plain, function(name)
+  local own = lists.filter(lists.distinct(plain), function(name)
     return not of_a_collection(name)
-  end)), must_join)
+  end)
+  local stem = stems_of_patients(own, first_classes(plain, classes, own), must_join)
   return lists.map(plain, function(name) return of_a_collection(name) or stem[name] or name end)
 end
 
----Readings of a name that the names alone cannot settle. Each gives what a patient's would share.
----@type (fun(name: string): string?)[]
+---Parts of a name that may be the patient's, whatever the rest says. The finer ones come first.
 local GUESSES = {
-  function(name) return (cut(name, false)) end, -- "17_4-Apr-2019"
-  function(name) return name:match "^(.*%w)[%s%p]+%a*%d+%D*$" end, -- "Smith_2", "A7_31_slice40"
-  function(name) return (name:gsub("[%s%p]", "")) end, -- "123-456" and "123456"
-  function(name) -- "P7", "Patient 7", "pre_7", "0193_P7" and "7"
-    local word, number = name:match "(%a*)[%s%p]*(%d+)$"
-    local is_bare = word == "" and not name:find "%d%D+%d"
-    if number and not identifiers.names_a_site(name:match "^%w*")
-      and (is_bare or visits.is_named(word) or identifiers.numbers_a_patient(word .. number)) then
-      return number
-    end
-  end,
+  "^(.*%w)[%s%p]+%a*%d+%D*$", -- "Smith_2", "A7_31_slice40"
+  "^(.*[^%s%p])[%s%p]+[^%s%p%d]+$", -- "Anna Smith axial"
+  "^%D*%d+", -- "17_4-Apr-2019"
+  "^[^%s%p%d]+", -- "Smith1", "Smith_pre_contrast"
+  "(%d+)%D*$", -- "P7", "Patient 7", "aug_img007", "2_007" and "7"
+  "^[^%s%p]+[%s%p]+(.+)", -- "axial Smith"
 }
 
 ---Whether the names that share a key share their class too, far more often than strangers would.
@@ -213,18 +264,16 @@ local GUESSES = {
 ---@param classes string[]
 ---@return boolean
 local function is_borne_out(keys, classes)
-  local first, size, share = lists.positions(keys), tally(keys), tally(classes)
-  local differing, by_chance = 0, 0
-  for at, key in ipairs(keys) do
-    if size[key] > 2 * FEW_VISITS and not key:find "%d" then
-      return false -- a prefix, as in "glioma_0001"
-    elseif first[key] ~= at then
-      differing = differing + (classes[at] ~= classes[first[key]] and 1 or 0)
-      by_chance = by_chance + 1 - share[classes[first[key]]] / #classes
+  local distinct, size = lists.distinct(keys), tally(keys)
+  local shared = lists.filter(distinct, function(key) return size[key] > 1 end)
+  for _, key in ipairs(shared) do
+    if size[key] > math.max(2 * FEW_VISITS, #shared)
+      and (#shared <= MANY_STEMS or not key:find "%d") then
+      return false -- a cohort's, as in "glioma_0001" and "GBM-0001_11"
     end
   end
-  return by_chance >= FEWEST_BY_CHANCE and differing <= MOST_OF_CHANCE * by_chance
-    and #lists.distinct(keys) > math.max(MANY_STEMS, 3 * #lists.distinct(classes))
+  return (discord(keys, classes) or 1) <= MOST_OF_CHANCE
+    and #distinct > math.max(MANY_STEMS, 3 * #lists.distinct(classes))
 end
 
 ---Gives those with one key the name of the first of them.
@@ -236,17 +285,42 @@ local function merged(patients, key)
   return lists.pick(patients, lists.pick(lists.positions(keys), keys))
 end
 
+---A collection's or a site's name is part of its patients'.
+---@param name string
+---@param part string
+---@return boolean
+local function may_stand_for(name, part)
+  if name:find "^[Tt][Cc][Gg][Aa]" then
+    return false
+  end
+  return name:sub(1, #part) == part
+    or not (brats.patient(name) or identifiers.names_a_site(name:match "^%w*"))
+end
+
 ---@param patients string[]
 ---@param classes string[] of each
----@param guess fun(name: string): string?
 ---@return string[] patients
-local function try_guess(patients, classes, guess)
-  local distinct, key = lists.distinct(patients), {}
-  for _, name in ipairs(distinct) do
-    key[name] = key_of(not name:lower():find "^tcga" and guess(name) or name)
+local function try_guesses(patients, classes)
+  local distinct = lists.distinct(patients)
+  ---@param part_of fun(name: string): string?
+  local function try(part_of)
+    local key, shown = {}, {}
+    for _, name in ipairs(distinct) do
+      local part = part_of(name)
+      part = part and may_stand_for(name, part) and part or name
+      key[name] = key_of(part)
+      shown[name] = part:find "%d" and name or part -- a bare number would be any cohort's
+    end
+    if is_borne_out(lists.pick(key, distinct), first_classes(patients, classes, distinct)) then
+      patients = lists.pick(shown, merged(patients, key))
+      distinct = lists.distinct(patients)
+    end
   end
-  local own = lists.pick(classes, lists.pick(lists.positions(patients), distinct))
-  return is_borne_out(lists.pick(key, distinct), own) and merged(patients, key) or patients
+  try(function(name) return (name:gsub("[%s%p]", "")) end) -- "123-456" and "123456"
+  for _, pattern in ipairs(GUESSES) do
+    try(function(name) return name:match(pattern) end)
+  end
+  return patients
 end
 
 ---@param name string
@@ -284,16 +358,14 @@ function visits.patients(names, classes)
   if are_plain(distinct) then
     return names, false
   end
-  local patients, key = without_visits(distinct, true), {}
+  local own = first_classes(names, classes, distinct)
+  local patients, key = without_visits(distinct, own, true), {}
   for _, name in ipairs(patients) do
     key[name] = key[name] or key_of(name)
   end
   patients = merged(patients, key)
-  if classes and not are_plain(lists.distinct(patients)) then
-    local own = lists.pick(classes, lists.pick(lists.positions(names), distinct))
-    for _, guess in ipairs(GUESSES) do
-      patients = try_guess(patients, own, guess)
-    end
+  if own and not are_plain(lists.distinct(patients)) then
+    patients = try_guesses(patients, own)
   end
   local position = lists.positions(distinct)
   return lists.map(names, function(name) return patients[position[name]] or name end),
@@ -302,9 +374,10 @@ end
 
 ---What each patient is known by in another cohort, whatever the visit and the spelling.
 ---@param names string[] distinct
+---@param classes string[]? of each
 ---@return string[]
-function visits.keys(names)
-  return lists.map(are_plain(names) and names or without_visits(names, false), key_of)
+function visits.keys(names, classes)
+  return lists.map(are_plain(names) and names or without_visits(names, classes, false), key_of)
 end
 
 ---The keys that a name may have in a cohort whose other names are not known.
@@ -317,7 +390,8 @@ function visits.possible_keys(name)
   local plain = without_visit(name)
   local first = cut(plain, false)
   return lists.map(lists.distinct { plain, of_a_collection(plain) or (cut(plain, true)),
-    identifiers.numbers_a_patient(first) and first or plain }, key_of)
+    identifiers.numbers_a_patient(first) and first or plain,
+    plain:match "^(%D*[^%s%p%d])[%s%p]+%w+$" or plain }, key_of)
 end
 
 return visits

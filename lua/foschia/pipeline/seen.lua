@@ -20,9 +20,9 @@ local UNLIKELY = 0.001
 ---@field chance number? that a stranger's row equals one of them
 ---@field in_rules { rows: string?, chance: number? }? those two, of a rule base's own features
 
----What each case is known by, or false.
+---What each case is known by.
 ---@class foschia.Marks
----@field patients (string|false)[]
+---@field patients string[][]
 ---@field other_names string[][]? every key under which a record may hold the case's patient
 ---@field images string[]?
 ---@field perceptual string[]?
@@ -76,7 +76,11 @@ end
 ---@param marks foschia.Marks of the training cases, in any order
 ---@return foschia.Seen record
 function seen.add_marks(record, marks)
-  record.patients = concealed(record.salt, marks.patients)
+  local names = {}
+  for _, keys in ipairs(marks.patients) do
+    table.move(keys, 1, #keys, #names + 1, names)
+  end
+  record.patients = concealed(record.salt, names)
   record.images = concealed(record.salt, marks.images)
   record.perceptual = marks.perceptual and table.concat(marks.perceptual)
   return record
