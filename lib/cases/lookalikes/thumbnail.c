@@ -182,12 +182,13 @@ static fos_texture texture_in(const fos_thumbnail *thumbnail, frame own, double 
     fos_texture made = {0};
     if (2 * flat >= in_head) /* only its outline would count, which drawings on a template share */
         return made;
-    float median = 0;
+    int median = 0;
     for (int below = 0; 2 * below < in_head; median++)
-        below += of_range[(int)median];
+        below += of_range[median];
+    float edge = EDGE * (float)median;
     for (int ring = 0; ring < RINGS; ring++)
         for (size_t ray = 0; ray < RAYS; ray++) {
-            bool has_sign = fabsf(twists[ring][ray]) >= CLEAR && ranges[ring][ray] < EDGE * median;
+            bool has_sign = fabsf(twists[ring][ray]) >= CLEAR && ranges[ring][ray] < edge;
             (twists[ring][ray] > 0 ? made.positive : made.negative)[ray] |=
                 (uint8_t)(has_sign << ring);
         }

@@ -311,7 +311,8 @@ local function try_guesses(patients, classes)
       key[name] = key_of(part)
       shown[name] = part:find "%d" and name or part -- a bare number would be any cohort's
     end
-    if is_borne_out(lists.pick(key, distinct), first_classes(patients, classes, distinct)) then
+    local own = first_classes(patients, classes, distinct) --[=[@as string[]]=]
+    if is_borne_out(lists.pick(key, distinct), own) then
       patients = lists.pick(shown, merged(patients, key))
       distinct = lists.distinct(patients)
     end

@@ -72,7 +72,7 @@ local function describe_class(subject)
   local words = identifiers.words_of(name .. " " .. table.concat(subject.truth.classes, " "))
   local is_event = name:lower() == "status" or count_in(words, EVENTS, SURVIVAL) > 0
   return { of_column = word_set(name), is_event = is_event,
-    may_be_event = is_event or lists.positions(words).outcome ~= nil }
+    may_be_event = is_event or count_in(words, word_set "outcome") > 0 }
 end
 
 ---A name's words, with a unit parted from what it is written on to, as in "OSmonths".
@@ -237,7 +237,8 @@ local function placeholder_of(tallied, column, class)
     return lists.sum(line) - math.max(table.unpack(line))
   end)
   local at = lists.positions(mixed)[math.max(table.unpack(mixed))]
-  local value, values = own.values[at], own.values
+  local values = own.values or {}
+  local value = values[at]
   if categories and vocabulary.unknowns { categories[math.tointeger(value) + 1] }[1]
     or not categories
       and (value == math.min(table.unpack(values)) or value == math.max(table.unpack(values)))
