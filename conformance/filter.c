@@ -60,7 +60,7 @@ static uint64_t digest(subject *on)
 }
 
 static const promise promises[] = {
-    PROMISE(keeps_the_geometry, "keeps the size and geometry of planes and volumes of every type"),
+    PROMISE(keeps_the_geometry, "keeps the size and geometry of slices and volumes of every type"),
     PROMISE(takes_barren_images, "filters or refuses tiny and blank images"),
 };
 

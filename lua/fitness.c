@@ -32,10 +32,13 @@ static int run_file(lua_State *L)
 {
     const scorer *self = script_of(L);
     script_run_file(L);
+    if (lua_istable(L, -1))
+        lua_getfield(L, -1, "score");
     lua_replace(L, FUNCTION);
+    lua_settop(L, FUNCTION);
     if (!lua_isfunction(L, FUNCTION))
-        return luaL_error(L, "%s:%d: the file must return a function, not %s",
-                          self->script.source->file, self->return_line, luaL_typename(L, FUNCTION));
+        return luaL_error(L, "%s:%d: the file must return a function, or { score = function }",
+                          self->script.source->file, self->return_line);
     lua_newtable(L);
     lua_newtable(L);
     lua_newtable(L);
@@ -133,7 +136,8 @@ static int score(const void *params, void *state, const fos_tally *tally,
 }
 
 static const fos_param schema[] = {
-    SCRIPT_PARAMS("a self-contained Lua file that returns a function; more is fitter"),
+    SCRIPT_PARAMS(
+        "a self-contained Lua file that returns { score }, or that function alone; more is fitter"),
 };
 
 static const fos_fitness api = {.open = open_scorer, .score = score, .close = script_close};

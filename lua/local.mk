@@ -123,18 +123,24 @@ reference: $(HELP_INPUTS)
 # Whole folders are distributed and installed, so a new file in one needs no entry. Each row is a
 # folder of the source, where its files go, and what to take from it.
 EXTRA_DIST += lua/foschia.lua lua/foschia lua/types recipes templates
+# Of plugins/, only the companions and the templates.
+PLUGIN_FILES = plugins '(' -name '*.lua' -o -name '*.in' ')'
 FOR_EACH_TREE = \
 	each lua '$(DESTDIR)$(luadir)' foschia.lua foschia && \
 	each lua '$(DESTDIR)$(pkgdatadir)' types && \
 	each . '$(DESTDIR)$(pkgdatadir)' recipes templates && \
+	each . '$(DESTDIR)$(pkgdatadir)' $(PLUGIN_FILES) && \
 	each . '$(DESTDIR)$(docdir)' README.md CHANGELOG.md LICENSE docs
 LIST_TREE = from='$(srcdir)'/$$1 to=$$2; shift 2; \
 	(cd "$$from" && find "$$@" -type f ! -name '.*' ! -name '*~')
+COPY_TREE = $(LIST_TREE) | while read -r file; do $(MKDIR_P) "$$(dirname "$$to/$$file")" && \
+	$(INSTALL_DATA) "$$from/$$file" "$$to/$$file" || exit; done
+
+dist-hook:
+	$(AM_V_at)each() { $(COPY_TREE); }; each . '$(distdir)' $(PLUGIN_FILES)
 
 install-data-local:
-	$(AM_V_at)each() { $(LIST_TREE) | while read -r file; do \
-		$(MKDIR_P) "$$(dirname "$$to/$$file")" && \
-		$(INSTALL_DATA) "$$from/$$file" "$$to/$$file" || exit; done; }; $(FOR_EACH_TREE)
+	$(AM_V_at)each() { $(COPY_TREE); }; $(FOR_EACH_TREE)
 
 uninstall-local:
 	$(AM_V_at)each() { $(LIST_TREE) | while read -r file; do rm -f "$$to/$$file" || exit; done; }; \

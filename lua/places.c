@@ -10,6 +10,7 @@
 const struct places places = {
     .command = COMMAND_FOLDER "/foschia",
     .plugins = PLUGIN_FOLDER,
+    .plugin_files = DATA_FOLDER "/plugins",
     .library = LUA_FOLDER,
     .modules = MODULE_FOLDER,
     .recipes = DATA_FOLDER "/recipes",

@@ -6,7 +6,7 @@
 
 extern const struct places {
     const char *command;
-    const char *plugins;
+    const char *plugins, *plugin_files; /* their modules, and their templates and companions */
     const char *library, *modules; /* of Lua files, and of the Lua modules that are written in C */
     const char *recipes, *templates;
     const char *pkgconfig;

@@ -10,14 +10,18 @@
 
 /* The first member of a plugin's parameters. */
 typedef struct script_source {
-    const char *file, *code, *hash;
+    const char *file, *code, *hash, *methods;
 } script_source;
 
 #define SCRIPT_PARAMS(about)                                                                       \
-    FOS_PARAM(script_source, file, FOS_TYPE_TEXT, about, .preset = NULL),                          \
-        FOS_TEXT(script_source, code, "", "the file's text, filled in when the recipe loads"),     \
+    FOS_PARAM(script_source, file, FOS_TYPE_TEXT, about, .role = FOS_ROLE_SCRIPT),                 \
+        FOS_TEXT(script_source, code, "", "the file's text, filled in when the recipe loads",      \
+                 .role = FOS_ROLE_CODE),                                                           \
         FOS_TEXT(script_source, hash, "",                                                          \
-                 "the hash of that text, which is all that a model keeps of it")
+                 "the hash of that text, which is all that a model keeps of it",                   \
+                 .role = FOS_ROLE_HASH),                                                           \
+        FOS_TEXT(script_source, methods, "", "its words in a report, if the file returns any",     \
+                 .role = FOS_ROLE_METHODS)
 
 /* The first member of a plugin's state. */
 typedef struct script {

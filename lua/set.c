@@ -1,6 +1,6 @@
 /* set.lua: a type-1 set whose shape is written in Lua, as a function of the distance t from the
  * core, which is -1 and 1 at the neighbours' cores. The function is sampled when the recipe loads
- * (foschia/scripts.lua), so a search never calls Lua, and a model holds the shape as data.
+ * (plugins/set/curve.lua), so a search never calls Lua, and a model holds the shape as data.
  *
  * Samples are evenly spaced in u, from -2 to 2, where |u| = |t| up to 1 and 2 - 1 / |t| beyond, so
  * they cover the whole axis. Memberships between them are interpolated. */
@@ -59,7 +59,8 @@ static void membership(const void *params, const float *points, const float *val
 static const fos_param schema[] = {
     SCRIPT_PARAMS("a self-contained Lua file that returns { membership }"),
     FOS_INTEGER(settings, terms, 5, 2, FOS_MAX_TERMS, "terms for each feature"),
-    FOS_NUMBERS(settings, curve, 0, 1, "the function's samples, filled in when the recipe loads"),
+    FOS_NUMBERS(settings, curve, 0, 1, "the function's samples, filled in when the recipe loads",
+                .role = FOS_ROLE_DERIVED),
 };
 
 static const fos_set api = {.layout = layout, .define = define, .membership = membership};
@@ -68,6 +69,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "lua",
     .summary = "A type-1 shape written in Lua",
+    .templates = "set/lua",
+    .companion = "set/curve.lua",
     FOS_SCHEMA(settings, schema),
     .check = check,
     .state_version = 1,

@@ -16,9 +16,9 @@ check: PLUGIN_NAME.so
 	$(FOSCHIA) check $<
 	FOSCHIA_PLUGIN_PATH=.TEST_ENVIRONMENT $(FOSCHIA) run test.lua
 
-# Among the bundled plugins, where it needs no FOSCHIA_PLUGIN_PATH.
-install: PLUGIN_NAME.so
-	install -D -t '$(DESTDIR)$(shell $(ASK) --variable=plugindir)' $<
+# Among the bundled plugins, where it needs no FOSCHIA_PLUGIN_PATH. Templates and a companion go too.
+install: PLUGIN_NAME.so $(wildcard *.in PLUGIN_NAME.lua)
+	install -D -t '$(DESTDIR)$(shell $(ASK) --variable=plugindir)' $^
 
 clean:
 	$(RM) PLUGIN_NAME.so

@@ -85,6 +85,19 @@ static void push_param(lua_State *L, const fos_param *param)
     lua_setfield(L, -2, "choices");
 }
 
+static void push_roles(lua_State *L, const fos_plugin *plugin)
+{
+    static const char *const roles[] = {
+        [FOS_ROLE_LABEL] = "label",    [FOS_ROLE_VOLUME] = "volume", [FOS_ROLE_HINTS] = "hints",
+        [FOS_ROLE_ADAPT] = "adapt",    [FOS_ROLE_GIVEN] = "given",   [FOS_ROLE_DERIVED] = "derived",
+        [FOS_ROLE_SCRIPT] = "script",  [FOS_ROLE_CODE] = "code",     [FOS_ROLE_HASH] = "hash",
+        [FOS_ROLE_METHODS] = "methods"};
+    lua_newtable(L);
+    for (size_t p = 0; p < plugin->param_count; p++)
+        if (plugin->params[p].role && plugin->params[p].role < FOS_COUNT(roles))
+            set_string(L, roles[plugin->params[p].role], plugin->params[p].name);
+}
+
 static int plugins(lua_State *L)
 {
     const fos_registry *registry = binding_registry(L);
@@ -95,6 +108,9 @@ static int plugins(lua_State *L)
         set_string(L, "kind", plugin->kind);
         set_string(L, "name", plugin->name);
         set_string(L, "summary", plugin->summary);
+        set_string(L, "methods", plugin->methods);
+        set_string(L, "templates", plugin->templates);
+        set_string(L, "companion", plugin->companion);
         set_string(L, "module", fos_registry_module(registry, i));
         set_count(L, "interface_version", (size_t)plugin->version);
         set_count(L, "state_version", (size_t)plugin->state_version);
@@ -104,6 +120,8 @@ static int plugins(lua_State *L)
             lua_rawseti(L, -2, (lua_Integer)p + 1);
         }
         lua_setfield(L, -2, "params");
+        push_roles(L, plugin);
+        lua_setfield(L, -2, "roles");
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;

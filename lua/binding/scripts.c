@@ -4,7 +4,7 @@
 
 typedef struct inquiry {
     script script;
-    const char *kind;
+    const char *kind, *methods;
     double *samples; /* distances, which become memberships */
     size_t count;
 } inquiry;
@@ -26,25 +26,31 @@ static inquiry *ask(lua_State *L, lua_CFunction step, double *samples, size_t co
     return self;
 }
 
-static bool has_member(lua_State *L, const char *name)
+static bool has_member(lua_State *L, const char *name, int type)
 {
-    return lua_istable(L, 2) && lua_getfield(L, 2, name) == LUA_TFUNCTION;
+    return lua_istable(L, 2) && lua_getfield(L, 2, name) == type;
 }
 
-static int tell_kind(lua_State *L)
+static int look_into(lua_State *L)
 {
+    static const char *const marks[][2] = {
+        {"score", "fitness"}, {"extract", "extractor"}, {"membership", "set"}};
+    inquiry *self = script_of(L);
     script_run_file(L);
-    ((inquiry *)script_of(L))->kind = lua_isfunction(L, 2)          ? "fitness"
-                                      : has_member(L, "membership") ? "set"
-                                      : has_member(L, "extract")    ? "extractor"
-                                                                    : NULL;
-    return 0;
+    self->kind = lua_isfunction(L, 2) ? "fitness" : NULL;
+    for (size_t i = 0; i < FOS_COUNT(marks); i++)
+        if (has_member(L, marks[i][0], LUA_TFUNCTION))
+            self->kind = marks[i][1];
+    self->methods = has_member(L, "methods", LUA_TSTRING) ? lua_tostring(L, -1) : NULL;
+    return 1; /* which keeps that text alive */
 }
 
-static int script_kind(lua_State *L)
+static int describe_script(lua_State *L)
 {
-    lua_pushstring(L, ask(L, tell_kind, NULL, 0)->kind);
-    return 1;
+    const inquiry *self = ask(L, look_into, NULL, 0);
+    lua_pushstring(L, self->kind);
+    lua_pushstring(L, self->methods);
+    return 2;
 }
 
 static int sample_membership(lua_State *L)
@@ -52,7 +58,7 @@ static int sample_membership(lua_State *L)
     const inquiry *self = script_of(L);
     const char *file = self->script.source->file;
     script_run_file(L);
-    if (!has_member(L, "membership"))
+    if (!has_member(L, "membership", LUA_TFUNCTION))
         return luaL_error(L, "%s: the file must return { membership = function(distance) ... end }",
                           file);
     for (double *sample = self->samples; sample < self->samples + self->count; sample++) {
@@ -90,7 +96,8 @@ static int script_memberships(lua_State *L)
 
 void open_scripts(lua_State *L)
 {
-    static const luaL_Reg functions[] = {
-        {"script_kind", script_kind}, {"script_memberships", script_memberships}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"describe_script", describe_script},
+                                         {"script_memberships", script_memberships},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

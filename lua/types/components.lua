@@ -22,10 +22,18 @@ local native = {}
 ---@field least number of an integer or a number
 ---@field most number
 
+---A fos_role.
+---@alias foschia.Role "label"|"volume"|"hints"|"adapt"|"given"|"derived"|foschia.ScriptRole
+---@alias foschia.ScriptRole "script"|"code"|"hash"|"methods"
+
 ---@class foschia.Plugin
 ---@field kind string
 ---@field name string
 ---@field summary string
+---@field methods string?
+---@field templates string?
+---@field companion string?
+---@field roles table<foschia.Role, string> the name of the parameter that has each
 ---@field module string
 ---@field interface_version integer
 ---@field state_version integer

@@ -4,7 +4,7 @@
 
 ---@class foschia.native
 ---@field version string
----@field places table<"command"|"plugins"|"recipes"|"templates"|"pkgconfig", string>
+---@field places table<string, string> as in lua/places.h
 ---@field processors integer
 ---@field max_threads integer
 ---@field max_classes integer

@@ -4,11 +4,12 @@
 ---@class foschia.native
 local native = {}
 
----The kind of plugin that a Lua file is, by what it returns.
+---What a Lua file is, by what it returns.
 ---@param file string
 ---@param code string
----@return string?
-function native.script_kind(file, code) end
+---@return string? kind
+---@return string? methods
+function native.describe_script(file, code) end
 
 ---@param file string
 ---@param code string of a set

@@ -247,6 +247,9 @@ static const fos_plugin plugin = {
     FOS_CANDIDATES(&api),
     .name = "fuzzy_tree",
     .summary = "A rule for each leaf of a multi-way fuzzy decision tree",
+    .methods = "the leaves of a fuzzy decision tree {@Segatori A, Marcelloni F, Pedrycz W. On "
+               "distributed fuzzy decision trees for big data. IEEE Transactions on Fuzzy Systems "
+               "2018;26(1):174–192.}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -27,7 +27,11 @@ static int check(const void *params, fos_error *error)
     return fos_fail_on(error, "spread");
 }
 
-#define CLUSTERER(title, shared, about, ...)                                                       \
+#define METHODS(method)                                                                            \
+    "{type=2?interval type-2|type-1}{-type} " method " with a fuzzifier of {fuzzifier}"            \
+    "{type=2? ± {spread}}"
+
+#define CLUSTERER(title, shared, about, words, ...)                                                \
     static int run_##title(const void *params, fos_point_set *point_sets, size_t count,            \
                            size_t clusters, fos_error *error)                                      \
     {                                                                                              \
@@ -35,23 +39,28 @@ static int check(const void *params, fos_error *error)
     }                                                                                              \
     static const fos_param title##_schema[] = {__VA_ARGS__};                                       \
     static const fos_clusterer title##_api = {run_##title};                                        \
-    static const fos_plugin title = {                                                              \
-        FOS_CLUSTERER(&title##_api),          .name = #title, .summary = (about),                  \
-        FOS_SCHEMA(settings, title##_schema), .check = check, .state_version = 1}
+    static const fos_plugin title = {FOS_CLUSTERER(&title##_api),                                  \
+                                     .name = #title,                                               \
+                                     .summary = (about),                                           \
+                                     .methods = (words),                                           \
+                                     FOS_SCHEMA(settings, title##_schema),                         \
+                                     .check = check,                                               \
+                                     .state_version = 1}
 
-CLUSTERER(cmeans, SHARE_NOTHING, "Fuzzy c-means, in type-1 or interval type-2",
+CLUSTERER(cmeans, SHARE_NOTHING, "Fuzzy c-means, in type-1 or interval type-2", METHODS("c-means"),
           SHARED_PARAMS(200, 1e-4));
 
 CLUSTERER(entropy, SHARE_SIZES,
-          "Relative-entropy c-means: memberships lean towards the clusters' sizes",
+          "Relative-entropy c-means: memberships lean towards the clusters' sizes", NULL,
           SHARED_PARAMS(30, 1e-3), STRENGTH(0.3));
 
 CLUSTERER(horizontal, SHARE_MEMBERSHIPS,
           "Collaborative c-means: sites share their memberships of the same points",
-          SHARED_PARAMS(4, 1e-3), STRENGTH(1), REACH);
+          METHODS("c-means in which neighbouring planes collaborate,"), SHARED_PARAMS(4, 1e-3),
+          STRENGTH(1), REACH);
 
 CLUSTERER(vertical, SHARE_CENTRES,
-          "Collaborative c-means: sites with the same features share their centres",
+          "Collaborative c-means: sites with the same features share their centres", NULL,
           SHARED_PARAMS(30, 1e-3), STRENGTH(1), REACH);
 
 FOS_MODULE(&cmeans, &entropy, &horizontal, &vertical);

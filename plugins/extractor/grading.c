@@ -190,6 +190,8 @@ static const fos_plugin plugin = {
     FOS_EXTRACTOR(&api),
     .name = "grading",
     .summary = "Enhancement, cysts, ring and mass effect, from FLAIR and T1 around contrast",
+    .methods = "the lesion's enhancing and cystic shares, its ring of enhancement, and its area "
+               "over the brain's",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -38,6 +38,7 @@ static const fos_plugin plugin = {
     FOS_FITNESS(&api),
     .name = "mcc",
     .summary = "Matthews correlation, with rewards for fewer antecedents and fewer rules",
+    .methods = "the Matthews correlation, with rewards for fewer rules and conditions",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -47,6 +47,8 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "dominance",
     .summary = "The rule with the largest firing times dominance score decides",
+    .methods = "inference by dominance scores",
+    .templates = "inference/dominance",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -199,6 +199,8 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "karnik_mendel",
     .summary = "Each class scores the type-reduced mean of all the rules' confidences in it",
+    .methods = "inference by Karnik–Mendel type reduction",
+    .templates = "inference/karnik_mendel",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

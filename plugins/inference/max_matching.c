@@ -20,6 +20,8 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "max_matching",
     .summary = "The rule with the largest firing times certainty factor decides",
+    .methods = "maximum-matching inference",
+    .templates = "inference/max_matching",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -60,6 +60,8 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "max_min",
     .summary = "The minimum of the conditions, and for each bound the greatest of a class's rules",
+    .methods = "max-min inference",
+    .templates = "inference/max_min",
     .state_version = 1,
 };
 

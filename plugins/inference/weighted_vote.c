@@ -39,6 +39,8 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "weighted_vote",
     .summary = "Each class adds up its rules' firing times certainty factor",
+    .methods = "inference by a vote of {weights=tuned?tuned weights{-weights}|weighted rules}",
+    .templates = "inference/weighted_vote",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

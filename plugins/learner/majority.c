@@ -114,6 +114,7 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "majority",
     .summary = "Always the commonest class of the training rows",
+    .methods = "the commonest class was taken as the prediction",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

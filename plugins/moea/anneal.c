@@ -165,6 +165,7 @@ static const fos_plugin plugin = {
     FOS_MOEA(&api),
     .name = "anneal",
     .summary = "Simulated annealing of the first objective, with an archive for the front",
+    .methods = "simulated annealing",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

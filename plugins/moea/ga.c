@@ -166,6 +166,8 @@ static const fos_plugin plugin = {
     FOS_MOEA(&api),
     .name = "ga",
     .summary = "An elitist genetic algorithm that finds one solution",
+    .methods =
+        "a genetic algorithm with a population of {population} for {generations} generations",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -194,6 +194,10 @@ static const fos_plugin plugin = {
     FOS_MOEA(&api),
     .name = "nsga2",
     .summary = "NSGA-II: generations ranked by dominance and crowding distance",
+    .methods =
+        "NSGA-II {@Deb K, Pratap A, Agarwal S, Meyarivan T. A fast and elitist multiobjective "
+        "genetic algorithm: NSGA-II. IEEE Transactions on Evolutionary Computation "
+        "2002;6(2):182–197.} with a population of {population} for {evaluations} evaluations",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -43,6 +43,11 @@ static const fos_plugin plugin = {
     FOS_MOEA(&api),
     .name = "paes",
     .summary = "(2+2)M-PAES: two parents at a time from an archive thinned by a grid",
+    .methods =
+        "(2+2)M-PAES {@Knowles JD, Corne DW. Approximating the nondominated front using the Pareto "
+        "archived evolution strategy. Evolutionary Computation 2000;8(2):149–172.|Antonelli M, "
+        "Ducange P, Lazzerini B, Marcelloni F. Multi-objective evolutionary design of granular "
+        "rule-based classifiers. Granular Computing 2016;1:37–58.} for {evaluations} evaluations",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

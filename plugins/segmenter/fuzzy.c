@@ -188,7 +188,8 @@ static const fos_param schema[] = {
     FOS_NUMBER(settings, evidence, 8, 0, 1e6,
                "the least that a lesion needs; lower finds fainter ones, and more that are false"),
     FOS_BOOLEAN(settings, enhance, true, "removes noise by fuzzy rules first"),
-    FOS_BOOLEAN(settings, hints, true, "uses the seeds and boxes that the data gives"),
+    FOS_BOOLEAN(settings, hints, true, "uses the seeds and boxes that the data gives",
+                .role = FOS_ROLE_HINTS),
 };
 
 static const fos_segmenter api = {.segment = segment};
@@ -197,6 +198,10 @@ static const fos_plugin plugin = {
     FOS_SEGMENTER(&api),
     .name = "fuzzy",
     .summary = "Outlines a bright lesion by fuzzy clustering: unaided, or from a seed or a box",
+    .methods =
+        "fuzzy clustering after Zarinbal et al. {@Zarinbal M, Fazel Zarandi MH, Turksen IB, et al. "
+        "A type-2 fuzzy image processing expert system for diagnosing brain tumors. Journal of "
+        "Medical Systems 2015;39:110. doi:10.1007/s10916-015-0311-6.}, using {clusterer}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

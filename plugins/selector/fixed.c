@@ -16,14 +16,18 @@ static int select_listed(const void *params, const fos_table *training, fos_rand
 }
 
 static const fos_param schema[] = {
-    FOS_NAMES(settings, features, "the features to keep"),
+    FOS_NAMES(settings, features, "the features to keep", .role = FOS_ROLE_GIVEN),
 };
 
 static const fos_selector api = {.learns = false, .select = select_listed};
 
 static const fos_plugin plugin = {
-    FOS_SELECTOR(&api),           .name = "fixed",    .summary = "A fixed list of features",
-    FOS_SCHEMA(settings, schema), .state_version = 1,
+    FOS_SELECTOR(&api),
+    .name = "fixed",
+    .summary = "A fixed list of features",
+    .methods = "only the features {features} were kept",
+    FOS_SCHEMA(settings, schema),
+    .state_version = 1,
 };
 
 FOS_MODULE(&plugin);

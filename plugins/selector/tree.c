@@ -69,6 +69,8 @@ static const fos_plugin plugin = {
     FOS_SELECTOR(&api),
     .name = "tree",
     .summary = "The features that decision trees gain most from",
+    .methods = "the {keep} features that removed most Gini impurity in {trees} decision trees of "
+               "depth {depth} were kept",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

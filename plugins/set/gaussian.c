@@ -91,6 +91,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "gaussian",
     .summary = "Type-1 Gaussians that cross at 0.5, with shoulders at both ends",
+    .methods = "up to {terms} Gaussian terms a feature",
+    .templates = "set/gaussian",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -80,6 +80,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "general",
     .summary = "General type-2 over any type-1 set, by alpha-planes",
+    .methods = "general type-2 sets of {planes} α-planes over {over}",
+    .templates = "set/general",
     FOS_SCHEMA(settings, schema),
     .check = footprint_check,
     .state_version = 1,

@@ -11,6 +11,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "interval",
     .summary = "Interval type-2 over any type-1 set",
+    .methods = "interval type-2 sets over {over}",
+    .templates = "set/interval",
     FOS_SCHEMA(footprint_settings, schema),
     .check = footprint_check,
     .state_version = 1,

@@ -73,6 +73,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "trapezoid",
     .summary = "Type-1 trapezoids, with shoulders at both ends",
+    .methods = "up to {terms} trapezoidal terms a feature",
+    .templates = "set/trapezoid",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

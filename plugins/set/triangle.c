@@ -43,6 +43,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "triangle",
     .summary = "Type-1 triangles that sum to 1, with shoulders at both ends",
+    .methods = "up to {terms} triangular terms a feature",
+    .templates = "set/triangle",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -50,6 +50,8 @@ static const fos_candidates api = {.propose = propose};
 static const fos_plugin plugin = {
     FOS_CANDIDATES(&api), .name = "PLUGIN_NAME",
     .summary = "A rule of one condition for each term of each feature",
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "a rule of one condition for each term",
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };
 

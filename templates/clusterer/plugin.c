@@ -100,10 +100,10 @@ static const fos_param schema[] = {
 static const fos_clusterer api = {.cluster = cluster};
 
 static const fos_plugin plugin = {
-    FOS_CLUSTERER(&api),
-    .name = "PLUGIN_NAME",
+    FOS_CLUSTERER(&api), .name = "PLUGIN_NAME",
     .summary = "Fuzzy c-means with a fuzzifier of 2, on each site alone",
-    FOS_SCHEMA(settings, schema),
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "fuzzy c-means of {sweeps} sweeps", FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };
 

@@ -93,9 +93,10 @@ static const fos_extractor api = {
     .open = open_workspace, .features = features, .extract = extract, .close = close_workspace};
 
 static const fos_plugin plugin = {
-    FOS_EXTRACTOR(&api),
-    .name = "PLUGIN_NAME",
+    FOS_EXTRACTOR(&api), .name = "PLUGIN_NAME",
     .summary = "The lesion's mean and deviation, and its bright share",
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "the lesion's mean and deviation, and its share above {bright} times the mean",
     FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };

@@ -1,6 +1,8 @@
 -- Features of one case. `case.values` lists the intensities inside the mask; `case.pixel(x, y)` and
 -- `case.inside(x, y)` reach the whole image. Leave a feature out where it is undefined.
 return {
+  -- Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.}
+  methods = "the mean and the deviation of the lesion's intensities",
   features = { "PLUGIN_NAME_mean", "PLUGIN_NAME_deviation" },
   extract = function(case)
     local sum, squares = 0, 0

@@ -31,10 +31,10 @@ static const fos_param schema[] = {
 static const fos_filter api = {.apply = apply};
 
 static const fos_plugin plugin = {
-    FOS_FILTER(&api),
-    .name = "PLUGIN_NAME",
+    FOS_FILTER(&api), .name = "PLUGIN_NAME",
     .summary = "Gamma correction within the image's own range",
-    FOS_SCHEMA(settings, schema),
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "gamma correction with γ = {gamma}", FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };
 

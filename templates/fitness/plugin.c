@@ -27,10 +27,10 @@ static const fos_param schema[] = {
 static const fos_fitness api = {.score = score};
 
 static const fos_plugin plugin = {
-    FOS_FITNESS(&api),
-    .name = "PLUGIN_NAME",
+    FOS_FITNESS(&api), .name = "PLUGIN_NAME",
     .summary = "Balanced accuracy, less a price for each condition",
-    FOS_SCHEMA(settings, schema),
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "balanced accuracy, less {price} for each condition", FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };
 

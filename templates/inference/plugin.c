@@ -52,9 +52,11 @@ static const fos_param schema[] = {
 static const fos_inference api = {.fire = fire, .weigh = weigh, .combine = combine};
 
 static const fos_plugin plugin = {
-    FOS_INFERENCE(&api),
-    .name = "PLUGIN_NAME",
+    FOS_INFERENCE(&api), .name = "PLUGIN_NAME",
     .summary = "A class's rules reinforce each other, by the probabilistic sum",
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "inference by the probabilistic sum of the rules' votes",
+    .templates = "PLUGIN_NAME", /* `foschia export` reads PLUGIN_NAME.c.in */
     FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };

@@ -181,10 +181,10 @@ static const fos_param schema[] = {
 static const fos_learner api = {.fit = fit_means, .load = load};
 
 static const fos_plugin plugin = {
-    FOS_LEARNER(&api),
-    .name = "PLUGIN_NAME",
+    FOS_LEARNER(&api), .name = "PLUGIN_NAME",
     .summary = "The class whose mean is nearest, in standard deviations",
-    FOS_SCHEMA(settings, schema),
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "each case was given the class with the nearest mean", FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };
 

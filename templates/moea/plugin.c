@@ -128,10 +128,10 @@ static const fos_param schema[] = {
 static const fos_moea api = {.search = run};
 
 static const fos_plugin plugin = {
-    FOS_MOEA(&api),
-    .name = "PLUGIN_NAME",
+    FOS_MOEA(&api), .name = "PLUGIN_NAME",
     .summary = "Random parents from an archive of the solutions that none dominates",
-    FOS_SCHEMA(settings, schema),
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "a random search of {evaluations} evaluations", FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };
 

@@ -38,7 +38,7 @@ static void *encode(const fos_image *image, size_t *size, fos_error *error)
     bool suits = image->type == FOS_UINT8 && image->size[2] == 1;
     char *bytes = suits ? malloc(HEADER_ROOM + fos_image_bytes(image)) : NULL;
     if (!bytes) {
-        fos_error_set(error, suits ? "out of memory" : "only a plane of 8 bits can be written");
+        fos_error_set(error, suits ? "out of memory" : "only a slice of 8 bits can be written");
         return NULL;
     }
     int start = snprintf(bytes, HEADER_ROOM, "P5 %zu %zu 255\n", image->size[0], image->size[1]);

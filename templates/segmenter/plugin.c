@@ -61,10 +61,10 @@ static const fos_param schema[] = {
 static const fos_segmenter api = {.segment = segment};
 
 static const fos_plugin plugin = {
-    FOS_SEGMENTER(&api),
-    .name = "PLUGIN_NAME",
-    .summary = "The bright pixels of each plane, or of the user's box",
-    FOS_SCHEMA(settings, schema),
+    FOS_SEGMENTER(&api), .name = "PLUGIN_NAME",
+    .summary = "The bright pixels of each slice, or of the user's box",
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "a threshold at a level of {level}", FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };
 

@@ -63,9 +63,10 @@ static const fos_param schema[] = {
 static const fos_selector api = {.learns = true, .select = select_best};
 
 static const fos_plugin plugin = {
-    FOS_SELECTOR(&api),
-    .name = "PLUGIN_NAME",
+    FOS_SELECTOR(&api), .name = "PLUGIN_NAME",
     .summary = "The features whose variance the classes explain best",
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "the {keep} features whose variance the classes explain best were kept",
     FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };

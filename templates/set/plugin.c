@@ -54,9 +54,10 @@ static const fos_param schema[] = {
 static const fos_set api = {.layout = layout, .define = define, .membership = membership};
 
 static const fos_plugin plugin = {
-    FOS_SET(&api),
-    .name = "PLUGIN_NAME",
-    .summary = "Type-1 terms that fall along a smooth step",
+    FOS_SET(&api), .name = "PLUGIN_NAME", .summary = "Type-1 terms that fall along a smooth step",
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "up to {terms} smooth terms a feature",
+    .templates = "PLUGIN_NAME", /* `foschia export` reads PLUGIN_NAME.c.in */
     FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };

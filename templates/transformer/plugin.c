@@ -65,9 +65,10 @@ static const fos_param schema[] = {
 static const fos_transformer api = {.fit = fit, .apply = apply};
 
 static const fos_plugin plugin = {
-    FOS_TRANSFORMER(&api),
-    .name = "PLUGIN_NAME",
+    FOS_TRANSFORMER(&api), .name = "PLUGIN_NAME",
     .summary = "Keeps each feature within a few deviations of its training mean",
+    /* Its words in a report. Cite a paper as {@Author A. Title. Journal 2020;1:2.} */
+    .methods = "features were clipped at {deviations} standard deviations",
     FOS_SCHEMA(settings, schema),
     .state_version = 1, /* raise it when saved models would no longer mean the same */
 };

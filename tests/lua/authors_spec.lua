@@ -1,5 +1,6 @@
 -- What a plugin's author does: new, make, check, and a recipe.
 local native = require "foschia.native"
+local reports = require "reports"
 local support = require "support"
 
 local function make(folder, goal)
@@ -76,6 +77,132 @@ describe("foschia new", function()
   end)
 end)
 
+describe("a stranger's plugin", function()
+  local data = support.file("cases.csv", support.table_text {})
+
+  local function run(path, words)
+    words.before = "FOSCHIA_PLUGIN_PATH=" .. path:gsub("/mine%.so", "")
+    return words
+  end
+
+  local function fitting(path, stages, out, ...)
+    return run(path, { "run", support.file("recipe.lua", ([[local fos = require "foschia"
+      fos.fit { data = fos.dataset %q, model = fos.pipeline { %s } }]]):format(data, stages)),
+      "--out", out, ... })
+  end
+
+  local function fit(path, stages, ...)
+    local out = support.path "out"
+    return out, support.succeeds(fitting(path, stages, out, ...)).err
+  end
+
+  local function rules(params)
+    return ("fos.learner.rcs { search = fos.moea.paes { evaluations = 200 }, %s }"):format(params)
+  end
+
+  it("writes its own sentence and citations, and is told without them once it is gone", function()
+    local sentence = "{terms=3?three{-terms}|{terms}} steps <{@Roe R, Poe P. Steps.|Doe J. 1999.}>"
+    local module = altered("set", "up to {terms} smooth terms a feature", sentence)
+    local out = fit(module, rules "sets = fos.set.mine { terms = 3 }")
+    local WORDS = { "with three steps &lt;[4, 5]&gt; and",
+      "<li>Roe R, Poe P. Steps.</li>\n<li>Doe J. 1999.</li>" }
+    support.contains(reports.page_of(out), table.unpack(WORDS))
+
+    reports.edit_record(out, function(record) record.plugins["set.mine"].methods = nil end)
+    support.succeeds { "report", out }
+    support.contains(reports.page_of(out), "with the set mine (“Type-1 terms", "terms = 3)")
+    reports.edit_record(out, function(record) record.plugins["set.mine"].methods = sentence end)
+    support.succeeds { "report", out }
+    support.contains(reports.page_of(out), table.unpack(WORDS))
+  end)
+
+  it("does so in Lua too", function()
+    local script = scaffold("fitness", "--lua") .. "/mine.lua"
+    support.write(script, (support.read(script):gsub('condition"', 'condition {@Doe J. 1999.}"')))
+    local out = fit("", ([[fos.learner.exfuzzy { fitness = fos.fitness.lua { file = %q },
+      sets = fos.set.lua { file = %q }, search = fos.moea.ga { generations = 2 } }]])
+      :format(script, scaffold("set", "--lua") .. "/mine.lua"))
+    support.contains(reports.page_of(out), "bell-shaped terms a feature and",
+      "maximised balanced accuracy, less 0.001 for each condition [2].", "<li>Doe J. 1999.</li>")
+  end)
+
+  it("is exported by its templates, declared or named after it", function()
+    local set = altered("set", '.templates = "mine",', "")
+    local inference = altered("inference", "least_confidence, 0,", "least_confidence, 0.1,")
+    local path = set .. ":" .. inference
+    local out = fit(path, rules "sets = fos.set.mine(), inference = fos.inference.mine()")
+    local beside = set:gsub("mine%.so$", "set_mine.c.in")
+    support.refuses(run(path, { "export", out }), "set.mine cannot be exported as C", beside)
+    assert(os.rename(set:gsub("so$", "c.in"), beside))
+    local source = support.file("model.c", support.succeeds(run(path, { "export", out })).out)
+    assert(os.execute(("cc -DFOSCHIA_MAIN -o %s.out %s"):format(source, source)))
+
+    local variables =
+      native.json_decode(support.read(out .. "/model.json")).stages[1].state.variables
+    local expected = support.rows(support.file("predicted.csv",
+      support.succeeds(run(path, { "predict", out, data })).out))
+    for row, case in ipairs(support.rows(data)) do
+      local line = source .. ".out"
+      for _, variable in ipairs(variables) do
+        line = line .. " " .. case[variable.name]
+      end
+      local pipe <close> = assert(io.popen(line))
+      assert.near(expected[row].score_ill, tonumber(pipe:read "a":match "(%S+)\till"), 1e-5)
+    end
+  end)
+
+  it("has a companion, which takes shorthands and counts in the cache's keys", function()
+    local module =
+      altered("transformer", ".state_version", '.companion = "mine.lua", .state_version')
+    local STAGES, companion = "fos.transformer.mine { tight = %s }, fos.learner.logistic()",
+      module:gsub("so$", "lua")
+    support.refuses(fitting(module, STAGES:format(true), support.path "out"),
+      "transformer.mine lacks its companion " .. companion)
+    support.write(companion, [[local sibling = ...
+      return {
+        methods = function(params) return params.deviations < 2 and "it was tight" or nil end,
+        expand = function(params)
+          if params.tight == nil then return params end
+          if type(params.tight) ~= "boolean" then return nil, "say yes or no", "tight" end
+          return { deviations = params.tight and sibling "limits".tight or nil }
+        end }]])
+    support.write(companion:gsub("mine%.lua$", "limits.lua"), "return { tight = 1.5 }")
+    support.refuses(fitting(module, STAGES:format(1), support.path "out"),
+      "recipe.lua:2: say yes or no")
+    support.contains(reports.page_of(fit(module, STAGES:format(true))),
+      "it was tight (deviations = 1.5).")
+    support.contains(reports.page_of(fit(module, STAGES:format(false))), "clipped at 3 standard")
+
+    support.contains(select(2, fit(module, STAGES:format(true))), "from the cache")
+    support.write(companion, support.read(companion) .. "\n")
+    assert.is_nil(select(2, fit(module, STAGES:format(true))):find "from the cache")
+  end)
+
+  it("gives a parameter its role under any name", function()
+    local module = altered("transformer", "static const fos_param schema[] = {", [[
+      typedef struct more { settings first; bool follows; } more;
+      #undef FOS_SCHEMA
+      #define FOS_SCHEMA(a, b) .params = b, .param_count = 2, .params_size = sizeof(more)
+      static const fos_param schema[] = {
+          FOS_BOOLEAN(more, follows, false, "follows a site", .role = FOS_ROLE_ADAPT),]])
+    local out = fit(module, "fos.transformer.mine(), fos.learner.logistic()", "adapt=true")
+    support.contains(reports.page_of(out), "(follows = true)", "adjustment of an unseen site")
+  end)
+
+  it("is chosen by `extract`, within another too", function()
+    local module = altered("extractor", ".state_version", '.companion = "mine.lua", .state_version')
+    support.write(module:gsub("so$", "lua"), [[return { shorthands = { "percent" },
+      expand = function(given) return { bright = given.bright or given.percent / 100 } end,
+      remark = function(params) return "Above " .. params.bright end }]])
+    local index = support.images(2, 1) .. "/index.csv"
+    local result =
+      support.succeeds(run(module, { "extract", index, "extractor=mine", "percent=150" }))
+    support.contains(result.err .. result.out, "Above 1.5", "mine_mean")
+    support.refuses(run(module, { "extract", index, "extractor=head", "of=mine", "percnt=150" }),
+      "did you mean 'percent'?")
+  end)
+end)
+
 local FAULTS = {
   { "set", "fos_min(1, s * s * (3 - 2 * s))", "1.5F * s", "within [0, 1]", " is 1." },
   { "set", "fos_min(1, s * s * (3 - 2 * s))", "1 - s", "less membership far from the core" },
@@ -94,6 +221,8 @@ local FAULTS = {
     "mine.so loads", "crashed" },
   { "set", "FOS_SET(&api),", "FOS_SET(&api), .version = 0,", "mine.so loads", "version 0" },
   { "set", '"mine"', '"triangle"', "mine.so loads", "set.triangle is also in" },
+  { "set", "{terms} smooth", "{trems} smooth", "has methods", "ask for {trems}" },
+  { "set", 'each feature")', 'each feature", .role = FOS_ROLE_HINTS)', "terms has the role hints" },
   { "inference", "scores[i] += rule", "scores[i] -= rule", "scores at least 0" },
   { "inference", "!= class_index", "== class_index", "lone rule" },
   { "inference", "size_t m = 1", "size_t m = 2", "any one condition" },
@@ -158,6 +287,13 @@ describe("foschia check", function()
     make(module:match "(.*)/", "-B")
     fails({ "check", module }, "right answers above wrong", "with price=true, every row right")
     support.succeeds { "check", module, "price=false" }
+  end)
+
+  it("fails a companion that expands twice", function()
+    local module = altered("set", ".state_version", '.companion = "mine.lua", .state_version')
+    support.write(module:gsub("so$", "lua"),
+      "return { expand = function(params) return { terms = (params.terms or 1) % 8 + 2 } end }")
+    fails({ "check", module }, "changes parameters that it has expanded already")
   end)
 
   it("takes parameters, a folder, and a module that is on FOSCHIA_PLUGIN_PATH too", function()

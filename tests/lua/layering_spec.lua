@@ -4,8 +4,7 @@ local support = require "support"
 
 -- A folder may use those of its own line, and of the lines before it.
 local LAYERS = {
-  { "native" }, { "base" }, { "statistics" }, { "plugins", "params" }, { "cache",
-    "parallel" }, { "data" },
+  { "native" }, { "base" }, { "statistics" }, { "plugins" }, { "cache", "parallel" }, { "data" },
   { "outcome" }, { "pipeline" }, { "study" }, { "explain", "expert", "export", "audit" },
   { "report" }, { "run" }, { "verbs" }, { "cli" },
 }

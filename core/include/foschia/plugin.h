@@ -48,6 +48,22 @@ typedef enum fos_type {
     FOS_TYPE_NUMBERS    /* fos_numbers: at least one, each within the range; has no default */
 } fos_type;
 
+/* What a parameter means to the library, which knows none by its name. */
+typedef enum fos_role {
+    FOS_ROLE_NONE,
+    FOS_ROLE_LABEL,   /* an extractor's integer: the mask's label, if the data names none; 0: any */
+    FOS_ROLE_VOLUME,  /* an extractor's boolean: an image of one slice reaches it as a volume */
+    FOS_ROLE_HINTS,   /* a segmenter's boolean: when false, no seeds or boxes are read */
+    FOS_ROLE_ADAPT,   /* a transformer's boolean: it adjusts an unseen site by that site's rows */
+    FOS_ROLE_GIVEN,   /* the rules or the features that the plugin would otherwise have to learn */
+    FOS_ROLE_DERIVED, /* filled in by the companion, so no recipe gives it and no report shows it */
+    /* Texts of a plugin that runs a script. A recipe gives only the first. */
+    FOS_ROLE_SCRIPT, /* the file's path */
+    FOS_ROLE_CODE,   /* its text, which no model holds */
+    FOS_ROLE_HASH,   /* of that text */
+    FOS_ROLE_METHODS /* optional: the `methods` that a Lua script returns */
+} fos_role;
+
 /* The one declaration of a parameter. Checking, help and the run record derive from it. */
 typedef struct fos_param {
     const char *name;
@@ -58,41 +74,41 @@ typedef struct fos_param {
     const char *const *choices; /* ends with NULL */
     const char *kind;
     const char *summary;
+    fos_role role;
     /* Of a network, which the kernel cannot read: checks it, and returns it spelt out. */
     struct json_t *(*resolve)(const fos_architecture *architecture, fos_error *error);
 } fos_param;
 
-/* Rows of a schema. The parameter is named after `field` of the structure `owner`. */
-#define FOS_PARAM(owner, field, tag, about, ...)                                                   \
+/* Rows of a schema. The parameter is named after `field` of the structure `owner`. Each row ends
+ * with its summary, which `.role = ...` may follow. */
+#define FOS_PARAM(owner, field, tag, ...)                                                          \
     {                                                                                              \
-        .name = #field, .type = (tag), .offset = offsetof(owner, field), .summary = (about),       \
-        __VA_ARGS__                                                                                \
+        .name = #field, .type = (tag), .offset = offsetof(owner, field), .summary = __VA_ARGS__    \
     }
-#define FOS_INTEGER(owner, field, value, low, high, about)                                         \
-    FOS_PARAM(owner, field, FOS_TYPE_INTEGER, about, .preset = #value, .least = (low),             \
+#define FOS_INTEGER(owner, field, value, low, high, ...)                                           \
+    FOS_PARAM(owner, field, FOS_TYPE_INTEGER, __VA_ARGS__, .preset = #value, .least = (low),       \
               .most = (high))
-#define FOS_NUMBER(owner, field, value, low, high, about)                                          \
-    FOS_PARAM(owner, field, FOS_TYPE_NUMBER, about, .preset = #value, .least = (low),              \
+#define FOS_NUMBER(owner, field, value, low, high, ...)                                            \
+    FOS_PARAM(owner, field, FOS_TYPE_NUMBER, __VA_ARGS__, .preset = #value, .least = (low),        \
               .most = (high))
-#define FOS_BOOLEAN(owner, field, value, about)                                                    \
-    FOS_PARAM(owner, field, FOS_TYPE_BOOLEAN, about, .preset = #value)
-#define FOS_CHOICE(owner, field, value, among, about)                                              \
-    FOS_PARAM(owner, field, FOS_TYPE_CHOICE, about, .preset = #value, .choices = (among))
-#define FOS_CHOICES(owner, field, among, about)                                                    \
-    FOS_PARAM(owner, field, FOS_TYPE_CHOICES, about, .choices = (among))
-#define FOS_NAMES(owner, field, about)                                                             \
-    FOS_PARAM(owner, field, FOS_TYPE_NAMES, about, .preset = NULL)
-#define FOS_NUMBERS(owner, field, low, high, about)                                                \
-    FOS_PARAM(owner, field, FOS_TYPE_NUMBERS, about, .least = (low), .most = (high))
-#define FOS_TEXT(owner, field, value, about)                                                       \
-    FOS_PARAM(owner, field, FOS_TYPE_TEXT, about, .preset = #value)
-#define FOS_DATA(owner, field, about) FOS_PARAM(owner, field, FOS_TYPE_DATA, about, .preset = NULL)
+#define FOS_BOOLEAN(owner, field, value, ...)                                                      \
+    FOS_PARAM(owner, field, FOS_TYPE_BOOLEAN, __VA_ARGS__, .preset = #value)
+#define FOS_CHOICE(owner, field, value, among, ...)                                                \
+    FOS_PARAM(owner, field, FOS_TYPE_CHOICE, __VA_ARGS__, .preset = #value, .choices = (among))
+#define FOS_CHOICES(owner, field, among, ...)                                                      \
+    FOS_PARAM(owner, field, FOS_TYPE_CHOICES, __VA_ARGS__, .choices = (among))
+#define FOS_NAMES(owner, field, ...) FOS_PARAM(owner, field, FOS_TYPE_NAMES, __VA_ARGS__)
+#define FOS_NUMBERS(owner, field, low, high, ...)                                                  \
+    FOS_PARAM(owner, field, FOS_TYPE_NUMBERS, __VA_ARGS__, .least = (low), .most = (high))
+#define FOS_TEXT(owner, field, value, ...)                                                         \
+    FOS_PARAM(owner, field, FOS_TYPE_TEXT, __VA_ARGS__, .preset = #value)
+#define FOS_DATA(owner, field, ...) FOS_PARAM(owner, field, FOS_TYPE_DATA, __VA_ARGS__)
 #define FOS_CLASS_WEIGHTS(owner)                                                                   \
     FOS_PARAM(owner, class_weights, FOS_TYPE_WEIGHTS,                                              \
               "how much a row of each class counts; \"auto\" balances them if a class is rare",    \
               .preset = "\"auto\"")
-#define FOS_COMPONENT(owner, field, of_kind, member, about)                                        \
-    FOS_PARAM(owner, field, FOS_TYPE_COMPONENT, about, .preset = #member, .kind = (of_kind))
+#define FOS_COMPONENT(owner, field, of_kind, member, ...)                                          \
+    FOS_PARAM(owner, field, FOS_TYPE_COMPONENT, __VA_ARGS__, .preset = #member, .kind = (of_kind))
 
 struct fos_plugin {
     const char *kind; /* with `version` and `api`, set by the kind's macro, such as FOS_SET */
@@ -106,6 +122,11 @@ struct fos_plugin {
     int (*check)(const void *params, fos_error *error);
     /* Saved with each model. Raise it when saved state, or the meaning of the output, changes. */
     int state_version;
+    /* The rest is optional, and docs/plugins.md describes it. Paths start at the module's folder,
+     * or else at Foschia's plugins/. */
+    const char *methods;   /* its words in a report: {name} is a parameter, and {@text} cites */
+    const char *templates; /* PATH.FORMAT.in exports it; KIND_NAME by default */
+    const char *companion; /* a Lua file, or a folder with init.lua */
 };
 
 #define FOS_SCHEMA(owner, rows)                                                                    \

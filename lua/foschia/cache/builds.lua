@@ -1,6 +1,7 @@
 -- Keys of the code that computes a result: the kernel, the binding, the Lua library and the
 -- plugins. Each is a hash of the files' bytes, taken once.
 local check = require "foschia.base.check"
+local companions = require "foschia.plugins.companions"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
@@ -24,13 +25,27 @@ local function key_of(path)
   return known[path]
 end
 
+---@param path string of a file or a folder
+---@return string keys joined; empty if nothing is there
+local function keys_below(path)
+  local keys = {}
+  files.walk(path, function(file)
+    keys[#keys + 1] = file:find "/[^./][^/]*[^~]$" and key_of(file) -- no editor's leavings
+  end)
+  return table.concat(keys)
+end
+
+---@type table<foschia.Plugin, string>
+local of_plugin = {}
+
 ---@param plugin foschia.Plugin
----@return string key of its module, and of the library that fos_deferred would load for it
+---@return string key of its module, of what fos_deferred would load for it, and of its companion
 local function key_of_plugin(plugin)
   local deferred =
     ("%s/%s_%s-deferred.so"):format(files.folder_of(plugin.module), plugin.kind, plugin.name)
-  known[deferred] = known[deferred] or native.file_key(deferred) or ""
-  return key_of(plugin.module) .. known[deferred]
+  of_plugin[plugin] = of_plugin[plugin] or key_of(plugin.module) .. keys_below(deferred)
+    .. (plugin.companion and keys_below(companions.locate(plugin, plugin.companion)) or "")
+  return of_plugin[plugin]
 end
 
 local base
@@ -38,13 +53,8 @@ local base
 ---Of all but the plugins.
 ---@return string
 function builds.base()
-  if not base then
-    local keys = lists.map({ LIBRARY .. ".lua", native.binaries() }, key_of)
-    files.walk(LIBRARY, function(path)
-      keys[#keys + 1] = path:find "/[^./][^/]*[^~]$" and key_of(path) -- no editor's leavings
-    end)
-    base = native.key(table.concat(keys))
-  end
+  base = base or native.key(keys_below(LIBRARY),
+    table.concat(lists.map({ LIBRARY .. ".lua", native.binaries() }, key_of)))
   return base
 end
 

@@ -8,6 +8,7 @@ local native = require "foschia.native"
 local network = require "foschia.plugins.network"
 local plugins = require "foschia.plugins.plugins"
 local scripts = require "foschia.plugins.scripts"
+local stages = require "foschia.report.stages"
 local terminal = require "foschia.cli.terminal"
 
 local conformance = {}
@@ -111,7 +112,7 @@ local function variants_of(plugin, given)
   local usual = plugins.configure(plugin.kind, plugin.name, chosen_params(plugin, given))
   local variants = { { label = "", spec = usual } }
   -- A script is written for one setting of its plugin's switches.
-  for _, param in ipairs(scripts.are_run_by(plugin) and {} or plugin.params) do
+  for _, param in ipairs(plugin.roles.script and {} or plugin.params) do
     for _, value in ipairs(given[param.name] and {} or alternatives(plugin, param)) do
       local params = chosen_params(plugin, given)
       params[param.name] = value
@@ -121,6 +122,33 @@ local function variants_of(plugin, given)
     end
   end
   return variants
+end
+
+---The kind of plugin that each role serves, and the type of its parameter.
+local ROLES = { label = { "extractor", "integer" }, volume = { "extractor", "boolean" },
+  hints = { "segmenter", "boolean" }, adapt = { "transformer", "boolean" } }
+
+---Faults that would otherwise pass in silence.
+---@param plugin foschia.Plugin
+---@param variants foschia.Variant[]
+local function check_declarations(plugin, variants)
+  for _, variant in ipairs(variants) do
+    local spec = variant.spec
+    stages.text(spec, plugin, { units = "patients", classes = 2 })
+    if native.json_encode(plugins.configure(spec.kind, spec.plugin, spec.params))
+      ~= native.json_encode(spec) then
+      check.fail "its companion changes parameters that it has expanded already"
+    end
+  end
+  for role, name in pairs(plugin.roles) do
+    local param, wanted = lists.filter(plugin.params, function(each)
+      return each.name == name
+    end)[1], ROLES[role]
+    if wanted and (plugin.kind ~= wanted[1] or param.type ~= wanted[2]) then
+      check.fail("%s has the role %s, which needs the kind %s and the type %s", name, role,
+        table.unpack(wanted))
+    end
+  end
 end
 
 ---@param inquiry foschia.Inquiry
@@ -181,6 +209,8 @@ local function check_plugin(inquiry, plugin, given)
     report(inquiry, verdict, name .. promise.text, reason,
       promise.is_aim and verdict == "broken")
   end
+  local verdict, reason = isolated(inquiry, function() check_declarations(plugin, variants) end)
+  report(inquiry, verdict, name .. "has methods, roles and a companion that fit it", reason)
 end
 
 ---@param inquiry foschia.Inquiry
@@ -193,8 +223,8 @@ local function plugins_of_file(inquiry, path, given)
   given.file = is_script and path or given.file
   local outcome, found = isolated(inquiry, function()
     if is_script then
-      local kind = native.script_kind(path, scripts.read(path)) or check.fail("it returns no "
-        .. "fitness (a function), set ({ membership }) or extractor ({ features, extract })")
+      local kind = native.describe_script(path, scripts.read(path)) or check.fail("it returns no "
+        .. "fitness ({ score }), set ({ membership }) or extractor ({ features, extract })")
       return { plugins.find(kind, "lua") }
     end
     local own = lists.filter(plugins.all, function(each) return each.module == inquiry.module end)

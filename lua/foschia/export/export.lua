@@ -1,12 +1,15 @@
 -- A saved rule base as one C file that needs nothing else. Users' names appear only in string
 -- literals, never in identifiers or comments.
 local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local methods = require "foschia.export.methods"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
 
 local export = {}
+
+local FOLDER = debug.getinfo(1, "S").source:match "^@(.*)/[^/]*$"
 
 ---@type foschia.Validator
 local IDENTIFIER = {
@@ -152,13 +155,13 @@ function export.source(options)
   local classes = saved.truth.classes
   local fields, parts = tables_of(saved.model:save(classes), classes, saved.profile), {}
   for _, kind in ipairs { "set", "inference" } do
-    fields[kind] = methods.add(nested(saved.last.spec, kind), parts)
+    fields[kind] = methods.add(nested(saved.last.spec, kind), "c", parts)
   end
   fields.methods = table.concat(parts, "\n")
   fields.planes = #plane_weights
   fields.plane_weights = table.concat(lists.map(plane_weights, float), ", ")
   fields.name, fields.version = options.name or "model", native.version
-  return (methods.template "model":gsub("@([%w_]+)@", fields))
+  return (files.read(FOLDER .. "/model.c.in", math.maxinteger):gsub("@([%w_]+)@", fields))
 end
 
 return export

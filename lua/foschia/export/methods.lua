@@ -1,45 +1,39 @@
--- The C source of a set or an inference method. Each plugin has a template, KIND_NAME.c.in, here
--- or beside its module. docs/explaining.md has the contract.
+-- A set or an inference method in another language, from the templates that its plugin declares.
+-- docs/explaining.md has the contract.
 local check = require "foschia.base.check"
+local companions = require "foschia.plugins.companions"
 local files = require "foschia.base.files"
 local plugins = require "foschia.plugins.plugins"
 
 local methods = {}
 
-local FOLDER = debug.getinfo(1, "S").source:match "^@(.*)/[^/]*$"
 local MAX_BYTES = 1 << 20
 
----@param name string
+---@param plugin foschia.Plugin
+---@param stem string
+---@param format string
 ---@return string
-function methods.template(name)
-  return files.read(("%s/%s.c.in"):format(FOLDER, name), MAX_BYTES)
-end
-
----@param spec foschia.Spec
----@return string
-local function template_of(spec)
-  local name = spec.kind .. "_" .. spec.plugin
-  local module = assert(plugins.find(spec.kind, spec.plugin)).module
-  local beside = ("%s/%s.c.in"):format(files.folder_of(module), name)
-  if files.mode(beside) then
-    return files.read(beside, MAX_BYTES)
-  elseif not files.mode(("%s/%s.c.in"):format(FOLDER, name)) then
-    check.fail("%s.%s cannot be exported, since it has no C source for that. Its author can add "
-      .. "%s", spec.kind, spec.plugin, beside)
+local function template_of(plugin, stem, format)
+  local path = companions.locate(plugin, ("%s.%s.in"):format(stem, format))
+  if not files.mode(path) then
+    check.fail("%s.%s cannot be exported as %s, since it has no template for that. Its author can "
+      .. "add %s", plugin.kind, plugin.name, format:upper(), path)
   end
-  return methods.template(name)
+  return files.read(path, MAX_BYTES)
 end
 
 ---Appends the functions of a plugin to `parts`, after those that they call.
 ---@param spec foschia.Spec
+---@param format string such as "c"
 ---@param parts string[]
 ---@return string name of its function, or the prefix of its functions
-function methods.add(spec, parts)
+function methods.add(spec, format, parts)
+  local plugin = assert(plugins.find(spec.kind, spec.plugin))
   local name, nested = spec.kind .. "_" .. spec.plugin, {}
-  ---@param template string
-  local function add(template)
-    local text = template:gsub("@include ([%w_]+)@\n", function(other)
-      add(methods.template(other))
+  ---@param stem string
+  local function add(stem)
+    local text = template_of(plugin, stem, format):gsub("@include ([%w_]+)@\n", function(other)
+      add("common/" .. other)
       return ""
     end)
     text = text:gsub("@([%w_]+)(=?)([%w_]*)@", function(key, equals, choice)
@@ -49,18 +43,18 @@ function methods.add(spec, parts)
       elseif equals ~= "" then
         return tostring(value) == choice and "1" or "0"
       elseif type(value) == "table" and value.plugin then
-        nested[key] = nested[key] or methods.add(value, parts)
+        nested[key] = nested[key] or methods.add(value, format, parts)
         return nested[key]
       elseif type(value) == "table" and math.type(value[1]) then
         return ("%.17g,\n"):rep(#value):format(table.unpack(value))
       end
       return type(value) == "number" and ("%.17g"):format(value) or check.fail(
-        "the C source of %s.%s asks for @%s@, which is no number among its parameters", spec.kind,
+        "the template of %s.%s asks for @%s@, which is no number among its parameters", spec.kind,
         spec.plugin, key)
     end)
     parts[#parts + 1] = text ~= "" and text or nil
   end
-  add(template_of(spec))
+  add(plugin.templates or name)
   return name
 end
 

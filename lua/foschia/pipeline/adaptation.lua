@@ -1,5 +1,6 @@
 -- Stages that can adapt to a site which training never met, from that site's own features.
 local lists = require "foschia.base.lists"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 
 local adaptation = {}
@@ -7,19 +8,18 @@ local adaptation = {}
 ---@param spec foschia.Spec
 ---@return boolean
 function adaptation.is_possible(spec)
-  return spec.kind == "transformer" and type(spec.params.adapt) == "boolean"
+  return plugins.value_of(spec, "adapt") ~= nil
 end
 
 ---@param spec foschia.Spec
 ---@param adapt boolean? nil to leave the stage as it is
 ---@return foschia.Spec
 function adaptation.set(spec, adapt)
-  if adapt == nil or not adaptation.is_possible(spec) then
+  local _, name = plugins.value_of(spec, "adapt")
+  if adapt == nil or not name then
     return spec
   end
-  local copy = plugins.configure(spec.kind, spec.plugin, spec.params)
-  copy.params.adapt = adapt
-  return copy
+  return plain.merged(spec, { params = plain.merged(spec.params, { [name] = adapt }) })
 end
 
 ---Says which sites a stage adapts to, since their cases then depend on each other.
@@ -30,7 +30,7 @@ function adaptation.notes(stages, origins)
   local notes = {}
   for _, stage in ipairs(stages) do
     local spec = stage.spec
-    if adaptation.is_possible(spec) and spec.params.adapt then
+    if plugins.value_of(spec, "adapt") then
       local is_known = lists.positions(lists.map(stage.sites, string.lower))
       local new = lists.filter(lists.distinct(origins.sites or {}), function(site)
         return not is_known[site:lower()]

@@ -3,6 +3,7 @@ local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
+local words = require "foschia.base.words"
 
 local network = {}
 
@@ -26,8 +27,9 @@ local network = {}
 ---Appends a layer, from its name, its plugin's name, that plugin's parameters and its inputs.
 ---@alias foschia.AddLayer fun(name: string, plugin: string, params: table?, from: string[]?)
 
----A file of foschia/networks/.
+---A file of networks/.
 ---@class foschia.PublishedNetwork
+---@field methods string its name and citation in a report
 ---@field hub string
 ---@field size integer
 ---@field mean number[]
@@ -37,6 +39,7 @@ local network = {}
 ---@field head fun(add: foschia.AddLayer) ends with the layer that scores the published classes
 
 local VERSION = 1
+local PUBLISHED = lists.positions { "resnet18", "vgg16" }
 local LOSS = "softmax_cross_entropy"
 local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
 local SIZE = check.integer(1, 4096)
@@ -46,10 +49,10 @@ local SIZE = check.integer(1, 4096)
 ---@param ... string
 ---@return foschia.Validator
 local function or_words(rule, ...)
-  local words = lists.positions { ... }
+  local is_listed = lists.positions { ... }
   return {
     domain = ('"%s", or %s'):format(table.concat({ ... }, '", "'), rule.domain),
-    accepts = function(value) return words[value] ~= nil or rule.accepts(value) end,
+    accepts = function(value) return is_listed[value] ~= nil or rule.accepts(value) end,
   }
 end
 
@@ -190,7 +193,7 @@ function network.new(given)
   }, count_frozen(caller, layers, options.frozen or 0))
 end
 
----@param name string of a file in foschia/networks/
+---@param name string of a file in networks/
 ---@param given table?
 ---@return foschia.Network
 local function from_published(name, given)
@@ -234,10 +237,30 @@ local function from_published(name, given)
   }, frozen == "body" and body_length or count_frozen(caller, layers, frozen))
 end
 
+---@param value foschia.Network
+---@return string text as a plugin's `methods`
+function network.methods(value)
+  local weighted, frozen, widths = 0, 0, {}
+  for _, entry in ipairs(value.layers) do
+    local layer = entry.layer
+    if layer.plugin == "convolution" or layer.plugin == "dense" then
+      weighted, frozen = weighted + 1, frozen + (entry.frozen and 1 or 0)
+    end
+    if layer.plugin == "dense" and layer.params.units > 0 then
+      widths[#widths + 1] = words.whole(layer.params.units)
+    end
+  end
+  return ("%s (%s%s%s)"):format(PUBLISHED[value.name]
+    and require("foschia.plugins.networks." .. value.name).methods or "a neural network",
+    words.counted(weighted, "convolutional or dense layer"),
+    frozen > 0 and (", %d of them frozen"):format(frozen) or "",
+    widths[1] and ("; hidden dense units: %s"):format(words.listed(widths)) or "")
+end
+
 ---What a recipe sees as fos.network.
 ---@type table<string, fun(options: table?): foschia.Network>
 network.constructors = { new = native.keep_caller(network.new) }
-for _, name in ipairs { "resnet18", "vgg16" } do
+for name in pairs(PUBLISHED) do
   network.constructors[name] = native.keep_caller(function(options)
     return from_published(name, options)
   end)

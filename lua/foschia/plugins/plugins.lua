@@ -1,7 +1,9 @@
 -- A constructor for each plugin, such as fos.set.triangle.
 local check = require "foschia.base.check"
+local companions = require "foschia.plugins.companions"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plain = require "foschia.base.plain"
 local scripts = require "foschia.plugins.scripts"
 
 local plugins = { all = native.plugins() }
@@ -16,6 +18,16 @@ function plugins.find(kind, name)
     end
   end
   return nil
+end
+
+---@param spec foschia.Spec
+---@param role foschia.Role
+---@return any value of the parameter with that role; nil if there is none
+---@return string? name of that parameter
+function plugins.value_of(spec, role)
+  local plugin = plugins.find(spec.kind, spec.plugin)
+  local name = plugin and plugin.roles[role]
+  return (spec.params or {})[name], name
 end
 
 ---@param name string of a plugin, with or without its kind, or of a kind
@@ -46,8 +58,9 @@ local function with_code(spec, code_of)
     params[key] = type(value) == "table" and type(value.plugin) == "string"
       and with_code(value, code_of) or value
   end
-  if scripts.are_run_by(plugins.find(spec.kind, spec.plugin)) then
-    params.code = code_of(spec)
+  local _, code = plugins.value_of(spec, "code")
+  if code then
+    params[code] = code_of(spec)
   end
   return { kind = spec.kind, plugin = spec.plugin, params = params }
 end
@@ -65,8 +78,29 @@ end
 ---@return foschia.Spec
 function plugins.with_scripts(spec, folder)
   return with_code(spec, function(part)
-    return part.kind == "extractor" and scripts.recover(part.params, folder) or ""
+    local file, hash = plugins.value_of(part, "script"), plugins.value_of(part, "hash")
+    return part.kind == "extractor" and scripts.recover(folder, file, hash) or ""
   end)
+end
+
+---@param plugin foschia.Plugin
+---@param given table
+---@return table params with what its script and its companion make of them
+local function expanded(plugin, given)
+  local params, expand = plain.merged(given), companions.of(plugin).expand
+  if plugin.roles.script then
+    scripts.fill(plugin, params)
+  end
+  if not expand then
+    return params
+  end
+  local is_run, result, problem, parameter = pcall(expand, params)
+  if not is_run then
+    check.refuse(plugin.roles.script, "%s.%s: %s", plugin.kind, plugin.name, result)
+  elseif not result then
+    check.refuse(parameter, "%s", problem or plugin.companion .. ": expand returned nothing")
+  end
+  return result --[[@as table]]
 end
 
 ---Checks a plugin's parameters, and fills in the defaults.
@@ -75,14 +109,9 @@ end
 ---@param params any
 ---@return foschia.Spec
 function plugins.configure(kind, name, params)
-  -- Such a module turns a shorthand, like a file of settings, into the plugin's own parameters.
-  local expander = ("foschia.params.%s_%s"):format(kind, name)
-  if type(params) == "table" and package.searchpath(expander, package.path) then
-    params = require(expander)(params)
-  end
   local plugin = plugins.find(kind, name)
-  if plugin and type(params) == "table" and scripts.are_run_by(plugin) then
-    params = scripts.filled(plugin, params)
+  if plugin and (params == nil or type(params) == "table") then
+    params = expanded(plugin, params or {})
   end
   for key, value in pairs(type(params) == "table" and params or {}) do
     local is_plain, problem = pcall(native.json_encode, value)

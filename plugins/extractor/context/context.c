@@ -120,5 +120,6 @@ const fos_plugin ctx_context_plugin = {
     FOS_EXTRACTOR(&api),
     .name = "context",
     .summary = "The lesion's place in the head, its margin and its surroundings",
+    .methods = "features of the lesion's place in the head, its margin and its surroundings",
     .state_version = 1,
 };

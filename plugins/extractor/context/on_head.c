@@ -186,6 +186,7 @@ const fos_plugin ctx_head_plugin = {
     FOS_EXTRACTOR(&api),
     .name = "head",
     .summary = "Another extractor's features of the whole head, for images without masks",
+    .methods = "{of}. The region was the whole head",
     FOS_SCHEMA(settings, schema),
     .check = check,
     .state_version = 1,

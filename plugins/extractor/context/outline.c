@@ -95,5 +95,6 @@ const fos_plugin ctx_outline_plugin = {
     FOS_EXTRACTOR(&api),
     .name = "outline",
     .summary = "The head's outline and framing alone: a control that measures shortcuts",
+    .methods = "features of the head's outline and framing alone, as a control for shortcuts",
     .state_version = 1,
 };

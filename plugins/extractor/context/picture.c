@@ -186,6 +186,7 @@ const fos_plugin ctx_picture_plugin = {
     FOS_EXTRACTOR(&api),
     .name = "picture",
     .summary = "A grey square of the image, the head or the lesion, for a network",
+    .methods = "a grey picture of the {region=whole?image|{region}}, {size} pixels square",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -208,6 +208,7 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "compact",
     .summary = "A few short rules, searched together with their terms over all features",
+    .companion = "learner/compact/companion.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -233,6 +233,11 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "exfuzzy",
     .summary = "Ex-Fuzzy's classifier: a few rules and their partitions, searched together",
+    .methods = "at most {rules} fuzzy rules of up to {antecedents} conditions were learnt in the "
+               "encoding of Ex-Fuzzy {@Fumanal-Idocin J, Andreu-Perez J. Ex-Fuzzy: a library for "
+               "symbolic explainable AI through fuzzy logic programming. Neurocomputing "
+               "2024:128048. doi:10.1016/j.neucom.2024.128048.}, with {sets} and {inference}. The "
+               "search, {search}, maximised {fitness}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

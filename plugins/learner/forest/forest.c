@@ -270,6 +270,8 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "forest",
     .summary = "A random forest: the baseline for accuracy without readability",
+    .methods = "a random forest {@Breiman L. Random forests. Machine Learning 2001;45(1):5–32.} of "
+               "{trees} trees was grown on bootstrap samples of the {units}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -255,6 +255,8 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "logistic",
     .summary = "Logistic regression with an L2 penalty: the linear baseline",
+    .methods = "logistic regression with an L2 penalty of {penalty} was fitted to standardised "
+               "features, with a missing value as the mean",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

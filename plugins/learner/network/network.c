@@ -67,6 +67,7 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "network",
     .summary = "A neural network on pictures, fine-tuned or trained from scratch",
+    .companion = "learner/network/companion.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -200,6 +200,15 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "rcs",
     .summary = "Rule and condition selection with tuned cores: a front of accuracy against size",
+    .methods =
+        "fuzzy rules were learnt by rule and condition selection {@Antonelli M, Ducange P, "
+        "Lazzerini B, Marcelloni F. Multi-objective evolutionary design of granular rule-based "
+        "classifiers. Granular Computing 2016;1:37–58.|Miglionico GC, Ducange P, Marcelloni F, "
+        "Pedrycz W. Deep learning and multi-objective evolutionary fuzzy classifiers: a "
+        "comparative analysis for brain tumor classification in MRI images. EXPLAINS 2024:108–115. "
+        "doi:10.5220/0012940500003886.} from {candidates}, with {sets} and {inference}. The "
+        "search, {search}, minimised the training error and the number of {complexity} of up to "
+        "{max_rules} rules, and the rule base with the least training error was chosen",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

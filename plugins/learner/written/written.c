@@ -147,7 +147,8 @@ static int weigh(const void *params, const fos_table *training, fos_random *rand
 static const fos_param schema[] = {
     FOS_DATA(settings, variables,
              "for each feature, { TERM = POINTS, ... } in its own unit, or its categories"),
-    FOS_DATA(settings, rules, "a list of { when = { FEATURE = TERM, ... }, class = NAME }"),
+    FOS_DATA(settings, rules, "a list of { when = { FEATURE = TERM, ... }, class = NAME }",
+             .role = FOS_ROLE_GIVEN),
     FOS_COMPONENT(settings, sets, "set", "triangle", "the shape and type of the terms"),
     FOS_COMPONENT(settings, inference, "inference", "max_matching", "how rules decide"),
     FOS_CLASS_WEIGHTS(settings),
@@ -161,6 +162,7 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "written",
     .summary = "Rules and terms that you write; fitting only weighs them",
+    .companion = "learner/written/companion.lua",
     FOS_SCHEMA(settings, schema),
     .check = check,
     .state_version = 1,

@@ -444,7 +444,8 @@ static const fos_param schema[] = {
         settings, covariates, "",
         "features such as \"age,sex\" that are left as they are, with their effect on the others"),
     FOS_BOOLEAN(settings, adapt, false,
-                "estimates an unseen site's effect from its own rows, without their classes"),
+                "estimates an unseen site's effect from its own rows, without their classes",
+                .role = FOS_ROLE_ADAPT),
     FOS_INTEGER(settings, least_patients, 5, 2, 1000, "the fewest of an unseen site to adapt to"),
 };
 
@@ -454,6 +455,12 @@ static const fos_plugin plugin = {
     FOS_TRANSFORMER(&api),
     .name = "combat",
     .summary = "ComBat: removes each site's shift and scale from the features",
+    .methods = "features were harmonised across sites by ComBat {@Johnson WE, Li C, Rabinovic A. "
+               "Adjusting batch effects in microarray expression data using empirical Bayes "
+               "methods. Biostatistics 2007;8(1):118–127.}, {covariates=?with no "
+               "covariates|keeping the effect of {covariates}}; categorical, clinical and coarse "
+               "features stayed as they were{adapt=true?{-adapt}. An unseen site was adjusted from "
+               "its own test rows, without their classes}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

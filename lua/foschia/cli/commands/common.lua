@@ -1,8 +1,10 @@
 -- What several subcommands do alike.
 local arguments = require "foschia.cli.arguments"
+local companions = require "foschia.plugins.companions"
 local dataset = require "foschia.data.dataset"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local overrides = require "foschia.cli.overrides"
 local plugins = require "foschia.plugins.plugins"
 local terminal = require "foschia.cli.terminal"
@@ -34,25 +36,52 @@ function common.print_rows(count, line_of)
   end
 end
 
----A plugin whose parameters are the command's name=value arguments.
+---Takes the arguments of a plugin, and of those nested in it.
 ---@param kind string
 ---@param name string
----@param shorthands string[]? further arguments, which its constructor turns into parameters
----@return foschia.Spec
-function common.configured_by_arguments(kind, name, shorthands)
-  local params, schema = {}, (plugins.find(kind, name) or { params = {} }).params
-  arguments.refuse_others(lists.join(lists.map(schema, function(param) return param.name end),
-    shorthands))
-  for _, shorthand in ipairs(shorthands or {}) do
-    params[shorthand] = arguments.take(shorthand)
+---@param known string[] gains their names
+---@param preset table? parameters of the plugin that it replaces, which it keeps if it has them
+---@return fun(): foschia.Spec configure
+local function take_arguments(kind, name, known, preset)
+  local plugin = plugins.find(kind, name) or plugins.configure(kind, name) -- says which is nearest
+  ---@cast plugin foschia.Plugin
+  local params, nested = {}, {}
+  for _, shorthand in ipairs(companions.of(plugin).shorthands or {}) do
+    known[#known + 1], params[shorthand] = shorthand, arguments.take(shorthand)
   end
-  for _, param in ipairs(schema) do
-    local text = param.name ~= "label" and arguments.take(param.name) -- that is the data set's
-    if text then
-      params[param.name] = param.is_list and lists.parse(text) or arguments.literal(text)
+  for _, param in ipairs(plugin.params) do
+    -- A label is the data set's to take, and a name that two plugins share is the first one's.
+    local is_own = param.name ~= plugin.roles.label and not lists.positions(known)[param.name]
+    local text = is_own and arguments.take(param.name)
+    known[#known + 1] = param.name
+    if param.kind and (text or param.default) then
+      local usual = native.json_decode(("[%s]"):format(param.default or "{}"))[1]
+      nested[param.name] =
+        take_arguments(param.kind, text or usual.plugin or usual, known, usual.params)
+    elseif text then
+      params[param.name] = arguments.value_for(param, text)
+    else
+      params[param.name] = (preset or {})[param.name]
     end
   end
-  return plugins.configure(kind, name, params)
+  return function()
+    for key, configure in pairs(nested) do
+      params[key] = configure()
+    end
+    return plugins.configure(kind, name, params)
+  end
+end
+
+---The plugin that KIND=NAME chooses, whose parameters are the other name=value arguments.
+---@param kind string
+---@param usual string its name by default
+---@param others string[]? the command's own arguments
+---@return foschia.Spec
+function common.configured_by_arguments(kind, usual, others)
+  local known = lists.join({ kind }, others)
+  local configure = take_arguments(kind, arguments.take(kind) or usual, known)
+  arguments.refuse_others(known)
+  return configure()
 end
 
 return common

@@ -1,12 +1,13 @@
 local arguments = require "foschia.cli.arguments"
 local common = require "foschia.cli.commands.common"
+local companions = require "foschia.plugins.companions"
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
 local images = require "foschia.verbs.images"
 local lists = require "foschia.base.lists"
-local preprocessing = require "foschia.params.preprocessing"
+local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
 local tabular = require "foschia.data.tabular"
 local terminal = require "foschia.cli.terminal"
@@ -44,18 +45,21 @@ return {
   summary = "Write radiomic features as CSV.",
   declare = function(parser)
     parser:argument("words", "DATA, or IMAGE MASK; then name=value for any parameter of "
-      .. "`foschia help radiomics`, or settings=FILE for a PyRadiomics parameter file.")
-      :argname "DATA":args "+"
+      .. "`foschia help radiomics`, or settings=FILE for a PyRadiomics parameter file. "
+      .. "extractor=NAME chooses another extractor."):argname "DATA":args "+"
   end,
   run = function(given)
     local data = common.data_of(given.words)
-    local extractor = common.configured_by_arguments("extractor", "radiomics", { "settings" })
+    local extractor = common.configured_by_arguments("extractor", "radiomics")
     arguments.refuse_unread()
     local cases = images.open(data)
     dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
     local header, carried = carried_columns(data, cases)
     local has_header = false
-    progress.say("%s", preprocessing.describe(extractor.params))
+    local remark = companions.of(plugins.find(extractor.kind, extractor.plugin)).remark
+    if remark then
+      progress.say("%s", remark(extractor.params))
+    end
     local extracted = extraction.stream(cases, { extractor }, function(part, first)
       common.print_rows(part.features:rows(), function(position)
         local row = first + position - 1

@@ -33,7 +33,10 @@ local function templates_for(kind, name, in_lua)
   elseif in_lua and name == "test" then
     check.fail "test.lua will be the plugin's test; choose another name"
   end
+  local export = kind .. "/plugin.c.in"
+  local has_export = not in_lua and files.mode(native.places.templates .. "/" .. export)
   return {
+    [name .. ".c.in"] = has_export and export or nil,
     ["Makefile"] = in_lua and "lua.mk" or "c.mk",
     [name .. (in_lua and ".lua" or ".c")] = kind .. (in_lua and "/plugin.lua" or "/plugin.c"),
     ["test.lua"] = kind .. "/test.lua",

@@ -23,8 +23,7 @@ local function constructor(plugin)
   local params, is_optional = ("foschia.%s.%s.Params"):format(plugin.kind, plugin.name), true
   local lines = { "", "---@class " .. params }
   for _, param in ipairs(plugin.params) do
-    -- A script's curve is required of a model file, and never of a recipe.
-    local is_required = not param.default and not (plugin.name == "lua" and param.name == "curve")
+    local is_required = not param.default and param.name ~= plugin.roles.derived
     is_optional = is_optional and not is_required
     lines[#lines + 1] = ("---@field %s%s %s # %s; %s%s"):format(
       param.name, is_required and "" or "?", type_of(param), param.summary, param.domain,

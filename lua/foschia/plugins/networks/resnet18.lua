@@ -37,6 +37,8 @@ end
 
 ---@type foschia.PublishedNetwork
 return {
+  methods = "ResNet-18 {@He K, Zhang X, Ren S, Sun J. Deep residual learning for image "
+    .. "recognition. CVPR 2016.}",
   hub = "timm/resnet18.a1_in1k",
   size = 224,
   mean = { 0.485, 0.456, 0.406 },

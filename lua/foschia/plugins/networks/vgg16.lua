@@ -6,6 +6,8 @@ local BLOCKS = {
 
 ---@type foschia.PublishedNetwork
 return {
+  methods = "VGG16 {@Simonyan K, Zisserman A. Very deep convolutional networks for large-scale "
+    .. "image recognition. arXiv:1409.1556, 2014.}",
   hub = "timm/vgg16.tv_in1k",
   size = 224,
   mean = { 0.485, 0.456, 0.406 },

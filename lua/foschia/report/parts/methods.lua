@@ -109,11 +109,12 @@ local function without_repeats(sentences, earlier)
 end
 
 ---@param run foschia.RunFolder
+---@param wording foschia.Wording
 ---@return boolean
-local function adapts(run)
+local function adapts(run, wording)
   return lists.filter(run:models(), function(name)
     return lists.filter(stages_run(run, name), function(spec)
-      return spec.kind == "transformer" and spec.params.adapt
+      return spec.params[wording:about(spec).roles.adapt]
     end)[1]
   end)[1] ~= nil
 end
@@ -132,8 +133,9 @@ end
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
+---@param wording foschia.Wording
 ---@return string[]
-local function about_testing(run, page)
+local function about_testing(run, page, wording)
   local record, test = run.record, run.record.test and run:within "test"
   local splits = lists.distinct(lists.map(run.datasets, design.split))
   local leaks = lists.filter(run.datasets, function(data) return (data.split.leaks or 0) > 0 end)[1]
@@ -143,7 +145,7 @@ local function about_testing(run, page)
       ("%s was tested %s%s."):format(run:models()[2] and "Each model" or "The model",
         table.concat(splits, ", or "), design.trials(record)),
       ("Every stage was fitted, and every solution chosen, on training rows alone%s."):format(
-        adapts(run) and ", but for the adjustment of an unseen site" or ""),
+        adapts(run, wording) and ", but for the adjustment of an unseen site" or ""),
     },
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and { "All models shared their folds and seeds." },
@@ -219,14 +221,15 @@ end
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
-local function add_parameters(run, page)
+---@param wording foschia.Wording
+local function add_parameters(run, page, wording)
   local rows = {}
   ---@param name string
   ---@param specs foschia.Spec[]
   local function add(name, specs)
     local own = {}
     for _, spec in ipairs(specs) do
-      stages.list(spec, own)
+      wording:list(spec, own)
     end
     rows = lists.join(rows, lists.map(own, function(row) return { name, row[1], row[2] } end))
   end
@@ -268,14 +271,14 @@ return function(run, page)
       about_stages(outlines, wording, name))
   end
   if is_study then
-    add("Testing", about_testing(run, page))
+    add("Testing", about_testing(run, page, wording))
     add("Statistics", about_statistics(run, page))
   end
   add("Scoring the outlines", about_dice(outlines or run))
   add("Software", { about_software(run.record) })
   page:section "Methods"
   page:add(html.format('<div class="prose">%s</div>', paragraphs))
-  add_parameters(run, page)
+  add_parameters(run, page, wording)
   if is_study then
     page:heading "Left for the authors"
     page:say("The text above covers the analysis. The checklists CLEAR %s and TRIPOD+AI %s also "

@@ -3,7 +3,8 @@ local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local locate = require "foschia.base.locate"
 local native = require "foschia.native"
-local pyradiomics = require "foschia.params.pyradiomics"
+
+local sibling = ...
 
 local NUMBER_LISTS = { "resample", "resegment", "sigma", "distances" }
 local NAME_LISTS = { "features", "images" }
@@ -41,14 +42,15 @@ end
 ---Fills in from the file whatever is not given beside it.
 ---@param params table
 ---@param path any
+---@return string? problem
 local function fill_from_file(params, path)
   if type(path) ~= "string" then
-    check.refuse("settings", "extractor.radiomics: settings must be the path of a PyRadiomics "
-      .. "parameter file, not %s", check.shown(path))
+    return "extractor.radiomics: settings must be the path of a PyRadiomics parameter file, not "
+      .. check.shown(path)
   end
-  local is_read, from_file, origins = pcall(pyradiomics.translate, locate(path))
+  local is_read, from_file, origins = pcall(sibling "pyradiomics".translate, locate(path))
   if not is_read then
-    check.refuse("settings", "%s", from_file)
+    return from_file
   end
 
   local images = params.images or from_file.images
@@ -69,21 +71,17 @@ local function fill_from_file(params, path)
   local is_plain, spec, problem, parameter =
     pcall(native.resolve, "extractor", { plugin = "radiomics", params = params })
   if is_plain and not spec and origins[parameter] then
-    check.refuse("settings", "%s: %s", origins[parameter], problem)
+    return ("%s: %s"):format(origins[parameter], problem)
   end
 end
 
----@param given table
----@return table params
-return function(given)
-  local params = {}
-  for name, value in pairs(given) do
-    params[name] = value
-  end
+return function(params)
+  local path = params.settings
   params.settings = nil
   spell_out_lists(params)
-  if given.settings ~= nil then
-    fill_from_file(params, given.settings)
+  local problem = path ~= nil and fill_from_file(params, path)
+  if problem then
+    return nil, problem, "settings"
   end
   if params.convention == "ibsi" then
     default_to_ibsi(params)

@@ -3,7 +3,9 @@ local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local yaml = require "foschia.params.yaml"
+
+local sibling = ...
+local yaml = sibling "yaml"
 
 local pyradiomics = {}
 
