@@ -1,12 +1,63 @@
-/* Whole columns of sheets; sheets one below another, and tables side by side. */
+/* Sheets of text; sheets one below another, and tables side by side. */
 #include "sheets.h"
 #include "binding.h"
 
-#include <foschia/sheet.h>
+#include <foschia/reader.h>
 
 #include <limits.h>
 #include <string.h>
 #include <xxhash.h>
+
+static void release_sheet(void *sheet)
+{
+    fos_sheet_free(sheet);
+}
+
+static int read_sheet(lua_State *L)
+{
+    const char *path = luaL_checkstring(L, 1);
+    fos_error error;
+    void **sheet = push_owner(L, SHEET, release_sheet);
+    *sheet = fos_read_sheet(binding_registry(L), path, &error);
+    if (!*sheet)
+        raise_error(L, &error);
+    return 1;
+}
+
+static int sheet_rows(lua_State *L)
+{
+    lua_pushinteger(L, (lua_Integer)fos_sheet_rows(check_owned(L, 1, SHEET)));
+    return 1;
+}
+
+static int sheet_names(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    lua_newtable(L);
+    for (size_t c = 0; c < fos_sheet_columns(sheet); c++) {
+        lua_pushstring(L, fos_sheet_name(sheet, c));
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+    return 1;
+}
+
+static int sheet_cell(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    const char *cell = fos_sheet_cell(sheet, check_position(L, 2, fos_sheet_rows(sheet)),
+                                      check_position(L, 3, fos_sheet_columns(sheet)));
+    lua_pushstring(L, cell);
+    lua_pushboolean(L, fos_cell_is_missing(cell));
+    return 2;
+}
+
+static int sheet_line(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    size_t row = check_position(L, 2, fos_sheet_rows(sheet));
+    lua_pushinteger(L, (lua_Integer)fos_sheet_line(sheet, row));
+    return 1;
+}
 
 static int sheet_uses(lua_State *L)
 {
@@ -43,7 +94,7 @@ static int sheet_texts(lua_State *L)
     return 2;
 }
 
-static int clear_cells(lua_State *L)
+static int sheet_clear(lua_State *L)
 {
     fos_sheet *sheet = check_owned(L, 1, SHEET);
     size_t column = check_position(L, 2, fos_sheet_columns(sheet));
@@ -53,7 +104,7 @@ static int clear_cells(lua_State *L)
     return 0;
 }
 
-static int empty_rows(lua_State *L)
+static int sheet_empty_rows(lua_State *L)
 {
     const fos_sheet *sheet = check_owned(L, 1, SHEET);
     size_t count;
@@ -102,11 +153,6 @@ static int sum_of_rows(lua_State *L)
     return 1;
 }
 
-static void release_sheet(void *sheet)
-{
-    fos_sheet_free(sheet);
-}
-
 static const fos_sheet *sheet_at(lua_State *L, size_t index)
 {
     lua_rawgeti(L, 1, (lua_Integer)index + 1);
@@ -118,6 +164,23 @@ static const fos_sheet *sheet_at(lua_State *L, size_t index)
 static void add_text(fos_sheet *to, const char *text)
 {
     fos_sheet_add_cell(to, text, strlen(text));
+}
+
+static int sheet_of_texts(lua_State *L)
+{
+    fos_names texts = check_names(L, 1);
+    fos_error error;
+    fos_sheet **sheet = (fos_sheet **)push_owner(L, SHEET, release_sheet);
+    *sheet = fos_sheet_new(false, &error);
+    int status = *sheet ? 0 : -1;
+    for (size_t line = 0; status == 0 && line <= texts.count; line++) {
+        add_text(*sheet, line ? texts.items[line - 1] : "text");
+        add_text(*sheet, "-"); /* or an empty text would make no row */
+        status = fos_sheet_end_row(*sheet, line, &error);
+    }
+    if (status || fos_sheet_finish(*sheet, &error))
+        raise_error(L, &error);
+    return 1;
 }
 
 static int stack_sheets(lua_State *L)
@@ -186,10 +249,21 @@ static int join_tables(lua_State *L)
 
 void open_sheets(lua_State *L)
 {
+    static const luaL_Reg methods[] = {{"rows", sheet_rows},
+                                       {"names", sheet_names},
+                                       {"uses", sheet_uses},
+                                       {"cell", sheet_cell},
+                                       {"line", sheet_line},
+                                       {"texts", sheet_texts},
+                                       {"clear", sheet_clear},
+                                       {"empty_rows", sheet_empty_rows},
+                                       {NULL, NULL}};
     static const luaL_Reg functions[] = {
-        {"sheet_uses", sheet_uses},     {"sheet_texts", sheet_texts}, {"clear_cells", clear_cells},
-        {"empty_rows", empty_rows},     {"row_numbers", row_numbers}, {"sum_of_rows", sum_of_rows},
-        {"stack_sheets", stack_sheets}, {"join_tables", join_tables}, {NULL, NULL}};
+        {"read_sheet", read_sheet},   {"sheet_of_texts", sheet_of_texts},
+        {"sheet_texts", sheet_texts}, {"row_numbers", row_numbers},
+        {"sum_of_rows", sum_of_rows}, {"stack_sheets", stack_sheets},
+        {"join_tables", join_tables}, {NULL, NULL}};
+    define_type(L, SHEET, methods);
     luaL_setfuncs(L, functions, 0);
     open_tallies(L);
 }

@@ -1,16 +1,11 @@
-/* Sheets of text, and tables of features. */
+/* Tables of features. */
 #include "tables.h"
 
-#include <foschia/reader.h>
+#include <foschia/sheet.h>
 
 #include <math.h>
 #include <stdio.h>
 #include <xxhash.h>
-
-static void release_sheet(void *sheet)
-{
-    fos_sheet_free(sheet);
-}
 
 static void release_table(void *table)
 {
@@ -30,52 +25,6 @@ static fos_table *push_new_table(lua_State *L, size_t rows, fos_names names)
     if (!*table)
         raise_error(L, &error);
     return *table;
-}
-
-static int read_sheet(lua_State *L)
-{
-    const char *path = luaL_checkstring(L, 1);
-    fos_error error;
-    void **sheet = push_owner(L, SHEET, release_sheet);
-    *sheet = fos_read_sheet(binding_registry(L), path, &error);
-    if (!*sheet)
-        raise_error(L, &error);
-    return 1;
-}
-
-static int sheet_rows(lua_State *L)
-{
-    lua_pushinteger(L, (lua_Integer)fos_sheet_rows(check_owned(L, 1, SHEET)));
-    return 1;
-}
-
-static int sheet_names(lua_State *L)
-{
-    const fos_sheet *sheet = check_owned(L, 1, SHEET);
-    lua_newtable(L);
-    for (size_t c = 0; c < fos_sheet_columns(sheet); c++) {
-        lua_pushstring(L, fos_sheet_name(sheet, c));
-        lua_rawseti(L, -2, (lua_Integer)c + 1);
-    }
-    return 1;
-}
-
-static int sheet_cell(lua_State *L)
-{
-    const fos_sheet *sheet = check_owned(L, 1, SHEET);
-    const char *cell = fos_sheet_cell(sheet, check_position(L, 2, fos_sheet_rows(sheet)),
-                                      check_position(L, 3, fos_sheet_columns(sheet)));
-    lua_pushstring(L, cell);
-    lua_pushboolean(L, fos_cell_is_missing(cell));
-    return 2;
-}
-
-static int sheet_line(lua_State *L)
-{
-    const fos_sheet *sheet = check_owned(L, 1, SHEET);
-    size_t row = check_position(L, 2, fos_sheet_rows(sheet));
-    lua_pushinteger(L, (lua_Integer)fos_sheet_line(sheet, row));
-    return 1;
 }
 
 static int new_table(lua_State *L)
@@ -317,11 +266,6 @@ static int table_label(lua_State *L)
 
 void open_tables(lua_State *L)
 {
-    static const luaL_Reg sheet[] = {{"rows", sheet_rows},
-                                     {"names", sheet_names},
-                                     {"cell", sheet_cell},
-                                     {"line", sheet_line},
-                                     {NULL, NULL}};
     static const luaL_Reg table[] = {{"rows", table_rows},
                                      {"names", table_names},
                                      {"value", table_value},
@@ -340,9 +284,7 @@ void open_tables(lua_State *L)
                                      {"categories", table_categories},
                                      {"with_noise", table_with_noise},
                                      {NULL, NULL}};
-    static const luaL_Reg functions[] = {
-        {"read_sheet", read_sheet}, {"new_table", new_table}, {NULL, NULL}};
-    define_type(L, SHEET, sheet);
+    static const luaL_Reg functions[] = {{"new_table", new_table}, {NULL, NULL}};
     define_type(L, TABLE, table);
     luaL_setfuncs(L, functions, 0);
     open_fingerprints(L);

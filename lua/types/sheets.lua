@@ -4,28 +4,45 @@
 ---@class foschia.native
 local native = {}
 
----What the file's format says that each column is for.
----@param sheet foschia.Sheet
----@return (""|"categories"|"output"|"unused")[]
-function native.sheet_uses(sheet) end
+---@class foschia.Sheet
+---@field rows fun(self: foschia.Sheet): integer
+---@field names fun(self: foschia.Sheet): string[]
+---@field line fun(self: foschia.Sheet, row: integer): integer
+local Sheet = {}
 
----@param sheet foschia.Sheet
+---@param row integer
+---@param column integer
+---@return string text
+---@return boolean is_missing
+function Sheet:cell(row, column) end
+
+---What the file's format says that each column is for.
+---@return (""|"categories"|"output"|"unused")[]
+function Sheet:uses() end
+
 ---@param column integer
 ---@param as_written boolean? otherwise a missing cell is ""
 ---@return string[]
 ---@return boolean has_apostrophe some cell starts with one
-function native.sheet_texts(sheet, column, as_written) end
+function Sheet:texts(column, as_written) end
+native.sheet_texts = Sheet.texts
 
 ---Empties the cells that hold one of the words, or the same number.
----@param sheet foschia.Sheet
 ---@param column integer
 ---@param words string[]
-function native.clear_cells(sheet, column, words) end
+function Sheet:clear(column, words) end
 
----@param sheet foschia.Sheet
 ---@param columns integer[]
 ---@return table<integer, true> rows in which all of those are missing
-function native.empty_rows(sheet, columns) end
+function Sheet:empty_rows(columns) end
+
+---@param path string
+---@return foschia.Sheet
+function native.read_sheet(path) end
+
+---@param texts string[]
+---@return foschia.Sheet sheet whose first column they are; a row's line is its number
+function native.sheet_of_texts(texts) end
 
 ---@param count integer
 ---@return string[] numbers from "1"

@@ -4,18 +4,6 @@
 ---@class foschia.native
 local native = {}
 
----@class foschia.Sheet
----@field rows fun(self: foschia.Sheet): integer
----@field names fun(self: foschia.Sheet): string[]
----@field line fun(self: foschia.Sheet, row: integer): integer
-local Sheet = {}
-
----@param row integer
----@param column integer
----@return string text
----@return boolean is_missing
-function Sheet:cell(row, column) end
-
 ---@class foschia.Table
 ---@field rows fun(self: foschia.Table): integer
 ---@field names fun(self: foschia.Table): string[]
@@ -62,10 +50,6 @@ function Table:with_noise(training, level, seed) end
 ---@param labels integer[]
 ---@param groups integer[]
 function Table:label(classes, labels, groups) end
-
----@param path string
----@return foschia.Sheet
-function native.read_sheet(path) end
 
 ---@param rows integer
 ---@param names string[]

@@ -44,7 +44,7 @@ describe("a folder's layout", function()
       contents[path] = "x"
     end
     local folder = support.tree("cohort", contents)
-    local cases = dataset.open(dataset.new(folder, options))
+    local cases = scans.opened(folder, options)
     return cases, lists.map(cases.images, function(image, row)
       return (table.concat(lists.join({ image }, cases.more_images and cases.more_images[row],
         { cases.masks and cases.masks[row] }), " "):gsub(folder:gsub("%p", "%%%0") .. "/", ""))
@@ -298,6 +298,26 @@ describe("a cohort like BraTS", function()
     end
     support.refuses({ "predict", out, support.tree("flat", flat) }, "fitted on volumes",
       "2D images")
+  end)
+
+  it("has an index that gives the same features and model, also in another edition", function()
+    local index = support.file("saved.csv", support.succeeds { "index", folder }.out)
+    assert.same(rows, (scans.printed { "extract", index, FEW }))
+    for _, options in ipairs { { label = 4 }, { image = "*_t2.nii" }, { regions = "a:1+2" },
+      { sequences = { "post:*_t1ce.nii", "flair" } } } do
+      scans.opened(folder, options)
+    end
+    assert.same({ "flair", "t2" }, lists.map(dataset.open(dataset.new(index,
+      { sequences = { "flair", "t2" } })).reading.sequences, function(one) return one.name end))
+    local later = support.tree("2023", brats({}, "BraTS-GLI-00007-000", 1, 600, { 2, 1, 3 }))
+    local _, again = scans.opened(later, nil,
+      { reading = dataset.reading(dataset.open(dataset.new(index))) })
+    assert.same({ 3 }, again.reading.regions[3].labels)
+    _, again = scans.opened(later, nil, { reading = { label = { 1 },
+      sequences = { { name = "t2", from = "*_t2.nii" } } } })
+    assert.same({ { 1 } }, { again.label, again.reading.regions })
+    support.raises(function() dataset.open(dataset.new(index), { reading = {} }) end,
+      "one image is needed", "image=sequence:t1")
   end)
 
   it("refuses options that make no sense", function()

@@ -1,5 +1,9 @@
+local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
+local native = require "foschia.native"
+local scans = require "scans"
 local support = require "support"
+local tabular = require "foschia.data.tabular"
 
 local model = fos.pipeline { fos.extractor.outline(), fos.learner.logistic() }
 local recipe = support.file("recipe.lua", [[
@@ -144,6 +148,95 @@ describe("the folders Training and Testing", function()
     refuses(fos.dataset(plain()), fos.split.given(), "Training and Testing")
     refuses(fos.dataset(parted(support.add_heads({}, "Testing/odd", 30, 2))), fos.split.given(),
       "'odd'", "not in Training")
+  end)
+end)
+
+describe("`foschia index`", function()
+  local function saved(folder, path, ...)
+    local result = support.succeeds { before = ("exec >'%s';"):format(path), "index", folder, ... }
+    return path, result.err
+  end
+
+  it("gives a study the folder's own results, wherever it is saved", function()
+    local folder = parted { ["notes.txt"] = "x" }
+    local splits, expected = { two, fos.split.given() }, {}
+    for position, split in ipairs(splits) do
+      expected[position] = study(fos.dataset(folder), split)
+    end
+    local elsewhere, told = saved(folder, support.path "scans.csv")
+    support.contains(told, "notes.txt")
+    told = select(2, saved(folder, folder .. "/index.csv"))
+    assert.is_nil(told:find "index.csv")
+    local moved = support.path "scans"
+    for position, split in ipairs(splits) do
+      assert.same(expected[position], (study(fos.dataset(elsewhere), split)))
+    end
+    assert(os.rename(folder, moved))
+    assert.same(expected[2], (study(fos.dataset(moved), splits[2])))
+    support.contains(support.succeeds { "index", moved }.err, "index.csv instead")
+  end)
+
+  it("keeps names that a spreadsheet would run, or a reader would change", function()
+    local folder = support.tree("odd", { ["=yes/@1.png"] = "x", ["=yes/a,\"b\".png"] = "x",
+      ["no/caf\xe9.png"] = "x", ["no/a\\b.png"] = "x", ["no/'=2.png"] = "x" })
+    local cases = scans.opened(folder)
+    local text = support.read((saved(folder, folder .. "/index.csv")))
+    assert.is_nil(text:find '[\n,]"?[=@]')
+    local again = dataset.open(fos.dataset(folder))
+    assert.same({ cases.ids, cases.classes, cases.images },
+      { again.ids, again.classes, again.images })
+  end)
+
+  it("leaves folders that may be hospitals in doubt, until the user says", function()
+    local folder = support.tree("scans", contents_of("Boston", "Pisa", 1, 14))
+    local index, told = saved(folder, support.path "scans.csv")
+    support.contains(told, "Boston, Pisa may be hospitals")
+    refuses(fos.dataset(index), two, "may be hospitals", "class=class_or_site")
+    assert.same(study(fos.dataset(folder, { folders = "classes" }), two),
+      (study(fos.dataset(index, { class = "class_or_site" }), two)))
+    assert.equal("Pisa", scans.opened(folder, { folders = "sites" }).sites[28])
+  end)
+
+  it("marks a case that lacks a file, which works once it is mended", function()
+    local folder = support.tree("scans", { ["P1/t1.nii"] = "x", ["P1/t2.nii"] = "x",
+      ["P2/t1.nii"] = "x", ["P2/t2.nii"] = "x", ["P3/t1.nii"] = "x", ["P3/other.nii"] = "x" })
+    local index, told = saved(folder, folder .. "/index.csv")
+    support.contains(told, "P3: there is no file for the sequence t2")
+    local function faults()
+      return dataset.open(fos.dataset(folder)).faults
+    end
+    support.contains(faults()[3], "sequence t2", "'fault'")
+    support.write(index, (support.read(index):gsub(",,there is no file[^\n]*", ",P3/other.nii,")))
+    assert.same({ "", "", "" }, faults())
+  end)
+
+  it("holds what a clinical table gives, or is joined to one later", function()
+    local contents = {}
+    for patient = 1, 4 do
+      contents[("P%d/scan%d.nii"):format(patient, 100 + patient)] = "x"
+    end
+    local folder = support.tree("scans", contents)
+    local clinical = support.file("c.csv", "file,grade,age,sex,site,centre\n"
+      .. "scan101,low,0.30000000000000004,1,frontal,A\nscan102,high,999,2,temporal,B\n"
+      .. "scan103,unknown,50,1,frontal,A\n")
+    local options = { clinical = clinical, class = "grade", site = "centre",
+      columns = { "age", "sex", "site" }, categorical = { "sex" }, missing = { "999", "unknown" } }
+    local cases, again = scans.opened(folder, options, { labelled = true })
+    assert.same({ { "P1", "P2" }, { "A", "B" } }, { cases.ids, cases.sites })
+    assert.equal(native.table_key(tabular.named(cases)), native.table_key(tabular.named(again)))
+    local later = dataset.open(fos.dataset((saved(folder, support.path "scans.csv")), options),
+      { labelled = true })
+    assert.same({ "low", "high" }, later.classes)
+  end)
+
+  it("refuses what is no folder of images, and options that it cannot hold", function()
+    support.refuses({ "index", support.file("t.csv", "a\n1\n") }, "is no folder")
+    support.refuses({ "index", support.tree("none", { ["t.csv"] = "a\n1\n" }) }, "holds no images")
+    support.refuses({ "index", plain(), "gaps=keep" }, "gaps= has no effect")
+    support.refuses({ "extract", support.file("t.csv", "image,option:label\na,1\nb,2\n") },
+      "'option:label' has both '1' and '2'")
+    support.refuses({ "extract", support.file("t.csv", "image,option:channel\na,red\n") },
+      "'option:channel' must hold a whole number")
   end)
 end)
 

@@ -170,3 +170,15 @@ describe("folders above the cases", function()
     assert.is_nil(table.concat(cases.notes):find "classes from")
   end)
 end)
+
+describe("codes in a column 'site'", function()
+  it("are the tumour's site if they are ICD-O's or lobes, and else the hospital", function()
+    for codes, is_hospital in pairs { ["C71.1,C71.2,C71.3"] = false, ["C711,C700"] = false,
+      ["FL,TL,PL"] = false, ["LFL,RTL,BG"] = false, ["C01,C02,C03"] = true, ["FL,TX"] = true,
+      ["FL1,FL2"] = true, ["PL,DE,PT"] = true } do
+      local cases = opened({ site = lists.parse(codes) }, nil, {})
+      assert.equal(is_hospital, cases.sites ~= nil, codes)
+      assert.equal(is_hospital, not table.concat(cases.notes):find "tumour's site", codes)
+    end
+  end)
+end)

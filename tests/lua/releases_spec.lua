@@ -38,6 +38,7 @@ describe("a folder of Cheng's files", function()
     assert.same({ 1, { 1, 3, 12 } }, { result.status, column(rows, "id") })
     support.contains(result.err, "a/2.mat: ")
     support.refuses({ "fit", folder }, "a/2.mat: ")
+    assert.not_equal("", scans.opened(folder).faults[2])
   end)
 
   it("agrees with the index of the same slices", function()

@@ -1,5 +1,9 @@
 -- Small files in scanners' and archives' formats, for the specs of cohorts.
+local assert = require "luassert"
+local dataset = require "foschia.data.dataset"
+local index_writer = require "foschia.data.index_writer"
 local native = require "foschia.native"
+local reading = require "foschia.data.reading"
 local support = require "support"
 
 local scans = {}
@@ -94,6 +98,24 @@ function scans.printed(words, may_fail)
   local result = (may_fail and support.run or support.succeeds)(words)
   local rows, names = support.rows(support.file("out.csv", result.out))
   return rows, names, result
+end
+
+-- The cases of a folder. Its index must open into the same ones, with no options.
+function scans.opened(folder, options, purpose)
+  local data = dataset.new(folder, options)
+  local text = index_writer.text(dataset.open(data, { is_by_case = true }), data)
+  local cases = dataset.open(data, purpose)
+  local again = dataset.open(dataset.new(support.file("saved.csv", text)), purpose)
+  for _, field in ipairs { "ids", "classes", "patients", "kin", "sites", "folds", "parts", "slices",
+    "images", "more_images", "masks", "channel", "label", "colour" } do
+    assert.same(cases[field], again[field], field)
+  end
+  for row, fault in ipairs(cases.faults) do
+    assert.equal(fault, (again.faults[row]:gsub(" %(empty the row.*", "")))
+  end
+  assert.equal(reading.summary(cases.reading), reading.summary(again.reading))
+  assert.equal(cases.reading.layout, again.reading.layout)
+  return cases, again
 end
 
 function scans.has_reader(name)

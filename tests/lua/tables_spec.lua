@@ -1,5 +1,6 @@
--- Tables that other programs write: KEEL's and PyRadiomics'.
+-- Tables that other programs write: KEEL's and PyRadiomics'; and tables in memory.
 local dataset = require "foschia.data.dataset"
+local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local support = require "support"
 
@@ -106,5 +107,68 @@ describe("a table that PyRadiomics wrote", function()
 
   it("keeps the regions of one image together", function()
     assert.same({ 1, 1, 3, 3, 5, 5, 7, 7 }, select(2, features_of(path)).kin)
+  end)
+end)
+
+describe("columns in memory", function()
+  it("give a study the results of the same table in a file, and its model's roles", function()
+    local path = support.file("t.csv", (support.table_text {}:gsub("^patient", "person")))
+    local rows, names = support.rows(path)
+    local columns = lists.map(names, function(name)
+      return { name = name, values = lists.map(rows, function(row) return row[name] end) }
+    end)
+    local function fitted(source)
+      return fos.fit { data = fos.dataset(source, { name = "t", patient = "person" }), quiet = true,
+        model = fos.pipeline { fos.learner.logistic() }, out = support.path "out" }.folder
+    end
+    local filed, held = fitted(path), fitted(columns)
+    for _, name in ipairs { "/results.csv", "/predictions.csv" } do
+      assert.equal(support.read(filed .. name), support.read(held .. name))
+    end
+    assert.same(fos.predict { model = filed, data = fos.dataset(path) },
+      fos.predict { model = held, data = fos.dataset(columns) })
+    support.raises(function()
+      fos.evaluate { model = held, data = fos.dataset(columns), out = false }
+    end, "p1")
+  end)
+
+  it("keep every bit of a number, and read texts as a file's", function()
+    local given = { x = { 0.1 + 0.2, 5e-324, 0 / 0, 999 }, y = { " 1,5", "NA", "2,25", "none" },
+      mixed = { 1 / 3, "?", "2.5", 7 }, ok = { true, false, "", true }, class = { 1.0, 2, 1, 2 },
+      id = { "NA", "b", "c", "d" } }
+    local features, cases = features_of(given, { missing = { "999", "None" } })
+    assert.same({ "mixed", "ok", "x", "y" }, features:names())
+    assert.same({ 0.1 + 0.2, 5e-324, 1 / 3, 2.5, 1.5 }, { features:value(1, 3),
+      features:value(2, 3), features:value(1, 1), features:value(3, 1), features:value(1, 4) })
+    assert.same({ 1, 1, 2, 2 }, features:gaps_by_column())
+    assert.same({ "false", "true" }, features:categories(2))
+    assert.same({ { "1", "2", "1", "2" }, "NA" }, { cases.classes, cases.ids[1] })
+    assert.same({ 999, "none" }, { given.x[4], given.y[4] })
+  end)
+
+  it("leave out a row with no features, and may list images", function()
+    local cases = dataset.open(dataset.new { x = { 1.5, 0 / 0, 2.5 }, class = { "a", "b", "b" } },
+      { labelled = true })
+    support.contains(cases.notes[1], "no features at all: row 2")
+    cases = dataset.open(dataset.new { image = { "a/1.png", "" }, fold_group = { 7, 7 } })
+    assert.same({ "a/1.png", "the image is empty", { 1, 1 } },
+      { cases.images[1], cases.faults[2], cases.kin })
+  end)
+
+  it("are refused as a file would be, by row and column", function()
+    for _, case in ipairs {
+      { { x = { 1, "3 ml" } }, "the table: row 2, column 'x': '3 ml' is not a number" },
+      { { x = { 1, -1 / 0 } }, "row 2, column 'x': '-inf' is infinite" },
+      { { x = { 1, {} } }, "row 2, column 'x': a cell must be" },
+      { { x = { "a", "caf\xe9" } }, "UTF-8" },
+      { { scan_id = { 1, 2 } }, "looks like an identifier" },
+      { { x = { 1, 2 }, y = { 1 } }, "'y' has no cell in row 2" },
+      { { x = { 1, 2 }, class = "x" }, "Options go in a second table" },
+      { { { name = "x", values = { 1 } }, class = "x" }, "Options go in a second table" },
+      { { { name = "x", values = { 1 } }, { name = "x", values = { 2 } } }, "two columns" },
+      { { x = {} }, "no rows" },
+    } do
+      support.raises(function() features_of(case[1]) end, case[2])
+    end
   end)
 end)

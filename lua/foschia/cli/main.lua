@@ -18,7 +18,7 @@ local terminal = require "foschia.cli.terminal"
 ---@field run fun(given: table) gets those, the folder `bundled` of recipes, and the parsers
 
 local COMMANDS = { "run", "extract", "fit", "predict", "evaluate", "explain", "export", "segment",
-  "audit", "report", "cache", "plugins", "help", "new", "check" }
+  "audit", "index", "report", "cache", "plugins", "help", "new", "check" }
 
 ---The options that may come before or after a subcommand.
 ---@param parser table

@@ -12,33 +12,8 @@ local split = require "foschia.data.split"
 
 local overrides = { OF_PREDICT = { "adapt", "answer", "coverage", "per", "weights" } }
 
----@param text string "old:new,old:new"
----@return table<string, string> map not a valid one if the text is not of that form
-local function parse_classes(text)
-  local map = {}
-  for _, item in ipairs(lists.parse(text)) do
-    local old, new = item:match "^(.-)%s*:%s*([^:]*)$"
-    map[old or item] = new or ""
-  end
-  return map
-end
-
----How each option is spelt, unless it is plain text.
----@type table<string, fun(text: string): any>
-local PARSERS = {
-  categorical = lists.parse,
-  columns = lists.parse,
-  ignore = lists.parse,
-  keep_columns = lists.parse,
-  missing = lists.parse,
-  sequences = lists.parse,
-  classes = parse_classes,
-  adapt = arguments.literal,
-  channel = arguments.literal,
-  coverage = arguments.literal,
-  keep_weights = arguments.literal,
-  reused_ids = arguments.literal,
-}
+---A verb's options that are no text.
+local LITERAL = lists.positions { "adapt", "coverage", "keep_weights", "reused_ids" }
 
 ---A recipe may have an argument of its own under one of these names.
 local YIELDING = lists.positions { "adapt", "answer", "channel", "clinical", "columns", "coverage",
@@ -52,7 +27,11 @@ local function take(into, names, validators)
   for _, name in ipairs(names) do
     local text = (YIELDING[name] and arguments.take_undeclared or arguments.take)(name)
     if text then
-      into[name] = (PARSERS[name] or tostring)(text)
+      if LITERAL[name] then
+        into[name] = arguments.literal(text)
+      else
+        into[name] = data_options.parse(name, text)
+      end
       if not validators[name].accepts(into[name]) then
         check.fail('%s= must be %s, not "%s"', name, validators[name].domain, text)
       end
@@ -64,10 +43,13 @@ end
 local OF_THE_WHOLE = lists.positions { "classes", "clinical" }
 
 ---@param data foschia.Dataset is changed
+---@param except string[]? options that would have no effect
 ---@return foschia.Dataset data
-function overrides.dataset(data)
+function overrides.dataset(data, except)
+  local is_left = lists.positions(except or {})
   take(data, { "clinical" }, data_options.validators) -- first, as its sheet has options too
-  take(data, dataset.options_of(data), data_options.validators)
+  take(data, lists.filter(dataset.options_of(data), function(name) return not is_left[name] end),
+    data_options.validators)
   for position, source in ipairs(data.sources or {}) do
     source = plain.without(source, arguments.typed.classes and "classes")
     take(source, lists.filter(dataset.options_of(source), function(name)

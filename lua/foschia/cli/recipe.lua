@@ -43,7 +43,7 @@ local function show(given, result)
   end
 end
 
----@param source string|foschia.Spec|table a path, a cohort or its name, or a list to fuse
+---@param source string|foschia.Spec|table a path, columns, a cohort or its name, or a list to fuse
 ---@param given table? `name`, the columns' roles, and how to read the images
 ---@return foschia.Dataset
 function recipe.dataset(source, given)

@@ -11,20 +11,6 @@ local batch = {}
 ---@field label integer?
 ---@field layer integer? from 1
 
----A column that nothing else has a use for.
----@param sheet foschia.Columns
----@param name string
----@param how foschia.Reading
----@return integer?
-local function free_column(sheet, name, how)
-  local column = sheet:find(name)
-  local features = lists.map(how.columns or {}, function(own) return sheet:find(own) or 0 end)
-  if column and lists.positions(sheet.others)[column] and not lists.positions(features)[column] then
-    return column
-  end
-  return nil
-end
-
 ---@param text string
 ---@param least integer
 ---@return integer?
@@ -56,7 +42,7 @@ end
 ---@param how foschia.Reading
 ---@return integer?
 local function label_column(cases, sheet, how)
-  local column = free_column(sheet, "Label", how)
+  local column = sheet:spare("Label", how.columns)
   local cells = sheet:texts(column)
   if not cells or tells_rows_apart(cases, cells) then
     return column
@@ -94,7 +80,7 @@ end
 ---@param how foschia.Reading gains the label if all rows have the same, so that a model keeps it
 function batch.read(cases, how)
   local sheet = cases.columns --[[@as foschia.Columns]]
-  local of_layers = free_column(sheet, "Label_channel", how)
+  local of_layers = sheet:spare("Label_channel", how.columns)
   local of_labels = label_column(cases, sheet, how)
   local labels, layers = numbers_in(cases, of_labels, 1), numbers_in(cases, of_layers, 0)
   if next(labels) then

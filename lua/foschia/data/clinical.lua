@@ -1,8 +1,10 @@
 -- Joins a table with a row for each patient to a data set's cases. It gives them their class, site
 -- and fold. None of its columns is a feature unless `columns=` names it.
+local brats = require "foschia.data.layouts.brats"
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local identifiers = require "foschia.data.identifiers"
+local layouts = require "foschia.data.layouts.layouts"
 local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
@@ -62,11 +64,22 @@ end
 ---@param cases foschia.Cases
 ---@return string[][]
 local function namings_of(cases)
-  local has_ids = cases.columns and cases.columns.role.id or not cases.columns and cases.count > 1
-  local found = lists.join({ cases.patients }, cases.patient_namings,
-    lists.filter(lists.join(cases.namings, has_ids and { cases.ids }), function(names)
+  local sheet, others, short = cases.columns, {}, nil
+  local is_guessed = not sheet or sheet.role.fold_group
+  local has_ids = cases.count > 1 or cases.places
+  if sheet then
+    has_ids = sheet.role.id or is_guessed and sheet:find "id"
+  end
+  if cases.images and not cases.sources and (has_ids or cases.patients or not sheet) then
+    short = cases.patients and lists.map(cases.patients, brats.in_tables)
+    -- A user's index has its own ids, and the numbers of its files would match by chance.
+    others = lists.filter(layouts.namings(has_ids and cases.ids or nil, cases.images),
+      function(names) return is_guessed or not lists.filter(names, tonumber)[1] end)
+  end
+  local found = lists.join({ cases.patients }, { short },
+    lists.filter(lists.join(others, has_ids and { cases.ids }), function(names)
       return can_join_by(cases, names)
-    end), { cases.class_folders })
+    end), { cases.doubts.class_folders })
   if #found == 0 then
     check.fail("%s: there is no column 'patient' or 'id' to join the clinical table by. Name the "
       .. "one that holds the patient, as in patient=%s", cases.source,
@@ -119,8 +132,8 @@ local function refuse_rival(cases, sheet, best, rival)
       .. "Name the one to join by: id=%s or id=%s", sheet.path, places.of(cases, row),
       sheet.sheet:line(best.rows[row]), first, sheet.sheet:line(rival.rows[row]), second, first,
       second)
-  elseif row and (best.names == cases.class_folders
-    or rival.names == cases.class_folders and rival.count == cases.count) then
+  elseif row and (best.names == cases.doubts.class_folders
+    or rival.names == cases.doubts.class_folders and rival.count == cases.count) then
     check.fail("%s: the patient of %s could be %s or %s, since the column '%s' has both. Give the "
       .. "folders of classes names that are no numbers, or write an index", sheet.path,
       places.of(cases, row), best.names[row], rival.names[row], first)
@@ -199,14 +212,14 @@ end
 ---@param sheet foschia.Columns
 ---@param match foschia.Match
 local function settle_patients(cases, sheet, match)
-  if match.names == cases.class_folders then
+  if match.names == cases.doubts.class_folders then
     cases.classes, cases.patients = nil, match.names -- what looked like classes are patients
   elseif sheet.role.patient and match.column ~= sheet.role.patient then
     local texts = sheet:texts(sheet.role.patient) or {}
     cases.patients = lists.map(cases.clinical_rows, function(at, row)
       return texts[at] or (cases.patients or match.names)[row]
     end)
-  elseif match.column == sheet.role.patient and (cases.may_be_groups or not cases.patients)
+  elseif match.column == sheet.role.patient and (cases.doubts.may_be_groups or not cases.patients)
     or not cases.patients and identifiers.names_a_person(sheet.names[match.column]) then
     cases.patients = match.names
   end
@@ -280,8 +293,8 @@ function clinical.join(cases, sheet, data, labelled)
       give(cases, given[1], given[2], data[given[1]] ~= nil)
     end
   end
-  cases.why_unlabelled = not cases.classes and ("neither it nor %s has a column 'class'. Name the "
-    .. "one that holds it, as in class=%s"):format(sheet.path, sheet.names[#sheet.names]) or nil
+  cases.doubts.why_unlabelled = ("neither it nor %s has a column 'class'. Name the one that holds "
+    .. "it, as in class=%s"):format(sheet.path, sheet.names[#sheet.names])
   report_unmatched(cases, match, keys, labelled)
 end
 

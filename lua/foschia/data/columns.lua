@@ -3,6 +3,7 @@ local check = require "foschia.base.check"
 local csv = require "foschia.base.csv"
 local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
+local memory_sheet = require "foschia.data.memory_sheet"
 local native = require "foschia.native"
 local spelling = require "foschia.data.spelling"
 local vocabulary = require "foschia.data.vocabulary"
@@ -10,10 +11,12 @@ local vocabulary = require "foschia.data.vocabulary"
 local columns = {}
 
 ---A column with one of these names, in any letter case, is never a feature.
-local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slice" }
+local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slice", "fold_group" }
 
 ---@class foschia.Columns
----@field path string
+---@field path string what messages call it
+---@field files string[] that its rows come from
+---@field is_in_memory boolean
 ---@field sheet foschia.Sheet
 ---@field names string[]
 ---@field role table<string, integer> the column that has each role
@@ -56,6 +59,29 @@ function Columns:require(name, purpose)
     self.path, name, purpose, native.nearest(name, self.names))
 end
 
+---The column of that name, if nothing else has a use for it.
+---@param name string
+---@param features string[]? the columns that are named as features
+---@return integer?
+function Columns:spare(name, features)
+  local column = self:find(name)
+  local taken = lists.map(features or {}, function(own) return self:find(own) or 0 end)
+  if column and lists.positions(self.others)[column] and not lists.positions(taken)[column] then
+    return column
+  end
+  return nil
+end
+
+---@param features foschia.Table
+---@param wanted integer[] its own columns, for each of the table's
+---@return table<integer, string> problems of those that are not all numbers
+function Columns:read_numbers(features, wanted)
+  if self.is_in_memory then
+    return (self.sheet --[[@as foschia.MemorySheet]]):fill(features, wanted)
+  end
+  return features:read_numbers(self.sheet, wanted)
+end
+
 ---@param row integer
 ---@param column integer
 ---@return string text
@@ -72,7 +98,7 @@ function Columns:texts(column, as_written)
   if not column then
     return nil
   end
-  local cells, has_apostrophe = native.sheet_texts(self.sheet, column, as_written)
+  local cells, has_apostrophe = self.sheet:texts(column, as_written)
   return has_apostrophe and lists.map(cells, csv.unguard) or cells
 end
 
@@ -182,7 +208,7 @@ end
 ---@return boolean is_categorical
 function Columns:values(column, is_categorical)
   local numbers <close> = native.new_table(self.sheet:rows(), { self.names[column] })
-  local problem = numbers:read_numbers(self.sheet, { column })[1]
+  local problem = self:read_numbers(numbers, { column })[1]
   if is_categorical or is_categorical == nil
     and (self.categorical[column] or problem and self:holds_only_words(column)) then
     return self:texts(column) or {}, true
@@ -206,7 +232,7 @@ function Columns:features(class_of)
   local names = lists.map(self.others, function(column) return self.names[column] end)
   local features = native.new_table(self.sheet:rows(), names)
   class_of = class_of or function(row) return (self.sheet:cell(row, self.role.class)) end
-  local problems = features:read_numbers(self.sheet, self.others)
+  local problems = self:read_numbers(features, self.others)
   for position, column in ipairs(self.others) do
     local name, trusted = names[position], self.kept[column] or self.categorical[column]
     local problem = problems[position]
@@ -236,7 +262,7 @@ function Columns:features_named(names, categorical)
   local needed = lists.map(names, function(name)
     return self:require(name, "for a feature that the model needs")
   end)
-  local problems = features:read_numbers(self.sheet, needed)
+  local problems = self:read_numbers(features, needed)
   for position, name in ipairs(names) do
     if is_categorical[name] then
       self:read_categories(features, position, needed[position], native.max_categories)
@@ -277,7 +303,7 @@ function Columns:clear(words)
       or not (identifiers.names_a_person(name) or identifiers.names_a_record(name))
   end)
   for _, column in ipairs(lists.join(measured, { self.role.class }, { self.role.site })) do
-    native.clear_cells(self.sheet, column, words)
+    self.sheet:clear(column, words)
   end
 end
 
@@ -297,8 +323,12 @@ end
 function columns.of(sheet, dataset, is_one_of_two)
   local names = lists.map(sheet:names(), csv.unguard)
   local bookkeeping = bookkeeping_of_pyradiomics(names)
-  local self = setmetatable({ path = dataset.path, sheet = sheet, names = names, role = {},
-    others = {}, is_of_pyradiomics = bookkeeping ~= nil }, Columns)
+  local self = setmetatable({ path = dataset.path, files = { dataset.path }, sheet = sheet,
+    names = names, role = {}, others = {}, is_of_pyradiomics = bookkeeping ~= nil,
+    is_in_memory = dataset.held ~= nil }, Columns)
+  if dataset.held then
+    self.path, self.files = dataset.held.title, dataset.held.files or {}
+  end
   local look_up = is_one_of_two and self.find or self.require
   ---@param option string
   ---@param purpose string
@@ -310,7 +340,7 @@ function columns.of(sheet, dataset, is_one_of_two)
     end
     return found
   end
-  local ignored, taken, declared = named_by("ignore", "to ignore"), {}, native.sheet_uses(sheet)
+  local ignored, taken, declared = named_by("ignore", "to ignore"), {}, sheet:uses()
   self.kept = named_by("keep_columns", "to keep")
   self.categorical = named_by("categorical", "for categorical=")
   local site = (dataset.site or ""):lower() ~= "site" and self:find "site" or nil
@@ -350,7 +380,8 @@ end
 ---@param is_one_of_two boolean?
 ---@return foschia.Columns
 function columns.read(dataset, is_one_of_two)
-  return columns.of(native.read_sheet(dataset.path), dataset, is_one_of_two)
+  local sheet = dataset.held and memory_sheet.new(dataset.held) or native.read_sheet(dataset.path)
+  return columns.of(sheet, dataset, is_one_of_two)
 end
 
 return columns

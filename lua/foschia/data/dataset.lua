@@ -4,6 +4,7 @@ local extraction = require "foschia.data.extraction"
 local files = require "foschia.base.files"
 local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
+local memory_sheet = require "foschia.data.memory_sheet"
 local opening = require "foschia.data.opening"
 local options = require "foschia.data.options"
 local plugins = require "foschia.plugins.plugins"
@@ -31,7 +32,7 @@ local dataset = {
 ---@field image_folder string? of images, perhaps in class folders or patient folders
 ---@field release string? the name of a public data set
 ---@field sources foschia.Dataset[]? to be fused
----@field derived foschia.Derived? a table that a recipe made
+---@field held foschia.Held? an index or a feature table in memory
 ---@field cohort foschia.Spec? a synthetic cohort
 ---@field image_file string? one case, perhaps with `mask_file`
 ---@field mask_file string?
@@ -119,7 +120,7 @@ end
 local function as_fusion(source, given)
   if type(source) == "string" and source:find "," and not files.mode(source) then
     return lists.parse(source), given
-  elseif type(source) ~= "table" or #source == 0 then
+  elseif type(source) ~= "table" or #source == 0 or memory_sheet.is_columns(source) then
     return nil, given
   end
   local named = {}
@@ -133,7 +134,7 @@ local function as_fusion(source, given)
   return lists.join(source), named
 end
 
----@param source string|foschia.Spec|table a path, a cohort or its name, or a list to fuse
+---@param source string|foschia.Spec|table a path, columns, a cohort or its name, or a list to fuse
 ---@param given table? `name`, the columns' roles, and how to read the images
 ---@return foschia.Dataset
 function dataset.new(source, given)
@@ -153,11 +154,27 @@ function dataset.new(source, given)
     made.cohort, made.name = source, made.name or source.plugin
   elseif type(source) == "string" then
     locate(made, source)
+  elseif memory_sheet.is_columns(source) then
+    made.held = { columns = memory_sheet.columns_of(source), title = made.name or "the table" }
+    made.name = made.name or "table"
   else
-    check.refuse(nil, "fos.dataset takes a path, a list of them, or a cohort such as \"phantom\", "
-      .. "not %s", check.shown(source))
+    check.refuse(nil, "fos.dataset takes a path, a list of them, a table of columns, or a cohort "
+      .. "such as \"phantom\", not %s", check.shown(source))
   end
   return made
+end
+
+---A folder's images, whether or not it has an index.
+---@param path string
+---@return foschia.Dataset
+function dataset.of_folder(path)
+  if not files.mode(path) and releases.has(path) then
+    return dataset.new(path)
+  elseif files.mode(path) ~= "directory" then
+    check.fail("%s is no folder. Name one that holds images", path)
+  end
+  local kind = kind_of_folder(path) == "image_file" and "image_file" or "image_folder"
+  return { kind = "dataset", name = name_of(files.absolute(path)), [kind] = path }
 end
 
 ---@param image string
@@ -172,8 +189,8 @@ end
 ---@return string[]
 function dataset.options_of(data)
   return lists.join({ "classes", "colour", "patient_names", "gaps", "clinical" },
-    (data.path or data.folder or data.clinical) and options.of_columns,
-    (data.path or data.image_folder) and options.of_files,
+    (data.path or data.held or data.folder or data.clinical) and options.of_columns,
+    (data.path or data.held or data.image_folder) and options.of_files,
     data.image_folder and { "folders" },
     data.sources and { "conflicts" },
     not (data.sources or data.cohort) and options.of_pixels)
@@ -234,8 +251,9 @@ end
 ---@param cases foschia.Cases
 ---@return string[]
 function dataset.sheet_paths(cases)
-  local paths = lists.map(dataset.sheets(cases), function(sheet) return sheet.path end)
-  return cases.parts_of_sheet and lists.join(cases.parts_of_sheet, { paths[2] }) or paths
+  return lists.join(table.unpack(lists.map(dataset.sheets(cases), function(sheet)
+    return sheet.files
+  end)))
 end
 
 ---@param cases foschia.Cases

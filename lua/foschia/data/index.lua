@@ -1,100 +1,133 @@
--- The cases of a sheet: an index of images, or a feature table.
-local batch = require "foschia.data.batch"
-local brats = require "foschia.data.layouts.brats"
+-- An index is a data set as plain columns, whether it was guessed from a folder, read from a file
+-- or held in memory. This is the one way from an index to cases.
+local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
-local native = require "foschia.native"
 local reading = require "foschia.data.reading"
 
-local index = {}
+---Starts the name of a column that lists one sequence's files.
+local index = { SEQUENCE = "sequence:" }
 
----@param sheet foschia.Columns
----@param column integer?
----@return string[]?
-local function paths(sheet, column)
-  local folder, cells = files.folder_of(sheet.path), sheet:texts(column, true)
-  return cells and lists.map(cells, function(path)
-    path = path:gsub("\\", "/") -- as Windows writes it
-    return (path == "" or path:find "^/" or folder == ".") and path or folder .. "/" .. path
-  end)
+local SHOWN = 5
+
+---@class foschia.Index
+---@field source string what messages call it
+---@field columns table<string, string[]?> by their names in a file: `id`, and perhaps the other
+---roles, the sequences, `part`, `fault` and `class_or_site`; "" where a cell is missing
+---@field notes string[]
+---@field doubts foschia.Doubts
+---@field places string[]? what messages call each row, where that is not its line or its image
+---@field sheet foschia.Columns? that it was read from
+
+---What the names of folders leave open.
+---@class foschia.Doubts
+---@field why_unlabelled string? why there are no classes, if there are none
+---@field class_folders string[]? the column `class_or_site`, which may also hold patients
+---@field may_be_groups boolean? the patients are few folders, which may each hold several
+
+---For a message: "the mask", "the sequence t1".
+---@param column string
+---@return string
+function index.spoken(column)
+  return "the " .. column:gsub(":", " ", 1)
 end
 
----A model that was fitted on patient folders knows its sequences by patterns, and an index by name.
+---@param groups string[]?
+---@return integer[]? kin each row's first of its group; nil if no row has a group
+local function kin_of(groups)
+  local first = lists.positions(groups or {})
+  first[""] = nil
+  if not (groups and next(first)) then
+    return nil
+  end
+  return lists.map(groups, function(group, row) return first[group] or row end)
+end
+
 ---@param cases foschia.Cases
----@param sheet foschia.Columns
+---@param columns table<string, string[]?>
 ---@param sequences foschia.Sequence[]
-local function add_sequences(cases, sheet, sequences)
-  local columns = lists.map(sequences, function(sequence)
-    return paths(sheet, sheet:find(tostring(sequence.from)) or sheet:find(sequence.name)
-      or sheet:require(tostring(sequence.from), "for the sequence " .. sequence.name))
-  end)
-  cases.images, cases.more_images, cases.faults = columns[1], {}, {}
+local function add_images(cases, columns, sequences)
+  local names = lists.map(sequences, function(one) return index.SEQUENCE .. one.name end)
+  names[1] = names[1] or "image"
+  local listed = lists.pick(columns, names)
+  if not listed[1] then
+    return
+  end
+  cases.images, cases.masks, cases.faults = listed[1], columns.mask, {}
+  cases.more_images = sequences[1] and {}
   for row = 1, cases.count do
-    local own = lists.map(columns, function(column) return column[row] end)
-    local gap = lists.positions(own)[""]
-    cases.faults[row] = gap and ("the sequence %s is empty"):format(sequences[gap].name) or ""
-    cases.more_images[row] = { table.unpack(own, 2) }
+    local own = lists.map(listed, function(column) return column[row] end)
+    local fault, gap = columns.fault and columns.fault[row] or "", lists.positions(own)[""]
+    if fault == "" and gap then
+      fault = index.spoken(names[gap]) .. " is empty"
+    end
+    cases.faults[row] = fault
+    if cases.more_images then
+      cases.more_images[row] = { table.unpack(own, 2) }
+    end
   end
 end
 
----Where a model's sequences are no columns here, this is a table of its features.
----@param from foschia.Dataset
----@param sheet foschia.Columns
----@param sequences foschia.Sequence[]
----@return boolean
-local function lists_sequences(from, sheet, sequences)
-  return sequences[1] ~= nil and (from.sequences or sheet.role.image or sheet.role.mask
-    or sheet:find(tostring(sequences[1].from)) or sheet:find(sequences[1].name)) ~= nil
+---The user's word on what the folders are counts over their names.
+---@param cases foschia.Cases
+---@param data foschia.Dataset
+local function settle_folders(cases, data)
+  local doubts = cases.doubts
+  local names = doubts.class_folders
+  if not names then
+    if data.folders and data.image_folder and (data.clinical or not doubts.why_unlabelled) then
+      check.fail("%s has no folders of classes or sites, so folders= has no effect; remove it",
+        cases.source)
+    end
+  elseif data.folders == "sites" then
+    cases.sites, cases.classes = lists.join(names), nil
+    doubts.why_unlabelled = "its folders are sites. Name the table of classes, as in clinical=FILE"
+  elseif data.folders == "classes" or data.classes and not (data.clinical or cases.classes) then
+    cases.classes = lists.join(names)
+  elseif not cases.classes then
+    local as_classes, as_sites = "folders=classes", "folders=sites"
+    if cases.columns then
+      as_classes, as_sites = "class=class_or_site", "site=class_or_site"
+    end
+    doubts.why_unlabelled = ("its folders %s may be hospitals, and not classes. If they are the "
+      .. "classes, say %s. If not, name the table that has those, as in clinical=FILE class=NAME "
+      .. "%s"):format(files.printable(lists.excerpt(lists.distinct(names), SHOWN, ", ")),
+      as_classes, as_sites)
+    if not data.clinical then
+      table.insert(cases.notes, ("The folders of %s give no classes without %s, as they may be "
+        .. "hospitals."):format(cases.name, as_classes))
+    end
+  end
 end
 
+---@param found foschia.Index
 ---@param from foschia.Dataset
----@param sheet foschia.Columns
 ---@param how foschia.Reading
 ---@return foschia.Cases
-function index.open(from, sheet, how)
-  local count, role, sequences = sheet.sheet:rows(), sheet.role, reading.filed_sequences(how)
+function index.open(found, from, how)
+  local columns = found.columns
   ---@type foschia.Cases
   local cases = {
     name = from.name,
-    source = sheet.path,
-    count = count,
-    columns = sheet,
-    notes = {},
-    ids = sheet:texts(role.id, true) or native.row_numbers(count),
-    classes = sheet:texts(role.class),
-    patients = sheet:texts(role.patient),
-    folds = sheet:texts(role.fold),
-    sites = sheet:texts(role.site),
-    slices = sheet:texts(role.slice),
+    source = found.source,
+    count = #columns.id,
+    reading = how,
+    notes = found.notes,
+    doubts = found.doubts,
+    places = found.places,
+    columns = found.sheet,
+    ids = columns.id --[[@as string[] ]],
+    classes = columns.class,
+    patients = columns.patient,
+    folds = columns.fold,
+    sites = columns.site,
+    slices = columns.slice,
+    parts = columns.part,
+    kin = kin_of(columns.fold_group),
   }
-  if sheet.is_of_pyradiomics then
-    -- Its rows may be several regions of one image.
-    local images = sheet:texts(role.image)
-    local first = lists.positions(images or {})
-    cases.kin = images and lists.map(images, function(image, row)
-      return image ~= "" and first[image] or row
-    end)
-  elseif lists_sequences(from, sheet, sequences) then
-    add_sequences(cases, sheet, sequences)
-  else
-    cases.images = paths(sheet, role.image or how.image and sheet:find(how.image))
-    cases.faults = cases.images and lists.map(cases.images, function(path)
-      return path == "" and "the image is empty" or ""
-    end)
-  end
-  if cases.images then
-    cases.masks = paths(sheet, role.mask or how.mask and sheet:find(how.mask))
-  end
-  if cases.masks then
-    batch.read(cases, how)
-  end
-  if how.layout and cases.images then
-    local images = lists.join({ cases.images[1] }, (cases.more_images or {})[1])
-    local edition = brats.edition(images)
-    if edition then
-      brats.complete(how, edition, cases.images, true)
-    end
-  end
+  add_images(cases, columns, reading.filed_sequences(how))
+  cases.doubts.class_folders = columns.class_or_site
+  settle_folders(cases, from)
   return cases
 end
 

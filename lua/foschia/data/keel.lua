@@ -3,7 +3,7 @@
 local check = require "foschia.base.check"
 local columns = require "foschia.data.columns"
 local files = require "foschia.base.files"
-local index = require "foschia.data.index"
+local index_reader = require "foschia.data.index_reader"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
@@ -110,8 +110,8 @@ end
 ---@param from foschia.Dataset
 ---@param how foschia.Reading
 ---@param is_one_of_two boolean?
----@return foschia.Cases
-function keel.open(from, how, is_one_of_two)
+---@return foschia.Index
+function keel.index(from, how, is_one_of_two)
   local partitions, paths, folds = from.partitions or {}, {}, {}
   for position, partition in ipairs(partitions) do
     paths[position] = partition.tst or check.fail("%s has no test file beside it", partition.tra)
@@ -128,16 +128,16 @@ function keel.open(from, how, is_one_of_two)
     check_training(partitions, sheets)
   end
   local sheet = columns.of(native.stack_sheets(sheets), from, is_one_of_two)
-  local cases = index.open(from, sheet, how)
-  cases.folds, cases.places, cases.parts_of_sheet = {}, {}, paths
+  local found = index_reader.of(sheet, from, how)
+  found.columns.fold, found.places, sheet.files = {}, {}, paths
   for position, part in ipairs(sheets) do
     for row = 1, part:rows() do
-      table.insert(cases.folds, folds[position])
-      table.insert(cases.places, ("%s, line %d"):format(paths[position]:match "[^/]*$",
+      table.insert(found.columns.fold, folds[position])
+      table.insert(found.places, ("%s, line %d"):format(paths[position]:match "[^/]*$",
         part:line(row)))
     end
   end
-  return cases
+  return found
 end
 
 return keel

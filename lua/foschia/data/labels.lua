@@ -41,8 +41,9 @@ local function require_classes(cases)
       require_classes(source)
     end
   end
-  if cases.why_unlabelled then
-    check.fail("%s: %s", cases.source, cases.why_unlabelled)
+  local why = not cases.classes and cases.doubts.why_unlabelled
+  if why then
+    check.fail("%s: %s", cases.source, why)
   elseif not cases.classes and not cases.columns then
     check.fail("%s: one image is not enough to learn from. Name a folder of class folders, or an "
       .. "index", cases.source)
@@ -60,9 +61,9 @@ end
 function labels.among(cases, classes)
   local position = lists.positions(lists.map(classes, spelling.key))
   -- Folders that are named as the model's classes are those.
-  local folder = not cases.classes and cases.class_folders and cases.class_folders[1]
-  if folder and position[spelling.key(folder)] then
-    cases.classes, cases.why_unlabelled = cases.class_folders, nil
+  local folders = not cases.classes and cases.doubts.class_folders
+  if folders and position[spelling.key(folders[1])] then
+    cases.classes = folders
   end
   require_classes(cases)
   local numbers, names = labels.number(cases, cases.classes, "class")

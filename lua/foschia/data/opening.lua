@@ -1,23 +1,20 @@
 -- Opens a data set into cases, whichever kind it is.
+local batch = require "foschia.data.batch"
 local check = require "foschia.base.check"
-local cheng = require "foschia.data.layouts.cheng"
 local class_names = require "foschia.data.class_names"
 local clinical = require "foschia.data.clinical"
 local columns = require "foschia.data.columns"
-local derived = require "foschia.data.derived"
 local failures = require "foschia.data.failures"
 local files = require "foschia.base.files"
-local folders = require "foschia.data.layouts.folders"
 local fusion = require "foschia.data.fusion"
 local index = require "foschia.data.index"
+local index_reader = require "foschia.data.index_reader"
 local keel = require "foschia.data.keel"
-local listing = require "foschia.data.layouts.listing"
+local layouts = require "foschia.data.layouts.layouts"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local options = require "foschia.data.options"
-local patient_folders = require "foschia.data.layouts.patient_folders"
 local patient_names = require "foschia.data.patient_names"
-local patterns = require "foschia.data.layouts.patterns"
 local reading = require "foschia.data.reading"
 local releases = require "foschia.data.releases"
 local tables = require "foschia.data.tables"
@@ -55,17 +52,12 @@ local opening = {}
 ---@field derived_from table? how a recipe made this table
 ---@field notes string[] what was left out or changed, which the user must be told
 ---@field places string[]? what messages call each case, where that is not its line or its image
----@field why_unlabelled string? why folders give no classes
----@field class_folders string[]? the folders that may be classes, or else sites or patients
----@field may_be_groups boolean? its patients are few folders, which may each hold several
----@field patient_namings string[][]? other names that the patients may have in a clinical table
----@field namings string[][]? the names of the cases' folders and files, which it may use instead
+---@field doubts foschia.Doubts
 ---@field sources foschia.Cases[]? of a fusion
 ---@field origins { source: integer, row: integer }[]? of each row of a fusion
 ---@field cohort foschia.Spec?
 ---@field columns foschia.Columns?
 ---@field sheet_rows integer[]? each case's row in `columns`, once some were left out
----@field parts_of_sheet string[]? the files of `columns`, if it is of several
 ---@field clinical foschia.Columns?
 ---@field clinical_rows integer[]? each case's row in it, or 0
 ---@field named foschia.Table? the columns that are named as features, once they are read
@@ -76,55 +68,32 @@ local opening = {}
 ---@field is_by_case boolean? nothing depends on which cases are of one patient
 ---@field is_scored boolean? by a fitted model, which must own up to the rows that it cannot answer
 
----@param from foschia.Dataset
----@param how foschia.Reading
----@param is_fitted boolean
----@return foschia.Cases
-local function open_images(from, how, is_fitted)
-  local found = listing.of(from.image_folder or releases.locate(from.release))
-  if found.problem or #found.images == 0 then
-    check.fail("%s", found.problem or found.folder .. " holds no images")
-  elseif 2 * #lists.filter(found.images, cheng.is_slice) > #found.images
-    and not listing.volumes(found)[1] then
-    return cheng.open(found, from.name)
-  elseif patient_folders.suit(found, from, how) then
-    return patient_folders.open(found, from, how, is_fitted)
-  end
-  return folders.open(found, from.name)
-end
-
 ---A synthetic cohort, or a single case.
 ---@param from foschia.Dataset
 ---@param how foschia.Reading
----@return foschia.Cases
-local function open_bare(from, how)
-  ---@type foschia.Cases
-  local cases = { name = from.name, source = from.name, count = 1, ids = { "1" }, notes = {} }
+---@return foschia.Index
+local function bare_index(from, how)
   local filed = reading.filed_sequences(how)
   if filed[2] or filed[1] and from.cohort then
     check.fail("%s has one image for a case, and the sequences %s are needed. Name a patient's "
       .. "folder, or an index with a column for each", from.image_file or from.name,
       table.concat(lists.map(filed, function(sequence) return sequence.name end), ", "))
-  elseif from.cohort then
-    local classes, patients = native.cohort_cases(from.cohort)
-    cases.cohort, cases.count, cases.ids = from.cohort, #classes, native.row_numbers(#classes)
-    cases.classes, cases.dimensions = classes, 2
-    cases.patients = lists.map(patients, function(number) return ("P%03d"):format(number) end)
-  else
-    local image = from.image_file --[[@as string]]
-    local mask = from.mask_file or cheng.is_slice(image) and image
-    cases.source, cases.images, cases.masks = image, { image }, mask and { mask } or nil
-    cases.namings = { { patterns.stem(image) }, { patterns.file_name(image) },
-      { patterns.file_name(files.folder_of(files.absolute(image))) } }
+  elseif not from.cohort then
+    return layouts.of_one_case(from.image_file --[[@as string]], from.mask_file, filed[1])
   end
-  return cases
+  local classes, patients = native.cohort_cases(from.cohort)
+  return { source = from.name, notes = {}, doubts = {}, columns = {
+    id = native.row_numbers(#classes), class = classes,
+    patient = lists.map(patients, function(number) return ("P%03d"):format(number) end) } }
 end
 
 ---@param from foschia.Dataset
----@param purpose foschia.Purpose
+---@param fitted table? a model's reading
 ---@param is_joined boolean a column that an option names may be in a clinical table instead
----@return foschia.Cases
-local function open_source(from, purpose, is_joined)
+---@return foschia.Index
+---@return foschia.Dataset from with the options that its index states
+---@return foschia.Reading
+local function index_of(from, fitted, is_joined)
   if from.folder then
     local members = tables.members(from)
     if members[2] or not members[1].partitions then
@@ -133,15 +102,34 @@ local function open_source(from, purpose, is_joined)
     end
     from = members[1]
   end
-  local how = reading.resolve(from, purpose.reading)
-  local cases = from.partitions and keel.open(from, how, is_joined)
-    or from.derived and derived.open(from, how)
-    or from.path and index.open(from, columns.read(from, is_joined), how)
-    or (from.image_folder or from.release) and open_images(from, how, purpose.reading ~= nil)
-    or open_bare(from, how)
-  cases.reading = how
-  folders.settle(cases, from)
-  return cases
+  if (from.path or from.held) and not from.partitions then
+    return index_reader.read(from, fitted, is_joined)
+  end
+  local how = reading.resolve(from, fitted)
+  local folder = from.image_folder or from.release and releases.locate(from.release)
+  if folder then
+    return layouts.guess(folder, from, how, fitted ~= nil), from, how
+  elseif from.partitions then
+    return keel.index(from, how, is_joined), from, how
+  end
+  return bare_index(from, how), from, how
+end
+
+---@param from foschia.Dataset
+---@param purpose foschia.Purpose
+---@param is_joined boolean
+---@return foschia.Cases
+---@return foschia.Dataset from with the options that its index states
+local function open_source(from, purpose, is_joined)
+  local found, completed, how = index_of(from, purpose.reading, is_joined)
+  local cases = index.open(found, completed, how)
+  if from.cohort then
+    cases.cohort, cases.dimensions = from.cohort, 2
+  elseif cases.columns and cases.masks then
+    batch.read(cases, how)
+  end
+  cases.derived_from = from.held and from.held.origin
+  return cases, completed
 end
 
 ---A column that an option names must be in one sheet or another.
@@ -186,6 +174,7 @@ end
 ---@param purpose foschia.Purpose
 ---@param is_joined boolean
 ---@return foschia.Cases
+---@return foschia.Dataset from with the options that its index states
 local function open(from, purpose, is_joined)
   is_joined = is_joined or from.clinical ~= nil
   local cases
@@ -196,7 +185,7 @@ local function open(from, purpose, is_joined)
         or check.fail("%s lists no image files, so it cannot be fused", own.source)
     end))
   else
-    cases = open_source(from, purpose, is_joined)
+    cases, from = open_source(from, purpose, is_joined)
   end
   if from.clinical then
     join_clinical(cases, from, purpose)
@@ -219,7 +208,7 @@ local function open(from, purpose, is_joined)
   cases.label = how.label or how.regions and how.regions[1].labels
   how.colour = from.colour or cases.colour or how.colour
   cases.colour = how.colour
-  return cases
+  return cases, from
 end
 
 ---A fusion still has its duplicates; a study merges them.
@@ -227,7 +216,8 @@ end
 ---@param purpose foschia.Purpose?
 ---@return foschia.Cases
 function opening.open(from, purpose)
-  local cases = open(from, purpose or {}, false)
+  local cases
+  cases, from = open(from, purpose or {}, false)
   for _, option in ipairs(not (cases.images or cases.cohort) and options.of_pixels or {}) do
     if from[option] then
       check.fail("%s is a feature table, so %s= has no effect; remove it%s", cases.source, option,

@@ -1,6 +1,7 @@
 -- The options of a data set.
 local check = require "foschia.base.check"
 local class_names = require "foschia.data.class_names"
+local lists = require "foschia.base.lists"
 local reading = require "foschia.data.reading"
 
 local options = {}
@@ -38,5 +39,35 @@ options.of_columns = { "id", "patient", "fold", "site", "class", "ignore", "keep
   "categorical", "columns", "missing" }
 options.of_files = { "image", "mask" }
 options.of_pixels = { "channel", "label", "sequences", "regions" }
+
+---Those that an index of images may state, each in a column whose name starts with the prefix.
+options.of_an_index = { "channel", "label", "sequences", "regions", "colour", "columns",
+  "categorical", "keep_columns", "missing", "site" }
+options.PREFIX = "option:"
+
+---@param text string "old:new,old:new"
+---@return table<string, string> map not a valid one if the text is not of that form
+local function parse_classes(text)
+  local map = {}
+  for _, item in ipairs(lists.parse(text)) do
+    local old, new = item:match "^(.-)%s*:%s*([^:]*)$"
+    map[old or item] = new or ""
+  end
+  return map
+end
+
+---@param name string
+---@param text string the option as one line of text
+---@return any value which its validator may yet refuse
+function options.parse(name, text)
+  if options.validators[name] == check.names or name == "sequences" then
+    return lists.parse(text)
+  elseif name == "classes" then
+    return parse_classes(text)
+  elseif name == "channel" then
+    return math.tointeger(tonumber(text)) or text
+  end
+  return text
+end
 
 return options

@@ -21,7 +21,8 @@ function places.of(cases, row)
   if not sheet then
     return cases.images and files.printable(cases.images[row]) or "case " .. cases.ids[row]
   end
-  return ("line %d%s"):format(sheet.sheet:line(cases.sheet_rows and cases.sheet_rows[row] or row),
+  return ("%s %d%s"):format(sheet.is_in_memory and "row" or "line",
+    sheet.sheet:line(cases.sheet_rows and cases.sheet_rows[row] or row),
     sheet.role.id and (" (id %s)"):format(cases.ids[row]) or "")
 end
 

@@ -213,6 +213,24 @@ function reading.summary(how)
     how.is_assumed or false }
 end
 
+---The options that give a reading its channels, labels and colour, each as one line of text.
+---@param how foschia.Reading
+---@return table<string, string?>
+function reading.spelt(how)
+  local spelt = { colour = how.colour, label = how.label and table.concat(how.label, "+") }
+  if not how.sequences then
+    spelt.channel = how.channel and tostring(how.channel)
+  elseif math.type(how.sequences[1].from) then
+    spelt.sequences = table.concat(lists.map(how.sequences, function(sequence)
+      return sequence.name .. ":" .. sequence.from
+    end), ",")
+  end
+  spelt.regions = how.regions and table.concat(lists.map(how.regions, function(region)
+    return region.name .. ":" .. table.concat(region.labels, "+")
+  end), ",")
+  return spelt
+end
+
 ---The sequences that are files of their own, as against channels of the case's one image.
 ---@param how foschia.Reading
 ---@return foschia.Sequence[]

@@ -53,8 +53,9 @@ function roles.recall(data, named)
   copy.sources = data.sources
     and lists.map(data.sources, function(source) return roles.recall(source, named) end)
   local is_ignored = lists.positions(lists.map(data.ignore or {}, string.lower))
-  for _, path in ipairs(open[1] and lists.join({ data.path }, { data.clinical }) or {}) do
-    local sheet = columns.read({ kind = "dataset", name = data.name, path = path }, true)
+  local sources = { { path = data.path }, { held = data.held }, { path = data.clinical } }
+  for _, source in ipairs(open[1] and lists.filter(sources, next) or {}) do
+    local sheet = columns.read(source, true)
     for _, role in ipairs(open) do
       if sheet:find(named[role]) and not is_ignored[named[role]:lower()] then
         copy[role] = named[role]

@@ -3,7 +3,6 @@
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
-local native = require "foschia.native"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
 local tabular = require "foschia.data.tabular"
@@ -77,7 +76,7 @@ end
 ---@param cases foschia.Cases of a feature table
 function usable.keep_measured(cases)
   local sheet, named = cases.columns --[[@as foschia.Columns]], tabular.named(cases)
-  local is_empty = native.empty_rows(sheet.sheet, tabular.are_named(cases) and {} or sheet.others)
+  local is_empty = sheet.sheet:empty_rows(tabular.are_named(cases) and {} or sheet.others)
   local empty = lists.filter(next(is_empty) and lists.range(cases.count) or {}, function(row)
     return is_empty[cases.sheet_rows and cases.sheet_rows[row] or row]
   end)

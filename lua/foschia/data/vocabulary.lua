@@ -60,13 +60,30 @@ local function mentions(name, known)
     or lists.filter(known.roots, function(root) return letters:find(root, 1, true) end)[1]) ~= nil
 end
 
+---ICD-O's topography: "C71.1", or one of the nervous system's without its point. A hospital may
+---well be "C01".
+---@param name string
+---@return boolean
+local function is_topography(name)
+  return (name:find "^[Cc]%d%d[.,]%d%f[%D]" or name:find "^[Cc]7[0125]%d?%f[%W]") ~= nil
+end
+
+---@param name string
+---@return string? lobe "f" for "FL", "LFL" or "right FL", and likewise "t", "p" and "o"
+local function lobe_of(name)
+  return name:lower():match "%f[%w][lr]?([ftpo])l%f[%W]"
+end
+
 ---Whether most values of a column name a part of the body, and none a hospital.
 ---@param cells string[]
 ---@return boolean
 function vocabulary.are_in_the_body(cells)
   local names = lists.filter(lists.distinct(cells), function(name) return name ~= "" end)
+  -- Without a second lobe, "FL" may be Florida.
+  local has_lobes = lists.distinct(lists.map(lists.filter(names, lobe_of), lobe_of))[2]
   return 2 * #lists.filter(names, function(name)
-    return mentions(name, BODY) and not mentions(name, PLACES)
+    return (mentions(name, BODY) or is_topography(name) or has_lobes and lobe_of(name))
+      and not mentions(name, PLACES)
   end) >= math.max(#names, 1)
 end
 

@@ -1,7 +1,6 @@
 -- Working memory: what is known of each patient, from the slice that shows most of the lesion.
 local check = require "foschia.base.check"
 local copies = require "foschia.data.copies"
-local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
@@ -11,6 +10,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
 local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
 local spelling = require "foschia.data.spelling"
 
 local memory = {}
@@ -60,27 +60,22 @@ end
 
 ---@param cases foschia.Cases
 ---@param features foschia.Table
----@param largest integer the column that picks each patient's slice
 ---@param groups integer[][] each patient's rows
----@return string text
----@return string[] places
-local function table_of(cases, features, largest, groups)
-  local names, is_clinical = features:names(), lists.positions(dataset.clinical_features(cases))
-  local roles = lists.filter({ { "id", cases.ids }, { "patient", cases.patients },
-    { "fold", cases.folds }, { "site", cases.sites }, { "class", cases.classes } },
-    function(role) return role[2] end)
-  local places = {}
-  local rows = lists.map(groups, function(own)
-    local row = largest_of(cases, own, function(at) return features:value(at, largest) end)
-    places[#places + 1] = "patient " .. cases.patients[row]
-    return lists.join(lists.map(roles, function(role) return role[2][row] end),
-      lists.map(names, function(name, column)
-        return is_clinical[name] and shared_fact(features, own, column)
-          or memory.fact(features, row, column)
-      end))
-  end)
-  local header = lists.join(lists.map(roles, function(role) return role[1] end), names)
-  return csv_file.text(header, rows), places
+---@param chosen integer[] the row that stands for each
+---@return foschia.Column[]
+local function columns_of(cases, features, groups, chosen)
+  local columns, is_clinical = {}, lists.positions(dataset.clinical_features(cases))
+  for _, role in ipairs { { "id", cases.ids }, { "patient", cases.patients },
+    { "fold", cases.folds }, { "site", cases.sites }, { "class", cases.classes } } do
+    columns[#columns + 1] = role[2] and { name = role[1], values = lists.pick(role[2], chosen) }
+  end
+  for column, name in ipairs(features:names()) do
+    columns[#columns + 1] = { name = name, values = lists.map(chosen, function(row, patient)
+      return is_clinical[name] and shared_fact(features, groups[patient], column)
+        or memory.fact(features, row, column)
+    end) }
+  end
+  return columns
 end
 
 ---@param options foschia.MemoryOptions
@@ -125,25 +120,29 @@ function memory.new(options)
   local patient = labels.number(cases, cases.patients, "patient")
   local rows_of = patients.gather(patient)
   local joined, of_copies = copies.join(cases, patient, extracted.perceptual_hashes)
-  local text, places = table_of(cases, extracted.features, column, rows_of)
-  return {
-    kind = "dataset",
+  local features = extracted.features --[[@as foschia.Table]]
+  local chosen = lists.map(rows_of, function(own)
+    return largest_of(cases, own, function(row) return features:value(row, column) end)
+  end)
+  local made = dataset.new(lists.join(columns_of(cases, features, rows_of, chosen),
+    of_copies and { { name = "fold_group", values = lists.pick(joined, chosen) } }), {
     name = cases.name,
     keep_columns = names,
     categorical = lists.filter(names, function(name)
-      return extracted.features:categories(column_of[name])
+      return features:categories(column_of[name])
     end),
-    derived = {
-      title = "the working memory of " .. files.printable(cases.source),
-      text = text,
-      places = places,
-      notes = lists.join(cases.notes, { note_of(options), of_copies }),
-      groups = of_copies and lists.map(rows_of, function(own) return joined[own[1]] end),
-      origin = { rows = cases.count, reading = dataset.reading(cases), colour = cases.colour,
-        stages = options.stages, largest = options.largest },
-      sheets = dataset.sheet_paths(cases),
-    },
-  }
+  })
+  made.held = plain.merged(made.held, {
+    title = "the working memory of " .. files.printable(cases.source),
+    places = lists.map(chosen, function(row) return "patient " .. cases.patients[row] end),
+    why_unlabelled = "its patients have no class. Add a column 'class' to their index, or name "
+      .. "the one that holds it with class=NAME",
+    notes = lists.join(cases.notes, { note_of(options), of_copies }),
+    origin = { rows = cases.count, reading = dataset.reading(cases), colour = cases.colour,
+      stages = options.stages, largest = options.largest },
+    files = dataset.sheet_paths(cases),
+  })
+  return made
 end
 
 return memory

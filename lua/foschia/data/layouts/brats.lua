@@ -4,6 +4,7 @@ local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local numbering = require "foschia.data.numbering"
 local patterns = require "foschia.data.layouts.patterns"
+local reading = require "foschia.data.reading"
 
 local brats = {}
 
@@ -40,17 +41,37 @@ function brats.edition(images)
   end)[1]
 end
 
----Fills in what the options leave open.
+---@param path string
+---@return boolean
+local function is_paediatric(path)
+  return path:lower():find "brats%-ped" ~= nil
+end
+
+---@param spelt string? an index's regions
+---@param image string one of its files
+---@return foschia.Edition? edition whose own regions those are
+function brats.edition_with(spelt, image)
+  if is_paediatric(image) or not image:lower():find "brats[^/]*$" then
+    return nil
+  end
+  return lists.filter(EDITIONS, function(edition)
+    return reading.spelt { regions = edition.regions }.regions == spelt
+  end)[1]
+end
+
+---@return foschia.Sequence[]
+function brats.sequences()
+  return lists.map(SEQUENCES, function(name) return { name = name, from = name } end)
+end
+
+---Gives a reading the edition's regions, unless the user or a model has chosen others.
 ---@param how foschia.Reading
 ---@param edition foschia.Edition
 ---@param images string[]
 ---@param is_fitted boolean a model has decided what is measured
-function brats.complete(how, edition, images, is_fitted)
-  if not (is_fitted or how.sequences or how.image) then
-    how.sequences = lists.map(SEQUENCES, function(name) return { name = name, from = name } end)
-  end
+function brats.name_regions(how, edition, images, is_fitted)
   if how.layout or not (is_fitted or how.regions or how.label) then
-    if lists.filter(images, function(path) return path:lower():find "brats%-ped" end)[1] then
+    if lists.filter(images, is_paediatric)[1] then
       check.fail "the paediatric sets of BraTS number their labels in more than one way. Name the \z
         regions, as in regions=whole:1+2+3+4"
     end

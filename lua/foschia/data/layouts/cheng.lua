@@ -35,8 +35,8 @@ end
 
 ---@param found foschia.Listing
 ---@param name string
----@return foschia.Cases
-function cheng.open(found, name)
+---@return foschia.Index
+function cheng.index(found, name)
   local slices = {}
   for _, path in ipairs(found.images) do
     -- The release's own folds, in cvind.mat, put some patients on both sides.
@@ -48,19 +48,21 @@ function cheng.open(found, name)
   local order = lists.range(#slices)
   table.sort(order, function(a, b) return lists.natural_order(ids[a], ids[b]) end)
   local images = lists.map(order, function(at) return listing.path(found, slices[at]) end)
-  ---@type foschia.Cases
-  local cases = { name = name, source = found.folder, count = #images, images = images,
-    masks = images, ids = lists.map(lists.pick(ids, order), files.printable), classes = {},
-    patients = {}, faults = {}, notes = listing.notes(found, name) }
+  local columns = { id = lists.map(lists.pick(ids, order), files.printable), image = images,
+    mask = images, class = {}, patient = {}, fault = {} }
   local advance = progress.start("Reading classes and patients", #images)
   for row, path in ipairs(images) do
     local is_read, class, patient = pcall(describe, path)
-    cases.classes[row], cases.patients[row] = is_read and class or "", patient or ""
-    cases.faults[row] = is_read and "" or class:sub(1, #path + 2) == path .. ": "
-      and class:sub(#path + 3) or class
+    local fault = ""
+    if not is_read then
+      local is_placed = class:sub(1, #path + 2) == path .. ": "
+      class, patient, fault = "", "", is_placed and class:sub(#path + 3) or class
+    end
+    columns.class[row], columns.patient[row], columns.fault[row] = class, patient, fault
     advance(row)
   end
-  return cases
+  return { source = found.folder, columns = columns, notes = listing.notes(found, name),
+    doubts = {} }
 end
 
 return cheng

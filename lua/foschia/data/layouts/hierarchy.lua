@@ -144,12 +144,13 @@ function hierarchy.starts_with_patients(images)
   end)
 end
 
----Gives the cases their parts, classes and patients, and the names that a table may use for them.
----@param cases foschia.Cases
+---Gives an index its parts, classes and patients.
+---@param found foschia.Index
 ---@param by_folder boolean each has a folder of its own; otherwise its id ends with a file's name
 ---@param are_volumes boolean
-function hierarchy.name(cases, by_folder, are_volumes)
-  local whole = folders.chains(lists.map(cases.ids, function(id) return id .. "/" end))
+function hierarchy.name(found, by_folder, are_volumes)
+  local columns = found.columns
+  local whole = folders.chains(lists.map(columns.id, function(id) return id .. "/" end))
   local chains = without_asides(whole)
   local levels = patient_levels(chains, by_folder)
   local names = lists.map(chains, function(chain, row) return chain[levels[row]] end)
@@ -159,20 +160,15 @@ function hierarchy.name(cases, by_folder, are_volumes)
   local are_known = by_folder or has_visits and are_volumes or most(names, function(name, row)
     return name ~= whole[row][#whole[row]] or brats.patient(name)
   end)
-  cases.parts = parts_of(whole)
-  folders.offer(cases, classes, true)
-  cases.patients = are_known and patients or nil
-  cases.kin = has_visits and not are_known and lists.pick(lists.positions(patients), patients)
-    or nil
-  cases.may_be_groups = by_folder and #lists.distinct(names) <= MOST_CLASSES
-    and not most(names, is_numbered)
-  cases.patient_namings = { lists.map(patients, brats.in_tables) }
-  cases.namings = { names }
-  for _, chain in ipairs(whole) do
-    for level = #cases.namings, #chain do
-      cases.namings[level + 1] = lists.map(whole, function(own) return own[level] or own[#own] end)
-    end
+  columns.part = parts_of(whole)
+  folders.offer(columns, classes, true)
+  if are_known then
+    columns.patient = patients
+  elseif has_visits then
+    columns.fold_group = patients
   end
+  found.doubts.may_be_groups = by_folder and #lists.distinct(names) <= MOST_CLASSES
+    and not most(names, is_numbered)
 end
 
 return hierarchy

@@ -98,7 +98,8 @@ local function walk(found, below, depth)
     elseif files.mode(folder .. name) == "directory" then
       walk(found, below .. name .. "/", depth + 1)
     elseif not listing.is_image(folder .. name) or is_voxels_of_pair(folder .. name) then
-      table.insert(found.strays, below .. name)
+      -- The index that is being made of a folder is not left out of it.
+      found.strays[#found.strays + 1] = below .. name ~= "index.csv" and below .. name or nil
     else
       table.insert(is_dicom(folder .. name) and slices or found.images, below .. name)
     end

@@ -5,6 +5,7 @@ local brats = require "foschia.data.layouts.brats"
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local hierarchy = require "foschia.data.layouts.hierarchy"
+local index = require "foschia.data.index"
 local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
 local patterns = require "foschia.data.layouts.patterns"
@@ -39,20 +40,20 @@ end
 
 ---One of a case's files.
 ---@class foschia.Slot
----@field what string
+---@field column string of the index: "image", "mask" or a sequence's
 ---@field matches (foschia.Clues|{ path: string })[]
 
----@param what string
+---@param column string
 ---@param matcher foschia.Matcher
 ---@param paths string[]
 ---@return foschia.Slot
-local function slot_of(what, matcher, paths)
+local function slot_of(column, matcher, paths)
   local matches = {}
   for _, path in ipairs(paths) do
     local clues = matcher(path)
     matches[#matches + 1] = clues and { folder = clues.folder, rest = clues.rest, path = path }
   end
-  return { what = what, matches = matches }
+  return { column = column, matches = matches }
 end
 
 ---@param slot foschia.Slot
@@ -104,14 +105,14 @@ local function guess_sequences_by_folder(images, mask)
 end
 
 ---A pattern that comes from a model may not fit these files; the usual names may.
----@param what string
+---@param column string
 ---@param pattern string?
 ---@param usual foschia.Matcher?
 ---@param paths string[]
 ---@return foschia.Slot
-local function slot_by(what, pattern, usual, paths)
-  local slot = slot_of(what, patterns.matcher(pattern or ""), pattern and paths or {})
-  return usual and not slot.matches[1] and slot_of(what, usual, paths) or slot
+local function slot_by(column, pattern, usual, paths)
+  local slot = slot_of(column, patterns.matcher(pattern or ""), pattern and paths or {})
+  return usual and not slot.matches[1] and slot_of(column, usual, paths) or slot
 end
 
 ---@param found foschia.Listing
@@ -119,13 +120,13 @@ end
 ---@param how foschia.Reading
 ---@return foschia.Slot
 local function mask_slot(found, data, how)
-  local slot = slot_by("the mask", how.mask, not data.mask and function(path)
+  local slot = slot_by("mask", how.mask, not data.mask and function(path)
     return not patterns.outlines_the_brain(path) and patterns.any_mask(path) or nil
   end or nil, found.images)
   if slot.matches[1] or data.mask then
     return slot
   end
-  local second = slot_of(slot.what, patterns.any_lesion, listing.volumes(found))
+  local second = slot_of(slot.column, patterns.any_lesion, listing.volumes(found))
   return 2 * #second.matches <= #found.images and second or slot
 end
 
@@ -155,11 +156,11 @@ local function slots_of(found, data, how, edition, is_fitted)
   end
   local slots = lists.map(reading.filed_sequences(how), function(sequence)
     local from, name = tostring(sequence.from), sequence.name
-    return slot_by("the sequence " .. name, brats.ending(edition, from),
+    return slot_by(index.SEQUENCE .. name, brats.ending(edition, from),
       not data.sequences and patterns.matcher(brats.ending(edition, name)) or nil, images)
   end)
   slots[1] = slots[1]
-    or slot_by("the image", how.image, not data.image and patterns.any_image or nil, images)
+    or slot_by("image", how.image, not data.image and patterns.any_image or nil, images)
   return slots, mask
 end
 
@@ -218,8 +219,8 @@ end
 ---@return string? fault
 local function fault_of(slot, paths, is_needed)
   return #paths > 1 and ("%s could be any of %s; choose with a pattern in image=, mask= or "
-      .. "sequences="):format(slot.what, listing.some(paths))
-    or is_needed and #paths == 0 and "there is no file for " .. slot.what or nil
+      .. "sequences="):format(index.spoken(slot.column), listing.some(paths))
+    or is_needed and #paths == 0 and "there is no file for " .. index.spoken(slot.column) or nil
 end
 
 ---Whether each folder is a case. One with a single image and several masks is, so that the fault
@@ -236,10 +237,11 @@ local function is_by_folder(image, mask)
 end
 
 ---A case with a T2 alone must not pass among cases with a T1 alone.
----@param cases foschia.Cases with one image each
-local function fault_other_sequences(cases)
+---@param images string[] one for each case
+---@param faults string[] gains theirs
+local function fault_other_sequences(images, faults)
   local count, usual = {}, nil
-  local kinds = lists.map(cases.images, function(path)
+  local kinds = lists.map(images, function(path)
     local _, kind = patterns.sequence_word(path)
     if kind then
       count[kind] = (count[kind] or 0) + 1
@@ -248,67 +250,67 @@ local function fault_other_sequences(cases)
     return kind or ""
   end)
   for row, kind in ipairs(kinds) do
-    if kind ~= "" and kind ~= usual and cases.faults[row] == "" then
-      cases.faults[row] = ("its image is named as %s, and most as %s; choose with image= or "
+    if kind ~= "" and kind ~= usual and faults[row] == "" then
+      faults[row] = ("its image is named as %s, and most as %s; choose with image= or "
         .. "sequences=, or take either with image=*"):format(kind, usual)
     end
   end
 end
 
----@param cases foschia.Cases
+---@param columns table<string, string[]?>
 ---@param how foschia.Reading
 ---@param data foschia.Dataset
-local function tell_layout(cases, how, data)
-  local said = {}
+---@return string? note
+local function tell_layout(columns, how, data)
+  local said, count = {}, #columns.id
   said[1] = how.sequences and "the sequences "
     .. table.concat(lists.map(how.sequences, function(one) return one.name end), ", ")
   said[#said + 1] = how.regions and "the regions " .. table.concat(lists.map(how.regions,
     function(one) return ("%s (%s)"):format(one.name, table.concat(one.labels, "+")) end), ", ")
-  if cases.classes and not (data.class or data.folders == "sites") then
-    said[#said + 1] = "classes from its folders " .. listing.some(lists.distinct(cases.classes))
+  if columns.class and not (data.class or data.folders == "sites") then
+    said[#said + 1] = "classes from its folders " .. listing.some(lists.distinct(columns.class))
   end
-  local patients = lists.distinct(cases.patients or {})
-  said[#said + 1] = cases.patients and #patients < cases.count
-    and ("%s by their names: %s"):format(lists.counted(#patients, "patient"),
-      listing.some(patients)) or nil
-  cases.notes[#cases.notes + 1] = said[1] and ("%s has %s, with %s."):format(cases.name,
-    lists.counted(cases.count, "case"), table.concat(said, "; "))
+  local patients = lists.distinct(columns.patient or {})
+  if columns.patient and #patients < count then
+    said[#said + 1] = ("%s by their names: %s"):format(lists.counted(#patients, "patient"),
+      listing.some(patients))
+  end
+  return said[1] and ("%s has %s, with %s."):format(data.name, lists.counted(count, "case"),
+    table.concat(said, "; "))
 end
 
 ---@param found foschia.Listing
 ---@param name string
----@param images foschia.Slot[]
----@param mask foschia.Slot
+---@param slots foschia.Slot[] the last is the mask's
 ---@param by_folder boolean
----@return foschia.Cases
-local function cases_of(found, name, images, mask, by_folder)
-  local slots, ids, faults, further = lists.join(images, { mask }), {}, {}, {}
-  local paths = lists.map(bundle(slots, by_folder), function(one, row)
+---@return table<string, string[]?> columns
+local function columns_of(found, name, slots, by_folder)
+  local columns, bundles = { id = {}, fault = {} }, bundle(slots, by_folder)
+  for row, one in ipairs(bundles) do
     local fault
-    local own = lists.map(one.paths, function(choices, position)
-      fault = fault or fault_of(slots[position], choices, slots[position] ~= mask)
-      return choices[1] and listing.path(found, choices[1]) or ""
+    for position, slot in ipairs(slots) do
+      fault = fault or fault_of(slot, one.paths[position], position < #slots)
+    end
+    columns.id[row] = files.printable(one.id ~= "" and one.id or name)
+    columns.fault[row] = fault or ""
+  end
+  for position, slot in ipairs(slots) do
+    columns[slot.column] = slot.matches[1] and lists.map(bundles, function(one)
+      local path = one.paths[position][1]
+      return path and listing.path(found, path) or ""
     end)
-    ids[row], faults[row] = files.printable(one.id ~= "" and one.id or name), fault or ""
-    further[row] = images[2] and { table.unpack(own, 2, #images) }
-    return own
-  end)
-  return { name = name, source = found.folder, count = #ids, ids = ids, places = ids,
-    faults = faults, notes = {}, more_images = further[1] and further,
-    images = lists.map(paths, function(own) return own[1] end),
-    masks = mask.matches[1] and lists.map(paths, function(own) return own[#slots] end) }
+  end
+  return columns
 end
 
----@param cases foschia.Cases
 ---@param found foschia.Listing
 ---@param slots foschia.Slot[]
----@param clinical string?
-local function tell_what_is_left(cases, found, slots, clinical)
-  local sheet = lists.filter(found.strays, function(path) return path:lower():find "%.[ct]sv$" end)
-  cases.why_unlabelled = not cases.classes and "its folders give no classes. Name the table that "
-    .. "does, as in clinical=" .. (sheet[1] and listing.path(found, sheet[1]) or "FILE") or nil
+---@param data foschia.Dataset
+---@return string[] notes
+local function tell_what_is_left(found, slots, data)
+  local clinical = data.clinical and files.absolute(data.clinical)
   found.strays = lists.filter(found.strays, function(path)
-    return not clinical or files.absolute(listing.path(found, path)) ~= files.absolute(clinical)
+    return files.absolute(listing.path(found, path)) ~= clinical
   end)
   local is_used = {}
   for _, slot in ipairs(slots) do
@@ -317,26 +319,29 @@ local function tell_what_is_left(cases, found, slots, clinical)
     end
   end
   local unused = lists.filter(found.images, function(path) return not is_used[path] end)
-  cases.notes = lists.join(listing.notes(found, cases.name), { unused[1]
-    and ("Left out of %s, as no case needs them: %s."):format(cases.name, listing.some(unused)) })
+  return lists.join(listing.notes(found, data.name), { unused[1]
+    and ("Left out of %s, as no case needs them: %s."):format(data.name, listing.some(unused)) })
 end
 
 ---@param found foschia.Listing
 ---@param data foschia.Dataset
 ---@param how foschia.Reading gains what the layout shows
 ---@param is_fitted boolean a model has decided what is measured
----@return foschia.Cases
-function patient_folders.open(found, data, how, is_fitted)
+---@return foschia.Index
+function patient_folders.index(found, data, how, is_fitted)
   local edition = brats.edition(listing.volumes(found))
   if edition then
-    brats.complete(how, edition, found.images, is_fitted)
+    if not (is_fitted or how.sequences or how.image) then
+      how.sequences = brats.sequences()
+    end
+    brats.name_regions(how, edition, found.images, is_fitted)
   end
   local images, mask = slots_of(found, data, how, edition, is_fitted)
   for _, slot in ipairs(lists.join(images, { data.mask and mask })) do
     if not slot.matches[1] then
       check.fail("%s: no file is %s. The images are %s. Give a pattern that fits their names, such "
         .. "as *_t1.nii.gz, or the channels of one file, as in sequences=flair:1,t1:2%s",
-        found.folder, slot.what, listing.some(found.images),
+        found.folder, index.spoken(slot.column), listing.some(found.images),
         how.is_assumed and ". " .. brats.doubt(how) or "")
     end
   end
@@ -344,21 +349,29 @@ function patient_folders.open(found, data, how, is_fitted)
   if by_folder then
     lift_to_masks(images, mask)
   end
-  local cases = cases_of(found, data.name, images, mask, by_folder)
+  local slots = lists.join(images, { mask })
+  local columns = columns_of(found, data.name, slots, by_folder)
+  ---@type foschia.Index
+  local made = { source = found.folder, columns = columns, places = columns.id, notes = {},
+    doubts = {} }
   if not (how.image or reading.filed_sequences(how)[1]) then
-    fault_other_sequences(cases)
+    fault_other_sequences(columns.image or {}, columns.fault or {})
   end
   local are_volumes = 2 * #listing.volumes(found) > #found.images
-  hierarchy.name(cases, by_folder, are_volumes)
-  if cases.patients and not (by_folder or are_volumes) then
-    cases.slices = lists.map(cases.ids, function(id) return id:match "%d+$" or "" end)
+  hierarchy.name(made, by_folder, are_volumes)
+  if columns.patient and not (by_folder or are_volumes) then
+    columns.slice = lists.map(columns.id, function(id) return id:match "%d+$" or "" end)
   end
-  for _, name_of in ipairs { patterns.file_name, patterns.stem } do
-    table.insert(cases.namings, lists.map(cases.images, name_of))
+  if not columns.class then
+    local sheet = lists.filter(found.strays, function(path)
+      return path:lower():find "%.[ct]sv$"
+    end)[1]
+    made.doubts.why_unlabelled = "its folders give no classes. Name the table that does, as in "
+      .. "clinical=" .. (sheet and listing.path(found, sheet) or "FILE")
   end
-  tell_what_is_left(cases, found, lists.join(images, { mask }), data.clinical)
-  tell_layout(cases, how, data)
-  return cases
+  made.notes = lists.join(tell_what_is_left(found, slots, data),
+    { tell_layout(columns, how, data) })
+  return made
 end
 
 return patient_folders
