@@ -71,8 +71,10 @@ local function columns_of(cases, features, groups, chosen)
   end
   for column, name in ipairs(features:names()) do
     columns[#columns + 1] = { name = name, values = lists.map(chosen, function(row, patient)
-      return is_clinical[name] and shared_fact(features, groups[patient], column)
+      local fact = is_clinical[name] and shared_fact(features, groups[patient], column)
         or memory.fact(features, row, column)
+      -- Rounded to the digits of grades.csv, so that the facts shown there are those graded.
+      return math.type(fact) and tonumber(("%.15g"):format(fact)) or fact
     end) }
   end
   return columns

@@ -58,7 +58,7 @@ local function table_of_data(base, data)
     check.refuse("data", "fos.consult: %s lists images; fos.working_memory turns them into facts",
       cases.source)
   end
-  return cases.columns:features_named(inputs_of(base)), cases
+  return dataset.features_named(cases, inputs_of(base)), cases
 end
 
 ---@param run foschia.Run
