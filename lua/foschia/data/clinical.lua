@@ -66,9 +66,9 @@ end
 local function namings_of(cases)
   local sheet, others, short = cases.columns, {}, nil
   local is_guessed = not sheet or sheet.role.fold_group
-  local has_ids = cases.count > 1 or cases.places
+  local has_ids = cases.count > 1 or cases.places ~= nil
   if sheet then
-    has_ids = sheet.role.id or is_guessed and sheet:find "id"
+    has_ids = (sheet.role.id or is_guessed and sheet:find "id") ~= nil
   end
   if cases.images and not cases.sources and (has_ids or cases.patients or not sheet) then
     short = cases.patients and lists.map(cases.patients, brats.in_tables)

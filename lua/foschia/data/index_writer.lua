@@ -88,7 +88,7 @@ local function options_of(cases, data)
   if cases.clinical and lists.positions(cases.classes or {})[""] then
     spelt.missing = "NA"
   end
-  if cases.sites and (is_named.site or vocabulary.are_in_the_body(cases.sites)) then
+  if cases.sites and (is_named["site"] or vocabulary.are_in_the_body(cases.sites)) then
     spelt.site = "hospital"
   end
   return spelt
