@@ -87,9 +87,12 @@ local function split_of(own)
   if not (folds or repeats) then
     return own
   end
-  own = own or {}
-  return split.by_patient { folds = folds and arguments.literal(folds) or own.folds,
-    repeats = repeats and arguments.literal(repeats) or own.repeats }
+  ---@type table<string, any>
+  local wanted = { folds = (own or {}).folds, repeats = (own or {}).repeats }
+  for name, text in pairs { folds = folds, repeats = repeats } do
+    wanted[name] = arguments.literal(text)
+  end
+  return split.by_patient(wanted)
 end
 
 ---The command line says how to read both cohorts, but this one is not split.
