@@ -34,6 +34,8 @@ static const float TINT_SLACK = 0.3F;
 /* As shares of the scan's pixels: all marks; those that are not vivid, as paint is but for its
  * fringe; and those deep within a patch of marks. */
 static const double MOST_MARKED = 0.22, MOST_MUTED = 0.15, MOST_SOLID = 1.0 / 64;
+/* Those deep within a vivid patch, which no blotchy tint explains: more than in an arrow's head. */
+static const double MOST_FILLED = 1.0 / 512;
 /* As fractions of the image's side. The margins may hold a solid frame, a banner or a logo. */
 enum { DEPTHS_IN_A_SIDE = 40, LEAST_DEPTH = 3, MARGINS_IN_A_SIDE = 8 };
 
@@ -81,10 +83,12 @@ static float median_chroma(const uint32_t counts[CHROMAS])
     return total ? (float)at - UINT8_MAX : 0;
 }
 
+enum { UNMARKED, MUTED, VIVID };
+
 typedef struct inspection {
     uint32_t counts[BANDS][BLUE + 1][CHROMAS];
     colour tints[BANDS]; /* relative to green */
-    bool is_mark[];      /* of each pixel */
+    uint8_t marks[];     /* of each pixel */
 } inspection;
 
 static void find_tints(inspection *of, const fos_image *image)
@@ -118,7 +122,7 @@ static bool strays(colour c, colour usual, float slack)
     return tint(rest) > slack + TINT_SLACK * tint(usual);
 }
 
-static size_t count_solid(const bool *is_mark, const size_t size[3])
+static size_t count_solid(const uint8_t *marks, int least, const size_t size[3])
 {
     size_t width = size[0], height = size[1], solid = 0;
     size_t depth = (width < height ? width : height) / DEPTHS_IN_A_SIDE;
@@ -130,7 +134,7 @@ static size_t count_solid(const bool *is_mark, const size_t size[3])
                 bool all = true;
                 for (size_t j = y - depth; all && j <= y + depth; j += depth)
                     for (size_t i = x - depth; i <= x + depth; i += depth)
-                        all &= is_mark[(z * height + j) * width + i];
+                        all &= marks[(z * height + j) * width + i] >= least;
                 solid += all;
             }
     return solid;
@@ -146,21 +150,24 @@ static bool is_grey_scan(inspection *of, const fos_image *image)
         if (brightest(c) < DARKEST_SCAN)
             continue;
         scan++;
-        bool is_muted = !is_vivid(c) && strays(c, of->tints[band_of(c)], slack);
-        of->is_mark[i] = is_muted || is_vivid(c);
-        marked += of->is_mark[i];
-        muted += is_muted;
+        if (is_vivid(c))
+            of->marks[i] = VIVID;
+        else if (strays(c, of->tints[band_of(c)], slack))
+            of->marks[i] = MUTED;
+        marked += of->marks[i] != UNMARKED;
+        muted += of->marks[i] == MUTED;
     }
     return (double)marked < MOST_MARKED * (double)scan &&
            (double)muted < MOST_MUTED * (double)scan &&
-           (double)count_solid(of->is_mark, image->size) <= MOST_SOLID * (double)scan;
+           (double)count_solid(of->marks, MUTED, image->size) <= MOST_SOLID * (double)scan &&
+           (double)count_solid(of->marks, VIVID, image->size) <= MOST_FILLED * (double)scan;
 }
 
 /* Only a picture of 8 bits has been through the programs that tint and annotate. */
 static int judge_colour(const fos_image *image, size_t first, fos_error *error)
 {
     if (image->type == FOS_UINT8) {
-        inspection *of = calloc(1, sizeof *of + fos_image_pixels(image) * sizeof(bool));
+        inspection *of = calloc(1, sizeof *of + fos_image_pixels(image));
         if (!of)
             return fos_fail_memory(error);
         bool is_scan = is_grey_scan(of, image);

@@ -45,6 +45,7 @@ local REFUSED = {
   sequences = function(v, x, y) return grey(x, y, 2), v, grey(x, y, 3) end,
   copies = function(v, x, y) return v, v, (3 * v + grey(x, y, 3)) // 4 end,
   overlay = function(v, x, y) return (x - 32) ^ 2 + (y - 32) ^ 2 < 100 and v + 80 or v, v, v end,
+  filled = marked(function(x, y) return (x - 30) ^ 2 + (y - 30) ^ 2 < 40 end),
 }
 
 local MASK = support.file("mask.png",
