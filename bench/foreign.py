@@ -1,14 +1,17 @@
 """How often a saved model declines its own kind of slice, and gives a class to foreign ones.
 
-Usage: foreign.py FOSCHIA DATA OUT [FOLD [RECIPE ARGUMENT ...]]
+Usage: foreign.py FOSCHIA DATA OUT [FOLD [SLICES [RECIPE ARGUMENT ...]]]
 
-DATA holds cheng/ and lgg/. A model is fitted on all of Cheng's folds but FOLD (5 by default), by
-`foschia fit` or by RECIPE. It then predicts that fold's slices as they are, the same slices
-spoilt in several ways, and FLAIR planes of gliomas. Needs NumPy, SciPy and Pillow.
+DATA holds cheng/ and lgg/. A model is fitted on all of Cheng's folds but FOLD (5 by default), or on
+a random SLICES of them, by `foschia fit` or by RECIPE. It then predicts that fold's slices as they
+are, the same slices spoilt in several ways, and FLAIR planes of gliomas. The tests for unfamiliar
+cases were designed on folds 1 to 4 and on every second FLAIR patient, so those are shown apart.
+Needs NumPy, SciPy and Pillow.
 """
 
 import csv
 import io
+import random
 import subprocess
 import sys
 from collections.abc import Callable
@@ -47,6 +50,21 @@ def cropped(image: np.ndarray, mask: np.ndarray) -> Pair:
     return image[box], mask[box]
 
 
+def inverted_head(image: np.ndarray, mask: np.ndarray) -> Pair:
+    """The air stays black."""
+    head = ndimage.binary_fill_holes(ndimage.binary_closing(image > 25, iterations=4))
+    return (255 - image) * head, mask
+
+
+def flair(image: np.ndarray, mask: np.ndarray) -> Pair:
+    return image[..., 1], mask
+
+
+def enlarged_flair(image: np.ndarray, mask: np.ndarray) -> Pair:
+    """At the size of Cheng's slices, so that the size of its pixels does not give it away."""
+    return ndimage.zoom(image[..., 1], 2), 255 * (ndimage.zoom(mask, 2, order=1) > 127)
+
+
 SPOILT: dict[str, Callable[[np.ndarray, np.ndarray], Pair]] = {
     "unseen patients": lambda image, mask: (image, mask),
     "CT-like": ct_like,
@@ -54,6 +72,7 @@ SPOILT: dict[str, Callable[[np.ndarray, np.ndarray], Pair]] = {
     "scalp removed": lambda image, mask: (image * head_and_brain(image, mask)[1], mask),
     "cropped": cropped,
     "inverted": lambda image, mask: (255 - image, mask),
+    "inverted head": inverted_head,
     "noise": lambda image, mask: (RANDOM.uniform(0, 255, image.shape), mask),
 }
 
@@ -111,11 +130,21 @@ def main() -> None:
     tested = [row for row in cheng if row["fold"] == fold]
     indexes = {name: remade(out / fold / name, tested, change) for name, change in SPOILT.items()}
     gliomas = [row | {"class": "glioma"} for row in read_index(data / "lgg")]
-    indexes["FLAIR"] = remade(out / "FLAIR", gliomas, lambda image, mask: (image[..., 1], mask))
+    designed_on = sorted({row["patient"] for row in gliomas})[::2]
+    others = [row for row in gliomas if row["patient"] not in designed_on]
+    for name, rows, change in [
+        ("FLAIR", others, flair),
+        ("FLAIR, enlarged", others, enlarged_flair),
+        ("FLAIR, in design", [row for row in gliomas if row not in others], flair),
+    ]:
+        indexes[name] = remade(out / name.replace(",", ""), rows, change)
 
-    training = write_index(out / fold / "training.csv", [r for r in cheng if r["fold"] != fold])
-    model = out / fold / "model"
-    command = ["run", *sys.argv[5:], f"data={training}"] if sys.argv[5:] else ["fit", training]
+    rest = [row for row in cheng if row["fold"] != fold]
+    count = min(int(sys.argv[5]), len(rest)) if len(sys.argv) > 5 else len(rest)
+    drawn = [rest[at] for at in sorted(random.Random(1).sample(range(len(rest)), count))]
+    training = write_index(out / fold / "training.csv", drawn)
+    model = out / fold / f"model-{count}"
+    command = ["run", *sys.argv[6:], f"data={training}"] if sys.argv[6:] else ["fit", training]
     subprocess.run([foschia, *command, "--out", model], check=True, capture_output=True)
     print(f"{'':16}{'Cases':>6}{'No answer':>11}{'Wrong class':>13}")
     for name, index in indexes.items():

@@ -1,12 +1,18 @@
-/* Whether a case's features go together as they did in training: a shrunk Mahalanobis distance.
+/* Whether a case's features go together as they did in training: a shrunk Mahalanobis distance,
+ * and the largest residual.
  *
- * Each feature becomes z = S asinh((x - median) / (S spread)), with the spread from its 5th and
- * 95th percentiles, so that no long tail rules the distance. A positive feature that leans to the
- * right is first put on a logarithmic scale, as asinh(x / knee). With C the mean of z z' over the
- * training rows, and P the inverse of C + R I, a case's distance is z' P z.
+ * Each feature becomes z = asinh((x - median) / spread), with the spread from its 5th and 95th
+ * percentiles, so that no long tail rules. A positive feature that leans to the right is first put
+ * on a logarithmic scale, as asinh(x / knee). Let C be the mean of z z' over the training rows, P
+ * the inverse of C + R I, and g = P z. A case's distance is z' g.
  *
- * Where the values M are missing, that is the distance of the others alone: with z = 0 there and
- * g = P z, it is z' g - g_M' inverse(P_MM) g_M.
+ * That sum dilutes one broken relation among many features. But g_i is in proportion to what a
+ * ridge regression on the other features leaves of z_i, and its variance is (P C P)_ii. A residual
+ * is |g_i| in those standard deviations.
+ *
+ * Values M that are missing are left out. With z = 0 there and L L' = P_MM, let u = L \ g_M and
+ * w_i = L \ P_Mi. The distance loses u' u and g_i loses w_i' u, which adds at most |w_i| to its
+ * standard deviation.
  *
  * The state holds the Cholesky factor of C + R I, which no rounding can make indefinite. */
 #include "private.h"
@@ -21,12 +27,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double SOFTNESS = 0.7, RIDGE = 0.005; /* S and R */
+static const double RIDGE = 0.1; /* R */
 static const double TAIL = 0.05, TAIL_IN_DEVIATIONS = 1.645;
-/* The limit lets this share of held-out rows pass. */
-static const double PASSED = 0.985;
-static const double FACTOR_UNIT = 0.001;
-static const double FARTHEST = 1e18; /* whose square is still a float */
+static const double FACTOR_UNIT = 0.0001;
+static const double LEAST_VARIANCE = 0.01; /* of g_i, above what rounding the factor does to it */
+static const double FARTHEST = 1e18;       /* whose square is still a float */
 
 enum { TILE = 4 * FOS_LANES, MOST_FEATURES = 1024, LONGEST_WORD = 12 };
 
@@ -34,6 +39,18 @@ typedef struct scale {
     double knee; /* 0 for none */
     double median, spread;
 } scale;
+
+/* How far out a limit lies: at a quantile of the held-out values, or further. A few patients show
+ * little of the tail, so it is also extended as a log-normal one, from the median to the 90th
+ * percentile and on to `reach` times that. */
+typedef struct leniency {
+    double passed, reach;
+} leniency;
+
+/* The residuals find more for each ordinary case that they decline, so they get the larger share.
+ */
+static const leniency OF_DISTANCE = {0.995, 2}, OF_RESIDUAL = {0.985, 1.8};
+static const double LEAST_RESIDUAL_LIMIT = 5; /* which normal features all but never reach */
 
 /* The features, and where a table has them. Matrices are square, row after row. */
 typedef struct space {
@@ -43,11 +60,14 @@ typedef struct space {
     size_t *columns;
     double *factor, *scratch;
     float *precision;
-    float *z, *g; /* of a tile's rows, feature after feature */
+    float *deviations; /* of g */
+    float *z, *g;      /* of a tile's rows, feature after feature; g ends as the residuals */
+    float distances[TILE], largest[TILE];
     bool has_gaps[TILE];
-    /* The values that the last row with gaps lacked. `scratch` has the factor of their P_MM. */
-    size_t *missing, missing_count;
-    double *solved;
+    /* The features that the last row with gaps lacked, and then the rest. In that order, `scratch`
+     * has a row of L or a w for each. */
+    size_t *order, missing_count;
+    double *solved, *widening;
 } space;
 
 static space space_new(size_t most, fos_arena *arena)
@@ -60,7 +80,9 @@ static space space_new(size_t most, fos_arena *arena)
                    .precision = FOS_TAKE(arena, float, most *most),
                    .z = FOS_TAKE(arena, float, most *TILE),
                    .g = FOS_TAKE(arena, float, most *TILE),
-                   .missing = FOS_TAKE(arena, size_t, most),
+                   .deviations = FOS_TAKE(arena, float, most),
+                   .order = FOS_TAKE(arena, size_t, most),
+                   .widening = FOS_TAKE(arena, double, most),
                    .solved = FOS_TAKE(arena, double, most)};
 }
 
@@ -83,13 +105,13 @@ static bool is_missing(const space *in, size_t feature, size_t row)
 
 FOS_VECTORISED static void standardise(scale by, const double *restrict values, float *restrict z)
 {
-    double straight[TILE], stretch = 1 / (by.spread * SOFTNESS);
+    double straight[TILE], stretch = 1 / by.spread;
     memcpy(straight, values, sizeof straight);
     if (by.knee > 0)
         for (size_t r = 0; r < TILE; r++)
             straight[r] = soften(values[r] / by.knee);
     for (size_t r = 0; r < TILE; r++)
-        z[r] = (float)(SOFTNESS * soften((straight[r] - by.median) * stretch));
+        z[r] = (float)soften((straight[r] - by.median) * stretch);
 }
 
 /* In place, in the lower triangle. */
@@ -127,12 +149,19 @@ FOS_VECTORISED static void invert_factor(space *in)
         for (size_t k = 0; k <= i; k++)
             in->precision[i * size + k] = in->precision[k * size + i] = (float)sums[k];
     }
+    for (size_t i = 0; i < size; i++) { /* P C P = P - R P P */
+        const float *row = in->precision + i * size;
+        double variance = row[i];
+        for (size_t j = 0; j < size; j++)
+            variance -= RIDGE * row[j] * row[j];
+        in->deviations[i] = (float)sqrt(fmax(variance, LEAST_VARIANCE));
+    }
     in->missing_count = 0;
 }
 
-FOS_VECTORISED static void multiply(const space *in, float *restrict distances)
+FOS_VECTORISED static void multiply(space *in)
 {
-    memset(distances, 0, TILE * sizeof *distances);
+    float distances[TILE] = {0};
     for (size_t i = 0; i < in->count; i++) {
         float sums[TILE] = {0};
         for (size_t j = 0; j < in->count; j++)
@@ -142,35 +171,77 @@ FOS_VECTORISED static void multiply(const space *in, float *restrict distances)
             distances[r] += sums[r] * in->z[i * TILE + r];
         memcpy(in->g + i * TILE, sums, sizeof sums);
     }
+    memcpy(in->distances, distances, sizeof distances);
 }
 
-/* The part of a distance that its missing values brought in. `lane` is the row's in the tile. */
-static double due_to_gaps(space *in, size_t row, size_t lane)
+/* In place: L \ values. Returns the sum of their squares. */
+static double solve(const double *lower, size_t size, double *values)
 {
-    size_t count = 0, *missing = in->missing;
+    double squares = 0;
+    for (size_t i = 0; i < size; i++) {
+        for (size_t j = 0; j < i; j++)
+            values[i] -= lower[i * size + j] * values[j];
+        values[i] /= lower[i * size + i];
+        squares += values[i] * values[i];
+    }
+    return squares;
+}
+
+/* Returns how many values the row lacks. Rows often lack the same ones as the last. */
+static size_t prepare_for_gaps(space *in, size_t row)
+{
+    size_t count = 0, *order = in->order;
     bool is_new = false;
     for (size_t f = 0; f < in->count; f++) {
         if (is_missing(in, f, row)) {
-            is_new |= missing[count] != f;
-            missing[count++] = f;
+            is_new |= order[count] != f;
+            order[count++] = f;
         }
     }
-    if (is_new || count != in->missing_count) {
-        in->missing_count = count;
-        for (size_t i = 0; i < count; i++)
-            for (size_t j = 0; j <= i; j++)
-                in->scratch[i * count + j] = in->precision[missing[i] * in->count + missing[j]];
-        factorise(in->scratch, count, in->solved);
-    }
-    double sum = 0;
+    if (!is_new && count == in->missing_count)
+        return count;
+    for (size_t f = 0, at = count; f < in->count; f++)
+        if (!is_missing(in, f, row))
+            order[at++] = f;
+    for (size_t i = 0; i < in->count; i++)
+        for (size_t j = 0; j < count; j++)
+            in->scratch[i * count + j] = in->precision[order[i] * in->count + order[j]];
+    factorise(in->scratch, count, in->solved);
+    for (size_t i = count; i < in->count; i++)
+        in->widening[i] =
+            1 + sqrt(solve(in->scratch, count, in->scratch + i * count)) / in->deviations[order[i]];
+    return in->missing_count = count;
+}
+
+/* Takes out what a row's missing values brought in. `lane` is the row's place in the tile. */
+static void leave_out_gaps(space *in, size_t row, size_t lane)
+{
+    size_t count = prepare_for_gaps(in, row);
+    float *g = in->g + lane;
     for (size_t i = 0; i < count; i++) {
-        double rest = in->g[missing[i] * TILE + lane];
-        for (size_t j = 0; j < i; j++)
-            rest -= in->scratch[i * count + j] * in->solved[j];
-        in->solved[i] = rest / in->scratch[i * count + i];
-        sum += in->solved[i] * in->solved[i];
+        in->solved[i] = g[in->order[i] * TILE];
+        g[in->order[i] * TILE] = 0;
     }
-    return sum;
+    in->distances[lane] -= (float)solve(in->scratch, count, in->solved);
+    for (size_t i = count; i < in->count; i++) {
+        double rest = g[in->order[i] * TILE];
+        for (size_t j = 0; j < count; j++)
+            rest -= in->scratch[i * count + j] * in->solved[j];
+        g[in->order[i] * TILE] = (float)(rest / in->widening[i]);
+    }
+}
+
+FOS_VECTORISED static void find_residuals(space *in)
+{
+    float largest[TILE] = {0};
+    for (size_t f = 0; f < in->count; f++) {
+        float *restrict g = in->g + f * TILE, deviation = in->deviations[f];
+        for (size_t r = 0; r < TILE; r++) {
+            g[r] = fabsf(g[r]) / deviation;
+            largest[r] = fos_max(largest[r], g[r]);
+        }
+    }
+    memcpy(in->largest, largest, sizeof largest);
 }
 
 /* Fills a tile with up to TILE of the rows, and returns how many. */
@@ -192,17 +263,16 @@ static size_t fill_tile(space *in, const size_t *rows, size_t count)
     return count;
 }
 
-/* Writes each row's distance at its own index. */
-static void measure(space *in, const size_t *rows, size_t count, double *distances)
+/* The same, with their distances and residuals. */
+static size_t measure_tile(space *in, const size_t *rows, size_t count)
 {
-    for (size_t first = 0; first < count; first += TILE) {
-        size_t filled = fill_tile(in, rows + first, count - first);
-        float whole[TILE];
-        multiply(in, whole);
-        for (size_t r = 0; r < filled; r++)
-            distances[rows[first + r]] =
-                whole[r] - (in->has_gaps[r] ? due_to_gaps(in, rows[first + r], r) : 0);
-    }
+    count = fill_tile(in, rows, count);
+    multiply(in);
+    for (size_t r = 0; r < count; r++)
+        if (in->has_gaps[r])
+            leave_out_gaps(in, rows[r], r);
+    find_residuals(in);
+    return count;
 }
 
 /* Adds the tile's z z' to the lower triangle. */
@@ -267,17 +337,21 @@ static void factor_without(space *in, const double *sums, size_t folds, size_t f
     factorise(in->factor, in->count, in->solved);
 }
 
-/* The held-out distances' own quantile, unless one of two smooth tails lies further out. A few
- * patients show little of the tail, so it is extended as a log-normal one from the 90th percentile.
- * And well-behaved features should almost never fail, so the limit is at least the 99.9th
- * percentile of chi-squared with that median (Wilson and Hilferty). */
-static double limit_of(const double *sorted, size_t count)
+static double limit_of(const double *sorted, size_t count, leniency by)
 {
     double median = fmax(profile_quantile(sorted, count, 0.5), 0.5);
-    double extended = median * pow(fmax(profile_quantile(sorted, count, 0.9) / median, 1), 1.8);
-    double freedom = median + 2.0 / 3, variance = 2 / (9 * freedom);
-    double chi_squared = freedom * pow(1 - variance + 3.09 * sqrt(variance), 3);
-    return fmax(profile_quantile(sorted, count, PASSED), fmax(extended, chi_squared));
+    double step = fmax(profile_quantile(sorted, count, 0.9) / median, 1);
+    return fmax(profile_quantile(sorted, count, by.passed), median * pow(step, by.reach));
+}
+
+/* Well-behaved features should almost never fail, so this is at least the 99.9th percentile of
+ * chi-squared with the same median (Wilson and Hilferty). */
+static double distance_limit(const double *sorted, size_t count)
+{
+    double freedom = fmax(profile_quantile(sorted, count, 0.5), 0.5) + 2.0 / 3;
+    double variance = 2 / (9 * freedom);
+    return fmax(limit_of(sorted, count, OF_DISTANCE),
+                freedom * pow(1 - variance + 3.09 * sqrt(variance), 3));
 }
 
 static json_t *save_features(const space *in, const fos_table *training, char *text)
@@ -302,6 +376,7 @@ static json_t *fit_in(const fos_table *training, fos_arena *arena, fos_error *er
     size_t count = training->rows, folds = profile_folds(training), most = training->columns;
     space in = space_new(most, arena);
     double *sorted = FOS_TAKE(arena, double, count), *distances = FOS_TAKE(arena, double, count);
+    double *largest = FOS_TAKE(arena, double, count);
     double *sums = FOS_TAKE(arena, double, folds *most *most);
     size_t *rows = FOS_TAKE(arena, size_t, count);
     char *text = fos_arena_take(arena, most, LONGEST_WORD);
@@ -315,15 +390,24 @@ static json_t *fit_in(const fos_table *training, fos_arena *arena, fos_error *er
             add_products(&in, sums + fold * in.count * in.count);
         }
     }
-    for (size_t fold = 0; fold < folds; fold++) {
+    for (size_t fold = 0, done = 0; fold < folds; fold++) {
         size_t own = rows_of_fold(training, fold, rows);
         factor_without(&in, sums, folds, fold, count - own);
         invert_factor(&in);
-        measure(&in, rows, own, distances);
+        for (size_t first = 0; first < own; first += TILE) {
+            size_t filled = measure_tile(&in, rows + first, own - first);
+            for (size_t r = 0; r < filled; r++, done++) {
+                distances[done] = in.distances[r];
+                largest[done] = in.largest[r];
+            }
+        }
     }
     factor_without(&in, sums, folds, folds, count);
-    return profile_state(save_features(&in, training, text),
-                         limit_of(sorted, profile_sort(distances, count, sorted)), error);
+    double limit = distance_limit(sorted, profile_sort(distances, count, sorted));
+    double of_residual = limit_of(sorted, profile_sort(largest, count, sorted), OF_RESIDUAL);
+    json_t *state = json_pack("{so sf sf}", "features", save_features(&in, training, text), "limit",
+                              limit, "residual_limit", fmax(of_residual, LEAST_RESIDUAL_LIMIT));
+    return state ? state : profile_state(NULL, 0, error);
 }
 
 static int refuse_wide(size_t features, fos_error *error)
@@ -358,12 +442,12 @@ static bool load_feature(space *in, size_t index, json_t *saved, const fos_table
     return *text == '\0' && row[index] > 0 && by->spread > 0;
 }
 
-static int apply_in(const json_t *features, double limit, const fos_table *table,
-                    profile_outlier *outliers, fos_arena *arena, fos_error *error)
+static int apply_in(const json_t *features, double limit, double residual_limit,
+                    const fos_table *table, profile_outlier *outliers, fos_arena *arena,
+                    fos_error *error)
 {
     space in = space_new(json_array_size(features), arena);
     size_t *rows = FOS_TAKE(arena, size_t, table->rows);
-    double *distances = FOS_TAKE(arena, double, table->rows);
     if (arena->failed)
         return fos_fail_memory(error);
     in.count = json_array_size(features);
@@ -372,17 +456,16 @@ static int apply_in(const json_t *features, double limit, const fos_table *table
             return fos_fail(error, "feature %zu is not whole", f + 1);
     if (table->rows > 0)
         invert_factor(&in);
-    size_t far = 0;
     for (size_t r = 0; r < table->rows; r++)
         rows[r] = r;
-    measure(&in, rows, table->rows, distances);
-    for (size_t r = 0; r < table->rows; r++)
-        if (distances[r] > limit)
-            rows[far++] = r;
-    for (size_t first = 0; first < far; first += TILE)
-        for (size_t r = 0, filled = fill_tile(&in, rows + first, far - first); r < filled; r++)
-            for (size_t f = 0; f < in.count; f++)
-                profile_rank(&outliers[rows[first + r]], in.columns[f], fabsf(in.z[f * TILE + r]));
+    for (size_t first = 0; first < table->rows; first += TILE) {
+        size_t filled = measure_tile(&in, rows + first, table->rows - first);
+        for (size_t r = 0; r < filled; r++) {
+            bool fails = in.distances[r] > limit || in.largest[r] > residual_limit;
+            for (size_t f = 0; fails && f < in.count; f++)
+                profile_rank(&outliers[first + r], in.columns[f], in.g[f * TILE + r]);
+        }
+    }
     return 0;
 }
 
@@ -394,8 +477,11 @@ static int apply(const json_t *state, const fos_table *table, profile_outlier *o
     if (profile_open_state(state, &features, &limit, error) ||
         refuse_wide(json_array_size(features), error))
         return -1;
+    double residual_limit = json_number_value(json_object_get(state, "residual_limit"));
+    if (residual_limit <= 0)
+        return fos_fail(error, "it needs a positive \"residual_limit\"");
     fos_arena arena = {0};
-    int status = apply_in(features, limit, table, outliers, &arena, error);
+    int status = apply_in(features, limit, residual_limit, table, outliers, &arena, error);
     fos_arena_free(&arena);
     return status;
 }

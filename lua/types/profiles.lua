@@ -13,7 +13,7 @@ local native = {}
 
 ---@param test foschia.ProfileTest
 ---@param training foschia.Table whose groups are folds
----@return { features: table[], limit: number } state
+---@return { features: table[], limit: number, residual_limit: number? } state
 function native.fit_profile(test, training) end
 
 ---@param test foschia.ProfileTest

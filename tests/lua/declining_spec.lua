@@ -1,4 +1,5 @@
 local fos = require "foschia"
+local lesions = require "lesions"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local support = require "support"
@@ -89,8 +90,8 @@ describe("a value that training never lacked", function()
     support.contains(case.reason, "y is missing")
   end)
 
-  it("is no reason to decline once training has often lacked it, but once is not often", function()
-    for every, expected in pairs { [10] = 0, [300] = 1 } do
+  it("is no reason to decline once training has often lacked it, but a few is not often", function()
+    for every, expected in pairs { [10] = 0, [50] = 1, [300] = 1 } do
       local rows = drawn(1, 300, nested)
       for row = every, #rows, every do
         rows[row][3] = "NA"
@@ -99,6 +100,25 @@ describe("a value that training never lacked", function()
       local answers = predicted(model, sheet("x,y", { { 0.1, "NA" } }))
       assert.equal(expected, share(answers, "(undecided)"))
     end
+  end)
+
+  it("still leaves a case undecided after one blank a column in a small table", function()
+    local rows = drawn(1, 75, nested)
+    rows[1][2], rows[2][3] = "NA", "NA"
+    local gappy = sheet("x,y", { { "NA", 0.9 }, { 0.1, "NA" } })
+    assert.equal(1, share(predicted(fit(sheet(NESTED, rows), compact()), gappy), "(undecided)"))
+  end)
+
+  it("is tolerated where gaps are rare in each column, but common in the table", function()
+    local function cohort(seed, count)
+      return sheet("patient,class,a,b,c,d,e,f,g,h", drawn(seed, count, function(row)
+        return lists.join({ seed .. "P" .. row, row % 2 }, lists.map(lists.range(8), function()
+          return math.random() < 0.02 and "NA" or row % 2 + support.normal()
+        end))
+      end))
+    end
+    local answers = predicted(fit(cohort(1, 600), fos.learner.logistic()), cohort(2, 2000))
+    assert(share(answers, "(undecided)") + share(answers, "(unfamiliar)") < 0.03)
   end)
 end)
 
@@ -178,6 +198,15 @@ describe("an unfamiliar case", function()
     assert.equal(1, share(predicted(model, cohort(6, 60, scramble)), "(unfamiliar)"))
   end)
 
+  it("is found when a single value disagrees with its like, which is named first", function()
+    local cases = predict(model, cohort(6, 60, function(values)
+      values[30] = values[30] + (values[30] > 10 and -1.8 or 1.8)
+    end))
+    assert(share(lists.map(cases, function(case)
+      return (case.reason or ""):match "most of all in (%w+)" or ""
+    end), "f30") > 0.9)
+  end)
+
   it("is found when one column has another unit, which is named first", function()
     local column = math.tointeger(tonumber(in_rules:sub(2)))
     for _, case in ipairs(predict(model, cohort(7, 30, function(values)
@@ -226,27 +255,40 @@ describe("an unfamiliar case", function()
     assert.equal(0, scores("always").unanswered)
   end)
 
-  it("has a distance that, with gaps, is the distance of its other values", function()
-    -- With the covariance [1, 0.6; 0.6, 1], a lone z has the distance z^2.
-    local function fails(limit, x, y)
+  describe("with C + R I = [1, 0.6; 0.6, 1] and R = 0.1", function()
+    local z, far = math.log(2 + math.sqrt(5)), 1e9 -- asinh 2
+    local function assert_fails_at(name, value, y)
       local features = native.new_table(1, { "x", "y" })
-      features:set_numbers(1, { x })
+      features:set_numbers(1, { 2 })
       features:set_numbers(2, { y })
-      return native.find_outliers("distance", { limit = limit, features = {
-        { name = "x", knee = 0, median = 0, spread = 1, factor = "1000" },
-        { name = "y", knee = 0, median = 0, spread = 1, factor = "600 800" },
-      } }, features)[1] ~= nil
+      for factor, fails in pairs { [0.9999] = true, [1.0001] = false } do
+        local state = { limit = far, residual_limit = far, features = {
+          { name = "x", knee = 0, median = 0, spread = 1, factor = "10000" },
+          { name = "y", knee = 0, median = 0, spread = 1, factor = "6000 8000" } } }
+        state[name] = value * factor
+        assert.equal(fails, native.find_outliers("distance", state, features)[1] ~= nil)
+      end
     end
-    local z = 0.7 * math.log(2 / 0.7 + math.sqrt((2 / 0.7) ^ 2 + 1))
-    for _, case in ipairs { { z ^ 2, 0 / 0 }, { z ^ 2 / 0.64, 0 }, { z ^ 2 * 3.2 / 0.64, -2 } } do
-      assert(fails(case[1] * 0.9999, 2, case[2]) and not fails(case[1] * 1.0001, 2, case[2]))
-    end
+
+    it("has a distance that, with gaps, is the distance of its other values", function()
+      assert_fails_at("limit", z ^ 2, 0 / 0)
+      assert_fails_at("limit", z ^ 2 / 0.64, 0)
+      assert_fails_at("limit", z ^ 2 * 3.2 / 0.64, -2)
+    end)
+
+    it("has the residual x - 0.6 y in its own deviations, and a smaller one without y", function()
+      local deviation = math.sqrt(0.9 + 0.36 * 0.9 - 2 * 0.6 * 0.6)
+      assert_fails_at("residual_limit", z / deviation, 0)
+      assert_fails_at("residual_limit", 1.6 * z / deviation, -2)
+      assert_fails_at("residual_limit", z / (deviation / 0.64 + 0.6 / 0.8), 0 / 0)
+    end)
   end)
 
   it("cannot hide behind a damaged profile", function()
     for _, damage in ipairs {
       function(saved) saved.profile.distance.features[3].factor = "1 2" end,
       function(saved) saved.profile.ranges.limit = nil end,
+      function(saved) saved.profile.distance.residual_limit = nil end,
       function(saved) saved.profile.categories = { f1 = 3 } end,
       function(saved) saved.profile = 1 end,
     } do
@@ -292,6 +334,32 @@ describe("an image of another kind", function()
     end
   end)
 
+  -- Heads with a skull, whose lesion is large or small by class. The first few get `change`.
+  local function heads(seed, count, changed, change)
+    local contents, lines = {}, { "image,mask,patient,class" }
+    for case = 1, count do
+      math.randomseed(1000 * seed + case)
+      local radius, gain = 5 + case % 2 * 3 + 2 * math.random(), 0.8 + 0.2 * math.random()
+      contents[case .. ".png"] = support.png(96, 96, function(x, y)
+        local grey = gain * lesions.value(x - 1, y - 1, radius) + math.random(0, 12)
+        return case <= changed and change(grey, lesions.depth(x - 1, y - 1)) or grey
+      end)
+      contents[case .. "m.png"] = lesions.mask(radius)
+      lines[case + 1] = ("%d.png,%dm.png,S%dP%d,c%d"):format(case, case, seed, case, case % 2)
+    end
+    contents["index.csv"] = table.concat(lines, "\n") .. "\n"
+    return support.tree("heads", contents)
+  end
+
+  it("is a head without its skull, even if training had a few of those", function()
+    local function strip(grey, depth) return depth > 6 and grey or 0 end
+    local model = fit(heads(1, 60, 3, strip), fos.extractor.context(), compact())
+    local cases = predict(model, heads(2, 16, 6, strip))
+    assert.same(lists.range(6), lists.filter(lists.range(16), function(case)
+      return cases[case].predicted == "(unfamiliar)"
+    end))
+  end)
+
   local cheng, lgg = support.data "data/cheng/index.csv", support.data "data/lgg/index.csv"
   local with_data = cheng and it or pending
   with_data("is FLAIR to rules that learnt contrast T1, but a new patient is not", function()
@@ -302,8 +370,8 @@ describe("an image of another kind", function()
           return { folder .. row.image, folder .. row.mask, row.patient, row.class }
         end))
     end
-    local model = fit(folds(function(row) return row.fold ~= 4 end), fos.extractor.radiomics(),
-      fos.extractor.context(), compact())
+    local model = fit(folds(function(row) return row.fold == 2 or row.fold == 3 end),
+      fos.extractor.radiomics(), fos.extractor.context(), compact())
     assert(share(predicted(model, folds(function(row) return row.fold == 4 end)), "(unfamiliar)")
       < 0.03)
     local outlined = lists.filter(support.rows(lgg), function(row) return row.slice % 2 == 0 end)
@@ -313,6 +381,6 @@ describe("an image of another kind", function()
         { { folder .. row.image, folder .. row.mask } }), { channel = 2 }) })
       answers[#answers + 1] = done and cases[1].predicted or nil -- some planes have no lesion
     end
-    assert(#answers > 80 and share(answers, "(unfamiliar)") > 0.7)
+    assert(#answers > 80 and share(answers, "(unfamiliar)") > 0.8)
   end)
 end)

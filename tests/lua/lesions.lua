@@ -10,8 +10,13 @@ function lesions.in_lesion(x, y, radius)
   return (x - lesions.lesion.x) ^ 2 + (y - lesions.lesion.y) ^ 2 < radius ^ 2
 end
 
+-- Below the skin.
+function lesions.depth(x, y)
+  return 36 * (1 - math.sqrt(((x - 47.5) / 36) ^ 2 + ((y - 47.5) / 44) ^ 2))
+end
+
 function lesions.value(x, y, radius)
-  local depth = 36 * (1 - math.sqrt(((x - 47.5) / 36) ^ 2 + ((y - 47.5) / 44) ^ 2))
+  local depth = lesions.depth(x, y)
   local level = depth < 0 and 0 or depth < 3 and 220 or depth < 6 and 15
     or lesions.in_lesion(x, y, radius) and 165 or 100
   return level + (x * 7 + y * 13 + x * y) % 9

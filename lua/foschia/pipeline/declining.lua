@@ -12,6 +12,16 @@ local MOST_NAMED = 3
 ---An image that lacks so many features, all of which the training images gave, is of another kind,
 ---such as one without a skull. Its other features have shifted too.
 local MANY_UNMEASURED = 3
+---A model has learnt to do without a feature that this share of its training rows lacked.
+local COMMON_GAPS = 0.05
+---Rarer gaps may leave this share of the training rows without an answer, or so few rows.
+local MOST_SHARE_UNANSWERED, FEW_ROWS = 0.02, 3
+
+---A model, as far as unknown values matter to it.
+---@class foschia.Answerer
+---@field model foschia.Model
+---@field relied_on string[] the features that can change its answer
+---@field extracted string[] those of its features that come from images
 
 ---@param names string[]
 ---@return string
@@ -43,39 +53,97 @@ local function undecided(features, row, columns, names, met)
     reason = "the class could go either way, since " .. table.concat(causes, "; ") }
 end
 
----@param declined table<integer, foschia.Declined>
----@param saved foschia.Saved
+---@param by foschia.Answerer
 ---@param features foschia.Table
----@param scores foschia.Scores
-local function add_undecided(declined, saved, features, scores)
-  local met, names = profile.met(saved.profile), model_file.relied_on(saved, saved.truth)
-  local relied_on <close> = features:take(nil, names)
-  local unknown = native.find_unknown(relied_on, met)
-  if not next(unknown) then
-    return
-  end
-  local rows = lists.filter(lists.range(features:rows()), function(row) return unknown[row] end)
-  local doubtful <close> = relied_on:take(rows)
-  local winners = native.sure_winners(saved.model, doubtful, met) or {}
-  for position, row in ipairs(rows) do
-    if not declined[row] and winners[position] ~= scores:row(row) then
-      declined[row] = undecided(relied_on, row, unknown[row], names, met)
+---@param met foschia.Met
+---@return table<integer, integer[]> unknown the columns among `relied_on`, of each row with any
+---@return table<integer, integer|false> winners of those rows, whatever the values are
+local function bounded(by, features, met)
+  local relied_on <close> = features:take(nil, by.relied_on)
+  local unknown, winners = native.find_unknown(relied_on, met), {}
+  if next(unknown) then
+    local rows = lists.filter(lists.range(features:rows()), function(row) return unknown[row] end)
+    local doubtful <close> = relied_on:take(rows)
+    for position, winner in ipairs(native.sure_winners(by.model, doubtful, met) or {}) do
+      winners[rows[position]] = winner
     end
   end
+  return unknown, winners
+end
+
+---@param by foschia.Answerer
+---@param features foschia.Table
+---@param met foschia.Met
+---@return table<integer, integer[]> columns among `extracted`, of each row that lacks many
+local function unmeasured(by, features, met)
+  local extracted <close> = features:take(nil, by.extracted)
+  local found = {}
+  for row, columns in pairs(native.find_unknown(extracted, met)) do
+    found[row] = #columns >= MANY_UNMEASURED and columns or nil
+  end
+  return found
+end
+
+---@param features foschia.Table
+---@param reading table? how a data set's images are read
+---@return string[] names of those that are no clinical columns
+function declining.extracted(features, reading)
+  local is_clinical = lists.positions(reading and reading.columns or {})
+  return lists.filter(features:names(), function(name) return not is_clinical[name] end)
+end
+
+---A few gaps teach a model nothing about a feature's absence, so it insists on such features if it
+---can afford to. If not, it excuses those that training lacked most often.
+---@param by foschia.Answerer
+---@param training foschia.Table
+---@return string[]? may_be_missing
+function declining.excused(by, training)
+  local gaps, names = training:gaps_by_column(), training:names()
+  local gappy = lists.filter(lists.range(#names), function(column) return gaps[column] > 0 end)
+  table.sort(gappy, function(a, b) return gaps[a] > gaps[b] or gaps[a] == gaps[b] and a < b end)
+  local function first(count)
+    return lists.pick(names, table.move(gappy, 1, count, 1, {}))
+  end
+  local function unanswered(count)
+    local met = { may_be_missing = lists.positions(first(count)), categories = {} }
+    local lacking, unknown, winners = unmeasured(by, training, met), bounded(by, training, met)
+    return #lists.filter(lists.range(training:rows()), function(row)
+      return lacking[row] or unknown[row] and not winners[row]
+    end)
+  end
+  local low, high = #lists.filter(gappy, function(column)
+    return gaps[column] > math.max(FEW_ROWS, COMMON_GAPS * training:rows())
+  end), #gappy
+  local affordable = math.max(FEW_ROWS, MOST_SHARE_UNANSWERED * training:rows())
+  if low < high and unanswered(low) > affordable then
+    while low < high do
+      local middle = (low + high) // 2
+      -- Half, since a choice that just fits the training rows overruns on new ones.
+      if unanswered(middle) <= affordable / 2 then
+        high = middle
+      else
+        low = middle + 1
+      end
+    end
+  end
+  return low > 0 and first(low) or nil
 end
 
 ---@param declined table<integer, foschia.Declined>
----@param saved foschia.Saved
+---@param by foschia.Answerer
 ---@param features foschia.Table
-local function add_unmeasured(declined, saved, features)
-  local names = features:names()
-  local is_clinical = lists.positions(saved.reading and saved.reading.columns or {})
-  for row, columns in pairs(native.find_unknown(features, profile.met(saved.profile))) do
-    local unmeasured =
-      lists.filter(lists.pick(names, columns), function(name) return not is_clinical[name] end)
-    if not declined[row] and #unmeasured >= MANY_UNMEASURED then
-      declined[row] = { marker = predictions.UNFAMILIAR,
-        reason = "unlike the training images, it has no " .. listed(unmeasured) }
+---@param met foschia.Met
+---@param scores foschia.Scores
+local function add_unknown(declined, by, features, met, scores)
+  for row, columns in pairs(unmeasured(by, features, met)) do
+    declined[row] = declined[row] or { marker = predictions.UNFAMILIAR, reason =
+      "unlike the training images, it has no " .. listed(lists.pick(by.extracted, columns)) }
+  end
+  local unknown, winners = bounded(by, features, met)
+  local relied_on <close> = next(unknown) and features:take(nil, by.relied_on)
+  for row, columns in pairs(unknown) do
+    if not declined[row] and winners[row] ~= scores:row(row) then
+      declined[row] = undecided(relied_on, row, columns, by.relied_on, met)
     end
   end
 end
@@ -94,10 +162,10 @@ function declining.answer(saved, features, extracted, answer)
       declined[row] = { marker = predictions.UNFAMILIAR,
         reason = "unlike the training cases, most of all in " .. listed(names) }
     end
-    add_undecided(declined, saved, features, scores)
-    if extracted then
-      add_unmeasured(declined, saved, features)
-    end
+    add_unknown(declined, { model = saved.model,
+      relied_on = model_file.relied_on(saved, saved.truth),
+      extracted = extracted and declining.extracted(features, saved.reading) or {} }, features,
+      profile.met(saved.profile), scores)
   end
   local commonest =
     lists.positions(saved.truth.classes)[saved.profile and saved.profile.commonest] or 1

@@ -6,8 +6,6 @@ local native = require "foschia.native"
 
 local profile = {}
 
----A feature that fewer of the training rows lacked has taught the model nothing about its absence.
-local LEAST_SHARE_MISSING = 0.005
 local LEAST_ROWS, MOST_ROWS, FOLDS = 10, 4096, 5
 ---The distance is measured on no more features, nor on more than half as many as there are rows.
 ---That bounds its cost, and keeps its covariance from describing single cases.
@@ -18,10 +16,10 @@ local TESTS = { "ranges", "distance" }
 
 ---@class foschia.Profile
 ---@field commonest string the class of most rows
----@field may_be_missing string[]? the features that training sometimes lacked
+---@field may_be_missing string[]? the features that training lacked too often to insist on
 ---@field categories table<string, string[]>? those that training had, by feature
 ---@field ranges { features: table[], limit: number }? of the features that the model relies on
----@field distance { features: table[], limit: number }?
+---@field distance { features: table[], limit: number, residual_limit: number }?
 
 ---@type foschia.Validator
 profile.validator = {
@@ -82,20 +80,6 @@ local function folds_of(group)
 end
 
 ---@param made foschia.Profile
----@param training foschia.Table
-local function add_gaps_and_categories(made, training)
-  local gaps, sometimes, categories = training:gaps_by_column(), {}, {}
-  for column, name in ipairs(training:names()) do
-    if gaps[column] >= LEAST_SHARE_MISSING * training:rows() then
-      table.insert(sometimes, name)
-    end
-    categories[name] = native.categories_in_use(training, column)
-  end
-  made.may_be_missing = sometimes[1] and sometimes
-  made.categories = next(categories) and categories
-end
-
----@param made foschia.Profile
 ---@param measured foschia.Table
 ---@param relied_on string[]
 ---@param group integer[]
@@ -123,7 +107,7 @@ end
 ---@field group integer[] of each row
 
 ---@param training foschia.TrainingCases
----@return foschia.Profile
+---@return foschia.Profile as yet without `may_be_missing`
 function profile.of(training)
   local made, counts = { commonest = training.classes[1] }, {}
   for _, class in ipairs(training.classes) do
@@ -132,7 +116,11 @@ function profile.of(training)
       made.commonest = class
     end
   end
-  add_gaps_and_categories(made, training.features)
+  local categories = {}
+  for column, name in ipairs(training.features:names()) do
+    categories[name] = native.categories_in_use(training.features, column)
+  end
+  made.categories = next(categories) and categories
   if #training.group >= LEAST_ROWS then
     add_tests(made, training.measured, training.relied_on, training.group)
   end

@@ -1,5 +1,6 @@
 -- One fit and its scores. This runs in a worker's own Lua state. A result depends on the task's
 -- inputs alone, and names no case, patient, data set or model.
+local declining = require "foschia.pipeline.declining"
 local inner = require "foschia.study.inner"
 local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
@@ -67,13 +68,19 @@ local function profile_of(data, rows, training, fitted)
   local strata = outcomes.of(data.truth).strata(data.truth)
   -- Images give their unselected features for nothing, but a table need not have those columns.
   local is_all_measured = data.has_images and not fitted.is_transformed
-  return profile.of {
+  local relied_on = model_file.relied_on(fitted, data.truth)
+  local made = profile.of {
     features = fitted.training,
     measured = is_all_measured and training or fitted.training,
-    relied_on = model_file.relied_on(fitted, data.truth),
+    relied_on = relied_on,
     classes = lists.pick(strata.names, lists.pick(strata.of_row, rows)),
     group = lists.pick(data.group, rows),
   }
+  made.may_be_missing = declining.excused({ model = fitted.last.models[fitted.last.chosen],
+    relied_on = relied_on,
+    extracted = data.has_images and declining.extracted(fitted.training, data.reading) or {},
+  }, fitted.training)
+  return made
 end
 
 ---@param data foschia.SharedData
