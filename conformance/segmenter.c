@@ -1,15 +1,80 @@
 /* What segmenter.h promises. */
 #include "scenes.h"
+#include "states.h"
 #include "suite.h"
 
 #include <foschia/segmenter.h>
+#include <foschia/tasks.h>
 
 #include <string.h>
 
 typedef enum help { NO_HINT, SEED, BOX } help;
 
+enum { EXAMPLES = 6, NEVER = EXAMPLES };
+
+typedef struct lesson {
+    scene scenes[EXAMPLES];
+    size_t unreadable;
+} lesson;
+
+static int read_example(const fos_examples *examples, size_t index, fos_take_example *take,
+                        void *context, fos_error *error)
+{
+    const lesson *from = examples->owner;
+    MUST(index < EXAMPLES, "it read example %zu of %d", index, EXAMPLES);
+    if (index == from->unreadable)
+        return fos_fail(error, "this example is damaged");
+    const scene *own = &from->scenes[index];
+    return take(context, &(fos_series){.slices = own->image}, own->mask->pixels, error);
+}
+
+/* Examples of every type, and some of several slices. The last is blank. NULL after a refusal. */
+static json_t *attempt_fit(subject *on, size_t unreadable)
+{
+    static const size_t groups[EXAMPLES] = {1, 1, 2, 3, 4, 5};
+    const fos_segmenter *api = on->api;
+    lesson from = {.unreadable = unreadable};
+    uint64_t before[EXAMPLES];
+    for (size_t i = 0; i < EXAMPLES; i++) {
+        from.scenes[i] = i < FOS_COUNT(pixel_types)
+                             ? draw_scene(on, pixel_types[i], 64, 71, i % 2 ? 3 : 1)
+                             : (scene){.image = blank_image(on, FOS_UINT8, 64, 64, 1),
+                                       .mask = blank_image(on, FOS_UINT8, 64, 64, 1)};
+        before[i] = image_digest(from.scenes[i].image) ^ image_digest(from.scenes[i].mask);
+    }
+    json_t *state =
+        CALL(api, fit)(on->params, &(fos_examples){EXAMPLES, groups, read_example, &from},
+                       &on->random, &on->error);
+    for (size_t i = 0; i < EXAMPLES; i++)
+        MUST((image_digest(from.scenes[i].image) ^ image_digest(from.scenes[i].mask)) == before[i],
+             "it changed an example");
+    return state;
+}
+
+static bool is_plain(json_t *value)
+{
+    bool plain = !json_is_null(value) && !(json_is_array(value) && json_array_size(value) == 0);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        plain &= is_plain(json_array_get(value, i));
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        plain &= is_plain(json_object_iter_value(at));
+    return plain;
+}
+
+/* The state as it comes back from a file; NULL for a segmenter that does not learn. */
+static json_t *learnt(subject *on)
+{
+    if (!((const fos_segmenter *)on->api)->fit)
+        return NULL;
+    json_t *state = attempt_fit(on, NEVER);
+    MUST_SUCCEED(!state, &on->error);
+    MUST(json_is_object(state), "its state is not a JSON object");
+    MUST(is_plain(state), "its state holds a null or an empty list");
+    return subject_keep_json(on, through_a_file(state));
+}
+
 /* The mask; NULL after a refusal. */
-static const uint8_t *attempt(subject *on, scene from, help given)
+static const uint8_t *attempt(subject *on, const json_t *state, scene from, help given)
 {
     const fos_segmenter *api = on->api;
     size_t count = fos_image_pixels(from.image);
@@ -21,8 +86,8 @@ static const uint8_t *attempt(subject *on, scene from, help given)
     }
     uint8_t *mask = memset(BUFFER(on, uint8_t, count), 0, count);
     uint64_t before = image_digest(from.image);
-    if (CALL(api, segment)(on->params, &(fos_series){from.image, &hint, given != NO_HINT}, mask,
-                           &on->error))
+    if (CALL(api, segment)(on->params, &(fos_series){from.image, &hint, given != NO_HINT, state},
+                           mask, &on->error))
         return NULL;
     MUST(image_digest(from.image) == before, "it changed the image");
     for (size_t i = 0; i < count; i++)
@@ -31,31 +96,33 @@ static const uint8_t *attempt(subject *on, scene from, help given)
 }
 
 /* With a box, or else with whichever hint it takes. */
-static const uint8_t *segmented(subject *on, scene from)
+static const uint8_t *segmented(subject *on, const json_t *state, scene from)
 {
-    const uint8_t *mask = attempt(on, from, BOX);
-    mask = mask ? mask : attempt(on, from, SEED);
-    mask = mask ? mask : attempt(on, from, NO_HINT);
+    const uint8_t *mask = attempt(on, state, from, BOX);
+    mask = mask ? mask : attempt(on, state, from, SEED);
+    mask = mask ? mask : attempt(on, state, from, NO_HINT);
     MUST_SUCCEED(!mask, &on->error);
     return mask;
 }
 
 static void writes_a_mask(subject *on)
 {
+    const json_t *state = learnt(on);
     for (size_t t = 0; t < FOS_COUNT(pixel_types); t++) {
         scene drawn = draw_scene(on, pixel_types[t], 48, 55, t % 2 ? 3 : 1);
-        segmented(on, drawn);
+        segmented(on, state, drawn);
         for (help given = NO_HINT; given < BOX; given++)
-            if (!attempt(on, drawn, given))
+            if (!attempt(on, state, drawn, given))
                 subject_must_refuse(on, true, "a hint");
     }
 }
 
 static void finds_nothing_on_a_blank_slice(subject *on)
 {
+    const json_t *state = learnt(on);
     for (size_t side = 1; side < 64; side *= 6) {
-        const uint8_t *mask =
-            attempt(on, (scene){.image = blank_image(on, FOS_UINT8, side, side, 1)}, NO_HINT);
+        const uint8_t *mask = attempt(
+            on, state, (scene){.image = blank_image(on, FOS_UINT8, side, side, 1)}, NO_HINT);
         if (mask)
             MUST(!memchr(mask, 1, side * side), "it finds a lesion on a blank plane");
         else
@@ -66,7 +133,7 @@ static void finds_nothing_on_a_blank_slice(subject *on)
 static void finds_a_plain_lesion(subject *on)
 {
     scene drawn = draw_scene(on, FOS_UINT8, 96, 96, 1);
-    const uint8_t *found = segmented(on, drawn), *truth = drawn.mask->pixels;
+    const uint8_t *found = segmented(on, learnt(on), drawn), *truth = drawn.mask->pixels;
     double shared = 0, total = 0;
     for (size_t i = 0; i < fos_image_pixels(drawn.image); i++) {
         shared += found[i] & truth[i];
@@ -77,13 +144,52 @@ static void finds_a_plain_lesion(subject *on)
 
 static uint64_t digest(subject *on)
 {
-    return hashed(0, segmented(on, draw_scene(on, FOS_UINT16, 64, 64, 1)),
-                  sizeof(uint8_t[64 * 64]));
+    scene drawn = draw_scene(on, FOS_UINT16, 64, 64, 1);
+    return hashed(0, segmented(on, learnt(on), drawn), fos_image_pixels(drawn.image));
+}
+
+static void require_fit(const subject *on)
+{
+    if (!((const fos_segmenter *)on->api)->fit)
+        excused("it does not learn");
+}
+
+static void ignores_the_thread_count(subject *on)
+{
+    require_fit(on);
+    const fos_random start = on->random;
+    const json_t *alone = learnt(on);
+    on->random = start;
+    MUST_SUCCEED(fos_tiles_grant(3, &on->error), &on->error);
+    MUST(json_equal(alone, learnt(on)), "its state differs between one thread and three");
+    MUST_SUCCEED(fos_tiles_grant(1, &on->error), &on->error);
+}
+
+static void reports_a_bad_example(subject *on)
+{
+    require_fit(on);
+    MUST(!attempt_fit(on, 2), "it learnt though an example could not be read");
+    MUST(strstr(on->error.message, "this example is damaged"), "it lost the cause of the failure");
+}
+
+static void checks_its_state(subject *on)
+{
+    require_fit(on);
+    const json_t *state = learnt(on);
+    scene drawn = draw_scene(on, FOS_UINT8, 64, 64, 1);
+    for (size_t round = 0; round < 50; round++) {
+        json_t *copy = round ? damaged_copy(state, &on->random) : json_object();
+        if (!attempt(on, subject_keep_json(on, copy), drawn, BOX))
+            subject_must_refuse(on, true, "a damaged state");
+    }
 }
 
 static const promise promises[] = {
     PROMISE(writes_a_mask, "writes 0 or 1 for planes and volumes of every type"),
     PROMISE(finds_nothing_on_a_blank_slice, "finds nothing on a blank plane"),
+    PROMISE(ignores_the_thread_count, "learns the same plain state on any number of threads"),
+    PROMISE(reports_a_bad_example, "fails to learn when an example cannot be read"),
+    PROMISE(checks_its_state, "refuses a damaged state, or still writes 0 or 1"),
     AIM(finds_a_plain_lesion, "outlines a bright, round lesion"),
 };
 

@@ -7,7 +7,6 @@ lib_libcases_la_SOURCES = \
 	lib/cases/extraction/extraction.c \
 	lib/cases/extraction/plan.c \
 	lib/cases/extraction/private.h \
-	lib/cases/extraction/recall.c \
 	lib/cases/lookalikes.h \
 	lib/cases/lookalikes/copies.c \
 	lib/cases/lookalikes/lookalikes.c \
@@ -16,5 +15,9 @@ lib_libcases_la_SOURCES = \
 	lib/cases/lookalikes/thumbnail.c \
 	lib/cases/segmentation.h \
 	lib/cases/segmentation/segmentation.c \
-	lib/cases/segmentation/slices.c \
-	lib/cases/segmentation/slices.h
+	lib/cases/segmentation/stacks.c \
+	lib/cases/segmentation/stacks.h \
+	lib/cases/segmentation/training.c \
+	lib/cases/source.h \
+	lib/cases/source/keys.c \
+	lib/cases/source/load.c

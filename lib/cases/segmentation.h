@@ -1,43 +1,36 @@
-/* Segments many cases on threads, holding one series a thread. */
+/* Fits a segmenter, and segments many cases on threads. A thread holds one series at a time. Both
+ * take the first of the sequences, and the first of the regions as the true mask. */
 #ifndef LIB_CASES_SEGMENTATION_H
 #define LIB_CASES_SEGMENTATION_H
 
-#include <foschia/mask.h>
-#include <foschia/registry.h>
+#include "lib/cases/source.h"
 
-typedef struct fos_segmentation_case {
-    const char *image; /* or NULL, and the cohort draws its case `number` */
-    size_t number;
-    const char *truth; /* NULL, or a mask that is read after the segmenter has finished */
-    bool follows;      /* it is the next slice of the case before it */
-    enum { FOS_NO_HINT, FOS_SEED, FOS_BOX } hint;
-    double corners[2][3]; /* as the user gave them; a seed's are equal; z is NaN if not given */
-} fos_segmentation_case;
+#include <foschia/random.h>
 
-typedef struct fos_segmentation_outcome {
+typedef struct fos_segmentation_result {
     const char *failure; /* NULL, or the cause with the file */
     bool is_segmented;   /* also after a failure that concerns only the true mask */
     bool is_volume, is_scored;
     size_t area, true_area, overlap; /* in pixels */
+    fos_bytes outline;               /* if the job asks for it */
     fos_remarks remarks;
-} fos_segmentation_outcome;
+} fos_segmentation_result;
 
 typedef struct fos_segmentation {
-    const fos_registry *registry;
-    const fos_component *filters, *segmenter, *cohort;
+    fos_source source;
+    const fos_component *filters, *segmenter;
     size_t filter_count;
-    const fos_segmentation_case *cases;
-    size_t count;
-    size_t channel; /* as for fos_read_grey, with `any_colour` */
-    bool any_colour;
-    fos_labels labels; /* of the true masks */
+    const json_t *state; /* of a segmenter that learns */
+    /* Packs each outline, for a later stage, and opens no true mask. Otherwise one is read after
+     * the segmenter has finished, to score it. */
+    bool packs_outlines;
 
     /* Optional. On any thread, for each case that was segmented. `mask` holds 0 and 1, and has the
      * image's geometry. `truth` may be NULL. Returning -1 stops everything. */
     int (*deliver)(void *context, size_t index, const fos_image *image, fos_image *mask,
                    const fos_region *truth, fos_error *error);
     /* On the caller's thread, for each case in order. Returning -1 stops everything. */
-    int (*report)(void *context, size_t index, const fos_segmentation_outcome *outcome,
+    int (*report)(void *context, size_t index, const fos_segmentation_result *result,
                   fos_error *error);
     void *context;
 } fos_segmentation;
@@ -46,10 +39,9 @@ typedef struct fos_segmentation {
  * wherever the slices change their size or spacing. A volume is a series of its own. */
 FOS_API int fos_segment_cases(const fos_segmentation *job, size_t threads, fos_error *error);
 
-/* Reads an image and leaves one channel: `channel`, counted from 1, or else its grey. With
- * `any_colour` that is the luma of an image in colour, which is otherwise refused. It returns as
- * fos_image_to_grey does. */
-FOS_API int fos_read_grey(const fos_registry *registry, const char *path, size_t channel,
-                          bool any_colour, fos_image *image, fos_error *error);
+/* The state of a segmenter that learns, from cases that all have masks. A bad one fails the fit. It
+ * uses the threads granted to the caller. */
+FOS_API json_t *fos_fit_segmenter(const fos_segmentation *job, fos_random *random,
+                                  fos_error *error);
 
 #endif

@@ -1,26 +1,23 @@
 ---@meta _
--- lua/binding/clusters.c
+-- lua/binding/cases/clusters.c
 
 ---@class foschia.native
 ---@field max_clusters integer
 local native = {}
 
----One of `table`, `image`, or the cohort's `row`.
+---A table, or one sequence of one of the source's cases.
 ---@class foschia.PointSetRequest
 ---@field name string what messages call it
 ---@field table foschia.Table?
----@field image string?
----@field channel integer?
----@field row integer?
+---@field case integer?
+---@field sequence integer?
 ---@field other_features boolean? than those of the point_set before it
 
----@class foschia.ClusterRequest
+---@class foschia.ClusterRequest: foschia.Source
 ---@field point_sets foschia.PointSetRequest[] neighbours in the list may collaborate
 ---@field clusterer foschia.Spec
 ---@field clusters integer
 ---@field filters foschia.Spec[]?
----@field cohort foschia.Spec?
----@field any_colour boolean?
 ---@field files boolean? asks for each image's labels as a file
 
 ---Arrays are packed, cluster after cluster.

@@ -1,5 +1,5 @@
 ---@meta _
--- lua/binding/overlays.c
+-- lua/binding/cases/overlays.c
 
 ---@class foschia.native
 local native = {}

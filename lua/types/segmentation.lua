@@ -1,50 +1,43 @@
 ---@meta _
--- lua/binding/segmentation.c
+-- lua/binding/cases/segmentation.c
 
 ---@class foschia.native
 local native = {}
 
----@class foschia.SegmentationCase
----@field row integer which is also its number in a cohort
----@field name string of its files, without an extension
----@field image string?
----@field truth string?
----@field follows boolean? it is the next slice of the case before it
----@field hint number[]? a seed's x, y and z, or those of a box's two corners; z may be NaN
-
----@class foschia.SegmentationOutcome
+---@class foschia.SegmentationResult
 ---@field failure string?
 ---@field remarks string a line each
 ---@field area integer? if it was segmented
 ---@field extension string? of its mask's file
+---@field outline string? packed, if that was asked for
 ---@field true_area integer? if it was scored
 ---@field overlap integer?
 
----@class foschia.SegmentationRequest
----@field cases foschia.SegmentationCase[]
----@field cohort foschia.Spec?
+---@class foschia.SegmentationRequest: foschia.Source
 ---@field filters foschia.Spec[]?
----@field segmenter foschia.Spec
----@field channel integer?
----@field any_colour boolean?
----@field labels (integer|string)[]? of the true masks
+---@field segmenter foschia.Spec with its state, if it learns
+---@field packs_outlines boolean? for a later stage, in place of scoring them
+---@field names string[]? of each case's files, without an extension; with `masks`
 ---@field masks string? the folder for them
 ---@field overlays string? likewise; only with `masks`
 ---@field threads integer
----@field report fun(position: integer, outcome: foschia.SegmentationOutcome) in order
+---@field report fun(position: integer, result: foschia.SegmentationResult) in order
 
 ---@param request foschia.SegmentationRequest
 function native.segment(request) end
 
----@class foschia.OutlineRequest
----@field image string? or else `cohort` and `row`
----@field cohort foschia.Spec?
----@field row integer?
----@field mask string?
----@field channel integer?
----@field labels (integer|string)[]?
+---@param segmenter foschia.Spec
+---@return boolean
+function native.segmenter_learns(segmenter) end
 
----An image with its mask's outline. Of a volume, the slice on which the region is largest.
----@param request foschia.OutlineRequest
+---Uses the threads that were granted.
+---@param request foschia.SegmentationRequest of cases that all have masks
+---@param seed integer
+---@return table state
+function native.fit_segmenter(request, seed) end
+
+---A case's first image. Of a volume, the slice on which its first region is largest.
+---@param source foschia.Source of one case
+---@param is_outlined boolean whether to draw that region
 ---@return string png
-function native.outline(request) end
+function native.draw_case(source, is_outlined) end

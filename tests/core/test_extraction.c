@@ -81,11 +81,11 @@ static scratch write_volume(int value, bool labels, double origin)
     return file;
 }
 
-static int keep_failure(void *failure, size_t index, const fos_case_outcome *outcome,
+static int keep_failure(void *failure, size_t index, const fos_case_result *result,
                         fos_error *error)
 {
     (void)index, (void)error;
-    fos_error_set(failure, "%s", outcome->failure ? outcome->failure : "");
+    fos_error_set(failure, "%s", result->failure ? result->failure : "");
     return 0;
 }
 
@@ -95,17 +95,20 @@ static fos_table *extract(fos_extraction job, double origin_of_b, fos_error *fai
     scratch files[] = {write_volume(-5, false, 0), write_volume(7, false, origin_of_b),
                        write_volume(0, true, 0)};
     static const double labels[] = {1, 2, 3};
-    job.registry = test_registry();
-    job.cases = 1;
-    job.files_per_case = job.sequence_count = 2;
-    job.images = (const char *[]){files[0].path, files[1].path};
-    job.masks = (const char *[]){files[2].path};
+    const fos_case only = {.images =
+                               (fos_input[]){{.path = files[0].path}, {.path = files[1].path}},
+                           .mask.path = files[2].path};
+    const fos_named_region regions[] = {{"one", {.values = labels, .count = 1}},
+                                        {"both", {.values = labels, .count = 2}},
+                                        {"none", {.values = labels + 2, .count = 1}}};
+    job.source = (fos_source){.registry = test_registry(),
+                              .cases = &only,
+                              .count = 1,
+                              .sequences = (fos_sequence[]){{"a", 0, 0}, {"b", 1, 0}},
+                              .sequence_count = 2,
+                              .regions = regions,
+                              .region_count = FOS_COUNT(regions)};
     job.dimensions = 3;
-    job.sequences = (fos_sequence[]){{"a", 0, 0}, {"b", 1, 0}};
-    job.regions = (fos_named_region[]){{"one", {.values = labels, .count = 1}},
-                                       {"both", {.values = labels, .count = 2}},
-                                       {"none", {.values = labels + 2, .count = 1}}};
-    job.region_count = 3;
     job.may_be_absent = true;
     job.report = keep_failure;
     job.context = failure;

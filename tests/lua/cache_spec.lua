@@ -199,9 +199,8 @@ describe("the cache of images", function()
     local cohort, before, folder = support.images(4, 1), fresh()
     local recipe = support.file("recipe.lua", ([[local fos = require "foschia"
       local cases = require("foschia.data.dataset").open(fos.dataset %q)
-      local found <close> =
-        require("foschia.data.masks").find(cases, fos.segmenter.fuzzy())
-      for _, path in ipairs(found.paths) do print(require("foschia.base.files").hash(path)) end]])
+      local found = require("foschia.data.masks").find(cases, fos.segmenter.fuzzy())
+      for _, outline in ipairs(found.outlines) do print(outline:byte(1, -1)) end]])
       :format(cohort .. "/index.csv"))
     local function run(...) return support.succeeds { before = before, "run", recipe, ... }.out end
     local first = run()

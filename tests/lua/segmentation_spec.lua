@@ -175,6 +175,221 @@ describe("a segmenter in a recipe", function()
   end)
 end)
 
+describe("a segmenter's outlines, handed over in memory", function()
+  local function features(data, ...)
+    local found = require("foschia.data.extraction").run(
+      require("foschia.data.dataset").open(fos.dataset(data)), { ... })
+    assert.same({}, found.failures)
+    return require("foschia.native").table_key(found.features)
+  end
+
+  it("give the features of the masks that `segment` writes, for slices and volumes", function()
+    local images = { "large.png" }
+    if require("scans").has_reader "nrrd" then
+      images[2] = support.file("turned.nrrd", lesions.nrrd({ 96, 5, 96 }, "(0,2,0) (0,0,8) (2,0,0)",
+        function(y, z, x) return lesions.value(x, y, ({ [0] = 0, 7, 9, 7, 0 })[z]) end))
+    end
+    for _, image in ipairs(images) do
+      local data = index("image", image)
+      local _, out = segment(data)
+      local mask = require("foschia.base.files").list(out .. "/masks", "")[1]
+      assert.equal(features(index("image,mask", image .. "," .. mask), fos.extractor.radiomics()),
+        features(data, fos.segmenter.fuzzy(), fos.extractor.radiomics()))
+    end
+  end)
+end)
+
+describe("a segmenter that learns", function()
+  local files = require "foschia.base.files"
+  local native = require "foschia.native"
+  local studies = require "studies"
+  local module = support.file("threshold.so",
+    support.read((support.command:gsub("[^/]*$", "tests/segmentation/.libs/threshold.so"))))
+  local WITH = "THRESHOLD=announces FOSCHIA_PLUGIN_PATH=" .. files.folder_of(module)
+
+  -- A patient's number is their first pixel. Odd ones have large lesions. A third slice is clear.
+  local function cohort(first, last, has_masks, slices)
+    local contents, lines = {}, { "id,image,class,patient,slice" .. (has_masks and ",mask" or "") }
+    for patient = first, last do
+      math.randomseed(patient)
+      for slice = 1, slices or 2 do
+        local id = ("s%d-%d"):format(patient, slice)
+        local reach = slice < 3 and 20 + patient % 2 * 40 + patient // 4 + slice or 0
+        local function inside(x, y) return (x - 14) ^ 2 + (y - 18) ^ 2 < reach end
+        contents[id .. ".png"] = support.png(32, 32, function(x, y)
+          return x + y == 2 and patient or (inside(x, y) and 170 or 20) + math.random(0, 60)
+        end)
+        contents[id .. "-mask.png"] = has_masks
+          and support.png(32, 32, function(x, y) return inside(x, y) and 255 or 0 end) or nil
+        table.insert(lines, ("%s,%s.png,%s,p%d,%d%s"):format(id, id,
+          patient % 2 == 1 and "large" or "small", patient, slice,
+          has_masks and ("," .. id .. "-mask.png") or ""))
+      end
+    end
+    contents["index.csv"] = table.concat(lines, "\n") .. "\n"
+    return support.tree("cohort", contents) .. "/index.csv"
+  end
+  local training, bare = cohort(1, 10, true), cohort(21, 26, false)
+
+  local function recipe(data, more)
+    return support.file("recipe.lua", ([[local fos = require "foschia"
+      fos.fit { data = fos.dataset(%s), %s model = fos.pipeline {
+        fos.segmenter.threshold(),
+        fos.extractor.radiomics { families = { "shape" } }, fos.learner.compact { rules = 2 } } }]])
+      :format(data:find "^fos" and data or ("%q"):format(data), more or ""))
+  end
+  local function run(path, words)
+    words = words or { "--no-cache" }
+    words.before = WITH .. " " .. (words.before or "")
+    local out, result = studies.run(path, words)
+    return out, select(2, result.err:gsub("threshold: a fit", ""))
+  end
+  local function state_in(path)
+    return native.json_decode(support.read(path)).stages[1].state
+  end
+
+  it("keeps the promises of its kind", function()
+    support.contains(support.succeeds { "check", module }.out, "any number of threads\n")
+    for quirk, reason in pairs { deaf = "could not be read", counts_threads = "one thread and" } do
+      local result = support.run { before = "THRESHOLD=" .. quirk, "check", module }
+      assert.equal(1, result.status)
+      support.contains(result.out, reason)
+    end
+  end)
+
+  it("is fitted once in each fold, on its training patients alone", function()
+    local out, fits = run(recipe(training, "trials = 2,"))
+    assert.equal(6, fits)
+    local tested = support.rows(out .. "/patient_predictions.csv")
+    for fold = 1, 5 do
+      local expected = lists.others(lists.map(support.where(tested, { fold = fold }), function(row)
+        return tonumber(row.patient:sub(2))
+      end), 10)
+      local state = state_in(files.list(out .. "/models", "fold%-" .. fold .. ".trial%-2.json$")[1])
+      assert.equal(8, #expected)
+      assert.same(expected, state.firsts)
+      assert.equal(8, #lists.distinct(state.groups))
+    end
+    assert.near((200 + 50) / 2, state_in(out .. "/model.json").threshold, 2)
+    assert.equal(1, support.mean(support.rows(out .. "/results.csv"), "test_accuracy"))
+  end)
+
+  it("saves a model that predicts, explains and is tested without masks", function()
+    local out = run(recipe(training, ("test = fos.dataset %q, answer = 'always',"):format(bare)))
+    assert.equal(1, support.rows(out .. "/test/results.csv")[1].test_accuracy)
+    local said = support.succeeds { before = WITH, "predict", out, bare, "answer=always" }.out
+    for _, row in ipairs(support.rows(support.file("said.csv", said))) do
+      assert.equal(row.id:match "%d+" % 2 == 1 and "large" or "small", row.predicted)
+    end
+    -- It outlines these perfectly, so its picture is that of the true mask.
+    local pictures = support.path "pictures"
+    support.succeeds { before = WITH, "explain", out, bare, "--out", pictures }
+    local masked = files.folder_of(cohort(21, 21, true))
+    support.contains(support.read(pictures .. "/s21-1.svg"), native.base64(native.draw_case(
+      { cases = { { masked .. "/s21-1.png", mask = masked .. "/s21-1-mask.png" } } }, true)))
+
+    local document = native.json_decode(support.read(out .. "/model.json"))
+    document.stages[1].state = nil
+    support.refuses({ before = WITH, "predict",
+      support.file("m.json", native.json_encode(document)),
+      training }, 'lacks its "state"')
+  end)
+
+  it("refuses, before any fit, a test on its training patients and data without masks", function()
+    for path, reason in pairs {
+      [recipe(training, ("test = fos.dataset %q,"):format(cohort(9, 12, false)))] = "in training",
+      [recipe(cohort(1, 10, false))] = "has no masks, and segmenter.threshold needs",
+    } do
+      local result = support.refuses({ before = WITH, "run", path, "--no-cache" }, reason)
+      assert.is_nil(result.err:find "a fit\n")
+    end
+  end)
+
+  it("learns from slices without a lesion too", function()
+    local out = run(recipe(cohort(1, 10, true, 3)))
+    local ids = lists.map(support.rows(out .. "/predictions.csv"), function(row) return row.id end)
+    assert.equal(30, #lists.distinct(ids))
+  end)
+
+  it("outlines each patient by a fit on the others, also those who have no mask", function()
+    local partly = support.write(files.folder_of(training) .. "/partly.csv",
+      (support.read(training):gsub("s3%-%d%-mask.png", "")))
+    local out = support.path "out"
+    support.succeeds { before = WITH .. " THRESHOLD=refuses_seen", "segment", partly,
+      "segmenter=threshold", "--out", out }
+    local rows = support.rows(out .. "/segmentation.csv")
+    assert.equal(20, #rows)
+    for _, row in ipairs(rows) do
+      assert.equal(row.patient == "p3" and "" or 1, row.dice)
+      assert.is_true(row.area > 50)
+    end
+    support.refuses({ before = WITH, "segment", bare, "segmenter=threshold" }, "true masks")
+  end)
+
+  it("gets a volume's true mask turned as the volume is", function()
+    if not require("scans").has_reader "nrrd" then
+      return pending "needs the reader of NRRD"
+    end
+    local lines = { "image,mask,patient" }
+    for patient = 1, 5 do
+      local function volume(inside, outside)
+        return support.file("v.nrrd", lesions.nrrd({ 20, 5, 24 }, "(0,2,0) (0,0,8) (2,0,0)",
+          function(y, z, x)
+            return y > 2 and y < 6 + patient and z < 2 and x > 15 and inside or outside
+          end))
+      end
+      lines[patient + 1] = ("%s,%s,p%d"):format(volume(200, 150), volume(1, 0), patient)
+    end
+    local path = support.file("r.lua", ([[local fos = require "foschia"
+      local cases = require("foschia.data.dataset").open(fos.dataset %q)
+      print(require("foschia.data.masks").learn(cases, fos.segmenter.threshold(), {}, 1).threshold)
+      ]]):format(index(table.unpack(lines))))
+    assert.equal("175.0\n", support.succeeds { before = WITH, "run", path }.out)
+  end)
+
+  it("learns from the phantom, at any thread count", function()
+    local path = recipe "fos.cohort.phantom { patients = 15, size = 64 }"
+    local out, fits = run(path, { "--no-cache", "--threads", "1" })
+    assert.equal(6, fits)
+    studies.assert_same(out, (run(path, { "--no-cache", "--threads", "3" })))
+  end)
+
+  it("is found in the cache, until a training mask changes", function()
+    local data, home = cohort(1, 10, true), "XDG_CACHE_HOME=" .. support.path "home"
+    local path = recipe(data)
+    local first, fits = run(path, { before = home })
+    local second, again = run(path, { before = home })
+    assert.same({ 6, 0 }, { fits, again })
+    studies.assert_same(first, second)
+    support.write(files.folder_of(data) .. "/s1-1-mask.png",
+      support.png(32, 32, function(x, y) return x + y < 20 and 255 or 0 end))
+    local edited, refits = run(path, { before = home })
+    assert.equal(5, refits) -- not the fold that tests this patient
+    studies.assert_same(edited, (run(path)))
+  end)
+
+  it("resumes a study that stopped, and leaves a finished one alone", function()
+    local path, out = recipe(training), support.path "run"
+    support.write(path, support.read(path):gsub("\n", [[
+
+      local fitting = require "foschia.study.fitting"
+      local run = fitting.run
+      function fitting.run(plan, prepared, recorder, collect)
+        run(plan, prepared, recorder, function(fit)
+          assert(not (os.getenv "STOP" and fit.task.fold == 3), "stopped")
+          collect(fit)
+        end)
+      end
+      ]], 1))
+    local words = { "run", path, "--no-cache", "--out", out, before = WITH .. " STOP=1" }
+    support.refuses(words, "stopped")
+    words.before = WITH
+    support.contains(support.succeeds(words).err, "of 6 fits")
+    studies.assert_same(run(path), out)
+    assert.is_nil(support.succeeds(words).err:find "a fit\n")
+  end)
+end)
+
 describe("on lower-grade gliomas", function()
   it("outlines the tumour of a whole series, and few of its other planes", function()
     local folder = support.data "data/lgg/TCGA_CS_4943"

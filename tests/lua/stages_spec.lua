@@ -105,6 +105,151 @@ describe("a stage that learns from images", function()
   end)
 end)
 
+describe("the source of cases", function()
+  local dataset = require "foschia.data.dataset"
+  local extraction = require "foschia.data.extraction"
+  local lesions = require "lesions"
+  local masks = require "foschia.data.masks"
+  local native = require "foschia.native"
+  local rows = require "foschia.data.rows"
+
+  local function features(cases, ...)
+    local found = extraction.run(cases, { ... })
+    assert.same({}, found.failures)
+    return found.features, found
+  end
+  local function packed(format, size, voxel)
+    local values = {}
+    for i = 0, size[1] * size[2] * (size[3] or 1) - 1 do
+      values[i + 1] =
+        format:pack(voxel(i % size[1], i // size[1] % size[2], i // size[1] // size[2]))
+    end
+    return table.concat(values)
+  end
+  local function held(image, mask)
+    return { name = "held", source = "held", count = 1, ids = { "1" }, places = { "case 1" },
+      notes = {}, reading = {}, images = { image }, masks = mask and { mask } }
+  end
+  local function value(x, y) return lesions.value(x, y, 9) end
+  local function marked(x, y) return lesions.in_lesion(x, y, 9) and 1 or 0 end
+  local function slice(voxel, more)
+    return native.new_image(require("foschia.base.plain").merged(
+      { pixels = packed("B", { 96, 96 }, voxel), size = { 96, 96 }, type = "uint8" }, more))
+  end
+
+  it("gives any rows of the phantom, and any rows of those", function()
+    local all = dataset.open(fos.dataset(fos.cohort.phantom { patients = 6, size = 64 }))
+    local some, extractor = rows.subset(rows.subset(all, { 2, 5, 6 }), { 3, 1 }),
+      fos.extractor.radiomics()
+    assert.equal(native.table_key(features(all, extractor):take { 6, 2 }),
+      native.table_key((features(some, extractor))))
+    local stages = { fos.segmenter.fuzzy() }
+    assert.same(lists.pick(masks.score(all, stages), { 6, 2 }), (masks.score(some, stages)))
+  end)
+
+  it("gives for an image in memory what it gives for the same pixels in a file", function()
+    local image, mask =
+      support.file("a.png", lesions.png(9)), support.file("m.png", lesions.mask(9))
+    local filed = dataset.open(dataset.one_case(image, mask))
+    for _, stages in ipairs { { fos.extractor.radiomics(), fos.extractor.picture { size = 8 } },
+      { fos.segmenter.fuzzy(), fos.filter.enhance(), fos.extractor.radiomics() } } do
+      local expected, of_file = features(filed, table.unpack(stages))
+      for _, cases in ipairs { held(slice(value), slice(marked)), held(image, slice(marked)),
+        held(slice(value), mask) } do
+        local found, of_memory = features(cases, table.unpack(stages))
+        assert.equal(native.table_key(expected), native.table_key(found))
+        assert.equal(of_file.hash, of_memory.hash)
+      end
+    end
+    local stages = { fos.segmenter.fuzzy() }
+    assert.same(masks.score(filed, stages),
+      (masks.score(held(slice(value), slice(marked)), stages)))
+  end)
+
+  it("does so for volumes of every pixel type, with their spacing", function()
+    if not require("scans").has_reader "nrrd" then
+      return pending "needs the reader of NRRD"
+    end
+    local size = { 18, 17, 5 }
+    local function both(type, format, name, voxel)
+      local pixels = packed(format, size, voxel)
+      return native.new_image { pixels = pixels, size = size, type = type,
+        spacing = { 1, 2, 3.5 } },
+        support.file("v.nrrd", ("NRRD0004\ntype: %s\ndimension: 3\nsizes: 18 17 5\nspacings: 1 2 "
+          .. "3.5\nendian: %s\nencoding: raw\n\n%s"):format(name or type,
+          ("I2"):pack(1):byte() == 1 and "little" or "big", pixels))
+    end
+    local mask, mask_file = both("uint8", "B", nil, function(x, y, z)
+      return x > 3 and x < 12 and y > x - 4 and y < 11 and z > 0 and 1 or 0
+    end)
+    for _, kind in ipairs { { "uint16", "I2", nil, 0 }, { "int16", "i2", nil, -90 },
+      { "float32", "f", "float", 0.25 }, { "float64", "d", "double", -0.1 } } do
+      local image, file = both(kind[1], kind[2], kind[3], function(x, y, z)
+        return (x * 37 + y * y * 11 + z * 53) % 300 + kind[4]
+      end)
+      assert.equal(native.table_key((features(held(file, mask_file), fos.extractor.radiomics()))),
+        native.table_key((features(held(image, mask), fos.extractor.radiomics()))))
+    end
+  end)
+
+  it("keys an image in memory by its content, and takes it from the cache", function()
+    local function key(image,
+      mask) return native.cases_key { cases = { { image, mask = mask } } } end
+    assert.equal(key(slice(value)), key(slice(value)))
+    local keys = { key(slice(value)), key(slice(marked)), key(slice(value), slice(marked)),
+      key(slice(value, { spacing = { 1, 1 } })), key(slice(value, { spacing = { 1, 2 } })),
+      key(slice(value, { size = { 48, 192 } })), key(slice(value, { size = { 96, 96, 1 } })),
+      key(slice(value, { size = { 48, 96 }, type = "int16" })),
+      key(slice(value, { size = { 48, 96 }, type = "uint16" })),
+      key(slice(value, { size = { 48, 96 }, channels = 2 })) }
+    assert.equal(10, #lists.distinct(keys))
+
+    local stem = support.path "cache"
+    local function bytes_added(image)
+      local kept <close> = native.new_case_cache(stem, 1 << 20)
+      native.extract { cases = { { image, mask = slice(marked) } }, threads = 1, case_cache = kept,
+        extractors = { fos.extractor.radiomics() }, report = function() end }
+      return kept:flush()
+    end
+    assert.is_true(bytes_added(slice(value)) > 0)
+    assert.equal(0, bytes_added(slice(value)))
+    assert.is_true(bytes_added(slice(value, { spacing = { 2, 2 } })) > 0)
+  end)
+
+  it("reads an outline as its runs, and refuses one that does not fill its image", function()
+    local function drawn(case)
+      case[1] = slice(value)
+      return native.draw_case({ cases = { case } }, true)
+    end
+    -- 200 is 72 + 128, and the 9,011 that are left are 51 + 70 x 128.
+    local runs = string.char(0, 2, 128 + 72, 1, 3, 128 + 51, 70)
+    assert.equal(drawn { outline = runs }, drawn { mask = slice(function(x, y)
+      return (y == 0 and x < 2 or y == 2 and x >= 10 and x < 13) and 1 or 0
+    end) })
+    for _, bad in ipairs { runs:sub(1, -2), runs .. "\1", ("\255"):rep(20), ("\128"):rep(20) } do
+      support.raises(function() drawn { outline = bad } end, "changed since it was outlined")
+    end
+  end)
+
+  it("refuses an image in memory that is ill described, and names a bad one's case", function()
+    for reason, fields in pairs {
+      ["has 18432 bytes of pixels, not 9216"] = { type = "int16" },
+      ["float32 or float64"] = { type = "int32" },
+      ["size is two or three"] = { size = { 9216 } },
+      ["whole numbers"] = { size = { 96.5, 96 } },
+      ["spacing is two or three positive"] = { spacing = { 1, 0 } },
+      ["each of its 3 axes"] = { size = { 96, 48, 2 }, spacing = { 1, 1 } },
+      ["channels"] = { channels = 0 },
+    } do
+      support.raises(function() slice(value, fields) end, reason)
+    end
+    local cases = held(slice(value), slice(marked, { size = { 48, 192 } }))
+    rows.keep(cases, { 1, 1 })
+    support.contains(extraction.run(cases, { fos.extractor.radiomics() }).failures[1], "case 1",
+      "sizes differ")
+  end)
+end)
+
 describe("a transformer that makes new columns", function()
   local SOURCE = [[
     #include <foschia/transformer.h>

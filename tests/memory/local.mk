@@ -10,7 +10,9 @@ tests_memory_test_binding_CPPFLAGS = $(foschia_CPPFLAGS)
 tests_memory_test_binding_LDADD = lua/libbinding.la $(LDADD)
 
 C_TESTS += tests/memory/test_cases
-tests_memory_test_cases_SOURCES = tests/memory/test_cases.c $(ALLOCATIONS)
+tests_memory_test_cases_SOURCES = tests/memory/test_cases.c tests/segmentation/threshold.c \
+	$(ALLOCATIONS)
+tests_memory_test_cases_CPPFLAGS = $(AM_CPPFLAGS)
 
 C_TESTS += tests/memory/test_data
 tests_memory_test_data_SOURCES = tests/memory/test_data.c $(ALLOCATIONS)

@@ -1,15 +1,24 @@
-/* The extraction of a phantom case by each extractor, without each allocation in turn. */
+/* Extraction, learning to segment and segmenting of phantom cases, without each allocation in turn.
+ */
 #include "../support.h"
 #include "allocations.h"
 #include "lib/cases/extraction.h"
+#include "lib/cases/segmentation.h"
 
 #include <string.h>
 
-static int stop_at_failure(void *context, size_t index, const fos_case_outcome *outcome,
+static fos_source source_of(const fos_component *cohort, const fos_case *cases, size_t count)
+{
+    static const fos_sequence sequence;
+    static const fos_named_region region;
+    return (fos_source){test_registry(), cohort, cases, count, &sequence, &region, 1, 1, false};
+}
+
+static int stop_at_failure(void *context, size_t index, const fos_case_result *result,
                            fos_error *error)
 {
     (void)context, (void)index;
-    return outcome->failure ? fos_fail(error, "%s", outcome->failure) : 0;
+    return result->failure ? fos_fail(error, "%s", result->failure) : 0;
 }
 
 static int extract(void *extraction, fos_key *digest, fos_error *error)
@@ -31,17 +40,10 @@ static void every_extractor_that_has_defaults(void **state)
         if (strcmp(plugin->kind, "extractor") != 0 || !fos_has_defaults(plugin))
             continue;
         fos_component *extractor = test_component("extractor", plugin->name, "{}");
-        fos_extraction extraction = {.registry = test_registry(),
+        fos_extraction extraction = {.source = source_of(phantom, &(fos_case){0}, 1),
                                      .extractors = extractor,
                                      .extractor_count = 1,
-                                     .cases = 1,
-                                     .files_per_case = 1,
-                                     .cohort = phantom,
                                      .dimensions = 2,
-                                     .sequences = &(fos_sequence){0},
-                                     .sequence_count = 1,
-                                     .regions = &(fos_named_region){0},
-                                     .region_count = 1,
                                      .report = stop_at_failure};
         fos_error error;
         if (fail_each_allocation(extract, &extraction, 1, &error))
@@ -51,4 +53,42 @@ static void every_extractor_that_has_defaults(void **state)
     fos_component_free(phantom);
 }
 
-TEST_MAIN(cmocka_unit_test(every_extractor_that_has_defaults))
+extern const fos_module foschia_module; /* of threshold.c */
+
+static int digest_outline(void *digest, size_t index, const fos_segmentation_result *result,
+                          fos_error *error)
+{
+    (void)index;
+    if (result->failure)
+        return fos_fail(error, "%s", result->failure);
+    *(fos_key *)digest =
+        fos_key_extend(*(fos_key *)digest, result->outline.bytes, result->outline.size);
+    return 0;
+}
+
+static int learn_and_segment(void *phantom, fos_key *digest, fos_error *error)
+{
+    const fos_case cases[] = {{.number = 0}, {.number = 1, .follows = true}, {.number = 7}};
+    fos_segmentation job = {.source = source_of(phantom, cases, FOS_COUNT(cases)),
+                            .segmenter = &(fos_component){.plugin = foschia_module.plugins[0]},
+                            .packs_outlines = true,
+                            .report = digest_outline,
+                            .context = digest};
+    fos_random random = fos_random_start(1);
+    json_t *state = fos_fit_segmenter(&job, &random, error);
+    job.state = state;
+    int status = state ? fos_segment_cases(&job, 1, error) : -1;
+    json_decref(state);
+    return status;
+}
+
+static void a_segmenter_that_learns(void **state)
+{
+    (void)state;
+    fos_component *phantom = test_component("cohort", "phantom", "{'size': 64}");
+    assert_bears_each_failure(learn_and_segment, phantom);
+    fos_component_free(phantom);
+}
+
+TEST_MAIN(cmocka_unit_test(every_extractor_that_has_defaults),
+          cmocka_unit_test(a_segmenter_that_learns))

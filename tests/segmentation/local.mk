@@ -10,4 +10,9 @@ tests_segmentation_test_filters_LDADD = plugins/common/libbrain.la $(LDADD)
 
 C_TESTS += tests/segmentation/test_segmenters
 
+check_LTLIBRARIES += tests/segmentation/threshold.la
+tests_segmentation_threshold_la_SOURCES = tests/segmentation/threshold.c
+tests_segmentation_threshold_la_LDFLAGS = $(PLUGIN_LDFLAGS) -rpath /nowhere
+tests_segmentation_threshold_la_LIBADD = $(PLUGIN_LIBS)
+
 EXTRA_DIST += tests/segmentation/scans.h

@@ -13,7 +13,8 @@ typedef struct fos_cohort_case {
     const char *class_name; /* static */
 } fos_cohort_case;
 
-/* A case depends only on the parameters and its index. Any thread may ask for any case. */
+/* A case is a 2D image with its mask, and depends only on the parameters and its index. Any thread
+ * may ask for any case. */
 typedef struct fos_cohort {
     size_t (*count)(const void *params);
     fos_cohort_case (*describe)(const void *params, size_t index);

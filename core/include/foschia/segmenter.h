@@ -1,12 +1,14 @@
-/* Kind "segmenter": consecutive slices to the outline of a lesion. Segmenters do not learn, and
- * never see a true mask. */
+/* Kind "segmenter": consecutive slices to the outline of a lesion. A segmenter may learn from the
+ * true masks of training cases. It never sees that of a case which it is asked to outline. */
 #ifndef FOSCHIA_SEGMENTER_H
 #define FOSCHIA_SEGMENTER_H
 
 #include <foschia/image.h>
 #include <foschia/plugin.h>
+#include <foschia/random.h>
+#include <jansson.h>
 
-#define FOS_SEGMENTER_VERSION 1
+#define FOS_SEGMENTER_VERSION 2
 #define FOS_SEGMENTER(table) .kind = "segmenter", .version = FOS_SEGMENTER_VERSION, .api = (table)
 
 /* Where a user says that the lesion is, in pixels from 0, inside the image. Both ends count. */
@@ -19,12 +21,34 @@ typedef struct fos_series {
     const fos_image *slices; /* one channel: a slice, a stack of slices, or a volume */
     const fos_hint *hints;   /* no two share a slice; with none, the lesion must be found */
     size_t hint_count;
+    const json_t *state; /* what `fit` returned, or NULL. It may come from a file, so check it. */
 } fos_series;
+
+/* Gets a series as `segment` would, and its true mask: 0 or 1 for each pixel, perhaps all 0. Both
+ * are freed when it returns. */
+typedef int fos_take_example(void *context, const fos_series *series, const uint8_t *truth,
+                             fos_error *error);
+
+/* Training series. They are read on demand, so they need not fit in memory together. */
+typedef struct fos_examples {
+    size_t count;         /* at least 1 */
+    const size_t *groups; /* of each; those of one patient share a number */
+    /* Reads one and hands it to `take`: in several parts if its slices change their size or
+     * spacing. Any thread may call it, in any order and as often as it likes. */
+    int (*read)(const struct fos_examples *examples, size_t index, fos_take_example *take,
+                void *context, fos_error *error);
+    void *owner; /* for `read` */
+} fos_examples;
 
 typedef struct fos_segmenter {
     /* `mask` has a byte for each pixel, and starts at 0. Writes 1 on the lesion, and nothing where
      * there is none, as on a blank slice. Any thread may call it. The caller names the files. */
     int (*segment)(const void *params, const fos_series *series, uint8_t *mask, fos_error *error);
+    /* Optional. Returns a new JSON object: all that `segment` needs, as model.json will hold it.
+     * Use no null and no empty list. It may run tiles (tasks.h), but the result depends only on the
+     * parameters, the examples and `random`. NULL on failure, which a failure of `read` is too. */
+    json_t *(*fit)(const void *params, const fos_examples *examples, fos_random *random,
+                   fos_error *error);
 } fos_segmenter;
 
 #endif

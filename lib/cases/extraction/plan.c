@@ -19,11 +19,12 @@ void fos_worker_close(worker *self)
     for (size_t e = 0; self->workspaces && e < from->extractor_count; e++)
         if (self->workspaces[e])
             ((const fos_extractor *)from->extractors[e].plugin->api)->close(self->workspaces[e]);
-    for (size_t r = 0; self->regions && r < from->region_count; r++)
+    for (size_t r = 0; self->regions && r < from->source.region_count; r++)
         fos_region_free(&self->regions[r]);
-    fos_image *images[] = {&self->stored, &self->chosen, &self->stack, &self->widened, &self->mask};
-    for (size_t i = 0; i < FOS_COUNT(images); i++)
-        fos_image_free(images[i]);
+    fos_unload(&self->loaded);
+    fos_image_free(&self->chosen);
+    fos_image_free(&self->stack);
+    fos_image_free(&self->widened);
     fos_arena_free(&self->arena);
     free(self);
 }
@@ -38,7 +39,7 @@ static int open_extractor(worker *self, size_t index, fos_error *error)
     if (!self->workspaces[index])
         return -1;
     bool needs_channels = fos_extractor_needs_channels(extractor);
-    if (needs_channels && from->filter_count && !from->sequences[0].name)
+    if (needs_channels && from->filter_count && !from->source.sequences[0].name)
         return fos_fail(error,
                         "a filter takes one channel, and %s takes them all; name the channels, as "
                         "in sequences=t1:1,flair:2",
@@ -88,8 +89,8 @@ static void name_features(worker *self, const step *call)
     const fos_extraction *from = self->extraction;
     fos_names own = features_of(call->extractor, call->workspace);
     const char *sequence =
-        call->sequence == ALL_SEQUENCES ? NULL : from->sequences[call->sequence].name;
-    const char *region = call->region == NO_REGION ? NULL : from->regions[call->region].name;
+        call->sequence == ALL_SEQUENCES ? NULL : from->source.sequences[call->sequence].name;
+    const char *region = call->region == NO_REGION ? NULL : from->source.regions[call->region].name;
     const char *prefix = region ? prefixed(&self->arena, sequence, region) : sequence;
     for (size_t i = 0; i < own.count; i++)
         self->names[call->first + i] = prefixed(&self->arena, prefix, own.items[i]);
@@ -117,16 +118,17 @@ static int plan(worker *self, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
     self->workspaces = FOS_TAKE(&self->arena, void *, from->extractor_count);
-    self->regions = FOS_TAKE(&self->arena, fos_region, from->region_count);
-    self->steps = FOS_TAKE(&self->arena, step,
-                           from->sequence_count * from->region_count * from->extractor_count);
+    self->regions = FOS_TAKE(&self->arena, fos_region, from->source.region_count);
+    self->steps =
+        FOS_TAKE(&self->arena, step,
+                 from->source.sequence_count * from->source.region_count * from->extractor_count);
     if (self->arena.failed)
         return fos_fail_memory(error);
     for (size_t e = 0; e < from->extractor_count; e++)
         if (open_extractor(self, e, error))
             return -1;
-    for (size_t s = 0; s < from->sequence_count; s++)
-        for (size_t r = 0; r < from->region_count; r++)
+    for (size_t s = 0; s < from->source.sequence_count; s++)
+        for (size_t r = 0; r < from->source.region_count; r++)
             for (size_t e = 0; e < from->extractor_count; e++)
                 add_step(self, s, r, e);
     self->names = FOS_TAKE(&self->arena, const char *, self->features);

@@ -1,6 +1,6 @@
 /* What one thread holds. plan.c decides what is measured, and case.c measures it. */
-#ifndef CORE_EXTRACTION_PRIVATE_H
-#define CORE_EXTRACTION_PRIVATE_H
+#ifndef LIB_CASES_EXTRACTION_PRIVATE_H
+#define LIB_CASES_EXTRACTION_PRIVATE_H
 
 #include "lib/cases/extraction.h"
 
@@ -27,7 +27,8 @@ typedef struct worker {
     bool needs_region, needs_grey, needs_channels;
 
     double *values;
-    fos_image stored, chosen, stack, widened, mask;
+    fos_loaded loaded;
+    fos_image chosen, stack, widened;
     fos_region *regions;
     fos_image grid; /* the size and geometry that `regions` were cut for; it has no pixels */
     fos_arena arena;
@@ -36,13 +37,8 @@ typedef struct worker {
 worker *fos_worker_open(const fos_extraction *extraction, fos_error *error);
 void fos_worker_close(worker *self);
 
-/* Fills `self->values`, the hashes of the outcome, and any picture and thumbnail. */
-int fos_worker_measure(worker *self, size_t index, fos_case_outcome *outcome, uint8_t *picture,
+/* Fills `self->values`, the hashes of the result, and any picture and thumbnail. */
+int fos_worker_measure(worker *self, size_t index, fos_case_result *result, uint8_t *picture,
                        fos_error *error);
-
-/* recall.c: the same through the extraction's case_cache, which one worker prepares for all. */
-void fos_worker_prepare_case_cache(const worker *self);
-int fos_worker_recall_or_measure(worker *self, size_t index, fos_case_outcome *outcome,
-                                 uint8_t *picture, fos_error *error);
 
 #endif

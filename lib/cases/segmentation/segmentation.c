@@ -1,10 +1,6 @@
-/* A task is a series. Its slices are read until one does not fit the stack, and the stack is then
- * segmented, scored and delivered. */
-#include "slices.h"
+/* A task is a series. Each of its stacks is segmented, and then scored and delivered. */
+#include "stacks.h"
 
-#include <foschia/cohort.h>
-#include <foschia/filter.h>
-#include <foschia/reader.h>
 #include <foschia/tasks.h>
 
 #include <stdlib.h>
@@ -12,114 +8,16 @@
 
 typedef struct work {
     const fos_segmentation *job;
-    size_t *starts; /* of each series, and then the number of cases */
-    fos_segmentation_outcome *outcomes;
+    const size_t *starts;
+    fos_segmentation_result *results;
 } work;
 
-typedef struct loaded {
-    fos_image image, truth;
-    fos_hint hint;
-} loaded;
-
-static int keep_one_channel(fos_image *image, size_t channel, bool any_colour, fos_error *error)
-{
-    if (channel)
-        return fos_image_take_channel(image, image, channel, error);
-    if (any_colour)
-        fos_image_to_luma(image);
-    return fos_image_to_grey(image, error);
-}
-
-int fos_read_grey(const fos_registry *registry, const char *path, size_t channel, bool any_colour,
-                  fos_image *image, fos_error *error)
-{
-    if (fos_read_image(registry, path, image, error))
-        return -1;
-    int status = keep_one_channel(image, channel, any_colour, error);
-    return status < 0 ? fos_fail_at(error, "%s", path) : status;
-}
-
-static const char *name_of(const fos_segmentation_case *given)
-{
-    return given->image ? given->image : "image";
-}
-
-static int load(const work *all, size_t index, loaded *into, fos_error *error)
-{
-    const fos_segmentation *job = all->job;
-    const fos_segmentation_case *given = &job->cases[index];
-    fos_image *image = &into->image;
-    const fos_cohort *cohort = given->image ? NULL : job->cohort->plugin->api;
-    if (cohort && cohort->draw(job->cohort->params, given->number, image, &into->truth, error))
-        return -1;
-    int status = cohort ? keep_one_channel(image, job->channel, job->any_colour, error)
-                        : fos_read_grey(job->registry, given->image, job->channel, job->any_colour,
-                                        image, error);
-    if (fos_remarks_take(&all->outcomes[index].remarks, status, error))
-        return -1;
-    for (size_t f = 0; f < job->filter_count; f++)
-        if (fos_filter_apply(&job->filters[f], image, error))
-            return fos_fail_at(error, "%s", name_of(given));
-    if (given->hint != FOS_NO_HINT && fos_hint_of(given, image, &into->hint, error))
-        return fos_fail_at(error, "%s", name_of(given));
-    return 0;
-}
-
 /* Keeps the message as the case's own failure. Fails only for want of memory. */
-static int blame(const work *all, size_t index, fos_error *error)
+static int blame(void *context, size_t index, fos_error *error)
 {
-    all->outcomes[index].failure = strdup(error->message);
-    return all->outcomes[index].failure ? 0 : fos_fail_memory(error);
-}
-
-static bool stacks_on(const fos_image *image, const fos_image *below)
-{
-    return image->size[2] == 1 && memcmp(image->size, below->size, sizeof image->size) == 0 &&
-           image->spacing[0] == below->spacing[0] && image->spacing[1] == below->spacing[1];
-}
-
-static int stack_slices(const loaded *slices, size_t count, fos_image *stack, fos_error *error)
-{
-    const fos_image *first = &slices->image;
-    fos_pixel type = first->type;
-    for (size_t z = 0; z < count; z++)
-        type = slices[z].image.type == type ? type : FOS_FLOAT32;
-    if (fos_image_shape(stack, type, (size_t[]){first->size[0], first->size[1], count}, 1, error))
-        return -1;
-    memcpy(stack->spacing, first->spacing, sizeof stack->spacing);
-    stack->has_spacing = first->has_spacing;
-    size_t area = fos_image_pixels(first), bytes = area * fos_pixel_bytes(type);
-    for (size_t z = 0; z < count; z++)
-        if (slices[z].image.type == type)
-            memcpy((char *)stack->pixels + z * bytes, slices[z].image.pixels, bytes);
-        else
-            fos_image_floats(&slices[z].image, 0, area, (float *)stack->pixels + z * area);
-    return 0;
-}
-
-static int find_lesion(const fos_segmentation *job, size_t first, const loaded *slices,
-                       size_t count, uint8_t *mask, fos_error *error)
-{
-    const fos_segmentation_case *given = job->cases + first;
-    if (slices->image.size[2] > 1)
-        return fos_segment_volume(job->segmenter, &slices->image,
-                                  given->hint == FOS_NO_HINT ? NULL : &slices->hint, mask, error);
-    fos_image stack = {0};
-    fos_hint *hints = malloc(count * sizeof *hints);
-    fos_series series = {.slices = &stack, .hints = hints};
-    int status = hints ? stack_slices(slices, count, &stack, error) : fos_fail_memory(error);
-    for (size_t z = 0; status == 0 && z < count; z++)
-        if (given[z].hint != FOS_NO_HINT) {
-            fos_hint *hint = &hints[series.hint_count++];
-            *hint = slices[z].hint;
-            hint->low[2] = hint->high[2] = z;
-        }
-    const fos_segmenter *api = job->segmenter->plugin->api;
-    if (status == 0)
-        status = api->segment(job->segmenter->params, &series, mask, error);
-    fos_image_free(&stack);
-    free(hints);
-    return status;
+    const work *all = context;
+    all->results[index].failure = strdup(error->message);
+    return all->results[index].failure ? 0 : fos_fail_memory(error);
 }
 
 static size_t count_overlap(const fos_image *mask, const fos_region *truth)
@@ -137,72 +35,64 @@ static size_t count_overlap(const fos_image *mask, const fos_region *truth)
     return overlap;
 }
 
-static int read_truth(const fos_segmentation *job, const fos_segmentation_case *given, loaded *own,
-                      fos_region *truth, fos_error *error)
-{
-    if (given->truth && fos_read_mask(job->registry, given->truth, &own->truth, error))
-        return -1;
-    if (fos_region_from_labels(truth, &own->truth, &own->image, &job->labels, error) < 0)
-        return fos_fail_at(error, "%s (the mask of %s)", given->truth ? given->truth : "mask",
-                           name_of(given));
-    return 0;
-}
-
-static int score_and_deliver(const work *all, size_t index, loaded *own, fos_image *mask,
+static int score_and_deliver(work *all, size_t index, fos_loaded *own, fos_image *mask,
                              fos_error *error)
 {
     const fos_segmentation *job = all->job;
-    const fos_segmentation_case *given = &job->cases[index];
-    fos_segmentation_outcome *outcome = &all->outcomes[index];
-    outcome->is_segmented = true;
-    outcome->is_volume = mask->size[2] > 1;
+    fos_segmentation_result *result = &all->results[index];
+    result->is_segmented = true;
+    result->is_volume = mask->size[2] > 1;
     size_t area = 0;
     uint8_t *marks = mask->pixels;
     for (size_t i = 0, pixels = fos_image_pixels(mask); i < pixels; i++)
         area += marks[i] = marks[i] != 0;
-    outcome->area = area;
+    result->area = area;
+    result->remarks = own->remarks;
+    if (job->packs_outlines) {
+        result->outline = fos_pack_outline(mask);
+        return result->outline.bytes ? 0 : fos_fail_memory(error);
+    }
 
     fos_region truth = {0};
     int status = 0;
-    if (given->truth || !given->image) {
-        outcome->is_scored = read_truth(job, given, own, &truth, error) == 0;
-        status = outcome->is_scored ? 0 : blame(all, index, error);
+    if (fos_has_mask(&job->source, own->given)) {
+        result->is_scored = fos_load_mask(own, error) == 0 &&
+                            fos_cut_region(own, 0, &own->image, &truth, error) >= 0;
+        status = result->is_scored ? 0 : blame(all, index, error);
     }
-    if (outcome->is_scored) {
-        outcome->true_area = truth.count;
-        outcome->overlap = count_overlap(mask, &truth);
+    if (result->is_scored) {
+        result->true_area = truth.count;
+        result->overlap = count_overlap(mask, &truth);
     }
     if (status == 0 && job->deliver)
         status = job->deliver(job->context, index, &own->image, mask,
-                              outcome->true_area ? &truth : NULL, error);
+                              result->true_area ? &truth : NULL, error);
     fos_region_free(&truth);
     return status;
 }
 
-static void unload(loaded *own)
+static int segment_stack(void *context, fos_stack *stack, fos_error *error)
 {
-    fos_image_free(&own->image);
-    fos_image_free(&own->truth);
-}
-
-static int finish_stack(const work *all, size_t first, loaded *slices, size_t count,
-                        fos_error *error)
-{
-    size_t pixels = fos_image_pixels(&slices->image);
-    uint8_t *marks = calloc(count, pixels);
+    work *all = context;
+    const fos_component *segmenter = all->job->segmenter;
+    const fos_segmenter *api = segmenter->plugin->api;
+    size_t pixels = fos_image_pixels(&stack->cases->image);
+    uint8_t *marks = calloc(stack->count, pixels);
     if (!marks)
         return fos_fail_memory(error);
-    bool failed = find_lesion(all->job, first, slices, count, marks, error);
+    bool failed = api->segment(segmenter->params, &stack->series, marks, error) ||
+                  fos_turn_marks(stack, true, &marks, error);
     if (failed)
-        fos_error_locate(error, "%s", name_of(&all->job->cases[first]));
+        fos_error_locate(error, "%s", stack->cases->image_name);
     int status = 0;
-    for (size_t z = 0; status == 0 && z < count; z++) {
+    for (size_t z = 0; status == 0 && z < stack->count; z++) {
+        fos_loaded *own = &stack->cases[z];
         fos_image mask = {.type = FOS_UINT8, .channels = 1, .pixels = marks + z * pixels};
-        memcpy(mask.size, slices[z].image.size, sizeof mask.size);
-        fos_image_copy_geometry(&mask, &slices[z].image);
-        status = failed ? blame(all, first + z, error)
-                        : score_and_deliver(all, first + z, &slices[z], &mask, error);
-        unload(&slices[z]);
+        memcpy(mask.size, own->image.size, sizeof mask.size);
+        fos_image_copy_geometry(&mask, &own->image);
+        status = failed ? blame(all, stack->first + z, error)
+                        : score_and_deliver(all, stack->first + z, own, &mask, error);
+        fos_unload(own);
     }
     free(marks);
     return status;
@@ -212,33 +102,15 @@ static int run_series(void *context, void *worker, size_t series, fos_error *err
 {
     (void)worker;
     const work *all = context;
-    size_t start = all->starts[series], count = all->starts[series + 1] - start, first = 0;
-    loaded *slices = calloc(count, sizeof *slices);
-    if (!slices)
-        return fos_fail_memory(error);
-    int status = 0;
-    for (size_t z = 0; status == 0 && z <= count; z++) {
-        bool is_read = z < count && load(all, start + z, &slices[z], error) == 0;
-        if (!is_read && z < count)
-            status = blame(all, start + z, error);
-        if (status == 0 && z > first &&
-            !(is_read && stacks_on(&slices[z].image, &slices[first].image))) {
-            status = finish_stack(all, start + first, slices + first, z - first, error);
-            first = z;
-        }
-        first = is_read ? first : z + 1;
-    }
-    for (size_t z = 0; z < count; z++)
-        unload(&slices[z]);
-    free(slices);
-    return status;
+    return fos_visit_stacks(all->job, all->starts[series], all->starts[series + 1],
+                            &(fos_stack_visitor){segment_stack, blame, context}, error);
 }
 
 static int report_series(void *context, size_t series, fos_error *error)
 {
     const work *all = context;
     for (size_t index = all->starts[series]; index < all->starts[series + 1]; index++)
-        if (all->job->report(all->job->context, index, &all->outcomes[index], error))
+        if (all->job->report(all->job->context, index, &all->results[index], error))
             return -1;
     return 0;
 }
@@ -257,24 +129,22 @@ static void close_worker(void *worker)
 
 int fos_segment_cases(const fos_segmentation *job, size_t threads, fos_error *error)
 {
+    const fos_plugin *plugin = job->segmenter->plugin;
+    if (((const fos_segmenter *)plugin->api)->fit && !job->state)
+        return fos_fail(error, "segmenter.%s has yet to learn from true masks", plugin->name);
     fos_arena arena = {0};
     work all = {.job = job,
-                .starts = FOS_TAKE(&arena, size_t, job->count + 1),
-                .outcomes = FOS_TAKE(&arena, fos_segmentation_outcome, job->count)};
+                .results = FOS_TAKE(&arena, fos_segmentation_result, job->source.count)};
     fos_tasks tasks = {.context = &all,
                        .open_worker = open_worker,
                        .close_worker = close_worker,
                        .run = run_series,
                        .collect = report_series};
-    int status = arena.failed ? fos_fail_memory(error) : 0;
-    if (status == 0) {
-        for (size_t index = 0; index < job->count; index++)
-            if (index == 0 || !job->cases[index].follows)
-                all.starts[tasks.count++] = index;
-        all.starts[tasks.count] = job->count;
-        status = fos_tasks_run(&tasks, threads, error);
-        for (size_t index = 0; index < job->count; index++)
-            free((char *)all.outcomes[index].failure);
+    all.starts = fos_find_series(&job->source, &tasks.count, &arena);
+    int status = arena.failed ? fos_fail_memory(error) : fos_tasks_run(&tasks, threads, error);
+    for (size_t index = 0; all.results && index < job->source.count; index++) {
+        free((char *)all.results[index].failure);
+        free(all.results[index].outline.bytes);
     }
     fos_arena_free(&arena);
     return status;

@@ -1,48 +1,21 @@
 /* Images and tables to fuzzy clusters. */
-#include "lib/cases/segmentation.h"
 #include "outlines.h"
 #include "requests.h"
-#include "segmentation.h"
 
 #include <foschia/clusterer.h>
-#include <foschia/cohort.h>
-#include <foschia/filter.h>
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct request {
-    const fos_component *filters, *cohort;
+    fos_source source;
+    const fos_component *filters;
     size_t filter_count, clusters;
 } request;
 
-static void load_image(lua_State *L, const request *asked, int entry, fos_image *image)
-{
-    const char *path = read_text(L, entry, "image");
-    fos_error error;
-    int status;
-    if (path) {
-        status = fos_read_grey(binding_registry(L), path, read_count(L, entry, "channel", 0),
-                               read_flag(L, 1, "any_colour"), image, &error);
-        status = status == FOS_REMARK ? 0 : status;
-    } else {
-        const fos_cohort *api = asked->cohort ? asked->cohort->plugin->api : NULL;
-        size_t number = read_count(L, entry, "row", 0) - 1;
-        fos_image mask = {0};
-        status = api && number < api->count(asked->cohort->params)
-                     ? api->draw(asked->cohort->params, number, image, &mask, &error)
-                     : fos_fail(&error, "a site lacks its points");
-        fos_image_free(&mask);
-    }
-    for (size_t f = 0; status == 0 && f < asked->filter_count; f++)
-        status = fos_filter_apply(&asked->filters[f], image, &error);
-    if (status)
-        raise_error(L, &error);
-}
-
-/* Pushes the point set's memory. `image` stays empty for a table. */
-static void read_point_set(lua_State *L, const request *asked, int entry, fos_image *image,
+/* Pushes the point set's memory. `loaded` stays empty for a table. */
+static void read_point_set(lua_State *L, const request *asked, int entry, fos_loaded *loaded,
                            fos_point_set *point_set)
 {
     if (lua_getfield(L, entry, "table") != LUA_TNIL) {
@@ -50,7 +23,14 @@ static void read_point_set(lua_State *L, const request *asked, int entry, fos_im
         *point_set = (fos_point_set){table->rows, table->columns, .values = table->values};
         luaL_argcheck(L, table->rows && table->columns, 1, "an empty table");
     } else {
-        load_image(L, asked, entry, image);
+        lua_getfield(L, entry, "case");
+        lua_getfield(L, entry, "sequence");
+        fos_error error;
+        if (fos_load_sequence(loaded, &asked->source, check_position(L, -2, asked->source.count),
+                              check_position(L, -1, asked->source.sequence_count), asked->filters,
+                              asked->filter_count, &error))
+            raise_error(L, &error);
+        const fos_image *image = &loaded->image;
         double *values = push_memory(L, fos_image_pixels(image), sizeof *values);
         *point_set = (fos_point_set){fos_image_pixels(image), 1, .values = values};
         fos_image_doubles(image, 0, point_set->points, values);
@@ -118,22 +98,21 @@ static void push_result(lua_State *L, const fos_point_set *point_set, size_t clu
 
 static int cluster(lua_State *L)
 {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    request asked = {.clusters =
-                         check_position(L, push_field(L, "clusters"), FOS_MAX_CLUSTERS) + 1};
+    request asked = {.source = read_source(L)};
+    asked.clusters = check_position(L, push_field(L, "clusters"), FOS_MAX_CLUSTERS) + 1;
     const fos_component *clusterer = check_component(L, push_field(L, "clusterer"), "clusterer");
     asked.filters = read_components(L, "filters", "filter", &asked.filter_count);
-    asked.cohort = lua_isnil(L, push_field(L, "cohort")) ? NULL : check_component(L, -1, "cohort");
     int list = push_field(L, "point_sets");
     size_t count = (size_t)luaL_len(L, list), used = 0;
     fos_point_set *point_sets = push_memory(L, 2 * count, sizeof *point_sets);
     fos_image **images = push_memory(L, 2 * count, sizeof(fos_image *));
     for (size_t s = 0; s < count; s++, used++) {
         luaL_checkstack(L, LUA_MINSTACK, "too many sites");
-        fos_image *image = push_image(L);
+        fos_loaded *loaded = push_loaded(L);
+        fos_image *image = &loaded->image;
         fos_point_set point_set;
         luaL_argexpected(L, lua_rawgeti(L, list, (lua_Integer)s + 1) == LUA_TTABLE, 1, "sites");
-        read_point_set(L, &asked, lua_gettop(L), image, &point_set);
+        read_point_set(L, &asked, lua_gettop(L), loaded, &point_set);
         /* Images of different sizes share no places, and a point set without points parts them. */
         used += s > 0 && memcmp(image->size, images[used - 1]->size, sizeof image->size) != 0;
         point_sets[used] = point_set;

@@ -8,4 +8,4 @@ lua_libbinding_la_SOURCES += \
 	lua/binding/cases/requests.c \
 	lua/binding/cases/requests.h \
 	lua/binding/cases/segmentation.c \
-	lua/binding/cases/segmentation.h
+	lua/binding/cases/source.c

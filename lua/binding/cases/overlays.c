@@ -1,7 +1,7 @@
 /* A heat map over a grey picture, as a PNG file. Heat runs from red to yellow and grows more opaque
  * as it rises, so cold parts show the picture untouched. Base 64 puts such files into pages. */
+#include "lua/binding/binding.h"
 #include "outlines.h"
-#include "segmentation.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -67,6 +67,4 @@ void open_overlays(lua_State *L)
 {
     static const luaL_Reg functions[] = {{"overlay", overlay}, {"base64", base64}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
-    open_clusters(L);
-    open_segmentation(L);
 }

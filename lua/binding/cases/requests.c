@@ -1,7 +1,5 @@
 #include "requests.h"
 
-#include <stdlib.h>
-
 int push_field(lua_State *L, const char *name)
 {
     luaL_checkstack(L, LUA_MINSTACK, NULL);
@@ -32,32 +30,32 @@ size_t read_count(lua_State *L, int table, const char *field, size_t otherwise)
     return (size_t)count;
 }
 
-fos_labels read_labels(lua_State *L, int list)
+typedef struct reported {
+    const void *result;
+    void (*push)(lua_State *L, const void *result);
+} reported;
+
+static int call_report(lua_State *L)
 {
-    size_t count = lua_istable(L, list) ? lua_rawlen(L, list) : 0, numbers = 0, names = 0;
-    double *values = push_memory(L, count, sizeof *values);
-    const char **segments = push_memory(L, count, sizeof *segments);
-    for (size_t i = 0; i < count; i++, lua_pop(L, 1))
-        if (lua_rawgeti(L, list, (lua_Integer)i + 1) == LUA_TSTRING)
-            segments[names++] = lua_tostring(L, -1);
-        else
-            values[numbers++] = luaL_checknumber(L, -1);
-    return (fos_labels){values, numbers, {segments, names}};
+    const reported *about = lua_touserdata(L, 3);
+    lua_pop(L, 1);
+    about->push(L, about->result);
+    lua_call(L, 2, 0);
+    return 0;
 }
 
-static void release_image(void *image)
+int report_result(lua_State *L, int report, size_t index, const void *result,
+                  void (*push)(lua_State *L, const void *result), fos_error *error)
 {
-    fos_image_free(image);
-    free(image);
-}
-
-fos_image *push_image(lua_State *L)
-{
-    void **owner = push_owner(L, RESOURCE, release_image);
-    *owner = calloc(1, sizeof(fos_image));
-    if (!*owner)
-        raise_no_memory(L);
-    return *owner;
+    lua_pushcfunction(L, call_report);
+    lua_pushvalue(L, report);
+    lua_pushinteger(L, (lua_Integer)index + 1);
+    lua_pushlightuserdata(L, &(reported){result, push});
+    if (lua_pcall(L, 3, 0, 0) == LUA_OK)
+        return 0;
+    fos_error_set(error, "%s", lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "an error");
+    lua_pop(L, 1);
+    return -1;
 }
 
 const char *read_text(lua_State *L, int table, const char *field)

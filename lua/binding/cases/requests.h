@@ -3,9 +3,8 @@
 #ifndef BINDING_REQUESTS_H
 #define BINDING_REQUESTS_H
 
+#include "lib/cases/source.h"
 #include "lua/binding/binding.h"
-
-#include <foschia/image.h>
 
 /* Returns where it is on the stack. */
 int push_field(lua_State *L, const char *name);
@@ -14,15 +13,25 @@ int push_field(lua_State *L, const char *name);
 const fos_component *read_components(lua_State *L, const char *field, const char *kind,
                                      size_t *count);
 
-/* From a list of label values and segments' names, or from nil. */
-fos_labels read_labels(lua_State *L, int list);
+/* The cases of a request, and how they are read. */
+fos_source read_source(lua_State *L);
 
 /* Fields of any table. The text belongs to the table, and is NULL if there is none. */
 size_t read_count(lua_State *L, int table, const char *field, size_t otherwise);
 const char *read_text(lua_State *L, int table, const char *field);
 bool read_flag(lua_State *L, int table, const char *field);
 
-/* Pushes an owner of an empty image. */
-fos_image *push_image(lua_State *L);
+/* Pushes an owner of a case that is yet to be loaded. */
+fos_loaded *push_loaded(lua_State *L);
+
+/* Calls the function at `report` with a case's position and what `push` makes of its result. An
+ * error of Lua's becomes one of the kernel's. */
+int report_result(lua_State *L, int report, size_t index, const void *result,
+                  void (*push)(lua_State *L, const void *result), fos_error *error);
+
+/* Each adds its functions to the table on top of the stack. */
+void open_clusters(lua_State *L);
+void open_segmentation(lua_State *L);
+void open_source(lua_State *L);
 
 #endif

@@ -1,26 +1,23 @@
 /* Cases to masks and overlays. The threads that segment also write the files. */
-#include "segmentation.h"
 #include "lib/cases/segmentation.h"
-
 #include "outlines.h"
 #include "requests.h"
 
-#include <foschia/cohort.h>
-#include <foschia/reader.h>
+#include <foschia/segmenter.h>
 #include <foschia/tasks.h>
 
 #include <errno.h>
 #include <limits.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct delivery {
     lua_State *L;
+    int report; /* on the stack */
     const fos_registry *registry;
     const char *masks, *overlays; /* folders, or NULL */
-    const char **names;
+    const char *const *names;
 } delivery;
 
 /* Frees the bytes, which are NULL after an error. The file appears whole or not at all. */
@@ -56,136 +53,110 @@ static int deliver(void *context, size_t index, const fos_image *image, fos_imag
                 is_volume ? ".nii.gz" : ".png", error);
 }
 
-typedef struct report {
-    size_t index;
-    const fos_segmentation_outcome *outcome;
-    const delivery *to;
-} report;
-
-static int call_report(lua_State *L)
+static void push_result(lua_State *L, const void *data)
 {
-    const report *about = lua_touserdata(L, 1);
-    const fos_segmentation_outcome *outcome = about->outcome;
-    lua_rawgetp(L, LUA_REGISTRYINDEX, about->to);
-    lua_pushinteger(L, (lua_Integer)about->index + 1);
+    const fos_segmentation_result *result = data;
     lua_newtable(L);
-    set_string(L, "failure", outcome->failure);
-    set_string(L, "remarks", outcome->remarks.text);
-    if (outcome->is_segmented) {
-        set_count(L, "area", outcome->area);
-        set_string(L, "extension", outcome->is_volume ? ".nii.gz" : ".png");
+    set_string(L, "failure", result->failure);
+    set_string(L, "remarks", result->remarks.text);
+    if (result->is_segmented) {
+        set_count(L, "area", result->area);
+        set_string(L, "extension", result->is_volume ? ".nii.gz" : ".png");
     }
-    if (outcome->is_scored) {
-        set_count(L, "true_area", outcome->true_area);
-        set_count(L, "overlap", outcome->overlap);
+    if (result->is_scored) {
+        set_count(L, "true_area", result->true_area);
+        set_count(L, "overlap", result->overlap);
     }
-    lua_call(L, 2, 0);
-    return 0;
+    if (result->outline.bytes) {
+        lua_pushlstring(L, result->outline.bytes, result->outline.size);
+        lua_setfield(L, -2, "outline");
+    }
 }
 
-static int report_case(void *context, size_t index, const fos_segmentation_outcome *outcome,
+static int report_case(void *context, size_t index, const fos_segmentation_result *result,
                        fos_error *error)
 {
     const delivery *to = context;
-    return call_protected(to->L, call_report, &(report){index, outcome, to}, error);
+    return report_result(to->L, to->report, index, result, push_result, error);
 }
 
-static void read_hint(lua_State *L, int entry, fos_segmentation_case *into)
+static fos_segmentation read_segmentation(lua_State *L)
 {
-    if (lua_getfield(L, entry, "hint") == LUA_TTABLE) {
-        size_t corners = lua_rawlen(L, -1) > 3 ? 2 : 1;
-        into->hint = corners == 2 ? FOS_BOX : FOS_SEED;
-        for (size_t i = 0; i < 6; i++, lua_pop(L, 1)) {
-            lua_rawgeti(L, -1, (lua_Integer)(i % (3 * corners)) + 1);
-            into->corners[i / 3][i % 3] = luaL_optnumber(L, -1, NAN);
-        }
-    }
-    lua_pop(L, 1);
-}
-
-static void read_cases(lua_State *L, fos_segmentation *job, delivery *to)
-{
-    size_t drawn = 0;
-    if (!lua_isnil(L, push_field(L, "cohort"))) {
-        job->cohort = check_component(L, -1, "cohort");
-        drawn = ((const fos_cohort *)job->cohort->plugin->api)->count(job->cohort->params);
-    }
-    int list = push_field(L, "cases");
-    job->count = (size_t)luaL_len(L, list);
-    fos_segmentation_case *cases = push_memory(L, job->count, sizeof *cases);
-    to->names = push_memory(L, job->count, sizeof *to->names);
-    for (size_t i = 0; i < job->count; i++, lua_pop(L, 1)) {
-        luaL_argexpected(L, lua_rawgeti(L, list, (lua_Integer)i + 1) == LUA_TTABLE, 1, "cases");
-        int entry = lua_gettop(L);
-        cases[i] = (fos_segmentation_case){.image = read_text(L, entry, "image"),
-                                           .number = read_count(L, entry, "row", 0) - 1,
-                                           .truth = read_text(L, entry, "truth"),
-                                           .follows = read_flag(L, entry, "follows")};
-        read_hint(L, entry, &cases[i]);
-        to->names[i] = read_text(L, entry, "name");
-        luaL_argcheck(L, to->names[i] && (cases[i].image || cases[i].number < drawn), 1,
-                      "a case lacks its name or its image");
-    }
-    job->cases = cases;
+    fos_segmentation job = {.source = read_source(L)};
+    job.filters = read_components(L, "filters", "filter", &job.filter_count);
+    int spec = push_field(L, "segmenter");
+    job.segmenter = check_component(L, spec, "segmenter");
+    job.state = lua_getfield(L, spec, "state") == LUA_TNIL ? NULL : check_json(L, -1);
+    return job;
 }
 
 static int segment(lua_State *L)
 {
-    luaL_checktype(L, 1, LUA_TTABLE);
+    fos_segmentation job = read_segmentation(L);
     delivery to = {.L = L,
-                   .registry = binding_registry(L),
+                   .report = push_field(L, "report"),
+                   .registry = job.source.registry,
                    .masks = read_text(L, 1, "masks"),
                    .overlays = read_text(L, 1, "overlays")};
-    fos_segmentation job = {.registry = to.registry,
-                            .channel = read_count(L, 1, "channel", 0),
-                            .any_colour = read_flag(L, 1, "any_colour"),
-                            .deliver = to.masks ? deliver : NULL,
-                            .report = report_case,
-                            .context = &to};
+    if (to.masks) {
+        fos_names names = check_names(L, push_field(L, "names"));
+        luaL_argcheck(L, names.count == job.source.count, 1, "a name for each case");
+        to.names = names.items;
+        job.deliver = deliver;
+    }
+    job.packs_outlines = read_flag(L, 1, "packs_outlines");
+    job.report = report_case;
+    job.context = &to;
     size_t threads = check_position(L, push_field(L, "threads"), FOS_MAX_THREADS) + 1;
-    job.segmenter = check_component(L, push_field(L, "segmenter"), "segmenter");
-    job.filters = read_components(L, "filters", "filter", &job.filter_count);
-    job.labels = read_labels(L, push_field(L, "labels"));
-    read_cases(L, &job, &to);
-
-    push_field(L, "report");
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &to);
     fos_error error;
-    int status = fos_segment_cases(&job, threads, &error);
-    lua_pushnil(L);
-    lua_rawsetp(L, LUA_REGISTRYINDEX, &to);
-    if (status)
+    if (fos_segment_cases(&job, threads, &error))
         raise_error(L, &error);
     return 0;
 }
 
-static int outline(lua_State *L)
+static bool learns(const fos_component *segmenter)
 {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    const fos_registry *registry = binding_registry(L);
-    const char *path = read_text(L, 1, "image"), *mask_path = read_text(L, 1, "mask");
-    fos_labels labels = read_labels(L, push_field(L, "labels"));
-    size_t channel = read_count(L, 1, "channel", 0), size = 0;
-    fos_image *image = push_image(L), *mask = push_image(L);
+    return ((const fos_segmenter *)segmenter->plugin->api)->fit;
+}
+
+static int segmenter_learns(lua_State *L)
+{
+    lua_pushboolean(L, learns(check_component(L, 1, "segmenter")));
+    return 1;
+}
+
+static int fit_segmenter(lua_State *L)
+{
+    fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 2));
+    fos_segmentation job = read_segmentation(L);
+    luaL_argcheck(L, learns(job.segmenter) && job.source.count, 1, "nothing to learn");
+    json_t **state = push_json_owner(L);
     fos_error error;
-    int status = 0;
-    if (path) {
-        status = fos_read_grey(registry, path, channel, true, image, &error);
-    } else {
-        const fos_component *cohort = check_component(L, push_field(L, "cohort"), "cohort");
-        const fos_cohort *api = cohort->plugin->api;
-        size_t number = check_position(L, push_field(L, "row"), api->count(cohort->params));
-        status = api->draw(cohort->params, number, image, mask, &error);
-    }
-    if (status || (mask_path && fos_read_mask(registry, mask_path, mask, &error)))
+    *state = fos_fit_segmenter(&job, &random, &error);
+    if (!*state)
         raise_error(L, &error);
+    push_json(L, *state);
+    return 1;
+}
+
+static int draw_case(lua_State *L)
+{
+    bool is_outlined = lua_toboolean(L, 2);
+    fos_source source = read_source(L);
+    luaL_argcheck(L, source.count == 1, 1, "one case");
+    source.any_colour = true;
+    fos_loaded *own = push_loaded(L);
     void **bytes = push_owner(L, RESOURCE, free);
+    fos_error error;
     fos_region region = {0};
-    if (!mask->pixels || fos_region_from_labels(&region, mask, image, &labels, &error) >= 0)
-        *bytes = encode_outlines(image, NULL, region.count ? &region : NULL, &size, &error);
+    size_t size = 0;
+    bool failed = fos_load_sequence(own, &source, 0, 0, NULL, 0, &error) ||
+                  (is_outlined && (fos_load_mask(own, &error) ||
+                                   fos_cut_region(own, 0, &own->image, &region, &error) < 0));
+    if (!failed)
+        *bytes = encode_outlines(&own->image, NULL, region.count ? &region : NULL, &size, &error);
     fos_region_free(&region);
-    fos_image_free(image);
-    fos_image_free(mask);
+    fos_unload(own);
     if (!*bytes)
         raise_error(L, &error);
     lua_pushlstring(L, *bytes, size);
@@ -194,6 +165,10 @@ static int outline(lua_State *L)
 
 void open_segmentation(lua_State *L)
 {
-    static const luaL_Reg functions[] = {{"segment", segment}, {"outline", outline}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"segment", segment},
+                                         {"segmenter_learns", segmenter_learns},
+                                         {"fit_segmenter", fit_segmenter},
+                                         {"draw_case", draw_case},
+                                         {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

@@ -13,8 +13,8 @@ local MANY = 20000
 ---@param request foschia.Extraction
 ---@return table method what it does to each case
 function cases.method(request)
-  return plain.without(request, "images", "masks", "choices", "first", "count", "dimensions",
-    "has_depth", "threads", "lookalikes", "case_cache", "report")
+  return plain.without(request, "cases", "dimensions", "has_depth", "threads", "lookalikes",
+    "case_cache", "report")
 end
 
 ---@param method table

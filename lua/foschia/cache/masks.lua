@@ -1,13 +1,45 @@
--- The cache of the masks that a pipeline's segmenter finds. A slice's mask may depend on its
--- neighbours, so an entry is a whole series.
+-- The cache of what a segmenter learns, and of the outlines that it finds for a pipeline. A slice's
+-- outline may depend on its neighbours, so an entry is a whole series.
 local builds = require "foschia.cache.builds"
 local cache = require "foschia.cache.cache"
-local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plain = require "foschia.base.plain"
 
----@param cases foschia.SegmentationCase[]
+local masks = {}
+
+---@param request foschia.SegmentationRequest
+---@return fun(cases: foschia.SourceCase[]): string? key nil if they cannot be kept
+local function keys_for(request)
+  if cache.largest() == 0 then
+    return function() return nil end
+  end
+  local method = cache.key { plain.without(request, "cases", "threads", "report"),
+    builds.of_plugins "reader" }
+  return function(cases)
+    local content = native.cases_key(plain.merged(request, { cases = cases }))
+    return content and native.key(method, content)
+  end
+end
+
+---As native.fit_segmenter.
+---@param request foschia.SegmentationRequest
+---@param seed integer
+---@return table state
+function masks.fit(request, seed)
+  local key_of = keys_for(plain.merged(request, { seed = seed }))
+  local key = key_of(request.cases)
+  local state = key and cache.get("segmenters", key)
+  if not state then
+    state = native.fit_segmenter(request, seed)
+    if key and key == key_of(request.cases) then -- no file was edited meanwhile
+      cache.put("segmenters", key, state)
+    end
+  end
+  return state
+end
+
+---@param cases foschia.SourceCase[]
 ---@return integer[][] positions of the cases of each series
 local function series_of(cases)
   local all = {}
@@ -18,72 +50,35 @@ local function series_of(cases)
   return all
 end
 
----@param base string
----@param cases foschia.SegmentationCase[]
----@return string? key nil if a file alone does not say what its image is
-local function key_of(base, cases)
-  local parts = {}
-  for position, case in ipairs(cases) do
-    local image = not case.image and case.row or cache.image(case.image)
-    if not image then
-      return nil
-    end
-    parts[position] = { image, case.hint }
-  end
-  return native.key(base, plain.encode(parts))
-end
-
----As native.segment, but it reports in any order. Masks that are scored or drawn are not kept.
----@param request foschia.SegmentationRequest
-return function(request)
-  if cache.largest() == 0 or not request.masks or request.overlays then
-    native.segment(request)
-    return
-  end
-  local base = cache.key { plain.without(request, "cases", "masks", "threads", "report"),
-    builds.of_plugins "reader" }
-  ---@param position integer
-  ---@param outcome foschia.SegmentationOutcome
-  ---@return string
-  local function path_of(position, outcome)
-    return ("%s/%s%s"):format(request.masks, request.cases[position].name, outcome.extension)
-  end
-
-  local missing, series_at = {}, {}
+---As native.segment, but it reports in any order.
+---@param request foschia.SegmentationRequest which packs outlines
+function masks.segment(request)
+  local key_of, missing, series_at = keys_for(request), {}, {}
   for _, positions in ipairs(series_of(request.cases)) do
     local cases = lists.pick(request.cases, positions)
-    local series = { key = key_of(base, cases), cases = cases, found = {} }
+    local series = { key = key_of(cases), cases = cases, found = {} }
     local kept = series.key and cache.get("masks", series.key)
     for index, position in ipairs(positions) do
       if kept then
-        local file <close> = assert(io.open(path_of(position, kept[index].outcome), "wb"))
-        assert(file:write(kept[index].bytes))
-        assert(file:flush())
-        request.report(position, kept[index].outcome)
+        request.report(position, kept[index])
       else
         missing[#missing + 1], series_at[position] = position, series
       end
     end
   end
 
-  local rest = plain.without(request)
-  rest.cases = lists.pick(request.cases, missing)
-  function rest.report(index, outcome)
-    local position = missing[index]
-    local series = series_at[position]
-    if series.key and not outcome.failure then
-      table.insert(series.found,
-        { outcome = outcome, bytes = files.read(path_of(position, outcome), math.maxinteger) })
-    end
-    if #series.found == #series.cases then
-      if key_of(base, series.cases) == series.key then -- no image was edited meanwhile
+  local rest = plain.merged(request, { cases = lists.pick(request.cases, missing) })
+  function rest.report(index, result)
+    local series = series_at[missing[index]]
+    if series.key and not result.failure then
+      table.insert(series.found, result)
+      if #series.found == #series.cases and key_of(series.cases) == series.key then
         cache.put("masks", series.key, series.found)
       end
-      series.found = {}
     end
-    request.report(position, outcome)
+    request.report(missing[index], result)
   end
-  if missing[1] then
-    native.segment(rest)
-  end
+  native.segment(rest)
 end
+
+return masks

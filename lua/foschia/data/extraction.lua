@@ -9,6 +9,7 @@ local native = require "foschia.native"
 local numbering = require "foschia.data.numbering"
 local places = require "foschia.data.places"
 local progress = require "foschia.base.progress"
+local ranks = require "foschia.parallel.ranks"
 local remarks = require "foschia.data.remarks"
 local request = require "foschia.data.request"
 local settings = require "foschia.base.settings"
@@ -35,34 +36,38 @@ local PART = 128
 ---@field lookalikes boolean|integer[]|nil or the only rows that may be look-alikes
 ---@field images_only boolean? leaves out the columns that the data set names as features
 
+---@class foschia.Cases
+---@field first_image { dimensions: 2|3, has_depth: boolean? }? once one has been read
+
 ---Those of the first image that can be read. The data set's others must agree. If none can be, it
 ---says why for each.
 ---@param cases foschia.Cases
 ---@return 2|3
 function extraction.dimensions(cases)
-  if not cases.dimensions and cases.images then
-    local dimensions, _, has_depth = native.first_dimensions(cases.images)
+  if not cases.first_image and cases.images then
+    local dimensions, has_depth = native.first_dimensions(cases.images)
     if not dimensions then
       local failed, job = {}, request.new(cases, request.sort {}, 1, cases.count)
-      function job.report(row, outcome)
-        failed[#failed + 1] = outcome.failure and failures.placed(cases, row, outcome.failure)
+      function job.report(row, result)
+        failed[#failed + 1] = result.failure and failures.placed(cases, row, result.failure)
       end
       native.extract(job)
       failures.refuse(cases, { failures = failed }, "nothing was done")
     end
-    cases.dimensions, cases.has_depth = dimensions, has_depth
+    cases.first_image = { dimensions = dimensions, has_depth = has_depth }
   end
-  cases.dimensions = cases.dimensions or cases.reading.dimensions or 2
-  return cases.dimensions
+  cases.first_image = cases.first_image
+    or { dimensions = not cases.cohort and cases.reading.dimensions or 2 }
+  return cases.first_image.dimensions
 end
 
 ---@param cases foschia.Cases
 local function refuse_other_dimensions(cases)
   local fitted, kinds = cases.reading.dimensions, { [2] = "2D images", [3] = "volumes" }
-  if fitted and extraction.dimensions(cases) ~= fitted then
+  local found = fitted and extraction.dimensions(cases)
+  if found and found ~= fitted then
     check.fail("the model was fitted on %s, and %s has %s. Their features are not comparable; fit "
-      .. "a model on %s", kinds[fitted], cases.source, kinds[cases.dimensions],
-      kinds[cases.dimensions])
+      .. "a model on %s", kinds[fitted], cases.source, kinds[found], kinds[found])
   end
 end
 
@@ -72,14 +77,18 @@ end
 function extraction.require_masks(cases, stages)
   local sorted = request.sort(stages)
   local needy = lists.filter(sorted.extractors, native.needs_region)[1]
-  if not needy or cases.cohort or sorted.segmenter then
+  if sorted.segmenter then
+    needy = sorted.segmenter.gives_true_masks and sorted.segmenter
+  end
+  if not needy or cases.cohort then
     return
   end
+  local name = ("%s.%s"):format(needy.kind, needy.plugin)
   local remedy = "measure the whole head instead, as `foschia run quick data=...` does with "
     .. "fos.extractor.head and fos.extractor.picture"
   if not cases.masks then
-    check.fail("%s has no masks, and extractor.%s needs the lesion's. %s, or %s%s", cases.source,
-      needy.plugin, cases.columns and "List them in an index's column 'mask'"
+    check.fail("%s has no masks, and %s needs the lesion's. %s, or %s%s", cases.source,
+      name, cases.columns and "List them in an index's column 'mask'"
         or cases.count == 1 and "Name its mask after the image"
         or "List them in an index's column 'mask', or find them with mask=PATTERN", remedy,
       cases.columns and cases.columns.others[1] and ". If this is a feature table, say ignore=image"
@@ -90,8 +99,8 @@ function extraction.require_masks(cases, stages)
     gaps[#gaps + 1] = path == "" and places.of(cases, row) or nil
   end
   if #gaps > 0 then
-    check.fail("%s: the mask is %s %s, and extractor.%s needs it. %s, or %s", cases.source,
-      cases.columns and "empty on" or "missing for", lists.excerpt(gaps, 10, ", "), needy.plugin,
+    check.fail("%s: the mask is %s %s, and %s needs it. %s, or %s", cases.source,
+      cases.columns and "empty on" or "missing for", lists.excerpt(gaps, 10, ", "), name,
       cases.columns and "Fill it in" or "Add it", remedy)
   end
 end
@@ -130,41 +139,48 @@ local function in_parts(cases, stages, part, lookalikes, take)
   if regions and cases.reading.is_assumed then
     check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
   end
-  local found <close> = sorted.segmenter and needs_region
-    and masks.find(cases, sorted.segmenter, sorted.before_segmenter)
-    or nil
-  local done = { failures = lists.join(found and found.failures), failed = {}, image_hashes = {},
+  local found = {}
+  if needs_region and sorted.segmenter and not sorted.segmenter.gives_true_masks then
+    found = masks.find(cases, sorted.segmenter, sorted.before_segmenter)
+  end
+  local done = { failures = found.failures or {}, failed = {}, image_hashes = {},
     perceptual_hashes = {}, hash = "", first_by_spacing = {} }
   local remarked, nestings = {}, {}
   local advance =
     progress.start(lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
-  local kept <close> = cached.case_cache(request.new(cases, sorted, 1, 0), lookalikes)
+  local kept <close> =
+    cached.case_cache(request.new(cases, sorted, 1, 0, found.outlines), lookalikes)
+  local is_shared = ranks.helpers and part == cases.count and not lookalikes
+  if is_shared then
+    extraction.dimensions(cases) -- which the ranks must be told
+  end
   for first = 1, cases.count, part do
     local job = request.new(cases, sorted, first, math.min(first + part - 1, cases.count),
-      found and found.paths)
+      found.outlines)
     job.lookalikes, job.case_cache = lookalikes and true, kept and kept.case_cache
-    function job.report(position, outcome)
-      local row, failure = first + position - 1, outcome.failure
-      if failure and not (found and found.failed[row]) then
+    function job.report(position, result)
+      local row, failure = first + position - 1, result.failure
+      if failure and (not found.outlines or found.outlines[row]) then
         table.insert(done.failures, failures.placed(cases, row, failure))
       end
-      done.failed[row], done.image_hashes[row] = failure and true, outcome.image_hash
-      done.perceptual_hashes[row] = outcome.perceptual_hash
-      remarked[row] = failure and "" or outcome.remarks
-      nestings[#nestings + 1] = outcome.nesting[1] and outcome.nesting
+      done.failed[row], done.image_hashes[row] = failure and true, result.image_hash
+      done.perceptual_hashes[row] = result.perceptual_hash
+      remarked[row] = failure and "" or result.remarks
+      nestings[#nestings + 1] = result.nesting[1] and result.nesting
       if not failure then
-        local has_spacing = outcome.has_spacing
+        local has_spacing = result.has_spacing
         done.first_by_spacing[has_spacing] = done.first_by_spacing[has_spacing] or row
       end
-      done.hash = native.hash(done.hash .. outcome.image_hash .. outcome.region_hash)
+      done.hash = native.hash(done.hash .. result.image_hash .. result.region_hash)
       advance(row)
     end
     local thumbnails
-    done.features, thumbnails = (part == cases.count and spread or native.extract)(job, part)
+    done.features, thumbnails = (is_shared and spread or native.extract)(job)
     if thumbnails then
       done.lookalikes, done.duplicates = cached.lookalikes(thumbnails, cases.count, lookalikes)
     end
-    cases.dimensions, cases.has_depth = job.dimensions, job.has_depth
+    cases.first_image =
+      job.dimensions and { dimensions = job.dimensions, has_depth = job.has_depth }
     take(done, first)
   end
   if regions then

@@ -2,14 +2,14 @@
 local cache = require "foschia.cache.cache"
 local cached = require "foschia.cache.cases"
 local files = require "foschia.base.files"
-local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plain = require "foschia.base.plain"
 local settings = require "foschia.base.settings"
+local source = require "foschia.data.source"
 
 ---@class foschia.MeasuredPart
 ---@field features string? a packed table; nil if a file that a parameter names differs here
----@field outcomes foschia.CaseOutcome[]?
+---@field results foschia.CaseResult[]?
 ---@field files string? the identity of what it read, unless it is rank 0
 
 ---@param shared_text string
@@ -21,16 +21,13 @@ return function(shared_text)
   end
   local kept = cache.case_cache("features", shared.key)
   return function(text)
-    local request = plain.decode(text)
-    local measured = { outcomes = {},
-      files = settings.is_helper and files.identity(lists.join(request.images, request.masks)) }
-    for name, value in pairs(shared.method) do
-      request[name] = value
-    end
+    local request = plain.merged(shared.method, { cases = plain.decode(text) })
+    local measured = { results = {},
+      files = settings.is_helper and files.identity(source.paths(request.cases)) }
     request.dimensions, request.has_depth = shared.dimensions, shared.has_depth
     request.threads, request.case_cache = 1, kept and kept.case_cache
-    function request.report(position, outcome)
-      measured.outcomes[position] = outcome
+    function request.report(position, result)
+      measured.results[position] = result
     end
     local features <close> = native.extract(request)
     if kept then

@@ -19,8 +19,9 @@ function failures.placed(cases, row, failure)
   if fault ~= "" then
     return place .. fault
   end
+  local image = cases.images and cases.images[row]
   local is_placed = cases.count == 1
-    or cases.images and place == files.printable(cases.images[row]) .. ": "
+    or type(image) == "string" and place == files.printable(image) .. ": "
   return is_placed and failure or place .. failure
 end
 

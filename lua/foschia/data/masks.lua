@@ -1,13 +1,17 @@
--- The masks that a segmenter finds in a data set's images.
+-- The masks that a segmenter finds in a data set's images, and what it learns from the true ones.
 local cached = require "foschia.cache.masks"
+local case_rows = require "foschia.data.rows"
+local check = require "foschia.base.check"
 local failures = require "foschia.data.failures"
 local hints_of = require "foschia.data.hints"
+local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local progress = require "foschia.base.progress"
 local remarks = require "foschia.data.remarks"
-local scratch = require "foschia.base.scratch"
 local series_of = require "foschia.data.series"
 local settings = require "foschia.base.settings"
+local source = require "foschia.data.source"
 
 local masks = {}
 
@@ -29,82 +33,88 @@ end
 
 ---@param cases foschia.Cases
 ---@param segmenter foschia.Spec
----@param names string[]
----@param truths string[]?
----@return foschia.SegmentationCase[] series after series
-local function plan(cases, segmenter, names, truths)
-  local hints, planned = hints_for(cases, segmenter), {}
-  for _, rows in ipairs(series_of(cases)) do
-    for position, row in ipairs(rows) do
-      table.insert(planned, {
-        row = row,
-        name = names[row],
-        -- An empty path fails its case, and the fault then stands in for the cause.
-        image = cases.faults and cases.faults[row] ~= "" and ""
-          or cases.images and cases.images[row],
-        truth = truths and truths[row] ~= "" and truths[row] or nil,
-        follows = position > 1,
-        hint = hints[row],
-      })
+---@param filters foschia.Spec[]?
+---@param has_true_masks boolean
+---@return foschia.SegmentationRequest
+---@return integer[] rows of its cases, series after series
+local function request_of(cases, segmenter, filters, has_true_masks)
+  local hints, rows, follows = hints_for(cases, segmenter), {}, {}
+  for _, series in ipairs(series_of(cases)) do
+    for position, row in ipairs(series) do
+      rows[#rows + 1], follows[row] = row, position > 1
     end
   end
-  return planned
+  local request = source.of(cases, rows, not has_true_masks and {} or nil)
+  ---@cast request foschia.SegmentationRequest
+  for position, case in ipairs(request.cases) do
+    case.follows, case.hint = follows[rows[position]], hints[rows[position]]
+  end
+  request.sequences, request.regions = { request.sequences[1] }, { request.regions[1] }
+  request.segmenter, request.filters, request.threads = segmenter, filters, settings.threads
+  return request, rows
 end
 
 ---@param cases foschia.Cases
----@param request table the stages, the plan's cases and the folders
----@return foschia.SegmentationOutcome[] outcomes by row
+---@param request foschia.SegmentationRequest
+---@param rows integer[]
+---@param segment fun(request: foschia.SegmentationRequest)
+---@return foschia.SegmentationResult[] results by row
 ---@return string[] failures
-local function run(cases, request)
-  local outcomes, failed, done = {}, {}, 0
+local function run(cases, request, rows, segment)
+  local results, failed, done = {}, {}, 0
   local advance = progress.start("Segmenting", cases.count)
-  request.cohort, request.channel, request.labels = cases.cohort, cases.channel, cases.label
-  request.any_colour, request.threads = cases.colour == "luma", settings.threads
-  function request.report(position, outcome)
-    outcomes[request.cases[position].row] = outcome
-    done = done + 1
+  function request.report(position, result)
+    results[rows[position]], done = result, done + 1
     advance(done)
   end
-  cached(request)
-  for row, outcome in ipairs(outcomes) do
-    failed[#failed + 1] = outcome.failure and failures.placed(cases, row, outcome.failure)
+  segment(request)
+  for row, result in ipairs(results) do
+    failed[#failed + 1] = result.failure and failures.placed(cases, row, result.failure)
   end
-  remarks.note(cases, lists.map(outcomes, function(outcome) return outcome.remarks end))
-  return outcomes, failed
+  remarks.note(cases, lists.map(results, function(result) return result.remarks end))
+  return results, failed
 end
 
----Masks in a scratch folder, which goes when this is closed or collected.
----@class foschia.FoundMasks
----@field paths string[] "" for a case that failed
----@field empty table<integer, boolean> where no lesion was found
----@field failed table<integer, boolean>
----@field failures string[]
----@field package folder foschia.Scratch
-local FoundMasks = {}
-
-function FoundMasks:__close()
-  local _ <close> = self.folder
+---What a segmenter learns from those of the cases that have a true mask.
+---@param cases foschia.Cases
+---@param segmenter foschia.Spec
+---@param filters foschia.Spec[]?
+---@param seed integer
+---@return table state
+function masks.learn(cases, segmenter, filters, seed)
+  local known = lists.filter(lists.range(cases.count), function(row)
+    return cases.cohort or cases.masks and cases.masks[row] ~= ""
+  end)
+  if not known[1] then
+    check.fail("%s: segmenter.%s learns from true masks, and its training cases have none. List "
+      .. "them in an index's column 'mask'", cases.source, segmenter.plugin)
+  end
+  local training = case_rows.subset(cases, known)
+  local request, rows = request_of(training, segmenter, filters, true)
+  local groups = labels.groups(training)
+  for position, case in ipairs(request.cases) do
+    case.group = groups[rows[position]]
+  end
+  native.grant_threads(settings.threads)
+  local done, state = pcall(cached.fit, request, seed)
+  return done and state
+    or check.fail("%s: segmenter.%s cannot learn: %s", cases.source, segmenter.plugin, state)
 end
 
 ---The segmenter as a stage of a pipeline. It never opens a true mask.
 ---@param cases foschia.Cases
 ---@param segmenter foschia.Spec
 ---@param filters foschia.Spec[]?
----@return foschia.FoundMasks
+---@return { outlines: table<integer, string>, failures: string[] } none for a row that failed
 function masks.find(cases, segmenter, filters)
-  local names = lists.map(lists.range(cases.count), tostring)
-  local planned = plan(cases, segmenter, names)
-  local folder = scratch.folder "masks"
-  local found = setmetatable({ folder = folder, paths = {}, empty = {}, failed = {} }, FoundMasks)
-  local outcomes, failed = run(cases,
-    { cases = planned, segmenter = segmenter, filters = filters, masks = folder.path })
-  for row, outcome in ipairs(outcomes) do
-    found.failed[row], found.empty[row] = outcome.failure ~= nil, outcome.area == 0
-    found.paths[row] = outcome.failure and ""
-      or ("%s/%s%s"):format(folder.path, names[row], outcome.extension)
+  local request, rows = request_of(cases, segmenter, filters, false)
+  request.packs_outlines = true
+  local results, failed = run(cases, request, rows, cached.segment)
+  local outlines = {}
+  for row, result in ipairs(results) do
+    outlines[row] = result.outline
   end
-  found.failures = failed
-  return found
+  return { outlines = outlines, failures = failed }
 end
 
 ---@class foschia.MaskFiles
@@ -116,14 +126,16 @@ end
 ---@param cases foschia.Cases
 ---@param stages foschia.Spec[] filters, and last a segmenter
 ---@param into foschia.MaskFiles?
----@return foschia.SegmentationOutcome[] by row
+---@return foschia.SegmentationResult[] by row
 ---@return string[] failures
 function masks.score(cases, stages, into)
-  local segmenter = stages[#stages]
-  local names = into and into.names or lists.map(lists.range(cases.count), tostring)
-  return run(cases, { cases = plan(cases, segmenter, names, cases.masks), segmenter = segmenter,
-    filters = { table.unpack(stages, 1, #stages - 1) }, masks = into and into.masks,
-    overlays = into and into.overlays })
+  local request, rows =
+    request_of(cases, stages[#stages], { table.unpack(stages, 1, #stages - 1) }, true)
+  if into then
+    request.masks, request.overlays = into.masks, into.overlays
+    request.names = lists.pick(into.names, rows)
+  end
+  return run(cases, request, rows, native.segment)
 end
 
 return masks

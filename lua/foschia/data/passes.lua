@@ -111,8 +111,7 @@ end
 ---@param earlier foschia.Extracted by a pass with more extractors
 ---@return boolean
 function passes.reads_a_failed_case(cases, sets, earlier)
-  local one = plain.without(cases)
-  case_rows.keep(one, { lists.filter(lists.range(cases.count), function(row)
+  local one = case_rows.subset(cases, { lists.filter(lists.range(cases.count), function(row)
     return earlier.failed[row]
   end)[1] })
   return not extraction.run(one, union(sets).stages, { images_only = true }).failures[1]

@@ -1,8 +1,8 @@
 -- What the kernel is asked to extract: a pipeline's first stages, and some of a data set's cases.
-local batch = require "foschia.data.batch"
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local settings = require "foschia.base.settings"
+local source = require "foschia.data.source"
 
 local request = {}
 
@@ -45,28 +45,6 @@ local function wished_label(extractors)
   return wishes[1] and wishes
 end
 
----@param how foschia.Reading
----@return table[]
-local function sequences_of(how)
-  return not how.sequences and { { channel = how.channel } }
-    or lists.map(how.sequences, function(sequence)
-      return { name = sequence.name, channel = math.type(sequence.from) and sequence.from }
-    end)
-end
-
----@param cases foschia.Cases
----@param first integer
----@param last integer
----@return (foschia.MaskChoice|false)[]? choices nil if no case has one
-local function choices_of(cases, first, last)
-  local choices, has_any = {}, false
-  for row = first, last do
-    local choice = batch.choice(cases, row)
-    choices[#choices + 1], has_any = choice or false, has_any or choice ~= nil
-  end
-  return has_any and choices or nil
-end
-
 ---The parts of the true masks that are measured; nil after a segmenter, which makes its own.
 ---@param cases foschia.Cases
 ---@param stages foschia.SortedStages
@@ -83,37 +61,23 @@ end
 ---@param stages foschia.SortedStages
 ---@param first integer
 ---@param last integer
----@param automatic string[]? the masks that the segmenter made
+---@param outlines table<integer, string>? by row, those that the segmenter found
 ---@return foschia.Extraction
-function request.new(cases, stages, first, last, automatic)
-  local how, images, masks = cases.reading or {}, {}, automatic or cases.masks
-  for row = first, cases.images and last or 0 do
-    -- An empty path fails its case, and the fault then stands in for the cause.
-    images[#images + 1] = cases.faults and cases.faults[row] ~= "" and "" or cases.images[row]
-    for _, path in ipairs(cases.more_images and cases.more_images[row] or {}) do
-      images[#images + 1] = path
-    end
+function request.new(cases, stages, first, last, outlines)
+  local rows, known = {}, cases.first_image or {}
+  for row = first, last do
+    rows[#rows + 1] = row
   end
-  return {
-    filters = stages.filters,
-    extractors = stages.extractors,
-    cohort = cases.cohort,
-    first = cases.cohort and first,
-    count = cases.cohort and last - first + 1,
-    images = not cases.cohort and images or nil,
-    masks = masks and table.move(masks, first, last, 1, {}),
-    sequences = sequences_of(how),
-    regions = request.regions(cases, stages),
-    choices = not stages.segmenter and choices_of(cases, first, last) or nil,
-    may_be_absent = (stages.segmenter or how.regions) ~= nil,
-    dimensions = cases.dimensions,
-    has_depth = cases.has_depth,
-    as_volume = lists.map(stages.extractors, function(extractor)
-      return (extractor.params or {}).one_slice_3d == true
-    end),
-    any_colour = cases.colour == "luma",
-    threads = last < first and 1 or settings.threads,
-  }
+  local job = source.of(cases, rows, outlines) --[[@as foschia.Extraction]]
+  job.may_be_absent = stages.segmenter ~= nil or job.regions[1].name ~= nil
+  job.regions = request.regions(cases, stages) or { { labels = job.regions[1].labels } }
+  job.filters, job.extractors = stages.filters, stages.extractors
+  job.dimensions, job.has_depth = known.dimensions, known.has_depth
+  job.as_volume = lists.map(stages.extractors, function(extractor)
+    return (extractor.params or {}).one_slice_3d == true
+  end)
+  job.threads = rows[1] and settings.threads or 1
+  return job
 end
 
 return request

@@ -1,8 +1,10 @@
 -- One small adapter for each kind of plugin that can be a stage of a pipeline. Nothing else in the
 -- library asks a stage for its kind.
 local check = require "foschia.base.check"
+local masks = require "foschia.data.masks"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
+local plain = require "foschia.base.plain"
 local resources = require "foschia.pipeline.resources"
 
 ---A stage with what it learnt. One that takes images keeps that in `spec.state`, so that it stays
@@ -16,6 +18,10 @@ local resources = require "foschia.pipeline.resources"
 ---@field chosen integer? the position of the model to keep
 ---@field is_front boolean?
 ---@field failure string? why the fit stopped early; the model is then its best so far
+
+---@class foschia.Spec
+---@field state table? what a stage that takes images has learnt
+---@field gives_true_masks boolean? marks the stand-in for a segmenter that has yet to learn
 
 ---All that a stage may learn from. It holds no test row.
 ---@class foschia.Training
@@ -71,8 +77,21 @@ local function on_images(gives)
 end
 
 kinds.filter = on_images "images"
-kinds.segmenter = on_images "masks"
 kinds.extractor = on_images "table"
+
+kinds.segmenter = plain.merged(on_images "masks", {
+  learns = function(spec) return not spec.state and native.segmenter_learns(spec) end,
+  fit = function(spec, on, seed)
+    return { spec = plain.merged(spec, { state = masks.learn(on.cases, spec, on.earlier, seed) }) }
+  end,
+  load = function(spec, saved)
+    if native.segmenter_learns(spec) and type(saved.state) ~= "table" then
+      check.fail('segmenter.%s lacks its "state"', spec.plugin)
+    end
+    spec.state = saved.state
+    return { spec = spec }
+  end,
+})
 
 kinds.selector = {
   takes = "table",

@@ -184,8 +184,12 @@ end
 ---@param whole foschia.Pipeline
 ---@return foschia.FeatureSet
 function pipeline.unlearnt_set(whole)
-  local first = (last_to_learn_from_images(whole) or 0) + 1
-  return pipeline.feature_set(pipeline.with(whole, { table.unpack(whole.stages, first) }))
+  local last = last_to_learn_from_images(whole) or 0
+  local stages = { table.unpack(whole.stages, last + 1) }
+  if last > 0 and kinds[whole.stages[last].kind].gives == "masks" then
+    table.insert(stages, 1, plain.merged(whole.stages[last], { gives_true_masks = true }))
+  end
+  return pipeline.feature_set(pipeline.with(whole, stages))
 end
 
 ---Tries what needs no rows, so that a misspelt feature is refused before any work.
@@ -240,8 +244,7 @@ end
 ---@param seed integer
 ---@return foschia.Pipeline copy in which those stages hold what they learnt
 function pipeline.fit_to_images(whole, cases, rows, seed)
-  local training, stages, seeds = plain.without(cases), {}, seeds_of(whole, seed)
-  case_rows.keep(training, rows)
+  local training, stages, seeds = case_rows.subset(cases, rows), {}, seeds_of(whole, seed)
   for position, spec in ipairs(whole.stages) do
     local kind = kinds[spec.kind]
     if takes_images(spec) and kind.learns(spec) then

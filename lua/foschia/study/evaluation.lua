@@ -49,7 +49,8 @@ function evaluation.open_test(plan, training)
     reading = dataset.reading(training.cases), roles = training.roles })
   local source, known = cohort.measurements, seen.marks(training.measurements)
   local candidates = lists.filter(preparation.candidates(plan, training), function(one)
-    return not (training.has_images and pipeline.learns_from_images(one.pipeline))
+    return not (training.has_images and cohort.has_images
+      and pipeline.learns_from_images(one.pipeline))
   end)
   ---@param candidate foschia.PreparedCandidate
   ---@return foschia.FeatureSet
@@ -59,6 +60,11 @@ function evaluation.open_test(plan, training)
   end
   if training.has_images and cohort.has_images then
     source:extract_all(lists.map(candidates, set_of))
+  end
+  if not candidates[1] then -- no features yet, but the images can be read and compared
+    local none = source:extract { stages = {}, images_only = true }
+    seen.refuse_known(seen.add_marks({ salt = "" }, known), cohort.cases, seen.marks(source), none,
+      plan.reused_ids)
   end
   for _, one in ipairs(candidates) do
     local needs = pipeline.rehearse(one.pipeline, one.features)

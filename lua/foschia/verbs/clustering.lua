@@ -3,14 +3,17 @@
 local check = require "foschia.base.check"
 local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
+local failures = require "foschia.data.failures"
 local file_names = require "foschia.base.file_names"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local runs = require "foschia.run.run"
 local series_of = require "foschia.data.series"
 local shared = require "foschia.verbs.options"
+local source = require "foschia.data.source"
 local spelling = require "foschia.data.spelling"
 
 local clustering = {}
@@ -68,25 +71,23 @@ end
 
 ---A team is a case's sequences if it has several, and otherwise a series of slices.
 ---@param cases foschia.Cases
----@return table[][]
+---@return table[] requests
 local function teams_of_images(cases)
+  failures.refuse_known(cases, "nothing was clustered")
   local sequences = cases.reading.sequences or {}
   if not sequences[2] then
     return lists.map(series_of(cases), function(rows)
-      return lists.map(rows, function(row)
-        return { title = cases.ids[row], name = places.of(cases, row), row = row,
-          image = cases.images and cases.images[row], channel = cases.channel }
-      end)
+      return plain.merged(source.of(cases, rows), { point_sets = lists.map(rows, function(row, case)
+        return { title = cases.ids[row], name = places.of(cases, row), case = case, sequence = 1 }
+      end) })
     end)
   end
   return lists.map(cases.ids, function(id, row)
-    return lists.map(sequences, function(sequence, position)
-      local channel = math.type(sequence.from) and sequence.from
-      local image = cases.images and ((channel or position == 1) and cases.images[row]
-        or cases.more_images[row][position - 1])
-      return { title = id .. "_" .. sequence.name, name = places.of(cases, row), row = row,
-        image = image, channel = channel, other_features = true }
+    local point_sets = lists.map(sequences, function(sequence, position)
+      return { title = id .. "_" .. sequence.name, name = places.of(cases, row), case = 1,
+        sequence = position, other_features = true }
     end)
+    return plain.merged(source.of(cases, { row }), { point_sets = point_sets })
   end)
 end
 
@@ -216,15 +217,15 @@ function clustering.cluster(options, invocation)
     or options.views and options.by_site then
     check.refuse(nil, "fos.cluster: images take `filters`, and a table takes `views` or `by_site`")
   end
-  local teams = has_images and teams_of_images(cases) or { team_of_table(cases, options) }
+  local teams = has_images and teams_of_images(cases)
+    or { { point_sets = team_of_table(cases, options) } }
   local run <close> = runs.open(options.out, "cluster", invocation)
   local point_sets = {}
   for _, team in ipairs(teams) do
-    local results = native.cluster { point_sets = team, clusterer = options.clusterer,
-      clusters = clusters, filters = options.filters, cohort = cases.cohort,
-      any_colour = cases.colour == "luma", files = run.path ~= nil }
+    local results = native.cluster(plain.merged(team, { clusterer = options.clusterer,
+      clusters = clusters, filters = options.filters, files = run.path ~= nil }))
     for position, packed in ipairs(results) do
-      point_sets[#point_sets + 1] = new_point_set(team[position], packed, clusters)
+      point_sets[#point_sets + 1] = new_point_set(team.point_sets[position], packed, clusters)
     end
   end
   if run.path then

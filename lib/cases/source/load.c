@@ -1,0 +1,160 @@
+/* Loads a case's images and mask, wherever they are. */
+#include "lib/cases/source.h"
+
+#include <foschia/cohort.h>
+#include <foschia/filter.h>
+#include <foschia/reader.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A run's length takes seven bits a byte, the lowest first. The eighth says that more follow. */
+enum { DIGIT_BITS = 7, MORE = 1 << DIGIT_BITS, MOST_BITS = 35 };
+
+/* Runs of 0 and of 1 take turns. Returns their bytes, and writes them unless `packed` is NULL. */
+static size_t pack_runs(const uint8_t *at, const uint8_t *end, uint8_t *packed)
+{
+    size_t size = 0;
+    for (int mark = 0; at < end; mark = !mark) {
+        const uint8_t *next = memchr(at, !mark, (size_t)(end - at));
+        size_t run = (size_t)((next ? next : end) - at);
+        at += run;
+        do {
+            if (packed)
+                packed[size] = (uint8_t)(run < MORE ? run : run | MORE);
+            size++;
+        } while (run >>= DIGIT_BITS);
+    }
+    return size;
+}
+
+fos_bytes fos_pack_outline(const fos_image *mask)
+{
+    const uint8_t *start = mask->pixels, *end = start + fos_image_pixels(mask);
+    uint8_t *packed = malloc(pack_runs(start, end, NULL) + 1);
+    return (fos_bytes){packed, packed ? pack_runs(start, end, packed) : 0};
+}
+
+/* A slice's outline has no place, so that it suits every sequence of its size. */
+static int unpack_outline(fos_bytes outline, const fos_image *image, fos_image *mask,
+                          fos_error *error)
+{
+    if (fos_image_shape(mask, FOS_UINT8, image->size, 1, error))
+        return -1;
+    if (fos_image_dimensions(image) == 3)
+        fos_image_copy_geometry(mask, image);
+    const uint8_t *packed = outline.bytes;
+    size_t pixels = fos_image_pixels(mask), done = 0, run = 0, used = 0;
+    for (int mark = 0, shift = 0; used < outline.size && shift < MOST_BITS; used++) {
+        run |= (size_t)(packed[used] % MORE) << shift;
+        shift += DIGIT_BITS;
+        if (run > pixels - done)
+            break;
+        if (packed[used] < MORE) {
+            memset((uint8_t *)mask->pixels + done, mark, run);
+            done += run;
+            mark = !mark;
+            run = shift = 0;
+        }
+    }
+    return used == outline.size && done == pixels
+               ? 0
+               : fos_fail(error, "the image has changed since it was outlined; run this again");
+}
+
+int fos_copy_image(fos_image *to, const fos_image *from, fos_error *error)
+{
+    if (fos_image_shape(to, from->type, from->size, from->channels, error))
+        return -1;
+    memcpy(to->pixels, from->pixels, fos_image_bytes(from));
+    fos_image_copy_geometry(to, from);
+    to->lossy = from->lossy;
+    to->stacked = from->stacked;
+    to->has_depth = from->has_depth;
+    return 0;
+}
+
+int fos_keep_one_channel(fos_image *to, const fos_image *from, size_t channel, bool any_colour,
+                         fos_error *error)
+{
+    if (channel)
+        return fos_image_take_channel(to, from, channel, error);
+    if (to != from && fos_copy_image(to, from, error))
+        return -1;
+    if (any_colour)
+        fos_image_to_luma(to);
+    return fos_image_to_grey(to, error);
+}
+
+int fos_load_file(fos_loaded *into, const fos_source *source, size_t index, size_t file,
+                  fos_error *error)
+{
+    const fos_case *given = into->given = &source->cases[index];
+    into->source = source;
+    into->image_name = "image";
+    if (given->fault)
+        return fos_fail(error, "%s", given->fault);
+    if (source->cohort) {
+        const fos_cohort *api = source->cohort->plugin->api;
+        return api->draw(source->cohort->params, given->number, &into->image, &into->mask, error);
+    }
+    if (given->images[file].image)
+        return fos_copy_image(&into->image, given->images[file].image, error);
+    into->image_name = given->images[file].path;
+    return fos_read_image(source->registry, into->image_name, &into->image, error);
+}
+
+int fos_load_sequence(fos_loaded *into, const fos_source *source, size_t index, size_t sequence,
+                      const fos_component *filters, size_t filter_count, fos_error *error)
+{
+    const fos_sequence *own = &source->sequences[sequence];
+    if (fos_load_file(into, source, index, own->file, error))
+        return -1;
+    fos_image *image = &into->image;
+    int status = fos_keep_one_channel(image, image, own->channel, source->any_colour, error);
+    status = fos_remarks_take(&into->remarks, status, error);
+    for (size_t f = 0; status == 0 && f < filter_count; f++)
+        status = fos_filter_apply(&filters[f], image, error);
+    return status ? fos_fail_at(error, "%s", into->image_name) : 0;
+}
+
+int fos_load_mask(fos_loaded *into, fos_error *error)
+{
+    const fos_case *given = into->given;
+    fos_image *mask = &into->mask;
+    if (!fos_has_mask(into->source, given))
+        return fos_fail(error, "%s has no mask", into->image_name);
+    if (given->outline.bytes) {
+        into->mask_name = "the segmenter's outline";
+        return unpack_outline(given->outline, &into->image, mask, error)
+                   ? fos_fail_at(error, "%s", into->image_name)
+                   : 0;
+    }
+    into->mask_name = given->mask.path ? given->mask.path : "mask";
+    if (given->mask.path && fos_read_mask(into->source->registry, given->mask.path, mask, error))
+        return -1;
+    if (given->mask.image && fos_copy_image(mask, given->mask.image, error))
+        return -1;
+    if (given->layer > mask->channels)
+        return fos_fail(error, "%s: there is no layer %zu: the mask has %zu, counted from 0",
+                        into->mask_name, given->layer - 1, mask->channels);
+    bool has_other_layers = given->layer && mask->channels > 1;
+    return has_other_layers ? fos_image_take_channel(mask, mask, given->layer, error) : 0;
+}
+
+int fos_cut_region(const fos_loaded *from, size_t position, const fos_image *image,
+                   fos_region *region, fos_error *error)
+{
+    const fos_labels own = {.values = &(double){(double)from->given->label}, .count = 1};
+    const fos_labels *labels = from->given->label ? &own : &from->source->regions[position].labels;
+    int status = fos_region_from_labels(region, &from->mask, image, labels, error);
+    if (status)
+        fos_error_locate(error, "%s (the mask of %s)", from->mask_name, from->image_name);
+    return status;
+}
+
+void fos_unload(fos_loaded *loaded)
+{
+    fos_image_free(&loaded->image);
+    fos_image_free(&loaded->mask);
+}

@@ -1,0 +1,75 @@
+-- Some of a data set's cases as the kernel's source, from which it loads their images and masks.
+local batch = require "foschia.data.batch"
+local lists = require "foschia.base.lists"
+
+local source = {}
+
+---@param how foschia.Reading
+---@return { name: string?, channel: integer? }[]
+local function sequences_of(how)
+  if not how.sequences then
+    return { { channel = how.channel } }
+  end
+  return lists.map(how.sequences, function(sequence)
+    return { name = sequence.name, channel = math.type(sequence.from) and sequence.from }
+  end)
+end
+
+---@param cells any[]?
+---@param row integer
+---@return any nil for an empty one
+local function cell_of(cells, row)
+  return cells and cells[row] ~= "" and cells[row] or nil
+end
+
+---@param cases foschia.Cases
+---@param row integer
+---@param outlines table<integer, string>?
+---@return foschia.SourceCase
+local function case_of(cases, row, outlines)
+  local case = { cases.images and cases.images[row],
+    table.unpack(cases.more_images and cases.more_images[row] or {}) }
+  case.fault = cell_of(cases.faults, row)
+  if cases.cohort then
+    case.number = cases.cohort_rows and cases.cohort_rows[row] or row
+  end
+  if outlines then
+    case.outline = outlines[row] or ""
+  else
+    local choice = batch.choice(cases, row) or {}
+    case.mask, case.label, case.layer = cell_of(cases.masks, row), choice.label, choice.layer
+  end
+  return case
+end
+
+---@param cases foschia.Cases
+---@param rows integer[]
+---@param outlines table<integer, string>? by row. With them, the source has no true mask.
+---@return foschia.Source
+function source.of(cases, rows, outlines)
+  local how = cases.reading or {}
+  return {
+    cohort = cases.cohort,
+    cases = lists.map(rows, function(row) return case_of(cases, row, outlines) end),
+    sequences = sequences_of(how),
+    regions = outlines and { {} } or how.regions or { { labels = how.label } },
+    any_colour = cases.colour == "luma",
+  }
+end
+
+---@param cases foschia.SourceCase[]
+---@return string[]? paths of their images and masks; nil if one is in memory
+function source.paths(cases)
+  local paths = {}
+  for _, case in ipairs(cases) do
+    for _, input in ipairs(lists.join(case, { case.mask })) do
+      if type(input) ~= "string" then
+        return nil
+      end
+      paths[#paths + 1] = input
+    end
+  end
+  return paths
+end
+
+return source
