@@ -68,13 +68,13 @@ typedef enum fos_role {
 typedef struct fos_param {
     const char *name;
     fos_type type;
+    fos_role role;
     size_t offset;              /* of the field in the plugin's parameter structure */
     const char *preset;         /* the default, as JSON */
     double least, most;         /* inclusive */
     const char *const *choices; /* ends with NULL */
     const char *kind;
     const char *summary;
-    fos_role role;
     /* Of a network, which the kernel cannot read: checks it, and returns it spelt out. */
     struct json_t *(*resolve)(const fos_architecture *architecture, fos_error *error);
 } fos_param;
