@@ -128,33 +128,33 @@ static int stack_slices(const fos_loaded *slices, size_t count, fos_image *stack
 }
 
 /* `hints` has a place for each case. Those that are given are gathered at its start. */
-static int hand_over(fos_stack *stack, fos_hint *hints, const fos_stack_visitor *visitor,
+static int hand_over(fos_stack stack, fos_hint *hints, const fos_stack_visitor *visitor,
                      fos_error *error)
 {
-    const fos_image *first = &stack->cases->image;
+    const fos_image *first = &stack.cases->image;
     fos_image own = {0};
     int status = 0;
     if (first->size[2] == 1)
-        status = stack_slices(stack->cases, stack->count, &own, error);
+        status = stack_slices(stack.cases, stack.count, &own, error);
     else
-        choose_axes(first, stack->axes);
-    if (is_turned(stack))
-        status = turn_volume(stack, &own, hints, error);
-    stack->series.slices = own.pixels ? &own : first;
-    stack->series.hints = hints;
-    for (size_t z = 0; z < stack->count; z++) {
+        choose_axes(first, stack.axes);
+    if (is_turned(&stack))
+        status = turn_volume(&stack, &own, hints, error);
+    stack.series.slices = own.pixels ? &own : first;
+    stack.series.hints = hints;
+    for (size_t z = 0; z < stack.count; z++) {
         if (first->size[2] == 1)
             hints[z].low[2] = hints[z].high[2] = z;
-        if (stack->cases[z].given->hint != FOS_NO_HINT)
-            hints[stack->series.hint_count++] = hints[z];
+        if (stack.cases[z].given->hint != FOS_NO_HINT)
+            hints[stack.series.hint_count++] = hints[z];
     }
     if (status == 0)
-        status = visitor->take(visitor->context, stack, error);
+        status = visitor->take(visitor->context, &stack, error);
     else
-        fos_error_locate(error, "%s", stack->cases->image_name);
+        fos_error_locate(error, "%s", stack.cases->image_name);
     fos_image_free(&own);
-    for (size_t z = 0; z < stack->count; z++)
-        fos_unload(&stack->cases[z]);
+    for (size_t z = 0; z < stack.count; z++)
+        fos_unload(&stack.cases[z]);
     return status;
 }
 
@@ -184,7 +184,7 @@ int fos_visit_stacks(const fos_segmentation *job, size_t start, size_t end,
             !(is_read && stacks_on(&cases[z].image, &cases[first].image))) {
             fos_stack stack = {
                 start + first, z - first, cases + first, {.state = job->state}, {0, 1, 2}};
-            status = hand_over(&stack, hints + first, visitor, error);
+            status = hand_over(stack, hints + first, visitor, error);
             first = z;
         }
         first = is_read ? first : z + 1;

@@ -54,7 +54,7 @@ function extraction.dimensions(cases)
       native.extract(job)
       failures.refuse(cases, { failures = failed }, "nothing was done")
     end
-    cases.first_image = { dimensions = dimensions, has_depth = has_depth }
+    cases.first_image = { dimensions = dimensions or 2, has_depth = has_depth }
   end
   cases.first_image = cases.first_image
     or { dimensions = not cases.cohort and cases.reading.dimensions or 2 }
@@ -76,11 +76,8 @@ end
 ---@param stages foschia.Spec[]
 function extraction.require_masks(cases, stages)
   local sorted = request.sort(stages)
-  local needy = lists.filter(sorted.extractors, native.needs_region)[1]
-  if sorted.segmenter then
-    needy = sorted.segmenter.gives_true_masks and sorted.segmenter
-  end
-  if not needy or cases.cohort then
+  local needy = sorted.segmenter or lists.filter(sorted.extractors, native.needs_region)[1]
+  if not needy or cases.cohort or sorted.segmenter and not needy.gives_true_masks then
     return
   end
   local name = ("%s.%s"):format(needy.kind, needy.plugin)

@@ -23,7 +23,7 @@ return function(shared_text)
   return function(text)
     local request = plain.merged(shared.method, { cases = plain.decode(text) })
     local measured = { results = {},
-      files = settings.is_helper and files.identity(source.paths(request.cases)) }
+      files = settings.is_helper and files.identity((source.paths(request.cases))) }
     request.dimensions, request.has_depth = shared.dimensions, shared.has_depth
     request.threads, request.case_cache = 1, kept and kept.case_cache
     function request.report(position, result)

@@ -18,7 +18,8 @@ local PART = { [2] = 32, [3] = 1 }
 ---@return foschia.Table
 return function(request)
   local cases = request.cases
-  if #cases < 2 or not source.paths(cases) then
+  local _, are_files = source.paths(cases)
+  if #cases < 2 or not are_files then
     return native.extract(request)
   end
   local parts, method, size = {}, cached.method(request), PART[request.dimensions]
@@ -34,7 +35,7 @@ return function(request)
   ---@param measured foschia.MeasuredPart
   local function take(position, measured)
     if not measured.features
-      or measured.files and measured.files ~= files.identity(source.paths(parts[position])) then
+      or measured.files and measured.files ~= files.identity((source.paths(parts[position]))) then
       return
     end
     tables[position], results[position] = native.unpack_table(measured.features), measured.results

@@ -58,18 +58,20 @@ function source.of(cases, rows, outlines)
 end
 
 ---@param cases foschia.SourceCase[]
----@return string[]? paths of their images and masks; nil if one is in memory
+---@return string[] paths of their images and masks
+---@return boolean are_all false if some are in memory
 function source.paths(cases)
-  local paths = {}
+  local paths, are_all = {}, true
   for _, case in ipairs(cases) do
     for _, input in ipairs(lists.join(case, { case.mask })) do
-      if type(input) ~= "string" then
-        return nil
+      if type(input) == "string" then
+        table.insert(paths, input)
+      else
+        are_all = false
       end
-      paths[#paths + 1] = input
     end
   end
-  return paths
+  return paths, are_all
 end
 
 return source

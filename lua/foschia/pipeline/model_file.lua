@@ -220,10 +220,13 @@ end
 ---@param options foschia.LoadOptions?
 ---@return foschia.Saved
 function model_file.load(model, options)
-  local source = model
+  ---@type { path: string, text: string, seen: foschia.Seen? }
+  local source
   if type(model) == "string" then
-    source = { path = locate(model) }
-    source.text = files.read(source.path, MAX_BYTES)
+    local path = locate(model)
+    source = { path = path, text = files.read(path, MAX_BYTES) }
+  else
+    source = { path = model.path, text = model.text, seen = model.seen }
   end
   local is_whole, saved = pcall(decode, source.text, source.path, options or {})
   if not is_whole then
