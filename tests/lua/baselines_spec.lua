@@ -91,7 +91,7 @@ describe("a rare class", function()
     local out, equal = support.path "run", support.path "run"
     local printed = support.succeeds { "fit", data, "positive=ill", "--out", out }.out
     assert.is_true(estimate(out, "estimates", "compact", "sensitivity").mean >= 0.5)
-    contains(printed:match "\n\n([^\n]*)", "The balanced accuracy is", "against 50.0%")
+    contains(printed:match "\n\n([^\n]*)", "has a balanced accuracy of", "against 50.0%")
     contains(top_of(out):match "<h1>.-</h1>", "has a balanced accuracy of", "against 50.0%")
     contains(top_of(out), "is rare, with 20 of 600 cases", "accuracy of 96.7%")
     support.succeeds { "fit", data, "positive=ill", "class_weights=equal", "--out", equal }
@@ -191,7 +191,7 @@ describe("an evaluation", function()
   it("counts the cohort's classes, and claims no share for one class", function()
     local out, printed = evaluate(cohort(30, 0, "q"))
     contains(printed, "1 class;", "Every case is of the class 'ill'")
-    contains(top_of(out), "in 1 class,", "cannot show that a model tells the classes apart")
+    contains(top_of(out), "1 class;", "cannot show that a model tells the classes apart")
     assert.is_nil(top_of(out):find "Accuracy")
     assert.equal(1, #rows_of(out, "tables/confusion-logistic"))
   end)

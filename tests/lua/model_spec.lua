@@ -143,6 +143,30 @@ describe("written rules", function()
   end)
 end)
 
+describe("a model of an earlier release", function()
+  local releases, index = support.root .. "/tests/data/releases/",
+    support.images(8, 1) .. "/index.csv"
+  for _, release in ipairs { "0.1.0", "0.2.0" } do
+    it("predicts as " .. release .. " did, from a table and from images", function()
+      for name, given in pairs { fit = { "/fit/model.json", releases .. "new.csv" },
+        images = { "/images.json", index } } do
+        local expected = support.rows(("%s%s/%s.csv"):format(releases, release, name))
+        local rows = predict(releases .. release .. given[1], given[2])
+        assert.equal(#expected, #rows)
+        for position, row in ipairs(expected) do
+          for column, value in pairs(row) do
+            if column:find "^score_" then
+              assert.near(value, rows[position][column], 1e-9)
+            else
+              assert.equal(value, rows[position][column])
+            end
+          end
+        end
+      end
+    end)
+  end
+end)
+
 describe("format version 1", function()
   -- Written by hand, so that no later release stops reading it unnoticed.
   local model = support.file("model.json", [==[{

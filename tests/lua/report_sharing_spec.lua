@@ -54,10 +54,6 @@ describe("a report", function()
     contains(support.read(audited .. "/summary.txt"), "Smith", "Jones")
     contains(page_of(audited), "1 of 1 test images have a near-duplicate")
     names_nobody(audited, "Smith", "Jones")
-    files.remove(audited .. "/audit.json") -- as the first release left it
-    support.succeeds { "report", audited }
-    contains(page_of(audited), "1 of 1 test images have a near-duplicate")
-    names_nobody(audited, "Smith", "Jones")
     support.succeeds { "segment", support.images(3, 1) .. "/index.csv", "--out", segmented }
     contains(page_of(segmented), "<img")
     names_nobody(segmented, "s2-1")

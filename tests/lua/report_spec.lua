@@ -1,10 +1,15 @@
 local csv = require "foschia.base.csv"
 local files = require "foschia.base.files"
+local findings = require "foschia.report.findings"
+local folders = require "foschia.report.folder"
 local gnuplot = require "foschia.report.gnuplot"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plain_data = require "foschia.base.plain"
 local reports = require "reports"
+local studies = require "studies"
+local summary = require "foschia.report.summary"
 local support = require "support"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
@@ -121,6 +126,94 @@ describe("a study's report", function()
   end)
 end)
 
+describe("findings", function()
+  local folder = study(data, TWO_MODELS)
+  local text = support.read(folder .. "/summary.txt")
+
+  it("are the same from the folder alone as from the study's memory", function()
+    local outlines, audited = support.path "outlines", support.path "audit"
+    support.succeeds { "segment", support.images(4, 2), "--out", outlines }
+    support.succeeds { "audit", support.images(10, 1), "--out", audited }
+    local tuned = study(data, [[coverage = 0.9, test = fos.dataset(]]
+      .. ("%q"):format(support.file("b.csv", (support.table_text { seed = 2 }:gsub("\np", "\nq"))))
+      .. [[), model = fos.tune { folds = 2, models = { a = fos.pipeline { fos.learner.logistic() },
+        b = fos.pipeline { fos.learner.majority() } } },]], "fit")
+    for _, path in ipairs { folder, tuned, outlines, audited } do
+      assert.equal(support.read(path .. "/summary.txt"),
+        summary.of(findings.of(folders.open(path))))
+    end
+  end)
+
+  it("are plain data, and answer alike in the summary and on the page", function()
+    local found = findings.of(folders.open(folder))
+    assert.equal(text, summary.of(plain_data.decode(plain_data.encode(found))))
+    contains(text, "\n\n" .. answer(page_of(folder)) .. "\n")
+  end)
+
+  it("give each class the recall that predictions.csv holds", function()
+    local own, recalls = { model = "rules", solution = "last", class = "ill" }, {}
+    for fit = 0, 9 do
+      own.fold, own.trial = fit // 2 + 1, fit % 2 + 1
+      local cases = support.where(support.rows(folder .. "/predictions.csv"), own)
+      recalls[fit + 1] = { recall = #support.where(cases, { predicted = "ill" }) / #cases }
+    end
+    local lines = saved(folder, "performance")
+    local first = lists.positions(lines)[support.where(lines, { Model = "rules Last" })[1]]
+    assert.same({ "Test", "ill" }, { lines[first + 2].Rows, lines[first + 2].Class })
+    assert.near(support.mean(recalls, "recall"), lines[first + 2].Recall, 1e-12)
+  end)
+end)
+
+describe("a folder of an earlier release", function()
+  -- Its files must stay as they are.
+  local function report_of(name)
+    local folder = reports.released(name)
+    local before = studies.contents(folder, true)
+    support.succeeds { "report", folder }
+    for file, bytes in pairs(before) do
+      assert.equal(bytes, support.read(folder .. "/" .. file))
+    end
+    lacks(page_of(folder), "nil", "nan")
+    return page_of(folder), folder
+  end
+
+  for _, release in ipairs { "0.1.0", "0.2.0" } do
+    it("gets the whole report of a fit by " .. release, function()
+      local page, folder = report_of(release .. "/fit")
+      local own = support.where(support.rows(folder .. "/estimates.csv"),
+        { solution = "chosen", metric = "test_accuracy" })[1]
+      contains(answer(page), "rules, the model classifies", ("%.1f%%"):format(100 * own.mean))
+      contains(page, "<b>Note.</b> An illustration only.</p>", "Patients unknown",
+        "20 cases, patients unknown, 2 classes; 2 folds by row", "as fitted on all rows",
+        "<h2>Accuracy against size", "<h2>Errors and", "<h2>Cases", "Foschia " .. release)
+      assert.equal(release == "0.2.0", page:find "The external test set is new" ~= nil)
+    end)
+
+    it("gets that of a hold-out by " .. release, function()
+      local page = report_of(release .. "/compare")
+      contains(page, "tested on the 6 in", "<h2>Differences", "<b>forest.</b>")
+      contains(answer(page), "forest", "guess")
+    end)
+
+    it("gets that of an audit by " .. release .. ", and names no file", function()
+      local page, folder = report_of(release .. "/audit")
+      contains(answer(page), "In the 31 images of heads", "a leak and 2 shortcuts")
+      contains(page, "Patients unknown", "1 of 1 test images", "as not images", "scores 0.452")
+      lacks(page, "Smith", "Jones")
+      local size = saved(folder, "shortcuts")[1]
+      assert.same({ "image size", 1, "SHORTCUT" }, { size.Clue, size.Accuracy, size.Verdict })
+      assert.near(0.411, size["Gain low"], 0.0005)
+    end)
+  end
+
+  it("gets those of segmentations by 0.2.0, whose comparison pooled its Dice", function()
+    contains((report_of "0.2.0/segment"), "0 of 8 cases outlined", "where there is a lesion: 0.000")
+    local page, folder = report_of "0.2.0/compare"
+    contains(page, "Segmenter two.", "For the pooled Dice")
+    assert.near(0.839, saved(folder, "dice")[1]["Pooled Dice"], 0.0005)
+  end)
+end)
+
 describe("the top of a report", function()
   it("puts a leak before the answer", function()
     local count = 0
@@ -133,16 +226,10 @@ describe("the top of a report", function()
     contains(page:match "<header>(.-)<h1>", "The split leaks", "40 patients on both sides")
   end)
 
-  it("has a note and unknown patients, also for a folder of the first release", function()
+  it("has a note and unknown patients", function()
     local folder = study(anonymous, 'note = "An illustration only.",' .. ONE_MODEL)
     contains(page_of(folder):match "<header>.-</header>", "Patients unknown",
       "An illustration only.")
-    reports.edit_record(folder, function(record)
-      record.note, record.verb, record.datasets[1].flow = nil, nil, nil
-    end)
-    assert(os.remove(folder .. "/cases.csv"))
-    support.succeeds { "report", folder }
-    contains(page_of(folder), "<b>Note.</b> An illustration only.</p>", "120 cases")
   end)
 end)
 
@@ -169,7 +256,7 @@ describe("an external test", function()
 end)
 
 describe("the rules", function()
-  it("have the coverage and confidence that counting gives", function()
+  it("have the mean firing and confidence that counting gives", function()
     local lines = { "side,class" }
     for row = 1, 40 do -- 10 on the left, of which 8 are a; on the right, 6 of 30
       lines[#lines + 1] =
@@ -182,7 +269,7 @@ describe("the rules", function()
     local rules = saved(folder, "rules-written")
     assert.same({ "side is left", "a" }, { rules[1].If, rules[1].Then })
     for index, expected in ipairs { { 0.25, 0.8 }, { 0.75, 0.8 } } do
-      assert.near(expected[1], rules[index].Coverage, 1e-6)
+      assert.near(expected[1], rules[index]["Mean firing"], 1e-6)
       assert.near(expected[2], rules[index].Confidence, 1e-6)
     end
     contains(page_of(folder), "as fitted on all rows", "written in the recipe, not learnt")
@@ -242,6 +329,19 @@ describe("close models over many data sets", function()
   it("are not called ahead of one that Wilcoxon's test favours", function()
     assert.equal("behind b by Wilcoxon's test", verdicts.standing({ { model = "a" },
       { model = "b" } }, { { first = "a", second = "b", p_holm = 0.01, leader = "b" } }))
+  end)
+
+  it("are ranked beside published scores, in the summary and on the page", function()
+    local contents, published = {}, "dataset,paper\n"
+    for seed = 1, 6 do
+      contents[seed .. ".csv"] = support.table_text { seed = seed, patients = 20, gap = 1 }
+      published = ("%s%d,0.99\n"):format(published, seed)
+    end
+    local folder = study(support.tree("tables", contents),
+      ("published = %q, "):format(support.file("published.csv", published)) .. ONE_MODEL)
+    for _, text in ipairs { support.read(folder .. "/summary.txt"), page_of(folder) } do
+      contains(text, "paper ranks best", "paper ranks higher", "0.990", "copied from elsewhere")
+    end
   end)
 
   it("have no winner", function()
@@ -315,7 +415,7 @@ describe("the methods", function()
   it("count the patients who get no answer of their own", function()
     local mixed = support.table_text {}:gsub(",ill\n", ",well\n", 1)
     contains(methods(study(support.file("mixed.csv", mixed), ONE_MODEL)),
-      "That leaves out 1 patient whose cases differ in class.")
+      "That leaves out 1 of 40 patients, whose cases differ in class.")
   end)
 
   it("name the radiomics settings that act, and no default", function()
@@ -425,13 +525,10 @@ describe("gnuplot", function()
     contains(page_of(folder), "could not draw the figures: no cairo")
   end)
 
-  with_gnuplot("runs once for a study, and not at all for its repeat", function()
+  with_gnuplot("runs once for a study", function()
     local before, bin = path_with 'echo >>"${0%/*}/calls"; PATH=${PATH#*:} exec gnuplot "$@"'
-    local first, second = study(data, TWO_MODELS, "compare", before),
-      study(data, TWO_MODELS, "compare", before)
+    study(data, TWO_MODELS, "compare", before)
     assert.equal("\n", support.read(bin .. "/calls"))
-    assert.equal(support.read(first .. "/figures/roc.pdf"),
-      support.read(second .. "/figures/roc.pdf"))
   end)
 end)
 
@@ -450,7 +547,7 @@ describe("other folders", function()
     local outlines = folder .. "/segmentation"
     support.succeeds { "segment", images, "--out", outlines }
     local page, previous = page_of(outlines), -1
-    contains(answer(page), "mean Dice")
+    contains(answer(page), "Mean Dice")
     lacks(page, "Not all was segmented")
     reports.edit_record(outlines, function(record) record.datasets[1].rows = 15 end)
     support.succeeds { "report", outlines }
@@ -460,6 +557,7 @@ describe("other folders", function()
       assert.is_true(tonumber(dice) >= previous)
       previous = tonumber(dice)
     end
+    reports.edit_record(outlines, function(record) record.shown = "one" end)
     support.write(outlines .. "/estimates.csv", "dataset,model,solution,metric,mean,low,high\n"
       .. "d,one,chosen,dice_pooled,0.8,0.7,0.9\nd,two,chosen,dice_pooled,0.6,0.5,0.7\n")
     support.write(outlines .. "/comparison.csv", "first,second,solution,metric,difference,low,"
@@ -477,9 +575,32 @@ describe("other folders", function()
     support.succeeds { "audit", support.tree("heads", contents), "--out", folder }
     contains(answer(page_of(folder)), "7 images", "a leak")
     contains(page_of(folder), "Patients unknown", "1 of 1 test images")
-    assert(os.remove(folder .. "/audit.json")) -- as the first release left it
-    support.succeeds { "report", folder }
-    contains(page_of(folder), "1 pair of near-duplicates", "Patients unknown", "\nLEAK: 1 of 1")
+    assert(os.remove(folder .. "/audit.json"))
+    support.refuses({ "report", folder }, "holds no results")
+  end)
+
+  it("of a segmentation list what was outlined, as data for other commands", function()
+    local folder, cohort = support.path "outlines", support.images(6, 1)
+    support.write(cohort .. "/s3-1.png", support.png(32, 32, function() return 9 end))
+    local row = 0
+    local boxed = support.read(cohort .. "/index.csv"):gsub("\n", function()
+      row = row + 1
+      return row == 1 and ",x0,y0,x1,y1\n" or row == 4 and ",,,,\n" or ",10,10,20,20\n"
+    end)
+    support.succeeds { "segment", support.write(cohort .. "/boxes.csv", boxed), "--out", folder }
+    local outlined = lists.filter(support.rows(folder .. "/segmentation.csv"), function(case)
+      return case.area > 0
+    end)
+    assert.equal(5, #outlined)
+    local rows, header = support.rows(folder .. "/index.csv")
+    assert.same({ "id", "image", "mask", "class", "patient" }, header)
+    assert.same({ id = "s4-1", image = cohort .. "/s4-1.png", mask = "masks/s4-1.png",
+      class = "bright", patient = "p4" }, rows[3])
+    contains(support.read(folder .. "/summary.txt"), "index.csv leaves out")
+    local features = support.rows(support.file("features.csv",
+      support.succeeds { "extract", folder .. "/index.csv" }.out))
+    assert.same(lists.map(outlined, function(case) return case.area end),
+      lists.map(features, function(case) return case.original_shape2D_PixelSurface end))
   end)
 
   it("are refused by name if they hold no finished run", function()

@@ -1,5 +1,6 @@
 -- What the specs of the report share: small studies, run as a user runs them.
 local csv = require "foschia.base.csv"
+local files = require "foschia.base.files"
 local native = require "foschia.native"
 local support = require "support"
 
@@ -14,6 +15,15 @@ function reports.study(data, options, verb, before)
     support.succeeds { "run", recipe, "--out", folder, "--threads", "1", before = before }
   assert(not result.err:find "report failed", result.err)
   return folder
+end
+
+reports.releases = support.root .. "/tests/data/releases"
+
+-- A copy of a folder that a release wrote, such as "0.2.0/fit".
+function reports.released(name)
+  local from, contents = reports.releases .. "/" .. name, {}
+  files.walk(from, function(path) contents[path:sub(#from + 2)] = support.read(path) end)
+  return support.tree("released", contents)
 end
 
 function reports.page_of(folder)

@@ -5,6 +5,7 @@ local fos = require "foschia"
 local labels = require "foschia.data.labels"
 local lfs = require "lfs"
 local native = require "foschia.native"
+local reports = require "reports"
 local studies = require "studies"
 local support = require "support"
 
@@ -43,6 +44,21 @@ describe("a study that was stopped", function()
     support.write(kept[1], "damaged")
     support.contains(support.succeeds(command(recipe, out)).err, #kept - 1 .. " of 10 fits")
     studies.assert_same(unbroken, out)
+  end)
+
+  it("is started again by the same command if 0.2.0 began it, and by no other", function()
+    local out, fresh = reports.released "0.2.0/stopped", support.path "run"
+    local function fit(folder, folds)
+      return { before = ("cd '%s' &&"):format(reports.releases), "fit", "cases.csv", folds,
+        "--no-cache", "--out", folder }
+    end
+    support.refuses(fit(out, "folds=3"), "other arguments")
+    support.succeeds(fit(out, "folds=2"))
+    support.succeeds(fit(fresh, "folds=2"))
+    studies.assert_same(fresh, out)
+    local finished = reports.released "0.2.0/stopped"
+    support.write(finished .. "/run.json", "{}")
+    support.refuses(fit(finished, "folds=2"), "another release of Foschia finished")
   end)
 
   it("keeps the finished fits when one fails, and names it", function()

@@ -242,7 +242,7 @@ describe("leaving one site out", function()
   it("tests each site once, and reports each", function()
     local out = support.path "out"
     support.contains(support.succeeds(run(text, "site=hospital", "--out", out)).out,
-      "3 folds that each leave one site out", "H2 (10 patients)")
+      "3 folds that each leave one site out", "Cases  Patients", "H2    30     10 ")
     for _, row in ipairs(support.rows(out .. "/patient_predictions.csv")) do
       assert.equal(("H%d"):format(row.patient:sub(2) % 3), row.fold)
     end

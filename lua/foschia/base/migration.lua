@@ -1,5 +1,8 @@
 -- Brings what an earlier release stored up to today's layout, as it is read. The files stay as they
--- are, and no other module knows of an earlier layout.
+-- are, and no other module knows of an earlier layout. What a release never measured, such as the
+-- baselines, stays absent, as does any table without rows.
+local lists = require "foschia.base.lists"
+
 local migration = { MODEL_VERSION = 3, RUN_VERSION = 1 }
 
 ---@param model table a model file of any released version; it is changed
@@ -15,14 +18,120 @@ function migration.model(model)
   return seen
 end
 
----@param record table a run.json of any released version; it is changed
-function migration.run(record)
-  if record.format == "foschia-segmentation" and (tonumber(record.format_version) or 0) <= 2 then
-    -- A comparison of segmenters called the pooled Dice `dice`.
-    record.renamed_metrics = record.shown and record.format_version == 1
-      and { dice = "dice_pooled" }
-    record.format, record.format_version, record.outcome = "foschia-run", 1, "masks"
+---A run folder, as it is read. A change to what `json` or `rows` returned lasts.
+---@class foschia.StoredRun
+---@field has fun(self: foschia.StoredRun, name: string): boolean
+---@field text fun(self: foschia.StoredRun, name: string): string?
+---@field json fun(self: foschia.StoredRun, name: string): table?
+---@field rows fun(self: foschia.StoredRun, name: string): table[]
+---@field once fun(self: foschia.StoredRun, name: string, make: fun(): any): any supplies a file
+
+---The first release kept a recipe's note only in summary.txt, as the end of its first paragraph.
+---@param summary string
+---@return string?
+local function note_in(summary)
+  local rest = (summary:match "^(.-\n)\n" or ""):match "\n%d+ trials?, seed %d+[^\n]*\n(.*)" or ""
+  return rest:gsub("^Patients unknown:[^\n]*\n[^\n]*\n", ""):match "%S.*%S"
+end
+
+---@param record table
+---@param stored foschia.StoredRun
+local function study(record, stored)
+  record.outcome = "classes"
+  if not record.verb then -- the first release
+    record.verb = stored:has "model.json" and "fit" or "compare"
+    record.note = note_in(stored:text "summary.txt" or "")
+    for _, data in ipairs(record.datasets) do
+      data.has_images = data.hashes.images ~= nil or data.synthetic
+      data.flow = { { step = "Analysed", cases = data.rows } }
+    end
   end
+  for _, data in ipairs(record.datasets) do
+    if #data.split.folds == 1 then
+      local own = lists.filter(stored:rows "predictions", function(row)
+        return not record.datasets[2] or row.dataset == data.name
+      end)
+      data.split.tested = #lists.distinct(lists.map(own, function(row) return row.id end))
+    end
+  end
+end
+
+---Segmentations had a record of their own, and a comparison of them called the pooled Dice `dice`.
+---@param record table
+---@param stored foschia.StoredRun
+local function segmentation(record, stored)
+  record.format, record.verb, record.outcome = "foschia-run", "segment", "masks"
+  for _, row in ipairs(lists.join(stored:rows "estimates", stored:rows "comparison")) do
+    if record.shown and row.metric == "dice" and record.models[row.model or row.first] then
+      row.metric = "dice_pooled"
+    end
+  end
+end
+
+---The kind of an audit's finding, by how it starts. Any other is of the kind "none".
+local KINDS = { ["^LEAK"] = "leak", ["^CONFLICT"] = "conflict",
+  ["^Near%-duplicates: %d"] = "unknown", ["^Patients: unknown"] = "unknown" }
+
+---The first release wrote an audit only as text: notes in the first paragraph, then the findings
+---with their examples indented, and then a table of shortcuts.
+---@param summary string
+---@return table? audit as audit.json has it
+local function audit_in(summary)
+  local name, images, rest, notes, findings, shortcuts =
+    summary:match "^([^\n]*): (%d+) images?([^\n]*)(.-)\n(\n.-)\nShortcuts: (.*)$"
+  if not name then
+    return nil
+  end
+  local audit = { name = name, images = tonumber(images), notes = {}, findings = {},
+    unreadable = tonumber(rest:match "%d+") or 0, synthetic = notes:find "^\nSYNTHETIC" ~= nil }
+  for note in notes:gsub("^\nSYNTHETIC DATA%.", ""):gmatch "\n(%S[^\n]*)" do
+    table.insert(audit.notes, note)
+  end
+  for text in findings:gmatch "\n(%S[^\n]*)" do
+    local finding = { kind = "none", text = text }
+    for start, kind in pairs(KINDS) do
+      finding.kind = text:find(start) and kind or finding.kind
+    end
+    table.insert(audit.findings, finding)
+  end
+  local floor = shortcuts:match "^cross%-validated[^\n]* scores (%d%.%d+)"
+  audit.shortcuts = floor and { images = audit.images, floor = tonumber(floor), clues = {} }
+  for clue, accuracy, gain, low, high in
+    (floor and shortcuts or ""):gmatch "\n +(%S[^\n]-)  +(%d%.%d+) +(%S+) %((%S+) to (%S+)%)" do
+    table.insert(audit.shortcuts.clues, { name = clue, accuracy = tonumber(accuracy),
+      gain = tonumber(gain), low = tonumber(low), high = tonumber(high) })
+  end
+  return audit
+end
+
+---Audits had no run.json.
+---@param stored foschia.StoredRun
+---@return table? record
+local function record_of_audit(stored)
+  local audit = stored:json "audit.json"
+    or stored:once("audit.json", function() return audit_in(stored:text "summary.txt" or "") end)
+  if not audit then
+    return nil
+  end
+  local unknown = lists.filter(audit.findings, function(finding)
+    return finding.text:find "^Patients: unknown"
+  end)[1]
+  return { verb = "audit", datasets = { { name = audit.name, rows = audit.images,
+    synthetic = audit.synthetic, patients = unknown and "unknown" or "known" } } }
+end
+
+---@param stored foschia.StoredRun of any released version
+---@return table? record its run.json; nil if it holds no finished run
+function migration.run(stored)
+  local record = stored:json "run.json"
+  if not record then
+    return stored:has "duplicates.csv" and record_of_audit(stored) or nil
+  elseif record.format == "foschia-segmentation" then
+    segmentation(record, stored)
+  elseif not record.outcome and record.fits then
+    study(record, stored)
+  end
+  return record
 end
 
 return migration

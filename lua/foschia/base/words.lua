@@ -1,4 +1,4 @@
--- Numbers and names as a report writes them.
+-- Numbers and names as findings write them.
 local files = require "foschia.base.files"
 
 local words = {}
@@ -54,6 +54,12 @@ function words.number(format, value)
     return words.UNDEFINED
   end
   return (format:format(value):gsub("^[-+]([0.]+%%?)$", "%1"):gsub("^%-", "−"))
+end
+
+---@param value number?
+---@return string
+function words.decimal(value)
+  return words.number("%.3f", value)
 end
 
 ---@param share number?

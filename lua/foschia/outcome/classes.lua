@@ -23,8 +23,11 @@ local classes = {
   against_baselines = { "test_accuracy", "balanced_accuracy" },
   set_metrics = metrics.of_sets,
   set_columns = { "predicted", "set", "size", "covered" },
-  report_parts = { "caveats", "answer", "scores", "differences", "fronts", "rules", "partitions",
-    "grades", "errors", "stability", "training", "segmentation", "cohort", "audit", "methods" },
+  breakdown = { name = "class_results", columns = { "class", "precision", "recall", "f1" } },
+  findings = { "data", "answer", "scores", "differences", "fits" },
+  report_parts = { "top", "scores", "differences", "fronts", "rules", "partitions",
+    "classes.grades", "classes.errors", "stability", "training", "segmentation", "cohort",
+    "classes.cases", "audit", "methods" },
   fields = {
     classes = check.required {
       domain = "a list of names",
@@ -134,6 +137,16 @@ end
 ---@return string[]
 function classes.columns(truth)
   return predictions.header(truth.all_classes or truth.classes)
+end
+
+---@param truth foschia.ClassTruth
+---@param scored foschia.Metrics
+---@return table[]
+function classes.break_down(truth, scored)
+  return lists.map(scored.of_class, function(own, class)
+    return { class = truth.classes[class], precision = own.precision, recall = own.recall,
+      f1 = own.f1 }
+  end)
 end
 
 ---Accuracy would choose a candidate that overlooks a rare class.

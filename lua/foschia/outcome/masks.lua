@@ -17,7 +17,8 @@ local spelling = require "foschia.data.spelling"
 ---@field mask string? its file, within the folder
 ---@field overlay string?
 
-local masks = { main = "dice", report_parts = { "caveats", "segmentation", "methods" } }
+local masks =
+  { main = "dice", findings = { "outlines" }, report_parts = { "top", "segmentation", "methods" } }
 
 ---The true masks themselves stay unread until the segmenter has finished.
 ---@param cases foschia.Cases
@@ -64,6 +65,13 @@ function masks.dice(found)
   end
   local both = found.true_area + found.area
   return both == 0 and 1.0 or 2 * found.overlap / both
+end
+
+---Where both masks are empty, Dice is 1 by convention and says nothing.
+---@param row foschia.Segmented or a row of segmentation.csv
+---@return boolean
+function masks.is_scored(row)
+  return row.dice ~= nil and row.dice == row.dice and (row.area > 0 or row.dice < 1)
 end
 
 ---Each metric for each patient with a true lesion; a case without a patient stands for one. `dice`

@@ -15,6 +15,7 @@ local masks = require "foschia.outcome.masks"
 
 ---@class foschia.Outcome
 ---@field main string the metric that stands for all, from 0 to 1
+---@field findings string[] what a run of it finds; each is a file of report/findings/
 ---@field report_parts string[] in their order; each is a file of report/parts/
 ---Refuses cases that lack the outcome. `fitted` is a model's, which those must then fit.
 ---@field read fun(cases: foschia.Cases, fitted: foschia.Truth?): foschia.Truth
@@ -66,13 +67,15 @@ local masks = require "foschia.outcome.masks"
 ---@field add_scores fun(rows: integer[], scores: foschia.Scores)
 ---@field finish fun(): foschia.Calibration?
 
----An outcome that a learner predicts from a table.
+---An outcome that a learner predicts from a table. Its own words are in report/phrases/.
 ---@class foschia.TableOutcome: foschia.Outcome
 ---@field column string its name in a run's files
 ---@field baseline string the learner that makes the trivial guess
 ---@field against_baselines string[] the metrics in which a model is compared with it
 ---@field set_metrics string[] those of prediction sets
 ---@field set_columns string[] of one prediction set
+---@field breakdown { name: string, columns: string[] } the table of a fit's scores in detail
+---@field break_down fun(truth: foschia.Truth, scored: foschia.Metrics): table[] its rows
 ---@field fields table<string, foschia.Validator> its own in a model file
 ---@field save fun(truth: foschia.Truth): table those fields
 ---@field load fun(fields: table): foschia.Truth

@@ -1,7 +1,5 @@
 -- A study's design in phrases, from run.json.
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
-local spelling = require "foschia.data.spelling"
 local words = require "foschia.base.words"
 
 local design = {}
@@ -17,7 +15,7 @@ end
 ---@param data table
 ---@return boolean
 function design.has_images(data)
-  return data.has_images or data.hashes ~= nil and data.hashes.images ~= nil
+  return data.has_images
 end
 
 ---What stays whole in a fold, and counts once in an interval.
@@ -26,6 +24,13 @@ end
 function design.units(data)
   return data.patients == "known" and "patients"
     or data.lookalikes and "groups of look-alike images" or "cases"
+end
+
+---@param run foschia.RunFolder on one data set
+---@return string aside for a caption
+function design.intervals(run)
+  local unit = run.datasets[1].patients == "known" and "patient" or "case"
+  return ("(95%% intervals by %s)"):format(unit)
 end
 
 ---@param data table
@@ -37,8 +42,7 @@ end
 ---@param data table
 ---@return string phrase that follows "tested"
 function design.split(data)
-  local split = data.split
-  local repeats = split.repeats or 1
+  local split, repeats = data.split, data.split.repeats
   if split.method == "external" then
     return "with a model that was fitted on other data"
   elseif design.is_hold_out(data) then
@@ -58,17 +62,14 @@ end
 ---@return boolean
 function design.has_patient_results(run)
   local data = run.datasets[1]
-  return not run.datasets[2] and run:has "patient_estimates.csv" and data.patient_count ~= data.rows
+  return not run.datasets[2] and run:rows "patient_estimates"[1] ~= nil
+    and data.patient_count ~= data.rows
 end
 
 ---@param run foschia.RunFolder
 ---@return string[] sentence on those who get no prediction of their own, if there are any
 function design.mixed_patients(run)
-  local count = #lists.filter(folder.grouped(run:rows "cases", function(row)
-    return spelling.key(row.patient)
-  end), function(own) return folder.values(own, "class")[2] end)
-  return { count > 0 and ("That leaves out %s whose cases differ in class."):format(
-    words.counted(count, "patient")) or nil }
+  return { run.phrases.unscored_patients(run) }
 end
 
 ---Whether a learner counted the rows of some classes for more than others'.
@@ -82,7 +83,7 @@ function design.weighs_classes(run, learner)
   elseif run.record.verb == "evaluate" then
     return nil
   end
-  return run:with_rare_class()[1] ~= nil
+  return run.phrases.with_rare_class(run)[1] ~= nil
 end
 
 ---@param run foschia.RunFolder with differences
@@ -103,7 +104,7 @@ end
 ---@param record table
 ---@return string clause empty for one trial
 function design.trials(record)
-  return (record.trials or 1) > 1 and (", with %d trials each"):format(record.trials) or ""
+  return record.trials > 1 and (", with %d trials each"):format(record.trials) or ""
 end
 
 return design

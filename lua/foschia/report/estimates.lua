@@ -14,13 +14,30 @@ local MOST_ITEMS = 30 -- in a panel
 
 estimates.SIZES = { "Training", "Test", "Rules", "Conditions", "Features", "Parameters" }
 
+---@param run foschia.RunFolder
 ---@param results table[] rows of results.csv
 ---@return foschia.NumberCell[] cells under `SIZES`
-function estimates.sizes(results)
-  return lists.map({ { "train_accuracy", "%.3f" }, { "test_accuracy", "%.3f" }, { "rules", "%.1f" },
-    { "conditions", "%.1f" }, { "features", "%.1f" }, { "parameters", "%.0f" } }, function(column)
-    return tables.spread(results, column[1], column[2])
-  end)
+function estimates.sizes(run, results)
+  return lists.map({ { "train_" .. run.outcome.main, "%.3f" }, { run.main, "%.3f" },
+    { "rules", "%.1f" }, { "conditions", "%.1f" }, { "features", "%.1f" }, { "parameters", "%.0f" },
+  }, function(column) return tables.spread(results, column[1], column[2]) end)
+end
+
+---@param row table
+---@return boolean is_shown whether it is about a chosen solution, or a whole front
+function estimates.is_shown(row)
+  return row.solution == "chosen" or row.solution == "front"
+end
+
+---@param leading string a metric
+---@param rows table[] with `metric`
+---@return table[] rows with those of that metric first, unless it is the one that they start with
+function estimates.led_by(leading, rows)
+  if not rows[1] or rows[1].metric == leading then
+    return rows
+  end
+  return lists.join(lists.filter(rows, function(row) return row.metric == leading end),
+    lists.filter(rows, function(row) return row.metric ~= leading end))
 end
 
 ---@param rows table[]
@@ -30,38 +47,46 @@ function estimates.mean(rows, column)
   return sample.mean(lists.map(rows, function(row) return row[column] end))
 end
 
----A line for each value of `down`, and a column of intervals for each value of `across`.
+---A line for each value of `down`, and a column for each value of `across`.
 ---@param rows table[]
 ---@param down string
 ---@param across string
----@return string[] header
----@return table[] lines
-function estimates.pivot(rows, down, across)
-  ---@param column string
-  ---@param value string
-  ---@return string
-  local function title(column, value)
-    return column == "metric" and words.metric(value) or value
-  end
+---@param shown table with a name and a caption; it gains the rest
+---@param cell (fun(row: table): foschia.NumberCell)? by default, the row's interval
+---@return foschia.FoundTable shown
+function estimates.pivot(rows, down, across, shown, cell)
   local columns = folder.values(rows, across)
-  local lines = lists.map(folder.grouped(rows, function(row) return row[down] end), function(line)
+  shown.header =
+    lists.join({ down == "dataset" and "Data set" or words.capitalised(down) }, columns)
+  shown.rows = lists.map(folder.grouped(rows, function(row) return row[down] end), function(line)
     local at = lists.positions(lists.map(line, function(row) return row[across] end))
-    return lists.join({ title(down, line[1][down]) },
-      lists.map(columns, function(value) return tables.interval(line[at[value]]) end))
+    return lists.join({ line[1][down] }, lists.map(columns, function(value)
+      return (cell or tables.interval)(line[at[value]] or {})
+    end))
   end)
-  return lists.join({ down == "dataset" and "Data set" or words.capitalised(down) },
-    lists.map(columns, function(value) return title(across, value) end)), lines
+  shown.metric_column = ({ [down] = 1, [across] = 0 }).metric
+  return shown
 end
 
----@param page foschia.Page
----@param name string
----@param caption string
----@param rows table[] with `model` and `metric`
-function estimates.table(page, name, caption, rows)
-  local is_tall = #folder.values(rows, "model") > #folder.values(rows, "metric")
-  local header, lines =
-    estimates.pivot(rows, is_tall and "model" or "metric", is_tall and "metric" or "model")
-  page:table { name = name, caption = caption, header = header, rows = lines }
+---The same models on grouped folds and on the data's own split.
+---@param outcome foschia.Outcome
+---@param grouped table[] estimates, beside the baselines'
+---@param own table[] likewise
+---@param leaks integer the patients or images on both sides of the data's own split
+---@return foschia.Finding[]
+function estimates.by_split(outcome, grouped, own, leaks)
+  local rows = {}
+  for _, row in ipairs(lists.join(grouped, own)) do
+    rows[#rows + 1] = setmetatable({ split = #rows < #grouped and "Grouped folds"
+      or "The data's own split" }, { __index = row })
+  end
+  rows = lists.filter(rows, function(row)
+    return row.solution == "chosen" and row.metric == "test_" .. outcome.main
+  end)
+  return { estimates.pivot(rows, "model", "split", { name = "splits",
+    caption = ("Test %s under each split (95%% intervals)"):format(outcome.main) }),
+    leaks > 0 and ("The data's own split leaks: it has %d of its patients or images on both sides, "
+      .. "so its scores are too high."):format(leaks) or nil }
 end
 
 ---A panel for each of some metrics that the rows have.
@@ -96,17 +121,17 @@ end
 ---@param name string
 ---@param caption string
 ---@param rows table[] of a comparison
----@return foschia.ReportTable
+---@return foschia.FoundTable
 function estimates.differences(name, caption, rows)
   local other_pair = lists.filter(rows, function(row)
     return not multiplicity.is_between(row, rows[1].first, rows[1].second)
   end)[1]
-  return { name = name, caption = caption,
+  return { name = name, caption = caption, metric_column = 3,
     header = { "First", "Second", "Metric", "First minus second",
       other_pair and "p (Holm)" or "p", "Verdict" },
     rows = lists.map(rows, function(row)
-      return { row.first, row.second, words.metric(row.metric), tables.interval(row),
-        tables.p_value(row.p_holm), verdict(row) }
+      return { row.first, row.second, row.metric, tables.interval(row), tables.p_value(row.p_holm),
+        verdict(row) }
     end) }
 end
 

@@ -1,16 +1,16 @@
--- A run folder, read: its record, its tables and its model files. A file that is absent reads as
--- nothing, so a report shows only what its run has.
+-- A run's record, tables and model files in today's layout: read from its folder, or still in
+-- memory. A file that is absent reads as nothing, so findings hold only what their run has.
 local baselines = require "foschia.study.baselines"
 local check = require "foschia.base.check"
 local csv = require "foschia.base.csv"
 local files = require "foschia.base.files"
-local headline = require "foschia.study.headline"
 local lists = require "foschia.base.lists"
-local metrics = require "foschia.outcome.classes.metrics"
 local migration = require "foschia.base.migration"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
+local outcomes = require "foschia.outcome.outcomes"
 local privacy = require "foschia.report.privacy"
+local words = require "foschia.base.words"
 
 local folder = {}
 
@@ -20,7 +20,13 @@ local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of
 ---Every other column holds numbers.
 local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metric", "first",
   "second", "test", "id", "patient", "site", "class", "feature", "candidate", "parameter", "value",
-  "overlay", "grade" }
+  "overlay", "grade", "rows" }
+
+---The file without which a run of that verb has nothing to show; for a study, results.csv.
+local RESULTS = { audit = "audit.json", segment = "segmentation.csv" }
+
+---An audit predicts nothing, so this stands for its outcome.
+local AUDIT = { findings = { "audit" }, report_parts = { "top", "audit" } }
 
 ---A model on a data set.
 ---@class foschia.Subject
@@ -30,18 +36,33 @@ local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metri
 ---@field position integer of the model
 ---@field fits table[] its entries of the record's `fits`
 
----@class foschia.RunFolder
----@field path string
----@field record table run.json; empty without one
+---@class foschia.RunFolder: foschia.StoredRun
+---@field path string? of its folder, if it has one
+---@field record table run.json
 ---@field datasets table[] the record's
----@field private read table<string, any>
+---@field outcome foschia.TableOutcome
+---@field phrases foschia.Phrases a study's, as are the next two
+---@field main string the metric of the test rows that stands for all
+---@field main_title string
+---@field test foschia.RunFolder? its models on another cohort
+---@field private held table<string, table> the files that need not be read
+---@field package read table<string, any>
 local Folder = {}
 Folder.__index = Folder
+
+---@generic T
+---@param name string
+---@param make fun(): T is called only the first time
+---@return T
+function Folder:once(name, make)
+  self.read[name] = self.read[name] or make()
+  return self.read[name]
+end
 
 ---@param name string
 ---@return boolean
 function Folder:has(name)
-  return files.mode(self.path .. "/" .. name) ~= nil
+  return self.path ~= nil and files.mode(self.path .. "/" .. name) ~= nil
 end
 
 ---@param name string
@@ -53,17 +74,19 @@ end
 ---@param name string
 ---@return table?
 function Folder:json(name)
-  if not self.read[name] and self:has(name) then
+  if self.held[name] then
+    return self.held[name]
+  elseif not self.read[name] and self:has(name) then
     local decoded, problem = native.json_decode(self:text(name) --[[@as string]])
     if type(decoded) ~= "table" then
       check.fail("%s/%s: %s. The file is damaged; run again", self.path, name, problem)
     end
     ---@cast decoded table
-    migration.run(decoded)
-    local newest = migration.RUN_VERSION
-    if not decoded.stages and (tonumber(decoded.format_version) or 0) > newest then
+    if decoded.stages then
+      migration.model(decoded)
+    elseif (tonumber(decoded.format_version) or 0) > migration.RUN_VERSION then
       check.fail("%s/%s has format version %s, and this release reads version %d; upgrade Foschia",
-        self.path, name, decoded.format_version, newest)
+        self.path, name, decoded.format_version, migration.RUN_VERSION)
     end
     self.read[name] = decoded
   end
@@ -74,7 +97,7 @@ end
 ---@return foschia.Sheet? sheet nothing if it has no rows
 function Folder:sheet(name)
   local path = ("%s/%s.csv"):format(self.path, name)
-  local file <close> = io.open(path, "rb")
+  local file <close> = self.path and io.open(path, "rb")
   return file and file:read "l" and file:read(1) and native.read_sheet(path) or nil
 end
 
@@ -85,10 +108,29 @@ function folder.key(name)
   return name:match "^%s*(.*%S)" or ""
 end
 
+---A row as it would read back from its file, so that a later report rounds as the first did.
+---@param row table
+---@return table
+local function as_read(row)
+  local copy = {}
+  for title, value in pairs(row) do
+    if IS_TEXT[title] then
+      value = folder.key(type(value) == "string" and value or csv.cell(value))
+    elseif math.type(value) == "float" then
+      value = tonumber(csv.cell(value)) or (0 / 0)
+    end
+    copy[title] = value
+  end
+  return copy
+end
+
 ---@private
 ---@param name string
 ---@return table[]
 function Folder:all_rows(name)
+  if self.held[name] then
+    return lists.map(self.held[name], as_read)
+  end
   local sheet = self:sheet(name)
   if not sheet then
     return {}
@@ -99,9 +141,6 @@ function Folder:all_rows(name)
       local text = sheet:cell(number, column)
       row[title] = IS_TEXT[title] and folder.key(csv.unguard(text)) or tonumber(text) or 0 / 0
     end
-  end
-  for _, row in ipairs(self.record.renamed_metrics and rows or {}) do
-    row.metric = self.record.renamed_metrics[row.metric] or row.metric
   end
   return rows
 end
@@ -116,11 +155,14 @@ function Folder:rows(name, wanted)
   if not wanted then
     return self.read[name]
   end
-  local columns = lists.sorted_keys(wanted)
+  local columns, cells = lists.sorted_keys(wanted), {}
   ---@param row table
   ---@return string
   local function key_of(row)
-    return table.concat(lists.map(columns, function(at) return folder.key(row[at] or "") end), "\0")
+    for position, column in ipairs(columns) do
+      cells[position] = row == wanted and folder.key(row[column]) or row[column] or ""
+    end
+    return table.concat(cells, "\0")
   end
   local index = name .. " by " .. table.concat(columns, " ")
   self.read[index] = self.read[index] or select(2, folder.grouped(self.read[name], key_of))
@@ -132,10 +174,10 @@ end
 ---@param wanted table<string, string>?
 ---@return table[]
 function Folder:differences(name, wanted)
-  local all = self:rows(name)
-  if all[1] and not all[1].p_holm then
-    multiplicity.adjust(all, self.record.planned and lists.map(self.record.planned, folder.key))
-  end
+  self:once(name .. " adjusted", function()
+    local planned = self.record.planned
+    return multiplicity.adjust(self:rows(name), planned and lists.map(planned, folder.key))
+  end)
   return self:rows(name, wanted)
 end
 
@@ -147,42 +189,31 @@ function Folder:beside_baselines(name, wanted)
   return baselines.beside(self:rows(name, wanted), self:rows("baseline_" .. name, wanted))
 end
 
----Of a run on one data set.
----@return foschia.Headline
-function Folder:headline()
-  self.read.headline = self.read.headline or headline.new(
-    lists.map(self:rows "cases", function(row) return row.class end),
-    { estimates = self:rows "estimates", baseline_estimates = self:rows "baseline_estimates",
-      baseline_comparison = self:rows "baseline_comparison" })
-  return self.read.headline
+---The rows that are about each model's chosen solution.
+---@param name string
+---@param metric string? by default, the main one
+---@return table[]
+function Folder:scores(name, metric)
+  return self:rows(name, { solution = "chosen", metric = metric or self.main })
 end
 
----Those of a run's one data set that have cases. An evaluation's record lists the model's.
----@return string[]
-function Folder:classes()
-  local known = self.datasets[1].classes or {}
-  local has_cases = lists.positions(folder.values(self:rows "cases", "class"))
-  return lists.filter(known, function(name)
-    return not self:has "cases.csv" or has_cases[folder.key(name)]
-  end)
-end
-
----@return string[] names of the data sets that have one
-function Folder:with_rare_class()
-  self.read.with_rare_class = self.read.with_rare_class
-    or lists.filter(folder.values(self.datasets, "name"), function(name)
-      local cases = self:rows("cases", { dataset = name })
-      return metrics.has_rare_class(
-        metrics.count_classes(lists.map(cases, function(row) return row.class end)))
-    end)
-  return self.read.with_rare_class
+---@return table[] scores that were copied from elsewhere, as rows of estimates.csv
+function Folder:published()
+  local rows = {}
+  for _, other in ipairs(self.record.published and self.record.published.scores or {}) do
+    for set, mean in ipairs(other.means) do
+      rows[#rows + 1] = { dataset = folder.key(self.datasets[set].name), model = other.name,
+        solution = "chosen", metric = self.main, mean = mean }
+    end
+  end
+  return rows
 end
 
 ---@return foschia.Names
 function Folder:names()
-  self.read.names = self.read.names
-    or privacy.names(lists.join(self:rows "cases", self:rows "segmentation"))
-  return self.read.names
+  return self:once("names", function()
+    return privacy.names(lists.join(self:rows "cases", self:rows "segmentation"))
+  end)
 end
 
 ---@param notes string[]?
@@ -229,12 +260,18 @@ function folder.grouped(rows, key_of)
   return groups, by_key
 end
 
+---@param fit { fold: string } an entry of the record's `fits`, or a row of a table
+---@return boolean is_tested on a fold, and not fitted on all rows
+function folder.is_tested(fit)
+  return fit.fold ~= "all"
+end
+
 ---@return string[]
 function Folder:models()
-  self.read.models = self.read.models
-    or self.record.fits and folder.values(self.record.fits, "model")
-    or lists.sorted_keys(self.record.models or {})
-  return self.read.models
+  return self:once("models", function()
+    return self.record.fits and folder.values(self.record.fits, "model")
+      or lists.sorted_keys(self.record.models or {})
+  end)
 end
 
 ---@return foschia.Subject[]
@@ -282,16 +319,49 @@ end
 ---@param name string
 ---@return foschia.RunFolder?
 function Folder:within(name)
-  return self:has(name) and folder.open(self.path .. "/" .. name) or nil
+  return self:once(name .. "/", function() return folder.open(self.path .. "/" .. name) end)
+end
+
+---@param self foschia.RunFolder
+---@param record table
+---@return foschia.RunFolder self
+local function with_record(self, record)
+  self.record, self.datasets = record, record.datasets
+  self.outcome = record.verb == "audit" and AUDIT or outcomes.of(record)
+  if not (self.outcome and self.datasets) then
+    check.fail("%s/run.json is of no kind of run that this release knows; upgrade Foschia, or run "
+      .. "again", self.path)
+  end
+  if record.fits then
+    self.phrases, self.main = require("foschia.report.phrases." .. record.outcome),
+      "test_" .. self.outcome.main
+    self.main_title = words.metric(self.outcome.main)
+  end
+  return self
 end
 
 ---@param path string
----@return foschia.RunFolder
+---@return foschia.RunFolder? run nothing unless one has finished there
 function folder.open(path)
-  local self = setmetatable({ path = path, read = {} }, Folder)
-  self.record = self:json "run.json" or {}
-  self.datasets = self.record.datasets or {}
-  return self
+  local self = setmetatable({ path = path, held = {}, read = {} }, Folder)
+  local record = migration.run(self)
+  local results = record and RESULTS[record.verb] or "results.csv"
+  if not (record and (self.read[results] or self:has(results))) then
+    return nil
+  end
+  self.test = record.test and self:within "test"
+  return with_record(self, record)
+end
+
+---A run that has just ended, with or without a folder.
+---@param path string?
+---@param record table
+---@param held table<string, table> by name: the rows of each table, or what a JSON file holds
+---@param test foschia.RunFolder?
+---@return foschia.RunFolder
+function folder.of_run(path, record, held, test)
+  local self = setmetatable({ path = path, held = held, test = test, read = {} }, Folder)
+  return with_record(self, record)
 end
 
 return folder

@@ -44,7 +44,7 @@ end
 local function about_features(data, wording)
   local origin = data.derived_from
   if not origin then
-    return data.classes and not design.has_images(data)
+    return data.split and not design.has_images(data)
       and { "Its features were given as a table, and how they were computed is not recorded." }
       or about_reading(data)
   end
@@ -84,10 +84,9 @@ function materials.sentences(run, page, wording)
   local name = (data.synthetic and "synthetic " or "") .. "data set"
     .. (run:title_of(data) == data.name and " " .. data.name or "")
     .. (data.name == "cheng2015" and " " .. page:cite "cheng" or "")
-  local classes = data.classes and (", in the %s %s"):format(
-    run:classes()[2] and "classes" or "class", lists.excerpt(run:classes(), 30, ", "))
+  local outcome = run.phrases and run.phrases.of_materials(run, data)
   return lists.join(
-    { ("The %s has %s%s."):format(name, design.cases(data), classes or "") },
+    { ("The %s has %s%s."):format(name, design.cases(data), outcome or "") },
     data.sites and data.sites[2]
       and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
     about_fusion(data), about_features(data, wording),

@@ -11,26 +11,12 @@ local page = {}
 
 local MOST_OPEN_ROWS, MOST_ROWS = 30, 500
 
----Stands for the run's date, which is all that differs between the pages of two equal runs.
-page.DATE = "<!--date-->"
-
 ---@alias foschia.Drawings table<foschia.Panel, foschia.Markup>
-
----@class foschia.Caveat
----@field kind "alarm"|"caution"|"note" an alarm comes even before the answer
----@field title string
----@field text string
-
----@class foschia.Highlight
----@field name string
----@field value string
----@field detail string
 
 ---@class foschia.Page
 ---@field title string
 ---@field answer string
----@field context string[] sentences under the answer
----@field further string[][] paragraphs of sentences after those
+---@field context string[][] paragraphs of sentences under the answer
 ---@field caveats foschia.Caveat[]
 ---@field highlights foschia.Highlight[]
 ---@field figures foschia.Figure[]
@@ -147,6 +133,40 @@ function Page:table(shown)
   end
 end
 
+---A page has room for captions in full, and for the names of metrics in words.
+---@param found foschia.FoundTable
+---@return foschia.ReportTable
+local function in_words(found)
+  local column = found.metric_column
+  local shown = { name = found.name, rows = found.rows, header = found.header,
+    caption = table.concat({ found.caption .. ".", found.note }, " ") }
+  if column == 0 then
+    shown.header = lists.map(found.header, function(title, at)
+      return at > 1 and words.metric(title) or title
+    end)
+  elseif column then
+    shown.rows = lists.map(found.rows, function(row)
+      local copy = lists.join(row)
+      copy[column] = words.metric(row[column] --[[@as string]])
+      return copy
+    end)
+  end
+  return shown
+end
+
+---@param all foschia.Finding[]?
+function Page:show(all)
+  for _, finding in ipairs(all or {}) do
+    if type(finding) == "string" then
+      self:say("%s", finding)
+    elseif finding.folded and finding.rows[1] then
+      self:folded(finding.folded, self:captioned(in_words(finding)))
+    else
+      self:table(in_words(finding))
+    end
+  end
+end
+
 ---@private
 ---@param numbers integer[]
 ---@param drawings foschia.Drawings
@@ -221,8 +241,9 @@ local TEMPLATE = [[
 ]]
 
 ---@param drawings foschia.Drawings? nothing leaves the figures out
+---@param date string? on which the run finished
 ---@return string
-function Page:render(drawings)
+function Page:render(drawings, date)
   if self.cited[1] then
     self:section "References"
     self:add(html.format('<ol class="references">%s</ol>', html.each("<li>%s</li>\n",
@@ -232,7 +253,7 @@ function Page:render(drawings)
     return html.format("<div><dt>%s</dt><dd><b>%s</b> %s</dd></div>\n", one.name, one.value,
       one.detail)
   end)
-  local paragraphs = lists.filter(lists.join({ self.context }, self.further), next)
+  local paragraphs = lists.filter(self.context, next)
   local context = html.each('<p class="context">%s</p>\n',
     lists.map(paragraphs, function(sentences) return table.concat(sentences, " ") end))
   local links, sections = self:body(drawings)
@@ -240,13 +261,13 @@ function Page:render(drawings)
     self:banners(true), self.answer, context, self:banners(false),
     highlights[1] and html.format('<dl class="highlights">%s</dl>', highlights) or "",
     links[2] and html.format('<nav aria-label="Contents"><ul>%s</ul></nav>', links) or "",
-    sections, html.trusted(page.DATE)).source
+    sections, date and (" The run finished on %s."):format(date) or "").source
 end
 
 ---@return foschia.Page
 function page.new()
-  return setmetatable({ context = {}, further = {}, caveats = {}, highlights = {}, figures = {},
-    tables = {}, sections = {}, cited = {}, names = {} }, Page)
+  return setmetatable({ context = {}, caveats = {}, highlights = {}, figures = {}, tables = {},
+    sections = {}, cited = {}, names = {} }, Page)
 end
 
 return page

@@ -25,8 +25,8 @@ local function variant(name, attempt)
   return (name:gsub("%.[^.]*$", attempt == 1 and ".new%0" or (".new-%d%%0"):format(attempt)))
 end
 
----An earlier release kept no list, so any of its files may have been changed. They make way, but
----for the script, which invites edits.
+---Without a list, any file may have been changed. They make way, but for the script, which invites
+---edits.
 ---@param folder string
 ---@param made table<string, string>
 local function set_aside_unlisted(folder, made)

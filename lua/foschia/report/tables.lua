@@ -65,10 +65,12 @@ end
 ---@param rows table[]
 ---@param column string
 ---@param format string
+---@param scale number? for another unit
 ---@return foschia.NumberCell
-function tables.spread(rows, column, format)
-  local mean, variance =
-    sample.moments(lists.map(rows, function(row) return row[column] or UNDEFINED end))
+function tables.spread(rows, column, format, scale)
+  local mean, variance = sample.moments(lists.map(rows, function(row)
+    return (row[column] or UNDEFINED) * (scale or 1)
+  end))
   local cell = tables.number(mean, format)
   cell.parts, cell.values[2] = { "SD" }, math.sqrt(variance)
   cell.aside = words.is_defined(variance) and "± " .. format:format(cell.values[2]) or nil

@@ -1,4 +1,4 @@
--- Who leads whom, in the words that the answer and the differences share.
+-- Who leads whom, in the words that findings and figures share.
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
@@ -7,19 +7,38 @@ local words = require "foschia.base.words"
 
 local verdicts = {}
 
-verdicts.ACCURACY = { solution = "chosen", metric = "test_accuracy" }
+---@param run foschia.RunFolder
+---@param model string
+---@param row table with a solution and a metric
+---@return table[] estimates of the model, on each data set
+local function on_each_dataset(run, model, row)
+  local own = run:rows("estimates", { model = model, solution = row.solution, metric = row.metric })
+  return own[1] and own
+    or lists.filter(run:published(), function(one) return one.model == model end)
+end
 
 ---Wilcoxon's verdict is about ranks, and can be against the sign of the mean difference.
----@param run foschia.RunFolder
----@param row table of comparison.csv or tests.csv
----@return string? model nothing without a detectable difference
-function verdicts.leader(run, row)
-  local within = run:rows("comparison_by_dataset",
-    { first = row.first, second = row.second, solution = row.solution, metric = row.metric })
-  local differences = lists.map(within, function(one) return one.difference end)
-  local _, _, first_leads = ranks.wilcoxon(differences)
-  return within[1] and multiplicity.is_detectable(row)
-    and (first_leads and row.first or row.second) or nil
+---@param run foschia.RunFolder on many data sets
+---@param rows table[] of comparison.csv; those with a detectable difference gain their `leader`
+---@return table[] rows
+function verdicts.with_leaders(run, rows)
+  for _, row in ipairs(lists.filter(rows, multiplicity.is_detectable)) do
+    local first = on_each_dataset(run, row.first, row)
+    local second = on_each_dataset(run, row.second, row)
+    if #first == #second then
+      local _, _, first_leads = ranks.wilcoxon(lists.map(first, function(one, set)
+        return one.mean - second[set].mean
+      end))
+      row.leader = first_leads and row.first or row.second
+    end
+  end
+  return rows
+end
+
+---@param clue table of an audit
+---@return boolean
+function verdicts.is_shortcut(clue)
+  return (clue.low or 0) > 0
 end
 
 ---@param pairs_of_models table[] rows with `first` and `second`

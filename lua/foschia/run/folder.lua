@@ -25,7 +25,7 @@ local REMEDY = "and earlier results are never overwritten. Name another folder"
 ---@field build string of the code that it calls for
 
 ---The parts of an identity, from the plainest cause of a difference to the most remote. Those that
----are `internal` are keys of structures that differ between releases.
+---are `internal` are keys of structures that differ between releases, as a bundled recipe does.
 local PARTS = {
   { name = "recipe", other = "another recipe, or of this one before it was edited" },
   { name = "arguments", other = "other arguments" },
@@ -55,8 +55,9 @@ end
 
 ---@param path string
 ---@param parts table<string, string>? those to compare; without them the folder must be empty
+---@param invocation foschia.Invocation?
 ---@return boolean is_own whether this release has begun a study of that identity here
-local function examine(path, parts)
+local function examine(path, parts, invocation)
   if files.mode(path) and files.mode(path) ~= "directory" then
     check.fail("%s is a file. Name a folder for the results", path)
   end
@@ -79,8 +80,11 @@ local function examine(path, parts)
   if not is_this_release and files.mode(path .. "/run.json") then
     check.fail("%s holds a run that another release of Foschia finished, %s", path, REMEDY)
   end
+  local recipe = invocation and invocation.recipe
+  local is_bundled = recipe and files.folder_of(recipe.path) == native.places.recipes
   for _, part in ipairs(PARTS) do
-    local own = (is_this_release or not part.is_internal) and parts[part.name]
+    local is_internal = part.is_internal or part.name == "recipe" and is_bundled
+    local own = (is_this_release or not is_internal) and parts[part.name]
     if own and own ~= found[part.name] then
       check.fail("%s is not empty: it holds a run of %s, %s", path, part.other, REMEDY)
     end
@@ -93,7 +97,7 @@ end
 ---@param invocation foschia.Invocation? of a study; for anything else the folder must be empty
 function folder.check(out, invocation)
   if type(out) == "string" then
-    examine(out, invocation and parts_of(invocation))
+    examine(out, invocation and parts_of(invocation), invocation)
   end
 end
 
@@ -184,12 +188,13 @@ end
 function folder.claim(out, label, invocation, identity)
   local parts = identity and plain.merged(parts_of(invocation), plain.without(identity, "build"))
   local path = out == true and make_new(label) or out --[[@as string]]
-  examine(path, parts)
+  examine(path, parts, invocation)
   local claim = setmetatable({ path = path, lock = lock(path), can_resume = identity ~= nil,
     is_named = out ~= true, build = identity and identity.build }, Claim)
-  if examine(path, parts) then -- again, now that no other run can be starting here
+  if examine(path, parts, invocation) then -- again, now that no other run can be starting here
     claim.finished = finished_in(claim)
   elseif parts then
+    files.remove(claim:journal()) -- another release's
     files.write(state_of(path, "identity.json"), native.json_encode(plain.merged(parts,
       { format = FORMAT, format_version = VERSION, foschia = native.version }), true) .. "\n")
   end

@@ -1,5 +1,6 @@
 -- run.json: all that is needed to say how a run's results came about. Every verb writes this one
 -- record, with the fields that apply to it.
+local conformal = require "foschia.statistics.conformal"
 local dataset = require "foschia.data.dataset"
 local files = require "foschia.base.files"
 local hub = require "foschia.cache.hub"
@@ -84,7 +85,8 @@ local function describe_data(prepared)
     patient_count = prepared.patient and #lists.distinct(prepared.patient),
     hashes = preparation.hashes(prepared),
     split = { method = folds.method, folds = folds.names, repeats = folds.repeats,
-      leaks = folds.leaks, is_hold_out = folds.is_hold_out },
+      leaks = folds.leaks, is_hold_out = folds.is_hold_out,
+      tested = not folds.names[2] and #folds.test_rows[1] or nil },
   })
 end
 
@@ -102,6 +104,7 @@ local function describe_model(arm)
   end)
   return plain.merged(plain.without(candidates[1], "name"), {
     file = arm.file,
+    is_large = arm.takes_all_threads,
     tuning = arm.tuning and plain.merged(arm.tuning, { candidates = candidates }),
   })
 end
@@ -110,8 +113,11 @@ end
 ---@param fit foschia.Fit
 ---@return table
 local function describe_fit(study, fit)
-  local task, result = fit.task, fit.result
-  local on, arm = study.prepared[task.dataset], study.plan.arms[task.arm]
+  local plan, task, result = study.plan, fit.task, fit.result
+  local on, arm = study.prepared[task.dataset], plan.arms[task.arm]
+  -- Each model's fit on all rows if there is one, else its first: never one picked by a test score.
+  local is_example = result.words and not study.prepared[2]
+    and task.fold == (plan.final and 0 or 1) and task.trial == 1
   return {
     dataset = on.cases.name,
     model = arm.name,
@@ -122,6 +128,9 @@ local function describe_fit(study, fit)
     tuned_by = result.tuned_by,
     features = result.features[1] and result.features,
     declined = next(result.declined or {}) and result.declined,
+    warning = plan.coverage and conformal.warning(result.calibration.cases, plan.coverage),
+    description = is_example and files.printable(result.words) or nil,
+    file = task.fold == 0 and task.file or nil,
     seconds = result.seconds,
   }
 end
@@ -140,7 +149,10 @@ function record.of_study(study, invocation, seconds)
     note = plan.note and files.printable(plan.note),
     datasets = lists.map(study.prepared, describe_data),
     published = plan.published
-      and { path = files.printable(plan.published), hash = files.hash(plan.published) },
+      and { path = files.printable(plan.published), hash = files.hash(plan.published),
+        scores = lists.map(plan.published_scores, function(other)
+          return { name = other.name, means = other.accuracies }
+        end) },
     trials = plan.trials,
     seed = plan.seed,
     positive = plan.positive,

@@ -3,12 +3,17 @@
 -- nothing, so that a verb can work in memory.
 local csv_file = require "foschia.base.csv_file"
 local files = require "foschia.base.files"
+local findings = require "foschia.report.findings"
 local folder = require "foschia.run.folder"
 local journal = require "foschia.run.journal"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local progress = require "foschia.base.progress"
 local report = require "foschia.report.report"
+local results = require "foschia.report.folder"
 local scratch = require "foschia.base.scratch"
+local summary = require "foschia.report.summary"
+local words = require "foschia.base.words"
 
 local runs = { check = folder.check }
 
@@ -21,6 +26,7 @@ local runs = { check = folder.check }
 
 ---@class foschia.Run: foschia.Recorder
 ---@field finished table? what `seal` was given, if an earlier run of this study got that far
+---@field private results foschia.RunFolder? once it is concluded
 ---@field private claim foschia.Claim?
 ---@field private drafts table<string, foschia.Draft>
 ---@field private made table<string, true> the folders that are known to be there
@@ -93,24 +99,38 @@ function Run:within(name)
   return new(self.path and ("%s/%s"):format(self.path, name))
 end
 
----@param record table? for run.json
----@param summary string?
-function Run:finish(record, summary)
+---Makes the files appear that were appended to.
+function Run:finish()
   for _, name in ipairs(lists.sorted_keys(self.drafts)) do
     self.drafts[name]:finish()
   end
-  if summary then
-    self:write("summary.txt", summary)
-  end
-  if record then
+end
+
+---Finishes with the summary and the record. The findings come from memory, so they need no folder.
+---@param record table for run.json
+---@param held table<string, table> the tables that findings read, by name
+---@param test foschia.Run? concluded: the same models on another cohort
+---@return string summary
+---@return foschia.Findings
+function Run:conclude(record, held, test)
+  self:finish()
+  self.results = results.of_run(self.path, record, held, test and test.results)
+  local found = findings.of(self.results)
+  local text = summary.of(found)
+  self:write("summary.txt", text)
+  if self.path then
     self:write("run.json", native.json_encode(record, true) .. "\n")
   end
+  return text, found
 end
 
 ---Makes its report, or makes it again. The results are whole by now, so a failure only warns.
 function Run:report()
   if self.path then
-    report.finish(self.path)
+    local is_written, problem = pcall(report.write, self.path, nil, self.results)
+    if not is_written then
+      progress.say("The results are whole, but their report failed: %s", words.one_line(problem))
+    end
   end
 end
 

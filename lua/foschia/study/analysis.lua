@@ -49,6 +49,7 @@ Analysis.__index = Analysis
 ---@param fit foschia.Fit
 function Analysis:add(fit)
   local of_set, whose = self.evidence[fit.task.dataset], fit.task.baseline or fit.task.arm
+  ---@cast whose -nil
   of_set[whose] = of_set[whose] or {}
   local known = of_set[whose]
   for _, measure in ipairs(fit.result[self.level].measures) do
@@ -91,7 +92,6 @@ local function with_estimate(row, quantity, estimate)
   row.solution, row.metric = quantity.solution, quantity.metric
   row[row.first and "difference" or "mean"] = estimate.mean
   row.low, row.high, row.p = estimate.low, estimate.high, estimate.p
-  row.first_leads = row.first and estimate.mean > 0
   return row
 end
 
@@ -242,7 +242,7 @@ function Analysis:compare_pairs(contenders, quantity, found)
     end)
     local row = with_estimate({ test = "wilcoxon", first = a.name, second = b.name }, quantity,
       estimates.of_sample(differences))
-    row.statistic, row.p, row.first_leads = ranks.wilcoxon(differences)
+    row.statistic, row.p = ranks.wilcoxon(differences)
     rows[#rows + 1] = row
   end)
   multiplicity.adjust(rows, self.plan.planned)

@@ -77,7 +77,8 @@ function baselines.run(plan, prepared, collect)
       for fold = 1, #on.folds.names do
         local task = { dataset = set, baseline = name, fold = fold, trial = 1,
           seed = native.derive_seed(plan.seed or 0, "fold", fold) }
-        collect { task = task, result = fit_and_score(on, whole, features, task) }
+        collect { task = task,
+          result = fit_and_score(on, whole, features, task) --[[@as foschia.FitResult]] }
       end
     end
     local featureless <close> = native.new_table(on.cases.count, {})

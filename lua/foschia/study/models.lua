@@ -77,7 +77,7 @@ function models.keeper(plan, prepared, recorder)
     local record = keep_seen[task.dataset](fit, text)
     if task.fold == 0 then
       fit.model = { kind = "model", text = text, seen = record, holder = task.arrays and recorder,
-        path = task.arrays and recorder:place(task.file) or task.file }
+        path = task.arrays and recorder:place(task.file) or task.file --[[@as string]] }
     end
     result.text, result.document, result.seen = nil, nil, nil
   end

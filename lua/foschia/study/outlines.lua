@@ -1,6 +1,5 @@
 -- A study whose pipelines end in masks: it outlines every case, and scores the outlines against the
 -- true masks. A segmenter that learns outlines each patient by a fit on the others.
-local alignment = require "foschia.base.alignment"
 local case_rows = require "foschia.data.rows"
 local estimates = require "foschia.statistics.estimates"
 local labels = require "foschia.data.labels"
@@ -20,6 +19,7 @@ local outlines = {}
 ---@field cases foschia.Cases
 ---@field truth foschia.MaskTruth
 ---@field rows foschia.Segmented[] of the cases that were segmented
+---@field kept integer[] the position of each among the cases
 ---@field failures string[]
 
 ---@class foschia.Part
@@ -63,8 +63,9 @@ function outlines.run(cases, whole, seed, into)
     end
     failures = lists.join(failures, failed)
   end
-  local rows = {}
+  local rows, kept = {}, {}
   for row, result in ipairs(found) do
+    kept[#kept + 1] = result.area and row
     rows[#rows + 1] = result.area and {
       id = cases.ids[row],
       patient = cases.patients and cases.patients[row] ~= "" and cases.patients[row] or nil,
@@ -75,7 +76,7 @@ function outlines.run(cases, whole, seed, into)
       overlay = into and "overlays/" .. into.names[row] .. ".png",
     }
   end
-  return { cases = cases, truth = truth, rows = rows, failures = failures }
+  return { cases = cases, truth = truth, rows = rows, kept = kept, failures = failures }
 end
 
 ---@param done foschia.Outlined
@@ -127,54 +128,6 @@ function outlines.compare(names, all, planned)
   end
   multiplicity.adjust(found.comparison, planned)
   return found
-end
-
----@param rows foschia.Segmented[]
----@return integer
-local function count_outlined(rows)
-  return #lists.filter(rows, function(row) return row.area > 0 end)
-end
-
----@param done foschia.Outlined
----@param hinted integer how many cases had a seed or a box
----@param dice table? its estimate
----@return string
-function outlines.summary(done, hinted, dice)
-  local cases, rows = done.cases, done.rows
-  local clear = lists.filter(rows, function(row) return row.true_area == 0 end)
-  return table.concat(lists.join(
-    cases.cohort and { "These results are on synthetic data." },
-    { ("%s: %d of %s outlined; %s."):format(cases.name, count_outlined(rows),
-      lists.counted(#rows, "case"),
-      hinted == 0 and "no seed or box was used" or hinted .. " had a seed or a box") },
-    dice and { ("Mean Dice where there is a lesion: %.3f%s."):format(dice.mean, dice.low
-      and (" (95%% interval %.3f to %.3f, over %d patients)"):format(dice.low, dice.high,
-        dice.patients) or "") },
-    clear[1] and { ("Outlined where the true mask is empty: %d of %d.")
-      :format(count_outlined(clear), #clear) },
-    { "For research, not for diagnosis.", "" }), "\n")
-end
-
----@param found { estimates: table[], comparison: table[] }
----@return string
-function outlines.summary_of_comparison(found)
-  if not found.estimates[1] then
-    return "\nThe segmenters are not scored: that needs true masks of two patients or more.\n"
-  end
-  ---@param row table
-  ---@return boolean
-  local function is_main(row) return row.metric == "dice_pooled" end
-  local scores = lists.map(lists.filter(found.estimates, is_main), function(row)
-    return { "  " .. row.model, ("%.3f (%.3f to %.3f)"):format(row.mean, row.low, row.high) }
-  end)
-  local gaps = lists.map(lists.filter(found.comparison, is_main), function(row)
-    return { ("  %s - %s"):format(row.first, row.second),
-      ("%+.3f (%+.3f to %+.3f)"):format(row.difference, row.low, row.high),
-      multiplicity.verdict(row, row.difference > 0 and row.first or row.second, "is higher") }
-  end)
-  return ("\nDice pooled over all of a patient's slices (dice_pooled), with 95%% intervals over %d "
-    .. "patients:\n%s%s"):format(found.estimates[1].patients, alignment.columns(scores),
-    alignment.columns(gaps))
 end
 
 return outlines

@@ -1,9 +1,10 @@
--- Each model's accuracy at each site, from the held-out predictions of its chosen solutions, and
+-- Each model's main score at each site, from the held-out predictions of its chosen solutions, and
 -- the majority guess's. The interval is a jackknife over the site's patients, with the fitted
 -- models taken as they are.
 local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
+local outcomes = require "foschia.outcome.outcomes"
 local spelling = require "foschia.data.spelling"
 
 local sites = {}
@@ -41,7 +42,7 @@ local function row_of(on, rows, tally)
   local estimate, groups = estimates.by_patient(evidence, design)
   estimates.bounded(estimate, groups, 0.0)
   return { cases = #rows, patients = on.patient and #lists.distinct(lists.pick(on.patient, rows)),
-    accuracy = estimate.mean, low = estimate.low, high = estimate.high }
+    [outcomes.of(on.truth).main] = estimate.mean, low = estimate.low, high = estimate.high }
 end
 
 ---@param on foschia.Prepared

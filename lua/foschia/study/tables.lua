@@ -26,6 +26,8 @@ local function headers_of(plan, truth)
   local sites = { "dataset", "model", "site", "cases", "patients", outcome.main, "low", "high" }
   return {
     results = results,
+    solutions = lists.join(KEYS, { "solution", "position", "bytes", "uncovered" }),
+    [outcome.breakdown.name] = lists.join(KEYS, { "solution", "rows" }, outcome.breakdown.columns),
     baselines = results,
     baseline_estimates = ESTIMATES,
     baseline_comparison = lists.join({ "dataset" }, COMPARISON),
@@ -62,6 +64,7 @@ end
 ---@field prepared foschia.Prepared[]
 ---@field recorder foschia.Recorder
 ---@field headers table<string, string[]>
+---@field quoted table<string, string> each text as a cell, since most recur
 ---@field is_begun table<string, true>
 ---@field rows table<string, table[]> of those that have no row for each prediction
 ---@field cells string[][] of each row of each data set: its id and its truth
@@ -81,8 +84,15 @@ end
 ---@param name string
 ---@param row table by column
 function Tables:write(name, row)
-  local cells = lists.map(self.headers[name], function(column) return row[column] or "" end)
-  self:append(name, csv.row(cells), "\n")
+  local cells, quoted = {}, self.quoted
+  for position, column in ipairs(self.headers[name]) do
+    local value = row[column] or ""
+    cells[position] = quoted[value] or csv.cell(value)
+    if type(value) == "string" then
+      quoted[value] = cells[position]
+    end
+  end
+  self:append(name, table.concat(cells, ","), "\n")
   table.insert(self.rows[name], row)
 end
 
@@ -131,6 +141,25 @@ function Tables:add_solutions(name, fit)
     end
     row.solution = solution.name
     self:write(name, row)
+  end
+end
+
+---What a study of one data set tells of each solution, beyond results.csv.
+---@param task foschia.Task
+---@param result foschia.FitResult
+function Tables:add_details(task, result)
+  local outcome, truth = self.outcome, self.prepared[task.dataset].truth
+  for _, solution in ipairs(result.solutions) do
+    local point = result.front[solution.position]
+    self:write("solutions", self:keyed(task, { solution = solution.name,
+      position = solution.position, bytes = point.train and solution.bytes,
+      uncovered = point.test.uncovered }))
+    for _, side in ipairs(point.train and { "train", "test" } or { "test" }) do
+      for _, row in ipairs(outcome.break_down(truth, point[side])) do
+        row.solution, row.rows = solution.name, side
+        self:write(outcome.breakdown.name, self:keyed(task, row))
+      end
+    end
   end
 end
 
@@ -210,17 +239,16 @@ function Tables:add(fit)
     return
   end
   self:add_solutions("results", fit)
+  if not self.prepared[2] then
+    self:add_details(task, result)
+  end
   self:add_front(task, result)
   self:add_cases(task, result)
   if result.patients.lines[1] then
     self:add_patients(task, result.patients)
   end
-  local named = {}
-  for _, solution in ipairs(result.solutions) do
-    named[solution.position] = result.front[solution.position]
-  end
   result.declined = result.cases.declined
-  result.front, result.cases, result.patients, result.reasons = named, nil, nil, nil
+  result.front, result.cases, result.patients, result.reasons = nil, nil, nil, nil
 end
 
 ---Its cases, and the features that some of them lack.
@@ -285,7 +313,7 @@ function tables.start(plan, prepared, recorder)
     end)
   end)
   return setmetatable({ plan = plan, outcome = outcome, prepared = prepared, recorder = recorder,
-    headers = headers, is_begun = {}, rows = rows, cells = cells }, Tables)
+    headers = headers, quoted = {}, is_begun = {}, rows = rows, cells = cells }, Tables)
 end
 
 return tables

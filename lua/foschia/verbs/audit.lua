@@ -1,7 +1,5 @@
 -- `foschia audit`: what in a set of images would make a test score too high.
-local alignment = require "foschia.base.alignment"
 local check = require "foschia.base.check"
-local csv_file = require "foschia.base.csv_file"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
@@ -38,12 +36,6 @@ local function finding(kind, text, examples)
     table.insert(shown, ("and %d more"):format(#examples - EXAMPLES))
   end
   return { kind = kind, text = text, examples = shown and lists.map(shown, files.printable) }
-end
-
----@param found foschia.AuditFinding
----@return string
-local function in_words(found)
-  return table.concat(lists.join({ found.text }, found.examples), "\n  ") .. "\n"
 end
 
 ---@param duplicates foschia.Duplicate[]
@@ -131,8 +123,8 @@ end
 ---@param seen foschia.Extracted
 ---@param sample integer[]?
 ---@param seed integer
----@return string text
 ---@return table? measured for audit.json
+---@return string? why_not
 local function find_shortcuts(cases, seen, sample, seed)
   local can_split, on = pcall(function()
     local label, classes = labels.classes(cases)
@@ -143,18 +135,10 @@ local function find_shortcuts(cases, seen, sample, seed)
         seed) }
   end)
   if not can_split then
-    return ("Shortcuts: not measured. %s\n"):format(on)
+    return nil, files.printable(tostring(on))
   end
   local found, floor = shortcuts.measure(cases, seen.features, on, seed)
-  local rows = lists.map(found, function(one)
-    return { " ", one.name, ("%.3f"):format(one.accuracy),
-      ("%+.3f (%+.3f to %+.3f)"):format(one.gain.mean, one.gain.low, one.gain.high),
-      one.gain.low > 0 and "SHORTCUT" or "no detectable gain" }
-  end)
-  return ("Shortcuts: cross-validated accuracy without seeing the tumour%s. The commonest class "
-    .. "scores %.3f.\n"):format(sample and (", on %d of the images"):format(#sample) or "", floor)
-    .. alignment.columns(lists.join({ { " ", "from", "accuracy", "gain (95% interval)" } },
-      rows)), {
+  return {
     images = sample and #sample or cases.count,
     floor = floor,
     clues = lists.map(found, function(one)
@@ -162,16 +146,6 @@ local function find_shortcuts(cases, seen, sample, seed)
         low = finite(one.gain.low), high = finite(one.gain.high) }
     end),
   }
-end
-
----@param cases foschia.Cases
----@param duplicates foschia.Duplicate[]
----@return string
-local function duplicates_csv(cases, duplicates)
-  local names = lists.map(cases.images or cases.ids, files.printable)
-  return csv_file.text({ "first", "second", "correlation" }, lists.map(duplicates, function(pair)
-    return { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }
-  end))
 end
 
 ---@param given { data: foschia.Dataset, out: string|boolean|nil }
@@ -195,19 +169,8 @@ function audit.run(given, invocation)
   local findings = lists.join(
     { count_duplicates(duplicates), across_the_split(cases, duplicates, sides) },
     patients(cases, duplicates, sides), { conflicts(cases, duplicates) })
-  local of_shortcuts, measured = find_shortcuts(cases, seen, sample, seed)
-  local text = table.concat({
-    table.concat(lists.join({ ("%s: %s%s."):format(cases.name, lists.counted(cases.count, "image"),
-      seen.failures[1] and (", of which %d cannot be read"):format(#seen.failures) or "") },
-      cases.cohort and { "SYNTHETIC DATA." }, cases.notes), "\n") .. "\n",
-    table.concat(lists.map(findings, in_words), "\n"),
-    of_shortcuts,
-    "For research, not for diagnosis.\n",
-  }, "\n")
-
-  local run <close> = runs.open(given.out, "audit", invocation)
-  run:write("duplicates.csv", duplicates_csv(cases, duplicates))
-  run:write("audit.json", native.json_encode({
+  local measured, why_unmeasured = find_shortcuts(cases, seen, sample, seed)
+  local found = {
     format = FORMAT,
     format_version = VERSION,
     foschia = native.version,
@@ -218,10 +181,18 @@ function audit.run(given, invocation)
     notes = cases.notes[1] and lists.map(cases.notes, files.printable),
     findings = findings,
     shortcuts = measured,
-  }, true) .. "\n")
-  run:finish(record.new("audit", invocation,
-    { datasets = { record.of_cases(cases) }, seed = seed }),
-    text)
+    why_unmeasured = why_unmeasured,
+  }
+  local run <close> = runs.open(given.out, "audit", invocation)
+  local names = lists.map(cases.images or cases.ids, files.printable)
+  run:write_table("duplicates", { "first", "second", "correlation" },
+    lists.map(duplicates, function(pair)
+      return { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }
+    end))
+  run:write("audit.json", native.json_encode(found, true) .. "\n")
+  local text = run:conclude(
+    record.new("audit", invocation, { datasets = { record.of_cases(cases) }, seed = seed }),
+    { ["audit.json"] = found })
   run:report()
   local _, failure = pcall(failures.refuse, cases, seen, "the audit lacks them")
   return text, run.path, failure

@@ -11,12 +11,18 @@ local multiplicity = require "foschia.statistics.multiplicity"
 local options = require "foschia.verbs.options"
 local outlines = require "foschia.study.outlines"
 local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
 local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
+local summary = require "foschia.report.summary"
 
 local segmentation = {}
+
+---The columns of an index, with the fields of the cases that fill them.
+local ROLES = { { "class", "classes" }, { "patient", "patients" }, { "site", "sites" },
+  { "fold", "folds" }, { "slice", "slices" } }
 
 ---Outlines the cases, with a mask and an overlay for each if the run has a folder.
 ---@param run foschia.Run
@@ -35,23 +41,52 @@ local function outline(run, cases, whole, invocation)
   return done
 end
 
+---Lists each image with the mask that was found for it, as data for any command. An empty mask has
+---no features, so its case is left out.
+---@param run foschia.Run
+---@param done foschia.Outlined
+---@return integer count of those that it lists
+local function write_index(run, done)
+  local cases, rows = done.cases, {}
+  local roles = lists.filter(ROLES, function(role) return cases[role[2]] end)
+  for position, found in ipairs(done.rows) do
+    local row = done.kept[position]
+    if found.area > 0 then
+      table.insert(rows, lists.join({ found.id, files.absolute(cases.images[row]), found.mask },
+        lists.map(roles, function(role) return cases[role[2]][row] end)))
+    end
+  end
+  local header = lists.map(roles, function(role) return role[1] end)
+  run:write_table("index", lists.join({ "id", "image", "mask" }, header), rows)
+  return #rows
+end
+
 ---@param run foschia.Run
 ---@param done foschia.Outlined
 ---@param hinted integer
 ---@param fields table of its record
+---@param scores { estimates: table[], comparison: table[]? }? by default, its mean Dice
 ---@param invocation foschia.Invocation
 ---@return string summary
-local function write(run, done, hinted, fields, invocation)
+---@return foschia.Findings
+local function write(run, done, hinted, fields, scores, invocation)
   local dice, data = outlines.estimate(done, "segmenter", "dice"), done.cases
-  local summary, described = outlines.summary(done, hinted, dice), record.of_cases(data, done.truth)
-  if dice then
-    run:write_table("estimates", estimates.HEADERS.estimates, { dice })
+  local held = plain.merged(scores or { estimates = dice and { dice } })
+  local headers = plain.merged(estimates.HEADERS)
+  held.segmentation, headers.segmentation = done.rows, outlines.header(done)
+  for name, header in pairs(headers) do
+    if held[name] then
+      run:write_table(name, header, held[name])
+    end
   end
-  run:write_table("segmentation", outlines.header(done), done.rows)
-  described.hinted, described.channel = hinted, data.channel
-  fields.outcome, fields.datasets = done.truth.outcome, { described }
-  run:finish(record.new("segment", invocation, fields), summary)
-  return summary
+  -- A synthetic cohort has no files to list.
+  fields.indexed = run.path and data.images and write_index(run, done)
+  local clear = lists.filter(done.rows, function(row) return row.true_area == 0 end)
+  fields.outcome, fields.datasets = done.truth.outcome, {
+    plain.merged(record.of_cases(data, done.truth), { hinted = hinted, channel = data.channel,
+      with_lesion = dice and dice.patients, without_lesion = clear[1] and { cases = #clear,
+        outlined = #lists.filter(clear, function(row) return row.area > 0 end) } }) }
+  return run:conclude(record.new("segment", invocation, fields), held)
 end
 
 ---@param done foschia.Outlined
@@ -82,11 +117,11 @@ function segmentation.segment(given, invocation)
   local run <close> = runs.open(given.out, "segment", invocation)
   local done = outline(run, cases, whole, invocation)
   if run.path and done.rows[1] then
-    local summary =
-      write(run, done, hinted, { models = { segmenter = { stages = whole.stages } } }, invocation)
+    local models = { segmenter = { stages = whole.stages } }
+    local text = write(run, done, hinted, { models = models }, nil, invocation)
     run:report()
     if not given.quiet then
-      progress.say("%sThe masks and overlays are in %s.", summary, run.path)
+      progress.say("%sThe masks and overlays are in %s.", text, run.path)
     end
   end
   refuse_failures(done, run)
@@ -152,14 +187,12 @@ function segmentation.compare(given, invocation)
   for name, whole in pairs(models) do
     models[name] = { stages = whole.stages }
   end
-  write(run, of_shown, hinted, { models = models, shown = shown, planned = given.planned },
+  local _, findings = write(run, of_shown, hinted,
+    { models = models, shown = shown, planned = given.planned }, is_scored and found or nil,
     invocation)
-  for name, header in pairs(is_scored and estimates.HEADERS or {}) do
-    run:write_table(name, header, found[name])
-  end
   study:report()
-  found.summary, found.folder = outlines.summary_of_comparison(found), run.path
-  return found
+  return { estimates = found.estimates, comparison = found.comparison, folder = run.path,
+    summary = "\n" .. table.concat(summary.sections(findings.topics.segmenters), "\n") }
 end
 
 return segmentation

@@ -1,7 +1,9 @@
 -- The verbs that score models: compare, compare_splits, fit and evaluate.
+local baselines = require "foschia.study.baselines"
 local builds = require "foschia.cache.builds"
 local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
+local estimates = require "foschia.report.estimates"
 local evaluation = require "foschia.study.evaluation"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
@@ -9,6 +11,7 @@ local model_file = require "foschia.pipeline.model_file"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local options = require "foschia.verbs.options"
+local outcomes = require "foschia.outcome.outcomes"
 local plain = require "foschia.base.plain"
 local plans = require "foschia.study.plan"
 local preparation = require "foschia.study.preparation"
@@ -16,7 +19,7 @@ local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
 local split = require "foschia.data.split"
 local study = require "foschia.study.study"
-local summary = require "foschia.study.summary"
+local summary = require "foschia.report.summary"
 local sweep = require "foschia.study.sweep"
 local task_keys = require "foschia.study.task_keys"
 
@@ -128,17 +131,23 @@ local function identity_of(plan, cohorts)
   }
 end
 
+---Ends a study's run with its summary, its record and its report.
+---@param run foschia.Run
 ---@param done foschia.Study
----@param sections string[] of its summary
+---@param invocation foschia.Invocation
+---@param seconds table<string, number>
+---@param test foschia.Run?
 ---@return foschia.StudyResult
-local function result_of(done, sections)
-  local result = { leaks = done.prepared[1].folds.leaks, summary = summary.text(sections),
+local function finish(run, done, invocation, seconds, test)
+  local result = { leaks = done.prepared[1].folds.leaks,
+    summary = run:conclude(record.of_study(done, invocation, seconds), done.rows, test),
     notes = lists.join(table.unpack(lists.map(done.prepared, function(one)
       return one.cases.notes
     end))) }
   for _, name in ipairs(RETURNED) do
     result[name] = done.rows[name]
   end
+  run:report()
   return result
 end
 
@@ -148,14 +157,9 @@ end
 ---@param invocation foschia.Invocation
 ---@param started number
 ---@return foschia.StudyResult
----@return string[] sections of the summary
 local function score_saved(run, plan, cohort, invocation, started)
   local done = study.run(plan, { cohort }, run)
-  local sections = summary.of_evaluation(plan, cohort, done.fits, done.rows)
-  local result = result_of(done, sections)
-  run:finish(record.of_study(done, invocation, { total = native.now() - started }), result.summary)
-  run:report()
-  return result, sections
+  return finish(run, done, invocation, { total = native.now() - started })
 end
 
 ---@param plan foschia.Plan
@@ -194,22 +198,18 @@ local function cross_validate(plan, out, invocation)
   local seconds = { preparation = native.now() - started }
   return in_run(plan, lists.join(prepared, { cohort }), out, invocation, function(run)
     local done = study.run(plan, prepared, run)
-    local sections = summary.of(plan, prepared, done.fits, done.rows)
     local finals = lists.map(lists.filter(done.fits, function(fit) return fit.model end),
       function(fit) return fit.model end)
-    local tested, of_test
-    if cohort then -- by the very files that were saved, exactly as `evaluate` would
+    local test, tested = cohort and run:within "test", nil
+    if cohort and test then -- by the very files that were saved, exactly as `evaluate` would
       local saved = lists.map(finals, function(model) return model_file.load(model) end)
       local test_plan = plans.to_evaluate(plan, saved)
       evaluation.admit(cohort, test_plan, saved)
-      tested, of_test = score_saved(run:within "test", test_plan, cohort, invocation, native.now())
-      sections = lists.join(sections, { summary.TEST }, of_test)
+      tested = score_saved(test, test_plan, cohort, invocation, native.now())
     end
-    local result = result_of(done, sections)
-    result.test, result.model = tested, plan.verb == "fit" and finals[1] or nil
     seconds.total = native.now() - started
-    run:finish(record.of_study(done, invocation, seconds), result.summary)
-    run:report()
+    local result = finish(run, done, invocation, seconds, test)
+    result.test, result.model = tested, plan.verb == "fit" and finals[1] or nil
     return result
   end)
 end
@@ -251,7 +251,11 @@ function studies.compare_splits(given, invocation)
   plan.split = split.given { allow_leak = true }
   plan.test, plan.final = nil, false -- the models of all rows would be the same ones
   local own = cross_validate(plan, grouped.folder and grouped.folder .. "/study-2", invocation)
-  local run, text = runs.reopen(grouped.folder), summary.of_splits(plan, grouped, own)
+  local both = estimates.by_split(outcomes.of(plan),
+    baselines.beside(grouped.estimates, grouped.baseline_estimates),
+    baselines.beside(own.estimates, own.baseline_estimates), own.leaks)
+  local run = runs.reopen(grouped.folder)
+  local text = summary.text(summary.sections(lists.join(both, { plan.note })))
   run:write("splits.txt", text)
   run:report()
   return grouped, own, text
@@ -282,7 +286,7 @@ function studies.evaluate(given, invocation)
   local cohort = preparation.open_cohort(given.data, plan, saved)
   evaluation.admit(cohort, plan, { saved })
   return in_run(plan, { cohort }, given.out, invocation, function(run)
-    return (score_saved(run, plan, cohort, invocation, started))
+    return score_saved(run, plan, cohort, invocation, started)
   end)
 end
 

@@ -90,7 +90,7 @@ end
 ---@return number
 function marking.value(on, scores, metric)
   local level = of_cases(on.sample, on.rows, { name = "", scores = scores })
-  return select(2, measure(on.sample.truth, level))[metric]
+  return select(2, measure(on.sample.truth --[[@as foschia.ClassTruth]], level))[metric]
 end
 
 ---@param into foschia.Marked
@@ -175,7 +175,7 @@ end
 ---@param unit "cases"|"patients"
 ---@return foschia.Marked
 local function mark_levels(on, levels, unit)
-  local truth, first = on.sample.truth, levels[1]
+  local truth, first = on.sample.truth --[[@as foschia.ClassTruth]], levels[1]
   local marked = { measures = {}, metrics = {}, lines = {}, conformity = "" }
   marked.hits = lists.map(first.label, function(class, row)
     return first.scores:row(row) == class and 1 or 0

@@ -1,5 +1,5 @@
--- The test metrics that a study reports beside accuracy, in the order of their columns, and which
--- one comes first.
+-- The test metrics that a study reports beside accuracy, in the order of their columns, and the
+-- sizes of the classes.
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
@@ -13,17 +13,6 @@ local metrics = {
 ---@return string[]
 function metrics.of(positive)
   return lists.join(metrics.across_classes, positive and metrics.by_positive_class)
-end
-
----@param leading string a metric
----@param rows table[] with `metric`
----@return table[] rows with those of that metric first, unless it is the one that they start with
-function metrics.led_by(leading, rows)
-  if not rows[1] or rows[1].metric == leading then
-    return rows
-  end
-  return lists.join(lists.filter(rows, function(row) return row.metric == leading end),
-    lists.filter(rows, function(row) return row.metric ~= leading end))
 end
 
 ---@class foschia.ClassCount

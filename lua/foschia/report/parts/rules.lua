@@ -1,6 +1,6 @@
 -- Rules in words. With w a rule's firing, its support is the sum of w over its own class's rows
 -- divided by all rows, and its confidence is that class's share of the sum of w. So the mean of w
--- over all rows, its coverage, is support over confidence.
+-- over all rows, its mean firing, is support over confidence.
 local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local html = require "foschia.base.html"
@@ -15,7 +15,7 @@ local MOST_OPEN_RULES = 40
 ---@field conditions string[][]
 ---@field class string
 ---@field colour string
----@field coverage number
+---@field mean_firing number
 ---@field confidence number
 ---@field weight number
 
@@ -27,7 +27,7 @@ local function rules_of(shown)
     local class = rule["then"] or rule.otherwise
     local confidence = rule.confidence[position[class]]
     return { conditions = rule["if"] or {}, class = class, colour = charts.colour(position[class]),
-      coverage = math.min(rule.support / confidence, 1), confidence = confidence,
+      mean_firing = math.min(rule.support / confidence, 1), confidence = confidence,
       weight = rule.weight }
   end)
 end
@@ -53,7 +53,7 @@ local function as_item(rule, number)
     .. '<span class="measure"><b>%s</b> weight</span></li>\n', rule.colour, number,
     conditions[1] and conditions or html.trusted "<i>OTHERWISE</i>",
     conditions[1] and "THEN" or "", rule.class,
-    measure("coverage", rule.coverage), measure("confidence", rule.confidence),
+    measure("mean firing", rule.mean_firing), measure("confidence", rule.confidence),
     words.number("%.2f", rule.weight))
 end
 
@@ -65,18 +65,18 @@ local function listing(run, page, shown)
   local rules = rules_of(shown)
   local is_weighted = design.weighs_classes(run, shown.learner)
   local weighting = is_weighted == false and ""
-    or (" Coverage and confidence count each row by its class's weight%s."):format(
+    or (" Mean firing and confidence count each row by its class's weight%s."):format(
       is_weighted and "" or ", if a class was rare in training")
   return page:captioned({
     name = "rules " .. shown.subject.title,
     caption = ("The rules of %s, %s.%s%s"):format(shown.subject.title, shown.origin, weighting,
       shown.learner.plugin == "written" and " They were written in the recipe, not learnt: the "
         .. "data only weighs them." or ""),
-    header = { "Rule", "If", "Then", "Coverage", "Confidence", "Weight" },
+    header = { "Rule", "If", "Then", "Mean firing", "Confidence", "Weight" },
     rows = lists.map(rules, function(rule, number)
       return { "R" .. number, rule.conditions[1]
         and table.concat(lists.map(rule.conditions, rulebases.condition), " and ") or "otherwise",
-        rule.class, tables.percent(rule.coverage), tables.percent(rule.confidence),
+        rule.class, tables.percent(rule.mean_firing), tables.percent(rule.confidence),
         tables.number(rule.weight, "%.2f") }
     end),
   }, html.format('<ol class="rules">%s</ol>', lists.map(rules, as_item)))
@@ -90,7 +90,7 @@ return function(run, page)
     return
   end
   page:section "Rules"
-  page:say "A rule's coverage is how fully it fires on the training rows, on average. Its \z
+  page:say "A rule's mean firing is how fully it fires on the training rows, on average. Its \z
     confidence is the share of that firing which falls on its own class. No rule base here was \z
     picked for its test score."
   if run.record.note

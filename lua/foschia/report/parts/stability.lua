@@ -1,5 +1,6 @@
 -- How far the features and rules of a model's fits agree.
 local charts = require "foschia.report.charts"
+local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local rulebases = require "foschia.report.rulebases"
 local sample = require "foschia.statistics.sample"
@@ -75,8 +76,8 @@ end
 ---@return foschia.Holding[] features empty if nothing chooses them
 ---@return foschia.Holding[] rules
 local function holdings_of(run, subject)
-  local fits = lists.filter(subject.fits, function(fit) return fit.fold ~= "all" end)
-  local stages, features, rules = run.record.models[subject.model].stages or {}, {}, {}
+  local fits = lists.filter(subject.fits, folder.is_tested)
+  local stages, features, rules = run.record.models[subject.model].stages, {}, {}
   local has_rules = fits[2] and stages[#stages].plugin ~= "written" and run:state(fits[1]).variables
   local selects = lists.filter(stages, function(stage)
     return stage.kind == "selector" and stage.plugin ~= "fixed"

@@ -1,11 +1,9 @@
 -- How the models came about and what they bear: learning curves, tuning, sweeps and noise.
 local charts = require "foschia.report.charts"
-local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
-local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
 
 local MOST_CURVES = 10 -- of a model
@@ -52,12 +50,13 @@ local function add_learning(run, page)
       .. "rows, and a dot marks the epoch whose weights were kept."):format(MOST_CURVES) }
 end
 
----Accuracy along a number, with a line and a band of intervals for each of some series.
+---The main score along a number, with a line and a band of intervals for each of some series.
+---@param run foschia.RunFolder
 ---@param title string
 ---@param label string
 ---@param series { name: string?, points: { x: number, row: table }[] }[]
 ---@return foschia.Panel
-local function along(title, label, series)
+local function along(run, title, label, series)
   local traces, heights = {}, {}
   for index, one in ipairs(series) do
     table.sort(one.points, function(a, b) return a.x < b.x end)
@@ -70,8 +69,8 @@ local function along(title, label, series)
     heights = lists.join(heights, charts.values({ traces[1] }, 3))
   end
   return { title = title, x = charts.axis(charts.values(traces, 1), label), height = HEIGHT,
-    y = charts.axis(lists.join(heights, charts.values(traces, 2)), "Test accuracy"),
-    traces = traces, summary = ("Test accuracy against %s"):format(label) }
+    y = charts.axis(lists.join(heights, charts.values(traces, 2)), "Test " .. run.outcome.main),
+    traces = traces, summary = ("Test %s against %s"):format(run.outcome.main, label) }
 end
 
 ---@param run foschia.RunFolder
@@ -84,19 +83,19 @@ local function add_noise(run, page)
   local series = lists.map(models, function(model)
     local points = {}
     for _, row in ipairs(run:rows("estimates", { model = model, solution = "chosen" })) do
-      local level =
-        row.metric == "test_accuracy" and 0 or tonumber(row.metric:match "_noise_(.*)" or "")
+      local level = row.metric == run.main and 0 or tonumber(row.metric:match "_noise_(.*)" or "")
       points[#points + 1] = level and { x = level, row = row }
     end
     return { name = model, points = points }
   end)
   page:section "Noise"
-  page:figure { name = "noise", panels = { along("Accuracy under noise", "Noise, in SD", series) },
-    caption = "Test accuracy with normal noise on every numeric feature, in standard deviations of "
-      .. "the training rows, with 95% intervals. Models were fitted without it, and all meet the "
-      .. "same noise." }
+  page:figure { name = "noise",
+    panels = { along(run, run.main_title .. " under noise", "Noise, in SD", series) },
+    caption = ("Test %s with normal noise on every numeric feature, in standard deviations of the "
+      .. "training rows, with 95%% intervals. Models were fitted without it, and all meet the same "
+      .. "noise."):format(run.outcome.main) }
   page:table { name = "noise",
-    caption = "Test accuracy at each level of noise, with 95% intervals.",
+    caption = ("Test %s at each level of noise, with 95%% intervals."):format(run.outcome.main),
     header = lists.join({ "Noise, in SD" }, models),
     rows = lists.map(series[1].points, function(point, index)
       return lists.join({ ("%g"):format(point.x) }, lists.map(series, function(one)
@@ -114,42 +113,27 @@ local function add_sweep(run, page)
   end
   local points = {}
   for _, row in ipairs(rows) do
-    local estimate = run:rows("estimates", { model = row.model, solution = "chosen",
-      metric = verdicts.ACCURACY.metric })[1]
+    local estimate =
+      run:rows("estimates", { model = row.model, solution = "chosen", metric = run.main })[1]
     points[#points + 1] =
       estimate and tonumber(row.value) and { x = tonumber(row.value), row = estimate }
   end
   page:section "Sweep"
   page:figure { name = "sweep",
-    panels =
-      { #points == #rows and along("Sweep", rows[1].parameter, { { points = points } }) or nil },
-    caption = "Test accuracy at each value, with 95% intervals." }
+    panels = { #points == #rows and along(run, "Sweep", rows[1].parameter, { { points = points } })
+      or nil },
+    caption = ("Test %s at each value, with 95%% intervals."):format(run.outcome.main) }
 end
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
-local function add_tuning(run, page)
-  local rows = lists.filter(run:rows "tuning", function(row) return row.fold ~= "all" end)
-  local candidates =
-    folder.grouped(rows, function(row) return row.model .. "\0" .. row.candidate end)
-  page:section "Tuning"
-  page:table { name = "tuning",
-    header = { "Model", "Candidate", "Metric", "Inner score", "Chosen" },
-    caption = "Each candidate's score on inner folds of the training rows, as mean ± SD, and the "
-      .. "share of fits that chose it. No test row took part.",
-    rows = lists.map(candidates, function(own)
-      return { own[1].model, own[1].candidate, words.metric(own[1].metric),
-        tables.spread(own, "score", "%.3f"), tables.percent(estimates.mean(own, "chosen")) }
-    end) }
-end
-
----@param run foschia.RunFolder
----@param page foschia.Page
-return function(run, page)
+---@param found foschia.Findings
+return function(run, page, found)
   if not run.datasets[2] then
     add_learning(run, page)
     add_noise(run, page)
     add_sweep(run, page)
   end
-  add_tuning(run, page)
+  page:section "Tuning"
+  page:show(found.topics.tuning)
 end

@@ -182,10 +182,10 @@ return function(run, page)
   end
   local data = run.datasets[1]
   local shown = tallies.of(sheet, data.classes, folder.values(run:detailed(), "model"))
-  local classes = run:classes()
+  local classes = run.phrases.present(run, data)
   local drawn = lists.pick(lists.positions(data.classes),
     lists.pick(classes, drawn_classes(classes, run.record.positive)))
-  local times = (run.record.trials or 1) * (data.split.repeats or 1)
+  local times = run.record.trials * data.split.repeats
   local limits = #drawn > 1 and #drawn < #classes
     and (" Only the first %d classes are drawn."):format(#drawn) or ""
   page:section "Errors and calibration"
@@ -195,7 +195,7 @@ return function(run, page)
       .. (times > 1 and ("; each case is tested %d times."):format(times) or ".")
       .. (lists.filter(shown, function(one) return outcomes(one, "")[#one.classes + 1] end)[1]
         and " Under “none” are the cases without an answer." or "") }
-  local curved = run:classes()[2] and shown or {} -- one class has no curves
+  local curved = classes[2] and shown or {} -- one class has no curves
   page:figure { name = "roc", panels = lists.map(curved, function(one) return roc(one, drawn) end),
     caption = "ROC curves of a class against the rest, averaged over the fits, with their mean "
       .. "areas." .. limits }

@@ -1,0 +1,81 @@
+-- A run's title, and what a reader must know before any number.
+local files = require "foschia.base.files"
+local lists = require "foschia.base.lists"
+local words = require "foschia.base.words"
+
+local MOST_NAMED = 8
+
+---What a run without a recipe is called; any other is a study.
+local TITLES = { evaluate = "evaluation", segment = "segmentation" }
+
+---What unknown patients do to a run. An audit has a finding of its own on them.
+local AT_RISK = { evaluate = "intervals are", segment = "intervals are",
+  fit = "test scores are too high and the intervals",
+  compare = "test scores are too high and the intervals" }
+
+---@param run foschia.RunFolder
+---@return string
+local function title_of(run)
+  local record = run.record
+  local names = lists.map(run.datasets, function(data) return run:title_of(data) end)
+  local name = TITLES[record.verb] or "study"
+  if record.recipe and record.verb ~= "evaluate" then
+    name = files.stem(record.recipe.path)
+  end
+  return ("%s on %s"):format(name,
+    names[3] and words.counted(#names, "data set") or words.listed(names))
+end
+
+---@param all table[] entries of `datasets`
+---@param is_concerned fun(data: table): boolean
+---@return string? sentence with a space before it; empty if all are concerned, and nil if none is
+local function concerned(all, is_concerned)
+  local names = lists.map(lists.filter(all, is_concerned), function(data) return data.name end)
+  if #names == #all then
+    return ""
+  end
+  return names[1] and (" This concerns %s."):format(lists.excerpt(names, MOST_NAMED, ", "))
+end
+
+---@param run foschia.RunFolder
+---@param found foschia.Findings
+return function(run, found)
+  ---@param kind "alarm"|"caution"|"note"
+  ---@param title string
+  ---@param text string
+  ---@param banner string?
+  local function add(kind, title, text, banner)
+    table.insert(found.caveats, { kind = kind, title = title, text = text, banner = banner })
+  end
+  local record, all = run.record, lists.join(run.datasets, run.test and run.test.datasets)
+  found.title = title_of(run)
+  for _, data in ipairs(all) do
+    if data.split and data.split.leaks > 0 then
+      add("alarm", "The split leaks, as the recipe allows.",
+        ("%s has %s on both sides of its split, so every test score is too high."):format(data.name,
+          words.counted(data.split.leaks, data.patients == "known" and "patient" or "image")),
+        ("THE SPLIT OF %s LEAKS, as the recipe allows:"):format(data.name))
+    end
+  end
+  local synthetic = concerned(all, function(data) return data.synthetic end)
+  if synthetic then
+    add("caution", "Synthetic data.", "These results say nothing about real patients." .. synthetic,
+      "SYNTHETIC DATA.")
+  end
+  local unknown = concerned(all, function(data) return data.patients == "unknown" end)
+  if unknown and AT_RISK[record.verb] then
+    add("caution", "Patients unknown.", ("If several cases are of one patient, the %s too narrow. "
+      .. "A column 'patient' prevents that.%s"):format(AT_RISK[record.verb], unknown))
+  end
+  if run:rows "sweep"[1] then
+    add("caution", "A sweep.", "The best of its test scores is too high, because the test rows "
+      .. "picked it. Only fos.tune, which chooses on training rows, gives a fair score.")
+  end
+  if record.published then
+    add("caution", "Published scores.", "Some ranked scores were copied from elsewhere. They come "
+      .. "from other folds and preprocessing, so their comparison is rough.")
+  end
+  if record.note then
+    add("note", "Note.", record.note)
+  end
+end

@@ -1,0 +1,99 @@
+-- The scores on one data set in the metric that leads, beside those of the baselines.
+local baselines = require "foschia.study.baselines"
+local lists = require "foschia.base.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
+local verdicts = require "foschia.report.verdicts"
+local words = require "foschia.base.words"
+
+local headline = {}
+
+---@class foschia.Headline
+---@field run foschia.RunFolder
+---@field metric string the one that leads
+---@field metric_name string
+---@field ordered table[] its estimates, from the highest
+local Headline = {}
+Headline.__index = Headline
+
+---@param run foschia.RunFolder
+---@param name string of a table of estimates
+---@param model string
+---@param metric string
+---@return table? row if the metric is defined
+local function find(run, name, model, metric)
+  local row = run:rows(name, { model = model, solution = "chosen", metric = metric })[1]
+  return row and words.is_defined(row.mean) and row or nil
+end
+
+---@param model string
+---@param metric string? by default, the one that leads
+---@return table?
+function Headline:estimate(model, metric)
+  return find(self.run, "estimates", model, metric or self.metric)
+end
+
+---@param metric string? by default, the one that leads
+---@return table? estimate of the trivial baseline
+function Headline:guess(metric)
+  return find(self.run, "baseline_estimates", baselines.MAJORITY, metric or self.metric)
+end
+
+---@param metric string? by default, the one that leads
+---@return string clause that follows a score; empty if the run has no baselines
+function Headline:against_guess(metric)
+  local guess, phrases = self:guess(metric), self.run.phrases
+  return guess and (", against %s for %s"):format(phrases.score(guess.mean), phrases.guess) or ""
+end
+
+---@param model string or the framing control
+---@param metric string
+---@return boolean
+function Headline:beats_guess(model, metric)
+  local family = multiplicity.adjust(
+    self.run:rows("baseline_comparison", { second = baselines.MAJORITY, metric = metric }))
+  local row = lists.filter(family, function(one) return one.first == model end)[1]
+  return row ~= nil and row.difference > 0 and multiplicity.is_detectable(row)
+end
+
+---@return string name of the best model, where there are several
+function Headline:best()
+  return self.ordered[2] and self.ordered[1].model or "the model"
+end
+
+---@return string[] sentences on how much of the best score the framing control explains
+function Headline:about_framing()
+  local run, guess, name = self.run, self:guess(), self.run.phrases.guess
+  local control = find(run, "baseline_estimates", baselines.FRAMING, self.metric)
+  if not (control and guess) then
+    return {}
+  end
+  local gain, shortcut = self.ordered[1].mean - guess.mean, control.mean - guess.mean
+  local explains
+  if shortcut <= 0 then
+    explains = ("no more than %s, so framing explains none of %s's %s")
+      :format(name, self:best(), self.metric_name)
+  elseif shortcut >= gain then
+    explains = ("no less than %s, so framing could explain all of its %s")
+      :format(self:best(), self.metric_name)
+  else
+    explains = ("so framing could explain %.0f%% of %s's gain over %s")
+      :format(100 * shortcut / gain, self:best(), name)
+  end
+  local is_real = lists.filter(run.outcome.against_baselines, function(metric)
+    return self:beats_guess(baselines.FRAMING, metric)
+  end)[1]
+  return { ("The framing control sees only the head's outline and how the image frames it. It "
+    .. "scores %s%s, %s."):format(run.phrases.score(control.mean),
+    words.interval(control, run.phrases.score), explains),
+    shortcut > 0 and not is_real and "Its own gain over that guess may be chance." or nil }
+end
+
+---@param run foschia.RunFolder
+---@return foschia.Headline
+function headline.of(run)
+  local metric = run.phrases.leading(run)
+  return setmetatable({ run = run, metric = metric, metric_name = words.metric(metric):lower(),
+    ordered = verdicts.ordered(run:scores("estimates", metric), "mean", 1) }, Headline)
+end
+
+return headline

@@ -1,0 +1,226 @@
+-- What findings say that holds only where the outcome is a class. Each outcome that a study scores
+-- has a file here with the fields of foschia.Phrases, and findings/ knows no more of it.
+local lists = require "foschia.base.lists"
+local metrics = require "foschia.outcome.classes.metrics"
+local predictions = require "foschia.outcome.classes.predictions"
+local spelling = require "foschia.data.spelling"
+local tables = require "foschia.report.tables"
+local words = require "foschia.base.words"
+
+---A share of fewer cases is given as a count: "3 of 3" says more than "100.0%".
+local FEWEST_FOR_A_SHARE = 20
+local MOST_NAMED, MOST_IN_METHODS = 8, 30
+local ACCURACY, BALANCED = "test_accuracy", "balanced_accuracy"
+
+local percent = words.percent
+
+---@class foschia.Phrases
+---@field guess string what the trivial baseline is called
+---@field drawn string[] the metrics that get a figure
+---@field score fun(value: number): string of the main metric, or one that leads
+---@field gap fun(value: number): string between two such scores, in `gap_unit`
+---@field gap_unit string
+---@field has_score table<string, string> by metric, a better verb than "has a ... of %s"
+---@field is_ahead table<string, string> by metric, a better verb than "has a higher ..."
+---@field breakdown_header string[] above the cells of `breakdown`
+local classes = {
+  guess = "the majority guess",
+  drawn = { ACCURACY, BALANCED, "auc" },
+  score = percent,
+  gap = function(share) return words.number("%.1f", 100 * share) end,
+  gap_unit = " points",
+  has_score = { [ACCURACY] = "classifies %s of held-out cases correctly" },
+  is_ahead = { [ACCURACY] = "is more accurate" },
+  breakdown_header = { "Class", "Precision", "Recall", "F1-score" },
+}
+
+---@param run foschia.RunFolder
+---@param data table an entry of `datasets`
+---@return foschia.ClassCount[]
+local function counts_of(run, data)
+  return run:once("classes of " .. data.name, function()
+    local cases = run:rows("cases", run.datasets[2] and { dataset = data.name })
+    return metrics.count_classes(lists.map(cases, function(row) return row.class end))
+  end)
+end
+
+---Those that have cases. An evaluation's record lists the model's.
+---@param run foschia.RunFolder
+---@param data table
+---@return string[]
+function classes.present(run, data)
+  return lists.filter(data.classes, function(name)
+    return run.record.verb ~= "evaluate" or run:rows("cases", { class = name })[1]
+  end)
+end
+
+---@param run foschia.RunFolder
+---@return string[] names of the data sets that have one
+function classes.with_rare_class(run)
+  return lists.map(lists.filter(run.datasets, function(data)
+    return metrics.has_rare_class(counts_of(run, data))
+  end), function(data) return data.name end)
+end
+
+---@param run foschia.RunFolder
+---@param data table
+---@return string
+function classes.of_data(run, data)
+  return words.counted(#classes.present(run, data), "class")
+end
+
+---@param run foschia.RunFolder
+---@param data table
+---@return string clause of a methods section
+function classes.of_materials(run, data)
+  local names = classes.present(run, data)
+  return (", in the %s %s"):format(names[2] and "classes" or "class",
+    lists.excerpt(names, MOST_IN_METHODS, ", "))
+end
+
+---@param record table
+---@return string clause on the value that matters most; empty without one
+function classes.of_focus(record)
+  return record.positive and (", positive class '%s'"):format(record.positive) or ""
+end
+
+---The metric that comes first on one data set.
+---@param run foschia.RunFolder
+---@return string
+function classes.leading(run)
+  local defined = lists.filter(run:scores("estimates", BALANCED), function(row)
+    return words.is_defined(row.mean) -- it is not if no fold has two classes
+  end)
+  return defined[1] and classes.with_rare_class(run)[1] and BALANCED or ACCURACY
+end
+
+---@param run foschia.RunFolder
+---@return string? sentence on why any score of one data set would only flatter
+function classes.why_trivial(run)
+  local counts = counts_of(run, run.datasets[1])
+  return #counts == 1 and ("Every case is of the class '%s', so always guessing it would be right "
+    .. "in all of them. These cases cannot show that a model tells the classes apart."):format(
+    counts[1].class) or nil
+end
+
+---@param main foschia.Headline
+---@return string[] sentences on the classes, and on what a guess achieves with them
+function classes.remarks(main)
+  local data, guessed, said = main.run.datasets[1], main:guess(ACCURACY), {}
+  local counts = counts_of(main.run, data)
+  if main.metric == BALANCED then
+    said[1] = ("The class '%s' is rare, with %s of %s, so balanced accuracy comes first: it is the "
+      .. "share of each class that is found, averaged over the classes."):format(
+      counts[#counts].class, words.whole(counts[#counts].cases), words.counted(data.rows, "case"))
+    said[2] = guessed and ("The majority guess never finds that class, and still has an accuracy "
+      .. "of %s."):format(percent(guessed.mean))
+  end
+  if counts[1] and not guessed then
+    said[#said + 1] =
+      ("The commonest class has %s of the cases."):format(percent(counts[1].cases / data.rows))
+  end
+  return said
+end
+
+---A metric that says more than the main one on some of several data sets, and its table's words.
+---@param run foschia.RunFolder
+---@return { metric: string, datasets: string[], sentence: string, name: string, caption: string }?
+function classes.other_metric(run)
+  local names = classes.with_rare_class(run)
+  return names[1] and { metric = BALANCED, datasets = names, name = "balanced scores",
+    sentence = ("A class is rare in %s, where balanced accuracy says more."):format(
+      lists.excerpt(names, MOST_NAMED, ", ")),
+    caption = "Balanced accuracy, where a class is rare and accuracy misleads" }
+end
+
+---For a frozen model, which may decline a case.
+---@param main foschia.Headline
+---@param fit table an entry of the record's `fits`
+---@return string[] sentences none unless the run counted what was not answered
+function classes.answers(main, fit)
+  local unanswered, all = main:estimate(fit.model, "unanswered"), main:estimate(fit.model, ACCURACY)
+  if not (unanswered and all) then
+    return {}
+  end
+  local count, is_trivial = main.run.datasets[1].rows, classes.why_trivial(main.run)
+  ---@param row table an estimate of a share
+  ---@param cases integer of which it is one
+  ---@return string
+  local function share_of(row, cases)
+    if is_trivial or cases < FEWEST_FOR_A_SHARE then
+      return words.whole(row.mean * cases)
+    end
+    return percent(row.mean) .. words.interval(row, percent)
+  end
+  local subject = main.ordered[2] and "The model " .. fit.model or "The model"
+  local left, reasons = math.floor(unanswered.mean * count + 0.5), {}
+  for _, marker in ipairs(predictions.MARKERS) do
+    local declined = fit.declined and fit.declined[marker] or 0
+    reasons[#reasons + 1] = declined > 0 and words.whole(declined) .. " " .. marker:match "%a+"
+      or nil
+  end
+  local cases = words.counted(count, "case")
+  local lead = ("%s could not answer %s of %s (%s)%s."):format(subject, words.whole(left), cases,
+    percent(unanswered.mean), reasons[1] and ": " .. words.listed(reasons) or "")
+  if left == count then
+    return { lead }
+  end
+  local right = ("%s of all %s%s"):format(share_of(all, count), cases,
+    is_trivial and "" or main:against_guess(ACCURACY))
+  local answered = left > 0 and main:estimate(fit.model, "answered_accuracy")
+  if answered then
+    right = ("%s of the %s that it answered, and in %s"):format(share_of(answered, count - left),
+      words.whole(count - left), right)
+  end
+  local balanced = main.metric == BALANCED and main:estimate(fit.model)
+  local said = lists.join(balanced and { ("Over all cases, its balanced accuracy is %s%s%s.")
+    :format(percent(balanced.mean), words.interval(balanced, percent), main:against_guess()) },
+    { ("It is right in %s."):format(right) })
+  if left == 0 then -- too little to stand alone
+    said[1] = ("%s answered every case (%s unanswered). %s"):format(subject, percent(0), said[1])
+    return said
+  end
+  return lists.join({ lead }, said)
+end
+
+---One solution's scores on one side of the split, as a line for each class.
+---@param run foschia.RunFolder
+---@param model string
+---@param solution string
+---@param side "train"|"test"
+---@return table[]
+function classes.breakdown(run, model, solution, side)
+  return lists.map(classes.present(run, run.datasets[1]), function(name)
+    local rows =
+      run:rows("class_results", { model = model, solution = solution, rows = side, class = name })
+    return lists.join({ name }, lists.map({ "precision", "recall", "f1" }, function(column)
+      return tables.spread(rows, column, "%.2f")
+    end))
+  end)
+end
+
+---@param coverage number
+---@return string sentences on the prediction sets
+function classes.of_sets(coverage)
+  return ("Prediction sets were asked to hold the true class in %g%% of cases. set_coverage is "
+    .. "how often they\ndid, set_size their mean number of classes, and set_single the share that "
+    .. "name one class.\nWhere a set holds several, the model declines to choose.")
+    :format(100 * coverage)
+end
+
+---@param run foschia.RunFolder
+---@return string? sentence on the patients who get no prediction of their own, if there are any
+function classes.unscored_patients(run)
+  local class_of, is_mixed, count = {}, {}, 0
+  for _, row in ipairs(run:rows "cases") do
+    local key = spelling.key(row.patient)
+    class_of[key] = class_of[key] or row.class
+    if class_of[key] ~= row.class and not is_mixed[key] then
+      is_mixed[key], count = true, count + 1
+    end
+  end
+  return count > 0 and ("That leaves out %d of %s, whose cases differ in class."):format(count,
+    lists.counted(run.datasets[1].patient_count, "patient")) or nil
+end
+
+return classes
