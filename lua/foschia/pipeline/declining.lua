@@ -140,7 +140,7 @@ local function add_unknown(declined, by, features, met, scores)
       "unlike the training images, it has no " .. listed(lists.pick(by.extracted, columns)) }
   end
   local unknown, winners = bounded(by, features, met)
-  local relied_on <close> = next(unknown) and features:take(nil, by.relied_on)
+  local relied_on <close> = features:take(nil, by.relied_on)
   for row, columns in pairs(unknown) do
     if not declined[row] and winners[row] ~= scores:row(row) then
       declined[row] = undecided(relied_on, row, columns, by.relied_on, met)
