@@ -41,6 +41,7 @@ local foschia = {
   version = native.version,
   args = verb(arguments.declare),
   dataset = verb(recipe.dataset),
+  image = require("foschia.native").new_image,
   network = network.constructors,
   pipeline = verb(pipeline.new),
   split = check.strict("fos.split", {

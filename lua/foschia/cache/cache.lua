@@ -37,13 +37,6 @@ function cache.file(path)
   return native.key(table.concat(keys))
 end
 
----@param path string of a file, or of a series' folder
----@return string? key nil if it is missing, or its bytes alone do not say what the image is
-function cache.image(path)
-  return (files.mode(path) == "directory" or native.is_whole_image(path)) and cache.file(path)
-    or nil
-end
-
 ---@param kind string what `foschia cache` lists it under
 ---@param key string
 ---@return any value nil if there is none

@@ -26,7 +26,7 @@ end
 local function tells_rows_apart(cases, cells)
   local cell_of = {}
   for row, cell in ipairs(cells) do
-    local key = cases.images[row] .. "\0" .. cases.masks[row]
+    local key = ("%s\0%s"):format(cases.images[row], cases.masks[row])
     if cell_of[key] and cell_of[key] ~= cell then
       return true
     end

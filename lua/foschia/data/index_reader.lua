@@ -34,8 +34,9 @@ end
 local function paths(sheet, column)
   local cells = sheet:texts(column, true)
   local folder = sheet.is_in_memory and "." or files.folder_of(sheet.path)
-  return cells and lists.map(cells, function(path)
-    return as_named((path == "" or path:find "^[/\\]" or folder == ".") and path
+  return cells and lists.map(cells, function(path, row)
+    local image = sheet.is_in_memory and sheet.sheet:image(row, column)
+    return image or as_named((path == "" or path:find "^[/\\]" or folder == ".") and path
       or folder .. "/" .. path)
   end)
 end

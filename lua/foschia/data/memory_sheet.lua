@@ -55,6 +55,8 @@ function Sheet:as_text(column)
     or native.sheet_of_texts(lists.map(own.values, function(value, row)
       if math.type(value) then
         return memory_sheet.text_of(value)
+      elseif type(value) == "userdata" then
+        return "an image"
       elseif type(value) ~= "boolean"
         and not (type(value) == "string" and utf8.len(value) and not value:find "\0") then
         check.fail("%s: row %d, column '%s': a cell must be a number, true, false or UTF-8 text",
@@ -87,6 +89,12 @@ function Sheet:cell(row, column)
     return memory_sheet.text_of(value), value ~= value
   end
   return self:as_text(column):cell(row, 1)
+end
+
+---@return foschia.Image?
+function Sheet:image(row, column)
+  local value = self.columns[column].values[row]
+  return type(value) == "userdata" and value or nil
 end
 
 function Sheet:texts(column, as_written)

@@ -42,12 +42,9 @@ local opening = {}
 ---@field masks string[]? "" where there is none
 ---@field faults string[]? why a case cannot be read, if that is known already; else ""
 ---@field reading? foschia.Reading always, once it is open
----@field dimensions 2|3|nil once an image has been read
----@field has_depth boolean? with them: whether that image's file gives it a third axis
 ---@field mask_choices foschia.MaskChoice[]? the part of its mask that each row of a batch asks for
 ---@field has_spacing boolean? once a model's features have been extracted
 ---@field channel integer? the one that `images` are read by
----@field label foschia.Labels? of the first region
 ---@field colour "refuse"|"luma"?
 ---@field derived_from table? how a recipe made this table
 ---@field notes string[] what was left out or changed, which the user must be told
@@ -124,7 +121,7 @@ local function open_source(from, purpose, is_joined)
   local found, completed, how = index_of(from, purpose.reading, is_joined)
   local cases = index.open(found, completed, how)
   if from.cohort then
-    cases.cohort, cases.dimensions = from.cohort, 2
+    cases.cohort = from.cohort
   elseif cases.columns and cases.masks then
     batch.read(cases, how)
   end
@@ -205,7 +202,6 @@ local function open(from, purpose, is_joined)
   local how = cases.reading --[[@as foschia.Reading]]
   local first = how.sequences and how.sequences[1].from
   cases.channel = how.channel or math.type(first) and first --[[@as integer]]
-  cases.label = how.label or how.regions and how.regions[1].labels
   how.colour = from.colour or cases.colour or how.colour
   cases.colour = how.colour
   return cases, from

@@ -64,16 +64,15 @@ local function show_rules(saved, given, emit)
   end
   local has_images = dataset.has_images(cases)
   local run <close> = runs.open(given.out or has_images, "explain")
-  local picture <close> = has_images
-    and pictures(cases, pipeline.feature_set(saved.pipeline).stages)
+  local picture_of = has_images and pictures(cases, pipeline.feature_set(saved.pipeline).stages)
   local names = file_names(cases.ids)
   for row, id in ipairs(cases.ids) do
     local reasons = of_case(id, row)
     local text = (row > 1 and "\n" or "") .. words.of_case(reasons)
     emit(text)
     run:append("reasons.txt", text)
-    if picture then
-      run:write(names[row] .. ".svg", card(reasons, picture:of(row)))
+    if picture_of then
+      run:write(names[row] .. ".svg", card(reasons, picture_of(row)))
     end
   end
   run:finish()
