@@ -23,7 +23,7 @@ local parsing = least_time(function()
   local sheet <close> = native.read_sheet(args.data)
   local numbers <close> = native.new_table(sheet:rows(), sheet:names())
   for column in pairs(numbers:read_numbers(sheet, lists.range(#sheet:names()))) do
-    native.sheet_texts(sheet, column)
+    sheet:texts(column)
   end
 end)
 

@@ -51,16 +51,6 @@ static json_t *attempt_fit(subject *on, size_t unreadable)
     return state;
 }
 
-static bool is_plain(json_t *value)
-{
-    bool plain = !json_is_null(value) && !(json_is_array(value) && json_array_size(value) == 0);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        plain &= is_plain(json_array_get(value, i));
-    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        plain &= is_plain(json_object_iter_value(at));
-    return plain;
-}
-
 /* The state as it comes back from a file; NULL for a segmenter that does not learn. */
 static json_t *learnt(subject *on)
 {

@@ -5,6 +5,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool is_plain(json_t *state)
+{
+    bool plain = !json_is_null(state) && !(json_is_array(state) && json_array_size(state) == 0);
+    for (size_t i = 0; i < json_array_size(state); i++)
+        plain &= is_plain(json_array_get(state, i));
+    for (void *at = json_object_iter(state); at; at = json_object_iter_next(state, at))
+        plain &= is_plain(json_object_iter_value(at));
+    return plain;
+}
+
 json_t *through_a_file(json_t *state)
 {
     char *text = json_dumps(state, JSON_SORT_KEYS);

@@ -5,6 +5,9 @@
 #include <foschia/random.h>
 #include <jansson.h>
 
+/* Whether it is free of nulls and empty lists, which Lua cannot hold. */
+bool is_plain(json_t *state);
+
 /* Takes the state over, and returns what its text reads back as. */
 json_t *through_a_file(json_t *state);
 

@@ -26,16 +26,6 @@ static fos_origins origins_of(subject *on, const fos_table *table)
     return (fos_origins){{sites, table->rows > 1 ? 2 : 1}, site, {0}};
 }
 
-static void check_plain(json_t *value)
-{
-    MUST(!json_is_null(value) && !(json_is_array(value) && json_array_size(value) == 0),
-         "its state holds a null or an empty list");
-    for (size_t i = 0; i < json_array_size(value); i++)
-        check_plain(json_array_get(value, i));
-    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        check_plain(json_object_iter_value(at));
-}
-
 static json_t *learnt(subject *on, const fos_table *training)
 {
     const fos_transformer *api = on->api;
@@ -43,7 +33,7 @@ static json_t *learnt(subject *on, const fos_table *training)
     json_t *state = CALL(api, fit)(on->params, training, &origins, &on->random, &on->error);
     MUST_SUCCEED(!state, &on->error);
     MUST(json_is_object(state), "its state is not a JSON object");
-    check_plain(state);
+    MUST(is_plain(state), "its state holds a null or an empty list");
     return subject_keep_json(on, through_a_file(state));
 }
 

@@ -258,11 +258,13 @@ void open_sheets(lua_State *L)
                                        {"clear", sheet_clear},
                                        {"empty_rows", sheet_empty_rows},
                                        {NULL, NULL}};
-    static const luaL_Reg functions[] = {
-        {"read_sheet", read_sheet},   {"sheet_of_texts", sheet_of_texts},
-        {"sheet_texts", sheet_texts}, {"row_numbers", row_numbers},
-        {"sum_of_rows", sum_of_rows}, {"stack_sheets", stack_sheets},
-        {"join_tables", join_tables}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"read_sheet", read_sheet},
+                                         {"sheet_of_texts", sheet_of_texts},
+                                         {"row_numbers", row_numbers},
+                                         {"sum_of_rows", sum_of_rows},
+                                         {"stack_sheets", stack_sheets},
+                                         {"join_tables", join_tables},
+                                         {NULL, NULL}};
     define_type(L, SHEET, methods);
     luaL_setfuncs(L, functions, 0);
     open_tallies(L);

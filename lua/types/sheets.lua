@@ -25,8 +25,6 @@ function Sheet:uses() end
 ---@return string[]
 ---@return boolean has_apostrophe some cell starts with one
 function Sheet:texts(column, as_written) end
-native.sheet_texts = Sheet.texts
-
 ---Empties the cells that hold one of the words, or the same number.
 ---@param column integer
 ---@param words string[]

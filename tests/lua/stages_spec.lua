@@ -75,6 +75,47 @@ describe("a study without a folder", function()
   end)
 end)
 
+describe("images in memory", function()
+  local function cohort(prefix, seed)
+    math.randomseed(seed)
+    local held = { image = {}, mask = {}, patient = {}, class = {} }
+    local folder, lines = files.folder_of(support.path "index.csv"), { "image,mask,patient,class" }
+    for row = 1, 20 do
+      local noise = lists.map(lists.range(32 * 32), function() return math.random(60) end)
+      local function inside(x, y) return math.abs(x - 16) < 6 and math.abs(y - 16) < 5 end
+      for column, pixel in pairs {
+        image = function(x, y) return noise[y * 32 + x + 1] + (inside(x, y) and row % 2 * 90
+          or 40) end,
+        mask = function(x, y) return inside(x, y) and 255 or 0 end,
+      } do
+        support.write(("%s/%s%d.png"):format(folder, column, row), support.png(32, 32, pixel))
+        held[column][row] = fos.image { size = { 32, 32 }, type = "uint8", pixels = table.concat(
+          lists.map(noise,
+            function(_, at) return string.char(pixel((at - 1) % 32, (at - 1) // 32)) end)) }
+      end
+      held.patient[row], held.class[row] = prefix .. 1000 * seed + row, "c" .. row % 2
+      lines[row + 1] =
+        ("image%d.png,mask%d.png,%s,c%d"):format(row, row, held.patient[row], row % 2)
+    end
+    support.write(folder .. "/index.csv", table.concat(lines, "\n"))
+    return fos.dataset(held, { name = "scans" }), fos.dataset(folder .. "/index.csv",
+      { name = "scans" })
+  end
+
+  it("give the study, the test scores and the outlines that their files give", function()
+    local training, test = { cohort("a", 1) }, { cohort("b", 2) }
+    local found = lists.map({ 1, 2 }, function(way)
+      local study = fos.fit { data = training[way], test = test[way], out = support.path "run",
+        model = fos.pipeline { fos.extractor.radiomics(), fos.learner.logistic() }, quiet = true }
+      return { support.read(study.folder .. "/predictions.csv"),
+        support.read(study.folder .. "/test/predictions.csv"),
+        (fos.segment { data = test[way], out = support.path "masks", quiet = true }) }
+    end)
+    assert.equal(20, #found[1][3])
+    assert.same(found[2], found[1])
+  end)
+end)
+
 describe("a stage that learns from images", function()
   it("is fitted once in each fold, on its training patients alone", function()
     local plain_filter, fits = kinds.filter, {}

@@ -2,6 +2,7 @@
 -- folds that keep patients and look-alikes whole, and is compared with the commonest class of the
 -- same training rows. A clue is a shortcut if the 95% interval of its gain lies above 0.
 local baselines = require "foschia.study.baselines"
+local case_rows = require "foschia.data.rows"
 local estimates = require "foschia.statistics.estimates"
 local lfs = require "lfs"
 local lists = require "foschia.base.lists"
@@ -76,7 +77,7 @@ local function clues_of(cases, outline)
   return lists.join({
     { name = "image size", features = size },
     { name = "head's outline and framing", features = outline:take(nil, framing) },
-  }, cases.images and {
+  }, case_rows.image_files(cases) and {
     clue_of("file's bytes a pixel", lists.map(cases.images, function(path, row)
       return (lfs.attributes(path, "size") or 0) / (size:value(row, 1) * size:value(row, 2))
     end)),

@@ -1,6 +1,7 @@
 -- Joins a table with a row for each patient to a data set's cases. It gives them their class, site
 -- and fold. None of its columns is a feature unless `columns=` names it.
 local brats = require "foschia.data.layouts.brats"
+local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local identifiers = require "foschia.data.identifiers"
@@ -70,7 +71,8 @@ local function namings_of(cases)
   if sheet then
     has_ids = (sheet.role.id or is_guessed and sheet:find "id") ~= nil
   end
-  if cases.images and not cases.sources and (has_ids or cases.patients or not sheet) then
+  if case_rows.image_files(cases) and not cases.sources
+    and (has_ids or cases.patients or not sheet) then
     short = cases.patients and lists.map(cases.patients, brats.in_tables)
     -- A user's index has its own ids, and the numbers of its files would match by chance.
     others = lists.filter(layouts.namings(has_ids and cases.ids or nil, cases.images),

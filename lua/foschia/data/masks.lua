@@ -7,6 +7,7 @@ local hints_of = require "foschia.data.hints"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
 local remarks = require "foschia.data.remarks"
 local series_of = require "foschia.data.series"
@@ -19,7 +20,7 @@ local masks = {}
 ---@param segmenter foschia.Spec
 ---@return table<integer, table> by row
 local function hints_for(cases, segmenter)
-  return segmenter.params.hints == false and {} or hints_of(cases)
+  return plugins.value_of(segmenter, "hints") == false and {} or hints_of(cases)
 end
 
 ---Refuses a bad seed or box, before any image is read.

@@ -91,6 +91,8 @@ function Sheet:cell(row, column)
   return self:as_text(column):cell(row, 1)
 end
 
+---@param row integer
+---@param column integer
 ---@return foschia.Image?
 function Sheet:image(row, column)
   local value = self.columns[column].values[row]

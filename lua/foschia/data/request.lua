@@ -1,6 +1,7 @@
 -- What the kernel is asked to extract: a pipeline's first stages, and some of a data set's cases.
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
+local plugins = require "foschia.plugins.plugins"
 local settings = require "foschia.base.settings"
 local source = require "foschia.data.source"
 
@@ -34,7 +35,7 @@ end
 local function wished_label(extractors)
   local wishes = {}
   for _, extractor in ipairs(extractors) do
-    local label = extractor.params and extractor.params.label
+    local label = plugins.value_of(extractor, "label")
     wishes[#wishes + 1] = math.type(label) and label > 0 and label or nil
   end
   wishes = lists.distinct(wishes)
@@ -74,7 +75,7 @@ function request.new(cases, stages, first, last, outlines)
   job.filters, job.extractors = stages.filters, stages.extractors
   job.dimensions, job.has_depth = known.dimensions, known.has_depth
   job.as_volume = lists.map(stages.extractors, function(extractor)
-    return (extractor.params or {}).one_slice_3d == true
+    return plugins.value_of(extractor, "volume") == true
   end)
   job.threads = rows[1] and settings.threads or 1
   return job

@@ -35,4 +35,15 @@ function rows.subset(cases, kept)
   return copy
 end
 
+---@param cases foschia.Cases
+---@return string[]? paths of their first images, if each is a file
+function rows.image_files(cases)
+  for _, image in ipairs(cases.images or {}) do
+    if type(image) ~= "string" then
+      return nil
+    end
+  end
+  return cases.images
+end
+
 return rows

@@ -29,6 +29,8 @@ function record.new(verb, invocation, fields)
   for name, plugin in pairs(plugins.used_by(fields.models or {}, {})) do
     versions[name] = {
       summary = plugin.summary,
+      methods = plugin.methods,
+      roles = plugin.roles,
       interface_version = plugin.interface_version,
       state_version = plugin.state_version,
       module_hash = files.hash(plugin.module),

@@ -1,7 +1,10 @@
 -- A study whose pipelines end in masks: it outlines every case, and scores the outlines against the
 -- true masks. A segmenter that learns outlines each patient by a fit on the others.
+local baselines = require "foschia.study.baselines"
 local case_rows = require "foschia.data.rows"
+local copies = require "foschia.data.copies"
 local estimates = require "foschia.statistics.estimates"
+local extraction = require "foschia.data.extraction"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
@@ -35,8 +38,13 @@ local function parts_of(cases, truth, whole, seed)
   if not pipeline.learns_from_images(whole) then
     return { { rows = lists.range(cases.count), pipeline = whole } }
   end
-  local folds = split.assign(split.by_patient(), cases, outcome.strata(truth), labels.groups(cases),
-    seed)
+  -- The cheapest pass over the images finds their copies, which must share a fold too.
+  local seen = extraction.run(cases, pipeline.feature_set(baselines.control()).stages,
+    { images_only = true })
+  local groups, note = copies.join(cases, labels.groups(cases, seen.image_hashes),
+    seen.perceptual_hashes)
+  cases.notes[#cases.notes + 1] = note
+  local folds = split.assign(split.by_patient(), cases, outcome.strata(truth), groups, seed)
   return lists.map(folds.test_rows, function(rows, fold)
     return { rows = rows, pipeline = pipeline.fit_to_images(whole, cases,
       lists.others(rows, cases.count), native.derive_seed(seed, "fold", fold)) }

@@ -1,4 +1,5 @@
 -- `foschia audit`: what in a set of images would make a test score too high.
+local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
@@ -184,7 +185,7 @@ function audit.run(given, invocation)
     why_unmeasured = why_unmeasured,
   }
   local run <close> = runs.open(given.out, "audit", invocation)
-  local names = lists.map(cases.images or cases.ids, files.printable)
+  local names = lists.map(case_rows.image_files(cases) or cases.ids, files.printable)
   run:write_table("duplicates", { "first", "second", "correlation" },
     lists.map(duplicates, function(pair)
       return { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }

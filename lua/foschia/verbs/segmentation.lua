@@ -1,4 +1,5 @@
 -- The verbs whose pipelines end in masks: segment and compare_segmenters.
+local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local estimates = require "foschia.statistics.estimates"
 local failures = require "foschia.data.failures"
@@ -80,7 +81,7 @@ local function write(run, done, hinted, fields, scores, invocation)
     end
   end
   -- A synthetic cohort has no files to list.
-  fields.indexed = run.path and data.images and write_index(run, done)
+  fields.indexed = run.path and case_rows.image_files(data) and write_index(run, done)
   local clear = lists.filter(done.rows, function(row) return row.true_area == 0 end)
   fields.outcome, fields.datasets = done.truth.outcome, {
     plain.merged(record.of_cases(data, done.truth), { hinted = hinted, channel = data.channel,

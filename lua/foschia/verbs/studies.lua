@@ -116,7 +116,7 @@ local function identity_of(plan, cohorts)
   ---@param value any
   ---@return string
   local function key_of(value) return native.key(plain.encode(value)) end
-  local chosen = plain.without(plan, "datasets")
+  local chosen = plain.without(plan, "datasets", "test")
   return {
     options = key_of(chosen),
     data = key_of(lists.map(cohorts, function(one)

@@ -5,6 +5,7 @@ local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
+local plugins = require "foschia.plugins.plugins"
 local rulebases = require "foschia.report.rulebases"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -70,7 +71,8 @@ local function listing(run, page, shown)
   return page:captioned({
     name = "rules " .. shown.subject.title,
     caption = ("The rules of %s, %s.%s%s"):format(shown.subject.title, shown.origin, weighting,
-      shown.learner.plugin == "written" and " They were written in the recipe, not learnt: the "
+      plugins.value_of(shown.learner, "given")
+        and " They were written in the recipe, not learnt: the "
         .. "data only weighs them." or ""),
     header = { "Rule", "If", "Then", "Mean firing", "Confidence", "Weight" },
     rows = lists.map(rules, function(rule, number)
@@ -94,7 +96,7 @@ return function(run, page)
     confidence is the share of that firing which falls on its own class. No rule base here was \z
     picked for its test score."
   if run.record.note
-    and lists.filter(all, function(one) return one.learner.plugin == "written" end)[1] then
+    and lists.filter(all, function(one) return plugins.value_of(one.learner, "given") end)[1] then
     page:add(html.format('<div class="caveat note"><b>Note.</b> %s</div>', run.record.note))
   end
   local open = 0

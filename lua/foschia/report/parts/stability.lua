@@ -2,6 +2,7 @@
 local charts = require "foschia.report.charts"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local plugins = require "foschia.plugins.plugins"
 local rulebases = require "foschia.report.rulebases"
 local sample = require "foschia.statistics.sample"
 local tables = require "foschia.report.tables"
@@ -78,9 +79,10 @@ end
 local function holdings_of(run, subject)
   local fits = lists.filter(subject.fits, folder.is_tested)
   local stages, features, rules = run.record.models[subject.model].stages, {}, {}
-  local has_rules = fits[2] and stages[#stages].plugin ~= "written" and run:state(fits[1]).variables
+  local has_rules = fits[2] and not plugins.value_of(stages[#stages], "given")
+    and run:state(fits[1]).variables
   local selects = lists.filter(stages, function(stage)
-    return stage.kind == "selector" and stage.plugin ~= "fixed"
+    return stage.kind == "selector" and not plugins.value_of(stage, "given")
   end)[1]
   for index = 1, (has_rules or selects) and #fits or 0, math.max(1, math.ceil(#fits / MOST_FITS)) do
     local fit = fits[index]
