@@ -15,6 +15,7 @@ typedef struct fos_case_result {
     uint64_t region_hash; /* of the regions, and of any further sequences */
     bool has_spacing;     /* whether the first sequence gives one */
     fos_perceptual_hash perceptual_hash; /* of the first sequence */
+    fos_tones tones;                     /* likewise */
     fos_remarks remarks;
     fos_nesting nesting; /* of the mask, if the extraction's regions choose labels by number */
 } fos_case_result;

@@ -16,6 +16,14 @@ typedef struct fos_thumbnail {
 /* Of an image with one channel. A volume shows the middle third of its slices, averaged. */
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
+/* How far the head's brightest fiftieth and darkest tenth lie from its median, as logarithms of
+ * shares of that. The head is whatever has over half of the thumbnail's mean brightness. */
+typedef struct fos_tones {
+    double highlights, shadows;
+} fos_tones;
+
+FOS_API fos_tones fos_tones_of(const fos_thumbnail *thumbnail);
+
 #define FOS_HASH_RAYS 128
 #define FOS_HASH_RINGS 8
 

@@ -20,6 +20,7 @@ function native.needs_region(extractor) end
 ---@field image_hash string of the case's first image
 ---@field region_hash string
 ---@field perceptual_hash string
+---@field tones foschia.Tones
 ---@field has_spacing boolean
 ---@field nesting integer[] the mask's labels from the innermost, if regions choose them by number
 

@@ -6,6 +6,8 @@ local native = {}
 
 ---@alias foschia.ProfileTest "ranges"|"distance"
 
+---@alias foschia.Tones table<"highlights"|"shadows", number> of a whole image
+
 ---What training met. Any other gap or category is unknown.
 ---@class foschia.Met
 ---@field may_be_missing table<string, any> by feature

@@ -360,6 +360,17 @@ describe("an image of another kind", function()
     end))
   end)
 
+  it("is a head with inverted contrast, even to a model that reads only shapes", function()
+    local model = fit(heads(1, 30, 0), fos.extractor.radiomics { families = { "shape" } },
+      compact())
+    local cases = predict(model, heads(2, 8, 4, function(grey, depth)
+      return depth < 0 and grey or 255 - grey
+    end))
+    assert.same(lists.range(4), lists.filter(lists.range(8), function(case)
+      return cases[case].predicted == "(unfamiliar)"
+    end))
+  end)
+
   local cheng, lgg = support.data "data/cheng/index.csv", support.data "data/lgg/index.csv"
   local with_data = cheng and it or pending
   with_data("is FLAIR to rules that learnt contrast T1, but a new patient is not", function()

@@ -200,6 +200,7 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         fos_thumbnail own, *thumbnail = from->thumbnails ? &from->thumbnails[at->index] : &own;
         fos_thumbnail_of(image, thumbnail);
         fos_perceptual_hash_of(thumbnail, &at->result->perceptual_hash);
+        at->result->tones = fos_tones_of(thumbnail);
     }
     if (self->needs_region && (sequence == 0 || !is_on_grid(image, &self->grid, 0)) &&
         cut_regions(self, at, image, error))

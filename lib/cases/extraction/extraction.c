@@ -38,6 +38,7 @@ static fos_record record_of(const worker *self, fos_case_result *result, uint8_t
         {&result->region_hash, sizeof result->region_hash},
         {&result->has_spacing, sizeof result->has_spacing},
         {&result->perceptual_hash, sizeof result->perceptual_hash},
+        {&result->tones, sizeof result->tones},
         {&result->remarks, sizeof result->remarks},
         {&result->nesting, sizeof result->nesting},
         {picture, self->picture_side * self->picture_side},

@@ -202,3 +202,27 @@ void fos_perceptual_hash_of(const fos_thumbnail *thumbnail, fos_perceptual_hash 
     hash->in[FOS_HEAD_FRAME] =
         texture_in(thumbnail, frame_of_head(thumbnail, brightness), brightness);
 }
+
+/* The lowest grey level that has more than `rank` cells at or below it. */
+static double level_of_rank(const size_t *counts, size_t rank)
+{
+    size_t level = 0;
+    for (size_t below = counts[0]; below <= rank && level < UINT8_MAX; below += counts[level])
+        level++;
+    return (double)level;
+}
+
+fos_tones fos_tones_of(const fos_thumbnail *thumbnail)
+{
+    size_t counts[UINT8_MAX + 1] = {0}, total = 0, air = 0;
+    for (size_t i = 0; i < CELLS; i++) {
+        counts[thumbnail->pixels[i]]++;
+        total += thumbnail->pixels[i];
+    }
+    for (size_t level = 0; 2 * level * CELLS <= total; level++)
+        air += counts[level];
+    size_t head = CELLS - air;
+    double median = level_of_rank(counts, air + head / 2);
+    return (fos_tones){log((level_of_rank(counts, air + head * 49 / 50) - median + 1) / median),
+                       log((median - level_of_rank(counts, air + head / 10) + 1) / median)};
+}

@@ -28,6 +28,10 @@ static void push_result(lua_State *L, const void *data)
     lua_setfield(L, -2, "region_hash");
     lua_pushlstring(L, (const char *)&result->perceptual_hash, sizeof result->perceptual_hash);
     lua_setfield(L, -2, "perceptual_hash");
+    lua_createtable(L, 0, 2);
+    set_number(L, "highlights", result->tones.highlights);
+    set_number(L, "shadows", result->tones.shadows);
+    lua_setfield(L, -2, "tones");
     lua_pushboolean(L, result->has_spacing);
     lua_setfield(L, -2, "has_spacing");
     lua_createtable(L, result->nesting.count, 0);

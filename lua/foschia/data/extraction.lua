@@ -27,6 +27,7 @@ local PART = 128
 ---@field failed table<integer, true>
 ---@field image_hashes string[]
 ---@field perceptual_hashes string[]
+---@field tones foschia.Tones[]
 ---@field first_by_spacing table<boolean, integer> the first row with a spacing, and without
 ---@field hash string of every image and region
 ---@field lookalikes integer[]?
@@ -141,7 +142,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
     found = masks.find(cases, sorted.segmenter, sorted.before_segmenter)
   end
   local done = { failures = found.failures or {}, failed = {}, image_hashes = {},
-    perceptual_hashes = {}, hash = "", first_by_spacing = {} }
+    perceptual_hashes = {}, tones = {}, hash = "", first_by_spacing = {} }
   local remarked, nestings = {}, {}
   local advance =
     progress.start(lookalikes and "Looking for duplicates" or "Extracting features", cases.count)
@@ -161,7 +162,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
         table.insert(done.failures, failures.placed(cases, row, failure))
       end
       done.failed[row], done.image_hashes[row] = failure and true, result.image_hash
-      done.perceptual_hashes[row] = result.perceptual_hash
+      done.perceptual_hashes[row], done.tones[row] = result.perceptual_hash, result.tones
       remarked[row] = failure and "" or result.remarks
       nestings[#nestings + 1] = result.nesting[1] and result.nesting
       if not failure then

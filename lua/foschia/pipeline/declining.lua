@@ -151,14 +151,15 @@ end
 ---A model without a profile declines only what no rule covers.
 ---@param saved foschia.Saved
 ---@param features foschia.Table as its learner sees them
----@param extracted foschia.Table? all that its extractors gave, if the cases are images
+---@param source foschia.Measurements
 ---@param answer "sure"|"always"|nil
 ---@return foschia.Answered
-function declining.answer(saved, features, extracted, answer)
+function declining.answer(saved, features, source, answer)
   local scores, declined = saved.model:apply(features), {}
   if saved.profile then
+    local extracted = source:extracted_for(saved)
     local measured = not saved.is_transformed and extracted or features
-    for row, names in pairs(profile.outliers(saved.profile, measured)) do
+    for row, names in pairs(profile.outliers(saved.profile, measured, source:tones())) do
       declined[row] = { marker = predictions.UNFAMILIAR,
         reason = "unlike the training cases, most of all in " .. listed(names) }
     end

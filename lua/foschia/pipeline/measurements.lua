@@ -86,6 +86,11 @@ function Measurements:perceptual_hashes()
   return self.extracted[1] and self.extracted[1].perceptual_hashes
 end
 
+---@return foschia.Tones[]? likewise
+function Measurements:tones()
+  return self.extracted[1] and self.extracted[1].tones
+end
+
 ---The features that a model reads, from the images or else from the columns.
 ---@param model string what messages call it
 ---@param stages foschia.Spec[] those of its stages that take images

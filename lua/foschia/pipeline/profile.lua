@@ -3,6 +3,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local sample = require "foschia.statistics.sample"
 
 local profile = {}
 
@@ -10,6 +11,9 @@ local LEAST_ROWS, MOST_ROWS, FOLDS = 10, 4096, 5
 ---The distance is measured on no more features, nor on more than half as many as there are rows.
 ---That bounds its cost, and keeps its covariance from describing single cases.
 local MOST_FEATURES = 160
+---An image's tones may lie so many standard deviations from their mean in training.
+local TONE_DEVIATIONS, LEAST_TONE_DEVIATION = 5, 0.05
+local TONES = { "highlights", "shadows" }
 
 ---@type foschia.ProfileTest[]
 local TESTS = { "ranges", "distance" }
@@ -20,6 +24,7 @@ local TESTS = { "ranges", "distance" }
 ---@field categories table<string, string[]>? those that training had, by feature
 ---@field ranges { features: table[], limit: number }? of the features that the model relies on
 ---@field distance { features: table[], limit: number, residual_limit: number }?
+---@field tones table<string, { low: number, high: number }>? of whole images
 
 ---@type foschia.Validator
 profile.validator = {
@@ -30,6 +35,12 @@ profile.validator = {
     end
     for _, names in pairs(value.categories or {}) do
       if not check.names.accepts(names) then
+        return false
+      end
+    end
+    for _, name in ipairs(value.tones ~= nil and TONES or {}) do
+      local range = type(value.tones) == "table" and value.tones[name]
+      if type(range) ~= "table" or not (math.type(range.low) and math.type(range.high)) then
         return false
       end
     end
@@ -85,18 +96,30 @@ end
 ---@param group integer[]
 local function add_tests(made, measured, relied_on, group)
   local rows = thinned(lists.range(#group), MOST_ROWS)
-  local sample, of_pictures = with_pictures(measured:take(rows))
-  sample:set_groups(folds_of(lists.pick(group, rows)))
+  local some, of_pictures = with_pictures(measured:take(rows))
+  some:set_groups(folds_of(lists.pick(group, rows)))
   relied_on = lists.join(relied_on, of_pictures)
   local is_relied_on, most = lists.positions(relied_on), math.min(MOST_FEATURES, #rows // 2)
   local first = thinned(relied_on, most)
-  local others = lists.filter(sample:names(), function(name) return not is_relied_on[name] end)
+  local others = lists.filter(some:names(), function(name) return not is_relied_on[name] end)
   local names = { ranges = relied_on, distance = lists.join(first, thinned(others, most - #first)) }
   for _, test in ipairs(TESTS) do
-    local own <close> = sample:take(nil, names[test])
+    local own <close> = some:take(nil, names[test])
     local state = native.fit_profile(test, own)
     made[test] = state.features[1] and state
   end
+end
+
+---@param tones foschia.Tones[]
+---@return table<string, { low: number, high: number }>
+local function ranges_of(tones)
+  local ranges = {}
+  for _, name in ipairs(TONES) do
+    local mean, variance = sample.moments(lists.map(tones, function(own) return own[name] end))
+    local reach = TONE_DEVIATIONS * math.max(math.sqrt(variance), LEAST_TONE_DEVIATION)
+    ranges[name] = { low = mean - reach, high = mean + reach }
+  end
+  return ranges
 end
 
 ---@class foschia.TrainingCases
@@ -105,6 +128,7 @@ end
 ---@field relied_on string[] the features that can change the model's answer
 ---@field classes string[] of each row
 ---@field group integer[] of each row
+---@field tones foschia.Tones[]? of each row's image
 
 ---@param training foschia.TrainingCases
 ---@return foschia.Profile as yet without `may_be_missing`
@@ -123,6 +147,7 @@ function profile.of(training)
   made.categories = next(categories) and categories
   if #training.group >= LEAST_ROWS then
     add_tests(made, training.measured, training.relied_on, training.group)
+    made.tones = training.tones and ranges_of(training.tones)
   end
   return made
 end
@@ -136,12 +161,20 @@ end
 
 ---@param of foschia.Profile
 ---@param measured foschia.Table any of the features that the profile knows
+---@param tones foschia.Tones[]? of each row's image
 ---@return table<integer, string[]> furthest for each unfamiliar row, the features furthest out
-function profile.outliers(of, measured)
+function profile.outliers(of, measured, tones)
   local furthest, features = {}, with_pictures(measured)
   for _, test in ipairs(TESTS) do
     for row, names in pairs(of[test] and native.find_outliers(test, of[test], features) or {}) do
       furthest[row] = furthest[row] or names
+    end
+  end
+  for row, own in ipairs(of.tones and tones or {}) do
+    for _, name in ipairs(TONES) do
+      if own[name] < of.tones[name].low or own[name] > of.tones[name].high then
+        furthest[row] = furthest[row] or { "the image's " .. name }
+      end
     end
   end
   return furthest

@@ -94,8 +94,7 @@ function evaluation.run(plan, prepared, recorder, collect)
   local cohort = prepared[1]
   for arm, own in ipairs(cohort.saved) do
     local saved, task = own.model, { dataset = 1, arm = arm, fold = 1, trial = 1 }
-    local answered = declining.answer(saved, own.features,
-      cohort.measurements:extracted_for(saved), plan.answer)
+    local answered = declining.answer(saved, own.features, cohort.measurements, plan.answer)
     local result = scoring.of_saved({ sample = cohort, rows = cohort.folds.test_rows[1],
       coverage = plan.coverage, calibration = saved.calibration }, saved.model, answered)
     ---@cast result foschia.FitResult

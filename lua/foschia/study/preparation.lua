@@ -273,6 +273,7 @@ function preparation.shared(prepared)
     group = prepared.group,
     patient = prepared.patient,
     origins = prepared.origins,
+    tones = prepared.measurements:tones(),
   }
 end
 

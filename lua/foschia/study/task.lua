@@ -23,6 +23,7 @@ local seen = require "foschia.pipeline.seen"
 ---@field roles foschia.Roles?
 ---@field folds foschia.Folds
 ---@field origins foschia.Origins
+---@field tones foschia.Tones[]? of each row's image
 
 ---@class foschia.Shared
 ---@field datasets foschia.SharedData[]
@@ -75,6 +76,7 @@ local function profile_of(data, rows, training, fitted)
     relied_on = relied_on,
     classes = lists.pick(strata.names, lists.pick(strata.of_row, rows)),
     group = lists.pick(data.group, rows),
+    tones = data.tones and lists.pick(data.tones, rows),
   }
   made.may_be_missing = declining.excused({ model = fitted.last.models[fitted.last.chosen],
     relied_on = relied_on,

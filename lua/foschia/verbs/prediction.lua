@@ -46,8 +46,7 @@ function prediction.answer(saved, data, asked)
       progress.say("%s", note)
     end
   end
-  return declining.answer(saved, features, source:extracted_for(saved), asked.answer), cases,
-    features
+  return declining.answer(saved, features, source, asked.answer), cases, features
 end
 
 ---@class foschia.PredictOptions
