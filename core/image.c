@@ -45,7 +45,9 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
                         .pixels = image->pixels,
                         .capacity = image->capacity};
     free(image->segments);
+    free(image->coloured);
     image->segments = NULL;
+    image->coloured = NULL;
     size_t bytes = fos_image_bytes(&shaped);
     if (bytes > shaped.capacity) {
         fos_image_free(image);
@@ -62,6 +64,7 @@ void fos_image_free(fos_image *image)
 {
     free(image->pixels);
     free(image->segments);
+    free(image->coloured);
     *image = (fos_image){0};
 }
 

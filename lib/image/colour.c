@@ -88,7 +88,7 @@ enum { UNMARKED, MUTED, VIVID };
 typedef struct inspection {
     uint32_t counts[BANDS][BLUE + 1][CHROMAS];
     colour tints[BANDS]; /* relative to green */
-    uint8_t marks[];     /* of each pixel */
+    uint8_t *marks;      /* of each pixel */
 } inspection;
 
 static void find_tints(inspection *of, const fos_image *image)
@@ -164,12 +164,17 @@ static bool is_grey_scan(inspection *of, const fos_image *image)
 }
 
 /* Only a picture of 8 bits has been through the programs that tint and annotate. */
-static int judge_colour(const fos_image *image, size_t first, fos_error *error)
+static int judge_colour(fos_image *image, size_t first, fos_error *error)
 {
     if (image->type == FOS_UINT8) {
-        inspection *of = calloc(1, sizeof *of + fos_image_pixels(image));
-        if (!of)
+        inspection *of = calloc(1, sizeof *of);
+        free(image->coloured);
+        image->coloured = calloc(fos_image_pixels(image), 1);
+        if (!of || !image->coloured) {
+            free(of);
             return fos_fail_memory(error);
+        }
+        of->marks = image->coloured;
         bool is_scan = is_grey_scan(of, image);
         free(of);
         if (is_scan)

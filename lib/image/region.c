@@ -8,6 +8,9 @@
 /* No lesion lines this much of the image's frame, but the background of an inverted mask does. */
 static const double INVERTED_FRAME = 0.9;
 
+/* An outline drawn around a lesion covers less of it. */
+static const double MOST_COLOURED = 1.0 / 3;
+
 /* A volume that is narrower is a test object, such as IBSI's phantom, and may be nearly full. */
 enum { NARROWEST_SCAN = 16 };
 
@@ -31,6 +34,23 @@ static int check_frame(const fos_region *region, const fos_image *image, fos_err
     if ((double)covered > INVERTED_FRAME * (double)frame)
         return fos_fail(error, "the mask covers the edges of the image, so it looks inverted; save "
                                "it with 0 outside the region");
+    return 0;
+}
+
+static int check_colour(const fos_region *region, box under, const fos_image *image,
+                        fos_error *error)
+{
+    const size_t *size = region->inside.size;
+    const uint8_t *inside = region->inside.pixels;
+    size_t coloured = 0;
+    for (size_t row = 0; image->coloured && row < size[1] * size[2]; row++)
+        for (size_t x = 0, start = fos_box_row_start(image, under, row); x < size[0]; x++)
+            coloured += *inside++ && image->coloured[start + x];
+    if ((double)coloured > MOST_COLOURED * (double)region->count)
+        return fos_fail(error,
+                        "colour covers %zu%% of the region in the image; export the scan without "
+                        "its overlay, or say colour=luma to measure the overlay's brightness",
+                        100 * coloured / region->count);
     return 0;
 }
 
@@ -94,7 +114,7 @@ static int cut(fos_region *region, const fos_image *mask, const fos_image *image
     memcpy(region->corner, under.low, sizeof region->corner);
     region->count = count_ones(region->inside.pixels, fos_image_pixels(&region->inside));
     fos_region_place(region, image);
-    return check_frame(region, image, error);
+    return check_frame(region, image, error) ? -1 : check_colour(region, under, image, error);
 }
 
 int fos_region_from_labels(fos_region *region, const fos_image *mask, const fos_image *image,

@@ -79,6 +79,16 @@ describe("an image in colour", function()
         name .. ".png", "colour=luma", "channel=")
     end
   end)
+
+  it("needs it too if a small mark covers the region, but not if it lies elsewhere", function()
+    local function is_spot(x, y) return x // 5 == 9 and y // 5 == 6 end
+    local image = support.file("spot.png", picture(1, marked(is_spot)))
+    local spot = support.file("spot-mask.png",
+      support.png(SIDE, SIDE, function(x, y) return is_spot(x, y) and 1 or 0 end))
+    support.refuses({ "extract", image, spot }, "spot.png", "100% of the region", "colour=luma")
+    support.succeeds { "extract", image, spot, "colour=luma" }
+    assert.equal(mean_of(support.file("grey.png", picture(1, plain))), (mean_of(image)))
+  end)
 end)
 
 describe("a folder with images in colour", function()

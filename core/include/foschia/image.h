@@ -58,6 +58,7 @@ typedef struct fos_image {
     bool has_depth;        /* the file gives it a third axis, even if that holds one slice */
     fos_segment *segments; /* from malloc, and owned by the image; NULL if the file names none */
     size_t segment_count;
+    uint8_t *coloured; /* NULL, or likewise owned: not 0 at each pixel that was a coloured mark */
 } fos_image;
 
 /* Makes room for the pixels without clearing them, and resets everything else: a spacing of 1, no
