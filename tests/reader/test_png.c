@@ -10,8 +10,9 @@ enum { SIGNATURE = 8, MOST_BYTES = 1 << 18 };
 typedef struct format {
     size_t width, height;
     int depth, colour, interlace;
-    int filter;       /* 0 for a random one in each row */
-    bool transparent; /* the value 1 */
+    int filter;               /* 0 for a random one in each row */
+    bool transparent;         /* the value 1 */
+    const png_color *palette; /* of four entries, or NULL for PALETTE */
 } format;
 
 typedef struct encoded {
@@ -58,7 +59,8 @@ static encoded *encode(format as, fos_random *random, fos_image *pixels)
     png_set_IHDR(png, info, as.width, as.height, as.depth, as.colour, as.interlace, 0, 0);
     png_set_gAMA(png, info, 0.3);
     if (as.colour == PNG_COLOR_TYPE_PALETTE)
-        png_set_PLTE(png, info, PALETTE, FOS_COUNT(PALETTE));
+        png_set_PLTE(png, info, as.palette ? as.palette : PALETTE,
+                     as.palette ? 4 : FOS_COUNT(PALETTE));
     if (as.transparent)
         png_set_tRNS(png, info, (png_byte[]){255, 0}, 2, &(png_color_16){.gray = 1});
     png_set_filter(png, 0, as.filter ? as.filter : PNG_ALL_FILTERS);
@@ -124,6 +126,35 @@ static void stored_values_come_back_at_every_depth(void **state)
         assert_same_image(&read, &written);
         assert_false(read.lossy);
     }
+    fos_image_free(&written);
+    fos_image_free(&read);
+}
+
+static void read_as_mask(const encoded *file, fos_image *mask)
+{
+    fos_error error;
+    scratch saved = write_scratch(file->bytes, file->size);
+    assert_succeeds(fos_read_mask(test_registry(), saved.path, mask, &error), error);
+    unlink(saved.path);
+}
+
+static void a_mask_keeps_its_indices_unless_they_are_shades_of_one_colour(void **state)
+{
+    (void)state;
+    static const png_color labels[] = {{0, 0, 0}, {128, 0, 0}, {0, 128, 0}, {128, 128, 0}};
+    static const png_color shades[] = {{0, 0, 0}, {85, 20, 0}, {170, 40, 0}, {255, 60, 0}};
+    fos_random random = fos_random_start(3);
+    fos_image written = {0}, read = {0};
+    fos_error error;
+    const encoded *file =
+        encode((format){9, 7, 2, PNG_COLOR_TYPE_PALETTE, .palette = labels}, &random, &written);
+    read_as_mask(file, &read);
+    assert_same_image(&read, &written);
+    assert_succeeds(image_from(file->bytes, file->size, &read, &error), error);
+    assert_int_equal(read.channels, 3);
+    file = encode((format){9, 7, 2, PNG_COLOR_TYPE_PALETTE, .palette = shades}, &random, &written);
+    read_as_mask(file, &read);
+    assert_int_equal(read.channels, 3);
     fos_image_free(&written);
     fos_image_free(&read);
 }
@@ -237,6 +268,7 @@ static void it_is_turned_by_exif_data_before_or_after_the_pixels(void **state)
 TEST_MAIN(cmocka_unit_test(it_is_turned_by_exif_data_before_or_after_the_pixels),
           cmocka_unit_test(the_fast_path_undoes_every_filter_at_awkward_sizes),
           cmocka_unit_test(stored_values_come_back_at_every_depth),
+          cmocka_unit_test(a_mask_keeps_its_indices_unless_they_are_shades_of_one_colour),
           cmocka_unit_test(palettes_and_transparent_values_are_expanded),
           cmocka_unit_test(every_cut_and_every_damaged_byte_is_refused),
           cmocka_unit_test(damage_behind_a_valid_crc_is_refused))
