@@ -120,6 +120,13 @@ installed/foschia.1: $(HELP_INPUTS)
 reference: $(HELP_INPUTS)
 	$(AM_V_GEN)$(HELP) markdown >reference.new && mv reference.new $(srcdir)/docs/reference.md
 
+COMPILE_LUA = FOSCHIA_PLUGIN_PATH= FOSCHIA_EXECUTOR=none ./foschia run $(srcdir)/lua/compile.lua \
+	from='$(srcdir)/lua'
+EXTRA_DIST += lua/compile.lua
+
+all-local: foschia$(EXEEXT) $(plugin_LTLIBRARIES)
+	$(AM_V_at)$(COMPILE_LUA) as='$(abs_srcdir)/lua' into=lua/.libs/compiled
+
 # Whole folders are distributed and installed, so a new file in one needs no entry. Each row is a
 # folder of the source, where its files go, and what to take from it.
 EXTRA_DIST += lua/foschia.lua lua/foschia lua/types recipes templates
@@ -141,10 +148,12 @@ dist-hook:
 
 install-data-local:
 	$(AM_V_at)each() { $(COPY_TREE); }; $(FOR_EACH_TREE)
+	$(AM_V_at)umask 022 && $(COMPILE_LUA) as='$(luadir)' into='$(DESTDIR)$(moduledir)/compiled'
 
 uninstall-local:
 	$(AM_V_at)each() { $(LIST_TREE) | while read -r file; do rm -f "$$to/$$file" || exit; done; }; \
 		$(FOR_EACH_TREE)
+	$(AM_V_at)rm -rf '$(DESTDIR)$(moduledir)/compiled'
 
 # Only folders that are Foschia's own, and only if the user has left nothing in them.
 uninstall-hook:

@@ -173,6 +173,7 @@ static void set_places(lua_State *L)
     set_string(L, "command", places.command);
     set_string(L, "plugins", places.plugins);
     set_string(L, "plugin_files", places.plugin_files);
+    set_string(L, "modules", places.modules);
     set_string(L, "recipes", places.recipes);
     set_string(L, "templates", places.templates);
     set_string(L, "pkgconfig", places.pkgconfig);

@@ -84,14 +84,14 @@ describe("images in memory", function()
       local noise = lists.map(lists.range(32 * 32), function() return math.random(60) end)
       local function inside(x, y) return math.abs(x - 16) < 6 and math.abs(y - 16) < 5 end
       for column, pixel in pairs {
-        image = function(x, y) return noise[y * 32 + x + 1] + (inside(x, y) and row % 2 * 90
+        image = function(x, y) return noise[y * 32 + x - 32] + (inside(x, y) and row % 2 * 90
           or 40) end,
         mask = function(x, y) return inside(x, y) and 255 or 0 end,
       } do
         support.write(("%s/%s%d.png"):format(folder, column, row), support.png(32, 32, pixel))
         held[column][row] = fos.image { size = { 32, 32 }, type = "uint8", pixels = table.concat(
           lists.map(noise,
-            function(_, at) return string.char(pixel((at - 1) % 32, (at - 1) // 32)) end)) }
+            function(_, at) return string.char(pixel((at - 1) % 32 + 1, (at - 1) // 32 + 1)) end)) }
       end
       held.patient[row], held.class[row] = prefix .. 1000 * seed + row, "c" .. row % 2
       lines[row + 1] =

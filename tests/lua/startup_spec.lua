@@ -30,6 +30,26 @@ describe("the command line", function()
   end)
 end)
 
+describe("the library's bytecode", function()
+  local function loaded(source)
+    local folder = support.tree("library", { ["foschia/base/alignment.lua"] = source })
+    local path = package.path
+    finally(function() package.path = path end)
+    package.path = folder .. "/?.lua"
+    return package.searchers[2] "foschia.base.alignment"
+  end
+
+  it("serves a module, with the source's own name for its messages", function()
+    local loader, path = package.searchers[2] "foschia.base.alignment"
+    assert.equal("@" .. path, debug.getinfo(loader, "S").source)
+    assert.is_function(loader().columns)
+  end)
+
+  it("is passed over for another source", function()
+    assert.is_nil((loaded "return 7"))
+  end)
+end)
+
 describe("a closed standard stream", function()
   local function closing(streams)
     return ([[sh -c 'exec "$0" "$@" %s']]):format(streams)

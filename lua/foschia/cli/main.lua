@@ -1,4 +1,6 @@
 -- The command line.
+require "foschia.base.bytecode" -- first, so that it serves the rest
+
 local argparse = require "argparse"
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"

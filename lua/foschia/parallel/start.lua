@@ -1,4 +1,6 @@
 -- The first thing that a worker's Lua state runs.
+require "foschia.base.bytecode"
+
 local plain = require "foschia.base.plain"
 local progress = require "foschia.base.progress"
 local settings = require "foschia.base.settings"
