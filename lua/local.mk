@@ -5,6 +5,16 @@ lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la lib/li
 lua_libbinding_la_SOURCES = \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
+	lua/binding/cases/clusters.c \
+	lua/binding/cases/extraction.c \
+	lua/binding/cases/lookalikes.c \
+	lua/binding/cases/outlines.c \
+	lua/binding/cases/outlines.h \
+	lua/binding/cases/overlays.c \
+	lua/binding/cases/requests.c \
+	lua/binding/cases/requests.h \
+	lua/binding/cases/segmentation.c \
+	lua/binding/cases/source.c \
 	lua/binding/components.c \
 	lua/binding/conformance.c \
 	lua/binding/executors.c \
@@ -19,16 +29,13 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/resources.c \
 	lua/binding/scripts.c \
 	lua/binding/sheets.c \
-	lua/binding/sheets.h \
 	lua/binding/system.c \
 	lua/binding/tables.c \
-	lua/binding/tables.h \
 	lua/binding/tallies.c \
 	lua/binding/terms.c \
 	lua/binding/transfer.h \
 	lua/binding/transformers.c \
 	lua/binding/workers.c
-include lua/binding/cases/local.mk
 
 # The plugins that run a Lua file. Their sources are here, since no ordinary plugin sees Lua.
 noinst_LTLIBRARIES += lua/libscript.la

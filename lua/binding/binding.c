@@ -1,12 +1,17 @@
 /* States, ownership, and the conversions that every part of the binding needs. */
 #include "binding.h"
 #include "../places.h"
+#include "lib/cases/lookalikes.h"
+
+#include <foschia/clusterer.h>
+#include <foschia/tasks.h>
 
 #include <inttypes.h>
 #include <lualib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define REGISTRY_KEY "foschia.registry"
 
@@ -15,13 +20,34 @@ typedef struct owner {
     void (*release)(void *);
 } owner;
 
-void **push_owner(lua_State *L, const char *type, void (*release)(void *))
+static owner *new_owner(lua_State *L, const char *type, size_t extra, void (*release)(void *))
 {
     luaL_checkstack(L, 4, NULL);
-    owner *made = lua_newuserdatauv(L, sizeof *made, 1);
+    owner *made = lua_newuserdatauv(L, sizeof *made + extra, 1);
     *made = (owner){NULL, release};
     luaL_setmetatable(L, type);
-    return &made->resource;
+    return made;
+}
+
+void **push_owner(lua_State *L, const char *type, void (*release)(void *))
+{
+    return &new_owner(L, type, 0, release)->resource;
+}
+
+void *push_object(lua_State *L, const char *type, size_t size, void (*release)(void *))
+{
+    owner *made = new_owner(L, type, size, release);
+    return made->resource = memset(made + 1, 0, size);
+}
+
+void keep_below(lua_State *L, int count)
+{
+    lua_createtable(L, count, 0);
+    for (int i = 1; i <= count; i++) {
+        lua_pushvalue(L, -2 - i);
+        lua_rawseti(L, -2, i);
+    }
+    lua_setiuservalue(L, -2, 1);
 }
 
 void *check_owned(lua_State *L, int index, const char *type)
@@ -29,6 +55,14 @@ void *check_owned(lua_State *L, int index, const char *type)
     const owner *held = luaL_checkudata(L, index, type);
     luaL_argcheck(L, held->resource, index, "already closed");
     return held->resource;
+}
+
+void *check_owned_item(lua_State *L, int list, size_t index, const char *type)
+{
+    lua_rawgeti(L, list, (lua_Integer)index + 1);
+    void *resource = check_owned(L, -1, type);
+    lua_pop(L, 1);
+    return resource;
 }
 
 static int release_owned(lua_State *L)
@@ -70,6 +104,12 @@ void raise_error(lua_State *L, const fos_error *error)
     abort(); /* lua_error does not return, but is not declared so */
 }
 
+void raise_from(lua_State *L, const fos_component *culprit, fos_error *error)
+{
+    fos_error_locate(error, "%s.%s", culprit->plugin->kind, culprit->plugin->name);
+    raise_error(L, error);
+}
+
 void raise_no_memory(lua_State *L)
 {
     fos_error error;
@@ -77,11 +117,13 @@ void raise_no_memory(lua_State *L)
     raise_error(L, &error);
 }
 
-int call_protected(lua_State *L, lua_CFunction function, void *data, fos_error *error)
+int call_protected(lua_State *L, lua_CFunction function, int arguments, const void *data,
+                   fos_error *error)
 {
     lua_pushcfunction(L, function);
-    lua_pushlightuserdata(L, data);
-    if (lua_pcall(L, 1, 0, 0) == LUA_OK)
+    lua_pushlightuserdata(L, (void *)data);
+    lua_rotate(L, -2 - arguments, 2);
+    if (lua_pcall(L, 1 + arguments, 0, 0) == LUA_OK)
         return 0;
     fos_error_set(error, "%s", lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "an error");
     lua_pop(L, 1);
@@ -111,6 +153,19 @@ size_t *check_positions(lua_State *L, int index, size_t bound, size_t *count)
     return positions;
 }
 
+double *check_numbers(lua_State *L, int index, size_t *count)
+{
+    luaL_checktype(L, index, LUA_TTABLE);
+    *count = lua_rawlen(L, index);
+    double *numbers = push_memory(L, *count, sizeof *numbers);
+    for (size_t i = 0; i < *count; i++) {
+        lua_rawgeti(L, index, (lua_Integer)i + 1);
+        numbers[i] = luaL_checknumber(L, -1);
+        lua_pop(L, 1);
+    }
+    return numbers;
+}
+
 fos_names check_names(lua_State *L, int index)
 {
     luaL_checktype(L, index, LUA_TTABLE);
@@ -132,6 +187,18 @@ void push_names(lua_State *L, const char *const *names, size_t count)
         lua_pushstring(L, names[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
+}
+
+void set_flag(lua_State *L, const char *field, bool value)
+{
+    lua_pushboolean(L, value);
+    lua_setfield(L, -2, field);
+}
+
+void set_bytes(lua_State *L, const char *field, const void *bytes, size_t size)
+{
+    lua_pushlstring(L, bytes, size);
+    lua_setfield(L, -2, field);
 }
 
 void set_string(lua_State *L, const char *field, const char *value)
@@ -182,24 +249,45 @@ static void set_places(lua_State *L)
 
 int binding_open(lua_State *L)
 {
-    define_type(L, RESOURCE, NULL);
+    static const struct {
+        const char *name;
+        const luaL_Reg *methods;
+    } types[] = {
+        {CASE_CACHE, case_cache_methods},
+        {IMAGE, NULL},
+        {MODEL, model_methods},
+        {POOL, pool_methods},
+        {RESOURCE, NULL},
+        {RESOURCES, NULL},
+        {SCORES, scores_methods},
+        {SESSION, session_methods},
+        {SHEET, sheet_methods},
+        {STORE, NULL},
+        {TABLE, table_methods},
+        {THUMBNAILS, thumbnails_methods},
+    };
+    static const luaL_Reg *const parts[] = {
+        cluster_functions,     component_functions,    conformance_functions, executor_functions,
+        extraction_functions,  fingerprint_functions,  influence_functions,   json_functions,
+        lookalike_functions,   model_functions,        overlay_functions,     parcel_functions,
+        plain_functions,       profile_functions,      reason_functions,      resource_functions,
+        script_functions,      segmentation_functions, sheet_functions,       source_functions,
+        system_functions,      table_functions,        tally_functions,       term_functions,
+        transformer_functions, worker_functions};
+    for (size_t i = 0; i < FOS_COUNT(types); i++)
+        define_type(L, types[i].name, types[i].methods);
     lua_newtable(L);
+    for (size_t i = 0; i < FOS_COUNT(parts); i++)
+        luaL_setfuncs(L, parts[i], 0);
     set_string(L, "version", PACKAGE_VERSION);
+    set_count(L, "processors", fos_processor_count());
+    set_count(L, "machine_processors", (size_t)sysconf(_SC_NPROCESSORS_ONLN));
+    set_count(L, "max_threads", FOS_MAX_THREADS);
+    set_count(L, "max_categories", FOS_MAX_CATEGORIES);
+    set_count(L, "max_classes", FOS_MAX_CLASSES);
+    set_count(L, "max_clusters", FOS_MAX_CLUSTERS);
+    set_count(L, "perceptual_hash_bytes", sizeof(fos_perceptual_hash));
     set_places(L);
-    open_components(L);
-    open_conformance(L);
-    open_extraction(L);
-    open_resources(L);
-    open_json(L);
-    open_models(L);
-    open_overlays(L);
-    open_scripts(L);
-    open_profiles(L);
-    open_reasons(L);
-    open_system(L);
-    open_tables(L);
-    open_terms(L);
-    open_workers(L);
     return 1;
 }
 
@@ -244,7 +332,7 @@ lua_State *binding_new_state(const fos_registry *registry, const char *path)
 {
     lua_State *L = luaL_newstate();
     fos_error error;
-    if (L && call_protected(L, furnish, &(furnishing){registry, path}, &error)) {
+    if (L && call_protected(L, furnish, 0, &(furnishing){registry, path}, &error)) {
         lua_close(L);
         return NULL;
     }

@@ -72,8 +72,7 @@ static void push_param(lua_State *L, const fos_param *param)
     set_string(L, "summary", param->summary);
     set_string(L, "domain", domain);
     set_string(L, "default", param->type == FOS_TYPE_CHOICES ? "all" : param->preset);
-    lua_pushboolean(L, param->type == FOS_TYPE_CHOICES || param->type == FOS_TYPE_NAMES);
-    lua_setfield(L, -2, "is_list");
+    set_flag(L, "is_list", param->type == FOS_TYPE_CHOICES || param->type == FOS_TYPE_NAMES);
     set_string(L, "type", param->type < FOS_COUNT(types) ? types[param->type] : "data");
     set_string(L, "kind", param->kind);
     set_number(L, "least", param->least);
@@ -163,14 +162,10 @@ static int keep_caller(lua_State *L)
     return 1;
 }
 
-void open_components(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"plugins", plugins},
-                                         {"kinds", kinds},
-                                         {"resolve", resolve},
-                                         {"nearest", nearest},
-                                         {"keep_caller", keep_caller},
-                                         {"resolve_network", resolve_network},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg component_functions[] = {{"plugins", plugins},
+                                        {"kinds", kinds},
+                                        {"resolve", resolve},
+                                        {"nearest", nearest},
+                                        {"keep_caller", keep_caller},
+                                        {"resolve_network", resolve_network},
+                                        {NULL, NULL}};

@@ -45,8 +45,7 @@ static int promises(lua_State *L)
     for (size_t i = 0; promise_of(kind, i); i++) {
         lua_newtable(L);
         set_string(L, "text", promise_of(kind, i)->text);
-        lua_pushboolean(L, promise_of(kind, i)->is_aim);
-        lua_setfield(L, -2, "is_aim");
+        set_flag(L, "is_aim", promise_of(kind, i)->is_aim);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     return 1;
@@ -65,12 +64,8 @@ static int hold(lua_State *L)
     return 0;
 }
 
-void open_conformance(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"isolate", run_isolated},
-                                         {"add_module", add_module},
-                                         {"promises", promises},
-                                         {"hold", hold},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg conformance_functions[] = {{"isolate", run_isolated},
+                                          {"add_module", add_module},
+                                          {"promises", promises},
+                                          {"hold", hold},
+                                          {NULL, NULL}};

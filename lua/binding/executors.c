@@ -1,12 +1,10 @@
 /* A session of an executor: messages between the ranks of a job. */
-#include "transfer.h"
+#include "binding.h"
 
 #include <foschia/executor.h>
 
 #include <stdlib.h>
 #include <time.h>
-
-#define SESSION "foschia.Session"
 
 typedef struct session {
     const fos_executor *api;
@@ -19,18 +17,13 @@ static void release_session(void *owned)
     session *self = owned;
     if (self->state) /* nobody closed it, so this rank failed */
         self->api->close(self->state, true);
-    free(self);
 }
 
 static int open_session(lua_State *L)
 {
     const fos_component *executor = check_component(L, 1, "executor");
-    void **owner = push_owner(L, SESSION, release_session);
-    lua_insert(L, -2);
-    lua_setiuservalue(L, -2, 1);
-    session *self = *owner = calloc(1, sizeof *self);
-    if (!self)
-        raise_no_memory(L);
+    session *self = push_object(L, SESSION, sizeof *self, release_session);
+    keep_below(L, 1);
     fos_error error;
     self->api = executor->plugin->api;
     self->state = self->api->open(executor->params, &self->ranks, &error);
@@ -90,13 +83,7 @@ static int session_close(lua_State *L)
     return 0;
 }
 
-void open_executors(lua_State *L)
-{
-    static const luaL_Reg methods[] = {{"send", session_send},
-                                       {"receive", session_receive},
-                                       {"close", session_close},
-                                       {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"open_session", open_session}, {NULL, NULL}};
-    define_type(L, SESSION, methods);
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg session_methods[] = {
+    {"send", session_send}, {"receive", session_receive}, {"close", session_close}, {NULL, NULL}};
+
+const luaL_Reg executor_functions[] = {{"open_session", open_session}, {NULL, NULL}};

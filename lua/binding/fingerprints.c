@@ -1,6 +1,6 @@
 /* Recognising cases that a model has seen, without storing them. Model files hold these hashes, so
  * a change to any of them is a change of that format. */
-#include "tables.h"
+#include "binding.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -202,12 +202,8 @@ static int strip_marks(lua_State *L)
     return 1;
 }
 
-void open_fingerprints(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"fingerprints", fingerprints},
-                                         {"conceal", conceal},
-                                         {"find_concealed", find_concealed},
-                                         {"strip_marks", strip_marks},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg fingerprint_functions[] = {{"fingerprints", fingerprints},
+                                          {"conceal", conceal},
+                                          {"find_concealed", find_concealed},
+                                          {"strip_marks", strip_marks},
+                                          {NULL, NULL}};

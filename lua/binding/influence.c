@@ -1,5 +1,5 @@
 /* The parts of a study's statistics that are C. */
-#include "tables.h"
+#include "binding.h"
 
 #include <foschia/learner.h>
 
@@ -30,21 +30,11 @@ static int add_packed(lua_State *L)
 
 static int has_rare_class(lua_State *L)
 {
-    luaL_checktype(L, 1, LUA_TTABLE);
-    size_t classes = lua_rawlen(L, 1);
-    double *rows = push_memory(L, classes, sizeof *rows);
-    for (size_t c = 0; c < classes; c++) {
-        lua_rawgeti(L, 1, (lua_Integer)c + 1);
-        rows[c] = lua_tonumber(L, -1);
-        lua_pop(L, 1);
-    }
+    size_t classes;
+    const double *rows = check_numbers(L, 1, &classes);
     lua_pushboolean(L, fos_has_rare_class(rows, classes));
     return 1;
 }
 
-void open_influence(lua_State *L)
-{
-    static const luaL_Reg functions[] = {
-        {"add_packed", add_packed}, {"has_rare_class", has_rare_class}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg influence_functions[] = {
+    {"add_packed", add_packed}, {"has_rare_class", has_rare_class}, {NULL, NULL}};

@@ -1,10 +1,8 @@
 /* Plain Lua data to and from JSON. A table is a list if it has a first element, else an object. */
-#include "binding.h"
+#include "transfer.h"
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MAX_DEPTH = 64 };
 
@@ -129,27 +127,10 @@ void push_json(lua_State *L, const json_t *value)
     }
 }
 
-typedef struct draft {
-    void **text;
-    size_t length, capacity;
-    bool failed;
-} draft;
-
-/* The failure is kept, since Jansson carries on after one within a key. */
-static int append(const char *text, size_t length, void *context)
+/* The buffer keeps a failure, which Jansson would overlook within a key. */
+static int append(const char *text, size_t length, void *to)
 {
-    draft *to = context;
-    if (to->length + length > to->capacity) {
-        size_t capacity = 2 * (to->length + length);
-        void *larger = realloc(*to->text, capacity);
-        to->failed |= !larger;
-        if (!larger)
-            return -1;
-        *to->text = larger;
-        to->capacity = capacity;
-    }
-    memcpy((char *)*to->text + to->length, text, length);
-    to->length += length;
+    append_bytes(to, text, length);
     return 0;
 }
 
@@ -157,10 +138,10 @@ static int encode(lua_State *L)
 {
     size_t flags = JSON_ENCODE_ANY | JSON_SORT_KEYS | JSON_INDENT(lua_toboolean(L, 2) ? 1 : 0);
     const json_t *value = check_json(L, 1);
-    draft written = {.text = push_owner(L, RESOURCE, free)};
-    if (json_dump_callback(value, append, &written, flags) || written.failed)
+    buffer *written = push_buffer_owner(L);
+    if (json_dump_callback(value, append, written, flags))
         raise_no_memory(L);
-    lua_pushlstring(L, *written.text, written.length);
+    push_buffer(L, written);
     return 1;
 }
 
@@ -180,9 +161,4 @@ static int decode(lua_State *L)
     return 2;
 }
 
-void open_json(lua_State *L)
-{
-    static const luaL_Reg functions[] = {
-        {"json_encode", encode}, {"json_decode", decode}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg json_functions[] = {{"json_encode", encode}, {"json_decode", decode}, {NULL, NULL}};

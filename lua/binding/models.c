@@ -35,10 +35,8 @@ static int select_features(lua_State *L)
     const fos_table *table = api->learns ? check_training(L, 2) : check_owned(L, 2, TABLE);
     size_t *columns = push_memory(L, table->columns, sizeof *columns), count;
     fos_error error;
-    if (api->select(selector->params, table, &random, columns, &count, &error)) {
-        fos_error_locate(&error, "selector.%s", selector->plugin->name);
-        raise_error(L, &error);
-    }
+    if (api->select(selector->params, table, &random, columns, &count, &error))
+        raise_from(L, selector, &error);
     lua_newtable(L);
     for (size_t i = 0; i < count; i++) {
         lua_pushstring(L, table->names[columns[i]]);
@@ -50,24 +48,15 @@ static int select_features(lua_State *L)
 static void release_fit(void *fit)
 {
     fos_fit_free(fit);
-    free(fit);
 }
 
 /* Pushes a fit that keeps alive the two values on top of the stack: the learner and its resources.
  */
 static fos_fit *push_fit(lua_State *L)
 {
-    void **fit = push_owner(L, RESOURCE, release_fit);
-    *fit = calloc(1, sizeof(fos_fit));
-    if (!*fit)
-        raise_no_memory(L);
-    lua_createtable(L, 2, 0);
-    for (int i = 1; i <= 2; i++) {
-        lua_pushvalue(L, -2 - i);
-        lua_rawseti(L, -2, i);
-    }
-    lua_setiuservalue(L, -2, 1);
-    return *fit;
+    fos_fit *fit = push_object(L, RESOURCE, sizeof *fit, release_fit);
+    keep_below(L, 2);
+    return fit;
 }
 
 /* Pushes the resources at `index`, or nil if the learner takes none. */
@@ -97,10 +86,8 @@ static int rehearse(lua_State *L)
     const fos_component *learner = check_component(L, 1, "learner");
     const fos_large_learner *large = ((const fos_learner *)learner->plugin->api)->large;
     fos_error error;
-    if (large && large->rehearse(learner->params, columns, resources, &error)) {
-        fos_error_locate(&error, "learner.%s", learner->plugin->name);
-        raise_error(L, &error);
-    }
+    if (large && large->rehearse(learner->params, columns, resources, &error))
+        raise_from(L, learner, &error);
     return 0;
 }
 
@@ -233,27 +220,19 @@ static int model_write_arrays(lua_State *L)
 
 static double *push_scores(lua_State *L, size_t rows, size_t classes)
 {
-    scores *made = push_memory(L, 1, sizeof *made + rows * classes * sizeof(double));
+    scores *made = push_object(L, SCORES, sizeof *made + rows * classes * sizeof(double), NULL);
     made->rows = rows;
     made->classes = classes;
-    *push_owner(L, SCORES, NULL) = made;
-    lua_insert(L, -2);
-    lua_setiuservalue(L, -2, 1);
     return made->values;
 }
 
 static int new_scores(lua_State *L)
 {
     size_t classes = check_position(L, 1, FOS_MAX_CLASSES) + 1;
-    luaL_checktype(L, 2, LUA_TTABLE);
-    size_t count = lua_rawlen(L, 2);
+    size_t count;
+    const double *values = check_numbers(L, 2, &count);
     luaL_argcheck(L, count % classes == 0, 2, "a score for each class of each row");
-    double *values = push_scores(L, count / classes, classes);
-    for (size_t i = 0; i < count; i++) {
-        lua_rawgeti(L, 2, (lua_Integer)i + 1);
-        values[i] = luaL_checknumber(L, -1);
-        lua_pop(L, 1);
-    }
+    memcpy(push_scores(L, count / classes, classes), values, count * sizeof *values);
     return 1;
 }
 
@@ -328,8 +307,22 @@ static const fos_table *check_truth(lua_State *L, const scores *all)
     return truth;
 }
 
-static void set_class_metrics(lua_State *L, const fos_tally *tally)
+static const char *const metric_names[FOS_METRIC_COUNT] = {
+    [FOS_ACCURACY] = "accuracy",
+    [FOS_BALANCED_ACCURACY] = "balanced_accuracy",
+    [FOS_MACRO_F1] = "macro_f1",
+    [FOS_MCC] = "mcc",
+    [FOS_SENSITIVITY] = "sensitivity",
+    [FOS_SPECIFICITY] = "specificity",
+    [FOS_AUC] = "auc",
+};
+
+static void push_metrics(lua_State *L, const fos_measures *measures)
 {
+    const fos_tally *tally = &measures->tally;
+    lua_newtable(L);
+    for (size_t m = 0; m < FOS_METRIC_COUNT; m++)
+        set_number(L, metric_names[m], measures->metrics[m]);
     set_number(L, "uncovered", tally->uncovered / tally->total);
     lua_newtable(L);
     for (size_t c = 0; c < tally->classes; c++) {
@@ -343,23 +336,6 @@ static void set_class_metrics(lua_State *L, const fos_tally *tally)
     lua_setfield(L, -2, "of_class");
 }
 
-static const char *const metric_names[FOS_METRIC_COUNT] = {[FOS_ACCURACY] = "accuracy",
-                                                           [FOS_BALANCED_ACCURACY] =
-                                                               "balanced_accuracy",
-                                                           [FOS_MACRO_F1] = "macro_f1",
-                                                           [FOS_MCC] = "mcc",
-                                                           [FOS_SENSITIVITY] = "sensitivity",
-                                                           [FOS_SPECIFICITY] = "specificity",
-                                                           [FOS_AUC] = "auc"};
-
-static void push_metrics(lua_State *L, const double *metrics, const fos_tally *tally)
-{
-    lua_newtable(L);
-    for (size_t m = 0; m < FOS_METRIC_COUNT; m++)
-        set_number(L, metric_names[m], metrics[m]);
-    set_class_metrics(L, tally);
-}
-
 /* Without the AUC, whose sort costs more than the rest together. */
 static int scores_tally(lua_State *L)
 {
@@ -368,7 +344,7 @@ static int scores_tally(lua_State *L)
     fos_measures measures;
     fos_tally_scores(&measures.tally, all->values, truth);
     fos_tally_metrics(&measures.tally, FOS_NO_POSITIVE, measures.metrics);
-    push_metrics(L, measures.metrics, &measures.tally);
+    push_metrics(L, &measures);
     return 1;
 }
 
@@ -383,7 +359,7 @@ static int scores_measure(lua_State *L)
     fos_error error;
     if (fos_measure(all->values, truth, positive, &measures, influence, &groups, &error))
         raise_error(L, &error);
-    push_metrics(L, measures.metrics, &measures.tally);
+    push_metrics(L, &measures);
     lua_newtable(L);
     for (size_t m = 0; m < FOS_METRIC_COUNT; m++) {
         luaL_Buffer packed;
@@ -397,31 +373,27 @@ static int scores_measure(lua_State *L)
     return 2;
 }
 
-void open_models(lua_State *L)
-{
-    static const luaL_Reg model[] = {{"apply", model_apply},
-                                     {"save", model_save},
-                                     {"describe", model_describe},
-                                     {"size", model_size},
-                                     {"arrays", model_arrays},
-                                     {"write_arrays", model_write_arrays},
-                                     {"can_highlight", model_can_highlight},
-                                     {"highlight", model_highlight},
-                                     {NULL, NULL}};
-    static const luaL_Reg scored[] = {{"row", scores_row},
-                                      {"overruled", scores_overruled},
-                                      {"tally", scores_tally},
-                                      {"measure", scores_measure},
-                                      {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"selector_learns", selector_learns},
-                                         {"select", select_features},
-                                         {"learner_needs", learner_needs},
-                                         {"rehearse", rehearse},
-                                         {"fit", fit_models},
-                                         {"load_model", load_model},
-                                         {"new_scores", new_scores},
-                                         {NULL, NULL}};
-    define_type(L, MODEL, model);
-    define_type(L, SCORES, scored);
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg model_methods[] = {{"apply", model_apply},
+                                  {"save", model_save},
+                                  {"describe", model_describe},
+                                  {"size", model_size},
+                                  {"arrays", model_arrays},
+                                  {"write_arrays", model_write_arrays},
+                                  {"can_highlight", model_can_highlight},
+                                  {"highlight", model_highlight},
+                                  {NULL, NULL}};
+
+const luaL_Reg scores_methods[] = {{"row", scores_row},
+                                   {"overruled", scores_overruled},
+                                   {"tally", scores_tally},
+                                   {"measure", scores_measure},
+                                   {NULL, NULL}};
+
+const luaL_Reg model_functions[] = {{"selector_learns", selector_learns},
+                                    {"select", select_features},
+                                    {"learner_needs", learner_needs},
+                                    {"rehearse", rehearse},
+                                    {"fit", fit_models},
+                                    {"load_model", load_model},
+                                    {"new_scores", new_scores},
+                                    {NULL, NULL}};

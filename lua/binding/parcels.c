@@ -5,7 +5,6 @@
 #include <string.h>
 
 typedef struct sink {
-    lua_State *L;
     buffer *packed; /* NULL if only the key is wanted */
     fos_key key;
 } sink;
@@ -13,7 +12,7 @@ typedef struct sink {
 static void pour(sink *to, const void *poured, size_t size)
 {
     if (to->packed)
-        append_bytes(to->L, to->packed, poured, size);
+        append_bytes(to->packed, poured, size);
     else
         to->key = fos_key_extend(to->key, poured, size);
 }
@@ -51,7 +50,7 @@ static void pour_table(sink *to, const fos_table *table)
 
 static int table_key(lua_State *L)
 {
-    sink to = {.L = L};
+    sink to = {0};
     pour_table(&to, check_owned(L, 1, TABLE));
     push_key(L, to.key);
     return 1;
@@ -60,9 +59,9 @@ static int table_key(lua_State *L)
 static int pack_table(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
-    sink to = {.L = L, .packed = push_buffer_owner(L)};
+    sink to = {.packed = push_buffer_owner(L)};
     pour_table(&to, table);
-    lua_pushlstring(L, to.packed->start, to.packed->size);
+    push_buffer(L, to.packed);
     return 1;
 }
 
@@ -95,9 +94,8 @@ static int unpack_table(lua_State *L)
     size_t rows = take_count(L, &from);
     fos_names names = take_names(L, &from), classes = take_names(L, &from);
     fos_error error;
-    fos_table **owner = push_table_owner(L);
-    fos_table *table = *owner = fos_table_new(rows, names.count, names.items, &error);
-    if (!table || fos_table_set_classes(table, classes, &error))
+    fos_table *table = push_new_table(L, rows, names);
+    if (fos_table_set_classes(table, classes, &error))
         raise_error(L, &error);
     for (size_t c = 0; c < table->columns; c++) {
         bool is_categorical = take_count(L, &from);
@@ -110,58 +108,13 @@ static int unpack_table(lua_State *L)
     take_into(L, &from, table->label, rows * sizeof *table->label);
     take_into(L, &from, table->group, rows * sizeof *table->group);
     size_t side = take_count(L, &from);
-    if (side) {
-        uint8_t *pictures = fos_table_add_pictures(table, side, &error);
-        if (!pictures)
-            raise_error(L, &error);
-        take_into(L, &from, pictures, rows * side * side);
-    }
+    if (side)
+        take_into(L, &from, add_pictures(L, table, side), rows * side * side);
     return 1;
 }
 
-static const fos_table *check_part(lua_State *L, size_t index)
-{
-    lua_rawgeti(L, 1, (lua_Integer)index + 1);
-    const fos_table *part = check_owned(L, -1, TABLE);
-    lua_pop(L, 1);
-    return part;
-}
+const luaL_Reg parcel_functions[] = {{"table_key", table_key},
+                                     {"pack_table", pack_table},
+                                     {"unpack_table", unpack_table},
 
-static int stack_tables(lua_State *L)
-{
-    luaL_checktype(L, 1, LUA_TTABLE);
-    const fos_table *first = check_part(L, 0);
-    size_t parts = lua_rawlen(L, 1), rows = 0, side = first->picture_side;
-    for (size_t p = 0; p < parts; p++) {
-        const fos_table *part = check_part(L, p);
-        luaL_argcheck(L, part->columns == first->columns && part->picture_side == side, 1,
-                      "unlike tables");
-        rows += part->rows;
-    }
-    fos_error error;
-    fos_table **owner = push_table_owner(L);
-    fos_table *whole = *owner = fos_table_new(rows, first->columns, first->names, &error);
-    uint8_t *pictures = whole && side ? fos_table_add_pictures(whole, side, &error) : NULL;
-    if (!whole || (side && !pictures))
-        raise_error(L, &error);
-    for (size_t p = 0, start = 0; p < parts; p++) {
-        const fos_table *part = check_part(L, p);
-        for (size_t c = 0; c < part->columns; c++)
-            memcpy(fos_table_column(whole, c) + start, fos_table_column(part, c),
-                   part->rows * sizeof *part->values);
-        for (size_t r = 0; pictures && r < part->rows; r++)
-            memcpy(pictures + (start + r) * side * side, part->picture[r], side * side);
-        start += part->rows;
-    }
-    return 1;
-}
-
-void open_parcels(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"table_key", table_key},
-                                         {"pack_table", pack_table},
-                                         {"unpack_table", unpack_table},
-                                         {"stack_tables", stack_tables},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+                                     {NULL, NULL}};

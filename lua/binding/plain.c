@@ -12,30 +12,35 @@ enum { MAX_DEPTH = 100 };
 static void release_buffer(void *owned)
 {
     free(((buffer *)owned)->start);
-    free(owned);
 }
 
 buffer *push_buffer_owner(lua_State *L)
 {
-    void **owner = push_owner(L, RESOURCE, release_buffer);
+    buffer *made = push_object(L, RESOURCE, sizeof *made, release_buffer);
     lua_toclose(L, -1);
-    *owner = calloc(1, sizeof(buffer));
-    if (!*owner)
-        raise_no_memory(L);
-    return *owner;
+    return made;
 }
 
-void append_bytes(lua_State *L, buffer *to, const void *added, size_t size)
+void append_bytes(buffer *to, const void *added, size_t size)
 {
     if (size >= to->capacity - to->size) {
         size_t capacity = 2 * to->capacity + size + 256;
-        char *start = realloc(to->start, capacity);
+        char *start = to->has_failed ? NULL : realloc(to->start, capacity);
+        to->has_failed = !start;
         if (!start)
-            raise_no_memory(L);
-        *to = (buffer){start, to->size, capacity};
+            return;
+        to->start = start;
+        to->capacity = capacity;
     }
     memcpy(to->start + to->size, added, size);
     to->size += size;
+}
+
+void push_buffer(lua_State *L, const buffer *filled)
+{
+    if (filled->has_failed)
+        raise_no_memory(L);
+    lua_pushlstring(L, filled->start, filled->size);
 }
 
 const char *take_bytes(lua_State *L, cursor *from, size_t size)
@@ -47,10 +52,10 @@ const char *take_bytes(lua_State *L, cursor *from, size_t size)
     return from->at - size;
 }
 
-static void append_tagged(lua_State *L, buffer *to, char tag, const void *contents, size_t size)
+static void append_tagged(buffer *to, char tag, const void *contents, size_t size)
 {
-    append_bytes(L, to, &tag, 1);
-    append_bytes(L, to, contents, size);
+    append_bytes(to, &tag, 1);
+    append_bytes(to, contents, size);
 }
 
 /* A whole number if `text` is NULL. The table keeps the text alive. */
@@ -98,7 +103,7 @@ static void append_table(lua_State *L, buffer *to, int depth)
     if (depth == MAX_DEPTH)
         luaL_error(L, "plain data is nested at most %d deep, and never in itself", MAX_DEPTH);
     luaL_checkstack(L, 4, NULL);
-    append_tagged(L, to, OPEN, "", 0);
+    append_tagged(to, OPEN, "", 0);
     lua_Integer listed = 0;
     for (; lua_rawgeti(L, table, listed + 1) != LUA_TNIL; listed++)
         pop_value(L, to, depth + 1);
@@ -118,27 +123,25 @@ static void append_table(lua_State *L, buffer *to, int depth)
         lua_rawget(L, table);
         pop_value(L, to, depth + 1);
     }
-    append_tagged(L, to, END, "", 0);
+    append_tagged(to, END, "", 0);
     lua_settop(L, table);
 }
 
 static void pop_value(lua_State *L, buffer *to, int depth)
 {
     int type = lua_type(L, -1);
-    if (type == LUA_TNIL || type == LUA_TBOOLEAN) {
-        append_tagged(L, to,
-                      (char)(type == LUA_TNIL       ? NIL
-                             : lua_toboolean(L, -1) ? YES
-                                                    : NO),
-                      "", 0);
+    if (type == LUA_TNIL) {
+        append_tagged(to, NIL, "", 0);
+    } else if (type == LUA_TBOOLEAN) {
+        append_tagged(to, lua_toboolean(L, -1) ? YES : NO, "", 0);
     } else if (lua_isinteger(L, -1)) {
-        append_tagged(L, to, WHOLE, &(lua_Integer){lua_tointeger(L, -1)}, sizeof(lua_Integer));
+        append_tagged(to, WHOLE, &(lua_Integer){lua_tointeger(L, -1)}, sizeof(lua_Integer));
     } else if (type == LUA_TNUMBER) {
-        append_tagged(L, to, REAL, &(lua_Number){lua_tonumber(L, -1)}, sizeof(lua_Number));
+        append_tagged(to, REAL, &(lua_Number){lua_tonumber(L, -1)}, sizeof(lua_Number));
     } else if (type == LUA_TSTRING) {
         uint64_t size = lua_rawlen(L, -1);
-        append_tagged(L, to, TEXT, &size, sizeof size);
-        append_bytes(L, to, lua_tostring(L, -1), size);
+        append_tagged(to, TEXT, &size, sizeof size);
+        append_bytes(to, lua_tostring(L, -1), size);
     } else if (type == LUA_TTABLE) {
         append_table(L, to, depth);
     } else {
@@ -153,7 +156,7 @@ static int encode_plain(lua_State *L)
     buffer *encoded = push_buffer_owner(L);
     lua_pushvalue(L, 1);
     pop_value(L, encoded, 0);
-    lua_pushlstring(L, encoded->start, encoded->size);
+    push_buffer(L, encoded);
     return 1;
 }
 
@@ -212,9 +215,5 @@ static int decode_plain(lua_State *L)
     return 1;
 }
 
-void open_plain(lua_State *L)
-{
-    static const luaL_Reg functions[] = {
-        {"encode_plain", encode_plain}, {"decode_plain", decode_plain}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg plain_functions[] = {
+    {"encode_plain", encode_plain}, {"decode_plain", decode_plain}, {NULL, NULL}};

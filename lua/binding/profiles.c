@@ -173,14 +173,10 @@ static int sure_winners(lua_State *L)
     return 1;
 }
 
-void open_profiles(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"fit_profile", fit_profile},
-                                         {"find_outliers", find_outliers},
-                                         {"describe_pictures", describe_pictures},
-                                         {"categories_in_use", categories_in_use},
-                                         {"find_unknown", find_unknown},
-                                         {"sure_winners", sure_winners},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg profile_functions[] = {{"fit_profile", fit_profile},
+                                      {"find_outliers", find_outliers},
+                                      {"describe_pictures", describe_pictures},
+                                      {"categories_in_use", categories_in_use},
+                                      {"find_unknown", find_unknown},
+                                      {"sure_winners", sure_winners},
+                                      {NULL, NULL}};

@@ -75,9 +75,5 @@ static int flip_case(lua_State *L)
     return 2;
 }
 
-void open_reasons(lua_State *L)
-{
-    static const luaL_Reg functions[] = {
-        {"plane_weights", plane_weights}, {"trace", trace_case}, {"flip", flip_case}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg reason_functions[] = {
+    {"plane_weights", plane_weights}, {"trace", trace_case}, {"flip", flip_case}, {NULL, NULL}};

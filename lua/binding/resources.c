@@ -1,14 +1,14 @@
 /* What a large learner borrows: files, a store, a way to report, and threads. Also the case cache
  * that an extraction borrows. */
+#include "binding.h"
 #include "lib/cases/case_cache.h"
-#include "transfer.h"
 
 #include <foschia/learner.h>
 #include <foschia/tasks.h>
 
 /* A resources' Lua thread holds these at the bottom of its stack, which keeps them alive. Reports
  * run on that thread, so it does not matter which coroutine is using the model. */
-enum { REPORT = 1, PRETRAINED, ARRAYS, SHARED_STORE, CHECKPOINT, MEMORY };
+enum { REPORT = 1, PRETRAINED, ARRAYS, SHARED_STORE, CHECKPOINT };
 
 static void release_store(void *store)
 {
@@ -55,8 +55,7 @@ typedef struct progress {
 
 static int call_report(lua_State *L)
 {
-    const progress *now = lua_touserdata(L, 2);
-    lua_settop(L, 1);
+    const progress *now = lua_touserdata(L, 1);
     lua_pushstring(L, now->stage);
     lua_pushinteger(L, (lua_Integer)now->done);
     lua_pushinteger(L, (lua_Integer)now->total);
@@ -68,29 +67,25 @@ static int call_report(lua_State *L)
 /* A report that fails is no reason to lose a fit. */
 static void report(void *context, const char *stage, size_t done, size_t total, const char *note)
 {
-    lua_State *L = context;
-    lua_pushcfunction(L, call_report);
-    lua_pushvalue(L, REPORT);
-    lua_pushlightuserdata(L, &(progress){stage, note, done, total});
-    if (lua_pcall(L, 2, 0, 0) != LUA_OK)
-        lua_pop(L, 1);
+    fos_error ignored;
+    lua_pushvalue(context, REPORT);
+    call_protected(context, call_report, 1, &(progress){stage, note, done, total}, &ignored);
 }
 
 static int new_resources(lua_State *L)
 {
     luaL_checktype(L, REPORT, LUA_TFUNCTION);
     lua_settop(L, CHECKPOINT);
-    fos_resources *resources = push_memory(L, 1, sizeof *resources);
+    fos_resources *resources = push_object(L, RESOURCES, sizeof *resources, NULL);
     resources->pretrained = luaL_optstring(L, PRETRAINED, NULL);
     resources->arrays = luaL_optstring(L, ARRAYS, NULL);
     resources->store = lua_isnil(L, SHARED_STORE) ? NULL : check_owned(L, SHARED_STORE, STORE);
     resources->checkpoint = luaL_optstring(L, CHECKPOINT, NULL);
     resources->report = report;
-    *push_owner(L, RESOURCES, NULL) = resources;
     resources->context = lua_newthread(L);
     lua_setiuservalue(L, -2, 1);
     lua_insert(L, 1);
-    lua_xmove(L, resources->context, MEMORY);
+    lua_xmove(L, resources->context, CHECKPOINT);
     return 1;
 }
 
@@ -115,17 +110,11 @@ static int check_safetensors(lua_State *L)
     return 1;
 }
 
-void open_resources(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"new_store", new_store},
-                                         {"new_case_cache", new_case_cache},
-                                         {"new_resources", new_resources},
-                                         {"grant_threads", grant_threads},
-                                         {"check_safetensors", check_safetensors},
-                                         {NULL, NULL}};
-    static const luaL_Reg case_cache[] = {{"flush", case_cache_flush}, {NULL, NULL}};
-    define_type(L, CASE_CACHE, case_cache);
-    define_type(L, RESOURCES, NULL);
-    define_type(L, STORE, NULL);
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg resource_functions[] = {{"new_store", new_store},
+                                       {"new_case_cache", new_case_cache},
+                                       {"new_resources", new_resources},
+                                       {"grant_threads", grant_threads},
+                                       {"check_safetensors", check_safetensors},
+                                       {NULL, NULL}};
+
+const luaL_Reg case_cache_methods[] = {{"flush", case_cache_flush}, {NULL, NULL}};

@@ -77,14 +77,8 @@ static int sample_membership(lua_State *L)
 
 static int script_memberships(lua_State *L)
 {
-    luaL_checktype(L, 3, LUA_TTABLE);
-    size_t count = lua_rawlen(L, 3);
-    double *samples = push_memory(L, count, sizeof *samples);
-    for (size_t i = 0; i < count; i++) {
-        lua_rawgeti(L, 3, (lua_Integer)i + 1);
-        samples[i] = lua_tonumber(L, -1);
-        lua_pop(L, 1);
-    }
+    size_t count;
+    double *samples = check_numbers(L, 3, &count);
     ask(L, sample_membership, samples, count);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
@@ -94,10 +88,5 @@ static int script_memberships(lua_State *L)
     return 1;
 }
 
-void open_scripts(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"describe_script", describe_script},
-                                         {"script_memberships", script_memberships},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg script_functions[] = {
+    {"describe_script", describe_script}, {"script_memberships", script_memberships}, {NULL, NULL}};

@@ -1,5 +1,4 @@
-/* Sheets of text; sheets one below another, and tables side by side. */
-#include "sheets.h"
+/* Sheets of text. */
 #include "binding.h"
 
 #include <foschia/reader.h>
@@ -153,14 +152,6 @@ static int sum_of_rows(lua_State *L)
     return 1;
 }
 
-static const fos_sheet *sheet_at(lua_State *L, size_t index)
-{
-    lua_rawgeti(L, 1, (lua_Integer)index + 1);
-    const fos_sheet *sheet = check_owned(L, -1, SHEET);
-    lua_pop(L, 1);
-    return sheet;
-}
-
 static void add_text(fos_sheet *to, const char *text)
 {
     fos_sheet_add_cell(to, text, strlen(text));
@@ -186,7 +177,7 @@ static int sheet_of_texts(lua_State *L)
 static int stack_sheets(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTABLE);
-    const fos_sheet *first = sheet_at(L, 0);
+    const fos_sheet *first = check_owned_item(L, 1, 0, SHEET);
     size_t columns = fos_sheet_columns(first);
     fos_error error;
     fos_sheet **stack = (fos_sheet **)push_owner(L, SHEET, release_sheet);
@@ -195,7 +186,7 @@ static int stack_sheets(lua_State *L)
         add_text(*stack, fos_sheet_name(first, c));
     int status = *stack ? fos_sheet_end_row(*stack, 1, &error) : -1;
     for (size_t i = 0; i < lua_rawlen(L, 1); i++) {
-        const fos_sheet *part = sheet_at(L, i);
+        const fos_sheet *part = check_owned_item(L, 1, i, SHEET);
         luaL_argcheck(L, fos_sheet_columns(part) == columns, 1, "sheets of different widths");
         for (size_t r = 0; status == 0 && r < fos_sheet_rows(part); r++) {
             for (size_t c = 0; c < columns; c++)
@@ -210,62 +201,20 @@ static int stack_sheets(lua_State *L)
     return 1;
 }
 
-static int copy_columns(fos_table *to, size_t first, const fos_table *from, fos_error *error)
-{
-    memcpy(fos_table_column(to, first), from->values, from->columns * from->rows * sizeof(double));
-    for (size_t c = 0; c < from->columns; c++)
-        if (from->categories[c].items &&
-            fos_table_set_categories(to, first + c, from->categories[c], error))
-            return -1;
-    return 0;
-}
+const luaL_Reg sheet_methods[] = {{"rows", sheet_rows},
+                                  {"names", sheet_names},
+                                  {"uses", sheet_uses},
+                                  {"cell", sheet_cell},
+                                  {"line", sheet_line},
+                                  {"texts", sheet_texts},
+                                  {"clear", sheet_clear},
+                                  {"empty_rows", sheet_empty_rows},
+                                  {NULL, NULL}};
 
-static int copy_pictures(fos_table *to, const fos_table *from, fos_error *error)
-{
-    size_t area = from->picture_side * from->picture_side;
-    uint8_t *pictures = fos_table_add_pictures(to, from->picture_side, error);
-    for (size_t r = 0; pictures && r < from->rows; r++)
-        memcpy(pictures + r * area, from->picture[r], area);
-    return pictures ? 0 : -1;
-}
+const luaL_Reg sheet_functions[] = {{"read_sheet", read_sheet},
+                                    {"sheet_of_texts", sheet_of_texts},
+                                    {"row_numbers", row_numbers},
+                                    {"sum_of_rows", sum_of_rows},
+                                    {"stack_sheets", stack_sheets},
 
-static int join_tables(lua_State *L)
-{
-    const fos_table *left = check_owned(L, 1, TABLE), *right = check_owned(L, 2, TABLE);
-    luaL_argcheck(L, left->rows == right->rows, 2, "has other rows");
-    size_t columns = left->columns + right->columns;
-    const char **names = push_memory(L, columns, sizeof *names);
-    for (size_t c = 0; c < columns; c++)
-        names[c] = c < left->columns ? left->names[c] : right->names[c - left->columns];
-    fos_error error;
-    fos_table **joined = push_table_owner(L);
-    *joined = fos_table_new(left->rows, columns, names, &error);
-    if (!*joined || copy_columns(*joined, 0, left, &error) ||
-        copy_columns(*joined, left->columns, right, &error) ||
-        (left->picture_side && copy_pictures(*joined, left, &error)))
-        raise_error(L, &error);
-    return 1;
-}
-
-void open_sheets(lua_State *L)
-{
-    static const luaL_Reg methods[] = {{"rows", sheet_rows},
-                                       {"names", sheet_names},
-                                       {"uses", sheet_uses},
-                                       {"cell", sheet_cell},
-                                       {"line", sheet_line},
-                                       {"texts", sheet_texts},
-                                       {"clear", sheet_clear},
-                                       {"empty_rows", sheet_empty_rows},
-                                       {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"read_sheet", read_sheet},
-                                         {"sheet_of_texts", sheet_of_texts},
-                                         {"row_numbers", row_numbers},
-                                         {"sum_of_rows", sum_of_rows},
-                                         {"stack_sheets", stack_sheets},
-                                         {"join_tables", join_tables},
-                                         {NULL, NULL}};
-    define_type(L, SHEET, methods);
-    luaL_setfuncs(L, functions, 0);
-    open_tallies(L);
-}
+                                    {NULL, NULL}};

@@ -192,25 +192,21 @@ static int error_complement(lua_State *L)
     return 1;
 }
 
-void open_system(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"now", now},
-                                         {"is_terminal", is_terminal},
-                                         {"sync_file", sync_file},
-                                         {"hash", hash},
-                                         {"fold_case", fold_case},
-                                         {"derive_seed", derive_seed},
-                                         {"shuffle", shuffle},
-                                         {"log_gamma", log_gamma},
-                                         {"erfc", error_complement},
-                                         {"key", key_of_texts},
-                                         {"file_key", file_key},
-                                         {"is_whole_image", is_whole_image},
-                                         {"starts_as_slice", starts_as_slice},
-                                         {"binaries", binaries},
-                                         {"lock_file", lock_file},
-                                         {"make_private_folder", make_private_folder},
-                                         {"say_on_interrupt", say_on_interrupt},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg system_functions[] = {{"now", now},
+                                     {"is_terminal", is_terminal},
+                                     {"sync_file", sync_file},
+                                     {"hash", hash},
+                                     {"fold_case", fold_case},
+                                     {"derive_seed", derive_seed},
+                                     {"shuffle", shuffle},
+                                     {"log_gamma", log_gamma},
+                                     {"erfc", error_complement},
+                                     {"key", key_of_texts},
+                                     {"file_key", file_key},
+                                     {"is_whole_image", is_whole_image},
+                                     {"starts_as_slice", starts_as_slice},
+                                     {"binaries", binaries},
+                                     {"lock_file", lock_file},
+                                     {"make_private_folder", make_private_folder},
+                                     {"say_on_interrupt", say_on_interrupt},
+                                     {NULL, NULL}};

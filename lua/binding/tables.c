@@ -1,10 +1,12 @@
 /* Tables of features. */
-#include "tables.h"
+#include "binding.h"
+#include "lib/table/noise.h"
 
 #include <foschia/sheet.h>
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <xxhash.h>
 
 static void release_table(void *table)
@@ -17,7 +19,7 @@ fos_table **push_table_owner(lua_State *L)
     return (fos_table **)push_owner(L, TABLE, release_table);
 }
 
-static fos_table *push_new_table(lua_State *L, size_t rows, fos_names names)
+fos_table *push_new_table(lua_State *L, size_t rows, fos_names names)
 {
     fos_error error;
     fos_table **table = push_table_owner(L);
@@ -25,6 +27,15 @@ static fos_table *push_new_table(lua_State *L, size_t rows, fos_names names)
     if (!*table)
         raise_error(L, &error);
     return *table;
+}
+
+uint8_t *add_pictures(lua_State *L, fos_table *table, size_t side)
+{
+    fos_error error;
+    uint8_t *pictures = side ? fos_table_add_pictures(table, side, &error) : NULL;
+    if (side && !pictures)
+        raise_error(L, &error);
+    return pictures;
 }
 
 static int new_table(lua_State *L)
@@ -264,32 +275,79 @@ static int table_label(lua_State *L)
     return 0;
 }
 
-void open_tables(lua_State *L)
+/* Puts a part's values, and its pictures if there is room, with their first at a row and column. */
+static void paste(fos_table *whole, uint8_t *pictures, const fos_table *part, size_t row,
+                  size_t column)
 {
-    static const luaL_Reg table[] = {{"rows", table_rows},
-                                     {"names", table_names},
-                                     {"value", table_value},
-                                     {"picture_side", table_picture_side},
-                                     {"picture", table_picture},
-                                     {"format_row", table_format_row},
-                                     {"row_hashes", table_row_hashes},
-                                     {"rows_with_gaps", table_rows_with_gaps},
-                                     {"gaps_by_column", table_gaps_by_column},
-                                     {"take", table_take},
-                                     {"set_groups", table_set_groups},
-                                     {"label", table_label},
-                                     {"read_numbers", table_read_numbers},
-                                     {"set_numbers", table_set_numbers},
-                                     {"set_categories", table_set_categories},
-                                     {"categories", table_categories},
-                                     {"with_noise", table_with_noise},
-                                     {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"new_table", new_table}, {NULL, NULL}};
-    define_type(L, TABLE, table);
-    luaL_setfuncs(L, functions, 0);
-    open_fingerprints(L);
-    open_influence(L);
-    open_transformers(L);
-    set_count(L, "max_categories", FOS_MAX_CATEGORIES);
-    set_count(L, "max_classes", FOS_MAX_CLASSES);
+    size_t area = part->picture_side * part->picture_side;
+    for (size_t c = 0; c < part->columns; c++)
+        memcpy(fos_table_column(whole, column + c) + row, fos_table_column(part, c),
+               part->rows * sizeof *part->values);
+    for (size_t r = 0; pictures && r < part->rows; r++)
+        memcpy(pictures + (row + r) * area, part->picture[r], area);
 }
+
+static int stack_tables(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TTABLE);
+    const fos_table *first = check_owned_item(L, 1, 0, TABLE);
+    size_t parts = lua_rawlen(L, 1), rows = 0, side = first->picture_side;
+    for (size_t p = 0; p < parts; p++) {
+        const fos_table *part = check_owned_item(L, 1, p, TABLE);
+        luaL_argcheck(L, part->columns == first->columns && part->picture_side == side, 1,
+                      "unlike tables");
+        rows += part->rows;
+    }
+    fos_table *whole = push_new_table(L, rows, (fos_names){first->names, first->columns});
+    uint8_t *pictures = add_pictures(L, whole, side);
+    for (size_t p = 0, start = 0; p < parts; p++) {
+        const fos_table *part = check_owned_item(L, 1, p, TABLE);
+        paste(whole, pictures, part, start, 0);
+        start += part->rows;
+    }
+    return 1;
+}
+
+static int join_tables(lua_State *L)
+{
+    const fos_table *left = check_owned(L, 1, TABLE), *right = check_owned(L, 2, TABLE);
+    luaL_argcheck(L, left->rows == right->rows, 2, "has other rows");
+    size_t split = left->columns, columns = split + right->columns;
+    const char **names = push_memory(L, columns, sizeof *names);
+    for (size_t c = 0; c < columns; c++)
+        names[c] = c < split ? left->names[c] : right->names[c - split];
+    fos_table *joined = push_new_table(L, left->rows, (fos_names){names, columns});
+    paste(joined, add_pictures(L, joined, left->picture_side), left, 0, 0);
+    paste(joined, NULL, right, 0, split);
+    fos_error error;
+    for (size_t c = 0; c < columns; c++) {
+        fos_names categories = c < split ? left->categories[c] : right->categories[c - split];
+        if (categories.items && fos_table_set_categories(joined, c, categories, &error))
+            raise_error(L, &error);
+    }
+    return 1;
+}
+
+const luaL_Reg table_methods[] = {{"rows", table_rows},
+                                  {"names", table_names},
+                                  {"value", table_value},
+                                  {"picture_side", table_picture_side},
+                                  {"picture", table_picture},
+                                  {"format_row", table_format_row},
+                                  {"row_hashes", table_row_hashes},
+                                  {"rows_with_gaps", table_rows_with_gaps},
+                                  {"gaps_by_column", table_gaps_by_column},
+                                  {"take", table_take},
+                                  {"set_groups", table_set_groups},
+                                  {"label", table_label},
+                                  {"read_numbers", table_read_numbers},
+                                  {"set_numbers", table_set_numbers},
+                                  {"set_categories", table_set_categories},
+                                  {"categories", table_categories},
+                                  {"with_noise", table_with_noise},
+                                  {NULL, NULL}};
+
+const luaL_Reg table_functions[] = {{"new_table", new_table},
+                                    {"stack_tables", stack_tables},
+                                    {"join_tables", join_tables},
+                                    {NULL, NULL}};

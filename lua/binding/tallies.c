@@ -1,6 +1,5 @@
 /* Counts a table's gaps and values against the classes. */
-#include "sheets.h"
-#include "tables.h"
+#include "binding.h"
 
 #include <math.h>
 #include <string.h>
@@ -171,8 +170,4 @@ static int tally_columns(lua_State *L)
     return 2;
 }
 
-void open_tallies(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"tally_columns", tally_columns}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg tally_functions[] = {{"tally_columns", tally_columns}, {NULL, NULL}};

@@ -10,21 +10,19 @@ enum { MOST_STEPS = 1 << 16 };
 /* The axis from `low` to `high` becomes [0, 1], so single precision suits any unit. */
 static int trace_term(lua_State *L)
 {
-    luaL_checktype(L, 2, LUA_TTABLE);
     double low = luaL_checknumber(L, 3), width = luaL_checknumber(L, 4) - low;
     luaL_argcheck(L, width > 0 && isfinite(width), 4, "not above the axis's start");
     size_t steps = check_position(L, 5, MOST_STEPS) + 1, rows = fos_whole_lanes(steps + 1);
+    size_t count;
+    const double *given = check_numbers(L, 2, &count);
     const fos_component *set = check_component(L, 1, "set");
     const fos_set *api = set->plugin->api;
     fos_set_layout layout = api->layout(set->params);
 
-    luaL_argcheck(L, lua_rawlen(L, 2) == layout.points, 2, "not the points of this set");
+    luaL_argcheck(L, count == layout.points, 2, "not the points of this set");
     float points[FOS_MAX_POINTS] = {0};
-    for (size_t p = 0; p < layout.points; p++) {
-        lua_rawgeti(L, 2, (lua_Integer)p + 1);
-        points[p] = (float)((luaL_checknumber(L, -1) - low) / width);
-        lua_pop(L, 1);
-    }
+    for (size_t p = 0; p < count; p++)
+        points[p] = (float)((given[p] - low) / width);
     float *values = push_memory(L, rows * (1 + layout.planes), sizeof *values);
     float *planes = values + rows;
     for (size_t r = 0; r <= steps; r++)
@@ -43,8 +41,4 @@ static int trace_term(lua_State *L)
     return 1;
 }
 
-void open_terms(lua_State *L)
-{
-    lua_pushcfunction(L, trace_term);
-    lua_setfield(L, -2, "trace_term");
-}
+const luaL_Reg term_functions[] = {{"trace_term", trace_term}, {NULL, NULL}};

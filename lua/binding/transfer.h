@@ -7,17 +7,19 @@
 
 #include <foschia/store.h>
 
-#define CASE_CACHE "foschia.CaseCache"
-
 /* Bytes that grow at their end. */
 typedef struct buffer {
     char *start;
     size_t size, capacity;
+    bool has_failed;
 } buffer;
 
 /* Pushes an owner of no bytes yet, which is closed when the calling C function returns. */
 buffer *push_buffer_owner(lua_State *L);
-void append_bytes(lua_State *L, buffer *to, const void *added, size_t size);
+
+/* Only the second raises a lack of memory, so that a library may call the first. */
+void append_bytes(buffer *to, const void *added, size_t size);
+void push_buffer(lua_State *L, const buffer *filled);
 
 /* What is left to read of a string. */
 typedef struct cursor {
@@ -33,10 +35,5 @@ void push_key(lua_State *L, fos_key key);
 
 /* Pushes an owner of blank ones. */
 fos_thumbnail *push_thumbnails(lua_State *L, size_t count);
-
-void open_executors(lua_State *L);
-void open_lookalikes(lua_State *L);
-void open_parcels(lua_State *L);
-void open_plain(lua_State *L);
 
 #endif

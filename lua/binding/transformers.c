@@ -1,5 +1,5 @@
 /* Fitting and applying transformers. Each gets a table whose classes are hidden. */
-#include "tables.h"
+#include "binding.h"
 
 #include <foschia/transformer.h>
 
@@ -25,12 +25,6 @@ static fos_origins check_origins(lua_State *L, int first, size_t rows)
     read_positions(L, first + 1, origins.sites.count, site, rows);
     origins.site = site;
     return origins;
-}
-
-static _Noreturn void raise_from(lua_State *L, const fos_component *transformer, fos_error *error)
-{
-    fos_error_locate(error, "transformer.%s", transformer->plugin->name);
-    raise_error(L, error);
 }
 
 static int transformer_traits(lua_State *L)
@@ -94,11 +88,7 @@ static int transform(lua_State *L)
     return 1;
 }
 
-void open_transformers(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"transformer_traits", transformer_traits},
-                                         {"fit_transformer", fit_transformer},
-                                         {"transform", transform},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg transformer_functions[] = {{"transformer_traits", transformer_traits},
+                                          {"fit_transformer", fit_transformer},
+                                          {"transform", transform},
+                                          {NULL, NULL}};

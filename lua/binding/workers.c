@@ -13,9 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
-#define POOL "foschia.Pool"
 #define RUN_KEY "foschia.run_task"
 
 typedef enum fate { DONE, FAILED, SKIPPED } fate;
@@ -67,12 +65,12 @@ static void free_ticket(void *spent)
     free(spent);
 }
 
-static void rewrite(ticket *task, fate outcome, const char *text, size_t size)
+static void rewrite(ticket *task, fate met, const char *text, size_t size)
 {
     free(task->text);
     task->text = malloc(size + 1);
     task->size = size;
-    task->fate = task->text ? outcome : FAILED;
+    task->fate = task->text ? met : FAILED;
     if (task->text)
         memcpy(task->text, text, size);
 }
@@ -117,7 +115,8 @@ static void run_task(const pool *from, lua_State **L, ticket *task)
 {
     fos_error error;
     *L = *L ? *L : binding_new_state(from->registry, from->path);
-    if (*L ? call_protected(*L, call_task, &(step){from, task}, &error) : fos_fail_memory(&error))
+    if (*L ? call_protected(*L, call_task, 0, &(step){from, task}, &error)
+           : fos_fail_memory(&error))
         rewrite(task, FAILED, error.message, strlen(error.message));
 }
 
@@ -162,7 +161,6 @@ static void release_pool(void *owned)
     pthread_cond_destroy(&self->submitted);
     pthread_cond_destroy(&self->settled);
     pthread_mutex_destroy(&self->lock);
-    free(self);
 }
 
 enum { MODULE = 1, SHARED, TABLES, THREADS, PATH, BORROWED };
@@ -181,23 +179,11 @@ static int new_pool(lua_State *L)
     made.shared = luaL_checklstring(L, SHARED, &made.shared_size);
     lua_settop(L, PATH);
     made.tables = push_memory(L, made.table_count, sizeof(fos_table *));
-    for (size_t i = 0; i < made.table_count; i++) {
-        lua_rawgeti(L, TABLES, (lua_Integer)i + 1);
-        made.tables[i] = check_owned(L, -1, TABLE);
-        lua_pop(L, 1);
-    }
-    void **owner = push_owner(L, POOL, release_pool);
-    lua_createtable(L, BORROWED, 0);
-    for (int i = 1; i <= BORROWED; i++) {
-        lua_pushvalue(L, i);
-        lua_rawseti(L, -2, i);
-    }
-    lua_setiuservalue(L, -2, 1);
-
-    pool *self = *owner = malloc(sizeof *self + threads * sizeof self->threads[0]);
-    if (!self)
-        raise_no_memory(L);
+    for (size_t i = 0; i < made.table_count; i++)
+        made.tables[i] = check_owned_item(L, TABLES, i, TABLE);
+    pool *self = push_object(L, POOL, sizeof *self + threads * sizeof(pthread_t), release_pool);
     *self = made;
+    keep_below(L, BORROWED);
     for (; self->started < threads; self->started++) {
         int cause = pthread_create(&self->threads[self->started], NULL, work, self);
         if (cause)
@@ -269,18 +255,7 @@ static int pool_wait(lua_State *L)
     return push_next(L, self, &self->finished, luaL_checknumber(L, 2));
 }
 
-void open_workers(lua_State *L)
-{
-    static const luaL_Reg methods[] = {
-        {"submit", pool_submit}, {"withdraw", pool_withdraw}, {"wait", pool_wait}, {NULL, NULL}};
-    static const luaL_Reg functions[] = {{"new_pool", new_pool}, {NULL, NULL}};
-    define_type(L, POOL, methods);
-    luaL_setfuncs(L, functions, 0);
-    set_count(L, "processors", fos_processor_count());
-    set_count(L, "machine_processors", (size_t)sysconf(_SC_NPROCESSORS_ONLN));
-    set_count(L, "max_threads", FOS_MAX_THREADS);
-    open_executors(L);
-    open_lookalikes(L);
-    open_parcels(L);
-    open_plain(L);
-}
+const luaL_Reg pool_methods[] = {
+    {"submit", pool_submit}, {"withdraw", pool_withdraw}, {"wait", pool_wait}, {NULL, NULL}};
+
+const luaL_Reg worker_functions[] = {{"new_pool", new_pool}, {NULL, NULL}};

@@ -15,7 +15,3 @@ function native.pack_table(features) end
 ---@param packed string by the same build
 ---@return foschia.Table
 function native.unpack_table(packed) end
-
----@param parts foschia.Table[] of one extraction
----@return foschia.Table whole their values and pictures, one part below another
-function native.stack_tables(parts) end

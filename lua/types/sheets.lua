@@ -54,8 +54,3 @@ function native.sum_of_rows(sheet) end
 ---@param sheets foschia.Sheet[] with the same columns; each row keeps its line
 ---@return foschia.Sheet
 function native.stack_sheets(sheets) end
-
----@param left foschia.Table with any pictures
----@param right foschia.Table with the same rows, and other columns
----@return foschia.Table unlabelled
-function native.join_tables(left, right) end

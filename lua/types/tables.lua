@@ -55,3 +55,12 @@ function Table:label(classes, labels, groups) end
 ---@param names string[]
 ---@return foschia.Table
 function native.new_table(rows, names) end
+
+---@param parts foschia.Table[] of one extraction
+---@return foschia.Table whole their values and pictures, one part below another
+function native.stack_tables(parts) end
+
+---@param left foschia.Table with any pictures
+---@param right foschia.Table with the same rows, and other columns
+---@return foschia.Table unlabelled
+function native.join_tables(left, right) end

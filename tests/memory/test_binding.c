@@ -44,7 +44,7 @@ static int fit_in_new_state(void *path, fos_key *digest, fos_error *error)
     lua_State *L = binding_new_state(test_registry(), "");
     if (!L)
         return fos_fail_memory(error);
-    int status = call_protected(L, run_program, &(run){path, digest}, error);
+    int status = call_protected(L, run_program, 0, &(run){path, digest}, error);
     stop_failing_allocations(); /* Lua skips a finaliser that it has no memory to call */
     lua_close(L);
     return status;

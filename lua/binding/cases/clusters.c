@@ -61,12 +61,6 @@ static void label_points(const fos_point_set *point_set, size_t clusters, uint8_
     }
 }
 
-static void set_bytes(lua_State *L, const char *field, const void *bytes, size_t size)
-{
-    lua_pushlstring(L, bytes, size);
-    lua_setfield(L, -2, field);
-}
-
 static void push_result(lua_State *L, const fos_point_set *point_set, size_t clusters,
                         const fos_image *image)
 {
@@ -107,11 +101,12 @@ static int cluster(lua_State *L)
     fos_point_set *point_sets = push_memory(L, 2 * count, sizeof *point_sets);
     fos_image **images = push_memory(L, 2 * count, sizeof(fos_image *));
     for (size_t s = 0; s < count; s++, used++) {
-        luaL_checkstack(L, LUA_MINSTACK, "too many sites");
+        luaL_checkstack(L, LUA_MINSTACK, "too many point sets");
         fos_loaded *loaded = push_loaded(L);
         fos_image *image = &loaded->image;
         fos_point_set point_set;
-        luaL_argexpected(L, lua_rawgeti(L, list, (lua_Integer)s + 1) == LUA_TTABLE, 1, "sites");
+        luaL_argexpected(L, lua_rawgeti(L, list, (lua_Integer)s + 1) == LUA_TTABLE, 1,
+                         "point sets");
         read_point_set(L, &asked, lua_gettop(L), loaded, &point_set);
         /* Images of different sizes share no places, and a point set without points parts them. */
         used += s > 0 && memcmp(image->size, images[used - 1]->size, sizeof image->size) != 0;
@@ -132,9 +127,4 @@ static int cluster(lua_State *L)
     return 1;
 }
 
-void open_clusters(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"cluster", cluster}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-    set_count(L, "max_clusters", FOS_MAX_CLUSTERS);
-}
+const luaL_Reg cluster_functions[] = {{"cluster", cluster}, {NULL, NULL}};

@@ -1,6 +1,5 @@
 /* Cases to a table of features. */
 #include "lib/cases/extraction.h"
-#include "lua/binding/sheets.h"
 #include "lua/binding/transfer.h"
 #include "requests.h"
 
@@ -16,9 +15,9 @@ static int needs_region(lua_State *L)
     return 1;
 }
 
-static void push_result(lua_State *L, const void *data)
+static int call_report(lua_State *L)
 {
-    const fos_case_result *result = data;
+    const fos_case_result *result = lua_touserdata(L, 1);
     lua_createtable(L, 0, 8);
     set_string(L, "failure", result->failure);
     set_string(L, "remarks", result->remarks.text);
@@ -26,25 +25,27 @@ static void push_result(lua_State *L, const void *data)
     lua_setfield(L, -2, "image_hash");
     push_hash(L, result->region_hash);
     lua_setfield(L, -2, "region_hash");
-    lua_pushlstring(L, (const char *)&result->perceptual_hash, sizeof result->perceptual_hash);
-    lua_setfield(L, -2, "perceptual_hash");
+    set_bytes(L, "perceptual_hash", &result->perceptual_hash, sizeof result->perceptual_hash);
     lua_createtable(L, 0, 2);
     set_number(L, "highlights", result->tones.highlights);
     set_number(L, "shadows", result->tones.shadows);
     lua_setfield(L, -2, "tones");
-    lua_pushboolean(L, result->has_spacing);
-    lua_setfield(L, -2, "has_spacing");
+    set_flag(L, "has_spacing", result->has_spacing);
     lua_createtable(L, result->nesting.count, 0);
     for (int i = 0; i < result->nesting.count; i++) {
         lua_pushinteger(L, result->nesting.labels[i]);
         lua_rawseti(L, -2, i + 1);
     }
     lua_setfield(L, -2, "nesting");
+    lua_call(L, 2, 0);
+    return 0;
 }
 
 static int report_case(void *L, size_t index, const fos_case_result *result, fos_error *error)
 {
-    return report_result(L, REPORT, index, result, push_result, error);
+    lua_pushvalue(L, REPORT);
+    lua_pushinteger(L, (lua_Integer)index + 1);
+    return call_protected(L, call_report, 2, result, error);
 }
 
 /* The first image that can be read decides the dimensions, and the request is told. */
@@ -104,13 +105,5 @@ static int extract(lua_State *L)
     return 2;
 }
 
-void open_extraction(lua_State *L)
-{
-    static const luaL_Reg functions[] = {
-        {"needs_region", needs_region}, {"extract", extract}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-    open_clusters(L);
-    open_segmentation(L);
-    open_sheets(L);
-    open_source(L);
-}
+const luaL_Reg extraction_functions[] = {
+    {"needs_region", needs_region}, {"extract", extract}, {NULL, NULL}};

@@ -4,8 +4,6 @@
 
 #include <stdlib.h>
 
-#define THUMBNAILS "foschia.Thumbnails"
-
 typedef struct thumbnails {
     size_t count;
     fos_thumbnail items[];
@@ -31,17 +29,12 @@ static int thumbnails_key(lua_State *L)
 static void release_duplicates(void *duplicates)
 {
     free(((fos_duplicates *)duplicates)->pairs);
-    free(duplicates);
 }
 
 /* Pushes an owner of an empty list. */
 static fos_duplicates *push_duplicates_owner(lua_State *L)
 {
-    void **owner = push_owner(L, RESOURCE, release_duplicates);
-    *owner = calloc(1, sizeof(fos_duplicates));
-    if (!*owner)
-        raise_no_memory(L);
-    return *owner;
+    return push_object(L, RESOURCE, sizeof(fos_duplicates), release_duplicates);
 }
 
 static void push_duplicates(lua_State *L, const fos_duplicates *duplicates)
@@ -53,8 +46,7 @@ static void push_duplicates(lua_State *L, const fos_duplicates *duplicates)
         set_count(L, "first", pair->first + 1);
         set_count(L, "second", pair->second + 1);
         set_number(L, "correlation", pair->correlation);
-        lua_pushboolean(L, pair->mirrored);
-        lua_setfield(L, -2, "mirrored");
+        set_flag(L, "mirrored", pair->mirrored);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
 }
@@ -117,12 +109,7 @@ static int find_copies(lua_State *L)
     return 1;
 }
 
-void open_lookalikes(lua_State *L)
-{
-    static const luaL_Reg methods[] = {
-        {"key", thumbnails_key}, {"search", thumbnails_search}, {NULL, NULL}};
-    define_type(L, THUMBNAILS, methods);
-    lua_pushcfunction(L, find_copies);
-    lua_setfield(L, -2, "find_copies");
-    set_count(L, "perceptual_hash_bytes", sizeof(fos_perceptual_hash));
-}
+const luaL_Reg thumbnails_methods[] = {
+    {"key", thumbnails_key}, {"search", thumbnails_search}, {NULL, NULL}};
+
+const luaL_Reg lookalike_functions[] = {{"find_copies", find_copies}, {NULL, NULL}};

@@ -63,8 +63,4 @@ static int base64(lua_State *L)
     return 1;
 }
 
-void open_overlays(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"overlay", overlay}, {"base64", base64}, {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg overlay_functions[] = {{"overlay", overlay}, {"base64", base64}, {NULL, NULL}};

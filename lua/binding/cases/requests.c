@@ -30,34 +30,6 @@ size_t read_count(lua_State *L, int table, const char *field, size_t otherwise)
     return (size_t)count;
 }
 
-typedef struct reported {
-    const void *result;
-    void (*push)(lua_State *L, const void *result);
-} reported;
-
-static int call_report(lua_State *L)
-{
-    const reported *about = lua_touserdata(L, 3);
-    lua_pop(L, 1);
-    about->push(L, about->result);
-    lua_call(L, 2, 0);
-    return 0;
-}
-
-int report_result(lua_State *L, int report, size_t index, const void *result,
-                  void (*push)(lua_State *L, const void *result), fos_error *error)
-{
-    lua_pushcfunction(L, call_report);
-    lua_pushvalue(L, report);
-    lua_pushinteger(L, (lua_Integer)index + 1);
-    lua_pushlightuserdata(L, &(reported){result, push});
-    if (lua_pcall(L, 3, 0, 0) == LUA_OK)
-        return 0;
-    fos_error_set(error, "%s", lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "an error");
-    lua_pop(L, 1);
-    return -1;
-}
-
 const char *read_text(lua_State *L, int table, const char *field)
 {
     const char *text = lua_getfield(L, table, field) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;

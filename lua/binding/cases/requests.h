@@ -24,14 +24,4 @@ bool read_flag(lua_State *L, int table, const char *field);
 /* Pushes an owner of a case that is yet to be loaded. */
 fos_loaded *push_loaded(lua_State *L);
 
-/* Calls the function at `report` with a case's position and what `push` makes of its result. An
- * error of Lua's becomes one of the kernel's. */
-int report_result(lua_State *L, int report, size_t index, const void *result,
-                  void (*push)(lua_State *L, const void *result), fos_error *error);
-
-/* Each adds its functions to the table on top of the stack. */
-void open_clusters(lua_State *L);
-void open_segmentation(lua_State *L);
-void open_source(lua_State *L);
-
 #endif

@@ -53,9 +53,9 @@ static int deliver(void *context, size_t index, const fos_image *image, fos_imag
                 is_volume ? ".nii.gz" : ".png", error);
 }
 
-static void push_result(lua_State *L, const void *data)
+static int call_report(lua_State *L)
 {
-    const fos_segmentation_result *result = data;
+    const fos_segmentation_result *result = lua_touserdata(L, 1);
     lua_newtable(L);
     set_string(L, "failure", result->failure);
     set_string(L, "remarks", result->remarks.text);
@@ -67,17 +67,19 @@ static void push_result(lua_State *L, const void *data)
         set_count(L, "true_area", result->true_area);
         set_count(L, "overlap", result->overlap);
     }
-    if (result->outline.bytes) {
-        lua_pushlstring(L, result->outline.bytes, result->outline.size);
-        lua_setfield(L, -2, "outline");
-    }
+    if (result->outline.bytes)
+        set_bytes(L, "outline", result->outline.bytes, result->outline.size);
+    lua_call(L, 2, 0);
+    return 0;
 }
 
 static int report_case(void *context, size_t index, const fos_segmentation_result *result,
                        fos_error *error)
 {
     const delivery *to = context;
-    return report_result(to->L, to->report, index, result, push_result, error);
+    lua_pushvalue(to->L, to->report);
+    lua_pushinteger(to->L, (lua_Integer)index + 1);
+    return call_protected(to->L, call_report, 2, result, error);
 }
 
 static fos_segmentation read_segmentation(lua_State *L)
@@ -163,12 +165,8 @@ static int draw_case(lua_State *L)
     return 1;
 }
 
-void open_segmentation(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"segment", segment},
-                                         {"segmenter_learns", segmenter_learns},
-                                         {"fit_segmenter", fit_segmenter},
-                                         {"draw_case", draw_case},
-                                         {NULL, NULL}};
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg segmentation_functions[] = {{"segment", segment},
+                                           {"segmenter_learns", segmenter_learns},
+                                           {"fit_segmenter", fit_segmenter},
+                                           {"draw_case", draw_case},
+                                           {NULL, NULL}};

@@ -6,12 +6,7 @@
 #include <foschia/reader.h>
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* A fos_image, which borrows its pixels from the string that is its user value. They may be
- * unaligned, so they are only ever copied. */
-#define IMAGE "foschia.Image"
 
 /* Two or three positive numbers, which leave the rest of `values` alone. Returns their count. */
 static size_t read_axes(lua_State *L, const char *field, double values[3])
@@ -29,6 +24,8 @@ static size_t read_axes(lua_State *L, const char *field, double values[3])
     return count;
 }
 
+/* An image borrows its pixels from the string that is its user value. They may be unaligned, so
+ * they are only ever copied. */
 static int new_image(lua_State *L)
 {
     static const char *const types[] = {[FOS_UINT8] = "uint8",
@@ -65,8 +62,7 @@ static int new_image(lua_State *L)
     if (bytes != fos_image_bytes(&image))
         luaL_error(L, "an image of this size and type has %I bytes of pixels, not %I",
                    (lua_Integer)fos_image_bytes(&image), (lua_Integer)bytes);
-    *(fos_image *)lua_newuserdatauv(L, sizeof image, 1) = image;
-    luaL_setmetatable(L, IMAGE);
+    *(fos_image *)push_object(L, IMAGE, sizeof image, NULL) = image;
     lua_pushvalue(L, pixels);
     lua_setiuservalue(L, -2, 1);
     return 1;
@@ -76,7 +72,7 @@ static int new_image(lua_State *L)
 static fos_input pop_input(lua_State *L)
 {
     fos_input input = {.path = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL,
-                       .image = luaL_testudata(L, -1, IMAGE)};
+                       .image = luaL_testudata(L, -1, IMAGE) ? check_owned(L, -1, IMAGE) : NULL};
     luaL_argcheck(L, input.path || input.image || lua_isnil(L, -1), 1, "not a path or an image");
     lua_pop(L, 1);
     return input;
@@ -210,16 +206,11 @@ fos_source read_source(lua_State *L)
 static void release_loaded(void *loaded)
 {
     fos_unload(loaded);
-    free(loaded);
 }
 
 fos_loaded *push_loaded(lua_State *L)
 {
-    void **owner = push_owner(L, RESOURCE, release_loaded);
-    *owner = calloc(1, sizeof(fos_loaded));
-    if (!*owner)
-        raise_no_memory(L);
-    return *owner;
+    return push_object(L, RESOURCE, sizeof(fos_loaded), release_loaded);
 }
 
 static int first_dimensions(lua_State *L)
@@ -278,15 +269,9 @@ static int starts_as_image(lua_State *L)
     return 1;
 }
 
-void open_source(lua_State *L)
-{
-    static const luaL_Reg functions[] = {{"new_image", new_image},
-                                         {"cohort_cases", cohort_cases},
-                                         {"starts_as_image", starts_as_image},
-                                         {"first_dimensions", first_dimensions},
-                                         {"cases_key", cases_key},
-                                         {NULL, NULL}};
-    luaL_newmetatable(L, IMAGE);
-    lua_pop(L, 1);
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg source_functions[] = {{"new_image", new_image},
+                                     {"cohort_cases", cohort_cases},
+                                     {"starts_as_image", starts_as_image},
+                                     {"first_dimensions", first_dimensions},
+                                     {"cases_key", cases_key},
+                                     {NULL, NULL}};
