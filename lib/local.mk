@@ -2,18 +2,7 @@
 lib_LTLIBRARIES = core/libfoschia.la
 core_libfoschia_la_SOURCES =
 core_libfoschia_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(FOS_DEFS_LDFLAGS)
-core_libfoschia_la_LIBADD = \
-	core/libkernel.la \
-	lib/libcases.la \
-	lib/libimage.la \
-	lib/liblearner.la \
-	lib/libmetrics.la \
-	lib/libnetwork.la \
-	lib/libreader.la \
-	lib/librules.la \
-	lib/libsheet.la \
-	lib/libstore.la \
-	lib/libtable.la \
+core_libfoschia_la_LIBADD = core/libkernel.la lib/libshared.la lib/libsheet.la \
 	$(JANSSON_LIBS) $(UTF8PROC_LIBS) $(XXHASH_LIBS)
 
 # For plugin authors. A header that only the binding needs lies beside its source, and is not
@@ -46,13 +35,84 @@ lib_libprofile_la_SOURCES = \
 	lib/profile/profile.h \
 	lib/profile/ranges.c
 
-include lib/cases/local.mk
-include lib/image/local.mk
-include lib/learner/local.mk
-include lib/metrics/local.mk
-include lib/network/local.mk
-include lib/reader/local.mk
-include lib/rules/local.mk
-include lib/sheet/local.mk
-include lib/store/local.mk
-include lib/table/local.mk
+noinst_LTLIBRARIES += lib/libshared.la
+lib_libshared_la_SOURCES = \
+	lib/cases/case_cache.c \
+	lib/cases/case_cache.h \
+	lib/cases/extraction.h \
+	lib/cases/extraction/case.c \
+	lib/cases/extraction/extraction.c \
+	lib/cases/extraction/plan.c \
+	lib/cases/extraction/private.h \
+	lib/cases/lookalikes.h \
+	lib/cases/lookalikes/copies.c \
+	lib/cases/lookalikes/lookalikes.c \
+	lib/cases/lookalikes/similar.c \
+	lib/cases/lookalikes/similar.h \
+	lib/cases/lookalikes/thumbnail.c \
+	lib/cases/segmentation.h \
+	lib/cases/segmentation/segmentation.c \
+	lib/cases/segmentation/stacks.c \
+	lib/cases/segmentation/stacks.h \
+	lib/cases/segmentation/training.c \
+	lib/cases/source.h \
+	lib/cases/source/keys.c \
+	lib/cases/source/load.c \
+	lib/image/colour.c \
+	lib/image/colour.h \
+	lib/image/marks.c \
+	lib/image/marks.h \
+	lib/image/overlay.c \
+	lib/image/overlay.h \
+	lib/image/paint.c \
+	lib/image/paint.h \
+	lib/image/region.c \
+	lib/learner/class_weights.c \
+	lib/learner/fit.c \
+	lib/metrics/measure.c \
+	lib/metrics/ratio.h \
+	lib/metrics/tally.c \
+	lib/network/architecture.c \
+	lib/network/backward.c \
+	lib/network/calls.c \
+	lib/network/cpu.c \
+	lib/network/forward.c \
+	lib/network/loss.c \
+	lib/network/memory.c \
+	lib/network/memory.h \
+	lib/network/network.c \
+	lib/network/optimiser.c \
+	lib/network/private.h \
+	lib/network/safetensors.c \
+	lib/network/schedule.c \
+	lib/network/tensors.c \
+	lib/reader/read.c \
+	lib/rules/bounds.c \
+	lib/rules/decision.c \
+	lib/rules/evaluator.c \
+	lib/rules/evaluator.h \
+	lib/rules/flip.c \
+	lib/rules/pool.c \
+	lib/rules/pool.h \
+	lib/rules/rulebase.c \
+	lib/rules/rulebase.h \
+	lib/rules/snapshot.c \
+	lib/rules/state.c \
+	lib/rules/trace.c \
+	lib/rules/view.c \
+	lib/rules/view.h \
+	lib/rules/words.c \
+	lib/store/store.c \
+	lib/table/noise.c \
+	lib/table/noise.h
+
+noinst_LTLIBRARIES += lib/libsheet.la
+# So that no program has to load the C++ runtime.
+lib_libsheet_la_CXXFLAGS = $(FOS_CXXFLAGS) -fno-exceptions -fno-rtti
+lib_libsheet_la_SOURCES = \
+	lib/sheet/decimal.cpp \
+	lib/sheet/decimal.h \
+	lib/sheet/layout.c \
+	lib/sheet/private.h \
+	lib/sheet/sheet.c \
+	lib/sheet/words.h

@@ -1,4 +1,0 @@
-noinst_LTLIBRARIES += lib/liblearner.la
-lib_liblearner_la_SOURCES = \
-	lib/learner/class_weights.c \
-	lib/learner/fit.c

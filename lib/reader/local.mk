@@ -1,3 +1,0 @@
-noinst_LTLIBRARIES += lib/libreader.la
-lib_libreader_la_SOURCES = \
-	lib/reader/read.c
