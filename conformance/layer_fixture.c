@@ -6,11 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-static void *poisoned(fixture *with, size_t size)
-{
-    return subject_buffer(with->on, size);
-}
-
 static float *copy(fixture *with, const float *values, size_t count)
 {
     return subject_copy(with->on, values, count * sizeof *values);
@@ -18,7 +13,7 @@ static float *copy(fixture *with, const float *values, size_t count)
 
 float *fixture_draw(fixture *with, size_t count)
 {
-    float *values = poisoned(with, count * sizeof *values);
+    float *values = subject_buffer(with->on, count * sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = (float)(4 * fos_random_unit(&with->on->random) - 2);
     return values;
@@ -110,12 +105,12 @@ static void equip(fixture *with, fos_layer_pass *pass, fos_direction direction, 
 {
     const fos_layer_plan *plan = &with->plan;
     pass->thread_stride = (plan->thread_scratch[direction] + 63) / 64 * 64;
-    pass->thread_scratch = poisoned(with, pass->thread_stride * fos_tiles_threads());
-    pass->scratch = poisoned(with, plan->scratch[direction]);
+    pass->thread_scratch = subject_buffer(with->on, pass->thread_stride * fos_tiles_threads());
+    pass->scratch = subject_buffer(with->on, plan->scratch[direction]);
     pass->prepared = NULL;
     if (!prepare || !plan->prepared[direction])
         return;
-    void *prepared = poisoned(with, plan->prepared[direction]);
+    void *prepared = subject_buffer(with->on, plan->prepared[direction]);
     fos_error *error = &with->on->error;
     MUST_SUCCEED(CALL(with->api, prepare)(with->on->params, pass, direction, prepared, error),
                  error);
@@ -134,12 +129,13 @@ static void run_backward(fixture *with, run_options how, fos_layer_pass *pass, r
         pass->inputs[k] = needs & FOS_NEEDS_INPUT ? with->arrays[k] : NULL;
         if (!how.is_first)
             pass->input_gradients[k] = got->gradients[k] =
-                k == 0 && how.in_place ? dy : poisoned(with, with->counts[k] * sizeof(float));
+                k == 0 && how.in_place ? dy
+                                       : subject_buffer(with->on, with->counts[k] * sizeof(float));
     }
     for (size_t t = 0; how.training && t < plan->tensor_count; t++)
         if (!plan->tensors[t].is_statistic)
             pass->tensor_gradients[t] = got->gradients[FIRST_TENSOR + t] =
-                poisoned(with, with->counts[FIRST_TENSOR + t] * sizeof(float));
+                subject_buffer(with->on, with->counts[FIRST_TENSOR + t] * sizeof(float));
     equip(with, pass, FOS_BACKWARD, !how.is_first);
     MUST_SUCCEED(CALL(with->api, backward)(with->on->params, pass, &with->on->error),
                  &with->on->error);
@@ -161,11 +157,11 @@ run_result fixture_run(fixture *with, run_options how)
         pass.tensors[t] = got.tensors[t] =
             copy(with, with->arrays[FIRST_TENSOR + t], with->counts[FIRST_TENSOR + t]);
     size_t count = with->output_count / (how.epilogue.effects & FOS_EFFECT_HALVE ? 4 : 1);
-    pass.output = got.output =
-        how.in_place ? copy(with, with->arrays[0], count) : poisoned(with, count * sizeof(float));
+    pass.output = got.output = how.in_place ? copy(with, with->arrays[0], count)
+                                            : subject_buffer(with->on, count * sizeof(float));
     if (how.in_place)
         pass.inputs[0] = got.output;
-    pass.kept = how.forward_only ? NULL : poisoned(with, with->plan.kept);
+    pass.kept = how.forward_only ? NULL : subject_buffer(with->on, with->plan.kept);
     equip(with, &pass, FOS_FORWARD, true);
     MUST_SUCCEED(CALL(with->api, forward)(with->on->params, &pass, &with->on->error),
                  &with->on->error);
@@ -189,18 +185,4 @@ double fixture_loss(fixture *with, float *const *gradients)
     MUST_SUCCEED(CALL(with->api, loss)(with->on->params, &pass, &with->targets, &loss, error),
                  error);
     return loss;
-}
-
-size_t fixture_position(const fixture *with, size_t array, size_t index)
-{
-    if (array < FIRST_TENSOR || with->plan.tensors[array - FIRST_TENSOR].extents[0] == 0)
-        return index;
-    const fos_tensor_plan *tensor = &with->plan.tensors[array - FIRST_TENSOR];
-    size_t position = 0;
-    for (size_t axis = FOS_MAX_RANK; axis-- > 0;) {
-        size_t extent = tensor->extents[axis] ? tensor->extents[axis] : 1;
-        position += index % extent * tensor->strides[axis];
-        index /= extent;
-    }
-    return position;
 }

@@ -49,7 +49,4 @@ run_result fixture_run(fixture *with, run_options how);
 /* `gradients` has a place for each input's, which may be NULL. */
 double fixture_loss(fixture *with, float *const *gradients);
 
-/* Where the layer keeps the value that PyTorch keeps at `index`. */
-size_t fixture_position(const fixture *with, size_t array, size_t index);
-
 #endif

@@ -56,11 +56,7 @@ static json_t *learnt(subject *on)
 {
     if (!((const fos_segmenter *)on->api)->fit)
         return NULL;
-    json_t *state = attempt_fit(on, NEVER);
-    MUST_SUCCEED(!state, &on->error);
-    MUST(json_is_object(state), "its state is not a JSON object");
-    MUST(is_plain(state), "its state holds a null or an empty list");
-    return subject_keep_json(on, through_a_file(state));
+    return keep_fitted_state(on, attempt_fit(on, NEVER));
 }
 
 /* The mask; NULL after a refusal. */
@@ -114,9 +110,9 @@ static void finds_nothing_on_a_blank_slice(subject *on)
         const uint8_t *mask = attempt(
             on, state, (scene){.image = blank_image(on, FOS_UINT8, side, side, 1)}, NO_HINT);
         if (mask)
-            MUST(!memchr(mask, 1, side * side), "it finds a lesion on a blank plane");
+            MUST(!memchr(mask, 1, side * side), "it finds a lesion on a blank slice");
         else
-            subject_must_refuse(on, true, "a blank plane");
+            subject_must_refuse(on, true, "a blank slice");
     }
 }
 
@@ -175,8 +171,8 @@ static void checks_its_state(subject *on)
 }
 
 static const promise promises[] = {
-    PROMISE(writes_a_mask, "writes 0 or 1 for planes and volumes of every type"),
-    PROMISE(finds_nothing_on_a_blank_slice, "finds nothing on a blank plane"),
+    PROMISE(writes_a_mask, "writes 0 or 1 for slices and volumes of every type"),
+    PROMISE(finds_nothing_on_a_blank_slice, "finds nothing on a blank slice"),
     PROMISE(ignores_the_thread_count, "learns the same plain state on any number of threads"),
     PROMISE(reports_a_bad_example, "fails to learn when an example cannot be read"),
     PROMISE(checks_its_state, "refuses a damaged state, or still writes 0 or 1"),

@@ -1,11 +1,10 @@
 #include "states.h"
 
-#include "verdict.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-bool is_plain(json_t *state)
+/* Whether it is free of nulls and empty lists, which Lua cannot hold. */
+static bool is_plain(json_t *state)
 {
     bool plain = !json_is_null(state) && !(json_is_array(state) && json_array_size(state) == 0);
     for (size_t i = 0; i < json_array_size(state); i++)
@@ -24,6 +23,14 @@ json_t *through_a_file(json_t *state)
     free(text);
     MUST(state, "its state cannot be read back");
     return state;
+}
+
+json_t *keep_fitted_state(subject *on, json_t *state)
+{
+    MUST_SUCCEED(!state, &on->error);
+    MUST(json_is_object(state), "its state is not a JSON object");
+    MUST(is_plain(state), "its state holds a null or an empty list");
+    return subject_keep_json(on, through_a_file(state));
 }
 
 /* A new value to put in place of `old`, or NULL to remove it. */

@@ -30,11 +30,8 @@ static json_t *learnt(subject *on, const fos_table *training)
 {
     const fos_transformer *api = on->api;
     fos_origins origins = origins_of(on, training);
-    json_t *state = CALL(api, fit)(on->params, training, &origins, &on->random, &on->error);
-    MUST_SUCCEED(!state, &on->error);
-    MUST(json_is_object(state), "its state is not a JSON object");
-    MUST(is_plain(state), "its state holds a null or an empty list");
-    return subject_keep_json(on, through_a_file(state));
+    return keep_fitted_state(
+        on, CALL(api, fit)(on->params, training, &origins, &on->random, &on->error));
 }
 
 /* A changed copy of the first `rows` rows; NULL after a refusal. */

@@ -122,6 +122,21 @@ static float *output_for_ones(fixture *with, run_options how)
     return output;
 }
 
+/* Where the layer keeps the value that PyTorch keeps at `index`. */
+static size_t fixture_position(const fixture *with, size_t array, size_t index)
+{
+    if (array < FIRST_TENSOR || with->plan.tensors[array - FIRST_TENSOR].extents[0] == 0)
+        return index;
+    const fos_tensor_plan *tensor = &with->plan.tensors[array - FIRST_TENSOR];
+    size_t position = 0;
+    for (size_t axis = FOS_MAX_RANK; axis-- > 0;) {
+        size_t extent = tensor->extents[axis] ? tensor->extents[axis] : 1;
+        position += index % extent * tensor->strides[axis];
+        index /= extent;
+    }
+    return position;
+}
+
 static twin twin_of(fixture *with, bool training)
 {
     twin made = {.of = with, .output = FOS_TAKE(&with->on->arena, double, with->output_count)};

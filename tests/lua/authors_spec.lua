@@ -254,7 +254,7 @@ local FAULTS = {
   { "candidates", "return strongest", "return 7", "is of class 7" },
   { "transformer", "values[r] < low ? low", "values[r] < low ? -INFINITY", "infinite" },
   { "filter", "high > low &&", "", "blank images", "nan" },
-  { "segmenter", "i) > low", "i) >= low", "blank plane" },
+  { "segmenter", "i) > low", "i) >= low", "blank slice" },
   { "clusterer", "nearness[c] / total", "nearness[c] / total / 2", "add up to" },
   { "cohort", "(uint64_t)with->seed", "(uint64_t)rand()", "any order" },
   { "reader", "file->bytes + start, width", "file->bytes + start - 1, width", "values differ" },
