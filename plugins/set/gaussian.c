@@ -6,25 +6,12 @@
  * a Gaussian of standard deviation |h - k| / sqrt(2 ln 2). For the points (1, 2, 5), mu(8) = 1/16.
  * An infinite h makes a shoulder, and h = k a step. The tail is cut to 0 below 2^-24, so that
  * products of memberships stay clear of denormal numbers. */
-#include <foschia/set.h>
+#include "common/three_points.h"
 
 #include <float.h>
 #include <math.h>
 
 enum { LAST_HALVING = 24 };
-
-typedef struct settings {
-    int terms;
-} settings;
-
-static fos_set_layout layout(const void *params)
-{
-    return (fos_set_layout){.terms = (size_t)((const settings *)params)->terms,
-                            .points = 3,
-                            .parameters = 3,
-                            .planes = 1,
-                            .plane_weight = {1}};
-}
 
 static void define(const void *params, fos_span span, const float *genes, float *points)
 {
@@ -81,11 +68,8 @@ static void membership(const void *params, const float *points, const float *val
     evaluate(core, slope_of(core - points[0]), slope_of(points[2] - core), values, rows, planes);
 }
 
-static const fos_param schema[] = {
-    FOS_INTEGER(settings, terms, 5, 2, FOS_MAX_TERMS, "terms for each feature"),
-};
-
-static const fos_set api = {.layout = layout, .define = define, .membership = membership};
+static const fos_set api = {
+    .layout = three_point_layout, .define = define, .membership = membership};
 
 static const fos_plugin plugin = {
     FOS_SET(&api),
@@ -93,7 +77,7 @@ static const fos_plugin plugin = {
     .summary = "Type-1 Gaussians that cross at 0.5, with shoulders at both ends",
     .methods = "up to {terms} Gaussian terms a feature",
     .templates = "set/gaussian",
-    FOS_SCHEMA(settings, schema),
+    FOS_SCHEMA(three_point_settings, three_point_schema),
     .state_version = 1,
 };
 

@@ -14,7 +14,7 @@ plugins_set_trapezoid_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_set_trapezoid_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/set_gaussian.la
-plugins_set_gaussian_la_SOURCES = plugins/set/gaussian.c
+plugins_set_gaussian_la_SOURCES = plugins/set/gaussian.c plugins/common/three_points.h
 plugins_set_gaussian_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_set_gaussian_la_LIBADD = $(PLUGIN_LIBS)
 

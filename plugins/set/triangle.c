@@ -1,21 +1,7 @@
 /* A strong triangular partition: each term peaks at its core and falls to 0 at its neighbours',
  * so the memberships of any value sum to 1. The points are left foot, core and right foot. */
 #include "common/ramps.h"
-
-#include <foschia/set.h>
-
-typedef struct settings {
-    int terms;
-} settings;
-
-static fos_set_layout layout(const void *params)
-{
-    return (fos_set_layout){.terms = (size_t)((const settings *)params)->terms,
-                            .points = 3,
-                            .parameters = 3,
-                            .planes = 1,
-                            .plane_weight = {1}};
-}
+#include "common/three_points.h"
 
 static void define(const void *params, fos_span span, const float *genes, float *points)
 {
@@ -33,11 +19,8 @@ static void membership(const void *params, const float *points, const float *val
     ramps_membership(points[0], points[1], points[1], points[2], values, rows, planes);
 }
 
-static const fos_param schema[] = {
-    FOS_INTEGER(settings, terms, 5, 2, FOS_MAX_TERMS, "terms for each feature"),
-};
-
-static const fos_set api = {.layout = layout, .define = define, .membership = membership};
+static const fos_set api = {
+    .layout = three_point_layout, .define = define, .membership = membership};
 
 static const fos_plugin plugin = {
     FOS_SET(&api),
@@ -45,7 +28,7 @@ static const fos_plugin plugin = {
     .summary = "Type-1 triangles that sum to 1, with shoulders at both ends",
     .methods = "up to {terms} triangular terms a feature",
     .templates = "set/triangle",
-    FOS_SCHEMA(settings, schema),
+    FOS_SCHEMA(three_point_settings, three_point_schema),
     .state_version = 1,
 };
 
