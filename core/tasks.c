@@ -106,7 +106,7 @@ size_t fos_processor_count(void)
 {
     long count = sysconf(_SC_NPROCESSORS_ONLN);
 #ifdef CPU_COUNT
-    /* A cluster's scheduler grants a job only some of the node's processors. */
+    /* A batch scheduler grants a job only some of the node's processors. */
     cpu_set_t granted;
     if (sched_getaffinity(0, sizeof granted, &granted) == 0)
         count = CPU_COUNT(&granted);

@@ -1,5 +1,5 @@
 /* Each slot of the file is a key, a checksum of the key and the record, and the record. One file
- * serves a whole cohort, since a file for each case would be slow on a cluster's disks. Slots are
+ * serves a whole cohort, since a file for each case would be slow on a shared disk. Slots are
  * appended in batches under a lock, over any torn one at the end, and a key's last slot counts. */
 #include "lib/cases/case_cache.h"
 

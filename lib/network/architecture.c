@@ -72,7 +72,7 @@ static int check_takes(const node *layer, const value *input, fos_error *error)
 {
     if (input->shape.depth > 1 && !(layer->api->takes & FOS_TAKES_DEPTH))
         return fos_fail(error,
-                        "it takes slices, and its input has a depth of %zu; give the planes as "
+                        "it takes slices, and its input has a depth of %zu; give the slices as "
                         "channels",
                         input->shape.depth);
     if (input->element == FOS_ELEMENT_BFLOAT16 && !(layer->api->takes & FOS_TAKES_BFLOAT16))

@@ -15,7 +15,8 @@ static const double LEAST_FUZZIFIER = 1.05;
     FOS_NUMBER(settings, strength, value, 1e-9, 1e9,                                               \
                "the weight of the relative entropy, against the mean cost of a point")
 
-#define REACH FOS_INTEGER(settings, reach, 1, 1, 10000, "how many sites on each side are peers")
+#define REACH                                                                                      \
+    FOS_INTEGER(settings, reach, 1, 1, 10000, "how many point sets on each side are peers")
 
 static int check(const void *params, fos_error *error)
 {
@@ -55,12 +56,12 @@ CLUSTERER(entropy, SHARE_SIZES,
           SHARED_PARAMS(30, 1e-3), STRENGTH(0.3));
 
 CLUSTERER(horizontal, SHARE_MEMBERSHIPS,
-          "Collaborative c-means: sites share their memberships of the same points",
-          METHODS("c-means in which neighbouring planes collaborate,"), SHARED_PARAMS(4, 1e-3),
+          "Collaborative c-means: point sets share their memberships of the same points",
+          METHODS("c-means in which neighbouring slices collaborate,"), SHARED_PARAMS(4, 1e-3),
           STRENGTH(1), REACH);
 
 CLUSTERER(vertical, SHARE_CENTRES,
-          "Collaborative c-means: sites with the same features share their centres", NULL,
+          "Collaborative c-means: point sets with the same features share their centres", NULL,
           SHARED_PARAMS(30, 1e-3), STRENGTH(1), REACH);
 
 FOS_MODULE(&cmeans, &entropy, &horizontal, &vertical);

@@ -90,12 +90,13 @@ static int introduce(team *all, size_t index, fos_error *error)
         self->points = whole_sample(point_set);
     }
     if (index > 0 && !point_set->other_features && point_set->features != point_set[-1].features)
-        return fos_fail(error, "sites with the same features have %zu and %zu of them",
+        return fos_fail(error, "point sets with the same features have %zu and %zu of them",
                         point_set[-1].features, point_set->features);
     if (index > 0 && point_set->other_features && all->shared == SHARE_CENTRES)
-        return fos_fail(error, "vertical collaboration shares centres, so every site needs the "
-                               "same features. For other features of the same points, use "
-                               "clusterer.horizontal");
+        return fos_fail(error,
+                        "vertical collaboration shares centres, so every point set needs the "
+                        "same features. For other features of the same points, use "
+                        "clusterer.horizontal");
     renumber(self, index ? self - 1 : NULL);
     size_t reach = (size_t)all->with->reach;
     self->from = &all->members[index > reach ? index - reach : 0];

@@ -60,12 +60,12 @@ static void move_to(chain *self, size_t slot)
            pool->problem->objectives * sizeof(double));
 }
 
-typedef struct outcome {
+typedef struct step_result {
     double rise;
     bool taken;
-} outcome;
+} step_result;
 
-static outcome step(chain *self)
+static step_result step(chain *self)
 {
     fos_archive *archive = &self->archive;
     fos_pool *pool = &archive->pool;
@@ -77,7 +77,7 @@ static outcome step(chain *self)
         fos_archive_offer(archive, children[1]);
 
     size_t better = children[twins && is_worse(self, children[0], children[1])];
-    outcome made = {rise(self, better, self->current), !is_worse(self, better, self->current)};
+    step_result made = {rise(self, better, self->current), !is_worse(self, better, self->current)};
     if (made.rise > 0)
         made.taken = made.rise < -self->temperature * log(1 - fos_random_unit(pool->random));
     if (made.taken)
@@ -90,7 +90,7 @@ static void warm_up(chain *self, size_t evaluations, double acceptance)
 {
     double rate = 2 * ADAPTATION / sqrt(acceptance) / (double)(evaluations + 100);
     for (self->archive.pool.budget = evaluations; self->archive.pool.budget > 0;) {
-        outcome last = step(self);
+        step_result last = step(self);
         if (last.rise <= 0 || isinf(last.rise))
             continue;
         if (self->temperature == 0)

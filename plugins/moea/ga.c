@@ -68,8 +68,8 @@ static size_t hold_tournament(const population *self)
 {
     size_t best = self->size;
     for (size_t i = 0; i < self->tournament; i++) {
-        size_t entrant = fos_random_below(self->pool.random, self->size);
-        best = entrant < best ? entrant : best;
+        size_t rival = fos_random_below(self->pool.random, self->size);
+        best = rival < best ? rival : best;
     }
     return self->slots[best];
 }

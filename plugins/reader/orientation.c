@@ -52,7 +52,7 @@ int orientation_from_exif(const uint8_t *bytes, size_t size, unsigned *orientati
 }
 
 /* `shown` is the size after the turn. */
-static void turn_plane(char *to, const char *from, const size_t shown[2], size_t pixel_bytes,
+static void turn_slice(char *to, const char *from, const size_t shown[2], size_t pixel_bytes,
                        unsigned orientation)
 {
     bool transposed = turns[orientation].transposed;
@@ -70,8 +70,8 @@ int orientation_apply(fos_image *image, unsigned orientation, fos_error *error)
 {
     if (orientation <= UPRIGHT || orientation >= FOS_COUNT(turns))
         return 0;
-    size_t plane_bytes = fos_image_bytes(image) / image->size[2];
-    char *stored = malloc(plane_bytes);
+    size_t slice_bytes = fos_image_bytes(image) / image->size[2];
+    char *stored = malloc(slice_bytes);
     if (!stored)
         return fos_fail_memory(error);
     if (turns[orientation].transposed) {
@@ -80,9 +80,9 @@ int orientation_apply(fos_image *image, unsigned orientation, fos_error *error)
         image->size[1] = width;
     }
     for (size_t z = 0; z < image->size[2]; z++) {
-        char *plane = (char *)image->pixels + z * plane_bytes;
-        memcpy(stored, plane, plane_bytes);
-        turn_plane(plane, stored, image->size, image->channels * fos_pixel_bytes(image->type),
+        char *slice = (char *)image->pixels + z * slice_bytes;
+        memcpy(stored, slice, slice_bytes);
+        turn_slice(slice, stored, image->size, image->channels * fos_pixel_bytes(image->type),
                    orientation);
     }
     free(stored);

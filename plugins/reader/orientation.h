@@ -14,7 +14,7 @@ bool starts_as_exif(const uint8_t *bytes, size_t size);
 int orientation_from_exif(const uint8_t *bytes, size_t size, unsigned *orientation,
                           fos_error *error);
 
-/* Turns each plane of an image without geometry. Like viewers, it ignores an unknown number. */
+/* Turns each slice of an image without geometry. Like viewers, it ignores an unknown number. */
 int orientation_apply(fos_image *image, unsigned orientation, fos_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* TIFF, through libtiff. Pages of one size are planes or channels. A palette becomes its
+/* TIFF, through libtiff. Pages of one size are slices or channels. A palette becomes its
  * colours, white is high, and the orientation is applied, as the file is shown. The resolution is a
  * printer's and not a scanner's, so it gives no spacing. */
 #include "array.h"
@@ -202,14 +202,13 @@ static int read_page(decoder *self, const page *from, size_t index, fos_image *i
         return fos_fail_memory(self->error);
     image->lossy |= from->compression == COMPRESSION_JPEG || from->compression == COMPRESSION_OJPEG;
     page_order order = self->order;
-    size_t plane = order.channels_together ? index / order.channels : index % order.planes;
-    size_t channel = order.channels_together ? index % order.channels : index / order.planes;
+    size_t z = order.channels_together ? index / order.channels : index % order.depth;
+    size_t channel = order.channels_together ? index % order.channels : index / order.depth;
     uint16_t separate = from->planar == PLANARCONFIG_SEPARATE ? from->samples : 1;
     for (uint16_t sample = 0; sample < separate; sample++)
         for (size_t y = 0; y < from->height; y += from->piece_height)
             for (size_t x = 0; x < from->width; x += from->piece_width)
-                if (read_piece(self, from, (size_t[]){x, y, plane}, sample, channel + sample,
-                               image))
+                if (read_piece(self, from, (size_t[]){x, y, z}, sample, channel + sample, image))
                     return -1;
     return 0;
 }
@@ -276,12 +275,12 @@ static int shape(decoder *self, const page *first, size_t pages, bool as_mask, f
     size_t samples = first->palette[0] ? 3 : first->samples;
     if (tiff_order_pages(description, pages, first->samples, &self->order, self->error))
         return -1;
-    size_t channels = self->order.channels * samples, planes = self->order.planes;
+    size_t channels = self->order.channels * samples, depth = self->order.depth;
     if (first->palette[0] && self->order.channels > 1)
         return fos_fail(self->error, "its channels have a palette; export them in grey");
     self->stored.as_mask = as_mask && channels == 1; /* alpha's full scale goes by the type */
-    if (voxels_start(&self->stored, image, (size_t[]){first->width, first->height, planes},
-                     channels, self->error))
+    if (voxels_start(&self->stored, image, (size_t[]){first->width, first->height, depth}, channels,
+                     self->error))
         return -1;
     image->stacked = self->order.channels > 1 || is_stack(self->tiff, first);
     self->row = malloc(image->size[0] * image->channels);

@@ -30,7 +30,7 @@ int tiff_order_pages(const char *description, size_t pages, size_t samples, page
                      fos_error *error)
 {
     static const char shaped[] = "{\"shape\": ", by_imagej[] = "ImageJ=";
-    *order = (page_order){.channels = 1, .planes = pages, .channels_together = true};
+    *order = (page_order){.channels = 1, .depth = pages, .channels_together = true};
     if (strncmp(description, shaped, strlen(shaped)) == 0)
         return count_long_axes(description + strlen(shaped)) > (samples > 1 ? 4U : 3U)
                    ? refuse_mixture(error)
@@ -54,13 +54,13 @@ int tiff_order_pages(const char *description, size_t pages, size_t samples, page
         return 0;
     if (order->channels == 1 && slices * times == 1)
         return 0;
-    order->planes = slices * times;
+    order->depth = slices * times;
     if ((slices > 1 && times > 1) || (order->channels > 1 && samples > 1))
         return refuse_mixture(error);
-    return order->channels * order->planes == pages
+    return order->channels * order->depth == pages
                ? 0
                : fos_fail(error,
                           "it has %zu pages, and its description gives %zu; save the one image or "
                           "volume that you mean in a file by itself",
-                          pages, order->channels * order->planes);
+                          pages, order->channels * order->depth);
 }

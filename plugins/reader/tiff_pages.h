@@ -5,12 +5,12 @@
 #include <foschia/base.h>
 
 typedef struct page_order {
-    size_t channels, planes;
-    bool channels_together; /* a plane's channels are consecutive pages */
+    size_t channels, depth;
+    bool channels_together; /* a slice's channels are consecutive pages */
 } page_order;
 
 /* From the first page's description, as ImageJ, OME and tifffile write it. Without one of theirs,
- * every page is a plane. `samples` is the values in a pixel of one page. */
+ * every page is a slice. `samples` is the values in a pixel of one page. */
 int tiff_order_pages(const char *description, size_t pages, size_t samples, page_order *order,
                      fos_error *error);
 

@@ -1,6 +1,6 @@
-/* The pairs of small squares that correlate well, mirrored or not. Private to the kernel. */
-#ifndef CORE_SIMILAR_H
-#define CORE_SIMILAR_H
+/* The pairs of small squares that correlate well, mirrored or not. */
+#ifndef LIB_CASES_SIMILAR_H
+#define LIB_CASES_SIMILAR_H
 
 #include "lib/cases/lookalikes.h"
 

@@ -88,7 +88,7 @@ static ctx_sample empty_sample(ctx_patch *patch, size_t slice)
 
 void ctx_measure_margin(ctx_patch *patch, double *values)
 {
-    _Static_assert(sizeof(findings) / sizeof(ctx_sample) <= CTX_SCRATCH_SLICES, "a plane each");
+    _Static_assert(sizeof(findings) / sizeof(ctx_sample) <= CTX_SCRATCH_SLICES, "a slice each");
     findings all = {empty_sample(patch, 0), empty_sample(patch, 1), empty_sample(patch, 2),
                     empty_sample(patch, 3), empty_sample(patch, 4)};
     walk one;

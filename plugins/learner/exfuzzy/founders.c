@@ -80,8 +80,8 @@ static struct slot hold_tournament(const survey *rows, fos_random *random, size_
     struct slot winner = {0};
     float record = -INFINITY;
     /* Slower than the features grow, so that a wide table still gets varied founders. */
-    size_t entrants = (size_t)ceil(2 * sqrt((double)code->variable_count));
-    for (size_t i = 0; i < entrants; i++) {
+    size_t draws = (size_t)ceil(2 * sqrt((double)code->variable_count));
+    for (size_t i = 0; i < draws; i++) {
         size_t index = fos_random_below(random, code->variable_count);
         size_t term = rows->term[index * code->view->length + row];
         float merit = merits(rows, index, term)[class_index];

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_ITERATIONS = 5000, MAX_TRIALS = 40 };
+enum { MAX_ITERATIONS = 5000, MAX_PROBES = 40 };
 
 typedef struct descent {
     const objective *function;
@@ -70,7 +70,7 @@ static bool search_line(descent *self)
     size_t size = function->size;
     double fall = -dot(self->gradient, self->direction, size);
     double too_short = 0, too_long = INFINITY, length = 1;
-    for (size_t probe = 0; probe < MAX_TRIALS && fall > 0; probe++) {
+    for (size_t probe = 0; probe < MAX_PROBES && fall > 0; probe++) {
         add(self->probe_point, self->point, length, self->direction, size);
         double value =
             function->evaluate(function->context, self->probe_point, self->probe_gradient);

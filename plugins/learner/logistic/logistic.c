@@ -23,15 +23,15 @@ typedef struct logistic {
     fos_model model;
     fos_inputs inputs;
     standard scale;
-    outcomes seen;
-    double *coefficients; /* of each outcome: one for each input, then the intercept */
+    class_list seen;
+    double *coefficients; /* of each class: one for each input, then the intercept */
     bool converged;
     fos_arena arena; /* holds the model too */
 } logistic;
 
-static double *coefficients_of(const logistic *self, size_t outcome)
+static double *coefficients_of(const logistic *self, size_t position)
 {
-    return self->coefficients + outcome * (self->inputs.count + 1);
+    return self->coefficients + position * (self->inputs.count + 1);
 }
 
 static void score_row(const logistic *self, const double *standardised, double *scores)
@@ -93,7 +93,7 @@ static json_t *save(const fos_model *model, const char *const *class_names)
 static void describe(const fos_model *model, const char *const *class_names, FILE *out)
 {
     const logistic *self = (const logistic *)model;
-    size_t pinned = outcomes_pinned(&self->seen);
+    size_t pinned = pinned_count(&self->seen);
     fprintf(out, "Logistic regression. Features used: %zu of %zu.\n", model->size.features,
             self->inputs.features);
     if (!self->converged)
@@ -134,7 +134,7 @@ static logistic *logistic_new(size_t classes, fos_error *error)
     return self;
 }
 
-/* Once the inputs and outcomes are known. The minimiser's point ends with padding. */
+/* Once the inputs and classes are known. The minimiser's point ends with padding. */
 static int allocate_weights(logistic *self, fos_error *error)
 {
     size_t inputs = self->inputs.count;
@@ -154,15 +154,15 @@ static void measure(logistic *self)
             varying += self->scale.deviations[i] > 0;
         self->model.size.features += varying > before;
     }
-    self->model.size.parameters = (self->seen.count - outcomes_pinned(&self->seen)) * (varying + 1);
+    self->model.size.parameters = (self->seen.count - pinned_count(&self->seen)) * (varying + 1);
 }
 
-static outcomes outcomes_in(const fos_table *training)
+static class_list classes_in(const fos_table *training)
 {
     bool has_rows[FOS_MAX_CLASSES] = {0};
     for (size_t r = 0; r < training->rows; r++)
         has_rows[training->label[r]] = true;
-    outcomes seen = {0};
+    class_list seen = {0};
     for (uint32_t c = 0; c < training->classes; c++)
         if (has_rows[c])
             seen.classes[seen.count++] = c;
@@ -173,7 +173,7 @@ static int regress(logistic *self, const settings *with, const fos_table *traini
                    fos_arena *scratch, fos_error *error)
 {
     double weights[FOS_MAX_CLASSES];
-    self->seen = outcomes_in(training);
+    self->seen = classes_in(training);
     if (self->seen.count == 0)
         return fos_fail(error, "a regression needs rows with classes");
     if (fos_weigh_classes(with->class_weights, training, weights, error) ||
@@ -185,7 +185,7 @@ static int regress(logistic *self, const settings *with, const fos_table *traini
         return -1;
     standard_fit(&self->scale, inputs);
     measure(self);
-    double *point = coefficients_of(self, outcomes_pinned(&self->seen));
+    double *point = coefficients_of(self, pinned_count(&self->seen));
     self->converged =
         loss_minimise(inputs, &self->scale, &self->seen, weights, with->penalty, point, scratch);
     return scratch->failed ? fos_fail_memory(error) : 0;

@@ -18,13 +18,13 @@ enum { TILE = 4 * FOS_LANES, TILES_IN_A_SUM = 32 };
 
 typedef struct loss {
     size_t rows, tiles, terms; /* terms: the inputs, and `constant` for the intercept */
-    size_t outcomes, pinned;
+    size_t classes, pinned;
     double penalty; /* like the weights, divided by the rows */
     float constant;
     float *values;          /* [tile][term][row] */
     float *weight, *target; /* of each row; padding weighs 0 */
     float *coefficients;    /* the point in hand */
-    float *logits;          /* [outcome][row] of one tile; they turn into residuals */
+    float *logits;          /* [class][row] of one tile; they turn into residuals */
     float *sums;            /* [coefficient][lane] */
 } loss;
 
@@ -61,10 +61,10 @@ FOS_INLINE void find_residuals(float *restrict logits, size_t count, const float
         FOS_EACH_LANE (lane)
             top[lane] = fos_max(top[lane], logits[k * TILE + lane]);
     for (size_t k = 0; k < count; k++) {
-        float *z = logits + k * TILE, outcome = (float)k;
+        float *z = logits + k * TILE, position = (float)k;
         FOS_EACH_LANE (lane) {
             float lag = z[lane] - top[lane];
-            own[lane] += target[lane] == outcome ? lag : 0;
+            own[lane] += target[lane] == position ? lag : 0;
             z[lane] = plain_exp(lag);
             total[lane] += z[lane];
         }
@@ -72,9 +72,10 @@ FOS_INLINE void find_residuals(float *restrict logits, size_t count, const float
     FOS_EACH_LANE (lane)
         losses[lane] += weight[lane] * (plain_log(total[lane]) - own[lane]);
     for (size_t k = 0; k < count; k++) {
-        float *z = logits + k * TILE, outcome = (float)k;
+        float *z = logits + k * TILE, position = (float)k;
         FOS_EACH_LANE (lane)
-            z[lane] = weight[lane] * (z[lane] / total[lane] - (target[lane] == outcome ? 1.0f : 0));
+            z[lane] =
+                weight[lane] * (z[lane] / total[lane] - (target[lane] == position ? 1.0f : 0));
     }
 }
 
@@ -92,14 +93,14 @@ FOS_INLINE void add_gradient(const float *restrict tile, const float *restrict r
 
 FOS_VECTORISED static void add_tile(const loss *self, size_t index, double *losses)
 {
-    size_t terms = self->terms, fitted = self->outcomes - self->pinned;
+    size_t terms = self->terms, fitted = self->classes - self->pinned;
     const float *tile = self->values + index * terms * TILE;
     float *logits = self->logits + self->pinned * TILE;
     memset(self->logits, 0, TILE * sizeof(float));
     for (size_t k = 0; k < fitted; k++)
         find_logits(tile, self->coefficients + k * terms, terms, logits + k * TILE);
     for (size_t row = 0; row < TILE; row += FOS_LANES)
-        find_residuals(self->logits + row, self->outcomes, self->weight + index * TILE + row,
+        find_residuals(self->logits + row, self->classes, self->weight + index * TILE + row,
                        self->target + index * TILE + row, losses);
     for (size_t k = 0; k < fitted; k++)
         add_gradient(tile, logits + k * TILE, terms, self->sums + k * terms * FOS_LANES);
@@ -133,7 +134,7 @@ FOS_VECTORISED static void collect_sums(float *sums, size_t count, double *gradi
 FOS_VECTORISED static double evaluate(void *context, const double *point, double *gradient)
 {
     const loss *self = context;
-    size_t count = (self->outcomes - self->pinned) * self->terms;
+    size_t count = (self->classes - self->pinned) * self->terms;
     double losses[FOS_LANES] = {0}, total = 0;
     for (size_t first = 0; first < count; first += self->terms) {
         size_t intercept = first + self->terms - 1;
@@ -173,16 +174,16 @@ FOS_VECTORISED static void fill_tiles(const loss *self, const fos_table *inputs,
     }
 }
 
-static loss *loss_new(const fos_table *inputs, const standard *scale, const outcomes *seen,
+static loss *loss_new(const fos_table *inputs, const standard *scale, const class_list *seen,
                       const double *weights, double penalty, fos_arena *arena)
 {
     size_t tiles = (inputs->rows + TILE - 1) / TILE, terms = inputs->columns + 1;
-    size_t count = (seen->count - outcomes_pinned(seen)) * terms;
+    size_t count = (seen->count - pinned_count(seen)) * terms;
     loss parts = {.rows = inputs->rows,
                   .tiles = tiles,
                   .terms = terms,
-                  .outcomes = seen->count,
-                  .pinned = outcomes_pinned(seen),
+                  .classes = seen->count,
+                  .pinned = pinned_count(seen),
                   .penalty = penalty / (double)inputs->rows};
     /* In a wide table, the loss curves terms / rows times as much along the data as along a column
      * of ones. Evening that out saves iterations. */
@@ -198,23 +199,23 @@ static loss *loss_new(const fos_table *inputs, const standard *scale, const outc
         return NULL;
     *self = parts;
     fill_tiles(self, inputs, scale);
-    float outcome_of[FOS_MAX_CLASSES] = {0};
+    float position_of[FOS_MAX_CLASSES] = {0};
     for (size_t k = 0; k < seen->count; k++)
-        outcome_of[seen->classes[k]] = (float)k;
+        position_of[seen->classes[k]] = (float)k;
     for (size_t r = 0; r < inputs->rows; r++) {
         self->weight[r] = (float)(weights[inputs->label[r]] / (double)inputs->rows);
-        self->target[r] = outcome_of[inputs->label[r]];
+        self->target[r] = position_of[inputs->label[r]];
     }
     return self;
 }
 
-bool loss_minimise(const fos_table *inputs, const standard *scale, const outcomes *seen,
+bool loss_minimise(const fos_table *inputs, const standard *scale, const class_list *seen,
                    const double *weights, double penalty, double *point, fos_arena *arena)
 {
     loss *self = loss_new(inputs, scale, seen, weights, penalty, arena);
     if (!self)
         return false;
-    size_t count = (self->outcomes - self->pinned) * self->terms;
+    size_t count = (self->classes - self->pinned) * self->terms;
     objective function = {fos_whole_lanes(count), self, evaluate};
     /* With few rows, recalling many steps costs more than the evaluations that it saves. */
     size_t memory = self->tiles > 2 ? LBFGS_MAX_MEMORY : 6;

@@ -5,21 +5,21 @@
 #include "standard.h"
 
 /* The classes that have training rows. */
-typedef struct outcomes {
+typedef struct class_list {
     size_t count;
     uint32_t classes[FOS_MAX_CLASSES];
-} outcomes;
+} class_list;
 
-/* How many outcomes, from the first, keep a logit of 0: two need only one logit between them. */
-static inline size_t outcomes_pinned(const outcomes *of)
+/* How many classes, from the first, keep a logit of 0: two need only one logit between them. */
+static inline size_t pinned_count(const class_list *of)
 {
     return of->count <= 2;
 }
 
-/* `point` starts as zeros, padded to whole lanes. For each outcome that is not pinned, it gets a
+/* `point` starts as zeros, padded to whole lanes. For each class that is not pinned, it gets a
  * coefficient for each input and then the intercept. `weights` has one for each class. Returns
  * whether it reached the minimum. Check the arena for failure. */
-bool loss_minimise(const fos_table *inputs, const standard *scale, const outcomes *seen,
+bool loss_minimise(const fos_table *inputs, const standard *scale, const class_list *seen,
                    const double *weights, double penalty, double *point, fos_arena *arena);
 
 #endif

@@ -172,10 +172,9 @@ static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *
         for (size_t frame = 0; status == 0 && frame < header->frames; frame++, slice++) {
             stored.slope = slice->frame.slope;
             stored.intercept = slice->frame.intercept;
-            status =
-                asked && child_await(&all->worker, numbers, bytes)
-                    ? voxels_put(&stored, numbers, count, image, slice->plane * count, 1, error)
-                    : refuse_file(all, file, DICOM_DAMAGED, error);
+            status = asked && child_await(&all->worker, numbers, bytes)
+                         ? voxels_put(&stored, numbers, count, image, slice->z * count, 1, error)
+                         : refuse_file(all, file, DICOM_DAMAGED, error);
         }
     }
     free(numbers);

@@ -1,5 +1,5 @@
 /* Slices are ordered by position along their normal, never by name or instance number. The step
- * between planes is measured from the first to the last, since a slice's thickness need not be it.
+ * between slices is measured from the first to the last, since a slice's thickness need not be it.
  */
 #include "stack.h"
 
@@ -95,7 +95,7 @@ static int place(dicom_slice **order, size_t count, fos_image *image, fos_error 
     }
     qsort(order, count, sizeof(dicom_slice *), by_height);
     for (size_t i = 0; i < count; i++)
-        order[i]->plane = i;
+        order[i]->z = i;
 
     const dicom_frame *first = &order[0]->frame, *last = &order[count - 1]->frame;
     for (int k = 0; k < 3; k++) {

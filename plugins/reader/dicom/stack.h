@@ -1,4 +1,4 @@
-/* Frames as the planes of a volume. */
+/* Frames as the slices of a volume. */
 #ifndef DICOM_STACK_H
 #define DICOM_STACK_H
 
@@ -9,11 +9,11 @@
 typedef struct dicom_slice {
     dicom_frame frame;
     const char *name; /* of its file */
-    size_t plane;     /* set by dicom_stack */
+    size_t z;         /* set by dicom_stack */
     double height;    /* set by dicom_stack: along the normal */
 } dicom_slice;
 
-/* Orders the slices, one for each plane of the shaped image, and gives that its geometry. Refuses
+/* Orders the slices, one for each z of the shaped image, and gives that its geometry. Refuses
  * slices that are not parallel, alike and evenly spaced. */
 int dicom_stack(dicom_slice *slices, fos_image *image, fos_error *error);
 
