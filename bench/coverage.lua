@@ -46,6 +46,7 @@ for try = 1, args.tries do
   os.remove(test.path)
 end
 for _, metric in ipairs(lists.sorted_keys(found)) do
-  print(("%-14s %s, least %.3f"):format(metric, sample.spread(found[metric], 3),
+  local mean, variance = sample.moments(found[metric])
+  print(("%-14s %.3f ± %.3f, least %.3f"):format(metric, mean, math.sqrt(variance),
     math.min(table.unpack(found[metric]))))
 end

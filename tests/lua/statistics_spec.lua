@@ -2,6 +2,7 @@
 local distributions = require "foschia.statistics.distributions"
 local estimates = require "foschia.statistics.estimates"
 local hypervolume = require "foschia.statistics.hypervolume"
+local query = require "foschia.base.query"
 local ranks = require "foschia.statistics.ranks"
 local support = require "support"
 
@@ -134,5 +135,21 @@ describe("an interval by patient", function()
     local estimate = estimates.bounded({ mean = 1, low = 1, high = 1, p = 0 }, 10, 0)
     assert.near(0.6915, estimate.low, 1e-4)
     assert.equal(1, estimate.high)
+  end)
+end)
+
+describe("queries of rows", function()
+  it("keep equal values in their order, in both directions", function()
+    assert.same({ 2, 4, 1, 3 }, query.order({ 5, 1, 5, 1 }, 1))
+    assert.same({ 1, 3, 2, 4 }, query.order({ 5, 1, 5, 1 }, -1))
+  end)
+
+  it("group in order of first appearance", function()
+    assert.same({ { "a", "c" }, { "b" } }, (query.grouped({ "a", "b", "c" }, { 7, 3, 7 })))
+  end)
+
+  it("list equally common items by name", function()
+    assert.same({ { name = "c", count = 2 }, { name = "a", count = 1 }, { name = "b", count = 1 } },
+      query.frequencies { "b", "c", "a", "c" })
   end)
 end)

@@ -7,9 +7,10 @@ local estimates = require "foschia.statistics.estimates"
 local lfs = require "lfs"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local plain = require "foschia.base.plain"
 local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
+local query = require "foschia.base.query"
 
 ---Enough to show a shortcut that matters. The search for look-alikes grows with its square.
 local shortcuts = { MOST_IMAGES = 10000 }
@@ -54,9 +55,7 @@ local function within(folds, sample)
   local test_rows = lists.map(folds.test_rows, function(rows)
     return lists.pick(position, lists.filter(rows, function(row) return position[row] end))
   end)
-  local kept = plain.without(folds)
-  kept.test_rows = lists.filter(test_rows, function(rows) return rows[1] end)
-  return kept
+  return plain.merged(folds, { test_rows = lists.filter(test_rows, next) })
 end
 
 ---@param name string
@@ -82,7 +81,7 @@ local function clues_of(cases, outline)
       return (lfs.attributes(path, "size") or 0) / (size:value(row, 1) * size:value(row, 2))
     end)),
   }, cases.sources and #cases.sources > 1 and {
-    clue_of("source", lists.map(cases.origins, function(origin) return origin.source end)),
+    clue_of("source", query.column(cases.origins, "source")),
   })
 end
 

@@ -28,6 +28,7 @@ local knowledge = {}
 ---@field blur number
 ---@field rules foschia.KnownRule[]
 
+local BLUR = 0.25 -- by default, in widths of a ramp
 local FORM = 'a rule reads "IF variable is [not] term AND ... THEN grade [WITH weight]"'
 
 ---@type foschia.Validator
@@ -151,7 +152,7 @@ function knowledge.new(given)
   if not next(base.variables) or #base.rules == 0 or #lists.distinct(base.grades) < 2 then
     check.refuse(nil, "fos.knowledge needs a variable, a rule and two grades")
   end
-  base.kind, base.blur, base.grades = "knowledge", base.blur or 0.25, lists.distinct(base.grades)
+  base.kind, base.blur, base.grades = "knowledge", base.blur or BLUR, lists.distinct(base.grades)
   base.rules = lists.map(base.rules, function(sentence, number)
     if not check.made_by("rule").accepts(sentence) then
       check.refuse("rules", 'fos.knowledge: rule %d must be made by fos.rule "IF ..."', number)

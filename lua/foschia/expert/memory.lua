@@ -41,8 +41,10 @@ local function largest_of(cases, rows, sizes)
       check.fail("%s: patient %s has the classes '%s' and '%s'. Give each patient one",
         cases.source, cases.patients[row], cases.classes[best], cases.classes[row])
     end
-    best = (sizes(row) > sizes(best) or sizes(best) ~= sizes(best) and sizes(row) == sizes(row))
-      and row or best
+    local size, most = sizes(row), sizes(best)
+    if size > most or most ~= most and size == size then
+      best = row
+    end
   end
   return best
 end

@@ -2,6 +2,7 @@
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local predictions = require "foschia.outcome.classes.predictions"
+local query = require "foschia.base.query"
 
 ---A rule base's state, as docs/models.md lays it out.
 ---@class foschia.RuleBase
@@ -108,14 +109,12 @@ return function(model, classes, features, declined)
     end)
     table.sort(rules, is_stronger)
 
-    local flip, position = flip_of(row, winner), lists.positions(classes)
+    local flip = flip_of(row, winner)
     ---@cast ranked foschia.ClassScore[]
     for index, score in ipairs(ranked) do
       score.class, score.share = classes[index], shares[index]
     end
-    table.sort(ranked, function(a, b)
-      return a.share > b.share or a.share == b.share and position[a.class] < position[b.class]
-    end)
+    ranked = lists.pick(ranked, query.order(shares, -1)) --[[@as foschia.ClassScore[] ]]
     local second = ranked[2] and ranked[2].share > 0 and ranked[2].class
     local doubt = declined and declined[row]
     return {

@@ -2,6 +2,7 @@
 local alignment = require "foschia.base.alignment"
 local lists = require "foschia.base.lists"
 local predictions = require "foschia.outcome.classes.predictions"
+local query = require "foschia.base.query"
 
 local words = {}
 
@@ -34,7 +35,10 @@ function words.verdict(reasons)
   end
   local first, second = reasons.classes[1], reasons.classes[2]
   local lead = ("%s (%.0f%%)"):format(first.class, 100 * first.share)
-  return not (second and second.share > 0) and lead or ("%s, %s %s (%.0f%%)"):format(lead,
+  if not (second and second.share > 0) then
+    return lead
+  end
+  return ("%s, %s %s (%.0f%%)"):format(lead,
     first.share > second.share and "ahead of" or "tied with", second.class, 100 * second.share)
 end
 
@@ -65,10 +69,13 @@ function words.sections(reasons)
   ---@param class string
   ---@param heading string
   local function add(class, heading)
-    local own = lists.filter(reasons.rules, function(rule) return rule.class == class end)
+    local own, note = query.where(reasons.rules, "class", class), ""
     local fired = lists.filter(own, function(rule) return rule.firing.upper > 0 end)
-    local note = #fired > MOST_RULES and (" (the strongest %d of %d)"):format(MOST_RULES, #fired)
-      or #fired == 0 and " (no rule fires; this one is nearest)" or ""
+    if #fired > MOST_RULES then
+      note = (" (the strongest %d of %d)"):format(MOST_RULES, #fired)
+    elseif #fired == 0 then
+      note = " (no rule fires; this one is nearest)"
+    end
     sections[#sections + 1] = own[1] and { heading = heading:format(class) .. note,
       rules = fired[1] and table.move(fired, 1, MOST_RULES, 1, {}) or { own[1] } }
   end
@@ -84,9 +91,11 @@ end
 ---@param rule foschia.FiredRule
 ---@return string
 function words.rule(rule)
-  return #rule.conditions == 0 and ("R%d, the default, has weight %.2f"):format(rule.number,
-    rule.weight) or ("R%d fires %s with weight %.2g"):format(rule.number,
-      words.degree(rule.firing), rule.weight)
+  if #rule.conditions == 0 then
+    return ("R%d, the default, has weight %.2f"):format(rule.number, rule.weight)
+  end
+  return ("R%d fires %s with weight %.2g"):format(rule.number, words.degree(rule.firing),
+    rule.weight)
 end
 
 ---@param reasons foschia.Reasons

@@ -6,10 +6,12 @@ local lists = require "foschia.base.lists"
 local methods = require "foschia.export.methods"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
+local pipeline = require "foschia.pipeline.pipeline"
 
 local export = {}
 
 local FOLDER = debug.getinfo(1, "S").source:match "^@(.*)/[^/]*$"
+local INFINITIES = { inf = "INFINITY", ["-inf"] = "-INFINITY" }
 
 ---@type foschia.Validator
 local IDENTIFIER = {
@@ -30,7 +32,7 @@ end
 ---@param value number|string
 ---@return string
 local function double(value)
-  return value == "inf" and "INFINITY" or value == "-inf" and "-INFINITY" or ("%.17g"):format(value)
+  return INFINITIES[value] or ("%.17g"):format(value)
 end
 
 ---@param value number
@@ -128,18 +130,6 @@ local function tables_of(state, classes, profile)
   }
 end
 
----@param learner foschia.Spec
----@param kind string
----@return foschia.Spec
-local function nested(learner, kind)
-  for _, name in ipairs(lists.sorted_keys(learner.params)) do
-    if check.made_by(kind).accepts(learner.params[name]) then
-      return learner.params[name]
-    end
-  end
-  return check.fail("learner.%s has no %s among its parameters to export", learner.plugin, kind)
-end
-
 ---@param options { model: string, name: string? } the prefix of the C names; "model" by default
 ---@return string source
 function export.source(options)
@@ -155,7 +145,9 @@ function export.source(options)
   local classes = saved.truth.classes
   local fields, parts = tables_of(saved.model:save(classes), classes, saved.profile), {}
   for _, kind in ipairs { "set", "inference" } do
-    fields[kind] = methods.add(nested(saved.last.spec, kind), "c", parts)
+    local spec = pipeline.nested(saved.last.spec, kind) or check.fail(
+      "learner.%s has no %s among its parameters to export", saved.last.spec.plugin, kind)
+    fields[kind] = methods.add(spec, "c", parts)
   end
   fields.methods = table.concat(parts, "\n")
   fields.planes = #plane_weights

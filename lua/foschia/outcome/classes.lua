@@ -6,6 +6,7 @@ local lists = require "foschia.base.lists"
 local marking = require "foschia.outcome.classes.marking"
 local metrics = require "foschia.outcome.classes.metrics"
 local predictions = require "foschia.outcome.classes.predictions"
+local query = require "foschia.base.query"
 local spelling = require "foschia.data.spelling"
 
 ---@class foschia.ClassTruth: foschia.Truth
@@ -65,10 +66,7 @@ end
 
 ---@param truths foschia.ClassTruth[]
 function classes.unite(truths)
-  local all = {}
-  for _, truth in ipairs(truths) do
-    all = lists.distinct(lists.join(all, truth.classes))
-  end
+  local all = lists.distinct(lists.join(table.unpack(query.column(truths, "classes"))))
   for _, truth in ipairs(truths) do
     truth.all_classes = all
   end
@@ -154,7 +152,7 @@ end
 ---@param rows integer[] those that train
 ---@return string
 function classes.tuning_metric(truth, rows)
-  local counts = metrics.count_classes(lists.pick(truth.label, rows))
+  local counts = query.frequencies(lists.pick(truth.label, rows))
   return metrics.has_rare_class(counts) and "balanced_accuracy" or "accuracy"
 end
 

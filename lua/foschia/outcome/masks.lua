@@ -1,6 +1,7 @@
 -- The outcome "masks": where each case's lesion is. Outlines are scored by their Dice overlap, and
 -- the unit is the patient, who counts once however many slices show the lesion.
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local sample = require "foschia.statistics.sample"
 local spelling = require "foschia.data.spelling"
 
@@ -81,17 +82,10 @@ end
 ---@return table<string, number[]> values
 ---@return boolean are_patients false if some of those cases have none
 function masks.by_patient(rows)
-  local groups, of_patient = {}, {}
-  for position, row in ipairs(rows) do
-    local key = row.patient and spelling.key(row.patient) or position
-    if row.true_area and not of_patient[key] then
-      of_patient[key] = {}
-      table.insert(groups, of_patient[key])
-    end
-    if row.true_area then
-      table.insert(of_patient[key], row)
-    end
-  end
+  local known = lists.filter(rows, function(row) return row.true_area end)
+  local groups = query.grouped(known, lists.map(known, function(row, position)
+    return row.patient and spelling.key(row.patient) or position
+  end))
   local values, are_patients = { dice = {}, dice_pooled = {}, dice_largest_plane = {} }, true
   for _, own in ipairs(groups) do
     local largest, shared, total, with_lesion = own[1], 0, 0, {}

@@ -44,13 +44,6 @@ local masks = require "foschia.outcome.masks"
 ---@field scores foschia.Scores
 ---@field answered foschia.Answered? of a saved model, which may decline
 
----A test score with what an interval needs.
----@class foschia.Measure
----@field solution string
----@field metric string
----@field value number
----@field influence string
-
 ---How the responses did on the cases, or on the patients.
 ---@class foschia.Marked
 ---@field measures foschia.Measure[] for the patients, of the first response alone

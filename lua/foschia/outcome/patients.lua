@@ -1,20 +1,14 @@
 -- One answer for each patient, from the scores of their cases.
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local query = require "foschia.base.query"
 
 local patients = {}
 
 ---@param patient integer[] of each case
 ---@return integer[][] cases of each patient, in order of first appearance
 function patients.gather(patient)
-  local all, of_patient = {}, {}
-  for case, number in ipairs(patient) do
-    if not of_patient[number] then
-      of_patient[number] = {}
-      all[#all + 1] = of_patient[number]
-    end
-    table.insert(of_patient[number], case)
-  end
-  return all
+  return (query.grouped(lists.range(#patient), patient))
 end
 
 ---The mean over each patient's covered cases. A patient who has none is uncovered.

@@ -5,6 +5,7 @@ local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
 local predictions = require "foschia.outcome.classes.predictions"
 local profile = require "foschia.pipeline.profile"
+local query = require "foschia.base.query"
 
 local declining = {}
 
@@ -84,12 +85,17 @@ local function unmeasured(by, features, met)
   return found
 end
 
----@param features foschia.Table
----@param reading table? how a data set's images are read
----@return string[] names of those that are no clinical columns
-function declining.extracted(features, reading)
-  local is_clinical = lists.positions(reading and reading.columns or {})
-  return lists.filter(features:names(), function(name) return not is_clinical[name] end)
+---@param fitted foschia.Fitted
+---@param about { truth: foschia.Truth, reading: table? }
+---@param features foschia.Table as its learner sees them
+---@param has_images boolean
+---@return foschia.Answerer
+function declining.answerer(fitted, about, features, has_images)
+  local is_clinical = lists.positions(about.reading and about.reading.columns or {})
+  return { model = fitted.model, relied_on = model_file.relied_on(fitted, about.truth),
+    extracted = lists.filter(has_images and features:names() or {}, function(name)
+      return not is_clinical[name]
+    end) }
 end
 
 ---A few gaps teach a model nothing about a feature's absence, so it insists on such features if it
@@ -99,8 +105,7 @@ end
 ---@return string[]? may_be_missing
 function declining.excused(by, training)
   local gaps, names = training:gaps_by_column(), training:names()
-  local gappy = lists.filter(lists.range(#names), function(column) return gaps[column] > 0 end)
-  table.sort(gappy, function(a, b) return gaps[a] > gaps[b] or gaps[a] == gaps[b] and a < b end)
+  local gappy = lists.filter(query.order(gaps, -1), function(column) return gaps[column] > 0 end)
   local function first(count)
     return lists.pick(names, table.move(gappy, 1, count, 1, {}))
   end
@@ -159,13 +164,11 @@ function declining.answer(saved, features, source, answer)
   if saved.profile then
     local extracted = source:extracted_for(saved)
     local measured = not saved.is_transformed and extracted or features
-    for row, names in pairs(profile.outliers(saved.profile, measured, source:tones())) do
+    for row, names in pairs(profile.outliers(saved.profile, measured, source:images().tones)) do
       declined[row] = { marker = predictions.UNFAMILIAR,
         reason = "unlike the training cases, most of all in " .. listed(names) }
     end
-    add_unknown(declined, { model = saved.model,
-      relied_on = model_file.relied_on(saved, saved.truth),
-      extracted = extracted and declining.extracted(features, saved.reading) or {} }, features,
+    add_unknown(declined, declining.answerer(saved, saved, features, extracted ~= nil), features,
       profile.met(saved.profile), scores)
   end
   local commonest =

@@ -76,19 +76,10 @@ function Measurements:extract(set)
   return (self:extract_all { set })[1]
 end
 
----@return string[]? of each row, once something has been extracted
-function Measurements:image_hashes()
-  return self.extracted[1] and self.extracted[1].image_hashes
-end
-
----@return string[]? likewise
-function Measurements:perceptual_hashes()
-  return self.extracted[1] and self.extracted[1].perceptual_hashes
-end
-
----@return foschia.Tones[]? likewise
-function Measurements:tones()
-  return self.extracted[1] and self.extracted[1].tones
+---What every extraction tells of each row's image; nothing before the first, or for a table.
+---@return { image_hashes: string[]?, perceptual_hashes: string[]?, tones: foschia.Tones[]? }
+function Measurements:images()
+  return self.extracted[1] or {}
 end
 
 ---The features that a model reads, from the images or else from the columns.

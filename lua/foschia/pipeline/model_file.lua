@@ -13,6 +13,7 @@ local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local profile = require "foschia.pipeline.profile"
+local query = require "foschia.base.query"
 local roles = require "foschia.data.roles"
 local seen = require "foschia.pipeline.seen"
 
@@ -26,8 +27,8 @@ local MAX_BYTES = 256 << 20
 ---@field kind "model"
 ---@field path string what messages call it; its large arrays, if it has any, are beside that
 ---@field text string
----@field seen foschia.Seen
----@field holder any keeps those arrays from being removed
+---@field seen foschia.Seen?
+---@field holder any? keeps those arrays from being removed
 
 ---@class foschia.Saved: foschia.Fitted
 ---@field path string
@@ -35,7 +36,6 @@ local MAX_BYTES = 256 << 20
 ---@field text string of the file, without a record of its training cases
 ---@field truth foschia.Truth of no rows
 ---@field pipeline foschia.Pipeline
----@field model foschia.Model
 ---@field synthetic boolean
 ---@field reading table? how the fit read its images
 ---@field roles foschia.Roles?
@@ -69,8 +69,7 @@ end
 ---@param about { truth: foschia.Truth, synthetic: boolean, reading: table? }
 ---@return table
 function model_file.document(fitted, position, about)
-  local last = plain.without(fitted.last)
-  last.chosen = position
+  local last = plain.merged(fitted.last, { chosen = position })
   local document = outcomes.of(about.truth).save(about.truth)
   document.format, document.format_version, document.foschia = FORMAT, VERSION, native.version
   document.features = fitted.features[1] and fitted.features
@@ -197,7 +196,7 @@ local function decode(text, path, options)
   end), document.features or {}) --[[@as foschia.Saved]]
   saved.path, saved.hash, saved.seen = path, native.hash(text), held
   saved.text = held and model_file.encode(document) or text
-  saved.truth, saved.pipeline, saved.model = loading.truth, whole, saved.last.models[1]
+  saved.truth, saved.pipeline = loading.truth, whole
   saved.categorical, saved.synthetic = document.categorical or {}, document.synthetic == true
   saved.reading, saved.roles, saved.profile = document.reading, document.roles, document.profile
   saved.coverage, saved.calibration = document.coverage, document.calibration
@@ -220,13 +219,10 @@ end
 ---@param options foschia.LoadOptions?
 ---@return foschia.Saved
 function model_file.load(model, options)
-  ---@type { path: string, text: string, seen: foschia.Seen? }
-  local source
+  local source = model --[[@as foschia.KeptModel]]
   if type(model) == "string" then
     local path = locate(model)
-    source = { path = path, text = files.read(path, MAX_BYTES) }
-  else
-    source = { path = model.path, text = model.text, seen = model.seen }
+    source = { kind = "model", path = path, text = files.read(path, MAX_BYTES) }
   end
   local is_whole, saved = pcall(decode, source.text, source.path, options or {})
   if not is_whole then
@@ -241,11 +237,10 @@ end
 ---@param truth foschia.Truth
 ---@return string[]? names nil for another kind of model
 local function named_by_rules(fitted, truth)
-  local model = fitted.last.models[fitted.last.chosen]
-  if not native.plane_weights(model) then
+  if not native.plane_weights(fitted.model) then
     return nil
   end
-  return lists.map(model:save(truth.classes).variables or {}, function(one) return one.name end)
+  return query.column(fitted.model:save(truth.classes).variables or {}, "name")
 end
 
 ---The features that can change a model's answer.

@@ -20,6 +20,7 @@ local pipeline = {}
 ---@class foschia.Fitted
 ---@field stages foschia.Stage[]
 ---@field last foschia.Stage
+---@field model foschia.Model the chosen one, if the last stage is a learner
 ---@field inputs string[] the features that it needs
 ---@field categorical string[] those of them that are
 ---@field features string[] what the last stage sees
@@ -121,15 +122,21 @@ end
 ---@param stages foschia.Spec[]
 ---@return foschia.Pipeline copy
 function pipeline.with(whole, stages)
-  local copy = plain.without(whole)
-  copy.stages = stages
-  return copy
+  return plain.merged(whole, { stages = stages })
 end
 
 ---@param whole foschia.Pipeline
 ---@return foschia.Spec
 function pipeline.last(whole)
   return whole.stages[#whole.stages]
+end
+
+---@param spec foschia.Spec
+---@param kind string
+---@return foschia.Spec? plugin the first of that kind among its parameters
+function pipeline.nested(spec, kind)
+  local values = lists.pick(spec.params, lists.sorted_keys(spec.params))
+  return lists.filter(values, check.made_by(kind).accepts)[1]
 end
 
 ---What a pipeline wants of the images.
@@ -260,7 +267,9 @@ end
 ---@return foschia.Fitted fitted as yet without `categorical`
 function pipeline.assemble(stages, features)
   local first = lists.filter(stages, function(stage) return stage.inputs end)[1]
-  return { stages = stages, last = stages[#stages], features = features, categorical = {},
+  local last = stages[#stages]
+  return { stages = stages, last = last, model = last.models and last.models[last.chosen],
+    features = features, categorical = {},
     inputs = first and first.inputs or features, is_transformed = first ~= nil }
 end
 

@@ -15,11 +15,6 @@ local resources = {}
 ---@field checkpoint string? the file in which a fit keeps its progress
 ---@field arrays string? the file of a saved model's
 
----@return foschia.Store
-function resources.store()
-  return native.new_store(hub.cache_folder())
-end
-
 ---Where a model's large arrays are: beside it.
 ---@param path string of the model
 ---@return string

@@ -5,11 +5,13 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local patient_names = require "foschia.data.patient_names"
 local places = require "foschia.data.places"
+local query = require "foschia.base.query"
 
 local seen = {}
 
 ---Equal rows are refused when chance would give so many less often than this.
 local UNLIKELY = 0.001
+local MOST_NAMED = 20
 
 ---@class foschia.Seen
 ---@field salt string
@@ -31,8 +33,8 @@ local UNLIKELY = 0.001
 ---@return foschia.Marks
 function seen.marks(source)
   local recorded, sought = patient_names.keys(source.cases)
-  return { patients = recorded, other_names = sought, images = source:image_hashes(),
-    perceptual = source:perceptual_hashes() }
+  return { patients = recorded, other_names = sought, images = source:images().image_hashes,
+    perceptual = source:images().perceptual_hashes }
 end
 
 ---@param salt string
@@ -123,16 +125,13 @@ end
 ---@param what string
 ---@param remedy string?
 local function refuse(cases, rows, what, remedy)
-  local named, is_named = {}, {}
-  for _, row in ipairs(rows) do
-    local patient = cases.patients and cases.patients[row]
-    if not is_named[patient or row] then
-      named[#named + 1] = (patient and "patient " .. patient .. ", " or "") .. places.of(cases, row)
-      is_named[patient or row] = true
-    end
-  end
+  local patients = cases.patients or {}
+  local groups = query.grouped(rows, lists.map(rows, function(row) return patients[row] or row end))
+  local named = lists.map(query.column(groups, 1), function(row)
+    return (patients[row] and "patient " .. patients[row] .. ", " or "") .. places.of(cases, row)
+  end)
   check.fail("%s: %d of %d cases %s, so the scores would be too high:\n  %s\nRemove %s%s",
-    cases.source, #rows, cases.count, what, lists.excerpt(named, 20, "\n  "),
+    cases.source, #rows, cases.count, what, lists.excerpt(named, MOST_NAMED, "\n  "),
     cases.patients and "every case of those patients" or "them", remedy or "")
 end
 
@@ -161,7 +160,7 @@ local function find_copies(record, marks)
     return nil
   end
   local found = native.find_copies(record.perceptual, table.concat(marks.perceptual))
-  return lists.distinct(lists.map(found, function(pair) return pair.second end))
+  return query.values(found, "second")
 end
 
 ---Refuses cases that a model was trained on.
@@ -198,18 +197,26 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
   local clear = lists.join({ names and not names[1] and "patients' names" or nil },
     { images and "pixels" }, { copies and "near-duplicates" },
     { rows and not rows[1] and "rows of features" or nil })
-  return lists.join(
+  local said =
     { clear[1] and ("Checked against the training cases, with no match: %s."):format(
-      table.concat(clear, ", ")) },
-    { names and names[1] and ("%s a patient's name with the training data; reused_ids=true says "
-      .. "that they are other people."):format(#names == 1 and "1 case shares"
-        or #names .. " cases share") },
-    { not names and not cases.cohort and ("Foschia could not check the patients' names, since %s "
-      .. "has none."):format(record.patients and "this data" or "the training data") or nil },
-    { images and not copies and "Foschia could not check for resized or recompressed copies, since "
-      .. "the record has no perceptual hashes. Fit the model again to get them." or nil },
-    { rows and rows[1] and ("%d of %d rows equal a training row, which features this coarse allow "
-      .. "by chance."):format(#rows, cases.count) })
+      table.concat(clear, ", ")) }
+  if names and names[1] then
+    table.insert(said, ("%s a patient's name with the training data; reused_ids=true says that "
+      .. "they are other people."):format(#names == 1 and "1 case shares"
+        or #names .. " cases share"))
+  elseif not names and not cases.cohort then
+    table.insert(said, ("Foschia could not check the patients' names, since %s has none."):format(
+      record.patients and "this data" or "the training data"))
+  end
+  if images and not copies then
+    table.insert(said, "Foschia could not check for resized or recompressed copies, since the "
+      .. "record has no perceptual hashes. Fit the model again to get them.")
+  end
+  if rows and rows[1] then
+    table.insert(said, ("%d of %d rows equal a training row, which features this coarse allow by "
+      .. "chance."):format(#rows, cases.count))
+  end
+  return said
 end
 
 return seen

@@ -1,5 +1,5 @@
 -- A study's design in phrases, from run.json.
-local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
 local design = {}
@@ -7,23 +7,21 @@ local design = {}
 ---@param data table an entry of `datasets`
 ---@return string
 function design.cases(data)
-  return words.counted(data.rows, "case")
-    .. (data.patient_count and " of " .. words.counted(data.patient_count, "patient")
-      or data.patients == "unknown" and " (patients unknown)" or "")
-end
-
----@param data table
----@return boolean
-function design.has_images(data)
-  return data.has_images
+  local cases = words.counted(data.rows, "case")
+  if data.patient_count then
+    return cases .. " of " .. words.counted(data.patient_count, "patient")
+  end
+  return cases .. (data.patients == "unknown" and " (patients unknown)" or "")
 end
 
 ---What stays whole in a fold, and counts once in an interval.
 ---@param data table
 ---@return string plural
 function design.units(data)
-  return data.patients == "known" and "patients"
-    or data.lookalikes and "groups of look-alike images" or "cases"
+  if data.patients == "known" then
+    return "patients"
+  end
+  return data.lookalikes and "groups of look-alike images" or "cases"
 end
 
 ---@param run foschia.RunFolder on one data set
@@ -48,12 +46,17 @@ function design.split(data)
   elseif design.is_hold_out(data) then
     return ("on the data's own hold-out, '%s'"):format(split.folds[1])
   end
-  return ("by %d-fold cross-validation %s%s"):format(#split.folds // repeats,
-    split.method == "given" and "on the data's own folds"
-      or split.method == "by_site" and "that leaves out whole sites"
-      or data.patients == "known" and "on stratified folds that keep each patient whole"
-      or design.has_images(data) and "on stratified folds that keep look-alike images together"
-      or "on stratified folds of rows",
+  local folds = "on stratified folds of rows"
+  if split.method == "given" then
+    folds = "on the data's own folds"
+  elseif split.method == "by_site" then
+    folds = "that leaves out whole sites"
+  elseif data.patients == "known" then
+    folds = "on stratified folds that keep each patient whole"
+  elseif data.has_images then
+    folds = "on stratified folds that keep look-alike images together"
+  end
+  return ("by %d-fold cross-validation %s%s"):format(#split.folds // repeats, folds,
     repeats > 1 and (", drawn %d times"):format(repeats) or "")
 end
 
@@ -64,12 +67,6 @@ function design.has_patient_results(run)
   local data = run.datasets[1]
   return not run.datasets[2] and run:rows "patient_estimates"[1] ~= nil
     and data.patient_count ~= data.rows
-end
-
----@param run foschia.RunFolder
----@return string[] sentence on those who get no prediction of their own, if there are any
-function design.mixed_patients(run)
-  return { run.phrases.unscored_patients(run) }
 end
 
 ---Whether a learner counted the rows of some classes for more than others'.
@@ -89,9 +86,7 @@ end
 ---@param run foschia.RunFolder with differences
 ---@return string sentence on how their p values allow for their number
 function design.multiplicity(run)
-  local planned = lists.filter(run:differences "comparison", function(row)
-    return row.is_planned
-  end)[1]
+  local planned = query.where(run:differences "comparison", "is_planned", true)[1]
   if not run:models()[3] then
     return "There is one pair of models, so its p values need no adjustment."
   elseif planned then

@@ -1,8 +1,8 @@
 -- Rows of results, estimates and comparisons, as tables and panels.
 local charts = require "foschia.report.charts"
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
+local query = require "foschia.base.query"
 local sample = require "foschia.statistics.sample"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
@@ -36,7 +36,7 @@ function estimates.led_by(leading, rows)
   if not rows[1] or rows[1].metric == leading then
     return rows
   end
-  return lists.join(lists.filter(rows, function(row) return row.metric == leading end),
+  return lists.join(query.where(rows, "metric", leading),
     lists.filter(rows, function(row) return row.metric ~= leading end))
 end
 
@@ -44,7 +44,7 @@ end
 ---@param column string
 ---@return number
 function estimates.mean(rows, column)
-  return sample.mean(lists.map(rows, function(row) return row[column] end))
+  return sample.mean(query.column(rows, column))
 end
 
 ---A line for each value of `down`, and a column for each value of `across`.
@@ -55,11 +55,11 @@ end
 ---@param cell (fun(row: table): foschia.NumberCell)? by default, the row's interval
 ---@return foschia.FoundTable shown
 function estimates.pivot(rows, down, across, shown, cell)
-  local columns = folder.values(rows, across)
+  local columns = query.values(rows, across)
   shown.header =
     lists.join({ down == "dataset" and "Data set" or words.capitalised(down) }, columns)
-  shown.rows = lists.map(folder.grouped(rows, function(row) return row[down] end), function(line)
-    local at = lists.positions(lists.map(line, function(row) return row[across] end))
+  shown.rows = lists.map(query.grouped_by(rows, down), function(line)
+    local at = lists.positions(query.column(line, across))
     return lists.join({ line[1][down] }, lists.map(columns, function(value)
       return (cell or tables.interval)(line[at[value]] or {})
     end))
@@ -76,13 +76,13 @@ end
 ---@return foschia.Finding[]
 function estimates.by_split(outcome, grouped, own, leaks)
   local rows = {}
-  for _, row in ipairs(lists.join(grouped, own)) do
-    rows[#rows + 1] = setmetatable({ split = #rows < #grouped and "Grouped folds"
-      or "The data's own split" }, { __index = row })
+  for side, split in ipairs { "Grouped folds", "The data's own split" } do
+    for _, row in ipairs(side == 1 and grouped or own) do
+      if row.solution == "chosen" and row.metric == "test_" .. outcome.main then
+        table.insert(rows, setmetatable({ split = split }, { __index = row }))
+      end
+    end
   end
-  rows = lists.filter(rows, function(row)
-    return row.solution == "chosen" and row.metric == "test_" .. outcome.main
-  end)
   return { estimates.pivot(rows, "model", "split", { name = "splits",
     caption = ("Test %s under each split (95%% intervals)"):format(outcome.main) }),
     leaks > 0 and ("The data's own split leaks: it has %d of its patients or images on both sides, "
@@ -101,9 +101,12 @@ function estimates.panels(rows, metrics)
     end)
     panels[#panels + 1] = own[1] and #own <= MOST_ITEMS
       and charts.intervals(words.metric(metric), lists.map(own, function(row, index)
-        return { row = row, name = row.model or ("%s − %s"):format(row.first, row.second),
-          colour = row.model and (row.is_baseline and script.MUTED or charts.colour(index))
-            or multiplicity.is_detectable(row) and charts.NOTABLE or script.MUTED }
+        if row.model then
+          return { row = row, name = row.model,
+            colour = row.is_baseline and script.MUTED or charts.colour(index) }
+        end
+        return { row = row, name = ("%s − %s"):format(row.first, row.second),
+          colour = multiplicity.is_detectable(row) and charts.NOTABLE or script.MUTED }
       end)) or nil
   end
   return panels

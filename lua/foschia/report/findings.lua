@@ -40,20 +40,16 @@ local findings = {}
 
 ---@param run foschia.RunFolder
 ---@return foschia.Findings
-local function compute(run)
-  local found = { caveats = {}, data = {}, overlap = run.record.overlap or {}, headline = {},
-    highlights = {}, checks = {}, topics = {} }
-  for _, name in ipairs(lists.join({ "caveats" }, run.outcome.findings)) do
-    require("foschia.report.findings." .. name)(run, found)
-  end
-  found.test = run.test and findings.of(run.test)
-  return found
-end
-
----@param run foschia.RunFolder
----@return foschia.Findings
 function findings.of(run)
-  return run:once("findings", function() return compute(run) end)
+  return run:once("findings", function()
+    local found = { caveats = {}, data = {}, overlap = run.record.overlap or {}, headline = {},
+      highlights = {}, checks = {}, topics = {} }
+    for _, name in ipairs(lists.join({ "caveats" }, run.outcome.findings)) do
+      require("foschia.report.findings." .. name)(run, found)
+    end
+    found.test = run.test and findings.of(run.test)
+    return found
+  end)
 end
 
 return findings

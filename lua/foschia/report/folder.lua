@@ -6,10 +6,12 @@ local csv = require "foschia.base.csv"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local migration = require "foschia.base.migration"
+local models = require "foschia.study.models"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
 local privacy = require "foschia.report.privacy"
+local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
 local folder = {}
@@ -165,7 +167,8 @@ function Folder:rows(name, wanted)
     return table.concat(cells, "\0")
   end
   local index = name .. " by " .. table.concat(columns, " ")
-  self.read[index] = self.read[index] or select(2, folder.grouped(self.read[name], key_of))
+  self.read[index] = self.read[index]
+    or select(2, query.grouped(self.read[name], lists.map(self.read[name], key_of)))
   return self.read[index][key_of(wanted)] or {}
 end
 
@@ -228,36 +231,11 @@ end
 ---@param data table an entry of `datasets`
 ---@return string
 function Folder:title_of(data)
-  local outlined = folder.values(self:rows "segmentation", "patient")
+  local outlined = query.values(self:rows "segmentation", "patient")
   if data.rows == 1 or data.patient_count == 1 or #outlined == 1 and outlined[1] ~= "" then
     return "one patient's data"
   end
   return data.name
-end
-
----A column's different values, in order of first appearance.
----@param rows table[]
----@param column string
----@return any[]
-function folder.values(rows, column)
-  return lists.distinct(lists.map(rows, function(row) return row[column] end))
-end
-
----@param rows table[]
----@param key_of fun(row: table): any
----@return table[][] groups in order of first appearance
----@return table<any, table[]> by_key
-function folder.grouped(rows, key_of)
-  local groups, by_key = {}, {}
-  for _, row in ipairs(rows) do
-    local key = key_of(row)
-    if not by_key[key] then
-      by_key[key] = {}
-      groups[#groups + 1] = by_key[key]
-    end
-    table.insert(by_key[key], row)
-  end
-  return groups, by_key
 end
 
 ---@param fit { fold: string } an entry of the record's `fits`, or a row of a table
@@ -269,7 +247,7 @@ end
 ---@return string[]
 function Folder:models()
   return self:once("models", function()
-    return self.record.fits and folder.values(self.record.fits, "model")
+    return self.record.fits and query.values(self.record.fits, "model")
       or lists.sorted_keys(self.record.models or {})
   end)
 end
@@ -277,9 +255,10 @@ end
 ---@return foschia.Subject[]
 function Folder:subjects()
   local position = lists.positions(self:models())
-  local groups = folder.grouped(self.record.fits or {},
-    function(fit) return fit.dataset .. "\0" .. fit.model end)
-  return lists.map(groups, function(fits)
+  local all = self.record.fits or {}
+  local groups =
+    query.grouped(all, lists.map(all, function(fit) return fit.dataset .. "\0" .. fit.model end))
+  return lists.map(groups --[[@as table[][] ]], function(fits)
     local dataset, model = fits[1].dataset, fits[1].model
     return { dataset = dataset, model = model, position = position[model], fits = fits,
       title = self.datasets[2] and ("%s on %s"):format(model, dataset) or model }
@@ -290,7 +269,7 @@ end
 ---@return foschia.Subject[]
 function Folder:detailed()
   local all, most = self:subjects(), self.datasets[2] and MOST_PAIRS or MOST_MODELS
-  local is_swept = lists.positions(folder.values(self:rows "sweep", "model"))
+  local is_swept = lists.positions(query.values(self:rows "sweep", "model"))
   local ordered = #all <= most and all
     or lists.join(lists.filter(all, function(subject) return not is_swept[subject.model] end),
       lists.filter(all, function(subject) return is_swept[subject.model] end))
@@ -303,9 +282,8 @@ function Folder:model_file(fit)
   if fit.fold == "all" and self:has "model.json" then
     return self:json "model.json"
   end
-  return self:json(("models/%s%s.fold-%s.trial-%d.json"):format(
-    self.datasets[2] and files.safe_name(fit.dataset) .. "." or "", files.safe_name(fit.model),
-    files.safe_name(fit.fold), fit.trial))
+  return self:json(
+    models.fold_file(self.datasets[2] and fit.dataset, fit.model, fit.fold, fit.trial))
 end
 
 ---What a fit's learner learnt.

@@ -2,8 +2,8 @@
 -- is saved whole. For the page, each panel is also drawn alone, so a narrow screen can stack them.
 local files = require "foschia.base.files"
 local html = require "foschia.base.html"
-local lfs = require "lfs"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local script = require "foschia.report.script"
 
 local gnuplot = {}
@@ -16,15 +16,14 @@ local MISSING = "Figures need gnuplot, which is not installed. Install it (the p
 ---@field caption string
 ---@field panels foschia.Panel[]
 
----@return string? identity which changes when gnuplot does; nothing if it is not installed
+---@return boolean is_installed
 function gnuplot.find()
   for folder in (os.getenv "PATH" or ""):gmatch "[^:]+" do
-    local found = lfs.attributes(folder .. "/gnuplot")
-    if found and found.mode == "file" then
-      return ("%s %d"):format(folder, found.modification)
+    if files.mode(folder .. "/gnuplot") == "file" then
+      return true
     end
   end
-  return nil
+  return false
 end
 
 ---Makes gnuplot's document one of many in a page: its ids unique, and its name of use to a reader.
@@ -94,7 +93,7 @@ function gnuplot.draw(figures, scratch, made)
   files.remove(scratch)
   files.make_folder(scratch)
   local _ <close> = setmetatable({}, { __close = function() files.remove(scratch) end })
-  local panels = lists.join(table.unpack(lists.map(figures, function(one) return one.panels end)))
+  local panels = lists.join(table.unpack(query.column(figures, "panels")))
   local drawings, count = {}, 0
   for svg in (run_in(scratch, scripts_of(figures)) or ""):gmatch "(<svg.-)</svg>" do
     count = count + 1

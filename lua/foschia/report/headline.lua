@@ -2,6 +2,7 @@
 local baselines = require "foschia.study.baselines"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
+local query = require "foschia.base.query"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
 
@@ -51,7 +52,7 @@ end
 function Headline:beats_guess(model, metric)
   local family = multiplicity.adjust(
     self.run:rows("baseline_comparison", { second = baselines.MAJORITY, metric = metric }))
-  local row = lists.filter(family, function(one) return one.first == model end)[1]
+  local row = query.where(family, "first", model)[1]
   return row ~= nil and row.difference > 0 and multiplicity.is_detectable(row)
 end
 
@@ -93,7 +94,7 @@ end
 function headline.of(run)
   local metric = run.phrases.leading(run)
   return setmetatable({ run = run, metric = metric, metric_name = words.metric(metric):lower(),
-    ordered = verdicts.ordered(run:scores("estimates", metric), "mean", 1) }, Headline)
+    ordered = verdicts.by_mean(run:scores("estimates", metric)) }, Headline)
 end
 
 return headline

@@ -1,12 +1,15 @@
 -- The data, as sentences of a methods section.
 local design = require "foschia.report.design"
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
+local references = require "foschia.report.references"
 local rulebases = require "foschia.report.rulebases"
 local stages = require "foschia.report.stages"
 local words = require "foschia.base.words"
 
 local materials = {}
+
+local MOST_COLUMNS, MOST_DATASETS = 30, 40 -- that are named
 
 ---@param data table an entry of `datasets`, or what one was derived from
 ---@return string[]
@@ -20,12 +23,12 @@ local function about_reading(data)
     how.channel and { ("Its channel %d was read."):format(how.channel) },
     data.colour == "luma" and { "Any colour was turned into grey by its luma." },
     how.sequences and { ("The sequences %s were read."):format(
-      words.listed(folder.values(how.sequences, "name"))) },
+      words.listed(query.values(how.sequences, "name"))) },
     how.label and { ("The region was the mask's label %s."):format(stages.literal(how.label)) },
     regions[1] and { ("The regions, with their labels in the mask, were %s."):format(
       words.listed(regions)) },
     how.columns and how.columns[1] and { ("Beside the images, the features included %s."):format(
-      lists.excerpt(how.columns, 30, ", ")) })
+      lists.excerpt(how.columns, MOST_COLUMNS, ", ")) })
 end
 
 ---@param data table
@@ -43,10 +46,10 @@ end
 ---@return string[]
 local function about_features(data, wording)
   local origin = data.derived_from
-  if not origin then
-    return data.split and not design.has_images(data)
-      and { "Its features were given as a table, and how they were computed is not recorded." }
-      or about_reading(data)
+  if not origin and data.split and not data.has_images then
+    return { "Its features were given as a table, and how they were computed is not recorded." }
+  elseif not origin then
+    return about_reading(data)
   end
   return lists.join(
     { ("Its features were measured on %s."):format(words.counted(origin.rows, "image")) },
@@ -78,15 +81,15 @@ function materials.sentences(run, page, wording)
   local data = run.datasets[1]
   if run.datasets[2] then
     return lists.join({ ("The study used %d data sets: %s."):format(#run.datasets,
-      lists.excerpt(lists.map(run.datasets, function(one) return one.name end), 40, ", ")) },
+      lists.excerpt(query.column(run.datasets, "name"), MOST_DATASETS, ", ")) },
       about_gaps(run))
   end
   local name = (data.synthetic and "synthetic " or "") .. "data set"
     .. (run:title_of(data) == data.name and " " .. data.name or "")
-    .. (data.name == "cheng2015" and " " .. page:cite "cheng" or "")
-  local outcome = run.phrases and run.phrases.of_materials(run, data)
+    .. (data.name == "cheng2015" and " " .. page:cite(references.cheng) or "")
+  local of_outcome = run.phrases and run.phrases.of_materials(run, data)
   return lists.join(
-    { ("The %s has %s%s."):format(name, design.cases(data), outcome or "") },
+    { ("The %s has %s%s."):format(name, design.cases(data), of_outcome or "") },
     data.sites and data.sites[2]
       and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
     about_fusion(data), about_features(data, wording),

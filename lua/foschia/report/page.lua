@@ -1,7 +1,7 @@
 -- A report while its parts add to it, and then as one HTML page that loads and runs nothing.
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
-local references = require "foschia.report.references"
+local query = require "foschia.base.query"
 local script = require "foschia.report.script"
 local style = require "foschia.report.style"
 local tables = require "foschia.report.tables"
@@ -10,6 +10,7 @@ local words = require "foschia.base.words"
 local page = {}
 
 local MOST_OPEN_ROWS, MOST_ROWS = 30, 500
+local LONGEST_FILE_NAME, LONGEST_TITLE = 60, 80
 
 ---@alias foschia.Drawings table<foschia.Panel, foschia.Markup>
 
@@ -58,18 +59,18 @@ end
 ---@param title string
 ---@param text string
 function Page:caveat(kind, title, text)
-  if not lists.filter(self.caveats, function(known) return known.text == text end)[1] then
+  if not query.where(self.caveats, "text", text)[1] then
     table.insert(self.caveats, { kind = kind, title = title, text = text })
   end
 end
 
----@param keys string of references.lua, with commas between them
+---@param references string each in full, with "|" between them
 ---@return string "[1, 2]"
-function Page:cite(keys)
+function Page:cite(references)
   local numbers = {}
-  for key in keys:gmatch "[^,]+" do
-    self.cited = lists.distinct(lists.join(self.cited, { key }))
-    numbers[#numbers + 1] = lists.positions(self.cited)[key]
+  for reference in references:gmatch "[^|]+" do
+    self.cited = lists.distinct(lists.join(self.cited, { reference }))
+    numbers[#numbers + 1] = lists.positions(self.cited)[reference]
   end
   table.sort(numbers)
   return "[" .. table.concat(numbers, ", ") .. "]"
@@ -81,7 +82,7 @@ end
 ---@param wanted string
 ---@return string
 function Page:file_name(folder, wanted)
-  local stem = wanted:lower():gsub("[^a-z0-9]+", "-"):sub(1, 60):gsub("%-$", "")
+  local stem = wanted:lower():gsub("[^a-z0-9]+", "-"):sub(1, LONGEST_FILE_NAME):gsub("%-$", "")
   local name, attempt = stem, 1
   while self.names[folder .. name] do
     attempt = attempt + 1
@@ -246,8 +247,7 @@ local TEMPLATE = [[
 function Page:render(drawings, date)
   if self.cited[1] then
     self:section "References"
-    self:add(html.format('<ol class="references">%s</ol>', html.each("<li>%s</li>\n",
-      lists.map(self.cited, function(key) return references[key] end))))
+    self:add(html.format('<ol class="references">%s</ol>', html.each("<li>%s</li>\n", self.cited)))
   end
   local highlights = lists.map(self.highlights, function(one)
     return html.format("<div><dt>%s</dt><dd><b>%s</b> %s</dd></div>\n", one.name, one.value,
@@ -257,8 +257,8 @@ function Page:render(drawings, date)
   local context = html.each('<p class="context">%s</p>\n',
     lists.map(paragraphs, function(sentences) return table.concat(sentences, " ") end))
   local links, sections = self:body(drawings)
-  return html.format(TEMPLATE, words.shortened(self.title, 80), html.trusted(style), self.title,
-    self:banners(true), self.answer, context, self:banners(false),
+  return html.format(TEMPLATE, words.shortened(self.title, LONGEST_TITLE), html.trusted(style),
+    self.title, self:banners(true), self.answer, context, self:banners(false),
     highlights[1] and html.format('<dl class="highlights">%s</dl>', highlights) or "",
     links[2] and html.format('<nav aria-label="Contents"><ul>%s</ul></nav>', links) or "",
     sections, date and (" The run finished on %s."):format(date) or "").source

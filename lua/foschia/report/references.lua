@@ -1,7 +1,5 @@
--- What a report itself may cite, by key. Plugins bring their own references.
-local native = require "foschia.native"
-
-local references = {
+-- What a report itself may cite. Plugins bring their own references.
+return {
   angelopoulos = "Angelopoulos AN, Bates S. A gentle introduction to conformal prediction and "
     .. "distribution-free uncertainty quantification. arXiv:2107.07511, 2021.",
   cheng = "Cheng J, Huang W, Cao S, et al. Enhanced performance of brain tumor classification via "
@@ -17,13 +15,3 @@ local references = {
     .. "reporting clinical prediction models that use regression or machine learning methods. BMJ "
     .. "2024;385:e078378.",
 }
-
----@param text string a whole reference
----@return string key the same for the same text
-function references.add(text)
-  local key = native.hash(text)
-  references[key] = text
-  return key
-end
-
-return references

@@ -3,6 +3,7 @@
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plain = require "foschia.base.plain"
 local progress = require "foschia.base.progress"
 
 local saving = {}
@@ -81,11 +82,7 @@ end
 ---@param others table<string, string> by path below the folder
 ---@return string path of the page
 function saving.save(folder, page, others)
-  local made = { [PAGE] = page }
-  for name, text in pairs(others) do
-    made[name] = text
-  end
-  local hashes = read_list(folder)
+  local made, hashes = plain.merged(others, { [PAGE] = page }), read_list(folder)
   if not hashes then
     set_aside_unlisted(folder, made)
     hashes = {}

@@ -48,6 +48,7 @@ script.INK, script.MUTED, script.FAINT = "#1c2530", "#566270", "#c3cad2"
 local GRID = "#e9ecf0"
 local RIGHT_MARGIN, KEY_LINE, KEY_SAMPLE = 16, 17, 22
 local MOST_COLUMNS = 3
+local SMALLEST_PLAIN, LARGEST_PLAIN = 1e-3, 1e6 -- axes beyond them get exponents
 local LETTER = 6.8 -- a mean width in DejaVu Sans, the widest font that a browser may fall back on
 
 ---Text that gnuplot neither runs nor formats. In octal, it hides from backticks and macros, which
@@ -166,9 +167,10 @@ local function axis_commands(name, axis)
   end
   local size = math.max(math.abs(axis.low), math.abs(axis.high))
   local decimals = math.max(0, -math.floor(math.log(axis.step, 10) + 1e-9))
-  local format = (size >= 1e6 or size < 1e-3)
-    and ("%%.%dg"):format(2 + math.floor(math.log(size / axis.step, 10)))
-    or ("%%.%df"):format(decimals)
+  local format = ("%%.%df"):format(decimals)
+  if size >= LARGEST_PLAIN or size < SMALLEST_PLAIN then
+    format = ("%%.%dg"):format(2 + math.floor(math.log(size / axis.step, 10)))
+  end
   return range .. ('set %stics %.15g nomirror out scale 0.4 format "%s" textcolor %s offset %s')
     :format(name, axis.step, format, rgb(script.MUTED), name == "x" and "0,0.2" or "0.3,0")
 end

@@ -7,7 +7,6 @@ local native = require "foschia.native"
 local network = require "foschia.plugins.network"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
-local references = require "foschia.report.references"
 local words = require "foschia.base.words"
 
 local stages = {}
@@ -116,7 +115,7 @@ end
 function Wording:filled(text, values)
   return (text:gsub("{([@-]?)([^{}]+)}", function(mark, name)
     if mark == "@" then
-      return self.page:cite((name:gsub("[^|]+", references.add):gsub("|", ",")))
+      return self.page:cite(name)
     end
     return mark == "" and self:value(values[name]) or ""
   end))

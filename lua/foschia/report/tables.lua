@@ -1,6 +1,6 @@
 -- One table as HTML, CSV and LaTeX. A cell is text, or a number that may carry its interval or its
 -- deviation; in CSV those get columns of their own, with every digit.
-local csv = require "foschia.base.csv"
+local csv_file = require "foschia.base.csv_file"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local sample = require "foschia.statistics.sample"
@@ -21,6 +21,7 @@ local tables = {}
 ---@field rows (string|foschia.NumberCell)[][]
 
 local UNDEFINED = 0 / 0
+local LEAST_P = 0.001 -- that is written out
 local WRAPPED_PAST = 60 -- bytes in a column's longest cell
 
 ---@param value number?
@@ -45,7 +46,7 @@ end
 ---@param p number?
 ---@return foschia.NumberCell
 function tables.p_value(p)
-  return p and p < 0.001 and { text = "<0.001", values = { p } } or tables.number(p)
+  return p and p < LEAST_P and { text = "<" .. LEAST_P, values = { p } } or tables.number(p)
 end
 
 ---@param row table? with `low`, `high`, and a `mean` or a `difference`
@@ -116,10 +117,10 @@ function tables.csv(of)
       header[#header + 1] = title .. " " .. part
     end
   end
-  return csv.row(header) .. "\n" .. table.concat(lists.map(of.rows, function(row)
-    return csv.row(lists.join(table.unpack(lists.map(row, function(cell)
+  return csv_file.text(header, lists.map(of.rows, function(row)
+    return lists.join(table.unpack(lists.map(row, function(cell)
       return type(cell) == "table" and cell.values or { cell }
-    end)))) .. "\n"
+    end)))
   end))
 end
 

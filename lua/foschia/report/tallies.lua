@@ -4,6 +4,7 @@
 local csv = require "foschia.base.csv"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 
 local tallies = {}
 
@@ -126,7 +127,7 @@ function tallies.of(sheet, classes, models)
     known[text] = position[folder.key(csv.unguard(text))] or #classes + 1
     return known[text]
   end })
-  local _, by_model = folder.grouped(chosen_rows(sheet, column), function(fit) return fit.model end)
+  local _, by_model = query.grouped_by(chosen_rows(sheet, column), "model")
   return lists.map(models, function(model)
     local tally, fits = new_tally(model, classes), by_model[folder.key(model)] or {}
     for _, fit in ipairs(fits) do

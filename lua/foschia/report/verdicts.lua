@@ -1,7 +1,7 @@
 -- Who leads whom, in the words that findings and figures share.
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
+local query = require "foschia.base.query"
 local ranks = require "foschia.statistics.ranks"
 local words = require "foschia.base.words"
 
@@ -13,8 +13,7 @@ local verdicts = {}
 ---@return table[] estimates of the model, on each data set
 local function on_each_dataset(run, model, row)
   local own = run:rows("estimates", { model = model, solution = row.solution, metric = row.metric })
-  return own[1] and own
-    or lists.filter(run:published(), function(one) return one.model == model end)
+  return own[1] and own or query.where(run:published(), "model", model)
 end
 
 ---Wilcoxon's verdict is about ranks, and can be against the sign of the mean difference.
@@ -52,15 +51,10 @@ function verdicts.between(pairs_of_models, a, b)
 end
 
 ---@param rows table[] with `model`
----@param column string
----@param sign integer 1 puts the largest first
----@return table[]
-function verdicts.ordered(rows, column, sign)
-  local ordered = lists.filter(rows, function(row) return words.is_defined(row[column]) end)
-  table.sort(ordered, function(a, b)
-    return sign * a[column] > sign * b[column] or a[column] == b[column] and a.model < b.model
-  end)
-  return ordered
+---@return table[] rows that have a mean, from the highest
+function verdicts.by_mean(rows)
+  local defined = lists.filter(rows, function(row) return words.is_defined(row.mean) end)
+  return query.sorted(defined, "mean", -1, "model")
 end
 
 ---@param names string[]
@@ -77,11 +71,12 @@ function verdicts.standing(ordered, pairs_of_models)
   local behind, level, ahead, best = {}, {}, {}, ordered[1].model
   local its_own =
     lists.filter(pairs_of_models, function(row) return row.first == best or row.second == best end)
-  for _, name in ipairs { table.unpack(folder.values(ordered, "model"), 2) } do
+  for _, name in ipairs { table.unpack(query.values(ordered, "model"), 2) } do
     local row = verdicts.between(its_own, best, name)
-    if row then -- a large sweep compares only neighbours
-      table.insert(not multiplicity.is_detectable(row) and level
-        or row.leader == name and ahead or behind, name)
+    if row and multiplicity.is_detectable(row) then
+      table.insert(row.leader == name and ahead or behind, name)
+    elseif row then -- a large sweep compares only neighbours
+      table.insert(level, name)
     end
   end
   return table.concat(lists.join(behind[1] and { "ahead of " .. some(behind) },

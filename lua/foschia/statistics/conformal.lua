@@ -19,6 +19,7 @@
 -- sets, so half of all models would fall short. Each risk therefore gains one standard error by
 -- patient, and t is the highest threshold that keeps both within 1 - coverage.
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 
 local conformal = {}
 
@@ -94,8 +95,8 @@ function HeldOut:add(conformity, group)
     self.cases[patient] = (self.cases[patient] or 0) + 1
     count(self.predicted, winner, patient)
     if value < 1 then
-      table.insert(self.at_risk, { conformity = value, patient = patient, winner = winner,
-        class = class, order = #self.at_risk })
+      table.insert(self.at_risk,
+        { conformity = value, patient = patient, winner = winner, class = class })
     end
   end
 end
@@ -146,16 +147,14 @@ function HeldOut:calibrate()
     return nil
   end
   local mistakes = self:rank_zeros()
-  table.sort(self.at_risk, function(a, b)
-    return a.conformity < b.conformity or a.conformity == b.conformity and a.order < b.order
-  end)
+  local order = query.order(query.column(self.at_risk, "conformity"), 1)
   local by_patient = self:risk(function() return 1 end)
   local by_case = self:risk(function(cases) return cases end)
   local thresholds, passed, threshold = {}, 0, -1.0
   local risk = 1 / (#self.patients + 1) -- of missing the cases that have been passed
   for step = LAST, FIRST, -1 do
     while threshold < 1 and risk <= 1 - step / STEPS + 1e-12 do
-      local case = self.at_risk[passed + 1]
+      local case = self.at_risk[order[passed + 1]]
       threshold, passed = case and case.conformity or 1.0, passed + 1
       risk = case and math.max(by_patient(case.patient), by_case(case.patient)) or risk
     end

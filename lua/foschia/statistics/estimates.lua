@@ -74,6 +74,23 @@ function estimates.add(evidence, fold, value, influence)
   evidence.influence[fold] = native.add_packed(evidence.influence[fold] or "", influence, 1)
 end
 
+---A test score with what an interval needs.
+---@class foschia.Measure
+---@field solution string
+---@field metric string
+---@field value number
+---@field influence string
+
+---@param marked { measures: foschia.Measure[] } gains one
+---@param solution string
+---@param metric string
+---@param value number
+---@param influence string
+function estimates.add_measure(marked, solution, metric, value, influence)
+  table.insert(marked.measures,
+    { solution = solution, metric = metric, value = value, influence = influence })
+end
+
 ---@param first foschia.Evidence
 ---@param second foschia.Evidence
 ---@return foschia.Evidence

@@ -1,6 +1,7 @@
 -- The share of a box that a front dominates. The box runs from 0 to a reference point: an error of
 -- 1, and a number of conditions.
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 
 local hypervolume = {}
 
@@ -12,11 +13,7 @@ local hypervolume = {}
 ---@return number volume
 ---@return number[] weights of each point
 function hypervolume.of(points, reference)
-  local order = lists.map(points, function(_, position) return position end)
-  table.sort(order, function(a, b)
-    return points[a].conditions < points[b].conditions
-      or points[a].conditions == points[b].conditions and a < b
-  end)
+  local order = query.order(query.column(points, "conditions"), 1)
   local weights, volume, best = lists.map(points, function() return 0.0 end), 0.0, order[1]
   for step, position in ipairs(order) do
     best = points[position].accuracy > points[best].accuracy and position or best

@@ -4,6 +4,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local query = require "foschia.base.query"
 local ranks = require "foschia.statistics.ranks"
 
 local multiplicity = {}
@@ -55,7 +56,7 @@ function multiplicity.adjust(rows, planned)
     end
   end
   for _, family in pairs(families) do
-    for position, p in ipairs(ranks.holm(lists.map(family, function(row) return row.p end))) do
+    for position, p in ipairs(ranks.holm(query.column(family, "p"))) do
       family[position].p_holm = p
     end
   end

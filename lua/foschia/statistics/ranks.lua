@@ -1,27 +1,20 @@
 -- Rank tests, with the data set as the unit. They agree with SciPy's at its defaults.
 local distributions = require "foschia.statistics.distributions"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 
 local ranks = {}
 
 ---Scores that differ by less are equal, since rounding alone can part them.
 local TIE = 1e-10
-
----@param values number[]
----@return integer[] positions from the smallest value to the largest
-local function ascending(values)
-  local order = lists.map(values, function(_, position) return position end)
-  table.sort(order, function(a, b)
-    return values[a] < values[b] or values[a] == values[b] and a < b
-  end)
-  return order
-end
+---Wilcoxon's test is exact for up to so many differences, without and with ties or zeros.
+local MOST_EXACT, MOST_EXACT_WITH_TIES = 50, 13
 
 ---@param values number[]
 ---@return number[] ranks from 1 for the smallest; equal values share their mean rank
 ---@return number ties the sum of t^3 - t over each run of t equal values
 function ranks.of(values)
-  local order, ranked, ties, first = ascending(values), {}, 0, 1
+  local order, ranked, ties, first = query.order(values, 1), {}, 0, 1
   for last = 1, #order do
     if last == #order or values[order[last + 1]] - values[order[first]] > TIE then
       for position = first, last do
@@ -50,8 +43,7 @@ local function signed_rank_tail(ranked, limit)
   return tail
 end
 
----Wilcoxon's two-sided signed-rank test. Differences of 0 are dropped. It is exact for up to 50
----differences, or up to 13 if there are ties or zeros.
+---Wilcoxon's two-sided signed-rank test. Differences of 0 are dropped.
 ---@param differences number[]
 ---@return number statistic the smaller sum of ranks
 ---@return number p
@@ -64,7 +56,8 @@ function ranks.wilcoxon(differences)
     positive = positive + (value > 0 and ranked[position] or 0)
   end
   local statistic = math.min(positive, n * (n + 1) / 2 - positive)
-  if n == 0 or #differences <= ((ties == 0 and n == #differences) and 50 or 13) then
+  local is_untied = ties == 0 and n == #differences
+  if n == 0 or #differences <= (is_untied and MOST_EXACT or MOST_EXACT_WITH_TIES) then
     return statistic, math.min(1, 2 * signed_rank_tail(ranked, statistic)), positive > statistic
   end
   local variance = (n * (n + 1) * (2 * n + 1) - ties / 2) / 24
@@ -112,7 +105,7 @@ end
 ---@return number[]
 function ranks.holm(p)
   local adjusted, floor = {}, 0
-  for step, position in ipairs(ascending(p)) do
+  for step, position in ipairs(query.order(p, 1)) do
     floor = math.max(floor, math.min(1, (#p - step + 1) * p[position]))
     adjusted[position] = floor
   end

@@ -25,15 +25,4 @@ function sample.mean(values)
   return (sample.moments(values))
 end
 
----"0.81 ± 0.03": the mean and the standard deviation.
----@param values number[]
----@param decimals integer
----@return string
-function sample.spread(values, decimals)
-  local mean, variance, count = sample.moments(values)
-  local number = "%." .. decimals .. "f"
-  return count == 0 and "-" or count == 1 and number:format(mean)
-    or (number .. " ± " .. number):format(mean, math.sqrt(variance))
-end
-
 return sample

@@ -5,6 +5,7 @@ local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local outcomes = require "foschia.outcome.outcomes"
+local query = require "foschia.base.query"
 local ranks = require "foschia.statistics.ranks"
 local sample = require "foschia.statistics.sample"
 local sites = require "foschia.study.sites"
@@ -15,24 +16,22 @@ local analysis = {}
 ---Beyond so many models, two points of sweeps are compared only if they are neighbours.
 local MOST_FOR_ALL_PAIRS = 12
 
----Each field is the rows of the file of that name, by column.
----@class foschia.Estimates
----@field estimates table[]
----@field comparison table[]
----@field comparison_by_dataset table[]
----@field ranks table[]
----@field tests table[]
----@field patient_estimates table[]
----@field patient_comparison table[]
----@field sites table[]
----@field baseline_estimates table[]
----@field baseline_comparison table[]
----@field baseline_patient_estimates table[]
----@field baseline_sites table[]
+---The tables that an analysis gives.
+local TABLES = { "estimates", "comparison", "comparison_by_dataset", "ranks", "tests", "sites",
+  "patient_estimates", "patient_comparison", "baseline_estimates", "baseline_comparison",
+  "baseline_patient_estimates", "baseline_sites" }
+
+---@alias foschia.Estimates table<string, table[]> the rows of each of those, by column
 
 ---@class foschia.Quantity
 ---@field solution string
 ---@field metric string
+
+---A model or a baseline, with its evidence on one data set.
+---@class foschia.Scorer
+---@field name string
+---@field known table<foschia.Quantity, foschia.Evidence>
+---@field hits foschia.Hits
 
 ---The evidence at one level: of the cases, or of the patients.
 ---@class foschia.Analysis
@@ -41,17 +40,19 @@ local MOST_FOR_ALL_PAIRS = 12
 ---@field prepared foschia.Prepared[]
 ---@field quantities foschia.Quantity[] in order of first appearance
 ---@field by_name table<string, foschia.Quantity>
----@field evidence table<integer|string, table<foschia.Quantity, foschia.Evidence>>[] by data set,
----and by a model's position or a baseline's name
+---@field scorers table<integer|string, foschia.Scorer>[] by data set, and by a model's position or
+---a baseline's name
 local Analysis = {}
 Analysis.__index = Analysis
 
 ---@param fit foschia.Fit
 function Analysis:add(fit)
-  local of_set, whose = self.evidence[fit.task.dataset], fit.task.baseline or fit.task.arm
-  ---@cast whose -nil
-  of_set[whose] = of_set[whose] or {}
-  local known = of_set[whose]
+  local task = fit.task
+  local on, of_set = self.prepared[task.dataset], self.scorers[task.dataset]
+  local whose = task.baseline or task.arm --[[@as string|integer]]
+  of_set[whose] = of_set[whose] or { name = task.baseline or self.plan.arms[task.arm].name,
+    known = {}, hits = { tested = {}, right = {} } }
+  local known = of_set[whose].known
   for _, measure in ipairs(fit.result[self.level].measures) do
     local name = measure.solution .. " " .. measure.metric
     if not self.by_name[name] then
@@ -59,12 +60,14 @@ function Analysis:add(fit)
       table.insert(self.quantities, self.by_name[name])
     end
     local quantity = self.by_name[name]
-    known[quantity] = known[quantity]
-      or estimates.evidence(#self.prepared[fit.task.dataset].folds.names)
+    known[quantity] = known[quantity] or estimates.evidence(#on.folds.names)
     -- A baseline's one fit pairs up with each of a model's trials.
-    for _ = 1, fit.task.baseline and self.plan.trials or 1 do
-      estimates.add(known[quantity], fit.task.fold, measure.value, measure.influence)
+    for _ = 1, task.baseline and self.plan.trials or 1 do
+      estimates.add(known[quantity], task.fold, measure.value, measure.influence)
     end
+  end
+  if self.level == "cases" then
+    sites.add(of_set[whose].hits, on, fit)
   end
 end
 
@@ -98,89 +101,73 @@ end
 ---@param prepared foschia.Prepared
 ---@return foschia.Design
 function Analysis:design(prepared)
-  local folds = prepared.folds
-  local tested = self.level == "cases" and folds.test_rows
-    or lists.map(folds.test_rows, function(rows)
+  local tested = prepared.folds.test_rows
+  if self.level == "patients" then
+    tested = lists.map(tested, function(rows)
       return (select(2, outcomes.of(self.plan).patients(prepared, rows)))
     end)
-  return estimates.design({ test_rows = tested, repeats = folds.repeats }, prepared.group)
+  end
+  return estimates.design({ test_rows = tested, repeats = prepared.folds.repeats }, prepared.group)
 end
-
----A model or a baseline, with its evidence on one data set.
----@class foschia.Scorer
----@field name string
----@field known table<foschia.Quantity, foschia.Evidence>
 
 ---@param set integer
----@return foschia.Scorer[] models
----@return foschia.Scorer[] baselines
-function Analysis:scorers(set)
-  local evidence = self.evidence[set]
-  local scored = lists.filter({ baselines.MAJORITY, baselines.FRAMING }, function(name)
-    return evidence[name]
-  end)
-  return lists.map(self.plan.arms, function(arm, position)
-    return { name = arm.name, known = evidence[position] }
-  end), lists.map(scored, function(name) return { name = name, known = evidence[name] } end)
-end
-
----@param prepared foschia.Prepared
----@param design foschia.Design
----@param scorers foschia.Scorer[]
----@param found table[] gains their estimates
-function Analysis:estimate(prepared, design, scorers, found)
-  local range = outcomes.of(self.plan).range
-  for _, scorer in ipairs(scorers) do
-    for _, quantity in ipairs(self.quantities) do
-      if scorer.known[quantity] then
-        local estimate, count = estimates.by_patient(scorer.known[quantity], design)
-        table.insert(found,
-          with_estimate({ dataset = prepared.cases.name, model = scorer.name }, quantity,
-            estimates.bounded(estimate, count, range(prepared.truth, quantity.metric))))
+---@param found foschia.Estimates
+function Analysis:within_dataset(set, found)
+  local prepared, scorers, outcome = self.prepared[set], self.scorers[set], outcomes.of(self.plan)
+  local floors = { scorers[baselines.MAJORITY], scorers[baselines.FRAMING] }
+  local design, name = self:design(prepared), prepared.cases.name
+  ---@param all foschia.Scorer[]
+  ---@param into table[]
+  local function estimate(all, into)
+    for _, scorer in ipairs(all) do
+      for _, quantity in ipairs(self.quantities) do
+        if scorer.known[quantity] then
+          local own, count = estimates.by_patient(scorer.known[quantity], design)
+          table.insert(into, with_estimate({ dataset = name, model = scorer.name }, quantity,
+            estimates.bounded(own, count, outcome.range(prepared.truth, quantity.metric))))
+        end
       end
     end
   end
-end
-
----Each list gains the rows of its kind.
----@class foschia.Rows
----@field estimates table[]
----@field comparison table[]
----@field baseline_estimates table[]
----@field baseline_comparison table[]?
-
----@param set integer
----@param into foschia.Rows
-function Analysis:within_dataset(set, into)
-  local prepared, models, floors = self.prepared[set], self:scorers(set)
-  local design = self:design(prepared)
-  self:estimate(prepared, design, models, into.estimates)
-  self:estimate(prepared, design, floors, into.baseline_estimates)
   ---@param first foschia.Scorer
   ---@param second foschia.Scorer
   ---@param quantities foschia.Quantity[]
-  ---@param compared table[]
-  local function compare(first, second, quantities, compared)
+  ---@param into table[]
+  local function compare(first, second, quantities, into)
     for _, quantity in ipairs(quantities) do
       local a, b = first.known[quantity], second.known[quantity]
       if a and b then
-        table.insert(compared, with_estimate(
-          { dataset = prepared.cases.name, first = first.name, second = second.name },
-          quantity, estimates.by_patient(estimates.difference(a, b), design)))
+        table.insert(into,
+          with_estimate({ dataset = name, first = first.name, second = second.name }, quantity,
+            estimates.by_patient(estimates.difference(a, b), design)))
       end
     end
   end
+
+  local prefix, compared = "", self.prepared[2] and found.comparison_by_dataset or found.comparison
+  if self.level == "patients" then
+    prefix, compared = "patient_", found.patient_comparison
+  end
+  estimate(scorers, found[prefix .. "estimates"])
+  estimate(floors, found["baseline_" .. prefix .. "estimates"])
   each_pair(self.plan.arms, self.plan.planned, function(first, second)
-    compare(models[first], models[second], self.quantities, into.comparison)
+    compare(scorers[first], scorers[second], self.quantities, compared)
   end)
-  local against = lists.map(outcomes.of(self.plan).against_baselines, function(metric)
+  if self.level == "patients" then
+    return
+  end
+  local against = lists.map(outcome.against_baselines, function(metric)
     return self.by_name["chosen " .. metric]
   end)
-  for position, floor in ipairs(into.baseline_comparison and floors or {}) do
-    for _, other in ipairs(lists.join(models, { table.unpack(floors, position + 1) })) do
-      compare(other, floor, against, into.baseline_comparison)
+  for position, floor in ipairs(floors) do
+    for _, other in ipairs(lists.join(scorers, { table.unpack(floors, position + 1) })) do
+      compare(other, floor, against, found.baseline_comparison)
     end
   end
+  for _, model in ipairs(scorers) do
+    sites.add_rows(prepared, model.name, model.hits, found.sites)
+  end
+  sites.add_rows(prepared, baselines.MAJORITY, floors[1].hits, found.baseline_sites)
 end
 
 ---@class foschia.Contender
@@ -193,9 +180,9 @@ end
 function Analysis:contenders()
   local own = lists.map(self.plan.arms, function(arm, position)
     local means = {}
-    for quantity in pairs(self.evidence[1][position]) do
-      means[quantity] = lists.map(self.evidence, function(of_set)
-        return sample.mean(lists.map(of_set[position][quantity].values, sample.mean))
+    for quantity in pairs(self.scorers[1][position].known) do
+      means[quantity] = lists.map(self.scorers, function(of_set)
+        return sample.mean(lists.map(of_set[position].known[quantity].values, sample.mean))
       end)
     end
     return { name = arm.name, point = arm.point, means = means }
@@ -219,9 +206,7 @@ function Analysis:rank(contenders, quantity, found)
     return { model = contender.name, solution = quantity.solution, metric = quantity.metric,
       mean = sample.mean(contender.means[quantity]), mean_rank = mean_ranks[position] }
   end)
-  table.sort(rows, function(a, b)
-    return a.mean_rank < b.mean_rank or a.mean_rank == b.mean_rank and a.model < b.model
-  end)
+  rows = query.sorted(rows, "mean_rank", 1, "model")
   local others = { table.unpack(rows, 2) }
   for _, row in ipairs(others) do
     row.z, row.p = ranks.difference(row.mean_rank - rows[1].mean_rank, #rows, #self.prepared)
@@ -272,30 +257,20 @@ end
 ---@return fun(): foschia.Estimates conclude
 function analysis.start(plan, prepared)
   local of_cases, of_patients = table.unpack(lists.map({ "cases", "patients" }, function(level)
-    local evidence = lists.map(prepared, function()
-      return lists.map(plan.arms, function() return {} end)
-    end)
     return setmetatable({ level = level, plan = plan, prepared = prepared, quantities = {},
-      by_name = {}, evidence = evidence }, Analysis)
+      by_name = {}, scorers = lists.map(prepared, function() return {} end) }, Analysis)
   end))
-  local by_site = sites.start(plan, prepared)
   return function(fit)
     of_cases:add(fit)
     of_patients:add(fit)
-    by_site:add(fit)
   end, function()
-    local found = { estimates = {}, comparison = {}, comparison_by_dataset = {}, ranks = {},
-      tests = {}, patient_estimates = {}, patient_comparison = {}, baseline_estimates = {},
-      baseline_comparison = {}, baseline_patient_estimates = {} }
-    found.sites, found.baseline_sites = by_site:rows()
+    local found = {}
+    for _, name in ipairs(TABLES) do
+      found[name] = {}
+    end
     for set = 1, #prepared do
-      of_cases:within_dataset(set, { estimates = found.estimates,
-        comparison = #prepared == 1 and found.comparison or found.comparison_by_dataset,
-        baseline_estimates = found.baseline_estimates,
-        baseline_comparison = found.baseline_comparison })
-      of_patients:within_dataset(set, { estimates = found.patient_estimates,
-        comparison = found.patient_comparison,
-        baseline_estimates = found.baseline_patient_estimates })
+      of_cases:within_dataset(set, found)
+      of_patients:within_dataset(set, found)
     end
     multiplicity.adjust(found.patient_comparison, plan.planned)
     if #prepared > 1 then

@@ -7,10 +7,10 @@ local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local sample = require "foschia.statistics.sample"
 local split = require "foschia.data.split"
+local sweep = require "foschia.study.sweep"
 
 local inner = {}
 
-local FOLDS = 5
 ---Of two candidates whose scores differ by less, the earlier wins.
 local LEAST_GAIN = 1e-12
 
@@ -52,7 +52,7 @@ local function predict(whole, data, features, fold, workplace)
     error(fitted.last.failure, 0)
   end
   local test <close> = pipeline.transform(fitted, features, data.origins, fold.test)
-  return fitted.last.models[fitted.last.chosen]:apply(test)
+  return fitted.model:apply(test)
 end
 
 ---@param arm foschia.Arm
@@ -63,7 +63,7 @@ end
 ---@param workplace foschia.Workplace the outer fit's
 ---@return foschia.FitResult result with its choice, inner scores and calibration
 function inner.run(arm, data, tables, rows, seed, workplace)
-  local outcome, tuning = outcomes.of(data.truth), arm.tuning or { folds = FOLDS }
+  local outcome, tuning = outcomes.of(data.truth), arm.tuning or { folds = sweep.INNER_FOLDS }
   local metric = tuning.metric or outcome.tuning_metric(data.truth, rows)
   local folds, means = folds_of(data, rows, tuning.folds, seed), {}
   local choice, best

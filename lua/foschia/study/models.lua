@@ -10,18 +10,28 @@ local seen_file = require "foschia.pipeline.seen_file"
 
 local models = {}
 
+---@param dataset string? in a study of several
+---@param model string
+---@param fold string
+---@param trial integer
+---@return string
+function models.fold_file(dataset, model, fold, trial)
+  return ("models/%s%s.fold-%s.trial-%d.json"):format(
+    dataset and files.safe_name(dataset) .. "." or "", files.safe_name(model),
+    files.safe_name(fold), trial)
+end
+
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@param task foschia.Task
 ---@return string
 function models.file_name(plan, prepared, task)
-  local on, model = prepared[task.dataset], files.safe_name(plan.arms[task.arm].name)
+  local on, model = prepared[task.dataset], plan.arms[task.arm].name
   if task.fold == 0 then
-    return plan.verb == "fit" and "model.json" or ("models/%s.json"):format(model)
+    return plan.verb == "fit" and "model.json" or ("models/%s.json"):format(files.safe_name(model))
   end
-  return ("models/%s%s.fold-%s.trial-%d.json"):format(
-    prepared[2] and files.safe_name(on.cases.name) .. "." or "", model,
-    files.safe_name(on.folds.names[task.fold]), task.trial)
+  return models.fold_file(prepared[2] and on.cases.name, model, on.folds.names[task.fold],
+    task.trial)
 end
 
 ---Returns the function that records the training cases of a model of one data set.

@@ -120,9 +120,10 @@ end
 function outlines.compare(names, all, planned)
   local found = { estimates = {}, comparison = {} }
   local values = lists.map(all, function(done) return (outcome.by_patient(done.rows)) end)
-  for _, metric in ipairs(values[1].dice[2] and lists.join({ outcome.main }, outcome.metrics())
-    or {})
-  do
+  if not values[1].dice[2] then
+    return found
+  end
+  for _, metric in ipairs(lists.join({ outcome.main }, outcome.metrics())) do
     for first, name in ipairs(names) do
       table.insert(found.estimates, outlines.estimate(all[first], name, metric))
       for second = first + 1, #names do

@@ -9,6 +9,7 @@ local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local progress = require "foschia.base.progress"
 local published = require "foschia.data.published"
+local query = require "foschia.base.query"
 local sweep = require "foschia.study.sweep"
 
 local plans = {}
@@ -52,7 +53,7 @@ local REFERENCE_CONDITIONS = 100
 ---@field final boolean? also fits each model on all rows
 
 ---@param verb "compare"|"fit"|"evaluate"
----@param given foschia.StudyOptions|foschia.Plan
+---@param given foschia.ScoringOptions|foschia.Plan
 ---@return foschia.Plan plan as yet without data and models
 local function begin(verb, given)
   return {
@@ -97,10 +98,8 @@ local function add_published(made, path)
     check.fail("%s: published scores are ranked across data sets, so the data must be a folder of "
       .. "tables", path)
   end
-  made.published_scores =
-    published.read(path, lists.map(made.datasets, function(data) return data.name end))
-  local is_own =
-    lists.positions(lists.map(made.arms, function(arm) return arm.name end))
+  made.published_scores = published.read(path, query.column(made.datasets, "name"))
+  local is_own = lists.positions(query.column(made.arms, "name"))
   for _, other in ipairs(made.published_scores) do
     if is_own[other.name] then
       check.fail("%s: '%s' is also the name of a model of the recipe; rename one", path, other.name)
@@ -168,8 +167,7 @@ end
 function plans.to_compare(given)
   local made, models = begin_to_fit("compare", given), sweep.flatten("fos.compare", given.models)
   made.planned, made.published = given.planned, given.published
-  multiplicity.check_planned("fos.compare", made.planned,
-    lists.map(models, function(named) return named.name end))
+  multiplicity.check_planned("fos.compare", made.planned, query.column(models, "name"))
   made.datasets = dataset.members(given.data, made.published)
   if made.test and #made.datasets > 1 then
     check.fail("test= scores the models of one data set, and %s holds %d", given.data.name,

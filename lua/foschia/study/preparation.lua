@@ -13,6 +13,7 @@ local outcomes = require "foschia.outcome.outcomes"
 local passes = require "foschia.data.passes"
 local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
+local query = require "foschia.base.query"
 local roles = require "foschia.data.roles"
 local split = require "foschia.data.split"
 local survey = require "foschia.data.survey"
@@ -142,7 +143,7 @@ end
 ---@param prepared foschia.Prepared with its groups, once its images have been read
 ---@return string? note
 local function join_copies(prepared)
-  local hashes, note = prepared.measurements:perceptual_hashes(), nil
+  local hashes, note = prepared.measurements:images().perceptual_hashes, nil
   if hashes then
     prepared.group, note = copies.join(prepared.cases, prepared.group, hashes)
   end
@@ -189,7 +190,7 @@ local function split_and_measure(prepared, plan, candidates)
     lists.map(candidates, function(one) return pipeline.unlearnt_set(one.pipeline) end),
     pipeline.feature_set(baselines.control()))
   local note = join_copies(prepared)
-  local done, problem = pcall(assign, prepared.group, prepared.measurements:image_hashes())
+  local done, problem = pcall(assign, prepared.group, prepared.measurements:images().image_hashes)
   if not done then
     check.fail("%s%s", problem, note and "\n" .. note or "")
   end
@@ -222,7 +223,7 @@ end
 ---@return foschia.Prepared[] of each data set
 function preparation.run(plan)
   local all = lists.map(plan.datasets, function(data) return prepare(data, plan) end)
-  outcomes.of(plan).unite(lists.map(all, function(one) return one.truth end))
+  outcomes.of(plan).unite(query.column(all, "truth"))
   return all
 end
 
@@ -243,7 +244,7 @@ end
 ---@param cohort foschia.Prepared with its tables
 function preparation.finish_cohort(cohort)
   cohort.group = labels.groups(cohort.cases, cohort.survey.copies, cohort.survey.lookalikes,
-    cohort.measurements:image_hashes() or copies_among(cohort.tables[1][1]))
+    cohort.measurements:images().image_hashes or copies_among(cohort.tables[1][1]))
   join_copies(cohort)
   finish(cohort)
 end
@@ -253,9 +254,9 @@ end
 ---@return { file: string?, images: string? }
 function preparation.hashes(prepared)
   local sheets = lists.map(dataset.sheet_paths(prepared.cases), files.hash)
-  local images = lists.map(prepared.measurements.extracted, function(one) return one.hash end)
+  local images = query.values(prepared.measurements.extracted, "hash")
   return { file = sheets[1] and table.concat(sheets, ","),
-    images = images[1] and table.concat(lists.distinct(images), ",") }
+    images = images[1] and table.concat(images, ",") }
 end
 
 ---What tasks need of a data set. It names no case or patient.
@@ -273,7 +274,7 @@ function preparation.shared(prepared)
     group = prepared.group,
     patient = prepared.patient,
     origins = prepared.origins,
-    tones = prepared.measurements:tones(),
+    tones = prepared.measurements:images().tones,
   }
 end
 

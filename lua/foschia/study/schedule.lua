@@ -11,18 +11,6 @@ local ranks = require "foschia.parallel.ranks"
 local task_keys = require "foschia.study.task_keys"
 local workers = require "foschia.parallel.workers"
 
----@param resumed integer
----@param cached integer
----@param count integer
-local function announce(resumed, cached, count)
-  if resumed > 0 then
-    progress.say("Carrying on: %d of %d fits were finished.", resumed, count)
-  end
-  if cached > 0 then
-    progress.say("%d of %d fits come from the cache.", cached, count)
-  end
-end
-
 ---Keeps the results of finished tasks. run/journal.lua is the one there is.
 ---@class foschia.Journal
 ---@field recall fun(self, key: string, task: foschia.Task, is_due: boolean): string?, boolean?
@@ -66,7 +54,12 @@ return function(work)
       offer(index, result)
     end
   end
-  announce(resumed, cached, #tasks)
+  if resumed > 0 then
+    progress.say("Carrying on: %d of %d fits were finished.", resumed, #tasks)
+  end
+  if cached > 0 then
+    progress.say("%d of %d fits come from the cache.", cached, #tasks)
+  end
 
   for _, missing in ipairs { ordinary, exclusive } do
     local job = { module = "foschia.study.task", shared = missing[1] and plain.encode(shared),

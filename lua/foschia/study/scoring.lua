@@ -1,10 +1,13 @@
 -- Scores a fit on rows that it was not fitted on: its front, its named solutions, and under noise.
+local estimates = require "foschia.statistics.estimates"
 local hypervolume = require "foschia.statistics.hypervolume"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
 
 local scoring = {}
+
+local BYTES_OF_A_WEIGHT = 4
 
 ---@class foschia.Point
 ---@field train foschia.Metrics? nil for a saved model
@@ -30,16 +33,6 @@ local scoring = {}
 ---@field noise number[]
 ---@field reference_conditions integer
 ---@field seed integer
-
----@param into foschia.Scored
----@param solution string
----@param metric string
----@param value number
----@param influence string
-local function add_measure(into, solution, metric, value, influence)
-  table.insert(into.cases.measures,
-    { solution = solution, metric = metric, value = value, influence = influence })
-end
 
 ---@param test foschia.Test
 ---@param is_front boolean?
@@ -67,7 +60,7 @@ local function score_hypervolume(test, is_front, scores, into)
       sums = native.add_packed(sums, influence[main], weight)
     end
   end
-  add_measure(into, "front", "test_hypervolume", volume, sums)
+  estimates.add_measure(into.cases, "front", "test_hypervolume", volume, sums)
 end
 
 ---The model was fitted on clean rows. Every model meets the same noise.
@@ -78,9 +71,9 @@ local function score_noise(test, fitted, into)
   local main, seed = outcomes.of(test.sample.truth).main, native.derive_seed(test.seed, "noise", 0)
   into.noisy = lists.map(test.noise, function(level)
     local noisy <close> = test.features:with_noise(fitted.training, level, seed)
-    local metrics, influence = fitted.last.models[fitted.last.chosen]:apply(noisy):measure(noisy)
-    add_measure(into, "chosen", ("test_%s_noise_%g"):format(main, level), metrics[main],
-      influence[main])
+    local metrics, influence = fitted.model:apply(noisy):measure(noisy)
+    estimates.add_measure(into.cases, "chosen", ("test_%s_noise_%g"):format(main, level),
+      metrics[main], influence[main])
     return metrics[main]
   end)
 end
@@ -95,7 +88,7 @@ local function name_solutions(last, file_bytes)
     -- A network cannot predict without its frozen weights either, though another file holds them.
     local model = last.models[pair[2]]
     local trained = model:arrays()
-    local weights = trained and math.max(trained, 4 * model:size().parameters) or 0
+    local weights = trained and math.max(trained, BYTES_OF_A_WEIGHT * model:size().parameters) or 0
     return { name = pair[1], position = pair[2], bytes = file_bytes(pair[2]) + weights }
   end)
 end

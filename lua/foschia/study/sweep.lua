@@ -3,7 +3,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 
-local sweep = {}
+local sweep = { INNER_FOLDS = 5 }
 
 local MAX_POINTS = 10000
 local METRICS = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" }
@@ -41,9 +41,10 @@ sweep.model = {
 local function label_of(value)
   if type(value) == "table" then
     return type(value.plugin) == "string" and value.plugin or nil
+  elseif math.type(value) == "float" then
+    return ("%.12g"):format(value)
   end
-  return math.type(value) == "float" and ("%.12g"):format(value)
-    or type(value) ~= "function" and tostring(value) or nil
+  return type(value) ~= "function" and tostring(value) or nil
 end
 
 ---The values of one parameter: a list, or a table that names each.
@@ -217,9 +218,11 @@ function sweep.tune(options)
     end
     return { name = one.name, pipeline = one.model }
   end)
-  return #candidates == 1 and candidates[1].pipeline
-    or { kind = "tune", candidates = candidates, folds = options.folds or 5,
-      metric = options.metric }
+  if #candidates == 1 then
+    return candidates[1].pipeline
+  end
+  return { kind = "tune", candidates = candidates, folds = options.folds or sweep.INNER_FOLDS,
+    metric = options.metric }
 end
 
 return sweep

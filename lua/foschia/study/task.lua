@@ -1,6 +1,7 @@
 -- One fit and its scores. This runs in a worker's own Lua state. A result depends on the task's
 -- inputs alone, and names no case, patient, data set or model.
 local declining = require "foschia.pipeline.declining"
+local hub = require "foschia.cache.hub"
 local inner = require "foschia.study.inner"
 local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
@@ -10,7 +11,6 @@ local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local profile = require "foschia.pipeline.profile"
-local resources = require "foschia.pipeline.resources"
 local scoring = require "foschia.study.scoring"
 local seen = require "foschia.pipeline.seen"
 
@@ -69,19 +69,16 @@ local function profile_of(data, rows, training, fitted)
   local strata = outcomes.of(data.truth).strata(data.truth)
   -- Images give their unselected features for nothing, but a table need not have those columns.
   local is_all_measured = data.has_images and not fitted.is_transformed
-  local relied_on = model_file.relied_on(fitted, data.truth)
+  local answerer = declining.answerer(fitted, data, fitted.training, data.has_images)
   local made = profile.of {
     features = fitted.training,
     measured = is_all_measured and training or fitted.training,
-    relied_on = relied_on,
+    relied_on = answerer.relied_on,
     classes = lists.pick(strata.names, lists.pick(strata.of_row, rows)),
     group = lists.pick(data.group, rows),
     tones = data.tones and lists.pick(data.tones, rows),
   }
-  made.may_be_missing = declining.excused({ model = fitted.last.models[fitted.last.chosen],
-    relied_on = relied_on,
-    extracted = data.has_images and declining.extracted(fitted.training, data.reading) or {},
-  }, fitted.training)
+  made.may_be_missing = declining.excused(answerer, fitted.training)
   return made
 end
 
@@ -121,7 +118,7 @@ local function run(shared, tables, task, workplace)
   result.seconds, result.features = native.now() - started, fitted.features
 
   local last, document = fitted.last, model_file.document(fitted, fitted.last.chosen, data)
-  local chosen, bare = last.models[last.chosen], model_file.encode(document)
+  local chosen, bare = fitted.model, model_file.encode(document)
   result.words, result.failure = chosen:describe(data.truth.classes), last.failure
   -- A salt from the model's own text differs between models, and keeps a run repeatable.
   result.seen = seen.of_rows(native.hash(bare), training, fitted.inputs,
@@ -157,7 +154,7 @@ end
 ---@return fun(order: string): string
 return function(shared_text, tables)
   ---@type foschia.Shared
-  local shared, store = plain.decode(shared_text), resources.store()
+  local shared, store = plain.decode(shared_text), native.new_store(hub.cache_folder())
   return function(text)
     ---@type { task: foschia.Task, checkpoint: string? }
     local order = plain.decode(text)

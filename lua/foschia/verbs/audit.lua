@@ -11,6 +11,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local plugins = require "foschia.plugins.plugins"
+local query = require "foschia.base.query"
 local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
 local shortcuts = require "foschia.audit.shortcuts"
@@ -42,11 +43,11 @@ end
 ---@param duplicates foschia.Duplicate[]
 ---@return foschia.AuditFinding
 local function count_duplicates(duplicates)
-  local mirrored = lists.filter(duplicates, function(pair) return pair.mirrored end)
-  return duplicates[1]
-    and finding("unknown", ("Near-duplicates: %s, %d of them mirrored. duplicates.csv lists them.")
-      :format(lists.counted(#duplicates, "pair"), #mirrored))
-    or finding("none", "Near-duplicates: none found.")
+  if not duplicates[1] then
+    return finding("none", "Near-duplicates: none found.")
+  end
+  return finding("unknown", ("Near-duplicates: %s, %d of them mirrored. duplicates.csv lists them.")
+    :format(lists.counted(#duplicates, "pair"), #query.where(duplicates, "mirrored", true)))
 end
 
 ---@param cases foschia.Cases
@@ -69,11 +70,12 @@ local function across_the_split(cases, duplicates, sides)
       exposed[#exposed + 1] = is_tested[pair.second] and pair.second or nil
     end
   end
+  if not examples[1] then
+    return finding("none", "Across the split: no near-duplicates found.")
+  end
   local tested = #lists.filter(lists.range(cases.count), function(row) return is_tested[row] end)
-  return examples[1]
-    and finding("leak", ("LEAK: %d of %d test images have a near-duplicate in training, in %s:")
-      :format(#lists.distinct(exposed), tested, lists.counted(#examples, "pair")), examples)
-    or finding("none", "Across the split: no near-duplicates found.")
+  return finding("leak", ("LEAK: %d of %d test images have a near-duplicate in training, in %s:")
+    :format(#lists.distinct(exposed), tested, lists.counted(#examples, "pair")), examples)
 end
 
 ---@param cases foschia.Cases
@@ -89,13 +91,19 @@ local function patients(cases, duplicates, sides)
   end), function(pair)
     return ("%s; %s"):format(places.of(cases, pair.first), places.of(cases, pair.second))
   end)
-  return {
-    crossing[1] and finding("leak", ("LEAK: %s on both sides of the split:")
+  local first
+  if crossing[1] then
+    first = finding("leak", ("LEAK: %s on both sides of the split:")
       :format(lists.counted(#crossing, "patient")), crossing)
-    or not cases.patients and finding("unknown",
+  elseif not cases.patients then
+    first = finding("unknown",
       "Patients: unknown, so other slices of a test patient may be in training.")
-    or finding("none", sides and "Patients: none is on both sides of the split."
-      or "Patients: known, so a study keeps each in one fold."),
+  else
+    first = finding("none", sides and "Patients: none is on both sides of the split."
+      or "Patients: known, so a study keeps each in one fold.")
+  end
+  return {
+    first,
     shared[1] and finding("leak",
       ("LEAK: near-duplicates are listed under different patients, in %s:")
         :format(lists.counted(#shared, "pair")), shared),
@@ -107,11 +115,12 @@ end
 ---@return foschia.AuditFinding
 local function conflicts(cases, duplicates)
   local found = fusion.describe(cases, fusion.conflicts(cases, duplicates))
-  return found[1]
-    and finding("conflict", ("CONFLICT: near-duplicates have different classes, in %s:")
+  if found[1] then
+    return finding("conflict", ("CONFLICT: near-duplicates have different classes, in %s:")
       :format(lists.counted(#found, "pair")), found)
-    or finding("none",
-      cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.")
+  end
+  return finding("none",
+    cases.classes and "Classes: no near-duplicates disagree." or "Classes: none are given.")
 end
 
 ---@param value number

@@ -10,6 +10,7 @@ local native = require "foschia.native"
 local places = require "foschia.data.places"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
+local query = require "foschia.base.query"
 local runs = require "foschia.run.run"
 local series_of = require "foschia.data.series"
 local shared = require "foschia.verbs.options"
@@ -133,10 +134,9 @@ local function team_of_table(cases, options)
   if unsited then
     check.fail("%s: %s has no site. Fill it in", cases.source, places.of(cases, unsited))
   end
+  local _, rows_at = query.grouped(lists.range(cases.count), numbers)
   return lists.map(names, function(name, number)
-    local rows = lists.filter(lists.range(cases.count), function(row)
-      return numbers[row] == number
-    end)
+    local rows = rows_at[number]
     return { title = name, table = features:take(rows), ids = lists.pick(cases.ids, rows) }
   end)
 end
@@ -164,7 +164,7 @@ end
 ---@param point_sets foschia.PointSet[]
 local function write(run, point_sets)
   local centres = {}
-  local names = file_names(lists.map(point_sets, function(point_set) return point_set.name end))
+  local names = file_names(query.column(point_sets, "name"))
   for position, point_set in ipairs(point_sets) do
     run:write("clusters/" .. names[position] .. (point_set.packed.extension or ".csv"),
       point_set.packed.file or memberships_of(point_set))
@@ -201,14 +201,11 @@ local VIEWS = {
 ---@return foschia.PointSet[] point_sets team after team
 ---@return string? folder
 function clustering.cluster(options, invocation)
-  options = check.options("fos.cluster", options, {
-    data = check.required(check.made_by "dataset"),
+  options = shared.checked("cluster", options, { "data", "filters", "out" }, {
     clusters = check.integer(2, native.max_clusters),
     clusterer = check.made_by "clusterer",
-    filters = shared.validators.filters,
     views = VIEWS,
     by_site = check.boolean,
-    out = shared.validators.out,
   })
   options.clusterer = options.clusterer or plugins.configure("clusterer", "cmeans")
   local cases, clusters = dataset.open(options.data), options.clusters or 3

@@ -5,6 +5,8 @@ local engine = require "foschia.expert.engine"
 local lists = require "foschia.base.lists"
 local memory = require "foschia.expert.memory"
 local native = require "foschia.native"
+local plain = require "foschia.base.plain"
+local query = require "foschia.base.query"
 local reasons_of = require "foschia.explain.reasons"
 local runs = require "foschia.run.run"
 local words = require "foschia.explain.words"
@@ -19,9 +21,8 @@ local CAUTION = "By written rules that nothing here has validated. For research,
 local function inputs_of(base)
   local names = {}
   for _, rule in ipairs(base.rules) do
-    names = lists.join(names, lists.map(rule.premises, function(one) return one.variable end))
+    names = lists.distinct(lists.join(names, query.column(rule.premises, "variable")))
   end
-  names = lists.distinct(names)
   return names, lists.filter(names, function(name) return base.variables[name][1] end)
 end
 
@@ -29,12 +30,12 @@ end
 ---@param facts table<string, any>
 ---@return foschia.Table
 local function table_of_facts(base, facts)
-  local rules = {}
+  local validators = {}
   for name, terms in pairs(base.variables) do
-    rules[name] = terms[1] and check.one_of(terms) or { domain = "a finite number",
+    validators[name] = terms[1] and check.one_of(terms) or { domain = "a finite number",
       accepts = function(value) return math.type(value) and math.abs(value) ~= math.huge end }
   end
-  check.options("fos.consult: facts", facts, rules)
+  check.options("fos.consult: facts", facts, validators)
   local names = inputs_of(base)
   local features = native.new_table(1, names)
   for column, name in ipairs(names) do
@@ -76,7 +77,7 @@ local function write(run, grades, features, cases, found)
       cases.classes and cases.classes[row] or "", reasons.predicted },
       lists.map(features:names(), function(_, at) return memory.fact(features, row, at) end))
     for _, grade in ipairs(grades) do
-      local score = lists.filter(reasons.classes, function(one) return one.class == grade end)[1]
+      local score = query.where(reasons.classes, "class", grade)[1]
       cells = lists.join(cells, { ("%.6g"):format(score.lower), ("%.6g"):format(score.upper) })
     end
     local fired = lists.filter(reasons.rules, function(rule) return rule.firing.upper > 0 end)
@@ -99,11 +100,8 @@ end
 ---@param options foschia.ConsultOptions
 ---@return foschia.Reasons[]
 function consultation.consult(options)
-  local rules = { facts = check.table, data = check.made_by "dataset", out = check.text }
-  for name, rule in pairs(engine.OPTIONS) do
-    rules[name] = rule
-  end
-  options = check.options("fos.consult", options, rules)
+  options = check.options("fos.consult", options, plain.merged(engine.OPTIONS,
+    { facts = check.table, data = check.made_by "dataset", out = check.text }))
   if (options.facts == nil) == (options.data == nil) then
     check.refuse(nil, "fos.consult takes either the facts of one case, or data")
   end

@@ -15,6 +15,7 @@ local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
+local query = require "foschia.base.query"
 local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
 local summary = require "foschia.report.summary"
@@ -57,8 +58,7 @@ local function write_index(run, done)
         lists.map(roles, function(role) return cases[role[2]][row] end)))
     end
   end
-  local header = lists.map(roles, function(role) return role[1] end)
-  run:write_table("index", lists.join({ "id", "image", "mask" }, header), rows)
+  run:write_table("index", lists.join({ "id", "image", "mask" }, query.column(roles, 1)), rows)
   return #rows
 end
 
@@ -82,7 +82,7 @@ local function write(run, done, hinted, fields, scores, invocation)
   end
   -- A synthetic cohort has no files to list.
   fields.indexed = run.path and case_rows.image_files(data) and write_index(run, done)
-  local clear = lists.filter(done.rows, function(row) return row.true_area == 0 end)
+  local clear = query.where(done.rows, "true_area", 0)
   fields.outcome, fields.datasets = done.truth.outcome, {
     plain.merged(record.of_cases(data, done.truth), { hinted = hinted, channel = data.channel,
       with_lesion = dice and dice.patients, without_lesion = clear[1] and { cases = #clear,
@@ -169,8 +169,9 @@ function segmentation.compare(given, invocation)
   ---@return foschia.Outlined
   local function score(name)
     local own = name == shown and run or runs.open(false, name)
-    models[name] = pipeline.on_images("fos.compare_segmenters", { given.segmenters[name] })
-    local done = outline(own, cases, models[name], invocation)
+    local whole = pipeline.on_images("fos.compare_segmenters", { given.segmenters[name] })
+    local done = outline(own, cases, whole, invocation)
+    models[name] = { stages = whole.stages }
     refuse_failures(done, own)
     for _, row in ipairs(done.rows) do
       if row.true_area and not row.patient then
@@ -185,9 +186,6 @@ function segmentation.compare(given, invocation)
   local found = outlines.compare(names, lists.map(names, function(name)
     return name ~= shown and is_scored and score(name) or of_shown
   end), given.planned)
-  for name, whole in pairs(models) do
-    models[name] = { stages = whole.stages }
-  end
   local _, findings = write(run, of_shown, hinted,
     { models = models, shown = shown, planned = given.planned }, is_scored and found or nil,
     invocation)

@@ -15,6 +15,7 @@ local outcomes = require "foschia.outcome.outcomes"
 local plain = require "foschia.base.plain"
 local plans = require "foschia.study.plan"
 local preparation = require "foschia.study.preparation"
+local query = require "foschia.base.query"
 local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
 local split = require "foschia.data.split"
@@ -135,10 +136,11 @@ end
 ---@param run foschia.Run
 ---@param done foschia.Study
 ---@param invocation foschia.Invocation
----@param seconds table<string, number>
+---@param clock { started: number, preparation: number? } when it began, and seconds of preparing
 ---@param test foschia.Run?
 ---@return foschia.StudyResult
-local function finish(run, done, invocation, seconds, test)
+local function finish(run, done, invocation, clock, test)
+  local seconds = { preparation = clock.preparation, total = native.now() - clock.started }
   local result = { leaks = done.prepared[1].folds.leaks,
     summary = run:conclude(record.of_study(done, invocation, seconds), done.rows, test),
     notes = lists.join(table.unpack(lists.map(done.prepared, function(one)
@@ -149,17 +151,6 @@ local function finish(run, done, invocation, seconds, test)
   end
   run:report()
   return result
-end
-
----@param run foschia.Run
----@param plan foschia.Plan
----@param cohort foschia.Prepared with its models
----@param invocation foschia.Invocation
----@param started number
----@return foschia.StudyResult
-local function score_saved(run, plan, cohort, invocation, started)
-  local done = study.run(plan, { cohort }, run)
-  return finish(run, done, invocation, { total = native.now() - started })
 end
 
 ---@param plan foschia.Plan
@@ -195,20 +186,20 @@ local function cross_validate(plan, out, invocation)
   runs.check(out, invocation)
   local started, prepared = native.now(), preparation.run(plan)
   local cohort = plan.test and evaluation.open_test(plan, prepared[1])
-  local seconds = { preparation = native.now() - started }
+  local clock = { started = started, preparation = native.now() - started }
   return in_run(plan, lists.join(prepared, { cohort }), out, invocation, function(run)
     local done = study.run(plan, prepared, run)
-    local finals = lists.map(lists.filter(done.fits, function(fit) return fit.model end),
-      function(fit) return fit.model end)
+    local finals =
+      query.column(lists.filter(done.fits, function(fit) return fit.model end), "model")
     local test, tested = cohort and run:within "test", nil
     if cohort and test then -- by the very files that were saved, exactly as `evaluate` would
       local saved = lists.map(finals, function(model) return model_file.load(model) end)
       local test_plan = plans.to_evaluate(plan, saved)
       evaluation.admit(cohort, test_plan, saved)
-      tested = score_saved(test, test_plan, cohort, invocation, native.now())
+      local own_clock = { started = native.now() }
+      tested = finish(test, study.run(test_plan, { cohort }, test), invocation, own_clock)
     end
-    seconds.total = native.now() - started
-    local result = finish(run, done, invocation, seconds, test)
+    local result = finish(run, done, invocation, clock, test)
     result.test, result.model = tested, plan.verb == "fit" and finals[1] or nil
     return result
   end)
@@ -286,7 +277,7 @@ function studies.evaluate(given, invocation)
   local cohort = preparation.open_cohort(given.data, plan, saved)
   evaluation.admit(cohort, plan, { saved })
   return in_run(plan, { cohort }, given.out, invocation, function(run)
-    return score_saved(run, plan, cohort, invocation, started)
+    return finish(run, study.run(plan, { cohort }, run), invocation, { started = started })
   end)
 end
 

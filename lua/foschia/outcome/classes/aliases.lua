@@ -9,6 +9,7 @@ local aliases = {}
 local LEAST_OWN = 5 -- categories of one patient each
 -- Fewer categories than this may well be a true feature that decides the class.
 local LEAST_CATEGORIES, LEAST_REPEATS = 20, 20
+local LEAST_PURE = 0.9 -- the share of them that stay within one class
 
 ---@param features foschia.Table
 ---@param column integer
@@ -45,7 +46,7 @@ local function names_patients(subject, features, column)
   end
   local categories, pure, rows = count_categories(features, column, subject.truth.label)
   return categories >= math.max(LEAST_CATEGORIES, 2 * #subject.truth.classes)
-    and rows >= categories + LEAST_REPEATS and pure >= 0.9 * categories
+    and rows >= categories + LEAST_REPEATS and pure >= LEAST_PURE * categories
 end
 
 ---@param subject foschia.LeakSubject

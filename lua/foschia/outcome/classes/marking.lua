@@ -11,6 +11,8 @@ local reported = require "foschia.outcome.classes.metrics"
 
 local marking = {}
 
+local add_measure = estimates.add_measure
+
 ---A response with the truth about each of its rows, which are cases or patients.
 ---@class foschia.Level
 ---@field name string of the solution
@@ -93,16 +95,6 @@ function marking.value(on, scores, metric)
   return select(2, measure(on.sample.truth --[[@as foschia.ClassTruth]], level))[metric]
 end
 
----@param into foschia.Marked
----@param solution string
----@param metric string
----@param value number
----@param influence string
-local function add_measure(into, solution, metric, value, influence)
-  table.insert(into.measures,
-    { solution = solution, metric = metric, value = value, influence = influence })
-end
-
 ---What stands in a row's `predicted`.
 ---@param truth foschia.ClassTruth
 ---@param level foschia.Level
@@ -159,8 +151,8 @@ local function add_sets(truth, level, set_of, is_whole, into)
   local of_rows = { set_coverage = {}, set_size = {}, set_single = {} }
   into.set_lines = lists.map(level.label, function(class, row)
     local set = set_of(level.answered and level.answered.trusted or level.scores, row)
-    local covered, text = lists.positions(set)[class] and 1
-      or 0, predictions.set(truth.classes, set)
+    local covered = lists.positions(set)[class] and 1 or 0
+    local text = predictions.set(truth.classes, set)
     of_rows.set_coverage[row], of_rows.set_size[row] = covered, #set
     of_rows.set_single[row] = #set == 1 and 1 or 0
     return csv.row(is_whole and { predicted(truth, level, row), text, #set, covered } or { text })

@@ -5,6 +5,7 @@ local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local spelling = require "foschia.data.spelling"
 local vocabulary = require "foschia.data.vocabulary"
 
@@ -183,8 +184,7 @@ end
 ---@param most integer values beyond the commonest so many are slips
 ---@return foschia.Code
 local function code_of(all, most)
-  local size, order = lists.map(all, lists.sum), lists.range(#all)
-  table.sort(order, function(a, b) return size[a] > size[b] or size[a] == size[b] and a < b end)
+  local order = query.order(lists.map(all, lists.sum), -1)
   local counts = lists.pick(all, { table.unpack(order, 1, math.min(most, #order)) })
   local by_class = association.transposed(all)
   local sizes = lists.map(by_class, lists.sum)
@@ -239,13 +239,14 @@ local function placeholder_of(tallied, column, class)
   local at = lists.positions(mixed)[math.max(table.unpack(mixed))]
   local values = own.values or {}
   local value = values[at]
-  if categories and vocabulary.unknowns { categories[math.tointeger(value) + 1] }[1]
-    or not categories
-      and (value == math.min(table.unpack(values)) or value == math.max(table.unpack(values)))
-    or is_named_as_the_class(tallied, column, class) then
-    return at
+  local may_be_unknown
+  if categories then
+    may_be_unknown = vocabulary.unknowns { categories[math.tointeger(value) + 1] }[1]
+  else
+    may_be_unknown =
+      value == math.min(table.unpack(values)) or value == math.max(table.unpack(values))
   end
-  return nil
+  return (may_be_unknown or is_named_as_the_class(tallied, column, class)) and at or nil
 end
 
 ---Reads a column as a code for the class: as it is, without a placeholder, or as one value against

@@ -5,6 +5,8 @@ local folder = require "foschia.report.folder"
 local headline = require "foschia.report.headline"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
+local pipeline = require "foschia.pipeline.pipeline"
+local query = require "foschia.base.query"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
 
@@ -13,17 +15,6 @@ local TIE = 1e-12
 
 local mean = estimates.mean
 
----@param described table a model or a candidate, as the record has it
----@return boolean
-local function lacks_sets(described)
-  for _, value in pairs(described.stages[#described.stages].params) do
-    if type(value) == "table" and value.kind == "set" then
-      return false
-    end
-  end
-  return true
-end
-
 ---A forest counts its leaves as rules, but only a learner with fuzzy sets makes a rule base.
 ---@param run foschia.RunFolder
 ---@param model string
@@ -31,9 +22,10 @@ end
 local function rule_results(run, model)
   local name = lists.filter(run:models(), function(one) return folder.key(one) == model end)[1]
   local described = run.record.models[name]
-  if lists.filter(described.tuning and described.tuning.candidates or { described }, lacks_sets)[1]
-  then
-    return nil
+  for _, candidate in ipairs(described.tuning and described.tuning.candidates or { described }) do
+    if not pipeline.nested(pipeline.last(candidate), "set") then
+      return nil
+    end
   end
   return run:rows("results", { model = model, solution = "chosen" })
 end
@@ -50,7 +42,7 @@ local function of_one_model(main)
   local row, phrases, subject = main.ordered[1], main.run.phrases, "The model"
   local results = rule_results(main.run, row.model)
   if results then
-    subject = ("With %s%s, the model"):format(folder.values(results, "rules")[2] and "about " or "",
+    subject = ("With %s%s, the model"):format(query.values(results, "rules")[2] and "about " or "",
       words.counted(math.floor(mean(results, "rules") + 0.5), "rule"))
   end
   local scores = phrases.has_score[main.metric]
@@ -195,7 +187,7 @@ local function over_datasets(run, ordered, ranks)
       ranks[2].mean_rank - ranks[1].mean_rank < TIE and "shares the best rank" or "ranks best",
       name, score(ranks[1].mean), verdicts.standing(ranks, tests))
   end
-  local by_mean = verdicts.ordered(ranks, "mean", 1)
+  local by_mean = verdicts.by_mean(ranks)
   return ("there is no detectable difference in %s %s, whose means run from %s to %s"):format(name,
     ranks[3] and ("among the %d models"):format(#ranks)
       or ("between %s and %s"):format(by_mean[2].model, by_mean[1].model),
@@ -206,7 +198,7 @@ end
 ---@param found foschia.Findings
 ---@param ordered table[]
 local function on_many_datasets(run, found, ordered)
-  local phrases, ranks = run.phrases, verdicts.ordered(run:scores "ranks", "mean_rank", -1)
+  local phrases, ranks = run.phrases, run:scores "ranks"
   local other, guessed = phrases.other_metric(run), run:rows("baseline_estimates",
     { model = baselines.MAJORITY, solution = "chosen", metric = run.main })
   found.headline[1] = lists.join(
@@ -223,7 +215,7 @@ end
 ---@param run foschia.RunFolder
 ---@param found foschia.Findings
 return function(run, found)
-  local ordered = verdicts.ordered(run:scores "estimates", "mean", 1)
+  local ordered = verdicts.by_mean(run:scores "estimates")
   if not ordered[1] then
     found.headline[1] = { "This run has no test scores." }
   elseif run.datasets[2] then

@@ -1,5 +1,6 @@
 -- What an audit found, from audit.json.
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
@@ -7,15 +8,11 @@ local words = require "foschia.base.words"
 ---@param audit table
 ---@return string[] sentences
 local function answer(audit)
-  ---@param kind string
-  ---@return integer
-  local function count(kind)
-    return #lists.filter(audit.findings, function(finding) return finding.kind == kind end)
-  end
+  local leaks = #query.where(audit.findings, "kind", "leak")
   local shortcuts = #lists.filter(audit.shortcuts and audit.shortcuts.clues or {},
     verdicts.is_shortcut)
-  local faults = lists.join(count "leak" > 0 and { count "leak" > 1 and "leaks" or "a leak" },
-    count "conflict" > 0 and { "copies whose classes conflict" },
+  local faults = lists.join(leaks > 0 and { leaks > 1 and "leaks" or "a leak" },
+    query.where(audit.findings, "kind", "conflict")[1] and { "copies whose classes conflict" },
     shortcuts > 0 and { words.counted(shortcuts, "shortcut") .. " to the class" })
   local finds, meaning = words.listed(faults), "Test scores on this data can mislead."
   if not faults[1] then

@@ -1,6 +1,7 @@
 -- A run's title, and what a reader must know before any number.
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
 local MOST_NAMED = 8
@@ -30,7 +31,7 @@ end
 ---@param is_concerned fun(data: table): boolean
 ---@return string? sentence with a space before it; empty if all are concerned, and nil if none is
 local function concerned(all, is_concerned)
-  local names = lists.map(lists.filter(all, is_concerned), function(data) return data.name end)
+  local names = query.column(lists.filter(all, is_concerned), "name")
   if #names == #all then
     return ""
   end

@@ -2,6 +2,7 @@
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
@@ -29,19 +30,17 @@ local function differences(run, leading, rows, name, caption)
   end
   all.is_detail = true
   return { all, estimates.differences("planned " .. name, caption,
-    lists.filter(main, function(row) return row.is_planned end)),
+    query.where(main, "is_planned", true)),
     ("There are %d pairs of models; the CSV files compare them."):format(count) }, others
 end
 
 ---@param run foschia.RunFolder
 ---@return foschia.Finding[]
 local function ranks(run)
-  local friedman = lists.filter(run:scores "tests", function(row)
-    return row.test == "friedman"
-  end)[1]
+  local friedman = query.where(run:scores "tests", "test", "friedman")[1]
   return { friedman and { name = "ranks", caption = "Ranks by test " .. run.outcome.main,
     header = { "Model", "Mean " .. run.outcome.main, "Mean rank", "p against the best (Holm)" },
-    rows = lists.map(verdicts.ordered(run:scores "ranks", "mean_rank", -1), function(row)
+    rows = lists.map(run:scores "ranks", function(row)
       return { row.model, tables.number(row.mean), tables.number(row.mean_rank, "%.2f"),
         tables.p_value(row.p_holm) }
     end),

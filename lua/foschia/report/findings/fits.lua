@@ -3,6 +3,7 @@
 local baselines = require "foschia.study.baselines"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
 
@@ -22,7 +23,7 @@ local function series_of(run)
   local all = {}
   for _, subject in ipairs(run:subjects()) do
     local own = run:rows("solutions", { model = subject.model })
-    local groups = folder.grouped(own, function(row) return row.solution end)
+    local groups = query.grouped_by(own, "solution")
     for index, details in ipairs(groups) do
       local solution = details[1].solution
       -- A chosen solution that is always First needs no lines of its own.
@@ -105,14 +106,14 @@ end
 ---@return foschia.FoundTable
 local function choices(run, model, folds)
   local rows = run:rows("tuning", { model = model })
-  local metrics = folder.values(lists.filter(rows, folder.is_tested), "metric")
+  local metrics = query.values(lists.filter(rows, folder.is_tested), "metric")
   return { name = "tuning",
     caption = ("%s, tuned within each fit by %s"):format(model, lists.counted(folds, "inner fold")),
     note = "Inner scores are the mean ± SD over the fits. No test row took part.",
     header = { "Candidate", "Inner " .. table.concat(metrics, " or "), "Chosen" },
-    rows = lists.map(folder.grouped(rows, function(row) return row.candidate end), function(own)
+    rows = lists.map(query.grouped_by(rows, "candidate"), function(own)
       local tested = lists.filter(own, folder.is_tested)
-      local chosen = lists.filter(own, function(row) return row.chosen == 1 end)
+      local chosen = query.where(own, "chosen", 1)
       local times = #lists.filter(chosen, folder.is_tested)
       return { own[1].candidate, spread(tested, "score", "%.3f"), { values = { times / #tested },
         text = ("in %d of %d%s"):format(times, #tested,

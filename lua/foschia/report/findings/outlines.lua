@@ -2,6 +2,7 @@
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.outcome.masks"
+local query = require "foschia.base.query"
 local sample = require "foschia.statistics.sample"
 local words = require "foschia.base.words"
 
@@ -16,7 +17,7 @@ local decimal = words.decimal
 ---@return table estimate
 local function mean_dice(run, scores)
   local all, patients = run:rows("estimates", { metric = "dice" }), run.datasets[1].with_lesion
-  local own = lists.filter(all, function(row) return row.model == run.record.shown end)[1] or all[1]
+  local own = query.where(all, "model", run.record.shown)[1] or all[1]
   if not own then
     local mean = sample.mean(scores)
     return ("Mean Dice over the cases: %s."):format(decimal(mean)), { mean = mean }
@@ -60,7 +61,7 @@ return function(run, found)
   found.topics.segmenters = run.record.shown and segmenters(run)
   found.highlights = { { name = "Outlined", value = words.whole(outlined),
     detail = "of " .. words.counted(#rows, "case") } }
-  local scores = lists.map(lists.filter(rows, masks.is_scored), function(row) return row.dice end)
+  local scores = query.column(lists.filter(rows, masks.is_scored), "dice")
   local said = { "No true mask of a lesion scores the outlines." }
   if scores[1] then
     table.sort(scores)

@@ -4,6 +4,7 @@ local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
 
@@ -36,7 +37,7 @@ local function by_site(run, caption)
   local shown = estimates.pivot(rows, "site", "model", { name = "sites", caption = caption })
   table.insert(shown.header, 2, "Cases")
   table.insert(shown.header, 3, "Patients")
-  for index, own in ipairs(folder.grouped(rows, function(row) return row.site end)) do
+  for index, own in ipairs(query.grouped_by(rows, "site")) do
     table.insert(shown.rows[index], 2, tables.count(own[1].cases))
     table.insert(shown.rows[index], 3, tables.count(own[1].patients))
   end
@@ -83,7 +84,7 @@ local function with_conditions(run)
       conditions = estimates.mean(own, "conditions") }
   end)
   rows = baselines.beside(lists.join(rows, run:published()), run:scores "baseline_estimates")
-  for _, own in ipairs(folder.grouped(rows, function(row) return row.model end)) do
+  for _, own in ipairs(query.grouped_by(rows, "model")) do
     table.insert(rows, { dataset = "(mean)", model = own[1].model,
       mean = estimates.mean(own, "mean"), conditions = estimates.mean(own, "conditions") })
   end
@@ -114,7 +115,7 @@ local function on_many_datasets(run)
   return lists.join(other and { by_dataset(other.metric, other.datasets,
     { name = other.name, caption = other.caption .. " (95% intervals)" }),
   }, {
-    by_dataset(run.main, folder.values(run.datasets, "name"), { name = "scores", is_detail = true,
+    by_dataset(run.main, query.values(run.datasets, "name"), { name = "scores", is_detail = true,
       caption = ("Test %s on each data set (95%% intervals)"):format(run.outcome.main) }),
     with_conditions(run),
   })

@@ -3,6 +3,7 @@ local charts = require "foschia.report.charts"
 local findings = require "foschia.report.findings"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local script = require "foschia.report.script"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
@@ -13,7 +14,7 @@ local STYLES = { leak = "alarm", conflict = "alarm", unknown = "caution" }
 ---@param page foschia.Page
 ---@param found foschia.Findings
 local function add_to_top(run, page, found)
-  local leaks = lists.filter(found.checks, function(check) return check.kind == "leak" end)
+  local leaks = query.where(found.checks, "kind", "leak")
   page.context[1] = lists.join(lists.map(leaks, function(check)
     return words.capitalised((check.text:gsub("^LEAK: ", ""):gsub(":$", ".")))
   end), { found.headline[1][2] }, run:shown_notes(found.data[1].notes))

@@ -2,9 +2,9 @@
 local baselines = require "foschia.study.baselines"
 local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
-local folder = require "foschia.report.folder"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
 
@@ -17,12 +17,14 @@ local function add_flow(run, page)
   local steps = lists.map(data.flow, function(step)
     return { words.counted(step.cases, "case"), step.step }
   end)
-  local folds = #data.split.folds // data.split.repeats
   steps[#steps + 1] = data.patient_count
     and { words.counted(data.patient_count, "patient"), "With those cases" }
-  steps[#steps + 1] =
-    { design.is_hold_out(data) and "One test set" or words.counted(folds, "fold"),
-      design.is_hold_out(data) and "Held out from all fitting" or "Each held out in turn" }
+  if design.is_hold_out(data) then
+    table.insert(steps, { "One test set", "Held out from all fitting" })
+  else
+    table.insert(steps,
+      { words.counted(#data.split.folds // data.split.repeats, "fold"), "Each held out in turn" })
+  end
   page:add(html.format('<ol class="flow" aria-label="Case flow">%s</ol>\n',
     lists.map(steps, function(step)
       return html.format("<li><b>%s</b> %s</li>", step[1], step[2])
@@ -55,11 +57,11 @@ local function draw_sites(run, page)
   local rows = lists.join(table.unpack(lists.map(run:detailed(), function(subject)
     return run:rows("sites", { model = subject.model })
   end)))
-  rows = #folder.values(rows, "site") <= MOST_SITES
+  rows = #query.values(rows, "site") <= MOST_SITES
     and baselines.beside(rows, run:rows "baseline_sites") or {}
   page:figure { name = "sites",
     caption = ("Test %s on each site's cases, with 95%% intervals."):format(run.outcome.main),
-    panels = lists.map(folder.grouped(rows, function(row) return row.model end), function(own, at)
+    panels = lists.map(query.grouped_by(rows, "model"), function(own, at)
       return charts.intervals(own[1].model, lists.map(own, function(row)
         return { name = row.site, colour = charts.colour(at),
           row = { mean = row[run.outcome.main], low = row.low, high = row.high } }

@@ -97,7 +97,7 @@ return function(run, page, found)
       .. "chosen beforehand.", design.multiplicity(run))
   elseif found.topics.ranks[1] then
     page:say "The unit is the data set."
-    local ordered = verdicts.ordered(run:scores "ranks", "mean_rank", -1)
+    local ordered = run:scores "ranks"
     page:figure { name = "critical difference",
       panels = { critical_difference(ordered, run:scores "tests", run.outcome.main) },
       caption = "Critical-difference diagram. A bar joins models of which no two differ by "

@@ -1,8 +1,8 @@
 -- Pareto fronts of the main score against size, with the solutions First, Median and Last.
 local charts = require "foschia.report.charts"
 local estimates = require "foschia.report.estimates"
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
 local SOLUTIONS = { "first", "median", "last" }
@@ -12,7 +12,8 @@ local MOST_FRONTS = 50 -- in a panel
 ---@param column string of the score on the training rows
 ---@return foschia.Trace[] one for each fit
 local function each_front(points, column)
-  local fronts = folder.grouped(points, function(row) return row.fold .. "\0" .. row.trial end)
+  local fronts =
+    query.grouped(points, lists.map(points, function(row) return row.fold .. "\0" .. row.trial end))
   return lists.map({ table.unpack(fronts, 1, MOST_FRONTS) }, function(front, index)
     return { style = "line", colour = "#8793a1", weight = 1, opacity = #fronts > 12 and 0.35 or 0.7,
       key = index == 1 and "each fit's training front" or nil,
@@ -58,7 +59,7 @@ local function panel_of(run, title, points, means)
   local x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Conditions in all rules", 1)
   local y = charts.axis(charts.values(traces, 2), run.main_title)
   -- Room for the names, which hang below their points.
-  local lowest = math.min(table.unpack(folder.values(means, "test")))
+  local lowest = math.min(table.unpack(query.values(means, "test")))
   y.low = math.min(y.low, lowest - 0.15 * (y.high - y.low))
   local told = lists.map(means, function(mean)
     return ("%s: %.1f conditions, test %s %.3f"):format(mean.name, mean.conditions, main, mean.test)
@@ -75,7 +76,7 @@ return function(run, page)
     local own, means = { dataset = subject.dataset, model = subject.model }, {}
     local results = run:rows("results", own)
     for _, solution in ipairs(SOLUTIONS) do
-      local rows = lists.filter(results, function(row) return row.solution == solution end)
+      local rows = query.where(results, "solution", solution)
       if rows[1] then
         local name = words.capitalised(solution)
         lines[#lines + 1] = lists.join({ subject.title, name }, estimates.sizes(run, rows))

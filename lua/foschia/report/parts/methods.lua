@@ -2,15 +2,16 @@
 -- list what only the authors can know.
 local baselines = require "foschia.study.baselines"
 local design = require "foschia.report.design"
-local folder = require "foschia.report.folder"
 local html = require "foschia.base.html"
+local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
 local materials = require "foschia.report.materials"
+local query = require "foschia.base.query"
+local references = require "foschia.report.references"
 local stages = require "foschia.report.stages"
 local words = require "foschia.base.words"
 
-local LEARNS = { selector = true, transformer = true, learner = true }
-local NEEDS_IMAGES = { filter = true, segmenter = true, extractor = true }
+local MOST_CANDIDATES = 12 -- that are named
 
 local LEFT_TO_AUTHORS = {
   "Ethical approval, consent, registration, funding and conflicts of interest.",
@@ -25,7 +26,7 @@ local LEFT_TO_AUTHORS = {
 ---@param run foschia.RunFolder
 ---@return string[]
 local function detailed_models(run)
-  return run.record.fits and not run.datasets[2] and folder.values(run:detailed(), "model")
+  return run.record.fits and not run.datasets[2] and query.values(run:detailed(), "model")
     or run:models()
 end
 
@@ -34,9 +35,9 @@ end
 ---@param name string of a model
 ---@return foschia.Spec[]
 local function stages_run(run, name)
-  local has_images = not run:has "results.csv" or lists.filter(run.datasets, design.has_images)[1]
+  local has_images = not run:has "results.csv" or query.where(run.datasets, "has_images", true)[1]
   return lists.filter(run.record.models[name].stages or {}, function(spec)
-    return has_images or not NEEDS_IMAGES[spec.kind]
+    return has_images or kinds[spec.kind].takes ~= "images"
   end)
 end
 
@@ -50,8 +51,8 @@ local function about_tuning(run, name)
   end)[1]
   return { tuning and ("That is the first of %d candidates (%s). Each fit chose one by its %s on "
     .. "%d inner folds of the training %s%s."):format(#tuning.candidates,
-    lists.excerpt(folder.values(tuning.candidates, "name"), 12, "; "),
-    table.concat(folder.values(run:rows("tuning", { model = name }), "metric"), " or ")
+    lists.excerpt(query.values(tuning.candidates, "name"), MOST_CANDIDATES, "; "),
+    table.concat(query.values(run:rows("tuning", { model = name }), "metric"), " or ")
       :gsub("_", " "), tuning.folds, design.units(run.datasets[1]),
     final and "; the fit on all rows chose " .. final.choice or "") }
 end
@@ -72,7 +73,7 @@ end
 ---@param run foschia.RunFolder
 ---@return string[]
 local function about_baselines(run)
-  local scored = lists.positions(folder.values(run:rows "baseline_estimates", "model"))
+  local scored = lists.positions(query.values(run:rows "baseline_estimates", "model"))
   return { scored[baselines.MAJORITY] and ("The majority guess was the commonest class of %s.")
     :format(run.record.verb == "evaluate" and "these cases" or "each fold's training rows"),
     scored[baselines.FRAMING] and "The framing control was a random forest on the size of the "
@@ -86,10 +87,11 @@ end
 local function about_stages(run, wording, name)
   local is_fitting = false
   return lists.map(stages_run(run, name), function(spec)
-    local opening = is_fitting and "then " or LEARNS[spec.kind] and "on the training rows, " or ""
-    is_fitting = is_fitting or LEARNS[spec.kind]
-    return words.capitalised(opening .. wording:clause(spec) .. ".")
-      .. about_weights(run, spec)
+    local opening = is_fitting and "then " or ""
+    if not is_fitting and kinds[spec.kind].takes == "table" then
+      opening, is_fitting = "on the training rows, ", true
+    end
+    return words.capitalised(opening .. wording:clause(spec) .. ".") .. about_weights(run, spec)
   end)
 end
 
@@ -124,11 +126,14 @@ end
 ---@return string[]
 local function about_sets(record, page)
   local final = "on the held-out predictions of the cross-validation that preceded its fit"
+  local how = "each fold's on inner folds of its training rows"
+  if record.verb == "evaluate" then
+    how = "the model's " .. final
+  elseif record.test then
+    how = how .. ", and the final model's " .. final
+  end
   return { record.coverage and ("Conformal prediction sets %s were calibrated for a coverage of "
-    .. "%s: %s."):format(page:cite "angelopoulos", words.percent(record.coverage),
-    record.verb == "evaluate" and "the model's " .. final
-      or "each fold's on inner folds of its training rows"
-      .. (record.test and ", and the final model's " .. final or "")) }
+    .. "%s: %s."):format(page:cite(references.angelopoulos), words.percent(record.coverage), how) }
 end
 
 ---@param run foschia.RunFolder
@@ -136,17 +141,23 @@ end
 ---@param wording foschia.Wording
 ---@return string[]
 local function about_testing(run, page, wording)
-  local record, test = run.record, run.record.test and run:within "test"
+  local record, test = run.record, run.test
   local splits = lists.distinct(lists.map(run.datasets, design.split))
-  local leaks = lists.filter(run.datasets, function(data) return (data.split.leaks or 0) > 0 end)[1]
+  local leaks = lists.filter(run.datasets, function(data) return data.split.leaks > 0 end)[1]
   local is_frozen = record.verb == "evaluate"
-  return lists.join(
-    is_frozen and { "The model had been fitted on other data, and was frozen." } or {
+  local how, external = { "The model had been fitted on other data, and was frozen." }, nil
+  if not is_frozen then
+    how = {
       ("%s was tested %s%s."):format(run:models()[2] and "Each model" or "The model",
         table.concat(splits, ", or "), design.trials(record)),
       ("Every stage was fitted, and every solution chosen, on training rows alone%s."):format(
         adapts(run, wording) and ", but for the adjustment of an unseen site" or ""),
-    },
+    }
+    external = test and ("A fit on all rows was then tested once on the external set %s, of %s.")
+      :format(test:title_of(test.datasets[1]), design.cases(test.datasets[1]))
+      or "There was no external test set."
+  end
+  return lists.join(how,
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and { "All models shared their folds and seeds." },
     { "The class with the highest score was predicted; a case with no score above 0 counted as "
@@ -156,15 +167,13 @@ local function about_testing(run, page, wording)
     about_baselines(run),
     design.has_patient_results(run) and lists.join(
       { "A patient's prediction came from the mean of the scores of their cases." },
-      design.mixed_patients(run)),
+      { run.phrases.unscored_patients(run) }),
     about_sets(record, page),
     record.noise and { ("Each fit was tested again with normal noise on every numeric feature, of "
       .. "%s standard deviations of the training rows."):format(stages.literal(record.noise)) },
     run:has "splits.txt" and run:has "study-2"
       and { "The study was repeated on the data's own split." },
-    test and { ("A fit on all rows was then tested once on the external set %s, of %s.")
-      :format(test:title_of(test.datasets[1]), design.cases(test.datasets[1])) }
-      or not is_frozen and { "There was no external test set." },
+    { external },
     run:shown_notes(record.overlap), test and test:shown_notes(test.record.overlap))
 end
 
@@ -181,11 +190,11 @@ local function about_statistics(run, page)
     ("Their 95%% intervals come from a jackknife over %s%s."):format(
       words.listed(lists.distinct(lists.map(run.datasets, design.units))),
       design.is_hold_out(data) and "" or (", widened for the overlap of the folds' training rows "
-        .. "%s and for the spread between fits"):format(page:cite "nadeau")),
+        .. "%s and for the spread between fits"):format(page:cite(references.nadeau))),
   }, compares and {
     run.datasets[2] and ("Over the data sets, models were compared by Friedman's test, and in "
       .. "pairs by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05. "
-      .. "The interval of a mean difference is Student's."):format(page:cite "demsar")
+      .. "The interval of a mean difference is Student's."):format(page:cite(references.demsar))
       or "Differences were paired, and tested by Student's t at a two-sided level of 0.05.",
     (run.record.planned or not run.datasets[2]) and design.multiplicity(run) or nil,
   }, run.record.published and { "Published accuracies were ranked beside these, as given." },
@@ -246,9 +255,6 @@ end
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
-  if not run.datasets[1] then
-    return
-  end
   local is_study, paragraphs = run:has "results.csv", {}
   ---@param title string
   ---@param sentences string[]
@@ -282,7 +288,7 @@ return function(run, page)
   if is_study then
     page:heading "Left for the authors"
     page:say("The text above covers the analysis. The checklists CLEAR %s and TRIPOD+AI %s also "
-      .. "ask for what no run can know:", page:cite "clear", page:cite "tripod")
+      .. "ask for what no run can know:", page:cite(references.clear), page:cite(references.tripod))
     page:add(html.format("<ul>%s</ul>", html.each("<li>%s</li>", LEFT_TO_AUTHORS)))
   end
 end

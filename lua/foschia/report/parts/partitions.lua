@@ -2,6 +2,8 @@
 local charts = require "foschia.report.charts"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local pipeline = require "foschia.pipeline.pipeline"
+local query = require "foschia.base.query"
 local rulebases = require "foschia.report.rulebases"
 local script = require "foschia.report.script"
 local words = require "foschia.base.words"
@@ -10,6 +12,7 @@ local STEPS = 400
 local MOST_PANELS = 18 -- of all models together, though each gets a row
 local STRAIGHT = 2e-4 -- a bend below this is not seen
 local RAISED = 4e-3
+local FAR = 1e4 -- from 0, where tics grow long
 local STRIP = 1.25 -- from one floor to the next, in memberships
 local INFINITIES = { ["-inf"] = -math.huge, inf = math.huge }
 
@@ -55,7 +58,7 @@ local function axis_of(terms, unit)
   local low, high = points[1] or 0, points[#points] or 0
   local slack = high > low and 0.06 * (high - low) or unit
   return { low = low - slack, high = high + slack,
-    step = charts.step(high - low + 2 * slack, math.max(-low, high) < 1e4 and 6 or 4) }
+    step = charts.step(high - low + 2 * slack, math.max(-low, high) < FAR and 6 or 4) }
 end
 
 ---@param planes number[][]
@@ -88,7 +91,7 @@ local function panel_of(variable, set)
     return not (variable.untuned and term.name:find "^at %a+st ")
   end)
   -- Far from 0, as times are, the tics would need more digits than fit.
-  local offset = math.abs(variable.origin) > 1e4 * variable.unit and variable.origin or 0
+  local offset = math.abs(variable.origin) > FAR * variable.unit and variable.origin or 0
   local tuned = lists.map(terms, function(term) return as_numbers(term.points, offset) end)
   local untuned = lists.map(variable.untuned or {}, function(at) return as_numbers(at, offset) end)
   local x, traces, is_type_2 = axis_of(lists.join(tuned, untuned), variable.unit), {}, false
@@ -105,7 +108,7 @@ local function panel_of(variable, set)
   local panel = { title = variable.name, x = x, y = { low = 0, high = 1.03, step = 0.5 },
     height = 80, margins = { left = 34 }, traces = traces,
     summary = ("The terms of %s: %s"):format(variable.name,
-      table.concat(lists.map(terms, function(term) return term.name end), ", ")) }
+      table.concat(query.column(terms, "name"), ", ")) }
   if untuned[1] then
     panel.y, panel.height, panel.margins = { low = 0, high = STRIP + 1.03 }, 108, { left = 28 }
     panel.labels = lists.map({ "after", "before" }, function(text, strip)
@@ -136,26 +139,15 @@ local function by_use(state)
   return numeric
 end
 
----@param params table of a learner
----@return foschia.Spec?
-local function set_among(params)
-  for _, name in ipairs(lists.sorted_keys(params)) do
-    if type(params[name]) == "table" and params[name].kind == "set" then
-      return params[name]
-    end
-  end
-  return nil
-end
-
 ---A model file names a set that is a script, and run.json holds its text.
 ---@param run foschia.RunFolder
 ---@param shown foschia.ShownRules
 ---@return foschia.Spec? set
 ---@return string? problem
 local function set_of(run, shown)
-  local saved = set_among(shown.learner.params) or {}
-  local stages = run.record.models[shown.subject.model].stages
-  local recorded = set_among(stages[#stages].params) or {}
+  local saved = pipeline.nested(shown.learner, "set") or {}
+  local recorded =
+    pipeline.nested(pipeline.last(run.record.models[shown.subject.model]), "set") or {}
   local set, problem = native.resolve("set", saved)
   if not set and recorded.plugin == saved.plugin then
     set, problem = native.resolve("set", recorded)

@@ -65,15 +65,17 @@ end
 local function listing(run, page, shown)
   local rules = rules_of(shown)
   local is_weighted = design.weighs_classes(run, shown.learner)
-  local weighting = is_weighted == false and ""
-    or (" Mean firing and confidence count each row by its class's weight%s."):format(
+  local remarks = ""
+  if is_weighted ~= false then
+    remarks = (" Mean firing and confidence count each row by its class's weight%s."):format(
       is_weighted and "" or ", if a class was rare in training")
+  end
+  if plugins.value_of(shown.learner, "given") then
+    remarks = remarks .. " They were written in the recipe, not learnt: the data only weighs them."
+  end
   return page:captioned({
     name = "rules " .. shown.subject.title,
-    caption = ("The rules of %s, %s.%s%s"):format(shown.subject.title, shown.origin, weighting,
-      plugins.value_of(shown.learner, "given")
-        and " They were written in the recipe, not learnt: the "
-        .. "data only weighs them." or ""),
+    caption = ("The rules of %s, %s.%s"):format(shown.subject.title, shown.origin, remarks),
     header = { "Rule", "If", "Then", "Mean firing", "Confidence", "Weight" },
     rows = lists.map(rules, function(rule, number)
       return { "R" .. number, rule.conditions[1]

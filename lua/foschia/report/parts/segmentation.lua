@@ -6,6 +6,7 @@ local findings = require "foschia.report.findings"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.outcome.masks"
+local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
 local BINS = 10
@@ -45,10 +46,7 @@ end
 ---@param column string
 ---@return foschia.Markup[]
 local function overlays(outlines, rows, column)
-  local ordered = lists.join(rows)
-  table.sort(ordered, function(a, b)
-    return a[column] < b[column] or a[column] == b[column] and a.id < b.id
-  end)
+  local ordered = query.sorted(rows, column, 1, "id")
   for most = math.min(MOST_OVERLAYS, #ordered), 1, -1 do
     local picked, bytes = {}, 0
     for step = 0, most - 1 do

@@ -3,6 +3,7 @@ local charts = require "foschia.report.charts"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local plugins = require "foschia.plugins.plugins"
+local query = require "foschia.base.query"
 local rulebases = require "foschia.report.rulebases"
 local sample = require "foschia.statistics.sample"
 local tables = require "foschia.report.tables"
@@ -38,20 +39,10 @@ end
 ---@param holdings foschia.Holding[]
 ---@return { name: string, count: integer, share: number }[] commonest first
 local function frequencies(holdings)
-  local counts = {}
-  for _, holding in ipairs(holdings) do
-    for _, item in ipairs(holding.items) do
-      counts[item] = (counts[item] or 0) + 1
-    end
-  end
-  local found = {}
-  for name, count in pairs(counts) do
-    found[#found + 1] = { name = name, count = count, share = count / #holdings }
-  end
-  table.sort(found, function(a, b)
-    return a.count > b.count or a.count == b.count and a.name < b.name
+  local found = query.frequencies(lists.join(table.unpack(query.column(holdings, "items"))))
+  return lists.map(found, function(one)
+    return { name = one.name, count = one.count, share = one.count / #holdings }
   end)
-  return found
 end
 
 ---@param state table of a rule base

@@ -1,7 +1,7 @@
 -- How the models came about and what they bear: learning curves, tuning, sweeps and noise.
 local charts = require "foschia.report.charts"
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -79,7 +79,7 @@ local function add_noise(run, page)
   if not run.record.noise then
     return
   end
-  local models = folder.values(run:detailed(), "model")
+  local models = query.values(run:detailed(), "model")
   local series = lists.map(models, function(model)
     local points = {}
     for _, row in ipairs(run:rows("estimates", { model = model, solution = "chosen" })) do
@@ -108,7 +108,7 @@ end
 ---@param page foschia.Page
 local function add_sweep(run, page)
   local rows = run:rows "sweep"
-  if #folder.values(rows, "parameter") ~= 1 or #folder.values(rows, "value") < #rows then
+  if #query.values(rows, "parameter") ~= 1 or #query.values(rows, "value") < #rows then
     return
   end
   local points = {}

@@ -3,6 +3,7 @@
 local lists = require "foschia.base.lists"
 local metrics = require "foschia.outcome.classes.metrics"
 local predictions = require "foschia.outcome.classes.predictions"
+local query = require "foschia.base.query"
 local spelling = require "foschia.data.spelling"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -36,11 +37,11 @@ local classes = {
 
 ---@param run foschia.RunFolder
 ---@param data table an entry of `datasets`
----@return foschia.ClassCount[]
+---@return foschia.Frequency[]
 local function counts_of(run, data)
   return run:once("classes of " .. data.name, function()
     local cases = run:rows("cases", run.datasets[2] and { dataset = data.name })
-    return metrics.count_classes(lists.map(cases, function(row) return row.class end))
+    return query.frequencies(query.column(cases, "class"))
   end)
 end
 
@@ -57,9 +58,9 @@ end
 ---@param run foschia.RunFolder
 ---@return string[] names of the data sets that have one
 function classes.with_rare_class(run)
-  return lists.map(lists.filter(run.datasets, function(data)
+  return query.column(lists.filter(run.datasets, function(data)
     return metrics.has_rare_class(counts_of(run, data))
-  end), function(data) return data.name end)
+  end), "name")
 end
 
 ---@param run foschia.RunFolder
@@ -100,7 +101,7 @@ function classes.why_trivial(run)
   local counts = counts_of(run, run.datasets[1])
   return #counts == 1 and ("Every case is of the class '%s', so always guessing it would be right "
     .. "in all of them. These cases cannot show that a model tells the classes apart."):format(
-    counts[1].class) or nil
+    counts[1].name) or nil
 end
 
 ---@param main foschia.Headline
@@ -111,13 +112,13 @@ function classes.remarks(main)
   if main.metric == BALANCED then
     said[1] = ("The class '%s' is rare, with %s of %s, so balanced accuracy comes first: it is the "
       .. "share of each class that is found, averaged over the classes."):format(
-      counts[#counts].class, words.whole(counts[#counts].cases), words.counted(data.rows, "case"))
+      counts[#counts].name, words.whole(counts[#counts].count), words.counted(data.rows, "case"))
     said[2] = guessed and ("The majority guess never finds that class, and still has an accuracy "
       .. "of %s."):format(percent(guessed.mean))
   end
   if counts[1] and not guessed then
     said[#said + 1] =
-      ("The commonest class has %s of the cases."):format(percent(counts[1].cases / data.rows))
+      ("The commonest class has %s of the cases."):format(percent(counts[1].count / data.rows))
   end
   return said
 end

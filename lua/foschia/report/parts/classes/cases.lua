@@ -1,19 +1,19 @@
 -- How many cases and patients each class has. It adds to the section before it.
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
   local cases = run.datasets[2] and {} or run:rows "cases"
-  local groups = folder.grouped(cases, function(row) return row.class end)
+  local groups = query.grouped_by(cases, "class")
   table.sort(groups, function(a, b) return lists.natural_order(a[1].class, b[1].class) end)
   ---@param name string
   ---@param own table[]
   ---@return table
   local function line(name, own)
-    local patients = lists.filter(folder.values(own, "patient"), function(id) return id ~= "" end)
+    local patients = lists.filter(query.values(own, "patient"), function(id) return id ~= "" end)
     return { name, tables.count(#own), tables.percent(#own / #cases),
       tables.count(patients[1] and #patients),
       tables.count(#lists.filter(own, function(row) return row.missing_features > 0 end)) }

@@ -1,7 +1,7 @@
 -- Where each model errs: its confusion matrix, ROC curves and calibration.
 local charts = require "foschia.report.charts"
-local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
@@ -10,6 +10,8 @@ local words = require "foschia.base.words"
 local MOST_CLASSES = 12 -- in a matrix
 local FEWEST_IN_A_BIN = 5 -- cases of each trial
 local SIDE = 220 -- pixels
+local DARK = 0.7 -- the share above which a cell takes white ink
+local LONGEST_NAME = 14 -- of a class, in a matrix
 
 local sum = lists.sum
 
@@ -23,8 +25,8 @@ end
 ---@param tally foschia.Tally
 ---@param unanswered string
 ---@return string[] names of the classes, and then `unanswered` if any case was
-local function outcomes(tally, unanswered)
-  return lists.join(folder.values(tally.classes, "name"),
+local function answers_in(tally, unanswered)
+  return lists.join(query.values(tally.classes, "name"),
     predicted_as(tally, #tally.classes + 1) > 0 and { unanswered })
 end
 
@@ -40,10 +42,10 @@ end
 ---@param tally foschia.Tally
 ---@return foschia.Panel
 local function confusion(tally)
-  local columns, traces, labels, told = outcomes(tally, "none"), {}, {}, {}
+  local columns, traces, labels, told = answers_in(tally, "none"), {}, {}, {}
   local longest = 0.0
   for _, name in ipairs(columns) do
-    longest = math.max(longest, script.length_of(words.shortened(name, 14)))
+    longest = math.max(longest, script.length_of(words.shortened(name, LONGEST_NAME)))
   end
   local reach = math.ceil(longest) + 12
   local cell = (script.WIDTH - 16 - reach) / #columns
@@ -52,14 +54,14 @@ local function confusion(tally)
   for row, index in ipairs(rows) do
     local class = tally.classes[index]
     local total = sum(class.predicted)
-    labels[#labels + 1] =
-      { text = words.shortened(class.name, 14), x = 0, y = 0.5 - row, right = -6, align = "right" }
+    labels[#labels + 1] = { text = words.shortened(class.name, LONGEST_NAME), x = 0, y = 0.5 - row,
+      right = -6, align = "right" }
     for column = 1, #columns do
       local count = class.predicted[column]
       local share = count / total
-      local ink = share > 0.7 and "#ffffff" or count > 0 and script.INK or script.MUTED
+      local ink = share > DARK and "#ffffff" or count > 0 and script.INK or script.MUTED
       traces[#traces + 1] = charts.box(column - 0.985, column - 0.015, 0.02 - row, 0.98 - row,
-        charts.colour(1), share > 0.7 and 0.7 + 0.3 * share or 0.04 + 0.8 * share)
+        charts.colour(1), share > DARK and 0.7 + 0.3 * share or 0.04 + 0.8 * share)
       local is_roomy = cell > 36 and #tally.classes < 7
       labels[#labels + 1] = { text = ("%.0f%s"):format(100 * share, cell > 30 and "%" or ""),
         x = column - 0.5, y = 0.5 - row, up = is_roomy and 7 or 0, align = "center", colour = ink,
@@ -70,8 +72,8 @@ local function confusion(tally)
     told[row] = ("%s %s right"):format(class.name, words.percent(class.predicted[index] / total))
   end
   for column, name in ipairs(columns) do
-    labels[#labels + 1] = { text = words.shortened(name, 14), x = column - 0.5, y = -#rows,
-      up = is_upright and -6 or -11, upright = is_upright,
+    labels[#labels + 1] = { text = words.shortened(name, LONGEST_NAME), x = column - 0.5,
+      y = -#rows, up = is_upright and -6 or -11, upright = is_upright,
       align = is_upright and "right" or "center" }
   end
   local below = is_upright and reach or 24
@@ -100,7 +102,7 @@ local function roc(tally, drawn)
   return { title = tally.model, x = charts.shares "1 − specificity", height = SIDE,
     y = charts.shares "Sensitivity", traces = traces,
     summary = ("ROC curves of %s, with areas: %s"):format(tally.model,
-      table.concat(folder.values({ table.unpack(traces, 2) }, "key"), ", ")) }
+      table.concat(query.values({ table.unpack(traces, 2) }, "key"), ", ")) }
 end
 
 ---@param tally foschia.Tally
@@ -153,7 +155,7 @@ end
 local function counts(tally)
   local markers = lists.sorted_keys(tally.markers)
   return { name = "confusion " .. tally.model,
-    header = lists.join({ "True class" }, folder.values(tally.classes, "name"), markers),
+    header = lists.join({ "True class" }, query.values(tally.classes, "name"), markers),
     caption = ("Test predictions of %s by predicted class, over %s."):format(tally.model,
       words.counted(tally.fits, "fit")),
     rows = lists.map(lists.pick(tally.classes, present(tally)), function(class)
@@ -181,7 +183,7 @@ return function(run, page)
     return
   end
   local data = run.datasets[1]
-  local shown = tallies.of(sheet, data.classes, folder.values(run:detailed(), "model"))
+  local shown = tallies.of(sheet, data.classes, query.values(run:detailed(), "model"))
   local classes = run.phrases.present(run, data)
   local drawn = lists.pick(lists.positions(data.classes),
     lists.pick(classes, drawn_classes(classes, run.record.positive)))
@@ -193,7 +195,7 @@ return function(run, page)
     panels = lists.map(#data.classes <= MOST_CLASSES and shown or {}, confusion),
     caption = "Confusion matrix. A row is a true class, as shares of its test predictions"
       .. (times > 1 and ("; each case is tested %d times."):format(times) or ".")
-      .. (lists.filter(shown, function(one) return outcomes(one, "")[#one.classes + 1] end)[1]
+      .. (lists.filter(shown, function(one) return answers_in(one, "")[#one.classes + 1] end)[1]
         and " Under “none” are the cases without an answer." or "") }
   local curved = classes[2] and shown or {} -- one class has no curves
   page:figure { name = "roc", panels = lists.map(curved, function(one) return roc(one, drawn) end),

@@ -1,0 +1,89 @@
+-- Selecting, grouping and ordering rows, which are tables with the same fields.
+local lists = require "foschia.base.lists"
+
+local query = {}
+
+---@generic T
+---@param rows T[]
+---@param column string
+---@param value any
+---@return T[] rows that have that value there
+function query.where(rows, column, value)
+  return lists.filter(rows, function(row) return row[column] == value end)
+end
+
+---@param rows table[]
+---@param column string|integer
+---@return any[]
+function query.column(rows, column)
+  return lists.map(rows, function(row) return row[column] end)
+end
+
+---A column's different values, in order of first appearance.
+---@param rows table[]
+---@param column string
+---@return any[]
+function query.values(rows, column)
+  return lists.distinct(query.column(rows, column))
+end
+
+---@generic T
+---@param rows T[]
+---@param keys any[] of each row
+---@return T[][] groups in order of first appearance
+---@return table<any, T[]> by_key
+function query.grouped(rows, keys)
+  local groups, by_key = {}, {}
+  for position, key in ipairs(keys) do
+    if not by_key[key] then
+      by_key[key] = {}
+      groups[#groups + 1] = by_key[key]
+    end
+    table.insert(by_key[key], rows[position])
+  end
+  return groups, by_key
+end
+
+---@param rows table[]
+---@param column string
+---@return table[][] groups in order of first appearance
+---@return table<any, table[]> by_value
+function query.grouped_by(rows, column)
+  return query.grouped(rows, query.column(rows, column))
+end
+
+---@param values number[]
+---@param sign integer 1 puts the smallest first, and -1 the largest
+---@return integer[] positions of which the earlier comes first among equals
+function query.order(values, sign)
+  local order = lists.range(#values)
+  table.sort(order, function(a, b)
+    return sign * values[a] < sign * values[b] or values[a] == values[b] and a < b
+  end)
+  return order
+end
+
+---@param rows table[]
+---@param column string of numbers
+---@param sign integer as above
+---@param name string the column that orders equals
+---@return table[] copy
+function query.sorted(rows, column, sign, name)
+  local copy = lists.join(rows)
+  table.sort(copy, function(a, b)
+    return sign * a[column] < sign * b[column] or a[column] == b[column] and a[name] < b[name]
+  end)
+  return copy
+end
+
+---@alias foschia.Frequency { name: string|integer, count: integer }
+
+---@param items (string|integer)[]
+---@return foschia.Frequency[] frequencies from the commonest item to the rarest
+function query.frequencies(items)
+  return query.sorted(lists.map(query.grouped(items, items), function(equal)
+    return { name = equal[1], count = #equal }
+  end), "count", -1, "name")
+end
+
+return query
