@@ -5,6 +5,7 @@ local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local scans = require "scans"
 local support = require "support"
+local tabular = require "foschia.data.tabular"
 
 local images = support.images(12, 1)
 
@@ -57,7 +58,7 @@ describe("a clinical table", function()
     local cases = opened(index, { clinical = shuffled, class = "Grade", columns = { "Age" } },
       { labelled = true })
     assert.same({ 11, "p6", "6", 26.5 },
-      { cases.count, cases.patients[5], cases.ids[5], dataset.numbers(cases, "age")[5] })
+      { cases.count, cases.patients[5], cases.ids[5], tabular.numbers(cases, "age")[5] })
     support.contains(table.concat(cases.notes), "no row for 1 case, left out", ": p5.",
       "1 row with no case: P40.")
   end)
@@ -65,7 +66,7 @@ describe("a clinical table", function()
   it("is read below merged cells, and its columns are found in any letter case", function()
     local cases = opened(index, { class = "grade", columns = { "âge" }, clinical = support.file(
       "c.csv", ",Person,,Pathology\npatient,Âge,Sex,Grade\np1,41,F,low\np2,52,F,high\n") })
-    assert.same({ "high", 52 }, { cases.classes[2], dataset.numbers(cases, "âge")[2] })
+    assert.same({ "high", 52 }, { cases.classes[2], tabular.numbers(cases, "âge")[2] })
   end)
 
   it("joins a feature table too", function()

@@ -315,7 +315,7 @@ describe("a cohort like BraTS", function()
     assert.same({ 3 }, again.reading.regions[3].labels)
     _, again = scans.opened(later, nil, { reading = { label = { 1 },
       sequences = { { name = "t2", from = "*_t2.nii" } } } })
-    assert.same({ { 1 } }, { again.label, again.reading.regions })
+    assert.same({ { 1 } }, { again.reading.label, again.reading.regions })
     support.raises(function() dataset.open(dataset.new(index), { reading = {} }) end,
       "one image is needed", "image=sequence:t1")
   end)

@@ -106,7 +106,8 @@ describe("another cohort's images", function()
 
   it("are new if only their outline is a training image's", function()
     local others = index(strangers(21, 12))
-    local alike = extraction.run(dataset.open(fos.dataset(others)), {}, true).duplicates
+    local alike = extraction.run(dataset.open(fos.dataset(others)), {},
+      { lookalikes = true }).duplicates
     assert.is_true(#alike > 12)
     support.contains(evaluate(study.model, others),
       "no match: patients' names, pixels, near-duplicates")

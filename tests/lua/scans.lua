@@ -107,7 +107,7 @@ function scans.opened(folder, options, purpose)
   local cases = dataset.open(data, purpose)
   local again = dataset.open(dataset.new(support.file("saved.csv", text)), purpose)
   for _, field in ipairs { "ids", "classes", "patients", "kin", "sites", "folds", "parts", "slices",
-    "images", "more_images", "masks", "channel", "label", "colour" } do
+    "images", "more_images", "masks" } do
     assert.same(cases[field], again[field], field)
   end
   for row, fault in ipairs(cases.faults) do
@@ -115,6 +115,7 @@ function scans.opened(folder, options, purpose)
   end
   assert.equal(reading.summary(cases.reading), reading.summary(again.reading))
   assert.equal(cases.reading.layout, again.reading.layout)
+  assert.equal(cases.reading.colour, again.reading.colour)
   return cases, again
 end
 

@@ -138,30 +138,33 @@ function check.made_by(kind)
   }
 end
 
----@param rule foschia.Validator
+---@param validator foschia.Validator
 ---@return foschia.Validator
-function check.required(rule)
-  return { domain = rule.domain, accepts = rule.accepts, required = true }
+function check.required(validator)
+  return { domain = validator.domain, accepts = validator.accepts, required = true }
 end
 
 ---@param value any
 ---@return string
 function check.shown(value)
-  return type(value) == "string" and ('"%s"'):format(value)
-    or (type(value) == "table" or type(value) == "function") and "this " .. type(value)
-    or tostring(value)
+  if type(value) == "string" then
+    return ('"%s"'):format(value)
+  elseif type(value) == "table" or type(value) == "function" then
+    return "this " .. type(value)
+  end
+  return tostring(value)
 end
 
 ---Checks the options of a constructor or a verb, and returns a copy of them.
 ---@param name string
 ---@param given any
----@param rules table<string, foschia.Validator>
+---@param validators table<string, foschia.Validator>
 ---@return table
-function check.options(name, given, rules)
+function check.options(name, given, validators)
   if given ~= nil and type(given) ~= "table" then
     check.refuse(nil, "%s takes a table, as in %s { name = value }", name, name)
   end
-  local known, options = lists.sorted_keys(rules), {}
+  local known, options = lists.sorted_keys(validators), {}
   for key, value in pairs(given or {}) do
     if type(key) ~= "string" then
       check.refuse(nil, "%s: parameters need names, as in { name = value }", name)
@@ -169,17 +172,17 @@ function check.options(name, given, rules)
     options[key] = math.type(value) and math.tointeger(value) or value
   end
   for _, key in ipairs(lists.sorted_keys(options)) do
-    if not rules[key] then
+    if not validators[key] then
       check.refuse(key, "%s: unknown parameter '%s'; did you mean '%s'?", name, key,
         native.nearest(key, known))
-    elseif not rules[key].accepts(options[key]) then
-      check.refuse(key, "%s: %s must be %s, not %s", name, key, rules[key].domain,
+    elseif not validators[key].accepts(options[key]) then
+      check.refuse(key, "%s: %s must be %s, not %s", name, key, validators[key].domain,
         check.shown(options[key]))
     end
   end
   for _, key in ipairs(known) do
-    if rules[key].required and options[key] == nil then
-      check.refuse(nil, "%s: %s is required, and must be %s", name, key, rules[key].domain)
+    if validators[key].required and options[key] == nil then
+      check.refuse(nil, "%s: %s is required, and must be %s", name, key, validators[key].domain)
     end
   end
   return options

@@ -74,36 +74,36 @@ function files.hash(path)
   return native.hash(files.read(path, math.maxinteger))
 end
 
----The files of a folder whose names match a pattern in lower case, in natural order. Hidden files,
----and the lock files of spreadsheets, do not count.
+---Everything in a folder, hidden or not, in a fixed order.
 ---@param folder string
----@param pattern string
----@return string[] paths
-function files.list(folder, pattern)
-  local names = {}
-  for name in lfs.dir(folder) do
-    if name:lower():find(pattern) and not name:find "^[.~]" then
-      names[#names + 1] = name
-    end
-  end
-  table.sort(names, lists.natural_order)
-  return lists.map(names, function(name) return folder:gsub("/+$", "") .. "/" .. name end)
-end
-
----Everything in a folder, hidden or not, in a fixed order. Nothing if it cannot be listed.
----@param folder string
----@return string[] names
+---@return string[] names none if it cannot be listed
+---@return string? problem
 function files.names(folder)
   local names = {}
   local is_open, next_name, listing = pcall(lfs.dir, folder)
   if not is_open then
-    return names
+    return names, next_name --[[@as string]]
   end
   for name in next_name, listing do
     names[#names + 1] = name ~= "." and name ~= ".." and name or nil
   end
   table.sort(names)
   return names
+end
+
+---The files of a folder whose names match a pattern in lower case, in natural order. Hidden files,
+---and the lock files of spreadsheets, do not count.
+---@param folder string
+---@param pattern string
+---@return string[] paths
+function files.list(folder, pattern)
+  local names, problem = files.names(folder)
+  if problem then
+    error(problem, 0)
+  end
+  return lists.map(lists.naturally_sorted(lists.filter(names, function(name)
+    return name:lower():find(pattern) and not name:find "^[.~]"
+  end)), function(name) return folder:gsub("/+$", "") .. "/" .. name end)
 end
 
 ---Calls `visit` with each file at or below a path, in a fixed order.

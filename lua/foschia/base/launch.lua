@@ -9,16 +9,22 @@ local function count(name)
   return value and value > 0 and value or nil
 end
 
-local named = os.getenv "FOSCHIA_EXECUTOR" or ""
 -- A shell from `srun --pty` is alone, however many tasks it asked for.
 local ranks = count "OMPI_COMM_WORLD_SIZE"
   or not os.getenv "SLURM_PTY_PORT" and (count "PMI_SIZE" or count "SLURM_STEP_NUM_TASKS") or 1
 local share = native.machine_processors // (count "OMPI_COMM_WORLD_LOCAL_SIZE" or 1)
 
+---@type string? the name of the plugin that joins them
+local executor = os.getenv "FOSCHIA_EXECUTOR" or ""
+if executor == "" and ranks > 1 then
+  executor = "mpi"
+elseif executor == "" or executor == "none" then
+  executor = nil
+end
+
 return {
   ranks = ranks,
-  ---@type string? the name of the plugin that joins them
-  executor = named ~= "none" and (named ~= "" and named or ranks > 1 and "mpi") or nil,
+  executor = executor,
   -- Ranks that are not bound to cores of their own share the node's.
   threads = math.max(1, math.min(native.processors, share)),
 }

@@ -99,6 +99,69 @@ function lists.filter(list, keep)
 end
 
 ---@generic T
+---@param list T[]
+---@param holds fun(item: T): any
+---@return T? item the first of which it holds
+function lists.find(list, holds)
+  for _, item in ipairs(list) do
+    if holds(item) then
+      return item
+    end
+  end
+  return nil
+end
+
+---Whether it holds of more than half of the items.
+---@generic T
+---@param list T[]
+---@param holds fun(item: T): any
+---@return boolean
+function lists.most(list, holds)
+  return 2 * #lists.filter(list, holds) > #list
+end
+
+---How often each item occurs.
+---@generic T
+---@param list T[]
+---@return table<T, integer>
+function lists.tally(list)
+  local counts = {}
+  for _, item in ipairs(list) do
+    counts[item] = (counts[item] or 0) + 1
+  end
+  return counts
+end
+
+---The positions of each distinct item, in order of first appearance.
+---@param list any[]
+---@return integer[][]
+function lists.groups(list)
+  local groups, group_of = {}, {}
+  for position, item in ipairs(list) do
+    if not group_of[item] then
+      group_of[item] = {}
+      groups[#groups + 1] = group_of[item]
+    end
+    table.insert(group_of[item], position)
+  end
+  return groups
+end
+
+---For each item, the position of the first that equals it.
+---@param list any[]
+---@return integer[]
+function lists.firsts(list)
+  return lists.pick(lists.positions(list), list)
+end
+
+---The distinct texts of a column, without the empty one.
+---@param cells string[]
+---@return string[]
+function lists.names_in(cells)
+  return lists.filter(lists.distinct(cells), function(cell) return cell ~= "" end)
+end
+
+---@generic T
 ---@param ... T[]|false|nil lists; one that is absent adds nothing
 ---@return T[]
 function lists.join(...)
@@ -169,15 +232,22 @@ function lists.excerpt(items, most, separator)
   return #items > most and ("%s%sand %d more"):format(shown, separator, #items - most) or shown
 end
 
+---@param text string
+---@param pattern string
+---@return string[]
+function lists.matches(text, pattern)
+  local found = {}
+  for match in text:gmatch(pattern) do
+    found[#found + 1] = match
+  end
+  return found
+end
+
 ---The items of "a, b, c".
 ---@param text string
 ---@return string[]
 function lists.parse(text)
-  local items = {}
-  for item in (text .. ","):gmatch "%s*([^,]-)%s*," do
-    items[#items + 1] = item
-  end
-  return items
+  return lists.matches(text .. ",", "%s*([^,]-)%s*,")
 end
 
 return lists

@@ -82,11 +82,9 @@ local function audit_in(summary)
   if not name then
     return nil
   end
-  local audit = { name = name, images = tonumber(images), notes = {}, findings = {},
+  local audit = { name = name, images = tonumber(images), findings = {},
+    notes = lists.matches((notes:gsub("^\nSYNTHETIC DATA%.", "")), "\n(%S[^\n]*)"),
     unreadable = tonumber(rest:match "%d+") or 0, synthetic = notes:find "^\nSYNTHETIC" ~= nil }
-  for note in notes:gsub("^\nSYNTHETIC DATA%.", ""):gmatch "\n(%S[^\n]*)" do
-    table.insert(audit.notes, note)
-  end
   for text in findings:gmatch "\n(%S[^\n]*)" do
     local finding = { kind = "none", text = text }
     for start, kind in pairs(KINDS) do
@@ -113,9 +111,9 @@ local function record_of_audit(stored)
   if not audit then
     return nil
   end
-  local unknown = lists.filter(audit.findings, function(finding)
+  local unknown = lists.find(audit.findings, function(finding)
     return finding.text:find "^Patients: unknown"
-  end)[1]
+  end)
   return { verb = "audit", datasets = { { name = audit.name, rows = audit.images,
     synthetic = audit.synthetic, patients = unknown and "unknown" or "known" } } }
 end

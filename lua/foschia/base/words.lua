@@ -88,8 +88,10 @@ end
 ---@param items string[]
 ---@return string "a, b and c"
 function words.listed(items)
-  return #items < 2 and (items[1] or "")
-    or table.concat(items, ", ", 1, #items - 1) .. " and " .. items[#items]
+  if #items < 2 then
+    return items[1] or ""
+  end
+  return table.concat(items, ", ", 1, #items - 1) .. " and " .. items[#items]
 end
 
 ---@param text string

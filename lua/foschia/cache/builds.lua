@@ -50,9 +50,8 @@ end
 
 local base
 
----Of all but the plugins.
----@return string
-function builds.base()
+---@return string key of all but the plugins
+local function key_of_base()
   base = base or native.key(keys_below(LIBRARY),
     table.concat(lists.map({ LIBRARY .. ".lua", native.binaries() }, key_of)))
   return base
@@ -68,7 +67,7 @@ end
 
 ---@return string
 function builds.all()
-  return native.key(builds.base(), builds.of_plugins())
+  return native.key(key_of_base(), builds.of_plugins())
 end
 
 ---@param value any
@@ -97,7 +96,7 @@ end
 function builds.behind(inputs)
   local found = {}
   gather(inputs, false, found)
-  return native.key(builds.base(), native.encode_plain(found))
+  return native.key(key_of_base(), native.encode_plain(found))
 end
 
 return builds

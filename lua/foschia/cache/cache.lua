@@ -63,22 +63,26 @@ local function complain(problem)
 end
 
 ---@param kind string
+---@return string? folder nil if it cannot be made
+local function folder_for(kind)
+  local is_made, folder = pcall(quota.make, kind)
+  return is_made and folder or complain(folder)
+end
+
+---@param kind string
 ---@param key string
 ---@param value any plain data, with no ids of cases or patients
 function cache.put(kind, key, value)
   local body = cache.largest() > 0 and plain.encode(value)
-  if not body or #body > cache.largest() then
+  local folder = body and #body <= cache.largest() and folder_for(kind)
+  if not (body and folder) then
     return
   end
-  local is_made, folder = pcall(quota.make, kind)
-  local bytes, problem
-  if is_made then
-    bytes, problem = entries.write(folder, key, body)
-  end
+  local bytes, problem = entries.write(folder, key, body)
   if bytes then
     quota.spend(bytes)
   else
-    complain(problem or folder)
+    complain(problem)
   end
 end
 
@@ -124,12 +128,8 @@ end
 ---@param key string of all that the records depend on, besides their own keys
 ---@return foschia.HeldCaseCache? held nil if the cache is off
 function cache.case_cache(kind, key)
-  if cache.largest() == 0 then
-    return nil
-  end
-  local is_made, folder = pcall(quota.make, kind)
-  if not is_made then
-    complain(folder)
+  local folder = cache.largest() > 0 and folder_for(kind)
+  if not folder then
     return nil
   end
   local case_cache = native.new_case_cache(folder .. "/" .. key, cache.largest())

@@ -8,7 +8,7 @@ local settings = require "foschia.base.settings"
 
 local cases = {}
 
-local MANY = 20000
+local WORTH_A_MESSAGE = 20000 -- images
 
 ---@param request foschia.Extraction
 ---@return table method what it does to each case
@@ -42,7 +42,7 @@ function cases.lookalikes(thumbnails, count, among)
   local _ <close> = thumbnails
   local sample = type(among) == "table" and among or nil
   local found = cache.remember("lookalikes", { thumbnails:key(), sample }, function()
-    if count >= MANY then
+    if count >= WORTH_A_MESSAGE then
       progress.say("Comparing %d images with each other.", count)
     end
     native.grant_threads(settings.threads)

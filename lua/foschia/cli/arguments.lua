@@ -54,15 +54,15 @@ end
 
 ---Converts an argument for the parser. Its own `choices` came only with argparse 0.7.
 ---@param name string
----@param rule foschia.Validator
+---@param validator foschia.Validator
 ---@return fun(text: string): any, string?
-function arguments.converter(name, rule)
+function arguments.converter(name, validator)
   return function(text)
     local value = arguments.literal(text)
-    if rule.accepts(value) then
+    if validator.accepts(value) then
       return value
     end
-    return nil, ("%s must be %s, not '%s'"):format(name, rule.domain, text)
+    return nil, ("%s must be %s, not '%s'"):format(name, validator.domain, text)
   end
 end
 

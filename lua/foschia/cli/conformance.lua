@@ -22,20 +22,24 @@ local conformance = {}
 ---@field failures integer
 
 ---@param inquiry foschia.Inquiry
----@param outcome foschia.Ruling
+---@param ruling foschia.Ruling
 ---@param text string
 ---@param reason string
 ---@param is_aim boolean?
-local function report(inquiry, outcome, text, reason, is_aim)
-  local is_ok = outcome == "kept" or outcome == "excused"
+local function report(inquiry, ruling, text, reason, is_aim)
+  local is_ok = ruling == "kept" or ruling == "excused"
   local is_forgiven = not is_ok and is_aim and not inquiry.strict
   inquiry.count = inquiry.count + 1
   inquiry.failures = inquiry.failures + ((is_ok or is_forgiven) and 0 or 1)
   reason = files.printable(reason):gsub("\n", "\n#   ")
+  local directive = ""
+  if ruling == "excused" then
+    directive = " # SKIP " .. reason
+  elseif is_forgiven then
+    directive = " # TODO only an aim"
+  end
   terminal.print(("%s %d - %s%s\n%s"):format(is_ok and "ok" or "not ok", inquiry.count,
-    text:gsub("[#\n]", "_"),
-    outcome == "excused" and " # SKIP " .. reason or is_forgiven and " # TODO only an aim" or "",
-    is_ok and "" or "#   " .. reason .. "\n"))
+    text:gsub("[#\n]", "_"), directive, is_ok and "" or "#   " .. reason .. "\n"))
 end
 
 ---@param inquiry foschia.Inquiry
@@ -43,14 +47,14 @@ end
 ---@return foschia.Ruling
 ---@return any result what the action returned, or else the reason
 local function isolated(inquiry, action)
-  local outcome, text = native.isolate(inquiry.seconds, function()
+  local ruling, text = native.isolate(inquiry.seconds, function()
     if inquiry.module then
       native.add_module(inquiry.module)
       plugins.all = native.plugins()
     end
     return native.json_encode { result = action() }
   end)
-  return outcome, outcome == "kept" and native.json_decode(text).result or text
+  return ruling, ruling == "kept" and native.json_decode(text).result or text
 end
 
 ---For required parameters of these types, values that suit the suites' tables and pictures.
@@ -72,9 +76,14 @@ local function chosen_params(plugin, given)
       or nil
   end
   for name, text in pairs(given) do
-    local param = lists.filter(plugin.params, function(each) return each.name == name end)[1]
-    params[name] = param and param.type == "text" and text
-      or text:find "^[[{]" and native.json_decode(text) or arguments.value_for(param, text)
+    local param = lists.find(plugin.params, function(each) return each.name == name end)
+    if param and param.type == "text" then
+      params[name] = text
+    elseif text:find "^[[{]" then
+      params[name] = native.json_decode(text)
+    else
+      params[name] = arguments.value_for(param, text)
+    end
   end
   return params
 end
@@ -88,9 +97,12 @@ local FORMULAS = { fitness = true, inference = true, set = true }
 ---@return any[]
 local function alternatives(plugin, param)
   ---@type any[]
-  local values = param.type == "choice" and param.choices
-    or param.type == "boolean" and { true, false } or {}
-  if FORMULAS[plugin.kind] and (param.type == "integer" or param.type == "number") then
+  local values = {}
+  if param.type == "choice" then
+    values = param.choices
+  elseif param.type == "boolean" then
+    values = { true, false }
+  elseif FORMULAS[plugin.kind] and (param.type == "integer" or param.type == "number") then
     for _, bound in ipairs { param.least, param.most } do
       values[#values + 1] = math.abs(bound) < 2 ^ 31 and (math.tointeger(bound) or bound) or nil
     end
@@ -141,9 +153,8 @@ local function check_declarations(plugin, variants)
     end
   end
   for role, name in pairs(plugin.roles) do
-    local param, wanted = lists.filter(plugin.params, function(each)
-      return each.name == name
-    end)[1], ROLES[role]
+    local param = lists.find(plugin.params, function(each) return each.name == name end) or {}
+    local wanted = ROLES[role]
     if wanted and (plugin.kind ~= wanted[1] or param.type ~= wanted[2]) then
       check.fail("%s has the role %s, which needs the kind %s and the type %s", name, role,
         table.unpack(wanted))
@@ -157,15 +168,15 @@ end
 ---@return foschia.Ruling
 ---@return string reason
 local function hold(inquiry, variants, promise)
-  local outcome, reason = isolated(inquiry, function()
+  local ruling, reason = isolated(inquiry, function()
     for _, variant in ipairs(variants) do
       native.hold(variant.spec.kind, variant.spec, promise, inquiry.samples)
     end
   end)
   if #variants == 1 then
-    return outcome, (outcome == "excused" and "" or variants[1].label) .. reason
-  elseif outcome == "kept" or outcome == "hung" then
-    return outcome, reason
+    return ruling, (ruling == "excused" and "" or variants[1].label) .. reason
+  elseif ruling == "kept" or ruling == "hung" then
+    return ruling, reason
   end
   -- One of them ended the process. Alone, each shows whether it was at fault.
   local alone = "excused"
@@ -176,7 +187,7 @@ local function hold(inquiry, variants, promise)
     end
     alone = own == "kept" and own or alone
   end
-  return outcome == "excused" and alone or outcome, reason
+  return ruling == "excused" and alone or ruling, reason
 end
 
 ---@param inquiry foschia.Inquiry
@@ -189,28 +200,27 @@ local function check_plugin(inquiry, plugin, given)
     report(inquiry, "excused", name .. "takes its parameters", absence)
     return
   end
-  local outcome, variants = isolated(inquiry, function() return variants_of(plugin, given) end)
-  if outcome ~= "kept" then
+  local ruling, variants = isolated(inquiry, function() return variants_of(plugin, given) end)
+  if ruling ~= "kept" then
     local lacks = variants:match "%s([%w_]+) is required"
     local is_bundled = files.folder_of(plugin.module) == native.places.plugins
-    report(inquiry, lacks and is_bundled and "excused" or outcome, name .. "takes its parameters",
+    report(inquiry, lacks and is_bundled and "excused" or ruling, name .. "takes its parameters",
       lacks and ("give it %s=VALUE"):format(lacks) or variants)
     return
   end
-  report(inquiry, outcome, name .. "takes its parameters", "")
+  report(inquiry, ruling, name .. "takes its parameters", "")
   local has_hung = false
   for position, promise in ipairs(native.promises(plugin.kind)) do
-    local verdict, reason = "excused", "it has hung once already"
+    local held, reason = "excused", "it has hung once already"
     if not has_hung then
-      verdict, reason = hold(inquiry, variants, position)
+      held, reason = hold(inquiry, variants, position)
     end
-    has_hung = has_hung or verdict == "hung"
+    has_hung = has_hung or held == "hung"
     -- A crash or a hang is never a matter of quality.
-    report(inquiry, verdict, name .. promise.text, reason,
-      promise.is_aim and verdict == "broken")
+    report(inquiry, held, name .. promise.text, reason, promise.is_aim and held == "broken")
   end
-  local verdict, reason = isolated(inquiry, function() check_declarations(plugin, variants) end)
-  report(inquiry, verdict, name .. "has methods, roles and a companion that fit it", reason)
+  local fits, reason = isolated(inquiry, function() check_declarations(plugin, variants) end)
+  report(inquiry, fits, name .. "has methods, roles and a companion that fit it", reason)
 end
 
 ---@param inquiry foschia.Inquiry
@@ -221,7 +231,7 @@ local function plugins_of_file(inquiry, path, given)
   local is_script = path:find "%.lua$"
   inquiry.module = not is_script and files.absolute(path) or nil
   given.file = is_script and path or given.file
-  local outcome, found = isolated(inquiry, function()
+  local ruling, found = isolated(inquiry, function()
     if is_script then
       local kind = native.describe_script(path, scripts.read(path)) or check.fail("it returns no "
         .. "fitness ({ score }), set ({ membership }) or extractor ({ features, extract })")
@@ -230,8 +240,8 @@ local function plugins_of_file(inquiry, path, given)
     local own = lists.filter(plugins.all, function(each) return each.module == inquiry.module end)
     return own[1] and own or check.fail "it holds no plugin"
   end)
-  report(inquiry, outcome, files.printable(path) .. " loads", outcome == "kept" and "" or found)
-  return outcome == "kept" and found or {}
+  report(inquiry, ruling, files.printable(path) .. " loads", ruling == "kept" and "" or found)
+  return ruling == "kept" and found or {}
 end
 
 ---@param target string a file, or the name of a plugin or of a kind

@@ -1,5 +1,4 @@
--- `foschia plugins` and `foschia help NAME`, from the plugins' schemas and the recipes' comments.
-local alignment = require "foschia.base.alignment"
+-- `foschia help NAME`, from the plugins' schemas and the recipes' comments.
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
@@ -7,13 +6,6 @@ local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
 
 local help = {}
-
----@return string
-function help.list()
-  return alignment.columns(lists.map(plugins.all, function(plugin)
-    return { plugin.kind, plugin.name, plugin.summary }
-  end))
-end
 
 ---@param plugin foschia.Plugin
 ---@return string

@@ -12,12 +12,13 @@ local ranks = require "foschia.parallel.ranks"
 local settings = require "foschia.base.settings"
 local terminal = require "foschia.cli.terminal"
 
----A file of foschia/commands/.
+---A file of commands/.
 ---@class foschia.Command
 ---@field summary string
 ---@field writes_files boolean? takes --out
 ---@field declare fun(parser: table)? adds its arguments
----@field run fun(given: table) gets those, the folder `bundled` of recipes, and the parsers
+---@field words string? what its name=value arguments are for, if they follow those
+---@field run fun(given: table) gets its arguments, and the parsers
 
 local COMMANDS = { "run", "extract", "fit", "predict", "evaluate", "explain", "export", "segment",
   "audit", "index", "report", "cache", "plugins", "help", "new", "check" }
@@ -49,13 +50,14 @@ local function build_parser(commands)
   add_options(parser)
   local sub = {}
   for _, name in ipairs(commands) do
-    if package.searchpath("foschia.cli.commands." .. name, package.path) then
-      local command = require("foschia.cli.commands." .. name)
-      sub[name] = parser:command(name, command.summary)
-        :epilog "`foschia help` lists the options that all commands share."
-      if command.declare then
-        command.declare(sub[name])
-      end
+    local command = require("foschia.cli.commands." .. name)
+    sub[name] = parser:command(name, command.summary)
+      :epilog "`foschia help` lists the options that all commands share."
+    if command.declare then
+      command.declare(sub[name])
+    end
+    if command.words then
+      sub[name]:argument("words", command.words):argname "name=value":args "*"
     end
   end
   return parser, sub
@@ -81,6 +83,9 @@ return function(words, has_output)
     -- The results have nowhere else to go, so writing them must fail.
     io.stdout = assert(io.open("/dev/null", "r")) -- luacheck: ignore 122
   end
-  given.bundled, given.parser, given.parsers = native.places.recipes, parser, subcommands
-  ranks.lead(function() command.run(given) end)
+  given.parser, given.parsers = parser, subcommands
+  ranks.lead(function()
+    arguments.parse(command.words and given.words or {})
+    command.run(given)
+  end)
 end

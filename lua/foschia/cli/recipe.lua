@@ -18,9 +18,11 @@ local recipe = {}
 ---Calls a verb, once every argument has been taken.
 ---@param verb function
 ---@param given any
+---@param overridden string[] its options that the command line may give
 ---@param usual_out true? whether it has a folder unless it says otherwise
 ---@return any ...
-local function call(verb, given, usual_out)
+local function call(verb, given, overridden, usual_out)
+  given = overrides.options(given, overridden)
   arguments.refuse_unread()
   if type(given) == "table" then
     given.out = invocation.out(given.out, usual_out)
@@ -53,8 +55,7 @@ end
 ---@param given foschia.CompareOptions
 ---@return foschia.StudyResult
 function recipe.compare(given)
-  local result =
-    call(studies.compare, overrides.options(overrides.study(given), { "published" }), true)
+  local result = call(studies.compare, overrides.study(given), { "published" }, true)
   show(given, result)
   return result
 end
@@ -64,7 +65,7 @@ end
 ---@return foschia.StudyResult? own
 function recipe.compare_splits(given)
   local grouped, own, both =
-    call(studies.compare_splits, overrides.options(overrides.study(given), { "published" }), true)
+    call(studies.compare_splits, overrides.study(given), { "published" }, true)
   show(given, grouped)
   show(given, own)
   if both and not given.quiet then
@@ -76,7 +77,7 @@ end
 ---@param given foschia.FitOptions
 ---@return foschia.StudyResult
 function recipe.fit(given)
-  local result = call(studies.fit, overrides.study(given), true)
+  local result = call(studies.fit, overrides.study(given), {}, true)
   show(given, result)
   return result
 end
@@ -84,8 +85,8 @@ end
 ---@param given foschia.EvaluateOptions
 ---@return foschia.StudyResult
 function recipe.evaluate(given)
-  local result = call(studies.evaluate, overrides.options(given,
-    { "adapt", "answer", "coverage", "positive", "reused_ids", "weights" }), true)
+  local result = call(studies.evaluate, given,
+    { "adapt", "answer", "coverage", "positive", "reused_ids", "weights" }, true)
   show(given, result)
   return result
 end
@@ -93,33 +94,33 @@ end
 ---@param given foschia.PredictOptions
 ---@return foschia.Prediction[]
 function recipe.predict(given)
-  return call(prediction.predict, overrides.options(given, overrides.OF_PREDICT))
+  return call(prediction.predict, given, overrides.OF_PREDICT)
 end
 
 ---@param given foschia.ExplainOptions of a rule base
 ---@return foschia.Reasons[]
 function recipe.explain(given)
-  return call(explanation.reasons, overrides.options(given, { "adapt" }))
+  return call(explanation.reasons, given, { "adapt" })
 end
 
 ---@param given { data: foschia.Dataset, extractor: foschia.Spec? } radiomics by default
 ---@return foschia.Table features
 ---@return string[] ids
 function recipe.extract(given)
-  return call(images.extract, overrides.options(given, {}))
+  return call(images.extract, given, {})
 end
 
 ---@param given foschia.SegmentOptions
 ---@return foschia.Segmented[] rows
 ---@return string? folder
 function recipe.segment(given)
-  return call(segmentation.segment, overrides.options(given, {}))
+  return call(segmentation.segment, given, {})
 end
 
 ---@param given foschia.SegmentersOptions
 ---@return { estimates: table[], comparison: table[] }
 function recipe.compare_segmenters(given)
-  local found = call(segmentation.compare, overrides.options(given, {}))
+  local found = call(segmentation.compare, given, {})
   if not given.quiet then
     terminal.print(found.summary)
     if found.folder then
@@ -133,7 +134,7 @@ end
 ---@return foschia.PointSet[] point_sets team after team
 ---@return string? folder
 function recipe.cluster(given)
-  return call(clustering.cluster, overrides.options(given, {}))
+  return call(clustering.cluster, given, {})
 end
 
 ---@param given foschia.ConsultOptions

@@ -47,7 +47,7 @@ local function label_column(cases, sheet, how)
   if not cells or tells_rows_apart(cases, cells) then
     return column
   end
-  local other = lists.filter(cells, function(cell) return cell ~= "" and not whole(cell, 1) end)[1]
+  local other = lists.find(cells, function(cell) return cell ~= "" and not whole(cell, 1) end)
   if sheet.names[column] ~= "Label" then
     return nil
   elseif other then
@@ -91,9 +91,9 @@ function batch.read(cases, how)
     end
     table.insert(cases.notes, ("Each row of %s takes its mask's label from the column '%s'; if "
       .. "that is something else, say ignore=%s."):format(cases.name, name, name))
-    if not lists.filter(lists.range(cases.count), function(row)
+    if not lists.find(lists.range(cases.count), function(row)
       return labels[row] ~= labels[1]
-    end)[1] then
+    end) then
       how.label, how.numbering, labels = { labels[1] }, nil, {}
     end
   end
@@ -102,17 +102,6 @@ function batch.read(cases, how)
       return { label = labels[row], layer = of_layers and (layers[row] or 0) + 1 }
     end)
   end
-end
-
----@param cases foschia.Cases
----@param row integer
----@return foschia.MaskChoice?
-function batch.choice(cases, row)
-  local origin = cases.origins and cases.origins[row]
-  if origin then
-    return batch.choice(cases.sources[origin.source], origin.row)
-  end
-  return cases.mask_choices and cases.mask_choices[row]
 end
 
 return batch

@@ -6,7 +6,7 @@ local spelling = require "foschia.data.spelling"
 local class_names = {}
 
 ---@type foschia.Validator
-class_names.rule = {
+class_names.validator = {
   domain = 'new names by old, as in { no = "notumor" } or classes=no:notumor,yes:tumor',
   accepts = function(value)
     for old, new in pairs(type(value) == "table" and value or {}) do
@@ -44,7 +44,12 @@ end
 ---@return string
 local function usual(name)
   local kind = name:lower():match "^(.-)[%s_-]*tumou?rs?$"
-  return kind == "no" and "notumor" or kind ~= "" and kind ~= "non" and kind or name
+  if kind == "no" then
+    return "notumor"
+  elseif kind == "" or kind == "non" then
+    return name
+  end
+  return kind or name
 end
 
 ---Applies the user's names, then gives the others one spelling across the sources.

@@ -1,7 +1,6 @@
 -- Joins a table with a row for each patient to a data set's cases. It gives them their class, site
 -- and fold. None of its columns is a feature unless `columns=` names it.
 local brats = require "foschia.data.layouts.brats"
-local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local identifiers = require "foschia.data.identifiers"
@@ -57,7 +56,7 @@ local function can_join_by(cases, names)
     name_of[patient] = name_of[patient] or names[row]
     is_of_patients = is_of_patients and name_of[patient] == names[row]
   end
-  local are_numbers = cases.patients and lists.filter(names, tonumber)[1]
+  local are_numbers = cases.patients and lists.find(names, tonumber)
   return not are_numbers and (is_of_patients or #lists.distinct(names) == #names)
 end
 
@@ -69,14 +68,14 @@ local function namings_of(cases)
   local is_guessed = not sheet or sheet.role.fold_group
   local has_ids = cases.count > 1 or cases.places ~= nil
   if sheet then
-    has_ids = (sheet.role.id or is_guessed and sheet:find "id") ~= nil
+    has_ids = sheet.role.id ~= nil
   end
-  if case_rows.image_files(cases) and not cases.sources
+  if rows.image_files(cases) and not cases.sources
     and (has_ids or cases.patients or not sheet) then
     short = cases.patients and lists.map(cases.patients, brats.in_tables)
     -- A user's index has its own ids, and the numbers of its files would match by chance.
     others = lists.filter(layouts.namings(has_ids and cases.ids or nil, cases.images),
-      function(names) return is_guessed or not lists.filter(names, tonumber)[1] end)
+      function(names) return is_guessed or not lists.find(names, tonumber) end)
   end
   local found = lists.join({ cases.patients }, { short },
     lists.filter(lists.join(others, has_ids and { cases.ids }), function(names)
@@ -123,11 +122,11 @@ end
 ---@param best foschia.Match
 ---@param rival foschia.Match
 local function refuse_rival(cases, sheet, best, rival)
-  local row = 2 * rival.count > best.count and lists.filter(lists.range(cases.count), function(at)
+  local row = 2 * rival.count > best.count and lists.find(lists.range(cases.count), function(at)
     local ours, theirs = best.rows[at], rival.rows[at]
     return ours > 0 and theirs > 0 and ours ~= theirs
       and tonumber(best.names[at]) and tonumber(rival.names[at])
-  end)[1]
+  end)
   local first, second = sheet.names[best.column], sheet.names[rival.column]
   if row and rival.column ~= best.column then
     check.fail("%s: the case %s is on line %d by the column '%s', and on line %d by '%s'. "
@@ -199,7 +198,7 @@ end
 local function give(cases, role, field, is_asked)
   local sheet, own = cases.clinical --[[@as foschia.Columns]], not is_asked and cases[field] or {}
   local texts = sheet:texts(sheet.role[role]) or {}
-  cases[field] = lists.map(cases.clinical_rows, function(at, row)
+  cases[field] = lists.map(sheet.joined_rows, function(at, row)
     local theirs, ours = texts[at] or "", own[row] or ""
     if theirs ~= "" and ours ~= "" and spelling.key(theirs) ~= spelling.key(ours) then
       check.fail("%s: line %d gives the %s '%s', but %s has '%s' for %s. Mend either, or say "
@@ -218,7 +217,7 @@ local function settle_patients(cases, sheet, match)
     cases.classes, cases.patients = nil, match.names -- what looked like classes are patients
   elseif sheet.role.patient and match.column ~= sheet.role.patient then
     local texts = sheet:texts(sheet.role.patient) or {}
-    cases.patients = lists.map(cases.clinical_rows, function(at, row)
+    cases.patients = lists.map(match.rows, function(at, row)
       return texts[at] or (cases.patients or match.names)[row]
     end)
   elseif match.column == sheet.role.patient and (cases.doubts.may_be_groups or not cases.patients)
@@ -235,7 +234,7 @@ local function refuse_unnamed_patient(cases, sheet)
     local name, patient_of = sheet.names[column], {}
     local texts = identifiers.names_a_person(name) and not sheet.kept[column]
       and sheet:texts(column) or {}
-    for row, at in ipairs(cases.clinical_rows) do
+    for row, at in ipairs(sheet.joined_rows) do
       local key, patient = spelling.key(texts[at] or ""), (cases.patients or cases.ids)[row]
       patient_of[key] = patient_of[key] or patient
       if key ~= "" and spelling.key(patient_of[key]) ~= spelling.key(patient) then
@@ -252,7 +251,7 @@ end
 local function report_unmatched(cases, match, keys, labelled)
   local name = files.printable(cases.clinical.path)
   local kept, absent, has_case = {}, {}, lists.positions(lists.map(match.names, spelling.key))
-  for row, at in ipairs(cases.clinical_rows) do
+  for row, at in ipairs(match.rows) do
     absent[#absent + 1] = at == 0 and match.names[row] or nil
     local is_usable = at > 0 or not labelled or not cases.classes or cases.classes[row] ~= ""
     kept[#kept + 1] = is_usable and row or nil
@@ -277,7 +276,7 @@ end
 function clinical.join(cases, sheet, data, labelled)
   local match, used = best_match(cases, sheet, data), { sheet.role.patient }
   local keys = sheet:texts(match.column) or {}
-  sheet.key = match.column
+  sheet.key, sheet.joined_rows = match.column, match.rows
   for _, name in ipairs(cases.reading.columns or {}) do
     used[#used + 1] = sheet:find(name)
   end
@@ -287,7 +286,7 @@ function clinical.join(cases, sheet, data, labelled)
   refuse_differing_rows(sheet, keys, lists.filter(used, function(column)
     return column ~= match.column
   end))
-  cases.clinical, cases.clinical_rows = sheet, match.rows
+  cases.clinical = sheet
   settle_patients(cases, sheet, match)
   refuse_unnamed_patient(cases, sheet)
   for _, given in ipairs(GIVEN) do

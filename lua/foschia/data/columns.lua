@@ -24,8 +24,10 @@ local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slic
 ---@field kept table<integer, true> those that the user says are features
 ---@field categorical table<integer, true> and those that the user says are categorical
 ---@field is_of_pyradiomics boolean its `Image` and `Mask` only say where its features came from
+---@field ids_may_be_patients boolean? not if `fold_group` says which rows belong together
 ---@field site_of_tumour integer? a column 'site' that is a feature, and not the hospital
 ---@field key integer? the column by which it was joined to the cases
+---@field joined_rows integer[]? then each case's row in it or 0, before any case was left out
 local Columns = {}
 Columns.__index = Columns
 
@@ -229,7 +231,7 @@ function Columns:features(class_of)
     check.fail("%s: there are no features, and no columns 'image' and 'mask' to extract them from",
       self.path)
   end
-  local names = lists.map(self.others, function(column) return self.names[column] end)
+  local names = lists.pick(self.names, self.others)
   local features = native.new_table(self.sheet:rows(), names)
   class_of = class_of or function(row) return (self.sheet:cell(row, self.role.class)) end
   local problems = self:read_numbers(features, self.others)
@@ -287,9 +289,8 @@ local function bookkeeping_of_pyradiomics(names)
   if not (has_its_names and (next(found) or position["Image"] and position["Mask"])) then
     return nil
   end
-  for column, name in ipairs(names) do
-    found[column] = found[column] or name:lower():find "^label$" and true
-      or name:lower():find "^label_channel$" and true
+  for column, name in ipairs(lists.map(names, string.lower)) do
+    found[column] = found[column] or name == "label" or name == "label_channel" or nil
   end
   return found
 end
@@ -359,6 +360,7 @@ function columns.of(sheet, dataset, is_one_of_two)
       self.role[role], taken[column] = column, true
     end
   end
+  self.ids_may_be_patients = self.role.id and (dataset.id ~= nil or not self.role.fold_group)
   local is_role = lists.positions(ROLES)
   for column, name in ipairs(names) do
     local use = declared[column]

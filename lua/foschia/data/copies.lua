@@ -9,7 +9,7 @@ local copies = {}
 
 ---@param perceptual_hashes string[] of each row
 ---@return foschia.Duplicate[]
-function copies.find(perceptual_hashes)
+local function find(perceptual_hashes)
   local all = table.concat(perceptual_hashes)
   return cache.remember("lookalikes", { "copies", native.key(all) }, function()
     return native.find_copies(all)
@@ -23,7 +23,7 @@ end
 ---@return integer[] groups
 ---@return string? note what was joined, if anything was
 function copies.join(cases, groups, perceptual_hashes)
-  local crossing = lists.filter(copies.find(perceptual_hashes), function(pair)
+  local crossing = lists.filter(find(perceptual_hashes), function(pair)
     return groups[pair.first] ~= groups[pair.second]
   end)
   if not crossing[1] then

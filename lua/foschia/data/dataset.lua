@@ -7,6 +7,7 @@ local lists = require "foschia.base.lists"
 local memory_sheet = require "foschia.data.memory_sheet"
 local opening = require "foschia.data.opening"
 local options = require "foschia.data.options"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
 local releases = require "foschia.data.releases"
@@ -19,7 +20,6 @@ local dataset = {
   members = tables.members,
   features = tabular.features,
   features_named = tabular.features_named,
-  numbers = tabular.numbers,
 }
 
 ---Plain data: nothing is read until a verb opens it.
@@ -221,20 +221,9 @@ function dataset.reading(cases)
   if not dataset.has_images(cases) then
     return nil
   end
-  local how, named = {}, tabular.named(cases)
-  for key, value in pairs(cases.reading) do
-    how[key] = value
-  end
-  how.dimensions, how.columns, how.categorical = extraction.dimensions(cases), nil, nil
-  how.has_spacing = cases.has_spacing
-  if named then
-    local categorical = {}
-    how.columns = named:names()
-    for column, name in ipairs(how.columns) do
-      categorical[#categorical + 1] = named:categories(column) and name
-    end
-    how.categorical = categorical[1] and categorical
-  end
+  local how = plain.merged(cases.reading)
+  how.columns, how.categorical = tabular.names(cases)
+  how.dimensions, how.has_spacing = extraction.dimensions(cases), cases.has_spacing
   return how
 end
 

@@ -37,9 +37,6 @@ local PART = 128
 ---@field lookalikes boolean|integer[]|nil or the only rows that may be look-alikes
 ---@field images_only boolean? leaves out the columns that the data set names as features
 
----@class foschia.Cases
----@field first_image { dimensions: 2|3, has_depth: boolean? }? once one has been read
-
 ---Those of the first image that can be read. The data set's others must agree. If none can be, it
 ---says why for each.
 ---@param cases foschia.Cases
@@ -77,7 +74,7 @@ end
 ---@param stages foschia.Spec[]
 function extraction.require_masks(cases, stages)
   local sorted = request.sort(stages)
-  local needy = sorted.segmenter or lists.filter(sorted.extractors, native.needs_region)[1]
+  local needy = sorted.segmenter or lists.find(sorted.extractors, native.needs_region)
   if not needy or cases.cohort or sorted.segmenter and not needy.gives_true_masks then
     return
   end
@@ -85,20 +82,20 @@ function extraction.require_masks(cases, stages)
   local remedy = "measure the whole head instead, as `foschia run quick data=...` does with "
     .. "fos.extractor.head and fos.extractor.picture"
   if not cases.masks then
-    check.fail("%s has no masks, and %s needs the lesion's. %s, or %s%s", cases.source,
-      name, cases.columns and "List them in an index's column 'mask'"
-        or cases.count == 1 and "Name its mask after the image"
-        or "List them in an index's column 'mask', or find them with mask=PATTERN", remedy,
-      cases.columns and cases.columns.others[1] and ". If this is a feature table, say ignore=image"
-        or "")
+    local supply = "List them in an index's column 'mask'"
+    if cases.columns and cases.columns.others[1] then
+      remedy = remedy .. ". If this is a feature table, say ignore=image"
+    elseif not cases.columns then
+      supply = cases.count == 1 and "Name its mask after the image"
+        or supply .. ", or find them with mask=PATTERN"
+    end
+    check.fail("%s has no masks, and %s needs the lesion's. %s, or %s", cases.source, name, supply,
+      remedy)
   end
-  local gaps = {}
-  for row, path in ipairs(cases.masks) do
-    gaps[#gaps + 1] = path == "" and places.of(cases, row) or nil
-  end
-  if #gaps > 0 then
+  local gaps = places.of_empty(cases, cases.masks)
+  if gaps then
     check.fail("%s: the mask is %s %s, and %s needs it. %s, or %s", cases.source,
-      cases.columns and "empty on" or "missing for", lists.excerpt(gaps, 10, ", "), name,
+      cases.columns and "empty on" or "missing for", gaps, name,
       cases.columns and "Fill it in" or "Add it", remedy)
   end
 end
@@ -132,7 +129,7 @@ end
 local function in_parts(cases, stages, part, lookalikes, take)
   refuse_other_dimensions(cases)
   local sorted = request.sort(stages)
-  local needs_region = lists.filter(sorted.extractors, native.needs_region)[1]
+  local needs_region = lists.find(sorted.extractors, native.needs_region)
   local regions = needs_region and request.regions(cases, sorted)
   if regions and cases.reading.is_assumed then
     check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
@@ -191,10 +188,10 @@ end
 ---Carries on past a bad case, so that one run finds them all.
 ---@param cases foschia.Cases
 ---@param stages foschia.Spec[] extractors, perhaps after a segmenter and filters
----@param options foschia.ExtractionOptions|boolean|nil true asks for look-alikes alone
+---@param options foschia.ExtractionOptions?
 ---@return foschia.Extracted
 function extraction.run(cases, stages, options)
-  options = type(options) == "table" and options or { lookalikes = options, images_only = options }
+  options = options or {}
   extraction.require_masks(cases, stages)
   if not options.images_only then
     tabular.named(cases) -- a wrong column must not wait for the extraction
@@ -212,7 +209,7 @@ end
 ---@param take fun(extracted: foschia.Extracted, first: integer)
 ---@return foschia.Extracted
 function extraction.stream(cases, stages, take)
-  if not lists.filter(cases.masks or {}, function(path) return path ~= "" end)[1] then
+  if not lists.find(cases.masks or {}, function(path) return path ~= "" end) then
     extraction.require_masks(cases, stages)
   end
   return in_parts(cases, stages, PART * settings.threads, false, function(done, first)

@@ -6,7 +6,8 @@ local places = require "foschia.data.places"
 
 local failures = {}
 
-local MANY = 20
+---When every one of so many cases fails the cause is one, such as a wrong folder.
+local MANY, SHOWN_OF_ONE_CAUSE = 20, 5
 
 ---A failure with its case's place before it, unless it names that already.
 ---@param cases foschia.Cases
@@ -33,23 +34,27 @@ function failures.refuse(cases, extracted, consequence)
   if #found > 0 and cases.count == 1 then
     error(found[1], 0)
   elseif #found > 0 then
-    -- When every one of many cases fails the cause is one, such as a wrong folder.
     local has_one_cause = #found == cases.count and cases.count > MANY
-    local shown = lists.excerpt(found, has_one_cause and 5 or #found, "\n  ")
+    local shown = lists.excerpt(found, has_one_cause and SHOWN_OF_ONE_CAUSE or #found, "\n  ")
     check.fail("%s: %d of %d cases cannot be used, so %s:\n  %s\nMend or remove them",
       cases.source, #found, cases.count, consequence, shown)
   end
 end
 
----Refuses the cases that are known to be bad before any image is read.
 ---@param cases foschia.Cases
----@param consequence string
-function failures.refuse_known(cases, consequence)
+---@return string[] failures of the cases that are known to be bad before any image is read
+function failures.known(cases)
   local found = {}
   for row, fault in ipairs(cases.faults or {}) do
     found[#found + 1] = fault ~= "" and failures.placed(cases, row, fault) or nil
   end
-  failures.refuse(cases, { failures = found }, consequence)
+  return found
+end
+
+---@param cases foschia.Cases
+---@param consequence string
+function failures.refuse_known(cases, consequence)
+  failures.refuse(cases, { failures = failures.known(cases) }, consequence)
 end
 
 return failures

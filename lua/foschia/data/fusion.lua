@@ -29,8 +29,7 @@ local function kin_of(sources)
       keys[#keys + 1] = patient ~= "" and spelling.key(patient) or #keys + 1
     end
   end
-  local first = lists.positions(keys)
-  return lists.map(keys, function(key) return first[key] end)
+  return lists.firsts(keys)
 end
 
 ---@param name string
@@ -39,7 +38,7 @@ end
 function fusion.join(name, sources)
   ---@type foschia.Cases
   local cases = { name = name, source = name, count = 0, ids = {}, notes = {}, origins = {},
-    faults = {}, doubts = {}, sources = sources, kin = kin_of(sources),
+    faults = {}, mask_choices = {}, doubts = {}, sources = sources, kin = kin_of(sources),
     reading = sources[1].reading }
   local names = distinct_names(sources)
   for position, source in ipairs(sources) do
@@ -48,12 +47,14 @@ function fusion.join(name, sources)
       cases.ids[cases.count] = id ~= "" and ("%s/%s"):format(names[position], id) or ""
       cases.origins[cases.count] = { source = position, row = row }
       cases.faults[cases.count] = source.faults and source.faults[row] or ""
+      cases.mask_choices[cases.count] = source.mask_choices and source.mask_choices[row] or {}
     end
     if reading.summary(source.reading) ~= reading.summary(cases.reading) then
       check.fail("%s and %s differ in their channel, sequences, label or regions, so they cannot "
         .. "be fused. Give them the same", sources[1].source, source.source)
     end
-    cases.notes, cases.colour = lists.join(cases.notes, source.notes), cases.colour or source.colour
+    cases.notes = lists.join(cases.notes, source.notes)
+    cases.reading.colour = cases.reading.colour or source.reading.colour
   end
   for _, field in ipairs(case_rows.shared) do
     local having = lists.filter(sources, function(source) return source[field] end)
@@ -98,10 +99,8 @@ end
 ---@param dropped table<integer, true>
 ---@return integer[] rows
 local function originals(cases, duplicates, dropped)
-  local twins, is_kept, rows, sides = {}, {}, {}, cases.folds or cases.parts or {}
-  for row = 1, cases.count do
-    twins[row] = {}
-  end
+  local rows, is_kept, sides = lists.range(cases.count), {}, cases.folds or cases.parts or {}
+  local twins = lists.map(rows, function() return {} end)
   for _, pair in ipairs(duplicates) do
     table.insert(twins[pair.first], pair.second)
     table.insert(twins[pair.second], pair.first)
@@ -109,16 +108,13 @@ local function originals(cases, duplicates, dropped)
   for _, testing in ipairs { false, true } do
     for row = 1, cases.count do
       if (folders.part(sides[row] or "") == "testing") == testing and not dropped[row] then
-        is_kept[row] = not lists.filter(twins[row], function(twin)
+        is_kept[row] = not lists.find(twins[row], function(twin)
           return is_kept[twin] and cases.classes[twin] == cases.classes[row]
-        end)[1]
+        end)
       end
     end
   end
-  for row = 1, cases.count do
-    rows[#rows + 1] = is_kept[row] and row or nil
-  end
-  return rows
+  return lists.filter(rows, function(row) return is_kept[row] end)
 end
 
 ---Merges duplicates in place. Rows that a removed image linked stay together.

@@ -17,15 +17,15 @@ local SERIAL = lists.positions {
 }
 local SITES = { "site", "center", "centre", "hospital", "institution", "scanner", "batch" }
 
+---Fewer rows, or fewer repeats, are no evidence that numbers are identifiers. Nor is an order in
+---which the class changes hardly more often than there are classes.
+local FEWEST_ROWS, SPARE_CHANGES = 20, 5
+
 ---"PatientID" and "patient_id" both give "patient" and "id".
 ---@param name string
 ---@return string[]
 function identifiers.words_of(name)
-  local words = {}
-  for word in name:gsub("(%l)(%u)", "%1 %2"):lower():gmatch "%a+" do
-    words[#words + 1] = word
-  end
-  return words
+  return lists.matches(name:gsub("(%l)(%u)", "%1 %2"):lower(), "%a+")
 end
 
 ---@param text string
@@ -104,14 +104,14 @@ function identifiers.numbers_cases(features, column, class_of)
   end
   table.sort(values)
   if #values == rows then
-    return rows >= 20 and values[rows] - values[1] < 2 * rows
+    return rows >= FEWEST_ROWS and values[rows] - values[1] < 2 * rows
   end
   local changes = 0
   for position = 2, #values do
     changes = changes + (class_at[values[position]] ~= class_at[values[position - 1]] and 1 or 0)
   end
-  local classes = lists.distinct(lists.map(values, function(value) return class_at[value] end))
-  return rows - #values >= 20 and changes >= #classes + 5
+  local classes = lists.distinct(lists.pick(class_at, values))
+  return rows - #values >= FEWEST_ROWS and changes >= #classes + SPARE_CHANGES
 end
 
 return identifiers

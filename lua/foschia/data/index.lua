@@ -116,6 +116,8 @@ function index.open(found, from, how)
     doubts = found.doubts,
     places = found.places,
     columns = found.sheet,
+    cohort = from.cohort,
+    derived_from = from.held and from.held.origin,
     ids = columns.id --[[@as string[] ]],
     classes = columns.class,
     patients = columns.patient,

@@ -36,8 +36,11 @@ local function paths(sheet, column)
   local folder = sheet.is_in_memory and "." or files.folder_of(sheet.path)
   return cells and lists.map(cells, function(path, row)
     local image = sheet.is_in_memory and sheet.sheet:image(row, column)
-    return image or as_named((path == "" or path:find "^[/\\]" or folder == ".") and path
-      or folder .. "/" .. path)
+    if image then
+      return image
+    end
+    local is_whole = path == "" or path:find "^[/\\]" or folder == "."
+    return as_named(is_whole and path or folder .. "/" .. path)
   end)
 end
 
@@ -56,9 +59,7 @@ end
 ---@return any value nil if the sheet does not state this option
 local function stated_option(sheet, name)
   local column = sheet:spare(options.PREFIX .. name)
-  local texts = lists.filter(lists.distinct(sheet:texts(column, true) or {}), function(text)
-    return text ~= ""
-  end)
+  local texts = lists.names_in(sheet:texts(column, true) or {})
   local value = texts[1] and options.parse(name, texts[1])
   if texts[2] then
     check.fail("%s: the column '%s' has both '%s' and '%s'. An option is for all the rows, so give "
@@ -174,9 +175,6 @@ function index_reader.of(sheet, from, how)
   end
   if first then
     add_further(found, sheet, how)
-  end
-  if role.fold_group and not (role.patient or from.id) then
-    role.id = nil -- the sheet says which rows belong together, so its ids stand for no patients
   end
   local held = from.held or {}
   return { source = sheet.path, columns = found, sheet = sheet, places = held.places,

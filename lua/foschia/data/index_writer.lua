@@ -26,20 +26,6 @@ local function path_cell(path, base)
   return (files.printable(path):gsub(" $", "\\x20"))
 end
 
----@param features foschia.Table
----@param column integer
----@return string[] cells which read back exactly
-local function feature_cells(features, column)
-  local categories = features:categories(column)
-  return lists.map(lists.range(features:rows()), function(row)
-    local value = features:value(row, column)
-    if value ~= value then
-      return ""
-    end
-    return categories and categories[value + 1] or memory_sheet.text_of(value)
-  end)
-end
-
 ---Each row that shares its group is given the id of the group's first.
 ---@param cases foschia.Cases
 ---@return string[]
@@ -70,18 +56,11 @@ end
 ---@param data foschia.Dataset
 ---@return table<string, string?> options as the command line spells them
 local function options_of(cases, data)
-  local spelt, named = reading.spelt(cases.reading), tabular.named(cases)
-  local names = named and named:names() or {}
-  local is_named = lists.positions(lists.map(names, string.lower))
-  for name, list in pairs {
-    columns = names,
-    categorical = lists.filter(names, function(name)
-      return named and named:categories(lists.positions(names)[name])
-    end),
-    keep_columns = lists.filter(data.keep_columns or {}, function(name)
-      return is_named[name:lower()]
-    end),
-  } do
+  local spelt, names, categorical = reading.spelt(cases.reading), tabular.names(cases)
+  local is_named = lists.positions(lists.map(names or {}, string.lower))
+  local kept =
+    lists.filter(data.keep_columns or {}, function(name) return is_named[name:lower()] end)
+  for name, list in pairs { columns = names, categorical = categorical, keep_columns = kept } do
     spelt[name] = list[1] and table.concat(list, ",")
   end
   -- A study leaves out the cases that a clinical table gives no class.
@@ -101,8 +80,8 @@ end
 function index_writer.text(cases, data, base)
   local header, rows = {}, lists.map(cases.ids, function() return {} end)
   ---@param name string
-  ---@param cells string[]|false|nil
-  ---@param spell (fun(cell: string): string)?
+  ---@param cells any[]|false|nil
+  ---@param spell (fun(cell: any): string)?
   local function add(name, cells, spell)
     header[#header + 1] = cells and name or nil
     for row, cell in ipairs(cells or {}) do
@@ -130,7 +109,9 @@ function index_writer.text(cases, data, base)
   end
   add("mask", cases.masks, as_path)
   for column, name in ipairs(named and named:names() or {}) do
-    add(name, feature_cells(named --[[@as foschia.Table]], column))
+    add(name, tabular.cells(named --[[@as foschia.Table]], column), function(cell)
+      return math.type(cell) and memory_sheet.text_of(cell) or files.printable(cell)
+    end)
   end
   for _, name in ipairs(options.of_an_index) do
     add(options.PREFIX .. name,

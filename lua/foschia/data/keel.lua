@@ -34,9 +34,12 @@ end
 local function data_files(folder)
   local paths = {}
   for _, path in ipairs(files.list(folder, ".")) do
-    local inner = files.mode(path) == "directory" and select(2, pcall(files.list, path, "%.dat$"))
-      or (path:lower():find "%.dat$" or path:lower():find "%.arff$") and { path }
-    paths = type(inner) == "table" and lists.join(paths, inner) or paths
+    if files.mode(path) == "directory" then
+      local is_listed, inner = pcall(files.list, path, "%.dat$")
+      paths = lists.join(paths, is_listed and inner)
+    elseif path:lower():find "%.dat$" or path:lower():find "%.arff$" then
+      table.insert(paths, path)
+    end
   end
   return lists.filter(paths, is_keel)
 end
@@ -65,7 +68,7 @@ function keel.sets(folder)
         versions[whole_of(name)] = (versions[whole_of(name)] or 0) + 1
       end
       local partitions, at = by_path[start].partitions, tonumber(number)
-      local own = lists.filter(partitions, function(one) return one.number == at end)[1]
+      local own = lists.find(partitions, function(one) return one.number == at end)
       partitions[#partitions + 1] = not own and { number = at } or nil
       ;(own or partitions[#partitions])[side] = path
     end
@@ -93,10 +96,8 @@ end
 ---@param partitions foschia.Partition[]
 ---@param tests foschia.Sheet[]
 local function check_training(partitions, tests)
-  local sums, total = lists.map(tests, native.sum_of_rows), 0
-  for _, sum in ipairs(sums) do
-    total = total + sum
-  end
+  local sums = lists.map(tests, native.sum_of_rows)
+  local total = lists.sum(sums)
   for position, partition in ipairs(partitions) do
     local training <close> = partition.tra and read_part(partition.tra, tests[1])
     if training and native.sum_of_rows(training) + sums[position] ~= total then

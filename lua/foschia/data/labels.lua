@@ -10,48 +10,33 @@ local labels = {}
 ---@param cases foschia.Cases
 ---@param cells string[]
 ---@param role string
-local function refuse_gaps(cases, cells, role)
-  local gaps = {}
-  for row, text in ipairs(cells) do
-    if text == "" then
-      gaps[#gaps + 1] = places.of(cases, row)
-    end
-  end
-  if #gaps > 0 then
-    check.fail("%s: the %s is missing on %s. Fill it in, or remove the row%s", cases.source,
-      role, lists.excerpt(gaps, 10, ", "),
-      role == "class" and ", or say missing=NA to leave such cases out" or "")
-  end
-end
-
----@param cases foschia.Cases
----@param cells string[]
----@param role string
 ---@return integer[] numbers each row's position in `names`
 ---@return string[] names in natural order, each as it is first spelt
 function labels.number(cases, cells, role)
-  refuse_gaps(cases, cells, role)
+  local gaps = places.of_empty(cases, cells)
+  if gaps then
+    check.fail("%s: the %s is missing on %s. Fill it in, or remove the row%s", cases.source, role,
+      gaps, role == "class" and ", or say missing=NA to leave such cases out" or "")
+  end
   return spelling.number(cells)
 end
 
 ---@param cases foschia.Cases
 local function require_classes(cases)
-  for _, source in ipairs(not cases.classes and cases.sources or {}) do
-    if not source.classes then
-      require_classes(source)
-    end
+  if cases.classes then
+    return
   end
-  local why = not cases.classes and cases.doubts.why_unlabelled
-  if why then
-    check.fail("%s: %s", cases.source, why)
-  elseif not cases.classes and not cases.columns then
+  for _, source in ipairs(cases.sources or {}) do
+    require_classes(source)
+  end
+  if cases.doubts.why_unlabelled then
+    check.fail("%s: %s", cases.source, cases.doubts.why_unlabelled)
+  elseif not cases.columns then
     check.fail("%s: one image is not enough to learn from. Name a folder of class folders, or an "
       .. "index", cases.source)
-  elseif not cases.classes then
-    local names = cases.columns.names
-    check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s",
-      cases.source, names[#names])
   end
+  check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s",
+    cases.source, cases.columns.names[#cases.columns.names])
 end
 
 ---Numbers the classes as a model does. The cases need not have them all.
@@ -117,9 +102,8 @@ function labels.groups(cases, ...)
   end
   local joined = {}
   for _, values in ipairs(links) do
-    local first = lists.positions(values)
-    for row, value in ipairs(values) do
-      joined[#joined + 1] = first[value] ~= row and { first = first[value], second = row } or nil
+    for row, first in ipairs(lists.firsts(values)) do
+      joined[#joined + 1] = first ~= row and { first = first, second = row } or nil
     end
   end
   return labels.connect(cases, joined)
@@ -130,7 +114,7 @@ end
 ---@param joined { first: integer, second: integer }[]
 ---@return integer[]
 function labels.connect(cases, joined)
-  local parent = lists.map(cases.ids, function(_, row) return row end)
+  local parent = lists.range(#cases.ids)
   ---@param row integer
   ---@return integer
   local function root(row)
@@ -144,8 +128,7 @@ function labels.connect(cases, joined)
     parent[root(pair.second)] = root(pair.first)
   end
   local roots = lists.map(parent, function(_, row) return root(row) end)
-  local number = lists.positions(lists.distinct(roots))
-  return lists.map(roots, function(row) return number[row] end)
+  return lists.pick(lists.positions(lists.distinct(roots)), roots)
 end
 
 return labels

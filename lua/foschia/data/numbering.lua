@@ -32,7 +32,7 @@ local function are_counts(counts, pattern)
 end
 
 ---@type foschia.Validator
-numbering.rule = {
+numbering.validator = {
   domain = "the counts that a fit wrote",
   accepts = function(value)
     return type(value) == "table" and value.version == VERSION
@@ -141,7 +141,7 @@ end
 ---@param regions { name: string?, labels: foschia.Labels? }[] those that were measured
 ---@param nestings integer[][] each mask's labels, from the innermost
 function numbering.require_alike(cases, regions, nestings)
-  local how, names = cases.reading --[[@as foschia.Reading]], names_of(regions)
+  local how, names = cases.reading, names_of(regions)
   local found = tally(nestings, names, how.layout ~= nil)
   if found.masks == 0 then
     return

@@ -22,16 +22,11 @@ local usable = require "foschia.data.usable"
 
 local opening = {}
 
----The rows of a data set. Its features come later, from `columns` or by extraction.
----@class foschia.Cases
----@field name string
----@field source string what messages call it
----@field count integer
+---What a data set has for each case. data/rows.lua keeps these in step.
+---@class foschia.CaseColumns
 ---@field ids string[]
 ---@field classes string[]? "" where a cell is missing, as for the next four
 ---@field patients string[]?
----@field spellings table<string, string[]>? the names that were joined into each patient's
----@field why_joined string? the note that lists them
 ---@field folds string[]?
 ---@field sites string[]?
 ---@field slices string[]?
@@ -40,24 +35,31 @@ local opening = {}
 ---@field images string[]? with several sequences, the first one's
 ---@field more_images string[][]? each case's further sequences
 ---@field masks string[]? "" where there is none
----@field faults string[]? why a case cannot be read, if that is known already; else ""
----@field reading? foschia.Reading always, once it is open
 ---@field mask_choices foschia.MaskChoice[]? the part of its mask that each row of a batch asks for
----@field has_spacing boolean? once a model's features have been extracted
+---@field faults string[]? why a case cannot be read, if that is known already; else ""
+---@field places string[]? what messages call each case, where that is not its line or its image
+---@field origins { source: integer, row: integer }[]? of each row of a fusion
+---@field kept integer[]? the row that each had at first, once some were left out
+
+---The rows of a data set. Its features come later, from `columns` or by extraction.
+---@class foschia.Cases: foschia.CaseColumns
+---@field name string
+---@field source string what messages call it
+---@field count integer
+---@field notes string[] what was left out or changed, which the user must be told
+---@field joined { note: string, spellings: table<string, string[]> }? names taken for one patient's
+---@field reading foschia.Reading
 ---@field channel integer? the one that `images` are read by
 ---@field colour "refuse"|"luma"?
----@field derived_from table? how a recipe made this table
----@field notes string[] what was left out or changed, which the user must be told
----@field places string[]? what messages call each case, where that is not its line or its image
----@field doubts foschia.Doubts
----@field sources foschia.Cases[]? of a fusion
----@field origins { source: integer, row: integer }[]? of each row of a fusion
----@field cohort foschia.Spec?
----@field columns foschia.Columns?
----@field sheet_rows integer[]? each case's row in `columns`, once some were left out
----@field clinical foschia.Columns?
----@field clinical_rows integer[]? each case's row in it, or 0
+---@field first_image { dimensions: 2|3, has_depth: boolean? }? once one has been read
+---@field has_spacing boolean? once a model's features have been extracted
 ---@field named foschia.Table? the columns that are named as features, once they are read
+---@field columns foschia.Columns?
+---@field clinical foschia.Columns?
+---@field cohort foschia.Spec?
+---@field sources foschia.Cases[]? of a fusion
+---@field derived_from table? how a recipe made this table
+---@field doubts foschia.Doubts
 
 ---@class foschia.Purpose
 ---@field reading table? a model's, which then decides how the cases are read
@@ -112,23 +114,6 @@ local function index_of(from, fitted, is_joined)
   return bare_index(from, how), from, how
 end
 
----@param from foschia.Dataset
----@param purpose foschia.Purpose
----@param is_joined boolean
----@return foschia.Cases
----@return foschia.Dataset from with the options that its index states
-local function open_source(from, purpose, is_joined)
-  local found, completed, how = index_of(from, purpose.reading, is_joined)
-  local cases = index.open(found, completed, how)
-  if from.cohort then
-    cases.cohort = from.cohort
-  elseif cases.columns and cases.masks then
-    batch.read(cases, how)
-  end
-  cases.derived_from = from.held and from.held.origin
-  return cases, completed
-end
-
 ---A column that an option names must be in one sheet or another.
 ---@param from foschia.Dataset
 ---@param sheets foschia.Columns[]
@@ -138,7 +123,7 @@ local function require_named_columns(from, sheets, last)
     local is_list = options.validators[option] == check.names
     local names = is_list and from[option] or { from[option] }
     for _, name in ipairs(option ~= "columns" and option ~= "missing" and names or {}) do
-      if not lists.filter(sheets, function(sheet) return sheet:find(name) end)[1] then
+      if not lists.find(sheets, function(sheet) return sheet:find(name) end) then
         last:require(name, "for " .. option .. "=")
       end
     end
@@ -182,7 +167,11 @@ local function open(from, purpose, is_joined)
         or check.fail("%s lists no image files, so it cannot be fused", own.source)
     end))
   else
-    cases, from = open_source(from, purpose, is_joined)
+    local found, completed, how = index_of(from, purpose.reading, is_joined)
+    cases, from = index.open(found, completed, how), completed
+    if cases.columns and cases.masks then
+      batch.read(cases, how)
+    end
   end
   if from.clinical then
     join_clinical(cases, from, purpose)
@@ -199,11 +188,8 @@ local function open(from, purpose, is_joined)
       usable.keep_measured(cases)
     end
   end
-  local how = cases.reading --[[@as foschia.Reading]]
-  local first = how.sequences and how.sequences[1].from
-  cases.channel = how.channel or math.type(first) and first --[[@as integer]]
-  how.colour = from.colour or cases.colour or how.colour
-  cases.colour = how.colour
+  cases.reading.colour = from.colour or cases.reading.colour
+  cases.colour, cases.channel = cases.reading.colour, reading.first_channel(cases.reading)
   return cases, from
 end
 

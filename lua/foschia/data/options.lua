@@ -14,25 +14,20 @@ options.validators = {
   fold = check.text,
   site = check.text,
   class = check.text,
-  image = check.text,
-  mask = check.text,
   ignore = check.names,
   keep_columns = check.names,
-  categorical = check.names,
-  columns = check.names,
   missing = check.names,
   gaps = check.one_of { "refuse", "keep" },
   folders = check.one_of { "classes", "sites" },
   clinical = check.text,
-  classes = class_names.rule,
+  classes = class_names.validator,
   conflicts = check.one_of { "refuse", "drop", "keep" },
   patient_names = check.one_of { "join", "exact" },
-  colour = check.one_of { "refuse", "luma" },
-  channel = reading.rules.channel,
-  label = reading.rules.label,
-  sequences = reading.rules.sequences,
-  regions = reading.rules.regions,
 }
+for _, name in ipairs { "image", "mask", "categorical", "columns", "colour", "channel", "label",
+  "sequences", "regions" } do
+  options.validators[name] = reading.validators[name]
+end
 
 ---Those that say how to read a CSV file, how to find a case's files, and what to measure in them.
 options.of_columns = { "id", "patient", "fold", "site", "class", "ignore", "keep_columns",

@@ -46,7 +46,7 @@ end
 ---@return string? regions nil if no extractor looks at one
 local function regions_of(cases, set)
   local sorted = request.sort(set.stages)
-  if not lists.filter(sorted.extractors, native.needs_region)[1] then
+  if not lists.find(sorted.extractors, native.needs_region) then
     return nil
   end
   return plain.encode { request.new(cases, sorted, 1, 0).regions }
@@ -63,10 +63,10 @@ local function can_share(cases, sets)
     return false
   end
   local all = union(sets)
-  return pcall(passes.columns, cases, all) and not lists.filter(sets, function(set)
+  return pcall(passes.columns, cases, all) and not lists.find(sets, function(set)
     local own = regions_of(cases, set)
     return own and own ~= regions_of(cases, all)
-  end)[1]
+  end)
 end
 
 ---@param cases foschia.Cases
@@ -111,9 +111,9 @@ end
 ---@param earlier foschia.Extracted by a pass with more extractors
 ---@return boolean
 function passes.reads_a_failed_case(cases, sets, earlier)
-  local one = case_rows.subset(cases, { lists.filter(lists.range(cases.count), function(row)
+  local one = case_rows.subset(cases, { lists.find(lists.range(cases.count), function(row)
     return earlier.failed[row]
-  end)[1] })
+  end) })
   return not extraction.run(one, union(sets).stages, { images_only = true }).failures[1]
 end
 

@@ -10,61 +10,45 @@ local patient_names = {}
 
 local SHOWN = 3
 
----The ids stand in for the patients where a sheet has only those.
+---The ids stand in for the patients where a sheet has only those. A cohort's names mean nothing.
 ---@param cases foschia.Cases
----@return string[]?
+---@return string[]
 local function names_of(cases)
-  return cases.patients or cases.columns and cases.columns.role.id and cases.ids or nil
-end
-
----@param names string[]
----@param patients string[]
----@return table<string, string[]> spellings of each patient who has several
----@return string[] those patients
-local function spellings_of(names, patients)
-  local spellings, is_listed = {}, {}
-  for row, name in ipairs(names) do
-    if not is_listed[name] then
-      spellings[patients[row]] = spellings[patients[row]] or {}
-      table.insert(spellings[patients[row]], name)
-      is_listed[name] = true
-    end
+  if cases.patients and not cases.cohort then
+    return cases.patients
   end
-  local joined = lists.filter(lists.distinct(patients), function(patient)
-    spellings[patient] = spellings[patient][2] and spellings[patient] or nil
-    return spellings[patient]
-  end)
-  return spellings, joined
+  return cases.columns and cases.columns.ids_may_be_patients and cases.ids or {}
 end
 
 ---Changes the cases in place, and notes what was joined.
 ---@param cases foschia.Cases
 function patient_names.join(cases)
-  local names = not cases.cohort and names_of(cases) or {}
+  local names = names_of(cases)
   local patients, has_visits = visits.patients(names, cases.classes)
   if not has_visits then
     return
   end
-  local spellings, joined = spellings_of(names, patients)
-  local count = 0
-  local examples = lists.map(joined, function(patient)
-    count = count + #spellings[patient]
-    return lists.excerpt(spellings[patient], SHOWN + 1, " = ")
-  end)
-  cases.why_joined = ("%d names were taken for visits or spellings of %s (patient_names=exact "
-    .. "keeps them apart): %s."):format(count, lists.counted(#joined, "patient"),
+  local spellings, examples, count = {}, {}, 0
+  for _, rows in ipairs(lists.groups(patients)) do
+    local own = lists.distinct(lists.pick(names, rows))
+    if own[2] then
+      spellings[patients[rows[1]]], count = own, count + #own
+      table.insert(examples, lists.excerpt(own, SHOWN + 1, " = "))
+    end
+  end
+  local note = ("%d names were taken for visits or spellings of %s (patient_names=exact "
+    .. "keeps them apart): %s."):format(count, lists.counted(#examples, "patient"),
     files.printable(lists.excerpt(examples, SHOWN, "; ")))
-  table.insert(cases.notes, cases.why_joined)
+  table.insert(cases.notes, note)
+  cases.joined = { note = note, spellings = cases.patients and spellings or {} }
   if cases.patients then
-    cases.spellings = spellings
     cases.patients = lists.map(patients, function(patient, row)
       return spellings[patient] and patient or names[row]
     end)
   else
-    local groups = labels.groups(cases, lists.map(patients, function(patient, row)
+    cases.kin = lists.firsts(labels.groups(cases, lists.map(patients, function(patient, row)
       return patient ~= "" and patient or row
-    end))
-    cases.kin = lists.pick(lists.positions(groups), groups)
+    end)))
   end
 end
 
@@ -96,13 +80,13 @@ function patient_names.keys(cases)
   local function is_a_name(key)
     return key ~= "" and (cases.patients ~= nil or not counts_rows(key))
   end
-  local names, none = not cases.cohort and names_of(cases) or {}, {}
+  local names, none = names_of(cases), {}
   local distinct = lists.filter(lists.distinct(names), is_a_name)
   local classes = cases.classes
     and lists.pick(cases.classes, lists.pick(lists.positions(names), distinct))
   local keys, position, known = visits.keys(distinct, classes), lists.positions(distinct), {}
   local possible = lists.map(distinct, function(name, at)
-    local spellings = cases.spellings and cases.spellings[name] or none
+    local spellings = cases.joined and cases.joined.spellings[name] or none
     local written = lists.join({ name }, spellings)
     known[at] =
       lists.filter(lists.join({ keys[at] }, lists.map(spellings, spelling.key)), is_a_name)

@@ -1,9 +1,12 @@
 -- Where a user finds a case, for messages.
+local case_rows = require "foschia.data.rows"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local progress = require "foschia.base.progress"
 
 local places = {}
+
+local SHOWN = 10
 
 ---"line 7 (id 1043)" in a file, and the image's own path in a folder.
 ---@param cases foschia.Cases
@@ -22,20 +25,33 @@ function places.of(cases, row)
     return cases.images and files.printable(cases.images[row]) or "case " .. cases.ids[row]
   end
   return ("%s %d%s"):format(sheet.is_in_memory and "row" or "line",
-    sheet.sheet:line(cases.sheet_rows and cases.sheet_rows[row] or row),
+    sheet.sheet:line(case_rows.listed(cases, row)),
     sheet.role.id and (" (id %s)"):format(cases.ids[row]) or "")
+end
+
+---@param cases foschia.Cases
+---@param rows integer[]
+---@return string
+local function some(cases, rows)
+  return lists.excerpt(lists.map(rows, function(row) return places.of(cases, row) end), SHOWN, ", ")
+end
+
+---@param cases foschia.Cases
+---@param cells string[]
+---@return string? places of the first few whose cell is empty; nil if none is
+function places.of_empty(cases, cells)
+  local rows = lists.filter(lists.range(#cells), function(row) return cells[row] == "" end)
+  return rows[1] and some(cases, rows)
 end
 
 ---A case with missing features is judged on less evidence, if at all, so the user must hear of it.
 ---@param cases foschia.Cases
 ---@param features foschia.Table
 function places.report_gaps(cases, features)
-  local found = lists.map(features:rows_with_gaps(), function(row)
-    return places.of(cases, row)
-  end)
-  if #found > 0 then
-    progress.say("%s: %d of %d cases lack some features: %s",
-      cases.source, #found, cases.count, lists.excerpt(found, 10, ", "))
+  local rows = features:rows_with_gaps()
+  if rows[1] then
+    progress.say("%s: %d of %d cases lack some features: %s", cases.source, #rows, cases.count,
+      some(cases, rows))
   end
 end
 

@@ -10,18 +10,6 @@ local published = {}
 ---@field accuracies number[] on each data set of the study, from 0 to 1
 
 ---@param sheet foschia.Columns
----@param names string[]
----@return integer?
-local function find_any(sheet, names)
-  for _, name in ipairs(names) do
-    if sheet:find(name) then
-      return sheet:find(name)
-    end
-  end
-  return nil
-end
-
----@param sheet foschia.Columns
 ---@param row integer
 ---@param column integer
 ---@return number? accuracy
@@ -49,12 +37,11 @@ end
 ---@return foschia.Published[]
 function published.read(path, datasets)
   local sheet = columns.read { kind = "dataset", name = path, path = path }
-  local set_column = find_any(sheet, { "dataset", "data set", "table" }) or 1
-  local model_column = find_any(sheet, { "model", "method" })
-  local score_columns = lists.filter(lists.map(sheet.names, function(_, column) return column end),
-    function(column) return column ~= set_column end)
+  local set_column = sheet:find "dataset" or sheet:find "data set" or sheet:find "table" or 1
+  local model_column = sheet:find "model" or sheet:find "method"
+  local score_columns = lists.others({ set_column }, #sheet.names)
   if model_column then
-    score_columns = { find_any(sheet, { "test_accuracy", "score" })
+    score_columns = { sheet:find "test_accuracy" or sheet:find "score"
       or sheet:require("accuracy", "beside 'model'") }
   end
 

@@ -50,10 +50,9 @@ end
 local function labels_of(value)
   local given, labels = type(value) == "table" and value or { value }, {}
   if type(value) == "string" then
-    given = {}
-    for text in (value .. ","):gmatch "%s*([^,+]-)%s*[,+]" do
-      given[#given + 1] = tonumber(text) or text
-    end
+    given = lists.map(lists.matches(value .. ",", "%s*([^,+]-)%s*[,+]"), function(text)
+      return tonumber(text) or text
+    end)
   end
   for key, label in pairs(given) do
     label = type(label) == "string" and label ~= "" and utf8.len(label) and label
@@ -105,7 +104,10 @@ local function sequences_of(value)
       return item.name, item.from
     end
     local name, from = tostring(item):match "^(.-)%s*:%s*(.*)$"
-    return name or item, from and (from:find "^[1-9]%d*$" and tonumber(from) or from) or item
+    if not name then
+      return item, item
+    end
+    return name, from:find "^[1-9]%d*$" and tonumber(from) or from
   end, function(name, from)
     from = type(from) == "string" and from ~= "" and from or counted(from, MAX_CHANNEL)
     return from and { name = name, from = from }
@@ -116,11 +118,7 @@ end
 ---@return foschia.Region[]?
 local function regions_of(value)
   if type(value) == "string" then
-    local text = value
-    value = {}
-    for item in (text:gsub(",%s*([^,]*:)", "\n%1") .. "\n"):gmatch "(.-)\n" do
-      value[#value + 1] = item
-    end
+    value = lists.matches(value:gsub(",%s*([^,]*:)", "\n%1") .. "\n", "(.-)\n")
   end
   return entries_of(value, MAX_REGIONS, function(item)
     if type(item) == "table" then
@@ -140,7 +138,7 @@ local function converting(domain, convert)
 end
 
 ---@type table<string, foschia.Validator>
-reading.rules = {
+reading.validators = {
   dimensions = check.integer(2, 3),
   has_spacing = check.boolean,
   channel = check.integer(1, MAX_CHANNEL),
@@ -153,7 +151,7 @@ reading.rules = {
   image = check.text,
   mask = check.text,
   layout = check.one_of { "brats" },
-  numbering = numbering.rule,
+  numbering = numbering.validator,
   colour = check.one_of { "refuse", "luma" },
   columns = check.names,
   categorical = check.names,
@@ -163,7 +161,7 @@ reading.rules = {
 ---@return foschia.Reading
 local function checked(value)
   for key, own in pairs(type(value) == "table" and value or { reading = value }) do
-    if not (reading.rules[key] and reading.rules[key].accepts(own)) then
+    if not (reading.validators[key] and reading.validators[key].accepts(own)) then
       check.fail('the model\'s "reading" has a "%s" that this release cannot follow; upgrade '
         .. "Foschia, or fit again", key)
     end
@@ -229,6 +227,13 @@ function reading.spelt(how)
     return region.name .. ":" .. table.concat(region.labels, "+")
   end), ",")
   return spelt
+end
+
+---@param how foschia.Reading
+---@return integer? channel by which a case's first image is read
+function reading.first_channel(how)
+  local from = how.sequences and how.sequences[1].from
+  return how.channel or math.type(from) and from --[[@as integer]]
 end
 
 ---The sequences that are files of their own, as against channels of the case's one image.

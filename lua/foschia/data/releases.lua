@@ -139,7 +139,7 @@ function releases.locate(name)
     manifest and "-" .. native.hash(native.json_encode(lists.map(archives, function(archive)
       return { archive.file, archive.md5 }
     end))) or "")
-  if lists.filter(archives, function(one) return not files.mode(folder .. "/" .. one.file) end)[1]
+  if lists.find(archives, function(one) return not files.mode(folder .. "/" .. one.file) end)
   then
     fetch(name, archives, folder)
   end

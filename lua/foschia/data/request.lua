@@ -51,7 +51,7 @@ end
 ---@param stages foschia.SortedStages
 ---@return { name: string?, labels: foschia.Labels? }[]?
 function request.regions(cases, stages)
-  local how = cases.reading or {}
+  local how = cases.reading
   if stages.segmenter then
     return nil
   end
@@ -65,10 +65,8 @@ end
 ---@param outlines table<integer, string>? by row, those that the segmenter found
 ---@return foschia.Extraction
 function request.new(cases, stages, first, last, outlines)
-  local rows, known = {}, cases.first_image or {}
-  for row = first, last do
-    rows[#rows + 1] = row
-  end
+  local known = cases.first_image or {}
+  local rows = lists.map(lists.range(last - first + 1), function(at) return first + at - 1 end)
   local job = source.of(cases, rows, outlines) --[[@as foschia.Extraction]]
   job.may_be_absent = stages.segmenter ~= nil or job.regions[1].name ~= nil
   job.regions = request.regions(cases, stages) or { { labels = job.regions[1].labels } }

@@ -19,9 +19,9 @@ local NAMES = { "class", "id", "patient", "site" }
 roles.validator = {
   domain = "the name of a column for each role",
   accepts = function(value)
-    return type(value) == "table" and not lists.filter(NAMES, function(role)
+    return type(value) == "table" and not lists.find(NAMES, function(role)
       return value[role] ~= nil and type(value[role]) ~= "string"
-    end)[1] and (value.missing == nil or check.names.accepts(value.missing))
+    end) and (value.missing == nil or check.names.accepts(value.missing))
   end,
 }
 

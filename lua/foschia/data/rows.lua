@@ -4,22 +4,24 @@ local plain = require "foschia.base.plain"
 
 local rows = {}
 
----@class foschia.Cases
----@field cohort_rows integer[]? each case's number in `cohort`, once some were left out
-
 ---A fusion has each of these if all its sources do.
 rows.shared = { "images", "more_images", "masks", "classes", "patients", "folds", "parts", "sites",
   "slices" }
 
-local OWN = { "ids", "kin", "origins", "faults", "places", "sheet_rows", "clinical_rows",
-  "cohort_rows", "mask_choices" }
+local OWN = { "ids", "kin", "origins", "faults", "places", "mask_choices", "kept" }
+
+---@param cases foschia.Cases
+---@param row integer
+---@return integer row as it was before any case was left out
+function rows.listed(cases, row)
+  return cases.kept and cases.kept[row] or row
+end
 
 ---Leaves only some cases, in place.
 ---@param cases foschia.Cases
 ---@param kept integer[]
 function rows.keep(cases, kept)
-  cases.sheet_rows = cases.sheet_rows or cases.columns and lists.range(cases.count)
-  cases.cohort_rows = cases.cohort_rows or cases.cohort and lists.range(cases.count)
+  cases.kept = cases.kept or lists.range(cases.count)
   for _, field in ipairs(lists.join(rows.shared, OWN)) do
     cases[field] = cases[field] and lists.pick(cases[field], kept)
   end
@@ -38,12 +40,8 @@ end
 ---@param cases foschia.Cases
 ---@return string[]? paths of their first images, if each is a file
 function rows.image_files(cases)
-  for _, image in ipairs(cases.images or {}) do
-    if type(image) ~= "string" then
-      return nil
-    end
-  end
-  return cases.images
+  local in_memory = lists.find(cases.images or {}, function(one) return type(one) ~= "string" end)
+  return not in_memory and cases.images or nil
 end
 
 return rows

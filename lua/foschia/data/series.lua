@@ -23,19 +23,16 @@ end
 ---@param cases foschia.Cases
 ---@return integer[][] series in the order of their first rows
 return function(cases)
-  local groups, of_patient, slices = {}, {}, {}
+  local slices, keys = {}, lists.range(cases.count)
   for row = 1, cases.count do
     slices[row] = slice_of(cases, row)
-    local key = slices[row] and ("%d %s"):format(cases.origins and cases.origins[row].source or 0,
-      spelling.key(cases.patients[row])) or row
-    if not of_patient[key] then
-      of_patient[key] = {}
-      groups[#groups + 1] = of_patient[key]
+    if slices[row] then
+      keys[row] = ("%d %s"):format(cases.origins and cases.origins[row].source or 0,
+        spelling.key(cases.patients[row]))
     end
-    table.insert(of_patient[key], row)
   end
   local series, repeating = {}, {}
-  for _, rows in ipairs(groups) do
+  for _, rows in ipairs(lists.groups(keys)) do
     if rows[2] and #lists.distinct(lists.pick(slices, rows)) < #rows then
       repeating[#repeating + 1] = cases.patients[rows[1]]
       for _, row in ipairs(rows) do

@@ -1,5 +1,5 @@
 -- Some of a data set's cases as the kernel's source, from which it loads their images and masks.
-local batch = require "foschia.data.batch"
+local case_rows = require "foschia.data.rows"
 local lists = require "foschia.base.lists"
 
 local source = {}
@@ -30,13 +30,11 @@ local function case_of(cases, row, outlines)
   local case = { cases.images and cases.images[row],
     table.unpack(cases.more_images and cases.more_images[row] or {}) }
   case.fault = cell_of(cases.faults, row)
-  if cases.cohort then
-    case.number = cases.cohort_rows and cases.cohort_rows[row] or row
-  end
+  case.number = cases.cohort and case_rows.listed(cases, row)
   if outlines then
     case.outline = outlines[row] or ""
   else
-    local choice = batch.choice(cases, row) or {}
+    local choice = cell_of(cases.mask_choices, row) or {}
     case.mask, case.label, case.layer = cell_of(cases.masks, row), choice.label, choice.layer
   end
   return case
@@ -47,13 +45,13 @@ end
 ---@param outlines table<integer, string>? by row. With them, the source has no true mask.
 ---@return foschia.Source
 function source.of(cases, rows, outlines)
-  local how = cases.reading or {}
+  local how = cases.reading
   return {
     cohort = cases.cohort,
     cases = lists.map(rows, function(row) return case_of(cases, row, outlines) end),
     sequences = sequences_of(how),
     regions = outlines and { {} } or how.regions or { { labels = how.label } },
-    any_colour = cases.colour == "luma",
+    any_colour = how.colour == "luma",
   }
 end
 

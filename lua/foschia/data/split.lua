@@ -60,25 +60,17 @@ end
 ---@param label integer[]
 ---@return foschia.Group[]
 local function gather(numbers, label)
-  local groups, position = {}, lists.positions(lists.distinct(numbers))
-  for row, number in ipairs(numbers) do
-    local group = groups[position[number]] or { rows = {}, of_class = {}, classes = {} }
-    local class = label[row]
-    if not group.of_class[class] then
-      group.classes[#group.classes + 1] = class
-    end
-    group.rows[#group.rows + 1] = row
-    group.of_class[class] = (group.of_class[class] or 0) + 1
-    groups[position[number]] = group
-  end
-  return groups
+  return lists.map(lists.groups(numbers), function(rows)
+    local own = lists.pick(label, rows)
+    return { rows = rows, of_class = lists.tally(own), classes = lists.distinct(own) }
+  end)
 end
 
 ---A refusal may be owed to names that were taken for one patient's.
 ---@param cases foschia.Cases
 ---@return string
 local function note_of_joining(cases)
-  return cases.why_joined and "\n" .. cases.why_joined or ""
+  return cases.joined and "\n" .. cases.joined.note or ""
 end
 
 ---@param cases foschia.Cases
@@ -92,13 +84,14 @@ local function refuse_rare_classes(cases, groups, classes, folds)
       members[class] = members[class] + 1
     end
   end
-  local unit = cases.patients and "patient" or cases.images and "distinct image" or "row"
-  local why = unit == "distinct image" and ". With no column 'patient', images that look alike "
-    .. "count as one" or ""
+  local unit, why = cases.patients and "patient" or "row", ""
+  if cases.images and not cases.patients then
+    unit, why = "distinct image", ". With no column 'patient', images that look alike count as one"
+  end
   for class, count in ipairs(members) do
     if count < (folds or 2) then
-      check.fail("%s: the class '%s' has only %d %s%s, too few %s%s. Add more, %smerge or remove "
-        .. "the class%s", cases.source, classes[class], count, unit, count == 1 and "" or "s",
+      check.fail("%s: the class '%s' has only %s, too few %s%s. Add more, %smerge or remove "
+        .. "the class%s", cases.source, classes[class], lists.counted(count, unit),
         folds and ("for %d folds"):format(folds) or "to both train and test on", why,
         count > 1 and ("say folds=%d, or "):format(count) or "or ", note_of_joining(cases))
     end
@@ -114,16 +107,13 @@ end
 ---@return integer[]
 local function stratify(groups, label, count, seed)
   native.shuffle(groups, seed)
-  local drawn, size, total = lists.positions(groups), {}, {}
+  local drawn, size, total = lists.positions(groups), {}, lists.tally(label)
   for _, group in ipairs(groups) do
     size[group] = math.floor(math.log(#group.rows, 4))
   end
   table.sort(groups, function(a, b)
     return size[a] > size[b] or size[a] == size[b] and drawn[a] < drawn[b]
   end)
-  for _, class in ipairs(label) do
-    total[class] = (total[class] or 0) + 1
-  end
 
   local folds, of_row = {}, lists.map(label, function() return 0 end)
   for number = 1, count do
@@ -185,9 +175,13 @@ function split.crossings(cases, group_numbers, sides)
   ---@param row integer
   ---@return string
   local function describe(row)
-    return ("%s%s%s"):format(cases.patients and "patient " .. cases.patients[row] .. ", " or "",
-      places.of(cases, row), sides.are_sites and " at site " .. cases.sites[row]
-        or cases.folds and " in fold " .. cases.folds[row] or "")
+    local patient, side = cases.patients and "patient " .. cases.patients[row] .. ", " or "", ""
+    if sides.are_sites then
+      side = " at site " .. cases.sites[row]
+    elseif cases.folds then
+      side = " in fold " .. cases.folds[row]
+    end
+    return patient .. places.of(cases, row) .. side
   end
   local first, named, found = lists.positions(group_numbers), {}, {}
   for row, group in ipairs(group_numbers) do
@@ -202,10 +196,7 @@ end
 ---@param count integer
 ---@return integer[][]
 local function rows_by_fold(of_row, count)
-  local rows = {}
-  for fold = 1, count do
-    rows[fold] = {}
-  end
+  local rows = lists.map(lists.range(count), function() return {} end)
   for row, fold in ipairs(of_row) do
     table.insert(rows[fold], row)
   end
@@ -227,7 +218,10 @@ end
 ---@param cases foschia.Cases
 ---@return boolean
 function split.is_given(plan, cases)
-  return plan and plan.method ~= "by_patient" or not plan and cases.folds ~= nil
+  if plan then
+    return plan.method ~= "by_patient"
+  end
+  return cases.folds ~= nil
 end
 
 ---@param cases foschia.Cases
@@ -325,7 +319,7 @@ function split.assign(plan, cases, strata, group_numbers, seed)
       .. "Mend it, or say folds=5 for a split that keeps them together. A recipe can run it as it "
       .. "is with fos.split.given { allow_leak = true }", cases.source,
       cases.folds and "the column 'fold' puts" or "its folders put",
-      lists.excerpt(leaks, 20, "\n  "), cases.why_joined and cases.why_joined .. "\n" or "")
+      lists.excerpt(leaks, 20, "\n  "), cases.joined and cases.joined.note .. "\n" or "")
   end
   local names, test_rows = sides.names, rows_by_fold(sides.of_row, #sides.names)
   if sides.is_hold_out then

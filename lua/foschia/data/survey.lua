@@ -49,7 +49,7 @@ function survey.run(cases, data)
   if not cases.images or cases.patients and not cases.sources then
     return {}
   end
-  local seen = extraction.run(cases, {}, true)
+  local seen = extraction.run(cases, {}, { lookalikes = true, images_only = true })
   failures.refuse(cases, seen, "nothing was fitted")
   local found, conflicts = survey.of(cases, seen), fusion.conflicts(cases, seen.duplicates)
   if cases.sources then

@@ -15,10 +15,11 @@ local MISSING = 0 / 0
 ---@return foschia.Columns?
 ---@return integer[]
 local function sheet_with(cases, name)
+  local listed = cases.kept or lists.range(cases.count)
   if cases.columns and cases.columns:find(name) then
-    return cases.columns, cases.sheet_rows or lists.range(cases.count)
+    return cases.columns, listed
   elseif cases.clinical and cases.clinical:find(name) then
-    return cases.clinical, cases.clinical_rows
+    return cases.clinical, lists.pick(cases.clinical.joined_rows, listed)
   end
   return nil, {}
 end
@@ -80,20 +81,45 @@ end
 ---@param cases foschia.Cases
 ---@return foschia.Table?
 function tabular.named(cases)
-  local how = cases.reading or {}
+  local how = cases.reading
   if not cases.named and how.columns and how.columns[1] then
     cases.named = table_of(cases, lists.distinct(how.columns), how.categorical)
   end
   return cases.named
 end
 
+---@param cases foschia.Cases
+---@return string[]? names of those columns
+---@return string[]? categorical those of them that are, if any is
+function tabular.names(cases)
+  local named, categorical = tabular.named(cases), {}
+  if not named then
+    return nil
+  end
+  for column, name in ipairs(named:names()) do
+    categorical[#categorical + 1] = named:categories(column) and name
+  end
+  return named:names(), categorical[1] and categorical
+end
+
+---@param features foschia.Table
+---@param column integer
+---@return (string|number)[] cells categories by name, or numbers; NaN where one is missing
+function tabular.cells(features, column)
+  local categories = features:categories(column) or {}
+  return lists.map(lists.range(features:rows()), function(row)
+    local value = features:value(row, column)
+    return categories[value + 1] or value
+  end)
+end
+
 ---Whether `columns=` names some of a feature table's own columns, which are then its only features.
 ---@param cases foschia.Cases
 ---@return boolean
 function tabular.are_named(cases)
-  return lists.filter(cases.reading.columns or {}, function(name)
+  return lists.find(cases.reading.columns or {}, function(name)
     return cases.columns:find(name)
-  end)[1] ~= nil
+  end) ~= nil
 end
 
 ---What a feature table gives to learn from: all its columns that have no role, unless `columns=`
@@ -105,11 +131,11 @@ function tabular.features(cases)
   if named and tabular.are_named(cases) then
     return named
   end
-  local case_at, classes = lists.positions(cases.sheet_rows or {}), cases.classes or {}
+  local case_at, classes = lists.positions(cases.kept or {}), cases.classes or {}
   local features = own:features(function(row)
-    return classes[cases.sheet_rows and (case_at[row] or 0) or row] or ""
+    return classes[cases.kept and (case_at[row] or 0) or row] or ""
   end)
-  features = cases.sheet_rows and features:take(cases.sheet_rows) or features
+  features = cases.kept and features:take(cases.kept) or features
   return named and native.join_tables(features, named) or features
 end
 
@@ -123,7 +149,7 @@ function tabular.features_named(cases, names, categorical)
     return table_of(cases, names, categorical)
   end
   local features = cases.columns:features_named(names, categorical)
-  return cases.sheet_rows and features:take(cases.sheet_rows) or features
+  return cases.kept and features:take(cases.kept) or features
 end
 
 ---A column of numbers that is no feature, such as a point in the lesion.
@@ -140,7 +166,7 @@ function tabular.numbers(cases, name)
   local parts = lists.map(cases.sources or {}, function(source)
     return tabular.numbers(source, name) or {}
   end)
-  if not lists.filter(parts, next)[1] then
+  if not lists.find(parts, next) then
     return nil
   end
   return lists.map(cases.origins, function(origin)

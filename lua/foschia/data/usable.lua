@@ -29,9 +29,9 @@ end
 ---@param cases foschia.Cases
 ---@return foschia.Columns? sheet that gave the classes
 local function sheet_of_classes(cases)
-  return lists.filter(lists.join({ cases.clinical }, { cases.columns }), function(sheet)
+  return lists.find(lists.join({ cases.clinical }, { cases.columns }), function(sheet)
     return sheet.role.class
-  end)[1]
+  end)
 end
 
 ---A class that the user renamed, even to itself, is meant.
@@ -78,7 +78,7 @@ function usable.keep_measured(cases)
   local sheet, named = cases.columns --[[@as foschia.Columns]], tabular.named(cases)
   local is_empty = sheet.sheet:empty_rows(tabular.are_named(cases) and {} or sheet.others)
   local empty = lists.filter(next(is_empty) and lists.range(cases.count) or {}, function(row)
-    return is_empty[cases.sheet_rows and cases.sheet_rows[row] or row]
+    return is_empty[rows.listed(cases, row)]
   end)
   for column in ipairs(named and named:names() or {}) do
     ---@cast named foschia.Table

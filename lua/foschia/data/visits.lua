@@ -75,10 +75,7 @@ local function key_of(name)
   if text:find "%d" then
     return (text:gsub("%f[%d]0*(%d+)", "%1."):gsub(" ", ""))
   end
-  local words = {}
-  for word in text:gmatch "%S+" do
-    words[#words + 1] = word
-  end
+  local words = lists.matches(text, "%S+")
   table.sort(words)
   return table.concat(words)
 end
@@ -135,16 +132,6 @@ local function numbers_within_a_site(stem, tail)
     and not identifiers.numbers_a_patient(stem)
 end
 
----@param values string[]
----@return table<string, integer> how often each occurs
-local function tally(values)
-  local counts = {}
-  for _, value in ipairs(values) do
-    counts[value] = (counts[value] or 0) + 1
-  end
-  return counts
-end
-
 ---How many names differ in class from the first with their key, over how many would by chance.
 ---@param keys string[]
 ---@param classes string[]? of each
@@ -153,7 +140,7 @@ local function discord(keys, classes)
   if not classes then
     return nil
   end
-  local first, share, differing, by_chance = lists.positions(keys), tally(classes), 0, 0
+  local first, share, differing, by_chance = lists.positions(keys), lists.tally(classes), 0, 0
   for at, key in ipairs(keys) do
     if first[key] ~= at then
       differing = differing + (classes[at] ~= classes[first[key]] and 1 or 0)
@@ -182,7 +169,7 @@ local function cut_all(names, is_longest)
   for at, name in ipairs(names) do
     stems[at], tails[at] = cut(name, is_longest)
   end
-  local uses = tally(tails)
+  local uses = lists.tally(tails)
   for at, tail in ipairs(tails) do
     if tail ~= "" and (tail:find "^%w%w" and uses[tail] < 3
       or numbers_within_a_site(stems[at], tail)
@@ -195,7 +182,7 @@ end
 
 ---What follows the number tells visits apart if it takes fewer values than the number does, as in
 ---"UPENN-GBM-00001_21". Otherwise the number may be a site's or a year's, as in "2019_001". So it
----is if those who share it differ in class as strangers do, as in a trial's "101-01".
+---is if those who share it differ in class as strangers do, as in "101-01".
 ---@param names string[] distinct
 ---@param classes string[]? of each
 ---@param must_join boolean stems count only if some names share one
@@ -203,7 +190,7 @@ end
 local function stems_of_patients(names, classes, must_join)
   for _, is_longest in ipairs { false, true } do
     local stems, tails = cut_all(names, is_longest)
-    local distinct, size = lists.distinct(stems), tally(stems)
+    local distinct, size = lists.distinct(stems), lists.tally(stems)
     local shared = lists.filter(distinct, function(stem) return size[stem] > 1 end)
     local are_many = #distinct > MANY_STEMS and shared[1]
     local are_named = shared[1] and #lists.filter(shared, identifiers.numbers_a_patient) == #shared
@@ -264,7 +251,7 @@ local GUESSES = {
 ---@param classes string[]
 ---@return boolean
 local function is_borne_out(keys, classes)
-  local distinct, size = lists.distinct(keys), tally(keys)
+  local distinct, size = lists.distinct(keys), lists.tally(keys)
   local shared = lists.filter(distinct, function(key) return size[key] > 1 end)
   for _, key in ipairs(shared) do
     if size[key] > math.max(2 * FEW_VISITS, #shared)
@@ -281,8 +268,7 @@ end
 ---@param key table<string, string> of each
 ---@return string[]
 local function merged(patients, key)
-  local keys = lists.pick(key, patients)
-  return lists.pick(patients, lists.pick(lists.positions(keys), keys))
+  return lists.pick(patients, lists.firsts(lists.pick(key, patients)))
 end
 
 ---A collection's or a site's name is part of its patients'.
@@ -355,7 +341,7 @@ end
 ---@return string[] patients
 ---@return boolean has_visits some different names are of one patient
 function visits.patients(names, classes)
-  local distinct = lists.filter(lists.distinct(names), function(name) return name ~= "" end)
+  local distinct = lists.names_in(names)
   if are_plain(distinct) then
     return names, false
   end

@@ -56,8 +56,8 @@ local UNKNOWN = identifiers.word_set [[unknown unk unkn missing na nd nk unavail
 local function mentions(name, known)
   local words = words_of(name)
   local letters = table.concat(words, " ")
-  return (lists.filter(words, function(word) return known.words[word] end)[1]
-    or lists.filter(known.roots, function(root) return letters:find(root, 1, true) end)[1]) ~= nil
+  return (lists.find(words, function(word) return known.words[word] end)
+    or lists.find(known.roots, function(root) return letters:find(root, 1, true) end)) ~= nil
 end
 
 ---ICD-O's topography: "C71.1", or one of the nervous system's without its point. A hospital may
@@ -78,7 +78,7 @@ end
 ---@param cells string[]
 ---@return boolean
 function vocabulary.are_in_the_body(cells)
-  local names = lists.filter(lists.distinct(cells), function(name) return name ~= "" end)
+  local names = lists.names_in(cells)
   -- Without a second lobe, "FL" may be Florida.
   local has_lobes = lists.distinct(lists.map(lists.filter(names, lobe_of), lobe_of))[2]
   return 2 * #lists.filter(names, function(name)
@@ -113,7 +113,7 @@ end
 ---@param classes string[] distinct
 ---@return string[] those that seem to say that the class is not known
 function vocabulary.unknowns(classes)
-  local has_plus = lists.filter(classes, function(name) return name:find "^%++$" end)[1]
+  local has_plus = lists.find(classes, function(name) return name:find "^%++$" end)
   return lists.filter(classes, function(name)
     local is_dashes = name:gsub("\u{2013}", "-"):gsub("\u{2014}", "-"):find "^[%-.?/*_]+$"
     return UNKNOWN[table.concat(words_of(name))] and not name:find "%d"

@@ -112,10 +112,9 @@ local function helpers_of(session, others)
       return
     end
     local is_new = rank.job ~= job
-    session:send(rank.number, plain.encode { tasks = tasks, job = is_new and {
-      module = job.module, shared = job.shared, is_exclusive = job.is_exclusive, table_count =
-        #job.tables,
-    } or nil })
+    local described = is_new and { module = job.module, shared = job.shared,
+      is_exclusive = job.is_exclusive, table_count = #job.tables }
+    session:send(rank.number, plain.encode { tasks = tasks, job = described or nil })
     for _, features in ipairs(is_new and job.tables or {}) do
       session:send(rank.number, native.pack_table(features))
     end
@@ -175,7 +174,7 @@ local function lead(session, count, command)
   local exit = os.exit
   local function dismiss()
     ranks.helpers, os.exit = nil, exit -- luacheck: ignore 122
-    if #lists.filter(others, function(rank) return rank.running > 0 end) > 0 then
+    if lists.find(others, function(rank) return rank.running > 0 end) then
       return -- a message failed; a session that is not closed ends the job
     end
     for _, rank in ipairs(others) do

@@ -72,23 +72,4 @@ function workers.distribute(job, tasks, finish, helpers)
   end
 end
 
----On this process's threads, with the results in task order.
----@param module string
----@param shared string
----@param tables foschia.Table[]
----@param tasks string[]
----@param collect fun(number: integer, result: string)
-function workers.run(module, shared, tables, tasks, collect)
-  local early, collected = {}, 0
-  local job = { module = module, shared = shared, tables = tables }
-  workers.distribute(job, tasks, function(number, text)
-    early[number] = text
-    while early[collected + 1] do
-      collect(collected + 1, early[collected + 1])
-      collected = collected + 1
-      early[collected] = nil
-    end
-  end)
-end
-
 return workers

@@ -44,15 +44,15 @@ local LOSS = "softmax_cross_entropy"
 local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
 local SIZE = check.integer(1, 4096)
 
----A rule that also accepts some words.
----@param rule foschia.Validator
+---A validator that also accepts some words.
+---@param validator foschia.Validator
 ---@param ... string
 ---@return foschia.Validator
-local function or_words(rule, ...)
+local function or_words(validator, ...)
   local is_listed = lists.positions { ... }
   return {
-    domain = ('"%s", or %s'):format(table.concat({ ... }, '", "'), rule.domain),
-    accepts = function(value) return is_listed[value] ~= nil or rule.accepts(value) end,
+    domain = ('"%s", or %s'):format(table.concat({ ... }, '", "'), validator.domain),
+    accepts = function(value) return is_listed[value] ~= nil or validator.accepts(value) end,
   }
 end
 
@@ -170,7 +170,7 @@ end
 ---A network of the recipe's own, which starts from random weights.
 ---@param given table layers, and options
 ---@return foschia.Network
-function network.new(given)
+local function new(given)
   local caller = "fos.network.new"
   local _, named, length = part(given)
   local options = check.options(caller, named, {
@@ -223,8 +223,10 @@ local function from_published(name, given)
     end
   end
 
-  local frozen = options.frozen == "before_last_block" and { before = published.last_block }
-    or options.frozen or 0
+  local frozen = options.frozen or 0
+  if frozen == "before_last_block" then
+    frozen = { before = published.last_block }
+  end
   return finish(caller, {
     kind = "network",
     version = VERSION,
@@ -259,7 +261,7 @@ end
 
 ---What a recipe sees as fos.network.
 ---@type table<string, fun(options: table?): foschia.Network>
-network.constructors = { new = native.keep_caller(network.new) }
+network.constructors = { new = native.keep_caller(new) }
 for name in pairs(PUBLISHED) do
   network.constructors[name] = native.keep_caller(function(options)
     return from_published(name, options)

@@ -11,11 +11,9 @@ return {
   writes_files = true,
   declare = function(parser)
     parser:argument("data", "The images."):argname "DATA"
-    parser:argument("words", "How to read them, such as patient=NAME."):argname "name=value"
-      :args "*"
   end,
+  words = "How to read them, such as patient=NAME.",
   run = function(given)
-    arguments.parse(given.words)
     local data = overrides.dataset(dataset.new(given.data))
     arguments.refuse_unread()
     local summary, folder, failure =

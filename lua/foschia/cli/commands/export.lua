@@ -7,11 +7,9 @@ return {
   summary = "Write a saved rule base as one C file that needs no library.",
   declare = function(parser)
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
-    parser:argument("words", "name=PREFIX starts the C names; it is `model` by default.")
-      :argname "name=value":args "*"
   end,
+  words = "name=PREFIX starts the C names; it is `model` by default.",
   run = function(given)
-    arguments.parse(given.words)
     local name = arguments.take "name"
     arguments.refuse_unread()
     terminal.print(export.source { model = given.model, name = name })

@@ -31,11 +31,7 @@ local function carried_columns(data, cases)
   end
   for column, name in ipairs(named and named:names() or {}) do
     ---@cast named foschia.Table
-    local categories = named:categories(column)
-    names[#names + 1], cells[#cells + 1] = name, lists.map(cases.ids, function(_, row)
-      local value = named:value(row, column)
-      return categories and categories[value + 1] or value
-    end)
+    names[#names + 1], cells[#cells + 1] = name, tabular.cells(named, column)
   end
   return names, cells
 end

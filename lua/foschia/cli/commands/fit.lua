@@ -1,4 +1,6 @@
+local arguments = require "foschia.cli.arguments"
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local run = require "foschia.cli.commands.run"
 
 ---@type foschia.Command
@@ -7,13 +9,10 @@ return {
   writes_files = true,
   declare = function(parser)
     parser:argument("data", "The cases to learn from."):argname "DATA"
-    parser:argument("words", "The arguments of recipes/fit.lua."):argname "name=value":args "*"
   end,
+  words = "The arguments of recipes/fit.lua.",
   run = function(given)
-    run.run {
-      recipe = given.bundled .. "/fit.lua",
-      words = lists.join({ "data=" .. given.data }, given.words),
-      bundled = given.bundled,
-    }
+    arguments.parse(lists.join({ "data=" .. given.data }, given.words))
+    run.run { recipe = native.places.recipes .. "/fit.lua" }
   end,
 }

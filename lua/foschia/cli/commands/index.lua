@@ -14,10 +14,10 @@ local MOST_FAULTS = 20
 ---@return boolean
 local function holds_the_output(folder)
   local output = lfs.attributes "/dev/stdout"
-  return output ~= nil and lists.filter(files.names(folder), function(name)
+  return output ~= nil and lists.find(files.names(folder), function(name)
     local about = lfs.symlinkattributes(folder .. "/" .. name) or {}
     return about.ino == output.ino and about.dev == output.dev
-  end)[1] ~= nil
+  end) ~= nil
 end
 
 ---@param cases foschia.Cases
@@ -25,10 +25,7 @@ local function tell_what_to_mend(cases)
   if not cases.classes and cases.doubts.why_unlabelled then
     terminal.say(("The index has no column 'class': %s."):format(cases.doubts.why_unlabelled))
   end
-  local faulty = {}
-  for row, fault in ipairs(cases.faults) do
-    faulty[#faulty + 1] = fault ~= "" and failures.placed(cases, row, fault) or nil
-  end
+  local faulty = failures.known(cases)
   if faulty[1] then
     terminal.say(("The column 'fault' marks %s to mend or remove:\n  %s"):format(
       lists.counted(#faulty, "case"), lists.excerpt(faulty, MOST_FAULTS, "\n  ")))
@@ -40,11 +37,9 @@ return {
   summary = "Write the index that Foschia would make of a folder, as CSV to mend.",
   declare = function(parser)
     parser:argument("folder", "Class folders, patient folders or any other images."):argname "DIR"
-    parser:argument("words", "How to read them, such as mask=PATTERN or clinical=FILE.")
-      :argname "name=value":args "*"
   end,
+  words = "How to read them, such as mask=PATTERN or clinical=FILE.",
   run = function(given)
-    arguments.parse(given.words)
     local data = overrides.dataset(dataset.of_folder(given.folder), { "gaps", "patient_names" })
     arguments.refuse_unread()
     local cases = dataset.open_aloud(data, { is_by_case = true })

@@ -3,6 +3,7 @@ local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
+local terminal = require "foschia.cli.terminal"
 
 local MAX_TEMPLATE_BYTES = 1 << 20
 
@@ -71,7 +72,7 @@ return {
       end
       files.write(folder .. "/" .. file, (text:gsub("%u+_%u+", words)))
     end
-    io.stderr:write(("Wrote %s: %s. Next:\n  make -C %s check\n"):format(folder,
+    terminal.say(("Wrote %s: %s. Next:\n  make -C %s check"):format(folder,
       table.concat(lists.sorted_keys(templates), ", "), folder))
   end,
 }

@@ -14,14 +14,13 @@ return {
   writes_files = true,
   declare = function(parser)
     parser:argument("recipe", "A Lua file, or a bundled recipe's name."):argname "RECIPE"
-    parser:argument("words", "The recipe's arguments."):argname "name=value":args "*"
   end,
+  words = "The recipe's arguments.",
   run = function(given)
-    arguments.parse(given.words)
     builds.all() -- now, since a rebuild during a long run replaces the files
-    local path = given.recipe
-    if not files.mode(path) and files.mode(("%s/%s.lua"):format(given.bundled, path)) then
-      path = ("%s/%s.lua"):format(given.bundled, path)
+    local path, bundled = given.recipe, ("%s/%s.lua"):format(native.places.recipes, given.recipe)
+    if not files.mode(path) and files.mode(bundled) then
+      path = bundled
     end
     settings.recipe_folder = files.folder_of(path)
     invocation.recipe = { path = path, hash = native.hash(files.read(path, MAX_RECIPE_BYTES)) }

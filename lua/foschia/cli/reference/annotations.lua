@@ -12,9 +12,14 @@ local TYPES = {
 local function type_of(param)
   local function quoted(name) return ("%q"):format(name) end
   local choices = table.concat(lists.map(param.choices, quoted), "|")
-  return param.type == "choice" and choices
-    or param.type == "choices" and ("(%s)[]"):format(choices)
-    or param.kind and "foschia.Spec|string" or TYPES[param.type] or "table"
+  if param.type == "choice" then
+    return choices
+  elseif param.type == "choices" then
+    return ("(%s)[]"):format(choices)
+  elseif param.kind then
+    return "foschia.Spec|string"
+  end
+  return TYPES[param.type] or "table"
 end
 
 ---@param plugin foschia.Plugin

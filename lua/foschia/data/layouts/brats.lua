@@ -36,9 +36,9 @@ local EDITIONS = {
 function brats.edition(images)
   local named = lists.filter(images, function(path) return path:lower():find "brats[^/]*$" end)
   local has = lists.positions(lists.map(2 * #named > #images and named or {}, patterns.last_word))
-  return lists.filter(EDITIONS, function(edition)
+  return lists.find(EDITIONS, function(edition)
     return #lists.filter(edition.endings, function(ending) return has[ending] end) == #SEQUENCES
-  end)[1]
+  end)
 end
 
 ---@param path string
@@ -54,9 +54,9 @@ function brats.edition_with(spelt, image)
   if is_paediatric(image) or not image:lower():find "brats[^/]*$" then
     return nil
   end
-  return lists.filter(EDITIONS, function(edition)
+  return lists.find(EDITIONS, function(edition)
     return reading.spelt { regions = edition.regions }.regions == spelt
-  end)[1]
+  end)
 end
 
 ---@return foschia.Sequence[]
@@ -71,7 +71,7 @@ end
 ---@param is_fitted boolean a model has decided what is measured
 function brats.name_regions(how, edition, images, is_fitted)
   if how.layout or not (is_fitted or how.regions or how.label) then
-    if lists.filter(images, is_paediatric)[1] then
+    if lists.find(images, is_paediatric) then
       check.fail "the paediatric sets of BraTS number their labels in more than one way. Name the \z
         regions, as in regions=whole:1+2+3+4"
     end
@@ -80,12 +80,12 @@ function brats.name_regions(how, edition, images, is_fitted)
 end
 
 ---Only the names of BraTS's files say which numbers a model's regions have in them.
----@param how foschia.Reading
----@return string? doubt
+---@param how foschia.Reading whose regions are assumed
+---@return string
 function brats.doubt(how)
-  return how.is_assumed and "The model was fitted on BraTS, whose editions and copies number the "
-    .. "tumour's parts differently, and these files are not named as an edition's. "
-    .. numbering.remedy(how.regions) or nil
+  return "The model was fitted on BraTS, whose editions and copies number the tumour's parts "
+    .. "differently, and these files are not named as an edition's. "
+    .. numbering.remedy(how.regions)
 end
 
 ---@param edition foschia.Edition?

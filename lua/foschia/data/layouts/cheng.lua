@@ -16,13 +16,6 @@ function cheng.is_slice(path)
   return listing.extension(path) == "mat"
 end
 
----Ids such as MR040240 and MR040240B are probably one person, scanned twice.
----@param id string
----@return string
-function cheng.patient(id)
-  return id:match "^(.*%d)%a$" or id
-end
-
 ---@param path string
 ---@return string class
 ---@return string patient
@@ -30,7 +23,9 @@ local function describe(path)
   local sheet <close> = native.read_sheet(path)
   local column = lists.positions(sheet:names())
   local label = sheet:cell(1, column["label"])
-  return CLASSES[tonumber(label)] or label, cheng.patient((sheet:cell(1, column["PID"])))
+  local id = sheet:cell(1, column["PID"])
+  -- Ids such as MR040240 and MR040240B are probably one person, scanned twice.
+  return CLASSES[tonumber(label)] or label, id:match "^(.*%d)%a$" or id
 end
 
 ---@param found foschia.Listing

@@ -24,11 +24,7 @@ end
 ---@return string[][]
 function folders.chains(images)
   local chains = lists.map(images, function(path)
-    local chain = {}
-    for name in path:gmatch "([^/]+)/" do
-      chain[#chain + 1] = files.printable(name)
-    end
-    return chain
+    return lists.map(lists.matches(path, "([^/]+)/"), files.printable)
   end)
   while #lists.filter(chains, function(chain)
     return #chain > 1 and chain[1] == chains[1][1] and not folders.part(chain[1])
@@ -89,7 +85,7 @@ end
 ---@param names string[]? of each case's folder; "" for one outside them
 ---@param hold_patients boolean
 function folders.offer(columns, names, hold_patients)
-  local distinct = lists.filter(lists.distinct(names or {}), function(name) return name ~= "" end)
+  local distinct = lists.names_in(names or {})
   columns.class_or_site = names
   if names and (not distinct[2] or vocabulary.are_classes(distinct, hold_patients)) then
     columns.class = lists.join(names)
@@ -109,7 +105,7 @@ function folders.index(found, name)
     columns.patient = has_visits and patients or nil
   end
   local chains = folders.chains(found.images)
-  local has_parts = lists.filter(chains, function(chain) return folders.part(chain[1] or "") end)[1]
+  local has_parts = lists.find(chains, function(chain) return folders.part(chain[1] or "") end)
   local depth = has_parts and 2 or 1
   local problem = layout_problem(found.images, chains, depth)
   if not problem then

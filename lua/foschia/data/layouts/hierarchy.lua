@@ -11,13 +11,6 @@ local hierarchy = {}
 
 local MOST_CLASSES, FEWEST_IN_A_CLASS = 10, 2.5
 
----@param list any[]
----@param holds fun(item: any, position: integer): any
----@return boolean
-local function most(list, holds)
-  return 2 * #lists.filter(lists.range(#list), function(at) return holds(list[at], at) end) > #list
-end
-
 ---"Test" for "Test_set".
 ---@param name string
 ---@return string?
@@ -52,7 +45,7 @@ local function hold_scans(chains)
     first_above[name] = first_above[name] or chain[1]
     recurs[name] = recurs[name] or first_above[name] ~= chain[1]
   end
-  return most(chains, function(chain)
+  return lists.most(chains, function(chain)
     local name = chain[2]
     return name and (visits.is_dated(name)
       or recurs[name] and not tonumber(name) and not identifiers.numbers_a_patient(name))
@@ -65,9 +58,9 @@ end
 ---@return boolean
 local function start_with_classes(chains, by_folder)
   local names = folders_at(chains, 1)
-  return most(chains, function(chain) return chain[2] end)
+  return lists.most(chains, function(chain) return chain[2] end)
     and #names <= MOST_CLASSES and #chains >= FEWEST_IN_A_CLASS * #names
-    and not most(names, is_numbered) and not (by_folder and hold_scans(chains))
+    and not lists.most(names, is_numbered) and not (by_folder and hold_scans(chains))
 end
 
 ---@param chains string[][]
@@ -101,11 +94,11 @@ local function classes_of(chains, levels)
   local classes = lists.map(chains, function(chain, row)
     return levels[row] == 2 and chain[1] or ""
   end)
-  local names = lists.distinct(lists.filter(classes, function(name) return name ~= "" end))
+  local names = lists.names_in(classes)
   local unlikely = lists.filter(names, function(name)
     return name:find "^%d%d" or name:lower():find "%f[%a]train" or name:lower():find "%f[%a]valid"
   end)
-  return names[2] and not unlikely[1] and most(classes, function(name) return name ~= "" end)
+  return names[2] and not unlikely[1] and lists.most(classes, function(name) return name ~= "" end)
     and classes or nil
 end
 
@@ -113,7 +106,7 @@ end
 ---@return string[]? parts if every case lies in one
 local function parts_of(chains)
   local found = lists.map(chains, function(chain)
-    local name = lists.filter({ table.unpack(chain, 1, #chain - 1) }, part_of)[1]
+    local name = lists.find({ table.unpack(chain, 1, #chain - 1) }, part_of)
     return { name and part_of(name) }
   end)
   return #lists.filter(found, next) == #chains and folders.parts(found) or nil
@@ -139,7 +132,7 @@ end
 ---@param images string[]
 ---@return boolean
 function hierarchy.starts_with_patients(images)
-  return most(without_asides(folders.chains(images)), function(chain)
+  return lists.most(without_asides(folders.chains(images)), function(chain)
     return chain[1] and is_numbered(chain[1])
   end)
 end
@@ -157,9 +150,10 @@ function hierarchy.name(found, by_folder, are_volumes)
   local classes = classes_of(chains, levels)
   local patients, has_visits = visits.patients(names, classes)
   -- The names of slices may join some, but do not show that the others are of different people.
-  local are_known = by_folder or has_visits and are_volumes or most(names, function(name, row)
-    return name ~= whole[row][#whole[row]] or brats.patient(name)
-  end)
+  local are_known = by_folder or has_visits and are_volumes
+    or lists.most(lists.range(#names), function(row)
+      return names[row] ~= whole[row][#whole[row]] or brats.patient(names[row])
+    end)
   columns.part = parts_of(whole)
   folders.offer(columns, classes, true)
   if are_known then
@@ -168,7 +162,7 @@ function hierarchy.name(found, by_folder, are_volumes)
     columns.fold_group = patients
   end
   found.doubts.may_be_groups = by_folder and #lists.distinct(names) <= MOST_CLASSES
-    and not most(names, is_numbered)
+    and not lists.most(names, is_numbered)
 end
 
 return hierarchy

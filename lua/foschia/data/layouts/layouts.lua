@@ -20,8 +20,7 @@ function layouts.guess(folder, data, how, is_fitted)
   local found = listing.of(folder)
   if found.problem or #found.images == 0 then
     check.fail("%s", found.problem or found.folder .. " holds no images")
-  elseif 2 * #lists.filter(found.images, cheng.is_slice) > #found.images
-    and not listing.volumes(found)[1] then
+  elseif lists.most(found.images, cheng.is_slice) and not listing.volumes(found)[1] then
     return cheng.index(found, data.name)
   elseif patient_folders.suit(found, data, how) then
     return patient_folders.index(found, data, how, is_fitted)

@@ -1,6 +1,5 @@
 -- The images below a folder. A folder's DICOM files are one image: their series.
 local files = require "foschia.base.files"
-local lfs = require "lfs"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
@@ -62,22 +61,6 @@ end
 ---@field strays string[] other files, and empty folders
 ---@field problem string? why some folder could not be listed
 
----@param folder string
----@return string[] names
----@return string? problem
-local function entries(folder)
-  local opened, next_name, handle = pcall(lfs.dir, folder)
-  if not opened then
-    return {}, next_name --[[@as string]]
-  end
-  local names = {}
-  for name in next_name, handle do
-    names[#names + 1] = name ~= "." and name ~= ".." and name or nil
-  end
-  table.sort(names, lists.natural_order)
-  return names
-end
-
 ---@param found foschia.Listing
 ---@param below string "", or a path that ends with a slash
 ---@param depth integer
@@ -88,11 +71,11 @@ local function walk(found, below, depth)
       .. "remove a link that loops"):format(folder, MAX_DEPTH)
     return
   end
-  local names, problem = entries(folder)
+  local names, problem = files.names(folder)
   local earlier, slices = #found.images, {}
   found.problem = found.problem or problem
   found.strays[#found.strays + 1] = #names == 0 and below or nil
-  for _, name in ipairs(names) do
+  for _, name in ipairs(lists.naturally_sorted(names)) do
     if name:find "^[.~]" or SYSTEM_NAMES[name:lower()] then
       table.insert(found.hidden, below .. name)
     elseif files.mode(folder .. name) == "directory" then

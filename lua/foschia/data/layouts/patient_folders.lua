@@ -33,7 +33,7 @@ function patient_folders.suit(found, data, how)
   local volumes = listing.volumes(found)
   return (data.clinical or data.image or data.mask or how.mask or how.label or how.regions
     or reading.filed_sequences(how)[1] or brats.edition(volumes)
-    or lists.filter(volumes, patterns.any_mask)[1]) ~= nil
+    or lists.find(volumes, patterns.any_mask)) ~= nil
     or have_masks_beside(found.images)
     or 2 * #volumes > #found.images and hierarchy.starts_with_patients(volumes)
 end
@@ -67,17 +67,17 @@ end
 ---@param cases integer
 ---@return foschia.Sequence[]?
 local function guess_sequences(images, cases)
-  local count = {}
-  for _, word in ipairs(lists.map(images, patterns.sequence_word)) do
-    count[word] = (count[word] or 0) + 1
-  end
+  local count = lists.tally(lists.map(images, patterns.sequence_word))
   local words = lists.filter(lists.sorted_keys(count), function(word)
     -- "series2" need not be the same sequence in two patients. nnU-Net's "0001" is.
     return 2 * count[word] > cases
       and (word:find "^%a+$" or word:find "^%a*t[12]%a*$" or word:find "^000%d$")
   end)
-  return cases > 0 and words[1] and (words[2] and 2 * #images >= 3 * cases or words[1] == "0000")
-    and lists.map(words, function(word) return { name = word, from = word } end) or nil
+  local are_several = words[2] and 2 * #images >= 3 * cases
+  if cases == 0 or not (are_several or words[1] == "0000") then
+    return nil
+  end
+  return lists.map(words, function(word) return { name = word, from = word } end)
 end
 
 ---Whether most masks have an image of the same name.
@@ -144,8 +144,8 @@ local function slots_of(found, data, how, edition, is_fitted)
   if not (how.image or reading.filed_sequences(how)[1]) then
     -- Beside volumes, a picture is a screenshot, as 3D Slicer saves one with each scene.
     local masks, volumes = lists.sorted_keys(is_mask), listing.volumes(found, images)
-    local are_volumes = masks[1] and 2 * #listing.volumes(found, masks) > #masks
-      or not masks[1] and 2 * #volumes > #images
+    local judged = masks[1] and masks or images
+    local are_volumes = 2 * #listing.volumes(found, judged) > #judged
     images = lists.filter(are_volumes and volumes[1] and volumes or images, function(path)
       return not (patterns.any_mask(path) or patterns.outlines_the_brain(path))
     end)
@@ -218,9 +218,11 @@ end
 ---@param is_needed boolean
 ---@return string? fault
 local function fault_of(slot, paths, is_needed)
-  return #paths > 1 and ("%s could be any of %s; choose with a pattern in image=, mask= or "
-      .. "sequences="):format(index.spoken(slot.column), listing.some(paths))
-    or is_needed and #paths == 0 and "there is no file for " .. index.spoken(slot.column) or nil
+  if #paths > 1 then
+    return ("%s could be any of %s; choose with a pattern in image=, mask= or sequences=")
+      :format(index.spoken(slot.column), listing.some(paths))
+  end
+  return is_needed and #paths == 0 and "there is no file for " .. index.spoken(slot.column) or nil
 end
 
 ---Whether each folder is a case. One with a single image and several masks is, so that the fault
@@ -363,9 +365,9 @@ function patient_folders.index(found, data, how, is_fitted)
     columns.slice = lists.map(columns.id, function(id) return id:match "%d+$" or "" end)
   end
   if not columns.class then
-    local sheet = lists.filter(found.strays, function(path)
+    local sheet = lists.find(found.strays, function(path)
       return path:lower():find "%.[ct]sv$"
-    end)[1]
+    end)
     made.doubts.why_unlabelled = "its folders give no classes. Name the table that does, as in "
       .. "clinical=" .. (sheet and listing.path(found, sheet) or "FILE")
   end

@@ -166,22 +166,12 @@ local function wildcard(pattern, text)
   return first_star or 1, last or 0
 end
 
----@param text string
----@return string[]
-local function steps_of(text)
-  local steps = {}
-  for step in text:gmatch "[^/]+" do
-    steps[#steps + 1] = step
-  end
-  return steps
-end
-
 ---@param pattern string in lower case
 ---@return foschia.Matcher
 local function globbing(pattern)
-  local wanted = steps_of(pattern)
+  local wanted = lists.matches(pattern, "[^/]+")
   return function(path)
-    local steps, rest = steps_of(path), nil
+    local steps, rest = lists.matches(path, "[^/]+"), nil
     local above = #steps - #wanted
     for position, own in ipairs(wanted) do
       local step = steps[above + position]
