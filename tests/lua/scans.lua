@@ -107,7 +107,7 @@ function scans.opened(folder, options, purpose)
   local cases = dataset.open(data, purpose)
   local again = dataset.open(dataset.new(support.file("saved.csv", text)), purpose)
   for _, field in ipairs { "ids", "classes", "patients", "kin", "sites", "folds", "parts", "slices",
-    "images", "more_images", "masks" } do
+    "images", "more_images", "masks", "mask_choices" } do
     assert.same(cases[field], again[field], field)
   end
   for row, fault in ipairs(cases.faults) do

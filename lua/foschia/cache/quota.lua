@@ -9,7 +9,7 @@ local native = require "foschia.native"
 local quota = { MEGABYTE = 1000000, PREFIX = "results-" }
 
 local VERSION = 1
-local DEFAULT_MB, BLOCK, SHARE_AFTER_TRIM = 2000, 4096, 0.8
+local DEFAULT_MB, MOST_MB, BLOCK, SHARE_AFTER_TRIM = 2000, 1e12, 4096, 0.8
 
 ---@return string
 function quota.folder()
@@ -20,7 +20,7 @@ end
 function quota.limit()
   local text = os.getenv "FOSCHIA_CACHE_MB" or ""
   local megabytes = text == "" and DEFAULT_MB or tonumber(text)
-  if not (megabytes and megabytes >= 0 and megabytes <= 1e12) then
+  if not (megabytes and megabytes >= 0 and megabytes <= MOST_MB) then
     check.fail('FOSCHIA_CACHE_MB must be a number of megabytes, such as %d, not "%s"', DEFAULT_MB,
       text)
   end

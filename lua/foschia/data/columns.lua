@@ -13,6 +13,9 @@ local columns = {}
 ---A column with one of these names, in any letter case, is never a feature.
 local ROLES = { "id", "patient", "fold", "site", "class", "image", "mask", "slice", "fold_group" }
 
+---So many texts are categories even if they are more than half of the rows.
+local FEW_CATEGORIES = 4
+
 ---@class foschia.Columns
 ---@field path string what messages call it
 ---@field files string[] that its rows come from
@@ -163,8 +166,11 @@ function columns.set_categories(features, position, cells, most, path)
   local is_listed = lists.positions(distinct)
   for _, text in ipairs(distinct) do
     local undotted = text:match "^(.*%a)%.$"
-    -- A model finds its categories by name, so 1 and 1.0 need the same one in every file.
-    usual[text] = is_listed[undotted] and undotted or text:find "^%d" and spelling.key(text) or text
+    if is_listed[undotted] then
+      usual[text] = undotted
+    else -- a model finds its categories by name, so 1 and 1.0 need the same one in every file
+      usual[text] = text:find "^%d" and spelling.key(text) or text
+    end
   end
   local codes, categories = spelling.number(lists.pick(usual, cells))
   if #categories > most then
@@ -242,7 +248,7 @@ function Columns:features(class_of)
       or not problem and identifiers.numbers_cases(features, position, class_of)) then
       self:refuse_identifier(column)
     elseif self.categorical[column] or problem and self:holds_only_words(column) then
-      local most = trusted and math.huge or math.max(self.sheet:rows() // 2, 4)
+      local most = trusted and math.huge or math.max(self.sheet:rows() // 2, FEW_CATEGORIES)
       self:read_categories(features, position, column, math.min(most, native.max_categories))
     elseif problem then
       self:refuse_mixed(column, problem)

@@ -69,15 +69,19 @@ function keel.sets(folder)
       end
       local partitions, at = by_path[start].partitions, tonumber(number)
       local own = lists.find(partitions, function(one) return one.number == at end)
-      partitions[#partitions + 1] = not own and { number = at } or nil
-      ;(own or partitions[#partitions])[side] = path
+      if not own then
+        own = { number = at }
+        table.insert(partitions, own)
+      end
+      own[side] = path
     end
   end
   sets = lists.filter(sets, function(set) return set.partitions or not versions[set.name] end)
   for _, set in ipairs(sets) do
     table.sort(set.partitions or {}, function(a, b) return a.number < b.number end)
-    set.name = set.partitions and versions[whole_of(set.name)] == 1 and whole_of(set.name)
-      or set.name
+    if set.partitions and versions[whole_of(set.name)] == 1 then
+      set.name = whole_of(set.name)
+    end
   end
   return sets
 end

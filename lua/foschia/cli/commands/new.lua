@@ -5,14 +5,14 @@ local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
 local terminal = require "foschia.cli.terminal"
 
-local MAX_TEMPLATE_BYTES = 1 << 20
+local MAX_TEMPLATE_BYTES, LONGEST_NAME = 1 << 20, 64
 
 ---@param kind string
 ---@param name string
 local function refuse_name(kind, name)
-  if not name:find "^[%a_][%w_]*$" or not load("return fos." .. name) or #name > 64 then
-    check.fail("'%s' cannot name a plugin: recipes spell it fos.%s.NAME, so use up to 64 letters, "
-      .. "digits and _, and no word of Lua's own", name, kind)
+  if not name:find "^[%a_][%w_]*$" or not load("return fos." .. name) or #name > LONGEST_NAME then
+    check.fail("'%s' cannot name a plugin: recipes spell it fos.%s.NAME, so use up to %d letters, "
+      .. "digits and _, and no word of Lua's own", name, kind, LONGEST_NAME)
   elseif plugins.find(kind, name) then
     check.fail("there is a %s.%s already; choose another name", kind, name)
   end

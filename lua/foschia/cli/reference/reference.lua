@@ -39,10 +39,11 @@ local ENVIRONMENT = {
 local function entries_of(parser)
   local entries = {}
   for _, each in ipairs(lists.join(parser._arguments, parser._options)) do
-    local flag = each._name:find "^%-" and each._name
-    local term = flag and flag .. (each._argname and " " .. each._argname or "")
-      or each._argname or each._name
-    entries[#entries + 1] = flag ~= "-h" and { term = term, text = each._description or "" } or nil
+    local term = each._argname or each._name
+    if each._name:find "^%-" and each._argname then
+      term = each._name .. " " .. each._argname
+    end
+    entries[#entries + 1] = term ~= "-h" and { term = term, text = each._description or "" } or nil
   end
   return entries
 end

@@ -120,9 +120,10 @@ end
 ---@param how foschia.Reading
 ---@return foschia.Slot
 local function mask_slot(found, data, how)
-  local slot = slot_by("mask", how.mask, not data.mask and function(path)
+  local function usual(path)
     return not patterns.outlines_the_brain(path) and patterns.any_mask(path) or nil
-  end or nil, found.images)
+  end
+  local slot = slot_by("mask", how.mask, not data.mask and usual or nil, found.images)
   if slot.matches[1] or data.mask then
     return slot
   end
