@@ -35,7 +35,8 @@ local function paths(sheet, column)
   local cells = sheet:texts(column, true)
   local folder = sheet.is_in_memory and "." or files.folder_of(sheet.path)
   return cells and lists.map(cells, function(path, row)
-    local image = sheet.is_in_memory and sheet.sheet:image(row, column)
+    local image = sheet.is_in_memory
+      and (sheet.sheet --[[@as foschia.MemorySheet]]):image(row, column --[[@as integer]])
     if image then
       return image
     end

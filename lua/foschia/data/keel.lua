@@ -73,6 +73,7 @@ function keel.sets(folder)
         own = { number = at }
         table.insert(partitions, own)
       end
+      ---@cast own table<string, any>
       own[side] = path
     end
   end

@@ -23,9 +23,9 @@ end
 ---@param cases foschia.Cases
 ---@return integer[][] series in the order of their first rows
 return function(cases)
-  local slices, keys = {}, lists.range(cases.count)
+  local slices, keys = {}, {}
   for row = 1, cases.count do
-    slices[row] = slice_of(cases, row)
+    slices[row], keys[row] = slice_of(cases, row), tostring(row)
     if slices[row] then
       keys[row] = ("%d %s"):format(cases.origins and cases.origins[row].source or 0,
         spelling.key(cases.patients[row]))

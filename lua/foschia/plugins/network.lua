@@ -223,6 +223,7 @@ local function from_published(name, given)
     end
   end
 
+  ---@type any
   local frozen = options.frozen or 0
   if frozen == "before_last_block" then
     frozen = { before = published.last_block }
