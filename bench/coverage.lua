@@ -17,7 +17,7 @@ local model = fos.pipeline(lists.join({ fos.extractor.radiomics(), fos.extractor
 ---@param keep fun(row: integer): boolean
 ---@return foschia.Dataset
 local function part(keep)
-  local sheet, path = assert(cases.columns, "data= must be a CSV file"), os.tmpname()
+  local sheet, path = assert(cases.from.columns, "data= must be a CSV file"), os.tmpname()
   local lines = lists.map(lists.filter(lists.range(cases.count), keep), function(row)
     return csv.row(lists.map(sheet.names, function(_, column)
       local paths = column == sheet.role.image and cases.images

@@ -169,7 +169,7 @@ describe("the source of cases", function()
   end
   local function held(image, mask)
     return { name = "held", source = "held", count = 1, ids = { "1" }, places = { "case 1" },
-      notes = {}, reading = {}, images = { image }, masks = mask and { mask } }
+      from = {}, notes = {}, reading = {}, images = { image }, masks = mask and { mask } }
   end
   local function value(x, y) return lesions.value(x, y, 9) end
   local function marked(x, y) return lesions.in_lesion(x, y, 9) and 1 or 0 end

@@ -80,7 +80,7 @@ local function clues_of(cases, outline)
     clue_of("file's bytes a pixel", lists.map(cases.images, function(path, row)
       return (lfs.attributes(path, "size") or 0) / (size:value(row, 1) * size:value(row, 2))
     end)),
-  }, cases.sources and #cases.sources > 1 and {
+  }, cases.from.sources and #cases.from.sources > 1 and {
     clue_of("source", query.column(cases.origins, "source")),
   })
 end

@@ -63,7 +63,7 @@ end
 ---@param least integer
 ---@return table<integer, integer> numbers by row, where the cell is not empty
 local function numbers_in(cases, column, least)
-  local sheet, numbers = cases.columns --[[@as foschia.Columns]], {}
+  local sheet, numbers = cases.from.columns --[[@as foschia.Columns]], {}
   for row, cell in ipairs(sheet:texts(column) or {}) do
     numbers[row] = whole(cell, least)
     if cell ~= "" and not numbers[row] then
@@ -79,7 +79,7 @@ end
 ---@param cases foschia.Cases of an index with masks
 ---@param how foschia.Reading gains the label if all rows have the same, so that a model keeps it
 function batch.read(cases, how)
-  local sheet = cases.columns --[[@as foschia.Columns]]
+  local sheet = cases.from.columns --[[@as foschia.Columns]]
   local of_layers = sheet:spare("Label_channel", how.columns)
   local of_labels = label_column(cases, sheet, how)
   local labels, layers = numbers_in(cases, of_labels, 1), numbers_in(cases, of_layers, 0)

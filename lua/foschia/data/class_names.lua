@@ -68,7 +68,7 @@ function class_names.unify(cases, map)
       -- One source has a reason to tell its own classes apart.
       if (within[slot] or name) ~= name then
         check.fail("%s has both '%s' and '%s'. If they are one class, say classes=%s:%s",
-          cases.sources[source].source, within[slot], name, name, within[slot])
+          cases.from.sources[source].source, within[slot], name, name, within[slot])
       end
       first[key], within[slot] = first[key] or usual(name), name
       cases.classes[row] = first[key]

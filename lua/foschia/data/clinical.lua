@@ -64,13 +64,13 @@ end
 ---@param cases foschia.Cases
 ---@return string[][]
 local function namings_of(cases)
-  local sheet, others, short = cases.columns, {}, nil
+  local sheet, others, short = cases.from.columns, {}, nil
   local is_guessed = not sheet or sheet.role.fold_group
   local has_ids = cases.count > 1 or cases.places ~= nil
   if sheet then
     has_ids = sheet.role.id ~= nil
   end
-  if rows.image_files(cases) and not cases.sources
+  if rows.image_files(cases) and not cases.from.sources
     and (has_ids or cases.patients or not sheet) then
     short = cases.patients and lists.map(cases.patients, brats.in_tables)
     -- A user's index has its own ids, and the numbers of its files would match by chance.
@@ -80,11 +80,11 @@ local function namings_of(cases)
   local found = lists.join({ cases.patients }, { short },
     lists.filter(lists.join(others, has_ids and { cases.ids }), function(names)
       return can_join_by(cases, names)
-    end), { cases.doubts.class_folders })
+    end), { cases.from.doubts.class_folders })
   if #found == 0 then
     check.fail("%s: there is no column 'patient' or 'id' to join the clinical table by. Name the "
       .. "one that holds the patient, as in patient=%s", cases.source,
-      cases.columns and cases.columns.names[1] or "NAME")
+      cases.from.columns and cases.from.columns.names[1] or "NAME")
   end
   return found
 end
@@ -133,8 +133,8 @@ local function refuse_rival(cases, sheet, best, rival)
       .. "Name the one to join by: id=%s or id=%s", sheet.path, places.of(cases, row),
       sheet.sheet:line(best.rows[row]), first, sheet.sheet:line(rival.rows[row]), second, first,
       second)
-  elseif row and (best.names == cases.doubts.class_folders
-    or rival.names == cases.doubts.class_folders and rival.count == cases.count) then
+  elseif row and (best.names == cases.from.doubts.class_folders
+    or rival.names == cases.from.doubts.class_folders and rival.count == cases.count) then
     check.fail("%s: the patient of %s could be %s or %s, since the column '%s' has both. Give the "
       .. "folders of classes names that are no numbers, or write an index", sheet.path,
       places.of(cases, row), best.names[row], rival.names[row], first)
@@ -150,7 +150,8 @@ local function best_match(cases, sheet, data)
   local matches = matches_of(cases, sheet, data)
   local best = matches[1]
   -- Two columns that both say that they hold the patient leave no doubt.
-  if best.count > 0 and best.column == sheet.role.patient and cases.columns and cases.patients then
+  if best.count > 0 and best.column == sheet.role.patient and cases.from.columns
+    and cases.patients then
     return best
   end
   for _, match in ipairs(matches) do
@@ -196,7 +197,8 @@ end
 ---@param field string
 ---@param is_asked boolean
 local function give(cases, role, field, is_asked)
-  local sheet, own = cases.clinical --[[@as foschia.Columns]], not is_asked and cases[field] or {}
+  local sheet, own =
+    cases.from.clinical --[[@as foschia.Columns]], not is_asked and cases[field] or {}
   local texts = sheet:texts(sheet.role[role]) or {}
   cases[field] = lists.map(sheet.joined_rows, function(at, row)
     local theirs, ours = texts[at] or "", own[row] or ""
@@ -213,14 +215,15 @@ end
 ---@param sheet foschia.Columns
 ---@param match foschia.Match
 local function settle_patients(cases, sheet, match)
-  if match.names == cases.doubts.class_folders then
+  if match.names == cases.from.doubts.class_folders then
     cases.classes, cases.patients = nil, match.names -- what looked like classes are patients
   elseif sheet.role.patient and match.column ~= sheet.role.patient then
     local texts = sheet:texts(sheet.role.patient) or {}
     cases.patients = lists.map(match.rows, function(at, row)
       return texts[at] or (cases.patients or match.names)[row]
     end)
-  elseif match.column == sheet.role.patient and (cases.doubts.may_be_groups or not cases.patients)
+  elseif match.column == sheet.role.patient
+    and (cases.from.doubts.may_be_groups or not cases.patients)
     or not cases.patients and identifiers.names_a_person(sheet.names[match.column]) then
     cases.patients = match.names
   end
@@ -249,7 +252,7 @@ end
 ---@param keys string[]
 ---@param labelled boolean?
 local function report_unmatched(cases, match, keys, labelled)
-  local name = files.printable(cases.clinical.path)
+  local name = files.printable(cases.from.clinical.path)
   local kept, absent, has_case = {}, {}, lists.positions(lists.map(match.names, spelling.key))
   for row, at in ipairs(match.rows) do
     absent[#absent + 1] = at == 0 and match.names[row] or nil
@@ -286,7 +289,7 @@ function clinical.join(cases, sheet, data, labelled)
   refuse_differing_rows(sheet, keys, lists.filter(used, function(column)
     return column ~= match.column
   end))
-  cases.clinical = sheet
+  cases.from.clinical = sheet
   settle_patients(cases, sheet, match)
   refuse_unnamed_patient(cases, sheet)
   for _, given in ipairs(GIVEN) do
@@ -294,7 +297,8 @@ function clinical.join(cases, sheet, data, labelled)
       give(cases, given[1], given[2], data[given[1]] ~= nil)
     end
   end
-  cases.doubts.why_unlabelled = ("neither it nor %s has a column 'class'. Name the one that holds "
+  cases.from.doubts.why_unlabelled =
+    ("neither it nor %s has a column 'class'. Name the one that holds "
     .. "it, as in class=%s"):format(sheet.path, sheet.names[#sheet.names])
   report_unmatched(cases, match, keys, labelled)
 end

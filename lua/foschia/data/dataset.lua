@@ -211,7 +211,7 @@ end
 ---@param cases foschia.Cases
 ---@return boolean
 function dataset.has_images(cases)
-  return cases.images ~= nil or cases.cohort ~= nil
+  return cases.images ~= nil or cases.from.cohort ~= nil
 end
 
 ---How the cases are read, for a model to keep. Nil for a feature table.
@@ -232,7 +232,7 @@ end
 ---@return string[]
 function dataset.clinical_features(cases)
   return lists.filter(cases.reading.columns or {}, function(name)
-    return dataset.has_images(cases) or not cases.columns:find(name)
+    return dataset.has_images(cases) or not cases.from.columns:find(name)
   end)
 end
 

@@ -55,7 +55,7 @@ function extraction.dimensions(cases)
     cases.first_image = { dimensions = dimensions or 2, has_depth = has_depth }
   end
   cases.first_image = cases.first_image
-    or { dimensions = not cases.cohort and cases.reading.dimensions or 2 }
+    or { dimensions = not cases.from.cohort and cases.reading.dimensions or 2 }
   return cases.first_image.dimensions
 end
 
@@ -75,7 +75,7 @@ end
 function extraction.require_masks(cases, stages)
   local sorted = request.sort(stages)
   local needy = sorted.segmenter or lists.find(sorted.extractors, native.needs_region)
-  if not needy or cases.cohort or sorted.segmenter and not needy.gives_true_masks then
+  if not needy or cases.from.cohort or sorted.segmenter and not needy.gives_true_masks then
     return
   end
   local name = ("%s.%s"):format(needy.kind, needy.plugin)
@@ -83,9 +83,9 @@ function extraction.require_masks(cases, stages)
     .. "fos.extractor.head and fos.extractor.picture"
   if not cases.masks then
     local supply = "List them in an index's column 'mask'"
-    if cases.columns and cases.columns.others[1] then
+    if cases.from.columns and cases.from.columns.others[1] then
       remedy = remedy .. ". If this is a feature table, say ignore=image"
-    elseif not cases.columns then
+    elseif not cases.from.columns then
       supply = cases.count == 1 and "Name its mask after the image"
         or supply .. ", or find them with mask=PATTERN"
     end
@@ -95,8 +95,8 @@ function extraction.require_masks(cases, stages)
   local gaps = places.of_empty(cases, cases.masks)
   if gaps then
     check.fail("%s: the mask is %s %s, and %s needs it. %s, or %s", cases.source,
-      cases.columns and "empty on" or "missing for", gaps, name,
-      cases.columns and "Fill it in" or "Add it", remedy)
+      cases.from.columns and "empty on" or "missing for", gaps, name,
+      cases.from.columns and "Fill it in" or "Add it", remedy)
   end
 end
 
@@ -224,7 +224,8 @@ end
 ---@param options foschia.ExtractionOptions?
 ---@return foschia.Table
 function extraction.columns(stages, cases, options)
-  cases = cases or { name = "", source = "", count = 0, ids = {}, notes = {}, reading = {} }
+  cases = cases
+    or { name = "", source = "", count = 0, ids = {}, from = {}, notes = {}, reading = {} }
   refuse_other_dimensions(cases)
   local job = request.new(cases, request.sort(stages), 1, 0)
   job.dimensions = extraction.dimensions(cases)

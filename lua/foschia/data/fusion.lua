@@ -38,7 +38,8 @@ end
 function fusion.join(name, sources)
   ---@type foschia.Cases
   local cases = { name = name, source = name, count = 0, ids = {}, notes = {}, origins = {},
-    faults = {}, mask_choices = {}, doubts = {}, sources = sources, kin = kin_of(sources),
+    faults = {}, mask_choices = {}, from = { doubts = {}, sources = sources }, kin =
+      kin_of(sources),
     reading = sources[1].reading }
   local names = distinct_names(sources)
   for position, source in ipairs(sources) do

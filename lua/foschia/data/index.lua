@@ -72,7 +72,7 @@ end
 ---@param cases foschia.Cases
 ---@param data foschia.Dataset
 local function settle_folders(cases, data)
-  local doubts = cases.doubts
+  local doubts = cases.from.doubts
   local names = doubts.class_folders
   if not names then
     if data.folders and data.image_folder and (data.clinical or not doubts.why_unlabelled) then
@@ -86,7 +86,7 @@ local function settle_folders(cases, data)
     cases.classes = lists.join(names)
   elseif not cases.classes then
     local as_classes, as_sites = "folders=classes", "folders=sites"
-    if cases.columns then
+    if cases.from.columns then
       as_classes, as_sites = "class=class_or_site", "site=class_or_site"
     end
     doubts.why_unlabelled = ("its folders %s may be hospitals, and not classes. If they are the "
@@ -113,11 +113,9 @@ function index.open(found, from, how)
     count = #columns.id,
     reading = how,
     notes = found.notes,
-    doubts = found.doubts,
     places = found.places,
-    columns = found.sheet,
-    cohort = from.cohort,
-    derived_from = from.held and from.held.origin,
+    from = { columns = found.sheet, cohort = from.cohort, doubts = found.doubts,
+      derived_from = from.held and from.held.origin },
     ids = columns.id --[[@as string[] ]],
     classes = columns.class,
     patients = columns.patient,
@@ -128,7 +126,7 @@ function index.open(found, from, how)
     kin = kin_of(columns.fold_group),
   }
   add_images(cases, columns, reading.filed_sequences(how))
-  cases.doubts.class_folders = columns.class_or_site
+  cases.from.doubts.class_folders = columns.class_or_site
   settle_folders(cases, from)
   return cases
 end

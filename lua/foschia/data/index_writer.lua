@@ -43,7 +43,7 @@ end
 ---@param cases foschia.Cases
 ---@return string[]?
 local function undecided_folders(cases)
-  local names = cases.doubts.class_folders
+  local names = cases.from.doubts.class_folders
   for _, cells in ipairs(names and lists.join({ cases.classes }, { cases.sites }) or {}) do
     if table.concat(cells, "\0") == table.concat(names or {}, "\0") then
       return nil
@@ -64,7 +64,7 @@ local function options_of(cases, data)
     spelt[name] = list[1] and table.concat(list, ",")
   end
   -- A study leaves out the cases that a clinical table gives no class.
-  if cases.clinical and lists.positions(cases.classes or {})[""] then
+  if cases.from.clinical and lists.positions(cases.classes or {})[""] then
     spelt.missing = "NA"
   end
   if cases.sites and (is_named["site"] or vocabulary.are_in_the_body(cases.sites)) then

@@ -26,17 +26,17 @@ local function require_classes(cases)
   if cases.classes then
     return
   end
-  for _, source in ipairs(cases.sources or {}) do
+  for _, source in ipairs(cases.from.sources or {}) do
     require_classes(source)
   end
-  if cases.doubts.why_unlabelled then
-    check.fail("%s: %s", cases.source, cases.doubts.why_unlabelled)
-  elseif not cases.columns then
+  if cases.from.doubts.why_unlabelled then
+    check.fail("%s: %s", cases.source, cases.from.doubts.why_unlabelled)
+  elseif not cases.from.columns then
     check.fail("%s: one image is not enough to learn from. Name a folder of class folders, or an "
       .. "index", cases.source)
   end
   check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s",
-    cases.source, cases.columns.names[#cases.columns.names])
+    cases.source, cases.from.columns.names[#cases.from.columns.names])
 end
 
 ---Numbers the classes as a model does. The cases need not have them all.
@@ -46,7 +46,7 @@ end
 function labels.among(cases, classes)
   local position = lists.positions(lists.map(classes, spelling.key))
   -- Folders that are named as the model's classes are those.
-  local folders = not cases.classes and cases.doubts.class_folders
+  local folders = not cases.classes and cases.from.doubts.class_folders
   if folders and position[spelling.key(folders[1])] then
     cases.classes = folders
   end

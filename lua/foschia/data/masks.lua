@@ -84,7 +84,7 @@ end
 ---@return table state
 function masks.learn(cases, segmenter, filters, seed)
   local known = lists.filter(lists.range(cases.count), function(row)
-    return cases.cohort or cases.masks and cases.masks[row] ~= ""
+    return cases.from.cohort or cases.masks and cases.masks[row] ~= ""
   end)
   if not known[1] then
     check.fail("%s: segmenter.%s learns from true masks, and its training cases have none. List "

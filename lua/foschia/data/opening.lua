@@ -41,7 +41,7 @@ local opening = {}
 ---@field origins { source: integer, row: integer }[]? of each row of a fusion
 ---@field kept integer[]? the row that each had at first, once some were left out
 
----The rows of a data set. Its features come later, from `columns` or by extraction.
+---The rows of a data set. Its features come later, from a sheet or by extraction.
 ---@class foschia.Cases: foschia.CaseColumns
 ---@field name string
 ---@field source string what messages call it
@@ -49,11 +49,13 @@ local opening = {}
 ---@field notes string[] what was left out or changed, which the user must be told
 ---@field joined { note: string, spellings: table<string, string[]> }? names taken for one patient's
 ---@field reading foschia.Reading
----@field channel integer? the one that `images` are read by
----@field colour "refuse"|"luma"?
 ---@field first_image { dimensions: 2|3, has_depth: boolean? }? once one has been read
 ---@field has_spacing boolean? once a model's features have been extracted
 ---@field named foschia.Table? the columns that are named as features, once they are read
+---@field from foschia.Provenance
+
+---Where the rows came from. Subsets of the cases share it.
+---@class foschia.Provenance
 ---@field columns foschia.Columns?
 ---@field clinical foschia.Columns?
 ---@field cohort foschia.Spec?
@@ -134,8 +136,8 @@ end
 ---@param cases foschia.Cases
 ---@return foschia.Columns[]
 function opening.sheets(cases)
-  return lists.join({ cases.columns }, { cases.clinical },
-    table.unpack(lists.map(cases.sources or {}, opening.sheets)))
+  return lists.join({ cases.from.columns }, { cases.from.clinical },
+    table.unpack(lists.map(cases.from.sources or {}, opening.sheets)))
 end
 
 ---@param cases foschia.Cases
@@ -169,7 +171,7 @@ local function open(from, purpose, is_joined)
   else
     local found, completed, how = index_of(from, purpose.reading, is_joined)
     cases, from = index.open(found, completed, how), completed
-    if cases.columns and cases.masks then
+    if cases.from.columns and cases.masks then
       batch.read(cases, how)
     end
   end
@@ -184,12 +186,11 @@ local function open(from, purpose, is_joined)
   if purpose.labelled then
     usable.refuse_unknown_classes(cases, from)
     usable.keep_labelled(cases, from)
-    if cases.columns and not (cases.images or purpose.is_scored) then
+    if cases.from.columns and not (cases.images or purpose.is_scored) then
       usable.keep_measured(cases)
     end
   end
   cases.reading.colour = from.colour or cases.reading.colour
-  cases.colour, cases.channel = cases.reading.colour, reading.first_channel(cases.reading)
   return cases, from
 end
 
@@ -200,7 +201,7 @@ end
 function opening.open(from, purpose)
   local cases
   cases, from = open(from, purpose or {}, false)
-  for _, option in ipairs(not (cases.images or cases.cohort) and options.of_pixels or {}) do
+  for _, option in ipairs(not (cases.images or cases.from.cohort) and options.of_pixels or {}) do
     if from[option] then
       check.fail("%s is a feature table, so %s= has no effect; remove it%s", cases.source, option,
         option == "label" and ", or name the column that holds the class with class=" or "")

@@ -14,10 +14,10 @@ local SHOWN = 3
 ---@param cases foschia.Cases
 ---@return string[]
 local function names_of(cases)
-  if cases.patients and not cases.cohort then
+  if cases.patients and not cases.from.cohort then
     return cases.patients
   end
-  return cases.columns and cases.columns.ids_may_be_patients and cases.ids or {}
+  return cases.from.columns and cases.from.columns.ids_may_be_patients and cases.ids or {}
 end
 
 ---Changes the cases in place, and notes what was joined.
@@ -66,7 +66,7 @@ end
 function patient_names.keys(cases)
   local recorded, sought = {}, {}
   if cases.origins then
-    local parts = lists.map(cases.sources, function(source)
+    local parts = lists.map(cases.from.sources, function(source)
       return { patient_names.keys(source) }
     end)
     for row, origin in ipairs(cases.origins) do

@@ -15,12 +15,12 @@ local SHOWN = 10
 function places.of(cases, row)
   if cases.origins then
     local origin = cases.origins[row]
-    local source = cases.sources[origin.source]
-    return (source.columns and source.source .. ", " or "") .. places.of(source, origin.row)
+    local source = cases.from.sources[origin.source]
+    return (source.from.columns and source.source .. ", " or "") .. places.of(source, origin.row)
   elseif cases.places then
     return cases.places[row]
   end
-  local sheet = cases.columns
+  local sheet = cases.from.columns
   if not sheet then
     return cases.images and files.printable(cases.images[row]) or "case " .. cases.ids[row]
   end

@@ -13,7 +13,7 @@ local MOST_LISTED = 50
 ---@return string
 local function name_of(cases, row)
   local place = places.of(cases, row)
-  if cases.columns and not cases.more_images and type(cases.images[row]) == "string" then
+  if cases.from.columns and not cases.more_images and type(cases.images[row]) == "string" then
     return ("%s on %s"):format(files.printable(cases.images[row]:match "[^/]*$"), place)
   end
   return place

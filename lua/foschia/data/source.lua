@@ -30,7 +30,7 @@ local function case_of(cases, row, outlines)
   local case = { cases.images and cases.images[row],
     table.unpack(cases.more_images and cases.more_images[row] or {}) }
   case.fault = cell_of(cases.faults, row)
-  case.number = cases.cohort and case_rows.listed(cases, row)
+  case.number = cases.from.cohort and case_rows.listed(cases, row)
   if outlines then
     case.outline = outlines[row] or ""
   else
@@ -47,7 +47,7 @@ end
 function source.of(cases, rows, outlines)
   local how = cases.reading
   return {
-    cohort = cases.cohort,
+    cohort = cases.from.cohort,
     cases = lists.map(rows, function(row) return case_of(cases, row, outlines) end),
     sequences = sequences_of(how),
     regions = outlines and { {} } or how.regions or { { labels = how.label } },

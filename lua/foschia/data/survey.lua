@@ -46,13 +46,13 @@ end
 ---@param data foschia.Dataset
 ---@return foschia.Survey
 function survey.run(cases, data)
-  if not cases.images or cases.patients and not cases.sources then
+  if not cases.images or cases.patients and not cases.from.sources then
     return {}
   end
   local seen = extraction.run(cases, {}, { lookalikes = true, images_only = true })
   failures.refuse(cases, seen, "nothing was fitted")
   local found, conflicts = survey.of(cases, seen), fusion.conflicts(cases, seen.duplicates)
-  if cases.sources then
+  if cases.from.sources then
     -- Before any row goes, since it may be what links its copy to a group.
     local joined = labels.groups(cases, found.copies, found.lookalikes)
     local kept = fusion.merge(cases, seen.duplicates, data.conflicts)

@@ -16,10 +16,10 @@ local MISSING = 0 / 0
 ---@return integer[]
 local function sheet_with(cases, name)
   local listed = cases.kept or lists.range(cases.count)
-  if cases.columns and cases.columns:find(name) then
-    return cases.columns, listed
-  elseif cases.clinical and cases.clinical:find(name) then
-    return cases.clinical, lists.pick(cases.clinical.joined_rows, listed)
+  if cases.from.columns and cases.from.columns:find(name) then
+    return cases.from.columns, listed
+  elseif cases.from.clinical and cases.from.clinical:find(name) then
+    return cases.from.clinical, lists.pick(cases.from.clinical.joined_rows, listed)
   end
   return nil, {}
 end
@@ -27,11 +27,11 @@ end
 ---@param cases foschia.Cases
 ---@param name string
 local function refuse_absent(cases, name)
-  local sheet = cases.clinical or cases.columns
+  local sheet = cases.from.clinical or cases.from.columns
   check.fail("%s: there is no column '%s' to use as a feature%s%s",
     sheet and sheet.path or cases.source, name,
     sheet and ("; the nearest is '%s'"):format(native.nearest(name, sheet.names)) or "",
-    cases.clinical and "" or ". Name a table that has it with clinical=FILE")
+    cases.from.clinical and "" or ". Name a table that has it with clinical=FILE")
 end
 
 ---@param cases foschia.Cases
@@ -41,8 +41,8 @@ end
 ---@return boolean is_categorical
 local function values_of(cases, name, is_categorical)
   local sheet, rows = sheet_with(cases, name)
-  if not sheet and cases.sources then
-    local parts = lists.map(cases.sources, function(source)
+  if not sheet and cases.from.sources then
+    local parts = lists.map(cases.from.sources, function(source)
       local values
       values, is_categorical = values_of(source, name, is_categorical)
       return values
@@ -118,7 +118,7 @@ end
 ---@return boolean
 function tabular.are_named(cases)
   return lists.find(cases.reading.columns or {}, function(name)
-    return cases.columns:find(name)
+    return cases.from.columns:find(name)
   end) ~= nil
 end
 
@@ -127,7 +127,7 @@ end
 ---@param cases foschia.Cases
 ---@return foschia.Table
 function tabular.features(cases)
-  local named, own = tabular.named(cases), cases.columns --[[@as foschia.Columns]]
+  local named, own = tabular.named(cases), cases.from.columns --[[@as foschia.Columns]]
   if named and tabular.are_named(cases) then
     return named
   end
@@ -145,10 +145,10 @@ end
 ---@param categorical string[] those of them that are
 ---@return foschia.Table
 function tabular.features_named(cases, names, categorical)
-  if cases.clinical then
+  if cases.from.clinical then
     return table_of(cases, names, categorical)
   end
-  local features = cases.columns:features_named(names, categorical)
+  local features = cases.from.columns:features_named(names, categorical)
   return cases.kept and features:take(cases.kept) or features
 end
 
@@ -163,7 +163,7 @@ function tabular.numbers(cases, name)
     values[0] = MISSING
     return lists.pick(values, rows)
   end
-  local parts = lists.map(cases.sources or {}, function(source)
+  local parts = lists.map(cases.from.sources or {}, function(source)
     return tabular.numbers(source, name) or {}
   end)
   if not lists.find(parts, next) then

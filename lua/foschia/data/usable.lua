@@ -29,7 +29,7 @@ end
 ---@param cases foschia.Cases
 ---@return foschia.Columns? sheet that gave the classes
 local function sheet_of_classes(cases)
-  return lists.find(lists.join({ cases.clinical }, { cases.columns }), function(sheet)
+  return lists.find(lists.join({ cases.from.clinical }, { cases.from.columns }), function(sheet)
     return sheet.role.class
   end)
 end
@@ -58,7 +58,7 @@ end
 ---@param data foschia.Dataset
 function usable.keep_labelled(cases, data)
   local sheet = sheet_of_classes(cases)
-  if not (sheet and (sheet == cases.clinical or data.missing)) then
+  if not (sheet and (sheet == cases.from.clinical or data.missing)) then
     return
   end
   local blank = lists.filter(lists.range(cases.count), function(row)
@@ -75,7 +75,7 @@ end
 
 ---@param cases foschia.Cases of a feature table
 function usable.keep_measured(cases)
-  local sheet, named = cases.columns --[[@as foschia.Columns]], tabular.named(cases)
+  local sheet, named = cases.from.columns --[[@as foschia.Columns]], tabular.named(cases)
   local is_empty = sheet.sheet:empty_rows(tabular.are_named(cases) and {} or sheet.others)
   local empty = lists.filter(next(is_empty) and lists.range(cases.count) or {}, function(row)
     return is_empty[rows.listed(cases, row)]

@@ -142,7 +142,7 @@ function memory.new(options)
     why_unlabelled = "its patients have no class. Add a column 'class' to their index, or name "
       .. "the one that holds it with class=NAME",
     notes = lists.join(cases.notes, { note_of(options), of_copies }),
-    origin = { rows = cases.count, reading = dataset.reading(cases), colour = cases.colour,
+    origin = { rows = cases.count, reading = dataset.reading(cases), colour = cases.reading.colour,
       stages = options.stages, largest = options.largest },
     files = dataset.sheet_paths(cases),
   })

@@ -25,7 +25,8 @@ local masks =
 ---@param cases foschia.Cases
 ---@return foschia.MaskTruth
 function masks.read(cases)
-  return { outcome = "masks", count = cases.count, is_known = (cases.masks or cases.cohort) ~= nil }
+  return { outcome = "masks", count = cases.count,
+    is_known = (cases.masks or cases.from.cohort) ~= nil }
 end
 
 ---@param truth foschia.MaskTruth

@@ -204,7 +204,7 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
     table.insert(said, ("%s a patient's name with the training data; reused_ids=true says that "
       .. "they are other people."):format(#names == 1 and "1 case shares"
         or #names .. " cases share"))
-  elseif not names and not cases.cohort then
+  elseif not names and not cases.from.cohort then
     table.insert(said, ("Foschia could not check the patients' names, since %s has none."):format(
       record.patients and "this data" or "the training data"))
   end

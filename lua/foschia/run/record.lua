@@ -58,14 +58,14 @@ function record.of_cases(cases, truth)
   local sites = cases.sites and select(2, spelling.number(cases.sites)) or {}
   return plain.merged(truth and outcomes.of(truth).describe(truth) or {}, {
     name = cases.name,
-    path = not (cases.cohort or cases.sources) and files.printable(cases.source) or nil,
-    sources = cases.sources
-      and lists.map(cases.sources, function(source) return files.printable(source.source) end),
-    colour = cases.colour,
+    path = not (cases.from.cohort or cases.from.sources) and files.printable(cases.source) or nil,
+    sources = cases.from.sources
+      and lists.map(cases.from.sources, function(source) return files.printable(source.source) end),
+    colour = cases.reading.colour,
     notes = cases.notes[1] and lists.map(cases.notes, files.printable),
-    cohort = cases.cohort,
-    derived_from = cases.derived_from,
-    synthetic = cases.cohort ~= nil,
+    cohort = cases.from.cohort,
+    derived_from = cases.from.derived_from,
+    synthetic = cases.from.cohort ~= nil,
     has_images = dataset.has_images(cases),
     rows = cases.count,
     sites = sites[1] and sites,

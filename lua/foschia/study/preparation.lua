@@ -128,7 +128,7 @@ local function begin(cases, data, plan, fitted)
     needy = needy or pipeline.needing(candidate.pipeline, "sites")
   end
   prepared.survey = survey.run(cases, data)
-  if cases.sources then
+  if cases.from.sources then
     prepared.truth = outcome.read(cases, fitted) -- of the rows that are left
   end
   if plan.positive then
@@ -265,7 +265,7 @@ end
 function preparation.shared(prepared)
   return {
     name = prepared.cases.name,
-    synthetic = prepared.cases.cohort ~= nil,
+    synthetic = prepared.cases.from.cohort ~= nil,
     has_images = prepared.has_images,
     reading = dataset.reading(prepared.cases),
     roles = prepared.roles,

@@ -187,7 +187,7 @@ function audit.run(given, invocation)
     name = cases.name,
     images = cases.count,
     unreadable = #seen.failures,
-    synthetic = cases.cohort ~= nil,
+    synthetic = cases.from.cohort ~= nil,
     notes = cases.notes[1] and lists.map(cases.notes, files.printable),
     findings = findings,
     shortcuts = measured,

@@ -16,6 +16,7 @@ local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
 local query = require "foschia.base.query"
+local reading = require "foschia.data.reading"
 local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
 local summary = require "foschia.report.summary"
@@ -84,7 +85,8 @@ local function write(run, done, hinted, fields, scores, invocation)
   fields.indexed = run.path and case_rows.image_files(data) and write_index(run, done)
   local clear = query.where(done.rows, "true_area", 0)
   fields.outcome, fields.datasets = done.truth.outcome, {
-    plain.merged(record.of_cases(data, done.truth), { hinted = hinted, channel = data.channel,
+    plain.merged(record.of_cases(data, done.truth),
+      { hinted = hinted, channel = reading.first_channel(data.reading),
       with_lesion = dice and dice.patients, without_lesion = clear[1] and { cases = #clear,
         outlined = #lists.filter(clear, function(row) return row.area > 0 end) } }) }
   return run:conclude(record.new("segment", invocation, fields), held)

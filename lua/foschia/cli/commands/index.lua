@@ -22,8 +22,8 @@ end
 
 ---@param cases foschia.Cases
 local function tell_what_to_mend(cases)
-  if not cases.classes and cases.doubts.why_unlabelled then
-    terminal.say(("The index has no column 'class': %s."):format(cases.doubts.why_unlabelled))
+  if not cases.classes and cases.from.doubts.why_unlabelled then
+    terminal.say(("The index has no column 'class': %s."):format(cases.from.doubts.why_unlabelled))
   end
   local faulty = failures.known(cases)
   if faulty[1] then
