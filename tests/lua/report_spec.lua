@@ -593,7 +593,7 @@ describe("other folders", function()
     end)
     assert.equal(5, #outlined)
     local rows, header = support.rows(folder .. "/index.csv")
-    assert.same({ "id", "image", "mask", "class", "patient" }, header)
+    assert.same({ "id", "patient", "class", "image", "mask" }, header)
     assert.same({ id = "s4-1", image = cohort .. "/s4-1.png", mask = "masks/s4-1.png",
       class = "bright", patient = "p4" }, rows[3])
     contains(support.read(folder .. "/summary.txt"), "index.csv leaves out")
@@ -601,6 +601,21 @@ describe("other folders", function()
       support.succeeds { "extract", folder .. "/index.csv" }.out))
     assert.same(lists.map(outlined, function(case) return case.area end),
       lists.map(features, function(case) return case.original_shape2D_PixelSurface end))
+  end)
+
+  it("of a segmentation keep the groups and the parts of its data in their index", function()
+    local folder, cohort = support.path "outlines", support.images(3, 2)
+    local lines = { "image,fold_group,part,x0,y0,x1,y1" }
+    for row = 0, 5 do
+      lines[row + 2] = ("s%d-%d.png,g%d,%s,%s"):format(row // 2 + 1, row % 2 + 1, row // 2,
+        row < 4 and "Training" or "Testing", row == 0 and ",,," or "10,10,20,20")
+    end
+    support.write(cohort .. "/s1-1.png", support.png(32, 32, function() return 9 end))
+    support.succeeds { "segment", support.write(cohort .. "/g.csv", table.concat(lines, "\n")),
+      "--out", folder }
+    local cases = require("foschia.data.dataset").open(fos.dataset(folder))
+    assert.same({ 1, 2, 2, 3, 3 }, require("foschia.data.labels").groups(cases))
+    assert.same({ "Training", "Training", "Training", "Testing", "Testing" }, cases.parts)
   end)
 
   it("are refused by name if they hold no finished run", function()

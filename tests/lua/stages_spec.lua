@@ -57,6 +57,12 @@ describe("a study without a folder", function()
     assert.same({ "recipe.lua" }, files.names(folder))
   end)
 
+  it("does not let --out pass for a folder that was written", function()
+    support.refuses({ "run", support.file("r.lua", ([[local fos = require "foschia"
+      fos.fit { data = fos.dataset %q, model = fos.pipeline { fos.learner.majority() },
+        out = false }]]):format(path)), "--out", support.path "run" }, "out = false")
+  end)
+
   it("keeps a network's weights for as long as its model", function()
     local data = fos.dataset(support.images(10, 2) .. "/index.csv")
     local function network(out)
@@ -101,6 +107,14 @@ describe("images in memory", function()
     return fos.dataset(held, { name = "scans" }), fos.dataset(folder .. "/index.csv",
       { name = "scans" })
   end
+
+  it("refuse a misspelt field, a row 0 and a list of rows", function()
+    support.raises(function()
+      fos.image { pixels = "a", size = { 1, 1 }, type = "uint8", spacings = { 2, 2 } }
+    end, "did you mean 'spacing'")
+    support.raises(function() fos.dataset { x = { [0] = 1, 2 } } end, "'x' has a cell at 0")
+    support.raises(function() fos.dataset { { x = 1 }, { x = 2 } } end, "not a list of rows")
+  end)
 
   it("give the study, the test scores and the outlines that their files give", function()
     local training, test = { cohort("a", 1) }, { cohort("b", 2) }

@@ -9,11 +9,11 @@ local arguments = { typed = {} }
 
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 arguments.general = {
-  "adapt", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
+  "adapt", "answer", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
   "conflicts", "coverage", "fold", "folders", "folds", "gaps", "id", "ignore", "image",
   "keep_columns", "keep_weights", "label", "mask", "missing", "patient", "patient_names",
-  "positive", "published", "regions", "repeats", "reused_ids", "sequences", "site", "test",
-  "test_clinical",
+  "per", "positive", "published", "regions", "repeats", "reused_ids", "sequences", "site",
+  "test", "test_clinical",
 }
 
 ---Those that the recipe has claimed for itself, and those that nothing has taken yet.

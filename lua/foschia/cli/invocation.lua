@@ -1,5 +1,6 @@
 -- What the command line says of every verb that it leads to: its recipe, its seed and its folder.
 local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
 local native = require "foschia.native"
 
 ---@class foschia.CommandLine
@@ -12,6 +13,7 @@ local invocation = {}
 ---within it.
 ---@type foschia.Claim[]
 local claims = {}
+local has_declined = false
 
 ---With --out, a recipe's first run gets that folder, and later ones get folders within it.
 ---@param own any what the verb's `out` says
@@ -21,6 +23,7 @@ function invocation.out(own, usual)
   if own == nil then
     own = usual
   end
+  has_declined = has_declined or own == false
   if not (own and invocation.folder) then
     return own
   end
@@ -35,6 +38,13 @@ local function on_claim(claim)
   if claim.can_resume and (claim.is_named or #claims == 1) then
     native.say_on_interrupt(("\nInterrupted. To carry on, run the same command%s.\n")
       :format(claim.is_named and "" or " with --out " .. claim.path))
+  end
+end
+
+---For the end of a recipe: --out must not pass for a folder that was written.
+function invocation.refuse_unused_folder()
+  if invocation.folder and has_declined and not claims[1] then
+    check.fail "nothing was written to the folder of --out, since the recipe says out = false"
   end
 end
 

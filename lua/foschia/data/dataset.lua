@@ -98,6 +98,9 @@ local function gather(made, sources)
   made.sources = lists.map(sources, function(source)
     if check.made_by("dataset").accepts(source) then
       return source
+    elseif type(source) == "table" and not source.kind then
+      check.refuse(nil, "fos.dataset: data in memory is a table of columns, as in "
+        .. "{ age = { 41, 58 } }, and not a list of rows")
     elseif type(source) ~= "string" or not (files.mode(source) or releases.has(source)) then
       check.refuse(nil, "fos.dataset: only files and folders can be fused, and %s is neither",
         check.shown(source))

@@ -1,4 +1,4 @@
--- The cases of a folder as an index in CSV, which opens into the same cases.
+-- Cases with image files as an index in CSV, which opens into the same cases.
 local csv_file = require "foschia.base.csv_file"
 local files = require "foschia.base.files"
 local index = require "foschia.data.index"
@@ -31,7 +31,7 @@ end
 ---@return string[]
 local function group_cells(cases)
   local cells = lists.map(cases.ids, function() return "" end)
-  for row, first in ipairs(cases.kin or {}) do
+  for row, first in ipairs(lists.firsts(cases.kin or {})) do
     if first ~= row then
       cells[row], cells[first] = cases.ids[first], cases.ids[first]
     end
@@ -44,6 +44,7 @@ end
 ---@return string[]?
 local function undecided_folders(cases)
   local names = cases.from.doubts.class_folders
+  names = names and cases.kept and lists.pick(names, cases.kept) or names
   for _, cells in ipairs(names and lists.join({ cases.classes }, { cases.sites }) or {}) do
     if table.concat(cells, "\0") == table.concat(names or {}, "\0") then
       return nil
@@ -73,7 +74,7 @@ local function options_of(cases, data)
   return spelt
 end
 
----@param cases foschia.Cases of a folder, none of which was left out
+---@param cases foschia.Cases
 ---@param data foschia.Dataset
 ---@param base string? the folder that paths are relative to; without it they are absolute
 ---@return string
@@ -117,7 +118,7 @@ function index_writer.text(cases, data, base)
     add(options.PREFIX .. name,
       spelt[name] and lists.map(cases.ids, function() return spelt[name] end))
   end
-  add("fault", table.concat(cases.faults) ~= "" and cases.faults)
+  add("fault", table.concat(cases.faults or {}) ~= "" and cases.faults)
   return csv_file.text(header, rows)
 end
 

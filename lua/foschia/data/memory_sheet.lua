@@ -190,7 +190,11 @@ function memory_sheet.columns_of(source)
     end
     is_taken[column.name] = true
     for row in pairs(column.values) do
-      count = math.max(count, math.type(row) == "integer" and row or 0)
+      if math.type(row) ~= "integer" or row < 1 then
+        check.refuse(nil, "fos.dataset: the column '%s' has a cell at %s. Rows are numbered from 1",
+          column.name, check.shown(row))
+      end
+      count = math.max(count, row)
     end
   end
   if count == 0 then
@@ -207,6 +211,18 @@ function memory_sheet.columns_of(source)
     end
   end
   return columns
+end
+
+---@param fields foschia.ImageFields
+---@return foschia.Image for a cell of `image` or `mask`
+function memory_sheet.image(fields)
+  return native.new_image(check.options("fos.image", fields, {
+    pixels = check.required { domain = "packed bytes", accepts = check.text.accepts },
+    size = check.required(check.table),
+    type = check.required(check.text),
+    spacing = check.table,
+    channels = check.integer(1, math.maxinteger),
+  }))
 end
 
 return memory_sheet

@@ -14,7 +14,7 @@ local function slice_of(cases, row)
     return nil
   end
   return tonumber((text:gsub(",", "."))) or tonumber(text:match "^%a[%a_ ]*%-?(%d+)$" or "")
-    or check.fail("%s: %s: the slice is \"%s\", which does not order the planes. Number them",
+    or check.fail("%s: %s: the slice is \"%s\", which does not order the slices. Number them",
       cases.source, places.of(cases, row), text)
 end
 
@@ -44,7 +44,7 @@ return function(cases)
     end
   end
   if repeating[1] then
-    progress.say("%s: these patients have a slice twice, so each of their planes stands alone: %s",
+    progress.say("%s: these patients have a slice twice, so each of their slices stands alone: %s",
       cases.source, lists.excerpt(repeating, 10, ", "))
   end
   return series

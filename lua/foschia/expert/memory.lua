@@ -8,7 +8,6 @@ local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local patients = require "foschia.outcome.patients"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local spelling = require "foschia.data.spelling"
@@ -88,7 +87,7 @@ local function note_of(options)
   local stages = lists.map(options.stages, function(stage)
     return stage.kind .. "." .. stage.plugin
   end)
-  return ("Each patient's facts come from %s, on the plane where %s is greatest.")
+  return ("Each patient's facts come from %s, on the slice where %s is greatest.")
     :format(table.concat(stages, ", then "), options.largest)
 end
 
@@ -110,7 +109,7 @@ function memory.new(options)
   if not dataset.has_images(cases) then
     check.fail("%s: there is no column 'image' to measure", cases.source)
   elseif not cases.patients then
-    check.fail("%s has no column 'patient', so its planes cannot be gathered. Name it with "
+    check.fail("%s has no column 'patient', so its slices cannot be gathered. Name it with "
       .. "patient=NAME", cases.source)
   end
   local names = extraction.columns(options.stages, cases):names()
@@ -122,7 +121,7 @@ function memory.new(options)
   failures.refuse(cases, extracted, "nothing was graded")
 
   local patient = labels.number(cases, cases.patients, "patient")
-  local rows_of = patients.gather(patient)
+  local rows_of = lists.groups(patient)
   local joined, of_copies = copies.join(cases, patient, extracted.perceptual_hashes)
   local features = extracted.features --[[@as foschia.Table]]
   local chosen = lists.map(rows_of, function(own)

@@ -1,15 +1,7 @@
 -- One answer for each patient, from the scores of their cases.
-local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local query = require "foschia.base.query"
 
 local patients = {}
-
----@param patient integer[] of each case
----@return integer[][] cases of each patient, in order of first appearance
-function patients.gather(patient)
-  return (query.grouped(lists.range(#patient), patient))
-end
 
 ---The mean over each patient's covered cases. A patient who has none is uncovered.
 ---@param scores foschia.Scores

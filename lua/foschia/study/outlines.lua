@@ -20,6 +20,7 @@ local outlines = {}
 
 ---@class foschia.Outlined
 ---@field cases foschia.Cases
+---@field data foschia.Dataset? that they were opened from
 ---@field truth foschia.MaskTruth
 ---@field rows foschia.Segmented[] of the cases that were segmented
 ---@field kept integer[] the position of each among the cases

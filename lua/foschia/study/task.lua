@@ -155,7 +155,11 @@ end
 return function(shared_text, tables)
   ---@type foschia.Shared
   local shared, store = plain.decode(shared_text), native.new_store(hub.cache_folder())
+  local has_failed = false
   return function(text)
+    if has_failed then -- which only an error tells the pool
+      error("an earlier fit failed", 0)
+    end
     ---@type { task: foschia.Task, checkpoint: string? }
     local order = plain.decode(text)
     local task = order.task
@@ -168,7 +172,9 @@ return function(shared_text, tables)
     if not done then
       error(place .. tostring(result), 0)
     end
-    result.failure = result.failure and place .. result.failure
+    if result.failure then
+      result.failure, has_failed = place .. result.failure, true
+    end
     return plain.encode(result)
   end
 end

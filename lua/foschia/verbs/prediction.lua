@@ -12,7 +12,6 @@ local measurements = require "foschia.pipeline.measurements"
 local model_file = require "foschia.pipeline.model_file"
 local options = require "foschia.verbs.options"
 local origins = require "foschia.pipeline.origins"
-local patients = require "foschia.outcome.patients"
 local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
 local progress = require "foschia.base.progress"
@@ -76,7 +75,7 @@ function prediction.score(given)
     if not cases.patients then
       check.fail("%s: per=patient needs a column 'patient'", cases.source)
     end
-    local cases_of = patients.gather((labels.number(cases, cases.patients, "patient")))
+    local cases_of = lists.groups((labels.number(cases, cases.patients, "patient")))
     ids = lists.map(cases_of, function(own) return cases.patients[own[1]] end)
     answered = answers.of_patients(answered, cases_of)
   end
@@ -122,8 +121,11 @@ end
 ---Writes the files of a model that was fitted without a folder.
 ---@param given { model: foschia.KeptModel, path: string }
 function prediction.save(given)
-  given = check.options("fos.save", given,
-    { model = check.required(check.made_by "model"), path = check.required(check.text) })
+  given = check.options("fos.save", given, {
+    model = check.required { domain = "the `model` that fos.fit returns with out = false",
+      accepts = check.made_by("model").accepts },
+    path = check.required(check.text),
+  })
   local model, path = given.model, given.path
   local texts = { [path] = model.text,
     [seen_file.path(path)] = seen_file.encode(model.text, model.seen) }
@@ -136,6 +138,7 @@ function prediction.save(given)
       check.fail("%s is there already, and a model is never overwritten. Name another file", name)
     end
   end
+  files.make_folder(files.folder_of(files.absolute(path)))
   for name, text in pairs(texts) do
     files.write(name, text)
   end

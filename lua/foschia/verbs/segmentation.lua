@@ -6,6 +6,7 @@ local failures = require "foschia.data.failures"
 local file_names = require "foschia.base.file_names"
 local files = require "foschia.base.files"
 local images = require "foschia.verbs.images"
+local index_writer = require "foschia.data.index_writer"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
 local multiplicity = require "foschia.statistics.multiplicity"
@@ -23,20 +24,18 @@ local summary = require "foschia.report.summary"
 
 local segmentation = {}
 
----The columns of an index, with the fields of the cases that fill them.
-local ROLES = { { "class", "classes" }, { "patient", "patients" }, { "site", "sites" },
-  { "fold", "folds" }, { "slice", "slices" } }
-
 ---Outlines the cases, with a mask and an overlay for each if the run has a folder.
 ---@param run foschia.Run
----@param cases foschia.Cases
+---@param data foschia.Dataset
+---@param cases foschia.Cases its own
 ---@param whole foschia.Pipeline
 ---@param invocation foschia.Invocation
 ---@return foschia.Outlined
-local function outline(run, cases, whole, invocation)
+local function outline(run, data, cases, whole, invocation)
   local into = run.path and { names = file_names(cases.ids),
     masks = files.folder_of(run:place "masks/"), overlays = files.folder_of(run:place "overlays/") }
   local done = outlines.run(cases, whole, invocation.seed or 1, into)
+  done.data = data
   if into and not done.rows[1] then -- so that the folder will do for the next attempt
     os.remove(into.masks)
     os.remove(into.overlays)
@@ -50,16 +49,18 @@ end
 ---@param done foschia.Outlined
 ---@return integer count of those that it lists
 local function write_index(run, done)
-  local cases, rows = done.cases, {}
-  local roles = lists.filter(ROLES, function(role) return cases[role[2]] end)
-  for position, found in ipairs(done.rows) do
-    local row = done.kept[position]
-    if found.area > 0 then
-      table.insert(rows, lists.join({ found.id, files.absolute(cases.images[row]), found.mask },
-        lists.map(roles, function(role) return cases[role[2]][row] end)))
+  local rows, found = {}, {}
+  for position, one in ipairs(done.rows) do
+    if one.area > 0 then
+      rows[#rows + 1], found[#found + 1] = done.kept[position], run:place(one.mask)
     end
   end
-  run:write_table("index", lists.join({ "id", "image", "mask" }, query.column(roles, 1)), rows)
+  if rows[1] then
+    local cases = case_rows.subset(done.cases, rows)
+    -- The labels that were asked for are those of the true masks.
+    cases.masks, cases.reading = found, plain.without(cases.reading, "label", "regions")
+    run:write("index.csv", index_writer.text(cases, done.data, files.absolute(run.path)))
+  end
   return #rows
 end
 
@@ -81,8 +82,9 @@ local function write(run, done, hinted, fields, scores, invocation)
       run:write_table(name, header, held[name])
     end
   end
-  -- A synthetic cohort has no files to list.
-  fields.indexed = run.path and case_rows.image_files(data) and write_index(run, done)
+  if run.path and case_rows.image_files(data) then
+    fields.indexed = write_index(run, done)
+  end
   local clear = query.where(done.rows, "true_area", 0)
   fields.outcome, fields.datasets = done.truth.outcome, {
     plain.merged(record.of_cases(data, done.truth),
@@ -118,7 +120,7 @@ function segmentation.segment(given, invocation)
   local cases = images.open(given.data)
   local hinted = masks.count_hints(cases, pipeline.last(whole))
   local run <close> = runs.open(given.out, "segment", invocation)
-  local done = outline(run, cases, whole, invocation)
+  local done = outline(run, given.data, cases, whole, invocation)
   if run.path and done.rows[1] then
     local models = { segmenter = { stages = whole.stages } }
     local text = write(run, done, hinted, { models = models }, nil, invocation)
@@ -172,7 +174,7 @@ function segmentation.compare(given, invocation)
   local function score(name)
     local own = name == shown and run or runs.open(false, name)
     local whole = pipeline.on_images("fos.compare_segmenters", { given.segmenters[name] })
-    local done = outline(own, cases, whole, invocation)
+    local done = outline(own, given.data, cases, whole, invocation)
     models[name] = { stages = whole.stages }
     refuse_failures(done, own)
     for _, row in ipairs(done.rows) do

@@ -36,5 +36,6 @@ return {
     end
     recipe()
     arguments.refuse_unread()
+    invocation.refuse_unused_folder()
   end,
 }

@@ -28,7 +28,7 @@ local add_measure = estimates.add_measure
 ---@return integer[] first_rows
 function marking.patients(sample, rows)
   local label = sample.truth.label
-  local all = patients.gather(sample.patient and lists.pick(sample.patient, rows) or {})
+  local all = lists.groups(sample.patient and lists.pick(sample.patient, rows) or {})
   local kept = lists.filter(all, function(cases)
     for _, case in ipairs(cases) do
       if label[rows[case]] ~= label[rows[cases[1]]] then
