@@ -613,7 +613,8 @@ describe("other folders", function()
     support.write(cohort .. "/s1-1.png", support.png(32, 32, function() return 9 end))
     support.succeeds { "segment", support.write(cohort .. "/g.csv", table.concat(lines, "\n")),
       "--out", folder }
-    local cases = require("foschia.data.dataset").open(fos.dataset(folder))
+    local dataset = require "foschia.data.dataset"
+    local cases = dataset.open(dataset.new(folder))
     assert.same({ 1, 2, 2, 3, 3 }, require("foschia.data.labels").groups(cases))
     assert.same({ "Training", "Training", "Training", "Testing", "Testing" }, cases.parts)
   end)

@@ -264,6 +264,7 @@ describe("bad input", function()
   it("stops at a loss that is not finite, and keeps a model", function()
     local out = refuses({ learner = 'optimiser = "sgd", rate = 1e12, weight_decay = 1' },
       "the loss is not finite", "network.fold-1.trial-1.json")
+    assert.is_false(support.exists(out .. "/models/network.fold-2.trial-1.safetensors"))
     assert.equal(#spots,
       #output_rows { "predict", out .. "/models/network.fold-1.trial-1.json", index })
   end)
