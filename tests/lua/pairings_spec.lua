@@ -27,7 +27,7 @@ local text = support.table_text { patients = 30, gap = 4 }:gsub("^", "side,gappy
     return ("\n%s,%s,p"):format(row % 3 == 0 and "left" or "right", row % 5 == 0 and "" or row % 7)
   end)
 local opened = dataset.open(fos.dataset(support.file("cases.csv", text)))
-local cases, label, classes = opened.columns:features(), labels.classes(opened)
+local cases, label, classes = dataset.features(opened), labels.classes(opened)
 cases:label(classes, label, labels.groups(opened))
 
 local function check_pairing(spec)

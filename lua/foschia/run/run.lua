@@ -25,7 +25,7 @@ local runs = { check = folder.check }
 ---@field on_claim fun(claim: foschia.Claim)? hears of each folder that a verb takes
 
 ---@class foschia.Run: foschia.Recorder
----@field finished table? what `seal` was given, if an earlier run of this study got that far
+---@field finished table? what `mark_done` was given, if an earlier run of this study got that far
 ---@field private results foschia.RunFolder? once it is concluded
 ---@field private claim foschia.Claim?
 ---@field private drafts table<string, foschia.Draft>
@@ -136,7 +136,7 @@ end
 
 ---Marks a study as done, so that the same command finds `value` and repeats nothing.
 ---@param value table plain data
-function Run:seal(value)
+function Run:mark_done(value)
   if self.claim then
     self.claim:finish(value)
   end

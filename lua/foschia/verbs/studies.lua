@@ -166,7 +166,7 @@ local function in_run(plan, cohorts, out, invocation, work)
   local result = run.finished
   if not result then
     result = work(run)
-    run:seal(plain.without(result, "model"))
+    run:mark_done(plain.without(result, "model"))
   end
   if run.path then
     result.folder, result.model = run.path, plan.verb == "fit" and run.path .. "/model.json" or nil
