@@ -13,6 +13,11 @@ plugins_layer_batch_norm_la_SOURCES = plugins/layer/batch_norm.c plugins/layer/s
 plugins_layer_batch_norm_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_batch_norm_la_LIBADD = $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/layer_concatenate.la
+plugins_layer_concatenate_la_SOURCES = plugins/layer/concatenate.c plugins/layer/spans.h
+plugins_layer_concatenate_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_concatenate_la_LIBADD = $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/layer_dense.la
 plugins_layer_dense_la_SOURCES = plugins/layer/dense.c plugins/layer/spans.h
 plugins_layer_dense_la_LDFLAGS = $(PLUGIN_LDFLAGS)
@@ -22,6 +27,16 @@ plugin_LTLIBRARIES += plugins/layer_dropout.la
 plugins_layer_dropout_la_SOURCES = plugins/layer/dropout.c plugins/layer/spans.h
 plugins_layer_dropout_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_dropout_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_group_norm.la
+plugins_layer_group_norm_la_SOURCES = plugins/layer/group_norm.c plugins/layer/spans.h
+plugins_layer_group_norm_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_group_norm_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_leaky_relu.la
+plugins_layer_leaky_relu_la_SOURCES = plugins/layer/leaky_relu.c plugins/layer/spans.h
+plugins_layer_leaky_relu_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_leaky_relu_la_LIBADD = $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/layer_max_pool.la
 plugins_layer_max_pool_la_SOURCES = \
@@ -38,5 +53,10 @@ plugin_LTLIBRARIES += plugins/layer_softmax_cross_entropy.la
 plugins_layer_softmax_cross_entropy_la_SOURCES = plugins/layer/softmax_cross_entropy.c
 plugins_layer_softmax_cross_entropy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_softmax_cross_entropy_la_LIBADD = $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/layer_upsample.la
+plugins_layer_upsample_la_SOURCES = plugins/layer/upsample.c plugins/layer/spans.h
+plugins_layer_upsample_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_upsample_la_LIBADD = $(PLUGIN_LIBS)
 
 include plugins/layer/convolution/local.mk

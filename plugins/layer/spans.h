@@ -6,6 +6,8 @@
 #include <foschia/tasks.h>
 #include <foschia/vector.h>
 
+#include <string.h>
+
 /* Enough values to outweigh waking a thread, and few enough for its cache. */
 enum { SPAN_VALUES = 1 << 16 };
 
@@ -62,6 +64,24 @@ static inline void run_on_values(const void *params, const fos_layer_pass *pass,
                                  void (*run)(const span *part))
 {
     run_spans(params, pass, pass->batch * fos_shape_count(pass->plan->output), SPAN_VALUES, run);
+}
+
+/* For a layer that treats each pixel of its output alone. */
+static inline void run_on_pixels(const void *params, const fos_layer_pass *pass,
+                                 void (*run)(const span *part))
+{
+    fos_shape out = pass->plan->output;
+    run_spans(params, pass, pass->batch * fos_shape_pixels(out), span_length(out.channels), run);
+}
+
+/* A pixel's channels are too few to repay a call of memcpy. */
+FOS_INLINE void copy_channels(float *restrict to, const float *restrict from, size_t count)
+{
+    size_t c = 0;
+    for (; c + FOS_LANES <= count; c += FOS_LANES)
+        memcpy(to + c, from + c, FOS_LANES * sizeof *to);
+    for (; c < count; c++)
+        to[c] = from[c];
 }
 
 FOS_INLINE float rectified(float x)

@@ -205,6 +205,7 @@ static void run_twin(graph *of, size_t layer)
         .params = json_object_get(json_object_get(entry, "layer"), "params"),
         .in = shape_of(of, value_read(entry, layer, 0)),
         .out = about->output,
+        .second = shape_of(of, value_read(entry, layer, 1)),
         .batch = of->batch,
         .training = of->training && !about->frozen,
         .inputs = {of->values[value_read(entry, layer, 0)],

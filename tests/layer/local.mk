@@ -11,6 +11,9 @@ tests_layer_test_layers_LDADD = tests/layer/libtwins.la plugins/layer/libforms.l
 C_TESTS += tests/layer/test_engine
 tests_layer_test_engine_LDADD = tests/layer/libtwins.la $(LDADD)
 
+C_TESTS += tests/layer/test_decoder
+tests_layer_test_decoder_LDADD = tests/layer/libtwins.la $(LDADD)
+
 C_TESTS += tests/layer/test_device
 tests_layer_test_device_LDADD = tests/layer/libtwins.la $(LDADD)
 

@@ -159,15 +159,21 @@ static void losses_on_pixels_and_on_numbers_conform(void **state)
 static void a_volume_gives_the_bits_of_its_planes_stacked(void **state)
 {
     (void)state;
-    static const line lines[] = {{.plugin = "batch_norm"},      {.plugin = "relu"},
-                                 {.plugin = "dropout"},         {"add", NULL, "'l2', 'input'"},
-                                 {"dense", "'units': 2", NULL}, {0}};
+    static const line lines[] = {{.plugin = "batch_norm"},
+                                 {.plugin = "relu"},
+                                 {.plugin = "dropout"},
+                                 {"add", NULL, "'l2', 'input'"},
+                                 {.plugin = "group_norm"},
+                                 {.plugin = "leaky_relu"},
+                                 {"concatenate", NULL, "'l5', 'l3'"},
+                                 {"dense", "'units': 2", NULL},
+                                 {0}};
     enum { VALUES = 3 * 4 * 5 * 2 };
     const fos_shape shapes[] = {{3, 4, 5, 2}, {1, 12, 5, 2}};
-    const size_t dense_weight = 4;
+    const size_t dense_weight = 6;
     float x[BATCH * VALUES];
     struct {
-        float output[BATCH * 2], dx[BATCH * VALUES], dw[2 * VALUES];
+        float output[BATCH * 2], dx[BATCH * VALUES], dw[2 * 2 * VALUES];
     } got[2];
     fos_random random = fos_random_start(1);
     draw_tensor(&random, "images", FOS_COUNT(x), x);
@@ -188,7 +194,7 @@ static void a_volume_gives_the_bits_of_its_planes_stacked(void **state)
 static void layers_for_slices_refuse_a_volume(void **state)
 {
     (void)state;
-    static const char *const plugins[] = {"convolution", "max_pool", "average_pool",
+    static const char *const plugins[] = {"convolution", "max_pool", "average_pool", "upsample",
                                           "softmax_cross_entropy"};
     for (size_t i = 0; i < FOS_COUNT(plugins); i++) {
         assert_null(try_network((line[]){{.plugin = plugins[i]}, {0}}, (fos_shape){3, 4, 4, 1},

@@ -45,6 +45,8 @@ static const example examples[] = {
     {"batch_norm", "{}", {1, 1, 1, 5}, 4},
     {"batch_norm", "{'epsilon': 0.5}", {1, 3, 2, 33}, 1},
     {"batch_norm", "{}", {1, 37, 41, 19}, 5},
+    {"concatenate", "{}", {1, 1, 1, 1}, 1},
+    {"concatenate", "{}", {1, 33, 31, 37}, 2},
     {"convolution", "{'channels': 5, 'padding': 1}", {1, 6, 4, 3}, 2},
     {"convolution", "{'channels': 16, 'padding': 1}", {1, 6, 10, 16}, 2},
     {"convolution", "{'channels': 3, 'kernel': 7, 'stride': 2, 'padding': 3}", {1, 9, 12, 2}, 3},
@@ -55,6 +57,12 @@ static const example examples[] = {
     {"dense", "{'units': 13}", {1, 7, 7, 43}, 9},
     {"dropout", "{'rate': 0}", {1, 2, 3, 4}, 2},
     {"dropout", "{'rate': 0.3}", {1, 47, 45, 17}, 2},
+    {"group_norm", "{}", {1, 3, 2, 33}, 3},
+    {"group_norm", "{'groups': 1, 'epsilon': 0.5}", {1, 1, 1, 5}, 2},
+    {"group_norm", "{'groups': 4}", {1, 5, 3, 16}, 2},
+    {"group_norm", "{'groups': 3}", {1, 59, 57, 21}, 2},
+    {"leaky_relu", "{'slope': 0}", {1, 1, 1, 3}, 1},
+    {"leaky_relu", "{'slope': 0.2}", {1, 47, 45, 17}, 2},
     {"max_pool", "{}", {1, 4, 6, 70}, 2},
     {"max_pool", "{'size': 3, 'padding': 1}", {1, 5, 4, 163}, 2},
     {"max_pool", "{}", {1, 5, 7, 3}, 3},
@@ -65,6 +73,9 @@ static const example examples[] = {
     {"relu", "{}", {1, 47, 45, 17}, 2},
     {"softmax_cross_entropy", "{}", {1, 1, 1, 1}, 2},
     {"softmax_cross_entropy", "{}", {1, 1, 1, 19}, 5},
+    {"upsample", "{'factor': 1}", {1, 2, 3, 1}, 2},
+    {"upsample", "{'factor': 3}", {1, 1, 4, 35}, 3},
+    {"upsample", "{}", {1, 23, 25, 17}, 2},
 };
 
 static void check_every_example(void (*check)(fixture *with, bool training))
@@ -144,6 +155,7 @@ static twin twin_of(fixture *with, bool training)
         .params = json_object_get(fos_component_spec(with->on->component), "params"),
         .in = with->plan.inputs[0],
         .out = with->plan.output,
+        .second = with->plan.inputs[1],
         .batch = with->batch,
         .training = training,
         .gains =
@@ -251,6 +263,20 @@ static void batch_norm_moves_its_statistics_only_in_training(void **state)
     finish(with.on);
 }
 
+static void group_norm_gives_the_answer_worked_by_hand(void **state)
+{
+    (void)state;
+    fixture with;
+    open_example(&with, &(example){"group_norm", "{'groups': 2, 'epsilon': 1}", {1, 1, 2, 4}, 1});
+    /* The first group has a mean of 100001 and a variance of 3. The second is blank. */
+    with.arrays[0] = (float[]){100000, 100000, 7, 7, 100000, 100004, 7, 7};
+    with.arrays[FIRST_TENSOR] = (float[]){2, 4, 5, 5};
+    with.arrays[FIRST_TENSOR + 1] = (float[]){0, 1, 2, 3};
+    const float expected[] = {-1, -1, 2, 3, -1, 7, 2, 3};
+    assert_memory_equal(fixture_run(&with, (run_options){0}).output, expected, sizeof expected);
+    finish(with.on);
+}
+
 static void a_tie_in_a_pool_goes_to_the_first(void **state)
 {
     (void)state;
@@ -339,6 +365,7 @@ TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
           cmocka_unit_test(every_example_keeps_the_promises),
           cmocka_unit_test(dropout_drops_its_share_independently),
           cmocka_unit_test(batch_norm_moves_its_statistics_only_in_training),
+          cmocka_unit_test(group_norm_gives_the_answer_worked_by_hand),
           cmocka_unit_test(a_tie_in_a_pool_goes_to_the_first),
           cmocka_unit_test(a_pool_keeps_nan_in_every_channel),
           cmocka_unit_test(dense_sums_are_exact_on_every_instruction_set),

@@ -97,6 +97,20 @@ static void batch_norm(const twin_call *call, double *output)
     }
 }
 
+static fos_shape concatenate_shape(const twin_call *call)
+{
+    return (fos_shape){1, call->in.height, call->in.width,
+                       call->in.channels + call->second.channels};
+}
+
+static double concatenate(const twin_call *call, place at)
+{
+    if (at.channel < (long)call->in.channels)
+        return input(call, at);
+    at.channel -= (long)call->in.channels;
+    return call->inputs[1][index_of(call->second, at)];
+}
+
 static fos_shape convolution_shape(const twin_call *call)
 {
     return windows(call, "kernel", (size_t)whole(call, "channels"));
@@ -140,6 +154,37 @@ static double dropout(const twin_call *call, place at)
     return call->gains[index_of(call->in, at)] == 0 ? 0 : input(call, at) / (1 - rate);
 }
 
+static void group_norm(const twin_call *call, double *output)
+{
+    size_t channels = call->in.channels, count = fos_shape_count(call->in);
+    size_t groups = whole(call, "groups") ? (size_t)whole(call, "groups") : channels;
+    size_t width = channels / groups;
+    double n = (double)count / (double)groups;
+    double epsilon = json_number_value(json_object_get(call->params, "epsilon"));
+    for (size_t image = 0; image < call->batch; image++, output += count) {
+        const double *x = call->inputs[0] + image * count;
+        for (size_t first = 0; first < channels; first += width) {
+            double mean = 0, variance = 0;
+            for (size_t c = first; c < first + width; c++)
+                for (size_t i = c; i < count; i += channels)
+                    mean += x[i] / n;
+            for (size_t c = first; c < first + width; c++)
+                for (size_t i = c; i < count; i += channels)
+                    variance += (x[i] - mean) * (x[i] - mean) / n;
+            for (size_t c = first; c < first + width; c++)
+                for (size_t i = c; i < count; i += channels)
+                    output[i] = call->tensors[0][c] * (x[i] - mean) / sqrt(variance + epsilon) +
+                                call->tensors[1][c];
+        }
+    }
+}
+
+static double leaky_relu(const twin_call *call, place at)
+{
+    double slope = json_number_value(json_object_get(call->params, "slope"));
+    return fmax(input(call, at), 0) + slope * fmin(input(call, at), 0);
+}
+
 static fos_shape max_pool_shape(const twin_call *call)
 {
     return windows(call, "size", call->in.channels);
@@ -169,6 +214,18 @@ static double softmax(const twin_call *call, place at)
     return 1 / sum;
 }
 
+static fos_shape upsample_shape(const twin_call *call)
+{
+    size_t factor = (size_t)whole(call, "factor");
+    return (fos_shape){1, factor * call->in.height, factor * call->in.width, call->in.channels};
+}
+
+static double upsample(const twin_call *call, place at)
+{
+    long factor = whole(call, "factor");
+    return input(call, (place){at.image, at.row / factor, at.column / factor, at.channel});
+}
+
 static const struct {
     const char *plugin;
     fos_shape (*shape)(const twin_call *call);
@@ -178,12 +235,16 @@ static const struct {
     {"add", same_shape, add, NULL},
     {"average_pool", average_pool_shape, average_pool, NULL},
     {"batch_norm", same_shape, NULL, batch_norm},
+    {"concatenate", concatenate_shape, concatenate, NULL},
     {"convolution", convolution_shape, convolution, NULL},
     {"dense", dense_shape, dense, NULL},
     {"dropout", same_shape, dropout, NULL},
+    {"group_norm", same_shape, NULL, group_norm},
+    {"leaky_relu", same_shape, leaky_relu, NULL},
     {"max_pool", max_pool_shape, max_pool, NULL},
     {"relu", same_shape, relu, NULL},
     {"softmax_cross_entropy", same_shape, softmax, NULL},
+    {"upsample", upsample_shape, upsample, NULL},
 };
 
 static void each_value(const twin_call *call, double (*value)(const twin_call *call, place at),

@@ -10,6 +10,7 @@
 typedef struct twin_call {
     const json_t *params; /* all spelt out */
     fos_shape in, out;
+    fos_shape second; /* of the second input, if there is one */
     size_t batch;
     bool training;
     const double *inputs[FOS_MAX_INPUTS];

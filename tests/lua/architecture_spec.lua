@@ -93,6 +93,11 @@ describe("a recipe's own network", function()
       { "new { size = 8, fos.layer.relu, fos.layer.dense() }", "layer 1", "this function" },
       { "new { size = 8, { fos.layer.dense(), nmae = 'a' } }", "layer 1", "'name'" },
       { "new { size = 8, { fos.layer.dense(), name = 'input' } }", "name is taken" },
+      { "new { size = 8, fos.layer.group_norm { groups = 2 } }", "'group_norm1'", "3 channels" },
+      { "new { size = 1, fos.layer.group_norm() }", "each group has one value" },
+      { "new { size = 7, fos.layer.max_pool(), fos.layer.upsample(), "
+        .. "{ fos.layer.concatenate(), from = { 'upsample1', 'input' } } }",
+        "6 x 6 x 3 and 7 x 7 x 3" },
       { "new { size = 8, deviation = { 0 }, fos.layer.dense() }", "above 0" },
     } do
       local recipe = support.file("recipe.lua",

@@ -138,6 +138,17 @@ describe("training", function()
     assert.is_true(support.mean(rows, "score_dark") > support.mean(even, "score_dark") + 0.1)
   end)
 
+  it("learns through a decoder and a skip connection", function()
+    local out = run { verb = [[model = fos.pipeline { model.stages[1], fos.learner.network {
+      network = fos.network.new { size = 24, layer.convolution { channels = 8, padding = 1 },
+        layer.group_norm { groups = 2 }, { layer.leaky_relu(), name = "skip" }, layer.max_pool(),
+        layer.upsample(), { layer.concatenate(), from = { "upsample1", "skip" } },
+        layer.max_pool { size = 12, stride = 12 }, layer.average_pool(), layer.dense() },
+      batch = 8, rate = 0.02, epochs = 12 } }
+      fos.fit { data = data, model = model }]] }
+    assert.is_true(support.mean(support.rows(out .. "/results.csv"), "test_accuracy") > 0.95)
+  end)
+
   it("takes its turn among other models", function()
     local function compare(threads)
       return support.read(run { threads = threads, verb = [[
