@@ -208,12 +208,32 @@ static void check_same(fixture *with, run_result usual, run_options how, const c
     }
 }
 
+/* Of the loss and its gradients; 0 if it has none. */
+static uint64_t hash_of_loss(fixture *with)
+{
+    if (!with->api->loss)
+        return 0;
+    float *gradients[FOS_MAX_INPUTS] = {0};
+    size_t inputs = with->api->inputs;
+    for (size_t k = 0; k < inputs; k++)
+        gradients[k] = BUFFER(with->on, float, with->counts[k]);
+    double loss = fixture_loss(with, gradients);
+    uint64_t hash = hashed(0, &loss, sizeof loss);
+    for (size_t k = 0; k < inputs; k++)
+        hash = hashed(hash, gradients[k], with->counts[k] * sizeof(float));
+    return hash;
+}
+
 static void check_threads(fixture *with, bool training)
 {
     run_result alone = fixture_run(with, (run_options){.training = training});
+    uint64_t loss = hash_of_loss(with);
     for (size_t threads = 3; threads >= 1; threads--) {
         MUST_SUCCEED(fos_tiles_grant(threads, &with->on->error), &with->on->error);
         check_same(with, alone, (run_options){.training = training}, "from one run to the next");
+        MUST(hash_of_loss(with) == loss,
+             WHERE "the loss or its gradient differs from one run to the next",
+             WHERE_OF(with, training));
     }
 }
 

@@ -18,6 +18,12 @@ plugins_layer_concatenate_la_SOURCES = plugins/layer/concatenate.c plugins/layer
 plugins_layer_concatenate_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_concatenate_la_LIBADD = $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/layer_cross_entropy_dice.la
+plugins_layer_cross_entropy_dice_la_SOURCES = \
+	plugins/common/exponential.h plugins/layer/cross_entropy_dice.c plugins/layer/spans.h
+plugins_layer_cross_entropy_dice_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_cross_entropy_dice_la_LIBADD = $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/layer_dense.la
 plugins_layer_dense_la_SOURCES = plugins/layer/dense.c plugins/layer/spans.h
 plugins_layer_dense_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -51,6 +51,9 @@ static const example examples[] = {
     {"convolution", "{'channels': 16, 'padding': 1}", {1, 6, 10, 16}, 2},
     {"convolution", "{'channels': 3, 'kernel': 7, 'stride': 2, 'padding': 3}", {1, 9, 12, 2}, 3},
     {"convolution", "{'channels': 17, 'kernel': 1, 'stride': 2, 'bias': false}", {1, 5, 4, 18}, 2},
+    {"cross_entropy_dice", "{}", {1, 3, 5, 2}, 2},
+    {"cross_entropy_dice", "{'cross_entropy': 0, 'smoothing': 0.01}", {1, 2, 3, 19}, 3},
+    {"cross_entropy_dice", "{'cross_entropy': 0.3, 'dice': 2}", {1, 83, 80, 5}, 2},
     {"dense", "{'units': 1}", {1, 1, 1, 1}, 1},
     {"dense", "{'units': 7, 'bias': false}", {1, 3, 2, 5}, 4},
     {"dense", "{'units': 259}", {1, 3, 5, 35}, 2},
@@ -360,6 +363,86 @@ static void the_loss_weighs_classes_and_survives_huge_scores(void **state)
     finish(with.on);
 }
 
+static double plain_pixel_loss(void *context)
+{
+    const twin *plain = context;
+    twin_forward("cross_entropy_dice", &plain->call, plain->output);
+    return twin_cross_entropy_dice(&plain->call, &plain->of->targets, plain->output);
+}
+
+static void the_pixel_loss_matches_the_twin_and_its_finite_differences(void **state)
+{
+    (void)state;
+    for (const example *from = examples; from < examples + FOS_COUNT(examples); from++) {
+        if (strcmp(from->plugin, "cross_entropy_dice") != 0)
+            continue;
+        fixture with;
+        open_example(&with, from);
+        twin plain = twin_of(&with, true);
+        size_t count = with.counts[0];
+        float *gradient = fixture_draw(&with, count);
+        assert_close(fixture_loss(&with, (float *[]){gradient}), plain_pixel_loss(&plain), 1e-6, 0);
+        /* The slopes of a mean over many pixels are small, and need a long step. */
+        const double step = 1e-3;
+        for (size_t s = 0; s < 24; s++) {
+            size_t i = s < 2 ? s * (count - 1) : fos_random_below(&with.on->random, count);
+            plain.arrays[0][i] += step;
+            double above = plain_pixel_loss(&plain);
+            plain.arrays[0][i] -= 2 * step;
+            double below = plain_pixel_loss(&plain);
+            plain.arrays[0][i] += step;
+            assert_close(gradient[i], (above - below) / (2 * step), 1e-4, 1e-10);
+        }
+        finish(with.on);
+    }
+}
+
+static void the_pixel_loss_gives_the_answers_worked_by_hand(void **state)
+{
+    (void)state;
+    fixture with;
+    open_example(
+        &with,
+        &(example){"cross_entropy_dice", "{'cross_entropy': 2, 'dice': 13}", {1, 1, 3, 2}, 1});
+    float dx[6];
+    /* The lesion has p = 3/4 in its one pixel and 1/2 outside, so D = 2.5 / 3.25. */
+    with.arrays[0] = (float[]){0, logf(3), 1e30f, 1e30f, -4, 9};
+    with.targets.labels = (int[]){1, 0, FOS_UNLABELLED};
+    with.targets.class_weights = NULL;
+    assert_close(fixture_loss(&with, (float *[]){dx}), log(8.0 / 3) + 3, 1e-6, 0);
+    const double lesion[] = {-0.25 - 12.0 / 13, 0.5 + 10.0 / 13, 0};
+    for (size_t i = 0; i < FOS_COUNT(lesion); i++) {
+        assert_close(dx[2 * i + 1], lesion[i], 1e-6, 0);
+        assert_close(dx[2 * i], -lesion[i], 1e-6, 0);
+    }
+
+    with.targets.class_weights = (double[]){1, 3};
+    assert_close(fixture_loss(&with, (float *[]){dx}), (3 * log(4.0 / 3) + log(2)) / 2 + 3, 1e-6,
+                 0);
+
+    /* With no lesion, one pixel that is sure of one gives D = 1 / 2. */
+    with.arrays[0] = (float[]){-500, 500, 500, -500, 500, -500};
+    with.targets.labels = (int[]){0, 0, 0};
+    assert_close(fixture_loss(&with, (float *[]){dx}), 2 * 1000.0 / 3 + 6.5, 1e-12, 0);
+
+    with.targets.labels = (int[]){FOS_UNLABELLED, FOS_UNLABELLED, FOS_UNLABELLED};
+    assert_close(fixture_loss(&with, (float *[]){dx}), 0, 0, 0);
+    assert_memory_equal(dx, ((float[6]){0}), sizeof dx);
+    finish(with.on);
+}
+
+static void the_pixel_loss_shows_divergence(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < 4; i++) {
+        fixture with;
+        open_example(&with, &(example){"cross_entropy_dice", "{'dice': 0}", {1, 1, 3, 2}, 1});
+        with.arrays[0][i % 2] = i < 2 ? NAN : INFINITY;
+        assert_false(isfinite(fixture_loss(&with, (float *[]){NULL})));
+        finish(with.on);
+    }
+}
+
 TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
           cmocka_unit_test(gradients_match_finite_differences),
           cmocka_unit_test(every_example_keeps_the_promises),
@@ -370,4 +453,7 @@ TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
           cmocka_unit_test(a_pool_keeps_nan_in_every_channel),
           cmocka_unit_test(dense_sums_are_exact_on_every_instruction_set),
           cmocka_unit_test(a_dense_output_does_not_depend_on_its_batch),
-          cmocka_unit_test(the_loss_weighs_classes_and_survives_huge_scores))
+          cmocka_unit_test(the_loss_weighs_classes_and_survives_huge_scores),
+          cmocka_unit_test(the_pixel_loss_matches_the_twin_and_its_finite_differences),
+          cmocka_unit_test(the_pixel_loss_gives_the_answers_worked_by_hand),
+          cmocka_unit_test(the_pixel_loss_shows_divergence))

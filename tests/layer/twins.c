@@ -210,7 +210,7 @@ static double softmax(const twin_call *call, place at)
 {
     double sum = 0;
     for (long c = 0; c < (long)call->in.channels; c++)
-        sum += exp(input(call, (place){at.image, 0, 0, c}) - input(call, at));
+        sum += exp(input(call, (place){at.image, at.row, at.column, c}) - input(call, at));
     return 1 / sum;
 }
 
@@ -237,6 +237,7 @@ static const struct {
     {"batch_norm", same_shape, NULL, batch_norm},
     {"concatenate", concatenate_shape, concatenate, NULL},
     {"convolution", convolution_shape, convolution, NULL},
+    {"cross_entropy_dice", same_shape, softmax, NULL},
     {"dense", dense_shape, dense, NULL},
     {"dropout", same_shape, dropout, NULL},
     {"group_norm", same_shape, NULL, group_norm},
@@ -272,6 +273,31 @@ void twin_forward(const char *plugin, const twin_call *call, double *output)
         return;
     }
     fail_msg("layer.%s has no twin; write one in %s", plugin, __FILE__);
+}
+
+double twin_cross_entropy_dice(const twin_call *call, const fos_targets *targets, const double *p)
+{
+    size_t classes = call->in.channels, pixels = call->batch * fos_shape_pixels(call->in);
+    double smoothing = json_number_value(json_object_get(call->params, "smoothing"));
+    double entropy = 0, weights = 0, mean_dice = 0;
+    for (size_t i = 0; i < pixels; i++) {
+        int label = targets->labels[i];
+        if (label == FOS_UNLABELLED)
+            continue;
+        entropy -= targets->class_weights[label] * log(p[i * classes + (size_t)label]);
+        weights += targets->class_weights[label];
+    }
+    for (size_t c = 1; c < classes; c++) {
+        double shared = 0, sizes = 0;
+        for (size_t i = 0; i < pixels; i++) {
+            double truth = targets->labels[i] == (int)c;
+            shared += p[i * classes + c] * truth;
+            sizes += targets->labels[i] == FOS_UNLABELLED ? 0 : p[i * classes + c] + truth;
+        }
+        mean_dice += (2 * shared + smoothing) / (sizes + smoothing) / (double)(classes - 1);
+    }
+    return json_number_value(json_object_get(call->params, "cross_entropy")) * entropy / weights +
+           json_number_value(json_object_get(call->params, "dice")) * (1 - mean_dice);
 }
 
 double twin_slope(double (*function)(void *context), void *context, double *at)

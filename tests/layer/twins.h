@@ -21,6 +21,9 @@ typedef struct twin_call {
 /* Fails the test if the plugin has no twin, or if `out` is not the twin's shape. */
 void twin_forward(const char *plugin, const twin_call *call, double *output);
 
+/* The loss on pixels, from the probabilities of its twin's forward pass. */
+double twin_cross_entropy_dice(const twin_call *call, const fos_targets *targets, const double *p);
+
 /* The slope of `function` in the value at `at`, by central differences. */
 double twin_slope(double (*function)(void *context), void *context, double *at);
 

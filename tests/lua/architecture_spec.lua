@@ -72,6 +72,12 @@ describe("a recipe's own network", function()
     assert.same(network, native.resolve_network(native.json_decode(native.json_encode(network))))
   end)
 
+  it("may end with a loss on pixels, and then gets no other", function()
+    assert.same({ "convolution1", "cross_entropy_dice1" }, fresh(fos.network.new {
+      size = 8, layer.convolution { channels = 2, kernel = 1 }, layer.cross_entropy_dice(),
+    }))
+  end)
+
   it("is refused in another version", function()
     local network = fos.network.new { size = 8, layer.dense() }
     network.version = 2
@@ -98,6 +104,9 @@ describe("a recipe's own network", function()
       { "new { size = 7, fos.layer.max_pool(), fos.layer.upsample(), "
         .. "{ fos.layer.concatenate(), from = { 'upsample1', 'input' } } }",
         "6 x 6 x 3 and 7 x 7 x 3" },
+      { "new { size = 8, mean = { 0 }, fos.layer.cross_entropy_dice() }", "for the background" },
+      { "new { size = 8, fos.layer.cross_entropy_dice { dice = 0, cross_entropy = 0 } }",
+        "both 0" },
       { "new { size = 8, deviation = { 0 }, fos.layer.dense() }", "above 0" },
     } do
       local recipe = support.file("recipe.lua",

@@ -272,6 +272,17 @@ describe("bad input", function()
     refuses({ verb = "fos.fit { data = data, model = model, noise = { 1 } }" }, "would not feel it")
   end)
 
+  it("refuses a loss on pixels before any fit, at the end or on a branch", function()
+    for _, more in ipairs { "", '{ layer.dense(), from = { "input" } }' } do
+      local out = refuses({ verb = ([[fos.fit { data = data, model = fos.pipeline { model.stages[1],
+        fos.learner.network { network = fos.network.new { size = 24,
+          layer.convolution { channels = 2, kernel = 1 }, layer.cross_entropy_dice(), %s } } } }]])
+        :format(more) }, "'cross_entropy_dice1' learns a class for each pixel",
+        "one class for each case")
+      assert.is_false(support.exists(out))
+    end
+  end)
+
   it("stops at a loss that is not finite, and keeps a model", function()
     local out = refuses({ learner = 'optimiser = "sgd", rate = 1e12, weight_decay = 1' },
       "the loss is not finite", "network.fold-1.trial-1.json")

@@ -40,7 +40,8 @@ local network = {}
 
 local VERSION = 1
 local PUBLISHED = lists.positions { "resnet18", "vgg16" }
-local LOSS = "softmax_cross_entropy"
+local USUAL_LOSS = "softmax_cross_entropy"
+local LOSSES = lists.positions { USUAL_LOSS, "cross_entropy_dice" }
 local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
 local SIZE = check.integer(1, 4096)
 
@@ -157,8 +158,8 @@ local function finish(caller, made, frozen_layers)
   for position = 1, frozen_layers do
     layers[position].frozen = true
   end
-  if layers[#layers].layer.plugin ~= LOSS then
-    layers[#layers + 1] = { name = "loss", layer = plugins.configure("layer", LOSS) }
+  if not LOSSES[layers[#layers].layer.plugin] then
+    layers[#layers + 1] = { name = "loss", layer = plugins.configure("layer", USUAL_LOSS) }
   end
   local is_plain, checked, problem = pcall(native.resolve_network, made)
   if not (is_plain and checked) then

@@ -63,6 +63,15 @@ static int read_normalisation(assembly *built, fos_error *error)
 
 static int check_ending(const assembly *built, fos_error *error)
 {
+    for (size_t l = 0; l < fos_network_layer_count(built->network); l++) {
+        const fos_network_layer *layer = fos_network_layer_at(built->network, l);
+        if (layer->target.kind == FOS_TARGET_PIXEL_CLASSES)
+            return fos_fail(error,
+                            "the layer '%s' learns a class for each pixel, and this learner "
+                            "predicts one class for each case; remove it, and end the network with "
+                            "fos.layer.average_pool() and fos.layer.dense()",
+                            layer->name);
+    }
     const fos_network_layer *last =
         fos_network_layer_at(built->network, fos_network_layer_count(built->network) - 1);
     if (last->target.kind == FOS_TARGET_NONE)
