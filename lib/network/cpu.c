@@ -88,8 +88,9 @@ FOS_INLINE float flushed(float value)
     return fabsf(value) < 1e-30F ? 0 : value;
 }
 
-FOS_VECTORISED static void sgd(fos_update with, float *restrict values,
-                               const float *restrict gradient, float *restrict means)
+/* The gradient may be the values themselves. */
+FOS_VECTORISED static void sgd(fos_update with, float *values, const float *gradient,
+                               float *restrict means)
 {
     for (size_t i = 0; i < with.count; i++) {
         means[i] = flushed(with.momentum * means[i] + (gradient[i] + with.decay * values[i]));

@@ -1,3 +1,7 @@
+local dataset = require "foschia.data.dataset"
+local extraction = require "foschia.data.extraction"
+local fos = require "foschia"
+local labels = require "foschia.data.labels"
 local lfs = require "lfs"
 local native = require "foschia.native"
 local support = require "support"
@@ -129,6 +133,52 @@ describe("training", function()
     assert.equal(history[best].rate / 2, history[best + 3].rate)
     local cut = run { learner = RESTLESS .. "patience = 0, epochs = " .. best }
     assert.equal(state.tensors_hash, state_of(cut .. "/model.json").tensors_hash)
+  end)
+
+  it("follows one cycle with AdamW, and says so", function()
+    local out = run { learner = [[optimiser = "adamw", weight_decay = 0.01, schedule = "one_cycle",
+      epochs = 20, patience = 0]] }
+    local history = state_of(out .. "/model.json").history
+    for epoch, share in pairs { [6] = 1, [13] = 0.500002, [20] = 4e-6 } do
+      assert.near(0.02 * share, history[epoch].rate, 1e-12)
+    end
+    assert.is_true(history[1].rate < history[2].rate)
+    assert.is_true(support.mean(support.rows(out .. "/results.csv"), "test_accuracy") > 0.95)
+    support.succeeds { "report", out }
+    support.contains(support.read(out .. "/report.html"), "by AdamW with a weight decay of 0.01 on "
+      .. "cross-entropy, at a rate that rose to 0.02 and fell again in one cosine cycle, in")
+  end)
+
+  it("decays by AdamW otherwise than by Adam", function()
+    local function hash(optimiser, decay)
+      return state_of(run { learner = ("optimiser = %q, weight_decay = %s"):format(optimiser,
+        decay) }
+        .. "/model.json").tensors_hash
+    end
+    assert.equal(hash("adam", 0), hash("adamw", 0))
+    assert.are_not.equal(hash("adam", 0.1), hash("adamw", 0.1))
+  end)
+
+  it("resumes within a cycle to the same bits", function()
+    local cases = dataset.open(fos.dataset(index))
+    local features = extraction.run(cases, { fos.extractor.picture { size = 8 } }).features
+    local label, classes = labels.classes(cases)
+    features:label(classes, label, labels.groups(cases))
+    local learner = fos.learner.network { batch = 8, epochs = 4, optimiser = "adamw",
+      weight_decay = 0.1, schedule = "one_cycle", validation = 0,
+      network = fos.network.new { fos.layer.convolution { channels = 4 }, fos.layer.group_norm(),
+        fos.layer.dense(), size = 8 } }
+    local path, early = support.path "checkpoint", nil
+    local function fit()
+      local reports = 0
+      local granted = native.new_resources(function()
+        reports, early = reports + 1, early or support.exists(path) and support.read(path)
+      end, nil, nil, nil, path)
+      return native.fit(learner, features, 1, granted)[1]:save(classes), reports - 1
+    end
+    local whole, steps = fit()
+    support.write(path, early)
+    assert.same({ whole, steps * 3 // 4 }, { fit() })
   end)
 
   it("leans towards a class that weighs more", function()
@@ -270,6 +320,12 @@ describe("bad input", function()
       "no class 'ill'")
     refuses({ data = support.file("table.csv", support.table_text {}) }, "looks at pictures")
     refuses({ verb = "fos.fit { data = data, model = model, noise = { 1 } }" }, "would not feel it")
+  end)
+
+  it("refuses a second schedule beside one cycle", function()
+    for _, rival in ipairs { "warmup_epochs", "plateau_patience" } do
+      refuses({ learner = ('schedule = "one_cycle", %s = 2'):format(rival) }, "remove " .. rival)
+    end
   end)
 
   it("refuses a loss on pixels before any fit, at the end or on a branch", function()

@@ -1,6 +1,11 @@
 local lists = require "foschia.base.lists"
 local words = require "foschia.base.words"
 
+local OPTIMISERS = {
+  adam = "Adam{-optimiser}",
+  adamw = "AdamW{-optimiser} with a weight decay of {weight_decay}",
+}
+
 ---@type foschia.Companion
 return {
   methods = function(params)
@@ -13,7 +18,9 @@ return {
     return table.concat {
       "{network} was trained from ", is_fresh and "random weights{-weights}"
         or "{weights=published?its published weights{-weights}|the weights {weights}}",
-      " by {optimiser=adam?Adam{-optimiser}|{optimiser}} on cross-entropy, at a rate of {rate}",
+      " by ", OPTIMISERS[params.optimiser] or "{optimiser}", " on cross-entropy, at a rate ",
+      "{schedule=one_cycle?that rose to {rate} and fell again in one cosine cycle{-schedule}",
+      "|of {rate}}",
       params.warmup_epochs > 0 and " that rose from 0 over {warmup_epochs} epochs" or "",
       ", in batches of {batch} for at most {epochs} epochs, with ",
       changes[1] and "augmentation by " .. words.listed(changes) or "no augmentation",

@@ -5,7 +5,10 @@
 
 #include <foschia/optimiser.h>
 
-static const char *const optimisers[] = {[FOS_ADAM] = "adam", [FOS_SGD] = "sgd", NULL};
+static const char *const optimisers[] = {
+    [FOS_ADAM] = "adam", [FOS_SGD] = "sgd", [FOS_ADAMW] = "adamw", NULL};
+static const char *const schedules[] = {
+    [CONSTANT_RATE] = "constant", [ONE_CYCLE] = "one_cycle", NULL};
 
 static const char *pretrained(const void *params)
 {
@@ -25,6 +28,16 @@ static int rehearse(const void *params, const fos_table *columns, const fos_reso
     return failed ? -1 : 0;
 }
 
+static int check(const void *params, fos_error *error)
+{
+    const settings *with = params;
+    if (with->schedule != ONE_CYCLE || !(with->warmup_epochs || with->plateau_patience))
+        return 0;
+    const char *rival = with->warmup_epochs ? "warmup_epochs" : "plateau_patience";
+    fos_error_set(error, "schedule = \"one_cycle\" sets the rate of every step; remove %s", rival);
+    return fos_fail_on(error, rival);
+}
+
 static const fos_param schema[] = {
     FOS_NETWORK(settings, network, "the layers, and which of them are frozen"),
     FOS_TEXT(settings, weights, "published",
@@ -32,11 +45,15 @@ static const fos_param schema[] = {
              "ones, a name "
              "on the hub, or a safetensors file"),
     FOS_CHOICE(settings, optimiser, "adam", optimisers, "how a gradient becomes a step"),
-    FOS_NUMBER(settings, rate, 0.001, 1e-12, 1e12, "the learning rate, until a plateau lowers it"),
+    FOS_NUMBER(settings, rate, 0.001, 1e-12, 1e12,
+               "the learning rate, until a plateau lowers it; or the cycle's peak"),
+    FOS_CHOICE(settings, schedule, "constant", schedules,
+               "one_cycle raises the rate and lowers it again over all the epochs"),
     FOS_INTEGER(settings, warmup_epochs, 0, 0, 100000,
                 "the rate rises evenly from 0 over this many epochs"),
     FOS_NUMBER(settings, momentum, 0.9, 0, 0.9999, "SGD's momentum, or Adam's beta 1"),
-    FOS_NUMBER(settings, weight_decay, 0, 0, 1, "the share of each value added to its gradient"),
+    FOS_NUMBER(settings, weight_decay, 0, 0, 1,
+               "the share of each value added to its gradient or, by adamw, to its step"),
     FOS_INTEGER(settings, batch, 32, 1, 4096, "the most pictures in one step"),
     FOS_INTEGER(settings, epochs, 50, 1, 100000, "the most passes over the rows"),
     FOS_CLASS_WEIGHTS(settings),
@@ -69,6 +86,7 @@ static const fos_plugin plugin = {
     .summary = "A neural network on pictures, fine-tuned or trained from scratch",
     .companion = "learner/network/companion.lua",
     FOS_SCHEMA(settings, schema),
+    .check = check,
     .state_version = 1,
 };
 

@@ -5,11 +5,14 @@
 #include <foschia/plugin.h>
 #include <jansson.h>
 
+enum { CONSTANT_RATE, ONE_CYCLE };
+
 typedef struct settings {
     fos_architecture network;
     const char *weights;
 
     int optimiser; /* a fos_descent */
+    int schedule;  /* CONSTANT_RATE or ONE_CYCLE */
     double rate, momentum, weight_decay;
     int batch, epochs, warmup_epochs;
     const json_t *class_weights;

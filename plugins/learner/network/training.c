@@ -34,7 +34,7 @@ typedef struct trainer {
     int *labels;     /* of a batch */
     float **moments; /* of each tensor; NULL for one that does not learn */
     fos_optimiser optimiser;
-    double rate;         /* once warm */
+    double rate;         /* once warm, or at the cycle's peak */
     size_t epoch, steps; /* the present one, from 1; the most that the fit can take */
     char verdict[64];    /* on the epoch before */
     double least;        /* loss so far */
@@ -89,16 +89,24 @@ static int measure(trainer *self, row_list rows, fos_network_pass pass, tally *s
     return 0;
 }
 
+/* Of the step alone, so that a resumed fit needs nothing more. */
+static double share_of_rate(const trainer *self)
+{
+    if (self->settings->schedule == ONE_CYCLE)
+        return fos_one_cycle(self->optimiser.step, self->steps);
+    double warmup =
+        self->settings->warmup_epochs * (double)batch_count(&self->from, self->learning);
+    return fmin((double)self->optimiser.step / fmax(warmup, 1), 1);
+}
+
 static int take_step(trainer *self, row_list rows, tally *sums, fos_error *error)
 {
     fos_network *network = self->built.network;
     fos_network_pass pass = {.mode = FOS_TRAIN, .seed = fos_random_bits(self->random)};
     if (measure(self, rows, pass, sums, error) || fos_network_backward(network, NULL, error))
         return -1;
-    double warmup =
-        self->settings->warmup_epochs * (double)batch_count(&self->from, self->learning);
     self->optimiser.step++;
-    self->optimiser.rate = self->rate * fmin((double)self->optimiser.step / fmax(warmup, 1), 1);
+    self->optimiser.rate = self->rate * share_of_rate(self);
     for (size_t t = 0; t < fos_network_tensor_count(network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(network, t);
         if (self->moments[t] &&
