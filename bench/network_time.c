@@ -2,6 +2,7 @@
  *
  *     network_time BATCH REPEATS THREADS <NETWORK.json
  *
+ * The network has one loss, on images or on pixels.
  * Prints `infer,MS` and `train,MS`: the least milliseconds an image. */
 #include <foschia/network.h>
 #include <foschia/optimiser.h>
@@ -84,7 +85,12 @@ static int draw_inputs(attempt *run, fos_network_size size, fos_error *error)
     for (size_t t = 0; t < fos_network_tensor_count(run->network); t++)
         weights += fos_network_tensor_at(run->network, t)->count;
     float *images = FOS_TAKE(&run->arena, float, count);
-    int *labels = FOS_TAKE(&run->arena, int, size.batch);
+    fos_target_plan wanted =
+        fos_network_layer_at(run->network, fos_network_layer_count(run->network) - 1)->target;
+    if (wanted.classes == 0)
+        return fos_fail(error, "the network must end with a loss on classes");
+    size_t each = wanted.kind == FOS_TARGET_CLASS ? 1 : fos_shape_count(wanted.shape);
+    int *labels = FOS_TAKE(&run->arena, int, size.batch *each);
     run->moments = FOS_TAKE(&run->arena, float, fos_optimiser_moments(&run->optimiser) * weights);
     if (run->arena.failed)
         return fos_fail_memory(error);
@@ -92,13 +98,13 @@ static int draw_inputs(attempt *run, fos_network_size size, fos_error *error)
     fos_random random = fos_random_start(SEED);
     for (size_t i = 0; i < count; i++)
         images[i] = (float)fos_random_normal(&random);
-    for (size_t i = 0; i < size.batch; i++)
-        labels[i] = (int)(i % CLASSES);
+    for (size_t i = 0; i < size.batch * each; i++)
+        labels[i] = (int)(i % wanted.classes);
     for (size_t i = 0; i < fos_network_layer_count(run->network); i++)
         if (fos_network_initialise(run->network, i, SEED, error))
             return -1;
     run->pass = (fos_network_pass){.input = {images, size.batch, size.input, size.element}};
-    run->targets = (fos_targets){FOS_TARGET_CLASS, .labels = labels};
+    run->targets = (fos_targets){wanted.kind, wanted.shape, .labels = labels};
     return 0;
 }
 
