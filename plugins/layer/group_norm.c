@@ -105,20 +105,35 @@ static void run_on_tiles(const void *params, const fos_layer_pass *pass,
     run_spans(params, pass, pass->batch * layout_of(pass)->tiles, 1, run);
 }
 
+/* Several pixels at once, so that a sum does not wait for its own store at each. */
+FOS_INLINE void add_pixels(double *restrict sums, const float *a, const float *x, size_t channels,
+                           size_t pixels)
+{
+    INDEPENDENT
+    for (size_t c = 0; c < channels; c++) {
+        double plain = sums[c], with_input = sums[channels + c];
+        for (size_t pixel = 0; pixel < pixels; pixel++) {
+            plain += a[pixel * channels + c];
+            with_input += (double)a[pixel * channels + c] * x[pixel * channels + c];
+        }
+        sums[c] = plain;
+        sums[channels + c] = with_input;
+    }
+}
+
 FOS_VECTORISED static void sum_tile(const span *part)
 {
+    enum { AT_ONCE = 4 };
     size_t channels = layout_of(part->pass)->channels;
     stretch values = stretch_of(layout_of(part->pass), part->number);
     const float *a = part->params, *x = part->pass->inputs[0];
-    double *restrict sums = tile_sums(part->pass, 0, part->number);
+    double *sums = tile_sums(part->pass, 0, part->number);
     memset(sums, 0, 2 * channels * sizeof *sums);
-    for (size_t at = values.first; at < values.end; at += channels) {
-        INDEPENDENT
-        for (size_t c = 0; c < channels; c++) {
-            sums[c] += a[at + c];
-            sums[channels + c] += (double)a[at + c] * x[at + c];
-        }
-    }
+    size_t at = values.first;
+    for (; at + AT_ONCE * channels <= values.end; at += AT_ONCE * channels)
+        add_pixels(sums, a + at, x + at, channels, AT_ONCE);
+    for (; at < values.end; at += channels)
+        add_pixels(sums, a + at, x + at, channels, 1);
 }
 
 /* Leaves in each image's first tile each channel's sum of a, and then of a times the input. */
