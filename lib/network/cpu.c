@@ -107,6 +107,7 @@ FOS_VECTORISED static void adam(fos_update with, float *restrict values,
         means[i] = flushed(with.momentum * means[i] + (1 - with.momentum) * g);
         squares[i] =
             flushed((float)FOS_ADAM_BETA2 * squares[i] + (float)(1 - FOS_ADAM_BETA2) * g * g);
+        values[i] -= with.shrink * values[i];
         values[i] -=
             with.rate * means[i] / (sqrtf(squares[i]) * with.root_scale + FOS_ADAM_EPSILON);
     }

@@ -25,14 +25,7 @@ int fos_optimiser_update(const fos_optimiser *optimiser, const fos_device *devic
     update.values = values;
     update.means = moments;
     if (optimiser->method == FOS_ADAMW) {
-        /* The decay is a step of plain descent, in which the values are their own gradient. */
-        fos_update decay = {.values = values,
-                            .means = moments + 2 * count,
-                            .gradient = values,
-                            .count = count,
-                            .rate = (float)(optimiser->rate * optimiser->weight_decay)};
-        if (device->update(device->context, &decay, error))
-            return -1;
+        update.shrink = (float)(optimiser->rate * optimiser->weight_decay);
         update.decay = 0;
     }
     if (optimiser->method != FOS_SGD) {

@@ -43,7 +43,7 @@ static void adamw_decays_apart_from_the_gradient(void **state)
 {
     (void)state;
     fos_optimiser adamw = {FOS_ADAMW, .rate = 0.1, .momentum = 0.9, .weight_decay = 0.5, .step = 1};
-    float values[] = {2, 2}, moments[6] = {0};
+    float values[] = {2, 2}, moments[4] = {0};
     update(&adamw, values, (float[]){2, 0}, moments, 2);
     assert_close(values[0], 2 * 0.95 - 0.1, 1e-6, 0);
     assert_close(values[1], 2 * 0.95, 1e-6, 0);

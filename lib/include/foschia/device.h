@@ -19,6 +19,7 @@ typedef struct fos_update {
     const float *gradient;
     size_t count;
     float rate, momentum, decay, root_scale;
+    float shrink; /* only with `squares`: first w -= shrink w */
 } fos_update;
 
 /* Sizes are in bytes. Calls, the layers' included, take effect in the order in which they are made,

@@ -17,9 +17,7 @@ typedef struct fos_optimiser {
 /* How many floats of memory the method needs for each value. */
 static inline size_t fos_optimiser_moments(const fos_optimiser *optimiser)
 {
-    if (optimiser->method == FOS_ADAMW)
-        return 3; /* Adam's two, and room for the decay */
-    return optimiser->method == FOS_ADAM ? 2 : 1;
+    return optimiser->method == FOS_SGD ? 1 : 2;
 }
 
 /* The arrays are in the device's memory. `moments` has `count` times fos_optimiser_moments floats,
