@@ -305,6 +305,28 @@ describe("the source of cases", function()
   end)
 end)
 
+describe("a run's record", function()
+  it("has the hash of the sheet as it was read, though it is edited during the fits", function()
+    local path, plain_filter = support.images(10, 2) .. "/index.csv", kinds.filter
+    local text = support.read(path)
+    finally(function() kinds.filter = plain_filter end)
+    kinds.filter = setmetatable({
+      learns = function() return true end,
+      fit = function(spec)
+        support.write(path, text .. "\n")
+        return { spec = spec }
+      end,
+    }, { __index = plain_filter })
+    local study = fos.fit { data = fos.dataset(path), out = support.path "run", quiet = true,
+      model = fos.pipeline { fos.filter.enhance(), fos.extractor.outline(),
+        fos.learner.majority() } }
+    local native = require "foschia.native"
+    assert.are_not.equal(text, support.read(path))
+    assert.equal(native.hash(text),
+      native.json_decode(support.read(study.folder .. "/run.json")).datasets[1].hashes.file)
+  end)
+end)
+
 describe("a transformer that makes new columns", function()
   local SOURCE = [[
     #include <foschia/transformer.h>

@@ -27,6 +27,7 @@ local FEWEST_ROWS_TO_TELL_COPIES = 20
 ---@field has_images boolean
 ---@field roles foschia.Roles?
 ---@field listed integer cases, before any were merged
+---@field sheet_hashes string[] taken before the work, since a file may be edited during it
 ---@field survey foschia.Survey
 ---@field origins foschia.Origins
 ---@field folds foschia.Folds
@@ -136,6 +137,7 @@ local function begin(cases, data, plan, fitted)
   end
   prepared.patient = cases.patients and labels.number(cases, cases.patients, "patient")
   prepared.origins = origins.of(cases, needy)
+  prepared.sheet_hashes = lists.map(dataset.sheet_paths(cases), files.hash)
   return prepared
 end
 
@@ -253,7 +255,7 @@ end
 ---@param prepared foschia.Prepared
 ---@return { file: string?, images: string? }
 function preparation.hashes(prepared)
-  local sheets = lists.map(dataset.sheet_paths(prepared.cases), files.hash)
+  local sheets = prepared.sheet_hashes
   local images = query.values(prepared.measurements.extracted, "hash")
   return { file = sheets[1] and table.concat(sheets, ","),
     images = images[1] and table.concat(images, ",") }
