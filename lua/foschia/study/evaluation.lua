@@ -61,9 +61,11 @@ function evaluation.open_test(plan, training)
   if training.has_images and cohort.has_images then
     source:extract_all(lists.map(candidates, set_of))
   end
-  if not candidates[1] then -- no features yet, but the images can be read and compared
-    local none = source:extract { stages = {}, images_only = true }
-    seen.refuse_known(seen.add_marks({ salt = "" }, known), cohort.cases, seen.marks(source), none,
+  -- Without features yet, the images can still be read and compared.
+  local none = not candidates[1] and source:extract { stages = {}, images_only = true }
+  local marks = seen.marks(source)
+  if none then
+    seen.refuse_known(seen.add_marks({ salt = "" }, known), cohort.cases, marks, none,
       plan.reused_ids)
   end
   for _, one in ipairs(candidates) do
@@ -71,8 +73,7 @@ function evaluation.open_test(plan, training)
     local features = source:inputs(("the model '%s'"):format(one.name), set_of(one).stages, needs,
       pipeline.categorical(one.features, needs))
     local trained = seen.add_marks(seen.of_rows("", one.features, needs), known)
-    local overlap =
-      seen.refuse_known(trained, cohort.cases, seen.marks(source), features, plan.reused_ids)
+    local overlap = seen.refuse_known(trained, cohort.cases, marks, features, plan.reused_ids)
     cohort.overlap = cohort.overlap or overlap
     known.perceptual = nil -- every model has the same images, so one search will do
     if pipeline.needing(one.pipeline, "columns") then
