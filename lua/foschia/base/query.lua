@@ -33,14 +33,12 @@ end
 ---@return T[][] groups in order of first appearance
 ---@return table<any, T[]> by_key
 function query.grouped(rows, keys)
-  local groups, by_key = {}, {}
-  for position, key in ipairs(keys) do
-    if not by_key[key] then
-      by_key[key] = {}
-      groups[#groups + 1] = by_key[key]
-    end
-    table.insert(by_key[key], rows[position])
-  end
+  local by_key = {}
+  local groups = lists.map(lists.groups(keys), function(positions)
+    local group = lists.pick(rows, positions)
+    by_key[keys[positions[1]]] = group
+    return group
+  end)
   return groups, by_key
 end
 

@@ -9,7 +9,7 @@ local request = require "foschia.data.request"
 ---@return fun(row: integer): string png
 return function(cases, stages)
   local sorted = request.sort(stages)
-  local is_outlined = lists.filter(sorted.extractors, native.needs_region)[1] ~= nil
+  local is_outlined = lists.find(sorted.extractors, native.needs_region) ~= nil
   local outlines = is_outlined and sorted.segmenter
     and masks.find(cases, sorted.segmenter, sorted.before_segmenter).outlines or nil
   return function(row)

@@ -122,9 +122,9 @@ return function(model, classes, features, declined)
       predicted = doubt and doubt.marker or classes[winner] or predictions.UNCOVERED,
       reason = doubt and doubt.reason,
       uncovered = winner == 0,
-      unmeasured = winner == 0 and not lists.filter(features:names(), function(name)
+      unmeasured = winner == 0 and not lists.find(features:names(), function(name)
         return value_of(name, row)
-      end)[1],
+      end),
       rival = second or flip and flip.class or nil,
       classes = ranked,
       rules = rules,

@@ -104,7 +104,7 @@ end
 function words.of_case(reasons, patient)
   local whose = patient and patient ~= "" and patient ~= reasons.id and " of " .. patient or ""
   local lines = { ("Case %s%s: %s\n"):format(reasons.id, whose, words.verdict(reasons)) }
-  if lists.filter(reasons.classes, function(score) return score.lower < score.upper end)[1] then
+  if lists.find(reasons.classes, function(score) return score.lower < score.upper end) then
     lines[2] = "  Scores: " .. table.concat(lists.map(reasons.classes, function(score)
       return score.class .. " " .. words.degree(score)
     end), ", ") .. "\n"

@@ -183,7 +183,7 @@ local function decode(text, path, options)
     return is_known and adaptation.set(spec, options.adapt)
       or check.fail("stage %d: %s", position, spec)
   end)
-  if options.adapt and not lists.filter(specs, adaptation.is_possible)[1] then
+  if options.adapt and not lists.find(specs, adaptation.is_possible) then
     check.fail "adapt= has no effect, since the model does not harmonise; remove it"
   elseif options.weights and not document.pretrained then
     check.fail "weights= has no effect, since the model needs no pretrained weights; remove it"

@@ -136,7 +136,7 @@ end
 ---@return foschia.Spec? plugin the first of that kind among its parameters
 function pipeline.nested(spec, kind)
   local values = lists.pick(spec.params, lists.sorted_keys(spec.params))
-  return lists.filter(values, check.made_by(kind).accepts)[1]
+  return lists.find(values, check.made_by(kind).accepts)
 end
 
 ---What a pipeline wants of the images.
@@ -266,7 +266,7 @@ end
 ---@param features string[] those that the last of them sees
 ---@return foschia.Fitted fitted as yet without `categorical`
 function pipeline.assemble(stages, features)
-  local first = lists.filter(stages, function(stage) return stage.inputs end)[1]
+  local first = lists.find(stages, function(stage) return stage.inputs end)
   local last = stages[#stages]
   return { stages = stages, last = last, model = last.models and last.models[last.chosen],
     features = features, categorical = {},

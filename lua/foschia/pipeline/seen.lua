@@ -175,7 +175,7 @@ function seen.refuse_known(record, cases, marks, features, reused_ids)
   ---@param values any[]?
   ---@return integer[]? rows nil if there is nothing to compare
   local function find(field, values)
-    return record[field] and values and lists.filter(values, function(value) return value end)[1]
+    return record[field] and values and lists.find(values, function(value) return value end)
       and native.find_concealed(record.salt, values, record[field]) or nil
   end
   local names, images = find_patients(record, marks), find("images", marks.images)

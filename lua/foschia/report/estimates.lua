@@ -126,9 +126,9 @@ end
 ---@param rows table[] of a comparison
 ---@return foschia.FoundTable
 function estimates.differences(name, caption, rows)
-  local other_pair = lists.filter(rows, function(row)
+  local other_pair = lists.find(rows, function(row)
     return not multiplicity.is_between(row, rows[1].first, rows[1].second)
-  end)[1]
+  end)
   return { name = name, caption = caption, metric_column = 3,
     header = { "First", "Second", "Metric", "First minus second",
       other_pair and "p (Holm)" or "p", "Verdict" },

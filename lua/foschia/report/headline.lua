@@ -80,9 +80,9 @@ function Headline:about_framing()
     explains = ("so framing could explain %.0f%% of %s's gain over %s")
       :format(100 * shortcut / gain, self:best(), name)
   end
-  local is_real = lists.filter(run.outcome.against_baselines, function(metric)
+  local is_real = lists.find(run.outcome.against_baselines, function(metric)
     return self:beats_guess(baselines.FRAMING, metric)
-  end)[1]
+  end)
   return { ("The framing control sees only the head's outline and how the image frames it. It "
     .. "scores %s%s, %s."):format(run.phrases.score(control.mean),
     words.interval(control, run.phrases.score), explains),

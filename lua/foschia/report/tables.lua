@@ -150,7 +150,7 @@ function tables.latex(of)
     return table.concat(lists.map(row, tex), " & ") .. " \\\\\n"
   end
   local alignment = lists.map(of.header, function(_, column)
-    local is_long = lists.filter(of.rows, function(row) return #row[column] > WRAPPED_PAST end)[1]
+    local is_long = lists.find(of.rows, function(row) return #row[column] > WRAPPED_PAST end)
     return is_numeric(of, column) and "r" or is_long and "p{0.75\\linewidth}" or "l"
   end)
   return table.concat {

@@ -45,9 +45,9 @@ end
 ---@param b string
 ---@return table?
 function verdicts.between(pairs_of_models, a, b)
-  return lists.filter(pairs_of_models, function(row)
+  return lists.find(pairs_of_models, function(row)
     return multiplicity.is_between(row, a, b)
-  end)[1]
+  end)
 end
 
 ---@param rows table[] with `model`

@@ -64,9 +64,9 @@ local function examine(path, parts, invocation)
   local file = state_of(path, "identity.json")
   if not (parts and files.mode(file)) then
     -- A run that was killed as it began may have left STATE, with no identity in it.
-    if files.mode(file) or lists.filter(files.names(path), function(name)
+    if files.mode(file) or lists.find(files.names(path), function(name)
       return name ~= STATE
-    end)[1] then
+    end) then
       check.fail("%s is not empty, %s", path, REMEDY)
     end
     return false

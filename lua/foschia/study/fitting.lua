@@ -16,7 +16,7 @@ local fitting = {}
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@return foschia.Shared
-function fitting.shared(plan, prepared)
+local function shared_of(plan, prepared)
   return {
     datasets = lists.map(prepared, preparation.shared),
     arms = lists.map(plan.arms, function(one) return plain.without(one, "point") end),
@@ -103,7 +103,7 @@ function fitting.run(plan, prepared, recorder, collect)
   local keep = models.keeper(plan, prepared, recorder)
   local advance = progress.start("Fitting models", #tasks)
   schedule {
-    shared = fitting.shared(plan, prepared),
+    shared = shared_of(plan, prepared),
     tables = tables,
     tasks = tasks,
     journal = recorder:journal(),

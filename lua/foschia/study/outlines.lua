@@ -60,11 +60,7 @@ end
 function outlines.run(cases, whole, seed, into)
   local truth, found, failures = outcome.read(cases), {}, {}
   for _, part in ipairs(parts_of(cases, truth, whole, seed)) do
-    local own = cases
-    if #part.rows < cases.count then
-      own = plain.without(cases)
-      case_rows.keep(own, part.rows)
-    end
+    local own = #part.rows < cases.count and case_rows.subset(cases, part.rows) or cases
     local results, failed = masks.score(own, part.pipeline.stages,
       into and plain.merged(into, { names = lists.pick(into.names, part.rows) }))
     for position, row in ipairs(part.rows) do
@@ -91,9 +87,9 @@ end
 ---@param done foschia.Outlined
 ---@return string[] header of segmentation.csv
 function outlines.header(done)
-  local is_renamed = lists.filter(done.rows, function(row)
+  local is_renamed = lists.find(done.rows, function(row)
     return row.overlay ~= ("overlays/%s.png"):format(row.id)
-  end)[1]
+  end)
   return lists.join({ "id", "patient" }, outcome.columns(done.truth),
     is_renamed and { "mask", "overlay" })
 end

@@ -54,7 +54,7 @@ local ATTRIBUTES = word_set "sex gender age race ethnicity handedness side later
 local function count_in(words, ...)
   local sets = { ... }
   return #lists.filter(words, function(word)
-    return lists.filter(sets, function(known) return known[word] end)[1]
+    return lists.find(sets, function(known) return known[word] end)
   end)
 end
 
@@ -95,7 +95,7 @@ local function names_a_time(words)
     or is_bare and count_in(words, FOLLOW_UP) > 0 or table.concat(words) == "time" then
     return "surely" -- "OS_months", "days_to_death", "follow_up"
   elseif is_bare or units > 0 and count_in(words, UNTIL) > 0
-    or lists.filter(words, function(word) return word:find "^tt%a$" end)[1] then
+    or lists.find(words, function(word) return word:find "^tt%a$" end) then
     return "likely" -- "years", "months_until_PD", "TTP"
   elseif units > 0 and count_in(words, ATTRIBUTES) == 0 then
     return "possibly" -- "symptom_days", but neither "age_years" nor "time_to_peak"

@@ -20,7 +20,7 @@ local mean = estimates.mean
 ---@param model string
 ---@return table[]? results of its chosen solution, if that is a rule base
 local function rule_results(run, model)
-  local name = lists.filter(run:models(), function(one) return folder.key(one) == model end)[1]
+  local name = lists.find(run:models(), function(one) return folder.key(one) == model end)
   local described = run.record.models[name]
   for _, candidate in ipairs(described.tuning and described.tuning.candidates or { described }) do
     if not pipeline.nested(pipeline.last(candidate), "set") then
@@ -77,7 +77,7 @@ end
 local function of_many_models(main, compared)
   local ordered, best, score = main.ordered, main.ordered[1], main.run.phrases.score
   if 2 * #compared == #ordered * (#ordered - 1)
-    and not lists.filter(compared, multiplicity.is_detectable)[1] then
+    and not lists.find(compared, multiplicity.is_detectable) then
     return ("There is no detectable difference in %s among the %d models, which score from %s to "
       .. "%s."):format(main.metric_name, #ordered, score(ordered[#ordered].mean), score(best.mean))
   end
@@ -95,9 +95,9 @@ local function of_fitted_models(main)
   end
   local run, are_two, guess, said = main.run, not main.ordered[3], main:guess(), {}
   local compared = run:differences("comparison", { solution = "chosen", metric = main.metric })
-  local pair = lists.filter(compared, function(row)
+  local pair = lists.find(compared, function(row)
     return (are_two or row.is_planned) and main:estimate(row.first) and main:estimate(row.second)
-  end)[1]
+  end)
   if pair then
     said = { of_two_models(main, pair), not are_two and "That comparison was planned." or nil }
   end
@@ -182,7 +182,7 @@ local function over_datasets(run, ordered, ranks)
   end
   local tests = verdicts.with_leaders(run,
     run:differences("comparison", { solution = "chosen", metric = run.main }))
-  if lists.filter(tests, multiplicity.is_detectable)[1] then
+  if lists.find(tests, multiplicity.is_detectable) then
     return ("%s %s, at a mean %s of %s, %s"):format(ranks[1].model,
       ranks[2].mean_rank - ranks[1].mean_rank < TIE and "shares the best rank" or "ranks best",
       name, score(ranks[1].mean), verdicts.standing(ranks, tests))

@@ -28,7 +28,7 @@ local function series_of(run)
       local solution = details[1].solution
       -- A chosen solution that is always First needs no lines of its own.
       local is_first = index == 1 and groups[2] and #groups[2] == #details
-        and not lists.filter(details, function(row) return row.position > 1 end)[1]
+        and not lists.find(details, function(row) return row.position > 1 end)
       all[#all + 1] = not is_first and { subject = subject, solution = solution, details = details,
         title = subject.model .. (groups[2] and " " .. words.capitalised(solution) or ""),
         results = run:rows("results", { model = subject.model, solution = solution }) } or nil
@@ -85,7 +85,7 @@ local function add_spreads(run, all, topics)
         spread(results, "rules", "%.1f"), spread(results, "features", "%.1f"),
         spread(series.details, "uncovered", "%.1f", 100) }
     end) } }
-  if lists.filter(all, function(one) return run.record.models[one.subject.model].is_large end)[1]
+  if lists.find(all, function(one) return run.record.models[one.subject.model].is_large end)
   then
     topics.costs = { { caption = ("%s, size and time%s"):format(words.metric(main), over),
       header = { "Model", "Train " .. main, "Test " .. main, "Parameters", "Size (kB)", "Fit (s)" },

@@ -46,9 +46,9 @@ end
 ---@return string[]
 local function about_tuning(run, name)
   local tuning = run.record.models[name].tuning
-  local final = lists.filter(run.record.fits or {}, function(fit)
+  local final = lists.find(run.record.fits or {}, function(fit)
     return fit.model == name and fit.fold == "all"
-  end)[1]
+  end)
   return { tuning and ("That is the first of %d candidates (%s). Each fit chose one by its %s on "
     .. "%d inner folds of the training %s%s."):format(#tuning.candidates,
     lists.excerpt(query.values(tuning.candidates, "name"), MOST_CANDIDATES, "; "),
@@ -114,11 +114,11 @@ end
 ---@param wording foschia.Wording
 ---@return boolean
 local function adapts(run, wording)
-  return lists.filter(run:models(), function(name)
-    return lists.filter(stages_run(run, name), function(spec)
+  return lists.find(run:models(), function(name)
+    return lists.find(stages_run(run, name), function(spec)
       return spec.params[wording:about(spec).roles.adapt]
-    end)[1]
-  end)[1] ~= nil
+    end)
+  end) ~= nil
 end
 
 ---@param record table
@@ -143,7 +143,7 @@ end
 local function about_testing(run, page, wording)
   local record, test = run.record, run.test
   local splits = lists.distinct(lists.map(run.datasets, design.split))
-  local leaks = lists.filter(run.datasets, function(data) return data.split.leaks > 0 end)[1]
+  local leaks = lists.find(run.datasets, function(data) return data.split.leaks > 0 end)
   local is_frozen = record.verb == "evaluate"
   local how, external = { "The model had been fitted on other data, and was frozen." }, nil
   if not is_frozen then

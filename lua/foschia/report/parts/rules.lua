@@ -98,7 +98,7 @@ return function(run, page)
     confidence is the share of that firing which falls on its own class. No rule base here was \z
     picked for its test score."
   if run.record.note
-    and lists.filter(all, function(one) return plugins.value_of(one.learner, "given") end)[1] then
+    and lists.find(all, function(one) return plugins.value_of(one.learner, "given") end) then
     page:add(html.format('<div class="caveat note"><b>Note.</b> %s</div>', run.record.note))
   end
   local open = 0

@@ -72,9 +72,9 @@ local function holdings_of(run, subject)
   local stages, features, rules = run.record.models[subject.model].stages, {}, {}
   local has_rules = fits[2] and not plugins.value_of(stages[#stages], "given")
     and run:state(fits[1]).variables
-  local selects = lists.filter(stages, function(stage)
+  local selects = lists.find(stages, function(stage)
     return stage.kind == "selector" and not plugins.value_of(stage, "given")
-  end)[1]
+  end)
   for index = 1, (has_rules or selects) and #fits or 0, math.max(1, math.ceil(#fits / MOST_FITS)) do
     local fit = fits[index]
     local used, worded = fit.features or {}, nil

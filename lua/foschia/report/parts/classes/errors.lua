@@ -195,7 +195,7 @@ return function(run, page)
     panels = lists.map(#data.classes <= MOST_CLASSES and shown or {}, confusion),
     caption = "Confusion matrix. A row is a true class, as shares of its test predictions"
       .. (times > 1 and ("; each case is tested %d times."):format(times) or ".")
-      .. (lists.filter(shown, function(one) return answers_in(one, "")[#one.classes + 1] end)[1]
+      .. (lists.find(shown, function(one) return answers_in(one, "")[#one.classes + 1] end)
         and " Under “none” are the cases without an answer." or "") }
   local curved = classes[2] and shown or {} -- one class has no curves
   page:figure { name = "roc", panels = lists.map(curved, function(one) return roc(one, drawn) end),
