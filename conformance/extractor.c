@@ -182,6 +182,122 @@ static void takes_barren_cases(subject *on)
     }
 }
 
+static void check_text(const char *text, size_t size, const char *field, const char *feature)
+{
+    MUST(strnlen(text, size) < size - 1, "the %s of %s does not fit in %zu bytes", field, feature,
+         size - 2);
+    json_t *valid = json_string(text);
+    MUST(valid, "the %s of %s is not UTF-8", field, feature);
+    json_decref(valid);
+    for (const char *at = text; *at; at++) {
+        MUST((unsigned char)*at >= ' ', "the %s of %s is not one line", field, feature);
+        MUST(*at != '{' || strstr(at, "{region}") == at || strstr(at, "{mm}") == at,
+             "the %s of %s has \"%s\", and only {region} and {mm} stand for something", field,
+             feature, at);
+    }
+}
+
+static const char *name_of(const subject *on, const void *workspace, size_t feature)
+{
+    const fos_extractor *api = on->api;
+    return CALL(api, features)(workspace).items[feature];
+}
+
+static fos_caption caption_of(subject *on, const void *workspace, size_t feature)
+{
+    const fos_extractor *api = on->api;
+    const char *name = name_of(on, workspace, feature);
+    fos_caption *caption = memset(BUFFER(on, fos_caption, 1), 0, sizeof *caption);
+    CALL(api, caption)(workspace, feature, caption);
+    check_text(caption->label, sizeof caption->label, "label", name);
+    check_text(caption->unit, sizeof caption->unit, "unit", name);
+    check_text(caption->zone, sizeof caption->zone, "zone", name);
+    check_text(caption->reference, sizeof caption->reference, "reference", name);
+    MUST(api->mark || !*caption->zone, "%s has a zone, and there is no `mark` to draw it", name);
+    MUST(*caption->zone || !*caption->reference, "%s has a reference, but no zone", name);
+    MUST(!caption->channel || fos_extractor_needs_channels(on->component),
+         "%s asks for a channel, and the extractor is given only one", name);
+    return *caption;
+}
+
+static void writes_sound_captions(subject *on)
+{
+    const fos_extractor *api = on->api;
+    MUST(api->caption || !api->mark, "it marks zones, and there is no `caption` to name them");
+    for (int dimensions = 2; api->caption && dimensions <= 3; dimensions++) {
+        void *workspace = opened(on, dimensions);
+        for (size_t f = 0; workspace && f < names_of(on, workspace).count; f++)
+            caption_of(on, workspace, f);
+    }
+}
+
+/* Of the feature's marks on the slice; 0 if there are none. */
+static uint64_t marked(subject *on, void *workspace, scene from, size_t feature, size_t slice)
+{
+    subject round = subject_round(on, 0);
+    const fos_extractor *api = on->api;
+    const char *name = name_of(on, workspace, feature);
+    fos_caption caption = caption_of(&round, workspace, feature);
+    size_t area = from.image->size[0] * from.image->size[1];
+    uint8_t *marks = memset(BUFFER(&round, uint8_t, area), 0, area), made = 0;
+    const fos_region *region =
+        fos_extractor_needs_region(on->component) ? region_of(&round, from) : NULL;
+    if (*caption.zone)
+        MUST_SUCCEED(
+            CALL(api, mark)(workspace, from.image, region, feature, slice, marks, &on->error),
+            &on->error);
+    for (size_t i = 0; i < area; i++)
+        made |= marks[i];
+    MUST(!(made & ~(FOS_IN_ZONE | FOS_IN_REFERENCE)),
+         "a mark of %s is not made of FOS_IN_ZONE and FOS_IN_REFERENCE", name);
+    MUST(*caption.reference || !(made & FOS_IN_REFERENCE),
+         "it marks a reference for %s, whose caption names none", name);
+    uint64_t hash = made ? hashed(0, marks, area) | 1 : 0;
+    subject_close(&round);
+    return hash;
+}
+
+/* Forwards on a fresh workspace, and backwards on one that has marked another case. */
+static void marks_case(subject *on, int dimensions)
+{
+    void *fresh = opened(on, dimensions), *used = opened(on, dimensions);
+    if (!fresh || !used)
+        return;
+    scene other = scene_of(on, dimensions, FOS_UINT8, dimensions == 3 ? 40 : 96);
+    scene from = scene_of(on, dimensions, FOS_UINT8, dimensions == 3 ? 32 : 64);
+    from.image->has_spacing = dimensions == 3;
+    uint64_t before = image_digest(from.image);
+    extract earlier = extracted(on, used, other), got = extracted(on, fresh, from);
+    for (size_t f = 0; f < got.count; f++)
+        if (!isnan(earlier.values[f]))
+            marked(on, used, other, f, 0);
+    MUST(extracted(on, used, from).hash == got.hash, "marking changes the next case's values");
+
+    uint64_t *hashes = BUFFER(on, uint64_t, got.count), any = 0;
+    bool has_zones = false;
+    for (size_t f = 0; f < got.count; f++) {
+        any |= hashes[f] = isnan(got.values[f]) ? 0 : marked(on, fresh, from, f, from.centre[2]);
+        has_zones |= !isnan(got.values[f]) && *caption_of(on, fresh, f).zone;
+    }
+    MUST(any || !has_zones, "every zone is empty on the middle of a plain lesion in %dD",
+         dimensions);
+    for (size_t f = got.count; f-- > 0;) {
+        if (isnan(got.values[f]))
+            continue;
+        marked(on, used, from, f, from.image->size[2] - 1);
+        MUST(marked(on, used, from, f, from.centre[2]) == hashes[f],
+             "the zone of %s depends on what was measured or marked before", name_of(on, used, f));
+    }
+    MUST(image_digest(from.image) == before, "marking changed the image");
+}
+
+static void marks_its_zones(subject *on)
+{
+    const fos_extractor *api = on->api;
+    for (int dimensions = 2; api->caption && api->mark && dimensions <= 3; dimensions++)
+        marks_case(on, dimensions);
+}
+
 static uint64_t digest(subject *on)
 {
     return extracted(on, opened(on, 2), scene_of(on, 2, FOS_UINT16, 128)).hash;
@@ -193,6 +309,8 @@ static const promise promises[] = {
     PROMISE(forgets_earlier_cases, "does not depend on the cases that came before"),
     PROMISE(takes_every_pixel_type, "measures the same values alike in every pixel type"),
     PROMISE(takes_barren_cases, "measures or refuses one pixel of a constant image"),
+    PROMISE(writes_sound_captions, "writes any captions as lines of text that fit"),
+    PROMISE(marks_its_zones, "marks the zones that its captions name, in any order"),
 };
 
 SUITE(extractor, promises, digest);

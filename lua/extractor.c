@@ -1,11 +1,13 @@
 /* extractor.lua: an extractor written in Lua. The file returns { features = NAMES, extract = f },
  * and f turns a case into values by name; docs/plugins.md lists a case's fields. The file is run
- * afresh for each case, so nothing that it keeps can reach the next. */
+ * afresh for each case, so nothing that it keeps can reach the next. To mark a feature's zone, f
+ * runs again, and its calls of `case.mark` for that feature then count. */
 #include "script.h"
 
 #include <foschia/extractor.h>
 
 #include <math.h>
+#include <string.h>
 
 typedef struct settings {
     script_source source;
@@ -15,14 +17,17 @@ typedef struct settings {
 typedef struct workspace {
     script script;
     fos_names names;
+    fos_caption *captions;
     /* The call in hand. */
     const fos_image *image;
     const fos_region *region;
-    double *values;
+    double *values; /* NULL while it marks */
+    size_t feature, slice;
+    uint8_t *marks; /* NULL while it measures */
 } workspace;
 
 /* What a state keeps on its stack, after the compiled file. The script never sees either. */
-enum { NAME_SET = 2, NAME_ARRAY };
+enum { NAME_SET = 2, NAME_ARRAY, CAPTIONS };
 
 /* Pushes a field of the table that the file returns. */
 static void push_member(lua_State *L, const char *name, int type)
@@ -63,6 +68,46 @@ static int read_names(lua_State *L)
     self->names = (fos_names){names, count};
     lua_settop(L, NAME_ARRAY);
     return 2;
+}
+
+static void read_text(lua_State *L, const char *feature, const char *field, char *text, size_t size)
+{
+    const workspace *self = script_of(L);
+    int type = lua_getfield(L, -1, field);
+    if (type != LUA_TNIL && (type != LUA_TSTRING || lua_rawlen(L, -1) >= size - 1))
+        luaL_error(L, "%s: the %s of %s must be a text of under %d bytes",
+                   self->script.source->file, field, feature, (int)size - 1);
+    if (type != LUA_TNIL)
+        memcpy(text, lua_tostring(L, -1), lua_rawlen(L, -1));
+    lua_pop(L, 1);
+}
+
+static int read_captions(lua_State *L)
+{
+    workspace *self = script_of(L);
+    const char *file = self->script.source->file;
+    size_t bytes = self->names.count * sizeof *self->captions;
+    self->captions = memset(lua_newuserdatauv(L, bytes, 0), 0, bytes);
+    script_run_file(L);
+    int type = lua_getfield(L, -1, "captions");
+    if (type != LUA_TNIL && type != LUA_TTABLE)
+        return luaL_error(L, "%s: captions must be a table, by the features' names", file);
+    for (lua_pushnil(L); type == LUA_TTABLE && lua_next(L, -2); lua_pop(L, 1)) {
+        lua_pushvalue(L, -2);
+        if (lua_rawget(L, NAME_SET) == LUA_TNIL || !lua_istable(L, -2))
+            return luaL_error(
+                L, "%s: captions has '%s', and each entry must be FEATURE = { label = ... }", file,
+                luaL_tolstring(L, -3, NULL));
+        fos_caption *to = &self->captions[lua_tointeger(L, -1)];
+        lua_pop(L, 1);
+        const char *name = lua_tostring(L, -2);
+        read_text(L, name, "label", to->label, sizeof to->label);
+        read_text(L, name, "unit", to->unit, sizeof to->unit);
+        read_text(L, name, "zone", to->zone, sizeof to->zone);
+        read_text(L, name, "reference", to->reference, sizeof to->reference);
+    }
+    lua_settop(L, CAPTIONS);
+    return 1;
 }
 
 /* From the arguments x, y and perhaps z, which count from 1. False outside the image. */
@@ -115,6 +160,31 @@ static int inside(lua_State *L)
     return 1;
 }
 
+/* Its upvalues are the features' positions by name, and the mark to make. */
+static int mark(lua_State *L)
+{
+    const workspace *self = script_of(L);
+    const char *name = luaL_checkstring(L, 1);
+    if (lua_getfield(L, lua_upvalueindex(1), name) == LUA_TNIL)
+        return luaL_error(L, "'%s' is not among the features", name);
+    bool is_wanted = self->marks && (size_t)lua_tointeger(L, -1) == self->feature;
+    lua_pop(L, 1);
+    lua_remove(L, 1);
+    size_t at[3];
+    if (read_place(L, self->image, at) && is_wanted && at[2] == self->slice)
+        self->marks[at[1] * self->image->size[0] + at[0]] |=
+            (uint8_t)lua_tointeger(L, lua_upvalueindex(2));
+    return 0;
+}
+
+static void set_marker(lua_State *L, const char *name, int bit)
+{
+    lua_pushvalue(L, NAME_SET);
+    lua_pushinteger(L, bit);
+    lua_pushcclosure(L, mark, 2);
+    lua_setfield(L, -2, name);
+}
+
 static void set_triple(lua_State *L, const char *name, const size_t *values, int added)
 {
     lua_newtable(L);
@@ -130,6 +200,8 @@ static void push_case(lua_State *L, const fos_image *image, const fos_region *re
     static const luaL_Reg functions[] = {{"pixel", pixel}, {"inside", inside}, {NULL, NULL}};
     size_t first[3], end[3], at[3];
     luaL_newlib(L, functions);
+    set_marker(L, "mark", FOS_IN_ZONE);
+    set_marker(L, "mark_reference", FOS_IN_REFERENCE);
     lua_newtable(L);
     for (int a = 0; a < 3; a++) {
         first[a] = region ? region->corner[a] : 0;
@@ -160,6 +232,8 @@ static int call_extract(lua_State *L)
     push_member(L, "extract", LUA_TFUNCTION);
     push_case(L, self->image, self->region);
     lua_call(L, 1, 1);
+    if (self->marks)
+        return 0;
     if (!lua_istable(L, -1))
         return luaL_error(L, "%s: extract must return values by name, not %s", file,
                           luaL_typename(L, -1));
@@ -184,7 +258,8 @@ static void *open_workspace(const void *params, int dimensions, fos_error *error
 {
     (void)dimensions;
     workspace *self = script_open(sizeof *self, params, 1, error);
-    if (self && script_call(&self->script, read_names, error)) {
+    if (self && (script_call(&self->script, read_names, error) ||
+                 script_call(&self->script, read_captions, error))) {
         script_close(self);
         return NULL;
     }
@@ -196,14 +271,47 @@ static fos_names features(const void *state)
     return ((const workspace *)state)->names;
 }
 
+static int run_case(workspace *self, const fos_image *image, const fos_region *region,
+                    fos_error *error)
+{
+    self->image = image;
+    self->region = ((const settings *)self->script.source)->mask ? region : NULL;
+    int status = script_call(&self->script, call_extract, error);
+    self->values = NULL;
+    self->marks = NULL;
+    return status;
+}
+
 static int extract(void *state, const fos_image *image, const fos_region *region, double *values,
                    fos_error *error)
 {
+    ((workspace *)state)->values = values;
+    return run_case(state, image, region, error);
+}
+
+static void write_caption(const void *state, size_t feature, fos_caption *caption)
+{
+    *caption = ((const workspace *)state)->captions[feature];
+}
+
+/* A zone that is the region itself needs no marks from the file. */
+static int mark_zone(void *state, const fos_image *image, const fos_region *region, size_t feature,
+                     size_t slice, uint8_t *marks, fos_error *error)
+{
     workspace *self = state;
-    self->image = image;
-    self->region = ((const settings *)self->script.source)->mask ? region : NULL;
-    self->values = values;
-    return script_call(&self->script, call_extract, error);
+    const fos_caption *caption = &self->captions[feature];
+    uint8_t whole = (strcmp(caption->zone, "{region}") == 0 ? FOS_IN_ZONE : 0) |
+                    (strcmp(caption->reference, "{region}") == 0 ? FOS_IN_REFERENCE : 0);
+    if (self->region)
+        fos_mark_region(image, region, slice, whole, marks);
+    else
+        memset(marks, whole, image->size[0] * image->size[1]);
+    if (whole == FOS_IN_ZONE && !*caption->reference)
+        return 0;
+    self->feature = feature;
+    self->slice = slice;
+    self->marks = marks;
+    return run_case(self, image, region, error);
 }
 
 static bool needs_region(const void *params)
@@ -221,7 +329,9 @@ static const fos_extractor api = {.open = open_workspace,
                                   .extract = extract,
                                   .close = script_close,
                                   .needs_region = needs_region,
-                                  .takes_any_pixel = fos_takes_any_pixel};
+                                  .takes_any_pixel = fos_takes_any_pixel,
+                                  .caption = write_caption,
+                                  .mark = mark_zone};
 
 static const fos_plugin plugin = {
     FOS_EXTRACTOR(&api),          .name = "lua",         .summary = "An extractor written in Lua",

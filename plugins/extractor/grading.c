@@ -22,6 +22,33 @@ static const char *const names[] = {"enhancement", "cysts", "ring", "mass_effect
 
 enum { BRAIN = 1, LESION = 2, ENHANCES = 4, CYST = 8, RIM = 16, RIM_WIDTH = 2 };
 
+/* Each sign is the share of the pixels marked `among` that are also marked `wanted`. */
+static const struct {
+    uint8_t wanted, among;
+    fos_caption caption;
+} signs[FEATURE_COUNT] = {
+    [ENHANCEMENT] = {ENHANCES,
+                     LESION,
+                     {.label = "share of {region} that takes up contrast",
+                      .zone = "the part that enhances",
+                      .reference = "{region}"}},
+    [CYSTS] = {CYST,
+               LESION,
+               {.label = "share of {region} that is as dark as a cyst",
+                .zone = "the part that is dark and does not enhance",
+                .reference = "{region}"}},
+    [RING] = {ENHANCES,
+              RIM,
+              {.label = "share of the walls of cysts that takes up contrast",
+               .zone = "the part that enhances",
+               .reference = "the 2 pixels around each cyst"}},
+    [MASS_EFFECT] = {LESION,
+                     BRAIN,
+                     {.label = "share of the brain that {region} takes up",
+                      .zone = "{region}",
+                      .reference = "the brain"}},
+};
+
 /* Interpolation can leave this much of the brain below 0. */
 static const double STRAY_SHARE = 0.02;
 
@@ -61,22 +88,20 @@ static fos_names list_features(const void *opened)
     return (fos_names){names, FEATURE_COUNT};
 }
 
-static void mark_lesion(fos_image *marks, const fos_region *region)
+static uint8_t *slice_of(const fos_image *marks, size_t slice)
 {
-    const uint8_t *inside = region->inside.pixels;
-    const size_t *size = region->inside.size, *corner = region->corner;
-    for (size_t z = 0; z < size[2]; z++)
-        for (size_t y = 0; y < size[1]; y++) {
-            size_t row = (corner[2] + z) * marks->size[1] + corner[1] + y;
-            uint8_t *mark = (uint8_t *)marks->pixels + row * marks->size[0] + corner[0];
-            for (size_t x = 0; x < size[0]; x++)
-                mark[x] |= *inside++ ? BRAIN | LESION : 0;
-        }
+    return (uint8_t *)marks->pixels + slice * marks->size[0] * marks->size[1];
 }
 
-static double share(const fos_image *marks, uint8_t wanted, uint8_t among)
+static void mark_lesion(fos_image *marks, const fos_region *region)
 {
-    const uint8_t *mark = marks->pixels;
+    for (size_t z = 0; z < marks->size[2]; z++)
+        fos_mark_region(marks, region, z, BRAIN | LESION, slice_of(marks, z));
+}
+
+static double share(const fos_image *marks, int sign)
+{
+    const uint8_t *mark = marks->pixels, wanted = signs[sign].wanted, among = signs[sign].among;
     size_t part = 0, whole = 0;
     for (size_t i = 0; i < fos_image_pixels(marks); i++) {
         whole += (mark[i] & among) != 0;
@@ -133,14 +158,14 @@ static void measure(workspace *self, double before, double after, double *values
         else if (mark[i] & LESION && late[i] / after < self->with->cystic)
             mark[i] |= CYST;
     }
-    values[CYSTS] = share(&self->marks, CYST, LESION);
+    values[CYSTS] = share(&self->marks, CYSTS);
     if (isnan(before))
         return;
     for (size_t i = 0; i < count; i++)
         if (mark[i] & CYST)
             mark_rim(&self->marks, i);
-    values[ENHANCEMENT] = share(&self->marks, ENHANCES, LESION);
-    values[RING] = share(&self->marks, ENHANCES, RIM);
+    values[ENHANCEMENT] = share(&self->marks, ENHANCEMENT);
+    values[RING] = share(&self->marks, RING);
 }
 
 static int extract(void *opened, const fos_image *image, const fos_region *region, double *values,
@@ -157,7 +182,7 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
     if (!memchr(self->marks.pixels, BRAIN, fos_image_pixels(image)))
         return 0;
     mark_lesion(&self->marks, region);
-    values[MASS_EFFECT] = share(&self->marks, LESION, BRAIN);
+    values[MASS_EFFECT] = share(&self->marks, MASS_EFFECT);
 
     double before, after;
     if (take_t1(self, image, self->with->before, &self->before, &before, error) ||
@@ -165,6 +190,24 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
         return -1;
     if (!isnan(after))
         measure(self, before, after, values);
+    return 0;
+}
+
+static void write_caption(const void *opened, size_t feature, fos_caption *caption)
+{
+    const settings *with = ((const workspace *)opened)->with;
+    *caption = signs[feature].caption;
+    caption->channel = (size_t)(feature == MASS_EFFECT ? with->flair : with->after);
+}
+
+static int mark_zone(void *opened, const fos_image *image, const fos_region *region, size_t feature,
+                     size_t slice, uint8_t *marks, fos_error *error)
+{
+    (void)region, (void)error;
+    const uint8_t *mark = slice_of(&((workspace *)opened)->marks, slice);
+    for (size_t i = 0; i < image->size[0] * image->size[1]; i++)
+        if (mark[i] & signs[feature].among)
+            marks[i] = FOS_IN_REFERENCE | (mark[i] & signs[feature].wanted ? FOS_IN_ZONE : 0);
     return 0;
 }
 
@@ -184,7 +227,9 @@ static const fos_extractor api = {.open = open_workspace,
                                   .extract = extract,
                                   .close = close_workspace,
                                   .needs_channels = fos_needs_all_channels,
-                                  .takes_any_pixel = fos_takes_any_pixel};
+                                  .takes_any_pixel = fos_takes_any_pixel,
+                                  .caption = write_caption,
+                                  .mark = mark_zone};
 
 static const fos_plugin plugin = {
     FOS_EXTRACTOR(&api),

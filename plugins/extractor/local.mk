@@ -2,6 +2,8 @@ plugin_LTLIBRARIES += plugins/extractor_radiomics.la
 plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/aggregate.c \
 	plugins/extractor/radiomics/autocorrelation.c \
+	plugins/extractor/radiomics/captions.c \
+	plugins/extractor/radiomics/captions.h \
 	plugins/extractor/radiomics/cerebrum.c \
 	plugins/extractor/radiomics/columns.c \
 	plugins/extractor/radiomics/columns.h \
@@ -58,6 +60,8 @@ plugin_LTLIBRARIES += plugins/extractor_context.la
 plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/anatomy.c \
 	plugins/extractor/context/anatomy.h \
+	plugins/extractor/context/captions.c \
+	plugins/extractor/context/captions.h \
 	plugins/extractor/context/context.c \
 	plugins/extractor/context/geometry.c \
 	plugins/extractor/context/hull.c \
@@ -69,6 +73,8 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/patch.c \
 	plugins/extractor/context/patch.h \
 	plugins/extractor/context/picture.c \
+	plugins/extractor/context/pixels.c \
+	plugins/extractor/context/pixels.h \
 	plugins/extractor/context/plugins.c \
 	plugins/extractor/context/plugins.h \
 	plugins/extractor/context/view.c \

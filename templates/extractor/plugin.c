@@ -15,10 +15,18 @@ enum { MEAN, DEVIATION, BRIGHT_SHARE, FEATURES };
 static const char *const names[FEATURES] = {"PLUGIN_NAME_mean", "PLUGIN_NAME_deviation",
                                             "PLUGIN_NAME_bright_share"};
 
+/* What `foschia explain` calls each feature, and where it is measured. */
+static const fos_caption captions[FEATURES] = {
+    {.label = "mean brightness of {region}", .zone = "{region}"},
+    {.label = "unevenness of the brightness in {region}", .zone = "{region}"},
+    {.label = "bright share of {region}", .zone = "the bright part", .reference = "{region}"},
+};
+
 /* Each thread opens one, and uses it for many cases. */
 typedef struct workspace {
     const settings *with;
     double *inside;
+    double threshold; /* of the last case: a pixel is bright above it */
 } workspace;
 
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
@@ -74,13 +82,37 @@ static int extract(void *state, const fos_image *image, const fos_region *region
     for (size_t i = 0; i < count; i++)
         sum += inside[i];
     double mean = sum / (double)count;
+    self->threshold = self->with->bright * mean;
     for (size_t i = 0; i < count; i++) {
         squares += (inside[i] - mean) * (inside[i] - mean);
-        bright += inside[i] > self->with->bright * mean;
+        bright += inside[i] > self->threshold;
     }
     values[MEAN] = mean;
     values[DEVIATION] = sqrt(squares / (double)count);
     values[BRIGHT_SHARE] = bright / (double)count;
+    return 0;
+}
+
+static void caption(const void *state, size_t feature, fos_caption *written)
+{
+    (void)state;
+    *written = captions[feature];
+}
+
+/* Marks a feature's zone on one slice of the case that `extract` has just measured. */
+static int mark(void *state, const fos_image *image, const fos_region *region, size_t feature,
+                size_t slice, uint8_t *marks, fos_error *error)
+{
+    (void)error;
+    fos_mark_region(image, region, slice, feature == BRIGHT_SHARE ? FOS_IN_REFERENCE : FOS_IN_ZONE,
+                    marks);
+    size_t area = image->size[0] * image->size[1];
+    for (size_t i = 0; feature == BRIGHT_SHARE && i < area; i++) {
+        double value;
+        fos_image_doubles(image, slice * area + i, 1, &value);
+        if (marks[i] && value > ((workspace *)state)->threshold)
+            marks[i] |= FOS_IN_ZONE;
+    }
     return 0;
 }
 
@@ -89,8 +121,12 @@ static const fos_param schema[] = {
     FOS_NUMBER(settings, bright, 1.1, 0, 100, "a pixel is bright above this many times the mean"),
 };
 
-static const fos_extractor api = {
-    .open = open_workspace, .features = features, .extract = extract, .close = close_workspace};
+static const fos_extractor api = {.open = open_workspace,
+                                  .features = features,
+                                  .extract = extract,
+                                  .close = close_workspace,
+                                  .caption = caption,
+                                  .mark = mark};
 
 static const fos_plugin plugin = {
     FOS_EXTRACTOR(&api), .name = "PLUGIN_NAME",

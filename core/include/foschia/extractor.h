@@ -6,8 +6,22 @@
 #include <foschia/image.h>
 #include <foschia/plugin.h>
 
-#define FOS_EXTRACTOR_VERSION 2
+#define FOS_EXTRACTOR_VERSION 3
 #define FOS_EXTRACTOR(table) .kind = "extractor", .version = FOS_EXTRACTOR_VERSION, .api = (table)
+
+/* A feature in plain words, for a reader who does not know its name. Each text is one line of
+ * UTF-8, with no capital at its start and no full stop, and may be empty. In each, {region} stands
+ * for what the region is called, such as "the lesion", and {mm} for the unit of the spacing. */
+typedef struct fos_caption {
+    char label[256];     /* what a high value has more of: "mean brightness of {region}" */
+    char unit[32];       /* written after a value */
+    char zone[128];      /* where it is measured: "the outer 2 mm of {region}" */
+    char reference[128]; /* what that zone is compared with, or is a share of */
+    size_t channel;      /* with `needs_channels`: the one that shows it best, from 1; or 0 */
+} fos_caption;
+
+/* The bits of a pixel's mark. */
+enum { FOS_IN_ZONE = 1, FOS_IN_REFERENCE = 2 };
 
 typedef struct fos_extractor {
     /* A workspace for images of 2 or 3 dimensions. Each thread opens its own, and uses it for
@@ -38,7 +52,32 @@ typedef struct fos_extractor {
     /* Optional; without it the answer is no, and `image` is FOS_UINT8, FOS_UINT16 or FOS_FLOAT32,
      * which may cost a copy of it. */
     bool (*takes_any_pixel)(const void *params);
+
+    /* Optional. `caption` starts as zeros, and `feature` is an index among the names. */
+    void (*caption)(const void *workspace, size_t feature, fos_caption *caption);
+
+    /* Optional; needed if a caption names a zone. Marks that zone, and any reference, on the pixels
+     * of one slice across the image's third axis. `marks` has a byte for each, and starts as zeros.
+     * It is called after `extract` has succeeded on the same image and region, so it can read what
+     * that left in the workspace. It is called for features that have a zone and a value, in any
+     * order. A zone may be empty. */
+    int (*mark)(void *workspace, const fos_image *image, const fos_region *region, size_t feature,
+                size_t slice, uint8_t *marks, fos_error *error);
 } fos_extractor;
+
+/* Adds `mark` to the pixels of a slice of the image that lie in the region. */
+static inline void fos_mark_region(const fos_image *image, const fos_region *region, size_t slice,
+                                   uint8_t mark, uint8_t *marks)
+{
+    const size_t *size = region->inside.size, *corner = region->corner;
+    if (slice < corner[2] || slice - corner[2] >= size[2])
+        return;
+    const uint8_t *inside = region->inside.pixels;
+    inside += (slice - corner[2]) * size[0] * size[1];
+    for (size_t y = corner[1]; y < corner[1] + size[1]; y++)
+        for (size_t x = corner[0]; x < corner[0] + size[0]; x++)
+            marks[y * image->size[0] + x] |= *inside++ ? mark : 0;
+}
 
 static inline bool fos_extractor_needs_region(const fos_component *extractor)
 {

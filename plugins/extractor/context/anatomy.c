@@ -56,6 +56,11 @@ static const char *pixel_at(const walk *through, size_t x, size_t y, size_t z)
                              (ptrdiff_t)z * through->step[2]);
 }
 
+static size_t middle_of(const walk *through)
+{
+    return through->size[CTX_SUPERIOR] / 2;
+}
+
 static int copy_slice(const walk *through, size_t z, fos_pixel type, fos_image *slice,
                       fos_error *error)
 {
@@ -110,7 +115,7 @@ int ctx_cut_slice(ctx_slice *slice, const fos_image *volume, const fos_region *r
 {
     ctx_anatomy anatomy = ctx_anatomy_of(volume);
     walk through = walk_of(volume, &anatomy);
-    size_t level = through.size[CTX_SUPERIOR] / 2;
+    size_t level = middle_of(&through);
     if ((region && cut_region(slice, volume, region, &anatomy, &level, error)) ||
         copy_slice(&through, level, volume->type, &slice->image, error))
         return -1;
@@ -118,6 +123,20 @@ int ctx_cut_slice(ctx_slice *slice, const fos_image *volume, const fos_region *r
         slice->image.spacing[k] = volume->spacing[anatomy.axis[k]];
     slice->image.has_spacing = volume->has_spacing;
     return 0;
+}
+
+void ctx_return_marks(const fos_image *volume, const uint8_t *of_middle, size_t z, uint8_t *marks)
+{
+    ctx_anatomy anatomy = ctx_anatomy_of(volume);
+    walk through = walk_of(volume, &anatomy);
+    size_t area = volume->size[0] * volume->size[1];
+    for (size_t y = 0; y < through.size[1]; y++)
+        for (size_t x = 0; x < through.size[0]; x++, of_middle++) {
+            const char *pixel = pixel_at(&through, x, y, middle_of(&through));
+            size_t index = (size_t)(pixel - (const char *)volume->pixels) / through.bytes;
+            if (index / area == z)
+                marks[index % area] = *of_middle;
+        }
 }
 
 void ctx_slice_free(ctx_slice *slice)

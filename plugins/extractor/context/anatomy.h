@@ -24,6 +24,11 @@ typedef struct ctx_slice {
  * radiologist sees it: the face at the top, and the patient's left on the right. */
 int ctx_cut_slice(ctx_slice *slice, const fos_image *volume, const fos_region *region,
                   fos_error *error);
+
+/* Takes the marks of the middle slice's pixels back to the volume, where it meets the slice `z`
+ * across the volume's third axis. */
+void ctx_return_marks(const fos_image *volume, const uint8_t *of_middle, size_t z, uint8_t *marks);
+
 void ctx_slice_free(ctx_slice *slice);
 
 #endif

@@ -3,6 +3,8 @@
  */
 #include "measures.h"
 
+#include <string.h>
+
 /* Of the lesion's cells, in cells. */
 typedef struct moments {
     double count, centre[3];
@@ -52,14 +54,19 @@ static double depth_at(const ctx_head *head, const ctx_hull *hull, const double 
 }
 
 /* Depth is concave, so its least value over the lesion is on the margin. */
-static double least_depth(const ctx_head *head, const ctx_hull *hull, const ctx_patch *patch)
+static double least_depth(const ctx_head *head, const ctx_hull *hull, const ctx_patch *patch,
+                          double shallowest[3])
 {
     double least = INFINITY, at[3], point[3];
     for (int i = 0; i < patch->cells; i++)
         if (ctx_on_margin(patch, i)) {
             ctx_cell_at(patch, i, at);
             ctx_lattice_point(&patch->lattice, at, point);
-            least = fmin(least, depth_at(head, hull, point));
+            double depth = depth_at(head, hull, point);
+            if (depth < least) {
+                least = depth;
+                memcpy(shallowest, point, sizeof point);
+            }
         }
     return fmax(least, 0);
 }
@@ -67,12 +74,13 @@ static double least_depth(const ctx_head *head, const ctx_hull *hull, const ctx_
 void ctx_measure_place(const ctx_head *head, const ctx_patch *patch, double *values)
 {
     moments lesion = moments_of(patch);
-    double centre[3], step = patch->lattice.step;
+    double centre[3], shallowest[3], step = patch->lattice.step;
     ctx_lattice_point(&patch->lattice, lesion.centre, centre);
     double depth = depth_at(head, NULL, centre);
     if (depth < 0)
         return;
-    double least = least_depth(head, NULL, patch), head_radius = sqrt(head->area / M_PI);
+    double least = least_depth(head, NULL, patch, shallowest),
+           head_radius = sqrt(head->area / M_PI);
     double across = centre[0] - head->centre.x, down = centre[1] - head->centre.y;
     values[F_depth_below_scalp] = depth / head->millimetre;
     values[F_least_depth_below_scalp] = least / head->millimetre;
@@ -88,12 +96,13 @@ void ctx_measure_place(const ctx_head *head, const ctx_patch *patch, double *val
 void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, double *values)
 {
     moments lesion = moments_of(patch);
-    double centre[3], off[3];
+    double centre[3], shallowest[3], off[3];
     ctx_lattice_point(&patch->lattice, lesion.centre, centre);
     double depth = depth_at(NULL, hull, centre);
     if (depth < 0)
         return;
-    double least = least_depth(NULL, hull, patch), head_radius = radius_of_ball(hull->volume);
+    double least = least_depth(NULL, hull, patch, shallowest),
+           head_radius = radius_of_ball(hull->volume);
     for (int axis = 0; axis < 3; axis++)
         off[axis] = centre[axis] - hull->centre[axis];
     int up = hull->up;
@@ -105,6 +114,40 @@ void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, doub
     values[F_distance_from_midline] = fabs(off[hull->across]);
     values[F_height_in_head] = hull->head_first ? 1 - height : height;
     values[F_share_of_head] = lesion.count / hull->volume;
+}
+
+/* Down the slope of the depth, which is the normal of the nearest side. */
+static void go_to_skin(const ctx_head *head, const ctx_hull *hull, const double from[3],
+                       double to[3])
+{
+    const double nudge = 1e-6 * (hull ? 1 : head->millimetre);
+    double depth = depth_at(head, hull, from);
+    for (int axis = 0; axis < 3; axis++) {
+        double near[3] = {from[0], from[1], from[2]};
+        near[axis] += nudge;
+        to[axis] = from[axis] - fmax(depth, 0) * (depth_at(head, hull, near) - depth) / nudge;
+    }
+}
+
+void ctx_find_line(const ctx_head *head, const ctx_hull *hull, const ctx_patch *patch, int feature,
+                   double ends[2][3])
+{
+    double *from = ends[0], *to = ends[1];
+    ctx_lattice_point(&patch->lattice, moments_of(patch).centre, from);
+    if (feature == F_least_depth_below_scalp || feature == F_relative_depth)
+        least_depth(head, hull, patch, from);
+    memcpy(to, from, sizeof ends[0]);
+    const double *centre =
+        hull ? hull->centre : (double[]){head->centre.x, head->centre.y, from[2]};
+    int across = hull ? hull->across : 0, up = hull ? hull->up : 1;
+    if (feature == F_distance_from_head_centre)
+        memcpy(to, centre, sizeof ends[0]);
+    else if (feature == F_distance_from_midline)
+        to[across] = centre[across];
+    else if (feature == F_height_in_head)
+        to[up] = !hull ? head->bottom : hull->head_first ? hull->high[up] : hull->low[up];
+    else
+        go_to_skin(head, hull, from, to);
 }
 
 /* The largest eigenvalue of a symmetric matrix over its smallest, by the trigonometric solution of

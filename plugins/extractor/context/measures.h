@@ -30,6 +30,12 @@ enum { CTX_FEATURES(CTX_ENUMERATOR) CTX_FEATURE_COUNT };
  * dura and fat above CTX_BRIGHT. */
 static const float CTX_AIR = 0.5F, CTX_DARK = 0.7F, CTX_ENHANCING = 1.25F, CTX_BRIGHT = 1.5F;
 
+/* The zones, by their distance from the margin in millimetres. CTX_BEYOND leaves out the first,
+ * which holds the lesion's own blurred edge. */
+static const ctx_range CTX_LESION = {-INFINITY, 0}, CTX_CORE = {-INFINITY, -2}, CTX_RIM = {-2, 0},
+                       CTX_ADJACENT = {0, 3}, CTX_NEARBY = {3, 8}, CTX_DISTANT = {8, CTX_REACH_MM},
+                       CTX_AROUND = {0, 8}, CTX_BEYOND = {1, 8}, CTX_REACH = {0, CTX_REACH_MM};
+
 /* A hundredth of the brain's brightness is below any scanner's noise, so a smaller divisor, such as
  * air that was rounded to 0, counts as that much. */
 static inline double ctx_ratio(double value, double brightness)
@@ -40,11 +46,21 @@ static inline double ctx_ratio(double value, double brightness)
 void ctx_measure_place(const ctx_head *head, const ctx_patch *patch, double *values);
 void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, double *values);
 void ctx_measure_shape(const ctx_patch *patch, double *values);
-void ctx_measure_lesion(ctx_patch *patch, double *values);
 void ctx_measure_rim(ctx_patch *patch, double *values);
+
+/* For each feature that is a share of a zone, `counted` gets the brightness that counts. */
+void ctx_measure_lesion(ctx_patch *patch, double *values, ctx_range *counted);
 
 /* These two read what ctx_measure_lesion and ctx_measure_rim wrote. */
 void ctx_measure_margin(ctx_patch *patch, double *values);
-void ctx_measure_surroundings(ctx_patch *patch, double *values);
+void ctx_measure_surroundings(ctx_patch *patch, double *values, ctx_range *counted);
+
+/* The ends of the line whose length a feature of place measures. One of the two heads is NULL. */
+void ctx_find_line(const ctx_head *head, const ctx_hull *hull, const ctx_patch *patch, int feature,
+                   double ends[2][3]);
+
+/* Adds the marks of a feature of the margin to `cells`, which has a byte for each of the patch's.
+ */
+void ctx_mark_walks(const ctx_patch *patch, int feature, uint8_t *cells);
 
 #endif

@@ -1,7 +1,7 @@
 /* Another extractor's features, with the head for their region: what can be measured without a
  * mask. The region is every pixel whose centre lies at least `depth_mm` inside the head's outline.
  * Each name gains the prefix "head_", so that it cannot pass for a feature of a lesion. */
-#include "hull.h"
+#include "pixels.h"
 #include "plugins.h"
 
 #include <math.h>
@@ -72,32 +72,18 @@ static fos_names list_features(const void *opened)
     return ((const workspace *)opened)->names;
 }
 
-static ctx_span span_of(const workspace *work, const fos_image *image, size_t y, size_t z)
-{
-    const double *spacing = image->spacing;
-    double depth = work->settings->depth_mm;
-    if (image->size[2] > 1)
-        return ctx_hull_span(&work->hull,
-                             (double[]){spacing[0] / 2, ((double)y + 0.5) * spacing[1],
-                                        ((double)z + 0.5) * spacing[2]},
-                             spacing[0], (int)image->size[0], depth);
-    /* A grid has square cells, and pixels need not, so each row is a grid of its own. */
-    ctx_grid row = {.corner.y = ((double)y + 0.5) * spacing[1] - spacing[0] / 2,
-                    .step = spacing[0],
-                    .width = (int)image->size[0],
-                    .height = 1};
-    return ctx_head_span(&work->head, &row, 0, depth * work->head.millimetre);
-}
-
 /* Writes each row's span, and the size of their box. The region's count may come out as 0. */
 static void trace(workspace *work, const fos_image *image, ctx_span *spans, size_t size[3])
 {
     fos_region *region = &work->region;
     size_t *low = memcpy(region->corner, image->size, sizeof region->corner), high[3] = {0};
+    const ctx_hull *hull = image->size[2] > 1 ? &work->hull : NULL;
+    const ctx_head *head = hull ? NULL : &work->head;
     region->count = 0;
     for (size_t z = 0; z < image->size[2]; z++)
         for (size_t y = 0; y < image->size[1]; y++) {
-            ctx_span span = *spans++ = span_of(work, image, y, z);
+            ctx_span span = *spans++ =
+                ctx_pixel_span(head, hull, image, y, z, work->settings->depth_mm);
             if (span.first >= span.end)
                 continue;
             region->count += (size_t)(span.end - span.first);
@@ -151,6 +137,54 @@ static int extract(void *opened, const fos_image *image, const fos_region *lesio
     return work->inner->extract(work->inner_workspace, image, &work->region, values, error);
 }
 
+static fos_caption inner_caption(const workspace *work, size_t feature)
+{
+    fos_caption caption = {0};
+    if (work->inner->caption)
+        work->inner->caption(work->inner_workspace, feature, &caption);
+    return caption;
+}
+
+static void name_region(const char *text, const char *name, char *named, size_t size)
+{
+    static const char MARK[] = "{region}";
+    size_t used = 0;
+    while (*text && used < size) {
+        const char *mark = strstr(text, MARK);
+        size_t before = mark ? (size_t)(mark - text) : strlen(text);
+        used += (size_t)snprintf(named + used, size - used, "%.*s%s", (int)before, text,
+                                 mark ? name : "");
+        text += before + (mark ? strlen(MARK) : 0);
+    }
+}
+
+/* A feature with no zone of its own has the region that it was handed. */
+static void write_caption(const void *opened, size_t feature, fos_caption *caption)
+{
+    const workspace *work = opened;
+    fos_caption own = inner_caption(work, feature);
+    char peeled[64] = "the head";
+    if (work->settings->depth_mm > 0)
+        snprintf(peeled, sizeof peeled, "the head from %g mm below the skin",
+                 work->settings->depth_mm);
+    name_region(own.label, "the head", caption->label, sizeof caption->label);
+    name_region(own.unit, "the head", caption->unit, sizeof caption->unit);
+    name_region(*own.zone ? own.zone : "{region}", peeled, caption->zone, sizeof caption->zone);
+    name_region(own.reference, peeled, caption->reference, sizeof caption->reference);
+}
+
+static int mark_zone(void *opened, const fos_image *image, const fos_region *lesion, size_t feature,
+                     size_t slice, uint8_t *marks, fos_error *error)
+{
+    (void)lesion;
+    workspace *work = opened;
+    if (work->inner->mark && *inner_caption(work, feature).zone)
+        return work->inner->mark(work->inner_workspace, image, &work->region, feature, slice, marks,
+                                 error);
+    fos_mark_region(image, &work->region, slice, FOS_IN_ZONE, marks);
+    return 0;
+}
+
 static bool takes_any_pixel(const void *params)
 {
     return fos_extractor_takes_any_pixel(&((const settings *)params)->of);
@@ -180,7 +214,9 @@ static const fos_extractor api = {.open = open_workspace,
                                   .extract = extract,
                                   .close = close_workspace,
                                   .takes_any_pixel = takes_any_pixel,
-                                  .needs_region = fos_needs_no_region};
+                                  .needs_region = fos_needs_no_region,
+                                  .caption = write_caption,
+                                  .mark = mark_zone};
 
 const fos_plugin ctx_head_plugin = {
     FOS_EXTRACTOR(&api),

@@ -5,6 +5,8 @@
 
 #include "common/distance.h"
 
+#include <string.h>
+
 static const double INTERIOR_DEPTH_MM = 18;
 static const float ABSURD_BRIGHTNESS = 1e9F; /* below it, squares stay finite */
 
@@ -78,13 +80,16 @@ typedef struct interior {
     size_t in_lesion;
 } interior;
 
-static void add_span(interior *found, ctx_span span, const float *signal, const float *lesion)
+static void add_span(interior *found, ctx_span span, const float *signal, const float *lesion,
+                     uint8_t *in_brain)
 {
     for (int i = span.first; i < span.end; i++)
-        if (lesion[i] > 0)
+        if (lesion[i] > 0) {
             found->in_lesion++;
-        else if (signal[i] > 0)
+        } else if (signal[i] > 0) {
             ctx_sample_add(&found->brain, signal[i]);
+            in_brain[i] = 1;
+        }
 }
 
 /* False if the interior is mostly lesion, as when a bright lesion in a crop passes for a head. */
@@ -130,10 +135,11 @@ bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
         return false;
 
     interior found = {.brain.values = head->values};
+    memset(patch->in_brain, 0, CTX_THUMBNAIL_CELLS);
     ctx_resample_region(region, image, &head->grid, patch->scratch, head->line);
     for (int y = 0, first = 0; y < head->grid.height; y++, first += head->grid.width)
         add_span(&found, ctx_head_span(head, &head->grid, y, INTERIOR_DEPTH_MM * head->millimetre),
-                 head->thumbnail + first, patch->scratch + first);
+                 head->thumbnail + first, patch->scratch + first, patch->in_brain + first);
     if (!find_brain(patch, found))
         return false;
 
@@ -156,11 +162,12 @@ bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *ima
 
     /* The sample grows over the lesion's shares, but never past the one that is being read. */
     interior found = {.brain.values = hull->values};
+    memset(patch->in_brain, 0, (size_t)ctx_lattice_cells(whole));
     ctx_resample_volume(image, region, whole, hull->values, &hull->resampler);
     for (int row = 0, first = 0; row < whole->size[1] * whole->size[2];
          row++, first += whole->size[0])
         add_span(&found, ctx_hull_row(hull, whole, row, INTERIOR_DEPTH_MM), hull->thumbnail + first,
-                 hull->values + first);
+                 hull->values + first, patch->in_brain + first);
     if (!find_brain(patch, found))
         return false;
 
@@ -175,12 +182,12 @@ bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *ima
     return true;
 }
 
-ctx_sample ctx_zone(ctx_patch *patch, const float *slice, float from, float to)
+ctx_sample ctx_zone(ctx_patch *patch, const float *slice, ctx_range band)
 {
     ctx_sample zone = {patch->scratch, 0};
     const float *distance = patch->distance;
     for (int i = 0, cells = patch->cells; i < cells; i++)
-        if ((distance[i] >= from) & (distance[i] < to))
+        if (ctx_within(band, distance[i]))
             ctx_sample_add(&zone, slice[i]);
     return zone;
 }

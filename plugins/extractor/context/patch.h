@@ -12,7 +12,17 @@ enum {
     CTX_SCRATCH_SLICES = 5
 };
 
-/* Start from {0}. Each array has a value for every cell. */
+/* The values in [from, to). */
+typedef struct ctx_range {
+    float from, to;
+} ctx_range;
+
+static inline bool ctx_within(ctx_range range, float value)
+{
+    return (value >= range.from) & (value < range.to);
+}
+
+/* Start from {0}. Large; keep it off the stack. Each array has a value for every cell. */
 typedef struct ctx_patch {
     ctx_lattice lattice; /* of one slice, for a slice */
     int cells;
@@ -21,6 +31,7 @@ typedef struct ctx_patch {
     float *gradient;   /* of brightness, per millimetre */
     float *distance;   /* from the lesion's margin; negative inside */
     uint8_t *inside;
+    uint8_t in_brain[CTX_HULL_CELLS]; /* of the thumbnail's cells instead: 1 on those of `brain` */
 
     float *scratch; /* for two values a cell, or in a slice CTX_SCRATCH_SLICES */
     size_t scratch_count;
@@ -35,8 +46,8 @@ bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
 bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *image,
                           const fos_region *region);
 
-/* The values of `slice` at distances in [from, to). Valid until `scratch` is next used. */
-ctx_sample ctx_zone(ctx_patch *patch, const float *slice, float from, float to);
+/* The values of `slice` at some distances from the margin. Valid until `scratch` is next used. */
+ctx_sample ctx_zone(ctx_patch *patch, const float *slice, ctx_range band);
 
 static inline bool ctx_is_volume(const ctx_patch *patch)
 {

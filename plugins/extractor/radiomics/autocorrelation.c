@@ -15,6 +15,11 @@ enum { MORAN, GEARY };
 
 static const rad_feature tags[] = {{"moran_i", MORAN}, {"geary_c", GEARY}};
 
+static const rad_label labels[] = {
+    [MORAN] = {.text = "likeness in brightness of nearby parts of {region}"},
+    [GEARY] = {.text = "difference in brightness between nearby parts of {region}"},
+};
+
 typedef struct complexes {
     double *re, *im;
 } complexes;
@@ -232,5 +237,7 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
     return 0;
 }
 
-const rad_family rad_autocorrelation = {
-    .names[RAD_IBSI] = RAD_NAMING("morph", tags, 0), .needs = RAD_INTENSITIES, .measure = measure};
+const rad_family rad_autocorrelation = {.names[RAD_IBSI] = RAD_NAMING("morph", tags, 0),
+                                        .labels = labels,
+                                        .needs = RAD_INTENSITIES,
+                                        .measure = measure};

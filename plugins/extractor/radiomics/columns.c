@@ -125,6 +125,10 @@ typedef struct builder {
 static void add_column(builder *to, const char *name, rad_agenda *agenda, const rad_family *family,
                        int measure, rad_aggregation aggregation, bool merged)
 {
+    rad_columns *columns = to->columns;
+    columns->meanings[columns->count] = (rad_meaning){
+        family, measure,
+        agenda == &columns->shape ? NULL : &columns->images[agenda - columns->agendas]};
     family = family->part_of ? family->part_of : family;
     rad_job *job = agenda->jobs, *end = job + agenda->count;
     while (job < end && (job->family != family || job->aggregation != aggregation))
@@ -132,7 +136,6 @@ static void add_column(builder *to, const char *name, rad_agenda *agenda, const 
     if (job == end)
         agenda->jobs[agenda->count++] = (rad_job){.family = family, .aggregation = aggregation};
     *(merged ? &job->merged : &job->separate) |= (uint64_t)1 << measure;
-    rad_columns *columns = to->columns;
     columns->names[columns->count] = fos_arena_copy(to->arena, name);
     columns->sources[columns->count++] =
         (merged ? job->result.merged : job->result.separate) + measure;
@@ -200,6 +203,7 @@ int rad_choose_columns(rad_columns *columns, const rad_settings *settings, int d
     columns->agendas = FOS_TAKE(arena, rad_agenda, columns->image_count);
     columns->names = FOS_TAKE(arena, const char *, most);
     columns->sources = FOS_TAKE(arena, const double *, most);
+    columns->meanings = FOS_TAKE(arena, rad_meaning, most);
     if (arena->failed)
         return fos_fail_memory(error);
 

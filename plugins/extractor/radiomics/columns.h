@@ -16,6 +16,13 @@ typedef struct rad_agenda {
     size_t count;
 } rad_agenda;
 
+/* What a column stands for. */
+typedef struct rad_meaning {
+    const rad_family *family;
+    int measure;
+    const rad_image *image; /* NULL for a shape in PyRadiomics' convention */
+} rad_meaning;
+
 typedef struct rad_columns {
     rad_image images[RAD_MAX_IMAGES];
     size_t image_count;
@@ -23,6 +30,7 @@ typedef struct rad_columns {
 
     const char **names;
     const double **sources; /* in the jobs' results */
+    rad_meaning *meanings;
     size_t count;
 } rad_columns;
 

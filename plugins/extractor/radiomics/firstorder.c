@@ -110,6 +110,42 @@ static const rad_feature level_tags[] = {
     {"min_grad_g", STEEPEST_FALL_LEVEL},
 };
 
+static const rad_label labels[] = {
+    [P10] = {.text = "brightness of the darker parts of {region} (10th percentile)"},
+    [P90] = {.text = "brightness of the brighter parts of {region} (90th percentile)"},
+    [ENERGY] = {.text = "squared brightness of {region}, summed over its pixels"},
+    [ENTROPY] = {.text = "variety of the grey levels in {region}"},
+    [INTERQUARTILE_RANGE] = {.text = "spread of the middle half of the brightness in {region}"},
+    [KURTOSIS] = {.text = "weight of extremely dark or bright pixels in {region}"},
+    [MAXIMUM] = {.text = "brightness of the brightest pixel in {region}"},
+    [DEVIATION] = {.text = "mean distance of the brightness in {region} from its mean"},
+    [MEAN] = {.text = "mean brightness of {region}"},
+    [MEDIAN] = {.text = "median brightness of {region}"},
+    [MINIMUM] = {.text = "brightness of the darkest pixel in {region}"},
+    [RANGE] = {.text = "span from the darkest to the brightest pixel in {region}"},
+    [ROBUST_DEVIATION] = {.text = "unevenness of the brightness in {region}, without its extremes"},
+    [ROOT_MEAN_SQUARE] = {.text = "overall brightness of {region} (root mean square)"},
+    [SKEWNESS] = {.text = "lean of the brightness in {region} towards a bright tail"},
+    [TOTAL_ENERGY] = {.text = "squared brightness of {region}, summed over its area or volume"},
+    [UNIFORMITY] = {.text = "uniformity of the grey levels in {region}"},
+    [VARIANCE] = {.text = "unevenness of the brightness in {region} (variance)"},
+    [STANDARD_DEVIATION] = {.text =
+                                "unevenness of the brightness in {region} (standard deviation)"},
+    [EXCESS_KURTOSIS] =
+        {.text = "weight of extremely dark or bright pixels in {region}, beyond a bell curve's"},
+    [MEDIAN_DEVIATION] = {.text = "mean distance of the brightness in {region} from its median"},
+    [VARIATION] = {.text = "unevenness of the brightness in {region}, relative to its mean"},
+    [DISPERSION] =
+        {.text = "spread of the middle half of the brightness in {region}, relative to its level"},
+    [MODE] = {.text = "commonest brightness in {region}"},
+    [STEEPEST_RISE] = {.text = "steepest rise in the histogram of {region}"},
+    [STEEPEST_RISE_LEVEL] =
+        {.text = "brightness at which the histogram of {region} rises most steeply"},
+    [STEEPEST_FALL] = {.text = "slope of the histogram of {region} where it falls most steeply"},
+    [STEEPEST_FALL_LEVEL] =
+        {.text = "brightness at which the histogram of {region} falls most steeply"},
+};
+
 static double quotient(double numerator, double denominator)
 {
     return denominator != 0 ? numerator / denominator : NAN;
@@ -238,13 +274,16 @@ static int measure_levels(const rad_case *roi, rad_scratch *scratch, double *mea
 }
 
 const rad_family rad_firstorder = {.names[RAD_PYRADIOMICS] = RAD_NAMING("firstorder", features, 1),
+                                   .labels = labels,
                                    .needs = RAD_LEVELS,
                                    .measure = measure_first_order};
 
 const rad_family rad_statistics = {.names[RAD_IBSI] = RAD_NAMING("stat", intensity_tags, 0),
+                                   .labels = labels,
                                    .needs = RAD_INTENSITIES,
                                    .measure = measure_intensities};
 
 const rad_family rad_histogram = {.names[RAD_IBSI] = RAD_NAMING("ih", level_tags, 0),
+                                  .labels = labels,
                                   .needs = RAD_LEVELS,
                                   .measure = measure_levels};

@@ -94,6 +94,38 @@ static const rad_feature tags[] = {
     {"info_corr2", IMC2},
 };
 
+static const rad_label labels[] = {
+    [AUTOCORRELATION] = {.text = "weight of bright pixels with bright neighbours in {region}"},
+    [CLUSTER_PROMINENCE] = {.text = "weight of extremely dark or bright patches in {region}"},
+    [CLUSTER_SHADE] = {.text = "lean of the patches in {region} towards a bright tail"},
+    [CLUSTER_TENDENCY] = {.text = "grouping of {region} into darker and brighter patches"},
+    [CONTRAST] = {.text = "contrast between neighbouring pixels in {region}"},
+    [CORRELATION] = {.text = "correlation between neighbouring pixels in {region}"},
+    [DIFFERENCE_AVERAGE] = {.text =
+                                "mean step in brightness between neighbouring pixels in {region}"},
+    [DIFFERENCE_ENTROPY] = {.text = "variety of the steps between neighbouring pixels in {region}"},
+    [DIFFERENCE_VARIANCE] = {.text =
+                                 "unevenness of the steps between neighbouring pixels in {region}"},
+    [ID] = {.text = "smoothness of the texture of {region}"},
+    [IDM] = {.text = "smoothness of the texture of {region}, with large steps counting more"},
+    [IDMN] = {.text = "smoothness of the texture of {region} for its range of greys, with large "
+                      "steps counting more"},
+    [IDN] = {.text = "smoothness of the texture of {region} for its range of greys"},
+    [IMC1] = {.text = "independence of neighbouring pixels in {region}"},
+    [IMC2] = {.text = "predictability of a pixel from its neighbour in {region}"},
+    [INVERSE_VARIANCE] = {.text = "weight of slight steps between neighbouring pixels in {region}"},
+    [JOINT_AVERAGE] = {.text = "mean grey level of the texture of {region}"},
+    [JOINT_ENERGY] = {.text = "uniformity of the texture of {region}"},
+    [JOINT_ENTROPY] = {.text = "randomness of the texture of {region}"},
+    [MCC] = {.text = "strongest dependence between neighbouring pixels in {region}"},
+    [MAXIMUM_PROBABILITY] = {.text =
+                                 "share of the commonest pair of neighbouring greys in {region}"},
+    [SUM_AVERAGE] = {.text = "mean grey level of pairs of neighbouring pixels in {region}"},
+    [SUM_ENTROPY] = {.text =
+                         "variety of the brightness of pairs of neighbouring pixels in {region}"},
+    [SUM_SQUARES] = {.text = "spread of the grey levels in the texture of {region}"},
+};
+
 /* The matrix */
 
 FOS_INLINE uint32_t triangular(uint32_t n)
@@ -292,6 +324,7 @@ static double weight(double length)
 }
 
 const rad_family rad_glcm = {.names = {RAD_NAMING("glcm", features, 0), RAD_NAMING("cm", tags, 0)},
+                             .labels = labels,
                              .needs = RAD_TEXTURE,
                              .distant = true,
                              .count = count_pairs,

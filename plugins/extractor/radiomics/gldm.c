@@ -40,6 +40,8 @@ static const rad_feature tags[] = {
     {"dc_energy", RAD_SIZE_ENERGY},
 };
 
+static const rad_label labels[] = {RAD_SIZE_LABELS(0, "spots", "grainy", "even", "evenness")};
+
 /* Where each pixel of a batch falls in the table of sizes and levels. */
 FOS_VECTORISED static size_t locate(const rad_case *roi, const rad_span **next,
                                     uint32_t *restrict place)
@@ -83,5 +85,6 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 }
 
 const rad_family rad_gldm = {.names = {RAD_NAMING("gldm", features, 0), RAD_NAMING("ngl", tags, 0)},
+                             .labels = labels,
                              .needs = RAD_TEXTURE,
                              .measure = measure};

@@ -43,6 +43,9 @@ static const rad_feature tags[] = {
     {"rl_entr", RAD_SIZE_ENTROPY},
 };
 
+static const rad_label labels[] = {
+    RAD_SIZE_LABELS(0, "streaks of one grey", "short", "long", "length")};
+
 /* How far a line can go on from a pixel before it leaves the box. */
 static size_t steps_left(const size_t box[3], const size_t at[3], const int offset[3])
 {
@@ -105,6 +108,7 @@ static double weight(double length)
 
 const rad_family rad_glrlm = {
     .names = {RAD_NAMING("glrlm", features, 0), RAD_NAMING("rlm", tags, 0)},
+    .labels = labels,
     .needs = RAD_TEXTURE,
     .count = count_runs,
     .describe = rad_describe_sizes,

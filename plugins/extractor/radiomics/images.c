@@ -76,9 +76,17 @@ static const char *const names[] = {"original",   "log",       "wavelet",     "s
 static const struct {
     rad_derive *derive;
     double (*map)(double x, double peak);
-} kinds[] = {{rad_derive_original, NULL},  {rad_derive_laplacian, NULL}, {rad_derive_band, NULL},
-             {derive_mapped, square},      {derive_mapped, square_root}, {derive_mapped, logarithm},
-             {derive_mapped, exponential}, {derive_gradient, NULL}};
+    const char *clause; /* NULL if it depends on the settings */
+} kinds[] = {
+    {rad_derive_original, NULL, ""},
+    {rad_derive_laplacian, NULL, NULL},
+    {rad_derive_band, NULL, NULL},
+    {derive_mapped, square, ", on the squared image"},
+    {derive_mapped, square_root, ", on the image's square root"},
+    {derive_mapped, logarithm, ", on the image's logarithm"},
+    {derive_mapped, exponential, ", on the image's exponential"},
+    {derive_gradient, NULL, ", on the map of edges"},
+};
 _Static_assert(FOS_COUNT(names) == FOS_COUNT(kinds), "one name for each kind");
 
 static size_t kind_of(const char *name)
@@ -215,4 +223,21 @@ size_t rad_list_images(const rad_settings *settings, int dimensions,
             images[count++] = image;
     }
     return count;
+}
+
+void rad_describe_image(const rad_image *image, char *text, size_t size)
+{
+    /* By a band's `high_axes`. */
+    static const char *const along[] = {"",  "x",       "y",       "x and y",
+                                        "z", "x and z", "y and z", "x, y and z"};
+    if (image->derive == rad_derive_laplacian)
+        snprintf(text, size, ", after a filter for blobs and edges at a scale of %g {mm}",
+                 image->sigma);
+    else if (image->derive != rad_derive_band)
+        snprintf(text, size, "%s", kinds[kind_of(image->name)].clause);
+    else if (image->high_axes)
+        snprintf(text, size, ", on the %s detail along %s (wavelet level %d)",
+                 image->splits > 1 ? "coarser" : "finest", along[image->high_axes], image->splits);
+    else
+        snprintf(text, size, ", on the smoothed image (wavelet level %d)", image->splits);
 }

@@ -32,6 +32,9 @@ int rad_check_image_name(const char *name, fos_error *error);
 size_t rad_list_images(const rad_settings *settings, int dimensions,
                        rad_image images[RAD_MAX_IMAGES]);
 
+/* How the image was derived, as a clause to follow a label; empty for the original. */
+void rad_describe_image(const rad_image *image, char *text, size_t size);
+
 rad_derive rad_derive_original, rad_derive_laplacian, rad_derive_band;
 
 extern const char *const rad_wavelet_names[];

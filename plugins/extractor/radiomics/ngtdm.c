@@ -26,6 +26,14 @@ static const rad_feature tags[] = {
     {"complexity", COMPLEXITY}, {"strength", STRENGTH},
 };
 
+static const rad_label labels[] = {
+    [BUSYNESS] = {.text = "rapid change of brightness from pixel to pixel in {region}"},
+    [COARSENESS] = {.text = "coarseness of the texture of {region}"},
+    [COMPLEXITY] = {.text = "complexity of the texture of {region}"},
+    [CONTRAST] = {.text = "contrast of the pixels in {region} with those around them"},
+    [STRENGTH] = {.text = "distinctness of the coarse pattern in {region}"},
+};
+
 /* One entry for each level that is present, padded with zeros to whole lanes. */
 typedef struct tone_matrix {
     size_t count;
@@ -162,5 +170,6 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 
 const rad_family rad_ngtdm = {
     .names = {RAD_NAMING("ngtdm", features, 0), RAD_NAMING("ngt", tags, 0)},
+    .labels = labels,
     .needs = RAD_TEXTURE,
     .measure = measure};

@@ -7,6 +7,11 @@ enum { LOCAL, GLOBAL };
 
 static const rad_feature tags[] = {{"peak_loc", LOCAL}, {"peak_glob", GLOBAL}};
 
+static const rad_label labels[] = {
+    [LOCAL] = {.text = "brightness of the 1 ml ball around the brightest pixel of {region}"},
+    [GLOBAL] = {.text = "brightness of the brightest 1 ml ball that is centred in {region}"},
+};
+
 /* Along each row of the box and its surroundings, of the finite intensities before each voxel. */
 typedef struct running_sums {
     size_t reach[3];
@@ -126,5 +131,7 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
     return 0;
 }
 
-const rad_family rad_peaks = {
-    .names[RAD_IBSI] = RAD_NAMING("loc", tags, 0), .needs = RAD_INTENSITIES, .measure = measure};
+const rad_family rad_peaks = {.names[RAD_IBSI] = RAD_NAMING("loc", tags, 0),
+                              .labels = labels,
+                              .needs = RAD_INTENSITIES,
+                              .measure = measure};

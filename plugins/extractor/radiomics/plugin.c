@@ -4,7 +4,7 @@
  *
  * PyRadiomics adds 2^-52 inside logarithms and to some denominators, where this code treats the
  * zero itself. */
-#include "columns.h"
+#include "captions.h"
 #include "mesh.h"
 #include "statistics.h"
 
@@ -18,6 +18,7 @@ typedef struct workspace {
     rad_columns columns;
     double logs[RAD_TABULATED_LOGS];
     rad_cubes *cubes;
+    rad_case roi; /* the last that was measured; its outlines lie in `scratch` */
     rad_scratch scratch;
     fos_arena arena;
 } workspace;
@@ -115,7 +116,7 @@ static int prepare(workspace *work, const fos_image *image, rad_case *roi, fos_e
     rad_volume *volume = &roi->volume;
     rad_outline *outline = &roi->outline;
     bool resamples = json_array_size(s->resample);
-    bool resegments = json_array_size(s->resegment) || s->resegment_outliers > 0;
+    bool resegments = rad_resegments(s);
     bool reads = work->columns.agendas[0].count || resegments;
 
     if (!resamples && rad_check_extent(outline, s, "", error))
@@ -228,21 +229,21 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
     rad_scratch *scratch = &work->scratch;
     scratch->taken = 0;
     scratch->failed = false;
-    rad_case roi;
-    if (take_case(work, image, region, &roi, error))
+    rad_case *roi = &work->roi;
+    if (take_case(work, image, region, roi, error))
         return -1;
-    int status = prepare(work, image, &roi, error);
+    int status = prepare(work, image, roi, error);
     if (status)
         return status;
-    if (measure_shape(&roi, &columns->shape, scratch, error))
+    if (measure_shape(roi, &columns->shape, scratch, error))
         return -1;
     size_t taken = scratch->taken;
     for (size_t i = 0; i < columns->image_count; i++, scratch->taken = taken) {
         const rad_image *derived = &columns->images[i];
         rad_agenda *agenda = &columns->agendas[i];
-        int measured = agenda->count ? measure_image(&roi, derived, agenda, scratch, error) : 0;
+        int measured = agenda->count ? measure_image(roi, derived, agenda, scratch, error) : 0;
         if (measured == FOS_REMARK && !status)
-            status = remark_on_one_level(&roi, derived, error);
+            status = remark_on_one_level(roi, derived, error);
         if (measured < 0)
             return derived->derive == rad_derive_original
                        ? -1
@@ -251,6 +252,21 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
     for (size_t i = 0; i < columns->count; i++)
         values[i] = *columns->sources[i];
     return status;
+}
+
+static void write_caption(const void *opened, size_t feature, fos_caption *caption)
+{
+    const workspace *work = opened;
+    rad_caption(&work->columns.meanings[feature], work->settings, caption);
+}
+
+static int mark_zone(void *opened, const fos_image *image, const fos_region *region, size_t feature,
+                     size_t slice, uint8_t *marks, fos_error *error)
+{
+    (void)region, (void)error;
+    const workspace *work = opened;
+    rad_mark(&work->columns.meanings[feature], &work->roi, image, slice, marks);
+    return 0;
 }
 
 static const char *const conventions[] = {"pyradiomics", "ibsi", NULL};
@@ -345,7 +361,9 @@ static const fos_extractor api = {.open = open_workspace,
                                   .features = list_features,
                                   .extract = extract,
                                   .close = close_workspace,
-                                  .takes_any_pixel = fos_takes_any_pixel};
+                                  .takes_any_pixel = fos_takes_any_pixel,
+                                  .caption = write_caption,
+                                  .mark = mark_zone};
 
 static const fos_plugin plugin = {
     FOS_EXTRACTOR(&api),

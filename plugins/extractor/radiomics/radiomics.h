@@ -104,6 +104,11 @@ typedef struct rad_feature {
     int measure; /* its index in what the family measures */
 } rad_feature;
 
+/* A measure in plain words, as in a fos_caption. */
+typedef struct rad_label {
+    const char *text, *unit; /* the latter may be NULL */
+} rad_label;
+
 /* A family's features under one convention. The last `optional` come only when asked by name. */
 typedef struct rad_naming {
     const char *prefix;
@@ -121,6 +126,7 @@ typedef struct rad_naming {
  */
 typedef struct rad_family {
     rad_naming names[RAD_CONVENTIONS];
+    const rad_label *labels; /* by measure */
     rad_stage needs;
     const struct rad_family *part_of; /* if set, that family measures these features too */
     /* `sums` starts as zeros. */

@@ -335,8 +335,12 @@ int rad_resample(rad_volume *volume, rad_outline *outline, const fos_image *imag
             return fos_fail_memory(error);
         cast(sampled.stored.pixels, rad_product(size), volume, ibsi);
     }
-    fos_pixel precision = volume->precision;
+    const rad_volume old = *volume;
     *volume = rad_volume_of(FOS_FLOAT64, sampled.stored.pixels, size, spacing);
-    volume->precision = precision;
+    volume->precision = old.precision;
+    for (int axis = 0; axis < 3; axis++) {
+        volume->start[axis] = axes[axis].start;
+        volume->step[axis] = spacing[axis] / old.spacing[axis];
+    }
     return 0;
 }

@@ -47,6 +47,11 @@ static inline int rad_flat_axis(const rad_settings *settings, int dimensions)
     return dimensions == 2 ? 2 : settings->force_2d ? settings->force_2d_axis : -1;
 }
 
+static inline bool rad_resegments(const rad_settings *settings)
+{
+    return json_array_size(settings->resegment) || settings->resegment_outliers > 0;
+}
+
 static inline bool rad_has_absolute_range(const rad_settings *settings)
 {
     return json_array_size(settings->resegment) && settings->resegment_mode == RAD_ABSOLUTE;

@@ -34,6 +34,20 @@ static const rad_feature features[] = {
     {"SphericalDisproportion", DISPROPORTION},
 };
 
+static const rad_label labels[] = {
+    [ELONGATION] = {.text = "width of {region} over its length"},
+    [MAJOR_AXIS] = {.text = "length of {region} along its long axis", .unit = "{mm}"},
+    [DIAMETER] = {.text = "greatest diameter of {region}", .unit = "{mm}"},
+    [MESH_AREA] = {.text = "area within the outline of {region}", .unit = "{mm}²"},
+    [MINOR_AXIS] = {.text = "width of {region} along its short axis", .unit = "{mm}"},
+    [PERIMETER] = {.text = "length of the outline of {region}", .unit = "{mm}"},
+    [PERIMETER_RATIO] = {.text = "length of the outline of {region} over its area",
+                         .unit = "per {mm}"},
+    [PIXEL_AREA] = {.text = "area of the pixels of {region}", .unit = "{mm}²"},
+    [SPHERICITY] = {.text = "roundness of {region}"},
+    [DISPROPORTION] = {.text = "length of the outline of {region} over that of an equal disc"},
+};
+
 /* The mesh's edges, by the kind of 2 by 2 window that they cross. */
 typedef struct mesh {
     uint32_t along_x, along_y;
@@ -186,5 +200,6 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 }
 
 const rad_family rad_shape2d = {.names[RAD_PYRADIOMICS] = RAD_NAMING("shape2D", features, 1),
+                                .labels = labels,
                                 .needs = RAD_OUTLINE,
                                 .measure = measure};

@@ -84,6 +84,41 @@ static const rad_feature tags[] = {
     {"integ_int", INTEGRATED_INTENSITY},
 };
 
+static const rad_label labels[] = {
+    [VOLUME] = {.text = "volume within the surface of {region}", .unit = "{mm}³"},
+    [VOXEL_VOLUME] = {.text = "volume of the voxels of {region}", .unit = "{mm}³"},
+    [AREA] = {.text = "surface area of {region}", .unit = "{mm}²"},
+    [AREA_RATIO] = {.text = "surface area of {region} over its volume", .unit = "per {mm}"},
+    [COMPACTNESS_1] = {.text = "compactness of {region}"},
+    [COMPACTNESS_2] = {.text = "compactness of {region}, on a scale on which a ball has 1"},
+    [DISPROPORTION] = {.text = "surface area of {region} over that of an equal ball"},
+    [SPHERICITY] = {.text = "roundness of {region}"},
+    [ASPHERICITY] = {.text = "departure of {region} from a ball"},
+    [CENTRE_SHIFT] = {.text =
+                          "distance from the centre of {region} to the centre of its brightness",
+                      .unit = "{mm}"},
+    [DIAMETER] = {.text = "greatest diameter of {region}", .unit = "{mm}"},
+    [DIAMETER_AT_X] = {.text = "greatest diameter of {region} in a plane across the image's x axis",
+                       .unit = "{mm}"},
+    [DIAMETER_AT_Y] = {.text = "greatest diameter of {region} in a plane across the image's y axis",
+                       .unit = "{mm}"},
+    [DIAMETER_AT_Z] = {.text = "greatest diameter of {region} within one slice", .unit = "{mm}"},
+    [MAJOR_AXIS] = {.text = "length of {region} along its longest axis", .unit = "{mm}"},
+    [MINOR_AXIS] = {.text = "width of {region} along its middle axis", .unit = "{mm}"},
+    [LEAST_AXIS] = {.text = "thickness of {region} along its shortest axis", .unit = "{mm}"},
+    [ELONGATION] = {.text = "width of {region} over its length"},
+    [FLATNESS] = {.text = "thickness of {region} over its length"},
+    [BOX_VOLUME_DENSITY] = {.text = "share of the box around {region} that it fills"},
+    [BOX_AREA_DENSITY] = {.text = "surface area of {region} over that of the box around it"},
+    [ELLIPSOID_VOLUME_DENSITY] =
+        {.text = "volume of {region} over that of an ellipsoid with the same axes"},
+    [ELLIPSOID_AREA_DENSITY] =
+        {.text = "surface area of {region} over that of an ellipsoid with the same axes"},
+    [HULL_VOLUME_DENSITY] = {.text = "share of the convex hull of {region} that it fills"},
+    [HULL_AREA_DENSITY] = {.text = "surface area of {region} over that of its convex hull"},
+    [INTEGRATED_INTENSITY] = {.text = "mean brightness of {region} times its volume"},
+};
+
 /* In voxels, from the corner of the box. */
 static void find_centre(const rad_outline *outline, double centre[3])
 {
@@ -234,9 +269,11 @@ static int measure_morphology(const rad_case *roi, rad_scratch *scratch, double 
 }
 
 const rad_family rad_shape3d = {.names[RAD_PYRADIOMICS] = RAD_NAMING("shape", features, 3),
+                                .labels = labels,
                                 .needs = RAD_OUTLINE,
                                 .measure = measure_shape};
 
 const rad_family rad_morphology = {.names[RAD_IBSI] = RAD_NAMING("morph", tags, 0),
+                                   .labels = labels,
                                    .needs = RAD_INTENSITIES,
                                    .measure = measure_morphology};

@@ -26,6 +26,35 @@ enum {
     RAD_SIZE_MEASURES
 };
 
+/* The rows of a family's labels, from the measure `first` on. */
+/* clang-format off */
+#define RAD_SIZE_LABELS(first, groups, small, large, size)                                         \
+    [(first) + RAD_SMALL].text = "weight of " small " " groups " in {region}",                     \
+    [(first) + RAD_LARGE].text = "weight of " large " " groups " in {region}",                     \
+    [(first) + RAD_LOW].text = "weight of dark " groups " in {region}",                            \
+    [(first) + RAD_HIGH].text = "weight of bright " groups " in {region}",                         \
+    [(first) + RAD_SMALL_LOW].text = "weight of " small ", dark " groups " in {region}",           \
+    [(first) + RAD_SMALL_HIGH].text = "weight of " small ", bright " groups " in {region}",        \
+    [(first) + RAD_LARGE_LOW].text = "weight of " large ", dark " groups " in {region}",           \
+    [(first) + RAD_LARGE_HIGH].text = "weight of " large ", bright " groups " in {region}",        \
+    [(first) + RAD_LEVEL_NON_UNIFORMITY].text =                                                    \
+        "number of " groups " in {region} that are alike in brightness",                           \
+    [(first) + RAD_LEVEL_NON_UNIFORMITY_NORMALISED].text =                                         \
+        "likeness in brightness of the " groups " in {region}",                                    \
+    [(first) + RAD_LEVEL_VARIANCE].text = "spread in brightness of the " groups " in {region}",    \
+    [(first) + RAD_SIZE_NON_UNIFORMITY].text =                                                     \
+        "number of " groups " in {region} that are alike in " size,                                \
+    [(first) + RAD_SIZE_NON_UNIFORMITY_NORMALISED].text =                                          \
+        "likeness in " size " of the " groups " in {region}",                                      \
+    [(first) + RAD_SIZE_VARIANCE].text = "spread in " size " of the " groups " in {region}",       \
+    [(first) + RAD_SIZE_ENTROPY].text =                                                            \
+        "variety in " size " and brightness of the " groups " in {region}",                        \
+    [(first) + RAD_GROUPS_PER_PIXEL].text = "number of " groups " in {region} for its size",       \
+    [(first) + RAD_GROUPS_PER_SIZE].text = "number of " groups " in {region} for its size",        \
+    [(first) + RAD_SIZE_ENERGY].text =                                                             \
+        "likeness in " size " and brightness of the " groups " in {region}"
+/* clang-format on */
+
 enum { RAD_SMALL_SIZES = 32 };
 
 typedef struct rad_group {

@@ -9,6 +9,7 @@ rad_volume rad_volume_of(fos_pixel type, const void *pixels, const size_t size[3
                         .stride = {1, size[0], size[0] * size[1]},
                         .size = {size[0], size[1], size[2]},
                         .spacing = {spacing[0], spacing[1], spacing[2]},
+                        .step = {1, 1, 1},
                         .precision = type};
 }
 
@@ -50,6 +51,7 @@ void rad_crop(rad_volume *volume, rad_outline *outline, size_t margin)
         size_t first = *corner - rad_least(*corner, margin);
         size_t end = rad_least(*corner + outline->box[axis] + margin, volume->size[axis]);
         volume->first += first * volume->stride[axis];
+        volume->start[axis] += (double)first * volume->step[axis];
         volume->size[axis] = end - first;
         *corner -= first;
     }

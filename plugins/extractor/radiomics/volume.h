@@ -23,6 +23,8 @@ typedef struct rad_volume {
     size_t first, stride[3];
     size_t size[3];
     double spacing[3];
+    double start[3],
+        step[3]; /* its first pixel's place and a pixel's size, in the image's pixels */
     bool scaled;
     rad_scaling scaling;
     fos_pixel precision; /* the type in which PyRadiomics would hold the intensities */

@@ -20,6 +20,16 @@ static const rad_feature tags[] = {
     {"diff_i10_i90", INTENSITY_DIFFERENCE},
 };
 
+static const rad_label labels[] = {
+    [V10] = {.text = "share of {region} above the lowest tenth of its range of brightness"},
+    [V90] = {.text = "share of {region} in the highest tenth of its range of brightness"},
+    [I10] = {.text = "brightness that the brightest tenth of {region} reaches"},
+    [I90] = {.text = "brightness that all but the darkest tenth of {region} reaches"},
+    [VOLUME_DIFFERENCE] = {.text = "share of {region} that is neither very dark nor very bright"},
+    [INTENSITY_DIFFERENCE] =
+        {.text = "gap in brightness between the darkest and the brightest tenth of {region}"},
+};
+
 /* x is on the rung floor(per_width (x - first) / width), counted from 0 to `top`. */
 typedef struct ladder {
     double first, width, per_width, top;
@@ -83,5 +93,7 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
     return 0;
 }
 
-const rad_family rad_volume_histogram = {
-    .names[RAD_IBSI] = RAD_NAMING("ivh", tags, 0), .needs = RAD_INTENSITIES, .measure = measure};
+const rad_family rad_volume_histogram = {.names[RAD_IBSI] = RAD_NAMING("ivh", tags, 0),
+                                         .labels = labels,
+                                         .needs = RAD_INTENSITIES,
+                                         .measure = measure};

@@ -66,6 +66,10 @@ static const rad_feature distance_tags[] = {
     {"zd_entr", DISTANCES + RAD_SIZE_ENTROPY},
 };
 
+static const rad_label labels[] = {
+    RAD_SIZE_LABELS(0, "patches of one grey", "small", "large", "size"),
+    RAD_SIZE_LABELS(DISTANCES, "patches of one grey", "peripheral", "central", "depth")};
+
 /* Disjoint sets of cells. A parent never comes after its child, so a zone's root is its first. */
 FOS_INLINE uint32_t find_root(uint32_t *parent, uint32_t cell)
 {
@@ -239,9 +243,11 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
 
 const rad_family rad_glszm = {
     .names = {RAD_NAMING("glszm", features, 0), RAD_NAMING("szm", size_tags, 0)},
+    .labels = labels,
     .needs = RAD_TEXTURE,
     .measure = measure};
 
 const rad_family rad_gldzm = {.names[RAD_IBSI] = RAD_NAMING("dzm", distance_tags, 0),
+                              .labels = labels,
                               .needs = RAD_TEXTURE,
                               .part_of = &rad_glszm};
