@@ -42,8 +42,10 @@ lib_libshared_la_SOURCES = \
 	lib/cases/extraction.h \
 	lib/cases/extraction/case.c \
 	lib/cases/extraction/extraction.c \
+	lib/cases/extraction/inspection.c \
 	lib/cases/extraction/plan.c \
 	lib/cases/extraction/private.h \
+	lib/cases/inspection.h \
 	lib/cases/lookalikes.h \
 	lib/cases/lookalikes/copies.c \
 	lib/cases/lookalikes/lookalikes.c \

@@ -1,16 +1,21 @@
 noinst_LTLIBRARIES += lua/libbinding.la
 lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la lib/libprofile.la \
 	core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS) \
-	$(UTF8PROC_LIBS) $(PNG_LIBS)
+	$(UTF8PROC_LIBS) $(DEFLATE_LIBS)
 lua_libbinding_la_SOURCES = \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
 	lua/binding/cases/clusters.c \
+	lua/binding/cases/contours.c \
+	lua/binding/cases/contours.h \
 	lua/binding/cases/extraction.c \
+	lua/binding/cases/inspection.c \
 	lua/binding/cases/lookalikes.c \
 	lua/binding/cases/outlines.c \
 	lua/binding/cases/outlines.h \
 	lua/binding/cases/overlays.c \
+	lua/binding/cases/png_writer.c \
+	lua/binding/cases/png_writer.h \
 	lua/binding/cases/requests.c \
 	lua/binding/cases/requests.h \
 	lua/binding/cases/segmentation.c \

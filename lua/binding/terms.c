@@ -1,11 +1,21 @@
 /* A saved term's memberships along an axis, from its own set plugin, for drawing. */
 #include "binding.h"
 
+#include <foschia/rulebase.h>
 #include <foschia/set.h>
 
 #include <math.h>
 
 enum { MOST_STEPS = 1 << 16 };
+
+static const fos_component *check_set(lua_State *L)
+{
+    if (!lua_isuserdata(L, 1))
+        return check_component(L, 1, "set");
+    const fos_logic *logic = fos_rulebase_logic(check_owned(L, 1, MODEL));
+    luaL_argcheck(L, logic, 1, "is no rule base");
+    return &logic->set;
+}
 
 /* The axis from `low` to `high` becomes [0, 1], so single precision suits any unit. */
 static int trace_term(lua_State *L)
@@ -15,7 +25,7 @@ static int trace_term(lua_State *L)
     size_t steps = check_position(L, 5, MOST_STEPS) + 1, rows = fos_whole_lanes(steps + 1);
     size_t count;
     const double *given = check_numbers(L, 2, &count);
-    const fos_component *set = check_component(L, 1, "set");
+    const fos_component *set = check_set(L);
     const fos_set *api = set->plugin->api;
     fos_set_layout layout = api->layout(set->params);
 

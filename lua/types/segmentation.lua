@@ -35,9 +35,3 @@ function native.segmenter_learns(segmenter) end
 ---@param seed integer
 ---@return table state
 function native.fit_segmenter(request, seed) end
-
----A case's first image. Of a volume, the slice on which its first region is largest.
----@param source foschia.Source of one case
----@param is_outlined boolean whether to draw that region
----@return string png
-function native.draw_case(source, is_outlined) end

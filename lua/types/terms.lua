@@ -5,7 +5,7 @@
 local native = {}
 
 ---A term's memberships at `steps` + 1 evenly spaced values from `low` to `high`.
----@param set foschia.Spec
+---@param set foschia.Spec|foschia.Model or a rule base, for its own
 ---@param points number[]
 ---@param low number
 ---@param high number

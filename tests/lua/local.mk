@@ -57,7 +57,8 @@ LUA_TESTS = \
 	tests/lua/sweep_spec.lua \
 	tests/lua/tables_spec.lua \
 	tests/lua/training_spec.lua \
-	tests/lua/validation_spec.lua
+	tests/lua/validation_spec.lua \
+	tests/lua/zones_spec.lua
 
 TESTS += $(LUA_TESTS)
 EXTRA_DIST += $(LUA_TESTS) \

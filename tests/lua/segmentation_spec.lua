@@ -285,8 +285,10 @@ describe("a segmenter that learns", function()
     local pictures = support.path "pictures"
     support.succeeds { before = WITH, "explain", out, bare, "--out", pictures }
     local masked = files.folder_of(cohort(21, 21, true))
-    support.contains(support.read(pictures .. "/s21-1.svg"), native.base64(native.draw_case(
-      { cases = { { masked .. "/s21-1.png", mask = masked .. "/s21-1-mask.png" } } }, true)))
+    local _, views = native.inspect({ extractors = { fos.extractor.context() },
+      cases = { { masked .. "/s21-1.png", mask = masked .. "/s21-1-mask.png" } } }, {}, true)
+    support.contains(support.read(pictures .. "/s21-1.svg"), native.base64(views[1].png),
+      ('d="%s"'):format(views[1].outlines[1].path))
 
     local document = native.json_decode(support.read(out .. "/model.json"))
     document.stages[1].state = nil

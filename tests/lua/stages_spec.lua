@@ -274,7 +274,9 @@ describe("the source of cases", function()
   it("reads an outline as its runs, and refuses one that does not fill its image", function()
     local function drawn(case)
       case[1] = slice(value)
-      return native.draw_case({ cases = { case } }, true)
+      local _, views =
+        native.inspect({ cases = { case }, extractors = { fos.extractor.context() } }, {})
+      return views[1].outlines[1].path
     end
     -- 200 is 72 + 128, and the 9,011 that are left are 51 + 70 x 128.
     local runs = string.char(0, 2, 128 + 72, 1, 3, 128 + 51, 70)

@@ -1,8 +1,8 @@
-/* Extraction, learning to segment and segmenting of phantom cases, without each allocation in turn.
- */
+/* Extraction, inspection, learning to segment and segmenting of phantom cases, without each
+ * allocation in turn. */
 #include "../support.h"
 #include "allocations.h"
-#include "lib/cases/extraction.h"
+#include "lib/cases/inspection.h"
 #include "lib/cases/segmentation.h"
 
 #include <string.h>
@@ -31,6 +31,20 @@ static int extract(void *extraction, fos_key *digest, fos_error *error)
     return 0;
 }
 
+static int inspect(void *context, fos_key *digest, fos_error *error)
+{
+    static const char *const names[] = {"original_firstorder_Mean", "oedema_share", "mass_effect",
+                                        "head_original_firstorder_Mean", "head_area"};
+    fos_inspection found = {0};
+    int status = fos_inspect(context, (fos_names){names, FOS_COUNT(names)}, &found, error);
+    for (size_t f = 0; status == 0 && f < FOS_COUNT(names); f++)
+        if (found.features[f].marks)
+            *digest = fos_key_extend(*digest, found.features[f].marks,
+                                     fos_image_pixels(&found.features[f].view->image));
+    fos_inspection_free(&found);
+    return status;
+}
+
 static void every_extractor_that_has_defaults(void **state)
 {
     (void)state;
@@ -46,7 +60,8 @@ static void every_extractor_that_has_defaults(void **state)
                                      .dimensions = 2,
                                      .report = stop_at_failure};
         fos_error error;
-        if (fail_each_allocation(extract, &extraction, 1, &error))
+        if (fail_each_allocation(extract, &extraction, 1, &error) ||
+            fail_each_allocation(inspect, &extraction, 1, &error))
             fail_msg("%s: %s", plugin->name, error.message);
         fos_component_free(extractor);
     }

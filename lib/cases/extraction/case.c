@@ -162,7 +162,7 @@ static int take_step(worker *self, const visit *at, const step *call, const fos_
         if (isinf(values[i]))
             return fos_fail(error, "%s: the feature %s is infinite", self->loaded.image_name,
                             self->names[call->first + i]);
-    return 0;
+    return self->watcher ? self->watcher->step(self->watcher->context, call, image, error) : 0;
 }
 
 static int take_steps(worker *self, const visit *at, size_t sequence, const fos_image *image,
@@ -170,7 +170,7 @@ static int take_steps(worker *self, const visit *at, size_t sequence, const fos_
 {
     bool is_plain = image->type != FOS_INT16 && image->type != FOS_FLOAT64, is_widened = false;
     for (const step *call = self->steps; call < self->steps + self->step_count; call++) {
-        if (call->sequence != sequence)
+        if (call->sequence != sequence || call->is_skipped)
             continue;
         bool widens = !is_plain && !fos_extractor_takes_any_pixel(call->extractor);
         if (widens && !is_widened &&
@@ -204,6 +204,8 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
     }
     if (self->needs_region && (sequence == 0 || !is_on_grid(image, &self->grid, 0)) &&
         cut_regions(self, at, image, error))
+        return -1;
+    if (self->watcher && self->watcher->sequence(self->watcher->context, sequence, image, error))
         return -1;
     for (size_t f = 0; f < from->filter_count; f++)
         if (fos_filter_apply(&from->filters[f], image, error))

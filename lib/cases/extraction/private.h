@@ -15,8 +15,15 @@ typedef struct step {
     void *workspace;
     size_t sequence, region;
     size_t first, count; /* its features */
-    bool draws;
+    bool draws, is_skipped;
 } step;
+
+/* Is shown each sequence before the filters, with its regions cut, and each step that succeeds. */
+typedef struct watcher {
+    int (*sequence)(void *context, size_t sequence, const fos_image *image, fos_error *error);
+    int (*step)(void *context, const step *call, const fos_image *image, fos_error *error);
+    void *context;
+} watcher;
 
 typedef struct worker {
     const fos_extraction *extraction;
@@ -26,6 +33,7 @@ typedef struct worker {
     size_t step_count, features, picture_side;
     bool needs_region, needs_grey, needs_channels;
 
+    const watcher *watcher; /* or NULL */
     double *values;
     fos_loaded loaded;
     fos_image chosen, stack, widened;

@@ -80,18 +80,24 @@ static void read_dimensions(lua_State *L, fos_extraction *job)
     job->as_volume = as_volume;
 }
 
+void read_extraction(lua_State *L, fos_extraction *job)
+{
+    job->source = read_source(L);
+    job->filters = read_components(L, "filters", "filter", &job->filter_count);
+    job->extractors = read_components(L, "extractors", "extractor", &job->extractor_count);
+    job->may_be_absent = read_flag(L, 1, "may_be_absent");
+    job->case_cache =
+        lua_isnil(L, push_field(L, "case_cache")) ? NULL : check_owned(L, -1, CASE_CACHE);
+    read_dimensions(L, job);
+}
+
 static int extract(lua_State *L)
 {
     lua_settop(L, 1);
     push_field(L, "report");
-    fos_extraction job = {.source = read_source(L), .report = report_case, .context = L};
+    fos_extraction job = {.report = report_case, .context = L};
     size_t threads = check_position(L, push_field(L, "threads"), FOS_MAX_THREADS) + 1;
-    job.filters = read_components(L, "filters", "filter", &job.filter_count);
-    job.extractors = read_components(L, "extractors", "extractor", &job.extractor_count);
-    job.may_be_absent = read_flag(L, 1, "may_be_absent");
-    job.case_cache =
-        lua_isnil(L, push_field(L, "case_cache")) ? NULL : check_owned(L, -1, CASE_CACHE);
-    read_dimensions(L, &job);
+    read_extraction(L, &job);
     if (lua_toboolean(L, push_field(L, "lookalikes")))
         job.thumbnails = push_thumbnails(L, job.source.count);
     fos_table **table = push_table_owner(L);

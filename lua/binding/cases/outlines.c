@@ -5,30 +5,12 @@
 #include <foschia/reader.h>
 
 #include <math.h>
-#include <png.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BINS = 4096 };
+enum { BINS = 4096, MOST_SIDE = 768 };
 static const double WHITE_SHARE = 0.005;
 static const uint8_t ORANGE[] = {255, 140, 0}, BLUE[] = {60, 180, 255};
-
-void *encode_png(const uint8_t *pixels, size_t width, size_t height, size_t channels, size_t *size,
-                 fos_error *error)
-{
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)width,
-                       .height = (png_uint_32)height,
-                       .format = channels == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    *size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    void *bytes = malloc(*size);
-    if (bytes && png_image_write_to_memory(&image, bytes, size, false, pixels, 0, NULL))
-        return bytes;
-    fos_error_set(error, "cannot make a PNG: %s", bytes ? image.message : "out of memory");
-    free(bytes);
-    return NULL;
-}
 
 void *encode_labels(const fos_registry *registry, const fos_image *labels, size_t *size,
                     fos_error *error)
@@ -38,7 +20,7 @@ void *encode_labels(const fos_registry *registry, const fos_image *labels, size_
                : encode_png(labels->pixels, labels->size[0], labels->size[1], 1, size, error);
 }
 
-static void paint_grey(const double *values, size_t area, uint8_t *pixels)
+static void paint_grey(const double *values, size_t area, size_t channels, uint8_t *pixels)
 {
     double least = INFINITY, most = -INFINITY;
     for (size_t i = 0; i < area; i++)
@@ -58,8 +40,50 @@ static void paint_grey(const double *values, size_t area, uint8_t *pixels)
     scale *= UINT8_MAX / (double)(white ? white : BINS - 1);
     for (size_t i = 0; i < area; i++) {
         double grey = isfinite(values[i]) ? (values[i] - least) * scale : 0;
-        memset(pixels + 3 * i, grey < UINT8_MAX ? (int)grey : UINT8_MAX, 3);
+        for (size_t c = 0; c < channels; c++)
+            pixels[channels * i + c] = grey < UINT8_MAX ? (uint8_t)grey : UINT8_MAX;
     }
+}
+
+/* Each new pixel is the mean of the old ones that fall in it. */
+static void reduce(const fos_image *slice, const size_t size[2], double *row, double *means)
+{
+    const size_t *old = slice->size;
+    for (size_t y = 0; y < size[1]; y++, means += size[0]) {
+        size_t top = y * old[1] / size[1], bottom = (y + 1) * old[1] / size[1];
+        for (size_t v = top; v < bottom; v++) {
+            fos_image_doubles(slice, v * old[0], old[0], row);
+            for (size_t x = 0; x < size[0]; x++) {
+                size_t left = x * old[0] / size[0], right = (x + 1) * old[0] / size[0];
+                for (size_t u = left; u < right; u++)
+                    means[x] += row[u] / (double)((right - left) * (bottom - top));
+            }
+        }
+    }
+}
+
+void *encode_grey(const fos_image *slice, size_t *size, fos_error *error)
+{
+    size_t sides[2];
+    for (int axis = 0; axis < 2; axis++)
+        sides[axis] = slice->size[axis] / ((slice->size[axis] + MOST_SIDE - 1) / MOST_SIDE);
+    size_t area = sides[0] * sides[1];
+    double *values = calloc(area + slice->size[0], sizeof *values);
+    uint8_t *pixels = calloc(area, 1);
+    void *bytes = NULL;
+    if (values && pixels) {
+        if (area == fos_image_pixels(slice))
+            fos_image_doubles(slice, 0, area, values);
+        else
+            reduce(slice, sides, values + area, values);
+        paint_grey(values, area, 1, pixels);
+        bytes = encode_png(pixels, sides[0], sides[1], 1, size, error);
+    } else {
+        (void)fos_fail_memory(error);
+    }
+    free(values);
+    free(pixels);
+    return bytes;
 }
 
 /* A mask of `size` whose first pixel lies at `corner` of the picture. */
@@ -113,7 +137,7 @@ void *encode_outlines(const fos_image *image, const uint8_t *found, const fos_re
     if (values && pixels) {
         size_t z = choose_slice(image, found, truth);
         fos_image_doubles(image, z * area, area, values);
-        paint_grey(values, area, pixels);
+        paint_grey(values, area, 3, pixels);
         const uint8_t *true_slice = slice_of(truth, z);
         if (true_slice)
             paint_outline(true_slice, truth->inside.size, truth->corner, BLUE, width, pixels);

@@ -2,18 +2,19 @@
 #ifndef BINDING_OUTLINES_H
 #define BINDING_OUTLINES_H
 
+#include "png_writer.h"
+
 #include <foschia/image.h>
 #include <foschia/registry.h>
 
 /* Each returns a file's bytes, from malloc. */
 
-/* Of bytes that are grey (1 channel) or red, green and blue (3). */
-void *encode_png(const uint8_t *pixels, size_t width, size_t height, size_t channels, size_t *size,
-                 fos_error *error);
-
 /* An image of bytes: a slice as a PNG, and a volume as a compressed NIfTI. */
 void *encode_labels(const fos_registry *registry, const fos_image *labels, size_t *size,
                     fos_error *error);
+
+/* A PNG of a slice of one channel. A very large one is reduced. */
+void *encode_grey(const fos_image *slice, size_t *size, fos_error *error);
 
 /* A PNG of a grey image with the outline of `found` in orange, and of `truth` in blue. Either may
  * be NULL. Of a volume it shows the slice on which they are largest. */

@@ -3,7 +3,7 @@
 #ifndef BINDING_REQUESTS_H
 #define BINDING_REQUESTS_H
 
-#include "lib/cases/source.h"
+#include "lib/cases/extraction.h"
 #include "lua/binding/binding.h"
 
 /* Returns where it is on the stack. */
@@ -15,6 +15,9 @@ const fos_component *read_components(lua_State *L, const char *field, const char
 
 /* The cases of a request, and how they are read. */
 fos_source read_source(lua_State *L);
+
+/* Those, and the stages that measure them. */
+void read_extraction(lua_State *L, fos_extraction *job);
 
 /* Fields of any table. The text belongs to the table, and is NULL if there is none. */
 size_t read_count(lua_State *L, int table, const char *field, size_t otherwise);

@@ -141,32 +141,7 @@ static int fit_segmenter(lua_State *L)
     return 1;
 }
 
-static int draw_case(lua_State *L)
-{
-    bool is_outlined = lua_toboolean(L, 2);
-    fos_source source = read_source(L);
-    luaL_argcheck(L, source.count == 1, 1, "one case");
-    source.any_colour = true;
-    fos_loaded *own = push_loaded(L);
-    void **bytes = push_owner(L, RESOURCE, free);
-    fos_error error;
-    fos_region region = {0};
-    size_t size = 0;
-    bool failed = fos_load_sequence(own, &source, 0, 0, NULL, 0, &error) ||
-                  (is_outlined && (fos_load_mask(own, &error) ||
-                                   fos_cut_region(own, 0, &own->image, &region, &error) < 0));
-    if (!failed)
-        *bytes = encode_outlines(&own->image, NULL, region.count ? &region : NULL, &size, &error);
-    fos_region_free(&region);
-    fos_unload(own);
-    if (!*bytes)
-        raise_error(L, &error);
-    lua_pushlstring(L, *bytes, size);
-    return 1;
-}
-
 const luaL_Reg segmentation_functions[] = {{"segment", segment},
                                            {"segmenter_learns", segmenter_learns},
                                            {"fit_segmenter", fit_segmenter},
-                                           {"draw_case", draw_case},
                                            {NULL, NULL}};

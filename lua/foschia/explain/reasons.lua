@@ -3,17 +3,29 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local predictions = require "foschia.outcome.classes.predictions"
 local query = require "foschia.base.query"
+local scales = require "foschia.explain.scales"
 
 ---A rule base's state, as docs/models.md lays it out.
 ---@class foschia.RuleBase
 ---@field variables table[]
 ---@field rules table[]
 
----@class foschia.Condition
+---@class foschia.Condition: foschia.Caption
 ---@field feature string
 ---@field term string
 ---@field value (number|string)? nothing where it is missing
 ---@field membership foschia.Degree
+---@field terms foschia.TermRange[]? all those of a numeric feature
+---@field range foschia.TermRange? that of `term`
+---@field span number? of the terms, which says how many digits matter
+---@field region string? the name of the one that it measured
+---@field marks foschia.Marks? of its zone, in a rule that is shown
+
+---@class foschia.Change: foschia.Caption
+---@field feature string
+---@field from number|string
+---@field to number|string
+---@field span number?
 
 ---@class foschia.FiredRule
 ---@field number integer in the model
@@ -28,7 +40,7 @@ local query = require "foschia.base.query"
 
 ---@class foschia.Flip
 ---@field class string
----@field changes { feature: string, from: number|string, to: number|string }[]
+---@field changes foschia.Change[]
 
 ---@class foschia.Reasons
 ---@field id string
@@ -36,6 +48,8 @@ local query = require "foschia.base.query"
 ---@field reason string? why the model declines
 ---@field uncovered boolean
 ---@field unmeasured boolean every feature is missing, as when no lesion was found
+---@field no_lesion boolean? of an image: the outline is empty
+---@field views foschia.View[]? of an image
 ---@field rival string? the class that came closest
 ---@field classes foschia.ClassScore[] from the highest
 ---@field rules foschia.FiredRule[] all of them, from the strongest
@@ -67,10 +81,14 @@ end
 ---@param classes string[]
 ---@param features foschia.Table
 ---@param declined table<integer, foschia.Declined>? by row
+---@param captions table<string, foschia.Caption>?
 ---@return fun(id: string, row: integer): foschia.Reasons
-return function(model, classes, features, declined)
+---@return table<string, foschia.Scale>
+return function(model, classes, features, declined, captions)
   ---@type foschia.RuleBase
   local state = model:save(classes)
+  local scale_of, NO_CAPTION = scales.of(model, state.variables), {}
+  captions = captions or {}
   local scores, column_of = model:apply(features), lists.positions(features:names())
 
   ---@param feature string
@@ -89,8 +107,10 @@ return function(model, classes, features, declined)
     local class, changes = native.flip(model, features, row, winner)
     return class and { class = classes[class], changes = lists.map(changes, function(change)
       local variable = state.variables[change.variable]
+      local caption, scale = captions[variable.name] or NO_CAPTION, scale_of[variable.name]
       return { feature = variable.name, from = value_of(variable.name, row),
-        to = variable.categories and variable.categories[change.value + 1] or change.value }
+        to = variable.categories and variable.categories[change.value + 1] or change.value,
+        label = caption.label, unit = caption.unit, span = scale and scale.span }
     end) }
   end
 
@@ -101,8 +121,11 @@ return function(model, classes, features, declined)
     local rules = lists.map(state.rules, function(rule, number)
       local conditions = lists.map(rule["if"] or {}, function(pair)
         seen = seen + 1
+        local caption, scale = captions[pair[1]] or NO_CAPTION, scale_of[pair[1]]
         return { feature = pair[1], term = pair[2], value = value_of(pair[1], row),
-          membership = memberships[seen] }
+          membership = memberships[seen], label = caption.label, unit = caption.unit,
+          zone = caption.zone, reference = caption.reference, terms = scale and scale.terms,
+          range = scale and scale.ranges[pair[2]], span = scale and scale.span }
       end)
       return { number = number, class = rule["then"] or rule.otherwise, weight = rule.weight,
         firing = firings[number], conditions = conditions }
@@ -130,5 +153,5 @@ return function(model, classes, features, declined)
       rules = rules,
       flip = flip,
     }
-  end
+  end, scale_of
 end

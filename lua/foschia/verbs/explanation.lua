@@ -1,6 +1,7 @@
 -- Why each case got its class: the rules that decided, or where a network looked.
 local answers = require "foschia.outcome.classes.answers"
-local card = require "foschia.explain.card"
+local captions = require "foschia.explain.captions"
+local cards = require "foschia.explain.card"
 local check = require "foschia.base.check"
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
@@ -9,16 +10,20 @@ local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
 local options = require "foschia.verbs.options"
-local pictures = require "foschia.explain.pictures"
 local pipeline = require "foschia.pipeline.pipeline"
 local prediction = require "foschia.verbs.prediction"
 local predictions = require "foschia.outcome.classes.predictions"
 local progress = require "foschia.base.progress"
+local query = require "foschia.base.query"
+local reading = require "foschia.data.reading"
 local reasons_of = require "foschia.explain.reasons"
 local runs = require "foschia.run.run"
 local words = require "foschia.explain.words"
+local zones = require "foschia.explain.zones"
 
 local explanation = {}
+
+local TRANSFORMED = "Values are as the rules see them, after the model has transformed them."
 
 ---@class foschia.ExplainOptions
 ---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
@@ -32,22 +37,36 @@ local explanation = {}
 
 ---@param saved foschia.Saved
 ---@param data foschia.Dataset
+---@param with_pictures boolean
 ---@return fun(id: string, row: integer): foschia.Reasons
 ---@return foschia.Cases
-local function reason(saved, data)
+---@return table<string, foschia.Scale>
+local function reason(saved, data, with_pictures)
   if not native.plane_weights(saved.model) then
     check.fail("%s is a model of learner.%s, which has no fuzzy rules to show. The summary.txt of "
       .. "its run describes it in words", saved.path, saved.last.spec.plugin)
   end
   local answered, cases, features = prediction.answer(saved, data, {})
-  return reasons_of(saved.model, saved.truth.classes, features, answered.declined), cases
+  local stages, has_images = pipeline.feature_set(saved.pipeline).stages, dataset.has_images(cases)
+  local how = has_images and cases.reading or reading.resolve(data, saved.reading)
+  local used = query.column(saved.model:save(saved.truth.classes).variables, "name")
+  local of_case, scales = reasons_of(saved.model, saved.truth.classes, features, answered.declined,
+    captions.of(stages, how, cases.first_image, used))
+  local add_zones = has_images and zones(cases, stages, used, with_pictures)
+  return function(id, row)
+    local reasons = of_case(id, row)
+    if add_zones then
+      add_zones(reasons, row)
+    end
+    return reasons
+  end, cases, scales
 end
 
 ---@param given foschia.ExplainOptions of a rule base
 ---@return foschia.Reasons[]
 function explanation.reasons(given)
   given = options.checked("explain", given, { "adapt", "data" }, { model = model_file.validator })
-  local of_case, cases = reason(model_file.load(given.model, given), given.data)
+  local of_case, cases = reason(model_file.load(given.model, given), given.data, false)
   return lists.map(cases.ids, of_case)
 end
 
@@ -58,21 +77,21 @@ local function show_rules(saved, given, emit)
   if given.layer then
     check.fail "layer= has no effect here; remove it"
   end
-  local of_case, cases = reason(saved, given.data)
+  local of_case, cases, scales = reason(saved, given.data, true)
   if saved.is_transformed then
-    progress.say "Values are as the rules see them, after the model has transformed them."
+    progress.say(TRANSFORMED)
   end
   local has_images = dataset.has_images(cases)
   local run <close> = runs.open(given.out or has_images, "explain")
-  local picture_of = has_images and pictures(cases, pipeline.feature_set(saved.pipeline).stages)
+  local card_of = has_images and cards(scales, saved.is_transformed and TRANSFORMED or nil)
   local names = file_names(cases.ids)
   for row, id in ipairs(cases.ids) do
     local reasons = of_case(id, row)
     local text = (row > 1 and "\n" or "") .. words.of_case(reasons)
     emit(text)
     run:append("reasons.txt", text)
-    if picture_of then
-      run:write(names[row] .. ".svg", card(reasons, picture_of(row)))
+    if card_of then
+      run:write(names[row] .. ".svg", card_of(reasons))
     end
   end
   run:finish()
