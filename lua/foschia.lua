@@ -49,6 +49,7 @@ local foschia = {
     by_patient = verb(split.by_patient),
     given = verb(split.given),
     by_site = verb(split.by_site),
+    none = verb(split.none),
   }),
   compare = verb(recipe.compare),
   compare_splits = verb(recipe.compare_splits),

@@ -33,6 +33,7 @@ LUA_TESTS = \
 	tests/lua/manual_spec.lua \
 	tests/lua/meanings_spec.lua \
 	tests/lua/model_spec.lua \
+	tests/lua/no_folds_spec.lua \
 	tests/lua/numbering_spec.lua \
 	tests/lua/pairings_spec.lua \
 	tests/lua/patient_names_spec.lua \

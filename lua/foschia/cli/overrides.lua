@@ -82,6 +82,10 @@ local function split_of(own)
     return is_split and own.method == "given" and own or split.given()
   elseif folds == "site" then
     return split.by_site()
+  elseif folds == "none" then
+    return split.none()
+  elseif folds and not tonumber(folds) then
+    check.fail('folds= must be a number, given, site or none, not "%s"', folds)
   end
   local repeats = arguments.take "repeats"
   if not (folds or repeats) then

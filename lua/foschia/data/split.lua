@@ -10,13 +10,13 @@ local split = {}
 
 ---@class foschia.Split
 ---@field kind "split"
----@field method "by_patient"|"by_site"|"given"
+---@field method "by_patient"|"by_site"|"given"|"none"
 ---@field folds integer?
 ---@field repeats integer?
 ---@field allow_leak boolean?
 
 ---@class foschia.Folds
----@field method "by_patient"|"by_site"|"given"|"external"
+---@field method "by_patient"|"by_site"|"given"|"none"|"external"
 ---@field is_hold_out boolean? its one fold is tested, and every other row trains
 ---@field names string[]
 ---@field repeats integer
@@ -41,14 +41,28 @@ function split.given(options)
   return { kind = "split", method = "given", allow_leak = made.allow_leak or false }
 end
 
+---@param options any
+---@param message string
+local function refuse_options(options, message)
+  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
+    check.refuse(nil, message)
+  end
+end
+
 ---Leaves one site out: each is tested by a model of all the others.
 ---@param options table?
 ---@return foschia.Split
 function split.by_site(options)
-  if options ~= nil and (type(options) ~= "table" or next(options) ~= nil) then
-    check.refuse(nil, "fos.split.by_site takes no parameters; the column 'site' is the split")
-  end
+  refuse_options(options, "fos.split.by_site takes no parameters; the column 'site' is the split")
   return { kind = "split", method = "by_site" }
+end
+
+---No folds: a model is only fitted on all rows, so none of them can score it.
+---@param options table?
+---@return foschia.Split
+function split.none(options)
+  refuse_options(options, "fos.split.none takes no parameters")
+  return { kind = "split", method = "none" }
 end
 
 ---@class foschia.Group
@@ -213,12 +227,13 @@ function split.draw(label, group_numbers, count, seed)
   return rows_by_fold(stratify(gather(group_numbers, label), label, count, seed), count)
 end
 
----Whether the data says which rows go together, by its folds or by its sites.
+---Whether the data says which rows go together, by its folds or by its sites. Without folds the
+---answer is the default split's, since a fit on all rows depends on the groups.
 ---@param plan foschia.Split?
 ---@param cases foschia.Cases
 ---@return boolean
 function split.is_given(plan, cases)
-  if plan then
+  if plan and plan.method ~= "none" then
     return plan.method ~= "by_patient"
   end
   return cases.folds ~= nil
@@ -291,7 +306,9 @@ function split.assign(plan, cases, strata, group_numbers, seed)
   if own and own.is_hold_out then
     refuse_untrained_classes(cases, label, classes, own)
   end
-  if plan and plan.method == "by_site" then
+  if plan and plan.method == "none" then
+    return { method = "none", names = {}, repeats = 1, test_rows = {}, leaks = 0 }
+  elseif plan and plan.method == "by_site" then
     return leave_sites_out(cases, label, classes, group_numbers)
   elseif not split.is_given(plan, cases) then
     plan = plan or split.by_patient()

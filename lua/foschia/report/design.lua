@@ -37,6 +37,22 @@ function design.is_hold_out(data)
   return #data.split.folds == 1
 end
 
+---With folds=none a study has only its fits on all rows, and no score of its own.
+---@param run foschia.RunFolder
+---@return boolean
+function design.is_untested(run)
+  return (run.datasets[1].split or {}).method == "none"
+end
+
+---@param run foschia.RunFolder
+---@return foschia.RunFolder? scored itself, or without folds its test on another cohort, if any
+function design.scored(run)
+  if design.is_untested(run) then
+    return run.test
+  end
+  return run
+end
+
 ---@param data table
 ---@return string phrase that follows "tested"
 function design.split(data)

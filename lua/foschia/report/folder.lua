@@ -281,6 +281,8 @@ end
 function Folder:model_file(fit)
   if fit.fold == "all" and self:has "model.json" then
     return self:json "model.json"
+  elseif fit.fold == "all" then
+    return self:json(("models/%s.json"):format(files.safe_name(fit.model)))
   end
   return self:json(
     models.fold_file(self.datasets[2] and fit.dataset, fit.model, fit.fold, fit.trial))

@@ -88,7 +88,7 @@ local function describe_data(prepared)
     hashes = preparation.hashes(prepared),
     split = { method = folds.method, folds = folds.names, repeats = folds.repeats,
       leaks = folds.leaks, is_hold_out = folds.is_hold_out,
-      tested = not folds.names[2] and #folds.test_rows[1] or nil },
+      tested = #folds.names == 1 and #folds.test_rows[1] or nil },
   })
 end
 

@@ -268,9 +268,11 @@ function analysis.start(plan, prepared)
     for _, name in ipairs(TABLES) do
       found[name] = {}
     end
-    for set = 1, #prepared do
-      of_cases:within_dataset(set, found)
-      of_patients:within_dataset(set, found)
+    for set, on in ipairs(prepared) do
+      if on.folds.names[1] then
+        of_cases:within_dataset(set, found)
+        of_patients:within_dataset(set, found)
+      end
     end
     multiplicity.adjust(found.patient_comparison, plan.planned)
     if #prepared > 1 then

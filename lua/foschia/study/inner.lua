@@ -82,7 +82,7 @@ function inner.run(arm, data, tables, rows, seed, workplace)
       return own
     end)
     means[index] = sample.mean(values)
-    if means[index] ~= means[index] then
+    if arm.tuning and means[index] ~= means[index] then
       error(("no inner fold has two classes, so %s cannot choose. Ask fos.tune for fewer folds")
         :format(metric), 0)
     elseif not choice or means[index] > means[choice] + LEAST_GAIN then

@@ -73,6 +73,21 @@ local function begin(verb, given)
   }
 end
 
+---Refuses what only folds could test.
+---@param made foschia.Plan
+local function check_without_folds(made)
+  if not made.final then
+    check.fail "folds=none scores nothing, so there would be nothing to compare. Add test=DATA \z
+      to compare the models on another cohort, or say folds=5"
+  elseif made.trials > 1 then
+    check.fail "trials repeat the fit of each fold, so they have no effect with folds=none. Say \z
+      trials=1"
+  elseif made.noise[1] then
+    check.fail "noise is added to the test rows of each fold, so it has no effect with \z
+      folds=none; remove it"
+  end
+end
+
 ---@param verb "compare"|"fit"
 ---@param given foschia.StudyOptions
 ---@return foschia.Plan
@@ -88,6 +103,9 @@ local function begin_to_fit(verb, given)
   made.keep_weights = given.keep_weights or false
   made.noise = lists.map(given.noise or {}, function(level) return tonumber(level) + 0.0 end)
   made.reference_conditions = given.reference_conditions or REFERENCE_CONDITIONS
+  if made.split and made.split.method == "none" then
+    check_without_folds(made)
+  end
   return made
 end
 

@@ -280,6 +280,7 @@ end
 ---@param found foschia.Estimates
 ---@return table<string, table[]> rows
 function Tables:finish(found)
+  self:append "results" -- scripts can count on these two, even without rows
   self:append "comparison"
   for name, rows in pairs(found) do
     for _, row in ipairs(rows) do

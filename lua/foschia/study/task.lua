@@ -105,8 +105,8 @@ local function run(shared, tables, task, workplace)
   local test_rows = data.folds.test_rows[task.fold] or {}
   local rows = lists.others(test_rows, #data.group)
   local result = { choice = 1 }
-  -- Untuned, the fit on all rows is calibrated by the study's own folds.
-  if arm.tuning or shared.coverage and task.fold > 0 then
+  -- Untuned, the fit on all rows is calibrated by the study's own folds, if it has any.
+  if arm.tuning or shared.coverage and (task.fold > 0 or data.folds.method == "none") then
     result = inner.run(arm, data, tables, rows, task.seed, workplace)
   end
   local features = tables[result.choice]

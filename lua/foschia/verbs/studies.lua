@@ -235,7 +235,9 @@ function studies.compare_splits(given, invocation)
   if not (sides and sides.is_hold_out) then
     return cross_validate(plan, given.out, invocation)
   elseif plan.split and plan.split.method == "given" then
-    check.fail "this study scores the data's own split already; ask for a number of folds, or none"
+    check.fail "this study scores the data's own split already; ask for a number of folds"
+  elseif plan.split and plan.split.method == "none" then
+    check.fail "this study sets folds beside the data's own split; ask for a number of folds"
   end
   plan.split = plan.split or split.by_patient()
   local grouped = cross_validate(plan, given.out, invocation)

@@ -1,5 +1,6 @@
 -- A study's answer in one sentence, what qualifies it, and its few figures at a glance.
 local baselines = require "foschia.study.baselines"
+local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local headline = require "foschia.report.headline"
@@ -213,10 +214,24 @@ local function on_many_datasets(run, found, ordered)
 end
 
 ---@param run foschia.RunFolder
+---@return string[] sentences
+local function without_folds(run)
+  local subject = run:models()[2] and "Each model" or "The model"
+  if run.test then
+    return { subject .. " was fitted on all rows and not cross-validated, so its only score is on "
+      .. "the other cohort." }
+  end
+  return { subject .. " was fitted on all rows and tested on none, so this run claims no score.",
+    "To learn how well it does, cross-validate it, or evaluate it on another cohort." }
+end
+
+---@param run foschia.RunFolder
 ---@param found foschia.Findings
 return function(run, found)
   local ordered = verdicts.by_mean(run:scores "estimates")
-  if not ordered[1] then
+  if design.is_untested(run) then
+    found.headline[1] = without_folds(run)
+  elseif not ordered[1] then
     found.headline[1] = { "This run has no test scores." }
   elseif run.datasets[2] then
     on_many_datasets(run, found, ordered)

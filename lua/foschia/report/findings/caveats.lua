@@ -1,4 +1,5 @@
 -- A run's title, and what a reader must know before any number.
+local design = require "foschia.report.design"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
@@ -39,6 +40,20 @@ local function concerned(all, is_concerned)
 end
 
 ---@param run foschia.RunFolder
+---@return string? clause on what goes wrong if cases share a patient; nil if nothing does
+local function risk_of_unknown(run)
+  if not design.is_untested(run) then
+    return AT_RISK[run.record.verb] and ("the %s too narrow"):format(AT_RISK[run.record.verb])
+  end
+  local has_inner_folds = run.record.coverage or run:rows "tuning"[1]
+  local risks = lists.join(
+    has_inner_folds and run.datasets[1].patients == "unknown"
+      and { "the inner folds flatter the model" },
+    run.test and run.test.datasets[1].patients == "unknown" and { risk_of_unknown(run.test) })
+  return risks[1] and words.listed(risks)
+end
+
+---@param run foschia.RunFolder
 ---@param found foschia.Findings
 return function(run, found)
   ---@param kind "alarm"|"caution"|"note"
@@ -64,9 +79,10 @@ return function(run, found)
       "SYNTHETIC DATA.")
   end
   local unknown = concerned(all, function(data) return data.patients == "unknown" end)
-  if unknown and AT_RISK[record.verb] then
-    add("caution", "Patients unknown.", ("If several cases are of one patient, the %s too narrow. "
-      .. "A column 'patient' prevents that.%s"):format(AT_RISK[record.verb], unknown))
+  local risk = unknown and risk_of_unknown(run)
+  if risk then
+    add("caution", "Patients unknown.", ("If several cases are of one patient, %s. "
+      .. "A column 'patient' prevents that.%s"):format(risk, unknown))
   end
   if run:rows "sweep"[1] then
     add("caution", "A sweep.", "The best of its test scores is too high, because the test rows "

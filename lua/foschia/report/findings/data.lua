@@ -12,6 +12,8 @@ local function split_of(data)
   local split = data.split
   if split.method == "external" then
     return "all tested"
+  elseif split.method == "none" then
+    return "none held out"
   elseif design.is_hold_out(data) then
     return ("tested on the %d in '%s'"):format(split.tested, split.folds[1])
   end
@@ -32,6 +34,7 @@ return function(run, found)
       run.phrases.of_data(run, data), split_of(data)) }
   end)
   found.design = ("%s%s."):format(record.verb == "evaluate" and "Nothing was fitted"
-    or ("%s, seed %d"):format(lists.counted(record.trials, "trial"), record.seed),
+    or ("%s, seed %d"):format(
+      design.is_untested(run) and "No folds" or lists.counted(record.trials, "trial"), record.seed),
     run.phrases.of_focus(record))
 end

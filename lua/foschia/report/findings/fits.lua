@@ -1,6 +1,7 @@
 -- How the fits went: means and deviations over them, what tuning chose, and one model of each kind.
 -- The tables of performance and complexity follow Tables 2 and 3 of Miglionico et al. 2024.
 local baselines = require "foschia.study.baselines"
+local design = require "foschia.report.design"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
@@ -121,6 +122,22 @@ local function choices(run, model, folds)
     end) }
 end
 
+---The same, for a model whose only fit is on all rows.
+---@param run foschia.RunFolder
+---@param model string
+---@param folds integer
+---@return foschia.FoundTable
+local function only_choice(run, model, folds)
+  local rows = run:rows("tuning", { model = model })
+  return { name = "tuning",
+    caption = ("%s, tuned by %s"):format(model, lists.counted(folds, "inner fold")),
+    note = "These are no test scores: they made the choice, so the best of them is too high.",
+    header = { "Candidate", "Inner " .. rows[1].metric, "Chosen" },
+    rows = lists.map(rows, function(row)
+      return { row.candidate, tables.number(row.score), row.chosen == 1 and "yes" or "no" }
+    end) }
+end
+
 ---@param fit table an entry of the record's `fits`
 ---@return foschia.Finding
 local function example(fit)
@@ -138,9 +155,10 @@ return function(run, found)
     add_spreads(run, all, topics)
   end
   topics.tuning = {}
+  local tabulate = design.is_untested(run) and only_choice or choices
   for _, model in ipairs(run:models()) do
     local tuning = run.record.models[model].tuning
-    topics.tuning[#topics.tuning + 1] = tuning and choices(run, model, tuning.folds)
+    topics.tuning[#topics.tuning + 1] = tuning and tabulate(run, model, tuning.folds)
   end
   topics.examples =
     lists.map(lists.filter(run.record.fits, function(fit) return fit.description end), example)

@@ -121,10 +121,23 @@ local function on_many_datasets(run)
   })
 end
 
+---@param record table
+---@return foschia.Finding[]?
+local function untested_sets(record)
+  local warned = lists.find(record.fits, function(fit) return fit.warning end)
+  return record.coverage and {
+    ("Prediction sets were calibrated on inner folds for a coverage of %g%%, which these rows "
+      .. "cannot check."):format(100 * record.coverage),
+    warned and warned.warning,
+  }
+end
+
 ---@param run foschia.RunFolder
 ---@param found foschia.Findings
 return function(run, found)
-  if run.datasets[2] then
+  if design.is_untested(run) then
+    found.topics.sets = untested_sets(run.record)
+  elseif run.datasets[2] then
     found.topics.scores = on_many_datasets(run)
   else
     on_one_dataset(run, found.topics)

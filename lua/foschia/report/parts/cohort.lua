@@ -19,7 +19,9 @@ local function add_flow(run, page)
   end)
   steps[#steps + 1] = data.patient_count
     and { words.counted(data.patient_count, "patient"), "With those cases" }
-  if design.is_hold_out(data) then
+  if design.is_untested(run) then
+    table.insert(steps, { "No folds", "Every case trained the model" })
+  elseif design.is_hold_out(data) then
     table.insert(steps, { "One test set", "Held out from all fitting" })
   else
     table.insert(steps,
@@ -33,10 +35,12 @@ local function add_flow(run, page)
     page:say("%s", note)
   end
   if data.lookalikes then
-    page:say("Before the split, the images were searched for copies, and %s of them nearly "
-      .. "duplicate another. Joining those and look-alikes leaves %s, and an interval counts "
-      .. "each group once.",
-      words.whole(data.lookalikes.duplicates), words.counted(data.lookalikes.groups, "group"))
+    local is_untested = design.is_untested(run)
+    page:say("Before the %s, the images were searched for copies, and %s of them nearly "
+      .. "duplicate another. Joining those and look-alikes leaves %s%s.",
+      is_untested and "fit" or "split", words.whole(data.lookalikes.duplicates),
+      words.counted(data.lookalikes.groups, "group"),
+      is_untested and "" or ", and an interval counts each group once")
   end
 end
 

@@ -86,6 +86,9 @@ end
 ---@param page foschia.Page
 ---@param found foschia.Findings
 return function(run, page, found)
+  if design.is_untested(run) and run.test then
+    run, found = run.test --[[@as foschia.RunFolder]], found.test --[[@as foschia.Findings]]
+  end
   local rows = lists.filter(run:differences "comparison", estimates.is_shown)
   if not rows[1] then
     return

@@ -121,14 +121,17 @@ local function adapts(run, wording)
   end) ~= nil
 end
 
----@param record table
+---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@return string[]
-local function about_sets(record, page)
+local function about_sets(run, page)
+  local record = run.record
   local final = "on the held-out predictions of the cross-validation that preceded its fit"
   local how = "each fold's on inner folds of its training rows"
   if record.verb == "evaluate" then
     how = "the model's " .. final
+  elseif design.is_untested(run) then
+    how = "the model's on inner folds of its training rows"
   elseif record.test then
     how = how .. ", and the final model's " .. final
   end
@@ -137,29 +140,9 @@ local function about_sets(record, page)
 end
 
 ---@param run foschia.RunFolder
----@param page foschia.Page
----@param wording foschia.Wording
 ---@return string[]
-local function about_testing(run, page, wording)
-  local record, test = run.record, run.test
-  local splits = lists.distinct(lists.map(run.datasets, design.split))
-  local leaks = lists.find(run.datasets, function(data) return data.split.leaks > 0 end)
-  local is_frozen = record.verb == "evaluate"
-  local how, external = { "The model had been fitted on other data, and was frozen." }, nil
-  if not is_frozen then
-    how = {
-      ("%s was tested %s%s."):format(run:models()[2] and "Each model" or "The model",
-        table.concat(splits, ", or "), design.trials(record)),
-      ("Every stage was fitted, and every solution chosen, on training rows alone%s."):format(
-        adapts(run, wording) and ", but for the adjustment of an unseen site" or ""),
-    }
-    external = test and ("A fit on all rows was then tested once on the external set %s, of %s.")
-      :format(test:title_of(test.datasets[1]), design.cases(test.datasets[1]))
-      or "There was no external test set."
-  end
-  return lists.join(how,
-    leaks and { "The split was allowed to leak: some patients or images are on both sides." },
-    run:models()[2] and { "All models shared their folds and seeds." },
+local function about_predictions(run)
+  return lists.join(
     { "The class with the highest score was predicted; a case with no score above 0 counted as "
       .. "wrong." },
     run:rows("estimates", { metric = "unanswered" })[1] and { "So did a case that the model "
@@ -167,13 +150,45 @@ local function about_testing(run, page, wording)
     about_baselines(run),
     design.has_patient_results(run) and lists.join(
       { "A patient's prediction came from the mean of the scores of their cases." },
-      { run.phrases.unscored_patients(run) }),
-    about_sets(record, page),
+      { run.phrases.unscored_patients(run) }))
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@param wording foschia.Wording
+---@return string[]
+local function about_testing(run, page, wording)
+  local record, test, scored = run.record, run.test, design.scored(run)
+  local subject = run:models()[2] and "Each model" or "The model"
+  if not scored then
+    return lists.join({ subject .. " was fitted once, on all rows. It was not cross-validated and "
+      .. "there was no external test set, so no performance is reported." }, about_sets(run, page))
+  end
+  local leaks = lists.find(run.datasets, function(data) return data.split.leaks > 0 end)
+  local is_frozen = record.verb == "evaluate"
+  local how, external = { "The model had been fitted on other data, and was frozen." }, nil
+  if not is_frozen then
+    how = {
+      design.is_untested(run) and subject .. " was not cross-validated."
+        or ("%s was tested %s%s."):format(subject,
+          table.concat(lists.distinct(lists.map(run.datasets, design.split)), ", or "),
+          design.trials(record)),
+      ("Every stage was fitted, and every solution chosen, on training rows alone%s."):format(
+        adapts(run, wording) and ", but for the adjustment of an unseen site" or ""),
+    }
+    external = test and ("A fit on all rows was then tested once on the external set %s, of %s.")
+      :format(test:title_of(test.datasets[1]), design.cases(test.datasets[1]))
+      or "There was no external test set."
+  end
+  return lists.join(how, run ~= scored and { external },
+    leaks and { "The split was allowed to leak: some patients or images are on both sides." },
+    run:models()[2] and run == scored and { "All models shared their folds and seeds." },
+    about_predictions(scored), about_sets(run, page),
     record.noise and { ("Each fit was tested again with normal noise on every numeric feature, of "
       .. "%s standard deviations of the training rows."):format(stages.literal(record.noise)) },
     run:has "splits.txt" and run:has "study-2"
       and { "The study was repeated on the data's own split." },
-    { external },
+    run == scored and { external },
     run:shown_notes(record.overlap), test and test:shown_notes(test.record.overlap))
 end
 
@@ -278,7 +293,8 @@ return function(run, page)
   end
   if is_study then
     add("Testing", about_testing(run, page, wording))
-    add("Statistics", about_statistics(run, page))
+    local scored = design.scored(run)
+    add("Statistics", scored and about_statistics(scored, page) or {})
   end
   add("Scoring the outlines", about_dice(outlines or run))
   add("Software", { about_software(run.record) })

@@ -54,26 +54,31 @@ end
 ---@param page foschia.Page
 ---@param found foschia.Findings
 return function(run, page, found)
+  local test, scored = run.test, design.scored(run)
+  if not scored then
+    page:section "Prediction sets"
+    page:show(found.topics.sets)
+    return
+  end
   page:section "Scores"
   if run.datasets[2] then
     page:show(found.topics.scores)
     add_sizes(run, page)
     return
   end
-  local test = run.test
   page:say("Every score is on rows that its fit did not see. Intervals count %s, each once.%s",
-    design.units(run.datasets[1]), test and (" The external test is of a fit on all rows, on the "
-      .. "%s in %s; test/report.html has the rest of it."):format(design.cases(test.datasets[1]),
-      test:title_of(test.datasets[1])) or "")
+    design.units(scored.datasets[1]), test and (" The external test is of a fit on all rows, on "
+      .. "the %s in %s; test/report.html has the rest of it."):format(
+      design.cases(test.datasets[1]), test:title_of(test.datasets[1])) or "")
   if run:models()[2] then
     page:figure { name = "scores", panels = estimates.panels(
-      run:beside_baselines("estimates", { solution = "chosen" }), run.phrases.drawn),
+      scored:beside_baselines("estimates", { solution = "chosen" }), run.phrases.drawn),
       caption = "Test scores of each model, with 95% intervals. Models share their folds, so "
         .. "overlap here does not rule out a difference." }
   end
   show_views(page, found, "scores")
   if run:models()[2] or not run:rows("results", { solution = "first" })[1] then
-    add_sizes(run, page)
+    add_sizes(scored, page)
   end
   if #run:detailed() == #run:models() then
     page:show(found.topics.performance)

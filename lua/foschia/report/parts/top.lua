@@ -1,4 +1,5 @@
 -- The top of the page: its title, the caveats, the answer and the figures at a glance.
+local design = require "foschia.report.design"
 local lists = require "foschia.base.lists"
 
 ---@param run foschia.RunFolder
@@ -41,5 +42,6 @@ return function(run, page, found)
     table.insert(page.context, lists.join(
       { ("The external test set is %s."):format(run.test:title_of(run.test.datasets[1])) },
       found.test.headline[1]))
+    page.highlights = design.is_untested(run) and found.test.highlights or page.highlights
   end
 end
