@@ -67,8 +67,7 @@ void release_table(void *table)
     fos_table_free(table);
 }
 
-static void ignore_progress(void *context, const char *stage, size_t done, size_t total,
-                            const char *note)
+void ignore_progress(void *context, const char *stage, size_t done, size_t total, const char *note)
 {
     (void)context, (void)stage, (void)done, (void)total, (void)note;
 }

@@ -41,4 +41,7 @@ fos_model *restore(const fos_component *learner, const json_t *state, size_t cla
 /* The caller frees the text. */
 char *words_of(const fos_model *model);
 
+/* For a fos_resources. */
+void ignore_progress(void *context, const char *stage, size_t done, size_t total, const char *note);
+
 #endif

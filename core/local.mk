@@ -31,7 +31,6 @@ pkginclude_HEADERS = \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
 	core/include/foschia/registry.h \
-	core/include/foschia/segmenter.h \
 	core/include/foschia/selector.h \
 	core/include/foschia/set.h \
 	core/include/foschia/table.h \

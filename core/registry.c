@@ -9,7 +9,6 @@
 #include <foschia/inference.h>
 #include <foschia/layer.h>
 #include <foschia/moea.h>
-#include <foschia/segmenter.h>
 #include <foschia/selector.h>
 #include <foschia/transformer.h>
 

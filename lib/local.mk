@@ -22,6 +22,7 @@ pkginclude_HEADERS += \
 	lib/include/foschia/rulebase.h \
 	lib/include/foschia/rules.h \
 	lib/include/foschia/safetensors.h \
+	lib/include/foschia/segmenter.h \
 	lib/include/foschia/sheet.h \
 	lib/include/foschia/store.h
 

@@ -41,6 +41,7 @@ local verb = native.keep_caller
 local foschia = {
   version = native.version,
   args = verb(arguments.declare),
+  say = function(text) progress.say("%s", text) end,
   dataset = verb(recipe.dataset),
   image = verb(memory_sheet.image),
   network = network.constructors,

@@ -1,17 +1,19 @@
 /* Fits a segmenter, and segments many cases on threads. A thread holds one series at a time. Both
- * take the first of the sequences, and the first of the regions as the true mask. */
+ * take the first of the regions as the true mask. Only a segmenter that learns gets more than the
+ * first of the sequences. */
 #ifndef LIB_CASES_SEGMENTATION_H
 #define LIB_CASES_SEGMENTATION_H
 
 #include "lib/cases/source.h"
 
-#include <foschia/random.h>
+#include <foschia/segmenter.h>
 
 typedef struct fos_segmentation_result {
     const char *failure; /* NULL, or the cause with the file */
     bool is_segmented;   /* also after a failure that concerns only the true mask */
     bool is_volume, is_scored;
     size_t area, true_area, overlap; /* in pixels */
+    double certainty;                /* of a segmenter that learns; in a volume, the greatest */
     fos_bytes outline;               /* if the job asks for it */
     fos_remarks remarks;
 } fos_segmentation_result;
@@ -21,6 +23,7 @@ typedef struct fos_segmentation {
     const fos_component *filters, *segmenter;
     size_t filter_count;
     const json_t *state; /* of a segmenter that learns */
+    const char *arrays;  /* likewise, or NULL */
     /* Packs each outline, for a later stage, and opens no true mask. Otherwise one is read after
      * the segmenter has finished, to score it. */
     bool packs_outlines;
@@ -41,7 +44,7 @@ FOS_API int fos_segment_cases(const fos_segmentation *job, size_t threads, fos_e
 
 /* The state of a segmenter that learns, from cases that all have masks. A bad one fails the fit. It
  * uses the threads granted to the caller. */
-FOS_API json_t *fos_fit_segmenter(const fos_segmentation *job, fos_random *random,
-                                  fos_error *error);
+FOS_API json_t *fos_fit_segmenter(const fos_segmentation *job, const fos_resources *resources,
+                                  fos_random *random, fos_error *error);
 
 #endif

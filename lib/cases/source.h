@@ -32,7 +32,9 @@ typedef struct fos_case {
     size_t number;           /* in a cohort, from 0 */
     fos_input mask;          /* empty if there is none, or the cohort draws it */
     size_t label, layer;     /* if not 0, the only part of the mask that is meant, from 1 */
-    fos_bytes outline; /* if it has bytes, the mask: from fos_pack_outline, or empty if none */
+    /* If it has bytes, the mask: from fos_pack_outline, or one byte of 0 for no lesion on any
+     * grid, or empty for no mask. */
+    fos_bytes outline;
 
     bool follows; /* it is the next slice of the case before it */
     size_t group; /* which the cases of one patient share */
@@ -93,6 +95,9 @@ FOS_API void fos_unload(fos_loaded *loaded);
 int fos_keep_one_channel(fos_image *to, const fos_image *from, size_t channel, bool any_colour,
                          fos_error *error);
 int fos_copy_image(fos_image *to, const fos_image *from, fos_error *error);
+
+/* A `slack` of 0 asks for equality, and one of 1 allows for the rounding of files. */
+bool fos_is_on_grid(const fos_image *image, const fos_image *grid, double slack);
 
 /* A mask of 0 and 1 as the lengths of its runs: some three bytes for each row of a lesion. The
  * caller frees them. They are NULL when out of memory. */

@@ -8,6 +8,7 @@ local native = {}
 ---@field failure string?
 ---@field remarks string a line each
 ---@field area integer? if it was segmented
+---@field certainty number? likewise; 0 unless the segmenter learns
 ---@field extension string? of its mask's file
 ---@field outline string? packed, if that was asked for
 ---@field true_area integer? if it was scored
@@ -28,13 +29,15 @@ function native.segment(request) end
 
 ---@param segmenter foschia.Spec
 ---@return boolean
+---@return string? pretrained the weights that it starts from
 function native.segmenter_learns(segmenter) end
 
 ---Uses the threads that were granted.
 ---@param request foschia.SegmentationRequest of cases that all have masks
 ---@param seed integer
+---@param resources foschia.Resources
 ---@return table state
-function native.fit_segmenter(request, seed) end
+function native.fit_segmenter(request, seed, resources) end
 
 ---A case's first image. Of a volume, the slice on which its first region is largest.
 ---@param source foschia.Source of one case

@@ -28,3 +28,13 @@ plugins_common_libbrain_la_SOURCES = \
 	plugins/common/canvas.c plugins/common/canvas.h \
 	plugins/common/enhancement.c plugins/common/enhancement.h
 plugins_common_libbrain_la_LIBADD = plugins/common/libhead.la
+
+noinst_LTLIBRARIES += plugins/common/libtraining.la
+plugins_common_libtraining_la_SOURCES = \
+	plugins/common/training/assembly.c plugins/common/training/assembly.h \
+	plugins/common/training/augment.c plugins/common/training/augment.h \
+	plugins/common/training/bilinear.h \
+	plugins/common/training/checkpoint.c plugins/common/training/checkpoint.h \
+	plugins/common/training/rows.h plugins/common/training/settings.h \
+	plugins/common/training/trained.c plugins/common/training/trained.h \
+	plugins/common/training/trainer.c plugins/common/training/trainer.h

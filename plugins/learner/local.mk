@@ -58,15 +58,11 @@ plugins_learner_written_la_LIBADD = $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/learner_network.la
 plugins_learner_network_la_SOURCES = \
-	plugins/learner/network/assembly.c plugins/learner/network/assembly.h \
-	plugins/learner/network/augment.c plugins/learner/network/augment.h \
-	plugins/learner/network/bilinear.h \
-	plugins/learner/network/checkpoint.c plugins/learner/network/checkpoint.h \
 	plugins/learner/network/feed.c plugins/learner/network/feed.h \
 	plugins/learner/network/gradcam.c plugins/learner/network/gradcam.h \
 	plugins/learner/network/holdout.c plugins/learner/network/holdout.h \
 	plugins/learner/network/model.c plugins/learner/network/model.h \
-	plugins/learner/network/network.c plugins/learner/network/settings.h \
+	plugins/learner/network/network.c \
 	plugins/learner/network/training.c plugins/learner/network/training.h
 plugins_learner_network_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_learner_network_la_LIBADD = $(PLUGIN_LIBS)
+plugins_learner_network_la_LIBADD = plugins/common/libtraining.la $(PLUGIN_LIBS)

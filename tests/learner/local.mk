@@ -8,6 +8,6 @@ EXTRA_DIST += tests/learner/models.h
 C_TESTS += tests/learner/test_exfuzzy
 C_TESTS += tests/learner/test_network_parts
 tests_learner_test_network_parts_SOURCES = tests/learner/test_network_parts.c \
-	plugins/learner/network/augment.c plugins/learner/network/holdout.c
+	plugins/common/training/augment.c plugins/learner/network/holdout.c
 tests_learner_test_network_parts_CPPFLAGS = $(AM_CPPFLAGS)
 C_TESTS += tests/learner/test_compact

@@ -2,7 +2,7 @@
  * rest. */
 #include "../support.h"
 
-#include "learner/network/augment.h"
+#include "common/training/augment.h"
 #include "learner/network/holdout.h"
 
 #include <math.h>
@@ -95,29 +95,57 @@ static void a_distortion_moves_a_ramp_as_its_map_says(void **state)
     uint8_t ramp[SIDE * SIDE];
     for (size_t i = 0; i < sizeof ramp; i++)
         ramp[i] = (uint8_t)(20 * (i % SIDE) + 3 * (i / SIDE));
-    const distortion quarter_turn = {{{0, -1}, {1, 0}}, {0.5F, -1.25F}, 1.5F};
-    for (size_t y = 0; y < SIDE; y++) {
-        float line[SIDE];
-        distort_line(&quarter_turn, ramp, SIDE, y, line, 1);
+    const distortion quarter_turn = {{{0, -1}, {1, 0}}, {0.5F / SIDE, -1.25F / SIDE}, 1.5F, 1};
+    float result[SIDE][SIDE];
+    distort(&quarter_turn, ramp, SIDE, result[0], SIDE, 1);
+    for (size_t y = 0; y < SIDE; y++)
         for (size_t x = 0; x < SIDE; x++) {
             double grey = 20 * fmin(8.5 - (double)y, 8) + 3 * fmax((double)x - 1.25, 0);
-            assert_close(line[x], fmin(1.5 * grey, 255), 1e-6, 0);
+            assert_close(result[y][x], fmin(1.5 * grey, 255), 1e-5, 1e-4);
         }
-    }
+}
+
+/* A third of the side around pixel (6, 2), mirrored and at twice the resolution. */
+static void a_part_of_a_picture_is_enlarged_and_its_tones_are_bent(void **state)
+{
+    (void)state;
+    uint8_t ramp[SIDE * SIDE];
+    for (size_t i = 0; i < sizeof ramp; i++)
+        ramp[i] = (uint8_t)(20 * (i % SIDE) + 3 * (i / SIDE));
+    distortion by =
+        distortion_within(distortion_plain(true), (float[]){6.5F / SIDE, 2.5F / SIDE}, 1.0F / 3);
+    float result[6][6];
+    distort(&by, ramp, SIDE, result[0], 6, 1);
+    for (size_t y = 0; y < 6; y++)
+        for (size_t x = 0; x < 6; x++)
+            assert_close(result[y][x], 20 * (7.25 - (double)x / 2) + 3 * (0.75 + (double)y / 2),
+                         1e-5, 0);
+    by.power = 2;
+    distort(&by, ramp, SIDE, result[0], 1, 1);
+    assert_close(result[0][0], 126.0 * 126 / 255, 1e-5, 0);
 }
 
 static void draws_fill_their_ranges_and_stay_within_them(void **state)
 {
     (void)state;
-    const settings with = {
-        .rotation_degrees = 15, .shift = 0.1, .zoom = 0.2, .brightness = 0.3, .mirror = true};
-    const double reach[] = {15, 10, 10, 0.2, 0.3};
+    const settings with = {.rotation_degrees = 15,
+                           .shift = 0.1,
+                           .zoom = 0.2,
+                           .brightness = 0.3,
+                           .gamma = 0.4,
+                           .mirror = true};
+    const double reach[] = {15, 0.1, 0.1, 0.2, 0.3, 0.4};
     double least[FOS_COUNT(reach)] = {0}, most[FOS_COUNT(reach)] = {0}, mirrored = 0;
     for (uint64_t seed = 0; seed < 1000; seed++) {
-        distortion by = distortion_draw(&with, 100, seed);
+        fos_random random = fos_random_start(seed);
+        distortion by = distortion_draw(&with, &random);
         double area = by.matrix[0][0] * by.matrix[1][1] - by.matrix[0][1] * by.matrix[1][0];
-        const double drawn[] = {atan2f(by.matrix[0][1], by.matrix[1][1]) * 180 / M_PI, by.shift[0],
-                                by.shift[1], 1 / sqrt(fabs(area)) - 1, by.gain - 1};
+        const double drawn[] = {atan2f(by.matrix[0][1], by.matrix[1][1]) * 180 / M_PI,
+                                by.shift[0],
+                                by.shift[1],
+                                1 / sqrt(fabs(area)) - 1,
+                                by.gain - 1,
+                                logf(by.power)};
         for (size_t i = 0; i < FOS_COUNT(reach); i++) {
             least[i] = fmin(least[i], drawn[i]);
             most[i] = fmax(most[i], drawn[i]);
@@ -135,4 +163,5 @@ TEST_MAIN(cmocka_unit_test(validation_takes_whole_patients_and_its_share_of_each
           cmocka_unit_test(a_patient_with_most_of_a_class_is_never_held_out),
           cmocka_unit_test(a_class_keeps_its_last_patient),
           cmocka_unit_test(a_distortion_moves_a_ramp_as_its_map_says),
+          cmocka_unit_test(a_part_of_a_picture_is_enlarged_and_its_tones_are_bent),
           cmocka_unit_test(draws_fill_their_ranges_and_stay_within_them))

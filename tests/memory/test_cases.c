@@ -75,7 +75,7 @@ static int learn_and_segment(void *phantom, fos_key *digest, fos_error *error)
                             .report = digest_outline,
                             .context = digest};
     fos_random random = fos_random_start(1);
-    json_t *state = fos_fit_segmenter(&job, &random, error);
+    json_t *state = fos_fit_segmenter(&job, NULL, &random, error);
     job.state = state;
     int status = state ? fos_segment_cases(&job, 1, error) : -1;
     json_decref(state);

@@ -15,7 +15,7 @@ static uint8_t *segment(const char *name, const char *params, fos_image *image,
     uint8_t *mask = calloc(fos_image_pixels(image) + 1, 1);
     fos_error error;
     assert_succeeds(
-        api->segment(made->params, &(fos_series){image, hint, hint != NULL, NULL}, mask, &error),
+        api->segment(made->params, &(fos_series){image, hint, hint != NULL, 0}, mask, &error),
         error);
     fos_component_free(made);
     fos_image_free(image);

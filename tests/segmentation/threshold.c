@@ -77,10 +77,10 @@ static json_t *conclude(const lesson *all, fos_error *error)
     return state;
 }
 
-static json_t *fit(const void *params, const fos_examples *examples, fos_random *random,
-                   fos_error *error)
+static json_t *fit(const void *params, const fos_examples *examples, const fos_resources *resources,
+                   fos_random *random, fos_error *error)
 {
-    (void)params, (void)random;
+    (void)params, (void)resources, (void)random;
     if (has_quirk("announces"))
         fputs("threshold: a fit\n", stderr);
     lesson all = {examples, calloc(examples->count, sizeof(tally))};
@@ -99,22 +99,41 @@ static json_t *fit(const void *params, const fos_examples *examples, fos_random 
     return state;
 }
 
-static int segment(const void *params, const fos_series *series, uint8_t *mask, fos_error *error)
+/* The state is all the workspace that it needs. */
+static void *open_workspace(const void *params, const json_t *state, const char *arrays,
+                            fos_error *error)
 {
-    (void)params;
-    const json_t *threshold = json_object_get(series->state, "threshold");
-    const json_t *firsts = json_object_get(series->state, "firsts");
-    if (!json_is_number(threshold))
-        return fos_fail(error, "the state has no threshold");
+    (void)params, (void)arrays;
+    if (json_is_number(json_object_get(state, "threshold")))
+        return (void *)state;
+    fos_error_set(error, "the state has no threshold");
+    return NULL;
+}
+
+static void close_workspace(void *workspace)
+{
+    (void)workspace;
+}
+
+static int segment(void *state, const fos_series *series, uint8_t *mask, double *certainties,
+                   fos_error *error)
+{
+    const json_t *threshold = json_object_get(state, "threshold");
+    const json_t *firsts = json_object_get(state, "firsts");
     for (size_t i = 0; has_quirk("refuses_seen") && i < json_array_size(firsts); i++)
         if (json_number_value(json_array_get(firsts, i)) == value_at(series, 0))
             return fos_fail(error, "it was trained on this patient");
-    for (size_t i = 0; i < fos_image_pixels(series->slices); i++)
+    for (size_t i = 0; i < fos_image_pixels(series->slices); i++) {
         mask[i] = value_at(series, i) > json_number_value(threshold);
+        if (mask[i])
+            certainties[i / series->slices->size[0] / series->slices->size[1]] = 1;
+    }
     return 0;
 }
 
-static const fos_segmenter api = {.segment = segment, .fit = fit};
+static const fos_learning_segmenter learning = {
+    .fit = fit, .open = open_workspace, .segment = segment, .close = close_workspace};
+static const fos_segmenter api = {.learning = &learning};
 static const fos_plugin plugin = {FOS_SEGMENTER(&api), .name = "threshold",
                                   .summary = "A learnt threshold", .methods = "a learnt threshold",
                                   .state_version = 1};

@@ -8,9 +8,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* How far two grids that are stacked may differ: in millimetres, and in their cosines. */
-static const double SAME_PLACE = 1e-2, SAME_DIRECTION = 1e-4;
-
 typedef struct visit {
     size_t index;
     fos_case_result *result;
@@ -77,19 +74,6 @@ static uint64_t hash_image(const fos_image *image, uint64_t seed)
     return XXH3_64bits_withSeed(image->pixels, fos_image_bytes(image), seed ^ image->size[0]);
 }
 
-static bool is_on_grid(const fos_image *image, const fos_image *grid, double slack)
-{
-    bool same = memcmp(image->size, grid->size, sizeof grid->size) == 0 &&
-                image->has_place == grid->has_place && image->has_spacing == grid->has_spacing;
-    for (int a = 0; a < 3; a++) {
-        double stretch = fabs(image->spacing[a] - grid->spacing[a]) * (double)grid->size[a];
-        same &= fabs(image->origin[a] - grid->origin[a]) + stretch <= slack * SAME_PLACE;
-        for (int b = 0; b < 3; b++)
-            same &= fabs(image->direction[a][b] - grid->direction[a][b]) <= slack * SAME_DIRECTION;
-    }
-    return same;
-}
-
 static int cut_regions(worker *self, const visit *at, const fos_image *image, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
@@ -119,7 +103,7 @@ static int add_to_stack(worker *self, size_t sequence, const fos_image *image, f
             return -1;
         fos_image_copy_geometry(stack, image);
         stack->stacked = true;
-    } else if (!is_on_grid(image, stack, 1))
+    } else if (!fos_is_on_grid(image, stack, 1))
         return fos_fail(error,
                         "it lies on another grid than the sequence %s, and an extractor needs "
                         "them all at once; register and resample the sequences first",
@@ -202,7 +186,7 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         fos_perceptual_hash_of(thumbnail, &at->result->perceptual_hash);
         at->result->tones = fos_tones_of(thumbnail);
     }
-    if (self->needs_region && (sequence == 0 || !is_on_grid(image, &self->grid, 0)) &&
+    if (self->needs_region && (sequence == 0 || !fos_is_on_grid(image, &self->grid, 0)) &&
         cut_regions(self, at, image, error))
         return -1;
     for (size_t f = 0; f < from->filter_count; f++)

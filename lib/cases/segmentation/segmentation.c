@@ -3,6 +3,7 @@
 
 #include <foschia/tasks.h>
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,10 +13,15 @@ typedef struct work {
     fos_segmentation_result *results;
 } work;
 
+typedef struct worker {
+    work *all;
+    void *workspace; /* of a segmenter that learns */
+} worker;
+
 /* Keeps the message as the case's own failure. Fails only for want of memory. */
 static int blame(void *context, size_t index, fos_error *error)
 {
-    const work *all = context;
+    const work *all = ((worker *)context)->all;
     all->results[index].failure = strdup(error->message);
     return all->results[index].failure ? 0 : fos_fail_memory(error);
 }
@@ -35,11 +41,11 @@ static size_t count_overlap(const fos_image *mask, const fos_region *truth)
     return overlap;
 }
 
-static int score_and_deliver(work *all, size_t index, fos_loaded *own, fos_image *mask,
+static int score_and_deliver(worker *self, size_t index, fos_loaded *own, fos_image *mask,
                              fos_error *error)
 {
-    const fos_segmentation *job = all->job;
-    fos_segmentation_result *result = &all->results[index];
+    const fos_segmentation *job = self->all->job;
+    fos_segmentation_result *result = &self->all->results[index];
     result->is_segmented = true;
     result->is_volume = mask->size[2] > 1;
     size_t area = 0;
@@ -58,7 +64,7 @@ static int score_and_deliver(work *all, size_t index, fos_loaded *own, fos_image
     if (fos_has_mask(&job->source, own->given)) {
         result->is_scored = fos_load_mask(own, error) == 0 &&
                             fos_cut_region(own, 0, &own->image, &truth, error) >= 0;
-        status = result->is_scored ? 0 : blame(all, index, error);
+        status = result->is_scored ? 0 : blame(self, index, error);
     }
     if (result->is_scored) {
         result->true_area = truth.count;
@@ -71,17 +77,34 @@ static int score_and_deliver(work *all, size_t index, fos_loaded *own, fos_image
     return status;
 }
 
+static int outline_stack(worker *self, const fos_stack *stack, uint8_t *marks, fos_error *error)
+{
+    const fos_component *segmenter = self->all->job->segmenter;
+    const fos_segmenter *api = segmenter->plugin->api;
+    if (!api->learning)
+        return api->segment(segmenter->params, &stack->series, marks, error);
+    size_t depth = stack->series.slices->size[2];
+    double *certainties = calloc(depth, sizeof *certainties);
+    if (!certainties)
+        return fos_fail_memory(error);
+    int status = api->learning->segment(self->workspace, &stack->series, marks, certainties, error);
+    for (size_t z = 0; z < depth; z++) {
+        double *own = &self->all->results[stack->first + (stack->count > 1 ? z : 0)].certainty;
+        *own = fmax(*own, certainties[z]);
+    }
+    free(certainties);
+    return status;
+}
+
 static int segment_stack(void *context, fos_stack *stack, fos_error *error)
 {
-    work *all = context;
-    const fos_component *segmenter = all->job->segmenter;
-    const fos_segmenter *api = segmenter->plugin->api;
+    worker *self = context;
     size_t pixels = fos_image_pixels(&stack->cases->image);
     uint8_t *marks = calloc(stack->count, pixels);
     if (!marks)
         return fos_fail_memory(error);
-    bool failed = api->segment(segmenter->params, &stack->series, marks, error) ||
-                  fos_turn_marks(stack, true, &marks, error);
+    bool failed =
+        outline_stack(self, stack, marks, error) || fos_turn_marks(stack, true, &marks, error);
     if (failed)
         fos_error_locate(error, "%s", stack->cases->image_name);
     int status = 0;
@@ -90,20 +113,19 @@ static int segment_stack(void *context, fos_stack *stack, fos_error *error)
         fos_image mask = {.type = FOS_UINT8, .channels = 1, .pixels = marks + z * pixels};
         memcpy(mask.size, own->image.size, sizeof mask.size);
         fos_image_copy_geometry(&mask, &own->image);
-        status = failed ? blame(all, stack->first + z, error)
-                        : score_and_deliver(all, stack->first + z, own, &mask, error);
+        status = failed ? blame(self, stack->first + z, error)
+                        : score_and_deliver(self, stack->first + z, own, &mask, error);
         fos_unload(own);
     }
     free(marks);
     return status;
 }
 
-static int run_series(void *context, void *worker, size_t series, fos_error *error)
+static int run_series(void *context, void *self, size_t series, fos_error *error)
 {
-    (void)worker;
     const work *all = context;
     return fos_visit_stacks(all->job, all->starts[series], all->starts[series + 1],
-                            &(fos_stack_visitor){segment_stack, blame, context}, error);
+                            &(fos_stack_visitor){segment_stack, blame, self}, error);
 }
 
 static int report_series(void *context, size_t series, fos_error *error)
@@ -115,22 +137,38 @@ static int report_series(void *context, size_t series, fos_error *error)
     return 0;
 }
 
-/* A series needs nothing that outlasts it. */
 static void *open_worker(void *context, fos_error *error)
 {
-    (void)error;
-    return context;
+    worker *self = calloc(1, sizeof *self);
+    if (!self) {
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    self->all = context;
+    const fos_segmentation *job = self->all->job;
+    const fos_learning_segmenter *learning = fos_segmenter_learning(job->segmenter);
+    if (!learning)
+        return self;
+    self->workspace = learning->open(job->segmenter->params, job->state, job->arrays, error);
+    if (self->workspace)
+        return self;
+    fos_error_locate(error, "segmenter.%s", job->segmenter->plugin->name);
+    free(self);
+    return NULL;
 }
 
-static void close_worker(void *worker)
+static void close_worker(void *opened)
 {
-    (void)worker;
+    worker *self = opened;
+    if (self->workspace)
+        fos_segmenter_learning(self->all->job->segmenter)->close(self->workspace);
+    free(self);
 }
 
 int fos_segment_cases(const fos_segmentation *job, size_t threads, fos_error *error)
 {
     const fos_plugin *plugin = job->segmenter->plugin;
-    if (((const fos_segmenter *)plugin->api)->fit && !job->state)
+    if (fos_segmenter_learning(job->segmenter) && !job->state)
         return fos_fail(error, "segmenter.%s has yet to learn from true masks", plugin->name);
     fos_arena arena = {0};
     work all = {.job = job,

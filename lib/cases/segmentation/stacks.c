@@ -83,20 +83,17 @@ int fos_turn_marks(const fos_stack *stack, bool goes_back, uint8_t **marks, fos_
     return 0;
 }
 
-static int turn_volume(const fos_stack *stack, fos_image *turned, fos_hint *hint, fos_error *error)
+static int turn_volume(const fos_image *volume, const int axes[3], fos_image *turned,
+                       fos_error *error)
 {
-    const fos_image *volume = &stack->cases->image;
-    const int *axes = stack->axes;
     const size_t size[] = {volume->size[axes[0]], volume->size[axes[1]], volume->size[axes[2]]};
     if (fos_image_shape(turned, volume->type, size, 1, error))
         return -1;
     fos_image_copy_geometry(turned, volume);
-    const fos_hint stored = *hint;
+    turned->has_depth = true;
     for (int a = 0; a < 3; a++) {
         turned->spacing[a] = volume->spacing[axes[a]];
         memcpy(turned->direction[a], volume->direction[axes[a]], sizeof turned->direction[a]);
-        hint->low[a] = stored.low[axes[a]];
-        hint->high[a] = stored.high[axes[a]];
     }
     turn(volume->pixels, volume->size, axes, fos_pixel_bytes(volume->type), turned->pixels);
     return 0;
@@ -127,44 +124,91 @@ static int stack_slices(const fos_loaded *slices, size_t count, fos_image *stack
     return 0;
 }
 
-/* `hints` has a place for each case. Those that are given are gathered at its start. */
-static int hand_over(fos_stack stack, fos_hint *hints, const fos_stack_visitor *visitor,
+/* A series as it is loaded. */
+typedef struct loading {
+    const fos_segmentation *job;
+    size_t start, count, sequences;
+    fos_loaded *cases; /* `count` for each sequence */
+    fos_hint *hints;   /* a place for each case */
+    fos_image *made;   /* for each sequence: its stack, its turned volume, or a view of its own */
+} loading;
+
+/* Those that are given are gathered at the start. */
+static void gather_hints(fos_stack *stack, fos_hint *hints)
+{
+    stack->series.hints = hints;
+    for (size_t z = 0; z < stack->count; z++) {
+        fos_hint stored = hints[z];
+        if (stack->cases->image.size[2] == 1)
+            stored.low[2] = stored.high[2] = z;
+        if (stack->cases[z].given->hint == FOS_NO_HINT)
+            continue;
+        fos_hint *to = &hints[stack->series.hint_count++];
+        to->is_box = stored.is_box;
+        for (int a = 0; a < 3; a++) {
+            to->low[a] = stored.low[stack->axes[a]];
+            to->high[a] = stored.high[stack->axes[a]];
+        }
+    }
+}
+
+/* The cases from `first` to before `end`. */
+static int hand_over(const loading *all, size_t first, size_t end, const fos_stack_visitor *visitor,
                      fos_error *error)
 {
-    const fos_image *first = &stack.cases->image;
-    fos_image own = {0};
+    fos_stack stack = {all->start + first,
+                       end - first,
+                       all->cases + first,
+                       {.slices = all->made, .further_sequences = all->sequences - 1},
+                       {0, 1, 2}};
+    bool is_volume = stack.cases->image.size[2] > 1;
+    if (is_volume)
+        choose_axes(&stack.cases->image, stack.axes);
+    bool are_views = is_volume && !is_turned(&stack);
     int status = 0;
-    if (first->size[2] == 1)
-        status = stack_slices(stack.cases, stack.count, &own, error);
-    else
-        choose_axes(first, stack.axes);
-    if (is_turned(&stack))
-        status = turn_volume(&stack, &own, hints, error);
-    stack.series.slices = own.pixels ? &own : first;
-    stack.series.hints = hints;
-    for (size_t z = 0; z < stack.count; z++) {
-        if (first->size[2] == 1)
-            hints[z].low[2] = hints[z].high[2] = z;
-        if (stack.cases[z].given->hint != FOS_NO_HINT)
-            hints[stack.series.hint_count++] = hints[z];
+    for (size_t s = 0; status == 0 && s < all->sequences; s++) {
+        const fos_loaded *own = stack.cases + s * all->count;
+        if (are_views) {
+            all->made[s] = own->image;
+            all->made[s].has_depth = true;
+        } else {
+            status = is_volume ? turn_volume(&own->image, stack.axes, &all->made[s], error)
+                               : stack_slices(own, stack.count, &all->made[s], error);
+        }
     }
+    gather_hints(&stack, all->hints + first);
     if (status == 0)
         status = visitor->take(visitor->context, &stack, error);
     else
         fos_error_locate(error, "%s", stack.cases->image_name);
-    fos_image_free(&own);
-    for (size_t z = 0; z < stack.count; z++)
-        fos_unload(&stack.cases[z]);
+    for (size_t s = 0; s < all->sequences; s++) {
+        if (!are_views)
+            fos_image_free(&all->made[s]);
+        all->made[s] = (fos_image){0};
+        for (size_t z = 0; z < stack.count; z++)
+            fos_unload(&stack.cases[s * all->count + z]);
+    }
     return status;
 }
 
-static int load(const fos_segmentation *job, size_t index, fos_loaded *into, fos_hint *hint,
-                fos_error *error)
+static int load(const loading *all, size_t z, fos_error *error)
 {
-    if (fos_load_sequence(into, &job->source, index, 0, job->filters, job->filter_count, error))
-        return -1;
-    if (into->given->hint != FOS_NO_HINT && read_hint(into->given, &into->image, hint, error))
-        return fos_fail_at(error, "%s", into->image_name);
+    const fos_segmentation *job = all->job;
+    const fos_loaded *first = &all->cases[z];
+    for (size_t s = 0; s < all->sequences; s++) {
+        fos_loaded *into = &all->cases[s * all->count + z];
+        if (fos_load_sequence(into, &job->source, all->start + z, s, job->filters,
+                              job->filter_count, error))
+            return -1;
+        if (s > 0 && !fos_is_on_grid(&into->image, &first->image, 1))
+            return fos_fail(error,
+                            "%s: it lies on another grid than the sequence %s, and the segmenter "
+                            "needs them all at once; register and resample the sequences first",
+                            into->image_name, job->source.sequences[0].name);
+    }
+    if (first->given->hint != FOS_NO_HINT &&
+        read_hint(first->given, &first->image, &all->hints[z], error))
+        return fos_fail_at(error, "%s", first->image_name);
     return 0;
 }
 
@@ -173,24 +217,29 @@ int fos_visit_stacks(const fos_segmentation *job, size_t start, size_t end,
 {
     fos_arena arena = {0};
     size_t count = end - start, first = 0;
-    fos_loaded *cases = FOS_TAKE(&arena, fos_loaded, count);
-    fos_hint *hints = FOS_TAKE(&arena, fos_hint, count);
+    size_t sequences = fos_segmenter_learning(job->segmenter) ? job->source.sequence_count : 1;
+    fos_loaded *cases = FOS_TAKE(&arena, fos_loaded, count * sequences);
+    const loading all = {job,
+                         start,
+                         count,
+                         sequences,
+                         cases,
+                         FOS_TAKE(&arena, fos_hint, count),
+                         FOS_TAKE(&arena, fos_image, sequences)};
     int status = arena.failed ? fos_fail_memory(error) : 0;
     for (size_t z = 0; status == 0 && z <= count; z++) {
-        bool is_read = z < count && load(job, start + z, &cases[z], &hints[z], error) == 0;
+        bool is_read = z < count && load(&all, z, error) == 0;
         if (!is_read && z < count)
             status = visitor->blame ? visitor->blame(visitor->context, start + z, error) : -1;
         if (status == 0 && z > first &&
             !(is_read && stacks_on(&cases[z].image, &cases[first].image))) {
-            fos_stack stack = {
-                start + first, z - first, cases + first, {.state = job->state}, {0, 1, 2}};
-            status = hand_over(stack, hints + first, visitor, error);
+            status = hand_over(&all, first, z, visitor, error);
             first = z;
         }
         first = is_read ? first : z + 1;
     }
-    for (size_t z = 0; cases && z < count; z++)
-        fos_unload(&cases[z]);
+    for (size_t i = 0; cases && i < count * sequences; i++)
+        fos_unload(&cases[i]);
     fos_arena_free(&arena);
     return status;
 }

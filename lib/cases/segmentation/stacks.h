@@ -4,8 +4,6 @@
 
 #include "lib/cases/segmentation.h"
 
-#include <foschia/segmenter.h>
-
 /* Consecutive slices of one size and spacing, or one volume. */
 typedef struct fos_stack {
     size_t first, count; /* its cases */

@@ -55,7 +55,8 @@ static int read_example(const fos_examples *examples, size_t index, fos_take_exa
                             error);
 }
 
-json_t *fos_fit_segmenter(const fos_segmentation *job, fos_random *random, fos_error *error)
+json_t *fos_fit_segmenter(const fos_segmentation *job, const fos_resources *resources,
+                          fos_random *random, fos_error *error)
 {
     fos_arena arena = {0};
     training from = {.job = job};
@@ -69,8 +70,8 @@ json_t *fos_fit_segmenter(const fos_segmentation *job, fos_random *random, fos_e
         for (size_t i = 0; i < examples.count; i++)
             groups[i] = job->source.cases[from.starts[i]].group;
         examples.groups = groups;
-        const fos_segmenter *api = job->segmenter->plugin->api;
-        state = api->fit(job->segmenter->params, &examples, random, error);
+        state = fos_segmenter_learning(job->segmenter)
+                    ->fit(job->segmenter->params, &examples, resources, random, error);
     }
     fos_arena_free(&arena);
     return state;

@@ -5,6 +5,7 @@
 #include <foschia/filter.h>
 #include <foschia/reader.h>
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,10 @@ static int unpack_outline(fos_bytes outline, const fos_image *image, fos_image *
         fos_image_copy_geometry(mask, image);
     const uint8_t *packed = outline.bytes;
     size_t pixels = fos_image_pixels(mask), done = 0, run = 0, used = 0;
+    if (outline.size == 1 && packed[0] == 0) {
+        memset(mask->pixels, 0, pixels);
+        return 0;
+    }
     for (int mark = 0, shift = 0; used < outline.size && shift < MOST_BITS; used++) {
         run |= (size_t)(packed[used] % MORE) << shift;
         shift += DIGIT_BITS;
@@ -60,6 +65,22 @@ static int unpack_outline(fos_bytes outline, const fos_image *image, fos_image *
     return used == outline.size && done == pixels
                ? 0
                : fos_fail(error, "the image has changed since it was outlined; run this again");
+}
+
+/* How far two grids that are stacked may differ: in millimetres, and in their cosines. */
+static const double SAME_PLACE = 1e-2, SAME_DIRECTION = 1e-4;
+
+bool fos_is_on_grid(const fos_image *image, const fos_image *grid, double slack)
+{
+    bool same = memcmp(image->size, grid->size, sizeof grid->size) == 0 &&
+                image->has_place == grid->has_place && image->has_spacing == grid->has_spacing;
+    for (int a = 0; a < 3; a++) {
+        double stretch = fabs(image->spacing[a] - grid->spacing[a]) * (double)grid->size[a];
+        same &= fabs(image->origin[a] - grid->origin[a]) + stretch <= slack * SAME_PLACE;
+        for (int b = 0; b < 3; b++)
+            same &= fabs(image->direction[a][b] - grid->direction[a][b]) <= slack * SAME_DIRECTION;
+    }
+    return same;
 }
 
 int fos_copy_image(fos_image *to, const fos_image *from, fos_error *error)

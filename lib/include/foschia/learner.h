@@ -81,12 +81,14 @@ FOS_API bool fos_has_rare_class(const double *rows, size_t classes);
 FOS_API int fos_weigh_classes(const json_t *class_weights, const fos_table *training,
                               double *weights, fos_error *error);
 
-/* What a caller lends to a large learner. It outlives the models, and serves one thread. */
+/* What a caller lends to a large learner, or to a segmenter that learns. It outlives the models,
+ * and serves one thread. */
 typedef struct fos_resources {
     const char *pretrained; /* the safetensors file that the learner's `pretrained` names */
-    const char *arrays;     /* for `load`: the file of the model's arrays */
+    const char *arrays;     /* the file of the model's arrays: for `load`, or a segmenter's `fit` */
     fos_store *store;       /* shared by a study's fits; may be NULL */
-    /* A stage starts with a `done` of 0. `note` says how it is going, and may be empty. */
+    /* A stage starts with a `done` of 0. `note` says how it is going, and may be empty. The user is
+     * told how long a stage will take if its name starts with "training". */
     void (*report)(void *context, const char *stage, size_t done, size_t total, const char *note);
     void *context;
     /* For `fit`; may be NULL. A file in which to keep the fit's progress. If it is there already,

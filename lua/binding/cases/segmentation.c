@@ -61,6 +61,7 @@ static int call_report(lua_State *L)
     set_string(L, "remarks", result->remarks.text);
     if (result->is_segmented) {
         set_count(L, "area", result->area);
+        set_number(L, "certainty", result->certainty);
         set_string(L, "extension", result->is_volume ? ".nii.gz" : ".png");
     }
     if (result->is_scored) {
@@ -89,6 +90,8 @@ static fos_segmentation read_segmentation(lua_State *L)
     int spec = push_field(L, "segmenter");
     job.segmenter = check_component(L, spec, "segmenter");
     job.state = lua_getfield(L, spec, "state") == LUA_TNIL ? NULL : check_json(L, -1);
+    if (lua_getfield(L, spec, "arrays") != LUA_TNIL)
+        job.arrays = read_text(L, -1, "path");
     return job;
 }
 
@@ -116,25 +119,26 @@ static int segment(lua_State *L)
     return 0;
 }
 
-static bool learns(const fos_component *segmenter)
-{
-    return ((const fos_segmenter *)segmenter->plugin->api)->fit;
-}
-
 static int segmenter_learns(lua_State *L)
 {
-    lua_pushboolean(L, learns(check_component(L, 1, "segmenter")));
-    return 1;
+    const fos_component *segmenter = check_component(L, 1, "segmenter");
+    const fos_learning_segmenter *learning = fos_segmenter_learning(segmenter);
+    lua_pushboolean(L, learning != NULL);
+    lua_pushstring(L, learning && learning->pretrained ? learning->pretrained(segmenter->params)
+                                                       : NULL);
+    return 2;
 }
 
 static int fit_segmenter(lua_State *L)
 {
     fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 2));
+    const fos_resources *resources = check_owned(L, 3, RESOURCES);
     fos_segmentation job = read_segmentation(L);
-    luaL_argcheck(L, learns(job.segmenter) && job.source.count, 1, "nothing to learn");
+    luaL_argcheck(L, fos_segmenter_learning(job.segmenter) && job.source.count, 1,
+                  "nothing to learn");
     json_t **state = push_json_owner(L);
     fos_error error;
-    *state = fos_fit_segmenter(&job, &random, &error);
+    *state = fos_fit_segmenter(&job, resources, &random, &error);
     if (!*state)
         raise_error(L, &error);
     push_json(L, *state);

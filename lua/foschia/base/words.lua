@@ -114,4 +114,13 @@ function words.interval(row, written)
     and (" (95%% interval %s to %s)"):format(written(row.low), written(row.high)) or ""
 end
 
+---@param seconds number
+---@return string
+function words.duration(seconds)
+  if seconds < 100 then
+    return ("%.0f s"):format(seconds)
+  end
+  return ("%.0f min"):format(seconds / 60)
+end
+
 return words

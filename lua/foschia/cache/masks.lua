@@ -1,5 +1,5 @@
--- The cache of what a segmenter learns, and of the outlines that it finds for a pipeline. A slice's
--- outline may depend on its neighbours, so an entry is a whole series.
+-- The cache of the outlines that a segmenter finds for a pipeline. A slice's outline may depend on
+-- its neighbours, so an entry is a whole series.
 local builds = require "foschia.cache.builds"
 local cache = require "foschia.cache.cache"
 local lists = require "foschia.base.lists"
@@ -10,33 +10,13 @@ local masks = {}
 
 ---@param request foschia.SegmentationRequest
 ---@return fun(cases: foschia.SourceCase[]): string? key nil if they cannot be kept
-local function keys_for(request)
-  if cache.largest() == 0 then
-    return function() return nil end
-  end
+function masks.keys_for(request)
   local method = cache.key { plain.without(request, "cases", "threads", "report"),
     builds.of_plugins "reader" }
   return function(cases)
     local content = native.cases_key(plain.merged(request, { cases = cases }))
     return content and native.key(method, content)
   end
-end
-
----As native.fit_segmenter.
----@param request foschia.SegmentationRequest
----@param seed integer
----@return table state
-function masks.fit(request, seed)
-  local key_of = keys_for(plain.merged(request, { seed = seed }))
-  local key = key_of(request.cases)
-  local state = key and cache.get("segmenters", key)
-  if not state then
-    state = native.fit_segmenter(request, seed)
-    if key and key == key_of(request.cases) then -- no file was edited meanwhile
-      cache.put("segmenters", key, state)
-    end
-  end
-  return state
 end
 
 ---@param cases foschia.SourceCase[]
@@ -53,10 +33,10 @@ end
 ---As native.segment, but it reports in any order.
 ---@param request foschia.SegmentationRequest which packs outlines
 function masks.segment(request)
-  local key_of, missing, series_at = keys_for(request), {}, {}
+  local key_of, missing, series_at = masks.keys_for(request), {}, {}
   for _, positions in ipairs(series_of(request.cases)) do
     local cases = lists.pick(request.cases, positions)
-    local series = { key = key_of(cases), cases = cases, found = {} }
+    local series = { key = cache.largest() > 0 and key_of(cases), cases = cases, found = {} }
     local kept = series.key and cache.get("masks", series.key)
     for index, position in ipairs(positions) do
       if kept then
@@ -78,7 +58,9 @@ function masks.segment(request)
     end
     request.report(missing[index], result)
   end
-  native.segment(rest)
+  if missing[1] then
+    native.segment(rest)
+  end
 end
 
 return masks

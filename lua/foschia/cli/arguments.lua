@@ -11,9 +11,9 @@ local arguments = { typed = {} }
 arguments.general = {
   "adapt", "answer", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
   "conflicts", "coverage", "fold", "folders", "folds", "gaps", "id", "ignore", "image",
-  "keep_columns", "keep_weights", "label", "mask", "missing", "patient", "patient_names",
-  "per", "positive", "published", "regions", "repeats", "reused_ids", "sequences", "site",
-  "test", "test_clinical",
+  "keep_columns", "keep_weights", "label", "mask", "missing", "outlines", "patient",
+  "patient_names", "per", "positive", "published", "regions", "repeats", "reused_ids", "sequences",
+  "site", "test", "test_clinical",
 }
 
 ---Those that the recipe has claimed for itself, and those that nothing has taken yet.

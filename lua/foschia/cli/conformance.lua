@@ -60,8 +60,13 @@ end
 ---For required parameters of these types, values that suit the suites' tables and pictures.
 local EXAMPLES = {
   names = function() return { "x0" } end,
-  network = function()
+  network = function(kind)
     local layer = plugins.constructors "layer"
+    if kind == "segmenter" then
+      return network.constructors.new { size = 16, layer.convolution { channels = 16, kernel = 1 },
+        layer.batch_norm(), layer.convolution { channels = 2, kernel = 1 },
+        layer.cross_entropy_dice() }
+    end
     return network.constructors.new { size = 8, layer.dense() }
   end,
 }
@@ -72,8 +77,8 @@ local EXAMPLES = {
 local function chosen_params(plugin, given)
   local params = {}
   for _, param in ipairs(plugin.params) do
-    params[param.name] = not param.default and EXAMPLES[param.type] and EXAMPLES[param.type]()
-      or nil
+    params[param.name] = not param.default and EXAMPLES[param.type]
+      and EXAMPLES[param.type](plugin.kind) or nil
   end
   for name, text in pairs(given) do
     local param = lists.find(plugin.params, function(each) return each.name == name end)

@@ -117,6 +117,7 @@ function overrides.study(given)
     { "adapt", "answer", "coverage", "keep_weights", "positive", "reused_ids" })
   if type(made) == "table" then
     local test = arguments.take_undeclared "test"
+    made.outlines = arguments.take_undeclared "outlines" or made.outlines
     made.test = test and test_cohort(test) or made.test
     made.split, made.seed = split_of(made.split), invocation.seed or made.seed
   end

@@ -1,6 +1,7 @@
 -- Results on standard output, and progress and messages on standard error.
 local check = require "foschia.base.check"
 local native = require "foschia.native"
+local words = require "foschia.base.words"
 
 local terminal = {}
 
@@ -23,15 +24,6 @@ function terminal.say(text)
   io.stderr:write(text, "\n")
 end
 
----@param seconds number
----@return string
-local function duration(seconds)
-  if seconds < 100 then
-    return ("%.0f s"):format(seconds)
-  end
-  return ("%.0f min"):format(seconds / 60)
-end
-
 ---A screen gets one line that is redrawn, and a log gets a line now and then, ever more rarely.
 ---Work that ends at once says nothing.
 ---@param label string
@@ -48,7 +40,7 @@ function terminal.start(label, total)
     if done == total and (shown > started or now - started > SECONDS_WORTH_A_LINE) then
       line = ("%s: %d of %d in %.1f s%s\n"):format(label, done, total, now - started, note)
     elseif done > 0 and done < total and now - shown > pause then
-      local left = duration((now - started) / done * (total - done))
+      local left = words.duration((now - started) / done * (total - done))
       line = ("%s: %d of %d, %s left%s%s"):format(label, done, total, left, note,
         is_screen and "" or "\n")
     end

@@ -4,10 +4,9 @@ local cached = require "foschia.cache.cases"
 local check = require "foschia.base.check"
 local failures = require "foschia.data.failures"
 local lists = require "foschia.base.lists"
-local masks = require "foschia.data.masks"
 local native = require "foschia.native"
 local numbering = require "foschia.data.numbering"
-local places = require "foschia.data.places"
+local outlining = require "foschia.data.outlining"
 local progress = require "foschia.base.progress"
 local ranks = require "foschia.parallel.ranks"
 local remarks = require "foschia.data.remarks"
@@ -69,37 +68,6 @@ local function refuse_other_dimensions(cases)
   end
 end
 
----Refuses extractors that need a region which the cases lack.
----@param cases foschia.Cases
----@param stages foschia.Spec[]
-function extraction.require_masks(cases, stages)
-  local sorted = request.sort(stages)
-  local needy = sorted.segmenter or lists.find(sorted.extractors, native.needs_region)
-  if not needy or cases.from.cohort or sorted.segmenter and not needy.gives_true_masks then
-    return
-  end
-  local name = ("%s.%s"):format(needy.kind, needy.plugin)
-  local remedy = "measure the whole head instead, as `foschia run quick data=...` does with "
-    .. "fos.extractor.head and fos.extractor.picture"
-  if not cases.masks then
-    local supply = "List them in an index's column 'mask'"
-    if cases.from.columns and cases.from.columns.others[1] then
-      remedy = remedy .. ". If this is a feature table, say ignore=image"
-    elseif not cases.from.columns then
-      supply = cases.count == 1 and "Name its mask after the image"
-        or supply .. ", or find them with mask=PATTERN"
-    end
-    check.fail("%s has no masks, and %s needs the lesion's. %s, or %s", cases.source, name, supply,
-      remedy)
-  end
-  local gaps = places.of_empty(cases, cases.masks)
-  if gaps then
-    check.fail("%s: the mask is %s %s, and %s needs it. %s, or %s", cases.source,
-      cases.from.columns and "empty on" or "missing for", gaps, name,
-      cases.from.columns and "Fill it in" or "Add it", remedy)
-  end
-end
-
 ---@param features foschia.Table
 ---@param cases foschia.Cases
 ---@param rows integer[]?
@@ -134,11 +102,8 @@ local function in_parts(cases, stages, part, lookalikes, take)
   if regions and cases.reading.is_assumed then
     check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
   end
-  local found = {}
-  if needs_region and sorted.segmenter and not sorted.segmenter.gives_true_masks then
-    found = masks.find(cases, sorted.segmenter, sorted.before_segmenter)
-  end
-  local done = { failures = found.failures or {}, failed = {}, image_hashes = {},
+  local found = outlining.find(cases, sorted)
+  local done = { failures = found.failures, failed = {}, image_hashes = {},
     perceptual_hashes = {}, tones = {}, hash = "", first_by_spacing = {} }
   local remarked, nestings = {}, {}
   local advance =
@@ -155,7 +120,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
     job.lookalikes, job.case_cache = lookalikes and true, kept and kept.case_cache
     function job.report(position, result)
       local row, failure = first + position - 1, result.failure
-      if failure and (not found.outlines or found.outlines[row]) then
+      if failure and (not found.outlines or found.outlines[row] ~= nil) then
         table.insert(done.failures, failures.placed(cases, row, failure))
       end
       done.failed[row], done.image_hashes[row] = failure and true, result.image_hash
@@ -171,6 +136,7 @@ local function in_parts(cases, stages, part, lookalikes, take)
     end
     local thumbnails
     done.features, thumbnails = (is_shared and spread or native.extract)(job)
+    done.features = outlining.with_certainty(done.features, sorted, found, first)
     if thumbnails then
       done.lookalikes, done.duplicates = cached.lookalikes(thumbnails, cases.count, lookalikes)
     end
@@ -192,7 +158,7 @@ end
 ---@return foschia.Extracted
 function extraction.run(cases, stages, options)
   options = options or {}
-  extraction.require_masks(cases, stages)
+  outlining.require_regions(cases, request.sort(stages))
   if not options.images_only then
     tabular.named(cases) -- a wrong column must not wait for the extraction
   end
@@ -209,8 +175,8 @@ end
 ---@param take fun(extracted: foschia.Extracted, first: integer)
 ---@return foschia.Extracted
 function extraction.stream(cases, stages, take)
-  if not lists.find(cases.masks or {}, function(path) return path ~= "" end) then
-    extraction.require_masks(cases, stages)
+  if not outlining.is_marked(cases) then
+    outlining.require_regions(cases, request.sort(stages))
   end
   return in_parts(cases, stages, PART * settings.threads, false, function(done, first)
     local _ <close> = done.features
@@ -227,9 +193,10 @@ function extraction.columns(stages, cases, options)
   cases = cases
     or { name = "", source = "", count = 0, ids = {}, from = {}, notes = {}, reading = {} }
   refuse_other_dimensions(cases)
-  local job = request.new(cases, request.sort(stages), 1, 0)
+  local sorted = request.sort(stages)
+  local job = request.new(cases, sorted, 1, 0)
   job.dimensions = extraction.dimensions(cases)
-  local features = native.extract(job)
+  local features = outlining.with_certainty((native.extract(job)), sorted, { failures = {} }, 1)
   return options and options.images_only and features or with_named_columns(features, cases, {})
 end
 

@@ -7,6 +7,7 @@ local hints_of = require "foschia.data.hints"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
 local remarks = require "foschia.data.remarks"
@@ -50,7 +51,7 @@ local function request_of(cases, segmenter, filters, has_true_masks)
   for position, case in ipairs(request.cases) do
     case.follows, case.hint = follows[rows[position]], hints[rows[position]]
   end
-  request.sequences, request.regions = { request.sequences[1] }, { request.regions[1] }
+  request.regions = { has_true_masks and request.regions[1] or {} }
   request.segmenter, request.filters, request.threads = segmenter, filters, settings.threads
   return request, rows
 end
@@ -76,46 +77,71 @@ local function run(cases, request, rows, segment)
   return results, failed
 end
 
----What a segmenter learns from those of the cases that have a true mask.
+---@param cases foschia.Cases
+---@return integer[] rows
+function masks.lacking(cases)
+  return lists.filter(cases.from.cohort and {} or lists.range(cases.count), function(row)
+    return not cases.masks or cases.masks[row] == ""
+  end)
+end
+
+---@param cases foschia.Cases
+---@param segmenter foschia.Spec
+---@return integer[] rows that have a true mask; at least one
+function masks.to_learn_from(cases, segmenter)
+  local known = lists.others(masks.lacking(cases), cases.count)
+  return known[1] and known or check.fail("%s: segmenter.%s learns from true masks, and its "
+    .. "training cases have none. List them in an index's column 'mask', or borrow a segmenter "
+    .. "that has learnt, as with outlines=cheng2015", cases.source, segmenter.plugin)
+end
+
+---@class foschia.Lesson
+---@field key fun(): string? of all that the result depends on, as the files are now
+---@field learn fun(resources: foschia.Resources): table state
+
+---What a segmenter is to learn from: those of the cases that have a true mask.
 ---@param cases foschia.Cases
 ---@param segmenter foschia.Spec
 ---@param filters foschia.Spec[]?
----@param seed integer
----@return table state
-function masks.learn(cases, segmenter, filters, seed)
-  local known = lists.filter(lists.range(cases.count), function(row)
-    return cases.from.cohort or cases.masks and cases.masks[row] ~= ""
-  end)
-  if not known[1] then
-    check.fail("%s: segmenter.%s learns from true masks, and its training cases have none. List "
-      .. "them in an index's column 'mask'", cases.source, segmenter.plugin)
-  end
-  local training = case_rows.subset(cases, known)
+---@param start { seed: integer, weights: string? }
+---@return foschia.Lesson
+function masks.lesson(cases, segmenter, filters, start)
+  local training = case_rows.subset(cases, masks.to_learn_from(cases, segmenter))
   local request, rows = request_of(training, segmenter, filters, true)
   local groups = labels.groups(training)
   for position, case in ipairs(request.cases) do
     case.group = groups[rows[position]]
   end
-  native.grant_threads(settings.threads)
-  local done, state = pcall(cached.fit, request, seed)
-  return done and state
-    or check.fail("%s: segmenter.%s cannot learn: %s", cases.source, segmenter.plugin, state)
+  local key_of = cached.keys_for(plain.merged(request, start))
+  return {
+    key = function() return key_of(request.cases) end,
+    learn = function(resources)
+      local done, state = pcall(native.fit_segmenter, request, start.seed, resources)
+      return done and state
+        or check.fail("%s: segmenter.%s cannot learn: %s", cases.source, segmenter.plugin, state)
+    end,
+  }
 end
+
+---@class foschia.Found
+---@field outlines foschia.Outlines? none for a row that failed; nil if all have true masks
+---@field certainties table<integer, number>?
+---@field failures string[]
 
 ---The segmenter as a stage of a pipeline. It never opens a true mask.
 ---@param cases foschia.Cases
 ---@param segmenter foschia.Spec
 ---@param filters foschia.Spec[]?
----@return { outlines: table<integer, string>, failures: string[] } none for a row that failed
+---@return foschia.Found
 function masks.find(cases, segmenter, filters)
   local request, rows = request_of(cases, segmenter, filters, false)
   request.packs_outlines = true
   local results, failed = run(cases, request, rows, cached.segment)
-  local outlines = {}
+  local found = { outlines = {}, certainties = {}, failures = failed }
   for row, result in ipairs(results) do
-    outlines[row] = result.outline
+    found.outlines[row], found.certainties[row] = result.outline, result.certainty
   end
-  return { outlines = outlines, failures = failed }
+  return found
 end
 
 ---@class foschia.MaskFiles

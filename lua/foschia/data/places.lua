@@ -32,7 +32,7 @@ end
 ---@param cases foschia.Cases
 ---@param rows integer[]
 ---@return string
-local function some(cases, rows)
+function places.some(cases, rows)
   return lists.excerpt(lists.map(rows, function(row) return places.of(cases, row) end), SHOWN, ", ")
 end
 
@@ -41,7 +41,7 @@ end
 ---@return string? places of the first few whose cell is empty; nil if none is
 function places.of_empty(cases, cells)
   local rows = lists.filter(lists.range(#cells), function(row) return cells[row] == "" end)
-  return rows[1] and some(cases, rows)
+  return rows[1] and places.some(cases, rows)
 end
 
 ---A case with missing features is judged on less evidence, if at all, so the user must hear of it.
@@ -51,7 +51,7 @@ function places.report_gaps(cases, features)
   local rows = features:rows_with_gaps()
   if rows[1] then
     progress.say("%s: %d of %d cases lack some features: %s", cases.source, #rows, cases.count,
-      some(cases, rows))
+      places.some(cases, rows))
   end
 end
 

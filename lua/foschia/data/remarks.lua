@@ -19,8 +19,17 @@ local function name_of(cases, row)
   return place
 end
 
----Gives each remark one note, which lists its cases. A verb has told the earlier notes by now, so
----each new one is said too.
+---Adds a note unless it is there. A verb has told the earlier notes by now, so it is said too.
+---@param cases foschia.Cases
+---@param note string
+function remarks.tell(cases, note)
+  if not lists.positions(cases.notes)[note] then
+    table.insert(cases.notes, note)
+    progress.say("%s", note)
+  end
+end
+
+---Gives each remark one note, which lists its cases.
 ---@param cases foschia.Cases
 ---@param of_row string[] the remarks on each case, a line each
 function remarks.note(cases, of_row)
@@ -31,15 +40,10 @@ function remarks.note(cases, of_row)
       table.insert(names_by_remark[remark], name_of(cases, row))
     end
   end
-  local is_known = lists.positions(cases.notes)
   for _, remark in ipairs(lists.sorted_keys(names_by_remark)) do
     local names = names_by_remark[remark]
-    local note = ("In %s, %s: %s."):format(lists.counted(#names, "case"), remark,
-      lists.excerpt(names, MOST_LISTED, ", "))
-    if not is_known[note] then
-      table.insert(cases.notes, note)
-      progress.say("%s", note)
-    end
+    remarks.tell(cases, ("In %s, %s: %s."):format(lists.counted(#names, "case"), remark,
+      lists.excerpt(names, MOST_LISTED, ", ")))
   end
 end
 

@@ -62,7 +62,7 @@ end
 ---@param stages foschia.SortedStages
 ---@param first integer
 ---@param last integer
----@param outlines table<integer, string>? by row, those that the segmenter found
+---@param outlines foschia.Outlines?
 ---@return foschia.Extraction
 function request.new(cases, stages, first, last, outlines)
   local known = cases.first_image or {}

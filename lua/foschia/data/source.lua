@@ -4,6 +4,13 @@ local lists = require "foschia.base.lists"
 
 local source = {}
 
+---By row: a packed outline, in place of the true mask, or false for that mask. A row that is not
+---there has neither.
+---@alias foschia.Outlines table<integer, string|false>
+
+---The outline of no lesion, on an image of any size.
+source.NO_LESION = "\0"
+
 ---@param how foschia.Reading
 ---@return { name: string?, channel: integer? }[]
 local function sequences_of(how)
@@ -24,15 +31,15 @@ end
 
 ---@param cases foschia.Cases
 ---@param row integer
----@param outlines table<integer, string>?
+---@param outlines foschia.Outlines?
 ---@return foschia.SourceCase
 local function case_of(cases, row, outlines)
   local case = { cases.images and cases.images[row],
     table.unpack(cases.more_images and cases.more_images[row] or {}) }
   case.fault = cell_of(cases.faults, row)
   case.number = cases.from.cohort and case_rows.listed(cases, row)
-  if outlines then
-    case.outline = outlines[row] or ""
+  if outlines and outlines[row] ~= false then
+    case.outline, case.label = outlines[row] or "", 1
   else
     local choice = cell_of(cases.mask_choices, row) or {}
     case.mask, case.label, case.layer = cell_of(cases.masks, row), choice.label, choice.layer
@@ -42,7 +49,7 @@ end
 
 ---@param cases foschia.Cases
 ---@param rows integer[]
----@param outlines table<integer, string>? by row. With them, the source has no true mask.
+---@param outlines foschia.Outlines?
 ---@return foschia.Source
 function source.of(cases, rows, outlines)
   local how = cases.reading
@@ -50,7 +57,7 @@ function source.of(cases, rows, outlines)
     cohort = cases.from.cohort,
     cases = lists.map(rows, function(row) return case_of(cases, row, outlines) end),
     sequences = sequences_of(how),
-    regions = outlines and { {} } or how.regions or { { labels = how.label } },
+    regions = how.regions or { { labels = how.label } },
     any_colour = how.colour == "luma",
   }
 end

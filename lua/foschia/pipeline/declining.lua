@@ -3,6 +3,7 @@ local answers = require "foschia.outcome.classes.answers"
 local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
+local outlining = require "foschia.data.outlining"
 local predictions = require "foschia.outcome.classes.predictions"
 local profile = require "foschia.pipeline.profile"
 local query = require "foschia.base.query"
@@ -153,6 +154,18 @@ local function add_unknown(declined, by, features, met, scores)
   end
 end
 
+---That is why the lesion's features are missing, and says more than their names do.
+---@param declined table<integer, foschia.Declined>
+---@param extracted foschia.Table
+local function blame_absent_lesions(declined, extracted)
+  local certainty = lists.positions(extracted:names())[outlining.CERTAINTY]
+  for row, own in pairs(certainty and declined or {}) do
+    if extracted:value(row, certainty) == 0 then
+      own.reason = "no lesion was found, and the model cannot answer without one"
+    end
+  end
+end
+
 ---A model without a profile declines only what no rule covers.
 ---@param saved foschia.Saved
 ---@param features foschia.Table as its learner sees them
@@ -170,6 +183,9 @@ function declining.answer(saved, features, source, answer)
     end
     add_unknown(declined, declining.answerer(saved, saved, features, extracted ~= nil), features,
       profile.met(saved.profile), scores)
+    if extracted then
+      blame_absent_lesions(declined, extracted)
+    end
   end
   local commonest =
     lists.positions(saved.truth.classes)[saved.profile and saved.profile.commonest] or 1

@@ -1,11 +1,11 @@
 -- One small adapter for each kind of plugin that can be a stage of a pipeline. Nothing else in the
 -- library asks a stage for its kind.
 local check = require "foschia.base.check"
-local masks = require "foschia.data.masks"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
 local plain = require "foschia.base.plain"
 local resources = require "foschia.pipeline.resources"
+local segmenters = require "foschia.pipeline.segmenters"
 
 ---A stage with what it learnt. One that takes images keeps that in `spec.state`, so that it stays
 ---plain data for the extraction and its cache.
@@ -21,6 +21,8 @@ local resources = require "foschia.pipeline.resources"
 
 ---@class foschia.Spec
 ---@field state table? what a stage that takes images has learnt
+---@field arrays foschia.Arrays? the part of that which is too large for plain data
+---@field loan foschia.Loan?
 ---@field gives_true_masks boolean? marks the stand-in for a segmenter that has yet to learn
 
 ---All that a stage may learn from. It holds no test row.
@@ -50,6 +52,8 @@ local resources = require "foschia.pipeline.resources"
 ---@field rehearse? fun(spec: foschia.Spec, columns: foschia.Table, name: string?): foschia.Table?
 ---@field save fun(stage: foschia.Stage, truth: foschia.Truth): table
 ---@field load fun(spec: foschia.Spec, saved: table, loading: foschia.Loading): foschia.Stage
+---Of one that takes images: writes the files that go beside the model at that path.
+---@field write? fun(spec: foschia.Spec, path: string)
 ---@field needs? fun(spec: foschia.Spec): foschia.Needs
 
 ---@class foschia.Needs
@@ -68,11 +72,8 @@ local function on_images(gives)
     takes = "images",
     gives = gives,
     learns = function() return false end,
-    save = function(stage) return { state = stage.spec.state } end,
-    load = function(spec, saved)
-      spec.state = saved.state
-      return { spec = spec }
-    end,
+    save = function() return {} end,
+    load = function(spec) return { spec = spec } end,
   }
 end
 
@@ -81,15 +82,15 @@ kinds.extractor = on_images "table"
 
 kinds.segmenter = plain.merged(on_images "masks", {
   learns = function(spec) return not spec.state and native.segmenter_learns(spec) end,
-  fit = function(spec, on, seed)
-    return { spec = plain.merged(spec, { state = masks.learn(on.cases, spec, on.earlier, seed) }) }
-  end,
-  load = function(spec, saved)
-    if native.segmenter_learns(spec) and type(saved.state) ~= "table" then
-      check.fail('segmenter.%s lacks its "state"', spec.plugin)
-    end
-    spec.state = saved.state
+  fit = function(spec, on, seed) return { spec = segmenters.fit(spec, on, seed) } end,
+  save = function(stage) return segmenters.save(stage.spec) end,
+  load = function(spec, saved, loading)
+    segmenters.load(spec, saved, loading.path)
     return { spec = spec }
+  end,
+  write = segmenters.write,
+  needs = function(spec)
+    return { pretrained = not spec.state and select(2, native.segmenter_learns(spec)) or nil }
   end,
 })
 

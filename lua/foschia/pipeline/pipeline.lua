@@ -8,6 +8,7 @@ local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
+local request = require "foschia.data.request"
 
 local pipeline = {}
 
@@ -76,8 +77,7 @@ local function checked_stages(verb, list, count)
         ORDER)
     end
     -- A recipe may have edited the stage since its constructor checked it.
-    stages[position] = plugins.configure(stage.kind, stage.plugin, stage.params)
-    stages[position].state = stage.state
+    stages[position] = plain.merged(stage, plugins.configure(stage.kind, stage.plugin, stage.params))
   end
   return stages
 end
@@ -152,6 +152,15 @@ end
 function pipeline.with_image_stages(whole, stages)
   return pipeline.with(whole, lists.join(stages,
     lists.filter(whole.stages, function(spec) return not takes_images(spec) end)))
+end
+
+---@param whole foschia.Pipeline
+---@param stages foschia.Spec[] a segmenter, after any filters that serve it
+---@return foschia.Pipeline? copy that starts with them; nil unless it would read true masks
+function pipeline.outlined_by(whole, stages)
+  local sorted = request.sort(pipeline.feature_set(whole).stages)
+  return not sorted.segmenter and lists.find(sorted.extractors, native.needs_region)
+    and pipeline.with(whole, lists.join(stages, whole.stages)) or nil
 end
 
 ---@param whole foschia.Pipeline
@@ -249,13 +258,15 @@ end
 ---@param cases foschia.Cases
 ---@param rows integer[]
 ---@param seed integer
+---@param workplace foschia.Workplace
 ---@return foschia.Pipeline copy in which those stages hold what they learnt
-function pipeline.fit_to_images(whole, cases, rows, seed)
+function pipeline.fit_to_images(whole, cases, rows, seed, workplace)
   local training, stages, seeds = case_rows.subset(cases, rows), {}, seeds_of(whole, seed)
   for position, spec in ipairs(whole.stages) do
     local kind = kinds[spec.kind]
     if takes_images(spec) and kind.learns(spec) then
-      spec = kind.fit(spec, { cases = training, earlier = stages }, seeds[position]).spec
+      spec = kind.fit(spec, { cases = training, earlier = stages, workplace = workplace },
+        seeds[position]).spec
     end
     stages[position] = spec
   end

@@ -163,6 +163,17 @@ local function find_copies(record, marks)
   return query.values(found, "second")
 end
 
+---The cases that a record knows by their patient, their pixels or their looks.
+---@param record foschia.Seen
+---@param marks foschia.Marks
+---@return integer[] rows
+function seen.known_rows(record, marks)
+  local images = record.images and marks.images
+    and native.find_concealed(record.salt, marks.images, record.images)
+  return lists.distinct(lists.join(find_patients(record, marks), images or nil,
+    find_copies(record, marks)))
+end
+
 ---Refuses cases that a model was trained on.
 ---@param record foschia.Seen
 ---@param cases foschia.Cases

@@ -99,7 +99,7 @@ local function read_shared(path, shared)
 end
 
 ---A model's own record.
----@param saved foschia.Saved
+---@param saved { path: string, hash: string, seen: foschia.Seen? }
 ---@return foschia.Seen? record
 ---@return string? why_not a sentence for the summary
 function seen_file.load(saved)

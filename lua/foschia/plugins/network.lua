@@ -1,5 +1,6 @@
 -- Networks as plain data. docs/networks.md gives the layout, and the kernel checks it.
 local check = require "foschia.base.check"
+local decoder = require "foschia.plugins.networks.decoder"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
@@ -27,6 +28,11 @@ local network = {}
 ---Appends a layer, from its name, its plugin's name, that plugin's parameters and its inputs.
 ---@alias foschia.AddLayer fun(name: string, plugin: string, params: table?, from: string[]?)
 
+---The part of an encoder that works at one resolution.
+---@class foschia.Level
+---@field last string the name of its last layer
+---@field stride integer in pixels of the input
+
 ---A file of networks/.
 ---@class foschia.PublishedNetwork
 ---@field methods string its name and citation in a report
@@ -35,6 +41,7 @@ local network = {}
 ---@field mean number[]
 ---@field deviation number[]
 ---@field last_block string the name of its first layer
+---@field levels foschia.Level[] from fine to coarse
 ---@field body fun(add: foschia.AddLayer)
 ---@field head fun(add: foschia.AddLayer) ends with the layer that scores the published classes
 
@@ -43,6 +50,7 @@ local PUBLISHED = lists.positions { "resnet18", "vgg16" }
 local USUAL_LOSS = "softmax_cross_entropy"
 local LOSSES = lists.positions { USUAL_LOSS, "cross_entropy_dice" }
 local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
+local UNET_PREFIX, UNET_SIZE, UNET_LEVELS = "unet_", 128, 4
 local SIZE = check.integer(1, 4096)
 
 ---A validator that also accepts some words.
@@ -194,12 +202,28 @@ local function new(given)
   }, count_frozen(caller, layers, options.frozen or 0))
 end
 
+---@param name string
+---@return foschia.PublishedNetwork
+local function published_as(name)
+  return (require("foschia.plugins.networks." .. name))
+end
+
+---@param layers foschia.NetworkLayer[]
+---@param pretrained boolean?
+---@return foschia.AddLayer
+local function adder(layers, pretrained)
+  return function(name, plugin, params, from)
+    layers[#layers + 1] = { name = name, layer = plugins.configure("layer", plugin, params),
+      from = from, pretrained = pretrained }
+  end
+end
+
 ---@param name string of a file in networks/
 ---@param given table?
 ---@return foschia.Network
 local function from_published(name, given)
   local caller = "fos.network." .. name
-  local published = require("foschia.plugins.networks." .. name) --[[@as foschia.PublishedNetwork]]
+  local published = published_as(name)
   local options = check.options(caller, given, {
     size = SIZE,
     head = or_words(LAYERS, "adapted", "original"),
@@ -207,12 +231,7 @@ local function from_published(name, given)
     pretrained = check.boolean,
   })
   local layers, pretrained = {}, options.pretrained ~= false or nil
-  ---@type foschia.AddLayer
-  local function add(layer_name, plugin, params, from)
-    layers[#layers + 1] = { name = layer_name, layer = plugins.configure("layer", plugin, params),
-      from = from, pretrained = pretrained }
-  end
-
+  local add = adder(layers, pretrained)
   published.body(add)
   local body_length = #layers
   if type(options.head) == "table" then
@@ -241,6 +260,49 @@ local function from_published(name, given)
   }, frozen == "body" and body_length or count_frozen(caller, layers, frozen))
 end
 
+---A published network's body, with a decoder and a loss on pixels.
+---@param given table?
+---@return foschia.Network
+local function unet(given)
+  local caller = "fos.network.unet"
+  local options = check.options(caller, given, { size = SIZE, levels = check.integer(2, 5),
+    encoder = check.one_of(lists.sorted_keys(PUBLISHED)), pretrained = check.boolean,
+    frozen = FROZEN })
+  local encoder, size = options.encoder or "resnet18", options.size or UNET_SIZE
+  local published, pretrained = published_as(encoder), options.pretrained ~= false or nil
+  local levels = { table.unpack(published.levels, 1, options.levels or UNET_LEVELS) }
+  local coarsest, layers = levels[#levels], {}
+  if size % coarsest.stride ~= 0 then
+    check.refuse("size", "%s: size must be a multiple of %d", caller, coarsest.stride)
+  end
+  published.body(adder(layers, pretrained))
+  while layers[#layers].name ~= coarsest.last do
+    layers[#layers] = nil
+  end
+  decoder(adder(layers), levels)
+  return finish(caller, {
+    kind = "network",
+    version = VERSION,
+    name = UNET_PREFIX .. encoder,
+    hub = pretrained and published.hub,
+    size = size,
+    mean = published.mean,
+    deviation = published.deviation,
+    layers = layers,
+  }, count_frozen(caller, layers, options.frozen or 0))
+end
+
+---@param name string of a network
+---@return string
+local function title_of(name)
+  local encoder = name:sub(1, #UNET_PREFIX) == UNET_PREFIX and name:sub(#UNET_PREFIX + 1)
+  if PUBLISHED[encoder] then
+    return "a U-Net {@Ronneberger O, Fischer P, Brox T. U-Net: convolutional networks for "
+      .. "biomedical image segmentation. MICCAI 2015.} over " .. published_as(encoder).methods
+  end
+  return PUBLISHED[name] and published_as(name).methods or "a neural network"
+end
+
 ---@param value foschia.Network
 ---@return string text as a plugin's `methods`
 function network.methods(value)
@@ -254,8 +316,7 @@ function network.methods(value)
       widths[#widths + 1] = words.whole(layer.params.units)
     end
   end
-  return ("%s (%s%s%s)"):format(PUBLISHED[value.name]
-    and require("foschia.plugins.networks." .. value.name).methods or "a neural network",
+  return ("%s (%s%s%s)"):format(title_of(value.name),
     words.counted(weighted, "convolutional or dense layer"),
     frozen > 0 and (", %d of them frozen"):format(frozen) or "",
     widths[1] and ("; hidden dense units: %s"):format(words.listed(widths)) or "")
@@ -263,7 +324,7 @@ end
 
 ---What a recipe sees as fos.network.
 ---@type table<string, fun(options: table?): foschia.Network>
-network.constructors = { new = native.keep_caller(new) }
+network.constructors = { new = native.keep_caller(new), unet = native.keep_caller(unet) }
 for name in pairs(PUBLISHED) do
   network.constructors[name] = native.keep_caller(function(options)
     return from_published(name, options)

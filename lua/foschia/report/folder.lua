@@ -185,7 +185,7 @@ function Folder:differences(name, wanted)
 end
 
 ---As `rows`, and then the baselines' under their titles.
----@param name "estimates"|"patient_estimates"|"sites"
+---@param name "estimates"|"patient_estimates"|"sites"|"unseen"
 ---@param wanted table<string, string>?
 ---@return table[]
 function Folder:beside_baselines(name, wanted)

@@ -92,6 +92,12 @@ local function describe_data(prepared)
   })
 end
 
+---@param whole foschia.Pipeline
+---@return foschia.Spec[] without what they have learnt
+function record.of_stages(whole)
+  return lists.map(whole.stages, function(spec) return plain.without(spec, "state") end)
+end
+
 ---@param arm foschia.Arm
 ---@return table
 local function describe_model(arm)
@@ -99,7 +105,7 @@ local function describe_model(arm)
     local whole = candidate.pipeline
     local _, pretrained = pipeline.needing(whole, "pretrained")
     return { name = candidate.name, seed = whole.seed,
-      stages = lists.map(whole.stages, function(spec) return plain.without(spec, "state") end),
+      stages = record.of_stages(whole),
       -- A saved model names its own pretrained weights.
       pretrained_hash = not arm.file and pretrained
         and native.check_safetensors(hub.locate(pretrained)) or nil }

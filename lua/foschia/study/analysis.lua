@@ -19,7 +19,7 @@ local MOST_FOR_ALL_PAIRS = 12
 ---The tables that an analysis gives.
 local TABLES = { "estimates", "comparison", "comparison_by_dataset", "ranks", "tests", "sites",
   "patient_estimates", "patient_comparison", "baseline_estimates", "baseline_comparison",
-  "baseline_patient_estimates", "baseline_sites" }
+  "baseline_patient_estimates", "baseline_sites", "unseen", "baseline_unseen" }
 
 ---@alias foschia.Estimates table<string, table[]> the rows of each of those, by column
 
@@ -166,8 +166,12 @@ function Analysis:within_dataset(set, found)
   end
   for _, model in ipairs(scorers) do
     sites.add_rows(prepared, model.name, model.hits, found.sites)
+    found.unseen[#found.unseen + 1] =
+      sites.score(prepared, model.name, prepared.unseen or {}, model.hits)
   end
   sites.add_rows(prepared, baselines.MAJORITY, floors[1].hits, found.baseline_sites)
+  found.baseline_unseen[#found.baseline_unseen + 1] =
+    sites.score(prepared, baselines.MAJORITY, prepared.unseen or {}, floors[1].hits)
 end
 
 ---@class foschia.Contender

@@ -23,7 +23,7 @@ function evaluation.admit(cohort, plan, all)
     return { cohort.measurements:saved_inputs(saved) }
   end)
   cohort.tables = lists.map(inputs, function(own) return { own[1] } end)
-  preparation.finish_cohort(cohort)
+  preparation.finish_cohort(cohort, plan)
   cohort.saved = lists.map(all, function(saved, arm)
     local features, is_whole = table.unpack(inputs[arm])
     if not cohort.overlap then

@@ -33,13 +33,15 @@ end
 ---@param whole foschia.Pipeline
 ---@param fold integer
 ---@param seed integer
+---@param workplace foschia.Workplace
 ---@return foschia.Table features of all rows
 ---@return foschia.Spec[] stages that made them
-local function learn_from_images(on, whole, fold, seed)
+local function learn_from_images(on, whole, fold, seed, workplace)
   local key = plain.encode { pipeline.feature_set(whole), whole.seed or false, fold }
   if not on.learnt[key] then
     local rows = lists.others(on.folds.test_rows[fold] or {}, on.cases.count)
-    on.learnt[key] = pipeline.feature_set(pipeline.fit_to_images(whole, on.cases, rows, seed))
+    on.learnt[key] =
+      pipeline.feature_set(pipeline.fit_to_images(whole, on.cases, rows, seed, workplace))
   end
   local features = on.measurements:extract(on.learnt[key])
   outcomes.of(on.truth).attach(on, features)
@@ -47,10 +49,23 @@ local function learn_from_images(on, whole, fold, seed)
 end
 
 ---@param plan foschia.Plan
+---@param on foschia.Prepared
+---@param fold integer
+---@param journal foschia.Journal
+---@return foschia.Workplace
+local function workplace_of(plan, on, fold, journal)
+  local sizes = lists.map(on.folds.test_rows, function(rows) return on.cases.count - #rows end)
+  sizes[#sizes + 1] = plan.final and on.cases.count or nil
+  return { journal = journal, forecast = not next(on.learnt) and resources.forecast(sizes) or nil,
+    label = "segmenter, " .. (fold == 0 and "all rows" or "fold " .. on.folds.names[fold]) }
+end
+
+---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
+---@param journal foschia.Journal
 ---@return foschia.Task[] tasks those on all rows come last
 ---@return foschia.Table[] tables
-local function tasks_of(plan, prepared)
+local function tasks_of(plan, prepared, journal)
   local tasks, finals, tables, position_of = {}, {}, {}, {}
   ---Every model gets the same seed for a fold and a trial, so their results pair up.
   ---@param set integer
@@ -65,7 +80,8 @@ local function tasks_of(plan, prepared)
     task.tables = lists.map(plan.arms[arm].candidates, function(candidate, number)
       local features = on.tables[arm][number]
       if on.has_images and pipeline.learns_from_images(candidate.pipeline) then
-        features, task.learnt[number] = learn_from_images(on, candidate.pipeline, fold, of_fold)
+        features, task.learnt[number] = learn_from_images(on, candidate.pipeline, fold, of_fold,
+          workplace_of(plan, on, fold, journal))
       end
       if not position_of[features] then
         table.insert(tables, features)
@@ -94,7 +110,8 @@ end
 ---@param recorder foschia.Recorder
 ---@param collect fun(fit: foschia.Fit) gets them in the tasks' order
 function fitting.run(plan, prepared, recorder, collect)
-  local tasks, tables = tasks_of(plan, prepared)
+  local journal = recorder:journal()
+  local tasks, tables = tasks_of(plan, prepared, journal)
   for _, task in ipairs(tasks) do
     if plan.arms[task.arm].takes_all_threads then
       task.arrays = recorder:place(resources.arrays_path(task.file))
@@ -106,7 +123,7 @@ function fitting.run(plan, prepared, recorder, collect)
     shared = shared_of(plan, prepared),
     tables = tables,
     tasks = tasks,
-    journal = recorder:journal(),
+    journal = journal,
     collect = function(index, result)
       local fit = { task = tasks[index], result = result }
       keep(fit)

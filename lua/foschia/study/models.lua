@@ -2,6 +2,7 @@
 -- fit on all rows the calibration that the study's folds give, and beside every model the record of
 -- its patients and images.
 local files = require "foschia.base.files"
+local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
 local outcomes = require "foschia.outcome.outcomes"
@@ -63,6 +64,21 @@ local function seen_keeper(on, recorder)
   end
 end
 
+---Writes what the stages that take images keep beside a model.
+---@param plan foschia.Plan
+---@param fit foschia.Fit
+---@param recorder foschia.Recorder
+---@return boolean has_files
+local function write_beside(plan, fit, recorder)
+  local task, choice = fit.task, fit.result.choice
+  local stages = task.learnt[choice] or plan.arms[task.arm].candidates[choice].pipeline.stages
+  local having = lists.filter(stages, function(spec) return spec.arrays or spec.loan end)
+  for _, spec in ipairs((task.fold == 0 or plan.keep_weights) and having or {}) do
+    kinds[spec.kind].write(spec, recorder:place(task.file))
+  end
+  return having[1] ~= nil
+end
+
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
 ---@param recorder foschia.Recorder
@@ -85,9 +101,10 @@ function models.keeper(plan, prepared, recorder)
     ---@cast text -nil
     recorder:write(task.file, text)
     local record = keep_seen[task.dataset](fit, text)
+    local has_files = on.has_images and write_beside(plan, fit, recorder) or task.arrays
     if task.fold == 0 then
-      fit.model = { kind = "model", text = text, seen = record, holder = task.arrays and recorder,
-        path = task.arrays and recorder:place(task.file) or task.file --[[@as string]] }
+      fit.model = { kind = "model", text = text, seen = record, holder = has_files and recorder,
+        path = has_files and recorder:place(task.file) or task.file --[[@as string]] }
     end
     result.text, result.document, result.seen = nil, nil, nil
   end

@@ -1,18 +1,19 @@
 -- A study whose pipelines end in masks: it outlines every case, and scores the outlines against the
 -- true masks. A segmenter that learns outlines each patient by a fit on the others.
-local baselines = require "foschia.study.baselines"
+local borrowing = require "foschia.pipeline.borrowing"
 local case_rows = require "foschia.data.rows"
 local copies = require "foschia.data.copies"
 local estimates = require "foschia.statistics.estimates"
-local extraction = require "foschia.data.extraction"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
+local measurements = require "foschia.pipeline.measurements"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local outcome = require "foschia.outcome.masks"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
+local remarks = require "foschia.data.remarks"
 local sample = require "foschia.statistics.sample"
 local split = require "foschia.data.split"
 
@@ -30,36 +31,65 @@ local outlines = {}
 ---@field rows integer[]
 ---@field pipeline foschia.Pipeline that outlines them
 
+---The cheapest pass over the images finds their copies, which count as one patient.
+---@param cases foschia.Cases
+---@return integer[] groups
+---@return foschia.Measurements
+local function grouped(cases)
+  local source = measurements.new(cases, "nothing was outlined")
+  source:extract { stages = {}, images_only = true }
+  local groups, note = copies.join(cases, labels.groups(cases, source:images().image_hashes),
+    source:images().perceptual_hashes)
+  cases.notes[#cases.notes + 1] = note
+  return groups, source
+end
+
 ---@param cases foschia.Cases
 ---@param truth foschia.MaskTruth
 ---@param whole foschia.Pipeline
 ---@param seed integer
+---@param journal foschia.Journal
 ---@return foschia.Part[]
-local function parts_of(cases, truth, whole, seed)
+local function parts_of(cases, truth, whole, seed, journal)
   if not pipeline.learns_from_images(whole) then
     return { { rows = lists.range(cases.count), pipeline = whole } }
   end
-  -- The cheapest pass over the images finds their copies, which must share a fold too.
-  local seen = extraction.run(cases, pipeline.feature_set(baselines.control()).stages,
-    { images_only = true })
-  local groups, note = copies.join(cases, labels.groups(cases, seen.image_hashes),
-    seen.perceptual_hashes)
-  cases.notes[#cases.notes + 1] = note
-  local folds = split.assign(split.by_patient(), cases, outcome.strata(truth), groups, seed)
+  masks.to_learn_from(cases, pipeline.last(whole))
+  local folds =
+    split.assign(split.by_patient(), cases, outcome.strata(truth), (grouped(cases)), seed)
   return lists.map(folds.test_rows, function(rows, fold)
     return { rows = rows, pipeline = pipeline.fit_to_images(whole, cases,
-      lists.others(rows, cases.count), native.derive_seed(seed, "fold", fold)) }
+      lists.others(rows, cases.count), native.derive_seed(seed, "fold", fold),
+      { label = "segmenter, fold " .. fold, journal = journal }) }
   end)
+end
+
+---A borrowed segmenter's Dice is too high on the cases that it learnt from.
+---@param cases foschia.Cases
+---@param whole foschia.Pipeline
+---@param found foschia.SegmentationResult[]
+local function score_unseen(cases, whole, found)
+  local function has_lesion(result) return (result.true_area or 0) > 0 end
+  if pipeline.last(whole).loan and lists.find(found, has_lesion) then
+    local groups, source = grouped(cases)
+    local new = lists.filter(lists.pick(found, borrowing.unseen({ whole }, source, groups) or {}),
+      has_lesion)
+    if new[1] then
+      remarks.tell(cases, ("On those of them that have a lesion, the mean Dice by case is %.3f.")
+        :format(sample.mean(lists.map(new, outcome.dice))))
+    end
+  end
 end
 
 ---@param cases foschia.Cases
 ---@param whole foschia.Pipeline
 ---@param seed integer
+---@param journal foschia.Journal
 ---@param into foschia.MaskFiles? where each case's mask and overlay go
 ---@return foschia.Outlined
-function outlines.run(cases, whole, seed, into)
+function outlines.run(cases, whole, seed, journal, into)
   local truth, found, failures = outcome.read(cases), {}, {}
-  for _, part in ipairs(parts_of(cases, truth, whole, seed)) do
+  for _, part in ipairs(parts_of(cases, truth, whole, seed, journal)) do
     local own = #part.rows < cases.count and case_rows.subset(cases, part.rows) or cases
     local results, failed = masks.score(own, part.pipeline.stages,
       into and plain.merged(into, { names = lists.pick(into.names, part.rows) }))
@@ -67,6 +97,9 @@ function outlines.run(cases, whole, seed, into)
       found[row] = results[position]
     end
     failures = lists.join(failures, failed)
+  end
+  if not failures[1] then
+    score_unseen(cases, whole, found)
   end
   local rows, kept = {}, {}
   for row, result in ipairs(found) do

@@ -180,6 +180,21 @@ local function add_arms(made, models)
   end
 end
 
+---Has a segmenter outline the lesions for every model that would read true masks.
+---@param made foschia.Plan
+---@param segmenter fun(): foschia.Spec[] called only if it is needed, as it may train for long
+function plans.outline(made, segmenter)
+  local needy = lists.filter(lists.join(table.unpack(query.column(made.arms, "candidates"))),
+    function(candidate) return pipeline.outlined_by(candidate.pipeline, {}) end)
+  if not needy[1] then
+    check.fail "outlines= has no effect, since no model reads a true mask; remove it"
+  end
+  local stages = segmenter()
+  for _, candidate in ipairs(needy) do
+    candidate.pipeline = pipeline.outlined_by(candidate.pipeline, stages)
+  end
+end
+
 ---@param given foschia.CompareOptions checked
 ---@return foschia.Plan
 function plans.to_compare(given)

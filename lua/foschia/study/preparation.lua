@@ -1,19 +1,21 @@
 -- Everything that happens once, before any model is fitted: reading, extracting and splitting.
 local baselines = require "foschia.study.baselines"
+local borrowing = require "foschia.pipeline.borrowing"
 local check = require "foschia.base.check"
 local copies = require "foschia.data.copies"
 local dataset = require "foschia.data.dataset"
-local extraction = require "foschia.data.extraction"
 local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local measurements = require "foschia.pipeline.measurements"
 local origins = require "foschia.pipeline.origins"
 local outcomes = require "foschia.outcome.outcomes"
+local outlining = require "foschia.data.outlining"
 local passes = require "foschia.data.passes"
 local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
 local query = require "foschia.base.query"
+local request = require "foschia.data.request"
 local roles = require "foschia.data.roles"
 local split = require "foschia.data.split"
 local survey = require "foschia.data.survey"
@@ -33,6 +35,7 @@ local FEWEST_ROWS_TO_TELL_COPIES = 20
 ---@field folds foschia.Folds
 ---@field tables foschia.Table[][] the labelled features of each candidate of each arm
 ---@field learnt table<string, foschia.FeatureSet> the stages that have learnt from its images
+---@field unseen integer[]? the rows that are new to a borrowed segmenter, unless all are
 ---@field framing foschia.Table? the features of the study's control, if the images gave them
 ---@field saved { model: foschia.Saved, features: foschia.Table }[]? another cohort's, of each arm
 ---@field overlap string[]? for another cohort: what was checked against the training cases
@@ -65,7 +68,8 @@ local function rehearse_on_images(cases, candidate)
     check.fail("%s lists images, but the model '%s' has no extractor. Start its pipeline with "
       .. "fos.extractor.radiomics()", cases.source, candidate.name)
   end
-  extraction.require_masks(cases, set.stages)
+  outlining.require_regions(cases, request.sort(set.stages))
+  borrowing.require_sequences(cases, set.stages)
   pipeline.rehearse(candidate.pipeline, passes.columns(cases, set))
 end
 
@@ -154,7 +158,11 @@ local function join_copies(prepared)
 end
 
 ---@param prepared foschia.Prepared with its groups and tables
-local function finish(prepared)
+---@param plan foschia.Plan
+local function finish(prepared, plan)
+  prepared.unseen = borrowing.unseen(
+    query.column(preparation.candidates(plan, prepared), "pipeline"), prepared.measurements,
+    prepared.group)
   for _, features in ipairs(lists.distinct(lists.join(table.unpack(prepared.tables)))) do
     places.report_gaps(prepared.cases, features)
     outcomes.of(prepared.truth).attach(prepared, features)
@@ -201,10 +209,17 @@ local function split_and_measure(prepared, plan, candidates)
 end
 
 ---@param data foschia.Dataset
+---@return foschia.Cases
+function preparation.open(data)
+  return dataset.open(data, { labelled = true })
+end
+
+---@param data foschia.Dataset
 ---@param plan foschia.Plan
+---@param opened foschia.Cases?
 ---@return foschia.Prepared
-local function prepare(data, plan)
-  local prepared = begin(dataset.open(data, { labelled = true }), data, plan)
+local function prepare(data, plan, opened)
+  local prepared = begin(opened or preparation.open(data), data, plan)
   local candidates = preparation.candidates(plan, prepared)
   local tables = split_and_measure(prepared, plan, candidates)
   prepared.tables = lists.map(plan.arms, function() return {} end)
@@ -217,14 +232,15 @@ local function prepare(data, plan)
     check.fail("%s: a split that leaks cannot calibrate prediction sets. Say folds=5",
       prepared.cases.source)
   end
-  finish(prepared)
+  finish(prepared, plan)
   return prepared
 end
 
 ---@param plan foschia.Plan
+---@param opened foschia.Cases? of its one data set, if the caller had to open that
 ---@return foschia.Prepared[] of each data set
-function preparation.run(plan)
-  local all = lists.map(plan.datasets, function(data) return prepare(data, plan) end)
+function preparation.run(plan, opened)
+  local all = lists.map(plan.datasets, function(data) return prepare(data, plan, opened) end)
   outcomes.of(plan).unite(query.column(all, "truth"))
   return all
 end
@@ -244,11 +260,12 @@ function preparation.open_cohort(data, plan, model)
 end
 
 ---@param cohort foschia.Prepared with its tables
-function preparation.finish_cohort(cohort)
+---@param plan foschia.Plan
+function preparation.finish_cohort(cohort, plan)
   cohort.group = labels.groups(cohort.cases, cohort.survey.copies, cohort.survey.lookalikes,
     cohort.measurements:images().image_hashes or copies_among(cohort.tables[1][1]))
   join_copies(cohort)
-  finish(cohort)
+  finish(cohort, plan)
 end
 
 ---Of its sheets, and of the images that have been read.

@@ -8,6 +8,7 @@ local lists = require "foschia.base.lists"
 local plain = require "foschia.base.plain"
 local progress = require "foschia.base.progress"
 local ranks = require "foschia.parallel.ranks"
+local resources = require "foschia.pipeline.resources"
 local task_keys = require "foschia.study.task_keys"
 local workers = require "foschia.parallel.workers"
 
@@ -64,12 +65,18 @@ return function(work)
   for _, missing in ipairs { ordinary, exclusive } do
     local job = { module = "foschia.study.task", shared = missing[1] and plain.encode(shared),
       tables = work.tables, is_exclusive = missing == exclusive }
-    local orders = lists.map(missing, function(index)
+    local forecast = job.is_exclusive and missing[1] and resources.forecast(
+      lists.map(missing, function(index)
+        local data = shared.datasets[tasks[index].dataset]
+        return #data.group - #(data.folds.test_rows[tasks[index].fold] or {})
+      end))
+    local orders = lists.map(missing, function(index, number)
       local task, checkpoint = tasks[index], journal:checkpoint(keys[index])
       if checkpoint and files.mode(checkpoint) then
         progress.say("A fit of '%s' carries on from its last epoch.", shared.arms[task.arm].name)
       end
-      return plain.encode { task = task, checkpoint = checkpoint }
+      return plain.encode { task = task, checkpoint = checkpoint,
+        forecast = number == 1 and forecast or nil }
     end)
     workers.distribute(job, orders, function(number, result)
       local index = missing[number]

@@ -1,5 +1,5 @@
--- Each model's main score at each site, from the held-out predictions of its chosen solutions, and
--- the majority guess's. The interval is a jackknife over the site's patients, with the fitted
+-- Each model's main score on a part of the cases, such as a site, from the held-out predictions of
+-- its chosen solutions. The interval is a jackknife over that part's patients, with the fitted
 -- models taken as they are.
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
@@ -16,24 +16,31 @@ local sites = {}
 ---@param on foschia.Prepared
 ---@param fit foschia.Fit
 function sites.add(hits, on, fit)
-  for position, row in ipairs(on.cases.sites and on.folds.test_rows[fit.task.fold] or {}) do
+  local has_parts = on.cases.sites or on.unseen
+  for position, row in ipairs(has_parts and on.folds.test_rows[fit.task.fold] or {}) do
     hits.tested[row] = (hits.tested[row] or 0) + 1
     hits.right[row] = (hits.right[row] or 0) + fit.result.cases.hits[position]
   end
 end
 
 ---@param on foschia.Prepared
----@param rows integer[]
+---@param model string
+---@param part integer[]
 ---@param hits foschia.Hits
----@return table
-local function row_of(on, rows, hits)
+---@return table? row nil if none of the part was tested
+function sites.score(on, model, part, hits)
+  local rows = lists.filter(part, function(row) return hits.tested[row] end)
+  if not rows[1] then
+    return nil
+  end
   local shares = lists.map(rows, function(row) return hits.right[row] / hits.tested[row] end)
   local evidence = estimates.evidence()
   estimates.add(evidence, 1, estimates.of_rows(shares, lists.pick(on.group, rows)))
   local design = estimates.design({ test_rows = { rows }, repeats = 1 }, on.group)
   local estimate, groups = estimates.by_patient(evidence, design)
   estimates.bounded(estimate, groups, 0.0)
-  return { cases = #rows, patients = on.patient and #lists.distinct(lists.pick(on.patient, rows)),
+  return { dataset = on.cases.name, model = model, cases = #rows,
+    patients = on.patient and #lists.distinct(lists.pick(on.patient, rows)),
     [outcomes.of(on.truth).main] = estimate.mean, low = estimate.low, high = estimate.high }
 end
 
@@ -45,10 +52,9 @@ function sites.add_rows(on, model, hits, found)
   local of_row, names = spelling.number(on.cases.sites or {})
   local _, rows_at = query.grouped(lists.range(#of_row), of_row)
   for site, name in ipairs(names) do
-    local tested = lists.filter(rows_at[site], function(row) return hits.tested[row] end)
-    if tested[1] then
-      local row = row_of(on, tested, hits)
-      row.dataset, row.model, row.site = on.cases.name, model, name
+    local row = sites.score(on, model, rows_at[site], hits)
+    if row then
+      row.site = name
       found[#found + 1] = row
     end
   end

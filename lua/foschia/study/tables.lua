@@ -23,7 +23,9 @@ local function headers_of(plan, truth)
   local results = lists.join(KEYS, { "solution", train, test },
     { table.unpack(metrics, 1, METRICS_BEFORE_SIZES) }, SIZES,
     { table.unpack(metrics, METRICS_BEFORE_SIZES + 1) })
-  local sites = { "dataset", "model", "site", "cases", "patients", outcome.main, "low", "high" }
+  local of_part = { "cases", "patients", outcome.main, "low", "high" }
+  local sites = lists.join({ "dataset", "model", "site" }, of_part)
+  local unseen = lists.join({ "dataset", "model" }, of_part)
   return {
     results = results,
     solutions = lists.join(KEYS, { "solution", "position", "bytes", "uncovered" }),
@@ -33,6 +35,7 @@ local function headers_of(plan, truth)
     baseline_comparison = lists.join({ "dataset" }, COMPARISON),
     baseline_patient_estimates = ESTIMATES,
     baseline_sites = sites,
+    baseline_unseen = unseen,
     predictions = lists.join(KEYS, { "solution", "id", outcome.column }, predicted,
       plan.verb == "evaluate" and { "reason" }),
     fronts = lists.join(KEYS, { "position", train, test }, SIZES,
@@ -52,6 +55,7 @@ local function headers_of(plan, truth)
     patient_estimates = ESTIMATES,
     patient_comparison = lists.join({ "dataset" }, COMPARISON),
     sites = sites,
+    unseen = unseen,
     cases = { "dataset", "id", "patient", "site", outcome.column, "missing_features" },
     missing = { "dataset", "feature", "missing", "cases" },
     sweep = { "model", "parameter", "value" },

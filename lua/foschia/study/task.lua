@@ -160,7 +160,7 @@ return function(shared_text, tables)
     if has_failed then -- which only an error tells the pool
       error("an earlier fit failed", 0)
     end
-    ---@type { task: foschia.Task, checkpoint: string? }
+    ---@type { task: foschia.Task, checkpoint: string?, forecast: foschia.Forecast? }
     local order = plain.decode(text)
     local task = order.task
     local data, arm = shared.datasets[task.dataset], shared.arms[task.arm]
@@ -168,7 +168,8 @@ return function(shared_text, tables)
       or ("fold %s, trial %d"):format(data.folds.names[task.fold], task.trial)
     local place = ("model '%s' on %s, %s: "):format(arm.name, data.name, rows)
     local done, result = pcall(run, shared, lists.pick(tables, task.tables), task,
-      { label = arm.name .. ", " .. rows, store = store, checkpoint = order.checkpoint })
+      { label = arm.name .. ", " .. rows, store = store, checkpoint = order.checkpoint,
+        forecast = order.forecast })
     if not done then
       error(place .. tostring(result), 0)
     end

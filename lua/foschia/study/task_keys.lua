@@ -15,9 +15,11 @@ local task_keys = {}
 function task_keys.of_weights(arm)
   local found = {}
   for _, candidate in ipairs(arm.candidates) do
-    local _, source = pipeline.needing(candidate.pipeline, "pretrained")
-    if source then
-      found[hub.lasting_name(source)] = cache.file(hub.locate(source))
+    for _, spec in ipairs(candidate.pipeline.stages) do
+      local _, source = pipeline.needing(pipeline.with(candidate.pipeline, { spec }), "pretrained")
+      if source then
+        found[hub.lasting_name(source)] = cache.file(hub.locate(source))
+      end
     end
   end
   return found

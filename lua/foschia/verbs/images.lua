@@ -10,9 +10,10 @@ local plugins = require "foschia.plugins.plugins"
 local images = {}
 
 ---@param data foschia.Dataset
+---@param purpose foschia.Purpose?
 ---@return foschia.Cases
-function images.open(data)
-  local cases = dataset.open_aloud(data)
+function images.open(data, purpose)
+  local cases = dataset.open_aloud(data, purpose)
   if not dataset.has_images(cases) then
     check.fail("%s: there is no column 'image' to extract features from", cases.source)
   end

@@ -18,6 +18,7 @@ local progress = require "foschia.base.progress"
 local resources = require "foschia.pipeline.resources"
 local roles = require "foschia.data.roles"
 local seen_file = require "foschia.pipeline.seen_file"
+local segmenters = require "foschia.pipeline.segmenters"
 local spelling = require "foschia.data.spelling"
 
 local prediction = {}
@@ -129,9 +130,13 @@ function prediction.save(given)
   local model, path = given.model, given.path
   local texts = { [path] = model.text,
     [seen_file.path(path)] = seen_file.encode(model.text, model.seen) }
-  if model.holder and files.mode(resources.arrays_path(model.path)) then
-    texts[resources.arrays_path(path)] =
-      files.read(resources.arrays_path(model.path), math.maxinteger)
+  ---@param of string a model's path
+  ---@return string[]
+  local function beside(of)
+    return lists.join({ resources.arrays_path(of) }, segmenters.paths(of))
+  end
+  for position, file in ipairs(model.holder and beside(model.path) or {}) do
+    texts[beside(path)[position]] = files.mode(file) and files.read(file, math.maxinteger)
   end
   for _, name in ipairs(lists.sorted_keys(texts)) do
     if files.mode(name) then

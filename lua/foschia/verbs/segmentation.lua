@@ -1,4 +1,5 @@
 -- The verbs whose pipelines end in masks: segment and compare_segmenters.
+local borrowing = require "foschia.pipeline.borrowing"
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local estimates = require "foschia.statistics.estimates"
@@ -10,8 +11,11 @@ local index_writer = require "foschia.data.index_writer"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
 local multiplicity = require "foschia.statistics.multiplicity"
+local named_outlines = require "foschia.verbs.outlines"
+local native = require "foschia.native"
 local options = require "foschia.verbs.options"
 local outlines = require "foschia.study.outlines"
+local outlining = require "foschia.data.outlining"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
@@ -20,6 +24,7 @@ local query = require "foschia.base.query"
 local reading = require "foschia.data.reading"
 local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
+local studies = require "foschia.verbs.studies"
 local summary = require "foschia.report.summary"
 
 local segmentation = {}
@@ -34,7 +39,7 @@ local segmentation = {}
 local function outline(run, data, cases, whole, invocation)
   local into = run.path and { names = file_names(cases.ids),
     masks = files.folder_of(run:place "masks/"), overlays = files.folder_of(run:place "overlays/") }
-  local done = outlines.run(cases, whole, invocation.seed or 1, into)
+  local done = outlines.run(cases, whole, invocation.seed or 1, run:journal(), into)
   done.data = data
   if into and not done.rows[1] then -- so that the folder will do for the next attempt
     os.remove(into.masks)
@@ -103,9 +108,36 @@ end
 ---@class foschia.SegmentOptions
 ---@field data foschia.Dataset
 ---@field segmenter foschia.Spec? fos.segmenter.fuzzy() by default
+---@field model string|foschia.KeptModel|nil whose segmenter to use instead, or "cheng2015"
 ---@field filters foschia.Spec[]? applied first
 ---@field out string|boolean|nil a folder for the files, or true for a run folder; otherwise none
 ---@field quiet boolean?
+
+---@param given foschia.SegmentOptions
+---@return foschia.Spec[] stages
+---@return foschia.Cases
+local function stages_and_cases(given)
+  if not given.model then
+    local segmenter = given.segmenter or plugins.configure("segmenter", outlining.USUAL_SEGMENTER)
+    local cases = images.open(given.data)
+    if cases.reading.sequences and cases.reading.sequences[2] and given.data.sequences
+      and not native.segmenter_learns(segmenter) then
+      check.fail("segmenter.%s outlines a lesion on one sequence. Name only that one, such as "
+        .. "FLAIR", segmenter.plugin)
+    end
+    return lists.join(given.filters, { segmenter }), cases
+  elseif given.segmenter or given.filters then
+    check.refuse("model", "a model brings its own segmenter and filters; name only one or the other")
+  end
+  local stages, saved = named_outlines.segmenter(given.model, studies.fit)
+  local how, data = saved and saved.reading or {}, given.data
+  -- Unless the user says which images are meant, they are those that the model was fitted on.
+  local follows_model = (how.channel or how.sequences) and not (data.channel or data.sequences)
+  local cases = images.open(data, follows_model and { reading =
+    { channel = how.channel, sequences = how.sequences, colour = how.colour } } or nil)
+  borrowing.require_sequences(cases, stages)
+  return stages, cases
+end
 
 ---@param given foschia.SegmentOptions
 ---@param invocation foschia.Invocation?
@@ -113,16 +145,16 @@ end
 ---@return string? folder
 function segmentation.segment(given, invocation)
   given = options.checked("segment", given, { "data", "filters", "out", "quiet" },
-    { segmenter = check.made_by "segmenter" })
+    { segmenter = check.made_by "segmenter", model = named_outlines.validator })
   invocation = invocation or {}
-  local whole = pipeline.on_images("fos.segment",
-    lists.join(given.filters, { given.segmenter or plugins.configure("segmenter", "fuzzy") }))
-  local cases = images.open(given.data)
+  runs.check(given.out)
+  local stages, cases = stages_and_cases(given)
+  local whole = pipeline.on_images("fos.segment", stages)
   local hinted = masks.count_hints(cases, pipeline.last(whole))
   local run <close> = runs.open(given.out, "segment", invocation)
   local done = outline(run, given.data, cases, whole, invocation)
   if run.path and done.rows[1] then
-    local models = { segmenter = { stages = whole.stages } }
+    local models = { segmenter = { stages = record.of_stages(whole) } }
     local text = write(run, done, hinted, { models = models }, nil, invocation)
     run:report()
     if not given.quiet then

@@ -12,6 +12,8 @@ local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local options = require "foschia.verbs.options"
 local outcomes = require "foschia.outcome.outcomes"
+local outlines = require "foschia.verbs.outlines"
+local outlining = require "foschia.data.outlining"
 local plain = require "foschia.base.plain"
 local plans = require "foschia.study.plan"
 local preparation = require "foschia.study.preparation"
@@ -44,6 +46,7 @@ local studies = {}
 ---@field noise (number|string)[]? levels to test at, in standard deviations
 ---@field reference_conditions integer? of the hypervolume
 ---@field keep_weights boolean? saves the trained weights of every fold's network too
+---@field outlines string|foschia.Spec|foschia.KeptModel|nil what outlines lesions, in place of masks
 ---@field test foschia.Dataset? another cohort, to score each model on once it is fitted on all rows
 
 ---@class foschia.CompareOptions: foschia.StudyOptions
@@ -52,7 +55,7 @@ local studies = {}
 ---@field published string? a CSV file of others' accuracies
 
 ---@class foschia.FitOptions: foschia.StudyOptions
----@field model foschia.Pipeline|foschia.Tuned
+---@field model foschia.Pipeline|foschia.Tuned|fun(data: { is_unmarked: boolean }): any
 
 ---@class foschia.EvaluateOptions: foschia.ScoringOptions
 ---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
@@ -70,13 +73,14 @@ local studies = {}
 ---@field comparison table[]
 ---@field patient_estimates table[]
 ---@field sites table[]
+---@field unseen table[]
 ---@field tuning table[]
 ---@field leaks integer the patients or images on both sides of the first data set's split
 ---@field model string|foschia.KeptModel|nil after `fit`: its path, or with no folder the model
 ---@field test foschia.StudyResult? with `test`
 
 local RETURNED = { "results", "baselines", "estimates", "baseline_estimates", "comparison",
-  "patient_estimates", "sites", "tuning" }
+  "patient_estimates", "sites", "unseen", "tuning" }
 local SCORING = { "adapt", "answer", "coverage", "data", "note", "out", "positive", "quiet",
   "reused_ids" }
 local MOST_NOISE = 100
@@ -107,6 +111,7 @@ local FITTING = {
   seed = check.integer(0, math.maxinteger),
   reference_conditions = check.integer(1, 1000000),
   noise = LEVELS,
+  outlines = outlines.validator,
   keep_weights = options.validators.keep_weights,
 }
 
@@ -178,13 +183,27 @@ local function in_run(plan, cohorts, out, invocation, work)
 end
 
 ---@param plan foschia.Plan
+---@param given foschia.StudyOptions
+---@param invocation foschia.Invocation?
+---@return foschia.Plan plan
+local function outlined(plan, given, invocation)
+  if given.outlines then
+    runs.check(given.out, invocation or {})
+    plans.outline(plan, function() return (outlines.segmenter(given.outlines, studies.fit)) end)
+  end
+  return plan
+end
+
+---@param plan foschia.Plan
 ---@param out string|boolean|nil
 ---@param invocation foschia.Invocation?
+---@param opened { cases: foschia.Cases, at: number }? its data, and when that was opened
 ---@return foschia.StudyResult
-local function cross_validate(plan, out, invocation)
+local function cross_validate(plan, out, invocation, opened)
   invocation = invocation or {}
   runs.check(out, invocation)
-  local started, prepared = native.now(), preparation.run(plan)
+  local started = opened and opened.at or native.now()
+  local prepared = preparation.run(plan, opened and opened.cases)
   local cohort = plan.test and evaluation.open_test(plan, prepared[1])
   local clock = { started = started, preparation = native.now() - started }
   return in_run(plan, lists.join(prepared, { cohort }), out, invocation, function(run)
@@ -218,7 +237,8 @@ end
 ---@return foschia.StudyResult
 function studies.compare(given, invocation)
   given = checked_to_compare(given)
-  return cross_validate(plans.to_compare(given), given.out, invocation)
+  return cross_validate(outlined(plans.to_compare(given), given, invocation), given.out,
+    invocation)
 end
 
 ---Cross-validates as `compare` does. If the data has its own rows for training and testing, it then
@@ -230,7 +250,7 @@ end
 ---@return string? summary of both
 function studies.compare_splits(given, invocation)
   given = checked_to_compare(given)
-  local plan = plans.to_compare(given)
+  local plan = outlined(plans.to_compare(given), given, invocation)
   local sides = #plan.datasets == 1 and split.own(dataset.open(plan.datasets[1]))
   if not (sides and sides.is_hold_out) then
     return cross_validate(plan, given.out, invocation)
@@ -254,14 +274,27 @@ function studies.compare_splits(given, invocation)
   return grouped, own, text
 end
 
----Cross-validates one model, then fits it on all rows.
+---@type foschia.Validator
+local MODEL = check.required {
+  domain = sweep.model.domain .. ", or a function that returns one",
+  accepts = function(value) return type(value) == "function" or sweep.model.accepts(value) end,
+}
+
+---Cross-validates one model, then fits it on all rows. A function chooses the model by the data.
 ---@param given foschia.FitOptions
 ---@param invocation foschia.Invocation?
 ---@return foschia.StudyResult
 function studies.fit(given, invocation)
-  given = options.checked("fit", given, SCORING,
-    plain.merged(FITTING, { model = check.required(sweep.model) }))
-  return cross_validate(plans.to_fit(given), given.out, invocation)
+  given = options.checked("fit", given, SCORING, plain.merged(FITTING, { model = MODEL }))
+  runs.check(given.out, invocation or {})
+  local opened = { at = native.now(), cases = preparation.open(given.data) }
+  if type(given.model) == "function" then
+    given.model = given.model {
+      is_unmarked = dataset.has_images(opened.cases) and not outlining.is_marked(opened.cases) }
+    check.options("fos.fit", { model = given.model }, { model = check.required(sweep.model) })
+  end
+  return cross_validate(outlined(plans.to_fit(given), given, invocation), given.out, invocation,
+    opened)
 end
 
 ---Scores a saved model on cases that it has never seen, with intervals.

@@ -1,7 +1,7 @@
 /* A stored output is keyed by all that determines it: the network's data, the values of the fixed
  * layers' tensors, where those layers end, and the picture. No label enters, so folds may share. */
 #include "feed.h"
-#include "augment.h"
+#include "common/training/augment.h"
 
 #include <foschia/tasks.h>
 
@@ -22,18 +22,17 @@ static void paint_picture(void *context, size_t index, size_t thread)
     size_t side = built->size.input.width, channels = built->size.input.channels;
     const uint8_t *picture = job->from->table->picture[job->rows.items[index]];
     float *pixel = job->from->pixels + index * fos_shape_count(built->size.input);
-    distortion by = {0};
-    if (job->seed)
-        by = distortion_draw(built->settings, side, fos_seed_derive(*job->seed, "picture", index));
-    for (size_t y = 0; y < side; y++) {
-        if (job->seed)
-            distort_line(&by, picture, side, y, pixel, channels);
-        for (size_t x = 0; x < side; x++, pixel += channels) {
-            float grey = job->seed ? pixel[0] : (float)picture[y * side + x];
-            for (size_t c = 0; c < channels; c++)
-                pixel[c] = grey * built->scale[c] + built->offset[c];
-        }
-    }
+    fos_random random =
+        fos_random_start(job->seed ? fos_seed_derive(*job->seed, "picture", index) : 0);
+    distortion by = job->seed ? distortion_draw(built->settings, &random)
+                              : distortion_plain(job->from->is_mirrored);
+    bool is_moved = job->seed || job->from->is_mirrored;
+    if (is_moved)
+        distort(&by, picture, side, pixel, side, channels);
+    for (size_t i = 0; i < side * side; i++)
+        for (size_t c = is_moved; c < channels; c++)
+            pixel[i * channels + c] = is_moved ? pixel[i * channels] : (float)picture[i];
+    assembly_normalise(built, pixel);
 }
 
 static const float *from_pictures(const feed *from, row_list rows, fos_network_pass pass,
@@ -59,25 +58,6 @@ const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_
     fos_shape shape = fos_network_layer_at(from->built->network, from->first - 1)->output;
     pass.input = (fos_batch){from->stored, rows.count, shape, FOS_ELEMENT_FLOAT32};
     return fos_network_forward(from->built->network, &pass, error);
-}
-
-size_t batch_count(const feed *from, row_list rows)
-{
-    return (rows.count + from->built->size.batch - 1) / from->built->size.batch;
-}
-
-row_list batch_of(const feed *from, row_list rows, size_t batch)
-{
-    size_t batches = batch_count(from, rows), begin = batch * rows.count / batches;
-    return (row_list){rows.items + begin, (batch + 1) * rows.count / batches - begin};
-}
-
-row_list feed_all_rows(feed *from)
-{
-    row_list all = {FOS_TAKE(&from->arena, size_t, from->table->rows), from->table->rows};
-    for (size_t r = 0; all.items && r < all.count; r++)
-        all.items[r] = r;
-    return all;
 }
 
 static int make_keys(feed *from, fos_error *error)
@@ -111,11 +91,11 @@ static int store_missing(feed *from, fos_error *error)
         if (!fos_store_has(resources->store, from->keys[r]))
             missing.items[missing.count++] = r;
 
-    size_t batches = batch_count(from, missing);
+    size_t batches = batch_count(missing, from->built->size.batch);
     size_t budget = (size_t)from->built->settings->cache_mb * 1000000;
     resources->report(resources->context, stage, 0, batches, "");
     for (size_t b = 0; b < batches; b++) {
-        row_list rows = batch_of(from, missing, b);
+        row_list rows = batch_of(missing, from->built->size.batch, b);
         const float *output =
             from_pictures(from, rows, (fos_network_pass){.end = from->first}, error);
         for (size_t i = 0; i < rows.count; i++)
@@ -128,14 +108,25 @@ static int store_missing(feed *from, fos_error *error)
     return 0;
 }
 
+int feed_check_pictures(const assembly *built, const fos_table *table, fos_error *error)
+{
+    size_t side = built->size.input.width;
+    if (table->picture_side == side)
+        return 0;
+    return fos_fail(error,
+                    "the network takes pictures of %zu x %zu; start its pipeline with "
+                    "fos.extractor.picture { size = %zu }",
+                    side, side, side);
+}
+
 int feed_open(feed *from, const assembly *built, const fos_table *table, bool may_store,
               fos_error *error)
 {
     *from = (feed){.built = built, .table = table};
-    if (assembly_check_pictures(built, table, error))
+    if (feed_check_pictures(built, table, error))
         return -1;
     if (may_store && built->resources->store && built->settings->cache &&
-        !augments(built->settings))
+        !augments(built->settings) && !built->settings->average_mirrored)
         from->first = fos_network_fixed_layers(built->network);
     size_t batch = built->size.batch;
     from->pixels = FOS_TAKE(&from->arena, float, batch *fos_shape_count(built->size.input));

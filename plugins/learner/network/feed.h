@@ -2,8 +2,8 @@
 #ifndef NETWORK_FEED_H
 #define NETWORK_FEED_H
 
-#include "assembly.h"
-#include "holdout.h"
+#include "common/training/assembly.h"
+#include "common/training/rows.h"
 
 /* Start from {0}, and free it after a failure too. */
 typedef struct feed {
@@ -13,8 +13,11 @@ typedef struct feed {
     size_t width;           /* the values that it takes for each row */
     fos_key *keys;          /* of each row, if `first` is not 0 */
     float *pixels, *stored; /* for a batch */
+    bool is_mirrored;       /* the pictures of a pass that does not train */
     fos_arena arena;
 } feed;
+
+int feed_check_pictures(const assembly *built, const fos_table *table, fos_error *error);
 
 /* If `may_store`, and the resources has a store, and the network starts with layers that never
  * change, puts their output for each row into the store unless it is there already. */
@@ -24,12 +27,5 @@ void feed_close(feed *from);
 
 /* Fills in the pass's first layer and input, and runs it. A pass that trains augments. */
 const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_error *error);
-
-/* The batches of a list differ in size by at most one, so no step rests on a few stray rows. */
-size_t batch_count(const feed *from, row_list rows);
-row_list batch_of(const feed *from, row_list rows, size_t batch);
-
-/* Every row of the table, in the feed's memory. No items when out of memory. */
-row_list feed_all_rows(feed *from);
 
 #endif

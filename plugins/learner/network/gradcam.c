@@ -4,7 +4,7 @@
  *
  * The map is enlarged bilinearly to the picture, and scaled so that its peak is 255. */
 #include "gradcam.h"
-#include "bilinear.h"
+#include "common/training/bilinear.h"
 
 #include <foschia/metrics.h>
 #include <foschia/vector.h>
@@ -74,12 +74,9 @@ static void enlarge(gradcam *camera, size_t side, uint8_t *map)
     float peak = 0;
     for (size_t y = 0; y < side; y++)
         for (size_t x = 0; x < side; x++) {
-            bilinear at =
-                bilinear_at(((float)x + 0.5F) * (float)width / (float)side - 0.5F,
-                            ((float)y + 0.5F) * (float)height / (float)side - 0.5F, width, height);
-            float value = 0;
-            for (size_t i = 0; i < FOS_COUNT(at.places); i++)
-                value += at.shares[i] * camera->cells[at.places[i]];
+            float value = bilinear_value(
+                camera->cells, ((float)x + 0.5F) * (float)width / (float)side - 0.5F,
+                ((float)y + 0.5F) * (float)height / (float)side - 0.5F, width, height);
             camera->fine[y * side + x] = value;
             peak = fos_max(peak, value);
         }

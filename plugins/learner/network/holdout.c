@@ -7,15 +7,6 @@ typedef struct tally {
     size_t rows, held;
 } tally;
 
-void shuffle_rows(row_list rows, fos_random *random)
-{
-    for (size_t last = rows.count; last > 1; last--) {
-        size_t other = fos_random_below(random, last), row = rows.items[other];
-        rows.items[other] = rows.items[last - 1];
-        rows.items[last - 1] = row;
-    }
-}
-
 /* `next` links the patient's rows from `first`, and ends with the number of rows. */
 static bool try_holding(const fos_table *table, const size_t *next, size_t first, double share,
                         tally *classes)

@@ -2,14 +2,9 @@
 #ifndef NETWORK_HOLDOUT_H
 #define NETWORK_HOLDOUT_H
 
-#include <foschia/random.h>
+#include "common/training/rows.h"
+
 #include <foschia/table.h>
-
-typedef struct row_list {
-    size_t *items, count;
-} row_list;
-
-void shuffle_rows(row_list rows, fos_random *random);
 
 /* Holds out whole patients, about `share` of each class's rows: at least one patient of a class
  * that has two, and never its last. The lists are in `arena`. */

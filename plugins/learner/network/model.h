@@ -3,28 +3,24 @@
 #ifndef NETWORK_MODEL_H
 #define NETWORK_MODEL_H
 
-#include "assembly.h"
+#include "common/training/trained.h"
 
-typedef struct trained {
+typedef struct classifier {
     fos_model model;
     const settings *settings;
     const fos_resources *resources;
-    fos_array *owned; /* in PyTorch's order */
-    size_t owned_count;
-    bool needs_pretrained;
+    trained weights;
     char pretrained_hash[17]; /* empty if it started from random weights */
-    json_t *history;          /* an object for each epoch */
-    size_t kept_epoch;        /* from 1; 0 for the starting weights */
-    fos_arena arena;
-} trained;
+} classifier;
+
+/* As assembly_build, for a network that must end with a score for each class. */
+int classifier_assemble(assembly *built, const settings *with, const fos_resources *resources,
+                        size_t classes, fos_error *error);
 
 /* With room for the tensors, and an empty history. */
-trained *trained_new(const assembly *built, fos_error *error);
+classifier *classifier_new(const assembly *built, fos_error *error);
 
-/* Copies the network's present tensors. */
-int trained_keep(trained *model, const assembly *built, size_t epoch, fos_error *error);
-
-fos_model *trained_load(const void *params, const json_t *state, fos_names classes,
-                        const fos_resources *resources, fos_error *error);
+fos_model *classifier_load(const void *params, const json_t *state, fos_names classes,
+                           const fos_resources *resources, fos_error *error);
 
 #endif

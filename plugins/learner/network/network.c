@@ -1,5 +1,6 @@
 /* Trains a network on the rows' pictures by gradient descent, from pretrained or random weights.
  * docs/training.md has the method. */
+#include "feed.h"
 #include "model.h"
 #include "training.h"
 
@@ -22,8 +23,8 @@ static int rehearse(const void *params, const fos_table *columns, const fos_reso
     assembly built = {0};
     bool failed =
         fos_weigh_classes(((const settings *)params)->class_weights, columns, weights, error) ||
-        assembly_build(&built, params, resources, columns->classes, error) ||
-        assembly_check_pictures(&built, columns, error) || assembly_start(&built, 0, error);
+        classifier_assemble(&built, params, resources, columns->classes, error) ||
+        feed_check_pictures(&built, columns, error) || assembly_start(&built, 0, error);
     assembly_free(&built);
     return failed ? -1 : 0;
 }
@@ -40,10 +41,7 @@ static int check(const void *params, fos_error *error)
 
 static const fos_param schema[] = {
     FOS_NETWORK(settings, network, "the layers, and which of them are frozen"),
-    FOS_TEXT(settings, weights, "published",
-             "where training starts: the network's \"published\" weights if it has any, \"random\" "
-             "ones, a name "
-             "on the hub, or a safetensors file"),
+    WEIGHTS_PARAM,
     FOS_CHOICE(settings, optimiser, "adam", optimisers, "how a gradient becomes a step"),
     FOS_NUMBER(settings, rate, 0.001, 1e-12, 1e12,
                "the learning rate, until a plateau lowers it; or the cycle's peak"),
@@ -64,11 +62,9 @@ static const fos_param schema[] = {
     FOS_INTEGER(settings, plateau_patience, 0, 0, 100000,
                 "lower the rate after each run of this many such epochs; 0 for never"),
     FOS_NUMBER(settings, plateau_factor, 0.2, 0.001, 1, "what the rate is then multiplied by"),
-    FOS_NUMBER(settings, rotation_degrees, 0, 0, 180, "augment: turn by up to this either way"),
-    FOS_NUMBER(settings, shift, 0, 0, 0.5, "augment: move by up to this share of the side"),
-    FOS_NUMBER(settings, zoom, 0, 0, 0.5, "augment: magnify by 1, give or take this"),
-    FOS_NUMBER(settings, brightness, 0, 0, 0.9, "augment: multiply by 1, give or take this"),
-    FOS_BOOLEAN(settings, mirror, false, "augment: swap left and right in half the pictures"),
+    AUGMENTATION_PARAMS(0, 0, 0, 0, 0, false),
+    FOS_BOOLEAN(settings, average_mirrored, false,
+                "score a picture and its mirror image, and take the mean"),
     FOS_BOOLEAN(settings, cache, true,
                 "without augmentation, compute the frozen layers' output once for the study"),
     FOS_INTEGER(settings, cache_mb, 500, 0, 1000000,
@@ -76,7 +72,7 @@ static const fos_param schema[] = {
 };
 
 static const fos_large_learner large = {
-    .pretrained = pretrained, .rehearse = rehearse, .fit = train_network, .load = trained_load};
+    .pretrained = pretrained, .rehearse = rehearse, .fit = train_network, .load = classifier_load};
 
 static const fos_learner api = {.large = &large};
 

@@ -1,4 +1,4 @@
-/* The loop over epochs. */
+/* Teaches a network the class of each row's picture. */
 #ifndef NETWORK_TRAINING_H
 #define NETWORK_TRAINING_H
 

@@ -6,6 +6,7 @@ local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local outlining = require "foschia.data.outlining"
 local request = require "foschia.data.request"
 
 local gaps = {}
@@ -28,7 +29,7 @@ local function optional_regions(cases, stages)
   local names = extraction.columns(lists.join({ sorted.segmenter }, local_ones), cases,
     { images_only = true }):names()
   if sorted.segmenter then
-    return { names }
+    return { lists.filter(names, function(name) return name ~= outlining.CERTAINTY end) }
   end
   return lists.map(cases.reading.regions, function(region)
     return lists.filter(names, function(name)

@@ -44,6 +44,9 @@ return {
   mean = { 0.485, 0.456, 0.406 },
   deviation = { 0.229, 0.224, 0.225 },
   last_block = "layer4.0.conv1",
+  levels = { { last = "act1", stride = 2 }, { last = "layer1.1.act2", stride = 4 },
+    { last = "layer2.1.act2", stride = 8 }, { last = "layer3.1.act2", stride = 16 },
+    { last = "layer4.1.act2", stride = 32 } },
 
   body = function(add)
     normalised_convolution(add, { "conv1", "bn1" }, 64, 7, 2)

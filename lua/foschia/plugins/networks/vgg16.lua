@@ -13,6 +13,9 @@ return {
   mean = { 0.485, 0.456, 0.406 },
   deviation = { 0.229, 0.224, 0.225 },
   last_block = "features.24",
+  levels = { { last = "features.3", stride = 1 }, { last = "features.8", stride = 2 },
+    { last = "features.15", stride = 4 }, { last = "features.22", stride = 8 },
+    { last = "features.29", stride = 16 } },
 
   body = function(add)
     local count = 0

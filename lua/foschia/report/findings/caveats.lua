@@ -84,6 +84,10 @@ return function(run, found)
     add("caution", "Patients unknown.", ("If several cases are of one patient, %s. "
       .. "A column 'patient' prevents that.%s"):format(risk, unknown))
   end
+  if run:rows "unseen"[1] then
+    add("caution", "The segmenter has seen some of these images.", "That flatters the scores over "
+      .. "all cases. Quote the score on the cases that are new to it.")
+  end
   if run:rows "sweep"[1] then
     add("caution", "A sweep.", "The best of its test scores is too high, because the test rows "
       .. "picked it. Only fos.tune, which chooses on training rows, gives a fair score.")

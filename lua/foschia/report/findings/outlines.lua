@@ -50,8 +50,8 @@ end
 return function(run, found)
   local data, rows = run.datasets[1], run:rows "segmentation"
   local outlined = #lists.filter(rows, function(row) return row.area > 0 end)
-  found.data[1] = { name = data.name, text = ("%d of %s outlined; %s."):format(outlined,
-    lists.counted(#rows, "case"),
+  found.data[1] = { name = data.name, notes = data.notes,
+    text = ("%d of %s outlined; %s."):format(outlined, lists.counted(#rows, "case"),
     data.hinted == 0 and "no seed or box was used" or data.hinted .. " had a seed or a box") }
   if #rows < data.rows then
     table.insert(found.caveats, { kind = "alarm", title = "Not all was segmented.",

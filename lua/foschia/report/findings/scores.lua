@@ -28,16 +28,18 @@ local function by_metric(run, name, are_of_sets, shown)
 end
 
 ---@param run foschia.RunFolder
+---@param name "sites"|"unseen" a table of the main score on parts of the cases
+---@param part string its column that names the part
 ---@param caption string
 ---@return foschia.FoundTable
-local function by_site(run, caption)
-  local rows = lists.map(run:beside_baselines "sites", function(row)
+local function by_part(run, name, part, caption)
+  local rows = lists.map(run:beside_baselines(name), function(row)
     return setmetatable({ mean = row[run.outcome.main] }, { __index = row })
   end)
-  local shown = estimates.pivot(rows, "site", "model", { name = "sites", caption = caption })
+  local shown = estimates.pivot(rows, part, "model", { name = name, caption = caption })
   table.insert(shown.header, 2, "Cases")
   table.insert(shown.header, 3, "Patients")
-  for index, own in ipairs(query.grouped_by(rows, "site")) do
+  for index, own in ipairs(query.grouped_by(rows, part)) do
     table.insert(shown.rows[index], 2, tables.count(own[1].cases))
     table.insert(shown.rows[index], 3, tables.count(own[1].patients))
   end
@@ -50,7 +52,10 @@ local function on_one_dataset(run, topics)
   local record, intervals = run.record, design.intervals(run)
   topics.scores = { by_metric(run, "estimates", false,
     { name = "scores", caption = "Test scores of the chosen solution " .. intervals }) }
-  topics.sites = { by_site(run, ("Test %s by site %s"):format(run.outcome.main, intervals)) }
+  table.insert(topics.scores, by_part(run, "unseen", "dataset",
+    ("Test %s on the cases that are new to the segmenter %s"):format(run.outcome.main, intervals)))
+  topics.sites =
+    { by_part(run, "sites", "site", ("Test %s by site %s"):format(run.outcome.main, intervals)) }
   if record.coverage then
     local warned = lists.filter(record.fits, function(fit) return fit.warning end)
     topics.sets = {

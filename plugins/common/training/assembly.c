@@ -27,7 +27,7 @@ static bool comes_from_file(const assembly *built, const fos_network_layer *laye
 bool assembly_owns(const assembly *built, size_t tensor)
 {
     const fos_network_layer *layer = layer_of(built, tensor);
-    return !layer->frozen || !comes_from_file(built, layer);
+    return built->owns_all || !layer->frozen || !comes_from_file(built, layer);
 }
 
 static int check_layers(assembly *built, fos_error *error)
@@ -52,59 +52,31 @@ static int read_normalisation(assembly *built, fos_error *error)
     if (channels > MAX_CHANNELS)
         return fos_fail(error, "the network takes %zu channels; the limit is %d", channels,
                         MAX_CHANNELS);
+    size_t given = json_array_size(json_object_get(data, "mean"));
     for (size_t c = 0; c < channels; c++) {
-        double mean = json_number_value(json_array_get(json_object_get(data, "mean"), c));
-        double deviation = json_number_value(json_array_get(json_object_get(data, "deviation"), c));
+        double mean = json_number_value(json_array_get(json_object_get(data, "mean"), c % given));
+        double deviation =
+            json_number_value(json_array_get(json_object_get(data, "deviation"), c % given));
         built->scale[c] = (float)(1 / (UINT8_MAX * deviation));
         built->offset[c] = (float)(-mean / deviation);
     }
     return 0;
 }
 
-static int check_ending(const assembly *built, fos_error *error)
-{
-    for (size_t l = 0; l < fos_network_layer_count(built->network); l++) {
-        const fos_network_layer *layer = fos_network_layer_at(built->network, l);
-        if (layer->target.kind == FOS_TARGET_PIXEL_CLASSES)
-            return fos_fail(error,
-                            "the layer '%s' learns a class for each pixel, and this learner "
-                            "predicts one class for each case; remove it, and end the network with "
-                            "fos.layer.average_pool() and fos.layer.dense()",
-                            layer->name);
-    }
-    const fos_network_layer *last =
-        fos_network_layer_at(built->network, fos_network_layer_count(built->network) - 1);
-    if (last->target.kind == FOS_TARGET_NONE)
-        return fos_fail(error, "the last layer, '%s', is no loss", last->name);
-    if (fos_shape_count(last->output) != built->size.classes)
-        return fos_fail(error,
-                        "the layer '%s' gets %zu scores, and the data has %zu classes; put "
-                        "fos.layer.dense() before it, which takes its width from the data",
-                        last->name, fos_shape_count(last->output), built->size.classes);
-    return 0;
-}
-
 int assembly_build(assembly *built, const settings *with, const fos_resources *resources,
-                   size_t classes, fos_error *error)
+                   fos_network_size size, fos_error *error)
 {
-    fos_network_size size = {fos_architecture_input(&with->network), (size_t)with->batch, classes,
-                             FOS_ELEMENT_FLOAT32};
     *built = (assembly){.settings = with, .resources = resources, .size = size};
     built->network = fos_network_new(&with->network, size, fos_cpu(), error);
-    if (!built->network || check_ending(built, error) || check_layers(built, error))
-        return -1;
-    return read_normalisation(built, error);
+    return !built->network || check_layers(built, error) ? -1 : read_normalisation(built, error);
 }
 
-int assembly_check_pictures(const assembly *built, const fos_table *table, fos_error *error)
+void assembly_normalise(const assembly *built, float *image)
 {
-    size_t side = built->size.input.width;
-    if (table->picture_side == side)
-        return 0;
-    return fos_fail(error,
-                    "the network takes pictures of %zu x %zu; start its pipeline with "
-                    "fos.extractor.picture { size = %zu }",
-                    side, side, side);
+    size_t channels = built->size.input.channels;
+    for (size_t i = 0; i < fos_shape_pixels(built->size.input); i++, image += channels)
+        for (size_t c = 0; c < channels; c++)
+            image[c] = image[c] * built->scale[c] + built->offset[c];
 }
 
 void assembly_free(assembly *built)
@@ -113,22 +85,53 @@ void assembly_free(assembly *built)
     built->network = NULL;
 }
 
-/* Reads a tensor from the pretrained file, which is opened at the first need. */
-static int read_pretrained(assembly *built, size_t tensor, fos_safetensors **file, fos_error *error)
+/* Makes a kernel that was learnt on colours take `channels` of grey, so that it answers a grey
+ * picture as before: each three share its colours, or else each gets an even share of their sum. */
+static int recolour(fos_array *kernel, size_t channels, fos_error *error)
 {
-    const char *path = built->resources->pretrained;
+    size_t colours = kernel->shape[1], taps = kernel->shape[2] * kernel->shape[3];
+    float *values = calloc(kernel->shape[0] * channels * taps + 1, sizeof *values), *to = values;
+    if (!values)
+        return fos_fail_memory(error);
+    bool repeats = channels % colours == 0;
+    float share = (repeats ? (float)colours : 1) / (float)channels;
+    for (size_t out = 0; out < kernel->shape[0]; out++)
+        for (size_t c = 0; c < channels; c++, to += taps)
+            for (size_t colour = 0; colour < colours; colour++)
+                for (size_t tap = 0; tap < taps && (!repeats || colour == c % colours); tap++)
+                    to[tap] += share * kernel->values[(out * colours + colour) * taps + tap];
+    free(kernel->values);
+    kernel->values = values;
+    kernel->shape[1] = channels;
+    return 0;
+}
+
+/* The first kernel of a file that was made for the network's data, where the input is another. */
+static bool needs_recolouring(const assembly *built, size_t tensor, const fos_array *array)
+{
+    size_t planned = fos_architecture_input(&built->settings->network).channels;
+    return tensor == 0 && array->rank == 4 && array->shape[1] == planned &&
+           built->size.input.channels != planned;
+}
+
+/* The file is opened at the first need. */
+static int read_tensor(assembly *built, size_t tensor, const char *path, fos_safetensors **file,
+                       fos_error *error)
+{
     if (!path)
-        return fos_fail(error, "no file of pretrained weights was given");
+        return fos_fail(error, "no file of weights was given");
     if (!*file)
         *file = fos_safetensors_open(path, error);
     fos_array array;
     if (!*file || fos_safetensors_read(*file, fos_network_tensor_at(built->network, tensor)->name,
                                        &array, error))
         return -1;
-    int status =
+    bool failed =
+        (needs_recolouring(built, tensor, &array) &&
+         recolour(&array, built->size.input.channels, error)) ||
         fos_network_import(built->network, tensor, array.rank, array.shape, array.values, error);
     free(array.values);
-    return status ? fos_fail_at(error, "%s", path) : 0;
+    return failed ? fos_fail_at(error, "%s", path) : 0;
 }
 
 int assembly_start(assembly *built, uint64_t seed, fos_error *error)
@@ -141,7 +144,7 @@ int assembly_start(assembly *built, uint64_t seed, fos_error *error)
     int status = 0;
     for (size_t t = 0; !status && t < fos_network_tensor_count(built->network); t++)
         if (comes_from_file(built, layer_of(built, t)))
-            status = read_pretrained(built, t, &file, error);
+            status = read_tensor(built, t, built->resources->pretrained, &file, error);
     fos_safetensors_close(file);
     return status;
 }
@@ -154,8 +157,18 @@ int assembly_restore(assembly *built, const fos_array *owned, fos_error *error)
         const fos_array *own = assembly_owns(built, t) ? owned++ : NULL;
         status =
             own ? fos_network_import(built->network, t, own->rank, own->shape, own->values, error)
-                : read_pretrained(built, t, &file, error);
+                : read_tensor(built, t, built->resources->pretrained, &file, error);
     }
+    fos_safetensors_close(file);
+    return status;
+}
+
+int assembly_read(assembly *built, const char *path, fos_error *error)
+{
+    fos_safetensors *file = NULL;
+    int status = 0;
+    for (size_t t = 0; !status && t < fos_network_tensor_count(built->network); t++)
+        status = read_tensor(built, t, path, &file, error);
     fos_safetensors_close(file);
     return status;
 }

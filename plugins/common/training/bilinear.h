@@ -1,6 +1,6 @@
 /* Bilinear interpolation on a grid whose edge is repeated outwards. */
-#ifndef NETWORK_BILINEAR_H
-#define NETWORK_BILINEAR_H
+#ifndef TRAINING_BILINEAR_H
+#define TRAINING_BILINEAR_H
 
 #include <foschia/vector.h>
 
@@ -20,6 +20,16 @@ static inline bilinear bilinear_at(float x, float y, size_t width, size_t height
     return (bilinear){
         {corner, corner + right, corner + below, corner + below + right},
         {(1 - down) * (1 - across), (1 - down) * across, down * (1 - across), down * across}};
+}
+
+static inline float bilinear_value(const float *cells, float x, float y, size_t width,
+                                   size_t height)
+{
+    bilinear at = bilinear_at(x, y, width, height);
+    float value = 0;
+    for (size_t i = 0; i < 4; i++)
+        value += at.shares[i] * cells[at.places[i]];
+    return value;
 }
 
 #endif

@@ -1,6 +1,6 @@
 /* Stretches of memory, saved to a file and restored bit for bit. */
-#ifndef NETWORK_CHECKPOINT_H
-#define NETWORK_CHECKPOINT_H
+#ifndef TRAINING_CHECKPOINT_H
+#define TRAINING_CHECKPOINT_H
 
 #include <foschia/store.h>
 
