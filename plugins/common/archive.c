@@ -6,13 +6,14 @@
 #include <string.h>
 
 int fos_archive_open(fos_archive *self, const fos_problem *problem, size_t capacity,
-                     size_t divisions, fos_random *random, fos_arena *arena, fos_error *error)
+                     size_t divisions, size_t spares, fos_random *random, fos_arena *arena,
+                     fos_error *error)
 {
     if (fos_pareto_check_capacity("archive", capacity, problem, error))
         return -1;
     size_t slots = capacity + 2;
     *self = (fos_archive){
-        .pool = fos_pool_take(problem, slots + 1, 0, random, arena),
+        .pool = fos_pool_take(problem, slots + spares, 0, random, arena),
         .capacity = capacity,
         .slots = FOS_TAKE(arena, size_t, slots),
         .grid = {.divisions = divisions,
@@ -125,12 +126,9 @@ void fos_archive_offer(fos_archive *self, size_t child)
 void fos_archive_breed(fos_archive *self)
 {
     fos_pool *pool = &self->pool;
-    size_t first = fos_random_below(pool->random, self->count), second = first;
-    if (self->count > 1) {
-        second = fos_random_below(pool->random, self->count - 1);
-        second += second >= first;
-    }
-    const size_t parents[] = {self->slots[first], self->slots[second]};
+    size_t places[2];
+    fos_pool_draw_pair(pool, self->count, places);
+    const size_t parents[] = {self->slots[places[0]], self->slots[places[1]]};
     const size_t children[] = {self->slots[self->count], self->slots[self->count + 1]};
     size_t born = fos_pool_breed(pool, parents, children);
     /* A parent that the first child displaces stays readable until the next breeding. */

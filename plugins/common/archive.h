@@ -26,11 +26,12 @@ typedef struct fos_archive {
     fos_grid grid;
 } fos_archive;
 
-/* Empty, and with no budget yet. The pool has one slot more, fos_archive_spare. */
+/* Empty, and with no budget yet. The pool has `spares` slots more, for the caller. */
 int fos_archive_open(fos_archive *self, const fos_problem *problem, size_t capacity,
-                     size_t divisions, fos_random *random, fos_arena *arena, fos_error *error);
+                     size_t divisions, size_t spares, fos_random *random, fos_arena *arena,
+                     fos_error *error);
 
-/* A slot that the archive never touches. */
+/* The first of the spare slots, which the archive never touches. */
 static inline size_t fos_archive_spare(const fos_archive *self)
 {
     return self->capacity + 2;

@@ -32,6 +32,27 @@ void fos_pool_create(fos_pool *pool, size_t slot)
     evaluate(pool, slot);
 }
 
+static void transfer(fos_pool *into, size_t to, const fos_pool *pool, size_t from)
+{
+    memcpy(genome(into, to), genome(pool, from), pool->problem->genome_size);
+    memcpy(fos_pool_point(into, to), fos_pool_point(pool, from),
+           pool->problem->objectives * sizeof(double));
+}
+
+void fos_pool_copy(fos_pool *pool, size_t to, size_t from)
+{
+    transfer(pool, to, pool, from);
+}
+
+void fos_pool_draw_pair(fos_pool *pool, size_t count, size_t pair[2])
+{
+    pair[0] = pair[1] = fos_random_below(pool->random, count);
+    if (count > 1) {
+        pair[1] = fos_random_below(pool->random, count - 1);
+        pair[1] += pair[1] >= pair[0];
+    }
+}
+
 size_t fos_pool_breed(fos_pool *pool, const size_t parents[2], const size_t children[2])
 {
     pool->problem->vary(pool->problem->context, pool->random, genome(pool, parents[0]),
@@ -73,11 +94,8 @@ int fos_pool_front(const fos_pool *pool, size_t *slots, size_t count, fos_arena 
     fos_pool copy = fos_pool_take(pool->problem, kept, 0, NULL, arena);
     if (!copy.genomes || !copy.objectives)
         return fos_fail_memory(error);
-    for (size_t i = 0; i < kept; i++) {
-        memcpy(genome(&copy, i), genome(pool, slots[i]), pool->problem->genome_size);
-        memcpy(fos_pool_point(&copy, i), fos_pool_point(pool, slots[i]),
-               pool->problem->objectives * sizeof(double));
-    }
+    for (size_t i = 0; i < kept; i++)
+        transfer(&copy, i, pool, slots[i]);
     *front = (fos_front){kept, copy.genomes, copy.objectives};
     return 0;
 }

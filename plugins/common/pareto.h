@@ -29,8 +29,14 @@ static inline fos_dominance fos_pareto_compare(const double *first, const double
     return (fos_dominance)(better | worse << 1);
 }
 
-/* Numbered slots, each for a genome and its objectives. Searches reorder slot numbers, so no
- * genome is copied until the front is made. */
+/* Half the way from one value of an objective to another; unlike the whole, it cannot overflow. */
+static inline double fos_pareto_gap(double from, double to)
+{
+    return to / 2 - from / 2;
+}
+
+/* Numbered slots, each for a genome and its objectives. Searches reorder slot numbers, so a
+ * genome is copied only where it is held twice. */
 typedef struct fos_pool {
     const fos_problem *problem;
     fos_random *random;
@@ -61,6 +67,12 @@ static inline fos_dominance fos_pool_compare(const fos_pool *pool, size_t first,
 
 /* Fills a slot with a new, evaluated solution. Some budget must be left. */
 void fos_pool_create(fos_pool *pool, size_t slot);
+
+/* Copies a solution to another slot. */
+void fos_pool_copy(fos_pool *pool, size_t to, size_t from);
+
+/* Draws two numbers below `count`, which differ unless it is 1. */
+void fos_pool_draw_pair(fos_pool *pool, size_t count, size_t pair[2]);
 
 /* Overwrites two slots with children. Returns how many of them the budget let it evaluate. */
 size_t fos_pool_breed(fos_pool *pool, const size_t parents[2], const size_t children[2]);

@@ -11,7 +11,6 @@
 #include "common/archive.h"
 
 #include <math.h>
-#include <string.h>
 
 /* The warm-up's share of the chain's evaluations. */
 #define WARM_UP 0.1
@@ -53,11 +52,7 @@ static bool is_worse(const chain *self, size_t slot, size_t rival)
 
 static void move_to(chain *self, size_t slot)
 {
-    const fos_pool *pool = &self->archive.pool;
-    size_t size = pool->problem->genome_size;
-    memcpy(pool->genomes + self->current * size, pool->genomes + slot * size, size);
-    memcpy(fos_pool_point(pool, self->current), fos_pool_point(pool, slot),
-           pool->problem->objectives * sizeof(double));
+    fos_pool_copy(&self->archive.pool, self->current, slot);
 }
 
 typedef struct step_result {
@@ -124,7 +119,7 @@ static int search(const void *params, const fos_problem *problem, fos_random *ra
     const settings *wanted = params;
     chain self = {.temperature = 0};
     fos_archive *archive = &self.archive;
-    if (fos_archive_open(archive, problem, (size_t)wanted->archive, (size_t)wanted->divisions,
+    if (fos_archive_open(archive, problem, (size_t)wanted->archive, (size_t)wanted->divisions, 1,
                          random, arena, error))
         return -1;
     size_t effort = problem->effort ? problem->effort : USUAL_EFFORT;

@@ -6,10 +6,8 @@
  * one. So copies of the leader cannot take over, and the search drifts along plateaus.
  *
  * Vectors are varied by common/variation.h, and other genomes by the problem's own operators. */
-#include "common/pareto.h"
 #include "common/variation.h"
-
-#include <string.h>
+#include "population.h"
 
 typedef struct settings {
     int generations, population, tournament, patience;
@@ -43,64 +41,15 @@ static void evaluate(void *context, const void *genome, double *objectives)
     problem->evaluate(problem->context, genome, objectives);
 }
 
-typedef struct population {
-    fos_pool pool;
-    size_t size, tournament;
-    size_t *slots; /* the survivors', best first, then the free ones */
-    size_t *scratch;
-} population;
-
-/* Of equal solutions, the newest must be listed first. */
-static void rank(population *self, size_t count)
+static void evolve(fos_population *self, const settings *with)
 {
-    size_t *slots = self->slots, distinct = 1, copies = 0;
-    fos_order_by_keys(fos_pool_keys(&self->pool), slots, count, self->scratch);
-    for (size_t i = 1; i < count; i++) {
-        if (fos_pool_compare(&self->pool, slots[distinct - 1], slots[i]) == FOS_EQUAL)
-            self->scratch[copies++] = slots[i];
-        else
-            slots[distinct++] = slots[i];
-    }
-    memcpy(slots + distinct, self->scratch, copies * sizeof *slots);
-}
-
-static size_t hold_tournament(const population *self)
-{
-    size_t best = self->size;
-    for (size_t i = 0; i < self->tournament; i++) {
-        size_t rival = fos_random_below(self->pool.random, self->size);
-        best = rival < best ? rival : best;
-    }
-    return self->slots[best];
-}
-
-static void next_generation(population *self)
-{
-    size_t *children = self->slots + self->size;
-    self->pool.budget = self->size;
-    for (size_t born = 0; born < self->size;) {
-        size_t parents[2]; /* assigned in turn: C leaves an initialiser's order open */
-        parents[0] = hold_tournament(self);
-        parents[1] = hold_tournament(self);
-        born += fos_pool_breed(&self->pool, parents, children + born);
-    }
-    /* Children go first, to win their ties. */
-    for (size_t i = 0; i < self->size; i++) {
-        size_t parent = self->slots[i];
-        self->slots[i] = children[i];
-        children[i] = parent;
-    }
-    rank(self, 2 * self->size);
-}
-
-static void evolve(population *self, const settings *with)
-{
-    for (size_t i = 0; i < self->size; i++)
-        fos_pool_create(&self->pool, i);
-    rank(self, self->size);
+    fos_population_found(self);
+    fos_population_sort(self);
     double record = *fos_pool_point(&self->pool, self->slots[0]);
     for (int generation = 0, idle = 0; generation < with->generations; generation++) {
-        next_generation(self);
+        self->pool.budget = self->brood;
+        fos_population_breed(self, (size_t)with->tournament);
+        fos_population_sort(self);
         double best = *fos_pool_point(&self->pool, self->slots[0]);
         if (record - best > with->min_gain) {
             record = best;
@@ -124,16 +73,11 @@ static int search(const void *params, const fos_problem *problem, fos_random *ra
     vectors.vary = vary;
     vectors.evaluate = evaluate;
 
-    population self = {.size = (size_t)with->population, .tournament = (size_t)with->tournament};
-    size_t slots = 2 * self.size + 1; /* children come in pairs, and the size may be odd */
-    self.pool =
-        fos_pool_take(problem->vector_length ? &vectors : problem, slots, self.size, random, arena);
-    self.slots = FOS_TAKE(arena, size_t, slots);
-    self.scratch = FOS_TAKE(arena, size_t, slots);
+    size_t size = (size_t)with->population;
+    fos_population self = fos_population_take(problem->vector_length ? &vectors : problem, size,
+                                              size, size, random, arena);
     if (arena->failed)
         return fos_fail_memory(error);
-    for (size_t i = 0; i < slots; i++)
-        self.slots[i] = i;
     evolve(&self, with);
     return fos_pool_front(&self.pool, self.slots, 1, arena, front, error);
 }

@@ -10,10 +10,9 @@
  * - Of solutions with equal objectives, only the newest is ranked. The other copies follow every
  *   distinct point, so they fill spare room and no more, and the search drifts along plateaus.
  * - The best end of an objective outranks its worst end, so the best is never lost. */
-#include "common/pareto.h"
+#include "population.h"
 
 #include <math.h>
-#include <string.h>
 
 #define NONE SIZE_MAX
 
@@ -25,10 +24,7 @@ typedef struct settings {
 enum { NEWER_COPIES, FRONT, MINUS_DISTANCE, STANDING };
 
 typedef struct population {
-    fos_pool pool;
-    size_t size;
-    size_t *slots; /* the survivors', best first, then the free ones */
-    size_t *scratch;
+    fos_population all;
     double *standings;      /* of each slot */
     size_t *front_last;     /* of each front: the slot added last */
     size_t *front_previous; /* of each slot: the one added to its front before it, or NONE */
@@ -43,10 +39,10 @@ static double *standing(const population *self, size_t slot)
 static bool front_dominates(const population *self, size_t front, size_t slot)
 {
     for (size_t at = self->front_last[front]; at != NONE; at = self->front_previous[at]) {
-        if (fos_pool_compare(&self->pool, at, slot) == FOS_DOMINATES)
+        if (fos_pool_compare(&self->all.pool, at, slot) == FOS_DOMINATES)
             return true;
         /* With two objectives, the last member is the best in the second, so it speaks for all. */
-        if (self->pool.problem->objectives <= 2)
+        if (self->all.pool.problem->objectives <= 2)
             break;
     }
     return false;
@@ -72,11 +68,12 @@ static size_t join_front(population *self, size_t slot, size_t *fronts)
 /* Of equal solutions, the newest must be listed first. */
 static void assign_fronts(population *self, size_t count)
 {
-    fos_order_by_keys(fos_pool_keys(&self->pool), self->slots, count, self->scratch);
+    fos_order_by_keys(fos_pool_keys(&self->all.pool), self->all.slots, count, self->all.scratch);
     size_t fronts = 0, front = 0, copies = 0;
     for (size_t i = 0; i < count; i++) {
-        size_t slot = self->slots[i];
-        bool repeats = i && fos_pool_compare(&self->pool, self->slots[i - 1], slot) == FOS_EQUAL;
+        size_t slot = self->all.slots[i];
+        bool repeats =
+            i && fos_pool_compare(&self->all.pool, self->all.slots[i - 1], slot) == FOS_EQUAL;
         copies = repeats ? copies + 1 : 0;
         front = repeats ? front : join_front(self, slot, &fronts);
         double *key = standing(self, slot);
@@ -86,18 +83,18 @@ static void assign_fronts(population *self, size_t count)
     }
 }
 
-/* Half the difference in objective k; unlike the whole, it cannot overflow. */
 static double gap(const population *self, size_t k, size_t lower, size_t upper)
 {
-    return fos_pool_point(&self->pool, upper)[k] / 2 - fos_pool_point(&self->pool, lower)[k] / 2;
+    return fos_pareto_gap(fos_pool_point(&self->all.pool, lower)[k],
+                          fos_pool_point(&self->all.pool, upper)[k]);
 }
 
 static void order_by_crowding(population *self, size_t *front, size_t count)
 {
-    size_t objectives = self->pool.problem->objectives;
+    size_t objectives = self->all.pool.problem->objectives;
     for (size_t k = 0; k < objectives; k++) {
-        fos_keys objective = {self->pool.objectives + k, objectives, 1};
-        fos_order_by_keys(objective, front, count, self->scratch);
+        fos_keys objective = {self->all.pool.objectives + k, objectives, 1};
+        fos_order_by_keys(objective, front, count, self->all.scratch);
         double range = gap(self, k, front[0], front[count - 1]);
         if (range == 0)
             continue;
@@ -109,7 +106,7 @@ static void order_by_crowding(population *self, size_t *front, size_t count)
                 gap(self, k, front[i - 1], front[i + 1]) / range;
     }
     fos_keys distance = {self->standings + MINUS_DISTANCE, STANDING, 1};
-    fos_order_by_keys(distance, front, count, self->scratch);
+    fos_order_by_keys(distance, front, count, self->all.scratch);
 }
 
 static bool share_front(const population *self, size_t first, size_t second)
@@ -118,69 +115,37 @@ static bool share_front(const population *self, size_t first, size_t second)
     return a[NEWER_COPIES] == b[NEWER_COPIES] && a[FRONT] == b[FRONT];
 }
 
-/* Moves the survivors among the first `count` slots to the start, best first. */
-static void rank(population *self, size_t count)
+/* Moves the survivors to the start, best first. */
+static void rank(void *context)
 {
-    size_t *slots = self->slots;
+    population *self = context;
+    size_t *slots = self->all.slots, count = self->all.count;
     assign_fronts(self, count);
     fos_order_by_keys((fos_keys){self->standings, STANDING, FRONT + 1}, slots, count,
-                      self->scratch);
-    for (size_t start = 0, end = 0; start < count && start < self->size; start = end) {
+                      self->all.scratch);
+    for (size_t start = 0, end = 0; start < count && start < self->all.size; start = end) {
         while (end < count && share_front(self, slots[start], slots[end]))
             end++;
         order_by_crowding(self, slots + start, end - start);
     }
 }
 
-static size_t tournament(const population *self)
-{
-    size_t first = fos_random_below(self->pool.random, self->size);
-    size_t second = fos_random_below(self->pool.random, self->size);
-    return self->slots[first < second ? first : second];
-}
-
-static void next_generation(population *self)
-{
-    size_t born = 0, *children = self->slots + self->size;
-    while (born < self->size && self->pool.budget > 0) {
-        size_t parents[2]; /* assigned in turn: C leaves an initialiser's order open */
-        parents[0] = tournament(self);
-        parents[1] = tournament(self);
-        born += fos_pool_breed(&self->pool, parents, children + born);
-    }
-    /* Children go first, to win their ties. */
-    memcpy(self->scratch, children, born * sizeof *children);
-    memmove(self->slots + born, self->slots, self->size * sizeof *children);
-    memcpy(self->slots, self->scratch, born * sizeof *children);
-    rank(self, self->size + born);
-}
-
 static int search(const void *params, const fos_problem *problem, fos_random *random,
                   fos_arena *arena, fos_front *front, fos_error *error)
 {
     const settings *wanted = params;
-    population self = {.size = (size_t)wanted->population};
-    if (fos_pareto_check_capacity("population", self.size, problem, error))
+    size_t size = (size_t)wanted->population;
+    if (fos_pareto_check_capacity("population", size, problem, error))
         return -1;
-    size_t slots = 2 * self.size + 1; /* children come in pairs, and the size may be odd */
-    self.pool = fos_pool_take(problem, slots, (size_t)wanted->evaluations, random, arena);
-    self.slots = FOS_TAKE(arena, size_t, slots);
-    self.scratch = FOS_TAKE(arena, size_t, slots);
-    self.standings = fos_arena_take(arena, slots, STANDING * sizeof(double));
-    self.front_last = FOS_TAKE(arena, size_t, slots);
-    self.front_previous = FOS_TAKE(arena, size_t, slots);
+    population self = {.all = fos_population_take(problem, size, size, (size_t)wanted->evaluations,
+                                                  random, arena)};
+    fos_population *all = &self.all;
+    self.standings = fos_arena_take(arena, all->room, STANDING * sizeof(double));
+    self.front_last = FOS_TAKE(arena, size_t, all->room);
+    self.front_previous = FOS_TAKE(arena, size_t, all->room);
     if (arena->failed)
         return fos_fail_memory(error);
-    for (size_t i = 0; i < slots; i++)
-        self.slots[i] = i;
-
-    size_t founders = 0;
-    while (founders < self.size && self.pool.budget > 0)
-        fos_pool_create(&self.pool, founders++);
-    rank(&self, founders);
-    while (self.pool.budget > 0)
-        next_generation(&self);
-    return fos_pool_front(&self.pool, self.slots, founders, arena, front, error);
+    return fos_population_search(all, rank, &self, arena, front, error);
 }
 
 static const fos_param schema[] = {

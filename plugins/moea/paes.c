@@ -19,8 +19,8 @@ static int search(const void *params, const fos_problem *problem, fos_random *ra
 {
     const settings *wanted = params;
     fos_archive self;
-    if (fos_archive_open(&self, problem, (size_t)wanted->archive, (size_t)wanted->divisions, random,
-                         arena, error))
+    if (fos_archive_open(&self, problem, (size_t)wanted->archive, (size_t)wanted->divisions, 0,
+                         random, arena, error))
         return -1;
     self.pool.budget = (size_t)wanted->evaluations;
     for (size_t founders = 0; founders < 2 && self.pool.budget > 0; founders++) {
