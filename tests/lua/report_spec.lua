@@ -2,6 +2,7 @@ local csv = require "foschia.base.csv"
 local files = require "foschia.base.files"
 local findings = require "foschia.report.findings"
 local folders = require "foschia.report.folder"
+local fronts = require "foschia.report.parts.fronts"
 local gnuplot = require "foschia.report.gnuplot"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
@@ -123,6 +124,66 @@ describe("a study's report", function()
     local printed = support.succeeds { "report", folder, "--out", out, "--no-cache" }.out
     assert.equal(out .. "/report.html\n", printed)
     assert.equal(page, page_of(out))
+  end)
+end)
+
+describe("the fronts of several models", function()
+  local SEARCHES = [[models = {
+    guess = fos.pipeline { fos.learner.majority() },
+    moead = fos.pipeline { fos.learner.rcs { search = fos.moea.moead { evaluations = 400 } } },
+    spea2 = fos.pipeline { fos.learner.rcs { search = fos.moea.spea2 { evaluations = 400 } } },
+  },]]
+  local folder = study(data, SEARCHES)
+
+  local function panels_of(run)
+    local drawn
+    local function ignore() end
+    fronts(run, { section = ignore, say = ignore, table = ignore,
+      figure = function(_, figure) drawn = figure end })
+    return drawn.panels
+  end
+
+  local function keyed(panel, key)
+    return support.where(panel.traces, { key = key })[1]
+  end
+
+  it("share a panel, each with its colour, its shape and its test means", function()
+    local panels = panels_of(folders.open(folder))
+    assert.equal(1, #panels)
+    local moead, spea2 = keyed(panels[1], "moead"), keyed(panels[1], "spea2")
+    assert.is_true(moead.colour ~= spea2.colour and moead.shape ~= spea2.shape)
+    assert.is_nil(keyed(panels[1], "guess"))
+    for index, solution in ipairs { "first", "median", "last" } do
+      local rows = support.where(support.rows(folder .. "/results.csv"),
+        { model = "spea2", solution = solution })
+      assert.near(support.mean(rows, "conditions"), spea2.rows[index][1], 1e-9)
+      assert.near(support.mean(rows, "test_accuracy"), spea2.rows[index][2], 1e-9)
+    end
+    contains(panels[1].summary, "fronts of moead. First", "fronts of spea2. First")
+    contains(page_of(folder), "Tchebycheff", "Zhang Q, Li H", "Zitzler E")
+  end)
+
+  it("are each the mean of the fits' best within a size", function()
+    local edited = study(data, SEARCHES)
+    local name = folders.open(edited):subjects()[1].dataset
+    local lines = lists.map({ "1,0.9,8", "1,0.7,4", "1,0.5,2", "2,1,6", "2,0.6,3" },
+      function(point) return ("%s,moead,1,%s\n"):format(name, point) end)
+    support.write(edited .. "/fronts.csv",
+      "dataset,model,fold,trial,train_accuracy,conditions\n" .. table.concat(lines))
+    local panel = panels_of(folders.open(edited))[1]
+    local line = support.where(panel.traces, { colour = keyed(panel, "moead").colour })[1]
+    assert.same({ "8 0.95", "8 0.85", "6 0.85", "6 0.65", "4 0.65", "4 0.55", "3 0.55" },
+      lists.map(line.rows, function(row) return ("%g %.2f"):format(row[1], row[2]) end))
+  end)
+
+  it("have a panel for each data set, and one model alone shows each fit", function()
+    local text = support.read(data)
+    local both = support.tree("tables", { ["one.csv"] = text, ["two.csv"] = text })
+    local panels = panels_of(folders.open(study(both, SEARCHES)))
+    assert.same({ "one", "two" }, lists.map(panels, function(panel) return panel.title end))
+    assert.equal(keyed(panels[1], "spea2").colour, keyed(panels[2], "spea2").colour)
+    local alone = panels_of(folders.open(study(data, TWO_MODELS)))
+    assert.is_table(keyed(alone[1], "each fit's training front"))
   end)
 end)
 

@@ -9,6 +9,7 @@ local charts = {}
 -- After Okabe and Ito's colours for all kinds of colour vision, darkened to show on white.
 local COLOURS =
   { "#0b6aa2", "#c85200", "#00835f", "#a34d9c", "#9a7400", "#3d9fd6", "#7a4a32", "#566270" }
+local SHAPES = { 7, 5, 9, 13, 11, 15 } -- gnuplot's filled points; one less is the same, hollow
 local ROW = 34 -- pixels for a name and the mark under it
 
 charts.DISTINCT_COLOURS, charts.NOTABLE = #COLOURS, COLOURS[2]
@@ -17,6 +18,14 @@ charts.DISTINCT_COLOURS, charts.NOTABLE = #COLOURS, COLOURS[2]
 ---@return string
 function charts.colour(index)
   return COLOURS[(index - 1) % #COLOURS + 1]
+end
+
+---With `charts.colour`, it tells 24 series apart, and the first six without colour.
+---@param index integer
+---@param is_hollow boolean?
+---@return integer shape of a trace's points
+function charts.shape(index, is_hollow)
+  return SHAPES[(index - 1) % #SHAPES + 1] - (is_hollow and 1 or 0)
 end
 
 ---A round step that cuts a length into about so many parts.
