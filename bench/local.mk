@@ -57,3 +57,8 @@ noinst_PROGRAMS += bench/limits
 bench_limits_CFLAGS = $(AM_CFLAGS) -O3
 bench_limits_LDADD = $(DEFLATE_LIBS) -lm
 EXTRA_DIST += bench/sweep.lua bench/sweep.py bench/sweep_inputs.py
+
+noinst_PROGRAMS += bench/searches
+bench_searches_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_searches_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/searches.lua bench/searches.py

@@ -23,8 +23,10 @@ local PARAMS = {
     },
   },
   ["moea.anneal"] = { evaluations = EVALUATIONS },
+  ["moea.moead"] = { evaluations = EVALUATIONS },
   ["moea.nsga2"] = { evaluations = EVALUATIONS },
   ["moea.paes"] = { evaluations = EVALUATIONS },
+  ["moea.spea2"] = { evaluations = EVALUATIONS },
   ["selector.fixed"] = { features = { "x1", "x2" } },
 }
 local script = name == "lua" and { file = ("../templates/%s/plugin.lua"):format(kind) }
