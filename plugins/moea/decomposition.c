@@ -105,3 +105,16 @@ void fos_decomposition_observe(fos_decomposition *self, const double *point)
             self->nadir[k] = point[k];
     }
 }
+
+double fos_tchebycheff(const fos_decomposition *self, size_t subproblem, const double *point)
+{
+    const double *weights = self->weights + subproblem * self->objectives;
+    double most = 0;
+    for (size_t k = 0; k < self->objectives; k++) {
+        /* An objective with no range gives NaN, which fails the comparison. */
+        double term = weights[k] * fos_pareto_gap(self->ideal[k], point[k]) /
+                      fos_pareto_gap(self->ideal[k], self->nadir[k]);
+        most = term > most ? term : most;
+    }
+    return most;
+}

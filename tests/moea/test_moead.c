@@ -23,7 +23,7 @@ static void tchebycheff_is_the_greatest_weighted_share_of_a_range(void **state)
     (void)state;
     fos_arena arena = {0};
     fos_decomposition all = decomposed(2, 5, 2, &arena);
-    static const double population[] = {0, 50, 0.2, 40, 0.5, 30, 0.8, 20, 1, 10};
+    const double population[] = {0, 50, 0.2, 40, 0.5, 30, 0.8, 20, 1, 10};
     const double distances[] = {0.8, 0.6, 0.4, 0.2, 0.25}, *point = population + 6;
     fos_decomposition_survey(&all, population);
     for (size_t i = 0; i < all.count; i++)
@@ -41,7 +41,7 @@ static void an_objective_without_a_range_counts_once_it_varies(void **state)
     (void)state;
     fos_arena arena = {0};
     fos_decomposition all = decomposed(2, 3, 2, &arena);
-    static const double population[] = {0, 7, 1, 7, 2, 7}, worse[] = {0, 7.001};
+    const double population[] = {0, 7, 1, 7, 2, 7}, worse[] = {0, 7.001};
     fos_decomposition_survey(&all, population);
     assert_close(fos_tchebycheff(&all, 1, population + 2), 0.25, 0, 0);
     fos_decomposition_observe(&all, worse);
