@@ -13,7 +13,8 @@ typedef struct term_sample {
     float points[FOS_MAX_POINTS], planes[FOS_MAX_PLANES * TERM_ROWS];
 } term_sample;
 
-/* Ties, shoulders and every scale, with values on and just beside the cores. */
+/* Ties, shoulders and every scale, with values on and just beside the cores. The first value is
+ * the term's own core. */
 term_sample draw_term(fos_random *random);
 
 /* Fills the points, and the planes of the first `rows` values. */

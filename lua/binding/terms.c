@@ -1,4 +1,4 @@
-/* A saved term's memberships along an axis, from its own set plugin, for drawing. */
+/* What a set plugin says of its terms: their layout, and their memberships along an axis. */
 #include "binding.h"
 
 #include <foschia/set.h>
@@ -6,6 +6,16 @@
 #include <math.h>
 
 enum { MOST_STEPS = 1 << 16 };
+
+static int set_layout(lua_State *L)
+{
+    const fos_component *set = check_component(L, 1, "set");
+    fos_set_layout layout = ((const fos_set *)set->plugin->api)->layout(set->params);
+    lua_newtable(L);
+    set_count(L, "points", layout.points);
+    set_count(L, "planes", layout.planes);
+    return 1;
+}
 
 /* The axis from `low` to `high` becomes [0, 1], so single precision suits any unit. */
 static int trace_term(lua_State *L)
@@ -41,4 +51,5 @@ static int trace_term(lua_State *L)
     return 1;
 }
 
-const luaL_Reg term_functions[] = {{"trace_term", trace_term}, {NULL, NULL}};
+const luaL_Reg term_functions[] = {
+    {"set_layout", set_layout}, {"trace_term", trace_term}, {NULL, NULL}};

@@ -4,6 +4,10 @@
 ---@class foschia.native
 local native = {}
 
+---@param set foschia.Spec
+---@return { points: integer, planes: integer } layout of a term; type-1 sets have one plane
+function native.set_layout(set) end
+
 ---A term's memberships at `steps` + 1 evenly spaced values from `low` to `high`.
 ---@param set foschia.Spec
 ---@param points number[]

@@ -80,7 +80,7 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "general",
     .summary = "General type-2 over any type-1 set, by alpha-planes",
-    .methods = "general type-2 sets of {planes} α-planes over {over}",
+    .methods = "general type-2 sets of {planes} α-planes" FOOTPRINT_METHODS,
     .templates = "set/general",
     FOS_SCHEMA(settings, schema),
     .check = footprint_check,

@@ -11,7 +11,7 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "interval",
     .summary = "Interval type-2 over any type-1 set",
-    .methods = "interval type-2 sets over {over}",
+    .methods = "interval type-2 sets" FOOTPRINT_METHODS,
     .templates = "set/interval",
     FOS_SCHEMA(footprint_settings, schema),
     .check = footprint_check,

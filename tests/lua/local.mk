@@ -58,6 +58,7 @@ LUA_TESTS = \
 	tests/lua/sweep_spec.lua \
 	tests/lua/tables_spec.lua \
 	tests/lua/training_spec.lua \
+	tests/lua/type2_spec.lua \
 	tests/lua/validation_spec.lua
 
 TESTS += $(LUA_TESTS)

@@ -58,6 +58,20 @@ for _, learner in ipairs(members "learner") do
   end
 end
 
+for _, learner in ipairs(members "learner") do
+  if takes(learner, "search") then
+    it(learner.name .. " learns with the textbook type-2 sets", function()
+      for _, uncertain in ipairs { "width", "mean" } do
+        check_pairing(fos.learner[learner.name] {
+          sets = fos.set.interval { over = fos.set.gaussian(), uncertain = uncertain,
+            lower_height = 0.8 },
+          search = fos.moea.anneal { evaluations = 500 },
+        })
+      end
+    end)
+  end
+end
+
 describe("the bundled recipes", function()
   local function models_of(recipe, ...)
     local out = support.path "out"

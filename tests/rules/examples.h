@@ -31,6 +31,7 @@ static inline fos_table *mixed_table(size_t rows, bool gaps, uint64_t seed)
 typedef struct attempt {
     fos_table *table;
     fos_logic logic;
+    const json_t *settings; /* of the set */
     fos_evaluator *evaluator;
     const fos_view *view;
     fos_random random;
@@ -82,6 +83,7 @@ static inline void start_attempt(attempt *in, const fos_component *set, const fo
 {
     *in = (attempt){
         .table = table, .logic = fos_logic_of(*set, *method), .random = fos_random_start(seed)};
+    in->settings = json_object_get(fos_component_spec(set), "params");
     in->evaluator = evaluator_of(in, "balanced");
     in->view = fos_evaluator_view(in->evaluator);
     for (size_t f = 0; f < COLUMNS; f++)

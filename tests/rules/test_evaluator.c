@@ -99,8 +99,11 @@ static void missing_values_categories_and_padding_have_fixed_memberships(void **
     for_each_logic(check_special_rows);
 }
 
+/* Under an uncertain mean, the lower bound is still rising at the core. */
 static void check_relations(attempt *in)
 {
+    const json_t *height = json_object_get(in->settings, "lower_height");
+    bool is_full = !height || json_number_value(height) == 1;
     for (size_t term = 0; term < in->logic.layout.terms; term++) {
         const float *is = planes_of(in, 0, term, FOS_IS);
         const float *at_least = planes_of(in, 0, term, FOS_AT_LEAST);
@@ -110,9 +113,13 @@ static void check_relations(attempt *in)
                 continue;
             size_t place = place_of(in, row);
             float offset = in->view->values[place] - in->cores[0][term];
+            bool is_outside = term == (offset >= 0 ? in->logic.layout.terms - 1 : 0);
             for (size_t p = 0; p < in->logic.layout.planes; p++, place += in->view->length) {
-                assert_true(at_least[place] == (offset >= 0 ? 1 : is[place]));
-                assert_true(at_most[place] == (offset <= 0 ? 1 : is[place]));
+                const float *open = offset >= 0 ? at_least : at_most;
+                const float *kept = offset >= 0 ? at_most : at_least;
+                assert_true(is_full ? open[place] == 1 : open[place] >= is[place] - 1e-6F);
+                if (is_full || !is_outside)
+                    assert_close(kept[place], is[place], 0, is_full ? 0 : 1e-6);
             }
         }
     }

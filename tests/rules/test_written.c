@@ -78,6 +78,21 @@ static void type_2_terms_have_two_bounds(void **state)
                   (const double[]){1 / 2.0, 11 / 27.0, 5 / 21.0, 1 / 9.0});
 }
 
+static void a_gaussian_may_have_an_uncertain_mean(void **state)
+{
+    (void)state;
+    /* The mean lies from 15 to 25, and the term halves 5 from it. At 0 and 40 it fires
+     * [0, 2^-9], and at 15 and 25 [2^-4 / 2, 1]. */
+    assert_shares("{'variables': {'x0': {"
+                  "   'small': {'lower': [20, 25, 15, 20], 'upper': [10, 15, 25, 30]},"
+                  "   'any': {'lower': ['-inf', 0, 0, 'inf'], 'upper': ['-inf', 0, 0, 'inf']}}},"
+                  " 'rules': [" SMALL ", {'when': {'x0': 'any'}, 'class': 'meningioma'}],"
+                  " 'sets': {'plugin': 'interval', 'params': {'over': 'gaussian',"
+                  "          'uncertain': 'mean', 'lower_height': 0.5}},"
+                  " 'inference': {'plugin': 'dominance', 'params': {'weights': 'none'}}}",
+                  (const double[]){1 / 769.0, 33 / 81.0, 33 / 81.0, 1 / 769.0});
+}
+
 static void a_variable_that_no_rule_uses_need_not_be_in_the_table(void **state)
 {
     (void)state;
@@ -136,6 +151,7 @@ static void mistakes_in_the_variables_are_refused(void **state)
         {"triangle", "'x0': ['a', 'A']", "'A' is listed twice"},
         {"trapezoid", SIZE, "term 'large': these sets need a list of 4 points"},
         {"triangle", "'x0': {'small': [1, 3, 2]}", "must ascend, but 2 follows 3"},
+        {"trapezoid", "'x0': {'small': [1, 3, 2, 4]}", "must ascend, but 2 follows 3"},
         {"triangle", "'x0': {'small': [1, 2, 'infinity']}", "point 3 must be a number"},
         {"gaussian", "'x0': {'small': [1, 'inf', 'inf']}", "point 2 cannot be inf"},
         {"interval", SIZE, "need { lower = POINTS, upper = POINTS }"},
@@ -194,6 +210,7 @@ static void names_that_the_table_lacks_are_refused_by_the_fit(void **state)
 TEST_MAIN(cmocka_unit_test(fitting_weighs_the_rules),
           cmocka_unit_test(tuned_weights_are_the_written_ones),
           cmocka_unit_test(type_2_terms_have_two_bounds),
+          cmocka_unit_test(a_gaussian_may_have_an_uncertain_mean),
           cmocka_unit_test(a_variable_that_no_rule_uses_need_not_be_in_the_table),
           cmocka_unit_test(the_order_of_a_tables_keys_does_not_matter),
           cmocka_unit_test(mistakes_in_the_variables_are_refused),

@@ -36,8 +36,8 @@ static inline bool takes(const fos_plugin *plugin, const char *parameter)
     return false;
 }
 
-/* Each set that has defaults, with them; one that goes over another, over each that does
- * not. */
+/* Each set that has defaults, with them; one that goes over another, over each that does not. A
+ * footprint is also tried in the mean, under a lower bound of less height. */
 static inline const fos_component *const *every_set(void)
 {
     static roll sets;
@@ -53,6 +53,11 @@ static inline const fos_component *const *every_set(void)
             const fos_plugin *set = fos_registry_plugin(registry, j);
             if (is_of_kind(set, "set") && takes(set, "over"))
                 enrol(&sets, test_component("set", set->name, "{'over': '%s'}", base->name));
+            if (is_of_kind(set, "set") && takes(set, "footprint"))
+                enrol(&sets, test_component("set", set->name,
+                                            "{'over': '%s', 'uncertain': 'mean', "
+                                            "'lower_height': 0.75}",
+                                            base->name));
         }
     }
     assert_true(sets.count > 0);
@@ -105,7 +110,8 @@ static inline bool flatten(const fos_component *set, fos_component **base, fos_c
     const char *name = json_string_value(json_object_get(setting(set, "over"), "plugin"));
     *base = test_component("set", name, "{}");
     *flat = test_component("set", set->plugin->name,
-                           "{'over': '%s', 'footprint': 0, 'tune': false}", name);
+                           "{'over': '%s', 'uncertain': '%s', 'footprint': 0, 'tune': false}", name,
+                           json_string_value(setting(set, "uncertain")));
     return true;
 }
 

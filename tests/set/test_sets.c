@@ -171,6 +171,72 @@ static void a_footprint_scales_both_sides(void **state)
     assert_close(plane(&at, 1), 0.75, 0, 1e-7);
 }
 
+static void an_uncertain_mean_slides_each_side(void **state)
+{
+    (void)state;
+    const char *params = "{'uncertain': 'mean', 'footprint': 0.5}";
+    const float known[][3] = {
+        {0, 0, 0.25F}, {3, 0.5F, 1}, {4, 0.75F, 1}, {8, 0.25F, 0.75F}, {13, 0, 0.125F}};
+    for (size_t i = 0; i < FOS_COUNT(known); i++) {
+        term_sample at = worked("interval", params, known[i][0]);
+        assert_points(at, 1, 5, 2, 10, -1, 3, 6, 14);
+        assert_true(plane(&at, 0) == known[i][1] && plane(&at, 1) == known[i][2]);
+    }
+}
+
+/* By brute force: the least and the greatest membership in any copy of the term whose core lies
+ * in the range. More rows than a tile's, which is 512. */
+static void an_uncertain_mean_encloses_every_shifted_copy(void **state)
+{
+    (void)state;
+    enum { MANY = 37 * FOS_LANES, STEPS = 200 };
+    static const struct {
+        const char *name;
+        double (*plain)(const float *, double);
+    } shapes[] = {
+        {"triangle", plain_triangle}, {"trapezoid", plain_trapezoid}, {"gaussian", plain_gaussian}};
+    fos_random random = fos_random_start(5);
+    for (size_t draw = 0; draw < 30; draw++) {
+        float height = draw_unit(&random), footprint = draw_unit(&random);
+        float genes[FOS_MAX_GENES] = {0.3F}, term[FOS_MAX_POINTS], points[FOS_MAX_POINTS];
+        fos_component *base = test_component("set", shapes[draw % 3].name, "{}");
+        fos_component *set = test_component(
+            "set", "interval", "{'over': '%s', 'uncertain': 'mean', 'lower_height': %.9g}",
+            shapes[draw % 3].name, height);
+        genes[layout_of(base).genes] = footprint;
+        fos_span span = {draw % 5 == 0 ? -INFINITY : -1, 1, draw % 5 == 1 ? INFINITY : 3};
+        set_api(base)->define(base->params, span, genes, term);
+        set_api(set)->define(set->params, span, genes, points);
+        float values[MANY], planes[2 * MANY];
+        for (size_t i = 0; i < MANY; i++)
+            values[i] = (float)(1 + 2 * fos_random_normal(&random));
+        set_api(set)->membership(set->params, points, values, MANY, planes);
+        for (size_t i = 0; i < MANY; i++) {
+            double least = 1, greatest = fabs(values[i] - 1.0) <= footprint;
+            for (int step = -STEPS; step <= STEPS; step++) {
+                double copy =
+                    shapes[draw % 3].plain(term, values[i] + 1.0 * footprint * step / STEPS);
+                least = fmin(least, copy);
+                greatest = fmax(greatest, copy);
+            }
+            assert_close(planes[i], height * least, 0, 1e-6);
+            assert_close(planes[MANY + i], greatest, 0, 1e-6);
+        }
+        fos_component_free(set);
+        fos_component_free(base);
+    }
+}
+
+static void a_height_scales_the_lower_bound_alone(void **state)
+{
+    (void)state;
+    term_sample at = worked("interval", "{'footprint': 0.5, 'lower_height': 0.5}", 7);
+    assert_true(plane(&at, 0) == 0.125F);
+    assert_close(plane(&at, 1), 0.75, 0, 1e-7);
+    at = worked("general", "{'planes': 2, 'lower_height': 0.5}", 4);
+    assert_true(plane(&at, 0) == 0.625F && plane(&at, 1) == 0.875F && plane(&at, 2) == 0.75F);
+}
+
 static void alpha_planes_cut_a_triangle_between_the_bounds(void **state)
 {
     (void)state;
@@ -202,5 +268,8 @@ TEST_MAIN(cmocka_unit_test(zero_width_has_the_bits_of_type_1),
           cmocka_unit_test(trapezoids_have_the_free_numbers_of_interval_triangles),
           cmocka_unit_test(gaussians_halve_midway_and_end_before_denormals),
           cmocka_unit_test(a_footprint_scales_both_sides),
+          cmocka_unit_test(an_uncertain_mean_slides_each_side),
+          cmocka_unit_test(an_uncertain_mean_encloses_every_shifted_copy),
+          cmocka_unit_test(a_height_scales_the_lower_bound_alone),
           cmocka_unit_test(alpha_planes_cut_a_triangle_between_the_bounds),
           cmocka_unit_test(type_2_over_type_2_is_refused))

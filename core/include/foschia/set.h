@@ -78,7 +78,8 @@ typedef struct fos_span {
 typedef struct fos_set {
     fos_set_layout (*layout)(const void *params);
     /* Points are positions on the axis, or infinite, so the kernel may convert their unit. They
-     * ascend; a type-2 set gives those of its lower bound, then those of its upper. */
+     * ascend; a type-2 set gives those of its lower bound, then those of its upper. A lower bound
+     * of four points may have the middle two crossed: its sides then meet below their tops. */
     void (*define)(const void *params, fos_span span, const float *genes, float *points);
     /* Writes plane after plane, each of `rows` memberships in [0, 1]. `rows` is a multiple of
      * FOS_LANES. Values are finite: the kernel deals with missing ones. */

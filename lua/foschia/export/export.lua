@@ -100,10 +100,7 @@ end
 ---@return table<string, string|integer> fields of the template
 local function tables_of(state, classes, profile)
   local terms, positions = terms_of(state, profile and profile.categories or {})
-  local class_at, longest, points = lists.positions(classes), 1, 1
-  for _, variable in ipairs(state.variables) do
-    points = variable.terms and variable.terms[1] and #variable.terms[1].points or points
-  end
+  local class_at, longest = lists.positions(classes), 1
   local rules = lists.map(state.rules, function(rule)
     local own = lists.map(rule["if"] or {}, function(pair) return positions[pair[1]][pair[2]] end)
     longest = math.max(longest, #own)
@@ -116,8 +113,6 @@ local function tables_of(state, classes, profile)
     classes = #classes,
     rules = #rules,
     longest = longest,
-    -- A rule base of categories alone still compiles its set's function.
-    points = points > 1 and points or 8,
     feature_names = rows(lists.map(state.variables, function(one) return literal(one.name) end)),
     class_names = rows(lists.map(classes, literal)),
     axes = rows(lists.map(state.variables, function(variable)
@@ -148,6 +143,7 @@ function export.source(options)
     local spec = pipeline.nested(saved.last.spec, kind) or check.fail(
       "learner.%s has no %s among its parameters to export", saved.last.spec.plugin, kind)
     fields[kind] = methods.add(spec, "c", parts)
+    fields.points = kind == "set" and native.set_layout(spec).points or fields.points
   end
   fields.methods = table.concat(parts, "\n")
   fields.planes = #plane_weights

@@ -3,6 +3,7 @@
 local check = require "foschia.base.check"
 local companions = require "foschia.plugins.companions"
 local files = require "foschia.base.files"
+local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
 
 local methods = {}
@@ -35,6 +36,12 @@ function methods.add(spec, format, parts)
     local text = template_of(plugin, stem, format):gsub("@include ([%w_]+)@\n", function(other)
       add("common/" .. other)
       return ""
+    end)
+    text = text:gsub("@([%w_]+)%.points@", function(key)
+      return check.made_by("set").accepts(spec.params[key])
+        and native.set_layout(spec.params[key]).points
+        or check.fail("the template of %s.%s asks for @%s.points@, but that is no set", spec.kind,
+          spec.plugin, key)
     end)
     text = text:gsub("@([%w_]+)(=?)([%w_]*)@", function(key, equals, choice)
       local value = spec.params[key]

@@ -20,7 +20,8 @@ static const json_t *written_point(const json_t *term, const fos_set_layout *lay
                          : json_array_get(json_object_get(term, "upper"), index - count);
 }
 
-static int check_points(const json_t *list, size_t count, fos_error *error)
+/* The tops of a lower bound's two sides may cross. */
+static int check_points(const json_t *list, size_t count, bool is_lower, fos_error *error)
 {
     if (!json_is_array(list) || json_array_size(list) != count)
         return fos_fail(error, "these sets need a list of %zu points", count);
@@ -29,7 +30,7 @@ static int check_points(const json_t *list, size_t count, fos_error *error)
         double point = fos_point_value(json_array_get(list, p));
         if (isnan(point))
             return fos_fail(error, "point %zu must be a number, or \"-inf\" or \"inf\"", p + 1);
-        if (point < previous)
+        if (point < previous && !(is_lower && count == 4 && p == 2))
             return fos_fail(error, "the points must ascend, but %g follows %g", point, previous);
         if (isinf(point) && (point < 0 ? p >= count / 2 : p < (count + 1) / 2))
             return fos_fail(error,
@@ -63,13 +64,13 @@ static int check_term(const json_t *term, const fos_set_layout *layout, fos_erro
 {
     size_t count = points_a_list(layout);
     if (layout->planes == 1)
-        return check_points(term, count, error);
+        return check_points(term, count, false, error);
     const json_t *lower = json_object_get(term, "lower"), *upper = json_object_get(term, "upper");
     if (!lower || !upper || json_object_size(term) != 2)
         return fos_fail(error, "type-2 sets need { lower = POINTS, upper = POINTS }");
-    if (check_points(lower, count, error))
+    if (check_points(lower, count, true, error))
         return fos_fail_at(error, "lower");
-    if (check_points(upper, count, error))
+    if (check_points(upper, count, false, error))
         return fos_fail_at(error, "upper");
     return check_nesting(lower, upper, count, error);
 }
