@@ -203,7 +203,8 @@ def plugin_rows(plugin):
     elif kind == "inference":
         yield Row(plugin, "C", counted, partial(evaluate_rules, name, "triangle", "type1"))
     elif kind == "set" and name != "lua":
-        pair = ("triangle", name) if name in ("interval", "general") else (name, "type1")
+        is_over = name in ("interval", "general", "nonsingleton")
+        pair = ("triangle", name) if is_over else (name, "type1")
         yield Row(plugin, "C", counted, partial(evaluate_rules, "max_matching", *pair))
     elif plugin == "extractor.radiomics":
         yield Row(plugin, "C", IMAGES, extract_in_memory)

@@ -194,12 +194,83 @@ static void takes_any_length(subject *on)
     }
 }
 
+static void needs_overlap(const subject *on)
+{
+    const fos_set *api = on->api;
+    bool overlaps = fos_set_overlaps(*on->component);
+    MUST(overlaps || !api->input_width, "it has `input_width`, but no `overlap` to call");
+    if (!overlaps)
+        excused("it takes only singleton inputs");
+}
+
+static term_sample overlapped(subject *on, term_sample at, fos_input input)
+{
+    const fos_set *api = on->api;
+    memset(at.planes, 0xff, sizeof at.planes);
+    CALL(api, overlap)(on->params, at.points, input, at.values, ROWS, at.planes);
+    return at;
+}
+
+static void overlaps_within_0_and_1(subject *on)
+{
+    needs_overlap(on);
+    fos_set_layout layout = layout_of(on);
+    for (size_t draw = 0; draw < DRAWS; draw++) {
+        term_sample drawn = draw_term(&on->random);
+        measure_term(on->component, &drawn, ROWS);
+        float width = powf(10, (float)(42 * fos_random_unit(&on->random) - 30));
+        drawn = overlapped(on, drawn, fos_input_of(width));
+        check_bounds(&layout, &drawn);
+    }
+}
+
+/* The grid holds the plain term's points, so that it misses no peak. */
+enum { GRID_A_UNIT = 512, GRID = 20 * GRID_A_UNIT };
+
+static void compare_with_grid(subject *on, fos_input input)
+{
+    const fos_set *api = on->api;
+    size_t planes = layout_of(on).planes;
+    term_sample at = overlapped(on, plain_term(on, 0, 1), input);
+    float *places = BUFFER(on, float, GRID), *heights = BUFFER(on, float, planes *GRID);
+    for (size_t g = 0; g < GRID; g++)
+        places[g] = (float)g / GRID_A_UNIT - 8;
+    CALL(api, membership)(on->params, at.points, places, GRID, heights);
+    for (size_t i = 0; i < planes * ROWS; i += 3) {
+        float value = at.values[i % ROWS], greatest = 0;
+        for (size_t g = 0; g < GRID; g++) {
+            float z = (places[g] - value) / input.width, height = heights[i / ROWS * GRID + g];
+            if (height > greatest && places[g] >= input.least && places[g] <= input.most)
+                greatest = fmaxf(greatest, height * expf(-z * z / 2));
+        }
+        MUST(fabsf(at.planes[i] - greatest) <= 5e-3F,
+             "an input at %g of width %g, from %g to %g, has the membership %g in plane %zu, but "
+             "the greatest product is %g",
+             value, input.width, input.least, input.most, at.planes[i], i / ROWS, greatest);
+    }
+}
+
+static void overlaps_by_the_greatest_product(subject *on)
+{
+    needs_overlap(on);
+    size_t planes = layout_of(on).planes;
+    if (planes > 2)
+        excused("its bounds are not among its planes");
+    const fos_input inputs[] = {fos_input_of(0.5F),      fos_input_of(2),
+                                {1, -INFINITY, -0.25F},  {1, 0.5F, INFINITY},
+                                {1, INFINITY, INFINITY}, {1, -INFINITY, -INFINITY}};
+    for (size_t i = 0; i < (planes == 1 ? FOS_COUNT(inputs) : 2); i++)
+        compare_with_grid(on, inputs[i]);
+}
+
 static uint64_t digest(subject *on)
 {
     uint64_t hash = 0;
     for (size_t draw = 0; draw < DRAWS; draw++) {
         term_sample drawn = draw_term(&on->random);
         measure_term(on->component, &drawn, ROWS);
+        if (draw % 2 && fos_set_overlaps(*on->component))
+            drawn = overlapped(on, drawn, fos_input_of(0.5F));
         hash = hashed(hash, drawn.planes, layout_of(on).planes * ROWS * sizeof(float));
     }
     return hash;
@@ -213,6 +284,8 @@ static const promise promises[] = {
     PROMISE(falls_away, "gives less membership far from the core than on it"),
     PROMISE(has_no_unit, "does not depend on the feature's unit or origin"),
     PROMISE(takes_any_length, "measures each value on its own, at any length"),
+    PROMISE(overlaps_within_0_and_1, "keeps to those limits for non-singleton inputs of any width"),
+    PROMISE(overlaps_by_the_greatest_product, "meets such an input at their greatest product"),
     AIM(is_full_at_the_core, "gives cores and shoulders exactly 1, or an upper bound of 1"),
 };
 

@@ -2,6 +2,8 @@
  * ordered by class, so each such sum is one contiguous run, and is pooled with the firing. */
 #include "evaluator.h"
 
+#include "lib/table/noise.h"
+
 #include <foschia/learner.h>
 
 #include <math.h>
@@ -55,6 +57,7 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
     size_t terms = FOS_MAX_CONDITIONS + spare, firings = max_rules + spare;
     fos_evaluator made = {.rows = rows,
                           .floats = floats,
+                          .input_widths = FOS_TAKE(&arena, double, table->columns),
                           .memberships = pool_new(&arena, terms, floats),
                           /* A firing is followed by its confidences and its total. */
                           .firings = pool_new(&arena, firings, floats + rows.segments + 1),
@@ -72,6 +75,26 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
     return evaluator;
 }
 
+int measure_inputs(const fos_logic *logic, const fos_table *training, double *widths,
+                   fos_error *error)
+{
+    const fos_set *set = logic->set.plugin->api;
+    for (size_t f = 0; f < training->columns; f++) {
+        widths[f] = 0;
+        if (!set->input_width || training->categories[f].items)
+            continue;
+        double deviation = standard_deviation(fos_table_column(training, f), training->rows);
+        if (set->input_width(logic->set.params, training->names[f], deviation, &widths[f], error))
+            return -1;
+    }
+    return 0;
+}
+
+int fos_evaluator_measure_inputs(fos_evaluator *evaluator, const fos_table *whole, fos_error *error)
+{
+    return measure_inputs(evaluator->rows.view.logic, whole, evaluator->input_widths, error);
+}
+
 fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
                                  const json_t *class_weights, size_t max_rules, fos_error *error)
 {
@@ -79,7 +102,13 @@ fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *traini
         fos_error_set(error, "rules need training rows with classes");
         return NULL;
     }
-    return evaluator_on_axes(logic, training, NULL, class_weights, max_rules, error);
+    fos_evaluator *evaluator =
+        evaluator_on_axes(logic, training, NULL, class_weights, max_rules, error);
+    if (evaluator && fos_evaluator_measure_inputs(evaluator, training, error)) {
+        fos_evaluator_free(evaluator);
+        return NULL;
+    }
+    return evaluator;
 }
 
 void fos_evaluator_free(fos_evaluator *evaluator)
@@ -123,12 +152,12 @@ const float *fos_evaluator_membership(fos_evaluator *evaluator, const fos_condit
 
     const laid_out *rows = &evaluator->rows;
     const fos_view *view = &rows->view;
-    const fos_set *set = view->logic->set.plugin->api;
     size_t feature = condition->feature, count = view->logic->layout.planes;
     const float *values = view->values + feature * view->length;
     bool crisp = view->table->categories[feature].items;
+    fos_input input = fos_input_of(view_width(rows, feature, evaluator->input_widths[feature]));
     if (!crisp)
-        set->membership(view->logic->set.params, condition->points, values, view->length, planes);
+        fos_set_measure(view->logic->set, condition->points, input, values, view->length, planes);
     for (size_t p = 0; p < count; p++) {
         float *plane = planes + p * view->length;
         if (crisp)

@@ -7,7 +7,8 @@
 
 struct fos_evaluator {
     laid_out rows;
-    size_t floats; /* of all the planes of a condition or a rule */
+    size_t floats;        /* of all the planes of a condition or a rule */
+    double *input_widths; /* of each feature, in its own unit; they start at 0, for singletons */
     pool memberships, firings;
     fos_fired *fired;
     float *scores, *best;
@@ -19,6 +20,10 @@ struct fos_evaluator {
 fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
                                  const fos_axis *axes, const json_t *class_weights,
                                  size_t max_rules, fos_error *error);
+
+/* Writes the width of each column's inputs, in its own unit. */
+int measure_inputs(const fos_logic *logic, const fos_table *training, double *widths,
+                   fos_error *error);
 
 /* A rule's planes. Those of the last `max_rules` rules stay valid. */
 const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule);

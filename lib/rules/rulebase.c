@@ -50,12 +50,21 @@ static bool knows_a_value(const fos_table *table, size_t row)
     return false;
 }
 
+static fos_evaluator *evaluator_of(const rulebase *base, const fos_table *taken,
+                                   const json_t *class_weights, size_t rules, fos_error *error)
+{
+    fos_evaluator *evaluator =
+        evaluator_on_axes(&base->logic, taken, base->axes, class_weights, rules, error);
+    if (evaluator)
+        memcpy(evaluator->input_widths, base->input_widths, taken->columns * sizeof(double));
+    return evaluator;
+}
+
 fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *fired,
                              fos_error *error)
 {
     taken->classes = 0; /* keeps the rows in order, and the labels out of reach */
-    fos_evaluator *evaluator =
-        evaluator_on_axes(&base->logic, taken, base->axes, NULL, base->model.size.rules, error);
+    fos_evaluator *evaluator = evaluator_of(base, taken, NULL, base->model.size.rules, error);
     for (size_t r = 0; evaluator && r < base->model.size.rules; r++) {
         fired[r] = base->weighed[r];
         fired[r].firing = evaluator_firing(evaluator, &base->rules[r]);
@@ -124,6 +133,7 @@ rulebase *rulebase_allocate(const fos_logic *logic, size_t classes, size_t varia
                      .logic = *logic,
                      .names = FOS_TAKE(&arena, const char *, variables),
                      .axes = FOS_TAKE(&arena, fos_axis, variables),
+                     .input_widths = FOS_TAKE(&arena, double, variables),
                      .variables = FOS_TAKE(&arena, variable, variables),
                      .rules = FOS_TAKE(&arena, fos_rule, rules),
                      .weighed = FOS_TAKE(&arena, fos_fired, rules)};
@@ -202,9 +212,10 @@ int fos_rulebase_weigh(fos_model *model, const fos_table *training, const json_t
         return fos_fail(error, "weighing the rules needs rows of the model's %zu classes",
                         model->classes);
     fos_table *own = rulebase_take(base, training, NULL, 0, error);
+    bool is_measured = own && measure_inputs(&base->logic, own, base->input_widths, error) == 0;
     /* One rule at a time, so that a large table needs room for only one firing. */
     fos_evaluator *evaluator =
-        own ? evaluator_on_axes(&base->logic, own, base->axes, class_weights, 1, error) : NULL;
+        is_measured ? evaluator_of(base, own, class_weights, 1, error) : NULL;
     int status = evaluator ? 0 : -1;
     for (size_t r = 0; evaluator && r < model->size.rules; r++)
         keep_weighing(base, r, fos_evaluator_fire(evaluator, &base->rules[r], 1),

@@ -23,6 +23,7 @@ typedef struct rulebase {
     fos_logic logic;
     const char **names; /* of each variable, like `axes` */
     fos_axis *axes;
+    double *input_widths; /* in each variable's own unit; 0 for a singleton */
     variable *variables;
     fos_rule *rules;
     fos_fired *weighed; /* of each rule, without a firing */

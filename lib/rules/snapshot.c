@@ -1,4 +1,5 @@
 /* Turns the rules that a learner has in hand into a rule base that outlives the fit. */
+#include "evaluator.h"
 #include "rulebase.h"
 
 static term in_own_unit(const rulebase *base, size_t index, const fos_condition *condition)
@@ -27,9 +28,10 @@ static int copy_term(rulebase *base, size_t index, const fos_view *view,
     return 0;
 }
 
-static int copy_variable(rulebase *base, size_t index, const fos_view *view,
+static int copy_variable(rulebase *base, size_t index, const fos_evaluator *evaluator,
                          const fos_partition *partitions, size_t feature, fos_error *error)
 {
+    const fos_view *view = fos_evaluator_view(evaluator);
     const fos_partition *partition = &partitions[feature];
     variable about = {.crisp = partition->crisp,
                       .parameters =
@@ -38,6 +40,7 @@ static int copy_variable(rulebase *base, size_t index, const fos_view *view,
     if (rulebase_set_variable(base, index, view->table->names[feature], view->axes[feature], about,
                               3 * partition->terms, error))
         return -1;
+    base->input_widths[index] = evaluator->input_widths[feature];
     for (size_t t = 0; t < partition->terms; t++) {
         fos_condition condition = fos_condition_of(view->logic, partitions, feature, t, FOS_IS);
         if (copy_term(base, index, view, partition, &condition, error))
@@ -52,7 +55,7 @@ static int copy_rules(rulebase *base, fos_evaluator *evaluator, const fos_partit
 {
     const fos_view *view = fos_evaluator_view(evaluator);
     for (size_t f = 0; f < view->table->columns; f++)
-        if (number[f] && copy_variable(base, number[f] - 1, view, partitions, f, error))
+        if (number[f] && copy_variable(base, number[f] - 1, evaluator, partitions, f, error))
             return -1;
     const fos_fired *fired = fos_evaluator_fire(evaluator, rules, base->model.size.rules);
     for (size_t r = 0; r < base->model.size.rules; r++) {

@@ -34,10 +34,12 @@ static json_t *save_variable(const rulebase *base, size_t index)
     json_t *untuned = json_array();
     for (size_t t = 0; t < saved->untuned_count; t++)
         untuned = fos_appended(untuned, save_points(base, &saved->untuned[t]));
-    json_t *whole =
-        json_pack("{ss sf sf si so so}", "name", base->names[index], "origin",
-                  base->axes[index].origin, "unit", base->axes[index].unit, "parameters",
-                  (int)saved->parameters, "terms", terms, "untuned", untuned);
+    json_t *whole = json_pack("{ss sf sf sf si so so}", "name", base->names[index], "origin",
+                              base->axes[index].origin, "unit", base->axes[index].unit,
+                              "input_width", base->input_widths[index], "parameters",
+                              (int)saved->parameters, "terms", terms, "untuned", untuned);
+    if (base->input_widths[index] == 0)
+        json_object_del(whole, "input_width");
     if (saved->untuned_count == 0)
         json_object_del(whole, "untuned");
     return whole;
@@ -121,6 +123,17 @@ static int load_untuned(variable *of, size_t points, const json_t *saved, fos_er
     return 0;
 }
 
+static int load_input_width(rulebase *base, size_t index, const json_t *saved, fos_error *error)
+{
+    double width = base->input_widths[index] = json_number_value(saved);
+    if (saved && (!json_is_number(saved) || width < 0))
+        return fos_fail(error, "the input_width must be a number of at least 0");
+    const fos_set *set = base->logic.set.plugin->api;
+    if (width > 0 && !set->input_width)
+        return fos_fail(error, "set.%s takes no input_width", base->logic.set.plugin->name);
+    return 0;
+}
+
 static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error *error)
 {
     const char *name;
@@ -139,7 +152,8 @@ static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error 
     if (json_array_size(terms) > FOS_MAX_CATEGORIES)
         return fos_fail(error, "more than %d terms", FOS_MAX_CATEGORIES);
     variable about = {.crisp = crisp, .parameters = (size_t)parameters};
-    if (load_untuned(&about, base->logic.layout.points, json_object_get(saved, "untuned"), error) ||
+    if (load_input_width(base, index, json_object_get(saved, "input_width"), error) ||
+        load_untuned(&about, base->logic.layout.points, json_object_get(saved, "untuned"), error) ||
         rulebase_set_variable(base, index, name, axis, about, json_array_size(terms), error))
         return -1;
     for (size_t t = 0; t < json_array_size(terms); t++)

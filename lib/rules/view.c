@@ -84,6 +84,11 @@ static float on_axis(fos_axis axis, double value)
     return (float)(place < FARTHEST ? place : FARTHEST);
 }
 
+float view_width(const laid_out *rows, size_t feature, double width)
+{
+    return on_axis((fos_axis){0, rows->view.axes[feature].unit}, width);
+}
+
 size_t view_sorted(const laid_out *rows, size_t feature, float *values)
 {
     const fos_table *table = rows->view.table;

@@ -68,7 +68,10 @@ static void describe_variable(const rulebase *base, size_t index, FILE *out)
     const fos_axis *axis = &base->axes[index];
     /* Enough digits to tell the points apart where the values lie far from 0. */
     int digits = 4 + (int)fmin(12, fmax(0, log10(fabs(axis->origin) / axis->unit)));
-    fprintf(out, "%s\n", base->names[index]);
+    fputs(base->names[index], out);
+    if (base->input_widths[index] > 0)
+        fprintf(out, "  (input width %.4g)", base->input_widths[index]);
+    fputc('\n', out);
     for (size_t t = 0; t < base->variables[index].count; t++) {
         const term *shown = &base->variables[index].terms[t];
         if (!is_used(base, index, t))

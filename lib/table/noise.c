@@ -5,8 +5,8 @@
 #include <float.h>
 #include <math.h>
 
-/* Of the known values, by Welford's updates. */
-static double standard_deviation(const double *values, size_t rows)
+/* By Welford's updates. */
+double standard_deviation(const double *values, size_t rows)
 {
     double count = 0, mean = 0, squares = 0;
     for (size_t r = 0; r < rows; r++) {

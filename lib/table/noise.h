@@ -4,6 +4,9 @@
 
 #include <foschia/table.h>
 
+/* Of the known values. It is finite. */
+double standard_deviation(const double *values, size_t rows);
+
 /* Adds normal noise to each numeric column, of `level` standard deviations of the same column in
  * `training`. A column's draws depend on its name and the seed alone, so they are the same for
  * every model and at every level. */

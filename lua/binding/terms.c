@@ -10,8 +10,10 @@ enum { MOST_STEPS = 1 << 16 };
 static int set_layout(lua_State *L)
 {
     const fos_component *set = check_component(L, 1, "set");
-    fos_set_layout layout = ((const fos_set *)set->plugin->api)->layout(set->params);
+    const fos_set *api = set->plugin->api;
+    fos_set_layout layout = api->layout(set->params);
     lua_newtable(L);
+    set_flag(L, "is_nonsingleton", api->input_width != NULL);
     set_count(L, "points", layout.points);
     set_count(L, "planes", layout.planes);
     return 1;

@@ -5,7 +5,7 @@
 local native = {}
 
 ---@param set foschia.Spec
----@return { points: integer, planes: integer } layout of a term; type-1 sets have one plane
+---@return { points: integer, planes: integer, is_nonsingleton: boolean } layout of a term
 function native.set_layout(set) end
 
 ---A term's memberships at `steps` + 1 evenly spaced values from `low` to `high`.

@@ -28,6 +28,9 @@ int footprint_check(const void *params, fos_error *error)
 {
     const footprint_settings *with = params;
     fos_set_layout base = base_layout(with);
+    if (base_of(with)->input_width)
+        return fos_fail(error, "set.%s must be the outer set; put this one in its `over`",
+                        with->over.plugin->name);
     if (base.planes != 1 || 2 * base.points > FOS_MAX_POINTS || base.genes >= FOS_MAX_GENES)
         return fos_fail(error,
                         "over must be a type-1 set of at most %d points and %d genes, such as "
@@ -98,40 +101,71 @@ FOS_VECTORISED static void keep_below(const float *restrict limits, float scale,
         values[i] = fos_min(scale * values[i], limits[i]);
 }
 
+FOS_VECTORISED static void keep_above(const float *restrict limits, size_t rows,
+                                      float *restrict values)
+{
+    for (size_t i = 0; i < fos_whole_lanes(rows); i++)
+        values[i] = fos_max(values[i], limits[i]);
+}
+
+/* Where the tops have crossed, a non-singleton input meets each side only up to the place where the
+ * sides meet, and the better side counts. A vertical side has no length there. */
+static bool part_input(const float *bound, fos_input *on_left, fos_input *on_right)
+{
+    float rise = bound[LEFT_TOP] - bound[LEFT_FOOT], fall = bound[RIGHT_FOOT] - bound[RIGHT_TOP];
+    float crossed = bound[LEFT_TOP] - bound[RIGHT_TOP];
+    if (!(on_left->width > 0 && crossed > 0 && isfinite(rise + fall)))
+        return false;
+    float meeting = bound[RIGHT_TOP] + crossed * (fall / (rise + fall));
+    on_left->most = rise > 0 ? meeting : -INFINITY;
+    on_right->least = fall > 0 ? meeting : INFINITY;
+    return true;
+}
+
 /* Each side is a base term with a shoulder in place of its other side. */
-static void measure_sides(const footprint_settings *with, size_t base_points, const float *bound,
-                          const float *values, size_t rows, float *plane)
+static void measure_sides(fos_component base, size_t base_points, const float *bound,
+                          fos_input input, const float *values, size_t rows, float *plane)
 {
     float left[] = {bound[LEFT_FOOT], bound[LEFT_TOP], bound[LEFT_TOP], 0};
     float right[] = {-INFINITY, bound[RIGHT_TOP], bound[RIGHT_TOP], 0}, other[TILE];
     left[base_points - 1] = INFINITY;
     right[base_points - 1] = bound[RIGHT_FOOT];
-    base_of(with)->membership(with->over.params, left, values, rows, plane);
+    fos_input on_left = input, on_right = input;
+    bool is_parted = part_input(bound, &on_left, &on_right);
+    fos_set_measure(base, left, on_left, values, rows, plane);
     for (size_t first = 0; first < rows; first += TILE) {
         size_t count = rows - first < TILE ? rows - first : TILE;
-        base_of(with)->membership(with->over.params, right, values + first, count, other);
-        keep_below(other, 1, count, plane + first);
+        fos_set_measure(base, right, on_right, values + first, count, other);
+        if (is_parted)
+            keep_above(other, count, plane + first);
+        else
+            keep_below(other, 1, count, plane + first);
     }
 }
 
 static void measure_bound(const footprint_settings *with, size_t base_points, const float *bound,
-                          const float *values, size_t rows, float *plane)
+                          fos_input input, const float *values, size_t rows, float *plane)
 {
     if (points_a_bound(with, base_points) == SIDE_POINTS &&
         (base_points < SIDE_POINTS || bound[LEFT_TOP] > bound[RIGHT_TOP]))
-        measure_sides(with, base_points, bound, values, rows, plane);
+        measure_sides(with->over, base_points, bound, input, values, rows, plane);
     else
-        base_of(with)->membership(with->over.params, bound, values, rows, plane);
+        fos_set_measure(with->over, bound, input, values, rows, plane);
 }
 
-void footprint_bounds(const void *params, const float *points, const float *values, size_t rows,
-                      float *planes)
+void footprint_bounds(const void *params, const float *points, fos_input input, const float *values,
+                      size_t rows, float *planes)
 {
     const footprint_settings *with = params;
     size_t base_points = base_layout(with).points;
-    measure_bound(with, base_points, points, values, rows, planes);
-    measure_bound(with, base_points, points + points_a_bound(with, base_points), values, rows,
-                  planes + rows);
+    const float *upper = points + points_a_bound(with, base_points);
+    measure_bound(with, base_points, points, input, values, rows, planes);
+    measure_bound(with, base_points, upper, input, values, rows, planes + rows);
     /* Where the bounds all but meet, rounding can swap them. */
     keep_below(planes + rows, (float)with->lower_height, rows, planes);
+}
+
+bool footprint_can_overlap(const void *params)
+{
+    return fos_set_overlaps(((const footprint_settings *)params)->over);
 }

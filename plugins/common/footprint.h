@@ -47,7 +47,10 @@ typedef struct footprint_settings {
 int footprint_check(const void *params, fos_error *error);
 fos_set_layout footprint_layout(const void *params);
 void footprint_define(const void *params, fos_span span, const float *genes, float *points);
-void footprint_bounds(const void *params, const float *points, const float *values, size_t rows,
-                      float *planes);
+bool footprint_can_overlap(const void *params);
+
+/* Its `overlap`, which also takes a singleton. */
+void footprint_bounds(const void *params, const float *points, fos_input input, const float *values,
+                      size_t rows, float *planes);
 
 #endif

@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += plugins/common/libfuzzy.la
 plugins_common_libfuzzy_la_SOURCES = \
+	plugins/common/bell.h \
 	plugins/common/conjunction.c plugins/common/conjunction.h \
 	plugins/common/footprint.c plugins/common/footprint.h \
 	plugins/common/partitions.c plugins/common/partitions.h \

@@ -59,12 +59,18 @@ FOS_VECTORISED static void write_cuts(size_t cuts, size_t rows, float *planes)
     close_on_peak(rows, bounds, bounds + rows);
 }
 
+static void overlap(const void *params, const float *points, fos_input input, const float *values,
+                    size_t rows, float *planes)
+{
+    size_t cuts = (size_t)((const settings *)params)->planes;
+    footprint_bounds(params, points, input, values, rows, planes + 2 * (cuts - 1) * rows);
+    write_cuts(cuts, rows, planes);
+}
+
 static void membership(const void *params, const float *points, const float *values, size_t rows,
                        float *planes)
 {
-    size_t cuts = (size_t)((const settings *)params)->planes;
-    footprint_bounds(params, points, values, rows, planes + 2 * (cuts - 1) * rows);
-    write_cuts(cuts, rows, planes);
+    overlap(params, points, fos_input_of(0), values, rows, planes);
 }
 
 enum { MOST_CUTS = FOS_MAX_PLANES / 2 };
@@ -74,7 +80,11 @@ static const fos_param schema[] = {
     FOS_INTEGER(settings, planes, 4, 2, MOST_CUTS, "alpha-planes, each a lower and an upper bound"),
 };
 
-static const fos_set api = {.layout = layout, .define = footprint_define, .membership = membership};
+static const fos_set api = {.layout = layout,
+                            .define = footprint_define,
+                            .membership = membership,
+                            .overlap = overlap,
+                            .can_overlap = footprint_can_overlap};
 
 static const fos_plugin plugin = {
     FOS_SET(&api),

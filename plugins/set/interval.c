@@ -2,10 +2,19 @@
  * footprint. Over the triangle (0, 2, 6) with a footprint of 0.5, that of 5 is [0, 0.5]. */
 #include "common/footprint.h"
 
+static void membership(const void *params, const float *points, const float *values, size_t rows,
+                       float *planes)
+{
+    footprint_bounds(params, points, fos_input_of(0), values, rows, planes);
+}
+
 static const fos_param schema[] = {FOOTPRINT_PARAMS};
 
-static const fos_set api = {
-    .layout = footprint_layout, .define = footprint_define, .membership = footprint_bounds};
+static const fos_set api = {.layout = footprint_layout,
+                            .define = footprint_define,
+                            .membership = membership,
+                            .overlap = footprint_bounds,
+                            .can_overlap = footprint_can_overlap};
 
 static const fos_plugin plugin = {
     FOS_SET(&api),

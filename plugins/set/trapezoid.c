@@ -61,13 +61,21 @@ static void membership(const void *params, const float *points, const float *val
     ramps_membership(points[0], points[1], points[2], points[3], values, rows, planes);
 }
 
+static void overlap(const void *params, const float *points, fos_input input, const float *values,
+                    size_t rows, float *planes)
+{
+    (void)params;
+    ramps_overlap(points[0], points[1], points[2], points[3], input, values, rows, planes);
+}
+
 static const fos_param schema[] = {
     FOS_INTEGER(settings, terms, 5, 2, FOS_MAX_TERMS, "terms for each feature"),
     FOS_NUMBER(settings, top, 0.5, 0, 1, "width of the top, from a triangle (0) to a box (1)"),
     FOS_BOOLEAN(settings, tune, true, "let the learner tune each term's top"),
 };
 
-static const fos_set api = {.layout = layout, .define = define, .membership = membership};
+static const fos_set api = {
+    .layout = layout, .define = define, .membership = membership, .overlap = overlap};
 
 static const fos_plugin plugin = {
     FOS_SET(&api),

@@ -19,8 +19,15 @@ static void membership(const void *params, const float *points, const float *val
     ramps_membership(points[0], points[1], points[1], points[2], values, rows, planes);
 }
 
+static void overlap(const void *params, const float *points, fos_input input, const float *values,
+                    size_t rows, float *planes)
+{
+    (void)params;
+    ramps_overlap(points[0], points[1], points[1], points[2], input, values, rows, planes);
+}
+
 static const fos_set api = {
-    .layout = three_point_layout, .define = define, .membership = membership};
+    .layout = three_point_layout, .define = define, .membership = membership, .overlap = overlap};
 
 static const fos_plugin plugin = {
     FOS_SET(&api),

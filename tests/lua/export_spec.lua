@@ -90,6 +90,13 @@ describe("exported C", function()
       lower_height = 0.8 }, inference.karnik_mendel() },
     ["an uncertain mean of trapezoids"] = { set.general { over = set.trapezoid { top = 0.1 },
       uncertain = "mean" }, inference.weighted_vote() },
+    ["non-singleton inputs"] = { set.nonsingleton(), inference.weighted_vote() },
+    ["non-singleton inputs to Gaussians"] = { set.nonsingleton { over = set.interval {
+      over = set.gaussian(), uncertain = "mean", lower_height = 0.8 } },
+      inference.karnik_mendel() },
+    ["one non-singleton input"] = { set.nonsingleton { width = 0, widths = { y = 0.3 },
+      unlisted = "width", over = set.general { over = set.trapezoid { top = 0.1 },
+        uncertain = "mean" } }, inference.max_matching() },
     ["max-min"] = { set.interval(), inference.max_min() },
     ["type reduction"] = { set.interval(), inference.karnik_mendel() },
     ["general sets"] = { set.general { over = set.trapezoid() }, inference.karnik_mendel() },

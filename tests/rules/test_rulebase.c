@@ -262,6 +262,8 @@ static void damaged_state_is_refused(void **state)
         {"0.5, 0]}", "0.5, 0]}, " DEFAULT_RULE ", " DEFAULT_RULE, "rule 2: only the last"},
         {"['x0', 'low']", "['x0']", "a variable and a term"},
         {"['x0', 'low']", "['x0', 'high']", "has a term 'high'"},
+        {"'parameters'", "'input_width': -1, 'parameters'", "input_width must be a number"},
+        {"'parameters'", "'input_width': 1, 'parameters'", "set.triangle takes no input_width"},
         {"'glioma'", "'lymphoma'", "one of the model's classes"},
         {"'weight': 0.5", "'weight': -1", "the weight must be"},
         {"'weight': 0.5", "'weight': 3e38", "the weight must be"},

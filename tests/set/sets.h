@@ -60,7 +60,7 @@ static inline const fos_component *const *every_set(void)
                                             base->name));
         }
     }
-    assert_true(sets.count > 0);
+    enrol(&sets, test_component("set", "nonsingleton", "{'over': 'interval'}"));
     return sets.members;
 }
 

@@ -20,6 +20,11 @@ static void zero_width_has_the_bits_of_type_1(void **state)
             term_sample plain = draw_term(&random), blurred = plain;
             measure_term(base, &plain, ROWS);
             measure_term(flat, &blurred, ROWS);
+            fos_input input = fos_input_of(draw_unit(&random));
+            if (draw % 2) {
+                fos_set_measure(*base, plain.points, input, plain.values, ROWS, plain.planes);
+                fos_set_measure(*flat, blurred.points, input, blurred.values, ROWS, blurred.planes);
+            }
             for (size_t p = 0; p < layout_of(flat).planes; p++)
                 assert_memory_equal(blurred.planes + p * ROWS, plain.planes, ROWS * sizeof(float));
         }
@@ -251,6 +256,91 @@ static void alpha_planes_cut_a_triangle_between_the_bounds(void **state)
     fos_component_free(set);
 }
 
+static float overlap_of(const char *name, const float *points, float width, float value)
+{
+    fos_component *set = test_component("set", name, "{}");
+    float values[FOS_LANES] = {value}, planes[FOS_LANES];
+    fos_set_measure(*set, points, fos_input_of(width), values, FOS_LANES, planes);
+    fos_component_free(set);
+    return planes[0];
+}
+
+static void non_singleton_inputs_on_paper(void **state)
+{
+    (void)state;
+    /* Standard deviations of 3 and 4 make one of 5. */
+    const float half = 4 * sqrtf(2 * logf(2));
+    assert_close(overlap_of("gaussian", (float[]){-half, 0, half}, 3, -5), exp(-0.5), 0, 3e-7);
+    /* At 3 inside the foot, t (3 + t) = 4 gives t = 1. At 3 outside, it gives 4. */
+    const float triangle[] = {0, 8, 16};
+    assert_close(overlap_of("triangle", triangle, 2, 3), 0.5 * exp(-1 / 8.0), 0, 3e-7);
+    assert_close(overlap_of("triangle", triangle, 2, 19), 0.125 * exp(-2), 0, 3e-7);
+    /* A step is met at its edge, and a top or a shoulder in full. */
+    assert_close(overlap_of("gaussian", (float[]){0.1F, 0.1F, 1}, 2, -1.9F), exp(-0.5), 0, 3e-7);
+    assert_close(overlap_of("trapezoid", (float[]){1, 1, 2, 2}, 2, 4), exp(-0.5), 0, 3e-7);
+    assert_true(overlap_of("trapezoid", (float[]){0, 1, 2, 3}, 2, 1.5F) == 1);
+    assert_true(overlap_of("gaussian", (float[]){0, 1, INFINITY}, 2, 1e9F) == 1);
+}
+
+/* The greatest product of one plane and an input, on ever finer grids about the best place. */
+static double search_product(const fos_component *set, const float *points, size_t index,
+                             double width, double value)
+{
+    enum { STEPS = 64 * FOS_LANES };
+    static float places[STEPS], planes[2 * STEPS];
+    double centre = 0, step = 1 / 64.0, greatest = 0;
+    for (size_t round = 0; round < 3; round++, step /= 256) {
+        for (size_t g = 0; g < STEPS; g++)
+            places[g] = (float)(centre + step * ((double)g - STEPS / 2.0));
+        set_api(set)->membership(set->params, points, places, STEPS, planes);
+        for (size_t g = 0; g < STEPS; g++) {
+            double z = (places[g] - value) / width, height = planes[index * STEPS + g];
+            if (height > greatest && height * exp(-z * z / 2) > greatest) {
+                greatest = height * exp(-z * z / 2);
+                centre = places[g];
+            }
+        }
+    }
+    return greatest;
+}
+
+static void non_singleton_inputs_match_a_search(void **state)
+{
+    (void)state;
+    fos_random random = fos_random_start(6);
+    for (const fos_component *const *set = every_set(); *set; set++) {
+        size_t planes = layout_of(*set).planes;
+        for (size_t draw = 0; planes <= 2 && draw < 24; draw++) {
+            term_sample at = {.span = {draw % 6 == 0 ? -INFINITY : -0.5F - draw_unit(&random), 0,
+                                       draw % 6 == 1 ? INFINITY : 0.5F + draw_unit(&random)}};
+            for (size_t g = 0; g < FOS_MAX_GENES; g++)
+                at.genes[g] = 0.9F * draw_unit(&random);
+            for (size_t i = 0; i < FOS_LANES; i++)
+                at.values[i] = (float)fos_random_normal(&random);
+            float width = 0.05F + draw_unit(&random);
+            measure_term(*set, &at, FOS_LANES);
+            fos_set_measure(**set, at.points, fos_input_of(width), at.values, FOS_LANES, at.planes);
+            for (size_t i = 0; i < planes * FOS_LANES; i += 2)
+                assert_close(
+                    at.planes[i],
+                    search_product(*set, at.points, i / FOS_LANES, width, at.values[i % FOS_LANES]),
+                    0, 2e-6);
+        }
+    }
+}
+
+static void a_vertical_side_adds_nothing_where_the_tops_cross(void **state)
+{
+    (void)state;
+    /* The lower bound steps up to 0.5 at 2, and falls from there to 0 at 4. */
+    fos_component *set = test_component("set", "interval", "{'over': 'trapezoid'}");
+    const float points[] = {2, 2, 0, 4, -1, 0, 4, 5}, values[FOS_LANES] = {1};
+    float planes[2 * FOS_LANES];
+    fos_set_measure(*set, points, fos_input_of(1), values, FOS_LANES, planes);
+    assert_close(planes[0], 0.5 * exp(-0.5), 0, 3e-7);
+    fos_component_free(set);
+}
+
 static void type_2_over_type_2_is_refused(void **state)
 {
     (void)state;
@@ -272,4 +362,7 @@ TEST_MAIN(cmocka_unit_test(zero_width_has_the_bits_of_type_1),
           cmocka_unit_test(an_uncertain_mean_encloses_every_shifted_copy),
           cmocka_unit_test(a_height_scales_the_lower_bound_alone),
           cmocka_unit_test(alpha_planes_cut_a_triangle_between_the_bounds),
+          cmocka_unit_test(non_singleton_inputs_on_paper),
+          cmocka_unit_test(non_singleton_inputs_match_a_search),
+          cmocka_unit_test(a_vertical_side_adds_nothing_where_the_tops_cross),
           cmocka_unit_test(type_2_over_type_2_is_refused))

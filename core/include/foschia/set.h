@@ -9,7 +9,9 @@
 #include <foschia/plugin.h>
 #include <foschia/vector.h>
 
-#define FOS_SET_VERSION 1
+#include <math.h>
+
+#define FOS_SET_VERSION 2
 #define FOS_SET(table) .kind = "set", .version = FOS_SET_VERSION, .api = (table)
 
 #define FOS_MAX_TERMS 9
@@ -74,7 +76,20 @@ typedef struct fos_span {
     float left, core, right;
 } fos_span;
 
-/* Any thread may call these. They cannot fail. */
+/* A non-singleton input: a value x stands for the fuzzy number exp(-(y - x)^2 / (2 width^2)), and
+ * for 0 wherever y is outside the limits. Only a type-1 set is ever given finite limits, by a
+ * type-2 set that measures one side of a bound. They may leave nothing between them. */
+typedef struct fos_input {
+    float width; /* on the axis; 0 for a singleton */
+    float least, most;
+} fos_input;
+
+FOS_INLINE fos_input fos_input_of(float width)
+{
+    return (fos_input){width, -INFINITY, INFINITY};
+}
+
+/* Any thread may call these. Only `input_width` can fail. */
 typedef struct fos_set {
     fos_set_layout (*layout)(const void *params);
     /* Points are positions on the axis, or infinite, so the kernel may convert their unit. They
@@ -85,6 +100,35 @@ typedef struct fos_set {
      * FOS_LANES. Values are finite: the kernel deals with missing ones. */
     void (*membership)(const void *params, const float *points, const float *values, size_t rows,
                        float *planes);
+    /* Optional. As `membership`, for inputs of a width above 0: each bound's membership is the
+     * greatest product of that bound and the input, over all y. The two sides of a term must have
+     * one shape, scaled by the distance from their top to their outer point. */
+    void (*overlap)(const void *params, const float *points, fos_input input, const float *values,
+                    size_t rows, float *planes);
+    /* Optional. False if `overlap` may not be called, as when a set that it goes over has none. */
+    bool (*can_overlap)(const void *params);
+    /* Optional, and needs `overlap`. Makes inputs non-singleton: gives a numeric feature's finite
+     * width of at least 0, once for each fit. Both it and the `deviation` of the training rows are
+     * in the feature's own unit. A model saves the width with the feature. */
+    int (*input_width)(const void *params, const char *feature, double deviation, double *width,
+                       fos_error *error);
 } fos_set;
+
+static inline bool fos_set_overlaps(fos_component set)
+{
+    const fos_set *api = set.plugin->api;
+    return api->overlap && (!api->can_overlap || api->can_overlap(set.params));
+}
+
+/* `overlap`, or for a singleton `membership`. */
+static inline void fos_set_measure(fos_component set, const float *points, fos_input input,
+                                   const float *values, size_t rows, float *planes)
+{
+    const fos_set *api = set.plugin->api;
+    if (input.width > 0)
+        api->overlap(set.params, points, input, values, rows, planes);
+    else
+        api->membership(set.params, points, values, rows, planes);
+}
 
 #endif

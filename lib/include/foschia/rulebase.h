@@ -16,7 +16,8 @@ FOS_API fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partitio
 FOS_API int fos_rulebase_keep_untuned(fos_model *model, const fos_evaluator *evaluator,
                                       const fos_partition *untuned, fos_error *error);
 
-/* Weighs the rules of a model from these functions again, on another labelled table. */
+/* Weighs the rules of a model from these functions again, on another labelled table, from which
+ * non-singleton inputs also take their widths. */
 FOS_API int fos_rulebase_weigh(fos_model *model, const fos_table *training,
                                const json_t *class_weights, fos_error *error);
 

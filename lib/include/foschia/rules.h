@@ -79,6 +79,12 @@ FOS_API fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table
                                          const json_t *class_weights, size_t max_rules,
                                          fos_error *error);
 FOS_API void fos_evaluator_free(fos_evaluator *evaluator);
+
+/* Non-singleton inputs take their widths from the evaluator's table. If that is only a sample, call
+ * this before anything is evaluated, with the whole table of the same columns. */
+FOS_API int fos_evaluator_measure_inputs(fos_evaluator *evaluator, const fos_table *whole,
+                                         fos_error *error);
+
 FOS_API const fos_view *fos_evaluator_view(const fos_evaluator *evaluator);
 
 /* Writes a feature's known values in ascending order, on its axis, and returns how many. */

@@ -65,7 +65,8 @@ end
 function engine.learner(options)
   options = check.options("fos.expert", options, engine.OPTIONS)
   local sets = options.sets or plugins.configure("set", "interval", { over = "trapezoid" })
-  if (sets.params.over or sets).plugin ~= "trapezoid" then
+  if (sets.params.over or sets).plugin ~= "trapezoid"
+    or native.set_layout(sets).is_nonsingleton then
     check.refuse("sets", "fos.expert: terms are ramps, so sets must be fos.set.trapezoid(), or a "
       .. "type-2 set over it")
   end

@@ -116,7 +116,8 @@ local function tables_of(state, classes, profile)
     feature_names = rows(lists.map(state.variables, function(one) return literal(one.name) end)),
     class_names = rows(lists.map(classes, literal)),
     axes = rows(lists.map(state.variables, function(variable)
-      return ("{%s, %s}"):format(double(variable.origin or 0), double(variable.unit or 0))
+      return ("{%s, %s, %s}"):format(double(variable.origin or 0), double(variable.unit or 0),
+        double(variable.input_width or 0))
     end)),
     met = rows(met_of(state.variables, profile)),
     overshoot_limit = double(profile and profile.ranges and profile.ranges.limit or 0),
@@ -139,17 +140,21 @@ function export.source(options)
   end
   local classes = saved.truth.classes
   local fields, parts = tables_of(saved.model:save(classes), classes, saved.profile), {}
-  for _, kind in ipairs { "set", "inference" } do
-    local spec = pipeline.nested(saved.last.spec, kind) or check.fail(
+  local function nested(kind)
+    return pipeline.nested(saved.last.spec, kind) or check.fail(
       "learner.%s has no %s among its parameters to export", saved.last.spec.plugin, kind)
-    fields[kind] = methods.add(spec, "c", parts)
-    fields.points = kind == "set" and native.set_layout(spec).points or fields.points
   end
+  local layout = native.set_layout(nested "set")
+  local facts = { nonsingleton = layout.is_nonsingleton }
+  fields.set = methods.add(nested "set", "c", facts, parts)
+  fields.inference = methods.add(nested "inference", "c", facts, parts)
+  fields.points = layout.points
   fields.methods = table.concat(parts, "\n")
   fields.planes = #plane_weights
   fields.plane_weights = table.concat(lists.map(plane_weights, float), ", ")
   fields.name, fields.version = options.name or "model", native.version
-  return (files.read(FOLDER .. "/model.c.in", math.maxinteger):gsub("@([%w_]+)@", fields))
+  local template = files.read(FOLDER .. "/model.c.in", math.maxinteger)
+  return (methods.applicable(template, facts):gsub("@([%w_]+)@", fields))
 end
 
 return export

@@ -23,17 +23,35 @@ local function template_of(plugin, stem, format)
   return files.read(path, MAX_BYTES)
 end
 
+---What is so of the model that is exported.
+---@alias foschia.ExportFacts { nonsingleton: boolean }
+
+---Keeps the lines from each `@if FACT@` to its `@end@` only if that fact holds.
+---@param template string
+---@param facts foschia.ExportFacts
+---@return string
+function methods.applicable(template, facts)
+  return (template:gsub("@if ([%w_]+)@\n(.-)@end@\n", function(fact, lines)
+    if facts[fact] == nil then
+      check.fail("a template asks @if %s@, and can only ask @if nonsingleton@", fact)
+    end
+    return facts[fact] and lines or ""
+  end))
+end
+
 ---Appends the functions of a plugin to `parts`, after those that they call.
 ---@param spec foschia.Spec
 ---@param format string such as "c"
+---@param facts foschia.ExportFacts
 ---@param parts string[]
 ---@return string name of its function, or the prefix of its functions
-function methods.add(spec, format, parts)
+function methods.add(spec, format, facts, parts)
   local plugin = assert(plugins.find(spec.kind, spec.plugin))
   local name, nested = spec.kind .. "_" .. spec.plugin, {}
   ---@param stem string
   local function add(stem)
-    local text = template_of(plugin, stem, format):gsub("@include ([%w_]+)@\n", function(other)
+    local text = methods.applicable(template_of(plugin, stem, format), facts)
+    text = text:gsub("@include ([%w_]+)@\n", function(other)
       add("common/" .. other)
       return ""
     end)
@@ -50,7 +68,7 @@ function methods.add(spec, format, parts)
       elseif equals ~= "" then
         return tostring(value) == choice and "1" or "0"
       elseif type(value) == "table" and value.plugin then
-        nested[key] = nested[key] or methods.add(value, format, parts)
+        nested[key] = nested[key] or methods.add(value, format, facts, parts)
         return nested[key]
       elseif type(value) == "table" and math.type(value[1]) then
         return ("%.17g,\n"):rep(#value):format(table.unpack(value))

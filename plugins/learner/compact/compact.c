@@ -155,7 +155,9 @@ static int learn(const settings *with, const sample *seen, const fos_table *trai
         return -1;
     learning self = {.with = with};
     fos_arena arena = {0};
-    int status = workspace_open(&self.shop, evaluator, most, &arena, error);
+    int status = fos_evaluator_measure_inputs(evaluator, training, error);
+    if (status == 0)
+        status = workspace_open(&self.shop, evaluator, most, &arena, error);
     if (status == 0)
         status = search(&self, training, random, &arena, fit, error);
     fos_arena_free(&arena);

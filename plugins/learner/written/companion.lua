@@ -1,8 +1,11 @@
+local native = require "foschia.native"
+
 ---@type foschia.Companion
 return {
   methods = function(params)
+    local layout = native.set_layout(params.sets)
     return "fuzzy rules and terms that were written in the recipe{-variables}{-rules} were "
-      .. "weighed, with type-" .. (params.sets.params.over and 2 or 1)
-      .. " sets{-sets} and {inference}"
+      .. "weighed, with type-" .. math.min(layout.planes, 2) .. " sets{-sets}"
+      .. (layout.is_nonsingleton and ", non-singleton inputs" or "") .. " and {inference}"
   end,
 }

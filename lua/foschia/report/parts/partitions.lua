@@ -179,6 +179,9 @@ return function(run, page)
       variables[1] and variables[1].untuned
         and " Grey is before tuning, and each strip runs from 0 to 1." or "",
       is_type_2 and " Shading is a type-2 term's footprint of uncertainty." or "",
+      lists.find(variables, function(variable) return variable.input_width end)
+        and " These are the terms themselves; a non-singleton input meets them from further away."
+        or "",
       #variables > most and (" These are the %d most used of %d features."):format(most, #variables)
         or "",
     } }
