@@ -37,6 +37,7 @@ include plugins/layer/local.mk
 include plugins/learner/local.mk
 include plugins/moea/local.mk
 include plugins/reader/local.mk
+include plugins/reducer/local.mk
 include plugins/segmenter/local.mk
 include plugins/selector/local.mk
 include plugins/set/local.mk

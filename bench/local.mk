@@ -62,3 +62,8 @@ noinst_PROGRAMS += bench/searches
 bench_searches_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_searches_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/searches.lua bench/searches.py
+
+noinst_PROGRAMS += bench/type2
+bench_type2_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_type2_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/type2.py

@@ -77,6 +77,10 @@ local prepare = {
   candidates = within_rcs "candidates",
   inference = within_rcs "inference",
   moea = within_rcs "search",
+  reducer = function()
+    return fitting(fos.learner.rcs { sets = fos.set.interval(),
+      inference = fos.inference.type_reduction { reducer = plugin } })
+  end,
   set = within_rcs "sets",
   fitness = function() return fitting(fos.learner.exfuzzy { fitness = plugin }) end,
   learner = function() return fitting(plugin) end,

@@ -22,6 +22,9 @@ conformance_libconformance_la_SOURCES = \
 	conformance/problems.c \
 	conformance/problems.h \
 	conformance/reader.c \
+	conformance/reducer.c \
+	conformance/reductions.c \
+	conformance/reductions.h \
 	conformance/scenes.c \
 	conformance/scenes.h \
 	conformance/segmenter.c \

@@ -30,6 +30,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/moea.h \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
+	core/include/foschia/reducer.h \
 	core/include/foschia/registry.h \
 	core/include/foschia/selector.h \
 	core/include/foschia/set.h \

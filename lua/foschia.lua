@@ -34,6 +34,7 @@ local verb = native.keep_caller
 ---@field layer foschia.Constructors
 ---@field learner foschia.Constructors
 ---@field moea foschia.Constructors
+---@field reducer foschia.Constructors
 ---@field segmenter foschia.Constructors
 ---@field selector foschia.Constructors
 ---@field set foschia.Constructors

@@ -5,7 +5,13 @@ plugins_common_libfuzzy_la_SOURCES = \
 	plugins/common/footprint.c plugins/common/footprint.h \
 	plugins/common/partitions.c plugins/common/partitions.h \
 	plugins/common/ramps.c plugins/common/ramps.h \
+	plugins/common/reduction.c plugins/common/reduction.h \
 	plugins/common/votes.c plugins/common/votes.h
+
+noinst_LTLIBRARIES += plugins/common/libswitch.la
+plugins_common_libswitch_la_SOURCES = \
+	plugins/common/means.h \
+	plugins/common/switch_points.c plugins/common/switch_points.h
 
 noinst_LTLIBRARIES += plugins/common/libinputs.la
 plugins_common_libinputs_la_SOURCES = \

@@ -157,6 +157,46 @@ static void karnik_mendel_takes_more_rules_than_it_sorts_at_once(void **state)
         compare("karnik_mendel", &firings_layouts[1], counts[i], i ? 16 : 80, bisection, 1e-5);
 }
 
+/* Of scores for each type of set, on more rows than are reduced at once. */
+static uint64_t digest_of(const char *name)
+{
+    fos_component *method = test_component("inference", name, "{}");
+    uint64_t hash = 0;
+    for (size_t attempt = 0; attempt < 18; attempt++) {
+        subject on = subject_open(test_registry(), method, attempt);
+        firings drawn = draw_firings(&on, &firings_layouts[attempt % 3], 1 + 2 * attempt,
+                                     attempt < 3 ? 4112 : firings_lengths[attempt % 5]);
+        hash = hashed(hash, firings_scores(&drawn, attempt / 6), drawn.rows * sizeof(float));
+        subject_close(&on);
+    }
+    fos_component_free(method);
+    return hash;
+}
+
+/* The digest is that of inference.karnik_mendel before it had a reducer. */
+static void karnik_mendel_keeps_the_bits_of_saved_models(void **state)
+{
+    (void)state;
+    assert_int_equal(digest_of("karnik_mendel"), UINT64_C(0xb280e3d24df255c1));
+    assert_int_equal(digest_of("type_reduction"), digest_of("karnik_mendel"));
+}
+
+static void each_pair_of_planes_is_reduced_on_its_own(void **state)
+{
+    (void)state;
+    /* The planes count 1/3 and 2/3. Nie-Tan gives 3/7 on the first pair, and 1/4 on the second. */
+    fos_component *method = test_component("inference", "type_reduction", "{'reducer': 'nie_tan'}");
+    const float bounds[2][4] = {{0.25F, 0.75F, 0.75F, 0.75F}, {0.25F, 0.5F, 0.25F, 0.25F}};
+    float planes[2][4 * FOS_LANES] = {{0}}, scores[FOS_LANES];
+    for (size_t i = 0; i < 8; i++)
+        planes[i / 4][i % 4 * FOS_LANES] = bounds[i / 4][i % 4];
+    const fos_fired rules[] = {{planes[0], .confidence = (const float[]){0}},
+                               {planes[1], .confidence = (const float[]){1}}};
+    api_of(method)->combine(method->params, &firings_layouts[2], rules, 2, 0, FOS_LANES, scores);
+    assert_close(scores[0], 1 / 7.0 + 1 / 6.0, 0, 1e-7);
+    fos_component_free(method);
+}
+
 /* Two rules of class 0 that fire [0.25, 0.75] and [0.25, 0.5], with confidences 0.5 and 1. */
 static float worked(const char *name, const char *params)
 {
@@ -190,4 +230,6 @@ TEST_MAIN(cmocka_unit_test(conjunctions_match_their_formulas),
           cmocka_unit_test(votes_match_their_formulas),
           cmocka_unit_test(karnik_mendel_matches_a_search_of_every_vertex),
           cmocka_unit_test(karnik_mendel_takes_more_rules_than_it_sorts_at_once),
+          cmocka_unit_test(karnik_mendel_keeps_the_bits_of_saved_models),
+          cmocka_unit_test(each_pair_of_planes_is_reduced_on_its_own),
           cmocka_unit_test(answers_worked_on_paper))

@@ -126,14 +126,7 @@ describe("a stranger's plugin", function()
       "maximised balanced accuracy, less 0.001 for each condition [2].", "<li>Doe J. 1999.</li>")
   end)
 
-  it("is exported by its templates, declared or named after it", function()
-    local set = altered("set", '.templates = "mine",', "")
-    local inference = altered("inference", "least_confidence, 0,", "least_confidence, 0.1,")
-    local path = set .. ":" .. inference
-    local out = fit(path, rules "sets = fos.set.mine(), inference = fos.inference.mine()")
-    local beside = set:gsub("mine%.so$", "set_mine.c.in")
-    support.refuses(run(path, { "export", out }), "set.mine cannot be exported as C", beside)
-    assert(os.rename(set:gsub("so$", "c.in"), beside))
+  local function assert_exported_alike(path, out)
     local source = support.file("model.c", support.succeeds(run(path, { "export", out })).out)
     assert(os.execute(("cc -DFOSCHIA_MAIN -o %s.out %s"):format(source, source)))
 
@@ -149,6 +142,23 @@ describe("a stranger's plugin", function()
       local pipe <close> = assert(io.popen(line))
       assert.near(expected[row].score_ill, tonumber(pipe:read "a":match "(%S+)\till"), 1e-5)
     end
+  end
+
+  it("is exported by its templates, declared or named after it", function()
+    local set = altered("set", '.templates = "mine",', "")
+    local inference = altered("inference", "least_confidence, 0,", "least_confidence, 0.1,")
+    local path = set .. ":" .. inference
+    local out = fit(path, rules "sets = fos.set.mine(), inference = fos.inference.mine()")
+    local beside = set:gsub("mine%.so$", "set_mine.c.in")
+    support.refuses(run(path, { "export", out }), "set.mine cannot be exported as C", beside)
+    assert(os.rename(set:gsub("so$", "c.in"), beside))
+    assert_exported_alike(path, out)
+  end)
+
+  it("is exported as a reducer too", function()
+    local path = altered("reducer", "right_weight, 0.5,", "right_weight, 0.3,")
+    assert_exported_alike(path, fit(path, rules [[sets = fos.set.general(),
+      inference = fos.inference.type_reduction { reducer = fos.reducer.mine() }]]))
   end)
 
   it("has a companion, which takes shorthands and counts in the cache's keys", function()
@@ -227,6 +237,10 @@ local FAULTS = {
   { "inference", "!= class_index", "== class_index", "lone rule" },
   { "inference", "size_t m = 1", "size_t m = 2", "any one condition" },
   { "inference", "i < length; i++)", "i <= length; i++)", "past the end of a buffer" },
+  { "reducer", "moment / mass : otherwise", "moment : otherwise", "among the consequents" },
+  { "reducer", "mass > 0 ? moment / mass : otherwise", "moment / mass", "fires no rule", "nan" },
+  { "reducer", "fos_consequent(of, ends, r, row)", "fos_column(ends, r)[0]", "weighted mean" },
+  { "reducer", ", .has_interval = true", "", "does not say `has_interval`" },
   { "moea", "if (a[k] > b[k])", "if (a[k] < b[k])", "minimises" },
   { "moea", "return a[k] < b[k];", "return false;", "not ordered" },
   { "moea", "spent < with->evaluations", "spent < 3000", "it made 3000 evaluations of 300" },

@@ -1,6 +1,7 @@
 local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
 local HOSTILE = { 'say "no" \\ */ ??/', "=1+1 `id` %s <b> é" }
@@ -106,8 +107,16 @@ describe("exported C", function()
     end)
   end
 
+  for _, reducer in ipairs(plugins.named "reducer") do
+    it("predicts as Foschia does with the reducer " .. reducer.name, function()
+      local method = inference.type_reduction { reducer = reducer.name }
+      assert_predicts_alike(fit(set.interval { footprint = 0.6 }, method))
+      assert_predicts_alike(fit(set.general { over = set.gaussian() }, method))
+    end)
+  end
+
   it("needs no symbol from any library, and takes a prefix", function()
-    local out = support.succeeds { "export", fit(), "name=tumour" }.out
+    local out = support.succeeds { "export", fit(set.nonsingleton()), "name=tumour" }.out
     local symbols = shell("nm " .. compile(out, "-c -fno-stack-protector"))
     support.contains(symbols, "T tumour_predict")
     assert.is_nil(symbols:find " U ")

@@ -108,3 +108,9 @@ describe("non-singleton inputs", function()
     end
   end)
 end)
+
+it("names a type reducer in the report", function()
+  support.contains(page_of [[sets = fos.set.interval(), inference = fos.inference.type_reduction {
+    reducer = fos.reducer.begian_melek_mendel { lower_weight = 0.3 } }]],
+    "inference by Begian–Melek–Mendel type reduction (lower_weight = 0.3)")
+end)

@@ -64,7 +64,8 @@ static inline const fos_component *const *every_set(void)
     return sets.members;
 }
 
-/* Each method with its defaults, and with each other value of each of its choices. */
+/* Each method with its defaults, with each other value of each of its choices, and with each
+ * reducer if it takes one. */
 static inline const fos_component *const *every_method(void)
 {
     static roll methods;
@@ -81,6 +82,13 @@ static inline const fos_component *const *every_method(void)
                 if (!strstr(param->preset, param->choices[c]))
                     enrol(&methods, test_component("inference", plugin->name, "{'%s': '%s'}",
                                                    param->name, param->choices[c]));
+        }
+        for (size_t j = 0; takes(plugin, "reducer") && j < fos_registry_count(test_registry());
+             j++) {
+            const fos_plugin *reducer = fos_registry_plugin(test_registry(), j);
+            if (is_of_kind(reducer, "reducer"))
+                enrol(&methods, test_component("inference", plugin->name, "{'reducer': '%s'}",
+                                               reducer->name));
         }
     }
     assert_true(methods.count > 0);

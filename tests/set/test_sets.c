@@ -288,8 +288,9 @@ static double search_product(const fos_component *set, const float *points, size
 {
     enum { STEPS = 64 * FOS_LANES };
     static float places[STEPS], planes[2 * STEPS];
-    double centre = 0, step = 1 / 64.0, greatest = 0;
-    for (size_t round = 0; round < 3; round++, step /= 256) {
+    double centre = 0, greatest = 0;
+    for (int round = 0; round < 3; round++) {
+        double step = ldexp(1, -6 - 8 * round);
         for (size_t g = 0; g < STEPS; g++)
             places[g] = (float)(centre + step * ((double)g - STEPS / 2.0));
         set_api(set)->membership(set->params, points, places, STEPS, planes);

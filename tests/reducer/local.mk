@@ -1,0 +1,1 @@
+C_TESTS += tests/reducer/test_reducers
