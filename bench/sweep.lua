@@ -23,8 +23,10 @@ local PARAMS = {
     },
   },
   ["moea.anneal"] = { evaluations = EVALUATIONS },
+  ["moea.moead"] = { evaluations = EVALUATIONS },
   ["moea.nsga2"] = { evaluations = EVALUATIONS },
   ["moea.paes"] = { evaluations = EVALUATIONS },
+  ["moea.spea2"] = { evaluations = EVALUATIONS },
   ["selector.fixed"] = { features = { "x1", "x2" } },
 }
 local script = name == "lua" and { file = ("../templates/%s/plugin.lua"):format(kind) }
@@ -75,6 +77,10 @@ local prepare = {
   candidates = within_rcs "candidates",
   inference = within_rcs "inference",
   moea = within_rcs "search",
+  reducer = function()
+    return fitting(fos.learner.rcs { sets = fos.set.interval(),
+      inference = fos.inference.type_reduction { reducer = plugin } })
+  end,
   set = within_rcs "sets",
   fitness = function() return fitting(fos.learner.exfuzzy { fitness = plugin }) end,
   learner = function() return fitting(plugin) end,

@@ -30,8 +30,8 @@ pkginclude_HEADERS = \
 	core/include/foschia/moea.h \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
+	core/include/foschia/reducer.h \
 	core/include/foschia/registry.h \
-	core/include/foschia/segmenter.h \
 	core/include/foschia/selector.h \
 	core/include/foschia/set.h \
 	core/include/foschia/table.h \

@@ -34,6 +34,7 @@ local verb = native.keep_caller
 ---@field layer foschia.Constructors
 ---@field learner foschia.Constructors
 ---@field moea foschia.Constructors
+---@field reducer foschia.Constructors
 ---@field segmenter foschia.Constructors
 ---@field selector foschia.Constructors
 ---@field set foschia.Constructors
@@ -41,6 +42,7 @@ local verb = native.keep_caller
 local foschia = {
   version = native.version,
   args = verb(arguments.declare),
+  say = function(text) progress.say("%s", text) end,
   dataset = verb(recipe.dataset),
   image = verb(memory_sheet.image),
   network = network.constructors,
@@ -49,6 +51,7 @@ local foschia = {
     by_patient = verb(split.by_patient),
     given = verb(split.given),
     by_site = verb(split.by_site),
+    none = verb(split.none),
   }),
   compare = verb(recipe.compare),
   compare_splits = verb(recipe.compare_splits),

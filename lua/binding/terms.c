@@ -1,4 +1,4 @@
-/* A saved term's memberships along an axis, from its own set plugin, for drawing. */
+/* What a set plugin says of its terms: their layout, and their memberships along an axis. */
 #include "binding.h"
 
 #include <foschia/rulebase.h>
@@ -15,6 +15,18 @@ static const fos_component *check_set(lua_State *L)
     const fos_logic *logic = fos_rulebase_logic(check_owned(L, 1, MODEL));
     luaL_argcheck(L, logic, 1, "is no rule base");
     return &logic->set;
+}
+
+static int set_layout(lua_State *L)
+{
+    const fos_component *set = check_component(L, 1, "set");
+    const fos_set *api = set->plugin->api;
+    fos_set_layout layout = api->layout(set->params);
+    lua_newtable(L);
+    set_flag(L, "is_nonsingleton", api->input_width != NULL);
+    set_count(L, "points", layout.points);
+    set_count(L, "planes", layout.planes);
+    return 1;
 }
 
 /* The axis from `low` to `high` becomes [0, 1], so single precision suits any unit. */
@@ -51,4 +63,5 @@ static int trace_term(lua_State *L)
     return 1;
 }
 
-const luaL_Reg term_functions[] = {{"trace_term", trace_term}, {NULL, NULL}};
+const luaL_Reg term_functions[] = {
+    {"set_layout", set_layout}, {"trace_term", trace_term}, {NULL, NULL}};

@@ -4,6 +4,10 @@
 ---@class foschia.native
 local native = {}
 
+---@param set foschia.Spec
+---@return { points: integer, planes: integer, is_nonsingleton: boolean } layout of a term
+function native.set_layout(set) end
+
 ---A term's memberships at `steps` + 1 evenly spaced values from `low` to `high`.
 ---@param set foschia.Spec|foschia.Model or a rule base, for its own
 ---@param points number[]

@@ -1,6 +1,7 @@
 local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
 local HOSTILE = { 'say "no" \\ */ ??/', "=1+1 `id` %s <b> é" }
@@ -86,6 +87,17 @@ describe("exported C", function()
     ["a set in Lua"] = { set.interval { over = set.lua { file = support.file("my.lua",
       "return { membership = function(t) return 1 / (1 + 4 * t ^ 2) end }") } },
       inference.max_matching() },
+    ["an uncertain mean"] = { set.interval { over = set.gaussian(), uncertain = "mean",
+      lower_height = 0.8 }, inference.karnik_mendel() },
+    ["an uncertain mean of trapezoids"] = { set.general { over = set.trapezoid { top = 0.1 },
+      uncertain = "mean" }, inference.weighted_vote() },
+    ["non-singleton inputs"] = { set.nonsingleton(), inference.weighted_vote() },
+    ["non-singleton inputs to Gaussians"] = { set.nonsingleton { over = set.interval {
+      over = set.gaussian(), uncertain = "mean", lower_height = 0.8 } },
+      inference.karnik_mendel() },
+    ["one non-singleton input"] = { set.nonsingleton { width = 0, widths = { y = 0.3 },
+      unlisted = "width", over = set.general { over = set.trapezoid { top = 0.1 },
+        uncertain = "mean" } }, inference.max_matching() },
     ["max-min"] = { set.interval(), inference.max_min() },
     ["type reduction"] = { set.interval(), inference.karnik_mendel() },
     ["general sets"] = { set.general { over = set.trapezoid() }, inference.karnik_mendel() },
@@ -95,8 +107,16 @@ describe("exported C", function()
     end)
   end
 
+  for _, reducer in ipairs(plugins.named "reducer") do
+    it("predicts as Foschia does with the reducer " .. reducer.name, function()
+      local method = inference.type_reduction { reducer = reducer.name }
+      assert_predicts_alike(fit(set.interval { footprint = 0.6 }, method))
+      assert_predicts_alike(fit(set.general { over = set.gaussian() }, method))
+    end)
+  end
+
   it("needs no symbol from any library, and takes a prefix", function()
-    local out = support.succeeds { "export", fit(), "name=tumour" }.out
+    local out = support.succeeds { "export", fit(set.nonsingleton()), "name=tumour" }.out
     local symbols = shell("nm " .. compile(out, "-c -fno-stack-protector"))
     support.contains(symbols, "T tumour_predict")
     assert.is_nil(symbols:find " U ")

@@ -60,8 +60,13 @@ end
 ---For required parameters of these types, values that suit the suites' tables and pictures.
 local EXAMPLES = {
   names = function() return { "x0" } end,
-  network = function()
+  network = function(kind)
     local layer = plugins.constructors "layer"
+    if kind == "segmenter" then
+      return network.constructors.new { size = 16, layer.convolution { channels = 16, kernel = 1 },
+        layer.batch_norm(), layer.convolution { channels = 2, kernel = 1 },
+        layer.cross_entropy_dice() }
+    end
     return network.constructors.new { size = 8, layer.dense() }
   end,
 }
@@ -72,8 +77,8 @@ local EXAMPLES = {
 local function chosen_params(plugin, given)
   local params = {}
   for _, param in ipairs(plugin.params) do
-    params[param.name] = not param.default and EXAMPLES[param.type] and EXAMPLES[param.type]()
-      or nil
+    params[param.name] = not param.default and EXAMPLES[param.type]
+      and EXAMPLES[param.type](plugin.kind) or nil
   end
   for name, text in pairs(given) do
     local param = lists.find(plugin.params, function(each) return each.name == name end)
@@ -89,7 +94,7 @@ local function chosen_params(plugin, given)
 end
 
 ---Kinds that are plain formulas, so that no number among their parameters makes a check slow.
-local FORMULAS = { fitness = true, inference = true, set = true }
+local FORMULAS = { fitness = true, inference = true, reducer = true, set = true }
 
 ---The other values of a parameter that has only a few, or the ends of a formula's range.
 ---@param plugin foschia.Plugin

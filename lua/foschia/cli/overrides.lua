@@ -82,6 +82,10 @@ local function split_of(own)
     return is_split and own.method == "given" and own or split.given()
   elseif folds == "site" then
     return split.by_site()
+  elseif folds == "none" then
+    return split.none()
+  elseif folds and not tonumber(folds) then
+    check.fail('folds= must be a number, given, site or none, not "%s"', folds)
   end
   local repeats = arguments.take "repeats"
   if not (folds or repeats) then
@@ -113,6 +117,7 @@ function overrides.study(given)
     { "adapt", "answer", "coverage", "keep_weights", "positive", "reused_ids" })
   if type(made) == "table" then
     local test = arguments.take_undeclared "test"
+    made.outlines = arguments.take_undeclared "outlines" or made.outlines
     made.test = test and test_cohort(test) or made.test
     made.split, made.seed = split_of(made.split), invocation.seed or made.seed
   end

@@ -100,10 +100,7 @@ end
 ---@return table<string, string|integer> fields of the template
 local function tables_of(state, classes, profile)
   local terms, positions = terms_of(state, profile and profile.categories or {})
-  local class_at, longest, points = lists.positions(classes), 1, 1
-  for _, variable in ipairs(state.variables) do
-    points = variable.terms and variable.terms[1] and #variable.terms[1].points or points
-  end
+  local class_at, longest = lists.positions(classes), 1
   local rules = lists.map(state.rules, function(rule)
     local own = lists.map(rule["if"] or {}, function(pair) return positions[pair[1]][pair[2]] end)
     longest = math.max(longest, #own)
@@ -116,12 +113,11 @@ local function tables_of(state, classes, profile)
     classes = #classes,
     rules = #rules,
     longest = longest,
-    -- A rule base of categories alone still compiles its set's function.
-    points = points > 1 and points or 8,
     feature_names = rows(lists.map(state.variables, function(one) return literal(one.name) end)),
     class_names = rows(lists.map(classes, literal)),
     axes = rows(lists.map(state.variables, function(variable)
-      return ("{%s, %s}"):format(double(variable.origin or 0), double(variable.unit or 0))
+      return ("{%s, %s, %s}"):format(double(variable.origin or 0), double(variable.unit or 0),
+        double(variable.input_width or 0))
     end)),
     met = rows(met_of(state.variables, profile)),
     overshoot_limit = double(profile and profile.ranges and profile.ranges.limit or 0),
@@ -144,16 +140,21 @@ function export.source(options)
   end
   local classes = saved.truth.classes
   local fields, parts = tables_of(saved.model:save(classes), classes, saved.profile), {}
-  for _, kind in ipairs { "set", "inference" } do
-    local spec = pipeline.nested(saved.last.spec, kind) or check.fail(
+  local function nested(kind)
+    return pipeline.nested(saved.last.spec, kind) or check.fail(
       "learner.%s has no %s among its parameters to export", saved.last.spec.plugin, kind)
-    fields[kind] = methods.add(spec, "c", parts)
   end
+  local layout = native.set_layout(nested "set")
+  local facts = { nonsingleton = layout.is_nonsingleton }
+  fields.set = methods.add(nested "set", "c", facts, parts)
+  fields.inference = methods.add(nested "inference", "c", facts, parts)
+  fields.points = layout.points
   fields.methods = table.concat(parts, "\n")
   fields.planes = #plane_weights
   fields.plane_weights = table.concat(lists.map(plane_weights, float), ", ")
   fields.name, fields.version = options.name or "model", native.version
-  return (files.read(FOLDER .. "/model.c.in", math.maxinteger):gsub("@([%w_]+)@", fields))
+  local template = files.read(FOLDER .. "/model.c.in", math.maxinteger)
+  return (methods.applicable(template, facts):gsub("@([%w_]+)@", fields))
 end
 
 return export

@@ -88,8 +88,14 @@ local function describe_data(prepared)
     hashes = preparation.hashes(prepared),
     split = { method = folds.method, folds = folds.names, repeats = folds.repeats,
       leaks = folds.leaks, is_hold_out = folds.is_hold_out,
-      tested = not folds.names[2] and #folds.test_rows[1] or nil },
+      tested = #folds.names == 1 and #folds.test_rows[1] or nil },
   })
+end
+
+---@param whole foschia.Pipeline
+---@return foschia.Spec[] without what they have learnt
+function record.of_stages(whole)
+  return lists.map(whole.stages, function(spec) return plain.without(spec, "state") end)
 end
 
 ---@param arm foschia.Arm
@@ -99,7 +105,7 @@ local function describe_model(arm)
     local whole = candidate.pipeline
     local _, pretrained = pipeline.needing(whole, "pretrained")
     return { name = candidate.name, seed = whole.seed,
-      stages = lists.map(whole.stages, function(spec) return plain.without(spec, "state") end),
+      stages = record.of_stages(whole),
       -- A saved model names its own pretrained weights.
       pretrained_hash = not arm.file and pretrained
         and native.check_safetensors(hub.locate(pretrained)) or nil }

@@ -73,6 +73,21 @@ local function begin(verb, given)
   }
 end
 
+---Refuses what only folds could test.
+---@param made foschia.Plan
+local function check_without_folds(made)
+  if not made.final then
+    check.fail "folds=none scores nothing, so there would be nothing to compare. Add test=DATA \z
+      to compare the models on another cohort, or say folds=5"
+  elseif made.trials > 1 then
+    check.fail "trials repeat the fit of each fold, so they have no effect with folds=none. Say \z
+      trials=1"
+  elseif made.noise[1] then
+    check.fail "noise is added to the test rows of each fold, so it has no effect with \z
+      folds=none; remove it"
+  end
+end
+
 ---@param verb "compare"|"fit"
 ---@param given foschia.StudyOptions
 ---@return foschia.Plan
@@ -88,6 +103,9 @@ local function begin_to_fit(verb, given)
   made.keep_weights = given.keep_weights or false
   made.noise = lists.map(given.noise or {}, function(level) return tonumber(level) + 0.0 end)
   made.reference_conditions = given.reference_conditions or REFERENCE_CONDITIONS
+  if made.split and made.split.method == "none" then
+    check_without_folds(made)
+  end
   return made
 end
 
@@ -159,6 +177,21 @@ local function add_arms(made, models)
       check.refuse("noise", "noise is added to features, so the model '%s', which looks at "
         .. "pictures, would not feel it. Test it in a study without noise", arm.name)
     end
+  end
+end
+
+---Has a segmenter outline the lesions for every model that would read true masks.
+---@param made foschia.Plan
+---@param segmenter fun(): foschia.Spec[] called only if it is needed, as it may train for long
+function plans.outline(made, segmenter)
+  local needy = lists.filter(lists.join(table.unpack(query.column(made.arms, "candidates"))),
+    function(candidate) return pipeline.outlined_by(candidate.pipeline, {}) end)
+  if not needy[1] then
+    check.fail "outlines= has no effect, since no model reads a true mask; remove it"
+  end
+  local stages = segmenter()
+  for _, candidate in ipairs(needy) do
+    candidate.pipeline = pipeline.outlined_by(candidate.pipeline, stages)
   end
 end
 
