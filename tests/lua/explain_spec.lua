@@ -265,6 +265,14 @@ describe("explaining images", function()
     support.contains(select(2, picture_of "c2"), "No lesion was found")
   end)
 
+  it("draws the outline that a seed gave, where a case has no mask", function()
+    local model = model_of(fos.dataset(heads), { fos.extractor.context() }, { diameter = SIZES },
+      { diameter = "large" }, { diameter = "small" })
+    local seeded = support.write(heads .. ".seeded.csv", "image,x,y\n1.png,62,40\n")
+    local reasons = fos.explain { model = model, data = fos.dataset(seeded) }[1]
+    assert.near(305, reasons.views[1].outlines[1].pixels, 60)
+  end)
+
   it("shows a feature without a caption by its name, with its axis", function()
     local file = support.file("count.lua", 'return { features = { "<n>" }, '
       .. 'extract = function(case) return { ["<n>"] = #case.values / 7 } end }')

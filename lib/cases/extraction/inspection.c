@@ -168,8 +168,6 @@ static int inspect(worker *measurer, fos_names names, fos_inspection *result, fo
         find_features(&self, &measurer->steps[s], names);
     if (source->count == 0)
         return 0;
-    /* A segmenter's outline is shown even if no extractor reads it. */
-    measurer->needs_region |= source->cases[0].outline.size > 0;
     const watcher watching = {view_sequence, mark_step, &self};
     measurer->watcher = &watching;
     int status = fos_worker_measure(measurer, 0, &(fos_case_result){0}, NULL, error);

@@ -1,7 +1,7 @@
 -- Features in plain words. The words are their extractors' own; this fills in what only the data
 -- knows: the names of regions and sequences, and the unit of length.
 local native = require "foschia.native"
-local plain = require "foschia.base.plain"
+local outlining = require "foschia.data.outlining"
 local request = require "foschia.data.request"
 
 local captions = {}
@@ -12,12 +12,10 @@ local captions = {}
 ---@field zone string? where the feature is measured
 ---@field reference string? what that is compared with, or is a share of
 
----What a segmenter gives beside its outline. The zone of each is that outline.
----@type table<string, foschia.Caption>
-captions.OF_SEGMENTER = {
-  outline_certainty = { label = "certainty of the segmenter that it found a lesion",
-    zone = "the outline" },
-}
+---The one feature of an image that no extractor makes.
+---@type foschia.Caption
+local CERTAINTY =
+  { label = "certainty of the segmenter that it found a lesion", zone = "the outline" }
 
 ---@param region string?
 ---@return string
@@ -49,7 +47,7 @@ end
 ---@return table<string, foschia.Caption> captions of those features that have one
 function captions.of(stages, reading, first_image, features)
   local sorted = request.sort(stages)
-  local found = sorted.segmenter and plain.merged(captions.OF_SEGMENTER) or {}
+  local found = { [outlining.CERTAINTY] = sorted.segmenter and CERTAINTY }
   local no_cases = { name = "", source = "", count = 0, ids = {}, from = {}, notes = {},
     reading = reading, first_image = first_image or { dimensions = reading.dimensions or 2 } }
   for name, given in pairs((native.inspect(request.new(no_cases, sorted, 1, 0), features))) do

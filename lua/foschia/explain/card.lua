@@ -20,8 +20,8 @@ local STYLES = {
   quiet = { size = 12, colour = QUIET },
 }
 
-local KEY = "A match runs from 0 to 1. It says how well a value fits a term, and is the height of "
-  .. "the term's curve. Where a term's own limits are uncertain, shown pale, a match is a range."
+local KEY = "A match runs from 0 to 1. It says how well a value fits a term. Where a term's own "
+  .. "limits are uncertain, which is shown pale, a match is a range."
 
 ---@class foschia.Card
 ---@field on foschia.SvgPage

@@ -1,11 +1,10 @@
--- Lays a case's reasons on its image: the outline that the model measured, which is its mask's or
--- its segmenter's, and the zone of each feature that is shown.
-local captions = require "foschia.explain.captions"
+-- Lays a case's reasons on its image: the outline that the model measured, wherever that came
+-- from, and the zone of each feature that is shown.
 local check = require "foschia.base.check"
 local failures = require "foschia.data.failures"
 local lists = require "foschia.base.lists"
-local masks = require "foschia.data.masks"
 local native = require "foschia.native"
+local outlining = require "foschia.data.outlining"
 local query = require "foschia.base.query"
 local request = require "foschia.data.request"
 local words = require "foschia.explain.words"
@@ -19,15 +18,11 @@ end
 
 ---@param cases foschia.Cases with images
 ---@param stages foschia.Spec[]
----@param features string[] those of the rules
 ---@param with_pictures boolean
 ---@return fun(reasons: foschia.Reasons, row: integer)
-return function(cases, stages, features, with_pictures)
+return function(cases, stages, with_pictures)
   local sorted = request.sort(stages)
-  local is_outlined = lists.find(sorted.extractors, native.needs_region)
-    or lists.find(features, function(name) return captions.OF_SEGMENTER[name] end)
-  local outlines = is_outlined and sorted.segmenter
-    and masks.find(cases, sorted.segmenter, sorted.before_segmenter).outlines or nil
+  local outlines = outlining.find(cases, sorted).outlines
   return function(reasons, row)
     local conditions = shown_conditions(reasons)
     local done, found, views, no_lesion =
@@ -37,12 +32,12 @@ return function(cases, stages, features, with_pictures)
       check.fail("%s", failures.placed(cases, row, found --[[@as string]]))
     end
     reasons.views, reasons.no_lesion = views, no_lesion
-    local outline = outlines and views[1].outlines[1]
+    local outline = sorted.segmenter and views[1].outlines[1]
     for _, condition in ipairs(conditions) do
       local own = found[condition.feature]
       condition.region = own and own.region
       condition.marks = own and own.marks
-        or outline and captions.OF_SEGMENTER[condition.feature] and { view = 1, zone = outline }
+        or outline and condition.feature == outlining.CERTAINTY and { view = 1, zone = outline }
     end
   end
 end

@@ -52,7 +52,7 @@ local function reason(saved, data, with_pictures)
   local used = query.column(saved.model:save(saved.truth.classes).variables, "name")
   local of_case, scales = reasons_of(saved.model, saved.truth.classes, features, answered.declined,
     captions.of(stages, how, cases.first_image, used))
-  local add_zones = has_images and zones(cases, stages, used, with_pictures)
+  local add_zones = has_images and zones(cases, stages, with_pictures)
   return function(id, row)
     local reasons = of_case(id, row)
     if add_zones then
