@@ -52,8 +52,8 @@ local segmenters = require "foschia.pipeline.segmenters"
 ---@field rehearse? fun(spec: foschia.Spec, columns: foschia.Table, name: string?): foschia.Table?
 ---@field save fun(stage: foschia.Stage, truth: foschia.Truth): table
 ---@field load fun(spec: foschia.Spec, saved: table, loading: foschia.Loading): foschia.Stage
----Of one that takes images: writes the files that go beside the model at that path.
----@field write? fun(spec: foschia.Spec, path: string)
+---Of one that takes images: the files that go beside the model at that path.
+---@field files? fun(spec: foschia.Spec, path: string): table<string, string>
 ---@field needs? fun(spec: foschia.Spec): foschia.Needs
 
 ---@class foschia.Needs
@@ -88,7 +88,7 @@ kinds.segmenter = plain.merged(on_images "masks", {
     segmenters.load(spec, saved, loading.path)
     return { spec = spec }
   end,
-  write = segmenters.write,
+  files = segmenters.files,
   needs = function(spec)
     return { pretrained = not spec.state and select(2, native.segmenter_learns(spec)) or nil }
   end,

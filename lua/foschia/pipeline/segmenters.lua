@@ -90,17 +90,14 @@ function segmenters.paths(path)
   return { resources.arrays_path(stem(path)), seen_file.path(stem(path)) }
 end
 
----Writes the files that go beside a model.
 ---@param spec foschia.Spec
----@param path string of the model
-function segmenters.write(spec, path)
+---@param path string of a model
+---@return table<string, string> contents of the files that go beside it, by path
+function segmenters.files(spec, path)
   local arrays, record = table.unpack(segmenters.paths(path))
-  if spec.arrays then
-    files.write(arrays, files.read(spec.arrays.path, math.maxinteger))
-  end
-  if spec.loan and spec.loan.seen then
-    files.write(record, seen_file.encode(spec.loan.model, spec.loan.seen))
-  end
+  local loan = spec.loan
+  return { [arrays] = spec.arrays and files.read(spec.arrays.path, math.maxinteger),
+    [record] = loan and loan.seen and seen_file.encode(loan.model, loan.seen) }
 end
 
 ---@param spec foschia.Spec gains what it had learnt

@@ -61,11 +61,18 @@ function Run:place(name)
   return path
 end
 
+---Writes a file even if the run has no folder, since a model needs it.
+---@param name string
+---@param bytes string
+function Run:keep(name, bytes)
+  files.write(self:place(name), bytes)
+end
+
 ---@param name string
 ---@param text string
 function Run:write(name, text)
   if self.path then
-    files.write(self:place(name), text)
+    self:keep(name, text)
   end
 end
 

@@ -74,7 +74,9 @@ local function write_beside(plan, fit, recorder)
   local stages = task.learnt[choice] or plan.arms[task.arm].candidates[choice].pipeline.stages
   local having = lists.filter(stages, function(spec) return spec.arrays or spec.loan end)
   for _, spec in ipairs((task.fold == 0 or plan.keep_weights) and having or {}) do
-    kinds[spec.kind].write(spec, recorder:place(task.file))
+    for name, bytes in pairs(kinds[spec.kind].files(spec, task.file)) do
+      recorder:keep(name, bytes)
+    end
   end
   return having[1] ~= nil
 end

@@ -1,6 +1,9 @@
-/* Two passes. The first looks at each whole plane, and chooses the lesion among what it finds in
- * the series. The second looks closely at each plane's part of that, or at a hint, and outlines it.
- * Every look is the mean of two, one of them mirrored. */
+/* Two passes. The first looks at each whole plane, and proposes generously where in the series the
+ * lesion may be. The second looks closely at each plane's part of that, or at a hint, at two
+ * magnifications, and decides. Every look is the mean of two, one of them mirrored.
+ *
+ * Thresholds are shares of the peak probability, so that a lesion of which the network is unsure
+ * still has its extent. */
 #include "common/training/bilinear.h"
 #include "network.h"
 #include "pieces.h"
@@ -8,13 +11,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const float PROPOSED_SHARE = 0.1F, OUTLINED_SHARE = 0.45F;
+/* The second of the close views is so many times as wide. */
+static const float WIDER = 1.35F;
 /* How far a seed's lesion is sought from it, as a share of the plane. */
 static const float SEED_REACH = 0.01F;
 
 typedef struct finder {
     const outlining *params;
     outliner net;
-    float *input, *close;
+    float *input, *close, *wider;
     fos_arena arena;
     camera lens;
 } finder;
@@ -25,6 +31,7 @@ typedef struct search {
     const fos_series *series;
     uint8_t *planes;        /* of each slice, for each sequence */
     map first;              /* the first pass's probabilities */
+    float peak;             /* the greatest of them */
     const fos_hint **hints; /* of each slice, or NULL */
     box *anchors;           /* of each slice: its hint on the plane */
 } search;
@@ -44,6 +51,7 @@ static int take_memory(finder *self, fos_error *error)
 {
     self->input = FOS_TAKE(&self->arena, float, 2 * fos_shape_count(self->net.built.size.input));
     self->close = FOS_TAKE(&self->arena, float, self->net.cells * self->net.cells);
+    self->wider = FOS_TAKE(&self->arena, float, self->net.cells * self->net.cells);
     return camera_open(&self->lens, self->net.side, &self->arena, error);
 }
 
@@ -103,12 +111,6 @@ static int look(const search *self, size_t z, view shown, float *cells, fos_erro
     return 0;
 }
 
-/* Half the peak, so that a lesion of which the network is unsure still has its extent. */
-static float threshold_for(float peak)
-{
-    return peak / 2;
-}
-
 static void place_hints(search *self)
 {
     const fos_series *series = self->series;
@@ -134,8 +136,8 @@ static float *layer_of(const search *self, size_t z)
     return self->first.cells + z * self->first.side * self->first.side;
 }
 
-/* Leaves in `first` only the lesion, and perhaps nothing. */
-static int choose_lesion(search *self, bool *has_signal, fos_error *error)
+/* Leaves in `first` only what may be the lesion. */
+static int propose(search *self, bool *has_signal, fos_error *error)
 {
     const fos_series *series = self->series;
     finder *with = self->with;
@@ -145,14 +147,13 @@ static int choose_lesion(search *self, bool *has_signal, fos_error *error)
             &with->lens, i % with->net.sequences, i / with->net.sequences, self->planes + i * area);
     if (series->slices->has_depth && series->hint_count && series->hints->is_box)
         return 0; /* a volume's lesion never leaves its box */
-    float peak = 0;
+    window whole = {.high = {side - 1, side - 1}};
     for (size_t z = 0; z < self->first.depth; z++) {
         if (has_signal[z] && look(self, z, WHOLE_VIEW, layer_of(self, z), error))
             return -1;
-        peak = fos_max(
-            peak, window_peak(window_of((box){{0, 0}, {1, 1}}, side), layer_of(self, z), side));
+        self->peak = fos_max(self->peak, window_peak(whole, layer_of(self, z), side));
     }
-    self->first.threshold = peak < with->params->least_probability ? 1 : threshold_for(peak);
+    self->first.threshold = PROPOSED_SHARE * self->peak;
     return keep_strongest(&self->first, series->hint_count ? self->anchors : NULL, error);
 }
 
@@ -173,6 +174,22 @@ static box target_of(const search *self, size_t z)
 static float within_view(view shown, size_t axis, float place)
 {
     return (place - shown.centre[axis]) / shown.side + 0.5F;
+}
+
+static int look_closely(const search *self, size_t z, view shown, fos_error *error)
+{
+    finder *with = self->with;
+    view wider = {{shown.centre[0], shown.centre[1]}, WIDER * shown.side};
+    if (look(self, z, shown, with->close, error) || look(self, z, wider, with->wider, error))
+        return -1;
+    size_t side = with->net.cells;
+    float middle = (float)(side - 1) / 2, *cell = with->close;
+    for (size_t y = 0; y < side; y++)
+        for (size_t x = 0; x < side; x++, cell++)
+            *cell = (*cell + bilinear_value(with->wider, middle + ((float)x - middle) / WIDER,
+                                            middle + ((float)y - middle) / WIDER, side, side)) /
+                    2;
+    return 0;
 }
 
 /* Marks the pixels that are above the threshold, and returns their mean probability. */
@@ -209,14 +226,19 @@ static int outline(const search *self, size_t z, uint8_t *mask, double *certaint
         return 0;
     view shown = view_around(target);
     map close = {self->with->close, self->first.side, 1, 0};
-    if (look(self, z, shown, close.cells, error))
+    if (look_closely(self, z, shown, error))
         return -1;
     for (size_t a = 0; a < 2; a++) {
         target.low[a] = within_view(shown, a, target.low[a]);
         target.high[a] = within_view(shown, a, target.high[a]);
     }
-    close.threshold =
-        threshold_for(window_peak(window_of(target, close.side), close.cells, close.side));
+    float peak = window_peak(window_of(target, close.side), close.cells, close.side);
+    if (!self->hints[z] && peak < self->with->params->least_probability)
+        return 0;
+    /* A slice past the end of a lesion that is plain in others is not outlined for a faint trace.
+     */
+    bool has_company = !self->hints[z] && self->first.depth > 1;
+    close.threshold = OUTLINED_SHARE * (has_company ? fos_max(peak, self->peak) : peak);
     if (keep_strongest(&close, &target, error))
         return -1;
     *certainty = paint(self, z, shown, &close, mask);
@@ -236,18 +258,19 @@ int find_lesion(void *workspace, const fos_series *series, uint8_t *mask, double
                         1 + series->further_sequences);
     size_t depth = series->slices->size[2];
     fos_arena arena = {0};
-    search self = {with,
-                   series,
-                   FOS_TAKE(&arena, uint8_t, depth * net->sequences * net->side * net->side),
-                   {FOS_TAKE(&arena, float, depth * net->cells * net->cells), net->cells, depth, 1},
-                   FOS_TAKE(&arena, const fos_hint *, depth),
-                   FOS_TAKE(&arena, box, depth)};
+    search self = {
+        .with = with,
+        .series = series,
+        .planes = FOS_TAKE(&arena, uint8_t, depth * net->sequences * net->side * net->side),
+        .first = {FOS_TAKE(&arena, float, depth * net->cells * net->cells), net->cells, depth, 1},
+        .hints = FOS_TAKE(&arena, const fos_hint *, depth),
+        .anchors = FOS_TAKE(&arena, box, depth)};
     bool *has_signal = FOS_TAKE(&arena, bool, depth);
     int status = arena.failed ? fos_fail_memory(error) : 0;
     if (status == 0) {
         camera_aim(&with->lens, series);
         place_hints(&self);
-        status = choose_lesion(&self, has_signal, error);
+        status = propose(&self, has_signal, error);
     }
     for (size_t z = 0; status == 0 && z < depth; z++)
         status = has_signal[z] ? outline(&self, z, mask, &certainties[z], error) : 0;

@@ -26,7 +26,7 @@ static const fos_param schema[] = {
     FOS_NUMBER(settings, weight_decay, 0.01, 0, 1, "the share of each value added to its step"),
     AUGMENTATION_PARAMS(20, 0.08, 0.2, 0.2, 0.35, true),
     FOS_NUMBER(outlining, least_probability, 0.2, 0, 1,
-               "a series has no lesion unless some place in it is given this probability"),
+               "a slice has no lesion unless some place in it is given this probability"),
     FOS_BOOLEAN(outlining, hints, true, "follow the data's seeds and boxes",
                 .role = FOS_ROLE_HINTS),
 };

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* A piece is kept if it has this share of the strongest one's strength. */
-static const float NEAR_EQUAL = 0.5F;
+static const float LEAST_SHARE = 0.25F;
 
 typedef struct piece {
     size_t end; /* of its cells in the queue */
@@ -93,7 +93,7 @@ int keep_strongest(const map *of, const box *anchors, fos_error *error)
         }
     for (size_t p = 0, next = 0; p < count; p++)
         for (; next < pieces[p].end; next++)
-            if (pieces[p].strength == 0 || pieces[p].strength < NEAR_EQUAL * strongest)
+            if (pieces[p].strength == 0 || pieces[p].strength < LEAST_SHARE * strongest)
                 of->cells[queue[next]] = 0;
     fos_arena_free(&arena);
     return failed ? fos_fail_memory(error) : 0;

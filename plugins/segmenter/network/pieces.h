@@ -19,9 +19,9 @@ typedef struct window {
 window window_of(box within, size_t side);
 float window_peak(window within, const float *layer, size_t side);
 
-/* Sets to 0 the cells of every piece but the strongest and its near equals. A piece's strength is
- * its largest sum over one layer. With `anchors`, a box for each layer, only the cells in those
- * count towards it. */
+/* Sets to 0 the cells of every piece but those that are not far weaker than the strongest. A
+ * piece's strength is its largest sum over one layer. With `anchors`, a box for each layer, only
+ * the cells in those count towards it. */
 int keep_strongest(const map *of, const box *anchors, fos_error *error);
 
 #endif
