@@ -33,6 +33,9 @@ noinst_PROGRAMS += bench/clustering
 bench_clustering_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_clustering_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 
+noinst_PROGRAMS += bench/hausdorff
+bench_hausdorff_LDADD = core/libfoschia.la
+
 EXTRA_DIST += \
 	bench/clustering.py \
 	bench/combat.lua \
@@ -40,6 +43,7 @@ EXTRA_DIST += \
 	bench/coverage.lua \
 	bench/extraction_volume.py \
 	bench/foreign.py \
+	bench/hausdorff.py \
 	bench/radiomics_agreement.py \
 	bench/reading.py \
 	bench/scaling.py \

@@ -72,6 +72,8 @@ lib_libshared_la_SOURCES = \
 	lib/image/region.c \
 	lib/learner/class_weights.c \
 	lib/learner/fit.c \
+	lib/metrics/hausdorff.c \
+	lib/metrics/hausdorff.h \
 	lib/metrics/measure.c \
 	lib/metrics/ratio.h \
 	lib/metrics/tally.c \

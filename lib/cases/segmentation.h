@@ -11,9 +11,10 @@
 typedef struct fos_segmentation_result {
     const char *failure; /* NULL, or the cause with the file */
     bool is_segmented;   /* also after a failure that concerns only the true mask */
-    bool is_volume, is_scored;
+    bool is_volume, is_scored, has_spacing;
     size_t area, true_area, overlap; /* in pixels */
     double certainty;                /* of a segmenter that learns; in a volume, the greatest */
+    double hd95;                     /* in millimetres with a spacing; NaN if a mask is empty */
     fos_bytes outline;               /* if the job asks for it */
     fos_remarks remarks;
 } fos_segmentation_result;

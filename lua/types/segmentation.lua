@@ -13,6 +13,8 @@ local native = {}
 ---@field outline string? packed, if that was asked for
 ---@field true_area integer? if it was scored
 ---@field overlap integer?
+---@field hd95 number? NaN if either mask is empty
+---@field has_spacing boolean? so that is in millimetres, and not in pixels
 
 ---@class foschia.SegmentationRequest: foschia.Source
 ---@field filters foschia.Spec[]?

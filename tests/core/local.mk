@@ -1,6 +1,7 @@
 TESTS += tests/core/layering
 EXTRA_DIST += tests/core/layering
 
+C_TESTS += tests/core/test_hausdorff
 C_TESTS += tests/core/test_lookalikes
 C_TESTS += tests/core/test_metrics
 C_TESTS += tests/core/test_optimiser

@@ -171,7 +171,7 @@ describe("the astrocytoma recipe", function()
     assert.is_true(scored.low < scored.mean and scored.mean > 0.4)
     support.contains(support.read(out .. "/segmentation/summary.txt"),
       ("where there is a lesion: %.3f"):format(scored.mean))
-    assert.equal(6 * 3, #support.rows(out .. "/segmentation/comparison.csv"))
+    assert.equal(6 * 4, #support.rows(out .. "/segmentation/comparison.csv"))
     assert.equal(largest[grades[1].patient].id, grades[1].id)
   end)
 end)

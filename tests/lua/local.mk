@@ -27,6 +27,7 @@ LUA_TESTS = \
 	tests/lua/fitness_spec.lua \
 	tests/lua/folders_spec.lua \
 	tests/lua/grading_spec.lua \
+	tests/lua/hausdorff_spec.lua \
 	tests/lua/layering_spec.lua \
 	tests/lua/leaks_spec.lua \
 	tests/lua/listing_spec.lua \

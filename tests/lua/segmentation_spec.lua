@@ -40,9 +40,9 @@ describe("foschia segment", function()
 
   it("writes masks, overlays and a row for each case, in the data's order", function()
     local rows, out, header = segment(series)
-    assert.equal("id,patient,area,dice", header)
-    assert.same({ id = "c", patient = "p", area = 0, dice = 1 }, rows[1])
-    assert.same({ id = "d", patient = "p", area = 0, dice = 1 }, rows[4])
+    assert.equal("id,patient,area,dice,hd95,hd95_unit", header)
+    assert.same({ id = "c", patient = "p", area = 0, dice = 1, hd95 = "", hd95_unit = "" }, rows[1])
+    assert.same({ id = "d", patient = "p", area = 0, dice = 1, hd95 = "", hd95_unit = "" }, rows[4])
     for _, row in ipairs { 2, 3, 5 } do
       assert.is_true(rows[row].dice > 0.9)
     end
@@ -144,6 +144,8 @@ describe("foschia segment", function()
       "turned-image.nrrd,turned-mask.nrrd,,,", "turned-image.nrrd,axial-mask.nrrd,40,2,62"))
     assert.is_true(rows[1].dice > 0.9)
     assert.same({ rows[1].dice, rows[1].dice }, { rows[2].dice, rows[3].dice })
+    assert.same({ rows[1].hd95, rows[1].hd95, "mm" },
+      { rows[2].hd95, rows[3].hd95, rows[1].hd95_unit })
     local again = segment(index("image,mask", "axial-image.nrrd," .. out .. "/masks/2.nii.gz"))
     assert.equal(1, again[1].dice)
     refuses(index("image,x,y", "axial-image.nrrd,62,40"), {}, "the column z")

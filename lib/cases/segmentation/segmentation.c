@@ -1,4 +1,5 @@
 /* A task is a series. Each of its stacks is segmented, and then scored and delivered. */
+#include "lib/metrics/hausdorff.h"
 #include "stacks.h"
 
 #include <foschia/tasks.h>
@@ -69,6 +70,8 @@ static int score_and_deliver(worker *self, size_t index, fos_loaded *own, fos_im
     if (result->is_scored) {
         result->true_area = truth.count;
         result->overlap = count_overlap(mask, &truth);
+        result->has_spacing = mask->has_spacing;
+        status = fos_hd95(mask, &truth, &result->hd95, error);
     }
     if (status == 0 && job->deliver)
         status = job->deliver(job->context, index, &own->image, mask,

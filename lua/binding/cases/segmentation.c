@@ -67,6 +67,8 @@ static int call_report(lua_State *L)
     if (result->is_scored) {
         set_count(L, "true_area", result->true_area);
         set_count(L, "overlap", result->overlap);
+        set_number(L, "hd95", result->hd95);
+        set_flag(L, "has_spacing", result->has_spacing);
     }
     if (result->outline.bytes)
         set_bytes(L, "outline", result->outline.bytes, result->outline.size);

@@ -14,6 +14,7 @@ local METRICS = {
   unanswered = "No answer",
   answered_accuracy = "Accuracy where it answered",
   dice_pooled = "Pooled Dice",
+  hd95 = "HD95",
   set_size = "Classes in a set",
   set_single = "Sets of one class",
 }

@@ -1,5 +1,5 @@
--- The outcome "masks": where each case's lesion is. Outlines are scored by their Dice overlap, and
--- the unit is the patient, who counts once however many slices show the lesion.
+-- The outcome "masks": where each case's lesion is. Outlines are scored by their Dice overlap and
+-- their Hausdorff distance. The unit is the patient, who counts once however many slices show it.
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
 local sample = require "foschia.statistics.sample"
@@ -15,11 +15,13 @@ local spelling = require "foschia.data.spelling"
 ---@field area integer pixels or voxels
 ---@field true_area integer? where there is a true mask
 ---@field dice number? likewise; 1 if both masks are empty
+---@field hd95 number? the 95% Hausdorff distance, if neither mask is empty
+---@field hd95_unit "mm"|"pixels"|nil where there is a true lesion
 ---@field mask string? its file, within the folder
 ---@field overlay string?
 
-local masks =
-  { main = "dice", findings = { "outlines" }, report_parts = { "top", "segmentation", "methods" } }
+local masks = { main = "dice", findings = { "outlines", "hausdorff" },
+  report_parts = { "top", "segmentation", "methods" } }
 
 ---The true masks themselves stay unread until the segmenter has finished.
 ---@param cases foschia.Cases
@@ -56,7 +58,7 @@ end
 ---@param truth foschia.MaskTruth
 ---@return string[]
 function masks.columns(truth)
-  return lists.join({ "area" }, truth.is_known and { "dice" })
+  return lists.join({ "area" }, truth.is_known and { "dice", "hd95", "hd95_unit" })
 end
 
 ---@param found { area: integer, true_area: integer?, overlap: integer? }
@@ -69,6 +71,18 @@ function masks.dice(found)
   return both == 0 and 1.0 or 2 * found.overlap / both
 end
 
+---@param found foschia.SegmentationResult
+---@return number?
+function masks.hd95(found)
+  return found.hd95 == found.hd95 and found.hd95 or nil
+end
+
+---@param found foschia.SegmentationResult
+---@return "mm"|"pixels"|nil
+function masks.hd95_unit(found)
+  return (found.true_area or 0) > 0 and (found.has_spacing and "mm" or "pixels") or nil
+end
+
 ---Where both masks are empty, Dice is 1 by convention and says nothing.
 ---@param row foschia.Segmented or a row of segmentation.csv
 ---@return boolean
@@ -76,17 +90,23 @@ function masks.is_scored(row)
   return row.dice ~= nil and row.dice == row.dice and (row.area > 0 or row.dice < 1)
 end
 
----Each metric for each patient with a true lesion; a case without a patient stands for one. `dice`
----is the mean over their cases that have a lesion. `dice_pooled` is over all their slices at once,
----so it also counts false outlines. `dice_largest_plane` is on the slice with most lesion.
+---A case without a patient stands for one.
+---@param rows { patient: string? }[]
+---@return table[][] rows of each patient
+function masks.of_each_patient(rows)
+  return (query.grouped(rows, lists.map(rows, function(row, position)
+    return row.patient and spelling.key(row.patient) or position
+  end)))
+end
+
+---Each metric for each patient with a true lesion. `dice` is the mean over their cases that have a
+---lesion. `dice_pooled` is over all their slices at once, so it also counts false outlines.
+---`dice_largest_plane` is on the slice with most lesion.
 ---@param rows foschia.Segmented[]
 ---@return table<string, number[]> values
 ---@return boolean are_patients false if some of those cases have none
 function masks.by_patient(rows)
-  local known = lists.filter(rows, function(row) return row.true_area end)
-  local groups = query.grouped(known, lists.map(known, function(row, position)
-    return row.patient and spelling.key(row.patient) or position
-  end))
+  local groups = masks.of_each_patient(lists.filter(rows, function(row) return row.true_area end))
   local values, are_patients = { dice = {}, dice_pooled = {}, dice_largest_plane = {} }, true
   for _, own in ipairs(groups) do
     local largest, shared, total, with_lesion = own[1], 0, 0, {}

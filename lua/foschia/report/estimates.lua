@@ -113,10 +113,14 @@ function estimates.panels(rows, metrics)
 end
 
 ---@param row table
+---@param is_lower_better boolean?
 ---@return string
-local function verdict(row)
+local function verdict(row, is_lower_better)
   if row.leader then
     return multiplicity.verdict(row, row.leader, "ranks higher")
+  elseif is_lower_better then
+    return not words.is_defined(row.p_holm) and "too few cases to tell"
+      or multiplicity.verdict(row, row.difference < 0 and row.first or row.second, "is better")
   end
   return multiplicity.verdict(row, row.difference > 0 and row.first or row.second, "is higher")
 end
@@ -124,8 +128,9 @@ end
 ---@param name string
 ---@param caption string
 ---@param rows table[] of a comparison
+---@param is_lower_better boolean? as for a distance
 ---@return foschia.FoundTable
-function estimates.differences(name, caption, rows)
+function estimates.differences(name, caption, rows, is_lower_better)
   local other_pair = lists.find(rows, function(row)
     return not multiplicity.is_between(row, rows[1].first, rows[1].second)
   end)
@@ -134,7 +139,7 @@ function estimates.differences(name, caption, rows)
       other_pair and "p (Holm)" or "p", "Verdict" },
     rows = lists.map(rows, function(row)
       return { row.first, row.second, row.metric, tables.interval(row), tables.p_value(row.p_holm),
-        verdict(row) }
+        verdict(row, is_lower_better) }
     end) }
 end
 

@@ -22,7 +22,7 @@ local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of
 ---Every other column holds numbers.
 local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metric", "first",
   "second", "test", "id", "patient", "site", "class", "feature", "candidate", "parameter", "value",
-  "overlay", "grade", "rows" }
+  "overlay", "grade", "rows", "unit", "hd95_unit" }
 
 ---The file without which a run of that verb has nothing to show; for a study, results.csv.
 local RESULTS = { audit = "audit.json", segment = "segmentation.csv" }

@@ -4,6 +4,7 @@ local borrowing = require "foschia.pipeline.borrowing"
 local case_rows = require "foschia.data.rows"
 local copies = require "foschia.data.copies"
 local estimates = require "foschia.statistics.estimates"
+local hausdorff = require "foschia.outcome.masks.hausdorff"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
@@ -110,6 +111,8 @@ function outlines.run(cases, whole, seed, journal, into)
       area = result.area,
       true_area = result.true_area,
       dice = outcome.dice(result),
+      hd95 = outcome.hd95(result),
+      hd95_unit = outcome.hd95_unit(result),
       mask = into and "masks/" .. into.names[row] .. result.extension,
       overlay = into and "overlays/" .. into.names[row] .. ".png",
     }
@@ -165,6 +168,12 @@ function outlines.compare(names, all, planned)
       end
     end
   end
+  local rows = lists.map(all, function(done) return done.rows end)
+  for at, name in ipairs(names) do
+    found.estimates =
+      lists.join(found.estimates, hausdorff.estimates(all[at].cases.name, name, rows[at]))
+  end
+  found.comparison = lists.join(found.comparison, hausdorff.differences(names, rows))
   multiplicity.adjust(found.comparison, planned)
   return found
 end

@@ -2,10 +2,10 @@
 local borrowing = require "foschia.pipeline.borrowing"
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
-local estimates = require "foschia.statistics.estimates"
 local failures = require "foschia.data.failures"
 local file_names = require "foschia.base.file_names"
 local files = require "foschia.base.files"
+local hausdorff = require "foschia.outcome.masks.hausdorff"
 local images = require "foschia.verbs.images"
 local index_writer = require "foschia.data.index_writer"
 local lists = require "foschia.base.lists"
@@ -73,14 +73,15 @@ end
 ---@param done foschia.Outlined
 ---@param hinted integer
 ---@param fields table of its record
----@param scores { estimates: table[], comparison: table[]? }? by default, its mean Dice
+---@param scores { estimates: table[], comparison: table[]? }? by default, its mean Dice and HD95
 ---@param invocation foschia.Invocation
 ---@return string summary
 ---@return foschia.Findings
 local function write(run, done, hinted, fields, scores, invocation)
   local dice, data = outlines.estimate(done, "segmenter", "dice"), done.cases
-  local held = plain.merged(scores or { estimates = dice and { dice } })
-  local headers = plain.merged(estimates.HEADERS)
+  local held = plain.merged(scores or { estimates = dice
+    and lists.join({ dice }, hausdorff.estimates(data.name, "segmenter", done.rows)) })
+  local headers = plain.merged(hausdorff.HEADERS)
   held.segmentation, headers.segmentation = done.rows, outlines.header(done)
   for name, header in pairs(headers) do
     if held[name] then

@@ -127,10 +127,10 @@ local function on_many_datasets(run)
 end
 
 ---@param record table
----@return foschia.Finding[]?
+---@return foschia.Finding[]
 local function untested_sets(record)
   local warned = lists.find(record.fits, function(fit) return fit.warning end)
-  return record.coverage and {
+  return {
     ("Prediction sets were calibrated on inner folds for a coverage of %g%%, which these rows "
       .. "cannot check."):format(100 * record.coverage),
     warned and warned.warning,
@@ -141,7 +141,7 @@ end
 ---@param found foschia.Findings
 return function(run, found)
   if design.is_untested(run) then
-    found.topics.sets = untested_sets(run.record)
+    found.topics.sets = run.record.coverage and untested_sets(run.record)
   elseif run.datasets[2] then
     found.topics.scores = on_many_datasets(run)
   else

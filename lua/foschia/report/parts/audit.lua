@@ -50,11 +50,11 @@ return function(run, page, found)
   if run.record.verb == "audit" then
     add_to_top(run, page, found)
   else
-    run = run:within "audit"
-    if not run then
+    local audit = run:within "audit"
+    if not audit then
       return
     end
-    found = findings.of(run)
+    run, found = audit, findings.of(audit)
   end
   page:section "Audit"
   page:add(html.format('<ul class="findings">%s</ul>', lists.map(found.checks, function(check)

@@ -219,6 +219,7 @@ end
 ---@param outlines foschia.RunFolder
 ---@return string[]
 local function about_dice(outlines)
+  local units = query.values(outlines:rows("estimates", { metric = "hd95" }), "unit")
   local mean, pooled = outlines:rows("estimates", { metric = "dice" })[1],
     outlines:rows("estimates", { metric = "dice_pooled" })[1]
   return lists.join((outlines:rows "segmentation"[1] or {}).dice
@@ -228,10 +229,17 @@ local function about_dice(outlines)
       == "known" and ", averaged within each patient first." or ".") },
     pooled and { "For the pooled Dice, each patient with a lesion had one Dice, over all their "
       .. "images together, and those were averaged." },
+    units[1] and { ("The 95%% Hausdorff distance was MedPy's: the 95th percentile of the distances "
+      .. "from each surface pixel of either mask to the other's surface. It was in %s, and was "
+      .. "averaged as Dice was. It is undefined for a lesion without an outline, and those were "
+      .. "counted."):format(units[2] and "mm for images with a spacing and, apart from them, in "
+      .. "pixels for the others" or units[1]) },
     words.is_defined((mean or pooled or {}).low)
       and { "The 95% interval of a mean is Student's, over the patients." },
-    outlines:rows "comparison"[1] and { "Differences in Dice were paired, and tested by Student's "
-      .. "t.", design.multiplicity(outlines) })
+    outlines:rows "comparison"[1] and { ("Differences in Dice%s were paired, and tested by "
+      .. "Student's t."):format(
+        units[1] and ", and in that distance on the cases that both outlined," or ""),
+      design.multiplicity(outlines) })
 end
 
 ---@param record table
