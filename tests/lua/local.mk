@@ -24,6 +24,7 @@ LUA_TESTS = \
 	tests/lua/expert_spec.lua \
 	tests/lua/explain_spec.lua \
 	tests/lua/export_spec.lua \
+	tests/lua/extract_spec.lua \
 	tests/lua/fitness_spec.lua \
 	tests/lua/folders_spec.lua \
 	tests/lua/grading_spec.lua \

@@ -103,7 +103,7 @@ function recipe.explain(given)
   return call(explanation.reasons, given, { "adapt" })
 end
 
----@param given { data: foschia.Dataset, extractor: foschia.Spec? } radiomics by default
+---@param given foschia.ExtractOptions
 ---@return foschia.Table features
 ---@return string[] ids
 function recipe.extract(given)

@@ -20,13 +20,35 @@ function images.open(data, purpose)
   return cases
 end
 
----@param given { data: foschia.Dataset, extractor: foschia.Spec? } radiomics by default
+local ONE = check.made_by "extractor"
+
+---@type foschia.Validator
+local EXTRACTORS = {
+  domain = ONE.domain .. ", or a list of those",
+  accepts = function(value)
+    if ONE.accepts(value) or type(value) ~= "table" then
+      return ONE.accepts(value)
+    end
+    for key, item in pairs(value) do
+      if math.type(key) ~= "integer" or key > #value or not ONE.accepts(item) then
+        return false
+      end
+    end
+    return #value > 0
+  end,
+}
+
+---@class foschia.ExtractOptions
+---@field data foschia.Dataset
+---@field extractor foschia.Spec|foschia.Spec[]|nil radiomics by default; several stand side by side
+
+---@param given foschia.ExtractOptions
 ---@return foschia.Table features
 ---@return string[] ids
 function images.extract(given)
-  given = options.checked("extract", given, { "data" }, { extractor = check.made_by "extractor" })
-  local whole = pipeline.on_images("fos.extract",
-    { given.extractor or plugins.configure("extractor", "radiomics") })
+  given = options.checked("extract", given, { "data" }, { extractor = EXTRACTORS })
+  local chosen = given.extractor or plugins.configure("extractor", "radiomics")
+  local whole = pipeline.on_images("fos.extract", ONE.accepts(chosen) and { chosen } or chosen)
   local cases = images.open(given.data)
   local extracted = extraction.run(cases, whole.stages)
   failures.refuse(cases, extracted, "no table was made")

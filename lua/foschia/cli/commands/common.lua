@@ -1,5 +1,6 @@
 -- What several subcommands do alike.
 local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
 local companions = require "foschia.plugins.companions"
 local dataset = require "foschia.data.dataset"
 local files = require "foschia.base.files"
@@ -72,16 +73,43 @@ local function take_arguments(kind, name, known, preset)
   end
 end
 
+---@param kind string
+---@param names string[]
+---@param own string[] the command's arguments
+---@return foschia.Spec[]
+local function configure_each(kind, names, own)
+  local all_known = own
+  local configurers = lists.map(names, function(name)
+    local known = lists.join(own)
+    local configure = take_arguments(kind, name, known)
+    all_known = lists.distinct(lists.join(all_known, known))
+    return configure
+  end)
+  arguments.refuse_others(all_known)
+  return lists.map(configurers, function(configure) return configure() end)
+end
+
 ---The plugin that KIND=NAME chooses, whose parameters are the other name=value arguments.
 ---@param kind string
 ---@param usual string its name by default
 ---@param others string[]? the command's own arguments
 ---@return foschia.Spec
 function common.configured_by_arguments(kind, usual, others)
-  local known = lists.join({ kind }, others)
-  local configure = take_arguments(kind, arguments.take(kind) or usual, known)
-  arguments.refuse_others(known)
-  return configure()
+  return configure_each(kind, { arguments.take(kind) or usual }, lists.join({ kind }, others))[1]
+end
+
+---The same for KIND=NAME,NAME. An argument goes to each of them that has that parameter.
+---@param kind string
+---@param usual string
+---@return foschia.Spec[]
+function common.several_by_arguments(kind, usual)
+  local text = arguments.take(kind) or usual
+  local names = lists.parse(text)
+  if not names[1] or lists.positions(names)[""] or #lists.distinct(names) < #names then
+    check.fail('%s= must be a name, or different names with commas between them, not "%s"', kind,
+      text)
+  end
+  return configure_each(kind, names, { kind })
 end
 
 return common

@@ -1,4 +1,5 @@
 local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
 local common = require "foschia.cli.commands.common"
 local companions = require "foschia.plugins.companions"
 local csv = require "foschia.base.csv"
@@ -9,65 +10,90 @@ local images = require "foschia.verbs.images"
 local lists = require "foschia.base.lists"
 local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
+local query = require "foschia.base.query"
 local tabular = require "foschia.data.tabular"
 local terminal = require "foschia.cli.terminal"
 
----The columns that go before the extracted ones.
+---@alias foschia.CarriedColumn { name: string, cells: (string|number)[] }
+
+---They go before the extracted features.
 ---@param data foschia.Dataset
 ---@param cases foschia.Cases
----@return string[] names
----@return (string|number)[][] cells of each
-local function carried_columns(data, cases)
-  local names, cells, named = {}, {}, tabular.named(cases)
-  for _, column in ipairs {
-    { "id", not data.image_file and cases.ids },
-    { "patient", cases.patients },
-    { "fold", cases.folds },
-    { "class", cases.classes },
-  } do
-    if column[2] then
-      names[#names + 1], cells[#cells + 1] = column[1], column[2]
-    end
+---@return foschia.CarriedColumn[]
+local function role_columns(data, cases)
+  return lists.filter({
+    { name = "id", cells = not data.image_file and cases.ids },
+    { name = "patient", cells = cases.patients },
+    { name = "fold", cells = cases.folds },
+    { name = "class", cells = cases.classes },
+  }, function(column) return column.cells end)
+end
+
+---The data's own features go after the extracted ones, as a fit has them.
+---@param cases foschia.Cases
+---@return foschia.CarriedColumn[]
+local function named_columns(cases)
+  local named = tabular.named(cases)
+  return named and lists.map(named:names(), function(name, column)
+    return { name = name, cells = tabular.cells(named, column) }
+  end) or {}
+end
+
+---@param columns foschia.CarriedColumn[]
+---@param row integer
+---@return string[]
+local function cells_of(columns, row)
+  return lists.map(columns, function(column) return csv.cell(column.cells[row]) end)
+end
+
+---This reads no image, so it asks as for 2D ones. An extractor may refuse those and suit the data.
+---@param extractor foschia.Spec
+local function refuse_if_it_only_draws(extractor)
+  local is_open, columns = pcall(extraction.columns, { extractor })
+  if is_open and columns:picture_side() and not columns:names()[1] then
+    check.fail("extractor.%s only draws a picture for a network, so it has no features to write. "
+      .. "Choose another, as in extractor=radiomics; a recipe gets pictures from fos.extract",
+      extractor.plugin)
   end
-  for column, name in ipairs(named and named:names() or {}) do
-    ---@cast named foschia.Table
-    names[#names + 1], cells[#cells + 1] = name, tabular.cells(named, column)
-  end
-  return names, cells
 end
 
 ---@type foschia.Command
 return {
-  summary = "Write radiomic features as CSV.",
+  summary = "Write radiomic or other features as CSV.",
   declare = function(parser)
     parser:argument("words", "DATA, or IMAGE MASK; then name=value for any parameter of "
       .. "`foschia help radiomics`, or settings=FILE for a PyRadiomics parameter file. "
-      .. "extractor=NAME chooses another extractor."):argname "DATA":args "+"
+      .. "extractor=NAME chooses another extractor, or several: extractor=radiomics,context "
+      .. "gives the table that `foschia fit` learns from."):argname "DATA":args "+"
   end,
   run = function(given)
     local data = common.data_of(given.words)
-    local extractor = common.configured_by_arguments("extractor", "radiomics")
+    local extractors = common.several_by_arguments("extractor", "radiomics")
     arguments.refuse_unread()
+    for _, extractor in ipairs(extractors) do
+      refuse_if_it_only_draws(extractor)
+    end
     local cases = images.open(data)
     dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
-    local header, carried = carried_columns(data, cases)
-    local has_header = false
-    local remark = companions.of(plugins.find(extractor.kind, extractor.plugin)).remark
-    if remark then
-      progress.say("%s", remark(extractor.params))
+    local before, after, has_header = role_columns(data, cases), named_columns(cases), false
+    for _, extractor in ipairs(extractors) do
+      local remark = companions.of(plugins.find(extractor.kind, extractor.plugin)).remark
+      if remark then
+        progress.say("%s", remark(extractor.params))
+      end
     end
-    local extracted = extraction.stream(cases, { extractor }, function(part, first)
+    local extracted = extraction.stream(cases, extractors, function(part, first)
       common.print_rows(part.features:rows(), function(position)
         local row = first + position - 1
         if part.failed[row] then
           return nil
         elseif not has_header then
-          terminal.print(csv.row(lists.join(header, part.features:names())), "\n")
+          terminal.print(csv.row(lists.join(query.column(before, "name"), part.features:names(),
+            query.column(after, "name"))), "\n")
           has_header = true
         end
-        local cells = lists.map(carried, function(column) return csv.cell(column[row]) end)
-        cells[#cells + 1] = part.features:format_row(position)
-        return table.concat(cells, ",")
+        return table.concat(lists.join(cells_of(before, row),
+          { part.features:format_row(position) }, cells_of(after, row)), ",")
       end)
     end)
     failures.refuse(cases, extracted, "the output lacks them")
