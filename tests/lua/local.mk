@@ -61,6 +61,7 @@ LUA_TESTS = \
 	tests/lua/tables_spec.lua \
 	tests/lua/training_spec.lua \
 	tests/lua/type2_spec.lua \
+	tests/lua/unmarked_spec.lua \
 	tests/lua/validation_spec.lua \
 	tests/lua/zones_spec.lua
 

@@ -163,13 +163,7 @@ describe("a network", function()
   it("resumes from its last epoch after a kill, with the same bits", function()
     local own = studies.recipe("fos.fit { data = data, model = network(300) }", index)
     local expected, out = studies.run(own, { "--no-cache", "folds=2" }), support.path "run"
-    -- It is looked at while it stands still, so the checkpoint is there when it dies.
-    local kill = "bash " .. support.file("kill.sh", ([["$@" & job=$!
-      while kill -STOP $job && ! compgen -G '%s/.foschia/journal/*.checkpoint'; do
-        kill -CONT $job; sleep 0.002
-      done
-      kill -9 $job]]):format(out))
-    support.succeeds(command(own, out, kill, "folds=2"))
+    support.succeeds(command(own, out, studies.kill_at_checkpoint(out), "folds=2"))
     support.contains(support.succeeds(command(own, out, nil, "folds=2")).err, "from its last epoch")
     studies.assert_same(expected, out)
   end)

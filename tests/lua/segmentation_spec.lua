@@ -302,7 +302,7 @@ describe("a segmenter that learns", function()
   it("refuses, before any fit, a test on its training patients and data without masks", function()
     for path, reason in pairs {
       [recipe(training, ("test = fos.dataset %q,"):format(cohort(9, 12, false)))] = "in training",
-      [recipe(cohort(1, 10, false))] = "has no masks, and segmenter.threshold needs",
+      [recipe(cohort(1, 10, false))] = "segmenter.threshold learns from true masks",
     } do
       local result = support.refuses({ before = WITH, "run", path, "--no-cache" }, reason)
       assert.is_nil(result.err:find "a fit\n")
@@ -313,6 +313,28 @@ describe("a segmenter that learns", function()
     local out = run(recipe(cohort(1, 10, true, 3)))
     local ids = lists.map(support.rows(out .. "/predictions.csv"), function(row) return row.id end)
     assert.equal(30, #lists.distinct(ids))
+  end)
+
+  it("gives its certainty as a feature, so that a rule can say that there is no lesion", function()
+    local function with_none(path)
+      return support.write(path, (support.read(path):gsub("(%-3%.png,)%a+", "%1none")))
+    end
+    local path = support.file("recipe.lua", ([[local fos = require "foschia"
+      fos.fit { data = fos.dataset %q, model = fos.pipeline { fos.segmenter.threshold(),
+        fos.extractor.radiomics { families = { "shape" } }, fos.learner.compact { rules = 4 } } }]])
+      :format(with_none(cohort(1, 10, true, 3))))
+    local out = run(path)
+    support.contains(support.read(out .. "/model.json"), '"outline_certainty"')
+    local said = support.succeeds { before = WITH, "predict", out, cohort(21, 24, false, 3) }.out
+    for _, row in ipairs(support.rows(support.file("said.csv", said))) do
+      assert.equal(row.id:find "%-3$" ~= nil, row.predicted == "none")
+    end
+  end)
+
+  it("leaves a case without a lesion unanswered, if training had none such", function()
+    local said = support.succeeds { before = WITH, "predict", run(recipe(training)),
+      cohort(21, 21, false, 3) }.out
+    support.contains(said:match "s21%-3,[^\n]*", "(un", "no lesion was found")
   end)
 
   it("outlines each patient by a fit on the others, also those who have no mask", function()
@@ -346,7 +368,8 @@ describe("a segmenter that learns", function()
     end
     local path = support.file("r.lua", ([[local fos = require "foschia"
       local cases = require("foschia.data.dataset").open(fos.dataset %q)
-      print(require("foschia.data.masks").learn(cases, fos.segmenter.threshold(), {}, 1).threshold)
+      print(require("foschia.pipeline.segmenters").fit(fos.segmenter.threshold(),
+        { cases = cases, workplace = { label = "" } }, 1).state.threshold)
       ]]):format(index(table.unpack(lines))))
     assert.equal("175.0\n", support.succeeds { before = WITH, "run", path }.out)
   end)

@@ -74,4 +74,13 @@ function studies.at(part, action)
   return ("AT='%s' ACTION='%s'"):format(part, action)
 end
 
+-- For `before`. It is looked at while it stands still, so the checkpoint is there when it dies.
+function studies.kill_at_checkpoint(out)
+  return "bash " .. support.file("kill.sh", ([["$@" & job=$!
+    while kill -STOP $job && ! compgen -G '%s/.foschia/journal/*.checkpoint'; do
+      kill -CONT $job; sleep 0.002
+    done
+    kill -9 $job]]):format(out))
+end
+
 return studies

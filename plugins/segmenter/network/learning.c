@@ -11,11 +11,16 @@
 static const double CLOSE_SHARE = 0.4;
 /* Of close views: those that look anywhere, so that a false lead can be ruled out. */
 static const double STRAY_SHARE = 0.15;
+/* The first pass proposes more than the lesion, so close views are up to this much wider. */
+static const float MOST_WIDENING = 0.5F;
+/* Of the background's pixels and the lesion's, in the cross-entropy. A miss costs more than a
+ * false lead, which the second pass can rule out. */
+static const double PIXEL_WEIGHTS[] = {1, 5};
 /* Of planes with neighbours: those shown without, so that a slice can later be given alone. */
 static const double LONE_SHARE = 0.3;
 
 /* By default training shows about this many pictures, within a range of epochs. */
-enum { USUAL_PICTURES = 40000, MOST_EPOCHS = 40 };
+enum { USUAL_PICTURES = 60000, MOST_EPOCHS = 40 };
 
 typedef struct lesson {
     outliner net;
@@ -32,6 +37,7 @@ static view draw_view(const page *shown, fos_random *random)
     if (!fos_random_chance(random, CLOSE_SHARE))
         return WHOLE_VIEW;
     view close = view_around(shown->lesion);
+    close.side = fminf(1, close.side * (1 + MOST_WIDENING * (float)fos_random_unit(random)));
     if (box_is_empty(shown->lesion) || fos_random_chance(random, STRAY_SHARE))
         for (size_t a = 0; a < 2; a++)
             close.centre[a] = 0.2F + 0.6F * (float)fos_random_unit(random);
@@ -98,8 +104,10 @@ static int score_batch(void *context, row_list rows, fos_network_pass pass, batc
     pass.input = (fos_batch){self->input, rows.count, built->size.input, FOS_ELEMENT_FLOAT32};
     if (!fos_network_forward(built->network, &pass, error))
         return -1;
-    fos_targets targets = {
-        FOS_TARGET_PIXEL_CLASSES, {1, self->net.cells, self->net.cells, 1}, .labels = self->labels};
+    fos_targets targets = {FOS_TARGET_PIXEL_CLASSES,
+                           {1, self->net.cells, self->net.cells, 1},
+                           .labels = self->labels,
+                           .class_weights = PIXEL_WEIGHTS};
     found->weight = (double)rows.count;
     return fos_network_loss(built->network, &targets, 1, &found->loss, error);
 }
