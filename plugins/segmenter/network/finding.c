@@ -34,6 +34,7 @@ typedef struct search {
     float peak;             /* the greatest of them */
     const fos_hint **hints; /* of each slice, or NULL */
     box *anchors;           /* of each slice: its hint on the plane */
+    float *columns;         /* scratch, for each of a slice */
 } search;
 
 static int read_state(finder *self, const json_t *state, fos_error *error)
@@ -199,16 +200,19 @@ static double paint(const search *self, size_t z, view shown, const map *close, 
     const fos_hint whole = {.high = {size[0] - 1, size[1] - 1}};
     const fos_hint *within = self->hints[z] && self->hints[z]->is_box ? self->hints[z] : &whole;
     const camera *lens = &self->with->lens;
-    float side = (float)close->side;
+    float side = (float)close->side, *across = self->columns;
+    size_t first = within->high[0] + 1, last = 0; /* the columns that the view shows */
+    for (size_t x = within->low[0]; x <= within->high[0]; x++) {
+        across[x] = within_view(shown, 0, camera_place(lens, 0, (double)x + 0.5));
+        first = across[x] >= 0 && x < first ? x : first;
+        last = across[x] <= 1 ? x : last;
+    }
     double sum = 0, marked = 0;
     for (size_t y = within->low[1]; y <= within->high[1]; y++) {
         float down = within_view(shown, 1, camera_place(lens, 1, (double)y + 0.5));
-        for (size_t x = within->low[0]; x <= within->high[0] && down >= 0 && down <= 1; x++) {
-            float across = within_view(shown, 0, camera_place(lens, 0, (double)x + 0.5));
-            float probability = across < 0 || across > 1
-                                    ? 0
-                                    : bilinear_value(close->cells, across * side - 0.5F,
-                                                     down * side - 0.5F, close->side, close->side);
+        for (size_t x = first; x <= last && down >= 0 && down <= 1; x++) {
+            float probability = bilinear_value(close->cells, across[x] * side - 0.5F,
+                                               down * side - 0.5F, close->side, close->side);
             if (probability > close->threshold) {
                 mask[(z * size[1] + y) * size[0] + x] = 1;
                 sum += probability;
@@ -264,7 +268,8 @@ int find_lesion(void *workspace, const fos_series *series, uint8_t *mask, double
         .planes = FOS_TAKE(&arena, uint8_t, depth * net->sequences * net->side * net->side),
         .first = {FOS_TAKE(&arena, float, depth * net->cells * net->cells), net->cells, depth, 1},
         .hints = FOS_TAKE(&arena, const fos_hint *, depth),
-        .anchors = FOS_TAKE(&arena, box, depth)};
+        .anchors = FOS_TAKE(&arena, box, depth),
+        .columns = FOS_TAKE(&arena, float, series->slices->size[0])};
     bool *has_signal = FOS_TAKE(&arena, bool, depth);
     int status = arena.failed ? fos_fail_memory(error) : 0;
     if (status == 0) {

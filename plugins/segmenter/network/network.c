@@ -22,7 +22,7 @@ static const fos_param schema[] = {
     FOS_INTEGER(settings, epochs, 0, 0, 100000,
                 "passes over the slices; 0 for as many as show 60,000 pictures, but at most 40"),
     FOS_INTEGER(settings, batch, 16, 1, 4096, "the most pictures in one step"),
-    FOS_NUMBER(settings, rate, 0.002, 1e-12, 1e12, "AdamW's learning rate at the cycle's peak"),
+    FOS_NUMBER(settings, rate, 0.003, 1e-12, 1e12, "AdamW's learning rate at the cycle's peak"),
     FOS_NUMBER(settings, weight_decay, 0.01, 0, 1, "the share of each value added to its step"),
     AUGMENTATION_PARAMS(20, 0.08, 0.2, 0.2, 0.35, true),
     FOS_NUMBER(outlining, least_probability, 0.2, 0, 1,
