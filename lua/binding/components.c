@@ -86,11 +86,18 @@ static void push_param(lua_State *L, const fos_param *param)
 
 static void push_roles(lua_State *L, const fos_plugin *plugin)
 {
-    static const char *const roles[] = {
-        [FOS_ROLE_LABEL] = "label",    [FOS_ROLE_VOLUME] = "volume", [FOS_ROLE_HINTS] = "hints",
-        [FOS_ROLE_ADAPT] = "adapt",    [FOS_ROLE_GIVEN] = "given",   [FOS_ROLE_DERIVED] = "derived",
-        [FOS_ROLE_SCRIPT] = "script",  [FOS_ROLE_CODE] = "code",     [FOS_ROLE_HASH] = "hash",
-        [FOS_ROLE_METHODS] = "methods"};
+    static const char *const roles[] = {[FOS_ROLE_LABEL] = "label",
+                                        [FOS_ROLE_VOLUME] = "volume",
+                                        [FOS_ROLE_HINTS] = "hints",
+                                        [FOS_ROLE_ADAPT] = "adapt",
+                                        [FOS_ROLE_GIVEN] = "given",
+                                        [FOS_ROLE_DERIVED] = "derived",
+                                        [FOS_ROLE_SCRIPT] = "script",
+                                        [FOS_ROLE_CODE] = "code",
+                                        [FOS_ROLE_HASH] = "hash",
+                                        [FOS_ROLE_METHODS] = "methods",
+                                        [FOS_ROLE_PRETRAINED] = "pretrained",
+                                        [FOS_ROLE_PRETRAINED_HASH] = "pretrained_hash"};
     lua_newtable(L);
     for (size_t p = 0; p < plugin->param_count; p++)
         if (plugin->params[p].role && plugin->params[p].role < FOS_COUNT(roles))

@@ -23,8 +23,8 @@ local native = {}
 ---@field most number
 
 ---A fos_role.
----@alias foschia.Role "label"|"volume"|"hints"|"adapt"|"given"|"derived"|foschia.ScriptRole
----@alias foschia.ScriptRole "script"|"code"|"hash"|"methods"
+---@alias foschia.Role "label"|"volume"|"hints"|"adapt"|"given"|"derived"|foschia.FileRole
+---@alias foschia.FileRole "script"|"code"|"hash"|"methods"|"pretrained"|"pretrained_hash"
 
 ---@class foschia.Plugin
 ---@field kind string

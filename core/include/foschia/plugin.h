@@ -59,10 +59,14 @@ typedef enum fos_role {
     FOS_ROLE_GIVEN,   /* the rules or the features that the plugin would otherwise have to learn */
     FOS_ROLE_DERIVED, /* filled in by the companion, so no recipe gives it and no report shows it */
     /* Texts of a plugin that runs a script. A recipe gives only the first. */
-    FOS_ROLE_SCRIPT, /* the file's path */
-    FOS_ROLE_CODE,   /* its text, which no model holds */
-    FOS_ROLE_HASH,   /* of that text */
-    FOS_ROLE_METHODS /* optional: the `methods` that a Lua script returns */
+    FOS_ROLE_SCRIPT,  /* the file's path */
+    FOS_ROLE_CODE,    /* its text, which no model holds */
+    FOS_ROLE_HASH,    /* of that text */
+    FOS_ROLE_METHODS, /* optional: the `methods` that a Lua script returns */
+    /* Texts of an extractor that reads pretrained weights. A recipe gives the first: a name on the
+     * hub, or a safetensors file. `open` finds the file's path there, but "" and "random" stay. */
+    FOS_ROLE_PRETRAINED,
+    FOS_ROLE_PRETRAINED_HASH /* "" by default; a saved model's, which refuses any other file */
 } fos_role;
 
 /* The one declaration of a parameter. Checking, help and the run record derive from it. */

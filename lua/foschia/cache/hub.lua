@@ -7,6 +7,7 @@ local native = require "foschia.native"
 local hub = {}
 
 local ENDPOINT, FILE = "https://huggingface.co", "model.safetensors"
+local NAME = "%w[%w_.%-]*/%w[%w_.%-]*"
 local variable = download.variable
 
 ---@return string
@@ -17,8 +18,14 @@ end
 ---@param source string
 ---@return boolean
 local function is_hub_name(source)
-  return source:find "^%w[%w_.%-]*/%w[%w_.%-]*$" ~= nil and not source:find "%.safetensors$"
+  return source:find("^" .. NAME .. "$") ~= nil and not source:find "%.safetensors$"
     and not files.mode(source)
+end
+
+---@param name string on the hub
+---@return string
+local function folder_for(name)
+  return ("%s/hub/%s"):format(hub.cache_folder(), name)
 end
 
 ---@param name string
@@ -41,18 +48,24 @@ local function fetch(name, path)
   end
 end
 
----What names the same weights from any folder.
+---What names the same weights from any folder. A file in the cache goes by its name on the hub.
 ---@param source string
 ---@return string
 function hub.lasting_name(source)
-  return is_hub_name(source) and source or files.absolute(source)
+  if is_hub_name(source) then
+    return source
+  end
+  local path = files.absolute(source)
+  local folder = path:match "[^/]*$" == FILE and files.folder_of(path) or path
+  local name = folder:match("/(" .. NAME .. ")$")
+  return name and is_hub_name(name) and files.absolute(folder_for(name)) == folder and name or path
 end
 
 ---@param source string a file, a folder that holds model.safetensors, or a name on the hub
 ---@return string path
 function hub.locate(source)
   if is_hub_name(source) then
-    local path = ("%s/hub/%s/%s"):format(hub.cache_folder(), source, FILE)
+    local path = folder_for(source) .. "/" .. FILE
     if not files.mode(path) then
       fetch(source, path)
     end

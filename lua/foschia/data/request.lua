@@ -2,6 +2,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local plugins = require "foschia.plugins.plugins"
+local pretrained = require "foschia.cache.pretrained"
 local settings = require "foschia.base.settings"
 local source = require "foschia.data.source"
 
@@ -70,7 +71,7 @@ function request.new(cases, stages, first, last, outlines)
   local job = source.of(cases, rows, outlines) --[[@as foschia.Extraction]]
   job.may_be_absent = stages.segmenter ~= nil or job.regions[1].name ~= nil
   job.regions = request.regions(cases, stages) or { { labels = job.regions[1].labels } }
-  job.filters, job.extractors = stages.filters, stages.extractors
+  job.filters, job.extractors = stages.filters, lists.map(stages.extractors, pretrained.located)
   job.dimensions, job.has_depth = known.dimensions, known.has_depth
   job.as_volume = lists.map(stages.extractors, function(extractor)
     return plugins.value_of(extractor, "volume") == true

@@ -6,6 +6,7 @@ local origins = require "foschia.pipeline.origins"
 local plain = require "foschia.base.plain"
 local resources = require "foschia.pipeline.resources"
 local segmenters = require "foschia.pipeline.segmenters"
+local weights = require "foschia.cache.pretrained"
 
 ---A stage with what it learnt. One that takes images keeps that in `spec.state`, so that it stays
 ---plain data for the extraction and its cache.
@@ -79,6 +80,7 @@ end
 
 kinds.filter = on_images "images"
 kinds.extractor = on_images "table"
+kinds.extractor.needs = function(spec) return { pretrained = weights.source(spec) } end
 
 kinds.segmenter = plain.merged(on_images "masks", {
   learns = function(spec) return not spec.state and native.segmenter_learns(spec) end,

@@ -12,6 +12,7 @@ local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
+local pretrained = require "foschia.cache.pretrained"
 local profile = require "foschia.pipeline.profile"
 local query = require "foschia.base.query"
 local roles = require "foschia.data.roles"
@@ -79,7 +80,8 @@ function model_file.document(fitted, position, about)
     local spec = stage.spec
     local saved = kinds[spec.kind].save(stage == fitted.last and last or stage, about.truth)
     saved.kind, saved.plugin = spec.kind, spec.plugin
-    saved.params, saved.state_versions = plugins.without_code(spec).params, state_versions(spec)
+    saved.params = plugins.without_code(pretrained.pinned(spec)).params
+    saved.state_versions = state_versions(spec)
     return saved
   end)
   if select(2, last.models[position]:arrays()) then
@@ -185,6 +187,8 @@ local function decode(text, path, options)
   end)
   if options.adapt and not lists.find(specs, adaptation.is_possible) then
     check.fail "adapt= has no effect, since the model does not harmonise; remove it"
+  elseif options.weights and lists.find(specs, pretrained.source) then
+    pretrained.relocate(specs, options.weights, document.pretrained ~= nil)
   elseif options.weights and not document.pretrained then
     check.fail "weights= has no effect, since the model needs no pretrained weights; remove it"
   end

@@ -48,21 +48,30 @@ function plugins.refuse_empty_kind(name)
   end
 end
 
+---@param spec foschia.Spec
+---@param edit fun(part: foschia.Spec) changes the `params` of the copy, and of each plugin in it
+---@return foschia.Spec copy
+function plugins.edited(spec, edit)
+  local copy = plain.merged(spec, { params = {} })
+  for key, value in pairs(spec.params or {}) do
+    copy.params[key] = type(value) == "table" and type(value.plugin) == "string"
+      and plugins.edited(value, edit) or value
+  end
+  edit(copy)
+  return copy
+end
+
 ---A copy of a specification with other text in each script, at any depth.
 ---@param spec foschia.Spec
 ---@param code_of fun(spec: foschia.Spec): string?
 ---@return foschia.Spec
 local function with_code(spec, code_of)
-  local params = {}
-  for key, value in pairs(spec.params) do
-    params[key] = type(value) == "table" and type(value.plugin) == "string"
-      and with_code(value, code_of) or value
-  end
-  local _, code = plugins.value_of(spec, "code")
-  if code then
-    params[code] = code_of(spec)
-  end
-  return { kind = spec.kind, plugin = spec.plugin, params = params }
+  return plugins.edited(spec, function(part)
+    local _, code = plugins.value_of(part, "code")
+    if code then
+      part.params[code] = code_of(part)
+    end
+  end)
 end
 
 ---For a model file, which holds no code.
