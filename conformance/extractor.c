@@ -146,10 +146,27 @@ static void forgets_earlier_cases(subject *on)
     }
 }
 
+static bool measures_a_picture(const subject *on)
+{
+    const fos_plugin *plugin = on->component->plugin;
+    for (size_t p = 0; p < plugin->param_count; p++) {
+        const fos_param *row = &plugin->params[p];
+        if (row->type != FOS_TYPE_COMPONENT || strcmp(row->kind, plugin->kind) != 0)
+            continue;
+        const fos_component *inner = (const void *)((const char *)on->params + row->offset);
+        if (((const fos_extractor *)inner->plugin->api)->draw)
+            return true;
+    }
+    return false;
+}
+
 static void takes_every_pixel_type(subject *on)
 {
     void *workspace = opened(on, 2);
     scene same = scene_of(on, 2, FOS_UINT8, 64);
+    /* A picture keeps bytes as they are and rescales wider types, so only those can agree. */
+    if (measures_a_picture(on))
+        MUST_SUCCEED(fos_image_convert(same.image, FOS_UINT16, &on->error), &on->error);
     extract usual = extracted(on, workspace, same);
     fos_names names = names_of(on, workspace);
     for (size_t t = 1; t < FOS_COUNT(pixel_types); t++) {
