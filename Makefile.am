@@ -30,6 +30,7 @@ include plugins/cohort/local.mk
 include plugins/common/local.mk
 include plugins/executor/local.mk
 include plugins/extractor/local.mk
+include plugins/extractor/embedding/local.mk
 include plugins/filter/local.mk
 include plugins/fitness/local.mk
 include plugins/inference/local.mk

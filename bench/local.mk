@@ -19,7 +19,7 @@ EXTRA_DIST += bench/vgg16.lua bench/unet.py bench/vgg16.py
 noinst_PROGRAMS += bench/network_pass
 bench_network_pass_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_network_pass_LDADD = core/libfoschia.la $(JANSSON_LIBS)
-EXTRA_DIST += bench/torch_agreement.py
+EXTRA_DIST += bench/embedding.py bench/torch_agreement.py
 
 noinst_PROGRAMS += bench/extraction_volume
 bench_extraction_volume_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'

@@ -21,6 +21,7 @@ LUA_TESTS = \
 	tests/lua/data_spec.lua \
 	tests/lua/declining_spec.lua \
 	tests/lua/docs_spec.lua \
+	tests/lua/embedding_spec.lua \
 	tests/lua/expert_spec.lua \
 	tests/lua/explain_spec.lua \
 	tests/lua/export_spec.lua \

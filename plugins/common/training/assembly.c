@@ -63,12 +63,21 @@ static int read_normalisation(assembly *built, fos_error *error)
     return 0;
 }
 
+int assembly_build_fixed(assembly *built, const settings *with, fos_network_size size,
+                         fos_error *error)
+{
+    *built = (assembly){.settings = with, .size = size};
+    built->network = fos_network_new(&with->network, size, fos_cpu(), error);
+    return built->network ? read_normalisation(built, error) : -1;
+}
+
 int assembly_build(assembly *built, const settings *with, const fos_resources *resources,
                    fos_network_size size, fos_error *error)
 {
-    *built = (assembly){.settings = with, .resources = resources, .size = size};
-    built->network = fos_network_new(&with->network, size, fos_cpu(), error);
-    return !built->network || check_layers(built, error) ? -1 : read_normalisation(built, error);
+    if (assembly_build_fixed(built, with, size, error))
+        return -1;
+    built->resources = resources;
+    return check_layers(built, error);
 }
 
 void assembly_normalise(const assembly *built, float *image)

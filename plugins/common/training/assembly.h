@@ -27,6 +27,10 @@ const char *pretrained_source(const settings *with);
  * data gives, and their normalisation then repeats. */
 int assembly_build(assembly *built, const settings *with, const fos_resources *resources,
                    fos_network_size size, fos_error *error);
+/* The same for a network that will not learn. It has no resources, so its tensors come from
+ * assembly_read, or from assembly_start if they are all random. */
+int assembly_build_fixed(assembly *built, const settings *with, fos_network_size size,
+                         fos_error *error);
 void assembly_free(assembly *built);
 
 /* Turns one image's grey levels, which each channel holds, into the network's input. */
