@@ -31,8 +31,8 @@ local PARTS = {
   { name = "arguments", other = "other arguments" },
   { name = "seed", other = "another seed" },
   { name = "options", other = "other models or options", is_internal = true },
-  { name = "data", other = "other data", is_internal = true },
   { name = "weights", other = "other pretrained weights", is_internal = true },
+  { name = "data", other = "other data", is_internal = true },
 }
 
 ---@param path string
