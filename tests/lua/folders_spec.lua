@@ -262,7 +262,8 @@ describe("cases without masks", function()
   it("are refused before any work by an extractor that needs a region", function()
     local index = support.file("index.csv", "image,class\ngone.png,a\nlost.png,b\n")
     for _, data in ipairs { folder, index } do
-      support.refuses({ "fit", data }, "no masks", "extractor.radiomics", "fos.extractor.head")
+      support.refuses({ "fit", data, "rules=5" }, "no masks", "extractor.radiomics",
+        "outlines=cheng2015")
     end
     support.refuses({ "extract", folder .. "/large/1.png" }, "Name its mask")
     support.refuses({ "fit", support.file("gaps.csv", "image,mask,class\na,b,x\nc,,y\n") },

@@ -352,6 +352,37 @@ describe("a segmenter that learns", function()
     support.refuses({ before = WITH, "segment", bare, "segmenter=threshold" }, "true masks")
   end)
 
+  it("leaves a model from segment, which lends its segmenter and does nothing else", function()
+    local out, lent = support.path "out", support.path "lent"
+    support.succeeds { before = WITH, "segment", training, "segmenter=threshold", "folds=2",
+      "--out", out }
+    assert.same(lists.range(10), state_in(out .. "/model.json").firsts)
+    support.contains(support.read(out .. "/report.html"), "in each of 2 folds")
+    support.contains(support.succeeds { before = WITH, "segment", cohort(9, 12, true),
+      "model=" .. out, "--out", lent }.err, "learnt from 4 of these 8 cases")
+    assert.equal(1, support.mean(support.rows(lent .. "/segmentation.csv"), "dice"))
+    local fitted = support.succeeds { before = WITH, "fit", cohort(21, 30, false), "folds=2",
+      "outlines=" .. out, "--out", support.path "rules" }
+    support.contains(fitted.out, "learnt from none of these 20 cases")
+    support.refuses({ before = WITH, "predict", out, bare }, "only outlines lesions", "outlines=")
+    support.refuses({ before = WITH, "segment", training, "segmenter=threshold", "folds=2",
+      "--out", out }, "not empty")
+  end)
+
+  it("scores no outline of a case that it learnt from", function()
+    local out = support.path "out"
+    local result = support.succeeds { before = WITH, "segment", training, "segmenter=threshold",
+      "folds=none", "--no-cache", "--out", out }
+    assert.equal(1, select(2, result.err:gsub("threshold: a fit", "")))
+    support.contains(result.err, "no outline is scored")
+    for _, row in ipairs(support.rows(out .. "/segmentation.csv")) do
+      assert.same({ "", "", true }, { row.dice, row.hd95, row.area > 50 })
+    end
+    support.refuses({ before = WITH, "segment", training, "segmenter=threshold", "repeats=2" },
+      "cannot be repeated")
+    support.refuses({ "segment", training, "folds=2" }, "nothing is learnt")
+  end)
+
   it("gets a volume's true mask turned as the volume is", function()
     if not require("scans").has_reader "nrrd" then
       return pending "needs the reader of NRRD"

@@ -121,6 +121,21 @@ describe("a network that outlines", function()
     studies.assert_same(expected, out)
   end)
 
+  it("resumes in segment too", function()
+    local path = support.file("recipe.lua", ([[local fos = require "foschia"
+      fos.segment { data = fos.dataset %q, segmenter = %s, out = true }]])
+      :format(training.masks, SEGMENTER:format(100)))
+    local expected, out = support.path "whole", support.path "run"
+    support.succeeds { "run", path, "folds=none", "--no-cache", "--out", expected }
+    local words = { "run", path, "folds=none", "--no-cache", "--out", out }
+    words.before = studies.kill_at_checkpoint(out)
+    support.succeeds(words)
+    words.before = nil
+    support.contains(support.succeeds(words).err, "from its last epoch")
+    assert.equal(support.read(expected .. "/model.json"), support.read(out .. "/model.json"))
+    assert.is_nil(files.mode(out .. "/.foschia/journal"))
+  end)
+
   it("keeps its weights beside the model, and refuses any others", function()
     local folder = support.tree("moved", { ["model.json"] = support.read(fitted .. "/model.json") })
     local weights = folder .. "/model.segmenter.safetensors"

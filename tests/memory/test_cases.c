@@ -1,6 +1,6 @@
 /* Extraction, inspection, learning to segment and segmenting of phantom cases, without each
  * allocation in turn. */
-#include "../support.h"
+#include "../segmentation/lessons.h"
 #include "allocations.h"
 #include "lib/cases/inspection.h"
 #include "lib/cases/segmentation.h"
@@ -105,5 +105,27 @@ static void a_segmenter_that_learns(void **state)
     fos_component_free(phantom);
 }
 
+static int learn_and_outline(void *context, fos_key *digest, fos_error *error)
+{
+    lesson *taught = context;
+    json_t *state = learn_lesson(taught, error);
+    uint8_t mask[LESSON_AREA] = {0};
+    int status = state ? outline_as_taught(taught, state, &(fos_series){.slices = &taught->image},
+                                           mask, error)
+                       : -1;
+    *digest = fos_key_extend(*digest, mask, sizeof mask);
+    json_decref(state);
+    return status;
+}
+
+static void a_network_that_outlines(void **state)
+{
+    (void)state;
+    lesson taught;
+    open_lesson(&taught);
+    assert_bears_each_failure(learn_and_outline, &taught);
+    close_lesson(&taught);
+}
+
 TEST_MAIN(cmocka_unit_test(every_extractor_that_has_defaults),
-          cmocka_unit_test(a_segmenter_that_learns))
+          cmocka_unit_test(a_segmenter_that_learns), cmocka_unit_test(a_network_that_outlines))

@@ -1,4 +1,5 @@
 /* The segmenter on scans whose lesion is known exactly. */
+#include "lessons.h"
 #include "scans.h"
 
 #include <foschia/segmenter.h>
@@ -161,7 +162,8 @@ static void a_seed_picks_its_own_lesion(void **state)
 }
 
 /* `filling` is 0 for a blank image, 1 for noise, and 2 for values that are missing or huge. */
-static void try_awkward(const char *name, const size_t *size, int filling, const fos_hint *hint)
+static void try_awkward(const lesson *taught, const json_t *learnt, const size_t *size, int filling,
+                        const fos_hint *hint)
 {
     fos_random random = fos_random_start(3);
     fos_image image = {0};
@@ -173,27 +175,36 @@ static void try_awkward(const char *name, const size_t *size, int filling, const
         ((float *)image.pixels)[i] = filling == 0   ? 7
                                      : filling == 1 ? (float)fos_random_unit(&random)
                                                     : wild[fos_random_below(&random, 6)];
-    uint8_t *mask = segment(name, "{}", &image, hint);
+    uint8_t *found = calloc(pixels, 1);
+    assert_succeeds(outline_as_taught(taught, learnt, &(fos_series){&image, hint, hint != NULL, 0},
+                                      found, &error),
+                    error);
+    uint8_t *clustered = segment("fuzzy", "{}", &image, hint);
     for (size_t i = 0; i < pixels; i++)
-        assert_true(mask[i] <= (filling > 0));
-    free(mask);
+        assert_true((found[i] | clustered[i]) <= (filling > 0));
+    free(found);
+    free(clustered);
 }
 
-static void every_segmenter_bears_awkward_images(void **state)
+static void both_segmenters_bear_awkward_images(void **state)
 {
     (void)state;
     const size_t sizes[][3] = {{1, 1, 1}, {600, 1, 1}, {2, 3, 2}, {48, 40, 2}};
-    for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
-        const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
-        for (int n = 0; strcmp(plugin->kind, "segmenter") == 0 && n < 12; n++) {
-            const size_t *size = sizes[n % 4];
-            const fos_hint hints[] = {{.is_box = false},
-                                      {.is_box = true},
-                                      {true, .high = {size[0] - 1, size[1] - 1, size[2] - 1}}};
-            for (size_t h = 0; h <= FOS_COUNT(hints); h++)
-                try_awkward(plugin->name, size, n / 4, h ? &hints[h - 1] : NULL);
-        }
+    lesson taught;
+    open_lesson(&taught);
+    fos_error error;
+    json_t *learnt = learn_lesson(&taught, &error);
+    assert_succeeds(!learnt, error);
+    for (int n = 0; n < 12; n++) {
+        const size_t *size = sizes[n % 4];
+        const fos_hint hints[] = {{.is_box = false},
+                                  {.is_box = true},
+                                  {true, .high = {size[0] - 1, size[1] - 1, size[2] - 1}}};
+        for (size_t h = 0; h <= FOS_COUNT(hints); h++)
+            try_awkward(&taught, learnt, size, n / 4, h ? &hints[h - 1] : NULL);
     }
+    json_decref(learnt);
+    close_lesson(&taught);
 }
 
 TEST_MAIN(cmocka_unit_test(finds_a_lesion_whatever_the_framing),
@@ -203,4 +214,4 @@ TEST_MAIN(cmocka_unit_test(finds_a_lesion_whatever_the_framing),
           cmocka_unit_test(every_clusterer_outlines_a_series_and_leaves_its_ends_empty),
           cmocka_unit_test(a_hint_finds_a_dark_lesion_too),
           cmocka_unit_test(a_seed_picks_its_own_lesion),
-          cmocka_unit_test(every_segmenter_bears_awkward_images))
+          cmocka_unit_test(both_segmenters_bear_awkward_images))

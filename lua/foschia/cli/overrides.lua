@@ -110,6 +110,12 @@ local function test_cohort(path)
   return test
 end
 
+---@param given any the options of a verb that may hold rows out
+---@return any copy
+function overrides.split(given)
+  return type(given) == "table" and plain.merged(given, { split = split_of(given.split) }) or given
+end
+
 ---@param given any the options of a verb that cross-validates
 ---@return any copy
 function overrides.study(given)

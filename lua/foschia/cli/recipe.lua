@@ -114,7 +114,7 @@ end
 ---@return foschia.Segmented[] rows
 ---@return string? folder
 function recipe.segment(given)
-  return call(segmentation.segment, given, {})
+  return call(segmentation.segment, overrides.split(given), {})
 end
 
 ---@param given foschia.SegmentersOptions

@@ -21,7 +21,17 @@ local spelling = require "foschia.data.spelling"
 ---@field overlay string?
 
 local masks = { main = "dice", findings = { "outlines", "hausdorff" },
-  report_parts = { "top", "segmentation", "methods" } }
+  report_parts = { "top", "segmentation", "methods" }, is_of_images = true, fields = {} }
+
+---@return table
+function masks.save()
+  return { outcome = "masks" }
+end
+
+---@return foschia.MaskTruth
+function masks.load()
+  return { outcome = "masks", count = 0, is_known = false }
+end
 
 ---The true masks themselves stay unread until the segmenter has finished.
 ---@param cases foschia.Cases

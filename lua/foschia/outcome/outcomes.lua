@@ -24,6 +24,10 @@ local masks = require "foschia.outcome.masks"
 ---@field metrics fun(truth: foschia.Truth): string[] those beside `main`
 ---@field range fun(truth: foschia.Truth, metric: string): number, number? its least and its most
 ---@field columns fun(truth: foschia.Truth): string[] of one prediction
+---@field fields table<string, foschia.Validator> its own in a model file
+---@field save fun(truth: foschia.Truth): table those fields
+---@field load fun(fields: table): foschia.Truth
+---@field is_of_images boolean? no learner predicts it
 
 ---Rows with what is known of them. A foschia.Prepared and a foschia.SharedData are both one.
 ---@class foschia.Sample
@@ -69,9 +73,6 @@ local masks = require "foschia.outcome.masks"
 ---@field set_columns string[] of one prediction set
 ---@field breakdown { name: string, columns: string[] } the table of a fit's scores in detail
 ---@field break_down fun(truth: foschia.Truth, scored: foschia.Metrics): table[] its rows
----@field fields table<string, foschia.Validator> its own in a model file
----@field save fun(truth: foschia.Truth): table those fields
----@field load fun(fields: table): foschia.Truth
 ---Takes the user's word on which value matters most.
 ---@field focus fun(truth: foschia.Truth, cases: foschia.Cases, positive: string)
 ---@field unite fun(truths: foschia.Truth[]) makes their predictions share one header
@@ -88,7 +89,7 @@ local masks = require "foschia.outcome.masks"
 local MEMBERS = { classes = classes, masks = masks }
 
 ---Those that a model file may name.
-local outcomes = { names = { "classes" } }
+local outcomes = { names = { "classes", "masks" } }
 
 ---@param holder { outcome: string } a truth, a plan, a model file or a run's record
 ---@return foschia.TableOutcome

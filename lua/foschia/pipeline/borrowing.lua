@@ -25,10 +25,10 @@ end
 ---@return foschia.Spec[] stages its segmenter, after the filters that serve it
 ---@return foschia.Saved
 function borrowing.take(model)
-  local saved = model_file.load(model)
+  local saved = model_file.load(model, { for_outlines = true })
   local sorted = request.sort(pipeline.feature_set(saved.pipeline).stages)
   local segmenter = sorted.segmenter or check.fail("%s has no segmenter. Name a model that was "
-    .. "fitted with outlines=learn", saved.path)
+    .. "fitted with outlines=learn, or that `segment` saved", saved.path)
   if segmenter.state and not segmenter.loan then
     segmenter = plain.merged(segmenter, { loan = segmenters.loan(
       { model = saved.hash, sequences = sequences_of(saved.reading) }, (seen_file.load(saved))) })

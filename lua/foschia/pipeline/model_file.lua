@@ -84,7 +84,7 @@ function model_file.document(fitted, position, about)
     saved.state_versions = state_versions(spec)
     return saved
   end)
-  if select(2, last.models[position]:arrays()) then
+  if last.models and select(2, last.models[position]:arrays()) then
     document.pretrained = hub.lasting_name(kinds[last.spec.kind].needs(last.spec).pretrained)
   end
   return document
@@ -172,6 +172,7 @@ end
 ---@class foschia.LoadOptions
 ---@field adapt boolean? overrides whether its stages adapt to an unseen site
 ---@field weights string? where its pretrained weights are now
+---@field for_outlines boolean? only its segmenter is wanted, so it need have no learner
 
 ---@param text string
 ---@param path string
@@ -192,7 +193,12 @@ local function decode(text, path, options)
   elseif options.weights and not document.pretrained then
     check.fail "weights= has no effect, since the model needs no pretrained weights; remove it"
   end
-  local whole = pipeline.new(specs)
+  local only_outlines = outcomes.of(document).is_of_images
+  if only_outlines and not options.for_outlines then
+    check.fail("it only outlines lesions. Give it to `segment` as model=, or to `fit` as outlines=")
+  end
+  local whole = only_outlines and pipeline.on_images("a segmenter's model", specs)
+    or pipeline.new(specs)
   local loading = { truth = outcomes.of(document).load(document), path = path,
     pretrained = options.weights or document.pretrained }
   local saved = pipeline.assemble(lists.map(whole.stages, function(spec, position)

@@ -199,7 +199,6 @@ function folder.claim(out, label, invocation, identity)
       { format = FORMAT, format_version = VERSION, foschia = native.version }), true) .. "\n")
   end
   if parts and not claim.finished then
-    files.make_folder(path .. "/models")
     files.postpone() -- until it is finished, a study writes every file again
   end
   if invocation.on_claim then

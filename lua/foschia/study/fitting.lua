@@ -10,6 +10,7 @@ local preparation = require "foschia.study.preparation"
 local progress = require "foschia.base.progress"
 local resources = require "foschia.pipeline.resources"
 local schedule = require "foschia.study.schedule"
+local teaching = require "foschia.study.teaching"
 
 local fitting = {}
 
@@ -33,31 +34,15 @@ end
 ---@param whole foschia.Pipeline
 ---@param fold integer
 ---@param seed integer
----@param workplace foschia.Workplace
+---@param fit foschia.Fitter
 ---@return foschia.Table features of all rows
 ---@return foschia.Spec[] stages that made them
-local function learn_from_images(on, whole, fold, seed, workplace)
+local function learn_from_images(on, whole, fold, seed, fit)
   local key = plain.encode { pipeline.feature_set(whole), whole.seed or false, fold }
-  if not on.learnt[key] then
-    local rows = lists.others(on.folds.test_rows[fold] or {}, on.cases.count)
-    on.learnt[key] =
-      pipeline.feature_set(pipeline.fit_to_images(whole, on.cases, rows, seed, workplace))
-  end
+  on.learnt[key] = on.learnt[key] or pipeline.feature_set(fit(whole, fold, seed))
   local features = on.measurements:extract(on.learnt[key])
   outcomes.of(on.truth).attach(on, features)
   return features, on.learnt[key].stages
-end
-
----@param plan foschia.Plan
----@param on foschia.Prepared
----@param fold integer
----@param journal foschia.Journal
----@return foschia.Workplace
-local function workplace_of(plan, on, fold, journal)
-  local sizes = lists.map(on.folds.test_rows, function(rows) return on.cases.count - #rows end)
-  sizes[#sizes + 1] = plan.final and on.cases.count or nil
-  return { journal = journal, forecast = not next(on.learnt) and resources.forecast(sizes) or nil,
-    label = "segmenter, " .. (fold == 0 and "all rows" or "fold " .. on.folds.names[fold]) }
 end
 
 ---@param plan foschia.Plan
@@ -67,6 +52,9 @@ end
 ---@return foschia.Table[] tables
 local function tasks_of(plan, prepared, journal)
   local tasks, finals, tables, position_of = {}, {}, {}, {}
+  local fitters = lists.map(prepared, function(on)
+    return teaching.fitter(on.cases, on.folds, plan.final, journal)
+  end)
   ---Every model gets the same seed for a fold and a trial, so their results pair up.
   ---@param set integer
   ---@param arm integer
@@ -80,8 +68,8 @@ local function tasks_of(plan, prepared, journal)
     task.tables = lists.map(plan.arms[arm].candidates, function(candidate, number)
       local features = on.tables[arm][number]
       if on.has_images and pipeline.learns_from_images(candidate.pipeline) then
-        features, task.learnt[number] = learn_from_images(on, candidate.pipeline, fold, of_fold,
-          workplace_of(plan, on, fold, journal))
+        features, task.learnt[number] =
+          learn_from_images(on, candidate.pipeline, fold, of_fold, fitters[set])
       end
       if not position_of[features] then
         table.insert(tables, features)

@@ -2,13 +2,16 @@
 -- true masks. A segmenter that learns outlines each patient by a fit on the others.
 local borrowing = require "foschia.pipeline.borrowing"
 local case_rows = require "foschia.data.rows"
+local check = require "foschia.base.check"
 local copies = require "foschia.data.copies"
+local dataset = require "foschia.data.dataset"
 local estimates = require "foschia.statistics.estimates"
 local hausdorff = require "foschia.outcome.masks.hausdorff"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
 local measurements = require "foschia.pipeline.measurements"
+local model_file = require "foschia.pipeline.model_file"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
 local outcome = require "foschia.outcome.masks"
@@ -16,7 +19,11 @@ local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local remarks = require "foschia.data.remarks"
 local sample = require "foschia.statistics.sample"
+local seen = require "foschia.pipeline.seen"
+local seen_file = require "foschia.pipeline.seen_file"
+local segmenters = require "foschia.pipeline.segmenters"
 local split = require "foschia.data.split"
+local teaching = require "foschia.study.teaching"
 
 local outlines = {}
 
@@ -27,10 +34,20 @@ local outlines = {}
 ---@field rows foschia.Segmented[] of the cases that were segmented
 ---@field kept integer[] the position of each among the cases
 ---@field failures string[]
+---@field folds foschia.Folds? of a segmenter that learnt
+---@field fitted foschia.Pipeline? on all rows
 
 ---@class foschia.Part
 ---@field rows integer[]
 ---@field pipeline foschia.Pipeline that outlines them
+---@field is_taught boolean? it learnt from these rows, so their outlines are not scored
+
+---@class foschia.OutlinePlan
+---@field pipeline foschia.Pipeline
+---@field seed integer
+---@field final boolean? a segmenter that learns is fitted on all rows too, to be kept
+---@field folds foschia.Folds? if it learns
+---@field source foschia.Measurements? likewise
 
 ---The cheapest pass over the images finds their copies, which count as one patient.
 ---@param cases foschia.Cases
@@ -45,24 +62,49 @@ local function grouped(cases)
   return groups, source
 end
 
+---Draws the folds of a segmenter that learns.
 ---@param cases foschia.Cases
----@param truth foschia.MaskTruth
 ---@param whole foschia.Pipeline
----@param seed integer
----@param journal foschia.Journal
----@return foschia.Part[]
-local function parts_of(cases, truth, whole, seed, journal)
+---@param given { seed: integer?, split: foschia.Split?, final: boolean? }
+---@return foschia.OutlinePlan
+function outlines.plan(cases, whole, given)
+  local plan = { pipeline = whole, seed = given.seed or 1, final = given.final }
   if not pipeline.learns_from_images(whole) then
-    return { { rows = lists.range(cases.count), pipeline = whole } }
+    if given.split then
+      check.refuse("split", "folds have no effect, since nothing is learnt; remove them")
+    end
+    return plan
+  elseif given.split and (given.split.repeats or 1) > 1 then
+    check.refuse("split", "each case gets one outline, so the folds cannot be repeated")
   end
   masks.to_learn_from(cases, pipeline.last(whole))
-  local folds =
-    split.assign(split.by_patient(), cases, outcome.strata(truth), (grouped(cases)), seed)
-  return lists.map(folds.test_rows, function(rows, fold)
-    return { rows = rows, pipeline = pipeline.fit_to_images(whole, cases,
-      lists.others(rows, cases.count), native.derive_seed(seed, "fold", fold),
-      { label = "segmenter, fold " .. fold, journal = journal }) }
+  local groups, source = grouped(cases)
+  plan.source, plan.folds = source,
+    split.assign(given.split, cases, outcome.strata(outcome.read(cases)), groups, plan.seed)
+  return plan
+end
+
+---Rows that no fold holds out are outlined by the fit on all rows.
+---@param cases foschia.Cases
+---@param plan foschia.OutlinePlan
+---@param journal foschia.Journal
+---@return foschia.Part[]
+---@return foschia.Pipeline? fitted on all rows
+local function parts_of(cases, plan, journal)
+  local all, folds = lists.range(cases.count), plan.folds
+  if not folds then
+    return { { rows = all, pipeline = plan.pipeline } }
+  end
+  local untested = lists.others(lists.join(table.unpack(folds.test_rows)), cases.count)
+  local fit = teaching.fitter(cases, folds, plan.final or untested[1] ~= nil, journal)
+  local parts = lists.map(folds.test_rows, function(rows, fold)
+    return { rows = rows,
+      pipeline = fit(plan.pipeline, fold, native.derive_seed(plan.seed, "fold", fold)) }
   end)
+  local fitted = (plan.final or untested[1])
+    and fit(plan.pipeline, 0, native.derive_seed(plan.seed, "fold", 0)) or nil
+  parts[#parts + 1] = untested[1] and { rows = untested, pipeline = fitted, is_taught = true }
+  return parts, fitted
 end
 
 ---A borrowed segmenter's Dice is too high on the cases that it learnt from.
@@ -83,24 +125,25 @@ local function score_unseen(cases, whole, found)
 end
 
 ---@param cases foschia.Cases
----@param whole foschia.Pipeline
----@param seed integer
+---@param plan foschia.OutlinePlan
 ---@param journal foschia.Journal
 ---@param into foschia.MaskFiles? where each case's mask and overlay go
 ---@return foschia.Outlined
-function outlines.run(cases, whole, seed, journal, into)
+function outlines.run(cases, plan, journal, into)
   local truth, found, failures = outcome.read(cases), {}, {}
-  for _, part in ipairs(parts_of(cases, truth, whole, seed, journal)) do
+  local parts, fitted = parts_of(cases, plan, journal)
+  for _, part in ipairs(parts) do
     local own = #part.rows < cases.count and case_rows.subset(cases, part.rows) or cases
     local results, failed = masks.score(own, part.pipeline.stages,
       into and plain.merged(into, { names = lists.pick(into.names, part.rows) }))
     for position, row in ipairs(part.rows) do
-      found[row] = results[position]
+      found[row] = part.is_taught and plain.without(results[position], "true_area", "hd95")
+        or results[position]
     end
     failures = lists.join(failures, failed)
   end
   if not failures[1] then
-    score_unseen(cases, whole, found)
+    score_unseen(cases, plan.pipeline, found)
   end
   local rows, kept = {}, {}
   for row, result in ipairs(found) do
@@ -117,7 +160,23 @@ function outlines.run(cases, whole, seed, journal, into)
       overlay = into and "overlays/" .. into.names[row] .. ".png",
     }
   end
-  return { cases = cases, truth = truth, rows = rows, kept = kept, failures = failures }
+  return { cases = cases, truth = truth, rows = rows, kept = kept, failures = failures,
+    folds = plan.folds, fitted = fitted }
+end
+
+---The files of the fit on all rows, as a model that later runs can borrow.
+---@param done foschia.Outlined
+---@param plan foschia.OutlinePlan
+---@param path string of the model
+---@return table<string, string> contents by path
+function outlines.model_files(done, plan, path)
+  local stages = lists.map(done.fitted.stages, function(spec) return { spec = spec } end)
+  local text = model_file.encode(model_file.document(pipeline.assemble(stages, {}), 1,
+    { truth = done.truth, synthetic = done.cases.from.cohort ~= nil,
+      reading = dataset.reading(done.cases) }))
+  local record = seen.add_marks({ salt = native.hash(text) }, seen.marks(plan.source))
+  return plain.merged(segmenters.files(pipeline.last(done.fitted), path),
+    { [path] = text, [seen_file.path(path)] = seen_file.encode(text, record) })
 end
 
 ---@param done foschia.Outlined

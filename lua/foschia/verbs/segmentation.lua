@@ -1,5 +1,6 @@
 -- The verbs whose pipelines end in masks: segment and compare_segmenters.
 local borrowing = require "foschia.pipeline.borrowing"
+local builds = require "foschia.cache.builds"
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local failures = require "foschia.data.failures"
@@ -26,6 +27,7 @@ local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
 local studies = require "foschia.verbs.studies"
 local summary = require "foschia.report.summary"
+local task_keys = require "foschia.study.task_keys"
 
 local segmentation = {}
 
@@ -33,13 +35,12 @@ local segmentation = {}
 ---@param run foschia.Run
 ---@param data foschia.Dataset
 ---@param cases foschia.Cases its own
----@param whole foschia.Pipeline
----@param invocation foschia.Invocation
+---@param plan foschia.OutlinePlan
 ---@return foschia.Outlined
-local function outline(run, data, cases, whole, invocation)
+local function outline(run, data, cases, plan)
   local into = run.path and { names = file_names(cases.ids),
     masks = files.folder_of(run:place "masks/"), overlays = files.folder_of(run:place "overlays/") }
-  local done = outlines.run(cases, whole, invocation.seed or 1, run:journal(), into)
+  local done = outlines.run(cases, plan, run:journal(), into)
   done.data = data
   if into and not done.rows[1] then -- so that the folder will do for the next attempt
     os.remove(into.masks)
@@ -94,7 +95,9 @@ local function write(run, done, hinted, fields, scores, invocation)
   local clear = query.where(done.rows, "true_area", 0)
   fields.outcome, fields.datasets = done.truth.outcome, {
     plain.merged(record.of_cases(data, done.truth),
-      { hinted = hinted, channel = reading.first_channel(data.reading),
+      { hinted = hinted, split = done.folds and { method = done.folds.method,
+        folds = done.folds.names, leaks = done.folds.leaks },
+      channel = reading.first_channel(data.reading),
       with_lesion = dice and dice.patients, without_lesion = clear[1] and { cases = #clear,
         outlined = #lists.filter(clear, function(row) return row.area > 0 end) } }) }
   return run:conclude(record.new("segment", invocation, fields), held)
@@ -111,6 +114,7 @@ end
 ---@field segmenter foschia.Spec? fos.segmenter.fuzzy() by default
 ---@field model string|foschia.KeptModel|nil whose segmenter to use instead, or "cheng2015"
 ---@field filters foschia.Spec[]? applied first
+---@field split foschia.Split? for a segmenter that learns
 ---@field out string|boolean|nil a folder for the files, or true for a run folder; otherwise none
 ---@field quiet boolean?
 
@@ -140,26 +144,56 @@ local function stages_and_cases(given)
   return stages, cases
 end
 
+---What lets training carry on in its folder, until the run is finished.
+---@param cases foschia.Cases
+---@param plan foschia.OutlinePlan
+---@param out string|boolean|nil
+---@return (fun(): foschia.Identity)?
+local function identity_of(cases, plan, out)
+  if not plan.folds or type(out) == "string" and files.mode(out .. "/run.json") then
+    return nil
+  end
+  return function()
+    return { options = native.key(plain.encode { plan.pipeline, plan.seed }),
+      data = native.key(plain.encode { cases.ids, plan.folds, plan.source:images().image_hashes }),
+      weights = native.key(plain.encode(task_keys.of_weights { candidates = { plan } })),
+      build = builds.behind(plan.pipeline) }
+  end
+end
+
 ---@param given foschia.SegmentOptions
 ---@param invocation foschia.Invocation?
 ---@return foschia.Segmented[] rows
 ---@return string? folder
 function segmentation.segment(given, invocation)
   given = options.checked("segment", given, { "data", "filters", "out", "quiet" },
-    { segmenter = check.made_by "segmenter", model = named_outlines.validator })
+    { segmenter = check.made_by "segmenter", model = named_outlines.validator,
+      split = check.made_by "split" })
   invocation = invocation or {}
-  runs.check(given.out)
+  runs.check(given.out, invocation)
   local stages, cases = stages_and_cases(given)
   local whole = pipeline.on_images("fos.segment", stages)
   local hinted = masks.count_hints(cases, pipeline.last(whole))
-  local run <close> = runs.open(given.out, "segment", invocation)
-  local done = outline(run, given.data, cases, whole, invocation)
+  local plan = outlines.plan(cases, whole,
+    { seed = invocation.seed, split = given.split, final = given.out and true })
+  local run <close> =
+    runs.open(given.out, "segment", invocation, identity_of(cases, plan, given.out))
+  local done = outline(run, given.data, cases, plan)
   if run.path and done.rows[1] then
+    for name, bytes in pairs(done.fitted and outlines.model_files(done, plan, "model.json") or {}) do
+      run:write(name, bytes)
+    end
     local models = { segmenter = { stages = record.of_stages(whole) } }
     local text = write(run, done, hinted, { models = models }, nil, invocation)
     run:report()
+    if plan.folds then
+      run:mark_done {}
+    end
     if not given.quiet then
-      progress.say("%sThe masks and overlays are in %s.", text, run.path)
+      local is_told = lists.positions(cases.notes)
+      progress.say("%sThe masks and overlays are in %s%s.",
+        text:gsub("([^\n]*)\n", function(line) return is_told[line] and "" end), run.path,
+        done.fitted and ", with a model that outlines other images" or "")
     end
   end
   refuse_failures(done, run)
@@ -207,7 +241,7 @@ function segmentation.compare(given, invocation)
   local function score(name)
     local own = name == shown and run or runs.open(false, name)
     local whole = pipeline.on_images("fos.compare_segmenters", { given.segmenters[name] })
-    local done = outline(own, given.data, cases, whole, invocation)
+    local done = outline(own, given.data, cases, outlines.plan(cases, whole, invocation))
     models[name] = { stages = whole.stages }
     refuse_failures(done, own)
     for _, row in ipairs(done.rows) do

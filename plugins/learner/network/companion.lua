@@ -13,7 +13,7 @@ local BASELINE = {
   optimiser = "adamw", weight_decay = 0.01, schedule = "one_cycle", rate = 0.002,
   batch = 16, epochs = 20, validation = 0,
   rotation_degrees = 20, shift = 0.08, zoom = 0.2, brightness = 0.2, gamma = 0.35,
-  mirror = true, average_mirrored = true,
+  mirror = true,
 }
 
 ---@type foschia.Companion
@@ -24,8 +24,8 @@ return {
       return not params.size and params or nil,
         "learner.network: with a network of your own, give `size` to that network", "size"
     end
-    return plain.merged(BASELINE, plain.without(params, "size"),
-      { network = network.constructors.resnet18 { size = params.size } })
+    return plain.merged(BASELINE, { average_mirrored = params.mirror ~= false },
+      plain.without(params, "size"), { network = network.constructors.resnet18 { size = params.size } })
   end,
   methods = function(params)
     local is_fresh =

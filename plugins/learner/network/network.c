@@ -32,6 +32,11 @@ static int rehearse(const void *params, const fos_table *columns, const fos_reso
 static int check(const void *params, fos_error *error)
 {
     const settings *with = params;
+    if (with->average_mirrored && !with->mirror) {
+        fos_error_set(error, "average_mirrored needs mirror = true, so that training meets such "
+                             "pictures too");
+        return fos_fail_on(error, "average_mirrored");
+    }
     if (with->schedule != ONE_CYCLE || !(with->warmup_epochs || with->plateau_patience))
         return 0;
     const char *rival = with->warmup_epochs ? "warmup_epochs" : "plateau_patience";

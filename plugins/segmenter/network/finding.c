@@ -39,9 +39,9 @@ typedef struct search {
 
 static int read_state(finder *self, const json_t *state, fos_error *error)
 {
-    int sequences, planes;
-    if (json_unpack((json_t *)state, "{si si}", "sequences", &sequences, "planes", &planes) ||
-        sequences < 1 || sequences > MAX_SEQUENCES || (planes != 1 && planes != NEIGHBOURHOOD))
+    json_int_t sequences = json_integer_value(json_object_get(state, "sequences"));
+    json_int_t planes = json_integer_value(json_object_get(state, "planes"));
+    if (sequences < 1 || sequences > MAX_SEQUENCES || (planes != 1 && planes != NEIGHBOURHOOD))
         return fos_fail(error, "its state needs a valid \"sequences\" and \"planes\"");
     self->net.sequences = (size_t)sequences;
     self->net.planes = (size_t)planes;

@@ -62,7 +62,9 @@ return function(run, found)
   found.highlights = { { name = "Outlined", value = words.whole(outlined),
     detail = "of " .. words.counted(#rows, "case") } }
   local scores = query.column(lists.filter(rows, masks.is_scored), "dice")
-  local said = { "No true mask of a lesion scores the outlines." }
+  local said = { data.split and not data.split.folds[1]
+    and "No case was left out of training, so no outline is scored."
+    or "No true mask of a lesion scores the outlines." }
   if scores[1] then
     table.sort(scores)
     local sentence, estimate = mean_dice(run, scores)

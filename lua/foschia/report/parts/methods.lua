@@ -222,7 +222,12 @@ local function about_dice(outlines)
   local units = query.values(outlines:rows("estimates", { metric = "hd95" }), "unit")
   local mean, pooled = outlines:rows("estimates", { metric = "dice" })[1],
     outlines:rows("estimates", { metric = "dice_pooled" })[1]
-  return lists.join((outlines:rows "segmentation"[1] or {}).dice
+  local split = outlines.record.outcome == "masks" and outlines.datasets[1].split
+  return lists.join(split and split.folds[1]
+    and { ("The segmenter was fitted %s, and only outlines of the cases that a fit had left out were "
+      .. "scored."):format(split.folds[2] and ("in each of %d folds"):format(#split.folds)
+        or "on the training part") },
+    (outlines:rows "segmentation"[1] or {}).dice
     and { "Each was compared with its true mask by Dice: twice their overlap over the sum of their "
       .. "sizes." },
     mean and { "The mean covers only the cases with a true lesion" .. (outlines.datasets[1].patients
