@@ -267,10 +267,11 @@ static void winograd_takes_partial_tiles_and_any_padding(void **state)
 static void winograd_spans_blocks_slabs_and_panels(void **state)
 {
     (void)state;
-    check(shaped(3, (fos_shape){1, 37, 34, 16}, 32, 3, 1, 1)); /* by rows; two slabs of gradient */
+    check(shaped(3, (fos_shape){1, 37, 34, 16}, 32, 3, 1, 1)); /* by rows; a gradient in parts */
     check(
         shaped(2, (fos_shape){1, 9, 7, 80}, 112, 3, 1, 1)); /* by panels, the last of them narrow */
     check(shaped(2, (fos_shape){1, 6, 5, 128}, 128, 3, 1, 1));  /* weights that need no packing */
+    check(shaped(1, (fos_shape){1, 83, 76, 48}, 32, 3, 1, 1));  /* two slabs of gradient */
     check(shaped(1, (fos_shape){1, 3, 3, 528}, 16, 3, 1, 1));   /* several stretches of depth */
     check(shaped(450, (fos_shape){1, 1, 1, 16}, 464, 3, 1, 2)); /* by panels, in slabs */
 }
@@ -288,8 +289,29 @@ static void patches_span_blocks_slabs_and_panels(void **state)
 {
     (void)state;
     check(shaped(1, (fos_shape){1, 23, 21, 3}, 500, 1, 1, 0)); /* by panels, in three slabs */
-    check(shaped(3, (fos_shape){1, 61, 50, 1}, 5, 3, 1, 1));   /* two slabs of gradient */
+    check(shaped(3, (fos_shape){1, 61, 50, 1}, 5, 3, 1, 1));   /* a gradient in parts */
     check(shaped(1, (fos_shape){1, 9, 9, 21}, 70, 7, 1, 2));   /* several stretches of depth */
+}
+
+static void pointwise_layers_multiply_their_values_where_they_lie(void **state)
+{
+    (void)state;
+    static const size_t channels[][2] = {{64, 16}, {16, 2}, {80, 144}, {7, 32}, {208, 208}};
+    for (size_t i = 0; i < 2 * FOS_COUNT(channels); i++) {
+        problem p =
+            shaped(3, (fos_shape){1, 19, 11, channels[i / 2][0]}, channels[i / 2][1], 1, 1, 0);
+        p.no_bias = i % 2;
+        check(p);
+    }
+}
+
+static void few_weights_learn_in_parts_of_several_slabs(void **state)
+{
+    (void)state;
+    check(shaped(4, (fos_shape){1, 50, 70, 16}, 16, 3, 1, 1)); /* and lines of several bands */
+    problem p = shaped(3, (fos_shape){1, 70, 62, 3}, 16, 7, 2, 3);
+    p.no_bias = true;
+    check(p);
 }
 
 static void wide_outputs_multiply_the_input_where_it_lies(void **state)
@@ -384,6 +406,8 @@ TEST_MAIN(cmocka_unit_test(matches_a_sum_by_hand),
           cmocka_unit_test(winograd_spans_blocks_slabs_and_panels),
           cmocka_unit_test(patches_take_the_layers_of_resnet),
           cmocka_unit_test(patches_span_blocks_slabs_and_panels),
+          cmocka_unit_test(pointwise_layers_multiply_their_values_where_they_lie),
+          cmocka_unit_test(few_weights_learn_in_parts_of_several_slabs),
           cmocka_unit_test(wide_outputs_multiply_the_input_where_it_lies),
           cmocka_unit_test(any_shape_matches_the_definition),
           cmocka_unit_test(applies_every_epilogue), cmocka_unit_test(keeps_nan),

@@ -26,7 +26,7 @@ typedef struct schedule {
 /* Tuned for a megabyte of cache to each core. */
 enum {
     SMALL_U = 600000, /* floats; a larger U goes by panels */
-    BLOCK_TILES = 36, /* by rows */
+    BLOCK_TILES = 24, /* by rows */
     BLOCK_PIXELS = 96,
     WIDE_OUTPUT = 16,      /* enough pixels in a line for a product of their own */
     SLAB_ROWS = 200,       /* by panels: enough to repay making U again for each slab */
@@ -34,7 +34,7 @@ enum {
     LOWERED_AT_ONCE = 12,
     STRETCH = 256,     /* the depth that is multiplied at once */
     FEW_ROWS = 64,     /* so few that M stays in the cache, */
-    SHORT_STRETCH = 32 /* and U should be made a little at a time to stay there too */
+    SHORT_STRETCH = 64 /* and U should be made a little at a time to stay there too */
 };
 
 static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
@@ -60,7 +60,9 @@ static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
 
 static size_t capacity_of_u(const schedule *plan)
 {
-    return plan->job->form->lower_weights ? capacity_for(plan->job, plan->stretch, PANEL) : 0;
+    return plan->job->form->lower_weights
+               ? capacity_for(plan->job, plan->stretch, panel_width(plan->job))
+               : 0;
 }
 
 workspace correlate_workspace(const correlation *job)
@@ -68,7 +70,7 @@ workspace correlate_workspace(const correlation *job)
     schedule plan = schedule_for(job, NULL);
     size_t v = capacity_for(job, plan.most_rows, with_excess(job, plan.depth)),
            u = capacity_of_u(&plan);
-    size_t m = capacity_for(job, plan.most_rows, PANEL);
+    size_t m = capacity_for(job, plan.most_rows, panel_width(job));
     if (plan.by_rows)
         return (workspace){count_panels(job) * u * sizeof(float), (m + v) * sizeof(float)};
     return (workspace){v * sizeof(float), (m + u) * sizeof(float)};
@@ -77,18 +79,19 @@ workspace correlate_workspace(const correlation *job)
 /* A thread's scratch holds M, and then whichever of V and U is not shared. */
 static matrices own_m(const schedule *plan, size_t thread)
 {
-    return lay_out(fos_thread_scratch(plan->pass, thread), plan->most_rows, PANEL);
+    return lay_out(fos_thread_scratch(plan->pass, thread), plan->most_rows, panel_width(plan->job));
 }
 
 static float *own_operand(const schedule *plan, size_t thread)
 {
-    return own_m(plan, thread).values + capacity_for(plan->job, plan->most_rows, PANEL);
+    return own_m(plan, thread).values +
+           capacity_for(plan->job, plan->most_rows, panel_width(plan->job));
 }
 
 static matrices shared_u(const schedule *plan, size_t panel)
 {
     return lay_out((float *)plan->pass->scratch + panel * capacity_of_u(plan), plan->stretch,
-                   PANEL);
+                   panel_width(plan->job));
 }
 
 static matrices shared_v(const schedule *plan)
@@ -126,18 +129,25 @@ static void multiply(const schedule *plan, range rows, range depth, range panel,
                     .a_depth_step = 1,
                     .a_point_step = v.point_step,
                     .b = u.values,
+                    .b_row_step = u.row_step,
                     .b_point_step = u.point_step,
                     .c = m.values,
+                    .c_row_step = m.row_step,
                     .c_point_step = m.point_step,
                     .adds = depth.first > 0,
                     .later = {next_points(job, v, rows.count), next_weights(plan, depth, panel)}};
     if (!job->form->lower_weights) {
         task.b = job->packed + weights_offset(job, panel.first, depth.first);
+        task.b_row_step = PANEL;
         /* With no next point, there is time to fetch where the products will go. */
         size_t offset = output_offset(job, place_of(job, rows.first, 1));
         task.later[0] = (runs){address_of(job->y, offset), 1, rows.count * job->pixel_step, 0};
+        if (plan->by_rows)
+            task.later[1] = input_under(job, next_rows(rows));
     } else if (plan->by_rows) {
-        task.later[1] = next_points(job, u, depth.count);
+        /* V is in the cache, and the transforms on either side would wait for memory. */
+        task.later[0] = input_under(job, next_rows(rows));
+        task.later[1] = share_of(job, job->y, job->image_step, rows);
     }
     if (plan->skips_v)
         job->form->multiply_input(job, rows, v.values, task);
@@ -160,11 +170,16 @@ static void run_block(void *context, size_t block, size_t thread)
     range rows = piece(plan->slab, plan->most_rows, block), depth = {0, plan->depth};
     matrices v = lay_out(own_operand(plan, thread), plan->most_rows, with_excess(job, plan->depth));
     matrices m = own_m(plan, thread);
-    if (!plan->skips_v)
+    if (is_pointwise(job))
+        v = pixels_of(job->x, job->input, rows.first, 0);
+    else if (!plan->skips_v)
         job->form->lower_input(job, rows, depth, v);
     for (size_t panel = 0; panel < count_panels(job); panel++) {
+        if (rows_are_output(job))
+            m = pixels_of(job->y, job->output, rows.first, panel);
         multiply(plan, rows, depth, panel_at(job, panel), v, shared_u(plan, panel), m);
-        job->form->raise_output(job, rows, panel_at(job, panel), m);
+        if (!rows_are_output(job))
+            job->form->raise_output(job, rows, panel_at(job, panel), m);
     }
 }
 
@@ -184,7 +199,7 @@ static void run_panel(void *context, size_t index, size_t thread)
     range panel = panel_at(job, index % count_panels(job));
     range rows = piece(plan->slab, plan->part, index / count_panels(job));
     matrices v = from_row(shared_v(plan), rows.first - plan->slab.first), m = own_m(plan, thread);
-    matrices u = lay_out(own_operand(plan, thread), plan->stretch, PANEL);
+    matrices u = lay_out(own_operand(plan, thread), plan->stretch, panel_width(job));
     /* Once at least, since a correlation with no taps must still write its zeros. */
     for (size_t i = 0; i == 0 || i * plan->stretch < plan->depth; i++) {
         range depth = piece((range){0, plan->depth}, plan->stretch, i);

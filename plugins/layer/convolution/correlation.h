@@ -5,8 +5,8 @@
  * products, one for each *point*. With the output's gradient lowered to Z, the weights' gradient is
  * V' Z, raised. The input's gradient is another correlation, with the weights mirrored.
  *
- * U, M and Z are cut into *panels* of PANEL output channels, and a row of a panel is always PANEL
- * floats long. Past the last channel, it holds zeros up to a multiple of FOS_LANES. */
+ * U, M and Z are cut into *panels* of PANEL output channels. Past the last channel, a row of a
+ * panel holds zeros up to a multiple of FOS_LANES. */
 #ifndef CONVOLUTION_CORRELATION_H
 #define CONVOLUTION_CORRELATION_H
 
@@ -56,7 +56,7 @@ typedef struct product {
     size_t points, rows, depth, columns;
     const float *a, *b;
     float *c;
-    size_t a_row_step, a_depth_step;
+    size_t a_row_step, a_depth_step, b_row_step, c_row_step;
     size_t a_point_step, b_point_step, c_point_step;
     size_t a_line, a_gap; /* unless 0, a's depth comes in lines this long, with gaps between */
     bool adds;
@@ -132,6 +132,33 @@ static inline range panel_at(const correlation *job, size_t index)
     return piece((range){0, job->output.channels}, PANEL, index);
 }
 
+/* A narrow panel with gaps between its rows would use only a part of the cache's sets. */
+static inline size_t panel_width(const correlation *job)
+{
+    return smaller(PANEL, job->output.channels);
+}
+
+/* Then V is the input itself. */
+static inline bool is_pointwise(const correlation *job)
+{
+    return job->kernel_height == 1 && job->kernel_width == 1 && job->stride == 1 && !job->top &&
+           !job->left && job->input.height == job->output.height &&
+           job->input.width == job->output.width;
+}
+
+/* Then M is the output itself, and Z its gradient. */
+static inline bool rows_are_output(const correlation *job)
+{
+    return job->form->side == 1 && !job->bias && !job->epilogue.effects &&
+           job->output.channels % FOS_LANES == 0 && job->image_step == fos_shape_count(job->output);
+}
+
+/* A batch of images as a matrix, from a pixel and a panel on. Only an output is written to. */
+static inline matrices pixels_of(const float *images, fos_shape shape, size_t pixel, size_t panel)
+{
+    return (matrices){(float *)images + pixel * shape.channels + panel * PANEL, 0, shape.channels};
+}
+
 static inline size_t count_rows(const correlation *job, size_t batch)
 {
     size_t side = job->form->side;
@@ -191,6 +218,29 @@ static inline runs next_points(const correlation *job, matrices all, size_t rows
 {
     return (runs){address_of(all.values, all.point_step), job->form->points, rows * all.row_step,
                   all.point_step};
+}
+
+/* The share of a batch's values that falls to these rows of V. */
+static inline runs share_of(const correlation *job, const float *values, size_t image_floats,
+                            range rows)
+{
+    size_t each = count_rows(job, 1);
+    return (runs){address_of(values, rows.first * image_floats / each), 1,
+                  rows.count * image_floats / each, 0};
+}
+
+/* Roughly the input that these rows are the first to read. */
+static inline runs input_under(const correlation *job, range rows)
+{
+    runs share = share_of(job, job->x, fos_shape_count(job->input), rows);
+    size_t lines = larger(job->kernel_height, job->stride) - job->stride;
+    share.first += lines * job->input.width * job->input.channels * sizeof(float);
+    return share;
+}
+
+static inline range next_rows(range rows)
+{
+    return (range){rows.first + rows.count, rows.count};
 }
 
 /* The first output pixel of a row of V. */

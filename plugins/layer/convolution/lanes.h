@@ -7,6 +7,10 @@
 
 #include <string.h>
 
+#ifdef __AVX__
+#include <immintrin.h>
+#endif
+
 #if defined(__AVX512F__)
 #define WIDTH 16
 #define REGISTERS 32
@@ -56,14 +60,27 @@ FOS_INLINE void store(float *to, lanes values)
     *(unaligned_lanes *)to = values;
 }
 
+#if WIDTH == 8
+FOS_INLINE __m256i first_lanes(size_t count)
+{
+    return (__m256i)((lane_mask){0, 1, 2, 3, 4, 5, 6, 7} < (int32_t)count);
+}
+#endif
+
 /* These two touch at most `count` floats. */
 FOS_INLINE lanes load_some(const float *from, size_t count)
 {
     if (count >= WIDTH)
         return load(from);
+#if WIDTH == 16
+    return _mm512_maskz_loadu_ps((__mmask16)((1U << count) - 1), from);
+#elif WIDTH == 8
+    return _mm256_maskload_ps(from, first_lanes(count));
+#else
     float some[WIDTH] = {0};
     memcpy(some, from, count * sizeof *from);
     return load(some);
+#endif
 }
 
 FOS_INLINE void store_some(float *to, lanes values, size_t count)
@@ -72,9 +89,15 @@ FOS_INLINE void store_some(float *to, lanes values, size_t count)
         store(to, values);
         return;
     }
+#if WIDTH == 16
+    _mm512_mask_storeu_ps(to, (__mmask16)((1U << count) - 1), values);
+#elif WIDTH == 8
+    _mm256_maskstore_ps(to, first_lanes(count), values);
+#else
     float some[WIDTH];
     store(some, values);
     memcpy(to, some, count * sizeof *to);
+#endif
 }
 
 /* The bias and the epilogue, short of halving, for the `count` channels from one on. */

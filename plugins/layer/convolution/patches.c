@@ -68,7 +68,8 @@ static void multiply_input(const correlation *job, range rows, float *scratch, p
     task.a = scratch;
     task.a_row_step = job->stride * channels;
     task.a_line = job->kernel_width * channels;
-    for (size_t row = 0; row < rows.count; row += task.rows, task.c += task.rows * PANEL) {
+    for (size_t row = 0; row < rows.count;
+         row += task.rows, task.c += task.rows * task.c_row_step) {
         place at = place_of(job, rows.first + row, 1);
         task.rows = smaller(rows.count - row, job->output.width - at.x);
         task.a_gap = (task.rows - 1) * task.a_row_step;
@@ -79,6 +80,7 @@ static void multiply_input(const correlation *job, range rows, float *scratch, p
                         length, scratch + line * length);
         task.later[0].first = address_of(job->y, output_offset(job, at));
         task.later[0].length = task.rows * job->pixel_step;
+        task.later[1] = input_under(job, next_rows((range){rows.first + row, task.rows}));
         KERNELS(multiply)(&task);
     }
 }
@@ -95,7 +97,7 @@ static void raise_output(const correlation *shared, range rows, range panel, mat
         size_t offset = output_offset(job, at);
         for (size_t j = 0; j < vectors; j++)
             store_some(job->y + offset + panel.first + j * WIDTH,
-                       finished(&how[j], load(m.values + row * PANEL + j * WIDTH), offset),
+                       finished(&how[j], load(from_row(m, row).values + j * WIDTH), offset),
                        how[j].count);
     }
 }
@@ -104,14 +106,17 @@ static void lower_gradient(const correlation *job, const float *gradient, range 
                            matrices z, float *sums)
 {
     size_t channels = job->output.channels;
-    const float *from = gradient + rows.first * channels + panel.first;
-    memset(sums, 0, PANEL * sizeof *sums);
-    for (size_t row = 0; row < rows.count; row++, from += channels)
-        for (size_t k = 0; k < fos_whole_lanes(panel.count); k += WIDTH) {
-            lanes values = k < panel.count ? load_some(from + k, panel.count - k) : (lanes){0};
-            store(z.values + row * PANEL + k, values);
-            store(sums + k, load(sums + k) + values);
+    for (size_t k = 0; k < fos_whole_lanes(panel.count); k += WIDTH) {
+        size_t count = panel.count - smaller(k, panel.count);
+        size_t at = rows.first * channels + panel.first + smaller(k, panel.count);
+        lanes sum = {0};
+        for (size_t row = 0; row < rows.count; row++, at += channels) {
+            lanes values = load_some(gradient + at, count);
+            store(from_row(z, row).values + k, values);
+            sum += values;
         }
+        store(sums + k, sum);
+    }
 }
 
 static void raise_gradient(range depth, range panel, matrices products, bool adds, matrices taps)
@@ -119,7 +124,7 @@ static void raise_gradient(range depth, range panel, matrices products, bool add
     for (size_t row = 0; row < depth.count; row++) {
         float *to = from_row(taps, depth.first + row).values;
         for (size_t k = 0; k < panel.count; k += WIDTH) {
-            lanes values = load(products.values + row * PANEL + k);
+            lanes values = load(from_row(products, row).values + k);
             if (adds)
                 values += load_some(to + k, panel.count - k);
             store_some(to + k, values, panel.count - k);

@@ -32,14 +32,15 @@ FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, s
 {
     const float *a = at->a, *b = at->b + column;
     float *c = at->c + column;
+    size_t c_step = task->c_row_step;
     lanes sums[BLOCK_ROWS][BLOCK_VECTORS];
     UNROLLED_FOR (i, rows)
         UNROLLED_FOR (j, vectors)
-            sums[i][j] = task->adds ? load(c + i * PANEL + j * WIDTH) : (lanes){0};
+            sums[i][j] = task->adds ? load(c + i * c_step + j * WIDTH) : (lanes){0};
 
     size_t line = task->a_line ? task->a_line : task->depth;
     for (size_t done = 0; done < task->depth; done += line, a += task->a_gap)
-        for (size_t left = line; left > 0; left--, a += task->a_depth_step, b += PANEL) {
+        for (size_t left = line; left > 0; left--, a += task->a_depth_step, b += task->b_row_step) {
             advance(&at->ahead[0]);
             advance(&at->ahead[1]);
             UNROLLED_FOR (i, rows)
@@ -49,7 +50,7 @@ FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, s
 
     UNROLLED_FOR (i, rows)
         UNROLLED_FOR (j, vectors)
-            store(c + i * PANEL + j * WIDTH, sums[i][j]);
+            store(c + i * c_step + j * WIDTH, sums[i][j]);
 }
 
 FOS_INLINE void multiply_rows(const product *task, cursor *at, size_t rows)
@@ -65,7 +66,7 @@ FOS_INLINE void multiply_rows(const product *task, cursor *at, size_t rows)
     if (block > FOS_LANES && column < end)
         multiply_block(task, at, column, rows, 1);
     at->a += rows * task->a_row_step;
-    at->c += rows * PANEL;
+    at->c += rows * task->c_row_step;
 }
 
 static size_t pace(const product *task, size_t floats)

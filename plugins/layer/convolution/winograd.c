@@ -13,7 +13,8 @@
 #include "lanes.h"
 
 enum { TAPS = 3, SIDE = 4, SPAN = 6 };
-enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 }; /* how early memory is fetched */
+enum { BAND = (4 * SIDE + 2) * PANEL / WIDTH }; /* vectors; six lines fit the first cache */
+enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 };       /* how early memory is fetched */
 
 #define P 0.625f
 #define Q 1.5f
@@ -80,27 +81,16 @@ FOS_INLINE void times_a_transposed(const lanes *m, lanes *out, size_t step)
 }
 
 /* The first half of a transform in two dimensions: the rows of a square of `size`, whose vectors
- * lie at these steps, become the columns of `half`. Only the given rows and columns are read, and
- * the rest count as 0. */
-FOS_INLINE void transform_rows(transform *apply, size_t size, const float *from, size_t row_step,
-                               size_t column_step, range rows, range columns, lanes half[][SPAN])
+ * lie `step` apart, become the columns of `half`. */
+FOS_INLINE void transform_rows(transform *apply, size_t size, const float *from, size_t step,
+                               lanes half[][SPAN])
 {
     UNROLLED_FOR (i, size) {
         lanes line[SPAN];
-        UNROLLED_FOR (j, size) {
-            size_t row = i - rows.first, column = j - columns.first;
-            bool inside = row < rows.count && column < columns.count;
-            line[j] = inside ? load(from + row * row_step + column * column_step) : (lanes){0};
-        }
+        UNROLLED_FOR (j, size)
+            line[j] = load(from + (i * size + j) * step);
         apply(line, (lanes *)half + i, SPAN);
     }
-}
-
-FOS_INLINE void transform_all_rows(transform *apply, size_t size, const float *from, size_t step,
-                                   lanes half[][SPAN])
-{
-    range all = {0, size};
-    transform_rows(apply, size, from, size * step, step, all, all, half);
 }
 
 /* The second half, for a transform that ends at the 36 points. */
@@ -114,14 +104,6 @@ FOS_INLINE void transform_to_points(transform *apply, lanes half[][SPAN], float 
     }
 }
 
-/* Of the SPAN positions from `start` on, those that lie from 0 to length - 1. */
-FOS_INLINE range overlap(ptrdiff_t start, size_t length)
-{
-    ptrdiff_t first = start < 0 ? -start : 0, end = (ptrdiff_t)length - start;
-    end = end < SPAN ? end : SPAN;
-    return first < end ? (range){(size_t)first, (size_t)(end - first)} : (range){0, 0};
-}
-
 /* Fetches a cache line of each cell in a block that lies `ahead` floats on. The processor does not
  * foresee a walk that hops between so many places. */
 FOS_INLINE void fetch_square(const float *from, size_t ahead, size_t down, size_t across,
@@ -132,37 +114,78 @@ FOS_INLINE void fetch_square(const float *from, size_t ahead, size_t down, size_
             fetch(address_of(from, ahead + i * row_step + j * pixel_step));
 }
 
-FOS_INLINE void lower_tile(const float *from, size_t row_step, size_t pixel_step, range down,
-                           range across, size_t channels, matrices v)
+/* A batch of images, under tiles of `size` that start `top` and `left` before the output's. */
+typedef struct source {
+    const float *values;
+    fos_shape shape;
+    size_t size;
+    ptrdiff_t top, left;
+} source;
+
+/* Transforms `count` pixels' columns, from that of the tile at `at` on. */
+FOS_INLINE void transform_band(transform *apply, source in, place at, size_t count, range channels,
+                               lanes *band)
 {
-    for (size_t c = 0; c < channels; c += WIDTH) {
-        if (c % FOS_LANES == 0)
-            fetch_square(from + c, pixel_step * SIDE * TILES_AHEAD, SPAN, SIDE, row_step,
-                         pixel_step);
-        lanes half[SPAN][SPAN];
-        transform_rows(times_b_transposed, SPAN, from + c, row_step, pixel_step, down, across,
-                       half);
-        transform_to_points(times_b_transposed, half, v.values + c, v.point_step);
+    static const float zeros[PANEL];
+    size_t y = at.y - (size_t)in.top, x = at.x - (size_t)in.left; /* huge in the padding */
+    for (size_t end = x + count; x != end; x++) {
+        const float *from[SPAN];
+        UNROLLED_FOR (i, in.size) {
+            size_t pixel = (at.image * in.shape.height + y + i) * in.shape.width + x;
+            from[i] = y + i < in.shape.height && x < in.shape.width
+                          ? in.values + pixel * in.shape.channels + channels.first
+                          : zeros;
+        }
+        for (size_t c = 0; c < channels.count; c += WIDTH) {
+            lanes column[SPAN];
+            UNROLLED_FOR (i, in.size)
+                column[i] = load(from[i] + c);
+            apply(column, band++, BAND);
+        }
+    }
+}
+
+/* Transforms the rows of one of the band's lines, which give six of the points. */
+FOS_INLINE void band_to_points(transform *apply, size_t size, const lanes *band, size_t tiles,
+                               size_t vectors, matrices to)
+{
+    for (size_t tile = 0; tile < tiles; tile++, band += SIDE * vectors)
+        for (size_t v = 0; v < vectors; v++) {
+            lanes line[SPAN], points[SPAN];
+            UNROLLED_FOR (j, size)
+                line[j] = band[j * vectors + v];
+            apply(line, points, 1);
+            UNROLLED_FOR (j, SPAN)
+                store(from_row(to, tile).values + j * to.point_step + v * WIDTH, points[j]);
+        }
+}
+
+/* Neighbours in a line go together, as a band. They then share the columns in which they overlap,
+ * and memory is read and written in six streams, which the processor can foresee, and not in 36. */
+FOS_INLINE void lower_tiles(transform *apply, const correlation *job, source in, range rows,
+                            range channels, matrices to)
+{
+    lanes band[SPAN][BAND];
+    size_t most = (BAND * WIDTH / smaller(PANEL, channels.count) - (SPAN - SIDE)) / SIDE;
+    for (size_t row = 0, tiles; row < rows.count; row += tiles) {
+        place at = place_of(job, rows.first + row, SIDE);
+        tiles =
+            smaller(smaller(most, rows.count - row), count_pieces(job->output.width - at.x, SIDE));
+        for (size_t panel = 0; panel * PANEL < channels.count; panel++) {
+            range part = piece(channels, PANEL, panel);
+            transform_band(apply, in, at, (tiles - 1) * SIDE + in.size, part, band[0]);
+            matrices points = from_row(to, row);
+            points.values += panel * PANEL;
+            for (size_t i = 0; i < SPAN; i++, points.values += SPAN * to.point_step)
+                band_to_points(apply, in.size, band[i], tiles, part.count / WIDTH, points);
+        }
     }
 }
 
 static void lower_input(const correlation *job, range rows, range depth, matrices v)
 {
-    size_t pixel_step = job->input.channels, row_step = job->input.width * pixel_step;
-    place at = place_of(job, rows.first, SIDE);
-    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE)) {
-        ptrdiff_t y = (ptrdiff_t)at.y - job->top, x = (ptrdiff_t)at.x - job->left;
-        range down = overlap(y, job->input.height), across = overlap(x, job->input.width);
-        const float *from = job->x + depth.first;
-        if (down.count && across.count)
-            from += (at.image * job->input.height + (size_t)y + down.first) * row_step +
-                    ((size_t)x + across.first) * pixel_step;
-        const range all = {0, SPAN};
-        if (down.count == SPAN && across.count == SPAN)
-            lower_tile(from, row_step, pixel_step, all, all, depth.count, from_row(v, row));
-        else
-            lower_tile(from, row_step, pixel_step, down, across, depth.count, from_row(v, row));
-    }
+    source in = {job->x, job->input, SPAN, job->top, job->left};
+    lower_tiles(times_b_transposed, job, in, rows, depth, v);
 }
 
 static void lower_weights(const correlation *job, range depth, range panel, matrices u)
@@ -170,10 +193,10 @@ static void lower_weights(const correlation *job, range depth, range panel, matr
     const float *packed = job->packed + panel.first * patch_length(job) + depth.first * PANEL;
     size_t tap_step = job->input.channels * PANEL;
     for (size_t row = 0; row < depth.count; row++)
-        for (size_t k = row * PANEL; k < row * PANEL + panel.count; k += WIDTH) {
+        for (size_t k = 0; k < panel.count; k += WIDTH) {
             lanes half[SPAN][SPAN];
-            transform_all_rows(times_g, TAPS, packed + k, tap_step, half);
-            transform_to_points(times_g, half, u.values + k, u.point_step);
+            transform_rows(times_g, TAPS, packed + row * PANEL + k, tap_step, half);
+            transform_to_points(times_g, half, from_row(u, row).values + k, u.point_step);
         }
 }
 
@@ -189,7 +212,7 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t
                            size_t channel, const float *from, size_t point_step)
 {
     lanes half[SPAN][SPAN];
-    transform_all_rows(times_a_transposed, SPAN, from, point_step, half);
+    transform_rows(times_a_transposed, SPAN, from, point_step, half);
     finish how = finish_for(job, channel, WIDTH);
     bool halves = job->epilogue.effects & FOS_EFFECT_HALVE;
     size_t offset = output_offset(job, at);
@@ -226,27 +249,24 @@ static void raise_output(const correlation *shared, range rows, range panel, mat
     for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE))
         for (size_t k = 0; k < panel.count; k += WIDTH)
             raise_tile(job, at, job->output.height - at.y, job->output.width - at.x,
-                       panel.first + k, m.values + row * PANEL + k, m.point_step);
+                       panel.first + k, from_row(m, row).values + k, m.point_step);
 }
 
 static void lower_gradient(const correlation *job, const float *gradient, range rows, range panel,
                            matrices z, float *sums)
 {
-    size_t row_step = job->row_step, pixel_step = job->pixel_step;
+    source in = {.values = gradient, .shape = job->output, .size = SIDE};
+    lower_tiles(times_a, job, in, rows, panel, z);
     memset(sums, 0, PANEL * sizeof *sums);
     place at = place_of(job, rows.first, SIDE);
-    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE)) {
-        range down = {0, smaller(SIDE, job->output.height - at.y)};
-        range across = {0, smaller(SIDE, job->output.width - at.x)};
+    for (size_t row = 0; job->bias && row < rows.count; row++, at = next_place(job, at, SIDE)) {
         const float *from = gradient + output_offset(job, at) + panel.first;
         for (size_t k = 0; k < panel.count; k += WIDTH) {
-            lanes half[SPAN][SPAN], sum = {0};
-            for (size_t i = 0; i < down.count; i++)
-                for (size_t j = 0; j < across.count; j++)
-                    sum += load(from + i * row_step + j * pixel_step + k);
+            lanes sum = {0};
+            for (size_t i = 0; i < smaller(SIDE, job->output.height - at.y); i++)
+                for (size_t j = 0; j < smaller(SIDE, job->output.width - at.x); j++)
+                    sum += load(from + i * job->row_step + j * job->pixel_step + k);
             store(sums + k, load(sums + k) + sum);
-            transform_rows(times_a, SIDE, from + k, row_step, pixel_step, down, across, half);
-            transform_to_points(times_a, half, z.values + row * PANEL + k, z.point_step);
         }
     }
 }
@@ -256,8 +276,8 @@ static void raise_gradient(range depth, range panel, matrices products, bool add
     for (size_t row = 0; row < depth.count; row++)
         for (size_t k = 0; k < panel.count; k += WIDTH) {
             lanes half[SPAN][SPAN], column[TAPS];
-            transform_all_rows(times_g_transposed, SPAN, products.values + row * PANEL + k,
-                               products.point_step, half);
+            transform_rows(times_g_transposed, SPAN, from_row(products, row).values + k,
+                           products.point_step, half);
             float *first_tap = from_row(taps, depth.first + row).values + k;
             fetch_square(first_tap, ROWS_AHEAD * taps.row_step, TAPS, TAPS, TAPS * taps.point_step,
                          taps.point_step);
