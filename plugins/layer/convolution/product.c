@@ -27,6 +27,14 @@ FOS_INLINE void advance(sweep *ahead)
     ahead->address += ahead->step;
 }
 
+/* Hides where a row lies. If not, GCC tracks every vector of a block in a variable of its own, on
+ * the stack, which takes as long as several steps in depth. */
+FOS_INLINE float *hidden(float *row)
+{
+    __asm__ volatile("" : "+r"(row));
+    return row;
+}
+
 FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, size_t rows,
                                size_t vectors)
 {
@@ -36,7 +44,15 @@ FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, s
     lanes sums[BLOCK_ROWS][BLOCK_VECTORS];
     UNROLLED_FOR (i, rows)
         UNROLLED_FOR (j, vectors)
-            sums[i][j] = task->adds ? load(c + i * c_step + j * WIDTH) : (lanes){0};
+            sums[i][j] = (lanes){0};
+    if (task->adds) {
+        float *row = hidden(c);
+        UNROLLED_FOR (i, rows) {
+            UNROLLED_FOR (j, vectors)
+                sums[i][j] = load(row + j * WIDTH);
+            row = hidden(row + c_step);
+        }
+    }
 
     size_t line = task->a_line ? task->a_line : task->depth;
     for (size_t done = 0; done < task->depth; done += line, a += task->a_gap)
@@ -48,9 +64,12 @@ FOS_INLINE void multiply_block(const product *task, cursor *at, size_t column, s
                     sums[i][j] += a[i * task->a_row_step] * load(b + j * WIDTH);
         }
 
-    UNROLLED_FOR (i, rows)
+    UNROLLED_FOR (i, rows) {
+        c = hidden(c);
         UNROLLED_FOR (j, vectors)
-            store(c + i * c_step + j * WIDTH, sums[i][j]);
+            store(c + j * WIDTH, sums[i][j]);
+        c += c_step;
+    }
 }
 
 FOS_INLINE void multiply_rows(const product *task, cursor *at, size_t rows)
@@ -77,21 +96,36 @@ static size_t pace(const product *task, size_t floats)
 }
 
 /* The points take the runs in turn, and each fetches an equal share of its own. */
-static sweep sweep_for(const product *task, runs wanted, size_t point)
+typedef struct turns {
+    runs wanted;
+    size_t share, pace, run;
+} turns;
+
+static turns turns_at(const product *task, runs wanted)
 {
     size_t share = wanted.length * wanted.count / task->points;
-    size_t offset = point % wanted.count * wanted.step + point / wanted.count * share;
-    return (sweep){wanted.first + offset * sizeof(float), pace(task, share)};
+    return (turns){wanted, share, pace(task, share), 0};
 }
 
-void KERNELS(multiply)(const product *task)
+FOS_INLINE sweep next_sweep(turns *of)
 {
+    sweep next = {of->wanted.first + of->run * of->wanted.step * sizeof(float), of->pace};
+    if (++of->run == of->wanted.count) {
+        of->run = 0;
+        of->wanted.first += of->share * sizeof(float);
+    }
+    return next;
+}
+
+void KERNELS(multiply)(const product *shared)
+{
+    const product copy = *shared, *task = &copy; /* which no store can alias */
+    turns later[] = {turns_at(task, task->later[0]), turns_at(task, task->later[1])};
     for (size_t point = 0; point < task->points; point++) {
         cursor at = {.a = task->a + point * task->a_point_step,
                      .b = task->b + point * task->b_point_step,
                      .c = task->c + point * task->c_point_step,
-                     .ahead = {sweep_for(task, task->later[0], point),
-                               sweep_for(task, task->later[1], point)}};
+                     .ahead = {next_sweep(&later[0]), next_sweep(&later[1])}};
 
         /* A block of one or two rows waits on its loads, so 7 and 8 go as 4 + 3 and 4 + 4. */
         size_t left = task->rows;
