@@ -276,6 +276,20 @@ static void winograd_spans_blocks_slabs_and_panels(void **state)
     check(shaped(450, (fos_shape){1, 1, 1, 16}, 464, 3, 1, 2)); /* by panels, in slabs */
 }
 
+static void wide_kernels_fold_at_a_stride_of_2(void **state)
+{
+    (void)state;
+    for (size_t padding = 0; padding <= 8; padding++)
+        for (size_t kernel = 7; kernel <= 8; kernel++) {
+            problem p = shaped(2, (fos_shape){1, 8 + padding % 3, 13 + padding, 3 + padding % 4},
+                               16 + padding % 2 * 64, kernel, 2, padding);
+            p.spare_batch = padding % 2;
+            check(p);
+        }
+    check(shaped(2, (fos_shape){1, 90, 61, 3}, 64, 7, 2, 3));  /* by rows; a gradient in parts */
+    check(shaped(1, (fos_shape){1, 12, 9, 21}, 128, 7, 2, 3)); /* by panels and by blocks */
+}
+
 static void patches_take_the_layers_of_resnet(void **state)
 {
     (void)state;
@@ -404,6 +418,7 @@ static void refuses_a_kernel_that_does_not_fit(void **state)
 TEST_MAIN(cmocka_unit_test(matches_a_sum_by_hand),
           cmocka_unit_test(winograd_takes_partial_tiles_and_any_padding),
           cmocka_unit_test(winograd_spans_blocks_slabs_and_panels),
+          cmocka_unit_test(wide_kernels_fold_at_a_stride_of_2),
           cmocka_unit_test(patches_take_the_layers_of_resnet),
           cmocka_unit_test(patches_span_blocks_slabs_and_panels),
           cmocka_unit_test(pointwise_layers_multiply_their_values_where_they_lie),

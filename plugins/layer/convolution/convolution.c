@@ -42,22 +42,32 @@ static const form *form_for(const settings *options, const fos_layer_plan *plan)
     return suits && plan->output.height * plan->output.width > 4 ? built->winograd : built->patches;
 }
 
+/* Only the pass forward and the weights' gradient fold. On fewer channels, the products are too
+ * short to repay the transforms. */
+static bool folds(const settings *options, const fos_layer_plan *plan)
+{
+    return options->stride == 2 && (options->kernel + 1) / 2 == 4 && plan->inputs[0].channels > 2 &&
+           options->channels % FOS_LANES == 0;
+}
+
 static phase forward_phase(const settings *options, const fos_layer_plan *plan)
 {
     fos_shape in = plan->inputs[0], out = plan->output;
-    return (phase){.job = {.form = form_for(options, plan),
-                           .input = in,
-                           .output = out,
-                           .kernel_height = (size_t)options->kernel,
-                           .kernel_width = (size_t)options->kernel,
-                           .stride = (size_t)options->stride,
-                           .top = options->padding,
-                           .left = options->padding,
-                           .largest_batch = plan->batch,
-                           .image_step = fos_shape_count(out),
-                           .row_step = out.width * out.channels,
-                           .pixel_step = out.channels},
-                   .tap_step = 1};
+    const kernels *built = plan->state;
+    return (phase){
+        .job = {.form = folds(options, plan) ? built->winograd_4 : form_for(options, plan),
+                .input = in,
+                .output = out,
+                .kernel_height = (size_t)options->kernel,
+                .kernel_width = (size_t)options->kernel,
+                .stride = (size_t)options->stride,
+                .top = options->padding,
+                .left = options->padding,
+                .largest_batch = plan->batch,
+                .image_step = fos_shape_count(out),
+                .row_step = out.width * out.channels,
+                .pixel_step = out.channels},
+        .tap_step = 1};
 }
 
 /* Along one axis, the inputs at offset, offset + stride, ... meet only every stride-th tap. So
@@ -113,11 +123,6 @@ static phase phase_at(const settings *options, const fos_layer_plan *plan, fos_d
                                     : backward_phase(options, plan, index);
 }
 
-static size_t packed_floats(const correlation *job)
-{
-    return count_panels(job) * patch_length(job) * PANEL;
-}
-
 static void reserve(fos_layer_plan *plan, fos_direction direction, workspace needed)
 {
     plan->scratch[direction] = larger(plan->scratch[direction], needed.shared);
@@ -158,14 +163,21 @@ static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error
     correlation job = forward_phase(options, plan).job;
     plan_tensors(options, &job, plan);
 
-    for (fos_direction direction = FOS_FORWARD; direction <= FOS_BACKWARD; direction++)
-        for (size_t i = 0; i < count_phases(options, plan, direction); i++) {
-            correlation part = phase_at(options, plan, direction, i).job;
-            reserve(plan, direction, correlate_workspace(&part));
-            if (direction == FOS_BACKWARD || !fills_panels(&job))
-                plan->prepared[direction] += packed_floats(&part) * sizeof(float);
-        }
-    reserve(plan, FOS_BACKWARD, learn_workspace(&job));
+    if (folds(options, plan)) {
+        correlation inner = folded(&job);
+        plan->prepared[FOS_FORWARD] = packed_floats(&inner) * sizeof(float);
+        reserve(plan, FOS_FORWARD, folded_workspace(&job, FOS_FORWARD));
+        reserve(plan, FOS_BACKWARD, folded_workspace(&job, FOS_BACKWARD));
+    } else {
+        plan->prepared[FOS_FORWARD] = fills_panels(&job) ? 0 : packed_floats(&job) * sizeof(float);
+        reserve(plan, FOS_FORWARD, correlate_workspace(&job));
+        reserve(plan, FOS_BACKWARD, learn_workspace(&job));
+    }
+    for (size_t i = 0; i < count_phases(options, plan, FOS_BACKWARD); i++) {
+        correlation part = backward_phase(options, plan, i).job;
+        plan->prepared[FOS_BACKWARD] += packed_floats(&part) * sizeof(float);
+        reserve(plan, FOS_BACKWARD, correlate_workspace(&part));
+    }
 
     plan->needs_to_learn = FOS_NEEDS_INPUT;
     plan->absorbs = FOS_EFFECT_SCALE | FOS_EFFECT_ADD | FOS_EFFECT_RECTIFY;
@@ -225,6 +237,10 @@ static int prepare(const void *params, const fos_layer_pass *pass, fos_direction
                     .direction = direction,
                     .weights = pass->tensors[0],
                     .packed = prepared};
+    if (direction == FOS_FORWARD && folds(params, pass->plan)) {
+        pack_folded(&task.layer, task.weights, task.packed);
+        return 0;
+    }
     for (size_t i = 0; i < count_phases(params, pass->plan, direction); i++) {
         task.phase = phase_at(params, pass->plan, direction, i);
         const correlation *job = &task.phase.job;
@@ -247,10 +263,10 @@ static int forward(const void *params, const fos_layer_pass *pass, fos_error *er
 {
     (void)error;
     correlation job = forward_job(params, pass);
-    job.packed = fills_panels(&job) ? pass->tensors[0] : pass->prepared;
+    job.packed = pass->plan->prepared[FOS_FORWARD] ? pass->prepared : pass->tensors[0];
     job.epilogue = pass->epilogue;
     job.y = pass->output;
-    correlate(&job, pass);
+    (folds(params, pass->plan) ? correlate_folded : correlate)(&job, pass);
     return 0;
 }
 
@@ -259,7 +275,7 @@ static int backward(const void *params, const fos_layer_pass *pass, fos_error *e
     (void)error;
     if (pass->tensor_gradients[0]) {
         correlation job = forward_job(params, pass);
-        learn(&job, pass);
+        (folds(params, pass->plan) ? learn_folded : learn)(&job, pass);
     }
     if (!pass->input_gradients[0])
         return 0;

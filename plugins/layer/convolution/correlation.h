@@ -60,7 +60,7 @@ typedef struct product {
     size_t a_point_step, b_point_step, c_point_step;
     size_t a_line, a_gap; /* unless 0, a's depth comes in lines this long, with gaps between */
     bool adds;
-    runs later[2]; /* fetched meanwhile; their count must divide that of the points */
+    runs later[2]; /* fetched meanwhile; best if their count divides that of the points */
 } product;
 
 /* A `panel` is a range of output channels, and `depth` one of V's columns, which are U's rows.
@@ -95,6 +95,13 @@ void correlate(const correlation *job, const fos_layer_pass *pass);
 /* Writes the gradients of the pass's tensors, from that of its output. */
 workspace learn_workspace(const correlation *job);
 void learn(const correlation *job, const fos_layer_pass *pass);
+
+/* The same for a stride of 2, as a correlation at a stride of 1 in the job's form. */
+correlation folded(const correlation *job);
+workspace folded_workspace(const correlation *job, fos_direction direction);
+void pack_folded(const correlation *job, float *weights, float *packed);
+void correlate_folded(const correlation *job, const fos_layer_pass *pass);
+void learn_folded(const correlation *job, const fos_layer_pass *pass);
 
 static inline size_t smaller(size_t a, size_t b)
 {
@@ -184,6 +191,16 @@ static inline matrices own_weights(const correlation *job, float *tensor, range 
                       job->input.channels * width, width};
 }
 
+static inline size_t count_weights(const correlation *job)
+{
+    return patch_length(job) * job->output.channels;
+}
+
+static inline size_t packed_floats(const correlation *job)
+{
+    return count_panels(job) * patch_length(job) * PANEL;
+}
+
 static inline size_t full_depth(const correlation *job)
 {
     return job->form->points == 1 ? patch_length(job) : job->input.channels;
@@ -202,10 +219,10 @@ static inline size_t capacity_for(const correlation *job, size_t rows, size_t co
     return job->form->points * lay_out(NULL, rows, columns).point_step;
 }
 
-/* For V, whose rows need room for a vector's excess unless they come in whole vectors. */
+/* For V, whose patches need room for a vector's excess unless they come in whole vectors. */
 static inline size_t with_excess(const correlation *job, size_t columns)
 {
-    return columns + (job->input.channels % FOS_LANES ? FOS_LANES - 1 : 0);
+    return columns + (job->form->side == 1 && job->input.channels % FOS_LANES ? FOS_LANES - 1 : 0);
 }
 
 static inline uintptr_t address_of(const float *values, size_t offset)

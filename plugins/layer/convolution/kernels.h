@@ -15,13 +15,13 @@ typedef struct dots {
 } dots;
 
 typedef struct kernels {
-    const form *patches, *winograd;
+    const form *patches, *winograd, *winograd_4;
     void (*weigh)(const dots *task);
 } kernels;
 
-extern const form patches_baseline, winograd_baseline;
-extern const form patches_avx2, winograd_avx2;
-extern const form patches_avx512, winograd_avx512;
+extern const form patches_baseline, winograd_baseline, winograd_4_baseline;
+extern const form patches_avx2, winograd_avx2, winograd_4_avx2;
+extern const form patches_avx512, winograd_avx512, winograd_4_avx512;
 void weigh_baseline(const dots *task);
 void weigh_avx2(const dots *task);
 void weigh_avx512(const dots *task);

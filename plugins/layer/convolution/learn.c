@@ -36,7 +36,7 @@ typedef struct schedule {
     float *lowered; /* V's panels, then Z's, then each share's sums of the output's gradient */
     float *weights, *bias; /* their gradients */
     range slab;
-    bool adds;
+    bool adds, is_last;
     size_t share;
 } schedule;
 
@@ -60,20 +60,27 @@ static schedule schedule_for(const correlation *job, const fos_layer_pass *pass,
     return plan;
 }
 
-static size_t count_weights(const correlation *job)
-{
-    return patch_length(job) * job->output.channels;
-}
-
 /* Of a part's gradients, in floats. */
 static size_t part_capacity(const correlation *job)
 {
     return fos_whole_lanes(count_weights(job) + job->output.channels);
 }
 
-static size_t products_capacity(const correlation *job)
+/* Raising tiles after each of a part's small slabs would be slow, so V' Z is summed as it is. */
+static bool raises_once(const schedule *plan)
 {
-    return capacity_for(job, PANEL, panel_width(job));
+    return plan->by_parts && plan->job->form->points > 1;
+}
+
+static size_t products_offset(const schedule *plan, size_t block)
+{
+    return block *
+           capacity_for(plan->job, smaller(PANEL, plan->depth.count), panel_width(plan->job));
+}
+
+static size_t products_capacity(const schedule *plan)
+{
+    return products_offset(plan, raises_once(plan) ? plan->v_panels * plan->z_panels : 1);
 }
 
 static size_t lowered_offset(const schedule *plan, size_t v_panels, size_t z_panels, size_t shares)
@@ -86,7 +93,7 @@ workspace learn_workspace(const correlation *job)
 {
     schedule plan = schedule_for(job, NULL, job->largest_batch);
     size_t lowered = lowered_offset(&plan, plan.v_panels, plan.z_panels, SHARES) * sizeof(float);
-    size_t products = products_capacity(job) * sizeof(float);
+    size_t products = products_capacity(&plan) * sizeof(float);
     if (plan.by_parts)
         return (workspace){MOST_PARTS * part_capacity(job) * sizeof(float), products + lowered};
     return (workspace){lowered, products};
@@ -146,8 +153,10 @@ static void run_block(void *context, size_t index, size_t thread)
     range depth = piece(plan->depth, plan->block, index / plan->z_panels);
     range panel = panel_at(job, index % plan->z_panels);
     matrices v = v_at(plan, depth.first / PANEL), z = z_at(plan, index % plan->z_panels);
+    bool once = raises_once(plan);
+    float *own = fos_thread_scratch(plan->pass, thread);
     matrices products =
-        lay_out(fos_thread_scratch(plan->pass, thread), depth.count, panel_width(job));
+        lay_out(own + products_offset(plan, once ? index : 0), depth.count, panel_width(job));
     v.values += depth.first % PANEL;
     for (size_t row = 0; row < plan->slab.count; row += STRETCH) {
         size_t rows = smaller(STRETCH, plan->slab.count - row);
@@ -165,7 +174,7 @@ static void run_block(void *context, size_t index, size_t thread)
                         .c = products.values,
                         .c_row_step = products.row_step,
                         .c_point_step = products.point_step,
-                        .adds = row > 0,
+                        .adds = row > 0 || (once && plan->adds),
                         .later = {next_points(job, from_row(v, row), rows),
                                   next_points(job, from_row(z, row), rows)}};
         if (plan->by_parts) { /* this slab is in the cache, so fetch the next */
@@ -175,8 +184,9 @@ static void run_block(void *context, size_t index, size_t thread)
         }
         job->form->multiply(&task);
     }
-    job->form->raise_gradient(depth, panel, products, plan->adds,
-                              own_weights(job, plan->weights, panel));
+    if (!once || plan->is_last)
+        job->form->raise_gradient(depth, panel, products, !once && plan->adds,
+                                  own_weights(job, plan->weights, panel));
     if (job->bias && depth.first == 0)
         add_to_bias(plan, panel);
 }
@@ -192,6 +202,7 @@ static void run_slabs(schedule *plan, range rows, size_t thread)
     for (size_t slab = 0; slab * size < rows.count; slab++) {
         plan->slab = piece(rows, size, slab);
         plan->adds = slab > 0;
+        plan->is_last = (slab + 1) * size >= rows.count;
         plan->share = count_pieces(plan->slab.count, plan->by_parts ? 1 : SHARES);
         if (plan->by_parts) {
             lower_share(plan, 0, thread);
@@ -208,7 +219,7 @@ static void run_part(void *context, size_t part, size_t thread)
 {
     schedule plan = *(const schedule *)context;
     const correlation *job = plan.job;
-    plan.lowered = (float *)fos_thread_scratch(plan.pass, thread) + products_capacity(job);
+    plan.lowered = (float *)fos_thread_scratch(plan.pass, thread) + products_capacity(&plan);
     plan.weights = (float *)plan.pass->scratch + part * part_capacity(job);
     plan.bias = plan.weights + count_weights(job);
     run_slabs(&plan, piece((range){0, count_rows(job, job->batch)}, plan.part, part), thread);

@@ -4,7 +4,7 @@ CONVOLUTION_FORMS = \
 	plugins/layer/convolution/dots.c \
 	plugins/layer/convolution/lanes.h plugins/layer/convolution/patches.c \
 	plugins/layer/convolution/product.c plugins/layer/convolution/transpose.c \
-	plugins/layer/convolution/winograd.c
+	plugins/layer/convolution/winograd.c plugins/layer/convolution/winograd_4.c
 CONVOLUTION_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += plugins/layer/libforms.la
@@ -25,6 +25,7 @@ endif
 plugin_LTLIBRARIES += plugins/layer_convolution.la
 plugins_layer_convolution_la_SOURCES = \
 	plugins/layer/convolution/convolution.c plugins/layer/convolution/correlate.c \
-	plugins/layer/convolution/correlation.h plugins/layer/convolution/learn.c
+	plugins/layer/convolution/correlation.h plugins/layer/convolution/fold.c \
+	plugins/layer/convolution/learn.c
 plugins_layer_convolution_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_convolution_la_LIBADD = plugins/layer/libforms.la $(PLUGIN_LIBS)

@@ -1,4 +1,4 @@
-/* Winograd's F(4 x 4, 3 x 3), for a stride of 1 and channels in multiples of FOS_LANES: 36
+/* Winograd's F(4 x 4, 3 x 3), for a stride of 1 and outputs in multiples of FOS_LANES: 36
  * multiplications for 16 outputs, where a direct sum takes 144. In one dimension, 6 inputs d and
  * 3 weights g give 4 outputs
  *
@@ -9,12 +9,19 @@
  * matrix to the columns and then to the rows.
  *
  * The usual P = 1 and Q = 2 give entries from 1/24 to 8, which magnify rounding. Points that are
- * nearly each other's reciprocals keep them near 1, and these two make A and B exact in binary. */
+ * nearly each other's reciprocals keep them near 1, and these two make A and B exact in binary.
+ *
+ * The same points give 3 outputs from 4 weights, for which winograd_4.c compiles this again. */
 #include "lanes.h"
 
-enum { TAPS = 3, SIDE = 4, SPAN = 6 };
-enum { BAND = (4 * SIDE + 2) * PANEL / WIDTH }; /* vectors; six lines fit the first cache */
-enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 };       /* how early memory is fetched */
+#ifndef TAPS
+#define TAPS 3
+#define FORM KERNELS(winograd)
+#endif
+
+enum { SPAN = 6, SIDE = SPAN + 1 - TAPS };
+enum { BAND = (3 * SIDE + SPAN) * PANEL / WIDTH }; /* vectors; six lines fit the first cache */
+enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 };          /* how early memory is fetched */
 
 #define P 0.625f
 #define Q 1.5f
@@ -39,16 +46,23 @@ FOS_INLINE void times_b_transposed(const lanes *d, lanes *out, size_t step)
     out[5 * step] = d[5] - (PP + QQ) * d[3] + PP * QQ * d[1];
 }
 
+/* The odd terms of a polynomial with 3 or 4 coefficients, divided by the point. */
+FOS_INLINE lanes odd_terms(const lanes *coefficients, size_t count, float square)
+{
+    return count > 3 ? coefficients[1] + square * coefficients[3] : coefficients[1];
+}
+
 FOS_INLINE void times_g(const lanes *g, lanes *out, size_t step)
 {
     lanes even_p = WEIGHT_P * g[0] + WEIGHT_P * PP * g[2];
     lanes even_q = WEIGHT_Q * g[0] + WEIGHT_Q * QQ * g[2];
+    lanes odd_p = odd_terms(g, TAPS, PP), odd_q = odd_terms(g, TAPS, QQ);
     out[0] = WEIGHT_0 * g[0];
-    out[step] = even_p + WEIGHT_P * P * g[1];
-    out[2 * step] = even_p - WEIGHT_P * P * g[1];
-    out[3 * step] = even_q + WEIGHT_Q * Q * g[1];
-    out[4 * step] = even_q - WEIGHT_Q * Q * g[1];
-    out[5 * step] = g[2];
+    out[step] = even_p + WEIGHT_P * P * odd_p;
+    out[2 * step] = even_p - WEIGHT_P * P * odd_p;
+    out[3 * step] = even_q + WEIGHT_Q * Q * odd_q;
+    out[4 * step] = even_q - WEIGHT_Q * Q * odd_q;
+    out[5 * step] = g[TAPS - 1];
 }
 
 FOS_INLINE void times_g_transposed(const lanes *u, lanes *out, size_t step)
@@ -56,19 +70,24 @@ FOS_INLINE void times_g_transposed(const lanes *u, lanes *out, size_t step)
     lanes even_p = u[1] + u[2], odd_p = u[1] - u[2], even_q = u[3] + u[4], odd_q = u[3] - u[4];
     out[0] = WEIGHT_0 * u[0] + WEIGHT_P * even_p + WEIGHT_Q * even_q;
     out[step] = WEIGHT_P * P * odd_p + WEIGHT_Q * Q * odd_q;
+#if TAPS == 3
     out[2 * step] = u[5] + WEIGHT_P * PP * even_p + WEIGHT_Q * QQ * even_q;
+#else
+    out[2 * step] = WEIGHT_P * PP * even_p + WEIGHT_Q * QQ * even_q;
+    out[3 * step] = u[5] + WEIGHT_P * P * PP * odd_p + WEIGHT_Q * Q * QQ * odd_q;
+#endif
 }
 
 FOS_INLINE void times_a(const lanes *y, lanes *out, size_t step)
 {
-    lanes even_p = y[0] + PP * y[2], odd_p = y[1] + PP * y[3];
-    lanes even_q = y[0] + QQ * y[2], odd_q = y[1] + QQ * y[3];
+    lanes even_p = y[0] + PP * y[2], odd_p = odd_terms(y, SIDE, PP);
+    lanes even_q = y[0] + QQ * y[2], odd_q = odd_terms(y, SIDE, QQ);
     out[0] = y[0];
     out[step] = even_p + P * odd_p;
     out[2 * step] = even_p - P * odd_p;
     out[3 * step] = even_q + Q * odd_q;
     out[4 * step] = even_q - Q * odd_q;
-    out[5 * step] = y[3];
+    out[5 * step] = y[SIDE - 1];
 }
 
 FOS_INLINE void times_a_transposed(const lanes *m, lanes *out, size_t step)
@@ -76,8 +95,12 @@ FOS_INLINE void times_a_transposed(const lanes *m, lanes *out, size_t step)
     lanes even_p = m[1] + m[2], odd_p = m[1] - m[2], even_q = m[3] + m[4], odd_q = m[3] - m[4];
     out[0] = m[0] + even_p + even_q;
     out[step] = P * odd_p + Q * odd_q;
+#if TAPS == 3
     out[2 * step] = even_p * PP + even_q * QQ;
     out[3 * step] = m[5] + P * PP * odd_p + Q * QQ * odd_q;
+#else
+    out[2 * step] = m[5] + PP * even_p + QQ * even_q;
+#endif
 }
 
 /* The first half of a transform in two dimensions: the rows of a square of `size`, whose vectors
@@ -122,7 +145,8 @@ typedef struct source {
     ptrdiff_t top, left;
 } source;
 
-/* Transforms `count` pixels' columns, from that of the tile at `at` on. */
+/* Transforms `count` pixels' columns, from that of the tile at `at` on. Channels are read in whole
+ * vectors, so an input with any other number needs FOS_LANES floats after its end. */
 FOS_INLINE void transform_band(transform *apply, source in, place at, size_t count, range channels,
                                lanes *band)
 {
@@ -166,7 +190,7 @@ FOS_INLINE void lower_tiles(transform *apply, const correlation *job, source in,
                             range channels, matrices to)
 {
     lanes band[SPAN][BAND];
-    size_t most = (BAND * WIDTH / smaller(PANEL, channels.count) - (SPAN - SIDE)) / SIDE;
+    size_t most = (BAND / count_pieces(smaller(PANEL, channels.count), WIDTH) - SPAN) / SIDE + 1;
     for (size_t row = 0, tiles; row < rows.count; row += tiles) {
         place at = place_of(job, rows.first + row, SIDE);
         tiles =
@@ -177,7 +201,8 @@ FOS_INLINE void lower_tiles(transform *apply, const correlation *job, source in,
             matrices points = from_row(to, row);
             points.values += panel * PANEL;
             for (size_t i = 0; i < SPAN; i++, points.values += SPAN * to.point_step)
-                band_to_points(apply, in.size, band[i], tiles, part.count / WIDTH, points);
+                band_to_points(apply, in.size, band[i], tiles, count_pieces(part.count, WIDTH),
+                               points);
         }
     }
 }
@@ -291,7 +316,7 @@ static void raise_gradient(range depth, range panel, matrices products, bool add
         }
 }
 
-const form KERNELS(winograd) = {
+const form FORM = {
     .points = (size_t)SPAN * SPAN,
     .side = SIDE,
     .multiply = KERNELS(multiply),
