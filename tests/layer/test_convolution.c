@@ -290,6 +290,23 @@ static void wide_kernels_fold_at_a_stride_of_2(void **state)
     check(shaped(1, (fos_shape){1, 12, 9, 21}, 128, 7, 2, 3)); /* by panels and by blocks */
 }
 
+static void tiles_take_a_stride_of_2(void **state)
+{
+    (void)state;
+    static const size_t sizes[][2] = {{8, 8},   {7, 7},   {5, 8},   {8, 6},
+                                      {13, 14}, {16, 11}, {23, 41}, {7, 35}};
+    for (size_t i = 0; i < FOS_COUNT(sizes); i++) {
+        problem p = shaped(2, (fos_shape){1, sizes[i][0], sizes[i][1], 16 + i % 2 * 16},
+                           16 + i % 3 * 32, 3, 2, 1);
+        p.no_bias = i % 4 == 0;
+        check(p);
+    }
+    check(shaped(3, (fos_shape){1, 16, 14, 80}, 144, 3, 2, 1)); /* by panels and by blocks */
+    problem p = shaped(2, (fos_shape){1, 16, 12, 16}, 32, 3, 2, 1);
+    p.effects = FOS_EFFECT_SCALE | FOS_EFFECT_ADD | FOS_EFFECT_RECTIFY | FOS_EFFECT_HALVE;
+    check(p);
+}
+
 static void patches_take_the_layers_of_resnet(void **state)
 {
     (void)state;
@@ -419,6 +436,7 @@ TEST_MAIN(cmocka_unit_test(matches_a_sum_by_hand),
           cmocka_unit_test(winograd_takes_partial_tiles_and_any_padding),
           cmocka_unit_test(winograd_spans_blocks_slabs_and_panels),
           cmocka_unit_test(wide_kernels_fold_at_a_stride_of_2),
+          cmocka_unit_test(tiles_take_a_stride_of_2),
           cmocka_unit_test(patches_take_the_layers_of_resnet),
           cmocka_unit_test(patches_span_blocks_slabs_and_panels),
           cmocka_unit_test(pointwise_layers_multiply_their_values_where_they_lie),

@@ -35,39 +35,56 @@ typedef struct phase {
 static const form *form_for(const settings *options, const fos_layer_plan *plan)
 {
     const kernels *built = plan->state;
-    bool suits = options->kernel == 3 && options->stride == 1 &&
-                 plan->inputs[0].channels % FOS_LANES == 0 &&
-                 plan->output.channels % FOS_LANES == 0;
-    /* A tile costs as much as 4 pixels do directly, before its transforms. */
-    return suits && plan->output.height * plan->output.width > 4 ? built->winograd : built->patches;
+    fos_shape in = plan->inputs[0], out = plan->output;
+    if (out.channels % FOS_LANES)
+        return built->patches;
+    /* On fewer channels, the products are too short to repay the transforms. */
+    if (options->stride == 2 && (options->kernel + 1) / 2 == 4 && in.channels > 2)
+        return built->winograd_4;
+    if (options->kernel != 3 || in.channels % FOS_LANES)
+        return built->patches;
+    /* A tile costs as much as 4 pixels do directly, or 9 at a stride of 2, before its transforms.
+     */
+    size_t pixels = out.height * out.width, side = built->strided->side;
+    if (options->stride == 1 && pixels > 4)
+        return built->winograd;
+    if (options->stride == 2 && options->padding == 1 &&
+        pixels >= 12 * count_pieces(out.height, side) * count_pieces(out.width, side))
+        return built->strided;
+    return built->patches;
 }
 
-/* Only the pass forward and the weights' gradient fold. On fewer channels, the products are too
- * short to repay the transforms. */
+/* For the input's gradient. */
+static const form *form_back(const settings *options, const fos_layer_plan *plan)
+{
+    const kernels *built = plan->state;
+    const form *forth = form_for(options, plan);
+    return forth == built->strided    ? built->strided_back
+           : forth == built->winograd ? forth
+                                      : built->patches;
+}
+
 static bool folds(const settings *options, const fos_layer_plan *plan)
 {
-    return options->stride == 2 && (options->kernel + 1) / 2 == 4 && plan->inputs[0].channels > 2 &&
-           options->channels % FOS_LANES == 0;
+    return form_for(options, plan) == ((const kernels *)plan->state)->winograd_4;
 }
 
 static phase forward_phase(const settings *options, const fos_layer_plan *plan)
 {
     fos_shape in = plan->inputs[0], out = plan->output;
-    const kernels *built = plan->state;
-    return (phase){
-        .job = {.form = folds(options, plan) ? built->winograd_4 : form_for(options, plan),
-                .input = in,
-                .output = out,
-                .kernel_height = (size_t)options->kernel,
-                .kernel_width = (size_t)options->kernel,
-                .stride = (size_t)options->stride,
-                .top = options->padding,
-                .left = options->padding,
-                .largest_batch = plan->batch,
-                .image_step = fos_shape_count(out),
-                .row_step = out.width * out.channels,
-                .pixel_step = out.channels},
-        .tap_step = 1};
+    return (phase){.job = {.form = form_for(options, plan),
+                           .input = in,
+                           .output = out,
+                           .kernel_height = (size_t)options->kernel,
+                           .kernel_width = (size_t)options->kernel,
+                           .stride = (size_t)options->stride,
+                           .top = options->padding,
+                           .left = options->padding,
+                           .largest_batch = plan->batch,
+                           .image_step = fos_shape_count(out),
+                           .row_step = out.width * out.channels,
+                           .pixel_step = out.channels},
+                   .tap_step = 1};
 }
 
 /* Along one axis, the inputs at offset, offset + stride, ... meet only every stride-th tap. So
@@ -85,14 +102,26 @@ static comb comb_at(const settings *options, size_t length, size_t offset)
                   first + (taps - 1) * stride, taps - 1 - reach / stride};
 }
 
-static phase backward_phase(const settings *options, const fos_layer_plan *plan, size_t index)
+/* The strided form takes every tap in one phase, which starts at the output's first pixel. */
+static settings as_combed(const settings *options, const fos_layer_plan *plan)
 {
+    settings combed = *options;
+    if (form_for(options, plan) == ((const kernels *)plan->state)->strided) {
+        combed.stride = 1;
+        combed.padding = combed.kernel - 1;
+    }
+    return combed;
+}
+
+static phase backward_phase(const settings *given, const fos_layer_plan *plan, size_t index)
+{
+    const settings combed = as_combed(given, plan), *options = &combed;
     fos_shape in = plan->inputs[0], out = plan->output;
     size_t stride = (size_t)options->stride, columns = smaller(stride, in.width);
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no input is empty */
     size_t y = index / columns, x = index % columns;
     comb down = comb_at(options, in.height, y), across = comb_at(options, in.width, x);
-    return (phase){.job = {.form = form_for(options, plan),
+    return (phase){.job = {.form = form_back(given, plan),
                            .input = out,
                            .output = {1, down.length, across.length, in.channels},
                            .kernel_height = down.taps,
@@ -112,7 +141,7 @@ static phase backward_phase(const settings *options, const fos_layer_plan *plan,
 static size_t count_phases(const settings *options, const fos_layer_plan *plan,
                            fos_direction direction)
 {
-    size_t stride = direction == FOS_FORWARD ? 1 : (size_t)options->stride;
+    size_t stride = direction == FOS_FORWARD ? 1 : (size_t)as_combed(options, plan).stride;
     return smaller(stride, plan->inputs[0].height) * smaller(stride, plan->inputs[0].width);
 }
 

@@ -15,16 +15,18 @@ typedef struct dots {
 } dots;
 
 typedef struct kernels {
-    const form *patches, *winograd, *winograd_4;
+    const form *patches, *winograd, *winograd_4, *strided, *strided_back;
     void (*weigh)(const dots *task);
 } kernels;
 
-extern const form patches_baseline, winograd_baseline, winograd_4_baseline;
-extern const form patches_avx2, winograd_avx2, winograd_4_avx2;
-extern const form patches_avx512, winograd_avx512, winograd_4_avx512;
-void weigh_baseline(const dots *task);
-void weigh_avx2(const dots *task);
-void weigh_avx512(const dots *task);
+#define DECLARE_KERNELS(set)                                                                       \
+    extern const form patches_##set, winograd_##set, winograd_4_##set, strided_##set,              \
+        strided_back_##set;                                                                        \
+    void weigh_##set(const dots *task)
+
+DECLARE_KERNELS(baseline);
+DECLARE_KERNELS(avx2);
+DECLARE_KERNELS(avx512);
 
 /* Those that this processor can run, fastest first. NULL past the last. */
 const kernels *usable_kernels(size_t index);

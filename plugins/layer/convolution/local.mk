@@ -3,7 +3,9 @@
 CONVOLUTION_FORMS = \
 	plugins/layer/convolution/dots.c \
 	plugins/layer/convolution/lanes.h plugins/layer/convolution/patches.c \
-	plugins/layer/convolution/product.c plugins/layer/convolution/transpose.c \
+	plugins/layer/convolution/points.h plugins/layer/convolution/product.c \
+	plugins/layer/convolution/strided.c plugins/layer/convolution/strided_back.c \
+	plugins/layer/convolution/tiles.h plugins/layer/convolution/transpose.c \
 	plugins/layer/convolution/winograd.c plugins/layer/convolution/winograd_4.c
 CONVOLUTION_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 

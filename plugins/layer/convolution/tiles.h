@@ -1,0 +1,247 @@
+/* A form whose rows are square tiles of the output, made from an algorithm for one dimension by
+ * applying each of its matrices to the columns and then to the rows. The includer defines:
+ *
+ *     FORM                 the form's name
+ *     TAPS, SPAN, SIDE     how many weights and inputs give how many outputs
+ *     STEP                 the inputs from one tile to the next
+ *     POINTS               how many multiplications that takes
+ *     times_b_transposed, times_g, times_a_transposed
+ *     times_a, times_g_transposed, unless it defines NEVER_LEARNS */
+#include "lanes.h"
+
+enum { BAND = 18 * PANEL / WIDTH };       /* vectors; a band's lines fit the first cache */
+enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 }; /* how early memory is fetched */
+
+/* Each reads a line of vectors, and writes another whose vectors lie `step` apart. */
+typedef void transform(const lanes *in, lanes *out, size_t step);
+
+/* The first half of a transform in two dimensions: the rows of a square of `size`, whose vectors
+ * lie `step` apart, become the columns of `half`. */
+FOS_INLINE void transform_rows(transform *apply, size_t size, const float *from, size_t step,
+                               lanes half[][POINTS])
+{
+    UNROLLED_FOR (i, size) {
+        lanes line[POINTS];
+        UNROLLED_FOR (j, size)
+            line[j] = load(from + (i * size + j) * step);
+        apply(line, (lanes *)half + i, POINTS);
+    }
+}
+
+/* The second half, for a transform that ends at the points. */
+FOS_INLINE void transform_to_points(transform *apply, lanes half[][POINTS], float *to, size_t step)
+{
+    UNROLLED_FOR (j, POINTS) {
+        lanes column[POINTS];
+        apply(half[j], column, 1);
+        UNROLLED_FOR (i, POINTS)
+            store(to + (i * POINTS + j) * step, column[i]);
+    }
+}
+
+/* Fetches a cache line of each cell in a block that lies `ahead` floats on. The processor does not
+ * foresee a walk that hops between so many places. */
+FOS_INLINE void fetch_square(const float *from, size_t ahead, size_t down, size_t across,
+                             size_t row_step, size_t pixel_step)
+{
+    UNROLLED_FOR (i, down)
+        UNROLLED_FOR (j, across)
+            fetch(address_of(from, ahead + i * row_step + j * pixel_step));
+}
+
+/* A batch of images, under tiles of `size` that lie `step` apart, from `top` and `left` before it.
+ */
+typedef struct source {
+    const float *values;
+    fos_shape shape;
+    size_t size, step;
+    ptrdiff_t top, left;
+} source;
+
+/* Transforms `count` pixels' columns, from that of the tile at `at` on. Channels are read in whole
+ * vectors, so an input with any other number needs FOS_LANES floats after its end. */
+FOS_INLINE void transform_band(transform *apply, source in, place at, size_t count, range channels,
+                               lanes *band)
+{
+    static const float zeros[PANEL];
+    size_t y = at.y / SIDE * in.step - (size_t)in.top; /* huge in the padding */
+    size_t x = at.x / SIDE * in.step - (size_t)in.left;
+    for (size_t end = x + count; x != end; x++) {
+        const float *from[POINTS];
+        UNROLLED_FOR (i, in.size) {
+            size_t pixel = (at.image * in.shape.height + y + i) * in.shape.width + x;
+            from[i] = y + i < in.shape.height && x < in.shape.width
+                          ? in.values + pixel * in.shape.channels + channels.first
+                          : zeros;
+        }
+        for (size_t c = 0; c < channels.count; c += WIDTH) {
+            lanes column[POINTS];
+            UNROLLED_FOR (i, in.size)
+                column[i] = load(from[i] + c);
+            apply(column, band++, BAND);
+        }
+    }
+}
+
+/* Transforms the rows of one of the band's lines, which give a line of the points. */
+FOS_INLINE void band_to_points(transform *apply, source in, const lanes *band, size_t tiles,
+                               size_t vectors, matrices to)
+{
+    for (size_t tile = 0; tile < tiles; tile++, band += in.step * vectors)
+        for (size_t v = 0; v < vectors; v++) {
+            lanes line[POINTS], points[POINTS];
+            UNROLLED_FOR (j, in.size)
+                line[j] = band[j * vectors + v];
+            apply(line, points, 1);
+            UNROLLED_FOR (j, POINTS)
+                store(from_row(to, tile).values + j * to.point_step + v * WIDTH, points[j]);
+        }
+}
+
+/* Neighbours in a line go together, as a band. They then share the columns in which they overlap,
+ * and memory is read and written in a few streams, which the processor can foresee. */
+FOS_INLINE void lower_tiles(transform *apply, const correlation *job, source in, range rows,
+                            range channels, matrices to)
+{
+    lanes band[POINTS][BAND];
+    size_t most =
+        (BAND / count_pieces(smaller(PANEL, channels.count), WIDTH) - in.size) / in.step + 1;
+    for (size_t row = 0, tiles; row < rows.count; row += tiles) {
+        place at = place_of(job, rows.first + row, SIDE);
+        tiles =
+            smaller(smaller(most, rows.count - row), count_pieces(job->output.width - at.x, SIDE));
+        for (size_t panel = 0; panel * PANEL < channels.count; panel++) {
+            range part = piece(channels, PANEL, panel);
+            transform_band(apply, in, at, (tiles - 1) * in.step + in.size, part, band[0]);
+            matrices points = from_row(to, row);
+            points.values += panel * PANEL;
+            for (size_t i = 0; i < POINTS; i++, points.values += POINTS * to.point_step)
+                band_to_points(apply, in, band[i], tiles, count_pieces(part.count, WIDTH), points);
+        }
+    }
+}
+
+static void lower_input(const correlation *job, range rows, range depth, matrices v)
+{
+    source in = {job->x, job->input, SPAN, STEP, job->top, job->left};
+    lower_tiles(times_b_transposed, job, in, rows, depth, v);
+}
+
+static void lower_weights(const correlation *job, range depth, range panel, matrices u)
+{
+    const float *packed = job->packed + panel.first * patch_length(job) + depth.first * PANEL;
+    size_t tap_step = job->input.channels * PANEL;
+    for (size_t row = 0; row < depth.count; row++)
+        for (size_t k = 0; k < panel.count; k += WIDTH) {
+            lanes half[POINTS][POINTS];
+            transform_rows(times_g, TAPS, packed + row * PANEL + k, tap_step, half);
+            transform_to_points(times_g, half, from_row(u, row).values + k, u.point_step);
+        }
+}
+
+/* NaN if either is. */
+FOS_INLINE lanes greater(lanes a, lanes b)
+{
+    lane_mask keeps_a = (a > b) | (a != a); /* NOLINT(misc-redundant-expression) */
+    return (lanes)(((lane_mask)a & keeps_a) | ((lane_mask)b & ~keeps_a));
+}
+
+/* For the vector of channels from `channel`, in a tile with `down` x `across` pixels. */
+FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t across,
+                           size_t channel, const float *from, size_t point_step)
+{
+    lanes half[POINTS][POINTS];
+    transform_rows(times_a_transposed, POINTS, from, point_step, half);
+    finish how = finish_for(job, channel, WIDTH);
+    bool halves = job->epilogue.effects & FOS_EFFECT_HALVE;
+    size_t offset = output_offset(job, at);
+    size_t halved = at.image * (job->image_step / 4) + at.y / 2 * (job->row_step / 2) +
+                    at.x / 2 * job->pixel_step;
+    size_t ahead = offset + job->pixel_step * SIDE * TILES_AHEAD;
+    if (channel % FOS_LANES == 0 && !halves)
+        fetch_square(job->y + channel, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
+    if (channel % FOS_LANES == 0 && how.addend)
+        fetch_square(how.addend, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
+    lanes columns[SIDE][SIDE] = {0};
+    UNROLLED_FOR (j, SIDE) {
+        times_a_transposed(half[j], columns[j], 1);
+        UNROLLED_FOR (i, SIDE) {
+            if (i >= down || j >= across)
+                continue;
+            size_t pixel = offset + i * job->row_step + j * job->pixel_step;
+            columns[j][i] = finished(&how, columns[j][i], pixel);
+            if (!halves)
+                store(job->y + pixel + channel, columns[j][i]);
+            else if (i % 2 && j % 2)
+                store(job->y + halved + i / 2 * (job->row_step / 2) + j / 2 * job->pixel_step +
+                          channel,
+                      greater(greater(columns[j - 1][i - 1], columns[j][i - 1]),
+                              greater(columns[j - 1][i], columns[j][i])));
+        }
+    }
+}
+
+static void raise_output(const correlation *shared, range rows, range panel, matrices m)
+{
+    const correlation copy = *shared, *job = &copy; /* which no store can alias */
+    place at = place_of(job, rows.first, SIDE);
+    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE))
+        for (size_t k = 0; k < panel.count; k += WIDTH)
+            raise_tile(job, at, job->output.height - at.y, job->output.width - at.x,
+                       panel.first + k, from_row(m, row).values + k, m.point_step);
+}
+
+#ifndef NEVER_LEARNS
+static void lower_gradient(const correlation *job, const float *gradient, range rows, range panel,
+                           matrices z, float *sums)
+{
+    source in = {.values = gradient, .shape = job->output, .size = SIDE, .step = SIDE};
+    lower_tiles(times_a, job, in, rows, panel, z);
+    memset(sums, 0, PANEL * sizeof *sums);
+    place at = place_of(job, rows.first, SIDE);
+    for (size_t row = 0; job->bias && row < rows.count; row++, at = next_place(job, at, SIDE)) {
+        const float *from = gradient + output_offset(job, at) + panel.first;
+        for (size_t k = 0; k < panel.count; k += WIDTH) {
+            lanes sum = {0};
+            for (size_t i = 0; i < smaller(SIDE, job->output.height - at.y); i++)
+                for (size_t j = 0; j < smaller(SIDE, job->output.width - at.x); j++)
+                    sum += load(from + i * job->row_step + j * job->pixel_step + k);
+            store(sums + k, load(sums + k) + sum);
+        }
+    }
+}
+
+static void raise_gradient(range depth, range panel, matrices products, bool adds, matrices taps)
+{
+    for (size_t row = 0; row < depth.count; row++)
+        for (size_t k = 0; k < panel.count; k += WIDTH) {
+            lanes half[POINTS][POINTS], column[TAPS];
+            transform_rows(times_g_transposed, POINTS, from_row(products, row).values + k,
+                           products.point_step, half);
+            float *first_tap = from_row(taps, depth.first + row).values + k;
+            fetch_square(first_tap, ROWS_AHEAD * taps.row_step, TAPS, TAPS, TAPS * taps.point_step,
+                         taps.point_step);
+            UNROLLED_FOR (j, TAPS) {
+                times_g_transposed(half[j], column, 1);
+                UNROLLED_FOR (i, TAPS) {
+                    float *to = first_tap + (i * TAPS + j) * taps.point_step;
+                    store(to, adds ? load(to) + column[i] : column[i]);
+                }
+            }
+        }
+}
+#endif
+
+const form FORM = {
+    .points = (size_t)POINTS * POINTS,
+    .side = SIDE,
+    .multiply = KERNELS(multiply),
+    .transpose = KERNELS(transpose),
+    .lower_input = lower_input,
+    .lower_weights = lower_weights,
+    .raise_output = raise_output,
+#ifndef NEVER_LEARNS
+    .lower_gradient = lower_gradient,
+    .raise_gradient = raise_gradient,
+#endif
+};
