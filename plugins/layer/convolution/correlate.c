@@ -25,7 +25,7 @@ typedef struct schedule {
 
 /* Tuned for a megabyte of cache to each core. */
 enum {
-    SMALL_U = 600000, /* floats; a larger U goes by panels */
+    SMALL_U = 700000, /* floats; a larger U goes by panels */
     BLOCK_TILES = 24, /* by rows */
     BLOCK_PIXELS = 96,
     WIDE_OUTPUT = 16,      /* enough pixels in a line for a product of their own */
@@ -34,7 +34,7 @@ enum {
     LOWERED_AT_ONCE = 12,
     STRETCH = 256,     /* the depth that is multiplied at once */
     FEW_ROWS = 64,     /* so few that M stays in the cache, */
-    SHORT_STRETCH = 64 /* and U should be made a little at a time to stay there too */
+    SHORT_STRETCH = 32 /* and U should be made a little at a time to stay there too */
 };
 
 static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
@@ -53,7 +53,9 @@ static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
         return plan;
     }
     plan.most_rows = larger(smaller(smaller(rows, SLAB_ROWS), SLAB_FLOATS / row_floats), 1);
-    plan.stretch = has_tiles && plan.most_rows <= FEW_ROWS ? SHORT_STRETCH : STRETCH;
+    plan.stretch = STRETCH;
+    if (has_tiles && plan.most_rows <= FEW_ROWS)
+        plan.stretch = plan.most_rows < FEW_ROWS / 2 ? SHORT_STRETCH : 2 * SHORT_STRETCH;
     plan.stretch = smaller(plan.stretch, larger(plan.depth, 1));
     return plan;
 }
