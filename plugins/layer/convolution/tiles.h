@@ -63,24 +63,30 @@ typedef struct source {
 FOS_INLINE void transform_band(transform *apply, source in, place at, size_t count, range channels,
                                lanes *band)
 {
-    static const float zeros[PANEL];
+    static const float zeros[WIDTH];
     size_t y = at.y / SIDE * in.step - (size_t)in.top; /* huge in the padding */
     size_t x = at.x / SIDE * in.step - (size_t)in.left;
-    for (size_t end = x + count; x != end; x++) {
-        const float *from[POINTS];
-        UNROLLED_FOR (i, in.size) {
-            size_t pixel = (at.image * in.shape.height + y + i) * in.shape.width + x;
-            from[i] = y + i < in.shape.height && x < in.shape.width
-                          ? in.values + pixel * in.shape.channels + channels.first
-                          : zeros;
-        }
-        for (size_t c = 0; c < channels.count; c += WIDTH) {
-            lanes column[POINTS];
-            UNROLLED_FOR (i, in.size)
-                column[i] = load(from[i] + c);
-            apply(column, band++, BAND);
-        }
+    size_t vectors = count_pieces(channels.count, WIDTH);
+    const float *lines[SPAN];
+    size_t masks[SPAN]; /* of offsets: a line of padding is one vector, read again and again */
+    UNROLLED_FOR (i, in.size) {
+        bool inside = y + i < in.shape.height;
+        size_t line = (at.image * in.shape.height + y + i) * in.shape.width * in.shape.channels;
+        lines[i] = inside ? in.values + line + channels.first : zeros;
+        masks[i] = inside ? SIZE_MAX : 0;
     }
+    for (size_t end = x + count; x != end; x++)
+        for (size_t v = 0; v < vectors; v++, band++) {
+            lanes column[SPAN];
+            if (x >= in.shape.width) {
+                UNROLLED_FOR (i, POINTS)
+                    band[i * BAND] = (lanes){0};
+                continue;
+            }
+            UNROLLED_FOR (i, in.size)
+                column[i] = load(lines[i] + ((x * in.shape.channels + v * WIDTH) & masks[i]));
+            apply(column, band, BAND);
+        }
 }
 
 /* Transforms the rows of one of the band's lines, which give a line of the points. */
@@ -146,21 +152,22 @@ FOS_INLINE lanes greater(lanes a, lanes b)
     return (lanes)(((lane_mask)a & keeps_a) | ((lane_mask)b & ~keeps_a));
 }
 
-/* For the vector of channels from `channel`, in a tile with `down` x `across` pixels. */
+/* For the vector of channels from `channel`, in a tile with `down` x `across` pixels. A `plain`
+ * tile has no bias and no epilogue. */
 FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t across,
-                           size_t channel, const float *from, size_t point_step)
+                           size_t channel, const float *from, size_t point_step, bool plain)
 {
     lanes half[POINTS][POINTS];
     transform_rows(times_a_transposed, POINTS, from, point_step, half);
     finish how = finish_for(job, channel, WIDTH);
-    bool halves = job->epilogue.effects & FOS_EFFECT_HALVE;
+    bool halves = !plain && job->epilogue.effects & FOS_EFFECT_HALVE;
     size_t offset = output_offset(job, at);
     size_t halved = at.image * (job->image_step / 4) + at.y / 2 * (job->row_step / 2) +
                     at.x / 2 * job->pixel_step;
     size_t ahead = offset + job->pixel_step * SIDE * TILES_AHEAD;
     if (channel % FOS_LANES == 0 && !halves)
         fetch_square(job->y + channel, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
-    if (channel % FOS_LANES == 0 && how.addend)
+    if (channel % FOS_LANES == 0 && !plain && how.addend)
         fetch_square(how.addend, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
     lanes columns[SIDE][SIDE] = {0};
     UNROLLED_FOR (j, SIDE) {
@@ -169,7 +176,8 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t
             if (i >= down || j >= across)
                 continue;
             size_t pixel = offset + i * job->row_step + j * job->pixel_step;
-            columns[j][i] = finished(&how, columns[j][i], pixel);
+            if (!plain)
+                columns[j][i] = finished(&how, columns[j][i], pixel);
             if (!halves)
                 store(job->y + pixel + channel, columns[j][i]);
             else if (i % 2 && j % 2)
@@ -184,11 +192,17 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t
 static void raise_output(const correlation *shared, range rows, range panel, matrices m)
 {
     const correlation copy = *shared, *job = &copy; /* which no store can alias */
+    bool plain = !job->bias && !job->epilogue.effects;
     place at = place_of(job, rows.first, SIDE);
-    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE))
+    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE)) {
+        size_t down = job->output.height - at.y, across = job->output.width - at.x;
+        const float *from = from_row(m, row).values;
         for (size_t k = 0; k < panel.count; k += WIDTH)
-            raise_tile(job, at, job->output.height - at.y, job->output.width - at.x,
-                       panel.first + k, from_row(m, row).values + k, m.point_step);
+            if (plain && down >= SIDE && across >= SIDE)
+                raise_tile(job, at, SIDE, SIDE, panel.first + k, from + k, m.point_step, true);
+            else
+                raise_tile(job, at, down, across, panel.first + k, from + k, m.point_step, false);
+    }
 }
 
 #ifndef NEVER_LEARNS
