@@ -129,17 +129,24 @@ static cursor cursor_start(const fos_tensor_plan *plan, size_t count)
     return made;
 }
 
-static inline size_t cursor_next(cursor *self)
+/* Values that follow one another in the layer's order, and lie `stride` apart in PyTorch's. */
+typedef struct run {
+    size_t place, count, stride;
+} run;
+
+static inline run cursor_next(cursor *self, size_t most)
 {
-    size_t place = self->place;
-    for (struct cursor_axis *axis = self->axes; axis < self->axes + self->rank; axis++) {
-        self->place += axis->stride;
-        if (++axis->index < axis->extent)
+    size_t left = self->axes[0].extent - self->axes[0].index, steps = left < most ? left : most;
+    run next = {self->place, steps, self->axes[0].stride};
+    for (struct cursor_axis *axis = self->axes; axis < self->axes + self->rank; axis++, steps = 1) {
+        self->place += steps * axis->stride;
+        axis->index += steps;
+        if (axis->index < axis->extent)
             break;
         self->place -= axis->index * axis->stride;
         axis->index = 0;
     }
-    return place;
+    return next;
 }
 
 static bool is_shape(size_t rank, const size_t *shape, size_t wanted_rank, const size_t *wanted)
@@ -190,9 +197,9 @@ int fos_network_import(fos_network *network, size_t tensor, size_t rank, const s
     float chunk[CHUNK];
     for (size_t done = 0; done < own->count; done += CHUNK) {
         size_t count = chunk_at(own, done);
-        for (size_t i = 0; i < count; i++)
-            memcpy(&chunk[i], (const char *)values + cursor_next(&at) * sizeof(float),
-                   sizeof(float));
+        for (size_t i = 0; i < count;)
+            for (run r = cursor_next(&at, count - i); r.count--; r.place += r.stride)
+                memcpy(&chunk[i++], (const char *)values + r.place * sizeof(float), sizeof(float));
         if (device->copy_in(device->context, own->values + done, chunk, count * sizeof *chunk,
                             error))
             return -1;
@@ -211,8 +218,9 @@ int fos_network_export(const fos_network *network, size_t tensor, const float *o
         size_t count = chunk_at(chosen, done);
         if (device->copy_out(device->context, chunk, own + done, count * sizeof *chunk, error))
             return -1;
-        for (size_t i = 0; i < count; i++)
-            values[cursor_next(&at)] = chunk[i];
+        for (size_t i = 0; i < count;)
+            for (run r = cursor_next(&at, count - i); r.count--; r.place += r.stride)
+                values[r.place] = chunk[i++];
     }
     return 0;
 }
