@@ -48,6 +48,32 @@ distortion distortion_within(distortion by, const float centre[2], float side)
     return by;
 }
 
+enum { AT_ONCE = 64 }; /* pixels */
+
+/* Where neighbours in a line come from. Kept apart from the reading, which vectors cannot do. */
+typedef struct origins {
+    uint32_t places[4][AT_ONCE];
+    float shares[4][AT_ONCE];
+} origins;
+
+FOS_VECTORISED static void trace(const distortion *by, size_t side, size_t width, int first, int y,
+                                 origins *restrict found)
+{
+    float step = (float)side / (float)width, middle = (float)(width - 1) / 2;
+    for (int x = 0; x < AT_ONCE; x++) {
+        float across = ((float)(first + x) - middle) * step, down = ((float)y - middle) * step;
+        float from[2];
+        for (size_t axis = 0; axis < 2; axis++)
+            from[axis] = (float)(side - 1) / 2 + by->shift[axis] * (float)side +
+                         by->matrix[axis][0] * across + by->matrix[axis][1] * down;
+        bilinear at = bilinear_at(from[0], from[1], side, side);
+        for (size_t i = 0; i < FOS_COUNT(at.places); i++) {
+            found->places[i][x] = (uint32_t)at.places[i];
+            found->shares[i][x] = at.shares[i];
+        }
+    }
+}
+
 void distort(const distortion *by, const uint8_t *picture, size_t side, float *result, size_t width,
              size_t stride)
 {
@@ -57,17 +83,15 @@ void distort(const distortion *by, const uint8_t *picture, size_t side, float *r
             by->power == 1 ? (float)grey : UINT8_MAX * powf((float)grey / UINT8_MAX, by->power);
         tones[grey] = by->gain * bent;
     }
-    float step = (float)side / (float)width, middle = (float)(width - 1) / 2;
+    origins from;
     for (size_t y = 0; y < width; y++)
         for (size_t x = 0; x < width; x++, result += stride) {
-            float across = ((float)x - middle) * step, down = ((float)y - middle) * step, from[2];
-            for (size_t axis = 0; axis < 2; axis++)
-                from[axis] = (float)(side - 1) / 2 + by->shift[axis] * (float)side +
-                             by->matrix[axis][0] * across + by->matrix[axis][1] * down;
-            bilinear at = bilinear_at(from[0], from[1], side, side);
+            size_t lane = x % AT_ONCE;
+            if (lane == 0)
+                trace(by, side, width, (int)x, (int)y, &from);
             float grey = 0;
-            for (size_t i = 0; i < FOS_COUNT(at.places); i++)
-                grey += at.shares[i] * tones[picture[at.places[i]]];
+            for (size_t i = 0; i < FOS_COUNT(from.places); i++)
+                grey += from.shares[i][lane] * tones[picture[from.places[i][lane]]];
             *result = fos_min(grey, UINT8_MAX);
         }
 }
