@@ -307,11 +307,13 @@ static void tiles_take_a_stride_of_2(void **state)
     check(p);
 }
 
-static void patches_take_the_layers_of_resnet(void **state)
+static void takes_the_layers_of_resnet(void **state)
 {
     (void)state;
     check(shaped(2, (fos_shape){1, 41, 38, 3}, 64, 7, 2, 3));
+    check(shaped(2, (fos_shape){1, 41, 38, 1}, 64, 7, 2, 3)); /* too few channels to fold */
     check(shaped(3, (fos_shape){1, 7, 8, 64}, 128, 3, 2, 1));
+    check(shaped(3, (fos_shape){1, 9, 4, 64}, 128, 3, 2, 1)); /* too few pixels for tiles */
     check(shaped(3, (fos_shape){1, 7, 8, 64}, 128, 1, 2, 0));
     check(shaped(2, (fos_shape){1, 2, 2, 128}, 80, 3, 1, 1));
 }
@@ -340,9 +342,12 @@ static void few_weights_learn_in_parts_of_several_slabs(void **state)
 {
     (void)state;
     check(shaped(4, (fos_shape){1, 50, 70, 16}, 16, 3, 1, 1)); /* and lines of several bands */
-    problem p = shaped(3, (fos_shape){1, 70, 62, 3}, 16, 7, 2, 3);
-    p.no_bias = true;
-    check(p);
+    for (size_t channels = 2; channels <= 3; channels++) {     /* as patches, and folded */
+        problem p = shaped(3, (fos_shape){1, 98, 90, channels}, 16, 7, 2, 3);
+        p.no_bias = true;
+        check(p);
+    }
+    check(shaped(9, (fos_shape){1, 60, 64, 16}, 16, 3, 2, 1));
 }
 
 static void wide_outputs_multiply_the_input_where_it_lies(void **state)
@@ -436,8 +441,7 @@ TEST_MAIN(cmocka_unit_test(matches_a_sum_by_hand),
           cmocka_unit_test(winograd_takes_partial_tiles_and_any_padding),
           cmocka_unit_test(winograd_spans_blocks_slabs_and_panels),
           cmocka_unit_test(wide_kernels_fold_at_a_stride_of_2),
-          cmocka_unit_test(tiles_take_a_stride_of_2),
-          cmocka_unit_test(patches_take_the_layers_of_resnet),
+          cmocka_unit_test(tiles_take_a_stride_of_2), cmocka_unit_test(takes_the_layers_of_resnet),
           cmocka_unit_test(patches_span_blocks_slabs_and_panels),
           cmocka_unit_test(pointwise_layers_multiply_their_values_where_they_lie),
           cmocka_unit_test(few_weights_learn_in_parts_of_several_slabs),

@@ -43,8 +43,7 @@ static const form *form_for(const settings *options, const fos_layer_plan *plan)
         return built->winograd_4;
     if (options->kernel != 3 || in.channels % FOS_LANES)
         return built->patches;
-    /* A tile costs as much as 4 pixels do directly, or 9 at a stride of 2, before its transforms.
-     */
+    /* Before its transforms, a tile costs as much as 4 pixels, or 9 at a stride of 2. */
     size_t pixels = out.height * out.width, side = built->strided->side;
     if (options->stride == 1 && pixels > 4)
         return built->winograd;
@@ -59,9 +58,9 @@ static const form *form_back(const settings *options, const fos_layer_plan *plan
 {
     const kernels *built = plan->state;
     const form *forth = form_for(options, plan);
-    return forth == built->strided    ? built->strided_back
-           : forth == built->winograd ? forth
-                                      : built->patches;
+    if (forth == built->strided)
+        return built->strided_back;
+    return forth == built->winograd ? forth : built->patches;
 }
 
 static bool folds(const settings *options, const fos_layer_plan *plan)

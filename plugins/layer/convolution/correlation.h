@@ -1,7 +1,7 @@
 /* A convolution's passes as products of matrices.
  *
  * A *form* lowers the input to a matrix V, the weights to U, and raises the product M = V U to the
- * output. A row of V is a pixel's patch, or a Winograd tile; in the second case there are 36 such
+ * output. A row of V is a pixel's patch, or a Winograd tile; in the second case there are many such
  * products, one for each *point*. With the output's gradient lowered to Z, the weights' gradient is
  * V' Z, raised. The input's gradient is another correlation, with the weights mirrored.
  *
@@ -96,7 +96,7 @@ void correlate(const correlation *job, const fos_layer_pass *pass);
 workspace learn_workspace(const correlation *job);
 void learn(const correlation *job, const fos_layer_pass *pass);
 
-/* The same for a stride of 2, as a correlation at a stride of 1 in the job's form. */
+/* fold.c: the same for a stride of 2, as a correlation at a stride of 1 in the job's form. */
 correlation folded(const correlation *job);
 workspace folded_workspace(const correlation *job, fos_direction direction);
 void pack_folded(const correlation *job, float *weights, float *packed);
@@ -206,7 +206,7 @@ static inline size_t full_depth(const correlation *job)
     return job->form->points == 1 ? patch_length(job) : job->input.channels;
 }
 
-/* Points lie an odd number of cache lines apart, lest all 36 fall in one set of the cache. */
+/* Points lie an odd number of cache lines apart, lest they all fall in one set of the cache. */
 static inline matrices lay_out(float *values, size_t rows, size_t columns)
 {
     size_t row_step = fos_whole_lanes(columns);

@@ -38,7 +38,7 @@ const kernels *usable_kernels(size_t index);
 #define SUFFIXED(name, suffix) PASTE(name, suffix)
 #define KERNELS(name) SUFFIXED(name, INSTRUCTIONS)
 
-void KERNELS(multiply)(const product *task);
+void KERNELS(multiply)(const product *shared);
 void KERNELS(transpose)(matrices from, size_t rows, size_t columns, matrices to);
 
 #endif

@@ -137,10 +137,9 @@ static void lower_share(void *context, size_t share, size_t thread)
 
 static void add_to_bias(const schedule *plan, range panel)
 {
-    size_t shares = count_pieces(plan->slab.count, plan->share);
     for (size_t k = panel.first; k < panel.first + panel.count; k++) {
         double sum = plan->adds ? plan->bias[k] : 0;
-        for (size_t share = 0; share < shares; share++)
+        for (size_t share = 0; share * plan->share < plan->slab.count; share++)
             sum += sums_at(plan, share)[k];
         plan->bias[k] = (float)sum;
     }
