@@ -250,9 +250,35 @@ static void compare_with_grid(subject *on, fos_input input)
     }
 }
 
+static void covers_its_width(subject *on)
+{
+    enum { STEPS = 2 * GRID_A_UNIT + 1, PLACES = STEPS + FOS_LANES - 1 };
+    const fos_set *api = on->api;
+    if (!api->width_is_footprint)
+        excused("it has no width that is a footprint");
+    MUST(api->input_width && layout_of(on).planes == 2, "it needs `input_width` and two planes");
+    term_sample at = overlapped(on, plain_term(on, 0, 1), fos_input_of(0.5F));
+    float *places = BUFFER(on, float, PLACES), *bounds = BUFFER(on, float, (size_t)2 * PLACES);
+    for (size_t i = 0; i < ROWS; i++) {
+        for (size_t g = 0; g < PLACES; g++)
+            places[g] = at.values[i] - 0.5F + fminf((float)g / (STEPS - 1), 1);
+        CALL(api, membership)(on->params, at.points, places, PLACES, bounds);
+        float least = 1, greatest = 0;
+        for (size_t g = 0; g < PLACES; g++) {
+            least = fminf(least, bounds[g]);
+            greatest = fmaxf(greatest, bounds[PLACES + g]);
+        }
+        MUST(fabsf(at.planes[i] - least) <= 5e-3F && fabsf(at.planes[ROWS + i] - greatest) <= 5e-3F,
+             "with a width of 0.5, %g has the membership [%g, %g], but its bounds cover [%g, %g]",
+             at.values[i], at.planes[i], at.planes[ROWS + i], least, greatest);
+    }
+}
+
 static void overlaps_by_the_greatest_product(subject *on)
 {
     needs_overlap(on);
+    if (((const fos_set *)on->api)->width_is_footprint)
+        excused("its width is a footprint");
     size_t planes = layout_of(on).planes;
     if (planes > 2)
         excused("its bounds are not among its planes");
@@ -286,6 +312,7 @@ static const promise promises[] = {
     PROMISE(takes_any_length, "measures each value on its own, at any length"),
     PROMISE(overlaps_within_0_and_1, "keeps to those limits for non-singleton inputs of any width"),
     PROMISE(overlaps_by_the_greatest_product, "meets such an input at their greatest product"),
+    PROMISE(covers_its_width, "spans its bounds within a width that is a footprint"),
     AIM(is_full_at_the_core, "gives cores and shoulders exactly 1, or an upper bound of 1"),
 };
 

@@ -23,7 +23,8 @@ static int set_layout(lua_State *L)
     const fos_set *api = set->plugin->api;
     fos_set_layout layout = api->layout(set->params);
     lua_newtable(L);
-    set_flag(L, "is_nonsingleton", api->input_width != NULL);
+    set_flag(L, "has_widths", api->input_width != NULL);
+    set_flag(L, "is_nonsingleton", api->input_width && !api->width_is_footprint);
     set_count(L, "points", layout.points);
     set_count(L, "planes", layout.planes);
     return 1;
@@ -35,6 +36,7 @@ static int trace_term(lua_State *L)
     double low = luaL_checknumber(L, 3), width = luaL_checknumber(L, 4) - low;
     luaL_argcheck(L, width > 0 && isfinite(width), 4, "not above the axis's start");
     size_t steps = check_position(L, 5, MOST_STEPS) + 1, rows = fos_whole_lanes(steps + 1);
+    double blur = luaL_optnumber(L, 6, 0);
     size_t count;
     const double *given = check_numbers(L, 2, &count);
     const fos_component *set = check_set(L);
@@ -49,7 +51,8 @@ static int trace_term(lua_State *L)
     float *planes = values + rows;
     for (size_t r = 0; r <= steps; r++)
         values[r] = (float)r / (float)steps;
-    api->membership(set->params, points, values, rows, planes);
+    fos_input input = fos_input_of(api->width_is_footprint ? (float)fmin(blur / width, 1e12) : 0);
+    fos_set_measure(*set, points, input, values, rows, planes);
 
     lua_newtable(L);
     for (size_t p = 0; p < layout.planes; p++) {

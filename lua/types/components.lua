@@ -23,7 +23,7 @@ local native = {}
 ---@field most number
 
 ---A fos_role.
----@alias foschia.Role "label"|"volume"|"hints"|"adapt"|"given"|"derived"|foschia.FileRole
+---@alias foschia.Role "label"|"volume"|"hints"|"adapt"|"given"|"derived"|"spreads"|foschia.FileRole
 ---@alias foschia.FileRole "script"|"code"|"hash"|"methods"|"pretrained"|"pretrained_hash"
 
 ---@class foschia.Plugin

@@ -5,7 +5,7 @@
 local native = {}
 
 ---@param set foschia.Spec
----@return { points: integer, planes: integer, is_nonsingleton: boolean } layout of a term
+---@return { points: integer, planes: integer, has_widths: boolean, is_nonsingleton: boolean }
 function native.set_layout(set) end
 
 ---A term's memberships at `steps` + 1 evenly spaced values from `low` to `high`.
@@ -14,5 +14,6 @@ function native.set_layout(set) end
 ---@param low number
 ---@param high number
 ---@param steps integer
+---@param width number? the feature's, for a set that makes it a footprint
 ---@return number[][] planes one for type-1, and otherwise pairs of a lower and an upper bound
-function native.trace_term(set, points, low, high, steps) end
+function native.trace_term(set, points, low, high, steps, width) end

@@ -6,7 +6,8 @@ plugins_common_libfuzzy_la_SOURCES = \
 	plugins/common/partitions.c plugins/common/partitions.h \
 	plugins/common/ramps.c plugins/common/ramps.h \
 	plugins/common/reduction.c plugins/common/reduction.h \
-	plugins/common/votes.c plugins/common/votes.h
+	plugins/common/votes.c plugins/common/votes.h \
+	plugins/common/widths.c plugins/common/widths.h
 
 noinst_LTLIBRARIES += plugins/common/libswitch.la
 plugins_common_libswitch_la_SOURCES = \

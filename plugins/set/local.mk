@@ -26,4 +26,9 @@ plugins_set_general_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
 plugin_LTLIBRARIES += plugins/set_nonsingleton.la
 plugins_set_nonsingleton_la_SOURCES = plugins/set/nonsingleton.c
 plugins_set_nonsingleton_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_set_nonsingleton_la_LIBADD = $(PLUGIN_LIBS)
+plugins_set_nonsingleton_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/set_blurred.la
+plugins_set_blurred_la_SOURCES = plugins/set/blurred.c
+plugins_set_blurred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_blurred_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)

@@ -98,6 +98,8 @@ describe("exported C", function()
     ["one non-singleton input"] = { set.nonsingleton { width = 0, widths = { y = 0.3 },
       unlisted = "width", over = set.general { over = set.trapezoid { top = 0.1 },
         uncertain = "mean" } }, inference.max_matching() },
+    ["a blurred set"] = { set.blurred { over = set.trapezoid(), width = 0.3 },
+      inference.karnik_mendel() },
     ["max-min"] = { set.interval(), inference.max_min() },
     ["type reduction"] = { set.interval(), inference.karnik_mendel() },
     ["general sets"] = { set.general { over = set.trapezoid() }, inference.karnik_mendel() },

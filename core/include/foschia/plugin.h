@@ -66,7 +66,10 @@ typedef enum fos_role {
     /* Texts of an extractor that reads pretrained weights. A recipe gives the first: a name on the
      * hub, or a safetensors file. `open` finds the file's path there, but "" and "random" stay. */
     FOS_ROLE_PRETRAINED,
-    FOS_ROLE_PRETRAINED_HASH /* "" by default; a saved model's, which refuses any other file */
+    FOS_ROLE_PRETRAINED_HASH, /* "" by default; a saved model's, which refuses any other file */
+    /* Data of a learner or a plugin within it: { FEATURE: SPREAD }, which a pipeline's
+     * `uncertainty` measures for each fit. It is empty when a model is loaded. */
+    FOS_ROLE_SPREADS
 } fos_role;
 
 /* The one declaration of a parameter. Checking, help and the run record derive from it. */

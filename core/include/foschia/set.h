@@ -112,6 +112,9 @@ typedef struct fos_set {
      * in the feature's own unit. A model saves the width with the feature. */
     int (*input_width)(const void *params, const char *feature, double deviation, double *width,
                        fos_error *error);
+    /* With `input_width` and two planes, this makes a width a footprint instead: `overlap` gives
+     * the least lower bound and the greatest upper bound within that distance of each value. */
+    bool width_is_footprint;
 } fos_set;
 
 static inline bool fos_set_overlaps(fos_component set)

@@ -154,7 +154,8 @@ function export.source(options)
   fields.plane_weights = table.concat(lists.map(plane_weights, float), ", ")
   fields.name, fields.version = options.name or "model", native.version
   local template = files.read(FOLDER .. "/model.c.in", math.maxinteger)
-  return (methods.applicable(template, facts):gsub("@([%w_]+)@", fields))
+  return (methods.applicable(template, { nonsingleton = layout.has_widths })
+    :gsub("@([%w_]+)@", fields))
 end
 
 return export

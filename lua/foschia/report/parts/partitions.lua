@@ -101,7 +101,7 @@ local function panel_of(variable, set)
       STRIP, index % 2 == 0 and "#8793a1" or script.MUTED))
   end
   for index, points in ipairs(tuned) do
-    local planes = native.trace_term(set, points, x.low, x.high, STEPS)
+    local planes = native.trace_term(set, points, x.low, x.high, STEPS, variable.input_width)
     traces = lists.join(traces, term_traces(planes, x, 0, charts.colour(index), terms[index].name))
     is_type_2 = #planes > 1
   end
@@ -179,7 +179,8 @@ return function(run, page)
       variables[1] and variables[1].untuned
         and " Grey is before tuning, and each strip runs from 0 to 1." or "",
       is_type_2 and " Shading is a type-2 term's footprint of uncertainty." or "",
-      lists.find(variables, function(variable) return variable.input_width end)
+      set and native.set_layout(set).is_nonsingleton
+        and lists.find(variables, function(variable) return variable.input_width end)
         and " These are the terms themselves; a non-singleton input meets them from further away."
         or "",
       #variables > most and (" These are the %d most used of %d features."):format(most, #variables)
