@@ -37,6 +37,7 @@ include plugins/inference/local.mk
 include plugins/layer/local.mk
 include plugins/learner/local.mk
 include plugins/moea/local.mk
+include plugins/perturbation/local.mk
 include plugins/reader/local.mk
 include plugins/reducer/local.mk
 include plugins/segmenter/local.mk

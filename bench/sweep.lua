@@ -100,6 +100,16 @@ function prepare.clusterer()
   return function() fos.cluster(options) end
 end
 
+function prepare.perturbation()
+  local cases = dataset.open(fos.dataset(args.data))
+  if native.perturbation_target(plugin) == "features" then
+    local features = extraction.run(cases, { fos.extractor.radiomics() }).features
+    return function() native.perturb_features(features:take(), features, plugin, 1) end
+  end
+  cases.perturbation, cases.perturbation_seed = plugin, 1
+  return function() failures.refuse(cases, extraction.run(cases, { thumbnail }), "no time") end
+end
+
 function prepare.reader()
   return function() dataset.features(dataset.open(dataset.new(args.data))) end
 end

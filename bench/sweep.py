@@ -186,7 +186,7 @@ def lua_axes(kind, name):
         return {"csv": [short, ROWS], "keel": [short]}.get(name, [])
     if kind in ("learner", "selector", "transformer", "candidates"):
         return [ROWS, FEATURES] + [MANY_ROWS] * (name == "forest")
-    of_images = {"extractor": IMAGES, "filter": IMAGES, "segmenter": SERIES}
+    of_images = {"extractor": IMAGES, "filter": IMAGES, "perturbation": IMAGES, "segmenter": SERIES}
     return [(of_images | {"cohort": IMAGES._replace(make=str)}).get(kind, ROWS)]
 
 
@@ -203,7 +203,7 @@ def plugin_rows(plugin):
     elif kind == "inference":
         yield Row(plugin, "C", counted, partial(evaluate_rules, name, "triangle", "type1"))
     elif kind == "set" and name != "lua":
-        is_over = name in ("interval", "general", "nonsingleton")
+        is_over = name in ("interval", "general", "nonsingleton", "blurred")
         pair = ("triangle", name) if is_over else (name, "type1")
         yield Row(plugin, "C", counted, partial(evaluate_rules, "max_matching", *pair))
     elif plugin == "extractor.radiomics":

@@ -19,6 +19,7 @@ conformance_libconformance_la_SOURCES = \
 	conformance/models.c \
 	conformance/models.h \
 	conformance/moea.c \
+	conformance/perturbation.c \
 	conformance/problems.c \
 	conformance/problems.h \
 	conformance/reader.c \

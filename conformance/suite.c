@@ -6,10 +6,10 @@
 #include <string.h>
 
 static const suite *const suites[] = {
-    &candidates_suite,  &clusterer_suite, &cohort_suite,    &executor_suite, &extractor_suite,
-    &filter_suite,      &fitness_suite,   &inference_suite, &layer_suite,    &learner_suite,
-    &moea_suite,        &reader_suite,    &segmenter_suite, &selector_suite, &set_suite,
-    &transformer_suite, &reducer_suite,
+    &candidates_suite,  &clusterer_suite, &cohort_suite,       &executor_suite, &extractor_suite,
+    &filter_suite,      &fitness_suite,   &inference_suite,    &layer_suite,    &learner_suite,
+    &moea_suite,        &reader_suite,    &segmenter_suite,    &selector_suite, &set_suite,
+    &transformer_suite, &reducer_suite,   &perturbation_suite,
 };
 
 static const suite *suite_of(const char *kind)

@@ -34,7 +34,8 @@ typedef struct suite {
 
 extern const suite candidates_suite, clusterer_suite, cohort_suite, executor_suite, extractor_suite,
     filter_suite, fitness_suite, inference_suite, layer_suite, learner_suite, moea_suite,
-    reader_suite, reducer_suite, segmenter_suite, selector_suite, set_suite, transformer_suite;
+    perturbation_suite, reader_suite, reducer_suite, segmenter_suite, selector_suite, set_suite,
+    transformer_suite;
 
 /* A kind's own promises and those of every plugin, from index 0 until NULL. */
 const promise *promise_of(const char *kind, size_t index);

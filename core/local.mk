@@ -28,6 +28,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/inference.h \
 	core/include/foschia/layer.h \
 	core/include/foschia/moea.h \
+	core/include/foschia/perturbation.h \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
 	core/include/foschia/reducer.h \

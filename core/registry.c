@@ -9,6 +9,7 @@
 #include <foschia/inference.h>
 #include <foschia/layer.h>
 #include <foschia/moea.h>
+#include <foschia/perturbation.h>
 #include <foschia/reducer.h>
 #include <foschia/selector.h>
 #include <foschia/transformer.h>
@@ -34,7 +35,7 @@ static const struct {
     {"transformer", FOS_TRANSFORMER_VERSION}, {"executor", FOS_EXECUTOR_VERSION},
     {"fitness", FOS_FITNESS_VERSION},         {"moea", FOS_MOEA_VERSION},
     {"reader", FOS_READER_VERSION},           {"selector", FOS_SELECTOR_VERSION},
-    {"reducer", FOS_REDUCER_VERSION},
+    {"reducer", FOS_REDUCER_VERSION},         {"perturbation", FOS_PERTURBATION_VERSION},
 };
 
 typedef struct entry {

@@ -61,6 +61,7 @@ lib_libshared_la_SOURCES = \
 	lib/cases/source.h \
 	lib/cases/source/keys.c \
 	lib/cases/source/load.c \
+	lib/cases/source/perturb.c \
 	lib/image/colour.c \
 	lib/image/colour.h \
 	lib/image/marks.c \
@@ -108,8 +109,8 @@ lib_libshared_la_SOURCES = \
 	lib/rules/view.h \
 	lib/rules/words.c \
 	lib/store/store.c \
-	lib/table/noise.c \
-	lib/table/noise.h
+	lib/table/statistics.c \
+	lib/table/statistics.h
 
 noinst_LTLIBRARIES += lib/libsheet.la
 # So that no program has to load the C++ runtime.

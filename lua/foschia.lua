@@ -1,6 +1,7 @@
 -- What a recipe sees. Constructors return checked, plain data; work starts only at a verb.
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
+local dataset = require "foschia.data.dataset"
 local engine = require "foschia.expert.engine"
 local export = require "foschia.export.export"
 local knowledge = require "foschia.expert.knowledge"
@@ -34,6 +35,7 @@ local verb = native.keep_caller
 ---@field layer foschia.Constructors
 ---@field learner foschia.Constructors
 ---@field moea foschia.Constructors
+---@field perturbation foschia.Constructors
 ---@field reducer foschia.Constructors
 ---@field segmenter foschia.Constructors
 ---@field selector foschia.Constructors
@@ -44,6 +46,7 @@ local foschia = {
   args = verb(arguments.declare),
   say = function(text) progress.say("%s", text) end,
   dataset = verb(recipe.dataset),
+  has_images = verb(dataset.lists_images),
   image = verb(memory_sheet.image),
   network = network.constructors,
   pipeline = verb(pipeline.new),

@@ -28,6 +28,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/json.c \
 	lua/binding/models.c \
 	lua/binding/parcels.c \
+	lua/binding/perturbations.c \
 	lua/binding/plain.c \
 	lua/binding/profiles.c \
 	lua/binding/reasons.c \

@@ -51,6 +51,8 @@ typedef struct fos_source {
     const fos_named_region *regions; /* at least one */
     size_t sequence_count, region_count;
     bool any_colour; /* takes the luma of an image in colour, instead of refusing it */
+    const fos_component *perturbation; /* of every case's images or mask; or NULL */
+    uint64_t seed;                     /* of that */
 } fos_source;
 
 /* What has been loaded of a case. Start from {0}. Loading again reuses its memory. */
@@ -74,7 +76,7 @@ static inline bool fos_has_mask(const fos_source *source, const fos_case *given)
 }
 
 /* The errors of these four name the file. The first loads an image as it is stored, and the second
- * a sequence's one channel after some filters. */
+ * a sequence's one channel after any perturbation and some filters. */
 FOS_API int fos_load_file(fos_loaded *into, const fos_source *source, size_t index, size_t file,
                           fos_error *error);
 FOS_API int fos_load_sequence(fos_loaded *into, const fos_source *source, size_t index,
@@ -89,6 +91,13 @@ FOS_API int fos_cut_region(const fos_loaded *from, size_t position, const fos_im
                            fos_region *region, fos_error *error);
 
 FOS_API void fos_unload(fos_loaded *loaded);
+
+/* Each does nothing unless the source's perturbation is of that thing. The image has one channel.
+ * The region lies on `image`, and the regions of one case share an `image_hash`. */
+bool fos_perturbs_images(const fos_source *source);
+FOS_API int fos_perturb_image(const fos_source *source, fos_image *image, fos_error *error);
+FOS_API int fos_perturb_region(const fos_source *source, uint64_t image_hash,
+                               const fos_image *image, fos_region *region, fos_error *error);
 
 /* Leaves `channel`, counted from 1, or else the grey. `to` may be `from`. It returns as
  * fos_image_to_grey does. */

@@ -6,6 +6,8 @@
  * Two single pixels, 3 columns and 4 rows apart, are at a distance of 5. */
 #include "hausdorff.h"
 
+#include "lib/table/statistics.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -187,34 +189,12 @@ static int measure(surface from, surface to, const fos_image *grid, double *squa
     return failed ? -1 : 0;
 }
 
-/* Hoare's selection: puts the value of that rank in its place, with none smaller after it. */
-static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank)
-{
-    for (ptrdiff_t low = 0, high = count - 1; low < high;) {
-        const double pivot = values[low + (high - low) / 2];
-        ptrdiff_t i = low, j = high;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (values[j] > pivot)
-                j--;
-            if (i <= j) {
-                const double swapped = values[i];
-                values[i++] = values[j];
-                values[j--] = swapped;
-            }
-        }
-        low = j < rank ? i : low;
-        high = rank < i ? j : high;
-    }
-}
-
 /* Of their roots. There are at least two. */
 static double percentile(double *squares, size_t count)
 {
     const double position = SHARE * (double)(count - 1);
     const size_t rank = (size_t)position;
-    select_rank(squares, (ptrdiff_t)count, (ptrdiff_t)rank);
+    fos_select_rank(squares, (ptrdiff_t)count, (ptrdiff_t)rank);
     double following = INFINITY;
     for (size_t i = rank + 1; i < count; i++)
         following = fmin(following, squares[i]);

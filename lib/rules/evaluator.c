@@ -2,7 +2,7 @@
  * ordered by class, so each such sum is one contiguous run, and is pooled with the firing. */
 #include "evaluator.h"
 
-#include "lib/table/noise.h"
+#include "lib/table/statistics.h"
 
 #include <foschia/learner.h>
 
@@ -83,7 +83,7 @@ int measure_inputs(const fos_logic *logic, const fos_table *training, double *wi
         widths[f] = 0;
         if (!set->input_width || training->categories[f].items)
             continue;
-        double deviation = standard_deviation(fos_table_column(training, f), training->rows);
+        double deviation = fos_deviation_of(fos_table_column(training, f), training->rows);
         if (set->input_width(logic->set.params, training->names[f], deviation, &widths[f], error))
             return -1;
     }

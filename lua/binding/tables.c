@@ -1,6 +1,5 @@
 /* Tables of features. */
 #include "binding.h"
-#include "lib/table/noise.h"
 
 #include <foschia/sheet.h>
 
@@ -103,21 +102,6 @@ static int table_categories(lua_State *L)
     if (!categories.items)
         return 0;
     push_names(L, categories.items, categories.count);
-    return 1;
-}
-
-static int table_with_noise(lua_State *L)
-{
-    const fos_table *table = check_owned(L, 1, TABLE), *training = check_owned(L, 2, TABLE);
-    luaL_argcheck(L, table->columns == training->columns, 2, "has other columns");
-    double level = luaL_checknumber(L, 3);
-    uint64_t seed = (uint64_t)luaL_checkinteger(L, 4);
-    fos_error error;
-    fos_table **noisy = push_table_owner(L);
-    *noisy = fos_table_take(table, NULL, 0, NULL, 0, &error);
-    if (!*noisy)
-        raise_error(L, &error);
-    fos_table_add_noise(*noisy, training, level, seed);
     return 1;
 }
 
@@ -344,7 +328,6 @@ const luaL_Reg table_methods[] = {{"rows", table_rows},
                                   {"set_numbers", table_set_numbers},
                                   {"set_categories", table_set_categories},
                                   {"categories", table_categories},
-                                  {"with_noise", table_with_noise},
                                   {NULL, NULL}};
 
 const luaL_Reg table_functions[] = {{"new_table", new_table},

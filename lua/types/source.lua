@@ -36,6 +36,8 @@ function native.new_image(fields) end
 ---@field sequences { name: string?, channel: integer? }[]
 ---@field regions { name: string?, labels: foschia.Labels? }[]
 ---@field any_colour boolean?
+---@field perturbation foschia.Spec? of every case's images or mask
+---@field perturbation_seed integer?
 
 ---@param source foschia.Source
 ---@return string? key of the cases' content; nil if their files alone do not say what that is

@@ -40,12 +40,6 @@ function Table:gaps_by_column() end
 ---@param groups integer[] of each row
 function Table:set_groups(groups) end
 
----@param training foschia.Table
----@param level number in standard deviations of `training`
----@param seed integer
----@return foschia.Table
-function Table:with_noise(training, level, seed) end
-
 ---@param classes string[]
 ---@param labels integer[]
 ---@param groups integer[]

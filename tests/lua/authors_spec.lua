@@ -274,6 +274,8 @@ local FAULTS = {
   { "fitness", "= metrics[", "= -metrics[", "right answers above wrong" },
   { "candidates", "return strongest", "return 7", "is of class 7" },
   { "transformer", "values[r] < low ? low", "values[r] < low ? -INFINITY", "infinite" },
+  { "perturbation", "slice[i] += step;", "slice[i] /= step;", "even tiny and blank ones" },
+  { "perturbation", "fos_random_unit(random)", "rand() / RAND_MAX", "differ the second time" },
   { "filter", "high > low &&", "", "blank images", "nan" },
   { "segmenter", "i) > low", "i) >= low", "blank slice" },
   { "clusterer", "nearness[c] / total", "nearness[c] / total / 2", "add up to" },

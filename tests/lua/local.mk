@@ -5,6 +5,7 @@ LUA_LOG_COMPILER = env FOSCHIA='$(abs_builddir)/foschia' $(top_srcdir)/tests/lua
 LUA_TESTS = \
 	tests/lua/architecture_spec.lua \
 	tests/lua/audit_spec.lua \
+	tests/lua/augmentation_spec.lua \
 	tests/lua/authors_spec.lua \
 	tests/lua/baselines_spec.lua \
 	tests/lua/batch_spec.lua \
@@ -40,6 +41,7 @@ LUA_TESTS = \
 	tests/lua/numbering_spec.lua \
 	tests/lua/pairings_spec.lua \
 	tests/lua/patient_names_spec.lua \
+	tests/lua/perturbations_spec.lua \
 	tests/lua/picture_spec.lua \
 	tests/lua/plugin_path_spec.lua \
 	tests/lua/radiomics_spec.lua \

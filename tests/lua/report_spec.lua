@@ -71,8 +71,8 @@ describe("a study's report", function()
   end)
 
   with_gnuplot("has the parts that its run has, and no others", function()
-    assert.same({ "Scores", "Differences", "Accuracy against size", "Rules", "Terms",
-      "Errors and calibration", "Stability", "Noise", "Cases", "Methods", "References" },
+    assert.same({ "Scores", "Differences", "Perturbations", "Accuracy against size", "Rules",
+      "Terms", "Errors and calibration", "Stability", "Cases", "Methods", "References" },
       sections(page))
     contains(page, "before tuning", "footprint of uncertainty", "CLEAR", "TRIPOD+AI", "Antonelli")
     local plain = page_of(study(data, ONE_MODEL))

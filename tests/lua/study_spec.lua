@@ -219,9 +219,12 @@ describe("a comparison", function()
   it("tests at levels of noise, of which 0 changes nothing", function()
     local study = compare(text, { noise = { 0, 3 }, models = { m = rules() } })
     local rows, clean =
-      support.rows(study.folder .. "/noise.csv"), accuracy(study.estimates, {}).mean
-    assert.near(clean, support.mean(support.where(rows, { noise = 0 }), "test_accuracy"), 1e-12)
-    assert.is_true(support.mean(support.where(rows, { noise = 3 }), "test_accuracy") < clean - 0.15)
+      support.rows(study.folder .. "/perturbations.csv"), accuracy(study.estimates, {}).mean
+    local function under(name)
+      return support.mean(support.where(rows, { perturbation = name }), "test_accuracy")
+    end
+    assert.near(clean, under "noise_0", 1e-12)
+    assert.is_true(under "noise_3" < clean - 0.15)
   end)
 
   it("names the model, fold and trial of a fit that fails", function()

@@ -11,7 +11,8 @@ static fos_source source_of(const fos_component *cohort, const fos_case *cases, 
 {
     static const fos_sequence sequence;
     static const fos_named_region region;
-    return (fos_source){test_registry(), cohort, cases, count, &sequence, &region, 1, 1, false};
+    return (fos_source){test_registry(),    cohort, cases, count, &sequence, &region, 1, 1,
+                        .any_colour = false};
 }
 
 static int stop_at_failure(void *context, size_t index, const fos_case_result *result,
@@ -65,6 +66,30 @@ static void every_extractor_that_has_defaults(void **state)
             fail_msg("%s: %s", plugin->name, error.message);
         fos_component_free(extractor);
     }
+    fos_component_free(phantom);
+}
+
+static void every_perturbation(void **state)
+{
+    (void)state;
+    fos_component *phantom = test_component("cohort", "phantom", "{'size': 64}");
+    fos_component *extractor =
+        test_component("extractor", "radiomics", "{'families': ['firstorder']}");
+    for (size_t i = 0; i < fos_registry_count(test_registry()); i++) {
+        const fos_plugin *plugin = fos_registry_plugin(test_registry(), i);
+        if (strcmp(plugin->kind, "perturbation") != 0)
+            continue;
+        fos_component *perturbation = test_component("perturbation", plugin->name, "{}");
+        fos_extraction extraction = {.source = source_of(phantom, &(fos_case){0}, 1),
+                                     .extractors = extractor,
+                                     .extractor_count = 1,
+                                     .dimensions = 2,
+                                     .report = stop_at_failure};
+        extraction.source.perturbation = perturbation;
+        assert_bears_each_failure(extract, &extraction);
+        fos_component_free(perturbation);
+    }
+    fos_component_free(extractor);
     fos_component_free(phantom);
 }
 
@@ -127,5 +152,5 @@ static void a_network_that_outlines(void **state)
     close_lesson(&taught);
 }
 
-TEST_MAIN(cmocka_unit_test(every_extractor_that_has_defaults),
+TEST_MAIN(cmocka_unit_test(every_extractor_that_has_defaults), cmocka_unit_test(every_perturbation),
           cmocka_unit_test(a_segmenter_that_learns), cmocka_unit_test(a_network_that_outlines))

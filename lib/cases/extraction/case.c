@@ -82,7 +82,8 @@ static int cut_regions(worker *self, const visit *at, const fos_image *image, fo
         int status = fos_cut_region(&self->loaded, r, image, region, error);
         if (status == FOS_ABSENT && from->may_be_absent)
             continue;
-        if (status)
+        if (status ||
+            fos_perturb_region(&from->source, at->result->image_hash, image, region, error))
             return -1;
         uint64_t *hash = &at->result->region_hash;
         *hash = hash_image(&region->inside,
@@ -191,6 +192,8 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         return -1;
     if (self->watcher && self->watcher->sequence(self->watcher->context, sequence, image, error))
         return -1;
+    if (fos_perturb_image(&from->source, image, error))
+        return fos_fail_at(error, "%s", self->loaded.image_name);
     for (size_t f = 0; f < from->filter_count; f++)
         if (fos_filter_apply(&from->filters[f], image, error))
             return fos_fail_at(error, "%s", self->loaded.image_name);

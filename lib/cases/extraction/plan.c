@@ -39,11 +39,12 @@ static int open_extractor(worker *self, size_t index, fos_error *error)
     if (!self->workspaces[index])
         return -1;
     bool needs_channels = fos_extractor_needs_channels(extractor);
-    if (needs_channels && from->filter_count && !from->source.sequences[0].name)
+    bool is_altered = from->filter_count || fos_perturbs_images(&from->source);
+    if (needs_channels && is_altered && !from->source.sequences[0].name)
         return fos_fail(error,
-                        "a filter takes one channel, and %s takes them all; name the channels, as "
+                        "a %s takes one channel, and %s takes them all; name the channels, as "
                         "in sequences=t1:1,flair:2",
-                        extractor->plugin->name);
+                        from->filter_count ? "filter" : "perturbation", extractor->plugin->name);
     self->needs_region |= fos_extractor_needs_region(extractor);
     self->needs_channels |= needs_channels;
     self->needs_grey |= !needs_channels;

@@ -134,6 +134,7 @@ int fos_load_sequence(fos_loaded *into, const fos_source *source, size_t index, 
     fos_image *image = &into->image;
     int status = fos_keep_one_channel(image, image, own->channel, source->any_colour, error);
     status = fos_remarks_take(&into->remarks, status, error);
+    status = status ? status : fos_perturb_image(source, image, error);
     for (size_t f = 0; status == 0 && f < filter_count; f++)
         status = fos_filter_apply(&filters[f], image, error);
     return status ? fos_fail_at(error, "%s", into->image_name) : 0;

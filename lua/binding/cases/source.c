@@ -181,6 +181,10 @@ fos_source read_source(lua_State *L)
         drawn = ((const fos_cohort *)source.cohort->plugin->api)->count(source.cohort->params);
         files = 0;
     }
+    if (!lua_isnil(L, push_field(L, "perturbation"))) {
+        source.perturbation = check_component(L, -1, "perturbation");
+        source.seed = (uint64_t)luaL_checkinteger(L, push_field(L, "perturbation_seed"));
+    }
     int list = push_field(L, "cases");
     source.count = lua_rawlen(L, list);
     fos_case *cases = push_memory(L, source.count, sizeof *cases);

@@ -129,6 +129,12 @@ function migration.run(stored)
   elseif not record.outcome and record.fits then
     study(record, stored)
   end
+  if record.noise then -- the only perturbation up to 0.3.0
+    record.perturbations = lists.map(record.noise, function(level)
+      return { name = ("noise_%g"):format(level),
+        spec = { kind = "perturbation", plugin = "noise", params = { level = level } } }
+    end)
+  end
   return record
 end
 

@@ -12,8 +12,8 @@ arguments.general = {
   "adapt", "answer", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
   "conflicts", "coverage", "fold", "folders", "folds", "gaps", "id", "ignore", "image",
   "keep_columns", "keep_weights", "label", "mask", "missing", "outlines", "patient",
-  "patient_names", "per", "positive", "published", "regions", "repeats", "reused_ids", "sequences",
-  "site", "test", "test_clinical",
+  "patient_names", "per", "perturbations", "positive", "published", "regions", "repeats",
+  "reused_ids", "sequences", "site", "test", "test_clinical",
 }
 
 ---Those that the recipe has claimed for itself, and those that nothing has taken yet.

@@ -94,7 +94,7 @@ local function chosen_params(plugin, given)
 end
 
 ---Kinds that are plain formulas, so that no number among their parameters makes a check slow.
-local FORMULAS = { fitness = true, inference = true, reducer = true, set = true }
+local FORMULAS = lists.positions { "fitness", "inference", "perturbation", "reducer", "set" }
 
 ---The other values of a parameter that has only a few, or the ends of a formula's range.
 ---@param plugin foschia.Plugin

@@ -4,10 +4,13 @@ local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local data_options = require "foschia.data.options"
 local dataset = require "foschia.data.dataset"
+local files = require "foschia.base.files"
 local invocation = require "foschia.cli.invocation"
 local lists = require "foschia.base.lists"
 local options = require "foschia.verbs.options"
 local plain = require "foschia.base.plain"
+local plugins = require "foschia.plugins.plugins"
+local query = require "foschia.base.query"
 local split = require "foschia.data.split"
 
 local overrides = { OF_PREDICT = { "adapt", "answer", "coverage", "per", "weights" } }
@@ -116,13 +119,34 @@ function overrides.split(given)
   return type(given) == "table" and plain.merged(given, { split = split_of(given.split) }) or given
 end
 
+---@param text string a cohort's path, or a plugin's name with any values after colons
+---@return foschia.GivenPerturbation
+local function perturbation_of(text)
+  if files.mode(text) and not plugins.find("perturbation", text) then
+    return overrides.dataset(dataset.new(text))
+  end
+  local parts, params = lists.matches(text, "[^:]+"), {}
+  local plugin = plugins.find("perturbation", parts[1]) or check.fail("perturbations=: '%s' is "
+    .. "neither a file nor one of %s", text,
+    table.concat(query.column(plugins.named "perturbation", "name"), ", "))
+  for position = 2, #parts do
+    local param = plugin.params[position - 1] or check.fail("perturbations=: %s takes at most %s",
+      plugin.name, lists.counted(#plugin.params, "value"))
+    params[param.name] = arguments.literal(parts[position])
+  end
+  return plugins.configure("perturbation", plugin.name, params)
+end
+
 ---@param given any the options of a verb that cross-validates
 ---@return any copy
 function overrides.study(given)
   local made = overrides.options(given,
     { "adapt", "answer", "coverage", "keep_weights", "positive", "reused_ids" })
   if type(made) == "table" then
-    local test = arguments.take_undeclared "test"
+    local test, listed = arguments.take_undeclared "test", arguments.take_undeclared "perturbations"
+    if listed then
+      made.perturbations = listed == "" and {} or lists.map(lists.parse(listed), perturbation_of)
+    end
     made.outlines = arguments.take_undeclared "outlines" or made.outlines
     made.test = test and test_cohort(test) or made.test
     made.split, made.seed = split_of(made.split), invocation.seed or made.seed

@@ -217,6 +217,15 @@ function dataset.has_images(cases)
   return cases.images ~= nil or cases.from.cohort ~= nil
 end
 
+---@param data foschia.Dataset
+---@return boolean whether it lists images, and not features
+function dataset.lists_images(data)
+  if not check.made_by("dataset").accepts(data) then
+    check.refuse(nil, "fos.has_images takes what fos.dataset made, not %s", check.shown(data))
+  end
+  return not data.folder and dataset.has_images(opening.open(data))
+end
+
 ---How the cases are read, for a model to keep. Nil for a feature table.
 ---@param cases foschia.Cases
 ---@return foschia.Reading?

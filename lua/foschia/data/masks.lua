@@ -51,6 +51,9 @@ local function request_of(cases, segmenter, filters, has_true_masks)
   for position, case in ipairs(request.cases) do
     case.follows, case.hint = follows[rows[position]], hints[rows[position]]
   end
+  if request.perturbation and native.perturbation_target(request.perturbation) ~= "images" then
+    request.perturbation, request.perturbation_seed = nil, nil -- so the plain outlines are reused
+  end
   request.regions = { has_true_masks and request.regions[1] or {} }
   request.segmenter, request.filters, request.threads = segmenter, filters, settings.threads
   return request, rows

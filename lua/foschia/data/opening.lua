@@ -52,6 +52,8 @@ local opening = {}
 ---@field first_image { dimensions: 2|3, has_depth: boolean? }? once one has been read
 ---@field has_spacing boolean? once a model's features have been extracted
 ---@field named foschia.Table? the columns that are named as features, once they are read
+---@field perturbation foschia.Spec? of each case as it is loaded
+---@field perturbation_seed integer?
 ---@field from foschia.Provenance
 
 ---Where the rows came from. Subsets of the cases share it.

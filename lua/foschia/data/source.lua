@@ -59,6 +59,8 @@ function source.of(cases, rows, outlines)
     sequences = sequences_of(how),
     regions = how.regions or { { labels = how.label } },
     any_colour = how.colour == "luma",
+    perturbation = cases.perturbation,
+    perturbation_seed = cases.perturbation_seed,
   }
 end
 

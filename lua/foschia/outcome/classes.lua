@@ -26,7 +26,7 @@ local classes = {
   set_columns = { "predicted", "set", "size", "covered" },
   breakdown = { name = "class_results", columns = { "class", "precision", "recall", "f1" } },
   findings = { "data", "answer", "scores", "differences", "fits" },
-  report_parts = { "top", "scores", "differences", "fronts", "rules", "partitions",
+  report_parts = { "top", "scores", "differences", "perturbations", "fronts", "rules", "partitions",
     "classes.grades", "classes.errors", "stability", "training", "segmentation", "cohort",
     "classes.cases", "audit", "methods" },
   fields = {

@@ -30,6 +30,7 @@ local weights = require "foschia.cache.pretrained"
 ---@class foschia.Training
 ---@field features foschia.Table? for a stage that takes a table
 ---@field origins foschia.Origins?
+---@field copies table<string, foschia.Copy>? of those rows, under the perturbations that teach
 ---@field cases foschia.Cases? for one that takes images
 ---@field earlier foschia.Spec[]? the stages that those images pass through first
 ---@field workplace foschia.Workplace?

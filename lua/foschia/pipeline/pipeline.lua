@@ -1,11 +1,13 @@
 -- A pipeline is one list of stages. Each takes what the one before it gives: images, masks, a table
 -- and at last scores. Any of them may learn.
+local augmentation = require "foschia.pipeline.augmentation"
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
+local perturbations = require "foschia.data.perturbations"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local request = require "foschia.data.request"
@@ -17,6 +19,9 @@ local pipeline = {}
 ---@field stages foschia.Spec[]
 ---@field images_only boolean? without its extractors it would mean something else
 ---@field seed integer? sets its random streams apart from those of the other models
+---These are as the recipe gave them, until a plan makes each a foschia.Perturbation.
+---@field augment table[]? its learner also learns from the training rows under these
+---@field uncertainty table[]? its learner's sets get each feature's spread under these
 
 ---@class foschia.Fitted
 ---@field stages foschia.Stage[]
@@ -82,8 +87,30 @@ local function checked_stages(verb, list, count)
   return stages
 end
 
+---@param made foschia.Pipeline
+local function check_teaching(made)
+  local learner = made.stages[#made.stages]
+  made.augment = made.augment and made.augment[1] and made.augment
+  if made.augment and kinds[learner.kind].needs(learner).all_threads then
+    check.refuse("augment", "fos.pipeline: augment copies features, and learner.%s looks at "
+      .. "pictures. Use its own parameters for that", learner.plugin)
+  elseif not made.uncertainty then
+    return
+  end
+  local takers = augmentation.takers(learner)
+  if not made.uncertainty[1] then
+    check.refuse("uncertainty", "fos.pipeline: uncertainty needs a perturbation to measure under")
+  elseif not takers[1] then
+    check.refuse("uncertainty", "fos.pipeline: uncertainty has no effect, since learner.%s has no "
+      .. "set that takes widths, such as fos.set.blurred or fos.set.nonsingleton", learner.plugin)
+  elseif lists.find(takers, next) then
+    check.refuse("uncertainty", "fos.pipeline: uncertainty measures the widths that the set has "
+      .. "been given; remove either")
+  end
+end
+
 ---A pipeline that ends in scores.
----@param given foschia.Spec[] with `seed` and `images_only` by name
+---@param given foschia.Spec[] with its options by name
 ---@return foschia.Pipeline
 function pipeline.new(given)
   local count, named = 0, {}
@@ -95,7 +122,8 @@ function pipeline.new(given)
     end
   end
   local made = check.options("fos.pipeline", named,
-    { seed = check.integer(0, math.maxinteger), images_only = check.boolean })
+    { seed = check.integer(0, math.maxinteger), images_only = check.boolean,
+      augment = perturbations.validator, uncertainty = perturbations.validator })
   made.kind, made.stages = "pipeline", checked_stages("fos.pipeline", given, count)
   local learners = lists.filter(made.stages, function(spec)
     return kinds[spec.kind].gives == "scores"
@@ -103,6 +131,7 @@ function pipeline.new(given)
   if #learners ~= 1 then
     check.refuse(nil, "fos.pipeline: there are %d learners; %s", #learners, ORDER)
   end
+  check_teaching(made)
   return made
 end
 
@@ -284,20 +313,43 @@ function pipeline.assemble(stages, features)
     inputs = first and first.inputs or features, is_transformed = first ~= nil }
 end
 
+---@param whole foschia.Pipeline
+---@param earlier foschia.Stage[] all but the learner, fitted
+---@param on foschia.Training as those leave it, but for its copies
+---@param seed integer
+---@return foschia.Stage learner
+local function teach(whole, earlier, on, seed)
+  local spec, copies = pipeline.last(whole), {}
+  local so_far = pipeline.assemble(lists.join(earlier, { { spec = spec } }), on.features:names())
+  for _, name in ipairs(lists.sorted_keys(on.copies)) do
+    local given <close>, positions = on.copies[name].features, on.copies[name].positions
+    copies[name] = { positions = positions,
+      features = pipeline.transform(so_far, given, origins.take(on.origins, positions)) }
+  end
+  local taught, rows <close> = augmentation.lesson(whole, on.features, copies)
+  for _, copy in pairs(copies) do
+    local _ <close> = copy.features
+  end
+  local stage = kinds[spec.kind].fit(taught, plain.merged(on, { features = rows }), seed)
+  return plain.merged(stage, { spec = spec }) -- a model holds the spreads that it needs
+end
+
 ---Fits the stages that take a table. Those that take images have made it.
 ---@param whole foschia.Pipeline
 ---@param training foschia.Training
 ---@param seed integer
 ---@return foschia.NewlyFitted
 function pipeline.fit(whole, training, seed)
-  local on, seeds = plain.without(training), seeds_of(whole, seed)
-  local stages = lists.map(whole.stages, function(spec, position)
-    local stage = { spec = spec }
-    if not takes_images(spec) then
-      stage, on.features = kinds[spec.kind].fit(spec, on, seeds[position])
+  local on, seeds, stages = plain.without(training), seeds_of(whole, seed), {}
+  for position, spec in ipairs(whole.stages) do
+    if takes_images(spec) then
+      stages[position] = { spec = spec }
+    elseif on.copies and position == #whole.stages then
+      stages[position] = teach(whole, stages, on, seeds[position])
+    else
+      stages[position], on.features = kinds[spec.kind].fit(spec, on, seeds[position])
     end
-    return stage
-  end)
+  end
   local fitted = pipeline.assemble(stages, on.features:names()) --[[@as foschia.NewlyFitted]]
   fitted.categorical = pipeline.categorical(training.features, fitted.inputs)
   fitted.training = on.features

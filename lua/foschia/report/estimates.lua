@@ -115,7 +115,7 @@ end
 ---@param row table
 ---@param is_lower_better boolean?
 ---@return string
-local function verdict(row, is_lower_better)
+function estimates.verdict(row, is_lower_better)
   if row.leader then
     return multiplicity.verdict(row, row.leader, "ranks higher")
   elseif is_lower_better then
@@ -139,7 +139,7 @@ function estimates.differences(name, caption, rows, is_lower_better)
       other_pair and "p (Holm)" or "p", "Verdict" },
     rows = lists.map(rows, function(row)
       return { row.first, row.second, row.metric, tables.interval(row), tables.p_value(row.p_holm),
-        verdict(row, is_lower_better) }
+        estimates.verdict(row, is_lower_better) }
     end) }
 end
 

@@ -44,7 +44,8 @@ function findings.of(run)
   return run:once("findings", function()
     local found = { caveats = {}, data = {}, overlap = run.record.overlap or {}, headline = {},
       highlights = {}, checks = {}, topics = {} }
-    for _, name in ipairs(lists.join({ "caveats" }, run.outcome.findings)) do
+    for _, name in ipairs(lists.join({ "caveats" }, run.outcome.findings,
+      run.record.perturbations and { "perturbations" })) do
       require("foschia.report.findings." .. name)(run, found)
     end
     found.test = run.test and findings.of(run.test)

@@ -15,6 +15,7 @@ local stages = {}
 ---@class foschia.DataFacts
 ---@field units string what stays whole when rows are drawn, in the plural
 ---@field classes integer the most of any data set
+---@field has_spreads boolean? the model that is described measures them, with `uncertainty`
 
 ---Around the text of a stage, where that is not a clause of its own.
 local FRAMES = {

@@ -6,8 +6,8 @@ local words = require "foschia.base.words"
 local summary = {}
 
 local TOPICS = { "costs", "performance", "complexity", "scores", "sets", "ranks", "differences",
-  "patient_scores", "patient_sets", "patient_differences", "sites", "tuning", "examples",
-  "shortcuts" }
+  "perturbations", "patient_scores", "patient_sets", "patient_differences", "sites", "tuning",
+  "examples", "shortcuts" }
 local TEST = "ANOTHER COHORT, scored once by each model as it was fitted on all the rows above\n"
 local CLOSING = "For research, not for diagnosis.\n"
 

@@ -26,7 +26,7 @@ function record.new(verb, invocation, fields)
   for name, text in pairs(invocation and invocation.arguments or {}) do
     typed[name] = files.printable(text)
   end
-  for name, plugin in pairs(plugins.used_by(fields.models or {}, {})) do
+  for name, plugin in pairs(plugins.used_by({ fields.models, fields.perturbations }, {})) do
     versions[name] = {
       summary = plugin.summary,
       methods = plugin.methods,
@@ -105,6 +105,7 @@ local function describe_model(arm)
     local whole = candidate.pipeline
     local _, pretrained = pipeline.needing(whole, "pretrained")
     return { name = candidate.name, seed = whole.seed,
+      augment = whole.augment, uncertainty = whole.uncertainty,
       stages = record.of_stages(whole),
       -- A saved model names its own pretrained weights.
       pretrained_hash = not arm.file and pretrained
@@ -168,7 +169,10 @@ function record.of_study(study, invocation, seconds)
     coverage = plan.coverage,
     test = plan.test and "test",
     overlap = study.prepared[1].overlap,
-    noise = plan.noise[1] and plan.noise,
+    perturbations = plan.perturbations[1] and lists.map(plan.perturbations, function(one)
+      local cohort = study.prepared[1].remeasuring.cohorts[one.name]
+      return plain.merged(one, { cases = cohort and cohort.measurements.cases.count })
+    end),
     reference_conditions = plan.reference_conditions,
     models = models,
     fits = lists.map(study.fits, function(fit) return describe_fit(study, fit) end),

@@ -44,8 +44,8 @@ local function fit_and_score(on, whole, features, task)
   ---@return foschia.Scored
   local function score(fitted_on)
     local training <close> = features:take(fitted_on)
-    return scoring.of_fit({ sample = on, rows = rows, features = tested, noise = {},
-      reference_conditions = 1, seed = task.seed },
+    return scoring.of_fit({ sample = on, rows = rows, features = tested, perturbations = {},
+      reference_conditions = 1 },
       pipeline.fit(whole, { features = training }, task.seed), function() return 0 end)
   end
   -- Another cohort has no training rows. Its own commonest value is the hardest guess to beat.

@@ -21,7 +21,7 @@ local function shared_of(plan, prepared)
   return {
     datasets = lists.map(prepared, preparation.shared),
     arms = lists.map(plan.arms, function(one) return plain.without(one, "point") end),
-    noise = plan.noise,
+    perturbations = plan.perturbations,
     reference_conditions = plan.reference_conditions,
     keep_weights = plan.keep_weights,
     coverage = plan.coverage,
@@ -55,6 +55,15 @@ local function tasks_of(plan, prepared, journal)
   local fitters = lists.map(prepared, function(on)
     return teaching.fitter(on.cases, on.folds, plan.final, journal)
   end)
+  ---@param features foschia.Table
+  ---@return integer position among the study's tables
+  local function enrol(features)
+    if not position_of[features] then
+      table.insert(tables, features)
+      position_of[features] = #tables
+    end
+    return position_of[features]
+  end
   ---Every model gets the same seed for a fold and a trial, so their results pair up.
   ---@param set integer
   ---@param arm integer
@@ -71,11 +80,18 @@ local function tasks_of(plan, prepared, journal)
         features, task.learnt[number] =
           learn_from_images(on, candidate.pipeline, fold, of_fold, fitters[set])
       end
-      if not position_of[features] then
-        table.insert(tables, features)
-        position_of[features] = #tables
+      return enrol(features)
+    end)
+    task.remeasured = lists.map(plan.arms[arm].candidates, function(candidate, number)
+      local whole, listed = candidate.pipeline, {}
+      local stages = task.learnt[number] and pipeline.with_image_stages(whole, task.learnt[number])
+      local under = on.remeasuring:of(whole, pipeline.feature_set(stages or whole),
+        tables[task.tables[number]], fold > 0)
+      for _, name in ipairs(lists.sorted_keys(under)) do
+        table.insert(task.tables, enrol(under[name].features))
+        listed[name] = { table = #task.tables, lacks = under[name].lacks }
       end
-      return position_of[features]
+      return listed
     end)
     task.file = models.file_name(plan, prepared, task)
     return task

@@ -4,6 +4,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
 local outcomes = require "foschia.outcome.outcomes"
+local perturbed = require "foschia.study.perturbed"
 local pipeline = require "foschia.pipeline.pipeline"
 local sample = require "foschia.statistics.sample"
 local split = require "foschia.data.split"
@@ -40,13 +41,15 @@ end
 
 ---@param whole foschia.Pipeline
 ---@param data foschia.SharedData
----@param features foschia.Table
+---@param versions foschia.Versions
 ---@param fold foschia.InnerFold
 ---@param workplace foschia.Workplace
 ---@return foschia.Scores
-local function predict(whole, data, features, fold, workplace)
+local function predict(whole, data, versions, fold, workplace)
+  local features = versions.features
   local training <close> = features:take(fold.training)
   local fitted = pipeline.fit(whole, { features = training, workplace = workplace,
+    copies = perturbed.to_teach(whole, versions, fold.training, training, fold.seed),
     origins = origins.take(data.origins, fold.training, true) }, fold.seed)
   if fitted.last.failure then
     error(fitted.last.failure, 0)
@@ -57,12 +60,12 @@ end
 
 ---@param arm foschia.Arm
 ---@param data foschia.SharedData
----@param tables foschia.Table[] of each candidate
+---@param versions foschia.Versions[] of each candidate
 ---@param rows integer[] those that train
 ---@param seed integer
 ---@param workplace foschia.Workplace the outer fit's
 ---@return foschia.FitResult result with its choice, inner scores and calibration
-function inner.run(arm, data, tables, rows, seed, workplace)
+function inner.run(arm, data, versions, rows, seed, workplace)
   local outcome, tuning = outcomes.of(data.truth), arm.tuning or { folds = sweep.INNER_FOLDS }
   local metric = tuning.metric or outcome.tuning_metric(data.truth, rows)
   local folds, means = folds_of(data, rows, tuning.folds, seed), {}
@@ -72,7 +75,7 @@ function inner.run(arm, data, tables, rows, seed, workplace)
     local scores = lists.map(folds, function(fold, position)
       local label = ("%sinner fold %d"):format(
         arm.tuning and ("candidate '%s', "):format(candidate.name) or "", position)
-      local done, own = pcall(predict, candidate.pipeline, data, tables[index], fold,
+      local done, own = pcall(predict, candidate.pipeline, data, versions[index], fold,
         { label = workplace.label .. ", " .. label, store = workplace.store })
       if not done then
         error(("%s: %s"):format(label, own), 0)

@@ -6,7 +6,9 @@ local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local outcomes = require "foschia.outcome.outcomes"
+local perturbations = require "foschia.data.perturbations"
 local pipeline = require "foschia.pipeline.pipeline"
+local plugins = require "foschia.plugins.plugins"
 local progress = require "foschia.base.progress"
 local published = require "foschia.data.published"
 local query = require "foschia.base.query"
@@ -39,7 +41,8 @@ local REFERENCE_CONDITIONS = 100
 ---@field trials integer
 ---@field seed integer? nil if nothing is fitted
 ---@field positive string?
----@field noise number[]
+---@field perturbations foschia.Perturbation[] those that each fit is tested under
+---@field perturbers table<string, foschia.GivenPerturbation> those and the models' own, by name
 ---@field reference_conditions integer
 ---@field published string?
 ---@field published_scores foschia.Published[]
@@ -62,7 +65,8 @@ local function begin(verb, given)
     datasets = {},
     arms = {},
     trials = 1,
-    noise = {},
+    perturbations = {},
+    perturbers = {},
     published_scores = {},
     positive = given.positive and tostring(given.positive),
     coverage = given.coverage,
@@ -82,9 +86,9 @@ local function check_without_folds(made)
   elseif made.trials > 1 then
     check.fail "trials repeat the fit of each fold, so they have no effect with folds=none. Say \z
       trials=1"
-  elseif made.noise[1] then
-    check.fail "noise is added to the test rows of each fold, so it has no effect with \z
-      folds=none; remove it"
+  elseif made.perturbations[1] then
+    check.fail("the perturbation %s changes the test rows of each fold, so it has no effect \z
+      with folds=none; remove it", made.perturbations[1].name)
   end
 end
 
@@ -101,7 +105,10 @@ local function begin_to_fit(verb, given)
   made.split, made.test, made.final = given.split, given.test, verb == "fit" or given.test ~= nil
   made.trials, made.seed = given.trials or 1, given.seed or 1
   made.keep_weights = given.keep_weights or false
-  made.noise = lists.map(given.noise or {}, function(level) return tonumber(level) + 0.0 end)
+  made.perturbations = perturbations.named("perturbations", lists.join(given.perturbations,
+    lists.map(given.noise or {}, function(level)
+      return plugins.configure("perturbation", "noise", { level = tonumber(level) })
+    end)), made.perturbers)
   made.reference_conditions = given.reference_conditions or REFERENCE_CONDITIONS
   if made.split and made.split.method == "none" then
     check_without_folds(made)
@@ -164,7 +171,12 @@ local function add_arms(made, models)
       if pipeline.needing(candidate.pipeline, "all_threads") then
         arm.takes_all_threads = true
       end
-      return { name = candidate.name, pipeline = pipeline.with(candidate.pipeline, stages) }
+      local whole = pipeline.with(candidate.pipeline, stages)
+      for _, option in ipairs { "augment", "uncertainty" } do
+        whole[option] =
+          whole[option] and perturbations.named(option, whole[option], made.perturbers)
+      end
+      return { name = candidate.name, pipeline = whole }
     end)
     return arm
   end)
@@ -172,10 +184,13 @@ local function add_arms(made, models)
     check.fail "adapt= has no effect, since no model harmonises; remove it"
   end
   drop_image_models(made)
+  local of_features = lists.find(made.perturbations, function(one)
+    return perturbations.target(one) == "features"
+  end)
   for _, arm in ipairs(made.arms) do
-    if arm.takes_all_threads and made.noise[1] then
-      check.refuse("noise", "noise is added to features, so the model '%s', which looks at "
-        .. "pictures, would not feel it. Test it in a study without noise", arm.name)
+    if arm.takes_all_threads and of_features then
+      check.refuse("noise", "%s changes features, so the model '%s', which looks at pictures, "
+        .. "would not feel it. Perturb the images instead", of_features.name, arm.name)
     end
   end
 end
@@ -207,6 +222,12 @@ function plans.to_compare(given)
       #made.datasets)
   end
   add_arms(made, models)
+  for _, name in ipairs(made.datasets[2] and lists.sorted_keys(made.perturbers) or {}) do
+    if made.perturbers[name].kind == "dataset" then
+      check.fail("the cohort %s is paired with one data set, and %s holds %d", name,
+        given.data.name, #made.datasets)
+    end
+  end
   if made.published then
     add_published(made, made.published)
   end

@@ -15,6 +15,7 @@ local passes = require "foschia.data.passes"
 local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
 local query = require "foschia.base.query"
+local remeasuring = require "foschia.study.remeasuring"
 local request = require "foschia.data.request"
 local roles = require "foschia.data.roles"
 local split = require "foschia.data.split"
@@ -35,6 +36,7 @@ local FEWEST_ROWS_TO_TELL_COPIES = 20
 ---@field folds foschia.Folds
 ---@field tables foschia.Table[][] the labelled features of each candidate of each arm
 ---@field learnt table<string, foschia.FeatureSet> the stages that have learnt from its images
+---@field remeasuring foschia.Remeasuring? of a study that fits
 ---@field unseen integer[]? the rows that are new to a borrowed segmenter, unless all are
 ---@field framing foschia.Table? the features of the study's control, if the images gave them
 ---@field saved { model: foschia.Saved, features: foschia.Table }[]? another cohort's, of each arm
@@ -220,6 +222,7 @@ end
 ---@return foschia.Prepared
 local function prepare(data, plan, opened)
   local prepared = begin(opened or preparation.open(data), data, plan)
+  remeasuring.require_images(plan, prepared.cases)
   local candidates = preparation.candidates(plan, prepared)
   local tables = split_and_measure(prepared, plan, candidates)
   prepared.tables = lists.map(plan.arms, function() return {} end)
@@ -233,6 +236,7 @@ local function prepare(data, plan, opened)
       prepared.cases.source)
   end
   finish(prepared, plan)
+  prepared.remeasuring = remeasuring.start(plan, prepared, preparation.candidates(plan, prepared))
   return prepared
 end
 

@@ -1,9 +1,10 @@
--- Scores a fit on rows that it was not fitted on: its front, its named solutions, and under noise.
+-- Scores a fit on rows that it was not fitted on: its front, its named solutions, and perturbed.
 local estimates = require "foschia.statistics.estimates"
 local hypervolume = require "foschia.statistics.hypervolume"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
+local perturbations = require "foschia.data.perturbations"
 
 local scoring = {}
 
@@ -23,16 +24,17 @@ local BYTES_OF_A_WEIGHT = 4
 ---@field front foschia.Point[]
 ---@field solutions foschia.Solution[] the chosen one first
 ---@field hypervolume { train: number, test: number }? nil for a saved model
----@field noisy number[] the chosen solution's main metric at each level of noise
+---The chosen solution's main metric under each perturbation, and without it on the same cases.
+---@field perturbed { cases: integer, value: number?, unperturbed: number? }[]
 ---@field cases foschia.Marked
 ---@field patients foschia.Marked
 ---@field reasons string[]? why a saved model declined each case, or ""
 
 ---@class foschia.Test: foschia.HeldOutRows
 ---@field features foschia.Table those rows, as the learner sees them
----@field noise number[]
+---@field perturbations foschia.Perturbation[]
+---@field perturb? fun(one: foschia.Perturbation): foschia.Copy?
 ---@field reference_conditions integer
----@field seed integer
 
 ---@param test foschia.Test
 ---@param is_front boolean?
@@ -63,18 +65,39 @@ local function score_hypervolume(test, is_front, scores, into)
   estimates.add_measure(into.cases, "front", "test_hypervolume", volume, sums)
 end
 
----The model was fitted on clean rows. Every model meets the same noise.
+---@param influence string of the patients of some of the test rows
 ---@param test foschia.Test
----@param fitted foschia.NewlyFitted
+---@param positions integer[] of those rows
+---@return string influence of all the test's patients, of whom the others have none
+local function among_all(influence, test, positions)
+  local groups = lists.pick(test.sample.group, test.rows)
+  local place = lists.positions(lists.distinct(lists.pick(groups, positions)))
+  return table.concat(lists.map(lists.distinct(groups), function(group)
+    return place[group] and influence:sub(8 * place[group] - 7, 8 * place[group]) or ("d"):pack(0)
+  end))
+end
+
+---@param test foschia.Test
+---@param model foschia.Model
 ---@param into foschia.Scored
-local function score_noise(test, fitted, into)
-  local main, seed = outcomes.of(test.sample.truth).main, native.derive_seed(test.seed, "noise", 0)
-  into.noisy = lists.map(test.noise, function(level)
-    local noisy <close> = test.features:with_noise(fitted.training, level, seed)
-    local metrics, influence = fitted.model:apply(noisy):measure(noisy)
-    estimates.add_measure(into.cases, "chosen", ("test_%s_noise_%g"):format(main, level),
-      metrics[main], influence[main])
-    return metrics[main]
+local function score_perturbed(test, model, into)
+  local main = outcomes.of(test.sample.truth).main
+  into.perturbed = lists.map(test.perturbations, function(one)
+    local copy, metric = test.perturb(one), perturbations.metric(main, one.name)
+    if not copy then
+      estimates.add_measure(into.cases, "chosen", metric, 0 / 0, among_all("", test, {}))
+      return { cases = 0 }
+    end
+    local features <close> = copy.features
+    local metrics, influence = model:apply(features):measure(features)
+    estimates.add_measure(into.cases, "chosen", metric, metrics[main],
+      among_all(influence[main], test, copy.positions))
+    local unperturbed = into.cases.metrics[1]
+    if #copy.positions < #test.rows then
+      local same <close> = test.features:take(copy.positions)
+      unperturbed = model:apply(same):tally(same)
+    end
+    return { cases = #copy.positions, value = metrics[main], unperturbed = unperturbed[main] }
   end)
 end
 
@@ -116,7 +139,7 @@ function scoring.of_fit(test, fitted, file_bytes)
     scored.front[solution.position].test = scored.cases.metrics[number]
   end
   score_hypervolume(test, fitted.last.is_front, scores, scored)
-  score_noise(test, fitted, scored)
+  score_perturbed(test, fitted.model, scored)
   return scored
 end
 
@@ -126,7 +149,7 @@ end
 ---@param answered foschia.Answered
 ---@return foschia.Scored
 function scoring.of_saved(test, model, answered)
-  local scored = { solutions = { { name = "chosen", position = 1, bytes = 0 } }, noisy = {} }
+  local scored = { solutions = { { name = "chosen", position = 1, bytes = 0 } }, perturbed = {} }
   scored.cases, scored.patients = outcomes.of(test.sample.truth).mark(test,
     { { name = "chosen", scores = answered.scores, answered = answered } })
   scored.front = { { test = scored.cases.metrics[1], size = model:size() } }

@@ -40,7 +40,8 @@ local function headers_of(plan, truth)
       plan.verb == "evaluate" and { "reason" }),
     fronts = lists.join(KEYS, { "position", train, test }, SIZES,
       { "train_hypervolume", "test_hypervolume", "reference_error", "reference_conditions" }),
-    noise = lists.join(KEYS, { "noise", test }),
+    perturbations =
+      lists.join(KEYS, { "perturbation", "cases", test, "unperturbed_" .. outcome.main }),
     sets = lists.join(KEYS, { "id", outcome.column }, outcome.set_columns),
     tuning = lists.join(KEYS, { "candidate", "metric", "score", "chosen" }),
     estimates = ESTIMATES,
@@ -186,9 +187,10 @@ function Tables:add_front(task, result)
     row.reference_conditions = self.plan.reference_conditions
     self:write("fronts", row)
   end
-  for position, level in ipairs(self.plan.noise) do
-    self:write("noise",
-      self:keyed(task, { noise = level, ["test_" .. self.outcome.main] = result.noisy[position] }))
+  for position, one in ipairs(self.plan.perturbations) do
+    local scored, main = result.perturbed[position], self.outcome.main
+    self:write("perturbations", self:keyed(task, { perturbation = one.name, cases = scored.cases,
+      ["test_" .. main] = scored.value, ["unperturbed_" .. main] = scored.unperturbed }))
   end
 end
 

@@ -8,6 +8,7 @@ local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
 local outcomes = require "foschia.outcome.outcomes"
+local perturbed = require "foschia.study.perturbed"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local profile = require "foschia.pipeline.profile"
@@ -28,7 +29,7 @@ local seen = require "foschia.pipeline.seen"
 ---@class foschia.Shared
 ---@field datasets foschia.SharedData[]
 ---@field arms foschia.Arm[]
----@field noise number[]
+---@field perturbations foschia.Perturbation[] to test under
 ---@field reference_conditions integer
 ---@field keep_weights boolean
 ---@field coverage number?
@@ -41,6 +42,8 @@ local seen = require "foschia.pipeline.seen"
 ---@field trial integer
 ---@field seed integer?
 ---@field tables integer[]? the position of each candidate's features among the study's tables
+---Of each candidate: where its perturbed features come in `tables`, after all the plain ones.
+---@field remeasured table<string, { table: integer, lacks: integer[]? }>[]?
 ---@field learnt table<integer, foschia.Spec[]>? the stages that made them, where those have learnt
 ---@field file string? the name of its model among the run's files
 ---@field arrays string? where it may put arrays that are too large to hand back
@@ -95,7 +98,7 @@ local function pipeline_of(data, candidate, learnt)
 end
 
 ---@param shared foschia.Shared
----@param tables foschia.Table[] of each candidate
+---@param tables foschia.Table[] the task's
 ---@param task foschia.Task
 ---@param workplace foschia.Workplace
 ---@return foschia.FitResult
@@ -104,16 +107,17 @@ local function run(shared, tables, task, workplace)
   local data, arm = shared.datasets[task.dataset], shared.arms[task.arm]
   local test_rows = data.folds.test_rows[task.fold] or {}
   local rows = lists.others(test_rows, #data.group)
-  local result = { choice = 1 }
+  local result, all = { choice = 1 }, perturbed.versions(task, tables)
   -- Untuned, the fit on all rows is calibrated by the study's own folds, if it has any.
   if arm.tuning or shared.coverage and (task.fold > 0 or data.folds.method == "none") then
-    result = inner.run(arm, data, tables, rows, task.seed, workplace)
+    result = inner.run(arm, data, all, rows, task.seed, workplace)
   end
-  local features = tables[result.choice]
+  local versions, features = all[result.choice], tables[result.choice]
   local training <close> = features:take(rows)
-  local fitted = pipeline.fit(
-    pipeline_of(data, arm.candidates[result.choice], task.learnt[result.choice]),
+  local whole = pipeline_of(data, arm.candidates[result.choice], task.learnt[result.choice])
+  local fitted = pipeline.fit(whole,
     { features = training, workplace = workplace,
+      copies = perturbed.to_teach(whole, versions, rows, training, task.seed),
       origins = origins.take(data.origins, rows, data.folds.method == "by_patient") }, task.seed)
   result.seconds, result.features = native.now() - started, fitted.features
 
@@ -139,8 +143,10 @@ local function run(shared, tables, task, workplace)
 
   local test <close> = pipeline.transform(fitted, features, data.origins, test_rows)
   local scored = scoring.of_fit({ sample = data, rows = test_rows, features = test,
-    coverage = shared.coverage, calibration = result.calibration, noise = shared.noise,
-    reference_conditions = shared.reference_conditions, seed = task.seed }, fitted,
+    coverage = shared.coverage, calibration = result.calibration,
+    perturbations = shared.perturbations, perturb = perturbed.to_test(fitted, versions,
+      { rows = test_rows, origins = data.origins, seed = task.seed }, training),
+    reference_conditions = shared.reference_conditions }, fitted,
     function(position)
       return position == last.chosen and #bare
         or #model_file.encode(model_file.document(fitted, position, data))

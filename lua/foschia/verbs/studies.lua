@@ -14,6 +14,7 @@ local options = require "foschia.verbs.options"
 local outcomes = require "foschia.outcome.outcomes"
 local outlines = require "foschia.verbs.outlines"
 local outlining = require "foschia.data.outlining"
+local perturbations = require "foschia.data.perturbations"
 local plain = require "foschia.base.plain"
 local plans = require "foschia.study.plan"
 local preparation = require "foschia.study.preparation"
@@ -43,7 +44,8 @@ local studies = {}
 ---@field split foschia.Split?
 ---@field trials integer?
 ---@field seed integer?
----@field noise (number|string)[]? levels to test at, in standard deviations
+---@field perturbations foschia.GivenPerturbation[]? to test each fit under
+---@field noise (number|string)[]? short for more of those: perturbation.noise at each level
 ---@field reference_conditions integer? of the hypervolume
 ---@field keep_weights boolean? saves the trained weights of every fold's network too
 ---@field outlines string|foschia.Spec|foschia.KeptModel|nil what outlines lesions, in place of masks
@@ -75,12 +77,13 @@ local studies = {}
 ---@field sites table[]
 ---@field unseen table[]
 ---@field tuning table[]
+---@field perturbations table[]
 ---@field leaks integer the patients or images on both sides of the first data set's split
 ---@field model string|foschia.KeptModel|nil after `fit`: its path, or with no folder the model
 ---@field test foschia.StudyResult? with `test`
 
 local RETURNED = { "results", "baselines", "estimates", "baseline_estimates", "comparison",
-  "patient_estimates", "sites", "unseen", "tuning" }
+  "patient_estimates", "sites", "unseen", "tuning", "perturbations" }
 local SCORING = { "adapt", "answer", "coverage", "data", "note", "out", "positive", "quiet",
   "reused_ids" }
 local MOST_NOISE = 100
@@ -110,6 +113,7 @@ local FITTING = {
   trials = check.integer(1, 10000),
   seed = check.integer(0, math.maxinteger),
   reference_conditions = check.integer(1, 1000000),
+  perturbations = perturbations.validator,
   noise = LEVELS,
   outlines = outlines.validator,
   keep_weights = options.validators.keep_weights,
@@ -122,14 +126,14 @@ local function identity_of(plan, cohorts)
   ---@param value any
   ---@return string
   local function key_of(value) return native.key(plain.encode(value)) end
-  local chosen = plain.without(plan, "datasets", "test")
+  local chosen = plain.without(plan, "datasets", "test", "perturbers")
   return {
     options = key_of(chosen),
     data = key_of(lists.map(cohorts, function(one)
       local tables = lists.distinct(lists.join(table.unpack(one.tables or {})))
       return { shared = preparation.shared(one), tables = lists.map(tables, native.table_key),
         ids = one.cases.ids, patients = one.cases.patients, sites = one.cases.sites,
-        hashes = preparation.hashes(one) }
+        hashes = preparation.hashes(one), cohorts = one.remeasuring and one.remeasuring:identity() }
     end)),
     -- A saved model names the hash of its own.
     weights = key_of(plan.verb == "evaluate" or lists.map(plan.arms, task_keys.of_weights)),

@@ -2,6 +2,7 @@
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.base.lists"
+local paired = require "foschia.report.paired"
 local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
@@ -54,7 +55,7 @@ end
 ---@param run foschia.RunFolder
 ---@param found foschia.Findings
 return function(run, found)
-  local topics, rows = found.topics, run:differences "comparison"
+  local topics, rows = found.topics, paired.unperturbed(run, run:differences "comparison")
   local leading, intervals = run.main, "(95% intervals by data set; Wilcoxon's test)"
   if run.datasets[2] then
     rows, topics.ranks = verdicts.with_leaders(run, rows), ranks(run)

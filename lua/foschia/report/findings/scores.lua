@@ -4,6 +4,7 @@ local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local paired = require "foschia.report.paired"
 local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -18,7 +19,7 @@ local MOST_MODELS_ACROSS = 6
 local function by_metric(run, name, are_of_sets, shown)
   local is_of_sets = lists.positions(run.outcome.set_metrics)
   local rows = estimates.led_by(run.phrases.leading(run),
-    lists.filter(run:beside_baselines(name), function(row)
+    lists.filter(paired.unperturbed(run, run:beside_baselines(name)), function(row)
       return estimates.is_shown(row) and (is_of_sets[row.metric] ~= nil) == are_of_sets
     end))
   if #run:models() > MOST_MODELS_ACROSS then -- as a sweep has, so they go down the page

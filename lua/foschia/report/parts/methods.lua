@@ -95,6 +95,29 @@ local function about_stages(run, wording, name)
   end)
 end
 
+---@param wording foschia.Wording
+---@param all foschia.Perturbation[]
+---@return string
+local function listed(wording, all)
+  return table.concat(lists.map(all, function(one)
+    return one.spec and wording:clause(one.spec) or "the same cases as measured in " .. one.name
+  end), "; ")
+end
+
+---@param run foschia.RunFolder
+---@param wording foschia.Wording
+---@param name string
+---@return string[]
+local function about_teaching(run, wording, name)
+  local model = run.record.models[name]
+  return lists.join(
+    model.augment and { ("The learner also got a copy of each training row under each of these: "
+      .. "%s."):format(listed(wording, model.augment)) },
+    model.uncertainty and { ("A feature's spread was the 68th percentile of its absolute change on "
+      .. "the training rows, as a root mean square over these: %s."):format(
+      listed(wording, model.uncertainty)) })
+end
+
 ---A model that differs from an earlier one in its learner alone is told by that.
 ---@param sentences string[]
 ---@param earlier { name: string, sentences: string[] }[]
@@ -184,8 +207,8 @@ local function about_testing(run, page, wording)
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and run == scored and { "All models shared their folds and seeds." },
     about_predictions(scored), about_sets(run, page),
-    record.noise and { ("Each fit was tested again with normal noise on every numeric feature, of "
-      .. "%s standard deviations of the training rows."):format(stages.literal(record.noise)) },
+    record.perturbations and { ("Each fit was tested again on its test rows under each of these: "
+      .. "%s."):format(listed(wording, record.perturbations)) },
     run:has "splits.txt" and run:has "study-2"
       and { "The study was repeated on the data's own split." },
     run == scored and { external },
@@ -241,8 +264,8 @@ local function about_dice(outlines)
       .. "pixels for the others" or units[1]) },
     words.is_defined((mean or pooled or {}).low)
       and { "The 95% interval of a mean is Student's, over the patients." },
-    outlines:rows "comparison"[1] and { ("Differences in Dice%s were paired, and tested by "
-      .. "Student's t."):format(
+    (mean or pooled) and outlines:rows "comparison"[1] and { ("Differences in Dice%s were "
+      .. "paired, and tested by Student's t."):format(
         units[1] and ", and in that distance on the cases that both outlined," or ""),
       design.multiplicity(outlines) })
 end
@@ -293,9 +316,11 @@ return function(run, page)
   local wording, earlier = stages.wording(page, run.record), {}
   add("Data", materials.sentences(run, page, wording))
   for _, name in ipairs(detailed_models(run)) do
+    wording.facts.has_spreads = run.record.models[name].uncertainty ~= nil
     local sentences = about_stages(run, wording, name)
     add(run:models()[2] and name or is_study and "Model" or "Segmentation",
-      lists.join(without_repeats(sentences, earlier), about_tuning(run, name)))
+      lists.join(without_repeats(sentences, earlier), about_teaching(run, wording, name),
+        about_tuning(run, name)))
     earlier[#earlier + 1] = { name = name, sentences = sentences }
   end
   local outlines = run:within "segmentation"

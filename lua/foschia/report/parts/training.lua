@@ -1,9 +1,8 @@
--- How the models came about and what they bear: learning curves, tuning, sweeps and noise.
+-- How the models came about: learning curves, tuning and sweeps.
 local charts = require "foschia.report.charts"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
 local script = require "foschia.report.script"
-local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
 
 local MOST_CURVES = 10 -- of a model
@@ -50,58 +49,23 @@ local function add_learning(run, page)
       .. "rows, and a dot marks the epoch whose weights were kept."):format(MOST_CURVES) }
 end
 
----The main score along a number, with a line and a band of intervals for each of some series.
+---The main score along a number, as a line in a band of intervals.
 ---@param run foschia.RunFolder
----@param title string
 ---@param label string
----@param series { name: string?, points: { x: number, row: table }[] }[]
+---@param points { x: number, row: table }[]
 ---@return foschia.Panel
-local function along(run, title, label, series)
-  local traces, heights = {}, {}
-  for index, one in ipairs(series) do
-    table.sort(one.points, function(a, b) return a.x < b.x end)
-    local colour = charts.colour(index)
-    local rows = lists.map(one.points, function(point) return { point.x, point.row.mean } end)
-    local band = lists.map(one.points, function(at) return { at.x, at.row.low, at.row.high } end)
-    table.insert(traces, 1, { style = "band", colour = colour, opacity = 0.1, rows = band })
-    traces[#traces + 1] = { style = "line", colour = colour, rows = rows, key = one.name }
-    traces[#traces + 1] = { style = "points", colour = colour, rows = rows, weight = 0.6 }
-    heights = lists.join(heights, charts.values({ traces[1] }, 3))
-  end
-  return { title = title, x = charts.axis(charts.values(traces, 1), label), height = HEIGHT,
-    y = charts.axis(lists.join(heights, charts.values(traces, 2)), "Test " .. run.outcome.main),
+local function along(run, label, points)
+  table.sort(points, function(a, b) return a.x < b.x end)
+  local colour = charts.colour(1)
+  local rows = lists.map(points, function(point) return { point.x, point.row.mean } end)
+  local band = lists.map(points, function(at) return { at.x, at.row.low, at.row.high } end)
+  local traces = { { style = "band", colour = colour, opacity = 0.1, rows = band },
+    { style = "line", colour = colour, rows = rows },
+    { style = "points", colour = colour, rows = rows, weight = 0.6 } }
+  return { title = "Sweep", x = charts.axis(charts.values(traces, 1), label), height = HEIGHT,
+    y = charts.axis(lists.join(charts.values({ traces[1] }, 3), charts.values(traces, 2)),
+      "Test " .. run.outcome.main),
     traces = traces, summary = ("Test %s against %s"):format(run.outcome.main, label) }
-end
-
----@param run foschia.RunFolder
----@param page foschia.Page
-local function add_noise(run, page)
-  if not run.record.noise then
-    return
-  end
-  local models = query.values(run:detailed(), "model")
-  local series = lists.map(models, function(model)
-    local points = {}
-    for _, row in ipairs(run:rows("estimates", { model = model, solution = "chosen" })) do
-      local level = row.metric == run.main and 0 or tonumber(row.metric:match "_noise_(.*)" or "")
-      points[#points + 1] = level and { x = level, row = row }
-    end
-    return { name = model, points = points }
-  end)
-  page:section "Noise"
-  page:figure { name = "noise",
-    panels = { along(run, run.main_title .. " under noise", "Noise, in SD", series) },
-    caption = ("Test %s with normal noise on every numeric feature, in standard deviations of the "
-      .. "training rows, with 95%% intervals. Models were fitted without it, and all meet the same "
-      .. "noise."):format(run.outcome.main) }
-  page:table { name = "noise",
-    caption = ("Test %s at each level of noise, with 95%% intervals."):format(run.outcome.main),
-    header = lists.join({ "Noise, in SD" }, models),
-    rows = lists.map(series[1].points, function(point, index)
-      return lists.join({ ("%g"):format(point.x) }, lists.map(series, function(one)
-        return tables.interval(one.points[index] and one.points[index].row)
-      end))
-    end) }
 end
 
 ---@param run foschia.RunFolder
@@ -120,8 +84,7 @@ local function add_sweep(run, page)
   end
   page:section "Sweep"
   page:figure { name = "sweep",
-    panels = { #points == #rows and along(run, "Sweep", rows[1].parameter, { { points = points } })
-      or nil },
+    panels = { #points == #rows and along(run, rows[1].parameter, points) or nil },
     caption = ("Test %s at each value, with 95%% intervals."):format(run.outcome.main) }
 end
 
@@ -131,7 +94,6 @@ end
 return function(run, page, found)
   if not run.datasets[2] then
     add_learning(run, page)
-    add_noise(run, page)
     add_sweep(run, page)
   end
   page:section "Tuning"

@@ -1,0 +1,49 @@
+/* Another contrast: each value's share of the image's range is raised to a power, whose logarithm
+ * is uniform from 1 / gamma to gamma. With a power of 2, 50 in an image from 0 to 100 is 25. */
+#include "levels.h"
+
+#include <foschia/elementary.h>
+#include <foschia/perturbation.h>
+
+/* Keeps the inverse of a share finite, and 0 at 0, with no branch to stop the vectoriser. */
+#define LEAST_SHARE 1e-30F
+
+typedef struct settings {
+    double gamma;
+} settings;
+
+FOS_VECTORISED static void bend(float *pixels, size_t count, float least, float range, float power)
+{
+    for (size_t i = 0; i < count; i++) {
+        float share = (pixels[i] - least) / range;
+        float bent = plain_exp(-power * plain_log(1 / (share + LEAST_SHARE)));
+        pixels[i] = least + range * bent * (share / (share + LEAST_SHARE));
+    }
+}
+
+static int perturb(const void *params, fos_image *image, fos_random *random, fos_error *error)
+{
+    (void)error;
+    double power = pow(((const settings *)params)->gamma, 2 * fos_random_unit(random) - 1);
+    levels of = levels_of(image);
+    if (power != 1 && of.most > of.least)
+        bend(image->pixels, fos_image_pixels(image), of.least, of.most - of.least, (float)power);
+    return 0;
+}
+
+static const fos_param schema[] = {
+    FOS_NUMBER(settings, gamma, 1.5, 1, 10, "each image draws its power from 1 / gamma to gamma"),
+};
+
+static const fos_perturbation api = {.image = perturb};
+
+static const fos_plugin plugin = {
+    FOS_PERTURBATION(&api),
+    .name = "contrast",
+    .summary = "Bends an image's intensities by a random power",
+    .methods = "a gamma curve whose power was drawn log-uniformly from 1/{gamma} to {gamma}",
+    FOS_SCHEMA(settings, schema),
+    .state_version = 1,
+};
+
+FOS_MODULE(&plugin);

@@ -1,0 +1,1 @@
+C_TESTS += tests/perturbation/test_perturbations
