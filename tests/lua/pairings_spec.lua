@@ -81,12 +81,23 @@ describe("the bundled recipes", function()
   end
 
   it("give type2 and type1_matched as many parameters a term", function()
-    local names, rows = models_of("type2-vs-type1", "evaluations=300")
-    assert.same({ "type1", "type1_matched", "type2" }, names)
+    local names, rows = models_of("type2-vs-type1", "evaluations=300", "learner=rcs", "features=5",
+      "data=" .. support.images(10, 2))
+    assert.same({ "type1", "type1_augmented", "type1_matched", "type1_nonsingleton", "type2",
+      "type2_measured" }, names)
     for _, one in ipairs(rows) do
-      assert.equal(one.model == "type1" and 3 or 4,
+      assert.equal((one.model == "type2" or one.model == "type1_matched") and 4 or 3,
         (one.parameters - one.conditions - one.rules) / (5 * one.features))
     end
+  end)
+
+  it("test type-2 on tables under noise alone, with compact rules by default", function()
+    local tables = support.tree("tables",
+      { ["a.csv"] = text, ["b.csv"] = support.table_text { seed = 2 } })
+    local names, _, result = models_of("type2-vs-type1", "evaluations=100", "data=" .. tables)
+    assert.equal(6, #names)
+    support.contains(result.out, "noise_0.5", "type2 minus it", "means over the data sets")
+    assert.is_nil(result.out:find "rician")
   end)
 
   it("keep compact rules within their limits, beside a forest and a control", function()
