@@ -241,8 +241,10 @@ describe("a network that outlines", function()
     assert.same({ 2, 3 }, { state.sequences, state.planes })
     assert.is_true(support.mean(segmented(data, out), "dice") > 0.8)
     for _, other in ipairs { "flair,t1", "flair" } do
-      support.refuses({ "fit", data, "outlines=" .. out, "sequences=" .. other },
-        "learnt from the sequences t1,flair")
+      for _, words in ipairs { { "fit", data, "outlines=" .. out }, { "predict", out, data } } do
+        support.refuses(lists.join(words, { "sequences=" .. other }),
+          "learnt from the sequences t1,flair")
+      end
     end
   end)
 end)

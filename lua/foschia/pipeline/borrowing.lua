@@ -36,19 +36,22 @@ function borrowing.take(model)
   return lists.join(sorted.before_segmenter, { segmenter }), saved
 end
 
+---A segmenter takes its sequences by position, where an extractor goes by their names.
 ---@param cases foschia.Cases
 ---@param stages foschia.Spec[]
-function borrowing.require_sequences(cases, stages)
-  local loan = query.values(stages, "loan")[1]
+---@param fitted foschia.Reading? of the model that they are from, whose own segmenter has no loan
+function borrowing.require_sequences(cases, stages, fitted)
+  local segmenter = request.sort(stages).segmenter or {}
+  local learnt = segmenter.loan or segmenter.state and { sequences = sequences_of(fitted) }
   ---@param names string[]?
   ---@return string
   local function listed(names)
     return names and "the sequences " .. table.concat(names, ",") or "one sequence"
   end
   local own = listed(sequences_of(cases.reading))
-  if loan and listed(loan.sequences):lower() ~= own:lower() then
-    check.fail("the segmenter learnt from %s, and %s has %s. Name the same with sequences=",
-      listed(loan.sequences), cases.source, own)
+  if learnt and listed(learnt.sequences):lower() ~= own:lower() then
+    check.fail("the segmenter learnt from %s, and %s has %s. Name the same, in the same order, "
+      .. "with sequences=", listed(learnt.sequences), cases.source, own)
   end
 end
 

@@ -1,4 +1,5 @@
 -- A data set's cases with their features, each set of which is extracted once.
+local borrowing = require "foschia.pipeline.borrowing"
 local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
@@ -111,6 +112,9 @@ end
 ---@return boolean is_whole false if it has only the features in the rules
 function Measurements:saved_inputs(saved)
   local stages = pipeline.feature_set(saved.pipeline).stages
+  if dataset.has_images(self.cases) then
+    borrowing.require_sequences(self.cases, stages, saved.reading)
+  end
   local found, features =
     pcall(self.inputs, self, saved.path, stages, saved.inputs, saved.categorical)
   if found then
