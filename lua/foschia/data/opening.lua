@@ -55,6 +55,7 @@ local opening = {}
 ---@field perturbation foschia.Spec? of each case as it is loaded
 ---@field perturbation_seed integer?
 ---@field from foschia.Provenance
+---@field is_probe boolean? a few cases that are only tried, so nothing is said of them as a whole
 
 ---Where the rows came from. Subsets of the cases share it.
 ---@class foschia.Provenance

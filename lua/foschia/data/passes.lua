@@ -114,6 +114,7 @@ function passes.reads_a_failed_case(cases, sets, earlier)
   local one = case_rows.subset(cases, { lists.find(lists.range(cases.count), function(row)
     return earlier.failed[row]
   end) })
+  one.is_probe = true
   return not extraction.run(one, union(sets).stages, { images_only = true }).failures[1]
 end
 

@@ -23,7 +23,7 @@ end
 ---@param cases foschia.Cases
 ---@param note string
 function remarks.tell(cases, note)
-  if not lists.positions(cases.notes)[note] then
+  if not (cases.is_probe or lists.positions(cases.notes)[note]) then
     table.insert(cases.notes, note)
     progress.say("%s", note)
   end
