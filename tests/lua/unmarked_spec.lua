@@ -346,6 +346,15 @@ describe("boxes and seeds", function()
     support.refuses({ "predict", out, new.bare }, "has no masks", "boxes or seeds")
   end)
 
+  it("are named where they point at nothing", function()
+    support.write(new.folder .. "/blank.png", mask_png(nowhere))
+    local astray = support.write(new.folder .. "/astray.csv",
+      (support.read(new.seeds):gsub("42.png", "blank.png")))
+    local said = support.refuses({ "fit", astray }, "1 of 12 cases cannot be used",
+      "line 3 (id 42): segmenter.fuzzy finds no lesion at its box or seed").err
+    assert.is_nil(said:find "1 case had no mask")
+  end)
+
   it("give the features of their outlines, and yield to a mask", function()
     local out = support.path "outlines"
     support.succeeds { "segment", new.boxes, "--out", out }

@@ -129,6 +129,7 @@ end
 ---@class foschia.Found
 ---@field outlines foschia.Outlines? none for a row that failed; nil if all have true masks
 ---@field certainties table<integer, number>?
+---@field areas table<integer, integer>?
 ---@field failures string[]
 
 ---The segmenter as a stage of a pipeline. It never opens a true mask.
@@ -140,9 +141,10 @@ function masks.find(cases, segmenter, filters)
   local request, rows = request_of(cases, segmenter, filters, false)
   request.packs_outlines = true
   local results, failed = run(cases, request, rows, cached.segment)
-  local found = { outlines = {}, certainties = {}, failures = failed }
+  local found = { outlines = {}, certainties = {}, areas = {}, failures = failed }
   for row, result in ipairs(results) do
     found.outlines[row], found.certainties[row] = result.outline, result.certainty
+    found.areas[row] = result.area
   end
   return found
 end

@@ -2,6 +2,7 @@
 -- or else its box or seed.
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
+local failures = require "foschia.data.failures"
 local hints_of = require "foschia.data.hints"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
@@ -92,6 +93,13 @@ local function from_hints(cases, hinted)
   end
   local segmenter = plugins.configure("segmenter", outlining.USUAL_SEGMENTER)
   local found = masks.find(case_rows.subset(cases, hinted), segmenter)
+  for position, row in ipairs(hinted) do
+    if found.areas[position] == 0 then
+      found.outlines[position] = nil
+      table.insert(found.failures, failures.placed(cases, row, ("segmenter.%s finds no lesion at "
+        .. "its box or seed; move that onto the lesion, or give a mask"):format(segmenter.plugin)))
+    end
+  end
   remarks.tell(cases, ("%s had no mask, and segmenter.%s outlined the lesion from its box or seed.")
     :format(lists.counted(#hinted, "case"), segmenter.plugin))
   return { failures = found.failures,
