@@ -346,6 +346,13 @@ describe("boxes and seeds", function()
     support.refuses({ "predict", out, new.bare }, "has no masks", "boxes or seeds")
   end)
 
+  it("guide a model's own segmenter, which says so, unless they are ignored", function()
+    local told = "showed segmenter.network the lesion in 12 cases"
+    support.contains(support.succeeds { "evaluate", fitted, new.seeds }.out, told)
+    assert.is_nil(support.succeeds { "evaluate", fitted, new.seeds, "ignore=x,y" }.out:find(told))
+    support.refuses({ "predict", fitted, new.seeds, "ignore=y" }, "there is no y", "ignore=x")
+  end)
+
   it("are named where they point at nothing", function()
     support.write(new.folder .. "/blank.png", mask_png(nowhere))
     local astray = support.write(new.folder .. "/astray.csv",

@@ -24,6 +24,7 @@ local FEW_CATEGORIES = 4
 ---@field names string[]
 ---@field role table<string, integer> the column that has each role
 ---@field others integer[] those with no role, and not ignored
+---@field ignored table<integer, true>
 ---@field kept table<integer, true> those that the user says are features
 ---@field categorical table<integer, true> and those that the user says are categorical
 ---@field is_of_pyradiomics boolean its `Image` and `Mask` only say where its features came from
@@ -348,7 +349,7 @@ function columns.of(sheet, dataset, is_one_of_two)
     return found
   end
   local ignored, taken, declared = named_by("ignore", "to ignore"), {}, sheet:uses()
-  self.kept = named_by("keep_columns", "to keep")
+  self.ignored, self.kept = ignored, named_by("keep_columns", "to keep")
   self.categorical = named_by("categorical", "for categorical=")
   local site = (dataset.site or ""):lower() ~= "site" and self:find "site" or nil
   if site and not ignored[site] and (columns.names_site_as_feature(dataset)

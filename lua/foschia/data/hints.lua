@@ -23,8 +23,9 @@ local function read(cases, kind, hints)
   if #absent == #needed then
     return
   elseif absent[1] then
-    check.fail("%s: a %s needs the columns %s, and there is no %s. Add it, or say hints=false",
-      cases.source, kind.name, table.concat(needed, ", "), absent[1])
+    check.fail("%s: a %s needs the columns %s, and there is no %s. Add it, or say ignore=%s",
+      cases.source, kind.name, table.concat(needed, ", "), absent[1],
+      table.concat(lists.filter(needed, function(column) return values[column] end), ","))
   end
   for row = 1, cases.count do
     local empty = lists.filter(needed, function(column)

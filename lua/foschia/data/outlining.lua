@@ -121,6 +121,11 @@ function outlining.find(cases, sorted)
     return { failures = {}, outlines =
       among_true_masks(cases, masks.lacking(cases), function() return source.NO_LESION end) }
   end
+  local hinted = masks.count_hints(cases, segmenter)
+  if hinted > 0 then
+    remarks.tell(cases, ("A box or a seed showed segmenter.%s the lesion in %s."):format(
+      segmenter.plugin, lists.counted(hinted, "case")))
+  end
   return masks.find(cases, segmenter, sorted.before_segmenter)
 end
 

@@ -155,11 +155,15 @@ end
 ---A column of numbers that is no feature, such as a point in the lesion.
 ---@param cases foschia.Cases
 ---@param name string
----@return number[]? numbers NaN where one is missing; nil if there is no such column
+---@return number[]? numbers NaN where one is missing; nil if the column is absent or ignored
 function tabular.numbers(cases, name)
   local sheet, rows = sheet_with(cases, name)
   if sheet then
-    local values = sheet:values(sheet:find(name) --[[@as integer]], false)
+    local column = sheet:find(name) --[[@as integer]]
+    if sheet.ignored[column] then
+      return nil
+    end
+    local values = sheet:values(column, false)
     values[0] = MISSING
     return lists.pick(values, rows)
   end
