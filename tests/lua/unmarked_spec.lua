@@ -165,12 +165,22 @@ describe("a network that outlines", function()
       return text:gsub("1%d%-mask.png", ""):gsub("2%d%-mask", "tiny"):gsub(",9%-mask", ",empty")
     end)
     local out = studies.run(recipe(partly, 30), { "folds=none" })
+    support.contains(support.read(out .. "/summary.txt"), "the cases that have a mask: 10 of 20")
     assert.is_true(support.mean(segmented(new.masks, out), "dice") > 0.7)
     support.refuses({ "fit", partly }, "the mask is empty on line 11", "outlines=learn")
     support.refuses({ "run", recipe(variant(training, "clear", function(text)
       return text:gsub("%d+%-mask", "empty")
     end)), "folds=none" }, "no training mask marks a lesion")
     support.refuses({ "fit", training.bare, "outlines=learn" }, "outlines=cheng2015")
+  end)
+
+  it("refuses a fold that has no mask to learn from, before any fit", function()
+    for _, patient in ipairs { "1", "2", "3" } do -- not all in the first fold
+      local said = support.refuses({ "run", recipe(variant(training, "lone", function(text)
+        return text:gsub("(%d+)%-mask.png", function(id) return id ~= patient and "" end)
+      end)), "--no-cache" }, "every case that has a mask is tested in fold", "folds=none").err
+      assert.is_nil(said:find "training, in steps")
+    end
   end)
 
   it("finds nothing on a blank image, and needs no head", function()
