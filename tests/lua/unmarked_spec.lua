@@ -298,6 +298,16 @@ describe("a borrowed segmenter", function()
     support.contains(select(3, segmented(mixed.masks, fitted)).err, "mean Dice by case is 0.")
   end)
 
+  it("has not seen the cases that segment only outlined", function()
+    local out, half = support.path "run", variant(training, "half", function(text)
+      return text:gsub("1%d%-mask.png", "")
+    end)
+    support.succeeds { "run", support.file("recipe.lua", ([[local fos = require "foschia"
+      fos.segment { data = fos.dataset %q, segmenter = %s, out = true }]])
+      :format(half, SEGMENTER:format(12))), "folds=none", "--out", out }
+    support.contains(select(2, fit(training.bare, out)), "learnt from 10 of these 20")
+  end)
+
   it("says if it has seen none, or cannot tell", function()
     local out, summary = fit(new.bare, fitted)
     support.contains(summary, "learnt from none of these 12")

@@ -174,7 +174,11 @@ function outlines.model_files(done, plan, path)
   local text = model_file.encode(model_file.document(pipeline.assemble(stages, {}), 1,
     { truth = done.truth, synthetic = done.cases.from.cohort ~= nil,
       reading = dataset.reading(done.cases) }))
-  local record = seen.add_marks({ salt = native.hash(text) }, seen.marks(plan.source))
+  local marks, taught = seen.marks(plan.source),
+    masks.to_learn_from(done.cases, pipeline.last(plan.pipeline))
+  local record = seen.add_marks({ salt = native.hash(text) }, {
+    patients = lists.pick(marks.patients, taught), images = lists.pick(marks.images, taught),
+    perceptual = lists.pick(marks.perceptual, taught) })
   return plain.merged(segmenters.files(pipeline.last(done.fitted), path),
     { [path] = text, [seen_file.path(path)] = seen_file.encode(text, record) })
 end
