@@ -322,6 +322,10 @@ describe("a borrowed segmenter", function()
     support.refuses({ "fit", new.bare, "outlines=" .. plain }, "has no segmenter")
     support.refuses({ "fit", new.bare, "outlines=lern" }, "no such model", "outlines=learn")
     support.refuses({ "run", "quick", "outlines=learn" }, "outlines= has no effect")
+    local features = support.file("features.csv", support.succeeds { "extract", new.masks }.out)
+    for _, words in ipairs { { "fit", features }, { "run", "unmarked", "data=" .. features } } do
+      support.refuses(lists.join(words, { "outlines=" .. fitted }), "the data has no images")
+    end
     support.refuses({ "fit", training.masks, "epochs=3" }, "no network is trained")
   end)
 

@@ -189,10 +189,16 @@ end
 ---@param plan foschia.Plan
 ---@param given foschia.StudyOptions
 ---@param invocation foschia.Invocation?
+---@param opened foschia.Cases? of its one data set
 ---@return foschia.Plan plan
-local function outlined(plan, given, invocation)
+local function outlined(plan, given, invocation, opened)
   if given.outlines then
     runs.check(given.out, invocation or {})
+    if not lists.find(plan.datasets, function(data)
+      return dataset.has_images(opened or preparation.open(data))
+    end) then
+      check.fail "outlines= has no effect, since the data has no images; remove it"
+    end
     plans.outline(plan, function() return (outlines.segmenter(given.outlines, studies.fit)) end)
   end
   return plan
@@ -297,8 +303,8 @@ function studies.fit(given, invocation)
       is_unmarked = dataset.has_images(opened.cases) and not outlining.is_marked(opened.cases) }
     check.options("fos.fit", { model = given.model }, { model = check.required(sweep.model) })
   end
-  return cross_validate(outlined(plans.to_fit(given), given, invocation), given.out, invocation,
-    opened)
+  return cross_validate(outlined(plans.to_fit(given), given, invocation, opened.cases), given.out,
+    invocation, opened)
 end
 
 ---Scores a saved model on cases that it has never seen, with intervals.
