@@ -308,6 +308,17 @@ describe("a borrowed segmenter", function()
     support.contains(select(2, fit(training.bare, out)), "learnt from 10 of these 20")
   end)
 
+  it("gives extract the features that its model reads", function()
+    local words = { "extract", new.bare, "families=shape", "outlines=" .. fitted }
+    local features = support.file("features.csv", support.succeeds(words).out)
+    local certainty = support.mean(support.rows(features), "outline_certainty")
+    assert.is_true(certainty > 0.5 and certainty < 1)
+    assert.same(printed { "predict", fitted, new.bare }, printed { "predict", fitted, features })
+    assert.equal(12, fos.extract { data = fos.dataset(new.bare), outlines = fitted }:rows())
+    support.refuses({ "extract", new.masks, "outlines=learn" }, "trains no segmenter")
+    support.refuses({ "extract", new.bare, "extractor=head", "outlines=" .. fitted }, "no effect")
+  end)
+
   it("says if it has seen none, or cannot tell", function()
     local out, summary = fit(new.bare, fitted)
     support.contains(summary, "learnt from none of these 12")

@@ -1,11 +1,15 @@
 -- The verb whose pipeline ends in a table: extract.
+local borrowing = require "foschia.pipeline.borrowing"
 local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
+local lists = require "foschia.base.lists"
 local options = require "foschia.verbs.options"
+local outlines = require "foschia.verbs.outlines"
 local pipeline = require "foschia.pipeline.pipeline"
 local plugins = require "foschia.plugins.plugins"
+local studies = require "foschia.verbs.studies"
 
 local images = {}
 
@@ -18,6 +22,40 @@ function images.open(data, purpose)
     check.fail("%s: there is no column 'image' to extract features from", cases.source)
   end
   return cases
+end
+
+---Unless the user says which images are meant, they are those that the segmenter learnt from.
+---@param data foschia.Dataset
+---@param named any what `outlines` may name
+---@return foschia.Spec[] stages the segmenter, after the filters that serve it
+---@return foschia.Cases
+function images.open_for_segmenter(data, named)
+  local stages, saved = outlines.segmenter(named, studies.fit)
+  local how = saved and saved.reading or {}
+  local follows_model = (how.channel or how.sequences) and not (data.channel or data.sequences)
+  local cases = images.open(data, follows_model and { reading =
+    { channel = how.channel, sequences = how.sequences, colour = how.colour } } or nil)
+  borrowing.require_sequences(cases, stages)
+  return stages, cases
+end
+
+---@param data foschia.Dataset
+---@param extractors foschia.Spec[]
+---@param named any? the segmenter that finds their regions, in place of the masks
+---@return foschia.Spec[] stages
+---@return foschia.Cases
+function images.open_for_extractors(data, extractors, named)
+  local whole = pipeline.on_images("fos.extract", extractors)
+  if not named then
+    return whole.stages, images.open(data)
+  elseif not pipeline.outlined_by(whole, {}) then
+    check.fail "outlines= has no effect, since no extractor reads a mask; remove it"
+  end
+  local stages, cases = images.open_for_segmenter(data, named)
+  if pipeline.learns_from_images(pipeline.with(whole, stages)) then
+    check.fail "extracting trains no segmenter. Give outlines= a model that has one, or cheng2015"
+  end
+  return lists.join(stages, whole.stages), cases
 end
 
 local ONE = check.made_by "extractor"
@@ -41,16 +79,18 @@ local EXTRACTORS = {
 ---@class foschia.ExtractOptions
 ---@field data foschia.Dataset
 ---@field extractor foschia.Spec|foschia.Spec[]|nil radiomics by default; several stand side by side
+---@field outlines string|foschia.Spec|foschia.KeptModel|nil what outlines lesions, in place of masks
 
 ---@param given foschia.ExtractOptions
 ---@return foschia.Table features
 ---@return string[] ids
 function images.extract(given)
-  given = options.checked("extract", given, { "data" }, { extractor = EXTRACTORS })
+  given = options.checked("extract", given, { "data" },
+    { extractor = EXTRACTORS, outlines = outlines.validator })
   local chosen = given.extractor or plugins.configure("extractor", "radiomics")
-  local whole = pipeline.on_images("fos.extract", ONE.accepts(chosen) and { chosen } or chosen)
-  local cases = images.open(given.data)
-  local extracted = extraction.run(cases, whole.stages)
+  local stages, cases = images.open_for_extractors(given.data,
+    ONE.accepts(chosen) and { chosen } or chosen, given.outlines)
+  local extracted = extraction.run(cases, stages)
   failures.refuse(cases, extracted, "no table was made")
   return extracted.features, cases.ids
 end

@@ -1,5 +1,4 @@
 -- The verbs whose pipelines end in masks: segment and compare_segmenters.
-local borrowing = require "foschia.pipeline.borrowing"
 local builds = require "foschia.cache.builds"
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
@@ -25,7 +24,6 @@ local query = require "foschia.base.query"
 local reading = require "foschia.data.reading"
 local record = require "foschia.run.record"
 local runs = require "foschia.run.run"
-local studies = require "foschia.verbs.studies"
 local summary = require "foschia.report.summary"
 local task_keys = require "foschia.study.task_keys"
 
@@ -134,14 +132,7 @@ local function stages_and_cases(given)
   elseif given.segmenter or given.filters then
     check.refuse("model", "a model brings its own segmenter and filters; name only one or the other")
   end
-  local stages, saved = named_outlines.segmenter(given.model, studies.fit)
-  local how, data = saved and saved.reading or {}, given.data
-  -- Unless the user says which images are meant, they are those that the model was fitted on.
-  local follows_model = (how.channel or how.sequences) and not (data.channel or data.sequences)
-  local cases = images.open(data, follows_model and { reading =
-    { channel = how.channel, sequences = how.sequences, colour = how.colour } } or nil)
-  borrowing.require_sequences(cases, stages)
-  return stages, cases
+  return images.open_for_segmenter(given.data, given.model)
 end
 
 ---What lets training carry on in its folder, until the run is finished.

@@ -64,16 +64,18 @@ return {
     parser:argument("words", "DATA, or IMAGE MASK; then name=value for any parameter of "
       .. "`foschia help radiomics`, or settings=FILE for a PyRadiomics parameter file. "
       .. "extractor=NAME chooses another extractor, or several: extractor=radiomics,context "
-      .. "gives the table that `foschia fit` learns from."):argname "DATA":args "+"
+      .. "gives the table that `foschia fit` learns from. outlines=MODEL has that model's "
+      .. "segmenter find the lesions."):argname "DATA":args "+"
   end,
   run = function(given)
     local data = common.data_of(given.words)
     local extractors = common.several_by_arguments("extractor", "radiomics")
+    local outlines = arguments.take "outlines"
     arguments.refuse_unread()
     for _, extractor in ipairs(extractors) do
       refuse_if_it_only_draws(extractor)
     end
-    local cases = images.open(data)
+    local stages, cases = images.open_for_extractors(data, extractors, outlines)
     dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
     local before, after, has_header = role_columns(data, cases), named_columns(cases), false
     for _, extractor in ipairs(extractors) do
@@ -82,7 +84,7 @@ return {
         progress.say("%s", remark(extractor.params))
       end
     end
-    local extracted = extraction.stream(cases, extractors, function(part, first)
+    local extracted = extraction.stream(cases, stages, function(part, first)
       common.print_rows(part.features:rows(), function(position)
         local row = first + position - 1
         if part.failed[row] then
