@@ -24,7 +24,7 @@ local native = {}
 ---@field outlines foschia.Contour[] of the regions that are there
 ---@field png string? if pictures were asked for, and it is the one to show or has a zone on it
 
----@class foschia.Marks
+---@class foschia.ZoneMarks
 ---@field view integer
 ---@field zone foschia.Contour
 ---@field reference foschia.Contour?
@@ -37,7 +37,7 @@ local native = {}
 ---@field reference string?
 ---@field sequence string? as in its name
 ---@field region string? likewise
----@field marks foschia.Marks? if it has a zone and a value
+---@field marks foschia.ZoneMarks? if it has a zone and a value
 
 ---@param extraction foschia.Extraction of one case, or of none for the words alone
 ---@param features string[]

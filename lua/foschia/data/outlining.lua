@@ -73,10 +73,10 @@ end
 
 ---@param cases foschia.Cases
 ---@param rows integer[]
----@param outline_of fun(position: integer): string? among those rows
+---@param outline_of fun(position: integer): string|false|nil among those rows
 ---@return foschia.Outlines outlines in which the other rows keep their true masks
 local function among_true_masks(cases, rows, outline_of)
-  local outlines = lists.map(cases.ids, function() return false end)
+  local outlines = lists.map(cases.ids, function() return false end) --[[@as foschia.Outlines]]
   for position, row in ipairs(rows) do
     outlines[row] = outline_of(position)
   end

@@ -117,7 +117,7 @@ end
 ---@param card foschia.Card
 ---@param top number
 ---@param condition foschia.Condition
----@param marks foschia.Marks
+---@param marks foschia.ZoneMarks
 local function draw_zone(card, top, condition, marks)
   local view = card.reasons.views[marks.view]
   local outlines, boxes = outlines_of(view, condition.region)

@@ -19,7 +19,7 @@ local scales = require "foschia.explain.scales"
 ---@field range foschia.TermRange? that of `term`
 ---@field span number? of the terms, which says how many digits matter
 ---@field region string? the name of the one that it measured
----@field marks foschia.Marks? of its zone, in a rule that is shown
+---@field marks foschia.ZoneMarks? of its zone, in a rule that is shown
 
 ---@class foschia.Change: foschia.Caption
 ---@field feature string

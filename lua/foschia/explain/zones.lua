@@ -38,6 +38,7 @@ return function(cases, stages, with_pictures)
       condition.region = own and own.region
       condition.marks = own and own.marks
         or outline and condition.feature == outlining.CERTAINTY and { view = 1, zone = outline }
+        or nil
     end
   end
 end

@@ -72,7 +72,7 @@ function resources.new(workplace, pretrained)
       if stage:find "^training" then
         foretell(done, total)
       end
-      advance(done, note, total)
+      assert(advance)(done, note, total)
     end
   end
   native.grant_threads(settings.threads)

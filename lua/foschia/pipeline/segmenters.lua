@@ -59,9 +59,10 @@ function segmenters.fit(spec, on, seed)
     { seed = seed, weights = pretrained and cache.file(hub.locate(pretrained)) })
   local key = lesson.key()
   local journal = key and place.journal
+  ---@cast key -nil
   local checkpoint = journal and journal:checkpoint(key)
   local holder = not checkpoint and scratch.folder "segmenter"
-  local task = { arrays = (checkpoint or holder.path .. "/arrays") .. ".safetensors" }
+  local task = { arrays = (holder and holder.path .. "/arrays" or checkpoint) .. ".safetensors" }
   local kept = journal and journal:recall(key, task, true)
   local state = kept and plain.decode(kept)
   if not state then

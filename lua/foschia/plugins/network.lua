@@ -29,7 +29,7 @@ local network = {}
 ---@alias foschia.AddLayer fun(name: string, plugin: string, params: table?, from: string[]?)
 
 ---The part of an encoder that works at one resolution.
----@class foschia.Level
+---@class foschia.EncoderLevel
 ---@field last string the name of its last layer
 ---@field stride integer in pixels of the input
 
@@ -41,7 +41,7 @@ local network = {}
 ---@field mean number[]
 ---@field deviation number[]
 ---@field last_block string the name of its first layer
----@field levels foschia.Level[] from fine to coarse
+---@field levels foschia.EncoderLevel[] from fine to coarse
 ---@field body fun(add: foschia.AddLayer)
 ---@field head fun(add: foschia.AddLayer) ends with the layer that scores the published classes
 
@@ -296,7 +296,7 @@ end
 ---@return string
 local function title_of(name)
   local encoder = name:sub(1, #UNET_PREFIX) == UNET_PREFIX and name:sub(#UNET_PREFIX + 1)
-  if PUBLISHED[encoder] then
+  if encoder and PUBLISHED[encoder] then
     return "a U-Net {@Ronneberger O, Fischer P, Brox T. U-Net: convolutional networks for "
       .. "biomedical image segmentation. MICCAI 2015.} over " .. published_as(encoder).methods
   end

@@ -8,7 +8,7 @@ local resources = require "foschia.pipeline.resources"
 
 local teaching = {}
 
----@alias foschia.Fitter fun(whole: foschia.Pipeline, fold: integer, seed: integer): foschia.Pipeline
+---@alias foschia.Fitter fun(of: foschia.Pipeline, fold: integer, seed: integer): foschia.Pipeline
 
 ---So that no fit is wasted, a fold that would have no mask to learn from is refused before any.
 ---@param cases foschia.Cases

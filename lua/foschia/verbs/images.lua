@@ -79,7 +79,7 @@ local EXTRACTORS = {
 ---@class foschia.ExtractOptions
 ---@field data foschia.Dataset
 ---@field extractor foschia.Spec|foschia.Spec[]|nil radiomics by default; several stand side by side
----@field outlines string|foschia.Spec|foschia.KeptModel|nil what outlines lesions, in place of masks
+---@field outlines string|foschia.Spec|foschia.KeptModel|nil what outlines lesions, instead of masks
 
 ---@param given foschia.ExtractOptions
 ---@return foschia.Table features

@@ -130,7 +130,7 @@ local function stages_and_cases(given)
     end
     return lists.join(given.filters, { segmenter }), cases
   elseif given.segmenter or given.filters then
-    check.refuse("model", "a model brings its own segmenter and filters; name only one or the other")
+    check.refuse("model", "a model brings its own segmenter and filters; name one or the other")
   end
   return images.open_for_segmenter(given.data, given.model)
 end
@@ -147,7 +147,8 @@ local function identity_of(cases, plan, out)
   return function()
     return { options = native.key(plain.encode { plan.pipeline, plan.seed }),
       data = native.key(plain.encode { cases.ids, plan.folds, plan.source:images().image_hashes }),
-      weights = native.key(plain.encode(task_keys.of_weights { candidates = { plan } })),
+      weights = native.key(plain.encode(task_keys.of_weights {
+        name = "segmenter", candidates = { { pipeline = plan.pipeline } } })),
       build = builds.behind(plan.pipeline) }
   end
 end
@@ -171,7 +172,8 @@ function segmentation.segment(given, invocation)
     runs.open(given.out, "segment", invocation, identity_of(cases, plan, given.out))
   local done = outline(run, given.data, cases, plan)
   if run.path and done.rows[1] then
-    for name, bytes in pairs(done.fitted and outlines.model_files(done, plan, "model.json") or {}) do
+    local saved = done.fitted and outlines.model_files(done, plan, "model.json") or {}
+    for name, bytes in pairs(saved) do
       run:write(name, bytes)
     end
     local models = { segmenter = { stages = record.of_stages(whole) } }

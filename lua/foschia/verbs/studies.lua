@@ -48,7 +48,7 @@ local studies = {}
 ---@field noise (number|string)[]? short for more of those: perturbation.noise at each level
 ---@field reference_conditions integer? of the hypervolume
 ---@field keep_weights boolean? saves the trained weights of every fold's network too
----@field outlines string|foschia.Spec|foschia.KeptModel|nil what outlines lesions, in place of masks
+---@field outlines string|foschia.Spec|foschia.KeptModel|nil what outlines lesions, instead of masks
 ---@field test foschia.Dataset? another cohort, to score each model on once it is fitted on all rows
 
 ---@class foschia.CompareOptions: foschia.StudyOptions

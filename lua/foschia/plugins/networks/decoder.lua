@@ -9,7 +9,7 @@ local function channels_at(stride)
 end
 
 ---@param add foschia.AddLayer whose last layer is that of the last level
----@param levels foschia.Level[] from fine to coarse
+---@param levels foschia.EncoderLevel[] from fine to coarse
 return function(add, levels)
   for position = #levels - 1, 1, -1 do
     local level, prefix = levels[position], ("decoder.%d."):format(position)
