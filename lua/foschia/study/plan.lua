@@ -238,11 +238,12 @@ end
 ---@return foschia.Plan
 function plans.to_fit(given)
   local made = begin_to_fit("fit", given)
-  local learners = lists.distinct(lists.map(candidates_of(given.model), function(one)
+  local model = given.model --[[@as foschia.Pipeline|foschia.Tuned]]
+  local learners = lists.distinct(lists.map(candidates_of(model), function(one)
     return pipeline.last(one.pipeline).plugin
   end))
   made.datasets = { given.data }
-  add_arms(made, { { name = #learners == 1 and learners[1] or "tuned", model = given.model } })
+  add_arms(made, { { name = #learners == 1 and learners[1] or "tuned", model = model } })
   return made
 end
 

@@ -35,6 +35,7 @@ local FEWEST_ROWS_TO_TELL_COPIES = 20
 ---@field origins foschia.Origins
 ---@field folds foschia.Folds
 ---@field tables foschia.Table[][] the labelled features of each candidate of each arm
+---@field stand_ins table<foschia.Table, true> those in which true masks stand in for learnt ones
 ---@field learnt table<string, foschia.FeatureSet> the stages that have learnt from its images
 ---@field remeasuring foschia.Remeasuring? of a study that fits
 ---@field unseen integer[]? the rows that are new to a borrowed segmenter, unless all are
@@ -165,8 +166,14 @@ local function finish(prepared, plan)
   prepared.unseen = borrowing.unseen(
     query.column(preparation.candidates(plan, prepared), "pipeline"), prepared.measurements,
     prepared.group)
+  prepared.stand_ins = {}
+  for _, one in ipairs(prepared.has_images and preparation.candidates(plan, prepared) or {}) do
+    prepared.stand_ins[one.features] = pipeline.learns_from_images(one.pipeline) or nil
+  end
   for _, features in ipairs(lists.distinct(lists.join(table.unpack(prepared.tables)))) do
-    places.report_gaps(prepared.cases, features)
+    if not prepared.stand_ins[features] then
+      places.report_gaps(prepared.cases, features)
+    end
     outcomes.of(prepared.truth).attach(prepared, features)
   end
 end

@@ -264,7 +264,7 @@ function Tables:add_dataset(on)
   for _, features in ipairs(lists.distinct(lists.join(table.unpack(on.tables)))) do
     local counts = features:gaps_by_column()
     for column, feature in ipairs(features:names()) do
-      if counts[column] > 0 and not is_counted[feature] then
+      if counts[column] > 0 and not (is_counted[feature] or on.stand_ins[features]) then
         self:write("missing",
           { dataset = name, feature = feature, missing = counts[column], cases = on.cases.count })
         is_counted[feature] = true
