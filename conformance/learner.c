@@ -72,7 +72,7 @@ static void check_same_scores(const fos_model *first, fos_table *first_table,
                               const fos_model *second, fos_table *second_table, const char *when)
 {
     MUST(same_bits(predict(first, first_table), predict(second, second_table),
-                   first_table->rows * first->classes * sizeof(double)),
+                   first_table->rows * score_count(first) * sizeof(double)),
          "the scores differ %s", when);
 }
 
@@ -192,7 +192,7 @@ static void check_refusal(subject *on, const char *first, const char *lobe, cons
     test->names[0] = first;
     test->names[LOBE] = lobe;
     double *scores = BUFFER(on, double, (size_t)ROWS *CLASSES);
-    int status = CALL(model->methods, apply)(model, test, scores, &on->error);
+    int status = try_scoring(model, test, scores, &on->error);
     MUST(!status || strchr(on->error.message, 'x'), "its message does not name the feature: %s",
          on->error.message);
     subject_must_refuse(on, status, what);
@@ -260,6 +260,8 @@ static void takes_few_rows(subject *on)
 
 static void ignores_a_class_without_rows(subject *on)
 {
+    if (!fos_learner_predicts(on->component, FOS_OUTCOME_CLASSES))
+        excused("it predicts a number");
     fos_table *table = blobs(60, 3, 2, 3, 1);
     name_classes(table, 4);
     for (size_t r = 0; r < table->rows; r++)
@@ -315,7 +317,7 @@ static void checks_its_state(subject *on)
             refused++;
             continue;
         }
-        if (CALL(model->methods, apply)(model, test, scores, &on->error) == 0)
+        if (try_scoring(model, test, scores, &on->error) == 0)
             predict(model, test);
         free(words_of(model));
         discard(model);

@@ -72,6 +72,24 @@ void ignore_progress(void *context, const char *stage, size_t done, size_t total
     (void)context, (void)stage, (void)done, (void)total, (void)note;
 }
 
+static bool is_of_numbers(const fos_component *learner)
+{
+    return !fos_learner_predicts(learner, FOS_OUTCOME_CLASSES);
+}
+
+static fos_table *with_target(const fos_table *table)
+{
+    fos_error error = {0};
+    fos_table *copy = fos_table_take(table, NULL, 0, NULL, 0, &error);
+    MUST_SUCCEED(!copy || fos_table_set_target(copy, "y", &error), &error);
+    copy->classes = 0;
+    for (size_t r = 0; r < copy->rows; r++) {
+        copy->target[r] = copy->label[r];
+        copy->label[r] = 0;
+    }
+    return copy;
+}
+
 fos_model *train(const fos_component *learner, const fos_table *table, uint64_t seed)
 {
     static const fos_resources resources = {.report = ignore_progress};
@@ -79,6 +97,8 @@ fos_model *train(const fos_component *learner, const fos_table *table, uint64_t 
     fos_error error = {0};
     fos_fit fit = {0};
     fos_random random = fos_random_start(seed);
+    fos_table *own = is_of_numbers(learner) ? with_target(table) : NULL;
+    table = own ? own : table;
     MUST_SUCCEED(api->large ? CALL(api->large, fit)(learner->params, table, &resources, &random,
                                                     &fit, &error)
                             : CALL(api, fit)(learner->params, table, &random, &fit, &error),
@@ -92,6 +112,7 @@ fos_model *train(const fos_component *learner, const fos_table *table, uint64_t 
     fit.models[fit.chosen] = fit.models[--fit.count];
     calling("free", chosen->methods->free);
     fos_fit_free(&fit);
+    fos_table_free(own);
     return chosen;
 }
 
@@ -100,16 +121,46 @@ void discard(fos_model *model)
     CALL(model->methods, free)(model);
 }
 
+size_t score_count(const fos_model *model)
+{
+    return model->classes ? model->classes : MIXED_CLASSES;
+}
+
+static void share_out(fos_estimate made, size_t row, double *scores)
+{
+    MUST(isfinite(made.value) && isfinite(made.left) && isfinite(made.right) &&
+             isfinite(made.doubt) && made.doubt > 0,
+         "row %zu gets %g, from %g to %g, with a doubt of %g", row, made.value, made.left,
+         made.right, made.doubt);
+    double place = fmin(fmax(made.value, 0), MIXED_CLASSES - 1);
+    for (size_t c = 0; c < MIXED_CLASSES; c++)
+        scores[c] = made.is_covered ? fmax(1 - fabs(place - (double)c), 0) : 0;
+}
+
+int try_scoring(const fos_model *model, const fos_table *table, double *scores, fos_error *error)
+{
+    if (model->classes)
+        return CALL(model->methods, apply)(model, table, scores, error);
+    fos_estimate *estimates = calloc(table->rows + 1, sizeof *estimates);
+    MUST(estimates, "out of memory");
+    int status = CALL(model->methods, estimate)(model, table, estimates, error);
+    MUST(estimates[table->rows].doubt == 0, "`estimate` wrote past the last row");
+    for (size_t r = 0; r < table->rows && status == 0; r++)
+        share_out(estimates[r], r, scores + r * MIXED_CLASSES);
+    free(estimates);
+    return status;
+}
+
 const double *predict(const fos_model *model, fos_table *table)
 {
-    size_t classes = model->classes, count = table->rows * classes;
+    size_t classes = score_count(model), count = table->rows * classes;
     double *scores = FOS_TAKE(&table->arena, double, count + classes);
     MUST(scores, "out of memory");
     memset(scores, 0xff, (count + classes) * sizeof *scores); /* NaN until written */
     fos_table unlabelled = *table;
     unlabelled.label = FOS_TAKE(&table->arena, uint32_t, table->rows);
     fos_error error = {0};
-    MUST_SUCCEED(CALL(model->methods, apply)(model, &unlabelled, scores, &error), &error);
+    MUST_SUCCEED(try_scoring(model, &unlabelled, scores, &error), &error);
     MUST(isnan(scores[count]), "`apply` wrote past the last row");
     for (size_t r = 0; r < table->rows; r++) {
         double total = 0;
@@ -131,21 +182,22 @@ double recall(const fos_model *model, fos_table *table, uint32_t label)
         if (table->label[r] != label)
             continue;
         total++;
-        found += fos_winner(scores + r * model->classes, model->classes) == label;
+        found += fos_winner(scores + r * score_count(model), score_count(model)) == label;
     }
     return found / total;
 }
 
 json_t *state_of(const fos_model *model)
 {
-    return through_a_file(CALL(model->methods, save)(model, class_names));
+    return through_a_file(CALL(model->methods, save)(model, model->classes ? class_names : NULL));
 }
 
 fos_model *restore(const fos_component *learner, const json_t *state, size_t classes,
                    fos_error *error)
 {
     const fos_learner *api = learner->plugin->api;
-    return CALL(api, load)(learner->params, state, (fos_names){class_names, classes}, error);
+    fos_names names = is_of_numbers(learner) ? (fos_names){0} : (fos_names){class_names, classes};
+    return CALL(api, load)(learner->params, state, names, error);
 }
 
 char *words_of(const fos_model *model)
@@ -154,7 +206,7 @@ char *words_of(const fos_model *model)
     size_t size;
     FILE *out = open_memstream(&text, &size);
     MUST(out, "out of memory");
-    CALL(model->methods, describe)(model, class_names, out);
+    CALL(model->methods, describe)(model, model->classes ? class_names : NULL, out);
     MUST(fclose(out) == 0, "out of memory");
     return text;
 }

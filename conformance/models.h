@@ -1,4 +1,7 @@
-/* Tables, and the calls of a learner and its models. Each call checks its result. */
+/* Tables, and the calls of a learner and its models. Each call checks its result.
+ *
+ * A learner of numbers meets the same tables, with each row's class as its target. Its estimates
+ * are read as scores that the two nearest of MIXED_CLASSES classes share. */
 #ifndef CONFORMANCE_MODELS_H
 #define CONFORMANCE_MODELS_H
 
@@ -25,6 +28,12 @@ void release_table(void *table);
 /* The chosen model. Free it with `discard`. */
 fos_model *train(const fos_component *learner, const fos_table *table, uint64_t seed);
 void discard(fos_model *model);
+
+/* How many scores a row has. */
+size_t score_count(const fos_model *model);
+
+/* The model's `apply`, or its `estimate`. */
+int try_scoring(const fos_model *model, const fos_table *table, double *scores, fos_error *error);
 
 /* The scores live as long as the table. They are checked to be a distribution, or all 0. */
 const double *predict(const fos_model *model, fos_table *table);

@@ -92,6 +92,14 @@ int fos_table_set_classes(fos_table *table, fos_names classes, fos_error *error)
     return table->arena.failed ? fos_fail_memory(error) : 0;
 }
 
+int fos_table_set_target(fos_table *table, const char *name, fos_error *error)
+{
+    table->target_name = fos_arena_copy(&table->arena, name);
+    if (!table->target)
+        table->target = FOS_TAKE(&table->arena, double, table->rows);
+    return table->arena.failed ? fos_fail_memory(error) : 0;
+}
+
 int fos_table_set_categories(fos_table *table, size_t column, fos_names categories,
                              fos_error *error)
 {
@@ -161,6 +169,8 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
     if (table->class_names)
         status |=
             fos_table_set_classes(part, (fos_names){table->class_names, table->classes}, error);
+    if (table->target)
+        status |= fos_table_set_target(part, table->target_name, error);
     if (table->block)
         status |= join_block(part, table->block, table->picture_side, error);
     if (status) {
@@ -170,6 +180,8 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
     for (size_t r = 0; r < row_count; r++) {
         part->label[r] = table->label[pick(rows, r)];
         part->group[r] = table->group[pick(rows, r)];
+        if (table->target)
+            part->target[r] = table->target[pick(rows, r)];
         if (table->block)
             part->picture[r] = table->picture[pick(rows, r)];
     }

@@ -19,6 +19,7 @@ pkginclude_HEADERS += \
 	lib/include/foschia/network.h \
 	lib/include/foschia/optimiser.h \
 	lib/include/foschia/reader.h \
+	lib/include/foschia/regression.h \
 	lib/include/foschia/rulebase.h \
 	lib/include/foschia/rules.h \
 	lib/include/foschia/safetensors.h \
@@ -73,6 +74,8 @@ lib_libshared_la_SOURCES = \
 	lib/image/region.c \
 	lib/learner/class_weights.c \
 	lib/learner/fit.c \
+	lib/metrics/errors.c \
+	lib/metrics/errors.h \
 	lib/metrics/hausdorff.c \
 	lib/metrics/hausdorff.h \
 	lib/metrics/measure.c \
@@ -94,12 +97,19 @@ lib_libshared_la_SOURCES = \
 	lib/network/tensors.c \
 	lib/reader/read.c \
 	lib/rules/bounds.c \
+	lib/rules/centroid.c \
 	lib/rules/decision.c \
 	lib/rules/evaluator.c \
 	lib/rules/evaluator.h \
 	lib/rules/flip.c \
 	lib/rules/pool.c \
 	lib/rules/pool.h \
+	lib/rules/processor.c \
+	lib/rules/regression.c \
+	lib/rules/regression.h \
+	lib/rules/regression_snapshot.c \
+	lib/rules/regression_state.c \
+	lib/rules/regression_words.c \
 	lib/rules/rulebase.c \
 	lib/rules/rulebase.h \
 	lib/rules/snapshot.c \

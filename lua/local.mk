@@ -22,6 +22,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/cases/source.c \
 	lua/binding/components.c \
 	lua/binding/conformance.c \
+	lua/binding/estimates.c \
 	lua/binding/executors.c \
 	lua/binding/fingerprints.c \
 	lua/binding/influence.c \

@@ -98,7 +98,7 @@ int fos_evaluator_measure_inputs(fos_evaluator *evaluator, const fos_table *whol
 fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
                                  const json_t *class_weights, size_t max_rules, fos_error *error)
 {
-    if (training->classes == 0 || training->rows == 0) {
+    if ((training->classes == 0 && !training->target) || training->rows == 0) {
         fos_error_set(error, "rules need training rows with classes");
         return NULL;
     }
@@ -206,7 +206,7 @@ static void fire_everywhere(const fos_evaluator *evaluator, float *firing)
         clear_padding(&evaluator->rows, firing + i);
 }
 
-const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule)
+const float *fos_evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule)
 {
     bool found;
     uint64_t key = XXH3_64bits(rule->conditions, rule->length * sizeof *rule->conditions);
@@ -233,7 +233,7 @@ const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *ru
     const fos_inference *api = view->logic->inference.plugin->api;
     for (size_t r = 0; r < count; r++) {
         fos_fired *fired = &evaluator->fired[r];
-        fired->firing = evaluator_firing(evaluator, &rules[r]);
+        fired->firing = fos_evaluator_firing(evaluator, &rules[r]);
         fired->consequent = rules[r].consequent;
         fired->gene = rules[r].gene;
         fired->confidence = fired->firing + evaluator->floats;

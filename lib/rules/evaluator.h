@@ -25,7 +25,4 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
 int measure_inputs(const fos_logic *logic, const fos_table *training, double *widths,
                    fos_error *error);
 
-/* A rule's planes. Those of the last `max_rules` rules stay valid. */
-const float *evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule);
-
 #endif

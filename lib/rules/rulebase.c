@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void free_rulebase(fos_model *model)
+void rulebase_free(fos_model *model)
 {
     fos_arena_free(&((rulebase *)model)->arena);
 }
@@ -15,7 +15,7 @@ static void free_rulebase(fos_model *model)
 fos_table *rulebase_take(const rulebase *base, const fos_table *table, const size_t *rows,
                          size_t count, fos_error *error)
 {
-    size_t features = base->model.size.features, *columns = malloc(features * sizeof *columns);
+    size_t features = base->model.size.features, *columns = calloc(features + 1, sizeof *columns);
     int status = columns ? fos_table_find(table, base->names, features, columns, error)
                          : fos_fail_memory(error);
     fos_table *part = status ? NULL : fos_table_take(table, rows, count, columns, features, error);
@@ -40,9 +40,7 @@ fos_table *rulebase_tile(const rulebase *base, const fos_table *table, size_t fi
     return rulebase_take(base, table, rows, count, error);
 }
 
-/* A case with nothing known fires every rule by half, which is no evidence. Every column
- * counts, not only those in use, or a search would overlook the rows that its choice uncovers. */
-static bool knows_a_value(const fos_table *table, size_t row)
+bool knows_a_value(const fos_table *table, size_t row)
 {
     for (size_t c = 0; c < table->columns; c++)
         if (!isnan(fos_table_column(table, c)[row]))
@@ -67,7 +65,7 @@ fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *
     fos_evaluator *evaluator = evaluator_of(base, taken, NULL, base->model.size.rules, error);
     for (size_t r = 0; evaluator && r < base->model.size.rules; r++) {
         fired[r] = base->weighed[r];
-        fired[r].firing = evaluator_firing(evaluator, &base->rules[r]);
+        fired[r].firing = fos_evaluator_firing(evaluator, &base->rules[r]);
     }
     return evaluator;
 }
@@ -107,6 +105,7 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
         status = tile ? rulebase_score(base, tile, scores + first * model->classes, error) : -1;
         fos_table_free(tile);
     }
+    /* Every column counts, or a search would overlook the rows that its choice uncovers. */
     for (size_t r = 0; r < table->rows; r++)
         if (!knows_a_value(table, r))
             memset(scores + r * model->classes, 0, model->classes * sizeof *scores);
@@ -116,12 +115,12 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
 static const fos_model_methods methods = {.apply = apply,
                                           .save = rulebase_save,
                                           .describe = rulebase_describe,
-                                          .free = free_rulebase,
+                                          .free = rulebase_free,
                                           .bound = rulebase_bound};
 
 const fos_logic *fos_rulebase_logic(const fos_model *model)
 {
-    return model->methods == &methods ? &((const rulebase *)model)->logic : NULL;
+    return model->methods->free == rulebase_free ? &((const rulebase *)model)->logic : NULL;
 }
 
 rulebase *rulebase_allocate(const fos_logic *logic, size_t classes, size_t variables, size_t rules,
@@ -131,10 +130,10 @@ rulebase *rulebase_allocate(const fos_logic *logic, size_t classes, size_t varia
     rulebase *base = FOS_TAKE(&arena, rulebase, 1);
     rulebase made = {.model = {&methods, classes, {.rules = rules, .features = variables}},
                      .logic = *logic,
-                     .names = FOS_TAKE(&arena, const char *, variables),
-                     .axes = FOS_TAKE(&arena, fos_axis, variables),
-                     .input_widths = FOS_TAKE(&arena, double, variables),
-                     .variables = FOS_TAKE(&arena, variable, variables),
+                     .names = FOS_TAKE(&arena, const char *, variables + 1),
+                     .axes = FOS_TAKE(&arena, fos_axis, variables + 1),
+                     .input_widths = FOS_TAKE(&arena, double, variables + 1),
+                     .variables = FOS_TAKE(&arena, variable, variables + 1),
                      .rules = FOS_TAKE(&arena, fos_rule, rules),
                      .weighed = FOS_TAKE(&arena, fos_fired, rules)};
     if (arena.failed) {
@@ -152,6 +151,8 @@ int rulebase_set_variable(rulebase *base, size_t index, const char *name, fos_ax
 {
     about.term_names = FOS_TAKE(&base->arena, const char *, most_terms);
     about.terms = FOS_TAKE(&base->arena, term, most_terms);
+    about.low = -INFINITY;
+    about.high = INFINITY;
     base->names[index] = fos_arena_copy(&base->arena, name);
     base->axes[index] = axis;
     base->variables[index] = about;
@@ -174,6 +175,14 @@ size_t rulebase_find_term(const variable *among, const char *name)
     return found;
 }
 
+void rulebase_place_term(const rulebase *base, size_t index, size_t term_index, float *points)
+{
+    const fos_axis *axis = &base->axes[index];
+    const double *own = base->variables[index].terms[term_index].points;
+    for (size_t p = 0; p < base->logic.layout.points; p++)
+        points[p] = (float)((own[p] - axis->origin) / axis->unit);
+}
+
 static void keep_weighing(rulebase *base, size_t index, const fos_fired *weighed, float *confidence)
 {
     base->weighed[index] = *weighed;
@@ -192,10 +201,7 @@ int rulebase_set_rule(rulebase *base, size_t index, const fos_condition *conditi
     for (size_t i = 0; i < length; i++) {
         own[i].feature = conditions[i].feature;
         own[i].term = conditions[i].term;
-        const fos_axis *axis = &base->axes[own[i].feature];
-        const double *points = base->variables[own[i].feature].terms[own[i].term].points;
-        for (size_t p = 0; p < base->logic.layout.points; p++)
-            own[i].points[p] = (float)((points[p] - axis->origin) / axis->unit);
+        rulebase_place_term(base, own[i].feature, own[i].term, own[i].points);
     }
     base->rules[index] = (fos_rule){own, length, weighed->consequent, weighed->gene};
     keep_weighing(base, index, weighed, confidence);

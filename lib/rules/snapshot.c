@@ -57,7 +57,8 @@ static int copy_rules(rulebase *base, fos_evaluator *evaluator, const fos_partit
     for (size_t f = 0; f < view->table->columns; f++)
         if (number[f] && copy_variable(base, number[f] - 1, evaluator, partitions, f, error))
             return -1;
-    const fos_fired *fired = fos_evaluator_fire(evaluator, rules, base->model.size.rules);
+    const fos_fired *fired =
+        base->model.classes ? fos_evaluator_fire(evaluator, rules, base->model.size.rules) : NULL;
     for (size_t r = 0; r < base->model.size.rules; r++) {
         fos_condition conditions[FOS_MAX_CONDITIONS];
         for (size_t i = 0; i < rules[r].length; i++) {
@@ -68,22 +69,22 @@ static int copy_rules(rulebase *base, fos_evaluator *evaluator, const fos_partit
                 return -1;
             conditions[i].feature = number[feature] - 1;
         }
-        if (rulebase_set_rule(base, r, conditions, rules[r].length, &fired[r], error))
+        fos_fired unweighed = {.consequent = rules[r].consequent,
+                               .confidence = &(float){0},
+                               .gene = rules[r].gene,
+                               .weight = rules[r].gene};
+        if (rulebase_set_rule(base, r, conditions, rules[r].length, fired ? &fired[r] : &unweighed,
+                              error))
             return -1;
     }
     return 0;
 }
 
-fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *partitions,
-                            const fos_rule *rules, size_t count, fos_error *error)
+rulebase *rulebase_snapshot(fos_evaluator *evaluator, const fos_partition *partitions,
+                            const fos_rule *rules, size_t count, uint32_t *number, fos_error *error)
 {
     const fos_view *view = fos_evaluator_view(evaluator);
-    fos_arena scratch = {0};
-    uint32_t *number = FOS_TAKE(&scratch, uint32_t, view->table->columns), variables = 0;
-    if (!number) {
-        (void)fos_fail_memory(error);
-        return NULL;
-    }
+    uint32_t variables = 0;
     for (size_t r = 0; r < count; r++)
         for (size_t i = 0; i < rules[r].length; i++)
             number[rules[r].conditions[i].feature] = 1;
@@ -92,9 +93,22 @@ fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *parti
 
     rulebase *base = rulebase_allocate(view->logic, view->table->classes, variables, count, error);
     if (base && copy_rules(base, evaluator, partitions, rules, number, error)) {
-        base->model.methods->free(&base->model);
-        base = NULL;
+        rulebase_free(&base->model);
+        return NULL;
     }
+    return base;
+}
+
+fos_model *fos_rulebase_new(fos_evaluator *evaluator, const fos_partition *partitions,
+                            const fos_rule *rules, size_t count, fos_error *error)
+{
+    fos_arena scratch = {0};
+    uint32_t *number = FOS_TAKE(&scratch, uint32_t, fos_evaluator_view(evaluator)->table->columns);
+    if (!number) {
+        (void)fos_fail_memory(error);
+        return NULL;
+    }
+    rulebase *base = rulebase_snapshot(evaluator, partitions, rules, count, number, error);
     fos_arena_free(&scratch);
     return (fos_model *)base;
 }

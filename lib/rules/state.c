@@ -16,7 +16,7 @@ static json_t *save_points(const rulebase *base, const term *saved)
     return points;
 }
 
-static json_t *save_variable(const rulebase *base, size_t index)
+json_t *rulebase_save_variable(const rulebase *base, size_t index)
 {
     const variable *saved = &base->variables[index];
     json_t *terms = json_array();
@@ -42,18 +42,30 @@ static json_t *save_variable(const rulebase *base, size_t index)
         json_object_del(whole, "input_width");
     if (saved->untuned_count == 0)
         json_object_del(whole, "untuned");
+    if (isfinite(saved->low) &&
+        json_object_set_new(whole, "range", json_pack("[ff]", saved->low, saved->high))) {
+        json_decref(whole);
+        return NULL;
+    }
     return whole;
+}
+
+json_t *rulebase_save_conditions(const rulebase *base, size_t rule)
+{
+    const fos_rule *own = &base->rules[rule];
+    json_t *conditions = json_array();
+    for (const fos_condition *at = own->conditions; at < own->conditions + own->length; at++)
+        conditions =
+            fos_appended(conditions, json_pack("[ss]", base->names[at->feature],
+                                               base->variables[at->feature].term_names[at->term]));
+    return conditions;
 }
 
 static json_t *save_rule(const rulebase *base, size_t index, const char *const *class_names)
 {
     const fos_rule *rule = &base->rules[index];
     const fos_fired *weighed = &base->weighed[index];
-    json_t *conditions = json_array(), *confidence = json_array();
-    for (const fos_condition *at = rule->conditions; at < rule->conditions + rule->length; at++)
-        conditions =
-            fos_appended(conditions, json_pack("[ss]", base->names[at->feature],
-                                               base->variables[at->feature].term_names[at->term]));
+    json_t *conditions = rulebase_save_conditions(base, index), *confidence = json_array();
     for (size_t c = 0; c < base->model.classes; c++)
         confidence = fos_appended(confidence, json_real(weighed->confidence[c]));
     json_t *saved =
@@ -70,7 +82,7 @@ json_t *rulebase_save(const fos_model *model, const char *const *class_names)
     const rulebase *base = (const rulebase *)model;
     json_t *variables = json_array(), *rules = json_array();
     for (size_t v = 0; v < model->size.features; v++)
-        variables = fos_appended(variables, save_variable(base, v));
+        variables = fos_appended(variables, rulebase_save_variable(base, v));
     for (size_t r = 0; r < model->size.rules; r++)
         rules = fos_appended(rules, save_rule(base, r, class_names));
     return json_pack("{so so}", "variables", variables, "rules", rules);
@@ -134,7 +146,14 @@ static int load_input_width(rulebase *base, size_t index, const json_t *saved, f
     return 0;
 }
 
-static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error *error)
+static int load_range(variable *of, json_t *saved, fos_error *error)
+{
+    if (saved && (json_unpack(saved, "[FF!]", &of->low, &of->high) || of->low > of->high))
+        return fos_fail(error, "the range must be a lower and a higher number");
+    return 0;
+}
+
+int rulebase_load_variable(rulebase *base, size_t index, json_t *saved, fos_error *error)
 {
     const char *name;
     fos_axis axis = {0, 1};
@@ -154,7 +173,8 @@ static int load_variable(rulebase *base, size_t index, json_t *saved, fos_error 
     variable about = {.crisp = crisp, .parameters = (size_t)parameters};
     if (load_input_width(base, index, json_object_get(saved, "input_width"), error) ||
         load_untuned(&about, base->logic.layout.points, json_object_get(saved, "untuned"), error) ||
-        rulebase_set_variable(base, index, name, axis, about, json_array_size(terms), error))
+        rulebase_set_variable(base, index, name, axis, about, json_array_size(terms), error) ||
+        load_range(&base->variables[index], json_object_get(saved, "range"), error))
         return -1;
     for (size_t t = 0; t < json_array_size(terms); t++)
         if (load_term(base, index, json_array_get(terms, t), error))
@@ -181,8 +201,8 @@ static int load_condition(const rulebase *base, json_t *saved, fos_condition *lo
 /* Far above any weight or support, yet sums of such numbers cannot overflow. */
 #define HEAVIEST 1e20
 
-static int load_measure(const json_t *saved, const char *what, double most, float *loaded,
-                        fos_error *error)
+int rulebase_load_measure(const json_t *saved, const char *what, double most, float *loaded,
+                          fos_error *error)
 {
     double value = json_number_value(saved);
     if (!json_is_number(saved) || value < 0 || value > most)
@@ -191,20 +211,29 @@ static int load_measure(const json_t *saved, const char *what, double most, floa
     return 0;
 }
 
+int rulebase_load_conditions(const rulebase *base, size_t rule, const json_t *saved,
+                             fos_condition *conditions, size_t *length, fos_error *error)
+{
+    const json_t *antecedent = json_object_get(saved, "if");
+    *length = json_array_size(antecedent);
+    bool is_default = !antecedent && json_object_get(saved, "otherwise");
+    if (is_default && ((rule == 0 && !base->regression) || rule + 1 < base->model.size.rules))
+        return fos_fail(error, "only the last of several rules may be \"otherwise\"");
+    if (!is_default && (*length < 1 || *length > FOS_MAX_CONDITIONS))
+        return fos_fail(error, "\"if\" needs from 1 to %d conditions", FOS_MAX_CONDITIONS);
+    for (size_t i = 0; i < *length; i++)
+        if (load_condition(base, json_array_get(antecedent, i), &conditions[i], error))
+            return -1;
+    return 0;
+}
+
 static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_names classes,
                      fos_error *error)
 {
-    const json_t *antecedent = json_object_get(saved, "if");
-    size_t length = json_array_size(antecedent);
-    bool is_default = !antecedent && json_object_get(saved, "otherwise");
-    if (is_default && (index == 0 || index + 1 < base->model.size.rules))
-        return fos_fail(error, "only the last of several rules may be \"otherwise\"");
-    if (!is_default && (length < 1 || length > FOS_MAX_CONDITIONS))
-        return fos_fail(error, "\"if\" needs from 1 to %d conditions", FOS_MAX_CONDITIONS);
     fos_condition conditions[FOS_MAX_CONDITIONS];
-    for (size_t i = 0; i < length; i++)
-        if (load_condition(base, json_array_get(antecedent, i), &conditions[i], error))
-            return -1;
+    size_t length;
+    if (rulebase_load_conditions(base, index, saved, conditions, &length, error))
+        return -1;
 
     const json_t *shares = json_object_get(saved, "confidence");
     if (json_array_size(shares) != classes.count)
@@ -212,21 +241,21 @@ static int load_rule(rulebase *base, size_t index, const json_t *saved, fos_name
                         classes.count);
     float confidence[FOS_MAX_CLASSES];
     fos_fired weighed = {.consequent = classes.count, .confidence = confidence};
-    const char *key = is_default ? "otherwise" : "then";
+    const char *key = length ? "then" : "otherwise";
     const char *consequent = json_string_value(json_object_get(saved, key));
     for (size_t c = 0; c < classes.count; c++) {
         if (consequent && strcmp(classes.items[c], consequent) == 0)
             weighed.consequent = c;
-        if (load_measure(json_array_get(shares, c), "each class's confidence", 1, &confidence[c],
-                         error))
+        if (rulebase_load_measure(json_array_get(shares, c), "each class's confidence", 1,
+                                  &confidence[c], error))
             return -1;
     }
     if (weighed.consequent == classes.count)
         return fos_fail(error, "\"%s\" must name one of the model's classes", key);
-    if (load_measure(json_object_get(saved, "weight"), "the weight", HEAVIEST, &weighed.weight,
-                     error) ||
-        load_measure(json_object_get(saved, "support"), "the support", HEAVIEST, &weighed.support,
-                     error))
+    if (rulebase_load_measure(json_object_get(saved, "weight"), "the weight", HEAVIEST,
+                              &weighed.weight, error) ||
+        rulebase_load_measure(json_object_get(saved, "support"), "the support", HEAVIEST,
+                              &weighed.support, error))
         return -1;
     weighed.gene = weighed.weight;
     return rulebase_set_rule(base, index, conditions, length, &weighed, error);
@@ -240,7 +269,7 @@ static int load_parts(rulebase *base, const json_t *variables, const json_t *rul
     if (json_array_size(variables) == 0 || json_array_size(rules) == 0)
         return fos_fail(error, "a rule base needs lists of \"variables\" and \"rules\"");
     for (size_t v = 0; v < json_array_size(variables); v++)
-        if (load_variable(base, v, json_array_get(variables, v), error))
+        if (rulebase_load_variable(base, v, json_array_get(variables, v), error))
             return fos_fail_at(error, "variable %zu", v + 1);
     for (size_t r = 0; r < json_array_size(rules); r++)
         if (load_rule(base, r, json_array_get(rules, r), classes, error))

@@ -77,7 +77,7 @@ static size_t sort_known(const double *column, size_t rows, double *scratch)
     return known;
 }
 
-static float on_axis(fos_axis axis, double value)
+float view_place(fos_axis axis, double value)
 {
     double place = (value - axis.origin) / axis.unit;
     place = place > -FARTHEST ? place : -FARTHEST;
@@ -86,7 +86,7 @@ static float on_axis(fos_axis axis, double value)
 
 float view_width(const laid_out *rows, size_t feature, double width)
 {
-    return on_axis((fos_axis){0, rows->view.axes[feature].unit}, width);
+    return view_place((fos_axis){0, rows->view.axes[feature].unit}, width);
 }
 
 size_t view_sorted(const laid_out *rows, size_t feature, float *values)
@@ -94,7 +94,7 @@ size_t view_sorted(const laid_out *rows, size_t feature, float *values)
     const fos_table *table = rows->view.table;
     size_t known = sort_known(fos_table_column(table, feature), table->rows, rows->scratch);
     for (size_t i = 0; i < known; i++)
-        values[i] = on_axis(rows->view.axes[feature], rows->scratch[i]);
+        values[i] = view_place(rows->view.axes[feature], rows->scratch[i]);
     return known;
 }
 
@@ -149,7 +149,7 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
             if (isnan(column[r]))
                 made.missing[missing++] = position[r];
             else
-                values[f * length + position[r]] = on_axis(axis, column[r]);
+                values[f * length + position[r]] = view_place(axis, column[r]);
         }
         made.missing_start[f + 1] = missing;
     }

@@ -23,6 +23,9 @@ static inline int compare_doubles(const void *first, const void *second)
 laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis *axes,
                  const double *class_weights, fos_arena *arena);
 
+/* A value in a feature's own unit, on its axis. */
+float view_place(fos_axis axis, double value);
+
 /* A width in a feature's own unit, on its axis. */
 float view_width(const laid_out *rows, size_t feature, double width);
 

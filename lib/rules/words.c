@@ -29,22 +29,27 @@ const char *term_name(const fos_condition *condition, size_t terms, char text[TE
     return text;
 }
 
+void rulebase_describe_conditions(const rulebase *base, size_t rule, FILE *out)
+{
+    fprintf(out, "R%-3zu", rule + 1);
+    for (size_t i = 0; i < base->rules[rule].length; i++) {
+        const fos_condition *condition = &base->rules[rule].conditions[i];
+        fprintf(out, "%s %s is %s\n", i ? "     AND " : " IF  ", base->names[condition->feature],
+                base->variables[condition->feature].term_names[condition->term]);
+    }
+}
+
 static void describe_rule(const rulebase *base, size_t index, const char *const *class_names,
                           FILE *out)
 {
     const fos_rule *rule = &base->rules[index];
     const fos_fired *weighed = &base->weighed[index];
-    fprintf(out, "R%-3zu", index + 1);
+    rulebase_describe_conditions(base, index, out);
     if (rule->length == 0) {
         /* Its confidence and support are only its class's share of the rows. */
         fprintf(out, " OTHERWISE %s  (weight %.2f)\n", class_names[rule->consequent],
                 weighed->weight);
         return;
-    }
-    for (size_t i = 0; i < rule->length; i++) {
-        const fos_condition *condition = &rule->conditions[i];
-        fprintf(out, "%s %s is %s\n", i ? "     AND " : " IF  ", base->names[condition->feature],
-                base->variables[condition->feature].term_names[condition->term]);
     }
     fprintf(out, "     THEN %s  (", class_names[rule->consequent]);
     if (base->logic.tunes_weights)
@@ -60,7 +65,7 @@ static bool is_used(const rulebase *base, size_t feature, size_t term_index)
             if (base->rules[r].conditions[i].feature == feature &&
                 base->rules[r].conditions[i].term == term_index)
                 return true;
-    return false;
+    return feature == base->model.size.features; /* the output */
 }
 
 static void describe_variable(const rulebase *base, size_t index, FILE *out)
@@ -83,16 +88,21 @@ static void describe_variable(const rulebase *base, size_t index, FILE *out)
     }
 }
 
-void rulebase_describe(const fos_model *model, const char *const *class_names, FILE *out)
+void rulebase_describe_terms(const rulebase *base, size_t variables, FILE *out)
 {
-    const rulebase *base = (const rulebase *)model;
-    for (size_t r = 0; r < model->size.rules; r++)
-        describe_rule(base, r, class_names, out);
-    for (size_t v = 0, shown = 0; v < model->size.features; v++) {
-        if (base->variables[v].crisp)
+    for (size_t v = 0, shown = 0; v < variables; v++) {
+        if (base->variables[v].crisp || base->variables[v].count == 0)
             continue;
         if (shown++ == 0)
             fprintf(out, "\nThe points of each term (set.%s):\n", base->logic.set.plugin->name);
         describe_variable(base, v, out);
     }
+}
+
+void rulebase_describe(const fos_model *model, const char *const *class_names, FILE *out)
+{
+    const rulebase *base = (const rulebase *)model;
+    for (size_t r = 0; r < model->size.rules; r++)
+        describe_rule(base, r, class_names, out);
+    rulebase_describe_terms(base, model->size.features, out);
 }

@@ -254,6 +254,7 @@ int binding_open(lua_State *L)
         const luaL_Reg *methods;
     } types[] = {
         {CASE_CACHE, case_cache_methods},
+        {ESTIMATES, estimates_methods},
         {IMAGE, NULL},
         {MODEL, model_methods},
         {POOL, pool_methods},

@@ -4,6 +4,7 @@
 #ifndef BINDING_H
 #define BINDING_H
 
+#include <foschia/learner.h>
 #include <foschia/registry.h>
 #include <foschia/table.h>
 
@@ -14,6 +15,7 @@
 #define TABLE "foschia.Table"
 #define MODEL "foschia.Model"
 #define SCORES "foschia.Scores"
+#define ESTIMATES "foschia.Estimated"
 #define RESOURCES "foschia.Resources"
 #define STORE "foschia.Store"
 #define CASE_CACHE "foschia.CaseCache"
@@ -92,6 +94,9 @@ const fos_component *check_component(lua_State *L, int index, const char *kind);
 fos_table **push_table_owner(lua_State *L);
 fos_table *push_new_table(lua_State *L, size_t rows, fos_names names);
 
+/* Pushes an owner of so many zeroed estimates. */
+fos_estimate *push_estimates(lua_State *L, size_t rows);
+
 /* As fos_table_add_pictures; NULL for a side of 0. */
 uint8_t *add_pictures(lua_State *L, fos_table *table, size_t side);
 
@@ -104,7 +109,7 @@ extern const luaL_Reg cluster_functions[], component_functions[], conformance_fu
     segmentation_functions[], sheet_functions[], source_functions[], system_functions[],
     table_functions[], tally_functions[], term_functions[], transformer_functions[],
     worker_functions[];
-extern const luaL_Reg case_cache_methods[], model_methods[], pool_methods[], scores_methods[],
-    session_methods[], sheet_methods[], table_methods[], thumbnails_methods[];
+extern const luaL_Reg case_cache_methods[], estimates_methods[], model_methods[], pool_methods[],
+    scores_methods[], session_methods[], sheet_methods[], table_methods[], thumbnails_methods[];
 
 #endif

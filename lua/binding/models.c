@@ -32,9 +32,18 @@ static int select_features(lua_State *L)
     fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
     const fos_component *selector = check_component(L, 1, "selector");
     const fos_selector *api = selector->plugin->api;
-    const fos_table *table = api->learns ? check_training(L, 2) : check_owned(L, 2, TABLE);
-    size_t *columns = push_memory(L, table->columns, sizeof *columns), count;
+    const fos_table *table = check_owned(L, 2, TABLE);
     fos_error error;
+    if (api->learns && table->target) {
+        fos_error_set(&error,
+                      "it chooses features by the classes, and '%s' is a number. Leave it "
+                      "out: rules for a number choose their own",
+                      table->target_name);
+        raise_from(L, selector, &error);
+    }
+    if (api->learns)
+        check_training(L, 2);
+    size_t *columns = push_memory(L, table->columns, sizeof *columns), count;
     if (api->select(selector->params, table, &random, columns, &count, &error))
         raise_from(L, selector, &error);
     lua_newtable(L);
@@ -79,6 +88,24 @@ static int learner_needs(lua_State *L)
     return 2;
 }
 
+static int learner_predicts(lua_State *L)
+{
+    static const char *const names[] = {"classes", "number", NULL};
+    static const fos_outcome outcomes[] = {FOS_OUTCOME_CLASSES, FOS_OUTCOME_NUMBER};
+    fos_outcome outcome = outcomes[luaL_checkoption(L, 2, NULL, names)];
+    lua_pushboolean(L, fos_learner_predicts(check_component(L, 1, "learner"), outcome));
+    return 1;
+}
+
+static void require_outcome(lua_State *L, const fos_component *learner, bool is_number)
+{
+    fos_error error;
+    if (fos_learner_predicts(learner, is_number ? FOS_OUTCOME_NUMBER : FOS_OUTCOME_CLASSES))
+        return;
+    fos_error_set(&error, "it does not predict %s", is_number ? "a number" : "classes");
+    raise_from(L, learner, &error);
+}
+
 static int rehearse(lua_State *L)
 {
     const fos_table *columns = check_owned(L, 2, TABLE);
@@ -101,9 +128,12 @@ static void push_model(lua_State *L, int fit_index, fos_model *model)
 static int fit_models(lua_State *L)
 {
     lua_settop(L, 4);
-    const fos_table *table = check_training(L, 2);
+    const fos_table *table = check_owned(L, 2, TABLE);
+    if (!table->target || table->rows == 0)
+        check_training(L, 2);
     fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
     const fos_component *learner = check_component(L, 1, "learner");
+    require_outcome(L, learner, table->target);
     const fos_learner *api = learner->plugin->api;
     const fos_resources *resources = push_resources_of(L, api, 4);
     fos_fit *fit = push_fit(L);
@@ -130,10 +160,13 @@ static int fit_models(lua_State *L)
 static int load_model(lua_State *L)
 {
     lua_settop(L, 4);
-    fos_names classes = check_names(L, 3);
-    luaL_argcheck(L, classes.count >= 1 && classes.count <= FOS_MAX_CLASSES, 3, "too many or none");
+    bool is_number = lua_isnil(L, 3);
+    fos_names classes = is_number ? (fos_names){0} : check_names(L, 3);
+    luaL_argcheck(L, is_number || (classes.count >= 1 && classes.count <= FOS_MAX_CLASSES), 3,
+                  "too many or none");
     const json_t *state = check_json(L, 2);
     const fos_component *learner = check_component(L, 1, "learner");
+    require_outcome(L, learner, is_number);
     const fos_learner *api = learner->plugin->api;
     const fos_resources *resources = push_resources_of(L, api, 4);
     fos_fit *fit = push_fit(L);
@@ -149,7 +182,7 @@ static int load_model(lua_State *L)
 
 static const char *const *check_class_names(lua_State *L, const fos_model *model)
 {
-    fos_names classes = check_names(L, 2);
+    fos_names classes = model->classes ? check_names(L, 2) : (fos_names){0};
     luaL_argcheck(L, classes.count == model->classes, 2, "a name for each class");
     return classes.items;
 }
@@ -190,6 +223,8 @@ static int model_size(lua_State *L)
     set_count(L, "conditions", model->size.conditions);
     set_count(L, "features", model->size.features);
     set_count(L, "parameters", model->size.parameters);
+    if (model->methods->estimate)
+        set_count(L, "slopes", model->size.slopes);
     return 1;
 }
 
@@ -241,7 +276,10 @@ static int model_apply(lua_State *L)
     const fos_model *model = check_owned(L, 1, MODEL);
     const fos_table *table = check_owned(L, 2, TABLE);
     fos_error error;
-    if (model->methods->apply(model, table, push_scores(L, table->rows, model->classes), &error))
+    if (model->methods->estimate
+            ? model->methods->estimate(model, table, push_estimates(L, table->rows), &error)
+            : model->methods->apply(model, table, push_scores(L, table->rows, model->classes),
+                                    &error))
         raise_error(L, &error);
     return 1;
 }
@@ -392,6 +430,7 @@ const luaL_Reg scores_methods[] = {{"row", scores_row},
 const luaL_Reg model_functions[] = {{"selector_learns", selector_learns},
                                     {"select", select_features},
                                     {"learner_needs", learner_needs},
+                                    {"learner_predicts", learner_predicts},
                                     {"rehearse", rehearse},
                                     {"fit", fit_models},
                                     {"load_model", load_model},

@@ -43,6 +43,9 @@ static void pour_table(sink *to, const fos_table *table)
     pour(to, table->values, table->rows * table->columns * sizeof *table->values);
     pour(to, table->label, table->rows * sizeof *table->label);
     pour(to, table->group, table->rows * sizeof *table->group);
+    pour_names(to, (fos_names){&table->target_name, table->target != NULL});
+    if (table->target)
+        pour(to, table->target, table->rows * sizeof *table->target);
     pour_count(to, table->picture_side);
     for (size_t r = 0; table->picture_side && r < table->rows; r++)
         pour(to, table->picture[r], table->picture_side * table->picture_side);
@@ -107,6 +110,12 @@ static int unpack_table(lua_State *L)
     take_into(L, &from, table->values, rows * table->columns * sizeof *table->values);
     take_into(L, &from, table->label, rows * sizeof *table->label);
     take_into(L, &from, table->group, rows * sizeof *table->group);
+    fos_names target = take_names(L, &from);
+    if (target.count && fos_table_set_target(table, target.items[0], &error))
+        raise_error(L, &error);
+    if (target.count)
+        take_into(L, &from, table->target, rows * sizeof *table->target);
+    lua_pop(L, 1);
     size_t side = take_count(L, &from);
     if (side)
         take_into(L, &from, add_pictures(L, table, side), rows * side * side);

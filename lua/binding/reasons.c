@@ -1,7 +1,7 @@
 /* Why a rule base gave a case its class. */
 #include "binding.h"
 
-#include <foschia/rulebase.h>
+#include <foschia/regression.h>
 
 static const fos_model *check_rulebase(lua_State *L)
 {
@@ -52,9 +52,36 @@ static int trace_case(lua_State *L)
     return 3;
 }
 
+static void push_floats(lua_State *L, const char *field, const float *values, size_t count)
+{
+    lua_createtable(L, (int)count, 0);
+    for (size_t i = 0; i < count; i++) {
+        lua_pushnumber(L, values[i]);
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+    lua_setfield(L, -2, field);
+}
+
+static int conclusions(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    const fos_conclusion *rules = fos_regression_conclusions(model);
+    if (!rules)
+        return luaL_argerror(L, 1, "is no rule base for a number");
+    lua_newtable(L);
+    for (size_t r = 0; r < model->size.rules; r++) {
+        lua_newtable(L);
+        push_floats(L, "ends", rules[r].ends, fos_rulebase_logic(model)->layout.planes);
+        push_floats(L, "slopes", rules[r].slopes, rules[r].slope_count);
+        lua_rawseti(L, -2, (lua_Integer)r + 1);
+    }
+    return 1;
+}
+
 static int flip_case(lua_State *L)
 {
     const fos_model *model = check_rulebase(L);
+    luaL_argcheck(L, model->classes, 1, "has no classes");
     const fos_table *table = check_owned(L, 2, TABLE);
     size_t row = check_position(L, 3, table->rows);
     size_t winner = lua_tointeger(L, 4) ? check_position(L, 4, model->classes) : model->classes;
@@ -75,5 +102,8 @@ static int flip_case(lua_State *L)
     return 2;
 }
 
-const luaL_Reg reason_functions[] = {
-    {"plane_weights", plane_weights}, {"trace", trace_case}, {"flip", flip_case}, {NULL, NULL}};
+const luaL_Reg reason_functions[] = {{"plane_weights", plane_weights},
+                                     {"trace", trace_case},
+                                     {"conclusions", conclusions},
+                                     {"flip", flip_case},
+                                     {NULL, NULL}};

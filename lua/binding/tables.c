@@ -259,6 +259,22 @@ static int table_label(lua_State *L)
     return 0;
 }
 
+static int table_set_target(lua_State *L)
+{
+    fos_table *table = check_owned(L, 1, TABLE);
+    const char *name = luaL_checkstring(L, 2);
+    size_t count;
+    const double *values = check_numbers(L, 3, &count);
+    luaL_argcheck(L, count == table->rows, 3, "one for each row");
+    for (size_t r = 0; r < count; r++)
+        luaL_argcheck(L, isfinite(values[r]), 3, "not finite");
+    fos_error error;
+    if (fos_table_set_target(table, name, &error))
+        raise_error(L, &error);
+    memcpy(table->target, values, count * sizeof *values);
+    return 0;
+}
+
 /* Puts a part's values, and its pictures if there is room, with their first at a row and column. */
 static void paste(fos_table *whole, uint8_t *pictures, const fos_table *part, size_t row,
                   size_t column)
@@ -324,6 +340,7 @@ const luaL_Reg table_methods[] = {{"rows", table_rows},
                                   {"take", table_take},
                                   {"set_groups", table_set_groups},
                                   {"label", table_label},
+                                  {"set_target", table_set_target},
                                   {"read_numbers", table_read_numbers},
                                   {"set_numbers", table_set_numbers},
                                   {"set_categories", table_set_categories},

@@ -1,4 +1,4 @@
-/* Fitting and applying transformers. Each gets a table whose classes are hidden. */
+/* Fitting and applying transformers. Each gets a table whose outcome is hidden. */
 #include "binding.h"
 
 #include <foschia/transformer.h>
@@ -10,6 +10,8 @@ static fos_table unlabelled(lua_State *L, const fos_table *table)
     fos_table view = *table;
     view.classes = 0;
     view.class_names = NULL;
+    view.target = NULL;
+    view.target_name = NULL;
     view.label = push_memory(L, table->rows, sizeof *view.label);
     return view;
 }
@@ -60,6 +62,10 @@ static int carry_over(const fos_table *from, fos_table *to, fos_error *error)
         return fos_fail(error, "it made %zu rows of %zu", to->rows, from->rows);
     memcpy(to->label, from->label, from->rows * sizeof *to->label);
     memcpy(to->group, from->group, from->rows * sizeof *to->group);
+    if (from->target && fos_table_set_target(to, from->target_name, error))
+        return -1;
+    if (from->target)
+        memcpy(to->target, from->target, from->rows * sizeof *to->target);
     if (!from->classes)
         return 0;
     return fos_table_set_classes(to, (fos_names){from->class_names, from->classes}, error);

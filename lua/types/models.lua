@@ -9,6 +9,7 @@ local native = {}
 ---@field conditions integer
 ---@field features integer
 ---@field parameters integer
+---@field slopes integer? of a model of a number
 
 ---NaN stands for undefined.
 ---@class foschia.Metrics
@@ -19,6 +20,9 @@ local native = {}
 ---@field auc number
 ---@field sensitivity number
 ---@field specificity number
+---@field rmse number of a number, as are the next two
+---@field mae number
+---@field r2 number
 ---@field uncovered number
 ---@field of_class { precision: number, recall: number, f1: number }[]
 
@@ -44,8 +48,8 @@ function Scores:overruled(winners) end
 
 ---@class foschia.Model
 ---@field apply fun(self: foschia.Model, features: foschia.Table): foschia.Scores
----@field save fun(self: foschia.Model, classes: string[]): table
----@field describe fun(self: foschia.Model, classes: string[]): string
+---@field save fun(self: foschia.Model, classes: string[]?): table
+---@field describe fun(self: foschia.Model, classes: string[]?): string
 ---@field size fun(self: foschia.Model): foschia.Size
 ---@field can_highlight fun(self: foschia.Model): boolean
 local Model = {}
@@ -68,6 +72,11 @@ function Model:highlight(features, part) end
 ---@return boolean is_large
 ---@return string? pretrained
 function native.learner_needs(learner) end
+
+---@param learner foschia.Spec
+---@param outcome string "classes" or "number"
+---@return boolean
+function native.learner_predicts(learner, outcome) end
 
 ---@param learner foschia.Spec
 ---@param columns foschia.Table
@@ -96,7 +105,7 @@ function native.fit(learner, training, seed, resources) end
 
 ---@param learner foschia.Spec
 ---@param state table
----@param classes string[]
+---@param classes string[]? none for a number
 ---@param resources foschia.Resources? for a large learner
 ---@return foschia.Model
 function native.load_model(learner, state, classes, resources) end

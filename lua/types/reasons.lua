@@ -30,3 +30,8 @@ function native.trace(model, features, row) end
 ---@return integer? class
 ---@return { variable: integer, value: number }[] changes a category's value counts from 0
 function native.flip(model, features, row, winner) end
+
+---What each rule of a rule base for a number concludes, on the axes.
+---@param model foschia.Model
+---@return { ends: number[], slopes: number[] }[]
+function native.conclusions(model) end

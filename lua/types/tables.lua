@@ -40,6 +40,10 @@ function Table:gaps_by_column() end
 ---@param groups integer[] of each row
 function Table:set_groups(groups) end
 
+---@param name string
+---@param values number[] of each row: the number to predict
+function Table:set_target(name, values) end
+
 ---@param classes string[]
 ---@param labels integer[]
 ---@param groups integer[]

@@ -16,10 +16,17 @@ static void combine(const void *params, const fos_set_layout *layout, const fos_
     reduction_scores(&karnik_mendel_reducer, NULL, layout, rules, count, class_index, rows, scores);
 }
 
+static const fos_reducer *reducer_of(const void *params, const void **reducer_params)
+{
+    (void)params;
+    *reducer_params = NULL;
+    return &karnik_mendel_reducer;
+}
+
 static const fos_param schema[] = {CONJUNCTION_PARAM(settings)};
 
 static const fos_inference api = {
-    .fire = conjunction_fire, .weigh = votes_certainty, .combine = combine};
+    .fire = conjunction_fire, .weigh = votes_certainty, .combine = combine, .reducer = reducer_of};
 
 static const fos_plugin plugin = {
     FOS_INFERENCE(&api),

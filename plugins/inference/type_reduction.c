@@ -18,6 +18,13 @@ static void combine(const void *params, const fos_set_layout *layout, const fos_
                      scores);
 }
 
+static const fos_reducer *reducer_of(const void *params, const void **reducer_params)
+{
+    const settings *with = params;
+    *reducer_params = with->reducer.params;
+    return with->reducer.plugin->api;
+}
+
 static const fos_param schema[] = {
     FOS_COMPONENT(settings, reducer, "reducer", "karnik_mendel",
                   "turns the rules' firing intervals into one score"),
@@ -25,12 +32,12 @@ static const fos_param schema[] = {
 };
 
 static const fos_inference api = {
-    .fire = conjunction_fire, .weigh = votes_certainty, .combine = combine};
+    .fire = conjunction_fire, .weigh = votes_certainty, .combine = combine, .reducer = reducer_of};
 
 static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "type_reduction",
-    .summary = "Each class scores the type-reduced mean of all the rules' confidences in it",
+    .summary = "The type-reduced mean of the rules' confidences in each class, or of their numbers",
     .methods = "inference by {reducer}",
     .templates = "inference/type_reduction",
     FOS_SCHEMA(settings, schema),

@@ -19,6 +19,11 @@ plugins_learner_majority_la_SOURCES = plugins/learner/majority.c
 plugins_learner_majority_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_majority_la_LIBADD = $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/learner_mean.la
+plugins_learner_mean_la_SOURCES = plugins/learner/mean.c
+plugins_learner_mean_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_mean_la_LIBADD = $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/learner_rcs.la
 plugins_learner_rcs_la_SOURCES = \
 	plugins/learner/rcs/genome.c plugins/learner/rcs/genome.h plugins/learner/rcs/rcs.c
@@ -51,6 +56,7 @@ plugins_learner_compact_la_LIBADD = plugins/common/liborder.la $(PLUGIN_LIBS)
 plugin_LTLIBRARIES += plugins/learner_written.la
 plugins_learner_written_la_SOURCES = \
 	plugins/learner/written/keys.c plugins/learner/written/keys.h \
+	plugins/learner/written/numbers.c \
 	plugins/learner/written/parts.h plugins/learner/written/rules.c \
 	plugins/learner/written/variables.c plugins/learner/written/written.c
 plugins_learner_written_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -2,9 +2,10 @@
 #ifndef FOSCHIA_INFERENCE_H
 #define FOSCHIA_INFERENCE_H
 
+#include <foschia/reducer.h>
 #include <foschia/set.h>
 
-#define FOS_INFERENCE_VERSION 1
+#define FOS_INFERENCE_VERSION 2
 #define FOS_INFERENCE(table) .kind = "inference", .version = FOS_INFERENCE_VERSION, .api = (table)
 
 /* A rule that has fired. Its firing on a row is the weighted mean of its planes. */
@@ -30,6 +31,9 @@ typedef struct fos_inference {
                     size_t count, size_t class_index, size_t rows, float *scores);
     /* Optional. True if `weigh` reads the rule's gene, which learners must then tune. */
     bool (*uses_genes)(const void *params);
+    /* Optional. Lets rules conclude a number: the type reducer that then stands in for `weigh` and
+     * `combine`, and its parameters. */
+    const fos_reducer *(*reducer)(const void *params, const void **reducer_params);
 } fos_inference;
 
 #endif

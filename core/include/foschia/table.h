@@ -1,4 +1,5 @@
-/* Named numeric features, with a class for each row where it is known, and perhaps a picture. */
+/* Named numeric features, with each row's class or number where that is known, and perhaps a
+ * picture. */
 #ifndef FOSCHIA_TABLE_H
 #define FOSCHIA_TABLE_H
 
@@ -24,6 +25,8 @@ typedef struct fos_table {
     const uint8_t **picture; /* of each row: a grey square, line after line from the top */
     fos_picture_block *block;
     fos_arena arena;
+    double *target; /* of each row: the finite number to predict, in place of a class; or NULL */
+    const char *target_name;
 } fos_table;
 
 /* Copies the names. Values, labels and groups start at 0. */
@@ -35,6 +38,9 @@ FOS_API void fos_table_free(fos_table *table);
 FOS_API int fos_table_set_classes(fos_table *table, fos_names classes, fos_error *error);
 FOS_API int fos_table_set_categories(fos_table *table, size_t column, fos_names categories,
                                      fos_error *error);
+
+/* Copies the name, and makes room for `target`, which the caller then fills. */
+FOS_API int fos_table_set_target(fos_table *table, const char *name, fos_error *error);
 
 /* Gives each row of a table that has none a black picture. Returns them, row after row, to be
  * drawn before the table is shared or taken from. */

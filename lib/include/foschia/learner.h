@@ -16,7 +16,16 @@ typedef struct fos_model fos_model;
 
 typedef struct fos_model_size {
     size_t rules, conditions, features, parameters;
+    size_t slopes; /* of linear consequents */
 } fos_model_size;
+
+/* What a model of a number says of one row. All are finite. */
+typedef struct fos_estimate {
+    double value;
+    double left, right; /* the type-reduced interval; both are `value` without one */
+    double doubt; /* scales a prediction interval: above 0, and 1 on average over training rows */
+    bool is_covered; /* if not, `value` is the mean of the training rows */
+} fos_estimate;
 
 /* The part of a model's state that is too large for JSON. Borrowed from the model. */
 typedef struct fos_model_arrays {
@@ -50,6 +59,10 @@ typedef struct fos_model_methods {
      * case with an unknown value. */
     int (*bound)(const fos_model *model, const fos_table *table, const bool *unknown, double *lower,
                  double *upper, fos_error *error);
+    /* In place of `apply`, for a model of a number. That has no classes, so `class_names` is NULL,
+     * and it has neither `highlight` nor `bound`. */
+    int (*estimate)(const fos_model *model, const fos_table *table, fos_estimate *estimates,
+                    fos_error *error);
 } fos_model_methods;
 
 /* The first member of a learner's own model structure. */
@@ -112,6 +125,8 @@ typedef struct fos_large_learner {
                        const fos_resources *resources, fos_error *error);
 } fos_large_learner;
 
+typedef enum fos_outcome { FOS_OUTCOME_CLASSES = 1, FOS_OUTCOME_NUMBER = 2 } fos_outcome;
+
 /* Threads may call these at once. */
 typedef struct fos_learner {
     /* Adds at least one model. The caller frees `fit`, after a failure too. */
@@ -121,6 +136,15 @@ typedef struct fos_learner {
     fos_model *(*load)(const void *params, const json_t *state, fos_names classes,
                        fos_error *error);
     const fos_large_learner *large; /* instead of the two above */
+    /* Optional. The outcomes that it can predict, as a sum of fos_outcome; classes by default. For
+     * a number, `fit` gets a table with a `target`, and `load` gets no classes. */
+    unsigned (*outcomes)(const void *params);
 } fos_learner;
+
+static inline bool fos_learner_predicts(const fos_component *learner, fos_outcome outcome)
+{
+    const fos_learner *api = learner->plugin->api;
+    return (api->outcomes ? api->outcomes(learner->params) : FOS_OUTCOME_CLASSES) & outcome;
+}
 
 #endif

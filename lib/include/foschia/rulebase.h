@@ -24,7 +24,8 @@ FOS_API int fos_rulebase_weigh(fos_model *model, const fos_table *training,
 FOS_API fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
                                      fos_error *error);
 
-/* NULL unless the model is a rule base, which the two functions below need. */
+/* NULL unless the model is a rule base, which the two functions below need. The second also
+ * needs classes. */
 FOS_API const fos_logic *fos_rulebase_logic(const fos_model *model);
 
 /* A membership, a firing or a score. The mean decides; for type-1 sets the three are equal. */

@@ -61,7 +61,7 @@ typedef struct fos_rule {
 typedef struct fos_evaluator fos_evaluator;
 
 /* The evaluator's view of its table. It orders rows by class, and pads each class to whole lanes
- * with rows that belong to no term. */
+ * with rows that belong to no term. A table without classes keeps its order, as one class. */
 typedef struct fos_view {
     const fos_logic *logic;
     const fos_table *table;
@@ -73,8 +73,8 @@ typedef struct fos_view {
     const float *values;  /* on the axes, column after column; 0 where missing */
 } fos_view;
 
-/* For a labelled table, and rule bases of up to `max_rules`. Borrows `logic` and `training`.
- * `class_weights` is as for fos_weigh_classes. */
+/* For a table with classes or a target, and rule bases of up to `max_rules`. Borrows `logic` and
+ * `training`. `class_weights` is as for fos_weigh_classes. */
 FOS_API fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
                                          const json_t *class_weights, size_t max_rules,
                                          fos_error *error);
@@ -94,6 +94,9 @@ FOS_API size_t fos_evaluator_sorted(const fos_evaluator *evaluator, size_t featu
  * [0, 1], which is 0.5 for type-1. */
 FOS_API const float *fos_evaluator_membership(fos_evaluator *evaluator,
                                               const fos_condition *condition);
+
+/* A rule's planes. Those of the last `max_rules` rules stay valid. */
+FOS_API const float *fos_evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule);
 
 /* Fires and weighs the rules. The result is valid until the evaluator's next call. */
 FOS_API const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *rules,

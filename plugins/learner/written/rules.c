@@ -34,9 +34,10 @@ static int check_conditions(const json_t *when, const json_t *variables, fos_err
     return 0;
 }
 
-static int check_weight(const json_t *weight, const fos_logic *logic, fos_error *error)
+static int check_weight(const json_t *weight, bool is_heeded, const fos_logic *logic,
+                        fos_error *error)
 {
-    if (!logic->tunes_weights)
+    if (!is_heeded)
         return fos_fail(error,
                         "this inference.%s would ignore the weight; leave it out, or use "
                         "inference.max_min or inference.dominance { weights = \"tuned\" }",
@@ -46,32 +47,56 @@ static int check_weight(const json_t *weight, const fos_logic *logic, fos_error 
     return 0;
 }
 
-static int check_rule(const json_t *rule, const json_t *variables, const fos_logic *logic,
+static int check_rule(const json_t *rule, const written_parts *parts, const fos_logic *logic,
                       fos_error *error)
 {
-    static const char *const fields[] = {"when", "class", "weight"};
+    static const char *const of_classes[] = {"when", "class", "weight"};
+    static const char *const of_numbers[] = {"when", "value", "slopes", "term", "weight"};
+    bool is_number = rules_conclude_numbers(parts->rules);
+    fos_names fields = is_number ? (fos_names){of_numbers, FOS_COUNT(of_numbers)}
+                                 : (fos_names){of_classes, FOS_COUNT(of_classes)};
     EACH_KEY (field, rule)
-        if (require_name("field", field, (fos_names){fields, FOS_COUNT(fields)}, error))
+        if (require_name("field", field, fields, error))
             return -1;
-    if (check_conditions(json_object_get(rule, "when"), variables, error))
+    if (check_conditions(json_object_get(rule, "when"), parts->variables, error))
         return -1;
     const json_t *consequent = json_object_get(rule, "class");
-    if (!json_is_string(consequent) && !json_is_integer(consequent))
+    if (is_number && conclusion_check(rule, parts->variables, parts->output, error))
+        return -1;
+    if (!is_number && !json_is_string(consequent) && !json_is_integer(consequent))
         return fos_fail(error, "class needs the name of a class");
     const json_t *weight = json_object_get(rule, "weight");
-    return weight ? check_weight(weight, logic, error) : 0;
+    return weight ? check_weight(weight, is_number || logic->tunes_weights, logic, error) : 0;
 }
 
-int rules_check(const json_t *rules, const json_t *variables, const fos_logic *logic,
-                fos_error *error)
+int rules_check(const written_parts *parts, const fos_logic *logic, fos_error *error)
 {
-    if (json_array_size(rules) == 0)
+    if (json_array_size(parts->rules) == 0)
         return fos_fail(error,
                         "rules needs a list of { when = { VARIABLE = TERM }, class = NAME }");
-    for (size_t r = 0; r < json_array_size(rules); r++)
-        if (check_rule(json_array_get(rules, r), variables, logic, error))
+    if (json_object_size(parts->output) && !rules_conclude_numbers(parts->rules))
+        return fos_fail(error, "with an output, every rule concludes term = NAME");
+    for (size_t r = 0; r < json_array_size(parts->rules); r++)
+        if (check_rule(json_array_get(parts->rules, r), parts, logic, error))
             return fos_fail_at(error, "rule %zu", r + 1);
     return 0;
+}
+
+json_t *conditions_state(const json_t *rule)
+{
+    const json_t *when = json_object_get(rule, "when");
+    const char *term;
+    json_t *conditions = json_array();
+    EACH_KEY (name, when)
+        for (size_t i = 0; (term = condition_term(json_object_get(when, name), i)); i++)
+            conditions = fos_appended(conditions, json_pack("[ss]", name, term));
+    return conditions;
+}
+
+double rule_weight(const json_t *rule)
+{
+    const json_t *weight = json_object_get(rule, "weight");
+    return weight ? json_number_value(weight) : 1;
 }
 
 const char *rule_class(const json_t *rule, char number[CLASS_NUMBER_SIZE])
@@ -83,22 +108,17 @@ const char *rule_class(const json_t *rule, char number[CLASS_NUMBER_SIZE])
 
 json_t *rule_state(const json_t *rule, fos_names classes, fos_error *error)
 {
-    const json_t *when = json_object_get(rule, "when"), *weight = json_object_get(rule, "weight");
     char number[CLASS_NUMBER_SIZE];
-    const char *class_name = rule_class(rule, number), *term;
+    const char *class_name = rule_class(rule, number);
     if (require_name("class", class_name, classes, error))
         return NULL;
 
-    json_t *conditions = json_array(), *confidence = json_array();
-    EACH_KEY (name, when)
-        for (size_t i = 0; (term = condition_term(json_object_get(when, name), i)); i++)
-            conditions = fos_appended(conditions, json_pack("[ss]", name, term));
+    json_t *conditions = conditions_state(rule), *confidence = json_array();
     for (size_t c = 0; c < classes.count; c++)
         confidence =
             fos_appended(confidence, json_integer(strcmp(classes.items[c], class_name) == 0));
-    json_t *state =
-        json_pack("{so ss sf si so}", "if", conditions, "then", class_name, "weight",
-                  weight ? json_number_value(weight) : 1, "support", 0, "confidence", confidence);
+    json_t *state = json_pack("{so ss sf si so}", "if", conditions, "then", class_name, "weight",
+                              rule_weight(rule), "support", 0, "confidence", confidence);
     if (!state)
         (void)fos_fail_memory(error);
     return state;

@@ -89,7 +89,7 @@ static int check_categories(const json_t *categories, fos_error *error)
     return 0;
 }
 
-static int check_variable(const json_t *variable, const fos_set_layout *layout, fos_error *error)
+int variable_check(const json_t *variable, const fos_set_layout *layout, fos_error *error)
 {
     size_t count = json_object_size(variable) + json_array_size(variable);
     if (count < 1 || count > FOS_MAX_CATEGORIES)
@@ -107,7 +107,7 @@ int variables_check(const json_t *variables, const fos_logic *logic, fos_error *
         return fos_fail(error, "variables needs each feature's terms by its name, as in "
                                "{ size = { small = POINTS } }");
     EACH_KEY (name, variables)
-        if (check_variable(json_object_get(variables, name), &logic->layout, error))
+        if (variable_check(json_object_get(variables, name), &logic->layout, error))
             return fos_fail_at(error, "variable '%s'", name);
     return 0;
 }

@@ -1,7 +1,9 @@
 /* A rule base that the user writes. Fitting changes no term and no rule: it only measures each
- * rule's confidence, support and weight on the training rows. */
+ * rule's confidence, support and weight on the training rows, or for a number its share. */
 #include "keys.h"
 #include "parts.h"
+
+#include <foschia/regression.h>
 
 #include <strings.h>
 
@@ -9,11 +11,22 @@ enum { REFUSE, SKIP };
 static const char *const absence_names[] = {"refuse", "skip", NULL};
 
 typedef struct settings {
-    const json_t *variables, *rules;
+    const json_t *variables, *output, *rules;
     fos_component sets, inference;
     const json_t *class_weights;
     int absent_classes;
 } settings;
+
+static written_parts parts_of(const settings *with)
+{
+    return (written_parts){with->variables, with->output, with->rules};
+}
+
+static unsigned outcomes(const void *params)
+{
+    const settings *with = params;
+    return rules_conclude_numbers(with->rules) ? FOS_OUTCOME_NUMBER : FOS_OUTCOME_CLASSES;
+}
 
 static int check(const void *params, fos_error *error)
 {
@@ -21,8 +34,12 @@ static int check(const void *params, fos_error *error)
     fos_logic logic = fos_logic_of(with->sets, with->inference);
     if (variables_check(with->variables, &logic, error))
         return fos_fail_on(error, "variables");
-    return rules_check(with->rules, with->variables, &logic, error) ? fos_fail_on(error, "rules")
-                                                                    : 0;
+    if (output_check(with->output, &logic, error))
+        return fos_fail_on(error, "output");
+    if (rules_conclude_numbers(with->rules) && fos_regression_check(&logic, error))
+        return fos_fail_on(error, "inference");
+    written_parts parts = parts_of(with);
+    return rules_check(&parts, &logic, error) ? fos_fail_on(error, "rules") : 0;
 }
 
 static bool is_kept(const settings *with, size_t index, fos_names classes)
@@ -87,6 +104,8 @@ static fos_model *load(const void *params, const json_t *state, fos_names classe
 {
     const settings *with = params;
     fos_logic logic = fos_logic_of(with->sets, with->inference);
+    if (rules_conclude_numbers(with->rules))
+        return fos_regression_load(&logic, state, error);
     if (state && !json_is_true(json_object_get(state, "as_written")))
         return fos_rulebase_load(&logic, state, classes, error);
     json_t *written = unweighed_state(with, classes, error);
@@ -133,10 +152,15 @@ static int weigh(const void *params, const fos_table *training, fos_random *rand
 {
     (void)random;
     const settings *with = params;
-    if (training->classes == 0)
-        return fos_fail(error, "rules need training rows with classes");
     if (check_categories_in_use(with, training, error))
         return -1;
+    if (rules_conclude_numbers(with->rules)) {
+        fos_logic logic = fos_logic_of(with->sets, with->inference);
+        written_parts parts = parts_of(with);
+        return numbers_fit(&parts, &logic, training, fit, error);
+    }
+    if (training->classes == 0)
+        return fos_fail(error, "rules need training rows with classes");
     fos_names classes = {training->class_names, training->classes};
     fos_model *model = load(params, NULL, classes, error);
     if (fos_fit_add(fit, model, error))
@@ -147,7 +171,12 @@ static int weigh(const void *params, const fos_table *training, fos_random *rand
 static const fos_param schema[] = {
     FOS_DATA(settings, variables,
              "for each feature, { TERM = POINTS, ... } in its own unit, or its categories"),
-    FOS_DATA(settings, rules, "a list of { when = { FEATURE = TERM, ... }, class = NAME }",
+    FOS_DATA(settings, output,
+             "for Mamdani rules, { range = { LOW, HIGH }, terms = { TERM = POINTS, ... } }",
+             .preset = "[]"),
+    FOS_DATA(settings, rules,
+             "a list of { when = { FEATURE = TERM, ... }, class = NAME }; for a number, with value "
+             "and slopes, or term, in place of class",
              .role = FOS_ROLE_GIVEN),
     FOS_COMPONENT(settings, sets, "set", "triangle", "the shape and type of the terms"),
     FOS_COMPONENT(settings, inference, "inference", "max_matching", "how rules decide"),
@@ -156,7 +185,7 @@ static const fos_param schema[] = {
                "what becomes of a rule for a class that the data lacks"),
 };
 
-static const fos_learner api = {.fit = weigh, .load = load};
+static const fos_learner api = {.fit = weigh, .load = load, .outcomes = outcomes};
 
 static const fos_plugin plugin = {
     FOS_LEARNER(&api),
