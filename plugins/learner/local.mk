@@ -53,6 +53,18 @@ plugins_learner_compact_la_SOURCES = \
 plugins_learner_compact_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_compact_la_LIBADD = plugins/common/liborder.la $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/learner_tsk.la
+plugins_learner_tsk_la_SOURCES = \
+	plugins/learner/tsk/features.c plugins/learner/tsk/features.h \
+	plugins/learner/tsk/genome.c plugins/learner/tsk/genome.h \
+	plugins/learner/tsk/least_squares.c plugins/learner/tsk/least_squares.h \
+	plugins/learner/tsk/model.c plugins/learner/tsk/model.h \
+	plugins/learner/tsk/moves.c plugins/learner/tsk/moves.h \
+	plugins/learner/tsk/solver.c plugins/learner/tsk/solver.h \
+	plugins/learner/tsk/tsk.c
+plugins_learner_tsk_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_tsk_la_LIBADD = $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/learner_written.la
 plugins_learner_written_la_SOURCES = \
 	plugins/learner/written/keys.c plugins/learner/written/keys.h \

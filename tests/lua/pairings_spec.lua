@@ -15,6 +15,11 @@ local function members(kind)
   return lists.filter(plugins.named(kind), function(plugin) return not takes(plugin, "file") end)
 end
 
+local classifiers = lists.filter(members "learner", function(plugin)
+  local spec = native.resolve("learner", plugin.name)
+  return spec and native.learner_predicts(spec, "classes")
+end)
+
 local function small_search(plugin)
   return fos.moea[plugin.name](takes(plugin, "evaluations") and { evaluations = 500 }
     or { generations = 15 })
@@ -41,7 +46,7 @@ local function check_pairing(spec)
   end
 end
 
-for _, learner in ipairs(members "learner") do
+for _, learner in ipairs(classifiers) do
   for _, search in ipairs(takes(learner, "search") and members "moea" or {}) do
     it(("%s with %s learns with every set and inference method"):format(learner.name, search.name),
       function()
@@ -58,7 +63,7 @@ for _, learner in ipairs(members "learner") do
   end
 end
 
-for _, learner in ipairs(members "learner") do
+for _, learner in ipairs(classifiers) do
   if takes(learner, "search") then
     it(learner.name .. " learns with the textbook type-2 sets", function()
       for _, uncertain in ipairs { "width", "mean" } do

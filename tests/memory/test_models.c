@@ -16,8 +16,12 @@ static int note_scores(const fos_model *model, const fos_table *table, fos_key *
                        fos_error *error)
 {
     double scores[ROWS * CLASSES];
-    if (model->methods->apply(model, table, scores, error))
+    fos_estimate estimates[ROWS] = {0};
+    if (table->target ? model->methods->estimate(model, table, estimates, error)
+                      : model->methods->apply(model, table, scores, error))
         return -1;
+    for (size_t i = 0; table->target && i < FOS_COUNT(scores); i++)
+        scores[i] = estimates[i % ROWS].value;
     *digest = fos_key_extend(*digest, scores, sizeof scores);
     return 0;
 }
@@ -26,7 +30,7 @@ static int save_and_load(const lesson *given, const fos_model *model, fos_key *d
                          fos_error *error)
 {
     const fos_learner *learner = given->learner->plugin->api;
-    fos_names classes = {given->table->class_names, CLASSES};
+    fos_names classes = {given->table->class_names, given->table->classes};
     json_t *state = model->methods->save(model, classes.items);
     if (!state)
         return fos_fail_memory(error);
@@ -73,6 +77,11 @@ static fos_table *draw_table(void)
 
 #define BRIEF(search) "{'search': {'plugin': '" search "', 'params': {'evaluations': 100}}}"
 
+#define OUTPUT "'output': {'range': [0, 3], 'terms': {'small': [0, 1, 2]}},"
+#define WRITTEN(output, conclusion)                                                                \
+    "{'inference': 'karnik_mendel', 'variables': {'a': {'low': ['-inf', 0, 9]}}," output           \
+    "'rules': [{'when': {'a': 'low'}," conclusion "}]}"
+
 static void learners_fit_save_and_load(void **state)
 {
     (void)state;
@@ -81,17 +90,28 @@ static void learners_fit_save_and_load(void **state)
     } learners[] = {{"compact", BRIEF("anneal")},
                     {"rcs", BRIEF("paes")},
                     {"forest", "{'trees': 2}"},
-                    {"logistic", "{}"}};
-    fos_table *table = draw_table();
+                    {"logistic", "{}"},
+                    {"mean", "{}"},
+                    {"tsk", BRIEF("anneal")},
+                    {"mamdani", BRIEF("anneal")},
+                    {"written", WRITTEN("", "'value': 1, 'slopes': {'b': 2}")},
+                    {"written", WRITTEN(OUTPUT, "'term': 'small'")}};
     for (size_t i = 0; i < FOS_COUNT(learners); i++) {
         fos_component *learner =
             test_component("learner", learners[i].name, "%s", learners[i].params);
+        fos_table *table = draw_table();
         fos_error error;
+        if (fos_learner_predicts(learner, FOS_OUTCOME_NUMBER)) {
+            assert_succeeds(fos_table_set_target(table, "y", &error), error);
+            for (size_t r = 0; r < ROWS; r++)
+                table->target[r] = table->label[r];
+            table->classes = 0;
+        }
         if (fail_each_allocation(fit_save_and_load, &(lesson){learner, table}, 1, &error))
             fail_msg("%s: %s", learners[i].name, error.message);
         fos_component_free(learner);
+        fos_table_free(table);
     }
-    fos_table_free(table);
 }
 
 static int train_once(fos_network *network, fos_network_size size, fos_key *digest,
