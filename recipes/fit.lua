@@ -1,4 +1,7 @@
 -- What `foschia fit DATA` runs: one trial of cross-validation, then a fit on all rows to keep.
+-- target=COLUMN predicts a number, and not a class.
+-- learner=, sets=, inference= and search= each name a plugin in place of the usual one. A set that
+-- goes over another, as sets=interval does, keeps the usual terms. inference= may name a reducer.
 -- Several sizes, as in rules=5,10,20, are chosen among by nested cross-validation.
 -- harmonise=combat removes the effect of each case's `site`, and keeps that of covariates=age,sex.
 -- settings=Params.yaml takes the radiomic features from a PyRadiomics parameter file.
@@ -7,58 +10,101 @@
 -- that have no masks, boxes or seeds get a network. epochs= and weights= are for what is trained.
 local fos = require "foschia"
 local args = fos.args {
-  data = "phantom", trials = 1, rules = {}, conditions = {},
-  harmonise = "none", covariates = "", settings = "", class_weights = "auto",
+  data = "phantom", trials = 1, learner = "", sets = "", inference = "", search = "",
+  rules = {}, conditions = {}, slopes = {},
+  harmonise = "none", covariates = "", settings = "", class_weights = "",
   outlines = "", epochs = 0, weights = "published",
 }
 
-local settings = args.settings ~= "" and args.settings or nil
-local radiomics = fos.extractor.radiomics { settings = settings }
-local epochs = args.epochs ~= 0 and args.epochs or nil
-if args.harmonise == "none" and args.covariates ~= "" then
+---@param name string
+---@return any value nil at its default
+local function given(name)
+  return args[name] ~= "" and args[name] ~= 0 and args[name] or nil
+end
+
+local radiomics = fos.extractor.radiomics { settings = given "settings" }
+if args.harmonise == "none" and given "covariates" then
   error("covariates= has no effect without harmonise=combat; remove it", 0)
 end
 
-local function pipeline(size)
-  local stages = { radiomics, fos.extractor.context() }
-  if args.harmonise ~= "none" then
-    local covariates = args.covariates ~= "" and args.covariates or nil
-    table.insert(stages, fos.transformer[args.harmonise] { covariates = covariates })
+local parts = {
+  sets = function(name, usual)
+    local set = fos.set[name]()
+    return set.params.over and fos.set[name] { over = usual } or set
+  end,
+  inference = function(name)
+    local is_inference = pcall(function() return fos.inference[name] end)
+    local is_reducer, reducer = pcall(function() return fos.reducer[name]() end)
+    return is_reducer and not is_inference and fos.inference.type_reduction { reducer = reducer }
+      or fos.inference[name]()
+  end,
+  search = function(name) return fos.moea[name]() end,
+  class_weights = function(name) return name end,
+}
+
+-- The learner's parameters but for its sizes, and a grid of those.
+local function choices_for(learner)
+  local usual, params, grid = fos.learner[learner]().params, {}, {}
+  for _, name in ipairs { "sets", "inference", "search", "class_weights", "rules", "conditions",
+    "slopes" } do
+    local wanted = parts[name] and given(name) or not parts[name] and args[name][1]
+    if wanted and not usual[name] then
+      error(("%s= has no effect on learner.%s; remove it"):format(name, learner), 0)
+    elseif not parts[name] then
+      grid[name] = wanted and args[name] or usual[name]
+    elseif wanted and wanted ~= usual[name].plugin then
+      params[name] = parts[name](wanted, usual[name])
+    end
   end
-  table.insert(stages, fos.learner.compact {
-    rules = size.rules, conditions = size.conditions, class_weights = args.class_weights,
-  })
-  return fos.pipeline(stages)
+  return params, grid
 end
 
-local rules = fos.tune { models = fos.sweep { model = pipeline, grid = {
-  rules = args.rules[1] and args.rules or { 10 },
-  conditions = args.conditions[1] and args.conditions or { 30 },
-} } }
-
-local function model(data)
-  local asks_for_rules = args.outlines ~= "" or args.rules[1] or args.conditions[1] or settings
-    or args.harmonise ~= "none"
-  if asks_for_rules or not data.is_unmarked then
-    if (epochs or args.weights ~= "published") and args.outlines ~= "learn" then
-      error("epochs= and weights= have no effect, since no network is trained; remove them", 0)
+local function on_features(learner)
+  local params, grid = choices_for(learner)
+  local function pipeline(sizes)
+    local stages = { radiomics, fos.extractor.context() }
+    if args.harmonise ~= "none" then
+      table.insert(stages, fos.transformer[args.harmonise] { covariates = given "covariates" })
     end
-    return rules
+    for name, size in pairs(sizes) do
+      params[name] = size
+    end
+    table.insert(stages, fos.learner[learner](params))
+    return fos.pipeline(stages)
   end
-  fos.say "There are no masks, so this fine-tunes a network. For rules, add outlines=cheng2015."
+  return next(grid) and fos.tune { models = fos.sweep { model = pipeline, grid = grid } }
+    or pipeline {}
+end
+
+local function on_pictures()
+  local params = choices_for "network"
+  params.size, params.epochs, params.weights = 160, given "epochs", args.weights
   return fos.pipeline {
     fos.extractor.picture { size = 160, region = "head", margin = 0.02 },
-    fos.learner.network {
-      size = 160, epochs = epochs, weights = args.weights, class_weights = args.class_weights,
-    },
+    fos.learner.network(params),
   }
+end
+
+local function model(data)
+  local asks_for_rules = given "learner" or given "sets" or given "inference" or given "search"
+    or given "outlines" or given "settings" or args.rules[1] or args.conditions[1]
+    or args.harmonise ~= "none" or data.outcome == "number"
+  if args.learner == "network" then
+    return on_pictures()
+  elseif data.is_unmarked and not asks_for_rules then
+    fos.say "There are no masks, so this fine-tunes a network. For rules, add outlines=cheng2015."
+    return on_pictures()
+  elseif (given "epochs" or args.weights ~= "published") and args.outlines ~= "learn" then
+    error("epochs= and weights= have no effect, since no network is trained; remove them", 0)
+  end
+  return on_features(given "learner" or data.outcome == "number" and "tsk" or "compact")
 end
 
 fos.fit {
   data = fos.dataset(args.data),
   trials = args.trials,
   outlines = args.outlines == "learn"
-    and fos.segmenter.network { epochs = epochs, weights = args.weights }
-    or args.outlines ~= "" and args.outlines or nil,
+    and fos.segmenter.network { epochs = given "epochs", weights = args.weights }
+    or given "outlines",
   model = model,
 }

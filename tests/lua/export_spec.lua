@@ -53,7 +53,8 @@ local function fit(sets, inference)
   }.model
 end
 
-local function assert_predicts_alike(model)
+-- What the exported program prints for each new row, and what Foschia predicts.
+local function both_answers(model)
   local program = compile(fos.export { model = model }, "-DFOSCHIA_MAIN")
   local state = native.json_decode(support.read(model)).stages[1].state
   local rows, calls = support.rows(unseen), {}
@@ -65,7 +66,11 @@ local function assert_predicts_alike(model)
     end)
     calls[row] = program .. " " .. table.concat(values, " ")
   end
-  local lines = shell(table.concat(calls, " && ")):gmatch "[^\n]+"
+  return shell(table.concat(calls, " && ")):gmatch "[^\n]+", expected
+end
+
+local function assert_predicts_alike(model)
+  local lines, expected = both_answers(model)
   local is_given = lists.positions(lists.map(expected, function(case) return case.predicted end))
   assert(is_given["(undecided)"] and is_given["(unfamiliar)"] and is_given.plain)
   for _, case in ipairs(expected) do
@@ -76,6 +81,47 @@ local function assert_predicts_alike(model)
     end
   end
 end
+
+describe("exported C for a number", function()
+  local row = 0
+  local numbers = support.file("numbers.csv", (support.read(training):gsub("class\n", "class,t\n")
+    :gsub('"\n', function()
+      row = row + 1
+      return ('",%s\n'):format(10 * (row % 3) + row % 7)
+    end)))
+  local function assert_estimates_alike(learner)
+    local lines, expected = both_answers(fos.fit { data = fos.dataset(numbers, { target = "t" }),
+      split = fos.split.none(), model = fos.pipeline { learner }, out = support.path "run",
+      quiet = true }.model)
+    assert(lists.find(expected, function(case) return case.predicted == "(undecided)" end))
+    for _, case in ipairs(expected) do
+      local first, left, right = lines(), lines():match "^(.-)\t(.*)$"
+      if case.reason then
+        assert.equal(case.predicted, first)
+      else
+        assert.near(case.predicted, tonumber(first), 1e-4)
+      end
+      assert.near(case.left, tonumber(left), 1e-4)
+      assert.near(case.right, tonumber(right), 1e-4)
+    end
+  end
+
+  local set, search = fos.set, fos.moea.anneal { evaluations = 600 }
+  for _, reducer in ipairs(plugins.named "reducer") do
+    it("predicts as Foschia does with the reducer " .. reducer.name, function()
+      local method = fos.inference.type_reduction { reducer = reducer.name }
+      assert_estimates_alike(fos.learner.tsk { inference = method, parsimony = 0.2, search = search,
+        sets = set.interval { footprint = 0.6, tune = false } })
+      assert_estimates_alike(fos.learner.mamdani { sets = set.general { over = set.gaussian() },
+        inference = method, parsimony = 0.2, search = search })
+    end)
+  end
+
+  it("predicts as Foschia does with non-singleton inputs, and with no condition", function()
+    assert_estimates_alike(fos.learner.tsk { sets = set.nonsingleton(), parsimony = 0.2 })
+    assert_estimates_alike(fos.learner.tsk { rules = 1 })
+  end)
+end)
 
 describe("exported C", function()
   local set, inference = fos.set, fos.inference

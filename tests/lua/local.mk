@@ -38,6 +38,8 @@ LUA_TESTS = \
 	tests/lua/meanings_spec.lua \
 	tests/lua/model_spec.lua \
 	tests/lua/no_folds_spec.lua \
+	tests/lua/number_rules_spec.lua \
+	tests/lua/numbers_spec.lua \
 	tests/lua/numbering_spec.lua \
 	tests/lua/pairings_spec.lua \
 	tests/lua/patient_names_spec.lua \

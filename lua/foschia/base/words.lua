@@ -7,6 +7,11 @@ words.UNDEFINED = "–"
 
 local METRICS = {
   test_accuracy = "Accuracy",
+  r2 = "R²",
+  test_r2 = "R²",
+  rmse = "RMSE",
+  mae = "MAE",
+  answered_mae = "MAE where it answered",
   macro_f1 = "Macro F1",
   mcc = "MCC",
   auc = "AUC",
@@ -18,6 +23,10 @@ local METRICS = {
   set_size = "Classes in a set",
   set_single = "Sets of one class",
 }
+
+---These are in the target's unit, so they may be of any size.
+local HAS_UNIT = { rmse = true, mae = true, answered_mae = true, interval_width = true,
+  reduced_width = true }
 
 ---Any bytes as one line that HTML, XML and TeX all accept.
 ---@param text string
@@ -61,6 +70,18 @@ end
 ---@return string
 function words.decimal(value)
   return words.number("%.3f", value)
+end
+
+---@param metric string?
+---@return string format of its values
+function words.format_of(metric)
+  return HAS_UNIT[metric] and "%.4g" or "%.3f"
+end
+
+---@param metric string
+---@return fun(value: number?): string
+function words.writer(metric)
+  return function(value) return words.number(words.format_of(metric), value) end
 end
 
 ---@param share number?

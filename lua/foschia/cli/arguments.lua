@@ -13,7 +13,7 @@ arguments.general = {
   "conflicts", "coverage", "fold", "folders", "folds", "gaps", "id", "ignore", "image",
   "keep_columns", "keep_weights", "label", "mask", "missing", "outlines", "patient",
   "patient_names", "per", "perturbations", "positive", "published", "regions", "repeats",
-  "reused_ids", "sequences", "site", "test", "test_clinical",
+  "reused_ids", "sequences", "site", "target", "test", "test_clinical",
 }
 
 ---Those that the recipe has claimed for itself, and those that nothing has taken yet.

@@ -294,7 +294,8 @@ function clinical.join(cases, sheet, data, labelled)
   refuse_unnamed_patient(cases, sheet)
   for _, given in ipairs(GIVEN) do
     if sheet.role[given[1]] then
-      give(cases, given[1], given[2], data[given[1]] ~= nil)
+      give(cases, given[1], given[2],
+        (data[given[1]] or given[1] == "class" and data.target) ~= nil)
     end
   end
   cases.from.doubts.why_unlabelled =

@@ -357,9 +357,10 @@ function columns.of(sheet, dataset, is_one_of_two)
     self.site_of_tumour = site
   end
   for _, role in ipairs(ROLES) do
+    local option = role == "class" and dataset.target and "target" or role -- it holds the outcome
     ---@type integer?
-    local column = dataset[role] and look_up(self, dataset[role], "for " .. role .. "=")
-    if not column and (not dataset[role] or role == "patient" or role == "id") then
+    local column = dataset[option] and look_up(self, dataset[option], "for " .. option .. "=")
+    if not column and (not dataset[option] or role == "patient" or role == "id") then
       column = role == "class" and lists.positions(declared)["output"] or self:find(role)
       column = column ~= self.site_of_tumour and column or nil
     end

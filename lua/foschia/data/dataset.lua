@@ -37,6 +37,7 @@ local dataset = {
 ---@field image_file string? one case, perhaps with `mask_file`
 ---@field mask_file string?
 ---@field clinical string? a table to join
+---@field target string? the column of a number to predict, in place of a class
 ---@field columns string[]? that are features
 ---@field ignore string[]?
 ---@field keep_columns string[]?
@@ -246,6 +247,20 @@ function dataset.clinical_features(cases)
   return lists.filter(cases.reading.columns or {}, function(name)
     return dataset.has_images(cases) or not cases.from.columns:find(name)
   end)
+end
+
+---The columns that the user has vouched for as features.
+---@param data foschia.Dataset
+---@param cases foschia.Cases
+---@return table<string, integer> names in lower case
+function dataset.kept_columns(data, cases)
+  local kept = lists.join(data.keep_columns)
+  for _, sheet in ipairs(dataset.sheets(cases)) do -- a fusion's sources have their own
+    for column, name in ipairs(sheet.names) do
+      kept[#kept + 1] = sheet.kept[column] and name or nil
+    end
+  end
+  return lists.positions(lists.map(kept, string.lower))
 end
 
 ---The files that the cases' rows come from.

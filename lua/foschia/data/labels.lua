@@ -3,9 +3,14 @@ local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
+local remarks = require "foschia.data.remarks"
 local spelling = require "foschia.data.spelling"
 
 local labels = {}
+
+---So many numbers may be a measurement, and not the codes of classes. If they are whole and can be
+---learnt, that is said only from the second count on.
+local MANY_NUMBERS, MANY_CLASSES = 12, 30
 
 ---@param cases foschia.Cases
 ---@param cells string[]
@@ -23,7 +28,10 @@ end
 
 ---@param cases foschia.Cases
 local function require_classes(cases)
-  if cases.classes then
+  if cases.target then
+    check.fail("%s: target=%s asks for a number, and this needs classes. Say class=%s",
+      cases.source, cases.target, cases.target)
+  elseif cases.classes then
     return
   end
   for _, source in ipairs(cases.from.sources or {}) do
@@ -35,8 +43,9 @@ local function require_classes(cases)
     check.fail("%s: one image is not enough to learn from. Name a folder of class folders, or an "
       .. "index", cases.source)
   end
-  check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s",
-    cases.source, cases.from.columns.names[#cases.from.columns.names])
+  check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s, or "
+    .. "a number to predict, with target=", cases.source,
+    cases.from.columns.names[#cases.from.columns.names])
 end
 
 ---Numbers the classes as a model does. The cases need not have them all.
@@ -61,6 +70,21 @@ function labels.among(cases, classes)
 end
 
 ---@param cases foschia.Cases
+---@param classes string[]
+---@return string? sentence if they seem to be the values of a number
+function labels.advice(cases, classes)
+  local sheet = lists.find(lists.join({ cases.from.clinical }, { cases.from.columns }),
+    function(one) return one.role.class end)
+  if not sheet or #classes < MANY_NUMBERS
+    or lists.find(classes, function(name) return not tonumber((name:gsub(",", "."))) end) then
+    return nil
+  end
+  local name = sheet.names[sheet.role.class]
+  return ("The column '%s' holds %d different numbers. To predict it as a number, say target=%s")
+    :format(name, #classes, name)
+end
+
+---@param cases foschia.Cases
 ---@return integer[] labels
 ---@return string[] classes
 function labels.classes(cases)
@@ -73,6 +97,15 @@ function labels.classes(cases)
       check.fail("%s: %s: the class '%s' is spelt '%s' elsewhere. Use one spelling, or names that "
         .. "differ by more than letter case", cases.source, places.of(cases, row), text, usual)
     end
+  end
+  local advice = labels.advice(cases, classes)
+  local has_fractions = advice and lists.find(classes, function(name)
+    return not math.tointeger(tonumber((name:gsub(",", "."))))
+  end)
+  if advice and (has_fractions or #classes > native.max_classes or 2 * #classes > #numbers) then
+    check.fail("%s: these seem to be no classes. %s", cases.source, advice)
+  elseif advice and #classes >= MANY_CLASSES then
+    remarks.tell(cases, advice .. ".")
   end
   if #classes < 2 then
     check.fail("%s: every row has the class '%s'; at least two classes are needed", cases.source,

@@ -25,7 +25,7 @@ local opening = {}
 ---What a data set has for each case. data/rows.lua keeps these in step.
 ---@class foschia.CaseColumns
 ---@field ids string[]
----@field classes string[]? "" where a cell is missing, as for the next four
+---@field classes string[]? or the targets as written; "" where one is missing, as below
 ---@field patients string[]?
 ---@field folds string[]?
 ---@field sites string[]?
@@ -46,6 +46,7 @@ local opening = {}
 ---@field name string
 ---@field source string what messages call it
 ---@field count integer
+---@field target string? the column of the number to predict
 ---@field notes string[] what was left out or changed, which the user must be told
 ---@field joined { note: string, spellings: table<string, string[]> }? names taken for one patient's
 ---@field reading foschia.Reading
@@ -164,6 +165,10 @@ end
 ---@return foschia.Dataset from with the options that its index states
 local function open(from, purpose, is_joined)
   is_joined = is_joined or from.clinical ~= nil
+  if from.target and (from.class or from.classes) then
+    check.fail("target=%s asks for a number, so %s= has no effect; remove one", from.target,
+      from.class and "class" or "classes")
+  end
   local cases
   if from.sources then
     cases = fusion.join(from.name, lists.map(from.sources, function(source)
@@ -178,6 +183,7 @@ local function open(from, purpose, is_joined)
       batch.read(cases, how)
     end
   end
+  cases.target = from.target or from.sources and from.sources[1].target
   if from.clinical then
     join_clinical(cases, from, purpose)
   end

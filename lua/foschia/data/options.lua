@@ -14,6 +14,7 @@ options.validators = {
   fold = check.text,
   site = check.text,
   class = check.text,
+  target = check.text,
   ignore = check.names,
   keep_columns = check.names,
   missing = check.names,
@@ -30,8 +31,8 @@ for _, name in ipairs { "image", "mask", "categorical", "columns", "colour", "ch
 end
 
 ---Those that say how to read a CSV file, how to find a case's files, and what to measure in them.
-options.of_columns = { "id", "patient", "fold", "site", "class", "ignore", "keep_columns",
-  "categorical", "columns", "missing" }
+options.of_columns = { "id", "patient", "fold", "site", "class", "target", "ignore",
+  "keep_columns", "categorical", "columns", "missing" }
 options.of_files = { "image", "mask" }
 options.of_pixels = { "channel", "label", "sequences", "regions" }
 

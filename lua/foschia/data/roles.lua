@@ -1,4 +1,4 @@
--- The columns that a fit was told hold the class, the patient, the id and the site. Another table
+-- The columns that a fit was told hold the outcome, the patient, the id and the site. Another table
 -- with such a column gets the same role; else its patients would go unchecked, as unknown. It is
 -- also read with the same words for "no value".
 local check = require "foschia.base.check"
@@ -8,7 +8,7 @@ local plain = require "foschia.base.plain"
 
 local roles = {}
 
-local NAMES = { "class", "id", "patient", "site" }
+local NAMES = { "class", "id", "patient", "site", "target" }
 
 ---@class foschia.Roles
 ---@field missing string[]? the words for "no value"

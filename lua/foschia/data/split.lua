@@ -89,9 +89,18 @@ end
 
 ---@param cases foschia.Cases
 ---@param groups foschia.Group[]
----@param classes string[]
+---@param classes string[] none if the outcome has no classes
 ---@param folds integer? nil for given folds, where a class may be missing from some
 local function refuse_rare_classes(cases, groups, classes, folds)
+  if not classes[1] and #groups >= (folds or 2) then
+    return
+  elseif not classes[1] then
+    check.fail("%s: there %s only %s, too few %s. Add more, or "
+      .. "say folds=%s%s", cases.source, #groups == 1 and "is" or "are",
+      lists.counted(#groups, cases.patients and "patient" or "distinct case"),
+      folds and ("for %d folds"):format(folds) or "to both train and test on",
+      #groups > 1 and #groups or "none", note_of_joining(cases))
+  end
   local members = lists.map(classes, function() return 0 end)
   for _, group in ipairs(groups) do
     for _, class in ipairs(group.classes) do
@@ -104,10 +113,12 @@ local function refuse_rare_classes(cases, groups, classes, folds)
   end
   for class, count in ipairs(members) do
     if count < (folds or 2) then
+      local advice = labels.advice(cases, classes)
       check.fail("%s: the class '%s' has only %s, too few %s%s. Add more, %smerge or remove "
-        .. "the class%s", cases.source, classes[class], lists.counted(count, unit),
+        .. "the class%s%s", cases.source, classes[class], lists.counted(count, unit),
         folds and ("for %d folds"):format(folds) or "to both train and test on", why,
-        count > 1 and ("say folds=%d, or "):format(count) or "or ", note_of_joining(cases))
+        count > 1 and ("say folds=%d, or "):format(count) or "or ",
+        advice and ". " .. advice or "", note_of_joining(cases))
     end
   end
 end
@@ -294,12 +305,12 @@ end
 
 ---@param plan foschia.Split? by default the `fold` column, or else five folds by patient
 ---@param cases foschia.Cases
----@param strata { of_row: integer[], names: string[] }
+---@param strata { of_row: integer[], names: string[]? }
 ---@param group_numbers integer[]
 ---@param seed integer
 ---@return foschia.Folds
 function split.assign(plan, cases, strata, group_numbers, seed)
-  local label, classes = strata.of_row, strata.names
+  local label, classes = strata.of_row, strata.names or {}
   local groups = gather(group_numbers, label)
   local own = split.own(cases)
   -- Even when the parts are pooled: it is one class under two names, and would become two.

@@ -42,7 +42,8 @@ function usable.refuse_unknown_classes(cases, data)
   for _, name in pairs(data.classes or {}) do
     is_meant[name] = true
   end
-  local unknown = lists.filter(vocabulary.unknowns(lists.distinct(sheet and cases.classes or {})),
+  local unknown = lists.filter(vocabulary.unknowns(
+    lists.distinct(sheet and not cases.target and cases.classes or {})),
     function(name) return not is_meant[name] end)
   if sheet and unknown[1] then
     check.fail("%s: the column '%s' has '%s', which seems to say that the class is not known. Say "
@@ -64,10 +65,10 @@ function usable.keep_labelled(cases, data)
   local blank = lists.filter(lists.range(cases.count), function(row)
     return cases.classes[row] == ""
   end)
-  local name = sheet.names[sheet.role.class]
+  local name, option = sheet.names[sheet.role.class], cases.target and "target" or "class"
   if #blank == cases.count then
-    check.fail("%s: the column '%s' gives no case a class. Name another with class=", sheet.path,
-      name)
+    check.fail("%s: the column '%s' gives no case a %s. Name another with %s=", sheet.path, name,
+      option, option)
   elseif blank[1] then
     leave_out(cases, blank, ("%s has no '%s' for them"):format(sheet.path, name))
   end

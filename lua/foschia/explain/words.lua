@@ -1,8 +1,8 @@
 -- A case's reasons in words, for the text and for the picture alike. A class's share of the votes
 -- would pass for a probability, so votes are given only as points, and as their ratio.
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
 local numbers = require "foschia.explain.numbers"
-local predictions = require "foschia.outcome.classes.predictions"
 local query = require "foschia.base.query"
 
 local words = {}
@@ -37,7 +37,7 @@ end
 ---@param reasons foschia.Reasons
 ---@return boolean
 local function is_declined(reasons)
-  return reasons.reason ~= nil and reasons.predicted ~= predictions.UNCOVERED
+  return reasons.reason ~= nil and reasons.predicted ~= markers.UNCOVERED
 end
 
 ---Whether there is nothing to say but that.
@@ -206,6 +206,21 @@ function words.slice(view)
     view.outlines[1] and "where the lesion is largest" or "in the middle") or nil
 end
 
+---@param rule foschia.FiredRule
+---@param indent string
+---@return string[] lines
+function words.conditions(rule, indent)
+  return lists.join(table.unpack(lists.map(rule.conditions, function(condition, at)
+    local zone, reference = words.zones(condition)
+    return {
+      ("%s%s %s is %s"):format(indent, at == 1 and "IF " or "AND", name_of(condition),
+        condition.term),
+      indent .. "    " .. words.match(condition),
+      zone and indent .. "    " .. (reference and zone .. ". " .. reference or zone),
+    }
+  end)))
+end
+
 ---@param reasons foschia.Reasons
 ---@param patient string?
 ---@return string lines
@@ -226,13 +241,7 @@ function words.of_case(reasons, patient)
     add("  ", section.heading .. ":")
     for _, rule in ipairs(section.rules) do
       add("    ", words.rule(rule))
-      for at, condition in ipairs(rule.conditions) do
-        add(at == 1 and "      IF  " or "      AND ",
-          name_of(condition) .. " is " .. condition.term)
-        add("          ", words.match(condition))
-        local zone, reference = words.zones(condition)
-        add("          ", zone and reference and zone .. ". " .. reference or zone)
-      end
+      lines = lists.join(lines, words.conditions(rule, "      "))
     end
   end
   add("  ", words.flip(reasons))

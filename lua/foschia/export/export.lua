@@ -7,6 +7,8 @@ local methods = require "foschia.export.methods"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
 local pipeline = require "foschia.pipeline.pipeline"
+local plain = require "foschia.base.plain"
+local query = require "foschia.base.query"
 
 local export = {}
 
@@ -45,6 +47,12 @@ end
 ---@return string
 local function rows(items)
   return table.concat(lists.map(items, function(item) return "    " .. item .. ",\n" end))
+end
+
+---@param items (string|integer)[]
+---@return string initialiser with a 0 in place of no items
+local function braced(items)
+  return ("{%s}"):format(items[1] and table.concat(items, ", ") or 0)
 end
 
 ---The terms that the rules use, and the categories that training met.
@@ -94,36 +102,77 @@ local function met_of(variables, profile)
   end)
 end
 
----@param state foschia.RuleBase
----@param classes string[]
----@param profile foschia.Profile?
+---What is particular to an outcome: more fields of its template, and the rest of each rule's row.
+---@type table<string, fun(saved: foschia.Saved, state: table): table, string[]>
+local CONCLUSIONS = {}
+
+function CONCLUSIONS.classes(saved, state)
+  local classes = saved.truth.classes
+  local class_at = lists.positions(classes)
+  return { classes = #classes, class_names = rows(lists.map(classes, literal)) },
+    lists.map(state.rules, function(rule)
+      return ("%d, %s, %s"):format(class_at[rule["then"] or rule.otherwise] - 1, float(rule.weight),
+        braced(lists.map(rule.confidence, float)))
+    end)
+end
+
+function CONCLUSIONS.number(saved, state)
+  local feature_at, steepest = lists.positions(query.column(state.variables, "name")), 1
+  local rests = lists.map(native.conclusions(saved.model), function(placed, number)
+    local rule, ends = state.rules[number], placed.ends
+    local line = rule["then"] or rule.otherwise
+    local is_term = type(line) == "string"
+    steepest = math.max(steepest, #placed.slopes)
+    return ("%s, %s, %d, %s, %s"):format(float(rule.weight),
+      braced(lists.map(ends, function(own) return float(is_term and own or ends[1]) end)),
+      #placed.slopes, braced(lists.map(not is_term and line.slopes or {}, function(slope)
+        return feature_at[slope[1]] - 1
+      end)), braced(lists.map(placed.slopes, float)))
+  end)
+  return { steepest = steepest, target = literal(state.output.name),
+    output_origin = double(state.output.origin), output_unit = double(state.output.unit),
+    training_mean = double(state.mean),
+    ranges = rows(lists.map(state.variables, function(variable)
+      return braced(lists.map(variable.range or { "-inf", "inf" }, double))
+    end)) }, rests
+end
+
+---@param saved foschia.Saved
 ---@return table<string, string|integer> fields of the template
-local function tables_of(state, classes, profile)
+local function tables_of(saved)
+  local state, profile, longest = saved.model:save(saved.truth.classes), saved.profile, 1
+  if not state.variables[1] then
+    check.fail("%s always gives one number and reads no feature, so there is nothing to export",
+      saved.path)
+  end
   local terms, positions = terms_of(state, profile and profile.categories or {})
-  local class_at, longest = lists.positions(classes), 1
-  local rules = lists.map(state.rules, function(rule)
+  local fields, rests = CONCLUSIONS[saved.truth.outcome](saved, state)
+  local rules = lists.map(state.rules, function(rule, number)
     local own = lists.map(rule["if"] or {}, function(pair) return positions[pair[1]][pair[2]] end)
     longest = math.max(longest, #own)
-    return ("{%d, {%s}, %d, %s, {%s}}"):format(#own, own[1] and table.concat(own, ", ") or 0,
-      class_at[rule["then"] or rule.otherwise] - 1, float(rule.weight),
-      table.concat(lists.map(rule.confidence, float), ", "))
+    return ("{%d, %s, %s}"):format(#own, braced(own), rests[number])
   end)
-  return {
+  return plain.merged(fields, {
     features = #state.variables,
-    classes = #classes,
     rules = #rules,
     longest = longest,
     feature_names = rows(lists.map(state.variables, function(one) return literal(one.name) end)),
-    class_names = rows(lists.map(classes, literal)),
     axes = rows(lists.map(state.variables, function(variable)
       return ("{%s, %s, %s}"):format(double(variable.origin or 0), double(variable.unit or 0),
         double(variable.input_width or 0))
     end)),
     met = rows(met_of(state.variables, profile)),
     overshoot_limit = double(profile and profile.ranges and profile.ranges.limit or 0),
-    terms = rows(terms),
+    terms = rows(terms[1] and terms or { '{-1, 0, "", {0}}' }), -- C has no empty array
     rule_rows = rows(rules),
-  }
+  })
+end
+
+---@param name string
+---@return string text with the parts that it names
+local function template_of(name)
+  local text = files.read(("%s/%s.c.in"):format(FOLDER, name), math.maxinteger)
+  return (text:gsub("@part (%w+)@", template_of))
 end
 
 ---@param options { model: string, name: string? } the prefix of the C names; "model" by default
@@ -138,14 +187,14 @@ function export.source(options)
     check.fail("%s transforms its features before its rules see them, which exported code would "
       .. "not do. Fit it again without that stage", saved.path)
   end
-  local classes = saved.truth.classes
-  local fields, parts = tables_of(saved.model:save(classes), classes, saved.profile), {}
+  local outcome, fields, parts = saved.truth.outcome, tables_of(saved), {}
   local function nested(kind)
     return pipeline.nested(saved.last.spec, kind) or check.fail(
       "learner.%s has no %s among its parameters to export", saved.last.spec.plugin, kind)
   end
   local layout = native.set_layout(nested "set")
-  local facts = { nonsingleton = layout.is_nonsingleton }
+  local facts = { nonsingleton = layout.is_nonsingleton, classes = outcome == "classes",
+    number = outcome == "number" }
   fields.set = methods.add(nested "set", "c", facts, parts)
   fields.inference = methods.add(nested "inference", "c", facts, parts)
   fields.points = layout.points
@@ -153,9 +202,9 @@ function export.source(options)
   fields.planes = #plane_weights
   fields.plane_weights = table.concat(lists.map(plane_weights, float), ", ")
   fields.name, fields.version = options.name or "model", native.version
-  local template = files.read(FOLDER .. "/model.c.in", math.maxinteger)
-  return (methods.applicable(template, { nonsingleton = layout.has_widths })
-    :gsub("@([%w_]+)@", fields))
+  local template = methods.applicable(template_of(outcome),
+    plain.merged(facts, { nonsingleton = layout.has_widths }))
+  return (template:gsub("@([%w_]+)@", fields))
 end
 
 return export

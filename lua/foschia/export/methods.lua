@@ -24,7 +24,7 @@ local function template_of(plugin, stem, format)
 end
 
 ---What is so of the model that is exported.
----@alias foschia.ExportFacts { nonsingleton: boolean }
+---@alias foschia.ExportFacts { nonsingleton: boolean, classes: boolean, number: boolean }
 
 ---Keeps the lines from each `@if FACT@` to its `@end@` only if that fact holds.
 ---@param template string
@@ -33,7 +33,8 @@ end
 function methods.applicable(template, facts)
   return (template:gsub("@if ([%w_]+)@\n(.-)@end@\n", function(fact, lines)
     if facts[fact] == nil then
-      check.fail("a template asks @if %s@, and can only ask @if nonsingleton@", fact)
+      check.fail("a template asks @if %s@, and can only ask about nonsingleton, classes and "
+        .. "number", fact)
     end
     return facts[fact] and lines or ""
   end))

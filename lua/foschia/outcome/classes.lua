@@ -1,5 +1,7 @@
 -- The outcome "classes": each case is of one of a few named classes.
+local answers = require "foschia.outcome.classes.answers"
 local check = require "foschia.base.check"
+local conformal = require "foschia.statistics.conformal"
 local labels = require "foschia.data.labels"
 local leaks = require "foschia.outcome.classes.leaks"
 local lists = require "foschia.base.lists"
@@ -20,10 +22,16 @@ local MOST_NAMED = 20
 local classes = {
   main = "accuracy",
   column = "class",
+  noun = "class",
+  doubt = "the class could go either way",
   baseline = "majority",
   against_baselines = { "test_accuracy", "balanced_accuracy" },
+  unranked = {},
+  sizes = {},
+  tuning_metrics = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" },
   set_metrics = metrics.of_sets,
   set_columns = { "predicted", "set", "size", "covered" },
+  patient_set_columns = { "set" },
   breakdown = { name = "class_results", columns = { "class", "precision", "recall", "f1" } },
   findings = { "data", "answer", "scores", "differences", "fits" },
   report_parts = { "top", "scores", "differences", "perturbations", "fronts", "rules", "partitions",
@@ -36,6 +44,8 @@ local classes = {
     },
     positive = check.text,
   },
+  sets = conformal,
+  answers = answers,
   refuse_leaks = leaks.refuse,
   patients = marking.patients,
   value = marking.value,

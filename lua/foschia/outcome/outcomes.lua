@@ -1,7 +1,8 @@
--- What a pipeline predicts: classes, or masks. An outcome owns all that differs between them, so
--- that a study, a model file and a report need not know which it is.
+-- What a pipeline predicts: classes, a number, or masks. An outcome owns all that differs between
+-- them, so that a study, a model file and a report need not know which it is.
 local classes = require "foschia.outcome.classes"
 local masks = require "foschia.outcome.masks"
+local number = require "foschia.outcome.number"
 
 ---The right answer for each case, as plain data. Only its own outcome reads the other fields.
 ---@class foschia.Truth
@@ -11,10 +12,10 @@ local masks = require "foschia.outcome.masks"
 ---Folds get even shares of each stratum.
 ---@class foschia.Strata
 ---@field of_row integer[]
----@field names string[]
+---@field names string[]? of strata that every fit must meet; without them they only balance folds
 
 ---@class foschia.Outcome
----@field main string the metric that stands for all, from 0 to 1
+---@field main string the metric that stands for all: the higher the better, and at most 1
 ---@field findings string[] what a run of it finds; each is a file of report/findings/
 ---@field report_parts string[] in their order; each is a file of report/parts/
 ---Refuses cases that lack the outcome. `fitted` is a model's, which those must then fit.
@@ -64,10 +65,37 @@ local masks = require "foschia.outcome.masks"
 ---@field add_scores fun(rows: integer[], scores: foschia.Scores)
 ---@field finish fun(): foschia.Calibration?
 
+---A saved model's answers as rows of CSV, and as a recipe gets them.
+---@class foschia.Listing
+---@field columns string[]
+---@field cells fun(row: integer): string
+---@field set_columns string[]? with a coverage, as is the next
+---@field set_cells (fun(row: integer): string)?
+---@field fields fun(row: integer): table
+
+---@class foschia.Answers
+---Adds what only the outcome knows, and the rows that no rule covers.
+---@field complete fun(of: foschia.Answered, rows: integer, by: foschia.Profile?): foschia.Answered
+---@field of_patients fun(of_cases: foschia.Answered, cases_of: integer[][]): foschia.Answered
+---@field listing fun(of: foschia.Answered, calibrated: table?, coverage: number?): foschia.Listing
+
+---About one level of a calibration.
+---@class foschia.Calibrated
+---@field is_whole fun(value: any): boolean
+---@field warning fun(calibrated: table, coverage: number): string? if it rules nothing out
+
 ---An outcome that a learner predicts from a table. Its own words are in report/phrases/.
 ---@class foschia.TableOutcome: foschia.Outcome
 ---@field column string its name in a run's files
----@field baseline string the learner that makes the trivial guess
+---@field noun string for one answer
+---@field doubt string what an unknown value does to it
+---@field baseline string the learner that makes the trivial guess, and its name in those files
+---@field unranked string[] the metrics in a data set's own unit, which no other's compare with
+---@field sizes string[] of a model, beyond those that all have
+---@field tuning_metrics string[] those that may choose among candidates
+---@field answers foschia.Answers
+---@field sets foschia.Calibrated
+---@field patient_set_columns string[] of a prediction set beside a patient's prediction
 ---@field against_baselines string[] the metrics in which a model is compared with it
 ---@field set_metrics string[] those of prediction sets
 ---@field set_columns string[] of one prediction set
@@ -76,7 +104,7 @@ local masks = require "foschia.outcome.masks"
 ---Takes the user's word on which value matters most.
 ---@field focus fun(truth: foschia.Truth, cases: foschia.Cases, positive: string)
 ---@field unite fun(truths: foschia.Truth[]) makes their predictions share one header
----@field text fun(truth: foschia.Truth, row: integer): string
+---@field text fun(truth: foschia.Truth, row: integer): string|number
 ---@field attach fun(sample: foschia.Sample, features: foschia.Table) lets a learner see it
 ---@field refuse_leaks fun(subject: foschia.LeakSubject, tables: foschia.LeakTable[])
 ---The patients of some rows who can be scored: each one's positions in `rows`, and first row.
@@ -86,15 +114,21 @@ local masks = require "foschia.outcome.masks"
 ---@field mark fun(on: foschia.HeldOutRows, all: foschia.Response[]): foschia.Marked, foschia.Marked
 ---@field calibrator fun(sample: foschia.Sample): foschia.Calibrator
 
-local MEMBERS = { classes = classes, masks = masks }
+local MEMBERS = { classes = classes, masks = masks, number = number }
 
 ---Those that a model file may name.
-local outcomes = { names = { "classes", "masks" } }
+local outcomes = { names = { "classes", "masks", "number" } }
 
 ---@param holder { outcome: string } a truth, a plan, a model file or a run's record
 ---@return foschia.TableOutcome
 function outcomes.of(holder)
   return MEMBERS[holder.outcome]
+end
+
+---@param data foschia.Dataset
+---@return string name of the outcome that it asks for
+function outcomes.asked_by(data)
+  return (data.target or data.sources and data.sources[1].target) and "number" or "classes"
 end
 
 return outcomes

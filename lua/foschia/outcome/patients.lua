@@ -1,7 +1,27 @@
 -- One answer for each patient, from the scores of their cases.
+local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 
 local patients = {}
+
+---The patients of some rows whose cases all have the same truth.
+---@param sample foschia.Sample
+---@param rows integer[]
+---@param truths any[] of each row of the sample
+---@return integer[][] cases of each, as positions in `rows`
+---@return integer[] first_rows
+function patients.agreeing(sample, rows, truths)
+  local all = lists.groups(sample.patient and lists.pick(sample.patient, rows) or {})
+  local kept = lists.filter(all, function(cases)
+    for _, case in ipairs(cases) do
+      if truths[rows[case]] ~= truths[rows[cases[1]]] then
+        return false
+      end
+    end
+    return true
+  end)
+  return kept, lists.map(kept, function(cases) return rows[cases[1]] end)
+end
 
 ---The mean over each patient's covered cases. A patient who has none is uncovered.
 ---@param scores foschia.Scores

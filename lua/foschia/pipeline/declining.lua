@@ -1,10 +1,10 @@
 -- Which cases a saved model declines, and why. docs/declining.md has the method.
-local answers = require "foschia.outcome.classes.answers"
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
+local outcomes = require "foschia.outcome.outcomes"
 local outlining = require "foschia.data.outlining"
-local predictions = require "foschia.outcome.classes.predictions"
 local profile = require "foschia.pipeline.profile"
 local query = require "foschia.base.query"
 
@@ -23,6 +23,7 @@ local MOST_SHARE_UNANSWERED, FEW_ROWS = 0.02, 3
 ---@class foschia.Answerer
 ---@field model foschia.Model
 ---@field relied_on string[] the features that can change its answer
+---@field doubt string what an unknown value may do to that answer
 ---@field extracted string[] those of its features that come from images
 
 ---@param names string[]
@@ -34,13 +35,13 @@ end
 ---@param features foschia.Table
 ---@param row integer
 ---@param columns integer[] of its unknown values
----@param names string[] of all the columns
+---@param by foschia.Answerer whose `relied_on` are the columns
 ---@param met foschia.Met
 ---@return foschia.Declined
-local function undecided(features, row, columns, names, met)
+local function undecided(features, row, columns, by, met)
   local missing, causes = {}, {}
   for _, column in ipairs(columns) do
-    local value, name = features:value(row, column), names[column]
+    local value, name = features:value(row, column), by.relied_on[column]
     if value ~= value then
       table.insert(missing, name)
     else
@@ -51,8 +52,8 @@ local function undecided(features, row, columns, names, met)
   if missing[1] then
     table.insert(causes, ("%s %s missing"):format(listed(missing), missing[2] and "are" or "is"))
   end
-  return { marker = predictions.UNDECIDED,
-    reason = "the class could go either way, since " .. table.concat(causes, "; ") }
+  return { marker = markers.UNDECIDED,
+    reason = ("%s, since %s"):format(by.doubt, table.concat(causes, "; ")) }
 end
 
 ---@param by foschia.Answerer
@@ -94,6 +95,7 @@ end
 function declining.answerer(fitted, about, features, has_images)
   local is_clinical = lists.positions(about.reading and about.reading.columns or {})
   return { model = fitted.model, relied_on = model_file.relied_on(fitted, about.truth),
+    doubt = outcomes.of(about.truth).doubt,
     extracted = lists.filter(has_images and features:names() or {}, function(name)
       return not is_clinical[name]
     end) }
@@ -142,14 +144,14 @@ end
 ---@param scores foschia.Scores
 local function add_unknown(declined, by, features, met, scores)
   for row, columns in pairs(unmeasured(by, features, met)) do
-    declined[row] = declined[row] or { marker = predictions.UNFAMILIAR, reason =
+    declined[row] = declined[row] or { marker = markers.UNFAMILIAR, reason =
       "unlike the training images, it has no " .. listed(lists.pick(by.extracted, columns)) }
   end
   local unknown, winners = bounded(by, features, met)
   local relied_on <close> = features:take(nil, by.relied_on)
   for row, columns in pairs(unknown) do
     if not declined[row] and winners[row] ~= scores:row(row) then
-      declined[row] = undecided(relied_on, row, columns, by.relied_on, met)
+      declined[row] = undecided(relied_on, row, columns, by, met)
     end
   end
 end
@@ -178,7 +180,7 @@ function declining.answer(saved, features, source, answer)
     local extracted = source:extracted_for(saved)
     local measured = not saved.is_transformed and extracted or features
     for row, names in pairs(profile.outliers(saved.profile, measured, source:images().tones)) do
-      declined[row] = { marker = predictions.UNFAMILIAR,
+      declined[row] = { marker = markers.UNFAMILIAR,
         reason = "unlike the training cases, most of all in " .. listed(names) }
     end
     add_unknown(declined, declining.answerer(saved, saved, features, extracted ~= nil), features,
@@ -187,10 +189,9 @@ function declining.answer(saved, features, source, answer)
       blame_absent_lesions(declined, extracted)
     end
   end
-  local commonest =
-    lists.positions(saved.truth.classes)[saved.profile and saved.profile.commonest] or 1
-  return answers.new(saved.truth.classes, scores, features:rows(), declined,
-    answer == "always" and commonest or nil)
+  return outcomes.of(saved.truth).answers.complete(
+    { truth = saved.truth, scores = scores, declined = declined, is_always = answer == "always" },
+    features:rows(), saved.profile)
 end
 
 return declining

@@ -128,13 +128,6 @@ local FIELDS = {
   profile = profile.validator,
   pretrained = check.text,
   coverage = conformal.coverage,
-  calibration = {
-    domain = "the thresholds that a fit wrote",
-    accepts = function(value)
-      return type(value) == "table" and conformal.is_whole(value.cases)
-        and (value.patients == nil or conformal.is_whole(value.patients))
-    end,
-  },
 }
 
 ---@param document table
@@ -146,6 +139,18 @@ local function refuse_damage(document, fields)
       check.fail('"%s" must be %s', name, field.domain)
     end
   end
+end
+
+---@param outcome foschia.TableOutcome
+---@return foschia.Validator
+local function calibration_of(outcome)
+  return {
+    domain = "the thresholds that a fit wrote",
+    accepts = function(value)
+      return type(value) == "table" and outcome.sets ~= nil and outcome.sets.is_whole(value.cases)
+        and (value.patients == nil or outcome.sets.is_whole(value.patients))
+    end,
+  }
 end
 
 ---@param text string
@@ -164,6 +169,7 @@ local function read_document(text)
   local held = migration.model(document)
   refuse_damage(document, FIELDS)
   refuse_damage(document, outcomes.of(document).fields)
+  refuse_damage(document, { calibration = calibration_of(outcomes.of(document)) })
   refuse_damage({ seen = held },
     { seen = { domain = "the hashes that a fit wrote", accepts = seen.is_whole } })
   return document, held
@@ -276,8 +282,8 @@ end
 function model_file.coverage(saved, asked)
   local coverage = asked or saved.coverage
   if coverage and not saved.calibration then
-    check.fail("%s is not calibrated, so it has no prediction sets. Fit it again with coverage=%g",
-      saved.path, coverage)
+    check.fail("%s is not calibrated, so it has no prediction sets or intervals. Fit it again with "
+      .. "coverage=%g", saved.path, coverage)
   end
   return coverage
 end

@@ -19,7 +19,7 @@ local TONES = { "highlights", "shadows" }
 local TESTS = { "ranges", "distance" }
 
 ---@class foschia.Profile
----@field commonest string the class of most rows
+---@field commonest string? the class of most rows
 ---@field may_be_missing string[]? the features that training lacked too often to insist on
 ---@field categories table<string, string[]>? those that training had, by feature
 ---@field ranges { features: table[], limit: number }? of the features that the model relies on
@@ -50,7 +50,8 @@ profile.validator = {
         return false
       end
     end
-    return type(value.commonest) == "string" and check.names.accepts(value.may_be_missing or {})
+    return type(value.commonest or "") == "string"
+      and check.names.accepts(value.may_be_missing or {})
   end,
 }
 
@@ -126,7 +127,7 @@ end
 ---@field features foschia.Table as the learner saw them
 ---@field measured foschia.Table the same, or with the features that were not selected too
 ---@field relied_on string[] the features that can change the model's answer
----@field classes string[] of each row
+---@field classes string[] of each row; none for an outcome without classes
 ---@field group integer[] of each row
 ---@field tones foschia.Tones[]? of each row's image
 

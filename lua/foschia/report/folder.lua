@@ -12,6 +12,7 @@ local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
 local privacy = require "foschia.report.privacy"
 local query = require "foschia.base.query"
+local spelling = require "foschia.data.spelling"
 local words = require "foschia.base.words"
 
 local folder = {}
@@ -210,6 +211,19 @@ function Folder:published()
     end
   end
   return rows
+end
+
+---@return integer count of the patients whose cases differ in their outcome
+function Folder:mixed_patients()
+  local first, is_mixed, count = {}, {}, 0
+  for _, row in ipairs(self:rows "cases") do
+    local key, own = spelling.key(row.patient), row[self.outcome.column]
+    first[key] = first[key] or own
+    if first[key] ~= own and not is_mixed[key] then
+      is_mixed[key], count = true, count + 1
+    end
+  end
+  return count
 end
 
 ---@return foschia.Names

@@ -36,7 +36,7 @@ end
 ---@param metric string? by default, the one that leads
 ---@return table? estimate of the trivial baseline
 function Headline:guess(metric)
-  return find(self.run, "baseline_estimates", baselines.MAJORITY, metric or self.metric)
+  return find(self.run, "baseline_estimates", self.run.outcome.baseline, metric or self.metric)
 end
 
 ---@param metric string? by default, the one that leads
@@ -51,7 +51,8 @@ end
 ---@return boolean
 function Headline:beats_guess(model, metric)
   local family = multiplicity.adjust(
-    self.run:rows("baseline_comparison", { second = baselines.MAJORITY, metric = metric }))
+    self.run:rows("baseline_comparison",
+      { second = self.run.outcome.baseline, metric = metric }))
   local row = query.where(family, "first", model)[1]
   return row ~= nil and row.difference > 0 and multiplicity.is_detectable(row)
 end
@@ -93,7 +94,8 @@ end
 ---@return foschia.Headline
 function headline.of(run)
   local metric = run.phrases.leading(run)
-  return setmetatable({ run = run, metric = metric, metric_name = words.metric(metric):lower(),
+  return setmetatable({ run = run, metric = metric,
+    metric_name = words.metric(metric):gsub("^%u%l", string.lower),
     ordered = verdicts.by_mean(run:scores("estimates", metric)) }, Headline)
 end
 

@@ -1,4 +1,5 @@
 -- The rule bases that a report shows, as their model files hold them.
+local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
 
 local rulebases = {}
@@ -47,6 +48,13 @@ end
 ---@return string
 function rulebases.condition(condition)
   return ("%s is %s"):format(condition[1], condition[2])
+end
+
+---@param conditions string[][] none for a default
+---@return string
+function rulebases.antecedent(conditions)
+  return conditions[1] and table.concat(lists.map(conditions, rulebases.condition), " and ")
+    or "otherwise"
 end
 
 return rulebases

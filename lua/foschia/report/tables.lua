@@ -53,7 +53,7 @@ end
 ---@return foschia.NumberCell
 function tables.interval(row)
   row = row or {}
-  local format = row.difference and "%+.3f" or "%.3f"
+  local format = (row.difference and "%+" or "%") .. words.format_of(row.metric):sub(2)
   local cell = tables.number(row.difference or row.mean, format)
   cell.parts = { "low", "high" }
   cell.values[2], cell.values[3] = row.low or UNDEFINED, row.high or UNDEFINED

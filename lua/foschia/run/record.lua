@@ -1,6 +1,5 @@
 -- run.json: all that is needed to say how a run's results came about. Every verb writes this one
 -- record, with the fields that apply to it.
-local conformal = require "foschia.statistics.conformal"
 local dataset = require "foschia.data.dataset"
 local files = require "foschia.base.files"
 local hub = require "foschia.cache.hub"
@@ -137,7 +136,8 @@ local function describe_fit(study, fit)
     tuned_by = result.tuned_by,
     features = result.features[1] and result.features,
     declined = next(result.declined or {}) and result.declined,
-    warning = plan.coverage and conformal.warning(result.calibration.cases, plan.coverage),
+    warning = plan.coverage
+      and outcomes.of(plan).sets.warning(result.calibration.cases, plan.coverage),
     description = is_example and files.printable(result.words) or nil,
     file = task.fold == 0 and task.file or nil,
     seconds = result.seconds,

@@ -28,6 +28,7 @@ local CASE = "=dHH" -- conformity, predicted class, true class
 
 ---A model keeps the thresholds of coverages from 0.5 to 0.995, in steps of 0.005.
 local STEPS, FIRST, LAST = 200, 100, 199
+conformal.COVERAGES = LAST - FIRST + 1
 
 ---@type foschia.Validator
 conformal.coverage = {
@@ -43,8 +44,8 @@ conformal.coverage = {
 
 ---For single cases, and for patients' mean scores.
 ---@class foschia.Calibration
----@field cases foschia.Thresholds
----@field patients foschia.Thresholds?
+---@field cases table foschia.Thresholds, or what another outcome calibrates
+---@field patients table?
 
 ---@param scores foschia.Scores
 ---@param label integer[]
@@ -86,18 +87,25 @@ local function count(by_key, key, patient)
   return counts
 end
 
+---@param patient integer
+---@param at_risk { conformity: number, patient: integer? }? unless no threshold misses the case
+function HeldOut:add_case(patient, at_risk)
+  self.patients[#self.patients + 1] = not self.cases[patient] and patient or nil
+  self.cases[patient] = (self.cases[patient] or 0) + 1
+  if at_risk then
+    at_risk.patient = patient
+    table.insert(self.at_risk, at_risk)
+  end
+end
+
 ---@param conformity string
 ---@param group integer[] each case's patient
 function HeldOut:add(conformity, group)
   for row, patient in ipairs(group) do
     local value, winner, class = CASE:unpack(conformity, (row - 1) * CASE:packsize() + 1)
-    self.patients[#self.patients + 1] = not self.cases[patient] and patient or nil
-    self.cases[patient] = (self.cases[patient] or 0) + 1
     count(self.predicted, winner, patient)
-    if value < 1 then
-      table.insert(self.at_risk,
-        { conformity = value, patient = patient, winner = winner, class = class })
-    end
+    self:add_case(patient,
+      value < 1 and { conformity = value, winner = winner, class = class } or nil)
   end
 end
 
@@ -122,8 +130,9 @@ end
 
 ---Returns the function that misses one more case of a patient, and gives the risk so far.
 ---@param weight_of fun(cases: integer): number how much a patient counts
+---@param margin number in standard errors
 ---@return fun(patient: integer): number
-function HeldOut:risk(weight_of)
+function HeldOut:risk(weight_of, margin)
   local n, missed, total, weights = #self.patients, {}, 0, 0
   for _, patient in ipairs(self.patients) do
     local weight = weight_of(self.cases[patient])
@@ -137,8 +146,29 @@ function HeldOut:risk(weight_of)
     squares, products = squares + step * (2 * before + step), products + step * weight
     local rate = sum / total
     local scatter = math.max(squares - 2 * rate * products + rate ^ 2 * weights, 0)
-    return (n * rate + 1) / (n + 1) + MARGIN * math.sqrt(scatter * n / math.max(n - 1, 1)) / total
+    return (n * rate + 1) / (n + 1) + margin * math.sqrt(scatter * n / math.max(n - 1, 1)) / total
   end
+end
+
+---@param margin number
+---@param lowest number the threshold that misses no case, not even an unseen one
+---@param highest number
+---@return number[] for each coverage, the highest threshold that keeps to it
+function HeldOut:thresholds(margin, lowest, highest)
+  local order = query.order(query.column(self.at_risk, "conformity"), 1)
+  local by_patient = self:risk(function() return 1 end, margin)
+  local by_case = self:risk(function(cases) return cases end, margin)
+  local thresholds, passed, threshold = {}, 0, lowest
+  local risk = 1 / (#self.patients + 1) -- of missing the cases that have been passed
+  for step = LAST, FIRST, -1 do
+    while threshold < highest and risk <= 1 - step / STEPS + 1e-12 do
+      local case = self.at_risk[order[passed + 1]]
+      threshold, passed = case and case.conformity or highest, passed + 1
+      risk = case and math.max(by_patient(case.patient), by_case(case.patient)) or risk
+    end
+    thresholds[step - FIRST + 1] = threshold
+  end
+  return thresholds
 end
 
 ---@return foschia.Thresholds? calibrated nil without cases
@@ -147,20 +177,7 @@ function HeldOut:calibrate()
     return nil
   end
   local mistakes = self:rank_zeros()
-  local order = query.order(query.column(self.at_risk, "conformity"), 1)
-  local by_patient = self:risk(function() return 1 end)
-  local by_case = self:risk(function(cases) return cases end)
-  local thresholds, passed, threshold = {}, 0, -1.0
-  local risk = 1 / (#self.patients + 1) -- of missing the cases that have been passed
-  for step = LAST, FIRST, -1 do
-    while threshold < 1 and risk <= 1 - step / STEPS + 1e-12 do
-      local case = self.at_risk[order[passed + 1]]
-      threshold, passed = case and case.conformity or 1.0, passed + 1
-      risk = case and math.max(by_patient(case.patient), by_case(case.patient)) or risk
-    end
-    thresholds[step - FIRST + 1] = threshold
-  end
-  return { thresholds = thresholds, mistakes = mistakes[1] and mistakes }
+  return { thresholds = self:thresholds(MARGIN, -1.0, 1.0), mistakes = mistakes[1] and mistakes }
 end
 
 ---@param value any
@@ -179,22 +196,23 @@ function conformal.is_whole(value)
       return false
     end
   end
-  return #sound == LAST - FIRST + 1
+  return #sound == conformal.COVERAGES
 end
 
----@param calibrated foschia.Thresholds
+---@param values number[] one for each coverage
 ---@param coverage number between two steps, it takes the higher
 ---@return number
-local function threshold_at(calibrated, coverage)
-  return calibrated.thresholds[math.ceil(coverage * STEPS - 1e-9) - FIRST + 1]
+function conformal.at(values, coverage)
+  return values[math.ceil(coverage * STEPS - 1e-9) - FIRST + 1]
 end
 
 ---@param calibrated foschia.Thresholds
 ---@param coverage number
 ---@return string? warning if every set holds every class
 function conformal.warning(calibrated, coverage)
-  return threshold_at(calibrated, coverage) == -1 and ("Only the set of all classes reaches %g%% "
-    .. "coverage, since too few patients calibrated the model."):format(100 * coverage) or nil
+  return conformal.at(calibrated.thresholds, coverage) == -1
+    and ("Only the set of all classes reaches %g%% coverage, since too few patients calibrated the "
+      .. "model."):format(100 * coverage) or nil
 end
 
 ---Returns the function that gives a row's set: its classes, in their usual order.
@@ -202,7 +220,7 @@ end
 ---@param coverage number
 ---@return fun(scores: foschia.Scores, row: integer): integer[]
 function conformal.sets(calibrated, coverage)
-  local threshold, shares = threshold_at(calibrated, coverage), {}
+  local threshold, shares = conformal.at(calibrated.thresholds, coverage), {}
   for _, mistake in ipairs(calibrated.mistakes or {}) do
     shares[mistake.predicted << 16 | mistake.class] = mistake.share
   end

@@ -193,8 +193,12 @@ end
 function estimates.bounded(estimate, patients, least, most)
   most = most or 1.0
   local mean, unseen = estimate.mean, 1 - 0.025 ^ (1 / patients)
-  estimate.low = math.max(math.min(estimate.low, mean - unseen * (mean - least)), least)
-  estimate.high = math.min(math.max(estimate.high, mean + unseen * (most - mean)), most)
+  if least > -math.huge then
+    estimate.low = math.max(math.min(estimate.low, mean - unseen * (mean - least)), least)
+  end
+  if most < math.huge then
+    estimate.high = math.min(math.max(estimate.high, mean + unseen * (most - mean)), most)
+  end
   return estimate
 end
 

@@ -114,7 +114,7 @@ end
 ---@param found foschia.Estimates
 function Analysis:within_dataset(set, found)
   local prepared, scorers, outcome = self.prepared[set], self.scorers[set], outcomes.of(self.plan)
-  local floors = { scorers[baselines.MAJORITY], scorers[baselines.FRAMING] }
+  local floors = { scorers[outcome.baseline], scorers[baselines.FRAMING] }
   local design, name = self:design(prepared), prepared.cases.name
   ---@param all foschia.Scorer[]
   ---@param into table[]
@@ -169,9 +169,9 @@ function Analysis:within_dataset(set, found)
     found.unseen[#found.unseen + 1] =
       sites.score(prepared, model.name, prepared.unseen or {}, model.hits)
   end
-  sites.add_rows(prepared, baselines.MAJORITY, floors[1].hits, found.baseline_sites)
+  sites.add_rows(prepared, outcome.baseline, floors[1].hits, found.baseline_sites)
   found.baseline_unseen[#found.baseline_unseen + 1] =
-    sites.score(prepared, baselines.MAJORITY, prepared.unseen or {}, floors[1].hits)
+    sites.score(prepared, outcome.baseline, prepared.unseen or {}, floors[1].hits)
 end
 
 ---@class foschia.Contender
@@ -242,13 +242,14 @@ end
 ---@param found foschia.Estimates
 function Analysis:across_datasets(found)
   local everyone = self:contenders()
-  local is_of_sets = lists.positions(outcomes.of(self.plan).set_metrics)
+  local outcome = outcomes.of(self.plan)
+  local is_unranked = lists.positions(lists.join(outcome.set_metrics, outcome.unranked))
   for _, quantity in ipairs(self.quantities) do
     local contenders = lists.filter(everyone, function(contender)
       local means = contender.means[quantity]
       return means ~= nil and select(3, sample.moments(means)) == #self.prepared
     end)
-    if #contenders > 1 and not is_of_sets[quantity.metric] then
+    if #contenders > 1 and not is_unranked[quantity.metric] then
       self:rank(contenders, quantity, found)
       self:compare_pairs(contenders, quantity, found)
     end

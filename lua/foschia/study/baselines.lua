@@ -1,4 +1,4 @@
--- What a study's scores stand beside, on the same folds: the majority guess, and for images the
+-- What a study's scores stand beside, on the same folds: the trivial guess, and for images the
 -- framing control. That sees the head's outline and how the image frames it, and no lesion. Both
 -- are quick and neither is saved, so they are fitted here, once a fold, and are no tasks.
 local lists = require "foschia.base.lists"
@@ -8,11 +8,9 @@ local pipeline = require "foschia.pipeline.pipeline"
 local plugins = require "foschia.plugins.plugins"
 local scoring = require "foschia.study.scoring"
 
----Their names in the run's files.
-local baselines = { MAJORITY = "majority", FRAMING = "framing_control" }
+---The control's name in the run's files. The guess has that of its outcome's `baseline`.
+local baselines = { FRAMING = "framing_control" }
 
-local TITLES =
-  { [baselines.MAJORITY] = "(majority guess)", [baselines.FRAMING] = "(framing control)" }
 local TREES, LEAST_LEAF = 25, 3
 
 ---@return foschia.Pipeline
@@ -28,7 +26,9 @@ end
 ---@return table[] rows of both, for one table
 function baselines.beside(rows, of_baselines)
   return lists.join(rows, lists.map(of_baselines, function(row)
-    return setmetatable({ model = TITLES[row.model], is_baseline = true }, { __index = row })
+    local title = row.model == baselines.FRAMING and "(framing control)"
+      or ("(%s guess)"):format(row.model)
+    return setmetatable({ model = title, is_baseline = true }, { __index = row })
   end))
 end
 
@@ -48,7 +48,7 @@ local function fit_and_score(on, whole, features, task)
       reference_conditions = 1 },
       pipeline.fit(whole, { features = training }, task.seed), function() return 0 end)
   end
-  -- Another cohort has no training rows. Its own commonest value is the hardest guess to beat.
+  -- Another cohort has no training rows. A guess from its own is the hardest to beat.
   local is_external = on.folds.method == "external"
   local training = is_external and rows or lists.others(rows, on.cases.count)
   local scored = score(training)
@@ -57,7 +57,7 @@ local function fit_and_score(on, whole, features, task)
   end
   -- The best guess for the cases need not be the best for the patients.
   local _, one_each = outcomes.of(on.truth).patients(on, training)
-  if task.baseline == baselines.MAJORITY and one_each[1] and #one_each < #training then
+  if task.baseline ~= baselines.FRAMING and one_each[1] and #one_each < #training then
     scored.patients = score(one_each).patients
   end
   return scored
@@ -82,9 +82,9 @@ function baselines.run(plan, prepared, collect)
       end
     end
     local featureless <close> = native.new_table(on.cases.count, {})
-    cross_validate(baselines.MAJORITY,
+    cross_validate(outcome.baseline,
       pipeline.new { plugins.configure("learner", outcome.baseline) }, featureless)
-    if on.framing then
+    if on.framing and native.learner_predicts(pipeline.last(baselines.control()), plan.outcome) then
       cross_validate(baselines.FRAMING, baselines.control(), on.framing)
     end
   end

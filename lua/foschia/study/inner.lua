@@ -86,8 +86,8 @@ function inner.run(arm, data, versions, rows, seed, workplace)
     end)
     means[index] = sample.mean(values)
     if arm.tuning and means[index] ~= means[index] then
-      error(("no inner fold has two classes, so %s cannot choose. Ask fos.tune for fewer folds")
-        :format(metric), 0)
+      error(("no inner fold has two %s, so %s cannot choose. Ask fos.tune for fewer folds")
+        :format(data.truth.classes and "classes" or "values", metric), 0)
     elseif not choice or means[index] > means[choice] + LEAST_GAIN then
       choice, best = index, scores
     end

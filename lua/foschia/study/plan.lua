@@ -5,6 +5,7 @@ local dataset = require "foschia.data.dataset"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
+local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
 local perturbations = require "foschia.data.perturbations"
 local pipeline = require "foschia.pipeline.pipeline"
@@ -61,7 +62,6 @@ local REFERENCE_CONDITIONS = 100
 local function begin(verb, given)
   return {
     verb = verb,
-    outcome = "classes",
     datasets = {},
     arms = {},
     trials = 1,
@@ -102,6 +102,7 @@ local function begin_to_fit(verb, given)
     end
   end
   local made = begin(verb, given)
+  made.outcome = outcomes.asked_by(given.data)
   made.split, made.test, made.final = given.split, given.test, verb == "fit" or given.test ~= nil
   made.trials, made.seed = given.trials or 1, given.seed or 1
   made.keep_weights = given.keep_weights or false
@@ -156,6 +157,30 @@ local function candidates_of(model)
 end
 
 ---@param made foschia.Plan
+---@param arm foschia.Arm
+local function refuse_other_outcomes(made, arm)
+  local outcome = outcomes.of(made)
+  for _, candidate in ipairs(arm.candidates) do
+    local learner = pipeline.last(candidate.pipeline)
+    if not native.learner_predicts(learner, made.outcome) then
+      local able = lists.filter(plugins.named "learner", function(plugin)
+        local spec = native.resolve("learner", plugin.name)
+        return spec and native.learner_predicts(spec, made.outcome)
+      end)
+      check.fail("the model '%s' has learner.%s, which does not predict a %s. %s do: %s", arm.name,
+        learner.plugin, outcome.noun,
+        made.datasets[1].target and "These" or "Name its column with target=, or use those that",
+        table.concat(query.column(able, "name"), ", "))
+    end
+  end
+  local metric = arm.tuning and arm.tuning.metric
+  if metric and not lists.positions(outcome.tuning_metrics)[metric] then
+    check.fail("the model '%s' is tuned by %s, which does not score a %s. Use %s", arm.name, metric,
+      outcome.noun, table.concat(outcome.tuning_metrics, ", "))
+  end
+end
+
+---@param made foschia.Plan
 ---@param models foschia.Named[]
 local function add_arms(made, models)
   local can_adapt = false
@@ -188,6 +213,7 @@ local function add_arms(made, models)
     return perturbations.target(one) == "features"
   end)
   for _, arm in ipairs(made.arms) do
+    refuse_other_outcomes(made, arm)
     if arm.takes_all_threads and of_features then
       check.refuse("noise", "%s changes features, so the model '%s', which looks at pictures, "
         .. "would not feel it. Perturb the images instead", of_features.name, arm.name)

@@ -38,10 +38,11 @@ function sites.score(on, model, part, hits)
   estimates.add(evidence, 1, estimates.of_rows(shares, lists.pick(on.group, rows)))
   local design = estimates.design({ test_rows = { rows }, repeats = 1 }, on.group)
   local estimate, groups = estimates.by_patient(evidence, design)
-  estimates.bounded(estimate, groups, 0.0)
+  local outcome = outcomes.of(on.truth)
+  estimates.bounded(estimate, groups, outcome.range(on.truth, outcome.main))
   return { dataset = on.cases.name, model = model, cases = #rows,
     patients = on.patient and #lists.distinct(lists.pick(on.patient, rows)),
-    [outcomes.of(on.truth).main] = estimate.mean, low = estimate.low, high = estimate.high }
+    [outcome.main] = estimate.mean, low = estimate.low, high = estimate.high }
 end
 
 ---@param on foschia.Prepared

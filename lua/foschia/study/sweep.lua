@@ -6,7 +6,7 @@ local lists = require "foschia.base.lists"
 local sweep = { INNER_FOLDS = 5 }
 
 local MAX_POINTS = 10000
-local METRICS = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" }
+local METRICS = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc", "r2" }
 
 ---@class foschia.Setting
 ---@field parameter string

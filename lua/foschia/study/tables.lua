@@ -21,8 +21,8 @@ local function headers_of(plan, truth)
   local metrics, predicted = outcome.metrics(truth), outcome.columns(truth)
   local train, test = "train_" .. outcome.main, "test_" .. outcome.main
   local results = lists.join(KEYS, { "solution", train, test },
-    { table.unpack(metrics, 1, METRICS_BEFORE_SIZES) }, SIZES,
-    { table.unpack(metrics, METRICS_BEFORE_SIZES + 1) })
+    { table.unpack(metrics, 1, math.min(METRICS_BEFORE_SIZES, #metrics)) }, SIZES,
+    { table.unpack(metrics, METRICS_BEFORE_SIZES + 1) }, outcome.sizes)
   local of_part = { "cases", "patients", outcome.main, "low", "high" }
   local sites = lists.join({ "dataset", "model", "site" }, of_part)
   local unseen = lists.join({ "dataset", "model" }, of_part)
@@ -39,7 +39,8 @@ local function headers_of(plan, truth)
     predictions = lists.join(KEYS, { "solution", "id", outcome.column }, predicted,
       plan.verb == "evaluate" and { "reason" }),
     fronts = lists.join(KEYS, { "position", train, test }, SIZES,
-      { "train_hypervolume", "test_hypervolume", "reference_error", "reference_conditions" }),
+      { "train_hypervolume", "test_hypervolume", "reference_error", "reference_conditions" },
+      outcome.sizes),
     perturbations =
       lists.join(KEYS, { "perturbation", "cases", test, "unperturbed_" .. outcome.main }),
     sets = lists.join(KEYS, { "id", outcome.column }, outcome.set_columns),
@@ -52,7 +53,7 @@ local function headers_of(plan, truth)
     patient_results = lists.join(KEYS, { "solution", "patients", test }, metrics,
       plan.coverage and outcome.set_metrics),
     patient_predictions = lists.join(KEYS, { "patient", "cases", outcome.column }, predicted,
-      plan.coverage and { "set" }),
+      plan.coverage and outcome.patient_set_columns),
     patient_estimates = ESTIMATES,
     patient_comparison = lists.join({ "dataset" }, COMPARISON),
     sites = sites,
@@ -129,7 +130,7 @@ function Tables:row(task, point)
   local main = self.outcome.main
   local row = { ["train_" .. main] = point.train and point.train[main],
     ["test_" .. main] = point.test[main] }
-  for _, name in ipairs(SIZES) do
+  for _, name in ipairs(lists.join(SIZES, self.outcome.sizes)) do
     row[name] = point.size[name]
   end
   return self:keyed(task, row)
@@ -219,7 +220,8 @@ function Tables:add_patients(task, marked)
   local on = self.prepared[task.dataset]
   local cases_of, first_rows = self.outcome.patients(on, on.folds.test_rows[task.fold])
   self:write_lines("patient_predictions", task, first_rows, function(row, position)
-    local set = marked.set_lines and marked.set_lines[position] or ""
+    local set = marked.set_lines and marked.set_lines[position]
+      or (","):rep(#self.outcome.patient_set_columns - 1)
     return ("%s,%s%s"):format(
       csv.row { on.cases.patients[row], #cases_of[position], self.outcome.text(on.truth, row) },
       marked.lines[1][position], self.plan.coverage and "," .. set or "")
@@ -228,6 +230,7 @@ function Tables:add_patients(task, marked)
   for _, measure in ipairs(marked.measures) do
     row[measure.metric] = measure.value
   end
+  row[self.outcome.main] = row["test_" .. self.outcome.main]
   self:write("patient_results", row)
 end
 

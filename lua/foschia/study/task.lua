@@ -77,7 +77,7 @@ local function profile_of(data, rows, training, fitted)
     features = fitted.training,
     measured = is_all_measured and training or fitted.training,
     relied_on = answerer.relied_on,
-    classes = lists.pick(strata.names, lists.pick(strata.of_row, rows)),
+    classes = strata.names and lists.pick(strata.names, lists.pick(strata.of_row, rows)) or {},
     group = lists.pick(data.group, rows),
     tones = data.tones and lists.pick(data.tones, rows),
   }

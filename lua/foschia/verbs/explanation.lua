@@ -1,8 +1,9 @@
--- Why each case got its class: the rules that decided, or where a network looked.
+-- Why each case got its answer: the rules that decided, or where a network looked.
 local answers = require "foschia.outcome.classes.answers"
 local captions = require "foschia.explain.captions"
 local cards = require "foschia.explain.card"
 local check = require "foschia.base.check"
+local conclusions = require "foschia.explain.conclusions"
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local file_names = require "foschia.base.file_names"
@@ -38,9 +39,9 @@ local TRANSFORMED = "Values are as the rules see them, after the model has trans
 ---@param saved foschia.Saved
 ---@param data foschia.Dataset
 ---@param with_pictures boolean
----@return fun(id: string, row: integer): foschia.Reasons
+---@return fun(id: string, row: integer): any reasons foschia.Reasons, or NumberReasons
 ---@return foschia.Cases
----@return table<string, foschia.Scale>
+---@return table<string, foschia.Scale>? scales for the cards, which only classes have
 local function reason(saved, data, with_pictures)
   if not native.plane_weights(saved.model) then
     check.fail("%s is a model of learner.%s, which has no fuzzy rules to show. The summary.txt of "
@@ -50,8 +51,12 @@ local function reason(saved, data, with_pictures)
   local stages, has_images = pipeline.feature_set(saved.pipeline).stages, dataset.has_images(cases)
   local how = has_images and cases.reading or reading.resolve(data, saved.reading)
   local used = query.column(saved.model:save(saved.truth.classes).variables, "name")
-  local of_case, scales = reasons_of(saved.model, saved.truth.classes, features, answered.declined,
-    captions.of(stages, how, cases.first_image, used))
+  local captioned = captions.of(stages, how, cases.first_image, used)
+  if not saved.truth.classes then
+    return conclusions.reasons(saved.model, answered, features, captioned), cases
+  end
+  local of_case, scales =
+    reasons_of(saved.model, saved.truth.classes, features, answered.declined, captioned)
   local add_zones = has_images and zones(cases, stages, with_pictures)
   return function(id, row)
     local reasons = of_case(id, row)
@@ -81,13 +86,15 @@ local function show_rules(saved, given, emit)
   if saved.is_transformed then
     progress.say(TRANSFORMED)
   end
-  local has_images = dataset.has_images(cases)
+  local has_images = scales ~= nil and dataset.has_images(cases)
+  local in_words = saved.truth.classes and words.of_case or conclusions.of_case
   local run <close> = runs.open(given.out or has_images, "explain")
-  local card_of = has_images and cards(scales, saved.is_transformed and TRANSFORMED or nil)
+  local card_of = scales and has_images
+    and cards(scales, saved.is_transformed and TRANSFORMED or nil)
   local names = file_names(cases.ids)
   for row, id in ipairs(cases.ids) do
     local reasons = of_case(id, row)
-    local text = (row > 1 and "\n" or "") .. words.of_case(reasons)
+    local text = (row > 1 and "\n" or "") .. in_words(reasons)
     emit(text)
     run:append("reasons.txt", text)
     if card_of then
@@ -104,6 +111,7 @@ end
 ---@param emit fun(...: string)
 local function show_saliency(saved, given, emit)
   local answered, cases, features = prediction.answer(saved, given.data, {})
+  ---@cast answered foschia.AnsweredClasses
   local scores, maps = saved.model:highlight(features, given.layer)
   local run <close> = runs.open(given.out or true, "explain")
   local format, names = predictions.formatter(saved.truth.classes), file_names(cases.ids)

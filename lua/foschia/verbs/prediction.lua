@@ -1,8 +1,6 @@
 -- A saved model's answers for new cases.
 local adaptation = require "foschia.pipeline.adaptation"
-local answers = require "foschia.outcome.classes.answers"
 local check = require "foschia.base.check"
-local conformal = require "foschia.statistics.conformal"
 local dataset = require "foschia.data.dataset"
 local declining = require "foschia.pipeline.declining"
 local files = require "foschia.base.files"
@@ -12,6 +10,7 @@ local measurements = require "foschia.pipeline.measurements"
 local model_file = require "foschia.pipeline.model_file"
 local options = require "foschia.verbs.options"
 local origins = require "foschia.pipeline.origins"
+local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
 local progress = require "foschia.base.progress"
@@ -52,16 +51,16 @@ end
 ---@class foschia.PredictOptions
 ---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
 ---@field data foschia.Dataset
----@field coverage number? of the prediction sets
+---@field coverage number? of the prediction sets or intervals
 ---@field per "case"|"patient"?
----@field answer "sure"|"always"? the latter gives a class even where the model would decline
+---@field answer "sure"|"always"? the latter gives an answer even where the model would decline
 ---@field adapt boolean?
 ---@field weights string? where its pretrained weights are now
 
 ---@class foschia.Predicted: foschia.Answered
 ---@field level "cases"|"patients"
 ---@field ids string[] of those
----@field set_of (fun(row: integer): integer[])? with a coverage
+---@field listing foschia.Listing
 
 ---@param given foschia.PredictOptions
 ---@return foschia.Predicted
@@ -69,7 +68,7 @@ function prediction.score(given)
   given = options.checked("predict", given,
     { "adapt", "answer", "coverage", "data", "per", "weights" }, { model = model_file.validator })
   local saved = model_file.load(given.model, given)
-  local coverage = model_file.coverage(saved, given.coverage)
+  local outcome, coverage = outcomes.of(saved.truth), model_file.coverage(saved, given.coverage)
   local answered, cases = prediction.answer(saved, given.data, given)
   local level, ids = given.per == "patient" and "patients" or "cases", cases.ids
   if level == "patients" then
@@ -78,44 +77,40 @@ function prediction.score(given)
     end
     local cases_of = lists.groups((labels.number(cases, cases.patients, "patient")))
     ids = lists.map(cases_of, function(own) return cases.patients[own[1]] end)
-    answered = answers.of_patients(answered, cases_of)
+    answered = outcome.answers.of_patients(answered, cases_of)
   end
   ---@cast answered foschia.Predicted
   answered.level, answered.ids = level, ids
-  if coverage then
-    local calibrated = saved.calibration[level] or check.fail("%s was fitted without patients, so "
-      .. "it has prediction sets for single cases only", saved.path)
-    local warning = conformal.warning(calibrated, coverage)
-    if warning then
-      progress.say("%s", warning)
-    end
-    local set_of = conformal.sets(calibrated, coverage)
-    answered.set_of = function(row) return set_of(answered.trusted, row) end
+  local calibrated = coverage and (saved.calibration[level] or check.fail("%s was fitted without "
+    .. "patients, so it has prediction sets for single cases only", saved.path))
+  local warning = coverage and outcome.sets.warning(calibrated, coverage)
+  if warning then
+    progress.say("%s", warning)
   end
+  answered.listing = outcome.answers.listing(answered, calibrated, coverage)
   return answered
 end
 
 ---@class foschia.Prediction
 ---@field id string
----@field predicted string the class, or "(uncovered)", "(undecided)" or "(unfamiliar)"
+---@field predicted string|number the answer, or "(uncovered)", "(undecided)" or "(unfamiliar)"
 ---@field reason string? why the model declines, or would but for answer=always
----@field uncovered boolean the model gave no class any score
----@field scores table<string, number> by class
+---@field uncovered boolean no rule fires
+---@field scores table<string, number>? by class
 ---@field set string[]? with a coverage: the classes that cannot be ruled out
+---@field left number? of a number, the ends of the type-reduced interval
+---@field right number?
+---@field low number? of a number with a coverage, the ends of the prediction interval
+---@field high number?
 
 ---@param given foschia.PredictOptions
 ---@return foschia.Prediction[]
 function prediction.predict(given)
   local answered = prediction.score(given)
-  local scores, classes, set_of = answered.scores, answered.classes, answered.set_of
   return lists.map(answered.ids, function(id, row)
-    local values, by_class, declined = { scores:row(row) }, {}, answered.declined[row]
-    for index, class in ipairs(classes) do
-      by_class[class] = values[index + 1]
-    end
-    return { id = id, predicted = answers.predicted(answered, row),
-      reason = declined and declined.reason, uncovered = values[1] == 0, scores = by_class,
-      set = set_of and lists.pick(classes, set_of(row)) }
+    local made, declined = answered.listing.fields(row), answered.declined[row]
+    made.id, made.reason = id, declined and declined.reason
+    return made
   end)
 end
 

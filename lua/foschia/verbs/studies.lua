@@ -56,8 +56,12 @@ local studies = {}
 ---@field planned string[]? the two models whose comparison the study is about
 ---@field published string? a CSV file of others' accuracies
 
+---@class foschia.DataKind
+---@field outcome "classes"|"number"
+---@field is_unmarked boolean its images have no masks, boxes or seeds
+
 ---@class foschia.FitOptions: foschia.StudyOptions
----@field model foschia.Pipeline|foschia.Tuned|fun(data: { is_unmarked: boolean }): any
+---@field model foschia.Pipeline|foschia.Tuned|fun(data: foschia.DataKind): any
 
 ---@class foschia.EvaluateOptions: foschia.ScoringOptions
 ---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
@@ -299,7 +303,7 @@ function studies.fit(given, invocation)
   runs.check(given.out, invocation or {})
   local opened = { at = native.now(), cases = preparation.open(given.data) }
   if type(given.model) == "function" then
-    given.model = given.model {
+    given.model = given.model { outcome = outcomes.asked_by(given.data),
       is_unmarked = dataset.has_images(opened.cases) and not outlining.is_marked(opened.cases) }
     check.options("fos.fit", { model = given.model }, { model = check.required(sweep.model) })
   end

@@ -7,7 +7,7 @@ local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
-  summary = "Say why each case got its class: the deciding rules, or where a network looked.",
+  summary = "Say why each case got its answer: the deciding rules, or where a network looked.",
   writes_files = true,
   declare = function(parser)
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"

@@ -25,7 +25,7 @@ local function role_columns(data, cases)
     { name = "id", cells = not data.image_file and cases.ids },
     { name = "patient", cells = cases.patients },
     { name = "fold", cells = cases.folds },
-    { name = "class", cells = cases.classes },
+    { name = cases.target or "class", cells = cases.classes },
   }, function(column) return column.cells end)
 end
 

@@ -1,11 +1,11 @@
-local answers = require "foschia.outcome.classes.answers"
 local arguments = require "foschia.cli.arguments"
 local common = require "foschia.cli.commands.common"
 local csv = require "foschia.base.csv"
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
+local outcomes = require "foschia.outcome.outcomes"
 local overrides = require "foschia.cli.overrides"
 local prediction = require "foschia.verbs.prediction"
-local predictions = require "foschia.outcome.classes.predictions"
 local progress = require "foschia.base.progress"
 local terminal = require "foschia.cli.terminal"
 
@@ -15,24 +15,22 @@ local function run(given)
     overrides.OF_PREDICT)
   arguments.refuse_unread()
   local answered = prediction.score(options)
-  local classes, set_of = answered.classes, answered.set_of
-  local format = predictions.formatter(classes)
-  terminal.print(csv.row(lists.join({ "id" }, predictions.header(classes),
-    { "reason" }, set_of and { "set" })), "\n")
+  local listing, noun = answered.listing, outcomes.of(answered.truth).noun
+  terminal.print(csv.row(lists.join({ "id" }, listing.columns, { "reason" }, listing.set_columns)),
+    "\n")
   common.print_rows(#answered.ids, function(row)
     local declined = answered.declined[row]
-    return ("%s,%s,%s%s"):format(csv.cell(answered.ids[row]),
-      format(answered.scores, row, declined and answers.predicted(answered, row)),
+    return ("%s,%s,%s%s"):format(csv.cell(answered.ids[row]), listing.cells(row),
       declined and csv.cell(declined.reason) or "",
-      set_of and "," .. csv.cell(predictions.set(classes, set_of(row))) or "")
+      listing.set_cells and "," .. listing.set_cells(row) or "")
   end)
-  local counts = answers.count_declined(answered)
-  for _, marker in ipairs(predictions.MARKERS) do
+  local counts = markers.count(answered)
+  local fate = answered.is_always and "get a %s only because of answer=always, in place of"
+    or "get no %s, and are marked"
+  for _, marker in ipairs(markers.ALL) do
     if counts[marker] then
       progress.say("%d of %d %s %s %s; the column 'reason' says why.", counts[marker],
-        #answered.ids, answered.level,
-        answered.fallback and "get a class only because of answer=always, in place of"
-          or "get no class, and are marked", marker)
+        #answered.ids, answered.level, fate:format(noun), marker)
     end
   end
 end
@@ -42,9 +40,9 @@ return {
   summary = "Write a saved model's predictions as CSV.",
   declare = function(parser)
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
-    parser:argument("words", "DATA, or IMAGE MASK; then coverage=0.9 for prediction sets, "
-      .. "per=patient for a row a patient, answer=always for a class in every row, or "
-      .. "adapt=true for an unseen site."):argname "DATA":args "+"
+    parser:argument("words", "DATA, or IMAGE MASK; then coverage=0.9 for prediction sets or "
+      .. "intervals, per=patient for a row a patient, answer=always for an answer in every row, "
+      .. "or adapt=true for an unseen site."):argname "DATA":args "+"
   end,
   run = run,
 }

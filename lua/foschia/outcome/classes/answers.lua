@@ -1,94 +1,67 @@
 -- A saved model's answer for each case or patient: a class, or the reason why it gives none.
+local conformal = require "foschia.statistics.conformal"
+local csv = require "foschia.base.csv"
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
 local patients = require "foschia.outcome.patients"
 local predictions = require "foschia.outcome.classes.predictions"
 
 local answers = {}
 
----@class foschia.Declined
----@field marker string one of predictions.MARKERS
----@field reason string
+---@class foschia.AnsweredClasses: foschia.Answered
+---@field trusted foschia.Scores its scores, but all 0 where it declined
+---@field fallback integer the class of a row that has no scores, with answer=always
 
----@class foschia.Answered
----@field classes string[]
----@field scores foschia.Scores as the model gave them
----@field trusted foschia.Scores the same, but all 0 where it declined
----@field declined table<integer, foschia.Declined> by row
----@field fallback integer? with answer=always: the class of a row that has no scores
-
----@type foschia.Declined
-local UNCOVERED = { marker = predictions.UNCOVERED, reason = "no rule fires" }
-
----@param classes string[]
----@param scores foschia.Scores
+---@param answered foschia.AnsweredClasses all but `trusted`; it gains the rows that have no scores
 ---@param count integer of rows
----@param declined table<integer, foschia.Declined> gains the rows that have no scores
----@param fallback integer?
----@return foschia.Answered
-function answers.new(classes, scores, count, declined, fallback)
-  local none = {}
+---@return foschia.AnsweredClasses
+local function completed(answered, count)
+  local none, declined = {}, answered.declined
   for row = 1, count do
-    if not declined[row] and scores:row(row) == 0 then
-      declined[row] = UNCOVERED
+    if not declined[row] and answered.scores:row(row) == 0 then
+      declined[row] = markers.NO_RULE
     end
     none[row] = declined[row] and 0
   end
-  return { classes = classes, scores = scores, trusted = scores:overruled(none),
-    declined = declined, fallback = fallback }
+  answered.trusted = answered.scores:overruled(none)
+  return answered
 end
 
----Why a patient gets no answer, if most of their cases are in doubt. The few that passed are then
----likely to be of the same kind, and must not decide.
----@param of_cases foschia.Answered
----@param cases integer[]
----@return foschia.Declined?
-local function declined_patient(of_cases, cases)
-  local doubted = lists.filter(cases, function(case)
-    return of_cases.declined[case] and of_cases.declined[case] ~= UNCOVERED
-  end)
-  local covered = lists.filter(cases, function(case)
-    return of_cases.declined[case] ~= UNCOVERED
-  end)
-  if 2 * #doubted <= #covered then
-    return nil
-  end
-  local first = of_cases.declined[doubted[1]]
-  return { marker = first.marker, reason = ("no answer for %d of %s; for one, %s"):format(#doubted,
-    lists.counted(#cases, "case"), first.reason) }
+---@param answered foschia.AnsweredClasses
+---@param count integer of rows
+---@param profile foschia.Profile?
+---@return foschia.Answered
+function answers.complete(answered, count, profile)
+  answered.fallback = lists.positions(answered.truth.classes)[profile and profile.commonest] or 1
+  return completed(answered, count)
 end
 
 ---A patient's scores are the mean of their answered cases', or of all if the patient is declined.
----@param of_cases foschia.Answered
+---@param of_cases foschia.AnsweredClasses
 ---@param cases_of integer[][]
----@return foschia.Answered
+---@return foschia.AnsweredClasses
 function answers.of_patients(of_cases, cases_of)
-  local declined = {}
-  local counted = lists.map(cases_of, function(cases, patient)
-    declined[patient] = declined_patient(of_cases, cases)
-    local sure = lists.filter(cases, function(case) return not of_cases.declined[case] end)
-    return not declined[patient] and sure[1] and sure or cases
-  end)
-  return answers.new(of_cases.classes, patients.pool(of_cases.scores, counted, #of_cases.classes),
-    #cases_of, declined, of_cases.fallback)
+  local declined, counted = markers.of_patients(of_cases.declined, cases_of)
+  return completed({ truth = of_cases.truth, declined = declined, is_always = of_cases.is_always,
+    scores = patients.pool(of_cases.scores, counted, #of_cases.truth.classes),
+    trusted = of_cases.trusted, fallback = of_cases.fallback }, #cases_of)
 end
 
 ---What stands in a row's `predicted`.
----@param answered foschia.Answered
+---@param answered foschia.AnsweredClasses
 ---@param row integer
 ---@return string
 function answers.predicted(answered, row)
-  local declined = answered.declined[row]
-  if declined and not answered.fallback then
-    return declined.marker
-  end
-  return answered.classes[answered.scores:row(row)] or answered.classes[answered.fallback]
+  local classes = answered.truth.classes
+  return markers.of(answered, row) or classes[answered.scores:row(row)]
+    or classes[answered.fallback]
 end
 
 ---Scores whose winners are the classes that were given, for measuring.
----@param answered foschia.Answered
+---@param answered foschia.AnsweredClasses
 ---@return foschia.Scores
 function answers.given(answered)
-  if not answered.fallback then
+  if not answered.is_always then
     return answered.trusted
   end
   local winners = {}
@@ -98,14 +71,32 @@ function answers.given(answered)
   return answered.scores:overruled(winners)
 end
 
----@param answered foschia.Answered
----@return table<string, integer> counts of the declined rows, by marker
-function answers.count_declined(answered)
-  local counts = {}
-  for _, declined in pairs(answered.declined) do
-    counts[declined.marker] = (counts[declined.marker] or 0) + 1
-  end
-  return counts
+---@param answered foschia.AnsweredClasses
+---@param calibrated foschia.Thresholds?
+---@param coverage number?
+---@return foschia.Listing
+function answers.listing(answered, calibrated, coverage)
+  local classes, scores = answered.truth.classes, answered.scores
+  local format = predictions.formatter(classes)
+  local set_of = calibrated and coverage and conformal.sets(calibrated, coverage)
+  return {
+    columns = predictions.header(classes),
+    cells = function(row)
+      return format(scores, row, answered.declined[row] and answers.predicted(answered, row))
+    end,
+    set_columns = set_of and { "set" },
+    set_cells = set_of and function(row)
+      return csv.cell(predictions.set(classes, set_of(answered.trusted, row)))
+    end,
+    fields = function(row)
+      local values, by_class = { scores:row(row) }, {}
+      for index, class in ipairs(classes) do
+        by_class[class] = values[index + 1]
+      end
+      return { predicted = answers.predicted(answered, row), uncovered = values[1] == 0,
+        scores = by_class, set = set_of and lists.pick(classes, set_of(answered.trusted, row)) }
+    end,
+  }
 end
 
 return answers

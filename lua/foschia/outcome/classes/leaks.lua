@@ -27,21 +27,9 @@ local leaks = {}
 ---@field weight number patients over rows
 
 ---@param subject foschia.LeakSubject
----@return table<string, integer> names in lower case
-local function kept_columns(subject)
-  local kept = lists.join(subject.data.keep_columns)
-  for _, sheet in ipairs(dataset.sheets(subject.cases)) do -- a fusion's sources have their own
-    for column, name in ipairs(sheet.names) do
-      kept[#kept + 1] = sheet.kept[column] and name or nil
-    end
-  end
-  return lists.positions(lists.map(kept, string.lower))
-end
-
----@param subject foschia.LeakSubject
 ---@param tables foschia.LeakTable[]
 function leaks.refuse(subject, tables)
-  local is_kept, last, truth = kept_columns(subject), {}, subject.truth
+  local is_kept, last, truth = dataset.kept_columns(subject.data, subject.cases), {}, subject.truth
   local weight = #lists.distinct(subject.group) / #subject.group
   for _, one in ipairs(tables) do
     local whole, names = one.features, lists.filter(one.needs, function(name)

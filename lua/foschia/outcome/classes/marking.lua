@@ -4,6 +4,7 @@ local conformal = require "foschia.statistics.conformal"
 local csv = require "foschia.base.csv"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
 local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
 local predictions = require "foschia.outcome.classes.predictions"
@@ -19,7 +20,7 @@ local add_measure = estimates.add_measure
 ---@field scores foschia.Scores whose winners are the classes that were given
 ---@field label integer[]
 ---@field group integer[]
----@field answered foschia.Answered?
+---@field answered foschia.AnsweredClasses?
 
 ---A patient can be scored if all their cases have one class.
 ---@param sample foschia.Sample
@@ -27,17 +28,7 @@ local add_measure = estimates.add_measure
 ---@return integer[][] cases of each, as positions in `rows`
 ---@return integer[] first_rows
 function marking.patients(sample, rows)
-  local label = sample.truth.label
-  local all = lists.groups(sample.patient and lists.pick(sample.patient, rows) or {})
-  local kept = lists.filter(all, function(cases)
-    for _, case in ipairs(cases) do
-      if label[rows[case]] ~= label[rows[cases[1]]] then
-        return false
-      end
-    end
-    return true
-  end)
-  return kept, lists.map(kept, function(cases) return rows[cases[1]] end)
+  return patients.agreeing(sample, rows, sample.truth.label)
 end
 
 ---@param sample foschia.Sample
@@ -45,8 +36,9 @@ end
 ---@param response foschia.Response
 ---@return foschia.Level
 local function of_cases(sample, rows, response)
-  return { name = response.name, answered = response.answered,
-    scores = response.answered and answers.given(response.answered) or response.scores,
+  local answered = response.answered --[[@as foschia.AnsweredClasses?]]
+  return { name = response.name, answered = answered,
+    scores = answered and answers.given(answered) or response.scores,
     label = lists.pick(sample.truth.label, rows), group = lists.pick(sample.group, rows) }
 end
 
@@ -58,7 +50,8 @@ local function of_patients(sample, rows, response)
   local cases_of, first_rows = marking.patients(sample, rows)
   local pooled = { name = response.name }
   if response.answered then
-    pooled.answered = answers.of_patients(response.answered, cases_of)
+    pooled.answered =
+      answers.of_patients(response.answered --[[@as foschia.AnsweredClasses]], cases_of)
   else
     pooled.scores = patients.pool(response.scores, cases_of, #sample.truth.classes)
   end
@@ -104,7 +97,7 @@ local function predicted(truth, level, row)
   if level.answered then
     return answers.predicted(level.answered, row)
   end
-  return truth.classes[level.scores:row(row)] or predictions.UNCOVERED
+  return truth.classes[level.scores:row(row)] or markers.UNCOVERED
 end
 
 ---@param truth foschia.ClassTruth
@@ -136,7 +129,7 @@ local function add_declined(level, answered, into)
     is_answered[row] = level.scores:row(row) > 0 and 1 or 0
     is_unanswered[row] = 1 - is_answered[row]
   end
-  into.declined = answered.fallback and {} or answers.count_declined(answered)
+  into.declined = answered.is_always and {} or markers.count(answered)
   add_measure(into, level.name, "unanswered", estimates.of_rows(is_unanswered, level.group))
   add_measure(into, level.name, "answered_accuracy",
     estimates.of_rows(into.hits, level.group, is_answered))

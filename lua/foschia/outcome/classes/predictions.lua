@@ -1,14 +1,9 @@
 -- Predictions as columns of CSV.
 local csv = require "foschia.base.csv"
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
 
 local predictions = {}
-
----Each stands for the class of a case that gets none: no rule fires, the answer hangs on an unknown
----value, or the case is unlike those of training.
-predictions.UNCOVERED, predictions.UNDECIDED, predictions.UNFAMILIAR =
-  "(uncovered)", "(undecided)", "(unfamiliar)"
-predictions.MARKERS = { predictions.UNFAMILIAR, predictions.UNDECIDED, predictions.UNCOVERED }
 
 ---@param classes string[]
 ---@return string[]
@@ -22,7 +17,7 @@ end
 ---@return fun(scores: foschia.Scores, row: integer, predicted: string?): string
 function predictions.formatter(classes, columns)
   local cells = lists.map(classes, csv.cell)
-  cells[0] = predictions.UNCOVERED
+  cells[0] = markers.UNCOVERED
   local position, format, order = lists.positions(classes), "%s", {}
   for _, name in ipairs(columns or classes) do
     format, order[#order + 1] = format .. (position[name] and ",%.17g" or ","), position[name]

@@ -34,7 +34,7 @@ end
 ---@param name string of a metric, in words
 ---@return string
 local function with_article(name)
-  return (name:find "^[aeiou]" and "an " or "a ") .. name
+  return ((name:find "^[aeiou]" or name:find "^R²") and "an " or "a ") .. name
 end
 
 ---@param main foschia.Headline
@@ -133,7 +133,8 @@ local function highlights_of(main, is_trivial)
     for _, metric in ipairs(lists.distinct(lists.join({ "unanswered" }, scores))) do
       local row = main:estimate(model, metric)
       found[#found + 1] =
-        row and highlight(words.metric(metric), row, is_score[metric] and score or words.decimal)
+        row and highlight(words.metric(metric), row,
+          is_score[metric] and score or words.writer(metric))
     end
     local results = rule_results(run, model)
     found[#found + 1] = results and { name = "Rules",
@@ -201,7 +202,7 @@ end
 local function on_many_datasets(run, found, ordered)
   local phrases, ranks = run.phrases, run:scores "ranks"
   local other, guessed = phrases.other_metric(run), run:rows("baseline_estimates",
-    { model = baselines.MAJORITY, solution = "chosen", metric = run.main })
+    { model = run.outcome.baseline, solution = "chosen", metric = run.main })
   found.headline[1] = lists.join(
     { ("Over %d data sets, %s."):format(#run.datasets, over_datasets(run, ordered, ranks)) },
     guessed[1] and { ("%s has a mean %s of %s."):format(words.capitalised(phrases.guess),
@@ -232,7 +233,8 @@ return function(run, found)
   if design.is_untested(run) then
     found.headline[1] = without_folds(run)
   elseif not ordered[1] then
-    found.headline[1] = { "This run has no test scores." }
+    found.headline[1] = { run:rows "results"[1] and run.phrases.unscored
+      or "This run has no test scores." }
   elseif run.datasets[2] then
     on_many_datasets(run, found, ordered)
   else

@@ -61,7 +61,8 @@ local function on_one_dataset(run, topics)
     local warned = lists.filter(record.fits, function(fit) return fit.warning end)
     topics.sets = {
       by_metric(run, "estimates", true, { name = "prediction sets",
-        caption = "Prediction sets " .. intervals, note = run.phrases.of_sets(record.coverage) }),
+        caption = ("%s %s"):format(run.phrases.sets, intervals),
+        note = run.phrases.of_sets(record.coverage) }),
       warned[1] and ("In %d of %s: %s"):format(#warned, lists.counted(#record.fits, "fit"),
         warned[1].warning),
     }
@@ -75,7 +76,7 @@ local function on_one_dataset(run, topics)
     }
     topics.patient_sets = { by_metric(run, "patient_estimates", true, {
       name = "prediction sets by patient",
-      caption = "Prediction sets of those answers for each patient (95% intervals)" }) }
+      caption = run.phrases.sets .. " of those answers for each patient (95% intervals)" }) }
   end
 end
 
@@ -127,13 +128,14 @@ local function on_many_datasets(run)
   })
 end
 
----@param record table
+---@param run foschia.RunFolder
 ---@return foschia.Finding[]
-local function untested_sets(record)
+local function untested_sets(run)
+  local record = run.record
   local warned = lists.find(record.fits, function(fit) return fit.warning end)
   return {
-    ("Prediction sets were calibrated on inner folds for a coverage of %g%%, which these rows "
-      .. "cannot check."):format(100 * record.coverage),
+    ("%s were calibrated on inner folds for a coverage of %g%%, which these rows "
+      .. "cannot check."):format(run.phrases.sets, 100 * record.coverage),
     warned and warned.warning,
   }
 end
@@ -142,7 +144,7 @@ end
 ---@param found foschia.Findings
 return function(run, found)
   if design.is_untested(run) then
-    found.topics.sets = run.record.coverage and untested_sets(run.record)
+    found.topics.sets = run.record.coverage and untested_sets(run)
   elseif run.datasets[2] then
     found.topics.scores = on_many_datasets(run)
   else

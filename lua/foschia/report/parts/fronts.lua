@@ -182,7 +182,7 @@ return function(run, page)
           train = estimates.mean(rows, "train_" .. main), test = estimates.mean(rows, run.main) }
       end
     end
-    if means[1] then
+    if means[1] and words.is_defined(means[1].test) then
       local points = run:rows("fronts", own)
       local fits = lists.map(points, function(row) return row.fold .. "\0" .. row.trial end)
       models[#models + 1] = { dataset = subject.dataset, subject = subject, means = means,

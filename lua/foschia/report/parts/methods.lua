@@ -17,7 +17,7 @@ local LEFT_TO_AUTHORS = {
   "Ethical approval, consent, registration, funding and conflicts of interest.",
   "Where and when the data was collected, who was eligible, and how the sample size was set.",
   "Scanners and protocols, and any processing before Foschia read the files.",
-  "The reference standard of the classes, who drew any masks, and whether they were blinded.",
+  "The reference standard of the outcome, who drew any masks, and whether they were blinded.",
   "The patients' characteristics, and performance in subgroups of them.",
   "Which metric and comparison were chosen beforehand, and what other runs were tried.",
   "The intended use, and where the data, the recipe and the model can be had.",
@@ -74,7 +74,7 @@ end
 ---@return string[]
 local function about_baselines(run)
   local scored = lists.positions(query.values(run:rows "baseline_estimates", "model"))
-  return { scored[baselines.MAJORITY] and ("The majority guess was the commonest class of %s.")
+  return { scored[run.outcome.baseline] and run.phrases.guessed
     :format(run.record.verb == "evaluate" and "these cases" or "each fold's training rows"),
     scored[baselines.FRAMING] and "The framing control was a random forest on the size of the "
       .. "image and the outline and place of the head, on the same folds." }
@@ -158,18 +158,17 @@ local function about_sets(run, page)
   elseif record.test then
     how = how .. ", and the final model's " .. final
   end
-  return { record.coverage and ("Conformal prediction sets %s were calibrated for a coverage of "
-    .. "%s: %s."):format(page:cite(references.angelopoulos), words.percent(record.coverage), how) }
+  return { record.coverage and ("Conformal %s %s were calibrated for a coverage of %s: %s.")
+    :format(run.phrases.sets:lower(), page:cite(references.angelopoulos),
+      words.percent(record.coverage), how) }
 end
 
 ---@param run foschia.RunFolder
 ---@return string[]
 local function about_predictions(run)
   return lists.join(
-    { "The class with the highest score was predicted; a case with no score above 0 counted as "
-      .. "wrong." },
-    run:rows("estimates", { metric = "unanswered" })[1] and { "So did a case that the model "
-      .. "declined, as unlike its training cases or as hanging on a value that they never had." },
+    { run.phrases.predicting },
+    run:rows("estimates", { metric = "unanswered" })[1] and { run.phrases.declining },
     about_baselines(run),
     design.has_patient_results(run) and lists.join(
       { "A patient's prediction came from the mean of the scores of their cases." },
@@ -220,11 +219,8 @@ end
 ---@return string[]
 local function about_statistics(run, page)
   local data, compares = run.datasets[1], run:rows "comparison"[1]
-  return lists.join({
-    "Accuracy, balanced accuracy, macro F1, the Matthews correlation and the area under the ROC "
-      .. "curve were computed on the test rows of each fit, and averaged.",
-    run.record.positive and ("The area, sensitivity and specificity take %s as the positive class.")
-      :format(run.record.positive) or "The area is the mean over each class against the rest.",
+  local of_metrics, closing = run.phrases.of_metrics(run)
+  return lists.join(of_metrics, {
     ("Their 95%% intervals come from a jackknife over %s%s."):format(
       words.listed(lists.distinct(lists.map(run.datasets, design.units))),
       design.is_hold_out(data) and "" or (", widened for the overlap of the folds' training rows "
@@ -236,7 +232,7 @@ local function about_statistics(run, page)
       or "Differences were paired, and tested by Student's t at a two-sided level of 0.05.",
     (run.record.planned or not run.datasets[2]) and design.multiplicity(run) or nil,
   }, run.record.published and { "Published accuracies were ranked beside these, as given." },
-    not run.datasets[2] and { "Calibration was plotted in ten bins; no score was recalibrated." })
+    { closing })
 end
 
 ---@param outlines foschia.RunFolder

@@ -121,7 +121,7 @@ local function panel_of(variable, set)
   return panel, is_type_2
 end
 
----The numeric variables, those in most conditions first.
+---An output that has terms, and then the variables that do, those in most conditions first.
 ---@param state table
 ---@return table[]
 local function by_use(state)
@@ -131,12 +131,14 @@ local function by_use(state)
       uses[condition[1]] = (uses[condition[1]] or 0) + 1
     end
   end
-  local numeric = lists.filter(state.variables, function(variable) return variable.terms end)
+  local numeric = lists.filter(state.variables, function(variable)
+    return variable.terms and variable.terms[1]
+  end)
   table.sort(numeric, function(a, b)
     local more = (uses[a.name] or 0) - (uses[b.name] or 0)
     return more > 0 or more == 0 and a.name < b.name
   end)
-  return numeric
+  return lists.join(state.output and state.output.terms[1] and { state.output }, numeric)
 end
 
 ---A model file names a set that is a script, and run.json holds its text.

@@ -78,9 +78,8 @@ local function listing(run, page, shown)
     caption = ("The rules of %s, %s.%s"):format(shown.subject.title, shown.origin, remarks),
     header = { "Rule", "If", "Then", "Mean firing", "Confidence", "Weight" },
     rows = lists.map(rules, function(rule, number)
-      return { "R" .. number, rule.conditions[1]
-        and table.concat(lists.map(rule.conditions, rulebases.condition), " and ") or "otherwise",
-        rule.class, tables.percent(rule.mean_firing), tables.percent(rule.confidence),
+      return { "R" .. number, rulebases.antecedent(rule.conditions), rule.class,
+        tables.percent(rule.mean_firing), tables.percent(rule.confidence),
         tables.number(rule.weight, "%.2f") }
     end),
   }, html.format('<ol class="rules">%s</ol>', lists.map(rules, as_item)))

@@ -56,7 +56,7 @@ end
 return function(run, page, found)
   local test, scored = run.test, design.scored(run)
   if not scored then
-    page:section "Prediction sets"
+    page:section(run.phrases.sets)
     page:show(found.topics.sets)
     return
   end
@@ -85,7 +85,7 @@ return function(run, page, found)
     page:show(found.topics.complexity)
   end
   if found.topics.sets then
-    page:heading "Knowing when not to answer"
+    page:heading(run.phrases.sets_heading)
     show_views(page, found, "sets")
   end
   add_own_split(run, page)

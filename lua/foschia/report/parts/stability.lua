@@ -56,8 +56,11 @@ local function contents(state)
       return rulebases.condition(condition)
     end)
     table.sort(conditions)
-    rules[#rules + 1] = conditions[1]
-      and ("if %s then %s"):format(table.concat(conditions, " and "), rule["then"])
+    local conclusion = rule["then"] or rule.otherwise
+    local is_line = type(conclusion) == "table" -- whose numbers never recur
+    features = lists.join(features, is_line and query.column(conclusion.slopes or {}, 1))
+    rules[#rules + 1] = conditions[1] and ("if %s%s"):format(table.concat(conditions, " and "),
+      is_line and "" or " then " .. conclusion)
   end
   return lists.distinct(features), lists.distinct(rules)
 end

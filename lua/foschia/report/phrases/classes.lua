@@ -1,10 +1,9 @@
 -- What findings say that holds only where the outcome is a class. Each outcome that a study scores
 -- has a file here with the fields of foschia.Phrases, and findings/ knows no more of it.
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
 local metrics = require "foschia.outcome.classes.metrics"
-local predictions = require "foschia.outcome.classes.predictions"
 local query = require "foschia.base.query"
-local spelling = require "foschia.data.spelling"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
 
@@ -17,6 +16,12 @@ local percent = words.percent
 
 ---@class foschia.Phrases
 ---@field guess string what the trivial baseline is called
+---@field guessed string a sentence on what that was, with a %s for the rows that it came from
+---@field predicting string a sentence on how a case got its answer
+---@field declining string one that follows it, on how a declined case was scored
+---@field unscored string? a sentence on why the main metric can be undefined in every fold
+---@field sets string what a coverage gives
+---@field sets_heading string
 ---@field drawn string[] the metrics that get a figure
 ---@field score fun(value: number): string of the main metric, or one that leads
 ---@field gap fun(value: number): string between two such scores, in `gap_unit`
@@ -26,6 +31,13 @@ local percent = words.percent
 ---@field breakdown_header string[] above the cells of `breakdown`
 local classes = {
   guess = "the majority guess",
+  guessed = "The majority guess was the commonest class of %s.",
+  predicting = "The class with the highest score was predicted; a case with no score above 0 \z
+    counted as wrong.",
+  declining = "So did a case that the model declined, as unlike its training cases or as hanging \z
+    on a value that they never had.",
+  sets = "Prediction sets",
+  sets_heading = "Knowing when not to answer",
   drawn = { ACCURACY, BALANCED, "auc" },
   score = percent,
   gap = function(share) return words.number("%.1f", 100 * share) end,
@@ -83,6 +95,19 @@ end
 ---@return string clause on the value that matters most; empty without one
 function classes.of_focus(record)
   return record.positive and (", positive class '%s'"):format(record.positive) or ""
+end
+
+---@param run foschia.RunFolder
+---@return string[] sentences of a methods section
+---@return string? closing
+function classes.of_metrics(run)
+  return {
+    "Accuracy, balanced accuracy, macro F1, the Matthews correlation and the area under the ROC "
+      .. "curve were computed on the test rows of each fit, and averaged.",
+    run.record.positive and ("The area, sensitivity and specificity take %s as the positive class.")
+      :format(run.record.positive) or "The area is the mean over each class against the rest.",
+  }, not run.datasets[2] and "Calibration was plotted in ten bins; no score was recalibrated."
+    or nil
 end
 
 ---The metric that comes first on one data set.
@@ -155,7 +180,7 @@ function classes.answers(main, fit)
   end
   local subject = main.ordered[2] and "The model " .. fit.model or "The model"
   local left, reasons = math.floor(unanswered.mean * count + 0.5), {}
-  for _, marker in ipairs(predictions.MARKERS) do
+  for _, marker in ipairs(markers.ALL) do
     local declined = fit.declined and fit.declined[marker] or 0
     reasons[#reasons + 1] = declined > 0 and words.whole(declined) .. " " .. marker:match "%a+"
       or nil
@@ -212,14 +237,7 @@ end
 ---@param run foschia.RunFolder
 ---@return string? sentence on the patients who get no prediction of their own, if there are any
 function classes.unscored_patients(run)
-  local class_of, is_mixed, count = {}, {}, 0
-  for _, row in ipairs(run:rows "cases") do
-    local key = spelling.key(row.patient)
-    class_of[key] = class_of[key] or row.class
-    if class_of[key] ~= row.class and not is_mixed[key] then
-      is_mixed[key], count = true, count + 1
-    end
-  end
+  local count = run:mixed_patients()
   return count > 0 and ("That leaves out %d of %s, whose cases differ in class."):format(count,
     lists.counted(run.datasets[1].patient_count, "patient")) or nil
 end

@@ -1,0 +1,217 @@
+-- Marks predicted numbers against the true ones: case by case, and patient by patient. A case that
+-- a model declines is marked by the number that answer=always gives it, so declining cannot help.
+local answers = require "foschia.outcome.number.answers"
+local conformal = require "foschia.statistics.conformal"
+local estimates = require "foschia.statistics.estimates"
+local intervals = require "foschia.statistics.intervals"
+local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
+local native = require "foschia.native"
+local patients = require "foschia.outcome.patients"
+local sample = require "foschia.statistics.sample"
+
+local marking = {}
+
+local add_measure = estimates.add_measure
+
+---A response with the truth about each of its rows, which are cases or patients.
+---@class foschia.NumberLevel
+---@field name string of the solution
+---@field scores foschia.Estimated
+---@field values number[]
+---@field group integer[]
+---@field answered foschia.Answered?
+
+---A patient can be scored if all their cases have one value.
+---@param of foschia.Sample
+---@param rows integer[]
+---@return integer[][] cases of each, as positions in `rows`
+---@return integer[] first_rows
+function marking.patients(of, rows)
+  return patients.agreeing(of, rows, of.truth.values)
+end
+
+---@param of foschia.Sample
+---@param rows integer[]
+---@param response foschia.Response
+---@return foschia.NumberLevel
+local function of_cases(of, rows, response)
+  return { name = response.name, answered = response.answered,
+    scores = response.scores --[[@as foschia.Estimated]],
+    values = lists.pick(of.truth.values, rows), group = lists.pick(of.group, rows) }
+end
+
+---@param of foschia.Sample
+---@param rows integer[]
+---@param response foschia.Response
+---@return foschia.NumberLevel
+local function of_patients(of, rows, response)
+  local cases_of, first_rows = marking.patients(of, rows)
+  local answered = response.answered and answers.of_patients(response.answered, cases_of)
+  local scores = response.scores --[[@as foschia.Estimated]]
+  return of_cases(of, first_rows, { name = response.name, answered = answered,
+    scores = answered and answered.scores or scores:pooled(cases_of) })
+end
+
+---@param level foschia.NumberLevel
+---@return foschia.Metrics
+---@return table<string, string> influence
+local function measure(level)
+  local truth <close> = native.new_table(#level.values, {})
+  truth:set_target("", level.values)
+  truth:set_groups(level.group)
+  return level.scores:measure(truth)
+end
+
+---@param on foschia.HeldOutRows
+---@param scores foschia.Scores
+---@param metric string
+---@return number
+function marking.value(on, scores, metric)
+  return measure(of_cases(on.sample, on.rows, { name = "", scores = scores }))[metric]
+end
+
+---@param level foschia.NumberLevel
+---@param row integer
+---@return string?
+local function marker_of(level, row)
+  return level.answered and markers.of(level.answered, row)
+end
+
+---@param level foschia.NumberLevel
+---@return number[]
+local function absolute_errors(level)
+  return lists.map(level.values, function(value, row)
+    return math.abs(level.scores:row(row) - value)
+  end)
+end
+
+---@param level foschia.NumberLevel
+---@return string packed for calibration
+local function conformity_of(level)
+  return table.concat(lists.map(absolute_errors(level), function(error, row)
+    return ("d"):pack(error / select(3, level.scores:row(row)))
+  end))
+end
+
+---@param level foschia.NumberLevel
+---@param into foschia.Marked
+local function add_solution(level, into)
+  local metrics, influence = measure(level)
+  add_measure(into, level.name, "test_r2", metrics.r2, influence.r2)
+  add_measure(into, level.name, "rmse", metrics.rmse, influence.rmse)
+  add_measure(into, level.name, "mae", metrics.mae, influence.mae)
+  table.insert(into.metrics, metrics)
+  table.insert(into.lines, lists.map(level.values, function(_, row)
+    return answers.cells(level.scores, row, marker_of(level, row))
+  end))
+end
+
+---How often a saved model declined, and how it did on the rest.
+---@param level foschia.NumberLevel
+---@param answered foschia.Answered
+---@param into foschia.Marked
+local function add_declined(level, answered, into)
+  local is_unanswered, is_answered = {}, {}
+  for row = 1, #level.values do
+    is_answered[row] = marker_of(level, row) and 0 or 1
+    is_unanswered[row] = 1 - is_answered[row]
+  end
+  into.declined = answered.is_always and {} or markers.count(answered)
+  add_measure(into, level.name, "unanswered", estimates.of_rows(is_unanswered, level.group))
+  add_measure(into, level.name, "answered_mae",
+    estimates.of_rows(absolute_errors(level), level.group, is_answered))
+end
+
+---The calibrated interval, and the type-reduced one as it comes. Only those with ends have a width.
+---@param level foschia.NumberLevel
+---@param reach number
+---@param is_whole boolean whether a line has all of `set_columns`, or the ends alone
+---@param into foschia.Marked
+local function add_intervals(level, reach, is_whole, into)
+  local covered, widths, has_ends, reduced_covered, reduced_widths = {}, {}, {}, {}, {}
+  into.set_lines = lists.map(level.values, function(truth, row)
+    local marker, value, _, _, left, right = marker_of(level, row), level.scores:row(row)
+    local low, high = answers.interval(level.scores, row, reach, marker)
+    covered[row] = low <= truth and truth <= high and 1 or 0
+    has_ends[row], widths[row] = high < math.huge and 1 or 0, high < math.huge and high - low or 0
+    reduced_covered[row] = left <= truth and truth <= right and 1 or 0
+    reduced_widths[row] = right - left
+    local ends = ("%.17g,%.17g"):format(low, high)
+    return is_whole and ("%s,%s,%d"):format(marker or ("%.17g"):format(value), ends, covered[row])
+      or ends
+  end)
+  local name, group = level.name, level.group
+  add_measure(into, name, "interval_coverage", estimates.of_rows(covered, group))
+  add_measure(into, name, "interval_width", estimates.of_rows(widths, group, has_ends))
+  add_measure(into, name, "reduced_coverage", estimates.of_rows(reduced_covered, group))
+  add_measure(into, name, "reduced_width", estimates.of_rows(reduced_widths, group))
+end
+
+---A row's hit is its part of an R² that takes the variance of all the cases, so that a part of
+---them, such as a site, is scored by its errors and not by its own spread.
+---@param on foschia.HeldOutRows
+---@param levels foschia.NumberLevel[]
+---@param unit "cases"|"patients"
+---@return foschia.Marked
+local function mark_levels(on, levels, unit)
+  local first, _, variance, count = levels[1], sample.moments(on.sample.truth.values)
+  local marked = { measures = {}, metrics = {}, lines = {}, conformity = conformity_of(first),
+    hits = lists.map(absolute_errors(first), function(error)
+      return 1 - error ^ 2 / (variance * (count - 1) / count)
+    end) }
+  if not first.values[1] then
+    return marked
+  end
+  for _, level in ipairs(levels) do
+    add_solution(level, marked)
+  end
+  if first.answered then
+    add_declined(first, first.answered, marked)
+  end
+  if on.coverage and on.calibration[unit] then
+    add_intervals(first, intervals.reach(on.calibration[unit], on.coverage), unit == "cases",
+      marked)
+  end
+  return marked
+end
+
+---@param on foschia.HeldOutRows
+---@param responses foschia.Response[] the chosen solution's first
+---@return foschia.Marked cases
+---@return foschia.Marked patients
+function marking.mark(on, responses)
+  return mark_levels(on, lists.map(responses, function(response)
+    return of_cases(on.sample, on.rows, response)
+  end), "cases"), mark_levels(on, { of_patients(on.sample, on.rows, responses[1]) }, "patients")
+end
+
+---@param of foschia.Sample
+---@return foschia.Calibrator
+function marking.calibrator(of)
+  local cases, pooled = conformal.held_out(), conformal.held_out()
+  ---@param rows integer[]
+  ---@param of_rows string
+  ---@param of_their_patients string
+  local function add(rows, of_rows, of_their_patients)
+    intervals.add(cases, of_rows, lists.pick(of.group, rows))
+    intervals.add(pooled, of_their_patients,
+      lists.pick(of.group, (select(2, marking.patients(of, rows)))))
+  end
+  return {
+    add = function(rows, marked_cases, marked_patients)
+      add(rows, marked_cases.conformity, marked_patients.conformity)
+    end,
+    add_scores = function(rows, scores)
+      local response = { name = "", scores = scores }
+      add(rows, conformity_of(of_cases(of, rows, response)),
+        conformity_of(of_patients(of, rows, response)))
+    end,
+    finish = function()
+      local calibrated = intervals.calibrate(cases)
+      return calibrated and { cases = calibrated, patients = intervals.calibrate(pooled) }
+    end,
+  }
+end
+
+return marking

@@ -1,0 +1,99 @@
+-- What findings say that holds only where the outcome is a number.
+local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
+local tables = require "foschia.report.tables"
+local words = require "foschia.base.words"
+
+local R2 = "test_r2"
+
+---@type foschia.Phrases
+local number = {
+  guess = "the mean guess",
+  sets = "Prediction intervals",
+  sets_heading = "How far off it may be",
+  drawn = { R2, "rmse", "mae" },
+  score = words.decimal,
+  gap = words.decimal,
+  gap_unit = "",
+  has_score = { [R2] = "predicts held-out cases with an R² of %s" },
+  is_ahead = {},
+  breakdown_header = { "RMSE", "MAE" },
+  guessed = "The mean guess was the mean target of %s.",
+  predicting = "A case on which no rule fired was given the mean of the training rows.",
+  declining = "A case that the model declined was scored by the number that it would have given.",
+  unscored = "R² is undefined, since no fold tests two different values of the target. Go by the \z
+    MAE.",
+  why_trivial = function() return nil end,
+  of_focus = function() return "" end,
+  leading = function() return R2 end,
+  other_metric = function() return nil end,
+  of_data = function(_, data) return ("target '%s'"):format(data.target) end,
+  of_materials = function(_, data) return (", with the target %s"):format(data.target) end,
+  of_metrics = function()
+    return { "R², the root mean squared error and the mean absolute error were computed on the "
+      .. "test rows of each fit, and averaged. R² took the variance of those test rows." }
+  end,
+}
+
+---@param main foschia.Headline
+---@return string[] sentences on the size of the errors
+function number.remarks(main)
+  local model = main.ordered[1].model
+  local own, guessed = main:estimate(model, "mae"), main:guess "mae"
+  local written = words.writer "mae"
+  return { own and ("On average %s is off by %s in %s%s."):format(main:best(), written(own.mean),
+    main.run.datasets[1].target,
+    guessed and (", and the mean guess by %s"):format(written(guessed.mean)) or "") }
+end
+
+---For a frozen model, which may decline a case.
+---@param main foschia.Headline
+---@param fit table an entry of the record's `fits`
+---@return string[] sentences
+function number.answers(main, fit)
+  local row, count, left, reasons = main:estimate(fit.model), main.run.datasets[1].rows, 0, {}
+  for _, marker in ipairs(markers.ALL) do
+    local declined = fit.declined and fit.declined[marker]
+    left = left + (declined or 0)
+    reasons[#reasons + 1] = declined and words.whole(declined) .. " " .. marker:match "%a+"
+  end
+  local subject = main.ordered[2] and "The model " .. fit.model or "The model"
+  return row and {
+    ("%s has an R² of %s%s on %s%s."):format(subject, words.decimal(row.mean),
+      words.interval(row, words.decimal), words.counted(count, "case"), main:against_guess()),
+    left > 0 and ("It could not answer %s of them (%s), which count by the number that "
+      .. "answer=always gives."):format(words.whole(left), words.listed(reasons)) or nil,
+  } or {}
+end
+
+---One solution's errors on one side of the split, as one line.
+---@param run foschia.RunFolder
+---@param model string
+---@param solution string
+---@param side "train"|"test"
+---@return table[]
+function number.breakdown(run, model, solution, side)
+  local rows = run:rows("errors", { model = model, solution = solution, rows = side })
+  return { lists.map({ "rmse", "mae" }, function(column)
+    return tables.spread(rows, column, words.format_of(column))
+  end) }
+end
+
+---@param coverage number
+---@return string sentences on the prediction intervals
+function number.of_sets(coverage)
+  return ("Prediction intervals were asked to hold the true value in %g%% of cases. "
+    .. "interval_coverage is how often\nthey did, and interval_width their mean width. "
+    .. "reduced_coverage and reduced_width are those of the\ntype-reduced interval before any "
+    .. "calibration, which for type-1 rules is a point."):format(100 * coverage)
+end
+
+---@param run foschia.RunFolder
+---@return string? sentence on the patients who get no prediction of their own, if there are any
+function number.unscored_patients(run)
+  local count = run:mixed_patients()
+  return count > 0 and ("That leaves out %d of %s, whose cases differ in their target."):format(
+    count, lists.counted(run.datasets[1].patient_count, "patient")) or nil
+end
+
+return number
