@@ -48,6 +48,8 @@ EXTRA_DIST += \
 	bench/reading.py \
 	bench/scaling.py \
 	bench/segmentation.py \
+	bench/numbers.lua \
+	bench/numbers_agreement.py \
 	bench/tables.lua \
 	bench/tables.py
 
