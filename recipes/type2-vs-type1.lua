@@ -5,15 +5,17 @@
 --   type1_nonsingleton  puts each feature's measured spread in its input, where type2_measured puts
 --                       it in the footprint
 --   type1_augmented     learns from the perturbed copies on which that spread is measured
--- learner= takes any rule learner with a search. features=15 has a tree choose so many first.
+-- learner= takes any rule learner with a search, in place of compact or, with target=, of tsk.
+-- features=15 has a tree choose so many first.
 -- second= names the same cases measured again, as with other outlines. No model learns from those.
 local fos = require "foschia"
 local args = fos.args {
-  data = "phantom", learner = "compact", trials = 5, features = 0, terms = 5, evaluations = 50000,
+  data = "phantom", learner = "", trials = 5, features = 0, terms = 5, evaluations = 50000,
   noise = { 0.1, 0.25, 0.5, 1 }, second = "",
 }
 
 local data, perturb, set = fos.dataset(args.data), fos.perturbation, fos.set
+local learner_name = args.learner ~= "" and args.learner or data.target and "tsk" or "compact"
 local has_images = fos.has_images(data)
 local taught = has_images and {
   perturb.rician(), perturb.bias_field(), perturb.contrast(), perturb.resolution(),
@@ -28,7 +30,7 @@ tested[#tested + 1] = args.second ~= "" and fos.dataset(args.second) or nil
 ---@param stages table? the pipeline's options
 ---@return foschia.Pipeline
 local function rules(sets, stages)
-  local learner = fos.learner[args.learner] { sets = sets }
+  local learner = fos.learner[learner_name] { sets = sets }
   local search = learner.params.search.params
   search.evaluations = search.evaluations and args.evaluations -- ga counts generations instead
   stages = stages or {}

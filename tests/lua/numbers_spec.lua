@@ -241,7 +241,7 @@ describe("studies of a number", function()
 
   it("compare type-2 with every control of type-1", function()
     local out = support.path "run"
-    support.succeeds { "run", "type2-vs-type1", "data=" .. training, "target=y", "learner=tsk",
+    support.succeeds { "run", "type2-vs-type1", "data=" .. training, "target=y",
       "patient_names=exact", "trials=1", "folds=2", "evaluations=1500", "--out", out }
     local results = support.where(support.rows(out .. "/results.csv"), { solution = "chosen" })
     assert.equal(12, #results)

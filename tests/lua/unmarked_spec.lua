@@ -143,6 +143,10 @@ describe("a network that outlines", function()
     support.write(weights, support.read(fitted .. "/model.segmenter.safetensors") .. " ")
     support.refuses({ "predict", folder, new.bare }, weights, "damaged")
     assert.same({}, files.list(fitted .. "/models", "safetensors$"))
+    local first = support.rows(fitted .. "/solutions.csv")[1].bytes
+    local file = #support.read(files.list(fitted .. "/models", "fold%-1.*json$")[1])
+    assert.near(#support.read(weights), first - file, file)
+    assert.is_true(first > file)
   end)
 
   it("is saved whole from a study without a folder", function()

@@ -99,11 +99,12 @@ static void missing_values_categories_and_padding_have_fixed_memberships(void **
     for_each_logic(check_special_rows);
 }
 
-/* Under an uncertain mean, the lower bound is still rising at the core. */
+/* Under an uncertain mean or a blur, the lower bound is still rising at the core. */
 static void check_relations(attempt *in)
 {
     const json_t *height = json_object_get(in->settings, "lower_height");
-    bool is_full = !height || json_number_value(height) == 1;
+    const fos_set *set = in->logic.set.plugin->api;
+    bool is_full = !set->width_is_footprint && (!height || json_number_value(height) == 1);
     for (size_t term = 0; term < in->logic.layout.terms; term++) {
         const float *is = planes_of(in, 0, term, FOS_IS);
         const float *at_least = planes_of(in, 0, term, FOS_AT_LEAST);
@@ -118,7 +119,9 @@ static void check_relations(attempt *in)
                 const float *open = offset >= 0 ? at_least : at_most;
                 const float *kept = offset >= 0 ? at_most : at_least;
                 assert_true(is_full ? open[place] == 1 : open[place] >= is[place] - 1e-6F);
-                if (is_full || !is_outside)
+                if (set->width_is_footprint && p == 0) /* the blur may reach the other side */
+                    assert_true(kept[place] >= is[place] - 1e-6F);
+                else if (is_full || !is_outside)
                     assert_close(kept[place], is[place], 0, is_full ? 0 : 1e-6);
             }
         }

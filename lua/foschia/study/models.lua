@@ -3,9 +3,11 @@
 -- its patients and images.
 local files = require "foschia.base.files"
 local kinds = require "foschia.pipeline.kinds"
+local lfs = require "lfs"
 local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
 local outcomes = require "foschia.outcome.outcomes"
+local query = require "foschia.base.query"
 local seen = require "foschia.pipeline.seen"
 local seen_file = require "foschia.pipeline.seen_file"
 
@@ -64,15 +66,34 @@ local function seen_keeper(on, recorder)
   end
 end
 
+---@param plan foschia.Plan
+---@param fit foschia.Fit
+---@return foschia.Spec[] stages with what those that take images have learnt
+local function stages_of(plan, fit)
+  local task, choice = fit.task, fit.result.choice
+  return task.learnt[choice] or plan.arms[task.arm].candidates[choice].pipeline.stages
+end
+
+---A model cannot predict without its segmenter's weights, so they count in its size.
+---@param plan foschia.Plan
+---@param fit foschia.Fit
+local function count_arrays(plan, fit)
+  for _, arrays in ipairs(query.values(stages_of(plan, fit), "arrays")) do
+    for _, solution in ipairs(fit.result.solutions or {}) do
+      solution.bytes = solution.bytes + lfs.attributes(arrays.path, "size")
+    end
+  end
+end
+
 ---Writes what the stages that take images keep beside a model.
 ---@param plan foschia.Plan
 ---@param fit foschia.Fit
 ---@param recorder foschia.Recorder
 ---@return boolean has_files
 local function write_beside(plan, fit, recorder)
-  local task, choice = fit.task, fit.result.choice
-  local stages = task.learnt[choice] or plan.arms[task.arm].candidates[choice].pipeline.stages
-  local having = lists.filter(stages, function(spec) return spec.arrays or spec.loan end)
+  local task = fit.task
+  local having =
+    lists.filter(stages_of(plan, fit), function(spec) return spec.arrays or spec.loan end)
   for _, spec in ipairs((task.fold == 0 or plan.keep_weights) and having or {}) do
     for name, bytes in pairs(kinds[spec.kind].files(spec, task.file)) do
       recorder:keep(name, bytes)
@@ -103,6 +124,9 @@ function models.keeper(plan, prepared, recorder)
     ---@cast text -nil
     recorder:write(task.file, text)
     local record = keep_seen[task.dataset](fit, text)
+    if on.has_images then
+      count_arrays(plan, fit)
+    end
     local has_files = on.has_images and write_beside(plan, fit, recorder) or task.arrays
     if task.fold == 0 then
       fit.model = { kind = "model", text = text, seen = record, holder = has_files and recorder,

@@ -243,8 +243,8 @@ local function about_dice(outlines)
     outlines:rows("estimates", { metric = "dice_pooled" })[1]
   local split = outlines.record.outcome == "masks" and outlines.datasets[1].split
   return lists.join(split and split.folds[1]
-    and { ("The segmenter was fitted %s, and only outlines of the cases that a fit had left out were "
-      .. "scored."):format(split.folds[2] and ("in each of %d folds"):format(#split.folds)
+    and { ("The segmenter was fitted %s, and only the cases that a fit had left out were scored.")
+      :format(split.folds[2] and ("in each of %d folds"):format(#split.folds)
         or "on the training part") },
     (outlines:rows "segmentation"[1] or {}).dice
     and { "Each was compared with its true mask by Dice: twice their overlap over the sum of their "
