@@ -15,7 +15,7 @@ enum { ROWS = MIXED_ROWS, COLUMNS = MIXED_COLUMNS, CLASSES = MIXED_CLASSES, LOBE
 
 static bool is_large(const subject *on)
 {
-    return ((const fos_learner *)on->api)->large;
+    return fos_learner_large(on->component);
 }
 
 static size_t picture_side(const subject *on)

@@ -44,7 +44,7 @@ static int check_normalisation(const json_t *data, fos_error *error)
 static int check_header(const json_t *data, fos_error *error)
 {
     static const char *const fields[] = {"kind", "version", "name",      "hub",
-                                         "size", "mean",    "deviation", "layers"};
+                                         "size", "mean",    "deviation", "layers", "input"};
     const json_t *version = json_object_get(data, "version");
     if (!json_is_integer(version))
         return fos_fail(error, "this is not a network; make one with fos.network");
@@ -147,6 +147,11 @@ static int plan_layer(fos_network *network, size_t index, fos_error *error)
     network->values[index + 1].shape = layer->about.output = plan->output;
     network->values[index + 1].element = layer->about.element = plan->output_element;
     layer->about.target = plan->target;
+    layer->about.params = layer->component->params;
+    layer->about.plan = plan;
+    layer->about.reads_input = layer->inputs[0] == 0;
+    layer->about.source =
+        layer->about.reads_input ? IMAGES : network->nodes[layer->inputs[0] - 1].about.name;
     layer->about.tensor_count = plan->tensor_count;
     network->tensor_count += plan->tensor_count;
     return 0;
@@ -266,11 +271,31 @@ fos_network *network_plan(const fos_architecture *architecture, fos_network_size
     return network;
 }
 
+bool fos_architecture_takes_table(const fos_architecture *architecture)
+{
+    return json_object_get(architecture->data, "input");
+}
+
+static int check_table_input(const json_t *data, fos_error *error)
+{
+    static const char *const of_pictures[] = {"size", "mean", "deviation", "hub"};
+    const char *input = json_string_value(json_object_get(data, "input"));
+    if (!input || strcmp(input, "table") != 0)
+        return fos_fail(error, "input must be \"table\", or be left out for pictures");
+    for (size_t i = 0; i < FOS_COUNT(of_pictures); i++)
+        if (json_object_get(data, of_pictures[i]))
+            return fos_fail(error, "%s is for pictures, and this network takes a table; remove it",
+                            of_pictures[i]);
+    return 0;
+}
+
 static int check_input(const json_t *data, fos_error *error)
 {
     const json_t *hub = json_object_get(data, "hub");
     if (!json_is_string(json_object_get(data, "name")) || (hub && !json_is_string(hub)))
         return fos_fail(error, "a network's name, and its hub if it has one, must be text");
+    if (json_object_get(data, "input"))
+        return check_table_input(data, error);
     if (json_integer_value(json_object_get(data, "size")) < 1)
         return fos_fail(error, "size must be a whole number from 1 to %d", MAX_SIDE);
     return check_normalisation(data, error);
@@ -278,6 +303,8 @@ static int check_input(const json_t *data, fos_error *error)
 
 fos_shape fos_architecture_input(const fos_architecture *architecture)
 {
+    if (fos_architecture_takes_table(architecture))
+        return (fos_shape){1, 1, 1, 1};
     size_t side = (size_t)json_integer_value(json_object_get(architecture->data, "size"));
     return (fos_shape){1, side, side, json_array_size(json_object_get(architecture->data, "mean"))};
 }

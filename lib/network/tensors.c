@@ -224,3 +224,26 @@ int fos_network_export(const fos_network *network, size_t tensor, const float *o
     }
     return 0;
 }
+
+int fos_network_start(fos_network *network, size_t layer, const fos_layer_sample *sample,
+                      fos_error *error)
+{
+    const node *chosen = &network->nodes[layer];
+    const fos_layer *api = chosen->about.plugin->api;
+    const fos_tensor *own = chosen->tensors;
+    size_t first = (size_t)(own - network->tensors), count = chosen->plan.tensor_count;
+    fos_arena arena = {0};
+    float *values[FOS_MAX_TENSORS] = {0};
+    int status = 0;
+    for (size_t t = 0; !status && t < count; t++) {
+        values[t] = FOS_TAKE(&arena, float, own[t].count);
+        status = values[t] ? fos_network_export(network, first + t, own[t].values, values[t], error)
+                           : fos_fail_memory(error);
+    }
+    if (!status && api->start)
+        status = api->start(chosen->component->params, &chosen->plan, sample, values, error);
+    for (size_t t = 0; !status && t < count; t++)
+        status = fos_network_import(network, first + t, own[t].rank, own[t].shape, values[t], error);
+    fos_arena_free(&arena);
+    return status ? fos_fail_at(error, "layer '%s'", chosen->about.name) : 0;
+}

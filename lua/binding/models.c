@@ -69,9 +69,9 @@ static fos_fit *push_fit(lua_State *L)
 }
 
 /* Pushes the resources at `index`, or nil if the learner takes none. */
-static const fos_resources *push_resources_of(lua_State *L, const fos_learner *api, int index)
+static const fos_resources *push_resources_of(lua_State *L, const fos_component *learner, int index)
 {
-    if (!api->large) {
+    if (!fos_learner_large(learner)) {
         lua_pushnil(L);
         return NULL;
     }
@@ -82,7 +82,7 @@ static const fos_resources *push_resources_of(lua_State *L, const fos_learner *a
 static int learner_needs(lua_State *L)
 {
     const fos_component *learner = check_component(L, 1, "learner");
-    const fos_large_learner *large = ((const fos_learner *)learner->plugin->api)->large;
+    const fos_large_learner *large = fos_learner_large(learner);
     lua_pushboolean(L, large != NULL);
     lua_pushstring(L, large ? large->pretrained(learner->params) : NULL);
     return 2;
@@ -111,7 +111,7 @@ static int rehearse(lua_State *L)
     const fos_table *columns = check_owned(L, 2, TABLE);
     const fos_resources *resources = check_owned(L, 3, RESOURCES);
     const fos_component *learner = check_component(L, 1, "learner");
-    const fos_large_learner *large = ((const fos_learner *)learner->plugin->api)->large;
+    const fos_large_learner *large = fos_learner_large(learner);
     fos_error error;
     if (large && large->rehearse(learner->params, columns, resources, &error))
         raise_from(L, learner, &error);
@@ -135,16 +135,16 @@ static int fit_models(lua_State *L)
     const fos_component *learner = check_component(L, 1, "learner");
     require_outcome(L, learner, table->target);
     const fos_learner *api = learner->plugin->api;
-    const fos_resources *resources = push_resources_of(L, api, 4);
+    const fos_resources *resources = push_resources_of(L, learner, 4);
     fos_fit *fit = push_fit(L);
     int fit_index = lua_gettop(L);
     fos_error error;
-    int status = api->large
+    int status = resources
                      ? api->large->fit(learner->params, table, resources, &random, fit, &error)
                      : api->fit(learner->params, table, &random, fit, &error);
     if (status)
         fos_error_locate(&error, "learner.%s", learner->plugin->name);
-    if (status && !(api->large && fit->count))
+    if (status && !(resources && fit->count))
         raise_error(L, &error);
     lua_newtable(L);
     for (size_t i = 0; i < fit->count; i++) {
@@ -168,10 +168,10 @@ static int load_model(lua_State *L)
     const fos_component *learner = check_component(L, 1, "learner");
     require_outcome(L, learner, is_number);
     const fos_learner *api = learner->plugin->api;
-    const fos_resources *resources = push_resources_of(L, api, 4);
+    const fos_resources *resources = push_resources_of(L, learner, 4);
     fos_fit *fit = push_fit(L);
     fos_error error;
-    fos_model *model = api->large
+    fos_model *model = resources
                            ? api->large->load(learner->params, state, classes, resources, &error)
                            : api->load(learner->params, state, classes, &error);
     if (fos_fit_add(fit, model, &error))

@@ -17,7 +17,8 @@ plugins_common_libswitch_la_SOURCES = \
 noinst_LTLIBRARIES += plugins/common/libinputs.la
 plugins_common_libinputs_la_SOURCES = \
 	plugins/common/inputs.c plugins/common/inputs.h \
-	plugins/common/numbers.c plugins/common/numbers.h
+	plugins/common/numbers.c plugins/common/numbers.h \
+	plugins/common/standard.c plugins/common/standard.h
 
 noinst_LTLIBRARIES += plugins/common/libgemm.la
 plugins_common_libgemm_la_SOURCES = plugins/common/gemm.c plugins/common/gemm.h

@@ -9,8 +9,7 @@ plugin_LTLIBRARIES += plugins/learner_logistic.la
 plugins_learner_logistic_la_SOURCES = \
 	plugins/learner/logistic/lbfgs.c plugins/learner/logistic/lbfgs.h \
 	plugins/learner/logistic/logistic.c \
-	plugins/learner/logistic/loss.c plugins/learner/logistic/loss.h \
-	plugins/learner/logistic/standard.c plugins/learner/logistic/standard.h
+	plugins/learner/logistic/loss.c plugins/learner/logistic/loss.h
 plugins_learner_logistic_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_logistic_la_LIBADD = plugins/common/libinputs.la $(PLUGIN_LIBS)
 
@@ -76,11 +75,17 @@ plugins_learner_written_la_LIBADD = $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/learner_network.la
 plugins_learner_network_la_SOURCES = \
+	plugins/common/rule_params.h plugins/learner/network/anfis.c \
+	plugins/learner/network/columns.c plugins/learner/network/columns.h \
 	plugins/learner/network/feed.c plugins/learner/network/feed.h \
 	plugins/learner/network/gradcam.c plugins/learner/network/gradcam.h \
 	plugins/learner/network/holdout.c plugins/learner/network/holdout.h \
 	plugins/learner/network/model.c plugins/learner/network/model.h \
-	plugins/learner/network/network.c \
-	plugins/learner/network/training.c plugins/learner/network/training.h
+	plugins/learner/network/network.c plugins/learner/network/network.h \
+	plugins/learner/network/start.c plugins/learner/network/start.h \
+	plugins/learner/network/state.c plugins/learner/network/state.h \
+	plugins/learner/network/training.c plugins/learner/network/training.h \
+	plugins/learner/network/words.c plugins/learner/network/words.h
 plugins_learner_network_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_learner_network_la_LIBADD = plugins/common/libtraining.la $(PLUGIN_LIBS)
+plugins_learner_network_la_LIBADD = \
+	plugins/common/libtraining.la plugins/common/libinputs.la $(PLUGIN_LIBS)

@@ -188,6 +188,32 @@ static inline void *fos_thread_scratch(const fos_layer_pass *pass, size_t thread
     return (char *)pass->thread_scratch + thread * pass->thread_stride;
 }
 
+/* Some training rows, as a layer meets them. Ordinary memory, row after row. */
+typedef struct fos_layer_sample {
+    size_t count, width;  /* at least one row; the values of an answer */
+    const float *inputs;  /* the layer's first */
+    const float *answers; /* what the network's loss would like to be given */
+    bool gives_answers;   /* the loss reads this layer's output */
+} fos_layer_sample;
+
+/* One value that a layer takes or gives. It stands for mean + deviation times itself. */
+typedef struct fos_layer_input {
+    const char *name;
+    const char *category; /* if it stands for 1 in the rows of this category, and 0 in the rest */
+    double mean, deviation;
+    bool is_measured; /* a table's column in standard scores, and no other layer's output */
+} fos_layer_input;
+
+/* What to call a layer's values. */
+typedef struct fos_layer_terms {
+    const fos_layer_input *inputs, *outputs;
+    const char *const *classes; /* if the outputs are their scores; else NULL */
+} fos_layer_terms;
+
+typedef struct fos_layer_size {
+    size_t rules, conditions, slopes;
+} fos_layer_size;
+
 /* What a layer takes beyond slices of float32. The engine refuses the rest on its behalf. */
 enum { FOS_TAKES_DEPTH = 1, FOS_TAKES_BFLOAT16 = 2 };
 
@@ -209,6 +235,15 @@ typedef struct fos_layer {
      * `input_gradients` that are not NULL. `value` is in ordinary memory. */
     int (*loss)(const void *params, const fos_layer_pass *pass, const fos_targets *targets,
                 double *value, fos_error *error);
+
+    /* These two are optional. Their tensors are in ordinary memory, finite, and in PyTorch's order.
+     * `start` may replace any of the drawn values with ones that suit the sample. It may allocate.
+     */
+    int (*start)(const void *params, const fos_layer_plan *plan, const fos_layer_sample *sample,
+                 float *const *tensors, fos_error *error);
+    /* Writes what the layer has learnt, as whole lines, and counts it. It changes no tensor. */
+    fos_layer_size (*describe)(const void *params, const fos_layer_plan *plan,
+                               float *const *tensors, const fos_layer_terms *terms, FILE *out);
 } fos_layer;
 
 #endif

@@ -123,6 +123,8 @@ typedef struct fos_large_learner {
                fos_random *random, fos_fit *fit, fos_error *error);
     fos_model *(*load)(const void *params, const json_t *state, fos_names classes,
                        const fos_resources *resources, fos_error *error);
+    /* Optional. With parameters for which this is false, the learner is an ordinary one. */
+    bool (*applies)(const void *params);
 } fos_large_learner;
 
 typedef enum fos_outcome { FOS_OUTCOME_CLASSES = 1, FOS_OUTCOME_NUMBER = 2 } fos_outcome;
@@ -135,7 +137,7 @@ typedef struct fos_learner {
     /* `state` comes from a file, so check it. The model predicts exactly as the saved one did. */
     fos_model *(*load)(const void *params, const json_t *state, fos_names classes,
                        fos_error *error);
-    const fos_large_learner *large; /* instead of the two above */
+    const fos_large_learner *large; /* instead of the two above, wherever it applies */
     /* Optional. The outcomes that it can predict, as a sum of fos_outcome; classes by default. For
      * a number, `fit` gets a table with a `target`, and `load` gets no classes. */
     unsigned (*outcomes)(const void *params);
@@ -145,6 +147,13 @@ static inline bool fos_learner_predicts(const fos_component *learner, fos_outcom
 {
     const fos_learner *api = learner->plugin->api;
     return (api->outcomes ? api->outcomes(learner->params) : FOS_OUTCOME_CLASSES) & outcome;
+}
+
+/* NULL if the learner is an ordinary one with these parameters. */
+static inline const fos_large_learner *fos_learner_large(const fos_component *learner)
+{
+    const fos_large_learner *large = ((const fos_learner *)learner->plugin->api)->large;
+    return large && (!large->applies || large->applies(learner->params)) ? large : NULL;
 }
 
 #endif

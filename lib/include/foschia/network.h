@@ -20,7 +20,11 @@ FOS_API json_t *fos_architecture_resolve(const fos_architecture *architecture, f
 #define FOS_NETWORK(owner, field, about)                                                           \
     FOS_PARAM(owner, field, FOS_TYPE_NETWORK, about, .resolve = fos_architecture_resolve)
 
-/* The input that resolved data asks for. */
+/* Whether resolved data takes the columns of a table, and not pictures. */
+FOS_API bool fos_architecture_takes_table(const fos_architecture *architecture);
+
+/* The input that resolved data asks for. For a table it is one channel, where the caller puts the
+ * number of its columns. */
 FOS_API fos_shape fos_architecture_input(const fos_architecture *architecture);
 
 typedef struct fos_network fos_network;
@@ -42,6 +46,10 @@ FOS_API void fos_network_free(fos_network *network);
 typedef struct fos_network_layer {
     const char *name;
     const fos_plugin *plugin;
+    const void *params;
+    const fos_layer_plan *plan;
+    const char *source; /* the name of its first input */
+    bool reads_input;   /* that is the network's */
     fos_shape output;
     fos_element element;    /* of the output */
     fos_target_plan target; /* of kind FOS_TARGET_NONE unless it is a loss */
@@ -77,6 +85,10 @@ FOS_API const fos_tensor *fos_network_tensor_at(const fos_network *network, size
 /* Draws a layer's tensors, from a stream that depends only on the seed and the layer's name. */
 FOS_API int fos_network_initialise(fos_network *network, size_t layer, uint64_t seed,
                                    fos_error *error);
+
+/* After that, lets a layer with a `start` suit its tensors to a sample. */
+FOS_API int fos_network_start(fos_network *network, size_t layer, const fos_layer_sample *sample,
+                              fos_error *error);
 
 /* From PyTorch's order, in ordinary memory of any alignment. Another shape, or a value that is not
  * finite, is an error that names the tensor. A dense layer also takes its equal convolution. */

@@ -20,9 +20,10 @@ local network = {}
 ---@field version integer
 ---@field name string
 ---@field hub string?
----@field size integer
----@field mean number[]
----@field deviation number[]
+---@field input "table"? in place of pictures, and of the three fields that describe them
+---@field size integer?
+---@field mean number[]?
+---@field deviation number[]?
 ---@field layers foschia.NetworkLayer[]
 
 ---Appends a layer, from its name, its plugin's name, that plugin's parameters and its inputs.
@@ -182,22 +183,27 @@ end
 local function new(given)
   local caller = "fos.network.new"
   local _, named, length = part(given)
+  local on_pictures = not (type(named) == "table" and named.input)
   local options = check.options(caller, named, {
-    name = check.text, size = check.required(SIZE), mean = check.table, deviation = check.table,
-    frozen = FROZEN,
+    name = check.text, size = on_pictures and check.required(SIZE) or SIZE, mean = check.table,
+    deviation = check.table, frozen = FROZEN, input = check.one_of { "table" },
   })
   if length == 0 then
     check.refuse(nil, "%s: list at least one layer, such as fos.layer.dense()", caller)
   end
   local layers, channels = {}, options.mean or options.deviation or { 1, 2, 3 }
+  local function each_channel(value)
+    return on_pictures and lists.map(channels, function() return value end) or nil
+  end
   append_written(caller, layers, given)
   return finish(caller, {
     kind = "network",
     version = VERSION,
     name = options.name or "custom",
+    input = options.input,
     size = options.size,
-    mean = options.mean or lists.map(channels, function() return 0.5 end),
-    deviation = options.deviation or lists.map(channels, function() return 0.25 end),
+    mean = options.mean or each_channel(0.5),
+    deviation = options.deviation or each_channel(0.25),
     layers = layers,
   }, count_frozen(caller, layers, options.frozen or 0))
 end

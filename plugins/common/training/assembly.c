@@ -7,7 +7,7 @@
 
 const char *pretrained_source(const settings *with)
 {
-    if (strcmp(with->weights, "published") == 0)
+    if (!with->weights || strcmp(with->weights, "published") == 0)
         return json_string_value(json_object_get(with->network.data, "hub"));
     return strcmp(with->weights, "random") == 0 ? NULL : with->weights;
 }
@@ -18,7 +18,7 @@ static const fos_network_layer *layer_of(const assembly *built, size_t tensor)
                                 fos_network_tensor_at(built->network, tensor)->layer);
 }
 
-static bool comes_from_file(const assembly *built, const fos_network_layer *layer)
+bool assembly_is_pretrained(const assembly *built, const fos_network_layer *layer)
 {
     /* A file for a network that marks no layer as pretrained is for all of them. */
     return pretrained_source(built->settings) && (layer->pretrained || !built->marks_pretrained);
@@ -27,7 +27,7 @@ static bool comes_from_file(const assembly *built, const fos_network_layer *laye
 bool assembly_owns(const assembly *built, size_t tensor)
 {
     const fos_network_layer *layer = layer_of(built, tensor);
-    return built->owns_all || !layer->frozen || !comes_from_file(built, layer);
+    return built->owns_all || !layer->frozen || !assembly_is_pretrained(built, layer);
 }
 
 static int check_layers(assembly *built, fos_error *error)
@@ -38,7 +38,8 @@ static int check_layers(assembly *built, fos_error *error)
         built->marks_pretrained |= layer_of(built, t)->pretrained;
     }
     const settings *with = built->settings;
-    if (built->marks_pretrained && !pretrained_source(with) && strcmp(with->weights, "random") != 0)
+    if (built->marks_pretrained && !pretrained_source(with) &&
+        (!with->weights || strcmp(with->weights, "random") != 0))
         return fos_fail(error, "the network has pretrained layers, and no name on the hub. Name a "
                                "file with `weights`, or say weights = \"random\"");
     return learns ? 0 : fos_fail(error, "no layer is left to learn; freeze fewer");
@@ -68,7 +69,9 @@ int assembly_build_fixed(assembly *built, const settings *with, fos_network_size
 {
     *built = (assembly){.settings = with, .size = size};
     built->network = fos_network_new(&with->network, size, fos_cpu(), error);
-    return built->network ? read_normalisation(built, error) : -1;
+    if (!built->network)
+        return -1;
+    return fos_architecture_takes_table(&with->network) ? 0 : read_normalisation(built, error);
 }
 
 int assembly_build(assembly *built, const settings *with, const fos_resources *resources,
@@ -146,13 +149,13 @@ static int read_tensor(assembly *built, size_t tensor, const char *path, fos_saf
 int assembly_start(assembly *built, uint64_t seed, fos_error *error)
 {
     for (size_t l = 0; l < fos_network_layer_count(built->network); l++)
-        if (!comes_from_file(built, fos_network_layer_at(built->network, l)) &&
+        if (!assembly_is_pretrained(built, fos_network_layer_at(built->network, l)) &&
             fos_network_initialise(built->network, l, seed, error))
             return -1;
     fos_safetensors *file = NULL;
     int status = 0;
     for (size_t t = 0; !status && t < fos_network_tensor_count(built->network); t++)
-        if (comes_from_file(built, layer_of(built, t)))
+        if (assembly_is_pretrained(built, layer_of(built, t)))
             status = read_tensor(built, t, built->resources->pretrained, &file, error);
     fos_safetensors_close(file);
     return status;

@@ -36,6 +36,9 @@ void assembly_free(assembly *built);
 /* Turns one image's grey levels, which each channel holds, into the network's input. */
 void assembly_normalise(const assembly *built, float *image);
 
+/* Whether the layer's tensors start from the pretrained file. */
+bool assembly_is_pretrained(const assembly *built, const fos_network_layer *layer);
+
 /* Whether a model must hold the tensor, because it is no copy of the pretrained file's. */
 bool assembly_owns(const assembly *built, size_t tensor);
 

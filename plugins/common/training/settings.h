@@ -14,7 +14,7 @@ typedef struct settings {
 
     int optimiser; /* a fos_descent */
     int schedule;  /* CONSTANT_RATE or ONE_CYCLE */
-    double rate, momentum, weight_decay;
+    double rate, momentum, weight_decay, penalty;
     int batch, epochs, warmup_epochs;
     const json_t *class_weights;
 

@@ -264,7 +264,7 @@ int train(assembly *built, const course *taught, fos_random *random, trained *re
                     .least = INFINITY,
                     .optimiser = {.method = (fos_descent)with->optimiser,
                                   .momentum = with->momentum,
-                                  .weight_decay = with->weight_decay}};
+                                  .weight_decay = with->weight_decay + with->penalty / (double)taught->learning.count}};
     bool failed = trained_keep(result, built, 0, error) || take_memory(&self, error) ||
                   start_or_resume(&self, error) || run_epochs(&self, error);
     fos_arena_free(&self.arena);

@@ -154,6 +154,8 @@ static int check_picture(const options *wanted, fos_error *error)
     if (!drawer->draw)
         return fos_fail(error, "%s draws no picture; use fos.extractor.picture",
                         wanted->picture.plugin->name);
+    if (fos_architecture_takes_table(&wanted->network))
+        return fos_fail(error, "the network takes a table; give it a size in place of `input`");
     size_t drawn = drawer->picture_side(wanted->picture.params);
     size_t taken = fos_architecture_input(&wanted->network).width;
     if (drawn != taken)

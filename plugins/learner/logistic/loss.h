@@ -2,7 +2,7 @@
 #ifndef LOGISTIC_LOSS_H
 #define LOGISTIC_LOSS_H
 
-#include "standard.h"
+#include "common/standard.h"
 
 /* The classes that have training rows. */
 typedef struct class_list {

@@ -35,29 +35,42 @@ static void paint_picture(void *context, size_t index, size_t thread)
     assembly_normalise(built, pixel);
 }
 
-static const float *from_pictures(const feed *from, row_list rows, fos_network_pass pass,
-                                  fos_error *error)
+static fos_batch paint(const feed *from, row_list rows, const fos_network_pass *pass)
 {
-    bool is_augmented = pass.mode == FOS_TRAIN && augments(from->built->settings);
+    bool is_augmented = pass->mode == FOS_TRAIN && augments(from->built->settings);
     fos_tiles_run(rows.count, paint_picture,
-                  &(painting){from, rows, is_augmented ? &pass.seed : NULL});
-    pass.input =
-        (fos_batch){from->pixels, rows.count, from->built->size.input, FOS_ELEMENT_FLOAT32};
-    return fos_network_forward(from->built->network, &pass, error);
+                  &(painting){from, rows, is_augmented ? &pass->seed : NULL});
+    return (fos_batch){from->pixels, rows.count, from->built->size.input, FOS_ELEMENT_FLOAT32};
+}
+
+int feed_fill(feed *from, row_list rows, fos_network_pass *pass, fos_error *error)
+{
+    if (!from->encoded && from->first == 0) {
+        pass->input = paint(from, rows, pass);
+        return 0;
+    }
+    size_t bytes = from->width * sizeof(float);
+    for (size_t i = 0; i < rows.count; i++) {
+        float *input = from->stored + i * from->width;
+        if (from->encoded)
+            memcpy(input, from->encoded + rows.items[i] * from->width, bytes);
+        else if (fos_store_get(from->built->resources->store, from->keys[rows.items[i]], input,
+                               bytes, error))
+            return -1;
+    }
+    pass->first = from->first;
+    fos_shape shape = from->first
+                          ? fos_network_layer_at(from->built->network, from->first - 1)->output
+                          : from->built->size.input;
+    pass->input = (fos_batch){from->stored, rows.count, shape, FOS_ELEMENT_FLOAT32};
+    return 0;
 }
 
 const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_error *error)
 {
-    if (from->first == 0)
-        return from_pictures(from, rows, pass, error);
-    for (size_t i = 0; i < rows.count; i++)
-        if (fos_store_get(from->built->resources->store, from->keys[rows.items[i]],
-                          from->stored + i * from->width, from->width * sizeof(float), error))
-            return NULL;
-    pass.first = from->first;
-    fos_shape shape = fos_network_layer_at(from->built->network, from->first - 1)->output;
-    pass.input = (fos_batch){from->stored, rows.count, shape, FOS_ELEMENT_FLOAT32};
-    return fos_network_forward(from->built->network, &pass, error);
+    return feed_fill(from, rows, &pass, error)
+               ? NULL
+               : fos_network_forward(from->built->network, &pass, error);
 }
 
 static int make_keys(feed *from, fos_error *error)
@@ -96,8 +109,9 @@ static int store_missing(feed *from, fos_error *error)
     resources->report(resources->context, stage, 0, batches, "");
     for (size_t b = 0; b < batches; b++) {
         row_list rows = batch_of(missing, from->built->size.batch, b);
-        const float *output =
-            from_pictures(from, rows, (fos_network_pass){.end = from->first}, error);
+        fos_network_pass pass = {.end = from->first};
+        pass.input = paint(from, rows, &pass);
+        const float *output = fos_network_forward(from->built->network, &pass, error);
         for (size_t i = 0; i < rows.count; i++)
             if (!output ||
                 fos_store_put(resources->store, from->keys[rows.items[i]], output + i * from->width,
@@ -119,10 +133,22 @@ int feed_check_pictures(const assembly *built, const fos_table *table, fos_error
                     side, side, side);
 }
 
-int feed_open(feed *from, const assembly *built, const fos_table *table, bool may_store,
-              fos_error *error)
+static int open_columns(feed *from, const columns *coding, fos_error *error)
+{
+    from->width = coding->inputs.count;
+    from->stored = FOS_TAKE(&from->arena, float, from->built->size.batch * from->width);
+    if (!from->stored)
+        return fos_fail_memory(error);
+    from->encoded = columns_encode(coding, from->table, &from->arena, error);
+    return from->encoded ? 0 : -1;
+}
+
+int feed_open(feed *from, const assembly *built, const columns *coding, const fos_table *table,
+              bool may_store, fos_error *error)
 {
     *from = (feed){.built = built, .table = table};
+    if (coding->inputs.count)
+        return open_columns(from, coding, error);
     if (feed_check_pictures(built, table, error))
         return -1;
     if (may_store && built->resources->store && built->settings->cache &&

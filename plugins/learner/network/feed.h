@@ -2,6 +2,7 @@
 #ifndef NETWORK_FEED_H
 #define NETWORK_FEED_H
 
+#include "columns.h"
 #include "common/training/assembly.h"
 #include "common/training/rows.h"
 
@@ -12,6 +13,7 @@ typedef struct feed {
     size_t first;           /* the layer where passes start; those before it are in the store */
     size_t width;           /* the values that it takes for each row */
     fos_key *keys;          /* of each row, if `first` is not 0 */
+    const float *encoded;   /* the input of every row, if the network takes a table */
     float *pixels, *stored; /* for a batch */
     bool is_mirrored;       /* the pictures of a pass that does not train */
     fos_arena arena;
@@ -21,11 +23,14 @@ int feed_check_pictures(const assembly *built, const fos_table *table, fos_error
 
 /* If `may_store`, and the resources has a store, and the network starts with layers that never
  * change, puts their output for each row into the store unless it is there already. */
-int feed_open(feed *from, const assembly *built, const fos_table *table, bool may_store,
-              fos_error *error);
+int feed_open(feed *from, const assembly *built, const columns *coding, const fos_table *table,
+              bool may_store, fos_error *error);
 void feed_close(feed *from);
 
-/* Fills in the pass's first layer and input, and runs it. A pass that trains augments. */
+/* Fills in the pass's first layer and input. A pass that trains augments. */
+int feed_fill(feed *from, row_list rows, fos_network_pass *pass, fos_error *error);
+
+/* The same, and runs it. */
 const float *feed_forward(feed *from, row_list rows, fos_network_pass pass, fos_error *error);
 
 #endif

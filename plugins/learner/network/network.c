@@ -1,14 +1,16 @@
-/* Trains a network on the rows' pictures by gradient descent, from pretrained or random weights.
- * docs/training.md has the method. */
+/* Trains a network on the rows' pictures or columns by gradient descent, from pretrained or random
+ * weights. docs/training.md has the method. */
+#include "network.h"
+#include "common/training/augment.h"
 #include "feed.h"
-#include "model.h"
+#include "state.h"
 #include "training.h"
 
 #include <foschia/optimiser.h>
 
-static const char *const optimisers[] = {
+const char *const optimisers[] = {
     [FOS_ADAM] = "adam", [FOS_SGD] = "sgd", [FOS_ADAMW] = "adamw", NULL};
-static const char *const schedules[] = {
+const char *const schedules[] = {
     [CONSTANT_RATE] = "constant", [ONE_CYCLE] = "one_cycle", NULL};
 
 static const char *pretrained(const void *params)
@@ -16,22 +18,55 @@ static const char *pretrained(const void *params)
     return pretrained_source(params);
 }
 
-static int rehearse(const void *params, const fos_table *columns, const fos_resources *resources,
+static int rehearse(const void *params, const fos_table *table, const fos_resources *resources,
                     fos_error *error)
 {
     double weights[FOS_MAX_CLASSES];
+    classifier *tried = classifier_new(params, resources, table->classes, error);
+    if (!tried)
+        return -1;
     assembly built = {0};
-    bool failed =
-        fos_weigh_classes(((const settings *)params)->class_weights, columns, weights, error) ||
-        classifier_assemble(&built, params, resources, columns->classes, error) ||
-        feed_check_pictures(&built, columns, error) || assembly_start(&built, 0, error);
+    bool failed = fos_weigh_classes(tried->settings.class_weights, table, weights, error) ||
+                  classifier_assemble(tried, &built, error) ||
+                  feed_check_pictures(&built, table, error) || assembly_start(&built, 0, error);
     assembly_free(&built);
+    tried->model.methods->free(&tried->model);
     return failed ? -1 : 0;
+}
+
+static bool takes_pictures(const void *params)
+{
+    return !fos_architecture_takes_table(&((const settings *)params)->network);
+}
+
+int fit_on_table(const void *params, const fos_table *training, fos_random *random, fos_fit *fit,
+                 fos_error *error)
+{
+    return train_network(params, training, NULL, random, fit, error);
+}
+
+fos_model *load_on_table(const void *params, const json_t *state, fos_names classes,
+                         fos_error *error)
+{
+    return state_load(params, state, classes, NULL, error);
+}
+
+static int check_on_table(const settings *with, fos_error *error)
+{
+    if (augments(with))
+        return fos_fail(error, "its augmentation is for pictures, and the network takes a table; "
+                               "use the pipeline's `augment`");
+    if (!pretrained_source(with))
+        return 0;
+    fos_error_set(error, "a network on a table has no pretrained weights; remove `weights`");
+    return fos_fail_on(error, "weights");
 }
 
 static int check(const void *params, fos_error *error)
 {
     const settings *with = params;
+    if (!takes_pictures(params) && check_on_table(with, error))
+        return -1;
     if (with->average_mirrored && !with->mirror) {
         fos_error_set(error, "average_mirrored needs mirror = true, so that training meets such "
                              "pictures too");
@@ -47,19 +82,11 @@ static int check(const void *params, fos_error *error)
 static const fos_param schema[] = {
     FOS_NETWORK(settings, network, "the layers, and which of them are frozen"),
     WEIGHTS_PARAM,
-    FOS_CHOICE(settings, optimiser, "adam", optimisers, "how a gradient becomes a step"),
-    FOS_NUMBER(settings, rate, 0.001, 1e-12, 1e12,
-               "the learning rate, until a plateau lowers it; or the cycle's peak"),
-    FOS_CHOICE(settings, schedule, "constant", schedules,
-               "one_cycle raises the rate and lowers it again over all the epochs"),
+    DESCENT_PARAMS("adam", 0.001, "constant", 0, 32, 50),
     FOS_INTEGER(settings, warmup_epochs, 0, 0, 100000,
                 "the rate rises evenly from 0 over this many epochs"),
-    FOS_NUMBER(settings, momentum, 0.9, 0, 0.9999, "SGD's momentum, or Adam's beta 1"),
     FOS_NUMBER(settings, weight_decay, 0, 0, 1,
                "the share of each value added to its gradient or, by adamw, to its step"),
-    FOS_INTEGER(settings, batch, 32, 1, 4096, "the most pictures in one step"),
-    FOS_INTEGER(settings, epochs, 50, 1, 100000, "the most passes over the rows"),
-    FOS_CLASS_WEIGHTS(settings),
     FOS_NUMBER(settings, validation, 0.15, 0, 0.5,
                "the share of the training rows, in whole patients, that judges each epoch"),
     FOS_INTEGER(settings, patience, 10, 0, 100000,
@@ -76,19 +103,23 @@ static const fos_param schema[] = {
                 "megabytes of that output to keep in memory; the rest goes to disk"),
 };
 
-static const fos_large_learner large = {
-    .pretrained = pretrained, .rehearse = rehearse, .fit = train_network, .load = classifier_load};
+/* On a table a fit is small, so a study runs one on each thread. */
+static const fos_large_learner large = {.pretrained = pretrained,
+                                        .rehearse = rehearse,
+                                        .fit = train_network,
+                                        .load = state_load,
+                                        .applies = takes_pictures};
 
-static const fos_learner api = {.large = &large};
+static const fos_learner api = {.fit = fit_on_table, .load = load_on_table, .large = &large};
 
 static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "network",
-    .summary = "A neural network on pictures, fine-tuned or trained from scratch",
+    .summary = "A neural network on pictures or on a table, fine-tuned or trained from scratch",
     .companion = "learner/network/companion.lua",
     FOS_SCHEMA(settings, schema),
     .check = check,
     .state_version = 1,
 };
 
-FOS_MODULE(&plugin);
+FOS_MODULE(&plugin, &anfis_plugin);

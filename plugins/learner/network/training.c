@@ -2,13 +2,15 @@
 #include "common/training/trainer.h"
 #include "feed.h"
 #include "holdout.h"
-#include "model.h"
+#include "start.h"
+#include "words.h"
 
 typedef struct lesson {
     assembly built;
     feed from;
     double class_weights[FOS_MAX_CLASSES];
     int *labels; /* of a batch */
+    bool has_begun; /* so the model holds the best weights so far, even after a failure */
 } lesson;
 
 static size_t leader(const float *scores, size_t classes)
@@ -38,24 +40,45 @@ static int score_batch(void *context, row_list rows, fos_network_pass pass, batc
     return fos_network_loss(self->built.network, &targets, 1, &found->loss, error);
 }
 
+static int teach(lesson *self, classifier *made, const fos_table *table, fos_random *random,
+                 fos_arena *arena, fos_error *error)
+{
+    const settings *with = &made->settings;
+    course taught = {.epochs = (size_t)with->epochs, .score = score_batch, .context = self};
+    self->labels = FOS_TAKE(arena, int, (size_t)with->batch);
+    if (fos_weigh_classes(with->class_weights, table, self->class_weights, error) ||
+        hold_out(table, with->validation, random, arena, &taught.learning, &taught.validation,
+                 error) ||
+        (fos_architecture_takes_table(&with->network) &&
+         columns_fit(&made->coding, table, &made->arena, error)) ||
+        classifier_assemble(made, &self->built, error))
+        return -1;
+    uint64_t seed = fos_random_bits(random);
+    if (assembly_start(&self->built, seed, error) ||
+        feed_open(&self->from, &self->built, &made->coding, table, true, error) ||
+        start_from_rows(&self->from, taught.learning, seed, error) ||
+        classifier_lay_out(made, &self->built, error))
+        return -1;
+    self->has_begun = true;
+    return train(&self->built, &taught, random, &made->weights, error)
+               ? -1
+               : words_gather(made, &self->built, table->class_names, error);
+}
+
 int train_network(const void *params, const fos_table *table, const fos_resources *resources,
                   fos_random *random, fos_fit *fit, fos_error *error)
 {
-    const settings *with = params;
+    classifier *made = classifier_new(params, resources, table->classes, error);
+    if (!made)
+        return -1;
     fos_arena arena = {0};
-    lesson self = {.labels = FOS_TAKE(&arena, int, (size_t)with->batch)};
-    course taught = {.epochs = (size_t)with->epochs, .score = score_batch, .context = &self};
-    bool failed = fos_weigh_classes(with->class_weights, table, self.class_weights, error) ||
-                  hold_out(table, with->validation, random, &arena, &taught.learning,
-                           &taught.validation, error) ||
-                  classifier_assemble(&self.built, with, resources, table->classes, error) ||
-                  assembly_start(&self.built, fos_random_bits(random), error) ||
-                  feed_open(&self.from, &self.built, table, true, error);
-    classifier *made = failed ? NULL : classifier_new(&self.built, error);
-    failed = !made || fos_fit_add(fit, &made->model, error) ||
-             train(&self.built, &taught, random, &made->weights, error);
+    lesson self = {0};
+    int status = teach(&self, made, table, random, &arena, error);
     feed_close(&self.from);
     assembly_free(&self.built);
     fos_arena_free(&arena);
-    return failed ? -1 : 0;
+    if (self.has_begun)
+        return fos_fit_add(fit, &made->model, error) ? -1 : status;
+    made->model.methods->free(&made->model);
+    return -1;
 }

@@ -9,6 +9,10 @@ static const char *pretrained(const void *params)
 static int check(const void *params, fos_error *error)
 {
     const settings *with = &((const outlining *)params)->training;
+    if (fos_architecture_takes_table(&with->network)) {
+        fos_error_set(error, "the network takes a table; give it a size in place of `input`");
+        return fos_fail_on(error, "network");
+    }
     if (FINENESS * fos_architecture_input(&with->network).width <= CTX_MAX_GRID_SIDE)
         return 0;
     fos_error_set(error, "the network's size must be at most %d", CTX_MAX_GRID_SIDE / FINENESS);

@@ -1,6 +1,6 @@
 /* Standard scores, with a missing value taken as the mean. */
-#ifndef LOGISTIC_STANDARD_H
-#define LOGISTIC_STANDARD_H
+#ifndef COMMON_STANDARD_H
+#define COMMON_STANDARD_H
 
 #include <foschia/table.h>
 

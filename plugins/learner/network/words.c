@@ -1,0 +1,107 @@
+#include "words.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The values of a layer are called after it, and numbered from 1. */
+static fos_layer_input *name_values(const char *layer, size_t count, fos_arena *arena)
+{
+    fos_layer_input *named = FOS_TAKE(arena, fos_layer_input, count);
+    size_t room = strlen(layer) + 24;
+    char *text = fos_arena_take(arena, count, room);
+    for (size_t i = 0; !arena->failed && i < count; i++) {
+        snprintf(text + i * room, room, "%s_%zu", layer, i + 1);
+        named[i] = (fos_layer_input){text + i * room, .deviation = 1};
+    }
+    return named;
+}
+
+static fos_layer_input *name_columns(const columns *coding, fos_arena *arena)
+{
+    const fos_inputs *inputs = &coding->inputs;
+    fos_layer_input *named = FOS_TAKE(arena, fos_layer_input, inputs->count);
+    for (size_t i = 0; named && i < inputs->count; i++) {
+        size_t feature = inputs->feature_of[i];
+        const char *const *categories = inputs->categories[feature].items;
+        named[i] = (fos_layer_input){inputs->names[feature],
+                                     categories ? categories[i - inputs->first[feature]] : NULL,
+                                     coding->scale.means[i], coding->scale.deviations[i], true};
+    }
+    return named;
+}
+
+/* False if they are in the pretrained file, and not in the model. */
+static bool find_tensors(const classifier *self, const assembly *built, size_t layer,
+                         float **tensors)
+{
+    const fos_array *owned = self->weights.owned;
+    size_t found = 0;
+    for (size_t t = 0; t < fos_network_tensor_count(built->network); t++) {
+        const fos_array *own = assembly_owns(built, t) ? owned++ : NULL;
+        if (own && fos_network_tensor_at(built->network, t)->layer == layer)
+            tensors[found++] = own->values;
+    }
+    return found == fos_network_layer_at(built->network, layer)->tensor_count;
+}
+
+static void describe_layer(classifier *self, const assembly *built, size_t index,
+                           const char *const *class_names, fos_arena *arena, FILE *out)
+{
+    const fos_network_layer *layer = fos_network_layer_at(built->network, index);
+    const fos_layer *api = layer->plugin->api;
+    float *tensors[FOS_MAX_TENSORS] = {0};
+    if (!api->describe || !find_tensors(self, built, index, tensors))
+        return;
+    bool is_last = index + 2 == fos_network_layer_count(built->network);
+    fos_layer_terms terms = {
+        layer->reads_input && self->coding.inputs.count
+            ? name_columns(&self->coding, arena)
+            : name_values(layer->source, fos_shape_count(layer->plan->inputs[0]), arena),
+        name_values(layer->name, fos_shape_count(layer->output), arena),
+        is_last ? class_names : NULL};
+    if (arena->failed)
+        return;
+    fos_layer_size size = api->describe(layer->params, layer->plan, tensors, &terms, out);
+    fputc('\n', out);
+    self->model.size.rules += size.rules;
+    self->model.size.conditions += size.conditions;
+}
+
+int words_gather(classifier *self, const assembly *built, const char *const *class_names,
+                 fos_error *error)
+{
+    size_t length;
+    FILE *out = open_memstream(&self->words, &length);
+    if (!out)
+        return fos_fail_memory(error);
+    fos_arena arena = {0};
+    for (size_t l = 0; l < fos_network_layer_count(built->network); l++)
+        describe_layer(self, built, l, class_names, &arena, out);
+    bool failed = arena.failed || ferror(out);
+    fos_arena_free(&arena);
+    return fclose(out) || failed || !self->words ? fos_fail_memory(error) : 0;
+}
+
+void words_describe(const fos_model *model, const char *const *class_names, FILE *out)
+{
+    (void)class_names;
+    const classifier *self = (const classifier *)model;
+    const char *source = pretrained_source(&self->settings);
+    size_t own = 0, side = fos_architecture_input(&self->settings.network).width;
+    for (size_t i = 0; i < self->weights.owned_count; i++)
+        own += fos_array_count(&self->weights.owned[i]);
+    fprintf(out, "%sA network of %zu parameters on ", self->words ? self->words : "",
+            model->size.parameters);
+    if (model->size.features)
+        fprintf(out, "%zu feature%s.\n", model->size.features, model->size.features > 1 ? "s" : "");
+    else
+        fprintf(out, "pictures of %zu x %zu, from %s.\n", side, side,
+                source ? source : "random weights");
+    fprintf(out, "It saves %zu values, as they were after epoch %zu of %zu.\n", own,
+            self->weights.kept_epoch, json_array_size(self->weights.history));
+    double loss, accuracy;
+    if (json_unpack(json_array_get(self->weights.history, self->weights.kept_epoch - 1), "{sF sF}",
+                    "validation_loss", &loss, "validation_accuracy", &accuracy) == 0)
+        fprintf(out, "The validation rows then had a loss of %.3f and an accuracy of %.3f.\n", loss,
+                accuracy);
+}
