@@ -75,7 +75,7 @@ static int print_least_time(const char *task, int (*work)(attempt *, fos_error *
         if (i > 0)
             least = fmin(least, seconds() - start);
     }
-    printf("%s,%.3f\n", task, 1e3 * least / (double)run->pass.input.count);
+    printf("%s,%.6f\n", task, 1e3 * least / (double)run->pass.input.count);
     return 0;
 }
 

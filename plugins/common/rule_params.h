@@ -5,7 +5,7 @@
 #include <foschia/plugin.h>
 
 #define RULE_PARAMS(owner)                                                                         \
-    FOS_INTEGER(owner, rules, 8, 1, 1024, "how many rules there are"),                             \
+    FOS_INTEGER(owner, rules, 5, 1, 1024, "how many rules there are"),                             \
         FOS_INTEGER(owner, length, 3, 0, 65536,                                                    \
                     "the conditions of each rule; 0 gives it one on every input"),                 \
         FOS_INTEGER(owner, order, 1, 0, 1,                                                         \

@@ -160,7 +160,7 @@ static const fos_layer *guard_layer(void *context, const fos_plugin *plugin)
     struct guarded_layer *made = &self->layers[self->layer_count++];
     made->own = own;
     made->table = (fos_layer){
-        own->inputs, own->takes, plan_layer, prepare, forward, backward, own->loss ? loss : NULL};
+        own->inputs, own->takes, plan_layer, prepare, forward, backward, .loss = own->loss ? loss : NULL};
     return &made->table;
 }
 

@@ -60,6 +60,11 @@ static const example examples[] = {
     {"dense", "{'units': 13}", {1, 7, 7, 43}, 9},
     {"dropout", "{'rate': 0}", {1, 2, 3, 4}, 2},
     {"dropout", "{'rate': 0.3}", {1, 47, 45, 17}, 2},
+    {"fuzzy_rules", "{'units': 1, 'rules': 1}", {1, 1, 1, 1}, 1},
+    {"fuzzy_rules", "{'units': 2, 'order': 0, 'length': 0}", {1, 1, 1, 4}, 17},
+    {"fuzzy_rules", "{'units': 3, 'order': 0, 'footprint': 0.2}", {1, 1, 1, 2}, 5},
+    {"fuzzy_rules", "{'units': 3, 'rules': 7, 'footprint': 0.3}", {1, 1, 1, 19}, 35},
+    {"fuzzy_rules", "{'units': 2, 'rules': 18, 'length': 0}", {1, 1, 1, 33}, 16},
     {"group_norm", "{}", {1, 3, 2, 33}, 3},
     {"group_norm", "{'groups': 1, 'epsilon': 0.5}", {1, 1, 1, 5}, 2},
     {"group_norm", "{'groups': 4}", {1, 5, 3, 16}, 2},
@@ -280,6 +285,69 @@ static void group_norm_gives_the_answer_worked_by_hand(void **state)
     finish(with.on);
 }
 
+static void fuzzy_rules_give_the_answer_worked_by_hand(void **state)
+{
+    (void)state;
+    fixture with;
+    open_example(&with,
+                 &(example){"fuzzy_rules", "{'units': 1, 'rules': 2, 'order': 0}", {1, 1, 1, 1}, 4});
+    with.arrays[0] = (float[]){0, 0.7f, -1000, 1000};
+    with.arrays[FIRST_TENSOR] = (float[]){-1, 1};
+    with.arrays[FIRST_TENSOR + 1] = (float[]){0, 0};
+    with.arrays[FIRST_TENSOR + 2] = (float[]){0, 1};
+    const float *output = fixture_run(&with, (run_options){0}).output;
+    for (size_t i = 0; i < 4; i++)
+        assert_close(output[i], 1 / (1 + exp(-2.0 * with.arrays[0][i])), 1e-6, 0);
+    finish(with.on);
+}
+
+enum { RULE_FOOTPRINT = FIRST_TENSOR + 4, RULE_INPUT = FIRST_TENSOR + 5 };
+
+/* The fixture draws each tensor near one value, so its rules would all test much the same input. */
+static void open_type2_rules(fixture *with)
+{
+    open_example(with, &(example){"fuzzy_rules", "{'units': 3, 'footprint': 0.3}", {1, 1, 1, 9}, 21});
+    for (size_t i = 0; i < with->counts[RULE_INPUT]; i++)
+        with->arrays[RULE_INPUT][i] = (float)fos_random_below(&with->on->random, 9);
+}
+
+static void fuzzy_rules_test_the_inputs_that_they_name(void **state)
+{
+    (void)state;
+    fixture with;
+    open_type2_rules(&with);
+    forward_matches_the_twin_in(&with, true);
+    gradients_match_finite_differences_in(&with, true);
+    finish(with.on);
+}
+
+static void a_footprint_of_zero_gives_the_bits_of_type_1(void **state)
+{
+    (void)state;
+    fixture type2;
+    open_type2_rules(&type2);
+    run_result blurred = fixture_run(&type2, (run_options){.training = true});
+    memset(type2.arrays[RULE_FOOTPRINT], 0, type2.counts[RULE_FOOTPRINT] * sizeof(float));
+    run_result sharp = fixture_run(&type2, (run_options){.training = true});
+
+    subject on = subject_open(test_registry(), test_component("layer", "fuzzy_rules", "{'units': 3}"), 1);
+    fixture type1;
+    assert_succeeds(fixture_open(&type1, &on, (fixture_size){{1, 1, 1, 9}, 21}), on.error);
+    memcpy(type1.arrays, type2.arrays, RULE_FOOTPRINT * sizeof *type1.arrays);
+    type1.arrays[RULE_FOOTPRINT] = type2.arrays[RULE_INPUT];
+    type1.output_gradient = type2.output_gradient;
+    run_result plain = fixture_run(&type1, (run_options){.training = true});
+
+    assert_memory_not_equal(blurred.output, plain.output, type1.output_count * sizeof(float));
+    assert_memory_equal(sharp.output, plain.output, type1.output_count * sizeof(float));
+    for (size_t a = 0; a < RULE_FOOTPRINT; a++)
+        if (type1.counts[a])
+            assert_memory_equal(sharp.gradients[a], plain.gradients[a],
+                                type1.counts[a] * sizeof(float));
+    finish(&on);
+    finish(type2.on);
+}
+
 static void a_tie_in_a_pool_goes_to_the_first(void **state)
 {
     (void)state;
@@ -449,6 +517,9 @@ TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
           cmocka_unit_test(dropout_drops_its_share_independently),
           cmocka_unit_test(batch_norm_moves_its_statistics_only_in_training),
           cmocka_unit_test(group_norm_gives_the_answer_worked_by_hand),
+          cmocka_unit_test(fuzzy_rules_give_the_answer_worked_by_hand),
+          cmocka_unit_test(fuzzy_rules_test_the_inputs_that_they_name),
+          cmocka_unit_test(a_footprint_of_zero_gives_the_bits_of_type_1),
           cmocka_unit_test(a_tie_in_a_pool_goes_to_the_first),
           cmocka_unit_test(a_pool_keeps_nan_in_every_channel),
           cmocka_unit_test(dense_sums_are_exact_on_every_instruction_set),

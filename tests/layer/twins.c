@@ -226,6 +226,39 @@ static double upsample(const twin_call *call, place at)
     return input(call, (place){at.image, at.row / factor, at.column / factor, at.channel});
 }
 
+static fos_shape fuzzy_rules_shape(const twin_call *call)
+{
+    return (fos_shape){1, 1, 1, (size_t)whole(call, "units")};
+}
+
+/* Nie and Tan's mean, of firings that are products of memberships. */
+static double fuzzy_rules(const twin_call *call, place at)
+{
+    size_t inputs = call->in.channels, length = (size_t)whole(call, "length");
+    length = length && length < inputs ? length : inputs;
+    const double *x = call->inputs[0] + (size_t)at.image * inputs, *const *next = call->tensors + 3;
+    const double *slope = whole(call, "order") ? *next++ : NULL;
+    bool is_type2 = json_number_value(json_object_get(call->params, "footprint")) > 0;
+    const double *footprint = is_type2 ? *next++ : NULL, *tested = *next;
+    double sum = 0, weights = 0;
+    for (size_t r = 0; r < (size_t)whole(call, "rules"); r++) {
+        double lower = 1, upper = 1;
+        for (size_t i = r * length; i < (r + 1) * length; i++) {
+            double gap = x[tested ? (size_t)tested[i] : i % length] - call->tensors[0][i];
+            double width = exp(call->tensors[1][i]), blur = footprint ? exp(fabs(footprint[i])) : 1;
+            lower *= exp(-pow(gap / (width / blur), 2) / 2);
+            upper *= exp(-pow(gap / (width * blur), 2) / 2);
+        }
+        size_t unit = r * call->out.channels + (size_t)at.channel;
+        double said = call->tensors[2][unit];
+        for (size_t i = 0; slope && i < inputs; i++)
+            said += slope[unit * inputs + i] * x[i];
+        sum += (lower + upper) * said;
+        weights += lower + upper;
+    }
+    return sum / weights;
+}
+
 static const struct {
     const char *plugin;
     fos_shape (*shape)(const twin_call *call);
@@ -240,6 +273,7 @@ static const struct {
     {"cross_entropy_dice", same_shape, softmax, NULL},
     {"dense", dense_shape, dense, NULL},
     {"dropout", same_shape, dropout, NULL},
+    {"fuzzy_rules", fuzzy_rules_shape, fuzzy_rules, NULL},
     {"group_norm", same_shape, NULL, group_norm},
     {"leaky_relu", same_shape, leaky_relu, NULL},
     {"max_pool", max_pool_shape, max_pool, NULL},

@@ -3,6 +3,7 @@ LUA_LOG_DRIVER = $(LOG_DRIVER)
 LUA_LOG_COMPILER = env FOSCHIA='$(abs_builddir)/foschia' $(top_srcdir)/tests/lua/run-spec
 
 LUA_TESTS = \
+	tests/lua/anfis_spec.lua \
 	tests/lua/architecture_spec.lua \
 	tests/lua/audit_spec.lua \
 	tests/lua/augmentation_spec.lua \

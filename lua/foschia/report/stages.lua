@@ -129,7 +129,11 @@ function Wording:value(value)
   if is_spec(value) then
     return (self:phrase(value))
   elseif type(value) == "table" and value.kind == "network" then
-    return self:filled(network.methods(value), {})
+    local worded = lists.filter(value.layers, function(entry)
+      return self:about(entry.layer).methods
+    end)
+    return self:filled(network.methods(value), {}) .. (worded[1] and ", which held %s," or "")
+      :format(words.listed(lists.map(worded, function(entry) return self:value(entry.layer) end)))
   end
   return stages.literal(value)
 end

@@ -19,7 +19,7 @@ static int check(const void *params, fos_error *error)
 
 static const fos_param schema[] = {
     RULE_PARAMS(anfis),
-    DESCENT_PARAMS("adam", 0.05, "one_cycle", 0.3, 64, 100),
+    DESCENT_PARAMS("adam", 0.02, "one_cycle", 1, 64, 100),
     FOS_PARAM(settings, network, FOS_TYPE_NETWORK, "made from the other parameters",
               .resolve = fos_architecture_resolve, .role = FOS_ROLE_DERIVED),
 };

@@ -127,14 +127,13 @@ static int load_tensors(classifier *self, const json_t *state, fos_error *error)
 
 static int load_history(classifier *self, const json_t *state, fos_error *error)
 {
-    int kept_epoch;
-    json_t *history;
-    if (json_unpack((json_t *)state, "{si so}", "kept_epoch", &kept_epoch, "history", &history) ||
-        kept_epoch < 0)
+    const json_t *kept_epoch = json_object_get(state, "kept_epoch");
+    const json_t *history = json_object_get(state, "history");
+    if (!json_is_integer(kept_epoch) || json_integer_value(kept_epoch) < 0 || !history)
         return fos_fail(error, "a network's state needs a valid \"kept_epoch\" and \"history\"");
     json_decref(self->weights.history);
     self->weights.history = json_deep_copy(history);
-    self->weights.kept_epoch = (size_t)kept_epoch;
+    self->weights.kept_epoch = (size_t)json_integer_value(kept_epoch);
     return self->weights.history ? 0 : fos_fail_memory(error);
 }
 

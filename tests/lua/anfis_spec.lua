@@ -1,0 +1,151 @@
+local fos = require "foschia"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local support = require "support"
+
+local layer = fos.layer
+
+-- A class that no line separates, on axes far from 0 and 1, among noise, categories and gaps.
+local function ring_table()
+  math.randomseed(5)
+  local lines = { "dose,noise,age,lobe,fold,class" }
+  for row = 1, 400 do
+    local x, y = support.normal(), support.normal()
+    lines[row + 1] = ("%.3f,%s,%.6f,%s,%d,%s"):format(5000 + 100 * x,
+      row % 9 == 0 and "" or ("%.4f"):format(support.normal()), y / 100,
+      row % 3 == 0 and "frontal" or "temporal", row % 2, x * x + y * y < 1.4 and "inner" or "outer")
+  end
+  return support.file("ring.csv", table.concat(lines, "\n") .. "\n")
+end
+
+local ring = ring_table()
+
+---@param stages string as Lua
+local function fit(stages, data, threads)
+  local out = support.path "run"
+  local recipe = support.file("recipe.lua", ([[
+    local fos = require "foschia"
+    local layer = fos.layer
+    fos.fit { data = fos.dataset %q, model = fos.pipeline { %s } }]]):format(data or ring, stages))
+  support.succeeds { "run", recipe, "--out", out, "--no-cache", "--threads", threads or "1" }
+  return out, support.rows(out .. "/results.csv"), support.read(out .. "/summary.txt")
+end
+
+local function state_of(path)
+  local stages = native.json_decode(support.read(path)).stages
+  return stages[#stages].state
+end
+
+describe("learner.anfis", function()
+  local out, results, summary = fit "fos.learner.anfis { rules = 4, length = 2 }"
+
+  it("learns what no line separates, and counts its rules", function()
+    assert.is_true(support.mean(results, "test_accuracy") > 0.88)
+    assert.is_true(support.mean(select(2, fit "fos.learner.logistic()"), "test_accuracy") < 0.65)
+    assert.same({ 4, 8, 4 }, lists.map({ "rules", "conditions", "features" }, function(name)
+      return support.mean(results, name)
+    end))
+    support.contains(summary, "R4   IF  ", "THEN inner", "THEN outer", "slopes: ")
+    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang", "type-1 Gaussian")
+  end)
+
+  it("prints rules of order 0 from which a reader gets the model's own scores", function()
+    local own, _, text = fit "fos.learner.anfis { order = 0, length = 2, footprint = 0.3 }"
+    local rules = {}
+    for conditions, class, share in text:gmatch "\nR%d +IF(.-)THEN (%a+)  %((%d+)%%%)" do
+      local odds = math.log(math.min(tonumber(share), 99.7) / (100 - math.min(tonumber(share), 99.7)))
+      rules[#rules + 1] = { conditions = conditions, logit = class == "inner" and odds or -odds }
+    end
+    assert.equal(5, #rules)
+    local rows, error = support.rows(ring), 0
+    local predicted = support.rows(support.file("predicted.csv",
+      support.succeeds { "predict", own, ring, "answer=always" }.out))
+    for position, row in ipairs(rows) do
+      local sum, weights = 0, 0
+      for _, rule in ipairs(rules) do
+        local lower, upper = 1, 1
+        for name, centre, narrow, wide in
+          rule.conditions:gmatch "(%a+) is [%a ]+%((%S+), width (%S+) to (%S+)%)" do
+          local gap = (tonumber(row[name]) or 0) - centre
+          lower = lower * math.exp(-(gap / narrow) ^ 2 / 2)
+          upper = upper * math.exp(-(gap / wide) ^ 2 / 2)
+        end
+        sum, weights = sum + (lower + upper) * rule.logit, weights + lower + upper
+      end
+      error = error + math.abs(1 / (1 + math.exp(-sum / weights)) - predicted[position].score_inner)
+    end
+    assert.is_true(error / #rows < 0.02, error / #rows)
+  end)
+
+  it("standardises by each fit's training rows alone", function()
+    local dose = state_of(out .. "/models/anfis.fold-0.trial-1.json").means[1]
+    assert.near(support.mean(support.where(support.rows(ring), { fold = 1 }), "dose"), dose, 1e-6)
+    assert.is_true(math.abs(state_of(out .. "/model.json").means[1] - dose) > 0.01)
+  end)
+
+  it("needs no file but model.json, and gives the same bits on two threads", function()
+    assert.is_false(support.exists(out .. "/model.safetensors"))
+    local again = fit("fos.learner.anfis { rules = 4, length = 2 }", ring, "2")
+    assert.equal(support.read(out .. "/results.csv"), support.read(again .. "/results.csv"))
+    assert.same(state_of(out .. "/model.json"), state_of(again .. "/model.json"))
+  end)
+
+  it("says a category in words", function()
+    local lines = { "lobe,size,class" }
+    for row = 1, 60 do
+      lines[row + 1] = ("%s,%.3f,%s"):format(row % 2 == 0 and "sellar" or "frontal", support.normal(),
+        (row % 2 == 0) ~= (row % 13 == 0) and "pituitary" or "glioma")
+    end
+    local _, _, text = fit("fos.learner.anfis { rules = 2, length = 1, order = 0 }",
+      support.file("lobes.csv", table.concat(lines, "\n") .. "\n"))
+    assert.truthy(text:find "lobe is sellar[^\n]*\n +THEN pituitary"
+      or text:find "lobe is not frontal[^\n]*\n +THEN pituitary", text)
+  end)
+
+  it("refuses a bad value under its own name", function()
+    support.raises(function() fos.learner.anfis { order = 2 } end, "anfis", "order")
+  end)
+end)
+
+describe("learner.network", function()
+  it("trains any layers on a table", function()
+    local _, results, summary = fit [[fos.learner.network { rate = 0.03, network = fos.network.new {
+      input = "table", layer.dense { units = 16 }, layer.relu(), layer.dense() } }]]
+    assert.is_true(support.mean(results, "test_accuracy") > 0.85)
+    assert.equal(0, support.mean(results, "rules"))
+    support.contains(summary, "on 4 features")
+  end)
+
+  it("trains type-2 rules on top of a CNN", function()
+    local out, results, summary = fit([[
+      fos.extractor.picture { size = 16, region = "lesion" },
+      fos.learner.network { epochs = 12, batch = 16, rate = 0.02, validation = 0,
+        schedule = "one_cycle", network = fos.network.new {
+          size = 16, layer.convolution { channels = 16, padding = 1 }, layer.batch_norm(),
+          layer.relu(), layer.average_pool { grid = 4 }, layer.dense { units = 4 },
+          { layer.batch_norm(), name = "trait" },
+          layer.fuzzy_rules { rules = 4, length = 2, order = 0, footprint = 0.2 } } }]], "phantom")
+    local floor = support.rows(out .. "/baselines.csv")[1].test_accuracy
+    assert.is_true(support.mean(results, "test_accuracy") > floor + 0.2)
+    assert.same({ 4, 8 }, { support.mean(results, "rules"), support.mean(results, "conditions") })
+    assert.truthy(summary:find "R1   IF  trait_%d is near %S+  %(width %S+ to ", summary)
+    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang")
+    support.succeeds { "explain", out, "phantom", "--out", support.path "why" }
+  end)
+
+  it("refuses what is for pictures in a network on a table, and the reverse", function()
+    local network = fos.network.new { input = "table", layer.fuzzy_rules() }
+    for message, action in pairs {
+      ["size is for pictures"] = function()
+        fos.network.new { input = "table", size = 8, layer.dense() }
+      end,
+      ["average_pool"] = function() fos.network.new { size = 8, layer.fuzzy_rules() } end,
+      ["augmentation"] = function() fos.learner.network { network = network, mirror = true } end,
+      ["no pretrained"] = function() fos.learner.network { network = network, weights = "a/b" } end,
+      ["takes a table"] = function() fos.extractor.embedding { network = network } end,
+      ["give it a size"] = function() fos.segmenter.network { network = network } end,
+    } do
+      support.raises(action, message)
+    end
+  end)
+end)
