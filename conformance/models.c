@@ -99,10 +99,11 @@ fos_model *train(const fos_component *learner, const fos_table *table, uint64_t 
     fos_random random = fos_random_start(seed);
     fos_table *own = is_of_numbers(learner) ? with_target(table) : NULL;
     table = own ? own : table;
-    MUST_SUCCEED(fos_learner_large(learner) ? CALL(api->large, fit)(learner->params, table, &resources, &random,
-                                                    &fit, &error)
-                            : CALL(api, fit)(learner->params, table, &random, &fit, &error),
-                 &error);
+    MUST_SUCCEED(
+        fos_learner_large(learner)
+            ? CALL(api->large, fit)(learner->params, table, &resources, &random, &fit, &error)
+            : CALL(api, fit)(learner->params, table, &random, &fit, &error),
+        &error);
     MUST(fit.chosen < fit.count, "it chose model %zu of %zu", fit.chosen, fit.count);
     for (size_t m = 0; m < fit.count; m++)
         MUST(fit.models[m]->methods && fit.models[m]->classes == table->classes,

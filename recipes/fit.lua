@@ -2,6 +2,7 @@
 -- target=COLUMN predicts a number, and not a class.
 -- learner=, sets=, inference= and search= each name a plugin in place of the usual one. A set that
 -- goes over another, as sets=interval does, keeps the usual terms. inference= may name a reducer.
+-- learner=anfis trains rules by gradients, and footprint=0.2 makes them type-2.
 -- Several sizes, as in rules=5,10,20, are chosen among by nested cross-validation.
 -- harmonise=combat removes the effect of each case's `site`, and keeps that of covariates=age,sex.
 -- settings=Params.yaml takes the radiomic features from a PyRadiomics parameter file.
@@ -11,7 +12,7 @@
 local fos = require "foschia"
 local args = fos.args {
   data = "phantom", trials = 1, learner = "", sets = "", inference = "", search = "",
-  rules = {}, conditions = {}, slopes = {},
+  rules = {}, conditions = {}, slopes = {}, length = {}, order = {}, footprint = {},
   harmonise = "none", covariates = "", settings = "", class_weights = "",
   outlines = "", epochs = 0, weights = "published",
 }
@@ -46,7 +47,7 @@ local parts = {
 local function choices_for(learner)
   local usual, params, grid = fos.learner[learner]().params, {}, {}
   for _, name in ipairs { "sets", "inference", "search", "class_weights", "rules", "conditions",
-    "slopes" } do
+    "slopes", "length", "order", "footprint" } do
     local wanted = parts[name] and given(name) or not parts[name] and args[name][1]
     if wanted and not usual[name] then
       error(("%s= has no effect on learner.%s; remove it"):format(name, learner), 0)
@@ -61,6 +62,7 @@ end
 
 local function on_features(learner)
   local params, grid = choices_for(learner)
+  params.epochs = args.outlines ~= "learn" and given "epochs" or nil
   local function pipeline(sizes)
     local stages = { radiomics, fos.extractor.context() }
     if args.harmonise ~= "none" then
@@ -94,10 +96,13 @@ local function model(data)
   elseif data.is_unmarked and not asks_for_rules then
     fos.say "There are no masks, so this fine-tunes a network. For rules, add outlines=cheng2015."
     return on_pictures()
-  elseif (given "epochs" or args.weights ~= "published") and args.outlines ~= "learn" then
+  end
+  local learner = given "learner" or data.outcome == "number" and "tsk" or "compact"
+  if args.outlines ~= "learn" and (args.weights ~= "published"
+    or given "epochs" and not fos.learner[learner]().params.epochs) then
     error("epochs= and weights= have no effect, since no network is trained; remove them", 0)
   end
-  return on_features(given "learner" or data.outcome == "number" and "tsk" or "compact")
+  return on_features(learner)
 end
 
 fos.fit {

@@ -43,8 +43,8 @@ static int check_normalisation(const json_t *data, fos_error *error)
 
 static int check_header(const json_t *data, fos_error *error)
 {
-    static const char *const fields[] = {"kind", "version", "name",      "hub",
-                                         "size", "mean",    "deviation", "layers", "input"};
+    static const char *const fields[] = {"kind", "version",   "name",   "hub",  "size",
+                                         "mean", "deviation", "layers", "input"};
     const json_t *version = json_object_get(data, "version");
     if (!json_is_integer(version))
         return fos_fail(error, "this is not a network; make one with fos.network");

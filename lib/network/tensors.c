@@ -243,7 +243,8 @@ int fos_network_start(fos_network *network, size_t layer, const fos_layer_sample
     if (!status && api->start)
         status = api->start(chosen->component->params, &chosen->plan, sample, values, error);
     for (size_t t = 0; !status && t < count; t++)
-        status = fos_network_import(network, first + t, own[t].rank, own[t].shape, values[t], error);
+        status =
+            fos_network_import(network, first + t, own[t].rank, own[t].shape, values[t], error);
     fos_arena_free(&arena);
     return status ? fos_fail_at(error, "layer '%s'", chosen->about.name) : 0;
 }

@@ -69,6 +69,11 @@ plugins_layer_softmax_cross_entropy_la_SOURCES = plugins/layer/softmax_cross_ent
 plugins_layer_softmax_cross_entropy_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_layer_softmax_cross_entropy_la_LIBADD = $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/layer_squared_error.la
+plugins_layer_squared_error_la_SOURCES = plugins/layer/squared_error.c
+plugins_layer_squared_error_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_layer_squared_error_la_LIBADD = $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/layer_upsample.la
 plugins_layer_upsample_la_SOURCES = plugins/layer/upsample.c plugins/layer/spans.h
 plugins_layer_upsample_la_LDFLAGS = $(PLUGIN_LDFLAGS)

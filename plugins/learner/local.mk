@@ -84,6 +84,7 @@ plugins_learner_network_la_SOURCES = \
 	plugins/learner/network/network.c plugins/learner/network/network.h \
 	plugins/learner/network/start.c plugins/learner/network/start.h \
 	plugins/learner/network/state.c plugins/learner/network/state.h \
+	plugins/learner/network/target.c plugins/learner/network/target.h \
 	plugins/learner/network/training.c plugins/learner/network/training.h \
 	plugins/learner/network/words.c plugins/learner/network/words.h
 plugins_learner_network_la_LDFLAGS = $(PLUGIN_LDFLAGS)

@@ -159,8 +159,13 @@ static const fos_layer *guard_layer(void *context, const fos_plugin *plugin)
     const fos_layer *own = plugin->api;
     struct guarded_layer *made = &self->layers[self->layer_count++];
     made->own = own;
-    made->table = (fos_layer){
-        own->inputs, own->takes, plan_layer, prepare, forward, backward, .loss = own->loss ? loss : NULL};
+    made->table = (fos_layer){own->inputs,
+                              own->takes,
+                              plan_layer,
+                              prepare,
+                              forward,
+                              backward,
+                              .loss = own->loss ? loss : NULL};
     return &made->table;
 }
 

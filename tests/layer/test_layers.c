@@ -81,6 +81,8 @@ static const example examples[] = {
     {"relu", "{}", {1, 47, 45, 17}, 2},
     {"softmax_cross_entropy", "{}", {1, 1, 1, 1}, 2},
     {"softmax_cross_entropy", "{}", {1, 1, 1, 19}, 5},
+    {"squared_error", "{}", {1, 1, 1, 1}, 5},
+    {"squared_error", "{}", {1, 3, 2, 4}, 2},
     {"upsample", "{'factor': 1}", {1, 2, 3, 1}, 2},
     {"upsample", "{'factor': 3}", {1, 1, 4, 35}, 3},
     {"upsample", "{}", {1, 23, 25, 17}, 2},
@@ -289,8 +291,8 @@ static void fuzzy_rules_give_the_answer_worked_by_hand(void **state)
 {
     (void)state;
     fixture with;
-    open_example(&with,
-                 &(example){"fuzzy_rules", "{'units': 1, 'rules': 2, 'order': 0}", {1, 1, 1, 1}, 4});
+    open_example(
+        &with, &(example){"fuzzy_rules", "{'units': 1, 'rules': 2, 'order': 0}", {1, 1, 1, 1}, 4});
     with.arrays[0] = (float[]){0, 0.7f, -1000, 1000};
     with.arrays[FIRST_TENSOR] = (float[]){-1, 1};
     with.arrays[FIRST_TENSOR + 1] = (float[]){0, 0};
@@ -306,7 +308,8 @@ enum { RULE_FOOTPRINT = FIRST_TENSOR + 4, RULE_INPUT = FIRST_TENSOR + 5 };
 /* The fixture draws each tensor near one value, so its rules would all test much the same input. */
 static void open_type2_rules(fixture *with)
 {
-    open_example(with, &(example){"fuzzy_rules", "{'units': 3, 'footprint': 0.3}", {1, 1, 1, 9}, 21});
+    open_example(with,
+                 &(example){"fuzzy_rules", "{'units': 3, 'footprint': 0.3}", {1, 1, 1, 9}, 21});
     for (size_t i = 0; i < with->counts[RULE_INPUT]; i++)
         with->arrays[RULE_INPUT][i] = (float)fos_random_below(&with->on->random, 9);
 }
@@ -330,7 +333,8 @@ static void a_footprint_of_zero_gives_the_bits_of_type_1(void **state)
     memset(type2.arrays[RULE_FOOTPRINT], 0, type2.counts[RULE_FOOTPRINT] * sizeof(float));
     run_result sharp = fixture_run(&type2, (run_options){.training = true});
 
-    subject on = subject_open(test_registry(), test_component("layer", "fuzzy_rules", "{'units': 3}"), 1);
+    subject on =
+        subject_open(test_registry(), test_component("layer", "fuzzy_rules", "{'units': 3}"), 1);
     fixture type1;
     assert_succeeds(fixture_open(&type1, &on, (fixture_size){{1, 1, 1, 9}, 21}), on.error);
     memcpy(type1.arrays, type2.arrays, RULE_FOOTPRINT * sizeof *type1.arrays);
@@ -431,6 +435,19 @@ static void the_loss_weighs_classes_and_survives_huge_scores(void **state)
     finish(with.on);
 }
 
+static void the_squared_error_gives_the_answer_worked_by_hand(void **state)
+{
+    (void)state;
+    fixture with;
+    open_example(&with, &(example){"squared_error", "{}", {1, 1, 1, 1}, 2});
+    float gradient[2];
+    with.arrays[0] = (float[]){1, 5};
+    with.targets.numbers = (float[]){0, 2};
+    assert_close(fixture_loss(&with, (float *[]){gradient}), 5, 0, 0);
+    assert_memory_equal(gradient, ((float[]){1, 3}), sizeof gradient);
+    finish(with.on);
+}
+
 static double plain_pixel_loss(void *context)
 {
     const twin *plain = context;
@@ -525,6 +542,7 @@ TEST_MAIN(cmocka_unit_test(forward_matches_the_twin),
           cmocka_unit_test(dense_sums_are_exact_on_every_instruction_set),
           cmocka_unit_test(a_dense_output_does_not_depend_on_its_batch),
           cmocka_unit_test(the_loss_weighs_classes_and_survives_huge_scores),
+          cmocka_unit_test(the_squared_error_gives_the_answer_worked_by_hand),
           cmocka_unit_test(the_pixel_loss_matches_the_twin_and_its_finite_differences),
           cmocka_unit_test(the_pixel_loss_gives_the_answers_worked_by_hand),
           cmocka_unit_test(the_pixel_loss_shows_divergence))

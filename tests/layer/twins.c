@@ -279,6 +279,7 @@ static const struct {
     {"max_pool", max_pool_shape, max_pool, NULL},
     {"relu", same_shape, relu, NULL},
     {"softmax_cross_entropy", same_shape, softmax, NULL},
+    {"squared_error", same_shape, input, NULL},
     {"upsample", upsample_shape, upsample, NULL},
 };
 

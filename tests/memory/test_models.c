@@ -82,9 +82,10 @@ static fos_table *draw_table(void)
     "{'inference': 'karnik_mendel', 'variables': {'a': {'low': ['-inf', 0, 9]}}," output           \
     "'rules': [{'when': {'a': 'low'}," conclusion "}]}"
 
-#define ON_TABLE \
-    "{'epochs': 2, 'network': {'kind': 'network', 'version': 1, 'name': 'rules', 'input': 'table', " \
-    "'layers': [{'name': 'rules', 'layer': {'plugin': 'fuzzy_rules'}}, " \
+#define ON_TABLE                                                                                   \
+    "{'epochs': 2, 'network': {'kind': 'network', 'version': 1, 'name': 'rules', 'input': "        \
+    "'table', "                                                                                    \
+    "'layers': [{'name': 'rules', 'layer': {'plugin': 'fuzzy_rules'}}, "                           \
     "{'name': 'loss', 'layer': {'plugin': 'softmax_cross_entropy'}}]}}"
 
 static void learners_fit_save_and_load(void **state)

@@ -49,7 +49,7 @@ local network = {}
 local VERSION = 1
 local PUBLISHED = lists.positions { "resnet18", "vgg16" }
 local USUAL_LOSS = "softmax_cross_entropy"
-local LOSSES = lists.positions { USUAL_LOSS, "cross_entropy_dice" }
+local LOSSES = lists.positions { USUAL_LOSS, "cross_entropy_dice", "squared_error" }
 local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
 local UNET_PREFIX, UNET_SIZE, UNET_LEVELS = "unet_", 128, 4
 local SIZE = check.integer(1, 4096)

@@ -137,7 +137,8 @@ static int add_history(trainer *self, epoch_record epoch, fos_error *error)
         return 0;
     snprintf(self->verdict, sizeof self->verdict, ", validation %.3f", epoch.validation_loss);
     if (json_object_set_new(entry, "validation_loss", json_real(epoch.validation_loss)) ||
-        json_object_set_new(entry, "validation_accuracy", json_real(epoch.validation_accuracy)))
+        (!self->taught->is_of_numbers &&
+         json_object_set_new(entry, "validation_accuracy", json_real(epoch.validation_accuracy))))
         return fos_fail_memory(error);
     return 0;
 }
@@ -264,7 +265,8 @@ int train(assembly *built, const course *taught, fos_random *random, trained *re
                     .least = INFINITY,
                     .optimiser = {.method = (fos_descent)with->optimiser,
                                   .momentum = with->momentum,
-                                  .weight_decay = with->weight_decay + with->penalty / (double)taught->learning.count}};
+                                  .weight_decay = with->weight_decay +
+                                                  with->penalty / (double)taught->learning.count}};
     bool failed = trained_keep(result, built, 0, error) || take_memory(&self, error) ||
                   start_or_resume(&self, error) || run_epochs(&self, error);
     fos_arena_free(&self.arena);

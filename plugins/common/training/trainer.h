@@ -13,7 +13,8 @@ typedef struct batch_score {
 /* What is to be learnt. A row is whatever `score` takes it for. */
 typedef struct course {
     row_list learning, validation;
-    size_t epochs; /* the most */
+    size_t epochs;      /* the most */
+    bool is_of_numbers; /* so no row is right or wrong */
     /* Completes the pass with those rows' input, and runs it and fos_network_loss. */
     int (*score)(void *context, row_list rows, fos_network_pass pass, batch_score *found,
                  fos_error *error);

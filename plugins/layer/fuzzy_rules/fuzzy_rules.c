@@ -246,7 +246,8 @@ FOS_INLINE void trace_condition(const parts *tensors, const work *on, const work
                 2 * (centre - x[b + l]) * (of_upper * upper[b + l] + of_lower * lower[b + l]);
 }
 
-FOS_VECTORISED static void learn_tensors(const fos_layer_pass *pass, const work *on, const work *back)
+FOS_VECTORISED static void learn_tensors(const fos_layer_pass *pass, const work *on,
+                                         const work *back)
 {
     const layout *shape = pass->plan->state;
     parts tensors = parts_of(shape, pass->tensors);
@@ -309,7 +310,8 @@ static int backward(const void *params, const fos_layer_pass *pass, fos_error *e
 
 static const fos_param schema[] = {
     RULE_PARAMS(settings),
-    FOS_INTEGER(settings, units, 0, 0, 4096, "its outputs; 0 gives one for each class"),
+    FOS_INTEGER(settings, units, 0, 0, 4096,
+                "its outputs; 0 gives one for each class, or one for a number"),
 };
 
 static const fos_layer api = {.inputs = 1,
@@ -323,12 +325,13 @@ static const fos_plugin plugin = {
     FOS_LAYER(&api),
     .name = "fuzzy_rules",
     .summary = "Takagi-Sugeno-Kang rules on Gaussian sets, of type 1 or 2 (ANFIS)",
-    .methods = "{rules} Takagi-Sugeno-Kang rules of order {order}{@Jang JSR. ANFIS: "
-               "adaptive-network-based fuzzy inference system. IEEE Trans Syst Man Cybern "
-               "1993;23(3):665-685.}, with {length=0?a condition on each input{-length}|at most "
-               "{length} conditions each} on {footprint=0?type-1 Gaussian sets{-footprint}|interval "
-               "type-2 Gaussian sets of uncertain width, whose footprint started at {footprint}, "
-               "and Nie-Tan type reduction}",
+    .methods =
+        "{rules} Takagi-Sugeno-Kang rules of order {order}{@Jang JSR. ANFIS: "
+        "adaptive-network-based fuzzy inference system. IEEE Trans Syst Man Cybern "
+        "1993;23(3):665-685.}, with {length=0?a condition on each input{-length}|at most "
+        "{length} conditions each} on {footprint=0?type-1 Gaussian sets{-footprint}|interval "
+        "type-2 Gaussian sets of uncertain width, whose footprint started at {footprint}, "
+        "and Nie-Tan type reduction}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -118,7 +118,8 @@ static void rank_inputs(const tree *self, const group *leaf)
 {
     for (size_t i = 0; i < self->inputs; i++) {
         double gap = mean_in(self, leaf, i) - self->means[i];
-        self->merits[i] = self->variances[i] > 0 ? gap * gap / (gap * gap + self->variances[i]) : -1;
+        self->merits[i] =
+            self->variances[i] > 0 ? gap * gap / (gap * gap + self->variances[i]) : -1;
     }
     for (const group *at = leaf; at > self->groups;) {
         at = &self->groups[at->parent];
@@ -140,7 +141,8 @@ static void start_rule(const tree *self, const group *leaf, const layout *shape,
 {
     rank_inputs(self, leaf);
     for (size_t k = 0; k < shape->length; k++) {
-        size_t at = rule * shape->length + k, input = tensors->of[INPUT] ? take_best_input(self) : k;
+        size_t at = rule * shape->length + k,
+               input = tensors->of[INPUT] ? take_best_input(self) : k;
         if (tensors->of[INPUT])
             tensors->of[INPUT][at] = (float)input;
         double mean = mean_in(self, leaf, input);

@@ -134,7 +134,8 @@ fos_layer_size rules_describe(const void *params, const fos_layer_plan *plan, fl
     fputs("\nEach condition is a Gaussian, with its centre and width.\n", out);
     if (shape->has[SLOPE])
         fprintf(out, "THEN holds at a rule's centre, with other inputs at %s.\n",
-                terms->inputs->is_measured ? "their means. Slopes are per standard deviation" : "0");
+                terms->inputs->is_measured ? "their means. Slopes are per standard deviation"
+                                           : "0");
     return (fos_layer_size){shape->rules, shape->rules * shape->length,
                             shape->has[SLOPE] * shape->rules * shape->outputs * shape->inputs};
 }

@@ -24,7 +24,8 @@ static const fos_param schema[] = {
               .resolve = fos_architecture_resolve, .role = FOS_ROLE_DERIVED),
 };
 
-static const fos_learner api = {.fit = fit_on_table, .load = load_on_table};
+static const fos_learner api = {
+    .fit = fit_on_table, .load = load_on_table, .outcomes = either_outcome};
 
 const fos_plugin anfis_plugin = {
     FOS_LEARNER(&api),

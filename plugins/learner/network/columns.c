@@ -30,7 +30,8 @@ int columns_save(const columns *self, json_t *state)
 {
     size_t count = self->inputs.count;
     return json_object_set_new(state, "features", fos_inputs_save(&self->inputs)) ||
-                   json_object_set_new(state, "means", fos_numbers_save(self->scale.means, count)) ||
+                   json_object_set_new(state, "means",
+                                       fos_numbers_save(self->scale.means, count)) ||
                    json_object_set_new(state, "deviations",
                                        fos_numbers_save(self->scale.deviations, count))
                ? -1
@@ -39,12 +40,13 @@ int columns_save(const columns *self, json_t *state)
 
 int columns_load(columns *self, const json_t *state, fos_arena *arena, fos_error *error)
 {
-    bool failed = fos_inputs_load(json_object_get(state, "features"), &self->inputs, arena, error) ||
-                  take_scale(self, arena, error) ||
-                  fos_numbers_load(state, "means", -DBL_MAX, DBL_MAX, self->scale.means,
-                                   self->inputs.count, error) ||
-                  fos_numbers_load(state, "deviations", 0, DBL_MAX, self->scale.deviations,
-                                   self->inputs.count, error);
+    bool failed =
+        fos_inputs_load(json_object_get(state, "features"), &self->inputs, arena, error) ||
+        take_scale(self, arena, error) ||
+        fos_numbers_load(state, "means", -DBL_MAX, DBL_MAX, self->scale.means, self->inputs.count,
+                         error) ||
+        fos_numbers_load(state, "deviations", 0, DBL_MAX, self->scale.deviations,
+                         self->inputs.count, error);
     return failed ? -1 : 0;
 }
 

@@ -27,7 +27,7 @@ return {
     return plain.merged(BASELINE, { average_mirrored = params.mirror ~= false },
       plain.without(params, "size"), { network = network.constructors.resnet18 { size = params.size } })
   end,
-  methods = function(params)
+  methods = function(params, facts)
     local is_fresh =
       params.weights == "random" or params.weights == "published" and not params.network.hub
     local changes = lists.filter({ "rotations of up to {rotation_degrees}°",
@@ -38,7 +38,8 @@ return {
     return table.concat {
       "{network} was trained from ", is_fresh and "random weights{-weights}"
         or "{weights=published?its published weights{-weights}|the weights {weights}}",
-      " by ", OPTIMISERS[params.optimiser] or "{optimiser}", " on cross-entropy, at a rate ",
+      " by ", OPTIMISERS[params.optimiser] or "{optimiser}",
+      facts.classes > 0 and " on cross-entropy" or " on squared error", ", at a rate ",
       "{schedule=one_cycle?that rose to {rate} and fell again in one cosine cycle{-schedule}",
       "|of {rate}}",
       params.warmup_epochs > 0 and " that rose from 0 over {warmup_epochs} epochs" or "",

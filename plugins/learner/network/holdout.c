@@ -1,6 +1,7 @@
 /* Patients come in random order, and one is held out if that brings its class nearer to its share.
  * A class that is left with none then gives its smallest. A patient with rows of several classes
- * counts for that of the first, and is kept back if any class would lose its last rows. */
+ * counts for that of the first, and is kept back if any class would lose its last rows. Rows with a
+ * number are all of one class. */
 #include "holdout.h"
 
 typedef struct tally {
@@ -67,7 +68,7 @@ int hold_out(const fos_table *table, double share, fos_random *random, fos_arena
     shuffle_rows((row_list){first, groups}, random);
     for (size_t g = 0; g < groups; g++)
         is_held[g] = first[g] < rows && try_holding(table, next, first[g], share, classes);
-    for (size_t c = 0; c < table->classes && share > 0; c++) {
+    for (size_t c = 0; c < (table->target ? 1 : table->classes) && share > 0; c++) {
         size_t g = classes[c].held ? groups : smallest_patient(table, next, first, groups, c);
         if (g < groups)
             is_held[g] = try_holding(table, next, first[g], 1, classes);
@@ -78,7 +79,10 @@ int hold_out(const fos_table *table, double share, fos_random *random, fos_arena
             side->items[side->count++] = r;
     }
     if (share > 0 && validation->count == 0)
-        return fos_fail(error, "no class has a second patient in the training rows, so none can be "
-                               "held out for validation. Add patients, or say validation = 0");
+        return fos_fail(error,
+                        "%s in the training rows, so none can be "
+                        "held out for validation. Add patients, or say validation = 0",
+                        table->target ? "there are too few patients"
+                                      : "no class has a second patient");
     return 0;
 }

@@ -10,8 +10,7 @@
 
 const char *const optimisers[] = {
     [FOS_ADAM] = "adam", [FOS_SGD] = "sgd", [FOS_ADAMW] = "adamw", NULL};
-const char *const schedules[] = {
-    [CONSTANT_RATE] = "constant", [ONE_CYCLE] = "one_cycle", NULL};
+const char *const schedules[] = {[CONSTANT_RATE] = "constant", [ONE_CYCLE] = "one_cycle", NULL};
 
 static const char *pretrained(const void *params)
 {
@@ -22,12 +21,13 @@ static int rehearse(const void *params, const fos_table *table, const fos_resour
                     fos_error *error)
 {
     double weights[FOS_MAX_CLASSES];
-    classifier *tried = classifier_new(params, resources, table->classes, error);
+    predictor *tried = predictor_new(params, resources, table->classes, error);
     if (!tried)
         return -1;
     assembly built = {0};
-    bool failed = fos_weigh_classes(tried->settings.class_weights, table, weights, error) ||
-                  classifier_assemble(tried, &built, error) ||
+    bool failed = (table->classes &&
+                   fos_weigh_classes(tried->settings.class_weights, table, weights, error)) ||
+                  predictor_assemble(tried, &built, error) ||
                   feed_check_pictures(&built, table, error) || assembly_start(&built, 0, error);
     assembly_free(&built);
     tried->model.methods->free(&tried->model);
@@ -49,6 +49,12 @@ fos_model *load_on_table(const void *params, const json_t *state, fos_names clas
                          fos_error *error)
 {
     return state_load(params, state, classes, NULL, error);
+}
+
+unsigned either_outcome(const void *params)
+{
+    (void)params;
+    return FOS_OUTCOME_CLASSES | FOS_OUTCOME_NUMBER;
 }
 
 static int check_on_table(const settings *with, fos_error *error)
@@ -110,7 +116,8 @@ static const fos_large_learner large = {.pretrained = pretrained,
                                         .load = state_load,
                                         .applies = takes_pictures};
 
-static const fos_learner api = {.fit = fit_on_table, .load = load_on_table, .large = &large};
+static const fos_learner api = {
+    .fit = fit_on_table, .load = load_on_table, .large = &large, .outcomes = either_outcome};
 
 static const fos_plugin plugin = {
     FOS_LEARNER(&api),

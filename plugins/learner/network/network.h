@@ -28,6 +28,9 @@ int fit_on_table(const void *params, const fos_table *training, fos_random *rand
 fos_model *load_on_table(const void *params, const json_t *state, fos_names classes,
                          fos_error *error);
 
+/* And its `outcomes`. */
+unsigned either_outcome(const void *params);
+
 extern const fos_plugin anfis_plugin;
 
 #endif

@@ -7,9 +7,11 @@ enum { MOST_ROWS = 4096 };
 /* How far a class's score should lie above the others': enough for odds of about 7 to 1. */
 #define MARGIN 2.0f
 
-static void write_answer(const fos_table *table, size_t row, float *answer)
+static void write_answer(const fos_table *table, const target *number, size_t row, float *answer)
 {
-    for (size_t c = 0; c < table->classes; c++)
+    if (table->target)
+        *answer = target_score(number, table->target[row]);
+    for (size_t c = 0; !table->target && c < table->classes; c++)
         answer[c] = MARGIN * ((float)(c == table->label[row]) - 1 / (float)table->classes);
 }
 
@@ -19,7 +21,8 @@ static int gather(feed *from, row_list rows, size_t layer, uint64_t seed, float 
 {
     size_t largest = from->built->size.batch;
     for (size_t b = 0; b < batch_count(rows, largest); b++) {
-        fos_network_pass pass = {FOS_TRAIN, .end = layer, .seed = fos_seed_derive(seed, "start", b)};
+        fos_network_pass pass = {FOS_TRAIN, .end = layer,
+                                 .seed = fos_seed_derive(seed, "start", b)};
         if (feed_fill(from, batch_of(rows, largest, b), &pass, error))
             return -1;
         const float *values = layer == pass.first
@@ -35,8 +38,8 @@ static int gather(feed *from, row_list rows, size_t layer, uint64_t seed, float 
     return 0;
 }
 
-static int start_layer(feed *from, row_list rows, size_t index, uint64_t seed, fos_arena *arena,
-                       fos_error *error)
+static int start_layer(feed *from, const target *number, row_list rows, size_t index, uint64_t seed,
+                       fos_arena *arena, fos_error *error)
 {
     fos_network *network = from->built->network;
     const fos_network_layer *layer = fos_network_layer_at(network, index);
@@ -47,7 +50,7 @@ static int start_layer(feed *from, row_list rows, size_t index, uint64_t seed, f
     if (arena->failed)
         return fos_fail_memory(error);
     for (size_t i = 0; i < rows.count; i++)
-        write_answer(from->table, rows.items[i], answers + i * width);
+        write_answer(from->table, number, rows.items[i], answers + i * width);
     fos_layer_sample sample = {rows.count, width, inputs, answers,
                                .gives_answers = index + 2 == fos_network_layer_count(network)};
     return gather(from, rows, index, seed, inputs, error) ||
@@ -63,7 +66,8 @@ static bool takes_sample(const assembly *built, size_t index)
            !assembly_is_pretrained(built, layer);
 }
 
-int start_from_rows(feed *from, row_list rows, uint64_t seed, fos_error *error)
+int start_from_rows(feed *from, const target *number, row_list rows, uint64_t seed,
+                    fos_error *error)
 {
     fos_arena arena = {0};
     row_list sample = {FOS_TAKE(&arena, size_t, rows.count), rows.count};
@@ -76,7 +80,7 @@ int start_from_rows(feed *from, row_list rows, uint64_t seed, fos_error *error)
     }
     for (size_t l = 0; !status && l < fos_network_layer_count(from->built->network); l++)
         if (sample.count && takes_sample(from->built, l))
-            status = start_layer(from, sample, l, seed, &arena, error);
+            status = start_layer(from, number, sample, l, seed, &arena, error);
     fos_arena_free(&arena);
     return status;
 }

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void hash_owned(const classifier *self, char text[17])
+static void hash_owned(const predictor *self, char text[17])
 {
     fos_key key = {0};
     for (size_t i = 0; i < self->weights.owned_count; i++)
@@ -19,7 +19,7 @@ static void hash_owned(const classifier *self, char text[17])
     snprintf(text, 17, "%016" PRIx64, key.low);
 }
 
-static int save_hashes(const classifier *self, json_t *state)
+static int save_hashes(const predictor *self, json_t *state)
 {
     char hash[17];
     hash_owned(self, hash);
@@ -29,7 +29,7 @@ static int save_hashes(const classifier *self, json_t *state)
 }
 
 /* Each is a flat list, in PyTorch's order. */
-static int save_tensors(const classifier *self, json_t *state)
+static int save_tensors(const predictor *self, json_t *state)
 {
     json_t *tensors = json_object();
     int status = json_object_set_new(state, "tensors", tensors);
@@ -46,18 +46,19 @@ static int save_tensors(const classifier *self, json_t *state)
 json_t *state_save(const fos_model *model, const char *const *class_names)
 {
     (void)class_names;
-    const classifier *self = (const classifier *)model;
+    const predictor *self = (const predictor *)model;
     json_t *state = json_pack("{sI sO}", "kept_epoch", (json_int_t)self->weights.kept_epoch,
                               "history", self->weights.history);
-    if (state && !(self->coding.inputs.count
-                       ? columns_save(&self->coding, state) || save_tensors(self, state)
-                       : save_hashes(self, state)))
+    if (state && !(self->number.name && target_save(&self->number, state)) &&
+        !(self->coding.inputs.count
+              ? columns_save(&self->coding, state) || save_tensors(self, state)
+              : save_hashes(self, state)))
         return state;
     json_decref(state);
     return NULL;
 }
 
-static int refuse_arrays(const classifier *self, fos_error *error)
+static int refuse_arrays(const predictor *self, fos_error *error)
 {
     return fos_fail(error,
                     "%s is damaged, or holds another model's weights; use the file that was saved "
@@ -65,7 +66,7 @@ static int refuse_arrays(const classifier *self, fos_error *error)
                     self->resources->arrays);
 }
 
-static int read_owned(classifier *self, const char *expected_hash, fos_error *error)
+static int read_owned(predictor *self, const char *expected_hash, fos_error *error)
 {
     fos_safetensors *file = fos_safetensors_open(self->resources->arrays, error);
     int status = file ? 0 : -1;
@@ -85,7 +86,7 @@ static int read_owned(classifier *self, const char *expected_hash, fos_error *er
     return strcmp(hash, expected_hash) == 0 ? 0 : refuse_arrays(self, error);
 }
 
-static int check_pretrained(classifier *self, const char *expected_hash, fos_error *error)
+static int check_pretrained(predictor *self, const char *expected_hash, fos_error *error)
 {
     if (self->weights.needs_pretrained && strcmp(self->pretrained_hash, expected_hash) != 0)
         return fos_fail(error,
@@ -98,7 +99,7 @@ static int check_pretrained(classifier *self, const char *expected_hash, fos_err
     return 0;
 }
 
-static int load_from_files(classifier *self, const json_t *state, fos_error *error)
+static int load_from_files(predictor *self, const json_t *state, fos_error *error)
 {
     const char *tensors_hash, *pretrained_hash = "";
     if (json_unpack((json_t *)state, "{ss s?s}", "tensors_hash", &tensors_hash, "pretrained_hash",
@@ -108,7 +109,7 @@ static int load_from_files(classifier *self, const json_t *state, fos_error *err
                                                           : read_owned(self, tensors_hash, error);
 }
 
-static int load_tensors(classifier *self, const json_t *state, fos_error *error)
+static int load_tensors(predictor *self, const json_t *state, fos_error *error)
 {
     int status = 0;
     for (size_t t = 0; !status && t < self->weights.owned_count; t++) {
@@ -125,7 +126,7 @@ static int load_tensors(classifier *self, const json_t *state, fos_error *error)
     return status;
 }
 
-static int load_history(classifier *self, const json_t *state, fos_error *error)
+static int load_history(predictor *self, const json_t *state, fos_error *error)
 {
     const json_t *kept_epoch = json_object_get(state, "kept_epoch");
     const json_t *history = json_object_get(state, "history");
@@ -140,14 +141,15 @@ static int load_history(classifier *self, const json_t *state, fos_error *error)
 fos_model *state_load(const void *params, const json_t *state, fos_names classes,
                       const fos_resources *resources, fos_error *error)
 {
-    classifier *self = classifier_new(params, resources, classes.count, error);
+    predictor *self = predictor_new(params, resources, classes.count, error);
     if (!self)
         return NULL;
     bool takes_table = fos_architecture_takes_table(&self->settings.network);
     assembly built = {0};
-    bool failed = (takes_table && columns_load(&self->coding, state, &self->arena, error)) ||
-                  classifier_assemble(self, &built, error) ||
-                  classifier_lay_out(self, &built, error) || load_history(self, state, error) ||
+    bool failed = (!classes.count && target_load(&self->number, state, &self->arena, error)) ||
+                  (takes_table && columns_load(&self->coding, state, &self->arena, error)) ||
+                  predictor_assemble(self, &built, error) ||
+                  predictor_lay_out(self, &built, error) || load_history(self, state, error) ||
                   (takes_table ? load_tensors : load_from_files)(self, state, error) ||
                   words_gather(self, &built, classes.items, error);
     assembly_free(&built);

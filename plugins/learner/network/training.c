@@ -9,7 +9,9 @@ typedef struct lesson {
     assembly built;
     feed from;
     double class_weights[FOS_MAX_CLASSES];
-    int *labels; /* of a batch */
+    const target *number;
+    int *labels;    /* of a batch */
+    float *numbers; /* likewise */
     bool has_begun; /* so the model holds the best weights so far, even after a failure */
 } lesson;
 
@@ -21,8 +23,8 @@ static size_t leader(const float *scores, size_t classes)
     return best;
 }
 
-static int score_batch(void *context, row_list rows, fos_network_pass pass, batch_score *found,
-                       fos_error *error)
+static int score_classes(void *context, row_list rows, fos_network_pass pass, batch_score *found,
+                         fos_error *error)
 {
     lesson *self = context;
     const float *scores = feed_forward(&self->from, rows, pass, error);
@@ -40,24 +42,44 @@ static int score_batch(void *context, row_list rows, fos_network_pass pass, batc
     return fos_network_loss(self->built.network, &targets, 1, &found->loss, error);
 }
 
-static int teach(lesson *self, classifier *made, const fos_table *table, fos_random *random,
+static int score_numbers(void *context, row_list rows, fos_network_pass pass, batch_score *found,
+                         fos_error *error)
+{
+    lesson *self = context;
+    if (!feed_forward(&self->from, rows, pass, error))
+        return -1;
+    for (size_t i = 0; i < rows.count; i++)
+        self->numbers[i] = target_score(self->number, self->from.table->target[rows.items[i]]);
+    found->weight = (double)rows.count;
+    fos_targets targets = {FOS_TARGET_NUMBERS, {1, 1, 1, 1}, .numbers = self->numbers};
+    return fos_network_loss(self->built.network, &targets, 1, &found->loss, error);
+}
+
+static int teach(lesson *self, predictor *made, const fos_table *table, fos_random *random,
                  fos_arena *arena, fos_error *error)
 {
     const settings *with = &made->settings;
-    course taught = {.epochs = (size_t)with->epochs, .score = score_batch, .context = self};
+    course taught = {.epochs = (size_t)with->epochs,
+                     .is_of_numbers = table->target,
+                     .score = table->target ? score_numbers : score_classes,
+                     .context = self};
     self->labels = FOS_TAKE(arena, int, (size_t)with->batch);
-    if (fos_weigh_classes(with->class_weights, table, self->class_weights, error) ||
+    self->numbers = FOS_TAKE(arena, float, (size_t)with->batch);
+    self->number = &made->number;
+    if ((table->target
+             ? target_fit(&made->number, table, &made->arena, error)
+             : fos_weigh_classes(with->class_weights, table, self->class_weights, error)) ||
         hold_out(table, with->validation, random, arena, &taught.learning, &taught.validation,
                  error) ||
         (fos_architecture_takes_table(&with->network) &&
          columns_fit(&made->coding, table, &made->arena, error)) ||
-        classifier_assemble(made, &self->built, error))
+        predictor_assemble(made, &self->built, error))
         return -1;
     uint64_t seed = fos_random_bits(random);
     if (assembly_start(&self->built, seed, error) ||
         feed_open(&self->from, &self->built, &made->coding, table, true, error) ||
-        start_from_rows(&self->from, taught.learning, seed, error) ||
-        classifier_lay_out(made, &self->built, error))
+        start_from_rows(&self->from, self->number, taught.learning, seed, error) ||
+        predictor_lay_out(made, &self->built, error))
         return -1;
     self->has_begun = true;
     return train(&self->built, &taught, random, &made->weights, error)
@@ -68,7 +90,7 @@ static int teach(lesson *self, classifier *made, const fos_table *table, fos_ran
 int train_network(const void *params, const fos_table *table, const fos_resources *resources,
                   fos_random *random, fos_fit *fit, fos_error *error)
 {
-    classifier *made = classifier_new(params, resources, table->classes, error);
+    predictor *made = predictor_new(params, resources, table->target ? 0 : table->classes, error);
     if (!made)
         return -1;
     fos_arena arena = {0};

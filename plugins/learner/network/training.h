@@ -1,4 +1,4 @@
-/* Teaches a network the class of each row. */
+/* Teaches a network the class or the number of each row. */
 #ifndef NETWORK_TRAINING_H
 #define NETWORK_TRAINING_H
 

@@ -31,7 +31,7 @@ static fos_layer_input *name_columns(const columns *coding, fos_arena *arena)
 }
 
 /* False if they are in the pretrained file, and not in the model. */
-static bool find_tensors(const classifier *self, const assembly *built, size_t layer,
+static bool find_tensors(const predictor *self, const assembly *built, size_t layer,
                          float **tensors)
 {
     const fos_array *owned = self->weights.owned;
@@ -44,7 +44,7 @@ static bool find_tensors(const classifier *self, const assembly *built, size_t l
     return found == fos_network_layer_at(built->network, layer)->tensor_count;
 }
 
-static void describe_layer(classifier *self, const assembly *built, size_t index,
+static void describe_layer(predictor *self, const assembly *built, size_t index,
                            const char *const *class_names, fos_arena *arena, FILE *out)
 {
     const fos_network_layer *layer = fos_network_layer_at(built->network, index);
@@ -53,21 +53,25 @@ static void describe_layer(classifier *self, const assembly *built, size_t index
     if (!api->describe || !find_tensors(self, built, index, tensors))
         return;
     bool is_last = index + 2 == fos_network_layer_count(built->network);
+    fos_layer_input number = {self->number.name, NULL, self->number.mean, self->number.deviation,
+                              true};
     fos_layer_terms terms = {
         layer->reads_input && self->coding.inputs.count
             ? name_columns(&self->coding, arena)
             : name_values(layer->source, fos_shape_count(layer->plan->inputs[0]), arena),
-        name_values(layer->name, fos_shape_count(layer->output), arena),
-        is_last ? class_names : NULL};
+        is_last && number.name ? &number
+                               : name_values(layer->name, fos_shape_count(layer->output), arena),
+        is_last && !number.name ? class_names : NULL};
     if (arena->failed)
         return;
     fos_layer_size size = api->describe(layer->params, layer->plan, tensors, &terms, out);
     fputc('\n', out);
     self->model.size.rules += size.rules;
     self->model.size.conditions += size.conditions;
+    self->model.size.slopes += size.slopes;
 }
 
-int words_gather(classifier *self, const assembly *built, const char *const *class_names,
+int words_gather(predictor *self, const assembly *built, const char *const *class_names,
                  fos_error *error)
 {
     size_t length;
@@ -85,7 +89,7 @@ int words_gather(classifier *self, const assembly *built, const char *const *cla
 void words_describe(const fos_model *model, const char *const *class_names, FILE *out)
 {
     (void)class_names;
-    const classifier *self = (const classifier *)model;
+    const predictor *self = (const predictor *)model;
     const char *source = pretrained_source(&self->settings);
     size_t own = 0, side = fos_architecture_input(&self->settings.network).width;
     for (size_t i = 0; i < self->weights.owned_count; i++)
@@ -99,9 +103,13 @@ void words_describe(const fos_model *model, const char *const *class_names, FILE
                 source ? source : "random weights");
     fprintf(out, "It saves %zu values, as they were after epoch %zu of %zu.\n", own,
             self->weights.kept_epoch, json_array_size(self->weights.history));
-    double loss, accuracy;
-    if (json_unpack(json_array_get(self->weights.history, self->weights.kept_epoch - 1), "{sF sF}",
-                    "validation_loss", &loss, "validation_accuracy", &accuracy) == 0)
-        fprintf(out, "The validation rows then had a loss of %.3f and an accuracy of %.3f.\n", loss,
-                accuracy);
+    const json_t *kept = json_array_get(self->weights.history, self->weights.kept_epoch - 1);
+    const json_t *loss = json_object_get(kept, "validation_loss");
+    const json_t *accuracy = json_object_get(kept, "validation_accuracy");
+    if (!loss)
+        return;
+    fprintf(out, "The validation rows then had a loss of %.3f", json_number_value(loss));
+    if (accuracy)
+        fprintf(out, " and an accuracy of %.3f", json_number_value(accuracy));
+    fputs(".\n", out);
 }

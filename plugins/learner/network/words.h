@@ -6,7 +6,7 @@
 
 /* Once the model has its tensors: has each layer that can describe itself do so, keeps the text,
  * and adds its rules to the model's size. */
-int words_gather(classifier *self, const assembly *built, const char *const *class_names,
+int words_gather(predictor *self, const assembly *built, const char *const *class_names,
                  fos_error *error);
 
 /* fos_model_methods' `describe`. */
