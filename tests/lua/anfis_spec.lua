@@ -21,13 +21,13 @@ end
 local ring = ring_table()
 
 ---@param stages string as Lua
-local function fit(stages, data, threads)
+local function fit(stages, data, threads, ...)
   local out = support.path "run"
   local recipe = support.file("recipe.lua", ([[
     local fos = require "foschia"
     local layer = fos.layer
     fos.fit { data = fos.dataset %q, model = fos.pipeline { %s } }]]):format(data or ring, stages))
-  support.succeeds { "run", recipe, "--out", out, "--no-cache", "--threads", threads or "1" }
+  support.succeeds { "run", recipe, "--out", out, "--no-cache", "--threads", threads or "1", ... }
   return out, support.rows(out .. "/results.csv"), support.read(out .. "/summary.txt")
 end
 
@@ -104,6 +104,63 @@ describe("learner.anfis", function()
 
   it("refuses a bad value under its own name", function()
     support.raises(function() fos.learner.anfis { order = 2 } end, "anfis", "order")
+  end)
+end)
+
+describe("a number", function()
+  math.randomseed(7)
+  local lines = { "x,noise,y" }
+  for row = 1, 300 do
+    local x = 6 * math.random() - 3
+    lines[row + 1] = ("%.4f,%.4f,%.3f"):format(x, support.normal(),
+      1e6 + 50 * math.abs(x) + 3 * support.normal())
+  end
+  local vee = support.file("vee.csv", table.concat(lines, "\n") .. "\n")
+
+  it("is learnt by two rules that say its two slopes, in its own units", function()
+    local out = support.path "run"
+    local summary = support.succeeds { "fit", vee, "target=y", "learner=anfis", "rules=2",
+      "length=1", "footprint=0.2", "epochs=150", "--out", out }.out
+    local results = support.rows(out .. "/results.csv")
+    assert.is_true(support.mean(results, "r2") > 0.98)
+    assert.same({ 2, 2, 4 }, { results[1].rules, results[1].conditions, results[1].slopes })
+    for level, sign in pairs { low = -1, high = 1 } do
+      local centre, said, slope = summary:match("x is [%a ]-" .. level
+        .. "  %((%S+),[^\n]*\n +THEN y is (%S+)\n +slopes: (%S+) x")
+      assert.near(1e6 + 50 * math.abs(centre), tonumber(said), 10)
+      assert.near(sign * 50 * math.sqrt(3), tonumber(slope), 15) -- x's deviation is √3
+    end
+    local new = support.file("new.csv", "x,noise\n-2,0\n")
+    local predicted = support.file("predicted.csv", support.succeeds { "predict", out, new }.out)
+    assert.near(1e6 + 100, support.rows(predicted)[1].predicted, 5)
+    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang")
+  end)
+
+  it("is learnt from pictures", function()
+    local rows = { "image,y" }
+    for case = 1, 40 do
+      rows[case + 1] = ("%s,%d"):format(support.file("grey.png", support.png(12, 12, function()
+        return 40 + 4 * case + 8 * support.normal()
+      end)), case)
+    end
+    local index = support.file("index.csv", table.concat(rows, "\n") .. "\n")
+    local out, results, summary = fit([[fos.extractor.picture { size = 8 }, fos.learner.network {
+      rate = 0.05, batch = 8, epochs = 30, network = fos.network.new {
+        size = 8, layer.average_pool(), layer.fuzzy_rules { rules = 2, length = 1 } } }]], index,
+      nil, "target=y")
+    assert.is_true(support.mean(results, "r2") > 0.8)
+    support.contains(summary, "THEN y is ", "validation rows then had a loss")
+    support.contains(support.read(out .. "/report.html"), "squared error")
+    support.succeeds { "predict", out, index }
+  end)
+
+  it("has no class weights, and classes have no squared error", function()
+    support.refuses({ "fit", vee, "target=y", "learner=anfis", "class_weights=balanced" },
+      "class_weights has no effect")
+    support.raises(function()
+      fos.fit { data = fos.dataset(ring), out = false, model = fos.pipeline { fos.learner.network {
+        network = fos.network.new { input = "table", layer.dense(), layer.squared_error() } } } }
+    end, "a loss on numbers")
   end)
 end)
 

@@ -91,7 +91,9 @@ end
 ---@return boolean? is_weighted nothing if that was decided on rows that this run does not hold
 function design.weighs_classes(run, learner)
   local weights = learner.params.class_weights or "equal"
-  if weights ~= "auto" then
+  if not run.phrases.with_rare_class then -- the outcome has no classes
+    return false
+  elseif weights ~= "auto" then
     return weights ~= "equal"
   elseif run.record.verb == "evaluate" then
     return nil

@@ -4,6 +4,7 @@
 #include <foschia/table.h>
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SLOPES_SHOWN = 3 };
 
@@ -21,6 +22,20 @@ static const char *level_of(double standard_score)
     return distance < 0.5 ? "medium" : levels[distance >= 1.5][standard_score > 0];
 }
 
+/* To so many significant digits, in such a way that "%.15g" writes 31100 and not 3.11e+04. */
+static double rounded(double value, int digits)
+{
+    char text[40];
+    snprintf(text, sizeof text, "%.*e", digits - 1, value);
+    return strtod(text, NULL);
+}
+
+/* With enough digits to show differences of a hundredth of `scale`, however far from 0 it lies. */
+static double placed(double value, double scale)
+{
+    return rounded(value, 3 + (int)fmin(12, fmax(0, ceil(log10(fabs(value) / scale)))));
+}
+
 static void tell_condition(const telling *self, size_t condition)
 {
     const fos_layer_input *input =
@@ -33,16 +48,13 @@ static void tell_condition(const telling *self, size_t condition)
         fprintf(self->out, "%s%s", centre < 0.5 ? "not " : "", input->category);
     else
         fputs(input->is_measured ? level_of(score) : "near", self->out);
-    /* Enough digits to place a narrow set that lies far from 0. */
-    int digits = 3 + (int)fmin(12, fmax(0, log10(fabs(centre) / width)));
-    bool is_aside = input->is_measured;
-    fprintf(self->out, is_aside ? "  (%.*g, width " : " %.*g  (width ", digits, centre);
-    if (self->tensors.of[FOOTPRINT]) {
-        double blur = exp(fabs((double)self->tensors.of[FOOTPRINT][condition]));
-        fprintf(self->out, "%.3g to %.3g)\n", width / blur, width * blur);
-    } else {
-        fprintf(self->out, "%.3g)\n", width);
-    }
+    fprintf(self->out, input->is_measured ? "  (%.15g, width " : " %.15g  (width ",
+            placed(centre, width));
+    const float *footprint = self->tensors.of[FOOTPRINT];
+    double blur = footprint ? exp(fabs((double)footprint[condition])) : 1;
+    if (footprint)
+        fprintf(self->out, "%.15g to ", rounded(width / blur, 3));
+    fprintf(self->out, "%.15g)\n", rounded(width * blur, 3));
 }
 
 /* What a rule says where its conditions are met in full, and the other inputs are at 0. */
@@ -84,8 +96,8 @@ static void tell_slopes(const telling *self, size_t rule, size_t output, double 
             }
         }
         const fos_layer_input *input = &self->terms->inputs[shown[count]];
-        fprintf(self->out, "%s%+.3g %s%s%s", count ? ", " : "          slopes: ",
-                scale * slope_of(self, rule, output, shown[count]), input->name,
+        fprintf(self->out, "%s%+.15g %s%s%s", count ? ", " : "          slopes: ",
+                rounded(scale * slope_of(self, rule, output, shown[count]), 3), input->name,
                 input->category ? " = " : "", input->category ? input->category : "");
     }
     if (count && count < inputs)
@@ -111,8 +123,9 @@ static void tell_numbers(const telling *self, size_t rule)
 {
     for (size_t c = 0; c < self->shape->outputs; c++) {
         const fos_layer_input *output = &self->terms->outputs[c];
-        fprintf(self->out, "     %s %s is %.4g\n", c ? "AND " : "THEN", output->name,
-                output->mean + output->deviation * said_at_centre(self, rule, c));
+        fprintf(self->out, "     %s %s is %.15g\n", c ? "AND " : "THEN", output->name,
+                placed(output->mean + output->deviation * said_at_centre(self, rule, c),
+                       output->deviation));
         tell_slopes(self, rule, c, output->deviation);
     }
 }

@@ -5,6 +5,8 @@
 #include "start.h"
 #include "words.h"
 
+#include <string.h>
+
 typedef struct lesson {
     assembly built;
     feed from;
@@ -55,6 +57,19 @@ static int score_numbers(void *context, row_list rows, fos_network_pass pass, ba
     return fos_network_loss(self->built.network, &targets, 1, &found->loss, error);
 }
 
+static int learn_outcome(lesson *self, predictor *made, const fos_table *table, fos_error *error)
+{
+    const json_t *weights = made->settings.class_weights;
+    if (!table->target)
+        return fos_weigh_classes(weights, table, self->class_weights, error);
+    const char *word = json_string_value(weights);
+    if (!word || strcmp(word, "balanced") == 0)
+        return fos_fail(error, "class_weights has no effect, since '%s' is a number; remove it",
+                        table->target_name);
+    self->number = &made->number;
+    return target_fit(&made->number, table, &made->arena, error);
+}
+
 static int teach(lesson *self, predictor *made, const fos_table *table, fos_random *random,
                  fos_arena *arena, fos_error *error)
 {
@@ -65,10 +80,7 @@ static int teach(lesson *self, predictor *made, const fos_table *table, fos_rand
                      .context = self};
     self->labels = FOS_TAKE(arena, int, (size_t)with->batch);
     self->numbers = FOS_TAKE(arena, float, (size_t)with->batch);
-    self->number = &made->number;
-    if ((table->target
-             ? target_fit(&made->number, table, &made->arena, error)
-             : fos_weigh_classes(with->class_weights, table, self->class_weights, error)) ||
+    if (learn_outcome(self, made, table, error) ||
         hold_out(table, with->validation, random, arena, &taught.learning, &taught.validation,
                  error) ||
         (fos_architecture_takes_table(&with->network) &&
