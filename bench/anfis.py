@@ -31,7 +31,8 @@ class Rules(nn.Module):
         self.tested = torch.randint(inputs, (rules * length,)) if length < inputs else None
         self.centre = nn.Parameter(2 * torch.rand(rules, length) - 1)
         self.log_width = nn.Parameter(torch.full((rules, length), math.log(length) / 2))
-        self.footprint = nn.Parameter(torch.full((rules, length), footprint)) if footprint else None
+        self.footprint = footprint
+        self.log_footprint_ratio = nn.Parameter(torch.zeros(rules, length)) if footprint else None
         self.consequents = nn.Linear(inputs, rules * CLASSES)
 
     def forward(self, x):
@@ -41,8 +42,8 @@ class Rules(nn.Module):
             tested = x.index_select(1, self.tested).view(len(x), *self.centre.shape)
         squares = (tested - self.centre).square()
         log_widths = self.log_width[None]
-        if self.footprint is not None:
-            blur = self.footprint.abs()
+        if self.footprint:
+            blur = self.footprint * self.log_footprint_ratio.exp()
             log_widths = torch.stack([self.log_width + blur, self.log_width - blur])
         log_firings = torch.einsum("brk,prk->bpr", squares, -0.5 * torch.exp(-2 * log_widths))
         shares = log_firings.flatten(1).softmax(1).view_as(log_firings).sum(1)

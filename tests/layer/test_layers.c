@@ -330,7 +330,8 @@ static void a_footprint_of_zero_gives_the_bits_of_type_1(void **state)
     fixture type2;
     open_type2_rules(&type2);
     run_result blurred = fixture_run(&type2, (run_options){.training = true});
-    memset(type2.arrays[RULE_FOOTPRINT], 0, type2.counts[RULE_FOOTPRINT] * sizeof(float));
+    for (size_t i = 0; i < type2.counts[RULE_FOOTPRINT]; i++)
+        type2.arrays[RULE_FOOTPRINT][i] = -1000; /* a logarithm */
     run_result sharp = fixture_run(&type2, (run_options){.training = true});
 
     subject on =

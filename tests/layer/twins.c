@@ -238,14 +238,15 @@ static double fuzzy_rules(const twin_call *call, place at)
     length = length && length < inputs ? length : inputs;
     const double *x = call->inputs[0] + (size_t)at.image * inputs, *const *next = call->tensors + 3;
     const double *slope = whole(call, "order") ? *next++ : NULL;
-    bool is_type2 = json_number_value(json_object_get(call->params, "footprint")) > 0;
-    const double *footprint = is_type2 ? *next++ : NULL, *tested = *next;
+    double first_footprint = json_number_value(json_object_get(call->params, "footprint"));
+    const double *footprint = first_footprint > 0 ? *next++ : NULL, *tested = *next;
     double sum = 0, weights = 0;
     for (size_t r = 0; r < (size_t)whole(call, "rules"); r++) {
         double lower = 1, upper = 1;
         for (size_t i = r * length; i < (r + 1) * length; i++) {
             double gap = x[tested ? (size_t)tested[i] : i % length] - call->tensors[0][i];
-            double width = exp(call->tensors[1][i]), blur = footprint ? exp(fabs(footprint[i])) : 1;
+            double width = exp(call->tensors[1][i]),
+                   blur = footprint ? exp(first_footprint * exp(footprint[i])) : 1;
             lower *= exp(-pow(gap / (width / blur), 2) / 2);
             upper *= exp(-pow(gap / (width * blur), 2) / 2);
         }

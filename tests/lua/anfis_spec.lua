@@ -46,7 +46,9 @@ describe("learner.anfis", function()
       return support.mean(results, name)
     end))
     support.contains(summary, "R4   IF  ", "THEN inner", "THEN outer", "slopes: ")
-    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang", "type-1 Gaussian")
+    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang", "type-1 Gaussian",
+      "<pre>R1   IF  ")
+    support.refuses({ "explain", out, ring }, "cannot be traced", "summary.txt")
   end)
 
   it("prints rules of order 0 from which a reader gets the model's own scores", function()
@@ -118,10 +120,8 @@ describe("a number", function()
   local vee = support.file("vee.csv", table.concat(lines, "\n") .. "\n")
 
   it("is learnt by two rules that say its two slopes, in its own units", function()
-    local out = support.path "run"
-    local summary = support.succeeds { "fit", vee, "target=y", "learner=anfis", "rules=2",
-      "length=1", "footprint=0.2", "epochs=150", "--out", out }.out
-    local results = support.rows(out .. "/results.csv")
+    local out, results, summary =
+      fit("fos.learner.anfis { rules = 2, length = 1, rate = 0.1, penalty = 0.01 }", vee, nil, "target=y")
     assert.is_true(support.mean(results, "r2") > 0.98)
     assert.same({ 2, 2, 4 }, { results[1].rules, results[1].conditions, results[1].slopes })
     for level, sign in pairs { low = -1, high = 1 } do
@@ -133,7 +133,15 @@ describe("a number", function()
     local new = support.file("new.csv", "x,noise\n-2,0\n")
     local predicted = support.file("predicted.csv", support.succeeds { "predict", out, new }.out)
     assert.near(1e6 + 100, support.rows(predicted)[1].predicted, 5)
-    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang")
+    support.contains(support.read(out .. "/report.html"), "<pre>R1   IF  x is", "Learning curves")
+  end)
+
+  it("is learnt by `foschia fit`, and weight decay leaves type-2 its footprint", function()
+    local summary = support.succeeds { "fit", vee, "target=y", "learner=anfis", "rules=2",
+      "length=1", "footprint=0.2", "epochs=70", "--out", support.path "run" }.out
+    support.contains(summary, "epoch 70 of 70")
+    local narrow, wide = summary:match "R2   IF[^\n]*width (%S+) to (%S+)%)"
+    assert.near(0.2, math.log(wide / narrow) / 2, 0.1)
   end)
 
   it("is learnt from pictures", function()

@@ -35,8 +35,8 @@ local classes = {
   breakdown = { name = "class_results", columns = { "class", "precision", "recall", "f1" } },
   findings = { "data", "answer", "scores", "differences", "fits" },
   report_parts = { "top", "scores", "differences", "perturbations", "fronts", "rules", "partitions",
-    "classes.grades", "classes.errors", "stability", "training", "segmentation", "cohort",
-    "classes.cases", "audit", "methods" },
+    "worded_rules", "classes.grades", "classes.errors", "stability", "training", "segmentation",
+    "cohort", "classes.cases", "audit", "methods" },
   fields = {
     classes = check.required {
       domain = "a list of names",

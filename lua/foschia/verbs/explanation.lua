@@ -44,8 +44,9 @@ local TRANSFORMED = "Values are as the rules see them, after the model has trans
 ---@return table<string, foschia.Scale>? scales for the cards, which only classes have
 local function reason(saved, data, with_pictures)
   if not native.plane_weights(saved.model) then
-    check.fail("%s is a model of learner.%s, which has no fuzzy rules to show. The summary.txt of "
-      .. "its run describes it in words", saved.path, saved.last.spec.plugin)
+    check.fail("%s is a model of learner.%s, %s. The summary.txt of its run describes it in words",
+      saved.path, saved.last.spec.plugin, saved.model:size().rules > 0
+        and "whose rules cannot be traced case by case" or "which has no fuzzy rules to show")
   end
   local answered, cases, features = prediction.answer(saved, data, {})
   local stages, has_images = pipeline.feature_set(saved.pipeline).stages, dataset.has_images(cases)

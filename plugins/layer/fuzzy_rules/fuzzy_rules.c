@@ -3,7 +3,7 @@
  *
  *     w_r = exp(-sum_k (x_k - c_rk)^2 / (2 s_rk^2)),    y = sum_r w_r (b_r + A_r x) / sum_r w_r.
  *
- * A type-2 set has an uncertain width, from s exp(-|f|) to s exp(|f|). A rule then fires over an
+ * A type-2 set has an uncertain width, from s exp(-f) to s exp(f). A rule then fires over an
  * interval, and Nie and Tan's reduction takes w_r as the sum of its ends. With f = 0 that doubles
  * every weight, which changes no bit of the mean. Firings are taken relative to the strongest, so
  * some rule answers however far away a row lies. Rules at -1 and 1 with s = 1, which say 0 and 1,
@@ -52,7 +52,7 @@ static work work_in(float *memory, const layout *shape, size_t batch)
     return made;
 }
 
-static void plan_tensors(const settings *chosen, layout *shape, fos_layer_plan *plan)
+static void plan_tensors(layout *shape, fos_layer_plan *plan)
 {
     size_t rules = shape->rules, length = shape->length;
     float middle = (float)shape->inputs / 2;
@@ -61,7 +61,7 @@ static void plan_tensors(const settings *chosen, layout *shape, fos_layer_plan *
         [LOG_WIDTH] = {"log_width", 2, {rules, length}, .centre = logf((float)length) / 2},
         [BIAS] = {"bias", 2, {rules, shape->outputs}, .spread = 0.5f},
         [SLOPE] = {"slope", 3, {rules, shape->outputs, shape->inputs}},
-        [FOOTPRINT] = {"footprint", 2, {rules, length}, .centre = (float)chosen->footprint},
+        [FOOTPRINT] = {"log_footprint_ratio", 2, {rules, length}, .centre = 0},
         [INPUT] = {"input", 2, {rules, length}, .centre = middle, .spread = middle, true},
     };
     for (size_t p = 0; p < PARTS; p++)
@@ -91,9 +91,10 @@ static int plan_rules(const void *params, fos_layer_plan *plan, fos_error *error
                       chooses ? (size_t)chosen->length : in.channels,
                       in.channels,
                       outputs,
+                      (float)chosen->footprint,
                       {true, true, true, chosen->order == 1, chosen->footprint > 0, chooses},
                       .kernels = usable_kernels(0)};
-    plan_tensors(chosen, shape, plan);
+    plan_tensors(shape, plan);
     plan->state = shape;
     plan->output = (fos_shape){1, 1, 1, outputs};
     plan->kept = work_count(shape, plan->batch) * sizeof(float);
@@ -108,7 +109,7 @@ FOS_INLINE void measure_distances(const layout *shape, const parts *tensors, con
                                   size_t bound)
 {
     for (size_t i = 0; i < shape->rules * shape->length; i++) {
-        float blur = tensors->of[FOOTPRINT] ? fabsf(tensors->of[FOOTPRINT][i]) : 0;
+        float blur = footprint_of(shape, tensors, i);
         on->sharpness[bound][i] =
             expf(-2 * (tensors->of[LOG_WIDTH][i] + (bound == UPPER ? blur : -blur))) / 2;
     }
@@ -209,8 +210,9 @@ FOS_INLINE void trace_to_rules(const fos_layer_pass *pass, const work *on, const
     }
 }
 
-FOS_INLINE void learn_condition(const parts *tensors, const parts *gradients, const work *on,
-                                const work *back, size_t rule, size_t i, const float *x)
+FOS_INLINE void learn_condition(const layout *shape, const parts *tensors, const parts *gradients,
+                                const work *on, const work *back, size_t rule, size_t i,
+                                const float *x)
 {
     float centre = tensors->of[CENTRE][i], moving[2] = {0}, widening[2] = {0};
     for (size_t bound = 0; bound < on->bounds; bound++) {
@@ -229,7 +231,7 @@ FOS_INLINE void learn_condition(const parts *tensors, const parts *gradients, co
     gradients->of[LOG_WIDTH][i] = widening[UPPER] + widening[LOWER];
     if (gradients->of[FOOTPRINT])
         gradients->of[FOOTPRINT][i] =
-            copysignf(1, tensors->of[FOOTPRINT][i]) * (widening[UPPER] - widening[LOWER]);
+            footprint_of(shape, tensors, i) * (widening[UPPER] - widening[LOWER]);
 }
 
 FOS_INLINE void trace_condition(const parts *tensors, const work *on, const work *back, size_t rule,
@@ -255,7 +257,7 @@ FOS_VECTORISED static void learn_tensors(const fos_layer_pass *pass, const work 
     size_t units = shape->rules * shape->outputs;
     for (size_t r = 0, i = 0; r < shape->rules; r++)
         for (size_t k = 0; k < shape->length; k++, i++)
-            learn_condition(&tensors, &gradients, on, back, r, i,
+            learn_condition(shape, &tensors, &gradients, on, back, r, i,
                             on->columns + input_of(shape, &tensors, i) * on->rows);
     memset(gradients.of[BIAS], 0, units * sizeof(float));
     for (size_t b = 0; b < pass->batch; b++)

@@ -4,6 +4,8 @@
 
 #include <foschia/layer.h>
 
+#include <math.h>
+
 typedef struct settings {
     int rules, length, order, units;
     double footprint;
@@ -15,6 +17,7 @@ typedef enum part { CENTRE, LOG_WIDTH, BIAS, SLOPE, FOOTPRINT, INPUT, PARTS } pa
 /* A plan's state. */
 typedef struct layout {
     size_t rules, length, inputs, outputs; /* `length` counts the conditions of one rule */
+    float footprint;
     bool has[PARTS];
     size_t place[PARTS]; /* among the plan's tensors */
     const struct kernels *kernels;
@@ -41,6 +44,13 @@ static inline size_t input_of(const layout *shape, const parts *tensors, size_t 
         return condition % shape->length;
     float given = tensors->of[INPUT][condition];
     return given >= (float)shape->inputs ? shape->inputs - 1 : given >= 0 ? (size_t)given : 0;
+}
+
+/* How far a condition's log width is uncertain either way. Its tensor holds the logarithm of a
+ * ratio to the starting footprint, so that weight decay does not turn type-2 into type-1. */
+static inline float footprint_of(const layout *shape, const parts *tensors, size_t condition)
+{
+    return tensors->of[FOOTPRINT] ? shape->footprint * expf(tensors->of[FOOTPRINT][condition]) : 0;
 }
 
 /* fos_layer's `start` and `describe`. */

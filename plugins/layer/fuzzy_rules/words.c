@@ -45,14 +45,17 @@ static void tell_condition(const telling *self, size_t condition)
     double width = input->deviation * exp((double)self->tensors.of[LOG_WIDTH][condition]);
     fprintf(self->out, "%s is ", input->name);
     if (input->category)
-        fprintf(self->out, "%s%s", centre < 0.5 ? "not " : "", input->category);
+        fprintf(self->out, "%s%s",
+                centre < 1.0 / 3   ? "not "
+                : centre < 2.0 / 3 ? "perhaps "
+                                   : "",
+                input->category);
     else
         fputs(input->is_measured ? level_of(score) : "near", self->out);
     fprintf(self->out, input->is_measured ? "  (%.15g, width " : " %.15g  (width ",
             placed(centre, width));
-    const float *footprint = self->tensors.of[FOOTPRINT];
-    double blur = footprint ? exp(fabs((double)footprint[condition])) : 1;
-    if (footprint)
+    double blur = exp((double)footprint_of(self->shape, &self->tensors, condition));
+    if (self->shape->has[FOOTPRINT])
         fprintf(self->out, "%.15g to ", rounded(width / blur, 3));
     fprintf(self->out, "%.15g)\n", rounded(width * blur, 3));
 }
