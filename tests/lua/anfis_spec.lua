@@ -119,20 +119,21 @@ describe("a number", function()
   end
   local vee = support.file("vee.csv", table.concat(lines, "\n") .. "\n")
 
-  it("is learnt by two rules that say its two slopes, in its own units", function()
+  it("is learnt though it is symmetric, by rules whose words give the prediction", function()
     local out, results, summary =
-      fit("fos.learner.anfis { rules = 2, length = 1, rate = 0.1, penalty = 0.01 }", vee, nil, "target=y")
-    assert.is_true(support.mean(results, "r2") > 0.98)
+      fit("fos.learner.anfis { rules = 2, length = 1, rate = 0.05 }", vee, nil, "target=y")
+    assert.is_true(support.mean(results, "r2") > 0.98, summary)
     assert.same({ 2, 2, 4 }, { results[1].rules, results[1].conditions, results[1].slopes })
-    for level, sign in pairs { low = -1, high = 1 } do
-      local centre, said, slope = summary:match("x is [%a ]-" .. level
-        .. "  %((%S+),[^\n]*\n +THEN y is (%S+)\n +slopes: (%S+) x")
-      assert.near(1e6 + 50 * math.abs(centre), tonumber(said), 10)
-      assert.near(sign * 50 * math.sqrt(3), tonumber(slope), 15) -- x's deviation is √3
+    local deviation, sum, weights = state_of(out .. "/model.json").deviations[1], 0, 0
+    for centre, width, said, slope in
+      summary:gmatch "x is [%a ]+%((%S+), width (%S+)%)%s+THEN y is (%S+)%s+slopes: (%S+) x" do
+      local firing = math.exp(-((-1 - centre) / width) ^ 2 / 2)
+      sum, weights = sum + firing * (said + slope * (-1 - centre) / deviation), weights + firing
     end
-    local new = support.file("new.csv", "x,noise\n-2,0\n")
+    local new = support.file("new.csv", "x,noise\n-1,0\n")
     local predicted = support.file("predicted.csv", support.succeeds { "predict", out, new }.out)
-    assert.near(1e6 + 100, support.rows(predicted)[1].predicted, 5)
+    assert.near(1e6 + 50, support.rows(predicted)[1].predicted, 5)
+    assert.near(sum / weights, support.rows(predicted)[1].predicted, 1)
     support.contains(support.read(out .. "/report.html"), "<pre>R1   IF  x is", "Learning curves")
   end)
 

@@ -1,7 +1,8 @@
 /* Where the rules start. The sample is cut into a group for each rule, as a tree would cut it: each
- * cut is at a group's mean of one input, and is the one that explains most of the wanted answers.
- * A rule tests the inputs that were cut on the way to its group, and then those in which the group
- * is most unusual. Its sets lie on the group, and it says the group's mean answer. */
+ * cut is on one input, at a group's mean or to either side of it, and is the one that explains most
+ * of the wanted answers. A rule tests the inputs that were cut on the way to its group, and then
+ * those in which the group is most unusual. Its sets lie on the group, and it says the group's mean
+ * answer. */
 #include "rules.h"
 
 #include <math.h>
@@ -78,13 +79,19 @@ static double gain_of(const tree *self, const group *of, size_t input, double th
 
 static void add_group(tree *self, group made)
 {
+    /* In standard deviations. A cut at the mean alone would be blind to a symmetric effect. */
+    static const double cuts[] = {0, -0.8, 0.8};
     for (size_t input = 0; input < self->inputs; input++) {
-        double threshold = mean_in(self, &made, input);
-        double gain = gain_of(self, &made, input, threshold);
-        if (gain > made.gain) {
-            made.gain = gain;
-            made.input = input;
-            made.threshold = threshold;
+        double mean = mean_in(self, &made, input);
+        double deviation = sqrt(variance_in(self, &made, input, mean));
+        for (size_t c = 0; c < FOS_COUNT(cuts); c++) {
+            double threshold = mean + cuts[c] * deviation;
+            double gain = gain_of(self, &made, input, threshold);
+            if (gain > made.gain) {
+                made.gain = gain;
+                made.input = input;
+                made.threshold = threshold;
+            }
         }
     }
     self->groups[self->count++] = made;
