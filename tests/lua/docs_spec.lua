@@ -26,7 +26,7 @@ local function anchors(text)
 end
 
 describe("the docs", function()
-  for _, name in ipairs { "expert-system", "perturbations", "recipes", "sweeps", "switching",
+  for _, name in ipairs { "anfis", "expert-system", "perturbations", "recipes", "sweeps", "switching",
     "validation" } do
     it("show recipes that run in " .. name, function()
       local whole = lists.filter(blocks(page(name), "lua"), function(block)
