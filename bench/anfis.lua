@@ -3,17 +3,18 @@
 local fos = require "foschia"
 local data, learner = fos.dataset(fos.args { data = "" }.data), fos.learner
 
-local models = {
+local learners = {
   type1 = learner.anfis(),
   type2 = learner.anfis { footprint = 0.2 },
   order0 = learner.anfis { order = 0 },
 }
 if data.target then
-  models.tsk = learner.tsk()
+  learners.tsk = learner.tsk()
 else
-  models.compact, models.logistic = learner.compact(), learner.logistic()
+  learners.compact, learners.logistic = learner.compact(), learner.logistic()
 end
-for name, model in pairs(models) do
+local models = {}
+for name, model in pairs(learners) do
   models[name] = fos.pipeline { model }
 end
 

@@ -113,7 +113,8 @@ static int backward(const void *params, const fos_layer_pass *pass, fos_error *e
 }
 
 static const fos_param schema[] = {
-    FOS_INTEGER(settings, units, 0, 0, 65536, "its outputs; 0 gives one for each class"),
+    FOS_INTEGER(settings, units, 0, 0, 65536,
+                "its outputs; 0 gives one for each class, or one for a number"),
     FOS_BOOLEAN(settings, bias, true, "whether each unit adds a learnt constant"),
 };
 

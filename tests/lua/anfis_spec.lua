@@ -55,7 +55,8 @@ describe("learner.anfis", function()
     local own, _, text = fit "fos.learner.anfis { order = 0, length = 2, footprint = 0.3 }"
     local rules = {}
     for conditions, class, share in text:gmatch "\nR%d +IF(.-)THEN (%a+)  %((%d+)%%%)" do
-      local odds = math.log(math.min(tonumber(share), 99.7) / (100 - math.min(tonumber(share), 99.7)))
+      local percent = math.min(share + 0, 99.7)
+      local odds = math.log(percent / (100 - percent))
       rules[#rules + 1] = { conditions = conditions, logit = class == "inner" and odds or -odds }
     end
     assert.equal(5, #rules)
@@ -95,8 +96,8 @@ describe("learner.anfis", function()
   it("says a category in words", function()
     local lines = { "lobe,size,class" }
     for row = 1, 60 do
-      lines[row + 1] = ("%s,%.3f,%s"):format(row % 2 == 0 and "sellar" or "frontal", support.normal(),
-        (row % 2 == 0) ~= (row % 13 == 0) and "pituitary" or "glioma")
+      lines[row + 1] = ("%s,%.3f,%s"):format(row % 2 == 0 and "sellar" or "frontal",
+        support.normal(), (row % 2 == 0) ~= (row % 13 == 0) and "pituitary" or "glioma")
     end
     local _, _, text = fit("fos.learner.anfis { rules = 2, length = 1, order = 0 }",
       support.file("lobes.csv", table.concat(lines, "\n") .. "\n"))

@@ -75,7 +75,7 @@ FOS_VECTORISED static void trace(const distortion *by, size_t side, size_t width
 }
 
 void distort(const distortion *by, const uint8_t *picture, size_t side, float *result, size_t width,
-             size_t stride)
+             size_t step)
 {
     float tones[UINT8_MAX + 1];
     for (size_t grey = 0; grey <= UINT8_MAX; grey++) {
@@ -85,7 +85,7 @@ void distort(const distortion *by, const uint8_t *picture, size_t side, float *r
     }
     origins from;
     for (size_t y = 0; y < width; y++)
-        for (size_t x = 0; x < width; x++, result += stride) {
+        for (size_t x = 0; x < width; x++, result += step) {
             size_t lane = x % AT_ONCE;
             if (lane == 0)
                 trace(by, side, width, (int)x, (int)y, &from);

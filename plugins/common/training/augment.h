@@ -21,8 +21,8 @@ distortion distortion_draw(const settings *with, fos_random *random);
 /* The same within a square of the picture, whose centre and side are shares of the picture's. */
 distortion distortion_within(distortion by, const float centre[2], float side);
 
-/* Writes `width` by `width` values from 0 to 255, at every `stride`th place of `result`. */
+/* Writes `width` by `width` values from 0 to 255, at every `step`th place of `result`. */
 void distort(const distortion *by, const uint8_t *picture, size_t side, float *result, size_t width,
-             size_t stride);
+             size_t step);
 
 #endif

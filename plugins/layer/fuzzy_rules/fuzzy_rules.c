@@ -43,7 +43,8 @@ static size_t work_count(const layout *shape, size_t batch)
 
 static work work_in(float *memory, const layout *shape, size_t batch)
 {
-    work made = {fos_whole_lanes(batch), shape->has[FOOTPRINT] ? 2 : 1, .columns = memory};
+    work made = {.rows = fos_whole_lanes(batch), .bounds = shape->has[FOOTPRINT] ? 2 : 1};
+    made.columns = memory;
     made.shares[UPPER] = made.columns + shape->inputs * made.rows;
     made.shares[LOWER] = made.shares[UPPER] + shape->rules * made.rows;
     made.consequents = made.shares[LOWER] + shape->rules * made.rows;
@@ -60,7 +61,7 @@ static void plan_tensors(layout *shape, fos_layer_plan *plan)
         [CENTRE] = {"centre", 2, {rules, length}, .spread = 1},
         [LOG_WIDTH] = {"log_width", 2, {rules, length}, .centre = logf((float)length) / 2},
         [BIAS] = {"bias", 2, {rules, shape->outputs}, .spread = 0.5f},
-        [SLOPE] = {"slope", 3, {rules, shape->outputs, shape->inputs}},
+        [SLOPE] = {"slope", 3, {rules, shape->outputs, shape->inputs}, .spread = 0},
         [FOOTPRINT] = {"log_footprint_ratio", 2, {rules, length}, .centre = 0},
         [INPUT] = {"input", 2, {rules, length}, .centre = middle, .spread = middle, true},
     };

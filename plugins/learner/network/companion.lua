@@ -25,7 +25,8 @@ return {
         "learner.network: with a network of your own, give `size` to that network", "size"
     end
     return plain.merged(BASELINE, { average_mirrored = params.mirror ~= false },
-      plain.without(params, "size"), { network = network.constructors.resnet18 { size = params.size } })
+      plain.without(params, "size"),
+      { network = network.constructors.resnet18 { size = params.size } })
   end,
   methods = function(params, facts)
     local is_fresh =
