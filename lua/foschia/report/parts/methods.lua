@@ -61,9 +61,9 @@ end
 ---@param spec foschia.Spec
 ---@return string sentence with a space before it; empty where the stage's clause says it all
 local function about_weights(run, spec)
-  if not run.phrases.with_rare_class then
+  if not (spec.params.class_weights and run.phrases.with_rare_class) then
     return ""
-  elseif spec.params.class_weights and design.weighs_classes(run, spec) == false then
+  elseif design.weighs_classes(run, spec) == false then
     return " No class was weighted for its size."
   elseif spec.params.class_weights == "auto" then
     return " Where a class had less than a fifth of an even share of the training rows, all "
