@@ -43,6 +43,9 @@ local parts = {
   class_weights = function(name) return name end,
 }
 
+-- These sizes are in each candidate's name, even at their defaults.
+local NAMING = { rules = true, conditions = true, slopes = true }
+
 -- The learner's parameters but for its sizes, and a grid of those.
 local function choices_for(learner)
   local usual, params, grid = fos.learner[learner]().params, {}, {}
@@ -52,7 +55,7 @@ local function choices_for(learner)
     if wanted and not usual[name] then
       error(("%s= has no effect on learner.%s; remove it"):format(name, learner), 0)
     elseif not parts[name] then
-      grid[name] = wanted and args[name] or usual[name]
+      grid[name] = wanted and args[name] or NAMING[name] and usual[name]
     elseif wanted and wanted ~= usual[name].plugin then
       params[name] = parts[name](wanted, usual[name])
     end
