@@ -97,6 +97,7 @@ lib_libshared_la_SOURCES = \
 	lib/network/tensors.c \
 	lib/reader/read.c \
 	lib/rules/bounds.c \
+	lib/rules/aggregate.c \
 	lib/rules/centroid.c \
 	lib/rules/decision.c \
 	lib/rules/evaluator.c \

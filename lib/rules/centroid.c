@@ -8,18 +8,17 @@
 
 enum { PLACES = 1001, LENGTH = (PLACES + FOS_LANES - 1) / FOS_LANES * FOS_LANES };
 
-/* NaN if the term is 0 everywhere. */
-static double centroid_end(const float *places, const float *lower, const float *upper,
-                           bool is_left)
+double centroid_end(const float *places, size_t count, const float *lower, const float *upper,
+                    bool is_left)
 {
     double moment = 0, mass = 0;
-    for (size_t i = 0; i < PLACES; i++) {
+    for (size_t i = 0; i < count; i++) {
         moment += (double)lower[i] * places[i];
         mass += lower[i];
     }
     double end = mass > 0 ? moment / mass : NAN;
-    for (size_t k = 0; k < PLACES; k++) {
-        size_t i = is_left ? k : PLACES - 1 - k;
+    for (size_t k = 0; k < count && lower != upper; k++) {
+        size_t i = is_left ? k : count - 1 - k;
         double gap = (double)upper[i] - lower[i];
         moment += gap * places[i];
         mass += gap;
@@ -51,8 +50,8 @@ int regression_centroid(const rulebase *base, size_t term_index, float *ends, fo
         fos_set_measure(base->logic.set, points, fos_input_of(0), places, LENGTH, planes);
     for (size_t p = 0; p < layout->planes && status == 0; p++) {
         const float *lower = planes + (p - p % 2) * LENGTH;
-        ends[p] = (float)centroid_end(places, lower, lower + (layout->planes > 1 ? LENGTH : 0),
-                                      p % 2 == 0);
+        ends[p] = (float)centroid_end(places, PLACES, lower,
+                                      lower + (layout->planes > 1 ? LENGTH : 0), p % 2 == 0);
         if (isnan(ends[p]))
             status = fos_fail(error, "the output's term '%s' is 0 all over the range %g to %g",
                               output->term_names[term_index], output->low, output->high);

@@ -25,6 +25,11 @@ int fos_regression_check(const fos_logic *logic, fos_error *error)
     const fos_inference *api = logic->inference.plugin->api;
     if (api->reducer)
         return 0;
+    if (api->imply)
+        return fos_fail(error,
+                        "inference.%s concludes a number only from written rules with an output's "
+                        "terms. Use a method that has a type reducer",
+                        logic->inference.plugin->name);
     return fos_fail(error,
                     "inference.%s scores classes, and cannot conclude a number. Use one that has "
                     "a type reducer",

@@ -50,8 +50,10 @@ static int run_tile(const rulebase *base, fos_table *tile, pass *made, fos_error
         return -1;
     const fos_view *view = fos_evaluator_view(made->evaluator);
     const float *inputs = confined_inputs(base, view, arena);
-    fos_processor *processor = fos_processor_new(&base->logic, view->length, count, arena);
-    if (!processor)
+    bool aggregates = fos_regression_aggregates(&base->logic);
+    fos_processor *processor =
+        aggregates ? NULL : fos_processor_new(&base->logic, view->length, count, arena);
+    if (arena->failed)
         return fos_fail_memory(error);
     for (size_t r = 0; r < count; r++) {
         fos_conclusion *rule = &made->rules[r];
@@ -63,8 +65,10 @@ static int run_tile(const rulebase *base, fos_table *tile, pass *made, fos_error
         for (size_t row = 0; row < tile->rows; row++)
             made->strength[row] += strength_of(view, rule, row);
     }
-    made->reduced = fos_processor_run(processor, made->rules, count, concludes_terms(base));
-    return 0;
+    made->reduced = aggregates
+                        ? regression_aggregate(base, view, made->rules, made->strength, arena)
+                        : fos_processor_run(processor, made->rules, count, concludes_terms(base));
+    return arena->failed ? fos_fail_memory(error) : 0;
 }
 
 static double width_of(fos_estimate estimate)
@@ -129,7 +133,7 @@ int regression_open(rulebase *base, fos_error *error)
         return fos_fail_memory(error);
     *base->regression = made;
     base->model.methods = &methods;
-    return fos_regression_check(&base->logic, error);
+    return 0;
 }
 
 int regression_reserve(rulebase *base, size_t rule, size_t slopes, fos_error *error)
@@ -166,6 +170,9 @@ static int place_line(rulebase *base, const line *own, fos_conclusion *placed, f
 int regression_close(rulebase *base, fos_error *error)
 {
     fos_axis axis = base->axes[output_of(base)];
+    if (!(concludes_terms(base) && fos_regression_aggregates(&base->logic)) &&
+        fos_regression_check(&base->logic, error))
+        return -1;
     if (!isfinite(fabs(axis.origin) + 2 * FARTHEST_ON_AXIS * axis.unit))
         return fos_fail(error, "the target is too large to compute with; rescale it");
     for (size_t r = 0; r < base->model.size.rules; r++) {

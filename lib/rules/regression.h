@@ -51,6 +51,15 @@ int regression_close(rulebase *base, fos_error *error);
 /* Writes an end for each plane. */
 int regression_centroid(const rulebase *base, size_t term_index, float *ends, fos_error *error);
 
+/* NaN if the bounds are 0 everywhere. */
+double centroid_end(const float *places, size_t count, const float *lower, const float *upper,
+                    bool is_left);
+
+/* In place of the output processor, if the inference method aggregates. The caller checks
+ * the arena. A row whose aggregate is 0 at every place gets the `strength` 0. */
+fos_reduced regression_aggregate(const rulebase *base, const fos_view *view,
+                                 const fos_conclusion *rules, float *strength, fos_arena *arena);
+
 json_t *regression_save(const fos_model *model, const char *const *class_names);
 void regression_describe(const fos_model *model, const char *const *class_names, FILE *out);
 

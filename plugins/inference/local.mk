@@ -28,3 +28,8 @@ plugin_LTLIBRARIES += plugins/inference_max_min.la
 plugins_inference_max_min_la_SOURCES = plugins/inference/max_min.c
 plugins_inference_max_min_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_inference_max_min_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/inference_mamdani.la
+plugins_inference_mamdani_la_SOURCES = plugins/inference/mamdani.c
+plugins_inference_mamdani_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_inference_mamdani_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)

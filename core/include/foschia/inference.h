@@ -34,6 +34,12 @@ typedef struct fos_inference {
     /* Optional. Lets rules conclude a number: the type reducer that then stands in for `weigh` and
      * `combine`, and its parameters. */
     const fos_reducer *(*reducer)(const void *params, const void **reducer_params);
+    /* Optional, both or neither, and in place of `reducer`. Rules that conclude terms then answer
+     * with the centroid of their aggregate, which starts at 0 and is sampled at `places` >= 1
+     * places. `imply` adds to it one rule's term, as far as a firing above 0 implies that. */
+    size_t (*places)(const void *params);
+    void (*imply)(const void *params, float firing, const float *term, size_t length,
+                  float *aggregate);
 } fos_inference;
 
 #endif

@@ -9,6 +9,10 @@
 /* Refuses an inference method that has no type reducer. */
 FOS_API int fos_regression_check(const fos_logic *logic, fos_error *error);
 
+/* Whether the method aggregates the terms that rules conclude. It then needs no reducer, but serves
+ * no TSK rule and no search. */
+FOS_API bool fos_regression_aggregates(const fos_logic *logic);
+
 /* A rule that has fired, with its conclusion on the output's axis. */
 typedef struct fos_conclusion {
     const float *firing; /* plane after plane */

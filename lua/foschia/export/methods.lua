@@ -52,6 +52,11 @@ function methods.add(spec, format, facts, parts)
   ---@param stem string
   local function add(stem)
     local text = methods.applicable(template_of(plugin, stem, format), facts)
+    local refusal = text:match "@refuse ([^@]*)@"
+    if refusal then
+      check.fail("%s.%s cannot be exported as %s %s", spec.kind, spec.plugin, format:upper(),
+        refusal)
+    end
     text = text:gsub("@include ([%w_]+)@\n", function(other)
       add("common/" .. other)
       return ""

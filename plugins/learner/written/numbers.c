@@ -63,8 +63,8 @@ static json_t *rule_of_number(const json_t *rule)
         json_decref(conclusion);
         conclusion = json_deep_copy(term);
     }
-    return json_pack("{so so sf si}", "if", conditions_state(rule), "then", conclusion, "weight",
-                     rule_weight(rule), "share", 0);
+    return concluding_state(rule, conclusion,
+                            json_pack("{sf si}", "weight", rule_weight(rule), "share", 0));
 }
 
 static json_t *termless_state(const char *name, fos_axis axis)

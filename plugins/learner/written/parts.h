@@ -5,6 +5,7 @@
  *     rules = { { when = { size = "small", place = "sellar" }, class = "pituitary" } }
  *
  * For a number, a rule has `value` and perhaps `slopes`, or else `term`, in place of `class`.
+ * The last rule may have when = "otherwise", and then always fires.
  * A term of a type-2 set is { lower = POINTS, upper = POINTS }. */
 #ifndef LEARNER_WRITTEN_PARTS_H
 #define LEARNER_WRITTEN_PARTS_H
@@ -24,8 +25,9 @@ json_t *variable_state(const char *name, const json_t *variable, const fos_set_l
 /* Needs checked variables, and a checked output. */
 int rules_check(const written_parts *parts, const fos_logic *logic, fos_error *error);
 
-/* Of a checked rule. The first is NULL when out of memory. */
-json_t *conditions_state(const json_t *rule);
+/* Of a checked rule. The first takes over its last two arguments, and is NULL when out of memory.
+ */
+json_t *concluding_state(const json_t *rule, json_t *conclusion, json_t *measures);
 double rule_weight(const json_t *rule);
 
 /* A condition names one term, or a list of terms that must all hold. NULL past the last. */

@@ -47,6 +47,12 @@ static int check_weight(const json_t *weight, bool is_heeded, const fos_logic *l
     return 0;
 }
 
+static bool is_default(const json_t *rule)
+{
+    const char *when = json_string_value(json_object_get(rule, "when"));
+    return when && strcmp(when, "otherwise") == 0;
+}
+
 static int check_rule(const json_t *rule, const written_parts *parts, const fos_logic *logic,
                       fos_error *error)
 {
@@ -58,7 +64,11 @@ static int check_rule(const json_t *rule, const written_parts *parts, const fos_
     EACH_KEY (field, rule)
         if (require_name("field", field, fields, error))
             return -1;
-    if (check_conditions(json_object_get(rule, "when"), parts->variables, error))
+    size_t count = json_array_size(parts->rules);
+    if (is_default(rule) && (count == 1 || rule != json_array_get(parts->rules, count - 1)))
+        return fos_fail(error, "only the last of several rules may have when = \"otherwise\"");
+    if (!is_default(rule) &&
+        check_conditions(json_object_get(rule, "when"), parts->variables, error))
         return -1;
     const json_t *consequent = json_object_get(rule, "class");
     if (is_number && conclusion_check(rule, parts->variables, parts->output, error))
@@ -82,7 +92,7 @@ int rules_check(const written_parts *parts, const fos_logic *logic, fos_error *e
     return 0;
 }
 
-json_t *conditions_state(const json_t *rule)
+static json_t *conditions_state(const json_t *rule)
 {
     const json_t *when = json_object_get(rule, "when");
     const char *term;
@@ -91,6 +101,17 @@ json_t *conditions_state(const json_t *rule)
         for (size_t i = 0; (term = condition_term(json_object_get(when, name), i)); i++)
             conditions = fos_appended(conditions, json_pack("[ss]", name, term));
     return conditions;
+}
+
+json_t *concluding_state(const json_t *rule, json_t *conclusion, json_t *measures)
+{
+    json_t *state = is_default(rule)
+                        ? json_pack("{so}", "otherwise", conclusion)
+                        : json_pack("{so so}", "if", conditions_state(rule), "then", conclusion);
+    if (json_object_update_new(state, measures) == 0)
+        return state;
+    json_decref(state);
+    return NULL;
 }
 
 double rule_weight(const json_t *rule)
@@ -113,12 +134,13 @@ json_t *rule_state(const json_t *rule, fos_names classes, fos_error *error)
     if (require_name("class", class_name, classes, error))
         return NULL;
 
-    json_t *conditions = conditions_state(rule), *confidence = json_array();
+    json_t *confidence = json_array();
     for (size_t c = 0; c < classes.count; c++)
         confidence =
             fos_appended(confidence, json_integer(strcmp(classes.items[c], class_name) == 0));
-    json_t *state = json_pack("{so ss sf si so}", "if", conditions, "then", class_name, "weight",
-                              rule_weight(rule), "support", 0, "confidence", confidence);
+    json_t *state = concluding_state(rule, json_string(class_name),
+                                     json_pack("{sf si so}", "weight", rule_weight(rule), "support",
+                                               0, "confidence", confidence));
     if (!state)
         (void)fos_fail_memory(error);
     return state;

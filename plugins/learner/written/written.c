@@ -36,7 +36,8 @@ static int check(const void *params, fos_error *error)
         return fos_fail_on(error, "variables");
     if (output_check(with->output, &logic, error))
         return fos_fail_on(error, "output");
-    if (rules_conclude_numbers(with->rules) && fos_regression_check(&logic, error))
+    bool aggregates = json_object_size(with->output) && fos_regression_aggregates(&logic);
+    if (rules_conclude_numbers(with->rules) && !aggregates && fos_regression_check(&logic, error))
         return fos_fail_on(error, "inference");
     written_parts parts = parts_of(with);
     return rules_check(&parts, &logic, error) ? fos_fail_on(error, "rules") : 0;
