@@ -49,6 +49,7 @@ EXTRA_DIST += \
 	bench/scaling.py \
 	bench/segmentation.py \
 	bench/numbers.lua \
+	bench/exchange_agreement.py \
 	bench/numbers_agreement.py \
 	bench/tables.lua \
 	bench/tables.py

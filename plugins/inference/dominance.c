@@ -49,6 +49,7 @@ static const fos_plugin plugin = {
     .summary = "The rule with the largest firing times dominance score decides",
     .methods = "inference by dominance scores",
     .templates = "inference/dominance",
+    .companion = "inference/dominance.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

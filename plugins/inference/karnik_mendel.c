@@ -34,6 +34,7 @@ static const fos_plugin plugin = {
     .summary = "Short for type_reduction with the Karnik-Mendel reducer",
     .methods = "inference by Karnik–Mendel type reduction",
     .templates = "inference/karnik_mendel",
+    .companion = "inference/karnik_mendel.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

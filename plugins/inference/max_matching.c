@@ -22,6 +22,7 @@ static const fos_plugin plugin = {
     .summary = "The rule with the largest firing times certainty factor decides",
     .methods = "maximum-matching inference",
     .templates = "inference/max_matching",
+    .companion = "inference/max_matching.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -62,6 +62,7 @@ static const fos_plugin plugin = {
     .summary = "The minimum of the conditions, and for each bound the greatest of a class's rules",
     .methods = "max-min inference",
     .templates = "inference/max_min",
+    .companion = "inference/max_min.lua",
     .state_version = 1,
 };
 

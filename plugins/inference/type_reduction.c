@@ -40,6 +40,7 @@ static const fos_plugin plugin = {
     .summary = "The type-reduced mean of the rules' confidences in each class, or of their numbers",
     .methods = "inference by {reducer}",
     .templates = "inference/type_reduction",
+    .companion = "inference/type_reduction.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

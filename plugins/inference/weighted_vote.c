@@ -41,6 +41,7 @@ static const fos_plugin plugin = {
     .summary = "Each class adds up its rules' firing times certainty factor",
     .methods = "inference by a vote of {weights=tuned?tuned weights{-weights}|weighted rules}",
     .templates = "inference/weighted_vote",
+    .companion = "inference/weighted_vote.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -78,6 +78,7 @@ static const fos_plugin plugin = {
     .summary = "Type-1 Gaussians that cross at 0.5, with shoulders at both ends",
     .methods = "up to {terms} Gaussian terms a feature",
     .templates = "set/gaussian",
+    .companion = "set/gaussian.lua",
     FOS_SCHEMA(three_point_settings, three_point_schema),
     .state_version = 1,
 };

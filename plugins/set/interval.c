@@ -22,6 +22,7 @@ static const fos_plugin plugin = {
     .summary = "Interval type-2 over any type-1 set",
     .methods = "interval type-2 sets" FOOTPRINT_METHODS,
     .templates = "set/interval",
+    .companion = "set/interval.lua",
     FOS_SCHEMA(footprint_settings, schema),
     .check = footprint_check,
     .state_version = 1,

@@ -32,3 +32,8 @@ plugin_LTLIBRARIES += plugins/set_blurred.la
 plugins_set_blurred_la_SOURCES = plugins/set/blurred.c
 plugins_set_blurred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_set_blurred_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/set_mixed.la
+plugins_set_mixed_la_SOURCES = plugins/set/mixed.c
+plugins_set_mixed_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_set_mixed_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)

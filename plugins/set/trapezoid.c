@@ -83,6 +83,7 @@ static const fos_plugin plugin = {
     .summary = "Type-1 trapezoids, with shoulders at both ends",
     .methods = "up to {terms} trapezoidal terms a feature",
     .templates = "set/trapezoid",
+    .companion = "set/trapezoid.lua",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -35,6 +35,7 @@ static const fos_plugin plugin = {
     .summary = "Type-1 triangles that sum to 1, with shoulders at both ends",
     .methods = "up to {terms} triangular terms a feature",
     .templates = "set/triangle",
+    .companion = "set/triangle.lua",
     FOS_SCHEMA(three_point_settings, three_point_schema),
     .state_version = 1,
 };

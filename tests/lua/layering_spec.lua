@@ -4,9 +4,9 @@ local support = require "support"
 
 -- A folder may use those of its own line, and of the lines before it.
 local LAYERS = {
-  { "native" }, { "base" }, { "statistics" }, { "plugins" }, { "cache", "parallel" }, { "data" },
-  { "outcome" }, { "pipeline" }, { "study" }, { "explain", "expert", "export", "audit" },
-  { "report" }, { "run" }, { "verbs" }, { "cli" },
+  { "native" }, { "base" }, { "statistics" }, { "plugins" }, { "cache", "parallel", "exchange" },
+  { "data" }, { "outcome" }, { "pipeline" }, { "study" },
+  { "explain", "expert", "export", "audit" }, { "report" }, { "run" }, { "verbs" }, { "cli" },
 }
 
 local library, sources = support.root .. "/lua/foschia", {}

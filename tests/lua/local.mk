@@ -24,6 +24,8 @@ LUA_TESTS = \
 	tests/lua/declining_spec.lua \
 	tests/lua/docs_spec.lua \
 	tests/lua/embedding_spec.lua \
+	tests/lua/exchange_files_spec.lua \
+	tests/lua/exchange_spec.lua \
 	tests/lua/expert_spec.lua \
 	tests/lua/explain_spec.lua \
 	tests/lua/export_spec.lua \
@@ -79,4 +81,5 @@ EXTRA_DIST += $(LUA_TESTS) \
 	tests/lua/runner.lua \
 	tests/lua/scans.lua \
 	tests/lua/studies.lua \
-	tests/lua/support.lua
+	tests/lua/support.lua \
+	tests/lua/systems.lua

@@ -36,8 +36,8 @@ static inline bool takes(const fos_plugin *plugin, const char *parameter)
     return false;
 }
 
-/* Each set that has defaults, with them; one that goes over another, over each that does not. A
- * footprint is also tried in the mean, under a lower bound of less height. */
+/* Each set that has defaults, with them; one that goes over another, over each plain one that has
+ * an `overlap`. A footprint is also tried in the mean, under a lower bound of less height. */
 static inline const fos_component *const *every_set(void)
 {
     static roll sets;
@@ -49,7 +49,8 @@ static inline const fos_component *const *every_set(void)
         if (!is_of_kind(base, "set") || takes(base, "over") || !fos_has_defaults(base))
             continue;
         enrol(&sets, test_component("set", base->name, "{}"));
-        for (size_t j = 0; j < fos_registry_count(registry); j++) {
+        bool overlaps = fos_set_overlaps(*sets.members[sets.count - 1]);
+        for (size_t j = 0; overlaps && j < fos_registry_count(registry); j++) {
             const fos_plugin *set = fos_registry_plugin(registry, j);
             if (is_of_kind(set, "set") && takes(set, "over"))
                 enrol(&sets, test_component("set", set->name, "{'over': '%s'}", base->name));

@@ -312,7 +312,8 @@ static void non_singleton_inputs_match_a_search(void **state)
     for (const fos_component *const *set = every_set(); *set; set++) {
         size_t planes = layout_of(*set).planes;
         bool is_footprint = ((const fos_set *)(*set)->plugin->api)->width_is_footprint;
-        for (size_t draw = 0; planes <= 2 && !is_footprint && draw < 24; draw++) {
+        bool is_searched = planes <= 2 && !is_footprint && fos_set_overlaps(**set);
+        for (size_t draw = 0; is_searched && draw < 24; draw++) {
             term_sample at = {.span = {draw % 6 == 0 ? -INFINITY : -0.5F - draw_unit(&random), 0,
                                        draw % 6 == 1 ? INFINITY : 0.5F + draw_unit(&random)}};
             for (size_t g = 0; g < FOS_MAX_GENES; g++)

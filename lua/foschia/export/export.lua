@@ -1,7 +1,8 @@
--- A saved rule base as one C file that needs nothing else. Users' names appear only in string
--- literals, never in identifiers or comments.
+-- A saved rule base in another tool's format, or as one C file that needs nothing else. There,
+-- users' names appear only in string literals, never in identifiers or comments.
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
+local formats = require "foschia.exchange.formats"
 local lists = require "foschia.base.lists"
 local methods = require "foschia.export.methods"
 local model_file = require "foschia.pipeline.model_file"
@@ -138,13 +139,20 @@ function CONCLUSIONS.number(saved, state)
 end
 
 ---@param saved foschia.Saved
----@return table<string, string|integer> fields of the template
-local function tables_of(saved)
-  local state, profile, longest = saved.model:save(saved.truth.classes), saved.profile, 1
+---@return table state of its rule base
+local function state_of(saved)
+  local state = saved.model:save(saved.truth.classes)
   if not state.variables[1] then
     check.fail("%s always gives one number and reads no feature, so there is nothing to export",
       saved.path)
   end
+  return state
+end
+
+---@param saved foschia.Saved
+---@return table<string, string|integer> fields of the template
+local function tables_of(saved)
+  local state, profile, longest = state_of(saved), saved.profile, 1
   local terms, positions = terms_of(state, profile and profile.categories or {})
   local fields, rests = CONCLUSIONS[saved.truth.outcome](saved, state)
   local rules = lists.map(state.rules, function(rule, number)
@@ -175,11 +183,40 @@ local function template_of(name)
   return (text:gsub("@part (%w+)@", template_of))
 end
 
----@param options { model: string, name: string? } the prefix of the C names; "model" by default
+---@param saved foschia.Saved
+---@param set foschia.Spec
+---@param inference foschia.Spec
+---@param format string
+---@return string text
+---@return string[] notes
+local function exchanged(saved, set, inference, format)
+  local state, ranges = state_of(saved), saved.profile and saved.profile.ranges
+  local output = state.output
+  local is_written, text, notes = pcall(require "foschia.exchange.exchange".write, {
+    state = state, set = set, inference = inference, classes = saved.truth.classes,
+    ranges = ranges and ranges.features or {},
+    centroids = output and output.terms[1] and lists.map(native.conclusions(saved.model),
+      function(placed) return output.origin + output.unit * placed.ends[1] end),
+  }, format)
+  return is_written and text or check.fail("%s: %s", saved.path, text), notes
+end
+
+---@class foschia.ExportOptions
+---@field model string
+---@field format string? "c" by default
+---@field name string? the prefix of the C names; "model" by default
+
+---@param options foschia.ExportOptions
 ---@return string source
+---@return string[]? notes on where another program may answer otherwise
 function export.source(options)
-  options = check.options("fos.export", options,
-    { model = model_file.validator, name = IDENTIFIER })
+  options = check.options("fos.export", options, { model = model_file.validator, name = IDENTIFIER,
+    format = check.one_of(lists.join({ "c" }, formats.names)) })
+  local is_c = (options.format or "c") == "c"
+  if options.name and not is_c then
+    check.refuse("name", "name= starts the names in C, and has no effect on %s; remove it",
+      options.format)
+  end
   local saved = model_file.load(options.model)
   local plane_weights = native.plane_weights(saved.model)
     or check.fail("%s is not a rule base, and only those can be exported", saved.path)
@@ -187,11 +224,14 @@ function export.source(options)
     check.fail("%s transforms its features before its rules see them, which exported code would "
       .. "not do. Fit it again without that stage", saved.path)
   end
-  local outcome, fields, parts = saved.truth.outcome, tables_of(saved), {}
   local function nested(kind)
     return pipeline.nested(saved.last.spec, kind) or check.fail(
       "learner.%s has no %s among its parameters to export", saved.last.spec.plugin, kind)
   end
+  if not is_c then
+    return exchanged(saved, nested "set", nested "inference", options.format)
+  end
+  local outcome, fields, parts = saved.truth.outcome, tables_of(saved), {}
   local layout = native.set_layout(nested "set")
   local facts = { nonsingleton = layout.is_nonsingleton, classes = outcome == "classes",
     number = outcome == "number" }

@@ -3,6 +3,7 @@ local adaptation = require "foschia.pipeline.adaptation"
 local check = require "foschia.base.check"
 local conformal = require "foschia.statistics.conformal"
 local files = require "foschia.base.files"
+local formats = require "foschia.exchange.formats"
 local hub = require "foschia.cache.hub"
 local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
@@ -219,6 +220,18 @@ local function decode(text, path, options)
   return saved
 end
 
+---@param text string of another tool's file
+---@param format string
+---@return string text of a model file
+local function imported(text, format)
+  local read = require "foschia.exchange.exchange".read(text, format) -- seldom needed
+  local document, spec = outcomes.of(read.truth).save(read.truth), read.spec
+  document.format, document.format_version, document.foschia = FORMAT, VERSION, native.version
+  document.features, document.stages = read.features, { { kind = spec.kind, plugin = spec.plugin,
+    params = spec.params, state = read.state, state_versions = state_versions(spec) } }
+  return model_file.encode(document)
+end
+
 ---@param path string of the file, or of the run folder that holds it
 ---@return string
 local function locate(path)
@@ -240,7 +253,11 @@ function model_file.load(model, options)
     local path = locate(model)
     source = { kind = "model", path = path, text = files.read(path, MAX_BYTES) }
   end
-  local is_whole, saved = pcall(decode, source.text, source.path, options or {})
+  local format = formats.of(source.path)
+  local is_whole, saved = pcall(function()
+    return decode(format and imported(source.text, format) or source.text, source.path,
+      options or {})
+  end)
   if not is_whole then
     check.fail("%s: %s", source.path, saved)
   end

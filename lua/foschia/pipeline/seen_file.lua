@@ -2,6 +2,7 @@
 -- shared without it. docs/validation.md has the layout.
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
+local formats = require "foschia.exchange.formats"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plain = require "foschia.base.plain"
@@ -107,6 +108,9 @@ function seen_file.load(saved)
     .. "that these patients are new, since %s: %s."
   if saved.seen then
     return saved.seen
+  elseif formats.of(saved.path) then
+    return nil, sentence:format("the model is another tool's file",
+      "it has no record of its training cases")
   elseif not files.mode(path) then
     return nil, sentence:format("the record of the model's training cases is not beside it",
       "a fit saves it as " .. files.printable(path))

@@ -13,6 +13,8 @@ local companions = {}
 ---@field expand? fun(params: table): table?, string?, string?
 ---@field shorthands string[]? names that `expand` takes and the schema lacks
 ---@field remark? fun(params: table): string a line for the user, before features are extracted
+---@field describe? fun(params: table, of: any): table?, string? for an exchange file, or why not
+---@field adopt? fun(part: any): table?, number[][]? the parameters that stand for a part of one
 
 ---@param plugin foschia.Plugin
 ---@param path string from its module's folder, or else from Foschia's plugins/

@@ -2,6 +2,7 @@
 -- list what only the authors can know.
 local baselines = require "foschia.study.baselines"
 local design = require "foschia.report.design"
+local formats = require "foschia.exchange.formats"
 local html = require "foschia.base.html"
 local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
@@ -87,7 +88,10 @@ end
 ---@param name string
 ---@return string[] one for each stage
 local function about_stages(run, wording, name)
-  local is_fitting = false
+  local file, is_fitting = run.record.models[name].file, false
+  if file and formats.of(file.path) then
+    return { "The fuzzy rules and terms were read from another tool's file, and were not changed." }
+  end
   return lists.map(stages_run(run, name), function(spec)
     local opening = is_fitting and "then " or ""
     if not is_fitting and kinds[spec.kind].takes == "table" then

@@ -1,0 +1,6 @@
+---@type foschia.Companion
+return {
+  describe = function(params)
+    return { conjunction = params.conjunction, aggregation = "maximum", defuzzifier = "maximum" }
+  end,
+}
