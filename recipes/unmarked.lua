@@ -3,7 +3,9 @@
 -- sees only the head's outline and framing. The segmenter learns in each fold, from the masks of
 -- that fold's training rows. epochs= and weights= are for both networks.
 local fos = require "foschia"
-local args = fos.args { data = "phantom", trials = 1, epochs = 0, weights = "published", size = 160 }
+local args = fos.args {
+  data = "phantom", trials = 1, epochs = 0, weights = "published", size = 160,
+}
 
 local epochs = args.epochs ~= 0 and args.epochs or nil
 local radiomics, context = fos.extractor.radiomics(), fos.extractor.context()

@@ -82,7 +82,7 @@ static int fetch_pages(lesson *self, fos_error *error)
         const size_t around[NEIGHBOURHOOD] = {
             row - all->pages[row].follows, row,
             row + (row + 1 < all->count && all->pages[row + 1].follows)};
-        for (size_t p = 0; p < planes; p++)
+        for (size_t p = 0; p < planes && p < NEIGHBOURHOOD; p++)
             if (fos_store_get(self->net.built.resources->store,
                               all->pages[planes > 1 ? around[p] : row].key,
                               self->pages + (i * planes + p) * bytes, bytes, error))
