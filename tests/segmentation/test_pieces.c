@@ -18,7 +18,7 @@ static void assert_keeps(const char *given, const box *anchors, const char *expe
     assert_succeeds(
         keep_strongest(&(map){cells, SIDE, count / SIDE / SIDE, 0.25F}, anchors, &error), error);
     for (size_t i = 0; i < count; i++)
-        kept[i] = cells[i] > 0.25F ? given[i] : '0';
+        kept[i] = (char)(cells[i] > 0.25F ? given[i] : '0');
     assert_string_equal(kept, expected);
 }
 

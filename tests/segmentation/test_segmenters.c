@@ -175,7 +175,7 @@ static void try_awkward(const lesson *taught, const json_t *learnt, const size_t
         ((float *)image.pixels)[i] = filling == 0   ? 7
                                      : filling == 1 ? (float)fos_random_unit(&random)
                                                     : wild[fos_random_below(&random, 6)];
-    uint8_t *found = calloc(pixels, 1);
+    uint8_t *found = calloc(pixels + 1, 1);
     assert_succeeds(outline_as_taught(taught, learnt, &(fos_series){&image, hint, hint != NULL, 0},
                                       found, &error),
                     error);

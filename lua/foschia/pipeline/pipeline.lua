@@ -82,7 +82,8 @@ local function checked_stages(verb, list, count)
         ORDER)
     end
     -- A recipe may have edited the stage since its constructor checked it.
-    stages[position] = plain.merged(stage, plugins.configure(stage.kind, stage.plugin, stage.params))
+    stages[position] =
+      plain.merged(stage, plugins.configure(stage.kind, stage.plugin, stage.params))
   end
   return stages
 end
