@@ -313,6 +313,8 @@ describe("a bad target", function()
     refuses(with("", { [7] = true }), "missing on line 8", "missing=NA")
     refuses(with("high", { [7] = true }), "line 8", "high", "must be numbers")
     refuses(with("1e12", { [7] = true }), "line 8", "missing=1000000000000")
+    refuses(table_of { edit = function(cells, row) cells[6] = ({ 3, 8, 1e30 })[row] or 0 end },
+      "line 4", "most rows have 0 to 8")
     refuses(with("1e200", { [7] = true }), "line 8", "too large")
     refuses(table_of { rows = 3 }, "only 3 patients", "folds=3")
     refuses(table_of { edit = function(cells) cells[4] = -math.exp(cells[6] / 9) end },

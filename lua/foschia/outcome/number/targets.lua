@@ -63,6 +63,10 @@ function targets.refuse_unusable(cases, name, values)
   local tail = math.ceil(TAIL * (#order - 1))
   local low, high = values[order[1 + tail]], values[order[#order - tail]]
   local row = most - high > low - least and order[#order] or order[1]
+  if low == high then -- as in a count that is mostly 0: all the other values are then the bulk
+    local others = lists.filter(order, function(other) return values[other] ~= values[row] end)
+    low, high = values[others[1]], values[others[#others]]
+  end
   local distance = high > low and math.max(most - high, low - least) / (high - low) or 0
   local told = ("%s: the target '%s' is %.15g, and most rows have %.4g to %.4g"):format(
     places.of(cases, row), name, values[row], low, high)
