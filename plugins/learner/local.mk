@@ -89,4 +89,5 @@ plugins_learner_network_la_SOURCES = \
 	plugins/learner/network/words.c plugins/learner/network/words.h
 plugins_learner_network_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_network_la_LIBADD = \
-	plugins/common/libtraining.la plugins/common/libinputs.la $(PLUGIN_LIBS)
+	plugins/common/libtraining.la plugins/common/libinputs.la plugins/common/liborder.la \
+	$(PLUGIN_LIBS)

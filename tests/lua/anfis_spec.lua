@@ -138,6 +138,17 @@ describe("a number", function()
     support.contains(support.read(out .. "/report.html"), "<pre>R1   IF  x is", "Learning curves")
   end)
 
+  it("is not led astray by a wild value", function()
+    local wild = support.file("wild.csv", support.read(vee) .. "2,0,1100000\n-2,0,900000\n")
+    local out = fit("fos.learner.anfis { rules = 2, length = 1, rate = 0.05 }", wild, nil,
+      "target=y", "folds=2")
+    local new = support.file("new.csv", "x,noise\n-1,0\n2,0\n")
+    local rows =
+      support.rows(support.file("predicted.csv", support.succeeds { "predict", out, new }.out))
+    assert.near(1e6 + 50, rows[1].predicted, 8)
+    assert.near(1e6 + 100, rows[2].predicted, 8)
+  end)
+
   it("is learnt by `foschia fit`, and weight decay leaves type-2 its footprint", function()
     local summary = support.succeeds { "fit", vee, "target=y", "learner=anfis", "rules=2",
       "length=1", "footprint=0.2", "epochs=70", "--out", support.path "run" }.out
