@@ -164,8 +164,8 @@ local function refuse_other_outcomes(made, arm)
     local learner = pipeline.last(candidate.pipeline)
     if not native.learner_predicts(learner, made.outcome) then
       local able = lists.filter(plugins.named "learner", function(plugin)
-        local spec = native.resolve("learner", plugin.name)
-        return spec and native.learner_predicts(spec, made.outcome)
+        local is_whole, spec = pcall(plugins.configure, "learner", plugin.name)
+        return is_whole and native.learner_predicts(spec, made.outcome)
       end)
       check.fail("the model '%s' has learner.%s, which does not predict a %s. %s do: %s", arm.name,
         learner.plugin, outcome.noun,
