@@ -37,6 +37,14 @@ local function learner_of(run)
   return stages[#stages]
 end
 
+local function unmarked_images()
+  local folder, lines = support.images(4, 2), { "image,patient,y" }
+  for row, case in ipairs(support.rows(folder .. "/index.csv")) do
+    lines[row + 1] = ("%s/%s,%s,%d"):format(folder, case.image, case.patient, row)
+  end
+  return support.file("unmarked.csv", table.concat(lines, "\n") .. "\n")
+end
+
 local training, unseen = table_of {}, table_of { seed = 2, rows = 1500 }
 local run, told = fit(training, "sets=interval")
 
@@ -335,6 +343,10 @@ describe("a bad target", function()
     support.refuses({ "fit", table_of { edit = function(cells) cells[6] = cells[6] // 1 end },
       "class=y", "patient_names=exact" }, "say target=y")
     support.refuses({ "fit", training }, "target=")
+    local audited = support.succeeds { "audit", unmarked_images(), "target=y", "--out",
+      support.path "audit" }.out
+    support.contains(audited, "this needs classes")
+    assert.is_nil(audited:find "class=y")
   end)
 
   it("is learnt from more features than rows", function()

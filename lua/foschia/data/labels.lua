@@ -29,8 +29,8 @@ end
 ---@param cases foschia.Cases
 local function require_classes(cases)
   if cases.target then
-    check.fail("%s: target=%s asks for a number, and this needs classes. Say class=%s",
-      cases.source, cases.target, cases.target)
+    check.fail("%s: target=%s asks for a number, and this needs classes. Name their column "
+      .. "with class= instead", cases.source, cases.target)
   elseif cases.classes then
     return
   end
