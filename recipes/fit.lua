@@ -93,7 +93,7 @@ end
 local function model(data)
   local asks_for_rules = given "learner" or given "sets" or given "inference" or given "search"
     or given "outlines" or given "settings" or args.rules[1] or args.conditions[1]
-    or args.harmonise ~= "none" or data.outcome == "number"
+    or args.harmonise ~= "none" or args.slopes[1]
   if args.learner == "network" then
     return on_pictures()
   elseif data.is_unmarked and not asks_for_rules then

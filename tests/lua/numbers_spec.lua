@@ -292,6 +292,11 @@ describe("fit's choice of plugins", function()
       learner.params.inference.params.reducer.plugin, learner.params.search.plugin })
   end)
 
+  it("gives images without masks a network, as for classes", function()
+    local out = fit(unmarked_images(), "weights=random", "epochs=1", "folds=none")
+    assert.equal("network", learner_of(out).plugin)
+  end)
+
   it("refuses what does not go together", function()
     support.refuses({ "fit", classes, "learner=forest", "sets=interval" }, "sets= has no effect")
     support.refuses({ "fit", classes, "sets=intervall" }, "interval")
