@@ -16,6 +16,11 @@ local args = fos.args {
 
 local data, perturb, set = fos.dataset(args.data), fos.perturbation, fos.set
 local learner_name = args.learner ~= "" and args.learner or data.target and "tsk" or "compact"
+local usual = fos.learner[learner_name]().params
+if not (usual.sets and usual.search) then
+  error(("learner=%s has no choice of sets, or no search. Use compact, rcs, tsk or mamdani")
+    :format(learner_name), 0)
+end
 local has_images = fos.has_images(data)
 local taught = has_images and {
   perturb.rician(), perturb.bias_field(), perturb.contrast(), perturb.resolution(),

@@ -258,6 +258,11 @@ describe("studies of a number", function()
     end
   end)
 
+  it("refuse to compare types with a learner that takes no sets", function()
+    support.refuses({ "run", "type2-vs-type1", "data=" .. training, "target=y", "learner=anfis" },
+      "no choice of sets", "tsk")
+  end)
+
   it("forecast the Mackey-Glass series better with less noise", function()
     local scores = lists.map({ 0, 30 }, function(decibels)
       local out = support.path "run"
