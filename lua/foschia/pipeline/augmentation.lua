@@ -48,7 +48,7 @@ function augmentation.spreads(features, copies)
   return spreads
 end
 
----A copy keeps its row's outcome and patient, so no learner takes it for new evidence.
+---A copy keeps its row's outcome and patient, so no learner takes it for a new patient.
 ---@param features foschia.Table
 ---@param copies foschia.Copy[]
 ---@return foschia.Table
