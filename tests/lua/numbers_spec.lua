@@ -298,8 +298,10 @@ describe("fit's choice of plugins", function()
   end)
 
   it("gives images without masks a network, as for classes", function()
-    local out = fit(unmarked_images(), "weights=random", "epochs=1", "folds=none")
+    local images = unmarked_images()
+    local out = fit(images, "weights=random", "epochs=1", "folds=none")
     assert.equal("network", learner_of(out).plugin)
+    assert.equal(8, #predicted(out, images))
   end)
 
   it("refuses what does not go together", function()

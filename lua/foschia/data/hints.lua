@@ -16,7 +16,9 @@ local KINDS = {
 local function read(cases, kind, hints)
   local values = {}
   for _, column in ipairs(kind.columns) do
-    values[column] = tabular.numbers(cases, column)
+    if column ~= (cases.target or ""):lower() then -- a target is often called y
+      values[column] = tabular.numbers(cases, column)
+    end
   end
   local needed = lists.filter(kind.columns, function(column) return not column:find "^z" end)
   local absent = lists.filter(needed, function(column) return not values[column] end)
