@@ -304,6 +304,12 @@ describe("fit's choice of plugins", function()
     assert.equal(8, #predicted(out, images))
   end)
 
+  it("gives type-2 Gaussians, which MATLAB's file refuses with a remedy", function()
+    local out = fit(table_of { edit = function(cells) cells[6] = math.abs(cells[3] - 5) end },
+      "sets=interval", "folds=none")
+    support.refuses({ "export", out, "format=fis" }, "narrower Gaussian", "over triangles")
+  end)
+
   it("refuses what does not go together", function()
     support.refuses({ "fit", classes, "learner=forest", "sets=interval" }, "sets= has no effect")
     support.refuses({ "fit", classes, "sets=intervall" }, "interval")
