@@ -114,3 +114,92 @@ it("names a type reducer in the report", function()
     reducer = fos.reducer.begian_melek_mendel { lower_weight = 0.3 } }]],
     "inference by Begian–Melek–Mendel type reduction (lower_weight = 0.3)")
 end)
+
+describe("the interval of a class's score", function()
+  -- Each rule fires fully on four rows and not at all on the others, so its confidence in a is 3/4
+  -- for "low" and 1/4 for "high".
+  local training = support.file("ends.csv", "x,class\n0,a\n0,a\n0,a\n0,b\n16,a\n16,b\n16,b\n16,b\n")
+  -- At 4, "low" fires from 1/2 to 3/4 and "high" from 0 to 1/4. At 8, both fire from 0 to 1/2.
+  local new = support.file("new.csv", "id,patient,x\nfour,p,4\neight,p,8\nblank,p,\n")
+
+  local function written(inference)
+    return fos.fit { data = fos.dataset(training), split = fos.split.none(), quiet = true,
+      out = support.path "run", model = fos.pipeline { fos.learner.written {
+        sets = fos.set.interval(), inference = inference,
+        variables = { x = { low = { lower = { "-inf", 0, 8 }, upper = { "-inf", 0, 16 } },
+          high = { lower = { 8, 16, "inf" }, upper = { 0, 16, "inf" } } } },
+        rules = { { when = { x = "low" }, class = "a" }, { when = { x = "high" }, class = "b" } },
+      } } }.model
+  end
+
+  local function predicted(model, per)
+    return fos.predict { model = model, data = fos.dataset(new), intervals = true, per = per }
+  end
+
+  local function has(expected, row)
+    for class, ends in pairs(expected) do
+      for position, field in ipairs { "left", "scores", "right" } do
+        assert.near(ends[position], row[field][class], 1e-6)
+      end
+    end
+  end
+
+  local function fitted(...)
+    local out = support.path "run"
+    support.succeeds { "fit", data, "--out", out, ... }
+    return out
+  end
+
+  local function rows_of(text)
+    return support.rows(support.file("predicted.csv", text))
+  end
+
+  it("is Karnik and Mendel's, and starts at 0 where no rule need fire", function()
+    local rows = predicted(written(fos.inference.karnik_mendel()))
+    -- The least for a is (1/2 * 3/4 + 1/4 * 1/4) / (1/2 + 1/4). The midpoints sum to 1.
+    has({ a = { 7 / 12, 2 / 3, 3 / 4 }, b = { 1 / 4, 1 / 3, 5 / 12 } }, rows[1])
+    has({ a = { 0, 1 / 2, 3 / 4 }, b = { 0, 1 / 2, 3 / 4 } }, rows[2])
+  end)
+
+  it("is on the scale of the shares, for cases and for patients", function()
+    local model = written(fos.inference.dominance { weights = "none" })
+    local rows = predicted(model)
+    -- The midpoints sum to 3/4, and then to 1/2.
+    has({ a = { 2 / 3, 5 / 6, 1 }, b = { 0, 1 / 6, 1 / 3 } }, rows[1])
+    has({ a = { 0, 1 / 2, 1 }, b = { 0, 1 / 2, 1 } }, rows[2])
+    has({ a = { 0, 0, 0 }, b = { 0, 0, 0 } }, rows[3])
+    has({ a = { 1 / 3, 2 / 3, 1 }, b = { 0, 1 / 3, 2 / 3 } }, predicted(model, "patient")[1])
+  end)
+
+  it("follows the other columns, and leaves them as they are", function()
+    local model = fitted("sets=general", "inference=wu_mendel", "folds=2")
+    local without = support.succeeds { "predict", model, data, "coverage=0.8" }.out
+    local with = support.succeeds { "predict", model, data, "coverage=0.8", "intervals=true" }.out
+    local classes, next_line = native.json_decode(support.read(model .. "/model.json")).classes,
+      with:gmatch "[^\n]+"
+    support.contains(with, (",reason,set,left_%s,right_%s\n"):format(
+      table.concat(classes, ",left_"), table.concat(classes, ",right_")))
+    for line in without:gmatch "[^\n]+" do
+      assert.equal(line .. ",", next_line():sub(1, #line + 1))
+    end
+    local widest = 0
+    for _, row in ipairs(rows_of(with)) do
+      for _, class in ipairs(classes) do
+        local left, score, right = tonumber(row["left_" .. class]),
+          tonumber(row["score_" .. class]), tonumber(row["right_" .. class])
+        assert.is_true(left <= score and score <= right)
+        widest = math.max(widest, right - left)
+      end
+    end
+    assert.is_true(widest > 0)
+  end)
+
+  it("is a point for type-1 rules, and is refused without rules", function()
+    for _, row in ipairs(fos.predict { model = fitted "folds=none", data = fos.dataset(data),
+      intervals = true }) do
+      assert.same({ row.scores, row.scores }, { row.left, row.right })
+    end
+    support.refuses({ "predict", fitted("learner=logistic", "folds=none"), data, "intervals=true" },
+      "learner.logistic, whose scores have no interval", "sets=interval")
+  end)
+end)

@@ -13,15 +13,15 @@ local plugins = require "foschia.plugins.plugins"
 local query = require "foschia.base.query"
 local split = require "foschia.data.split"
 
-local overrides = { OF_PREDICT = { "adapt", "answer", "coverage", "per", "weights" } }
+local overrides = { OF_PREDICT = { "adapt", "answer", "coverage", "intervals", "per", "weights" } }
 
 ---A verb's options that are no text.
-local LITERAL = lists.positions { "adapt", "coverage", "keep_weights", "reused_ids" }
+local LITERAL = lists.positions { "adapt", "coverage", "intervals", "keep_weights", "reused_ids" }
 
 ---A recipe may have an argument of its own under one of these names.
 local YIELDING = lists.positions { "adapt", "answer", "channel", "clinical", "columns", "coverage",
-  "folders", "gaps", "image", "label", "layer", "mask", "missing", "per", "regions", "reused_ids",
-  "sequences", "weights" }
+  "folders", "gaps", "image", "intervals", "label", "layer", "mask", "missing", "per", "regions",
+  "reused_ids", "sequences", "weights" }
 
 ---@param into table
 ---@param names string[]
@@ -141,7 +141,7 @@ end
 ---@return any copy
 function overrides.study(given)
   local made = overrides.options(given,
-    { "adapt", "answer", "coverage", "keep_weights", "positive", "reused_ids" })
+    { "adapt", "answer", "coverage", "intervals", "keep_weights", "positive", "reused_ids" })
   if type(made) == "table" then
     local test, listed = arguments.take_undeclared "test", arguments.take_undeclared "perturbations"
     if listed then

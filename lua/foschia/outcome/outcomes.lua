@@ -69,13 +69,15 @@ local number = require "foschia.outcome.number"
 ---@class foschia.Listing
 ---@field columns string[]
 ---@field cells fun(row: integer): string
----@field set_columns string[]? with a coverage, as is the next
----@field set_cells (fun(row: integer): string)?
+---@field last_columns string[]? those that were asked for, which follow the reason
+---@field last_cells (fun(row: integer): string)?
 ---@field fields fun(row: integer): table
 
 ---@class foschia.Answers
 ---Adds what only the outcome knows, and the rows that no rule covers.
 ---@field complete fun(of: foschia.Answered, rows: integer, by: foschia.Profile?): foschia.Answered
+---Adds a rule base's type-reduced intervals, for an outcome whose scores do not hold them already.
+---@field add_intervals fun(to: foschia.Answered, model: foschia.Model, features: foschia.Table)?
 ---@field of_patients fun(of_cases: foschia.Answered, cases_of: integer[][]): foschia.Answered
 ---@field listing fun(of: foschia.Answered, calibrated: table?, coverage: number?): foschia.Listing
 

@@ -27,14 +27,16 @@ end
 ---@param scores foschia.Scores
 ---@param cases_of integer[][]
 ---@param classes integer
+---@param averaged foschia.Scores? in place of the scores, and 0 wherever those cover no case
 ---@return foschia.Scores
-function patients.pool(scores, cases_of, classes)
+function patients.pool(scores, cases_of, classes, averaged)
   local means = {}
   for position, cases in ipairs(cases_of) do
     local first, covered = (position - 1) * classes, 0
     for _, case in ipairs(cases) do
       local values = { scores:row(case) }
       covered = covered + (values[1] > 0 and 1 or 0)
+      values = averaged and { averaged:row(case) } or values
       for class = 1, classes do
         means[first + class] = (means[first + class] or 0) + values[class + 1]
       end

@@ -18,6 +18,7 @@ options.validators = {
         and #lists.filter(value, check.made_by("filter").accepts) == #value
     end,
   },
+  intervals = check.boolean,
   keep_weights = check.boolean,
   layer = check.text,
   note = check.text,

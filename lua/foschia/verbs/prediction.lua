@@ -8,6 +8,7 @@ local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local measurements = require "foschia.pipeline.measurements"
 local model_file = require "foschia.pipeline.model_file"
+local native = require "foschia.native"
 local options = require "foschia.verbs.options"
 local origins = require "foschia.pipeline.origins"
 local outcomes = require "foschia.outcome.outcomes"
@@ -54,6 +55,7 @@ end
 ---@field coverage number? of the prediction sets or intervals
 ---@field per "case"|"patient"?
 ---@field answer "sure"|"always"? the latter gives an answer even where the model would decline
+---@field intervals boolean? of a rule base: also the type-2 interval of each class's score
 ---@field adapt boolean?
 ---@field weights string? where its pretrained weights are now
 
@@ -66,10 +68,19 @@ end
 ---@return foschia.Predicted
 function prediction.score(given)
   given = options.checked("predict", given,
-    { "adapt", "answer", "coverage", "data", "per", "weights" }, { model = model_file.validator })
+    { "adapt", "answer", "coverage", "data", "intervals", "per", "weights" },
+    { model = model_file.validator })
   local saved = model_file.load(given.model, given)
   local outcome, coverage = outcomes.of(saved.truth), model_file.coverage(saved, given.coverage)
-  local answered, cases = prediction.answer(saved, given.data, given)
+  local add_intervals = given.intervals and outcome.answers.add_intervals
+  if add_intervals and not native.plane_weights(saved.model) then
+    check.fail("%s is a model of learner.%s, whose scores have no interval. Remove intervals=true, "
+      .. "or fit rules with sets=interval", saved.path, saved.last.spec.plugin)
+  end
+  local answered, cases, features = prediction.answer(saved, given.data, given)
+  if add_intervals then
+    add_intervals(answered, saved.model, features)
+  end
   local level, ids = given.per == "patient" and "patients" or "cases", cases.ids
   if level == "patients" then
     if not cases.patients then
@@ -98,8 +109,9 @@ end
 ---@field uncovered boolean no rule fires
 ---@field scores table<string, number>? by class
 ---@field set string[]? with a coverage: the classes that cannot be ruled out
----@field left number? of a number, the ends of the type-reduced interval
----@field right number?
+---The ends of the type-reduced interval: of a number, or by class with `intervals`.
+---@field left number|table<string, number>|nil
+---@field right number|table<string, number>|nil
 ---@field low number? of a number with a coverage, the ends of the prediction interval
 ---@field high number?
 

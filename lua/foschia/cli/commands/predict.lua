@@ -16,13 +16,13 @@ local function run(given)
   arguments.refuse_unread()
   local answered = prediction.score(options)
   local listing, noun = answered.listing, outcomes.of(answered.truth).noun
-  terminal.print(csv.row(lists.join({ "id" }, listing.columns, { "reason" }, listing.set_columns)),
-    "\n")
+  local header = lists.join({ "id" }, listing.columns, { "reason" }, listing.last_columns)
+  terminal.print(csv.row(header), "\n")
   common.print_rows(#answered.ids, function(row)
     local declined = answered.declined[row]
     return ("%s,%s,%s%s"):format(csv.cell(answered.ids[row]), listing.cells(row),
       declined and csv.cell(declined.reason) or "",
-      listing.set_cells and "," .. listing.set_cells(row) or "")
+      listing.last_cells and "," .. listing.last_cells(row) or "")
   end)
   local counts = markers.count(answered)
   local fate = answered.is_always and "get a %s only because of answer=always, in place of"
@@ -42,7 +42,8 @@ return {
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
     parser:argument("words", "DATA, or IMAGE MASK; then coverage=0.9 for prediction sets or "
       .. "intervals, per=patient for a row a patient, answer=always for an answer in every row, "
-      .. "or adapt=true for an unseen site."):argname "DATA":args "+"
+      .. "intervals=true for the type-2 interval of each class's score, or adapt=true for an "
+      .. "unseen site."):argname "DATA":args "+"
   end,
   run = run,
 }

@@ -3,6 +3,7 @@ local conformal = require "foschia.statistics.conformal"
 local csv = require "foschia.base.csv"
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
+local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
 local predictions = require "foschia.outcome.classes.predictions"
 
@@ -11,6 +12,8 @@ local answers = {}
 ---@class foschia.AnsweredClasses: foschia.Answered
 ---@field trusted foschia.Scores its scores, but all 0 where it declined
 ---@field fallback integer the class of a row that has no scores, with answer=always
+---@field left foschia.Scores? with intervals=true, the ends of each score's interval
+---@field right foschia.Scores?
 
 ---@param answered foschia.AnsweredClasses all but `trusted`; it gains the rows that have no scores
 ---@param count integer of rows
@@ -36,14 +39,40 @@ function answers.complete(answered, count, profile)
   return completed(answered, count)
 end
 
+---The ends are divided by what made shares of the scores, so that they lie on either side of those.
+---@param answered foschia.AnsweredClasses
+---@param model foschia.Model a rule base
+---@param features foschia.Table
+function answers.add_intervals(answered, model, features)
+  local left, right = {}, {}
+  for row = 1, features:rows() do
+    local is_covered, total = answered.scores:row(row) > 0, 0
+    local _, _, degrees = native.trace(model, features, row)
+    for _, degree in ipairs(degrees) do
+      total = total + degree.mean
+    end
+    for _, degree in ipairs(degrees) do
+      left[#left + 1] = is_covered and degree.lower / total or 0
+      right[#right + 1] = is_covered and degree.upper / total or 0
+    end
+  end
+  local classes = #answered.truth.classes
+  answered.left = native.new_scores(classes, left)
+  answered.right = native.new_scores(classes, right)
+end
+
 ---A patient's scores are the mean of their answered cases', or of all if the patient is declined.
 ---@param of_cases foschia.AnsweredClasses
 ---@param cases_of integer[][]
 ---@return foschia.AnsweredClasses
 function answers.of_patients(of_cases, cases_of)
   local declined, counted = markers.of_patients(of_cases.declined, cases_of)
+  local function pooled(averaged)
+    return patients.pool(of_cases.scores, counted, #of_cases.truth.classes, averaged)
+  end
   return completed({ truth = of_cases.truth, declined = declined, is_always = of_cases.is_always,
-    scores = patients.pool(of_cases.scores, counted, #of_cases.truth.classes),
+    scores = pooled(), left = of_cases.left and pooled(of_cases.left),
+    right = of_cases.right and pooled(of_cases.right),
     trusted = of_cases.trusted, fallback = of_cases.fallback }, #cases_of)
 end
 
@@ -79,22 +108,37 @@ function answers.listing(answered, calibrated, coverage)
   local classes, scores = answered.truth.classes, answered.scores
   local format = predictions.formatter(classes)
   local set_of = calibrated and coverage and conformal.sets(calibrated, coverage)
+  local ends = answered.left and { "left", "right" } or {}
+  local end_format = ("%.17g"):rep(#classes, ",")
+  local last_columns = set_of and { "set" } or {}
+  for _, side in ipairs(ends) do
+    last_columns = lists.join(last_columns, predictions.columns(side, classes))
+  end
+  local function by_class(of, row)
+    local values, made = { of:row(row) }, {}
+    for index, class in ipairs(classes) do
+      made[class] = values[index + 1]
+    end
+    return made
+  end
   return {
     columns = predictions.header(classes),
     cells = function(row)
       return format(scores, row, answered.declined[row] and answers.predicted(answered, row))
     end,
-    set_columns = set_of and { "set" },
-    set_cells = set_of and function(row)
-      return csv.cell(predictions.set(classes, set_of(answered.trusted, row)))
+    last_columns = last_columns,
+    last_cells = last_columns[1] and function(row)
+      local cells = { set_of and csv.cell(predictions.set(classes, set_of(answered.trusted, row))) }
+      for _, side in ipairs(ends) do
+        cells[#cells + 1] = end_format:format(select(2, answered[side]:row(row)))
+      end
+      return table.concat(cells, ",")
     end,
     fields = function(row)
-      local values, by_class = { scores:row(row) }, {}
-      for index, class in ipairs(classes) do
-        by_class[class] = values[index + 1]
-      end
-      return { predicted = answers.predicted(answered, row), uncovered = values[1] == 0,
-        scores = by_class, set = set_of and lists.pick(classes, set_of(answered.trusted, row)) }
+      return { predicted = answers.predicted(answered, row), uncovered = scores:row(row) == 0,
+        scores = by_class(scores, row), left = answered.left and by_class(answered.left, row),
+        right = answered.right and by_class(answered.right, row),
+        set = set_of and lists.pick(classes, set_of(answered.trusted, row)) }
     end,
   }
 end

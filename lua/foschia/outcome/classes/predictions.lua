@@ -5,10 +5,17 @@ local markers = require "foschia.outcome.markers"
 
 local predictions = {}
 
+---@param prefix string
+---@param classes string[]
+---@return string[]
+function predictions.columns(prefix, classes)
+  return lists.map(classes, function(name) return prefix .. "_" .. name end)
+end
+
 ---@param classes string[]
 ---@return string[]
 function predictions.header(classes)
-  return lists.join({ "predicted" }, lists.map(classes, function(name) return "score_" .. name end))
+  return lists.join({ "predicted" }, predictions.columns("score", classes))
 end
 
 ---Returns the function that writes the cells of one row. By default it predicts the scores' winner.

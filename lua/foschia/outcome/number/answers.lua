@@ -59,8 +59,8 @@ function answers.listing(answered, calibrated, coverage)
   return {
     columns = answers.COLUMNS,
     cells = function(row) return answers.cells(scores, row, markers.of(answered, row)) end,
-    set_columns = reach and { "low", "high" },
-    set_cells = reach and function(row)
+    last_columns = reach and { "low", "high" },
+    last_cells = reach and function(row)
       return ("%.17g,%.17g"):format(answers.interval(scores, row, reach, markers.of(answered, row)))
     end,
     fields = function(row)
