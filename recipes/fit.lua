@@ -1,7 +1,8 @@
 -- What `foschia fit DATA` runs: one trial of cross-validation, then a fit on all rows to keep.
 -- target=COLUMN predicts a number, and not a class.
 -- learner=, sets=, inference= and search= each name a plugin in place of the usual one. A set that
--- goes over another, as sets=interval does, keeps the usual terms. inference= may name a reducer.
+-- goes over another, as sets=interval does, keeps the usual terms unless over= names others.
+-- inference= may name a reducer.
 -- learner=anfis trains rules by gradients, and footprint=0.2 makes them type-2.
 -- Several sizes, as in rules=5,10,20, are chosen among by nested cross-validation.
 -- harmonise=combat removes the effect of each case's `site`, and keeps that of covariates=age,sex.
@@ -11,7 +12,7 @@
 -- that have no masks, boxes or seeds get a network. epochs= and weights= are for what is trained.
 local fos = require "foschia"
 local args = fos.args {
-  data = "phantom", trials = 1, learner = "", sets = "", inference = "", search = "",
+  data = "phantom", trials = 1, learner = "", sets = "", over = "", inference = "", search = "",
   rules = {}, conditions = {}, slopes = {}, length = {}, order = {}, footprint = {},
   harmonise = "none", covariates = "", settings = "", class_weights = "",
   outlines = "", epochs = 0, weights = "published",
@@ -27,11 +28,14 @@ local radiomics = fos.extractor.radiomics { settings = given "settings" }
 if args.harmonise == "none" and given "covariates" then
   error("covariates= has no effect without harmonise=combat; remove it", 0)
 end
+if given "over" and not (given "sets" and fos.set[args.sets]().params.over) then
+  error("over= has no effect without a set that goes over another, such as sets=interval", 0)
+end
 
 local parts = {
   sets = function(name, usual)
     local set = fos.set[name]()
-    return set.params.over and fos.set[name] { over = usual } or set
+    return set.params.over and fos.set[name] { over = given "over" or usual } or set
   end,
   inference = function(name)
     local is_inference = pcall(function() return fos.inference[name] end)

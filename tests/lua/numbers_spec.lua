@@ -305,14 +305,17 @@ describe("fit's choice of plugins", function()
   end)
 
   it("gives type-2 Gaussians, which MATLAB's file refuses with a remedy", function()
-    local out = fit(table_of { edit = function(cells) cells[6] = math.abs(cells[3] - 5) end },
-      "sets=interval", "folds=none")
-    support.refuses({ "export", out, "format=fis" }, "narrower Gaussian", "over triangles")
+    local cases = table_of { edit = function(cells) cells[6] = math.abs(cells[3] - 5) end }
+    support.refuses({ "export", fit(cases, "sets=interval", "folds=none"), "format=fis" },
+      "narrower Gaussian", "sets=interval over=triangle")
+    local out = fit(cases, "sets=interval", "over=triangle", "folds=none")
+    support.contains(support.succeeds { "export", out, "format=fis" }.out, "karnikmendel")
   end)
 
   it("refuses what does not go together", function()
     support.refuses({ "fit", classes, "learner=forest", "sets=interval" }, "sets= has no effect")
     support.refuses({ "fit", classes, "sets=intervall" }, "interval")
+    support.refuses({ "fit", classes, "sets=gaussian", "over=triangle" }, "over= has no effect")
     support.refuses({ "fit", classes, "learner=tsk" }, "does not predict a class", "target=")
     support.refuses({ "fit", training, "target=y", "learner=compact" }, "a number", "tsk",
       "anfis")

@@ -261,8 +261,8 @@ local function lower_of(term, form)
     local width = math.abs(upper.width or upper.top - upper.foot)
     if shapes.is_shoulder(upper) ~= shapes.is_shoulder(lower) or upper.width ~= lower.width then
       check.fail("%s cannot hold the term '%s', whose lower bound is a narrower Gaussian than its "
-        .. "upper, or lacks its shoulder. Export it as C, or fit type-2 sets over triangles",
-        fis.title, term.name)
+        .. "upper, or lacks its shoulder. Export it as C, or fit type-2 sets over triangles, with "
+        .. "sets=interval over=triangle", fis.title, term.name)
     elseif math.abs(upper.top - lower.top) > (width < math.huge and 1e-9 * width or width) then
       check.fail("%s has no lower bound whose top differs from the upper's, as the term '%s' has",
         fis.title, term.name)
