@@ -30,6 +30,8 @@ static void send_file(int client, const char *manner, const char *name, size_t s
     else
         dprintf(client, "HTTP/1.0 200 OK\r\n");
     dprintf(client, "Content-Length: %zu\r\n\r\n", size - start);
+    if (strcmp(manner, "plain") == 0) /* the client then learns the length before the body */
+        usleep(50000);
     send(client, bytes + start, (size - start) / (strcmp(manner, "cut") == 0 ? 2 : 1), 0);
 }
 

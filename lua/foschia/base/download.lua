@@ -35,7 +35,8 @@ function download.fetch(name, url, path, size)
   local start, advance, shown, is_too_long = file:seek "end", nil, nil, false
   progress.say(start > 0 and "Fetching the rest of %s" or "Fetching %s", name)
   local done, problem, cannot_continue = transfer(url, file, function(bytes, total)
-    is_too_long = size ~= nil and start + math.max(bytes, total) > size
+    -- A server that cannot continue announces the whole file's length.
+    is_too_long = size ~= nil and math.max(start + bytes, total) > size
     assert(not is_too_long)
     total = size and size - start or total
     if total >= MEGABYTE and bytes // MEGABYTE ~= shown then
