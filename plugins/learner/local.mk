@@ -78,10 +78,12 @@ plugins_learner_network_la_SOURCES = \
 	plugins/common/rule_params.h plugins/learner/network/anfis.c \
 	plugins/learner/network/columns.c plugins/learner/network/columns.h \
 	plugins/learner/network/feed.c plugins/learner/network/feed.h \
+	plugins/learner/network/fence.c plugins/learner/network/fence.h \
 	plugins/learner/network/gradcam.c plugins/learner/network/gradcam.h \
 	plugins/learner/network/holdout.c plugins/learner/network/holdout.h \
 	plugins/learner/network/model.c plugins/learner/network/model.h \
 	plugins/learner/network/network.c plugins/learner/network/network.h \
+	plugins/learner/network/shrinkage.c plugins/learner/network/shrinkage.h \
 	plugins/learner/network/start.c plugins/learner/network/start.h \
 	plugins/learner/network/state.c plugins/learner/network/state.h \
 	plugins/learner/network/target.c plugins/learner/network/target.h \

@@ -185,6 +185,110 @@ describe("a number", function()
   end)
 end)
 
+describe("a hard table", function()
+  local DENSE = [[fos.learner.network { %s network = fos.network.new {
+    input = "table", layer.dense { units = 32 }, layer.relu(), layer.dense() } }]]
+  local LEARNERS = { "fos.learner.anfis { %s }", DENSE }
+
+  ---Normal features and a last column, `y` or `class`, which `outcome` makes of them.
+  local function drawn(rows, features, column, outcome)
+    math.randomseed(11)
+    local lines = { {} }
+    for feature = 1, features do
+      lines[1][feature] = "x" .. feature
+    end
+    for row = 1, rows do
+      local x = lists.map(lines[1], function() return support.normal() end)
+      lines[row + 1] = table.concat(x, ",") .. "," .. outcome(x)
+    end
+    lines[1] = table.concat(lines[1], ",") .. "," .. column
+    return support.file("drawn.csv", table.concat(lines, "\n") .. "\n")
+  end
+
+  local function r2(stages, data)
+    local out, results, summary = fit(stages, data, nil, "target=y", "folds=3")
+    return support.mean(results, "r2"), out, summary
+  end
+
+  local function predicted(out, text)
+    return support.rows(support.file("predicted.csv",
+      support.succeeds { "predict", out, support.file("new.csv", text), "answer=always" }.out))
+  end
+
+  it("of noise, with more features than rows, gives about the mean guess", function()
+    local noise = drawn(90, 120, "y", function() return support.normal() end)
+    for _, learner in ipairs(LEARNERS) do
+      local score, out, summary = r2(learner:format "", noise)
+      assert.is_true(score > -0.15, summary)
+      support.contains(summary, "weight decay was raised by")
+      assert.is_true(r2(learner:format "shrinkage = false,", noise) < -0.4)
+      support.succeeds { "predict", out, noise }
+    end
+  end)
+
+  it("of noise gives about the commoner class's share", function()
+    local noise = drawn(90, 120, "class", function() return math.random() < 0.25 and "a" or "b" end)
+    -- At its default rate, the dense network has too few steps to learn even that share.
+    for _, learner in ipairs { "fos.learner.anfis()", DENSE:format "rate = 0.02," } do
+      local out, results, summary = fit(learner, noise, nil, "folds=3")
+      local floor = support.mean(support.rows(out .. "/baselines.csv"), "test_accuracy")
+      assert.is_true(support.mean(results, "test_accuracy") > floor - 0.05, summary)
+    end
+  end)
+
+  it("gives up the one telling feature among many", function()
+    local function telling(x) return x[7] + 0.3 * support.normal() end
+    assert.is_true(r2("fos.learner.anfis()", drawn(90, 120, "y", telling)) > 0.65)
+    local _, results = fit("fos.learner.anfis()", drawn(90, 120, "class", function(x)
+      return telling(x) > 0 and "a" or "b"
+    end), nil, "folds=3")
+    assert.is_true(support.mean(results, "test_accuracy") > 0.78)
+  end)
+
+  it("does not make the other optimisers diverge", function()
+    local noise = drawn(30, 120, "y", function() return support.normal() end)
+    for _, optimiser in ipairs { "sgd", "adamw" } do
+      local stages =
+        ("fos.learner.anfis { optimiser = %q, rate = 0.05, order = 0 }"):format(optimiser)
+      assert.is_true(r2(stages, noise) > -1, optimiser)
+    end
+  end)
+
+  it("with a wild feature is learnt as well as without", function()
+    local plain = drawn(150, 2, "y", function(x) return x[1] + x[2] + 0.1 * support.normal() end)
+    local wild = support.file("wild.csv", support.read(plain) .. "1e30,0,2\n0,-1e308,-2\n")
+    for _, learner in ipairs(LEARNERS) do
+      local score, out, summary = r2(learner:format "epochs = 200,", wild)
+      assert.is_true(score > 0.95, summary)
+      local rows = predicted(out, "x1,x2\n1,0\n10,0\n1e30,0\n")
+      assert.near(1, rows[1].predicted, 0.15)
+      assert.near(2.7, rows[2].predicted, 1)
+      assert.equal(rows[2].predicted, rows[3].predicted)
+    end
+  end)
+
+  it("with a wild feature still has its classes told apart by that feature", function()
+    local plain = drawn(150, 2, "class", function(x) return x[1] + x[2] > 0 and "a" or "b" end)
+    local wild = support.file("wild.csv", support.read(plain) .. "1e30,0,a\n0,-1e30,b\n")
+    for _, learner in ipairs(LEARNERS) do
+      local _, results = fit(learner:format "epochs = 200,", wild, nil, "folds=3")
+      assert.is_true(support.mean(results, "test_accuracy") > 0.92, learner)
+    end
+  end)
+
+  it("leaves a model that was saved with no ranges to see every value", function()
+    local _, out = r2("fos.learner.anfis { rules = 1 }", drawn(90, 1, "y", function(x)
+      return x[1] + 0.1 * support.normal()
+    end))
+    local text, count = support.read(out .. "/model.json"):gsub('"lows":%s*%b[],', "")
+    assert.equal(1, count)
+    local half = support.file("half.json", text)
+    support.refuses({ "predict", half, support.file("new.csv", "x1\n1\n") }, "lows")
+    local old = support.file("old.json", (text:gsub('"highs":%s*%b[],', "")))
+    assert.near(20, predicted(old, "x1\n20\n")[1].predicted, 2)
+  end)
+end)
+
 describe("learner.network", function()
   it("trains any layers on a table", function()
     local _, results, summary = fit [[fos.learner.network { rate = 0.03, network = fos.network.new {

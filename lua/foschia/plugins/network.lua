@@ -8,6 +8,11 @@ local words = require "foschia.base.words"
 
 local network = {}
 
+---For the methods of a learner whose network takes a table.
+network.ON_TABLE = ". Each feature was confined to its range in the training rows, less any wild "
+  .. "values{shrinkage=true?{-shrinkage}. With under ten rows for each input, a further weight "
+  .. "decay was chosen on held-out training rows|}"
+
 ---@class foschia.NetworkLayer
 ---@field name string
 ---@field layer foschia.Spec

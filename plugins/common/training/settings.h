@@ -8,6 +8,12 @@
 
 enum { CONSTANT_RATE, ONE_CYCLE };
 
+/* Weight decay beyond that which every tensor has. Slopes are the matrices with a column for each
+ * of a table's inputs. */
+typedef struct shrinkage {
+    double slopes, others;
+} shrinkage;
+
 typedef struct settings {
     fos_architecture network;
     const char *weights;
@@ -17,6 +23,9 @@ typedef struct settings {
     double rate, momentum, weight_decay, penalty;
     int batch, epochs, warmup_epochs;
     const json_t *class_weights;
+
+    bool shrinkage;
+    shrinkage shrunk; /* no parameter: the fit chooses it */
 
     double validation;
     int patience, plateau_patience;

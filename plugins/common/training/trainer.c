@@ -77,6 +77,37 @@ static double share_of_rate(const trainer *self)
     return fmin((double)self->optimiser.step / fmax(warmup, 1), 1);
 }
 
+static double shrinkage_of(const trainer *self, const fos_tensor *tensor)
+{
+    bool is_slope =
+        tensor->rank > 1 && tensor->shape[tensor->rank - 1] == self->built->size.input.channels;
+    return is_slope ? self->settings->shrunk.slopes : self->settings->shrunk.others;
+}
+
+/* Starting values are noise too, and an early epoch may be kept before decay has removed it. */
+static void shrink_start(const trainer *self)
+{
+    fos_network *network = self->built->network;
+    for (size_t t = 0; t < fos_network_tensor_count(network); t++) {
+        const fos_tensor *tensor = fos_network_tensor_at(network, t);
+        float share = (float)(1 / (1 + shrinkage_of(self, tensor)));
+        for (size_t i = 0; self->moments[t] && i < tensor->count; i++)
+            tensor->values[i] *= share;
+    }
+    fos_network_updated(network);
+}
+
+static double further_decay(const trainer *self, const fos_tensor *tensor)
+{
+    /* For classes, biases hold how common each one is. A number is centred already. */
+    const char *own_name = strrchr(tensor->name, '.');
+    if (!self->taught->is_of_numbers && own_name && strcmp(own_name, ".bias") == 0)
+        return 0;
+    /* Only Adam bounds the step that decay makes. The others would overshoot 0, and diverge. */
+    double most = self->settings->optimiser == FOS_ADAM ? INFINITY : 0.5 / self->settings->rate;
+    return fmin(shrinkage_of(self, tensor), most);
+}
+
 static int take_step(trainer *self, row_list rows, tally *sums, fos_error *error)
 {
     fos_network *network = self->built->network;
@@ -87,8 +118,10 @@ static int take_step(trainer *self, row_list rows, tally *sums, fos_error *error
     self->optimiser.rate = self->rate * share_of_rate(self);
     for (size_t t = 0; t < fos_network_tensor_count(network); t++) {
         const fos_tensor *tensor = fos_network_tensor_at(network, t);
+        fos_optimiser own = self->optimiser;
+        own.weight_decay += further_decay(self, tensor);
         if (self->moments[t] &&
-            fos_optimiser_update(&self->optimiser, fos_cpu(), tensor->values, tensor->gradient,
+            fos_optimiser_update(&own, fos_cpu(), tensor->values, tensor->gradient,
                                  self->moments[t], tensor->count, error))
             return -1;
     }
@@ -223,6 +256,8 @@ static int list_state(trainer *self, fos_error *error)
 static int start_or_resume(trainer *self, fos_error *error)
 {
     report(self, "");
+    if (self->settings->shrunk.slopes > 0)
+        shrink_start(self);
     if (!self->built->resources->checkpoint)
         return 0;
     if (list_state(self, error) || checkpoint_restore(&self->saved, error) < 0)

@@ -18,6 +18,6 @@ return {
       .. (params.optimiser == "adam" and "Adam{-optimiser}" or "{optimiser}") .. " for {epochs} "
       .. "epochs in batches of {batch}, at a rate {schedule=one_cycle?that rose to {rate} and fell "
       .. "again in one cosine cycle{-schedule}|of {rate}}, with a weight decay of {penalty} over "
-      .. "the number of rows"
+      .. "the number of rows" .. network.ON_TABLE
   end,
 }

@@ -1,5 +1,5 @@
-/* A table's columns as a network's input: categories one-hot, each input in standard scores of the
- * training rows, and a missing value at their mean. */
+/* A table's columns as a network's input: categories one-hot, each input fenced by the training
+ * rows and then in their standard scores, and a missing value at their mean. */
 #ifndef NETWORK_COLUMNS_H
 #define NETWORK_COLUMNS_H
 
@@ -9,6 +9,7 @@
 /* With no inputs for a network on pictures. Its memory is in the arena that it was made with. */
 typedef struct columns {
     fos_inputs inputs;
+    double *lows, *highs; /* the ends of each input's fence */
     standard scale;
 } columns;
 

@@ -51,6 +51,7 @@ return {
       "{patience=0?|; training stopped after {patience} epochs without a lower one}}",
       "{average_mirrored=true?. Each picture's scores were averaged with its mirror image's",
       "{-average_mirrored}|}",
+      params.network.input and network.ON_TABLE or "",
     }
   end,
 }

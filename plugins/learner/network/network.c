@@ -3,6 +3,7 @@
 #include "network.h"
 #include "common/training/augment.h"
 #include "feed.h"
+#include "shrinkage.h"
 #include "state.h"
 #include "training.h"
 
@@ -42,7 +43,10 @@ static bool takes_pictures(const void *params)
 int fit_on_table(const void *params, const fos_table *training, fos_random *random, fos_fit *fit,
                  fos_error *error)
 {
-    return train_network(params, training, NULL, random, fit, error);
+    settings with = *(const settings *)params;
+    return with.shrinkage && shrinkage_choose(&with, training, random, error)
+               ? -1
+               : train_network(&with, training, NULL, random, fit, error);
 }
 
 fos_model *load_on_table(const void *params, const json_t *state, fos_names classes,

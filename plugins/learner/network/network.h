@@ -18,6 +18,9 @@ extern const char *const optimisers[], *const schedules[];
         FOS_NUMBER(settings, momentum, 0.9, 0, 0.9999, "SGD's momentum, or Adam's beta 1"),        \
         FOS_NUMBER(settings, penalty, prior, 0, 1e6,                                               \
                    "a weight decay of this over the number of rows, so it fades as they grow"),    \
+        FOS_BOOLEAN(settings, shrinkage, true,                                                     \
+                    "on a table with under ten rows for each input, add the weight decay that "    \
+                    "does best on held-out training rows"),                                        \
         FOS_INTEGER(settings, batch, rows, 1, 4096, "the most rows in one step"),                  \
         FOS_INTEGER(settings, epochs, passes, 1, 100000, "the most passes over the rows"),         \
         FOS_CLASS_WEIGHTS(settings)

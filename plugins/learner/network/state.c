@@ -3,6 +3,7 @@
  * both, since other weights of the same shapes would predict nonsense without a fault. */
 #include "state.h"
 #include "common/numbers.h"
+#include "shrinkage.h"
 #include "words.h"
 
 #include <float.h>
@@ -51,7 +52,8 @@ json_t *state_save(const fos_model *model, const char *const *class_names)
                               "history", self->weights.history);
     if (state && !(self->number.name && target_save(&self->number, state)) &&
         !(self->coding.inputs.count
-              ? columns_save(&self->coding, state) || save_tensors(self, state)
+              ? columns_save(&self->coding, state) ||
+                    shrinkage_save(self->settings.shrunk, state) || save_tensors(self, state)
               : save_hashes(self, state)))
         return state;
     json_decref(state);
@@ -148,6 +150,7 @@ fos_model *state_load(const void *params, const json_t *state, fos_names classes
     assembly built = {0};
     bool failed = (!classes.count && target_load(&self->number, state, &self->arena, error)) ||
                   (takes_table && columns_load(&self->coding, state, &self->arena, error)) ||
+                  shrinkage_load(&self->settings.shrunk, state, error) ||
                   predictor_assemble(self, &built, error) ||
                   predictor_lay_out(self, &built, error) || load_history(self, state, error) ||
                   (takes_table ? load_tensors : load_from_files)(self, state, error) ||

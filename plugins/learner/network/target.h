@@ -2,6 +2,8 @@
 #ifndef NETWORK_TARGET_H
 #define NETWORK_TARGET_H
 
+#include "fence.h"
+
 #include <foschia/table.h>
 
 #include <jansson.h>
@@ -10,7 +12,7 @@
 typedef struct target {
     const char *name; /* in the arena that it was made with */
     double mean, deviation;
-    double least, most; /* that it learns: a wild value counts as the nearest that is not */
+    fence learnt; /* a wild value counts as the nearest that is not */
 } target;
 
 int target_fit(target *self, const fos_table *training, fos_arena *arena, fos_error *error);

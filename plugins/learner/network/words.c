@@ -103,6 +103,12 @@ void words_describe(const fos_model *model, const char *const *class_names, FILE
                 source ? source : "random weights");
     fprintf(out, "It saves %zu values, as they were after epoch %zu of %zu.\n", own,
             self->weights.kept_epoch, json_array_size(self->weights.history));
+    shrinkage shrunk = self->settings.shrunk;
+    if (shrunk.slopes > 0)
+        fprintf(out,
+                "The rows were few for so many features, so weight decay was raised by %.2g for "
+                "slopes and %.2g for the rest.\n",
+                shrunk.slopes, shrunk.others);
     const json_t *kept = json_array_get(self->weights.history, self->weights.kept_epoch - 1);
     const json_t *loss = json_object_get(kept, "validation_loss");
     const json_t *accuracy = json_object_get(kept, "validation_accuracy");
