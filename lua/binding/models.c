@@ -310,6 +310,27 @@ static int model_highlight(lua_State *L)
     return 2;
 }
 
+static int model_can_trace(lua_State *L)
+{
+    lua_pushboolean(L, ((const fos_model *)check_owned(L, 1, MODEL))->methods->trace != NULL);
+    return 1;
+}
+
+static int model_trace(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    const fos_table *table = check_owned(L, 2, TABLE);
+    luaL_argcheck(L, model->methods->trace, 1, "cannot trace");
+    luaL_argcheck(L, table->rows > 0, 2, "has no row");
+    json_t **rules = push_json_owner(L);
+    fos_error error;
+    *rules = model->methods->trace(model, table, &error);
+    if (!*rules)
+        raise_error(L, &error);
+    push_json(L, *rules);
+    return 1;
+}
+
 static int scores_row(lua_State *L)
 {
     const scores *all = check_owned(L, 1, SCORES);
@@ -419,6 +440,8 @@ const luaL_Reg model_methods[] = {{"apply", model_apply},
                                   {"write_arrays", model_write_arrays},
                                   {"can_highlight", model_can_highlight},
                                   {"highlight", model_highlight},
+                                  {"can_trace", model_can_trace},
+                                  {"trace", model_trace},
                                   {NULL, NULL}};
 
 const luaL_Reg scores_methods[] = {{"row", scores_row},

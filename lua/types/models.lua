@@ -52,6 +52,8 @@ function Scores:overruled(winners) end
 ---@field describe fun(self: foschia.Model, classes: string[]?): string
 ---@field size fun(self: foschia.Model): foschia.Size
 ---@field can_highlight fun(self: foschia.Model): boolean
+---@field can_trace fun(self: foschia.Model): boolean
+---@field trace fun(self: foschia.Model, features: foschia.Table): table[] the first row's rules
 local Model = {}
 
 ---Nothing for a model that has no arrays.

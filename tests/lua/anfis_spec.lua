@@ -48,7 +48,49 @@ describe("learner.anfis", function()
     support.contains(summary, "R4   IF  ", "THEN inner", "THEN outer", "slopes: ")
     support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang", "type-1 Gaussian",
       "<pre>R1   IF  ")
-    support.refuses({ "explain", out, ring }, "cannot be traced", "summary.txt")
+  end)
+
+  it("explains a case by rules whose shares and conclusions give its probability", function()
+    local own = fit "fos.learner.anfis { rules = 4, length = 0, footprint = 0.3 }"
+    local state, data = state_of(own .. "/model.json"), fos.dataset(ring)
+    local rows, predicted = support.rows(ring), fos.predict { model = own, data = data }
+    local function logit(of)
+      return math.log(of.probability / (1 - of.probability)) * (of.class == "inner" and 1 or -1)
+    end
+    local function tensor(name)
+      for key, values in pairs(state.tensors) do
+        if key:find("%." .. name .. "$") then
+          return values
+        end
+      end
+    end
+    local explained = fos.explain { model = own, data = data }
+    for row = 1, 20 do
+      local case, blend = explained[row], 0
+      local total = lists.sum(lists.map(case.rules, function(rule) return rule.firing.mean end))
+      for place, rule in ipairs(case.rules) do
+        assert.near(rule.firing.mean / total, rule.share, 1e-4)
+        assert.is_true(place == 1 or rule.share <= case.rules[place - 1].share)
+        blend = blend + rule.share * logit(rule)
+        local dose, at = rule.conditions[1], (rule.number - 1) * #rule.conditions + 1
+        local gap = (rows[row].dose - state.means[1]) / state.deviations[1] - tensor("centre")[at]
+        local blur = 0.3 * math.exp(tensor("log_footprint_ratio")[at])
+        local width = math.exp(tensor("log_width")[at] + blur)
+        assert.same({ "dose", rows[row].dose }, { dose.feature, dose.value })
+        assert.near(math.exp(-(gap / width) ^ 2 / 2), dose.membership.upper, 1e-4)
+        assert.is_true(dose.membership.lower < dose.membership.upper)
+      end
+      assert.equal(predicted[row].predicted, case.predicted)
+      assert.near(logit(case), blend, 1e-3)
+    end
+    support.contains(support.succeeds { "explain", own, ring }.out, "Case 1: ", "% of the answer",
+      "IF  dose is ", "AND lobe is ", "The value is missing", "THEN inner, with a probability of")
+  end)
+
+  it("does not trace rules that read another layer", function()
+    local own = fit [[fos.learner.network { epochs = 1, network = fos.network.new {
+      input = "table", layer.dense { units = 2 }, layer.fuzzy_rules() } }]]
+    support.refuses({ "explain", own, ring }, "cannot be traced", "summary.txt")
   end)
 
   it("prints rules of order 0 from which a reader gets the model's own scores", function()
@@ -136,6 +178,13 @@ describe("a number", function()
     assert.near(1e6 + 50, support.rows(predicted)[1].predicted, 5)
     assert.near(sum / weights, support.rows(predicted)[1].predicted, 1)
     support.contains(support.read(out .. "/report.html"), "<pre>R1   IF  x is", "Learning curves")
+    local case = fos.explain { model = out, data = fos.dataset(new) }[1]
+    assert.near(support.rows(predicted)[1].predicted, case.predicted, 1e-3)
+    assert.near(case.value, lists.sum(lists.map(case.rules, function(rule)
+      return rule.share * rule.value
+    end)), 0.5)
+    support.contains(support.succeeds { "explain", out, new }.out, "Case 1: y = 1,000,0",
+      "THEN y = ")
   end)
 
   it("is not led astray by a wild value", function()

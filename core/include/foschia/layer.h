@@ -12,7 +12,7 @@
 
 #include <stdio.h>
 
-#define FOS_LAYER_VERSION 2
+#define FOS_LAYER_VERSION 3
 #define FOS_LAYER(table) .kind = "layer", .version = FOS_LAYER_VERSION, .api = (table)
 
 enum { FOS_MAX_INPUTS = 4, FOS_MAX_TENSORS = 8, FOS_MAX_RANK = 5 };
@@ -214,6 +214,24 @@ typedef struct fos_layer_size {
     size_t rules, conditions, slopes;
 } fos_layer_size;
 
+/* How a layer's rules fire on one row. For type 1, `lower` and `upper` are equal. */
+typedef struct fos_traced_condition {
+    size_t rule, input;
+    const char *term; /* static; for a category, what goes before its name, such as "not " */
+    double lower, upper;
+} fos_traced_condition;
+
+typedef struct fos_traced_rule {
+    double lower, upper, share; /* the shares sum to 1 */
+} fos_traced_rule;
+
+/* The caller's memory, for as many rules and conditions as `describe` counts. */
+typedef struct fos_layer_trace {
+    fos_traced_rule *rules;
+    fos_traced_condition *conditions;
+    double *conclusions; /* for each rule, the outputs that it alone would give */
+} fos_layer_trace;
+
 /* What a layer takes beyond slices of float32. The engine refuses the rest on its behalf. */
 enum { FOS_TAKES_DEPTH = 1, FOS_TAKES_BFLOAT16 = 2 };
 
@@ -236,7 +254,7 @@ typedef struct fos_layer {
     int (*loss)(const void *params, const fos_layer_pass *pass, const fos_targets *targets,
                 double *value, fos_error *error);
 
-    /* These two are optional. Their tensors are in ordinary memory, finite, and in PyTorch's order.
+    /* These are optional. Their tensors are in ordinary memory, finite, and in PyTorch's order.
      * `start` may replace any of the drawn values with ones that suit the sample. It may allocate.
      */
     int (*start)(const void *params, const fos_layer_plan *plan, const fos_layer_sample *sample,
@@ -244,6 +262,10 @@ typedef struct fos_layer {
     /* Writes what the layer has learnt, as whole lines, and counts it. It changes no tensor. */
     fos_layer_size (*describe)(const void *params, const fos_layer_plan *plan,
                                float *const *tensors, const fos_layer_terms *terms, FILE *out);
+    /* Only with `describe`. Says how its rules fire on one row of input. It may allocate. */
+    int (*trace)(const void *params, const fos_layer_plan *plan, float *const *tensors,
+                 const fos_layer_terms *terms, const float *input, const fos_layer_trace *trace,
+                 fos_error *error);
 } fos_layer;
 
 #endif

@@ -63,6 +63,11 @@ typedef struct fos_model_methods {
      * and it has neither `highlight` nor `bound`. */
     int (*estimate)(const fos_model *model, const fos_table *table, fos_estimate *estimates,
                     fos_error *error);
+    /* Optional, for rules that are no rule base. How they fire on a table's first row: a list with
+     * each rule's `share`, `firing`, `conclusions` and `conditions`. A conclusion is a score before
+     * the softmax, or the number. A condition has a `feature`, a `term` and a `membership`. Firings
+     * and memberships have a `lower`, an `upper` and a `mean`. NULL with the error set. */
+    json_t *(*trace)(const fos_model *model, const fos_table *table, fos_error *error);
 } fos_model_methods;
 
 /* The first member of a learner's own model structure. */

@@ -53,7 +53,7 @@ end
 ---@return fun(id: string, row: integer): foschia.NumberReasons
 function conclusions.reasons(model, answered, features, captions)
   local state, placed = model:save(), native.conclusions(model)
-  local fired, output = rules_of(model, state, features, captions), state.output
+  local fired, output = rules_of.rule_base(model, state, features, captions), state.output
   local variable_at = lists.positions(query.column(state.variables, "name"))
 
   ---@param number integer of a rule
@@ -91,12 +91,17 @@ function conclusions.reasons(model, answered, features, captions)
 end
 
 ---@param reasons foschia.NumberReasons
+---@param say (fun(of: table): string)? what the case or a rule concludes, if not a number
 ---@return string lines
-function conclusions.of_case(reasons)
+function conclusions.of_case(reasons, say)
   ---@param value number
   ---@return string
   local function rounded(value) return numbers.rounded(value, reasons.span) end
-  local answer = ("%s = %s"):format(reasons.target, rounded(reasons.value))
+  say = say or function(of)
+    return of.conclusion and ("%s, which here is %s"):format(of.conclusion, rounded(of.value))
+      or ("%s = %s"):format(reasons.target, rounded(of.value))
+  end
+  local answer = say(reasons)
   local lines = { ("Case %s: %s"):format(reasons.id,
     reasons.reason and ("%s: %s"):format(reasons.predicted, reasons.reason) or answer) }
   if reasons.predicted == markers.UNCOVERED then
@@ -104,7 +109,7 @@ function conclusions.of_case(reasons)
   end
   lines[#lines + 1] = reasons.reason
     and ("  For information only, the rules give %s."):format(answer)
-  lines[#lines + 1] = reasons.left < reasons.right
+  lines[#lines + 1] = reasons.left ~= reasons.right
     and ("  The type-reduced interval is %s to %s. It is no prediction interval."):format(
       rounded(reasons.left), rounded(reasons.right)) or nil
   for _, rule in ipairs(reasons.rules) do
@@ -112,7 +117,7 @@ function conclusions.of_case(reasons)
       lines = lists.join(lines,
         { ("  %s: %.0f%% of the answer"):format(words.rule(rule), 100 * rule.share) },
         words.conditions(rule, "    "),
-        { ("    THEN %s, which here is %s"):format(rule.conclusion, rounded(rule.value)) })
+        { "    THEN " .. say(rule) })
     end
   end
   return table.concat(lines, "\n") .. "\n"

@@ -42,7 +42,7 @@ local rules_of = require "foschia.explain.rules"
 return function(model, classes, features, declined, captions)
   ---@type foschia.RuleBase
   local state = model:save(classes)
-  local fired, scores = rules_of(model, state, features, captions), model:apply(features)
+  local fired, scores = rules_of.rule_base(model, state, features, captions), model:apply(features)
   local scale_of, value_of = fired.scales, fired.value
 
   ---@param row integer

@@ -54,20 +54,26 @@ local function is_stronger(a, b)
   return x > y or x == y and a.number < b.number
 end
 
+local rules_of = {}
+
+---@param features foschia.Table
+---@return fun(feature: string, row: integer): number|string|nil
+function rules_of.values(features)
+  local column_of = lists.positions(features:names())
+  return function(feature, row)
+    local value = features:value(row, column_of[feature])
+    local categories = features:categories(column_of[feature])
+    return value == value and (categories and categories[value + 1] or value) or nil
+  end
+end
+
 ---@param model foschia.Model
 ---@param state foschia.RuleBase its own
 ---@param features foschia.Table
 ---@param captions table<string, foschia.Caption>?
 ---@return foschia.Firing
-return function(model, state, features, captions)
-  local made, column_of = { scales = scales.of(model, state.variables) },
-    lists.positions(features:names())
-
-  function made.value(feature, row)
-    local value = features:value(row, column_of[feature])
-    local categories = features:categories(column_of[feature])
-    return value == value and (categories and categories[value + 1] or value) or nil
-  end
+function rules_of.rule_base(model, state, features, captions)
+  local made = { scales = scales.of(model, state.variables), value = rules_of.values(features) }
 
   function made.rules(row)
     local memberships, firings, scores = native.trace(model, features, row)
@@ -89,3 +95,5 @@ return function(model, state, features, captions)
   end
   return made
 end
+
+return rules_of

@@ -143,15 +143,18 @@ function words.rule(rule)
   if #rule.conditions == 0 then
     return ("Rule R%d, the default, has weight %.2g"):format(rule.number, rule.weight)
   end
-  return ("Rule R%d %s, and has weight %.2g"):format(rule.number, matches(rule.firing), rule.weight)
+  return ("Rule R%d %s%s"):format(rule.number, matches(rule.firing),
+    rule.weight and (", and has weight %.2g"):format(rule.weight) or "")
 end
 
 ---@param condition foschia.Condition
 ---@return string
 function words.value(condition)
   local value, range = condition.value, condition.range
-  if not (range and type(value) == "number") then
-    return tostring(value or "missing")
+  if type(value) ~= "number" then
+    return value or "missing"
+  elseif not range then
+    return with_unit(("%.6g"):format(value), condition.unit)
   end
   -- Far from the terms, the digits that tell them apart no longer matter.
   local span = math.max(condition.span, math.abs(value - (range.from or range.to or value)))

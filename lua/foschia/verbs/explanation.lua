@@ -1,5 +1,6 @@
 -- Why each case got its answer: the rules that decided, or where a network looked.
 local answers = require "foschia.outcome.classes.answers"
+local blends = require "foschia.explain.blends"
 local captions = require "foschia.explain.captions"
 local cards = require "foschia.explain.card"
 local check = require "foschia.base.check"
@@ -41,9 +42,10 @@ local TRANSFORMED = "Values are as the rules see them, after the model has trans
 ---@param with_pictures boolean
 ---@return fun(id: string, row: integer): any reasons foschia.Reasons, or NumberReasons
 ---@return foschia.Cases
----@return table<string, foschia.Scale>? scales for the cards, which only classes have
+---@return table<string, foschia.Scale>? scales for the cards, which only a rule base of classes has
 local function reason(saved, data, with_pictures)
-  if not native.plane_weights(saved.model) then
+  local is_blend = saved.model:can_trace() and saved.model:size().rules > 0
+  if not (is_blend or native.plane_weights(saved.model)) then
     check.fail("%s is a model of learner.%s, %s. The summary.txt of its run describes it in words",
       saved.path, saved.last.spec.plugin, saved.model:size().rules > 0
         and "whose rules cannot be traced case by case" or "which has no fuzzy rules to show")
@@ -51,10 +53,12 @@ local function reason(saved, data, with_pictures)
   local answered, cases, features = prediction.answer(saved, data, {})
   local stages, has_images = pipeline.feature_set(saved.pipeline).stages, dataset.has_images(cases)
   local how = has_images and cases.reading or reading.resolve(data, saved.reading)
-  local used = query.column(saved.model:save(saved.truth.classes).variables, "name")
+  local used = is_blend and features:names()
+    or query.column(saved.model:save(saved.truth.classes).variables, "name")
   local captioned = captions.of(stages, how, cases.first_image, used)
-  if not saved.truth.classes then
-    return conclusions.reasons(saved.model, answered, features, captioned), cases
+  if is_blend or not saved.truth.classes then
+    return (is_blend and blends or conclusions).reasons(saved.model, answered, features, captioned),
+      cases
   end
   local of_case, scales =
     reasons_of(saved.model, saved.truth.classes, features, answered.declined, captioned)
@@ -88,7 +92,8 @@ local function show_rules(saved, given, emit)
     progress.say(TRANSFORMED)
   end
   local has_images = scales ~= nil and dataset.has_images(cases)
-  local in_words = saved.truth.classes and words.of_case or conclusions.of_case
+  local in_words = scales and words.of_case or saved.model:can_trace() and blends.of_case
+    or conclusions.of_case
   local run <close> = runs.open(given.out or has_images, "explain")
   local card_of = scales and has_images
     and cards(scales, saved.is_transformed and TRANSFORMED or nil)

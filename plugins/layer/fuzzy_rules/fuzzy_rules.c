@@ -311,6 +311,49 @@ static int backward(const void *params, const fos_layer_pass *pass, fos_error *e
     return 0;
 }
 
+/* From what `infer` left of a batch of one row. */
+static void read_firing(const layout *shape, const parts *tensors, const work *on,
+                        const fos_layer_terms *terms, const fos_layer_trace *trace)
+{
+    for (size_t r = 0, i = 0; r < shape->rules; r++) {
+        fos_traced_rule rule = {1, 1, weight_of(on, r, 0)};
+        for (size_t k = 0; k < shape->length; k++, i++) {
+            size_t input = input_of(shape, tensors, i);
+            double centre = tensors->of[CENTRE][i], gap = on->columns[input * on->rows] - centre;
+            fos_traced_condition met = {r, input, term_of(&terms->inputs[input], centre),
+                                        exp(-gap * gap * on->sharpness[on->bounds - 1][i]),
+                                        exp(-gap * gap * on->sharpness[UPPER][i])};
+            rule.lower *= met.lower;
+            rule.upper *= met.upper;
+            trace->conditions[i] = met;
+        }
+        trace->rules[r] = rule;
+    }
+    for (size_t u = 0; u < shape->rules * shape->outputs; u++)
+        trace->conclusions[u] = on->consequents[u];
+}
+
+static int trace_row(const void *params, const fos_layer_plan *plan, float *const *tensors,
+                     const fos_layer_terms *terms, const float *input, const fos_layer_trace *trace,
+                     fos_error *error)
+{
+    (void)params;
+    const layout *shape = plan->state;
+    fos_arena arena = {0};
+    fos_layer_pass pass = {plan, 1, .scratch = FOS_TAKE(&arena, float, work_count(shape, 1)),
+                           .inputs = {input}, .output = FOS_TAKE(&arena, float, shape->outputs)};
+    memcpy(pass.tensors, tensors, plan->tensor_count * sizeof *tensors);
+    int status = arena.failed ? fos_fail_memory(error) : 0;
+    if (!status) {
+        infer(&pass);
+        parts own = parts_of(shape, tensors);
+        work on = work_in(pass.scratch, shape, 1);
+        read_firing(shape, &own, &on, terms, trace);
+    }
+    fos_arena_free(&arena);
+    return status;
+}
+
 static const fos_param schema[] = {
     RULE_PARAMS(settings),
     FOS_INTEGER(settings, units, 0, 0, 4096,
@@ -322,7 +365,8 @@ static const fos_layer api = {.inputs = 1,
                               .forward = forward,
                               .backward = backward,
                               .start = rules_start,
-                              .describe = rules_describe};
+                              .describe = rules_describe,
+                              .trace = trace_row};
 
 static const fos_plugin plugin = {
     FOS_LAYER(&api),

@@ -53,6 +53,9 @@ static inline float footprint_of(const layout *shape, const parts *tensors, size
     return tensors->of[FOOTPRINT] ? shape->footprint * expf(tensors->of[FOOTPRINT][condition]) : 0;
 }
 
+/* The word for a set with that centre, as fos_traced_condition has it. */
+const char *term_of(const fos_layer_input *input, double score);
+
 /* fos_layer's `start` and `describe`. */
 int rules_start(const void *params, const fos_layer_plan *plan, const fos_layer_sample *sample,
                 float *const *tensors, fos_error *error);

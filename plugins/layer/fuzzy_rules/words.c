@@ -22,6 +22,14 @@ static const char *level_of(double standard_score)
     return distance < 0.5 ? "medium" : levels[distance >= 1.5][standard_score > 0];
 }
 
+const char *term_of(const fos_layer_input *input, double score)
+{
+    if (!input->category)
+        return input->is_measured ? level_of(score) : "near";
+    double centre = input->mean + input->deviation * score;
+    return centre < 1.0 / 3 ? "not " : centre < 2.0 / 3 ? "perhaps " : "";
+}
+
 /* To so many significant digits, in such a way that "%.15g" writes 31100 and not 3.11e+04. */
 static double rounded(double value, int digits)
 {
@@ -43,15 +51,8 @@ static void tell_condition(const telling *self, size_t condition)
     double score = self->tensors.of[CENTRE][condition];
     double centre = input->mean + input->deviation * score;
     double width = input->deviation * exp((double)self->tensors.of[LOG_WIDTH][condition]);
-    fprintf(self->out, "%s is ", input->name);
-    if (input->category)
-        fprintf(self->out, "%s%s",
-                centre < 1.0 / 3   ? "not "
-                : centre < 2.0 / 3 ? "perhaps "
-                                   : "",
-                input->category);
-    else
-        fputs(input->is_measured ? level_of(score) : "near", self->out);
+    fprintf(self->out, "%s is %s%s", input->name, term_of(input, score),
+            input->category ? input->category : "");
     fprintf(self->out, input->is_measured ? "  (%.15g, width " : " %.15g  (width ",
             placed(centre, width));
     double blur = exp((double)footprint_of(self->shape, &self->tensors, condition));

@@ -190,7 +190,8 @@ static void free_predictor(fos_model *model)
 static const fos_model_methods methods[2][2] = {
     {METHODS(.apply = apply, .arrays = arrays, .highlight = highlight),
      METHODS(.estimate = estimate, .arrays = arrays)},
-    {METHODS(.apply = apply), METHODS(.estimate = estimate)},
+    {METHODS(.apply = apply, .trace = words_trace),
+     METHODS(.estimate = estimate, .trace = words_trace)},
 };
 
 static int hash_pretrained(predictor *self, fos_error *error)

@@ -1,4 +1,5 @@
 #include "words.h"
+#include "common/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -118,4 +119,80 @@ void words_describe(const fos_model *model, const char *const *class_names, FILE
     if (accuracy)
         fprintf(out, " and an accuracy of %.3f", json_number_value(accuracy));
     fputs(".\n", out);
+}
+
+static json_t *degree_of(double lower, double upper)
+{
+    return json_pack("{sf sf sf}", "lower", lower, "upper", upper, "mean", (lower + upper) / 2);
+}
+
+static json_t *list_rules(const predictor *self, const fos_layer_trace *trace,
+                          const fos_layer_input *inputs)
+{
+    size_t outputs = self->number.name ? 1 : self->model.classes;
+    json_t *rules = json_array();
+    bool failed = false;
+    for (size_t r = 0; !failed && r < self->model.size.rules; r++) {
+        fos_traced_rule rule = trace->rules[r];
+        double *said = trace->conclusions + r * outputs;
+        if (self->number.name)
+            *said = target_value(&self->number, (float)*said);
+        failed =
+            json_array_append_new(rules, json_pack("{sf so so s[]}", "share", rule.share, "firing",
+                                                   degree_of(rule.lower, rule.upper), "conclusions",
+                                                   fos_numbers_save(said, outputs), "conditions"));
+    }
+    for (size_t i = 0; !failed && i < self->model.size.conditions; i++) {
+        fos_traced_condition met = trace->conditions[i];
+        const fos_layer_input *input = &inputs[met.input];
+        failed =
+            json_array_append_new(json_object_get(json_array_get(rules, met.rule), "conditions"),
+                                  json_pack("{ss ss+ so}", "feature", input->name, "term", met.term,
+                                            input->category ? input->category : "", "membership",
+                                            degree_of(met.lower, met.upper)));
+    }
+    if (failed)
+        json_decref(rules);
+    return failed ? NULL : rules;
+}
+
+static int trace_layer(const predictor *self, const assembly *built, const fos_table *table,
+                       fos_arena *arena, json_t **rules, fos_error *error)
+{
+    const fos_network_layer *layer = fos_network_layer_at(built->network, 0);
+    const fos_layer *api = layer->plugin->api;
+    float *tensors[FOS_MAX_TENSORS] = {0};
+    if (fos_network_layer_count(built->network) != 2 || !api->trace ||
+        !find_tensors(self, built, 0, tensors))
+        return fos_fail(error,
+                        "the rules are one layer of several, so they cannot be traced case by "
+                        "case. The summary.txt of their run describes them in words");
+    const float *input = columns_encode(&self->coding, table, arena, error);
+    if (!input)
+        return -1;
+    fos_model_size size = self->model.size;
+    fos_layer_terms terms = {name_columns(&self->coding, arena),
+                             name_values(layer->name, built->size.classes, arena), NULL};
+    fos_layer_trace trace = {FOS_TAKE(arena, fos_traced_rule, size.rules),
+                             FOS_TAKE(arena, fos_traced_condition, size.conditions),
+                             FOS_TAKE(arena, double, built->size.classes *size.rules)};
+    if (arena->failed)
+        return fos_fail_memory(error);
+    if (api->trace(layer->params, layer->plan, tensors, &terms, input, &trace, error))
+        return -1;
+    *rules = list_rules(self, &trace, terms.inputs);
+    return *rules ? 0 : fos_fail_memory(error);
+}
+
+json_t *words_trace(const fos_model *model, const fos_table *table, fos_error *error)
+{
+    const predictor *self = (const predictor *)model;
+    assembly built = {0};
+    fos_arena arena = {0};
+    json_t *rules = NULL;
+    if (predictor_assemble(self, &built, error) == 0)
+        (void)trace_layer(self, &built, table, &arena, &rules, error);
+    assembly_free(&built);
+    fos_arena_free(&arena);
+    return rules;
 }

@@ -12,4 +12,7 @@ int words_gather(predictor *self, const assembly *built, const char *const *clas
 /* fos_model_methods' `describe`. */
 void words_describe(const fos_model *model, const char *const *class_names, FILE *out);
 
+/* And its `trace`, for a network on a table. */
+json_t *words_trace(const fos_model *model, const fos_table *table, fos_error *error);
+
 #endif
