@@ -79,6 +79,8 @@ lib_libshared_la_SOURCES = \
 	lib/metrics/hausdorff.c \
 	lib/metrics/hausdorff.h \
 	lib/metrics/measure.c \
+	lib/metrics/probabilities.c \
+	lib/metrics/probabilities.h \
 	lib/metrics/ratio.h \
 	lib/metrics/tally.c \
 	lib/network/architecture.c \

@@ -34,6 +34,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/profiles.c \
 	lua/binding/reasons.c \
 	lua/binding/resources.c \
+	lua/binding/scores.c \
 	lua/binding/scripts.c \
 	lua/binding/sheets.c \
 	lua/binding/system.c \

@@ -111,12 +111,30 @@ static void tally_row(const measuring *self, size_t row, double weight, fos_tall
                   weight);
 }
 
+static double squared_error(const measuring *self, size_t row, size_t positive)
+{
+    size_t classes = self->truth->classes;
+    const double *scores = self->scores + row * classes;
+    bool is_covered = fos_winner(scores, classes) < classes;
+    double sum = 0;
+    for (size_t c = 0; c < classes; c++) {
+        double error =
+            (is_covered ? scores[c] : 1 / (double)classes) - (self->truth->label[row] == c);
+        sum += error * error * (positive == FOS_NO_POSITIVE ? 0.5 : positive == c);
+    }
+    return sum;
+}
+
 static void leave_out(const measuring *self, const group *left, size_t positive,
                       fos_measures *measures, double *influence)
 {
     /* The counts are whole numbers, so taking rows out and putting them back is exact. */
-    for (size_t r = left->first_row; r < self->truth->rows; r = self->next_row[r])
+    double squared = measures->metrics[FOS_BRIER] * measures->tally.total;
+    for (size_t r = left->first_row; r < self->truth->rows; r = self->next_row[r]) {
         tally_row(self, r, -1, &measures->tally);
+        squared -= squared_error(self, r, positive);
+    }
+    influence[FOS_BRIER] = ratio(squared, measures->tally.total);
     fos_tally_metrics(&measures->tally, positive, influence);
     for (size_t r = left->first_row; r < self->truth->rows; r = self->next_row[r])
         tally_row(self, r, 1, &measures->tally);
@@ -151,6 +169,10 @@ int fos_measure(const double *scores, const fos_table *truth, size_t positive,
         if (positive == FOS_NO_POSITIVE || positive == c)
             mean_include(&auc, sweep(&self, c, measures->tally.of_class[c].actual));
     measures->metrics[FOS_AUC] = mean_value(auc);
+    mean brier = {0};
+    for (size_t r = 0; r < truth->rows; r++)
+        mean_include(&brier, squared_error(&self, r, positive));
+    measures->metrics[FOS_BRIER] = mean_value(brier);
 
     for (size_t g = 0; influence && g < self.group_count; g++)
         leave_out(&self, &self.groups[g], positive, measures, influence + g * FOS_METRIC_COUNT);

@@ -94,7 +94,8 @@ const fos_component *check_component(lua_State *L, int index, const char *kind);
 fos_table **push_table_owner(lua_State *L);
 fos_table *push_new_table(lua_State *L, size_t rows, fos_names names);
 
-/* Pushes an owner of so many zeroed estimates. */
+/* Each pushes an owner of zeros for so many rows. */
+double *push_scores(lua_State *L, size_t rows, size_t classes);
 fos_estimate *push_estimates(lua_State *L, size_t rows);
 
 /* As fos_table_add_pictures; NULL for a side of 0. */
@@ -105,10 +106,10 @@ extern const luaL_Reg cluster_functions[], component_functions[], conformance_fu
     executor_functions[], extraction_functions[], fingerprint_functions[], influence_functions[],
     inspection_functions[], json_functions[], lookalike_functions[], model_functions[],
     overlay_functions[], parcel_functions[], perturbation_functions[], plain_functions[],
-    profile_functions[], reason_functions[], resource_functions[], script_functions[],
-    segmentation_functions[], sheet_functions[], source_functions[], system_functions[],
-    table_functions[], tally_functions[], term_functions[], transformer_functions[],
-    worker_functions[];
+    profile_functions[], reason_functions[], resource_functions[], score_functions[],
+    script_functions[], segmentation_functions[], sheet_functions[], source_functions[],
+    system_functions[], table_functions[], tally_functions[], term_functions[],
+    transformer_functions[], worker_functions[];
 extern const luaL_Reg case_cache_methods[], estimates_methods[], model_methods[], pool_methods[],
     scores_methods[], session_methods[], sheet_methods[], table_methods[], thumbnails_methods[];
 

@@ -1,17 +1,10 @@
-/* Selecting features, fitting and loading models, and scoring their predictions. */
+/* Selecting features, and fitting, loading and applying models. */
 #include "binding.h"
 
 #include <foschia/learner.h>
-#include <foschia/metrics.h>
 #include <foschia/selector.h>
 
 #include <stdlib.h>
-#include <string.h>
-
-typedef struct scores {
-    size_t rows, classes;
-    double values[];
-} scores;
 
 static const fos_table *check_training(lua_State *L, int index)
 {
@@ -253,24 +246,6 @@ static int model_write_arrays(lua_State *L)
     return 0;
 }
 
-static double *push_scores(lua_State *L, size_t rows, size_t classes)
-{
-    scores *made = push_object(L, SCORES, sizeof *made + rows * classes * sizeof(double), NULL);
-    made->rows = rows;
-    made->classes = classes;
-    return made->values;
-}
-
-static int new_scores(lua_State *L)
-{
-    size_t classes = check_position(L, 1, FOS_MAX_CLASSES) + 1;
-    size_t count;
-    const double *values = check_numbers(L, 2, &count);
-    luaL_argcheck(L, count % classes == 0, 2, "a score for each class of each row");
-    memcpy(push_scores(L, count / classes, classes), values, count * sizeof *values);
-    return 1;
-}
-
 static int model_apply(lua_State *L)
 {
     const fos_model *model = check_owned(L, 1, MODEL);
@@ -331,107 +306,6 @@ static int model_trace(lua_State *L)
     return 1;
 }
 
-static int scores_row(lua_State *L)
-{
-    const scores *all = check_owned(L, 1, SCORES);
-    const double *row = all->values + check_position(L, 2, all->rows) * all->classes;
-    size_t winner = fos_winner(row, all->classes);
-    luaL_checkstack(L, (int)all->classes + 1, NULL);
-    lua_pushinteger(L, winner == all->classes ? 0 : (lua_Integer)winner + 1);
-    for (size_t c = 0; c < all->classes; c++)
-        lua_pushnumber(L, row[c]);
-    return (int)all->classes + 1;
-}
-
-static int scores_overruled(lua_State *L)
-{
-    const scores *all = check_owned(L, 1, SCORES);
-    luaL_checktype(L, 2, LUA_TTABLE);
-    double *values = push_scores(L, all->rows, all->classes);
-    memcpy(values, all->values, all->rows * all->classes * sizeof *values);
-    for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
-        double *row = values + check_position(L, -2, all->rows) * all->classes;
-        memset(row, 0, all->classes * sizeof *row);
-        if (lua_tointeger(L, -1) != 0)
-            row[check_position(L, -1, all->classes)] = 1;
-    }
-    return 1;
-}
-
-static const fos_table *check_truth(lua_State *L, const scores *all)
-{
-    const fos_table *truth = check_training(L, 2);
-    luaL_argcheck(L, truth->rows == all->rows && truth->classes == all->classes, 2,
-                  "not the table that was scored");
-    return truth;
-}
-
-static const char *const metric_names[FOS_METRIC_COUNT] = {
-    [FOS_ACCURACY] = "accuracy",
-    [FOS_BALANCED_ACCURACY] = "balanced_accuracy",
-    [FOS_MACRO_F1] = "macro_f1",
-    [FOS_MCC] = "mcc",
-    [FOS_SENSITIVITY] = "sensitivity",
-    [FOS_SPECIFICITY] = "specificity",
-    [FOS_AUC] = "auc",
-};
-
-static void push_metrics(lua_State *L, const fos_measures *measures)
-{
-    const fos_tally *tally = &measures->tally;
-    lua_newtable(L);
-    for (size_t m = 0; m < FOS_METRIC_COUNT; m++)
-        set_number(L, metric_names[m], measures->metrics[m]);
-    set_number(L, "uncovered", tally->uncovered / tally->total);
-    lua_newtable(L);
-    for (size_t c = 0; c < tally->classes; c++) {
-        fos_class_metrics of_class = fos_tally_class(tally, c);
-        lua_newtable(L);
-        set_number(L, "precision", of_class.precision);
-        set_number(L, "recall", of_class.recall);
-        set_number(L, "f1", of_class.f1);
-        lua_rawseti(L, -2, (lua_Integer)c + 1);
-    }
-    lua_setfield(L, -2, "of_class");
-}
-
-/* Without the AUC, whose sort costs more than the rest together. */
-static int scores_tally(lua_State *L)
-{
-    const scores *all = check_owned(L, 1, SCORES);
-    const fos_table *truth = check_truth(L, all);
-    fos_measures measures;
-    fos_tally_scores(&measures.tally, all->values, truth);
-    fos_tally_metrics(&measures.tally, FOS_NO_POSITIVE, measures.metrics);
-    push_metrics(L, &measures);
-    return 1;
-}
-
-static int scores_measure(lua_State *L)
-{
-    const scores *all = check_owned(L, 1, SCORES);
-    const fos_table *truth = check_truth(L, all);
-    size_t positive = lua_isnoneornil(L, 3) ? FOS_NO_POSITIVE : check_position(L, 3, all->classes);
-    double *influence = push_memory(L, all->rows, FOS_METRIC_COUNT * sizeof *influence);
-    fos_measures measures;
-    size_t groups;
-    fos_error error;
-    if (fos_measure(all->values, truth, positive, &measures, influence, &groups, &error))
-        raise_error(L, &error);
-    push_metrics(L, &measures);
-    lua_newtable(L);
-    for (size_t m = 0; m < FOS_METRIC_COUNT; m++) {
-        luaL_Buffer packed;
-        luaL_buffinit(L, &packed);
-        for (size_t g = 0; g < groups; g++)
-            luaL_addlstring(&packed, (const char *)&influence[g * FOS_METRIC_COUNT + m],
-                            sizeof(double));
-        luaL_pushresult(&packed);
-        lua_setfield(L, -2, metric_names[m]);
-    }
-    return 2;
-}
-
 const luaL_Reg model_methods[] = {{"apply", model_apply},
                                   {"save", model_save},
                                   {"describe", model_describe},
@@ -444,12 +318,6 @@ const luaL_Reg model_methods[] = {{"apply", model_apply},
                                   {"trace", model_trace},
                                   {NULL, NULL}};
 
-const luaL_Reg scores_methods[] = {{"row", scores_row},
-                                   {"overruled", scores_overruled},
-                                   {"tally", scores_tally},
-                                   {"measure", scores_measure},
-                                   {NULL, NULL}};
-
 const luaL_Reg model_functions[] = {{"selector_learns", selector_learns},
                                     {"select", select_features},
                                     {"learner_needs", learner_needs},
@@ -457,5 +325,4 @@ const luaL_Reg model_functions[] = {{"selector_learns", selector_learns},
                                     {"rehearse", rehearse},
                                     {"fit", fit_models},
                                     {"load_model", load_model},
-                                    {"new_scores", new_scores},
                                     {NULL, NULL}};

@@ -46,6 +46,27 @@ function Scores:row(row) end
 ---@return foschia.Scores copy
 function Scores:overruled(winners) end
 
+---@param truth foschia.Table
+---@param positive integer
+---@return string forecasts packed: each covered row's score for that class, its truth and its group
+function Scores:forecasts(truth, positive) end
+
+---@param truth foschia.Table
+---@param positive integer
+---@return number? threshold with the highest Youden's index; nil unless both sides have rows
+function Scores:best_threshold(truth, positive) end
+
+---@param positive integer wins each covered row in which it scores above the threshold, and no other
+---@param threshold number
+---@return foschia.Scores
+function Scores:at_threshold(positive, threshold) end
+
+---@param forecasts string[] of each fit
+---@return number slope NaN where it is undefined
+---@return number variance with each group counted once
+---@return integer groups
+function native.calibration_slope(forecasts) end
+
 ---@class foschia.Model
 ---@field apply fun(self: foschia.Model, features: foschia.Table): foschia.Scores
 ---@field save fun(self: foschia.Model, classes: string[]?): table

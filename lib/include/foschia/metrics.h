@@ -36,12 +36,15 @@ typedef enum fos_metric {
     FOS_SENSITIVITY,       /* the recall of the positive class */
     FOS_SPECIFICITY,       /* the share of other rows that get a class, and not the positive one */
     FOS_AUC, /* of the positive class against the rest; without one, the mean over the classes */
+    /* The mean squared error of the positive class's score; without one, half the sum of all the
+     * classes'. An uncovered row scores every class alike. */
+    FOS_BRIER,
     FOS_METRIC_COUNT
 } fos_metric;
 
 #define FOS_NO_POSITIVE SIZE_MAX
 
-/* Writes every metric. The AUC needs scores, so it is NaN. */
+/* Writes the metrics up to the AUC. That needs scores, so it is NaN. */
 FOS_API void fos_tally_metrics(const fos_tally *tally, size_t positive, double *metrics);
 
 typedef struct fos_class_metrics {
