@@ -77,14 +77,19 @@ static bool is_of_numbers(const fos_component *learner)
     return !fos_learner_predicts(learner, FOS_OUTCOME_CLASSES);
 }
 
-static fos_table *with_target(const fos_table *table)
+/* A learner of survival alone gets times from 1, and every fourth row censored. */
+static fos_table *with_target(const fos_component *learner, const fos_table *table)
 {
     fos_error error = {0};
     fos_table *copy = fos_table_take(table, NULL, 0, NULL, 0, &error);
     MUST_SUCCEED(!copy || fos_table_set_target(copy, "y", &error), &error);
+    if (!fos_learner_predicts(learner, FOS_OUTCOME_NUMBER))
+        MUST_SUCCEED(fos_table_add_events(copy, &error), &error);
     copy->classes = 0;
     for (size_t r = 0; r < copy->rows; r++) {
-        copy->target[r] = copy->label[r];
+        copy->target[r] = copy->label[r] + (copy->event != NULL);
+        if (copy->event)
+            copy->event[r] = r % 4 != 3;
         copy->label[r] = 0;
     }
     return copy;
@@ -97,7 +102,7 @@ fos_model *train(const fos_component *learner, const fos_table *table, uint64_t 
     fos_error error = {0};
     fos_fit fit = {0};
     fos_random random = fos_random_start(seed);
-    fos_table *own = is_of_numbers(learner) ? with_target(table) : NULL;
+    fos_table *own = is_of_numbers(learner) ? with_target(learner, table) : NULL;
     table = own ? own : table;
     MUST_SUCCEED(
         fos_learner_large(learner)

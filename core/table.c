@@ -100,6 +100,12 @@ int fos_table_set_target(fos_table *table, const char *name, fos_error *error)
     return table->arena.failed ? fos_fail_memory(error) : 0;
 }
 
+int fos_table_add_events(fos_table *table, fos_error *error)
+{
+    table->event = FOS_TAKE(&table->arena, bool, table->rows);
+    return table->event ? 0 : fos_fail_memory(error);
+}
+
 int fos_table_set_categories(fos_table *table, size_t column, fos_names categories,
                              fos_error *error)
 {
@@ -138,6 +144,26 @@ static size_t pick(const size_t *indices, size_t i)
     return indices ? indices[i] : i;
 }
 
+int fos_table_copy_outcome(fos_table *to, const fos_table *from, const size_t *rows,
+                           fos_error *error)
+{
+    to->classes = from->classes;
+    if ((from->class_names &&
+         fos_table_set_classes(to, (fos_names){from->class_names, from->classes}, error)) ||
+        (from->target && fos_table_set_target(to, from->target_name, error)) ||
+        (from->event && fos_table_add_events(to, error)))
+        return -1;
+    for (size_t r = 0; r < to->rows; r++) {
+        to->label[r] = from->label[pick(rows, r)];
+        to->group[r] = from->group[pick(rows, r)];
+        if (from->target)
+            to->target[r] = from->target[pick(rows, r)];
+        if (from->event)
+            to->event[r] = from->event[pick(rows, r)];
+    }
+    return 0;
+}
+
 fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row_count,
                           const size_t *columns, size_t column_count, fos_error *error)
 {
@@ -165,26 +191,15 @@ fos_table *fos_table_take(const fos_table *table, const size_t *rows, size_t row
         for (size_t r = 0; r < row_count; r++)
             to[r] = from[pick(rows, r)];
     }
-    part->classes = table->classes;
-    if (table->class_names)
-        status |=
-            fos_table_set_classes(part, (fos_names){table->class_names, table->classes}, error);
-    if (table->target)
-        status |= fos_table_set_target(part, table->target_name, error);
+    status |= fos_table_copy_outcome(part, table, rows, error);
     if (table->block)
         status |= join_block(part, table->block, table->picture_side, error);
     if (status) {
         fos_table_free(part);
         return NULL;
     }
-    for (size_t r = 0; r < row_count; r++) {
-        part->label[r] = table->label[pick(rows, r)];
-        part->group[r] = table->group[pick(rows, r)];
-        if (table->target)
-            part->target[r] = table->target[pick(rows, r)];
-        if (table->block)
-            part->picture[r] = table->picture[pick(rows, r)];
-    }
+    for (size_t r = 0; table->block && r < row_count; r++)
+        part->picture[r] = table->picture[pick(rows, r)];
     return part;
 }
 

@@ -83,19 +83,21 @@ static int learner_needs(lua_State *L)
 
 static int learner_predicts(lua_State *L)
 {
-    static const char *const names[] = {"classes", "number", NULL};
-    static const fos_outcome outcomes[] = {FOS_OUTCOME_CLASSES, FOS_OUTCOME_NUMBER};
-    fos_outcome outcome = outcomes[luaL_checkoption(L, 2, NULL, names)];
+    static const char *const names[] = {"classes", "number", "survival", NULL};
+    fos_outcome outcome = 1 << luaL_checkoption(L, 2, NULL, names);
     lua_pushboolean(L, fos_learner_predicts(check_component(L, 1, "learner"), outcome));
     return 1;
 }
 
-static void require_outcome(lua_State *L, const fos_component *learner, bool is_number)
+static void require_outcome(lua_State *L, const fos_component *learner, fos_outcome outcome)
 {
     fos_error error;
-    if (fos_learner_predicts(learner, is_number ? FOS_OUTCOME_NUMBER : FOS_OUTCOME_CLASSES))
+    if (fos_learner_predicts(learner, outcome))
         return;
-    fos_error_set(&error, "it does not predict %s", is_number ? "a number" : "classes");
+    fos_error_set(&error, "it does not predict %s",
+                  outcome & FOS_OUTCOME_CLASSES  ? "classes"
+                  : outcome & FOS_OUTCOME_NUMBER ? "a number"
+                                                 : "survival");
     raise_from(L, learner, &error);
 }
 
@@ -126,7 +128,7 @@ static int fit_models(lua_State *L)
         check_training(L, 2);
     fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
     const fos_component *learner = check_component(L, 1, "learner");
-    require_outcome(L, learner, table->target);
+    require_outcome(L, learner, fos_table_outcome(table));
     const fos_learner *api = learner->plugin->api;
     const fos_resources *resources = push_resources_of(L, learner, 4);
     fos_fit *fit = push_fit(L);
@@ -159,7 +161,8 @@ static int load_model(lua_State *L)
                   "too many or none");
     const json_t *state = check_json(L, 2);
     const fos_component *learner = check_component(L, 1, "learner");
-    require_outcome(L, learner, is_number);
+    require_outcome(L, learner,
+                    is_number ? FOS_OUTCOME_NUMBER | FOS_OUTCOME_SURVIVAL : FOS_OUTCOME_CLASSES);
     const fos_learner *api = learner->plugin->api;
     const fos_resources *resources = push_resources_of(L, learner, 4);
     fos_fit *fit = push_fit(L);

@@ -46,6 +46,9 @@ static void pour_table(sink *to, const fos_table *table)
     pour_names(to, (fos_names){&table->target_name, table->target != NULL});
     if (table->target)
         pour(to, table->target, table->rows * sizeof *table->target);
+    pour_count(to, table->event != NULL);
+    if (table->event)
+        pour(to, table->event, table->rows * sizeof *table->event);
     pour_count(to, table->picture_side);
     for (size_t r = 0; table->picture_side && r < table->rows; r++)
         pour(to, table->picture[r], table->picture_side * table->picture_side);
@@ -116,6 +119,11 @@ static int unpack_table(lua_State *L)
     if (target.count)
         take_into(L, &from, table->target, rows * sizeof *table->target);
     lua_pop(L, 1);
+    if (take_count(L, &from)) {
+        if (fos_table_add_events(table, &error))
+            raise_error(L, &error);
+        take_into(L, &from, table->event, rows * sizeof *table->event);
+    }
     size_t side = take_count(L, &from);
     if (side)
         take_into(L, &from, add_pictures(L, table, side), rows * side * side);

@@ -263,6 +263,7 @@ static int table_set_target(lua_State *L)
 {
     fos_table *table = check_owned(L, 1, TABLE);
     const char *name = luaL_checkstring(L, 2);
+    bool has_events = !lua_isnoneornil(L, 4);
     size_t count;
     const double *values = check_numbers(L, 3, &count);
     luaL_argcheck(L, count == table->rows, 3, "one for each row");
@@ -272,6 +273,18 @@ static int table_set_target(lua_State *L)
     if (fos_table_set_target(table, name, &error))
         raise_error(L, &error);
     memcpy(table->target, values, count * sizeof *values);
+    table->event = NULL;
+    if (!has_events)
+        return 0;
+    if (fos_table_add_events(table, &error))
+        raise_error(L, &error);
+    luaL_checktype(L, 4, LUA_TTABLE);
+    for (size_t r = 0; r < count; r++) {
+        luaL_argcheck(L, lua_rawgeti(L, 4, (lua_Integer)r + 1) == LUA_TBOOLEAN, 4,
+                      "true or false for each row");
+        table->event[r] = lua_toboolean(L, -1);
+        lua_pop(L, 1);
+    }
     return 0;
 }
 

@@ -3,8 +3,6 @@
 
 #include <foschia/transformer.h>
 
-#include <string.h>
-
 static fos_table unlabelled(lua_State *L, const fos_table *table)
 {
     fos_table view = *table;
@@ -12,6 +10,7 @@ static fos_table unlabelled(lua_State *L, const fos_table *table)
     view.class_names = NULL;
     view.target = NULL;
     view.target_name = NULL;
+    view.event = NULL;
     view.label = push_memory(L, table->rows, sizeof *view.label);
     return view;
 }
@@ -60,15 +59,7 @@ static int carry_over(const fos_table *from, fos_table *to, fos_error *error)
 {
     if (to->rows != from->rows)
         return fos_fail(error, "it made %zu rows of %zu", to->rows, from->rows);
-    memcpy(to->label, from->label, from->rows * sizeof *to->label);
-    memcpy(to->group, from->group, from->rows * sizeof *to->group);
-    if (from->target && fos_table_set_target(to, from->target_name, error))
-        return -1;
-    if (from->target)
-        memcpy(to->target, from->target, from->rows * sizeof *to->target);
-    if (!from->classes)
-        return 0;
-    return fos_table_set_classes(to, (fos_names){from->class_names, from->classes}, error);
+    return fos_table_copy_outcome(to, from, NULL, error);
 }
 
 static int transform(lua_State *L)

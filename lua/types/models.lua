@@ -97,7 +97,7 @@ function Model:highlight(features, part) end
 function native.learner_needs(learner) end
 
 ---@param learner foschia.Spec
----@param outcome string "classes" or "number"
+---@param outcome string "classes", "number" or "survival"
 ---@return boolean
 function native.learner_predicts(learner, outcome) end
 

@@ -41,8 +41,9 @@ function Table:gaps_by_column() end
 function Table:set_groups(groups) end
 
 ---@param name string
----@param values number[] of each row: the number to predict
-function Table:set_target(name, values) end
+---@param values number[] of each row: the number to predict, or for survival the time
+---@param events boolean[]? for survival, of each row: whether the event happened at that time
+function Table:set_target(name, values, events) end
 
 ---@param classes string[]
 ---@param labels integer[]

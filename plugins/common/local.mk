@@ -47,3 +47,6 @@ plugins_common_libtraining_la_SOURCES = \
 	plugins/common/training/rows.h plugins/common/training/settings.h \
 	plugins/common/training/trained.c plugins/common/training/trained.h \
 	plugins/common/training/trainer.c plugins/common/training/trainer.h
+
+noinst_LTLIBRARIES += plugins/common/libcox.la
+plugins_common_libcox_la_SOURCES = plugins/common/cox.c plugins/common/cox.h

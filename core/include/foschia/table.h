@@ -1,5 +1,5 @@
-/* Named numeric features, with each row's class or number where that is known, and perhaps a
- * picture. */
+/* Named numeric features, with each row's class, number or survival where that is known, and
+ * perhaps a picture. */
 #ifndef FOSCHIA_TABLE_H
 #define FOSCHIA_TABLE_H
 
@@ -27,6 +27,9 @@ typedef struct fos_table {
     fos_arena arena;
     double *target; /* of each row: the finite number to predict, in place of a class; or NULL */
     const char *target_name;
+    /* Only for survival, where `target` is a time of at least 0. Of each row: whether the event
+     * happened then. If not, the row is censored: its follow-up ended at that time. */
+    bool *event;
 } fos_table;
 
 /* Copies the names. Values, labels and groups start at 0. */
@@ -41,6 +44,14 @@ FOS_API int fos_table_set_categories(fos_table *table, size_t column, fos_names 
 
 /* Copies the name, and makes room for `target`, which the caller then fills. */
 FOS_API int fos_table_set_target(fos_table *table, const char *name, fos_error *error);
+
+/* Makes room for `event` in a table with a target. Every row starts censored. */
+FOS_API int fos_table_add_events(fos_table *table, fos_error *error);
+
+/* Gives `to` the groups, and the classes, target and events, of some rows of `from`: one for each
+ * of its own. NULL stands for the first rows, in order. */
+FOS_API int fos_table_copy_outcome(fos_table *to, const fos_table *from, const size_t *rows,
+                                   fos_error *error);
 
 /* Gives each row of a table that has none a black picture. Returns them, row after row, to be
  * drawn before the table is shared or taken from. */

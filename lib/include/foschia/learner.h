@@ -19,7 +19,8 @@ typedef struct fos_model_size {
     size_t slopes; /* of linear consequents */
 } fos_model_size;
 
-/* What a model of a number says of one row. All are finite. */
+/* What a model of a number says of one row. All are finite. For survival, `value` is the logarithm
+ * of the hazard relative to a typical training row's, so the higher, the sooner the event. */
 typedef struct fos_estimate {
     double value;
     double left, right; /* the type-reduced interval; both are `value` without one */
@@ -59,7 +60,7 @@ typedef struct fos_model_methods {
      * case with an unknown value. */
     int (*bound)(const fos_model *model, const fos_table *table, const bool *unknown, double *lower,
                  double *upper, fos_error *error);
-    /* In place of `apply`, for a model of a number. That has no classes, so `class_names` is NULL,
+    /* In place of `apply`, for a number or survival. That has no classes, so `class_names` is NULL,
      * and it has neither `highlight` nor `bound`. */
     int (*estimate)(const fos_model *model, const fos_table *table, fos_estimate *estimates,
                     fos_error *error);
@@ -132,7 +133,18 @@ typedef struct fos_large_learner {
     bool (*applies)(const void *params);
 } fos_large_learner;
 
-typedef enum fos_outcome { FOS_OUTCOME_CLASSES = 1, FOS_OUTCOME_NUMBER = 2 } fos_outcome;
+typedef enum fos_outcome {
+    FOS_OUTCOME_CLASSES = 1,
+    FOS_OUTCOME_NUMBER = 2,
+    FOS_OUTCOME_SURVIVAL = 4
+} fos_outcome;
+
+static inline fos_outcome fos_table_outcome(const fos_table *table)
+{
+    if (table->event)
+        return FOS_OUTCOME_SURVIVAL;
+    return table->target ? FOS_OUTCOME_NUMBER : FOS_OUTCOME_CLASSES;
+}
 
 /* Threads may call these at once. */
 typedef struct fos_learner {
@@ -144,7 +156,9 @@ typedef struct fos_learner {
                        fos_error *error);
     const fos_large_learner *large; /* instead of the two above, wherever it applies */
     /* Optional. The outcomes that it can predict, as a sum of fos_outcome; classes by default. For
-     * a number, `fit` gets a table with a `target`, and `load` gets no classes. */
+     * a number, `fit` gets a table with a `target`, and for survival one with `event` too, in which
+     * every row may be censored. `load` gets no classes for either, so a state must tell them apart
+     * if that matters. */
     unsigned (*outcomes)(const void *params);
 } fos_learner;
 
