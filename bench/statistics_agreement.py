@@ -35,6 +35,11 @@ def score_fit(rows, positive):
         "mcc": metrics.matthews_corrcoef(truth, predicted),
         "auc": np.mean(areas),
     }
+    given = rows.filter(like="score_")
+    given = given.where(predicted != "(uncovered)", 1 / given.shape[1])
+    weighed = [positive] if positive else [name[len("score_") :] for name in given]
+    errors = [metrics.brier_score_loss(truth == name, given[f"score_{name}"]) for name in weighed]
+    scores["brier"] = errors[0] if positive else sum(errors) / 2
     if positive:
         cleared = ~predicted.isin([positive, "(uncovered)"])
         scores["sensitivity"] = metrics.recall_score(truth == positive, predicted == positive)

@@ -36,11 +36,13 @@ static void metrics_equal_scikit_learns(void **state)
     assert_close(all.metrics[FOS_AUC],
                  (0.6458333333333333 + 0.7857142857142857 + 0.9761904761904763) / 3, 1e-12, 0);
     assert_true(isnan(all.metrics[FOS_SENSITIVITY]));
+    assert_close(all.metrics[FOS_BRIER], 0.22533333333333333, 1e-12, 0);
 
     assert_succeeds(fos_measure(scores, truth, 1, &all, NULL, NULL, &error), error);
     assert_close(all.metrics[FOS_AUC], 0.7857142857142857, 1e-12, 0);
     assert_close(all.metrics[FOS_SENSITIVITY], 2.0 / 3, 1e-12, 0);
     assert_close(all.metrics[FOS_SPECIFICITY], 4.0 / 7, 1e-12, 0);
+    assert_close(all.metrics[FOS_BRIER], 0.1801111111111111, 1e-12, 0);
     fos_table_free(truth);
 }
 

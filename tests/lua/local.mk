@@ -37,6 +37,7 @@ LUA_TESTS = \
 	tests/lua/layering_spec.lua \
 	tests/lua/leaks_spec.lua \
 	tests/lua/listing_spec.lua \
+	tests/lua/probabilities_spec.lua \
 	tests/lua/manual_spec.lua \
 	tests/lua/meanings_spec.lua \
 	tests/lua/model_spec.lua \

@@ -2,11 +2,13 @@
 local answers = require "foschia.outcome.classes.answers"
 local check = require "foschia.base.check"
 local conformal = require "foschia.statistics.conformal"
+local estimates = require "foschia.statistics.estimates"
 local labels = require "foschia.data.labels"
 local leaks = require "foschia.outcome.classes.leaks"
 local lists = require "foschia.base.lists"
 local marking = require "foschia.outcome.classes.marking"
 local metrics = require "foschia.outcome.classes.metrics"
+local native = require "foschia.native"
 local predictions = require "foschia.outcome.classes.predictions"
 local query = require "foschia.base.query"
 local spelling = require "foschia.data.spelling"
@@ -15,6 +17,7 @@ local spelling = require "foschia.data.spelling"
 ---@field classes string[]
 ---@field label integer[] each row's position among them
 ---@field positive integer? the one that sensitivity is about
+---@field threshold number? a saved model's, on that class's score
 ---@field all_classes string[]? of all the data sets of a study
 
 local MOST_NAMED = 20
@@ -26,7 +29,7 @@ local classes = {
   doubt = "the class could go either way",
   baseline = "majority",
   against_baselines = { "test_accuracy", "balanced_accuracy" },
-  unranked = {},
+  unranked = { "brier" },
   sizes = {},
   tuning_metrics = { "accuracy", "balanced_accuracy", "macro_f1", "mcc", "auc" },
   set_metrics = metrics.of_sets,
@@ -43,6 +46,10 @@ local classes = {
       accepts = function(value) return check.names.accepts(value) and #value > 0 end,
     },
     positive = check.text,
+    threshold = {
+      domain = "a number from 0 to 1",
+      accepts = function(value) return type(value) == "number" and value >= 0 and value <= 1 end,
+    },
   },
   sets = conformal,
   answers = answers,
@@ -59,7 +66,7 @@ local classes = {
 function classes.read(cases, fitted)
   if fitted then
     return { outcome = "classes", classes = fitted.classes, positive = fitted.positive,
-      label = labels.among(cases, fitted.classes) }
+      threshold = fitted.threshold, label = labels.among(cases, fitted.classes) }
   end
   local label, names = labels.classes(cases)
   return { outcome = "classes", classes = names, label = label }
@@ -69,9 +76,26 @@ end
 ---@param cases foschia.Cases
 ---@param positive string
 function classes.focus(truth, cases, positive)
-  truth.positive = lists.positions(lists.map(truth.classes, spelling.key))[spelling.key(positive)]
+  local class = lists.positions(lists.map(truth.classes, spelling.key))[spelling.key(positive)]
     or check.fail("%s: the positive class '%s' is none of %s", cases.source, positive,
       lists.excerpt(truth.classes, MOST_NAMED, ", "))
+  truth.positive, truth.threshold = class, class == truth.positive and truth.threshold or nil
+end
+
+---@param truth foschia.ClassTruth
+---@param model foschia.Model
+---@param training foschia.Table
+---@return number?
+function classes.threshold(truth, model, training)
+  return truth.positive and model:apply(training):best_threshold(training, truth.positive)
+end
+
+---One fold has too few cases for a slope of its own.
+---@param forecasts string[]
+---@return table<string, foschia.Estimate>
+function classes.pool(forecasts)
+  local slope, variance, patients = native.calibration_slope(forecasts)
+  return { calibration_slope = estimates.student(slope, variance, patients - 1) }
 end
 
 ---@param truths foschia.ClassTruth[]
@@ -118,8 +142,9 @@ end
 ---@param fields table
 ---@return foschia.ClassTruth
 function classes.load(fields)
-  return { outcome = "classes", classes = fields.classes, label = {},
-    positive = lists.positions(fields.classes)[fields.positive] }
+  local positive = lists.positions(fields.classes)[fields.positive]
+  return { outcome = "classes", classes = fields.classes, label = {}, positive = positive,
+    threshold = positive and fields.threshold }
 end
 
 ---@param truth foschia.ClassTruth

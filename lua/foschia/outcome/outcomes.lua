@@ -42,6 +42,7 @@ local number = require "foschia.outcome.number"
 ---@field rows integer[]
 ---@field coverage number? of the prediction sets
 ---@field calibration foschia.Calibration?
+---@field threshold number? that the training rows chose for the first response
 
 ---What a model says of those rows.
 ---@class foschia.Response
@@ -56,6 +57,7 @@ local number = require "foschia.outcome.number"
 ---@field lines string[][] of each response: its prediction of each row, as CSV
 ---@field hits number[] what each row adds to the first response's main metric
 ---@field conformity string for calibration
+---@field pooled string? what the first response adds to its outcome's `pool`
 ---@field set_lines string[]? the first response's prediction sets, as CSV
 ---@field declined table<string, integer>? how many rows a saved model gave each marker
 
@@ -92,7 +94,7 @@ local number = require "foschia.outcome.number"
 ---@field noun string for one answer
 ---@field doubt string what an unknown value does to it
 ---@field baseline string the learner that makes the trivial guess, and its name in those files
----@field unranked string[] the metrics in a data set's own unit, which no other's compare with
+---@field unranked string[] the metrics of which less is better, or that have a data set's own unit
 ---@field sizes string[] of a model, beyond those that all have
 ---@field tuning_metrics string[] those that may choose among candidates
 ---@field answers foschia.Answers
@@ -114,6 +116,9 @@ local number = require "foschia.outcome.number"
 ---@field tuning_metric fun(truth: foschia.Truth, rows: integer[]): string
 ---@field value fun(on: foschia.HeldOutRows, scores: foschia.Scores, metric: string): number
 ---@field mark fun(on: foschia.HeldOutRows, all: foschia.Response[]): foschia.Marked, foschia.Marked
+---@field threshold? fun(truth: foschia.Truth, model: foschia.Model, on: foschia.Table): number?
+---Estimates that take the held-out predictions of all a model's fits together, by metric.
+---@field pool? fun(of_fits: string[]): table<string, foschia.Estimate>
 ---@field calibrator fun(sample: foschia.Sample): foschia.Calibrator
 
 local MEMBERS = { classes = classes, masks = masks, number = number }

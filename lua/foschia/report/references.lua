@@ -14,4 +14,6 @@ return {
   tripod = "Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for "
     .. "reporting clinical prediction models that use regression or machine learning methods. BMJ "
     .. "2024;385:e078378.",
+  vickers = "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating "
+    .. "prediction models. Medical Decision Making 2006;26(6):565–574.",
 }

@@ -8,7 +8,7 @@ local query = require "foschia.base.query"
 
 local tallies = {}
 
-tallies.ROC_STEPS = 100
+tallies.ROC_STEPS, tallies.RISK_STEPS = 100, 100
 local BINS = 10
 
 ---@class foschia.ClassTally
@@ -19,6 +19,9 @@ local BINS = 10
 ---@field area number summed likewise
 ---@field curves integer the fits that tested both this class and another
 ---@field bins { count: integer, score: number, right: integer }[] of its score
+---Its own cases and the others, by the highest step of risk that their score reaches.
+---@field own table<integer, integer>
+---@field others table<integer, integer>
 
 ---@class foschia.Tally
 ---@field model string
@@ -65,6 +68,9 @@ local function add_scores(class, index, score_of, fit)
     local score, is_own = score_of(row), fit.truth[at] == index
     local side = is_own and own or others
     side[#side + 1] = score
+    local counts = is_own and class.own or class.others
+    local step = fit.is_covered[at] and math.floor(score * tallies.RISK_STEPS + 1e-9) or 0
+    counts[step] = (counts[step] or 0) + 1
     if fit.is_covered[at] then
       local bin = bins[math.floor(score * BINS) + 1] or bins[score < 0 and 1 or BINS]
       bin.count, bin.score, bin.right =
@@ -86,6 +92,8 @@ local function new_tally(model, classes)
       predicted = lists.map(lists.range(#classes + 1), function() return 0 end),
       declined = {},
       sensitivities = {},
+      own = {},
+      others = {},
       area = 0,
       curves = 0,
       bins = lists.map(lists.range(BINS), function()

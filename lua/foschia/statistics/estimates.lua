@@ -109,7 +109,7 @@ end
 ---@param variance number of the mean
 ---@param freedom number
 ---@return foschia.Estimate
-local function student(mean, variance, freedom)
+function estimates.student(mean, variance, freedom)
   if variance ~= variance then
     return { mean = mean, low = variance, high = variance, p = variance }
   elseif variance < 1e-30 then
@@ -126,7 +126,7 @@ end
 ---@return foschia.Estimate
 function estimates.of_sample(values)
   local mean, variance, count = sample.moments(values)
-  return student(mean, variance / count, count - 1)
+  return estimates.student(mean, variance / count, count - 1)
 end
 
 ---@class foschia.Design
@@ -180,7 +180,7 @@ function estimates.by_patient(evidence, design)
   end
   local variance = of_patients + of_fits
   local freedom = variance ^ 2 / (of_patients ^ 2 / (patients - 1) + of_fits ^ 2 / fit_freedom)
-  return student(mean, variance, freedom), patients
+  return estimates.student(mean, variance, freedom), patients
 end
 
 ---Keeps one model's interval within its metric's range, and from closing on a perfect score: n

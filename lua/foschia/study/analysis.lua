@@ -32,6 +32,7 @@ local TABLES = { "estimates", "comparison", "comparison_by_dataset", "ranks", "t
 ---@field name string
 ---@field known table<foschia.Quantity, foschia.Evidence>
 ---@field hits foschia.Hits
+---@field pooled string[] of each fit, for the outcome's `pool`
 
 ---The evidence at one level: of the cases, or of the patients.
 ---@class foschia.Analysis
@@ -51,7 +52,7 @@ function Analysis:add(fit)
   local on, of_set = self.prepared[task.dataset], self.scorers[task.dataset]
   local whose = task.baseline or task.arm --[[@as string|integer]]
   of_set[whose] = of_set[whose] or { name = task.baseline or self.plan.arms[task.arm].name,
-    known = {}, hits = { tested = {}, right = {} } }
+    known = {}, pooled = {}, hits = { tested = {}, right = {} } }
   local known = of_set[whose].known
   for _, measure in ipairs(fit.result[self.level].measures) do
     local name = measure.solution .. " " .. measure.metric
@@ -66,6 +67,8 @@ function Analysis:add(fit)
       estimates.add(known[quantity], task.fold, measure.value, measure.influence)
     end
   end
+  local pooled = of_set[whose].pooled
+  pooled[#pooled + 1] = fit.result[self.level].pooled
   if self.level == "cases" then
     sites.add(of_set[whose].hits, on, fit)
   end
@@ -126,6 +129,11 @@ function Analysis:within_dataset(set, found)
           table.insert(into, with_estimate({ dataset = name, model = scorer.name }, quantity,
             estimates.bounded(own, count, outcome.range(prepared.truth, quantity.metric))))
         end
+      end
+      local pooled = scorer.pooled[1] and outcome.pool(scorer.pooled) or {}
+      for _, metric in ipairs(lists.sorted_keys(pooled)) do
+        table.insert(into, with_estimate({ dataset = name, model = scorer.name },
+          { solution = "chosen", metric = metric }, pooled[metric]))
       end
     end
   end

@@ -60,6 +60,7 @@ local seen = require "foschia.pipeline.seen"
 ---@field choice integer the candidate that was fitted
 ---@field inner_scores number[]? of each candidate
 ---@field calibration foschia.Calibration? from the inner folds
+---@field threshold number? on the positive class's score, from the training rows
 ---@field tuned_by string? the metric that chose the candidate
 ---@field declined table<string, integer>? how many cases a saved model gave each marker
 
@@ -129,6 +130,9 @@ local function run(shared, tables, task, workplace)
     model_file.features_in_rules(fitted, data.truth))
   document.profile, document.roles = profile_of(data, rows, training, fitted), data.roles
   document.calibration, document.coverage = result.calibration, shared.coverage
+  local threshold_of = outcomes.of(data.truth).threshold
+  result.threshold = threshold_of and threshold_of(data.truth, chosen, fitted.training)
+  document.threshold = result.threshold
   if task.fold == 0 then
     result.document = document
   else
@@ -143,7 +147,7 @@ local function run(shared, tables, task, workplace)
 
   local test <close> = pipeline.transform(fitted, features, data.origins, test_rows)
   local scored = scoring.of_fit({ sample = data, rows = test_rows, features = test,
-    coverage = shared.coverage, calibration = result.calibration,
+    coverage = shared.coverage, calibration = result.calibration, threshold = result.threshold,
     perturbations = shared.perturbations, perturb = perturbed.to_test(fitted, versions,
       { rows = test_rows, origins = data.origins, seed = task.seed }, training),
     reference_conditions = shared.reference_conditions }, fitted,

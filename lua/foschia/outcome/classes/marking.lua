@@ -21,6 +21,7 @@ local add_measure = estimates.add_measure
 ---@field label integer[]
 ---@field group integer[]
 ---@field answered foschia.AnsweredClasses?
+---@field threshold number? on the positive class's score
 
 ---A patient can be scored if all their cases have one class.
 ---@param sample foschia.Sample
@@ -60,14 +61,22 @@ end
 
 ---@param truth foschia.ClassTruth
 ---@param level foschia.Level
+---@return foschia.Table
+local function table_of(truth, level)
+  local labelled = native.new_table(#level.label, {})
+  labelled:label(truth.classes, level.label, level.group)
+  return labelled
+end
+
+---@param truth foschia.ClassTruth
+---@param level foschia.Level
 ---@return foschia.Metrics
 ---@return table<string, number> values those that may enter a mean, or NaN
 ---@return table<string, string> influence
 local function measure(truth, level)
-  local labelled <close> = native.new_table(#level.label, {})
-  labelled:label(truth.classes, level.label, level.group)
+  local labelled <close> = table_of(truth, level)
   local metrics, influence = level.scores:measure(labelled, truth.positive)
-  local values = { accuracy = metrics.accuracy }
+  local values = { accuracy = metrics.accuracy, brier = metrics.brier }
   -- By convention a fold of one class has an MCC of 0, but that must not enter a mean.
   local present = lists.filter(metrics.of_class, function(own) return own.recall >= 0 end)
   for _, metric in ipairs(reported.across_classes) do
@@ -75,6 +84,14 @@ local function measure(truth, level)
   end
   for _, metric in ipairs(reported.by_positive_class) do
     values[metric] = metrics[metric]
+  end
+  if level.threshold then
+    local called, changes =
+      level.scores:at_threshold(truth.positive, level.threshold):measure(labelled, truth.positive)
+    for position, metric in ipairs(reported.by_positive_class) do
+      local name = reported.at_threshold[position]
+      metrics[name], values[name], influence[name] = called[metric], called[metric], changes[metric]
+    end
   end
   return metrics, values, influence
 end
@@ -107,7 +124,9 @@ local function add_solution(truth, level, into)
   local metrics, values, influence = measure(truth, level)
   add_measure(into, level.name, "test_accuracy", values.accuracy, influence.accuracy)
   for _, metric in ipairs(reported.of(truth.positive)) do
-    add_measure(into, level.name, metric, values[metric], influence[metric])
+    if values[metric] then
+      add_measure(into, level.name, metric, values[metric], influence[metric])
+    end
   end
   local format, answered = predictions.formatter(truth.classes, truth.all_classes), level.answered
   table.insert(into.metrics, metrics)
@@ -168,8 +187,13 @@ local function mark_levels(on, levels, unit)
   if not first.label[1] then
     return marked
   end
+  first.threshold = on.threshold or truth.threshold
   for _, level in ipairs(levels) do
     add_solution(truth, level, marked)
+  end
+  if truth.positive or #truth.classes == 2 then
+    local labelled <close> = table_of(truth, first)
+    marked.pooled = first.scores:forecasts(labelled, truth.positive or 2)
   end
   if first.answered then
     add_declined(first, first.answered, marked)

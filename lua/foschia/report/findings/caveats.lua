@@ -6,6 +6,7 @@ local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
 local MOST_NAMED = 8
+local FEWEST_PATIENTS = 30 -- for more than a pilot
 
 ---What a run without a recipe is called; any other is a study.
 local TITLES = { evaluate = "evaluation", segment = "segmentation" }
@@ -53,6 +54,23 @@ local function risk_of_unknown(run)
   return risks[1] and words.listed(risks)
 end
 
+---@param data table an entry of `datasets`
+---@return integer
+local function patients_of(data)
+  return data.patient_count or data.rows
+end
+
+---@param all table[] entries of `datasets`
+---@return string sentences
+local function about_smallest(all)
+  local smallest = all[query.order(lists.map(all, patients_of), 1)[1]]
+  local count = patients_of(smallest)
+  local reach = 50 * 1.96 / math.sqrt(count + 1.96 ^ 2) -- of Wilson's interval for a half
+  return ("With %s, a share such as accuracy is uncertain by up to %.0f points either way, and "
+    .. "chance alone can give a good score or a plausible rule. Treat this as a pilot.")
+    :format(words.counted(count, smallest.patient_count and "patient" or "case"), reach)
+end
+
 ---@param run foschia.RunFolder
 ---@param found foschia.Findings
 return function(run, found)
@@ -77,6 +95,12 @@ return function(run, found)
   if synthetic then
     add("caution", "Synthetic data.", "These results say nothing about real patients." .. synthetic,
       "SYNTHETIC DATA.")
+  end
+  local small = record.fits
+    and concerned(all, function(data) return patients_of(data) < FEWEST_PATIENTS end)
+  if small then
+    add("alarm", "Too few patients to show much.", about_smallest(all) .. small,
+      "TOO FEW PATIENTS TO SHOW MUCH.")
   end
   local unknown = concerned(all, function(data) return data.patients == "unknown" end)
   local risk = unknown and risk_of_unknown(run)

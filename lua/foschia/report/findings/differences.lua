@@ -20,8 +20,9 @@ local FEWEST_DATASETS = 6 -- on which Wilcoxon's test can reach 0.05
 ---@return table[] others the rows of the rest
 local function differences(run, leading, rows, name, caption)
   local main, others, count = {}, {}, 0
+  local is_main = { [leading] = true, auc = run.record.positive }
   for _, row in ipairs(lists.filter(rows, estimates.is_shown)) do
-    table.insert((row.metric == leading or row.metric:find "^test_") and main or others, row)
+    table.insert((is_main[row.metric] or row.metric:find "^test_") and main or others, row)
     count = count + (row.metric == run.main and 1 or 0)
   end
   main = estimates.led_by(leading, main)

@@ -52,7 +52,8 @@ end
 local function on_one_dataset(run, topics)
   local record, intervals = run.record, design.intervals(run)
   topics.scores = { by_metric(run, "estimates", false,
-    { name = "scores", caption = "Test scores of the chosen solution " .. intervals }) }
+    { name = "scores", caption = "Test scores of the chosen solution " .. intervals,
+      note = run.phrases.of_scores and run.phrases.of_scores(run) }) }
   table.insert(topics.scores, by_part(run, "unseen", "dataset",
     ("Test %s on the cases that are new to the segmenter %s"):format(run.outcome.main, intervals)))
   topics.sites =

@@ -3,8 +3,10 @@
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
 local metrics = require "foschia.outcome.classes.metrics"
+local multiplicity = require "foschia.statistics.multiplicity"
 local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
+local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
 
 ---A share of fewer cases is given as a count: "3 of 3" says more than "100.0%".
@@ -20,6 +22,7 @@ local percent = words.percent
 ---@field predicting string a sentence on how a case got its answer
 ---@field declining string one that follows it, on how a declined case was scored
 ---@field unscored string? a sentence on why the main metric can be undefined in every fold
+---@field of_scores? fun(run: foschia.RunFolder): string? a note under the table of scores
 ---@field sets string what a coverage gives
 ---@field sets_heading string
 ---@field drawn string[] the metrics that get a figure
@@ -106,8 +109,14 @@ function classes.of_metrics(run)
       .. "curve were computed on the test rows of each fit, and averaged.",
     run.record.positive and ("The area, sensitivity and specificity take %s as the positive class.")
       :format(run.record.positive) or "The area is the mean over each class against the rest.",
-  }, not run.datasets[2] and "Calibration was plotted in ten bins; no score was recalibrated."
-    or nil
+    run:scores("estimates", "brier")[1] and "The Brier score was averaged in the same way." or nil,
+  }, table.concat(lists.join(
+    query.values(run.record.fits, "threshold")[1] and { "A second sensitivity and specificity were "
+      .. "measured at the threshold with the highest Youden's index on each fit's training rows." },
+    run:scores("estimates", "calibration_slope")[1] and { "The calibration slope is that of a "
+      .. "logistic regression on the log odds of all held-out scores, with a sandwich interval." },
+    not run.datasets[2] and { "Calibration was plotted in ten bins; no score was recalibrated." }),
+    " "):match ".+"
 end
 
 ---The metric that comes first on one data set.
@@ -129,6 +138,45 @@ function classes.why_trivial(run)
     counts[1].name) or nil
 end
 
+---The planned pair, or else the two models with the highest AUC.
+---@param main foschia.Headline
+---@return string[] sentences
+local function about_auc(main)
+  local run = main.run
+  local ordered = verdicts.by_mean(run:scores("estimates", "auc"))
+  local compared = run:differences("comparison", { solution = "chosen", metric = "auc" })
+  local best = ordered[1]
+  local row = query.where(compared, "is_planned", true)[1]
+    or ordered[2] and verdicts.between(compared, best.model, ordered[2].model)
+  return lists.join(
+    best and { ("For the class '%s', %s AUC %s%s."):format(run.record.positive,
+      ordered[2] and best.model .. " has the highest" or "the model has an",
+      (ordered[2] and "at " or "of ") .. words.decimal(best.mean),
+      words.interval(best, words.decimal)) },
+    row and { ("The AUC of %s minus that of %s is %s%s, which is %s difference."):format(row.first,
+      row.second, words.decimal(row.difference), words.interval(row, words.decimal),
+      multiplicity.is_detectable(row) and "a detectable" or "no detectable") })
+end
+
+---@param run foschia.RunFolder
+---@return string?
+function classes.of_scores(run)
+  local thresholds = query.values(run.record.fits, "threshold")
+  if not thresholds[1] then
+    return nil
+  end
+  table.sort(thresholds)
+  local saved = lists.filter(run.record.fits, function(fit)
+    return fit.file or run.record.verb == "evaluate"
+  end)
+  local value = #saved == 1 and saved[1].threshold
+    and ("is %.3f in the saved model"):format(saved[1].threshold)
+    or ("lay between %.3f and %.3f"):format(thresholds[1], thresholds[#thresholds])
+  return ("A lower Brier score is better, and a calibration slope under 1 means that the scores "
+    .. "are too sure.\nAt the threshold, a case counts as '%s' if it scores above a value that the "
+    .. "training rows chose.\nThat value %s."):format(run.record.positive, value)
+end
+
 ---@param main foschia.Headline
 ---@return string[] sentences on the classes, and on what a guess achieves with them
 function classes.remarks(main)
@@ -145,7 +193,7 @@ function classes.remarks(main)
     said[#said + 1] =
       ("The commonest class has %s of the cases."):format(percent(counts[1].count / data.rows))
   end
-  return said
+  return lists.join(said, main.run.record.positive and about_auc(main))
 end
 
 ---A metric that says more than the main one on some of several data sets, and its table's words.

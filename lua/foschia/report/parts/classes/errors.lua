@@ -1,8 +1,10 @@
--- Where each model errs: its confusion matrix, ROC curves and calibration.
+-- Where each model errs: its confusion matrix, ROC curves, calibration and net benefit.
 local charts = require "foschia.report.charts"
+local decisions = require "foschia.report.parts.classes.decisions"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
 local script = require "foschia.report.script"
+local spelling = require "foschia.data.spelling"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
 local words = require "foschia.base.words"
@@ -165,13 +167,19 @@ local function counts(tally)
     end) }
 end
 
+---@param classes string[]
+---@param positive string?
+---@return integer?
+local function positive_of(classes, positive)
+  return positive and lists.positions(lists.map(classes, spelling.key))[spelling.key(positive)]
+end
+
 ---Of two classes only one is drawn, since its curves mirror the other's.
 ---@param classes string[]
 ---@param positive string?
 ---@return integer[]
 local function drawn_classes(classes, positive)
-  local index = positive and lists.positions(lists.map(classes, string.lower))[positive:lower()]
-  return #classes == 2 and { index or 2 }
+  return #classes == 2 and { positive_of(classes, positive) or 2 }
     or lists.range(math.min(#classes, charts.DISTINCT_COLOURS))
 end
 
@@ -207,6 +215,9 @@ return function(run, page)
     end),
     caption = ("Calibration, in tenths of the score that hold %d cases or more. Scores are "
       .. "probabilities only where they follow the diagonal."):format(FEWEST_IN_A_BIN) .. limits }
+  if curved[1] and (run.record.positive or #data.classes == 2) then
+    decisions(page, shown, positive_of(data.classes, run.record.positive) or 2)
+  end
   page:table(by_class(shown))
   page:folded("Confusion matrices as counts",
     lists.map(shown, function(tally) return page:captioned(counts(tally)) end))
