@@ -85,11 +85,12 @@ describe("the threshold", function()
 end)
 
 describe("a study with a positive class", function()
+  local folder = support.path "runs"
   local function table_of(name, options)
     return support.file(name, support.table_text(options))
   end
-  local function share_called(folder, class, threshold)
-    local rows = support.where(support.rows(support.path(folder .. "/predictions.csv")),
+  local function share_called(run, class, threshold)
+    local rows = support.where(support.rows(folder .. "/" .. run .. "/predictions.csv"),
       { class = class })
     return #lists.filter(rows, function(row) return row.score_ill > threshold end) / #rows
   end
@@ -97,15 +98,15 @@ describe("a study with a positive class", function()
 
   lazy_setup(function()
     fitted = support.succeeds { "fit", table_of("own.csv", { gap = 1.2 }), "learner=logistic",
-      "positive=ill", "--out", "fitted" }
+      "positive=ill", "--out", folder .. "/fitted" }
   end)
 
   it("gives the AUC, the Brier score and the slope, and is no pilot", function()
     support.contains(fitted.out, "For the class 'ill', the model has an AUC of", "\nbrier ",
       "\ncalibration_slope ")
     assert.is_nil(fitted.out:find "TOO FEW")
-    local predictions = support.rows(support.path "fitted/predictions.csv")
-    for _, fit in ipairs((support.rows(support.path "fitted/results.csv"))) do
+    local predictions = support.rows(folder .. "/fitted/predictions.csv")
+    for _, fit in ipairs((support.rows(folder .. "/fitted/results.csv"))) do
       local errors = lists.map(support.where(predictions, { fold = fit.fold }), function(row)
         return (row.score_ill - (row.class == "ill" and 1 or 0)) ^ 2
       end)
@@ -114,7 +115,7 @@ describe("a study with a positive class", function()
   end)
 
   it("tabulates the net benefit", function()
-    local threes = support.rows(support.path "fitted/tables/net-benefit.csv")[4]
+    local threes = support.rows(folder .. "/fitted/tables/net-benefit.csv")[4]
     assert.near(0.3, threes.Risk, 1e-12)
     assert.near((share_called("fitted", "ill", 0.3) - share_called("fitted", "well", 0.3) * 3 / 7)
       / 2, threes.logistic, 1e-12)
@@ -122,17 +123,18 @@ describe("a study with a positive class", function()
   end)
 
   it("takes its threshold unchanged to another cohort, for that class alone", function()
-    local threshold = native.json_decode(support.read(support.path "fitted/model.json")).threshold
+    local threshold = native.json_decode(support.read(folder .. "/fitted/model.json")).threshold
     local other = table_of("other.csv", { gap = 1.2, seed = 5, patients = 24 })
-    local words = { "evaluate", "fitted", other, "reused_ids=true", "answer=always", "--out" }
-    local tested = support.succeeds(lists.join(words, { "tested" }))
-    local row = support.rows(support.path "tested/results.csv")[1]
+    local words =
+      { "evaluate", folder .. "/fitted", other, "reused_ids=true", "answer=always", "--out" }
+    local tested = support.succeeds(lists.join(words, { folder .. "/tested" }))
+    local row = support.rows(folder .. "/tested/results.csv")[1]
     assert.near(share_called("tested", "ill", threshold), row.threshold_sensitivity, 1e-12)
     assert.near(1 - share_called("tested", "well", threshold), row.threshold_specificity, 1e-12)
     assert.equal(1, (tested.out:find "TOO FEW PATIENTS TO SHOW MUCH. With 24 patients"))
-    support.contains(support.read(support.path "tested/report.html"), "by up to 19 points")
+    support.contains(support.read(folder .. "/tested/report.html"), "by up to 19 points")
 
-    support.succeeds(lists.join(words, { "reversed", "positive=well" }))
-    assert.equal("", support.rows(support.path "reversed/results.csv")[1].threshold_sensitivity)
+    support.succeeds(lists.join(words, { folder .. "/reversed", "positive=well" }))
+    assert.equal("", support.rows(folder .. "/reversed/results.csv")[1].threshold_sensitivity)
   end)
 end)
