@@ -9,8 +9,8 @@
 static void changes_one_thing(subject *on)
 {
     const fos_perturbation *api = on->api;
-    MUST(!!api->image + !!api->mask + !!api->feature == 1,
-         "it needs just one of `image`, `mask` and `feature`");
+    MUST((api->image || api->regrid || api->mask) != !!api->feature,
+         "it needs either `feature`, or any of `image`, `regrid` and `mask`");
     if (api->mask) {
         double reach = CALL(api, reach)(on->params);
         MUST(isfinite(reach) && reach >= 0, "its reach is %g", reach);
@@ -56,6 +56,32 @@ static void keeps_images_sound(subject *on)
     const size_t sizes[][3] = {{1, 1, 1}, {1, 9, 1}, {9, 1, 2}, {20, 20, 1}};
     for (size_t i = 0; i < FOS_COUNT(sizes); i++)
         try_image(on, blank_image(on, FOS_FLOAT32, sizes[i][0], sizes[i][1], sizes[i][2]));
+}
+
+/* Returns a hash of the result. */
+static uint64_t try_grid(subject *on, fos_image *image)
+{
+    const fos_perturbation *api = on->api;
+    fos_image before = *image;
+    MUST_SUCCEED(CALL(api, regrid)(on->params, image, &on->random, &on->error), &on->error);
+    for (int a = 0; a < 3; a++)
+        MUST(image->size[a] <= before.size[a] && image->size[a] > (before.size[a] > 1),
+             "an axis of %zu pixels now has %zu", before.size[a], image->size[a]);
+    MUST(image->pixels == before.pixels && image->type == FOS_FLOAT32 &&
+             same_bits(before.spacing, image->spacing, sizeof image->spacing),
+         "it changed more of the image than its size and its values");
+    return hashed(0, image->pixels, fos_image_bytes(image));
+}
+
+static void only_coarsens_grids(subject *on)
+{
+    if (!((const fos_perturbation *)on->api)->regrid)
+        excused("it leaves grids alone");
+    try_grid(on, draw(on, 37, 50, 1).image);
+    try_grid(on, draw(on, 24, 21, 5).image);
+    const size_t sizes[][3] = {{1, 1, 1}, {1, 9, 1}, {9, 1, 2}, {2, 2, 2}};
+    for (size_t i = 0; i < FOS_COUNT(sizes); i++)
+        try_grid(on, blank_image(on, FOS_FLOAT32, sizes[i][0], sizes[i][1], sizes[i][2]));
 }
 
 /* Whether any pixel within `reach` of one holds `mark`. Beyond the image, all hold 0. */
@@ -148,12 +174,15 @@ static uint64_t digest(subject *on)
     if (api->feature)
         return try_feature(on, VALUES, 2);
     scene drawn = draw(on, 64, 64, 1);
-    return api->mask ? try_mask(on, drawn.mask) : try_image(on, drawn.image);
+    uint64_t hash = api->mask ? try_mask(on, drawn.mask) : 0;
+    hash ^= api->image ? try_image(on, drawn.image) : 0;
+    return hash ^ (api->regrid ? try_grid(on, drawn.image) : 0);
 }
 
 static const promise promises[] = {
-    PROMISE(changes_one_thing, "changes either images, masks or features"),
+    PROMISE(changes_one_thing, "changes either features, or images and masks"),
     PROMISE(keeps_images_sound, "keeps images finite and in place, even tiny and blank ones"),
+    PROMISE(only_coarsens_grids, "leaves a grid no finer, and with all its axes"),
     PROMISE(keeps_masks_within_reach, "moves an outline no further than its reach"),
     PROMISE(keeps_features_sound, "keeps known values finite, and missing ones missing"),
 };

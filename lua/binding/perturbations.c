@@ -10,7 +10,7 @@
 static int perturbation_target(lua_State *L)
 {
     const fos_perturbation *api = check_component(L, 1, "perturbation")->plugin->api;
-    lua_pushstring(L, api->feature ? "features" : api->mask ? "masks" : "images");
+    lua_pushstring(L, api->feature ? "features" : api->image || api->regrid ? "images" : "masks");
     return 1;
 }
 

@@ -2,32 +2,17 @@
  * is uniform from 1 / gamma to gamma. With a power of 2, 50 in an image from 0 to 100 is 25. */
 #include "levels.h"
 
-#include <foschia/elementary.h>
 #include <foschia/perturbation.h>
-
-/* Keeps the inverse of a share finite, and 0 at 0, with no branch to stop the vectoriser. */
-#define LEAST_SHARE 1e-30F
 
 typedef struct settings {
     double gamma;
 } settings;
 
-FOS_VECTORISED static void bend(float *pixels, size_t count, float least, float range, float power)
-{
-    for (size_t i = 0; i < count; i++) {
-        float share = (pixels[i] - least) / range;
-        float bent = plain_exp(-power * plain_log(1 / (share + LEAST_SHARE)));
-        pixels[i] = least + range * bent * (share / (share + LEAST_SHARE));
-    }
-}
-
 static int perturb(const void *params, fos_image *image, fos_random *random, fos_error *error)
 {
     (void)error;
     double power = pow(((const settings *)params)->gamma, 2 * fos_random_unit(random) - 1);
-    levels of = levels_of(image);
-    if (power != 1 && of.most > of.least)
-        bend(image->pixels, fos_image_pixels(image), of.least, of.most - of.least, (float)power);
+    levels_bend(image, levels_of(image), power);
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "levels.h"
 
+#include <foschia/elementary.h>
 #include <foschia/vector.h>
 
 #include <math.h>
@@ -50,4 +51,59 @@ levels levels_of(const fos_image *image)
     found.zero = fos_min(found.least, 0);
     found.tissue = mean_from(image->pixels, count, found.threshold, &found) - found.zero;
     return found;
+}
+
+enum { RUN = 1024, BITS = 24 };
+
+/* Taylor's series, within 4e-6 for |x| <= pi / 2. */
+FOS_INLINE float sine(float x)
+{
+    float square = x * x;
+    return x * (1 - square * (1.0F / 6 -
+                              square * (1.0F / 120 - square * (1.0F / 5040 - square / 362880))));
+}
+
+/* The noise has Rayleigh's length r and a uniform angle, and only its part along the signal needs
+ * that angle. Values are in units of the tissue's, so that no square overflows. */
+FOS_VECTORISED static void add_noise(float *restrict pixels, const uint64_t *restrict draws,
+                                     size_t count, levels of, float level)
+{
+    for (size_t i = 0; i < count; i++) {
+        float first = (float)(int32_t)(draws[i] >> (64 - BITS));
+        float second = (float)(int32_t)(draws[i] & ((1 << BITS) - 1));
+        float r = level * sqrtf(2 * plain_log((1 << BITS) / (first + 1)));
+        float along = r * sine((second / (1 << BITS) - 0.5F) * (float)M_PI);
+        float signal = (pixels[i] - of.zero) / of.tissue;
+        pixels[i] = of.zero + of.tissue * sqrtf(fos_max(signal * (signal + 2 * along) + r * r, 0));
+    }
+}
+
+void levels_add_noise(fos_image *image, levels of, double level, fos_random *random)
+{
+    size_t pixels = level > 0 && of.tissue > 0 ? fos_image_pixels(image) : 0;
+    for (size_t first = 0; first < pixels; first += RUN) {
+        uint64_t draws[RUN];
+        size_t count = pixels - first < RUN ? pixels - first : RUN;
+        for (size_t i = 0; i < count; i++)
+            draws[i] = fos_random_bits(random);
+        add_noise((float *)image->pixels + first, draws, count, of, (float)level);
+    }
+}
+
+/* Keeps the inverse of a share finite, and 0 at 0, with no branch to stop the vectoriser. */
+#define LEAST_SHARE 1e-30F
+
+FOS_VECTORISED static void bend(float *pixels, size_t count, float least, float range, float power)
+{
+    for (size_t i = 0; i < count; i++) {
+        float share = (pixels[i] - least) / range;
+        float bent = plain_exp(-power * plain_log(1 / (share + LEAST_SHARE)));
+        pixels[i] = least + range * bent * (share / (share + LEAST_SHARE));
+    }
+}
+
+void levels_bend(fos_image *image, levels of, double power)
+{
+    if (power != 1 && of.most > of.least)
+        bend(image->pixels, fos_image_pixels(image), of.least, of.most - of.least, (float)power);
 }

@@ -3,6 +3,7 @@
 #define PERTURBATION_LEVELS_H
 
 #include <foschia/image.h>
+#include <foschia/random.h>
 
 typedef struct levels {
     float least, most;
@@ -13,5 +14,11 @@ typedef struct levels {
 
 /* Of FOS_FLOAT32 pixels. */
 levels levels_of(const fos_image *image);
+
+/* Rician noise, whose deviation is `level` times the tissue's mean. */
+void levels_add_noise(fos_image *image, levels of, double level, fos_random *random);
+
+/* Raises each value's share of the range to a power. */
+void levels_bend(fos_image *image, levels of, double power);
 
 #endif

@@ -1,68 +1,11 @@
-/* Masks that are drawn too generously or too tightly: dilation and erosion by a ball. A pixel
- * changes if its centre is within the distance of the centre of one of the other kind. So a single
- * pixel that grows by 2 becomes 13. The image's edge is no outline. */
+/* Masks that are drawn too generously or too tightly. */
+#include "ball.h"
+
 #include <foschia/perturbation.h>
-
-#include <string.h>
-
-/* A region shrinks by less than is asked, if it would keep less than this share of its pixels. */
-#define LEAST_KEPT 0.25
-/* So that rounding does not decide on a pixel at exactly the distance. */
-#define SLACK (1 + 1e-6)
 
 typedef struct settings {
     double distance;
 } settings;
-
-/* The indices within `distance` of `centre` along an axis, from `low` to just before `high`. */
-typedef struct stretch {
-    size_t low, high;
-} stretch;
-
-static stretch around(size_t centre, double distance, const fos_image *box, int axis)
-{
-    double pixels = floor(distance / box->spacing[axis]);
-    return (stretch){(size_t)fmax((double)centre - pixels, 0),
-                     (size_t)fmin((double)centre + pixels + 1, (double)box->size[axis])};
-}
-
-static void paint_ball(const fos_image *box, const size_t centre[3], double radius, uint8_t mark,
-                       uint8_t *to)
-{
-    stretch deep = around(centre[2], radius, box, 2), high = around(centre[1], radius, box, 1);
-    for (size_t z = deep.low; z < deep.high; z++)
-        for (size_t y = high.low; y < high.high; y++) {
-            double dz = ((double)z - (double)centre[2]) * box->spacing[2];
-            double dy = ((double)y - (double)centre[1]) * box->spacing[1];
-            double left = radius * radius - dz * dz - dy * dy;
-            if (left < 0)
-                continue;
-            stretch row = around(centre[0], sqrt(left), box, 0);
-            memset(to + (z * box->size[1] + y) * box->size[0] + row.low, mark, row.high - row.low);
-        }
-}
-
-static bool is_on_surface(const fos_image *box, const uint8_t *pixel, const size_t at[3])
-{
-    size_t stride = 1;
-    for (int a = 0; a < 3; stride *= box->size[a++])
-        if ((at[a] > 0 && *(pixel - stride) != *pixel) ||
-            (at[a] + 1 < box->size[a] && pixel[stride] != *pixel))
-            return true;
-    return false;
-}
-
-/* Spreads the pixels that hold `mark`. The nearest of them to any other lies on their surface. */
-static void spread(const fos_image *box, uint8_t mark, double distance, uint8_t *to)
-{
-    const uint8_t *pixel = box->pixels;
-    size_t at[3];
-    for (at[2] = 0; at[2] < box->size[2]; at[2]++)
-        for (at[1] = 0; at[1] < box->size[1]; at[1]++)
-            for (at[0] = 0; at[0] < box->size[0]; at[0]++, pixel++)
-                if (*pixel == mark && is_on_surface(box, pixel, at))
-                    paint_ball(box, at, SLACK * distance, mark, to);
-}
 
 static double reach(const void *params)
 {
@@ -73,7 +16,7 @@ static int grow(const void *params, const fos_region *from, uint8_t *to, fos_ran
                 fos_error *error)
 {
     (void)random, (void)error;
-    spread(&from->inside, 1, reach(params), to);
+    ball_dilate(from, reach(params), to);
     return 0;
 }
 
@@ -81,14 +24,7 @@ static int shrink(const void *params, const fos_region *from, uint8_t *to, fos_r
                   fos_error *error)
 {
     (void)random, (void)error;
-    size_t pixels = fos_image_pixels(&from->inside), kept = 0;
-    for (int halvings = 0; (double)kept < LEAST_KEPT * (double)from->count; halvings++) {
-        memcpy(to, from->inside.pixels, pixels);
-        spread(&from->inside, 0, ldexp(reach(params), -halvings), to);
-        kept = 0;
-        for (size_t i = 0; i < pixels; i++)
-            kept += to[i];
-    }
+    ball_erode(from, reach(params), to);
     return 0;
 }
 

@@ -9,16 +9,23 @@
 
 #include <math.h>
 
-#define FOS_PERTURBATION_VERSION 1
+#define FOS_PERTURBATION_VERSION 2
 #define FOS_PERTURBATION(table)                                                                    \
     .kind = "perturbation", .version = FOS_PERTURBATION_VERSION, .api = (table)
 
-/* A plugin has just one of `image`, `mask` and `feature`. Any thread may call it. All chance comes
- * from `random`, which starts alike for any parameters, so two strengths meet the same draws. */
+/* A plugin has either `feature`, or any of `image`, `regrid` and `mask`. Any thread may call it.
+ * All chance comes from `random`, which starts alike for any parameters, so two strengths meet the
+ * same draws. */
 typedef struct fos_perturbation {
     /* Rewrites the pixels of a slice or a volume, which are FOS_FLOAT32 of one channel and finite.
      * They must stay so. After a failure they are undefined. The caller names the file. */
     int (*image)(const void *params, fos_image *image, fos_random *random, fos_error *error);
+
+    /* Spreads fewer pixels over the same field of view: lowers `size`, and rewrites the pixels in
+     * place. Foschia then sets the geometry, and takes the regions along. It comes after `image`
+     * and `mask`, may meet pixels that are not finite, and is not shown to a segmenter. The
+     * sequences of one case each meet the same draws, and equal grids must stay equal. */
+    int (*regrid)(const void *params, fos_image *image, fos_random *random, fos_error *error);
 
     /* Changes `to`, which starts as a copy of the pixels of `from->inside`, into other 0s and 1s.
      * That box has room for `reach` and one more pixel on each side, as far as the image goes. The

@@ -187,12 +187,14 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         fos_perceptual_hash_of(thumbnail, &at->result->perceptual_hash);
         at->result->tones = fos_tones_of(thumbnail);
     }
-    if (self->needs_region && (sequence == 0 || !fos_is_on_grid(image, &self->grid, 0)) &&
-        cut_regions(self, at, image, error))
+    bool cuts = self->needs_region && (sequence == 0 || !fos_is_on_grid(image, &self->grid, 0));
+    if (cuts && cut_regions(self, at, image, error))
         return -1;
     if (self->watcher && self->watcher->sequence(self->watcher->context, sequence, image, error))
         return -1;
-    if (fos_perturb_image(&from->source, image, error))
+    if (fos_perturb_image(&from->source, image, error) ||
+        fos_perturb_grid(&from->source, at->result->image_hash, image, self->regions,
+                         cuts ? from->source.region_count : 0, error))
         return fos_fail_at(error, "%s", self->loaded.image_name);
     for (size_t f = 0; f < from->filter_count; f++)
         if (fos_filter_apply(&from->filters[f], image, error))

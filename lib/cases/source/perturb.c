@@ -25,7 +25,7 @@ static fos_random stream_of(const fos_source *source, uint64_t hash)
 
 bool fos_perturbs_images(const fos_source *source)
 {
-    return api_of(source)->image != NULL;
+    return api_of(source)->image || api_of(source)->regrid;
 }
 
 FOS_VECTORISED static bool are_finite(const float *values, size_t count)
@@ -56,7 +56,7 @@ static int perturb_around_gaps(const fos_source *source, fos_image *image, fos_r
 
 int fos_perturb_image(const fos_source *source, fos_image *image, fos_error *error)
 {
-    if (!fos_perturbs_images(source))
+    if (!api_of(source)->image)
         return 0;
     fos_random random = stream_of(source, XXH3_64bits(image->pixels, fos_image_bytes(image)));
     if (fos_image_convert(image, FOS_FLOAT32, error))
@@ -109,6 +109,20 @@ static int reframe(fos_region *to, const fos_region *from, box frame, const fos_
     return 0;
 }
 
+/* Makes `region` what `roomy` marks. Returns FOS_ABSENT, and changes nothing, if that is empty. */
+static int tighten(fos_region *region, const fos_region *roomy, const fos_image *image,
+                   fos_error *error)
+{
+    box tight;
+    if (!fos_marks_bounds(&roomy->inside, &tight))
+        return FOS_ABSENT;
+    for (int a = 0; a < 3; a++) {
+        tight.low[a] += roomy->corner[a];
+        tight.high[a] += roomy->corner[a];
+    }
+    return reframe(region, roomy, tight, image, error);
+}
+
 int fos_perturb_region(const fos_source *source, uint64_t image_hash, const fos_image *image,
                        fos_region *region, fos_error *error)
 {
@@ -117,19 +131,72 @@ int fos_perturb_region(const fos_source *source, uint64_t image_hash, const fos_
         return 0;
     const void *params = source->perturbation->params;
     fos_random random = stream_of(source, image_hash);
-    box roomy = with_room(region, image, api->reach(params)), tight;
+    box roomy = with_room(region, image, api->reach(params));
     fos_region before = {0}, after = {0};
     bool failed = reframe(&before, region, roomy, image, error) ||
                   reframe(&after, region, roomy, image, error) ||
-                  api->mask(params, &before, after.inside.pixels, &random, error);
-    if (!failed && fos_marks_bounds(&after.inside, &tight)) {
-        for (int a = 0; a < 3; a++) {
-            tight.low[a] += roomy.low[a];
-            tight.high[a] += roomy.low[a];
-        }
-        failed = reframe(region, &after, tight, image, error);
-    }
+                  api->mask(params, &before, after.inside.pixels, &random, error) ||
+                  tighten(region, &after, image, error) < 0;
     fos_region_free(&before);
     fos_region_free(&after);
     return failed ? -1 : 0;
+}
+
+/* Each new pixel takes the mark under its centre. `widths` are theirs, in old pixels. */
+static int regrid_region(fos_region *region, const fos_image *image, const double widths[3],
+                         fos_error *error)
+{
+    const size_t *size = region->inside.size;
+    fos_region coarse = {0};
+    box frame;
+    bool is_empty = false;
+    for (int a = 0; a < 3; a++) {
+        double low = (double)region->corner[a];
+        coarse.corner[a] = frame.low[a] = (size_t)ceil(low / widths[a] - 0.5);
+        frame.high[a] = (size_t)ceil((low + (double)size[a]) / widths[a] - 0.5);
+        is_empty |= frame.high[a] == frame.low[a];
+    }
+    int status = is_empty ? FOS_ABSENT : fos_box_shape(&coarse.inside, frame, error);
+    uint8_t *mark = coarse.inside.pixels;
+    for (size_t i = 0; status == 0 && i < fos_image_pixels(&coarse.inside); i++) {
+        size_t index = 0, stride = 1, rest = i;
+        for (int a = 0; a < 3; rest /= coarse.inside.size[a], stride *= size[a++]) {
+            double centre = (double)(frame.low[a] + rest % coarse.inside.size[a]) + 0.5;
+            double old = centre * widths[a] - (double)region->corner[a];
+            index += stride * (size_t)fmin(fmax(old, 0), (double)size[a] - 1);
+        }
+        mark[i] = ((const uint8_t *)region->inside.pixels)[index];
+    }
+    status = status ? status : tighten(region, &coarse, image, error);
+    region->count = status == FOS_ABSENT ? 0 : region->count;
+    fos_region_free(&coarse);
+    return status < 0 ? -1 : 0;
+}
+
+int fos_perturb_grid(const fos_source *source, uint64_t image_hash, fos_image *image,
+                     fos_region *regions, size_t count, fos_error *error)
+{
+    const fos_perturbation *api = api_of(source);
+    if (!api->regrid)
+        return 0;
+    fos_random random = stream_of(source, image_hash);
+    const fos_image before = *image;
+    if (fos_image_convert(image, FOS_FLOAT32, error) ||
+        api->regrid(source->perturbation->params, image, &random, error))
+        return -1;
+    image->integers = false;
+    if (memcmp(image->size, before.size, sizeof image->size) == 0)
+        return 0;
+    double widths[3], first[3];
+    for (int a = 0; a < 3; a++) {
+        widths[a] = (double)before.size[a] / (double)image->size[a];
+        first[a] = (widths[a] - 1) / 2;
+        image->spacing[a] *= image->has_spacing ? widths[a] : 1;
+    }
+    if (image->has_place)
+        fos_image_locate(&before, first, image->origin);
+    for (size_t r = 0; r < count; r++)
+        if (regions[r].count > 0 && regrid_region(&regions[r], image, widths, error))
+            return -1;
+    return 0;
 }
