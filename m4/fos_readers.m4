@@ -33,6 +33,8 @@ PKG_CHECK_MODULES([TIFF], [libtiff-4 >= 4.2], [fos_found=yes], [fos_found=no])
 FOS_READER([TIFF], [$fos_found])
 PKG_CHECK_MODULES([MATIO], [matio >= 1.5.18], [fos_found=yes], [fos_found=no])
 FOS_READER([MATIO], [$fos_found])
+PKG_CHECK_MODULES([XLSX], [libarchive expat], [fos_found=yes], [fos_found=no])
+FOS_READER([XLSX], [$fos_found])
 
 # libpng needs zlib too, so it is always there.
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [FOS_MISSING([zlib], [zlib1g-dev])])

@@ -1,6 +1,7 @@
 /* Hands a file to the reader that recognises its content. A reader that opens files itself is asked
  * first, from the start alone, so that a large volume is never in memory twice. */
 #include "core/pages.h"
+#include "text.h"
 
 #include <foschia/reader.h>
 
@@ -20,7 +21,8 @@ static const struct {
     const char *noun, *remedy;
 } words[] = {
     [IMAGE] = {"an image", "convert it to one of these, or add a reader plugin"},
-    [TABLE] = {"a table", "save it as one of these in UTF-8, not as a workbook or in UTF-16"},
+    [TABLE] = {"a table", "save it as one of these in UTF-8, or name its encoding, as in "
+                          "encoding=utf-16 for Excel's Unicode text"},
 };
 
 static int check_file(const struct stat *status, fos_error *error)
@@ -132,7 +134,7 @@ static void refuse_content(const fos_registry *registry, const fos_file *file, c
 
 /* Loads as much of the file as its reader needs. */
 static const fos_reader *choose(const fos_registry *registry, fos_file *file, content wanted,
-                                fos_error *error)
+                                const char *encoding, fos_error *error)
 {
     if (load(file, FOS_FILE_START_BYTES, error))
         return NULL;
@@ -140,6 +142,8 @@ static const fos_reader *choose(const fos_registry *registry, fos_file *file, co
     if (reader)
         return reader;
     if (file->size == FOS_FILE_START_BYTES && load(file, SIZE_MAX, error))
+        return NULL;
+    if (wanted == TABLE && fos_file_as_text(file, encoding, error))
         return NULL;
     reader = find(registry, file, wanted, false);
     if (!reader)
@@ -209,7 +213,7 @@ static int read_pixels(const fos_registry *registry, fos_file file, fos_image *i
                         : fos_fail(error, "this folder holds no series of slices; name a file, or "
                                           "the folder that holds the slices themselves");
     } else {
-        const fos_reader *reader = choose(registry, &file, IMAGE, error);
+        const fos_reader *reader = choose(registry, &file, IMAGE, NULL, error);
         status = reader ? reader->read_image(&file, image, error) : -1;
         unload(&file);
     }
@@ -227,15 +231,23 @@ int fos_read_mask(const fos_registry *registry, const char *path, fos_image *mas
     return read_pixels(registry, (fos_file){.path = path, .as_mask = true}, mask, error);
 }
 
-fos_sheet *fos_read_sheet(const fos_registry *registry, const char *path, fos_error *error)
+fos_sheet *fos_read_sheet_as(const fos_registry *registry, const char *path,
+                             fos_sheet_options options, fos_error *error)
 {
-    fos_file file = {.path = path};
-    const fos_reader *reader = choose(registry, &file, TABLE, error);
+    fos_file file = {.path = path, .sheet = options.sheet};
+    const fos_reader *reader = choose(registry, &file, TABLE, options.encoding, error);
     fos_sheet *sheet = reader ? reader->read_sheet(&file, error) : NULL;
     unload(&file);
-    if (!sheet)
+    if (!sheet && reader && !reader->opens_file && options.encoding)
+        fos_error_locate(error, "%s, read with encoding=%s", path, options.encoding);
+    else if (!sheet)
         fos_error_locate(error, "%s", path);
     return sheet;
+}
+
+fos_sheet *fos_read_sheet(const fos_registry *registry, const char *path, fos_error *error)
+{
+    return fos_read_sheet_as(registry, path, (fos_sheet_options){0}, error);
 }
 
 void *fos_encode_image(const fos_registry *registry, const char *format, const fos_image *image,

@@ -190,7 +190,9 @@ int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error)
         return 0;
     size_t start = sheet->starts[row.first];
     if (!is_utf8(sheet->text + start, sheet->text_size - start))
-        return fos_fail(error, "line %zu is not UTF-8 text; save the file with the UTF-8 encoding",
+        return fos_fail(error,
+                        "line %zu is not UTF-8 text; save the file in UTF-8, or name its encoding, "
+                        "as in encoding=windows-1252",
                         line);
     row.line = line;
     sheet->records[sheet->record_count++] = row;
@@ -266,6 +268,15 @@ bool fos_cell_is_missing(const char *cell)
     return false;
 }
 
+bool fos_cell_number(const char *cell, double *value)
+{
+    decimal number;
+    if (!fos_decimal_parse(cell, cell + strlen(cell), &number))
+        return false;
+    *value = number.value;
+    return number.mark != COMMA && isfinite(number.value);
+}
+
 void fos_sheet_clear(fos_sheet *sheet, size_t column, const char *word)
 {
     decimal wanted, found;
@@ -296,6 +307,9 @@ static const char *why_not_a_number(const char *cell)
     const char *word = cell + (*cell == '-' || *cell == '+');
     if (strcasecmp(word, "inf") == 0 || strcasecmp(word, "infinity") == 0)
         return "is infinite; give a finite number, or NA for a missing value";
+    size_t length = strlen(cell);
+    if (*cell == '(' && length > 2 && strcmp(cell + length - 2, "j)") == 0)
+        return "is a complex number whose imaginary part is not 0; give its real part, or NA";
     return "is not a number; write it without units or thousands separators, or as NA if it is "
            "missing";
 }

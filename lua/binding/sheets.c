@@ -15,9 +15,10 @@ static void release_sheet(void *sheet)
 static int read_sheet(lua_State *L)
 {
     const char *path = luaL_checkstring(L, 1);
+    fos_sheet_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL)};
     fos_error error;
     void **sheet = push_owner(L, SHEET, release_sheet);
-    *sheet = fos_read_sheet(binding_registry(L), path, &error);
+    *sheet = fos_read_sheet_as(binding_registry(L), path, options, &error);
     if (!*sheet)
         raise_error(L, &error);
     return 1;

@@ -35,8 +35,10 @@ function Sheet:clear(column, words) end
 function Sheet:empty_rows(columns) end
 
 ---@param path string
+---@param sheet string? of a workbook
+---@param encoding string? of a text
 ---@return foschia.Sheet
-function native.read_sheet(path) end
+function native.read_sheet(path, sheet, encoding) end
 
 ---@param texts string[]
 ---@return foschia.Sheet sheet whose first column they are; a row's line is its number

@@ -17,6 +17,7 @@
 #include <zlib.h>
 
 enum { CHUNK_BYTES = 1 << 18, LARGEST_BUFFER = 64 << 20, ALIGNMENT = 8, DECLINED = 1 };
+enum { GZIP_FIRST = 0x1f, EITHER_WRAPPER = 32 };
 
 int array_open(const char *path, size_t *size, fos_error *error)
 {
@@ -92,12 +93,13 @@ static bool inflate_whole(const array *from, void *content, size_t size)
     if (packed_size <= 0 || (size_t)packed_size > size + size / 8 + CHUNK_BYTES)
         return false;
     fos_error unused;
-    void *packed = malloc((size_t)packed_size);
+    unsigned char *packed = malloc((size_t)packed_size);
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     bool done =
         packed && inflater &&
         !array_read_bytes(from->descriptor, from->offset, packed, (size_t)packed_size, &unused) &&
-        !libdeflate_gzip_decompress(inflater, packed, (size_t)packed_size, content, size, NULL);
+        !(*packed == GZIP_FIRST ? libdeflate_gzip_decompress : libdeflate_zlib_decompress)(
+            inflater, packed, (size_t)packed_size, content, size, NULL);
     libdeflate_free_decompressor(inflater);
     free(packed);
     return done;
@@ -130,55 +132,77 @@ static int read_at_once(const array *from, fos_image *image, fos_error *error)
     return status;
 }
 
-static int check_stream(gzFile stream, bool is_short, fos_error *error)
+typedef struct stream {
+    z_stream zlib;
+    int descriptor;
+    size_t offset;
+    bool has_ended; /* a member has, with the right checksum */
+    unsigned char packed[CHUNK_BYTES / 4];
+} stream;
+
+/* Inflates `size` bytes, or fewer if `may_end` and the stream does. */
+static int take(stream *from, void *bytes, size_t size, bool may_end, fos_error *error)
 {
-    int code;
-    gzerror(stream, &code);
-    if (code == Z_BUF_ERROR || (code == Z_OK && is_short))
-        return fos_fail(error, DECODER_TRUNCATED);
-    return code == Z_OK
-               ? 0
-               : fos_fail(error, "its compressed data is corrupt; copy or export it again");
+    z_stream *zlib = &from->zlib;
+    zlib->next_out = bytes;
+    zlib->avail_out = (uInt)size;
+    while (zlib->avail_out > 0 && !(from->has_ended && may_end)) {
+        if (zlib->avail_in == 0) {
+            ssize_t count =
+                pread(from->descriptor, from->packed, sizeof from->packed, (off_t)from->offset);
+            if (count <= 0)
+                return count ? fos_fail(error, "cannot be read: %s", strerror(errno))
+                             : fos_fail(error, DECODER_TRUNCATED);
+            from->offset += (size_t)count;
+            zlib->next_in = from->packed;
+            zlib->avail_in = (uInt)count;
+        }
+        int code = from->has_ended ? inflateReset(zlib) : inflate(zlib, Z_NO_FLUSH);
+        from->has_ended = code == Z_STREAM_END;
+        if (code != Z_OK && code != Z_STREAM_END)
+            return code == Z_MEM_ERROR
+                       ? fos_fail_memory(error)
+                       : fos_fail(error, "its compressed data is corrupt; copy or export it again");
+    }
+    return 0;
 }
 
-/* From `stream`, or from the file itself if that is NULL. */
-static int read_in_chunks(const array *from, gzFile stream, fos_image *image, fos_error *error)
+/* From `packed`, or from the file itself if that is NULL. */
+static int read_in_chunks(const array *from, stream *packed, fos_image *image, fos_error *error)
 {
     size_t size = number_bytes(from->stored.type), bytes = array_bytes(from, image);
     char *chunk = malloc(CHUNK_BYTES);
     int status = chunk ? 0 : fos_fail_memory(error);
+    for (size_t done = 0; status == 0 && packed && done < from->skip; done += CHUNK_BYTES)
+        status =
+            take(packed, chunk, from->skip - done < CHUNK_BYTES ? from->skip - done : CHUNK_BYTES,
+                 false, error);
     for (size_t done = 0; status == 0 && done < bytes; done += CHUNK_BYTES) {
         size_t length = bytes - done < CHUNK_BYTES ? bytes - done : CHUNK_BYTES;
         status =
-            stream ? check_stream(stream, gzfread(chunk, 1, length, stream) < length, error)
+            packed ? take(packed, chunk, length, false, error)
                    : array_read_bytes(from->descriptor, from->offset + done, chunk, length, error);
         if (status == 0)
             status = put(from, chunk, done / size, length / size, image, error);
     }
-    if (status == 0 && stream) { /* on to the checksum */
-        gzfread(chunk, 1, CHUNK_BYTES, stream);
-        status = check_stream(stream, false, error);
-    }
+    if (status == 0 && packed) /* on to the checksum */
+        status = take(packed, chunk, CHUNK_BYTES, true, error);
     free(chunk);
     return status;
 }
 
 static int read_stream(const array *from, fos_image *image, fos_error *error)
 {
-    lseek(from->descriptor, (off_t)from->offset, SEEK_SET);
-    int own = fcntl(from->descriptor, F_DUPFD_CLOEXEC, 0);
-    gzFile stream = gzdopen(own, "rb");
-    if (!stream) {
-        close(own);
-        return fos_fail(error, "cannot be read: %s", strerror(errno));
+    stream *packed = calloc(1, sizeof *packed);
+    if (!packed || inflateInit2(&packed->zlib, EITHER_WRAPPER + MAX_WBITS) != Z_OK) {
+        free(packed);
+        return fos_fail_memory(error);
     }
-    gzbuffer(stream, CHUNK_BYTES / 4);
-    int status =
-        gzdirect(stream) || gzseek(stream, (z_off_t)from->skip, SEEK_SET) < 0
-            ? fos_fail(error, "its compressed data is truncated or corrupt; copy or export "
-                              "it again")
-            : read_in_chunks(from, stream, image, error);
-    gzclose(stream);
+    packed->descriptor = from->descriptor;
+    packed->offset = from->offset;
+    int status = read_in_chunks(from, packed, image, error);
+    inflateEnd(&packed->zlib);
+    free(packed);
     return status;
 }
 

@@ -1,4 +1,5 @@
-/* An array of numbers that lies whole in a file, raw or in gzip, as in NIfTI and NRRD. */
+/* An array of numbers that lies whole in a file, raw or deflated, as in NIfTI, NRRD and MetaImage.
+ */
 #ifndef READER_ARRAY_H
 #define READER_ARRAY_H
 
@@ -9,8 +10,8 @@ typedef struct array {
     bool planar; /* channels vary slowest */
     int descriptor;
     size_t offset; /* in the file, of the numbers or of the gzip stream */
-    bool gzipped;
-    size_t skip; /* bytes of the gzip stream's content that come before the numbers */
+    bool gzipped;  /* or in zlib's own wrapper */
+    size_t skip;   /* bytes of the gzip stream's content that come before the numbers */
 } array;
 
 /* The bytes of the numbers for an image that voxels_start has shaped. */

@@ -137,7 +137,9 @@ static int fill(fos_sheet *sheet, struct csv_parser *parser, cursor text, fos_er
         const char *line = text.at;
         size_t length = pass_line(&text);
         if (line[length - 1] == '\0')
-            return fos_fail(error, "line %zu holds a NUL byte; save the file as CSV in UTF-8",
+            return fos_fail(error,
+                            "line %zu holds a NUL byte; save the file as CSV in UTF-8, or name its "
+                            "encoding, as in encoding=utf-16",
                             text.line);
         bool starts_row = into.row_line == 0;
         if (starts_row)
@@ -176,7 +178,7 @@ static const fos_reader api = {.recognises = recognises, .read_sheet = read_shee
 static const fos_plugin plugin = {
     FOS_READER(&api),
     .name = "csv",
-    .summary = "Tables in UTF-8 text, separated by commas, semicolons, tabs or bars",
+    .summary = "Tables in text, separated by commas, semicolons, tabs or bars",
     .state_version = 1,
 };
 

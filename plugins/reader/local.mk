@@ -78,6 +78,28 @@ plugins_reader_nrrd_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_nrrd_deferred_la_LIBADD = $(DECODER_LIBS) $(TEEM_LIBS)
 endif
 
+plugin_LTLIBRARIES += plugins/reader_metaimage.la
+plugins_reader_metaimage_la_SOURCES = plugins/reader/metaimage.c
+plugins_reader_metaimage_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_metaimage_la_LIBADD = $(DECODER_LIBS)
+
+if HAVE_XLSX
+plugin_LTLIBRARIES += plugins/reader_xlsx-deferred.la
+plugins_reader_xlsx_deferred_la_SOURCES = \
+	plugins/reader/xlsx/book.c \
+	plugins/reader/xlsx/book.h \
+	plugins/reader/xlsx/grid.c \
+	plugins/reader/xlsx/grid.h \
+	plugins/reader/xlsx/package.c \
+	plugins/reader/xlsx/package.h \
+	plugins/reader/xlsx/styles.c \
+	plugins/reader/xlsx/styles.h \
+	plugins/reader/xlsx/xlsx.c
+plugins_reader_xlsx_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(XLSX_CFLAGS) $(UTF8PROC_CFLAGS)
+plugins_reader_xlsx_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_reader_xlsx_deferred_la_LIBADD = $(PLUGIN_LIBS) $(XLSX_LIBS) $(UTF8PROC_LIBS)
+endif
+
 if HAVE_MATIO
 plugin_LTLIBRARIES += plugins/reader_mat-deferred.la
 plugins_reader_mat_deferred_la_SOURCES = plugins/reader/mat.c
@@ -108,3 +130,6 @@ plugin_LTLIBRARIES += plugins/reader_keel.la
 plugins_reader_keel_la_SOURCES = plugins/reader/keel.c plugins/reader/lines.h
 plugins_reader_keel_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_keel_la_LIBADD = $(PLUGIN_LIBS)
+
+lib_libshared_la_SOURCES += lib/reader/text.c lib/reader/text.h
+core_libfoschia_la_LIBADD += $(DEFLATE_LIBS)

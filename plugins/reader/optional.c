@@ -23,22 +23,28 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
 #define UNLESS_BUILT_0(package) " (not built: needs " package ")"
 #define UNLESS_BUILT(built, package) UNLESS_BUILT_##built(package)
 
-/* Defines the plugin ID_plugin. The last arguments are further members of its function table. */
-#define OPTIONAL_READER(id, title, package, built, about, ...)                                     \
+/* Defines the plugin ID_plugin. The last arguments are members of its function table. */
+#define OPTIONAL_FORMAT(id, title, package, built, about, ...)                                     \
     static const fos_plugin id##_plugin;                                                           \
     static const format id = {&id##_plugin, title, package, built};                                \
+    static const fos_reader id##_api = {.opens_file = true, __VA_ARGS__};                          \
+    static const fos_plugin id##_plugin = {FOS_READER(&id##_api), .name = #id,                     \
+                                           .summary = about UNLESS_BUILT(built, package),          \
+                                           .state_version = 1}
+
+/* The same, for a format of images. */
+#define OPTIONAL_READER(id, ...)                                                                   \
+    static const format id;                                                                        \
     static int read_##id(const fos_file *file, fos_image *image, fos_error *error)                 \
     {                                                                                              \
         const fos_reader *decoder = load_decoder(&(id), error);                                    \
         return decoder ? decoder->read_image(file, image, error) : -1;                             \
     }                                                                                              \
-    static const fos_reader id##_api = {.read_image = read_##id, .opens_file = true, __VA_ARGS__}; \
-    static const fos_plugin id##_plugin = {FOS_READER(&id##_api), .name = #id,                     \
-                                           .summary = about UNLESS_BUILT(built, package),          \
-                                           .state_version = 1}
+    OPTIONAL_FORMAT(id, __VA_ARGS__, .read_image = read_##id)
 
 static int read_dicom_series(const char *folder, fos_image *image, fos_error *error);
 static fos_sheet *read_mat_sheet(const fos_file *file, fos_error *error);
+static fos_sheet *read_xlsx_sheet(const fos_file *file, fos_error *error);
 static void *encode_nifti(const fos_image *image, size_t *size, fos_error *error);
 
 OPTIONAL_READER(dicom, "DICOM", "libgdcm-dev", HAVE_GDCM,
@@ -55,6 +61,9 @@ OPTIONAL_READER(nrrd, "NRRD", "libteem-dev", HAVE_TEEM,
                 .may_be_header = may_be_nrrd_header);
 OPTIONAL_READER(tiff, "TIFF", "libtiff-dev", HAVE_TIFF, "TIFF images and stacks of pages",
                 .recognises = starts_as_tiff);
+OPTIONAL_FORMAT(xlsx, "Excel", "libarchive-dev and libexpat1-dev", HAVE_XLSX,
+                "Excel's .xlsx workbooks", .recognises = starts_as_workbook,
+                .read_sheet = read_xlsx_sheet);
 
 static int read_dicom_series(const char *folder, fos_image *image, fos_error *error)
 {
@@ -65,6 +74,12 @@ static int read_dicom_series(const char *folder, fos_image *image, fos_error *er
 static fos_sheet *read_mat_sheet(const fos_file *file, fos_error *error)
 {
     const fos_reader *decoder = load_decoder(&mat, error);
+    return decoder ? decoder->read_sheet(file, error) : NULL;
+}
+
+static fos_sheet *read_xlsx_sheet(const fos_file *file, fos_error *error)
+{
+    const fos_reader *decoder = load_decoder(&xlsx, error);
     return decoder ? decoder->read_sheet(file, error) : NULL;
 }
 
@@ -82,4 +97,5 @@ OPTIONAL_READER(jpeg, "JPEG", "libjpeg-dev", 0, "JPEG images", .recognises = sta
 #define MISSING_JPEG (&jpeg_plugin)
 #endif
 
-FOS_MODULE(&dicom_plugin, &mat_plugin, &nifti_plugin, &nrrd_plugin, &tiff_plugin, MISSING_JPEG);
+FOS_MODULE(&dicom_plugin, &mat_plugin, &nifti_plugin, &nrrd_plugin, &tiff_plugin, &xlsx_plugin,
+           MISSING_JPEG);

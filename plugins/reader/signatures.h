@@ -21,6 +21,17 @@ static inline bool starts_as_gzip(const fos_file *file)
     return HAS_AT(file, 0, "\x1f\x8b\x08");
 }
 
+static inline bool starts_as_zip(const fos_file *file)
+{
+    return HAS_AT(file, 0, "PK\3\4");
+}
+
+/* The second is the container of .xls, and of a workbook with a password. Both are refused. */
+static inline bool starts_as_workbook(const fos_file *file)
+{
+    return starts_as_zip(file) || HAS_AT(file, 0, "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1");
+}
+
 static inline bool has_dicom_preamble(const fos_file *file)
 {
     return HAS_AT(file, 128, "DICM");

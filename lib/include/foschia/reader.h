@@ -19,6 +19,7 @@ typedef struct fos_file {
     size_t size;                /* at least 1 */
     /* Read as a mask: take the mask of a file that holds both, and any pixel type that is exact. */
     bool as_mask;
+    const char *sheet; /* which of a workbook's sheets is meant, or NULL for its only table */
 } fos_file;
 
 /* Readers have no parameters. Any thread may call them. The kernel adds the path to an error. */
@@ -55,6 +56,19 @@ FOS_API int fos_read_image(const fos_registry *registry, const char *path, fos_i
 FOS_API int fos_read_mask(const fos_registry *registry, const char *path, fos_image *mask,
                           fos_error *error);
 FOS_API fos_sheet *fos_read_sheet(const fos_registry *registry, const char *path, fos_error *error);
+
+/* What a table's file cannot say itself. Each may be NULL, and counts only where it applies. */
+typedef struct fos_sheet_options {
+    const char *sheet;    /* of a workbook */
+    const char *encoding; /* of a text, as iconv names it; otherwise UTF-8 */
+} fos_sheet_options;
+
+/* A reader that does not open files itself gets the table inflated from any gzip, and in UTF-8. */
+FOS_API fos_sheet *fos_read_sheet_as(const fos_registry *registry, const char *path,
+                                     fos_sheet_options options, fos_error *error);
+
+/* The most bytes that a compressed table may unpack to. */
+FOS_API size_t fos_most_unpacked(size_t packed);
 
 /* The bytes of a file in the format of the reader that is named. The caller frees them. */
 FOS_API void *fos_encode_image(const fos_registry *registry, const char *format,

@@ -33,6 +33,9 @@ FOS_API size_t fos_sheet_line(const fos_sheet *sheet, size_t row);
 /* Whether a cell says "no value": empty, NA, ? and the like. */
 FOS_API bool fos_cell_is_missing(const char *cell);
 
+/* Whether a text is one finite number with no decimal comma, in any locale. */
+FOS_API bool fos_cell_number(const char *cell, double *value);
+
 /* Parses a column into one finite number a row, or NaN where the value is missing. An error names
  * the line, the column and the text, but not the file. */
 FOS_API int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values,
