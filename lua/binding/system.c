@@ -52,7 +52,8 @@ static int sync_file(lua_State *L)
 static int lock_file(lua_State *L)
 {
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    bool is_held = fcntl(fileno(check_file(L)), F_SETLK, &whole) == 0;
+    bool is_held =
+        fcntl(fileno(check_file(L)), lua_toboolean(L, 2) ? F_SETLKW : F_SETLK, &whole) == 0;
     lua_pushboolean(L, is_held || (errno != EAGAIN && errno != EACCES));
     lua_pushboolean(L, is_held);
     return 2;

@@ -44,9 +44,10 @@ function native.binaries() end
 
 ---Locks the file until it is closed or the process ends. A file system without locks grants all.
 ---@param file file* open for writing
+---@param waits boolean? until another process has let go
 ---@return boolean granted false if another process holds the lock
 ---@return boolean is_held false too on such a file system
-function native.lock_file(file) end
+function native.lock_file(file, waits) end
 
 ---@param path string of a new folder, which only its owner may enter
 ---@return boolean? done
