@@ -42,7 +42,7 @@ describe("the PAES-RCS recipe", function()
   it("writes the fixed columns, a row for each solution, and learns", function()
     local rows, header = support.rows(out .. "/results.csv")
     assert.equal("dataset,model,fold,trial,solution,train_accuracy,test_accuracy,balanced_accuracy,"
-      .. "macro_f1,mcc,auc,rules,conditions,features,parameters", table.concat(header, ","))
+      .. "macro_f1,mcc,auc,rules,conditions,features,parameters,brier", table.concat(header, ","))
     assert.equal(5 * 2 * 4, #rows)
     for position = 1, #rows, 4 do
       local first, median, last = table.unpack(rows, position + 1, position + 3)
@@ -193,7 +193,7 @@ describe("a comparison", function()
     local study = compare(text, { models = {
       type1 = rules(), type2 = rules { sets = fos.set.interval { footprint = 0, tune = false } },
     } })
-    assert.equal(21, #study.comparison)
+    assert.equal(25, #study.comparison)
     for _, row in ipairs(study.comparison) do
       assert.equal(0, row.difference)
     end

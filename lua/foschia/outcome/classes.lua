@@ -66,7 +66,7 @@ local classes = {
 function classes.read(cases, fitted)
   if fitted then
     return { outcome = "classes", classes = fitted.classes, positive = fitted.positive,
-      threshold = fitted.threshold, label = labels.among(cases, fitted.classes) }
+      label = labels.among(cases, fitted.classes) }
   end
   local label, names = labels.classes(cases)
   return { outcome = "classes", classes = names, label = label }
@@ -76,10 +76,9 @@ end
 ---@param cases foschia.Cases
 ---@param positive string
 function classes.focus(truth, cases, positive)
-  local class = lists.positions(lists.map(truth.classes, spelling.key))[spelling.key(positive)]
+  truth.positive = lists.positions(lists.map(truth.classes, spelling.key))[spelling.key(positive)]
     or check.fail("%s: the positive class '%s' is none of %s", cases.source, positive,
       lists.excerpt(truth.classes, MOST_NAMED, ", "))
-  truth.positive, truth.threshold = class, class == truth.positive and truth.threshold or nil
 end
 
 ---@param truth foschia.ClassTruth

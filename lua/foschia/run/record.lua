@@ -134,7 +134,7 @@ local function describe_fit(study, fit)
     seed = task.seed and ("%016x"):format(task.seed),
     choice = arm.tuning and arm.candidates[result.choice].name,
     tuned_by = result.tuned_by,
-    threshold = result.threshold or on.truth.threshold,
+    threshold = result.threshold,
     features = result.features[1] and result.features,
     declined = next(result.declined or {}) and result.declined,
     warning = plan.coverage

@@ -96,10 +96,13 @@ function evaluation.run(plan, prepared, recorder, collect)
   for arm, own in ipairs(cohort.saved) do
     local saved, task = own.model, { dataset = 1, arm = arm, fold = 1, trial = 1 }
     local answered = declining.answer(saved, own.features, cohort.measurements, plan.answer)
+    local threshold = saved.truth.positive == cohort.truth.positive and saved.truth.threshold or nil
     local result = scoring.of_saved({ sample = cohort, rows = cohort.folds.test_rows[1],
-      coverage = plan.coverage, calibration = saved.calibration }, saved.model, answered)
+      coverage = plan.coverage, calibration = saved.calibration, threshold = threshold },
+      saved.model, answered)
     ---@cast result foschia.FitResult
-    result.features, result.calibration = saved.features, saved.calibration
+    result.features, result.calibration, result.threshold =
+      saved.features, saved.calibration, threshold
     collect { task = task, result = result }
     if native.plane_weights(saved.model) then -- a rule base, which the report shows
       recorder:write(models.file_name(plan, prepared, task), saved.text)

@@ -187,7 +187,7 @@ local function mark_levels(on, levels, unit)
   if not first.label[1] then
     return marked
   end
-  first.threshold = on.threshold or truth.threshold
+  first.threshold = on.threshold
   for _, level in ipairs(levels) do
     add_solution(truth, level, marked)
   end

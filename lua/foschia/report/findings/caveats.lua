@@ -66,7 +66,7 @@ local function about_smallest(all)
   local smallest = all[query.order(lists.map(all, patients_of), 1)[1]]
   local count = patients_of(smallest)
   local reach = 50 * 1.96 / math.sqrt(count + 1.96 ^ 2) -- of Wilson's interval for a half
-  return ("With %s, a share such as accuracy is uncertain by up to %.0f points either way, and "
+  return ("With %s, any percentage is uncertain by up to %.0f points either way, and "
     .. "chance alone can give a good score or a plausible rule. Treat this as a pilot.")
     :format(words.counted(count, smallest.patient_count and "patient" or "case"), reach)
 end
