@@ -27,14 +27,14 @@ static int select_features(lua_State *L)
     const fos_selector *api = selector->plugin->api;
     const fos_table *table = check_owned(L, 2, TABLE);
     fos_error error;
-    if (api->learns && table->target) {
+    if (api->learns && table->target && !api->takes_any_outcome) {
         fos_error_set(&error,
                       "it chooses features by the classes, and '%s' is a number. Leave it "
-                      "out: rules for a number choose their own",
+                      "out, or take a selector that works for any outcome",
                       table->target_name);
         raise_from(L, selector, &error);
     }
-    if (api->learns)
+    if (api->learns && (!table->target || table->rows == 0))
         check_training(L, 2);
     size_t *columns = push_memory(L, table->columns, sizeof *columns), count;
     if (api->select(selector->params, table, &random, columns, &count, &error))

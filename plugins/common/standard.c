@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-static void fit_column(const double *values, size_t rows, double *mean, double *deviation)
+void standard_fit_column(const double *values, size_t rows, double *mean, double *deviation)
 {
     double largest = DBL_MIN, sum = 0, squares = 0;
     size_t present = 0;
@@ -30,6 +30,6 @@ static void fit_column(const double *values, size_t rows, double *mean, double *
 void standard_fit(const standard *scale, const fos_table *inputs)
 {
     for (size_t i = 0; i < inputs->columns; i++)
-        fit_column(fos_table_column(inputs, i), inputs->rows, &scale->means[i],
-                   &scale->deviations[i]);
+        standard_fit_column(fos_table_column(inputs, i), inputs->rows, &scale->means[i],
+                            &scale->deviations[i]);
 }

@@ -15,6 +15,7 @@ typedef struct standard {
 } standard;
 
 void standard_fit(const standard *scale, const fos_table *inputs);
+void standard_fit_column(const double *values, size_t rows, double *mean, double *deviation);
 
 static inline double standard_score(double value, double mean, double deviation)
 {

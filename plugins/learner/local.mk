@@ -5,13 +5,24 @@ plugins_learner_forest_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_forest_la_LIBADD = \
 	plugins/common/libcart.la plugins/common/libinputs.la $(PLUGIN_LIBS)
 
+noinst_LTLIBRARIES += plugins/common/liblinear.la
+plugins_common_liblinear_la_SOURCES = \
+	plugins/common/class_list.h plugins/common/linear.c plugins/common/linear.h
+
+plugin_LTLIBRARIES += plugins/learner_lasso.la
+plugins_learner_lasso_la_SOURCES = plugins/learner/lasso.c
+plugins_learner_lasso_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_lasso_la_LIBADD = \
+	plugins/common/liblinear.la plugins/common/liblasso.la $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/learner_logistic.la
 plugins_learner_logistic_la_SOURCES = \
 	plugins/learner/logistic/lbfgs.c plugins/learner/logistic/lbfgs.h \
 	plugins/learner/logistic/logistic.c \
 	plugins/learner/logistic/loss.c plugins/learner/logistic/loss.h
 plugins_learner_logistic_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_learner_logistic_la_LIBADD = plugins/common/libinputs.la $(PLUGIN_LIBS)
+plugins_learner_logistic_la_LIBADD = \
+	plugins/common/liblinear.la plugins/common/libinputs.la $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/learner_majority.la
 plugins_learner_majority_la_SOURCES = plugins/learner/majority.c

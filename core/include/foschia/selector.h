@@ -6,7 +6,7 @@
 #include <foschia/random.h>
 #include <foschia/table.h>
 
-#define FOS_SELECTOR_VERSION 1
+#define FOS_SELECTOR_VERSION 2
 #define FOS_SELECTOR(table) .kind = "selector", .version = FOS_SELECTOR_VERSION, .api = (table)
 
 typedef struct fos_selector {
@@ -16,6 +16,8 @@ typedef struct fos_selector {
      * table's. Threads may call it at once. */
     int (*select)(const void *params, const fos_table *training, fos_random *random,
                   size_t *columns, size_t *count, fos_error *error);
+    /* If it learns: true if it also takes a table with a number or survival in place of classes. */
+    bool takes_any_outcome;
 } fos_selector;
 
 #endif
