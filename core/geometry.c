@@ -1,7 +1,6 @@
 /* Where an image's pixels are. */
-#include "space.h"
-
 #include <foschia/image.h>
+#include <foschia/space.h>
 
 #include <math.h>
 #include <string.h>
@@ -17,6 +16,7 @@ void fos_image_copy_geometry(fos_image *to, const fos_image *from)
     memmove(to->direction, from->direction, sizeof to->direction);
     to->has_spacing = from->has_spacing;
     to->has_place = from->has_place;
+    to->frame = from->frame;
     to->rival = from->rival;
 }
 
@@ -35,9 +35,9 @@ int fos_image_place(fos_image *image, const double origin[3], const double *step
     double(*direction)[3] = placed.direction;
     for (size_t axis = 0; axis < 3; axis++) {
         double step[3] = {steps[3 * axis], steps[3 * axis + 1], steps[3 * axis + 2]};
-        if (axis == 2 && image->size[2] == 1 && dot(step, step) == 0)
-            cross(direction[0], direction[1], step);
-        double length = sqrt(dot(step, step));
+        if (axis == 2 && image->size[2] == 1 && fos_dot(step, step) == 0)
+            fos_cross(direction[0], direction[1], step);
+        double length = sqrt(fos_dot(step, step));
         if (!(length >= LEAST_SPACING && length <= FURTHEST && fabs(origin[axis]) <= FURTHEST))
             return fos_fail(error,
                             "its geometry is damaged: axis %zu has a spacing of %g mm and an "
@@ -49,7 +49,7 @@ int fos_image_place(fos_image *image, const double origin[3], const double *step
             direction[axis][k] = step[k] / length + 0;
     }
     for (int axis = 0; axis < 3; axis++) {
-        double cosine = fmin(fabs(dot(direction[axis], direction[(axis + 1) % 3])), 1);
+        double cosine = fmin(fabs(fos_dot(direction[axis], direction[(axis + 1) % 3])), 1);
         if (cosine > MOST_SLANT)
             return fos_fail(error,
                             "two of its axes meet at %.1f degrees, as after a gantry tilt, which "

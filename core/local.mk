@@ -12,7 +12,6 @@ core_libkernel_la_SOURCES = \
 	core/pixels.c \
 	core/random.c \
 	core/registry.c \
-	core/space.h \
 	core/table.c \
 	core/tasks.c \
 	core/tiles.c
@@ -35,6 +34,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/registry.h \
 	core/include/foschia/selector.h \
 	core/include/foschia/set.h \
+	core/include/foschia/space.h \
 	core/include/foschia/table.h \
 	core/include/foschia/tasks.h \
 	core/include/foschia/transformer.h \

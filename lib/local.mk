@@ -72,6 +72,8 @@ lib_libshared_la_SOURCES = \
 	lib/image/paint.c \
 	lib/image/paint.h \
 	lib/image/region.c \
+	lib/image/resample.c \
+	lib/image/resample.h \
 	lib/learner/class_weights.c \
 	lib/learner/fit.c \
 	lib/metrics/errors.c \

@@ -86,8 +86,9 @@ FOS_API int fos_load_sequence(fos_loaded *into, const fos_source *source, size_t
 /* Call it while the case's first image is loaded, since an outline lies on that one's grid. */
 FOS_API int fos_load_mask(fos_loaded *into, fos_error *error);
 
-/* One of the source's regions, on `image`. It returns as fos_region_from_labels does. */
-FOS_API int fos_cut_region(const fos_loaded *from, size_t position, const fos_image *image,
+/* One of the source's regions, on `image`. It returns as fos_region_from_labels does, but keeps a
+ * remark among the case's. */
+FOS_API int fos_cut_region(fos_loaded *from, size_t position, const fos_image *image,
                            fos_region *region, fos_error *error);
 
 FOS_API void fos_unload(fos_loaded *loaded);

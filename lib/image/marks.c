@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LIST_BYTES = 400, MOST_TALLIED = 32, SAMPLED_ROWS = 509 };
+enum { LIST_BYTES = 500, MOST_LISTED = 64, MOST_TALLIED = 32, SAMPLED_ROWS = 509 };
 
 /* Of a label map's marked pixels, far fewer than this differ from a marked neighbour, even in a
  * fine atlas. In a scan most do. */
@@ -80,16 +80,34 @@ static void list_labels(const fos_labels *labels, char list[LIST_BYTES])
         list_item(list, "'%s'", labels->segments.items[i]);
 }
 
-int fos_marks_absent(const fos_labels *labels, fos_error *error)
+static void list_segments(const fos_segment *segments, size_t count, char list[LIST_BYTES])
 {
+    for (size_t i = 0; i < count; i++)
+        list_item(list, "'%s' (%g)", segments[i].name, segments[i].label);
+}
+
+int fos_marks_absent(const fos_image *mask, const fos_labels *labels, fos_error *error)
+{
+    char wanted[LIST_BYTES] = "", held[LIST_BYTES] = "";
     if (!is_given(labels)) {
         fos_error_set(error, "the mask is empty: it marks no pixel");
         return FOS_ABSENT;
     }
-    char list[LIST_BYTES] = "";
-    list_labels(labels, list);
-    fos_error_set(error, "no pixel of the mask has the label %s", list);
+    list_labels(labels, wanted);
+    list_segments(mask->segments, mask->segment_count, held);
+    fos_error_set(error, "no pixel of the mask has the label %s%s%s", wanted,
+                  *held ? "; choose with label= among its segments, " : "", held);
     return FOS_ABSENT;
+}
+
+int fos_refuse_segments(const fos_segment *segments, size_t count, fos_error *error)
+{
+    char list[LIST_BYTES] = "";
+    list_segments(segments, count, list);
+    return fos_fail(error,
+                    "the mask has several segments, %s, so its region is ambiguous; choose which "
+                    "you mean with label=NAME",
+                    list);
 }
 
 /* A box of the mask, a row at a time. */
@@ -315,12 +333,6 @@ static int name_other_labels(const excerpt *on, const fos_labels *labels, fos_er
     return FOS_ABSENT;
 }
 
-static void list_segments(const fos_image *mask, char list[LIST_BYTES])
-{
-    for (size_t i = 0; i < mask->segment_count; i++)
-        list_item(list, "'%s'", mask->segments[i].name);
-}
-
 static int mark_chosen(const excerpt *on, const fos_labels *labels, fos_error *error)
 {
     const fos_image *mask = on->mask;
@@ -346,31 +358,19 @@ static int mark_chosen(const excerpt *on, const fos_labels *labels, fos_error *e
             }
     if (named || numbered)
         return 0;
-    if (labels->count)
-        return name_other_labels(on, labels, error);
-    char list[LIST_BYTES] = "";
-    list_segments(mask, list);
-    fos_error_set(error, "the mask has no segment '%s'; it has %s", labels->segments.items[0],
-                  list);
-    return FOS_ABSENT;
+    return mask->segments ? fos_marks_absent(mask, labels, error)
+                          : name_other_labels(on, labels, error);
 }
 
 static int mark_only_segment(const excerpt *on, fos_error *error)
 {
-    char list[LIST_BYTES] = "";
-    size_t drawn = 0;
     const fos_image *mask = on->mask;
-    for (size_t i = 0; i < mask->segment_count; i++)
-        if (mark_label(on, mask->segments[i].channel, mask->segments[i].label)) {
-            list_item(list, "'%s'", mask->segments[i].name);
-            drawn++;
-        }
-    if (drawn > 1)
-        return fos_fail(error,
-                        "the mask has several segments, %s, so its region is ambiguous; "
-                        "choose which you mean with label=NAME",
-                        list);
-    return drawn ? 0 : FOS_ABSENT;
+    fos_segment drawn[MOST_LISTED];
+    size_t count = 0;
+    for (size_t i = 0; i < mask->segment_count && count < MOST_LISTED; i++)
+        if (mark_label(on, mask->segments[i].channel, mask->segments[i].label))
+            drawn[count++] = mask->segments[i];
+    return count > 1 ? fos_refuse_segments(drawn, count, error) : count ? 0 : FOS_ABSENT;
 }
 
 static int mark(const excerpt *on, const fos_labels *labels, fos_image *inside, box *marked,
@@ -401,7 +401,7 @@ int fos_marks_read(const fos_image *mask, const fos_labels *labels, fos_image *i
     if (wants_zero)
         *marked = (box){.high = {mask->size[0], mask->size[1], mask->size[2]}};
     else if (!fos_marks_bounds(mask, marked))
-        return fos_marks_absent(labels, error);
+        return fos_marks_absent(mask, labels, error);
     if (fos_box_shape(inside, *marked, error))
         return -1;
     excerpt on = excerpt_of(mask, *marked);

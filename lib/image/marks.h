@@ -13,6 +13,6 @@ int fos_marks_read(const fos_image *mask, const fos_labels *labels, fos_image *i
                    fos_error *error);
 
 /* Says that nothing is marked, and returns FOS_ABSENT. */
-int fos_marks_absent(const fos_labels *labels, fos_error *error);
+int fos_marks_absent(const fos_image *mask, const fos_labels *labels, fos_error *error);
 
 #endif

@@ -4,7 +4,8 @@
  * are whole numbers and single steps along distinct axes. The errors are summed along each axis of
  * the image, which bounds how far any of the mask's pixels is from its counterpart. */
 #include "overlay.h"
-#include "core/space.h"
+
+#include <foschia/space.h>
 
 #include <math.h>
 #include <stdio.h>
@@ -12,12 +13,13 @@
 
 /* In pixels. Above what rounding in a header does, and well below a half-pixel shift. */
 static const double TOLERANCE = 0.125;
+static const double SAME_SPACING = 1e-3;
 
 static double determinant(const double a[3], const double b[3], const double c[3])
 {
     double product[3];
-    cross(b, c, product);
-    return dot(a, product);
+    fos_cross(b, c, product);
+    return fos_dot(a, product);
 }
 
 int fos_box_shape(fos_image *bytes, box within, fos_error *error)
@@ -103,6 +105,21 @@ static void to_indices(const fos_image *image, const double move[3], double step
             determinant(move, d[(axis + 1) % 3], d[(axis + 2) % 3]) / whole / image->spacing[axis];
 }
 
+index_map fos_index_map(const fos_image *from, const fos_image *to)
+{
+    index_map map;
+    double move[3];
+    for (int k = 0; k < 3; k++)
+        move[k] = from->origin[k] - to->origin[k];
+    to_indices(to, move, map.first);
+    for (int own = 0; own < 3; own++) {
+        for (int k = 0; k < 3; k++)
+            move[k] = from->spacing[own] * from->direction[own][k];
+        to_indices(to, move, map.steps[own]);
+    }
+    return map;
+}
+
 /* Gives each of the mask's axes the free axis of the image that it runs along most. An axis of one
  * pixel goes last, since its step means nothing. */
 static void pair_axes(overlay *found, const size_t size[3], double steps[3][3])
@@ -125,23 +142,15 @@ static void pair_axes(overlay *found, const size_t size[3], double steps[3][3])
 static int match_places(overlay *found, const fos_image *mask, const fos_image *image,
                         fos_error *error)
 {
-    double move[3], first[3], steps[3][3];
-    for (int k = 0; k < 3; k++)
-        move[k] = mask->origin[k] - image->origin[k];
-    to_indices(image, move, first);
-    for (int own = 0; own < 3; own++) {
-        for (int k = 0; k < 3; k++)
-            move[k] = mask->spacing[own] * mask->direction[own][k];
-        to_indices(image, move, steps[own]);
-    }
-    pair_axes(found, mask->size, steps);
+    index_map map = fos_index_map(mask, image);
+    pair_axes(found, mask->size, map.steps);
 
     bool apart = false, adrift = false;
     for (int own = 0; own < 3; own++) {
         int axis = found->axis[own];
-        double least = first[axis], most = least, error_sum = fabs(least - round(least));
+        double least = map.first[axis], most = least, error_sum = fabs(least - round(least));
         for (int other = 0; other < 3; other++) {
-            double length = (double)(mask->size[other] - 1), step = steps[other][axis];
+            double length = (double)(mask->size[other] - 1), step = map.steps[other][axis];
             least += fmin(step * length, 0);
             most += fmax(step * length, 0);
             error_sum += fabs(step - (other == own ? found->sign[own] : 0)) * length;
@@ -153,21 +162,20 @@ static int match_places(overlay *found, const fos_image *mask, const fos_image *
         return refuse("the mask lies outside the image", "check that they belong together", mask,
                       image, error);
     if (adrift)
-        return refuse("the mask is on another grid than the image",
-                      "check that they belong together, and resample it onto the image", mask,
-                      image, error);
+        return OFF_GRID;
     for (int own = 0; own < 3; own++)
-        found->start[own] = llround(first[found->axis[own]]);
+        found->start[own] = llround(map.first[found->axis[own]]);
     return 0;
 }
 
-typedef enum likeness { APART, IN_PART, WHOLE, IN_ORDER } likeness;
+typedef enum likeness { APART, ADRIFT, IN_PART, WHOLE, IN_ORDER } likeness;
 
 static likeness compare_grids(overlay *lie, const fos_image *mask, const fos_image *image,
                               fos_error *error)
 {
-    if (match_places(lie, mask, image, error))
-        return APART;
+    int status = match_places(lie, mask, image, error);
+    if (status)
+        return status == OFF_GRID ? ADRIFT : APART;
     bool whole = true, in_order = true;
     for (int own = 0; own < 3; own++) {
         size_t length = mask->size[own];
@@ -180,39 +188,77 @@ static likeness compare_grids(overlay *lie, const fos_image *mask, const fos_ima
 
 static bool is_at_zero(const fos_image *image)
 {
-    return dot(image->origin, image->origin) == 0;
+    return fos_dot(image->origin, image->origin) == 0;
 }
 
-/* The identity, in NIfTI's axes or in ITK's. */
+static bool has_unit_spacing(const fos_image *image)
+{
+    return image->spacing[0] == 1 && image->spacing[1] == 1 && image->spacing[2] == 1;
+}
+
+/* In NIfTI's axes or in ITK's. */
+static bool has_default_axes(const fos_image *image)
+{
+    const double(*d)[3] = image->direction;
+    return fabs(d[0][0]) == 1 && fabs(d[1][1]) == 1 && fabs(d[2][2]) == 1;
+}
+
 static bool has_default_place(const fos_image *image)
 {
-    bool is_default = is_at_zero(image);
-    for (int axis = 0; axis < 3; axis++)
-        is_default &= fabs(image->spacing[axis] * image->direction[axis][axis]) == 1;
-    return is_default;
+    return is_at_zero(image) && has_unit_spacing(image) && has_default_axes(image);
 }
 
-/* A program that saves a bare array gives it a default place, which may fall on the other file's
- * grid by chance, and would then move the region. */
+/* Whether the first pixels are within so many of the image's pixels of each other. */
+static bool start_together(const fos_image *mask, const fos_image *image, double pixels)
+{
+    const index_map map = fos_index_map(mask, image);
+    return fmax(fmax(fabs(map.first[0]), fabs(map.first[1])), fabs(map.first[2])) < pixels;
+}
+
+/* For two grids of one size that start together, and then part. */
+static const char *find_lost_part(const fos_image *mask, const fos_image *image)
+{
+    bool same_spacing = true;
+    for (int axis = 0; axis < 3; axis++)
+        same_spacing &= fabs(mask->spacing[axis] / image->spacing[axis] - 1) < SAME_SPACING;
+    if (same_spacing)
+        return has_default_axes(mask) && !has_default_axes(image) ? "directions" : NULL;
+    return has_unit_spacing(mask) || has_default_place(image) ? "spacing" : NULL;
+}
+
+/* A program that saves a bare array gives it a default place, which may fall on the other file by
+ * chance, and would then move the region. */
 static int check_places_are_real(const fos_image *mask, const fos_image *image, likeness fit,
                                  fos_error *error)
 {
-    if (fit == IN_ORDER)
+    if (fit == IN_ORDER || mask->frame)
         return 0;
     bool same_size = memcmp(mask->size, image->size, sizeof mask->size) == 0;
-    bool is_shifted = fit < WHOLE && is_at_zero(mask) != is_at_zero(image);
+    /* Resampling may move an origin of 0 by part of a pixel. */
+    bool is_shifted = fit < WHOLE && is_at_zero(mask) != is_at_zero(image) &&
+                      !(fit == ADRIFT && start_together(mask, image, 1 - TOLERANCE));
     /* A mask that is larger may be of the original from which the image was cropped. */
-    bool is_larger = fos_image_pixels(mask) > fos_image_pixels(image);
-    if (has_default_place(mask) && (same_size || (is_shifted && !is_larger)))
+    bool is_original = fit != ADRIFT && fos_image_pixels(mask) > fos_image_pixels(image);
+    if (has_default_place(mask) && (same_size || (is_shifted && !is_original)))
         return refuse("the mask has an identity affine, as when an array is saved without its "
                       "geometry, and the image has another",
                       "save it with the image's geometry", mask, image, error);
+    static const char remedy[] = "check that they belong together, and save them with one geometry";
     if (same_size && is_shifted)
         return refuse("the mask has the image's size and another place, and one of the two has an "
                       "origin of 0, as when geometry is lost",
-                      "check that they belong together, and save them with one geometry", mask,
-                      image, error);
-    return 0;
+                      remedy, mask, image, error);
+    const char *lost = fit == ADRIFT && same_size && start_together(mask, image, TOLERANCE)
+                           ? find_lost_part(mask, image)
+                           : NULL;
+    if (!lost)
+        return 0;
+    words cause;
+    snprintf(
+        cause.text, sizeof cause.text,
+        "the mask has the image's size and origin, and one of the two seems to have lost its %s",
+        lost);
+    return refuse(cause.text, remedy, mask, image, error);
 }
 
 /* Where one of the two files gives two places, the other was made from one of them, and the closer
@@ -229,6 +275,8 @@ static int match_either_place(overlay *found, const fos_image *mask, const fos_i
         fos_image_place(&moved, torn->rival.origin, torn->rival.steps, &unused) == 0)
         other = torn == mask ? compare_grids(&lie, &moved, image, &unused)
                              : compare_grids(&lie, mask, &moved, &unused);
+    if (own == APART && other == ADRIFT) /* too weak a reason to go by the second place */
+        other = APART;
     if (check_places_are_real(other > own && torn == mask ? &moved : mask, image,
                               other > own ? other : own, error))
         return -1;
@@ -236,19 +284,25 @@ static int match_either_place(overlay *found, const fos_image *mask, const fos_i
         *found = lie;
     else if (own == APART)
         return -1;
-    else if (other == own && memcmp(&lie, found, sizeof lie) != 0)
+    else if (other == own && (own == ADRIFT || memcmp(&lie, found, sizeof lie) != 0))
         return refuse("one of the files gives two places, a sform and a qform, and the mask fits "
                       "by either",
                       "set the two alike", mask, image, error);
-    return 0;
+    return own == ADRIFT && other < own ? OFF_GRID : 0;
 }
 
 int fos_overlay_find(overlay *found, const fos_image *mask, const fos_image *image,
                      fos_error *error)
 {
-    *found = (overlay){.axis = {0, 1, 2}, .sign = {1, 1, 1}};
+    *found = NO_MOVE;
     return mask->has_place && image->has_place ? match_either_place(found, mask, image, error)
                                                : match_sizes(mask, image, error);
+}
+
+int fos_overlay_refuse_outside(const fos_image *mask, const fos_image *image, fos_error *error)
+{
+    return refuse("part of the region lies outside the image", "check that they belong together",
+                  mask, image, error);
 }
 
 int fos_overlay_box(const overlay *lie, const fos_image *mask, const fos_image *image, box marked,
@@ -260,8 +314,7 @@ int fos_overlay_box(const overlay *lie, const fos_image *mask, const fos_image *
         int64_t low = lie->sign[own] > 0 ? lie->start[own] + (int64_t)marked.low[own]
                                          : lie->start[own] - (int64_t)marked.high[own] + 1;
         if (low < 0 || low + length > (int64_t)image->size[axis])
-            return refuse("part of the region lies outside the image",
-                          "check that they belong together", mask, image, error);
+            return fos_overlay_refuse_outside(mask, image, error);
         under->low[axis] = (size_t)low;
         under->high[axis] = (size_t)(low + length);
     }

@@ -26,12 +26,23 @@ typedef struct overlay {
     int64_t start[3];
 } overlay;
 
-/* Refuses a mask that is not on the image's grid. */
+#define NO_MOVE ((overlay){.axis = {0, 1, 2}, .sign = {1, 1, 1}})
+
+/* Returns 0, or OFF_GRID for a mask that lies on the image and has to be resampled, or -1. */
+enum { OFF_GRID = 1 };
 int fos_overlay_find(overlay *found, const fos_image *mask, const fos_image *image,
                      fos_error *error);
 
 /* The image's box under a box of the mask. Refuses one that leaves the image. */
 int fos_overlay_box(const overlay *lie, const fos_image *mask, const fos_image *image, box marked,
                     box *under, fos_error *error);
+int fos_overlay_refuse_outside(const fos_image *mask, const fos_image *image, fos_error *error);
+
+/* One grid's first pixel, and its step along each axis, in the indices of another. */
+typedef struct index_map {
+    double first[3], steps[3][3];
+} index_map;
+
+index_map fos_index_map(const fos_image *from, const fos_image *to);
 
 #endif

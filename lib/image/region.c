@@ -1,5 +1,6 @@
 /* Crops what a mask marks to its bounding box, and lays that on the image's axes. */
 #include "marks.h"
+#include "resample.h"
 
 #include <foschia/vector.h>
 
@@ -20,8 +21,7 @@ static int check_frame(const fos_region *region, const fos_image *image, fos_err
     if (memcmp(size, image->size, sizeof image->size) != 0)
         return 0;
     if (region->count == fos_image_pixels(image))
-        return fos_fail(error, "the mask covers the whole image, so it marks nothing out; save it "
-                               "with 0 outside the region");
+        return fos_remark(error, "the mask covers the whole image");
     if (size[2] > 1 && size[0] < NARROWEST_SCAN && size[1] < NARROWEST_SCAN)
         return 0;
     size_t frame = 0, covered = 0;
@@ -94,14 +94,25 @@ static int cut(fos_region *region, const fos_image *mask, const fos_image *image
     box loose, tight, marked, under;
     /* Slicer saves an empty segmentation as one voxel, anywhere. */
     if (fos_image_pixels(mask) == 1 && !fos_marks_bounds(mask, &loose))
-        return fos_marks_absent(labels, error);
-    if (fos_overlay_find(&lie, mask, image, error))
+        return fos_marks_absent(mask, labels, error);
+    int fit = fos_overlay_find(&lie, mask, image, error);
+    if (fit < 0)
         return -1;
     int status = fos_marks_read(mask, labels, marks, &loose, error);
     if (status)
         return status;
     if (!fos_marks_bounds(marks, &tight))
-        return fos_marks_absent(labels, error);
+        return fos_marks_absent(mask, labels, error);
+    if (fit == OFF_GRID) {
+        if (fos_resample_marks(marks, &loose, mask, image, error))
+            return -1;
+        if (!fos_marks_bounds(marks, &tight)) {
+            fos_error_set(error, "the mask is on another grid, and its region is so small that it "
+                                 "holds the centre of none of the image's voxels");
+            return FOS_ABSENT;
+        }
+        lie = NO_MOVE;
+    }
     for (int axis = 0; axis < 3; axis++) {
         marked.low[axis] = loose.low[axis] + tight.low[axis];
         marked.high[axis] = loose.low[axis] + tight.high[axis];
@@ -114,7 +125,13 @@ static int cut(fos_region *region, const fos_image *mask, const fos_image *image
     memcpy(region->corner, under.low, sizeof region->corner);
     region->count = count_ones(region->inside.pixels, fos_image_pixels(&region->inside));
     fos_region_place(region, image);
-    return check_frame(region, image, error) ? -1 : check_colour(region, under, image, error);
+    if (check_colour(region, under, image, error))
+        return -1;
+    status = check_frame(region, image, error);
+    return status >= 0 && fit == OFF_GRID
+               ? fos_remark(error, "the mask was on another grid, and was resampled onto the "
+                                   "image's by nearest neighbour")
+               : status;
 }
 
 int fos_region_from_labels(fos_region *region, const fos_image *mask, const fos_image *image,
@@ -130,5 +147,6 @@ int fos_region_from_labels(fos_region *region, const fos_image *mask, const fos_
 int fos_region_from_mask(fos_region *region, const fos_image *mask, const fos_image *image,
                          fos_error *error)
 {
-    return fos_region_from_labels(region, mask, image, NULL, error) ? -1 : 0;
+    int status = fos_region_from_labels(region, mask, image, NULL, error);
+    return status == 0 || status == FOS_REMARK ? 0 : -1;
 }

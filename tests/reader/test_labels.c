@@ -70,25 +70,23 @@ static void a_mask_in_any_order_or_crop_gives_the_same_region(void **state)
     fos_region_free(&region);
 }
 
-static void a_mask_on_another_grid_is_refused_with_both_geometries(void **state)
+static void a_mask_that_lies_elsewhere_is_refused_with_both_geometries(void **state)
 {
     (void)state;
     static const struct {
-        double shift, scale, slant;
+        double shift;
         bool unplaced;
         const char *cause;
-    } faults[] = {
-        {1.25, 1, 0, false, "another grid"},     {0, 1.03, 0, false, "another grid"},
-        {0, 1, 0.1, false, "another grid"},      {500, 1, 0, false, "lies outside the image"},
-        {10, 1, 0, false, "part of the region"}, {0, 1, 0, true, "where it lies"}};
+    } faults[] = {{500, false, "lies outside the image"},
+                  {10, false, "part of the region"},
+                  {11, false, "part of the region"},
+                  {0, true, "where it lies"}};
     fos_image image = labelled(FOS_UINT8, true);
     fos_region region = {0};
     fos_error error;
     for (size_t i = 0; i < FOS_COUNT(faults); i++) {
         fos_image mask = image;
         mask.origin[2] += faults[i].shift;
-        mask.spacing[0] *= faults[i].scale;
-        mask.direction[2][0] = faults[i].slant;
         mask.has_place = !faults[i].unplaced;
         assert_int_equal(fos_region_from_labels(&region, &mask, &image, NULL, &error), -1);
         assert_contains(error.message, faults[i].cause);
@@ -97,6 +95,58 @@ static void a_mask_on_another_grid_is_refused_with_both_geometries(void **state)
                         "The image: 11x9x7, spacing 1 x 0.5 x 2.5 mm, origin (10.3, -20.7, 5)");
     }
     fos_image_free(&image);
+    fos_region_free(&region);
+}
+
+/* The mask's value nearest to a point, by projection on its axes. */
+static double nearest_value(const fos_image *mask, const double point[3])
+{
+    size_t index = 0;
+    for (int axis = 2; axis >= 0; axis--) {
+        double along = 0;
+        for (int k = 0; k < 3; k++)
+            along += (point[k] - mask->origin[k]) * mask->direction[axis][k];
+        double at = floor(along / mask->spacing[axis] + 0.5);
+        if (at < 0 || at >= (double)mask->size[axis])
+            return 0;
+        index = index * mask->size[axis] + (size_t)at;
+    }
+    return value_in(mask, index);
+}
+
+static void a_mask_on_another_grid_gives_each_voxel_its_nearest(void **state)
+{
+    (void)state;
+    fos_random random = fos_random_start(3);
+    fos_image source = labelled(FOS_UINT8, false), image = {.size = {40, 38, 36}};
+    fos_region region = {0};
+    fos_error error;
+    for (int attempt = 0; attempt < TURNS; attempt++) {
+        fos_image mask = turned(&source, attempt);
+        double angle = fos_random_unit(&random), step = 0.6 + fos_random_unit(&random);
+        const double steps[] = {step, 0, 0, 0, cos(angle), sin(angle), 0, -sin(angle), cos(angle)};
+        double origin[] = {11.5, -15.4, 12.5};
+        for (int k = 0; k < 9; k++)
+            origin[k % 3] -= 19 * steps[k];
+        assert_succeeds(fos_image_place(&image, origin, steps, &error), error);
+        fos_labels two = {.values = (double[]){2}, .count = 1};
+        assert_int_equal(fos_region_from_labels(&region, &mask, &image, &two, &error), FOS_REMARK);
+        assert_contains(error.message, "resampled");
+        size_t count = 0;
+        for (size_t i = 0; i < fos_image_pixels(&image); i++) {
+            double index[3], point[3];
+            for (size_t axis = 0, rest = i; axis < 3; rest /= image.size[axis++])
+                index[axis] = (double)(rest % image.size[axis]);
+            fos_image_locate(&image, index, point);
+            if (nearest_value(&mask, point) == 2) {
+                assert_true(nearest_value(&region.inside, point) == 1);
+                count++;
+            }
+        }
+        assert_int_equal(region.count, count);
+        fos_image_free(&mask);
+    }
+    fos_image_free(&source);
     fos_region_free(&region);
 }
 
@@ -156,6 +206,36 @@ static void a_mask_is_not_moved_by_geometry_that_was_lost(void **state)
     assert_succeeds(fos_region_from_mask(&region, &mirrored, &bare, &error), error);
     fos_image_free(&bare);
     fos_image_free(&mirrored);
+    fos_region_free(&region);
+}
+
+static void geometry_that_was_lost_in_part_is_not_resampled(void **state)
+{
+    (void)state;
+    fos_image image = cube(9, 7, 2, 1), unspaced = cube(9, 7, 1, 1), bare = cube(20, 0, 1, 1),
+              finer = cube(9, 7, 1.9, 1), nudged = cube(9, 0.4, 2, 1), at_zero = cube(9, 0, 2, 1),
+              speck = cube(3, 9.5, 0.1, 1), oblique = image;
+    fos_region region = {0};
+    fos_error error;
+    const double steps[] = {1.2, 1.6, 0, -1.6, 1.2, 0, 0, 0, 2};
+    assert_succeeds(fos_image_place(&oblique, image.origin, steps, &error), error);
+    const struct {
+        const fos_image *mask, *image;
+        int status;
+        const char *said;
+    } pairs[] = {
+        {&unspaced, &image, -1, "lost its spacing"}, {&image, &oblique, -1, "lost its directions"},
+        {&bare, &image, -1, "identity affine"},      {&speck, &image, FOS_ABSENT, "so small"},
+        {&finer, &image, FOS_REMARK, "resampled"},   {&nudged, &at_zero, FOS_REMARK, "resampled"}};
+    for (size_t i = 0; i < FOS_COUNT(pairs); i++) {
+        assert_int_equal(
+            fos_region_from_labels(&region, pairs[i].mask, pairs[i].image, NULL, &error),
+            pairs[i].status);
+        assert_contains(error.message, pairs[i].said);
+    }
+    fos_image *made[] = {&image, &unspaced, &bare, &finer, &nudged, &at_zero, &speck};
+    for (size_t i = 0; i < FOS_COUNT(made); i++)
+        fos_image_free(made[i]);
     fos_region_free(&region);
 }
 
@@ -238,7 +318,9 @@ static void a_channel_is_counted_from_one(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(a_mask_in_any_order_or_crop_gives_the_same_region),
-          cmocka_unit_test(a_mask_on_another_grid_is_refused_with_both_geometries),
+          cmocka_unit_test(a_mask_that_lies_elsewhere_is_refused_with_both_geometries),
+          cmocka_unit_test(a_mask_on_another_grid_gives_each_voxel_its_nearest),
+          cmocka_unit_test(geometry_that_was_lost_in_part_is_not_resampled),
           cmocka_unit_test(a_mask_is_not_moved_by_geometry_that_was_lost),
           cmocka_unit_test(labels_are_chosen_in_every_pixel_type),
           cmocka_unit_test(values_survive_conversion_or_take_the_nearest),

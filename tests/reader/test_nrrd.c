@@ -101,9 +101,9 @@ static void slicers_segments_are_chosen_by_name(void **state)
     assert_int_equal(count_in(&mask, "core", 0, 0, NULL), 1);
     assert_int_equal(count_in(&mask, "core", 2, 0, NULL), 3);
     count_in(&mask, "cyst", 0, FOS_ABSENT, "'cyst'");
-    count_in(&mask, "edema", 0, FOS_ABSENT, "it has 'Whole tumour', 'core', 'oedema', 'cyst'");
+    count_in(&mask, "edema", 0, FOS_ABSENT, "'core' (1), 'oedema' (2), 'cyst' (2000)");
     count_in(&mask, NULL, 1, -1, "in 2 layers");
-    count_in(&mask, NULL, 0, -1, "'Whole tumour', 'core', 'oedema', so");
+    count_in(&mask, NULL, 0, -1, "'Whole tumour' (1), 'core' (1), 'oedema' (2), so");
     fos_image_free(&mask);
     assert_damage_is_survived(&file, SIZE_MAX, 300);
 

@@ -97,7 +97,6 @@ static void doubtful_masks_are_refused_with_the_cause(void **state)
         {{FOS_UINT8, 1, .paint = {0}}, "empty"},
         {{FOS_UINT8, 2, .paper = {0, 255}, .paint = {0, 255}}, "empty"},
         {{FOS_UINT8, 2, .paper = {0, 0}, .paint = {255, 0}}, "empty"},
-        {{FOS_UINT8, 1, .paper = {9}, .paint = {9}}, "whole image"},
         {{FOS_UINT8, 1, .paper = {255}}, "inverted"},
         {{FOS_UINT8, 1, .paper = {1}, .paint = {2}}, "1 and 2"},
         {{FOS_UINT8, 1, .paint = {4}, .other = {1}}, "1 and 4"},
@@ -116,6 +115,19 @@ static void doubtful_masks_are_refused_with_the_cause(void **state)
     fos_image mask = {.size = {3, 4, 1}}, image = {.size = {4, 3, 1}};
     assert_int_equal(fos_region_from_mask(&region, &mask, &image, &error), -1);
     assert_contains(error.message, "mask is 3x4 pixels and the image is 4x3");
+    fos_region_free(&region);
+}
+
+static void a_mask_that_covers_the_image_is_a_region(void **state)
+{
+    (void)state;
+    fos_image mask = draw((drawing){FOS_UINT8, 1, .paper = {9}, .paint = {9}});
+    fos_region region = {0};
+    fos_error error;
+    assert_int_equal(fos_region_from_labels(&region, &mask, &mask, NULL, &error), FOS_REMARK);
+    assert_contains(error.message, "whole image");
+    assert_int_equal(region.count, PIXELS);
+    fos_image_free(&mask);
     fos_region_free(&region);
 }
 
@@ -220,6 +232,7 @@ static void a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one(void **sta
 TEST_MAIN(cmocka_unit_test(a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one),
           cmocka_unit_test(every_way_to_paint_a_disc_gives_the_disc),
           cmocka_unit_test(doubtful_masks_are_refused_with_the_cause),
+          cmocka_unit_test(a_mask_that_covers_the_image_is_a_region),
           cmocka_unit_test(scattered_voxels_are_cropped_tightly),
           cmocka_unit_test(equal_channels_become_one_exactly),
           cmocka_unit_test(a_faint_tint_is_remarked_on_unless_compression_explains_it))

@@ -46,6 +46,7 @@ typedef struct fos_image {
      * direction has unit length. Without a place, they are the identity and the origin is 0. */
     double origin[3], direction[3][3];
     bool has_spacing, has_place; /* whether the file gave them */
+    uint32_t frame; /* a hash of the frame of reference that the place is in; 0 if none is named */
 
     /* Another place that the file gives too, as a NIfTI qform may, in fos_image_place's terms. A
      * mask may have been drawn by a program that went by this one. */

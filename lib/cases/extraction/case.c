@@ -55,7 +55,7 @@ static int load_mask(worker *self, const visit *at, fos_error *error)
 }
 
 /* A sequence's one channel: in place, unless the stored image is needed again. */
-static fos_image *choose_channel(worker *self, const visit *at, size_t sequence, fos_error *error)
+static fos_image *choose_channel(worker *self, size_t sequence, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
     const fos_sequence *own = &from->source.sequences[sequence];
@@ -66,7 +66,7 @@ static fos_image *choose_channel(worker *self, const visit *at, size_t sequence,
     size_t channel = own->channel ? own->channel : only_hashed && self->loaded.image.stacked;
     int status = fos_keep_one_channel(to, &self->loaded.image, channel,
                                       from->source.any_colour || only_hashed, error);
-    return fos_remarks_take(&at->result->remarks, status, error) ? NULL : to;
+    return fos_remarks_take(&self->loaded.remarks, status, error) ? NULL : to;
 }
 
 static uint64_t hash_image(const fos_image *image, uint64_t seed)
@@ -129,7 +129,7 @@ static int take_step(worker *self, const visit *at, const step *call, const fos_
     int status = is_absent || !api->extract
                      ? 0
                      : api->extract(call->workspace, image, region, values, error);
-    status = fos_remarks_take(&at->result->remarks, status, error);
+    status = fos_remarks_take(&self->loaded.remarks, status, error);
     if (is_absent || (status == FOS_ABSENT && self->extraction->may_be_absent)) {
         for (size_t i = 0; i < call->count; i++)
             values[i] = NAN;
@@ -172,7 +172,7 @@ static int take_steps(worker *self, const visit *at, size_t sequence, const fos_
 static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_error *error)
 {
     const fos_extraction *from = self->extraction;
-    fos_image *image = choose_channel(self, at, sequence, error);
+    fos_image *image = choose_channel(self, sequence, error);
     if (!image)
         return fos_fail_at(error, "%s", self->loaded.image_name);
     uint64_t *hash = sequence == 0 ? &at->result->image_hash : &at->result->region_hash;
@@ -211,6 +211,7 @@ int fos_worker_measure(worker *self, size_t index, fos_case_result *result, uint
     const fos_extraction *from = self->extraction;
     visit at = {.index = index, .result = result};
     at.picture = picture;
+    self->loaded.remarks = (fos_remarks){0};
     for (size_t s = 0; s < from->source.sequence_count; s++) {
         size_t file = from->source.sequences[s].file;
         if ((s == 0 || file != from->source.sequences[s - 1].file) &&
@@ -221,6 +222,8 @@ int fos_worker_measure(worker *self, size_t index, fos_case_result *result, uint
         if (measure_sequence(self, &at, s, error))
             return -1;
     }
-    return take_steps(self, &at, ALL_SEQUENCES,
-                      from->source.sequences[0].name ? &self->stack : &self->loaded.image, error);
+    const fos_image *all = from->source.sequences[0].name ? &self->stack : &self->loaded.image;
+    int status = take_steps(self, &at, ALL_SEQUENCES, all, error);
+    result->remarks = self->loaded.remarks;
+    return status;
 }

@@ -68,6 +68,7 @@ static int score_and_deliver(worker *self, size_t index, fos_loaded *own, fos_im
         status = result->is_scored ? 0 : blame(self, index, error);
     }
     if (result->is_scored) {
+        result->remarks = own->remarks;
         result->true_area = truth.count;
         result->overlap = count_overlap(mask, &truth);
         result->has_spacing = mask->has_spacing;

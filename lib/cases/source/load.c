@@ -164,12 +164,13 @@ int fos_load_mask(fos_loaded *into, fos_error *error)
     return has_other_layers ? fos_image_take_channel(mask, mask, given->layer, error) : 0;
 }
 
-int fos_cut_region(const fos_loaded *from, size_t position, const fos_image *image,
-                   fos_region *region, fos_error *error)
+int fos_cut_region(fos_loaded *from, size_t position, const fos_image *image, fos_region *region,
+                   fos_error *error)
 {
     const fos_labels own = {.values = &(double){(double)from->given->label}, .count = 1};
     const fos_labels *labels = from->given->label ? &own : &from->source->regions[position].labels;
     int status = fos_region_from_labels(region, &from->mask, image, labels, error);
+    status = fos_remarks_take(&from->remarks, status, error);
     if (status)
         fos_error_locate(error, "%s (the mask of %s)", from->mask_name, from->image_name);
     return status;
