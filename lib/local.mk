@@ -76,6 +76,8 @@ lib_libshared_la_SOURCES = \
 	lib/image/resample.h \
 	lib/learner/class_weights.c \
 	lib/learner/fit.c \
+	lib/metrics/concordance.c \
+	lib/metrics/concordance.h \
 	lib/metrics/errors.c \
 	lib/metrics/errors.h \
 	lib/metrics/hausdorff.c \

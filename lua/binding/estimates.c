@@ -1,6 +1,7 @@
-/* What a model of a number says of some rows, and how far that is from the truth. */
+/* What a model of a number or of survival says of some rows, and how far that is from the truth. */
 #include "binding.h"
 
+#include "lib/metrics/concordance.h"
 #include "lib/metrics/errors.h"
 
 #include <foschia/learner.h>
@@ -86,11 +87,54 @@ static fos_error_sums push_metrics(lua_State *L, const estimates *all, const fos
     return sums;
 }
 
+/* Pushes the metrics, and then their influence. */
+static int push_concordance(lua_State *L, const fos_table *truth, const double *risks,
+                            size_t uncovered)
+{
+    double *changes = push_memory(L, truth->rows, sizeof *changes);
+    fos_concordance found;
+    fos_error error;
+    if (fos_concordance_of(truth, risks, &found, changes, &error))
+        raise_error(L, &error);
+    lua_newtable(L);
+    set_number(L, "c_index", found.c);
+    set_number(L, "pairs", found.pairs);
+    set_number(L, "uncovered", (double)uncovered / (double)truth->rows);
+    lua_newtable(L);
+    set_bytes(L, "c_index", changes, found.groups * sizeof *changes);
+    return 2;
+}
+
+static int measure_risks(lua_State *L, const estimates *all, const fos_table *truth)
+{
+    double *risks = push_memory(L, all->rows, sizeof *risks);
+    size_t uncovered = 0;
+    for (size_t r = 0; r < all->rows; r++) {
+        risks[r] = all->values[r].value;
+        uncovered += !all->values[r].is_covered;
+    }
+    return push_concordance(L, truth, risks, uncovered);
+}
+
+static int concordance(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    luaL_argcheck(L, table->event && table->rows, 1, "needs rows with events");
+    return push_concordance(L, table, fos_table_column(table, check_position(L, 2, table->columns)),
+                            0);
+}
+
 static int estimates_tally(lua_State *L)
 {
     const estimates *all = check_owned(L, 1, ESTIMATES);
+    const fos_table *truth = check_truth(L, all);
     double metrics[FOS_ERROR_METRICS];
-    push_metrics(L, all, check_truth(L, all), metrics);
+    if (truth->event) {
+        measure_risks(L, all, truth);
+        lua_pop(L, 1);
+    } else {
+        push_metrics(L, all, truth, metrics);
+    }
     return 1;
 }
 
@@ -116,6 +160,8 @@ static int estimates_measure(lua_State *L)
 {
     const estimates *all = check_owned(L, 1, ESTIMATES);
     const fos_table *truth = check_truth(L, all);
+    if (truth->event)
+        return measure_risks(L, all, truth);
     fos_error_sums *of_group = push_memory(L, all->rows, sizeof *of_group);
     size_t groups = add_by_group(L, all, truth, of_group);
     double *changes = push_memory(L, groups, sizeof(double[FOS_ERROR_METRICS]));
@@ -132,6 +178,8 @@ static int estimates_measure(lua_State *L)
         set_bytes(L, metric_names[m], changes + m * groups, groups * sizeof *changes);
     return 2;
 }
+
+const luaL_Reg estimates_functions[] = {{"concordance", concordance}, {NULL, NULL}};
 
 const luaL_Reg estimates_methods[] = {{"row", estimates_row},
                                       {"pooled", estimates_pooled},

@@ -20,6 +20,8 @@ local native = {}
 ---@field auc number
 ---@field sensitivity number
 ---@field specificity number
+---@field c_index number of survival, with the pairs that it compared
+---@field pairs number
 ---@field rmse number of a number, as are the next two
 ---@field mae number
 ---@field r2 number
@@ -95,6 +97,13 @@ function Model:highlight(features, part) end
 ---@return boolean is_large
 ---@return string? pretrained
 function native.learner_needs(learner) end
+
+---Harrell's C of one column as a risk. A row in which that is missing is left out.
+---@param features foschia.Table with times and events
+---@param column integer
+---@return foschia.Metrics
+---@return table<string, string> influence
+function native.concordance(features, column) end
 
 ---@param learner foschia.Spec
 ---@param outcome string "classes", "number" or "survival"

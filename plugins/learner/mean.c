@@ -1,4 +1,5 @@
-/* The floor that every model of a number must clear: the mean of the training rows. */
+/* The floor that every model of a number must clear: the mean of the training rows. For survival
+ * that is their mean risk, which is 0. */
 #include <foschia/learner.h>
 
 #include <stdlib.h>
@@ -57,7 +58,7 @@ static int fit_mean(const void *params, const fos_table *training, fos_random *r
     if (!training->target || training->rows == 0)
         return fos_fail(error, "a mean needs training rows with a target");
     double mean = 0;
-    for (size_t r = 0; r < training->rows; r++)
+    for (size_t r = 0; r < training->rows && !training->event; r++)
         mean += training->target[r] / (double)training->rows;
     return fos_fit_add(fit, constant_new(mean, error), error);
 }
@@ -76,7 +77,7 @@ static fos_model *load(const void *params, const json_t *state, fos_names classe
 static unsigned outcomes(const void *params)
 {
     (void)params;
-    return FOS_OUTCOME_NUMBER;
+    return FOS_OUTCOME_NUMBER | FOS_OUTCOME_SURVIVAL;
 }
 
 static const fos_learner api = {.fit = fit_mean, .load = load, .outcomes = outcomes};
@@ -84,8 +85,8 @@ static const fos_learner api = {.fit = fit_mean, .load = load, .outcomes = outco
 static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "mean",
-    .summary = "For a number: always the mean of the training rows",
-    .methods = "the mean of the target was taken as the prediction",
+    .summary = "For a number or a risk: always the mean of the training rows",
+    .methods = "the mean of the training rows was taken as the prediction",
     .state_version = 1,
 };
 

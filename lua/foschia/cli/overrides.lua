@@ -20,8 +20,8 @@ local LITERAL = lists.positions { "adapt", "coverage", "intervals", "keep_weight
 
 ---A recipe may have an argument of its own under one of these names.
 local YIELDING = lists.positions { "adapt", "answer", "channel", "clinical", "columns", "coverage",
-  "folders", "gaps", "image", "intervals", "label", "layer", "mask", "missing", "per", "regions",
-  "reused_ids", "sequences", "weights" }
+  "event", "event_is", "folders", "gaps", "image", "intervals", "label", "layer", "mask", "missing",
+  "per", "regions", "reused_ids", "sequences", "time", "weights" }
 
 ---@param into table
 ---@param names string[]

@@ -6,6 +6,7 @@ local files = require "foschia.base.files"
 local identifiers = require "foschia.data.identifiers"
 local layouts = require "foschia.data.layouts.layouts"
 local lists = require "foschia.base.lists"
+local options = require "foschia.data.options"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
 local spelling = require "foschia.data.spelling"
@@ -13,7 +14,8 @@ local spelling = require "foschia.data.spelling"
 local clinical = {}
 
 local SHOWN = 50
-local GIVEN = { { "class", "classes" }, { "site", "sites" }, { "fold", "folds" } }
+local GIVEN =
+  { { "class", "classes" }, { "event", "events" }, { "site", "sites" }, { "fold", "folds" } }
 
 ---@param names string[]
 ---@param most integer?
@@ -295,7 +297,7 @@ function clinical.join(cases, sheet, data, labelled)
   for _, given in ipairs(GIVEN) do
     if sheet.role[given[1]] then
       give(cases, given[1], given[2],
-        (data[given[1]] or given[1] == "class" and data.target) ~= nil)
+        data[given[1] == "class" and options.of_outcome(data) or given[1]] ~= nil)
     end
   end
   cases.from.doubts.why_unlabelled =

@@ -5,6 +5,7 @@ local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
 local memory_sheet = require "foschia.data.memory_sheet"
 local native = require "foschia.native"
+local options = require "foschia.data.options"
 local spelling = require "foschia.data.spelling"
 local vocabulary = require "foschia.data.vocabulary"
 
@@ -310,7 +311,8 @@ function Columns:clear(words)
     return self.kept[column]
       or not (identifiers.names_a_person(name) or identifiers.names_a_record(name))
   end)
-  for _, column in ipairs(lists.join(measured, { self.role.class }, { self.role.site })) do
+  for _, column in ipairs(lists.join(measured, { self.role.class }, { self.role.event },
+    { self.role.site })) do
     self.sheet:clear(column, words)
   end
 end
@@ -356,8 +358,8 @@ function columns.of(sheet, dataset, is_one_of_two)
     or vocabulary.are_in_the_body(self:texts(site) or {})) then
     self.site_of_tumour = site
   end
-  for _, role in ipairs(ROLES) do
-    local option = role == "class" and dataset.target and "target" or role -- it holds the outcome
+  for _, role in ipairs(lists.join(ROLES, dataset.event and { "event" })) do
+    local option = role == "class" and options.of_outcome(dataset) or role
     ---@type integer?
     local column = dataset[option] and look_up(self, dataset[option], "for " .. option .. "=")
     if not column and (not dataset[option] or role == "patient" or role == "id") then

@@ -38,6 +38,9 @@ local dataset = {
 ---@field mask_file string?
 ---@field clinical string? a table to join
 ---@field target string? the column of a number to predict, in place of a class
+---@field time string? the column of a survival time, in place of a class
+---@field event string? the column that says whether the event happened at that time
+---@field event_is string[]? its values that mean the event, if it does not say so itself
 ---@field columns string[]? that are features
 ---@field ignore string[]?
 ---@field keep_columns string[]?

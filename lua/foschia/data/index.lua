@@ -118,6 +118,7 @@ function index.open(found, from, how)
       derived_from = from.held and from.held.origin },
     ids = columns.id --[[@as string[] ]],
     classes = columns.class,
+    events = columns.event,
     patients = columns.patient,
     folds = columns.fold,
     sites = columns.site,

@@ -165,7 +165,7 @@ function index_reader.of(sheet, from, how)
   local role = sheet.role
   local found = { id = sheet:texts(role.id, true) or native.row_numbers(sheet.sheet:rows()),
     fold_group = sheet:texts(role.fold_group) }
-  for _, name in ipairs { "class", "patient", "fold", "site", "slice" } do
+  for _, name in ipairs { "class", "event", "patient", "fold", "site", "slice" } do
     found[name] = sheet:texts(role[name])
   end
   local first

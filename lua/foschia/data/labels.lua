@@ -29,8 +29,9 @@ end
 ---@param cases foschia.Cases
 local function require_classes(cases)
   if cases.target then
-    check.fail("%s: target=%s asks for a number, and this needs classes. Name their column "
-      .. "with class= instead", cases.source, cases.target)
+    check.fail("%s: %s=%s asks for %s, and this needs classes. Name their column with class= "
+      .. "instead", cases.source, cases.event and "time" or "target", cases.target,
+      cases.event and "survival" or "a number")
   elseif cases.classes then
     return
   end
@@ -44,7 +45,7 @@ local function require_classes(cases)
       .. "index", cases.source)
   end
   check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s, or "
-    .. "a number to predict, with target=", cases.source,
+    .. "a number to predict, with target=, or survival, with time= and event=", cases.source,
     cases.from.columns.names[#cases.from.columns.names])
 end
 

@@ -25,7 +25,8 @@ local opening = {}
 ---What a data set has for each case. data/rows.lua keeps these in step.
 ---@class foschia.CaseColumns
 ---@field ids string[]
----@field classes string[]? or the targets as written; "" where one is missing, as below
+---@field classes string[]? or the targets or times as written; "" where one is missing, as below
+---@field events string[]?
 ---@field patients string[]?
 ---@field folds string[]?
 ---@field sites string[]?
@@ -46,7 +47,8 @@ local opening = {}
 ---@field name string
 ---@field source string what messages call it
 ---@field count integer
----@field target string? the column of the number to predict
+---@field target string? the column of the number to predict, or of the survival time
+---@field event { name: string, values: string[]? }? its column, and what the user says is the event
 ---@field notes string[] what was left out or changed, which the user must be told
 ---@field joined { note: string, spellings: table<string, string[]> }? names taken for one patient's
 ---@field reading foschia.Reading
@@ -128,7 +130,7 @@ local function require_named_columns(from, sheets, last)
   for _, option in ipairs(options.of_columns) do
     local is_list = options.validators[option] == check.names
     local names = is_list and from[option] or { from[option] }
-    for _, name in ipairs(option ~= "columns" and option ~= "missing" and names or {}) do
+    for _, name in ipairs(option ~= "columns" and not options.OF_VALUES[option] and names or {}) do
       if not lists.find(sheets, function(sheet) return sheet:find(name) end) then
         last:require(name, "for " .. option .. "=")
       end
@@ -159,16 +161,33 @@ local function join_clinical(cases, from, purpose)
 end
 
 ---@param from foschia.Dataset
+---@param labelled boolean?
+local function refuse_mixed_outcomes(from, labelled)
+  local other = from.class and "class" or from.classes and "classes"
+  if from.time and (other or from.target) then
+    check.fail("time=%s asks for survival, so %s= has no effect; remove one", from.time,
+      other or "target")
+  elseif from.target and other then
+    check.fail("target=%s asks for a number, so %s= has no effect; remove one", from.target, other)
+  elseif labelled and from.time and not from.event then
+    check.fail("time=%s needs event=, the column that says whether the event happened at that "
+      .. "time. If it happened to everyone, say target=%s", from.time, from.time)
+  elseif labelled and not from.time and (from.event or from.event_is) then
+    check.fail("event%s= needs time=, the column of the time to the event or to the end of "
+      .. "follow-up", from.event and "" or "_is")
+  elseif from.time and from.time:lower() == (from.event or ""):lower() then
+    check.fail("time= and event= both name '%s', and each needs a column of its own", from.time)
+  end
+end
+
+---@param from foschia.Dataset
 ---@param purpose foschia.Purpose
 ---@param is_joined boolean
 ---@return foschia.Cases
 ---@return foschia.Dataset from with the options that its index states
 local function open(from, purpose, is_joined)
   is_joined = is_joined or from.clinical ~= nil
-  if from.target and (from.class or from.classes) then
-    check.fail("target=%s asks for a number, so %s= has no effect; remove one", from.target,
-      from.class and "class" or "classes")
-  end
+  refuse_mixed_outcomes(from, purpose.labelled)
   local cases
   if from.sources then
     cases = fusion.join(from.name, lists.map(from.sources, function(source)
@@ -183,7 +202,10 @@ local function open(from, purpose, is_joined)
       batch.read(cases, how)
     end
   end
-  cases.target = from.target or from.sources and from.sources[1].target
+  local first = from.sources and from.sources[1] or {}
+  local event = from.event or first.event
+  cases.target = from.target or from.time or first.target or first.time
+  cases.event = event and { name = event, values = from.event_is or first.event_is }
   if from.clinical then
     join_clinical(cases, from, purpose)
   end

@@ -15,6 +15,9 @@ options.validators = {
   site = check.text,
   class = check.text,
   target = check.text,
+  time = check.text,
+  event = check.text,
+  event_is = check.names,
   ignore = check.names,
   keep_columns = check.names,
   missing = check.names,
@@ -31,8 +34,8 @@ for _, name in ipairs { "image", "mask", "categorical", "columns", "colour", "ch
 end
 
 ---Those that say how to read a CSV file, how to find a case's files, and what to measure in them.
-options.of_columns = { "id", "patient", "fold", "site", "class", "target", "ignore",
-  "keep_columns", "categorical", "columns", "missing" }
+options.of_columns = { "id", "patient", "fold", "site", "class", "target", "time", "event",
+  "event_is", "ignore", "keep_columns", "categorical", "columns", "missing" }
 options.of_files = { "image", "mask" }
 options.of_pixels = { "channel", "label", "sequences", "regions" }
 
@@ -40,6 +43,16 @@ options.of_pixels = { "channel", "label", "sequences", "regions" }
 options.of_an_index = { "channel", "label", "sequences", "regions", "colour", "columns",
   "categorical", "keep_columns", "missing", "site" }
 options.PREFIX = "option:"
+
+---Of those for a CSV file, the ones that name values, and no column.
+options.OF_VALUES = { missing = true, event_is = true }
+
+---A class, a number and a survival time all stand in the column whose role is "class".
+---@param data foschia.Dataset
+---@return "class"|"target"|"time" option that names it
+function options.of_outcome(data)
+  return data.time and "time" or data.target and "target" or "class"
+end
 
 ---@param text string "old:new,old:new"
 ---@return table<string, string> map not a valid one if the text is not of that form

@@ -8,10 +8,11 @@ local plain = require "foschia.base.plain"
 
 local roles = {}
 
-local NAMES = { "class", "id", "patient", "site", "target" }
+local NAMES = { "class", "id", "patient", "site", "target", "time", "event" }
 
 ---@class foschia.Roles
 ---@field missing string[]? the words for "no value"
+---@field event_is string[]? the values that mean the event
 ---@field is_site_a_feature boolean? the column 'site' is the tumour's
 ---@field [string] any a column's name, by role
 
@@ -21,7 +22,9 @@ roles.validator = {
   accepts = function(value)
     return type(value) == "table" and not lists.find(NAMES, function(role)
       return value[role] ~= nil and type(value[role]) ~= "string"
-    end) and (value.missing == nil or check.names.accepts(value.missing))
+    end) and not lists.find({ "missing", "event_is" }, function(option)
+      return value[option] ~= nil and not check.names.accepts(value[option])
+    end)
   end,
 }
 
@@ -30,7 +33,7 @@ roles.validator = {
 function roles.of(data)
   local named = {}
   local of_source = data.sources and roles.of(data.sources[1]) or {}
-  for _, role in ipairs(lists.join(NAMES, { "missing" })) do
+  for _, role in ipairs(lists.join(NAMES, { "missing", "event_is" })) do
     named[role] = data[role] or of_source[role]
   end
   named.is_site_a_feature = columns.names_site_as_feature(data) or of_source.is_site_a_feature
@@ -61,6 +64,9 @@ function roles.recall(data, named)
         copy[role] = named[role]
       end
     end
+  end
+  if copy.event == named.event then
+    copy.event_is = copy.event_is or named.event_is
   end
   return copy
 end

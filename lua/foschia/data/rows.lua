@@ -5,8 +5,8 @@ local plain = require "foschia.base.plain"
 local rows = {}
 
 ---A fusion has each of these if all its sources do.
-rows.shared = { "images", "more_images", "masks", "classes", "patients", "folds", "parts", "sites",
-  "slices" }
+rows.shared = { "images", "more_images", "masks", "classes", "events", "patients", "folds", "parts",
+  "sites", "slices" }
 
 local OWN = { "ids", "kin", "origins", "faults", "places", "mask_choices", "kept" }
 

@@ -3,6 +3,7 @@
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
+local options = require "foschia.data.options"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
 local tabular = require "foschia.data.tabular"
@@ -27,10 +28,11 @@ local function leave_out(cases, unusable, why)
 end
 
 ---@param cases foschia.Cases
----@return foschia.Columns? sheet that gave the classes
-local function sheet_of_classes(cases)
+---@param role string
+---@return foschia.Columns? sheet that gave the cases that role
+local function sheet_of(cases, role)
   return lists.find(lists.join({ cases.from.clinical }, { cases.from.columns }), function(sheet)
-    return sheet.role.class
+    return sheet.role[role]
   end)
 end
 
@@ -38,7 +40,7 @@ end
 ---@param cases foschia.Cases
 ---@param data foschia.Dataset
 function usable.refuse_unknown_classes(cases, data)
-  local sheet, is_meant = sheet_of_classes(cases), {}
+  local sheet, is_meant = sheet_of(cases, "class"), {}
   for _, name in pairs(data.classes or {}) do
     is_meant[name] = true
   end
@@ -57,21 +59,29 @@ end
 ---a slip, so it takes `missing=`.
 ---@param cases foschia.Cases
 ---@param data foschia.Dataset
-function usable.keep_labelled(cases, data)
-  local sheet = sheet_of_classes(cases)
+---@param role "class"|"event"
+---@param cells string[]
+local function keep_filled(cases, data, role, cells)
+  local sheet = sheet_of(cases, role)
   if not (sheet and (sheet == cases.from.clinical or data.missing)) then
     return
   end
-  local blank = lists.filter(lists.range(cases.count), function(row)
-    return cases.classes[row] == ""
-  end)
-  local name, option = sheet.names[sheet.role.class], cases.target and "target" or "class"
+  local blank = lists.filter(lists.range(cases.count), function(row) return cells[row] == "" end)
+  local name = sheet.names[sheet.role[role]]
+  local option = role == "class" and options.of_outcome(data) or role
   if #blank == cases.count then
-    check.fail("%s: the column '%s' gives no case a %s. Name another with %s=", sheet.path, name,
-      option, option)
+    check.fail("%s: the column '%s' gives no case %s %s. Name another with %s=", sheet.path, name,
+      role == "event" and "an" or "a", option, option)
   elseif blank[1] then
     leave_out(cases, blank, ("%s has no '%s' for them"):format(sheet.path, name))
   end
+end
+
+---@param cases foschia.Cases
+---@param data foschia.Dataset
+function usable.keep_labelled(cases, data)
+  keep_filled(cases, data, "class", cases.classes)
+  keep_filled(cases, data, "event", cases.events)
 end
 
 ---@param cases foschia.Cases of a feature table

@@ -26,6 +26,7 @@ local classes = {
   main = "accuracy",
   column = "class",
   noun = "class",
+  predicts = "a class",
   doubt = "the class could go either way",
   baseline = "majority",
   against_baselines = { "test_accuracy", "balanced_accuracy" },

@@ -1,6 +1,7 @@
 -- The outcome "number": each case has a value of one numeric column, its target.
 local answers = require "foschia.outcome.number.answers"
 local check = require "foschia.base.check"
+local estimated = require "foschia.outcome.estimated"
 local intervals = require "foschia.statistics.intervals"
 local leaks = require "foschia.outcome.number.leaks"
 local lists = require "foschia.base.lists"
@@ -21,6 +22,8 @@ local number = {
   main = "r2",
   column = "target",
   noun = "number",
+  predicts = "a number",
+  asked_with = "its column with target=",
   doubt = "the number cannot be told",
   baseline = "mean",
   against_baselines = { "test_r2" },
@@ -40,7 +43,8 @@ local number = {
   answers = answers,
   refuse_leaks = leaks.refuse,
   patients = marking.patients,
-  value = marking.value,
+  value = estimated.value,
+  attach = estimated.attach,
   mark = marking.mark,
   calibrator = marking.calibrator,
   unite = function() end,
@@ -55,7 +59,8 @@ local number = {
 ---@return foschia.NumberTruth
 function number.read(cases, fitted)
   local name = cases.target or assert(fitted).name
-  local values = targets.read(cases, name)
+  local values =
+    targets.read(cases, name, "target", "If the column holds classes, say class=" .. name)
   if not fitted then
     targets.refuse_unusable(cases, name, values)
   end
@@ -82,14 +87,6 @@ end
 ---@return number
 function number.text(truth, row)
   return truth.values[row]
-end
-
----@param sample foschia.Sample
----@param features foschia.Table
-function number.attach(sample, features)
-  local has_rows = features:rows() > 0
-  features:set_target(sample.truth.name, has_rows and sample.truth.values or {})
-  features:set_groups(has_rows and sample.group or {})
 end
 
 ---@param truth foschia.NumberTruth

@@ -1,8 +1,10 @@
--- What a pipeline predicts: classes, a number, or masks. An outcome owns all that differs between
--- them, so that a study, a model file and a report need not know which it is.
+-- What a pipeline predicts: classes, a number, survival, or masks. An outcome owns all that differs
+-- between them, so that a study, a model file and a report need not know which it is.
+local check = require "foschia.base.check"
 local classes = require "foschia.outcome.classes"
 local masks = require "foschia.outcome.masks"
 local number = require "foschia.outcome.number"
+local survival = require "foschia.outcome.survival"
 
 ---The right answer for each case, as plain data. Only its own outcome reads the other fields.
 ---@class foschia.Truth
@@ -83,6 +85,12 @@ local number = require "foschia.outcome.number"
 ---@field of_patients fun(of_cases: foschia.Answered, cases_of: integer[][]): foschia.Answered
 ---@field listing fun(of: foschia.Answered, calibrated: table?, coverage: number?): foschia.Listing
 
+---Tables of an outcome's own, which take all the fits of a model on a data set.
+---@class foschia.Gathering
+---@field HEADERS table<string, string[]>
+---@field add fun(state: table, on: foschia.Prepared, fit: foschia.Fit) the state starts empty
+---@field finish fun(state: table, on: foschia.Prepared): table<string, table[]>
+
 ---About one level of a calibration.
 ---@class foschia.Calibrated
 ---@field is_whole fun(value: any): boolean
@@ -91,14 +99,17 @@ local number = require "foschia.outcome.number"
 ---An outcome that a learner predicts from a table. Its own words are in report/phrases/.
 ---@class foschia.TableOutcome: foschia.Outcome
 ---@field column string its name in a run's files
+---@field further_columns string[]? of the truth, after that one
 ---@field noun string for one answer
+---@field predicts string what a learner of it does predict
+---@field asked_with string? how the user names its columns
 ---@field doubt string what an unknown value does to it
 ---@field baseline string the learner that makes the trivial guess, and its name in those files
 ---@field unranked string[] the metrics of which less is better, or that have a data set's own unit
 ---@field sizes string[] of a model, beyond those that all have
 ---@field tuning_metrics string[] those that may choose among candidates
 ---@field answers foschia.Answers
----@field sets foschia.Calibrated
+---@field sets foschia.Calibrated?
 ---@field patient_set_columns string[] of a prediction set beside a patient's prediction
 ---@field against_baselines string[] the metrics in which a model is compared with it
 ---@field set_metrics string[] those of prediction sets
@@ -108,7 +119,7 @@ local number = require "foschia.outcome.number"
 ---Takes the user's word on which value matters most.
 ---@field focus fun(truth: foschia.Truth, cases: foschia.Cases, positive: string)
 ---@field unite fun(truths: foschia.Truth[]) makes their predictions share one header
----@field text fun(truth: foschia.Truth, row: integer): string|number
+---@field text fun(truth: foschia.Truth, row: integer): string|number, any? and any further column's
 ---@field attach fun(sample: foschia.Sample, features: foschia.Table) lets a learner see it
 ---@field refuse_leaks fun(subject: foschia.LeakSubject, tables: foschia.LeakTable[])
 ---The patients of some rows who can be scored: each one's positions in `rows`, and first row.
@@ -119,12 +130,15 @@ local number = require "foschia.outcome.number"
 ---@field threshold? fun(truth: foschia.Truth, model: foschia.Model, on: foschia.Table): number?
 ---Estimates that take the held-out predictions of all a model's fits together, by metric.
 ---@field pool? fun(of_fits: string[]): table<string, foschia.Estimate>
+---The main metric of some rows from their mean hits, and its influence, if that is not their mean.
+---@field of_hits? fun(sample: foschia.Sample, rows: integer[], hits: number[]): number, string
+---@field gathering foschia.Gathering?
 ---@field calibrator fun(sample: foschia.Sample): foschia.Calibrator
 
-local MEMBERS = { classes = classes, masks = masks, number = number }
+local MEMBERS = { classes = classes, masks = masks, number = number, survival = survival }
 
 ---Those that a model file may name.
-local outcomes = { names = { "classes", "masks", "number" } }
+local outcomes = { names = { "classes", "masks", "number", "survival" } }
 
 ---@param holder { outcome: string } a truth, a plan, a model file or a run's record
 ---@return foschia.TableOutcome
@@ -132,10 +146,23 @@ function outcomes.of(holder)
   return MEMBERS[holder.outcome]
 end
 
+---@param holder { outcome: string }
+---@param coverage number? that is asked of it
+function outcomes.require_sets(holder, coverage)
+  local outcome = outcomes.of(holder)
+  if coverage and not outcome.sets then
+    check.fail("%s has no prediction sets, so coverage= has no effect; remove it", outcome.predicts)
+  end
+end
+
 ---@param data foschia.Dataset
 ---@return string name of the outcome that it asks for
 function outcomes.asked_by(data)
-  return (data.target or data.sources and data.sources[1].target) and "number" or "classes"
+  local first = data.sources and data.sources[1] or {}
+  if data.time or data.event or first.time then
+    return "survival"
+  end
+  return (data.target or first.target) and "number" or "classes"
 end
 
 return outcomes

@@ -298,6 +298,7 @@ end
 ---@return number?
 function model_file.coverage(saved, asked)
   local coverage = asked or saved.coverage
+  outcomes.require_sets(saved.truth, coverage)
   if coverage and not saved.calibration then
     check.fail("%s is not calibrated, so it has no prediction sets or intervals. Fit it again with "
       .. "coverage=%g", saved.path, coverage)

@@ -23,7 +23,7 @@ local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of
 ---Every other column holds numbers.
 local IS_TEXT = lists.positions { "dataset", "model", "fold", "solution", "metric", "first",
   "second", "test", "id", "patient", "site", "class", "feature", "candidate", "parameter", "value",
-  "overlay", "grade", "rows", "unit", "hd95_unit" }
+  "overlay", "grade", "rows", "unit", "hd95_unit", "group" }
 
 ---The file without which a run of that verb has nothing to show; for a study, results.csv.
 local RESULTS = { audit = "audit.json", segment = "segmentation.csv" }
@@ -216,8 +216,9 @@ end
 ---@return integer count of the patients whose cases differ in their outcome
 function Folder:mixed_patients()
   local first, is_mixed, count = {}, {}, 0
+  local known = lists.join({ self.outcome.column }, self.outcome.further_columns)
   for _, row in ipairs(self:rows "cases") do
-    local key, own = spelling.key(row.patient), row[self.outcome.column]
+    local key, own = spelling.key(row.patient), table.concat(lists.pick(row, known), "\0")
     first[key] = first[key] or own
     if first[key] ~= own and not is_mixed[key] then
       is_mixed[key], count = true, count + 1

@@ -5,9 +5,9 @@ local words = require "foschia.base.words"
 
 local summary = {}
 
-local TOPICS = { "costs", "performance", "complexity", "scores", "sets", "ranks", "differences",
-  "perturbations", "patient_scores", "patient_sets", "patient_differences", "sites", "tuning",
-  "examples", "shortcuts" }
+local TOPICS = { "costs", "performance", "complexity", "scores", "risk_groups", "sets", "ranks",
+  "differences", "perturbations", "patient_scores", "patient_sets", "patient_differences", "sites",
+  "tuning", "examples", "shortcuts" }
 local TEST = "ANOTHER COHORT, scored once by each model as it was fitted on all the rows above\n"
 local CLOSING = "For research, not for diagnosis.\n"
 

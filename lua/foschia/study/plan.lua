@@ -103,6 +103,7 @@ local function begin_to_fit(verb, given)
   end
   local made = begin(verb, given)
   made.outcome = outcomes.asked_by(given.data)
+  outcomes.require_sets(made, made.coverage)
   made.split, made.test, made.final = given.split, given.test, verb == "fit" or given.test ~= nil
   made.trials, made.seed = given.trials or 1, given.seed or 1
   made.keep_weights = given.keep_weights or false
@@ -156,6 +157,13 @@ local function candidates_of(model)
   return model.candidates or { { pipeline = model } }
 end
 
+---@param learner foschia.Spec that predicts no classes
+---@return string? how to ask for what it does predict
+local function asked_with(learner)
+  local name = native.learner_predicts(learner, "number") and "number" or "survival"
+  return outcomes.of { outcome = name }.asked_with
+end
+
 ---@param made foschia.Plan
 ---@param arm foschia.Arm
 local function refuse_other_outcomes(made, arm)
@@ -167,16 +175,16 @@ local function refuse_other_outcomes(made, arm)
         local is_whole, spec = pcall(plugins.configure, "learner", plugin.name)
         return is_whole and native.learner_predicts(spec, made.outcome)
       end)
-      check.fail("the model '%s' has learner.%s, which does not predict a %s. %s do: %s", arm.name,
-        learner.plugin, outcome.noun,
-        made.datasets[1].target and "These" or "Name its column with target=, or use those that",
+      check.fail("the model '%s' has learner.%s, which does not predict %s. %s do: %s", arm.name,
+        learner.plugin, outcome.predicts, outcome.asked_with and "These"
+          or ("Name %s, or use those that"):format(asked_with(learner)),
         table.concat(query.column(able, "name"), ", "))
     end
   end
   local metric = arm.tuning and arm.tuning.metric
   if metric and not lists.positions(outcome.tuning_metrics)[metric] then
-    check.fail("the model '%s' is tuned by %s, which does not score a %s. Use %s", arm.name, metric,
-      outcome.noun, table.concat(outcome.tuning_metrics, ", "))
+    check.fail("the model '%s' is tuned by %s, which does not score %s. Use %s", arm.name, metric,
+      outcome.predicts, table.concat(outcome.tuning_metrics, ", "))
   end
 end
 

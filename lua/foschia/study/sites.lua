@@ -23,6 +23,15 @@ function sites.add(hits, on, fit)
   end
 end
 
+---@param on foschia.Sample
+---@param rows integer[]
+---@param hits number[] of those
+---@return number
+---@return string influence
+local function mean_of(on, rows, hits)
+  return estimates.of_rows(hits, lists.pick(on.group, rows))
+end
+
 ---@param on foschia.Prepared
 ---@param model string
 ---@param part integer[]
@@ -34,11 +43,10 @@ function sites.score(on, model, part, hits)
     return nil
   end
   local shares = lists.map(rows, function(row) return hits.right[row] / hits.tested[row] end)
-  local evidence = estimates.evidence()
-  estimates.add(evidence, 1, estimates.of_rows(shares, lists.pick(on.group, rows)))
+  local evidence, outcome = estimates.evidence(), outcomes.of(on.truth)
+  estimates.add(evidence, 1, (outcome.of_hits or mean_of)(on, rows, shares))
   local design = estimates.design({ test_rows = { rows }, repeats = 1 }, on.group)
   local estimate, groups = estimates.by_patient(evidence, design)
-  local outcome = outcomes.of(on.truth)
   estimates.bounded(estimate, groups, outcome.range(on.truth, outcome.main))
   return { dataset = on.cases.name, model = model, cases = #rows,
     patients = on.patient and #lists.distinct(lists.pick(on.patient, rows)),

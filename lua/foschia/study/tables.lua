@@ -3,6 +3,7 @@ local csv = require "foschia.base.csv"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
 local outcomes = require "foschia.outcome.outcomes"
+local plain = require "foschia.base.plain"
 
 local tables = {}
 
@@ -26,7 +27,8 @@ local function headers_of(plan, truth)
   local of_part = { "cases", "patients", outcome.main, "low", "high" }
   local sites = lists.join({ "dataset", "model", "site" }, of_part)
   local unseen = lists.join({ "dataset", "model" }, of_part)
-  return {
+  local known = lists.join({ outcome.column }, outcome.further_columns)
+  return plain.merged(outcome.gathering and outcome.gathering.HEADERS or {}, {
     results = results,
     solutions = lists.join(KEYS, { "solution", "position", "bytes", "uncovered" }),
     [outcome.breakdown.name] = lists.join(KEYS, { "solution", "rows" }, outcome.breakdown.columns),
@@ -36,14 +38,14 @@ local function headers_of(plan, truth)
     baseline_patient_estimates = ESTIMATES,
     baseline_sites = sites,
     baseline_unseen = unseen,
-    predictions = lists.join(KEYS, { "solution", "id", outcome.column }, predicted,
+    predictions = lists.join(KEYS, { "solution", "id" }, known, predicted,
       plan.verb == "evaluate" and { "reason" }),
     fronts = lists.join(KEYS, { "position", train, test }, SIZES,
       { "train_hypervolume", "test_hypervolume", "reference_error", "reference_conditions" },
       outcome.sizes),
     perturbations =
       lists.join(KEYS, { "perturbation", "cases", test, "unperturbed_" .. outcome.main }),
-    sets = lists.join(KEYS, { "id", outcome.column }, outcome.set_columns),
+    sets = lists.join(KEYS, { "id" }, known, outcome.set_columns),
     tuning = lists.join(KEYS, { "candidate", "metric", "score", "chosen" }),
     estimates = ESTIMATES,
     comparison = COMPARISON,
@@ -52,16 +54,16 @@ local function headers_of(plan, truth)
     tests = { "test", "first", "second", "solution", "metric", "statistic", "p", "p_holm" },
     patient_results = lists.join(KEYS, { "solution", "patients", test }, metrics,
       plan.coverage and outcome.set_metrics),
-    patient_predictions = lists.join(KEYS, { "patient", "cases", outcome.column }, predicted,
+    patient_predictions = lists.join(KEYS, { "patient", "cases" }, known, predicted,
       plan.coverage and outcome.patient_set_columns),
     patient_estimates = ESTIMATES,
     patient_comparison = lists.join({ "dataset" }, COMPARISON),
     sites = sites,
     unseen = unseen,
-    cases = { "dataset", "id", "patient", "site", outcome.column, "missing_features" },
+    cases = lists.join({ "dataset", "id", "patient", "site" }, known, { "missing_features" }),
     missing = { "dataset", "feature", "missing", "cases" },
     sweep = { "model", "parameter", "value" },
-  }
+  })
 end
 
 ---@class foschia.Tables
@@ -74,6 +76,7 @@ end
 ---@field is_begun table<string, true>
 ---@field rows table<string, table[]> of those that have no row for each prediction
 ---@field cells string[][] of each row of each data set: its id and its truth
+---@field gathered table[][] for the outcome's own tables: by data set, and by model
 local Tables = {}
 Tables.__index = Tables
 
@@ -256,6 +259,10 @@ function Tables:add(fit)
   if result.patients.lines[1] then
     self:add_patients(task, result.patients)
   end
+  if self.outcome.gathering then
+    self.outcome.gathering.add(self.gathered[task.dataset][task.arm], self.prepared[task.dataset],
+      fit)
+  end
   result.declined = result.cases.declined
   result.front, result.cases, result.patients, result.reasons = nil, nil, nil, nil
 end
@@ -278,11 +285,27 @@ function Tables:add_dataset(on)
       end
     end
   end
+  local known = lists.join({ self.outcome.column }, self.outcome.further_columns)
   for row, id in ipairs(on.cases.ids) do
-    self:write("cases", { dataset = name, id = id,
-      [self.outcome.column] = self.outcome.text(on.truth, row),
-      patient = on.cases.patients and on.cases.patients[row],
-      site = on.cases.sites and on.cases.sites[row], missing_features = gaps[row] or 0 })
+    local own = { dataset = name, id = id, patient = on.cases.patients and on.cases.patients[row],
+      site = on.cases.sites and on.cases.sites[row], missing_features = gaps[row] or 0 }
+    for position, cell in ipairs { self.outcome.text(on.truth, row) } do
+      own[known[position]] = cell
+    end
+    self:write("cases", own)
+  end
+end
+
+---@param set integer
+function Tables:add_gathered(set)
+  local on, gathering = self.prepared[set], self.outcome.gathering
+  for position, arm in ipairs(gathering and on.folds.names[1] and self.plan.arms or {}) do
+    for name, rows in pairs(gathering.finish(self.gathered[set][position], on)) do
+      for _, row in ipairs(rows) do
+        row.dataset, row.model = on.cases.name, arm.name
+        self:write(name, row)
+      end
+    end
   end
 end
 
@@ -296,8 +319,9 @@ function Tables:finish(found)
       self:write(name, row)
     end
   end
-  for _, on in ipairs(self.prepared) do
+  for set, on in ipairs(self.prepared) do
     self:add_dataset(on)
+    self:add_gathered(set)
   end
   for _, arm in ipairs(self.plan.arms) do
     for _, setting in ipairs(arm.point or {}) do
@@ -322,8 +346,12 @@ function tables.start(plan, prepared, recorder)
       return csv.row { id, outcome.text(on.truth, row) } .. ","
     end)
   end)
+  local gathered = lists.map(prepared, function()
+    return lists.map(plan.arms, function() return {} end)
+  end)
   return setmetatable({ plan = plan, outcome = outcome, prepared = prepared, recorder = recorder,
-    headers = headers, quoted = {}, is_begun = {}, rows = rows, cells = cells }, Tables)
+    headers = headers, quoted = {}, is_begun = {}, rows = rows, cells = cells,
+    gathered = gathered }, Tables)
 end
 
 return tables

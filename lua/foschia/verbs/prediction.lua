@@ -108,6 +108,7 @@ end
 ---@field reason string? why the model declines, or would but for answer=always
 ---@field uncovered boolean no rule fires
 ---@field scores table<string, number>? by class
+---@field risk number? of survival: the logarithm of the relative hazard
 ---@field set string[]? with a coverage: the classes that cannot be ruled out
 ---The ends of the type-reduced interval: of a number, or by class with `intervals`.
 ---@field left number|table<string, number>|nil

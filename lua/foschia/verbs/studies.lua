@@ -57,7 +57,7 @@ local studies = {}
 ---@field published string? a CSV file of others' accuracies
 
 ---@class foschia.DataKind
----@field outcome "classes"|"number"
+---@field outcome "classes"|"number"|"survival"
 ---@field is_unmarked boolean its images have no masks, boxes or seeds
 
 ---@class foschia.FitOptions: foschia.StudyOptions

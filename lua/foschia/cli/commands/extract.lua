@@ -26,6 +26,7 @@ local function role_columns(data, cases)
     { name = "patient", cells = cases.patients },
     { name = "fold", cells = cases.folds },
     { name = cases.target or "class", cells = cases.classes },
+    { name = cases.event and cases.event.name, cells = cases.events },
   }, function(column) return column.cells end)
 end
 

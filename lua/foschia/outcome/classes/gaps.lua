@@ -69,9 +69,10 @@ end
 ---@param columns integer[]
 local function refuse(tallied, found, what, columns)
   local cases, names = tallied.subject.cases, lists.pick(tallied.names, columns)
-  check.fail("%s: missing values give the class away. %.0f%% of the cases of '%s' %s, against "
+  check.fail("%s: missing values give the %s away. %.0f%% of the cases of '%s' %s, against "
     .. "%.0f%% of the others. It concerns %s: %s. %s If new cases will lack them for the same "
-    .. "reason, say gaps=keep", cases.source, 100 * found.own,
+    .. "reason, say gaps=keep", cases.source,
+    tallied.subject.is_of_events and "event" or "class", 100 * found.own,
     tallied.subject.truth.classes[found.class], what, 100 * found.others,
     lists.counted(#names, "feature"), lists.excerpt(names, 10, ", "), dataset.has_images(cases)
       and "Prepare the images of all classes alike, with or without their skulls, or leave those "

@@ -11,6 +11,7 @@ local leaks = {}
 ---@class foschia.LeakSubject: foschia.Sample
 ---@field cases foschia.Cases
 ---@field data foschia.Dataset
+---@field is_of_events boolean? the classes stand for the events of survival
 
 ---@class foschia.LeakTable
 ---@field features foschia.Table

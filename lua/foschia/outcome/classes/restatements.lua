@@ -60,6 +60,7 @@ end
 
 ---@class foschia.ClassWords
 ---@field of_column table<string, integer>
+---@field noun string
 ---@field is_event boolean
 ---@field may_be_event boolean
 
@@ -73,6 +74,7 @@ local function describe_class(subject)
   local words = identifiers.words_of(name .. " " .. table.concat(subject.truth.classes, " "))
   local is_event = name:lower() == "status" or count_in(words, EVENTS, SURVIVAL) > 0
   return { of_column = word_set(name), is_event = is_event,
+    noun = subject.is_of_events and "event" or "class",
     may_be_event = is_event or count_in(words, word_set "outcome") > 0 }
 end
 
@@ -153,13 +155,16 @@ end
 local function as_an_outcome(tallied, column, class)
   local name = tallied.names[column]
   local words, time = identifiers.words_of(name), names_a_time(words_and_units(name))
-  if time == "surely" and class.is_event then
+  if time == "surely" and tallied.subject.is_of_events then
+    return "is named like an outcome or its follow-up, which no new case will have"
+  elseif time == "surely" and class.is_event then
     return "is the time of the event that the class stands for, which no new case will have"
   elseif tallied.features:categories(column) and time ~= "surely" then
     return nil
   elseif (time == "surely" or time == "likely" and class.may_be_event)
     and follows_the_class(tallied, column) or time and is_cut_into_classes(tallied, column) then
-    return "seems to be the time of the event that the class stands for, by its name and its values"
+    return ("seems to be the time of the event%s, by its name and its values")
+      :format(tallied.subject.is_of_events and "" or " that the class stands for")
   elseif words[1] and count_in(words, class.of_column) == #words
     and is_cut_into_classes(tallied, column) then
     return "is what the classes were cut from, by its name and its values"
@@ -289,7 +294,8 @@ local function as_noisy(tallied, column, class)
     and count_in(identifiers.words_of(tallied.names[column]), ATTRIBUTES) == 0
     and (share <= NOISE or is_named_as_the_class(tallied, column, class))
     and follows_the_class(tallied, column, #tallied.names) then
-    return ("restates the class, which explains %.1f%% of its variance"):format(100 * (1 - share))
+    return ("restates the %s, which explains %.1f%% of its variance")
+      :format(class.noun, 100 * (1 - share))
   end
   return nil
 end
@@ -315,8 +321,8 @@ local function as_codes(tallied, columns, class)
         table.insert(tallied.subject.cases.notes, ("The classes differ in '%s' almost without "
           .. "exception, so a model may learn only that."):format(name))
       elseif is_named or code.errors <= EXACT or strong < MANY_STRONG then
-        why[column] = "restates the class: one follows from the other in "
-          .. (code.errors == 0 and "every row" or "nearly every row")
+        why[column] = ("restates the %s: one follows from the other in %severy row")
+          :format(class.noun, code.errors == 0 and "" or "nearly ")
       end
     end
   end

@@ -1,30 +1,13 @@
 -- A saved model's answer for each case or patient: a number, or the reason why it gives none.
+local estimated = require "foschia.outcome.estimated"
 local intervals = require "foschia.statistics.intervals"
 local markers = require "foschia.outcome.markers"
 
-local answers = { COLUMNS = { "predicted", "left", "right" } }
-
----@param answered foschia.Answered it gains the rows that no rule covers
----@param count integer of rows
----@return foschia.Answered
-function answers.complete(answered, count)
-  for row = 1, count do
-    if not (answered.declined[row] or select(2, answered.scores:row(row))) then
-      answered.declined[row] = markers.NO_RULE
-    end
-  end
-  return answered
-end
-
----@param of_cases foschia.Answered
----@param cases_of integer[][]
----@return foschia.Answered
-function answers.of_patients(of_cases, cases_of)
-  local declined, counted = markers.of_patients(of_cases.declined, cases_of)
-  local scores = of_cases.scores --[[@as foschia.Estimated]]
-  return answers.complete({ truth = of_cases.truth, declined = declined,
-    is_always = of_cases.is_always, scores = scores:pooled(counted) }, #cases_of)
-end
+local answers = {
+  COLUMNS = { "predicted", "left", "right" },
+  complete = estimated.complete,
+  of_patients = estimated.answers_of_patients,
+}
 
 ---A row's cells under `COLUMNS`.
 ---@param scores foschia.Estimated

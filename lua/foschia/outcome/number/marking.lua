@@ -2,25 +2,17 @@
 -- a model declines is marked by the number that answer=always gives it, so declining cannot help.
 local answers = require "foschia.outcome.number.answers"
 local conformal = require "foschia.statistics.conformal"
+local estimated = require "foschia.outcome.estimated"
 local estimates = require "foschia.statistics.estimates"
 local intervals = require "foschia.statistics.intervals"
 local lists = require "foschia.base.lists"
-local markers = require "foschia.outcome.markers"
-local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
 local sample = require "foschia.statistics.sample"
 
 local marking = {}
 
 local add_measure = estimates.add_measure
-
----A response with the truth about each of its rows, which are cases or patients.
----@class foschia.NumberLevel
----@field name string of the solution
----@field scores foschia.Estimated
----@field values number[]
----@field group integer[]
----@field answered foschia.Answered?
+local marker_of, of_cases = estimated.marker_of, estimated.of_cases
 
 ---A patient can be scored if all their cases have one value.
 ---@param of foschia.Sample
@@ -34,51 +26,12 @@ end
 ---@param of foschia.Sample
 ---@param rows integer[]
 ---@param response foschia.Response
----@return foschia.NumberLevel
-local function of_cases(of, rows, response)
-  return { name = response.name, answered = response.answered,
-    scores = response.scores --[[@as foschia.Estimated]],
-    values = lists.pick(of.truth.values, rows), group = lists.pick(of.group, rows) }
-end
-
----@param of foschia.Sample
----@param rows integer[]
----@param response foschia.Response
----@return foschia.NumberLevel
+---@return foschia.EstimatedLevel
 local function of_patients(of, rows, response)
-  local cases_of, first_rows = marking.patients(of, rows)
-  local answered = response.answered and answers.of_patients(response.answered, cases_of)
-  local scores = response.scores --[[@as foschia.Estimated]]
-  return of_cases(of, first_rows, { name = response.name, answered = answered,
-    scores = answered and answered.scores or scores:pooled(cases_of) })
+  return estimated.of_patients(of, response, marking.patients(of, rows))
 end
 
----@param level foschia.NumberLevel
----@return foschia.Metrics
----@return table<string, string> influence
-local function measure(level)
-  local truth <close> = native.new_table(#level.values, {})
-  truth:set_target("", level.values)
-  truth:set_groups(level.group)
-  return level.scores:measure(truth)
-end
-
----@param on foschia.HeldOutRows
----@param scores foschia.Scores
----@param metric string
----@return number
-function marking.value(on, scores, metric)
-  return measure(of_cases(on.sample, on.rows, { name = "", scores = scores }))[metric]
-end
-
----@param level foschia.NumberLevel
----@param row integer
----@return string?
-local function marker_of(level, row)
-  return level.answered and markers.of(level.answered, row)
-end
-
----@param level foschia.NumberLevel
+---@param level foschia.EstimatedLevel
 ---@return number[]
 local function absolute_errors(level)
   return lists.map(level.values, function(value, row)
@@ -86,7 +39,7 @@ local function absolute_errors(level)
   end)
 end
 
----@param level foschia.NumberLevel
+---@param level foschia.EstimatedLevel
 ---@return string packed for calibration
 local function conformity_of(level)
   return table.concat(lists.map(absolute_errors(level), function(error, row)
@@ -94,10 +47,10 @@ local function conformity_of(level)
   end))
 end
 
----@param level foschia.NumberLevel
+---@param level foschia.EstimatedLevel
 ---@param into foschia.Marked
 local function add_solution(level, into)
-  local metrics, influence = measure(level)
+  local metrics, influence = estimated.measure(level)
   add_measure(into, level.name, "test_r2", metrics.r2, influence.r2)
   add_measure(into, level.name, "rmse", metrics.rmse, influence.rmse)
   add_measure(into, level.name, "mae", metrics.mae, influence.mae)
@@ -107,24 +60,8 @@ local function add_solution(level, into)
   end))
 end
 
----How often a saved model declined, and how it did on the rest.
----@param level foschia.NumberLevel
----@param answered foschia.Answered
----@param into foschia.Marked
-local function add_declined(level, answered, into)
-  local is_unanswered, is_answered = {}, {}
-  for row = 1, #level.values do
-    is_answered[row] = marker_of(level, row) and 0 or 1
-    is_unanswered[row] = 1 - is_answered[row]
-  end
-  into.declined = answered.is_always and {} or markers.count(answered)
-  add_measure(into, level.name, "unanswered", estimates.of_rows(is_unanswered, level.group))
-  add_measure(into, level.name, "answered_mae",
-    estimates.of_rows(absolute_errors(level), level.group, is_answered))
-end
-
 ---The calibrated interval, and the type-reduced one as it comes. Only those with ends have a width.
----@param level foschia.NumberLevel
+---@param level foschia.EstimatedLevel
 ---@param reach number
 ---@param is_whole boolean whether a line has all of `set_columns`, or the ends alone
 ---@param into foschia.Marked
@@ -151,7 +88,7 @@ end
 ---A row's hit is its part of an R² that takes the variance of all the cases, so that a part of
 ---them, such as a site, is scored by its errors and not by its own spread.
 ---@param on foschia.HeldOutRows
----@param levels foschia.NumberLevel[]
+---@param levels foschia.EstimatedLevel[]
 ---@param unit "cases"|"patients"
 ---@return foschia.Marked
 local function mark_levels(on, levels, unit)
@@ -167,7 +104,9 @@ local function mark_levels(on, levels, unit)
     add_solution(level, marked)
   end
   if first.answered then
-    add_declined(first, first.answered, marked)
+    local is_answered = estimated.add_declined(first, first.answered, marked)
+    add_measure(marked, first.name, "answered_mae",
+      estimates.of_rows(absolute_errors(first), first.group, is_answered))
   end
   if on.coverage and on.calibration[unit] then
     add_intervals(first, intervals.reach(on.calibration[unit], on.coverage), unit == "cases",

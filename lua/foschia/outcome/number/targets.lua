@@ -15,15 +15,17 @@ local TAIL, NOTABLE, WILD = 0.05, 6, 1000
 
 ---@param cases foschia.Cases
 ---@param name string
+---@param option "target"|"time" that named it
+---@param advice string for a column that holds no numbers
 ---@return number[]
-function targets.read(cases, name)
+function targets.read(cases, name, option, advice)
   local is_numeric, values = pcall(tabular.numbers, cases, name)
   if not is_numeric then
-    check.fail("%s. A target must be numbers. If that word means no value, name it with missing=; "
-      .. "if the column holds classes, say class=%s", values, name)
+    check.fail("%s. A %s must be numbers. If that word means no value, name it with missing=. %s",
+      values, option, advice)
   elseif not values then
-    check.fail("%s: there is no column '%s' for the target. Name the one that holds it with "
-      .. "target=%s", cases.source, name,
+    check.fail("%s: there is no column '%s' for the %s. Name the one that holds it with %s=%s",
+      cases.source, name, option, option,
       cases.from.columns and "" or ", and its table with clinical=")
   end
   ---@cast values number[]
@@ -31,16 +33,16 @@ function targets.read(cases, name)
     return values[row] ~= values[row]
   end)
   if #gaps == #values then
-    check.fail("%s: the target '%s' is empty in every row. Name another with target=", cases.source,
-      name)
+    check.fail("%s: the %s '%s' is empty in every row. Name another with %s=", cases.source, option,
+      name, option)
   elseif gaps[1] then
-    check.fail("%s: the target '%s' is missing on %s. Fill it in, or remove the row, or say "
-      .. "missing=NA to leave such cases out", cases.source, name, places.some(cases, gaps))
+    check.fail("%s: the %s '%s' is missing on %s. Fill it in, or remove the row, or say "
+      .. "missing=NA to leave such cases out", cases.source, option, name, places.some(cases, gaps))
   end
   for row, value in ipairs(values) do
     if math.abs(value) > LARGEST then
-      check.fail("%s: %s: the target '%s' is %g, which is too large to compute with. Mend it, or "
-        .. "rescale the column", cases.source, places.of(cases, row), name, value)
+      check.fail("%s: %s: the %s '%s' is %g, which is too large to compute with. Mend it, or "
+        .. "rescale the column", cases.source, places.of(cases, row), option, name, value)
     end
   end
   return values

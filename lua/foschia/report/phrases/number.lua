@@ -49,8 +49,10 @@ end
 ---For a frozen model, which may decline a case.
 ---@param main foschia.Headline
 ---@param fit table an entry of the record's `fits`
+---@param score string with its article
+---@param counted_by string what stands for a declined case
 ---@return string[] sentences
-function number.answers(main, fit)
+function number.of_frozen(main, fit, score, counted_by)
   local row, count, left, reasons = main:estimate(fit.model), main.run.datasets[1].rows, 0, {}
   for _, marker in ipairs(markers.ALL) do
     local declined = fit.declined and fit.declined[marker]
@@ -59,11 +61,18 @@ function number.answers(main, fit)
   end
   local subject = main.ordered[2] and "The model " .. fit.model or "The model"
   return row and {
-    ("%s has an R² of %s%s on %s%s."):format(subject, words.decimal(row.mean),
+    ("%s has %s of %s%s on %s%s."):format(subject, score, words.decimal(row.mean),
       words.interval(row, words.decimal), words.counted(count, "case"), main:against_guess()),
-    left > 0 and ("It could not answer %s of them (%s), which count by the number that "
-      .. "answer=always gives."):format(words.whole(left), words.listed(reasons)) or nil,
+    left > 0 and ("It could not answer %s of them (%s), which count by %s.")
+      :format(words.whole(left), words.listed(reasons), counted_by) or nil,
   } or {}
+end
+
+---@param main foschia.Headline
+---@param fit table
+---@return string[] sentences
+function number.answers(main, fit)
+  return number.of_frozen(main, fit, "an R²", "the number that answer=always gives")
 end
 
 ---One solution's errors on one side of the split, as one line.

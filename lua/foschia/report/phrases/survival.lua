@@ -1,0 +1,80 @@
+-- What findings say that holds only where the outcome is survival.
+local lists = require "foschia.base.lists"
+local number = require "foschia.report.phrases.number"
+local risk_groups = require "foschia.report.risk_groups"
+local tables = require "foschia.report.tables"
+local words = require "foschia.base.words"
+
+local C = "test_c_index"
+
+---@type foschia.Phrases
+local survival = {
+  guess = "the mean guess",
+  sets = "Prediction sets",
+  sets_heading = "",
+  drawn = { C },
+  score = words.decimal,
+  gap = words.decimal,
+  gap_unit = "",
+  has_score = { [C] = "ranks held-out cases by risk with a C-index of %s" },
+  is_ahead = {},
+  breakdown_header = { "Comparable pairs" },
+  guessed = "The mean guess gave every case the mean risk of %s, which is a C-index of 0.5.",
+  predicting = "A case's risk was the logarithm of its relative hazard.",
+  declining = "A case that the model declined was scored by the risk that it would have given.",
+  unscored = "The C-index is undefined, since no fold tests a case that is known to outlive \z
+    another. Ask for fewer folds.",
+  why_trivial = function() return nil end,
+  of_focus = function() return "" end,
+  leading = function() return C end,
+  other_metric = function() return nil end,
+  of_data = function(_, data)
+    return ("time '%s', %s in '%s'"):format(data.time, words.counted(data.events, "event"),
+      data.event)
+  end,
+  of_materials = function(_, data)
+    return (", of which %s had the event %s and the rest were censored, with the time %s"):format(
+      words.whole(data.events), data.event, data.time)
+  end,
+  of_metrics = function()
+    return { "Harrell's C-index was computed on the test rows of each fit, and averaged." },
+      "Each held-out patient was put in a low or a high risk group, at the median risk of that "
+        .. "fit's training rows. The groups were compared by Kaplan–Meier curves, the log-rank "
+        .. "test, and the hazard ratio of a Cox model with Breslow's ties."
+  end,
+}
+
+---@param main foschia.Headline
+---@return string[] sentences on the best model's risk groups
+function survival.remarks(main)
+  local high = risk_groups.compared(main.run, { model = main.ordered[1].model })
+  return { high and ("Between the high and the low risk group of %s, %s."):format(main:best(),
+    risk_groups.verdict(high)) }
+end
+
+---@param main foschia.Headline
+---@param fit table an entry of the record's `fits`
+---@return string[] sentences
+function survival.answers(main, fit)
+  return number.of_frozen(main, fit, "a C-index", "their risks all the same")
+end
+
+---@param run foschia.RunFolder
+---@param model string
+---@param solution string
+---@param side "train"|"test"
+---@return table[]
+function survival.breakdown(run, model, solution, side)
+  local rows = run:rows("concordance", { model = model, solution = solution, rows = side })
+  return { { tables.spread(rows, "pairs", "%.0f") } }
+end
+
+---@param run foschia.RunFolder
+---@return string? sentence on the patients who get no prediction of their own, if there are any
+function survival.unscored_patients(run)
+  local count = run:mixed_patients()
+  return count > 0 and ("That leaves out %d of %s, whose cases differ in their time or event.")
+    :format(count, lists.counted(run.datasets[1].patient_count, "patient")) or nil
+end
+
+return survival
