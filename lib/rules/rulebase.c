@@ -70,6 +70,26 @@ fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *
     return evaluator;
 }
 
+void fos_rulebase_sharpen(fos_model *model, float sharpness)
+{
+    rulebase *base = (rulebase *)model;
+    model->size.parameters += base->sharpness == 0;
+    base->sharpness = sharpness;
+}
+
+static void votes_to_scores(double sharpness, double *row, size_t classes)
+{
+    double most = 0, total = 0;
+    for (size_t c = 0; c < classes; c++)
+        most = fmax(most, row[c]);
+    if (most == 0)
+        return;
+    for (size_t c = 0; c < classes; c++)
+        total += row[c] = sharpness > 0 ? exp(sharpness * (row[c] - most)) : row[c];
+    for (size_t c = 0; c < classes; c++)
+        row[c] /= total;
+}
+
 int rulebase_score(const rulebase *base, fos_table *tile, double *scores, fos_error *error)
 {
     size_t rules = base->model.size.rules, classes = base->model.classes;
@@ -86,13 +106,8 @@ int rulebase_score(const rulebase *base, fos_table *tile, double *scores, fos_er
     }
     fos_evaluator_free(evaluator);
 
-    for (size_t r = 0; r < tile->rows; r++) {
-        double *row = scores + r * classes, total = 0;
-        for (size_t c = 0; c < classes; c++)
-            total += row[c];
-        for (size_t c = 0; c < classes && total > 0; c++)
-            row[c] /= total;
-    }
+    for (size_t r = 0; r < tile->rows; r++)
+        votes_to_scores(base->sharpness, scores + r * classes, classes);
     return 0;
 }
 

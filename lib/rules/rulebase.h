@@ -28,6 +28,7 @@ typedef struct rulebase {
     variable *variables;
     fos_rule *rules;
     fos_fired *weighed;            /* of each rule, without a firing */
+    float sharpness;               /* of the softmax over the votes; 0 to give their shares */
     struct regression *regression; /* NULL unless the rules conclude a number */
     fos_arena arena;
 } rulebase;
@@ -78,7 +79,7 @@ fos_table *rulebase_tile(const rulebase *base, const fos_table *table, size_t fi
 fos_evaluator *rulebase_fire(const rulebase *base, fos_table *taken, fos_fired *fired,
                              fos_error *error);
 
-/* Their classes' shares, row after row. */
+/* Their classes' scores, row after row. */
 int rulebase_score(const rulebase *base, fos_table *tile, double *scores, fos_error *error);
 
 /* The corners of the box of firings at which a class's score may be extreme; see bounds.c. */

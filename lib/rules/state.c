@@ -85,7 +85,11 @@ json_t *rulebase_save(const fos_model *model, const char *const *class_names)
         variables = fos_appended(variables, rulebase_save_variable(base, v));
     for (size_t r = 0; r < model->size.rules; r++)
         rules = fos_appended(rules, save_rule(base, r, class_names));
-    return json_pack("{so so}", "variables", variables, "rules", rules);
+    json_t *state = json_pack("{so so sf}", "variables", variables, "rules", rules, "sharpness",
+                              (double)base->sharpness);
+    if (base->sharpness == 0)
+        json_object_del(state, "sharpness");
+    return state;
 }
 
 double fos_point_value(const json_t *point)
@@ -277,6 +281,20 @@ static int load_parts(rulebase *base, const json_t *variables, const json_t *rul
     return 0;
 }
 
+/* Below this, votes that differ would round to equal scores. */
+#define BLUNTEST 1e-3
+
+static int load_sharpness(rulebase *base, const json_t *saved, fos_error *error)
+{
+    if (!saved)
+        return 0;
+    double value = json_number_value(saved);
+    if (value < BLUNTEST || value > HEAVIEST)
+        return fos_fail(error, "the sharpness must be a number from %g to %g", BLUNTEST, HEAVIEST);
+    fos_rulebase_sharpen(&base->model, (float)value);
+    return 0;
+}
+
 fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
                              fos_error *error)
 {
@@ -284,7 +302,8 @@ fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_na
     const json_t *rules = json_object_get(state, "rules");
     rulebase *base = rulebase_allocate(logic, classes.count, json_array_size(variables),
                                        json_array_size(rules), error);
-    if (base && load_parts(base, variables, rules, classes, error)) {
+    if (base && (load_parts(base, variables, rules, classes, error) ||
+                 load_sharpness(base, json_object_get(state, "sharpness"), error))) {
         base->model.methods->free(&base->model);
         return NULL;
     }

@@ -104,5 +104,9 @@ void rulebase_describe(const fos_model *model, const char *const *class_names, F
     const rulebase *base = (const rulebase *)model;
     for (size_t r = 0; r < model->size.rules; r++)
         describe_rule(base, r, class_names, out);
+    if (base->sharpness > 0)
+        fprintf(out,
+                "\nEach lead of %.2g in votes doubles the odds of one class against another.\n",
+                M_LN2 / base->sharpness);
     rulebase_describe_terms(base, model->size.features, out);
 }

@@ -21,6 +21,10 @@ FOS_API int fos_rulebase_keep_untuned(fos_model *model, const fos_evaluator *eva
 FOS_API int fos_rulebase_weigh(fos_model *model, const fos_table *training,
                                const json_t *class_weights, fos_error *error);
 
+/* From now on, a covered row's scores are the softmax of its classes' votes times `sharpness`,
+ * which is above 0, and not the votes' shares. No row changes its class. */
+FOS_API void fos_rulebase_sharpen(fos_model *model, float sharpness);
+
 FOS_API fos_model *fos_rulebase_load(const fos_logic *logic, const json_t *state, fos_names classes,
                                      fos_error *error);
 
@@ -37,7 +41,7 @@ typedef struct fos_degree {
 typedef struct fos_trace {
     fos_degree *memberships; /* of each condition, rule after rule */
     fos_degree *firings;     /* of each rule */
-    fos_degree *scores;      /* of each class, before they become shares */
+    fos_degree *scores;      /* of each class, before they become shares or probabilities */
 } fos_trace;
 
 FOS_API int fos_rulebase_trace(const fos_model *model, const fos_table *table, size_t row,

@@ -60,10 +60,10 @@ function words.verdict(reasons)
   local first, second = reasons.classes[1], reasons.classes[2]
   if reasons.no_lesion then
     return first.class .. ", although no lesion was found"
-  elseif not (second and second.share > 0) then
+  elseif not (second and second.mean > 0) then
     return first.class .. ", the only class with any votes"
   end
-  local ratio = first.share / second.share
+  local ratio = first.mean / second.mean
   local lead = ratio == 1 and "tied with" or ratio < NARROW and "narrowly ahead of"
     or ratio < FAR and ("with %.2g times the votes of"):format(ratio) or "far ahead of"
   return ("%s, %s %s"):format(first.class, lead, second.class)

@@ -110,7 +110,8 @@ local CONCLUSIONS = {}
 function CONCLUSIONS.classes(saved, state)
   local classes = saved.truth.classes
   local class_at = lists.positions(classes)
-  return { classes = #classes, class_names = rows(lists.map(classes, literal)) },
+  return { classes = #classes, class_names = rows(lists.map(classes, literal)),
+    sharpness = float(state.sharpness or 0) },
     lists.map(state.rules, function(rule)
       return ("%d, %s, %s"):format(class_at[rule["then"] or rule.otherwise] - 1, float(rule.weight),
         braced(lists.map(rule.confidence, float)))

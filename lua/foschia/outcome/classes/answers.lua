@@ -39,21 +39,44 @@ function answers.complete(answered, count, profile)
   return completed(answered, count)
 end
 
----The ends are divided by what made shares of the scores, so that they lie on either side of those.
+---The softmax of one class's votes at one end of their interval, and the others' at the other end.
+---@param degrees foschia.Degree[]
+---@param class integer
+---@param own "lower"|"upper"
+---@param sharpness number
+---@return number
+local function probability_at(degrees, class, own, sharpness)
+  local other, total = own == "lower" and "upper" or "lower", 1
+  for rival, degree in ipairs(degrees) do
+    if rival ~= class then
+      total = total + math.exp(sharpness * (degree[other] - degrees[class][own]))
+    end
+  end
+  return 1 / total
+end
+
+---The ends are put on the scale of the scores, so that they lie on either side of those.
 ---@param answered foschia.AnsweredClasses
 ---@param model foschia.Model a rule base
 ---@param features foschia.Table
 function answers.add_intervals(answered, model, features)
-  local left, right = {}, {}
+  local left, right, sharpness = {}, {}, model:save(answered.truth.classes).sharpness
   for row = 1, features:rows() do
-    local is_covered, total = answered.scores:row(row) > 0, 0
+    local scores, total, is_point = { answered.scores:row(row) }, 0, true
     local _, _, degrees = native.trace(model, features, row)
     for _, degree in ipairs(degrees) do
-      total = total + degree.mean
+      total, is_point = total + degree.mean, is_point and degree.lower == degree.upper
     end
-    for _, degree in ipairs(degrees) do
-      left[#left + 1] = is_covered and degree.lower / total or 0
-      right[#right + 1] = is_covered and degree.upper / total or 0
+    local function scaled(class, side)
+      local score = scores[class + 1]
+      if scores[1] == 0 or is_point then
+        return score
+      end
+      return sharpness and (side == "lower" and math.min or math.max)(score,
+        probability_at(degrees, class, side, sharpness)) or degrees[class][side] / total
+    end
+    for class in ipairs(degrees) do
+      left[#left + 1], right[#right + 1] = scaled(class, "lower"), scaled(class, "upper")
     end
   end
   local classes = #answered.truth.classes
