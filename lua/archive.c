@@ -11,7 +11,6 @@
 #include <md5.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 enum { BLOCK = 1 << 16, MAX_MEMBERS = 100000 };
@@ -126,23 +125,11 @@ static int md5(lua_State *L)
     return 1;
 }
 
-/* lock(file, waits) returns false if another process holds the lock, which ends with the file or
- * the process. A file system without locks leaves every run to itself. */
-static int lock(lua_State *L)
-{
-    const luaL_Stream *file = luaL_checkudata(L, 1, LUA_FILEHANDLE);
-    luaL_argcheck(L, file->closef, 1, "already closed");
-    int status = flock(fileno(file->f), LOCK_EX | (lua_toboolean(L, 2) ? 0 : LOCK_NB));
-    lua_pushboolean(L, status == 0 || errno != EWOULDBLOCK);
-    return 1;
-}
-
 FOS_API int luaopen_foschia_archive(lua_State *L);
 
 int luaopen_foschia_archive(lua_State *L)
 {
-    static const luaL_Reg functions[] = {
-        {"unpack", unpack}, {"md5", md5}, {"lock", lock}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {{"unpack", unpack}, {"md5", md5}, {NULL, NULL}};
     luaL_newlib(L, functions);
     return 1;
 }

@@ -5,20 +5,11 @@
 #include <curl/curl.h>
 #include <lauxlib.h>
 #include <lua.h>
-#include <signal.h>
 #include <stdlib.h>
+#include <time.h>
 
-enum { URL = 1, DESTINATION, REPORT, START };
+enum { URL = 1, DESTINATION, START, TOKEN, ON_PROGRESS, ON_HEADER };
 enum { PATIENCE_SECONDS = 60, MAX_REDIRECTS = 10 };
-
-/* An interrupt fails the download, so that the caller can remove its partial file. */
-static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
-static volatile sig_atomic_t interrupted;
-
-static void note_interrupt(int number)
-{
-    interrupted = number;
-}
 
 static int report(void *state, curl_off_t total, curl_off_t done, curl_off_t to_send,
                   curl_off_t sent)
@@ -26,68 +17,122 @@ static int report(void *state, curl_off_t total, curl_off_t done, curl_off_t to_
     (void)to_send;
     (void)sent;
     lua_State *L = state;
-    lua_pushvalue(L, REPORT);
+    lua_pushvalue(L, ON_PROGRESS);
     lua_pushinteger(L, done);
     lua_pushinteger(L, total);
-    return lua_pcall(L, 2, 0, 0) != LUA_OK || interrupted;
+    return lua_pcall(L, 2, 0, 0) != LUA_OK;
 }
 
-static CURLcode perform(CURL *transfer)
+/* Making a string may raise an error, which must not pass through libcurl. */
+static int call_with_line(lua_State *L)
 {
-    struct sigaction noting = {.sa_handler = note_interrupt}, before[FOS_COUNT(interrupts)];
-    interrupted = 0;
-    for (size_t i = 0; i < FOS_COUNT(interrupts); i++) {
-        sigaction(interrupts[i], NULL, &before[i]);
-        if (before[i].sa_handler != SIG_IGN)
-            sigaction(interrupts[i], &noting, NULL);
-    }
-    CURLcode status = curl_easy_perform(transfer);
-    for (size_t i = 0; i < FOS_COUNT(interrupts); i++)
-        sigaction(interrupts[i], &before[i], NULL);
-    return status;
+    lua_pushvalue(L, 1);
+    lua_pushlstring(L, lua_touserdata(L, 2), (size_t)lua_tointeger(L, 3));
+    lua_call(L, 1, 0);
+    return 0;
 }
 
-/* download(url, file, report, start) returns whether it succeeded, and if not, why, and whether the
- * cause is that the server cannot begin at byte `start`. */
-static int download(lua_State *L)
+static size_t tell_header(char *line, size_t size, size_t count, void *state)
+{
+    lua_State *L = state;
+    size_t length = size * count;
+    lua_pushcfunction(L, call_with_line);
+    lua_pushvalue(L, ON_HEADER);
+    lua_pushlightuserdata(L, line);
+    lua_pushinteger(L, (lua_Integer)length);
+    return lua_pcall(L, 3, 0, 0) == LUA_OK ? length : 0;
+}
+
+static const char *kind_of(CURLcode status)
+{
+    switch (status) {
+    case CURLE_OK:
+        return "done";
+    case CURLE_HTTP_RETURNED_ERROR:
+        return "refused";
+    case CURLE_RANGE_ERROR:
+    case CURLE_BAD_DOWNLOAD_RESUME:
+        return "cannot continue";
+    case CURLE_GOT_NOTHING:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+    case CURLE_PARTIAL_FILE:
+    case CURLE_RECV_ERROR:
+    case CURLE_SEND_ERROR:
+    case CURLE_SSL_CONNECT_ERROR:
+        return "cut";
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_OPERATION_TIMEDOUT:
+        return "silent";
+    default:
+        return "failed";
+    }
+}
+
+/* transfer(url, file, start, token, on_progress, on_header) makes one attempt, and returns the kind
+ * of its end, the cause, and the seconds that the server asks for before another. An error in
+ * either function ends it. */
+static int transfer(lua_State *L)
 {
     const char *url = luaL_checkstring(L, URL), *authorities = getenv("CURL_CA_BUNDLE");
     const luaL_Stream *file = luaL_checkudata(L, DESTINATION, LUA_FILEHANDLE);
     luaL_argcheck(L, file->closef, DESTINATION, "already closed");
-    luaL_checktype(L, REPORT, LUA_TFUNCTION);
-    curl_off_t start = luaL_optinteger(L, START, 0);
-    CURL *transfer = curl_easy_init();
-    if (!transfer)
+    curl_off_t start = luaL_checkinteger(L, START), wait = 0;
+    const char *token = luaL_optstring(L, TOKEN, NULL);
+    luaL_checktype(L, ON_PROGRESS, LUA_TFUNCTION);
+    luaL_checktype(L, ON_HEADER, LUA_TFUNCTION);
+    CURL *curl = curl_easy_init();
+    if (!curl)
         return luaL_error(L, "libcurl cannot start");
     char cause[CURL_ERROR_SIZE] = "";
-    curl_easy_setopt(transfer, CURLOPT_URL, url);
-    curl_easy_setopt(transfer, CURLOPT_WRITEDATA, file->f);
-    curl_easy_setopt(transfer, CURLOPT_RESUME_FROM_LARGE, start);
-    curl_easy_setopt(transfer, CURLOPT_ERRORBUFFER, cause);
-    curl_easy_setopt(transfer, CURLOPT_USERAGENT, "foschia/" PACKAGE_VERSION);
-    curl_easy_setopt(transfer, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(transfer, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(transfer, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
-    curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, (long)PATIENCE_SECONDS);
-    curl_easy_setopt(transfer, CURLOPT_LOW_SPEED_TIME, (long)PATIENCE_SECONDS);
-    curl_easy_setopt(transfer, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(transfer, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(transfer, CURLOPT_XFERINFOFUNCTION, report);
-    curl_easy_setopt(transfer, CURLOPT_XFERINFODATA, L);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, file->f);
+    curl_easy_setopt(curl, CURLOPT_RESUME_FROM_LARGE, start);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, cause);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "foschia/" PACKAGE_VERSION);
+    curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)PATIENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)PATIENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, report);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, L);
+    curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, tell_header);
+    curl_easy_setopt(curl, CURLOPT_HEADERDATA, L);
+    curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     if (authorities && *authorities)
-        curl_easy_setopt(transfer, CURLOPT_CAINFO, authorities);
-    CURLcode status = perform(transfer);
-    curl_easy_cleanup(transfer);
-    lua_pushboolean(L, status == CURLE_OK && !interrupted);
-    lua_pushstring(L, interrupted ? "interrupted" : *cause ? cause : curl_easy_strerror(status));
-    lua_pushboolean(L, status == CURLE_RANGE_ERROR);
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    if (token) { /* without CURLOPT_UNRESTRICTED_AUTH, it follows no redirect to another host */
+        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(curl, CURLOPT_XOAUTH2_BEARER, token);
+    }
+    CURLcode status = curl_easy_perform(curl);
+    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
+    curl_easy_cleanup(curl);
+    lua_pushstring(L, kind_of(status));
+    lua_pushstring(L, *cause ? cause : curl_easy_strerror(status));
+    lua_pushinteger(L, wait);
     return 3;
+}
+
+static int rest(lua_State *L)
+{
+    double seconds = luaL_checknumber(L, 1);
+    luaL_argcheck(L, seconds >= 0 && seconds <= INT32_MAX, 1, "out of range");
+    struct timespec span = {.tv_sec = (time_t)seconds};
+    span.tv_nsec = (long)(1e9 * (seconds - (double)span.tv_sec));
+    nanosleep(&span, NULL);
+    return 0;
 }
 
 FOS_API int luaopen_foschia_download(lua_State *L);
 
 int luaopen_foschia_download(lua_State *L)
 {
-    lua_pushcfunction(L, download);
+    static const luaL_Reg functions[] = {{"transfer", transfer}, {"rest", rest}, {NULL, NULL}};
+    luaL_newlib(L, functions);
     return 1;
 }

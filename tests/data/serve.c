@@ -1,7 +1,17 @@
-/* A web server for the tests of downloads. It prints its port on the loopback address, and serves
- * the working folder until it is asked for /quit, or is left alone for a minute. The first part of
- * a path says how: /whole/NAME honours ranges, /plain/NAME ignores them, and /cut/NAME hangs up
- * half way. Each request is appended to the file "log". */
+/* A web server for the tests of downloads. It prints its port, and serves the working folder on
+ * 127.0.0.1 until it is asked for /quit, or is left alone for a minute. A path's last part names
+ * the file, and its first says how to answer. So does each line of the file "script", if there is
+ * one, for one request after another:
+ *
+ *     whole     honours ranges
+ *     plain     ignores them
+ *     cut       hangs up half way
+ *     mute      hangs up at once
+ *     429 7     that status, perhaps with the seconds of Retry-After
+ *     302 URL   redirects
+ *
+ * A file's ETag is a hash of its bytes. Each request is appended to the file "log", with any token.
+ */
 #include <netinet/in.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -29,31 +39,67 @@ static void send_file(int client, const char *manner, const char *name, size_t s
                 start, size - 1, size);
     else
         dprintf(client, "HTTP/1.0 200 OK\r\n");
+    size_t hash = 0;
+    for (size_t i = 0; i < size; i++)
+        hash = 31 * hash + (unsigned char)bytes[i];
+    dprintf(client, "ETag: \"%zx\"\r\n", hash);
     dprintf(client, "Content-Length: %zu\r\n\r\n", size - start);
     if (strcmp(manner, "plain") == 0) /* the client then learns the length before the body */
         usleep(50000);
     send(client, bytes + start, (size - start) / (strcmp(manner, "cut") == 0 ? 2 : 1), 0);
 }
 
+/* Takes the script's first line, if it has one. */
+static void follow_script(char manner[16], char detail[256])
+{
+    char lines[4096] = "";
+    FILE *script = fopen("script", "r");
+    if (!script)
+        return;
+    size_t size = fread(lines, 1, sizeof lines - 1, script), first = strcspn(lines, "\n");
+    fclose(script);
+    lines[first] = '\0';
+    (void)sscanf(lines, "%15s %255s", manner, detail);
+    script = fopen("script", "w");
+    if (script) {
+        fputs(first < size ? lines + first + 1 : "", script);
+        fclose(script);
+    }
+}
+
 /* False after /quit. */
 static bool answer(int client)
 {
-    char request[4096] = "", manner[16] = "", name[64] = "";
+    char request[4096] = "", path[256] = "/", manner[16] = "", detail[256] = "", token[64] = "";
     for (size_t size = 0; !strstr(request, "\r\n\r\n");) {
         ssize_t count = read(client, request + size, sizeof request - 1 - size);
         if (count <= 0)
             return true;
         size += (size_t)count;
     }
-    (void)sscanf(request, "GET /%15[a-z]/%63[a-z0-9.]", manner, name);
+    (void)sscanf(request, "GET %255s", path);
+    (void)sscanf(path, "/%15[a-z]", manner);
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *bearer = strstr(request, "Authorization: Bearer");
+    if (bearer)
+        (void)sscanf(bearer, "Authorization: Bearer%63[^\r]", token);
+    if (strcmp(manner, "quit") != 0)
+        follow_script(manner, detail);
     const char *range = strcmp(manner, "plain") ? strstr(request, "Range: bytes=") : NULL;
     size_t start = range ? strtoul(strchr(range, '=') + 1, NULL, 10) : 0;
     FILE *log = fopen("log", "a");
     if (log) {
-        fprintf(log, "%s %s %zu\n", manner, name, start);
+        fprintf(log, "%s %s %zu%s\n", manner, name, start, token);
         fclose(log);
     }
-    send_file(client, manner, name, start);
+    if (*manner >= '1' && *manner <= '5')
+        dprintf(client, "HTTP/1.0 %s Scripted\r\n%s: %s\r\nContent-Length: 4\r\n\r\nbusy", manner,
+                *manner == '3' ? "Location"
+                : *detail      ? "Retry-After"
+                               : "Note",
+                detail);
+    else if (strcmp(manner, "mute") != 0)
+        send_file(client, manner, name, start);
     return strcmp(manner, "quit") != 0;
 }
 

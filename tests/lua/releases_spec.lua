@@ -107,20 +107,25 @@ describe("data=cheng2015", function()
     assert.same({ "1.mat", "2.mat", "3.mat" }, files_in(cache))
   end)
 
+  local function interrupted(command)
+    support.write(served .. "/script", "cut\n404\n")
+    return command "whole"
+  end
+
   it("continues after an interruption", function()
     local command = publish(GOOD)
-    support.refuses(command "cut", "cannot fetch cheng2015, part 1 of 2", "Run again")
+    support.refuses(interrupted(command), "cannot fetch cheng2015, part 1 of 2", "Run again")
     assert.equal(3, #scans.printed(command "whole"))
     support.contains(support.read(served .. "/log"), ("whole one %d\n"):format(#GOOD.one // 2))
   end)
 
   it("starts again if the server cannot continue, or what it had was wrong", function()
     local command = publish(GOOD)
-    support.refuses(command "cut")
+    support.refuses(interrupted(command))
     assert.equal(3, #scans.printed(command "plain"))
     command = publish(GOOD)
     support.write(served .. "/one", GOOD.one:reverse())
-    support.refuses(command "cut")
+    support.refuses(interrupted(command))
     support.write(served .. "/one", GOOD.one)
     assert.equal(3, #scans.printed(command "whole"))
   end)

@@ -8,6 +8,7 @@ local hub = {}
 
 local ENDPOINT, FILE = "https://huggingface.co", "model.safetensors"
 local NAME = "%w[%w_.%-]*/%w[%w_.%-]*"
+local MEANS_YES = { ["1"] = true, on = true, yes = true, ["true"] = true }
 local variable = download.variable
 
 ---@return string
@@ -28,23 +29,48 @@ local function folder_for(name)
   return ("%s/hub/%s"):format(hub.cache_folder(), name)
 end
 
+---@return string?
+local function token()
+  local text = (variable "HF_TOKEN" or ""):match "^%s*(.-)%s*$"
+  if text:find "[^!-~]" then
+    check.fail "HF_TOKEN holds a space or another character that no token has"
+  end
+  return text ~= "" and text or nil
+end
+
+---@param name string
+---@param url string
+---@param path string
+local function obtain(name, url, path)
+  if MEANS_YES[(variable "HF_HUB_OFFLINE" or ""):lower()] then
+    check.fail "they are not in the cache, and HF_HUB_OFFLINE forbids a download"
+  end
+  local _ <close> = download.lock(hub.cache_folder() .. "/hub", name)
+  if files.mode(path) then -- another run has fetched them meanwhile
+    return
+  end
+  local draft = path .. ".partial"
+  files.make_folder(files.folder_of(path))
+  download.fetch { name = name, url = url, path = draft, token = token() }
+  local is_whole, problem = pcall(native.check_safetensors, draft)
+  if not is_whole then
+    download.discard(draft)
+    error(problem, 0)
+  end
+  assert(os.rename(draft, path))
+end
+
 ---@param name string
 ---@param path string
 local function fetch(name, path)
   local endpoint = (variable "HF_ENDPOINT" or ENDPOINT):gsub("/+$", "")
   local url = ("%s/%s/resolve/main/%s"):format(endpoint, name, FILE)
-  -- Runs that start together each get a draft of their own.
-  local draft = ("%s.%s.partial"):format(path, native.hash(tostring {} .. native.now()))
-  local done, problem = pcall(function()
-    files.make_folder(files.folder_of(path))
-    download.fetch(name, url, draft)
-    native.check_safetensors(draft)
-    assert(os.rename(draft, path))
-  end)
+  local done, problem = pcall(obtain, name, url, path)
   if not done then
-    os.remove(draft)
-    check.fail("cannot fetch the weights %s: %s\nDownload %s by hand, and save it as %s or name it "
-      .. "with weights=FILE", name, problem, download.shown(url), path)
+    local is_denied = tostring(problem):find "error: 40[13]"
+    check.fail("cannot fetch the weights %s: %s\n%sDownload %s by hand, and save it as %s or name "
+      .. "it with weights=FILE", name, problem, is_denied and "Check the name. A private or gated "
+      .. "model needs a valid token in HF_TOKEN. " or "", download.shown(url), path)
   end
 end
 

@@ -73,7 +73,7 @@ end
 local function obtain(tools, archive, label, url, path)
   local was_begun = size_of(path) > 0
   if size_of(path) < archive.bytes then
-    download.fetch(label, url, path, archive.bytes)
+    download.fetch { name = label, url = url, path = path, size = archive.bytes }
   end
   local size, md5 = size_of(path), tools.md5(path)
   if md5 == archive.md5 then
@@ -99,13 +99,8 @@ local function fetch(name, archives, folder)
   local variable = ("FOSCHIA_%s_URL"):format(name:upper())
   local address = (download.variable(variable) or KNOWN[name].url):gsub("/+$", "")
   local work = folder .. ".work"
-  files.make_folder(work)
   files.make_folder(folder)
-  local lock <close> = assert(io.open(work .. "/.lock", "wb"))
-  if not tools.lock(lock, false) then
-    progress.say("Waiting for another run, which is fetching %s", name)
-    tools.lock(lock, true)
-  end
+  local _ <close> = download.lock(work, name)
   for position, archive in ipairs(archives) do
     local url, path = address .. "/" .. archive.file, work .. "/" .. archive.file
     local draft, unpacked = work .. "/.unpacking", folder .. "/" .. archive.file
