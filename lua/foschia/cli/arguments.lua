@@ -9,11 +9,12 @@ local arguments = { typed = {} }
 
 ---Every recipe takes these without declaring them. They say how to read, split and score data.
 arguments.general = {
-  "adapt", "answer", "categorical", "channel", "class", "classes", "clinical", "colour", "columns",
-  "conflicts", "coverage", "event", "event_is", "fold", "folders", "folds", "gaps", "id", "ignore",
-  "image", "keep_columns", "keep_weights", "label", "mask", "missing", "outlines", "patient",
-  "patient_names", "per", "perturbations", "positive", "published", "regions", "repeats",
-  "reused_ids", "sequences", "site", "target", "test", "test_clinical", "time",
+  "adapt", "answer", "categorical", "channel", "class", "classes", "clinical", "clinical_encoding",
+  "clinical_sheet", "colour", "columns", "conflicts", "coverage", "encoding", "event", "event_is",
+  "fold", "folders", "folds", "gaps", "id", "ignore", "image", "keep_columns", "keep_weights",
+  "label", "mask", "missing", "outlines", "patient", "patient_names", "per", "perturbations",
+  "positive", "published", "regions", "repeats", "reused_ids", "sequences", "sheet", "site",
+  "target", "test", "test_clinical", "test_sheet", "time",
 }
 
 ---Those that the recipe has claimed for itself, and those that nothing has taken yet.

@@ -19,9 +19,10 @@ local overrides = { OF_PREDICT = { "adapt", "answer", "coverage", "intervals", "
 local LITERAL = lists.positions { "adapt", "coverage", "intervals", "keep_weights", "reused_ids" }
 
 ---A recipe may have an argument of its own under one of these names.
-local YIELDING = lists.positions { "adapt", "answer", "channel", "clinical", "columns", "coverage",
-  "event", "event_is", "folders", "gaps", "image", "intervals", "label", "layer", "mask", "missing",
-  "per", "regions", "reused_ids", "sequences", "time", "weights" }
+local YIELDING = lists.positions { "adapt", "answer", "channel", "clinical", "clinical_encoding",
+  "clinical_sheet", "columns", "coverage", "encoding", "event", "event_is", "folders", "gaps",
+  "image", "intervals", "label", "layer", "mask", "missing", "per", "regions", "reused_ids",
+  "sequences", "sheet", "time", "weights" }
 
 ---@param into table
 ---@param names string[]
@@ -108,6 +109,7 @@ end
 local function test_cohort(path)
   local test = overrides.dataset(dataset.new(path))
   test.fold, test.clinical = nil, arguments.take_undeclared "test_clinical" or test.clinical
+  test.sheet = arguments.take_undeclared "test_sheet" or test.sheet
   -- Those were said of the training data. As the model's, they are checked against this cohort.
   test.label, test.regions = nil, nil
   return test

@@ -7,6 +7,7 @@ local identifiers = require "foschia.data.identifiers"
 local layouts = require "foschia.data.layouts.layouts"
 local lists = require "foschia.base.lists"
 local options = require "foschia.data.options"
+local patterns = require "foschia.data.layouts.patterns"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
 local spelling = require "foschia.data.spelling"
@@ -97,6 +98,31 @@ end
 ---@field rows integer[] each case's in the table, or 0
 ---@field count integer of cases that have a row
 
+---The same for "UCSF-PDGM-004" and "UCSF-PDGM-0004_nifti".
+---@param name string
+---@return string
+local function loose_key(name)
+  local text = spelling.key(patterns.without_kind(name))
+  return text:find "%a" and text:gsub("%f[%d]0+(%d)", "%1") or text ~= "" and text or name
+end
+
+---Gives a row to each name that has none, if just one key that no name has is loosely like it.
+---@param found integer[] each name's row, or 0
+---@param names string[]
+---@param keys string[] of the rows
+local function match_loosely(found, names, keys)
+  local row_of, is_taken = {}, lists.positions(lists.map(names, spelling.key))
+  for row, key in ipairs(keys) do
+    local loose = loose_key(key)
+    local first = row_of[loose] or row
+    local is_clear = first > 0 and spelling.key(keys[first]) == spelling.key(key)
+    row_of[loose] = is_clear and not is_taken[spelling.key(key)] and first or 0
+  end
+  for at, name in ipairs(names) do
+    found[at] = found[at] == 0 and name ~= "" and row_of[loose_key(name)] or found[at]
+  end
+end
+
 ---Every way to join the two, the likelier first.
 ---@param cases foschia.Cases
 ---@param sheet foschia.Columns
@@ -105,11 +131,15 @@ end
 local function matches_of(cases, sheet, data)
   local matches, namings = {}, namings_of(cases)
   for _, column in ipairs(key_columns(sheet, data)) do
-    local row_of = lists.positions(lists.map(sheet:texts(column) or {}, spelling.key))
+    local keys = sheet:texts(column) or {}
+    local row_of = lists.positions(lists.map(keys, spelling.key))
     for _, names in ipairs(namings) do
       local own = lists.map(names, function(name)
         return name ~= "" and row_of[spelling.key(name)] or 0
       end)
+      if lists.positions(own)[0] and data.patient_names ~= "exact" then
+        match_loosely(own, names, keys)
+      end
       matches[#matches + 1] = { column = column, names = names, rows = own,
         count = #lists.filter(own, function(row) return row > 0 end) }
     end
@@ -255,8 +285,9 @@ end
 ---@param labelled boolean?
 local function report_unmatched(cases, match, keys, labelled)
   local name = files.printable(cases.from.clinical.path)
-  local kept, absent, has_case = {}, {}, lists.positions(lists.map(match.names, spelling.key))
+  local kept, absent, has_case = {}, {}, {}
   for row, at in ipairs(match.rows) do
+    has_case[spelling.key(keys[at] or "")] = true
     absent[#absent + 1] = at == 0 and match.names[row] or nil
     local is_usable = at > 0 or not labelled or not cases.classes or cases.classes[row] ~= ""
     kept[#kept + 1] = is_usable and row or nil

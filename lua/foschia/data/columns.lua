@@ -148,7 +148,7 @@ function Columns:holds_only_words(column)
     if not is_missing then
       local sign, unit = text:match "^([^%w.,]*)[.,]?%d[%d.,' \u{a0}\u{202f}]*(%D*[23]?)$"
       local rest = unit and sign:gsub("[+%-<>~%s]", "") .. unit
-      if rest == "" or tonumber(text) then
+      if rest == "" or tonumber(text) or text:find "^%(.*%dj%)$" then
         return false
       end
       usual = usual or rest
@@ -389,10 +389,23 @@ function columns.of(sheet, dataset, is_one_of_two)
 end
 
 ---@param dataset foschia.Dataset
+---@return foschia.Sheet
+local function read_file(dataset)
+  local is_read, sheet = pcall(native.read_sheet, dataset.path, dataset.sheet, dataset.encoding)
+  local problem = is_read and "" or tostring(sheet)
+  local option = problem:match " (encoding)=" or problem:match " (sheet)="
+  if option and (dataset.is_second_table or dataset.clinical) then
+    check.fail("%s\n%s= is for both tables, and clinical_%s= for the clinical one alone", problem,
+      option, option)
+  end
+  return is_read and sheet or error(problem, 0)
+end
+
+---@param dataset foschia.Dataset
 ---@param is_one_of_two boolean?
 ---@return foschia.Columns
 function columns.read(dataset, is_one_of_two)
-  local sheet = dataset.held and memory_sheet.new(dataset.held) or native.read_sheet(dataset.path)
+  local sheet = dataset.held and memory_sheet.new(dataset.held) or read_file(dataset)
   return columns.of(sheet, dataset, is_one_of_two)
 end
 

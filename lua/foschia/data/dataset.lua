@@ -36,7 +36,12 @@ local dataset = {
 ---@field cohort foschia.Spec? a synthetic cohort
 ---@field image_file string? one case, perhaps with `mask_file`
 ---@field mask_file string?
+---@field sheet string? of a workbook
+---@field encoding string? of a table in text
 ---@field clinical string? a table to join
+---@field clinical_sheet string? its own, in place of `sheet`
+---@field clinical_encoding string?
+---@field is_second_table boolean? it is the clinical table of data that has a table too
 ---@field target string? the column of a number to predict, in place of a class
 ---@field time string? the column of a survival time, in place of a class
 ---@field event string? the column that says whether the event happened at that time
@@ -68,7 +73,7 @@ end
 ---@param path string of a folder without an index
 ---@return "image_file"|"image_folder"|"folder"
 local function kind_of_folder(path)
-  local found, sheets = listing.of(path), #files.list(path, "%.[ct]sv$")
+  local found, sheets = listing.of(path), #tables.files(path)
   if found.is_series["."] and #found.images == 1 then
     return "image_file"
   end
@@ -83,12 +88,12 @@ local function locate(made, path)
   if not mode and releases.has(path) then
     made.release = path
   elseif not mode then
-    check.fail("%s: there is no such file. Data is a CSV file, a folder of class folders or of "
+    check.fail("%s: there is no such file. Data is a table, a folder of class folders or of "
       .. "patient folders, several of these joined by commas, \"phantom\" or \"cheng2015\"", path)
   elseif mode ~= "directory" then
     made[listing.is_image(path) and "image_file" or "path"] = path
   else
-    made.path = files.list(path, "^index%.csv$")[1]
+    made.path = tables.index(path)
     if not made.path then
       made[kind_of_folder(path)] = path
     end
@@ -110,7 +115,8 @@ local function gather(made, sources)
         check.shown(source))
     end
     local own = { kind = "dataset", folders = made.folders }
-    for _, option in ipairs(lists.join(options.of_columns, options.of_files, options.of_pixels)) do
+    for _, option in ipairs(lists.join(options.of_tables, options.of_columns, options.of_files,
+      options.of_pixels)) do
       own[option] = made[option]
     end
     locate(own, source)
@@ -197,6 +203,8 @@ end
 function dataset.options_of(data)
   return lists.join({ "classes", "colour", "patient_names", "gaps", "clinical" },
     (data.path or data.held or data.folder or data.clinical) and options.of_columns,
+    (data.path or data.folder or data.clinical) and options.of_tables,
+    data.clinical and options.of_clinical,
     (data.path or data.held or data.image_folder) and options.of_files,
     data.image_folder and { "folders" },
     data.sources and { "conflicts" },

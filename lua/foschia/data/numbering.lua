@@ -43,6 +43,7 @@ numbering.validator = {
 
 ---@param regions { labels: foschia.Labels? }[]
 ---@return table<integer, string> names of the labels that some region has
+---@return table<string, string> names by the positions of the regions that share them
 local function names_of(regions)
   local regions_of, labels, lowest, names = {}, {}, {}, {}
   for position, region in ipairs(regions) do
@@ -56,7 +57,7 @@ local function names_of(regions)
     lowest[regions_of[label]] = lowest[regions_of[label]] or tostring(label)
     names[label] = lowest[regions_of[label]]
   end
-  return names
+  return names, lowest
 end
 
 ---@param nestings integer[][] each mask's labels, from the innermost
@@ -121,6 +122,25 @@ local function other_order(fitted, found)
     end
   end
   return nil
+end
+
+---A model's record in the numbers of a cohort that is known to number the same regions otherwise.
+---@param record foschia.Numbering
+---@param from foschia.Region[] the model's
+---@param to foschia.Region[]
+---@return foschia.Numbering
+function numbering.moved(record, from, to)
+  local new, theirs = {}, select(2, names_of(to))
+  for regions, name in pairs((select(2, names_of(from)))) do
+    new[name] = theirs[regions]
+  end
+  local moved = { version = VERSION, masks = record.masks, held = {}, nested = {} }
+  for _, counts in ipairs { "held", "nested" } do
+    for key, count in pairs(record[counts]) do
+      moved[counts][key:gsub("%d+", new)] = count
+    end
+  end
+  return moved
 end
 
 ---What to do about labels that may mean something else.

@@ -150,8 +150,8 @@ end
 ---@param from foschia.Dataset
 ---@param purpose foschia.Purpose
 local function join_clinical(cases, from, purpose)
-  local own = { kind = "dataset", name = from.name, path = from.clinical,
-    is_site_a_feature = from.is_site_a_feature }
+  local own = options.clinical_table(from)
+  own.is_site_a_feature = from.is_site_a_feature
   for _, option in ipairs(options.of_columns) do
     own[option] = from[option]
   end

@@ -23,7 +23,11 @@ options.validators = {
   missing = check.names,
   gaps = check.one_of { "refuse", "keep" },
   folders = check.one_of { "classes", "sites" },
+  sheet = check.text,
+  encoding = check.text,
   clinical = check.text,
+  clinical_sheet = check.text,
+  clinical_encoding = check.text,
   classes = class_names.validator,
   conflicts = check.one_of { "refuse", "drop", "keep" },
   patient_names = check.one_of { "join", "exact" },
@@ -39,6 +43,10 @@ options.of_columns = { "id", "patient", "fold", "site", "class", "target", "time
 options.of_files = { "image", "mask" }
 options.of_pixels = { "channel", "label", "sequences", "regions" }
 
+---Those that say how to open a table's file, and the same for the clinical table alone.
+options.of_tables = { "sheet", "encoding" }
+options.of_clinical = { "clinical_sheet", "clinical_encoding" }
+
 ---Those that an index of images may state, each in a column whose name starts with the prefix.
 options.of_an_index = { "channel", "label", "sequences", "regions", "colour", "columns",
   "categorical", "keep_columns", "missing", "site" }
@@ -52,6 +60,15 @@ options.OF_VALUES = { missing = true, event_is = true }
 ---@return "class"|"target"|"time" option that names it
 function options.of_outcome(data)
   return data.time and "time" or data.target and "target" or "class"
+end
+
+---The file of a data set's clinical table, and how to open it.
+---@param data foschia.Dataset
+---@return foschia.Dataset
+function options.clinical_table(data)
+  return { kind = "dataset", name = data.name, path = data.clinical,
+    sheet = data.clinical_sheet or data.sheet, encoding = data.clinical_encoding or data.encoding,
+    is_second_table = (data.path or data.sources) ~= nil }
 end
 
 ---@param text string "old:new,old:new"

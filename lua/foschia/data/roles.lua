@@ -4,6 +4,7 @@
 local check = require "foschia.base.check"
 local columns = require "foschia.data.columns"
 local lists = require "foschia.base.lists"
+local options = require "foschia.data.options"
 local plain = require "foschia.base.plain"
 
 local roles = {}
@@ -56,8 +57,10 @@ function roles.recall(data, named)
   copy.sources = data.sources
     and lists.map(data.sources, function(source) return roles.recall(source, named) end)
   local is_ignored = lists.positions(lists.map(data.ignore or {}, string.lower))
-  local sources = { { path = data.path }, { held = data.held }, { path = data.clinical } }
-  for _, source in ipairs(open[1] and lists.filter(sources, next) or {}) do
+  local own = { path = data.path, held = data.held, sheet = data.sheet, encoding = data.encoding }
+  local sources = lists.join((own.path or own.held) and { own },
+    data.clinical and { options.clinical_table(data) })
+  for _, source in ipairs(open[1] and sources or {}) do
     local sheet = columns.read(source, true)
     for _, role in ipairs(open) do
       if sheet:find(named[role]) and not is_ignored[named[role]:lower()] then

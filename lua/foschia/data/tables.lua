@@ -4,8 +4,25 @@ local files = require "foschia.base.files"
 local keel = require "foschia.data.keel"
 local lists = require "foschia.base.lists"
 local options = require "foschia.data.options"
+local patterns = require "foschia.data.layouts.patterns"
 
 local tables = {}
+
+---Beside tables in text, a workbook is more often their source or their results than further data.
+---@param folder string
+---@return string[] paths
+function tables.files(folder)
+  local all = lists.filter(files.list(folder, "."), patterns.names_a_table)
+  local texts = lists.filter(all, function(path) return not path:lower():find "%.xls.$" end)
+  return texts[1] and texts or all
+end
+
+---@param folder string
+---@return string? path of the index that stands for it
+function tables.index(folder)
+  return files.list(folder, "^index%.csv$")[1] or files.list(folder, "^index%.csv%.gz$")[1]
+    or files.list(folder, "^index%.xlsx$")[1]
+end
 
 ---The tables of a folder, or else the data set itself. Beside CSV files, folders are not searched.
 ---@param data foschia.Dataset
@@ -16,9 +33,9 @@ function tables.members(data, except)
     return { data }
   end
   local found = {}
-  for _, path in ipairs(files.list(data.folder, "%.[ct]sv$")) do
+  for _, path in ipairs(tables.files(data.folder)) do
     if not except or files.absolute(path) ~= files.absolute(except) then
-      found[#found + 1] = { path = path, name = files.stem(path) }
+      found[#found + 1] = { path = path, name = files.stem((path:gsub("%.gz$", ""))) }
     end
   end
   local has_csv, own = found[1] ~= nil, data.folder:gsub("/+$", "")

@@ -6,6 +6,7 @@ local index_writer = require "foschia.data.index_writer"
 local lfs = require "lfs"
 local lists = require "foschia.base.lists"
 local overrides = require "foschia.cli.overrides"
+local tables = require "foschia.data.tables"
 local terminal = require "foschia.cli.terminal"
 
 local MOST_FAULTS = 20
@@ -47,7 +48,7 @@ return {
     local base = holds_the_output(given.folder) and files.absolute(given.folder) or nil
     terminal.print(index_writer.text(cases, data, base))
     tell_what_to_mend(cases)
-    local own = data.image_folder and files.list(given.folder, "^index%.csv$")[1]
+    local own = data.image_folder and tables.index(given.folder)
     if own and not base then
       terminal.say(("Other commands that are given this folder read %s instead."):format(own))
     end

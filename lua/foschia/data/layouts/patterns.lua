@@ -79,7 +79,8 @@ end
 ---@return boolean
 function patterns.outlines_the_brain(path)
   local name = patterns.stem(path):lower()
-  return MASK_WORDS[name:match ".*%f[%a]brain[%s_.%-]*(%a+)" or name:match "%f[%a]bet_(%a+)"] ~= nil
+  return MASK_WORDS[name:match "%f[%a]parenchyma[%s_.%-]*(%a+)"
+    or name:match ".*%f[%a]brain[%s_.%-]*(%a+)" or name:match "%f[%a]bet_(%a+)"] ~= nil
 end
 
 ---A file that says it is a mask, by a word in its name or by its folder.
@@ -120,6 +121,27 @@ function patterns.sequence_word(path)
   local word, folder = patterns.last_word(path), parts_of(path):lower():match "([^/]*)/$"
   word = not SEQUENCES[word] and SEQUENCES[folder] and folder or word
   return (IMAGE_WORDS[word] or LESION_WORDS[word]) and "" or word, SEQUENCES[word]
+end
+
+---"t1ce" for "t1gd".
+---@param word string in lower case
+---@return string?
+function patterns.usual_sequence(word)
+  return SEQUENCES[word]
+end
+
+---"P01" for "P01_nifti".
+---@param name string
+---@return string
+function patterns.without_kind(name)
+  return (without_words(name, IMAGE_WORDS))
+end
+
+---@param path string
+---@return boolean
+function patterns.names_a_table(path)
+  local name = path:lower():gsub("%.gz$", "")
+  return (name:find "%.[ct]sv$" or name:find "%.xls[xm]$") ~= nil
 end
 
 ---A name that ends with the word, or a folder that is named so.
