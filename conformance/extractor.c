@@ -3,6 +3,7 @@
 #include "suite.h"
 
 #include <foschia/extractor.h>
+#include <foschia/tasks.h>
 
 #include <math.h>
 #include <string.h>
@@ -315,6 +316,56 @@ static void marks_its_zones(subject *on)
         marks_case(on, dimensions);
 }
 
+/* `context` has a hash for each feature, which starts as 0. */
+static int take_map(void *context, size_t feature, const fos_map *map, fos_error *error)
+{
+    uint64_t *hashes = context;
+    if (hashes[feature])
+        return fos_fail(error, "it gave a map twice");
+    if (map->image.type != FOS_FLOAT32 || map->image.channels != 1 || !map->image.has_place)
+        return fos_fail(error, "a map is not one channel of FOS_FLOAT32 with a place");
+    hashes[feature] = hashed(hashed(0, map->inside, fos_image_pixels(&map->image)),
+                             map->image.pixels, fos_image_bytes(&map->image)) |
+                      1;
+    return 0;
+}
+
+static int ignore_advance(void *context, fos_error *error)
+{
+    (void)context, (void)error;
+    return 0;
+}
+
+static uint64_t mapped(subject *on, void *workspace, scene from, size_t threads)
+{
+    const fos_extractor *api = on->api;
+    fos_names names = names_of(on, workspace);
+    size_t bytes = names.count * sizeof(uint64_t);
+    uint64_t *hashes = memset(BUFFER(on, uint64_t, names.count), 0, bytes);
+    const fos_region *region =
+        fos_extractor_needs_region(on->component) ? region_of(on, from) : NULL;
+    MUST_SUCCEED(fos_tiles_grant(threads, &on->error), &on->error);
+    int status = CALL(api, map)(workspace, from.image, region,
+                                &(fos_map_sink){take_map, ignore_advance, hashes}, &on->error);
+    MUST_SUCCEED(status && status != FOS_REMARK, &on->error);
+    for (size_t f = 0; f < names.count; f++)
+        MUST(CALL(api, has_map)(workspace, f) == (hashes[f] != 0),
+             "`has_map` and `map` disagree on %s", names.items[f]);
+    return hashed(0, hashes, bytes);
+}
+
+static void maps_alike(subject *on)
+{
+    const fos_extractor *api = on->api;
+    MUST(!api->map == !api->has_map, "it has only one of `map` and `has_map`");
+    if (!api->map)
+        return;
+    void *workspace = opened(on, 2);
+    scene from = scene_of(on, 2, FOS_UINT8, 32);
+    uint64_t on_several = mapped(on, workspace, from, 3);
+    MUST(mapped(on, workspace, from, 1) == on_several, "its maps depend on the number of threads");
+}
+
 static uint64_t digest(subject *on)
 {
     return extracted(on, opened(on, 2), scene_of(on, 2, FOS_UINT16, 128)).hash;
@@ -328,6 +379,7 @@ static const promise promises[] = {
     PROMISE(takes_barren_cases, "measures or refuses one pixel of a constant image"),
     PROMISE(writes_sound_captions, "writes any captions as lines of text that fit"),
     PROMISE(marks_its_zones, "marks the zones that its captions name, in any order"),
+    PROMISE(maps_alike, "gives any maps once, with the same bits on any number of threads"),
 };
 
 SUITE(extractor, promises, digest);

@@ -15,7 +15,7 @@ typedef enum verdict_kind {
 
 typedef struct verdict {
     verdict_kind kind;
-    char text[1 << 16]; /* the reason, or what `action` had to say */
+    char text[1 << 19]; /* the reason, or what `action` had to say */
 } verdict;
 
 /* Runs `action` in a child, for at most `seconds`. What it prints goes to standard error. */

@@ -45,6 +45,7 @@ lib_libshared_la_SOURCES = \
 	lib/cases/extraction/case.c \
 	lib/cases/extraction/extraction.c \
 	lib/cases/extraction/inspection.c \
+	lib/cases/extraction/maps.c \
 	lib/cases/extraction/plan.c \
 	lib/cases/extraction/private.h \
 	lib/cases/inspection.h \
@@ -54,6 +55,7 @@ lib_libshared_la_SOURCES = \
 	lib/cases/lookalikes/similar.c \
 	lib/cases/lookalikes/similar.h \
 	lib/cases/lookalikes/thumbnail.c \
+	lib/cases/maps.h \
 	lib/cases/segmentation.h \
 	lib/cases/segmentation/segmentation.c \
 	lib/cases/segmentation/stacks.c \

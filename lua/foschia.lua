@@ -60,6 +60,7 @@ local foschia = {
   compare_splits = verb(recipe.compare_splits),
   fit = verb(recipe.fit),
   extract = verb(recipe.extract),
+  maps = verb(recipe.maps),
   predict = verb(recipe.predict),
   save = verb(prediction.save),
   evaluate = verb(recipe.evaluate),

@@ -11,6 +11,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/cases/extraction.c \
 	lua/binding/cases/inspection.c \
 	lua/binding/cases/lookalikes.c \
+	lua/binding/cases/maps.c \
 	lua/binding/cases/outlines.c \
 	lua/binding/cases/outlines.h \
 	lua/binding/cases/overlays.c \
@@ -20,6 +21,8 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/cases/requests.h \
 	lua/binding/cases/segmentation.c \
 	lua/binding/cases/source.c \
+	lua/binding/cases/views.c \
+	lua/binding/cases/views.h \
 	lua/binding/components.c \
 	lua/binding/conformance.c \
 	lua/binding/estimates.c \

@@ -105,11 +105,11 @@ uint8_t *add_pictures(lua_State *L, fos_table *table, size_t side);
 extern const luaL_Reg cluster_functions[], component_functions[], conformance_functions[],
     estimates_functions[], executor_functions[], extraction_functions[], fingerprint_functions[],
     influence_functions[], inspection_functions[], json_functions[], lookalike_functions[],
-    model_functions[], overlay_functions[], parcel_functions[], perturbation_functions[],
-    plain_functions[], profile_functions[], reason_functions[], resource_functions[],
-    score_functions[], script_functions[], segmentation_functions[], sheet_functions[],
-    source_functions[], system_functions[], table_functions[], tally_functions[], term_functions[],
-    transformer_functions[], worker_functions[];
+    map_functions[], model_functions[], overlay_functions[], parcel_functions[],
+    perturbation_functions[], plain_functions[], profile_functions[], reason_functions[],
+    resource_functions[], score_functions[], script_functions[], segmentation_functions[],
+    sheet_functions[], source_functions[], system_functions[], table_functions[], tally_functions[],
+    term_functions[], transformer_functions[], worker_functions[];
 extern const luaL_Reg case_cache_methods[], estimates_methods[], model_methods[], pool_methods[],
     scores_methods[], session_methods[], sheet_methods[], table_methods[], thumbnails_methods[];
 

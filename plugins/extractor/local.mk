@@ -18,12 +18,16 @@ plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/images.c \
 	plugins/extractor/radiomics/images.h \
 	plugins/extractor/radiomics/laplacian.c \
+	plugins/extractor/radiomics/maps.c \
+	plugins/extractor/radiomics/maps.h \
 	plugins/extractor/radiomics/mcc.c \
+	plugins/extractor/radiomics/mcc_small.c \
 	plugins/extractor/radiomics/mesh.c \
 	plugins/extractor/radiomics/mesh.h \
 	plugins/extractor/radiomics/ngtdm.c \
 	plugins/extractor/radiomics/normalise.c \
 	plugins/extractor/radiomics/outline.c \
+	plugins/extractor/radiomics/patterns.c \
 	plugins/extractor/radiomics/peaks.c \
 	plugins/extractor/radiomics/plugin.c \
 	plugins/extractor/radiomics/radiomics.h \
@@ -41,12 +45,15 @@ plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/sizes.h \
 	plugins/extractor/radiomics/statistics.c \
 	plugins/extractor/radiomics/statistics.h \
+	plugins/extractor/radiomics/strip.c \
+	plugins/extractor/radiomics/strip.h \
 	plugins/extractor/radiomics/volume.c \
 	plugins/extractor/radiomics/volume.h \
 	plugins/extractor/radiomics/volume_histogram.c \
 	plugins/extractor/radiomics/wavelet.c \
 	plugins/extractor/radiomics/wavelet.h \
 	plugins/extractor/radiomics/wavelet_filters.c \
+	plugins/extractor/radiomics/windows.c \
 	plugins/extractor/radiomics/zones.c
 plugins_extractor_radiomics_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_extractor_radiomics_la_LIBADD = plugins/common/libbrain.la $(PLUGIN_LIBS)

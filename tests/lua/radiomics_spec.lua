@@ -86,8 +86,8 @@ imageType: {Original: &own {binWidth: 3}, Square: *own}]]
 
   it("is refused at the key or value that is not supported", function()
     refuses("setting:\n  binwidth: 5\n", "Params.yaml:2: binwidth", "binWidth")
-    refuses("voxelSetting:\n  kernelRadius: 2\n", "Params.yaml:1: voxelSetting")
-    refuses("imageType:\n  Original:\n  LBP2D: {}\n", "Params.yaml:3: LBP2D")
+    refuses("voxelSetting:\n  binWidth: 2\n", "Params.yaml:2: binWidth")
+    refuses("imageType:\n  Original:\n  Gabor: {}\n", "Params.yaml:3: Gabor")
     refuses("imageType:\n  LoG: {}\n", "Params.yaml:2: LoG", "sigma")
     refuses("imageType:\n  Wavelet: {force2D: true}\n", "force2D", "move it to setting")
     refuses("imageType:\n  Wavelet:\n    wavelet: dmey\n", "Params.yaml:3: wavelet", "dmey")

@@ -6,7 +6,7 @@
 #include <foschia/image.h>
 #include <foschia/plugin.h>
 
-#define FOS_EXTRACTOR_VERSION 3
+#define FOS_EXTRACTOR_VERSION 4
 #define FOS_EXTRACTOR(table) .kind = "extractor", .version = FOS_EXTRACTOR_VERSION, .api = (table)
 
 /* A feature in plain words, for a reader who does not know its name. Each text is one line of
@@ -22,6 +22,21 @@ typedef struct fos_caption {
 
 /* The bits of a pixel's mark. */
 enum { FOS_IN_ZONE = 1, FOS_IN_REFERENCE = 2 };
+
+/* A feature's value in a window around each pixel of a region. */
+typedef struct fos_map {
+    fos_image image;       /* the region's box: one FOS_FLOAT32 channel, with its place */
+    const uint8_t *inside; /* of each pixel: 1 in the region, and 0 outside */
+} fos_map;
+
+/* Where an extractor's maps go. Each function fails with -1, which ends the mapping. */
+typedef struct fos_map_sink {
+    /* Borrows a finished map. Tiles may call it at once, for different features. */
+    int (*take)(void *context, size_t feature, const fos_map *map, fos_error *error);
+    /* On the thread that called `map`, whenever no tile runs and more maps have been taken. */
+    int (*advance)(void *context, fos_error *error);
+    void *context;
+} fos_map_sink;
 
 typedef struct fos_extractor {
     /* A workspace for images of 2 or 3 dimensions. Each thread opens its own, and uses it for
@@ -63,6 +78,13 @@ typedef struct fos_extractor {
      * order. A zone may be empty. */
     int (*mark)(void *workspace, const fos_image *image, const fos_region *region, size_t feature,
                 size_t slice, uint8_t *marks, fos_error *error);
+
+    /* Optional, together. `map` takes and returns what `extract` does. It gives the sink each
+     * feature that has a map, once, as soon as that is finished, and may spread its work with
+     * fos_tiles_run. The window's size is an integer parameter named `radius`. */
+    bool (*has_map)(const void *workspace, size_t feature);
+    int (*map)(void *workspace, const fos_image *image, const fos_region *region,
+               const fos_map_sink *sink, fos_error *error);
 } fos_extractor;
 
 /* Adds `mark` to the pixels of a slice of the image that lie in the region. */

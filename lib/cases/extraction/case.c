@@ -126,8 +126,10 @@ static int take_step(worker *self, const visit *at, const step *call, const fos_
     const fos_region *region = call->region == NO_REGION ? NULL : &self->regions[call->region];
     double *values = self->values + call->first;
     bool is_absent = region && region->count == 0;
-    int status = is_absent || !api->extract
-                     ? 0
+    const watcher *watching = self->watcher;
+    int status = is_absent || !api->extract ? 0
+                 : watching && watching->measure
+                     ? watching->measure(watching->context, call, image, region, error)
                      : api->extract(call->workspace, image, region, values, error);
     status = fos_remarks_take(&self->loaded.remarks, status, error);
     if (is_absent || (status == FOS_ABSENT && self->extraction->may_be_absent)) {
@@ -147,7 +149,7 @@ static int take_step(worker *self, const visit *at, const step *call, const fos_
         if (isinf(values[i]))
             return fos_fail(error, "%s: the feature %s is infinite", self->loaded.image_name,
                             self->names[call->first + i]);
-    return self->watcher ? self->watcher->step(self->watcher->context, call, image, error) : 0;
+    return watching && watching->step ? watching->step(watching->context, call, image, error) : 0;
 }
 
 static int take_steps(worker *self, const visit *at, size_t sequence, const fos_image *image,

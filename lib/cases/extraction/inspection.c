@@ -81,12 +81,11 @@ static int copy_slice(fos_view *view, const fos_image *image, size_t channel, fo
     return fos_image_take_channel(&view->image, &slice, channel, error);
 }
 
-static int view_sequence(void *context, size_t sequence, const fos_image *image, fos_error *error)
+int fos_add_view(fos_inspection *result, const worker *from, size_t sequence,
+                 const fos_image *image, fos_error *error)
 {
-    inspector *self = context;
-    const worker *from = self->worker;
-    fos_arena *arena = &self->result->arena;
-    fos_view *view = &self->result->views[self->result->view_count++];
+    fos_arena *arena = &result->arena;
+    fos_view *view = &result->views[result->view_count++];
     size_t regions = from->extraction->source.region_count, area = area_of(image);
     *view = (fos_view){.sequence = sequence,
                        .slices = image->size[2],
@@ -105,8 +104,14 @@ static int view_sequence(void *context, size_t sequence, const fos_image *image,
             return fos_fail_memory(error);
         fos_mark_region(image, &from->regions[r], view->slice, FOS_IN_ZONE, view->regions[r]);
     }
-    self->result->lacks_regions = from->needs_region && !has_regions;
+    result->lacks_regions = from->needs_region && !has_regions;
     return copy_slice(view, image, 1, error);
+}
+
+static int view_sequence(void *context, size_t sequence, const fos_image *image, fos_error *error)
+{
+    const inspector *self = context;
+    return fos_add_view(self->result, self->worker, sequence, image, error);
 }
 
 /* An extractor that reads all the channels may ask for one of them. NULL after an error. */
@@ -168,7 +173,7 @@ static int inspect(worker *measurer, fos_names names, fos_inspection *result, fo
         find_features(&self, &measurer->steps[s], names);
     if (source->count == 0)
         return 0;
-    const watcher watching = {view_sequence, mark_step, &self};
+    const watcher watching = {.sequence = view_sequence, .step = mark_step, .context = &self};
     measurer->watcher = &watching;
     int status = fos_worker_measure(measurer, 0, &(fos_case_result){0}, NULL, error);
     measurer->watcher = NULL;

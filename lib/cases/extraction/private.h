@@ -2,9 +2,7 @@
 #ifndef LIB_CASES_EXTRACTION_PRIVATE_H
 #define LIB_CASES_EXTRACTION_PRIVATE_H
 
-#include "lib/cases/extraction.h"
-
-#include <foschia/extractor.h>
+#include "lib/cases/inspection.h"
 
 #define ALL_SEQUENCES SIZE_MAX
 #define NO_REGION SIZE_MAX
@@ -18,10 +16,13 @@ typedef struct step {
     bool draws, is_skipped;
 } step;
 
-/* Is shown each sequence before the filters, with its regions cut, and each step that succeeds. */
+/* Is shown each sequence before the filters, with its regions cut. Then it is either shown each
+ * step that succeeds, or takes each in the place of its extractor's `extract`. */
 typedef struct watcher {
     int (*sequence)(void *context, size_t sequence, const fos_image *image, fos_error *error);
     int (*step)(void *context, const step *call, const fos_image *image, fos_error *error);
+    int (*measure)(void *context, const step *call, const fos_image *image,
+                   const fos_region *region, fos_error *error);
     void *context;
 } watcher;
 
@@ -48,5 +49,9 @@ void fos_worker_close(worker *self);
 /* Fills `self->values`, the hashes of the result, and any picture and thumbnail. */
 int fos_worker_measure(worker *self, size_t index, fos_case_result *result, uint8_t *picture,
                        fos_error *error);
+
+/* For a watcher. The inspection's `views` must have room. */
+int fos_add_view(fos_inspection *result, const worker *from, size_t sequence,
+                 const fos_image *image, fos_error *error);
 
 #endif

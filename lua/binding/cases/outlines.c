@@ -4,13 +4,32 @@
 
 #include <foschia/reader.h>
 
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { BINS = 4096, MOST_SIDE = 768 };
 static const double WHITE_SHARE = 0.005;
 static const uint8_t ORANGE[] = {255, 140, 0}, BLUE[] = {60, 180, 255};
+
+int save_file(void *bytes, const size_t *size, const char *folder, const char *name,
+              const char *extension, fos_error *error)
+{
+    if (!bytes)
+        return -1;
+    char path[PATH_MAX], draft[PATH_MAX + sizeof ".partial"];
+    bool fits = snprintf(path, sizeof path, "%s/%s%s", folder, name, extension) < PATH_MAX;
+    snprintf(draft, sizeof draft, "%s.partial", path);
+    FILE *file = fits ? fopen(draft, "wbe") : NULL;
+    bool is_saved = file && fwrite(bytes, 1, *size, file) == *size;
+    is_saved = file && fclose(file) == 0 && is_saved && rename(draft, path) == 0;
+    int cause = fits ? errno : ENAMETOOLONG;
+    free(bytes);
+    return is_saved ? 0 : fos_fail(error, "%s: cannot write: %s", path, strerror(cause));
+}
 
 void *encode_labels(const fos_registry *registry, const fos_image *labels, size_t *size,
                     fos_error *error)

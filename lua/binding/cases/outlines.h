@@ -7,6 +7,10 @@
 #include <foschia/image.h>
 #include <foschia/registry.h>
 
+/* Frees the bytes, which are NULL after an error. The file appears whole or not at all. */
+int save_file(void *bytes, const size_t *size, const char *folder, const char *name,
+              const char *extension, fos_error *error);
+
 /* Each returns a file's bytes, from malloc. */
 
 /* An image of bytes: a slice as a PNG, and a volume as a compressed NIfTI. */

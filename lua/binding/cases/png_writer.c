@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAETH = 4, GREY = 0, COLOUR = 2, HEADER_BYTES = 13, FRAME_BYTES = 12 };
+enum { PAETH = 4, HEADER_BYTES = 13, FRAME_BYTES = 12 };
+static const uint8_t COLOUR_TYPES[] = {[1] = 0, [2] = 4, [3] = 2}; /* by channels */
 static const uint8_t SIGNATURE[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
 
 FOS_VECTORISED static void filter_row(const uint8_t *row, const uint8_t *above, size_t bytes,
@@ -58,7 +59,7 @@ void *encode_png(const uint8_t *pixels, size_t width, size_t height, size_t chan
         uint8_t *next = (uint8_t *)memcpy(file, SIGNATURE, sizeof SIGNATURE) + sizeof SIGNATURE;
         put_number(next + 8, width);
         put_number(next + 12, height);
-        memcpy(next + 16, (const uint8_t[]){8, channels == 1 ? GREY : COLOUR, 0, 0, 0}, 5);
+        memcpy(next + 16, (const uint8_t[]){8, COLOUR_TYPES[channels], 0, 0, 0}, 5);
         next = frame(next, "IHDR", HEADER_BYTES);
         next = frame(next, "IDAT", libdeflate_zlib_compress(packer, rows, total, next + 8, room));
         *size = (size_t)(frame(next, "IEND", 0) - file);

@@ -6,12 +6,6 @@
 #include <foschia/segmenter.h>
 #include <foschia/tasks.h>
 
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct delivery {
     lua_State *L;
     int report; /* on the stack */
@@ -20,37 +14,20 @@ typedef struct delivery {
     const char *const *names;
 } delivery;
 
-/* Frees the bytes, which are NULL after an error. The file appears whole or not at all. */
-static int save(void *bytes, const size_t *size, const char *folder, const char *name,
-                const char *extension, fos_error *error)
-{
-    if (!bytes)
-        return -1;
-    char path[PATH_MAX], draft[PATH_MAX + sizeof ".partial"];
-    bool fits = snprintf(path, sizeof path, "%s/%s%s", folder, name, extension) < PATH_MAX;
-    snprintf(draft, sizeof draft, "%s.partial", path);
-    FILE *file = fits ? fopen(draft, "wbe") : NULL;
-    bool is_saved = file && fwrite(bytes, 1, *size, file) == *size;
-    is_saved = file && fclose(file) == 0 && is_saved && rename(draft, path) == 0;
-    int cause = fits ? errno : ENAMETOOLONG;
-    free(bytes);
-    return is_saved ? 0 : fos_fail(error, "%s: cannot write: %s", path, strerror(cause));
-}
-
 static int deliver(void *context, size_t index, const fos_image *image, fos_image *mask,
                    const fos_region *truth, fos_error *error)
 {
     const delivery *to = context;
     uint8_t *marks = mask->pixels;
     size_t size;
-    if (to->overlays && save(encode_outlines(image, marks, truth, &size, error), &size,
-                             to->overlays, to->names[index], ".png", error))
+    if (to->overlays && save_file(encode_outlines(image, marks, truth, &size, error), &size,
+                                  to->overlays, to->names[index], ".png", error))
         return -1;
     bool is_volume = mask->size[2] > 1;
     for (size_t i = 0, pixels = is_volume ? 0 : fos_image_pixels(mask); i < pixels; i++)
         marks[i] *= UINT8_MAX; /* so that a viewer shows it */
-    return save(encode_labels(to->registry, mask, &size, error), &size, to->masks, to->names[index],
-                is_volume ? ".nii.gz" : ".png", error);
+    return save_file(encode_labels(to->registry, mask, &size, error), &size, to->masks,
+                     to->names[index], is_volume ? ".nii.gz" : ".png", error);
 }
 
 static int call_report(lua_State *L)

@@ -20,8 +20,8 @@ local terminal = require "foschia.cli.terminal"
 ---@field words string? what its name=value arguments are for, if they follow those
 ---@field run fun(given: table) gets its arguments, and the parsers
 
-local COMMANDS = { "run", "extract", "fit", "predict", "evaluate", "explain", "export", "segment",
-  "audit", "index", "report", "cache", "plugins", "help", "new", "check" }
+local COMMANDS = { "run", "extract", "maps", "fit", "predict", "evaluate", "explain", "export",
+  "segment", "audit", "index", "report", "cache", "plugins", "help", "new", "check" }
 
 ---The options that may come before or after a subcommand.
 ---@param parser table

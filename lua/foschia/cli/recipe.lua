@@ -7,6 +7,7 @@ local dataset = require "foschia.data.dataset"
 local explanation = require "foschia.verbs.explanation"
 local images = require "foschia.verbs.images"
 local invocation = require "foschia.cli.invocation"
+local maps = require "foschia.verbs.maps"
 local overrides = require "foschia.cli.overrides"
 local prediction = require "foschia.verbs.prediction"
 local segmentation = require "foschia.verbs.segmentation"
@@ -108,6 +109,13 @@ end
 ---@return string[] ids
 function recipe.extract(given)
   return call(images.extract, given, {})
+end
+
+---@param given foschia.MapsOptions
+---@return foschia.CaseMaps[] cases
+---@return string? folder
+function recipe.maps(given)
+  return call(maps.make, given, {})
 end
 
 ---@param given foschia.SegmentOptions

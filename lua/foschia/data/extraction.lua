@@ -87,6 +87,20 @@ local function with_named_columns(features, cases, rows)
   return native.join_tables(features, rows and named:take(rows) or named)
 end
 
+---Finds the outlines that stand in for masks, and refuses regions whose labels are only a guess.
+---@param cases foschia.Cases
+---@param sorted foschia.SortedStages
+---@return foschia.Found
+---@return table[]? regions the parts of the true masks that are measured
+function extraction.outlines(cases, sorted)
+  local regions = lists.find(sorted.extractors, native.needs_region)
+    and request.regions(cases, sorted)
+  if regions and cases.reading.is_assumed then
+    check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
+  end
+  return outlining.find(cases, sorted), regions
+end
+
 ---Extracts `part` cases at a time, and hands each part's results to `take`.
 ---@param cases foschia.Cases
 ---@param stages foschia.Spec[]
@@ -97,12 +111,7 @@ end
 local function in_parts(cases, stages, part, lookalikes, take)
   refuse_other_dimensions(cases)
   local sorted = request.sort(stages)
-  local needs_region = lists.find(sorted.extractors, native.needs_region)
-  local regions = needs_region and request.regions(cases, sorted)
-  if regions and cases.reading.is_assumed then
-    check.fail("%s: %s", cases.source, brats.doubt(cases.reading))
-  end
-  local found = outlining.find(cases, sorted)
+  local found, regions = extraction.outlines(cases, sorted)
   local done = { failures = found.failures, failed = {}, image_hashes = {},
     perceptual_hashes = {}, tones = {}, hash = "", first_by_spacing = {} }
   local remarked, nestings = {}, {}

@@ -72,6 +72,7 @@ end
 ---@field layers foschia.SliceLayer[]
 ---@field close_on integer[][]? boxes of pixels to frame; by default the whole slice
 ---@field context integer[]? one more, if it is not far larger
+---@field overlay { png: string, box: number[], filter: string }? laid on a box, through a filter
 
 ---@param panel foschia.SlicePanel
 ---@param matrix number[]
@@ -111,6 +112,13 @@ function panels.drawer(on)
     local uses = { ('<use href="#d%d"/>'):format(defined(view,
       '<image id="d%d" width="%d" height="%d" preserveAspectRatio="none" href="%s"/>',
       function() return view.width, view.height, html.embedded_png(assert(view.png)).source end)) }
+    local overlay = panel.overlay
+    if overlay then
+      local left, top, right, bottom = table.unpack(overlay.box)
+      uses[2] = ('<image x="%g" y="%g" width="%g" height="%g" preserveAspectRatio="none" '
+        .. 'style="image-rendering:pixelated" filter="url(#%s)" href="%s"/>'):format(left, top,
+        right - left, bottom - top, overlay.filter, html.embedded_png(overlay.png).source)
+    end
     for _, layer in ipairs(panel.layers) do
       local path = layer.contour.path
       uses[#uses + 1] = path ~= "" and

@@ -11,7 +11,7 @@ local pipeline = require "foschia.pipeline.pipeline"
 local plugins = require "foschia.plugins.plugins"
 local studies = require "foschia.verbs.studies"
 
-local images = {}
+local images = { USUAL_EXTRACTOR = "radiomics" }
 
 ---@param data foschia.Dataset
 ---@param purpose foschia.Purpose?
@@ -87,7 +87,7 @@ local EXTRACTORS = {
 function images.extract(given)
   given = options.checked("extract", given, { "data" },
     { extractor = EXTRACTORS, outlines = outlines.validator })
-  local chosen = given.extractor or plugins.configure("extractor", "radiomics")
+  local chosen = given.extractor or plugins.configure("extractor", images.USUAL_EXTRACTOR)
   local stages, cases = images.open_for_extractors(given.data,
     ONE.accepts(chosen) and { chosen } or chosen, given.outlines)
   local extracted = extraction.run(cases, stages)

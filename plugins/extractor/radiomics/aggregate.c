@@ -24,9 +24,7 @@ static rad_directions list_directions(const rad_case *roi, const json_t *distanc
                                       rad_scratch *scratch)
 {
     rad_direction *items = RAD_TAKE(scratch, rad_direction, RAD_MAX_DIRECTIONS);
-    int reach = 1;
-    for (size_t i = 0; i < json_array_size(distances); i++)
-        reach = (int)fmax(reach, rad_number(distances, i));
+    int reach = distances ? (int)rad_reach(roi->settings) : 1;
     int side = 2 * reach + 1, cube = side * side * side;
     size_t count = 0;
     for (int i = cube / 2 + 1; items && i < cube; i++) {
@@ -42,6 +40,12 @@ static rad_directions list_directions(const rad_case *roi, const json_t *distanc
             items[count++] = d;
     }
     return (rad_directions){items, count};
+}
+
+void rad_list_directions(rad_case *roi, rad_scratch *scratch)
+{
+    roi->adjacent = list_directions(roi, NULL, scratch);
+    roi->distant = list_directions(roi, roi->settings->distances, scratch);
 }
 
 static double weight_of(const rad_case *roi, const rad_family *family, const rad_direction *d)
@@ -191,10 +195,8 @@ int rad_run_job(const rad_case *roi, rad_job *job, rad_scratch *scratch)
     rad_case view = *roi;
     if (job->aggregation != RAD_ACROSS)
         view.flat_axis = 2;
-    if (job->family->needs == RAD_TEXTURE) {
-        view.adjacent = list_directions(&view, NULL, scratch);
-        view.distant = list_directions(&view, roi->settings->distances, scratch);
-    }
+    if (job->family->needs == RAD_TEXTURE)
+        rad_list_directions(&view, scratch);
     job->result = (rad_result){0};
     tally to = {.sums = &job->result};
     if (scratch->failed || (job->aggregation == RAD_BY_SLICE ? add_slices(&view, job, scratch, &to)

@@ -126,15 +126,15 @@ static void add_column(builder *to, const char *name, rad_agenda *agenda, const 
                        int measure, rad_aggregation aggregation, bool merged)
 {
     rad_columns *columns = to->columns;
-    columns->meanings[columns->count] = (rad_meaning){
-        family, measure,
-        agenda == &columns->shape ? NULL : &columns->images[agenda - columns->agendas]};
-    family = family->part_of ? family->part_of : family;
+    const rad_family *measurer = family->part_of ? family->part_of : family;
     rad_job *job = agenda->jobs, *end = job + agenda->count;
-    while (job < end && (job->family != family || job->aggregation != aggregation))
+    while (job < end && (job->family != measurer || job->aggregation != aggregation))
         job++;
     if (job == end)
-        agenda->jobs[agenda->count++] = (rad_job){.family = family, .aggregation = aggregation};
+        agenda->jobs[agenda->count++] = (rad_job){.family = measurer, .aggregation = aggregation};
+    columns->meanings[columns->count] = (rad_meaning){
+        family, measure, (size_t)(job - agenda->jobs), merged,
+        agenda == &columns->shape ? NULL : &columns->images[agenda - columns->agendas]};
     *(merged ? &job->merged : &job->separate) |= (uint64_t)1 << measure;
     columns->names[columns->count] = fos_arena_copy(to->arena, name);
     columns->sources[columns->count++] =
@@ -199,6 +199,8 @@ int rad_choose_columns(rad_columns *columns, const rad_settings *settings, int d
         return fos_fail(error, "none of the chosen features applies to a %dD image", dimensions);
 
     columns->image_count = rad_list_images(settings, dimensions, columns->images);
+    if (!columns->image_count)
+        return fos_fail(error, "the lbp3d images need a volume; for a 2D image, choose lbp2d");
     size_t most = chosen.count * rad_most(columns->image_count, (size_t)2 * RAD_AGGREGATIONS);
     columns->agendas = FOS_TAKE(arena, rad_agenda, columns->image_count);
     columns->names = FOS_TAKE(arena, const char *, most);

@@ -20,6 +20,8 @@ typedef struct rad_agenda {
 typedef struct rad_meaning {
     const rad_family *family;
     int measure;
+    size_t job;             /* in its agenda */
+    bool merged;            /* it is read from that job's merged result */
     const rad_image *image; /* NULL for a shape in PyRadiomics' convention */
 } rad_meaning;
 

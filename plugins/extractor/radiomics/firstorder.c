@@ -9,6 +9,7 @@
  * levels. Its kurtosis is 0 for a normal distribution. The histogram's gradient is half the
  * difference between a level's two neighbours, and one-sided at each end. */
 #include "statistics.h"
+#include "strip.h"
 
 enum {
     P10,
@@ -216,7 +217,7 @@ static int measure_intensities(const rad_case *roi, rad_scratch *scratch, double
 
 static void measure_spread_of_levels(const rad_case *roi, double *measures)
 {
-    rad_distribution levels = rad_describe(roi, roi->grid.histogram, roi->grid.levels);
+    rad_distribution levels = rad_describe(roi, roi->grid.histogram, roi->grid.low, roi->grid.end);
     measures[ENTROPY] = levels.entropy;
     measures[UNIFORMITY] = levels.uniformity;
 }
@@ -225,6 +226,71 @@ static int measure_first_order(const rad_case *roi, rad_scratch *scratch, double
 {
     measure_spread_of_levels(roi, measures);
     return measure_intensities(roi, scratch, measures);
+}
+
+/* A window's intensities in order, each with the plane that it lies in. */
+typedef struct ranked {
+    double *value;
+    uint32_t *plane;
+    size_t count;
+} ranked;
+
+static ranked take_ranked(size_t count, rad_scratch *scratch)
+{
+    return (ranked){RAD_TAKE(scratch, double, count + 1), RAD_TAKE(scratch, uint32_t, count + 1),
+                    0};
+}
+
+static void drop_plane(ranked *all, size_t plane)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        all->value[kept] = all->value[i];
+        all->plane[kept] = all->plane[i];
+        kept += all->plane[i] != plane;
+    }
+    all->count = kept;
+}
+
+/* Sorts the plane's few into `fresh`, and merges them in from the top. */
+static void add_plane(ranked *all, const rad_strip *strip, size_t plane, double *fresh)
+{
+    size_t count = 0, old = all->count;
+    for (size_t p = strip->first[plane]; p < strip->first[plane + 1]; p++) {
+        size_t at = count++;
+        for (; at > 0 && fresh[at - 1] > strip->intensity[p]; at--)
+            fresh[at] = fresh[at - 1];
+        fresh[at] = strip->intensity[p];
+    }
+    all->count += count;
+    while (count > 0) {
+        bool is_old = old > 0 && all->value[old - 1] > fresh[count - 1];
+        size_t to = old + count - 1;
+        all->plane[to] = is_old ? all->plane[old - 1] : (uint32_t)plane;
+        all->value[to] = is_old ? all->value[--old] : fresh[--count];
+    }
+}
+
+static int slide(rad_case *window, const rad_strip *strip, rad_scratch *scratch)
+{
+    ranked all = take_ranked(rad_product(strip->box), scratch);
+    double *fresh = RAD_TAKE(scratch, double, strip->plane_cells);
+    double *histogram = RAD_ZEROS(scratch, double, window->grid.levels);
+    if (scratch->failed)
+        return -1;
+    window->grid.histogram = histogram;
+    for (size_t w = 0, plane = 0; w < strip->windows; w++) {
+        for (; plane < w + strip->box[0]; plane++)
+            add_plane(&all, strip, plane, fresh);
+        rad_slide_histogram(strip, w, histogram);
+        double *sums = rad_look(window, strip, w);
+        window->intensities =
+            (rad_intensities){all.value, all.count, all.value[0], all.value[all.count - 1], true};
+        if (measure_first_order(window, scratch, sums))
+            return -1;
+        drop_plane(&all, w);
+    }
+    return 0;
 }
 
 /* Of equal peaks, the one nearest the mean, and then the lower. */
@@ -276,14 +342,18 @@ static int measure_levels(const rad_case *roi, rad_scratch *scratch, double *mea
 const rad_family rad_firstorder = {.names[RAD_PYRADIOMICS] = RAD_NAMING("firstorder", features, 1),
                                    .labels = labels,
                                    .needs = RAD_LEVELS,
-                                   .measure = measure_first_order};
+                                   .measure = measure_first_order,
+                                   .is_local = true,
+                                   .slide = slide};
 
 const rad_family rad_statistics = {.names[RAD_IBSI] = RAD_NAMING("stat", intensity_tags, 0),
                                    .labels = labels,
                                    .needs = RAD_INTENSITIES,
-                                   .measure = measure_intensities};
+                                   .measure = measure_intensities,
+                                   .is_local = true};
 
 const rad_family rad_histogram = {.names[RAD_IBSI] = RAD_NAMING("ih", level_tags, 0),
                                   .labels = labels,
                                   .needs = RAD_LEVELS,
-                                  .measure = measure_levels};
+                                  .measure = measure_levels,
+                                  .is_local = true};

@@ -9,6 +9,7 @@
  * A chessboard of two adjacent levels has, along a row, Contrast 1 and Correlation -1. */
 #include "glcm.h"
 #include "statistics.h"
+#include "strip.h"
 
 #include <stdlib.h>
 
@@ -221,10 +222,10 @@ static int count_pairs(const rad_case *roi, const rad_direction *direction, rad_
 /* The features. Each function adds one direction's values to `sums`. */
 
 static void add_homogeneities(const rad_cooccurrence *matrix, const double *by_difference,
-                              double *sums)
+                              size_t differences, double *sums)
 {
     double highest = (double)(matrix->levels - 1), share = 2.0 / matrix->total;
-    for (uint32_t difference = 0; difference < matrix->levels; difference++) {
+    for (uint32_t difference = 0; difference < differences; difference++) {
         if (by_difference[difference] == 0)
             continue;
         double k = difference, p = by_difference[difference] * share;
@@ -269,53 +270,137 @@ static void add_information(double level_entropy, double joint_entropy, double *
 }
 
 static int add_maximal_correlation(const rad_case *roi, const rad_cooccurrence *matrix,
-                                   rad_scratch *scratch, double *sums)
+                                   rad_correlations *queue, rad_scratch *scratch, double *sum)
 {
+    const rad_grid *grid = &roi->grid;
+    if (queue && !grid->is_flat)
+        return rad_queue_correlation(queue, matrix, grid->low, grid->end, scratch, sum);
     double correlation = 1;
-    bool flat = roi->grid.histogram[matrix->levels - 1] == (double)roi->outline.pixels;
-    if (!flat && rad_maximal_correlation(matrix, scratch, &correlation))
+    if (!grid->is_flat && rad_maximal_correlation(matrix, scratch, &correlation))
         return -1;
-    sums[MCC] += correlation;
+    *sum += correlation;
     return 0;
 }
 
-static int describe(const rad_case *roi, rad_matrix pairs, rad_scratch *scratch, double *sums)
+/* `queue` may be NULL. */
+static int add_features(const rad_case *roi, rad_matrix pairs, rad_correlations *queue,
+                        rad_scratch *scratch, double *sums)
 {
-    size_t levels = roi->grid.levels;
-    double *marginal = RAD_ZEROS(scratch, double, levels);
-    double *by_sum = RAD_ZEROS(scratch, double, 2 * levels);
-    double *by_difference = RAD_ZEROS(scratch, double, levels);
-    if (scratch->failed)
+    size_t low = roi->grid.low, end = roi->grid.end;
+    double *marginal = RAD_ZEROS(scratch, double, 4 * end - low);
+    if (!marginal)
         return -1;
+    double *by_sum = marginal + end, *by_difference = by_sum + 2 * end;
 
     double total = 0, largest = 0, squares = 0, logs = 0;
-    for (const rad_entry *kind = pairs.entries, *end = kind + pairs.count; kind < end;) {
-        uint32_t high = kind->row;
-        double in_row = 0;
-        for (; kind < end && kind->row == high; kind++) {
-            double count = kind->count, entry = rad_symmetric_entry(*kind);
-            in_row += count;
-            marginal[kind->column] += count;
-            by_sum[high + kind->column] += count;
-            by_difference[high - kind->column] += count;
-            largest = entry > largest ? entry : largest;
-            /* The entry or the two entries of this kind add up to twice its count. */
-            squares += count * entry;
-            logs += count * rad_log2(roi, entry);
-        }
-        marginal[high] += in_row;
-        total += 2 * in_row;
+    for (const rad_entry *kind = pairs.entries; kind < pairs.entries + pairs.count; kind++) {
+        double count = kind->count, entry = rad_symmetric_entry(*kind);
+        marginal[kind->row] += count;
+        marginal[kind->column] += count;
+        by_sum[kind->row + kind->column] += count;
+        by_difference[kind->row - kind->column] += count;
+        total += 2 * count;
+        largest = entry > largest ? entry : largest;
+        /* The entry or the two entries of this kind add up to twice its count. */
+        squares += count * entry;
+        logs += count * rad_log2(roi, entry);
     }
     sums[MAXIMUM_PROBABILITY] += largest / total;
     sums[JOINT_ENERGY] += 2 * squares / (total * total);
 
-    rad_cooccurrence matrix = {levels, pairs, marginal, total};
-    rad_distribution level = rad_describe(roi, marginal, levels);
+    rad_cooccurrence matrix = {roi->grid.levels, pairs, marginal, total};
+    rad_distribution level = rad_describe(roi, marginal, low, end);
     add_information(level.entropy, rad_entropy(roi, total, 2 * logs), sums);
-    add_moments(level, rad_describe(roi, by_sum, 2 * levels),
-                rad_describe(roi, by_difference, levels), sums);
-    add_homogeneities(&matrix, by_difference, sums);
-    return rad_wants(roi, MCC) ? add_maximal_correlation(roi, &matrix, scratch, sums) : 0;
+    add_moments(level, rad_describe(roi, by_sum, 2 * low, 2 * end),
+                rad_describe(roi, by_difference, 0, end - low), sums);
+    add_homogeneities(&matrix, by_difference, end - low, sums);
+    return rad_wants(roi, MCC) ? add_maximal_correlation(roi, &matrix, queue, scratch, sums + MCC)
+                               : 0;
+}
+
+static int describe(const rad_case *roi, rad_matrix pairs, rad_scratch *scratch, double *sums)
+{
+    return add_features(roi, pairs, NULL, scratch, sums);
+}
+
+/* Windows */
+
+/* A kind of pair, and its place in the lower triangle of the strip's levels. */
+typedef struct pair_kind {
+    uint32_t place;
+    uint16_t high, low;
+} pair_kind;
+
+typedef struct sliding_pairs {
+    uint32_t *triangle;
+    pair_kind *present; /* those with a count, and until the next listing those that have lost it */
+    size_t kinds;
+    rad_entry *entries;
+    rad_correlations *queue;
+} sliding_pairs;
+
+static rad_matrix list_present(sliding_pairs *self)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < self->kinds; i++) {
+        pair_kind kind = self->present[i];
+        uint32_t count = self->triangle[kind.place];
+        self->present[kept] = kind;
+        self->entries[kept] = (rad_entry){kind.high, kind.low, count};
+        kept += count != 0;
+    }
+    self->kinds = kept;
+    return (rad_matrix){self->entries, kept};
+}
+
+static int slide_along(sliding_pairs *self, rad_case *window, const rad_strip *strip,
+                       const rad_direction *direction, rad_scratch *scratch)
+{
+    rad_links links;
+    pair_kind *pairs = RAD_TAKE(scratch, pair_kind, strip->first[strip->planes]);
+    if (rad_link(strip, direction->step, false, scratch, &links))
+        return -1;
+    for (size_t i = 0; i < links.first[strip->planes]; i++) {
+        uint16_t a = strip->level[links.from[i]], b = strip->level[links.from[i] + direction->step];
+        uint16_t high = a > b ? a : b, low = a > b ? b : a;
+        pairs[i] = (pair_kind){triangular(high - strip->low) + low - strip->low, high, low};
+    }
+
+    /* Pairs enter before others leave, so that no kind is listed twice. */
+    size_t head = 0, tail = 0, planes = strip->box[0] - (size_t)direction->offset[0];
+    for (size_t w = 0, taken = scratch->taken; w < strip->windows; w++, scratch->taken = taken) {
+        for (; head < links.first[w + planes]; head++) {
+            self->present[self->kinds] = pairs[head];
+            self->kinds += self->triangle[pairs[head].place]++ == 0;
+        }
+        for (; tail < links.first[w]; tail++)
+            self->triangle[pairs[tail].place]--;
+        rad_matrix matrix = list_present(self);
+        if (matrix.count &&
+            add_features(window, matrix, self->queue, scratch, rad_look(window, strip, w)))
+            return -1;
+    }
+    while (self->kinds > 0)
+        self->triangle[self->present[--self->kinds].place] = 0;
+    return 0;
+}
+
+static int slide(rad_case *window, const rad_strip *strip, rad_scratch *scratch)
+{
+    size_t most = 2 * rad_product(strip->box) + 1;
+    sliding_pairs self = {.triangle =
+                              RAD_ZEROS(scratch, uint32_t, triangular(strip->end - strip->low)),
+                          .present = RAD_TAKE(scratch, pair_kind, most),
+                          .entries = RAD_TAKE(scratch, rad_entry, most),
+                          .queue = rad_start_correlations(scratch)};
+    size_t taken = scratch->taken;
+    if (scratch->failed)
+        return -1;
+    for (size_t d = 0; d < window->distant.count; d++, scratch->taken = taken)
+        if (slide_along(&self, window, strip, &window->distant.items[d], scratch))
+            return -1;
+    rad_finish_correlations(self.queue);
+    return 0;
 }
 
 static double weight(double length)
@@ -329,4 +414,6 @@ const rad_family rad_glcm = {.names = {RAD_NAMING("glcm", features, 0), RAD_NAMI
                              .distant = true,
                              .count = count_pairs,
                              .describe = describe,
-                             .weight = weight};
+                             .weight = weight,
+                             .is_local = true,
+                             .slide = slide};

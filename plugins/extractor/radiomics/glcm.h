@@ -20,4 +20,16 @@ FOS_INLINE double rad_symmetric_entry(rad_entry pairs)
 /* Of a matrix that is not empty. Fails only for lack of memory. */
 int rad_maximal_correlation(const rad_cooccurrence *matrix, rad_scratch *scratch, double *result);
 
+/* The same for the small matrices of windows, which are solved several at a time. */
+typedef struct rad_correlations rad_correlations;
+
+/* NULL for lack of memory. */
+rad_correlations *rad_start_correlations(rad_scratch *scratch);
+
+/* Has added the coefficient to `*sum` by the end of the next rad_finish_correlations. The levels
+ * are from `low` up to, but without, `end`. Fails only for lack of memory. */
+int rad_queue_correlation(rad_correlations *queue, const rad_cooccurrence *matrix, size_t low,
+                          size_t end, rad_scratch *scratch, double *sum);
+void rad_finish_correlations(rad_correlations *queue);
+
 #endif

@@ -2,6 +2,7 @@
  * of its neighbours whose level is within gldm_alpha of its own. So every pixel of a flat 2 by 2
  * block has the size 4. The formulas are in sizes.c. */
 #include "sizes.h"
+#include "strip.h"
 
 static const rad_feature features[] = {
     {"DependenceEntropy", RAD_SIZE_ENTROPY},
@@ -84,7 +85,31 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
     return rad_measure_groups(&groups, roi, scratch, measures);
 }
 
+static void tally(void *table, const rad_neighbours *pixels, size_t count, int change)
+{
+    rad_groups *groups = table;
+    for (const rad_neighbours *pixel = pixels; pixel < pixels + count; pixel++)
+        groups->small[(pixel->count + 1U) * groups->levels + pixel->level] += (uint32_t)change;
+}
+
+static int slide(rad_case *window, const rad_strip *strip, rad_scratch *scratch)
+{
+    rad_groups groups;
+    rad_surroundings around;
+    if (rad_survey_strip(window, strip, window->settings->gldm_alpha, scratch, &around) ||
+        rad_groups_start(&groups, window, 2 * window->distant.count + 2, scratch))
+        return -1;
+    for (size_t w = 0; w < strip->windows; w++) {
+        rad_slide_neighbours(strip, &around, w, tally, &groups);
+        if (rad_measure_groups(&groups, window, scratch, rad_look(window, strip, w)))
+            return -1;
+    }
+    return 0;
+}
+
 const rad_family rad_gldm = {.names = {RAD_NAMING("gldm", features, 0), RAD_NAMING("ngl", tags, 0)},
                              .labels = labels,
                              .needs = RAD_TEXTURE,
-                             .measure = measure};
+                             .measure = measure,
+                             .is_local = true,
+                             .slide = slide};

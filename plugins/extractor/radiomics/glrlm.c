@@ -4,6 +4,7 @@
  * holds two pixels of the region, adjacent or not. In a weighted merge, a direction counts by its
  * length. */
 #include "sizes.h"
+#include "strip.h"
 
 static const rad_feature features[] = {
     {"GrayLevelNonUniformity", RAD_LEVEL_NON_UNIFORMITY},
@@ -101,6 +102,94 @@ static int count_runs(const rad_case *roi, const rad_direction *direction, rad_s
     return rad_groups_finish(&runs, roi, scratch, matrix);
 }
 
+/* Windows */
+
+static bool some_line_of_window_holds_two(const rad_strip *strip, size_t w,
+                                          const rad_direction *direction)
+{
+    for (size_t p = strip->first[w]; p < strip->first[w + strip->box[0]]; p++) {
+        size_t at[3];
+        rad_place_in_window(strip, w, strip->cell[p], at);
+        for (size_t k = steps_left(strip->box, at, direction->offset); k > 0; k--)
+            if (strip->level[strip->cell[p] + k * direction->step])
+                return true;
+    }
+    return false;
+}
+
+/* Each pixel enters as a run of 1, and each link then joins it to the run behind it. They leave in
+ * the same order, so a link that leaves parts the first pixel from the run ahead. */
+typedef struct sliding_runs {
+    rad_groups runs;
+    rad_links links;
+    uint16_t *behind, *ahead; /* the links in a row that lead to a cell, and on from it */
+} sliding_runs;
+
+/* The change is 1 or -1. Of the other links in a run, at most `most` lie in the window. */
+static void join(sliding_runs *self, const rad_strip *strip, size_t plane, const uint16_t *others,
+                 size_t most, uint32_t change)
+{
+    const rad_links *links = &self->links;
+    size_t levels = self->runs.levels;
+    for (size_t i = links->first[plane]; i < links->first[plane + 1]; i++) {
+        uint32_t *of_level = self->runs.small + strip->level[links->from[i]];
+        size_t rest = rad_least(others[links->from[i]], most) + 1;
+        of_level[levels] -= change;
+        of_level[rest * levels] -= change;
+        of_level[(rest + 1) * levels] += change;
+    }
+}
+
+static void count_alone(sliding_runs *self, const rad_strip *strip, size_t plane, uint32_t change)
+{
+    uint32_t *alone = self->runs.small + self->runs.levels;
+    for (size_t p = strip->first[plane]; p < strip->first[plane + 1]; p++)
+        alone[strip->level[strip->cell[p]]] += change;
+}
+
+static int slide_along(rad_case *window, const rad_strip *strip, const rad_direction *direction,
+                       rad_scratch *scratch)
+{
+    size_t step = direction->step, depth = strip->box[0], across = (size_t)direction->offset[0];
+    size_t cells = window->grid.cells;
+    sliding_runs self = {.behind = RAD_ZEROS(scratch, uint16_t, cells),
+                         .ahead = RAD_ZEROS(scratch, uint16_t, cells)};
+    if (rad_link(strip, step, true, scratch, &self.links) ||
+        rad_groups_start(&self.runs, window, rad_most(depth, strip->box[1]) + 1, scratch))
+        return -1;
+    const uint32_t *from = self.links.from, *first = self.links.first;
+    for (size_t i = 0, count = first[strip->planes]; i < count; i++) {
+        self.behind[from[i] + step] = (uint16_t)(self.behind[from[i]] + 1);
+        size_t back = from[count - 1 - i];
+        self.ahead[back] = (uint16_t)(self.ahead[back + step] + 1);
+    }
+
+    for (size_t w = 0, plane = 0; w < strip->windows; w++) {
+        for (; plane < w + depth; plane++) {
+            count_alone(&self, strip, plane, 1);
+            if (plane >= across)
+                join(&self, strip, plane - across, self.behind, across ? plane - 1 - w : SIZE_MAX,
+                     1);
+        }
+        if ((first[w + depth - across] > first[w] ||
+             some_line_of_window_holds_two(strip, w, direction)) &&
+            rad_measure_groups(&self.runs, window, scratch, rad_look(window, strip, w)))
+            return -1;
+        join(&self, strip, w, self.ahead + step, across ? depth - 2 : SIZE_MAX, -1U);
+        count_alone(&self, strip, w, -1U);
+    }
+    return 0;
+}
+
+static int slide(rad_case *window, const rad_strip *strip, rad_scratch *scratch)
+{
+    size_t taken = scratch->taken;
+    for (size_t d = 0; d < window->adjacent.count; d++, scratch->taken = taken)
+        if (slide_along(window, strip, &window->adjacent.items[d], scratch))
+            return -1;
+    return 0;
+}
+
 static double weight(double length)
 {
     return length;
@@ -112,4 +201,6 @@ const rad_family rad_glrlm = {
     .needs = RAD_TEXTURE,
     .count = count_runs,
     .describe = rad_describe_sizes,
-    .weight = weight};
+    .weight = weight,
+    .is_local = true,
+    .slide = slide};

@@ -83,11 +83,9 @@ static int check_bins(const rad_case *roi, bins b, fos_error *error)
     return 0;
 }
 
-static rad_grid lay_out(const rad_case *roi)
+rad_grid rad_lay_out(const rad_case *roi)
 {
-    size_t reach = 1;
-    for (size_t i = 0; i < json_array_size(roi->settings->distances); i++)
-        reach = rad_most(reach, (size_t)rad_number(roi->settings->distances, i));
+    size_t reach = rad_reach(roi->settings);
     rad_grid grid = {.cells = 1};
     for (int axis = 0; axis < 3; axis++) {
         size_t border = axis == roi->flat_axis ? 0 : reach;
@@ -103,10 +101,10 @@ int rad_bin(rad_case *roi, rad_scratch *scratch, fos_error *error)
     bins b = roi->binning.bin_count > 0 ? place_by_count(roi) : place_by_width(roi);
     if (check_bins(roi, b, error))
         return -1;
-    rad_grid grid = lay_out(roi);
+    rad_grid grid = rad_lay_out(roi);
     if (grid.cells > UINT32_MAX)
         return fos_fail(error, "the region's box is too large for these distances");
-    grid.levels = level_of(b, roi->intensities.most, b.per_width == 0) + 1U;
+    grid.end = grid.levels = level_of(b, roi->intensities.most, b.per_width == 0) + 1U;
     uint16_t *level = RAD_ZEROS(scratch, uint16_t, grid.cells + FOS_LANES);
     double *histogram = RAD_TAKE(scratch, double, grid.levels);
     uint32_t *counts = RAD_ZEROS(scratch, uint32_t, grid.levels);
@@ -125,6 +123,7 @@ int rad_bin(rad_case *roi, rad_scratch *scratch, fos_error *error)
         histogram[i] = counts[i];
     grid.level = level;
     grid.histogram = histogram;
+    grid.is_flat = counts[grid.levels - 1] == roi->outline.pixels;
     roi->grid = grid;
     return 0;
 }

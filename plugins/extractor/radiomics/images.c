@@ -71,8 +71,8 @@ static double exponential(double x, double peak)
 
 static rad_derive derive_mapped, derive_gradient;
 
-static const char *const names[] = {"original",   "log",       "wavelet",     "square",
-                                    "squareroot", "logarithm", "exponential", "gradient"};
+static const char *const names[] = {"original",  "log",         "wavelet",  "square", "squareroot",
+                                    "logarithm", "exponential", "gradient", "lbp2d",  "lbp3d"};
 static const struct {
     rad_derive *derive;
     double (*map)(double x, double peak);
@@ -86,6 +86,8 @@ static const struct {
     {derive_mapped, logarithm, ", on the image's logarithm"},
     {derive_mapped, exponential, ", on the image's exponential"},
     {derive_gradient, NULL, ", on the map of edges"},
+    {rad_derive_plane_pattern, NULL, ", on the local binary patterns within slices"},
+    {rad_derive_sphere_pattern, NULL, NULL},
 };
 _Static_assert(FOS_COUNT(names) == FOS_COUNT(kinds), "one name for each kind");
 
@@ -97,7 +99,7 @@ static size_t kind_of(const char *name)
 static int derive_mapped(const rad_image *image, const rad_volume *volume,
                          const rad_outline *outline, rad_scratch *scratch, double *values)
 {
-    return map_pixels(volume, outline, scratch, values, kinds[kind_of(image->name)].map);
+    return map_pixels(volume, outline, scratch, values, kinds[image->kind].map);
 }
 
 FOS_VECTORISED static void differentiate(const rad_pass *pass, rad_lanes *restrict in,
@@ -144,7 +146,7 @@ int rad_check_image_name(const char *name, fos_error *error)
         return 0;
     return fos_fail(error,
                     "images may list original, log, wavelet, square, squareroot, logarithm, "
-                    "exponential and gradient, not \"%.100s\"; the nearest is \"%s\"",
+                    "exponential, gradient, lbp2d and lbp3d, not \"%.100s\"; the nearest is \"%s\"",
                     name, nearest);
 }
 
@@ -204,18 +206,38 @@ static size_t list_bands(rad_image like, rad_image *images)
     return count;
 }
 
+/* As in PyRadiomics, a 2D image has none. */
+static size_t list_sphere_patterns(rad_image like, rad_image *images)
+{
+    size_t count = 0;
+    if (like.dimensions == 2)
+        return 0;
+    for (int level = 1; level <= like.settings->lbp3d_levels; level++, count++) {
+        images[count] = like;
+        images[count].harmonics = level;
+        snprintf(images[count].name, sizeof like.name, "lbp-3D-m%d", level);
+    }
+    images[count] = like;
+    snprintf(images[count].name, sizeof like.name, "lbp-3D-k");
+    return count + 1;
+}
+
 size_t rad_list_images(const rad_settings *settings, int dimensions,
                        rad_image images[RAD_MAX_IMAGES])
 {
     size_t count = 0;
     for (size_t i = 0; i < settings->images.count; i++) {
         const char *name = settings->images.items[i];
-        rad_image image = {.derive = kinds[kind_of(name)].derive,
+        rad_image image = {.kind = kind_of(name),
+                           .derive = kinds[kind_of(name)].derive,
                            .binning = rad_binning_of(settings, name),
                            .settings = settings,
                            .dimensions = dimensions};
-        snprintf(image.name, sizeof image.name, "%s", name);
-        if (image.derive == rad_derive_laplacian)
+        snprintf(image.name, sizeof image.name, "%s",
+                 image.derive == rad_derive_plane_pattern ? "lbp-2D" : name);
+        if (image.derive == rad_derive_sphere_pattern)
+            count += list_sphere_patterns(image, images + count);
+        else if (image.derive == rad_derive_laplacian)
             count += list_laplacians(image, images + count);
         else if (image.derive == rad_derive_band)
             count += list_bands(image, images + count);
@@ -233,8 +255,12 @@ void rad_describe_image(const rad_image *image, char *text, size_t size)
     if (image->derive == rad_derive_laplacian)
         snprintf(text, size, ", after a filter for blobs and edges at a scale of %g {mm}",
                  image->sigma);
+    else if (image->derive == rad_derive_sphere_pattern && image->harmonics)
+        snprintf(text, size, ", on the local binary patterns in 3D (level %d)", image->harmonics);
+    else if (image->derive == rad_derive_sphere_pattern)
+        snprintf(text, size, ", on the kurtosis of each voxel's surroundings");
     else if (image->derive != rad_derive_band)
-        snprintf(text, size, "%s", kinds[kind_of(image->name)].clause);
+        snprintf(text, size, "%s", kinds[image->kind].clause);
     else if (image->high_axes)
         snprintf(text, size, ", on the %s detail along %s (wavelet level %d)",
                  image->splits > 1 ? "coarser" : "finest", along[image->high_axes], image->splits);

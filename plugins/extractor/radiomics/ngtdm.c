@@ -10,7 +10,7 @@
  *     Strength      sum (p(i) + p(j)) (i - j)^2 / sum s(i)
  *
  * Any other quotient by 0 is 0. A 2 by 2 chessboard of levels 1 and 2 has Coarseness 3/4. */
-#include "radiomics.h"
+#include "strip.h"
 
 #include <stdlib.h>
 
@@ -45,8 +45,14 @@ typedef struct tone_matrix {
 /* The directions whose levels fit in one narrow sum, if it counts downwards. */
 enum { NARROW_SUM = -INT16_MIN / (2 * RAD_MAX_LEVELS) };
 
-/* For each pixel of a batch: its place in a table by number of neighbours and by level, and
- * |level - their mean| times their number. That is 1 for a pixel that is alone, to count it. */
+/* |level - the mean of n neighbours| times n. It is 1 for a pixel that is alone, to count it. */
+FOS_INLINE uint32_t excess_of(int32_t level, int32_t n, int32_t sum)
+{
+    return (uint32_t)(abs(level * n - sum) + (n == 0));
+}
+
+/* For each pixel of a batch: its place in a table by number of neighbours and by level, and its
+ * excess. */
 FOS_VECTORISED static size_t survey(const rad_case *roi, const rad_span **next,
                                     uint32_t *restrict place, uint32_t *restrict excess)
 {
@@ -73,31 +79,37 @@ FOS_VECTORISED static size_t survey(const rad_case *roi, const rad_span **next,
             FOS_EACH_LANE (lane) {
                 int32_t n = count[lane];
                 place[done + i + lane] = (uint32_t)(n * levels + own[lane]);
-                excess[done + i + lane] = (uint32_t)(abs(own[lane] * n - sum[lane]) + (n == 0));
+                excess[done + i + lane] = excess_of(own[lane], n, sum[lane]);
             }
         }
     *next = span < end ? span : NULL;
     return done;
 }
 
-static int sum_distances(const rad_case *roi, rad_scratch *scratch, tone_matrix *matrix)
+/* Kept apart by the number of neighbours, the sums are exact and share one division. */
+typedef struct excesses {
+    uint64_t *sums; /* [neighbours][level] */
+    size_t levels;
+} excesses;
+
+static excesses start_excesses(const rad_case *roi, rad_scratch *scratch)
+{
+    size_t levels = roi->grid.levels;
+    return (excesses){RAD_ZEROS(scratch, uint64_t, (2 * roi->distant.count + 1) * levels), levels};
+}
+
+static int sum_distances(const rad_case *roi, const uint64_t *sums, rad_scratch *scratch,
+                         tone_matrix *matrix)
 {
     const rad_grid *grid = &roi->grid;
-    size_t padded = fos_whole_lanes(grid->levels), neighbours = 2 * roi->distant.count;
-    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
-    uint32_t *excess = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
-    /* Kept apart by the number of neighbours, the sums are exact and share one division. */
-    uint64_t *sums = RAD_ZEROS(scratch, uint64_t, (neighbours + 1) * grid->levels);
+    size_t padded = fos_whole_lanes(grid->end - grid->low), neighbours = 2 * roi->distant.count;
     *matrix = (tone_matrix){.level = RAD_ZEROS(scratch, double, padded),
                             .pixels = RAD_ZEROS(scratch, double, padded),
                             .distance = RAD_ZEROS(scratch, double, padded)};
     if (scratch->failed)
         return -1;
 
-    for (const rad_span *next = roi->outline.spans; next;)
-        for (size_t i = 0, count = survey(roi, &next, place, excess); i < count; i++)
-            sums[place[i]] += excess[i];
-    for (uint32_t level = 1; level < grid->levels; level++) {
+    for (uint32_t level = (uint32_t)grid->low; level < grid->end; level++) {
         double pixels = grid->histogram[level] - (rad_is_ibsi(roi) ? (double)sums[level] : 0);
         if (pixels == 0)
             continue;
@@ -143,10 +155,10 @@ static double quotient(double numerator, double denominator)
     return denominator > 0 ? numerator / denominator : 0;
 }
 
-static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
+static int describe(const rad_case *roi, excesses table, rad_scratch *scratch, double *measures)
 {
     tone_matrix matrix;
-    if (sum_distances(roi, scratch, &matrix))
+    if (sum_distances(roi, table.sums, scratch, &matrix))
         return -1;
     if (!matrix.count) {
         for (size_t i = 0; i < FOS_COUNT(features); i++)
@@ -168,8 +180,48 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
     return 0;
 }
 
+static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
+{
+    uint32_t *place = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
+    uint32_t *excess = RAD_TAKE(scratch, uint32_t, rad_batch_capacity(roi));
+    excesses table = start_excesses(roi, scratch);
+    if (scratch->failed)
+        return -1;
+    for (const rad_span *next = roi->outline.spans; next;)
+        for (size_t i = 0, count = survey(roi, &next, place, excess); i < count; i++)
+            table.sums[place[i]] += excess[i];
+    return describe(roi, table, scratch, measures);
+}
+
+static void tally(void *context, const rad_neighbours *pixels, size_t count, int change)
+{
+    excesses *table = context;
+    for (const rad_neighbours *pixel = pixels; pixel < pixels + count; pixel++)
+        table->sums[pixel->count * table->levels + pixel->level] +=
+            (uint64_t)change * excess_of(pixel->level, pixel->count, pixel->sum);
+}
+
+static int slide(rad_case *window, const rad_strip *strip, rad_scratch *scratch)
+{
+    excesses table = start_excesses(window, scratch);
+    double *histogram = RAD_ZEROS(scratch, double, window->grid.levels);
+    rad_surroundings around;
+    if (rad_survey_strip(window, strip, RAD_MAX_LEVELS, scratch, &around))
+        return -1;
+    window->grid.histogram = histogram;
+    for (size_t w = 0, taken = scratch->taken; w < strip->windows; w++, scratch->taken = taken) {
+        rad_slide_histogram(strip, w, histogram);
+        rad_slide_neighbours(strip, &around, w, tally, &table);
+        if (describe(window, table, scratch, rad_look(window, strip, w)))
+            return -1;
+    }
+    return 0;
+}
+
 const rad_family rad_ngtdm = {
     .names = {RAD_NAMING("ngtdm", features, 0), RAD_NAMING("ngt", tags, 0)},
     .labels = labels,
     .needs = RAD_TEXTURE,
-    .measure = measure};
+    .measure = measure,
+    .is_local = true,
+    .slide = slide};

@@ -5,6 +5,7 @@
  * PyRadiomics adds 2^-52 inside logarithms and to some denominators, where this code treats the
  * zero itself. */
 #include "captions.h"
+#include "maps.h"
 #include "mesh.h"
 #include "statistics.h"
 
@@ -19,6 +20,7 @@ typedef struct workspace {
     double logs[RAD_TABULATED_LOGS];
     rad_cubes *cubes;
     rad_case roi; /* the last that was measured; its outlines lie in `scratch` */
+    rad_mapping mapping;
     rad_scratch scratch;
     fos_arena arena;
 } workspace;
@@ -90,6 +92,8 @@ static int check_geometry(const fos_image *image, const fos_region *region, int 
 static int take_case(workspace *work, const fos_image *image, const fos_region *region,
                      rad_case *roi, fos_error *error)
 {
+    work->scratch.taken = 0;
+    work->scratch.failed = false;
     if (check_geometry(image, region, work->dimensions, error))
         return -1;
     *roi =
@@ -180,33 +184,52 @@ static void leave_undefined(rad_agenda *agenda)
             job->result.separate[i] = job->result.merged[i] = NAN;
 }
 
-static int measure_image(rad_case *roi, const rad_image *image, rad_agenda *agenda,
-                         rad_scratch *scratch, fos_error *error)
+/* Sets the case's intensities and binning. It may return RAD_TOO_SMALL. */
+static int derive(rad_case *roi, const rad_image *image, rad_scratch *scratch, fos_error *error)
 {
     double *values = RAD_TAKE(scratch, double, roi->outline.pixels);
     size_t taken = scratch->taken;
     int status = values ? image->derive(image, &roi->volume, &roi->outline, scratch, values) : -1;
     scratch->taken = taken;
+    if (status)
+        return status == RAD_TOO_SMALL ? status : fos_fail_memory(error);
+    roi->binning = image->binning;
+    return rad_survey_region(values, roi->outline.pixels, &roi->intensities, error);
+}
+
+static int measure_image(workspace *work, size_t index, fos_error *error)
+{
+    rad_case *roi = &work->roi;
+    rad_scratch *scratch = &work->scratch;
+    rad_agenda *agenda = &work->columns.agendas[index];
+    int status = derive(roi, &work->columns.images[index], scratch, error);
     if (status == RAD_TOO_SMALL) {
         leave_undefined(agenda);
         return 0;
     }
-    if (status)
-        return fos_fail_memory(error);
-
-    roi->binning = image->binning;
-    if (rad_survey_region(values, roi->outline.pixels, &roi->intensities, error) ||
-        run_stage(roi, agenda, RAD_INTENSITIES, scratch, error))
+    if (status || run_stage(roi, agenda, RAD_INTENSITIES, scratch, error))
         return -1;
     if (!needs(agenda, RAD_LEVELS))
         return 0;
     if (rad_bin(roi, scratch, error) || run_stage(roi, agenda, RAD_LEVELS, scratch, error))
         return -1;
-    rad_scratch_retire(scratch, values);
-    bool has_one_level = roi->grid.histogram[roi->grid.levels - 1] == (double)roi->outline.pixels;
+    rad_scratch_retire(scratch, roi->intensities.of);
     if (run_stage(roi, agenda, RAD_TEXTURE, scratch, error))
         return -1;
-    return has_one_level && needs(agenda, RAD_TEXTURE) ? FOS_REMARK : 0;
+    return roi->grid.is_flat && needs(agenda, RAD_TEXTURE) ? FOS_REMARK : 0;
+}
+
+static int map_image(workspace *work, size_t index, fos_error *error)
+{
+    rad_case *roi = &work->roi;
+    int status = derive(roi, &work->columns.images[index], &work->scratch, error);
+    bool is_derived = status == 0;
+    if (status < 0 || (is_derived && rad_bin(roi, &work->scratch, error)) ||
+        rad_map_image(&work->mapping, is_derived ? roi : NULL, index, &work->scratch, error))
+        return -1;
+    return is_derived && roi->grid.is_flat && needs(&work->columns.agendas[index], RAD_TEXTURE)
+               ? FOS_REMARK
+               : 0;
 }
 
 static int remark_on_one_level(const rad_case *roi, const rad_image *image, fos_error *error)
@@ -221,14 +244,32 @@ static int remark_on_one_level(const rad_case *roi, const rad_image *image, fos_
                       where);
 }
 
+/* `visit` returns FOS_REMARK where the region has one grey level. */
+static int visit_images(workspace *work, int (*visit)(workspace *, size_t, fos_error *),
+                        fos_error *error)
+{
+    const rad_columns *columns = &work->columns;
+    size_t taken = work->scratch.taken;
+    int status = 0;
+    for (size_t i = 0; i < columns->image_count; i++, work->scratch.taken = taken) {
+        const rad_image *derived = &columns->images[i];
+        int visited = columns->agendas[i].count ? visit(work, i, error) : 0;
+        if (visited == FOS_REMARK && !status)
+            status = remark_on_one_level(&work->roi, derived, error);
+        if (visited < 0)
+            return derived->derive == rad_derive_original
+                       ? -1
+                       : fos_fail_at(error, "in the image %s", derived->name);
+    }
+    return status;
+}
+
 static int extract(void *opened, const fos_image *image, const fos_region *region, double *values,
                    fos_error *error)
 {
     workspace *work = opened;
     rad_columns *columns = &work->columns;
     rad_scratch *scratch = &work->scratch;
-    scratch->taken = 0;
-    scratch->failed = false;
     rad_case *roi = &work->roi;
     if (take_case(work, image, region, roi, error))
         return -1;
@@ -237,20 +278,32 @@ static int extract(void *opened, const fos_image *image, const fos_region *regio
         return status;
     if (measure_shape(roi, &columns->shape, scratch, error))
         return -1;
-    size_t taken = scratch->taken;
-    for (size_t i = 0; i < columns->image_count; i++, scratch->taken = taken) {
-        const rad_image *derived = &columns->images[i];
-        rad_agenda *agenda = &columns->agendas[i];
-        int measured = agenda->count ? measure_image(roi, derived, agenda, scratch, error) : 0;
-        if (measured == FOS_REMARK && !status)
-            status = remark_on_one_level(roi, derived, error);
-        if (measured < 0)
-            return derived->derive == rad_derive_original
-                       ? -1
-                       : fos_fail_at(error, "in the image %s", derived->name);
-    }
-    for (size_t i = 0; i < columns->count; i++)
+    status = visit_images(work, measure_image, error);
+    for (size_t i = 0; status >= 0 && i < columns->count; i++)
         values[i] = *columns->sources[i];
+    return status;
+}
+
+static bool has_map(const void *opened, size_t feature)
+{
+    const workspace *work = opened;
+    return work->columns.meanings[feature].family->is_local;
+}
+
+static int map(void *opened, const fos_image *image, const fos_region *region,
+               const fos_map_sink *sink, fos_error *error)
+{
+    workspace *work = opened;
+    if (take_case(work, image, region, &work->roi, error))
+        return -1;
+    int status = prepare(work, image, &work->roi, error);
+    if (status)
+        return status;
+    work->mapping = (rad_mapping){.columns = &work->columns, .sink = sink};
+    status = rad_start_mapping(&work->mapping, &work->roi, image, &work->scratch, error)
+                 ? -1
+                 : visit_images(work, map_image, error);
+    rad_end_mapping(&work->mapping);
     return status;
 }
 
@@ -313,7 +366,8 @@ static const fos_param schema[] = {
     FOS_BOOLEAN(rad_settings, resegment_shape, false, "measure the shape after resegmentation"),
 
     LIST(images, FOS_TYPE_NAMES, "[\"original\"]",
-         "out of original, log, wavelet, square, squareroot, logarithm, exponential and gradient"),
+         "out of original, log, wavelet, square, squareroot, logarithm, exponential, gradient, "
+         "lbp2d and lbp3d"),
     LIST(sigma, FOS_TYPE_DATA, "[]", "the widths of the Laplacians of Gaussian, in millimetres"),
     FOS_CHOICE(rad_settings, wavelet, "coif1", rad_wavelet_names, "by its name in PyWavelets"),
     FOS_INTEGER(rad_settings, wavelet_levels, 1, 1, RAD_MAX_SPLITS,
@@ -322,6 +376,17 @@ static const fos_param schema[] = {
                 "splits before those, whose bands are dropped"),
     FOS_BOOLEAN(rad_settings, gradient_spacing, true,
                 "the gradient is per millimetre, and not per pixel"),
+    FOS_NUMBER(rad_settings, lbp2d_radius, 1, 1e-3, 100,
+               "of the circle that a local binary pattern samples within a slice, in pixels"),
+    FOS_INTEGER(rad_settings, lbp2d_samples, 8, 1, RAD_MAX_PLANE_SAMPLES, "on that circle"),
+    FOS_CHOICE(rad_settings, lbp2d_method, "uniform", rad_pattern_methods,
+               "how they become a number, by its name in scikit-image"),
+    FOS_NUMBER(rad_settings, lbp3d_radius, 1, 1e-3, 100,
+               "of the sphere that a local binary pattern samples in a volume, in voxels"),
+    FOS_INTEGER(rad_settings, lbp3d_subdivisions, 1, 0, 4,
+                "of the icosahedron whose vertices are those samples"),
+    FOS_INTEGER(rad_settings, lbp3d_levels, 2, 1, RAD_MAX_DEGREES,
+                "the degrees of spherical harmonics, each of which gives an image"),
 
     FOS_NUMBER(rad_settings, bin_width, 5, 1e-9, 1e9,
                "the width of a grey level, in intensity after any normalisation"),
@@ -346,6 +411,11 @@ static const fos_param schema[] = {
     FOS_INTEGER(rad_settings, gldm_alpha, 0, 0, RAD_MAX_LEVELS,
                 "how many grey levels a dependent neighbour may differ by"),
 
+    FOS_INTEGER(rad_settings, radius, 1, 1, RAD_MAX_RADIUS,
+                "in maps: the pixels that a window reaches on each side of its centre"),
+    FOS_BOOLEAN(rad_settings, masked, true, "in maps: a window holds only the region's pixels"),
+    FOS_TEXT(rad_settings, outside, "0", "in maps: the value outside the region, a number or nan"),
+
     FOS_INTEGER(rad_settings, label, 0, 0, 2147483647,
                 "the mask's label, unless the data set chooses one; 0 for no preference",
                 .role = FOS_ROLE_LABEL),
@@ -363,7 +433,9 @@ static const fos_extractor api = {.open = open_workspace,
                                   .close = close_workspace,
                                   .takes_any_pixel = fos_takes_any_pixel,
                                   .caption = write_caption,
-                                  .mark = mark_zone};
+                                  .mark = mark_zone,
+                                  .has_map = has_map,
+                                  .map = map};
 
 static const fos_plugin plugin = {
     FOS_EXTRACTOR(&api),

@@ -27,6 +27,7 @@ typedef struct rad_intensities {
     const double *of; /* each pixel of the region */
     size_t count;
     double least, most;
+    bool is_sorted;
 } rad_intensities;
 
 /* The box as grey levels, with a border. A neighbour is a fixed step away, so texture code knows
@@ -36,7 +37,9 @@ typedef struct rad_grid {
     size_t cells;
     size_t origin, stride[3]; /* see rad_cell */
     size_t levels;            /* the highest level, plus 1: the length of an array by level */
+    size_t low, end;          /* none is below the first, or from the second on */
     const double *histogram;
+    bool is_flat; /* the whole region has one level */
 } rad_grid;
 
 /* The levels of FOS_LANES cells in a row, at any address. A comparison gives -1 or 0. Sums over
@@ -55,7 +58,7 @@ typedef struct rad_directions {
     size_t count;
 } rad_directions;
 
-/* A family may be handed one slice of a case as if it were the whole. */
+/* A family may be handed one slice of a case, or one window, as if it were the whole. */
 typedef struct rad_case {
     const rad_settings *settings;
     const double *logs;            /* see rad_log2 */
@@ -73,6 +76,12 @@ typedef struct rad_case {
 
 int rad_bin(rad_case *roi, rad_scratch *scratch, fos_error *error);
 
+/* The cells, origin and strides of a grid for the outline's box. */
+rad_grid rad_lay_out(const rad_case *roi);
+
+/* Lists `adjacent` and `distant` by the grid's strides. It may fail `scratch`. */
+void rad_list_directions(rad_case *roi, rad_scratch *scratch);
+
 /* Lists, from `*next` on, a batch of the region's cells whose neighbour has the same level, and
  * returns how many. Runs and zones are made of these links, and most pixels have none. */
 size_t rad_list_links(const rad_case *roi, size_t step, const rad_span **next, uint32_t *from);
@@ -88,7 +97,8 @@ FOS_INLINE size_t rad_cell(const rad_grid *grid, const rad_span *span)
     return grid->origin + span->x + span->y * grid->stride[1] + span->z * grid->stride[2];
 }
 
-/* The entries that are not 0, by row and then by column. Weights make counts fractional. */
+/* The entries that are not 0, by row and then by column; a window's co-occurrences come in any
+ * order. Weights make counts fractional. */
 typedef struct rad_entry {
     uint32_t row, column;
     double count;
@@ -121,6 +131,8 @@ typedef struct rad_naming {
         prefix, rows, FOS_COUNT(rows), optional                                                    \
     }
 
+struct rad_strip;
+
 /* A family either measures a case, or counts a matrix for each direction and describes those. Each
  * function fails only for lack of memory, and adds to `sums`, which has RAD_MAX_MEASURES numbers.
  */
@@ -139,6 +151,10 @@ typedef struct rad_family {
     int (*describe)(const rad_case *roi, rad_matrix matrix, rad_scratch *scratch, double *sums);
     /* Of a matrix in a weighted merge, from the length of its direction in millimetres. */
     double (*weight)(double length);
+
+    bool is_local; /* it means something in a window, and so has maps */
+    /* Optional. Measures each window of a strip under PyRadiomics' convention; see strip.h. */
+    int (*slide)(rad_case *window, const struct rad_strip *strip, rad_scratch *scratch);
 } rad_family;
 
 extern const rad_family rad_shape2d, rad_shape3d, rad_morphology, rad_autocorrelation, rad_peaks,

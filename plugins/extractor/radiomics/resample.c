@@ -89,6 +89,11 @@ static double sinc(double x)
     return x == floor(x) ? x == 0 : sin(M_PI * x) / (M_PI * x);
 }
 
+double rad_spline_weight(double d)
+{
+    return d < 1 ? (4 - 3 * d * d * (2 - d)) / 6 : (2 - d) * (2 - d) * (2 - d) / 6;
+}
+
 /* Of the pixel at a distance d. */
 static double weight_at(int kernel, double d)
 {
@@ -99,7 +104,7 @@ static double weight_at(int kernel, double d)
     case LINEAR:
         return 1 - d;
     case BSPLINE:
-        return d < 1 ? (4 - 3 * d * d * (2 - d)) / 6 : (2 - d) * (2 - d) * (2 - d) / 6;
+        return rad_spline_weight(d);
     case GAUSSIAN:
         return d - 0.5 < 4 * width
                    ? erf((d + 0.5) / (M_SQRT2 * width)) - erf((d - 0.5) / (M_SQRT2 * width))
@@ -172,6 +177,27 @@ FOS_VECTORISED static void interpolate(const rad_pass *pass, rad_lanes *restrict
     }
 }
 
+FOS_VECTORISED static void keep_coefficients(const rad_pass *pass, rad_lanes *restrict in,
+                                             rad_lanes *restrict out)
+{
+    fit_spline(in, pass->inputs);
+    for (size_t i = 0; i < pass->outputs; i++)
+        out[i] = in[SPLINE_MARGIN + i];
+}
+
+int rad_fit_spline(const rad_volume *volume, const rad_outline *outline, size_t margin,
+                   rad_scratch *scratch, rad_volume *coefficients)
+{
+    rad_pass passes[3];
+    for (int axis = 0; axis < 3; axis++) {
+        passes[axis] = rad_padded_pass(outline, axis, margin + SPLINE_MARGIN);
+        passes[axis].outputs -= (size_t)2 * SPLINE_MARGIN;
+        passes[axis].edge = RAD_MIRRORED;
+        passes[axis].run = keep_coefficients;
+    }
+    return rad_run_passes(volume, passes, scratch, coefficients);
+}
+
 /* An axis whose pixels stay where they were needs no interpolation. */
 static int kernel_for(int kernel, const new_axis *to, double old_spacing, size_t size)
 {
@@ -230,6 +256,11 @@ FOS_VECTORISED static void cast(double *values, size_t count, const rad_volume *
     else if (like->integers)
         for (size_t i = 0; i < count; i++)
             values[i] = trunc(values[i] + copysign(nudge, values[i]));
+}
+
+void rad_cast(double *values, size_t count, const rad_volume *like, bool to_nearest)
+{
+    cast(values, count, like, to_nearest);
 }
 
 static int resample_mask(const rad_volume *volume, rad_outline *outline, const new_axis axes[3],
@@ -338,6 +369,7 @@ int rad_resample(rad_volume *volume, rad_outline *outline, const fos_image *imag
     const rad_volume old = *volume;
     *volume = rad_volume_of(FOS_FLOAT64, sampled.stored.pixels, size, spacing);
     volume->precision = old.precision;
+    volume->integers = old.integers;
     for (int axis = 0; axis < 3; axis++) {
         volume->start[axis] = axes[axis].start;
         volume->step[axis] = spacing[axis] / old.spacing[axis];

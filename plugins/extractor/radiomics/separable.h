@@ -36,6 +36,15 @@ FOS_INLINE rad_pass rad_plain_pass(const rad_outline *outline, int axis)
                       .outputs = outline->box[axis]};
 }
 
+/* The same with a margin, which is 0 beyond the volume. */
+FOS_INLINE rad_pass rad_padded_pass(const rad_outline *outline, int axis, size_t margin)
+{
+    rad_pass pass = rad_plain_pass(outline, axis);
+    pass.first -= (ptrdiff_t)margin;
+    pass.inputs = pass.outputs += 2 * margin;
+    return pass;
+}
+
 /* Runs a pass for each axis, in order; the last is not along x. The first two go slice by slice,
  * so the memory is that of the result stretched along the last axis. `result` holds the outputs, in
  * one block taken from `scratch`. Fails only for lack of memory. */

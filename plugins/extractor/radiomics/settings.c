@@ -2,6 +2,7 @@
 #include "columns.h"
 
 #include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define REFUSE(error, parameter, ...)                                                              \
@@ -143,7 +144,19 @@ int rad_check_settings(const void *params, fos_error *error)
     if (!s->normalize && s->normalize_over != RAD_OVER_IMAGE)
         return REFUSE(error, "normalize_over",
                       "normalize_over has no effect unless normalize is true");
+    char *end;
+    if (fabs(strtod(s->outside, &end)) > FLT_MAX || *end || end == s->outside)
+        return REFUSE(error, "outside", "outside must be a number or nan, not \"%.100s\"",
+                      s->outside);
     return rad_check_features(s, error) ? fos_fail_on(error, "features") : 0;
+}
+
+size_t rad_reach(const rad_settings *settings)
+{
+    size_t reach = 1;
+    for (size_t i = 0; i < json_array_size(settings->distances); i++)
+        reach = rad_most(reach, (size_t)rad_number(settings->distances, i));
+    return reach;
 }
 
 static double number_or(const json_t *object, const char *key, double otherwise)

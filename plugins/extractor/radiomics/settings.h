@@ -8,6 +8,11 @@
 
 enum { RAD_MAX_LEVELS = 4096, RAD_MAX_DISTANCE = 5, RAD_MAX_SIGMAS = 16, RAD_MAX_SPLITS = 4 };
 
+enum { RAD_MAX_PLANE_SAMPLES = 32, RAD_MAX_DEGREES = 8 }; /* of local binary patterns */
+
+/* The most pixels in a map's window: a radius of 15 in a volume, and of 90 within slices. */
+enum { RAD_MAX_WINDOW = 32768, RAD_MAX_RADIUS = 90 };
+
 enum { RAD_PYRADIOMICS, RAD_IBSI, RAD_CONVENTIONS };
 enum { RAD_OVER_IMAGE, RAD_OVER_BRAIN, RAD_OVER_NONZERO };
 enum { RAD_ABSOLUTE, RAD_RELATIVE, RAD_SIGMA };
@@ -23,6 +28,11 @@ typedef struct rad_settings {
     int normalize_over, interpolator, padding, resegment_mode;
     int wavelet, wavelet_levels, wavelet_start;
     int bin_count, ivh_bin_count, force_2d_axis, weighting, gldm_alpha;
+    double lbp2d_radius, lbp3d_radius;
+    int lbp2d_samples, lbp2d_method, lbp3d_levels, lbp3d_subdivisions;
+    int radius;
+    const char *outside;
+    bool masked;
     bool normalize, crop, resegment_shape, gradient_spacing, force_2d, one_slice_3d;
 } rad_settings;
 
@@ -40,6 +50,9 @@ static inline double rad_number(const json_t *list, size_t index)
 {
     return json_number_value(json_array_get(list, index));
 }
+
+/* The greatest of `distances`. */
+size_t rad_reach(const rad_settings *settings);
 
 /* The axis that texture and wavelets do not cross, or -1. */
 static inline int rad_flat_axis(const rad_settings *settings, int dimensions)

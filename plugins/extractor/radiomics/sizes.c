@@ -20,15 +20,15 @@ int rad_groups_start(rad_groups *groups, const rad_case *roi, size_t sizes, rad_
     return scratch->failed ? -1 : 0;
 }
 
-static size_t list_small(const rad_groups *groups, rad_entry *entries)
+static size_t list_small(const rad_groups *groups, const rad_grid *grid, rad_entry *entries)
 {
     size_t count = 0;
     for (uint32_t size = 1; size < groups->sizes; size++) {
         const uint32_t *row = groups->small + size * groups->levels;
         uint32_t any = 0;
-        for (size_t level = 0; level < groups->levels; level++)
+        for (size_t level = grid->low; level < grid->end; level++)
             any |= row[level];
-        for (uint32_t level = 1; any && level < groups->levels; level++) {
+        for (uint32_t level = (uint32_t)grid->low; any && level < grid->end; level++) {
             entries[count] = (rad_entry){size, level, row[level]};
             count += row[level] != 0;
         }
@@ -46,6 +46,8 @@ static int by_size_then_level(const void *first, const void *second)
 
 static size_t list_large(rad_groups *groups, rad_entry *entries)
 {
+    if (!groups->large_count)
+        return 0;
     qsort(groups->large, groups->large_count, sizeof *groups->large, by_size_then_level);
     const rad_group *end = groups->large + groups->large_count;
     size_t count = 0;
@@ -64,7 +66,7 @@ int rad_groups_finish(rad_groups *groups, const rad_case *roi, rad_scratch *scra
     rad_entry *entries = RAD_TAKE(scratch, rad_entry, small + 1 + groups->large_count);
     if (!entries)
         return -1;
-    size_t count = list_small(groups, entries);
+    size_t count = list_small(groups, &roi->grid, entries);
     *matrix = (rad_matrix){entries, count + list_large(groups, entries + count)};
     return 0;
 }
@@ -126,7 +128,7 @@ int rad_describe_sizes(const rad_case *roi, rad_matrix matrix, rad_scratch *scra
         sums[RAD_SIZE_NON_UNIFORMITY_NORMALISED] += p * p;
         sums[RAD_SIZE_VARIANCE] += p * deviation * deviation;
     }
-    rad_distribution levels = rad_describe(roi, by_level, roi->grid.levels);
+    rad_distribution levels = rad_describe(roi, by_level, roi->grid.low, roi->grid.end);
     sums[RAD_LEVEL_NON_UNIFORMITY] += n * levels.uniformity;
     sums[RAD_LEVEL_NON_UNIFORMITY_NORMALISED] += levels.uniformity;
     sums[RAD_LEVEL_VARIANCE] += levels.variance;
@@ -140,7 +142,10 @@ int rad_describe_sizes(const rad_case *roi, rad_matrix matrix, rad_scratch *scra
 int rad_measure_groups(rad_groups *groups, const rad_case *roi, rad_scratch *scratch, double *sums)
 {
     rad_matrix matrix;
-    if (rad_groups_finish(groups, roi, scratch, &matrix))
+    size_t taken = scratch->taken;
+    if (rad_groups_finish(groups, roi, scratch, &matrix) ||
+        rad_describe_sizes(roi, matrix, scratch, sums))
         return -1;
-    return rad_describe_sizes(roi, matrix, scratch, sums);
+    scratch->taken = taken;
+    return 0;
 }

@@ -82,7 +82,7 @@ int rad_groups_finish(rad_groups *groups, const rad_case *roi, rad_scratch *scra
 /* A family's `describe`. */
 int rad_describe_sizes(const rad_case *roi, rad_matrix matrix, rad_scratch *scratch, double *sums);
 
-/* Finishes, and describes. */
+/* Finishes, and describes. The groups stay as they are, and `scratch` as it was. */
 int rad_measure_groups(rad_groups *groups, const rad_case *roi, rad_scratch *scratch, double *sums);
 
 /* A size of 0 is ignored, which spares the caller a branch. */

@@ -97,7 +97,8 @@ rad_intensities rad_survey(const double *values, size_t count)
 {
     split bottom = split_at(values, count, -INFINITY), top = split_at(values, count, DBL_MAX);
     bool finite = bottom.count == 0 && top.count == (double)count;
-    return (rad_intensities){values, count, finite ? bottom.above : NAN, finite ? top.below : NAN};
+    return (rad_intensities){values, count, finite ? bottom.above : NAN, finite ? top.below : NAN,
+                             false};
 }
 
 int rad_survey_region(const double *values, size_t count, rad_intensities *found, fos_error *error)
@@ -137,9 +138,9 @@ int rad_find_ranks(const rad_intensities *values, const size_t *ranks, size_t co
                    rad_scratch *scratch, double *found)
 {
     double least = values->least, density = (BUCKETS - 1) / (values->most - least);
-    if (!isnormal(density)) {
+    if (values->is_sorted || !isnormal(density)) {
         for (size_t r = 0; r < count; r++)
-            found[r] = bisect(*values, ranks[r]);
+            found[r] = values->is_sorted ? values->of[ranks[r]] : bisect(*values, ranks[r]);
         return 0;
     }
     uint32_t sizes[BUCKETS] = {0}, next[BUCKETS] = {0};
@@ -173,16 +174,16 @@ int rad_find_ranks(const rad_intensities *values, const size_t *ranks, size_t co
     return 0;
 }
 
-rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t length)
+rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t first, size_t end)
 {
     double n = 0, moment = 0, squares = 0;
-    for (uint32_t i = 0; i < length; i++) {
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
         n += counts[i];
         moment += counts[i] * i;
         squares += counts[i] * counts[i];
     }
     double mean = moment / n, second = 0, third = 0, fourth = 0, logs = 0;
-    for (uint32_t i = 0; i < length; i++) {
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
         double d = i - mean, weighted = counts[i] * d * d;
         second += weighted;
         third += weighted * d;

@@ -37,6 +37,7 @@ typedef struct rad_distribution {
     double uniformity;                    /* sum p^2 */
 } rad_distribution;
 
-rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t length);
+/* Reads the counts from `first` up to, but without, `end`. */
+rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t first, size_t end);
 
 #endif

@@ -107,6 +107,17 @@ int rad_resample(rad_volume *volume, rad_outline *outline, const fos_image *imag
                  const rad_settings *settings, bool with_intensities, rad_scratch *scratch,
                  fos_error *error);
 
+/* The coefficients of the cubic spline through the pixels, over the region's box and a margin.
+ * Fails only for lack of memory. */
+int rad_fit_spline(const rad_volume *volume, const rad_outline *outline, size_t margin,
+                   rad_scratch *scratch, rad_volume *coefficients);
+
+/* Of a coefficient at a distance d of up to 2. */
+double rad_spline_weight(double d);
+
+/* To the precision of the volume. Integers are rounded, or else lose their fractions. */
+void rad_cast(double *values, size_t count, const rad_volume *like, bool to_nearest);
+
 /* Replaces the region with those of its pixels whose intensities the settings keep. */
 int rad_resegment(const rad_volume *volume, rad_outline *outline, const rad_settings *settings,
                   rad_scratch *scratch, fos_error *error);

@@ -4,6 +4,7 @@
  * that lead from the zone out of the region as it was before resegmentation, which is 1 at its
  * edge. The formulas are in sizes.c. */
 #include "sizes.h"
+#include "strip.h"
 
 static const rad_feature features[] = {
     {"GrayLevelNonUniformity", RAD_LEVEL_NON_UNIFORMITY},
@@ -241,11 +242,57 @@ static int measure(const rad_case *roi, rad_scratch *scratch, double *measures)
                                     : 0;
 }
 
+/* A plane that leaves may split a zone, so each window joins its own, from the strip's links. */
+static void count_zones(const rad_case *window, const rad_strip *strip, size_t w,
+                        const rad_links *links, uint32_t *parent, uint32_t *size, rad_groups *to)
+{
+    size_t depth = strip->box[0];
+    const uint32_t *first = strip->cell + strip->first[w];
+    const uint32_t *end = strip->cell + strip->first[w + depth];
+    for (const uint32_t *cell = first; cell < end; cell++)
+        parent[*cell] = *cell;
+    for (size_t d = 0; d < window->adjacent.count; d++) {
+        const rad_direction *direction = &window->adjacent.items[d];
+        size_t last = links[d].first[w + depth - (size_t)direction->offset[0]];
+        for (size_t i = links[d].first[w]; i < last; i++)
+            unite(parent, links[d].from[i], links[d].from[i] + (uint32_t)direction->step);
+    }
+    /* Backwards, a cell has all its descendants' pixels by the time that it passes them on. */
+    for (const uint32_t *cell = end; cell-- > first;) {
+        uint32_t pixels = size[*cell] + 1, above = parent[*cell];
+        size[above] += pixels;
+        size[*cell] = 0;
+        rad_count_group(to, strip->level[*cell], above == *cell ? pixels : 0);
+    }
+}
+
+static int slide(rad_case *window, const rad_strip *strip, rad_scratch *scratch)
+{
+    rad_links links[3 * 3 * 3 / 2];
+    for (size_t d = 0; d < window->adjacent.count; d++)
+        if (rad_link(strip, window->adjacent.items[d].step, true, scratch, &links[d]))
+            return -1;
+    uint32_t *parent = RAD_TAKE(scratch, uint32_t, window->grid.cells);
+    uint32_t *size = RAD_ZEROS(scratch, uint32_t, window->grid.cells);
+    for (size_t w = 0, taken = scratch->taken; w < strip->windows; w++, scratch->taken = taken) {
+        double *sums = rad_look(window, strip, w);
+        rad_groups groups;
+        if (rad_groups_start(&groups, window, RAD_SMALL_SIZES / 4, scratch))
+            return -1;
+        count_zones(window, strip, w, links, parent, size, &groups);
+        if (rad_measure_groups(&groups, window, scratch, sums))
+            return -1;
+    }
+    return 0;
+}
+
 const rad_family rad_glszm = {
     .names = {RAD_NAMING("glszm", features, 0), RAD_NAMING("szm", size_tags, 0)},
     .labels = labels,
     .needs = RAD_TEXTURE,
-    .measure = measure};
+    .measure = measure,
+    .is_local = true,
+    .slide = slide};
 
 const rad_family rad_gldzm = {.names[RAD_IBSI] = RAD_NAMING("dzm", distance_tags, 0),
                               .labels = labels,

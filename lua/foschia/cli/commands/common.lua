@@ -8,6 +8,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local overrides = require "foschia.cli.overrides"
 local plugins = require "foschia.plugins.plugins"
+local progress = require "foschia.base.progress"
 local terminal = require "foschia.cli.terminal"
 
 local common = {}
@@ -110,6 +111,15 @@ function common.several_by_arguments(kind, usual)
       text)
   end
   return configure_each(kind, names, { kind })
+end
+
+---Says what the plugin's companion has to say of its parameters.
+---@param spec foschia.Spec
+function common.state_settings(spec)
+  local remark = companions.of(plugins.find(spec.kind, spec.plugin)).remark
+  if remark then
+    progress.say("%s", remark(spec.params))
+  end
 end
 
 return common

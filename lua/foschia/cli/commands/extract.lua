@@ -1,15 +1,12 @@
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local common = require "foschia.cli.commands.common"
-local companions = require "foschia.plugins.companions"
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
 local images = require "foschia.verbs.images"
 local lists = require "foschia.base.lists"
-local plugins = require "foschia.plugins.plugins"
-local progress = require "foschia.base.progress"
 local query = require "foschia.base.query"
 local tabular = require "foschia.data.tabular"
 local terminal = require "foschia.cli.terminal"
@@ -70,7 +67,7 @@ return {
   end,
   run = function(given)
     local data = common.data_of(given.words)
-    local extractors = common.several_by_arguments("extractor", "radiomics")
+    local extractors = common.several_by_arguments("extractor", images.USUAL_EXTRACTOR)
     local outlines = arguments.take "outlines"
     arguments.refuse_unread()
     for _, extractor in ipairs(extractors) do
@@ -80,10 +77,7 @@ return {
     dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
     local before, after, has_header = role_columns(data, cases), named_columns(cases), false
     for _, extractor in ipairs(extractors) do
-      local remark = companions.of(plugins.find(extractor.kind, extractor.plugin)).remark
-      if remark then
-        progress.say("%s", remark(extractor.params))
-      end
+      common.state_settings(extractor)
     end
     local extracted = extraction.stream(cases, stages, function(part, first)
       common.print_rows(part.features:rows(), function(position)

@@ -70,6 +70,16 @@ local function exceeded(value)
   return math.type(value) == "integer" and value > 0 and value + 1 or nil, "a whole number above 0"
 end
 
+---PyRadiomics' own example writes NaN as the word nan.
+---@type foschia.Conversion
+local function number_or_nan(value)
+  if type(value) == "string" and value:lower():find "^%.?nan$" then
+    return "nan"
+  end
+  return type(value) == "number" and math.abs(value) < math.huge and tostring(value) or nil,
+    "a number, or nan"
+end
+
 local boolean = among { [true] = true, [false] = false }
 
 ---For each key: our parameter, and the conversion. Those without a parameter change no number: a
@@ -86,6 +96,7 @@ local SETTINGS = {
   geometryTolerance = { false, positive },
   gldm_a = { "gldm_alpha", plain },
   gradientUseSpacing = { "gradient_spacing", boolean },
+  initValue = { "outside", number_or_nan },
   interpolator = { "interpolator", among {
     sitkBSpline = "bspline", sitkLinear = "linear", sitkNearestNeighbor = "nearest",
     sitkGaussian = "gaussian", sitkHammingWindowedSinc = "hamming",
@@ -94,9 +105,17 @@ local SETTINGS = {
     "nearest", "linear", "bspline", "gaussian",
     [6] = "hamming", [7] = "cosine", [8] = "welch", [9] = "lanczos", [10] = "blackman",
   } },
+  kernelRadius = { "radius", positive },
   label = { "label", positive },
   label_channel = { false, among { [0] = true } },
+  lbp2DMethod = { "lbp2d_method", plain },
+  lbp2DRadius = { "lbp2d_radius", positive },
+  lbp2DSamples = { "lbp2d_samples", plain },
+  lbp3DIcosphereRadius = { "lbp3d_radius", positive },
+  lbp3DIcosphereSubdivision = { "lbp3d_subdivisions", plain },
+  lbp3DLevels = { "lbp3d_levels", plain },
   level = { "wavelet_levels", plain },
+  maskedKernel = { "masked", boolean },
   minimumROIDimensions = { "min_dimensions", plain },
   minimumROISize = { "min_size", exceeded },
   normalize = { "normalize", boolean },
@@ -112,6 +131,8 @@ local SETTINGS = {
   start_level = { "wavelet_start", plain },
   symmetricalGLCM = { false, among { [true] = true } },
   voxelArrayShift = { "shift", plain },
+  voxelBased = { false, boolean },
+  voxelBatch = { false, plain },
   wavelet = { "wavelet", plain },
   weightingNorm = { "weighting", among {
     no_weighting = "equal", manhattan = "manhattan", euclidean = "euclidean", infinity = "infinity",
@@ -124,7 +145,10 @@ local IMAGES = {
   LoG = { sigma = true },
   Wavelet = { wavelet = true, wavelet_levels = true, wavelet_start = true },
   Gradient = { gradient_spacing = true },
+  LBP2D = { lbp2d_method = true, lbp2d_radius = true, lbp2d_samples = true },
+  LBP3D = { lbp3d_levels = true, lbp3d_radius = true, lbp3d_subdivisions = true },
 }
+local OF_MAPS = lists.positions { "initValue", "kernelRadius", "maskedKernel", "voxelBatch" }
 local PER_IMAGE = { bin_width = true, bin_count = true, shift = true }
 local CLASSES = lists.positions {
   "shape", "shape2D", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm",
@@ -196,9 +220,10 @@ function Translation:set(pair, parameter, value)
 end
 
 ---@param section table
-function Translation:setting(section)
+---@param known table<string, any>? its keys; by default, any setting
+function Translation:setting(section, known)
   local interpolates = true
-  for _, pair in ipairs(self:pairs_under(section, SETTINGS)) do
+  for _, pair in ipairs(self:pairs_under(section, known or SETTINGS)) do
     local parameter, value = self:convert(pair)
     if parameter and value ~= nil then
       self:set(pair, parameter, value)
@@ -207,6 +232,11 @@ function Translation:setting(section)
     end
   end
   self.params.resample = interpolates and self.params.resample or nil
+end
+
+---@param section table
+function Translation:voxelSetting(section)
+  self:setting(section, OF_MAPS)
 end
 
 ---@param image table its pair
@@ -273,7 +303,7 @@ function pyradiomics.translate(path)
       one_slice_3d = true },
     origins = {},
   }, Translation)
-  local order = { "setting", "imageType", "featureClass" }
+  local order = { "setting", "voxelSetting", "imageType", "featureClass" }
   local root, sections = { key = "the file", line = 1, node = yaml.read(path) }, {}
   for _, pair in ipairs(self:pairs_under(root, lists.positions(order))) do
     sections[pair.key] = pair

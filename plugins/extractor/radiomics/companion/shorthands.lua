@@ -79,6 +79,9 @@ return function(params)
   local path = params.settings
   params.settings = nil
   spell_out_lists(params)
+  if type(params.outside) == "number" then
+    params.outside = params.outside == params.outside and tostring(params.outside) or "nan"
+  end
   local problem = path ~= nil and fill_from_file(params, path)
   if problem then
     return nil, problem, "settings"

@@ -1,0 +1,30 @@
+local arguments = require "foschia.cli.arguments"
+local common = require "foschia.cli.commands.common"
+local images = require "foschia.verbs.images"
+local lists = require "foschia.base.lists"
+local maps = require "foschia.verbs.maps"
+local progress = require "foschia.base.progress"
+local recipe = require "foschia.cli.recipe"
+
+---@type foschia.Command
+return {
+  summary = "Map each feature in a window around every voxel of a region.",
+  writes_files = true,
+  declare = function(parser)
+    parser:argument("words", "IMAGE MASK, or DATA; then radius=N for the window, and whatever "
+      .. "`foschia extract` takes, such as features=glcm_Contrast or settings=FILE.")
+      :argname "DATA":args "+"
+  end,
+  run = function(given)
+    local data = common.data_of(given.words)
+    local outlines = arguments.take "outlines"
+    local extractor =
+      common.configured_by_arguments("extractor", images.USUAL_EXTRACTOR, { "outlines" })
+    common.state_settings(extractor)
+    local cases, folder =
+      recipe.maps { data = data, extractor = extractor, outlines = outlines, out = true }
+    local count = lists.sum(lists.map(cases, function(case) return #case.names end))
+    progress.say("Wrote %s to %s. Open %s%s to see them over the image.",
+      lists.counted(count, "map"), folder, data.image_file and "" or "a case's ", maps.PICTURE)
+  end,
+}
