@@ -13,15 +13,36 @@ static const fos_table *check_training(lua_State *L, int index)
     return table;
 }
 
-static int selector_learns(lua_State *L)
+static int selector_traits(lua_State *L)
 {
-    lua_pushboolean(L,
-                    ((const fos_selector *)check_component(L, 1, "selector")->plugin->api)->learns);
-    return 1;
+    const fos_selector *api = check_component(L, 1, "selector")->plugin->api;
+    lua_pushboolean(L, api->learns);
+    lua_pushboolean(L, api->select_by_retests != NULL);
+    return 2;
+}
+
+/* From a list of tables at `index`, and after it a list of each one's rows of `training`. */
+static const fos_retest *check_retests(lua_State *L, int index, const fos_table *training,
+                                       size_t *count)
+{
+    luaL_checktype(L, index, LUA_TTABLE);
+    luaL_checktype(L, index + 1, LUA_TTABLE);
+    *count = lua_rawlen(L, index);
+    luaL_argcheck(L, *count > 0, index, "needs a retest");
+    fos_retest *retests = push_memory(L, *count, sizeof *retests);
+    for (size_t i = 0, rows; i < *count; i++) {
+        luaL_checkstack(L, LUA_MINSTACK, NULL);
+        retests[i].features = check_owned_item(L, index, i, TABLE);
+        lua_rawgeti(L, index + 1, (lua_Integer)i + 1);
+        retests[i].rows = check_positions(L, lua_gettop(L), training->rows, &rows);
+        luaL_argcheck(L, rows == retests[i].features->rows, index + 1, "one for each row");
+    }
+    return retests;
 }
 
 static int select_features(lua_State *L)
 {
+    lua_settop(L, 5);
     fos_random random = fos_random_start((uint64_t)luaL_checkinteger(L, 3));
     const fos_component *selector = check_component(L, 1, "selector");
     const fos_selector *api = selector->plugin->api;
@@ -36,8 +57,13 @@ static int select_features(lua_State *L)
     }
     if (api->learns && (!table->target || table->rows == 0))
         check_training(L, 2);
-    size_t *columns = push_memory(L, table->columns, sizeof *columns), count;
-    if (api->select(selector->params, table, &random, columns, &count, &error))
+    size_t count, retest_count = 0;
+    const fos_retest *retests =
+        api->select_by_retests ? check_retests(L, 4, table, &retest_count) : NULL;
+    size_t *columns = push_memory(L, table->columns, sizeof *columns);
+    if (retests ? api->select_by_retests(selector->params, table, retests, retest_count, columns,
+                                         &count, &error)
+                : api->select(selector->params, table, &random, columns, &count, &error))
         raise_from(L, selector, &error);
     lua_newtable(L);
     for (size_t i = 0; i < count; i++) {
@@ -224,6 +250,16 @@ static int model_size(lua_State *L)
     return 1;
 }
 
+static int model_features(lua_State *L)
+{
+    const fos_model *model = check_owned(L, 1, MODEL);
+    if (!model->methods->features)
+        return 0;
+    fos_names names = model->methods->features(model);
+    push_names(L, names.items, names.count);
+    return 1;
+}
+
 static int model_arrays(lua_State *L)
 {
     const fos_model *model = check_owned(L, 1, MODEL);
@@ -312,6 +348,7 @@ static int model_trace(lua_State *L)
 const luaL_Reg model_methods[] = {{"apply", model_apply},
                                   {"save", model_save},
                                   {"describe", model_describe},
+                                  {"features", model_features},
                                   {"size", model_size},
                                   {"arrays", model_arrays},
                                   {"write_arrays", model_write_arrays},
@@ -321,7 +358,7 @@ const luaL_Reg model_methods[] = {{"apply", model_apply},
                                   {"trace", model_trace},
                                   {NULL, NULL}};
 
-const luaL_Reg model_functions[] = {{"selector_learns", selector_learns},
+const luaL_Reg model_functions[] = {{"selector_traits", selector_traits},
                                     {"select", select_features},
                                     {"learner_needs", learner_needs},
                                     {"learner_predicts", learner_predicts},

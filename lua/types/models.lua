@@ -71,6 +71,7 @@ function native.calibration_slope(forecasts) end
 
 ---@class foschia.Model
 ---@field apply fun(self: foschia.Model, features: foschia.Table): foschia.Scores
+---@field features fun(self: foschia.Model): string[]? those that it needs, if it says
 ---@field save fun(self: foschia.Model, classes: string[]?): table
 ---@field describe fun(self: foschia.Model, classes: string[]?): string
 ---@field size fun(self: foschia.Model): foschia.Size
@@ -116,14 +117,17 @@ function native.learner_predicts(learner, outcome) end
 function native.rehearse(learner, columns, resources) end
 
 ---@param selector foschia.Spec
----@return boolean
-function native.selector_learns(selector) end
+---@return boolean learns
+---@return boolean needs_retests
+function native.selector_traits(selector) end
 
 ---@param selector foschia.Spec
 ---@param training foschia.Table
 ---@param seed integer
+---@param retests foschia.Table[]? some of those rows, measured again, if it needs that
+---@param positions integer[][]? of each of those: the rows that it repeats
 ---@return string[]
-function native.select(selector, training, seed) end
+function native.select(selector, training, seed, retests, positions) end
 
 ---@param learner foschia.Spec
 ---@param training foschia.Table

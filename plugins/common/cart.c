@@ -1,6 +1,7 @@
 /* CART with the Gini impurity, unpruned. For rows of total weight n, of which n_c is in class c,
  * let purity = sum of n_c^2 / n. Then n Gini = n - purity, so the best split has the largest
- * purity(left) + purity(right). Parting (2, 2) into (2, 0) and (0, 2) gains 0.5.
+ * purity(left) + purity(right). Parting (2, 2) into (2, 0) and (0, 2) gains 0.5. For a target the
+ * impurity is its variance, and purity = (sum of the targets)^2 / n plays the same part.
  *
  * Columns are ranked once, and a node orders its rows by those ranks in linear time, so a level of
  * the tree costs rows x (columns tried) steps. Sums are integers: equal splits tie exactly, and the
@@ -17,10 +18,7 @@
 #include <math.h>
 #include <string.h>
 
-/* A node's rows: a stretch of the grower's. */
-typedef struct stretch {
-    size_t node, start, count, depth;
-} stretch;
+#define LEAST_GAIN 1e-12 /* of a target's variance: rounding alone gains less */
 
 /* A row's class and weight travel with it, since a large table's are seldom in the cache. */
 typedef struct vote {
@@ -35,6 +33,7 @@ typedef struct member {
 typedef struct side {
     int64_t weight, squares; /* n, and the sum of n_c^2 */
     int64_t *classes;
+    double sum; /* of a target */
 } side;
 
 typedef struct split {
@@ -43,6 +42,18 @@ typedef struct split {
     uint32_t below, above; /* the rows on either side; the value of `above` may be missing */
     bool missing_go_left;
 } split;
+
+/* A node's rows: a stretch of the grower's. */
+typedef struct stretch {
+    size_t node, start, count, depth;
+} stretch;
+
+/* A leaf, and the split that it would take. */
+typedef struct bud {
+    stretch at;
+    split best;
+    double gain;
+} bud;
 
 struct fos_cart {
     const fos_table *table;
@@ -56,7 +67,7 @@ struct fos_cart {
     uint32_t *group; /* of each row, renumbered without gaps */
     fos_cart_node *nodes;
     stretch *pending;
-    double *root_gains;
+    double root_weight, *root_gains;
     int64_t *node_classes, *left_classes;
     const fos_cart_limits *limits;
 };
@@ -77,7 +88,7 @@ static void number_groups(fos_cart *cart, double *numbers)
 fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *error)
 {
     size_t rows = table->rows, columns = table->columns;
-    if (rows == 0 || rows > INT32_MAX || columns == 0 || table->classes == 0) {
+    if (rows == 0 || rows > INT32_MAX || columns == 0 || (table->classes == 0 && !table->target)) {
         fos_error_set(error, "a tree cannot learn from %zu rows, %zu features and %zu classes",
                       rows, columns, table->classes);
         return NULL;
@@ -93,8 +104,8 @@ fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *erro
     parts.nodes = FOS_TAKE(arena, fos_cart_node, 2 * rows);
     parts.pending = FOS_TAKE(arena, stretch, rows);
     parts.root_gains = FOS_TAKE(arena, double, columns);
-    parts.node_classes = FOS_TAKE(arena, int64_t, table->classes);
-    parts.left_classes = FOS_TAKE(arena, int64_t, table->classes);
+    parts.node_classes = FOS_TAKE(arena, int64_t, table->classes + 1); /* a target has label 0 */
+    parts.left_classes = FOS_TAKE(arena, int64_t, table->classes + 1);
     double *numbers = FOS_TAKE(arena, double, rows);
     fos_cart *cart = FOS_TAKE(arena, fos_cart, 1);
     if (arena->failed) {
@@ -117,7 +128,7 @@ void fos_cart_bootstrap(fos_cart *cart, fos_random *random, uint32_t *weights)
 
 static side empty_side(const fos_cart *cart, int64_t *classes)
 {
-    return (side){.classes = memset(classes, 0, cart->table->classes * sizeof *classes)};
+    return (side){.classes = memset(classes, 0, (cart->table->classes + 1) * sizeof *classes)};
 }
 
 static inline void add_row(side *to, vote of)
@@ -127,14 +138,29 @@ static inline void add_row(side *to, vote of)
     to->weight += of.weight;
 }
 
-/* Tries every threshold of one column, after sending the last `sent_left` rows left. */
-static void sweep(const fos_cart *cart, const stretch *at, const side *node, size_t column,
-                  size_t sent_left, split *best)
+/* Takes the split after the ordered row `i`, which beats the record, if it is allowed. */
+static inline void offer(const fos_cart *cart, const stretch *at, split found, size_t i,
+                         int64_t left, int64_t right, split *best)
 {
     const member *rows = cart->ordered;
-    const int64_t *in_node = node->classes;
-    const double *values = fos_table_column(cart->table, column);
-    const int64_t min_leaf = (int64_t)cart->limits->min_leaf, total = node->weight;
+    const double *values = fos_table_column(cart->table, found.column);
+    const int64_t min_leaf = (int64_t)cart->limits->min_leaf;
+    found.below = rows[i].row;
+    found.above = rows[i + 1].row;
+    if (found.purity <= best->purity || values[found.below] == values[found.above] ||
+        isnan(values[found.below]) || left < min_leaf || right < min_leaf)
+        return;
+    if (!isnan(values[rows[at->count - 1].row]))
+        found.missing_go_left = left > right;
+    *best = found;
+}
+
+/* Tries every threshold of one column, after sending the last `sent_left` rows left. */
+static void sweep_classes(const fos_cart *cart, const stretch *at, const side *node, size_t column,
+                          size_t sent_left, split *best)
+{
+    const member *rows = cart->ordered;
+    const int64_t *in_node = node->classes, total = node->weight;
     const size_t count = at->count - sent_left;
 
     /* The right side's squares are sum (n_c - left_c)^2, which expands into these sums. */
@@ -154,16 +180,40 @@ static void sweep(const fos_cart *cart, const stretch *at, const side *node, siz
         /* Few thresholds beat the record, so only those pay for a division and the checks. */
         if (numerator <= record * (n_left * n_right))
             continue;
-        double purity = numerator / (n_left * n_right);
-        double value = values[rows[i].row], next = values[rows[i + 1].row];
-        if (purity <= record || value == next || isnan(value) || left.weight < min_leaf ||
-            total - left.weight < min_leaf)
-            continue;
-        bool saw_missing = isnan(values[rows[at->count - 1].row]);
-        *best = (split){purity, column, rows[i].row, rows[i + 1].row,
-                        saw_missing ? sent_left > 0 : n_left > n_right};
-        record = purity;
+        split found = {numerator / (n_left * n_right), column, .missing_go_left = sent_left > 0};
+        offer(cart, at, found, i, left.weight, total - left.weight, best);
+        record = best->purity;
     }
+}
+
+static void sweep_target(const fos_cart *cart, const stretch *at, const side *node, size_t column,
+                         size_t sent_left, split *best)
+{
+    const member *rows = cart->ordered;
+    const double *target = cart->table->target;
+    const size_t count = at->count - sent_left;
+    int64_t weight = 0;
+    double sum = 0;
+    for (size_t i = count; i < at->count; i++) {
+        weight += rows[i].vote.weight;
+        sum += rows[i].vote.weight * target[rows[i].row];
+    }
+    for (size_t i = 0; i + 1 < count; i++) {
+        weight += rows[i].vote.weight;
+        sum += rows[i].vote.weight * target[rows[i].row];
+        double n_left = (double)weight, n_right = (double)(node->weight - weight);
+        double numerator = sum * sum * n_right + (node->sum - sum) * (node->sum - sum) * n_left;
+        if (numerator <= best->purity * (n_left * n_right))
+            continue;
+        split found = {numerator / (n_left * n_right), column, .missing_go_left = sent_left > 0};
+        offer(cart, at, found, i, weight, node->weight - weight, best);
+    }
+}
+
+static void sweep(const fos_cart *cart, const stretch *at, const side *node, size_t column,
+                  size_t sent_left, split *best)
+{
+    (cart->table->target ? sweep_target : sweep_classes)(cart, at, node, column, sent_left, best);
 }
 
 static void try_column(fos_cart *cart, const stretch *at, const side *node, size_t column,
@@ -188,9 +238,10 @@ static void try_column(fos_cart *cart, const stretch *at, const side *node, size
 }
 
 /* In units of weight. Rounding must not make a useless split look harmful. */
-static double purity_gained(const split *by, const side *node)
+static double purity_gained(const fos_cart *cart, const split *by, const side *node)
 {
-    return fmax(0, by->purity - (double)node->squares / (double)node->weight);
+    double squares = cart->table->target ? node->sum * node->sum : (double)node->squares;
+    return fmax(0, by->purity - squares / (double)node->weight);
 }
 
 /* One step of a Fisher-Yates shuffle. */
@@ -211,7 +262,7 @@ static split best_split(fos_cart *cart, const stretch *at, const side *node, fos
         split found = {.purity = at->depth ? best.purity : 0};
         try_column(cart, at, node, c, &found);
         if (at->depth == 0)
-            cart->root_gains[c] = purity_gained(&found, node) / (double)node->weight;
+            cart->root_gains[c] = purity_gained(cart, &found, node) / (double)node->weight;
         if (found.purity > best.purity)
             best = found;
     }
@@ -276,6 +327,8 @@ static side weigh(fos_cart *cart, const stretch *at)
     side node = empty_side(cart, cart->node_classes);
     for (size_t i = 0; i < at->count; i++)
         add_row(&node, cart->votes[at->start + i]);
+    for (size_t i = at->start; cart->table->target && i < at->start + at->count; i++)
+        node.sum += cart->votes[i].weight * cart->table->target[cart->rows[i]];
     return node;
 }
 
@@ -287,37 +340,81 @@ static uint32_t heaviest_class(const fos_cart *cart, const side *node)
     return heaviest;
 }
 
+/* Writes the node as a leaf. The bud's split has a purity of 0 if it must stay one. */
+static bud examine(fos_cart *cart, stretch at, fos_random *random)
+{
+    const fos_cart_limits *limits = cart->limits;
+    const bool has_target = cart->table->target;
+    side mass = weigh(cart, &at);
+    uint32_t label = heaviest_class(cart, &mass);
+    cart->nodes[at.node] = (fos_cart_node){.label = label};
+    if (at.depth == limits->depth || (!has_target && mass.classes[label] == mass.weight) ||
+        (size_t)mass.weight < 2 * limits->min_leaf)
+        return (bud){.at = at};
+    split best = best_split(cart, &at, &mass, random);
+    double gain = purity_gained(cart, &best, &mass);
+    if (has_target && gain <= LEAST_GAIN * (double)mass.weight)
+        return (bud){.at = at};
+    return (bud){at, best, gain};
+}
+
+/* Gives it the nodes `left` and the next as children, and writes their stretches. */
+static void branch(fos_cart *cart, const bud *from, size_t left, stretch *children)
+{
+    const stretch *at = &from->at;
+    fos_cart_node *node = &cart->nodes[at->node];
+    node->left = left;
+    node->column = from->best.column;
+    node->missing_go_left = from->best.missing_go_left;
+    const double *values = fos_table_column(cart->table, node->column);
+    place_threshold(node, values[from->best.below], values[from->best.above]);
+    node->gain = from->gain / cart->root_weight;
+    size_t count = partition(cart, at, &from->best);
+    children[0] = (stretch){left + 1, at->start + count, at->count - count, at->depth + 1};
+    children[1] = (stretch){left, at->start, count, at->depth + 1};
+}
+
+/* So that a subtree's rows stay in the cache. Returns the number of nodes. */
+static size_t grow_depth_first(fos_cart *cart, fos_random *random)
+{
+    size_t count = 1;
+    for (size_t waiting = 1; waiting > 0;) {
+        bud next = examine(cart, cart->pending[--waiting], random);
+        if (next.best.purity == 0)
+            continue;
+        branch(cart, &next, count, cart->pending + waiting);
+        waiting += 2;
+        count += 2;
+    }
+    return count;
+}
+
+static size_t grow_best_first(fos_cart *cart, fos_random *random)
+{
+    bud buds[FOS_CART_MAX_LEAVES];
+    buds[0] = examine(cart, cart->pending[0], random);
+    size_t leaves = 1;
+    for (; leaves < cart->limits->leaves; leaves++) {
+        bud *best = NULL;
+        for (bud *each = buds; each < buds + leaves; each++)
+            if (each->best.purity > 0 && (!best || each->gain > best->gain))
+                best = each;
+        if (!best)
+            break;
+        stretch children[2];
+        branch(cart, best, 2 * leaves - 1, children);
+        *best = examine(cart, children[1], random);
+        buds[leaves] = examine(cart, children[0], random);
+    }
+    return 2 * leaves - 1;
+}
+
 fos_cart_tree fos_cart_grow(fos_cart *cart, const uint32_t *weights, const fos_cart_limits *limits,
                             fos_random *random)
 {
     cart->limits = limits;
-    size_t count = 1, waiting = 1;
     cart->pending[0] = (stretch){.count = plant(cart, weights)};
-    double root_weight = (double)weigh(cart, &cart->pending[0]).weight;
-
-    /* Depth first, so that a subtree's rows stay in the cache. */
-    while (waiting > 0) {
-        stretch at = cart->pending[--waiting];
-        side mass = weigh(cart, &at);
-        fos_cart_node *node = &cart->nodes[at.node];
-        *node = (fos_cart_node){.label = heaviest_class(cart, &mass)};
-        if (at.depth == limits->depth || mass.classes[node->label] == mass.weight ||
-            (size_t)mass.weight < 2 * limits->min_leaf)
-            continue;
-        split best = best_split(cart, &at, &mass, random);
-        if (best.purity == 0)
-            continue;
-
-        node->left = count;
-        node->column = best.column;
-        node->missing_go_left = best.missing_go_left;
-        const double *values = fos_table_column(cart->table, best.column);
-        place_threshold(node, values[best.below], values[best.above]);
-        node->gain = purity_gained(&best, &mass) / root_weight;
-        size_t depth = at.depth + 1, left = partition(cart, &at, &best);
-        cart->pending[waiting++] = (stretch){count + 1, at.start + left, at.count - left, depth};
-        cart->pending[waiting++] = (stretch){count, at.start, left, depth};
-        count += 2;
-    }
+    cart->root_weight = (double)weigh(cart, &cart->pending[0]).weight;
+    size_t count = (limits->leaves ? grow_best_first : grow_depth_first)(cart, random);
     return (fos_cart_tree){cart->nodes, count, cart->root_gains};
 }

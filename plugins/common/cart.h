@@ -1,4 +1,5 @@
-/* Classification trees with binary splits. One grower sorts a table once and grows many trees. */
+/* Trees with binary splits, for classes, or for a target in standard scores with every label 0. One
+ * grower sorts a table once and grows many trees. */
 #ifndef COMMON_CART_H
 #define COMMON_CART_H
 
@@ -7,10 +8,13 @@
 
 #include <math.h>
 
+enum { FOS_CART_MAX_LEAVES = 256 }; /* as a limit */
+
 typedef struct fos_cart_limits {
     size_t depth;    /* the most splits on a path */
     size_t min_leaf; /* the least weight of a leaf; at least 1 */
     size_t tried;    /* how many columns a node draws, and more until one splits it; 0 for all */
+    size_t leaves;   /* the most leaves, gained by the best splits first; 0 for no limit */
 } fos_cart_limits;
 
 typedef struct fos_cart_node {
@@ -20,7 +24,7 @@ typedef struct fos_cart_node {
     size_t column;
     double threshold; /* values up to it go left; DBL_MAX parts the present from the missing */
     double margin;    /* from the threshold to the nearest value among the node's rows, or 0 */
-    double gain;      /* the fall in Gini impurity, times the node's share of the root's weight */
+    double gain;      /* the fall in impurity, times the node's share of the root's weight */
 } fos_cart_node;
 
 /* Borrowed from the grower, until it grows another. */
@@ -33,7 +37,7 @@ typedef struct fos_cart_tree {
 /* For one thread. The table must outlive it. */
 typedef struct fos_cart fos_cart;
 
-/* Lives in `arena`. Refuses a table with no rows, columns or labels. */
+/* Lives in `arena`. Refuses a table with no rows, columns or outcome. */
 fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *error);
 
 /* Draws as many groups as the table has, with replacement. Writes how often each row was drawn. */

@@ -51,6 +51,16 @@ int fos_inputs_of(const fos_table *training, fos_inputs *inputs, fos_arena *aren
     return finish(inputs, arena, error);
 }
 
+int fos_inputs_choose(const fos_inputs *all, const size_t *features, size_t count,
+                      fos_inputs *inputs, fos_arena *arena, fos_error *error)
+{
+    if (start(inputs, count, arena, error))
+        return -1;
+    for (size_t f = 0; f < count; f++)
+        add(inputs, f, all->names[features[f]], all->categories[features[f]], arena);
+    return finish(inputs, arena, error);
+}
+
 static bool read_categories(const json_t *list, const char **items)
 {
     size_t count = json_array_size(list);
@@ -160,6 +170,20 @@ const fos_table *fos_inputs_encode(const fos_inputs *inputs, const fos_table *ta
 {
     fos_table *encoded = FOS_TAKE(arena, fos_table, 1);
     return encode(inputs, table, encoded, arena, error) ? NULL : encoded;
+}
+
+const bool *fos_inputs_flags(const fos_inputs *inputs, const fos_table *table, const bool *flags,
+                             fos_arena *arena, fos_error *error)
+{
+    size_t *columns = FOS_TAKE(arena, size_t, inputs->features);
+    bool *own = fos_arena_take(arena, table->rows, inputs->features * sizeof(bool));
+    if (arena->failed ? fos_fail_memory(error)
+                      : fos_table_find(table, inputs->names, inputs->features, columns, error))
+        return NULL;
+    for (size_t f = 0; f < inputs->features; f++)
+        for (size_t r = 0; r < table->rows; r++)
+            own[r * inputs->features + f] = flags[columns[f] * table->rows + r];
+    return own;
 }
 
 void fos_inputs_print(const fos_inputs *inputs, size_t input, FILE *out)

@@ -20,6 +20,8 @@ typedef struct fos_inputs {
 /* Each copies what it needs into `arena`, and refuses an empty list of features. */
 int fos_inputs_of(const fos_table *training, fos_inputs *inputs, fos_arena *arena,
                   fos_error *error);
+int fos_inputs_choose(const fos_inputs *all, const size_t *features, size_t count,
+                      fos_inputs *inputs, fos_arena *arena, fos_error *error);
 int fos_inputs_load(const json_t *saved, fos_inputs *inputs, fos_arena *arena, fos_error *error);
 
 /* NULL when out of memory. */
@@ -29,6 +31,10 @@ json_t *fos_inputs_save(const fos_inputs *inputs);
  * has no column names or categories, borrows from `table`, and is freed with `arena`. */
 const fos_table *fos_inputs_encode(const fos_inputs *inputs, const fos_table *table,
                                    fos_arena *arena, fos_error *error);
+
+/* From a flag for each of a table's values, those of the features: row after row, in `arena`. */
+const bool *fos_inputs_flags(const fos_inputs *inputs, const fos_table *table, const bool *flags,
+                             fos_arena *arena, fos_error *error);
 
 /* Writes "age", or "lobe = frontal". */
 void fos_inputs_print(const fos_inputs *inputs, size_t input, FILE *out);

@@ -154,22 +154,17 @@ int linear_bound(const fos_model *model, const fos_table *table, const bool *unk
     const fos_inputs *own = &self->inputs;
     fos_arena scratch = {0};
     double *standardised = FOS_TAKE(&scratch, double, own->count);
-    size_t *columns = FOS_TAKE(&scratch, size_t, own->features);
-    bool *is_unknown = FOS_TAKE(&scratch, bool, own->features);
-    const fos_table *inputs = fos_inputs_encode(own, table, &scratch, error);
-    int status = inputs ? fos_table_find(table, own->names, own->features, columns, error) : -1;
-    for (size_t r = 0; status == 0 && r < table->rows; r++) {
+    const bool *flags = fos_inputs_flags(own, table, unknown, &scratch, error);
+    const fos_table *inputs = flags ? fos_inputs_encode(own, table, &scratch, error) : NULL;
+    for (size_t r = 0; inputs && r < table->rows; r++, flags += own->features) {
         standardise(self, inputs, r, standardised);
-        for (size_t i = 0; i < own->count; i++) {
-            size_t f = own->feature_of[i];
-            is_unknown[f] = unknown[columns[f] * table->rows + r];
-            standardised[i] = is_unknown[f] ? 0 : standardised[i];
-        }
-        bound_row(self, standardised, is_unknown, lower + r * model->classes,
+        for (size_t i = 0; i < own->count; i++)
+            standardised[i] = flags[own->feature_of[i]] ? 0 : standardised[i];
+        bound_row(self, standardised, flags, lower + r * model->classes,
                   upper + r * model->classes);
     }
     fos_arena_free(&scratch);
-    return status;
+    return inputs ? 0 : -1;
 }
 
 static const char *name_of(const linear *self, size_t function, const char *const *class_names)

@@ -65,15 +65,25 @@ static json_t *save(const fos_model *model, const char *const *class_names)
     return NULL;
 }
 
+static fos_names features_of(const fos_model *model)
+{
+    const fos_inputs *inputs = &((const linear *)model)->inputs;
+    return (fos_names){inputs->names, inputs->features};
+}
+
 static signature *signature_new(size_t classes, fos_error *error)
 {
     static const fos_model_methods of_classes = {.apply = linear_apply,
                                                  .bound = linear_bound,
                                                  .save = save,
                                                  .describe = describe,
+                                                 .features = features_of,
                                                  .free = linear_free};
-    static const fos_model_methods of_numbers = {
-        .estimate = linear_estimate, .save = save, .describe = describe, .free = linear_free};
+    static const fos_model_methods of_numbers = {.estimate = linear_estimate,
+                                                 .save = save,
+                                                 .describe = describe,
+                                                 .features = features_of,
+                                                 .free = linear_free};
     return (signature *)linear_new(sizeof(signature), classes ? &of_classes : &of_numbers, classes,
                                    error);
 }
@@ -115,7 +125,7 @@ static int adopt(signature *whole, const lasso_fit *found, const fos_table *trai
                  fos_arena *scratch, fos_error *error)
 {
     linear *self = &whole->linear;
-    size_t *features = FOS_TAKE(scratch, size_t, training->columns), no_rows = 0;
+    size_t *features = FOS_TAKE(scratch, size_t, training->columns);
     size_t count = lasso_features(found, features, scratch);
     if (count == 0)
         return fos_fail_memory(error);
@@ -124,10 +134,8 @@ static int adopt(signature *whole, const lasso_fit *found, const fos_table *trai
     self->outcome = fos_table_outcome(training);
     self->seen = found->seen;
     self->converged = found->converged;
-    fos_table *kept = fos_table_take(training, &no_rows, 0, features, count, error);
-    int status = kept ? fos_inputs_of(kept, &self->inputs, &self->arena, error) : -1;
-    fos_table_free(kept);
-    if (status || linear_allocate(self, error))
+    if (fos_inputs_choose(&found->inputs, features, count, &self->inputs, &self->arena, error) ||
+        linear_allocate(self, error))
         return -1;
     copy_numbers(self, found, features);
     measure(self);

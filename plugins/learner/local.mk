@@ -24,6 +24,13 @@ plugins_learner_logistic_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_logistic_la_LIBADD = \
 	plugins/common/liblinear.la plugins/common/libinputs.la $(PLUGIN_LIBS)
 
+plugin_LTLIBRARIES += plugins/learner_tree.la
+plugins_learner_tree_la_SOURCES = \
+	plugins/learner/tree/model.c plugins/learner/tree/model.h plugins/learner/tree/tree.c
+plugins_learner_tree_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_tree_la_LIBADD = \
+	plugins/common/libcart.la plugins/common/libinputs.la $(PLUGIN_LIBS)
+
 plugin_LTLIBRARIES += plugins/learner_majority.la
 plugins_learner_majority_la_SOURCES = plugins/learner/majority.c
 plugins_learner_majority_la_LDFLAGS = $(PLUGIN_LDFLAGS)

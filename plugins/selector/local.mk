@@ -47,3 +47,9 @@ plugin_LTLIBRARIES += plugins/selector_mrmr.la
 plugins_selector_mrmr_la_SOURCES = plugins/selector/mrmr.c
 plugins_selector_mrmr_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_selector_mrmr_la_LIBADD = plugins/selector/libassociation.la $(PLUGIN_LIBS)
+
+plugin_LTLIBRARIES += plugins/selector_icc.la
+plugins_selector_icc_la_SOURCES = plugins/selector/icc.c
+plugins_selector_icc_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_selector_icc_la_LIBADD = \
+	plugins/common/libinputs.la plugins/common/liborder.la $(PLUGIN_LIBS)

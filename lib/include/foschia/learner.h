@@ -69,6 +69,9 @@ typedef struct fos_model_methods {
      * the softmax, or the number. A condition has a `feature`, a `term` and a `membership`. Firings
      * and memberships have a `lower`, an `upper` and a `mean`. NULL with the error set. */
     json_t *(*trace)(const fos_model *model, const fos_table *table, fos_error *error);
+    /* Optional, for a model that uses few of its training table's features: those that it looks
+     * for, at least one. A new table then needs no others. Borrowed from the model. */
+    fos_names (*features)(const fos_model *model);
 } fos_model_methods;
 
 /* The first member of a learner's own model structure. */

@@ -1,5 +1,6 @@
 -- What a learner gets from perturbed copies of its training rows: more rows, with `augment`, and
--- each feature's spread, with `uncertainty`. The stages before it learn from the rows as they are.
+-- each feature's spread, with `uncertainty`. The stages before it learn from the rows as they are,
+-- but a selector may compare those with the copies in `retest`.
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
@@ -15,8 +16,17 @@ local augmentation = {}
 ---@param whole foschia.Pipeline of a plan
 ---@return foschia.Perturbation[] each once
 function augmentation.perturbations(whole)
-  local all = lists.join(whole.augment, whole.uncertainty)
+  local all = lists.join(whole.augment, whole.uncertainty, whole.retest)
   return lists.map(query.grouped_by(all, "name"), function(same) return same[1] end)
+end
+
+---@param copies table<string, foschia.Copy> by name; none if it has no rows
+---@param listed foschia.Perturbation[]?
+---@return foschia.Copy[]
+function augmentation.copies_of(copies, listed)
+  return lists.pick(copies, lists.filter(query.column(listed or {}, "name"), function(name)
+    return copies[name]
+  end))
 end
 
 ---@param learner foschia.Spec
@@ -69,16 +79,9 @@ end
 ---@return foschia.Spec learner
 ---@return foschia.Table rows a new table
 function augmentation.lesson(whole, features, copies)
-  ---@param listed foschia.Perturbation[]?
-  ---@return foschia.Copy[]
-  local function copies_of(listed)
-    return lists.pick(copies, lists.filter(query.column(listed or {}, "name"), function(name)
-      return copies[name]
-    end))
-  end
   local learner = whole.stages[#whole.stages]
   if whole.uncertainty then
-    local measured = copies_of(whole.uncertainty)
+    local measured = augmentation.copies_of(copies, whole.uncertainty)
     if not measured[1] then
       error("uncertainty cannot be measured: no cohort that it lists has any training case", 0)
     end
@@ -90,7 +93,7 @@ function augmentation.lesson(whole, features, copies)
       end
     end)
   end
-  return learner, augmented(features, copies_of(whole.augment))
+  return learner, augmented(features, augmentation.copies_of(copies, whole.augment))
 end
 
 return augmentation

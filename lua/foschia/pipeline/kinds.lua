@@ -4,6 +4,7 @@ local check = require "foschia.base.check"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
 local plain = require "foschia.base.plain"
+local query = require "foschia.base.query"
 local resources = require "foschia.pipeline.resources"
 local segmenters = require "foschia.pipeline.segmenters"
 local weights = require "foschia.cache.pretrained"
@@ -31,6 +32,7 @@ local weights = require "foschia.cache.pretrained"
 ---@field features foschia.Table? for a stage that takes a table
 ---@field origins foschia.Origins?
 ---@field copies table<string, foschia.Copy>? of those rows, under the perturbations that teach
+---@field retests foschia.Copy[]? those in `retest`, as a stage that needs them sees them
 ---@field cases foschia.Cases? for one that takes images
 ---@field earlier foschia.Spec[]? the stages that those images pass through first
 ---@field workplace foschia.Workplace?
@@ -61,6 +63,7 @@ local weights = require "foschia.cache.pretrained"
 ---@class foschia.Needs
 ---@field sites boolean? of each row
 ---@field columns boolean? every one that it is given, also to predict
+---@field retests boolean? the training rows again, under the pipeline's `retest`
 ---@field all_threads boolean? one fit is worth them, so fits run one at a time
 ---@field pretrained string? the weights that it starts from
 
@@ -97,22 +100,30 @@ kinds.segmenter = plain.merged(on_images "masks", {
   end,
 })
 
+---@param spec foschia.Spec
+---@return boolean
+local function selector_learns(spec)
+  return (native.selector_traits(spec))
+end
+
 kinds.selector = {
   takes = "table",
   gives = "table",
-  learns = native.selector_learns,
+  learns = selector_learns,
   fit = function(spec, on, seed)
-    local chosen = on.features:take(nil, native.select(spec, on.features, seed))
+    local chosen = on.features:take(nil, native.select(spec, on.features, seed,
+      query.column(on.retests or {}, "features"), query.column(on.retests or {}, "positions")))
     return { spec = spec, state = { features = chosen:names() } }, chosen
   end,
   rehearse = function(spec, columns)
-    if native.selector_learns(spec) then
+    if selector_learns(spec) then
       return columns
     end
     return columns:take({}, native.select(spec, columns, 0))
   end,
   save = function(stage) return { state = stage.state } end,
   load = function(spec, saved) return { spec = spec, state = saved.state } end,
+  needs = function(spec) return { retests = select(2, native.selector_traits(spec)) } end,
 }
 
 ---@param stage foschia.Stage

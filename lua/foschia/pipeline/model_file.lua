@@ -205,7 +205,7 @@ local function decode(text, path, options)
     check.fail("it only outlines lesions. Give it to `segment` as model=, or to `fit` as outlines=")
   end
   local whole = only_outlines and pipeline.on_images("a segmenter's model", specs)
-    or pipeline.new(specs)
+    or pipeline.to_scores(specs, #specs)
   local loading = { truth = outcomes.of(document).load(document), path = path,
     pretrained = options.weights or document.pretrained }
   local saved = pipeline.assemble(lists.map(whole.stages, function(spec, position)
@@ -265,13 +265,13 @@ function model_file.load(model, options)
   return saved
 end
 
----The features that a rule base's conditions name.
+---The features that a rule base's conditions name, or that another model says it needs.
 ---@param fitted foschia.Fitted
 ---@param truth foschia.Truth
----@return string[]? names nil for another kind of model
+---@return string[]? names nil if it may need them all
 local function named_by_rules(fitted, truth)
   if not native.plane_weights(fitted.model) then
-    return nil
+    return (fitted.model:features())
   end
   return query.column(fitted.model:save(truth.classes).variables or {}, "name")
 end
@@ -284,7 +284,7 @@ function model_file.relied_on(fitted, truth)
   return named_by_rules(fitted, truth) or fitted.features
 end
 
----The features that a rule base's conditions name, if it needs no others.
+---The features in a model's rules or signature, if it needs no others.
 ---@param fitted foschia.Fitted
 ---@param truth foschia.Truth
 ---@return string[]?

@@ -22,6 +22,7 @@ local pipeline = {}
 ---These are as the recipe gave them, until a plan makes each a foschia.Perturbation.
 ---@field augment table[]? its learner also learns from the training rows under these
 ---@field uncertainty table[]? its learner's sets get each feature's spread under these
+---@field retest table[]? a selector compares the training rows with their copies under these
 
 ---@class foschia.Fitted
 ---@field stages foschia.Stage[]
@@ -110,6 +111,36 @@ local function check_teaching(made)
   end
 end
 
+---@param made foschia.Pipeline
+local function check_retest(made)
+  local stage = pipeline.needing(made, "retests")
+  made.retest = made.retest and made.retest[1] and made.retest
+  if stage and not made.retest then
+    check.refuse(nil, "fos.pipeline: %s.%s needs the training cases measured again. Say how in "
+      .. "the pipeline, as in retest = { fos.perturbation.roughen() }. A table without images "
+      .. 'needs a second table, as in retest = { fos.dataset "second.csv" }', stage.kind,
+      stage.plugin)
+  elseif made.retest and not stage then
+    check.refuse("retest", "fos.pipeline: retest has no effect without a selector that compares "
+      .. "measurements")
+  end
+end
+
+---The stages alone, as a saved model has them.
+---@param list any[]
+---@param count integer
+---@return foschia.Pipeline
+function pipeline.to_scores(list, count)
+  local stages = checked_stages("fos.pipeline", list, count)
+  local learners = lists.filter(stages, function(spec)
+    return kinds[spec.kind].gives == "scores"
+  end)
+  if #learners ~= 1 then
+    check.refuse(nil, "fos.pipeline: there are %d learners; %s", #learners, ORDER)
+  end
+  return { kind = "pipeline", stages = stages }
+end
+
 ---A pipeline that ends in scores.
 ---@param given foschia.Spec[] with its options by name
 ---@return foschia.Pipeline
@@ -124,15 +155,11 @@ function pipeline.new(given)
   end
   local made = check.options("fos.pipeline", named,
     { seed = check.integer(0, math.maxinteger), images_only = check.boolean,
-      augment = perturbations.validator, uncertainty = perturbations.validator })
-  made.kind, made.stages = "pipeline", checked_stages("fos.pipeline", given, count)
-  local learners = lists.filter(made.stages, function(spec)
-    return kinds[spec.kind].gives == "scores"
-  end)
-  if #learners ~= 1 then
-    check.refuse(nil, "fos.pipeline: there are %d learners; %s", #learners, ORDER)
-  end
+      augment = perturbations.validator, uncertainty = perturbations.validator,
+      retest = perturbations.validator })
+  made = plain.merged(made, pipeline.to_scores(given, count))
   check_teaching(made)
+  check_retest(made)
   return made
 end
 
@@ -314,25 +341,59 @@ function pipeline.assemble(stages, features)
     inputs = first and first.inputs or features, is_transformed = first ~= nil }
 end
 
+---@param copies table<string, foschia.Copy>?
+local function free(copies)
+  for _, copy in pairs(copies or {}) do
+    local _ <close> = copy.features
+  end
+end
+
+---@param spec foschia.Spec
+---@param earlier foschia.Stage[] those before it, fitted
+---@param on foschia.Training as those leave it, but for its copies
+---@param listed foschia.Perturbation[]
+---@return table<string, foschia.Copy> copies under those, as that stage sees them
+local function copies_for(spec, earlier, on, listed)
+  local so_far = pipeline.assemble(lists.join(earlier, { { spec = spec } }), on.features:names())
+  local copies = {}
+  for _, one in ipairs(listed) do
+    local given = on.copies[one.name]
+    copies[one.name] = copies[one.name] or given and { positions = given.positions, features =
+      pipeline.transform(so_far, given.features, origins.take(on.origins, given.positions)) }
+  end
+  return copies
+end
+
 ---@param whole foschia.Pipeline
 ---@param earlier foschia.Stage[] all but the learner, fitted
----@param on foschia.Training as those leave it, but for its copies
+---@param on foschia.Training
 ---@param seed integer
 ---@return foschia.Stage learner
 local function teach(whole, earlier, on, seed)
-  local spec, copies = pipeline.last(whole), {}
-  local so_far = pipeline.assemble(lists.join(earlier, { { spec = spec } }), on.features:names())
-  for _, name in ipairs(lists.sorted_keys(on.copies)) do
-    local given <close>, positions = on.copies[name].features, on.copies[name].positions
-    copies[name] = { positions = positions,
-      features = pipeline.transform(so_far, given, origins.take(on.origins, positions)) }
-  end
+  local spec = pipeline.last(whole)
+  local copies = copies_for(spec, earlier, on, lists.join(whole.augment, whole.uncertainty))
   local taught, rows <close> = augmentation.lesson(whole, on.features, copies)
-  for _, copy in pairs(copies) do
-    local _ <close> = copy.features
-  end
+  free(copies)
+  free(on.copies)
   local stage = kinds[spec.kind].fit(taught, plain.merged(on, { features = rows }), seed)
   return plain.merged(stage, { spec = spec }) -- a model holds the spreads that it needs
+end
+
+---@param whole foschia.Pipeline
+---@param earlier foschia.Stage[] fitted; the next stage needs retests
+---@param on foschia.Training
+---@param seed integer
+---@return foschia.Stage, foschia.Table
+local function fit_to_retests(whole, earlier, on, seed)
+  local spec = whole.stages[#earlier + 1]
+  local copies = copies_for(spec, earlier, on, whole.retest)
+  local retests = augmentation.copies_of(copies, whole.retest)
+  if not retests[1] then
+    error("nothing can be retested: no cohort in `retest` has any training case", 0)
+  end
+  local stage, chosen = kinds[spec.kind].fit(spec, plain.merged(on, { retests = retests }), seed)
+  free(copies)
+  return stage, chosen
 end
 
 ---Fits the stages that take a table. Those that take images have made it.
@@ -347,6 +408,8 @@ function pipeline.fit(whole, training, seed)
       stages[position] = { spec = spec }
     elseif on.copies and position == #whole.stages then
       stages[position] = teach(whole, stages, on, seeds[position])
+    elseif whole.retest and kinds[spec.kind].needs(spec).retests then
+      stages[position], on.features = fit_to_retests(whole, stages, on, seeds[position])
     else
       stages[position], on.features = kinds[spec.kind].fit(spec, on, seeds[position])
     end

@@ -104,7 +104,7 @@ local function describe_model(arm)
     local whole = candidate.pipeline
     local _, pretrained = pipeline.needing(whole, "pretrained")
     return { name = candidate.name, seed = whole.seed,
-      augment = whole.augment, uncertainty = whole.uncertainty,
+      augment = whole.augment, uncertainty = whole.uncertainty, retest = whole.retest,
       stages = record.of_stages(whole),
       -- A saved model names its own pretrained weights.
       pretrained_hash = not arm.file and pretrained

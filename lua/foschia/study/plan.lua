@@ -205,7 +205,7 @@ local function add_arms(made, models)
         arm.takes_all_threads = true
       end
       local whole = pipeline.with(candidate.pipeline, stages)
-      for _, option in ipairs { "augment", "uncertainty" } do
+      for _, option in ipairs { "augment", "uncertainty", "retest" } do
         whole[option] =
           whole[option] and perturbations.named(option, whole[option], made.perturbers)
       end

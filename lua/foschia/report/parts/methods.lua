@@ -117,6 +117,8 @@ end
 local function about_teaching(run, wording, name)
   local model = run.record.models[name]
   return lists.join(
+    model.retest and { ("For the selection, each training row was retested under each of these: "
+      .. "%s."):format(listed(wording, model.retest)) },
     model.augment and { ("The learner also got a copy of each training row under each of these: "
       .. "%s."):format(listed(wording, model.augment)) },
     model.uncertainty and { ("A feature's spread was the 68th percentile of its absolute change on "
