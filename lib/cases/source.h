@@ -60,6 +60,7 @@ typedef struct fos_loaded {
     const fos_source *source;
     const fos_case *given;
     fos_image image, mask;
+    fos_image grid;                     /* that the mask was read for; it has no pixels */
     const char *image_name, *mask_name; /* for messages */
     fos_remarks remarks;
 } fos_loaded;

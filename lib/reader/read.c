@@ -155,6 +155,7 @@ static const fos_reader *choose(const fos_registry *registry, fos_file *file, co
 typedef struct impression {
     const fos_reader *reader;
     bool may_be_header;
+    fos_series_part part;
 } impression;
 
 static impression glance(const fos_registry *registry, const char *path, content wanted)
@@ -168,6 +169,8 @@ static impression glance(const fos_registry *registry, const char *path, content
     }
     if (seen.reader && seen.reader->may_be_header)
         seen.may_be_header = seen.reader->may_be_header(&file);
+    if (seen.reader && wanted == SERIES)
+        seen.part = seen.reader->part_of ? seen.reader->part_of(&file) : FOS_SLICE;
     unload(&file);
     return seen;
 }
@@ -177,9 +180,17 @@ bool fos_starts_as_image(const fos_registry *registry, const char *path)
     return glance(registry, path, IMAGE).reader;
 }
 
-bool fos_starts_as_slice(const fos_registry *registry, const char *path)
+fos_series_part fos_part_in_series(const fos_registry *registry, const char *path)
 {
-    return glance(registry, path, SERIES).reader;
+    return glance(registry, path, SERIES).part;
+}
+
+int fos_read_links(const fos_registry *registry, fos_names paths, fos_series_links *links,
+                   fos_error *error)
+{
+    const fos_reader *reader = paths.count ? glance(registry, paths.items[0], SERIES).reader : NULL;
+    memset(links, 0, paths.count * sizeof *links);
+    return reader && reader->read_links ? reader->read_links(paths, links, error) : 0;
 }
 
 bool fos_is_whole_image(const fos_registry *registry, const char *path)
@@ -202,33 +213,43 @@ static const fos_reader *choose_for_series(const fos_registry *registry, DIR *fo
     return reader;
 }
 
-static int read_pixels(const fos_registry *registry, fos_file file, fos_image *image,
-                       fos_error *error)
+/* `use` is NULL for an image. */
+static int read_pixels(const fos_registry *registry, const char *path, const fos_mask_use *use,
+                       fos_image *image, fos_error *error)
 {
-    int status;
-    DIR *folder = opendir(file.path);
-    if (folder) {
-        const fos_reader *reader = choose_for_series(registry, folder, file.path);
-        status = reader ? reader->read_series(file.path, image, error)
-                        : fos_fail(error, "this folder holds no series of slices; name a file, or "
-                                          "the folder that holds the slices themselves");
-    } else {
-        const fos_reader *reader = choose(registry, &file, IMAGE, NULL, error);
-        status = reader ? reader->read_image(&file, image, error) : -1;
-        unload(&file);
-    }
-    return status ? fos_fail_at(error, "%s", file.path) : 0;
+    fos_file file = {.path = path, .as_mask = use != NULL};
+    DIR *folder = opendir(path);
+    bool is_series = folder != NULL;
+    const fos_reader *reader = is_series ? choose_for_series(registry, folder, path)
+                                         : choose(registry, &file, IMAGE, NULL, error);
+    int status = -1;
+    if (reader && use && reader->read_mask)
+        status = reader->read_mask(path, use, image, error);
+    else if (reader)
+        status = is_series ? reader->read_series(path, image, error)
+                           : reader->read_image(&file, image, error);
+    else if (is_series)
+        fos_error_set(error, "this folder holds no series of slices; name a file, or the folder "
+                             "that holds the slices themselves");
+    unload(&file);
+    return status == 0 || (use && status == FOS_REMARK) ? status : fos_fail_at(error, "%s", path);
 }
 
 int fos_read_image(const fos_registry *registry, const char *path, fos_image *image,
                    fos_error *error)
 {
-    return read_pixels(registry, (fos_file){.path = path}, image, error);
+    return read_pixels(registry, path, NULL, image, error);
+}
+
+int fos_read_mask_for(const fos_registry *registry, const char *path, const fos_mask_use *use,
+                      fos_image *mask, fos_error *error)
+{
+    return read_pixels(registry, path, use, mask, error);
 }
 
 int fos_read_mask(const fos_registry *registry, const char *path, fos_image *mask, fos_error *error)
 {
-    return read_pixels(registry, (fos_file){.path = path, .as_mask = true}, mask, error);
+    return fos_read_mask_for(registry, path, &(fos_mask_use){0}, mask, error) < 0 ? -1 : 0;
 }
 
 fos_sheet *fos_read_sheet_as(const fos_registry *registry, const char *path,

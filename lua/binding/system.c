@@ -122,9 +122,35 @@ static int file_key(lua_State *L)
     return 1;
 }
 
-static int starts_as_slice(lua_State *L)
+static int part_in_series(lua_State *L)
 {
-    lua_pushboolean(L, fos_starts_as_slice(binding_registry(L), luaL_checkstring(L, 1)));
+    static const char *const names[] = {
+        [FOS_SLICE] = "slice", [FOS_DRAWING] = "drawing", [FOS_ASIDE] = "aside"};
+    lua_pushstring(L, names[fos_part_in_series(binding_registry(L), luaL_checkstring(L, 1))]);
+    return 1;
+}
+
+static void set_link(lua_State *L, const char *name, uint64_t hash)
+{
+    if (hash)
+        set_bytes(L, name, &hash, sizeof hash);
+}
+
+static int series_links(lua_State *L)
+{
+    const fos_names paths = check_names(L, 1);
+    fos_series_links *links = push_memory(L, paths.count, sizeof *links);
+    fos_error error;
+    if (fos_read_links(binding_registry(L), paths, links, &error))
+        raise_error(L, &error);
+    lua_newtable(L);
+    for (size_t i = 0; i < paths.count; i++) {
+        lua_newtable(L);
+        set_link(L, "series", links[i].series);
+        set_link(L, "drawn_on", links[i].drawn_on);
+        set_link(L, "frame", links[i].frame);
+        lua_seti(L, -2, (lua_Integer)i + 1);
+    }
     return 1;
 }
 
@@ -205,7 +231,8 @@ const luaL_Reg system_functions[] = {{"now", now},
                                      {"key", key_of_texts},
                                      {"file_key", file_key},
                                      {"is_whole_image", is_whole_image},
-                                     {"starts_as_slice", starts_as_slice},
+                                     {"part_in_series", part_in_series},
+                                     {"series_links", series_links},
                                      {"binaries", binaries},
                                      {"lock_file", lock_file},
                                      {"make_private_folder", make_private_folder},

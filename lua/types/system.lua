@@ -35,8 +35,15 @@ function native.file_key(path) end
 function native.is_whole_image(path) end
 
 ---@param path string
----@return boolean is_slice whether it starts as a file of a series, such as DICOM
-function native.starts_as_slice(path) end
+---@return "slice"|"drawing"|"aside"|nil part if it starts as a file of a series, such as DICOM
+function native.part_in_series(path) end
+
+---Hashes of the names of a file's series, of the one it was drawn on, and of its frame of reference.
+---@alias foschia.SeriesLinks { series: string?, drawn_on: string?, frame: string? }
+
+---@param paths string[] files of series
+---@return foschia.SeriesLinks[]
+function native.series_links(paths) end
 
 ---@return string kernel the file of its library
 ---@return string binding the file of this module, or of the program that it is part of

@@ -111,11 +111,22 @@ endif
 if HAVE_GDCM
 plugin_LTLIBRARIES += plugins/reader_dicom-deferred.la
 plugins_reader_dicom_deferred_la_SOURCES = \
+	plugins/reader/dicom/attributes.cpp \
+	plugins/reader/dicom/attributes.hpp \
 	plugins/reader/dicom/cells.c \
 	plugins/reader/dicom/cells.h \
+	plugins/reader/dicom/contours.c \
 	plugins/reader/dicom/dicom.c \
+	plugins/reader/dicom/drawing.cpp \
+	plugins/reader/dicom/drawing.h \
+	plugins/reader/dicom/frames.c \
+	plugins/reader/dicom/mask.c \
+	plugins/reader/dicom/mask.h \
 	plugins/reader/dicom/shim.cpp \
 	plugins/reader/dicom/shim.h \
+	plugins/reader/dicom/sketch.h \
+	plugins/reader/dicom/slab.c \
+	plugins/reader/dicom/slab.h \
 	plugins/reader/dicom/stack.c \
 	plugins/reader/dicom/stack.h \
 	plugins/reader/dicom/worker.c \
@@ -123,7 +134,8 @@ plugins_reader_dicom_deferred_la_SOURCES = \
 plugins_reader_dicom_deferred_la_CPPFLAGS = $(AM_CPPFLAGS) $(GDCM_CFLAGS)
 plugins_reader_dicom_deferred_la_CXXFLAGS = $(FOS_CXXFLAGS)
 plugins_reader_dicom_deferred_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_reader_dicom_deferred_la_LIBADD = $(DECODER_LIBS) $(GDCM_LIBS)
+plugins_reader_dicom_deferred_la_LIBADD = $(DECODER_LIBS) $(GDCM_LIBS) $(UTF8PROC_LIBS) \
+	$(XXHASH_LIBS)
 endif
 
 plugin_LTLIBRARIES += plugins/reader_keel.la

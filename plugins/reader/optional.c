@@ -43,13 +43,17 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
     OPTIONAL_FORMAT(id, __VA_ARGS__, .read_image = read_##id)
 
 static int read_dicom_series(const char *folder, fos_image *image, fos_error *error);
+static int read_dicom_mask(const char *path, const fos_mask_use *use, fos_image *mask,
+                           fos_error *error);
+static int read_dicom_links(fos_names paths, fos_series_links *links, fos_error *error);
 static fos_sheet *read_mat_sheet(const fos_file *file, fos_error *error);
 static fos_sheet *read_xlsx_sheet(const fos_file *file, fos_error *error);
 static void *encode_nifti(const fos_image *image, size_t *size, fos_error *error);
 
 OPTIONAL_READER(dicom, "DICOM", "libgdcm-dev", HAVE_GDCM,
-                "DICOM files, and folders that hold a series", .recognises = starts_as_dicom,
-                .read_series = read_dicom_series);
+                "DICOM series, segmentations and structure sets", .recognises = starts_as_dicom,
+                .read_series = read_dicom_series, .read_mask = read_dicom_mask,
+                .part_of = part_in_dicom, .read_links = read_dicom_links);
 OPTIONAL_READER(mat, "MATLAB", "libmatio-dev", HAVE_MATIO,
                 "MATLAB files in the layout of Cheng's release", .recognises = starts_as_mat,
                 .read_sheet = read_mat_sheet);
@@ -69,6 +73,19 @@ static int read_dicom_series(const char *folder, fos_image *image, fos_error *er
 {
     const fos_reader *decoder = load_decoder(&dicom, error);
     return decoder ? decoder->read_series(folder, image, error) : -1;
+}
+
+static int read_dicom_mask(const char *path, const fos_mask_use *use, fos_image *mask,
+                           fos_error *error)
+{
+    const fos_reader *decoder = load_decoder(&dicom, error);
+    return decoder ? decoder->read_mask(path, use, mask, error) : -1;
+}
+
+static int read_dicom_links(fos_names paths, fos_series_links *links, fos_error *error)
+{
+    const fos_reader *decoder = load_decoder(&dicom, error);
+    return decoder ? decoder->read_links(paths, links, error) : -1;
 }
 
 static fos_sheet *read_mat_sheet(const fos_file *file, fos_error *error)

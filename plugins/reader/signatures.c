@@ -38,6 +38,27 @@ bool starts_as_dicom(const fos_file *file)
            (at[4] && HAS_AT(file, 5, "\0\0\0"));
 }
 
+/* The first class that a file names is its own (DICOM PS3.4, B.5). */
+fos_series_part part_in_dicom(const fos_file *file)
+{
+    static const char storage[] = "1.2.840.10008.5.1.4.1.1.";
+    static const struct {
+        const char *class; /* or a family of them */
+        fos_series_part part;
+    } parts[] = {{"66.4", FOS_DRAWING}, {"66.7", FOS_DRAWING}, {"481.3", FOS_DRAWING},
+                 {"481.1", FOS_SLICE},  {"481", FOS_ASIDE},    {"66", FOS_ASIDE},
+                 {"67", FOS_ASIDE},     {"88", FOS_ASIDE},     {"11", FOS_ASIDE},
+                 {"104", FOS_ASIDE}};
+    const char *found = memmem(file->bytes, file->size, storage, strlen(storage));
+    for (size_t i = 0; found && i < FOS_COUNT(parts); i++) {
+        const char *class = found + strlen(storage);
+        size_t length = strlen(parts[i].class);
+        if (strncmp(class, parts[i].class, length) == 0 && !isdigit((unsigned char)class[length]))
+            return parts[i].part;
+    }
+    return FOS_SLICE;
+}
+
 bool starts_as_mat(const fos_file *file)
 {
     return HAS_AT(file, 0, "MATLAB 5.0 MAT-file") || HAS_AT(file, 0, "MATLAB 7.3 MAT-file");

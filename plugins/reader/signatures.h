@@ -43,6 +43,7 @@ static inline bool starts_as_big_tiff(const fos_file *file)
 }
 
 bool starts_as_dicom(const fos_file *file);
+fos_series_part part_in_dicom(const fos_file *file);
 bool starts_as_mat(const fos_file *file);
 bool starts_as_nifti(const fos_file *file);
 bool starts_as_nrrd(const fos_file *file);

@@ -24,6 +24,7 @@ LUA_TESTS = \
 	tests/lua/declining_spec.lua \
 	tests/lua/docs_spec.lua \
 	tests/lua/downloads_spec.lua \
+	tests/lua/drawings_spec.lua \
 	tests/lua/embedding_spec.lua \
 	tests/lua/exchange_files_spec.lua \
 	tests/lua/exchange_spec.lua \

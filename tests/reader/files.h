@@ -141,17 +141,23 @@ static inline void assert_cuts_are_noticed(const draft *file, size_t step)
     fos_image_free(&cut);
 }
 
+/* FOSCHIA_FUZZ multiplies them. */
+static inline size_t fuzz_attempts(size_t usual)
+{
+    const char *factor = getenv("FOSCHIA_FUZZ");
+    return usual * (factor ? strtoul(factor, NULL, 10) : 1);
+}
+
 /* Changes a few of the first `reach` bytes. Whatever is then accepted must be usable as an image
- * and as a mask. FOSCHIA_FUZZ multiplies the attempts. */
+ * and as a mask. */
 static inline void assert_damage_is_survived(const draft *file, size_t reach, size_t attempts)
 {
     static const uint8_t awkward[] = {0, 1, 0x7f, 0x80, 0xff, '\n', ' ', '%', '-', '0', '9', ':'};
-    const char *factor = getenv("FOSCHIA_FUZZ");
     fos_random random = fos_random_start(file->size);
     fos_image image = {0};
     fos_region region = {0};
     size_t refused = 0;
-    for (size_t left = attempts * (factor ? strtoul(factor, NULL, 10) : 1); left > 0; left--) {
+    for (size_t left = fuzz_attempts(attempts); left > 0; left--) {
         draft damaged = *file;
         for (size_t changes = 1 + fos_random_below(&random, 3); changes > 0; changes--) {
             size_t at = fos_random_below(&random, reach < file->size ? reach : file->size);

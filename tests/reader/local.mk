@@ -1,4 +1,5 @@
-EXTRA_DIST += tests/reader/files.h tests/reader/gzip.h tests/reader/shown.h tests/reader/turn.h
+EXTRA_DIST += tests/reader/dicom.h tests/reader/files.h tests/reader/gzip.h \
+	tests/reader/shown.h tests/reader/turn.h
 
 C_TESTS += tests/reader/test_csv tests/reader/test_labels tests/reader/test_read tests/reader/test_region
 
@@ -14,7 +15,8 @@ tests_reader_test_jpeg_LDADD = $(LDADD) $(JPEG_LIBS)
 endif
 
 if HAVE_GDCM
-C_TESTS += tests/reader/test_dicom tests/reader/test_dicom_cells
+C_TESTS += tests/reader/test_dicom tests/reader/test_dicom_cells tests/reader/test_drawings
+tests_reader_test_drawings_CPPFLAGS = $(AM_CPPFLAGS) $(READER_DEFINES)
 tests_reader_test_dicom_CPPFLAGS = $(AM_CPPFLAGS) $(READER_DEFINES)
 endif
 

@@ -1,5 +1,5 @@
 /* Files are written here byte by byte, in implicit little-endian, without a preamble. */
-#include "files.h"
+#include "dicom.h"
 
 enum { COLUMNS = 4, ROWS = 3, PIXELS = COLUMNS * ROWS, SLICES = 4 };
 
@@ -8,26 +8,6 @@ typedef struct slice {
     int first; /* value; the pixels count up from it */
     const char *series, *description, *slope, *orientation;
 } slice;
-
-static void element(draft *file, unsigned group, unsigned number, const void *value, size_t size)
-{
-    size_t padded = size + size % 2;
-    const uint8_t head[] = {
-        group & 255, group >> 8, number & 255, number >> 8, padded & 255, padded >> 8, 0, 0};
-    append(file, head, sizeof head);
-    append(file, value, size);
-    append(file, "", size % 2);
-}
-
-static void text(draft *file, unsigned group, unsigned number, const char *value)
-{
-    element(file, group, number, value, strlen(value));
-}
-
-static void image_number(draft *file, unsigned number, uint8_t value)
-{
-    element(file, 0x28, number, (uint8_t[]){value, 0}, 2);
-}
 
 static void sixteen_bits(draft *file)
 {
@@ -116,16 +96,6 @@ static void slices_are_ordered_by_position_and_rescaled(void **state)
     image = accepted(&one);
     assert_placed(&image, (double[]){7, 0, 30}, (double[]){0, 0.5, 0, 0, 0, -2, -4, 0, 0});
     fos_image_free(&image);
-}
-
-/* Adds a sequence of one item, which holds one text. */
-static void group_of(draft *item, unsigned group, unsigned sequence, unsigned number,
-                     const char *value)
-{
-    draft content = {0}, items = {0};
-    text(&content, group, number, value);
-    element(&items, 0xfffe, 0xe000, content.bytes, content.size);
-    element(item, group, sequence, items.bytes, items.size);
 }
 
 static void an_enhanced_file_places_each_frame(void **state)

@@ -12,7 +12,7 @@
 #define FOS_CANDIDATES_VERSION 1
 #define FOS_FITNESS_VERSION 1
 #define FOS_LEARNER_VERSION 4
-#define FOS_READER_VERSION 2
+#define FOS_READER_VERSION 3
 #define FOS_SEGMENTER_VERSION 2
 
 typedef struct fos_plugin fos_plugin;

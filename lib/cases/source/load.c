@@ -73,7 +73,8 @@ static const double SAME_PLACE = 1e-2, SAME_DIRECTION = 1e-4;
 bool fos_is_on_grid(const fos_image *image, const fos_image *grid, double slack)
 {
     bool same = memcmp(image->size, grid->size, sizeof grid->size) == 0 &&
-                image->has_place == grid->has_place && image->has_spacing == grid->has_spacing;
+                image->has_place == grid->has_place && image->has_spacing == grid->has_spacing &&
+                (slack > 0 || image->frame == grid->frame);
     for (int a = 0; a < 3; a++) {
         double stretch = fabs(image->spacing[a] - grid->spacing[a]) * (double)grid->size[a];
         same &= fabs(image->origin[a] - grid->origin[a]) + stretch <= slack * SAME_PLACE;
@@ -140,36 +141,86 @@ int fos_load_sequence(fos_loaded *into, const fos_source *source, size_t index, 
     return status ? fos_fail_at(error, "%s", into->image_name) : 0;
 }
 
+static fos_labels labels_of(const fos_loaded *from, size_t position, double *own)
+{
+    *own = (double)from->given->label;
+    return from->given->label ? (fos_labels){.values = own, .count = 1}
+                              : from->source->regions[position].labels;
+}
+
+/* Those of all the regions together. */
+static fos_labels gather_labels(const fos_loaded *from, fos_arena *arena)
+{
+    size_t regions = from->source->region_count, most = 0, numbered = 0, named = 0;
+    double own;
+    for (size_t r = 0; r < regions; r++) {
+        const fos_labels labels = labels_of(from, r, &own);
+        most += labels.count + labels.segments.count;
+    }
+    double *values = FOS_TAKE(arena, double, most);
+    const char **names = FOS_TAKE(arena, const char *, most);
+    for (size_t r = 0; !arena->failed && r < regions; r++) {
+        const fos_labels labels = labels_of(from, r, &own);
+        for (size_t i = 0; i < labels.count; i++)
+            values[numbered++] = labels.values[i];
+        for (size_t i = 0; i < labels.segments.count; i++)
+            names[named++] = labels.segments.items[i];
+    }
+    return (fos_labels){values, numbered, {names, named}};
+}
+
+static int keep_layer(fos_loaded *into, fos_error *error)
+{
+    size_t layer = into->given->layer;
+    fos_image *mask = &into->mask;
+    if (layer > mask->channels)
+        return fos_fail(error, "%s: there is no layer %zu: the mask has %zu, counted from 0",
+                        into->mask_name, layer - 1, mask->channels);
+    return layer && mask->channels > 1 ? fos_image_take_channel(mask, mask, layer, error) : 0;
+}
+
+static int read_mask(fos_loaded *into, const fos_image *image, fos_error *error)
+{
+    fos_arena arena = {0};
+    const fos_mask_use use = {image, gather_labels(into, &arena)};
+    int status = arena.failed ? fos_fail_memory(error)
+                              : fos_read_mask_for(into->source->registry, into->mask_name, &use,
+                                                  &into->mask, error);
+    fos_arena_free(&arena);
+    memcpy(into->grid.size, image->size, sizeof image->size);
+    fos_image_copy_geometry(&into->grid, image);
+    return fos_remarks_take(&into->remarks, status, error) ? -1 : keep_layer(into, error);
+}
+
 int fos_load_mask(fos_loaded *into, fos_error *error)
 {
     const fos_case *given = into->given;
-    fos_image *mask = &into->mask;
     if (!fos_has_mask(into->source, given))
         return fos_fail(error, "%s has no mask", into->image_name);
     if (given->outline.bytes) {
         into->mask_name = "the segmenter's outline";
-        return unpack_outline(given->outline, &into->image, mask, error)
+        return unpack_outline(given->outline, &into->image, &into->mask, error)
                    ? fos_fail_at(error, "%s", into->image_name)
                    : 0;
     }
     into->mask_name = given->mask.path ? given->mask.path : "mask";
-    if (given->mask.path && fos_read_mask(into->source->registry, given->mask.path, mask, error))
+    if (given->mask.path)
+        return read_mask(into, &into->image, error);
+    if (given->mask.image && fos_copy_image(&into->mask, given->mask.image, error))
         return -1;
-    if (given->mask.image && fos_copy_image(mask, given->mask.image, error))
-        return -1;
-    if (given->layer > mask->channels)
-        return fos_fail(error, "%s: there is no layer %zu: the mask has %zu, counted from 0",
-                        into->mask_name, given->layer - 1, mask->channels);
-    bool has_other_layers = given->layer && mask->channels > 1;
-    return has_other_layers ? fos_image_take_channel(mask, mask, given->layer, error) : 0;
+    return keep_layer(into, error);
 }
 
 int fos_cut_region(fos_loaded *from, size_t position, const fos_image *image, fos_region *region,
                    fos_error *error)
 {
-    const fos_labels own = {.values = &(double){(double)from->given->label}, .count = 1};
-    const fos_labels *labels = from->given->label ? &own : &from->source->regions[position].labels;
-    int status = fos_region_from_labels(region, &from->mask, image, labels, error);
+    /* Outlines were drawn for one grid, and are drawn afresh for another. */
+    bool is_drawn = from->given->mask.path && !from->given->outline.bytes && from->mask.frame;
+    if (is_drawn && !fos_is_on_grid(image, &from->grid, 0) && read_mask(from, image, error))
+        return -1;
+    double own;
+    const fos_labels labels = labels_of(from, position, &own);
+    int status = fos_region_from_labels(region, &from->mask, image, &labels, error);
     status = fos_remarks_take(&from->remarks, status, error);
     if (status)
         fos_error_locate(error, "%s (the mask of %s)", from->mask_name, from->image_name);

@@ -22,6 +22,27 @@ typedef struct fos_file {
     const char *sheet; /* which of a workbook's sheets is meant, or NULL for its only table */
 } fos_file;
 
+/* What a mask is read for. Outlines become pixels only on an image, and only those that are meant.
+ */
+typedef struct fos_mask_use {
+    const fos_image *image; /* may be NULL */
+    fos_labels labels;      /* all that will be chosen from it */
+} fos_mask_use;
+
+/* What a file is, among those that come in series. */
+typedef enum fos_series_part {
+    FOS_NO_PART,
+    FOS_SLICE,
+    FOS_DRAWING, /* outlines on another series, which make a mask */
+    FOS_ASIDE    /* such as a report or a dose */
+} fos_series_part;
+
+/* Hashes of the names of a file's series, of the series that it was drawn on, and of its frame of
+ * reference. Each is 0 where the file does not say. */
+typedef struct fos_series_links {
+    uint64_t series, drawn_on, frame;
+} fos_series_links;
+
 /* Readers have no parameters. Any thread may call them. The kernel adds the path to an error. */
 typedef struct fos_reader {
     /* The content decides the format, never the file's name. */
@@ -38,13 +59,23 @@ typedef struct fos_reader {
     bool (*may_be_header)(const fos_file *file);
     /* Optional. A file's bytes for an image of one channel, from malloc. */
     void *(*encode)(const fos_image *image, size_t *size, fos_error *error);
+    /* Optional. Reads masks in place of `read_image` and `read_series`, from a file or a folder.
+     * Returns 0, -1 or FOS_REMARK. */
+    int (*read_mask)(const char *path, const fos_mask_use *use, fos_image *mask, fos_error *error);
+    /* Optional, with `read_series`. The first judges by a file's start; without it, each is a
+     * slice. */
+    fos_series_part (*part_of)(const fos_file *file);
+    int (*read_links)(fos_names paths, fos_series_links *links, fos_error *error);
 } fos_reader;
 
 /* Whether a regular file starts as an image that some reader knows. */
 FOS_API bool fos_starts_as_image(const fos_registry *registry, const char *path);
 
-/* Whether it starts as one of the files that are read together as a series. */
-FOS_API bool fos_starts_as_slice(const fos_registry *registry, const char *path);
+FOS_API fos_series_part fos_part_in_series(const fos_registry *registry, const char *path);
+
+/* For each of some files of the first one's format. Those of a damaged file are 0. */
+FOS_API int fos_read_links(const fos_registry *registry, fos_names paths, fos_series_links *links,
+                           fos_error *error);
 
 /* Whether one file's bytes are known to decide the whole image. Not so for a folder or a header. */
 FOS_API bool fos_is_whole_image(const fos_registry *registry, const char *path);
@@ -55,6 +86,9 @@ FOS_API int fos_read_image(const fos_registry *registry, const char *path, fos_i
                            fos_error *error);
 FOS_API int fos_read_mask(const fos_registry *registry, const char *path, fos_image *mask,
                           fos_error *error);
+/* This one may also return FOS_REMARK. */
+FOS_API int fos_read_mask_for(const fos_registry *registry, const char *path,
+                              const fos_mask_use *use, fos_image *mask, fos_error *error);
 FOS_API fos_sheet *fos_read_sheet(const fos_registry *registry, const char *path, fos_error *error);
 
 /* What a table's file cannot say itself. Each may be NULL, and counts only where it applies. */

@@ -1,6 +1,7 @@
 /* DICOM: one file, or the series in a folder. Every header is read and checked before any pixel.
  * Files that are not DICOM, and DICOM that holds no image, are passed over in a folder. */
 #include "cells.h"
+#include "mask.h"
 #include "stack.h"
 #include "worker.h"
 
@@ -20,6 +21,7 @@ typedef struct series {
     const char **paths, **strays; /* the second are names */
     size_t files, stray_count, slice_count;
     bool in_folder;
+    const fos_mask_use *use;   /* if a mask is wanted */
     dicom_header *headers;     /* of each file */
     const dicom_header *first; /* that holds an image */
     dicom_slice *slices;       /* in the order of files and frames */
@@ -39,9 +41,9 @@ static int refuse_file(const series *all, size_t file, dicom_content content, fo
         [DICOM_DAMAGED] = "the DICOM file is truncated or damaged; copy or export it again",
         [DICOM_IMAGE] =
             "its pixels are not floats, or 8, 16 or 32 bits; convert the series to NIfTI",
-        [DICOM_NO_IMAGE] =
-            "it holds no image; name the slices' own folder, or a NRRD or NIfTI mask",
-        [DICOM_SEGMENTATION] = "this is a DICOM segmentation; export it as a NRRD or NIfTI mask",
+        [DICOM_NO_IMAGE] = "it holds no image or mask; name the slices' own folder, or a mask",
+        [DICOM_SEGMENTATION] = "this is a segmentation, not an image; name it as the mask",
+        [DICOM_STRUCTURES] = "this is a structure set, not an image; name it as the mask",
         [DICOM_MOSAIC] = "this is a mosaic of slices; convert the series to NIfTI",
         [DICOM_ODD_COLOURS] = "the DICOM image is neither grey nor RGB; export it in grey"};
     fos_error_set(error, "%s", causes[content]);
@@ -69,9 +71,14 @@ static int read_frames(series *all, size_t file, fos_error *error)
     return 0;
 }
 
+static bool is_drawing(const dicom_header *header)
+{
+    return header->content == DICOM_SEGMENTATION || header->content == DICOM_STRUCTURES;
+}
+
 static bool is_image(const dicom_header *header)
 {
-    return header->content != DICOM_NO_IMAGE && header->content != DICOM_SEGMENTATION;
+    return header->content != DICOM_NO_IMAGE && !is_drawing(header);
 }
 
 static int read_headers(series *all, fos_error *error)
@@ -85,14 +92,14 @@ static int read_headers(series *all, fos_error *error)
         if (!all->first && is_image(header))
             all->first = header;
     }
-    return all->first ? 0 : refuse_file(all, 0, all->headers->content, error);
+    return 0;
 }
 
-static size_t count_files(const series *all, const char *uid, size_t before)
+static size_t count_files(const series *all, uint64_t uid, size_t before)
 {
     size_t count = 0;
     for (size_t file = 0; file < before; file++)
-        count += is_image(&all->headers[file]) && strcmp(all->headers[file].series, uid) == 0;
+        count += is_image(&all->headers[file]) && all->headers[file].series == uid;
     return count;
 }
 
@@ -103,7 +110,7 @@ static int check_one_series(const series *all, fos_error *error)
     size_t found = 0;
     for (size_t file = 0; file < all->files && found <= LISTED; file++) {
         const dicom_header *header = &all->headers[file];
-        if (!is_image(header) || (found && strcmp(header->series, all->first->series) == 0) ||
+        if (!is_image(header) || (found && header->series == all->first->series) ||
             count_files(all, header->series, file))
             continue;
         size_t used = strlen(list), files = count_files(all, header->series, all->files);
@@ -181,37 +188,69 @@ static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *
     return status;
 }
 
+static int read_volume(series *all, fos_image *image, fos_error *error)
+{
+    if (!all->first)
+        return refuse_file(all, 0, all->headers->content, error);
+    voxels stored = {0};
+    if (check_one_series(all, error) || check_headers(all, error) ||
+        shape(all, &stored, image, error) || dicom_stack(all->slices, image, error) ||
+        read_pixels(all, stored, image, error))
+        return -1;
+    /* Slices that stand for a mask are laid by their place alone, as any other file is. */
+    image->frame = all->use ? 0 : (uint32_t)all->first->frame;
+    return 0;
+}
+
+static int read_drawing(series *all, size_t file, fos_image *mask, fos_error *error)
+{
+    for (size_t other = file + 1; other < all->files; other++)
+        if (is_drawing(&all->headers[other]))
+            return fos_fail(error, "the folder holds several masks, such as %s and %s; name one",
+                            name_of(all, file), name_of(all, other));
+    dicom_drawing drawing;
+    if (!dicom_worker_draw(&all->worker, file, &all->headers[file], &drawing, &all->arena))
+        return all->arena.failed ? fos_fail_memory(error)
+                                 : refuse_file(all, file, DICOM_DAMAGED, error);
+    return dicom_make_mask(&all->headers[file], &drawing, all->use, mask, error);
+}
+
+/* Where a mask is wanted, a segmentation or a structure set comes before any slices beside it. */
+static int read_content(series *all, fos_image *image, fos_error *error)
+{
+    for (size_t file = 0; all->use && file < all->files; file++)
+        if (is_drawing(&all->headers[file]))
+            return read_drawing(all, file, image, error);
+    return read_volume(all, image, error);
+}
+
 static int assemble_once(series *all, fos_image *image, fos_error *error)
 {
     /* Pages that the worker shared would be copied as they were filled. */
     fos_image_free(image);
-    voxels stored = {0};
     all->headers = FOS_TAKE(&all->arena, dicom_header, all->files);
     bool failed = (!all->headers && fos_fail_memory(error)) ||
-                  dicom_worker_start(&all->worker, all->paths, error) || read_headers(all, error) ||
-                  check_one_series(all, error) || check_headers(all, error) ||
-                  shape(all, &stored, image, error) || dicom_stack(all->slices, image, error) ||
-                  read_pixels(all, stored, image, error);
+                  dicom_worker_start(&all->worker, all->paths, error) || read_headers(all, error);
+    int status = failed ? -1 : read_content(all, image, error);
     child_stop(&all->worker);
     free(all->slices);
-    return failed ? -1 : 0;
+    return status;
 }
 
 static int assemble(series *all, fos_image *image, fos_error *error)
 {
-    while (assemble_once(all, image, error)) {
-        if (!child_deserves_retry(&all->worker))
-            return -1;
+    int status;
+    while ((status = assemble_once(all, image, error)) < 0 && child_deserves_retry(&all->worker)) {
         all->first = NULL;
         all->slices = NULL;
         all->slice_count = 0;
     }
-    return 0;
+    return status;
 }
 
-static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+static int read_file(const char *path, const fos_mask_use *use, fos_image *image, fos_error *error)
 {
-    series one = {.paths = (const char *[]){file->path}, .files = 1};
+    series one = {.paths = &path, .files = 1, .use = use};
     int status = assemble(&one, image, error);
     fos_arena_free(&one.arena);
     return status;
@@ -274,13 +313,14 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static int read_series(const char *folder, fos_image *image, fos_error *error)
+static int read_folder(const char *folder, const fos_mask_use *use, fos_image *image,
+                       fos_error *error)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, is_visible, alphasort);
     if (count < 0)
         return fos_fail(error, "cannot be listed: %s", strerror(errno));
-    series all = {.in_folder = true};
+    series all = {.in_folder = true, .use = use};
     all.paths = FOS_TAKE(&all.arena, const char *, (size_t)count);
     all.strays = FOS_TAKE(&all.arena, const char *, (size_t)count);
     int status = all.paths && all.strays ? 0 : fos_fail_memory(error);
@@ -299,4 +339,45 @@ static int read_series(const char *folder, fos_image *image, fos_error *error)
     return status;
 }
 
-const fos_reader foschia_decoder = {.read_image = read_image, .read_series = read_series};
+static int read_image(const fos_file *file, fos_image *image, fos_error *error)
+{
+    return read_file(file->path, NULL, image, error);
+}
+
+static int read_series(const char *folder, fos_image *image, fos_error *error)
+{
+    return read_folder(folder, NULL, image, error);
+}
+
+static int read_mask(const char *path, const fos_mask_use *use, fos_image *mask, fos_error *error)
+{
+    struct stat status;
+    bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return (is_folder ? read_folder : read_file)(path, use, mask, error);
+}
+
+/* A damaged file ends the worker. It has no links, and is refused when it is read. */
+static int read_links(fos_names paths, fos_series_links *links, fos_error *error)
+{
+    child worker = {0};
+    for (size_t file = 0; file < paths.count;) {
+        if (!worker.process && dicom_worker_start(&worker, paths.items, error))
+            return -1;
+        dicom_header header;
+        bool is_read = dicom_worker_describe(&worker, file, &header);
+        for (size_t f = 0; is_read && header.content == DICOM_IMAGE && f < header.frames; f++)
+            is_read = child_await(&worker, &(dicom_frame){0}, sizeof(dicom_frame));
+        links[file] = is_read ? (fos_series_links){header.series, header.drawn_on, header.frame}
+                              : (fos_series_links){0};
+        if (!is_read)
+            child_stop(&worker);
+        file += !child_deserves_retry(&worker);
+    }
+    child_stop(&worker);
+    return 0;
+}
+
+const fos_reader foschia_decoder = {.read_image = read_image,
+                                    .read_series = read_series,
+                                    .read_mask = read_mask,
+                                    .read_links = read_links};

@@ -1,9 +1,10 @@
-/* The two calls into GDCM. Of the patient's own attributes, nothing passes through here. */
+/* The calls into GDCM for images. Of the patient's own attributes, nothing passes through here. */
 #ifndef DICOM_SHIM_H
 #define DICOM_SHIM_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -12,8 +13,9 @@ extern "C" {
 typedef enum dicom_content {
     DICOM_DAMAGED,
     DICOM_IMAGE,
-    DICOM_NO_IMAGE, /* such as a directory, a report or contours */
+    DICOM_NO_IMAGE, /* such as a directory, a report or a dose */
     DICOM_SEGMENTATION,
+    DICOM_STRUCTURES,
     DICOM_MOSAIC,
     DICOM_ODD_COLOURS
 } dicom_content;
@@ -22,12 +24,13 @@ typedef enum dicom_content {
 typedef struct dicom_frame {
     double position[3], orientation[6];
     double spacing[2]; /* between rows, then between columns */
-    double thickness, slope, intercept;
+    double thickness, step, slope, intercept;
 } dicom_frame;
 
 typedef struct dicom_header {
     dicom_content content;
-    char series[72], title[96]; /* its UID; and its number and description, for messages */
+    uint64_t series, drawn_on, frame; /* as in fos_series_links */
+    char title[160];                  /* its series' number and description, for messages */
     size_t rows, columns, samples, frames;
     size_t bits, stored_bits, high_bit; /* of a cell, and of the value in it */
     bool is_signed, is_float, lossy;

@@ -3,6 +3,8 @@
  */
 #include "stack.h"
 
+#include <foschia/space.h>
+
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
@@ -16,29 +18,46 @@ static bool has_spacing(const dicom_frame *frame)
     return frame->spacing[0] > 0 && frame->spacing[1] > 0;
 }
 
-static bool has_place(const dicom_frame *frame)
+bool dicom_has_place(const dicom_frame *frame)
 {
     return has_spacing(frame) && !isnan(frame->position[0]) && !isnan(frame->orientation[0]);
+}
+
+bool dicom_are_parallel(const dicom_frame *a, const dicom_frame *b)
+{
+    bool are = true;
+    for (int k = 0; k < 6; k++)
+        are &= fabs(a->orientation[k] - b->orientation[k]) <= SAME_COSINE;
+    return are;
+}
+
+bool dicom_are_spaced_alike(const dicom_frame *a, const dicom_frame *b)
+{
+    return fabs(b->spacing[0] / a->spacing[0] - 1) <= SAME_SPACING &&
+           fabs(b->spacing[1] / a->spacing[1] - 1) <= SAME_SPACING;
+}
+
+int dicom_by_value(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
 }
 
 static int check_alike(const dicom_slice *first, const dicom_slice *other, fos_error *error)
 {
     const dicom_frame *a = &first->frame, *b = &other->frame;
-    if (!has_place(b))
+    if (!dicom_has_place(b))
         return fos_fail(error,
                         "%s lacks a position, orientation or pixel spacing, so the slices "
                         "cannot be stacked; name a single slice",
                         other->name);
-    for (int k = 0; k < 6; k++)
-        if (fabs(a->orientation[k] - b->orientation[k]) > SAME_COSINE)
-            return fos_fail(error,
-                            "%s and %s are not parallel; move any localiser out of the folder",
-                            first->name, other->name);
-    for (int k = 0; k < 2; k++)
-        if (fabs(b->spacing[k] / a->spacing[k] - 1) > SAME_SPACING)
-            return fos_fail(error,
-                            "%s and %s differ in pixel spacing; keep one acquisition in a folder",
-                            first->name, other->name);
+    if (!dicom_are_parallel(a, b))
+        return fos_fail(error, "%s and %s are not parallel; move any localiser out of the folder",
+                        first->name, other->name);
+    if (!dicom_are_spaced_alike(a, b))
+        return fos_fail(error,
+                        "%s and %s differ in pixel spacing; keep one acquisition in a folder",
+                        first->name, other->name);
     return 0;
 }
 
@@ -87,12 +106,9 @@ static int place(dicom_slice **order, size_t count, fos_image *image, fos_error 
 {
     const double *along = order[0]->frame.orientation, *down = along + 3;
     double normal[3], steps[9];
-    for (int k = 0; k < 3; k++)
-        normal[k] = along[(k + 1) % 3] * down[(k + 2) % 3] - along[(k + 2) % 3] * down[(k + 1) % 3];
-    for (size_t i = 0; i < count; i++) {
-        const double *at = order[i]->frame.position;
-        order[i]->height = at[0] * normal[0] + at[1] * normal[1] + at[2] * normal[2];
-    }
+    fos_cross(along, down, normal);
+    for (size_t i = 0; i < count; i++)
+        order[i]->height = fos_dot(order[i]->frame.position, normal);
     qsort(order, count, sizeof(dicom_slice *), by_height);
     for (size_t i = 0; i < count; i++)
         order[i]->z = i;
@@ -117,7 +133,7 @@ int dicom_stack(dicom_slice *slices, fos_image *image, fos_error *error)
 {
     size_t count = image->size[2];
     assert(count > 0);
-    if (count == 1 && !has_place(&slices->frame)) {
+    if (count == 1 && !dicom_has_place(&slices->frame)) {
         image->has_spacing = has_spacing(&slices->frame);
         for (int axis = 0; image->has_spacing && axis < 2; axis++)
             image->spacing[axis] = slices->frame.spacing[1 - axis];

@@ -13,6 +13,13 @@ typedef struct dicom_slice {
     double height;    /* set by dicom_stack: along the normal */
 } dicom_slice;
 
+bool dicom_has_place(const dicom_frame *frame);
+bool dicom_are_parallel(const dicom_frame *a, const dicom_frame *b);
+bool dicom_are_spaced_alike(const dicom_frame *a, const dicom_frame *b);
+
+/* Orders doubles, for qsort. */
+int dicom_by_value(const void *first, const void *second);
+
 /* Orders the slices, one for each z of the shaped image, and gives that its geometry. Refuses
  * slices that are not parallel, alike and evenly spaced. */
 int dicom_stack(dicom_slice *slices, fos_image *image, fos_error *error);

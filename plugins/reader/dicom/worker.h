@@ -2,7 +2,7 @@
 #ifndef DICOM_WORKER_H
 #define DICOM_WORKER_H
 
-#include "shim.h"
+#include "drawing.h"
 
 #include "reader/child.h"
 
@@ -15,5 +15,9 @@ bool dicom_worker_describe(child *worker, size_t file, dicom_header *header);
 
 /* The `size` bytes of all its frames' values then follow. */
 bool dicom_worker_decode(const child *worker, size_t file, const dicom_header *header, size_t size);
+
+/* A segmentation or a structure set, with its arrays in the arena. The worker then ends. */
+bool dicom_worker_draw(child *worker, size_t file, const dicom_header *header,
+                       dicom_drawing *drawing, fos_arena *arena);
 
 #endif

@@ -137,6 +137,15 @@ function hierarchy.starts_with_patients(images)
   end)
 end
 
+---@param cases string[] folders, each with a slash at its end
+---@return string[] patients as an index of those cases would have them
+function hierarchy.patients_of(cases)
+  local found = { source = "", notes = {}, doubts = {},
+    columns = { id = lists.map(cases, function(folder) return folder:match "^(.+)/$" or "." end) } }
+  hierarchy.name(found, true, true)
+  return found.columns.patient --[[@as string[] ]]
+end
+
 ---Gives an index its parts, classes and patients.
 ---@param found foschia.Index
 ---@param by_folder boolean each has a folder of its own; otherwise its id ends with a file's name

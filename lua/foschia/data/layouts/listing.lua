@@ -42,13 +42,13 @@ end
 
 ---Scanners often give no extension.
 ---@param path string of an image
----@return boolean
-local function is_dicom(path)
+---@return "slice"|"drawing"|"aside"|nil
+local function part_in_series(path)
   local extension = listing.extension(path)
-  if extension then
-    return extension == "dcm" or extension == "ima"
+  if extension == "dcm" or extension == "ima" then
+    return native.part_in_series(path) or "slice"
   end
-  return native.starts_as_slice(path)
+  return not extension and native.part_in_series(path) or nil
 end
 
 ---Paths are below the folder, in natural order. A series is its folder's path, with "/." after it
@@ -57,6 +57,8 @@ end
 ---@field folder string as it was named
 ---@field images string[]
 ---@field is_series table<string, true>
+---@field first_slices table<string, string> by series
+---@field drawings string[] DICOM segmentations and structure sets, which are not among the images
 ---@field hidden string[]
 ---@field strays string[] other files, and empty folders
 ---@field problem string? why some folder could not be listed
@@ -73,6 +75,7 @@ local function walk(found, below, depth)
   end
   local names, problem = files.names(folder)
   local earlier, slices = #found.images, {}
+  local by_part = { slice = slices, drawing = found.drawings, aside = found.strays }
   found.problem = found.problem or problem
   found.strays[#found.strays + 1] = #names == 0 and below or nil
   for _, name in ipairs(lists.naturally_sorted(names)) do
@@ -84,21 +87,22 @@ local function walk(found, below, depth)
       -- The index that is being made of a folder is not left out of it.
       found.strays[#found.strays + 1] = below .. name ~= "index.csv" and below .. name or nil
     else
-      table.insert(is_dicom(folder .. name) and slices or found.images, below .. name)
+      table.insert(by_part[part_in_series(folder .. name)] or found.images, below .. name)
     end
   end
   if slices[1] then
     local is_alone = #found.images == earlier and below ~= ""
     local series = is_alone and below:sub(1, -2) or below .. "."
     table.insert(found.images, earlier + 1, series)
-    found.is_series[series] = true
+    found.is_series[series], found.first_slices[series] = true, slices[1]
   end
 end
 
 ---@param folder string
 ---@return foschia.Listing
 function listing.of(folder)
-  local found = { folder = folder, images = {}, is_series = {}, hidden = {}, strays = {} }
+  local found = { folder = folder, images = {}, is_series = {}, first_slices = {}, drawings = {},
+    hidden = {}, strays = {} }
   walk(found, "", 0)
   return found
 end

@@ -3,6 +3,7 @@
 -- the same. A case that lacks a file is kept with its fault, so that it is named and not lost.
 local brats = require "foschia.data.layouts.brats"
 local check = require "foschia.base.check"
+local drawings = require "foschia.data.layouts.drawings"
 local files = require "foschia.base.files"
 local hierarchy = require "foschia.data.layouts.hierarchy"
 local index = require "foschia.data.index"
@@ -33,7 +34,7 @@ function patient_folders.suit(found, data, how)
   local volumes = listing.volumes(found)
   return (data.clinical or data.image or data.mask or how.mask or how.label or how.regions
     or reading.filed_sequences(how)[1] or brats.edition(volumes)
-    or lists.find(volumes, patterns.any_mask)) ~= nil
+    or found.drawings[1] or lists.find(volumes, patterns.any_mask)) ~= nil
     or have_masks_beside(found.images)
     or 2 * #volumes > #found.images and hierarchy.starts_with_patients(volumes)
 end
@@ -321,7 +322,9 @@ local function tell_what_is_left(found, slots, data)
       is_used[match.path] = true
     end
   end
-  local unused = lists.filter(found.images, function(path) return not is_used[path] end)
+  local unused = lists.filter(lists.join(found.images, found.drawings), function(path)
+    return not is_used[path]
+  end)
   return lists.join(listing.notes(found, data.name), { unused[1]
     and ("Left out of %s, as no case needs them: %s."):format(data.name, listing.some(unused)) })
 end
@@ -340,6 +343,7 @@ function patient_folders.index(found, data, how, is_fitted)
     brats.name_regions(how, edition, found.images, is_fitted)
   end
   local images, mask = slots_of(found, data, how, edition, is_fitted)
+  local are_drawn = drawings.pair(found, images, mask, how.mask, data.mask ~= nil)
   for _, slot in ipairs(lists.join(images, { data.mask and mask })) do
     if not slot.matches[1] then
       check.fail("%s: no file is %s. The images are %s. Give a pattern that fits their names, such "
@@ -348,8 +352,8 @@ function patient_folders.index(found, data, how, is_fitted)
         how.is_assumed and ". " .. brats.doubt(how) or "")
     end
   end
-  local by_folder = is_by_folder(images[1], mask)
-  if by_folder then
+  local by_folder = are_drawn or is_by_folder(images[1], mask)
+  if by_folder and not are_drawn then
     lift_to_masks(images, mask)
   end
   local slots = lists.join(images, { mask })
