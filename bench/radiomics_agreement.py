@@ -27,6 +27,7 @@ MAPPED = ["Square", "SquareRoot", "Logarithm", "Exponential", "Gradient"]
 KERNELS = ["NearestNeighbor", "Linear", "BSpline", "Gaussian"] + [
     f"{window}WindowedSinc" for window in ["Hamming", "Cosine", "Welch", "Lanczos", "Blackman"]
 ]
+PATTERNS = [("uniform", 8, 1), ("default", 9, 1.5), ("ror", 12, 2), ("var", 8, 1)]
 TEXTURE = ["firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm"]
 
 
@@ -55,13 +56,24 @@ def parameter_files(dimensions):
         yield f"resegment-{mode}", MR | setting, None, None
     chosen = {"glcm": ["MCC", "Contrast"], "firstorder": ["StandardDeviation"], "ngtdm": None}
     yield "single-features", {}, None, {"shape": ["Compactness1", "Flatness"]} | chosen
+    for method, samples, radius in PATTERNS:
+        pattern = {"lbp2DMethod": method, "lbp2DSamples": samples, "lbp2DRadius": radius}
+        yield f"lbp2D-{method}", {}, {"LBP2D": pattern | {"binCount": 16}}, None
+        yield f"lbp2D-{method}-mr", MR | coarse, {"LBP2D": pattern | {"binCount": 16}}, None
     if dimensions == 3:
+        sphere = {"lbp3DLevels": 4, "lbp3DIcosphereRadius": 1.5, "lbp3DIcosphereSubdivision": 2}
+        yield "lbp3D", {"binWidth": 0.5}, {"LBP3D": {}}, None
+        yield "lbp3D-mr", MR | coarse, {"LBP3D": {"binWidth": 0.5}}, None
+        yield "lbp3D-unresampled", MR, {"LBP3D": {"binWidth": 0.5}}, None
+        yield "lbp3D-finer", {"preCrop": True, "padDistance": 1}, {"LBP3D": sphere}, None
+        yield "lbp3D-coarser", {}, {"LBP3D": {"lbp3DIcosphereSubdivision": 0}}, None
         classes = {name: [] for name in ["shape", *TEXTURE]}
         in_plane = {"force2D": True, "resampledPixelSpacing": [2, 2, 0]}
         yield "mr-5mm", MR | in_plane, FILTERED, classes
         for axis in [1, 2]:
             setting = {"force2D": True, "force2Ddimension": axis}
             yield f"force2D-{axis}", setting, {"Original": {}, "Wavelet": {}}, classes
+            yield f"lbp2D-{axis}", setting, {"LBP2D": {"lbp2DMethod": "default"}}, classes
 
 
 def miss(name, ours, theirs):

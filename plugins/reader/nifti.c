@@ -264,15 +264,16 @@ static nifti_1_header describe(const fos_image *image)
                                   [FOS_INT16] = DT_INT16,
                                   [FOS_FLOAT32] = DT_FLOAT32,
                                   [FOS_FLOAT64] = DT_FLOAT64};
-    nifti_1_header made = {.sizeof_hdr = sizeof made,
-                           .dim = {3, 1, 1, 1, 1, 1, 1, 1},
-                           .datatype = codes[image->type],
-                           .bitpix = (short)(8 * fos_pixel_bytes(image->type)),
-                           .pixdim = {1},
-                           .vox_offset = sizeof made + EXTENDER_BYTES,
-                           .scl_slope = 1,
-                           .xyzt_units = NIFTI_UNITS_MM,
-                           .magic = "n+1"};
+    nifti_1_header made = {
+        .sizeof_hdr = sizeof made,
+        .dim = {image->has_depth || image->size[2] > 1 ? 3 : 2, 1, 1, 1, 1, 1, 1, 1},
+        .datatype = codes[image->type],
+        .bitpix = (short)(8 * fos_pixel_bytes(image->type)),
+        .pixdim = {1},
+        .vox_offset = sizeof made + EXTENDER_BYTES,
+        .scl_slope = 1,
+        .xyzt_units = NIFTI_UNITS_MM,
+        .magic = "n+1"};
     for (int axis = 0; axis < 3; axis++) {
         made.dim[axis + 1] = (short)image->size[axis];
         made.pixdim[axis + 1] = (float)image->spacing[axis];
@@ -285,15 +286,17 @@ static nifti_1_header describe(const fos_image *image)
 /* As .nii.gz. */
 static void *encode(const fos_image *image, size_t *size, fos_error *error)
 {
-    enum { LEVEL = 3, START = sizeof(nifti_1_header) + EXTENDER_BYTES };
+    enum { START = sizeof(nifti_1_header) + EXTENDER_BYTES };
     if (image->size[0] > INT16_MAX || image->size[1] > INT16_MAX || image->size[2] > INT16_MAX) {
         fos_error_set(error, "NIfTI-1 holds at most %d pixels a side", INT16_MAX);
         return NULL;
     }
+    /* Measured values have few repeats, so a longer search gains nothing. */
+    int level = fos_pixel_is_float(image->type) ? 1 : 3;
     size_t bytes = START + fos_image_bytes(image);
     size_t bound = libdeflate_gzip_compress_bound(NULL, bytes);
     char *plain = calloc(bytes, 1), *packed = malloc(bound);
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(LEVEL);
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(level);
     if (plain && packed && deflater) {
         nifti_1_header made = describe(image);
         memcpy(plain, &made, sizeof made);

@@ -41,6 +41,16 @@ local function box_of(map)
   return { left, top, left + map.size[1] * map.step[1], top + map.size[2] * map.step[2] }
 end
 
+---@param view foschia.View
+---@return integer[][] boxes of the regions that reach its slice
+local function boxes_of(view)
+  local boxes = {}
+  for _, outline in ipairs(view.outlines) do
+    boxes[#boxes + 1] = outline.box
+  end
+  return boxes
+end
+
 ---@class foschia.AtlasEntry
 ---@field name string
 ---@field label string?
@@ -93,9 +103,9 @@ return function(entries, views)
   for at, entry in ipairs(entries) do
     top = at % columns == 0 and bottom + GAP or top
     local x, map = MARGIN + at % columns * (SIDE + GAP), entry.map
-    local box = box_of(map)
-    draw_panel(x, top, SIDE, { view = views[map.view], layers = {}, close_on = { box },
-      overlay = map.png and { png = map.png, box = box, filter = "colours" } })
+    local under = views[map.view]
+    draw_panel(x, top, SIDE, { view = under, layers = {}, close_on = boxes_of(under),
+      overlay = map.png and { png = map.png, box = box_of(map), filter = "colours" } })
     bottom = math.max(bottom, draw_key(on, x, top + SIDE, entry))
   end
   return on:finish(room + 2 * MARGIN, bottom + MARGIN, title)

@@ -25,9 +25,10 @@ end
 
 ---@param given foschia.Inspected
 ---@param length string
+---@param region string?
 ---@return foschia.Caption
-local function filled(given, length)
-  local marks = { region = captions.region(given.region), mm = length }
+local function filled(given, length, region)
+  local marks = { region = region or captions.region(given.region), mm = length }
   local function fill(text)
     return text and (text:gsub("{(%l+)}", marks))
   end
@@ -44,14 +45,15 @@ end
 ---@param reading foschia.Reading
 ---@param first_image { dimensions: 2|3, has_depth: boolean? }?
 ---@param features string[]
+---@param region string? what to call any region, in place of its name
 ---@return table<string, foschia.Caption> captions of those features that have one
-function captions.of(stages, reading, first_image, features)
+function captions.of(stages, reading, first_image, features, region)
   local sorted = request.sort(stages)
   local found = { [outlining.CERTAINTY] = sorted.segmenter and CERTAINTY }
   local no_cases = { name = "", source = "", count = 0, ids = {}, from = {}, notes = {},
     reading = reading, first_image = first_image or { dimensions = reading.dimensions or 2 } }
   for name, given in pairs((native.inspect(request.new(no_cases, sorted, 1, 0), features))) do
-    found[name] = filled(given, reading.has_spacing == false and "px" or "mm")
+    found[name] = filled(given, reading.has_spacing == false and "px" or "mm", region)
   end
   return found
 end

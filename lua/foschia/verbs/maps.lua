@@ -59,7 +59,7 @@ local maps = { PICTURE = "maps.svg" }
 local function draw(self, run, entries, job, views)
   local captioned = captions.of(self.stages, self.cases.reading,
     { dimensions = job.dimensions, has_depth = job.has_depth },
-    lists.map(entries, function(entry) return entry.name end))
+    lists.map(entries, function(entry) return entry.name end), "the window")
   for _, entry in ipairs(entries) do
     entry.label = (captioned[entry.name] or {}).label
   end

@@ -173,27 +173,3 @@ int rad_find_ranks(const rad_intensities *values, const size_t *ranks, size_t co
     }
     return 0;
 }
-
-rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t first, size_t end)
-{
-    double n = 0, moment = 0, squares = 0;
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
-        n += counts[i];
-        moment += counts[i] * i;
-        squares += counts[i] * counts[i];
-    }
-    double mean = moment / n, second = 0, third = 0, fourth = 0, logs = 0;
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
-        double d = i - mean, weighted = counts[i] * d * d;
-        second += weighted;
-        third += weighted * d;
-        fourth += weighted * d * d;
-        logs += counts[i] * rad_log2(roi, counts[i]);
-    }
-    return (rad_distribution){.mean = mean,
-                              .variance = second / n,
-                              .third = third / n,
-                              .fourth = fourth / n,
-                              .entropy = rad_entropy(roi, n, logs),
-                              .uniformity = squares / (n * n)};
-}

@@ -37,7 +37,31 @@ typedef struct rad_distribution {
     double uniformity;                    /* sum p^2 */
 } rad_distribution;
 
-/* Reads the counts from `first` up to, but without, `end`. */
-rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t first, size_t end);
+/* Reads the counts from `first` up to, but without, `end`. Inline, so that each caller pays only
+ * for what it uses. */
+FOS_INLINE rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t first,
+                                         size_t end)
+{
+    double n = 0, moment = 0, squares = 0;
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
+        n += counts[i];
+        moment += counts[i] * i;
+        squares += counts[i] * counts[i];
+    }
+    double mean = moment / n, second = 0, third = 0, fourth = 0, logs = 0;
+    for (uint32_t i = (uint32_t)first; i < end; i++) {
+        double d = i - mean, weighted = counts[i] * d * d;
+        second += weighted;
+        third += weighted * d;
+        fourth += weighted * d * d;
+        logs += counts[i] * rad_log2(roi, counts[i]);
+    }
+    return (rad_distribution){.mean = mean,
+                              .variance = second / n,
+                              .third = third / n,
+                              .fourth = fourth / n,
+                              .entropy = rad_entropy(roi, n, logs),
+                              .uniformity = squares / (n * n)};
+}
 
 #endif
