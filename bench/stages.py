@@ -26,7 +26,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 from sklearn.feature_selection import f_classif, f_regression
 from sklearn.linear_model import ElasticNet, ElasticNetCV, LogisticRegression, LogisticRegressionCV
 from sklearn.model_selection import KFold
@@ -176,6 +175,21 @@ def compare_chosen(options, problem):
     return seconds, timed(options, lambda: peer_chosen(problem, top, ratio, solver))[0], np.nan
 
 
+def compare_tree(options, problem):
+    seconds, state = run_foschia(options, problem, "learner.tree", class_weights="equal")
+    kind = DecisionTreeClassifier if problem.classes else DecisionTreeRegressor
+    model = kind(max_leaf_nodes=8, min_samples_leaf=5, random_state=0)
+    peer_seconds, _ = timed(options, lambda: model.fit(problem.x, problem.y))
+    theirs = model.predict_proba(problem.x) if problem.classes else model.predict(problem.x)
+    x, ours = problem.x[:, [int(one["name"]) - 1 for one in state["features"]]], []
+    for row in x:
+        node = state["root"]
+        while "left" in node:
+            node = node["left" if row[node["input"]] <= node["threshold"] else "right"]
+        ours.append(node["values"])
+    return seconds, peer_seconds, np.abs(np.reshape(ours, theirs.shape) - theirs).max()
+
+
 def f_statistics(problem, x):
     return np.nan_to_num((f_classif if problem.classes else f_regression)(x, problem.y)[0])
 
@@ -210,6 +224,7 @@ def compare_filter(options, problem, name, peer):
 JOBS = {
     "given": compare_given,
     "chosen": compare_chosen,
+    "tree": compare_tree,
     "correlation": lambda *given: compare_filter(*given, "correlation", peer_correlation),
     "mrmr": lambda *given: compare_filter(*given, "mrmr", peer_mrmr),
 }

@@ -11,7 +11,7 @@
  * lib/. The kernel knows only their names and versions. */
 #define FOS_CANDIDATES_VERSION 1
 #define FOS_FITNESS_VERSION 1
-#define FOS_LEARNER_VERSION 4
+#define FOS_LEARNER_VERSION 5
 #define FOS_READER_VERSION 3
 #define FOS_SEGMENTER_VERSION 2
 
