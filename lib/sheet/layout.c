@@ -94,7 +94,8 @@ static int check_rows(const fos_sheet *sheet, fos_error *error)
         if (row->span > header->span)
             return fos_fail(error,
                             "line %zu has %u cells, but the header on line %zu names %u; name "
-                            "every column, and put quotes around a cell that holds the separator",
+                            "every column, move any note from beside the table, and in a CSV file "
+                            "put quotes around a cell that holds the separator",
                             row->line, row->span, header->line, header->span);
         if (row->cells < header->span)
             return fos_fail(

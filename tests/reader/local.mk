@@ -37,6 +37,16 @@ C_TESTS += tests/reader/test_nrrd
 tests_reader_test_nrrd_LDADD = $(LDADD) $(DEFLATE_LIBS)
 endif
 
+C_TESTS += tests/reader/test_metaimage tests/reader/test_text
+tests_reader_test_metaimage_LDADD = $(LDADD) $(DEFLATE_LIBS)
+tests_reader_test_text_LDADD = $(LDADD) $(DEFLATE_LIBS)
+
+if HAVE_XLSX
+C_TESTS += tests/reader/test_xlsx
+tests_reader_test_xlsx_CPPFLAGS = $(AM_CPPFLAGS) $(XLSX_CFLAGS)
+tests_reader_test_xlsx_LDADD = $(LDADD) $(XLSX_LIBS)
+endif
+
 if HAVE_TIFF
 C_TESTS += tests/reader/test_tiff
 tests_reader_test_tiff_CPPFLAGS = $(AM_CPPFLAGS) $(TIFF_CFLAGS)

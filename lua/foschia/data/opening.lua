@@ -209,6 +209,9 @@ local function open(from, purpose, is_joined)
   if from.clinical then
     join_clinical(cases, from, purpose)
   end
+  if cases.from.columns and not cases.images then
+    usable.drop_totals(cases)
+  end
   if from.sources then
     class_names.unify(cases, from.classes)
   elseif from.classes then

@@ -1,6 +1,7 @@
 -- Guesses the index of a folder of images, whichever layout it has.
 local check = require "foschia.base.check"
 local cheng = require "foschia.data.layouts.cheng"
+local decathlon = require "foschia.data.layouts.decathlon"
 local files = require "foschia.base.files"
 local folders = require "foschia.data.layouts.folders"
 local index = require "foschia.data.index"
@@ -22,10 +23,12 @@ function layouts.guess(folder, data, how, is_fitted)
     check.fail("%s", found.problem or found.folder .. " holds no images")
   elseif lists.most(found.images, cheng.is_slice) and not listing.volumes(found)[1] then
     return cheng.index(found, data.name)
-  elseif patient_folders.suit(found, data, how) then
-    return patient_folders.index(found, data, how, is_fitted)
   end
-  return folders.index(found, data.name)
+  local notes = decathlon.describe(found, data, how, is_fitted)
+  local made = patient_folders.suit(found, data, how)
+    and patient_folders.index(found, data, how, is_fitted) or folders.index(found, data.name)
+  made.notes = lists.join(notes, made.notes)
+  return made
 end
 
 ---@param image string

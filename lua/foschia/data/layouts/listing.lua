@@ -11,10 +11,10 @@ local MAX_DEPTH = 10
 ---A file with one of these is a case even if no reader knows it, so that reading it fails aloud.
 local IMAGE_EXTENSIONS = lists.positions {
   "png", "jpg", "jpeg", "jpe", "jfif", "jp2", "tif", "tiff", "bmp", "gif", "webp", "avif", "heic",
-  "pgm", "ppm", "dcm", "ima", "nii", "nrrd", "nhdr", "mha", "mat",
+  "pgm", "ppm", "dcm", "ima", "nii", "nrrd", "nhdr", "mha", "mhd", "mat",
 }
 
-local VOLUME_EXTENSIONS = lists.positions { "nii", "nrrd", "nhdr", "mha" }
+local VOLUME_EXTENSIONS = lists.positions { "nii", "nrrd", "nhdr", "mha", "mhd" }
 
 local SYSTEM_NAMES =
   lists.positions { "__macosx", "thumbs.db", "desktop.ini", "@eadir", "dicomdir" }

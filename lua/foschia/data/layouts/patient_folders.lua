@@ -4,6 +4,7 @@
 local brats = require "foschia.data.layouts.brats"
 local check = require "foschia.base.check"
 local drawings = require "foschia.data.layouts.drawings"
+local collections = require "foschia.data.layouts.collections"
 local files = require "foschia.base.files"
 local hierarchy = require "foschia.data.layouts.hierarchy"
 local index = require "foschia.data.index"
@@ -132,6 +133,21 @@ local function mask_slot(found, data, how)
   return 2 * #second.matches <= #found.images and second or slot
 end
 
+---A model's channels may be files of their own here.
+---@param sequences foschia.Sequence[]?
+---@param edition foschia.Edition?
+---@param images string[]
+---@return foschia.Sequence[]?
+local function as_files(sequences, edition, images)
+  if not (sequences and sequences[2]) or lists.find(sequences, function(one)
+    return not (math.type(one.from)
+      and lists.find(images, patterns.matcher(brats.ending(edition, one.name))))
+  end) then
+    return sequences
+  end
+  return lists.map(sequences, function(one) return { name = one.name, from = one.name } end)
+end
+
 ---@param found foschia.Listing
 ---@param data foschia.Dataset
 ---@param how foschia.Reading
@@ -155,6 +171,9 @@ local function slots_of(found, data, how, edition, is_fitted)
   if not (is_fitted or how.sequences or how.image or how.channel) then
     how.sequences = guess_sequences(images, #mask.matches)
       or guess_sequences_by_folder(listing.volumes(found, images), mask)
+  end
+  if is_fitted and not (data.sequences or data.image) then
+    how.sequences = as_files(how.sequences, edition, images)
   end
   local slots = lists.map(reading.filed_sequences(how), function(sequence)
     local from, name = tostring(sequence.from), sequence.name
@@ -338,7 +357,7 @@ function patient_folders.index(found, data, how, is_fitted)
   local edition = brats.edition(listing.volumes(found))
   if edition then
     if not (is_fitted or how.sequences or how.image) then
-      how.sequences = brats.sequences()
+      how.sequences = brats.sequences(edition, found.images)
     end
     brats.name_regions(how, edition, found.images, is_fitted)
   end
@@ -352,6 +371,7 @@ function patient_folders.index(found, data, how, is_fitted)
         how.is_assumed and ". " .. brats.doubt(how) or "")
     end
   end
+  local gathered = collections.gather(edition, images, mask)
   local by_folder = are_drawn or is_by_folder(images[1], mask)
   if by_folder and not are_drawn then
     lift_to_masks(images, mask)
@@ -366,17 +386,18 @@ function patient_folders.index(found, data, how, is_fitted)
   end
   local are_volumes = 2 * #listing.volumes(found) > #found.images
   hierarchy.name(made, by_folder, are_volumes)
+  if edition and edition.scans and columns.patient then
+    columns.patient = lists.map(columns.patient, function(one) return brats.patient(one) or one end)
+  end
   if columns.patient and not (by_folder or are_volumes) then
     columns.slice = lists.map(columns.id, function(id) return id:match "%d+$" or "" end)
   end
   if not columns.class then
-    local sheet = lists.find(found.strays, function(path)
-      return path:lower():find "%.[ct]sv$"
-    end)
+    local sheet = lists.find(found.strays, patterns.names_a_table)
     made.doubts.why_unlabelled = "its folders give no classes. Name the table that does, as in "
       .. "clinical=" .. (sheet and listing.path(found, sheet) or "FILE")
   end
-  made.notes = lists.join(tell_what_is_left(found, slots, data),
+  made.notes = lists.join(gathered, tell_what_is_left(found, slots, data),
     { tell_layout(columns, how, data) })
   return made
 end
