@@ -102,6 +102,9 @@ static void learns_to(subject *on, double wanted)
     double mean = 0;
     for (uint32_t c = 0; c < CLASSES; c++)
         mean += recall(model, test, c) / CLASSES;
+    /* A risk has no unit, so it tells only of the outer classes. */
+    if (!fos_learner_predicts(on->component, FOS_OUTCOME_CLASSES | FOS_OUTCOME_NUMBER))
+        mean = (recall(model, test, 0) + recall(model, test, CLASSES - 1)) / 2;
     if (model->size.features == 0 && !is_large(on))
         wanted = 0.3; /* chance */
     MUST(mean > wanted, "it gets %.0f%% of new rows right, in %d classes that hardly overlap",

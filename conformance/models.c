@@ -77,7 +77,8 @@ static bool is_of_numbers(const fos_component *learner)
     return !fos_learner_predicts(learner, FOS_OUTCOME_CLASSES);
 }
 
-/* A learner of survival alone gets times from 1, and every fourth row censored. */
+/* A learner of survival alone gets an earlier time for a higher class, so that the risk rises with
+ * the class. Every fourth row is censored. */
 static fos_table *with_target(const fos_component *learner, const fos_table *table)
 {
     fos_error error = {0};
@@ -87,7 +88,7 @@ static fos_table *with_target(const fos_component *learner, const fos_table *tab
         MUST_SUCCEED(fos_table_add_events(copy, &error), &error);
     copy->classes = 0;
     for (size_t r = 0; r < copy->rows; r++) {
-        copy->target[r] = copy->label[r] + (copy->event != NULL);
+        copy->target[r] = copy->event ? MIXED_CLASSES - (double)copy->label[r] : copy->label[r];
         if (copy->event)
             copy->event[r] = r % 4 != 3;
         copy->label[r] = 0;

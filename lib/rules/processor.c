@@ -58,6 +58,29 @@ fos_processor *fos_processor_new(const fos_logic *logic, size_t length, size_t m
     return self;
 }
 
+static void add_up(const void *params, const fos_reduction *of, fos_reduced to)
+{
+    (void)params;
+    memset(to.left, 0, of->rows * sizeof *to.left);
+    memset(to.right, 0, of->rows * sizeof *to.right);
+    for (size_t r = 0; r < of->rules; r++) {
+        const float *lower = fos_column(of->lower, r), *upper = fos_column(of->upper, r);
+        float constant = fos_consequent(of, of->left, r, 0);
+        for (size_t i = 0; i < of->rows; i++) {
+            to.left[i] += fos_min(lower[i] * constant, upper[i] * constant);
+            to.right[i] += fos_max(lower[i] * constant, upper[i] * constant);
+        }
+    }
+    for (size_t i = 0; i < of->rows; i++)
+        to.output[i] = (to.left[i] + to.right[i]) / 2;
+}
+
+void fos_processor_add_up(fos_processor *processor)
+{
+    static const fos_reducer adder = {.reduce = add_up, .has_interval = true};
+    processor->reducer = &adder;
+}
+
 FOS_VECTORISED static void draw_line(const fos_conclusion *rule, size_t first, size_t rows,
                                      float *restrict line)
 {

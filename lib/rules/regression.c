@@ -55,6 +55,8 @@ static int run_tile(const rulebase *base, fos_table *tile, pass *made, fos_error
         aggregates ? NULL : fos_processor_new(&base->logic, view->length, count, arena);
     if (arena->failed)
         return fos_fail_memory(error);
+    if (base->regression->are_hazards)
+        fos_processor_add_up(processor);
     for (size_t r = 0; r < count; r++) {
         fos_conclusion *rule = &made->rules[r];
         *rule = base->regression->conclusions[r];
@@ -104,7 +106,7 @@ static int run_table(const rulebase *base, const fos_table *table, fos_estimate 
             estimates[first + row] = estimate_at(base, &on, row, is_known);
             for (size_t r = 0; shares && on.strength[row] > 0 && r < base->model.size.rules; r++)
                 shares[r] += strength_of(fos_evaluator_view(on.evaluator), &on.rules[r], row) /
-                             on.strength[row];
+                             (base->regression->are_hazards ? 1 : on.strength[row]);
         }
         fos_evaluator_free(on.evaluator);
         fos_table_free(tile);
@@ -182,6 +184,9 @@ int regression_close(rulebase *base, fos_error *error)
                 ? regression_centroid(base, base->rules[r].consequent, placed->ends, error)
                 : place_line(base, &base->regression->lines[r], placed, error))
             return fos_fail_at(error, "rule %zu", r + 1);
+        if (base->regression->are_hazards && (concludes_terms(base) || placed->slope_count))
+            return fos_fail(error, "rule %zu must conclude a constant, as it is of a hazard",
+                            r + 1);
         base->model.size.slopes += placed->slope_count;
         base->model.size.parameters += placed->slope_count + (placed->weight != 1);
     }
@@ -231,10 +236,12 @@ int fos_regression_measure(fos_model *model, const fos_table *training, double *
     if (!training->target || training->rows == 0)
         return fos_fail(error, "rules for a number need training rows with a target");
     double rows = (double)training->rows, mean = 0;
-    for (size_t r = 0; r < training->rows; r++)
+    bool are_hazards = base->regression->are_hazards;
+    for (size_t r = 0; r < training->rows && !are_hazards; r++)
         mean += training->target[r] / rows;
     base->regression->mean = mean;
-    base->names[output_of(base)] = fos_arena_copy(&base->arena, training->target_name);
+    base->names[output_of(base)] =
+        fos_arena_copy(&base->arena, are_hazards ? "risk" : training->target_name);
 
     fos_arena arena = {0};
     fos_estimate *estimates = FOS_TAKE(&arena, fos_estimate, training->rows);
@@ -243,7 +250,8 @@ int fos_regression_measure(fos_model *model, const fos_table *training, double *
                                                     : measure_input_widths(base, training, error);
     if (status == 0)
         status = run_table(base, training, estimates, shares, error);
-    double squares = status == 0 ? fit_doubt(base->regression, estimates, training) : NAN;
+    double squares =
+        status == 0 && !are_hazards ? fit_doubt(base->regression, estimates, training) : NAN;
     for (size_t r = 0; status == 0 && r < model->size.rules; r++)
         base->weighed[r].support = (float)fmin(shares[r] / rows, 1);
     if (squared_error)

@@ -27,6 +27,7 @@ typedef struct regression {
     double mean;                 /* of the target on the training rows */
     double usual_width;          /* the mean of the type-reduced interval's on those rows */
     double width_share;          /* of a usual row's doubt: the part that follows that width */
+    bool are_hazards;            /* a rule's share is then its mean firing */
 } regression;
 
 static inline size_t output_of(const rulebase *base)

@@ -59,6 +59,7 @@ static int conclude(rulebase *base, const char *name, const fos_consequents *giv
                               error) ||
         (given->terms && add_terms(base, given, error)))
         return -1;
+    base->regression->are_hazards = given->are_hazards;
     for (size_t r = 0; r < base->model.size.rules; r++)
         if (!given->terms && add_line(base, r, given, number, error))
             return -1;

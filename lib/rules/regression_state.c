@@ -41,10 +41,11 @@ json_t *regression_save(const fos_model *model, const char *const *class_names)
         variables = fos_appended(variables, rulebase_save_variable(base, v));
     for (size_t r = 0; r < model->size.rules; r++)
         rules = fos_appended(rules, save_rule(base, r));
-    return json_pack("{so so so sf sf sf}", "variables", variables, "output",
+    return json_pack("{so so so sf sf sf so*}", "variables", variables, "output",
                      rulebase_save_variable(base, output_of(base)), "rules", rules, "mean",
                      base->regression->mean, "usual_width", base->regression->usual_width,
-                     "width_share", base->regression->width_share);
+                     "width_share", base->regression->width_share, "hazards",
+                     base->regression->are_hazards ? json_true() : NULL);
 }
 
 static int load_slope(const rulebase *base, json_t *saved, line *to, fos_error *error)
@@ -113,6 +114,7 @@ static int load_parts(rulebase *base, const json_t *state, fos_error *error)
         json_object_get(output, "categories") || !json_is_number(mean) || !json_is_number(width))
         return fos_fail(error, "a rule base for a number needs its \"rules\", \"output\", \"mean\" "
                                "and \"usual_width\"");
+    base->regression->are_hazards = json_is_true(json_object_get(state, "hazards"));
     base->regression->mean = json_number_value(mean);
     base->regression->usual_width = json_number_value(width);
     base->regression->width_share = json_number_value(json_object_get(state, "width_share"));

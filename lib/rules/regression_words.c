@@ -38,11 +38,22 @@ static void describe_rule(const rulebase *base, size_t index, FILE *out)
             100 * base->weighed[index].support);
 }
 
+static void describe_hazard(const rulebase *base, size_t index, FILE *out)
+{
+    double ratio = exp(base->regression->lines[index].constant);
+    rulebase_describe_conditions(base, index, out);
+    if (base->rules[index].length)
+        fprintf(out, "     THEN hazard ratio %.3g  (mean firing %.0f%%)\n", ratio,
+                100 * base->weighed[index].support);
+    else
+        fprintf(out, " ALWAYS hazard ratio %.3g  (so that a typical training case has 1)\n", ratio);
+}
+
 void regression_describe(const fos_model *model, const char *const *class_names, FILE *out)
 {
     (void)class_names;
     const rulebase *base = (const rulebase *)model;
     for (size_t r = 0; r < model->size.rules; r++)
-        describe_rule(base, r, out);
+        (base->regression->are_hazards ? describe_hazard : describe_rule)(base, r, out);
     rulebase_describe_terms(base, output_of(base) + 1, out);
 }

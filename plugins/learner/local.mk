@@ -1,9 +1,11 @@
 plugin_LTLIBRARIES += plugins/learner_forest.la
 plugins_learner_forest_la_SOURCES = \
-	plugins/learner/forest/forest.c plugins/learner/forest/tree.c plugins/learner/forest/tree.h
+	plugins/learner/forest/forest.c \
+	plugins/learner/forest/risk.c plugins/learner/forest/risk.h \
+	plugins/learner/forest/tree.c plugins/learner/forest/tree.h
 plugins_learner_forest_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_forest_la_LIBADD = \
-	plugins/common/libcart.la plugins/common/libinputs.la $(PLUGIN_LIBS)
+	plugins/common/libcart.la plugins/common/libcox.la plugins/common/libinputs.la $(PLUGIN_LIBS)
 
 noinst_LTLIBRARIES += plugins/common/liblinear.la
 plugins_common_liblinear_la_SOURCES = \
@@ -74,13 +76,25 @@ plugin_LTLIBRARIES += plugins/learner_tsk.la
 plugins_learner_tsk_la_SOURCES = \
 	plugins/learner/tsk/features.c plugins/learner/tsk/features.h \
 	plugins/learner/tsk/genome.c plugins/learner/tsk/genome.h \
-	plugins/learner/tsk/least_squares.c plugins/learner/tsk/least_squares.h \
 	plugins/learner/tsk/model.c plugins/learner/tsk/model.h \
 	plugins/learner/tsk/moves.c plugins/learner/tsk/moves.h \
 	plugins/learner/tsk/solver.c plugins/learner/tsk/solver.h \
 	plugins/learner/tsk/tsk.c
 plugins_learner_tsk_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_learner_tsk_la_LIBADD = $(PLUGIN_LIBS)
+plugins_learner_tsk_la_LIBADD = plugins/common/libsquares.la $(PLUGIN_LIBS)
+
+noinst_LTLIBRARIES += plugins/common/libsquares.la
+plugins_common_libsquares_la_SOURCES = plugins/common/least_squares.c plugins/common/least_squares.h
+
+plugin_LTLIBRARIES += plugins/learner_hazards.la
+plugins_learner_hazards_la_SOURCES = \
+	plugins/learner/hazards/cohort.c plugins/learner/hazards/cohort.h \
+	plugins/learner/hazards/ensemble.c plugins/learner/hazards/ensemble.h \
+	plugins/learner/hazards/hazards.c \
+	plugins/learner/hazards/summary.c plugins/learner/hazards/summary.h
+plugins_learner_hazards_la_LDFLAGS = $(PLUGIN_LDFLAGS)
+plugins_learner_hazards_la_LIBADD = \
+	plugins/common/libcox.la plugins/common/liborder.la plugins/common/libsquares.la $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/learner_written.la
 plugins_learner_written_la_SOURCES = \

@@ -1,6 +1,8 @@
 /* Rules that conclude a number. Each concludes a constant plus slopes times features (TSK), or a
  * term of the output, which counts by its centroid (Mamdani, by centre of sets). The inference
- * method's type reducer takes the mean of the conclusions, weighted by the rules' firings. */
+ * method's type reducer takes the mean of the conclusions, weighted by the rules' firings.
+ *
+ * Rules for survival conclude the logarithms of hazard ratios, and are added up instead. */
 #ifndef FOSCHIA_REGRESSION_H
 #define FOSCHIA_REGRESSION_H
 
@@ -34,6 +36,10 @@ typedef struct fos_processor fos_processor;
 FOS_API fos_processor *fos_processor_new(const fos_logic *logic, size_t length, size_t max_rules,
                                          fos_arena *arena);
 
+/* From now on it gives the sum of the constants times the firings, and no mean. A type-2 sum lies
+ * in the middle of the interval that the firings' bounds allow. */
+FOS_API void fos_processor_add_up(fos_processor *processor);
+
 /* Either all the rules conclude terms, or none does. The columns are valid until the next call, and
  * are 0 where no rule fires. A reducer that has no interval gives the output as both ends. */
 FOS_API fos_reduced fos_processor_run(fos_processor *processor, const fos_conclusion *rules,
@@ -57,6 +63,7 @@ typedef struct fos_consequents {
     const fos_slope *slopes;
     size_t slope_count;
     const fos_range *ranges; /* of each feature: a slope sees no value beyond it */
+    bool are_hazards;        /* then there are neither terms nor slopes */
 } fos_consequents;
 
 /* As fos_rulebase_new, on an evaluator whose table has a target. A default may be the only rule.

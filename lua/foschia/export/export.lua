@@ -132,12 +132,15 @@ function CONCLUSIONS.number(saved, state)
       end)), braced(lists.map(placed.slopes, float)))
   end)
   return { steepest = steepest, target = literal(state.output.name),
+    are_hazards = state.hazards and 1 or 0,
     output_origin = double(state.output.origin), output_unit = double(state.output.unit),
     training_mean = double(state.mean),
     ranges = rows(lists.map(state.variables, function(variable)
       return braced(lists.map(variable.range or { "-inf", "inf" }, double))
     end)) }, rests
 end
+
+CONCLUSIONS.survival = CONCLUSIONS.number
 
 ---@param saved foschia.Saved
 ---@return table state of its rule base
@@ -193,6 +196,10 @@ end
 local function exchanged(saved, set, inference, format)
   local state, ranges = state_of(saved), saved.profile and saved.profile.ranges
   local output = state.output
+  if state.hazards then
+    check.fail("%s adds up hazard ratios, and format=%s is written only for rules that are "
+      .. "averaged. Export it as C", saved.path, format)
+  end
   local is_written, text, notes = pcall(require "foschia.exchange.exchange".write, {
     state = state, set = set, inference = inference, classes = saved.truth.classes,
     ranges = ranges and ranges.features or {},
@@ -232,7 +239,7 @@ function export.source(options)
   if not is_c then
     return exchanged(saved, nested "set", nested "inference", options.format)
   end
-  local outcome, fields, parts = saved.truth.outcome, tables_of(saved), {}
+  local outcome, fields, parts = saved.truth.classes and "classes" or "number", tables_of(saved), {}
   local layout = native.set_layout(nested "set")
   local facts = { nonsingleton = layout.is_nonsingleton, classes = outcome == "classes",
     number = outcome == "number" }

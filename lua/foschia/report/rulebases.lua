@@ -44,6 +44,29 @@ function rulebases.shown(run)
   return shown
 end
 
+---A section with a table of each rule base.
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@param note string on how to read them
+---@param header string[]
+---@param rows_of fun(state: table): (string|foschia.NumberCell)[][]
+function rulebases.list(run, page, note, header, rows_of)
+  for position, shown in ipairs(rulebases.shown(run)) do
+    local title = shown.subject.title
+    local listed = { name = "rules " .. title, header = header, rows = rows_of(shown.learner.state),
+      caption = ("The rules of %s, %s."):format(title, shown.origin) }
+    if position == 1 then
+      page:section "Rules"
+      page:say("%s No rule base here was picked for its test score.", note)
+    end
+    if position == 1 or not run.datasets[2] then
+      page:table(listed)
+    else
+      page:folded(title, page:captioned(listed))
+    end
+  end
+end
+
 ---@param condition string[] a feature and a term
 ---@return string
 function rulebases.condition(condition)

@@ -8,6 +8,7 @@ local conclusions = require "foschia.explain.conclusions"
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local file_names = require "foschia.base.file_names"
+local hazards = require "foschia.explain.hazards"
 local lists = require "foschia.base.lists"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
@@ -37,10 +38,17 @@ local TRANSFORMED = "Values are as the rules see them, after the model has trans
 ---@field weights string?
 ---@field out string? by default, a new folder if there are pictures
 
+---@param saved foschia.Saved of rules, but for a rule base of classes
+---@return { reasons: function, of_case: function }
+local function explainer_of(saved)
+  return saved.model:can_trace() and blends or saved.truth.outcome == "survival" and hazards
+    or conclusions
+end
+
 ---@param saved foschia.Saved
 ---@param data foschia.Dataset
 ---@param with_pictures boolean
----@return fun(id: string, row: integer): any reasons foschia.Reasons, or NumberReasons
+---@return fun(id: string, row: integer): any reasons foschia.Reasons, NumberReasons or RiskReasons
 ---@return foschia.Cases
 ---@return table<string, foschia.Scale>? scales for the cards, which only a rule base of classes has
 local function reason(saved, data, with_pictures)
@@ -57,8 +65,7 @@ local function reason(saved, data, with_pictures)
     or query.column(saved.model:save(saved.truth.classes).variables, "name")
   local captioned = captions.of(stages, how, cases.first_image, used)
   if is_blend or not saved.truth.classes then
-    return (is_blend and blends or conclusions).reasons(saved.model, answered, features, captioned),
-      cases
+    return explainer_of(saved).reasons(saved.model, answered, features, captioned), cases
   end
   local of_case, scales =
     reasons_of(saved.model, saved.truth.classes, features, answered.declined, captioned)
@@ -92,8 +99,7 @@ local function show_rules(saved, given, emit)
     progress.say(TRANSFORMED)
   end
   local has_images = scales ~= nil and dataset.has_images(cases)
-  local in_words = scales and words.of_case or saved.model:can_trace() and blends.of_case
-    or conclusions.of_case
+  local in_words = scales and words.of_case or explainer_of(saved).of_case
   local run <close> = runs.open(given.out or has_images, "explain")
   local card_of = scales and has_images
     and cards(scales, saved.is_transformed and TRANSFORMED or nil)

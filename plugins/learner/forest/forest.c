@@ -3,8 +3,10 @@
  * scores its share of the trees' votes.
  *
  * Class weights scale the votes. Weighing rows instead would change little, because a tree grows
- * until its leaves are pure whatever their rows weigh. */
-#include "tree.h"
+ * until its leaves are pure whatever their rows weigh.
+ *
+ * For survival, a row's risk is the mean of its leaves'; see risk.h. */
+#include "risk.h"
 
 #include "common/inputs.h"
 #include "common/numbers.h"
@@ -14,7 +16,7 @@
 #include <float.h>
 #include <string.h>
 
-enum { FEATURES_SHOWN = 8 };
+enum { FEATURES_SHOWN = 8, LEAF_FOR_SURVIVAL = 10 };
 
 typedef struct settings {
     int trees, tried, depth, min_leaf;
@@ -26,7 +28,7 @@ typedef struct forest {
     fos_inputs inputs;
     tree *trees;
     size_t count;
-    double *importances; /* of each feature: its share of the Gini impurity that splits removed */
+    double *importances; /* of each feature: its share of the impurity that splits removed */
     double vote_weights[FOS_MAX_CLASSES];
     fos_arena arena; /* holds the forest too */
 } forest;
@@ -56,6 +58,28 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
             share_out(scores + r * classes, classes);
         }
     }
+    fos_arena_free(&scratch);
+    return inputs ? 0 : -1;
+}
+
+static int estimate(const fos_model *model, const fos_table *table, fos_estimate *estimates,
+                    fos_error *error)
+{
+    const forest *self = (const forest *)model;
+    fos_arena scratch = {0};
+    uint32_t *leaves = FOS_TAKE(&scratch, uint32_t, table->rows);
+    if (!leaves)
+        return fos_fail_memory(error);
+    const fos_table *inputs = fos_inputs_encode(&self->inputs, table, &scratch, error);
+    for (size_t r = 0; r < table->rows; r++)
+        estimates[r] = (fos_estimate){.doubt = 1, .is_covered = true};
+    for (const tree *each = self->trees; inputs && each < self->trees + self->count; each++) {
+        tree_leaves(each, inputs, leaves);
+        for (size_t r = 0; r < table->rows; r++)
+            estimates[r].value += risk_of_level(each->nodes[leaves[r]].label);
+    }
+    for (size_t r = 0; r < table->rows; r++)
+        estimates[r].left = estimates[r].right = estimates[r].value /= (double)self->count;
     fos_arena_free(&scratch);
     return inputs ? 0 : -1;
 }
@@ -138,12 +162,17 @@ static void free_forest(fos_model *model)
 static const fos_model_methods methods = {
     .apply = apply, .save = save, .describe = describe, .free = free_forest, .bound = bound};
 
+static const fos_model_methods of_survival = {
+    .estimate = estimate, .save = save, .describe = describe, .free = free_forest};
+
 static forest *forest_new(size_t classes, fos_error *error)
 {
     fos_arena arena = {0};
     forest *self = FOS_TAKE(&arena, forest, 1);
     if (self)
-        *self = (forest){.model = {.methods = &methods, .classes = classes}, .arena = arena};
+        *self =
+            (forest){.model = {.methods = classes ? &methods : &of_survival, .classes = classes},
+                     .arena = arena};
     else
         (void)fos_fail_memory(error);
     return self;
@@ -181,12 +210,18 @@ static int measure(forest *self, fos_error *error)
 static int grow(forest *self, const settings *with, const fos_table *training, fos_random *random,
                 fos_arena *scratch, fos_error *error)
 {
-    if (fos_weigh_classes(with->class_weights, training, self->vote_weights, error) ||
+    if ((!training->event &&
+         fos_weigh_classes(with->class_weights, training, self->vote_weights, error)) ||
         fos_inputs_of(training, &self->inputs, &self->arena, error) ||
         allocate_trees(self, (size_t)with->trees, error))
         return -1;
     const fos_table *inputs = fos_inputs_encode(&self->inputs, training, scratch, error);
-    fos_cart *cart = inputs ? fos_cart_new(inputs, scratch, error) : NULL;
+    if (!inputs)
+        return -1;
+    const risk_grower *risks = training->event ? risk_grower_new(training, inputs, scratch) : NULL;
+    if (scratch->failed)
+        return fos_fail_memory(error);
+    fos_cart *cart = fos_cart_new(risks ? &risks->table : inputs, scratch, error);
     if (!cart)
         return -1;
     uint32_t *draws = FOS_TAKE(scratch, uint32_t, inputs->rows);
@@ -195,7 +230,9 @@ static int grow(forest *self, const settings *with, const fos_table *training, f
 
     fos_cart_limits limits = {
         .depth = with->depth ? (size_t)with->depth : SIZE_MAX,
-        .min_leaf = (size_t)with->min_leaf,
+        .min_leaf = with->min_leaf ? (size_t)with->min_leaf
+                    : risks        ? LEAF_FOR_SURVIVAL
+                                   : 1,
         .tried = with->tried ? (size_t)with->tried : (size_t)sqrt((double)inputs->columns),
     };
     for (size_t t = 0; t < self->count; t++) {
@@ -203,6 +240,8 @@ static int grow(forest *self, const settings *with, const fos_table *training, f
         fos_cart_tree grown = fos_cart_grow(cart, draws, &limits, random);
         if (tree_copy(grown, &self->trees[t], &self->arena, error))
             return -1;
+        if (risks)
+            risk_label(risks, training->event, draws, &self->trees[t]);
         for (size_t n = 0; n < grown.count; n++)
             self->importances[self->inputs.feature_of[grown.nodes[n].column]] +=
                 grown.nodes[n].gain;
@@ -237,8 +276,8 @@ static int read_state(forest *self, const json_t *state, fos_error *error)
                          error))
         return -1;
     for (size_t t = 0; t < self->count; t++)
-        if (tree_load(json_array_get(trees, t), self->inputs.count, classes, &self->trees[t],
-                      &self->arena, error))
+        if (tree_load(json_array_get(trees, t), self->inputs.count, classes ? classes : RISK_LEVELS,
+                      &self->trees[t], &self->arena, error))
             return fos_fail_at(error, "tree %zu", t + 1);
     return measure(self, error);
 }
@@ -260,16 +299,24 @@ static const fos_param schema[] = {
     FOS_INTEGER(settings, tried, 0, 0, 1000000,
                 "how many inputs a split chooses among; 0 for the square root of their number"),
     FOS_INTEGER(settings, depth, 0, 0, 1000, "the most splits on a path; 0 for no limit"),
-    FOS_INTEGER(settings, min_leaf, 1, 1, 1000000, "the fewest drawn rows in a leaf"),
+    FOS_INTEGER(settings, min_leaf, 0, 0, 1000000,
+                "the fewest drawn rows in a leaf; 0 for 1 with classes, and 10 with survival"),
     FOS_CLASS_WEIGHTS(settings),
 };
 
-static const fos_learner api = {.fit = fit_forest, .load = load};
+static unsigned outcomes(const void *params)
+{
+    (void)params;
+    return FOS_OUTCOME_CLASSES | FOS_OUTCOME_SURVIVAL;
+}
+
+static const fos_learner api = {.fit = fit_forest, .load = load, .outcomes = outcomes};
 
 static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "forest",
-    .summary = "A random forest: the baseline for accuracy without readability",
+    .summary =
+        "A random forest: the baseline for accuracy without readability, for classes or survival",
     .methods = "a random forest {@Breiman L. Random forests. Machine Learning 2001;45(1):5–32.} of "
                "{trees} trees was grown on bootstrap samples of the {units}",
     FOS_SCHEMA(settings, schema),

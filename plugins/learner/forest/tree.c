@@ -83,21 +83,39 @@ void tree_bound(const tree *voter, const fos_table *inputs, size_t row, const bo
     lower[label] += classes == 1;
 }
 
+/* Each step waits for the one before, so several rows walk side by side. */
+static inline void walk(const tree *of, const fos_table *inputs, size_t first, size_t count,
+                        uint32_t *at)
+{
+    for (uint32_t moved = 1; moved;) {
+        moved = 0;
+        for (size_t r = 0; r < count; r++) {
+            const tree_node *node = &of->nodes[at[r]];
+            uint32_t next = child_for(node, fos_table_column(inputs, node->input)[first + r]);
+            moved |= next ^ at[r];
+            at[r] = next;
+        }
+    }
+}
+
+static size_t rows_from(const fos_table *inputs, size_t first)
+{
+    return inputs->rows - first < ROWS_AT_ONCE ? inputs->rows - first : ROWS_AT_ONCE;
+}
+
+void tree_leaves(const tree *of, const fos_table *inputs, uint32_t *leaves)
+{
+    memset(leaves, 0, inputs->rows * sizeof *leaves);
+    for (size_t first = 0; first < inputs->rows; first += ROWS_AT_ONCE)
+        walk(of, inputs, first, rows_from(inputs, first), leaves + first);
+}
+
 void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, double *votes)
 {
-    /* Each step waits for the one before, so several rows walk side by side. */
     for (size_t first = 0; first < inputs->rows; first += ROWS_AT_ONCE) {
-        size_t count = inputs->rows - first < ROWS_AT_ONCE ? inputs->rows - first : ROWS_AT_ONCE;
+        size_t count = rows_from(inputs, first);
         uint32_t at[ROWS_AT_ONCE] = {0};
-        for (uint32_t moved = 1; moved;) {
-            moved = 0;
-            for (size_t r = 0; r < count; r++) {
-                const tree_node *node = &voter->nodes[at[r]];
-                uint32_t next = child_for(node, fos_table_column(inputs, node->input)[first + r]);
-                moved |= next ^ at[r];
-                at[r] = next;
-            }
-        }
+        walk(voter, inputs, first, count, at);
         for (size_t r = 0; r < count; r++)
             votes[(first + r) * classes + voter->nodes[at[r]].label]++;
     }

@@ -34,6 +34,9 @@ int tree_load(const json_t *saved, size_t inputs, size_t classes, tree *loaded, 
 /* NULL when out of memory. */
 json_t *tree_save(const tree *of);
 
+/* Writes the leaf of each row. */
+void tree_leaves(const tree *of, const fos_table *inputs, uint32_t *leaves);
+
 /* Adds 1 to the chosen class of each row. `votes` has `classes` numbers for each. */
 void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, double *votes);
 

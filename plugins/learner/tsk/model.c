@@ -71,8 +71,9 @@ fos_model *model_of(solver *on, const genome *found, fos_error *error)
     for (size_t r = 0; r < found->rule_count; r++)
         listed.rules[position_of(solved, r)] = on->last.rules[r];
     (on->most.output_terms ? list_terms : list_lines)(known, solved, &listed);
-    fos_consequents consequents = {known->target_axis, listed.constants,    listed.terms,
-                                   listed.slopes,      solved->slope_count, known->ranges};
+    fos_consequents consequents = {
+        known->target_axis,  listed.constants, listed.terms, listed.slopes,
+        solved->slope_count, known->ranges,    false};
     return fos_regression_new(on->evaluator, on->last.partitions, listed.rules, found->rule_count,
                               &consequents, error);
 }

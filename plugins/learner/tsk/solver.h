@@ -3,7 +3,8 @@
 #define TSK_SOLVER_H
 
 #include "genome.h"
-#include "least_squares.h"
+
+#include "common/least_squares.h"
 
 /* In standard units. */
 typedef struct solution {

@@ -1,7 +1,7 @@
 /* Ridge regression by the sweep operator (Goodnight 1979), with which a column can leave the model
  * again at the cost of one pass over the matrix. */
-#ifndef TSK_LEAST_SQUARES_H
-#define TSK_LEAST_SQUARES_H
+#ifndef COMMON_LEAST_SQUARES_H
+#define COMMON_LEAST_SQUARES_H
 
 #include <foschia/base.h>
 
@@ -44,6 +44,10 @@ double squares_loss(const squares *self);
 /* What leaving a column out would add to that. */
 double squares_worth(const squares *self, size_t column);
 void squares_drop(squares *self, size_t column);
+
+/* What bringing in a new column would take off the loss. `products` are its own with each column
+ * and then the target, and `square` is that with itself, plus its ridge. */
+double squares_gain(const squares *self, const double *products, double square);
 
 /* Adds to the coefficients the fit of what they miss of the target, given as `residual`. */
 void squares_correct(squares *self, const float *const *columns, const float *residual,

@@ -184,6 +184,18 @@ void squares_drop(squares *self, size_t column)
 }
 
 /* Between the columns that are in, the swept matrix is minus the inverse of their products. */
+double squares_gain(const squares *self, const double *products, double square)
+{
+    double product = products[self->count];
+    for (size_t c = 0; c < self->count; c++) {
+        product -= squares_coefficient(self, c) * products[c];
+        for (size_t other = 0; self->is_in[c] && other < self->count; other++)
+            square +=
+                self->is_in[other] ? products[c] * *entry(self, c, other) * products[other] : 0;
+    }
+    return square > 0 ? product * product / square : 0;
+}
+
 void squares_correct(squares *self, const float *const *columns, const float *residual,
                      size_t length, double *coefficients)
 {

@@ -1,0 +1,291 @@
+/* Gradient boosting of Cox's likelihood over ramps. Plain boosting moves only the best column,
+ * which among many weak or correlated ones is mostly luck. Here a step moves every column, by
+ *
+ *     prior * z * exp(SHARPNESS * z^2 / 2),
+ *
+ * where z is its score statistic. That is the posterior mean of a model with one effect (Wang et
+ * al. 2020). So a clear effect gets the step to itself, as under the LASSO, and doubtful ones share
+ * it, as under a ridge.
+ *
+ * One path is boosted for each of several folds of the patients. They stop together, and are
+ * averaged. Too few steps spoil a ranking more than too many. So they stop at the last step whose
+ * held-out likelihood (Verweij and van Houwelingen 1993) cannot be told from the highest, unless no
+ * step has raised it at all. */
+#include "ensemble.h"
+
+#include "common/cox.h"
+#include "common/exponential.h"
+#include "common/least_squares.h"
+
+#include <math.h>
+#include <string.h>
+
+#define SHARPNESS 1.0
+/* The priors, beside that of a ramp over a feature's whole range. */
+#define PRIOR_OF_PART 0.15
+#define PRIOR_OF_PAIR 0.02
+/* A step changes the risks by so much, in their deviation, and by a share of what they have. */
+#define LEAST_STEP 0.02
+#define GROWTH 0.04
+/* A column with less of a step than this, beside the best, is left out of it. */
+#define NEGLIGIBLE 1e-3
+/* In held-out log-likelihood. Half of chi-squared's 95th percentile is 1.92. */
+#define TOLERANCE 2
+#define LEAST_GAIN 0.01
+#define LEAST_VARIANCE 1e-9
+
+enum { MOST_FOLDS = 10, MOST_STEPS = 400, PATIENCE = 30 };
+/* The first columns that lead a step are also tried in pairs. */
+enum { MOST_LEADERS = 6, MOST_PAIRS = MOST_LEADERS * (MOST_LEADERS - 1) / 2 };
+
+/* Standardised. */
+typedef struct column {
+    const float *values;
+    uint32_t features[2];
+    double prior;
+} column;
+
+typedef struct path {
+    double *weights; /* 0 where a row is held out */
+    double *risks;   /* of all the rows */
+    double *gradient, *curvature;
+    double *effects; /* of each column */
+    size_t leader_count, pair_count;
+    column leaders[MOST_LEADERS], pairs[MOST_PAIRS];
+    float *pair_values;
+} path;
+
+typedef struct booster {
+    const cohort *on;
+    size_t rows, length, count, folds;
+    column *columns;
+    fos_cox *cox;
+    path paths[MOST_FOLDS];
+    float *residual, *direction; /* scratch, as is the next */
+    double *shares;
+} booster;
+
+static bool standardise(const booster *self, float *values)
+{
+    double variance = centre(self->on, self->rows, values);
+    for (size_t r = 0; variance > LEAST_VARIANCE && r < self->rows; r++)
+        values[r] *= (float)(1 / sqrt(variance));
+    return variance > LEAST_VARIANCE;
+}
+
+/* Writes a feature's ramps, with the one over its whole range first, and returns how many. */
+static size_t ramps_of(const cohort *on, uint32_t feature, ramp *ramps)
+{
+    size_t categories = on->table->categories[feature].count, count = 0;
+    for (uint16_t c = categories == 2; c < categories; c++)
+        ramps[count++] = (ramp){feature, c, c};
+    uint16_t marked = (uint16_t)on->marks[feature].count, last = marked - 1;
+    if (marked > 1)
+        ramps[count++] = (ramp){feature, 0, last};
+    if (marked > 2) {
+        ramps[count++] = (ramp){feature, 0, marked / 2};
+        ramps[count++] = (ramp){feature, marked / 2, last};
+    }
+    return count;
+}
+
+static void add_columns(booster *self, fos_arena *arena)
+{
+    const fos_table *table = self->on->table;
+    ramp ramps[FOS_MAX_CATEGORIES];
+    size_t most = 0;
+    for (uint32_t f = 0; f < table->columns; f++)
+        most += ramps_of(self->on, f, ramps);
+    self->columns = FOS_TAKE(arena, column, most);
+    float *values = fos_arena_take(arena, most, self->length * sizeof *values);
+    for (uint32_t f = 0; f < table->columns && !arena->failed; f++)
+        for (size_t i = 0, count = ramps_of(self->on, f, ramps); i < count; i++) {
+            ramp_fill(self->on, ramps[i], self->rows, values);
+            if (!standardise(self, values))
+                continue;
+            bool is_part = i > 0 && !table->categories[f].items;
+            self->columns[self->count++] = (column){values, {f, f}, is_part ? PRIOR_OF_PART : 1};
+            values += self->length;
+        }
+}
+
+/* Deals the patients out in order of time, those with an event first, so the folds are alike. */
+static void add_paths(booster *self, fos_arena *arena)
+{
+    const cohort *on = self->on;
+    uint32_t *fold_of = FOS_TAKE(arena, uint32_t, self->rows), patients = 0;
+    for (size_t i = 0; fold_of && i < 2 * self->rows; i++) {
+        uint32_t r = self->cox->order[i % self->rows];
+        if (on->first[r] == r && on->table->event[r] == (i < self->rows))
+            fold_of[r] = patients++;
+    }
+    size_t most = patients > AMPLE_ROWS ? MOST_FOLDS / 2 : MOST_FOLDS;
+    self->folds = patients < most ? patients : most;
+    for (size_t k = 0; k < self->folds; k++) {
+        path *own = &self->paths[k];
+        own->weights = FOS_TAKE(arena, double, self->rows);
+        own->risks = FOS_TAKE(arena, double, self->rows);
+        own->gradient = FOS_TAKE(arena, double, self->rows);
+        own->curvature = FOS_TAKE(arena, double, self->rows);
+        own->effects = FOS_TAKE(arena, double, self->count + MOST_PAIRS);
+        own->pair_values = FOS_TAKE(arena, float, MOST_PAIRS * self->length);
+        for (size_t r = 0; r < self->rows && !arena->failed; r++)
+            own->weights[r] = fold_of[on->first[r]] % self->folds == k ? 0 : on->weights[r];
+    }
+}
+
+static const column *column_at(const booster *self, const path *own, size_t index)
+{
+    return index < self->count ? &self->columns[index] : &own->pairs[index - self->count];
+}
+
+/* The product of two centred columns holds only what neither says alone. */
+static void add_leader(const booster *self, path *own, const column *leader)
+{
+    uint32_t feature = leader->features[0];
+    for (size_t l = 0; l < own->leader_count; l++)
+        if (own->leaders[l].features[0] == feature)
+            return;
+    if (own->leader_count == MOST_LEADERS || leader->features[1] != feature)
+        return;
+    for (const column *other = own->leaders; other < own->leaders + own->leader_count; other++) {
+        float *values = own->pair_values + own->pair_count * self->length;
+        for (size_t r = 0; r < self->rows; r++)
+            values[r] = leader->values[r] * other->values[r];
+        if (standardise(self, values))
+            own->pairs[own->pair_count++] =
+                (column){values, {feature, other->features[0]}, PRIOR_OF_PAIR};
+    }
+    own->leaders[own->leader_count++] = *leader;
+}
+
+/* Gives each column its share of the next step, and returns the one with the most. */
+static size_t share_out(const booster *self, const path *own, double information)
+{
+    size_t count = self->count + own->pair_count, best = 0;
+    double *shares = self->shares, highest = 0;
+    for (size_t r = 0; r < self->rows; r++)
+        self->residual[r] = (float)-own->gradient[r];
+    for (size_t c = 0; c < count; c++) {
+        shares[c] = dot_product(column_at(self, own, c)->values, self->residual, self->length) /
+                    sqrt(information);
+        highest = fos_greater(highest, shares[c] * shares[c]);
+    }
+    for (size_t c = 0; c < count; c++) {
+        shares[c] *= column_at(self, own, c)->prior *
+                     fos_exp(SHARPNESS * (shares[c] * shares[c] - highest) / 2);
+        best = fabs(shares[c]) > fabs(shares[best]) ? c : best;
+    }
+    return best;
+}
+
+FOS_VECTORISED static void add_scaled(const float *restrict values, float scale, size_t length,
+                                      float *restrict to)
+{
+    for (size_t i = 0; i < fos_whole_lanes(length); i++)
+        to[i] += scale * values[i];
+}
+
+/* No more than half of Newton's step. */
+static double length_of_step(const booster *self, const path *own)
+{
+    double slope = 0, bend = 0, change = 0, size = 0, total = 0;
+    for (size_t r = 0; r < self->rows; r++) {
+        double square = (double)self->direction[r] * self->direction[r];
+        slope -= own->gradient[r] * self->direction[r];
+        bend += own->curvature[r] * square;
+        change += own->weights[r] * square;
+        size += own->weights[r] * own->risks[r] * own->risks[r];
+        total += own->weights[r];
+    }
+    if (!(slope > 0 && bend > 0))
+        return 0;
+    return fmin((LEAST_STEP + GROWTH * sqrt(size / total)) / sqrt(change / total),
+                slope / bend / 2);
+}
+
+static void step(const booster *self, path *own)
+{
+    double information = 0;
+    for (size_t r = 0; r < self->rows; r++)
+        information += own->curvature[r];
+    if (!(information > LEAST_VARIANCE))
+        return;
+    size_t best = share_out(self, own, information), count = self->count + own->pair_count;
+    double most = fabs(self->shares[best]), *shares = self->shares;
+    if (most == 0)
+        return;
+    memset(self->direction, 0, self->length * sizeof *self->direction);
+    for (size_t c = 0; c < count; c++) {
+        shares[c] = fabs(shares[c]) < NEGLIGIBLE * most ? 0 : shares[c] / most;
+        if (shares[c] != 0)
+            add_scaled(column_at(self, own, c)->values, (float)shares[c], self->length,
+                       self->direction);
+    }
+    double length = length_of_step(self, own);
+    for (size_t r = 0; r < self->rows; r++)
+        own->risks[r] += length * self->direction[r];
+    for (size_t c = 0; c < count; c++)
+        own->effects[c] += length * shares[c];
+    add_leader(self, own, column_at(self, own, best));
+}
+
+/* Returns what its held-out rows add to the loss. */
+static double differentiate(const booster *self, const path *own)
+{
+    return fos_cox_loss(self->cox, own->risks, self->on->weights, NULL, NULL) -
+           fos_cox_loss(self->cox, own->risks, own->weights, own->gradient, own->curvature);
+}
+
+static void average(const booster *self, const ensemble *into)
+{
+    memset(into->risks, 0, self->rows * sizeof *into->risks);
+    memset(into->importance, 0, self->on->table->columns * sizeof *into->importance);
+    for (const path *own = self->paths; own < self->paths + self->folds; own++) {
+        for (size_t r = 0; r < self->rows; r++)
+            into->risks[r] += own->risks[r] / (double)self->folds;
+        for (size_t c = 0; c < self->count + own->pair_count; c++)
+            for (size_t side = 0; side < 2; side++)
+                into->importance[column_at(self, own, c)->features[side]] += fabs(own->effects[c]);
+    }
+}
+
+static void boost(booster *self, const ensemble *into)
+{
+    double least = INFINITY;
+    for (size_t steps = 0, best = 0; steps < MOST_STEPS && steps <= best + PATIENCE; steps++) {
+        double loss = 0;
+        for (size_t k = 0; k < self->folds; k++)
+            loss += differentiate(self, &self->paths[k]);
+        if (loss < least - LEAST_GAIN) {
+            least = loss;
+            best = steps;
+        }
+        if (loss > least + 2 * TOLERANCE)
+            return;
+        if (best > 0 && loss < least + TOLERANCE)
+            average(self, into);
+        for (size_t k = 0; k < self->folds; k++)
+            step(self, &self->paths[k]);
+    }
+}
+
+int ensemble_fit(const cohort *on, ensemble *made, fos_arena *arena, fos_error *error)
+{
+    const fos_table *table = on->table;
+    booster self = {.on = on, .rows = table->rows, .length = fos_whole_lanes(table->rows)};
+    self.cox = fos_cox_new(table->target, table->event, table->rows, arena);
+    add_columns(&self, arena);
+    if (!arena->failed)
+        add_paths(&self, arena);
+    self.residual = FOS_TAKE(arena, float, self.length);
+    self.direction = FOS_TAKE(arena, float, self.length);
+    self.shares = FOS_TAKE(arena, double, self.count + MOST_PAIRS);
+    *made = (ensemble){FOS_TAKE(arena, double, self.rows), FOS_TAKE(arena, double, table->columns)};
+    if (arena->failed)
+        return fos_fail_memory(error);
+
+    if (self.count)
+        boost(&self, made);
+    return 0;
+}
