@@ -217,7 +217,7 @@ static const fos_reader *choose_for_series(const fos_registry *registry, DIR *fo
 static int read_pixels(const fos_registry *registry, const char *path, const fos_mask_use *use,
                        fos_image *image, fos_error *error)
 {
-    fos_file file = {.path = path, .as_mask = use != NULL};
+    fos_file file = {.path = path, .as_mask = use != NULL, .by_label = use && use->labels.count};
     DIR *folder = opendir(path);
     bool is_series = folder != NULL;
     const fos_reader *reader = is_series ? choose_for_series(registry, folder, path)

@@ -14,6 +14,7 @@ typedef struct decoder {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr handlers;
     jmp_buf failed;
+    const fos_file *file;
     fos_error *error;
 } decoder;
 
@@ -30,13 +31,26 @@ static void fail(j_common_ptr jpeg)
     longjmp(owner->failed, 1);
 }
 
-/* Spare bytes between the headers are padding. Later, they show that the decoder lost its place. */
+/* Spare bytes are padding if they come between the headers, or are all zero. Any others show that
+ * the decoder lost its place. It warns of them where they end. */
+static bool is_padding(const decoder *with)
+{
+    const unsigned char *end = with->jpeg.src->next_input_byte;
+    size_t count = (size_t)with->handlers.msg_parm.i[0];
+    if (with->jpeg.input_scan_number == 0)
+        return true;
+    bool is_zero = end >= with->file->bytes && end <= with->file->bytes + with->file->size &&
+                   count <= (size_t)(end - with->file->bytes);
+    for (; is_zero && count > 0; count--)
+        is_zero = *--end == 0;
+    return is_zero;
+}
+
 static void fail_on_warning(j_common_ptr jpeg, int level)
 {
-    const decoder *owner = jpeg->client_data;
     int code = jpeg->err->msg_code;
-    bool is_padding = code == JWRN_EXTRANEOUS_DATA && owner->jpeg.input_scan_number == 0;
-    if (level < 0 && code != JWRN_JFIF_MAJOR && !is_padding)
+    if (level < 0 && code != JWRN_JFIF_MAJOR &&
+        !(code == JWRN_EXTRANEOUS_DATA && is_padding(jpeg->client_data)))
         fail(jpeg);
 }
 
@@ -50,13 +64,13 @@ static int find_orientation(const decoder *with, unsigned *orientation)
     return 0;
 }
 
-static int decode(decoder *with, const fos_file *file, fos_image *image)
+static int decode(decoder *with, fos_image *image)
 {
     struct jpeg_decompress_struct *jpeg = &with->jpeg;
     if (setjmp(with->failed))
         return -1;
     jpeg_create_decompress(jpeg);
-    jpeg_mem_src(jpeg, file->bytes, file->size);
+    jpeg_mem_src(jpeg, with->file->bytes, with->file->size);
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
     unsigned orientation;
@@ -80,12 +94,12 @@ static int decode(decoder *with, const fos_file *file, fos_image *image)
 
 static int read_image(const fos_file *file, fos_image *image, fos_error *error)
 {
-    decoder with = {.error = error};
+    decoder with = {.file = file, .error = error};
     with.jpeg.err = jpeg_std_error(&with.handlers);
     with.jpeg.client_data = &with;
     with.handlers.error_exit = fail;
     with.handlers.emit_message = fail_on_warning;
-    int status = decode(&with, file, image);
+    int status = decode(&with, image);
     jpeg_destroy_decompress(&with.jpeg);
     return status;
 }

@@ -10,6 +10,7 @@ plugins_reader_liborientation_la_LIBADD = $(EXIF_LIBS)
 
 plugin_LTLIBRARIES += plugins/reader_png.la
 plugins_reader_png_la_SOURCES = \
+	plugins/reader/palette.h \
 	plugins/reader/png.c \
 	plugins/reader/png_fast.c \
 	plugins/reader/png_fast.h

@@ -2,16 +2,15 @@
  * transparent value an alpha channel, at 8 bits or more. It is turned as its Exif data says. libpng
  * reads every header and finds every error; png_fast.c takes over the commonest files' pixels. */
 #include "orientation.h"
+#include "palette.h"
 #include "png_fast.h"
 
 #include <foschia/reader.h>
 
-#include <math.h>
 #include <png.h>
 #include <string.h>
 
-enum { SIGNATURE_BYTES = 8, DARKEST_LABEL = 64 };
-static const double SAME_HUE = 0.95; /* the cosine between two colours */
+enum { SIGNATURE_BYTES = 8 };
 
 typedef struct source {
     const fos_file *file;
@@ -72,28 +71,25 @@ static bool is_plain(png_structp png, png_infop info)
            png_get_interlace_type(png, info) == PNG_INTERLACE_NONE;
 }
 
-/* Whether a mask's indices are its labels: the palette starts with black, and goes on with
- * colours that are not shades of one, as those of an anti-aliased edge are. */
-static bool holds_labels(png_structp png, png_infop info)
+static bool holds_labels(png_structp png, png_infop info, const fos_file *file)
 {
     png_colorp palette;
     int count;
     if (png_get_color_type(png, info) != PNG_COLOR_TYPE_PALETTE ||
-        !png_get_PLTE(png, info, &palette, &count) || count < 3 ||
-        palette[0].red + palette[0].green + palette[0].blue > 0)
+        !png_get_PLTE(png, info, &palette, &count))
         return false;
-    png_color a = palette[1], b = palette[2];
-    int product = a.red * b.red + a.green * b.green + a.blue * b.blue;
-    double of_a = a.red * a.red + a.green * a.green + a.blue * a.blue;
-    double of_b = b.red * b.red + b.green * b.green + b.blue * b.blue;
-    return fmin(of_a, of_b) >= DARKEST_LABEL * DARKEST_LABEL &&
-           product < SAME_HUE * sqrt(of_a * of_b);
+    palette_start start = {0};
+    for (int i = 0; i < count && i < PALETTE_START; i++) {
+        const double colour[] = {palette[i].red, palette[i].green, palette[i].blue};
+        memcpy(start.colours[i], colour, sizeof colour);
+    }
+    return indices_are_labels(file, &start);
 }
 
-static int read_rows(png_structp png, png_infop info, bool as_mask, fos_image *image,
+static int read_rows(png_structp png, png_infop info, const fos_file *file, fos_image *image,
                      fos_error *error)
 {
-    if (is_indirect(png, info) && !(as_mask && holds_labels(png, info)))
+    if (is_indirect(png, info) && !holds_labels(png, info, file))
         png_set_expand(png);
     else
         png_set_packing(png);
@@ -127,7 +123,7 @@ static int decode(png_structp png, png_infop info, source *from, fos_image *imag
     if (is_plain(png, info) && fos_png_decode_fast(from->file->bytes + SIGNATURE_BYTES,
                                                    from->file->size - SIGNATURE_BYTES, image))
         return 0;
-    return read_rows(png, info, from->file->as_mask, image, from->error);
+    return read_rows(png, info, from->file, image, from->error);
 }
 
 static void from_big_endian(uint16_t *values, size_t count)

@@ -26,16 +26,19 @@ size_t peek_content(const fos_file *file, void *content, size_t size)
     return size - stream.avail_out;
 }
 
-/* Old files have no preamble, and open with a short element of group 2 or 8. */
+/* Old files have no preamble, and open with a short element of group 2 or 8, in either byte order.
+ */
 bool starts_as_dicom(const fos_file *file)
 {
     if (has_dicom_preamble(file))
         return true;
     const unsigned char *at = file->bytes;
-    if (file->size < 8 || (at[0] != 2 && at[0] != 8) || at[1] || at[2] > 0x18 || at[3])
+    size_t low = at[0] == 0; /* where a number's low byte is */
+    if (file->size < 8 || (at[low] != 2 && at[low] != 8) || at[1 - low] || at[2 + low] > 0x18 ||
+        at[3 - low])
         return false;
     return HAS_AT(file, 4, "UL") || HAS_AT(file, 4, "CS") || HAS_AT(file, 4, "UI") ||
-           (at[4] && HAS_AT(file, 5, "\0\0\0"));
+           (!low && at[4] && HAS_AT(file, 5, "\0\0\0"));
 }
 
 /* The first class that a file names is its own (DICOM PS3.4, B.5). */

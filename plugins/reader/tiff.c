@@ -4,6 +4,7 @@
 #include "array.h"
 #include "decoder.h"
 #include "orientation.h"
+#include "palette.h"
 #include "signatures.h"
 #include "tiff_pages.h"
 
@@ -20,6 +21,7 @@ typedef struct page {
 } page;
 
 typedef struct decoder {
+    const fos_file *file;
     TIFF *tiff;
     bool is_big;         /* BigTIFF, which libtiff tells only from 4.4 */
     char complaint[256]; /* libtiff's first */
@@ -107,6 +109,17 @@ static int check_colours(const page *from, fos_error *error)
     return fos_fail(error, "the TIFF file is neither plain grey nor RGB; export it in grey");
 }
 
+/* For a page that has been checked. Its indices are then read as plain grey is. */
+static void drop_palette_of_labels(const fos_file *file, page *found)
+{
+    palette_start start = {0};
+    for (unsigned i = 0; found->palette[0] && i < PALETTE_START && i < 1U << found->bits; i++)
+        for (int k = 0; k < 3; k++)
+            start.colours[i][k] = found->palette[k][i] >> 8;
+    if (indices_are_labels(file, &start))
+        found->palette[0] = NULL;
+}
+
 static int describe(decoder *self, page *found)
 {
     TIFF *tiff = self->tiff;
@@ -136,9 +149,10 @@ static int describe(decoder *self, page *found)
     }
     if (!found->piece_width || !found->piece_height)
         return refuse_damage(self);
-    return check_colours(found, self->error) || find_number(found, &self->stored.type, self->error)
-               ? -1
-               : 0;
+    if (check_colours(found, self->error) || find_number(found, &self->stored.type, self->error))
+        return -1;
+    drop_palette_of_labels(self->file, found);
+    return 0;
 }
 
 /* One row of a piece, as whole numbers in the image's colours. */
@@ -268,7 +282,7 @@ static bool are_alike(const page *a, const page *b)
            a->orientation == b->orientation;
 }
 
-static int shape(decoder *self, const page *first, size_t pages, bool as_mask, fos_image *image)
+static int shape(decoder *self, const page *first, size_t pages, fos_image *image)
 {
     const char *description = "";
     TIFFGetField(self->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
@@ -278,7 +292,8 @@ static int shape(decoder *self, const page *first, size_t pages, bool as_mask, f
     size_t channels = self->order.channels * samples, depth = self->order.depth;
     if (first->palette[0] && self->order.channels > 1)
         return fos_fail(self->error, "its channels have a palette; export them in grey");
-    self->stored.as_mask = as_mask && channels == 1; /* alpha's full scale goes by the type */
+    self->stored.as_mask =
+        self->file->as_mask && channels == 1; /* alpha's full scale goes by the type */
     if (voxels_start(&self->stored, image, (size_t[]){first->width, first->height, depth}, channels,
                      self->error))
         return -1;
@@ -287,7 +302,7 @@ static int shape(decoder *self, const page *first, size_t pages, bool as_mask, f
     return self->row ? 0 : fos_fail_memory(self->error);
 }
 
-static int read_pages(decoder *self, bool as_mask, fos_image *image)
+static int read_pages(decoder *self, fos_image *image)
 {
     size_t pages = 1;
     while (pages <= FOS_MAX_IMAGE_SIDE && next_page(self))
@@ -296,7 +311,7 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
     if (self->complaint[0] ||
         (TIFFCurrentDirectory(self->tiff) && !TIFFSetDirectory(self->tiff, 0)))
         return refuse_damage(self);
-    if (describe(self, &first) || shape(self, &first, pages, as_mask, image))
+    if (describe(self, &first) || shape(self, &first, pages, image))
         return -1;
 
     for (size_t index = 0; index < pages; index++) {
@@ -316,27 +331,27 @@ static int read_pages(decoder *self, bool as_mask, fos_image *image)
     }
     if (orientation_apply(image, first.orientation, self->error))
         return -1;
-    if (as_mask && first.bits == 1 && first.photometric == PHOTOMETRIC_MINISWHITE)
+    if (self->file->as_mask && first.bits == 1 && first.photometric == PHOTOMETRIC_MINISWHITE)
         clear_paper(image);
     return 0;
 }
 
-static int decode(decoder *self, const fos_file *file, fos_image *image)
+static int decode(decoder *self, fos_image *image)
 {
-    self->tiff = TIFFOpen(file->path, "rm"); /* "m": without mapping the file */
+    self->tiff = TIFFOpen(self->file->path, "rm"); /* "m": without mapping the file */
     if (!self->tiff)
         return refuse_damage(self);
     self->complaint[0] = '\0'; /* about a tag that libtiff could do without */
-    int status = read_pages(self, file->as_mask, image);
+    int status = read_pages(self, image);
     TIFFClose(self->tiff);
     return status;
 }
 
 static int read_image(const fos_file *file, fos_image *image, fos_error *error)
 {
-    decoder self = {.is_big = starts_as_big_tiff(file), .error = error};
+    decoder self = {.file = file, .is_big = starts_as_big_tiff(file), .error = error};
     running = &self;
-    int status = decode(&self, file, image);
+    int status = decode(&self, image);
     running = NULL;
     free(self.piece);
     free(self.row);

@@ -93,6 +93,20 @@ static inline int mask_from(const draft *file, fos_image *mask, fos_error *error
     return status;
 }
 
+/* As for a label that is chosen by its number. */
+static inline size_t channels_by_label(const void *bytes, size_t size)
+{
+    fos_image mask = {0};
+    fos_error error;
+    const fos_mask_use use = {.labels = {.values = &(double){1}, .count = 1}};
+    scratch saved = write_scratch(bytes, size);
+    assert_succeeds(fos_read_mask_for(test_registry(), saved.path, &use, &mask, &error), error);
+    unlink(saved.path);
+    size_t channels = mask.channels;
+    fos_image_free(&mask);
+    return channels;
+}
+
 static inline fos_image accepted(const draft *file)
 {
     fos_image image = {0};

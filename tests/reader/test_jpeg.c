@@ -147,7 +147,7 @@ static void it_is_turned_as_a_viewer_shows_it(void **state)
     free(plain.bytes);
 }
 
-static void spare_bytes_are_harmless_only_between_the_headers(void **state)
+static void spare_bytes_are_harmless_only_as_padding(void **state)
 {
     (void)state;
     encoded plain = encode((style){{90}, {200}, 1, 75, false});
@@ -156,6 +156,13 @@ static void spare_bytes_are_harmless_only_between_the_headers(void **state)
     fos_image wanted = accepted(&file), image = accepted(&padded);
     assert_same_image(&image, &wanted);
     file.size -= 2;
+    padded = file;
+    padded.size += 40;
+    memset(padded.bytes + file.size, 0, 40);
+    append(&padded, "\xff\xd9", 2);
+    fos_image_free(&image);
+    image = accepted(&padded);
+    assert_same_image(&image, &wanted);
     append(&file, "what a decoder leaves when it has lost its place\xff\xd9", 50);
     assert_refused_for(&file, "extraneous bytes");
     fos_image_free(&wanted);
@@ -164,7 +171,7 @@ static void spare_bytes_are_harmless_only_between_the_headers(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(it_is_turned_as_a_viewer_shows_it),
-          cmocka_unit_test(spare_bytes_are_harmless_only_between_the_headers),
+          cmocka_unit_test(spare_bytes_are_harmless_only_as_padding),
           cmocka_unit_test(ringing_is_not_part_of_the_region),
           cmocka_unit_test(labels_and_faint_masks_are_refused),
           cmocka_unit_test(every_cut_is_refused))

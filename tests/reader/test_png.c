@@ -155,6 +155,15 @@ static void a_mask_keeps_its_indices_unless_they_are_shades_of_one_colour(void *
     file = encode((format){9, 7, 2, PNG_COLOR_TYPE_PALETTE, .palette = shades}, &random, &written);
     read_as_mask(file, &read);
     assert_int_equal(read.channels, 3);
+    assert_int_equal(channels_by_label(file->bytes, file->size), 3);
+
+    static const png_color on_white[4] = {{255, 255, 255}, {255, 0, 0}},
+                           greys[4] = {{0, 0, 0}, {4, 4, 4}};
+    file =
+        encode((format){9, 7, 2, PNG_COLOR_TYPE_PALETTE, .palette = on_white}, &random, &written);
+    assert_int_equal(channels_by_label(file->bytes, file->size), 1);
+    file = encode((format){9, 7, 2, PNG_COLOR_TYPE_PALETTE, .palette = greys}, &random, &written);
+    assert_int_equal(channels_by_label(file->bytes, file->size), 3);
     fos_image_free(&written);
     fos_image_free(&read);
 }

@@ -124,6 +124,13 @@ static void every_layout_gives_its_values(void **state)
     }
 }
 
+static void a_label_is_an_index_of_the_palette(void **state)
+{
+    (void)state;
+    draft file = made((layout){1, 1, 1, .photometric = PHOTOMETRIC_PALETTE});
+    assert_int_equal(channels_by_label(file.bytes, file.size), 1);
+}
+
 static void a_bilevel_mask_is_zero_outside_whichever_is_white(void **state)
 {
     (void)state;
@@ -210,5 +217,6 @@ static void every_page_is_turned_as_a_viewer_shows_it(void **state)
 TEST_MAIN(cmocka_unit_test(every_page_is_turned_as_a_viewer_shows_it),
           cmocka_unit_test(a_description_tells_channels_from_planes),
           cmocka_unit_test(every_layout_gives_its_values),
+          cmocka_unit_test(a_label_is_an_index_of_the_palette),
           cmocka_unit_test(a_bilevel_mask_is_zero_outside_whichever_is_white),
           cmocka_unit_test(a_cut_never_leaves_a_shorter_stack))

@@ -19,6 +19,7 @@ typedef struct fos_file {
     size_t size;                /* at least 1 */
     /* Read as a mask: take the mask of a file that holds both, and any pixel type that is exact. */
     bool as_mask;
+    bool by_label;     /* and a part of it will be chosen by its number */
     const char *sheet; /* which of a workbook's sheets is meant, or NULL for its only table */
 } fos_file;
 
