@@ -18,6 +18,9 @@ tests_extractor_test_radiomics_random_LDADD = tests/extractor/libplain.la $(EXTR
 C_TESTS += tests/extractor/test_radiomics_volumes
 tests_extractor_test_radiomics_volumes_LDADD = tests/extractor/libplain.la $(EXTRACTOR_TEST_LIBS)
 
+C_TESTS += tests/extractor/test_radiomics_maps
+tests_extractor_test_radiomics_maps_LDADD = tests/extractor/libplain.la $(EXTRACTOR_TEST_LIBS)
+
 C_TESTS += tests/extractor/test_radiomics_ibsi
 tests_extractor_test_radiomics_ibsi_LDADD = $(EXTRACTOR_TEST_LIBS)
 

@@ -193,7 +193,19 @@ static int level_of(double x, double least, double width)
     return level;
 }
 
-void plain_extract(const test_case *sample, plain_settings settings, plain_features *features)
+static bool is_in_window(const plain_levels *grid, int cell, const int *centre, int radius)
+{
+    const int at[] = {cell % grid->width, cell / grid->width % grid->height,
+                      cell / grid->width / grid->height};
+    for (int axis = 0; centre && axis < 3; axis++)
+        if (abs(at[axis] - centre[axis]) > (grid->settings.force_2d[axis] ? 0 : radius))
+            return false;
+    return true;
+}
+
+/* `centre` is NULL for the whole region. */
+static plain_levels add_intensities(const test_case *sample, plain_settings settings,
+                                    const int *centre, int radius, plain_features *features)
 {
     *features = (plain_features){0};
     const double *spacing = sample->image.spacing;
@@ -207,29 +219,49 @@ void plain_extract(const test_case *sample, plain_settings settings, plain_featu
     assert_non_null(grid.level);
 
     double *x = intensities(sample, settings), *sorted = plain_zeros(cells);
-    for (int i = 0; i < cells; i++)
-        if (inside(sample, i % grid.width, i / grid.width))
-            sorted[grid.pixels++] = x[i];
-    qsort(sorted, (size_t)grid.pixels, sizeof *sorted, ascending);
-    grid.highest = level_of(sorted[grid.pixels - 1], sorted[0], settings.bin_width);
-    double *share = plain_zeros(grid.highest + 1);
+    double least = INFINITY, most = -INFINITY;
     for (int i = 0; i < cells; i++)
         if (inside(sample, i % grid.width, i / grid.width)) {
-            grid.level[i] = level_of(x[i], sorted[0], settings.bin_width);
-            share[grid.level[i]] += 1.0 / grid.pixels;
+            least = fmin(least, x[i]);
+            most = fmax(most, x[i]);
+        }
+    grid.highest = level_of(most, least, settings.bin_width);
+    grid.is_flat = level_of(least, least, settings.bin_width) == grid.highest;
+    double *count = plain_zeros(grid.highest + 1);
+    for (int i = 0; i < cells; i++)
+        if (inside(sample, i % grid.width, i / grid.width) &&
+            is_in_window(&grid, i, centre, radius)) {
+            sorted[grid.pixels++] = x[i];
+            grid.level[i] = level_of(x[i], least, settings.bin_width);
+            count[grid.level[i]]++;
         }
     for (int level = 1; level <= grid.highest; level++) {
-        plain_add(features, "firstorder", "Entropy", plain_bits(share[level]));
-        plain_add(features, "firstorder", "Uniformity", share[level] * share[level]);
+        plain_add(features, "firstorder", "Entropy", plain_bits(count[level] / grid.pixels));
+        plain_add(features, "firstorder", "Uniformity", pow(count[level] / grid.pixels, 2));
     }
+    qsort(sorted, (size_t)grid.pixels, sizeof *sorted, ascending);
     add_first_order(sorted, grid.pixels, settings.shift, spacing[0] * spacing[1] * spacing[2],
                     features);
+    return grid;
+}
+
+void plain_extract(const test_case *sample, plain_settings settings, plain_features *features)
+{
+    plain_levels grid = add_intensities(sample, settings, NULL, 0, features);
     if (grid.depth > 1) {
         plain_solid(&grid, features);
     } else {
         add_mesh(sample, &grid, features);
-        add_axes(spacing, &grid, features);
+        add_axes(grid.spacing, &grid, features);
     }
+    plain_texture(&grid, features);
+    fos_arena_free(&memory);
+}
+
+void plain_window(const test_case *sample, plain_settings settings, const int centre[3], int radius,
+                  plain_features *features)
+{
+    plain_levels grid = add_intensities(sample, settings, centre, radius, features);
     plain_texture(&grid, features);
     fos_arena_free(&memory);
 }

@@ -24,10 +24,15 @@ typedef struct plain_features {
 
 void plain_extract(const test_case *sample, plain_settings settings, plain_features *features);
 
+/* Without the shape: of the region's part within `radius` of a pixel, with the whole's levels. */
+void plain_window(const test_case *sample, plain_settings settings, const int centre[3], int radius,
+                  plain_features *features);
+
 /* The rest is for the twin's own files. */
 
 typedef struct plain_levels {
     int width, height, depth, highest, pixels;
+    bool is_flat;
     int *level; /* 0 outside the region */
     plain_settings settings;
     const double *spacing;

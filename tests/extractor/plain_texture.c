@@ -184,9 +184,7 @@ static void add_joint_features(const double *p, int n, bool flat, plain_features
 
 static void add_glcm(const plain_levels *grid, plain_features *out)
 {
-    bool flat = true;
-    for (int cell = next_pixel(grid, -1); cell >= 0; cell = next_pixel(grid, cell))
-        flat &= grid->level[cell] == grid->highest;
+    bool flat = grid->is_flat;
     size_t first = out->count;
     int n = grid->highest + 1, directions = 0;
     compass c = compass_at(grid, grid->settings.distance);

@@ -125,6 +125,44 @@ static void filters_match_pyradiomics(void **state)
                 rough_case(FOS_INT16), 1e-10, {"wavelet-HHL_firstorder_Variance", 712.9462032099});
 }
 
+/* With scikit-image 0.26, SciPy 1.14 and trimesh 5.2. */
+static void local_binary_patterns_match_pyradiomics(void **state)
+{
+    (void)state;
+    assert_near("{" RAW ", 'images': ['lbp2d', 'lbp3d']}", rough_case(FOS_INT16), 1e-10,
+                {"lbp-2D_firstorder_Variance", 12.7899305556},
+                {"lbp-3D-m1_firstorder_Variance", 62.9180575242},
+                {"lbp-3D-m2_firstorder_Variance", 45.6653255963},
+                {"lbp-3D-k_firstorder_Variance", 1.48433872887});
+    assert_near("{" RAW ", 'images': ['lbp2d'], 'lbp2d_method': 'default', 'lbp2d_samples': 9,"
+                "'lbp2d_radius': 1.5, 'force_2d_axis': 'y'}",
+                rough_case(FOS_INT16), 1e-10, {"lbp-2D_firstorder_Variance", 47526.7052255});
+    assert_near("{" RAW ", 'images': ['lbp2d'], 'lbp2d_method': 'ror', 'lbp2d_samples': 12,"
+                "'lbp2d_radius': 2, 'force_2d_axis': 'x'}",
+                rough_case(FOS_FLOAT64), 1e-10, {"lbp-2D_firstorder_Variance", 1960113.95988});
+    assert_near("{" RAW ", 'images': ['lbp2d'], 'lbp2d_method': 'var'}", rough_case(FOS_INT16),
+                1e-10, {"lbp-2D_firstorder_Variance", 46073.3562886});
+    assert_near("{" RAW ", 'images': ['lbp3d'], 'lbp3d_levels': 4, 'lbp3d_radius': 1.5,"
+                "'lbp3d_subdivisions': 2}",
+                rough_case(FOS_INT16), 1e-10, {"lbp-3D-m3_firstorder_Variance", 2125.9517892},
+                {"lbp-3D-m4_firstorder_Variance", 1225.6025865},
+                {"lbp-3D-k_firstorder_Variance", 2.57756610079});
+}
+
+static double level(double x, double y, double z)
+{
+    return 0.3 + 0 * (x + y + z);
+}
+
+/* All 42 samples equal the centre, however the spline rounds. */
+static void local_binary_patterns_of_a_flat_field(void **state)
+{
+    (void)state;
+    assert_near("{" RAW ", 'images': ['lbp3d']}", volume_of(level, FOS_FLOAT64, 8, 2, 4), 1e-10,
+                {"lbp-3D-m1_firstorder_Minimum", pow(42, 1.5) / (4 * M_PI)},
+                {"lbp-3D-k_firstorder_Maximum", -3});
+}
+
 static void interpolators_match_pyradiomics(void **state)
 {
     (void)state;
@@ -153,5 +191,7 @@ static void a_gap_beside_the_region_is_refused_where_it_spreads(void **state)
 TEST_MAIN(cmocka_unit_test(resampling_aligns_corners_or_centres),
           cmocka_unit_test(resampling_has_limits), cmocka_unit_test(filters_of_smooth_fields),
           cmocka_unit_test(filters_match_pyradiomics),
+          cmocka_unit_test(local_binary_patterns_match_pyradiomics),
+          cmocka_unit_test(local_binary_patterns_of_a_flat_field),
           cmocka_unit_test(interpolators_match_pyradiomics),
           cmocka_unit_test(a_gap_beside_the_region_is_refused_where_it_spreads))

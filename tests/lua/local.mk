@@ -41,6 +41,7 @@ LUA_TESTS = \
 	tests/lua/listing_spec.lua \
 	tests/lua/probabilities_spec.lua \
 	tests/lua/manual_spec.lua \
+	tests/lua/maps_spec.lua \
 	tests/lua/meanings_spec.lua \
 	tests/lua/model_spec.lua \
 	tests/lua/no_folds_spec.lua \

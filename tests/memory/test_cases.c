@@ -2,7 +2,7 @@
  * allocation in turn. */
 #include "../segmentation/lessons.h"
 #include "allocations.h"
-#include "lib/cases/inspection.h"
+#include "lib/cases/maps.h"
 #include "lib/cases/segmentation.h"
 
 #include <string.h>
@@ -44,6 +44,55 @@ static int inspect(void *context, fos_key *digest, fos_error *error)
                                      fos_image_pixels(&found.features[f].view->image));
     fos_inspection_free(&found);
     return status;
+}
+
+static int start_maps(void *digest, fos_names names, fos_error *error)
+{
+    (void)digest, (void)names, (void)error;
+    return 0;
+}
+
+static int digest_map(void *digest, size_t index, const fos_map *map, const fos_view *view,
+                      fos_error *error)
+{
+    (void)index, (void)view, (void)error;
+    *(fos_key *)digest =
+        fos_key_extend(*(fos_key *)digest, map->image.pixels, fos_image_bytes(&map->image));
+    return 0;
+}
+
+static int advance_maps(void *digest, fos_error *error)
+{
+    return start_maps(digest, (fos_names){0}, error);
+}
+
+static int map_case(void *extraction, fos_key *digest, fos_error *error)
+{
+    fos_inspection seen = {0};
+    int status =
+        fos_map_case(extraction, &(fos_mapping){start_maps, digest_map, advance_maps, digest}, 1,
+                     &seen, &(fos_remarks){0}, error);
+    fos_inspection_free(&seen);
+    return status;
+}
+
+static void maps_that_slide_and_that_do_not(void **state)
+{
+    (void)state;
+    static const char *const settings[] = {
+        "{}",
+        "{'weighting': 'equal', 'features': ['glrlm'], 'masked': false, 'images': ['lbp2d']}"};
+    fos_component *phantom = test_component("cohort", "phantom", "{'size': 64}");
+    for (size_t i = 0; i < FOS_COUNT(settings); i++) {
+        fos_component *extractor = test_component("extractor", "radiomics", "%s", settings[i]);
+        fos_extraction extraction = {.source = source_of(phantom, &(fos_case){0}, 1),
+                                     .extractors = extractor,
+                                     .extractor_count = 1,
+                                     .dimensions = 2};
+        assert_bears_each_failure(map_case, &extraction);
+        fos_component_free(extractor);
+    }
+    fos_component_free(phantom);
 }
 
 static void every_extractor_that_has_defaults(void **state)
@@ -152,5 +201,6 @@ static void a_network_that_outlines(void **state)
     close_lesson(&taught);
 }
 
-TEST_MAIN(cmocka_unit_test(every_extractor_that_has_defaults), cmocka_unit_test(every_perturbation),
+TEST_MAIN(cmocka_unit_test(every_extractor_that_has_defaults),
+          cmocka_unit_test(maps_that_slide_and_that_do_not), cmocka_unit_test(every_perturbation),
           cmocka_unit_test(a_segmenter_that_learns), cmocka_unit_test(a_network_that_outlines))

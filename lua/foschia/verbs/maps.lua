@@ -75,8 +75,11 @@ local function map_case(self, row, run)
   local job = request.new(cases, request.sort(self.stages), row, row, self.outlines)
   local features, names = {}, {}
   ---@cast job foschia.Mapping
-  job.folder = run.path and files.folder_of(run:place(maps.PICTURE))
+  job.folder = run.path
   function job.start(given)
+    if run.path then
+      files.make_folder(run.path)
+    end
     features = given
     names = lists.map(file_names(given), function(name) return name .. ".nii.gz" end)
     return names

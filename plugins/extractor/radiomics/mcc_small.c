@@ -10,6 +10,8 @@
 /* Past MOST_LEVELS, the cube of the size costs more than the sparse iteration. */
 enum { WIDTH = 8, MOST_LEVELS = 64, PROBES = 3, ROUNDS = 12 };
 
+static const float ROUNDING = 1e-6F; /* what is less stands for independent levels */
+
 typedef float floats __attribute__((vector_size(WIDTH * sizeof(float))));
 typedef int32_t flags __attribute__((vector_size(WIDTH * sizeof(int32_t))));
 
@@ -123,7 +125,7 @@ FOS_VECTORISED static void solve(rad_correlations *self)
         reflect(self, n, &off_squared[n]);
     search(self, off_squared, &found);
     for (size_t lane = 0; lane < self->count; lane++)
-        *self->sums[lane] += found[lane];
+        *self->sums[lane] += found[lane] > ROUNDING ? found[lane] : 0;
 }
 
 static void clear(rad_correlations *self)

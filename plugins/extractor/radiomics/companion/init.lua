@@ -33,6 +33,7 @@ local function methods(params)
     "|taken as stored{-normalize_scale}}",
     (params.bin_count or 0) > 0 and " and put in {bin_count} bins{-bin_width}"
       or " and binned at a width of {bin_width}",
+    "{-radius}{-masked}{-outside}", -- they change only maps
   }
 end
 
