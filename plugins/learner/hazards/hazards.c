@@ -180,7 +180,7 @@ static int learn(const settings *with, const cohort *on, fos_arena *arena, fos_f
                  fos_error *error)
 {
     fos_logic logic = fos_logic_of(with->sets, with->firing);
-    limits most = {(size_t)with->rules, (size_t)with->conditions, (size_t)with->length,
+    limits most = {(size_t)with->rules - 1, (size_t)with->conditions, (size_t)with->length,
                    logic.layout.terms < MOST_CORES ? 1 : 2, with->parsimony};
     ensemble learnt;
     if (ensemble_fit(on, &learnt, arena, error))
@@ -233,7 +233,7 @@ static const fos_param schema[] = {
     FOS_COMPONENT(settings, sets, "set", "triangle", "the shape and type of the terms"),
     FOS_COMPONENT(settings, firing, "inference", "karnik_mendel",
                   "joins a rule's conditions; rules are added up, so it reduces no type"),
-    FOS_INTEGER(settings, rules, 12, 1, MOST_CONDITIONS, "the most rules, beside the constant"),
+    FOS_INTEGER(settings, rules, 32, 2, MOST_CONDITIONS, "the most rules, the constant among them"),
     FOS_INTEGER(settings, conditions, 12, 1, MOST_CONDITIONS, "the most conditions in all"),
     FOS_INTEGER(settings, length, 2, 1, LONGEST_RULE, "the most conditions in a rule"),
     FOS_NUMBER(settings, parsimony, 1, 0, 1000, "scales the price of a condition"),
