@@ -1,35 +1,40 @@
 /* Risk sets are nested, so one pass from the latest time gives every S, and one from the earliest
  * gives the derivatives. With e = w exp(h), and d events at each time up to a row's own:
  *
- *     dL/dh = e sum(d / S) - w event        d2L/dh2 = e sum(d / S) - e^2 sum(d / S^2) */
+ *     dL/dh = e sum(d / S) - w event        d2L/dh2 = e sum(d / S) - e^2 sum(d / S^2)
+ *
+ * Each row knows its last risk set, so no pass sorts the rows or has a branch to mispredict. */
 #include "cox.h"
 
 #include "exponential.h"
 #include "order.h"
 
+#include <float.h>
 #include <math.h>
 
 fos_cox *fos_cox_new(const double *time, const bool *event, size_t rows, fos_arena *arena)
 {
     fos_cox *cox = FOS_TAKE(arena, fos_cox, 1);
+    uint32_t *order = FOS_TAKE(arena, uint32_t, rows);
     fos_cox made = {.rows = rows,
                     .event = event,
-                    .order = FOS_TAKE(arena, uint32_t, rows),
-                    .first = FOS_TAKE(arena, uint32_t, rows + 1),
-                    .hazard = FOS_TAKE(arena, double, rows),
-                    .at_risk = FOS_TAKE(arena, double, rows),
-                    .events = FOS_TAKE(arena, double, rows)};
+                    .order = order,
+                    .last = FOS_TAKE(arena, uint32_t, rows),
+                    .hazard = FOS_TAKE(arena, double, rows)};
+    double **of_times[] = {&made.inverse, &made.step, &made.once, &made.spare};
+    for (size_t i = 0; i < FOS_COUNT(of_times); i++)
+        *of_times[i] = FOS_TAKE(arena, double, rows + 1);
     if (arena->failed)
         return NULL;
-    fos_order_column(time, made.order, rows, made.first);
+    fos_order_column(time, order, rows, made.last);
     for (size_t start = 0, end = 0; start < rows; start = end) {
         bool has_event = false;
-        for (; end < rows && time[made.order[end]] == time[made.order[start]]; end++)
-            has_event |= event[made.order[end]];
-        if (has_event)
-            made.first[made.times++] = (uint32_t)start;
+        for (; end < rows && time[order[end]] == time[order[start]]; end++)
+            has_event |= event[order[end]];
+        made.times += has_event;
+        for (size_t i = start; i < end; i++)
+            made.last[order[i]] = (uint32_t)made.times;
     }
-    made.first[made.times] = (uint32_t)rows;
     *cox = made;
     return cox;
 }
@@ -41,53 +46,77 @@ FOS_VECTORISED static void exponentiate(const double *restrict log_hazard, doubl
         hazard[r] = fos_exp(fos_lesser(log_hazard[r] - highest, 0));
 }
 
-static void differentiate(const fos_cox *cox, const double *weights, double *gradient,
-                          double *curvature)
+static void add_later_times(const fos_cox *cox, double *sums)
 {
-    double once = 0, twice = 0;
-    for (size_t k = 0, i = 0; k <= cox->times; k++) {
-        for (; i < cox->first[k]; i++) {
-            uint32_t r = cox->order[i];
-            double e = cox->hazard[r];
-            if (gradient)
-                gradient[r] = e * once - cox->event[r] * (weights ? weights[r] : 1);
-            if (curvature)
-                curvature[r] = fos_greater(e * (once - e * twice), 0);
-        }
-        if (k < cox->times && cox->events[k] > 0) {
-            double step = cox->events[k] / cox->at_risk[k];
-            once += step;
-            twice += step / cox->at_risk[k];
-        }
+    double sum = 0;
+    for (size_t k = cox->times; k > 0; k--)
+        sums[k] = sum += sums[k];
+}
+
+/* Turns each S into 1 / S and each d into d / S, and writes d log S. */
+FOS_VECTORISED static void divide(double *restrict at_risk, double *restrict events, size_t count,
+                                  double *restrict losses)
+{
+    for (size_t k = 0; k < count; k++) {
+        double sum = fos_greater(at_risk[k], DBL_MIN);
+        losses[k] = events[k] * fos_log(sum);
+        at_risk[k] = 1 / sum;
+        events[k] *= at_risk[k];
+    }
+}
+
+static void find_curvature(const fos_cox *cox, double *curvature)
+{
+    double *twice = cox->spare, sum = twice[0] = 0;
+    for (size_t k = 1; k <= cox->times; k++)
+        twice[k] = sum += cox->step[k] * cox->inverse[k];
+    for (size_t r = 0; r < cox->rows; r++) {
+        double e = cox->hazard[r];
+        curvature[r] = fos_greater(e * (cox->once[cox->last[r]] - e * twice[cox->last[r]]), 0);
     }
 }
 
 double fos_cox_loss(fos_cox *cox, const double *log_hazard, const double *weights, double *gradient,
                     double *curvature)
 {
-    double highest = -INFINITY;
+    double highest = -INFINITY, loss = 0, once = 0;
     for (size_t r = 0; r < cox->rows; r++)
-        if (!weights || weights[r] > 0)
-            highest = fos_greater(highest, log_hazard[r]);
+        if (log_hazard[r] > highest && (!weights || weights[r] > 0))
+            highest = log_hazard[r];
+    highest = isinf(highest) ? 0 : highest;
     exponentiate(log_hazard, highest, cox->rows, cox->hazard);
-    for (size_t r = 0; weights && r < cox->rows; r++)
-        cox->hazard[r] *= weights[r];
-
-    double loss = 0, at_risk = 0;
-    for (size_t k = cox->times; k-- > 0;) {
-        double events = 0;
-        for (size_t i = cox->first[k]; i < cox->first[k + 1]; i++) {
-            uint32_t r = cox->order[i];
-            double weight = cox->event[r] * (weights ? weights[r] : 1);
-            at_risk += cox->hazard[r];
-            events += weight;
-            loss += weight > 0 ? weight * (highest - log_hazard[r]) : 0;
-        }
-        cox->at_risk[k] = at_risk;
-        cox->events[k] = events;
-        loss += events > 0 ? events * fos_log(at_risk) : 0;
+    memset(cox->inverse, 0, (cox->times + 1) * sizeof(double));
+    memset(cox->step, 0, (cox->times + 1) * sizeof(double));
+    for (size_t r = 0; r < cox->rows; r++) {
+        double weight = weights ? weights[r] : 1, events = weight * cox->event[r];
+        cox->inverse[cox->last[r]] += cox->hazard[r] *= weight;
+        cox->step[cox->last[r]] += events;
+        loss += events * (highest - log_hazard[r]);
     }
-    if (gradient || curvature)
-        differentiate(cox, weights, gradient, curvature);
+    add_later_times(cox, cox->inverse);
+    divide(cox->inverse + 1, cox->step + 1, cox->times, cox->spare + 1);
+    for (size_t k = 1; k <= cox->times; k++) {
+        loss += cox->spare[k];
+        cox->once[k] = once += cox->step[k];
+    }
+    for (size_t r = 0; gradient && r < cox->rows; r++)
+        gradient[r] =
+            cox->hazard[r] * cox->once[cox->last[r]] - cox->event[r] * (weights ? weights[r] : 1);
+    if (curvature)
+        find_curvature(cox, curvature);
     return loss;
+}
+
+/* With m the mean of x over a risk set, weighted by e, a row's change is e sum(d (x - m) / S). */
+void fos_cox_curve(fos_cox *cox, const float *direction, double *change)
+{
+    double *sums = memset(cox->spare, 0, (cox->times + 1) * sizeof(double));
+    for (size_t r = 0; r < cox->rows; r++)
+        sums[cox->last[r]] += cox->hazard[r] * direction[r];
+    add_later_times(cox, sums);
+    double means = sums[0] = 0;
+    for (size_t k = 1; k <= cox->times; k++)
+        sums[k] = means += cox->step[k] * (sums[k] * cox->inverse[k]);
+    for (size_t r = 0; r < cox->rows; r++)
+        change[r] = cox->hazard[r] * (direction[r] * cox->once[cox->last[r]] - sums[cox->last[r]]);
 }

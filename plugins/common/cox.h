@@ -9,18 +9,18 @@
 
 #include <foschia/base.h>
 
-/* The rows in order of time. It holds scratch memory, so it serves one thread. */
+/* The rows' risk sets. It holds scratch memory, so it serves one thread. */
 typedef struct fos_cox {
     size_t rows;
     const bool *event; /* borrowed */
     uint32_t *order;   /* the rows, from the earliest */
-    size_t times;      /* the distinct times at which an event happened */
-    uint32_t *first;   /* of each of those: where its risk set starts in `order`; then `rows` */
+    size_t times;      /* the distinct times at which an event happened; they count from 1 */
+    uint32_t *last;    /* of each row: the last of those at which it is at risk, or 0 */
 
     /* What the last `fos_cox_loss` found. Hazards are relative to the highest. */
-    double *hazard;  /* of each row, times its weight */
-    double *at_risk; /* of each time: S */
-    double *events;  /* of each time: their weight */
+    double *hazard; /* of each row, times its weight */
+    /* Of each time: 1 / S, its events' weight over S, and the sum of that so far */
+    double *inverse, *step, *once, *spare;
 } fos_cox;
 
 /* `time` and `event` are a table's `target` and `event`. NULL if the arena fails. */
@@ -32,5 +32,9 @@ fos_cox *fos_cox_new(const double *time, const bool *event, size_t rows, fos_are
  */
 double fos_cox_loss(fos_cox *cox, const double *log_hazard, const double *weights, double *gradient,
                     double *curvature);
+
+/* Writes the Hessian of the last `fos_cox_loss` times a direction: how its gradient would change.
+ */
+void fos_cox_curve(fos_cox *cox, const float *direction, double *change);
 
 #endif

@@ -7,6 +7,7 @@ typedef struct signature {
     linear linear; /* its features come by falling size of coefficient */
     double penalty;
     size_t offered; /* the features that it chose among */
+    bool is_idle;
 } signature;
 
 static void print_term(const linear *self, size_t input, double coefficient, FILE *out)
@@ -43,6 +44,9 @@ static void describe(const fos_model *model, const char *const *class_names, FIL
         fputs("The fit stopped short of the optimum; a larger penalty would help.\n", out);
     if (model->size.features == 0)
         fputs("No feature earned a place, so every case gets the same answer.\n", out);
+    else if (whole->is_idle)
+        fputs("On the inner folds it did no better than with no features, so it may be noise.\n",
+              out);
     for (size_t k = pinned_count(&self->seen); k < function_count(&self->seen); k++) {
         const double *coefficients = coefficients_of(self, k);
         print_heading(self, k, class_names, out);
@@ -59,6 +63,7 @@ static json_t *save(const fos_model *model, const char *const *class_names)
     const signature *self = (const signature *)model;
     json_t *state = linear_save(model, class_names);
     if (json_object_set_new(state, "penalty", json_real(self->penalty)) == 0 &&
+        json_object_set_new(state, "idle", json_boolean(self->is_idle)) == 0 &&
         json_object_set_new(state, "offered", json_integer((json_int_t)self->offered)) == 0)
         return state;
     json_decref(state);
@@ -130,6 +135,7 @@ static int adopt(signature *whole, const lasso_fit *found, const fos_table *trai
     if (count == 0)
         return fos_fail_memory(error);
     whole->penalty = found->penalty;
+    whole->is_idle = found->is_idle;
     whole->offered = training->columns;
     self->outcome = fos_table_outcome(training);
     self->seen = found->seen;
@@ -165,6 +171,7 @@ static int read_state(signature *self, const json_t *state, fos_names classes, f
         return fos_fail(error, "\"penalty\" must be a number, and \"offered\" a count");
     self->penalty = json_number_value(penalty);
     self->offered = (size_t)offered;
+    self->is_idle = json_is_true(json_object_get(state, "idle"));
     if (linear_read(&self->linear, state, classes, error))
         return -1;
     measure(&self->linear);

@@ -63,6 +63,7 @@ LUA_TESTS = \
 	tests/lua/resume_spec.lua \
 	tests/lua/scripts_spec.lua \
 	tests/lua/seen_spec.lua \
+	tests/lua/selection_spec.lua \
 	tests/lua/segmentation_spec.lua \
 	tests/lua/spacing_spec.lua \
 	tests/lua/stages_spec.lua \

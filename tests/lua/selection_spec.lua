@@ -226,7 +226,8 @@ local ROLES = { number = { target = "y" }, survival = { time = "time", event = "
 
 describe("on pure noise", function()
   -- Two and a half standard errors over chance. Selecting before the folds gives about 0.8.
-  for outcome, limit in pairs { classes = { "auc", 0.63 }, number = { "test_r2", 0.02 } } do
+  for outcome, limit in pairs { classes = { "auc", 0.63 }, number = { "test_r2", 0.02 },
+    survival = { "c_index", 0.59 } } do
     it("every pipeline stays at chance for " .. outcome, function()
       local models = {
         lasso = fos.pipeline { learner.lasso() },
@@ -247,6 +248,15 @@ describe("on pure noise", function()
 end)
 
 describe("a signature", function()
+  it("says when it may be noise, and may be empty if the simplest is wanted", function()
+    local made = table_of { drawn(40, function(r) return r // 2 % 5 + (r == 1 and 0.1 or 0) end) }
+    made:label({ "a", "b" }, drawn(40, function(r) return r % 2 + 1 end), lists.range(40))
+    for choose, words in pairs { best = "may be noise", simplest = "No feature earned" } do
+      local model = native.fit(learner.lasso { choose = choose }, made, 1)[1]
+      support.contains(model:describe { "a", "b" }, words)
+    end
+  end)
+
   it("is printed as it predicts, and needs only its own columns", function()
     local out = support.path "run"
     local printed = support.succeeds { "fit", wide("number", 60, 3), "target=y", "learner=lasso",

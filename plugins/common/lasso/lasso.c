@@ -72,42 +72,48 @@ static size_t start_folds(const lasso_sample *sample, const lasso_loss *all, inn
     return count;
 }
 
-static double cross_validate(const path *along, size_t steps, int choose, fos_arena *arena)
+/* One step down the path, the scores are nearly those of no features, but they still rank the
+ * cases. So the best penalty is never the top one. */
+static trial pick(const trial *trials, size_t count, int choose)
+{
+    size_t best = count > 1, simplest = 0;
+    for (size_t s = best; s < count; s++)
+        best = trials[s].loss < trials[best].loss ? s : best;
+    while (trials[simplest].loss > trials[best].loss + trials[best].error)
+        simplest++;
+    return trials[choose == LASSO_SIMPLEST ? simplest : best];
+}
+
+static trial cross_validate(const path *along, size_t steps, int choose, fos_arena *arena)
 {
     inner_fold folds[FOS_MAX_FOLDS];
     lasso_loss all = lasso_loss_of(along->sample, UINT32_MAX, arena);
-    size_t count = start_folds(along->sample, &all, folds, arena), best = 0, last_gain = 0;
+    size_t count = start_folds(along->sample, &all, folds, arena), tried = 1, last_gain = 0;
     trial trials[TALL_STEPS + 1] = {{.l1 = along->top}};
     /* The loss of a number starts at a half. What is left of that sets the scale of a gain. */
     double start = along->sample->outcome == FOS_OUTCOME_NUMBER ? 0.5 : INFINITY;
-    bool is_crowded = count == 0;
-    for (size_t s = 1; s <= steps && s <= last_gain + PATIENCE && !is_crowded; s++) {
-        double l1 = trials[s - 1].l1 * FALL;
-        for (size_t f = 0; f < count && !is_crowded; f++)
-            is_crowded = descend(along, folds[f].descent, l1, ROUGH) == LASSO_CROWDED;
-        if (is_crowded)
-            break;
-        trials[s] = judge(folds, count, &all, l1);
-        best = trials[s].loss < trials[best].loss ? s : best;
-        if (trials[s].loss < trials[last_gain].loss - LEAST_GAIN * fmin(start + trials[s].loss, 1))
-            last_gain = s;
+    for (; count > 0 && tried <= steps && tried <= last_gain + PATIENCE; tried++) {
+        double l1 = trials[tried - 1].l1 * FALL;
+        for (size_t f = 0; f < count; f++)
+            if (descend(along, folds[f].descent, l1, ROUGH) == LASSO_CROWDED)
+                return pick(trials, tried, choose);
+        double loss = (trials[tried] = judge(folds, count, &all, l1)).loss;
+        if (loss < trials[last_gain].loss - LEAST_GAIN * fmin(start + loss, 1))
+            last_gain = tried;
     }
-    double allowed = trials[best].loss + (choose == LASSO_SIMPLEST ? trials[best].error : 0);
-    size_t chosen = 0;
-    while (trials[chosen].loss > allowed)
-        chosen++;
-    return trials[chosen].l1;
+    return pick(trials, tried, choose);
 }
 
-static double choose_l1(const path *along, const lasso_settings *with, size_t rows,
+static double choose_l1(const path *along, int choose, size_t rows, lasso_fit *fit,
                         fos_arena *arena)
 {
     fos_arena scratch = {0};
     size_t steps = rows < along->sample->inputs ? WIDE_STEPS : TALL_STEPS;
-    double l1 = cross_validate(along, steps, with->choose, &scratch);
+    trial chosen = cross_validate(along, steps, choose, &scratch);
     arena->failed |= scratch.failed;
     fos_arena_free(&scratch);
-    return l1;
+    fit->is_idle = chosen.loss >= 0;
+    return chosen.l1;
 }
 
 /* From the last answer, a penalty is reached sooner in a few strides than in one. */
@@ -146,7 +152,8 @@ static int follow_path(const lasso_settings *with, const lasso_sample *sample, s
                   unit * (1 - with->l1_ratio)};
     double l1 = along.top;
     if (along.top > FINEST)
-        l1 = with->penalty > 0 ? with->penalty / unit : choose_l1(&along, with, rows, arena);
+        l1 = with->penalty > 0 ? with->penalty / unit
+                               : choose_l1(&along, with->choose, rows, fit, arena);
     lasso_ending ending = reach(&along, descent, l1);
     if (arena->failed)
         return fos_fail_memory(error);

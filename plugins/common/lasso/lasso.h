@@ -54,6 +54,7 @@ typedef struct lasso_fit {
     double penalty;       /* the one used */
     size_t first;         /* the input that is first to enter as the penalty falls */
     bool converged;
+    bool is_idle; /* on the inner folds, it did no better than without features */
 } lasso_fit;
 
 int lasso_regress(const lasso_settings *with, const fos_table *training, fos_random *random,

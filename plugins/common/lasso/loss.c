@@ -12,7 +12,6 @@ lasso_loss lasso_loss_of(const lasso_sample *sample, uint32_t held_out, fos_aren
     } else if (sample->outcome == FOS_OUTCOME_SURVIVAL) {
         self.cox = fos_cox_new(sample->target, sample->event, rows, arena);
         self.pinned_cox = fos_cox_new(sample->target, sample->event, rows, arena);
-        self.at_risk = FOS_TAKE(arena, double, rows);
     }
     for (uint32_t f = 0; f <= sample->folds; f++)
         self.total += f == held_out ? 0 : sample->fold_weight[f];
@@ -106,31 +105,6 @@ void lasso_loss_pin(const lasso_loss *loss, const double *linear)
                sample->functions * sample->design.stride * sizeof(double));
 }
 
-/* With hazards e, and d events at a time whose risk set has the hazard S and the mean m of x under
- * those hazards, a row's change is e times the sum, over the times up to its own, of d (x - m) / S.
- */
-static void curve_cox(const lasso_loss *self, const float *x, double *change)
-{
-    const fos_cox *cox = self->pinned_cox;
-    double sum = 0, steps = 0, means = 0;
-    for (size_t k = cox->times; k-- > 0;) {
-        for (size_t i = cox->first[k]; i < cox->first[k + 1]; i++)
-            sum += cox->hazard[cox->order[i]] * x[cox->order[i]];
-        self->at_risk[k] = sum;
-    }
-    for (size_t k = 0, i = 0; k <= cox->times; k++) {
-        for (; i < cox->first[k]; i++) {
-            uint32_t r = cox->order[i];
-            change[r] = cox->hazard[r] * (x[r] * steps - means);
-        }
-        if (k < cox->times && cox->events[k] > 0) {
-            double inverse = 1 / cox->at_risk[k], step = cox->events[k] * inverse;
-            steps += step;
-            means += step * (self->at_risk[k] * inverse);
-        }
-    }
-}
-
 FOS_VECTORISED static void curve_rows(const lasso_loss *self, const float *restrict x, size_t from,
                                       size_t to, double *restrict change)
 {
@@ -150,7 +124,7 @@ void lasso_loss_curve(const lasso_loss *loss, const float *column, size_t from, 
                       double *change)
 {
     if (loss->cox)
-        curve_cox(loss, column, change);
+        fos_cox_curve(loss->pinned_cox, column, change);
     else
         curve_rows(loss, column, from, to, change);
 }

@@ -16,7 +16,6 @@ typedef struct lasso_loss {
      * at which the curvature is taken. */
     double *shares, *pinned_shares;
     fos_cox *cox, *pinned_cox;
-    double *at_risk; /* scratch, for each time */
 } lasso_loss;
 
 /* Of the rows outside one fold; a number past the last leaves none out. Check the arena. */
