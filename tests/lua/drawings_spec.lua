@@ -93,6 +93,7 @@ describe("a folder with structure sets", function()
   it("gives each the series that it names, as TCIA lays them out", function()
     local cases, found = opened(cohort(tcia))
     assert.same({ "GLIO-001", "GLIO-002", "GLIO-003" }, cases.patients)
+    assert.equal("manifest-1684/Glioma/GLIO-002", cases.ids[2])
     support.contains(found[2], "GLIO-002" .. STUDY .. "4.000000-T1-111 | ",
       "GLIO-002" .. STUDY .. "300.000000-RTstruct-444/1-1.dcm")
     assert.same({ "", "", "" }, cases.faults)
@@ -160,7 +161,7 @@ describe("a folder with structure sets", function()
       files[patient .. "/RS.dcm"] = structures("5.5", uid == "2" and "5" or uid)
     end)
     support.refuses({ "extract", folder }, "1 of 3", "GLIO-002", "another frame of reference")
-    support.refuses({ "extract", folder .. "/GLIO-001", folder .. "/GLIO-001", "label=CTV" },
+    support.refuses({ "extract", folder .. "/GLIO-001", "label=CTV" },
       "'GTV' (1), '*******' (2)")
   end)
 end)

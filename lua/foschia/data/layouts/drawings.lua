@@ -178,28 +178,57 @@ local function best_suited(all)
   end)
 end
 
----Leaves out a patient's other studies, where one has both an image and a mask. Any other patient
----keeps them, so that the fault is named.
 ---@param slots foschia.Slot[]
----@param is_whole table<string, true> by the folders of the cases that have both
-local function leave_out_spare_studies(slots, is_whole)
-  local folders = {}
+---@return table<string, string> patients by the folders of the cases
+local function patients_by_folder(slots)
+  local folders, by = {}, {}
   for _, slot in ipairs(slots) do
     for _, match in ipairs(slot.matches) do
-      match.folder = within(match.folder, is_whole) or match.folder
       folders[#folders + 1] = match.folder
     end
   end
   folders = lists.distinct(folders)
-  local patients, is_served = hierarchy.patients_of(folders), {}
-  for row, folder in ipairs(folders) do
-    is_served[patients[row]] = is_served[patients[row]] or is_whole[folder]
+  for row, patient in ipairs(hierarchy.patients_of(folders)) do
+    by[folders[row]] = patient
   end
-  local rows = lists.positions(folders)
+  return by
+end
+
+---Leaves out a patient's other studies, where one has both an image and a mask. Any other patient
+---keeps them, so that the fault is named.
+---@param slots foschia.Slot[]
+---@param patients table<string, string>
+---@param is_whole table<string, true> by the folders of the cases that have both
+local function leave_out_spare_studies(slots, patients, is_whole)
+  local is_served = {}
+  for folder, patient in pairs(patients) do
+    is_served[patient] = is_served[patient] or is_whole[folder]
+  end
   for _, slot in ipairs(slots) do
     slot.matches = lists.filter(slot.matches, function(match)
-      return is_whole[match.folder] or not is_served[patients[rows[match.folder]]]
+      return is_whole[match.folder] or not is_served[patients[match.folder]]
     end)
+  end
+end
+
+---If each patient has one case, it is named without its study, whose folder often gives a date.
+---@param slots foschia.Slot[]
+---@param patients table<string, string>
+local function name_after_patients(slots, patients)
+  local matches, case_of = {}, {}
+  for _, slot in ipairs(slots) do
+    matches = lists.join(matches, slot.matches)
+  end
+  for _, match in ipairs(matches) do
+    local patient = patients[match.folder]
+    if (case_of[patient] or match.folder) ~= match.folder then
+      return
+    end
+    case_of[patient] = match.folder
+  end
+  for _, match in ipairs(matches) do
+    local _, last = ("/" .. match.folder):find("/" .. patients[match.folder] .. "/", 1, true)
+    match.folder = match.folder:sub(1, last and last - 1)
   end
 end
 
@@ -255,7 +284,15 @@ function drawings.pair(found, images, mask, pattern, is_binding)
     match.folder = folder_of[match.path] or is_above[match.folder] and place or match.folder
     return folder_of[match.path] or not within(place, is_drawn)
   end)
-  leave_out_spare_studies(lists.join(images, { mask }), is_whole)
+  local slots = lists.join(images, { mask })
+  for _, slot in ipairs(slots) do
+    for _, match in ipairs(slot.matches) do
+      match.folder = within(match.folder, is_whole) or match.folder
+    end
+  end
+  local patients = patients_by_folder(slots)
+  leave_out_spare_studies(slots, patients, is_whole)
+  name_after_patients(slots, patients)
   return true
 end
 

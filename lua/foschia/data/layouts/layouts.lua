@@ -36,7 +36,9 @@ end
 ---@param sequence foschia.Sequence? the one that the image is taken for
 ---@return foschia.Index
 function layouts.of_one_case(image, mask, sequence)
-  mask = mask or cheng.is_slice(image) and image or nil
+  local holds_its_mask = not mask and (cheng.is_slice(image)
+    or files.mode(image) == "directory" and listing.of(image).drawings[1])
+  mask = holds_its_mask and image or mask
   return { source = image, notes = {}, doubts = {}, columns = { id = { "1" },
     [sequence and index.SEQUENCE .. sequence.name or "image"] = { image },
     mask = mask and { mask } } }
