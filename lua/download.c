@@ -111,8 +111,10 @@ static int transfer(lua_State *L)
     }
     CURLcode status = curl_easy_perform(curl);
     curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &wait);
+    long of_proxy = 0; /* libcurl calls a proxy's refusal a failure to receive */
+    curl_easy_getinfo(curl, CURLINFO_HTTP_CONNECTCODE, &of_proxy);
     curl_easy_cleanup(curl);
-    lua_pushstring(L, kind_of(status));
+    lua_pushstring(L, of_proxy / 100 == 4 ? "failed" : kind_of(status));
     lua_pushstring(L, *cause ? cause : curl_easy_strerror(status));
     lua_pushinteger(L, wait);
     return 3;
