@@ -7,7 +7,7 @@ local privacy = {}
 local IS_IMPERSONAL = lists.positions { "Classes", "OVERLAP NOT CHECKED",
   "Checked against the training cases, with no match" }
 local IMAGE_ENDINGS = lists.positions { "png", "jpg", "jpeg", "tif", "tiff", "nii", "gz", "nrrd",
-  "nhdr", "hdr", "img", "dcm", "mat" }
+  "nhdr", "mha", "mhd", "hdr", "img", "dcm", "mat" }
 local WITHHELD = "A note that names cases is in summary.txt."
 
 ---@param text string
