@@ -51,6 +51,7 @@ EXTRA_DIST += \
 	bench/numbers.lua \
 	bench/exchange_agreement.py \
 	bench/numbers_agreement.py \
+	bench/survival.py \
 	bench/tables.lua \
 	bench/tables.py
 

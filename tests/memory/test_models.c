@@ -121,6 +121,30 @@ static void learners_fit_save_and_load(void **state)
     }
 }
 
+static void learners_of_survival_fit_save_and_load(void **state)
+{
+    (void)state;
+    static const char *const learners[][2] = {{"hazards", "{}"},
+                                              {"forest", "{'trees': 2, 'min_leaf': 2}"}};
+    for (size_t i = 0; i < FOS_COUNT(learners); i++) {
+        fos_component *learner = test_component("learner", learners[i][0], "%s", learners[i][1]);
+        fos_table *table = draw_table();
+        fos_error error;
+        assert_succeeds(fos_table_set_target(table, "time", &error), error);
+        assert_succeeds(fos_table_add_events(table, &error), error);
+        for (size_t r = 0; r < ROWS; r++) {
+            table->target[r] = table->label[r];
+            table->event[r] = r % 4;
+            table->label[r] = 0;
+        }
+        table->classes = 0;
+        if (fail_each_allocation(fit_save_and_load, &(lesson){learner, table}, 1, &error))
+            fail_msg("%s: %s", learners[i][0], error.message);
+        fos_component_free(learner);
+        fos_table_free(table);
+    }
+}
+
 static int train_once(fos_network *network, fos_network_size size, fos_key *digest,
                       fos_error *error)
 {
@@ -171,4 +195,6 @@ static void a_network_takes_a_step(void **state)
     json_decref(data);
 }
 
-TEST_MAIN(cmocka_unit_test(learners_fit_save_and_load), cmocka_unit_test(a_network_takes_a_step))
+TEST_MAIN(cmocka_unit_test(learners_fit_save_and_load),
+          cmocka_unit_test(learners_of_survival_fit_save_and_load),
+          cmocka_unit_test(a_network_takes_a_step))

@@ -124,8 +124,8 @@ local function read_times(cases)
   end
   local zeros = lists.filter(rows, function(row) return times[row] == 0 end)
   if zeros[1] then
-    remarks.tell(cases, ("The time '%s' is 0 in %s, which count as the earliest. Empty those cells "
-      .. "if 0 means that it is not known."):format(name, lists.counted(#zeros, "case")))
+    remarks.tell(cases, ("The time '%s' is 0 in %s. That counts as the earliest time, so if it "
+      .. "means that the time is not known, empty it."):format(name, lists.counted(#zeros, "case")))
   end
   return times
 end

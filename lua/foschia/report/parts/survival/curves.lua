@@ -20,14 +20,15 @@ local BELOW, LINE = 52, 15 -- pixels from the axis to the numbers at risk, and b
 ---@return foschia.Trace line
 ---@return foschia.Trace marks
 local function traces_of(curve, x, colour)
-  local band, line, marks = { { 0, 1, 1 } }, { { 0, 1 } }, {}
+  local band, line, marks = {}, { { 0, 1 } }, {}
   local cells = lists.map(curve, function(step) return math.ceil(step.time / x.high * CELLS) end)
   local before = { survival = 1, low = 1, high = 1 }
   for _, steps in ipairs((query.grouped(curve, cells))) do
     local last = steps[#steps]
     local time = math.ceil(last.time / x.high * CELLS) * x.high / CELLS
     for _, step in ipairs { before, last } do
-      band[#band + 1], line[#line + 1] = { time, step.low, step.high }, { time, step.survival }
+      band[#band + 1] = step.low < step.high and { time, step.low, step.high } or nil
+      line[#line + 1] = { time, step.survival }
     end
     if lists.find(steps, function(step) return step.censored > 0 end) then
       table.move({ { time, last.survival - TICK }, { time, last.survival + TICK }, {} }, 1, 3,
