@@ -16,6 +16,7 @@ LUA_TESTS = \
 	tests/lua/ranks_spec.lua \
 	tests/lua/clustering_spec.lua \
 	tests/lua/cohorts_spec.lua \
+	tests/lua/collections_spec.lua \
 	tests/lua/combat_spec.lua \
 	tests/lua/conformal_spec.lua \
 	tests/lua/conformance_spec.lua \
@@ -76,6 +77,7 @@ LUA_TESTS = \
 	tests/lua/type2_spec.lua \
 	tests/lua/unmarked_spec.lua \
 	tests/lua/validation_spec.lua \
+	tests/lua/workbooks_spec.lua \
 	tests/lua/zones_spec.lua
 
 TESTS += $(LUA_TESTS)
