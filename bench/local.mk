@@ -41,6 +41,7 @@ EXTRA_DIST += \
 	bench/combat.lua \
 	bench/combat.py \
 	bench/coverage.lua \
+	bench/drawings.py \
 	bench/extraction_volume.py \
 	bench/foreign.py \
 	bench/hausdorff.py \

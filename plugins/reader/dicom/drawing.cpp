@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <endian.h>
 #include <map>
 
 using namespace dicom;
@@ -83,15 +84,24 @@ class pixels
     /* Bits run on from frame to frame, though some writers start each on a byte. */
     const uint8_t *unpack(const uint8_t *packed, size_t size, size_t frame)
     {
+        const size_t WORD = sizeof(uint64_t);
         size_t padded = (area + 7) / 8, tight = (header.frames * area + 7) / 8;
         bool is_padded = size > tight + tight % 2 && size / 2 == (header.frames * padded + 1) / 2;
         require(size >= tight);
         size_t first = frame * (is_padded ? 8 * padded : area);
         cells.assign(area, 0);
-        for (size_t byte = first / 8; 8 * byte < first + area; byte++)
-            for (size_t bit = 8 * byte, rest = packed[byte]; rest; rest >>= 1, bit++)
-                if (bit - first < area)
-                    cells[bit - first] = rest & 1;
+        for (size_t byte = first / 8, end = (first + area + 7) / 8; byte < end; byte += WORD) {
+            uint64_t word = 0;
+            if (end - byte >= WORD)
+                memcpy(&word, packed + byte, WORD);
+            else
+                memcpy(&word, packed + byte, end - byte);
+            for (word = le64toh(word); word; word &= word - 1) {
+                size_t cell = 8 * byte + static_cast<size_t>(__builtin_ctzll(word)) - first;
+                if (cell < area)
+                    cells[cell] = 1;
+            }
+        }
         return cells.data();
     }
 
