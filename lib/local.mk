@@ -55,6 +55,8 @@ lib_libshared_la_SOURCES = \
 	lib/cases/lookalikes/similar.c \
 	lib/cases/lookalikes/similar.h \
 	lib/cases/lookalikes/thumbnail.c \
+	lib/cases/lookalikes/thumbnail.h \
+	lib/cases/lookalikes/tones.c \
 	lib/cases/maps.h \
 	lib/cases/segmentation.h \
 	lib/cases/segmentation/segmentation.c \

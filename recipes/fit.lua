@@ -10,12 +10,13 @@
 -- class_weights=equal or balanced overrides the default, which balances the classes if one is rare.
 -- outlines=learn, cheng2015 or a saved model has a segmenter find the lesions. Without it, images
 -- that have no masks, boxes or seeds get a network. epochs= and weights= are for what is trained.
+-- copies=0 stops the learner from also learning from noisier, smaller and redrawn copies of images.
 local fos = require "foschia"
 local args = fos.args {
   data = "phantom", trials = 1, learner = "", sets = "", over = "", inference = "", search = "",
   rules = {}, conditions = {}, slopes = {}, length = {}, order = {}, footprint = {},
   harmonise = "none", covariates = "", settings = "", class_weights = "",
-  outlines = "", epochs = 0, weights = "published",
+  outlines = "", epochs = 0, weights = "published", copies = {},
 }
 
 ---@param name string
@@ -67,11 +68,30 @@ local function choices_for(learner)
   return params, grid
 end
 
-local function on_features(learner)
+-- A second copy takes a fit past twice its time, unless learning outweighs reading the images.
+local FEW_SLICES, MOST_COPIES = 1500, 20
+
+local function copies_for(data)
+  local is_quick = not given "outlines" and (data.masked_slices or math.huge) <= FEW_SLICES
+  local usual = not data.has_images and 0 or is_quick and 2 or 1
+  local count = math.tointeger(tonumber(args.copies[1] or usual) or -1)
+  if args.copies[2] or not count or count < 0 or count > MOST_COPIES then
+    error(("copies= must be a whole number from 0 to %d"):format(MOST_COPIES), 0)
+  elseif count > 0 and not data.has_images then
+    error("copies= has no effect, since the data has no images; remove it", 0)
+  end
+  local copies = {}
+  for draw = 1, count do
+    copies[draw] = fos.perturbation.rescan { draw = draw }
+  end
+  return copies
+end
+
+local function on_features(learner, data)
   local params, grid = choices_for(learner)
   params.epochs = args.outlines ~= "learn" and given "epochs" or nil
   local function pipeline(sizes)
-    local stages = { radiomics, fos.extractor.context() }
+    local stages = { radiomics, fos.extractor.context(), augment = copies_for(data) }
     if args.harmonise ~= "none" then
       table.insert(stages, fos.transformer[args.harmonise] { covariates = given "covariates" })
     end
@@ -86,6 +106,9 @@ local function on_features(learner)
 end
 
 local function on_pictures()
+  if args.copies[1] then
+    error("copies= has no effect on a network, which varies its pictures itself; remove it", 0)
+  end
   local params = choices_for "network"
   params.size, params.epochs, params.weights = 160, given "epochs", args.weights
   return fos.pipeline {
@@ -109,7 +132,7 @@ local function model(data)
     or given "epochs" and not fos.learner[learner]().params.epochs) then
     error("epochs= and weights= have no effect, since no network is trained; remove them", 0)
   end
-  return on_features(learner)
+  return on_features(learner, data)
 end
 
 fos.fit {

@@ -16,13 +16,18 @@ typedef struct fos_thumbnail {
 /* Of an image with one channel. A volume shows the middle third of its slices, averaged. */
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
-/* How far the head's brightest fiftieth and darkest tenth lie from its median, as logarithms of
- * shares of that. The head is whatever has over half of the thumbnail's mean brightness. */
+/* What a whole image looks like. docs/declining.md has the method. */
 typedef struct fos_tones {
+    /* How far the head's brightest fiftieth and darkest tenth lie from its median, as logarithms
+     * of shares of that. The head is whatever has over half of the thumbnail's mean brightness. */
     double highlights, shadows;
+    /* Positive for most FLAIR slices, and negative for contrast T1. NaN for a volume, or a slice
+     * that shows too little. */
+    double flair;
 } fos_tones;
 
-FOS_API fos_tones fos_tones_of(const fos_thumbnail *thumbnail);
+/* Also draws the thumbnail, in the same pass over the pixels. */
+FOS_API fos_tones fos_tones_of(const fos_image *image, fos_thumbnail *thumbnail);
 
 #define FOS_HASH_RAYS 128
 #define FOS_HASH_RINGS 8

@@ -101,8 +101,8 @@ FOS_API int fos_perturb_image(const fos_source *source, fos_image *image, fos_er
 FOS_API int fos_perturb_region(const fos_source *source, uint64_t image_hash,
                                const fos_image *image, fos_region *region, fos_error *error);
 /* Comes last, and takes `count` regions to the image's new grid. One may vanish. */
-int fos_perturb_grid(const fos_source *source, uint64_t image_hash, fos_image *image,
-                     fos_region *regions, size_t count, fos_error *error);
+FOS_API int fos_perturb_grid(const fos_source *source, uint64_t image_hash, fos_image *image,
+                             fos_region *regions, size_t count, fos_error *error);
 
 /* Leaves `channel`, counted from 1, or else the grey. `to` may be `from`. It returns as
  * fos_image_to_grey does. */

@@ -6,7 +6,7 @@ local native = {}
 
 ---@alias foschia.ProfileTest "ranges"|"distance"
 
----@alias foschia.Tones table<"highlights"|"shadows", number> of a whole image
+---@alias foschia.Tones table<"highlights"|"shadows"|"flair", number> of a whole image
 
 ---What training met. Any other gap or category is unknown.
 ---@class foschia.Met

@@ -11,8 +11,6 @@
 
 #include <foschia/vector.h>
 
-static const double NOMINAL_WIDTH_MM = 160;
-
 /* Noise only adds to a magnitude image, so no signal is the darkest of the air, and not its mean.
  * This quantile of the thumbnail passes over a few stray cells. */
 static const double DARKEST_AIR = 0.005;
@@ -41,7 +39,7 @@ float ctx_subtract_air(float *cells, int count, float *scratch)
     return black;
 }
 
-static bool draw_thumbnail(ctx_head *head, const fos_image *image)
+bool ctx_draw_head(ctx_head *head, const fos_image *image)
 {
     double width = (double)image->size[0] * image->spacing[0];
     double height = (double)image->size[1] * image->spacing[1];
@@ -176,10 +174,6 @@ static bool wrap(ctx_head *head, float threshold)
         probe(head, threshold, x, 0, 0, 1);
         probe(head, threshold, x, grid->height - 1, 0, -1);
     }
-    head->right = head->sides[0].offset;
-    head->bottom = head->sides[CTX_SIDES / 4].offset;
-    head->left = -head->sides[CTX_SIDES / 2].offset;
-    head->top = -head->sides[CTX_SIDES * 3 / 4].offset;
     int skin = 0;
     for (int k = 0; k < CTX_SIDES; k++) {
         head->sides[k].cut = on_frame(grid, head->sides[k].contact);
@@ -196,9 +190,13 @@ static ctx_point corner_after(const ctx_head *head, int k)
                        (b->offset * a->normal.x - a->offset * b->normal.x) / sine};
 }
 
-/* The polygon's moments, by Green's theorem. */
-static void measure(ctx_head *head)
+/* The moments come from Green's theorem. */
+void ctx_measure_head(ctx_head *head)
 {
+    head->right = head->sides[0].offset;
+    head->bottom = head->sides[CTX_SIDES / 4].offset;
+    head->left = -head->sides[CTX_SIDES / 2].offset;
+    head->top = -head->sides[CTX_SIDES * 3 / 4].offset;
     double area = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
     for (int k = 0; k < CTX_SIDES; k++) {
         ctx_point a = corner_after(head, k), b = corner_after(head, k + 1);
@@ -219,18 +217,21 @@ static void measure(ctx_head *head)
     head->eccentricity = sqrt(2 * gap / (xx + yy + gap));
 }
 
-bool ctx_find_head(ctx_head *head, const fos_image *image)
+bool ctx_outline_head(ctx_head *head, const fos_image *image)
 {
-    if (!draw_thumbnail(head, image))
-        return false;
     float threshold = ctx_tissue_threshold(head->thumbnail, head->grid.width * head->grid.height);
     if (!keep_large_pieces(head, threshold) || !wrap(head, threshold))
         return false;
-    measure(head);
-    head->millimetre = ctx_has_spacing(image) ? 1 : (head->right - head->left) / NOMINAL_WIDTH_MM;
+    ctx_measure_head(head);
+    head->millimetre = ctx_has_spacing(image) ? 1 : (head->right - head->left) / CTX_HEAD_WIDTH_MM;
     const ctx_grid *grid = &head->grid;
     return head->area >=
            LEAST_SHARE_OF_IMAGE * grid->width * grid->height * grid->step * grid->step;
+}
+
+bool ctx_find_head(ctx_head *head, const fos_image *image)
+{
+    return ctx_draw_head(head, image) && ctx_outline_head(head, image);
 }
 
 double ctx_head_depth(const ctx_head *head, ctx_point point)

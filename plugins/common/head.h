@@ -11,7 +11,8 @@ enum {
     CTX_THUMBNAIL_SIDE = 128,
     CTX_THUMBNAIL_CELLS = CTX_THUMBNAIL_SIDE * CTX_THUMBNAIL_SIDE,
     CTX_SIDES = 64,
-    CTX_NOT_HEAD = 0
+    CTX_NOT_HEAD = 0,
+    CTX_HEAD_WIDTH_MM = 160 /* where there is no spacing */
 };
 
 /* The head lies where point . normal <= offset. */
@@ -53,6 +54,13 @@ static inline float ctx_above(float black, float value)
 
 /* False if the image shows no head, which leaves `head` undefined. */
 bool ctx_find_head(ctx_head *head, const fos_image *image);
+
+/* Its two steps: the thumbnail, and the outline on it. */
+bool ctx_draw_head(ctx_head *head, const fos_image *image);
+bool ctx_outline_head(ctx_head *head, const fos_image *image);
+
+/* The box and the moments, after the sides have been moved. */
+void ctx_measure_head(ctx_head *head);
 
 /* To the nearest side that is not cut; negative outside the head. */
 double ctx_head_depth(const ctx_head *head, ctx_point point);

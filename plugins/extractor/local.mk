@@ -70,6 +70,8 @@ plugins_extractor_context_la_SOURCES = \
 	plugins/extractor/context/captions.c \
 	plugins/extractor/context/captions.h \
 	plugins/extractor/context/context.c \
+	plugins/extractor/context/estimate.c \
+	plugins/extractor/context/estimate.h \
 	plugins/extractor/context/geometry.c \
 	plugins/extractor/context/hull.c \
 	plugins/extractor/context/hull.h \

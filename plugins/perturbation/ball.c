@@ -5,6 +5,8 @@
 
 /* A region shrinks by less than is asked, if it would keep less than this share of its pixels. */
 #define LEAST_KEPT 0.25
+/* About how much of each side of an outline fraying covers. */
+#define FRAYED 0.5
 /* So that rounding does not decide on a pixel at exactly the distance. */
 #define SLACK (1 + 1e-6)
 
@@ -73,4 +75,23 @@ void ball_erode(const fos_region *from, double distance, uint8_t *to)
         for (size_t i = 0; i < pixels; i++)
             kept += to[i];
     }
+}
+
+/* Each size of ball covers about as much of the outline, so small ones are many. */
+void ball_fray(const fos_region *from, double distance, fos_random *random, uint8_t *to)
+{
+    const fos_image *box = &from->inside;
+    const uint8_t *pixel = box->pixels;
+    size_t at[3];
+    for (at[2] = 0; at[2] < box->size[2]; at[2]++)
+        for (at[1] = 0; at[1] < box->size[1]; at[1]++)
+            for (at[0] = 0; at[0] < box->size[0]; at[0]++, pixel++) {
+                if (!is_on_surface(box, pixel, at))
+                    continue;
+                double radius = distance * fos_random_unit(random), covered = 1;
+                for (int a = 1; a < 3; a++)
+                    covered *= box->size[a] > 1 ? 1 + 2 * radius / box->spacing[a] : 1;
+                if (fos_random_chance(random, FRAYED / covered))
+                    paint_ball(box, at, radius, !*pixel, to);
+            }
 }

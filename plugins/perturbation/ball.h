@@ -5,10 +5,14 @@
 #define PERTURBATION_BALL_H
 
 #include <foschia/image.h>
+#include <foschia/random.h>
 
 void ball_dilate(const fos_region *from, double distance, uint8_t *to);
 
 /* Halves the distance until at least a quarter of the region is left. */
 void ball_erode(const fos_region *from, double distance, uint8_t *to);
+
+/* Adds and takes away balls of up to that radius, here and there along the outline. */
+void ball_fray(const fos_region *from, double distance, fos_random *random, uint8_t *to);
 
 #endif

@@ -44,8 +44,7 @@ FOS_INLINE void interpolate(const float *restrict coarse, size_t length, size_t 
     }
 }
 
-FOS_VECTORISED static void blur(float *values, size_t length, size_t run, cells of,
-                                   float *coarse)
+FOS_VECTORISED static void blur(float *values, size_t length, size_t run, cells of, float *coarse)
 {
     if (run == 1) { /* so that the compiler drops the innermost loops */
         average(values, length, 1, of, coarse);

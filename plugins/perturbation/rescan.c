@@ -10,10 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of each change. */
+/* Of a change to the image, and of each to the outline. Readers more often take in too much than
+ * too little. */
 #define CHANCE 0.5
-/* Readers more often take in too much than too little. */
-#define WIDER 0.7
+#define WIDER 0.3
+#define NARROWER 0.1
+#define RAGGED 0.3
 /* The furthest that an outline moves, in millimetres or pixels, however large the lesion is. */
 #define REACH 8
 /* Air has been erased if this share of it holds one value. */
@@ -106,11 +108,14 @@ static int redraw(const void *params, const fos_region *from, uint8_t *to, fos_r
     (void)error;
     const settings *with = params;
     fos_random own = stream_of(with, "mask", random);
-    double distance = fmin(with->margin * strength(&own) * radius_of(from), REACH);
-    if (fos_random_chance(&own, WIDER))
+    double distance = fmin(with->margin * sqrt(fos_random_unit(&own)) * radius_of(from), REACH);
+    double which = fos_random_unit(&own);
+    if (which < WIDER)
         ball_dilate(from, distance, to);
-    else
+    else if (which < WIDER + NARROWER)
         ball_erode(from, distance / 2, to);
+    else if (which < WIDER + NARROWER + RAGGED)
+        ball_fray(from, distance, &own, to);
     return 0;
 }
 
@@ -126,7 +131,7 @@ static const fos_param schema[] = {
     FOS_NUMBER(settings, gamma, 1.3, 1, 10, "the contrast's power lies from 1 / gamma to gamma"),
     FOS_NUMBER(settings, factor, 2.5, 1, 32, "pixels become at most so many times as wide"),
     FOS_NUMBER(settings, margin, 0.2, 0, 1,
-               "an outline grows by at most this share of its radius, or shrinks by half that"),
+               "an outline moves by at most this share of the lesion's radius"),
     FOS_INTEGER(settings, draw, 1, 1, 1000, "another number gives each case other changes"),
 };
 

@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static extraction open_extractor(const char *name)
+static extraction open_extractor(const char *name, const char *params)
 {
-    extraction run = {.component = test_component("extractor", name, "{}")};
+    extraction run = {.component = test_component("extractor", name, "%s", params)};
     run.api = run.component->plugin->api;
     run.workspace = run.api->open(run.component->params, 2, &run.error);
     assert_succeeds(!run.workspace, run.error);
@@ -249,7 +249,7 @@ static void an_offset_changes_nothing(void **state)
         plan.x = 45; /* its rings reach what stripping erased */
         measure(plan);
         extraction before = context;
-        assert_int_equal(count_missing(&before), stripped ? 30 : 0);
+        assert_int_equal(count_missing(&before), 0);
         for (size_t i = 0; i < FOS_COUNT(offsets); i++) {
             plan.offset = offsets[i];
             measure(plan);
@@ -498,6 +498,94 @@ static void a_stripped_brain_has_no_scalp_and_no_bone(void **state)
     expect_missing("distant_brightness");
 }
 
+static void a_cut_head_is_completed(void **state)
+{
+    (void)state;
+    const int towards[][2] = {{-1, 0}, {1, 0}, {0, -1}, {1, -1}};
+    for (size_t i = 0; i < 2 * FOS_COUNT(towards); i++) {
+        const int *to = towards[i / 2];
+        scene plan = cut_towards(to[0], to[1], 35);
+        plan.has_spacing = i % 2;
+        measure(plan);
+        assert_int_equal(count_missing(&context), 0);
+        double from_centre = 30 * hypot(to[0], to[1]);
+        expect("diameter", 30, 1);
+        expect("depth_below_scalp", 80 - from_centre, 2);
+        expect("distance_from_head_centre", from_centre / 80, 0.03);
+        expect("share_of_head", 15.0 * 15 / (80 * 80), 0.003);
+    }
+}
+
+/* The drawn scalp and skull are 2 mm thinner than those that are assumed. */
+static void a_stripped_brain_gets_a_scalp(void **state)
+{
+    (void)state;
+    for (int has_spacing = 0; has_spacing < 2; has_spacing++) {
+        scene plan = typical;
+        plan.stripped = true;
+        plan.has_spacing = has_spacing;
+        plan.x = 50;
+        plan.y = 0;
+        measure(plan);
+        assert_int_equal(count_missing(&context), 0);
+        expect("diameter", 30, 1.5);
+        expect("depth_below_scalp", 32, 1.5);
+        expect("distance_from_midline", 50, 2);
+        expect("distant_brightness", 1, 1e-4);
+        expect("bone_or_air_nearby", 0, 0.02);
+    }
+}
+
+static void a_crop_lacks_only_its_place(void **state)
+{
+    (void)state;
+    fos_random random = fos_random_start(5);
+    for (int attempt = 0; attempt < 20; attempt++) {
+        scene plan = typical;
+        plan.width = plan.height = 256;
+        plan.has_spacing = attempt % 2;
+        plan.brightness = 1.5 + fos_random_unit(&random);
+        plan.x = 30 * fos_random_unit(&random);
+        test_case crop = cropped(plan, 5 + 12 * fos_random_unit(&random));
+        crop.image.has_spacing = plan.has_spacing;
+        measure_case(&context, crop);
+        expect("lesion_brightness", plan.brightness, 0.02);
+        expect("nearby_brightness", 1, 0.02);
+        expect("elongation", 1, 0.05);
+        expect_missing("depth_below_scalp");
+        if (plan.has_spacing)
+            expect("diameter", 30, 1);
+        else
+            expect_missing("diameter");
+    }
+}
+
+static void a_speck_is_no_ruler(void **state)
+{
+    (void)state;
+    scene plan = typical;
+    plan.width = plan.height = 1024;
+    plan.radius = 0.2;
+    measure(plan);
+    assert_int_equal(count_missing(&context), context.names.count);
+}
+
+static void a_border_is_no_head(void **state)
+{
+    (void)state;
+    measure(typical);
+    extraction before = context;
+    test_case sample = draw(typical);
+    for (size_t i = 0; i < typical.width; i++) {
+        case_set(&sample, i, 0, 255, false);
+        case_set(&sample, 0, i, 255, false);
+        case_set(&sample, 1, i, 255, false);
+        case_set(&sample, i, 1, 255, false);
+    }
+    measure_case(&context, sample);
+    assert_same(&context, &before, 0.02, 0.02);
+}
+
 static void an_empty_zone_is_missing(void **state)
 {
     (void)state;
@@ -562,7 +650,7 @@ static void no_case_depends_on_the_one_before(void **state)
         plan.half_width = 20 + 120 * fos_random_unit(&random);
         plan.x = 240 * fos_random_unit(&random) - 120;
         plan.radius = 12 + 50 * fos_random_unit(&random);
-        extraction fresh = open_extractor("context");
+        extraction fresh = open_extractor("context", "{}");
         measure_case(&fresh, draw(plan));
         measure(plan);
         assert_same(&context, &fresh, 0, 0);
@@ -636,9 +724,8 @@ static void the_outline_ignores_the_mask(void **state)
 
 static int open_both(void **state)
 {
-    (void)state;
-    context = open_extractor("context");
-    outline = open_extractor("outline");
+    context = open_extractor("context", *state ? *state : "{}");
+    outline = open_extractor("outline", "{}");
     return 0;
 }
 
@@ -651,21 +738,25 @@ static int close_both(void **state)
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_both, close_both)
+#define AS_SEEN(name)                                                                              \
+    cmocka_unit_test_prestate_setup_teardown(name, open_both, close_both, "{\"estimate\": false}")
 
-TEST_MAIN(TEST(place_and_shape_follow_from_the_geometry),
+TEST_MAIN(TEST(a_cut_head_is_completed), TEST(a_stripped_brain_gets_a_scalp),
+          TEST(a_crop_lacks_only_its_place), TEST(a_speck_is_no_ruler), TEST(a_border_is_no_head),
+          TEST(place_and_shape_follow_from_the_geometry),
           TEST(a_solid_lesion_in_brain_has_no_cleft), TEST(a_cleft_is_found_where_a_ring_misses_it),
           TEST(a_dark_core_lowers_enhancement), TEST(contacts_are_shares_of_the_margin),
           TEST(roughness_is_a_slope_per_millimetre), TEST(mirroring_changes_nothing),
           TEST(gain_and_bit_depth_change_little), TEST(resolution_changes_little),
           TEST(spacing_is_used_where_there_is_some), TEST(the_frame_is_not_skin),
-          TEST(a_tight_frame_loses_nothing), TEST(half_a_head_gives_no_place_and_no_scale),
-          TEST(the_width_survives_a_cut_at_the_top_alone),
-          TEST(a_crop_around_the_lesion_is_no_head), TEST(an_offset_changes_nothing),
+          TEST(a_tight_frame_loses_nothing), AS_SEEN(half_a_head_gives_no_place_and_no_scale),
+          AS_SEEN(the_width_survives_a_cut_at_the_top_alone),
+          AS_SEEN(a_crop_around_the_lesion_is_no_head), TEST(an_offset_changes_nothing),
           TEST(black_is_read_from_noisy_air), TEST(a_label_beside_the_head_is_ignored),
-          TEST(without_a_head_everything_is_missing),
+          AS_SEEN(without_a_head_everything_is_missing),
           TEST(a_lesion_at_the_edge_has_only_its_brightness),
           TEST(a_lesion_outside_the_head_has_only_its_shape),
-          TEST(a_stripped_brain_has_no_scalp_and_no_bone), TEST(an_empty_zone_is_missing),
+          AS_SEEN(a_stripped_brain_has_no_scalp_and_no_bone), AS_SEEN(an_empty_zone_is_missing),
           TEST(pixels_that_are_not_finite_are_left_out),
           TEST(an_absurd_spacing_gives_missing_values), TEST(no_case_depends_on_the_one_before),
           TEST(the_phantom_has_every_feature), TEST(the_outline_follows_from_the_geometry),

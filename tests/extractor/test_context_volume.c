@@ -11,6 +11,8 @@
 enum { HEAD_MM = 80, LESION_MM = 14 };
 static const double LESION_AT[] = {30, -12, 18};
 
+static const char AS_SEEN[] = "{\"estimate\": false}";
+
 typedef struct scene {
     fos_pixel type;
     bool stripped;
@@ -163,6 +165,10 @@ static void a_stripped_brain_lacks_only_the_scalp(void **state)
     (void)state;
     test_case made = draw((scene){.type = FOS_FLOAT32, .stripped = true});
     result got = context_of(&made);
+    assert_int_equal(count_missing(&got), 0);
+    double out = hypot(hypot(LESION_AT[0], LESION_AT[1]), LESION_AT[2]);
+    assert_close(value_of(&got, "depth_below_scalp"), HEAD_MM - out, 0, 2.5);
+    got = run("context", AS_SEEN, &made.image, &made.mask);
     assert_int_equal(count_missing(&got), 2);
     assert_true(isnan(value_of(&got, "depth_below_scalp")));
     assert_close(value_of(&got, "distance_from_midline"), LESION_AT[0], 0, 0.5);
@@ -180,8 +186,12 @@ static void what_is_not_seen_is_missing(void **state)
     test_case made = draw((scene){.type = FOS_UINT8});
     for (size_t p = 0; p < FOS_COUNT(parts); p++) {
         fos_image part = turned_part(&made.image, parts[p].low, parts[p].size, 0);
-        result got = run("context", "{}", &part, &made.mask);
+        result got = run("context", AS_SEEN, &part, &made.mask);
         assert_int_equal(count_missing(&got), parts[p].missing);
+        got = run("context", "{}", &part, &made.mask);
+        assert_int_equal(count_missing(&got), 7);
+        assert_close(value_of(&got, "lesion_brightness"), 2, 0, 0.01);
+        assert_close(value_of(&got, "diameter"), 2 * LESION_MM, 0, 1);
         fos_image_free(&part);
     }
     fos_error error;

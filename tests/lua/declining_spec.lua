@@ -351,13 +351,25 @@ describe("an image of another kind", function()
     return support.tree("heads", contents)
   end
 
-  it("is a head without its skull, even if training had a few of those", function()
+  it("is one that lacks features, even if training had a few of those", function()
     local function strip(grey, depth) return depth > 6 and grey or 0 end
-    local model = fit(heads(1, 60, 3, strip), fos.extractor.context(), compact())
+    local model = fit(heads(1, 60, 3, strip), fos.extractor.context { estimate = false }, compact())
     local cases = predict(model, heads(2, 16, 6, strip))
     assert.same(lists.range(6), lists.filter(lists.range(16), function(case)
       return cases[case].predicted == "(unfamiliar)"
     end))
+  end)
+
+  it("is no stripped head, unless an earlier release saved the model", function()
+    local model = fit(heads(1, 60, 0), fos.extractor.context(), compact())
+    local stripped = heads(2, 6, 6, function(grey, depth) return depth > 6 and grey or 0 end)
+    local function lacking(saved)
+      return #lists.filter(predict(edited(saved, function(own)
+        own.profile.tones, own.profile.distance, own.profile.ranges = nil, nil, nil
+      end), stripped), function(case) return case.predicted == "(unfamiliar)" end)
+    end
+    assert.equal(0, lacking(model))
+    assert.equal(6, lacking(edited(model, function(saved) saved.stages[1].params = {} end)))
   end)
 
   it("is a head with inverted contrast, even to a model that reads only shapes", function()

@@ -305,7 +305,79 @@ static void roughening_keeps_the_mean_size_and_moves_a_core_with_its_rim(void **
     fos_image_free(&both);
 }
 
-TEST_MAIN(cmocka_unit_test(rician_noise_has_rices_moments),
+/* A box from `low` to just before `high`, on the image's grid. */
+static fos_region box_on(const fos_image *image, const size_t low[3], const size_t high[3])
+{
+    fos_region region = {
+        .corner = {low[0], low[1], low[2]},
+        .inside = image_of(FOS_UINT8, high[0] - low[0], high[1] - low[1], high[2] - low[2])};
+    region.count = fos_image_pixels(&region.inside);
+    memset(region.inside.pixels, 1, region.count);
+    fos_region_place(&region, image);
+    return region;
+}
+
+static void downsampling_keeps_a_ramp_and_its_regions_in_their_place(void **state)
+{
+    (void)state;
+    fos_component *halving = test_component("perturbation", "downsample", "{}");
+    for (int has_spacing = 0; has_spacing < 2; has_spacing++) {
+        fos_error error;
+        fos_image image = image_of(FOS_UINT16, 40, 20, has_spacing ? 6 : 1);
+        if (has_spacing)
+            assert_succeeds(fos_image_place(&image, (double[]){7, 8, 9},
+                                            (double[]){1, 0, 0, 0, 1, 0, 0, 0, 5}, &error),
+                            error);
+        for (size_t i = 0; i < fos_image_pixels(&image); i++)
+            ((uint16_t *)image.pixels)[i] = (uint16_t)(i % 40 + 100 * (i / 40 % 20));
+        fos_region regions[] = {box_on(&image, (size_t[]){10, 4, 0}, (size_t[]){22, 12, 1}),
+                                box_on(&image, (size_t[]){2, 2, 0}, (size_t[]){3, 3, 1})};
+        const fos_source source = {.perturbation = halving};
+        assert_succeeds(fos_perturb_grid(&source, 1, &image, regions, 2, &error), error);
+        assert_memory_equal(image.size, ((size_t[]){20, 10, has_spacing ? 6 : 1}),
+                            sizeof image.size);
+        for (size_t i = 0; i < fos_image_pixels(&image); i++)
+            assert_close(((float *)image.pixels)[i],
+                         (double)(2 * (i % 20) + 200 * (i / 20 % 10)) + 50.5, 1e-6, 0);
+        assert_close(image.spacing[0], 1 + has_spacing, 0, 0);
+        assert_close(image.origin[1], has_spacing ? 8.5 : 0, 0, 0);
+        assert_int_equal(regions[0].count, 6 * 4);
+        assert_memory_equal(regions[0].corner, ((size_t[]){5, 2, 0}), sizeof regions[0].corner);
+        assert_close(regions[0].inside.spacing[1], 1 + has_spacing, 0, 0);
+        assert_int_equal(regions[1].count, 0);
+        fos_region_free(&regions[0]);
+        fos_region_free(&regions[1]);
+        fos_image_free(&image);
+    }
+    fos_component_free(halving);
+}
+
+static void a_rescan_adds_noise_to_half_the_cases_but_not_to_erased_air(void **state)
+{
+    (void)state;
+    int noisy = 0;
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        fos_image image = halves(0, 200);
+        bool is_erased = seed % 2;
+        for (size_t i = 0; !is_erased && i < HALF; i += 2)
+            ((float *)image.pixels)[i] = 1;
+        float *pixels =
+            perturb(test_component("perturbation", "rescan", "{'gamma': 1}"), seed, &image);
+        double deviation = sqrt(moment(pixels + HALF, 200, 2));
+        assert_true(deviation < 0.145 * 200);
+        noisy += deviation > 0;
+        if (is_erased)
+            assert_close(moment(pixels, 0, 1), 0, 0, 0);
+        else if (deviation > 5)
+            assert_close(moment(pixels, 0, 1), deviation * sqrt(M_PI / 2), 0.03, 0);
+        fos_image_free(&image);
+    }
+    assert_in_range(noisy, 20, 40);
+}
+
+TEST_MAIN(cmocka_unit_test(downsampling_keeps_a_ramp_and_its_regions_in_their_place),
+          cmocka_unit_test(a_rescan_adds_noise_to_half_the_cases_but_not_to_erased_air),
+          cmocka_unit_test(rician_noise_has_rices_moments),
           cmocka_unit_test(a_bias_field_is_a_quadratic_that_spans_its_strength),
           cmocka_unit_test(contrast_is_one_power_within_its_limits),
           cmocka_unit_test(resolution_keeps_ramps_and_thick_slices_and_loses_stripes),

@@ -185,9 +185,8 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         at->result->region_hash = hash_image(&self->loaded.image, 0);
     if (sequence == 0) {
         fos_thumbnail own, *thumbnail = from->thumbnails ? &from->thumbnails[at->index] : &own;
-        fos_thumbnail_of(image, thumbnail);
+        at->result->tones = fos_tones_of(image, thumbnail);
         fos_perceptual_hash_of(thumbnail, &at->result->perceptual_hash);
-        at->result->tones = fos_tones_of(thumbnail);
     }
     bool cuts = self->needs_region && (sequence == 0 || !fos_is_on_grid(image, &self->grid, 0));
     if (cuts && cut_regions(self, at, image, error))

@@ -1,19 +1,19 @@
 /* A cell is the sum of the pixels under it, each weighed by the area that they share. Lengths are
- * counted in 1/SIDE of a pixel, so the weights are whole numbers and a flat image stays flat. */
-#include "lib/cases/lookalikes.h"
+ * counted in 1/FINE of a pixel, so the weights are whole numbers and a flat image stays flat. */
+#include "thumbnail.h"
 
 #include <foschia/vector.h>
 
 #include <math.h>
 
-enum { SIDE = FOS_THUMBNAIL_SIDE, CELLS = SIDE * SIDE, STRIP = 512 };
+enum { SIDE = FOS_THUMBNAIL_SIDE, CELLS = SIDE * SIDE, FINE = FOS_DETAIL_SIDE, STRIP = 512 };
 
 /* Along an axis of `length` pixels, for a pixel and a cell that meet. */
 static double overlap(size_t pixel, size_t cell, size_t length)
 {
-    size_t start = pixel * SIDE > cell * length ? pixel * SIDE : cell * length;
+    size_t start = pixel * FINE > cell * length ? pixel * FINE : cell * length;
     size_t end =
-        (pixel + 1) * SIDE < (cell + 1) * length ? (pixel + 1) * SIDE : (cell + 1) * length;
+        (pixel + 1) * FINE < (cell + 1) * length ? (pixel + 1) * FINE : (cell + 1) * length;
     return (double)(end - start);
 }
 
@@ -36,13 +36,13 @@ FOS_VECTORISED static void add_pixels(double *restrict sums, const fos_image *im
 static void add_columns(double *cells, const double *sums, size_t left, size_t count, size_t width)
 {
     size_t end = left + count;
-    for (size_t cell = left * SIDE / width; cell * width < end * SIDE; cell++) {
-        size_t first = cell * width / SIDE, last = ((cell + 1) * width - 1) / SIDE;
+    for (size_t cell = left * FINE / width; cell * width < end * FINE; cell++) {
+        size_t first = cell * width / FINE, last = ((cell + 1) * width - 1) / FINE;
         first = first > left ? first : left;
         last = last < end ? last : end - 1;
         double sum = cells[cell] + sums[first - left] * overlap(first, cell, width);
         for (size_t x = first + 1; x < last; x++)
-            sum += sums[x - left] * SIDE;
+            sum += sums[x - left] * FINE;
         cells[cell] = last > first ? sum + sums[last - left] * overlap(last, cell, width) : sum;
     }
 }
@@ -53,35 +53,57 @@ static void sum_row(const fos_image *image, size_t slice, size_t row, double *ce
     for (size_t left = 0; left < width; left += STRIP) {
         size_t count = width - left < STRIP ? width - left : STRIP;
         double sums[STRIP] = {0};
-        for (size_t y = row * height / SIDE; y * SIDE < (row + 1) * height; y++)
+        for (size_t y = row * height / FINE; y * FINE < (row + 1) * height; y++)
             add_pixels(sums, image, (slice * height + y) * width + left, count,
                        overlap(y, row, height));
         add_columns(cells, sums, left, count, width);
     }
 }
 
-void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
+FOS_VECTORISED static void stretch(const double *cells, size_t count, uint8_t *restrict pixels)
 {
-    double cells[CELLS] = {0}, least = INFINITY, most = -INFINITY;
+    double least[FOS_LANES], most[FOS_LANES];
+    FOS_EACH_LANE (l)
+        least[l] = most[l] = cells[0];
+    for (size_t i = 0; i < count; i += FOS_LANES)
+        FOS_EACH_LANE (l) {
+            least[l] = cells[i + l] < least[l] ? cells[i + l] : least[l];
+            most[l] = cells[i + l] > most[l] ? cells[i + l] : most[l];
+        }
+    double low = least[0], high = most[0];
+    FOS_EACH_LANE (l) {
+        low = fmin(low, least[l]);
+        high = fmax(high, most[l]);
+    }
+    double scale = high > low && isfinite(UINT8_MAX / (high - low)) ? UINT8_MAX / (high - low) : 0;
+    for (size_t i = 0; i < count; i++) {
+        double level = rint((cells[i] - low) * scale);
+        pixels[i] = (uint8_t)(int)(level > 0 ? level : 0);
+    }
+}
+
+void fos_draw_thumbnail(const fos_image *image, fos_thumbnail *thumbnail, uint8_t *detail)
+{
+    double fine[FINE * FINE] = {0}, cells[CELLS];
     size_t slices = image->size[2];
     for (size_t slice = slices / 3; slice < slices - slices / 3; slice++)
-        for (size_t row = 0; row < SIDE; row++)
-            sum_row(image, slice, row, cells + row * SIDE);
+        for (size_t row = 0; row < FINE; row++)
+            sum_row(image, slice, row, fine + row * FINE);
     for (size_t i = 0; i < CELLS; i++) {
-        least = cells[i] < least ? cells[i] : least;
-        most = cells[i] > most ? cells[i] : most;
+        const double *four = fine + i / SIDE * 2 * FINE + i % SIDE * 2;
+        cells[i] = four[0] + four[1] + four[FINE] + four[FINE + 1];
     }
-    double scale = most > least ? UINT8_MAX / (most - least) : 0;
-    for (size_t i = 0; i < CELLS; i++)
-        thumbnail->pixels[i] = (uint8_t)lrint((cells[i] - least) * scale);
+    stretch(cells, CELLS, thumbnail->pixels);
+    if (detail)
+        stretch(fine, FOS_COUNT(fine), detail);
+}
+
+void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail)
+{
+    fos_draw_thumbnail(image, thumbnail, NULL);
 }
 
 enum { RAYS = FOS_HASH_RAYS, RINGS = FOS_HASH_RINGS };
-
-/* Takes the unit circle to an ellipse, in cells, by a symmetric matrix. */
-typedef struct frame {
-    double x, y, xx, xy, yy;
-} frame;
 
 static const frame OF_IMAGE = {(SIDE - 1) / 2.0, (SIDE - 1) / 2.0, 0.4 * SIDE, 0, 0.4 * SIDE};
 
@@ -130,6 +152,11 @@ static frame frame_of_head(const fos_thumbnail *thumbnail, double brightness)
     double xx = sums.xx / mass - x * x + of_cell, yy = sums.yy / mass - y * y + of_cell;
     double root = sqrt(xx * yy - xy * xy), scale = 2 / sqrt(xx + yy + 2 * root);
     return (frame){x, y, scale * (xx + root), scale * xy, scale * (yy + root)};
+}
+
+frame fos_frame_of_head(const fos_thumbnail *thumbnail)
+{
+    return frame_of_head(thumbnail, brightness_of(thumbnail));
 }
 
 /* Bilinear. Beyond the thumbnail, its border goes on. */
@@ -201,28 +228,4 @@ void fos_perceptual_hash_of(const fos_thumbnail *thumbnail, fos_perceptual_hash 
     hash->in[FOS_IMAGE_FRAME] = texture_in(thumbnail, OF_IMAGE, brightness);
     hash->in[FOS_HEAD_FRAME] =
         texture_in(thumbnail, frame_of_head(thumbnail, brightness), brightness);
-}
-
-/* The lowest grey level that has more than `rank` cells at or below it. */
-static double level_of_rank(const size_t *counts, size_t rank)
-{
-    size_t level = 0;
-    for (size_t below = counts[0]; below <= rank && level < UINT8_MAX; below += counts[level])
-        level++;
-    return (double)level;
-}
-
-fos_tones fos_tones_of(const fos_thumbnail *thumbnail)
-{
-    size_t counts[UINT8_MAX + 1] = {0}, total = 0, air = 0;
-    for (size_t i = 0; i < CELLS; i++) {
-        counts[thumbnail->pixels[i]]++;
-        total += thumbnail->pixels[i];
-    }
-    for (size_t level = 0; 2 * level * CELLS <= total; level++)
-        air += counts[level];
-    size_t head = CELLS - air;
-    double median = level_of_rank(counts, air + head / 2);
-    return (fos_tones){log((level_of_rank(counts, air + head * 49 / 50) - median + 1) / median),
-                       log((median - level_of_rank(counts, air + head / 10) + 1) / median)};
 }

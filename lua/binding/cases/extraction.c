@@ -6,6 +6,8 @@
 #include <foschia/extractor.h>
 #include <foschia/tasks.h>
 
+#include <math.h>
+
 /* Where a request's `report` is kept on the stack. */
 enum { REPORT = 2 };
 
@@ -26,9 +28,11 @@ static int call_report(lua_State *L)
     push_hash(L, result->region_hash);
     lua_setfield(L, -2, "region_hash");
     set_bytes(L, "perceptual_hash", &result->perceptual_hash, sizeof result->perceptual_hash);
-    lua_createtable(L, 0, 2);
+    lua_createtable(L, 0, 3);
     set_number(L, "highlights", result->tones.highlights);
     set_number(L, "shadows", result->tones.shadows);
+    if (!isnan(result->tones.flair))
+        set_number(L, "flair", result->tones.flair);
     lua_setfield(L, -2, "tones");
     set_flag(L, "has_spacing", result->has_spacing);
     lua_createtable(L, result->nesting.count, 0);

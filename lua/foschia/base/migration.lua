@@ -13,6 +13,13 @@ function migration.model(model)
     -- Version 1 read only slices, in formats without a spacing.
     model.reading = model.reading or { dimensions = 2, has_spacing = false }
   end
+  for _, stage in ipairs(type(model.stages) == "table" and model.stages or {}) do
+    -- Up to 0.3.0, it measured only what an image showed, and had no parameter.
+    if type(stage) == "table" and stage.kind == "extractor" and stage.plugin == "context"
+      and type(stage.params) == "table" and stage.params.estimate == nil then
+      stage.params.estimate = false
+    end
+  end
   local seen = model.seen
   model.seen, model.outcome = nil, model.outcome or "classes"
   return seen

@@ -62,7 +62,7 @@ end
 ---@param features foschia.Table
 ---@param copies foschia.Copy[]
 ---@return foschia.Table
-local function augmented(features, copies)
+function augmentation.joined(features, copies)
   local first = features:rows() + 1
   local all = features:take(lists.join(lists.range(features:rows()),
     table.unpack(query.column(copies, "positions"))))
@@ -93,7 +93,7 @@ function augmentation.lesson(whole, features, copies)
       end
     end)
   end
-  return learner, augmented(features, augmentation.copies_of(copies, whole.augment))
+  return learner, augmentation.joined(features, augmentation.copies_of(copies, whole.augment))
 end
 
 return augmentation

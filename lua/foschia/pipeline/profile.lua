@@ -3,6 +3,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local query = require "foschia.base.query"
 local sample = require "foschia.statistics.sample"
 
 local profile = {}
@@ -11,9 +12,15 @@ local LEAST_ROWS, MOST_ROWS, FOLDS = 10, 4096, 5
 ---The distance is measured on no more features, nor on more than half as many as there are rows.
 ---That bounds its cost, and keeps its covariance from describing single cases.
 local MOST_FEATURES = 160
+---Copies show only some of the ways in which scanners and readers differ, and a model that has
+---learnt from them bears others too. So its limits are wider by these factors.
+local WITH_COPIES = { distance = 1.25, residual = 1.6 }
 ---An image's tones may lie so many standard deviations from their mean in training.
 local TONE_DEVIATIONS, LEAST_TONE_DEVIATION = 5, 0.05
 local TONES = { "highlights", "shadows" }
+---`flair` is a third tone, which earlier models and volumes lack. It is a judgement already, so a
+---case fails only on the other side of this value, and if it is so many deviations out.
+local FLAIR, FLAIR_DEVIATIONS = 0, 2.5
 
 ---@type foschia.ProfileTest[]
 local TESTS = { "ranges", "distance" }
@@ -38,7 +45,8 @@ profile.validator = {
         return false
       end
     end
-    for _, name in ipairs(value.tones ~= nil and TONES or {}) do
+    local has_flair = type(value.tones) == "table" and value.tones.flair ~= nil
+    for _, name in ipairs(lists.join(value.tones ~= nil and TONES, has_flair and { "flair" })) do
       local range = type(value.tones) == "table" and value.tones[name]
       if type(range) ~= "table" or not (math.type(range.low) and math.type(range.high)) then
         return false
@@ -95,12 +103,13 @@ end
 ---@param measured foschia.Table
 ---@param relied_on string[]
 ---@param group integer[]
-local function add_tests(made, measured, relied_on, group)
+---@param cases integer of its rows; the others are copies
+local function add_tests(made, measured, relied_on, group, cases)
   local rows = thinned(lists.range(#group), MOST_ROWS)
   local some, of_pictures = with_pictures(measured:take(rows))
   some:set_groups(folds_of(lists.pick(group, rows)))
   relied_on = lists.join(relied_on, of_pictures)
-  local is_relied_on, most = lists.positions(relied_on), math.min(MOST_FEATURES, #rows // 2)
+  local is_relied_on, most = lists.positions(relied_on), math.min(MOST_FEATURES, cases // 2)
   local first = thinned(relied_on, most)
   local others = lists.filter(some:names(), function(name) return not is_relied_on[name] end)
   local names = { ranges = relied_on, distance = lists.join(first, thinned(others, most - #first)) }
@@ -109,6 +118,19 @@ local function add_tests(made, measured, relied_on, group)
     local state = native.fit_profile(test, own)
     made[test] = state.features[1] and state
   end
+  if made.distance and #group > cases then
+    made.distance.limit = made.distance.limit * WITH_COPIES.distance
+    made.distance.residual_limit = made.distance.residual_limit * WITH_COPIES.residual
+  end
+end
+
+---@param values number[]
+---@param deviations number
+---@return { low: number, high: number }
+local function range_of(values, deviations)
+  local mean, variance = sample.moments(values)
+  local reach = deviations * math.max(math.sqrt(variance), LEAST_TONE_DEVIATION)
+  return { low = mean - reach, high = mean + reach }
 end
 
 ---@param tones foschia.Tones[]
@@ -116,19 +138,22 @@ end
 local function ranges_of(tones)
   local ranges = {}
   for _, name in ipairs(TONES) do
-    local mean, variance = sample.moments(lists.map(tones, function(own) return own[name] end))
-    local reach = TONE_DEVIATIONS * math.max(math.sqrt(variance), LEAST_TONE_DEVIATION)
-    ranges[name] = { low = mean - reach, high = mean + reach }
+    ranges[name] = range_of(query.column(tones, name), TONE_DEVIATIONS)
+  end
+  local judged = lists.filter(tones, function(own) return own.flair end)
+  if #judged >= LEAST_ROWS then
+    local range = range_of(query.column(judged, "flair"), FLAIR_DEVIATIONS)
+    ranges.flair = { low = math.min(range.low, FLAIR), high = math.max(range.high, FLAIR) }
   end
   return ranges
 end
 
 ---@class foschia.TrainingCases
 ---@field features foschia.Table as the learner saw them
----@field measured foschia.Table the same, or with the features that were not selected too
+---@field measured foschia.Table those and then any copies, perhaps with unselected features too
 ---@field relied_on string[] the features that can change the model's answer
 ---@field classes string[] of each row; none for an outcome without classes
----@field group integer[] of each row
+---@field group integer[] of each row of `measured`
 ---@field tones foschia.Tones[]? of each row's image
 
 ---@param training foschia.TrainingCases
@@ -146,8 +171,8 @@ function profile.of(training)
     categories[name] = native.categories_in_use(training.features, column)
   end
   made.categories = next(categories) and categories
-  if #training.group >= LEAST_ROWS then
-    add_tests(made, training.measured, training.relied_on, training.group)
+  if training.features:rows() >= LEAST_ROWS then
+    add_tests(made, training.measured, training.relied_on, training.group, training.features:rows())
     made.tones = training.tones and ranges_of(training.tones)
   end
   return made
@@ -176,6 +201,11 @@ function profile.outliers(of, measured, tones)
       if own[name] < of.tones[name].low or own[name] > of.tones[name].high then
         furthest[row] = furthest[row] or { "the image's " .. name }
       end
+    end
+    local flair = own.flair and of.tones.flair
+    if flair and (own.flair < flair.low or own.flair > flair.high) then
+      furthest[row] = furthest[row] or { ("the image's contrast, which is %s like FLAIR"):format(
+        own.flair > flair.high and "more" or "less") }
     end
   end
   return furthest

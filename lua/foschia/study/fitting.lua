@@ -89,7 +89,8 @@ local function tasks_of(plan, prepared, journal)
         tables[task.tables[number]], fold > 0)
       for _, name in ipairs(lists.sorted_keys(under)) do
         table.insert(task.tables, enrol(under[name].features))
-        listed[name] = { table = #task.tables, lacks = under[name].lacks }
+        listed[name] =
+          plain.merged(plain.without(under[name], "features"), { table = #task.tables })
       end
       return listed
     end)

@@ -5,6 +5,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
 local pipeline = require "foschia.pipeline.pipeline"
+local query = require "foschia.base.query"
 
 local perturbed = {}
 
@@ -12,6 +13,7 @@ local perturbed = {}
 ---@class foschia.Remeasured
 ---@field features foschia.Table
 ---@field lacks integer[]? the rows that a cohort does not have, whose values here mean nothing
+---@field spoilt integer[]? those that the perturbation has cost a feature, which teach nothing
 
 ---A candidate's features.
 ---@class foschia.Versions
@@ -25,7 +27,7 @@ function perturbed.versions(task, tables)
   return lists.map(task.remeasured, function(listed, candidate)
     local under = {}
     for name, own in pairs(listed) do
-      under[name] = { features = tables[own.table], lacks = own.lacks }
+      under[name] = { features = tables[own.table], lacks = own.lacks, spoilt = own.spoilt }
     end
     return { features = tables[candidate], under = under }
   end)
@@ -36,10 +38,12 @@ end
 ---@param rows integer[]
 ---@param training foschia.Table
 ---@param seed integer
+---@param is_taught boolean?
 ---@return foschia.Copy
-local function copy_of(one, versions, rows, training, seed)
+local function copy_of(one, versions, rows, training, seed, is_taught)
   local again = versions.under[one.name]
-  local is_lacking = lists.positions(again and again.lacks or {})
+  local is_lacking = lists.positions(lists.join(again and again.lacks,
+    is_taught and again and again.spoilt))
   local positions =
     lists.filter(lists.range(#rows), function(position) return not is_lacking[rows[position]] end)
   local features = (again or versions).features:take(lists.pick(rows, positions))
@@ -57,11 +61,35 @@ end
 ---@return table<string, foschia.Copy>? copies for pipeline.fit, which closes them
 function perturbed.to_teach(whole, versions, rows, training, seed)
   local listed, copies = augmentation.perturbations(whole), {}
+  local is_taught = lists.positions(query.column(whole.augment or {}, "name"))
   for _, one in ipairs(listed) do
-    local copy = copy_of(one, versions, rows, training, native.derive_seed(seed, one.name, 1))
+    local copy = copy_of(one, versions, rows, training, native.derive_seed(seed, one.name, 1),
+      is_taught[one.name] ~= nil)
     copies[one.name] = copy.positions[1] and copy
   end
   return listed[1] and copies
+end
+
+---A model has been taught to answer for its copies, so cases like them are familiar. Noise on
+---features stands for no case that could come.
+---@param whole foschia.Pipeline
+---@param versions foschia.Versions
+---@param rows integer[] those that trained
+---@return foschia.Table features of those rows, and then of their copies
+---@return integer[] rows that each is of
+function perturbed.familiar(whole, versions, rows)
+  local training <close>, copies, all = versions.features:take(rows), {}, lists.join(rows)
+  for _, one in ipairs(whole.augment or {}) do
+    local copy = versions.under[one.name] and copy_of(one, versions, rows, training, 0, true)
+    if copy and copy.positions[1] then
+      copies[#copies + 1], all = copy, lists.join(all, lists.pick(rows, copy.positions))
+    end
+  end
+  local joined = augmentation.joined(training, copies)
+  for _, copy in ipairs(copies) do
+    local _ <close> = copy.features
+  end
+  return joined, all
 end
 
 ---Every model meets the same draws, and so does every strength of one plugin.

@@ -13,6 +13,7 @@ local perturbations = require "foschia.data.perturbations"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local progress = require "foschia.base.progress"
+local query = require "foschia.base.query"
 local remarks = require "foschia.data.remarks"
 local roles = require "foschia.data.roles"
 
@@ -79,12 +80,24 @@ function Remeasuring:from_cohort(name, set, like)
   return { features = own:take(cohort.row_of), lacks = cohort.lacks[1] and cohort.lacks }
 end
 
+---@param copies foschia.Table
+---@param originals foschia.Table
+---@return integer[] rows whose copy lacks more features
+local function spoilt_among(copies, originals)
+  local met = { may_be_missing = {}, categories = {} }
+  local before, after = native.find_unknown(originals, met), native.find_unknown(copies, met)
+  return lists.filter(lists.range(copies:rows()), function(row)
+    return #(after[row] or {}) > #(before[row] or {})
+  end)
+end
+
 ---A case that a perturbation makes unmeasurable is a result, and no fault of the data.
 ---@private
 ---@param one foschia.Perturbation
 ---@param set foschia.FeatureSet
+---@param like foschia.Table
 ---@return foschia.Remeasured
-function Remeasuring:from_images(one, set)
+function Remeasuring:from_images(one, set, like)
   local cases = self.on.cases
   local altered = plain.merged(cases, { notes = lists.join(cases.notes), perturbation = one.spec,
     perturbation_seed = native.derive_seed(self.plan.seed, "perturbation", 0) })
@@ -92,12 +105,12 @@ function Remeasuring:from_images(one, set)
   local failed = extracted.failures
   if #failed >= cases.count then
     check.fail("%s: no case can be measured under %s: %s", cases.source, one.name, failed[1])
-  elseif failed[1] then
+  elseif failed[1] and lists.positions(query.column(self.plan.perturbations, "name"))[one.name] then
     progress.say("Under %s: %s", one.name, failed[1])
     remarks.tell(cases, ("Under %s, %s could not be measured, and counted with every feature "
       .. "missing."):format(one.name, lists.counted(#failed, "case")))
   end
-  return { features = extracted.features }
+  return { features = extracted.features, spoilt = spoilt_among(extracted.features, like) }
 end
 
 ---@param whole foschia.Pipeline
@@ -112,7 +125,7 @@ function Remeasuring:of(whole, set, like, is_tested)
     augmentation.perturbations(whole))) do
     if not made[one.name] and perturbations.target(one) ~= "features" then
       made[one.name] =
-        one.spec and self:from_images(one, set) or self:from_cohort(one.name, set, like)
+        one.spec and self:from_images(one, set, like) or self:from_cohort(one.name, set, like)
       outcomes.of(self.plan).attach(self.on, made[one.name].features)
     end
     found[one.name] = made[one.name]

@@ -43,7 +43,7 @@ local seen = require "foschia.pipeline.seen"
 ---@field seed integer?
 ---@field tables integer[]? the position of each candidate's features among the study's tables
 ---Of each candidate: where its perturbed features come in `tables`, after all the plain ones.
----@field remeasured table<string, { table: integer, lacks: integer[]? }>[]?
+---@field remeasured table<string, { table: integer, lacks: integer[]?, spoilt: integer[]? }>[]?
 ---@field learnt table<integer, foschia.Spec[]>? the stages that made them, where those have learnt
 ---@field file string? the name of its model among the run's files
 ---@field arrays string? where it may put arrays that are too large to hand back
@@ -66,20 +66,24 @@ local seen = require "foschia.pipeline.seen"
 
 ---@param data foschia.SharedData
 ---@param rows integer[] those that trained
----@param training foschia.Table their features
+---@param whole foschia.Pipeline
+---@param versions foschia.Versions
 ---@param fitted foschia.NewlyFitted
 ---@return foschia.Profile
-local function profile_of(data, rows, training, fitted)
+local function profile_of(data, rows, whole, versions, fitted)
   local strata = outcomes.of(data.truth).strata(data.truth)
   -- Images give their unselected features for nothing, but a table need not have those columns.
   local is_all_measured = data.has_images and not fitted.is_transformed
   local answerer = declining.answerer(fitted, data, fitted.training, data.has_images)
+  local familiar <close>, of_rows = perturbed.familiar(whole, versions, rows)
+  local transformed <close> = not is_all_measured
+    and pipeline.transform(fitted, familiar, origins.take(data.origins, of_rows))
   local made = profile.of {
     features = fitted.training,
-    measured = is_all_measured and training or fitted.training,
+    measured = transformed or familiar,
     relied_on = answerer.relied_on,
     classes = strata.names and lists.pick(strata.names, lists.pick(strata.of_row, rows)) or {},
-    group = lists.pick(data.group, rows),
+    group = lists.pick(data.group, of_rows),
     tones = data.tones and lists.pick(data.tones, rows),
   }
   made.may_be_missing = declining.excused(answerer, fitted.training)
@@ -128,7 +132,7 @@ local function run(shared, tables, task, workplace)
   -- A salt from the model's own text differs between models, and keeps a run repeatable.
   result.seen = seen.of_rows(native.hash(bare), training, fitted.inputs,
     model_file.features_in_rules(fitted, data.truth))
-  document.profile, document.roles = profile_of(data, rows, training, fitted), data.roles
+  document.profile, document.roles = profile_of(data, rows, whole, versions, fitted), data.roles
   document.calibration, document.coverage = result.calibration, shared.coverage
   local threshold_of = outcomes.of(data.truth).threshold
   result.threshold = threshold_of and threshold_of(data.truth, chosen, fitted.training)

@@ -91,9 +91,9 @@ void ctx_measure_place(const ctx_head *head, const ctx_patch *patch, double *val
     values[F_share_of_head] = lesion.count * step * step / head->area;
 }
 
-/* Public volumes are mostly stripped, so there the brain stands in for the head, but not the scalp.
- */
-void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, double *values)
+/* Public volumes are mostly stripped, so there the brain stands in for the head. */
+void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, double to_skin,
+                              double *values)
 {
     moments lesion = moments_of(patch);
     double centre[3], shallowest[3], off[3];
@@ -107,8 +107,8 @@ void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, doub
         off[axis] = centre[axis] - hull->centre[axis];
     int up = hull->up;
     double height = (centre[up] - hull->low[up]) / (hull->high[up] - hull->low[up]);
-    values[F_depth_below_scalp] = hull->has_skull ? depth : NAN;
-    values[F_least_depth_below_scalp] = hull->has_skull ? least : NAN;
+    values[F_depth_below_scalp] = depth + to_skin;
+    values[F_least_depth_below_scalp] = least + to_skin;
     values[F_relative_depth] = least / head_radius;
     values[F_distance_from_head_centre] = hypot(hypot(off[0], off[1]), off[2]) / head_radius;
     values[F_distance_from_midline] = fabs(off[hull->across]);

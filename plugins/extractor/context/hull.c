@@ -23,8 +23,10 @@ static double dot(const double a[3], const double b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-static bool draw_thumbnail(ctx_hull *hull, const fos_image *image)
+bool ctx_draw_hull(ctx_hull *hull, const fos_image *image)
 {
+    if (!ctx_has_spacing(image))
+        return false;
     ctx_lattice *lattice = &hull->lattice;
     double extent[3];
     for (int axis = 0; axis < 3; axis++)
@@ -247,10 +249,8 @@ static ctx_view judge_view(ctx_hull *hull)
                                      : CTX_FRAGMENT;
 }
 
-bool ctx_find_hull(ctx_hull *hull, const fos_image *image)
+bool ctx_outline_hull(ctx_hull *hull, const fos_image *image)
 {
-    if (!ctx_has_spacing(image) || !draw_thumbnail(hull, image))
-        return false;
     int count = ctx_lattice_cells(&hull->lattice), skin = 0;
     float threshold = ctx_tissue_threshold(hull->thumbnail, count);
     if (!keep_large_pieces(hull, threshold))
@@ -268,6 +268,11 @@ bool ctx_find_hull(ctx_hull *hull, const fos_image *image)
     hull->has_skull = has_skull(hull, skin >= LEAST_SKIN_FACETS);
     hull->view = judge_view(hull);
     return skin >= LEAST_SKIN_FACETS || hull->view == CTX_PART_OF_HEAD;
+}
+
+bool ctx_find_hull(ctx_hull *hull, const fos_image *image)
+{
+    return ctx_draw_hull(hull, image) && ctx_outline_hull(hull, image);
 }
 
 double ctx_hull_depth(const ctx_hull *hull, const double point[3])

@@ -47,6 +47,10 @@ static inline double ctx_whole_cells(double length)
  * apart. That leaves `hull` undefined. */
 bool ctx_find_hull(ctx_hull *hull, const fos_image *image);
 
+/* Its two steps: the thumbnail, and the hull on it. */
+bool ctx_draw_hull(ctx_hull *hull, const fos_image *image);
+bool ctx_outline_hull(ctx_hull *hull, const fos_image *image);
+
 /* To the nearest facet that is skin; negative outside the head. */
 double ctx_hull_depth(const ctx_hull *hull, const double point[3]);
 

@@ -44,7 +44,9 @@ static inline double ctx_ratio(double value, double brightness)
 }
 
 void ctx_measure_place(const ctx_head *head, const ctx_patch *patch, double *values);
-void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, double *values);
+/* The skin is `to_skin` millimetres beyond the hull. */
+void ctx_measure_volume_place(const ctx_hull *hull, const ctx_patch *patch, double to_skin,
+                              double *values);
 void ctx_measure_shape(const ctx_patch *patch, double *values);
 void ctx_measure_rim(ctx_patch *patch, double *values);
 

@@ -16,6 +16,9 @@ static const float HALF_IN_A_VOLUME = 0.4999F;
 /* The rings, and room for the differences and interpolation at their outer edge. */
 enum { BORDER = CTX_REACH_MM + 2 };
 
+/* A crop may hold so many times as much lesion as brain. */
+enum { CROP_ALLOWANCE = 10 };
+
 static bool reserve_cells(ctx_patch *patch)
 {
     const int *size = patch->lattice.size;
@@ -95,8 +98,9 @@ static void add_span(interior *found, ctx_span span, const float *signal, const 
 /* False if the interior is mostly lesion, as when a bright lesion in a crop passes for a head. */
 static bool find_brain(ctx_patch *patch, interior found)
 {
-    patch->brain =
-        found.brain.count > found.in_lesion ? (float)ctx_quantile(found.brain, 0.5) : NAN;
+    patch->brain = found.brain.count * (patch->is_crop ? CROP_ALLOWANCE : 1) > found.in_lesion
+                       ? (float)ctx_quantile(found.brain, 0.5)
+                       : NAN;
     return patch->brain > 0;
 }
 
@@ -174,12 +178,19 @@ bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *ima
     ctx_resample_volume(image, NULL, own, patch->brightness, &hull->resampler);
     for (int row = 0; row < own->size[1] * own->size[2]; row++)
         light_row(patch, row, ctx_hull_row(hull, own, row, 0), hull->black);
-    /* What skull stripping erased is black, and would pass for bone. */
-    for (int i = 0; !hull->has_skull && i < patch->cells; i++)
+    if (hull->has_skull)
+        differentiate(patch->brightness, own->size, patch->gradient);
+    else
+        ctx_leave_out_void(patch);
+    return true;
+}
+
+void ctx_leave_out_void(ctx_patch *patch)
+{
+    for (int i = 0; i < patch->cells; i++)
         if (!patch->inside[i] && patch->brightness[i] == 0)
             patch->brightness[i] = NAN;
-    differentiate(patch->brightness, own->size, patch->gradient);
-    return true;
+    differentiate(patch->brightness, patch->lattice.size, patch->gradient);
 }
 
 ctx_sample ctx_zone(ctx_patch *patch, const float *slice, ctx_range band)

@@ -26,6 +26,7 @@ static inline bool ctx_within(ctx_range range, float value)
 typedef struct ctx_patch {
     ctx_lattice lattice; /* of one slice, for a slice */
     int cells;
+    bool is_crop;      /* set by the caller: the brain need not outweigh the lesion */
     float brain;       /* the unit of brightness, in the thumbnail's values */
     float *brightness; /* NaN outside the head or the image */
     float *gradient;   /* of brightness, per millimetre */
@@ -45,6 +46,9 @@ bool ctx_cut_patch(ctx_patch *patch, ctx_head *head, const fos_image *image,
                    const fos_region *region);
 bool ctx_cut_volume_patch(ctx_patch *patch, ctx_hull *hull, const fos_image *image,
                           const fos_region *region);
+
+/* What skull stripping erased is black, and would pass for bone. */
+void ctx_leave_out_void(ctx_patch *patch);
 
 /* The values of `slice` at some distances from the margin. Valid until `scratch` is next used. */
 ctx_sample ctx_zone(ctx_patch *patch, const float *slice, ctx_range band);

@@ -33,11 +33,15 @@ static double median_signal(ctx_head *head, bool of_head)
     return ctx_quantile(sample, 0.5);
 }
 
+bool ctx_air_is_erased(ctx_head *head)
+{
+    return !(median_signal(head, false) > CTX_BRIGHTEST_ERASED_AIR * median_signal(head, true));
+}
+
 ctx_view ctx_head_view(ctx_head *head, const fos_image *image, bool has_skull)
 {
     /* With no skull and no void around it, this is only the brightest part of a crop. */
-    if (!has_skull &&
-        median_signal(head, false) > CTX_BRIGHTEST_ERASED_AIR * median_signal(head, true))
+    if (!has_skull && !ctx_air_is_erased(head))
         return CTX_FRAGMENT;
 
     int columns = head->grid.width, rows = head->grid.height;

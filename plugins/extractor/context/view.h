@@ -19,6 +19,8 @@ static const double CTX_LEAST_PART_MM2 = 8000;
 /* Around a stripped brain, as a share of the brain's signal. It allows for lossy compression. */
 static const double CTX_BRIGHTEST_ERASED_AIR = 0.05;
 
+bool ctx_air_is_erased(ctx_head *head);
+
 ctx_view ctx_head_view(ctx_head *head, const fos_image *image, bool has_skull);
 
 #endif
