@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LARGEST_HEADER = 1 << 20, MOST_AXES = 4, LONGEST_NUMBER = 100 };
+enum { LARGEST_HEADER = 1 << 20, MOST_AXES = 4, LONGEST_NUMBER = 100, LONGEST_PATH = 2 * PATH_MAX };
 
 typedef enum field {
     OBJECT,
@@ -266,7 +266,7 @@ static int read_data(const header *from, array *numbers, const char *path, fos_i
 }
 
 /* A header from elsewhere must not pass the user's other files off as pixels. */
-static int locate_data(const header *from, const char *path, char beside[2 * PATH_MAX],
+static int locate_data(const header *from, const char *path, char beside[LONGEST_PATH],
                        fos_error *error)
 {
     size_t length = from->values[DATA_FILE].length;
@@ -283,7 +283,7 @@ static int locate_data(const header *from, const char *path, char beside[2 * PAT
                         "give ElementDataFile the name alone",
                         name);
     const char *slash = strrchr(path, '/');
-    snprintf(beside, 2 * PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
+    snprintf(beside, LONGEST_PATH, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
     return 0;
 }
 
@@ -297,7 +297,7 @@ static int decode(const fos_file *file, fos_image *image, fos_error *error)
         numbers.offset = from.size;
         return read_data(&from, &numbers, file->path, image, error);
     }
-    char beside[2 * PATH_MAX];
+    char beside[LONGEST_PATH];
     if (locate_data(&from, file->path, beside, error))
         return -1;
     return read_data(&from, &numbers, beside, image, error)

@@ -9,7 +9,7 @@
 #define NUMBER(digits) "<c><v>" digits "</v></c>"
 #define ROW(cells) "<row>" cells "</row>"
 #define DATA(rows) "<sheetData>" rows "</sheetData>"
-#define TABLE(value) DATA(ROW(TEXT("id") TEXT("x")) ROW(TEXT("a") value))
+#define TABLE(value) DATA(ROW(TEXT("id") TEXT("x")) "<row>" TEXT("a") "" value "</row>")
 #define RELATION(id, type, target)                                                                 \
     "<Relationship Id='" id "' Type='a/" type "' Target='" target "'/>"
 #define FIRST "<sheet name='Data' r:id='1'/>"

@@ -99,12 +99,12 @@ static int start_relation(visitor *guest, const char *name, const char **attribu
     target += strncmp(target, "./", 2) == 0 ? 2 : 0;
     snprintf(part, sizeof part, "%.*s%s", *target == '/' ? 0 : self->folder_length, self->main,
              target + (*target == '/'));
-    char *own = is(type, "/officeDocument") && !*self->main ? self->main
-                : is(type, "/sharedStrings")                ? self->strings
-                : is(type, "/styles")                       ? self->styles
-                                                            : NULL;
-    if (own)
-        memcpy(own, part, sizeof part);
+    if (is(type, "/officeDocument") && !*self->main)
+        memcpy(self->main, part, sizeof part);
+    if (is(type, "/sharedStrings"))
+        memcpy(self->strings, part, sizeof part);
+    if (is(type, "/styles"))
+        memcpy(self->styles, part, sizeof part);
     tab *tabs = LIST_ITEMS(tab, self->book->tabs);
     for (size_t i = 0; is(type, "/worksheet") && i < LIST_COUNT(tab, self->book->tabs); i++)
         if (is(book_text(self->book, tabs[i].relation), id))
