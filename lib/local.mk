@@ -3,7 +3,7 @@ lib_LTLIBRARIES = core/libfoschia.la
 core_libfoschia_la_SOURCES =
 core_libfoschia_la_LDFLAGS = -version-info 0:0:0 -no-undefined $(FOS_DEFS_LDFLAGS)
 core_libfoschia_la_LIBADD = core/libkernel.la lib/libshared.la lib/libsheet.la \
-	$(JANSSON_LIBS) $(UTF8PROC_LIBS) $(XXHASH_LIBS)
+	$(DEFLATE_LIBS) $(JANSSON_LIBS) $(UTF8PROC_LIBS) $(XXHASH_LIBS)
 
 # For plugin authors. A header that only the binding needs lies beside its source, and is not
 # installed.
@@ -106,6 +106,8 @@ lib_libshared_la_SOURCES = \
 	lib/network/schedule.c \
 	lib/network/tensors.c \
 	lib/reader/read.c \
+	lib/reader/text.c \
+	lib/reader/text.h \
 	lib/rules/bounds.c \
 	lib/rules/aggregate.c \
 	lib/rules/centroid.c \

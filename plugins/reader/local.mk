@@ -143,6 +143,3 @@ plugin_LTLIBRARIES += plugins/reader_keel.la
 plugins_reader_keel_la_SOURCES = plugins/reader/keel.c plugins/reader/lines.h
 plugins_reader_keel_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_reader_keel_la_LIBADD = $(PLUGIN_LIBS)
-
-lib_libshared_la_SOURCES += lib/reader/text.c lib/reader/text.h
-core_libfoschia_la_LIBADD += $(DEFLATE_LIBS)
