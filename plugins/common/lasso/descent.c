@@ -16,6 +16,7 @@
 #define ROUNDING 1e-13
 
 enum { FIRST_CAPACITY = 32, MOST_STEPS = 1000, MOST_HALVINGS = 50, FEWEST_ADMITTED = 8 };
+enum { CURVE_COST = 3, LOSS_COST = 25 }; /* multiplications for a row and a function, roughly */
 
 typedef struct member {
     size_t function, column;
@@ -33,7 +34,7 @@ struct lasso_descent {
     double *bounds;
     member *members;
     lasso_quadratic model; /* has as many coefficients as there are members */
-    size_t age;            /* of its Hessian, in steps */
+    double spent;          /* multiplications, roughly, on steps since its Hessian was taken */
     /* Scratch */
     double *vector, *products, *violations;
     size_t *columns, *violators, *worst;
@@ -112,7 +113,7 @@ static void renew(lasso_descent *self, double l1)
             *bound_of(self, own) = fabs(own->gradient);
     }
     self->model.count = count;
-    self->age = 0;
+    self->spent = 0;
     lasso_loss_pin(&self->loss, self->linear);
     for (size_t i = 0; i < count; i++)
         add_curvature(self, i);
@@ -253,11 +254,18 @@ static double advance(lasso_descent *self, lasso_penalty penalty)
     return 0;
 }
 
-/* Once the steps on a Hessian have cost about as much as a new one. That of squares is constant. */
+/* Once the steps on a Hessian have cost as much as a new one. */
 static bool is_stale(const lasso_descent *self)
 {
-    return self->age > self->model.count / 6 &&
-           (self->sample->outcome != FOS_OUTCOME_NUMBER || self->age > FIRST_CAPACITY);
+    double count = (double)self->model.count, functions = (double)self->sample->functions;
+    return self->spent >
+           (double)self->sample->design.rows * count * (count / 2 + CURVE_COST * functions);
+}
+
+static double cost_of_step(const lasso_descent *self)
+{
+    return (double)(self->sample->design.rows *
+                    (2 * self->model.count + LOSS_COST * self->sample->functions));
 }
 
 lasso_ending lasso_descent_run(lasso_descent *self, lasso_penalty penalty, double tolerance)
@@ -271,11 +279,14 @@ lasso_ending lasso_descent_run(lasso_descent *self, lasso_penalty penalty, doubl
         if (violators && !admit(self, violators))
             return LASSO_CROWDED;
         double slope = centre_model(self, penalty);
-        lasso_quadratic_minimise(&self->model, penalty, fmax(tolerance / 3, slope / 100));
+        bool is_fresh = self->spent == 0;
+        self->spent +=
+            cost_of_step(self) +
+            lasso_quadratic_minimise(&self->model, penalty, fmax(tolerance / 3, slope / 100));
         double length = advance(self, penalty);
-        if (length == 0 && self->age == 0)
+        if (length == 0 && is_fresh)
             break;
-        self->age = length < 1 ? MOST_STEPS : self->age + 1;
+        self->spent = length < 1 ? INFINITY : self->spent;
     }
     return LASSO_STALLED;
 }

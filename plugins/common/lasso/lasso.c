@@ -95,7 +95,7 @@ static trial cross_validate(const path *along, size_t steps, int choose, fos_are
     for (; count > 0 && tried <= steps && tried <= last_gain + PATIENCE; tried++) {
         double l1 = trials[tried - 1].l1 * FALL;
         for (size_t f = 0; f < count; f++)
-            if (descend(along, folds[f].descent, l1, ROUGH) == LASSO_CROWDED)
+            if (descend(along, folds[f].descent, l1, ROUGH) != LASSO_REACHED)
                 return pick(trials, tried, choose);
         double loss = (trials[tried] = judge(folds, count, &all, l1)).loss;
         if (loss < trials[last_gain].loss - LEAST_GAIN * fmin(start + loss, 1))
@@ -121,8 +121,8 @@ static lasso_ending reach(const path *along, lasso_descent *descent, double want
 {
     double l1 = along->top;
     for (size_t s = 1; s <= TALL_STEPS && (l1 *= FALL) > wanted; s++)
-        if (s % STEPS_IN_A_STRIDE == 0 && descend(along, descent, l1, 10 * ROUGH) == LASSO_CROWDED)
-            return LASSO_CROWDED;
+        if (s % STEPS_IN_A_STRIDE == 0 && descend(along, descent, l1, 10 * ROUGH) != LASSO_REACHED)
+            break;
     return wanted < along->top ? descend(along, descent, wanted, FINE) : LASSO_REACHED;
 }
 

@@ -6,7 +6,7 @@
 
 #define DEPENDENT 1e-13 /* of a diagonal: what rounding leaves of it */
 
-enum { MOST_SWEEPS = 2000, MOST_DROPS = 8 };
+enum { MOST_PERIODS = 20, MOST_DROPS = 8 };
 
 FOS_INLINE void add_multiple(double *restrict to, double factor, const double *restrict from,
                              size_t count)
@@ -115,15 +115,19 @@ FOS_VECTORISED static bool leap(const lasso_quadratic *self, lasso_penalty penal
     return stopper == size;
 }
 
-void lasso_quadratic_minimise(const lasso_quadratic *self, lasso_penalty penalty, double tolerance)
+double lasso_quadratic_minimise(const lasso_quadratic *self, lasso_penalty penalty,
+                                double tolerance)
 {
-    size_t period = 2 + self->count / 8; /* sweeps that cost about as much as a leap */
-    for (size_t done = 1; done <= MOST_SWEEPS; done++) {
+    size_t period = 2 + self->count / 8, leaps = 0, sweeps = 1; /* a leap costs about a period */
+    for (; sweeps <= MOST_PERIODS * period; sweeps++) {
         sweep(self, penalty);
         if (lasso_quadratic_slope(self, penalty) <= tolerance)
-            return;
-        for (size_t drops = 0; done % period == 0 && drops < MOST_DROPS; drops++)
+            break;
+        for (size_t drops = 0; sweeps % period == 0 && drops < MOST_DROPS; drops++) {
+            leaps++;
             if (leap(self, penalty))
                 break;
+        }
     }
+    return (double)(sweeps + leaps * period) * (double)(self->count * self->count);
 }

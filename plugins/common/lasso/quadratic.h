@@ -30,8 +30,10 @@ static inline lasso_penalty lasso_penalty_on(const lasso_quadratic *self, size_t
 /* How far the point is from a minimum: the steepest slope downhill along any coefficient. */
 double lasso_quadratic_slope(const lasso_quadratic *self, lasso_penalty penalty);
 
-/* Moves the point downhill, and its gradient with it, until that slope is within `tolerance`. */
-void lasso_quadratic_minimise(const lasso_quadratic *self, lasso_penalty penalty, double tolerance);
+/* Moves the point downhill, and its gradient with it, until that slope is within `tolerance` or
+ * it has tried for long. Returns roughly how many multiplications that took. */
+double lasso_quadratic_minimise(const lasso_quadratic *self, lasso_penalty penalty,
+                                double tolerance);
 
 /* Turns the upper triangle of a positive semidefinite matrix into U, where U'U is the matrix. A
  * line that depends on those above it becomes zeros. */

@@ -113,9 +113,11 @@ static void print_condition(const fos_inputs *inputs, const node *split, bool is
         fputs(is_left ? " is known" : " is missing", out);
         return;
     }
-    if (categories)
-        fprintf(out, " is %s%s", is_left ? "not " : "",
-                categories[split->input - inputs->first[feature]]);
+    size_t category = split->input - inputs->first[feature];
+    if (inputs->categories[feature].count == 2)
+        fprintf(out, " is %s", categories[is_left ? 1 - category : category]);
+    else if (categories)
+        fprintf(out, " is %s%s", is_left ? "not " : "", categories[category]);
     else
         fprintf(out, " %s %.15g", is_left ? "≤" : ">", split->threshold);
     if (split->met_missing && split->missing_go_left == is_left)
