@@ -68,7 +68,9 @@ plugins_learner_compact_la_SOURCES = \
 	plugins/learner/compact/price.c plugins/learner/compact/price.h \
 	plugins/learner/compact/sample.c plugins/learner/compact/sample.h \
 	plugins/learner/compact/scale.c plugins/learner/compact/scale.h \
-	plugins/learner/compact/scout.c plugins/learner/compact/scout.h
+	plugins/learner/compact/scout.c plugins/learner/compact/scout.h \
+	plugins/learner/compact/signature.c plugins/learner/compact/signature.h \
+	plugins/learner/compact/workspace.c plugins/learner/compact/workspace.h
 plugins_learner_compact_la_LDFLAGS = $(PLUGIN_LDFLAGS)
 plugins_learner_compact_la_LIBADD = plugins/common/liborder.la $(PLUGIN_LIBS)
 

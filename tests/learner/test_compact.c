@@ -452,6 +452,147 @@ static void conditions_cost_more_with_fewer_patients(void **state)
     assert_true(conditions[0] / TABLES + 4 < conditions[1] / TABLES);
 }
 
+/* Three classes, of which none has a majority anywhere: x0 raises one's chance to 48%. */
+static fos_table *noisy_classes(size_t rows, uint64_t seed)
+{
+    fos_table *table = blobs(rows, 4, 3, 0, seed);
+    fos_random random = fos_random_start(seed);
+    for (size_t r = 0; r < rows; r++) {
+        double x0 = fos_table_column(table, 0)[r], unit = fos_random_unit(&random);
+        uint32_t likeliest = (uint32_t)((x0 > -0.43) + (x0 > 0.43));
+        table->label[r] = (likeliest + (unit > 0.48) + (unit > 0.74)) % 3;
+    }
+    return table;
+}
+
+static void noisy_classes_do_not_end_in_a_tie(void **state)
+{
+    (void)state;
+    fos_table *training = noisy_classes(1500, 1), *test = noisy_classes(4000, 2);
+    fitted made = fit_with(QUICK, training);
+    assert_true(accuracy(made.chosen, test) > 0.43);
+    release(&made);
+    fos_table_free(training);
+    fos_table_free(test);
+}
+
+static void many_classes_get_the_conditions_that_they_need(void **state)
+{
+    (void)state;
+    /* The classes are the sixteen orthants of four features, with a gap between them. */
+    fos_table *table = blobs(480, 4, 2, 0, 1);
+    const char *const names[] = {"a", "b", "c", "d", "e", "f", "g", "h",
+                                 "i", "j", "k", "l", "m", "n", "o", "p"};
+    fos_error error;
+    assert_succeeds(fos_table_set_classes(table, (fos_names){names, 16}, &error), error);
+    for (size_t r = 0; r < table->rows; r++) {
+        table->label[r] = r % 16;
+        for (size_t c = 0; c < 4; c++)
+            fos_table_column(table, c)[r] += r >> c & 1 ? 4 : -4;
+    }
+    fitted made =
+        fit_with("'search': {'plugin': 'anneal', 'params': {'evaluations': 20000}}", table);
+    assert_true(accuracy(made.chosen, table) > 0.95);
+    assert_in_range(made.chosen->size.conditions, 32, 56);
+    release(&made);
+    fos_table_free(table);
+}
+
+/* The mean distance of the second class's scores from its chances, which for blobs are the logistic
+ * of gap (x - gap / 2), summed over the first `moved` columns. */
+static double miscalibration(const fos_model *model, fos_table *table, size_t moved, double gap)
+{
+    const double *scores = predict(model, table);
+    double sum = 0;
+    for (size_t r = 0; r < table->rows; r++) {
+        double odds = 0;
+        for (size_t c = 0; c < moved; c++)
+            odds += gap * (fos_table_column(table, c)[r] - gap / 2);
+        sum += fabs(scores[2 * r + 1] - 1 / (1 + exp(-odds)));
+    }
+    return sum / (double)table->rows;
+}
+
+static void scores_are_the_true_chances_also_after_loading(void **state)
+{
+    (void)state;
+    fos_table *training = blobs(1500, 3, 2, 2, 1), *test = blobs(500, 3, 2, 2, 2);
+    fitted made = fit_with(QUICK, training);
+    double distance = miscalibration(made.chosen, test, 1, 2);
+    assert_true(distance < 0.03);
+
+    json_t *saved = state_of(made.chosen);
+    fos_error error;
+    fos_model *again = restore(made.learner, saved, 2, &error);
+    assert_close(miscalibration(again, test, 1, 2), distance, 0, 0);
+    discard(again);
+    json_object_set_new(saved, "sharpness", json_real(-1));
+    assert_null(restore(made.learner, saved, 2, &error));
+    assert_non_null(strstr(error.message, "sharpness"));
+    json_decref(saved);
+    release(&made);
+    fos_table_free(training);
+    fos_table_free(test);
+}
+
+/* The first 20 of 300 features move a little with the class. */
+static fos_table *weak_signs(size_t rows, double gap, uint64_t seed)
+{
+    fos_table *table = blobs(rows, 300, 2, 0, seed);
+    for (size_t c = 0; c < 20; c++)
+        for (size_t r = 0; r < rows; r++)
+            fos_table_column(table, c)[r] += gap * table->label[r];
+    return table;
+}
+
+static void weak_signs_in_a_wide_table_give_one_signature_under_any_seed(void **state)
+{
+    (void)state;
+    fos_table *training = weak_signs(100, 0.7, 1), *test = weak_signs(1000, 0.7, 2);
+    fitted made = fit_with(QUICK, training),
+           searched = fit_with(QUICK ", 'signature': 0", training);
+    assert_int_equal(made.chosen->size.conditions, 12);
+    assert_int_equal(made.chosen->size.rules, 13);
+    assert_true(accuracy(made.chosen, test) > 0.8);
+    assert_true(accuracy(made.chosen, test) > accuracy(searched.chosen, test) + 0.03);
+
+    fos_model *other = train(made.learner, training, 2);
+    json_t *first = state_of(made.chosen), *second = state_of(other);
+    assert_true(json_equal(first, second));
+    assert_plain_rules(json_object_get(first, "rules"), 1);
+    json_decref(first);
+    json_decref(second);
+    discard(other);
+    release(&made);
+    release(&searched);
+    fos_table_free(training);
+    fos_table_free(test);
+}
+
+static void on_noise_the_scores_stay_near_the_base_rate(void **state)
+{
+    (void)state;
+    enum { TABLES = 4 };
+    fos_table *test = weak_signs(200, 0, 9);
+    double distance = 0;
+    for (uint64_t seed = 1; seed <= TABLES; seed++) {
+        /* Each patient has two equal rows, which would pass for skill if folds parted them. */
+        fos_table *patients = weak_signs(60, 0, seed);
+        size_t rows[120];
+        for (size_t r = 0; r < FOS_COUNT(rows); r++)
+            rows[r] = r % 60;
+        fos_error error;
+        fos_table *training = fos_table_take(patients, rows, FOS_COUNT(rows), NULL, 0, &error);
+        fitted made = fit_with(QUICK, training);
+        distance += miscalibration(made.chosen, test, 0, 0) / TABLES;
+        release(&made);
+        fos_table_free(training);
+        fos_table_free(patients);
+    }
+    assert_true(distance < 0.08);
+    fos_table_free(test);
+}
+
 TEST_MAIN(cmocka_unit_test(recovers_a_planted_rule_base),
           cmocka_unit_test(the_front_trades_accuracy_for_size),
           cmocka_unit_test(every_search_keeps_within_the_limits),
@@ -467,4 +608,9 @@ TEST_MAIN(cmocka_unit_test(recovers_a_planted_rule_base),
           cmocka_unit_test(chance_conditions_stay_out_of_a_wide_table),
           cmocka_unit_test(finds_a_class_of_five_rows),
           cmocka_unit_test(a_sample_keeps_rare_rows_and_rules_are_weighed_on_all),
-          cmocka_unit_test(conditions_cost_more_with_fewer_patients))
+          cmocka_unit_test(conditions_cost_more_with_fewer_patients),
+          cmocka_unit_test(noisy_classes_do_not_end_in_a_tie),
+          cmocka_unit_test(many_classes_get_the_conditions_that_they_need),
+          cmocka_unit_test(scores_are_the_true_chances_also_after_loading),
+          cmocka_unit_test(weak_signs_in_a_wide_table_give_one_signature_under_any_seed),
+          cmocka_unit_test(on_noise_the_scores_stay_near_the_base_rate))

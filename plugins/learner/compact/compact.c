@@ -1,13 +1,14 @@
 /* A few short rules over all features, searched together with their terms. A search minimises
  *
- *     a smooth loss (loss.c) + the rule base's price (price.c),  and  the number of conditions,
+ *     the log loss (loss.c) + the rule base's price (price.c),  and  the number of conditions,
  *
  * on a sample of the rows (sample.c). The price makes the first objective's optimum a rule base
- * that does not overfit, so no rows are held out to choose one. docs/compact.md says more. */
+ * that overfits little, so no rows are held out to choose one. Where even that is mostly luck, a
+ * signature (signature.c) takes its place. docs/compact.md says more. */
 #include "front.h"
 #include "moves.h"
-#include "price.h"
 #include "sample.h"
+#include "signature.h"
 
 #include <foschia/moea.h>
 #include <foschia/rulebase.h>
@@ -16,22 +17,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Evaluations for a small table, over the square root of its features times its classes. */
-#define EFFORT 4000
-/* The most evaluations times the rows and features that each one touches. */
+/* Evaluations for each class of a small table, over the square root of its features. */
+#define EFFORT 1600
+/* More features than this earn no more evaluations. */
+#define MANY_FEATURES 200
+/* The most evaluations times the cost of one, in rows. */
 #define MOST_WORK 5e8
 
 typedef struct settings {
     fos_component sets, inference, search;
     const json_t *class_weights;
-    int rules, conditions, length, sample;
+    int rules, conditions, length, signature, sample;
     double parsimony;
 } settings;
 
 typedef struct learning {
     const settings *with;
     workspace shop;
-    double price; /* of a condition */
 } learning;
 
 static void create(void *context, fos_random *random, void *made)
@@ -52,10 +54,8 @@ static void evaluate(void *context, const void *solution, double *objectives)
     learning *self = context;
     workspace *shop = &self->shop;
     const genome *of = solution;
-    const fos_fired *fired =
-        fos_evaluator_fire(shop->evaluator, genome_decode(&shop->code, of), of->count);
-    objectives[0] =
-        judge_loss(&shop->judge, fired, of->count) + price_of(&shop->code, of, fired, self->price);
+    const fos_fired *fired = workspace_hear(shop, of);
+    objectives[0] = judge_loss(&shop->judge) + price_of(&shop->code, of, fired, shop->prices);
     objectives[1] = of->conditions;
 }
 
@@ -72,11 +72,17 @@ static int by_class_then_weight(const void *first, const void *second)
     return (a->conditions > b->conditions) - (a->conditions < b->conditions);
 }
 
-static int add_model(learning *self, const genome *found, const fos_table *training, fos_fit *fit,
-                     fos_error *error)
+static int add_model(learning *self, const genome *found, float shrinkage,
+                     const fos_table *training, fos_fit *fit, fos_error *error)
 {
     encoding *code = &self->shop.code;
     genome_decode(code, found);
+    /* A reader is shown weights of up to 1. */
+    float heaviest = code->view->logic->tunes_weights ? 0 : 1;
+    for (size_t r = 0; r < found->count; r++)
+        heaviest = fos_max(heaviest, code->rules[r].gene);
+    for (size_t r = 0; r < found->count; r++)
+        code->rules[r].gene /= heaviest;
     qsort(code->rules, found->count, sizeof *code->rules, by_class_then_weight);
     fos_model *model =
         fos_rulebase_new(self->shop.evaluator, code->partitions, code->rules, found->count, error);
@@ -85,47 +91,70 @@ static int add_model(learning *self, const genome *found, const fos_table *train
     if (fos_fit_add(fit, model, error) ||
         fos_rulebase_keep_untuned(model, self->shop.evaluator, code->partitions, error))
         return -1;
+    fos_rulebase_sharpen(model, shrinkage * found->sharpness * heaviest);
     return fos_rulebase_weigh(model, training, self->with->class_weights, error);
 }
 
 /* Grows slowly with the table, up to a fixed amount of arithmetic. */
-static size_t effort_for(const workspace *shop, const fos_table *training)
+static size_t effort_for(const workspace *shop)
 {
-    double features = (double)training->columns, seen = (double)shop->code.view->table->rows;
-    double rows = fmin((double)training->rows, seen);
-    double wanted = EFFORT * sqrt(features * (double)shop->class_count * sqrt(fmax(rows / 120, 1)));
-    return (size_t)fmin(wanted, fmax(EFFORT, MOST_WORK / (seen + 2 * features)));
+    double features = (double)shop->code.view->table->columns;
+    double rows = (double)shop->code.view->table->rows, classes = (double)shop->class_count;
+    double wanted =
+        EFFORT * classes * sqrt(fmin(features, MANY_FEATURES) * sqrt(fmax(rows / 120, 1)));
+    double cost = 500 + rows * (1 + classes / 8) + 2 * features;
+    return (size_t)fmin(wanted, fmax(EFFORT * classes, MOST_WORK / cost));
+}
+
+/* The signature, if it promises less loss on new rows than the best that was searched for.
+ * Otherwise NULL. */
+static const genome *better_signature(learning *self, const genome *searched, fos_arena *arena)
+{
+    workspace *shop = &self->shop;
+    limits most = shop->code.most;
+    size_t longest = (size_t)self->with->signature;
+    longest = longest < most.rules ? longest : most.rules - 1;
+    longest = longest < most.conditions ? longest : most.conditions;
+    signature rival = signature_fit(&shop->code, &shop->judge, longest, arena);
+    if (!rival.rules)
+        return NULL;
+    workspace_hear(shop, searched);
+    double longer = (double)rival.rules->conditions - searched->conditions;
+    double expected = loss_to_expect(&shop->judge, searched, rival.loss);
+    return rival.loss + shop->prices.reading * longer < expected ? rival.rules : NULL;
 }
 
 static int search(learning *self, const fos_table *training, fos_random *random, fos_arena *arena,
                   fos_fit *fit, fos_error *error)
 {
     workspace *shop = &self->shop;
-    double weights[FOS_MAX_CLASSES];
-    if (fos_weigh_classes(self->with->class_weights, training, weights, error))
-        return -1;
-    self->price =
-        self->with->parsimony * price_of_condition(shop->judge.patients, training, weights);
     fos_problem problem = {.genome_size = shop->code.size,
                            .objectives = 2,
                            .context = self,
                            .create = create,
                            .vary = vary,
                            .evaluate = evaluate,
-                           .effort = effort_for(shop, training)};
+                           .effort = effort_for(shop)};
     const fos_moea *moea = self->with->search.plugin->api;
     fos_front front;
     if (moea->search(self->with->search.params, &problem, random, arena, &front, error))
         return -1;
     fit->is_front = !moea->finds_one;
-    for (size_t i = 0; i < front.count; i++)
-        if (add_model(self, (const genome *)(front.genomes + i * problem.genome_size), training,
-                      fit, error))
+    const genome *rival = better_signature(self, (const genome *)front.genomes, arena);
+    if (arena->failed)
+        return fos_fail_memory(error);
+    if (rival && add_model(self, rival, 1, training, fit, error))
+        return -1;
+    for (size_t i = rival != NULL; i < front.count; i++) {
+        const genome *found = (const genome *)(front.genomes + i * problem.genome_size);
+        workspace_hear(shop, found);
+        if (add_model(self, found, (float)shrinkage_of(&shop->judge, found), training, fit, error))
             return -1;
+    }
     return front_settle(fit, training, self->with->class_weights, error);
 }
 
-/* With more classes than rules, both limits grow in proportion until each class can have one. */
+/* With more classes than rules, the limits grow until each class can have one. */
 static limits limits_for(const settings *with, const fos_table *training)
 {
     bool present[FOS_MAX_CLASSES] = {0};
@@ -134,9 +163,13 @@ static limits limits_for(const settings *with, const fos_table *training)
         classes += !present[training->label[r]];
         present[training->label[r]] = true;
     }
-    limits most = {(size_t)with->rules, (size_t)with->conditions, (size_t)with->length};
+    classes = classes > 2 ? classes : 2;
+    limits most = {with->rules ? (size_t)with->rules : 12 + 2 * classes,
+                   with->conditions ? (size_t)with->conditions : 24 + 2 * classes,
+                   (size_t)with->length};
     if (classes > most.rules) {
-        most.conditions = most.conditions * classes / most.rules;
+        most.conditions =
+            with->conditions ? most.conditions * classes / most.rules : most.conditions;
         most.rules = classes;
     }
     if (classes > most.conditions)
@@ -157,7 +190,7 @@ static int learn(const settings *with, const sample *seen, const fos_table *trai
     fos_arena arena = {0};
     int status = fos_evaluator_measure_inputs(evaluator, training, error);
     if (status == 0)
-        status = workspace_open(&self.shop, evaluator, most, &arena, error);
+        status = workspace_open(&self.shop, evaluator, most, with->parsimony, &arena, error);
     if (status == 0)
         status = search(&self, training, random, &arena, fit, error);
     fos_arena_free(&arena);
@@ -195,13 +228,17 @@ static const fos_param schema[] = {
               .preset = "{\"plugin\": \"weighted_vote\", \"params\": {\"weights\": \"tuned\"}}"),
     FOS_COMPONENT(settings, search, "moea", "anneal", "the search, with its budget"),
     FOS_CLASS_WEIGHTS(settings),
-    FOS_INTEGER(settings, rules, 10, 2, 1000,
-                "the most rules; with more classes, it and conditions grow to fit a rule for each"),
-    FOS_INTEGER(settings, conditions, 30, 2, 8000, "the most conditions in all"),
+    FOS_INTEGER(
+        settings, rules, 0, 0, 1000,
+        "the most rules, which is raised to one for each class; 0 for 12 and 2 for each class"),
+    FOS_INTEGER(settings, conditions, 0, 0, 8000,
+                "the most conditions in all; 0 for 24 and 2 for each class"),
     FOS_INTEGER(settings, length, 4, 1, LONGEST_RULE, "the most conditions in a rule"),
+    FOS_INTEGER(settings, signature, 12, 0, LONGEST_SIGNATURE,
+                "the most rules of one condition that may replace the search's where it finds "
+                "little but chance"),
     FOS_NUMBER(settings, parsimony, 1, 0, 1000, "scales the price of a condition"),
-    FOS_INTEGER(settings, sample, 4000, 100, 2000000000,
-                "the most rows that the search sees, hybrids included"),
+    FOS_INTEGER(settings, sample, 4000, 100, 2000000000, "the most rows that the search sees"),
 };
 
 static const fos_learner api = {.fit = fit_front, .load = load};

@@ -1,6 +1,6 @@
-/* The search's models shrink as their loss grows, but a smooth loss and the error need not agree on
- * their order. A model stays only if it errs less than every smaller one, which also leaves them in
- * order of error. */
+/* The models shrink as their loss grows, but the loss and the error need not agree on their order.
+ * The first is the chosen one. Another stays only if it is smaller and errs more than that, and
+ * errs less than every smaller one, which leaves them all in order of error. */
 #include "front.h"
 
 #include <foschia/metrics.h>
@@ -9,30 +9,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-static double weighted_errors(const double *scores, const fos_table *training,
-                              const double *weights)
+static int count_errors(const fos_model *model, const fos_table *training, const double *weights,
+                        double *scores, double *wrong, fos_error *error)
 {
+    if (model->methods->apply(model, training, scores, error))
+        return -1;
     fos_tally tally;
     fos_tally_scores(&tally, scores, training);
-    double wrong = 0;
+    *wrong = 0;
     for (size_t c = 0; c < training->classes; c++)
-        wrong += weights[c] * (tally.of_class[c].actual - tally.of_class[c].right);
-    return wrong;
+        *wrong += weights[c] * (tally.of_class[c].actual - tally.of_class[c].right);
+    return 0;
 }
 
 int front_settle(fos_fit *fit, const fos_table *training, const json_t *class_weights,
                  fos_error *error)
 {
-    double weights[FOS_MAX_CLASSES], least = INFINITY;
+    double weights[FOS_MAX_CLASSES], least = INFINITY, of_chosen = 0, wrong = 0;
     if (fos_weigh_classes(class_weights, training, weights, error))
         return -1;
+    const fos_model *chosen = fit->models[0];
     double *scores = calloc(training->rows, training->classes * sizeof *scores);
-    int status = scores ? 0 : fos_fail_memory(error);
-    for (size_t i = fit->count; i-- > 0 && status == 0;) {
+    int status = scores ? count_errors(chosen, training, weights, scores, &of_chosen, error)
+                        : fos_fail_memory(error);
+    for (size_t i = fit->count; i-- > 1 && status == 0;) {
         fos_model *model = fit->models[i];
-        status = model->methods->apply(model, training, scores, error);
-        double wrong = weighted_errors(scores, training, weights);
-        if (wrong < least) {
+        status = count_errors(model, training, weights, scores, &wrong, error);
+        if (wrong < least && wrong > of_chosen &&
+            model->size.conditions < chosen->size.conditions) {
             least = wrong;
             continue;
         }

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* A default fires fully on every row, so its weights lie lower than those of other rules. */
-#define HEAVIEST_DEFAULT 0.25F
-
 static void start_feature(encoding *code, size_t feature, const float *floats)
 {
     const fos_set_layout *layout = &code->view->logic->layout;
@@ -24,7 +21,7 @@ encoding encoding_new(const fos_evaluator *evaluator, limits most, fos_arena *ar
     size_t features = view->table->columns, shapes = layout->terms * layout->genes;
     size_t tuning_size = sizeof(tuning) + shapes;
     size_t size =
-        sizeof(genome) + most.rules * sizeof(coded_rule) + (features * tuning_size + 7) / 8 * 8;
+        (sizeof(genome) + most.rules * sizeof(coded_rule) + features * tuning_size + 7) / 8 * 8;
     encoding code = {.view = view,
                      .most = most,
                      .size = size,
@@ -67,8 +64,7 @@ const fos_rule *genome_decode(encoding *code, const genome *of)
     fos_condition *next = code->conditions;
     for (size_t r = 0; r < of->count; r++) {
         const coded_rule *rule = &of->rules[r];
-        float gene = (float)rule->weight / FULL_WEIGHT * (rule->length ? 1 : HEAVIEST_DEFAULT);
-        code->rules[r] = (fos_rule){next, rule->length, rule->consequent, gene};
+        code->rules[r] = (fos_rule){next, rule->length, rule->consequent, rule->weight / HEAVIEST};
         for (const clause *at = rule->clauses; at < rule->clauses + rule->length; at++) {
             genome_decode_partition(code, of, at->feature);
             *next++ = fos_condition_of(code->view->logic, code->partitions, at->feature, at->term,

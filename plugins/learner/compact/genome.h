@@ -4,7 +4,17 @@
 
 #include "scale.h"
 
-enum { LONGEST_RULE = 8, FULL_WEIGHT = 100, FULL_SHAPE = 100 };
+enum { LONGEST_RULE = 8, FULL_SHAPE = 100 };
+
+/* A tuned weight is what a rule that fires fully adds to its class's log odds. A lighter one would
+ * take up room and decide next to nothing. */
+#define LIGHTEST 0.02F
+#define HEAVIEST 32.0F
+
+static inline float bounded_weight(float weight)
+{
+    return fos_min(fos_max(weight, LIGHTEST), HEAVIEST);
+}
 
 /* A condition, without the points of its term. A numeric feature's first term is written "at most"
  * and its last "at least", since they have shoulders. */
@@ -14,10 +24,11 @@ typedef struct clause {
 } clause;
 
 /* Has no two clauses on one feature, and keeps them in the order of their features. A genome has at
- * least one clause, and at most one rule without any: its default. */
+ * least one clause. With tuned weights its first rule, and no other, has none: that is its default.
+ */
 typedef struct coded_rule {
-    uint32_t consequent;
-    uint16_t length, weight;
+    uint16_t consequent, length;
+    float weight;
     clause clauses[LONGEST_RULE];
 } coded_rule;
 
@@ -29,6 +40,7 @@ typedef struct tuning {
 /* Room for the most rules is followed by the tuning of each feature. */
 typedef struct genome {
     uint32_t count, conditions;
+    float sharpness; /* with tuned weights, always HEAVIEST */
     coded_rule rules[];
 } genome;
 

@@ -1,128 +1,305 @@
-/* With s a row's score for its own class and r the best other score, both over the mean of s + r,
+/* A row's probabilities are the softmax of its classes' votes times a sharpness, and its loss is
+ * -ln of its own class's. That is least for the true probabilities, however many or noisy the
+ * classes are. A hinge on the best rival is not: where no class has a majority, it prefers a tie.
  *
- *     shortfall = max(0, 1 - (s - r) / (MARGIN (1 - LOCAL + LOCAL (s + r)))),
- *     loss      = (1 + BOUND) shortfall^2 / (1 + BOUND shortfall^2) + max(0, 1 - (s + r) / FAINT).
- *
- * The first term is a squared hinge that levels off, so that a wrong label cannot outweigh many
- * right ones. It is 1 at a tie. The second term keeps rows well covered. Neither depends on the
- * unit of the scores, so they suit every inference method.
+ * Without tuned weights there is no default, so a row also pays if its rules fire only faintly.
  *
  * A row counts as one over the square root of its patient's rows, halfway between weighing rows
  * equally and weighing patients equally. Each class keeps its share of the class weights. */
 #include "loss.h"
 
+#include "common/bell.h"
 #include "common/order.h"
 
 #include <math.h>
 #include <string.h>
 
-#define LOCAL 0.4F
-#define MARGIN 0.5F
-#define BOUND 0.05F
-#define FAINT 0.3F
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
-/* Writes how many rows each row's patient has, and returns how many patients there are. */
-static size_t count_patients(const fos_table *table, double *sizes, uint32_t *order,
-                             uint32_t *scratch)
+/* The sum of a row's log odds below which it is faint. */
+#define FAINT 0.3F
+/* Odds are kept times 2^-HALVINGS, and stop at 1, so that neither they nor their ratios overflow.
+ */
+#define HALVINGS 100.0F
+/* Less counts as this much in slopes, whose products would otherwise be denormal, and slow. */
+#define SLIGHT 1e-6F
+/* The correlation that is assumed among the rows of a patient. */
+#define ALIKE 0.25
+
+/* What a row shares with the others of its patient. */
+typedef struct kin {
+    size_t rows;
+    uint32_t number;
+} kin;
+
+/* Also counts the patients, and what they are worth in independent rows. */
+static void find_kin(judge *self, kin *of_row, fos_arena *arena)
 {
+    const fos_table *table = self->view->table;
+    double *groups = FOS_TAKE(arena, double, table->rows);
+    uint32_t *order = FOS_TAKE(arena, uint32_t, 2 * table->rows), met[FOS_MAX_CLASSES] = {0};
+    if (arena->failed)
+        return;
     for (size_t r = 0; r < table->rows; r++)
-        sizes[r] = table->group[r];
-    fos_order_column(sizes, order, table->rows, scratch);
-    size_t patients = 0;
-    for (size_t first = 0, end = 0; first < table->rows; first = end, patients++) {
+        groups[r] = table->group[r];
+    fos_order_column(groups, order, table->rows, order + table->rows);
+    for (size_t first = 0, end = 0; first < table->rows; first = end) {
         while (end < table->rows && table->group[order[end]] == table->group[order[first]])
             end++;
+        kin patient = {end - first, met[table->label[order[first]]]++};
         for (size_t i = first; i < end; i++)
-            sizes[order[i]] = (double)(end - first);
+            of_row[order[i]] = patient;
+        self->patients++;
+        self->evidence += (double)patient.rows / (1 + ALIKE * (double)(patient.rows - 1));
     }
-    return patients;
 }
 
 /* The view keeps the order of a class's rows. */
-static void weigh_rows(judge *self, const double *patient_sizes)
+static void weigh_rows(judge *self, const kin *of_row)
 {
     const fos_view *view = self->view;
     const fos_table *table = view->table;
     size_t placed[FOS_MAX_CLASSES] = {0};
     double sums[FOS_MAX_CLASSES] = {0};
     for (size_t r = 0; r < table->rows; r++) {
-        size_t c = table->label[r];
-        float say = (float)(1 / sqrt(patient_sizes[r]));
-        self->say[view->start[c] + placed[c]++] = say;
-        sums[c] += say;
+        size_t c = table->label[r], at = view->start[c] + placed[c]++;
+        sums[c] += self->say[at] = (float)(1 / sqrt((double)of_row[r].rows));
+        self->patient[at] = of_row[r].number;
     }
     for (size_t c = 0; c < table->classes; c++) {
         double share = view->weight[c] * (double)view->count[c] / (double)table->rows;
+        self->blind_loss -= share > 0 ? share * log(share) : 0;
         for (size_t i = 0; i < view->count[c]; i++)
             self->say[view->start[c] + i] *= (float)(share / sums[c]);
     }
 }
 
+/* Kish's design effect: the mean class weight of a row, when rows count by those weights. */
+static double unevenness(const fos_view *view)
+{
+    double sum = 0;
+    for (size_t c = 0; c < view->table->classes; c++)
+        sum += (double)view->count[c] * view->weight[c] * view->weight[c];
+    return sum / (double)view->table->rows;
+}
+
+/* Asks the inference method for the votes of three rules that fire by half. */
+static bool adds_votes(const fos_logic *logic)
+{
+    const fos_inference *api = logic->inference.plugin->api;
+    float firing[FOS_LANES], scores[FOS_LANES], confidence[] = {0.5F, 0.5F};
+    FOS_EACH_LANE (l)
+        firing[l] = 0.5F;
+    fos_fired rules[3];
+    for (size_t r = 0; r < FOS_COUNT(rules); r++) {
+        rules[r] = (fos_fired){firing, r / 2, confidence, 0.25F, 0.125F * (float)(r + 1), 0};
+        rules[r].weight = api->weigh(logic->inference.params, &rules[r]);
+    }
+    const fos_set_layout type1 = {.planes = 1, .plane_weight = {1}};
+    api->combine(logic->inference.params, &type1, rules, FOS_COUNT(rules), 0, FOS_LANES, scores);
+    return logic->tunes_weights && scores[0] == 0.5F * (rules[0].gene + rules[1].gene);
+}
+
 judge judge_new(fos_evaluator *evaluator, fos_arena *arena)
 {
     const fos_view *view = fos_evaluator_view(evaluator);
-    size_t rows = view->table->rows;
-    double *patient_sizes = FOS_TAKE(arena, double, rows);
-    uint32_t *order = FOS_TAKE(arena, uint32_t, 2 * rows);
+    size_t rows = view->table->rows, classes = view->table->classes;
+    kin *of_row = FOS_TAKE(arena, kin, rows);
     judge made = {.evaluator = evaluator,
                   .view = view,
+                  .is_additive = adds_votes(view->logic),
                   .say = FOS_TAKE(arena, float, view->length),
-                  .own = FOS_TAKE(arena, float, view->length),
-                  .rival = FOS_TAKE(arena, float, view->length),
-                  .losses = FOS_TAKE(arena, float, view->length)};
+                  .patient = FOS_TAKE(arena, uint32_t, view->length),
+                  .kept = fos_arena_take(arena, classes, sizeof *made.kept),
+                  .per_total = FOS_TAKE(arena, float, view->length)};
+    float *floats = fos_arena_take(arena, classes * KEPT_ODDS, view->length * sizeof *floats);
+    find_kin(&made, of_row, arena);
     if (arena->failed)
         return made;
-    made.patients = count_patients(view->table, patient_sizes, order, order + rows);
-    weigh_rows(&made, patient_sizes);
+    made.patients /= unevenness(view);
+    made.evidence /= unevenness(view);
+    for (size_t i = 0; i < classes * KEPT_ODDS; i++)
+        made.kept[i / KEPT_ODDS][i % KEPT_ODDS].of_row = floats + i * view->length;
+    weigh_rows(&made, of_row);
     return made;
 }
 
-FOS_INLINE void raise_to(float *restrict best, const float *restrict scores, size_t length)
+FOS_VECTORISED static void exponentiate(const float *votes, float sharpness, size_t length,
+                                        float *restrict of_row)
 {
-    for (size_t i = 0; i < length; i += FOS_LANES)
-        FOS_EACH_LANE (l)
-            best[i + l] = fos_max(best[i + l], scores[i + l]);
+    float doublings = sharpness * (float)M_LOG2E;
+    for (size_t i = 0; i < fos_whole_lanes(length); i++)
+        of_row[i] = halved(fos_max(HALVINGS - doublings * votes[i], 0));
 }
 
-FOS_VECTORISED static void take_scores(judge *self, const float *scores, size_t class_index)
+FOS_INLINE void add_three(const float *first, const float *second, const float *third,
+                          size_t length, float *restrict total)
 {
-    const fos_view *view = self->view;
-    size_t start = view->start[class_index];
-    size_t end = start + fos_whole_lanes(view->count[class_index]);
-    raise_to(self->rival, scores, start);
-    memcpy(self->own + start, scores + start, (end - start) * sizeof *scores);
-    raise_to(self->rival + end, scores + end, view->length - end);
+    for (size_t i = 0; i < length; i++)
+        total[i] += first[i] + second[i] + third[i];
 }
 
-FOS_VECTORISED static float mean_score(const judge *self)
+FOS_INLINE void add_one(const float *first, size_t length, float *restrict total)
+{
+    for (size_t i = 0; i < length; i++)
+        total[i] += first[i];
+}
+
+FOS_VECTORISED static void sum_odds(const judge *self, float *restrict per_total)
+{
+    size_t classes = self->view->table->classes, length = fos_whole_lanes(self->view->length),
+           c = 1;
+    memcpy(per_total, self->kept[0]->of_row, length * sizeof *per_total);
+    for (; c + 3 <= classes; c += 3)
+        add_three(self->kept[c]->of_row, self->kept[c + 1]->of_row, self->kept[c + 2]->of_row,
+                  length, per_total);
+    for (; c < classes; c++)
+        add_one(self->kept[c]->of_row, length, per_total);
+    for (size_t i = 0; i < length; i++)
+        per_total[i] = 1 / per_total[i];
+}
+
+/* Moves the class's odds of that key to the front, or else the oldest, which are then stale. */
+static bool recall(odds *kept, uint64_t key)
+{
+    size_t at = 0;
+    while (at + 1 < KEPT_ODDS && kept[at].key != key)
+        at++;
+    odds found = kept[at];
+    for (; at > 0; at--)
+        kept[at] = kept[at - 1];
+    kept[0] = (odds){key, found.of_row};
+    return found.key == key;
+}
+
+/* A move seldom changes more than one class's rules, and only that class's odds are found again. */
+const fos_fired *judge_hear(judge *self, const fos_rule *rules, size_t count, float sharpness)
+{
+    const fos_fired *fired = fos_evaluator_fire(self->evaluator, rules, count);
+    size_t classes = self->view->table->classes;
+    uint64_t keys[FOS_MAX_CLASSES];
+    for (size_t c = 0; c < classes; c++)
+        keys[c] = (uint64_t)(word){sharpness}.bits << 32;
+    for (const fos_rule *rule = rules; rule < rules + count; rule++) {
+        uint64_t *key = &keys[self->is_additive ? rule->consequent : 0];
+        *key = XXH3_64bits(
+            (uint64_t[]){*key, rule->consequent, (word){rule->gene}.bits,
+                         XXH3_64bits(rule->conditions, rule->length * sizeof *rule->conditions)},
+            4 * sizeof *key);
+    }
+    for (size_t c = 0; c < classes; c++)
+        if (!recall(self->kept[c], keys[self->is_additive ? c : 0]))
+            exponentiate(fos_evaluator_scores(self->evaluator, fired, count, c), sharpness,
+                         self->view->length, self->kept[c]->of_row);
+    sum_odds(self, self->per_total);
+    return fired;
+}
+
+/* For a normal x > 0, to 1e-6. With x = 2^n m and m near 1, ln x = n ln 2 + 2 atanh((m-1)/(m+1)).
+ */
+FOS_INLINE float logarithm(float x)
+{
+    int32_t n =
+        ((int32_t)(word){x}.bits - (int32_t)(word){(float)M_SQRT1_2}.bits) >> (FLT_MANT_DIG - 1);
+    float m = (word){.bits = (word){x}.bits - ((uint32_t)n << (FLT_MANT_DIG - 1))}.number;
+    float s = (m - 1) / (m + 1), s2 = s * s;
+    return (float)n * (float)M_LN2 + s * (2 + s2 * (2 / 3.0F + s2 * (2 / 5.0F)));
+}
+
+static size_t end_of(const fos_view *view, size_t class_index)
+{
+    return view->start[class_index] + fos_whole_lanes(view->count[class_index]);
+}
+
+FOS_VECTORISED static float sum_surprise(const judge *self)
 {
     float lanes[FOS_LANES] = {0};
-    for (size_t i = 0; i < self->view->length; i += FOS_LANES)
-        FOS_EACH_LANE (l)
-            lanes[l] += self->say[i + l] * (self->own[i + l] + self->rival[i + l]);
+    for (size_t c = 0; c < self->view->table->classes; c++) {
+        const float *own = self->kept[c]->of_row;
+        for (size_t i = self->view->start[c], end = end_of(self->view, c); i < end; i += FOS_LANES)
+            FOS_EACH_LANE (l)
+                lanes[l] -= self->say[i + l] * logarithm(own[i + l] * self->per_total[i + l]);
+    }
     return fos_lanes_sum(lanes);
 }
 
-FOS_VECTORISED static float sum_losses(const judge *self, float per_mean, float *restrict losses)
+FOS_VECTORISED static float sum_faintness(const judge *self)
 {
-    float lanes[FOS_LANES] = {0};
+    float lanes[FOS_LANES] = {0}, unit = halved(HALVINGS),
+          classes = (float)self->view->table->classes;
     for (size_t i = 0; i < self->view->length; i += FOS_LANES)
         FOS_EACH_LANE (l) {
-            float own = per_mean * self->own[i + l], rival = per_mean * self->rival[i + l];
-            float wanted = MARGIN * (1 - LOCAL + LOCAL * (own + rival));
-            float lack = fos_max(wanted - (own - rival), 0);
-            float silence = fos_max(1 - (1 / FAINT) * (own + rival), 0);
-            float loss = (1 + BOUND) * lack * lack / (wanted * wanted + BOUND * lack * lack);
-            losses[i + l] = self->say[i + l] * (loss + silence);
-            lanes[l] += losses[i + l];
+            float heard = 1 / (unit * self->per_total[i + l]) - classes;
+            lanes[l] += self->say[i + l] * fos_max(1 - (1 / FAINT) * heard, 0);
         }
     return fos_lanes_sum(lanes);
 }
 
-double judge_loss(judge *self, const fos_fired *rules, size_t count)
+double judge_loss(const judge *self)
 {
-    memset(self->rival, 0, self->view->length * sizeof *self->rival);
-    for (size_t c = 0; c < self->view->table->classes; c++)
-        take_scores(self, fos_evaluator_scores(self->evaluator, rules, count, c), c);
-    return sum_losses(self, 1 / fos_max(mean_score(self), 1e-12F), self->losses);
+    return sum_surprise(self) + (self->view->logic->tunes_weights ? 0 : sum_faintness(self));
+}
+
+FOS_INLINE float probability(const judge *self, const float *of_class, size_t row)
+{
+    return fos_max(of_class[row] * self->per_total[row], SLIGHT);
+}
+
+FOS_INLINE float truth_at(size_t row, size_t start, size_t end)
+{
+    return row >= start && row < end ? 1 : 0;
+}
+
+FOS_VECTORISED static void find_misses(const judge *self, size_t class_index,
+                                       float *restrict misses)
+{
+    const float *own = self->kept[class_index]->of_row;
+    size_t start = self->view->start[class_index], end = end_of(self->view, class_index);
+    for (size_t i = 0; i < self->view->length; i += FOS_LANES) {
+        float truth = truth_at(i, start, end);
+        FOS_EACH_LANE (l)
+            misses[i + l] = self->say[i + l] * fabsf(truth - probability(self, own, i + l));
+    }
+}
+
+void judge_misses(const judge *self, size_t class_index, float *misses)
+{
+    find_misses(self, class_index, misses);
+}
+
+FOS_INLINE slopes sum_slopes(const judge *self, const fos_fired *rule, size_t planes)
+{
+    const fos_view *view = self->view;
+    const float *own = self->kept[rule->consequent]->of_row;
+    size_t start = view->start[rule->consequent], end = end_of(view, rule->consequent);
+    float sums[5][FOS_LANES] = {{0}};
+    for (size_t i = 0; i < view->length; i += FOS_LANES) {
+        float truth = truth_at(i, start, end), firing[FOS_LANES];
+        fos_means_of_planes(rule->firing, i, view->length, planes, view->logic->layout.plane_weight,
+                            firing);
+        FOS_EACH_LANE (l) {
+            float p = probability(self, own, i + l), fired = fos_max(firing[l], SLIGHT);
+            float miss = self->say[i + l] * (truth - p), bend = self->say[i + l] * p * (1 - p);
+            sums[0][l] += miss * fired;
+            sums[1][l] += miss;
+            sums[2][l] += bend * fired * fired;
+            sums[3][l] += bend * fired;
+            sums[4][l] += bend;
+        }
+    }
+    return (slopes){fos_lanes_sum(sums[0]), fos_lanes_sum(sums[1]), fos_lanes_sum(sums[2]),
+                    fos_lanes_sum(sums[3]), fos_lanes_sum(sums[4])};
+}
+
+FOS_VECTORISED static slopes sum_slopes_on_any_planes(const judge *self, const fos_fired *rule)
+{
+    slopes found;
+    FOS_WITH_PLANES(self->view->logic->layout.planes, found = sum_slopes(self, rule, planes));
+    return found;
+}
+
+slopes judge_slopes(const judge *self, const fos_fired *rule)
+{
+    return sum_slopes_on_any_planes(self, rule);
 }

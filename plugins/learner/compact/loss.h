@@ -4,21 +4,48 @@
 
 #include <foschia/rules.h>
 
+/* A parent's and two children's, and one for a child before its weights were fitted. */
+enum { KEPT_ODDS = 4 };
+
+/* A class's exp(sharpness x votes) on each row, under the rules that `key` stands for. */
+typedef struct odds {
+    uint64_t key;
+    float *of_row;
+} odds;
+
 /* The arrays have a number for each row of the evaluator's view. */
 typedef struct judge {
     fos_evaluator *evaluator;
     const fos_view *view;
-    size_t patients;
-    float *say;    /* how much the row counts; they sum to 1 */
-    float *own;    /* its class's score */
-    float *rival;  /* the best score of another class */
-    float *losses; /* its part of the last loss */
+    bool is_additive;  /* a class's votes are the sum of its own rules' firings times their genes */
+    double evidence;   /* how many independent rows of equal weight the rows are worth */
+    double patients;   /* the same, if a patient's rows were copies of one */
+    double blind_loss; /* of scores that are the classes' shares */
+    float *say;        /* how much the row counts; they sum to 1 */
+    uint32_t *patient; /* those of each class are numbered from 0 */
+    odds (*kept)[KEPT_ODDS]; /* of each class, from the latest */
+    float *per_total;        /* 1 over the sum of the latest odds */
 } judge;
 
 /* The caller tests `arena->failed`. */
 judge judge_new(fos_evaluator *evaluator, fos_arena *arena);
 
-/* The weighted mean over the rows. The fired rules stay valid. */
-double judge_loss(judge *self, const fos_fired *rules, size_t count);
+/* Finds each row's probabilities under the rules, for the functions below. The result is valid
+ * until the evaluator's next call. */
+const fos_fired *judge_hear(judge *self, const fos_rule *rules, size_t count, float sharpness);
+
+/* The weighted mean over the rows. */
+double judge_loss(const judge *self);
+
+/* Writes how far each row's probability of the class is from the truth, times the row's say. */
+void judge_misses(const judge *self, size_t class_index, float *misses);
+
+/* How the loss falls as a class's log odds rise: by a rule's firing, and by 1 on every row. */
+typedef struct slopes {
+    float rule, everywhere;
+    float rule_bend, joint_bend, everywhere_bend; /* the second derivatives */
+} slopes;
+
+slopes judge_slopes(const judge *self, const fos_fired *rule);
 
 #endif

@@ -2,21 +2,19 @@
  * changes nothing, breaks a limit or repeats a rule is undone, and another is drawn. */
 #include "moves.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The chances that a new clause is the scout's best, not any, and that unlike parents cross. */
 #define INFORMED 0.8
 #define CROSSOVER 0.1
-/* The chances that a move makes a default, and that this replaces all its class's rules. */
-#define NEW_DEFAULT 0.01
+/* The chance that the default replaces all the rules of its new class. */
 #define WHOLE_CLASS 0.5
-/* What every row adds to its hardness, as a share of the mean loss. */
-#define EASY 0.05F
-/* The longest step of a core, as a share of the marks, and of a weight or a shape. */
+/* What every row adds to its miss, so that rows which are right stay so. */
+#define EASY 0.02F
+/* The longest step of a core, as a share of the marks, and of a shape. */
 #define CORE_STEP 0.2
 #define GENE_STEP 20
-/* A lighter rule would take up room and decide next to nothing. */
-#define LIGHTEST 20
 
 typedef struct change {
     workspace *shop;
@@ -26,27 +24,8 @@ typedef struct change {
     genome *child;
     coded_rule *rule; /* drawn from the child */
     clause *clause;   /* drawn from that rule; NULL for the default */
+    bool is_heard;    /* the judge's probabilities are the parent's */
 } change;
-
-int workspace_open(workspace *self, fos_evaluator *evaluator, limits most, fos_arena *arena,
-                   fos_error *error)
-{
-    const fos_view *view = fos_evaluator_view(evaluator);
-    *self = (workspace){.evaluator = evaluator, .code = encoding_new(evaluator, most, arena)};
-    if (arena->failed)
-        return fos_fail_memory(error);
-    self->judge = judge_new(evaluator, arena);
-    self->scout = scout_new(evaluator, &self->code, arena);
-    self->interest = FOS_TAKE(arena, float, view->length);
-    self->hardness = FOS_TAKE(arena, float, view->length);
-    self->judged = fos_arena_take(arena, 1, self->code.size);
-    for (uint32_t c = 0; c < view->table->classes; c++)
-        if (view->count[c] > 0)
-            self->classes[self->class_count++] = c;
-    if (arena->failed)
-        return fos_fail_memory(error);
-    return self->scout.count ? 0 : fos_fail(error, "rules need a feature that has a value");
-}
 
 /* From 1 to `most` either way, and more often small. */
 static int stride(fos_random *random, double most)
@@ -56,52 +35,29 @@ static int stride(fos_random *random, double most)
     return unit < 0 ? -size : size;
 }
 
-static int nudged(fos_random *random, int value, int least, int most)
+FOS_VECTORISED static void narrow(float *restrict misses, const float *say, const float *firing,
+                                  size_t length)
 {
-    value += stride(random, GENE_STEP);
-    value = value < least ? least : value;
-    return value > most ? most : value;
+    for (size_t i = 0; i < fos_whole_lanes(length); i++)
+        misses[i] = (misses[i] + EASY * say[i]) * firing[i];
 }
 
-/* How much each row needs help from a new condition: its loss under the parent, and a little more,
- * so that rows which are right stay so. */
-static const float *hardness(const change *at)
-{
-    workspace *shop = at->shop;
-    if (!at->parent)
-        return shop->judge.say;
-    if (memcmp(shop->judged, at->parent, shop->code.size) != 0) {
-        memcpy(shop->judged, at->parent, shop->code.size);
-        const fos_rule *rules = genome_decode(&shop->code, at->parent);
-        size_t count = at->parent->count;
-        float loss = (float)judge_loss(&shop->judge,
-                                       fos_evaluator_fire(shop->evaluator, rules, count), count);
-        float easy = EASY * loss + 1e-6F;
-        for (size_t i = 0; i < shop->code.view->length; i++)
-            shop->hardness[i] = shop->judge.losses[i] + easy * shop->judge.say[i];
-    }
-    return shop->hardness;
-}
-
-FOS_VECTORISED static void multiply(const float *first, const float *second, size_t length,
-                                    float *restrict product)
-{
-    for (size_t i = 0; i < length; i++)
-        product[i] = first[i] * second[i];
-}
-
-/* The hard rows on which the rule fires. For type-2 sets, the last plane is an upper bound. */
-static const float *interest(const change *at)
+/* How much each row needs help from a new condition: how far the parent misses the rule's class
+ * there, if the rule fires. For type-2 sets, the last plane is an upper bound. */
+static const float *interest(change *at)
 {
     workspace *shop = at->shop;
     const fos_view *view = shop->code.view;
-    const float *hard = hardness(at);
-    if (at->rule->length == 0)
-        return hard;
+    if (!at->parent)
+        return shop->judge.say;
+    if (!at->is_heard)
+        workspace_hear(shop, at->parent);
+    at->is_heard = true;
+    judge_misses(&shop->judge, at->rule->consequent, shop->interest);
     const fos_rule *rule = genome_decode(&shop->code, at->child) + (at->rule - at->child->rules);
-    const float *firing = fos_evaluator_fire(shop->evaluator, rule, 1)->firing;
-    multiply(hard, firing + (view->logic->layout.planes - 1) * view->length, view->length,
-             shop->interest);
+    const float *firing = fos_evaluator_firing(shop->evaluator, rule);
+    narrow(shop->interest, shop->judge.say,
+           firing + (view->logic->layout.planes - 1) * view->length, view->length);
     return shop->interest;
 }
 
@@ -203,11 +159,17 @@ static void grow_rule(change *at, size_t length)
         continue;
 }
 
-static void open_rule(change *at, uint32_t consequent)
+static void open_rule(change *at, size_t consequent)
 {
-    size_t weight = LIGHTEST + fos_random_below(at->random, FULL_WEIGHT - LIGHTEST + 1);
     at->rule = &at->child->rules[at->child->count++];
-    *at->rule = (coded_rule){.consequent = consequent, .weight = (uint16_t)weight};
+    float weight =
+        at->shop->judge.is_additive ? 0.5F : 0.5F + 4 * (float)fos_random_unit(at->random);
+    *at->rule = (coded_rule){.consequent = (uint16_t)consequent, .weight = weight};
+}
+
+static bool has_default(const change *at)
+{
+    return at->code->view->logic->tunes_weights;
 }
 
 static bool add_rule(change *at)
@@ -226,31 +188,27 @@ static void drop_rule(genome *from, coded_rule *rule)
     *rule = from->rules[--from->count];
 }
 
-static void drop_class(genome *from, uint32_t consequent)
+/* Leaves the default. */
+static void drop_class(genome *from, size_t consequent)
 {
     for (size_t r = from->count; r-- > 0;)
-        if (from->rules[r].consequent == consequent)
+        if (from->rules[r].consequent == consequent && from->rules[r].length > 0)
             drop_rule(from, &from->rules[r]);
 }
 
-static void drop_default(genome *from)
+/* The default takes the place of a rule, or of all the rules of that rule's class. */
+static bool replace_by_default(change *at)
 {
-    for (size_t r = from->count; r-- > 0;)
-        if (from->rules[r].length == 0)
-            drop_rule(from, &from->rules[r]);
-}
-
-/* The new default takes the place of a rule, or of all the rules of that rule's class. */
-static bool make_default(change *at)
-{
-    coded_rule *old = &at->child->rules[fos_random_below(at->random, at->child->count)];
-    uint32_t consequent = old->consequent;
+    if (!has_default(at))
+        return false;
+    coded_rule *otherwise = at->child->rules;
+    otherwise->consequent = at->rule->consequent;
+    otherwise->weight = bounded_weight(at->rule->weight * (float)fos_random_unit(at->random));
     if (fos_random_chance(at->random, WHOLE_CLASS))
-        drop_class(at->child, consequent);
+        drop_class(at->child, otherwise->consequent);
     else
-        drop_rule(at->child, old);
-    drop_default(at->child);
-    open_rule(at, consequent);
+        drop_rule(at->child, at->rule);
+    at->rule = otherwise;
     return at->child->conditions > 0;
 }
 
@@ -259,6 +217,10 @@ static bool remove_rule(change *at)
     if (at->child->count <= 2)
         return false;
     drop_rule(at->child, at->rule);
+    at->rule =
+        &at->child
+             ->rules[at->shop->class_count == 2 ? 0
+                                                : fos_random_below(at->random, at->child->count)];
     return true;
 }
 
@@ -275,19 +237,36 @@ static bool split_rule(change *at)
     if (child->count == at->code->most.rules ||
         child->conditions + at->rule->length > at->code->most.conditions)
         return false;
-    if (at->rule->weight >= 2 * LIGHTEST)
-        at->rule->weight = at->rule->weight * 2 / 3;
+    at->rule->weight = bounded_weight(at->rule->weight * 2 / 3);
     child->rules[child->count++] = *at->rule;
     child->conditions += at->rule->length;
     return replace_clause(at);
 }
 
+/* From 1 / `most` to `most`, and more often near 1. */
+static float factor(fos_random *random, float most)
+{
+    float unit = 2 * (float)fos_random_unit(random) - 1, size = 1 + unit * unit * (most - 1);
+    return unit < 0 ? 1 / size : size;
+}
+
+/* Where votes add up, the weight is fitted after the move. */
 static bool tune_weight(change *at)
 {
-    uint16_t old = at->rule->weight;
-    if (at->code->view->logic->tunes_weights)
-        at->rule->weight = (uint16_t)nudged(at->random, old, LIGHTEST, FULL_WEIGHT);
-    return at->rule->weight != old;
+    if (!at->shop->judge.is_additive)
+        at->rule->weight = bounded_weight(at->rule->weight * factor(at->random, 2));
+    return has_default(at);
+}
+
+static bool tune_sharpness(change *at)
+{
+    genome *child = at->child;
+    float by = factor(at->random, 1.5F);
+    if (!has_default(at))
+        child->sharpness = fos_min(fos_max(child->sharpness * by, 0.1F), 1e4F);
+    for (size_t r = 0; r < child->count && has_default(at); r++)
+        child->rules[r].weight = bounded_weight(child->rules[r].weight * by);
+    return true;
 }
 
 static bool has_cores(const scale *on)
@@ -317,7 +296,8 @@ static bool tune_shape(change *at)
     uint8_t *shape = tuning_of(at, at->clause->feature)->shapes + at->clause->term * genes +
                      fos_random_below(at->random, genes);
     uint8_t old = *shape;
-    *shape = (uint8_t)nudged(at->random, old, 0, FULL_SHAPE);
+    int moved = old + stride(at->random, GENE_STEP);
+    *shape = (uint8_t)(moved < 0 ? 0 : moved > FULL_SHAPE ? FULL_SHAPE : moved);
     return *shape != old;
 }
 
@@ -373,8 +353,10 @@ static bool remove_term(change *at)
 static void inherit(const change *at, const genome *mate, coded_rule rule)
 {
     genome *child = at->child;
-    if (rule.length == 0)
-        drop_default(child);
+    if (rule.length == 0) {
+        child->rules[0] = rule;
+        return;
+    }
     if (child->count == at->code->most.rules ||
         child->conditions + rule.length > at->code->most.conditions)
         return;
@@ -391,7 +373,7 @@ static void inherit(const change *at, const genome *mate, coded_rule rule)
 static bool cross(const change *at, const genome *mate)
 {
     genome *child = at->child;
-    uint32_t taken = mate->rules[fos_random_below(at->random, mate->count)].consequent;
+    size_t taken = mate->rules[fos_random_below(at->random, mate->count)].consequent;
     drop_class(child, taken);
     for (size_t r = 0; r < mate->count; r++)
         if (mate->rules[r].consequent == taken)
@@ -405,16 +387,17 @@ static bool make_any_move(change *at)
         bool (*make)(change *at);
         size_t percent;
         bool needs_clause;
+        double refits; /* the chance that the rule's weight is then fitted */
     } moves[] = {
-        {tune_core, 22, true},      {tune_weight, 14, false}, {tune_shape, 9, true},
-        {add_term, 4, true},        {remove_term, 4, true},   {change_term, 7, true},
-        {replace_clause, 13, true}, {add_clause, 10, false},  {remove_clause, 5, true},
-        {replace_rule, 2, false},   {split_rule, 2, true},    {add_rule, 6, false},
-        {remove_rule, 2, false},
+        {tune_core, 19, true, 0.7},       {tune_weight, 7, false, 1},
+        {tune_sharpness, 2, false, 0},    {tune_shape, 9, true, 0},
+        {add_term, 4, true, 1},           {remove_term, 4, true, 1},
+        {change_term, 7, true, 1},        {replace_clause, 16, true, 1},
+        {add_clause, 11, true, 1},        {remove_clause, 5, true, 1},
+        {replace_rule, 3, true, 1},       {split_rule, 2, true, 1},
+        {add_rule, 7, false, 1},          {remove_rule, 3, true, 1},
+        {replace_by_default, 1, true, 1},
     };
-    /* A default's weight is the bar that other rules must clear, so it has to be tuned. */
-    if (at->code->view->logic->tunes_weights && fos_random_chance(at->random, NEW_DEFAULT))
-        return make_default(at);
     size_t m = 0;
     for (size_t drawn = fos_random_below(at->random, 100); drawn >= moves[m].percent; m++)
         drawn -= moves[m].percent;
@@ -423,15 +406,23 @@ static bool make_any_move(change *at)
     if (length == 0 && moves[m].needs_clause)
         return false;
     at->clause = length ? &at->rule->clauses[fos_random_below(at->random, length)] : NULL;
-    return moves[m].make(at) && !is_repeated(at->child, at->rule);
+    if (!moves[m].make(at) || is_repeated(at->child, at->rule))
+        return false;
+    if (at->shop->judge.is_additive && fos_random_chance(at->random, moves[m].refits))
+        workspace_fit_weight(at->shop, at->child, at->rule);
+    return true;
 }
 
 void moves_create(workspace *self, fos_random *random, genome *made)
 {
     memcpy(made, self->code.blank, self->code.size);
     change at = {.shop = self, .code = &self->code, .random = random, .child = made};
-    for (size_t c = 0; c < self->class_count; c++) {
-        open_rule(&at, self->classes[c]);
+    made->sharpness = has_default(&at) ? HEAVIEST : 4;
+    size_t first = fos_random_below(random, self->class_count);
+    if (has_default(&at))
+        open_rule(&at, self->classes[first]);
+    for (size_t c = made->count; c < self->class_count || made->conditions == 0; c++) {
+        open_rule(&at, self->classes[(first + c) % self->class_count]);
         grow_rule(&at, 1);
     }
 }
@@ -440,7 +431,7 @@ void moves_vary(workspace *self, fos_random *random, const genome *parent, const
                 genome *child)
 {
     memcpy(child, parent, self->code.size);
-    change at = {self, &self->code, random, parent, child, NULL, NULL};
+    change at = {self, &self->code, random, parent, child, NULL, NULL, false};
     if (mate != parent && fos_random_chance(random, CROSSOVER)) {
         if (cross(&at, mate))
             return;

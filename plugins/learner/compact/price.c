@@ -1,29 +1,31 @@
-/* Each condition has a price, which falls with the square root of the number of patients as the
- * chance gain of the best of many conditions does. Slices of one patient are no new evidence. */
+/* A condition must save more loss than the best of many chance conditions would. That is a few
+ * rows' worth, and grows with the logarithm of the number of features. Slices of one patient, and
+ * the heavy rows of a rare class, are less evidence than their number says (loss.c). On a large
+ * table nearly any condition passes that test, so each also costs a little for the reading. */
 #include "price.h"
-
-#include <foschia/learner.h>
 
 #include <math.h>
 
-/* Of a condition, if there were one patient. */
-#define PRICE 0.045
+/* A condition costs the loss of CHANCE + WIDE ln(features) rows, and READING more. */
+#define CHANCE 0.7
+#define WIDE 0.3
+#define READING 0.0012
 
-/* PRICE suits tables of up to USUAL_FEATURES. Among more, the best chance condition fits a few more
- * rows, so a condition must also save the loss of WIDE rows for each factor of e in features. */
-#define USUAL_FEATURES 150
-#define WIDE 2.5
+/* A squared weight costs the loss of so many rows, which keeps scores from 0 and 1. */
+#define RIDGE 0.015
 
-/* A rare class's few rows weigh so much that a chance condition gains by fitting one of them. So a
- * condition must also save the loss of HEAVY / classes rows of the usual weight: for two balanced
- * classes, about one row of the rare one. */
-#define HEAVY 4.0
+/* On pure noise, each condition that was searched for and tuned flatters the training loss by up to
+ * that of LUCK + WIDE_LUCK ln(features) rows. On most tables it is a share of that. */
+#define LUCK 1.5
+#define WIDE_LUCK 1.2
+#define USUAL_LUCK 0.5
+#define LEAST_SHRINKAGE 0.2
 
-/* In conditions: for each term of a condition's feature beyond the usual number, for a term that is
- * bounded on both sides, for a default, and for a class that has no rule. */
+/* In conditions: for a rule, for each term of a condition's feature beyond the usual number, for a
+ * term that is bounded on both sides, and for a class that has no rule. */
+#define RULE 0.5
 #define FINE 0.5
 #define BAND 0.3
-#define DEFAULT 0.5
 #define SILENT 1.0
 
 /* A rule for a class on which it seldom fires can hedge the loss, but misleads a reader. It pays
@@ -31,24 +33,29 @@
 #define TOLERANCE 0.5
 #define DOUBT 2.0
 
-static double for_rare_class(const fos_table *training, const double *class_weights)
+prices prices_for(const judge *by, double parsimony)
 {
-    double rows[FOS_MAX_CLASSES] = {0}, total = (double)training->rows, present = 0, excess = 0;
-    for (size_t r = 0; r < training->rows; r++)
-        present += rows[training->label[r]]++ == 0;
-    if (!fos_has_rare_class(rows, training->classes))
-        return 0;
-    /* The mean weight of a row, when rows count by their weights, less the 1 of equal weights. */
-    for (size_t c = 0; c < training->classes; c++)
-        excess += rows[c] / total * class_weights[c] * (class_weights[c] - 1);
-    return HEAVY / present * excess / total;
+    double chance = (CHANCE + WIDE * log((double)by->view->table->columns)) / by->evidence;
+    return (prices){parsimony * (chance + READING), parsimony * READING, RIDGE / by->evidence};
 }
 
-double price_of_condition(size_t patients, const fos_table *training, const double *class_weights)
+/* In rows. */
+static double luck_of(const judge *by, const genome *of)
 {
-    double excess = fmax(0, log((double)training->columns / USUAL_FEATURES));
-    return PRICE / sqrt((double)patients) + WIDE * excess / (double)training->rows +
-           for_rare_class(training, class_weights);
+    return of->conditions * (LUCK + WIDE_LUCK * log((double)by->view->table->columns));
+}
+
+/* Luck needs noise to fit, so there is less of it where the classes can be told apart. */
+double loss_to_expect(const judge *by, const genome *of, double attainable)
+{
+    return judge_loss(by) + sqrt(attainable / by->blind_loss) * luck_of(by, of) / by->patients;
+}
+
+/* The share of the gain that is not luck, as in van Houwelingen and le Cessie's heuristic. */
+double shrinkage_of(const judge *by, const genome *of)
+{
+    double gain = fmax(by->blind_loss - judge_loss(by), 1e-9);
+    return fmax(1 - USUAL_LUCK * luck_of(by, of) / by->evidence / gain, LEAST_SHRINKAGE);
 }
 
 static double in_conditions(const encoding *code, const genome *of, const clause *priced)
@@ -70,7 +77,7 @@ static size_t silent_classes(const fos_view *view, const genome *of)
     return silent;
 }
 
-static double doubt(const fos_fired *rule, size_t classes)
+double doubt_of(const fos_fired *rule, size_t classes)
 {
     float most = 0;
     for (size_t c = 0; c < classes; c++)
@@ -78,15 +85,18 @@ static double doubt(const fos_fired *rule, size_t classes)
     return DOUBT * fmax(0, TOLERANCE * most - rule->confidence[rule->consequent]);
 }
 
-double price_of(const encoding *code, const genome *of, const fos_fired *fired, double condition)
+double price_of(const encoding *code, const genome *of, const fos_fired *fired, prices at)
 {
-    double conditions = SILENT * (double)silent_classes(code->view, of), doubts = 0;
+    double conditions = SILENT * (double)silent_classes(code->view, of), doubts = 0, squares = 0;
     for (size_t r = 0; r < of->count; r++) {
         for (size_t i = 0; i < of->rules[r].length; i++)
             conditions += in_conditions(code, of, &of->rules[r].clauses[i]);
         if (of->rules[r].length == 0)
-            conditions += DEFAULT;
-        doubts += doubt(&fired[r], code->view->table->classes);
+            continue;
+        double weight = of->sharpness * fired[r].weight;
+        conditions += RULE;
+        squares += weight * weight;
+        doubts += doubt_of(&fired[r], code->view->table->classes);
     }
-    return condition * conditions + doubts;
+    return at.condition * conditions + at.ridge * squares + doubts;
 }

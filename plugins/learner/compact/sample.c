@@ -1,19 +1,11 @@
 /* A large table is thinned. Each class is sampled in proportion to its rows, but a rare one keeps
- * more than its share, or all of its rows. Class weights undo the difference.
- *
- * A small table is filled up with hybrids: copies of its rows that take a few of their values from
- * another row of the same class. A rule base that leans on a chance meeting of values, or on one
- * feature where several agree, does badly on them. Hybrids hold only values that were seen, so
- * categories and missing values need no care. */
+ * more than its share, or all of its rows. Class weights undo the difference. */
 #include "sample.h"
 
 #include <math.h>
 
 /* No class gets less than this part of an even share of the sample. */
 #define RARE_SHARE 0.25
-/* The most hybrids of a row, and the chance that one takes a value from the other row. */
-#define HYBRIDS 3
-#define EXCHANGE 0.17
 
 /* Selection sampling: a row is taken with the chance (still wanted) / (still to come). */
 static size_t pick_rows(const fos_table *training, size_t *to_come, size_t *wanted,
@@ -58,49 +50,14 @@ static int thin(sample *self, const fos_table *training, size_t most, fos_random
     return self->table ? 0 : -1;
 }
 
-/* Lists the rows class by class, and writes where each class starts, and then the end. */
-static void list_by_class(const fos_table *table, size_t *rows, size_t *start)
-{
-    for (size_t r = 0; r < table->rows; r++)
-        start[table->label[r]]++;
-    for (size_t c = 0; c < table->classes; c++)
-        start[c + 1] += start[c];
-    for (size_t r = table->rows; r-- > 0;)
-        rows[--start[table->label[r]]] = r;
-}
-
-static int fill_up(sample *self, const fos_table *training, size_t hybrids, fos_random *random,
-                   fos_error *error)
-{
-    size_t real = training->rows, start[FOS_MAX_CLASSES + 1] = {0};
-    size_t *rows = FOS_TAKE(&self->arena, size_t, real + hybrids);
-    if (!rows)
-        return fos_fail_memory(error);
-    list_by_class(training, rows, start);
-    for (size_t h = 0; h < hybrids; h++)
-        rows[real + h] = rows[h * real / hybrids];
-    fos_table *made = fos_table_take(training, rows, real + hybrids, NULL, 0, error);
-    if (!made)
-        return -1;
-    for (size_t r = real; r < made->rows; r++) {
-        const size_t *of_class = &start[made->label[r]];
-        size_t donor = of_class[0] + fos_random_below(random, of_class[1] - of_class[0]);
-        for (size_t f = 0; f < made->columns; f++)
-            if (fos_random_chance(random, EXCHANGE))
-                fos_table_column(made, f)[r] = fos_table_column(made, f)[donor];
-    }
-    self->table = made;
-    return 0;
-}
-
 int sample_draw(sample *self, const fos_table *training, const json_t *class_weights, size_t most,
                 fos_random *random, fos_error *error)
 {
     *self = (sample){.class_weights = class_weights};
     if (training->rows > most)
         return thin(self, training, most, random, error);
-    size_t spare = most - training->rows, hybrids = HYBRIDS * training->rows;
-    return fill_up(self, training, hybrids < spare ? hybrids : spare, random, error);
+    self->table = fos_table_take(training, NULL, 0, NULL, 0, error);
+    return self->table ? 0 : -1;
 }
 
 void sample_free(sample *self)

@@ -136,18 +136,22 @@ static void settle(const scale *on, ruler *tuned)
         scale_push(on, tuned, t, 0);
 }
 
-ruler scale_start(const scale *on)
+ruler scale_spread(const scale *on, size_t terms, double inset)
 {
-    ruler made = {.terms = (uint8_t)on->most_terms};
-    if (on->crisp || on->most_terms < 2)
-        return made;
-    made.terms = made.terms < USUAL_TERMS ? made.terms : USUAL_TERMS;
-    for (size_t t = 0; t < made.terms; t++) {
-        double share = INSET + (1 - 2 * INSET) * (double)t / (made.terms - 1);
+    ruler made = {.terms = (uint8_t)terms};
+    for (size_t t = 0; t < terms; t++) {
+        double share = inset + (1 - 2 * inset) * (double)t / (double)(terms - 1);
         made.cores[t] = (uint8_t)lround(share * (on->count - 1));
     }
     settle(on, &made);
     return made;
+}
+
+ruler scale_start(const scale *on)
+{
+    if (on->crisp || on->most_terms < 2)
+        return (ruler){.terms = (uint8_t)on->most_terms};
+    return scale_spread(on, on->most_terms < USUAL_TERMS ? on->most_terms : USUAL_TERMS, INSET);
 }
 
 void scale_insert(const scale *on, ruler *tuned, size_t term)

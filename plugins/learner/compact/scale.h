@@ -32,7 +32,10 @@ scale *scales_new(const fos_evaluator *evaluator, fos_arena *arena);
 /* Untuned terms. */
 ruler scale_start(const scale *on);
 
-/* These three are for numeric features that vary. Each pushes other cores out of the way. */
+/* These four are for numeric features that vary. Each pushes other cores out of the way. */
+
+/* From 2 to the most terms, evenly spaced on the marks less the share `inset` at each end. */
+ruler scale_spread(const scale *on, size_t terms, double inset);
 
 /* Moves a core by up to `by` marks. */
 void scale_push(const scale *on, ruler *tuned, size_t term, int by);

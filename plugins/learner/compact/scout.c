@@ -90,9 +90,19 @@ typedef struct comb {
 FOS_INLINE void draw_rows(scout *self, comb *by, const float *interest, size_t from, size_t to)
 {
     float ahead = by->ahead;
-    for (size_t i = from; i < to; i++)
-        for (ahead -= interest[i]; ahead < 0 && by->left > 0; ahead += by->step, by->left--)
-            add_row(self->merits, self->degrees + i * self->stride, self->stride, by->sign);
+    for (size_t block = from; block < to && by->left > 0; block += FOS_LANES) {
+        const float *at = interest + block;
+        float whole = 0; /* most blocks hold no draw */
+        for (size_t l = 0; l < FOS_LANES; l += 4)
+            whole += (at[l] + at[l + 2]) + (at[l + 1] + at[l + 3]);
+        if (whole <= ahead) {
+            ahead -= whole;
+            continue;
+        }
+        for (size_t i = block; i < block + FOS_LANES; i++)
+            for (ahead -= interest[i]; ahead < 0 && by->left > 0; ahead += by->step, by->left--)
+                add_row(self->merits, self->degrees + i * self->stride, self->stride, by->sign);
+    }
     by->ahead = ahead;
 }
 
