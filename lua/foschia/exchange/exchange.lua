@@ -8,6 +8,8 @@ local names = require "foschia.exchange.names"
 local exchange = {}
 
 local HEADING = "A fuzzy rule base from Foschia. For research, not for diagnosis."
+-- No format has probabilities, so only Foschia reads this comment.
+local SHARPNESS = "foschia: the scores are the softmax of the votes times "
 
 ---@param name string one of `formats.names`
 ---@return foschia.Format
@@ -20,7 +22,9 @@ end
 ---@return foschia.Imported
 function exchange.read(text, format)
   text = text:gsub("^\u{FEFF}", ""):gsub("\r\n?", "\n")
-  return importing.model(format_of(format).read(text), names.decoder(text))
+  local read = format_of(format).read(text)
+  read.sharpness = tonumber(text:match(SHARPNESS .. "([%d.e+-]+)"))
+  return importing.model(read, names.decoder(text))
 end
 
 ---@param rule_base foschia.Exported
@@ -30,7 +34,9 @@ end
 function exchange.write(rule_base, name)
   local format = format_of(name)
   local described, notes = exporting.system(rule_base, format)
-  local comments = lists.map(lists.join({ HEADING }, names.encode(described, format.has_one_scope)),
+  local heading = { HEADING,
+    described.sharpness and ("%s%.9g"):format(SHARPNESS, described.sharpness) }
+  local comments = lists.map(lists.join(heading, names.encode(described, format.has_one_scope)),
     function(line) return format.comment:format(line) end)
   return table.concat(format.write(described, comments, notes), "\n") .. "\n", notes
 end

@@ -83,6 +83,7 @@ local function add_classes(described, of, logic)
   for _, rule in ipairs(rules) do
     rule.weight = rule.weight / most
   end
+  described.sharpness = of.state.sharpness and of.state.sharpness * most
   described.rules = rules[1] and rules or check.fail "every rule has the weight 0"
   local terms = lists.map(of.classes, function(class, at)
     return { name = class, shape = shapes.trapezoid(at - 0.375, at - 0.25, at + 0.25, at + 0.375) }

@@ -432,6 +432,7 @@ function importing.model(read, name_of)
   local inputs = lists.filter(read.inputs, function(input) return is_used[input] end)
   local set, points_of = set_of(lists.join(inputs, logic.defuzzifier == "centroid" and { output }))
   local state = {
+    sharpness = classes and read.sharpness,
     rules = lists.map(rules, function(rule) return rule_state(rule, read.inputs, classes) end),
     variables = lists.map(inputs, function(input)
       local own = variable_state(input, points_of, { input.low, input.high })

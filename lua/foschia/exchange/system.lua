@@ -8,6 +8,7 @@ local words = require "foschia.base.words"
 local system = {}
 
 ---@class foschia.System
+---@field sharpness number? of a classifier whose scores are the softmax of its votes
 ---@field inputs foschia.SystemVariable[]
 ---@field outputs foschia.SystemOutput[]
 ---@field rules foschia.SystemRule[]

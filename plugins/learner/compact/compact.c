@@ -91,7 +91,8 @@ static int add_model(learning *self, const genome *found, float shrinkage,
     if (fos_fit_add(fit, model, error) ||
         fos_rulebase_keep_untuned(model, self->shop.evaluator, code->partitions, error))
         return -1;
-    fos_rulebase_sharpen(model, shrinkage * found->sharpness * heaviest);
+    if (!self->shop.judge.is_mean)
+        fos_rulebase_sharpen(model, shrinkage * found->sharpness * heaviest);
     return fos_rulebase_weigh(model, training, self->with->class_weights, error);
 }
 

@@ -84,13 +84,13 @@ static double unevenness(const fos_view *view)
     return sum / (double)view->table->rows;
 }
 
-/* Asks the inference method for the votes of three rules that fire by half. */
-static bool adds_votes(const fos_logic *logic)
+/* The first class's votes from three rules that fire alike, of which two are its own. */
+static float try_votes(const fos_logic *logic, float degree)
 {
     const fos_inference *api = logic->inference.plugin->api;
     float firing[FOS_LANES], scores[FOS_LANES], confidence[] = {0.5F, 0.5F};
     FOS_EACH_LANE (l)
-        firing[l] = 0.5F;
+        firing[l] = degree;
     fos_fired rules[3];
     for (size_t r = 0; r < FOS_COUNT(rules); r++) {
         rules[r] = (fos_fired){firing, r / 2, confidence, 0.25F, 0.125F * (float)(r + 1), 0};
@@ -98,7 +98,7 @@ static bool adds_votes(const fos_logic *logic)
     }
     const fos_set_layout type1 = {.planes = 1, .plane_weight = {1}};
     api->combine(logic->inference.params, &type1, rules, FOS_COUNT(rules), 0, FOS_LANES, scores);
-    return logic->tunes_weights && scores[0] == 0.5F * (rules[0].gene + rules[1].gene);
+    return scores[0];
 }
 
 judge judge_new(fos_evaluator *evaluator, fos_arena *arena)
@@ -108,7 +108,9 @@ judge judge_new(fos_evaluator *evaluator, fos_arena *arena)
     kin *of_row = FOS_TAKE(arena, kin, rows);
     judge made = {.evaluator = evaluator,
                   .view = view,
-                  .is_additive = adds_votes(view->logic),
+                  .is_additive =
+                      view->logic->tunes_weights && try_votes(view->logic, 1) == 0.125F + 0.25F,
+                  .is_mean = try_votes(view->logic, 1) == try_votes(view->logic, 0.5F),
                   .say = FOS_TAKE(arena, float, view->length),
                   .patient = FOS_TAKE(arena, uint32_t, view->length),
                   .kept = fos_arena_take(arena, classes, sizeof *made.kept),

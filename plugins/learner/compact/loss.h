@@ -18,6 +18,7 @@ typedef struct judge {
     fos_evaluator *evaluator;
     const fos_view *view;
     bool is_additive;  /* a class's votes are the sum of its own rules' firings times their genes */
+    bool is_mean;      /* they are a mean of confidences, and so are probabilities already */
     double evidence;   /* how many independent rows of equal weight the rows are worth */
     double patients;   /* the same, if a patient's rows were copies of one */
     double blind_loss; /* of scores that are the classes' shares */
