@@ -30,16 +30,22 @@ for byte = 0, 255 do
     or character:find "[%u\192-\225]" and 0.76 or 0.63
 end
 
+---By text. A page has the same few words many times.
+local ems_of = setmetatable({}, { __index = function(known, text)
+  local ems = 0
+  for at = 1, #text do
+    ems = ems + EMS[text:byte(at)]
+  end
+  known[text] = ems
+  return ems
+end })
+
 ---An estimate that errs on the wide side.
 ---@param text string
 ---@param style foschia.TextStyle
 ---@return number
 function page.width(text, style)
-  local ems = 0
-  for at = 1, #text do
-    ems = ems + EMS[text:byte(at)]
-  end
-  return ems * style.size * (style.bold and 1.14 or 1)
+  return ems_of[text] * style.size * (style.bold and 1.14 or 1)
 end
 
 ---A word that is wider than a line is broken anywhere.

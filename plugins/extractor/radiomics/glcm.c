@@ -221,14 +221,13 @@ static int count_pairs(const rad_case *roi, const rad_direction *direction, rad_
 
 /* The features. Each function adds one direction's values to `sums`. */
 
-static void add_homogeneities(const rad_cooccurrence *matrix, const double *by_difference,
-                              size_t differences, double *sums)
+FOS_INLINE void add_homogeneities(const rad_cooccurrence *matrix,
+                                  const double *restrict by_difference, size_t differences,
+                                  double *restrict sums)
 {
-    double highest = (double)(matrix->levels - 1), share = 2.0 / matrix->total;
-    for (uint32_t difference = 0; difference < differences; difference++) {
-        if (by_difference[difference] == 0)
-            continue;
-        double k = difference, p = by_difference[difference] * share;
+    double highest = (double)(matrix->levels - 1), share = 2.0 / matrix->total, k = 0;
+    for (size_t difference = 0; difference < differences; difference++, k++) {
+        double p = by_difference[difference] * share;
         sums[ID] += p / (1 + k);
         sums[IDM] += p / (1 + k * k);
         sums[IDN] += p * highest / (highest + k);
@@ -237,8 +236,8 @@ static void add_homogeneities(const rad_cooccurrence *matrix, const double *by_d
     }
 }
 
-static void add_moments(rad_distribution level, rad_distribution sum, rad_distribution difference,
-                        double *sums)
+FOS_INLINE void add_moments(rad_distribution level, rad_distribution sum,
+                            rad_distribution difference, double *sums)
 {
     double contrast = difference.variance + difference.mean * difference.mean;
     double covariance = (sum.variance - contrast) / 4;
@@ -283,8 +282,8 @@ static int add_maximal_correlation(const rad_case *roi, const rad_cooccurrence *
 }
 
 /* `queue` may be NULL. */
-static int add_features(const rad_case *roi, rad_matrix pairs, rad_correlations *queue,
-                        rad_scratch *scratch, double *sums)
+FOS_VECTORISED static int add_features(const rad_case *roi, rad_matrix pairs,
+                                       rad_correlations *queue, rad_scratch *scratch, double *sums)
 {
     size_t low = roi->grid.low, end = roi->grid.end;
     double *marginal = RAD_ZEROS(scratch, double, 4 * end - low);
@@ -292,18 +291,26 @@ static int add_features(const rad_case *roi, rad_matrix pairs, rad_correlations 
         return -1;
     double *by_sum = marginal + end, *by_difference = by_sum + 2 * end;
 
+    const rad_entry *last = pairs.entries + pairs.count;
     double total = 0, largest = 0, squares = 0, logs = 0;
-    for (const rad_entry *kind = pairs.entries; kind < pairs.entries + pairs.count; kind++) {
-        double count = kind->count, entry = rad_symmetric_entry(*kind);
+    size_t differences = 0;
+    for (const rad_entry *kind = pairs.entries; kind < last; kind++) {
+        double count = kind->count;
         marginal[kind->row] += count;
         marginal[kind->column] += count;
         by_sum[kind->row + kind->column] += count;
         by_difference[kind->row - kind->column] += count;
-        total += 2 * count;
+        differences = rad_most(differences, kind->row - kind->column + 1);
+        total += count;
+    }
+    total *= 2;
+    bool has_logs = rad_has_logs(roi, total);
+    for (const rad_entry *kind = pairs.entries; kind < last; kind++) {
+        double count = kind->count, entry = rad_symmetric_entry(*kind);
         largest = entry > largest ? entry : largest;
         /* The entry or the two entries of this kind add up to twice its count. */
         squares += count * entry;
-        logs += count * rad_log2(roi, entry);
+        logs += count * rad_known_log2(roi, entry, has_logs);
     }
     sums[MAXIMUM_PROBABILITY] += largest / total;
     sums[JOINT_ENERGY] += 2 * squares / (total * total);
@@ -312,8 +319,8 @@ static int add_features(const rad_case *roi, rad_matrix pairs, rad_correlations 
     rad_distribution level = rad_describe(roi, marginal, low, end);
     add_information(level.entropy, rad_entropy(roi, total, 2 * logs), sums);
     add_moments(level, rad_describe(roi, by_sum, 2 * low, 2 * end),
-                rad_describe(roi, by_difference, 0, end - low), sums);
-    add_homogeneities(&matrix, by_difference, end - low, sums);
+                rad_describe(roi, by_difference, 0, differences), sums);
+    add_homogeneities(&matrix, by_difference, differences, sums);
     return rad_wants(roi, MCC) ? add_maximal_correlation(roi, &matrix, queue, scratch, sums + MCC)
                                : 0;
 }

@@ -14,7 +14,8 @@ typedef struct rad_cooccurrence {
 
 FOS_INLINE double rad_symmetric_entry(rad_entry pairs)
 {
-    return pairs.row == pairs.column ? 2 * pairs.count : pairs.count;
+    static const double TIMES[] = {1, 2}; /* a branch here could not be predicted */
+    return TIMES[pairs.row == pairs.column] * pairs.count;
 }
 
 /* Of a matrix that is not empty. Fails only for lack of memory. */

@@ -202,6 +202,17 @@ FOS_INLINE double rad_log2(const rad_case *roi, double count)
     return count < RAD_TABULATED_LOGS && count == (int)count ? roi->logs[(int)count] : log2(count);
 }
 
+/* Whether counts with this total are all in `logs`, so that a loop need not test each. */
+FOS_INLINE bool rad_has_logs(const rad_case *roi, double total)
+{
+    return total < RAD_TABULATED_LOGS && roi->settings->weighting == RAD_UNMERGED;
+}
+
+FOS_INLINE double rad_known_log2(const rad_case *roi, double count, bool has_logs)
+{
+    return has_logs ? roi->logs[(int)count] : rad_log2(roi, count);
+}
+
 /* -sum p log2 p, from the total of some counts c and the sum of c log2 c. */
 FOS_INLINE double rad_entropy(const rad_case *roi, double total, double weighted_logs)
 {

@@ -80,6 +80,8 @@ typedef struct one_size {
 static size_t sum_rows(const rad_case *roi, rad_matrix matrix, double *by_level, one_size *rows)
 {
     size_t count = 0;
+    /* A merged matrix holds each pixel once for each direction. */
+    bool has_logs = rad_has_logs(roi, (double)(roi->outline.pixels * roi->adjacent.count));
     for (const rad_entry *entry = matrix.entries, *end = entry + matrix.count; entry < end;) {
         uint32_t size = entry->row;
         one_size row = {.size = size};
@@ -89,7 +91,7 @@ static size_t sum_rows(const rad_case *roi, rad_matrix matrix, double *by_level,
             row.groups += groups;
             row.low += groups / square;
             row.high += groups * square;
-            row.logs += groups * rad_log2(roi, groups);
+            row.logs += groups * rad_known_log2(roi, groups, has_logs);
             row.squares += groups * groups;
         }
         rows[count++] = row;

@@ -42,19 +42,21 @@ typedef struct rad_distribution {
 FOS_INLINE rad_distribution rad_describe(const rad_case *roi, const double *counts, size_t first,
                                          size_t end)
 {
-    double n = 0, moment = 0, squares = 0;
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
+    double n = 0, moment = 0, squares = 0, index = (double)first;
+    for (size_t i = first; i < end; i++) {
         n += counts[i];
-        moment += counts[i] * i;
+        moment += counts[i] * index++;
         squares += counts[i] * counts[i];
     }
     double mean = moment / n, second = 0, third = 0, fourth = 0, logs = 0;
-    for (uint32_t i = (uint32_t)first; i < end; i++) {
-        double d = i - mean, weighted = counts[i] * d * d;
+    bool has_logs = rad_has_logs(roi, n);
+    index = (double)first;
+    for (size_t i = first; i < end; i++) {
+        double d = index++ - mean, weighted = counts[i] * d * d;
         second += weighted;
         third += weighted * d;
         fourth += weighted * d * d;
-        logs += counts[i] * rad_log2(roi, counts[i]);
+        logs += counts[i] * rad_known_log2(roi, counts[i], has_logs);
     }
     return (rad_distribution){.mean = mean,
                               .variance = second / n,

@@ -1,10 +1,10 @@
 local arguments = require "foschia.cli.arguments"
 local common = require "foschia.cli.commands.common"
 local images = require "foschia.verbs.images"
+local invocation = require "foschia.cli.invocation"
 local lists = require "foschia.base.lists"
 local maps = require "foschia.verbs.maps"
 local progress = require "foschia.base.progress"
-local recipe = require "foschia.cli.recipe"
 
 ---@type foschia.Command
 return {
@@ -20,9 +20,10 @@ return {
     local outlines = arguments.take "outlines"
     local extractor =
       common.configured_by_arguments("extractor", images.USUAL_EXTRACTOR, { "outlines" })
+    arguments.refuse_unread()
     common.state_settings(extractor)
-    local cases, folder =
-      recipe.maps { data = data, extractor = extractor, outlines = outlines, out = true }
+    local cases, folder = maps.make({ data = data, extractor = extractor, outlines = outlines,
+      out = invocation.out(true) }, invocation.current())
     local count = lists.sum(lists.map(cases, function(case) return #case.names end))
     progress.say("Wrote %s to %s. Open %s%s to see them over the image.",
       lists.counted(count, "map"), folder, data.image_file and "" or "a case's ", maps.PICTURE)
