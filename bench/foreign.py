@@ -77,8 +77,8 @@ SPOILT: dict[str, Callable[[np.ndarray, np.ndarray], Pair]] = {
 }
 
 
-def read_index(folder: Path) -> list[dict[str, str]]:
-    with open(folder / "index.csv", newline="") as file:
+def read_index(folder: Path, name: str = "index.csv") -> list[dict[str, str]]:
+    with open(folder / name, newline="") as file:
         rows = list(csv.DictReader(file))
     return [row | {key: str(folder / row[key]) for key in ("image", "mask")} for row in rows]
 

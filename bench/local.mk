@@ -47,6 +47,7 @@ EXTRA_DIST += \
 	bench/hausdorff.py \
 	bench/radiomics_agreement.py \
 	bench/reading.py \
+	bench/robustness.py \
 	bench/scaling.py \
 	bench/segmentation.py \
 	bench/numbers.lua \
