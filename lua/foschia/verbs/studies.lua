@@ -86,12 +86,14 @@ local studies = {}
 ---@field unseen table[]
 ---@field tuning table[]
 ---@field perturbations table[]
+---@field risk_groups table[]? of survival, as is the next
+---@field kaplan_meier table[]?
 ---@field leaks integer the patients or images on both sides of the first data set's split
 ---@field model string|foschia.KeptModel|nil after `fit`: its path, or with no folder the model
 ---@field test foschia.StudyResult? with `test`
 
 local RETURNED = { "results", "baselines", "estimates", "baseline_estimates", "comparison",
-  "patient_estimates", "sites", "unseen", "tuning", "perturbations" }
+  "patient_estimates", "sites", "unseen", "tuning", "perturbations", "risk_groups", "kaplan_meier" }
 local SCORING = { "adapt", "answer", "coverage", "data", "note", "out", "positive", "quiet",
   "reused_ids" }
 local MOST_NOISE = 100

@@ -13,12 +13,14 @@
 #include <math.h>
 #include <string.h>
 
-/* A condition must be worth so much of twice the log-likelihood, and such a share of the risks'
- * variance. */
+/* A condition must be worth so much of twice the log-likelihood. It must also give a share of the
+ * risks' variance: that of a few patients, up to a limit. */
 #define PRICE 0.2
-#define LEAST_SHARE 0.002
-/* A share of each column's own square. It keeps two rules that are alike from cancelling. */
-#define RIDGE 0.04
+#define FEW_PATIENTS 5
+#define MOST_SHARE 0.01
+/* In patients. Correlations in a small cohort are partly chance, and the rules must not lean on
+ * them. */
+#define RIDGE 10
 /* Of rules that add the same, this prefers the one that says most by itself. */
 #define ALONE 1e-3
 
@@ -51,9 +53,9 @@ void summary_prepare(const summary *self, float *column)
         column[r] *= sqrtf((float)self->on->weights[r]);
 }
 
-static double ridge_of(double square)
+static double ridge_of(const summary *self, double square)
 {
-    return RIDGE * square + 1e-9;
+    return RIDGE / self->patients * square + 1e-9;
 }
 
 void summary_fit(summary *self)
@@ -64,7 +66,7 @@ void summary_fit(summary *self)
     columns[self->count] = self->risks;
     squares_start(&self->fitted, columns, self->count, self->length);
     for (size_t r = 0; r < self->count; r++)
-        self->fitted.ridge[r] = ridge_of(squares_product(&self->fitted, r, r));
+        self->fitted.ridge[r] = ridge_of(self, squares_product(&self->fitted, r, r));
     squares_fit(&self->fitted);
 }
 
@@ -87,7 +89,7 @@ static void consider(const search *self, chosen_rule rule, const float *firing, 
     for (size_t r = 0; r < of->count; r++)
         products[r] = dot_product(firing, firing_of(of, r), of->length);
     double product = products[of->count] = dot_product(firing, of->risks, of->length);
-    square += ridge_of(square);
+    square += ridge_of(of, square);
     double gain = squares_gain(&of->fitted, products, square);
     gain +=
         ALONE * fmin(product * product / square, 100 * gain) - self->price * (double)rule.length;
@@ -247,13 +249,11 @@ static void list_ramps(search *self, const ensemble *of, fos_arena *arena)
 static double price_of(const summary *self)
 {
     const cohort *on = self->on;
-    double events = 0, patients = 0;
-    for (size_t r = 0; r < on->table->rows; r++) {
+    double events = 0, share = fmin(FEW_PATIENTS / self->patients, MOST_SHARE);
+    for (size_t r = 0; r < on->table->rows; r++)
         events += on->table->event[r] * on->weights[r];
-        patients += r < self->rows ? on->weights[r] : 0;
-    }
-    return fmax(PRICE * patients / fmax(events, 1),
-                LEAST_SHARE * dot_product(self->risks, self->risks, self->length));
+    return fmax(PRICE * self->patients / fmax(events, 1),
+                share * dot_product(self->risks, self->risks, self->length));
 }
 
 summary *summary_of(const cohort *on, const ensemble *of, limits most, fos_arena *arena)
@@ -273,8 +273,10 @@ summary *summary_of(const cohort *on, const ensemble *of, limits most, fos_arena
     list_ramps(&searching, of, arena);
     if (arena->failed)
         return NULL;
-    for (size_t r = 0; r < rows; r++)
+    for (size_t r = 0; r < rows; r++) {
         self->risks[r] = (float)of->risks[r];
+        self->patients += on->weights[r];
+    }
     summary_prepare(self, self->risks);
     searching.price = most.parsimony * price_of(self);
     choose(&searching);

@@ -29,6 +29,7 @@ typedef struct limits {
 typedef struct summary {
     const cohort *on;
     size_t rows, length, count;
+    double patients; /* the weight of those rows */
     chosen_rule rules[MOST_CONDITIONS];
     float *firings; /* a column for each rule, and one more; see summary_prepare */
     float *risks;
