@@ -32,8 +32,8 @@ def write_series(folder, count):
     one.SOPClassUID, one.Modality = MRImageStorage, "MR"
     for name in ("StudyInstanceUID", "SeriesInstanceUID", "FrameOfReferenceUID"):
         setattr(one, name, generate_uid())
-    for name in "PatientID PatientName PatientBirthDate PatientSex AccessionNumber StudyID".split():
-        setattr(one, name, "")
+    one.PatientID = one.PatientName = one.PatientBirthDate = one.PatientSex = ""
+    one.AccessionNumber = one.StudyID = ""
     one.StudyDate, one.StudyTime = "20000101", "120000"
     one.ImageOrientationPatient = [1, 0, 0, 0, 1, 0]
     one.PixelSpacing, one.SliceThickness = [1, 1], STEP

@@ -38,7 +38,7 @@ function native.is_whole_image(path) end
 ---@return "slice"|"drawing"|"aside"|nil part if it starts as a file of a series, such as DICOM
 function native.part_in_series(path) end
 
----Hashes of the names of a file's series, of the one it was drawn on, and of its frame of reference.
+---Hashes that name a file's series, the one that it was drawn on, and its frame of reference.
 ---@alias foschia.SeriesLinks { series: string?, drawn_on: string?, frame: string? }
 
 ---@param paths string[] files of series

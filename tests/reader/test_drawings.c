@@ -149,10 +149,7 @@ static size_t add_frames(draft *groups, draft *pixels, const fos_image *grid, se
 
 static draft segmented(const fos_image *grid, segmentation as)
 {
-    static const char *const names[] = {"Core",
-                                        "\xd6"
-                                        "dem",
-                                        "Cyst"};
+    static const char *const names[] = {"Core", "\326dem", "Cyst"};
     draft file = {0}, groups = {0}, pixels = {0}, items = {0}, item = {0}, part = {0};
     double count = (double)add_frames(&groups, &pixels, grid, as);
     bool is_map = as.type && as.type[0] == 'L';
@@ -563,7 +560,7 @@ static void public_drawings_equal_their_conversions(void **state)
          "dcmqi/sparse_labelmap_noppv_seg.nrrd", 1},
         {"dcmqi/24x38x3/image", "dcmqi/sparse-labelmap-ppv5.dcm",
          "dcmqi/sparse_labelmap_ppv5_seg.nrrd", 1}};
-    if (!HAVE_NIFTI || !HAVE_TEEM)
+    if (HAVE_NIFTI + HAVE_TEEM < 2)
         skip();
     for (size_t p = 0; p < FOS_COUNT(pairs); p++)
         assert_close(agreement(pairs[p].scan, pairs[p].drawing, pairs[p].volume, pairs[p].label), 1,
