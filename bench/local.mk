@@ -54,6 +54,7 @@ EXTRA_DIST += \
 	bench/exchange_agreement.py \
 	bench/numbers_agreement.py \
 	bench/survival.py \
+	bench/survival_noise.lua \
 	bench/tables.lua \
 	bench/tables.py
 

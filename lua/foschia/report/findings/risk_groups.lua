@@ -7,8 +7,8 @@ local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
 
-local OVERLAP = "The folds share training rows, which makes p somewhat too small and the interval \z
-  too narrow. The C-index's interval allows for that."
+local OVERLAP = "The folds share training rows, which makes p too small and the interval too \z
+  narrow. The C-index's interval allows for that."
 
 ---@param row table of risk_groups.csv
 ---@return (string|foschia.NumberCell)[]

@@ -1,4 +1,5 @@
 -- What findings say that holds only where the outcome is survival.
+local design = require "foschia.report.design"
 local lists = require "foschia.base.lists"
 local number = require "foschia.report.phrases.number"
 local risk_groups = require "foschia.report.risk_groups"
@@ -44,12 +45,15 @@ local survival = {
   end,
 }
 
+---After cross-validation the log-rank test finds too much, so it leads only where C agrees.
 ---@param main foschia.Headline
 ---@return string[] sentences on the best model's risk groups
 function survival.remarks(main)
-  local high = risk_groups.compared(main.run, { model = main.ordered[1].model })
-  return { high and ("Between the high and the low risk group of %s, %s."):format(main:best(),
-    risk_groups.verdict(high)) }
+  local model = main.ordered[1].model
+  local high = (design.is_hold_out(main.run.datasets[1]) or main:beats_guess(model, C))
+    and risk_groups.compared(main.run, { model = model })
+  return high and { ("Between the high and the low risk group%s, %s."):format(
+    main.ordered[2] and " of " .. model or "", risk_groups.verdict(high)) } or {}
 end
 
 ---@param main foschia.Headline
