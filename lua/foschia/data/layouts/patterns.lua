@@ -35,7 +35,7 @@ end
 ---@param path string
 ---@return string
 function patterns.file_name(path)
-  return path:match "[^/]*$"
+  return path:match "^.*/(.*)" or path -- anchored, or each start would be tried in turn
 end
 
 ---@param path string
@@ -65,7 +65,7 @@ end
 ---@return boolean is_in_masks
 local function parts_of(path)
   local is_in_masks = false
-  local folder = path:match "^(.-)[^/]*$":gsub("([^/]*)/", function(name)
+  local folder = (path:match "^.*/" or ""):gsub("([^/]*)/", function(name)
     local rest, says_masks = without_words(name, MASK_WORDS)
     local is_a_kind = without_words(rest, IMAGE_WORDS) == ""
     is_in_masks = is_in_masks or is_a_kind and says_masks
@@ -102,7 +102,7 @@ end
 ---@param path string
 ---@return string
 function patterns.last_word(path)
-  return select(2, parts_of(path)):lower():match "(%w*)%W*$"
+  return patterns.stem(path):lower():match "%f[%w](%w+)%W*$" or ""
 end
 
 ---A file that is named after what it outlines. An image may be too, so this is a second choice.
