@@ -48,7 +48,7 @@ local parts = {
   class_weights = function(name) return name end,
 }
 
--- These sizes are in each candidate's name, even at their defaults.
+-- These sizes are in each candidate's name, even at their defaults, unless the data sets those.
 local NAMING = { rules = true, conditions = true, slopes = true }
 
 -- The learner's parameters but for its sizes, and a grid of those.
@@ -60,7 +60,8 @@ local function choices_for(learner)
     if wanted and not usual[name] then
       error(("%s= has no effect on learner.%s; remove it"):format(name, learner), 0)
     elseif not parts[name] then
-      grid[name] = wanted and args[name] or NAMING[name] and usual[name]
+      grid[name] = wanted and args[name]
+        or NAMING[name] and usual[name] ~= 0 and usual[name] or nil
     elseif wanted and wanted ~= usual[name].plugin then
       params[name] = parts[name](wanted, usual[name])
     end
