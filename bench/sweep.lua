@@ -120,7 +120,9 @@ end
 
 function prepare.selector()
   local features = labelled()
-  return function() features:take(nil, native.select(plugin, features, 1)) end
+  local retests, rows = { features:take() }, { lists.range(features:rows()) }
+  native.perturb_features(retests[1], features, fos.perturbation.noise(), 1)
+  return function() features:take(nil, native.select(plugin, features, 1, retests, rows)) end
 end
 
 function prepare.transformer()

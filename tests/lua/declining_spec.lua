@@ -84,7 +84,7 @@ describe("a value that training never lacked", function()
     end)
   end
 
-  it("is never guessed by a model that cannot bound its scores", function()
+  it("is never guessed by a linear model, whose scores it could move without bound", function()
     local case = predict(fit(whole, fos.learner.logistic()), sheet("x,y", { { 0.9, "NA" } }))[1]
     assert.equal("(undecided)", case.predicted)
     support.contains(case.reason, "y is missing")
