@@ -105,6 +105,32 @@ describe("the bundled recipes", function()
     assert.is_nil(result.out:find "rician")
   end)
 
+  it("run the radiomics study on images, with its filters in each fold", function()
+    local names, _, result = models_of("radiomics-study", "data=" .. support.images(10, 2),
+      "features=4", "folds=2")
+    assert.same({ "forest", "lasso", "rules", "tree" }, names)
+    support.contains(result.out, "That comparison was planned", "\nbrier ")
+    local page = support.read(result.err:match "The results are in (%S+)" .. "/report.html")
+    support.contains(page, "ICC", "mRMR", "Decision curves")
+  end)
+
+  it("run the radiomics study for a number and for survival, at chance on noise", function()
+    math.randomseed(3)
+    local lines = { "a,b,c,d,e,f,months,died" }
+    for row = 1, 150 do
+      lines[row + 1] = ("%.3f,"):rep(7):format(table.unpack(lists.map(lists.range(7), function()
+        return 0.01 + math.random()
+      end))) .. math.random(0, 1)
+    end
+    local data = "data=" .. support.file("noise.csv", table.concat(lines, "\n"))
+    local names, rows = models_of("radiomics-study", data, "time=months", "event=died")
+    assert.same({ "forest", "lasso", "rules" }, names)
+    assert.near(0.5, support.mean(rows, "c_index"), 0.08)
+    names, rows = models_of("radiomics-study", data, "target=months")
+    assert.same({ "lasso", "rules", "tree" }, names)
+    assert.is_true(support.mean(rows, "r2") < 0.03)
+  end)
+
   it("keep compact rules within their limits, beside a forest and a control", function()
     local names, rows = models_of("compact-rules", "data=" .. support.images(10, 2), "rules=3",
       "conditions=4")
