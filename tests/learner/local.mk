@@ -13,3 +13,5 @@ tests_learner_test_network_parts_CPPFLAGS = $(AM_CPPFLAGS)
 C_TESTS += tests/learner/test_compact
 C_TESTS += tests/learner/test_cox
 tests_learner_test_cox_LDADD = plugins/common/libcox.la plugins/common/liborder.la $(LDADD)
+C_TESTS += tests/learner/test_lasso
+tests_learner_test_lasso_LDADD = plugins/common/libdesign.la $(LDADD)

@@ -4,6 +4,7 @@
 #include "allocations.h"
 
 #include <foschia/learner.h>
+#include <foschia/selector.h>
 
 enum { ROWS = 24, COLUMNS = 3, SIDE = 8, CHANNELS = 2, BATCH = 2 };
 
@@ -97,6 +98,8 @@ static void learners_fit_save_and_load(void **state)
                     {"rcs", BRIEF("paes")},
                     {"forest", "{'trees': 2}"},
                     {"logistic", "{}"},
+                    {"lasso", "{'folds': 2}"},
+                    {"tree", "{}"},
                     {"network", ON_TABLE},
                     {"mean", "{}"},
                     {"tsk", BRIEF("anneal")},
@@ -124,8 +127,8 @@ static void learners_fit_save_and_load(void **state)
 static void learners_of_survival_fit_save_and_load(void **state)
 {
     (void)state;
-    static const char *const learners[][2] = {{"hazards", "{}"},
-                                              {"forest", "{'trees': 2, 'min_leaf': 2}"}};
+    static const char *const learners[][2] = {
+        {"hazards", "{}"}, {"lasso", "{'folds': 2}"}, {"forest", "{'trees': 2, 'min_leaf': 2}"}};
     for (size_t i = 0; i < FOS_COUNT(learners); i++) {
         fos_component *learner = test_component("learner", learners[i][0], "%s", learners[i][1]);
         fos_table *table = draw_table();
@@ -141,6 +144,39 @@ static void learners_of_survival_fit_save_and_load(void **state)
         if (fail_each_allocation(fit_save_and_load, &(lesson){learner, table}, 1, &error))
             fail_msg("%s: %s", learners[i][0], error.message);
         fos_component_free(learner);
+        fos_table_free(table);
+    }
+}
+
+static int select_once(void *context, fos_key *digest, fos_error *error)
+{
+    const lesson *given = context;
+    const fos_selector *api = given->learner->plugin->api;
+    const void *params = given->learner->params;
+    fos_random random = fos_random_start(1);
+    size_t columns[COLUMNS], rows[ROWS], count = 0;
+    for (size_t r = 0; r < ROWS; r++)
+        rows[r] = r;
+    fos_retest same = {given->table, rows};
+    if (api->select
+            ? api->select(params, given->table, &random, columns, &count, error)
+            : api->select_by_retests(params, given->table, &same, 1, columns, &count, error))
+        return -1;
+    *digest = fos_key_extend(*digest, columns, count * sizeof *columns);
+    return 0;
+}
+
+static void selectors_choose(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"correlation", "icc", "lasso", "mrmr", "tree"};
+    for (size_t i = 0; i < FOS_COUNT(names); i++) {
+        fos_component *selector = test_component("selector", names[i], "{}");
+        fos_table *table = draw_table();
+        fos_error error;
+        if (fail_each_allocation(select_once, &(lesson){selector, table}, 1, &error))
+            fail_msg("%s: %s", names[i], error.message);
+        fos_component_free(selector);
         fos_table_free(table);
     }
 }
@@ -197,4 +233,4 @@ static void a_network_takes_a_step(void **state)
 
 TEST_MAIN(cmocka_unit_test(learners_fit_save_and_load),
           cmocka_unit_test(learners_of_survival_fit_save_and_load),
-          cmocka_unit_test(a_network_takes_a_step))
+          cmocka_unit_test(selectors_choose), cmocka_unit_test(a_network_takes_a_step))
