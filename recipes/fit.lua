@@ -1,5 +1,5 @@
 -- What `foschia fit DATA` runs: one trial of cross-validation, then a fit on all rows to keep.
--- target=COLUMN predicts a number, and not a class.
+-- target=COLUMN predicts a number, and not a class. time=COLUMN event=COLUMN predicts survival.
 -- learner=, sets=, inference= and search= each name a plugin in place of the usual one. A set that
 -- goes over another, as sets=interval does, keeps the usual terms unless over= names others.
 -- inference= may name a reducer.
@@ -118,17 +118,19 @@ local function on_pictures()
   }
 end
 
+local LEARNERS = { classes = "compact", number = "tsk", survival = "hazards" }
+
 local function model(data)
   local asks_for_rules = given "learner" or given "sets" or given "inference" or given "search"
     or given "outlines" or given "settings" or args.rules[1] or args.conditions[1]
     or args.harmonise ~= "none" or args.slopes[1]
   if args.learner == "network" then
     return on_pictures()
-  elseif data.is_unmarked and not asks_for_rules then
+  elseif data.is_unmarked and not asks_for_rules and data.outcome ~= "survival" then
     fos.say "There are no masks, so this fine-tunes a network. For rules, add outlines=cheng2015."
     return on_pictures()
   end
-  local learner = given "learner" or data.outcome == "number" and "tsk" or "compact"
+  local learner = given "learner" or LEARNERS[data.outcome]
   if args.outlines ~= "learn" and (args.weights ~= "published"
     or given "epochs" and not fos.learner[learner]().params.epochs) then
     error("epochs= and weights= have no effect, since no network is trained; remove them", 0)

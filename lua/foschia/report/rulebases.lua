@@ -49,7 +49,7 @@ end
 ---@param page foschia.Page
 ---@param note string on how to read them
 ---@param header string[]
----@param rows_of fun(state: table): (string|foschia.NumberCell)[][]
+---@param rows_of fun(state: table): table[]
 function rulebases.list(run, page, note, header, rows_of)
   for position, shown in ipairs(rulebases.shown(run)) do
     local title = shown.subject.title

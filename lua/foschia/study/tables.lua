@@ -299,7 +299,10 @@ end
 ---@param set integer
 function Tables:add_gathered(set)
   local on, gathering = self.prepared[set], self.outcome.gathering
-  for position, arm in ipairs(gathering and on.folds.names[1] and self.plan.arms or {}) do
+  if not (gathering and on.folds.names[1]) then
+    return
+  end
+  for position, arm in ipairs(self.plan.arms) do
     for name, rows in pairs(gathering.finish(self.gathered[set][position], on)) do
       for _, row in ipairs(rows) do
         row.dataset, row.model = on.cases.name, arm.name

@@ -9,7 +9,7 @@ enum { MOST_MARKS = 7 };
 
 /* The few percentiles of a numeric feature at which a ramp may start or end. They differ. */
 typedef struct marks {
-    size_t count;
+    uint16_t count;
     double at[MOST_MARKS];
 } marks;
 

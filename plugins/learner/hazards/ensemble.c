@@ -76,10 +76,11 @@ static bool standardise(const booster *self, float *values)
 /* Writes a feature's ramps, with the one over its whole range first, and returns how many. */
 static size_t ramps_of(const cohort *on, uint32_t feature, ramp *ramps)
 {
-    size_t categories = on->table->categories[feature].count, count = 0;
+    uint16_t categories = (uint16_t)on->table->categories[feature].count;
+    size_t count = 0;
     for (uint16_t c = categories == 2; c < categories; c++)
         ramps[count++] = (ramp){feature, c, c};
-    uint16_t marked = (uint16_t)on->marks[feature].count, last = marked - 1;
+    uint16_t marked = on->marks[feature].count, last = marked - 1;
     if (marked > 1)
         ramps[count++] = (ramp){feature, 0, last};
     if (marked > 2) {
@@ -114,11 +115,12 @@ static void add_paths(booster *self, fos_arena *arena)
 {
     const cohort *on = self->on;
     uint32_t *fold_of = FOS_TAKE(arena, uint32_t, self->rows), patients = 0;
-    for (size_t i = 0; fold_of && i < 2 * self->rows; i++) {
-        uint32_t r = self->cox->order[i % self->rows];
-        if (on->first[r] == r && on->table->event[r] == (i < self->rows))
-            fold_of[r] = patients++;
-    }
+    for (int event = 1; fold_of && event >= 0; event--)
+        for (size_t i = 0; i < self->rows; i++) {
+            uint32_t r = self->cox->order[i];
+            if (on->first[r] == r && on->table->event[r] == event)
+                fold_of[r] = patients++;
+        }
     size_t most = patients > AMPLE_ROWS ? MOST_FOLDS / 2 : MOST_FOLDS;
     self->folds = patients < most ? patients : most;
     for (size_t k = 0; k < self->folds; k++) {

@@ -231,7 +231,7 @@ static void list_ramps(search *self, const ensemble *of, fos_arena *arena)
     fos_order_column(of->importance, order, features, order + features);
     for (size_t place = 0; place < features && place < MOST_FEATURES; place++) {
         uint32_t f = order[features - 1 - place];
-        size_t categories = on->table->categories[f].count;
+        uint16_t categories = (uint16_t)on->table->categories[f].count;
         for (uint16_t c = categories == 2; c < categories; c++)
             self->ramps[self->ramp_count++] = (ramp){f, c, c};
         uint16_t gap = on->marks[f].count > 4 ? 2 : 1; /* a steeper ramp would be a cut-off */

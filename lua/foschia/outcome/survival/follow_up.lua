@@ -60,7 +60,7 @@ local function meanings_of(cases, values)
   end
   local meanings, has_flags = {}, false
   for position, key in ipairs(keys) do
-    local meaning = FLAGS[key]
+    local meaning = FLAGS[key] ---@type boolean?
     has_flags = has_flags or meaning ~= nil
     if meaning == nil then
       meaning = by_word(key)

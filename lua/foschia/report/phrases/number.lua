@@ -1,6 +1,6 @@
 -- What findings say that holds only where the outcome is a number.
+local frozen = require "foschia.report.frozen"
 local lists = require "foschia.base.lists"
-local markers = require "foschia.outcome.markers"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
 
@@ -46,33 +46,11 @@ function number.remarks(main)
     guessed and (", and the mean guess by %s"):format(written(guessed.mean)) or "") }
 end
 
----For a frozen model, which may decline a case.
----@param main foschia.Headline
----@param fit table an entry of the record's `fits`
----@param score string with its article
----@param counted_by string what stands for a declined case
----@return string[] sentences
-function number.of_frozen(main, fit, score, counted_by)
-  local row, count, left, reasons = main:estimate(fit.model), main.run.datasets[1].rows, 0, {}
-  for _, marker in ipairs(markers.ALL) do
-    local declined = fit.declined and fit.declined[marker]
-    left = left + (declined or 0)
-    reasons[#reasons + 1] = declined and words.whole(declined) .. " " .. marker:match "%a+"
-  end
-  local subject = main.ordered[2] and "The model " .. fit.model or "The model"
-  return row and {
-    ("%s has %s of %s%s on %s%s."):format(subject, score, words.decimal(row.mean),
-      words.interval(row, words.decimal), words.counted(count, "case"), main:against_guess()),
-    left > 0 and ("It could not answer %s of them (%s), which count by %s.")
-      :format(words.whole(left), words.listed(reasons), counted_by) or nil,
-  } or {}
-end
-
 ---@param main foschia.Headline
 ---@param fit table
 ---@return string[] sentences
 function number.answers(main, fit)
-  return number.of_frozen(main, fit, "an R²", "the number that answer=always gives")
+  return frozen(main, fit, "an R²", "the number that answer=always gives")
 end
 
 ---One solution's errors on one side of the split, as one line.

@@ -1,7 +1,7 @@
 -- What findings say that holds only where the outcome is survival.
 local design = require "foschia.report.design"
+local frozen = require "foschia.report.frozen"
 local lists = require "foschia.base.lists"
-local number = require "foschia.report.phrases.number"
 local risk_groups = require "foschia.report.risk_groups"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -60,7 +60,7 @@ end
 ---@param fit table an entry of the record's `fits`
 ---@return string[] sentences
 function survival.answers(main, fit)
-  return number.of_frozen(main, fit, "a C-index", "their risks all the same")
+  return frozen(main, fit, "a C-index", "their risks all the same")
 end
 
 ---@param run foschia.RunFolder

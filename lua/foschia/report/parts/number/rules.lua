@@ -9,7 +9,7 @@ local NOTE = "A prediction is the mean of the rules' conclusions, each counted b
   Where rules overlap, only their blend is fitted, so a slope is not the effect of its feature."
 
 ---@param state table
----@return (string|foschia.NumberCell)[][]
+---@return table[]
 local function rows_of(state)
   return lists.map(state.rules, function(rule, number)
     return { "R" .. number, rulebases.antecedent(rule["if"] or {}), conclusions.words(state, rule),

@@ -9,7 +9,7 @@ local NOTE = "Each rule multiplies the hazard by its ratio, raised to the power 
   the model and are no estimates of a cause."
 
 ---@param state table
----@return (string|foschia.NumberCell)[][]
+---@return table[]
 local function rows_of(state)
   return lists.map(state.rules, function(rule, number)
     return { "R" .. number, rule["if"] and rulebases.antecedent(rule["if"]) or "always",
