@@ -124,25 +124,33 @@ static void add_frame(draft *groups, const fos_image *grid, size_t z, uint8_t se
     add_item(groups, &item);
 }
 
+static void add_pixels(draft *pixels, size_t *bit, const uint8_t frame[AREA], segmentation as)
+{
+    if (as.type) {
+        append(pixels, frame, AREA);
+        return;
+    }
+    for (size_t i = 0; i < AREA; i++, ++*bit)
+        pixels->bytes[*bit / 8] |= (uint8_t)(frame[i] << *bit % 8);
+    pixels->size = (*bit + 7) / 8;
+    *bit = as.pads_frames ? 8 * pixels->size : *bit;
+}
+
 /* From the last slice to the first, and without the empty frames. */
 static size_t add_frames(draft *groups, draft *pixels, const fos_image *grid, segmentation as)
 {
     size_t count = 0, bit = 0;
-    for (uint8_t segment = 1; segment <= (as.type ? 1 : 3); segment++)
+    const uint8_t segments = as.type ? 1 : 3, kept = as.type ? 255 : 1;
+    for (uint8_t segment = 1; segment <= segments; segment++)
         for (size_t z = DEPTH; z-- > 0;) {
             uint8_t frame[AREA], any = 0;
             for (size_t i = 0; i < AREA; i++)
-                any |= frame[i] = as.voxels[z * AREA + i] >> (segment - 1) & (as.type ? 255 : 1);
+                any |= frame[i] = as.voxels[z * AREA + i] >> (segment - 1) & kept;
             if (!any)
                 continue;
             add_frame(groups, grid, z, segment);
+            add_pixels(pixels, &bit, frame, as);
             count++;
-            if (as.type)
-                append(pixels, frame, AREA);
-            for (size_t i = 0; !as.type && i < AREA; i++, bit++)
-                pixels->bytes[bit / 8] |= (uint8_t)(frame[i] << bit % 8);
-            bit = as.pads_frames ? (bit + 7) / 8 * 8 : bit;
-            pixels->size = as.type ? pixels->size : (bit + 7) / 8;
         }
     return count;
 }
@@ -508,7 +516,7 @@ static void damage_is_survived_and_a_cut_is_noticed(void **state)
 static double agreement(const char *scan_path, const char *drawing, const char *volume,
                         double label)
 {
-    fos_image image = {0}, masks[2] = {0};
+    fos_image image = {0}, mask = {0};
     fos_region regions[2] = {0};
     fos_error error;
     const fos_mask_use use = {&image, NUMBERED(label)};
@@ -519,10 +527,9 @@ static double agreement(const char *scan_path, const char *drawing, const char *
     size_t both = 0;
     for (int m = 0; m < 2; m++) {
         const char *path = test_data("data/contours/%s", m ? volume : drawing);
-        assert_succeeds(
-            fos_read_mask_for(test_registry(), path, &use, &masks[m], &error) ||
-                fos_region_from_labels(&regions[m], &masks[m], &image, &use.labels, &error),
-            error);
+        assert_succeeds(fos_read_mask_for(test_registry(), path, &use, &mask, &error) ||
+                            fos_region_from_labels(&regions[m], &mask, &image, &use.labels, &error),
+                        error);
         const size_t *box = regions[m].inside.size, *corner = regions[m].corner;
         for (size_t i = 0; i < fos_image_pixels(&regions[m].inside); i++) {
             size_t y = corner[1] + i / box[0] % box[1], z = corner[2] + i / box[0] / box[1];
@@ -532,10 +539,9 @@ static double agreement(const char *scan_path, const char *drawing, const char *
         }
     }
     double dice = 2.0 * (double)both / (double)(regions[0].count + regions[1].count);
-    for (int m = 0; m < 2; m++) {
-        fos_image_free(&masks[m]);
-        fos_region_free(&regions[m]);
-    }
+    fos_region_free(&regions[0]);
+    fos_region_free(&regions[1]);
+    fos_image_free(&mask);
     fos_image_free(&image);
     test_free(votes);
     return dice;

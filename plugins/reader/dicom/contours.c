@@ -194,7 +194,9 @@ static int by_falling_area(const void *first, const void *second)
 {
     const ring *a = first, *b = second;
     int order = dicom_by_value(&b->area, &a->area);
-    return order ? order : memcmp(a->points, b->points, sizeof *a->points);
+    for (int k = 0; order == 0 && k < 3; k++) /* so that copies come together */
+        order = dicom_by_value(&a->points[0][k], &b->points[0][k]);
+    return order;
 }
 
 static void find_planes(structure *own)
