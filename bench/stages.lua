@@ -6,7 +6,7 @@ local native = require "foschia.native"
 
 local args = fos.args { job = "" }
 local file <close> = assert(io.open(args.job, "rb"))
-local job = native.json_decode(file:read "l")
+local job = assert(native.json_decode(file:read "l"))
 
 ---@return number[]
 local function read_column()
@@ -30,11 +30,11 @@ else
     job.is_survival and lists.map(events, function(event) return event > 0 end) or nil)
 end
 
-local spec, least, result = fos[job.kind][job.plugin](job.params), math.huge, nil
+local spec, least, result = fos[job.kind][job.plugin](job.params), math.huge, {}
 for _ = 1, job.tries do
   local started = os.clock()
   result = (job.kind == "selector" and native.select or native.fit)(spec, training, 1)
   least = math.min(least, os.clock() - started)
 end
-print(native.json_encode { seconds = least,
-  result = job.kind == "selector" and result or result[1]:save(classes) })
+local model = job.kind == "learner" and result[1] --[[@as foschia.Model]]
+print(native.json_encode { seconds = least, result = model and model:save(classes) or result })

@@ -231,18 +231,20 @@ static int read_node(decision_tree *self, const json_t *saved, node *at, fos_err
 {
     if (!json_object_get(saved, "left"))
         return read_leaf(self, saved, at, error);
-    json_int_t input;
-    int missing_go_left, met_missing;
-    if (json_unpack((json_t *)saved, "{sI sF sb sb}", "input", &input, "threshold", &at->threshold,
-                    "missing_go_left", &missing_go_left, "met_missing", &met_missing) ||
-        input < 0 || (size_t)input >= self->inputs.count)
+    const json_t *input = json_object_get(saved, "input");
+    const json_t *threshold = json_object_get(saved, "threshold");
+    const json_t *missing_go_left = json_object_get(saved, "missing_go_left");
+    const json_t *met_missing = json_object_get(saved, "met_missing");
+    at->input = (size_t)json_integer_value(input);
+    if (!json_is_integer(input) || at->input >= self->inputs.count || !json_is_number(threshold) ||
+        !json_is_boolean(missing_go_left) || !json_is_boolean(met_missing))
         return fos_fail(error, "a split needs one of the inputs, a \"threshold\", "
                                "\"missing_go_left\" and \"met_missing\"");
     if (self->count == MAX_NODES)
         return fos_fail(error, "a tree has at most %d leaves", FOS_CART_MAX_LEAVES);
-    at->input = (size_t)input;
-    at->missing_go_left = missing_go_left;
-    at->met_missing = met_missing;
+    at->threshold = json_number_value(threshold);
+    at->missing_go_left = json_is_true(missing_go_left);
+    at->met_missing = json_is_true(met_missing);
     at->left = self->count;
     self->count += 2;
     if (read_node(self, json_object_get(saved, "left"), &self->nodes[at->left], error))
