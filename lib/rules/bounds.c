@@ -6,6 +6,7 @@
  * of confidences (Karnik and Mendel's switch points). */
 #include "rulebase.h"
 
+#include <math.h>
 #include <string.h>
 
 size_t rulebase_corners(const rulebase *base)
@@ -59,6 +60,19 @@ static void widen(const float *scores, size_t rows, bool is_first, size_t stride
     }
 }
 
+/* Puts a row's bounds on the scale of its probabilities. A class that may have no votes keeps the
+ * lower bound 0, since the row may then be uncovered. */
+static void sharpen(double sharpness, size_t classes, double *lower, double *upper)
+{
+    double most = 0;
+    for (size_t c = 0; c < classes; c++)
+        most = fmax(most, upper[c]);
+    for (size_t c = 0; c < classes && most > 0; c++) {
+        lower[c] = lower[c] > 0 ? exp(sharpness * (lower[c] - most)) : 0;
+        upper[c] = exp(sharpness * (upper[c] - most));
+    }
+}
+
 static int bound_tile(const rulebase *base, fos_table *taken, const bool **unknown, double *lower,
                       double *upper, fos_error *error)
 {
@@ -88,6 +102,8 @@ static int bound_tile(const rulebase *base, fos_table *taken, const bool **unkno
                   classes, lower + c, upper + c);
         }
     }
+    for (size_t row = 0; row < taken->rows && base->sharpness > 0; row++)
+        sharpen(base->sharpness, classes, lower + row * classes, upper + row * classes);
     fos_evaluator_free(on.evaluator);
     return 0;
 }

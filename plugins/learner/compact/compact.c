@@ -24,6 +24,9 @@
 /* The most evaluations times the cost of one, in rows. */
 #define MOST_WORK 5e8
 
+/* A lighter default would be printed as 0.00, although it decides where no rule fires. */
+#define LEAST_SHOWN 0.006F
+
 typedef struct settings {
     fos_component sets, inference, search;
     const json_t *class_weights;
@@ -82,7 +85,8 @@ static int add_model(learning *self, const genome *found, float shrinkage,
     for (size_t r = 0; r < found->count; r++)
         heaviest = fos_max(heaviest, code->rules[r].gene);
     for (size_t r = 0; r < found->count; r++)
-        code->rules[r].gene /= heaviest;
+        code->rules[r].gene =
+            fos_max(code->rules[r].gene / heaviest, code->rules[r].length ? 0 : LEAST_SHOWN);
     qsort(code->rules, found->count, sizeof *code->rules, by_class_then_weight);
     fos_model *model =
         fos_rulebase_new(self->shop.evaluator, code->partitions, code->rules, found->count, error);
