@@ -204,7 +204,7 @@ static const fos_plugin plugin = {
     FOS_LEARNER(&api),
     .name = "lasso",
     .summary = "A LASSO or elastic net signature: logistic, linear or Cox, as the outcome needs",
-    .methods = "a regression was fitted by " LASSO_METHODS,
+    .methods = "the model was " LASSO_METHODS,
     FOS_SCHEMA(lasso_settings, schema),
     .state_version = 1,
 };

@@ -27,7 +27,7 @@ static const fos_plugin plugin = {
     FOS_SELECTOR(&api),
     .name = "lasso",
     .summary = "The features to which the LASSO or the elastic net gives a coefficient",
-    .methods = "features were selected by " LASSO_METHODS,
+    .methods = "features were kept if they had a coefficient in " LASSO_METHODS,
     FOS_SCHEMA(lasso_settings, schema),
     .state_version = 1,
 };

@@ -27,7 +27,7 @@ end
 
 describe("the docs", function()
   for _, name in ipairs { "anfis", "expert-system", "maps", "perturbations", "recipes",
-    "sweeps", "switching", "validation" } do
+    "selection", "sweeps", "switching", "validation" } do
     it("show recipes that run in " .. name, function()
       local whole = lists.filter(blocks(page(name), "lua"), function(block)
         return block:find '^local fos = require "foschia"'

@@ -267,6 +267,7 @@ describe("a signature", function()
       names[#names + 1], values[#names + 1] = name, 0.5
       expected = expected + weight * (0.5 + (sign == "+" and mean or -mean)) / deviation
     end
+    support.contains(reports.page_of(out), "a linear regression, penalised by the LASSO")
     assert.equal("f1", names[1])
     assert(#names < 30)
     local case = support.file("case.csv",

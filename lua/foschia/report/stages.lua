@@ -15,6 +15,7 @@ local stages = {}
 ---@class foschia.DataFacts
 ---@field units string what stays whole when rows are drawn, in the plural
 ---@field classes integer the most of any data set
+---@field outcome string? such as "classes", "number" or "survival"
 ---@field has_spreads boolean? the model that is described measures them, with `uncertainty`
 
 ---Around the text of a stage, where that is not a clause of its own.
@@ -218,7 +219,7 @@ end
 ---@return foschia.Wording
 function stages.wording(page, record)
   -- An evaluation's data is not what its model was fitted on.
-  local facts = { classes = 0,
+  local facts = { classes = 0, outcome = record.outcome,
     units = record.verb == "evaluate" and "patients (where known)"
       or design.units(record.datasets[1]) }
   for _, data in ipairs(record.datasets) do

@@ -21,16 +21,16 @@ typedef struct lasso_descent lasso_descent;
 lasso_descent *lasso_descent_new(const lasso_sample *sample, uint32_t held_out, fos_arena *arena);
 
 /* Before any run: the least l1 at which every coefficient is 0, and the input that enters below. */
-double lasso_descent_threshold(lasso_descent *descent, size_t *input);
+double lasso_descent_threshold(lasso_descent *self, size_t *input);
 
 /* Runs until no slope is steeper than `tolerance`. */
-lasso_ending lasso_descent_run(lasso_descent *descent, lasso_penalty penalty, double tolerance);
+lasso_ending lasso_descent_run(lasso_descent *self, lasso_penalty penalty, double tolerance);
 
 /* The summed loss of the held-out rows: that of `all`, less that of the rows that it was fitted on.
  * For survival this is Verweij and van Houwelingen's, which needs no risk sets within the fold. */
-double lasso_descent_test(const lasso_descent *descent, const lasso_loss *all);
+double lasso_descent_test(const lasso_descent *self, const lasso_loss *all);
 
 /* `coefficients` starts as zeros. Each function has one for each input, and then the intercept. */
-void lasso_descent_write(const lasso_descent *descent, double *coefficients);
+void lasso_descent_write(const lasso_descent *self, double *coefficients);
 
 #endif

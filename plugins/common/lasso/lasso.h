@@ -36,13 +36,16 @@ extern const char *const lasso_choices[];
         FOS_CLASS_WEIGHTS(lasso_settings)
 
 /* A noun phrase, for a plugin's `methods`. */
-#define LASSO_METHODS                                                                               \
-    "{l1_ratio=1?the LASSO {@Tibshirani R. Regression shrinkage and selection via the lasso. "      \
-    "Journal of the Royal Statistical Society B 1996;58(1):267–288.}|the elastic net {@Zou H, "   \
-    "Hastie T. Regularization and variable selection via the elastic net. Journal of the Royal "    \
-    "Statistical Society B 2005;67(2):301–320.} with an L1 share of {l1_ratio}} on standardised " \
-    "features, with a missing value as the mean, and {penalty=0?the {choose=best?penalty of "       \
-    "least deviance|largest penalty within one standard error of the least deviance}{-choose} in "  \
+#define LASSO_METHODS                                                                                \
+    "a {outcome=classes?logistic }{outcome=number?linear }{outcome=survival?Cox }regression"         \
+    "{outcome=survival? {@Cox DR. Regression models and life-tables. Journal of the Royal "          \
+    "Statistical Society B 1972;34(2):187–220.}}, penalised by "                                   \
+    "{l1_ratio=1?the LASSO {@Tibshirani R. Regression shrinkage and selection via the lasso. "       \
+    "Journal of the Royal Statistical Society B 1996;58(1):267–288.}|the elastic net {@Zou H, "    \
+    "Hastie T. Regularization and variable selection via the elastic net. Journal of the Royal "     \
+    "Statistical Society B 2005;67(2):301–320.} with an L1 share of {l1_ratio}}, on standardised " \
+    "features, with a missing value as the mean, and {penalty=0?the {choose=best?penalty of "        \
+    "least deviance|largest penalty within one standard error of the least deviance}{-choose} in "   \
     "{folds}-fold cross-validation on the training {units}|a penalty of {penalty}}"
 
 /* All of it is in the arena. */
