@@ -295,7 +295,7 @@ describe("the event's coding", function()
     local turned = coded("0", "1", "censored")
     support.refuses(command(coded("2", "1")), "either may be the event", "event_is=2")
     support.refuses(command(coded("NED", "DOD")), "no sure meaning", "event_is=")
-    for _, name in ipairs { "censored", "CNSR", "is_alive", "cens", "event_free" } do
+    for _, name in ipairs { "censored", "CNSR", "is_alive", "cens", "event_free", "Survival" } do
       support.raises(function() scores(coded("0", "1", name), { event = name }) end, "event_is=")
     end
     assert.equal(expected, scores(coded("2", "1"), { event_is = { "2" } }))
@@ -332,6 +332,15 @@ describe("bad follow-up", function()
     support.refuses(command(training, "coverage=0.9"), "no prediction sets")
     support.refuses(command(training, "learner=compact"), "does not predict survival", "hazards")
     support.refuses({ "fit", training, "class=side", "learner=hazards" }, "time= and event=")
+  end)
+
+  it("is not left out if that would keep only those who had the event", function()
+    for column = 6, 7 do
+      local dead_only = cohort { edit = function(cells)
+        cells[column] = cells[7] == 1 and cells[column] or ""
+      end }
+      support.raises(function() study(open(dead_only, { missing = { "NA" } })) end, "needs both")
+    end
   end)
 
   it("is left out on request, and a time of 0 is told", function()

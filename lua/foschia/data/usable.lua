@@ -11,7 +11,7 @@ local vocabulary = require "foschia.data.vocabulary"
 
 local usable = {}
 
-local SHOWN = 20
+local SHOWN, FEWEST_LOST = 20, 3
 local TOTALS = lists.positions { "total", "totals", "grandtotal", "sum", "mean", "average", "avg",
   "median", "sd", "std", "stdev", "min", "max", "count" }
 ---With fewer rows, a column of categories may have no value twice.
@@ -81,9 +81,33 @@ local function keep_filled(cases, data, role, cells)
   end
 end
 
+---Some tables give a time or an event only to those who had it. Leaving out the others would keep
+---the dead alone.
+---@param cases foschia.Cases with times and events
+local function refuse_lost_survivors(cases)
+  local whole, partial = {}, {}
+  for row, event in ipairs(cases.events) do
+    local has_time = cases.classes[row] ~= ""
+    if has_time or event ~= "" then
+      table.insert(has_time and event ~= "" and whole or partial, event:lower())
+    end
+  end
+  local kinds = lists.distinct(whole)
+  local others = lists.filter(partial, function(event) return event ~= kinds[1] end)
+  if #kinds == 1 and #others >= FEWEST_LOST then
+    check.fail("%s: every case with both a '%s' and a '%s' has '%s' there, and %d others lack one "
+      .. "of the two. A case without the event needs both: the time at which its follow-up ended, "
+      .. "and a value that says so. Fill them in", cases.source, cases.target, cases.event.name,
+      kinds[1], #others)
+  end
+end
+
 ---@param cases foschia.Cases
 ---@param data foschia.Dataset
 function usable.keep_labelled(cases, data)
+  if cases.events and cases.classes then
+    refuse_lost_survivors(cases)
+  end
   keep_filled(cases, data, "class", cases.classes)
   keep_filled(cases, data, "event", cases.events)
 end

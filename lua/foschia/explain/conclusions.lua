@@ -90,6 +90,18 @@ function conclusions.reasons(model, answered, features, captions)
   end
 end
 
+---@param reasons { id: string, predicted: number|string, reason: string? }
+---@param verdict string on a case that the model answers
+---@param answer string what the rules give, even if it declines
+---@return string[] lines
+---@return boolean is_covered
+function conclusions.opening(reasons, verdict, answer)
+  return { ("Case %s: %s"):format(reasons.id,
+    reasons.reason and ("%s: %s"):format(reasons.predicted, reasons.reason) or verdict),
+    reasons.reason and ("  For information only, the rules give %s."):format(answer),
+  }, reasons.predicted ~= markers.UNCOVERED
+end
+
 ---@param reasons foschia.NumberReasons
 ---@param say (fun(of: table): string)? what the case or a rule concludes, if not a number
 ---@return string lines
@@ -102,13 +114,10 @@ function conclusions.of_case(reasons, say)
       or ("%s = %s"):format(reasons.target, rounded(of.value))
   end
   local answer = say(reasons)
-  local lines = { ("Case %s: %s"):format(reasons.id,
-    reasons.reason and ("%s: %s"):format(reasons.predicted, reasons.reason) or answer) }
-  if reasons.predicted == markers.UNCOVERED then
+  local lines, is_covered = conclusions.opening(reasons, answer, answer)
+  if not is_covered then
     return lines[1] .. "\n"
   end
-  lines[#lines + 1] = reasons.reason
-    and ("  For information only, the rules give %s."):format(answer)
   lines[#lines + 1] = reasons.left ~= reasons.right
     and ("  The type-reduced interval is %s to %s. It is no prediction interval."):format(
       rounded(reasons.left), rounded(reasons.right)) or nil

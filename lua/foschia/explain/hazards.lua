@@ -1,6 +1,6 @@
 -- Why rules for survival gave a case its risk: as plain data, and in words.
+local conclusions = require "foschia.explain.conclusions"
 local lists = require "foschia.base.lists"
-local markers = require "foschia.outcome.markers"
 local query = require "foschia.base.query"
 local risk_answers = require "foschia.outcome.survival.answers"
 local rules_of = require "foschia.explain.rules"
@@ -57,14 +57,11 @@ end
 ---@return string lines
 function hazards.of_case(reasons)
   local answer = ("%.3g times the hazard of a typical training case"):format(math.exp(reasons.risk))
-  local lines = { ("Case %s: %s"):format(reasons.id, reasons.reason
-    and ("%s: %s"):format(reasons.predicted, reasons.reason)
-    or ("%s risk, with %s"):format(reasons.predicted, answer)) }
-  if reasons.predicted == markers.UNCOVERED then
+  local lines, is_covered =
+    conclusions.opening(reasons, ("%s risk, with %s"):format(reasons.predicted, answer), answer)
+  if not is_covered then
     return lines[1] .. "\n"
   end
-  lines[#lines + 1] = reasons.reason
-    and ("  For information only, the rules give %s."):format(answer)
   lines[#lines + 1] = reasons.left ~= reasons.right
     and ("  The sets' footprints allow %.3g to %.3g. That is no confidence interval."):format(
       math.exp(reasons.left), math.exp(reasons.right)) or nil

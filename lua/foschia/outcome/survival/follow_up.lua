@@ -26,7 +26,8 @@ local NOT_YET = word_set "alive living survived censored censor censoring noeven
 local FLAGS = { ["1"] = true, yes = true, y = true, ["true"] = true, t = true,
   ["0"] = false, no = false, n = false, ["false"] = false, f = false }
 ---In a column that is named so, a yes may be either. Some call the event's own flag "cens".
-local TURNING = word_set "cnsr iscensored alive isalive living survived survivor free no not"
+local TURNING = word_set "cnsr iscensored alive isalive living survive survived survives \z
+  surviving survivor free no not"
 
 ---@param text string such as "Dead", or cBioPortal's "1:DECEASED"
 ---@return boolean? is_event
@@ -72,8 +73,8 @@ local function meanings_of(cases, values)
     meanings[position] = meaning
   end
   local name = identifiers.words_of(cases.event.name)
-  if has_flags
-    and lists.find(name, function(word) return TURNING[word] or word:find "^cens" end) then
+  if has_flags and (table.concat(name) == "survival"
+    or lists.find(name, function(word) return TURNING[word] or word:find "^cens" end)) then
     ask_for_the_event(cases, values, "under that name either may be the event")
   end
   return meanings
