@@ -183,7 +183,8 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         at->result->has_spacing = image->has_spacing;
     if (self->needs_channels && !from->source.sequences[0].name)
         at->result->region_hash = hash_image(&self->loaded.image, 0);
-    if (sequence == 0) {
+    /* These are of the image as it is stored, so a pass under a perturbation would repeat them. */
+    if (sequence == 0 && (from->thumbnails || !from->source.perturbation)) {
         fos_thumbnail own, *thumbnail = from->thumbnails ? &from->thumbnails[at->index] : &own;
         at->result->tones = fos_tones_of(image, thumbnail);
         fos_perceptual_hash_of(thumbnail, &at->result->perceptual_hash);

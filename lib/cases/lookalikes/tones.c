@@ -46,7 +46,7 @@ static span brain_in_row(frame head, int row)
            down = head.yy * head.yy + head.xy * head.xy;
     double both = head.xy * (head.xx + head.yy), y = (row - 0.5) / 2 - head.y;
     double square = (across - both * both / down) * (BRAIN * BRAIN - y * y / down);
-    if (!(square > 0) || row < REACH || row >= SIDE - REACH)
+    if (!(square > 0) || row <= REACH || row >= SIDE - 1 - REACH)
         return (span){0, 0};
     double middle = 2 * (head.x + y * both / down) + 0.5, half = 2 * sqrt(square);
     return (span){(int)fmax(ceil(middle - half), REACH),
@@ -87,11 +87,16 @@ typedef struct signs {
     double sulci, votes;
 } signs;
 
+/* A whole row fills the vector lanes, where the span alone would not. */
 FOS_VECTORISED static void read_row(const uint8_t *row, span within, int brain, signs *sums)
 {
-    int count = 0, squares = 0, cubes = 0, sulci = 0, votes = 0; /* 120 times 255^3 fits */
-    for (int x = within.first; x < within.end; x++) {
-        int median = median_around(row + x), is_brain = 4 * abs(median - brain) < brain;
+    int count = 0, squares = 0, cubes = 0, sulci = 0, votes = 0; /* SIDE times 255^3 fits */
+    uint8_t counts[SIDE];
+    for (int x = 0; x < SIDE; x++)
+        counts[x] = (x >= within.first) & (x < within.end);
+    for (int x = 0; x < SIDE; x++) {
+        int median = median_around(row + x),
+            is_brain = counts[x] & (4 * abs(median - brain) < brain);
         int rest = is_brain * (row[x] - median);
         count += is_brain;
         squares += rest * rest;
@@ -101,9 +106,9 @@ FOS_VECTORISED static void read_row(const uint8_t *row, span within, int brain, 
     for (size_t i = 0; i < 2 * FOS_COUNT(steps); i++) {
         ptrdiff_t step = steps[i / 2];
         const uint8_t *cortex = row + step * (i % 2 ? 2 : 1), *white = cortex + BEYOND * step;
-        for (int x = within.first; x < within.end; x++) {
+        for (int x = 0; x < SIDE; x++) {
             int near = cortex[x], far = white[x];
-            int is_sulcus = (5 * row[x] < 4 * least(near, far)) &
+            int is_sulcus = counts[x] & (5 * row[x] < 4 * least(near, far)) &
                             (10 * most(abs(near - brain), abs(far - brain)) < 3 * brain);
             sulci += is_sulcus;
             votes += is_sulcus * ((near > far) - (near < far));
@@ -125,7 +130,8 @@ static double likeness_to_flair(const uint8_t *detail, frame head)
     int brain = (int)level_of_rank(counts, total / 2);
     signs sums = {0};
     for (int y = 0; y < SIDE; y++)
-        read_row(detail + (ptrdiff_t)y * SIDE, spans[y], brain, &sums);
+        if (spans[y].first < spans[y].end)
+            read_row(detail + (ptrdiff_t)y * SIDE, spans[y], brain, &sums);
     if (brain < LEAST_BRAIN_LEVEL || sums.count < LEAST_BRAIN_CELLS || sums.squares == 0)
         return NAN;
     double vessels = cbrt(sums.cubes / sums.count) / sqrt(sums.squares / sums.count);
