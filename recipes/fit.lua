@@ -69,13 +69,10 @@ local function choices_for(learner)
   return params, grid
 end
 
--- A second copy takes a fit past twice its time, unless learning outweighs reading the images.
-local FEW_SLICES, MOST_COPIES = 1500, 20
+local MOST_COPIES = 20
 
 local function copies_for(data)
-  local is_quick = not given "outlines" and (data.masked_slices or math.huge) <= FEW_SLICES
-  local usual = not data.has_images and 0 or is_quick and 2 or 1
-  local count = math.tointeger(tonumber(args.copies[1] or usual) or -1)
+  local count = math.tointeger(tonumber(args.copies[1] or data.has_images and 1 or 0) or -1)
   if args.copies[2] or not count or count < 0 or count > MOST_COPIES then
     error(("copies= must be a whole number from 0 to %d"):format(MOST_COPIES), 0)
   elseif count > 0 and not data.has_images then

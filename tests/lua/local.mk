@@ -61,6 +61,7 @@ LUA_TESTS = \
 	tests/lua/remarks_spec.lua \
 	tests/lua/report_sharing_spec.lua \
 	tests/lua/report_spec.lua \
+	tests/lua/rescan_spec.lua \
 	tests/lua/resume_spec.lua \
 	tests/lua/scripts_spec.lua \
 	tests/lua/seen_spec.lua \

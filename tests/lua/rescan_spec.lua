@@ -27,7 +27,7 @@ local function heads(seed, count, coarseness, noise)
 end
 
 describe("fit on images", function()
-  local training = heads(1, 24, 1, 8)
+  local training = heads(1, 40, 1, 8)
   local function fit(...)
     local folder = support.path "run"
     support.succeeds { "fit", training, "folds=none", "--out", folder, ... }
@@ -47,7 +47,7 @@ describe("fit on images", function()
       end)
     end
     local usual, bare = fit(), fit "copies=0"
-    assert.same({ 2, 0 }, { copies_in(usual), copies_in(bare) })
+    assert.same({ 1, 0 }, { copies_in(usual), copies_in(bare) })
     assert.same({ 8, 0 }, { right(usual), right(bare) })
   end)
 
@@ -91,7 +91,8 @@ describe("the likeness to FLAIR", function()
       for kind, look in pairs(kinds) do
         for _, case in ipairs(fos.predict { model = model, data = slices(1, 2, table.unpack(look)) })
         do
-          assert.equal(kind == other and other or nil, (case.reason or ""):match "(%a+) like FLAIR")
+          assert.equal(kind == other and other or nil, (case.reason or ""):match "(%a+) like FLAIR",
+            case.reason)
         end
       end
     end

@@ -197,15 +197,15 @@ function profile.outliers(of, measured, tones)
     end
   end
   for row, own in ipairs(of.tones and tones or {}) do
-    for _, name in ipairs(TONES) do
-      if own[name] < of.tones[name].low or own[name] > of.tones[name].high then
-        furthest[row] = furthest[row] or { "the image's " .. name }
-      end
-    end
     local flair = own.flair and of.tones.flair
     if flair and (own.flair < flair.low or own.flair > flair.high) then
       furthest[row] = furthest[row] or { ("the image's contrast, which is %s like FLAIR"):format(
         own.flair > flair.high and "more" or "less") }
+    end
+    for _, name in ipairs(TONES) do
+      if own[name] < of.tones[name].low or own[name] > of.tones[name].high then
+        furthest[row] = furthest[row] or { "the image's " .. name }
+      end
     end
   end
   return furthest

@@ -5,10 +5,8 @@ local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local estimates = require "foschia.report.estimates"
 local evaluation = require "foschia.study.evaluation"
-local extraction = require "foschia.data.extraction"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
-local masks = require "foschia.data.masks"
 local model_file = require "foschia.pipeline.model_file"
 local multiplicity = require "foschia.statistics.multiplicity"
 local native = require "foschia.native"
@@ -62,7 +60,6 @@ local studies = {}
 ---@field outcome "classes"|"number"|"survival"
 ---@field is_unmarked boolean its images have no masks, boxes or seeds
 ---@field has_images boolean
----@field masked_slices integer? how many 2D images it has, if no case is a volume or lacks its mask
 
 ---@class foschia.FitOptions: foschia.StudyOptions
 ---@field model foschia.Pipeline|foschia.Tuned|fun(data: foschia.DataKind): any
@@ -300,18 +297,6 @@ local MODEL = check.required {
   accepts = function(value) return type(value) == "function" or sweep.model.accepts(value) end,
 }
 
----@param data foschia.Dataset
----@param cases foschia.Cases
----@return foschia.DataKind
-local function kind_of(data, cases)
-  local has_images = dataset.has_images(cases)
-  local are_masked_slices =
-    has_images and not masks.lacking(cases)[1] and extraction.dimensions(cases) == 2
-  return { outcome = outcomes.asked_by(data), has_images = has_images,
-    is_unmarked = has_images and not outlining.is_marked(cases),
-    masked_slices = are_masked_slices and cases.count * #(cases.reading.sequences or { 1 }) or nil }
-end
-
 ---Cross-validates one model, then fits it on all rows. A function chooses the model by the data.
 ---@param given foschia.FitOptions
 ---@param invocation foschia.Invocation?
@@ -321,7 +306,9 @@ function studies.fit(given, invocation)
   runs.check(given.out, invocation or {})
   local opened = { at = native.now(), cases = preparation.open(given.data) }
   if type(given.model) == "function" then
-    given.model = given.model(kind_of(given.data, opened.cases))
+    local has_images = dataset.has_images(opened.cases)
+    given.model = given.model { outcome = outcomes.asked_by(given.data), has_images = has_images,
+      is_unmarked = has_images and not outlining.is_marked(opened.cases) }
     check.options("fos.fit", { model = given.model }, { model = check.required(sweep.model) })
   end
   return cross_validate(outlined(plans.to_fit(given), given, invocation, opened.cases), given.out,
