@@ -1,5 +1,5 @@
 ---@meta _
--- lua/binding/models.c
+-- lua/binding/models.c and scores.c
 
 ---@class foschia.native
 local native = {}
@@ -18,6 +18,7 @@ local native = {}
 ---@field macro_f1 number
 ---@field mcc number
 ---@field auc number
+---@field brier number
 ---@field sensitivity number
 ---@field specificity number
 ---@field c_index number of survival, with the pairs that it compared

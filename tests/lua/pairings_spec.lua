@@ -111,7 +111,7 @@ describe("the bundled recipes", function()
     assert.same({ "forest", "lasso", "rules", "tree" }, names)
     support.contains(result.out, "That comparison was planned", "\nbrier ")
     local page = support.read(result.err:match "The results are in (%S+)" .. "/report.html")
-    support.contains(page, "ICC", "mRMR", "Decision curves")
+    support.contains(page, "intraclass correlation", "minimum redundancy", "Decision curves")
   end)
 
   it("run the radiomics study for a number and for survival, at chance on noise", function()
