@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libdeflate.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -18,6 +19,21 @@
 
 enum { CHUNK_BYTES = 1 << 18, LARGEST_BUFFER = 64 << 20, ALIGNMENT = 8, DECLINED = 1 };
 enum { GZIP_FIRST = 0x1f, EITHER_WRAPPER = 32 };
+
+/* As "LIST 2D" and "slice%03d.raw 1 40 1" do, but not "LISTED.raw" or "50% dose.raw". */
+bool array_is_spread(const char *name)
+{
+    const char *list = strncmp(name, "SKIP", 4) == 0 ? name + 4 : name, *last = strrchr(name, ' ');
+    return (strncmp(list, "LIST", 4) == 0 && (unsigned char)list[4] <= ' ') ||
+           (strchr(name, '%') && last && !last[strspn(last, " -0123456789")]);
+}
+
+void array_locate(const char *header, const char *name, char path[ARRAY_LONGEST_PATH])
+{
+    const char *slash = *name == '/' ? NULL : strrchr(header, '/');
+    snprintf(path, ARRAY_LONGEST_PATH, "%.*s%s", slash ? (int)(slash + 1 - header) : 0, header,
+             name);
+}
 
 int array_open(const char *path, size_t *size, fos_error *error)
 {

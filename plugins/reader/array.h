@@ -5,6 +5,8 @@
 
 #include "voxels.h"
 
+#include <limits.h>
+
 typedef struct array {
     voxels stored;
     bool planar; /* channels vary slowest */
@@ -25,6 +27,14 @@ int array_put(const array *from, void *numbers, fos_image *image, fos_error *err
 
 /* Exactly `size` bytes, or an error that calls the file truncated. */
 int array_read_bytes(int descriptor, size_t offset, void *bytes, size_t size, fos_error *error);
+
+enum { ARRAY_LONGEST_PATH = 2 * PATH_MAX };
+
+/* Whether a header's name for its data stands for a list of files, or for numbered ones. */
+bool array_is_spread(const char *name);
+
+/* The path of the file that a header names: absolute, or from the header's folder. */
+void array_locate(const char *header, const char *name, char path[ARRAY_LONGEST_PATH]);
 
 /* Opens a regular file and gives its size. Returns the descriptor, or -1. */
 int array_open(const char *path, size_t *size, fos_error *error);

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LARGEST_HEADER = 1 << 20, MOST_AXES = 4, LONGEST_NUMBER = 100, LONGEST_PATH = 2 * PATH_MAX };
+enum { LARGEST_HEADER = 1 << 20, MOST_AXES = 4, LONGEST_NUMBER = 100 };
 
 typedef enum field {
     OBJECT,
@@ -265,28 +265,6 @@ static int read_data(const header *from, array *numbers, const char *path, fos_i
     return status;
 }
 
-/* A header from elsewhere must not pass the user's other files off as pixels. */
-static int locate_data(const header *from, const char *path, char beside[LONGEST_PATH],
-                       fos_error *error)
-{
-    size_t length = from->values[DATA_FILE].length;
-    if (length >= PATH_MAX - 1)
-        return refuse(from, DATA_FILE, error);
-    char steps[PATH_MAX + 1], *name = steps + 1;
-    snprintf(steps, sizeof steps, "/%.*s", (int)length, from->values[DATA_FILE].at);
-    if ((strncmp(name, "LIST", 4) == 0 && (!name[4] || name[4] == ' ')) ||
-        (strchr(name, '%') && strchr(name, ' ')))
-        return fos_fail(error, "its data is spread over several files; save it as one .mha");
-    if (*name == '/' || strstr(steps, "/../"))
-        return fos_fail(error,
-                        "its data file %.200s lies outside its folder; put that beside it, and "
-                        "give ElementDataFile the name alone",
-                        name);
-    const char *slash = strrchr(path, '/');
-    snprintf(beside, LONGEST_PATH, "%.*s%s", slash ? (int)(slash + 1 - path) : 0, path, name);
-    return 0;
-}
-
 static int decode(const fos_file *file, fos_image *image, fos_error *error)
 {
     header from = scan(file);
@@ -297,9 +275,14 @@ static int decode(const fos_file *file, fos_image *image, fos_error *error)
         numbers.offset = from.size;
         return read_data(&from, &numbers, file->path, image, error);
     }
-    char beside[LONGEST_PATH];
-    if (locate_data(&from, file->path, beside, error))
-        return -1;
+    char name[PATH_MAX], beside[ARRAY_LONGEST_PATH];
+    size_t length = from.values[DATA_FILE].length;
+    if (length >= sizeof name)
+        return refuse(&from, DATA_FILE, error);
+    snprintf(name, sizeof name, "%.*s", (int)length, from.values[DATA_FILE].at);
+    if (array_is_spread(name))
+        return fos_fail(error, "its data is spread over several files; save it as one .mha");
+    array_locate(file->path, name, beside);
     return read_data(&from, &numbers, beside, image, error)
                ? fos_fail_at(error, "its data file %s", beside)
                : 0;

@@ -251,12 +251,10 @@ static int decode(decoder *self, const char *path, fos_image *image, fos_error *
         interpret(self, error) || shape(self, image, error) || place(self, image, error) ||
         take_segments(&self->header, image, error))
         return -1;
-    const char *name = self->header.data_file, *slash = strrchr(path, '/');
-    if (!name[0])
+    if (!self->header.data_file[0])
         return read_data(self, image, error);
-    char beside[2 * PATH_MAX];
-    snprintf(beside, sizeof beside, "%.*s%s", slash && name[0] != '/' ? (int)(slash + 1 - path) : 0,
-             path, name);
+    char beside[ARRAY_LONGEST_PATH];
+    array_locate(path, self->header.data_file, beside);
     return open_file(self, beside, error) || read_data(self, image, error)
                ? fos_fail_at(error, "its data file %s", beside)
                : 0;

@@ -2,6 +2,7 @@
  * format. So it is shown only short fields that it knows, and the rest are read here. */
 #include "nrrd_header.h"
 
+#include "array.h"
 #include "decoder.h"
 
 #include <ctype.h>
@@ -56,14 +57,14 @@ static int read_pair(nrrd_header *header, const char *key, const char *value, fo
         snprintf(segment->name, sizeof segment->name, "%s", value);
     if (!is_layer && strcmp(property, "_LabelValue") != 0)
         return 0;
-    long number;
-    if (!read_integer(value, &number) || number < (is_layer ? 0 : 1))
+    long given;
+    if (!read_integer(value, &given) || given < (is_layer ? 0 : 1))
         return fos_fail(error, "its header is damaged: %.40s is '%.40s'; export it again", key,
                         value);
     if (is_layer)
-        segment->channel = (size_t)number;
+        segment->channel = (size_t)given;
     else
-        segment->label = (double)number;
+        segment->label = (double)given;
     return 0;
 }
 
@@ -83,8 +84,7 @@ static int read_field(nrrd_header *header, const char *name, const char *value, 
 {
     bool sound = true;
     if (is_field(name, "data file")) {
-        if (strncmp(value, "LIST", 4) == 0 || strncmp(value, "SKIPLIST", 8) == 0 ||
-            (strchr(value, '%') && strchr(value, ' ')))
+        if (array_is_spread(value))
             return fos_fail(error, "its data is spread over several files; save it as one .nrrd");
         snprintf(header->data_file, sizeof header->data_file, "%s", value);
     } else if (is_field(name, "line skip")) {

@@ -90,17 +90,17 @@ static void channels_and_volumes_become_channels(void **state)
     fos_image_free(&image);
 }
 
-static void a_data_file_must_be_a_plain_file_in_the_headers_folder(void **state)
+static void a_data_file_is_one_plain_file_anywhere(void **state)
 {
     (void)state;
     char folder[] = SCRATCH_TEMPLATE, header[64], data[64], pipe[64];
     assert_non_null(mkdtemp(folder));
     snprintf(header, sizeof header, "%s/a.mhd", folder);
-    snprintf(data, sizeof data, "%s/a 1.zraw", folder);
+    snprintf(data, sizeof data, "%s/LIST5%% a.zraw", folder);
     snprintf(pipe, sizeof pipe, "%s/pipe", folder);
-    draft file = made(SHORTS PLACE "CompressedData = True\nElementDataFile = a 1.zraw\n", NUMBERS,
-                      sizeof NUMBERS);
-    size_t length = strlen(SHORTS PLACE "CompressedData = True\nElementDataFile = a 1.zraw\n");
+    draft file = made(SHORTS PLACE "CompressedData = True\nElementDataFile = LIST5% a.zraw\n",
+                      NUMBERS, sizeof NUMBERS);
+    size_t length = strlen(SHORTS PLACE "CompressedData = True\nElementDataFile = LIST5% a.zraw\n");
     save(header, file.bytes, length - 1);
     save(data, file.bytes + length, file.size - length);
     fos_image image = {0};
@@ -112,10 +112,21 @@ static void a_data_file_must_be_a_plain_file_in_the_headers_folder(void **state)
     assert_int_equal(mkfifo(pipe, 0600), 0);
     char outside[96], *absolute = realpath(data, NULL);
     snprintf(outside, sizeof outside, "../%s", data);
-    const char *refused[][2] = {
-        {outside, "outside its folder"}, {absolute, "outside its folder"},
-        {"pipe", "not a regular file"},  {"absent", "cannot be opened"},
-        {"LIST 2D", "several files"},    {"a%d.raw 1 2 1", "several files"}};
+    const char *elsewhere[] = {outside, absolute};
+    for (size_t i = 0; i < FOS_COUNT(elsewhere); i++) {
+        char text[8192];
+        save(header, text,
+             (size_t)snprintf(text, sizeof text,
+                              SHORTS PLACE "CompressedData = True\nElementDataFile = %s\n",
+                              elsewhere[i]));
+        image = (fos_image){0};
+        assert_succeeds(fos_read_image(test_registry(), header, &image, &error), error);
+        assert_usual(image);
+    }
+    const char *refused[][2] = {{"pipe", "not a regular file"},
+                                {"absent", "cannot be opened"},
+                                {"LIST 2D", "several files"},
+                                {"a%d.raw 1 2 1", "several files"}};
     for (size_t i = 0; i < FOS_COUNT(refused); i++) {
         char text[8192];
         save(header, text,
@@ -151,5 +162,5 @@ static void a_wrong_header_is_refused_with_its_cause(void **state)
 TEST_MAIN(cmocka_unit_test(every_spelling_of_a_volume_gives_the_volume),
           cmocka_unit_test(a_header_may_be_longer_than_the_start_of_a_file),
           cmocka_unit_test(channels_and_volumes_become_channels),
-          cmocka_unit_test(a_data_file_must_be_a_plain_file_in_the_headers_folder),
+          cmocka_unit_test(a_data_file_is_one_plain_file_anywhere),
           cmocka_unit_test(a_wrong_header_is_refused_with_its_cause))
