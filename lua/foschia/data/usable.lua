@@ -7,15 +7,12 @@ local options = require "foschia.data.options"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
 local tabular = require "foschia.data.tabular"
+local totals = require "foschia.data.totals"
 local vocabulary = require "foschia.data.vocabulary"
 
 local usable = {}
 
 local SHOWN, FEWEST_LOST = 20, 3
-local TOTALS = lists.positions { "total", "totals", "grandtotal", "sum", "mean", "average", "avg",
-  "median", "sd", "std", "stdev", "min", "max", "count" }
----With fewer rows, a column of categories may have no value twice.
-local FEWEST_SUMMED = 5
 
 ---@param cases foschia.Cases
 ---@param unusable integer[]
@@ -112,35 +109,17 @@ function usable.keep_labelled(cases, data)
   keep_filled(cases, data, "event", cases.events)
 end
 
----Whether a row holds numbers alone after a word such as "Total", in a column that names the rows.
----@param sheet foschia.Columns
----@param row integer
----@return boolean
-local function sums_up(sheet, row)
-  local filled = lists.filter(lists.range(#sheet.names), function(column)
-    return not select(2, sheet:cell(row, column))
-  end)
-  local first = table.remove(filled, 1)
-  if not (first and TOTALS[sheet:cell(row, first):lower():gsub("[%s%p]", "")])
-    or lists.find(filled, function(column) return not sheet:cell(row, column):find "%d" end) then
-    return false
-  end
-  local names = sheet:texts(first) or {}
-  return first == sheet.role.patient or first == sheet.role.id or #lists.distinct(names) == #names
-end
-
----A spreadsheet's last rows often sum up those above.
 ---@param cases foschia.Cases of a feature table
 function usable.drop_totals(cases)
-  local sheet, totals = cases.from.columns --[[@as foschia.Columns]], {}
-  for row = cases.count, FEWEST_SUMMED + 1, -1 do
-    if sheet.is_in_memory or not sums_up(sheet, rows.listed(cases, row)) then
+  local above, ending = totals.rows_above(cases.from.columns --[[@as foschia.Columns]]), {}
+  for row = cases.count, 1, -1 do
+    if rows.listed(cases, row) <= above then
       break
     end
-    table.insert(totals, 1, row)
+    table.insert(ending, 1, row)
   end
-  if totals[1] then
-    leave_out(cases, totals, "their rows only sum up the table")
+  if ending[1] then
+    leave_out(cases, ending, "their rows only sum up the table")
   end
 end
 
