@@ -1,5 +1,7 @@
 -- Public cohorts as they are published: UCSF-PDGM, UPenn-GBM, and the Decathlon's layout.
 local dataset = require "foschia.data.dataset"
+local decathlon = require "foschia.data.layouts.decathlon"
+local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
 local reading = require "foschia.data.reading"
 local scans = require "scans"
@@ -148,6 +150,25 @@ describe("a dataset.json", function()
     assert.same({ regions = "liver:1,cancer_any:2" }, reading.spelt(cases.reading))
   end)
 
+  it("refuses a model whose sequences lie in other channels, if one has another name", function()
+    local fitted = opened(task(BRAIN)).reading
+    local function sequences(modality)
+      local how, found = { sequences = fitted.sequences },
+        listing.of(task('{ "modality": ' .. modality .. " }"))
+      decathlon.describe(found, {}, how, true)
+      return reading.spelt(how).sequences
+    end
+    assert.equal("t1:1,t1ce:2,t2:3,flair:4", sequences '["T1", "T1c", "T2", "FLAIR"]')
+    assert.equal("t1:2,t1ce:3,t2:4,flair:1", sequences '["FLAIR", "T1", "post", "T2"]')
+    support.raises(function() sequences '["T1", "post", "T2", "FLAIR"]' end, "none named t1ce")
+  end)
+
+  it("does not take a part that takes up no contrast for the enhancing one", function()
+    local cases = opened(task [[{ "labels": {
+      "edema": 1, "necrosis": 2, "non-contrast-enhancing": 3, "enhancing": 4 } }]])
+    assert.equal("whole:1+2+3+4,core:2+3+4,enhancing:4", reading.spelt(cases.reading).regions)
+  end)
+
   it("is refused if it is no JSON, and passed over where it says nothing", function()
     support.raises(function() opened(task "{ labels") end, "dataset.json", "Mend or remove")
     for _, text in ipairs { "[1]", '{ "labels": 5, "modality": "MR" }',
@@ -175,5 +196,12 @@ describe("a dataset.json", function()
       assert.same(lists.map(truth, function(row) return row.class end),
         lists.map(rows, function(row) return row.predicted end))
     end
+  end)
+end)
+
+describe("a header's data file", function()
+  it("is not said to be left out", function()
+    assert.same({ "c.raw" }, listing.of(support.tree("detached", { ["a.mhd"] = "x",
+      ["a.zraw"] = "x", ["b.nhdr"] = "x", ["b.raw.gz"] = "x", ["c.raw"] = "x" })).strays)
   end)
 end)

@@ -106,7 +106,8 @@ local function loose_key(name)
   return text:find "%a" and text:gsub("%f[%d]0+(%d)", "%1") or text ~= "" and text or name
 end
 
----Gives a row to each name that has none, if just one key that no name has is loosely like it.
+---Gives a row to each name that has none, if just one key that no name has is loosely like it, and
+---no name that is padded otherwise is like it too.
 ---@param found integer[] each name's row, or 0
 ---@param names string[]
 ---@param keys string[] of the rows
@@ -117,6 +118,12 @@ local function match_loosely(found, names, keys)
     local first = row_of[loose] or row
     local is_clear = first > 0 and spelling.key(keys[first]) == spelling.key(key)
     row_of[loose] = is_clear and not is_taken[spelling.key(key)] and first or 0
+  end
+  local padded = {}
+  for _, name in ipairs(names) do
+    local loose, own = loose_key(name), spelling.key(patterns.without_kind(name))
+    padded[loose] = padded[loose] or own
+    row_of[loose] = padded[loose] == own and row_of[loose] or 0
   end
   for at, name in ipairs(names) do
     found[at] = found[at] == 0 and name ~= "" and row_of[loose_key(name)] or found[at]

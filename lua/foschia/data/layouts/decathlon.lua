@@ -19,7 +19,8 @@ local BRAIN_CHANNELS = { "FLAIR", "T1w", "t1gd", "T2w" }
 ---counts.
 local DEPTHS = { { "cavity", 0 }, { "^rc$", 0 }, { "edema", 1 }, { "^ed$", 1 }, { "snfh", 1 },
   { "whole", 1 }, { "^wt$", 1 }, { "flair", 1 }, { "nonenh", 2 }, { "unenh", 2 }, { "necro", 2 },
-  { "^ncr", 2 }, { "^netc?$", 2 }, { "enhanc", 3 }, { "^et$", 3 }, { "core", 2 }, { "^tc$", 2 } }
+  { "noncontrast", 2 }, { "notenh", 2 }, { "^ncr", 2 }, { "^netc?$", 2 }, { "enhanc", 3 },
+  { "^et$", 3 }, { "core", 2 }, { "^tc$", 2 } }
 
 ---@param path string
 ---@param folder string a pattern
@@ -120,21 +121,32 @@ local function as_in_brats(regions)
     and brats.regions(table.unpack(nested)) or nil
 end
 
----A model's sequences, or the user's, are found by their names.
+---A model's sequences, or the user's, are found by their names. Under other names the model's
+---channels stand, unless one of them is said to be another of its sequences.
 ---@param how foschia.Reading
 ---@param own foschia.Sequence[]
 ---@param are_given boolean by the user, whose channels and patterns stand
-local function locate_sequences(how, own, are_given)
-  local located = {}
-  for position, wanted in ipairs(how.sequences or {}) do
+---@param path string of the description
+local function locate_sequences(how, own, are_given, path)
+  local located, absent, has_moved = {}, nil, false
+  for _, wanted in ipairs(how.sequences or {}) do
     local name = new_name(are_given and wanted.from or wanted.name, {})
     local same = lists.find(own, function(one) return one.name == name end)
-    if not same or are_given and not tostring(wanted.from):find "^%a[%w_%-]*$" then
+    if are_given and not (same and tostring(wanted.from):find "^%a[%w_%-]*$") then
       return
     end
-    located[position] = { name = wanted.name, from = same.from }
+    absent = absent or not same and wanted.name
+    has_moved = has_moved or same ~= nil and tonumber(wanted.from) ~= nil
+      and same.from ~= wanted.from
+    located[#located + 1] = same and { name = wanted.name, from = same.from }
   end
-  how.sequences = located[1] and located or nil
+  if absent and has_moved then
+    check.fail("%s: it has the model's sequences in other channels, and none named %s. It has %s. "
+      .. "Say where each of the model's is, with sequences=NAME:CHANNEL,...", files.printable(path),
+      absent, reading.spelt { sequences = own }.sequences)
+  elseif not absent then
+    how.sequences = located[1] and located or nil
+  end
 end
 
 ---@param found foschia.Listing loses the test images, if they have no masks
@@ -202,7 +214,7 @@ function decathlon.describe(found, data, how, is_fitted)
   end
   local sequences = sequences_of(channels, are_files)
   if is_fitted or how.sequences then
-    locate_sequences(how, sequences, data.sequences ~= nil)
+    locate_sequences(how, sequences, data.sequences ~= nil, path)
   elseif sequences[2] and not (how.channel or how.image) then
     how.sequences = reading.validators.sequences.accepts(sequences) and sequences or nil
   end

@@ -40,6 +40,14 @@ local function is_voxels_of_pair(path)
   return path:lower():gsub("%.gz$", ""):sub(-4) == ".img" and not native.is_whole_image(path)
 end
 
+---The data of a MetaImage or NRRD header is part of that image.
+---@param path string
+---@return boolean
+local function is_data_of_header(path)
+  local stem = path:gsub("%.gz$", ""):match "^(.*)%.z?raw$"
+  return (stem and (files.mode(stem .. ".mhd") or files.mode(stem .. ".nhdr"))) ~= nil
+end
+
 ---Scanners often give no extension.
 ---@param path string of an image
 ---@return "slice"|"drawing"|"aside"|nil
@@ -85,7 +93,8 @@ local function walk(found, below, depth)
       walk(found, below .. name .. "/", depth + 1)
     elseif not listing.is_image(folder .. name) or is_voxels_of_pair(folder .. name) then
       -- The index that is being made of a folder is not left out of it.
-      found.strays[#found.strays + 1] = below .. name ~= "index.csv" and below .. name or nil
+      local is_used = below .. name == "index.csv" or is_data_of_header(folder .. name)
+      found.strays[#found.strays + 1] = not is_used and below .. name or nil
     else
       table.insert(by_part[part_in_series(folder .. name)] or found.images, below .. name)
     end
