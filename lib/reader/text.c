@@ -7,6 +7,7 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 enum { MOST_GROWTH = 100, SLACK = 64 << 20 };
 
@@ -69,6 +70,14 @@ static size_t line_at(const char *text, size_t size)
     return line;
 }
 
+/* Text in another encoding is all but never valid UTF-8, unless it is plain ASCII. */
+static bool is_utf8_beyond_ascii(const fos_file *file)
+{
+    utf8proc_ssize_t size = (utf8proc_ssize_t)file->size;
+    utf8proc_ssize_t letters = utf8proc_decompose(file->bytes, size, NULL, 0, 0);
+    return letters >= 0 && letters < size;
+}
+
 static int convert(fos_file *file, const char *encoding, fos_error *error)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
@@ -87,10 +96,17 @@ static int convert(fos_file *file, const char *encoding, fos_error *error)
     iconv_close(converter);
     if (!text)
         return fos_fail_memory(error);
-    if (is_whole)
-        return replace(file, text, (size_t)(to - text), error);
-    size_t line = line_at(text, (size_t)(to - text));
+    size_t size = (size_t)(to - text);
+    bool is_garbled = (!is_whole || size != file->size) && is_utf8_beyond_ascii(file);
+    if (is_whole && !is_garbled)
+        return replace(file, text, size, error);
+    size_t line = line_at(text, size);
     free(text);
+    if (is_garbled)
+        return fos_fail(error,
+                        "it reads as UTF-8, whose letters encoding=%.60s would garble; name utf-8 "
+                        "for this file, or convert it to UTF-8 if it is not",
+                        encoding);
     return fos_fail(error, "line %zu is not %.60s text; name the file's own with encoding=", line,
                     encoding);
 }
@@ -99,5 +115,5 @@ int fos_file_as_text(fos_file *file, const char *encoding, fos_error *error)
 {
     if (starts_gzip(file, 0) && inflate(file, error))
         return -1;
-    return encoding ? convert(file, encoding, error) : 0;
+    return encoding && *encoding ? convert(file, encoding, error) : 0;
 }

@@ -83,6 +83,15 @@ describe("a table in text", function()
     assert.same({ "élevé", "côté" }, { cases.classes[1], cases.from.columns.names[2] })
   end)
 
+  it("is not garbled by the encoding of the training table", function()
+    local train = support.file("train.csv", (table_of("A", 20):gsub("high", "\xe9lev\xe9")))
+    local test = support.file("test.csv", (table_of("B", 8):gsub("high", "élevé")))
+    local line = { "run", RECIPE, "data=" .. train, "class=grade", "encoding=latin1",
+      "test=" .. test, "--out", support.path "run" }
+    support.refuses(line, "test.csv: it reads as UTF-8", "test_encoding=")
+    support.succeeds(lists.join(line, { "test_encoding=utf-8" }))
+  end)
+
   it("may be gzip, in a folder of tables too", function()
     local folder = support.tree("tables", { ["a.csv.gz"] = scans.through("gzip", table_of("A", 4)),
       ["b.csv"] = table_of("B", 4), ["notes.xlsx"] = "x" })
@@ -99,10 +108,27 @@ describe("a table in text", function()
       "resection,class\n" .. ("biopsy,1\n"):rep(6) .. "total,0\n")).count)
   end)
 
+  it("knows totals by their numbers, and keeps patients whose names are such words", function()
+    local function count(header, ending)
+      local body = "a,1,10\nb,2,30\nc,3,20\nd,4,60\ne,5,40\nf,9,80\n"
+      body = header:find "^x" and body:gsub("%a,", "") or body
+      return opened(support.file("t.csv", header .. "\n" .. body .. ending), { target = "y" }).count
+    end
+    for ending, cases in pairs { ["Max,3,50\nSD,7,15\n"] = 8, ["Max,3,50\nMean,4,41\n"] = 7,
+      ["Min,1,10\nMax,9,80\n"] = 6, ["SD,2.8,26.1\n"] = 6, ["Mittelwert,4,40\nhöchst,9,80\n"] = 6,
+      [",24,240\n"] = 6, ["g,4,41\n"] = 7, ["P7,4,40\n"] = 7, ["a,4,40\n"] = 7,
+      ["Total,24,240\ng,2,50\n"] = 8 } do
+      assert.equal(cases, count("patient,x,y", ending), ending)
+    end
+    assert.same({ 6, 7 }, { count("x,y", "24,240\n"), count("x,y", "4,40\n") })
+  end)
+
   it("joins ids whose numbers are padded otherwise, unless that is ambiguous", function()
     local own = support.file("own.csv", "patient,x\nS-0004_nifti,1\nS-7,2\nS-08,3\nS-8,4\n")
     local sheet = support.file("c.csv", "patient,class\nS-004,a\nS-07,b\nS-007,c\nS-8,d\n")
     assert.same({ "a", "", "", "d" }, opened(own, { clinical = sheet }).classes)
+    own = support.file("own.csv", "patient,x\nS-04,1\nS-0004,2\nS-8,3\n")
+    assert.same({ "", "", "d" }, opened(own, { clinical = sheet }).classes)
   end)
 
   it("names a complex number that is not real", function()

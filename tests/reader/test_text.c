@@ -41,6 +41,11 @@ static void an_encoding_is_named_and_never_guessed(void **state)
     assert_refusal(windows, sizeof windows - 1, NULL, "encoding=");
     assert_refusal(unicode, sizeof unicode - 1, NULL, "encoding=");
     assert_refusal(unicode, sizeof unicode - 2, "utf-16", "line 2 is not utf-16");
+    static const char utf8[] = "a,b\n1,\u00e9";
+    assert_refusal(utf8, sizeof utf8 - 1, "windows-1252", "reads as UTF-8");
+    assert_last_cell(utf8, sizeof utf8 - 1, "utf8", "\u00e9");
+    assert_last_cell(utf8, sizeof utf8 - 1, "", "\u00e9");
+    assert_last_cell("a,b\n1,e", 7, "windows-1252", "e");
     assert_refusal(windows, sizeof windows - 1, "klingon", "'klingon' is not known");
 }
 

@@ -14,7 +14,7 @@ arguments.general = {
   "fold", "folders", "folds", "gaps", "id", "ignore", "image", "keep_columns", "keep_weights",
   "label", "mask", "missing", "outlines", "patient", "patient_names", "per", "perturbations",
   "positive", "published", "regions", "repeats", "reused_ids", "sequences", "sheet", "site",
-  "target", "test", "test_clinical", "test_sheet", "time",
+  "target", "test", "test_clinical", "test_encoding", "test_sheet", "time",
 }
 
 ---Those that the recipe has claimed for itself, and those that nothing has taken yet.

@@ -109,7 +109,12 @@ end
 local function test_cohort(path)
   local test = overrides.dataset(dataset.new(path))
   test.fold, test.clinical = nil, arguments.take_undeclared "test_clinical" or test.clinical
-  test.sheet = arguments.take_undeclared "test_sheet" or test.sheet
+  test.is_test_cohort = true
+  for _, name in ipairs(data_options.of_tables) do
+    -- A folder of images has no table but the clinical one.
+    local option = (test.path or test.sources) and name or "clinical_" .. name
+    test[option] = arguments.take_undeclared("test_" .. name) or test[option]
+  end
   -- Those were said of the training data. As the model's, they are checked against this cohort.
   test.label, test.regions = nil, nil
   return test

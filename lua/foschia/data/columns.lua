@@ -394,7 +394,10 @@ local function read_file(dataset)
   local is_read, sheet = pcall(native.read_sheet, dataset.path, dataset.sheet, dataset.encoding)
   local problem = is_read and "" or tostring(sheet)
   local option = problem:match " (encoding)=" or problem:match " (sheet)="
-  if option and (dataset.is_second_table or dataset.clinical) then
+  if option and dataset.is_test_cohort then
+    check.fail("%s\n%s= is for both cohorts, and test_%s= for the test cohort alone", problem,
+      option, option)
+  elseif option and (dataset.is_second_table or dataset.clinical) then
     check.fail("%s\n%s= is for both tables, and clinical_%s= for the clinical one alone", problem,
       option, option)
   end

@@ -41,6 +41,7 @@ local dataset = {
 ---@field clinical string? a table to join
 ---@field clinical_sheet string? its own, in place of `sheet`
 ---@field clinical_encoding string?
+---@field is_test_cohort boolean? the command line named it with `test=`
 ---@field is_second_table boolean? it is the clinical table of data that has a table too
 ---@field target string? the column of a number to predict, in place of a class
 ---@field time string? the column of a survival time, in place of a class

@@ -68,7 +68,8 @@ end
 function options.clinical_table(data)
   return { kind = "dataset", name = data.name, path = data.clinical,
     sheet = data.clinical_sheet or data.sheet, encoding = data.clinical_encoding or data.encoding,
-    is_second_table = (data.path or data.sources) ~= nil }
+    is_second_table = (data.path or data.sources) ~= nil,
+    is_test_cohort = not (data.path or data.sources) and data.is_test_cohort or nil }
 end
 
 ---@param text string "old:new,old:new"

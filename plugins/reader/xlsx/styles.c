@@ -123,14 +123,21 @@ bool style_spell(style own, bool counts_from_1904, const char *stored, size_t le
                  char text[STYLED_BYTES])
 {
     double value, again;
-    if (length < own.digits && strspn(stored, "0123456789") == length) {
-        memset(text, '0', own.digits);
-        memcpy(text + own.digits - length, stored, length + 1);
-        return true;
-    }
     if (own.meaning != PLAIN_NUMBER)
         return fos_cell_number(stored, &value) &&
                spell_time(own.meaning, counts_from_1904, value, text);
+    /* Google Sheets and Apache POI store the 7 that they show as 7.0. */
+    bool ends_in_zero = length > 2 && memcmp(stored + length - 2, ".0", 2) == 0;
+    size_t whole = ends_in_zero ? length - 2 : length;
+    if ((ends_in_zero || whole < own.digits) && whole < STYLED_BYTES) {
+        bool is_padded = whole < own.digits && strspn(stored, "0123456789") == whole;
+        size_t zeros = is_padded ? own.digits - whole : 0;
+        memset(text, '0', zeros);
+        memcpy(text + zeros, stored, whole);
+        text[zeros + whole] = '\0';
+        if (ends_in_zero || is_padded)
+            return true;
+    }
     return may_be_shorter(stored, length) && fos_cell_number(stored, &value) &&
            snprintf(text, STYLED_BYTES, "%.15g", value) > 0 && !strpbrk(text, ",e") &&
            fos_cell_number(text, &again) && again == value;
