@@ -48,6 +48,7 @@ LUA_TESTS = \
 	tests/lua/no_folds_spec.lua \
 	tests/lua/number_rules_spec.lua \
 	tests/lua/numbers_spec.lua \
+	tests/lua/survival_spec.lua \
 	tests/lua/numbering_spec.lua \
 	tests/lua/pairings_spec.lua \
 	tests/lua/patient_names_spec.lua \
