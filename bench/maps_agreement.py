@@ -10,19 +10,14 @@ PyRadiomics is mended in two places where a window lacks some direction. It woul
 JointAverage in that window, and fail on MCC and leave the whole map at its initial value.
 """
 
-import argparse
-import json
-import logging
 import subprocess
-import tempfile
 import warnings
-from pathlib import Path
 
 import numpy
-import radiomics
 import SimpleITK
 from radiomics.featureextractor import RadiomicsFeatureExtractor
 from radiomics.glcm import RadiomicsGLCM
+from radiomics_agreement import try_files
 
 MR = {"normalize": True, "normalizeScale": 100, "binWidth": 10, "voxelArrayShift": 300}
 TEXTURE = ["glcm", "gldm", "glrlm", "glszm", "ngtdm"]
@@ -96,32 +91,15 @@ def compare(args, path):
     return not misses, f"{len(misses)} of {len(maps)} miss{''.join(misses)}"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name in ["program", "image", "mask"]:
-        parser.add_argument(name)
-    parser.add_argument("words", nargs="*")
-    args = parser.parse_args()
-    radiomics.setVerbosity(logging.CRITICAL)
-    warnings.simplefilter("ignore")
-    RadiomicsGLCM.getJointAverageFeatureValue = joint_average
-    RadiomicsGLCM.getMCCFeatureValue = mended_mcc(RadiomicsGLCM.getMCCFeatureValue)
-    dimensions, all_agree = SimpleITK.ReadImage(args.image).GetDimension(), True
-    # PyRadiomics cannot map the first order of a 2D image.
+def with_classes(dimensions):
+    """PyRadiomics cannot map the first order of a 2D image."""
     classes = {name: [] for name in ["firstorder"] * (dimensions == 3) + TEXTURE}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, setting, voxels, images in parameter_files(dimensions):
-            if args.words and not any(word in name for word in args.words):
-                continue
-            content = {"setting": setting, "voxelSetting": voxels, "imageType": images}
-            content["featureClass"] = classes
-            path = Path(folder) / f"{name}.json"
-            path.write_text(json.dumps({key: value for key, value in content.items() if value}))
-            agrees, words = compare(args, path)
-            all_agree &= agrees
-            print(f"{name:<14} {words}", flush=True)
-    raise SystemExit(not all_agree)
+    return [(*sections, classes) for sections in parameter_files(dimensions)]
 
 
 if __name__ == "__main__":
-    main()
+    warnings.simplefilter("ignore")
+    RadiomicsGLCM.getJointAverageFeatureValue = joint_average
+    RadiomicsGLCM.getMCCFeatureValue = mended_mcc(RadiomicsGLCM.getMCCFeatureValue)
+    headings = ["setting", "voxelSetting", "imageType", "featureClass"]
+    try_files(__doc__, with_classes, headings, compare)

@@ -99,8 +99,9 @@ def compare(args, path):
     return not failed, f"{failed} of {len(ours)} miss{detail}"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def try_files(about, files, headings, compare):
+    """`files` yields a name and then a section for each heading."""
+    parser = argparse.ArgumentParser(description=about.splitlines()[0])
     for name in ["program", "image", "mask"]:
         parser.add_argument(name)
     parser.add_argument("words", nargs="*")
@@ -110,10 +111,10 @@ def main():
 
     agreed = True
     with tempfile.TemporaryDirectory() as folder:
-        for name, *sections in parameter_files(SimpleITK.ReadImage(args.image).GetDimension()):
+        for name, *sections in files(SimpleITK.ReadImage(args.image).GetDimension()):
             if args.words and not any(word in name for word in args.words):
                 continue
-            keyed = zip(["setting", "imageType", "featureClass"], sections, strict=True)
+            keyed = zip(headings, sections, strict=True)
             path = Path(folder) / f"{name}.yaml"
             path.write_text(json.dumps({key: section for key, section in keyed if section}))
             agrees, summary = compare(args, path)
@@ -123,4 +124,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    try_files(__doc__, parameter_files, ["setting", "imageType", "featureClass"], compare)

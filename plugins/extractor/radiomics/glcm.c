@@ -225,9 +225,9 @@ FOS_INLINE void add_homogeneities(const rad_cooccurrence *matrix,
                                   const double *restrict by_difference, size_t differences,
                                   double *restrict sums)
 {
-    double highest = (double)(matrix->levels - 1), share = 2.0 / matrix->total, k = 0;
-    for (size_t difference = 0; difference < differences; difference++, k++) {
-        double p = by_difference[difference] * share;
+    double highest = (double)(matrix->levels - 1), share = 2.0 / matrix->total;
+    for (uint32_t difference = 0; difference < differences; difference++) {
+        double k = difference, p = by_difference[difference] * share;
         sums[ID] += p / (1 + k);
         sums[IDM] += p / (1 + k * k);
         sums[IDN] += p * highest / (highest + k);

@@ -16,7 +16,6 @@ typedef float floats __attribute__((vector_size(WIDTH * sizeof(float))));
 typedef int32_t flags __attribute__((vector_size(WIDTH * sizeof(int32_t))));
 
 #define WHERE(condition, values) ((floats)((condition) & (flags)(values)))
-#define EACH_MATRIX(lane) _Pragma("GCC unroll 1") for (size_t lane = 0; lane < WIDTH; lane++)
 
 struct rad_correlations {
     floats lower[MOST_LEVELS * (MOST_LEVELS + 1) / 2]; /* the triangle, row by row */
@@ -35,8 +34,9 @@ FOS_INLINE void take_roots(floats *values)
 {
     float each[WIDTH];
     memcpy(each, values, sizeof each);
-    EACH_MATRIX(lane)
-    each[lane] = sqrtf(each[lane]);
+#pragma GCC unroll 1 /* which would hide it from the vectoriser */
+    for (size_t lane = 0; lane < WIDTH; lane++)
+        each[lane] = sqrtf(each[lane]);
     memcpy(values, each, sizeof each);
 }
 
