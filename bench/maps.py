@@ -4,9 +4,9 @@
     export OPENBLAS_NUM_THREADS=1
     ~/peers/bin/python bench/maps.py build/foschia IMAGE MASK
 
-bench/extraction.py says how to install PyRadiomics. Times are processor time. The peers read the
-files and keep their maps in memory. Foschia's time is that of the whole command, which also starts
-up, compresses and writes the maps, and draws them; it is the median of nine runs.
+bench/extraction.py says how to install PyRadiomics. Times are processor time. PyRadiomics keeps its
+maps in memory, and flash-radiomics also writes them to one HDF5 file. Foschia's time is that of the
+whole command, which starts up, writes the maps and draws them; it is the median of nine runs.
 """
 
 import argparse
@@ -35,7 +35,9 @@ def time_pyradiomics(args, settings):
 def time_flash(args, settings):
     extractor = flash_radiomics.RadiomicsFeatureExtractor(backend="cpu", num_threads=1, **settings)
     extractor.enableAllSpatialFeatures()
-    return timed(lambda: extractor.execute(args.image, args.mask, spatialMode=True))
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"spatialMode": True, "output_hdf5_path": f"{folder}/maps.h5"}
+        return timed(lambda: extractor.execute(args.image, args.mask, **options))
 
 
 def children_time():
