@@ -30,12 +30,12 @@ local survival = {
   leading = function() return C end,
   other_metric = function() return nil end,
   of_data = function(_, data)
-    return ("time '%s', %s in '%s'"):format(data.time, words.counted(data.events, "event"),
-      data.event)
+    return ("time '%s', the event '%s' in %s"):format(data.time, data.event,
+      words.counted(data.events, "case"))
   end,
   of_materials = function(_, data)
-    return (", of which %s had the event %s and the rest were censored, with the time %s"):format(
-      words.whole(data.events), data.event, data.time)
+    return (", with the event %s in %s and the rest censored, and the time %s"):format(
+      data.event, words.counted(data.events, "case"), data.time)
   end,
   of_metrics = function()
     return { "Harrell's C-index was computed on the test rows of each fit, and averaged." },
