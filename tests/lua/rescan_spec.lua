@@ -89,8 +89,8 @@ describe("the likeness to FLAIR", function()
         split = fos.split.none(), out = false, model = fos.pipeline {
           fos.extractor.radiomics { families = { "shape" } }, fos.learner.majority() } }.model
       for kind, look in pairs(kinds) do
-        for _, case in ipairs(fos.predict { model = model, data = slices(1, 2, table.unpack(look)) })
-        do
+        local others = slices(1, 2, table.unpack(look))
+        for _, case in ipairs(fos.predict { model = model, data = others }) do
           assert.equal(kind == other and other or nil, (case.reason or ""):match "(%a+) like FLAIR",
             case.reason)
         end
