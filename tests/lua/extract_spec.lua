@@ -57,7 +57,7 @@ describe("foschia extract", function()
       local model = assert(native.json_decode(support.read(out .. "/model.json")))
       return model.features, model.stages[#model.stages].state
     end
-    local features, rules = learnt(INDEX, "columns=age")
+    local features, rules = learnt(INDEX, "columns=age", "copies=0")
     assert.same(lists.join(ROLES, features), header)
     assert.same({ features, rules }, { learnt(support.file("features.csv", result.out)) })
     assert.same(features, fos.extract { data = fos.dataset(INDEX, { columns = { "age" } }),
