@@ -54,7 +54,12 @@ def fit_peer(features, labels, args, generations, seed):
         nRules=10, nAnts=4, n_linguistic_variables=3, fuzzy_type=FUZZY_SETS.t2, tolerance=0.001
     )
     model.fit(
-        features, labels, n_gen=generations, pop_size=args.population, patience=None, random_state=seed
+        features,
+        labels,
+        n_gen=generations,
+        pop_size=args.population,
+        patience=None,
+        random_state=seed,
     )
     return model
 

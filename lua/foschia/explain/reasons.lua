@@ -72,7 +72,8 @@ return function(model, classes, features, declined, captions)
     for index, score in ipairs(ranked) do
       score.class, score.share = classes[index], shares[index]
     end
-    ranked = lists.pick(ranked, query.order(query.column(ranked, "mean"), -1)) --[[@as foschia.ClassScore[] ]]
+    local order = query.order(query.column(ranked, "mean"), -1)
+    ranked = lists.pick(ranked, order) --[[@as foschia.ClassScore[] ]]
     local second = ranked[2] and ranked[2].mean > 0 and ranked[2].class
     local doubt = declined and declined[row]
     return {
