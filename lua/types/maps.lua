@@ -13,6 +13,7 @@ local native = {}
 ---@field corner number[] where its first pixel's centre is among the image's pixels, from 0
 ---@field step number[] the size of its pixels, in the image's
 ---@field view integer of its sequence
+---@field has_value boolean false if it is NaN throughout the region
 ---@field pixels string? as float32, if there is no folder
 ---@field png string? otherwise: its part of the view's slice, in grey, unless that has no value
 ---@field range number[]? the values that are black and white there

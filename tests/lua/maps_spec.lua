@@ -60,6 +60,30 @@ describe("fos.maps", function()
     assert.same({ 2, 6, 4 }, found.maps["inner_" .. MEAN].size)
   end)
 
+  it("refuses when no region is there", function()
+    support.refuses({ "maps", IMAGE, MASK, "regions=none:3", "--out", support.path "none" },
+      "nothing to map")
+  end)
+
+  it("says which maps have no value, since some readers show NaN as 0", function()
+    local said = support.succeeds { "maps", IMAGE, MASK, "features=glcm_Id", "images=original,log",
+      "sigma=50", "label=1", "--out", support.path "undefined" }.err
+    support.contains(said, "1 map had no value at any voxel, such as log-sigma-50")
+  end)
+
+  it("leaves nothing of a case that fails after some of its maps", function()
+    -- The squares of these intensities are beyond single precision.
+    local bytes = scans.nifti(ramp)
+    local huge = support.file("huge.nii", bytes:sub(1, 112) .. ("<f"):pack(1e20) .. bytes:sub(117))
+    local index = support.file("huge.csv",
+      ("id,image,mask\nhuge,%s,%s\nusual,%s,%s\n"):format(huge, MASK, IMAGE, MASK))
+    local out = support.path "partly"
+    support.refuses({ "maps", index, "normalize=false", "bin_count=8", "label=1",
+      "families=firstorder", "--out", out }, "single precision", "the others are in " .. out)
+    assert.is_falsy(support.exists(out .. "/huge"))
+    assert.equal(18, #files.list(out .. "/usual", "%.nii%.gz$"))
+  end)
+
   it("writes files that lie on their image", function()
     local function placed(name, bytes)
       local sform = ("<i2c24" .. ("f"):rep(12)):pack(1, "", 0, 1, 0, 5, -1, 0, 0, 7, 0, 0, 2, -9)

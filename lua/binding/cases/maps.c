@@ -16,7 +16,7 @@
 enum { MOST_SIDE = 256, SAMPLE = 200, TAIL = 50 };
 
 typedef struct finished {
-    bool is_there;
+    bool is_there, has_value;
     fos_image image; /* it has pixels only if there is no folder */
     const fos_view *view;
     double corner[3], step[3]; /* the first pixel's centre and a pixel's size, in the view's */
@@ -117,12 +117,22 @@ static int draw(finished *own, const fos_map *map, fos_error *error)
     return own->png ? 0 : -1;
 }
 
+static bool has_value(const fos_map *map)
+{
+    const float *values = map->image.pixels;
+    for (size_t i = 0, count = fos_image_pixels(&map->image); i < count; i++)
+        if (map->inside[i] && !isnan(values[i]))
+            return true;
+    return false;
+}
+
 static int take(void *context, size_t index, const fos_map *map, const fos_view *view,
                 fos_error *error)
 {
     const delivery *to = context;
     finished *own = &to->maps[index];
     own->is_there = true;
+    own->has_value = has_value(map);
     own->view = view;
     memcpy(own->image.size, map->image.size, sizeof own->image.size);
     fos_image_copy_geometry(&own->image, &map->image);
@@ -201,6 +211,8 @@ static void push_map(lua_State *L, finished *own, const fos_view *views)
     set_numbers(L, "corner", own->corner, 3);
     set_numbers(L, "step", own->step, 3);
     set_count(L, "view", (size_t)(own->view - views) + 1);
+    lua_pushboolean(L, own->has_value);
+    lua_setfield(L, -2, "has_value");
     if (image->pixels)
         set_bytes(L, "pixels", image->pixels, fos_image_bytes(image));
     fos_image_free(&own->image); /* so that the maps are never in memory twice */

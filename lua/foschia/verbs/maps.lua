@@ -48,6 +48,7 @@ local maps = { PICTURE = "maps.svg" }
 ---@field cases foschia.Cases
 ---@field stages foschia.Spec[]
 ---@field outlines foschia.Outlines?
+---@field has_folders boolean one for each case
 ---@field remarks string[] on each case so far
 ---@field advance foschia.Advance?
 
@@ -64,6 +65,16 @@ local function draw(self, run, entries, job, views)
     entry.label = (captioned[entry.name] or {}).label
   end
   run:write(maps.PICTURE, atlas(entries, views))
+end
+
+---@param entries foschia.AtlasEntry[]
+---@param wanted integer how many maps a case has if all its regions are there
+---@return string remarks a line each
+local function remark_on(entries, wanted)
+  local undefined = lists.filter(entries, function(entry) return not entry.map.has_value end)
+  return (#entries < wanted and "a region is absent or too small, and has no maps\n" or "")
+    .. (undefined[1] and ("%s had no value at any voxel, such as %s\n")
+      :format(lists.counted(#undefined, "map"), undefined[1].name) or "")
 end
 
 ---@param self foschia.Mapper
@@ -88,6 +99,18 @@ local function map_case(self, row, run)
     self.advance = self.advance or progress.start("Mapping features", cases.count * #features)
     self.advance((row - 1) * #features + done, nil, cases.count * #features)
   end
+  -- Some of a case's maps must not pass for all of them.
+  local is_whole = false
+  local _ <close> = setmetatable({}, { __close = function()
+    if run.path and not is_whole then
+      for _, name in ipairs(names) do
+        files.remove(run.path .. "/" .. name)
+      end
+      if self.has_folders then
+        os.remove(run.path) -- if it is empty
+      end
+    end
+  end })
   local finished, views, remarked = native.map_case(job)
 
   local result, entries = { id = cases.ids[row], names = {}, maps = {} }, {}
@@ -101,11 +124,11 @@ local function map_case(self, row, run)
         direction = map.direction, corner = map.corner }
     end
   end
-  self.remarks[row] = remarked
-    .. (#entries < #features and "a region is absent or too small, and has no maps\n" or "")
+  self.remarks[row] = remarked .. remark_on(entries, #features)
   if run.path and entries[1] then
     draw(self, run, entries, job, views)
   end
+  is_whole = #entries > 0
   return result
 end
 
@@ -134,13 +157,14 @@ function maps.make(given, invocation)
   outlining.require_regions(cases, request.sort(stages))
   local found = extraction.outlines(cases, request.sort(stages))
   local run <close> = runs.open(given.out, "maps", invocation)
-  local self = { cases = cases, stages = stages, outlines = found.outlines, remarks = {} }
+  local self = { cases = cases, stages = stages, outlines = found.outlines, remarks = {},
+    has_folders = not given.data.image_file }
   local results, folders = {}, file_names(cases.ids)
   for row = 1, cases.count do
     self.remarks[row] = ""
     if not found.outlines or found.outlines[row] ~= nil then
       local is_done, result =
-        pcall(map_case, self, row, given.data.image_file and run or run:within(folders[row]))
+        pcall(map_case, self, row, self.has_folders and run:within(folders[row]) or run)
       if is_done then
         table.insert(results, result)
       else
@@ -149,7 +173,12 @@ function maps.make(given, invocation)
     end
   end
   remarks.note(cases, self.remarks)
-  failures.refuse(cases, found, "they have no maps")
+  local has_maps = lists.find(results, function(case) return #case.names > 0 end)
+  failures.refuse(cases, found, "they have no maps"
+    .. (has_maps and run.path and "; those of the others are in " .. run.path or ""))
+  if not has_maps then
+    check.fail "there is nothing to map, since every region is absent or too small; check regions="
+  end
   return results, run.path
 end
 

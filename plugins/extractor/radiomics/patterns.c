@@ -14,8 +14,8 @@
  * In a volume (Banerjee et al. 2013), the samples lie on the vertices of a subdivided icosahedron,
  * and come from a cubic spline. With Y the spherical harmonics of degree n and s the bits,
  *
- *     c(m) = sum over v of s(v) Y(m, v),        value = sqrt(sum over v of (sum of c(m) Y(m,
- * v))^2).
+ *     c(m)  = sum over v of s(v) Y(m, v)
+ *     value = sqrt(sum over v of (sum over m of c(m) Y(m, v))^2)
  *
  * One more image holds the samples' excess kurtosis. PyRadiomics hands the harmonics each vertex's
  * two angles in each other's place, and does not conjugate. Its values are kept here, although they
