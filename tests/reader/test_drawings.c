@@ -429,6 +429,49 @@ static void slices_between_two_lesions_stay_empty(void **state)
     assert_true(got.inside[5 * AREA + 2 * WIDTH + 2]);
 }
 
+static void skipped_slices_are_filled_only_within_a_lesion(void **state)
+{
+    (void)state;
+    static const struct {
+        double z[6];
+        size_t count, slices;
+        bool are_apart;
+    } structures[] = {{{2, 5, 8}, 3, 9, false},
+                      {{2, 5, 8}, 3, 3, true},
+                      {{1, 3, 5, 9, 11}, 5, 10, false},
+                      {{1, 3, 5, 8, 10}, 5, 10, false},
+                      {{1, 2, 3, 5, 7, 9}, 6, 6, false}};
+    const fos_image image = scan();
+    for (size_t s = 0; s < FOS_COUNT(structures); s++) {
+        contour rings[6];
+        for (size_t c = 0; c < structures[s].count; c++) {
+            double low = 1.5 + (structures[s].are_apart ? 4.0 * (double)c : 0);
+            rings[c] = (contour){NULL, 4, structures[s].z[c], SQUARE(low, low + 3)};
+        }
+        draft file = structured(&image, &(roi){"GTV", rings, structures[s].count}, 1, 3);
+        assert_int_equal(laid(&file, &image, ANY).count, 9 * structures[s].slices);
+    }
+}
+
+static void a_small_lesion_is_as_thick_as_the_slices_that_it_was_drawn_on(void **state)
+{
+    (void)state;
+    fos_image grid = scan(), fine = grid;
+    fine.size[2] *= 3;
+    fine.spacing[2] /= 3;
+    contour brain[8];
+    for (size_t z = 0; z < FOS_COUNT(brain); z++)
+        brain[z] = (contour){NULL, 4, (double)z + 1, SQUARE(0.5, 14.5)};
+    const contour rings[] = {{NULL, 4, 4, SQUARE(1.5, 4.5)}, {NULL, 4, 5, SQUARE(1.5, 4.5)}};
+    for (size_t count = 1; count <= 2; count++) {
+        draft file = structured(&grid, (roi[]){ROI("Brain", brain), {"GTV", rings, count}}, 2, 3);
+        assert_int_equal(laid(&file, &grid, NAMED("GTV")).count, 9 * count);
+        outcome got = laid(&file, &fine, NAMED("GTV"));
+        assert_int_equal(got.status, FOS_REMARK);
+        assert_int_equal(got.count, 27 * count);
+    }
+}
+
 static const contour CLOSED[] = {{NULL, 4, 3, SQUARE(1.5, 4.5)}},
                      OPEN[] = {{"OPEN_PLANAR", 4, 3, SQUARE(1.5, 4.5)}},
                      POINT[] = {{"POINT", 1, 3, {{2, 2}}}},
@@ -581,6 +624,8 @@ TEST_MAIN(cmocka_unit_test(overlapping_segments_are_chosen_by_name_or_number),
           cmocka_unit_test(holes_islands_and_overlaps_have_their_areas),
           cmocka_unit_test(each_voxel_takes_the_nearest_planes_contour),
           cmocka_unit_test(slices_between_two_lesions_stay_empty),
+          cmocka_unit_test(skipped_slices_are_filled_only_within_a_lesion),
+          cmocka_unit_test(a_small_lesion_is_as_thick_as_the_slices_that_it_was_drawn_on),
           cmocka_unit_test(only_the_chosen_structure_has_to_be_sound),
           cmocka_unit_test(another_frame_of_reference_is_refused),
           cmocka_unit_test(no_name_or_date_is_shown),

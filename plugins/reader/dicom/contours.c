@@ -12,6 +12,11 @@
 /* Some programs round to 0.1 mm. Planes further apart than any slices are of separate lesions. */
 static const double ROUNDING_MM = 0.2, MOST_WARP_MM = 0.5, THICKEST_MM = 10.5;
 
+/* Planes are joined up to so many steps apart: just short of where rounding would decide. */
+static const double MOST_STRETCH = 1.45;
+
+enum { FEWEST_GAPS = 5 }; /* that show the step of a series */
+
 /* In voxels. */
 static const double ON_CENTRE = 0.02, ON_SLICE = 0.25, MOST_OVERHANG = 0.75;
 
@@ -21,7 +26,7 @@ static const double MOST_WORK = 2e9;
 typedef struct plane {
     const ring *rings;
     size_t count;
-    double height;
+    double height, least[2], most[2]; /* the last two bound it, across the normal */
 } plane;
 
 /* The arrays have room for the whole drawing, and hold one structure at a time. */
@@ -199,6 +204,29 @@ static int by_falling_area(const void *first, const void *second)
     return order;
 }
 
+static void find_bounds(plane *own, const double normal[3])
+{
+    double axes[2][3];
+    fos_cross(normal, (double[]){1, 0, 0}, axes[0]);
+    fos_cross(normal, axes[0], axes[1]);
+    for (int k = 0; k < 2; k++) {
+        own->least[k] = INFINITY;
+        own->most[k] = -INFINITY;
+        for (const ring *one = own->rings; one < own->rings + own->count; one++)
+            for (size_t p = 0; p < one->count; p++) {
+                own->least[k] = fmin(own->least[k], fos_dot(one->points[p], axes[k]));
+                own->most[k] = fmax(own->most[k], fos_dot(one->points[p], axes[k]));
+            }
+    }
+}
+
+/* Whether one lies over the other, so that they may be cuts through one lesion. */
+static bool are_stacked(const plane *a, const plane *b)
+{
+    return a->least[0] <= b->most[0] && b->least[0] <= a->most[0] && a->least[1] <= b->most[1] &&
+           b->least[1] <= a->most[1];
+}
+
 static void find_planes(structure *own)
 {
     qsort(own->rings, own->ring_count, sizeof(ring), by_height);
@@ -208,7 +236,9 @@ static void find_planes(structure *own)
         for (next = first + 1; next < end && next->height - first->height <= rounding_of(own);)
             next++;
         qsort(first, (size_t)(next - first), sizeof(ring), by_falling_area);
-        own->planes[own->plane_count++] = (plane){first, (size_t)(next - first), first->height};
+        plane *added = &own->planes[own->plane_count++];
+        *added = (plane){.rings = first, .count = (size_t)(next - first), .height = first->height};
+        find_bounds(added, own->within.normal);
     }
 }
 
@@ -223,21 +253,67 @@ static bool lie_on_slices(const structure *own)
     return do_so;
 }
 
-/* The step between planes, which is the image's own unless they show another. */
-static double find_step(const structure *own, bool *is_the_images)
+/* Sorts heights, and turns them into the rising gaps between distinct ones. Returns their count. */
+static size_t take_gaps(double *heights, size_t count)
 {
-    double images = 0;
+    size_t gaps = 0;
+    qsort(heights, count, sizeof(double), dicom_by_value);
+    for (size_t h = 1; h < count; h++)
+        if (heights[h] - heights[h - 1] > ROUNDING_MM)
+            heights[gaps++] = heights[h] - heights[h - 1];
+    qsort(heights, gaps, sizeof(double), dicom_by_value);
+    return gaps;
+}
+
+/* The step of the series that was drawn on, if the file's planes are enough to show it, as those
+ * of the body or the brain are. Otherwise infinite. */
+static double find_series_step(const structure *own, const dicom_drawing *drawing)
+{
+    double normal[3] = {0};
+    for (int k = 0; k < 9; k++)
+        normal[k % 3] += own->within.normal[k / 3] * own->axes[k / 3][k % 3];
+    size_t count = 0;
+    for (const dicom_contour *c = drawing->contours; c < drawing->contours + drawing->contour_count;
+         c++) {
+        double height = fos_dot(drawing->points[c->first], normal);
+        bool is_level = is_closed(c);
+        for (size_t third = 1; third < 3; third++)
+            is_level &= fabs(fos_dot(drawing->points[c->first + third * c->count / 3], normal) -
+                             height) <= MOST_WARP_MM;
+        if (is_level)
+            own->gaps[count++] = height;
+    }
+    count = take_gaps(own->gaps, count);
+    double usual = count >= FEWEST_GAPS ? own->gaps[count / 2] : INFINITY;
+    return usual <= THICKEST_MM && usual - own->gaps[0] <= 2 * ROUNDING_MM ? usual : INFINITY;
+}
+
+/* The step between planes, which is the image's own unless they show another. A gap between two
+ * lesions shows nothing, so it takes two like gaps to overrule the image, or else the whole file.
+ */
+static double find_step(const structure *own, const dicom_drawing *drawing, bool *is_the_images)
+{
+    double images = 0, *gaps = own->gaps;
     for (int axis = 0; axis < 3; axis++)
         images += fabs(own->within.normal[axis]) * own->within.spacing[axis];
-    size_t count = own->plane_count - 1;
-    for (size_t p = 0; p < count; p++)
-        own->gaps[p] = own->planes[p + 1].height - own->planes[p].height;
-    qsort(own->gaps, count, sizeof(double), dicom_by_value);
-    double usual = count ? own->gaps[(count - 1) / 2] : INFINITY;
-    bool is_coarser = count > 1 && own->gaps[0] >= SKETCH_COARSER * images &&
-                      own->gaps[1] < own->gaps[0] + images / 2 && usual <= THICKEST_MM;
+    size_t count = 0;
+    for (const plane *p = own->planes + 1; p < own->planes + own->plane_count; p++)
+        if (are_stacked(p - 1, p))
+            gaps[count++] = p->height - p[-1].height;
+    qsort(gaps, count, sizeof(double), dicom_by_value);
+    double least = count ? gaps[0] : INFINITY, step = count ? gaps[(count - 1) / 2] : INFINITY;
+    bool is_shown = count > 1 && gaps[1] < least + images / 2;
+    if (!is_shown) {
+        double series = find_series_step(own, drawing);
+        is_shown = series < least + images / 2;
+        if (is_shown)
+            step = least = series;
+    } else if (step > 2 * least - images / 2 && least >= SKETCH_COARSER * images) {
+        step = least; /* the wider gaps skip a plane */
+    }
+    bool is_coarser = is_shown && least >= SKETCH_COARSER * images && step <= THICKEST_MM;
     *is_the_images = !is_coarser && lie_on_slices(own);
-    return *is_the_images || usual > THICKEST_MM ? images : usual;
+    return *is_the_images || step > THICKEST_MM ? images : step;
 }
 
 /* Where the slab of a plane ends, below it or above. It is nudged, so that rounding does not decide
@@ -247,7 +323,7 @@ static double slab_end(const structure *own, size_t p, int way, double step)
     static const double NUDGE_MM = 1e-4;
     double height = own->planes[p].height, beyond = height + way * step;
     size_t next = way < 0 ? p - 1 : p + 1;
-    if (next < own->plane_count && fabs(own->planes[next].height - height) < SKETCH_COARSER * step)
+    if (next < own->plane_count && fabs(own->planes[next].height - height) < MOST_STRETCH * step)
         beyond = own->planes[next].height;
     return (height + beyond) / 2 - NUDGE_MM;
 }
@@ -261,7 +337,7 @@ static int fill_structure(sketch *onto, structure *own, const dicom_drawing *dra
         return 0;
     find_planes(own);
     bool is_on_slices;
-    double step = find_step(own, &is_on_slices);
+    double step = find_step(own, drawing, &is_on_slices);
     *are_on_slices &= is_on_slices;
     for (size_t p = 0; p < own->plane_count; p++) {
         own->within.low = slab_end(own, p, -1, step);
