@@ -44,6 +44,16 @@ function visits.is_dated(name)
   return (name:find(YEAR_FIRST) or name:find(YEAR_LAST)) ~= nil
 end
 
+---TCIA names a study's folder by its header's date and description, and by the end of its UID.
+---@param path string
+---@return string path with "study-47110" for "03-14-1998-NA-BRAIN-47110"
+function visits.undated(path)
+  return (path:gsub("[^/]+", function(name)
+    local ending = name:match "^[01]%d%-[0-3]%d%-[12]%d%d%d%f[%-].*%-([%d.]+)$"
+    return ending and "study-" .. ending
+  end))
+end
+
 ---@param name string
 ---@return boolean
 local function is_a_hash(name)

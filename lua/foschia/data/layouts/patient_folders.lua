@@ -3,8 +3,8 @@
 -- the same. A case that lacks a file is kept with its fault, so that it is named and not lost.
 local brats = require "foschia.data.layouts.brats"
 local check = require "foschia.base.check"
-local drawings = require "foschia.data.layouts.drawings"
 local collections = require "foschia.data.layouts.collections"
+local drawings = require "foschia.data.layouts.drawings"
 local files = require "foschia.base.files"
 local hierarchy = require "foschia.data.layouts.hierarchy"
 local index = require "foschia.data.index"
@@ -12,6 +12,7 @@ local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
 local patterns = require "foschia.data.layouts.patterns"
 local reading = require "foschia.data.reading"
+local visits = require "foschia.data.visits"
 
 local patient_folders = {}
 
@@ -344,8 +345,25 @@ local function tell_what_is_left(found, slots, data)
   local unused = lists.filter(lists.join(found.images, found.drawings), function(path)
     return not is_used[path]
   end)
-  return lists.join(listing.notes(found, data.name), { unused[1]
-    and ("Left out of %s, as no case needs them: %s."):format(data.name, listing.some(unused)) })
+  local left = setmetatable({ strays = lists.map(found.strays, visits.undated),
+    hidden = lists.map(found.hidden, visits.undated) }, { __index = found })
+  return lists.join(listing.notes(left, data.name), { unused[1]
+    and ("Left out of %s, as no case needs them: %s."):format(data.name,
+      listing.some(lists.map(unused, visits.undated))) })
+end
+
+---Once the folders have told what they can, no name keeps a study's date.
+---@param columns table<string, string[]?>
+local function remove_dates(columns)
+  local uses = {}
+  for row, id in ipairs(columns.id) do
+    id = visits.undated(id)
+    uses[id] = (uses[id] or 0) + 1
+    columns.id[row] = uses[id] > 1 and ("%s-%d"):format(id, uses[id]) or id
+  end
+  for _, name in ipairs { "patient", "fold_group" } do
+    columns[name] = columns[name] and lists.map(columns[name], visits.undated)
+  end
 end
 
 ---@param found foschia.Listing
@@ -386,6 +404,7 @@ function patient_folders.index(found, data, how, is_fitted)
   end
   local are_volumes = 2 * #listing.volumes(found) > #found.images
   hierarchy.name(made, by_folder, are_volumes)
+  remove_dates(columns)
   if edition and edition.scans and columns.patient then
     columns.patient = lists.map(columns.patient, function(one) return brats.patient(one) or one end)
   end
