@@ -50,7 +50,11 @@ typedef struct fos_source {
     const fos_sequence *sequences;   /* at least one, in order of `file` */
     const fos_named_region *regions; /* at least one */
     size_t sequence_count, region_count;
-    bool any_colour; /* takes the luma of an image in colour, instead of refusing it */
+    bool any_colour;  /* takes the luma of an image in colour, instead of refusing it */
+    bool keeps_grids; /* refuses a mask on another grid, instead of resampling it */
+    /* The region's label is only a default. It does not choose among a DICOM file's segments, of
+     * which the first is often the whole body. */
+    bool presumes_label;
     const fos_component *perturbation; /* of every case's images or mask; or NULL */
     uint64_t seed;                     /* of that */
 } fos_source;

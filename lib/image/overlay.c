@@ -299,6 +299,17 @@ int fos_overlay_find(overlay *found, const fos_image *mask, const fos_image *ima
                                                : match_sizes(mask, image, error);
 }
 
+int fos_overlay_require_grid(const fos_image *mask, const fos_image *image, fos_error *error)
+{
+    overlay lie;
+    int fit = fos_overlay_find(&lie, mask, image, error);
+    return fit == OFF_GRID
+               ? refuse("the mask is on another grid, and the settings forbid resampling it",
+                        "allow that, as with correctMask: true, or save it on the image's grid",
+                        mask, image, error)
+               : fit;
+}
+
 int fos_overlay_refuse_outside(const fos_image *mask, const fos_image *image, fos_error *error)
 {
     return refuse("part of the region lies outside the image", "check that they belong together",

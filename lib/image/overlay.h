@@ -33,6 +33,9 @@ enum { OFF_GRID = 1 };
 int fos_overlay_find(overlay *found, const fos_image *mask, const fos_image *image,
                      fos_error *error);
 
+/* Refuses a mask that would have to be resampled. */
+int fos_overlay_require_grid(const fos_image *mask, const fos_image *image, fos_error *error);
+
 /* The image's box under a box of the mask. Refuses one that leaves the image. */
 int fos_overlay_box(const overlay *lie, const fos_image *mask, const fos_image *image, box marked,
                     box *under, fos_error *error);

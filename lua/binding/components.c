@@ -98,7 +98,8 @@ static void push_roles(lua_State *L, const fos_plugin *plugin)
                                         [FOS_ROLE_METHODS] = "methods",
                                         [FOS_ROLE_PRETRAINED] = "pretrained",
                                         [FOS_ROLE_PRETRAINED_HASH] = "pretrained_hash",
-                                        [FOS_ROLE_SPREADS] = "spreads"};
+                                        [FOS_ROLE_SPREADS] = "spreads",
+                                        [FOS_ROLE_REGRID] = "regrid"};
     lua_newtable(L);
     for (size_t p = 0; p < plugin->param_count; p++)
         if (plugin->params[p].role && plugin->params[p].role < FOS_COUNT(roles))

@@ -23,7 +23,8 @@ local native = {}
 ---@field most number
 
 ---A fos_role.
----@alias foschia.Role "label"|"volume"|"hints"|"adapt"|"given"|"derived"|"spreads"|foschia.FileRole
+---@alias foschia.MaskRole "label"|"volume"|"regrid"
+---@alias foschia.Role foschia.MaskRole|"hints"|"adapt"|"given"|"derived"|"spreads"|foschia.FileRole
 ---@alias foschia.FileRole "script"|"code"|"hash"|"methods"|"pretrained"|"pretrained_hash"
 
 ---@class foschia.Plugin

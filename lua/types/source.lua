@@ -36,6 +36,8 @@ function native.new_image(fields) end
 ---@field sequences { name: string?, channel: integer? }[]
 ---@field regions { name: string?, labels: foschia.Labels? }[]
 ---@field any_colour boolean?
+---@field keeps_grids boolean?
+---@field presumes_label boolean?
 ---@field perturbation foschia.Spec? of every case's images or mask
 ---@field perturbation_seed integer?
 

@@ -39,7 +39,7 @@ local function add_series(files, folder, series, frame, spacing)
 end
 
 ---A square of 4.4 mm in two slices, and another structure.
-local function structures(series, frame)
+local function structures(series, frame, has_both)
   local function square(z)
     return element(0x3006, 0x42, "CLOSED_PLANAR") .. element(0x3006, 0x50,
       (("7.9 7.9 Z 12.3 7.9 Z 12.3 12.3 Z 7.9 12.3 Z"):gsub("Z", z):gsub(" ", "\\")))
@@ -53,7 +53,8 @@ local function structures(series, frame)
       nested(0x3006, 0x14, element(0x20, 0x0e, series)))),
     nested(0x3006, 0x20, named("1", "GTV"), named("2", "Quixote")),
     nested(0x3006, 0x39,
-      nested(0x3006, 0x40, square "2", square "4") .. element(0x3006, 0x84, "1")) }
+      nested(0x3006, 0x40, square "2", square "4") .. element(0x3006, 0x84, "1"),
+      has_both and nested(0x3006, 0x40, square "6") .. element(0x3006, 0x84, "2") or nil) }
 end
 
 local function cohort(add_patient)
@@ -97,7 +98,25 @@ describe("a folder with structure sets", function()
     support.contains(found[2], "GLIO-002" .. STUDY .. "4.000000-T1-111 | ",
       "GLIO-002" .. STUDY .. "300.000000-RTstruct-444/1-1.dcm")
     assert.same({ "", "", "" }, cases.faults)
-    support.contains(table.concat(cases.notes), "T2-222", "T2-333", "Dose")
+    support.contains(table.concat(cases.notes), "study-4711/5.000000-T2-222", "T2-333", "Dose")
+  end)
+
+  it("keeps the dates of a patient's studies out of ids and notes", function()
+    local folder = cohort(function(files, patient, uid)
+      for year, ending in pairs { [1997] = 12, [1998] = 12, [1999] = 3.45 } do
+        local study, own = ("%s/03-14-%d-NA-BRAIN-%s/"):format(patient, year, ending), uid .. year
+        add_series(files, study .. "4-T1", own .. ".1", own)
+        files[study .. "300-RT/1.dcm"] = structures(own .. ".1", own)
+        files[study .. "notes.txt"] = "x"
+      end
+    end)
+    local cases = opened(folder)
+    assert.same({ "GLIO-001/study-12", "GLIO-001/study-12-2", "GLIO-001/study-3.45" },
+      { table.unpack(cases.ids, 1, 3) })
+    assert.equal(3, #lists.distinct(cases.patients))
+    for _, own in ipairs { cases, (opened(folder .. "/GLIO-002")) } do
+      assert.is_nil(table.concat(lists.join(own.ids, own.patients, own.notes)):find "03%-14")
+    end
   end)
 
   it("draws the contours afresh on each sequence", function()
@@ -107,6 +126,30 @@ describe("a folder with structure sets", function()
     assert.equal(3, #rows)
     assert.equal(5 * 5 * 4, tonumber(rows[3].t1_original_shape_VoxelVolume))
     assert.equal(4.5 * 4.5 * 4, tonumber(rows[3].t2_original_shape_VoxelVolume))
+  end)
+
+  it("resamples a mask that is on another grid, unless a parameter file forbids it", function()
+    local study = cohort(tcia) .. "/manifest-1684/Glioma/GLIO-001" .. STUDY
+    local mask = support.file("mask.mha", "ObjectType = Image\nNDims = 3\nDimSize = 4 4 2\n"
+      .. "ElementSpacing = 1 1 2\nOffset = 8 8 2\nElementType = MET_UCHAR\n"
+      .. "ElementDataFile = LOCAL\n" .. ("\1"):rep(32))
+    local function command(series, setting)
+      return { "extract", study .. series, mask, "features=shape_VoxelVolume",
+        "settings=" .. support.file("Params.yaml", ("setting: {%s}"):format(setting)) }
+    end
+    support.succeeds(command("4.000000-T1-111", "correctMask: false"))
+    support.contains(support.succeeds(command("5.000000-T2-222", "")).err, "was resampled onto")
+    support.refuses(command("5.000000-T2-222", "correctMask: false"), "correctMask: true")
+  end)
+
+  it("does not take the first of several structures for a parameter file's label 1", function()
+    local folder = cohort(function(files, patient, uid)
+      add_series(files, patient, uid .. ".1", uid)
+      files[patient .. "/RS.dcm"] = structures(uid .. ".1", uid, uid == "2")
+    end)
+    local settings = "settings=" .. support.file("Params.yaml", "featureClass: {firstorder: []}")
+    support.succeeds { "extract", folder, settings, "label=1" }
+    support.refuses({ "extract", folder, settings }, "1 of 3", "GLIO-002", "several segments")
   end)
 
   it("asks which series is meant if each has its own, and image= settles both", function()

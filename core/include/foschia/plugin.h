@@ -69,7 +69,8 @@ typedef enum fos_role {
     FOS_ROLE_PRETRAINED_HASH, /* "" by default; a saved model's, which refuses any other file */
     /* Data of a learner or a plugin within it: { FEATURE: SPREAD }, which a pipeline's
      * `uncertainty` measures for each fit. It is empty when a model is loaded. */
-    FOS_ROLE_SPREADS
+    FOS_ROLE_SPREADS,
+    FOS_ROLE_REGRID /* an extractor's boolean: when false, a mask on another grid is refused */
 } fos_role;
 
 /* The one declaration of a parameter. Checking, help and the run record derive from it. */

@@ -1,5 +1,6 @@
 /* Loads a case's images and mask, wherever they are. */
 #include "lib/cases/source.h"
+#include "lib/image/overlay.h"
 
 #include <foschia/cohort.h>
 #include <foschia/filter.h>
@@ -141,26 +142,28 @@ int fos_load_sequence(fos_loaded *into, const fos_source *source, size_t index, 
     return status ? fos_fail_at(error, "%s", into->image_name) : 0;
 }
 
-static fos_labels labels_of(const fos_loaded *from, size_t position, double *own)
+static fos_labels labels_of(const fos_loaded *from, size_t position, bool of_drawing, double *own)
 {
     *own = (double)from->given->label;
-    return from->given->label ? (fos_labels){.values = own, .count = 1}
-                              : from->source->regions[position].labels;
+    if (from->given->label)
+        return (fos_labels){.values = own, .count = 1};
+    return of_drawing && from->source->presumes_label ? (fos_labels){0}
+                                                      : from->source->regions[position].labels;
 }
 
-/* Those of all the regions together. */
+/* Those of all the regions together, for a reader that draws only what is asked for. */
 static fos_labels gather_labels(const fos_loaded *from, fos_arena *arena)
 {
     size_t regions = from->source->region_count, most = 0, numbered = 0, named = 0;
     double own;
     for (size_t r = 0; r < regions; r++) {
-        const fos_labels labels = labels_of(from, r, &own);
+        const fos_labels labels = labels_of(from, r, true, &own);
         most += labels.count + labels.segments.count;
     }
     double *values = FOS_TAKE(arena, double, most);
     const char **names = FOS_TAKE(arena, const char *, most);
     for (size_t r = 0; !arena->failed && r < regions; r++) {
-        const fos_labels labels = labels_of(from, r, &own);
+        const fos_labels labels = labels_of(from, r, true, &own);
         for (size_t i = 0; i < labels.count; i++)
             values[numbered++] = labels.values[i];
         for (size_t i = 0; i < labels.segments.count; i++)
@@ -219,8 +222,11 @@ int fos_cut_region(fos_loaded *from, size_t position, const fos_image *image, fo
     if (is_drawn && !fos_is_on_grid(image, &from->grid, 0) && read_mask(from, image, error))
         return -1;
     double own;
-    const fos_labels labels = labels_of(from, position, &own);
+    const fos_labels labels = labels_of(from, position, is_drawn && from->mask.segment_count, &own);
     int status = fos_region_from_labels(region, &from->mask, image, &labels, error);
+    if (status == FOS_REMARK && from->source->keeps_grids &&
+        fos_overlay_require_grid(&from->mask, image, error))
+        status = -1;
     status = fos_remarks_take(&from->remarks, status, error);
     if (status)
         fos_error_locate(error, "%s (the mask of %s)", from->mask_name, from->image_name);

@@ -172,7 +172,9 @@ fos_source read_source(lua_State *L)
 {
     luaL_checktype(L, 1, LUA_TTABLE);
     fos_source source = {.registry = binding_registry(L),
-                         .any_colour = read_flag(L, 1, "any_colour")};
+                         .any_colour = read_flag(L, 1, "any_colour"),
+                         .keeps_grids = read_flag(L, 1, "keeps_grids"),
+                         .presumes_label = read_flag(L, 1, "presumes_label")};
     read_sequences(L, &source);
     read_regions(L, &source);
     size_t files = source.sequences[source.sequence_count - 1].file + 1, drawn = 0;

@@ -70,12 +70,17 @@ function request.new(cases, stages, first, last, outlines)
   local rows = lists.map(lists.range(last - first + 1), function(at) return first + at - 1 end)
   local job = source.of(cases, rows, outlines) --[[@as foschia.Extraction]]
   job.may_be_absent = stages.segmenter ~= nil or job.regions[1].name ~= nil
-  job.regions = request.regions(cases, stages) or { { labels = job.regions[1].labels } }
+  local own = job.regions[1].labels
+  job.regions = request.regions(cases, stages) or { { labels = own } }
+  job.presumes_label = not own and (job.regions[1].labels or {})[1] == 1
   job.filters, job.extractors = stages.filters, lists.map(stages.extractors, pretrained.located)
   job.dimensions, job.has_depth = known.dimensions, known.has_depth
   job.as_volume = lists.map(stages.extractors, function(extractor)
     return plugins.value_of(extractor, "volume") == true
   end)
+  job.keeps_grids = lists.find(stages.extractors, function(extractor)
+    return plugins.value_of(extractor, "regrid") == false
+  end) ~= nil
   job.threads = rows[1] and settings.threads or 1
   return job
 end

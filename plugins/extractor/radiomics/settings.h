@@ -33,7 +33,7 @@ typedef struct rad_settings {
     int radius;
     const char *outside;
     bool masked;
-    bool normalize, crop, resegment_shape, gradient_spacing, force_2d, one_slice_3d;
+    bool normalize, crop, resegment_shape, gradient_spacing, force_2d, one_slice_3d, correct_mask;
 } rad_settings;
 
 /* What may differ from one derived image to the next. */

@@ -89,7 +89,7 @@ local SETTINGS = {
   additionalInfo = { false, boolean },
   binCount = { "bin_count", positive },
   binWidth = { "bin_width", positive },
-  correctMask = { false, boolean },
+  correctMask = { "correct_mask", boolean },
   distances = { "distances", numbers },
   force2D = { "force_2d", boolean },
   force2Ddimension = { "force_2d_axis", among { [0] = "z", "y", "x" } },
