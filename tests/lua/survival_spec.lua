@@ -291,11 +291,22 @@ describe("the event's coding", function()
     assert.equal(expected, scores(coded("Dead", "Alive", "censored"), { event = "censored" }))
   end)
 
+  it("is asked for among several causes, and a note says what is then censored", function()
+    local causes = cohort { edit = function(cells, row)
+      cells[7] = cells[7] == 1 and "Dead" or row % 2 == 0 and "Progression" or "Alive"
+    end }
+    support.refuses(command(causes), "a death and a relapse", "event_is=Dead")
+    local fitted = study(open(causes, { event_is = { "Dead" } }))
+    assert.equal(expected, support.mean(fitted.results, "c_index"))
+    support.contains(table.concat(fitted.notes), "'Alive', 'Progression' all count as censored")
+  end)
+
   it("is asked for where it could be either way, and the model remembers it", function()
     local turned = coded("0", "1", "censored")
     support.refuses(command(coded("2", "1")), "either may be the event", "event_is=2")
     support.refuses(command(coded("NED", "DOD")), "no sure meaning", "event_is=")
-    for _, name in ipairs { "censored", "CNSR", "is_alive", "cens", "event_free", "Survival" } do
+    for _, name in ipairs { "censored", "CNSR", "is_alive", "cens", "event_free", "Survival",
+      "diseasefree", "non_recurrence" } do
       support.raises(function() scores(coded("0", "1", name), { event = name }) end, "event_is=")
     end
     assert.equal(expected, scores(coded("2", "1"), { event_is = { "2" } }))

@@ -17,8 +17,10 @@ local FEW_EVENTS = 10
 local word_set = identifiers.word_set
 
 ---Words that say what happened, whatever their column is called.
-local HAPPENED = word_set "dead death died deceased expired event failed failure relapse relapsed \z
-  recurrence recurred progression progressed recurredprogressed uncensored"
+local DIED = word_set "dead death died deceased expired"
+local WORSENED = word_set "relapse relapsed recurrence recurred progression progressed \z
+  recurredprogressed"
+local HAPPENED = word_set "event failed failure uncensored"
 local NOT_YET = word_set "alive living survived censored censor censoring noevent eventfree \z
   diseasefree progressionfree recurrencefree relapsefree norecurrence norelapse noprogression \z
   lost losttofollowup"
@@ -27,16 +29,28 @@ local FLAGS = { ["1"] = true, yes = true, y = true, ["true"] = true, t = true,
   ["0"] = false, no = false, n = false, ["false"] = false, f = false }
 ---In a column that is named so, a yes may be either. Some call the event's own flag "cens".
 local TURNING = word_set "cnsr iscensored alive isalive living survive survived survives \z
-  surviving survivor free no not"
+  surviving survivor no non not without remission"
 
 ---@param text string such as "Dead", or cBioPortal's "1:DECEASED"
+---@return string
+local function word_of(text)
+  return (text:lower():gsub("^%d%s*[:=-]", ""):gsub("[%s_/-]", ""))
+end
+
+---@param text string
 ---@return boolean? is_event
 local function by_word(text)
-  local word = text:lower():gsub("^%d%s*[:=-]", ""):gsub("[%s_/-]", "")
-  if HAPPENED[word] or NOT_YET[word] then
-    return HAPPENED[word] ~= nil
+  local word = word_of(text)
+  if DIED[word] or WORSENED[word] or HAPPENED[word] or NOT_YET[word] then
+    return not NOT_YET[word]
   end
   return nil
+end
+
+---@param word string of a column's name
+---@return boolean
+local function is_turning(word)
+  return (TURNING[word] or word:find "^cens" or word:find "free$") ~= nil
 end
 
 ---@param cases foschia.Cases
@@ -57,6 +71,11 @@ local function meanings_of(cases, values)
   local keys, said = lists.map(values, spelling.key), cases.event.values
   if said then
     local is_said = lists.positions(lists.map(said, spelling.key))
+    local others = lists.filter(values, function(value) return not is_said[spelling.key(value)] end)
+    if others[2] then -- one may be a slip, or a code that the training rows never had
+      remarks.tell(cases, ("In '%s', the event is '%s', so '%s' all count as censored."):format(
+        cases.event.name, table.concat(said, "' or '"), lists.excerpt(others, SHOWN, "', '")))
+    end
     return lists.map(keys, function(key) return is_said[key] ~= nil end)
   end
   local meanings, has_flags = {}, false
@@ -73,9 +92,11 @@ local function meanings_of(cases, values)
     meanings[position] = meaning
   end
   local name = identifiers.words_of(cases.event.name)
-  if has_flags and (table.concat(name) == "survival"
-    or lists.find(name, function(word) return TURNING[word] or word:find "^cens" end)) then
+  if has_flags and (table.concat(name) == "survival" or lists.find(name, is_turning)) then
     ask_for_the_event(cases, values, "under that name either may be the event")
+  elseif lists.find(keys, function(key) return DIED[word_of(key)] end)
+    and lists.find(keys, function(key) return WORSENED[word_of(key)] end) then
+    ask_for_the_event(cases, values, "a death and a relapse need not both be the event")
   end
   return meanings
 end
