@@ -117,8 +117,8 @@ describe("the bundled recipes", function()
   it("run the radiomics study for a number and for survival, at chance on noise", function()
     math.randomseed(3)
     local lines = { "a,b,c,d,e,f,months,died" }
-    for row = 1, 150 do
-      lines[row + 1] = ("%.3f,"):rep(7):format(table.unpack(lists.map(lists.range(7), function()
+    for case = 1, 150 do
+      lines[case + 1] = ("%.3f,"):rep(7):format(table.unpack(lists.map(lists.range(7), function()
         return 0.01 + math.random()
       end))) .. math.random(0, 1)
     end
@@ -129,6 +129,47 @@ describe("the bundled recipes", function()
     names, rows = models_of("radiomics-study", data, "target=months")
     assert.same({ "lasso", "rules", "tree" }, names)
     assert.is_true(support.mean(rows, "r2") < 0.03)
+  end)
+
+  describe("run the radiomics study on a table with a second reader", function()
+    -- The hazard rises with `a` and `b`, and the second reader cannot repeat `b`.
+    local function cohort(seed, is_second)
+      math.randomseed(seed)
+      local lines = { "id,site,age,a,<i>b,months,died" }
+      for case = 1, 60 do
+        local a, b, other = math.random(), math.random(), math.random()
+        lines[case + 1] = ("c%d_%d,s%d,%d,%.3f,%.3f,%.3f,%d"):format(seed, case, case % 2,
+          math.random(30, 80), a, is_second and other or b,
+          0.01 - 50 * math.log(1 - math.random()) / math.exp(3 * (a + b)), math.min(case % 5, 1))
+      end
+      return support.file("cohort.csv", table.concat(lines, "\n"))
+    end
+    local study = { "run", "radiomics-study", "data=" .. cohort(1), "time=months", "event=died",
+      "folds=2" }
+
+    it("harmonised, and keep the planned pair on another cohort", function()
+      local out = support.path "out"
+      local result = support.succeeds(lists.join(study, { "second=" .. cohort(1, true),
+        "harmonise=combat", "covariates=age", "test=" .. cohort(2), "--out", out }))
+      support.contains(result.out:match "ANOTHER COHORT.*", "That comparison was planned",
+        "difference (planned)")
+      assert.is_nil(result.out:find "<i>b")
+      support.contains(support.read(out .. "/report.html"), "martingale residuals")
+    end)
+
+    it("and show the signature in the report, as text", function()
+      local out = support.path "out"
+      support.succeeds(lists.join(study, { "--out", out }))
+      local page = support.read(out .. "/report.html")
+      support.contains(page, "A linear signature", "× (&lt;i&gt;b")
+      assert.is_nil(page:find "<i>b")
+    end)
+
+    it("and refuse an argument that would do nothing", function()
+      support.refuses(lists.join(study, { "features=-1" }), "keep must be")
+      support.refuses(lists.join(study, { "correlation=90" }), "threshold must be")
+      support.refuses(lists.join(study, { "covariates=age" }), "no effect")
+    end)
   end)
 
   it("keep compact rules within their limits, beside a forest and a control", function()

@@ -72,12 +72,12 @@ describe("a study's report", function()
 
   with_gnuplot("has the parts that its run has, and no others", function()
     assert.same({ "Scores", "Differences", "Perturbations", "Accuracy against size", "Rules",
-      "Terms", "Errors and calibration", "Stability", "Cases", "Methods", "References" },
-      sections(page))
+      "Terms", "Models in words", "Errors and calibration", "Stability", "Cases", "Methods",
+      "References" }, sections(page))
     contains(page, "before tuning", "footprint of uncertainty", "CLEAR", "TRIPOD+AI", "Antonelli")
     local plain = page_of(study(data, ONE_MODEL))
-    assert.same({ "Scores", "Errors and calibration", "Cases", "Methods", "References" },
-      sections(plain))
+    assert.same({ "Scores", "Models in words", "Errors and calibration", "Cases", "Methods",
+      "References" }, sections(plain))
     lacks(plain, "Antonelli", "radiomic features", "First")
   end)
 

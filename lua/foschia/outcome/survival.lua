@@ -41,7 +41,7 @@ local survival = {
   breakdown = { name = "concordance", columns = { "pairs" } },
   findings = { "data", "answer", "scores", "risk_groups", "differences", "fits" },
   report_parts = { "top", "scores", "survival.curves", "differences", "perturbations", "fronts",
-    "survival.rules", "partitions", "stability", "training", "segmentation",
+    "survival.rules", "partitions", "worded_rules", "stability", "training", "segmentation",
     "cohort", "audit", "methods" },
   fields = { time = check.required(check.text), event = check.required(check.text),
     threshold = { domain = "a number", accepts = math.type } },

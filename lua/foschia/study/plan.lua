@@ -286,7 +286,7 @@ end
 ---@return foschia.Plan
 function plans.to_evaluate(given, models)
   local made, truth = begin("evaluate", given), models[1].truth
-  made.outcome = truth.outcome
+  made.outcome, made.planned = truth.outcome, given.planned
   made.positive = made.positive or outcomes.of(truth).save(truth).positive
   made.arms = lists.map(models, function(saved, position)
     return { name = given.arms and given.arms[position].name or saved.last.spec.plugin,

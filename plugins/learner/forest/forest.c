@@ -318,7 +318,9 @@ static const fos_plugin plugin = {
     .summary =
         "A random forest: the baseline for accuracy without readability, for classes or survival",
     .methods = "a random forest {@Breiman L. Random forests. Machine Learning 2001;45(1):5–32.} of "
-               "{trees} trees was grown on bootstrap samples of the {units}",
+               "{trees} trees was grown on bootstrap samples of the {units}"
+               "{outcome=survival?, with splits on the martingale residuals of a model without "
+               "features}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -87,6 +87,23 @@ local function of_many_models(main, compared)
     with_article(main.metric_name), score(best.mean), verdicts.standing(ordered, compared))
 end
 
+---@param main foschia.Headline
+---@return table[] rows of comparison.csv
+local function compared_by(main)
+  return main.run:differences("comparison", { solution = "chosen", metric = main.metric })
+end
+
+---@param main foschia.Headline
+---@return string[] sentences on the planned pair, or the only one
+local function of_the_pair(main)
+  local are_two = not main.ordered[3]
+  local pair = lists.find(compared_by(main), function(row)
+    return (are_two or row.is_planned) and main:estimate(row.first) and main:estimate(row.second)
+  end)
+  return pair
+    and { of_two_models(main, pair), not are_two and "That comparison was planned." or nil } or {}
+end
+
 ---A planned comparison is the study's question, so it comes first.
 ---@param main foschia.Headline
 ---@return string[] sentences
@@ -94,16 +111,9 @@ local function of_fitted_models(main)
   if not main.ordered[2] then
     return { of_one_model(main) }
   end
-  local run, are_two, guess, said = main.run, not main.ordered[3], main:guess(), {}
-  local compared = run:differences("comparison", { solution = "chosen", metric = main.metric })
-  local pair = lists.find(compared, function(row)
-    return (are_two or row.is_planned) and main:estimate(row.first) and main:estimate(row.second)
-  end)
-  if pair then
-    said = { of_two_models(main, pair), not are_two and "That comparison was planned." or nil }
-  end
-  if not (pair and are_two) then
-    said[#said + 1] = of_many_models(main, compared)
+  local run, guess, said = main.run, main:guess(), of_the_pair(main)
+  if main.ordered[3] or not said[1] then
+    said[#said + 1] = of_many_models(main, compared_by(main))
   end
   said[#said + 1] = guess and ("%s scores %s."):format(words.capitalised(run.phrases.guess),
     run.phrases.score(guess.mean))
@@ -156,7 +166,8 @@ local function on_one_dataset(run, found)
   for _, fit in ipairs(run.record.verb == "evaluate" and run.record.fits or {}) do
     answers = lists.join(answers, run.phrases.answers(main, fit))
   end
-  local said = answers[1] and answers or of_fitted_models(main)
+  local said = answers[1] and lists.join(answers, run.record.planned and of_the_pair(main))
+    or of_fitted_models(main)
   if why_trivial then
     table.insert(said, answers[1] and #said + 1 or 1, why_trivial)
   else
