@@ -84,6 +84,14 @@ describe("fos.maps", function()
     assert.equal(18, #files.list(out .. "/usual", "%.nii%.gz$"))
   end)
 
+  it("says when the surroundings may be the cause of a failure", function()
+    local rimmed = support.file("rimmed.nii", scans.nifti(function(_, y)
+      return y > 3 and 0 or 30000
+    end))
+    support.refuses({ "maps", rimmed, MASK, "normalize=false", "label=1", "masked=false", "--out",
+      support.path "rimmed" }, "masked = false", "grey levels")
+  end)
+
   it("writes files that lie on their image", function()
     local function placed(name, bytes)
       local sform = ("<i2c24" .. ("f"):rep(12)):pack(1, "", 0, 1, 0, 5, -1, 0, 0, 7, 0, 0, 2, -9)

@@ -224,8 +224,12 @@ static int map_image(workspace *work, size_t index, fos_error *error)
     rad_case *roi = &work->roi;
     int status = derive(roi, &work->columns.images[index], &work->scratch, error);
     bool is_derived = status == 0;
-    if (status < 0 || (is_derived && rad_bin(roi, &work->scratch, error)) ||
-        rad_map_image(&work->mapping, is_derived ? roi : NULL, index, &work->scratch, error))
+    if (status < 0 || (is_derived && rad_bin(roi, &work->scratch, error)))
+        return work->settings->masked
+                   ? -1
+                   : fos_fail_at(error, "with its surroundings, which masked = false adds to the "
+                                        "region");
+    if (rad_map_image(&work->mapping, is_derived ? roi : NULL, index, &work->scratch, error))
         return -1;
     return is_derived && roi->grid.is_flat && needs(&work->columns.agendas[index], RAD_TEXTURE)
                ? FOS_REMARK
