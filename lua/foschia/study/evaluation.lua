@@ -79,7 +79,9 @@ function evaluation.open_test(plan, training)
     if pipeline.needing(one.pipeline, "columns") then
       -- There are no retests yet, and a selector that needs them would only take features away.
       local steps = lists.filter({ table.unpack(one.pipeline.stages, 1, #one.pipeline.stages - 1) },
-        function(spec) return not pipeline.needing({ stages = { spec } }, "retests") end)
+        function(spec)
+          return not pipeline.needing(pipeline.with(one.pipeline, { spec }), "retests")
+        end)
       source:transform(pipeline.fit(pipeline.with(one.pipeline, steps),
         { features = one.features, origins = training.origins }, plan.seed), features,
         cohort.origins)
