@@ -114,8 +114,10 @@ describe("a folder with structure sets", function()
     assert.same({ "GLIO-001/study-12", "GLIO-001/study-12-2", "GLIO-001/study-3.45" },
       { table.unpack(cases.ids, 1, 3) })
     assert.equal(3, #lists.distinct(cases.patients))
-    for _, own in ipairs { cases, (opened(folder .. "/GLIO-002")) } do
-      assert.is_nil(table.concat(lists.join(own.ids, own.patients, own.notes)):find "03%-14")
+    for _, below in ipairs { "", "/GLIO-002", "/GLIO-002/03-14-1997-NA-BRAIN-12" } do
+      local own = opened(folder .. below)
+      local shown = lists.join({ own.name }, own.ids, own.patients, own.notes)
+      assert.is_nil(table.concat(shown):find "03%-14")
     end
   end)
 

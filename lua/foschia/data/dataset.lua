@@ -13,6 +13,7 @@ local progress = require "foschia.base.progress"
 local releases = require "foschia.data.releases"
 local tables = require "foschia.data.tables"
 local tabular = require "foschia.data.tabular"
+local visits = require "foschia.data.visits"
 
 local dataset = {
   open = opening.open,
@@ -64,7 +65,7 @@ local dataset = {
 ---@param path string
 ---@return string
 local function name_of(path)
-  local name = files.stem((path:gsub("%.gz$", "")))
+  local name = files.stem((visits.undated(path):gsub("%.gz$", "")))
   if name:lower() == "index" then -- says nothing; its folder's name does
     name = files.folder_of(files.absolute(path)):match "[^/]+$" or name
   end
