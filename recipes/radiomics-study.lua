@@ -50,14 +50,12 @@ end
 local learner = fos.learner
 local rules = data.time and learner.hazards or data.target and learner.tsk or learner.compact
 
-fos.compare {
-  data = data,
-  trials = args.trials,
-  planned = { "rules", "lasso" },
-  models = {
-    rules = study(rules()),
-    lasso = study(learner.lasso()),
-    forest = not data.target and study(learner.forest()) or nil,
-    tree = not data.time and study(learner.tree()) or nil,
-  },
-}
+local models = { rules = study(rules()), lasso = study(learner.lasso()) }
+if not data.target then
+  models.forest = study(learner.forest())
+end
+if not data.time then
+  models.tree = study(learner.tree())
+end
+
+fos.compare { data = data, trials = args.trials, planned = { "rules", "lasso" }, models = models }

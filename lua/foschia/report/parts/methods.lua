@@ -227,7 +227,7 @@ end
 ---@return string[]
 local function about_statistics(run, page)
   local data, compares = run.datasets[1], run:rows "comparison"[1]
-  local of_metrics, closing = run.phrases.of_metrics(run)
+  local of_metrics, closing = run.phrases.of_metrics(run, page)
   return lists.join(of_metrics, {
     ("Their 95%% intervals come from a jackknife over %s%s."):format(
       words.listed(lists.distinct(lists.map(run.datasets, design.units))),

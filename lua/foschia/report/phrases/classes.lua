@@ -5,6 +5,7 @@ local markers = require "foschia.outcome.markers"
 local metrics = require "foschia.outcome.classes.metrics"
 local multiplicity = require "foschia.statistics.multiplicity"
 local query = require "foschia.base.query"
+local references = require "foschia.report.references"
 local tables = require "foschia.report.tables"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
@@ -101,9 +102,10 @@ function classes.of_focus(record)
 end
 
 ---@param run foschia.RunFolder
+---@param page foschia.Page
 ---@return string[] sentences of a methods section
 ---@return string? closing
-function classes.of_metrics(run)
+function classes.of_metrics(run, page)
   return {
     "Accuracy, balanced accuracy, macro F1, the Matthews correlation and the area under the ROC "
       .. "curve were computed on the test rows of each fit, and averaged.",
@@ -114,7 +116,9 @@ function classes.of_metrics(run)
     query.values(run.record.fits, "threshold")[1] and { "A second sensitivity and specificity were "
       .. "measured at the threshold with the highest Youden's index on each fit's training rows." },
     run:scores("estimates", "calibration_slope")[1] and { "The calibration slope is that of a "
-      .. "logistic regression on the log odds of all held-out scores, with a sandwich interval." },
+      .. "logistic regression on the log odds of all held-out scores, with a sandwich interval.",
+      not run.datasets[2] and ("Decision curves %s pooled those scores.")
+        :format(page:cite(references.vickers)) or nil },
     not run.datasets[2] and { "Calibration was plotted in ten bins; no score was recalibrated." }),
     " "):match ".+"
 end

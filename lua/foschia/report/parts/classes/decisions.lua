@@ -5,7 +5,6 @@
 local charts = require "foschia.report.charts"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
-local references = require "foschia.report.references"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local tallies = require "foschia.report.tallies"
@@ -69,9 +68,9 @@ return function(page, shown, positive)
   end)
   table.insert(curves, { name = "Act on all", benefits = benefits(class, true) })
   page:figure { name = "decision curve", panels = { panel(curves, class.name) },
-    caption = ("Decision curves %s for the class %s, from all held-out scores. A model is worth "
+    caption = ("Decision curves for the class %s, from all held-out scores. A model is worth "
       .. "using at the risks where it lies above acting on all and on none. That holds for the "
-      .. "class's share of these cases."):format(page:cite(references.vickers), class.name) }
+      .. "class's share of these cases."):format(class.name) }
   page:folded("Net benefit as numbers", page:captioned { name = "net benefit",
     caption = "Net benefit of acting on the cases whose score reaches a risk.",
     header = lists.join({ "Risk" }, query.column(curves, "name")),
