@@ -59,7 +59,7 @@ function Scores:forecasts(truth, positive) end
 ---@return number? threshold with the highest Youden's index; nil unless both sides have rows
 function Scores:best_threshold(truth, positive) end
 
----@param positive integer wins each covered row in which it scores above the threshold, and no other
+---@param positive integer wins exactly the covered rows in which it scores above the threshold
 ---@param threshold number
 ---@return foschia.Scores
 function Scores:at_threshold(positive, threshold) end
