@@ -28,6 +28,7 @@ fos_table *fos_table_new(size_t rows, size_t columns, const char *const *names, 
     double *values = fos_arena_take(&arena, rows, columns * sizeof(double));
     uint32_t *label = FOS_TAKE(&arena, uint32_t, rows);
     uint32_t *group = FOS_TAKE(&arena, uint32_t, rows);
+    bool *is_copy = FOS_TAKE(&arena, bool, rows);
     if (arena.failed) {
         fos_arena_free(&arena);
         fos_error_set(error, "out of memory for a table of %zu rows and %zu columns", rows,
@@ -41,6 +42,7 @@ fos_table *fos_table_new(size_t rows, size_t columns, const char *const *names, 
                          .categories = categories,
                          .label = label,
                          .group = group,
+                         .is_copy = is_copy,
                          .arena = arena};
     return table;
 }
@@ -156,6 +158,7 @@ int fos_table_copy_outcome(fos_table *to, const fos_table *from, const size_t *r
     for (size_t r = 0; r < to->rows; r++) {
         to->label[r] = from->label[pick(rows, r)];
         to->group[r] = from->group[pick(rows, r)];
+        to->is_copy[r] = from->is_copy[pick(rows, r)];
         if (from->target)
             to->target[r] = from->target[pick(rows, r)];
         if (from->event)

@@ -58,6 +58,8 @@ static int paste_rows(lua_State *L)
             fos_table_column(whole, c)[first + r] =
                 whole->categories[c].items && from[r] < 0 ? NAN : from[r];
     }
+    for (size_t r = 0; r < part->rows; r++)
+        whole->is_copy[first + r] = true;
     return 0;
 }
 

@@ -14,7 +14,8 @@ function native.perturbation_target(perturbation) end
 ---@param seed integer
 function native.perturb_features(features, training, perturbation, seed) end
 
----Replaces the features of some rows. A category that `whole` does not have becomes missing.
+---Replaces the features of some rows, and marks those as copies. A category that `whole` does not
+---have becomes missing.
 ---@param whole foschia.Table is changed
 ---@param first integer
 ---@param part foschia.Table with the same columns

@@ -593,6 +593,51 @@ static void on_noise_the_scores_stay_near_the_base_rate(void **state)
     fos_table_free(test);
 }
 
+static void on_noise_three_classes_lose_little_to_a_guess(void **state)
+{
+    (void)state;
+    enum { TABLES = 3, ROWS = 200 };
+    fos_table *test = blobs(ROWS, 200, 3, 0, 9);
+    double loss = 0;
+    for (uint64_t seed = 1; seed <= TABLES; seed++) {
+        fos_table *training = blobs(70, 200, 3, 0, seed);
+        fitted made = fit_with("", training);
+        const double *scores = predict(made.chosen, test);
+        for (size_t i = 0; i < 3 * ROWS; i++)
+            loss -= log(scores[i]) / (3 * ROWS * TABLES);
+        release(&made);
+        fos_table_free(training);
+    }
+    assert_true(loss < log(3) + 0.25);
+    fos_table_free(test);
+}
+
+/* The signature draws nothing at random, so only the count of the evidence could change it. */
+static void exact_copies_change_no_score(void **state)
+{
+    (void)state;
+    enum { CASES = 60, COPIES = 120, TESTS = 50 };
+    fos_table *cases = weak_signs(CASES, 0.5, 1), *test = weak_signs(TESTS, 0.5, 2);
+    size_t rows[CASES + COPIES];
+    for (size_t r = 0; r < FOS_COUNT(rows); r++)
+        rows[r] = r % CASES;
+    fos_error error;
+    fos_table *all = fos_table_take(cases, rows, FOS_COUNT(rows), NULL, 0, &error);
+    for (size_t r = CASES; r < all->rows; r++)
+        all->is_copy[r] = true;
+    fitted plain = fit_with(QUICK, cases), taught = fit_with(QUICK, all);
+    double expected[2 * TESTS];
+    memcpy(expected, predict(plain.chosen, test), sizeof expected);
+    const double *scores = predict(taught.chosen, test);
+    for (size_t i = 0; i < FOS_COUNT(expected); i++)
+        assert_close(scores[i], expected[i], 0.005, 0);
+    release(&plain);
+    release(&taught);
+    fos_table_free(all);
+    fos_table_free(cases);
+    fos_table_free(test);
+}
+
 TEST_MAIN(cmocka_unit_test(recovers_a_planted_rule_base),
           cmocka_unit_test(the_front_trades_accuracy_for_size),
           cmocka_unit_test(every_search_keeps_within_the_limits),
@@ -613,4 +658,6 @@ TEST_MAIN(cmocka_unit_test(recovers_a_planted_rule_base),
           cmocka_unit_test(many_classes_get_the_conditions_that_they_need),
           cmocka_unit_test(scores_are_the_true_chances_also_after_loading),
           cmocka_unit_test(weak_signs_in_a_wide_table_give_one_signature_under_any_seed),
-          cmocka_unit_test(on_noise_the_scores_stay_near_the_base_rate))
+          cmocka_unit_test(on_noise_the_scores_stay_near_the_base_rate),
+          cmocka_unit_test(on_noise_three_classes_lose_little_to_a_guess),
+          cmocka_unit_test(exact_copies_change_no_score))

@@ -171,6 +171,26 @@ describe("augment", function()
     assert.is_true(under { learner, augment = { spoilt } } > 0.7)
   end)
 
+  it("adds no evidence, so noise earns no more conditions", function()
+    math.randomseed(2)
+    local lines = { "a,b,c,d,e,f,y,class" }
+    for row = 1, 60 do
+      lines[row + 1] = ("%f,"):rep(7):format(table.unpack(lists.map(lists.range(7), function()
+        return support.normal()
+      end))) .. ("ijk"):sub(row % 3 + 1, row % 3 + 1)
+    end
+    local path = support.file("noise.csv", table.concat(lines, "\n") .. "\n")
+    local same = lists.map(lists.range(4), function(i) return perturb.noise { level = i / 1e4 } end)
+    for name, options in pairs { compact = {}, tsk = { target = "y" } } do
+      local function conditions(augment)
+        local learner = fos.learner[name] { search = fos.moea.anneal { evaluations = 2000 } }
+        return support.mean(support.where(fit({ learner, augment = augment },
+          { data = fos.dataset(path, options) }).results, { solution = "chosen" }), "conditions")
+      end
+      assert.near(conditions(), conditions(same), 1.5)
+    end
+  end)
+
   it("never copies a test row", function()
     local path, learner = "%s/models/logistic.fold-%d.trial-1.json", fos.learner.logistic()
     local plain = fit { learner }.folder

@@ -30,6 +30,7 @@ typedef struct fos_table {
     /* Only for survival, where `target` is a time of at least 0. Of each row: whether the event
      * happened then. If not, the row is censored: its follow-up ended at that time. */
     bool *event;
+    bool *is_copy; /* of each row: another row, perturbed to teach, and so no further evidence */
 } fos_table;
 
 /* Copies the names. Values, labels and groups start at 0. */
@@ -48,8 +49,8 @@ FOS_API int fos_table_set_target(fos_table *table, const char *name, fos_error *
 /* Makes room for `event` in a table with a target. Every row starts censored. */
 FOS_API int fos_table_add_events(fos_table *table, fos_error *error);
 
-/* Gives `to` the groups, and the classes, target and events, of some rows of `from`: one for each
- * of its own. NULL stands for the first rows, in order. */
+/* Gives `to` the groups, `is_copy`, and the classes, target and events, of some rows of `from`: one
+ * for each of its own. NULL stands for the first rows, in order. */
 FOS_API int fos_table_copy_outcome(fos_table *to, const fos_table *from, const size_t *rows,
                                    fos_error *error);
 

@@ -58,7 +58,7 @@ function augmentation.spreads(features, copies)
   return spreads
 end
 
----A copy keeps its row's outcome and patient, so no learner takes it for a new patient.
+---A copy keeps its row's outcome and patient, and is marked, so it passes for no new evidence.
 ---@param features foschia.Table
 ---@param copies foschia.Copy[]
 ---@return foschia.Table

@@ -5,7 +5,8 @@
  * Without tuned weights there is no default, so a row also pays if its rules fire only faintly.
  *
  * A row counts as one over the square root of its patient's rows, halfway between weighing rows
- * equally and weighing patients equally. Each class keeps its share of the class weights. */
+ * equally and weighing patients equally. Its perturbed copies share that weight, and add none. Each
+ * class keeps its share of the class weights. */
 #include "loss.h"
 
 #include "common/bell.h"
@@ -29,7 +30,7 @@
 
 /* What a row shares with the others of its patient. */
 typedef struct kin {
-    size_t rows;
+    double say;
     uint32_t number;
 } kin;
 
@@ -45,13 +46,16 @@ static void find_kin(judge *self, kin *of_row, fos_arena *arena)
         groups[r] = table->group[r];
     fos_order_column(groups, order, table->rows, order + table->rows);
     for (size_t first = 0, end = 0; first < table->rows; first = end) {
+        double cases = 0;
         while (end < table->rows && table->group[order[end]] == table->group[order[first]])
-            end++;
-        kin patient = {end - first, met[table->label[order[first]]]++};
+            cases += !table->is_copy[order[end++]];
+        cases = fmax(cases, 1); /* a sample may hold only a patient's copies */
+        kin patient = {cases / (double)(end - first) / sqrt(cases),
+                       met[table->label[order[first]]]++};
         for (size_t i = first; i < end; i++)
             of_row[order[i]] = patient;
         self->patients++;
-        self->evidence += (double)patient.rows / (1 + ALIKE * (double)(patient.rows - 1));
+        self->evidence += cases / (1 + ALIKE * (cases - 1));
     }
 }
 
@@ -64,7 +68,7 @@ static void weigh_rows(judge *self, const kin *of_row)
     double sums[FOS_MAX_CLASSES] = {0};
     for (size_t r = 0; r < table->rows; r++) {
         size_t c = table->label[r], at = view->start[c] + placed[c]++;
-        sums[c] += self->say[at] = (float)(1 / sqrt((double)of_row[r].rows));
+        sums[c] += self->say[at] = (float)of_row[r].say;
         self->patient[at] = of_row[r].number;
     }
     for (size_t c = 0; c < table->classes; c++) {

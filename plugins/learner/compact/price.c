@@ -51,11 +51,15 @@ double loss_to_expect(const judge *by, const genome *of, double attainable)
     return judge_loss(by) + sqrt(attainable / by->blind_loss) * luck_of(by, of) / by->patients;
 }
 
-/* The share of the gain that is not luck, as in van Houwelingen and le Cessie's heuristic. */
+/* The share of the gain that is not luck, as in van Houwelingen and le Cessie's heuristic. The more
+ * noise, the more luck: its share s is the root of the loss to expect over the blind loss, as
+ * above, and that loss is the training loss plus s times the most luck. */
 double shrinkage_of(const judge *by, const genome *of)
 {
-    double gain = fmax(by->blind_loss - judge_loss(by), 1e-9);
-    return fmax(1 - USUAL_LUCK * luck_of(by, of) / by->evidence / gain, LEAST_SHRINKAGE);
+    double blind = fmax(by->blind_loss, 1e-9), loss = fmax(judge_loss(by), 0);
+    double luck = luck_of(by, of) / by->evidence, gain = fmax(blind - loss, 1e-9);
+    double share = (luck + sqrt(luck * luck + 4 * blind * loss)) / (2 * blind);
+    return fmax(1 - fmin(fmax(share, USUAL_LUCK), 1) * luck / gain, LEAST_SHRINKAGE);
 }
 
 static double in_conditions(const encoding *code, const genome *of, const clause *priced)

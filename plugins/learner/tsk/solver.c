@@ -38,20 +38,23 @@ enum { MOST_COLUMNS = MOST_RULES + MOST_SLOPES + SPARE_SLOPES };
 
 static int ascending(const void *first, const void *second)
 {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
+    uint64_t a = *(const uint64_t *)first, b = *(const uint64_t *)second;
     return (a > b) - (a < b);
 }
 
-/* Slices of one patient are alike, so n of them count as the square root of n. */
-static double count_patients(const fos_table *table, uint32_t *groups)
+/* Slices of one patient are alike, so n of them count as the square root of n. Their perturbed
+ * copies add nothing, unless the sample holds only those. */
+static double count_patients(const fos_table *table, uint64_t *keys)
 {
-    memcpy(groups, table->group, table->rows * sizeof *groups);
-    qsort(groups, table->rows, sizeof *groups, ascending);
+    for (size_t r = 0; r < table->rows; r++)
+        keys[r] = 2 * (uint64_t)table->group[r] + !table->is_copy[r];
+    qsort(keys, table->rows, sizeof *keys, ascending);
     double count = 0;
     for (size_t first = 0, next = 0; first < table->rows; first = next) {
-        while (next < table->rows && groups[next] == groups[first])
-            next++;
-        count += sqrt((double)(next - first));
+        uint64_t slices = 0;
+        while (next < table->rows && keys[next] / 2 == keys[first] / 2)
+            slices += keys[next++] % 2;
+        count += sqrt(fmax((double)slices, 1));
     }
     return count;
 }
@@ -64,7 +67,7 @@ solver *solver_new(fos_evaluator *evaluator, const survey *known, limits most, d
     size_t size = view->length * sizeof(float);
     size_t count_made = most.output_terms + most.slopes + SPARE_SLOPES;
     solver *self = FOS_TAKE(arena, solver, 1);
-    uint32_t *groups = FOS_TAKE(arena, uint32_t, table->rows);
+    uint64_t *keys = FOS_TAKE(arena, uint64_t, table->rows);
     if (arena->failed)
         return NULL;
     self->evaluator = evaluator;
@@ -72,7 +75,7 @@ solver *solver_new(fos_evaluator *evaluator, const survey *known, limits most, d
     self->known = known;
     self->most = most;
     self->parsimony = parsimony;
-    self->patients = count_patients(table, groups);
+    self->patients = count_patients(table, keys);
     self->corrections = 1;
     self->inputs = fos_arena_take(arena, table->columns, size);
     self->target = fos_arena_take(arena, 1, size);
