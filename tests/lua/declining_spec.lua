@@ -360,6 +360,20 @@ describe("an image of another kind", function()
     end))
   end)
 
+  it("is refused in a study if it marks one class", function()
+    local function stripping(is_stripped)
+      local pixels = 0
+      return heads(1, 24, 24, function(grey, depth)
+        pixels = pixels + 1
+        return (depth > 6 or not is_stripped((pixels - 1) // 96 ^ 2)) and grey or 0
+      end)
+    end
+    support.raises(function()
+      fit(stripping(function(case) return case % 2 == 0 end), fos.extractor.context(), compact())
+    end, "skull stripping gives the class away", "gaps=keep")
+    assert(fit(stripping(function(case) return case < 12 end), fos.extractor.context(), compact()))
+  end)
+
   it("is no stripped head, unless an earlier release saved the model", function()
     local model = fit(heads(1, 60, 0), fos.extractor.context(), compact())
     local stripped = heads(2, 6, 6, function(grey, depth) return depth > 6 and grey or 0 end)

@@ -4,6 +4,7 @@
 #include "anatomy.h"
 #include "pixels.h"
 #include "plugins.h"
+#include "view.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -15,7 +16,8 @@
     X(image_width) X(image_height) X(head_area) X(head_width) X(head_height) \
     X(head_height_to_width) X(head_eccentricity) X(head_box_fill) \
     X(head_centre_x) X(head_centre_y) \
-    X(margin_left) X(margin_right) X(margin_top) X(margin_bottom) X(outline_cut_by_frame)
+    X(margin_left) X(margin_right) X(margin_top) X(margin_bottom) X(outline_cut_by_frame) \
+    X(skull_stripped)
 /* clang-format on */
 
 enum { FEATURES(CTX_ENUMERATOR) FEATURE_COUNT };
@@ -52,6 +54,7 @@ static const struct {
     [F_margin_bottom] = {"empty space below the head in the image", "", BOTTOM},
     [F_outline_cut_by_frame] = {"share of the head's outline that the image's edge cuts off", "",
                                 HEAD},
+    [F_skull_stripped] = {"whether the skull was stripped from the image", "", HEAD},
 };
 
 typedef struct workspace {
@@ -81,7 +84,7 @@ static fos_names list_features(const void *opened)
     return (fos_names){names, FEATURE_COUNT};
 }
 
-static void describe(const ctx_head *head, const fos_image *image, double *values)
+static void describe(ctx_head *head, const fos_image *image, double *values)
 {
     double image_width = (double)image->size[0] * image->spacing[0];
     double image_height = (double)image->size[1] * image->spacing[1];
@@ -102,6 +105,7 @@ static void describe(const ctx_head *head, const fos_image *image, double *value
     for (int k = 0; k < CTX_SIDES; k++)
         cut += head->sides[k].cut;
     values[F_outline_cut_by_frame] = (double)cut / CTX_SIDES;
+    values[F_skull_stripped] = !ctx_head_has_skull(head) && ctx_air_is_erased(head);
 }
 
 static int extract(void *opened, const fos_image *image, const fos_region *region, double *values,

@@ -113,4 +113,34 @@ function gaps.refuse(tallied, stages)
   end
 end
 
+---An extractor that estimates what stripping removed leaves no gaps, but its values still differ.
+---@param subject foschia.LeakSubject
+---@param stages foschia.Spec[] that made the features
+---@param weight number patients over rows
+function gaps.refuse_stripping(subject, stages, weight)
+  local framing, truth = subject.framing, subject.truth
+  local estimates = lists.find(stages, function(spec) return (spec.params or {}).estimate end)
+  if not (framing and estimates) then
+    return
+  end
+  for column, name in ipairs(framing:names()) do
+    if name:find "skull_stripped$" then
+      local stripped = lists.map(truth.classes, function() return 0 end)
+      local sizes = lists.join(stripped)
+      for row, class in ipairs(truth.label) do
+        sizes[class] = sizes[class] + 1
+        stripped[class] = stripped[class] + (framing:value(row, column) == 1 and 1 or 0)
+      end
+      local found = association.contrast(stripped, sizes, LEAST_DIFFERENCE, weight, 1)
+      if found then
+        check.fail("%s: skull stripping gives the %s away. %.0f%% of the cases of '%s' seem "
+          .. "stripped, against %.0f%% of the others. Prepare the images of all classes alike. If "
+          .. "new cases will differ for the same reason, say gaps=keep", subject.cases.source,
+          subject.is_of_events and "event" or "class", 100 * found.own, truth.classes[found.class],
+          100 * found.others)
+      end
+    end
+  end
+end
+
 return gaps

@@ -11,6 +11,7 @@ local leaks = {}
 ---@class foschia.LeakSubject: foschia.Sample
 ---@field cases foschia.Cases
 ---@field data foschia.Dataset
+---@field framing foschia.Table? the features of the framing control
 ---@field is_of_events boolean? the classes stand for the events of survival
 
 ---@class foschia.LeakTable
@@ -48,6 +49,7 @@ function leaks.refuse(subject, tables)
       restatements.refuse(tallied)
       if subject.data.gaps ~= "keep" then
         gaps.refuse(tallied, one.stages)
+        gaps.refuse_stripping(subject, one.stages, weight)
       end
       last[whole] = listed
     end
