@@ -107,7 +107,7 @@ int coarse_regrid(fos_image *image, double factor, fos_error *error)
             continue;
         cells of = {.width = (double)length / count, .count = (size_t)count};
         float *coarse = FOS_TAKE(&arena, float, of.count *run);
-        size_t lines = fos_image_pixels(image) / (length * run);
+        size_t lines = (a < 1 ? image->size[1] : 1) * (a < 2 ? image->size[2] : 1);
         for (size_t line = 0; coarse && line < lines; line++) {
             pool(pixels + line * length * run, length, run, of, coarse);
             memcpy(pixels + line * of.count * run, coarse, of.count * run * sizeof *coarse);

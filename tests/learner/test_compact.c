@@ -603,7 +603,7 @@ static void on_noise_three_classes_lose_little_to_a_guess(void **state)
         fos_table *training = blobs(70, 200, 3, 0, seed);
         fitted made = fit_with("", training);
         const double *scores = predict(made.chosen, test);
-        for (size_t i = 0; i < 3 * ROWS; i++)
+        for (size_t i = 0; i < 3 * test->rows; i++)
             loss -= log(scores[i]) / (3 * ROWS * TABLES);
         release(&made);
         fos_table_free(training);
