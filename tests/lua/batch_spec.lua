@@ -80,7 +80,8 @@ describe("a batch file", function()
     local path = batch "Image,Mask,class\ngone.nii,seg.nii,a\nlost.nii,seg.nii,b\n"
     for _, words in ipairs { { "extract", path, "features=shape" }, { "fit", path },
       { "audit", path } } do
-      assert.is_nil(support.refuses(words, "gone.nii", "lost.nii").err:find "2D")
+      local said = support.refuses(words, "gone.nii", "lost.nii").err
+      assert.is_nil(said:gsub("%S*/%S*", ""):find "2D") -- a scratch folder's name may hold that
     end
   end)
 end)
