@@ -1,4 +1,5 @@
 -- A study's design in phrases, from run.json.
+local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
@@ -118,6 +119,14 @@ end
 ---@return string clause empty for one trial
 function design.trials(record)
   return record.trials > 1 and (", with %d trials each"):format(record.trials) or ""
+end
+
+---@param run foschia.RunFolder
+---@return string? sentence on the patients who get no prediction of their own, if there are any
+function design.unscored_patients(run)
+  local count = run:mixed_patients()
+  return count > 0 and ("That leaves out %d of %s, whose cases differ in %s."):format(count,
+    lists.counted(run.datasets[1].patient_count, "patient"), run.phrases.truth) or nil
 end
 
 return design

@@ -73,7 +73,7 @@ local function on_one_dataset(run, topics)
     topics.patient_scores = {
       by_metric(run, "patient_estimates", false, { name = "scores by patient", caption =
         "One answer for each patient, from the mean of their cases' scores (95% intervals)" }),
-      run.phrases.unscored_patients(run),
+      design.unscored_patients(run),
     }
     topics.patient_sets = { by_metric(run, "patient_estimates", true, {
       name = "prediction sets by patient",

@@ -180,7 +180,7 @@ local function about_predictions(run)
     about_baselines(run),
     design.has_patient_results(run) and lists.join(
       { "A patient's prediction came from the mean of the scores of their cases." },
-      { run.phrases.unscored_patients(run) }))
+      { design.unscored_patients(run) }))
 end
 
 ---@param run foschia.RunFolder

@@ -24,6 +24,7 @@ local percent = words.percent
 ---@field declining string one that follows it, on how a declined case was scored
 ---@field unscored string? a sentence on why the main metric can be undefined in every fold
 ---@field of_scores? fun(run: foschia.RunFolder): string? a note under the table of scores
+---@field truth string what a patient's cases must not differ in
 ---@field sets string what a coverage gives
 ---@field sets_heading string
 ---@field drawn string[] the metrics that get a figure
@@ -40,6 +41,7 @@ local classes = {
     counted as wrong.",
   declining = "So did a case that the model declined, as unlike its training cases or as hanging \z
     on a value that they never had.",
+  truth = "class",
   sets = "Prediction sets",
   sets_heading = "Knowing when not to answer",
   drawn = { ACCURACY, BALANCED, "auc" },
@@ -284,14 +286,6 @@ function classes.of_sets(coverage)
     .. "how often they\ndid, set_size their mean number of classes, and set_single the share that "
     .. "name one class.\nWhere a set holds several, the model declines to choose.")
     :format(100 * coverage)
-end
-
----@param run foschia.RunFolder
----@return string? sentence on the patients who get no prediction of their own, if there are any
-function classes.unscored_patients(run)
-  local count = run:mixed_patients()
-  return count > 0 and ("That leaves out %d of %s, whose cases differ in class."):format(count,
-    lists.counted(run.datasets[1].patient_count, "patient")) or nil
 end
 
 return classes

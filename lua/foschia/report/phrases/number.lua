@@ -9,6 +9,7 @@ local R2 = "test_r2"
 ---@type foschia.Phrases
 local number = {
   guess = "the mean guess",
+  truth = "their target",
   sets = "Prediction intervals",
   sets_heading = "How far off it may be",
   drawn = { R2, "rmse", "mae" },
@@ -73,14 +74,6 @@ function number.of_sets(coverage)
     .. "interval_coverage is how often\nthey did, and interval_width their mean width. "
     .. "reduced_coverage and reduced_width are those of the\ntype-reduced interval before any "
     .. "calibration, which for type-1 rules is a point."):format(100 * coverage)
-end
-
----@param run foschia.RunFolder
----@return string? sentence on the patients who get no prediction of their own, if there are any
-function number.unscored_patients(run)
-  local count = run:mixed_patients()
-  return count > 0 and ("That leaves out %d of %s, whose cases differ in their target."):format(
-    count, lists.counted(run.datasets[1].patient_count, "patient")) or nil
 end
 
 return number

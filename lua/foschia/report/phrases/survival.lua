@@ -1,7 +1,6 @@
 -- What findings say that holds only where the outcome is survival.
 local design = require "foschia.report.design"
 local frozen = require "foschia.report.frozen"
-local lists = require "foschia.base.lists"
 local risk_groups = require "foschia.report.risk_groups"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -11,6 +10,7 @@ local C = "test_c_index"
 ---@type foschia.Phrases
 local survival = {
   guess = "the mean guess",
+  truth = "their time or event",
   sets = "Prediction sets",
   sets_heading = "",
   drawn = { C },
@@ -71,14 +71,6 @@ end
 function survival.breakdown(run, model, solution, side)
   local rows = run:rows("concordance", { model = model, solution = solution, rows = side })
   return { { tables.spread(rows, "pairs", "%.0f") } }
-end
-
----@param run foschia.RunFolder
----@return string? sentence on the patients who get no prediction of their own, if there are any
-function survival.unscored_patients(run)
-  local count = run:mixed_patients()
-  return count > 0 and ("That leaves out %d of %s, whose cases differ in their time or event.")
-    :format(count, lists.counted(run.datasets[1].patient_count, "patient")) or nil
 end
 
 return survival
