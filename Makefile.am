@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/core/include -I$(srcdir)/lib/include \
 	-I$(srcdir)/plugins $(JANSSON_CFLAGS) $(XXHASH_CFLAGS) $(LUA_CFLAGS) $(PNG_CFLAGS) $(JPEG_CFLAGS) \
-	$(CMOCKA_CFLAGS) $(UTF8PROC_CFLAGS) $(OPENBLAS_CFLAGS)
+	$(CMOCKA_CFLAGS) $(UTF8PROC_CFLAGS)
 AM_CFLAGS = $(FOS_CFLAGS)
 
 # Every module is named plugins/KIND_NAME.la, so that all of them land in one folder.

@@ -54,7 +54,6 @@ AC_LANG_PUSH([C++])
 AC_CHECK_HEADER([fast_float/fast_float.h], [],
   [FOS_MISSING([fast_float or a C++ compiler], [libfast-float-dev and g++])], [ ])
 AC_LANG_POP([C++])
-PKG_CHECK_MODULES([OPENBLAS], [openblas], [], [FOS_MISSING([OpenBLAS], [libopenblas-dev])])
 
 # Optional: each of these builds one plugin, or the tests.
 PKG_CHECK_MODULES([JPEG], [libjpeg], [have_jpeg=yes], [have_jpeg=no])

@@ -2,7 +2,7 @@
 
     python3 -m venv ~/peers
     ~/peers/bin/pip install torch
-    env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE ~/peers/bin/python bench/anfis.py build
+    ~/peers/bin/python bench/anfis.py build
 
 A step is the forward pass, the cross-entropy of four classes, the backward pass and Adam. Times are
 microseconds of processor time. The tools take turns, and each keeps its best step. PyTorch runs

@@ -157,7 +157,6 @@ static int run_command(const fos_registry *registry, int count, char **arguments
 
 int main(int count, char **arguments)
 {
-    setenv("OPENBLAS_NUM_THREADS", "1", 1); /* as the command does */
     fos_error error;
     fos_registry *registry = fos_registry_open(BUILT_PLUGINS, &error);
     int status = registry ? run_command(registry, count, arguments, &error) : -1;

@@ -2,7 +2,7 @@
 
     python3 -m venv ~/peers
     ~/peers/bin/pip install torch
-    env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE ~/peers/bin/python bench/unet.py build/foschia
+    ~/peers/bin/python bench/unet.py build/foschia
 
 Times are milliseconds of processor time an image. The tools take turns, and each keeps its best
 round. PyTorch builds the same layers from the network's data, and runs them eagerly on oneDNN in

@@ -2,7 +2,7 @@
 
     python3 -m venv ~/peers
     ~/peers/bin/pip install torch torchvision
-    env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE ~/peers/bin/python bench/vgg16.py build/foschia
+    ~/peers/bin/python bench/vgg16.py build/foschia
 
 Times are milliseconds an image: processor time on one thread, and elapsed time on more. The tools
 take turns, and each keeps its best round. PyTorch runs eagerly on oneDNN in both of its memory

@@ -30,7 +30,6 @@ int open_standard_streams(fos_error *error)
 
 fos_registry *open_plugins(fos_error *error)
 {
-    setenv("OPENBLAS_NUM_THREADS", "1", 1); /* or loading it starts an idle thread a processor */
     const char *added = getenv("FOSCHIA_PLUGIN_PATH");
     char *folders;
     if (asprintf(&folders, "%s:%s", places.plugins, added ? added : "") < 0) {

@@ -20,10 +20,6 @@ plugins_common_libinputs_la_SOURCES = \
 	plugins/common/numbers.c plugins/common/numbers.h \
 	plugins/common/standard.c plugins/common/standard.h
 
-noinst_LTLIBRARIES += plugins/common/libgemm.la
-plugins_common_libgemm_la_SOURCES = plugins/common/gemm.c plugins/common/gemm.h
-plugins_common_libgemm_la_LIBADD = $(OPENBLAS_LIBS)
-
 noinst_LTLIBRARIES += plugins/common/libhead.la
 plugins_common_libhead_la_SOURCES = \
 	plugins/common/distance.c plugins/common/distance.h \

@@ -3,15 +3,20 @@
  * run time. W starts uniform within sqrt(6 / (inputs + units)), Glorot's rule. */
 #include "spans.h"
 
-#include "common/gemm.h"
+#include "convolution/gemm.h"
 #include "convolution/kernels.h"
 
 #include <math.h>
 
 enum { WEIGHT, BIAS };
 
-/* A tile of W's gradient is cleared and then added to, so it should stay in the cache. */
-enum { TILE_UNITS = 256, TILE_INPUTS = 512 };
+enum { TILE_UNITS = 256, FEW_IMAGES = 4 };
+
+/* A few images wait on W, which comes fastest in long runs. Many should stay in the cache. */
+static size_t tile_inputs(const fos_layer_pass *pass)
+{
+    return pass->batch <= FEW_IMAGES ? 4096 : 512;
+}
 
 typedef struct settings {
     int units;
@@ -71,8 +76,7 @@ static void trace_to_inputs(const span *part)
     const fos_layer_pass *pass = part->pass;
     size_t inputs = fos_shape_count(pass->plan->inputs[0]), units = pass->plan->output.channels;
     gemm(pass->batch, part->end - part->first, units,
-         (gemm_factor){pass->output_gradient, units, false},
-         (gemm_factor){pass->tensors[WEIGHT] + part->first, inputs, false},
+         (gemm_factor){pass->output_gradient, units, 1}, pass->tensors[WEIGHT] + part->first,
          (float *)pass->input_gradients[0] + part->first, inputs);
 }
 
@@ -80,11 +84,10 @@ FOS_VECTORISED static void learn_for_units(const span *part)
 {
     const fos_layer_pass *pass = part->pass;
     size_t inputs = fos_shape_count(pass->plan->inputs[0]), units = pass->plan->output.channels;
-    for (size_t first = 0; first < inputs; first += TILE_INPUTS)
-        gemm(part->end - part->first, inputs - first < TILE_INPUTS ? inputs - first : TILE_INPUTS,
-             pass->batch,
-             (gemm_factor){(const float *)pass->output_gradient + part->first, units, true},
-             (gemm_factor){(const float *)pass->inputs[0] + first, inputs, false},
+    for (size_t first = 0; first < inputs; first += tile_inputs(pass))
+        gemm(part->end - part->first, smaller(inputs - first, tile_inputs(pass)), pass->batch,
+             (gemm_factor){(const float *)pass->output_gradient + part->first, 1, units},
+             (const float *)pass->inputs[0] + first,
              pass->tensor_gradients[WEIGHT] + part->first * inputs + first, inputs);
     float *db = pass->tensor_gradients[BIAS];
     for (size_t image = 0; db && image < pass->batch; image++) {
@@ -105,7 +108,7 @@ static int backward(const void *params, const fos_layer_pass *pass, fos_error *e
 {
     (void)error;
     if (pass->input_gradients[0])
-        run_spans(params, pass, fos_shape_count(pass->plan->inputs[0]), TILE_INPUTS,
+        run_spans(params, pass, fos_shape_count(pass->plan->inputs[0]), tile_inputs(pass),
                   trace_to_inputs);
     if (pass->tensor_gradients[WEIGHT])
         run_spans(params, pass, pass->plan->output.channels, TILE_UNITS, learn_for_units);

@@ -27,7 +27,7 @@ plugins_layer_cross_entropy_dice_la_LIBADD = $(PLUGIN_LIBS)
 plugin_LTLIBRARIES += plugins/layer_dense.la
 plugins_layer_dense_la_SOURCES = plugins/layer/dense.c plugins/layer/spans.h
 plugins_layer_dense_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_layer_dense_la_LIBADD = plugins/common/libgemm.la plugins/layer/libforms.la $(PLUGIN_LIBS)
+plugins_layer_dense_la_LIBADD = plugins/layer/libforms.la $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/layer_dropout.la
 plugins_layer_dropout_la_SOURCES = plugins/layer/dropout.c plugins/layer/spans.h
@@ -40,8 +40,7 @@ plugins_layer_fuzzy_rules_la_SOURCES = \
 	plugins/layer/fuzzy_rules/fuzzy_rules.c plugins/layer/fuzzy_rules/rules.h \
 	plugins/layer/fuzzy_rules/start.c plugins/layer/fuzzy_rules/words.c
 plugins_layer_fuzzy_rules_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_layer_fuzzy_rules_la_LIBADD = \
-	plugins/common/libgemm.la plugins/layer/libforms.la $(PLUGIN_LIBS)
+plugins_layer_fuzzy_rules_la_LIBADD = plugins/layer/libforms.la $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/layer_group_norm.la
 plugins_layer_group_norm_la_SOURCES = plugins/layer/group_norm.c plugins/layer/spans.h

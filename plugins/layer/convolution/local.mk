@@ -11,6 +11,7 @@ CONVOLUTION_CFLAGS = $(AM_CFLAGS) -ffp-contract=fast
 
 noinst_LTLIBRARIES += plugins/layer/libforms.la
 plugins_layer_libforms_la_SOURCES = $(CONVOLUTION_FORMS) \
+	plugins/layer/convolution/gemm.c plugins/layer/convolution/gemm.h \
 	plugins/layer/convolution/kernels.c plugins/layer/convolution/kernels.h
 plugins_layer_libforms_la_CFLAGS = $(CONVOLUTION_CFLAGS)
 

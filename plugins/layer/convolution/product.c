@@ -3,9 +3,7 @@
  *
  * This is not sgemm because a convolution's products are many and small. sgemm would copy both
  * operands of each into its own order, though the forms can write them in any order for nothing,
- * and it cannot fetch the next point's operands while it works on this one's. With sgemm
- * here, VGG16's convolutions took a quarter longer on Zen 5, and over twice as long when the
- * environment told OpenBLAS that it was on a Haswell. */
+ * and it cannot fetch the next point's operands while it works on this one's. */
 #include "lanes.h"
 
 enum { BLOCK_ROWS = 6, BLOCK_VECTORS = REGISTERS / 8, CACHE_LINE = 64 };

@@ -12,8 +12,8 @@
  * The layer is small beside any that feeds it, so it runs on the calling thread. */
 #include "rules.h"
 
-#include "common/gemm.h"
 #include "common/rule_params.h"
+#include "layer/convolution/gemm.h"
 #include "layer/convolution/kernels.h"
 
 #include <foschia/elementary.h>
@@ -265,9 +265,8 @@ FOS_VECTORISED static void learn_tensors(const fos_layer_pass *pass, const work 
         for (size_t u = 0; u < units; u++)
             gradients.of[BIAS][u] += back->consequents[b * units + u];
     if (gradients.of[SLOPE])
-        gemm(units, shape->inputs, pass->batch, (gemm_factor){back->consequents, units, true},
-             (gemm_factor){pass->inputs[0], shape->inputs, false}, gradients.of[SLOPE],
-             shape->inputs);
+        gemm(units, shape->inputs, pass->batch, (gemm_factor){back->consequents, 1, units},
+             pass->inputs[0], gradients.of[SLOPE], shape->inputs);
 }
 
 FOS_VECTORISED static void trace_to_inputs(const fos_layer_pass *pass, const work *on,
@@ -282,8 +281,8 @@ FOS_VECTORISED static void trace_to_inputs(const fos_layer_pass *pass, const wor
             trace_condition(&tensors, on, back, r, i, input_of(shape, &tensors, i));
     float *dx = pass->input_gradients[0];
     if (tensors.of[SLOPE])
-        gemm(pass->batch, inputs, units, (gemm_factor){back->consequents, units, false},
-             (gemm_factor){tensors.of[SLOPE], inputs, false}, dx, inputs);
+        gemm(pass->batch, inputs, units, (gemm_factor){back->consequents, units, 1},
+             tensors.of[SLOPE], dx, inputs);
     else
         memset(dx, 0, pass->batch * inputs * sizeof *dx);
     for (size_t b = 0; b < pass->batch; b++)
