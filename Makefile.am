@@ -46,5 +46,6 @@ include plugins/set/local.mk
 include plugins/transformer/local.mk
 include conformance/local.mk
 include lua/local.mk
+include python/local.mk
 include tests/local.mk
 include bench/local.mk

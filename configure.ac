@@ -63,6 +63,7 @@ AM_CONDITIONAL([HAVE_CURL], [test $have_curl = yes])
 FOS_READERS
 FOS_ARCHIVES
 FOS_MPI
+FOS_PYTHON
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
 
 AC_CONFIG_FILES([Makefile core/foschia.pc core/foschia-uninstalled.pc])

@@ -3,6 +3,8 @@ lua_libbinding_la_LIBADD = conformance/libconformance.la lua/libscript.la lib/li
 	core/libfoschia.la $(LUA_LIBS) $(JANSSON_LIBS) $(XXHASH_LIBS) \
 	$(UTF8PROC_LIBS) $(DEFLATE_LIBS)
 lua_libbinding_la_SOURCES = \
+	lua/binding/arrays.c \
+	lua/binding/arrays.h \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
 	lua/binding/cases/clusters.c \
@@ -168,7 +170,7 @@ install-data-local:
 	$(AM_V_at)each() { $(COPY_TREE); }; $(FOR_EACH_TREE)
 	$(AM_V_at)umask 022 && $(COMPILE_LUA) as='$(luadir)' into='$(DESTDIR)$(moduledir)/compiled'
 
-uninstall-local:
+uninstall-local: $(PYTHON_REMOVAL)
 	$(AM_V_at)each() { $(LIST_TREE) | while read -r file; do rm -f "$$to/$$file" || exit; done; }; \
 		$(FOR_EACH_TREE)
 	$(AM_V_at)rm -rf '$(DESTDIR)$(moduledir)/compiled'

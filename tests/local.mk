@@ -24,6 +24,7 @@ include tests/lua/local.mk
 include tests/memory/local.mk
 include tests/moea/local.mk
 include tests/perturbation/local.mk
+include tests/python/local.mk
 include tests/reader/local.mk
 include tests/reducer/local.mk
 include tests/rules/local.mk

@@ -65,12 +65,17 @@ void *check_owned_item(lua_State *L, int list, size_t index, const char *type)
     return resource;
 }
 
-static int release_owned(lua_State *L)
+void close_owner(void *userdata)
 {
-    owner *held = luaL_checkudata(L, 1, lua_tostring(L, lua_upvalueindex(1)));
+    owner *held = userdata;
     if (held->resource && held->release)
         held->release(held->resource);
     held->resource = NULL;
+}
+
+static int release_owned(lua_State *L)
+{
+    close_owner(luaL_checkudata(L, 1, lua_tostring(L, lua_upvalueindex(1))));
     return 0;
 }
 

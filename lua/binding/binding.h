@@ -45,6 +45,9 @@ void *push_object(lua_State *L, const char *type, size_t size, void (*release)(v
 /* Makes the owner on top of the stack keep alive so many of the values below it. */
 void keep_below(lua_State *L, int count);
 
+/* Releases the resource of an owner at once. */
+void close_owner(void *userdata);
+
 void *check_owned(lua_State *L, int index, const char *type);
 void *check_owned_item(lua_State *L, int list, size_t index, const char *type);
 void define_type(lua_State *L, const char *type, const luaL_Reg *methods);

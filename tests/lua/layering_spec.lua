@@ -7,6 +7,7 @@ local LAYERS = {
   { "native" }, { "base" }, { "statistics" }, { "plugins" }, { "cache", "parallel", "exchange" },
   { "data" }, { "outcome" }, { "pipeline" }, { "study" },
   { "explain", "expert", "export", "audit" }, { "report" }, { "run" }, { "verbs" }, { "cli" },
+  { "python" },
 }
 
 local library, sources = support.root .. "/lua/foschia", {}

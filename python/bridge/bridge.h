@@ -1,0 +1,29 @@
+/* The extension foschia._bridge, through which Python calls the Lua library with plain data. It
+ * keeps to the limited API, so one build serves Python 3.11 and later. */
+#ifndef BRIDGE_H
+#define BRIDGE_H
+
+#define Py_LIMITED_API 0x030b0000
+#include <Python.h>
+
+#include "lua/binding/binding.h"
+
+enum { MAX_DEPTH = 100 };
+
+/* What one call holds of Python's. A Lua error jumps past any cleaning up, so all is noted here. */
+typedef struct call {
+    PyObject *to_plain;   /* gives plain data for an object that is none */
+    PyObject *make_table; /* takes a table's names, rows, values and categories */
+    PyObject *held;       /* a list of what must outlive the Lua code */
+    PyObject *raised[3];  /* the first exception of a function that Lua called */
+} call;
+
+/* Both need the GIL. The first raises Lua errors, with Python's own exception set if it had one.
+ * The second raises none, and returns NULL with an exception set. */
+void push_object_of(lua_State *L, call *during, PyObject *value, int depth);
+PyObject *object_of(lua_State *L, const call *during, int index, int depth);
+
+/* A tuple of the values from `first` to the top of the stack. */
+PyObject *tuple_of(lua_State *L, const call *during, int first);
+
+#endif

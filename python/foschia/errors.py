@@ -1,0 +1,5 @@
+"""The exceptions that Foschia raises."""
+
+
+class FoschiaError(Exception):
+    """Any failure within Foschia."""
