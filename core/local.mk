@@ -7,6 +7,8 @@ core_libkernel_la_SOURCES = \
 	core/error.c \
 	core/geometry.c \
 	core/image.c \
+	core/limits.c \
+	core/machine.c \
 	core/names.c \
 	core/pages.h \
 	core/pixels.c \
@@ -26,6 +28,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/image.h \
 	core/include/foschia/inference.h \
 	core/include/foschia/layer.h \
+	core/include/foschia/machine.h \
 	core/include/foschia/moea.h \
 	core/include/foschia/perturbation.h \
 	core/include/foschia/plugin.h \

@@ -1,15 +1,24 @@
-/* Workers take the next task as they come free. The caller's thread only collects. */
+/* Workers take the next task as they come free. The caller's thread only collects.
+ *
+ * A worker that runs out of memory hands its task back and ends, so fewer run at once. The task
+ * fails only if it runs out with no other worker left. */
 #include <foschia/tasks.h>
 
+#include <foschia/machine.h>
+
 #include <pthread.h>
-#include <sched.h>
 #include <string.h>
-#include <unistd.h>
+
+enum { FIRST_GUESS = 1 << 30 }; /* bytes for a task: a large volume, with its filters */
 
 typedef struct schedule {
     const fos_tasks *tasks;
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    pthread_cond_t changed, vacated;
+    fos_admission admission;
+    size_t workers;   /* that have not ended */
+    size_t *returned; /* tasks that were handed back */
+    size_t returned_count;
     size_t next;      /* to hand out */
     size_t failed_at; /* the earliest failure, or the task count */
     bool *finished;
@@ -24,32 +33,68 @@ static void record_failure(schedule *plan, size_t index, const fos_error *error)
         plan->failure = *error;
     }
     pthread_cond_signal(&plan->changed);
+    pthread_cond_broadcast(&plan->vacated);
     pthread_mutex_unlock(&plan->lock);
+}
+
+static bool has_task(schedule *plan)
+{
+    while (plan->returned_count > 0 && plan->returned[plan->returned_count - 1] >= plan->failed_at)
+        plan->returned_count--;
+    return plan->returned_count > 0 || plan->next < plan->failed_at;
+}
+
+/* These two are called with the lock, and release it meanwhile. */
+static void dismiss(schedule *plan, void **worker)
+{
+    pthread_mutex_unlock(&plan->lock);
+    plan->tasks->close_worker(*worker);
+    *worker = NULL;
+    pthread_mutex_lock(&plan->lock);
+}
+
+/* False if it handed the task back. */
+static bool run_next(schedule *plan, void **worker)
+{
+    const fos_tasks *tasks = plan->tasks;
+    size_t index = plan->returned_count ? plan->returned[--plan->returned_count] : plan->next++;
+    bool is_alone = plan->workers == 1;
+    pthread_mutex_unlock(&plan->lock);
+    fos_error error;
+    *worker = *worker ? *worker : tasks->open_worker(tasks->context, &error);
+    bool failed = !*worker || tasks->run(tasks->context, *worker, index, &error);
+    bool returns = failed && !is_alone && fos_ran_out_of_memory(&error);
+    if (failed && !returns)
+        record_failure(plan, index, &error);
+    pthread_mutex_lock(&plan->lock);
+    if (returns && *worker)
+        dismiss(plan, worker);
+    if (returns)
+        plan->returned[plan->returned_count++] = index;
+    plan->finished[index] = !failed;
+    fos_admission_leave(&plan->admission);
+    pthread_cond_signal(&plan->changed);
+    pthread_cond_broadcast(&plan->vacated);
+    return !returns;
 }
 
 static void *work(void *shared)
 {
     schedule *plan = shared;
-    const fos_tasks *tasks = plan->tasks;
-    fos_error error;
-    void *worker = tasks->open_worker(tasks->context, &error);
-    if (!worker) {
-        record_failure(plan, 0, &error);
-        return NULL;
-    }
+    void *worker = NULL;
     pthread_mutex_lock(&plan->lock);
-    while (plan->next < plan->failed_at) {
-        size_t index = plan->next++;
-        pthread_mutex_unlock(&plan->lock);
-        int status = tasks->run(tasks->context, worker, index, &error);
-        if (status)
-            record_failure(plan, index, &error);
-        pthread_mutex_lock(&plan->lock);
-        plan->finished[index] = status == 0;
-        pthread_cond_signal(&plan->changed);
+    while (worker || has_task(plan)) {
+        if (has_task(plan) && fos_admission_enter(&plan->admission)) {
+            if (!run_next(plan, &worker) && plan->workers > 1)
+                break;
+        } else if (worker) {
+            dismiss(plan, &worker); /* so that it holds no memory while it waits */
+        } else {
+            pthread_cond_wait(&plan->vacated, &plan->lock);
+        }
     }
+    plan->workers--;
     pthread_mutex_unlock(&plan->lock);
-    tasks->close_worker(worker);
     return NULL;
 }
 
@@ -71,21 +116,28 @@ int fos_tasks_run(const fos_tasks *tasks, size_t threads, fos_error *error)
     schedule plan = {.tasks = tasks,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .changed = PTHREAD_COND_INITIALIZER,
+                     .vacated = PTHREAD_COND_INITIALIZER,
+                     .admission = fos_admission_start(
+                         threads < tasks->count ? threads : tasks->count, FIRST_GUESS, 0),
+                     .returned = FOS_TAKE(&arena, size_t, threads),
                      .failed_at = tasks->count,
                      .finished = FOS_TAKE(&arena, bool, tasks->count)};
-    if (!plan.finished)
+    if (arena.failed) {
+        fos_arena_free(&arena);
         return fos_fail_memory(error);
+    }
 
     pthread_t workers[FOS_MAX_THREADS];
-    size_t started = 0;
-    for (; started < threads && started < tasks->count; started++) {
-        int cause = pthread_create(&workers[started], NULL, work, &plan);
-        if (cause) {
-            fos_error_set(error, "cannot start thread %zu: %s; ask for fewer threads", started + 1,
-                          strerror(cause));
-            record_failure(&plan, 0, error);
-            break;
-        }
+    int cause = 0;
+    pthread_mutex_lock(&plan.lock);
+    while (plan.workers < plan.admission.threads &&
+           (cause = pthread_create(&workers[plan.workers], NULL, work, &plan)) == 0)
+        plan.workers++;
+    size_t started = plan.workers;
+    pthread_mutex_unlock(&plan.lock);
+    if (started == 0) {
+        fos_error_set(error, FOS_NO_THREAD, strerror(cause));
+        record_failure(&plan, 0, error);
     }
     for (size_t index = 0; await_task(&plan, index); index++)
         if (tasks->collect && tasks->collect(tasks->context, index, error))
@@ -94,22 +146,12 @@ int fos_tasks_run(const fos_tasks *tasks, size_t threads, fos_error *error)
         pthread_join(workers[i], NULL);
 
     pthread_cond_destroy(&plan.changed);
+    pthread_cond_destroy(&plan.vacated);
     pthread_mutex_destroy(&plan.lock);
     fos_arena_free(&arena);
     if (plan.failed_at == tasks->count)
         return 0;
     *error = plan.failure;
+    fos_advise_on_memory(error);
     return -1;
-}
-
-size_t fos_processor_count(void)
-{
-    long count = sysconf(_SC_NPROCESSORS_ONLN);
-#ifdef CPU_COUNT
-    /* A batch scheduler grants a job only some of the node's processors. */
-    cpu_set_t granted;
-    if (sched_getaffinity(0, sizeof granted, &granted) == 0)
-        count = CPU_COUNT(&granted);
-#endif
-    return count < 1 ? 1 : count > FOS_MAX_THREADS ? FOS_MAX_THREADS : (size_t)count;
 }

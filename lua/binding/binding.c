@@ -4,6 +4,7 @@
 #include "lib/cases/lookalikes.h"
 
 #include <foschia/clusterer.h>
+#include <foschia/machine.h>
 #include <foschia/tasks.h>
 
 #include <inttypes.h>
@@ -104,7 +105,9 @@ void *push_memory(lua_State *L, size_t count, size_t size)
 
 void raise_error(lua_State *L, const fos_error *error)
 {
-    lua_pushstring(L, error->message);
+    fos_error told = *error;
+    fos_advise_on_memory(&told);
+    lua_pushstring(L, told.message);
     lua_error(L);
     abort(); /* lua_error does not return, but is not declared so */
 }
@@ -287,7 +290,6 @@ int binding_open(lua_State *L)
     for (size_t i = 0; i < FOS_COUNT(parts); i++)
         luaL_setfuncs(L, parts[i], 0);
     set_string(L, "version", PACKAGE_VERSION);
-    set_count(L, "processors", fos_processor_count());
     set_count(L, "machine_processors", (size_t)sysconf(_SC_NPROCESSORS_ONLN));
     set_count(L, "max_threads", FOS_MAX_THREADS);
     set_count(L, "max_categories", FOS_MAX_CATEGORIES);

@@ -3,9 +3,11 @@
  * tables, and gets the function that turns a task's text into its result's.
  *
  * Workers take the next task as they come free, so they never wait for the owner's thread, which
- * may meanwhile withdraw tasks for other ranks. */
+ * may meanwhile withdraw tasks for other ranks. One that runs out of memory hands its task back
+ * and ends, unless it was the only one. */
 #include "transfer.h"
 
+#include <foschia/machine.h>
 #include <foschia/tasks.h>
 
 #include <math.h>
@@ -15,6 +17,10 @@
 #include <time.h>
 
 #define RUN_KEY "foschia.run_task"
+
+/* The least that a fit takes: a Lua state, and its training rows with what a learner makes of them.
+ */
+enum { STATE_BYTES = 16 << 20, TABLE_COPIES = 3 };
 
 typedef enum fate { DONE, FAILED, SKIPPED } fate;
 
@@ -41,7 +47,8 @@ typedef struct pool {
     pthread_cond_t submitted, settled;
     queue waiting, finished;
     bool is_closed;
-    size_t started;
+    fos_admission admission;
+    size_t started, workers; /* those that have not ended */
     pthread_t threads[];
 } pool;
 
@@ -111,13 +118,40 @@ static int call_task(lua_State *L)
     return 0;
 }
 
-static void run_task(const pool *from, lua_State **L, ticket *task)
+/* False if the task is to be tried again. */
+static bool run_task(const pool *from, lua_State **L, ticket *task, bool is_alone)
 {
     fos_error error;
     *L = *L ? *L : binding_new_state(from->registry, from->path);
-    if (*L ? call_protected(*L, call_task, 0, &(step){from, task}, &error)
-           : fos_fail_memory(&error))
-        rewrite(task, FAILED, error.message, strlen(error.message));
+    if ((*L ? call_protected(*L, call_task, 0, &(step){from, task}, &error)
+            : fos_fail_memory(&error)) == 0)
+        return true;
+    if (!is_alone && fos_ran_out_of_memory(&error)) {
+        if (*L)
+            lua_close(*L);
+        *L = NULL;
+        return false;
+    }
+    fos_advise_on_memory(&error);
+    rewrite(task, FAILED, error.message, strlen(error.message));
+    return true;
+}
+
+static void hand_back(queue *line, ticket *task)
+{
+    task->next = line->first;
+    line->last = line->first ? line->last : task;
+    line->first = task;
+}
+
+static void settle(pool *self, ticket *task)
+{
+    enqueue(&self->finished, task);
+    for (ticket *later; task->fate == FAILED && (later = dequeue(&self->waiting));) {
+        later->fate = SKIPPED;
+        enqueue(&self->finished, later);
+    }
+    pthread_cond_signal(&self->settled);
 }
 
 static void *work(void *shared)
@@ -125,22 +159,25 @@ static void *work(void *shared)
     pool *self = shared;
     lua_State *L = NULL;
     pthread_mutex_lock(&self->lock);
-    while (!self->is_closed) {
-        ticket *task = dequeue(&self->waiting);
-        if (!task) {
+    for (bool stays = true; stays && !self->is_closed;) {
+        if (!self->waiting.first || !fos_admission_enter(&self->admission)) {
             pthread_cond_wait(&self->submitted, &self->lock);
             continue;
         }
+        ticket *task = dequeue(&self->waiting);
+        bool is_alone = self->workers == 1;
         pthread_mutex_unlock(&self->lock);
-        run_task(self, &L, task);
+        bool has_ended = run_task(self, &L, task, is_alone);
         pthread_mutex_lock(&self->lock);
-        enqueue(&self->finished, task);
-        for (ticket *later; task->fate == FAILED && (later = dequeue(&self->waiting));) {
-            later->fate = SKIPPED;
-            enqueue(&self->finished, later);
-        }
-        pthread_cond_signal(&self->settled);
+        if (has_ended)
+            settle(self, task);
+        else
+            hand_back(&self->waiting, task);
+        stays = has_ended || self->workers == 1;
+        fos_admission_leave(&self->admission);
+        pthread_cond_broadcast(&self->submitted);
     }
+    self->workers--;
     pthread_mutex_unlock(&self->lock);
     if (L)
         lua_close(L);
@@ -179,18 +216,24 @@ static int new_pool(lua_State *L)
     made.shared = luaL_checklstring(L, SHARED, &made.shared_size);
     lua_settop(L, PATH);
     made.tables = push_memory(L, made.table_count, sizeof(fos_table *));
-    for (size_t i = 0; i < made.table_count; i++)
-        made.tables[i] = check_owned_item(L, TABLES, i, TABLE);
+    size_t largest = 0;
+    for (size_t i = 0; i < made.table_count; i++) {
+        const fos_table *table = made.tables[i] = check_owned_item(L, TABLES, i, TABLE);
+        size_t bytes = table->rows * table->columns * sizeof *table->values;
+        largest = bytes > largest ? bytes : largest;
+    }
+    size_t least = STATE_BYTES + TABLE_COPIES * largest;
+    made.admission = fos_admission_start(threads, 2 * least, least);
     pool *self = push_object(L, POOL, sizeof *self + threads * sizeof(pthread_t), release_pool);
     *self = made;
     keep_below(L, BORROWED);
-    for (; self->started < threads; self->started++) {
-        int cause = pthread_create(&self->threads[self->started], NULL, work, self);
-        if (cause)
-            return luaL_error(L, "cannot start thread %d: %s; ask for fewer threads",
-                              (int)self->started + 1, strerror(cause));
-    }
-    return 1;
+    int cause = 0;
+    pthread_mutex_lock(&self->lock);
+    while (self->started < self->admission.threads &&
+           (cause = pthread_create(&self->threads[self->started], NULL, work, self)) == 0)
+        self->workers = ++self->started;
+    pthread_mutex_unlock(&self->lock);
+    return self->started ? 1 : luaL_error(L, FOS_NO_THREAD, strerror(cause));
 }
 
 static int pool_submit(lua_State *L)
@@ -255,7 +298,24 @@ static int pool_wait(lua_State *L)
     return push_next(L, self, &self->finished, luaL_checknumber(L, 2));
 }
 
+static int default_threads(lua_State *L)
+{
+    lua_pushinteger(L, (lua_Integer)fos_default_threads());
+    return 1;
+}
+
+static int ran_out_of_memory(lua_State *L)
+{
+    fos_error error;
+    fos_error_set(&error, "%s", luaL_tolstring(L, 1, NULL));
+    lua_pushboolean(L, fos_ran_out_of_memory(&error));
+    return 1;
+}
+
 const luaL_Reg pool_methods[] = {
     {"submit", pool_submit}, {"withdraw", pool_withdraw}, {"wait", pool_wait}, {NULL, NULL}};
 
-const luaL_Reg worker_functions[] = {{"new_pool", new_pool}, {NULL, NULL}};
+const luaL_Reg worker_functions[] = {{"default_threads", default_threads},
+                                     {"new_pool", new_pool},
+                                     {"ran_out_of_memory", ran_out_of_memory},
+                                     {NULL, NULL}};

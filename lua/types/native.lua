@@ -5,7 +5,6 @@
 ---@class foschia.native
 ---@field version string
 ---@field places table<string, string> as in lua/places.h
----@field processors integer
 ---@field max_threads integer
 ---@field max_classes integer
 ---@field max_categories integer

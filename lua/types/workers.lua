@@ -27,6 +27,15 @@ function Pool:withdraw() end
 ---@return foschia.Fate
 function Pool:wait(seconds) end
 
+---One for each processor that this process may use, or fewer if memory is very short.
+---@return integer
+function native.default_threads() end
+
+---@param problem any an error
+---@return boolean
+function native.ran_out_of_memory(problem) end
+
+---Fewer tasks than `threads` run at once if memory is short.
 ---Each worker calls `require(module)(shared, tables)` once, and what that returns for each task.
 ---@param module string
 ---@param shared string

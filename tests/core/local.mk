@@ -8,6 +8,7 @@ C_TESTS += tests/core/test_optimiser
 C_TESTS += tests/core/test_random
 C_TESTS += tests/core/test_safetensors
 C_TESTS += tests/core/test_store
+C_TESTS += tests/core/test_machine
 C_TESTS += tests/core/test_tasks
 
 # Without -rpath, libtool builds a module for the tests as a static library.

@@ -72,6 +72,36 @@ static void the_earliest_failure_is_reported_at_any_thread_count(void **state)
     }
 }
 
+/* Memory for so many workers at once. */
+typedef struct scarcity {
+    job work;
+    int room;
+} scarcity;
+
+static int square_if_room(void *context, void *worker, size_t index, fos_error *error)
+{
+    scarcity *all = context;
+    sched_yield();
+    if (all->work.workers > all->room)
+        return fos_fail(error, "scan %zu: out of memory", index);
+    return square(context, worker, index, error);
+}
+
+static void fewer_tasks_run_at_once_when_memory_runs_out(void **state)
+{
+    (void)state;
+    for (int room = 0; room <= 3; room++) {
+        scarcity all = {{.fails_from = COUNT}, room};
+        fos_tasks tasks = {COUNT, &all, open_worker, close_worker, square_if_room, collect};
+        fos_error error;
+        assert_int_equal(fos_tasks_run(&tasks, 8, &error), room ? 0 : -1);
+        assert_int_equal(all.work.collected, room ? COUNT : 0);
+        assert_int_equal(all.work.workers, 0);
+        if (!room)
+            assert_contains(error.message, "scan 0: out of memory; close other programs");
+    }
+}
+
 typedef struct tiling {
     size_t threads;
     atomic_int runs[COUNT], occupants[8], faults;
@@ -145,5 +175,6 @@ static void a_grant_belongs_to_one_thread(void **state)
 
 TEST_MAIN(cmocka_unit_test(each_tile_runs_once_and_alone_on_its_thread),
           cmocka_unit_test(a_grant_belongs_to_one_thread),
+          cmocka_unit_test(fewer_tasks_run_at_once_when_memory_runs_out),
           cmocka_unit_test(results_are_collected_in_order),
           cmocka_unit_test(the_earliest_failure_is_reported_at_any_thread_count))

@@ -44,6 +44,7 @@ LUA_TESTS = \
 	tests/lua/manual_spec.lua \
 	tests/lua/maps_spec.lua \
 	tests/lua/meanings_spec.lua \
+	tests/lua/memory_spec.lua \
 	tests/lua/model_spec.lua \
 	tests/lua/no_folds_spec.lua \
 	tests/lua/number_rules_spec.lua \

@@ -34,7 +34,8 @@ static int load_image(worker *self, const visit *at, size_t file, fos_error *err
 {
     const fos_extraction *from = self->extraction;
     fos_loaded *ahead = from->read_ahead;
-    if (ahead && ahead->given == &from->source.cases[at->index] && file == 0) {
+    if (ahead && ahead->given == &from->source.cases[at->index] && file == 0 &&
+        ahead->image.pixels) {
         fos_unload(&self->loaded);
         self->loaded = *ahead;
         ahead->image = ahead->mask = (fos_image){0};

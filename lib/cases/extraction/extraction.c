@@ -2,6 +2,7 @@
  * cache holds is not decoded. */
 #include "private.h"
 
+#include <foschia/machine.h>
 #include <foschia/tasks.h>
 
 #include <math.h>
@@ -79,7 +80,11 @@ static int extract_batch(void *context, void *opened, size_t batch, fos_error *e
     for (size_t index = batch * work->batch; index < batch_end(work, batch); index++) {
         fos_case_result *result = &work->results[index];
         uint8_t *picture = area ? work->pictures + index * area : NULL;
+        free((char *)result->failure); /* a batch that ran out of memory is run again */
+        *result = (fos_case_result){0};
         bool failed = recall_or_measure(self, index, result, picture, error);
+        if (failed && fos_ran_out_of_memory(error))
+            return -1;
         if (failed)
             result->failure = strdup(error->message);
         if (failed && !result->failure)

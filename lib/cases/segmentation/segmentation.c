@@ -2,6 +2,7 @@
 #include "lib/metrics/hausdorff.h"
 #include "stacks.h"
 
+#include <foschia/machine.h>
 #include <foschia/tasks.h>
 
 #include <math.h>
@@ -23,6 +24,8 @@ typedef struct worker {
 static int blame(void *context, size_t index, fos_error *error)
 {
     const work *all = ((worker *)context)->all;
+    if (fos_ran_out_of_memory(error))
+        return -1;
     all->results[index].failure = strdup(error->message);
     return all->results[index].failure ? 0 : fos_fail_memory(error);
 }
@@ -125,9 +128,18 @@ static int segment_stack(void *context, fos_stack *stack, fos_error *error)
     return status;
 }
 
+static void forget(fos_segmentation_result *result)
+{
+    free((char *)result->failure);
+    free(result->outline.bytes);
+    *result = (fos_segmentation_result){0};
+}
+
 static int run_series(void *context, void *self, size_t series, fos_error *error)
 {
     const work *all = context;
+    for (size_t index = all->starts[series]; index < all->starts[series + 1]; index++)
+        forget(&all->results[index]); /* a series that ran out of memory is run again */
     return fos_visit_stacks(all->job, all->starts[series], all->starts[series + 1],
                             &(fos_stack_visitor){segment_stack, blame, self}, error);
 }
@@ -184,10 +196,8 @@ int fos_segment_cases(const fos_segmentation *job, size_t threads, fos_error *er
                        .collect = report_series};
     all.starts = fos_find_series(&job->source, &tasks.count, &arena);
     int status = arena.failed ? fos_fail_memory(error) : fos_tasks_run(&tasks, threads, error);
-    for (size_t index = 0; all.results && index < job->source.count; index++) {
-        free((char *)all.results[index].failure);
-        free(all.results[index].outline.bytes);
-    }
+    for (size_t index = 0; all.results && index < job->source.count; index++)
+        forget(&all.results[index]);
     fos_arena_free(&arena);
     return status;
 }

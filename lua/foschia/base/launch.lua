@@ -26,5 +26,5 @@ return {
   ranks = ranks,
   executor = executor,
   -- Ranks that are not bound to cores of their own share the node's.
-  threads = math.max(1, math.min(native.processors, share)),
+  threads = math.max(1, math.min(native.default_threads(), share)),
 }

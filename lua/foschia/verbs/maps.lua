@@ -167,6 +167,8 @@ function maps.make(given, invocation)
         pcall(map_case, self, row, self.has_folders and run:within(folders[row]) or run)
       if is_done then
         table.insert(results, result)
+      elseif native.ran_out_of_memory(result) then
+        error(result, 0)
       else
         table.insert(found.failures, failures.placed(cases, row, result --[[@as string]]))
       end

@@ -163,6 +163,15 @@ static int shape(const series *all, voxels *stored, fos_image *image, fos_error 
                : voxels_start(stored, image, size, first->samples, error);
 }
 
+/* The child has the room that this process has, and needs a few copies of the pixels. */
+static int refuse_pixels(const series *all, size_t file, size_t bytes, fos_error *error)
+{
+    void *volatile room = calloc(3, bytes);
+    bool has_room = room;
+    free(room);
+    return has_room ? refuse_file(all, file, DICOM_DAMAGED, error) : fos_fail_memory(error);
+}
+
 static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *error)
 {
     size_t count = image->size[0] * image->size[1] * image->channels;
@@ -181,7 +190,7 @@ static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *
             stored.intercept = slice->frame.intercept;
             status = asked && child_await(&all->worker, numbers, bytes)
                          ? voxels_put(&stored, numbers, count, image, slice->z * count, 1, error)
-                         : refuse_file(all, file, DICOM_DAMAGED, error);
+                         : refuse_pixels(all, file, header->frames * bytes, error);
         }
     }
     free(numbers);
