@@ -22,6 +22,7 @@ local facts = fos.working_memory {
 local study = fos.compare {
   data = facts,
   trials = args.trials,
+  lines = 28, -- the segmenters take the rest of the screen
   note = "The written knowledge base is an illustration, and is not validated. The paper's own "
     .. "rules were not available.",
   planned = { "written_type2", "written_type1" },

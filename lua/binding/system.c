@@ -12,9 +12,11 @@
 #include <link.h>
 #include <math.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -38,7 +40,34 @@ static FILE *check_file(lua_State *L)
 
 static int is_terminal(lua_State *L)
 {
-    lua_pushboolean(L, isatty(fileno(check_file(L))));
+    int file = fileno(check_file(L));
+    struct winsize size = {0};
+    lua_pushboolean(L, isatty(file));
+    if (ioctl(file, TIOCGWINSZ, &size) || !size.ws_col)
+        return 1;
+    lua_pushinteger(L, size.ws_col);
+    return 2;
+}
+
+static int count_lines(lua_State *L)
+{
+    static _Atomic lua_Integer lines; /* every thread's Lua state writes to one terminal */
+    lua_pushinteger(L, lines += luaL_checkinteger(L, 1));
+    return 1;
+}
+
+static int width(lua_State *L)
+{
+    size_t size;
+    const utf8proc_uint8_t *text = (const utf8proc_uint8_t *)luaL_checklstring(L, 1, &size);
+    lua_Integer columns = 0;
+    for (size_t at = 0; at < size;) {
+        utf8proc_int32_t point;
+        utf8proc_ssize_t bytes = utf8proc_iterate(text + at, (utf8proc_ssize_t)(size - at), &point);
+        columns += bytes > 0 ? utf8proc_charwidth(point) : 1;
+        at += bytes > 0 ? (size_t)bytes : 1;
+    }
+    lua_pushinteger(L, columns);
     return 1;
 }
 
@@ -221,6 +250,8 @@ static int error_complement(lua_State *L)
 
 const luaL_Reg system_functions[] = {{"now", now},
                                      {"is_terminal", is_terminal},
+                                     {"count_lines", count_lines},
+                                     {"width", width},
                                      {"sync_file", sync_file},
                                      {"hash", hash},
                                      {"fold_case", fold_case},

@@ -9,7 +9,17 @@ function native.now() end
 
 ---@param file file*
 ---@return boolean
+---@return integer? columns if it tells them
 function native.is_terminal(file) end
+
+---Adds to the one count that all the threads of this process share.
+---@param lines integer
+---@return integer total
+function native.count_lines(lines) end
+
+---@param text string
+---@return integer columns that it takes on a terminal
+function native.width(text) end
 
 ---@param file file*
 ---@return boolean? done

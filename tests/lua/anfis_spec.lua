@@ -200,7 +200,7 @@ describe("a number", function()
 
   it("is learnt by `foschia fit`, and weight decay leaves type-2 its footprint", function()
     local summary = support.succeeds { "fit", vee, "target=y", "learner=anfis", "rules=2",
-      "length=1", "footprint=0.2", "epochs=70", "--out", support.path "run" }.out
+      "length=1", "footprint=0.2", "epochs=70", "--out", support.path "run" }.summary
     support.contains(summary, "epoch 70 of 70")
     local narrow, wide = summary:match "R2   IF[^\n]*width (%S+) to (%S+)%)"
     assert.near(0.2, math.log(wide / narrow) / 2, 0.1)

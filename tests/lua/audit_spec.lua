@@ -2,8 +2,7 @@ local support = require "support"
 
 local function audit(data, ...)
   local out = support.path "out"
-  local report = support.succeeds { "audit", data, "--out", out, ... }.out
-  assert.equal(report, support.read(out .. "/summary.txt"))
+  local report = support.succeeds { "audit", data, "--out", out, ... }.summary
   return report, out .. "/duplicates.csv"
 end
 
@@ -77,7 +76,7 @@ describe("an audit", function()
     local folder, out = support.tree("scans", contents), support.path "out"
     local recipe = support.file("audit.lua", ([[require("foschia.audit.shortcuts").MOST_IMAGES = 50
       require("foschia.cli.commands.audit").run { data = %q, words = {} }]]):format(folder))
-    local report = support.succeeds { "run", recipe, "--out", out }.out
+    local report = support.succeeds { "run", recipe, "--out", out }.summary
     support.contains(report, "on 50 of the images")
     support.contains(line_of(report, "image size"), "1.000", "SHORTCUT")
     assert.equal(support.read(select(2, audit(folder))), support.read(out .. "/duplicates.csv"))

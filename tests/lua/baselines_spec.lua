@@ -89,7 +89,7 @@ describe("a rare class", function()
 
   it("is found by the default fit, which leads with balanced accuracy", function()
     local out, equal = support.path "run", support.path "run"
-    local printed = support.succeeds { "fit", data, "positive=ill", "--out", out }.out
+    local printed = support.succeeds { "fit", data, "positive=ill", "--out", out }.summary
     assert.is_true(estimate(out, "estimates", "compact", "sensitivity").mean >= 0.5)
     contains(printed:match "\n\n([^\n]*)", "has a balanced accuracy of", "against 50.0%")
     contains(top_of(out):match "<h1>.-</h1>", "has a balanced accuracy of", "against 50.0%")
@@ -156,7 +156,7 @@ describe("an evaluation", function()
 
   local function evaluate(data)
     local out = support.path "evaluation"
-    return out, support.succeeds { "evaluate", fitted, data, "--out", out }.out
+    return out, support.succeeds { "evaluate", fitted, data, "--out", out }.summary
   end
 
   it("stands beside the cohort's own commonest class", function()

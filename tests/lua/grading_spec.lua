@@ -130,7 +130,8 @@ describe("the astrocytoma recipe", function()
     local in_scratch = ("TMPDIR='%s'"):format(scratch)
     assert.are_not.equal(0, support.run(command "STOP=1").status)
     local resumed = support.succeeds(command(in_scratch))
-    support.contains(resumed.err, "10 of 10 fits were finished", "the working memory of ",
+    support.contains(resumed.err, "10 of 10 fits were finished")
+    support.contains(resumed.err .. resumed.summary, "the working memory of ",
       "patient p1, patient p2")
     local grades = support.read(out .. "/grades.csv")
     assert.equal(resumed.out, support.succeeds(command(in_scratch)).out)

@@ -365,7 +365,7 @@ describe("a bad target", function()
       "class=y", "patient_names=exact" }, "say target=y")
     support.refuses({ "fit", training }, "target=")
     local audited = support.succeeds { "audit", unmarked_images(), "target=y", "--out",
-      support.path "audit" }.out
+      support.path "audit" }.summary
     support.contains(audited, "this needs classes")
     assert.is_nil(audited:find "class=y")
   end)

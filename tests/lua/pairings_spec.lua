@@ -101,16 +101,16 @@ describe("the bundled recipes", function()
       { ["a.csv"] = text, ["b.csv"] = support.table_text { seed = 2 } })
     local names, _, result = models_of("type2-vs-type1", "evaluations=100", "data=" .. tables)
     assert.equal(6, #names)
-    support.contains(result.out, "noise_0.5", "type2 minus it", "means over the data sets")
-    assert.is_nil(result.out:find "rician")
+    support.contains(result.summary, "noise_0.5", "type2 minus it", "means over the data sets")
+    assert.is_nil(result.summary:find "rician")
   end)
 
   it("run the radiomics study on images, with its filters in each fold", function()
     local names, _, result = models_of("radiomics-study", "data=" .. support.images(10, 2),
       "features=4", "folds=2")
     assert.same({ "forest", "lasso", "rules", "tree" }, names)
-    support.contains(result.out, "That comparison was planned", "\nbrier ")
-    local page = support.read(result.err:match "The results are in (%S+)" .. "/report.html")
+    support.contains(result.summary, "That comparison was planned", "\nbrier ")
+    local page = support.read(result.folder .. "/report.html")
     support.contains(page, "intraclass correlation", "minimum redundancy", "Decision curves")
   end)
 
@@ -151,9 +151,9 @@ describe("the bundled recipes", function()
       local out = support.path "out"
       local result = support.succeeds(lists.join(study, { "second=" .. cohort(1, true),
         "harmonise=combat", "covariates=age", "test=" .. cohort(2), "--out", out }))
-      support.contains(result.out:match "ANOTHER COHORT.*", "That comparison was planned",
+      support.contains(result.summary:match "ANOTHER COHORT.*", "That comparison was planned",
         "difference (planned)")
-      assert.is_nil(result.out:find "<i>b")
+      assert.is_nil(result.summary:find "<i>b")
       support.contains(support.read(out .. "/report.html"), "martingale residuals")
     end)
 
@@ -184,6 +184,6 @@ describe("the bundled recipes", function()
   it("leave the control out of a feature table, where it would be no control", function()
     local names, _, result = models_of("compact-rules", "data=" .. support.file("cases.csv", text))
     assert.same({ "compact", "forest" }, names)
-    support.contains(result.err, "'control' is left out")
+    support.contains(result.out, "'control' is left out")
   end)
 end)

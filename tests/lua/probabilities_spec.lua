@@ -102,7 +102,7 @@ describe("a study with a positive class", function()
   end)
 
   it("gives the AUC, the Brier score and the slope, and is no pilot", function()
-    support.contains(fitted.out, "For the class 'ill', the model has an AUC of", "\nbrier ",
+    support.contains(fitted.summary, "For the class 'ill', the model has an AUC of", "\nbrier ",
       "\ncalibration_slope ")
     assert.is_nil(fitted.out:find "TOO FEW")
     local predictions = support.rows(folder .. "/fitted/predictions.csv")
@@ -131,7 +131,7 @@ describe("a study with a positive class", function()
     local row = support.rows(folder .. "/tested/results.csv")[1]
     assert.near(share_called("tested", "ill", threshold), row.threshold_sensitivity, 1e-12)
     assert.near(1 - share_called("tested", "well", threshold), row.threshold_specificity, 1e-12)
-    assert.equal(1, (tested.out:find "TOO FEW PATIENTS TO SHOW MUCH. With 24 patients"))
+    assert.equal(1, (tested.summary:find "TOO FEW PATIENTS TO SHOW MUCH. With 24 patients"))
     support.contains(support.read(folder .. "/tested/report.html"), "by up to 19 points")
 
     support.succeeds(lists.join(words, { folder .. "/reversed", "positive=well" }))

@@ -116,7 +116,7 @@ describe("a folder with images in colour", function()
     for _, text in ipairs { support.read(out .. "/summary.txt"), select(2, fit(folder)).out,
       support.succeeds { "audit", folder, "--out", support.path "audit" }.out,
       support.succeeds { "predict", out, folder }.err,
-      support.succeeds { "segment", folder, "--out", support.path "masks" }.err } do
+      support.succeeds { "segment", folder, "--out", support.path "masks" }.out } do
       support.contains(text, "In 2 cases", "odd/1.png", "even/2.png")
       assert.equal(1, select(2, text:gsub("by its brightness", "")))
     end

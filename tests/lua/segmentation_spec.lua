@@ -24,7 +24,7 @@ local function segment(data, ...)
   local out = support.path "out"
   local result = support.succeeds { "segment", data, "--out", out, ... }
   local rows, header = support.rows(out .. "/segmentation.csv")
-  return rows, out, table.concat(header, ","), result.err
+  return rows, out, table.concat(header, ","), result.out
 end
 
 local function refuses(data, words, ...)
@@ -359,7 +359,7 @@ describe("a segmenter that learns", function()
     assert.same(lists.range(10), state_in(out .. "/model.json").firsts)
     support.contains(support.read(out .. "/report.html"), "in each of 2 folds")
     support.contains(support.succeeds { before = WITH, "segment", cohort(9, 12, true),
-      "model=" .. out, "--out", lent }.err, "learnt from 4 of these 8 cases")
+      "model=" .. out, "--out", lent }.out, "learnt from 4 of these 8 cases")
     assert.equal(1, support.mean(support.rows(lent .. "/segmentation.csv"), "dice"))
     local fitted = support.succeeds { before = WITH, "fit", cohort(21, 30, false), "folds=2",
       "outlines=" .. out, "--out", support.path "rules" }
@@ -374,7 +374,7 @@ describe("a segmenter that learns", function()
     local result = support.succeeds { before = WITH, "segment", training, "segmenter=threshold",
       "folds=none", "--no-cache", "--out", out }
     assert.equal(1, select(2, result.err:gsub("threshold: a fit", "")))
-    support.contains(result.err, "no outline is scored")
+    support.contains(result.out, "no outline is scored")
     for _, row in ipairs(support.rows(out .. "/segmentation.csv")) do
       assert.same({ "", "", true }, { row.dice, row.hd95, row.area > 50 })
     end

@@ -260,7 +260,7 @@ describe("a signature", function()
   it("is printed as it predicts, and needs only its own columns", function()
     local out = support.path "run"
     local printed = support.succeeds { "fit", wide("number", 60, 3), "target=y", "learner=lasso",
-      "folds=none", "--out", out }.out
+      "folds=none", "--out", out }.summary
     local expected, names, values = tonumber(printed:match "is the sum of:%s+(%S+)"), {}, {}
     local term = "(%S+) × %((%w+) (%S+) (%S+)%) / (%S+)"
     for weight, name, sign, mean, deviation in printed:gmatch(term) do

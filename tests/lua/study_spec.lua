@@ -34,9 +34,9 @@ describe("the PAES-RCS recipe", function()
   local out, result = run("1", "1")
 
   it("prints the paper's tables and rules in words, and says that the data is synthetic", function()
-    support.contains(result.out, "SYNTHETIC", "First", "Median", "Last", "Precision", "(TRL)", "±",
-      "THEN", "not for diagnosis")
-    assert.equal(result.out, support.read(out .. "/summary.txt"))
+    support.contains(result.summary, "SYNTHETIC", "First", "Median", "Last", "Precision", "(TRL)",
+      "±", "THEN", "not for diagnosis")
+    support.contains(result.out, "SYNTHETIC", "THEN", "not for diagnosis")
   end)
 
   it("writes the fixed columns, a row for each solution, and learns", function()

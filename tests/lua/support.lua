@@ -51,6 +51,21 @@ function support.data(relative)
   return root and root ~= "" and root .. "/" .. relative or nil
 end
 
+-- A study prints only the start of its findings. These fields of a command's result are read when
+-- they are asked for: the study's `folder`, from the report's path as a shell reads it, and
+-- `summary`, which has all the findings.
+local OF_A_STUDY = {
+  __index = function(result, field)
+    if field == "summary" then
+      return support.read(result.folder .. "/summary.txt")
+    elseif field == "folder" then
+      local path = assert(result.err:gsub("\\\n", ""):match "The report is%s([^\n]*)", result.err)
+      local pipe <close> = assert(io.popen(("cd %s && realpath %s"):format(quoted(scratch), path)))
+      return files.folder_of(pipe:read "l")
+    end
+  end,
+}
+
 -- Runs the command in the scratch folder. The list may have a field `before`, for the shell.
 function support.run(words)
   local line, errors = { "cd", quoted(scratch), "&&", words.before or "", quoted(support.command) },
@@ -61,7 +76,8 @@ function support.run(words)
   local pipe = assert(io.popen(table.concat(line, " ") .. " 2>" .. quoted(errors)))
   local out = pipe:read "a"
   local _, how, status = pipe:close()
-  return { out = out, err = support.read(errors), status = how == "exit" and status or -1 }
+  return setmetatable(
+    { out = out, err = support.read(errors), status = how == "exit" and status or -1 }, OF_A_STUDY)
 end
 
 function support.succeeds(words)

@@ -145,6 +145,6 @@ describe("tuning", function()
     local cases = support.file("cases.csv", support.table_text { slices = 1 })
     local result = support.succeeds { "fit", cases, "rules=2,3", "folds=2",
       "--out", support.path "out" }
-    support.contains(result.out, "rules=3", "and on all rows")
+    support.contains(result.summary, "rules=3", "and on all rows")
   end)
 end)

@@ -406,7 +406,7 @@ describe("the papers' recipes", function()
   it("set rules beside a network", function()
     local out, result = recipe("rules-vs-vgg16", "data=" .. few, "evaluations=200")
     assert.equal(2, #support.where(support.rows(out .. "/results.csv"), { model = "resnet18" }))
-    support.contains(result.out, "Accuracy, size and time", "paes_rcs", "random weights")
+    support.contains(result.summary, "Accuracy, size and time", "paes_rcs", "random weights")
   end)
 
   it("set a leaking split beside a grouped one", function()

@@ -300,7 +300,7 @@ describe("a borrowed segmenter", function()
     support.contains(select(2, fit(cohort(1, 12).bare, out)), "learnt from 12 of these 12")
     support.contains(support.succeeds { "evaluate", out, cohort(5, 12).bare }.out,
       "learnt from 8 of these 8")
-    support.contains(select(3, segmented(mixed.masks, fitted)).err, "mean Dice by case is 0.")
+    support.contains(select(3, segmented(mixed.masks, fitted)).out, "mean Dice by case is 0.")
   end)
 
   it("has not seen the cases that segment only outlined", function()
@@ -389,7 +389,8 @@ describe("boxes and seeds", function()
   it("guide a model's own segmenter, which says so, unless they are ignored", function()
     local told = "showed segmenter.network the lesion in 12 cases"
     support.contains(support.succeeds { "evaluate", fitted, new.seeds }.out, told)
-    assert.is_nil(support.succeeds { "evaluate", fitted, new.seeds, "ignore=x,y" }.out:find(told))
+    assert.is_nil(
+      support.succeeds { "evaluate", fitted, new.seeds, "ignore=x,y" }.summary:find(told))
     support.refuses({ "predict", fitted, new.seeds, "ignore=y" }, "there is no y", "ignore=x")
   end)
 

@@ -35,8 +35,8 @@ describe("a second hospital's table", function()
   it("is scored as `predict` answers, with an interval by patient", function()
     local out = support.path "out"
     local result = support.succeeds { "evaluate", study.folder, file(second), "--out", out }
-    assert.equal(result.out, support.read(out .. "/summary.txt"))
-    support.contains(result.out, "150 cases of 50 patients", "no match", "sensitivity")
+    assert.equal(out, result.folder)
+    support.contains(result.summary, "150 cases of 50 patients", "no match", "sensitivity")
     local shares = lists.map(lists.range(50), function() return { right = 0 } end)
     local answers = fos.predict { model = study.model, data = fos.dataset(file(second)) }
     for row, answer in ipairs(answers) do
@@ -241,7 +241,7 @@ describe("leaving one site out", function()
 
   it("tests each site once, and reports each", function()
     local out = support.path "out"
-    support.contains(support.succeeds(run(text, "site=hospital", "--out", out)).out,
+    support.contains(support.succeeds(run(text, "site=hospital", "--out", out)).summary,
       "3 folds that each leave one site out", "Cases  Patients", "H2    30     10 ")
     for _, row in ipairs(support.rows(out .. "/patient_predictions.csv")) do
       assert.equal(("H%d"):format(row.patient:sub(2) % 3), row.fold)

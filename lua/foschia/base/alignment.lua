@@ -1,11 +1,9 @@
--- Text in aligned columns.
+-- Text on a terminal: in aligned columns, cut to a width, or broken into lines.
+local native = require "foschia.native"
+
 local alignment = {}
 
----@param text string
----@return integer
-local function width(text)
-  return utf8.len(text) or #text
-end
+local width = native.width
 
 ---@param rows string[][]
 ---@return string lines
@@ -24,6 +22,87 @@ function alignment.columns(rows)
     lines[number] = table.concat(cells, "  ") .. "\n"
   end
   return table.concat(lines)
+end
+
+---A mark that takes no column counts as one, so that a line is bounded in characters too.
+---@param text string
+---@return integer
+function alignment.size(text)
+  return math.max(width(text), utf8.len(text) or #text)
+end
+
+local size = alignment.size
+
+---@param text string in UTF-8
+---@param most integer columns
+---@return string head as much as fits
+---@return string rest
+function alignment.split(text, most)
+  local used = 0
+  for at, letter in text:gmatch("()(" .. utf8.charpattern .. ")") do
+    used = used + size(letter)
+    if used > most then
+      return text:sub(1, at - 1), text:sub(at)
+    end
+  end
+  return text, ""
+end
+
+---Keeps both ends, since names often differ only in their last word.
+---@param text string in UTF-8
+---@param most integer columns
+---@return string
+function alignment.shortened(text, most)
+  local head, tail = alignment.split(text, most)
+  if tail == "" then
+    return head
+  end
+  head = alignment.split(text, most // 2)
+  local from, left = #text + 1, most - 1 - size(head)
+  while true do
+    local before = utf8.offset(text, -1, from)
+    left = left - size(text:sub(before, from - 1))
+    if left < 0 then
+      return head .. "…" .. text:sub(from)
+    end
+    from = before
+  end
+end
+
+---@param pieces string[] each of which stays whole
+---@param most integer columns
+---@param indent string of the lines after the first
+---@return string[]? lines none if a piece fits no line
+function alignment.joined(pieces, most, indent)
+  local lines = {}
+  for _, piece in ipairs(pieces) do
+    if lines[1] and size(lines[#lines]) + 1 + size(piece) <= most then
+      lines[#lines] = lines[#lines] .. " " .. piece
+    else
+      lines[#lines + 1] = (lines[1] and indent or "") .. piece
+    end
+    if size(lines[#lines]) > most then
+      return nil
+    end
+  end
+  return lines
+end
+
+---Breaks at spaces, but not within a `command`. A word that fits no line is shortened.
+---@param text string one line of UTF-8
+---@param most integer columns
+---@param indent string? of the lines after the first
+---@return string[] lines
+function alignment.wrapped(text, most, indent)
+  indent = indent or ""
+  local pieces, room = {}, most - #indent
+  text = text:gsub("`[^`]+`", function(command)
+    return size(command) < room and command:gsub(" ", "\1") or nil
+  end)
+  for word in text:gmatch "[^ ]+" do
+    pieces[#pieces + 1] = alignment.shortened(word:gsub("\1", " "), room)
+  end
+  return assert(alignment.joined(pieces, most, indent))
 end
 
 return alignment

@@ -8,6 +8,8 @@ local progress = {}
 
 ---@class foschia.Listener
 ---@field say fun(text: string)
+---@field warn fun(text: string)? may keep it for the results; by default it is said
+---@field held (fun(): string[])? what it has kept
 ---@field start fun(label: string, total: integer): foschia.Advance
 
 ---@type foschia.Listener?
@@ -25,6 +27,20 @@ function progress.say(format, ...)
   if listener then
     listener.say(format:format(...))
   end
+end
+
+---For what bears on the results, and need not be heard before them.
+---@param format string
+---@param ... any
+function progress.warn(format, ...)
+  if listener then
+    (listener.warn or listener.say)(format:format(...))
+  end
+end
+
+---@return string[] messages that the listener has kept back, which a summary must therefore hold
+function progress.held()
+  return listener and listener.held and listener.held() or {}
 end
 
 ---@param label string

@@ -2,11 +2,13 @@
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local native = require "foschia.native"
+local shell = require "foschia.base.shell"
 
 ---@class foschia.CommandLine
 ---@field recipe { path: string, hash: string }?
 ---@field seed integer? overrides the recipe's
 ---@field folder string? of --out
+---@field is_verbose boolean?
 local invocation = {}
 
 ---The folders that verbs have taken so far. The first of --out stays locked, since later ones lie
@@ -37,7 +39,7 @@ local function on_claim(claim)
   -- --out can stand for a folder that nobody named only if it is the recipe's first.
   if claim.can_resume and (claim.is_named or #claims == 1) then
     native.say_on_interrupt(("\nInterrupted. To carry on, run the same command%s.\n")
-      :format(claim.is_named and "" or " with --out " .. claim.path))
+      :format(claim.is_named and "" or " with --out " .. shell.quoted(claim.path)))
   end
 end
 

@@ -33,6 +33,7 @@ local function add_options(parser)
   parser:option("--out", "A folder for the results: new, empty, or this command's own, to carry "
     .. "on. By default, one under runs/."):argname "DIR"
   parser:flag("--no-cache", "Neither read nor write the cache of results.")
+  parser:flag("--verbose", "Log a study's progress, and print all of its summary.")
 end
 
 ---@param commands string[]
@@ -72,6 +73,7 @@ return function(words, has_output)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
   invocation.seed, invocation.folder, settings.no_cache = given.seed, given.out, given.no_cache
+  invocation.is_verbose = given.verbose
   progress.listen "foschia.cli.terminal"
   ---@type foschia.Command
   local command = require("foschia.cli.commands." .. given.command)

@@ -1,6 +1,7 @@
 -- The verbs as a recipe and the commands call them: the command line overrides their options, a
 -- study gets a folder unless it asks for none, and results are printed.
 local arguments = require "foschia.cli.arguments"
+local check = require "foschia.base.check"
 local clustering = require "foschia.verbs.clustering"
 local consultation = require "foschia.verbs.consultation"
 local dataset = require "foschia.data.dataset"
@@ -10,11 +11,14 @@ local invocation = require "foschia.cli.invocation"
 local maps = require "foschia.verbs.maps"
 local overrides = require "foschia.cli.overrides"
 local prediction = require "foschia.verbs.prediction"
+local results = require "foschia.cli.results"
 local segmentation = require "foschia.verbs.segmentation"
 local studies = require "foschia.verbs.studies"
-local terminal = require "foschia.cli.terminal"
 
 local recipe = {}
+
+local LINES = check.integer(20, 1000)
+local LINES_OF_AN_ADDITION = 12
 
 ---Calls a verb, once every argument has been taken.
 ---@param verb function
@@ -31,18 +35,31 @@ local function call(verb, given, overridden, usual_out)
   return verb(given, invocation.current())
 end
 
+---The same for a verb whose findings are shown.
+---@param verb function
+---@param given any
+---@param overridden string[]
+---@param usual_out true?
+---@return any ...
+local function await(verb, given, overridden, usual_out)
+  return call(function(options, current)
+    current.on_results = results.show
+    if type(options) == "table" then
+      check.options("a study", { lines = options.lines }, { lines = LINES })
+      options.lines = nil
+    end
+    return results.await(verb, options, current)
+  end, given, overridden, usual_out)
+end
+
 ---@param given foschia.ScoringOptions
----@param result foschia.StudyResult?
+---@param result foschia.StudyResult
 local function show(given, result)
-  if result and given.quiet then
-    for _, note in ipairs(result.notes) do
-      terminal.say(note)
-    end
-  elseif result then
-    terminal.print(result.summary)
-    if result.folder then
-      terminal.say("\nThe results are in " .. result.folder)
-    end
+  if given.quiet then
+    results.say_warnings(result.notes)
+  else
+    results.show { brief = result.brief, summary = result.summary, folder = result.folder,
+      lines = given.lines }
   end
 end
 
@@ -56,7 +73,7 @@ end
 ---@param given foschia.CompareOptions
 ---@return foschia.StudyResult
 function recipe.compare(given)
-  local result = call(studies.compare, overrides.study(given), { "published" }, true)
+  local result = await(studies.compare, overrides.study(given), { "published" }, true)
   show(given, result)
   return result
 end
@@ -65,20 +82,17 @@ end
 ---@return foschia.StudyResult grouped
 ---@return foschia.StudyResult? own
 function recipe.compare_splits(given)
-  local grouped, own, both =
-    call(studies.compare_splits, overrides.study(given), { "published" }, true)
-  show(given, grouped)
-  show(given, own)
-  if both and not given.quiet then
-    terminal.print("\n", both)
-  end
+  local grouped, own, both, brief =
+    await(studies.compare_splits, overrides.study(given), { "published" }, true)
+  show(given, own and { notes = grouped.notes, folder = grouped.folder, brief = brief,
+    summary = grouped.summary .. own.summary .. "\n" .. both } or grouped)
   return grouped, own
 end
 
 ---@param given foschia.FitOptions
 ---@return foschia.StudyResult
 function recipe.fit(given)
-  local result = call(studies.fit, overrides.study(given), {}, true)
+  local result = await(studies.fit, overrides.study(given), {}, true)
   show(given, result)
   return result
 end
@@ -86,7 +100,7 @@ end
 ---@param given foschia.EvaluateOptions
 ---@return foschia.StudyResult
 function recipe.evaluate(given)
-  local result = call(studies.evaluate, given,
+  local result = await(studies.evaluate, given,
     { "adapt", "answer", "coverage", "positive", "reused_ids", "weights" }, true)
   show(given, result)
   return result
@@ -122,18 +136,20 @@ end
 ---@return foschia.Segmented[] rows
 ---@return string? folder
 function recipe.segment(given)
-  return call(segmentation.segment, overrides.split(given), {})
+  local rows, folder = await(segmentation.segment, overrides.split(given), {})
+  results.say_warnings()
+  return rows, folder
 end
 
 ---@param given foschia.SegmentersOptions
 ---@return { estimates: table[], comparison: table[] }
 function recipe.compare_segmenters(given)
-  local found = call(segmentation.compare, given, {})
-  if not given.quiet then
-    terminal.print(found.summary)
-    if found.folder then
-      terminal.say("\nThe masks and overlays are in " .. found.folder)
-    end
+  local found = await(segmentation.compare, given, {})
+  if given.quiet then
+    results.say_warnings()
+  else
+    results.show { brief = found.brief, summary = found.summary, folder = found.folder,
+      lines = given.into and LINES_OF_AN_ADDITION, is_addition = given.into ~= nil }
   end
   return found
 end

@@ -1,4 +1,5 @@
 -- Results on standard output, and progress and messages on standard error.
+local alignment = require "foschia.base.alignment"
 local check = require "foschia.base.check"
 local native = require "foschia.native"
 local words = require "foschia.base.words"
@@ -6,6 +7,7 @@ local words = require "foschia.base.words"
 local terminal = {}
 
 local SECONDS_WORTH_A_LINE, SECONDS_A_REDRAW, SECONDS_A_LOG_LINE = 0.2, 0.1, 2
+local FEWEST_COLUMNS, MOST_COLUMNS = 72, 100
 
 ---A full disk must not pass for success.
 ---@param ... string
@@ -24,31 +26,66 @@ function terminal.say(text)
   io.stderr:write(text, "\n")
 end
 
----A screen gets one line that is redrawn, and a log gets a line now and then, ever more rarely.
----Work that ends at once says nothing.
+---@param file file*
+---@return integer columns to write in
+function terminal.columns(file)
+  local _, columns = native.is_terminal(file)
+  return math.min(math.max(columns or MOST_COLUMNS, FEWEST_COLUMNS), MOST_COLUMNS)
+end
+
+---Replaces the line that a screen's cursor is on.
+---@param line string
+function terminal.redraw(line)
+  io.stderr:write("\r\27[K", alignment.shortened(line, terminal.columns(io.stderr) - 1))
+end
+
+---Takes a line of progress off a screen.
+function terminal.clear()
+  if native.is_terminal(io.stderr) then
+    terminal.redraw ""
+  end
+end
+
+---Puts progress into words: often for a screen, and ever more rarely for a log. Work that ends at
+---once says nothing.
 ---@param label string
 ---@param total integer
+---@param show fun(line: string, is_done: boolean)
 ---@return foschia.Advance
-function terminal.start(label, total)
+function terminal.meter(label, total, show)
   local is_screen, started = native.is_terminal(io.stderr), native.now()
   local shown = started
   return function(done, note, new_total)
     total, note = new_total or total, note and note ~= "" and "; " .. note or ""
     local now = native.now()
     local pause = is_screen and SECONDS_A_REDRAW or SECONDS_A_LOG_LINE + (now - started) / 10
-    local line
+    local state
     if done == total and (shown > started or now - started > SECONDS_WORTH_A_LINE) then
-      line = ("%s: %d of %d in %.1f s%s\n"):format(label, done, total, now - started, note)
+      state = (" in %.1f s"):format(now - started)
     elseif done > 0 and done < total and now - shown > pause then
-      local left = words.duration((now - started) / done * (total - done))
-      line = ("%s: %d of %d, %s left%s%s"):format(label, done, total, left, note,
-        is_screen and "" or "\n")
+      state = (", %s left"):format(words.duration((now - started) / done * (total - done)))
     end
-    if line then
+    if state then
       shown = now
-      io.stderr:write(is_screen and "\r\27[K" or "", line)
+      show(words.one_line(("%s: %d of %d%s%s"):format(label, done, total, state, note)),
+        done == total)
     end
   end
+end
+
+---A screen gets one line that is redrawn, and a log gets a line each time.
+---@param label string
+---@param total integer
+---@return foschia.Advance
+function terminal.start(label, total)
+  return terminal.meter(label, total, function(line, is_done)
+    if native.is_terminal(io.stderr) and not is_done then
+      terminal.redraw(line)
+    else
+      terminal.clear()
+      terminal.say(line)
+    end
+  end)
 end
 
 return terminal

@@ -220,7 +220,7 @@ end
 function dataset.open_aloud(data, purpose)
   local cases = opening.open(data, purpose)
   for _, note in ipairs(cases.notes) do
-    progress.say("%s", note)
+    progress.warn("%s", note)
   end
   return cases
 end

@@ -50,7 +50,7 @@ end
 function places.report_gaps(cases, features)
   local rows = features:rows_with_gaps()
   if rows[1] then
-    progress.say("%s: %d of %d cases lack some features: %s", cases.source, #rows, cases.count,
+    progress.warn("%s: %d of %d cases lack some features: %s", cases.source, #rows, cases.count,
       places.some(cases, rows))
   end
 end

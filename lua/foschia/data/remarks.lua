@@ -25,7 +25,7 @@ end
 function remarks.tell(cases, note)
   if not (cases.is_probe or lists.positions(cases.notes)[note]) then
     table.insert(cases.notes, note)
-    progress.say("%s", note)
+    progress.warn("%s", note)
   end
 end
 

@@ -44,7 +44,7 @@ return function(cases)
     end
   end
   if repeating[1] then
-    progress.say("%s: these patients have a slice twice, so each of their slices stands alone: %s",
+    progress.warn("%s: these patients have a slice twice, so each of their slices stands alone: %s",
       cases.source, lists.excerpt(repeating, 10, ", "))
   end
   return series

@@ -1,7 +1,9 @@
 -- The scores on one data set in the metric that leads, beside those of the baselines.
 local baselines = require "foschia.study.baselines"
+local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
+local pipeline = require "foschia.pipeline.pipeline"
 local query = require "foschia.base.query"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
@@ -90,12 +92,36 @@ function Headline:about_framing()
     shortcut > 0 and not is_real and "Its own gain over that guess may be chance." or nil }
 end
 
+---A forest counts its leaves as rules, but only a learner with fuzzy sets makes a rule base.
+---@param run foschia.RunFolder
+---@param model string
+---@return table[]? results of its chosen solution, if that is a rule base
+function headline.rule_results(run, model)
+  local name = lists.find(run:models(), function(one) return folder.key(one) == model end)
+  local described = run.record.models[name]
+  if not described then -- a baseline
+    return nil
+  end
+  for _, candidate in ipairs(described.tuning and described.tuning.candidates or { described }) do
+    if not pipeline.nested(pipeline.last(candidate), "set") then
+      return nil
+    end
+  end
+  return run:rows("results", { model = model, solution = "chosen" })
+end
+
+---@param metric string
+---@return string name as it stands within a sentence
+function headline.in_sentence(metric)
+  return (words.metric(metric):gsub("^%u%l", string.lower))
+end
+
 ---@param run foschia.RunFolder
 ---@return foschia.Headline
 function headline.of(run)
   local metric = run.phrases.leading(run)
   return setmetatable({ run = run, metric = metric,
-    metric_name = words.metric(metric):gsub("^%u%l", string.lower),
+    metric_name = headline.in_sentence(metric),
     ordered = verdicts.by_mean(run:scores("estimates", metric)) }, Headline)
 end
 

@@ -1,4 +1,4 @@
--- Findings as text: what is printed, and kept as summary.txt. Unlike a report, it may name cases.
+-- Findings as text: all of them, kept as summary.txt. Unlike a report, it may name cases.
 local alignment = require "foschia.base.alignment"
 local lists = require "foschia.base.lists"
 local words = require "foschia.base.words"
@@ -7,7 +7,7 @@ local summary = {}
 
 local TOPICS = { "costs", "performance", "complexity", "scores", "risk_groups", "sets", "ranks",
   "differences", "perturbations", "patient_scores", "patient_sets", "patient_differences", "sites",
-  "tuning", "examples", "shortcuts" }
+  "segmenters", "tuning", "examples", "shortcuts" }
 local TEST = "ANOTHER COHORT, scored once by each model as it was fitted on all the rows above\n"
 local CLOSING = "For research, not for diagnosis.\n"
 
@@ -20,19 +20,19 @@ end
 ---Scripts read a summary's numbers, so they have a plain minus.
 ---@param text string
 ---@return string
-local function plain_minus(text)
+function summary.plain_minus(text)
   return (text:gsub("−(%d)", "-%1"))
 end
 
 ---@param cell string|foschia.NumberCell
 ---@return string
-local function cell_text(cell)
+function summary.cell_text(cell)
   if type(cell) == "string" then
     return cell
   elseif cell.text == words.UNDEFINED then
     return "-"
   end
-  return plain_minus(table.concat({ cell.text, cell.aside }, " "))
+  return summary.plain_minus(table.concat({ cell.text, cell.aside }, " "))
 end
 
 ---@param finding foschia.Finding
@@ -45,7 +45,7 @@ local function section(finding)
   elseif finding.is_detail or not finding.rows[1] then
     return {}
   end
-  local rows = lists.map(finding.rows, function(row) return lists.map(row, cell_text) end)
+  local rows = lists.map(finding.rows, function(row) return lists.map(row, summary.cell_text) end)
   return lists.join(
     { finding.caption .. "\n\n" .. alignment.columns(lists.join({ finding.header }, rows)) },
     paragraph { finding.note })
@@ -69,14 +69,14 @@ local function opening(found)
   for _, data in ipairs(found.data) do
     first = lists.join(first, { data.name .. ": " .. data.text }, data.notes)
   end
-  return paragraph(lists.join(first, found.overlap, { found.design }, last))
+  return paragraph(lists.join(first, found.overlap, found.messages, { found.design }, last))
 end
 
 ---@param found foschia.Findings
 ---@return string[]
 local function sections_of(found)
   local all = lists.join(opening(found),
-    paragraph(lists.map(lists.join(table.unpack(found.headline)), plain_minus)),
+    paragraph(lists.map(lists.join(table.unpack(found.headline)), summary.plain_minus)),
     lists.map(found.checks, function(check)
       return table.concat(lists.join({ check.text }, check.examples), "\n  ") .. "\n"
     end))

@@ -23,6 +23,7 @@ local runs = { check = folder.check }
 ---@field arguments table<string, string>? each name=value, as typed
 ---@field seed integer? that was asked for from outside the recipe
 ---@field on_claim fun(claim: foschia.Claim)? hears of each folder that a verb takes
+---@field on_results fun(shown: foschia.Shown)? hears of results that an error may yet follow
 
 ---@class foschia.Run: foschia.Recorder
 ---@field finished table? what `mark_done` was given, if an earlier run of this study got that far
@@ -124,6 +125,9 @@ function Run:conclude(record, held, test)
   self.results = results.of_run(self.path, record, held, test and test.results)
   local found = findings.of(self.results)
   local text = summary.of(found)
+  found.messages =
+    lists.filter(progress.held(), function(message) return not text:find(message, 1, true) end)
+  text = found.messages[1] and summary.of(found) or text
   self:write("summary.txt", text)
   if self.path then
     self:write("run.json", native.json_encode(record, true) .. "\n")

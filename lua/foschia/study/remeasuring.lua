@@ -106,7 +106,7 @@ function Remeasuring:from_images(one, set, like)
   if #failed >= cases.count then
     check.fail("%s: no case can be measured under %s: %s", cases.source, one.name, failed[1])
   elseif failed[1] and lists.positions(query.column(self.plan.perturbations, "name"))[one.name] then
-    progress.say("Under %s: %s", one.name, failed[1])
+    progress.warn("Under %s: %s", one.name, failed[1])
     remarks.tell(cases, ("Under %s, %s could not be measured, and counted with every feature "
       .. "missing."):format(one.name, lists.counted(#failed, "case")))
   end

@@ -1,4 +1,5 @@
 -- `foschia audit`: what in a set of images would make a test score too high.
+local brief = require "foschia.report.brief"
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
@@ -163,6 +164,7 @@ end
 ---@return string summary
 ---@return string? folder
 ---@return string? failure names the images that cannot be read, which the audit lacks
+---@return foschia.Brief
 function audit.run(given, invocation)
   local data, seed = given.data, invocation.seed or 1
   runs.check(given.out)
@@ -200,12 +202,12 @@ function audit.run(given, invocation)
       return { names[pair.first], names[pair.second], ("%.6f"):format(pair.correlation) }
     end))
   run:write("audit.json", native.json_encode(found, true) .. "\n")
-  local text = run:conclude(
+  local text, concluded = run:conclude(
     record.new("audit", invocation, { datasets = { record.of_cases(cases) }, seed = seed }),
     { ["audit.json"] = found })
   run:report()
   local _, failure = pcall(failures.refuse, cases, seen, "the audit lacks them")
-  return text, run.path, failure
+  return text, run.path, failure, brief.of(concluded)
 end
 
 return audit

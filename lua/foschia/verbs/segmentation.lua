@@ -1,4 +1,5 @@
 -- The verbs whose pipelines end in masks: segment and compare_segmenters.
+local brief = require "foschia.report.brief"
 local builds = require "foschia.cache.builds"
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
@@ -19,7 +20,6 @@ local outlining = require "foschia.data.outlining"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
-local progress = require "foschia.base.progress"
 local query = require "foschia.base.query"
 local reading = require "foschia.data.reading"
 local record = require "foschia.run.record"
@@ -177,16 +177,14 @@ function segmentation.segment(given, invocation)
       run:write(name, bytes)
     end
     local models = { segmenter = { stages = record.of_stages(whole) } }
-    local text = write(run, done, hinted, { models = models }, nil, invocation)
+    local text, found = write(run, done, hinted, { models = models }, nil, invocation)
     run:report()
     if plan.folds then
       run:mark_done {}
     end
-    if not given.quiet then
-      local is_told = lists.positions(cases.notes)
-      progress.say("%sThe masks and overlays are in %s%s.",
-        text:gsub("([^\n]*)\n", function(line) return is_told[line] and "" end), run.path,
-        done.fitted and ", with a model that outlines other images" or "")
+    if invocation.on_results and not given.quiet then
+      invocation.on_results { brief = brief.of(found), summary = text, folder = run.path,
+        beside = "beside masks/" .. (done.fitted and ", overlays/ and a model" or " and overlays/") }
     end
   end
   refuse_failures(done, run)
@@ -220,7 +218,8 @@ end
 ---Segmenters against true masks, and against each other.
 ---@param given foschia.SegmentersOptions
 ---@param invocation foschia.Invocation?
----@return { estimates: table[], comparison: table[], summary: string, folder: string? }
+---@return { estimates: table[], comparison: table[], summary: string, folder: string?,
+---  brief: foschia.Brief }
 function segmentation.compare(given, invocation)
   given = options.checked("compare_segmenters", given, { "data", "quiet" },
     { segmenters = check.required(check.table), into = check.text, show = check.text,
@@ -255,6 +254,7 @@ function segmentation.compare(given, invocation)
     invocation)
   study:report()
   return { estimates = found.estimates, comparison = found.comparison, folder = run.path,
+    brief = brief.of(findings),
     summary = "\n" .. table.concat(summary.sections(findings.topics.segmenters), "\n") }
 end
 

@@ -1,5 +1,6 @@
 -- The verbs that score models: compare, compare_splits, fit and evaluate.
 local baselines = require "foschia.study.baselines"
+local brief = require "foschia.report.brief"
 local builds = require "foschia.cache.builds"
 local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
@@ -39,6 +40,7 @@ local studies = {}
 ---@field note string? a line for the top of the summary
 ---@field out string|boolean|nil the run folder; true for a new one, and false for none
 ---@field quiet boolean? a recipe then prints no summary
+---@field lines integer? the most that a recipe prints of it; 40 by default
 
 ---@class foschia.StudyOptions: foschia.ScoringOptions
 ---@field split foschia.Split?
@@ -72,6 +74,7 @@ local studies = {}
 ---@class foschia.StudyResult
 ---@field folder string?
 ---@field summary string
+---@field brief foschia.Brief what a terminal shows of it
 ---@field notes string[] on the data, which the summary also holds
 ---@field results table[]
 ---@field baselines table[]
@@ -157,8 +160,8 @@ end
 ---@return foschia.StudyResult
 local function finish(run, done, invocation, clock, test)
   local seconds = { preparation = clock.preparation, total = native.now() - clock.started }
-  local result = { leaks = done.prepared[1].folds.leaks,
-    summary = run:conclude(record.of_study(done, invocation, seconds), done.rows, test),
+  local text, found = run:conclude(record.of_study(done, invocation, seconds), done.rows, test)
+  local result = { leaks = done.prepared[1].folds.leaks, summary = text, brief = brief.of(found),
     notes = lists.join(table.unpack(lists.map(done.prepared, function(one)
       return one.cases.notes
     end))) }
@@ -265,6 +268,7 @@ end
 ---@return foschia.StudyResult grouped
 ---@return foschia.StudyResult? own
 ---@return string? summary of both
+---@return foschia.Brief? brief of both
 function studies.compare_splits(given, invocation)
   given = checked_to_compare(given)
   local plan = outlined(plans.to_compare(given), given, invocation)
@@ -288,7 +292,12 @@ function studies.compare_splits(given, invocation)
   local text = summary.text(summary.sections(lists.join(both, { plan.note })))
   run:write("splits.txt", text)
   run:report()
-  return grouped, own, text
+  return grouped, own, text, plain.merged(grouped.brief, {
+    overview = brief.overview(both[1] --[[@as foschia.FoundTable]], "model"),
+    answer = lists.join(grouped.brief.answer, { "The table sets those folds beside the data's own "
+      .. "split, whose study is in study-2/." }),
+    warnings = lists.join(both[2] and { { title = "", text = both[2] } }, grouped.brief.warnings),
+  })
 end
 
 ---@type foschia.Validator

@@ -3,7 +3,7 @@ local audit = require "foschia.verbs.audit"
 local dataset = require "foschia.data.dataset"
 local invocation = require "foschia.cli.invocation"
 local overrides = require "foschia.cli.overrides"
-local terminal = require "foschia.cli.terminal"
+local results = require "foschia.cli.results"
 
 ---@type foschia.Command
 return {
@@ -16,10 +16,10 @@ return {
   run = function(given)
     local data = overrides.dataset(dataset.new(given.data))
     arguments.refuse_unread()
-    local summary, folder, failure =
-      audit.run({ data = data, out = invocation.out(true) }, invocation.current())
-    terminal.print(summary)
-    terminal.say("\nThe results are in " .. folder)
+    local summary, folder, failure, brief =
+      results.await(audit.run, { data = data, out = invocation.out(true) }, invocation.current())
+    results.show { brief = brief, summary = summary, folder = folder,
+      lines = failure and results.LINES // 2 + 5 }
     if failure then
       error(failure, 0)
     end

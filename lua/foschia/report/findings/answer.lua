@@ -2,11 +2,9 @@
 local baselines = require "foschia.study.baselines"
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
-local folder = require "foschia.report.folder"
 local headline = require "foschia.report.headline"
 local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
-local pipeline = require "foschia.pipeline.pipeline"
 local query = require "foschia.base.query"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
@@ -15,21 +13,6 @@ local MOST_HIGHLIGHTS = 6
 local TIE = 1e-12
 
 local mean = estimates.mean
-
----A forest counts its leaves as rules, but only a learner with fuzzy sets makes a rule base.
----@param run foschia.RunFolder
----@param model string
----@return table[]? results of its chosen solution, if that is a rule base
-local function rule_results(run, model)
-  local name = lists.find(run:models(), function(one) return folder.key(one) == model end)
-  local described = run.record.models[name]
-  for _, candidate in ipairs(described.tuning and described.tuning.candidates or { described }) do
-    if not pipeline.nested(pipeline.last(candidate), "set") then
-      return nil
-    end
-  end
-  return run:rows("results", { model = model, solution = "chosen" })
-end
 
 ---@param name string of a metric, in words
 ---@return string
@@ -41,7 +24,7 @@ end
 ---@return string
 local function of_one_model(main)
   local row, phrases, subject = main.ordered[1], main.run.phrases, "The model"
-  local results = rule_results(main.run, row.model)
+  local results = headline.rule_results(main.run, row.model)
   if results then
     subject = ("With %s%s, the model"):format(query.values(results, "rules")[2] and "about " or "",
       words.counted(math.floor(mean(results, "rules") + 0.5), "rule"))
@@ -146,7 +129,7 @@ local function highlights_of(main, is_trivial)
         row and highlight(words.metric(metric), row,
           is_score[metric] and score or words.writer(metric))
     end
-    local results = rule_results(run, model)
+    local results = headline.rule_results(run, model)
     found[#found + 1] = results and { name = "Rules",
       value = ("%.1f"):format(mean(results, "rules")),
       detail = ("and %.1f conditions, on average"):format(mean(results, "conditions")) }

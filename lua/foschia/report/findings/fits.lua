@@ -141,7 +141,7 @@ end
 ---@param fit table an entry of the record's `fits`
 ---@return foschia.Finding
 local function example(fit)
-  return { lines = fit.description, caption = ("%s%s, %s:"):format(fit.model,
+  return { model = fit.model, lines = fit.description, caption = ("%s%s, %s:"):format(fit.model,
     fit.choice and (" (%s)"):format(fit.choice) or "",
     folder.is_tested(fit) and ("as chosen in fold %s, trial %d"):format(fit.fold, fit.trial)
       or "fitted on all rows and saved as " .. fit.file) }

@@ -4,10 +4,14 @@ local lists = require "foschia.base.lists"
 local masks = require "foschia.outcome.masks"
 local query = require "foschia.base.query"
 local sample = require "foschia.statistics.sample"
+local tables = require "foschia.report.tables"
+local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
 
 local POOLED = { metric = "dice_pooled" }
 local POOR_DICE = 0.5
+local BANDS = { { least = 0.8, name = "0.8 or more" }, { least = POOR_DICE, name = "0.5 to 0.8" },
+  { least = 0, name = "below 0.5" } }
 
 local decimal = words.decimal
 
@@ -45,6 +49,32 @@ local function segmenters(run)
   }
 end
 
+---@param scores number[] of the cases
+---@return foschia.Overview
+local function by_quality(scores)
+  return { noun = "band", header = { "Dice of the outline", "Cases", "Share" },
+    rows = lists.map(BANDS, function(band, position)
+      local above = BANDS[position - 1] and BANDS[position - 1].least or math.huge
+      local count =
+        #lists.filter(scores, function(dice) return dice >= band.least and dice < above end)
+      return { band.name, words.whole(count), words.percent(count / #scores) }
+    end) }
+end
+
+---@param run foschia.RunFolder
+---@return foschia.Overview?
+local function overview(run)
+  local means, compared = verdicts.by_mean(run:rows("estimates", POOLED)),
+    run:differences("comparison", POOLED)
+  return means[1] and { noun = "segmenter",
+    header = { "Segmenter", "Pooled Dice (95% interval)", "Against the first" },
+    rows = lists.map(means, function(row)
+      local pair, cell = verdicts.between(compared, means[1].model, row.model), tables.interval(row)
+      return { row.model, table.concat({ cell.text, cell.aside }, " "),
+        pair and estimates.verdict(pair) or "" }
+    end) }
+end
+
 ---@param run foschia.RunFolder
 ---@param found foschia.Findings
 return function(run, found)
@@ -59,6 +89,7 @@ return function(run, found)
         words.whole(data.rows - #rows), words.counted(data.rows, "case")) })
   end
   found.topics.segmenters = run.record.shown and segmenters(run)
+  found.overview = run.record.shown and overview(run)
   found.highlights = { { name = "Outlined", value = words.whole(outlined),
     detail = "of " .. words.counted(#rows, "case") } }
   local scores = query.column(lists.filter(rows, masks.is_scored), "dice")
@@ -70,6 +101,7 @@ return function(run, found)
     local sentence, estimate = mean_dice(run, scores)
     local poor = #lists.filter(scores, function(score) return score < POOR_DICE end)
     said = { sentence, "Dice is 1 for a perfect outline, and 0 for one that misses." }
+    found.overview = found.overview or by_quality(scores)
     found.highlights = lists.join({
       { name = "Mean Dice", value = decimal(estimate.mean),
         detail = words.interval(estimate, decimal):sub(3, -2) },

@@ -1,9 +1,40 @@
 -- The paired table of a study's scores under its perturbations.
 local design = require "foschia.report.design"
 local estimates = require "foschia.report.estimates"
+local headline = require "foschia.report.headline"
 local lists = require "foschia.base.lists"
+local multiplicity = require "foschia.statistics.multiplicity"
 local paired = require "foschia.report.paired"
+local query = require "foschia.base.query"
 local tables = require "foschia.report.tables"
+local words = require "foschia.base.words"
+
+---@param run foschia.RunFolder
+---@param rows foschia.PairedRow[]
+---@param lead string
+---@return string[] sentences on its lowest score, and on how it stands to its planned rival
+local function in_short(run, rows, lead)
+  local perturbed = lists.filter(rows, function(row)
+    return row.perturbation ~= rows[1].perturbation and words.is_defined(row.score.mean)
+  end)
+  local own, rival = query.where(perturbed, "model", lead), (run.record.planned or {})[2]
+  local worst = own[query.order(lists.map(own, function(row) return row.score.mean end), 1)[1]]
+  if not worst then
+    return {}
+  end
+  local gaps = lists.filter(query.where(perturbed, "model", rival or ""), function(row)
+    return row.gap and multiplicity.is_detectable(row.gap)
+  end)
+  local ahead = #lists.filter(gaps, function(row)
+    return row.gap.leader == lead or not row.gap.leader and row.gap.difference > 0
+  end)
+  return { ("Under %s, the lowest %s of %s is %s, with %s."):format(
+    words.counted(#own, "perturbation"), headline.in_sentence(run.main),
+    run:models()[2] and lead or "the model", run.phrases.score(worst.score.mean),
+    worst.perturbation),
+    rival and ("It is detectably ahead of %s under %d of them, and behind under %d.")
+      :format(rival, ahead, #gaps - ahead) }
+end
 
 ---@param run foschia.RunFolder
 ---@param found foschia.Findings
@@ -18,6 +49,7 @@ return function(run, found)
       .. "the pairs of models, and not for the number of perturbations." },
     is_partial and { "A cohort is scored on the cases that it has; perturbations.csv gives each "
       .. "fit's score on just those, unperturbed." })
+  table.insert(found.headline, in_short(run, rows, lead))
   found.topics.perturbations = { {
     name = "perturbations",
     caption = ("Test %s under each perturbation %s"):format(run.outcome.main, run.datasets[2]

@@ -48,9 +48,9 @@ local function by_part(run, name, part, caption)
 end
 
 ---@param run foschia.RunFolder
----@param topics table<string, foschia.Finding[]>
-local function on_one_dataset(run, topics)
-  local record, intervals = run.record, design.intervals(run)
+---@param found foschia.Findings
+local function on_one_dataset(run, found)
+  local record, intervals, topics = run.record, design.intervals(run), found.topics
   topics.scores = { by_metric(run, "estimates", false,
     { name = "scores", caption = "Test scores of the chosen solution " .. intervals,
       note = run.phrases.of_scores and run.phrases.of_scores(run) }) }
@@ -67,6 +67,7 @@ local function on_one_dataset(run, topics)
       warned[1] and ("In %d of %s: %s"):format(#warned, lists.counted(#record.fits, "fit"),
         warned[1].warning),
     }
+    found.warnings[#found.warnings + 1] = topics.sets[2] --[[@as string?]]
   end
   local data = run.datasets[1]
   if (data.patient_count or data.rows) < data.rows then -- else they would repeat the cases' tables
@@ -146,9 +147,10 @@ end
 return function(run, found)
   if design.is_untested(run) then
     found.topics.sets = run.record.coverage and untested_sets(run)
+    found.warnings[#found.warnings + 1] = (found.topics.sets or {})[2] --[[@as string?]]
   elseif run.datasets[2] then
     found.topics.scores = on_many_datasets(run)
   else
-    on_one_dataset(run, found.topics)
+    on_one_dataset(run, found)
   end
 end

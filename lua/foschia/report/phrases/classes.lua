@@ -19,6 +19,7 @@ local percent = words.percent
 
 ---@class foschia.Phrases
 ---@field guess string what the trivial baseline is called
+---@field legend string sentences on that baseline and the main score, for a newcomer
 ---@field guessed string a sentence on what that was, with a %s for the rows that it came from
 ---@field predicting string a sentence on how a case got its answer
 ---@field declining string one that follows it, on how a declined case was scored
@@ -36,6 +37,7 @@ local percent = words.percent
 ---@field breakdown_header string[] above the cells of `breakdown`
 local classes = {
   guess = "the majority guess",
+  legend = "The majority guess is always the commonest class.",
   guessed = "The majority guess was the commonest class of %s.",
   predicting = "The class with the highest score was predicted; a case with no score above 0 \z
     counted as wrong.",

@@ -9,6 +9,8 @@ local R2 = "test_r2"
 ---@type foschia.Phrases
 local number = {
   guess = "the mean guess",
+  legend = "The mean guess is always the training mean. R² is 1 for no error, and near 0 for that \z
+    guess. RMSE and MAE are errors, in the target's unit.",
   truth = "their target",
   sets = "Prediction intervals",
   sets_heading = "How far off it may be",

@@ -10,6 +10,8 @@ local C = "test_c_index"
 ---@type foschia.Phrases
 local survival = {
   guess = "the mean guess",
+  legend = "The C-index is the share of pairs in which the one who had the event first got the \z
+    higher risk. The mean guess gives everyone one risk, which scores as chance does.",
   truth = "their time or event",
   sets = "Prediction sets",
   sets_heading = "",
