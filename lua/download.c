@@ -7,6 +7,7 @@
 #include <lua.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { URL = 1, DESTINATION, START, TOKEN, ON_PROGRESS, ON_HEADER };
 enum { PATIENCE_SECONDS = 60, MAX_REDIRECTS = 10 };
@@ -70,12 +71,35 @@ static const char *kind_of(CURLcode status)
     }
 }
 
+/* The file of certificates to trust, or NULL for libcurl's own. A wheel's libcurl was built on
+ * another system, and has none. */
+static const char *find_authorities(void)
+{
+    const char *chosen = getenv("CURL_CA_BUNDLE"),
+               *own = curl_version_info(CURLVERSION_NOW)->cainfo;
+    if (chosen && *chosen)
+        return chosen;
+    if (!own || access(own, R_OK) == 0)
+        return NULL;
+    const char *const usual[] = {
+        getenv("SSL_CERT_FILE"),
+        "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Arch, Gentoo */
+        "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", /* Fedora, RHEL and its rebuilds */
+        "/etc/ssl/ca-bundle.pem",                            /* SUSE */
+        "/etc/ssl/cert.pem",
+    };
+    for (size_t i = 0; i < FOS_COUNT(usual); i++)
+        if (usual[i] && access(usual[i], R_OK) == 0)
+            return usual[i];
+    return usual[1]; /* for libcurl's message to name */
+}
+
 /* transfer(url, file, start, token, on_progress, on_header) makes one attempt, and returns the kind
  * of its end, the cause, and the seconds that the server asks for before another. An error in
  * either function ends it. */
 static int transfer(lua_State *L)
 {
-    const char *url = luaL_checkstring(L, URL), *authorities = getenv("CURL_CA_BUNDLE");
+    const char *url = luaL_checkstring(L, URL), *authorities = find_authorities();
     const luaL_Stream *file = luaL_checkudata(L, DESTINATION, LUA_FILEHANDLE);
     luaL_argcheck(L, file->closef, DESTINATION, "already closed");
     curl_off_t start = luaL_checkinteger(L, START), wait = 0;
@@ -103,7 +127,7 @@ static int transfer(lua_State *L)
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, tell_header);
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, L);
     curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    if (authorities && *authorities)
+    if (authorities)
         curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
     if (token) { /* without CURLOPT_UNRESTRICTED_AUTH, it follows no redirect to another host */
         curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
