@@ -14,11 +14,13 @@ AC_PROG_CC
 AC_PROG_CXX
 AC_PROG_AWK
 AM_PROG_AR
+FOS_PLACES
 LT_INIT([dlopen disable-static])
 PKG_PROG_PKG_CONFIG
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AC_ARG_WITH([optional], [AS_HELP_STRING([--without-optional], [use no optional library])])
 
 # No fused multiply-add, so that every instruction set rounds alike.
 FOS_CFLAGS="-std=c11 -pthread -fvisibility=hidden -ffp-contract=off -fno-math-errno"
@@ -36,7 +38,6 @@ AC_SUBST([FOS_CFLAGS])
 AC_SUBST([FOS_DEFS_LDFLAGS])
 AM_CONDITIONAL([X86_64], [test "x$host_cpu" = xx86_64])
 
-AC_DEFUN([FOS_MISSING], [AC_MSG_ERROR([$1 was not found; install $2, or run ./bootstrap])])
 AC_SEARCH_LIBS([dlopen], [dl], [], [FOS_MISSING([dlopen], [libc6-dev])])
 AC_SEARCH_LIBS([log2], [m])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12], [], [FOS_MISSING([Jansson], [libjansson-dev])])
@@ -52,19 +53,17 @@ AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
   [FOS_MISSING([libcsv], [libcsv-dev])])
 AC_LANG_PUSH([C++])
 AC_CHECK_HEADER([fast_float/fast_float.h], [],
-  [FOS_MISSING([fast_float or a C++ compiler], [libfast-float-dev and g++])], [ ])
+  [FOS_MISSING([fast_float or a C++ compiler], [libfast-float-dev g++])], [ ])
 AC_LANG_POP([C++])
 
 # Optional: each of these builds one plugin, or the tests.
-PKG_CHECK_MODULES([JPEG], [libjpeg], [have_jpeg=yes], [have_jpeg=no])
-AM_CONDITIONAL([HAVE_JPEG], [test $have_jpeg = yes])
-PKG_CHECK_MODULES([CURL], [libcurl], [have_curl=yes], [have_curl=no])
-AM_CONDITIONAL([HAVE_CURL], [test $have_curl = yes])
 FOS_READERS
-FOS_ARCHIVES
-FOS_MPI
+FOS_OPTIONAL([CURL], [libcurl])
+FOS_OPTIONAL([ARCHIVE], [libarchive libmd])
+FOS_OPTIONAL([MPI], [ompi-c])
 FOS_PYTHON
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [], [AC_MSG_WARN([make check needs libcmocka-dev])])
 
+FOS_REPORT_MISSING
 AC_CONFIG_FILES([Makefile core/foschia.pc core/foschia-uninstalled.pc])
 AC_OUTPUT

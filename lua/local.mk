@@ -102,23 +102,23 @@ foschia_LDADD = lua/libbinding.la
 # Where a stock Lua looks, if the prefix is one of its own.
 luadir = $(datadir)/lua/5.4
 luaexecdir = $(libdir)/lua/5.4/foschia
-INSTALLED_PLACES = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(bindir)"' \
-	-DPLUGIN_FOLDER='"$(plugindir)"' -DLUA_FOLDER='"$(luadir)"' \
-	-DMODULE_FOLDER='"$(moduledir)"' -DDATA_FOLDER='"$(pkgdatadir)"' \
-	-DPKGCONFIG_FOLDER='"$(pkgconfigdir)"'
-# Libtool leaves out /usr/local/lib, where the loader sees nothing new until ldconfig has run.
-INSTALLED_RPATH = -Wl,-rpath,$(libdir)
+# The same folders from libdir; see m4/fos_places.m4.
+INSTALLED_PLACES = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(LIB_TO_BIN)"' \
+	-DPLUGIN_FOLDER='"$(PACKAGE)"' -DLUA_FOLDER='"$(LIB_TO_DATA)/lua/5.4"' \
+	-DMODULE_FOLDER='"$(PACKAGE)/lua"' -DDATA_FOLDER='"$(LIB_TO_DATA)/$(PACKAGE)"' \
+	-DPKGCONFIG_FOLDER='"pkgconfig"'
+FROM_ORIGIN = -Wl,-rpath,'$$ORIGIN'
 
 bin_PROGRAMS = installed/foschia
 installed_foschia_SOURCES = lua/main.c lua/places.c
 installed_foschia_CPPFLAGS = $(INSTALLED_PLACES)
-installed_foschia_LDFLAGS = $(INSTALLED_RPATH)
+installed_foschia_LDFLAGS = $(FROM_ORIGIN)/$(BIN_TO_LIB)
 installed_foschia_LDADD = lua/libbinding.la
 
 luaexec_LTLIBRARIES = installed/native.la
 installed_native_la_SOURCES = lua/module.c lua/places.c
 installed_native_la_CPPFLAGS = $(INSTALLED_PLACES)
-installed_native_la_LDFLAGS = $(PLUGIN_LDFLAGS) $(INSTALLED_RPATH)
+installed_native_la_LDFLAGS = $(PLUGIN_LDFLAGS) $(FROM_ORIGIN)/../../..
 installed_native_la_LIBADD = lua/libbinding.la
 
 # The command writes these, from its parser and the schemas of the plugins that were built.
@@ -145,7 +145,7 @@ COMPILE_LUA = FOSCHIA_PLUGIN_PATH= FOSCHIA_EXECUTOR=none ./foschia run $(srcdir)
 EXTRA_DIST += lua/compile.lua
 
 all-local: foschia$(EXEEXT) $(plugin_LTLIBRARIES)
-	$(AM_V_at)$(COMPILE_LUA) as='$(abs_srcdir)/lua' into=lua/.libs/compiled
+	$(AM_V_at)$(COMPILE_LUA) into=lua/.libs/compiled
 
 # Whole folders are distributed and installed, so a new file in one needs no entry. Each row is a
 # folder of the source, where its files go, and what to take from it.
@@ -168,7 +168,7 @@ dist-hook:
 
 install-data-local:
 	$(AM_V_at)each() { $(COPY_TREE); }; $(FOR_EACH_TREE)
-	$(AM_V_at)umask 022 && $(COMPILE_LUA) as='$(luadir)' into='$(DESTDIR)$(moduledir)/compiled'
+	$(AM_V_at)umask 022 && $(COMPILE_LUA) into='$(DESTDIR)$(moduledir)/compiled'
 
 uninstall-local: $(PYTHON_REMOVAL)
 	$(AM_V_at)each() { $(LIST_TREE) | while read -r file; do rm -f "$$to/$$file" || exit; done; }; \

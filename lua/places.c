@@ -1,22 +1,50 @@
 #include "places.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-const struct places places = {
-    .command = COMMAND_FOLDER "/foschia",
-    .plugins = PLUGIN_FOLDER,
-    .plugin_files = DATA_FOLDER "/plugins",
-    .library = LUA_FOLDER,
-    .modules = MODULE_FOLDER,
-    .recipes = DATA_FOLDER "/recipes",
-    .templates = DATA_FOLDER "/templates",
-    .pkgconfig = PKGCONFIG_FOLDER,
-};
+static char command[PATH_MAX], plugins[PATH_MAX], plugin_files[PATH_MAX], library[PATH_MAX],
+    modules[PATH_MAX], recipes[PATH_MAX], templates[PATH_MAX], pkgconfig[PATH_MAX];
+
+const struct places places = {command, plugins, plugin_files, library,
+                              modules, recipes, templates,    pkgconfig};
+
+/* `file` is a real path, so each leading "../" of `path` takes a folder off it. */
+static void locate(char *place, const char *file, const char *path)
+{
+    const char *end = strrchr(file, '/');
+    for (; strncmp(path, "../", 3) == 0; path += 3)
+        while (end > file && *--end != '/')
+            continue;
+    if (*path == '/')
+        snprintf(place, PATH_MAX, "%s", path);
+    else
+        snprintf(place, PATH_MAX, "%.*s/%s", (int)(end - file), file, path);
+}
+
+/* Before any thread can ask, and before the program can leave the folder that a relative name of
+ * the library would start from. */
+__attribute__((constructor)) static void find_places(void)
+{
+    Dl_info about;
+    char kernel[PATH_MAX];
+    if (!dladdr(fos_kind_name(0), &about) || !realpath(about.dli_fname, kernel))
+        strcpy(kernel, "/");
+    locate(command, kernel, COMMAND_FOLDER "/foschia");
+    locate(plugins, kernel, PLUGIN_FOLDER);
+    locate(plugin_files, kernel, DATA_FOLDER "/plugins");
+    locate(library, kernel, LUA_FOLDER);
+    locate(modules, kernel, MODULE_FOLDER);
+    locate(recipes, kernel, DATA_FOLDER "/recipes");
+    locate(templates, kernel, DATA_FOLDER "/templates");
+    locate(pkgconfig, kernel, PKGCONFIG_FOLDER);
+}
 
 int open_standard_streams(fos_error *error)
 {

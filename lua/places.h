@@ -1,4 +1,5 @@
-/* Where Foschia's parts lie. places.c is compiled twice: for the build tree, and for the prefix. */
+/* Where Foschia's parts lie. places.c is compiled twice: with the build tree's whole paths, and
+ * with paths from libfoschia's folder, so that an installed copy can be moved. */
 #ifndef PLACES_H
 #define PLACES_H
 

@@ -1,12 +1,14 @@
 # The libraries of the optional readers. READER_DEFINES tells plugins/reader/optional.c, and the
 # tests, which were found.
 
-# FOS_READER(NAME, FOUND)
-AC_DEFUN([FOS_READER], [
-AM_CONDITIONAL([HAVE_$1], [test $2 = yes])
-AS_IF([test $2 = yes], [fos_built=1], [fos_built=0])
+# FOS_NOTE_READER(NAME), after the search that sets fos_found.
+AC_DEFUN([FOS_NOTE_READER], [
+AS_IF([test $fos_found = yes], [fos_built=1], [fos_built=0])
 READER_DEFINES="$READER_DEFINES -DHAVE_$1=$fos_built"
 ])
+
+# FOS_READER(NAME, MODULES)
+AC_DEFUN([FOS_READER], [FOS_OPTIONAL([$1], [$2]) FOS_NOTE_READER([$1])])
 
 # FOS_UNLISTED_LIBRARY(NAME, LANGUAGE, HEADER, CALL, CFLAGS, LIBS), for one that has no .pc file.
 # NAME_CFLAGS and NAME_LIBS override the last two.
@@ -18,23 +20,22 @@ fos_saved_cppflags=$CPPFLAGS fos_saved_libs=$LIBS
 CPPFLAGS="$CPPFLAGS $$1_CFLAGS" LIBS="$$1_LIBS $LIBS"
 AC_MSG_CHECKING([for $1])
 AC_LANG_PUSH([$2])
-AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <$3>]], [[$4;]])], [fos_found=yes], [fos_found=no])
+fos_found=no
+AS_IF([test "x$with_optional" != xno],
+  [AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <$3>]], [[$4;]])], [fos_found=yes])])
 AC_LANG_POP([$2])
 AC_MSG_RESULT([$fos_found])
 CPPFLAGS=$fos_saved_cppflags LIBS=$fos_saved_libs
-FOS_READER([$1], [$fos_found])
+AM_CONDITIONAL([HAVE_$1], [test $fos_found = yes])
+FOS_NOTE_READER([$1])
 ])
 
 AC_DEFUN([FOS_READERS], [
 AC_REQUIRE([AC_PROG_CXX])
-AS_IF([test $have_jpeg = yes], [READER_DEFINES=-DHAVE_JPEG=1], [READER_DEFINES=-DHAVE_JPEG=0])
-
-PKG_CHECK_MODULES([TIFF], [libtiff-4 >= 4.2], [fos_found=yes], [fos_found=no])
-FOS_READER([TIFF], [$fos_found])
-PKG_CHECK_MODULES([MATIO], [matio >= 1.5.18], [fos_found=yes], [fos_found=no])
-FOS_READER([MATIO], [$fos_found])
-PKG_CHECK_MODULES([XLSX], [libarchive expat], [fos_found=yes], [fos_found=no])
-FOS_READER([XLSX], [$fos_found])
+FOS_READER([JPEG], [libjpeg])
+FOS_READER([TIFF], [libtiff-4 >= 4.2])
+FOS_READER([MATIO], [matio >= 1.5.18])
+FOS_READER([XLSX], [libarchive expat])
 
 # libpng needs zlib too, so it is always there.
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [FOS_MISSING([zlib], [zlib1g-dev])])

@@ -1,8 +1,8 @@
 # The Python package. Its folder is distributed and installed whole, so a new file needs no entry.
-EXTRA_DIST += python/foschia
+EXTRA_DIST += pyproject.toml python/foschia python/packaging
 PYTHON_FILES = foschia '(' -name '*.py' -o -name '*.pyi' -o -name py.typed ')'
 
-BRIDGE_FLAGS = -isystem $(PYTHON_INCLUDE)
+BRIDGE_FLAGS = -isystem '$(PYTHON_INCLUDE)'
 # Python's own symbols come from the interpreter, so they stay undefined.
 BRIDGE_LINKING = -module -avoid-version -shrext .abi3.so
 
@@ -26,7 +26,7 @@ python__bridge_la_LIBADD = python/libbridge.la
 pkgpyexec_LTLIBRARIES = installed/_bridge.la
 installed__bridge_la_SOURCES = lua/places.c
 installed__bridge_la_CPPFLAGS = $(INSTALLED_PLACES)
-installed__bridge_la_LDFLAGS = $(BRIDGE_LINKING) $(INSTALLED_RPATH)
+installed__bridge_la_LDFLAGS = $(BRIDGE_LINKING) $(FROM_ORIGIN)/$(PYTHON_TO_LIB)
 installed__bridge_la_LIBADD = python/libbridge.la
 
 # With PYTHONPATH=build/site, the package imports from the source tree, through links.

@@ -18,7 +18,7 @@ check: PLUGIN_NAME.so
 
 # Among the bundled plugins, where it needs no FOSCHIA_PLUGIN_PATH. Templates and a companion go too.
 install: PLUGIN_NAME.so $(wildcard *.in PLUGIN_NAME.lua)
-	install -D -t '$(DESTDIR)$(shell $(ASK) --variable=plugindir)' $^
+	install -D -t '$(DESTDIR)'$(shell $(ASK) --variable=plugindir) $^
 
 clean:
 	$(RM) PLUGIN_NAME.so

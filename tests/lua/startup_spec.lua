@@ -31,8 +31,8 @@ describe("the command line", function()
 end)
 
 describe("the library's bytecode", function()
-  local function loaded(source)
-    local folder = support.tree("library", { ["foschia/base/alignment.lua"] = source })
+  local function loaded(source, name)
+    local folder = support.tree(name or "library", { ["foschia/base/alignment.lua"] = source })
     local path = package.path
     finally(function() package.path = path end)
     package.path = folder .. "/?.lua"
@@ -43,6 +43,12 @@ describe("the library's bytecode", function()
     local loader, path = package.searchers[2] "foschia.base.alignment"
     assert.equal("@" .. path, debug.getinfo(loader, "S").source)
     assert.is_function(loader().columns)
+  end)
+
+  it("serves a library that was moved, under its new name", function()
+    local source = support.read(support.root .. "/lua/foschia/base/alignment.lua")
+    local loader, path = loaded(source, ("long"):rep(40))
+    assert.equal("@" .. path, debug.getinfo(loader().columns, "S").source)
   end)
 
   it("is passed over for another source", function()
