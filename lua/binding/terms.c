@@ -63,7 +63,8 @@ static int trace_term(lua_State *L)
         }
         lua_rawseti(L, -2, (lua_Integer)p + 1);
     }
-    return 1;
+    lua_pushstring(L, set->plugin->name);
+    return 2;
 }
 
 const luaL_Reg term_functions[] = {

@@ -16,4 +16,5 @@ function native.set_layout(set) end
 ---@param steps integer
 ---@param width number? the feature's, for a set that makes it a footprint
 ---@return number[][] planes one for type-1, and otherwise pairs of a lower and an upper bound
+---@return string name of the set plugin
 function native.trace_term(set, points, low, high, steps, width) end

@@ -30,7 +30,8 @@ static int check(const void *params, fos_error *error)
 
 #define METHODS(method)                                                                            \
     "{type=2?interval type-2|type-1}{-type} " method " with a fuzzifier of {fuzzifier}"            \
-    "{type=2? ± {spread}}"
+    "{type=2? ± {spread} {@Hwang C, Rhee FC. Uncertain fuzzy clustering: interval type-2 fuzzy "  \
+    "approach to C-means. IEEE Transactions on Fuzzy Systems 2007;15:107–120.}}"
 
 #define CLUSTERER(title, shared, about, words, ...)                                                \
     static int run_##title(const void *params, fos_point_set *point_sets, size_t count,            \
@@ -48,20 +49,28 @@ static int check(const void *params, fos_error *error)
                                      .check = check,                                               \
                                      .state_version = 1}
 
-CLUSTERER(cmeans, SHARE_NOTHING, "Fuzzy c-means, in type-1 or interval type-2", METHODS("c-means"),
+CLUSTERER(cmeans, SHARE_NOTHING, "Fuzzy c-means, in type-1 or interval type-2",
+          METHODS("c-means {@Bezdek JC, Ehrlich R, Full W. FCM: the fuzzy c-means clustering "
+                  "algorithm. Computers & Geosciences 1984;10(2–3):191–203.}"),
           SHARED_PARAMS(200, 1e-4));
 
 CLUSTERER(entropy, SHARE_SIZES,
-          "Relative-entropy c-means: memberships lean towards the clusters' sizes", NULL,
+          "Relative-entropy c-means: memberships lean towards the clusters' sizes",
+          METHODS("relative-entropy c-means {@Zarinbal M, Fazel Zarandi MH, Turksen I. Relative "
+                  "entropy fuzzy c-means clustering. Information Sciences 2014;260:74–97.}"),
           SHARED_PARAMS(30, 1e-3), STRENGTH(0.3));
 
 CLUSTERER(horizontal, SHARE_MEMBERSHIPS,
           "Collaborative c-means: point sets share their memberships of the same points",
-          METHODS("c-means in which neighbouring slices collaborate,"), SHARED_PARAMS(4, 1e-3),
-          STRENGTH(1), REACH);
+          METHODS("c-means in which neighbouring slices collaborate {@Pedrycz W. Collaborative "
+                  "fuzzy clustering. Pattern Recognition Letters 2002;23:1675–1686.},"),
+          SHARED_PARAMS(4, 1e-3), STRENGTH(1), REACH);
 
-CLUSTERER(vertical, SHARE_CENTRES,
-          "Collaborative c-means: point sets with the same features share their centres", NULL,
-          SHARED_PARAMS(30, 1e-3), STRENGTH(1), REACH);
+CLUSTERER(
+    vertical, SHARE_CENTRES,
+    "Collaborative c-means: point sets with the same features share their centres",
+    METHODS("c-means in which neighbouring slices share their centres {@Pedrycz W. Collaborative "
+            "fuzzy clustering. Pattern Recognition Letters 2002;23:1675–1686.},"),
+    SHARED_PARAMS(30, 1e-3), STRENGTH(1), REACH);
 
 FOS_MODULE(&cmeans, &entropy, &horizontal, &vertical);

@@ -36,6 +36,8 @@ static const fos_plugin plugin = {
     FOS_FILTER(&api),
     .name = "enhance",
     .summary = "Removes impulses and noise by fuzzy rules, and keeps edges",
+    .methods = "fuzzy rules that move an impulse to its 3×3 median, and average each pixel with "
+               "those of its 5×5 neighbours that are like it",
     .state_version = 1,
 };
 

@@ -55,6 +55,7 @@ static const fos_plugin head = {
     FOS_FILTER(&head_api),
     .name = "head",
     .summary = "Blanks whatever lies outside the head, such as labels and ghosts",
+    .methods = "blanking all that lay outside the head",
     .state_version = 1,
 };
 
@@ -62,6 +63,7 @@ static const fos_plugin brain = {
     FOS_FILTER(&brain_api),
     .name = "brain",
     .summary = "Strips the skull: blanks whatever lies outside the brain",
+    .methods = "blanking all that lay outside the brain",
     .state_version = 1,
 };
 

@@ -38,7 +38,9 @@ static const fos_plugin plugin = {
     FOS_FITNESS(&api),
     .name = "mcc",
     .summary = "Matthews correlation, with rewards for fewer antecedents and fewer rules",
-    .methods = "the Matthews correlation, with rewards for fewer rules and conditions",
+    .methods = "the Matthews correlation {@Matthews BW. Comparison of the predicted and observed "
+               "secondary structure of T4 phage lysozyme. Biochimica et Biophysica Acta "
+               "1975;405(2):442–451.}, with rewards for fewer rules and conditions",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -47,7 +47,10 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "dominance",
     .summary = "The rule with the largest firing times dominance score decides",
-    .methods = "inference by dominance scores",
+    .methods = "inference by the single winning rule{weights=dominance?{-weights}, weighted by its "
+               "dominance score|{weights=tuned?{-weights}, with a tuned weight}} {@Fumanal-Idocin "
+               "J, Andreu-Perez J. Ex-Fuzzy: a library for symbolic explainable AI through fuzzy "
+               "logic programming. Neurocomputing 2024:128048. doi:10.1016/j.neucom.2024.128048.}",
     .templates = "inference/dominance",
     .companion = "inference/dominance.lua",
     FOS_SCHEMA(settings, schema),

@@ -32,7 +32,9 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "karnik_mendel",
     .summary = "Short for type_reduction with the Karnik-Mendel reducer",
-    .methods = "inference by Karnik–Mendel type reduction",
+    .methods = "inference by Karnik–Mendel type reduction {@Karnik NN, Mendel JM. Centroid of a "
+               "type-2 fuzzy set. Information Sciences 2001;132(1–4):195–220.}, which for type-1 "
+               "sets is a mean weighted by firing",
     .templates = "inference/karnik_mendel",
     .companion = "inference/karnik_mendel.lua",
     FOS_SCHEMA(settings, schema),

@@ -70,7 +70,9 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "mamdani",
     .summary = "The centroid of the aggregated terms that written rules conclude",
-    .methods = "Mamdani inference",
+    .methods =
+        "Mamdani inference {@Mamdani EH, Assilian S. An experiment in linguistic synthesis with a "
+        "fuzzy logic controller. International Journal of Man-Machine Studies 1975;7(1):1–13.}",
     .templates = "inference/mamdani",
     .companion = "inference/mamdani.lua",
     FOS_SCHEMA(settings, schema),

@@ -20,7 +20,9 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "max_matching",
     .summary = "The rule with the largest firing times certainty factor decides",
-    .methods = "maximum-matching inference",
+    .methods = "inference by the single winning rule, weighted by its certainty factor {@Ishibuchi "
+               "H, Nakashima T. Effect of rule weights in fuzzy rule-based classification systems. "
+               "IEEE Transactions on Fuzzy Systems 2001;9(4):506–515.}",
     .templates = "inference/max_matching",
     .companion = "inference/max_matching.lua",
     FOS_SCHEMA(settings, schema),

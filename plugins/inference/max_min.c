@@ -60,7 +60,9 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "max_min",
     .summary = "The minimum of the conditions, and for each bound the greatest of a class's rules",
-    .methods = "max-min inference",
+    .methods =
+        "max-min inference {@Mamdani EH, Assilian S. An experiment in linguistic synthesis with a "
+        "fuzzy logic controller. International Journal of Man-Machine Studies 1975;7(1):1–13.}",
     .templates = "inference/max_min",
     .companion = "inference/max_min.lua",
     .state_version = 1,

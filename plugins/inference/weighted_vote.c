@@ -39,7 +39,12 @@ static const fos_plugin plugin = {
     FOS_INFERENCE(&api),
     .name = "weighted_vote",
     .summary = "Each class adds up its rules' firing times certainty factor",
-    .methods = "inference by a vote of {weights=tuned?tuned weights{-weights}|weighted rules}",
+    .methods = "inference by a vote of all rules {@Cordón O, del Jesus MJ, Herrera F. A proposal "
+               "on reasoning methods in fuzzy rule-based classification systems. International "
+               "Journal of Approximate Reasoning 1999;20:21–45.}, each with {weights=tuned?a tuned "
+               "weight{-weights}|its certainty factor as its weight} {@Ishibuchi H, Nakashima T. "
+               "Effect of rule weights in fuzzy rule-based classification systems. IEEE "
+               "Transactions on Fuzzy Systems 2001;9(4):506–515.}",
     .templates = "inference/weighted_vote",
     .companion = "inference/weighted_vote.lua",
     FOS_SCHEMA(settings, schema),

@@ -160,7 +160,8 @@ static const fos_plugin plugin = {
     FOS_MOEA(&api),
     .name = "anneal",
     .summary = "Simulated annealing of the first objective, with an archive for the front",
-    .methods = "simulated annealing",
+    .methods = "simulated annealing {@Kirkpatrick S, Gelatt CD, Vecchi MP. Optimization by "
+               "simulated annealing. Science 1983;220(4598):671–680.}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -110,8 +110,9 @@ static const fos_plugin plugin = {
     FOS_MOEA(&api),
     .name = "ga",
     .summary = "An elitist genetic algorithm that finds one solution",
-    .methods =
-        "a genetic algorithm with a population of {population} for {generations} generations",
+    .methods = "a genetic algorithm {@Goldberg DE. Genetic Algorithms in Search, Optimization, and "
+               "Machine Learning. Addison-Wesley, 1989.} with a population of {population} for "
+               "{generations} generations",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

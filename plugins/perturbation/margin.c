@@ -39,7 +39,8 @@ static const fos_plugin grow_plugin = {
     FOS_PERTURBATION(&grow_api),
     .name = "grow",
     .summary = "Moves a mask's outline outwards",
-    .methods = "masks dilated by {distance} mm (pixels, where there was no spacing)",
+    .methods = "masks dilated by {distance} {spacing=true?mm|{spacing=false?pixels|mm (pixels, "
+               "where there was no spacing)}}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };
@@ -48,7 +49,8 @@ static const fos_plugin shrink_plugin = {
     FOS_PERTURBATION(&shrink_api),
     .name = "shrink",
     .summary = "Moves a mask's outline inwards, but keeps at least a quarter of it",
-    .methods = "masks eroded by {distance} mm (pixels, where there was no spacing), or by less to "
+    .methods = "masks eroded by {distance} {spacing=true?mm|{spacing=false?pixels|mm (pixels, "
+               "where there was no spacing)}}, or by less to "
                "keep a quarter of the region",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,

@@ -142,7 +142,9 @@ static const fos_plugin plugin = {
     FOS_PERTURBATION(&api),
     .name = "rescan",
     .summary = "Draws noise, a contrast, a pixel size and a margin for each case",
-    .methods = "a random mix of Rician noise of up to {noise} times the tissue's mean, a gamma "
+    .methods = "a random mix of Rician noise {@Gudbjartsson H, Patz S. The Rician distribution of "
+               "noisy MRI data. Magnetic Resonance in Medicine 1995;34(6):910–914.} of up to "
+               "{noise} times the tissue's mean, a gamma "
                "curve of 1/{gamma} to {gamma}, pixels up to {factor} times as wide, and outlines "
                "moved by up to {margin} of the lesion's radius",
     FOS_SCHEMA(settings, schema),

@@ -26,7 +26,9 @@ static const fos_plugin plugin = {
     FOS_PERTURBATION(&api),
     .name = "rician",
     .summary = "Adds the noise of a magnitude image",
-    .methods = "Rician noise of {level} times the mean of the image's tissue",
+    .methods = "Rician noise {@Gudbjartsson H, Patz S. The Rician distribution of noisy MRI data. "
+               "Magnetic Resonance in Medicine 1995;34(6):910–914.} of {level} times the mean of "
+               "the image's tissue",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

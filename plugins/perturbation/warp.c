@@ -123,7 +123,8 @@ static const fos_plugin shift_plugin = {
     FOS_PERTURBATION(&shift_api),
     .name = "shift",
     .summary = "Moves a whole mask in a random direction",
-    .methods = "masks shifted by {distance} mm (pixels, where there was no spacing) in a random "
+    .methods = "masks shifted by {distance} {spacing=true?mm|{spacing=false?pixels|mm (pixels, "
+               "where there was no spacing)}} in a random "
                "direction",
     FOS_SCHEMA(settings, shift_schema),
     .state_version = 1,
@@ -133,8 +134,9 @@ static const fos_plugin roughen_plugin = {
     FOS_PERTURBATION(&roughen_api),
     .name = "roughen",
     .summary = "Moves the parts of a mask's outline at random",
-    .methods = "masks warped by a smooth random field of up to {distance} mm along each axis, with "
-               "nodes {grain} mm apart (pixels, where there was no spacing)",
+    .methods = "masks warped by a smooth random field of up to {distance} "
+               "{spacing=true?mm|{spacing=false?pixels|mm (pixels, where there was no spacing)}} "
+               "along each axis, with nodes {grain} apart",
     FOS_SCHEMA(settings, roughen_schema),
     .state_version = 1,
 };

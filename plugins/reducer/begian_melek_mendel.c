@@ -39,7 +39,8 @@ static const fos_plugin plugin = {
     FOS_REDUCER(&api),
     .name = "begian_melek_mendel",
     .summary = "A blend of the means by the lower and by the upper firings",
-    .methods = "Begian–Melek–Mendel type reduction",
+    .methods = "Begian–Melek–Mendel type reduction {@Begian, Melek, Mendel. Stability analysis of "
+               "type-2 fuzzy systems. FUZZ-IEEE 2008:947–953.}",
     .templates = "reducer/begian_melek_mendel",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,

@@ -26,7 +26,8 @@ static const fos_plugin plugin = {
     FOS_REDUCER(&api),
     .name = "nie_tan",
     .summary = "The mean that is weighted by the firings' midpoints",
-    .methods = "Nie–Tan type reduction",
+    .methods = "Nie–Tan type reduction {@Nie M, Tan WW. Towards an efficient type-reduction method "
+               "for interval type-2 fuzzy logic systems. FUZZ-IEEE 2008:1425–1432.}",
     .templates = "reducer/nie_tan",
     .state_version = 1,
 };

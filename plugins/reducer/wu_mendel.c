@@ -83,7 +83,8 @@ static const fos_plugin plugin = {
     FOS_REDUCER(&api),
     .name = "wu_mendel",
     .summary = "An interval from closed-form bounds on each exact end",
-    .methods = "Wu–Mendel uncertainty bounds",
+    .methods = "Wu–Mendel uncertainty bounds {@Mendel JM. Uncertain Rule-Based Fuzzy Systems: "
+               "Introduction and New Directions. 2nd ed. Springer, 2017.}",
     .templates = "reducer/wu_mendel",
     .state_version = 1,
 };

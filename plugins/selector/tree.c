@@ -69,8 +69,9 @@ static const fos_plugin plugin = {
     FOS_SELECTOR(&api),
     .name = "tree",
     .summary = "The features that decision trees gain most from",
-    .methods = "the {keep} features that removed most Gini impurity in {trees} decision trees of "
-               "depth {depth} were kept",
+    .methods = "the {keep} features that removed most Gini impurity in {trees} decision trees "
+               "{@Breiman L, Friedman JH, Olshen RA, Stone CJ. Classification and Regression "
+               "Trees. Wadsworth, 1984.} of depth {depth} were kept",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -90,7 +90,10 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "general",
     .summary = "General type-2 over any type-1 set, by alpha-planes",
-    .methods = "general type-2 sets of {planes} α-planes" FOOTPRINT_METHODS,
+    .methods =
+        "general type-2 sets of {planes} α-planes {@Mendel JM. Uncertain Rule-Based Fuzzy Systems: "
+        "Introduction and New Directions. 2nd ed. Springer, 2017.}" FOOTPRINT_METHODS,
+    .companion = "set/general.lua",
     .templates = "set/general",
     FOS_SCHEMA(settings, schema),
     .check = footprint_check,

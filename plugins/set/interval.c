@@ -20,7 +20,9 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "interval",
     .summary = "Interval type-2 over any type-1 set",
-    .methods = "interval type-2 sets" FOOTPRINT_METHODS,
+    .methods =
+        "interval type-2 sets {@Liang Q, Mendel JM. Interval type-2 fuzzy logic systems: theory "
+        "and design. IEEE Transactions on Fuzzy Systems 2000;8(5):535–550.}" FOOTPRINT_METHODS,
     .templates = "set/interval",
     .companion = "set/interval.lua",
     FOS_SCHEMA(footprint_settings, schema),

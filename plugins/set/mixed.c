@@ -101,7 +101,8 @@ static const fos_plugin plugin = {
     .name = "mixed",
     .summary = "Type-1 terms that each have their written shape: ramps, splines, Gaussians, bells "
                "or sigmoids",
-    .methods = "terms of mixed shapes{-terms}",
+    .methods = "fuzzy sets {@Zadeh LA. Fuzzy sets. Information and Control 1965;8(3):338–353.} of "
+               "mixed shapes{-terms}",
     .templates = "set/mixed",
     .companion = "set/mixed.lua",
     FOS_SCHEMA(three_point_settings, three_point_schema),

@@ -81,7 +81,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "trapezoid",
     .summary = "Type-1 trapezoids, with shoulders at both ends",
-    .methods = "up to {terms} trapezoidal terms a feature",
+    .methods = "up to {terms} trapezoidal fuzzy sets {@Zadeh LA. Fuzzy sets. Information and "
+               "Control 1965;8(3):338–353.} for each feature",
     .templates = "set/trapezoid",
     .companion = "set/trapezoid.lua",
     FOS_SCHEMA(settings, schema),

@@ -33,7 +33,8 @@ static const fos_plugin plugin = {
     FOS_SET(&api),
     .name = "triangle",
     .summary = "Type-1 triangles that sum to 1, with shoulders at both ends",
-    .methods = "up to {terms} triangular terms a feature",
+    .methods = "up to {terms} triangular fuzzy sets {@Zadeh LA. Fuzzy sets. Information and "
+               "Control 1965;8(3):338–353.} for each feature",
     .templates = "set/triangle",
     .companion = "set/triangle.lua",
     FOS_SCHEMA(three_point_settings, three_point_schema),

@@ -123,7 +123,7 @@ describe("a stranger's plugin", function()
       sets = fos.set.lua { file = %q }, search = fos.moea.ga { generations = 2 } }]])
       :format(script, scaffold("set", "--lua") .. "/mine.lua"))
     support.contains(reports.page_of(out), "bell-shaped terms a feature and",
-      "maximised balanced accuracy, less 0.001 for each condition [2].", "<li>Doe J. 1999.</li>")
+      "maximised balanced accuracy, less 0.001 for each condition [3].", "<li>Doe J. 1999.</li>")
   end)
 
   local function assert_exported_alike(path, out)

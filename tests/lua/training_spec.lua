@@ -145,7 +145,7 @@ describe("training", function()
     assert.is_true(history[1].rate < history[2].rate)
     assert.is_true(support.mean(support.rows(out .. "/results.csv"), "test_accuracy") > 0.95)
     support.succeeds { "report", out }
-    support.contains(support.read(out .. "/report.html"), "by AdamW with a weight decay of 0.01 on "
+    support.contains(support.read(out .. "/report.html"), "] with a weight decay of 0.01 on "
       .. "cross-entropy, at a rate that rose to 0.02 and fell again in one cosine cycle, in")
   end)
 

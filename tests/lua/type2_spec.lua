@@ -89,7 +89,8 @@ describe("non-singleton inputs", function()
 
   it("are told in the report", function()
     support.contains(page_of "sets = fos.set.nonsingleton { width = 0.1 }",
-      "non-singleton inputs (each a Gaussian fuzzy number whose standard deviation was 0.1 times",
+      "non-singleton inputs [",
+      "(each a Gaussian fuzzy number whose standard deviation was 0.1 times",
       gnuplot.find() and "These are the terms themselves" or nil)
   end)
 
@@ -112,7 +113,7 @@ end)
 it("names a type reducer in the report", function()
   support.contains(page_of [[sets = fos.set.interval(), inference = fos.inference.type_reduction {
     reducer = fos.reducer.begian_melek_mendel { lower_weight = 0.3 } }]],
-    "inference by Begian–Melek–Mendel type reduction (lower_weight = 0.3)")
+    "inference by Begian–Melek–Mendel type reduction [", "] (lower_weight = 0.3)")
 end)
 
 describe("the interval of a class's score", function()

@@ -2,7 +2,7 @@
 -- this holds for a set of any shape.
 local base_words = require "foschia.base.words"
 local lists = require "foschia.base.lists"
-local native = require "foschia.native"
+local terms = require "foschia.plugins.terms"
 
 local scales = {}
 
@@ -76,7 +76,7 @@ local function scale_of(model, variable)
   end
   scale.low, scale.span = extent(all, variable.unit)
   function scale.trace(term, low, high, steps)
-    local planes = native.trace_term(model, points[term], low, high, steps)
+    local planes = terms.trace(model, points[term], low, high, steps)
     return planes[1], planes[2] or planes[1]
   end
   scale.terms = lists.map(variable.terms, function(term)

@@ -13,6 +13,7 @@ local companions = {}
 ---@field expand? fun(params: table): table?, string?, string?
 ---@field shorthands string[]? names that `expand` takes and the schema lacks
 ---@field remark? fun(params: table): string a line for the user, before features are extracted
+---@field footprint? fun(planes: number[][]): number[], number[] where that is not the first pair
 ---@field describe? fun(params: table, of: any): table?, string? for an exchange file, or why not
 ---@field adopt? fun(part: any): table?, number[][]? the parameters that stand for a part of one
 

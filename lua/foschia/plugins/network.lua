@@ -13,6 +13,9 @@ network.ON_TABLE = ". Each feature was confined to its range in the training row
   .. "values{shrinkage=true?{-shrinkage}. With under ten rows for each input, a further weight "
   .. "decay was chosen on held-out training rows|}"
 
+network.ADAM = "Adam {@Kingma DP, Ba J. Adam: a method for stochastic optimization. "
+  .. "arXiv:1412.6980, 2014.}"
+
 ---@class foschia.NetworkLayer
 ---@field name string
 ---@field layer foschia.Spec

@@ -56,19 +56,22 @@ function stages.literal(value)
   return words.shortened(native.json_encode(value), MOST_CHARACTERS)
 end
 
----Turns each {name=value?this|that} into one of its branches.
+---Turns each {name=value?this|that} and {name<other?this|that} into one of its branches.
 ---@param text string
 ---@param values table
 ---@return string
 local function chosen(text, values)
   return (text:gsub("%b{}", function(mark)
-    local name, wanted, branches = mark:match "^{([%w_]+)=([^?]*)%?(.*)}$"
+    local name, sign, wanted, branches = mark:match "^{([%w_]+)([=<])([^?]*)%?(.*)}$"
     if not name then
       return mark
     end
     local outer = branches:gsub("%b{}", function(inner) return ("_"):rep(#inner) end)
     local bar, value = outer:find "|" or #outer + 1, values[name] == nil and "" or values[name]
     local is_met = tostring(value) == wanted or value == tonumber(wanted)
+    if sign == "<" then
+      is_met = (tonumber(value) or 0) < (tonumber(values[wanted] or wanted) or math.huge)
+    end
     return chosen(is_met and branches:sub(1, bar - 1) or branches:sub(bar + 1), values)
   end))
 end

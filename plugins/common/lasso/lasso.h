@@ -44,7 +44,8 @@ extern const char *const lasso_choices[];
     "Journal of the Royal Statistical Society B 1996;58(1):267–288.}|the elastic net {@Zou H, "    \
     "Hastie T. Regularization and variable selection via the elastic net. Journal of the Royal "     \
     "Statistical Society B 2005;67(2):301–320.} with an L1 share of {l1_ratio}}, on standardised " \
-    "features, with a missing value as the mean, and {penalty=0?the {choose=best?penalty of "        \
+    "features{missing=false?|, with the mean for a missing value}, and with {penalty=0?the "         \
+    "{choose=best?penalty of "                                                                       \
     "least deviance|largest penalty within one standard error of the least deviance}{-choose} in "   \
     "{folds}-fold cross-validation on the training {units}|a penalty of {penalty}}"
 

@@ -371,13 +371,18 @@ static const fos_plugin plugin = {
     FOS_LAYER(&api),
     .name = "fuzzy_rules",
     .summary = "Takagi-Sugeno-Kang rules on Gaussian sets, of type 1 or 2 (ANFIS)",
-    .methods =
-        "{rules} Takagi-Sugeno-Kang rules of order {order}{@Jang JSR. ANFIS: "
-        "adaptive-network-based fuzzy inference system. IEEE Trans Syst Man Cybern "
-        "1993;23(3):665-685.}, with {length=0?a condition on each input{-length}|at most "
-        "{length} conditions each} on {footprint=0?type-1 Gaussian sets{-footprint}|interval "
-        "type-2 Gaussian sets of uncertain width, whose footprint started at {footprint}, "
-        "and Nie-Tan type reduction}",
+    .methods = "{rules} Takagi–Sugeno–Kang rules of order {order} {@Takagi T, Sugeno M. Fuzzy "
+               "identification of systems and its applications to modeling and control. IEEE "
+               "Transactions on Systems, Man, and Cybernetics 1985;15(1):116–132.|Jang JSR. ANFIS: "
+               "adaptive-network-based fuzzy inference system. IEEE Trans Syst Man Cybern "
+               "1993;23(3):665-685.}, with {length=0?a condition on each input{-length}|at most "
+               "{length} conditions each} on {footprint=0?type-1 Gaussian sets {@Zadeh LA. Fuzzy "
+               "sets. Information and Control 1965;8(3):338–353.}{-footprint}|interval "
+               "type-2 Gaussian sets of uncertain width {@Liang Q, Mendel JM. Interval type-2 "
+               "fuzzy logic systems: theory and design. IEEE Transactions on Fuzzy Systems "
+               "2000;8(5):535–550.}, whose footprint started at {footprint}, "
+               "and Nie–Tan type reduction {@Nie M, Tan WW. Towards an efficient type-reduction "
+               "method for interval type-2 fuzzy logic systems. FUZZ-IEEE 2008:1425–1432.}}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

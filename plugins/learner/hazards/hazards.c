@@ -247,7 +247,9 @@ static const fos_plugin plugin = {
     .summary = "For survival: a few short rules, each of which multiplies the hazard",
     .methods =
         "Cox's partial likelihood {@Cox DR. Regression models and life-tables. Journal of the "
-        "Royal Statistical Society B 1972;34(2):187–220.} was boosted over ramps of the "
+        "Royal Statistical Society B 1972;34(2):187–220.} was boosted {@Friedman JH. Greedy "
+        "function approximation: a gradient boosting machine. Annals of Statistics "
+        "2001;29(5):1189–1232.} over ramps of the "
         "features, until it stopped rising on inner folds of the {units}. That model's log "
         "hazard was then approximated by a sum of fuzzy rules, with at most {conditions} "
         "conditions in all and {sets}",

@@ -117,7 +117,7 @@ static const fos_plugin plugin = {
     .name = "logistic",
     .summary = "Logistic regression with an L2 penalty: the linear baseline",
     .methods = "logistic regression with an L2 penalty of {penalty} was fitted to standardised "
-               "features, with a missing value as the mean",
+               "features{missing=false?|, with the mean for a missing value}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -15,8 +15,9 @@ return {
   methods = function(params)
     return plugins.find("layer", "fuzzy_rules").methods .. " were fitted to standardised "
       .. "features. They started from the leaves of a tree, and were trained by "
-      .. (params.optimiser == "adam" and "Adam{-optimiser}" or "{optimiser}") .. " for {epochs} "
-      .. "epochs in batches of {batch}, at a rate {schedule=one_cycle?that rose to {rate} and fell "
+      .. (params.optimiser == "adam" and network.ADAM .. "{-optimiser}" or "{optimiser}")
+      .. " for {epochs} epochs in batches of {batch}, "
+      .. "at a rate {schedule=one_cycle?that rose to {rate} and fell "
       .. "again in one cosine cycle{-schedule}|of {rate}}, with a weight decay of {penalty} over "
       .. "the number of rows" .. network.ON_TABLE
   end,

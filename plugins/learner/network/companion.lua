@@ -4,8 +4,9 @@ local plain = require "foschia.base.plain"
 local words = require "foschia.base.words"
 
 local OPTIMISERS = {
-  adam = "Adam{-optimiser}",
-  adamw = "AdamW{-optimiser} with a weight decay of {weight_decay}",
+  adam = network.ADAM .. "{-optimiser}",
+  adamw = "AdamW {@Loshchilov I, Hutter F. Decoupled weight decay regularization. "
+    .. "ICLR 2019.}{-optimiser} with a weight decay of {weight_decay}",
 }
 
 ---How the network is trained that a recipe gets if it names none. docs/training.md has the reasons.

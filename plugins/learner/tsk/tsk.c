@@ -206,7 +206,8 @@ static int check(const void *params, fos_error *error)
 #define SHARED_METHODS                                                                             \
     "at most {conditions} conditions in all, were searched together with their terms, with "       \
     "{sets} and {inference}. The search, {search}, minimised the logarithm of the squared error "  \
-    "plus a price for each parameter, on at most {sample} rows, and the rule base with the least " \
+    "plus a price for each parameter{sample<rows?, on at most {sample} of the rows|{-sample}}, "   \
+    "and the rule base with the least "                                                            \
     "of that was chosen. "
 
 static const fos_param tsk_schema[] = {
@@ -227,7 +228,9 @@ static const fos_plugin tsk = {
     .name = "tsk",
     .summary = "For a number: a few short rules that conclude constants or sparse linear functions",
     .methods =
-        "at most {rules} Takagi–Sugeno–Kang rules of order {slopes=0?0{-slopes}, with|1, with at "
+        "at most {rules} Takagi–Sugeno–Kang rules {@Takagi T, Sugeno M. Fuzzy identification of "
+        "systems and its applications to modeling and control. IEEE Transactions on Systems, Man, "
+        "and Cybernetics 1985;15(1):116–132.} of order {slopes=0?0{-slopes}, with|1, with at "
         "most {slopes} slopes and} " SHARED_METHODS
         "The consequents were solved by ridge regression inside the search",
     FOS_SCHEMA(settings, tsk_schema),
@@ -239,9 +242,12 @@ static const fos_plugin mamdani = {
     FOS_LEARNER(&api),
     .name = "mamdani",
     .summary = "For a number: a few short rules that conclude terms of the output",
-    .methods = "at most {rules} Mamdani rules, reduced by centre of sets, with " SHARED_METHODS
-               "The cores of up to {terms} output terms were solved by ridge regression inside "
-               "the search",
+    .methods =
+        "at most {rules} Mamdani rules {@Mamdani EH, Assilian S. An experiment in linguistic "
+        "synthesis with a fuzzy logic controller. International Journal of Man-Machine Studies "
+        "1975;7(1):1–13.}, reduced by centre of sets, with " SHARED_METHODS
+        "The cores of up to {terms} output terms were solved by ridge regression inside "
+        "the search",
     FOS_SCHEMA(settings, mamdani_schema),
     .check = check,
     .state_version = 1,

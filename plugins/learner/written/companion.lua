@@ -57,7 +57,8 @@ return {
   methods = function(params)
     local layout = native.set_layout(params.sets)
     return "fuzzy rules and terms that were written in the recipe{-variables}{-output}{-rules} "
-      .. "were weighed, with type-" .. math.min(layout.planes, 2) .. " sets{-sets}"
+      .. "were weighed, with type-" .. math.min(layout.planes, 2) .. " fuzzy sets{-sets} "
+      .. "{@Zadeh LA. Fuzzy sets. Information and Control 1965;8(3):338–353.}"
       .. (layout.is_nonsingleton and ", non-singleton inputs" or "") .. " and {inference}"
   end,
 }

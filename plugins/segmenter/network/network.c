@@ -50,7 +50,8 @@ static const fos_plugin plugin = {
     .methods =
         "{network}, trained from {weights=random?random weights{-weights}|{weights=published?"
         "its encoder's published weights, if any{-weights}|the weights {weights}}} by AdamW "
-        "on cross-entropy plus Dice loss, in one cycle to a rate of {rate}, with affine and "
+        "{@Loshchilov I, Hutter F. Decoupled weight decay regularization. ICLR 2019.} on "
+        "cross-entropy plus Dice loss, in one cycle to a rate of {rate}, with affine and "
         "tonal augmentation; it looked first at the whole head, and then closely at what it "
         "had found",
     .companion = "segmenter/network/companion.lua",

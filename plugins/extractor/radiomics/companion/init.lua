@@ -23,7 +23,8 @@ local function methods(params)
   return table.concat {
     is_subset and "the radiomic features {features}" or words.listed(families) .. " features",
     is_filtered and "{-families} of its versions {images}" or "{-families}",
-    (params.sigma or {})[1] and " (Laplacians of Gaussian with σ = {sigma} mm)" or "",
+    (params.sigma or {})[1] and " (Laplacians of Gaussian with σ = {sigma} "
+      .. "{spacing=false?pixels|mm})" or "",
     (", as {convention=ibsi?{-convention}%s defines them|%s defines them after %s}. ")
       :format(IBSI, PYRADIOMICS, IBSI),
     (params.resample or {})[1] and "Images were resampled to {resample} mm by {interpolator} "
