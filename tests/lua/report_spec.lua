@@ -147,19 +147,25 @@ describe("the fronts of several models", function()
     return support.where(panel.traces, { key = key })[1]
   end
 
-  it("share a panel, each with its colour, its shape and its test means", function()
-    local panels = panels_of(folders.open(folder))
-    assert.equal(1, #panels)
-    local moead, spea2 = keyed(panels[1], "moead"), keyed(panels[1], "spea2")
+  it("share their axes, each with its marks, and its test means within the scores' intervals",
+    function()
+    local training, test = table.unpack(panels_of(folders.open(folder)))
+    assert.same({ training.x, training.y }, { test.x, test.y })
+    local moead, spea2 = keyed(test, "moead"), keyed(test, "spea2")
     assert.is_true(moead.colour ~= spea2.colour and moead.shape ~= spea2.shape)
-    assert.is_nil(keyed(panels[1], "guess"))
+    assert.is_nil(keyed(test, "guess"))
+    local whiskers = support.where(test.traces, { colour = spea2.colour })[1].rows
     for index, solution in ipairs { "first", "median", "last" } do
-      local rows = support.where(support.rows(folder .. "/results.csv"),
-        { model = "spea2", solution = solution })
+      local own = { model = "spea2", solution = solution }
+      local rows = support.where(support.rows(folder .. "/results.csv"), own)
       assert.near(support.mean(rows, "conditions"), spea2.rows[index][1], 1e-9)
       assert.near(support.mean(rows, "test_accuracy"), spea2.rows[index][2], 1e-9)
+      own.metric = "test_accuracy"
+      local score = support.where(support.rows(folder .. "/estimates.csv"), own)[1]
+      assert.same({ score.low, score.high },
+        { whiskers[3 * index - 2][2], whiskers[3 * index - 1][2] })
     end
-    contains(panels[1].summary, "fronts of moead. First", "fronts of spea2. First")
+    contains(test.summary, "fronts of moead. First", "fronts of spea2. First")
     contains(page_of(folder), "Tchebycheff", "Zhang Q, Li H", "Zitzler E")
   end)
 
@@ -180,8 +186,9 @@ describe("the fronts of several models", function()
     local text = support.read(data)
     local both = support.tree("tables", { ["one.csv"] = text, ["two.csv"] = text })
     local panels = panels_of(folders.open(study(both, SEARCHES)))
-    assert.same({ "one", "two" }, lists.map(panels, function(panel) return panel.title end))
-    assert.equal(keyed(panels[1], "spea2").colour, keyed(panels[2], "spea2").colour)
+    assert.same({ "Training: one", "Test: one", "Training: two", "Test: two" },
+      lists.map(panels, function(panel) return panel.title end))
+    assert.equal(keyed(panels[1], "spea2").colour, keyed(panels[3], "spea2").colour)
     local alone = panels_of(folders.open(study(data, TWO_MODELS)))
     assert.is_table(keyed(alone[1], "each fit's training front"))
   end)
@@ -353,17 +360,18 @@ end)
 
 describe("an ROC curve", function()
   it("runs straight through ties, and uncovered cases stay out of calibration", function()
-    local lines = { "model,fold,trial,solution,class,predicted,score_a,score_b" }
+    local lines = { "model,fold,trial,solution,id,class,predicted,score_a,score_b" }
     for _, case in ipairs { "a,a,0.9,0.1", "a,a,0.5,0.5", "b,a,0.5,0.5", "b,(uncovered),0,0" } do
-      lines[#lines + 1] = "m,1,1,chosen," .. case
+      lines[#lines + 1] = "m,1,1,chosen,," .. case
     end
-    lines[#lines + 1] = "m,1,1,last,a,b,0,1"
+    lines[#lines + 1] = "m,1,1,last,,a,b,0,1"
     local sheet = native.read_sheet(support.file("predictions.csv", table.concat(lines, "\n")))
-    local a, b = table.unpack(tallies.of(sheet, { "a", "b" }, { "m" })[1].classes)
+    local a, b = table.unpack(tallies.of(sheet, { "a", "b" }, { "m" }, {})[1].classes)
     assert.same({ { 2, 0, 0 }, { 1, 0, 1 } }, { a.predicted, b.predicted })
     assert.same({ 0.875, 0.5, 0.75, 1 },
-      { a.area, a.sensitivities[0], a.sensitivities[25], a.sensitivities[50] })
-    assert.same({ 0, { count = 2, score = 1, right = 1 } }, { a.bins[1].count, a.bins[6] })
+      { a.curve.area, a.curve.sums[0], a.curve.sums[25], a.curve.sums[50] })
+    assert.same({ 0, 2, 1, 1 },
+      { a.bins[1].count, a.bins[6].count, a.bins[6].score, a.bins[6].right })
   end)
 end)
 

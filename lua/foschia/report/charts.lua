@@ -1,5 +1,6 @@
 -- Axes, colours, and the kinds of panel that several parts of a report draw.
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 local script = require "foschia.report.script"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -10,9 +11,9 @@ local charts = {}
 local COLOURS =
   { "#0b6aa2", "#c85200", "#00835f", "#a34d9c", "#9a7400", "#3d9fd6", "#7a4a32", "#566270" }
 local SHAPES = { 7, 5, 9, 13, 11, 15 } -- gnuplot's filled points; one less is the same, hollow
-local ROW = 34 -- pixels for a name and the mark under it
-
-charts.DISTINCT_COLOURS, charts.NOTABLE = #COLOURS, COLOURS[2]
+local DASHES = { false, "14,8", "2,6", "16,6,2,6", "6,7", "16,6,2,6,2,6", "28,8" }
+local ROW, NAME_LINE = 34, 13 -- pixels for a name and the mark under it, and for a second line
+local MOST_SERIES = 6 -- in a panel
 
 ---@param index integer
 ---@return string
@@ -20,12 +21,57 @@ function charts.colour(index)
   return COLOURS[(index - 1) % #COLOURS + 1]
 end
 
----With `charts.colour`, it tells 24 series apart, and the first six without colour.
 ---@param index integer
----@param is_hollow boolean?
----@return integer shape of a trace's points
-function charts.shape(index, is_hollow)
-  return SHAPES[(index - 1) % #SHAPES + 1] - (is_hollow and 1 or 0)
+---@return integer shape of a trace's points: filled, and after those hollow
+function charts.shape(index)
+  return SHAPES[(index - 1) % #SHAPES + 1] - (index - 1) // #SHAPES % 2
+end
+
+---A line that is known by its dashes and its marks as well as by its colour. Without colour, those
+---tell 84 series apart.
+---@param index integer
+---@param rows number[][]
+---@param marked number[][] the places of its marks
+---@param key string?
+---@return foschia.Trace line
+---@return foschia.Trace marks
+function charts.series(index, rows, marked, key)
+  local colour, shape = charts.colour(index), charts.shape(index)
+  return { style = "line", rows = rows, colour = colour, shape = shape, key = key, weight = 1.5,
+    dash = DASHES[(index - 1) % #DASHES + 1] or nil },
+    { style = "points", rows = marked, colour = colour, shape = shape, weight = 0.95 }
+end
+
+---@param intervals number[][] rows of x, low and high
+---@param colour string
+---@return foschia.Trace
+function charts.whiskers(intervals, colour)
+  return { style = "line", colour = colour, weight = 0.9,
+    rows = lists.join(table.unpack(lists.map(intervals, function(row)
+      return { { row[1], row[2] }, { row[1], row[3] }, {} }
+    end))) }
+end
+
+---More series would be a tangle, so they are dealt evenly to panels that have the same axes.
+---@generic T
+---@param series T[]
+---@param title string?
+---@param draw fun(own: T[]): foschia.Panel
+---@param outline (fun(one: T): number[][])? the line of a series, to lie pale behind the others'
+---@return foschia.Panel[]
+function charts.dealt(series, title, draw, outline)
+  local count = math.ceil(#series / MOST_SERIES)
+  return lists.map(lists.range(count), function(part)
+    local first, last = (part - 1) * #series // count + 1, part * #series // count
+    local panel, behind = draw { table.unpack(series, first, last) }, {}
+    for at, one in ipairs(outline and series or {}) do
+      behind[#behind + 1] = (at < first or at > last)
+        and { style = "line", rows = assert(outline)(one), colour = "#d5dae0", weight = 1 } or nil
+    end
+    panel.traces = lists.join(behind, panel.traces)
+    panel.title = count > 1 and ("%s (%d of %d)"):format(title or "Models", part, count) or title
+    return panel
+  end)
 end
 
 ---A round step that cuts a length into about so many parts.
@@ -84,7 +130,7 @@ end
 ---@param to number[]
 ---@return foschia.Trace
 function charts.guide(from, to)
-  return { style = "line", rows = { from, to }, colour = script.MUTED, weight = 0.8, dashed = true }
+  return { style = "line", rows = { from, to }, colour = script.MUTED, weight = 0.8, dash = "6,8" }
 end
 
 ---@param left number
@@ -105,16 +151,20 @@ end
 ---@param items { name: string, text: string }[] `text` is the value in words
 ---@return foschia.Panel
 local function listing(title, x, items)
-  local labels = {}
+  local labels, row, room = {}, ROW, script.WIDTH - 36
   for index, item in ipairs(items) do
-    labels[#labels + 1] = { text = words.shortened(item.name, 48 - utf8.len(item.text)), x = x.low,
-      y = -index, up = 14, right = 2 }
+    local lines = script.wrapped(item.name, room, item.text)
+    for number, text in ipairs(lines) do
+      labels[#labels + 1] =
+        { text = text, x = x.low, y = -index, up = 14 + NAME_LINE * (#lines - number), right = 2 }
+    end
     labels[#labels + 1] = { text = item.text, x = x.high, y = -index, up = 14, right = -2,
       align = "right", colour = script.MUTED }
+    row = math.max(row, ROW + NAME_LINE * (#lines - 1))
   end
   local told = lists.map(items, function(item) return item.name .. " " .. item.text end)
   return { title = title, summary = title .. ": " .. table.concat(told, "; "), x = x,
-    y = { low = -#items - 0.4, high = -0.3 }, height = ROW * (#items + 0.1), traces = {},
+    y = { low = -#items - 0.3, high = -0.25 }, height = row * (#items + 0.05), traces = {},
     labels = labels }
 end
 
@@ -122,25 +172,50 @@ end
 ---@field name string
 ---@field row table with `low`, `high`, and a `mean` or a `difference`
 ---@field colour string
+---@field is_hollow boolean? tells it from the others without colour
+
+---@param name string
+---@param row table a difference
+---@param is_notable boolean
+---@return foschia.IntervalItem item filled and orange if it is notable, and else hollow and grey
+function charts.difference(name, row, is_notable)
+  return { name = name, row = row, colour = is_notable and COLOURS[2] or script.MUTED,
+    is_hollow = not is_notable }
+end
+
+---@param rows table[] with `low`, `high`, and a `mean` or a `difference`
+---@param label string?
+---@return foschia.Axis axis that holds them, and 0 for differences
+function charts.interval_axis(rows, label)
+  local values = {}
+  for _, row in ipairs(rows) do
+    for _, value in pairs { row.low, row.high, row.mean, row.difference, row.difference and 0 } do
+      values[#values + 1] = value
+    end
+  end
+  return charts.axis(values, label)
+end
 
 ---@param title string
 ---@param items foschia.IntervalItem[]
----@param label string?
+---@param x foschia.Axis?
 ---@return foschia.Panel
-function charts.intervals(title, items, label)
+function charts.intervals(title, items, x)
   local is_difference, traces = items[1].row.difference ~= nil, {}
   for index, item in ipairs(items) do
     local row = item.row
     traces[#traces + 1] = { style = "line", colour = item.colour, weight = 2.4,
       rows = words.is_defined(row.low) and { { row.low, -index }, { row.high, -index } } or {} }
-    traces[#traces + 1] = { style = "points", colour = item.colour,
-      rows = { { row.difference or row.mean, -index } } }
+    local mark = { { row.difference or row.mean, -index } }
+    traces[#traces + 1] = { style = "points", colour = item.colour, rows = mark }
+    traces[#traces + 1] =
+      item.is_hollow and { style = "points", colour = "#ffffff", weight = 0.55, rows = mark } or nil
   end
   for index = 1, is_difference and #items or 0 do
     table.insert(traces, 1, { style = "line", colour = script.INK, weight = 1,
-      rows = { { 0, -index - 0.22 }, { 0, -index + 0.22 } } })
+      rows = { { 0, -index - 0.18 }, { 0, -index + 0.18 } } })
   end
-  local panel = listing(title, charts.axis(charts.values(traces, 1), label),
+  local panel = listing(title, x or charts.interval_axis(query.column(items, "row")),
     lists.map(items, function(item)
       return { name = item.name, text = tables.interval(item.row).text }
     end))

@@ -10,7 +10,7 @@ local words = require "foschia.base.words"
 
 local estimates = {}
 
-local MOST_ITEMS = 30 -- in a panel
+local MOST_ITEMS = 64 -- in a panel
 
 estimates.SIZES = { "Training", "Test", "Rules", "Conditions", "Features", "Parameters" }
 
@@ -100,13 +100,13 @@ function estimates.panels(rows, metrics)
       return row.metric == metric and words.is_defined(row.difference or row.mean)
     end)
     panels[#panels + 1] = own[1] and #own <= MOST_ITEMS
-      and charts.intervals(words.metric(metric), lists.map(own, function(row, index)
+      and charts.intervals(words.metric(metric), lists.map(own, function(row)
         if row.model then
-          return { row = row, name = row.model,
-            colour = row.is_baseline and script.MUTED or charts.colour(index) }
+          return { row = row, name = row.model, is_hollow = row.is_baseline,
+            colour = row.is_baseline and script.MUTED or charts.colour(1) }
         end
-        return { row = row, name = ("%s − %s"):format(row.first, row.second),
-          colour = multiplicity.is_detectable(row) and charts.NOTABLE or script.MUTED }
+        return charts.difference(row.name or ("%s − %s"):format(row.first, row.second), row,
+          multiplicity.is_detectable(row))
       end)) or nil
   end
   return panels

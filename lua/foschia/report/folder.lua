@@ -227,6 +227,22 @@ function Folder:mixed_patients()
   return count
 end
 
+---What counts once in an interval. An earlier release did not record its look-alike images.
+---@return table<string, integer>? patients of each case, by its id; nothing if they are not known
+function Folder:patients_by_id()
+  return self:once("patients by id", function()
+    local cases, numbers, count, found = self:rows "cases", {}, 0, {}
+    for _, row in ipairs(cases) do
+      local key = row.group or row.patient ~= "" and spelling.key(row.patient) or row
+      if not numbers[key] then
+        numbers[key], count = count + 1, count + 1
+      end
+      found[row.id] = numbers[key]
+    end
+    return cases[1] and (cases[1].group or not self.datasets[1].lookalikes) and found or nil
+  end)
+end
+
 ---@return foschia.Names
 function Folder:names()
   return self:once("names", function()

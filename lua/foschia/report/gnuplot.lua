@@ -16,6 +16,7 @@ local MISSING = "Figures need gnuplot, which is not installed. Install it (the p
 ---@field name string of its files
 ---@field caption string
 ---@field panels foschia.Panel[]
+---@field columns integer? of its grid, where panels belong in pairs
 
 ---@return boolean is_installed
 function gnuplot.find()
@@ -53,13 +54,13 @@ local function scripts_of(figures)
     .. "set encoding utf8\n" }
   local shown = {}
   for _, figure in ipairs(figures) do
-    local commands, canvas = script.grid(figure.panels)
+    local commands, canvas = script.grid(figure)
     for _, kind in ipairs { "svg", "pdf" } do
       saved[#saved + 1] = ('\n%sset output "%s.%s"\n%sunset output\n'):format(
         script.terminal(kind, canvas), figure.name, kind, commands)
     end
     for _, panel in ipairs(figure.panels) do
-      commands, canvas = script.grid { panel }
+      commands, canvas = script.grid { panels = { panel } }
       shown[#shown + 1] = script.terminal("svg", canvas) .. commands
     end
   end

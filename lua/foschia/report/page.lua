@@ -177,7 +177,7 @@ function Page:figure_row(numbers, drawings)
     local figure = self.figures[number]
     return html.format('<figure class="across-%s"><div class="panels">%s</div><figcaption>'
       .. '<b>Figure %s.</b> %s <span class="file">figures/%s.svg, .pdf</span></figcaption>'
-      .. "</figure>\n", script.columns(figure.panels),
+      .. "</figure>\n", script.columns(figure),
       lists.map(figure.panels, function(panel) return drawings[panel] end), number, figure.caption,
       figure.name)
   end))

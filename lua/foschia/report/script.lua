@@ -9,6 +9,7 @@ local script = {}
 ---@field low number
 ---@field high number
 ---@field step number? between tics; without it the axis is not drawn
+---@field tics { at: number, text: string }[]? in place of those
 ---@field label string?
 
 ---@class foschia.Trace
@@ -16,10 +17,11 @@ local script = {}
 ---@field rows number[][] an empty row lifts the pen
 ---@field colour string
 ---@field key string? the name of a line or of points in the legend
+---@field aside string? ends its line of the legend
 ---@field opacity number?
 ---@field weight number? of a line, or the size of points
----@field dashed boolean?
----@field shape integer? gnuplot's point type
+---@field dash string? lengths of ink and of gaps, with commas between
+---@field shape integer? gnuplot's point type; a line shows it only in the legend
 
 ---@class foschia.Label
 ---@field text string
@@ -31,6 +33,8 @@ local script = {}
 ---@field colour string?
 ---@field upright boolean? reads from the bottom up
 ---@field bold boolean?
+---@field small boolean?
+---@field shape integer? of a point, which stands in place of the text
 
 ---@class foschia.Panel
 ---@field title string?
@@ -46,7 +50,8 @@ script.WIDTH = 340
 script.INK, script.MUTED, script.FAINT = "#1c2530", "#566270", "#c3cad2"
 
 local GRID = "#e9ecf0"
-local RIGHT_MARGIN, KEY_LINE, KEY_SAMPLE = 16, 17, 22
+local RIGHT_MARGIN, KEY_LINE, KEY_SAMPLE = 16, 16, 36
+local TEXT_LINE, MOST_LINES = 13, 3
 local MOST_COLUMNS = 3
 local SMALLEST_PLAIN, LARGEST_PLAIN = 1e-3, 1e6 -- axes beyond them get exponents
 local LETTER = 6.8 -- a mean width in DejaVu Sans, the widest font that a browser may fall back on
@@ -78,31 +83,70 @@ function script.length_of(text)
   return LETTER * (utf8.len(text) + 0.5 * wide - 0.4 * narrow)
 end
 
+---@param text string
+---@param pixels number
+---@return string text without as much of its middle as must go
+function script.fitted(text, pixels)
+  local most = math.floor(pixels / (0.6 * LETTER))
+  while most > 4 and script.length_of(words.shortened(text, most)) > pixels do
+    most = most - 1
+  end
+  return words.shortened(text, most)
+end
+
+---Long names often differ only in their middle, so they get more lines before they lose any.
+---@param text string
+---@param pixels number
+---@param after string? to stand at the end of the last line, which may then hold nothing else
+---@return string[] lines
+function script.wrapped(text, pixels, after)
+  local lines, rest = {}, words.one_line(text)
+  while #lines < MOST_LINES - 1 and script.length_of(rest) > pixels do
+    local fits, parted = 1, nil
+    for next_at in rest:gmatch(utf8.charpattern .. "()") do
+      if script.length_of(rest:sub(1, next_at - 1)) > pixels then
+        break
+      end
+      fits, parted = next_at, rest:find("^[ _,;/-]", next_at - 1) and next_at or parted
+    end
+    local start = parted and 2 * parted > fits and parted or fits
+    lines[#lines + 1], rest = rest:sub(1, start - 1), rest:sub(start)
+  end
+  lines[#lines + 1] = script.fitted(rest, pixels)
+  lines[#lines + 1] = after and script.length_of(lines[#lines] .. after) > pixels and "" or nil
+  return lines
+end
+
 ---@class foschia.Frame
 ---@field left number
 ---@field top number
 ---@field width number of the plotted area
 ---@field height number
 ---@field whole number the panel's height
----@field keys { trace: foschia.Trace, text: string, x: number, y: number }[]
+---@field title string[]
+---@field keys { trace: foschia.Trace, lines: string[], x: number, y: number }[]
 
 ---@param panel foschia.Panel
 ---@return foschia.Frame
 local function frame_of(panel)
   local margins = panel.margins or {}
   local left = margins.left or panel.y.step and 52 or RIGHT_MARGIN
-  local frame = { left = left, top = (margins.top or 0) + (panel.title and 32 or 12), keys = {},
-    width = script.WIDTH - left - RIGHT_MARGIN, height = panel.height }
+  local title = panel.title and script.wrapped(panel.title, (script.WIDTH - 16) / 1.1) or {}
+  local frame = { left = left, keys = {}, title = title, height = panel.height,
+    top = (margins.top or 0) + (title[1] and 32 - TEXT_LINE + TEXT_LINE * #title or 12),
+    width = script.WIDTH - left - RIGHT_MARGIN }
   local indent = RIGHT_MARGIN - left
   local x, below = math.huge, margins.bottom or panel.x.label and 46 or 26
   for _, trace in ipairs(lists.filter(panel.traces, function(trace) return trace.key end)) do
-    local text = words.shortened(trace.key, 40)
-    local length = KEY_SAMPLE + script.length_of(text)
+    local room = frame.width - indent - KEY_SAMPLE
+    local lines = script.wrapped(trace.key, room, trace.aside)
+    local length = (trace.aside or lines[2]) and math.huge
+      or KEY_SAMPLE + script.length_of(lines[1])
     if x + length > frame.width + RIGHT_MARGIN then
       x, below = indent, below + KEY_LINE
     end
-    table.insert(frame.keys, { trace = trace, text = text, x = x, y = KEY_LINE // 2 - below })
-    x = x + length + 7
+    table.insert(frame.keys, { trace = trace, lines = lines, x = x, y = KEY_LINE // 2 - below })
+    x, below = x + length + 7, below + TEXT_LINE * (#lines - 1)
   end
   frame.whole = frame.top + panel.height + below + 6
   return frame
@@ -120,9 +164,13 @@ end
 ---@param at string
 ---@return string
 local function label_command(label, at)
+  if label.shape then
+    return ("set label at %s front point pointtype %d pointsize 0.95 linecolor %s"):format(at,
+      label.shape, rgb(label.colour))
+  end
   return ("set label %s at %s %s front textcolor %s%s%s"):format(script.quoted(label.text), at,
     label.align or "left", rgb(label.colour or script.INK), label.upright and " rotate" or "",
-    label.bold and ' font "Helvetica Bold,11"' or "")
+    label.bold and ' font "Helvetica Bold,11"' or label.small and ' font "Helvetica,9"' or "")
 end
 
 ---@param trace foschia.Trace
@@ -136,7 +184,7 @@ local function pen(trace)
       trace.weight or 0.9, rgb(trace.colour, trace.opacity))
   end
   return ("linewidth %g linecolor %s%s"):format(trace.weight or 1.8,
-    rgb(trace.colour, trace.opacity), trace.dashed and " dashtype (6,8)" or "")
+    rgb(trace.colour, trace.opacity), trace.dash and (" dashtype (%s)"):format(trace.dash) or "")
 end
 
 ---@param frame foschia.Frame
@@ -148,12 +196,20 @@ local function add_legend(frame, lines)
     local function at(right)
       return place(frame, key.x + right, key.y)
     end
-    local samples = {
-      line = ("set arrow from %s to %s nohead "):format(at(0), at(16)),
-      points = ("set label at %s point "):format(at(10)),
-    }
-    lines[#lines + 1] = samples[key.trace.style] .. pen(key.trace)
-    lines[#lines + 1] = label_command({ text = key.text }, at(KEY_SAMPLE - 1))
+    local trace, last = key.trace, key.y - TEXT_LINE * (#key.lines - 1)
+    if trace.style == "line" then
+      lines[#lines + 1] = ("set arrow from %s to %s nohead front %s"):format(at(0), at(30),
+        pen(trace))
+    end
+    if trace.shape or trace.style == "points" then
+      lines[#lines + 1] = label_command({ shape = trace.shape or 7, colour = trace.colour }, at(15))
+    end
+    for number, text in ipairs(key.lines) do
+      lines[#lines + 1] = label_command({ text = text },
+        place(frame, key.x + KEY_SAMPLE - 1, key.y - TEXT_LINE * (number - 1)))
+    end
+    lines[#lines + 1] = trace.aside and label_command({ text = trace.aside, align = "right",
+      colour = script.MUTED }, place(frame, frame.width, last))
   end
 end
 
@@ -171,8 +227,11 @@ local function axis_commands(name, axis)
   if size >= LARGEST_PLAIN or size < SMALLEST_PLAIN then
     format = ("%%.%dg"):format(2 + math.floor(math.log(size / axis.step, 10)))
   end
-  return range .. ('set %stics %.15g nomirror out scale 0.4 format "%s" textcolor %s offset %s')
-    :format(name, axis.step, format, rgb(script.MUTED), name == "x" and "0,0.2" or "0.3,0")
+  local tics = axis.tics and ("(%s)"):format(table.concat(lists.map(axis.tics, function(tic)
+    return ("%s %.15g"):format(script.quoted((tic.text:gsub("%%", "%%%%"))), tic.at)
+  end), ", ")) or ("%.15g"):format(axis.step)
+  return range .. ('set %stics %s nomirror out scale 0.4 format "%s" textcolor %s offset %s')
+    :format(name, tics, format, rgb(script.MUTED), name == "x" and "0,0.2" or "0.3,0")
 end
 
 ---@param panel foschia.Panel
@@ -183,12 +242,13 @@ local function add_labels(panel, frame, lines)
   ---@param x number
   ---@param y number
   local function add(label, x, y)
-    lines[#lines + 1] = label.text and label_command(label, place(frame, x, y)) or nil
+    lines[#lines + 1] = (label.text or label.shape) and label_command(label, place(frame, x, y))
   end
-  add({ text = panel.title and words.shortened(panel.title, 46), bold = true }, 8 - frame.left,
-    frame.height + frame.top - 13)
-  add({ text = panel.x.label and words.shortened(panel.x.label, 48), align = "center",
-    colour = script.MUTED }, frame.width / 2, -34)
+  for number, text in ipairs(frame.title) do
+    add({ text = text, bold = true }, 8 - frame.left, frame.height + frame.top - TEXT_LINE * number)
+  end
+  add({ text = panel.x.label and script.fitted(panel.x.label, frame.width + 2 * RIGHT_MARGIN),
+    align = "center", colour = script.MUTED }, frame.width / 2, -34)
   add({ text = panel.y.label, align = "center", colour = script.MUTED, upright = true },
     12 - frame.left, frame.height / 2)
   for _, label in ipairs(panel.labels or {}) do
@@ -237,18 +297,21 @@ local function panel_commands(panel, frame, corner, canvas)
   return table.concat(lines, "\n") .. "\n" .. table.concat(lists.map(drawn, data_of))
 end
 
----@param panels foschia.Panel[]
+---@alias foschia.Grid { panels: foschia.Panel[], columns: integer? }
+
+---@param grid foschia.Grid
 ---@return integer
-function script.columns(panels)
-  return #panels == 4 and 2 or math.min(#panels, MOST_COLUMNS)
+function script.columns(grid)
+  return grid.columns or #grid.panels == 4 and 2 or math.min(#grid.panels, MOST_COLUMNS)
 end
 
 ---The commands that draw panels in a grid on any terminal.
----@param panels foschia.Panel[]
+---@param grid foschia.Grid
 ---@return string
 ---@return { width: number, height: number } canvas
-function script.grid(panels)
-  local columns, frames, corners = script.columns(panels), lists.map(panels, frame_of), {}
+function script.grid(grid)
+  local panels = grid.panels
+  local columns, frames, corners = script.columns(grid), lists.map(panels, frame_of), {}
   local canvas, row_top = { width = columns * script.WIDTH, height = 0 }, 0
   for index, frame in ipairs(frames) do
     local column = (index - 1) % columns

@@ -1,24 +1,33 @@
 -- One pass over predictions.csv, for each model's chosen solution. Counts are pooled over the fits.
--- ROC curves are not: scores of different fits are on different scales, so each fit gets its own
--- curve, and those are averaged at fixed rates of false positives.
 local csv = require "foschia.base.csv"
+local curves = require "foschia.report.curves"
+local estimates = require "foschia.statistics.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
 
 local tallies = {}
 
-tallies.ROC_STEPS, tallies.RISK_STEPS = 100, 100
-local BINS = 10
+tallies.RISK_STEPS, tallies.BINS = 100, 10
+
+---More patients are left out in so many groups, which gives the same intervals at a bounded cost.
+local MOST_GROUPS = 2000
+
+---@class foschia.ScoreBin
+---@field count integer
+---@field score number summed
+---@field right integer those that are of the class
+---@field counts table<integer, integer> by patient
+---@field rights table<integer, integer> likewise
 
 ---@class foschia.ClassTally
 ---@field name string
 ---@field predicted integer[] its cases by predicted class; one past the last without an answer
 ---@field declined table<string, integer> those without one, by the marker that stands for it
----@field sensitivities number[] summed over `curves`, at each step from 0
----@field area number summed likewise
----@field curves integer the fits that tested both this class and another
----@field bins { count: integer, score: number, right: integer }[] of its score
+---@field curve foschia.Curve
+---@field patients integer those with a case of the class
+---@field has_patient table<integer, true>
+---@field bins foschia.ScoreBin[] of its score
 ---Its own cases and the others, by the highest step of risk that their score reaches.
 ---@field own table<integer, integer>
 ---@field others table<integer, integer>
@@ -28,76 +37,68 @@ local BINS = 10
 ---@field classes foschia.ClassTally[]
 ---@field markers table<string, true> those that any case has
 ---@field fits integer
-
----Adds one curve. A run of equal scores is a straight piece, so its area is Mann and Whitney's.
----@param class foschia.ClassTally
----@param own number[] the scores of its cases
----@param others number[]
-local function add_curve(class, own, others)
-  table.sort(own)
-  table.sort(others)
-  local sums, steps = class.sensitivities, tallies.ROC_STEPS
-  local i, j, step, x, y = #own, #others, 0, 0, 0
-  while i > 0 or j > 0 do
-    local threshold = math.max(own[i] or -math.huge, others[j] or -math.huge)
-    while own[i] == threshold do
-      i = i - 1
-    end
-    while others[j] == threshold do
-      j = j - 1
-    end
-    local next_x, next_y = (#others - j) / #others, (#own - i) / #own
-    while step / steps < next_x do
-      sums[step] = (sums[step] or 0) + y + (next_y - y) * (step / steps - x) / (next_x - x)
-      step = step + 1
-    end
-    class.area = class.area + (next_x - x) * (y + next_y) / 2
-    x, y = next_x, next_y
-  end
-  sums[steps] = (sums[steps] or 0) + 1
-  class.curves = class.curves + 1
-end
+---@field tested integer[][] the patients of each fold, as in a foschia.Design
 
 ---@param class foschia.ClassTally
 ---@param index integer of the class
----@param score_of fun(row: integer): number
----@param fit { row: integer[], truth: integer[], is_covered: boolean[] }
-local function add_scores(class, index, score_of, fit)
-  local own, others, bins = {}, {}, class.bins
-  for at, row in ipairs(fit.row) do
-    local score, is_own = score_of(row), fit.truth[at] == index
-    local side = is_own and own or others
-    side[#side + 1] = score
+---@param scores number[]
+---@param fit table a foschia.Ranked but for its scores, with `truth`, `group` and `is_covered`
+local function add_scores(class, index, scores, fit)
+  local bins = class.bins
+  fit.scores, fit.is_own = scores, {}
+  for at, score in ipairs(scores) do
+    local is_own, group = fit.truth[at] == index, fit.group[at]
     local counts = is_own and class.own or class.others
     local step = fit.is_covered[at] and math.floor(score * tallies.RISK_STEPS + 1e-9) or 0
-    counts[step] = (counts[step] or 0) + 1
+    counts[step], fit.is_own[at] = (counts[step] or 0) + 1, is_own
+    if is_own and not class.has_patient[group] then
+      class.has_patient[group], class.patients = true, class.patients + 1
+    end
     if fit.is_covered[at] then
-      local bin = bins[math.floor(score * BINS) + 1] or bins[score < 0 and 1 or BINS]
-      bin.count, bin.score, bin.right =
-        bin.count + 1, bin.score + score, bin.right + (is_own and 1 or 0)
+      local bin = bins[math.floor(score * #bins) + 1] or bins[score < 0 and 1 or #bins]
+      local right = is_own and 1 or 0
+      bin.count, bin.score, bin.right = bin.count + 1, bin.score + score, bin.right + right
+      bin.counts[group] = (bin.counts[group] or 0) + 1
+      bin.rights[group] = (bin.rights[group] or 0) + right
     end
   end
-  if own[1] and others[1] then
-    add_curve(class, own, others)
+  class.curve:add(fit)
+end
+
+---The share of a bin that is of the class. Its interval leaves out each patient in turn, and takes
+---the fitted models as they are.
+---@param bin foschia.ScoreBin
+---@return foschia.Estimate
+function tallies.share_in(bin)
+  local groups = lists.filter(lists.range(MOST_GROUPS), function(at) return bin.counts[at] end)
+  local mean, influence = estimates.of_rows(
+    lists.map(groups, function(group) return bin.rights[group] / bin.counts[group] end), groups,
+    lists.pick(bin.counts, groups))
+  local estimate, patients = estimates.by_patient(
+    { values = { { mean } }, influence = { influence } }, { tested = { groups }, repeats = 1 })
+  if patients == 1 then
+    estimate.low, estimate.high = mean, mean
   end
+  return estimates.bounded(estimate, patients, 0)
 end
 
 ---@param model string
 ---@param classes string[]
+---@param folds integer
 ---@return foschia.Tally
-local function new_tally(model, classes)
-  return { model = model, fits = 0, markers = {}, classes = lists.map(classes, function(name)
+local function new_tally(model, classes, folds)
+  return { model = model, markers = {}, tested = {}, classes = lists.map(classes, function(name)
     return {
       name = name,
       predicted = lists.map(lists.range(#classes + 1), function() return 0 end),
       declined = {},
-      sensitivities = {},
       own = {},
       others = {},
-      area = 0,
-      curves = 0,
-      bins = lists.map(lists.range(BINS), function()
-        return { count = 0, score = 0, right = 0 }
+      has_patient = {},
+      patients = 0,
+      curve = curves.new(folds),
+      bins = lists.map(lists.range(tallies.BINS), function()
+        return { count = 0, score = 0, right = 0, counts = {}, rights = {} }
       end),
     }
   end) }
@@ -105,7 +106,7 @@ end
 
 ---@param sheet foschia.Sheet
 ---@param column table<string, integer>
----@return { model: string, row: integer[] }[] fits
+---@return { model: string, fold: string, row: integer[] }[] fits
 local function chosen_rows(sheet, column)
   local fits, cell, model, fold, trial = {}, sheet.cell, nil, nil, nil
   for row = 1, sheet:rows() do
@@ -114,7 +115,7 @@ local function chosen_rows(sheet, column)
       local its_trial = cell(sheet, row, column.trial)
       if its_model ~= model or its_fold ~= fold or its_trial ~= trial then
         model, fold, trial = its_model, its_fold, its_trial
-        fits[#fits + 1] = { model = folder.key(csv.unguard(model)), row = {} }
+        fits[#fits + 1] = { model = folder.key(csv.unguard(model)), fold = fold, row = {} }
       end
       table.insert(fits[#fits].row, row)
     end
@@ -125,8 +126,9 @@ end
 ---@param sheet foschia.Sheet predictions.csv of one data set
 ---@param classes string[]
 ---@param models string[]
+---@param patient_of table<string, integer> by a case's id
 ---@return foschia.Tally[]
-function tallies.of(sheet, classes, models)
+function tallies.of(sheet, classes, models, patient_of)
   ---@type table<string, integer>
   local column = lists.positions(sheet:names())
   local cell = sheet.cell
@@ -137,9 +139,18 @@ function tallies.of(sheet, classes, models)
   end })
   local _, by_model = query.grouped_by(chosen_rows(sheet, column), "model")
   return lists.map(models, function(model)
-    local tally, fits = new_tally(model, classes), by_model[folder.key(model)] or {}
+    local fits = by_model[folder.key(model)] or {}
+    local folds = query.values(fits, "fold")
+    local tally, fold_of = new_tally(model, classes, #folds), lists.positions(folds)
     for _, fit in ipairs(fits) do
-      local seen = { row = fit.row, truth = {}, is_covered = {} }
+      local seen = { fold = fold_of[fit.fold], truth = {}, is_covered = {} }
+      seen.group = lists.map(fit.row, function(row)
+        local id = cell(sheet, row, column.id)
+        return (patient_of[id] or patient_of[folder.key(csv.unguard(id))] or row) % MOST_GROUPS + 1
+      end)
+      local tested = lists.distinct(seen.group)
+      seen.place, seen.patients = lists.pick(lists.positions(tested), seen.group), #tested
+      tally.tested[seen.fold] = tested
       for at, row in ipairs(fit.row) do
         local truth = index_of[cell(sheet, row, column.class)]
         local answer = cell(sheet, row, column.predicted)
@@ -153,9 +164,9 @@ function tallies.of(sheet, classes, models)
         seen.truth[at], seen.is_covered[at] = truth, predicted <= #classes
       end
       for index, class in ipairs(tally.classes) do
-        add_scores(class, index, function(row)
+        add_scores(class, index, lists.map(fit.row, function(row)
           return tonumber((cell(sheet, row, column.predicted + index))) or 0
-        end, seen)
+        end), seen)
       end
     end
     tally.fits = #fits

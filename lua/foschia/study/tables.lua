@@ -60,7 +60,8 @@ local function headers_of(plan, truth)
     patient_comparison = lists.join({ "dataset" }, COMPARISON),
     sites = sites,
     unseen = unseen,
-    cases = lists.join({ "dataset", "id", "patient", "site" }, known, { "missing_features" }),
+    cases = lists.join({ "dataset", "id", "patient", "site" }, known,
+      { "missing_features", "group" }),
     missing = { "dataset", "feature", "missing", "cases" },
     sweep = { "model", "parameter", "value" },
   })
@@ -288,7 +289,8 @@ function Tables:add_dataset(on)
   local known = lists.join({ self.outcome.column }, self.outcome.further_columns)
   for row, id in ipairs(on.cases.ids) do
     local own = { dataset = name, id = id, patient = on.cases.patients and on.cases.patients[row],
-      site = on.cases.sites and on.cases.sites[row], missing_features = gaps[row] or 0 }
+      site = on.cases.sites and on.cases.sites[row], missing_features = gaps[row] or 0,
+      group = on.group[row] }
     for position, cell in ipairs { self.outcome.text(on.truth, row) } do
       own[known[position]] = cell
     end

@@ -4,7 +4,6 @@ local findings = require "foschia.report.findings"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
-local script = require "foschia.report.script"
 local verdicts = require "foschia.report.verdicts"
 local words = require "foschia.base.words"
 
@@ -33,14 +32,14 @@ end
 ---@param page foschia.Page
 local function draw_shortcuts(clues, page)
   local items = lists.map(clues, function(clue)
-    return { name = words.capitalised(clue.name),
-      colour = verdicts.is_shortcut(clue) and charts.NOTABLE or script.MUTED,
-      row = { difference = clue.gain or (0 / 0), low = clue.low, high = clue.high } }
+    return charts.difference(words.capitalised(clue.name),
+      { difference = clue.gain or (0 / 0), low = clue.low, high = clue.high },
+      verdicts.is_shortcut(clue))
   end)
   page:heading "Shortcuts"
   page:figure { name = "shortcuts", panels = { charts.intervals("Gain in accuracy", items) },
     caption = "Each clue's gain over the commonest class, with its 95% interval. One that lies "
-      .. "above 0 is a shortcut, and is orange." }
+      .. "above 0 is a shortcut, and has a filled orange mark." }
 end
 
 ---@param run foschia.RunFolder

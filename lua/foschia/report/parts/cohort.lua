@@ -63,13 +63,17 @@ local function draw_sites(run, page)
   end)))
   rows = #query.values(rows, "site") <= MOST_SITES
     and baselines.beside(rows, run:rows "baseline_sites") or {}
+  local scores = lists.map(rows, function(row)
+    return { model = row.model, site = row.site, mean = row[run.outcome.main], low = row.low,
+      high = row.high }
+  end)
+  local x = charts.interval_axis(scores, run.main_title)
   page:figure { name = "sites",
     caption = ("Test %s on each site's cases, with 95%% intervals."):format(run.outcome.main),
-    panels = lists.map(query.grouped_by(rows, "model"), function(own, at)
+    panels = lists.map(query.grouped_by(scores, "model"), function(own)
       return charts.intervals(own[1].model, lists.map(own, function(row)
-        return { name = row.site, colour = charts.colour(at),
-          row = { mean = row[run.outcome.main], low = row.low, high = row.high } }
-      end), run.main_title)
+        return { name = row.site, colour = charts.colour(1), row = row }
+      end), x)
     end) }
 end
 

@@ -1,16 +1,22 @@
 -- Pareto fronts of the main score against size, with the solutions First, Median and Last.
--- The models of one data set share a panel.
+-- The models of one data set share their axes.
 local charts = require "foschia.report.charts"
 local estimates = require "foschia.report.estimates"
 local lists = require "foschia.base.lists"
+local plain = require "foschia.base.plain"
 local query = require "foschia.base.query"
-local script = require "foschia.report.script"
 local words = require "foschia.base.words"
 
 local SOLUTIONS = { "first", "median", "last" }
 local MOST_FRONTS = 50 -- in a panel
+local HEIGHT = 240 -- pixels
 
----@alias foschia.MeanSolution { name: string, conditions: number, train: number, test: number }
+---@class foschia.MeanSolution
+---@field name string
+---@field conditions number
+---@field train number
+---@field test number
+---@field interval number[]? its size, and the bounds of its test score
 
 ---@class foschia.ModelFronts
 ---@field dataset string
@@ -67,6 +73,12 @@ local function points_of(means, side)
   return lists.map(means, function(mean) return { mean.conditions, mean[side] } end)
 end
 
+---@param means foschia.MeanSolution[]
+---@return number[][]
+local function intervals_of(means)
+  return query.values(means, "interval")
+end
+
 ---Each name hangs below its test point, and lower still if the one before is in its way.
 ---@param means foschia.MeanSolution[] from the largest
 ---@param x foschia.Axis
@@ -86,66 +98,76 @@ local function names(means, x, y)
 end
 
 ---@param run foschia.RunFolder
----@param title string?
 ---@param models foschia.ModelFronts[]
----@param traces foschia.Trace[]
----@param height number
----@return foschia.Panel
-local function panel_of(run, title, models, traces, height)
-  local told = lists.map(models, function(model)
+---@return string
+local function summary_of(run, models)
+  return table.concat(lists.map(models, function(model)
     return ("Pareto fronts of %s. %s"):format(model.subject.title,
       table.concat(lists.map(model.means, function(mean)
         return ("%s: %.1f conditions, test %s %.3f"):format(mean.name, mean.conditions,
           run.outcome.main, mean.test)
       end), "; "))
-  end)
-  return { title = title, height = height, traces = traces, summary = table.concat(told, ". "),
-    x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Conditions in all rules", 1),
-    y = charts.axis(charts.values(traces, 2), run.main_title) }
+  end), ". ")
+end
+
+---Gives panels the same axes, which hold all that they draw.
+---@param run foschia.RunFolder
+---@param panels foschia.Panel[]
+---@return foschia.Panel[] panels
+local function with_axes(run, panels)
+  local traces = lists.join(table.unpack(query.column(panels, "traces")))
+  for _, panel in ipairs(panels) do
+    panel.x = charts.axis(lists.join({ 0 }, charts.values(traces, 1)), "Conditions in all rules", 1)
+    panel.y, panel.height = charts.axis(charts.values(traces, 2), run.main_title), HEIGHT
+  end
+  return panels
 end
 
 ---@param run foschia.RunFolder
 ---@param model foschia.ModelFronts
----@return foschia.Panel
+---@return foschia.Panel[]
 local function own_panel(run, model)
   local traces = each_front(model.fronts, "train_" .. run.outcome.main)
+  traces[#traces + 1] = charts.whiskers(intervals_of(model.means), charts.colour(2))
   for index, side in ipairs { "train", "test" } do
-    local rows, colour = points_of(model.means, side), charts.colour(index)
-    traces[#traces + 1] = { style = "line", colour = colour, rows = rows }
-    traces[#traces + 1] = { style = "points", colour = colour, rows = rows,
-      shape = charts.shape(index), key = side == "test" and "test" or "training" }
+    local rows = points_of(model.means, side)
+    traces = lists.join(traces,
+      { charts.series(index, rows, rows, side == "test" and "test" or "training") })
   end
-  local panel = panel_of(run, model.subject.title, { model }, traces, 210)
+  local panel = with_axes(run,
+    { { title = model.subject.title, traces = traces, summary = summary_of(run, { model }) } })[1]
   -- Room for the names, which hang below their points.
   local y, lowest = panel.y, math.min(table.unpack(query.values(model.means, "test")))
   y.low = math.min(y.low, lowest - 0.15 * (y.high - y.low))
   panel.labels = names(model.means, panel.x, y)
-  return panel
+  return { panel }
 end
 
 ---Every fit's front would be a tangle here, so each model shows its mean front.
 ---@param run foschia.RunFolder
 ---@param models foschia.ModelFronts[] of one data set
----@return foschia.Panel
-local function shared_panel(run, models)
-  local lines, marks = {}, {}
-  for _, model in ipairs(models) do
-    local position = model.subject.position
-    local colour, test = charts.colour(position), points_of(model.means, "test")
-    local steps = mean_front(model.fronts, "train_" .. run.outcome.main)
-    lines[#lines + 1] = { style = "line", colour = colour, rows = steps, weight = 1.4 }
-    lines[#lines + 1] = { style = "line", colour = colour, rows = test, weight = 1, dashed = true }
-    marks[#marks + 1] = { style = "points", colour = colour, rows = { steps[1] },
-      shape = charts.shape(position, true) }
-    marks[#marks + 1] = { style = "points", colour = colour, rows = test,
-      shape = charts.shape(position), key = model.subject.model }
-  end
-  local legend = {
-    { style = "line", colour = script.MUTED, rows = {}, weight = 1.4, key = "training" },
-    { style = "line", colour = script.MUTED, rows = {}, weight = 1, dashed = true, key = "test" },
+---@return foschia.Panel[]
+local function shared_panels(run, models)
+  local rows_on = {
+    Training = function(model) return mean_front(model.fronts, "train_" .. run.outcome.main) end,
+    Test = function(model) return points_of(model.means, "test") end,
   }
-  return panel_of(run, run.datasets[2] and models[1].dataset, models,
-    lists.join(legend, lines, marks), 280)
+  local panels = lists.map({ "Training", "Test" }, function(side)
+    local title = run.datasets[2] and ("%s: %s"):format(side, models[1].dataset) or side
+    return charts.dealt(models, title, function(own)
+      local traces = {}
+      for _, model in ipairs(own) do
+        local rows = rows_on[side](model)
+        local line, marks = charts.series(model.subject.position, rows,
+          side == "Test" and rows or { rows[1], rows[#rows] }, model.subject.model)
+        traces = lists.join(
+          side == "Test" and { charts.whiskers(intervals_of(model.means), line.colour) }, traces,
+          { line, marks })
+      end
+      return { traces = traces, summary = side .. ". " .. summary_of(run, own) }
+    end, rows_on[side])
+  end)
+  return with_axes(run, lists.join(table.unpack(panels)))
 end
 
 ---@param run foschia.RunFolder
@@ -155,15 +177,16 @@ local function figure_of(run, models)
   local main, groups = run.outcome.main, query.grouped_by(models, "dataset")
   local is_shared = #groups < #models
   local caption = is_shared
-    and "Pareto fronts. A solid line is the mean training %s of the fits' best rule bases within \z
-      each size, and ends at the largest that any fit found. A dashed line joins the mean size \z
-      and test %s of First, Median and Last, from right to left."
+    and "Pareto fronts, on the same axes. Training: the mean %s of the fits' best rule bases \z
+      within each size, up to the largest that any fit found. Test: the mean size and %s of \z
+      First, Median and Last, from right to left."
     or "Pareto fronts, and the mean size and %s of First, Median and Last. The gap between \z
       training and test %s shows how much a size overfits."
-  return { name = "fronts", caption = caption:format(main, main),
-    panels = lists.map(groups, function(group)
-      return is_shared and shared_panel(run, group) or own_panel(run, group[1])
-    end) }
+  return { name = "fronts", columns = is_shared and 2 or nil,
+    caption = caption:format(main, main) .. " Whiskers are 95% intervals.",
+    panels = lists.join(table.unpack(lists.map(groups, function(group)
+      return is_shared and shared_panels(run, group) or own_panel(run, group[1])
+    end))) }
 end
 
 ---@param run foschia.RunFolder
@@ -178,7 +201,10 @@ return function(run, page)
       if rows[1] then
         local name = words.capitalised(solution)
         lines[#lines + 1] = lists.join({ subject.title, name }, estimates.sizes(run, rows))
-        means[#means + 1] = { name = name, conditions = estimates.mean(rows, "conditions"),
+        local size, score = estimates.mean(rows, "conditions"), run:rows("estimates",
+          plain.merged(own, { solution = solution, metric = run.main }))[1]
+        means[#means + 1] = { name = name, conditions = size,
+          interval = score and { size, score.low, score.high },
           train = estimates.mean(rows, "train_" .. main), test = estimates.mean(rows, run.main) }
       end
     end

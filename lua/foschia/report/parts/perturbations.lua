@@ -4,23 +4,25 @@ local lists = require "foschia.base.lists"
 local multiplicity = require "foschia.statistics.multiplicity"
 local paired = require "foschia.report.paired"
 local query = require "foschia.base.query"
-local script = require "foschia.report.script"
 local words = require "foschia.base.words"
 
 ---@param run foschia.RunFolder
 ---@param rows foschia.PairedRow[] of one model
 ---@param lead string
+---@param gaps foschia.Axis of all the differences
 ---@return foschia.Panel?
-local function panel_of(run, rows, lead)
+local function panel_of(run, rows, lead, gaps)
   local model, items = rows[1].model, {}
   for _, row in ipairs(rows) do
     local shown = model == lead and row.score or row.gap or {}
-    items[#items + 1] = words.is_defined(shown.difference or shown.mean) and {
-      name = row.perturbation, row = shown, colour = model == lead and charts.colour(1)
-        or multiplicity.is_detectable(shown) and charts.NOTABLE or script.MUTED } or nil
+    if words.is_defined(shown.difference or shown.mean) then
+      items[#items + 1] = model == lead
+        and { name = row.perturbation, row = shown, colour = charts.colour(1) }
+        or charts.difference(row.perturbation, shown, multiplicity.is_detectable(shown))
+    end
   end
   return items[1] and charts.intervals(model == lead and ("%s of %s"):format(run.main_title, lead)
-    or ("%s − %s"):format(lead, model), items)
+    or ("%s − %s"):format(lead, model), items, model ~= lead and gaps or nil)
 end
 
 ---@param run foschia.RunFolder
@@ -31,15 +33,16 @@ return function(run, page, found)
     return
   end
   local rows, lead = paired.rows(run)
-  local panels = {}
+  local panels, gaps = {}, charts.interval_axis(
+    lists.map(rows, function(row) return row.gap or {} end), "Difference in " .. run.outcome.main)
   for _, own in ipairs(query.grouped_by(rows, "model")) do
-    panels[#panels + 1] = panel_of(run, own, lead)
+    panels[#panels + 1] = panel_of(run, own, lead, gaps)
   end
   page:section "Perturbations"
   page:figure { name = "perturbations", panels = panels, caption = table.concat(lists.join(
     { ("Test %s of %s under each perturbation, with 95%% intervals."):format(run.outcome.main,
       lead) },
     panels[2] and { "The other panels subtract another model's, on the same perturbed cases. The "
-      .. "upright stroke marks no difference; a detectable one is orange." }), " ") }
+      .. "upright stroke marks no difference; a detectable one is filled and orange." }), " ") }
   page:show(found.topics.perturbations)
 end

@@ -1,8 +1,8 @@
 -- How the models came about: learning curves, tuning and sweeps.
 local charts = require "foschia.report.charts"
 local lists = require "foschia.base.lists"
-local query = require "foschia.base.query"
 local script = require "foschia.report.script"
+local sweeps = require "foschia.report.parts.sweeps"
 local words = require "foschia.base.words"
 
 local MOST_CURVES = 10 -- of a model
@@ -17,7 +17,7 @@ local function learning_curves(title, states)
     for index, side in ipairs { { "loss", "training" }, { "validation_loss", "validation" } } do
       local rows = lists.map(state.history, function(epoch, at) return { at, epoch[side[1]] } end)
       traces[#traces + 1] = { style = #rows > 1 and "line" or "points", rows = rows, weight = 1.2,
-        colour = charts.colour(index), opacity = 0.75,
+        colour = charts.colour(index), opacity = 0.75, dash = index == 2 and "8,6" or nil,
         key = number == 1 and words.is_defined(rows[1][2]) and side[2] or nil }
     end
     local best = state.history[state.kept_epoch]
@@ -49,52 +49,13 @@ local function add_learning(run, page)
       .. "rows, and a dot marks the epoch whose weights were kept."):format(MOST_CURVES) }
 end
 
----The main score along a number, as a line in a band of intervals.
----@param run foschia.RunFolder
----@param label string
----@param points { x: number, row: table }[]
----@return foschia.Panel
-local function along(run, label, points)
-  table.sort(points, function(a, b) return a.x < b.x end)
-  local colour = charts.colour(1)
-  local rows = lists.map(points, function(point) return { point.x, point.row.mean } end)
-  local band = lists.map(points, function(at) return { at.x, at.row.low, at.row.high } end)
-  local traces = { { style = "band", colour = colour, opacity = 0.1, rows = band },
-    { style = "line", colour = colour, rows = rows },
-    { style = "points", colour = colour, rows = rows, weight = 0.6 } }
-  return { title = "Sweep", x = charts.axis(charts.values(traces, 1), label), height = HEIGHT,
-    y = charts.axis(lists.join(charts.values({ traces[1] }, 3), charts.values(traces, 2)),
-      "Test " .. run.outcome.main),
-    traces = traces, summary = ("Test %s against %s"):format(run.outcome.main, label) }
-end
-
----@param run foschia.RunFolder
----@param page foschia.Page
-local function add_sweep(run, page)
-  local rows = run:rows "sweep"
-  if #query.values(rows, "parameter") ~= 1 or #query.values(rows, "value") < #rows then
-    return
-  end
-  local points = {}
-  for _, row in ipairs(rows) do
-    local estimate =
-      run:rows("estimates", { model = row.model, solution = "chosen", metric = run.main })[1]
-    points[#points + 1] =
-      estimate and tonumber(row.value) and { x = tonumber(row.value), row = estimate }
-  end
-  page:section "Sweep"
-  page:figure { name = "sweep",
-    panels = { #points == #rows and along(run, rows[1].parameter, points) or nil },
-    caption = ("Test %s at each value, with 95%% intervals."):format(run.outcome.main) }
-end
-
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@param found foschia.Findings
 return function(run, page, found)
   if not run.datasets[2] then
     add_learning(run, page)
-    add_sweep(run, page)
+    sweeps(run, page)
   end
   page:section "Tuning"
   page:show(found.topics.tuning)

@@ -13,6 +13,7 @@ local words = require "foschia.base.words"
 local STEPS = tallies.RISK_STEPS
 local TABULATED = { 5, 10, 20, 30, 40, 50, 60, 70, 80, 90 } -- steps
 local HEIGHT = 220 -- pixels
+local MARKS = 4 -- on a curve
 
 ---@param counts table<integer, integer>
 ---@param step integer
@@ -35,39 +36,54 @@ local function benefits(class, is_for_all)
   end)
 end
 
----@param curves { name: string, benefits: number[] }[] the last is of acting on all
----@param class string
+---@alias foschia.Benefits { name: string, position: integer?, benefits: number[] }
+
+---@param curve foschia.Benefits
+---@return number[][]
+local function rows_of(curve)
+  return lists.map(curve.benefits, function(value, step) return { step / STEPS, value } end)
+end
+
+---@param curves foschia.Benefits[]
+---@param all foschia.Benefits of acting on all
 ---@return foschia.Panel
-local function panel(curves, class)
-  local most = curves[#curves].benefits[1]
-  local y = charts.axis({ -most / 8, most + 0.01 }, "Net benefit")
-  local traces = lists.map(curves, function(curve, index)
-    local is_model = index < #curves
-    return { style = "line", key = words.shortened(curve.name, 30), dashed = not is_model,
-      colour = is_model and charts.colour(index) or script.MUTED, weight = is_model and 1.6 or 1,
-      rows = lists.map(curve.benefits, function(value, step) return { step / STEPS, value } end) }
-  end)
-  table.insert(traces, { style = "line", key = "Act on none", colour = script.INK, weight = 1,
-    rows = { { 0, 0 }, { 1, 0 } } })
-  return { title = "Class " .. words.shortened(class, 34),
-    x = charts.shares "Risk at which one would act",
-    y = y, height = HEIGHT, traces = traces,
+local function panel(curves, all)
+  local traces, most = {}, all.benefits[1]
+  for at, curve in ipairs(curves) do
+    local rows = rows_of(curve)
+    local marked = lists.map(lists.range(MARKS), function(mark) -- staggered, to hide no other's
+      return rows[math.floor((mark - 1 + at / (#curves + 1)) * STEPS / MARKS)]
+    end)
+    traces = lists.join(traces, { charts.series(curve.position, rows, marked, curve.name) })
+  end
+  return { x = charts.shares "Risk at which one would act", height = HEIGHT,
+    y = charts.axis({ -most / 8, most + 0.01 }, "Net benefit"),
+    traces = lists.join(traces, {
+      { style = "line", key = all.name, colour = "#8793a1", weight = 2.6, rows = rows_of(all) },
+      { style = "line", key = "Act on none", colour = script.INK, weight = 1,
+        rows = { { 0, 0 }, { 1, 0 } } } }),
     summary = "Decision curves of " .. words.listed(query.column(curves, "name")) }
 end
 
+---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@param shown foschia.Tally[]
 ---@param positive integer
-return function(page, shown, positive)
+return function(run, page, shown, positive)
   local class = shown[1].classes[positive]
   if not next(class.own) then
     return
   end
+  local position = lists.positions(run:models())
   local curves = lists.map(shown, function(tally)
-    return { name = tally.model, benefits = benefits(tally.classes[positive]) }
+    return { name = tally.model, position = position[tally.model],
+      benefits = benefits(tally.classes[positive]) }
   end)
-  table.insert(curves, { name = "Act on all", benefits = benefits(class, true) })
-  page:figure { name = "decision curve", panels = { panel(curves, class.name) },
+  local all = { name = "Act on all", benefits = benefits(class, true) }
+  local panels = charts.dealt(curves, "Class " .. words.shortened(class.name, 70),
+    function(own) return panel(own, all) end, rows_of)
+  table.insert(curves, all)
+  page:figure { name = "decision curve", panels = panels,
     caption = ("Decision curves for the class %s, from all held-out scores. A model is worth "
       .. "using at the risks where it lies above acting on all and on none. That holds for the "
       .. "class's share of these cases."):format(class.name) }

@@ -3,6 +3,7 @@ local charts = require "foschia.report.charts"
 local decisions = require "foschia.report.parts.classes.decisions"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
+local scores = require "foschia.report.parts.classes.scores"
 local script = require "foschia.report.script"
 local spelling = require "foschia.data.spelling"
 local tables = require "foschia.report.tables"
@@ -10,7 +11,7 @@ local tallies = require "foschia.report.tallies"
 local words = require "foschia.base.words"
 
 local MOST_CLASSES = 12 -- in a matrix
-local FEWEST_IN_A_BIN = 5 -- cases of each trial
+local MOST_CURVES = 12 -- classes
 local SIDE = 220 -- pixels
 local DARK = 0.7 -- the share above which a cell takes white ink
 local LONGEST_NAME = 14 -- of a class, in a matrix
@@ -49,9 +50,9 @@ local function confusion(tally)
   for _, name in ipairs(columns) do
     longest = math.max(longest, script.length_of(words.shortened(name, LONGEST_NAME)))
   end
-  local reach = math.ceil(longest) + 12
+  local reach = math.ceil(longest) + 28
   local cell = (script.WIDTH - 16 - reach) / #columns
-  local is_upright = reach - 12 > cell + 8
+  local is_upright = longest > cell + 4
   local rows = present(tally)
   for row, index in ipairs(rows) do
     local class = tally.classes[index]
@@ -78,53 +79,15 @@ local function confusion(tally)
       y = -#rows, up = is_upright and -6 or -11, upright = is_upright,
       align = is_upright and "right" or "center" }
   end
-  local below = is_upright and reach or 24
+  local below = is_upright and reach - 16 or 24
   labels[#labels + 1] = { text = "Predicted", x = #columns / 2, y = -#rows,
     up = -below - 8, align = "center", colour = script.MUTED }
+  labels[#labels + 1] = { text = "True", x = 0, y = -#rows / 2, right = 12 - reach, upright = true,
+    align = "center", colour = script.MUTED }
   return { title = tally.model, x = { low = 0, high = #columns }, height = SIDE,
     y = { low = -#rows, high = 0 }, margins = { left = reach, bottom = below + 20 },
     traces = traces, labels = labels,
     summary = ("Confusion matrix of %s: %s"):format(tally.model, table.concat(told, ", ")) }
-end
-
----@param tally foschia.Tally
----@param drawn integer[] classes
----@return foschia.Panel
-local function roc(tally, drawn)
-  local traces = { charts.guide({ 0, 0 }, { 1, 1 }) }
-  for _, index in ipairs(drawn) do
-    local class, rows = tally.classes[index], { { 0, 0 } }
-    for step = 0, class.curves > 0 and tallies.ROC_STEPS or -1 do
-      rows[#rows + 1] = { step / tallies.ROC_STEPS, class.sensitivities[step] / class.curves }
-    end
-    traces[#traces + 1] = { style = "line", colour = charts.colour(index), rows = rows,
-      key = ("%s %s"):format(words.shortened(class.name, 30),
-        words.number("%.3f", class.area / class.curves)) }
-  end
-  return { title = tally.model, x = charts.shares "1 − specificity", height = SIDE,
-    y = charts.shares "Sensitivity", traces = traces,
-    summary = ("ROC curves of %s, with areas: %s"):format(tally.model,
-      table.concat(query.values({ table.unpack(traces, 2) }, "key"), ", ")) }
-end
-
----@param tally foschia.Tally
----@param drawn integer[]
----@param fewest integer
----@return foschia.Panel
-local function calibration(tally, drawn, fewest)
-  local traces = { charts.guide({ 0, 0 }, { 1, 1 }) }
-  for _, index in ipairs(drawn) do
-    local class, colour = tally.classes[index], charts.colour(index)
-    local rows = lists.map(lists.filter(class.bins, function(bin) return bin.count >= fewest end),
-      function(bin) return { bin.score / bin.count, bin.right / bin.count } end)
-    traces[#traces + 1] =
-      { style = "line", colour = colour, rows = rows, weight = 1.4, key = class.name }
-    traces[#traces + 1] = { style = "points", colour = colour, rows = rows, weight = 0.6 }
-  end
-  return { title = tally.model, x = charts.shares "Score for the class", height = SIDE,
-    y = charts.shares "Share that is of the class", traces = traces,
-    summary =
-      ("Calibration of %s: how often each class is true, against its score"):format(tally.model) }
 end
 
 ---@param all foschia.Tally[]
@@ -141,8 +104,8 @@ local function by_class(all)
       local others_right = total - actual - (predicted - right) - (all_unanswered - unanswered)
       rows[#rows + 1] = { tally.model, class.name, tables.number(right / actual),
         tables.number(others_right / (total - actual)), tables.number(right / predicted),
-        tables.number(2 * right / (actual + predicted)), tables.number(class.area / class.curves),
-        tables.percent(unanswered / actual) }
+        tables.number(2 * right / (actual + predicted)),
+        tables.number(class.curve.area / class.curve.count), tables.percent(unanswered / actual) }
     end
   end
   return { name = "classes", rows = rows,
@@ -180,7 +143,7 @@ end
 ---@return integer[]
 local function drawn_classes(classes, positive)
   return #classes == 2 and { positive_of(classes, positive) or 2 }
-    or lists.range(math.min(#classes, charts.DISTINCT_COLOURS))
+    or lists.range(math.min(#classes, MOST_CURVES))
 end
 
 ---@param run foschia.RunFolder
@@ -191,7 +154,8 @@ return function(run, page)
     return
   end
   local data = run.datasets[1]
-  local shown = tallies.of(sheet, data.classes, query.values(run:detailed(), "model"))
+  local shown = tallies.of(sheet, data.classes, query.values(run:detailed(), "model"),
+    run:patients_by_id() or {})
   local classes = run.phrases.present(run, data)
   local drawn = lists.pick(lists.positions(data.classes),
     lists.pick(classes, drawn_classes(classes, run.record.positive)))
@@ -205,18 +169,12 @@ return function(run, page)
       .. (times > 1 and ("; each case is tested %d times."):format(times) or ".")
       .. (lists.find(shown, function(one) return answers_in(one, "")[#one.classes + 1] end)
         and " Under “none” are the cases without an answer." or "") }
-  local curved = classes[2] and shown or {} -- one class has no curves
-  page:figure { name = "roc", panels = lists.map(curved, function(one) return roc(one, drawn) end),
-    caption = "ROC curves of a class against the rest, averaged over the fits, with their mean "
-      .. "areas." .. limits }
-  page:figure { name = "calibration",
-    panels = lists.map(curved, function(one)
-      return calibration(one, drawn, FEWEST_IN_A_BIN * times)
-    end),
-    caption = ("Calibration, in tenths of the score that hold %d cases or more. Scores are "
-      .. "probabilities only where they follow the diagonal."):format(FEWEST_IN_A_BIN) .. limits }
-  if curved[1] and (run.record.positive or #data.classes == 2) then
-    decisions(page, shown, positive_of(data.classes, run.record.positive) or 2)
+  local positive = positive_of(data.classes, run.record.positive) or #data.classes == 2 and 2 or nil
+  if classes[2] then -- one class has no curves
+    scores.draw(run, page, shown, drawn, positive, limits)
+  end
+  if classes[2] and positive then
+    decisions(run, page, shown, positive)
   end
   page:table(by_class(shown))
   page:folded("Confusion matrices as counts",

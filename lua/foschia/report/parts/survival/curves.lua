@@ -48,12 +48,12 @@ end
 local function panel_of(run, subject, high)
   local x = kaplan_meier.axis(run, query.where(run.datasets, "name", subject.dataset)[1])
   local traces, labels = {}, {
-    { text = "Log-rank " .. risk_groups.p(high), x = x.high, y = 1, up = 20, align = "right" },
+    { text = "Log-rank " .. risk_groups.p(high), x = x.high, y = 0.93, align = "right" },
     { text = "At risk", x = 0, y = 0, up = -BELOW + LINE + 3, right = -48, colour = script.MUTED } }
   for position, group in ipairs(GROUPS) do
     local curve, colour = kaplan_meier.curve(run, subject, group), charts.colour(position)
     local band, line, marks = traces_of(curve, x, colour)
-    line.key = words.capitalised(group) .. " risk"
+    line.key, line.dash = words.capitalised(group) .. " risk", group == "high" and "8,5" or nil
     traces = lists.join({ band }, traces, { line, marks })
     local up = -BELOW - LINE * (position - 1)
     labels[#labels + 1] =
@@ -63,7 +63,7 @@ local function panel_of(run, subject, high)
         x = time, y = 0, up = up, align = "center", colour = colour }
     end
   end
-  return { title = words.shortened(subject.title, 24), x = x, y = charts.shares "Survival",
+  return { title = subject.title, x = x, y = charts.shares "Share without the event",
     height = 220, traces = traces, labels = labels, margins = { bottom = BELOW + 2 * LINE },
     summary = ("Kaplan–Meier curves of the risk groups of %s: %s"):format(subject.title,
       risk_groups.verdict(high)) }
