@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += core/libkernel.la
 core_libkernel_la_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include $(JANSSON_CFLAGS)
 core_libkernel_la_SOURCES = \
 	core/arena.c \
+	core/caller.c \
 	core/component.c \
 	core/error.c \
 	core/geometry.c \
@@ -20,6 +21,7 @@ core_libkernel_la_SOURCES = \
 
 pkginclude_HEADERS = \
 	core/include/foschia/base.h \
+	core/include/foschia/caller.h \
 	core/include/foschia/clusterer.h \
 	core/include/foschia/cohort.h \
 	core/include/foschia/executor.h \

@@ -2,6 +2,7 @@
  *
  * A worker that runs out of memory hands its task back and ends, so fewer run at once. The task
  * fails only if it runs out with no other worker left. */
+#include <foschia/caller.h>
 #include <foschia/tasks.h>
 
 #include <foschia/machine.h>
@@ -131,7 +132,7 @@ int fos_tasks_run(const fos_tasks *tasks, size_t threads, fos_error *error)
     int cause = 0;
     pthread_mutex_lock(&plan.lock);
     while (plan.workers < plan.admission.threads &&
-           (cause = pthread_create(&workers[plan.workers], NULL, work, &plan)) == 0)
+           (cause = fos_thread_start(&workers[plan.workers], work, &plan)) == 0)
         plan.workers++;
     size_t started = plan.workers;
     pthread_mutex_unlock(&plan.lock);

@@ -7,6 +7,8 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/arrays.h \
 	lua/binding/binding.c \
 	lua/binding/binding.h \
+	lua/binding/callers.c \
+	lua/binding/callers.h \
 	lua/binding/cases/clusters.c \
 	lua/binding/cases/contours.c \
 	lua/binding/cases/contours.h \

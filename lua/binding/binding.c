@@ -1,8 +1,10 @@
 /* States, ownership, and the conversions that every part of the binding needs. */
 #include "binding.h"
 #include "../places.h"
+#include "callers.h"
 #include "lib/cases/lookalikes.h"
 
+#include <foschia/caller.h>
 #include <foschia/clusterer.h>
 #include <foschia/machine.h>
 #include <foschia/tasks.h>
@@ -276,14 +278,14 @@ int binding_open(lua_State *L)
         {THUMBNAILS, thumbnails_methods},
     };
     static const luaL_Reg *const parts[] = {
-        cluster_functions,    component_functions,   conformance_functions,  estimates_functions,
-        executor_functions,   extraction_functions,  fingerprint_functions,  influence_functions,
-        inspection_functions, json_functions,        lookalike_functions,    map_functions,
-        model_functions,      overlay_functions,     parcel_functions,       perturbation_functions,
-        plain_functions,      profile_functions,     reason_functions,       resource_functions,
-        score_functions,      script_functions,      segmentation_functions, sheet_functions,
-        source_functions,     system_functions,      table_functions,        tally_functions,
-        term_functions,       transformer_functions, worker_functions};
+        caller_functions,       cluster_functions,    component_functions,   conformance_functions,
+        estimates_functions,    executor_functions,   extraction_functions,  fingerprint_functions,
+        influence_functions,    inspection_functions, json_functions,        lookalike_functions,
+        map_functions,          model_functions,      overlay_functions,     parcel_functions,
+        perturbation_functions, plain_functions,      profile_functions,     reason_functions,
+        resource_functions,     score_functions,      script_functions,      segmentation_functions,
+        sheet_functions,        source_functions,     system_functions,      table_functions,
+        tally_functions,        term_functions,       transformer_functions, worker_functions};
     for (size_t i = 0; i < FOS_COUNT(types); i++)
         define_type(L, types[i].name, types[i].methods);
     lua_newtable(L);
@@ -341,6 +343,8 @@ lua_State *binding_new_state(const fos_registry *registry, const char *path)
 {
     lua_State *L = luaL_newstate();
     fos_error error;
+    if (L && fos_caller_get())
+        heed_interrupts(L);
     if (L && call_protected(L, furnish, 0, &(furnishing){registry, path}, &error)) {
         lua_close(L);
         return NULL;

@@ -77,12 +77,14 @@ static int sync_file(lua_State *L)
     return luaL_fileresult(L, fflush(file) == 0 && fsync(fileno(file)) == 0, NULL);
 }
 
-/* A record lock, since a child does not inherit one and NFS honours it. */
+/* A record lock, since NFS honours it. It belongs to the open file and not to the process, so that
+ * it also holds between the threads of a program such as Python. No command inherits it. */
 static int lock_file(lua_State *L)
 {
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    bool is_held =
-        fcntl(fileno(check_file(L)), lua_toboolean(L, 2) ? F_SETLKW : F_SETLK, &whole) == 0;
+    int file = fileno(check_file(L));
+    fcntl(file, F_SETFD, FD_CLOEXEC);
+    bool is_held = fcntl(file, lua_toboolean(L, 2) ? F_OFD_SETLKW : F_OFD_SETLK, &whole) == 0;
     lua_pushboolean(L, is_held || (errno != EAGAIN && errno != EACCES));
     lua_pushboolean(L, is_held);
     return 2;

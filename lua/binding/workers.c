@@ -7,6 +7,7 @@
  * and ends, unless it was the only one. */
 #include "transfer.h"
 
+#include <foschia/caller.h>
 #include <foschia/machine.h>
 #include <foschia/tasks.h>
 
@@ -230,7 +231,7 @@ static int new_pool(lua_State *L)
     int cause = 0;
     pthread_mutex_lock(&self->lock);
     while (self->started < self->admission.threads &&
-           (cause = pthread_create(&self->threads[self->started], NULL, work, self)) == 0)
+           (cause = fos_thread_start(&self->threads[self->started], work, self)) == 0)
         self->workers = ++self->started;
     pthread_mutex_unlock(&self->lock);
     return self->started ? 1 : luaL_error(L, FOS_NO_THREAD, strerror(cause));

@@ -3,6 +3,8 @@
  * dominate a later one (Kung, Luccio and Preparata 1975). */
 #include "pareto.h"
 
+#include <foschia/caller.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -23,7 +25,7 @@ static void *genome(const fos_pool *pool, size_t slot)
 static void evaluate(fos_pool *pool, size_t slot)
 {
     pool->problem->evaluate(pool->problem->context, genome(pool, slot), fos_pool_point(pool, slot));
-    pool->budget--;
+    pool->budget = fos_is_interrupted() ? 0 : pool->budget - 1;
 }
 
 void fos_pool_create(fos_pool *pool, size_t slot)
@@ -78,6 +80,8 @@ int fos_pareto_check_capacity(const char *parameter, size_t capacity, const fos_
 int fos_pool_front(const fos_pool *pool, size_t *slots, size_t count, fos_arena *arena,
                    fos_front *front, fos_error *error)
 {
+    if (fos_check_interrupt(error))
+        return -1;
     size_t *scratch = FOS_TAKE(arena, size_t, count);
     if (!scratch)
         return fos_fail_memory(error);

@@ -8,10 +8,17 @@
 
 #include "lua/binding/binding.h"
 
+#include <foschia/caller.h>
+
+#include <stdatomic.h>
+
 enum { MAX_DEPTH = 100 };
 
 /* What one call holds of Python's. A Lua error jumps past any cleaning up, so all is noted here. */
 typedef struct call {
+    fos_caller caller;
+    const atomic_bool *is_interrupted;
+    PyObject *hear;       /* takes a topic and its bytes, as one tuple */
     PyObject *to_plain;   /* gives plain data for an object that is none */
     PyObject *make_table; /* takes a table's names, rows, values and categories */
     PyObject *held;       /* a list of what must outlive the Lua code */
@@ -22,6 +29,9 @@ typedef struct call {
  * The second raises none, and returns NULL with an exception set. */
 void push_object_of(lua_State *L, call *during, PyObject *value, int depth);
 PyObject *object_of(lua_State *L, const call *during, int index, int depth);
+
+/* Takes the exception that is set, to be raised when the call ends. */
+void keep_exception(call *during);
 
 /* A tuple of the values from `first` to the top of the stack. */
 PyObject *tuple_of(lua_State *L, const call *during, int first);

@@ -57,6 +57,14 @@ static void push_view(lua_State *L, PyObject *view)
     push_array(L, lent);
 }
 
+void keep_exception(call *during)
+{
+    if (during->raised[0])
+        PyErr_Clear();
+    else
+        PyErr_Fetch(&during->raised[0], &during->raised[1], &during->raised[2]);
+}
+
 typedef struct lent_function {
     call *during;
     PyObject *function;
@@ -66,12 +74,11 @@ typedef struct lent_function {
 static int call_python(lua_State *L)
 {
     const lent_function *lent = check_owned(L, lua_upvalueindex(1), RESOURCE);
-    PyObject **raised = lent->during->raised;
     PyGILState_STATE lock = PyGILState_Ensure();
-    PyObject *arguments = raised[0] ? NULL : tuple_of(L, lent->during, 1);
+    PyObject *arguments = lent->during->raised[0] ? NULL : tuple_of(L, lent->during, 1);
     PyObject *result = arguments ? PyObject_CallObject(lent->function, arguments) : NULL;
-    if (!result && !raised[0])
-        PyErr_Fetch(&raised[0], &raised[1], &raised[2]);
+    if (!result)
+        keep_exception(lent->during);
     Py_XDECREF(arguments);
     Py_XDECREF(result);
     PyGILState_Release(lock);

@@ -91,7 +91,9 @@ describe("the Lua library", function()
   it("prints, and reads the command line, in cli/ alone", function()
     for _, pattern in ipairs { "io%.std", "io%.write", "%f[%w_.:]print%f[^%w_] *[(\"]",
       "argparse" } do
-      assert.same({}, holding(pattern, function(folder) return folder ~= "cli" end), pattern)
+      assert.same({}, holding(pattern, function(folder)
+        return folder ~= "cli" and folder ~= "python" -- which only diverts the streams
+      end), pattern)
     end
     assert.same({ "cli.terminal" }, holding("io%.stderr:write%(text", tostring))
   end)

@@ -47,7 +47,6 @@ local function remove_abandoned(parent, user)
   end
 end
 
----A process can take its own locks, so it looks only before it holds any.
 local has_looked = false
 
 ---@param contents string what it is for, as one word

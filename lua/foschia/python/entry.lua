@@ -1,11 +1,52 @@
--- Where each call from Python starts.
+-- Where each call from Python starts. The process is Python's, so nothing here may end it, handle
+-- its signals or write to its streams.
 require "foschia.base.bytecode" -- first, so that it serves the rest
+
+local faults = require "foschia.python.faults"
+local launch = require "foschia.base.launch"
+local native = require "foschia.native"
+local progress = require "foschia.base.progress"
+local settings = require "foschia.base.settings"
+
+-- luacheck: push ignore 121 122
+io.stdout, io.stderr = native.open_told "output", native.open_told "note"
+io.output(io.stdout)
+io.stderr:setvbuf "line"
+
+function print(...)
+  local values = table.pack(...)
+  for position = 1, values.n do
+    values[position] = tostring(values[position])
+  end
+  io.stdout:write(table.concat(values, "\t"), "\n")
+end
+
+function os.exit()
+  error("a recipe cannot call os.exit from within Python; return instead", 2)
+end
+-- luacheck: pop
+
+function native.say_on_interrupt() end
+
+---@param ... any
+---@return any ...
+local function flushed(...)
+  io.stdout:flush()
+  return ...
+end
 
 ---@param module string
 ---@param name string of one of its functions
+---@param threads integer?
+---@param no_cache boolean
 ---@param ... any
 ---@return boolean is_done
----@return any ... the function's results, or else its message
-return function(module, name, ...)
-  return pcall(function(...) return require(module)[name](...) end, ...)
+---@return any ... the function's results, or else a foschia.Fault
+return function(module, name, threads, no_cache, ...)
+  return flushed(xpcall(function(...)
+    local called = require(module)[name]
+    settings.threads, settings.no_cache = threads or launch.threads, no_cache or nil
+    progress.listen "foschia.python.listener"
+    return called(...)
+  end, faults.describe, ...))
 end

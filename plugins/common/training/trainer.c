@@ -10,6 +10,7 @@
 #include "trainer.h"
 #include "checkpoint.h"
 
+#include <foschia/caller.h>
 #include <foschia/optimiser.h>
 
 #include <math.h>
@@ -139,7 +140,8 @@ static int learn_epoch(trainer *self, tally *sums, fos_error *error)
 {
     shuffle_rows(self->learning, self->random);
     for (size_t b = 0; b < batch_count(self->learning, self->batch); b++) {
-        if (take_step(self, batch_of(self->learning, self->batch, b), sums, error))
+        if (fos_check_interrupt(error) ||
+            take_step(self, batch_of(self->learning, self->batch, b), sums, error))
             return -1;
         char note[160];
         snprintf(note, sizeof note, "epoch %zu, loss %.3f%s", self->epoch, mean_loss(*sums),

@@ -11,6 +11,7 @@
 #include "common/inputs.h"
 #include "common/numbers.h"
 
+#include <foschia/caller.h>
 #include <foschia/learner.h>
 
 #include <float.h>
@@ -238,7 +239,7 @@ static int grow(forest *self, const settings *with, const fos_table *training, f
     for (size_t t = 0; t < self->count; t++) {
         fos_cart_bootstrap(cart, random, draws);
         fos_cart_tree grown = fos_cart_grow(cart, draws, &limits, random);
-        if (tree_copy(grown, &self->trees[t], &self->arena, error))
+        if (fos_check_interrupt(error) || tree_copy(grown, &self->trees[t], &self->arena, error))
             return -1;
         if (risks)
             risk_label(risks, training->event, draws, &self->trees[t]);

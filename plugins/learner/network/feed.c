@@ -3,6 +3,7 @@
 #include "feed.h"
 #include "common/training/augment.h"
 
+#include <foschia/caller.h>
 #include <foschia/tasks.h>
 
 #include <stdlib.h>
@@ -108,6 +109,8 @@ static int store_missing(feed *from, fos_error *error)
     size_t budget = (size_t)from->built->settings->cache_mb * 1000000;
     resources->report(resources->context, stage, 0, batches, "");
     for (size_t b = 0; b < batches; b++) {
+        if (fos_check_interrupt(error))
+            return -1;
         row_list rows = batch_of(missing, from->built->size.batch, b);
         fos_network_pass pass = {.end = from->first};
         pass.input = paint(from, rows, &pass);

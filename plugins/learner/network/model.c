@@ -4,6 +4,8 @@
 #include "state.h"
 #include "words.h"
 
+#include <foschia/caller.h>
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -123,7 +125,7 @@ static int score_rows(feed *from, const char *part, double *scores, uint8_t *map
     for (size_t b = 0; b < batches; b++) {
         row_list rows = batch_of(all, built->size.batch, b);
         double *own = scores + rows.items[0] * classes;
-        if (score_batch(from, rows, own, error) ||
+        if (fos_check_interrupt(error) || score_batch(from, rows, own, error) ||
             (maps && gradcam_draw(&camera, rows, own, maps + rows.items[0] * area, error)))
             return -1;
         built->resources->report(built->resources->context, stage, b + 1, batches, "");

@@ -1,0 +1,71 @@
+"""The library's messages, which give advice as the command would take it, in Python's spelling."""
+
+import json
+import re
+from collections.abc import Callable
+
+from . import errors
+
+_KINDS = {
+    "parameter": errors.ParameterError,
+    "data": errors.DataError,
+    "model": errors.ModelError,
+    "plugin": errors.PluginError,
+}
+_CAUSES = {
+    r"no such file|there is no such (folder|file)": errors.MissingFileError,
+    r"out of memory|not enough memory": errors.OutOfMemoryError,
+}
+_LISTS = {"categorical", "columns", "event_is", "ignore", "keep_columns", "missing", "sequences"}
+_RECIPE_LINE = r"^\S*/(?:recipes/fit|foschia)\.lua:\d+: "
+_WORD = r"""[^\s,;()"'`]*[^\s,.;:()"'`]"""
+
+Spelling = Callable[[str, str], str]
+
+
+def keyword(name: str, value: str) -> str:
+    return f"{'class_' if name == 'class' else name}={value}"
+
+
+def _literal(name: str, text: str) -> str:
+    if name == "classes" and ":" in text:
+        return json.dumps(dict(pair.partition(":")[::2] for pair in text.split(",")))
+    if name in _LISTS and text:
+        return json.dumps(text.split(","), ensure_ascii=False)
+    if text in ("true", "false"):
+        return text.title()
+    if re.fullmatch(r"-?[\d.,]*|[A-Z]{3,}", text):  # numbers, or what stands for any, as FILE does
+        return f"[{text}]" if "," in text else text
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _command(found: re.Match[str]) -> str:
+    verb, rest = found.groups()
+    if verb in ("fit", "predict", "evaluate", "extract", "segment", "audit", "explain", "maps"):
+        return f"foschia.{verb}()"
+    if verb == "help" and rest:
+        return f'foschia.help("{rest.strip()}")'
+    return "foschia.help()" if verb in ("plugins", "help") else f"`python -m foschia {verb}{rest}`"
+
+
+def respell(message: str, spell: Spelling = keyword) -> str:
+    # A column's name may have spaces, and then the message has quoted it before.
+    quoted = sorted(set(re.findall(r"'([^'\n]{1,200})'", message)), key=len, reverse=True)
+    known = "".join(re.escape(text) + r"(?![\w,])|" for text in quoted[:20])
+    value = rf"{known}{_WORD}(?:,{_WORD})*|"
+    argument = rf'(?<![^\s(])(?:"([a-z_]+)=([^"\n]*)"|([a-z_]+)=({value}))'
+
+    def spelt(found: re.Match[str]) -> str:
+        name, text = found.group(1, 2) if found[1] else found.group(3, 4)
+        return spell(name, _literal(name, text))
+
+    message = re.sub(argument, spelt, re.sub(_RECIPE_LINE, "", message))
+    message = re.sub(r"`foschia (\w+)([^`]*)`", _command, message)
+    message = re.sub(r"(?<![\w-])--(out|threads|seed)\b", r"\1=", message)
+    message = message.replace("--no-cache", "cache=False").replace("true or false", "True or False")
+    return re.sub(r"(?<![\w./])fos\.(?=[a-z])", "foschia.", message)
+
+
+def error_of(kind: str, message: str, spell: Spelling) -> errors.FoschiaError:
+    causes = (error for words, error in _CAUSES.items() if re.search(words, message, re.IGNORECASE))
+    return next(causes, _KINDS.get(kind, errors.FoschiaError))(respell(message, spell))
