@@ -25,6 +25,10 @@ local function given(name)
   return args[name] ~= "" and args[name] ~= 0 and args[name] or nil
 end
 
+-- From Python, a plugin may come with its parameters, in place of its name.
+local preset = args.learner.params or {}
+args.learner = args.learner.plugin or args.learner
+
 local radiomics = fos.extractor.radiomics { settings = given "settings" }
 if args.harmonise == "none" and given "covariates" then
   error("covariates= has no effect without harmonise=combat; remove it", 0)
@@ -53,7 +57,10 @@ local NAMING = { rules = true, conditions = true, slopes = true }
 
 -- The learner's parameters but for its sizes, and a grid of those.
 local function choices_for(learner)
-  local usual, params, grid = fos.learner[learner]().params, {}, {}
+  local usual, params, grid = fos.learner[learner](preset).params, {}, {}
+  for name, value in pairs(preset) do
+    params[name] = value
+  end
   for _, name in ipairs { "sets", "inference", "search", "class_weights", "rules", "conditions",
     "slopes", "length", "order", "footprint" } do
     local wanted = parts[name] and given(name) or not parts[name] and args[name][1]
@@ -63,7 +70,7 @@ local function choices_for(learner)
       grid[name] = wanted and args[name]
         or NAMING[name] and usual[name] ~= 0 and usual[name] or nil
     elseif wanted and wanted ~= usual[name].plugin then
-      params[name] = parts[name](wanted, usual[name])
+      params[name] = type(wanted) == "table" and wanted or parts[name](wanted, usual[name])
     end
   end
   return params, grid

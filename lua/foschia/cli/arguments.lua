@@ -21,17 +21,30 @@ arguments.general = {
 ---@type table<string, true>, table<string, true>
 local declared, unread = {}, {}
 
----@param words string[]
+---An argument from a program, which may have a value that no text spells, such as a plugin with
+---its parameters. That is then taken in place of the text, and is never converted.
+---@class foschia.Word
+---@field name string
+---@field text string
+---@field value any?
+
+---@type table<string, any>
+local taken_as = {}
+
+---@param words (string|foschia.Word)[]
 function arguments.parse(words)
-  arguments.typed, unread, declared = {}, {}, {}
+  arguments.typed, taken_as, unread, declared = {}, {}, {}, {}
   for _, word in ipairs(words) do
-    local name, value = word:match "^([%a_][%w_]*)=(.*)$"
+    local name, text = word.name, word.text
+    if type(word) == "string" then
+      name, text = word:match "^([%a_][%w_]*)=(.*)$"
+    end
     if not name then
       check.fail("'%s' is not of the form name=value", word)
     elseif arguments.typed[name] then
       check.fail("%s= is given twice", name)
     end
-    arguments.typed[name], unread[name] = value, true
+    arguments.typed[name], taken_as[name], unread[name] = text, word.value or text, true
   end
 end
 
@@ -50,7 +63,8 @@ end
 ---@param text string
 ---@return any
 function arguments.value_for(param, text)
-  return param and param.is_list and lists.parse(text) or arguments.literal(text)
+  return param and param.is_list and type(text) == "string" and lists.parse(text)
+    or arguments.literal(text)
 end
 
 ---Converts an argument for the parser. Its own `choices` came only with argparse 0.7.
@@ -71,7 +85,7 @@ end
 ---@return string?
 function arguments.take(name)
   unread[name] = nil
-  return arguments.typed[name]
+  return taken_as[name]
 end
 
 ---An argument's text, unless the recipe declared that name for a purpose of its own.
@@ -111,7 +125,7 @@ end
 ---@param default any
 ---@return any
 local function convert(name, text, default)
-  if type(default) == "string" then
+  if type(default) == "string" or type(text) ~= "string" then
     return text
   elseif type(default) == "table" then
     return text == "" and {} or lists.parse(text)

@@ -31,7 +31,7 @@ local function take(into, names, validators)
   for _, name in ipairs(names) do
     local text = (YIELDING[name] and arguments.take_undeclared or arguments.take)(name)
     if text then
-      if LITERAL[name] then
+      if LITERAL[name] or type(text) ~= "string" then
         into[name] = arguments.literal(text)
       else
         into[name] = data_options.parse(name, text)
@@ -129,7 +129,9 @@ end
 ---@param text string a cohort's path, or a plugin's name with any values after colons
 ---@return foschia.GivenPerturbation
 local function perturbation_of(text)
-  if files.mode(text) and not plugins.find("perturbation", text) then
+  if type(text) ~= "string" then
+    return text
+  elseif files.mode(text) and not plugins.find("perturbation", text) then
     return overrides.dataset(dataset.new(text))
   end
   local parts, params = lists.matches(text, "[^:]+"), {}
@@ -152,7 +154,8 @@ function overrides.study(given)
   if type(made) == "table" then
     local test, listed = arguments.take_undeclared "test", arguments.take_undeclared "perturbations"
     if listed then
-      made.perturbations = listed == "" and {} or lists.map(lists.parse(listed), perturbation_of)
+      made.perturbations = listed == "" and {}
+        or lists.map(type(listed) == "table" and listed or lists.parse(listed), perturbation_of)
     end
     made.outlines = arguments.take_undeclared "outlines" or made.outlines
     made.test = test and test_cohort(test) or made.test

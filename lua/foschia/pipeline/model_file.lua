@@ -16,8 +16,10 @@ local plugins = require "foschia.plugins.plugins"
 local pretrained = require "foschia.cache.pretrained"
 local profile = require "foschia.pipeline.profile"
 local query = require "foschia.base.query"
+local resources = require "foschia.pipeline.resources"
 local roles = require "foschia.data.roles"
 local seen = require "foschia.pipeline.seen"
+local segmenters = require "foschia.pipeline.segmenters"
 
 local model_file = {}
 
@@ -31,6 +33,7 @@ local MAX_BYTES = 256 << 20
 ---@field text string
 ---@field seen foschia.Seen?
 ---@field holder any? keeps those arrays from being removed
+---@field front foschia.FrontMember[]? with `keep_front`
 
 ---@class foschia.Saved: foschia.Fitted
 ---@field path string
@@ -95,6 +98,12 @@ end
 ---@return string
 function model_file.encode(document)
   return native.json_encode(document, true) .. "\n"
+end
+
+---@param path string of a model
+---@return string[] paths of the files that it may have beside it, but for its record
+function model_file.beside(path)
+  return lists.join({ resources.arrays_path(path) }, segmenters.paths(path))
 end
 
 ---@param stage any

@@ -23,6 +23,7 @@ local function shared_of(plan, prepared)
     arms = lists.map(plan.arms, function(one) return plain.without(one, "point") end),
     perturbations = plan.perturbations,
     reference_conditions = plan.reference_conditions,
+    keep_front = plan.keep_front,
     keep_weights = plan.keep_weights,
     coverage = plan.coverage,
   }

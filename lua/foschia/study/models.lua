@@ -129,7 +129,8 @@ function models.keeper(plan, prepared, recorder)
     end
     local has_files = on.has_images and write_beside(plan, fit, recorder) or task.arrays
     if task.fold == 0 then
-      fit.model = { kind = "model", text = text, seen = record, holder = has_files and recorder,
+      fit.model = { kind = "model", front = result.members, text = text,
+        seen = record, holder = has_files and recorder,
         path = has_files and recorder:place(task.file) or task.file --[[@as string]] }
     end
     result.text, result.document, result.seen = nil, nil, nil

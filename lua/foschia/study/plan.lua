@@ -48,6 +48,7 @@ local REFERENCE_CONDITIONS = 100
 ---@field published string?
 ---@field published_scores foschia.Published[]
 ---@field note string?
+---@field keep_front boolean?
 ---@field keep_weights boolean?
 ---@field test foschia.Dataset?
 ---@field reused_ids boolean?
@@ -276,7 +277,7 @@ function plans.to_fit(given)
   local learners = lists.distinct(lists.map(candidates_of(model), function(one)
     return pipeline.last(one.pipeline).plugin
   end))
-  made.datasets = { given.data }
+  made.datasets, made.keep_front = { given.data }, given.keep_front
   add_arms(made, { { name = #learners == 1 and learners[1] or "tuned", model = model } })
   return made
 end

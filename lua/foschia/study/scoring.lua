@@ -143,7 +143,26 @@ function scoring.of_fit(test, fitted, file_bytes)
   return scored
 end
 
----The same for a saved model, whose training rows are gone.
+---@class foschia.FrontMember
+---@field size foschia.Size
+---@field metric string the outcome's main one
+---@field value number on the training rows
+---@field words string
+---@field is_chosen boolean
+
+---@param fitted foschia.NewlyFitted
+---@param truth foschia.Truth
+---@return foschia.FrontMember[]
+function scoring.of_front(fitted, truth)
+  local main = outcomes.of(truth).main
+  return lists.map(fitted.last.models, function(model, position)
+    local scores <close> = model:apply(fitted.training)
+    return { size = model:size(), metric = main, value = scores:tally(fitted.training)[main],
+      words = model:describe(truth.classes), is_chosen = position == fitted.last.chosen }
+  end)
+end
+
+---As `of_fit`, for a saved model, whose training rows are gone.
 ---@param test foschia.HeldOutRows
 ---@param model foschia.Model
 ---@param answered foschia.Answered

@@ -31,6 +31,7 @@ local seen = require "foschia.pipeline.seen"
 ---@field arms foschia.Arm[]
 ---@field perturbations foschia.Perturbation[] to test under
 ---@field reference_conditions integer
+---@field keep_front boolean?
 ---@field keep_weights boolean
 ---@field coverage number?
 
@@ -53,6 +54,7 @@ local seen = require "foschia.pipeline.seen"
 ---@field text string? the chosen solution's model file
 ---@field document table? instead, as data, if it has yet to be calibrated
 ---@field failure string? why the fit stopped early, with that as its best model so far
+---@field members foschia.FrontMember[]? of a fit on all rows, with `keep_front`
 ---@field words string that solution, described
 ---@field seen foschia.Seen as yet of its training rows alone
 ---@field features string[] those that its learner saw
@@ -139,6 +141,7 @@ local function run(shared, tables, task, workplace)
   document.threshold = result.threshold
   if task.fold == 0 then
     result.document = document
+    result.members = shared.keep_front and scoring.of_front(fitted, data.truth) or nil
   else
     result.text = model_file.encode(document)
   end

@@ -15,10 +15,8 @@ local outcomes = require "foschia.outcome.outcomes"
 local pipeline = require "foschia.pipeline.pipeline"
 local places = require "foschia.data.places"
 local progress = require "foschia.base.progress"
-local resources = require "foschia.pipeline.resources"
 local roles = require "foschia.data.roles"
 local seen_file = require "foschia.pipeline.seen_file"
-local segmenters = require "foschia.pipeline.segmenters"
 local spelling = require "foschia.data.spelling"
 
 local prediction = {}
@@ -137,12 +135,8 @@ function prediction.save(given)
   })
   local model, path = given.model, given.path
   local texts = { [path] = model.text,
-    [seen_file.path(path)] = seen_file.encode(model.text, model.seen) }
-  ---@param of string a model's path
-  ---@return string[]
-  local function beside(of)
-    return lists.join({ resources.arrays_path(of) }, segmenters.paths(of))
-  end
+    [seen_file.path(path)] = model.seen and seen_file.encode(model.text, model.seen) }
+  local beside = model_file.beside
   for position, file in ipairs(model.holder and beside(model.path) or {}) do
     texts[beside(path)[position]] = files.mode(file) and files.read(file, math.maxinteger)
   end

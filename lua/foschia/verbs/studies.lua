@@ -65,6 +65,7 @@ local studies = {}
 
 ---@class foschia.FitOptions: foschia.StudyOptions
 ---@field model foschia.Pipeline|foschia.Tuned|fun(data: foschia.DataKind): any
+---@field keep_front boolean? with no folder, its `model` also describes the others of its search
 
 ---@class foschia.EvaluateOptions: foschia.ScoringOptions
 ---@field model string|foschia.KeptModel a model file, the run folder of a fit, or a fit's `model`
@@ -311,7 +312,8 @@ local MODEL = check.required {
 ---@param invocation foschia.Invocation?
 ---@return foschia.StudyResult
 function studies.fit(given, invocation)
-  given = options.checked("fit", given, SCORING, plain.merged(FITTING, { model = MODEL }))
+  given = options.checked("fit", given, SCORING,
+    plain.merged(FITTING, { model = MODEL, keep_front = check.boolean }))
   runs.check(given.out, invocation or {})
   local opened = { at = native.now(), cases = preparation.open(given.data) }
   if type(given.model) == "function" then

@@ -16,10 +16,11 @@ local common = {}
 local LINES_A_WRITE = 256
 
 ---Splits DATA, or IMAGE MASK, from the name=value arguments that follow.
----@param words string[]
+---@param words any[]
 ---@return foschia.Dataset
 function common.data_of(words)
-  local has_mask = words[2] and (files.mode(words[2]) or not words[2]:find "^[%a_][%w_]*=")
+  local has_mask = type(words[2]) == "string"
+    and (files.mode(words[2]) or not words[2]:find "^[%a_][%w_]*=")
   arguments.parse { table.unpack(words, has_mask and 3 or 2) }
   return overrides.dataset(has_mask and dataset.one_case(words[1], words[2])
     or dataset.new(words[1]))
@@ -40,11 +41,15 @@ end
 
 ---Takes the arguments of a plugin, and of those nested in it.
 ---@param kind string
----@param name string
+---@param name string|foschia.Spec
 ---@param known string[] gains their names
 ---@param preset table? parameters of the plugin that it replaces, which it keeps if it has them
 ---@return fun(): foschia.Spec configure
 local function take_arguments(kind, name, known, preset)
+  if type(name) == "table" then
+    check.options("an argument", { [kind] = name }, { [kind] = check.made_by(kind) })
+    return function() return name end
+  end
   local plugin = plugins.find(kind, name) or plugins.configure(kind, name) -- says which is nearest
   ---@cast plugin foschia.Plugin
   local params, nested = {}, {}
@@ -105,6 +110,9 @@ end
 ---@return foschia.Spec[]
 function common.several_by_arguments(kind, usual)
   local text = arguments.take(kind) or usual
+  if type(text) == "table" then
+    return configure_each(kind, text[1] and text or { text }, { kind })
+  end
   local names = lists.parse(text)
   if not names[1] or lists.positions(names)[""] or #lists.distinct(names) < #names then
     check.fail('%s= must be a name, or different names with commas between them, not "%s"', kind,
