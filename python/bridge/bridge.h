@@ -4,6 +4,7 @@
 #define BRIDGE_H
 
 #define Py_LIMITED_API 0x030b0000
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include "lua/binding/binding.h"
