@@ -39,6 +39,7 @@ FOS_READER([XLSX], [libarchive expat])
 
 # libpng needs zlib too, so it is always there.
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [FOS_MISSING([zlib], [zlib1g-dev])])
+PKG_CHECK_MODULES([ISAL], [libisal >= 2.30], [], [FOS_MISSING([ISA-L], [libisal-dev])])
 FOS_UNLISTED_LIBRARY([NIFTI], [C], [nifti2_io.h], [nifti_set_debug_level(0)],
   [-isystem /usr/include/nifti], [-lnifti2])
 FOS_UNLISTED_LIBRARY([TEEM], [C], [teem/nrrd.h], [nrrdNew()], [], [-lteem])

@@ -1,24 +1,24 @@
-/* libdeflate inflates several times as fast as zlib, but only a whole stream at once. So it writes
- * into the end of the image's own memory, and the numbers are converted from there towards the
- * start. Where the image is narrower than its numbers, as a mask is, a small array gets a buffer of
- * its own and a large one is streamed through zlib. zlib also takes whatever libdeflate declines:
- * it reads gzip of several members, and tells a truncated file from a corrupt one. */
+/* libdeflate inflates fastest, but only a whole stream at once. So it writes into the end of the
+ * image's own memory, and the numbers are converted from there towards the start. Where the image
+ * is narrower than its numbers, as a mask is, a small array gets a buffer of its own and a large
+ * one is streamed through ISA-L. That also takes whatever libdeflate declines: it reads gzip of
+ * several members, and tells a truncated file from a corrupt one. */
 #include "array.h"
 
 #include "decoder.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum { CHUNK_BYTES = 1 << 18, LARGEST_BUFFER = 64 << 20, ALIGNMENT = 8, DECLINED = 1 };
-enum { GZIP_FIRST = 0x1f, EITHER_WRAPPER = 32 };
+enum { GZIP_FIRST = 0x1f };
 
 /* As "LIST 2D" and "slice%03d.raw 1 40 1" do, but not "LISTED.raw" or "50% dose.raw". */
 bool array_is_spread(const char *name)
@@ -102,26 +102,25 @@ int array_put(const array *from, void *numbers, fos_image *image, fos_error *err
     return put(from, numbers, 0, count_numbers(image), image, error);
 }
 
-static bool inflate_whole(const array *from, void *content, size_t size)
+/* The packed bytes are all in memory, since ISA-L 2.30 loses its place in a header that is split.
+ */
+typedef struct stream {
+    struct inflate_state state;
+    size_t size;
+    unsigned char packed[];
+} stream;
+
+static bool inflate_whole(const stream *from, void *content, size_t size)
 {
-    /* A longer stream is of no compressor, or is followed by something else. */
-    off_t packed_size = lseek(from->descriptor, 0, SEEK_END) - (off_t)from->offset;
-    if (packed_size <= 0 || (size_t)packed_size > size + size / 8 + CHUNK_BYTES)
-        return false;
-    fos_error unused;
-    unsigned char *packed = malloc((size_t)packed_size);
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool done =
-        packed && inflater &&
-        !array_read_bytes(from->descriptor, from->offset, packed, (size_t)packed_size, &unused) &&
-        !(*packed == GZIP_FIRST ? libdeflate_gzip_decompress : libdeflate_zlib_decompress)(
-            inflater, packed, (size_t)packed_size, content, size, NULL);
+    bool done = inflater && !(*from->packed == GZIP_FIRST ? libdeflate_gzip_decompress
+                                                          : libdeflate_zlib_decompress)(
+                                inflater, from->packed, from->size, content, size, NULL);
     libdeflate_free_decompressor(inflater);
-    free(packed);
     return done;
 }
 
-static int read_at_once(const array *from, fos_image *image, fos_error *error)
+static int read_at_once(const array *from, const stream *packed, fos_image *image, fos_error *error)
 {
     size_t bytes = array_bytes(from, image);
     bool in_place = is_in_order(from, image) && fos_image_bytes(image) >= bytes &&
@@ -140,7 +139,7 @@ static int read_at_once(const array *from, fos_image *image, fos_error *error)
         image->capacity = capacity;
     }
     char *numbers = buffer + capacity - bytes;
-    int status = inflate_whole(from, numbers - from->skip, from->skip + bytes)
+    int status = inflate_whole(packed, numbers - from->skip, from->skip + bytes)
                      ? array_put(from, numbers, image, error)
                      : DECLINED;
     if (!in_place)
@@ -148,37 +147,30 @@ static int read_at_once(const array *from, fos_image *image, fos_error *error)
     return status;
 }
 
-typedef struct stream {
-    z_stream zlib;
-    int descriptor;
-    size_t offset;
-    bool has_ended; /* a member has, with the right checksum */
-    unsigned char packed[CHUNK_BYTES / 4];
-} stream;
+static void start_member(struct inflate_state *state, unsigned char *packed, size_t size)
+{
+    isal_inflate_init(state);
+    state->crc_flag = *packed == GZIP_FIRST ? ISAL_GZIP : ISAL_ZLIB;
+    state->next_in = packed;
+    state->avail_in = (uint32_t)size;
+}
 
-/* Inflates `size` bytes, or fewer if `may_end` and the stream does. */
+/* Inflates `size` bytes, or fewer if `may_end` and a member does, with the right checksum. */
 static int take(stream *from, void *bytes, size_t size, bool may_end, fos_error *error)
 {
-    z_stream *zlib = &from->zlib;
-    zlib->next_out = bytes;
-    zlib->avail_out = (uInt)size;
-    while (zlib->avail_out > 0 && !(from->has_ended && may_end)) {
-        if (zlib->avail_in == 0) {
-            ssize_t count =
-                pread(from->descriptor, from->packed, sizeof from->packed, (off_t)from->offset);
-            if (count <= 0)
-                return count ? fos_fail(error, "cannot be read: %s", strerror(errno))
-                             : fos_fail(error, DECODER_TRUNCATED);
-            from->offset += (size_t)count;
-            zlib->next_in = from->packed;
-            zlib->avail_in = (uInt)count;
+    struct inflate_state *state = &from->state;
+    for (size_t left = size; left > 0; left = state->avail_out) {
+        if (state->block_state == ISAL_BLOCK_FINISH) {
+            if (may_end || state->avail_in == 0)
+                return may_end ? 0 : fos_fail(error, DECODER_TRUNCATED);
+            start_member(state, state->next_in, state->avail_in);
         }
-        int code = from->has_ended ? inflateReset(zlib) : inflate(zlib, Z_NO_FLUSH);
-        from->has_ended = code == Z_STREAM_END;
-        if (code != Z_OK && code != Z_STREAM_END)
-            return code == Z_MEM_ERROR
-                       ? fos_fail_memory(error)
-                       : fos_fail(error, "its compressed data is corrupt; copy or export it again");
+        state->next_out = (uint8_t *)bytes + size - left;
+        state->avail_out = (uint32_t)left;
+        if (isal_inflate(state) != ISAL_DECOMP_OK)
+            return fos_fail(error, "its compressed data is corrupt; copy or export it again");
+        if (state->avail_out > 0 && state->block_state != ISAL_BLOCK_FINISH)
+            return fos_fail(error, DECODER_TRUNCATED);
     }
     return 0;
 }
@@ -207,27 +199,34 @@ static int read_in_chunks(const array *from, stream *packed, fos_image *image, f
     return status;
 }
 
-static int read_stream(const array *from, fos_image *image, fos_error *error)
+static int read_packed(const array *from, fos_image *image, fos_error *error)
 {
-    stream *packed = calloc(1, sizeof *packed);
-    if (!packed || inflateInit2(&packed->zlib, EITHER_WRAPPER + MAX_WBITS) != Z_OK) {
-        free(packed);
+    /* What lies further on is no compressor's output, and is never read. */
+    size_t most = 2 * (from->skip + array_bytes(from, image)) + CHUNK_BYTES;
+    off_t rest = lseek(from->descriptor, 0, SEEK_END) - (off_t)from->offset;
+    if (rest <= 0)
+        return fos_fail(error, DECODER_TRUNCATED);
+    most = most < UINT32_MAX ? most : UINT32_MAX;
+    size_t size = (size_t)rest < most ? (size_t)rest : most;
+    stream *packed = malloc(sizeof *packed + size);
+    if (!packed)
         return fos_fail_memory(error);
+    packed->size = size;
+    int status = array_read_bytes(from->descriptor, from->offset, packed->packed, size, error);
+    if (status == 0)
+        status = read_at_once(from, packed, image, error);
+    if (status == DECLINED) {
+        start_member(&packed->state, packed->packed, size);
+        status = read_in_chunks(from, packed, image, error);
     }
-    packed->descriptor = from->descriptor;
-    packed->offset = from->offset;
-    int status = read_in_chunks(from, packed, image, error);
-    inflateEnd(&packed->zlib);
     free(packed);
     return status;
 }
 
 int array_read(const array *from, fos_image *image, fos_error *error)
 {
-    if (from->gzipped) {
-        int status = read_at_once(from, image, error);
-        return status == DECLINED ? read_stream(from, image, error) : status;
-    }
+    if (from->gzipped)
+        return read_packed(from, image, error);
     if (!is_in_order(from, image) || !voxels_are_plain(&from->stored, image))
         return read_in_chunks(from, NULL, image, error);
     if (array_read_bytes(from->descriptor, from->offset, image->pixels, fos_image_bytes(image),

@@ -44,7 +44,7 @@ plugins_reader_libdecoding_la_SOURCES = \
 	plugins/reader/signatures.c \
 	plugins/reader/voxels.c \
 	plugins/reader/voxels.h
-plugins_reader_libdecoding_la_LIBADD = $(DEFLATE_LIBS) $(ZLIB_LIBS)
+plugins_reader_libdecoding_la_LIBADD = $(DEFLATE_LIBS) $(ISAL_LIBS) $(ZLIB_LIBS)
 
 DECODER_LIBS = plugins/reader/libdecoding.la $(PLUGIN_LIBS)
 
