@@ -62,7 +62,8 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
 
 void fos_image_free(fos_image *image)
 {
-    free(image->pixels);
+    if (image->capacity > 0) /* otherwise they are borrowed */
+        free(image->pixels);
     free(image->segments);
     free(image->coloured);
     *image = (fos_image){0};

@@ -13,6 +13,8 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/cases/contours.c \
 	lua/binding/cases/contours.h \
 	lua/binding/cases/extraction.c \
+	lua/binding/cases/images.c \
+	lua/binding/cases/images.h \
 	lua/binding/cases/inspection.c \
 	lua/binding/cases/lookalikes.c \
 	lua/binding/cases/maps.c \

@@ -47,4 +47,16 @@ typedef struct fos_extraction {
 /* A row for each case. It carries on past a bad case, so that one run names them all. */
 FOS_API fos_table *fos_extract(const fos_extraction *extraction, size_t threads, fos_error *error);
 
+/* For a caller that comes with one case at a time and wants only its features. It keeps the
+ * extractors open, and works on the caller's thread. The extraction must outlive it, and may get
+ * another source between calls, with the same sequences and regions. */
+typedef struct worker fos_measurer;
+
+FOS_API fos_measurer *fos_measurer_open(const fos_extraction *extraction, fos_error *error);
+FOS_API void fos_measurer_close(fos_measurer *self);
+FOS_API fos_names fos_measurer_names(const fos_measurer *self);
+
+/* The features of the source's first case, which last until the next call; or NULL. */
+FOS_API const double *fos_measurer_run(fos_measurer *self, fos_remarks *remarks, fos_error *error);
+
 #endif

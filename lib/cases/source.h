@@ -24,6 +24,7 @@ typedef struct fos_named_region {
 typedef struct fos_input {
     const char *path;
     const fos_image *image;
+    const char *name; /* optional: what messages call that image */
 } fos_input;
 
 typedef struct fos_case {
@@ -55,6 +56,8 @@ typedef struct fos_source {
     /* The region's label is only a default. It does not choose among a DICOM file's segments, of
      * which the first is often the whole body. */
     bool presumes_label;
+    /* Nothing will change a loaded image's pixels, so one in memory need not be copied. */
+    bool is_read_only;
     const fos_component *perturbation; /* of every case's images or mask; or NULL */
     uint64_t seed;                     /* of that */
 } fos_source;

@@ -40,3 +40,11 @@ function native.needs_region(extractor) end
 ---@return foschia.Table
 ---@return foschia.Thumbnails?
 function native.extract(extraction) end
+
+---For a caller that has one case at a time. `measure` gives that case's features as packed doubles,
+---and the remarks on it.
+---@param extraction foschia.Extraction with no cases
+---@return fun(source: foschia.Source): string, string measure
+---@return string[] names
+---@return userdata memory which may be closed
+function native.open_measurer(extraction) end

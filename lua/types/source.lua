@@ -8,15 +8,30 @@ local native = {}
 ---@class foschia.Image
 
 ---@class foschia.ImageFields
----@field pixels string in the machine's byte order; channels vary fastest, then x, y and z
+---@field pixels string|userdata in the machine's byte order; channels vary fastest, then x, y and z
 ---@field size integer[] along x, y and perhaps z
 ---@field type "uint8"|"uint16"|"int16"|"float32"|"float64"
 ---@field spacing number[]? in millimetres, along the same axes
+---@field origin number[]? the first pixel's centre, in millimetres, as in ITK and DICOM
+---@field direction number[]? with `origin`: three numbers for the x axis, then for y and for z
 ---@field channels integer? separate images or layers, and not colours
+---@field integers boolean? floats stand for integers that are too wide for the other types
 
 ---@param fields foschia.ImageFields
 ---@return foschia.Image
 function native.new_image(fields) end
+
+---@param image foschia.Image
+---@param with_pixels boolean?
+---@return foschia.ImageFields fields with `has_place`, and `is_drawn` if DICOM segments made it
+function native.image_fields(image, with_pixels) end
+
+---Reads the files of a source's one case. The images may be closed, to free their memory.
+---@param source foschia.Source
+---@return foschia.Image image
+---@return foschia.Image mask
+---@return string remarks
+function native.load_case(source) end
 
 ---@class foschia.SourceCase
 ---@field [integer] string|foschia.Image one for each sequence that is no channel

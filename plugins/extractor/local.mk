@@ -8,6 +8,8 @@ plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/columns.c \
 	plugins/extractor/radiomics/columns.h \
 	plugins/extractor/radiomics/cubes.c \
+	plugins/extractor/radiomics/diagnostics.c \
+	plugins/extractor/radiomics/diagnostics.h \
 	plugins/extractor/radiomics/firstorder.c \
 	plugins/extractor/radiomics/glcm.c \
 	plugins/extractor/radiomics/glcm.h \
@@ -17,6 +19,7 @@ plugins_extractor_radiomics_la_SOURCES = \
 	plugins/extractor/radiomics/hull.c \
 	plugins/extractor/radiomics/images.c \
 	plugins/extractor/radiomics/images.h \
+	plugins/extractor/radiomics/joining.h \
 	plugins/extractor/radiomics/laplacian.c \
 	plugins/extractor/radiomics/maps.c \
 	plugins/extractor/radiomics/maps.h \

@@ -64,6 +64,13 @@ describe("foschia extract", function()
       extractor = { fos.extractor.radiomics(), fos.extractor.context() } }:names())
   end)
 
+  it("refuses an argument that only maps would heed", function()
+    for _, word in ipairs { "radius=1", "masked=false", "outside=nan" } do
+      support.refuses({ "extract", INDEX, word }, word:match ".*=", "foschia maps")
+    end
+    support.refuses({ "extract", INDEX, "extractor=head", "radius=2" }, "radius=")
+  end)
+
   it("refuses an extractor that only draws, and a list that it cannot follow", function()
     for word, said in pairs { picture = "only draws", ["context,picture"] = "only draws",
       ["context,context"] = "different names", [""] = "must be a name",

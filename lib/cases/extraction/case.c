@@ -52,7 +52,9 @@ static int load_mask(worker *self, const visit *at, fos_error *error)
     bool is_numbered = false;
     for (size_t r = 0; r < source->region_count; r++)
         is_numbered |= source->regions[r].labels.count > 0 && !self->loaded.given->label;
-    return is_numbered ? fos_mask_nesting(&self->loaded.mask, &at->result->nesting, error) : 0;
+    return is_numbered && !self->is_anonymous
+               ? fos_mask_nesting(&self->loaded.mask, &at->result->nesting, error)
+               : 0;
 }
 
 /* A sequence's one channel: in place, unless the stored image is needed again. */
@@ -172,12 +174,9 @@ static int take_steps(worker *self, const visit *at, size_t sequence, const fos_
     return 0;
 }
 
-static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_error *error)
+static void identify(const worker *self, const visit *at, size_t sequence, const fos_image *image)
 {
     const fos_extraction *from = self->extraction;
-    fos_image *image = choose_channel(self, sequence, error);
-    if (!image)
-        return fos_fail_at(error, "%s", self->loaded.image_name);
     uint64_t *hash = sequence == 0 ? &at->result->image_hash : &at->result->region_hash;
     *hash = hash_image(image, *hash);
     if (sequence == 0)
@@ -190,6 +189,16 @@ static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_
         at->result->tones = fos_tones_of(image, thumbnail);
         fos_perceptual_hash_of(thumbnail, &at->result->perceptual_hash);
     }
+}
+
+static int measure_sequence(worker *self, const visit *at, size_t sequence, fos_error *error)
+{
+    const fos_extraction *from = self->extraction;
+    fos_image *image = choose_channel(self, sequence, error);
+    if (!image)
+        return fos_fail_at(error, "%s", self->loaded.image_name);
+    if (!self->is_anonymous)
+        identify(self, at, sequence, image);
     bool cuts = self->needs_region && (sequence == 0 || !fos_is_on_grid(image, &self->grid, 0));
     if (cuts && cut_regions(self, at, image, error))
         return -1;

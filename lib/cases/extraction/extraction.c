@@ -142,3 +142,36 @@ fos_table *fos_extract(const fos_extraction *extraction, size_t threads, fos_err
     fos_table_free(work.table);
     return NULL;
 }
+
+fos_measurer *fos_measurer_open(const fos_extraction *extraction, fos_error *error)
+{
+    worker *self = fos_worker_open(extraction, error);
+    if (self && self->picture_side) {
+        fos_error_set(error, "an extractor draws a picture, and only features can be given");
+        fos_worker_close(self);
+        return NULL;
+    }
+    if (self)
+        self->is_anonymous = !extraction->source.perturbation; /* whose seed is a hash */
+    return self;
+}
+
+void fos_measurer_close(fos_measurer *self)
+{
+    if (self)
+        fos_worker_close(self);
+}
+
+fos_names fos_measurer_names(const fos_measurer *self)
+{
+    return (fos_names){self->names, self->features};
+}
+
+const double *fos_measurer_run(fos_measurer *self, fos_remarks *remarks, fos_error *error)
+{
+    fos_case_result result = {0};
+    int status = fos_worker_measure(self, 0, &result, NULL, error);
+    *remarks = result.remarks;
+    fos_unload(&self->loaded);
+    return status ? NULL : self->values;
+}

@@ -80,6 +80,7 @@ int fos_map_case(const fos_extraction *extraction, const fos_mapping *mapping, s
         return -1;
     const watcher watching = {.sequence = view_sequence, .measure = map_step, .context = &self};
     self.worker->watcher = &watching;
+    self.worker->is_anonymous = !extraction->source.perturbation;
     size_t granted = fos_tiles_threads();
     fos_case_result result = {0};
     bool failed = start(&self, error) || fos_tiles_grant(threads, error) ||

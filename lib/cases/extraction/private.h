@@ -33,6 +33,7 @@ typedef struct worker {
     const char **names;
     size_t step_count, features, picture_side;
     bool needs_region, needs_grey, needs_channels;
+    bool is_anonymous; /* nobody will ask which cases are alike, so none is hashed */
 
     const watcher *watcher; /* or NULL */
     double *values;

@@ -94,6 +94,22 @@ int fos_copy_image(fos_image *to, const fos_image *from, fos_error *error)
     to->lossy = from->lossy;
     to->stacked = from->stacked;
     to->has_depth = from->has_depth;
+    to->integers = from->integers;
+    return 0;
+}
+
+/* An image with pixels and no capacity borrows them. Several channels are merged in place. */
+static int load_from_memory(fos_image *to, const fos_image *from, bool is_read_only,
+                            fos_error *error)
+{
+    if (!is_read_only || from->channels > 1 ||
+        (uintptr_t)from->pixels % fos_pixel_bytes(from->type))
+        return fos_copy_image(to, from, error);
+    fos_image_free(to);
+    *to = *from;
+    to->capacity = to->segment_count = 0;
+    to->segments = NULL;
+    to->coloured = NULL;
     return 0;
 }
 
@@ -109,6 +125,11 @@ int fos_keep_one_channel(fos_image *to, const fos_image *from, size_t channel, b
     return fos_image_to_grey(to, error);
 }
 
+static const char *name_of(const fos_input *input, const char *otherwise)
+{
+    return input->path ? input->path : input->name ? input->name : otherwise;
+}
+
 int fos_load_file(fos_loaded *into, const fos_source *source, size_t index, size_t file,
                   fos_error *error)
 {
@@ -121,9 +142,10 @@ int fos_load_file(fos_loaded *into, const fos_source *source, size_t index, size
         const fos_cohort *api = source->cohort->plugin->api;
         return api->draw(source->cohort->params, given->number, &into->image, &into->mask, error);
     }
-    if (given->images[file].image)
-        return fos_copy_image(&into->image, given->images[file].image, error);
-    into->image_name = given->images[file].path;
+    const fos_input *input = &given->images[file];
+    into->image_name = name_of(input, into->image_name);
+    if (input->image)
+        return load_from_memory(&into->image, input->image, source->is_read_only, error);
     return fos_read_image(source->registry, into->image_name, &into->image, error);
 }
 
@@ -206,10 +228,11 @@ int fos_load_mask(fos_loaded *into, fos_error *error)
                    ? fos_fail_at(error, "%s", into->image_name)
                    : 0;
     }
-    into->mask_name = given->mask.path ? given->mask.path : "mask";
+    into->mask_name = name_of(&given->mask, "mask");
     if (given->mask.path)
         return read_mask(into, &into->image, error);
-    if (given->mask.image && fos_copy_image(&into->mask, given->mask.image, error))
+    if (given->mask.image &&
+        load_from_memory(&into->mask, given->mask.image, into->source->is_read_only, error))
         return -1;
     return keep_layer(into, error);
 }

@@ -89,6 +89,7 @@ void read_extraction(lua_State *L, fos_extraction *job)
     job->source = read_source(L);
     job->filters = read_components(L, "filters", "filter", &job->filter_count);
     job->extractors = read_components(L, "extractors", "extractor", &job->extractor_count);
+    job->source.is_read_only = !job->filter_count && !job->source.perturbation;
     job->may_be_absent = read_flag(L, 1, "may_be_absent");
     job->case_cache =
         lua_isnil(L, push_field(L, "case_cache")) ? NULL : check_owned(L, -1, CASE_CACHE);
@@ -115,5 +116,64 @@ static int extract(lua_State *L)
     return 2;
 }
 
-const luaL_Reg extraction_functions[] = {
-    {"needs_region", needs_region}, {"extract", extract}, {NULL, NULL}};
+typedef struct measuring {
+    fos_extraction job;
+    fos_measurer *measurer;
+} measuring;
+
+static void release_measuring(void *owned)
+{
+    fos_measurer_close(((measuring *)owned)->measurer);
+}
+
+static int measure(lua_State *L)
+{
+    measuring *self = check_owned(L, lua_upvalueindex(1), RESOURCE);
+    fos_source source = read_source(L), opened = self->job.source;
+    luaL_argcheck(L,
+                  source.count == 1 && source.sequence_count == opened.sequence_count &&
+                      source.region_count == opened.region_count && !source.perturbation &&
+                      !source.sequences[0].name == !opened.sequences[0].name,
+                  1, "one case, with the request's sequences and regions");
+    source.is_read_only = opened.is_read_only;
+    self->job.source = source;
+    fos_remarks remarks;
+    fos_error error;
+    const double *values = fos_measurer_run(self->measurer, &remarks, &error);
+    self->job.source = opened;
+    if (!values)
+        raise_error(L, &error);
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    lua_pushlstring(L, (const char *)values,
+                    fos_measurer_names(self->measurer).count * sizeof *values);
+    lua_pushstring(L, remarks.text);
+    return 2;
+}
+
+static int open_measurer(lua_State *L)
+{
+    lua_settop(L, 1);
+    fos_extraction job = {0};
+    read_extraction(L, &job);
+    luaL_argcheck(L, job.source.count == 0, 1, "no cases yet");
+    luaL_checkstack(L, LUA_MINSTACK, NULL);
+    int borrowed = lua_gettop(L);
+    measuring *self = push_object(L, RESOURCE, sizeof *self, release_measuring);
+    keep_below(L, borrowed);
+    self->job = job;
+    fos_error error;
+    self->measurer = fos_measurer_open(&self->job, &error);
+    if (!self->measurer)
+        raise_error(L, &error);
+    lua_pushvalue(L, -1);
+    lua_pushcclosure(L, measure, 1);
+    fos_names names = fos_measurer_names(self->measurer);
+    push_names(L, names.items, names.count);
+    lua_rotate(L, -3, -1);
+    return 3;
+}
+
+const luaL_Reg extraction_functions[] = {{"needs_region", needs_region},
+                                         {"extract", extract},
+                                         {"open_measurer", open_measurer},
+                                         {NULL, NULL}};

@@ -1,8 +1,8 @@
 /* A case's feature maps, as files or as strings, each with a small picture of one slice. The
  * threads that finish the maps also write the files. */
 #include "lib/cases/maps.h"
+#include "images.h"
 #include "outlines.h"
-#include "requests.h"
 #include "views.h"
 
 #include <foschia/reader.h>
@@ -197,17 +197,7 @@ static int advance(void *context, fos_error *error)
 static void push_map(lua_State *L, finished *own, const fos_view *views)
 {
     const fos_image *image = &own->image;
-    double direction[9];
-    lua_newtable(L);
-    lua_createtable(L, 3, 0);
-    for (int axis = 0; axis < 3; axis++) {
-        lua_pushinteger(L, (lua_Integer)image->size[axis]);
-        lua_rawseti(L, -2, axis + 1);
-    }
-    lua_setfield(L, -2, "size");
-    set_numbers(L, "spacing", image->spacing, 3);
-    set_numbers(L, "origin", image->origin, 3);
-    set_numbers(L, "direction", memcpy(direction, image->direction, sizeof direction), 9);
+    push_geometry(L, image, 3);
     set_numbers(L, "corner", own->corner, 3);
     set_numbers(L, "step", own->step, 3);
     set_count(L, "view", (size_t)(own->view - views) + 1);

@@ -1,4 +1,5 @@
-/* A source of cases from Lua, and the images in memory that may stand for its files. */
+/* A source of cases from Lua. */
+#include "images.h"
 #include "lua/binding/transfer.h"
 #include "requests.h"
 
@@ -6,77 +7,6 @@
 #include <foschia/reader.h>
 
 #include <math.h>
-#include <string.h>
-
-/* Two or three positive numbers, which leave the rest of `values` alone. Returns their count. */
-static size_t read_axes(lua_State *L, const char *field, double values[3])
-{
-    int list = push_field(L, field);
-    size_t count = lua_istable(L, list) ? lua_rawlen(L, list) : 0;
-    bool is_sound = count == 2 || count == 3;
-    for (size_t a = 0; is_sound && a < count; a++, lua_pop(L, 1)) {
-        lua_rawgeti(L, list, (lua_Integer)a + 1);
-        values[a] = lua_tonumber(L, -1);
-        is_sound = isfinite(values[a]) && values[a] > 0;
-    }
-    if (!is_sound)
-        luaL_error(L, "an image's %s is two or three positive numbers, x first", field);
-    return count;
-}
-
-/* An image borrows its pixels from the string that is its user value. They may be unaligned, so
- * they are only ever copied. */
-static int new_image(lua_State *L)
-{
-    static const char *const types[] = {[FOS_UINT8] = "uint8",
-                                        [FOS_UINT16] = "uint16",
-                                        [FOS_FLOAT32] = "float32",
-                                        [FOS_INT16] = "int16",
-                                        [FOS_FLOAT64] = "float64"};
-    luaL_checktype(L, 1, LUA_TTABLE);
-    fos_image image = {.channels = read_count(L, 1, "channels", 1),
-                       .spacing = {1, 1, 1},
-                       .direction = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-    const char *type = read_text(L, 1, "type");
-    while (image.type < FOS_COUNT(types) && !(type && strcmp(type, types[image.type]) == 0))
-        image.type++;
-    if (image.type == FOS_COUNT(types))
-        luaL_error(L, "an image's type is uint8, uint16, int16, float32 or float64; convert it");
-    double size[3] = {1, 1, 1};
-    size_t axes = read_axes(L, "size", size), bytes = 0;
-    for (int a = 0; a < 3; a++) {
-        if (size[a] != floor(size[a]) || size[a] > FOS_MAX_IMAGE_SIDE)
-            luaL_error(L, "an image's sides are whole numbers up to %d", FOS_MAX_IMAGE_SIDE);
-        image.size[a] = (size_t)size[a];
-    }
-    if (image.channels < 1 || image.channels > FOS_MAX_IMAGE_CHANNELS)
-        luaL_error(L, "an image has from 1 to %d channels", FOS_MAX_IMAGE_CHANNELS);
-    image.has_spacing = !lua_isnil(L, push_field(L, "spacing"));
-    if (image.has_spacing && read_axes(L, "spacing", image.spacing) < axes)
-        luaL_error(L, "an image's spacing needs a number for each of its %d axes", (int)axes);
-    image.has_depth = axes == 3;
-    image.stacked = image.channels > 1;
-    int pixels = push_field(L, "pixels");
-    if (lua_type(L, pixels) == LUA_TSTRING)
-        image.pixels = (void *)lua_tolstring(L, pixels, &bytes);
-    if (bytes != fos_image_bytes(&image))
-        luaL_error(L, "an image of this size and type has %I bytes of pixels, not %I",
-                   (lua_Integer)fos_image_bytes(&image), (lua_Integer)bytes);
-    *(fos_image *)push_object(L, IMAGE, sizeof image, NULL) = image;
-    lua_pushvalue(L, pixels);
-    lua_setiuservalue(L, -2, 1);
-    return 1;
-}
-
-/* Of a path, an image or nil on top of the stack. */
-static fos_input pop_input(lua_State *L)
-{
-    fos_input input = {.path = lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : NULL,
-                       .image = luaL_testudata(L, -1, IMAGE) ? check_owned(L, -1, IMAGE) : NULL};
-    luaL_argcheck(L, input.path || input.image || lua_isnil(L, -1), 1, "not a path or an image");
-    lua_pop(L, 1);
-    return input;
-}
 
 /* From a list of label values and segments' names, or from nil. */
 static fos_labels read_labels(lua_State *L, int list)
@@ -276,6 +206,8 @@ static int starts_as_image(lua_State *L)
 }
 
 const luaL_Reg source_functions[] = {{"new_image", new_image},
+                                     {"load_case", load_case},
+                                     {"image_fields", image_fields},
                                      {"cohort_cases", cohort_cases},
                                      {"starts_as_image", starts_as_image},
                                      {"first_dimensions", first_dimensions},

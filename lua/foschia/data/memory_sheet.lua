@@ -221,6 +221,8 @@ function memory_sheet.image(fields)
     size = check.required(check.table),
     type = check.required(check.text),
     spacing = check.table,
+    origin = check.table,
+    direction = check.table,
     channels = check.integer(1, math.maxinteger),
   }))
 end

@@ -12,6 +12,8 @@ local companions = {}
 ---@field methods? fun(params: table, facts: foschia.DataFacts): string? before the descriptor's
 ---@field expand? fun(params: table): table?, string?, string?
 ---@field shorthands string[]? names that `expand` takes and the schema lacks
+---@field of_maps string[]? an extractor's parameters that change only its maps
+---@field scripts? fun(): table what a stand-in for another program's classes needs of it
 ---@field remark? fun(params: table): string a line for the user, before features are extracted
 ---@field footprint? fun(planes: number[][]): number[], number[] where that is not the first pair
 ---@field describe? fun(params: table, of: any): table?, string? for an exchange file, or why not

@@ -31,12 +31,13 @@ static rad_directions list_directions(const rad_case *roi, const json_t *distanc
         rad_direction d = {{i % side - reach, i / side % side - reach, i / (side * side) - reach},
                            0};
         size_t longest = 0;
+        bool is_barred = false;
         for (int axis = 0; axis < 3; axis++) {
             longest = rad_most(longest, (size_t)abs(d.offset[axis]));
             d.step += (size_t)d.offset[axis] * roi->grid.stride[axis];
+            is_barred |= d.offset[axis] && rad_is_barred(roi->barred, axis);
         }
-        if ((roi->flat_axis < 0 || !d.offset[roi->flat_axis]) &&
-            (!distances || is_listed(distances, (int)longest)))
+        if (!is_barred && (!distances || is_listed(distances, (int)longest)))
             items[count++] = d;
     }
     return (rad_directions){items, count};
@@ -193,8 +194,10 @@ int rad_run_job(const rad_case *roi, rad_job *job, rad_scratch *scratch)
 {
     size_t taken = scratch->taken;
     rad_case view = *roi;
-    if (job->aggregation != RAD_ACROSS)
+    if (job->aggregation != RAD_ACROSS) {
         view.flat_axis = 2;
+        view.barred = 1U << 2;
+    }
     if (job->family->needs == RAD_TEXTURE)
         rad_list_directions(&view, scratch);
     job->result = (rad_result){0};

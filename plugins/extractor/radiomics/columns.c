@@ -46,6 +46,8 @@ static const member *const members[RAD_CONVENTIONS] = {
 
 enum { MAX_NAME = 64, MAX_NAMES = 256 };
 
+static const char DIAGNOSTICS[] = "diagnostics";
+
 static void name_feature(const rad_naming *naming, size_t i, char name[MAX_NAME])
 {
     snprintf(name, MAX_NAME, "%s_%s", naming->prefix, naming->features[i].name);
@@ -54,8 +56,8 @@ static void name_feature(const rad_naming *naming, size_t i, char name[MAX_NAME]
 int rad_check_features(const rad_settings *settings, fos_error *error)
 {
     char spelt[MAX_NAMES][MAX_NAME];
-    const char *known[MAX_NAMES] = {"all"};
-    size_t count = 1;
+    const char *known[MAX_NAMES] = {"all", DIAGNOSTICS};
+    size_t count = 2;
     for (const member *m = members[settings->convention]; m->family; m++) {
         const rad_naming *naming = &m->family->names[settings->convention];
         known[count++] = naming->prefix;
@@ -189,19 +191,40 @@ static void add_tagged(builder *to, const selection *chosen, int dimensions)
     }
 }
 
+static void add_diagnostics(builder *to)
+{
+    rad_columns *columns = to->columns;
+    columns->diagnoses[RAD_AS_GIVEN] = true;
+    columns->diagnoses[RAD_RESAMPLED] = json_array_size(to->settings->resample);
+    columns->diagnoses[RAD_RESEGMENTED] = rad_resegments(to->settings);
+    for (int step = 0; step < RAD_STEPS; step++)
+        for (size_t i = 0; columns->diagnoses[step] && i < RAD_DIAGNOSTICS; i++) {
+            char name[MAX_NAME];
+            snprintf(name, sizeof name, "%s_%s_%s", DIAGNOSTICS, rad_step_names[step],
+                     rad_diagnostic_names[i]);
+            columns->meanings[columns->count] = (rad_meaning){.family = &rad_diagnostics};
+            columns->names[columns->count] = fos_arena_copy(to->arena, name);
+            columns->sources[columns->count++] = &columns->diagnostics[step][i];
+        }
+}
+
 int rad_choose_columns(rad_columns *columns, const rad_settings *settings, int dimensions,
                        fos_arena *arena, fos_error *error)
 {
     selection chosen = {0};
-    for (size_t i = 0; i < settings->features.count; i++)
+    bool diagnoses = false;
+    for (size_t i = 0; i < settings->features.count; i++) {
         select_by(&chosen, settings->features.items[i], settings, dimensions);
-    if (!chosen.count)
+        diagnoses |= strcmp(settings->features.items[i], DIAGNOSTICS) == 0;
+    }
+    if (!chosen.count && !diagnoses)
         return fos_fail(error, "none of the chosen features applies to a %dD image", dimensions);
 
     columns->image_count = rad_list_images(settings, dimensions, columns->images);
     if (!columns->image_count)
         return fos_fail(error, "the lbp3d images need a volume; for a 2D image, choose lbp2d");
-    size_t most = chosen.count * rad_most(columns->image_count, (size_t)2 * RAD_AGGREGATIONS);
+    size_t most = chosen.count * rad_most(columns->image_count, (size_t)2 * RAD_AGGREGATIONS) +
+                  (size_t)RAD_STEPS * RAD_DIAGNOSTICS;
     columns->agendas = FOS_TAKE(arena, rad_agenda, columns->image_count);
     columns->names = FOS_TAKE(arena, const char *, most);
     columns->sources = FOS_TAKE(arena, const double *, most);
@@ -210,6 +233,8 @@ int rad_choose_columns(rad_columns *columns, const rad_settings *settings, int d
         return fos_fail_memory(error);
 
     builder to = {columns, settings, arena};
+    if (diagnoses)
+        add_diagnostics(&to);
     if (settings->convention == RAD_IBSI) {
         add_tagged(&to, &chosen, dimensions);
     } else {

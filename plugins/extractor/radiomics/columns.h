@@ -2,8 +2,8 @@
 #ifndef RADIOMICS_COLUMNS_H
 #define RADIOMICS_COLUMNS_H
 
+#include "diagnostics.h"
 #include "images.h"
-#include "radiomics.h"
 
 extern const char *const rad_family_choices[];
 extern const char *const rad_aggregation_choices[];
@@ -29,6 +29,8 @@ typedef struct rad_columns {
     rad_image images[RAD_MAX_IMAGES];
     size_t image_count;
     rad_agenda shape, *agendas; /* the latter of each image */
+    bool diagnoses[RAD_STEPS];
+    double diagnostics[RAD_STEPS][RAD_DIAGNOSTICS];
 
     const char **names;
     const double **sources; /* in the jobs' results */

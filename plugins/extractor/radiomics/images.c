@@ -180,9 +180,9 @@ static size_t list_laplacians(rad_image like, rad_image *images)
 static rad_image band_of(rad_image like, int level, unsigned band, unsigned bands)
 {
     char letters[4] = "", number[12] = "";
-    int flat = rad_flat_axis(like.settings, like.dimensions);
+    unsigned barred = rad_barred_axes(like.settings, like.dimensions);
     for (int axis = 0, letter = 0; axis < 3; axis++) {
-        if (axis == flat)
+        if (rad_is_barred(barred, axis))
             continue;
         bands /= 2;
         letters[letter++] = band & bands ? 'H' : 'L';
@@ -197,7 +197,7 @@ static rad_image band_of(rad_image like, int level, unsigned band, unsigned band
 
 static size_t list_bands(rad_image like, rad_image *images)
 {
-    unsigned bands = rad_flat_axis(like.settings, like.dimensions) < 0 ? 8 : 4;
+    unsigned bands = 8U >> __builtin_popcount(rad_barred_axes(like.settings, like.dimensions));
     size_t count = 0;
     for (int level = 1; level <= like.settings->wavelet_levels; level++)
         for (unsigned band = 1; band < bands; band++)

@@ -60,7 +60,8 @@ int rad_start_mapping(rad_mapping *mapping, rad_case *roi, const fos_image *imag
 {
     size_t pixels = 1;
     for (int axis = 0; axis < 3; axis++) {
-        mapping->radius[axis] = axis == roi->flat_axis ? 0 : (size_t)roi->settings->radius;
+        mapping->radius[axis] =
+            rad_is_barred(roi->barred, axis) ? 0 : (size_t)roi->settings->radius;
         pixels *= 2 * mapping->radius[axis] + 1;
     }
     if (pixels > RAD_MAX_WINDOW)

@@ -101,6 +101,7 @@ static int take_case(workspace *work, const fos_image *image, const fos_region *
                    .logs = work->logs,
                    .cubes = work->cubes,
                    .flat_axis = rad_flat_axis(work->settings, work->dimensions),
+                   .barred = rad_barred_axes(work->settings, work->dimensions),
                    .volume = rad_volume_of(image->type, image->pixels, image->size, image->spacing),
                    .outline.inside = region->inside.pixels};
     roi->volume.integers = image->integers;
@@ -113,6 +114,17 @@ static int take_case(workspace *work, const fos_image *image, const fos_region *
     return rad_trace(&roi->outline, &work->scratch) ? fos_fail_memory(error) : 0;
 }
 
+static int diagnose(workspace *work, rad_step step, const fos_image *image, fos_error *error)
+{
+    double *values = work->columns.diagnostics[step];
+    if (!work->columns.diagnoses[step])
+        return 0;
+    bool failed =
+        (step != RAD_AS_GIVEN && rad_diagnose_image(&work->roi.volume, &work->scratch, values)) ||
+        rad_diagnose_region(&work->roi, image, &work->scratch, values);
+    return failed ? fos_fail_memory(error) : 0;
+}
+
 static int prepare(workspace *work, const fos_image *image, rad_case *roi, fos_error *error)
 {
     const rad_settings *s = work->settings;
@@ -121,12 +133,18 @@ static int prepare(workspace *work, const fos_image *image, rad_case *roi, fos_e
     rad_outline *outline = &roi->outline;
     bool resamples = json_array_size(s->resample);
     bool resegments = rad_resegments(s);
-    bool reads = work->columns.agendas[0].count || resegments;
+    bool diagnoses = work->columns.diagnoses[RAD_AS_GIVEN];
+    bool reads = work->columns.agendas[0].count || resegments || diagnoses;
 
     if (!resamples && rad_check_extent(outline, s, "", error))
         return FOS_ABSENT;
+    /* As in PyRadiomics, the image is described before normalisation, and the region after. */
+    if (diagnoses && rad_diagnose_image(volume, scratch, work->columns.diagnostics[RAD_AS_GIVEN]))
+        return fos_fail_memory(error);
     if (reads && (rad_check_finite(volume, outline, work->dimensions, scratch, error) ||
                   (s->normalize && rad_normalise(volume, image, s, scratch, error))))
+        return -1;
+    if (diagnose(work, RAD_AS_GIVEN, image, error))
         return -1;
     if (resamples) {
         if (rad_resample(volume, outline, image, s, reads, scratch, error))
@@ -136,6 +154,8 @@ static int prepare(workspace *work, const fos_image *image, rad_case *roi, fos_e
     } else if (s->crop && s->convention == RAD_PYRADIOMICS) {
         rad_crop(volume, outline, (size_t)s->padding);
     }
+    if (diagnose(work, RAD_RESAMPLED, image, error))
+        return -1;
     roi->shape = *outline;
     if (resegments) {
         if (rad_resegment(volume, outline, s, scratch, error))
@@ -145,7 +165,7 @@ static int prepare(workspace *work, const fos_image *image, rad_case *roi, fos_e
         if (s->resegment_shape)
             roi->shape = *outline;
     }
-    return 0;
+    return diagnose(work, RAD_RESEGMENTED, image, error);
 }
 
 static int run_stage(const rad_case *roi, rad_agenda *agenda, rad_stage stage, rad_scratch *scratch,
@@ -337,7 +357,8 @@ static const char *const norms[] = {"none", "equal", "manhattan", "euclidean", "
 static const fos_param schema[] = {
     FOS_CHOICES(rad_settings, families, rad_family_choices, "the families of features to compute"),
     LIST(features, FOS_TYPE_NAMES, "[\"all\"]",
-         "single features or whole families among those, as in glcm_Contrast or shape2D"),
+         "single features or whole families among those, as in glcm_Contrast or shape2D; "
+         "diagnostics adds columns on the grid and the region"),
     FOS_CHOICE(rad_settings, convention, "pyradiomics", conventions,
                "whose features, names and rules to follow; under \"ibsi\", normalize is false and "
                "bin_count is 32 unless they or a bin_width are given"),
@@ -409,6 +430,8 @@ static const fos_param schema[] = {
     FOS_BOOLEAN(rad_settings, force_2d, false,
                 "keep texture and wavelets within a volume's slices"),
     FOS_CHOICE(rad_settings, force_2d_axis, "z", axes, "the axis that crosses those slices"),
+    FOS_BOOLEAN(rad_settings, force_1d, false,
+                "force_2d keeps those of a 2D image within its rows, as in PyRadiomics"),
     LIST(distances, FOS_TYPE_DATA, "[1]", "in pixels, to the neighbours in glcm, gldm and ngtdm"),
     FOS_CHOICE(rad_settings, weighting, "none", norms,
                "merge the directions of glcm and glrlm, weighted by this norm of their length"),

@@ -63,7 +63,8 @@ typedef struct rad_case {
     const rad_settings *settings;
     const double *logs;            /* see rad_log2 */
     const struct rad_cubes *cubes; /* in 3D */
-    int flat_axis;                 /* which neighbours do not cross, or -1 */
+    int flat_axis;                 /* as from rad_flat_axis */
+    unsigned barred;               /* as from rad_barred_axes */
     uint64_t wanted; /* a bit for each measure that is read; the rest may be skipped */
 
     rad_volume volume;

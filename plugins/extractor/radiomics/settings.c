@@ -144,6 +144,8 @@ int rad_check_settings(const void *params, fos_error *error)
     if (!s->normalize && s->normalize_over != RAD_OVER_IMAGE)
         return REFUSE(error, "normalize_over",
                       "normalize_over has no effect unless normalize is true");
+    if (s->force_1d && !s->force_2d)
+        return REFUSE(error, "force_1d", "force_1d has no effect unless force_2d is true");
     char *end;
     if (fabs(strtod(s->outside, &end)) > FLT_MAX || *end || end == s->outside)
         return REFUSE(error, "outside", "outside must be a number or nan, not \"%.100s\"",

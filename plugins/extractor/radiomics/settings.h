@@ -33,7 +33,8 @@ typedef struct rad_settings {
     int radius;
     const char *outside;
     bool masked;
-    bool normalize, crop, resegment_shape, gradient_spacing, force_2d, one_slice_3d, correct_mask;
+    bool normalize, crop, resegment_shape, gradient_spacing, force_2d, force_1d, one_slice_3d,
+        correct_mask;
 } rad_settings;
 
 /* What may differ from one derived image to the next. */
@@ -54,10 +55,23 @@ static inline double rad_number(const json_t *list, size_t index)
 /* The greatest of `distances`. */
 size_t rad_reach(const rad_settings *settings);
 
-/* The axis that texture and wavelets do not cross, or -1. */
+/* The axis that crosses the slices that are measured apart, or -1. */
 static inline int rad_flat_axis(const rad_settings *settings, int dimensions)
 {
     return dimensions == 2 ? 2 : settings->force_2d ? settings->force_2d_axis : -1;
+}
+
+/* A bit for each axis that texture and wavelets do not cross. PyRadiomics counts axes from the
+ * last, so in a 2D image its z is y, and its y is x. */
+static inline unsigned rad_barred_axes(const rad_settings *settings, int dimensions)
+{
+    unsigned forced = settings->force_2d ? 1U << settings->force_2d_axis : 0;
+    return dimensions == 3 ? forced : 1U << 2 | (settings->force_1d ? forced >> 1 : 0);
+}
+
+static inline bool rad_is_barred(unsigned axes, int axis)
+{
+    return axes >> axis & 1;
 }
 
 static inline bool rad_resegments(const rad_settings *settings)

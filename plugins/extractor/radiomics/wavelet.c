@@ -76,7 +76,7 @@ int rad_derive_band(const rad_image *image, const rad_volume *volume, const rad_
     for (int axis = 0; axis < 3; axis++) {
         rad_pass *pass = &passes[axis];
         *pass = rad_plain_pass(outline, axis);
-        if (axis == rad_flat_axis(image->settings, image->dimensions))
+        if (rad_is_barred(rad_barred_axes(image->settings, image->dimensions), axis))
             continue;
         filters[axis] =
             design(image, image->high_axes >> axis & 1, volume->precision == FOS_FLOAT32);

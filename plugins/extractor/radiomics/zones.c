@@ -3,6 +3,7 @@
  * The distance zone matrix (Thibault et al. 2014) counts them by the fewest steps along the axes
  * that lead from the zone out of the region as it was before resegmentation, which is 1 at its
  * edge. The formulas are in sizes.c. */
+#include "joining.h"
 #include "sizes.h"
 #include "strip.h"
 
@@ -71,22 +72,6 @@ static const rad_label labels[] = {
     RAD_SIZE_LABELS(0, "patches of one grey", "small", "large", "size"),
     RAD_SIZE_LABELS(DISTANCES, "patches of one grey", "peripheral", "central", "depth")};
 
-/* Disjoint sets of cells. A parent never comes after its child, so a zone's root is its first. */
-FOS_INLINE uint32_t find_root(uint32_t *parent, uint32_t cell)
-{
-    /* Nearly every root is within two steps, and taking them blindly saves a misprediction. */
-    uint32_t root = parent[parent[cell]];
-    while (parent[root] != root)
-        root = parent[root] = parent[parent[root]];
-    return root;
-}
-
-FOS_INLINE void unite(uint32_t *parent, uint32_t first, uint32_t second)
-{
-    uint32_t a = find_root(parent, first), b = find_root(parent, second), root = a < b ? a : b;
-    parent[a] = parent[b] = parent[first] = parent[second] = root;
-}
-
 typedef struct zones {
     uint32_t *of_cell; /* numbered from 0 */
     uint16_t *level;   /* of each zone */
@@ -102,7 +87,7 @@ static int find_zones(const rad_case *roi, rad_scratch *scratch, zones *found)
     if (scratch->failed)
         return -1;
     /* The first direction is along x, if any is, and its links are made in passing. */
-    bool along_x = roi->flat_axis != 0;
+    bool along_x = !rad_is_barred(roi->barred, 0);
     RAD_EACH_SPAN (span, &roi->outline) {
         uint32_t first = (uint32_t)rad_cell(grid, span), root = first;
         parent[first] = first;
@@ -116,7 +101,7 @@ static int find_zones(const rad_case *roi, rad_scratch *scratch, zones *found)
         uint32_t step = (uint32_t)roi->adjacent.items[d].step;
         for (const rad_span *next = roi->outline.spans; next;)
             for (size_t i = 0, links = rad_list_links(roi, step, &next, from); i < links; i++)
-                unite(parent, from[i], from[i] + step);
+                rad_unite(parent, from[i], from[i] + step);
     }
 
     /* Numbers replace the parents in reading order, so a cell's parent already has its own. */
@@ -255,7 +240,7 @@ static void count_zones(const rad_case *window, const rad_strip *strip, size_t w
         const rad_direction *direction = &window->adjacent.items[d];
         size_t last = links[d].first[w + depth - (size_t)direction->offset[0]];
         for (size_t i = links[d].first[w]; i < last; i++)
-            unite(parent, links[d].from[i], links[d].from[i] + (uint32_t)direction->step);
+            rad_unite(parent, links[d].from[i], links[d].from[i] + (uint32_t)direction->step);
     }
     /* Backwards, a cell has all its descendants' pixels by the time that it passes them on. */
     for (const uint32_t *cell = end; cell-- > first;) {

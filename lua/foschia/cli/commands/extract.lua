@@ -1,12 +1,14 @@
 local arguments = require "foschia.cli.arguments"
 local check = require "foschia.base.check"
 local common = require "foschia.cli.commands.common"
+local companions = require "foschia.plugins.companions"
 local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
 local images = require "foschia.verbs.images"
 local lists = require "foschia.base.lists"
+local plugins = require "foschia.plugins.plugins"
 local query = require "foschia.base.query"
 local tabular = require "foschia.data.tabular"
 local terminal = require "foschia.cli.terminal"
@@ -55,6 +57,19 @@ local function refuse_if_it_only_draws(extractor)
   end
 end
 
+---@param extractor foschia.Spec
+local function refuse_arguments_of_maps(extractor)
+  for _, plugin in pairs(plugins.used_by(extractor, {})) do
+    local name = lists.find(companions.of(plugin).of_maps or {}, function(name)
+      return arguments.typed[name] ~= nil
+    end)
+    if name then
+      check.fail("%s= changes only maps, and extract measures each region as a whole. Remove it, "
+        .. "or use `foschia maps`", name)
+    end
+  end
+end
+
 ---@type foschia.Command
 return {
   summary = "Write radiomic or other features as CSV.",
@@ -71,6 +86,7 @@ return {
     local outlines = arguments.take "outlines"
     arguments.refuse_unread()
     for _, extractor in ipairs(extractors) do
+      refuse_arguments_of_maps(extractor)
       refuse_if_it_only_draws(extractor)
     end
     local stages, cases = images.open_for_extractors(data, extractors, outlines)

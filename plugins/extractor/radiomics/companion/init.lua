@@ -87,4 +87,5 @@ end
 
 ---@type foschia.Companion
 return { methods = methods, remark = remark, expand = sibling "shorthands",
-  shorthands = { "settings" } }
+  shorthands = { "settings" }, of_maps = { "radius", "masked", "outside" },
+  scripts = function() return sibling "scripts" end }

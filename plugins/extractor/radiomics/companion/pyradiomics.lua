@@ -1,11 +1,9 @@
--- A PyRadiomics parameter file, as the parameters of extractor.radiomics.
+-- PyRadiomics' settings, from a parameter file or from a script, as the parameters of
+-- extractor.radiomics.
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-
-local sibling = ...
-local yaml = sibling "yaml"
 
 local pyradiomics = {}
 
@@ -82,8 +80,8 @@ end
 
 local boolean = among { [true] = true, [false] = false }
 
----For each key: our parameter, and the conversion. Those without a parameter change no number: a
----mask is always matched to its image by geometry, and there are no diagnostic columns.
+---For each key: our parameter, and the conversion. Those without a parameter change no number, or
+---are for whoever brings the mask. PyRadiomics itself no longer reads enableCExtensions or verbose.
 ---@type table<string, { [1]: string|false, [2]: foschia.Conversion }>
 local SETTINGS = {
   additionalInfo = { false, boolean },
@@ -91,6 +89,7 @@ local SETTINGS = {
   binWidth = { "bin_width", positive },
   correctMask = { "correct_mask", boolean },
   distances = { "distances", numbers },
+  enableCExtensions = { false, boolean },
   force2D = { "force_2d", boolean },
   force2Ddimension = { "force_2d_axis", among { [0] = "z", "y", "x" } },
   geometryTolerance = { false, positive },
@@ -104,10 +103,11 @@ local SETTINGS = {
     sitkLanczosWindowedSinc = "lanczos", sitkBlackmanWindowedSinc = "blackman",
     "nearest", "linear", "bspline", "gaussian",
     [6] = "hamming", [7] = "cosine", [8] = "welch", [9] = "lanczos", [10] = "blackman",
+    [23] = "bspline", -- since SimpleITK 2.1
   } },
   kernelRadius = { "radius", positive },
   label = { "label", positive },
-  label_channel = { false, among { [0] = true } },
+  label_channel = { false, plain },
   lbp2DMethod = { "lbp2d_method", plain },
   lbp2DRadius = { "lbp2d_radius", positive },
   lbp2DSamples = { "lbp2d_samples", plain },
@@ -130,6 +130,7 @@ local SETTINGS = {
   sigma = { "sigma", numbers },
   start_level = { "wavelet_start", plain },
   symmetricalGLCM = { false, among { [true] = true } },
+  verbose = { false, boolean },
   voxelArrayShift = { "shift", plain },
   voxelBased = { false, boolean },
   voxelBatch = { false, plain },
@@ -155,7 +156,8 @@ local CLASSES = lists.positions {
 }
 
 ---@class foschia.Translation
----@field path string
+---@field path string?
+---@field notes string[]? only for a script, which may enable what gives nothing, or nothing at all
 ---@field params table
 ---@field origins table<string, string> where each parameter came from, as "FILE:LINE: KEY"
 local Translation = {}
@@ -164,7 +166,7 @@ Translation.__index = Translation
 ---@param pair table
 ---@return string
 function Translation:place(pair)
-  return ("%s:%d: %s"):format(self.path, pair.line, files.printable(pair.key))
+  return (self.path and ("%s:%d: "):format(self.path, pair.line) or "") .. files.printable(pair.key)
 end
 
 ---The pairs under a key, each of which must be one of `known`.
@@ -201,6 +203,9 @@ end
 function Translation:convert(pair)
   local parameter, conversion = table.unpack(SETTINGS[pair.key])
   local given = value_of(pair.node)
+  if pair.key == "label_channel" and not self.notes then
+    conversion = among { [0] = true }
+  end
   if given == nil then
     return parameter, nil
   end
@@ -265,12 +270,15 @@ function Translation:imageType(section)
   local images, per_image = {}, {}
   for _, pair in ipairs(self:pairs_under(section, IMAGES)) do
     local name, binning = pair.key:lower(), self:image_settings(pair)
-    if name == "log" and #(self.params.sigma or {}) == 0 then
-      check.fail("%s gives no image without a sigma, such as sigma: [1.0, 3.0]", self:place(pair))
+    if name ~= "log" or #(self.params.sigma or {}) > 0 then
+      images[#images + 1], per_image[name] = name, binning
+    else
+      local problem = self:place(pair)
+        .. " gives no image without a sigma, such as sigma: [1.0, 3.0]"
+      table.insert(self.notes or check.fail("%s", problem), problem)
     end
-    images[#images + 1], per_image[name] = name, binning
   end
-  if #images > 0 then
+  if #images > 0 or self.notes then
     self:set(section, "images", images)
     self.params.per_image = per_image
   end
@@ -288,23 +296,26 @@ function Translation:featureClass(section)
     end)
     features = lists.join(features, #names > 0 and names or { pair.key })
   end
-  if #features > 0 then
+  if #features > 0 or self.notes then
     self:set(section, "features", lists.distinct(features))
   end
 end
 
----@param path string
+---@param tree foschia.YamlNode
+---@param path string? of its file
+---@param notes string[]? for a script; gains a line on whatever is enabled in vain
 ---@return table params with PyRadiomics' defaults where they differ from ours
 ---@return table<string, string> origins
-function pyradiomics.translate(path)
+function pyradiomics.translate(tree, path, notes)
   local self = setmetatable({
     path = path,
+    notes = notes,
     params = { normalize = false, normalize_scale = 1, bin_width = 25, shift = 0, label = 1,
       one_slice_3d = true },
     origins = {},
   }, Translation)
   local order = { "setting", "voxelSetting", "imageType", "featureClass" }
-  local root, sections = { key = "the file", line = 1, node = yaml.read(path) }, {}
+  local root, sections = { key = "the file", line = 1, node = tree }, {}
   for _, pair in ipairs(self:pairs_under(root, lists.positions(order))) do
     sections[pair.key] = pair
   end
@@ -314,6 +325,18 @@ function pyradiomics.translate(path)
     end
   end
   return self.params, self.origins
+end
+
+---@param message string
+---@return string message with PyRadiomics' names for our parameters
+function pyradiomics.respell(message)
+  local keys = {}
+  for key, setting in pairs(SETTINGS) do
+    if setting[1] and setting[1]:find "_" then -- the others are also plain words
+      keys[setting[1]] = key
+    end
+  end
+  return (message:gsub("%f[^%s(][%l%d_]+%f[%s,;:)\0]", keys))
 end
 
 return pyradiomics

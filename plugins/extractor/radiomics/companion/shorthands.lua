@@ -48,7 +48,10 @@ local function fill_from_file(params, path)
     return "extractor.radiomics: settings must be the path of a PyRadiomics parameter file, not "
       .. check.shown(path)
   end
-  local is_read, from_file, origins = pcall(sibling "pyradiomics".translate, locate(path))
+  local is_read, from_file, origins = pcall(function()
+    path = locate(path)
+    return sibling "pyradiomics".translate(sibling "yaml".read(path), path)
+  end)
   if not is_read then
     return from_file
   end

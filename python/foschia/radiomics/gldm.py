@@ -1,0 +1,5 @@
+from .base import RadiomicsFeaturesBase
+
+
+class RadiomicsGLDM(RadiomicsFeaturesBase, family="gldm"):
+    """Features of the grey level dependence matrix."""

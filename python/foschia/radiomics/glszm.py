@@ -1,0 +1,5 @@
+from .base import RadiomicsFeaturesBase
+
+
+class RadiomicsGLSZM(RadiomicsFeaturesBase, family="glszm"):
+    """Features of the grey level size zone matrix."""
