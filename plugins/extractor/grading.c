@@ -239,6 +239,7 @@ static const fos_plugin plugin = {
                "over the brain's",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
+    .companion = "extractor/grading.lua",
 };
 
 FOS_MODULE(&plugin);

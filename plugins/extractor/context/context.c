@@ -211,4 +211,5 @@ const fos_plugin ctx_context_plugin = {
     .methods = "features of the lesion's place in the head, its margin and its surroundings",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
+    .companion = "extractor/context/companion/context.lua",
 };

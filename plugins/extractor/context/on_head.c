@@ -226,4 +226,5 @@ const fos_plugin ctx_head_plugin = {
     FOS_SCHEMA(settings, schema),
     .check = check,
     .state_version = 1,
+    .companion = "extractor/context/companion/head.lua",
 };

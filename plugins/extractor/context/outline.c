@@ -189,4 +189,5 @@ const fos_plugin ctx_outline_plugin = {
     .summary = "The head's outline and framing alone: a control that measures shortcuts",
     .methods = "features of the head's outline and framing alone, as a control for shortcuts",
     .state_version = 1,
+    .companion = "extractor/context/companion/outline.lua",
 };

@@ -21,8 +21,20 @@ local function last_of_body(layers)
   return last
 end
 
+---@type foschia.Glossary
+local GLOSSARY = {
+  families = { { names = {}, features = { { names = { "embedding_N" }, unit = "none",
+    what = "The mean, over the picture, of one channel of a layer in a pretrained network. It has \z
+      no meaning in words.", high = "much of the pattern that this channel responds to" } } } },
+  unwrap = function(name)
+    local channel = name:match "^embedding_(%d+)$"
+    return channel and "embedding_n", channel and ("This is channel %s."):format(channel)
+  end,
+}
+
 ---@type foschia.Companion
 return {
+  glossary = function() return GLOSSARY end,
   expand = function(params)
     local given = params.network or PUBLISHED[1]
     if type(given) == "string" then

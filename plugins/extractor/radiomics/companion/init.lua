@@ -88,4 +88,5 @@ end
 ---@type foschia.Companion
 return { methods = methods, remark = remark, expand = sibling "shorthands",
   shorthands = { "settings" }, of_maps = { "radius", "masked", "outside" },
-  scripts = function() return sibling "scripts" end }
+  scripts = function() return sibling "scripts" end,
+  glossary = function() return sibling "glossary" end }

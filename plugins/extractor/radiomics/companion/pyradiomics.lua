@@ -180,9 +180,9 @@ function Translation:pairs_under(pair, known)
   for _, inner in ipairs(pair.node.pairs or {}) do
     if not known[inner.key] then
       local names = lists.sorted_keys(known)
-      check.fail("%s is not supported in %s; %s", self:place(inner), pair.key,
-        #names <= 8 and "it may hold " .. table.concat(names, ", ")
-        or "the nearest key that is supported is " .. native.nearest(inner.key, names))
+      check.fail("%s is not supported in %s%s", self:place(inner), pair.key,
+        #names <= 8 and "; it may hold " .. table.concat(names, ", ")
+        or check.suggestion(inner.key, names))
     end
   end
   return pair.node.pairs or {}
