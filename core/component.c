@@ -1,5 +1,6 @@
 /* Checks a specification against a schema, and fills the plugin's parameter structure. */
 #include <foschia/registry.h>
+#include <foschia/suggestion.h>
 
 #include <errno.h>
 #include <math.h>
@@ -90,6 +91,13 @@ bool fos_has_defaults(const fos_plugin *plugin)
     return true;
 }
 
+/* Its message lists the choices already. */
+static fos_suggestion near_choice(const fos_param *param, const char *wanted)
+{
+    fos_suggestion found = fos_suggest(wanted, param->choices, choice_count(param));
+    return found.is_near ? found : (fos_suggestion){0};
+}
+
 static json_t *refuse(const fos_param *param, const json_t *value, fos_error *error)
 {
     char domain[400];
@@ -100,10 +108,8 @@ static json_t *refuse(const fos_param *param, const json_t *value, fos_error *er
     if (kind && plugin)
         fos_error_set(error, "%s must be %s, not %s.%s", param->name, domain, kind, plugin);
     else if (param->choices && json_is_string(value))
-        fos_error_set(error, "%s must be %s, not %.200s; the nearest is \"%s\"", param->name,
-                      domain, shown ? shown : "that",
-                      param->choices[fos_nearest_name(json_string_value(value), param->choices,
-                                                      choice_count(param))]);
+        fos_error_set(error, "%s must be %s, not %.200s%s", param->name, domain,
+                      shown ? shown : "that", near_choice(param, json_string_value(value)).text);
     else
         fos_error_set(error, "%s must be %s, not %.200s", param->name, domain,
                       shown ? shown : "that");
@@ -306,8 +312,8 @@ static int check_names(resolver *with, const fos_plugin *plugin, const json_t *g
         while (known < plugin->param_count && strcmp(names[known], key) != 0)
             known++;
         if (known == plugin->param_count) {
-            fos_error_set(with->error, "unknown parameter '%s'; did you mean '%s'?", key,
-                          names[fos_nearest_name(key, names, plugin->param_count)]);
+            fos_error_set(with->error, "unknown parameter '%s'%s", key,
+                          fos_suggest(key, names, plugin->param_count).text);
             return fos_fail_on(with->error, key);
         }
     }

@@ -40,6 +40,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/selector.h \
 	core/include/foschia/set.h \
 	core/include/foschia/space.h \
+	core/include/foschia/suggestion.h \
 	core/include/foschia/table.h \
 	core/include/foschia/tasks.h \
 	core/include/foschia/transformer.h \

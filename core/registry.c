@@ -12,6 +12,7 @@
 #include <foschia/perturbation.h>
 #include <foschia/reducer.h>
 #include <foschia/selector.h>
+#include <foschia/suggestion.h>
 #include <foschia/transformer.h>
 
 #include <dirent.h>
@@ -269,11 +270,12 @@ const fos_plugin *fos_registry_find(const fos_registry *registry, const char *ki
             return plugin;
         members[count++] = plugin->name;
     }
-    const char *advice = registry->advice ? registry->advice : "", *stop = *advice ? ". " : "";
-    if (count)
-        fos_error_set(error, "there is no %s plugin '%s'; the nearest is '%s'%s%s", kind, name,
-                      members[fos_nearest_name(name, members, count)], stop, advice);
-    else
-        fos_error_set(error, "there is no %s plugin '%s'%s%s", kind, name, stop, advice);
+    const fos_suggestion near = fos_suggest(name, members, count);
+    const char *advice = registry->advice ? registry->advice : "";
+    fos_error_set(error, "there is no %s plugin '%s'%s%s%s", kind, name, near.text,
+                  !*advice       ? ""
+                  : near.is_near ? " "
+                                 : ". ",
+                  advice);
     return NULL;
 }

@@ -1,3 +1,4 @@
+#include <foschia/suggestion.h>
 #include <foschia/table.h>
 
 #include <stdatomic.h>
@@ -218,11 +219,9 @@ int fos_table_find(const fos_table *table, const char *const *names, size_t coun
             tried++;
             column++;
         }
-        if (table->columns == 0)
-            return fos_fail(error, "there is no feature '%s'", names[i]);
         if (tried == table->columns)
-            return fos_fail(error, "there is no feature '%s'; the nearest is '%s'", names[i],
-                            table->names[fos_nearest_name(names[i], table->names, table->columns)]);
+            return fos_fail(error, "there is no feature '%s'%s", names[i],
+                            fos_suggest(names[i], table->names, table->columns).text);
         columns[i] = column;
     }
     return 0;

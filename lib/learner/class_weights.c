@@ -1,4 +1,5 @@
 #include <foschia/learner.h>
+#include <foschia/suggestion.h>
 
 #include <math.h>
 #include <string.h>
@@ -28,9 +29,8 @@ static int look_up(const json_t *class_weights, const fos_table *training, doubl
         while (c < training->classes && strcmp(training->class_names[c], name) != 0)
             c++;
         if (c == training->classes)
-            return fos_fail(
-                error, "class_weights: there is no class '%s'; the nearest is '%s'", name,
-                training->class_names[fos_nearest_name(name, training->class_names, c)]);
+            return fos_fail(error, "class_weights: there is no class '%s'%s", name,
+                            fos_suggest(name, training->class_names, c).text);
         weights[c] = json_number_value(json_object_iter_value(at));
     }
     return 0;

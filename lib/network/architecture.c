@@ -1,6 +1,8 @@
 /* From a network's data to its layers: checks each, connects it, and has it plan. */
 #include "private.h"
 
+#include <foschia/suggestion.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,8 +23,8 @@ static int check_fields(const json_t *data, const char *const *known, size_t cou
         while (field < count && strcmp(known[field], key) != 0)
             field++;
         if (field == count)
-            return fos_fail(error, "unknown field '%s'; did you mean '%s'?", key,
-                            known[fos_nearest_name(key, known, count)]);
+            return fos_fail(error, "unknown field '%s'%s", key,
+                            fos_suggest(key, known, count).text);
     }
     return 0;
 }

@@ -1,6 +1,8 @@
 /* A network's life, and what it says of its layers. */
 #include "private.h"
 
+#include <foschia/suggestion.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,7 +72,8 @@ int fos_network_find_layer(const fos_network *network, const char *name, size_t 
             return 0;
         nearest = rivals[fos_nearest_name(name, rivals, 2)];
     }
-    return fos_fail(error, "the network has no layer '%s'; did you mean '%s'?", name, nearest);
+    const fos_suggestion near = fos_suggest(name, &nearest, 1);
+    return fos_fail(error, "the network has no layer '%s'%s", name, near.is_near ? near.text : "");
 }
 
 size_t fos_network_fixed_layers(const fos_network *network)

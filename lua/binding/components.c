@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <foschia/network.h>
+#include <foschia/suggestion.h>
 
 static void release_component(void *component)
 {
@@ -154,6 +155,14 @@ static int nearest(lua_State *L)
     return 1;
 }
 
+static int suggest(lua_State *L)
+{
+    const char *wanted = luaL_checkstring(L, 1);
+    fos_names names = check_names(L, 2);
+    lua_pushstring(L, fos_suggest(wanted, names.items, names.count).text);
+    return 1;
+}
+
 static int call_upvalue(lua_State *L)
 {
     lua_pushvalue(L, lua_upvalueindex(1));
@@ -175,6 +184,7 @@ const luaL_Reg component_functions[] = {{"plugins", plugins},
                                         {"kinds", kinds},
                                         {"resolve", resolve},
                                         {"nearest", nearest},
+                                        {"suggest", suggest},
                                         {"keep_caller", keep_caller},
                                         {"resolve_network", resolve_network},
                                         {NULL, NULL}};

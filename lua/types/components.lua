@@ -65,6 +65,11 @@ function native.resolve_network(network) end
 ---@return string
 function native.nearest(wanted, names) end
 
+---@param wanted string which is not among the names
+---@param names string[]
+---@return string clause that ends a message: a name that is near, or all of a very few, or nothing
+function native.suggest(wanted, names) end
+
 ---Wraps a function so that its caller's line is known even after a tail call.
 ---@generic F: function
 ---@param wrapped F

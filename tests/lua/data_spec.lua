@@ -1,4 +1,5 @@
 local fos = require "foschia"
+local shell = require "foschia.base.shell"
 local support = require "support"
 
 local text = support.table_text { patients = 30 }
@@ -142,7 +143,7 @@ describe("a feature table", function()
 
   it("refuses what looks like an identifier until it has a role", function()
     for _, name in ipairs { "PatientID", "subject", "Case No", "MRN", "Patient Identifier" } do
-      refuses(text:gsub("patient", name), "patient=" .. name)
+      refuses(text:gsub("patient", name), shell.argument("patient", name))
     end
     for _, name in ipairs { "scan_id", "Unnamed: 0", "", "index" } do
       refuses(with_column(name, function(_, p) return p end), "identifier")

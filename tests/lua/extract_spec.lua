@@ -74,7 +74,7 @@ describe("foschia extract", function()
   it("refuses an extractor that only draws, and a list that it cannot follow", function()
     for word, said in pairs { picture = "only draws", ["context,picture"] = "only draws",
       ["context,context"] = "different names", [""] = "must be a name",
-      ["radiomics,contxt"] = "the nearest is 'context'" } do
+      ["radiomics,contxt"] = "did you mean 'context'?" } do
       assert.equal("", support.refuses({ "extract", INDEX, "extractor=" .. word }, said).out)
     end
     support.refuses({ "extract", INDEX, "extractor=context,radiomics", "bin_widht=2" }, "bin_width")

@@ -2,6 +2,7 @@
 local dataset = require "foschia.data.dataset"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
+local shell = require "foschia.base.shell"
 local support = require "support"
 
 local function sheet(header, count, cells)
@@ -27,7 +28,7 @@ describe("a class that is not known", function()
       "#VALUE!" } do
       local clinical = with_classes(word)
       support.raises(function() opened(features, { clinical = clinical, class = "MGMT" }) end,
-        clinical, "missing=" .. word)
+        clinical, shell.argument("missing", word))
       local cases = opened(features, { clinical = clinical, class = "MGMT", missing = { word } })
       assert.same({ 20, { "no", "yes" } }, { cases.count, select(2, labels.classes(cases)) })
       assert.equal(30, opened(features,

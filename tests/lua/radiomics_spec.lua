@@ -215,7 +215,7 @@ describe("radiomics' parameters", function()
       ["unless normalize is true"] = { normalize = false, normalize_over = "brain" },
       ["need sigma"] = { images = { "log" } },
       ["unless images lists"] = { sigma = 2 },
-      ['the nearest is "wavelet"'] = { images = { "wavelets" } },
+      ["did you mean 'wavelet'"] = { images = { "wavelets" } },
       ["not in images"] = { per_image = { log = { bin_width = 1 } } },
       ["their own bin_width"] = { per_image = { original = { width = 1 } } },
       ["lowest value to keep"] = { resegment = { 3, 1 } },

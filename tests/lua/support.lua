@@ -92,6 +92,17 @@ function support.contains(text, ...)
   end
 end
 
+-- Together, what the command printed must fit one screen.
+function support.fits_a_screen(result)
+  local lines = 0
+  for line in (result.out .. result.err):gmatch "([^\n]*)\n" do
+    lines = lines + 1
+    assert(utf8.len(line) <= 100 and native.width(line) <= 100, "too wide: " .. line)
+  end
+  assert(lines <= 40, result.out .. result.err)
+  return result
+end
+
 -- The command must fail cleanly, with a message that holds each of the parts.
 function support.refuses(words, ...)
   local result = support.run(words)

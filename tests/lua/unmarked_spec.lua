@@ -282,7 +282,8 @@ end)
 describe("a borrowed segmenter", function()
   local function fit(data, model)
     local out = support.path "run"
-    return out, support.succeeds { "fit", data, "outlines=" .. model, "folds=2", "--out", out }.out
+    return out, support.succeeds { "fit", data, "outlines=" .. model, "folds=2", "--out", out }
+      .summary
   end
   local mixed = cohort(13, 32)
 

@@ -169,10 +169,10 @@ static void mistakes_in_the_rules_are_refused(void **state)
     static const char *const mistakes[][2] = {
         {"", "rules needs a list"},
         {SMALL ", 3", "rule 2: when needs"},
-        {"{'wehn': {'x0': 'small'}, 'class': 'a'}", "no field 'wehn'; the nearest is 'when'"},
-        {"{'when': {'X1': 'small'}, 'class': 'a'}", "no variable 'X1'; the nearest is 'x1'"},
-        {"{'when': {'x0': 'smal'}, 'class': 'a'}", "no term 'smal'; the nearest is 'small'"},
-        {"{'when': {'x1': 'selar'}, 'class': 'a'}", "no category 'selar'; the nearest is 'sellar'"},
+        {"{'wehn': {'x0': 'small'}, 'class': 'a'}", "no field 'wehn'; did you mean 'when'?"},
+        {"{'when': {'X1': 'small'}, 'class': 'a'}", "no variable 'X1'; did you mean 'x1'?"},
+        {"{'when': {'x0': 'smal'}, 'class': 'a'}", "no term 'smal'; did you mean 'small'?"},
+        {"{'when': {'x1': 'selar'}, 'class': 'a'}", "no category 'selar'; did you mean 'sellar'?"},
         {"{'when': {'x0': 1}, 'class': 'a'}", "x0 needs the name of a term"},
         {"{'when': {'x0': 'small'}}", "class needs"},
         {"{'when': {'x0': 'small'}, 'class': 'a', 'weight': 1}", "would ignore the weight"},
@@ -185,9 +185,9 @@ static void names_that_the_table_lacks_are_refused_by_the_fit(void **state)
 {
     (void)state;
     static const char *const mistakes[][3] = {
-        {"x0", "'gloima'", "rule 1: there is no class 'gloima'; the nearest is 'glioma'"},
+        {"x0", "'gloima'", "rule 1: there is no class 'gloima'; did you mean 'glioma'?"},
         {"x0", "2", "no class '2'"},
-        {"X0", "'glioma'", "no feature 'X0'; the nearest is 'x0'"},
+        {"X0", "'glioma'", "no feature 'X0'; did you mean 'x0'?"},
         {"x1", "'glioma'", "needs numbers in 'x1'"},
     };
     fos_table *table = cases();

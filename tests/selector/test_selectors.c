@@ -62,7 +62,7 @@ static void fixed_keeps_the_listed_order_and_names_a_stranger(void **state)
     (void)state;
     fos_table *table = formula_table();
     assert_chooses("fixed", "{'features': ['d', 'a', 'f']}", table, 0, "daf");
-    expect_refusal("fixed", "{'features': ['a', 'bb']}", table, "'bb'; the nearest is 'b'");
+    expect_refusal("fixed", "{'features': ['a', 'bb']}", table, "'bb'; did you mean 'b'?");
     fos_table_free(table);
 }
 

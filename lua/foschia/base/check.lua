@@ -1,17 +1,19 @@
--- Refusing a recipe's mistakes, with its line and the nearest valid name.
+-- Refusing a recipe's mistakes, with its line and any valid name that is near.
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local shell = require "foschia.base.shell"
 
 local check = {}
 
 local LIBRARY = debug.getinfo(1, "S").source:match "^(.*)/base/check%.lua$"
 
----Raises a message that says for itself where the fault is.
+---Raises a message that says for itself where the fault is. As in every message, the value in a
+---name=%s is quoted for a shell.
 ---@param format string
 ---@param ... any
 ---@return any never it may end an `or`, since it does not return
 function check.fail(format, ...)
-  error(format:format(...), 0)
+  error(shell.format(format, ...), 0)
 end
 
 ---Lua knows the line where a call starts; a parameter is often a few lines below it.
@@ -53,10 +55,15 @@ function check.refuse(parameter, format, ...)
     elseif frame.what ~= "C" and frame.source:sub(1, #LIBRARY + 1) ~= LIBRARY .. "/" then
       local line = parameter and line_of(frame, parameter) or frame.currentline
       local file = frame.source:match "^@(.*)" or frame.short_src
-      check.fail("%s:%d: %s", file, line, format:format(...))
+      if file:find(native.places.recipes .. "/", 1, true) == 1 then
+        check.fail(format, ...) -- a bundled recipe's line tells its user nothing
+      end
+      check.fail("%s:%d: %s", file, line, shell.format(format, ...))
     end
   end
 end
+
+check.suggestion = native.suggest
 
 ---Makes reading a field that is not there an error.
 ---@generic T: table
@@ -66,10 +73,8 @@ end
 function check.strict(name, fields)
   return setmetatable(fields, {
     __index = function(_, key)
-      local known = lists.sorted_keys(fields)
-      local nearest = #known > 0 and native.nearest(tostring(key), known)
       check.refuse(nil, "%s has no '%s'%s", name, key,
-        nearest and ("; did you mean '%s'?"):format(nearest) or "")
+        check.suggestion(tostring(key), lists.sorted_keys(fields)))
     end,
   })
 end
@@ -173,8 +178,7 @@ function check.options(name, given, validators)
   end
   for _, key in ipairs(lists.sorted_keys(options)) do
     if not validators[key] then
-      check.refuse(key, "%s: unknown parameter '%s'; did you mean '%s'?", name, key,
-        native.nearest(key, known))
+      check.refuse(key, "%s: unknown parameter '%s'%s", name, key, check.suggestion(key, known))
     elseif not validators[key].accepts(options[key]) then
       check.refuse(key, "%s: %s must be %s, not %s", name, key, validators[key].domain,
         check.shown(options[key]))

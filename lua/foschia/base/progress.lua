@@ -1,5 +1,7 @@
 -- What the library has to say while it works. It prints nothing itself: a front end names a
 -- listener, and without one all is silent.
+local shell = require "foschia.base.shell"
+
 local progress = {}
 
 ---Called with the number done. A call may add a note, and may change the total, as when work ends
@@ -25,7 +27,7 @@ end
 ---@param ... any
 function progress.say(format, ...)
   if listener then
-    listener.say(format:format(...))
+    listener.say(shell.format(format, ...))
   end
 end
 
@@ -34,7 +36,7 @@ end
 ---@param ... any
 function progress.warn(format, ...)
   if listener then
-    (listener.warn or listener.say)(format:format(...))
+    (listener.warn or listener.say)(shell.format(format, ...))
   end
 end
 

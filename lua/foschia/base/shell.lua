@@ -15,11 +15,29 @@ function shell.quoted(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"
 end
 
+---As string.format, but each %s within a word that starts with name= is quoted.
+---@param format string
+---@param ... any
+---@return string
+function shell.format(format, ...)
+  local values, count = table.pack(...), 0
+  for word in format:gmatch "%S+" do
+    local value_at = word:match "^[(`]?[%w_%%]+=()" or math.huge
+    for at, letter in word:gmatch "()%%[-+#%d.]*(.)" do
+      count = count + (letter == "%" and 0 or 1)
+      if letter == "s" and at >= value_at and values[count] ~= "" then
+        values[count] = shell.quoted(values[count])
+      end
+    end
+  end
+  return format:format(table.unpack(values, 1, values.n))
+end
+
 ---@param name string
----@param value string|number|string[] a list has commas between its items
+---@param value string|number
 ---@return string argument
 function shell.argument(name, value)
-  return name .. "=" .. shell.quoted(type(value) == "table" and table.concat(value, ",") or value)
+  return name .. "=" .. shell.quoted(value)
 end
 
 return shell

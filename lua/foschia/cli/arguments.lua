@@ -1,21 +1,20 @@
 -- The name=value arguments of the command line.
 local check = require "foschia.base.check"
+local general = require "foschia.cli.general"
 local lists = require "foschia.base.lists"
-local native = require "foschia.native"
+local shell = require "foschia.base.shell"
 
 ---@class foschia.Arguments
 ---@field typed table<string, string> each name=value
-local arguments = { typed = {} }
+---@field topic string of the help that lists them
+local arguments = { typed = {}, topic = "options" }
 
----Every recipe takes these without declaring them. They say how to read, split and score data.
-arguments.general = {
-  "adapt", "answer", "categorical", "channel", "class", "classes", "clinical", "clinical_encoding",
-  "clinical_sheet", "colour", "columns", "conflicts", "coverage", "encoding", "event", "event_is",
-  "fold", "folders", "folds", "gaps", "id", "ignore", "image", "keep_columns", "keep_weights",
-  "label", "mask", "missing", "outlines", "patient", "patient_names", "per", "perturbations",
-  "positive", "published", "regions", "repeats", "reused_ids", "sequences", "sheet", "site",
-  "target", "test", "test_clinical", "test_encoding", "test_sheet", "time",
-}
+---These take lists, so one that is given again adds to itself, as when a hint is pasted.
+local ADDS_UP = lists.positions { "categorical", "classes", "columns", "event_is", "ignore",
+  "keep_columns", "missing" }
+
+---Options of the command itself, which are easily typed as arguments.
+local FLAGS = lists.positions { "out", "seed", "threads" }
 
 ---Those that the recipe has claimed for itself, and those that nothing has taken yet.
 ---@type table<string, true>, table<string, true>
@@ -40,9 +39,12 @@ function arguments.parse(words)
       name, text = word:match "^([%a_][%w_]*)=(.*)$"
     end
     if not name then
-      check.fail("'%s' is not of the form name=value", word)
+      check.fail("'%s' is not of the form name=value. A value with spaces needs quotes around it",
+        word)
+    elseif arguments.typed[name] and ADDS_UP[name] then
+      value = arguments.typed[name] .. "," .. value
     elseif arguments.typed[name] then
-      check.fail("%s= is given twice", name)
+      check.fail("%s= is given twice; keep one of them", name)
     end
     arguments.typed[name], taken_as[name], unread[name] = text, word.value or text, true
   end
@@ -101,12 +103,16 @@ end
 ---Refuses any argument that is neither one of `known` nor general.
 ---@param known string[]
 function arguments.refuse_others(known)
-  local valid = lists.join(known, arguments.general)
+  local valid = lists.join(known, general.names)
   local is_valid = lists.positions(valid)
   for _, name in ipairs(lists.sorted_keys(unread)) do
-    if not is_valid[name] then
-      check.refuse(nil, "unknown argument '%s'; did you mean '%s'? The arguments are: %s", name,
-        native.nearest(name, valid), table.concat(valid, ", "))
+    if not is_valid[name] and FLAGS[name] then
+      check.fail("unknown argument '%s'; say --%s %s", name, name,
+        shell.quoted(arguments.typed[name]))
+    elseif not is_valid[name] then
+      local suggestion = check.suggestion(name, valid)
+      check.fail("unknown argument '%s'%s", name, suggestion ~= "" and suggestion
+        or (". `foschia help %s` lists the arguments"):format(arguments.topic))
     end
   end
 end

@@ -8,7 +8,6 @@ local shell = require "foschia.base.shell"
 ---@field recipe { path: string, hash: string }?
 ---@field seed integer? overrides the recipe's
 ---@field folder string? of --out
----@field is_verbose boolean?
 local invocation = {}
 
 ---The folders that verbs have taken so far. The first of --out stays locked, since later ones lie

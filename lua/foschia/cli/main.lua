@@ -18,10 +18,12 @@ local terminal = require "foschia.cli.terminal"
 ---@field writes_files boolean? takes --out
 ---@field declare fun(parser: table)? adds its arguments
 ---@field words string? what its name=value arguments are for, if they follow those
+---@field settings (string|string[])[]? the usual ones: general names, or terms with their meanings
+---@field examples string[]?
 ---@field run fun(given: table) gets its arguments, and the parsers
 
-local COMMANDS = { "run", "extract", "maps", "fit", "predict", "evaluate", "explain", "export",
-  "segment", "audit", "index", "report", "cache", "plugins", "help", "new", "check" }
+local COMMANDS = { "fit", "predict", "evaluate", "explain", "run", "extract", "maps", "segment",
+  "audit", "index", "export", "report", "cache", "plugins", "help", "new", "check" }
 
 ---The options that may come before or after a subcommand.
 ---@param parser table
@@ -30,10 +32,16 @@ local function add_options(parser)
     :argname "N":convert(arguments.converter("--threads", check.integer(1, native.max_threads)))
   parser:option("--seed", "The seed of a run's folds and searches; 1 by default.")
     :argname "N":convert(arguments.converter("--seed", check.integer(0, math.maxinteger)))
-  parser:option("--out", "A folder for the results: new, empty, or this command's own, to carry "
-    .. "on. By default, one under runs/."):argname "DIR"
+  parser:option("--out", "A folder for the results, or one to carry on in; by default, one under "
+    .. "runs/."):argname "DIR"
   parser:flag("--no-cache", "Neither read nor write the cache of results.")
-  parser:flag("--verbose", "Log a study's progress, and print all of its summary.")
+  parser:flag("--verbose", "Log all progress, print the whole summary, and list every bad case.")
+end
+
+---@param name "top"|"command"
+---@return fun(parser: table): string in place of argparse's, which breaks no lines
+local function page(name)
+  return function(parser) return require("foschia.cli.pages")[name](parser) end
 end
 
 ---@param commands string[]
@@ -49,11 +57,12 @@ local function build_parser(commands)
     os.exit(true)
   end)
   add_options(parser)
+  parser.get_help = page "top"
   local sub = {}
   for _, name in ipairs(commands) do
     local command = require("foschia.cli.commands." .. name)
     sub[name] = parser:command(name, command.summary)
-      :epilog "`foschia help` lists the options that all commands share."
+    sub[name].declaration, sub[name].get_help = command, page "command"
     if command.declare then
       command.declare(sub[name])
     end
@@ -73,7 +82,7 @@ return function(words, has_output)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
   invocation.seed, invocation.folder, settings.no_cache = given.seed, given.out, given.no_cache
-  invocation.is_verbose = given.verbose
+  settings.is_verbose, settings.how_to_list_all = given.verbose, "--verbose lists them all."
   progress.listen "foschia.cli.terminal"
   ---@type foschia.Command
   local command = require("foschia.cli.commands." .. given.command)
@@ -85,6 +94,7 @@ return function(words, has_output)
     -- The results have nowhere else to go, so writing them must fail.
     io.stdout = assert(io.open("/dev/null", "r")) -- luacheck: ignore 122
   end
+  arguments.topic = command.settings and given.command or arguments.topic
   given.parser, given.parsers = parser, subcommands
   ranks.lead(function()
     arguments.parse(command.words and given.words or {})

@@ -1,12 +1,12 @@
 -- Shows a study on one screen: what it says on the way, its findings, and where its report is.
 local alignment = require "foschia.base.alignment"
 local files = require "foschia.base.files"
-local invocation = require "foschia.cli.invocation"
 local listener = require "foschia.cli.listener"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local progress = require "foschia.base.progress"
 local screen = require "foschia.report.screen"
+local settings = require "foschia.base.settings"
 local shell = require "foschia.base.shell"
 local terminal = require "foschia.cli.terminal"
 
@@ -20,7 +20,7 @@ local USUALLY_SAID = 3
 ---@param ... any
 ---@return any ...
 function results.await(verb, ...)
-  if invocation.is_verbose then
+  if settings.is_verbose then
     return verb(...)
   end
   local before = progress.listener
@@ -87,7 +87,7 @@ function results.show(shown)
   local late = lists.filter(listener.held(), function(text)
     return not shown.summary:find(text, 1, true)
   end)
-  if invocation.is_verbose then
+  if settings.is_verbose then
     terminal.print(shown.summary)
   else
     shown.brief.notes = lists.distinct(lists.join(late, shown.brief.notes))

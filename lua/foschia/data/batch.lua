@@ -3,6 +3,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
+local shell = require "foschia.base.shell"
 
 local batch = {}
 
@@ -89,8 +90,8 @@ function batch.read(cases, how)
       check.fail("%s: the column '%s' gives each row a label of its mask, and there are regions "
         .. "too. To measure the regions, say ignore=%s", cases.source, name, name)
     end
-    table.insert(cases.notes, ("Each row of %s takes its mask's label from the column '%s'; if "
-      .. "that is something else, say ignore=%s."):format(cases.name, name, name))
+    table.insert(cases.notes, shell.format("Each row of %s takes its mask's label from the column "
+      .. "'%s'; if that is something else, say ignore=%s.", cases.name, name, name))
     if not lists.find(lists.range(cases.count), function(row)
       return labels[row] ~= labels[1]
     end) then

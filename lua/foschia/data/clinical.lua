@@ -10,6 +10,7 @@ local options = require "foschia.data.options"
 local patterns = require "foschia.data.layouts.patterns"
 local places = require "foschia.data.places"
 local rows = require "foschia.data.rows"
+local shell = require "foschia.base.shell"
 local spelling = require "foschia.data.spelling"
 
 local clinical = {}
@@ -339,8 +340,8 @@ function clinical.join(cases, sheet, data, labelled)
     end
   end
   cases.from.doubts.why_unlabelled =
-    ("neither it nor %s has a column 'class'. Name the one that holds "
-    .. "it, as in class=%s"):format(sheet.path, sheet.names[#sheet.names])
+    shell.format("neither it nor %s has a column 'class'. Name the one that holds "
+    .. "it, as in class=%s", sheet.path, sheet.names[#sheet.names])
   report_unmatched(cases, match, keys, labelled)
 end
 

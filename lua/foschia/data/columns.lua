@@ -58,12 +58,27 @@ function Columns:find(name)
   return found
 end
 
+---A list that was typed is parted at each comma, even at one within a column's name.
+---@param listed string[]
+---@param names string[] of the columns
+---@return string[]
+local function rejoined(listed, names)
+  local text = ("\0%s\0"):format(table.concat(listed, "\0"))
+  for _, name in ipairs(listed[2] and names or {}) do
+    if name:find(",", 1, true) then
+      local from, to = text:find(("\0%s\0"):format(table.concat(lists.parse(name), "\0")), 1, true)
+      text = from and text:sub(1, from) .. name .. text:sub(to) or text
+    end
+  end
+  return listed[1] and lists.matches(text:sub(2), "([^\0]*)\0") or listed
+end
+
 ---@param name string
 ---@param purpose string
 ---@return integer
 function Columns:require(name, purpose)
-  return self:find(name) or check.fail("%s: there is no column '%s' %s; the nearest is '%s'",
-    self.path, name, purpose, native.nearest(name, self.names))
+  return self:find(name) or check.fail("%s: there is no column '%s' %s%s", self.path, name,
+    purpose, check.suggestion(name, self.names))
 end
 
 ---The column of that name, if nothing else has a use for it.
@@ -345,7 +360,7 @@ function columns.of(sheet, dataset, is_one_of_two)
   ---@return table<integer, true>
   local function named_by(option, purpose)
     local found = {}
-    for _, name in ipairs(dataset[option] or {}) do
+    for _, name in ipairs(rejoined(dataset[option] or {}, self.names)) do
       found[look_up(self, name, purpose) or 0] = true
     end
     return found

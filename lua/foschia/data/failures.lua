@@ -1,13 +1,54 @@
--- The cases that cannot be used, each with its place and its cause.
+-- The cases that cannot be used, each with its place and its cause. Many are grouped by cause.
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local places = require "foschia.data.places"
+local query = require "foschia.base.query"
+local settings = require "foschia.base.settings"
 
 local failures = {}
 
----When every one of so many cases fails the cause is one, such as a wrong folder.
-local MANY, SHOWN_OF_ONE_CAUSE = 20, 5
+local MOST_IN_FULL, MOST_CAUSES, MOST_PLACES = 6, 6, 3
+
+---@param text string of a failure or a remark
+---@return string cause what is left without its places, its files and its numbers
+function failures.cause(text)
+  local parts = lists.map(lists.matches(text .. ": ", "(.-): "), function(part)
+    local is_place = part:find "^[^ ]*/.*%.%w+$" or part:find "^[^ ]+%.%w+$"
+      or part:find "line %d+ %(id " or part:find "row %d+ %(id " or part:find "^case "
+    return is_place and "" or part:gsub("%S*/.*/%S*", ""):gsub("%S*/%S*", ""):gsub("%S+%.%a%w*", "")
+      :gsub("%f[%S]'.-'%f[^%w']", ""):gsub('".-"', ""):gsub("[-+]?%d[%d.e+-]*", "")
+  end)
+  return table.concat(parts)
+end
+
+---@param found string[] failures, each with its place first
+---@return string lines indented. Of many, each cause has one in full, and the places of a few more.
+function failures.listed(found)
+  if #found <= MOST_IN_FULL or settings.is_verbose then
+    return "  " .. table.concat(found, "\n  ")
+  end
+  local groups = query.grouped_by(lists.map(found, function(text)
+    return { text = text, cause = failures.cause(text) }
+  end), "cause")
+  local lines, left = {}, #found
+  for _, position in ipairs(query.order(lists.map(groups, function(group) return #group end),
+    -1)) do
+    local group = groups[position]
+    if #lines == MOST_CAUSES then
+      break
+    end
+    local others = lists.map({ table.unpack(group, 2, math.min(#group, MOST_PLACES + 1)) },
+      function(failure) return failure.text:match "^(.-): " or failure.text end)
+    local unnamed = #group - 1 - #others
+    left, lines[#lines + 1] = left - #group, "  " .. group[1].text .. (others[1]
+      and ("\n    Likewise %s%s: %d in all."):format(table.concat(others, ", "),
+        unnamed > 0 and (" and %d more"):format(unnamed) or "", #group) or "")
+  end
+  lines[#lines + 1] = left > 0 and ("  And %d with other causes."):format(left) or nil
+  return table.concat(lists.join(lines, { settings.how_to_list_all and "  "
+    .. settings.how_to_list_all }), "\n")
+end
 
 ---A failure with its case's place before it, unless it names that already.
 ---@param cases foschia.Cases
@@ -34,10 +75,8 @@ function failures.refuse(cases, extracted, consequence)
   if #found > 0 and cases.count == 1 then
     error(found[1], 0)
   elseif #found > 0 then
-    local has_one_cause = #found == cases.count and cases.count > MANY
-    local shown = lists.excerpt(found, has_one_cause and SHOWN_OF_ONE_CAUSE or #found, "\n  ")
-    check.fail("%s: %d of %d cases cannot be used, so %s:\n  %s\nMend or remove them",
-      cases.source, #found, cases.count, consequence, shown)
+    check.fail("%s: %d of %d cases cannot be used, so %s:\n%s\nMend or remove them",
+      cases.source, #found, cases.count, consequence, failures.listed(found))
   end
 end
 

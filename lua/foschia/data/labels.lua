@@ -4,6 +4,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
 local remarks = require "foschia.data.remarks"
+local shell = require "foschia.base.shell"
 local spelling = require "foschia.data.spelling"
 
 local labels = {}
@@ -81,8 +82,8 @@ function labels.advice(cases, classes)
     return nil
   end
   local name = sheet.names[sheet.role.class]
-  return ("The column '%s' holds %d different numbers. To predict it as a number, say target=%s")
-    :format(name, #classes, name)
+  return shell.format("The column '%s' holds %d different numbers. To predict it as a number, say "
+    .. "target=%s", name, #classes, name)
 end
 
 ---@param cases foschia.Cases

@@ -3,6 +3,7 @@
 -- core under any numbering. Labels that make the same regions count as one, the lowest.
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
+local shell = require "foschia.base.shell"
 
 local numbering = {}
 
@@ -153,7 +154,7 @@ function numbering.remedy(regions)
   local option = regions[1].name and "regions=" or "label="
   return ("The model measures %s%s. Give `predict`, `evaluate` or `explain` this cohort's own "
     .. "numbers in the same way with %s, even if they are the same"):format(option,
-    table.concat(spelt, ","), option)
+    shell.quoted(table.concat(spelt, ",")), option)
 end
 
 ---Refuses masks that are numbered otherwise than a model's. Without a model's record, it makes one.

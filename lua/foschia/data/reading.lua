@@ -145,7 +145,7 @@ reading.validators = {
   label = converting(("a label from 1 to %d or a segment's name, or several, as in label=1,4")
     :format(MAX_LABEL), labels_of),
   sequences = converting("distinct names, each perhaps with its column, file pattern or channel, "
-    .. 'as in { t1 = "*_t1.nii.gz" } or sequences=t1:*_t1.nii.gz,flair', sequences_of),
+    .. 'as in { t1 = "*_t1.nii.gz" } or sequences=\'t1:*_t1.nii.gz,flair\'', sequences_of),
   regions = converting("distinct names with their labels, as in { whole = { 1, 2, 4 } } or "
     .. "regions=whole:1+2+4,core:1+4", regions_of),
   image = check.text,

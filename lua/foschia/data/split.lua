@@ -96,10 +96,10 @@ local function refuse_rare_classes(cases, groups, classes, folds)
     return
   elseif not classes[1] then
     check.fail("%s: there %s only %s, too few %s. Add more, or "
-      .. "say folds=%s%s", cases.source, #groups == 1 and "is" or "are",
+      .. "say %s%s", cases.source, #groups == 1 and "is" or "are",
       lists.counted(#groups, cases.patients and "patient" or "distinct case"),
       folds and ("for %d folds"):format(folds) or "to both train and test on",
-      #groups > 1 and #groups or "none", note_of_joining(cases))
+      "folds=" .. (#groups > 1 and #groups or "none"), note_of_joining(cases))
   end
   local members = lists.map(classes, function() return 0 end)
   for _, group in ipairs(groups) do

@@ -30,8 +30,8 @@ local function refuse_absent(cases, name)
   local sheet = cases.from.clinical or cases.from.columns
   check.fail("%s: there is no column '%s' to use as a feature%s%s",
     sheet and sheet.path or cases.source, name,
-    sheet and ("; the nearest is '%s'"):format(native.nearest(name, sheet.names)) or "",
-    cases.from.clinical and "" or ". Name a table that has it with clinical=FILE")
+    cases.from.clinical and "" or " (a table that has it can be named with clinical=FILE)",
+    check.suggestion(name, sheet and sheet.names or {}))
 end
 
 ---@param cases foschia.Cases

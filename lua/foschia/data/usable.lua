@@ -50,7 +50,7 @@ function usable.refuse_unknown_classes(cases, data)
     function(name) return not is_meant[name] end)
   if sheet and unknown[1] then
     check.fail("%s: the column '%s' has '%s', which seems to say that the class is not known. Say "
-      .. '"missing=%s" to leave those cases out, or "classes=%s:%s" if it is a class', sheet.path,
+      .. "missing=%s to leave those cases out, or classes=%s:%s if it is a class", sheet.path,
       sheet.names[sheet.role.class], table.concat(unknown, "' and '"),
       table.concat(lists.join(data.missing, unknown), ","), unknown[1], unknown[1])
   end

@@ -2,7 +2,6 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local locate = require "foschia.base.locate"
-local native = require "foschia.native"
 
 local knowledge = {}
 
@@ -75,7 +74,7 @@ end
 ---@param known string[]
 local function require_known(what, name, known)
   if not lists.positions(known)[name] then
-    check.fail("there is no %s '%s'; did you mean '%s'?", what, name, native.nearest(name, known))
+    check.fail("there is no %s '%s'%s", what, name, check.suggestion(name, known))
   end
 end
 

@@ -7,7 +7,6 @@ local failures = require "foschia.data.failures"
 local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
-local native = require "foschia.native"
 local pipeline = require "foschia.pipeline.pipeline"
 local plain = require "foschia.base.plain"
 local spelling = require "foschia.data.spelling"
@@ -115,8 +114,8 @@ function memory.new(options)
   local names = extraction.columns(options.stages, cases):names()
   local column_of = lists.positions(names)
   local column = column_of[options.largest] or check.refuse("largest",
-    "fos.working_memory: there is no feature '%s'; did you mean '%s'?", options.largest,
-    native.nearest(options.largest, names))
+    "fos.working_memory: there is no feature '%s'%s", options.largest,
+    check.suggestion(options.largest, names))
   local extracted = extraction.run(cases, options.stages)
   failures.refuse(cases, extracted, "nothing was graded")
 

@@ -7,6 +7,7 @@ local leaks = require "foschia.outcome.number.leaks"
 local lists = require "foschia.base.lists"
 local marking = require "foschia.outcome.number.marking"
 local query = require "foschia.base.query"
+local shell = require "foschia.base.shell"
 local targets = require "foschia.outcome.number.targets"
 
 ---@class foschia.NumberTruth: foschia.Truth
@@ -60,7 +61,8 @@ local number = {
 function number.read(cases, fitted)
   local name = cases.target or assert(fitted).name
   local values =
-    targets.read(cases, name, "target", "If the column holds classes, say class=" .. name)
+    targets.read(cases, name, "target",
+      shell.format("If the column holds classes, say class=%s", name))
   if not fitted then
     targets.refuse_unusable(cases, name, values)
   end

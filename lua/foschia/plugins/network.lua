@@ -146,8 +146,8 @@ local function count_frozen(caller, layers, frozen)
   local positions = lists.positions(names)
   if type(frozen) == "table" then
     return (positions[frozen.before] or check.refuse("frozen",
-      "%s: frozen: there is no layer '%s'; did you mean '%s'?", caller, frozen.before,
-      native.nearest(frozen.before, names))) - 1
+      "%s: frozen: there is no layer '%s'%s", caller, frozen.before,
+      check.suggestion(frozen.before, names))) - 1
   end
   -- A convolution takes with it the batch norm, ReLU and pool that follow it.
   local convolutions = 0

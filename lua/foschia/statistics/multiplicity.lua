@@ -3,7 +3,6 @@
 -- of its own.
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
-local native = require "foschia.native"
 local query = require "foschia.base.query"
 local ranks = require "foschia.statistics.ranks"
 
@@ -26,8 +25,8 @@ multiplicity.pair = {
 function multiplicity.check_planned(verb, planned, names)
   for _, name in ipairs(planned or {}) do
     if not lists.positions(names)[name] then
-      check.refuse("planned", "%s: planned names '%s', which is not compared; did you mean '%s'?",
-        verb, name, native.nearest(name, names))
+      check.refuse("planned", "%s: planned names '%s', which is not compared%s", verb, name,
+        check.suggestion(name, names))
     end
   end
 end

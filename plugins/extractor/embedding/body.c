@@ -1,5 +1,7 @@
 #include "body.h"
 
+#include <foschia/suggestion.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,8 +29,8 @@ int body_find_layer(const json_t *network, const char *name, size_t *position, f
         return fos_fail_memory(error);
     for (size_t l = 0; l < count; l++)
         names[l] = name_at(layers, l);
-    fos_error_set(error, "the network has no layer '%s'; did you mean '%s'?", name,
-                  names[fos_nearest_name(name, names, count)]);
+    fos_error_set(error, "the network has no layer '%s'%s", name,
+                  fos_suggest(name, names, count).text);
     free((void *)names);
     return -1;
 }

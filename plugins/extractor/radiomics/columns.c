@@ -3,6 +3,8 @@
  * "comb". */
 #include "columns.h"
 
+#include <foschia/suggestion.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -72,9 +74,9 @@ int rad_check_features(const rad_settings *settings, fos_error *error)
         while (found < count && strcmp(name, known[found]) != 0)
             found++;
         if (found == count)
-            return fos_fail(error, "%s has no feature or family \"%.100s\"; the nearest is \"%s\"",
+            return fos_fail(error, "%s has no feature or family \"%.100s\"%s",
                             settings->convention == RAD_IBSI ? "the IBSI convention" : "radiomics",
-                            name, known[fos_nearest_name(name, known, count)]);
+                            name, fos_suggest(name, known, count).text);
     }
     return 0;
 }

@@ -8,6 +8,8 @@
 #include "images.h"
 #include "separable.h"
 
+#include <foschia/suggestion.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,13 +143,12 @@ static int derive_gradient(const rad_image *image, const rad_volume *volume,
 
 int rad_check_image_name(const char *name, fos_error *error)
 {
-    const char *nearest = names[kind_of(name)];
-    if (strcmp(name, nearest) == 0)
+    if (strcmp(name, names[kind_of(name)]) == 0)
         return 0;
     return fos_fail(error,
                     "images may list original, log, wavelet, square, squareroot, logarithm, "
-                    "exponential, gradient, lbp2d and lbp3d, not \"%.100s\"; the nearest is \"%s\"",
-                    name, nearest);
+                    "exponential, gradient, lbp2d and lbp3d, not \"%.100s\"%s",
+                    name, fos_suggest(name, names, FOS_COUNT(names)).text);
 }
 
 /* As Python prints the number, with a dash for the point: 3 and 3.0 give "3" and "3-0". */

@@ -1,5 +1,7 @@
 #include "keys.h"
 
+#include <foschia/suggestion.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -20,8 +22,8 @@ int require_name(const char *what, const char *wanted, fos_names names, fos_erro
     for (size_t i = 0; i < names.count; i++)
         if (strcmp(names.items[i], wanted) == 0)
             return 0;
-    return fos_fail(error, "there is no %s '%s'; the nearest is '%s'", what, wanted,
-                    names.items[fos_nearest_name(wanted, names.items, names.count)]);
+    return fos_fail(error, "there is no %s '%s'%s", what, wanted,
+                    fos_suggest(wanted, names.items, names.count).text);
 }
 
 int require_member(const char *what, const char *wanted, const json_t *among, fos_error *error)

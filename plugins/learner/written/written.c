@@ -4,6 +4,7 @@
 #include "parts.h"
 
 #include <foschia/regression.h>
+#include <foschia/suggestion.h>
 
 #include <strings.h>
 
@@ -128,8 +129,8 @@ static int check_category(const fos_table *training, const char *feature, const 
             return 0;
     if (known.count == 0)
         return 0;
-    return fos_fail(error, "'%s' has no category '%s' in the data; the nearest is '%s'", feature,
-                    category, known.items[fos_nearest_name(category, known.items, known.count)]);
+    return fos_fail(error, "'%s' has no category '%s' in the data%s", feature, category,
+                    fos_suggest(category, known.items, known.count).text);
 }
 
 static int check_categories_in_use(const settings *with, const fos_table *training,

@@ -20,6 +20,7 @@
 #include "common/numbers.h"
 #include "covariates.h"
 
+#include <foschia/suggestion.h>
 #include <foschia/transformer.h>
 
 #include <float.h>
@@ -295,9 +296,8 @@ static int learn(harmony *self, const settings *params, const fos_table *trainin
         return -1;
     size_t reference = *params->reference ? find_name(sites, params->reference) : sites.count;
     if (*params->reference && reference == sites.count)
-        return fos_fail(error, "no training row is of the reference site '%s'; the nearest is '%s'",
-                        params->reference,
-                        sites.items[fos_nearest_name(params->reference, sites.items, sites.count)]);
+        return fos_fail(error, "no training row is of the reference site '%s'%s", params->reference,
+                        fos_suggest(params->reference, sites.items, sites.count).text);
     if (*params->reference && count_patients(self, training, origins->site, reference, 1) == 0)
         return fos_fail(error, "this fold tests all of the reference site '%s'. Name a larger one",
                         params->reference);

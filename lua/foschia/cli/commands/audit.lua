@@ -12,7 +12,9 @@ return {
   declare = function(parser)
     parser:argument("data", "The images."):argname "DATA"
   end,
-  words = "How to read them, such as patient=NAME.",
+  words = "",
+  settings = { "patient", "class", "clinical" },
+  examples = { "foschia audit scans/" },
   run = function(given)
     local data = overrides.dataset(dataset.new(given.data))
     arguments.refuse_unread()

@@ -6,11 +6,12 @@ return {
   writes_files = true,
   declare = function(parser)
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
-    parser:argument("data", "Cases with classes, of patients that the model has not seen.")
+    parser:argument("data", "Cases with their outcomes, of patients that the model has not seen.")
       :argname "DATA"
   end,
-  words = "Such as coverage=0.9, positive=CLASS, answer=always to decline no "
-    .. "case, adapt=true for an unseen site, or how to read the data.",
+  words = "",
+  settings = { "positive", "coverage", "answer", "adapt", "reused_ids", "clinical" },
+  examples = { "foschia evaluate my-run/ other-hospital.csv" },
   run = function(given)
     recipe.evaluate { model = given.model, data = recipe.dataset(given.data) }
   end,

@@ -4,7 +4,7 @@ local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
-  summary = "Write a saved rule base as one C file that needs no library, or for another tool.",
+  summary = "Write saved rules as one C file that needs no library, or for another tool.",
   declare = function(parser)
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
   end,

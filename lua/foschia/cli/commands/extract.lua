@@ -74,12 +74,14 @@ end
 return {
   summary = "Write radiomic or other features as CSV.",
   declare = function(parser)
-    parser:argument("words", "DATA, or IMAGE MASK; then name=value for any parameter of "
-      .. "`foschia help radiomics`, or settings=FILE for a PyRadiomics parameter file. "
-      .. "extractor=NAME chooses another extractor, or several: extractor=radiomics,context "
-      .. "gives the table that `foschia fit` learns from. outlines=MODEL has that model's "
-      .. "segmenter find the lesions."):argname "DATA":args "+"
+    parser:argument("words", "The images, or IMAGE MASK for one; then any of these, or any "
+      .. "parameter of `foschia help radiomics`."):argname "DATA":args "+"
   end,
+  settings = { { "settings=FILE", "Takes the parameters from a PyRadiomics parameter file." },
+    { "extractor=NAME,...", "Other extractors. `foschia fit` learns from radiomics,context." },
+    "label", "regions", "sequences", "outlines" },
+  examples = { "foschia extract scan.nii.gz mask.nii.gz",
+    "foschia extract cohort.csv images=original,wavelet > features.csv" },
   run = function(given)
     local data = common.data_of(given.words)
     local extractors = common.several_by_arguments("extractor", images.USUAL_EXTRACTOR)

@@ -6,9 +6,10 @@ local terminal = require "foschia.cli.terminal"
 
 ---@type foschia.Command
 return {
-  summary = "Describe a plugin, a kind of plugin, a command or a bundled recipe.",
+  summary = "Explain a command, an argument, a feature, a plugin or a bundled recipe.",
   declare = function(parser)
-    parser:argument("name", "Such as rcs, set.interval, moea, fit, paes-rcs or recipes.")
+    parser:argument("name", "Such as fit, options, original_glcm_Contrast, set.interval, \z
+      learner, paes-rcs or recipes.")
       :argname "NAME":args "?"
     parser:option("--format", "Write the whole reference as markdown, man or annotations.")
       :argname "FORMAT"

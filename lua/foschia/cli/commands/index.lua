@@ -9,8 +9,6 @@ local overrides = require "foschia.cli.overrides"
 local tables = require "foschia.data.tables"
 local terminal = require "foschia.cli.terminal"
 
-local MOST_FAULTS = 20
-
 ---@param folder string
 ---@return boolean
 local function holds_the_output(folder)
@@ -28,8 +26,8 @@ local function tell_what_to_mend(cases)
   end
   local faulty = failures.known(cases)
   if faulty[1] then
-    terminal.say(("The column 'fault' marks %s to mend or remove:\n  %s"):format(
-      lists.counted(#faulty, "case"), lists.excerpt(faulty, MOST_FAULTS, "\n  ")))
+    terminal.say(("The column 'fault' marks %s to mend or remove:\n%s"):format(
+      lists.counted(#faulty, "case"), failures.listed(faulty)))
   end
 end
 
@@ -39,7 +37,9 @@ return {
   declare = function(parser)
     parser:argument("folder", "Class folders, patient folders or any other images."):argname "DIR"
   end,
-  words = "How to read them, such as mask=PATTERN or clinical=FILE.",
+  words = "",
+  settings = { "image", "mask", "folders", "clinical" },
+  examples = { "foschia index scans/ > index.csv" },
   run = function(given)
     local data = overrides.dataset(dataset.of_folder(given.folder), { "gaps", "patient_names" })
     arguments.refuse_unread()

@@ -11,10 +11,12 @@ return {
   summary = "Map each feature in a window around every voxel of a region.",
   writes_files = true,
   declare = function(parser)
-    parser:argument("words", "IMAGE MASK, or DATA; then radius=N for the window, and whatever "
-      .. "`foschia extract` takes, such as features=glcm_Contrast or settings=FILE.")
-      :argname "DATA":args "+"
+    parser:argument("words", "The images, or IMAGE MASK for one; then any of these, or whatever "
+      .. "`foschia extract` takes."):argname "DATA":args "+"
   end,
+  settings = { { "radius=N", "The window's reach to each side, in voxels." },
+    { "features=NAME,...", "Maps only these features or families." } },
+  examples = { "foschia maps scan.nii.gz mask.nii.gz features=glcm_Contrast --out maps" },
   run = function(given)
     local data = common.data_of(given.words)
     local outlines = arguments.take "outlines"

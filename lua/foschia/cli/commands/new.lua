@@ -3,6 +3,7 @@ local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
+local shell = require "foschia.base.shell"
 local terminal = require "foschia.cli.terminal"
 
 local MAX_TEMPLATE_BYTES, LONGEST_NAME = 1 << 20, 64
@@ -26,9 +27,9 @@ end
 local function templates_for(kind, name, in_lua)
   local kinds = native.kinds()
   if not lists.positions(kinds)[kind] then
-    table.sort(kinds)
-    check.fail("'%s' is not a kind of plugin; did you mean '%s'? The kinds are: %s", kind,
-      native.nearest(kind, kinds), table.concat(kinds, ", "))
+    local suggestion = check.suggestion(kind, kinds)
+    check.fail("'%s' is not a kind of plugin%s", kind,
+      suggestion ~= "" and suggestion or ". `foschia plugins` lists the plugins of each kind")
   elseif in_lua and not plugins.find(kind, "lua") then
     check.fail("a %s cannot be written in Lua; an extractor, a set or a fitness can", kind)
   elseif in_lua and name == "test" then
@@ -73,6 +74,6 @@ return {
       files.write(folder .. "/" .. file, (text:gsub("%u+_%u+", words)))
     end
     terminal.say(("Wrote %s: %s. Next:\n  make -C %s check"):format(folder,
-      table.concat(lists.sorted_keys(templates), ", "), folder))
+      table.concat(lists.sorted_keys(templates), ", "), shell.quoted(folder)))
   end,
 }

@@ -40,10 +40,12 @@ return {
   summary = "Write a saved model's predictions as CSV.",
   declare = function(parser)
     parser:argument("model", "A model file, or the run folder of a fit."):argname "MODEL"
-    parser:argument("words", "DATA, or IMAGE MASK; then coverage=0.9 for prediction sets or "
-      .. "intervals, per=patient for a row a patient, answer=always for an answer in every row, "
-      .. "intervals=true for the type-2 interval of each class's score, or adapt=true for an "
-      .. "unseen site."):argname "DATA":args "+"
+    parser:argument("words", "The new cases, or IMAGE MASK for one; then any of these.")
+      :argname "DATA":args "+"
   end,
+  settings = { "per", "coverage", "answer", "adapt",
+    { "intervals=true", "Adds the type-2 interval of each class's score." } },
+  examples = { "foschia predict my-run/ new-cases.csv > answers.csv",
+    "foschia predict my-run/ scan.nii.gz mask.nii.gz" },
   run = run,
 }

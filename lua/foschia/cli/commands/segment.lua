@@ -10,10 +10,13 @@ return {
   summary = "Outline lesions: unaided, from seed points or boxes, or by a saved model.",
   writes_files = true,
   declare = function(parser)
-    parser:argument("words", "DATA, or IMAGE and its true MASK; then name=value, such as "
-      .. "channel=2, model=MODEL, or any parameter of `foschia help fuzzy` or of its "
-      .. "clusterer."):argname "DATA":args "+"
+    parser:argument("words", "The images, or IMAGE and its true MASK; then any of these, or any "
+      .. "parameter of `foschia help fuzzy` or of its clusterer."):argname "DATA":args "+"
   end,
+  settings = { "channel", { "model=MODEL", "Uses the segmenter of a saved model." },
+    { "segmenter=NAME", "Another segmenter; network learns from the data's masks." },
+    { "filters=NAME,...", "Filters each image first; see `foschia help filter`." } },
+  examples = { "foschia segment flair/ --out outlines" },
   run = function(given)
     local data = common.data_of(given.words)
     local filters, model = arguments.take "filters", arguments.take "model"

@@ -32,11 +32,14 @@ return function(from)
   add(".SH NAME", "foschia \\- " .. from.summary:gsub("^%u", string.lower):gsub("%.$", ""))
   add(".SH SYNOPSIS", "\\fBfoschia\\fR [\\fIOPTION\\fR...] \\fICOMMAND\\fR [\\fIARGUMENT\\fR...]")
   add(".SH DESCRIPTION", plain(from.note), ".PP",
-    plain "Data goes to standard output, and progress and messages to standard error.", ".PP",
-    plain(("Every recipe takes these without declaring them: %s=.")
-      :format(table.concat(from.general, "=, "))))
+    plain "Data goes to standard output, and progress and messages to standard error.")
   add ".SH OPTIONS"
   add_entries(from.options)
+  add(".SH ARGUMENTS", plain "Every recipe takes these without declaring them.")
+  for _, group in ipairs(from.general) do
+    add(".SS " .. group.title)
+    add_entries(group.entries)
+  end
   add ".SH COMMANDS"
   for _, command in ipairs(from.commands) do
     add(".SS " .. command.name, plain(command.usage), ".PP", plain(command.summary))

@@ -55,13 +55,16 @@ return function(from)
   add "## Commands"
   add(prose(from.note))
   add(glossary("Option", from.options))
-  add(("Every recipe takes these without declaring them: %s."):format(table.concat(
-    lists.map(from.general, function(name) return code(name .. "=") end), ", ")))
+  add "Every recipe takes the following without declaring them."
+  for _, group in ipairs(from.general) do
+    add(glossary(group.title, group.entries))
+  end
   for _, command in ipairs(from.commands) do
     add("### foschia " .. command.name)
     add(("`%s`"):format(command.usage))
     add(prose(command.summary))
     add(glossary("Argument", command.entries))
+    add(command.examples[1] and ("```text\n%s\n```"):format(table.concat(command.examples, "\n")))
   end
   add "## Environment"
   add(glossary("Variable", from.environment))

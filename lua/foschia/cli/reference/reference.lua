@@ -1,5 +1,5 @@
 -- The reference, gathered from the parser and the plugins' schemas. reference/ renders it.
-local arguments = require "foschia.cli.arguments"
+local general = require "foschia.cli.general"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local plugins = require "foschia.plugins.plugins"
@@ -15,13 +15,15 @@ local reference = {}
 ---@field usage string
 ---@field summary string
 ---@field entries foschia.Entry[]
+---@field examples string[]
+---@field takes_words boolean
 
 ---@class foschia.Reference
 ---@field summary string
 ---@field note string
 ---@field options foschia.Entry[]
 ---@field commands foschia.Topic[]
----@field general string[] the name=value arguments of every recipe
+---@field general { title: string, entries: foschia.Entry[] }[] the arguments of every recipe
 ---@field environment foschia.Entry[]
 ---@field kinds { name: string, plugins: foschia.Plugin[] }[]
 
@@ -43,9 +45,22 @@ local function entries_of(parser)
     if each._name:find "^%-" and each._argname then
       term = each._name .. " " .. each._argname
     end
-    entries[#entries + 1] = term ~= "-h" and { term = term, text = each._description or "" } or nil
+    entries[#entries + 1] = term ~= "-h" and each._description ~= ""
+      and { term = term, text = each._description } or nil
   end
   return entries
+end
+
+---@param parser table of one command
+---@return foschia.Topic
+function reference.topic(parser)
+  ---@type foschia.Command
+  local command = parser.declaration
+  return { name = parser._name, summary = parser._description, examples = command.examples or {},
+    entries = lists.join(entries_of(parser), general.entries(command.settings)),
+    takes_words = command.settings ~= nil,
+    usage = parser:get_usage():gsub("^Usage: ", ""):gsub(" %[%-h%]", ""):gsub("%s+", " ")
+      :gsub("%[DATA%]", "[name=value]") }
 end
 
 ---@param parser table
@@ -57,11 +72,8 @@ function reference.gather(parser)
     summary = parser._description,
     note = (parser._epilog:gsub("\n", " ")),
     options = entries_of(parser),
-    commands = lists.map(parser._commands, function(command)
-      return { name = command._name, summary = command._description, entries = entries_of(command),
-        usage = command:get_usage():gsub("^Usage: ", ""):gsub(" %[%-h%]", ""):gsub("%s+", " ") }
-    end),
-    general = arguments.general,
+    commands = lists.map(parser._commands, reference.topic),
+    general = general.groups,
     environment = ENVIRONMENT,
     kinds = lists.map(kinds, function(kind)
       local function is_member(plugin) return plugin.kind == kind end

@@ -80,7 +80,7 @@ end
 local function tell_mixed_masks(mask)
   local automatic = #lists.filter(mask.matches, function(one) return is_second_choice(one.path) end)
   return automatic > 0 and automatic < #mask.matches and ("The masks are corrected for %s, and "
-    .. "automatic for %d: for one kind, say mask=images_segm/* or mask=automated_segm/*.")
+    .. "automatic for %d: for one kind, say mask='images_segm/*' or mask='automated_segm/*'.")
     :format(lists.counted(#mask.matches - automatic, "scan"), automatic) or nil
 end
 

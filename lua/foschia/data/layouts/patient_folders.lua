@@ -12,6 +12,7 @@ local listing = require "foschia.data.layouts.listing"
 local lists = require "foschia.base.lists"
 local patterns = require "foschia.data.layouts.patterns"
 local reading = require "foschia.data.reading"
+local shell = require "foschia.base.shell"
 local visits = require "foschia.data.visits"
 
 local patient_folders = {}
@@ -384,7 +385,7 @@ function patient_folders.index(found, data, how, is_fitted)
   for _, slot in ipairs(lists.join(images, { data.mask and mask })) do
     if not slot.matches[1] then
       check.fail("%s: no file is %s. The images are %s. Give a pattern that fits their names, such "
-        .. "as *_t1.nii.gz, or the channels of one file, as in sequences=flair:1,t1:2%s",
+        .. "as '*_t1.nii.gz', or the channels of one file, as in sequences=flair:1,t1:2%s",
         found.folder, index.spoken(slot.column), listing.some(found.images),
         how.is_assumed and ". " .. brats.doubt(how) or "")
     end
@@ -414,7 +415,7 @@ function patient_folders.index(found, data, how, is_fitted)
   if not columns.class then
     local sheet = lists.find(found.strays, patterns.names_a_table)
     made.doubts.why_unlabelled = "its folders give no classes. Name the table that does, as in "
-      .. "clinical=" .. (sheet and listing.path(found, sheet) or "FILE")
+      .. shell.argument("clinical", sheet and listing.path(found, sheet) or "FILE")
   end
   made.notes = lists.join(gathered, tell_what_is_left(found, slots, data),
     { tell_layout(columns, how, data) })

@@ -6,6 +6,7 @@ local dataset = require "foschia.data.dataset"
 local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
+local shell = require "foschia.base.shell"
 local spelling = require "foschia.data.spelling"
 local vocabulary = require "foschia.data.vocabulary"
 
@@ -350,7 +351,7 @@ function restatements.refuse(tallied)
       lists.excerpt(lists.map(found, function(column)
         return ("the column '%s' %s"):format(tallied.names[column], why[column])
       end), 5, "; "), is_named[tallied.names[found[1]]] and "take it from columns="
-        or "ignore=" .. names, names)
+        or shell.argument("ignore", names), names)
   end
 end
 

@@ -59,9 +59,9 @@ end
 local function ask_for_the_event(cases, values, why)
   local likely = lists.find(values, by_word) or values[#values]
   check.fail("%s: the column '%s' has '%s', and %s. Say which of them is the event, as in "
-    .. "%q; every other value is then censored. If one means \"not known\", name it with missing=",
-    cases.source, cases.event.name, lists.excerpt(values, SHOWN, "', '"), why,
-    "event_is=" .. likely)
+    .. "event_is=%s and every other value is then censored. If one means \"not known\", name it "
+    .. "with missing=", cases.source, cases.event.name, lists.excerpt(values, SHOWN, "', '"), why,
+    likely)
 end
 
 ---@param cases foschia.Cases

@@ -4,6 +4,7 @@ local class_leaks = require "foschia.outcome.classes.leaks"
 local dataset = require "foschia.data.dataset"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local shell = require "foschia.base.shell"
 
 local leaks = {}
 
@@ -87,7 +88,7 @@ local function refuse_times(subject, tables)
     check.fail("%s: the column '%s' puts the rows in the same order as the time '%s', so it seems "
       .. "to restate it. Leave it out (%s), or say keep_columns=%s if it is known at the start",
       cases.source, found[1], truth.name,
-      is_named[found[1]] and "take it from columns=" or "ignore=" .. names, names)
+      is_named[found[1]] and "take it from columns=" or shell.argument("ignore", names), names)
   end
 end
 

@@ -103,6 +103,11 @@ local function on_one_dataset(run)
   local columns = lists.join(
     { intervals(words.metric(main.metric) .. INTERVAL, by_model(run, main.metric), score) },
     run.test and { intervals("On the other cohort", by_model(run.test, main.metric), score) })
+  local unseen = {}
+  for _, row in ipairs(run:beside_baselines "unseen") do
+    unseen[row.model] = { mean = row[run.outcome.main], low = row.low, high = row.high }
+  end
+  table.insert(columns, intervals("New to the segmenter", unseen, score))
   for _, metric in ipairs(run.phrases.drawn) do
     columns[#columns + 1] = metric ~= main.metric and means(words.metric(metric),
       by_model(run, metric), is_score[metric] and score or words.writer(metric)) or nil
