@@ -79,3 +79,4 @@ bench_type2_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_type2_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/type2.py
 EXTRA_DIST += bench/workbooks.py
+EXTRA_DIST += bench/python_overhead.py

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Callable
 
 from . import errors
@@ -18,7 +19,9 @@ _CAUSES = {
 }
 _LISTS = {"categorical", "columns", "event_is", "ignore", "keep_columns", "missing", "sequences"}
 _RECIPE_LINE = r"^\S*/(?:recipes/fit|foschia)\.lua:\d+: "
-_WORD = r"""[^\s,;()"'`]*[^\s,.;:()"'`]"""
+# name=value, with the value as a shell takes it. A stop at its end belongs to the sentence.
+_PIECE = r"""(?:'[^'\n]*'|\\'|[^\s,.:;()"'`\\])"""
+_ARGUMENT = rf'(?<![^\s(])(?:"([a-z_]+)=([^"\n]*)"|([a-z_]+)=((?:[,.:]*{_PIECE})*))'
 
 Spelling = Callable[[str, str], str]
 
@@ -49,17 +52,11 @@ def _command(found: re.Match[str]) -> str:
 
 
 def respell(message: str, spell: Spelling = keyword) -> str:
-    # A column's name may have spaces, and then the message has quoted it before.
-    quoted = sorted(set(re.findall(r"'([^'\n]{1,200})'", message)), key=len, reverse=True)
-    known = "".join(re.escape(text) + r"(?![\w,])|" for text in quoted[:20])
-    value = rf"{known}{_WORD}(?:,{_WORD})*|"
-    argument = rf'(?<![^\s(])(?:"([a-z_]+)=([^"\n]*)"|([a-z_]+)=({value}))'
-
     def spelt(found: re.Match[str]) -> str:
-        name, text = found.group(1, 2) if found[1] else found.group(3, 4)
+        name, text = found.group(1, 2) if found[1] else (found[3], "".join(shlex.split(found[4])))
         return spell(name, _literal(name, text))
 
-    message = re.sub(argument, spelt, re.sub(_RECIPE_LINE, "", message))
+    message = re.sub(_ARGUMENT, spelt, re.sub(_RECIPE_LINE, "", message))
     message = re.sub(r"`foschia (\w+)([^`]*)`", _command, message)
     message = re.sub(r"(?<![\w-])--(out|threads|seed)\b", r"\1=", message)
     message = message.replace("--no-cache", "cache=False").replace("true or false", "True or False")

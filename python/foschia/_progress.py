@@ -1,4 +1,4 @@
-"""One progress bar, for a notebook or a terminal. Short work shows none, and none is left behind."""
+"""One progress bar, for a notebook or a terminal. Short work shows none, and none stays."""
 
 import html
 import shutil

@@ -1,7 +1,11 @@
 """Reports in TAP, and gives each test a working folder and a cache of its own."""
 
 import itertools
+import os
+import subprocess
 
+import numpy as np
+import pandas as pd
 import pytest
 
 numbers = itertools.count(1)
@@ -38,3 +42,34 @@ def private_cache(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def command():
+    def run(*words):
+        done = subprocess.run([os.environ["FOSCHIA"], *words], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def cohort():
+    """Two rows for each of 80 invented patients, with gaps, categories, a class and a number."""
+    random = np.random.default_rng(5)
+    volume, lobe = random.gamma(4, 5, 160), random.choice(["frontal", "temporal", "insula"], 160)
+    risk = (volume - 20) / 5 + 3 * (lobe == "temporal") - 1 + random.normal(size=160)
+    age = random.integers(20, 80, 160).astype(float)
+    age[random.choice(160, 12)] = np.nan
+    return pd.DataFrame(
+        {
+            "patient": [f"Rossi{number // 2:03}" for number in range(160)],
+            "age": age,
+            "volume": volume,
+            "lobe": lobe,
+            "enhances": random.random(160) < 0.5,
+            "grade": np.where(risk > 0, "high", "low"),
+            "ki67": 10 + 2 * risk,
+        }
+    )

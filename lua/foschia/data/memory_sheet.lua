@@ -10,7 +10,7 @@ local MISSING = 0 / 0
 
 ---@class foschia.Column
 ---@field name string
----@field values any[]
+---@field values any[] or an array that a program has lent, of finite numbers and NaN
 
 ---A table that was never a file. The fields after `columns` are for one that a recipe made.
 ---@class foschia.Held
@@ -44,6 +44,18 @@ end
 ---@return boolean
 local function is_number(value)
   return math.type(value) ~= nil and math.abs(value) ~= math.huge
+end
+
+---@param values any
+---@return boolean
+local function is_lent(values)
+  return type(values) == "userdata" and getmetatable(values).__name == "foschia.Array"
+end
+
+---@param values any[]
+---@return boolean
+local function are_numbers(values)
+  return is_lent(values) or #lists.filter(values, is_number) == #values
 end
 
 ---@private
@@ -112,16 +124,25 @@ function Sheet:clear(column, words)
     return is_cleared[value] and MISSING or value
   end) }
   self.as_texts[column] = nil
-  if #lists.filter(own.values, is_number) < #own.values then
+  if not are_numbers(own.values) then
     self:as_text(column):clear(1, words)
   end
+end
+
+---@private
+---@param row integer
+---@param column integer
+---@return boolean
+function Sheet:is_missing(row, column)
+  local value = self.columns[column].values[row]
+  return value ~= value or not is_number(value) and select(2, self:cell(row, column))
 end
 
 function Sheet:empty_rows(columns)
   local is_empty = {}
   for row = 1, self:rows() do
     local at = 1
-    while columns[at] and select(2, self:cell(row, columns[at])) do
+    while columns[at] and self:is_missing(row, columns[at]) do
       at = at + 1
     end
     is_empty[row] = not columns[at] or nil
@@ -136,7 +157,7 @@ function Sheet:fill(features, columns)
   local problems = {}
   for position, column in ipairs(columns) do
     local name, values = self.columns[column].name, self.columns[column].values
-    if #lists.filter(values, is_number) < self:rows() then
+    if not are_numbers(values) then
       local parsed <close> = native.new_table(self:rows(), { name })
       local problem = parsed:read_numbers(self:as_text(column), { 1 })[1]
       problems[position] = problem
@@ -146,7 +167,7 @@ function Sheet:fill(features, columns)
       end)
     end
     if not problems[position] then
-      features:set_numbers(position, values)
+      features:set_numbers(position, lists.join(values)) -- TEMP
     end
   end
   return problems
@@ -181,7 +202,7 @@ function memory_sheet.columns_of(source)
   end
   for _, column in ipairs(columns) do
     if type(column) ~= "table" or type(column.name) ~= "string" or not utf8.len(column.name)
-      or column.name:find "\0" or type(column.values) ~= "table" then
+      or column.name:find "\0" or type(column.values) ~= "table" and not is_lent(column.values) then
       check.refuse(nil, 'fos.dataset: a column is a name with a list of cells, as in { age = { 41, '
         .. '58 } } or { { name = "age", values = { 41, 58 } } }. Options go in a second table')
     elseif is_taken[column.name] then
@@ -189,7 +210,8 @@ function memory_sheet.columns_of(source)
         column.name)
     end
     is_taken[column.name] = true
-    for row in pairs(column.values) do
+    count = math.max(count, is_lent(column.values) and #column.values or 0)
+    for row in pairs(is_lent(column.values) and {} or column.values) do
       if math.type(row) ~= "integer" or row < 1 then
         check.refuse(nil, "fos.dataset: the column '%s' has a cell at %s. Rows are numbered from 1",
           column.name, check.shown(row))
@@ -203,7 +225,7 @@ function memory_sheet.columns_of(source)
     table.sort(columns, function(a, b) return lists.natural_order(a.name, b.name) end)
   end
   for _, column in ipairs(columns) do
-    for row = 1, count do
+    for row = is_lent(column.values) and #column.values + 1 or 1, count do
       if column.values[row] == nil then
         check.refuse(nil, "fos.dataset: the column '%s' has no cell in row %d of %d. A missing "
           .. 'value is 0/0 or ""', column.name, row, count)

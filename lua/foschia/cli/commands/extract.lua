@@ -70,8 +70,31 @@ local function refuse_arguments_of_maps(extractor)
   end
 end
 
----@type foschia.Command
+---@param words any[] the command's
+---@return foschia.Spec[] stages
+---@return foschia.Cases
+---@return foschia.CarriedColumn[] before the extracted features
+---@return foschia.CarriedColumn[] after them
+local function open(words)
+  local data = common.data_of(words)
+  local extractors = common.several_by_arguments("extractor", images.USUAL_EXTRACTOR)
+  local outlines = arguments.take "outlines"
+  arguments.refuse_unread()
+  for _, extractor in ipairs(extractors) do
+    refuse_arguments_of_maps(extractor)
+    refuse_if_it_only_draws(extractor)
+  end
+  local stages, cases = images.open_for_extractors(data, extractors, outlines)
+  dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
+  local before, after = role_columns(data, cases), named_columns(cases)
+  for _, extractor in ipairs(extractors) do
+    common.state_settings(extractor)
+  end
+  return stages, cases, before, after
+end
+
 return {
+  open = open,
   summary = "Write radiomic or other features as CSV.",
   declare = function(parser)
     parser:argument("words", "The images, or IMAGE MASK for one; then any of these, or any "
@@ -83,20 +106,8 @@ return {
   examples = { "foschia extract scan.nii.gz mask.nii.gz",
     "foschia extract cohort.csv images=original,wavelet > features.csv" },
   run = function(given)
-    local data = common.data_of(given.words)
-    local extractors = common.several_by_arguments("extractor", images.USUAL_EXTRACTOR)
-    local outlines = arguments.take "outlines"
-    arguments.refuse_unread()
-    for _, extractor in ipairs(extractors) do
-      refuse_arguments_of_maps(extractor)
-      refuse_if_it_only_draws(extractor)
-    end
-    local stages, cases = images.open_for_extractors(data, extractors, outlines)
-    dataset.refuse_unnamed_patients(cases) -- or the table would lose its patients
-    local before, after, has_header = role_columns(data, cases), named_columns(cases), false
-    for _, extractor in ipairs(extractors) do
-      common.state_settings(extractor)
-    end
+    local stages, cases, before, after = open(given.words)
+    local has_header = false
     local extracted = extraction.stream(cases, stages, function(part, first)
       common.print_rows(part.features:rows(), function(position)
         local row = first + position - 1
