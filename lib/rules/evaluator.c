@@ -59,9 +59,10 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
                           .floats = floats,
                           .input_widths = FOS_TAKE(&arena, double, table->columns),
                           .memberships = pool_new(&arena, terms, floats),
-                          /* A firing is followed by its confidences and its total. */
-                          .firings = pool_new(&arena, firings, floats + rows.segments + 1),
+                          /* A firing is followed by its confidences, its total and the highest. */
+                          .firings = pool_new(&arena, firings, floats + rows.segments + 2),
                           .fired = FOS_TAKE(&arena, fos_fired, max_rules),
+                          .keys = FOS_TAKE(&arena, uint64_t, max_rules),
                           .scores = FOS_TAKE(&arena, float, length),
                           .best = FOS_TAKE(&arena, float, length),
                           .winner = FOS_TAKE(&arena, uint32_t, length)};
@@ -193,9 +194,11 @@ static void measure_confidence(const fos_view *view, const float *firing, float 
             view->weight[c] * fos_mean_of_planes(sums, 0, 1, layout->planes, layout->plane_weight);
         total += confidence[c];
     }
+    float highest = 0;
     for (size_t c = 0; c < classes && total > 0; c++)
-        confidence[c] /= total;
+        highest = fos_max(highest, confidence[c] /= total);
     confidence[classes] = total;
+    confidence[classes + 1] = highest;
 }
 
 static void fire_everywhere(const fos_evaluator *evaluator, float *firing)
@@ -206,10 +209,14 @@ static void fire_everywhere(const fos_evaluator *evaluator, float *firing)
         clear_padding(&evaluator->rows, firing + i);
 }
 
-const float *fos_evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule)
+static uint64_t key_of(const fos_rule *rule)
+{
+    return XXH3_64bits(rule->conditions, rule->length * sizeof *rule->conditions);
+}
+
+static const float *firing_of(fos_evaluator *evaluator, const fos_rule *rule, uint64_t key)
 {
     bool found;
-    uint64_t key = XXH3_64bits(rule->conditions, rule->length * sizeof *rule->conditions);
     float *firing = pool_take(&evaluator->firings, key, &found);
     if (found)
         return firing;
@@ -227,13 +234,24 @@ const float *fos_evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule
     return firing;
 }
 
+const float *fos_evaluator_firing(fos_evaluator *evaluator, const fos_rule *rule)
+{
+    return firing_of(evaluator, rule, key_of(rule));
+}
+
+const uint64_t *fos_evaluator_keys(const fos_evaluator *evaluator)
+{
+    return evaluator->keys;
+}
+
 const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *rules, size_t count)
 {
     const fos_view *view = &evaluator->rows.view;
     const fos_inference *api = view->logic->inference.plugin->api;
     for (size_t r = 0; r < count; r++) {
         fos_fired *fired = &evaluator->fired[r];
-        fired->firing = fos_evaluator_firing(evaluator, &rules[r]);
+        evaluator->keys[r] = key_of(&rules[r]);
+        fired->firing = firing_of(evaluator, &rules[r], evaluator->keys[r]);
         fired->consequent = rules[r].consequent;
         fired->gene = rules[r].gene;
         fired->confidence = fired->firing + evaluator->floats;

@@ -11,6 +11,7 @@ struct fos_evaluator {
     double *input_widths; /* of each feature, in its own unit; they start at 0, for singletons */
     pool memberships, firings;
     fos_fired *fired;
+    uint64_t *keys; /* of the fired rules */
     float *scores, *best;
     uint32_t *winner; /* of each row; the number of classes where it is uncovered */
     fos_arena arena;

@@ -102,6 +102,15 @@ FOS_API const float *fos_evaluator_firing(fos_evaluator *evaluator, const fos_ru
 FOS_API const fos_fired *fos_evaluator_fire(fos_evaluator *evaluator, const fos_rule *rules,
                                             size_t count);
 
+/* A hash of the conditions of each rule that was last fired so, for a learner's own caches. */
+FOS_API const uint64_t *fos_evaluator_keys(const fos_evaluator *evaluator);
+
+/* The highest of the confidences of a rule that was fired so, which the evaluator keeps. */
+static inline float fos_highest_confidence(const fos_fired *rule, size_t classes)
+{
+    return rule->confidence[classes + 1];
+}
+
 /* A class's score for each row of the view, from some of the fired rules. The scores are valid
  * until the evaluator's next call, and the fired rules stay valid. */
 FOS_API const float *fos_evaluator_scores(fos_evaluator *evaluator, const fos_fired *rules,

@@ -80,6 +80,8 @@ static int add_model(learning *self, const genome *found, float shrinkage,
 {
     encoding *code = &self->shop.code;
     genome_decode(code, found);
+    for (size_t f = 0; f < code->view->table->columns; f++)
+        genome_decode_partition(code, found, f);
     /* A reader is shown weights of up to 1. */
     float heaviest = code->view->logic->tunes_weights ? 0 : 1;
     for (size_t r = 0; r < found->count; r++)

@@ -1,6 +1,7 @@
 #include "genome.h"
 
 #include <math.h>
+#include <string.h>
 
 static void start_feature(encoding *code, size_t feature, const float *floats)
 {
@@ -30,7 +31,9 @@ encoding encoding_new(const fos_evaluator *evaluator, limits most, fos_arena *ar
                      .blank = fos_arena_take(arena, 1, size),
                      .partitions = FOS_TAKE(arena, fos_partition, features),
                      .rules = FOS_TAKE(arena, fos_rule, most.rules),
-                     .conditions = FOS_TAKE(arena, fos_condition, most.conditions)};
+                     .conditions = FOS_TAKE(arena, fos_condition, most.rules * most.length),
+                     .decoded = FOS_TAKE(arena, clause, most.rules * most.length),
+                     .tunings = fos_arena_take(arena, most.rules * most.length, tuning_size)};
     float *floats = FOS_TAKE(arena, float, features *(layout->terms + shapes));
     for (size_t f = 0; f < features && !arena->failed; f++)
         start_feature(&code, f, floats + f * (layout->terms + shapes));
@@ -59,17 +62,31 @@ void genome_decode_partition(encoding *code, const genome *of, size_t feature)
         genes[i] = (float)tuned->shapes[i] / FULL_SHAPE;
 }
 
+/* A move leaves most places as they were. No tuning is all zeros, so none is taken for a new place.
+ */
+static void decode_clause(encoding *code, const genome *of, const clause *wanted, size_t place)
+{
+    const tuning *tuned = genome_tuning(code, of, wanted->feature);
+    char *known = code->tunings + place * code->tuning_size;
+    if (memcmp(wanted, &code->decoded[place], sizeof *wanted) == 0 &&
+        memcmp(tuned, known, code->tuning_size) == 0)
+        return;
+    code->decoded[place] = *wanted;
+    memcpy(known, tuned, code->tuning_size);
+    genome_decode_partition(code, of, wanted->feature);
+    code->conditions[place] = fos_condition_of(code->view->logic, code->partitions, wanted->feature,
+                                               wanted->term, (fos_relation)wanted->relation);
+}
+
 const fos_rule *genome_decode(encoding *code, const genome *of)
 {
-    fos_condition *next = code->conditions;
     for (size_t r = 0; r < of->count; r++) {
         const coded_rule *rule = &of->rules[r];
-        code->rules[r] = (fos_rule){next, rule->length, rule->consequent, rule->weight / HEAVIEST};
-        for (const clause *at = rule->clauses; at < rule->clauses + rule->length; at++) {
-            genome_decode_partition(code, of, at->feature);
-            *next++ = fos_condition_of(code->view->logic, code->partitions, at->feature, at->term,
-                                       (fos_relation)at->relation);
-        }
+        size_t first = r * code->most.length;
+        code->rules[r] = (fos_rule){code->conditions + first, rule->length, rule->consequent,
+                                    rule->weight / HEAVIEST};
+        for (size_t i = 0; i < rule->length; i++)
+            decode_clause(code, of, &rule->clauses[i], first + i);
     }
     return code->rules;
 }

@@ -52,14 +52,16 @@ typedef struct limits {
 typedef struct encoding {
     const fos_view *view;
     limits most;
-    size_t size;         /* of a genome */
-    size_t tuning_size;  /* of a feature */
-    const scale *scales; /* of each feature */
-    genome *blank;       /* no rules, and untuned partitions */
-    /* The genome that was last decoded. Only the partitions that its rules use are valid. */
-    fos_partition *partitions;
-    fos_rule *rules;
+    size_t size;               /* of a genome */
+    size_t tuning_size;        /* of a feature */
+    const scale *scales;       /* of each feature */
+    genome *blank;             /* no rules, and untuned partitions */
+    fos_partition *partitions; /* of each feature, as it was last decoded */
+    fos_rule *rules;           /* of the genome that was last decoded */
+    /* Each rule has places for the most conditions, with the clause and tuning that each is of. */
     fos_condition *conditions;
+    clause *decoded;
+    char *tunings;
 } encoding;
 
 /* The caller tests `arena->failed`. */

@@ -28,6 +28,10 @@
 /* The correlation that is assumed among the rows of a patient. */
 #define ALIKE 0.25
 
+/* With more classes than this, their odds are first added up in groups, most of which a move leaves
+ * as they were. */
+enum { FEW_CLASSES = 16 };
+
 /* What a row shares with the others of its patient. */
 typedef struct kin {
     double say;
@@ -109,6 +113,8 @@ judge judge_new(fos_evaluator *evaluator, fos_arena *arena)
 {
     const fos_view *view = fos_evaluator_view(evaluator);
     size_t rows = view->table->rows, classes = view->table->classes;
+    size_t group = classes > FEW_CLASSES ? (size_t)sqrt((double)classes) : 0;
+    size_t sums = classes + (group ? (classes - 1) / group + 1 : 0);
     kin *of_row = FOS_TAKE(arena, kin, rows);
     judge made = {.evaluator = evaluator,
                   .view = view,
@@ -117,15 +123,16 @@ judge judge_new(fos_evaluator *evaluator, fos_arena *arena)
                   .is_mean = try_votes(view->logic, 1) == try_votes(view->logic, 0.5F),
                   .say = FOS_TAKE(arena, float, view->length),
                   .patient = FOS_TAKE(arena, uint32_t, view->length),
-                  .kept = fos_arena_take(arena, classes, sizeof *made.kept),
+                  .group = group,
+                  .kept = fos_arena_take(arena, sums, sizeof *made.kept),
                   .per_total = FOS_TAKE(arena, float, view->length)};
-    float *floats = fos_arena_take(arena, classes * KEPT_ODDS, view->length * sizeof *floats);
+    float *floats = fos_arena_take(arena, sums * KEPT_ODDS, view->length * sizeof *floats);
     find_kin(&made, of_row, arena);
     if (arena->failed)
         return made;
     made.patients /= unevenness(view);
     made.evidence /= unevenness(view);
-    for (size_t i = 0; i < classes * KEPT_ODDS; i++)
+    for (size_t i = 0; i < sums * KEPT_ODDS; i++)
         made.kept[i / KEPT_ODDS][i % KEPT_ODDS].of_row = floats + i * view->length;
     weigh_rows(&made, of_row);
     return made;
@@ -152,18 +159,19 @@ FOS_INLINE void add_one(const float *first, size_t length, float *restrict total
         total[i] += first[i];
 }
 
-FOS_VECTORISED static void sum_odds(const judge *self, float *restrict per_total)
+/* Adds up the latest of those from `first` to before `end`. */
+FOS_VECTORISED static void sum_odds(const judge *self, size_t first, size_t end, bool inverts,
+                                    float *restrict total)
 {
-    size_t classes = self->view->table->classes, length = fos_whole_lanes(self->view->length),
-           c = 1;
-    memcpy(per_total, self->kept[0]->of_row, length * sizeof *per_total);
-    for (; c + 3 <= classes; c += 3)
+    size_t length = fos_whole_lanes(self->view->length), c = first + 1;
+    memcpy(total, self->kept[first]->of_row, length * sizeof *total);
+    for (; c + 3 <= end; c += 3)
         add_three(self->kept[c]->of_row, self->kept[c + 1]->of_row, self->kept[c + 2]->of_row,
-                  length, per_total);
-    for (; c < classes; c++)
-        add_one(self->kept[c]->of_row, length, per_total);
-    for (size_t i = 0; i < length; i++)
-        per_total[i] = 1 / per_total[i];
+                  length, total);
+    for (; c < end; c++)
+        add_one(self->kept[c]->of_row, length, total);
+    for (size_t i = 0; i < (inverts ? length : 0); i++)
+        total[i] = 1 / total[i];
 }
 
 /* Moves the class's odds of that key to the front, or else the oldest, which are then stale. */
@@ -179,6 +187,17 @@ static bool recall(odds *kept, uint64_t key)
     return found.key == key;
 }
 
+static void find_totals(judge *self, const uint64_t *keys)
+{
+    size_t classes = self->view->table->classes, sum = classes;
+    for (size_t first = 0; first < classes && self->group; first += self->group, sum++) {
+        size_t count = classes - first < self->group ? classes - first : self->group;
+        if (!recall(self->kept[sum], XXH3_64bits(keys + first, count * sizeof *keys)))
+            sum_odds(self, first, first + count, false, self->kept[sum]->of_row);
+    }
+    sum_odds(self, self->group ? classes : 0, sum, true, self->per_total);
+}
+
 /* A move seldom changes more than one class's rules, and only that class's odds are found again. */
 const fos_fired *judge_hear(judge *self, const fos_rule *rules, size_t count, float sharpness)
 {
@@ -187,18 +206,19 @@ const fos_fired *judge_hear(judge *self, const fos_rule *rules, size_t count, fl
     uint64_t keys[FOS_MAX_CLASSES];
     for (size_t c = 0; c < classes; c++)
         keys[c] = (uint64_t)(word){sharpness}.bits << 32;
-    for (const fos_rule *rule = rules; rule < rules + count; rule++) {
-        uint64_t *key = &keys[self->is_additive ? rule->consequent : 0];
-        *key = XXH3_64bits(
-            (uint64_t[]){*key, rule->consequent, (word){rule->gene}.bits,
-                         XXH3_64bits(rule->conditions, rule->length * sizeof *rule->conditions)},
-            4 * sizeof *key);
+    const uint64_t *of_rules = fos_evaluator_keys(self->evaluator);
+    for (size_t r = 0; r < count; r++) {
+        uint64_t *key = &keys[self->is_additive ? rules[r].consequent : 0];
+        uint64_t vote = (uint64_t)rules[r].consequent << 32 | (word){rules[r].gene}.bits;
+        *key = XXH3_64bits_withSeed((uint64_t[]){of_rules[r], vote}, 2 * sizeof *key, *key);
     }
-    for (size_t c = 0; c < classes; c++)
-        if (!recall(self->kept[c], keys[self->is_additive ? c : 0]))
+    for (size_t c = 0; c < classes; c++) {
+        keys[c] = keys[self->is_additive ? c : 0];
+        if (!recall(self->kept[c], keys[c]))
             exponentiate(fos_evaluator_scores(self->evaluator, fired, count, c), sharpness,
                          self->view->length, self->kept[c]->of_row);
-    sum_odds(self, self->per_total);
+    }
+    find_totals(self, keys);
     return fired;
 }
 

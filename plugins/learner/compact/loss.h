@@ -24,7 +24,8 @@ typedef struct judge {
     double blind_loss; /* of scores that are the classes' shares */
     float *say;        /* how much the row counts; they sum to 1 */
     uint32_t *patient; /* those of each class are numbered from 0 */
-    odds (*kept)[KEPT_ODDS]; /* of each class, from the latest */
+    size_t group;      /* how many classes' odds are added up together; 0 for all */
+    odds (*kept)[KEPT_ODDS]; /* of each class and then of each group, from the latest */
     float *per_total;        /* 1 over the sum of the latest odds */
 } judge;
 

@@ -323,7 +323,8 @@ static bool renumber(const change *at, size_t first, int by)
                 return false;
         }
     for (size_t r = 0; r < child->count; r++)
-        if (is_repeated(child, &child->rules[r]))
+        if (rule_uses(&child->rules[r], at->clause->feature) &&
+            is_repeated(child, &child->rules[r]))
             return false;
     return true;
 }

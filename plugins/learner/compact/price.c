@@ -83,10 +83,9 @@ static size_t silent_classes(const fos_view *view, const genome *of)
 
 double doubt_of(const fos_fired *rule, size_t classes)
 {
-    float most = 0;
-    for (size_t c = 0; c < classes; c++)
-        most = fos_max(most, rule->confidence[c]);
-    return DOUBT * fmax(0, TOLERANCE * most - rule->confidence[rule->consequent]);
+    double lack =
+        TOLERANCE * fos_highest_confidence(rule, classes) - rule->confidence[rule->consequent];
+    return lack > 0 ? DOUBT * lack : 0;
 }
 
 double price_of(const encoding *code, const genome *of, const fos_fired *fired, prices at)
