@@ -5,14 +5,17 @@
  *
  * Columns are ranked once, and a node orders its rows by those ranks in linear time, so a level of
  * the tree costs rows x (columns tried) steps. Sums are integers: equal splits tie exactly, and the
- * first column tried and the lowest threshold win.
+ * first column tried and the lowest threshold win. A binned grower orders nothing; see bins.h.
  *
  * There are no surrogate splits. Missing values go together to the side that gains more, or to the
  * heavier side if the node saw none. */
 #include "cart.h"
 
+#include "bins.h"
 #include "order.h"
 #include "ranking.h"
+
+#include <foschia/vector.h>
 
 #include <float.h>
 #include <math.h>
@@ -39,7 +42,7 @@ typedef struct side {
 typedef struct split {
     double purity; /* 0 until one is found */
     size_t column;
-    uint32_t below, above; /* the rows on either side; the value of `above` may be missing */
+    uint32_t last; /* the highest rank that goes left */
     bool missing_go_left;
 } split;
 
@@ -58,6 +61,7 @@ typedef struct bud {
 struct fos_cart {
     const fos_table *table;
     fos_ranking ranking;
+    fos_bins bins;   /* the node in hand; no histogram unless the grower is binned */
     uint32_t *rows;  /* those that count, grouped by node */
     vote *votes;     /* of each of those */
     member *ordered; /* one node's rows by the column in hand, missing ones last */
@@ -85,7 +89,20 @@ static void number_groups(fos_cart *cart, double *numbers)
     }
 }
 
-fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *error)
+static fos_bins new_bins(const fos_table *table, fos_arena *arena)
+{
+    size_t lines = table->classes + 2;
+    return (fos_bins){.has_target = table->target,
+                      .totals = FOS_TAKE(arena, double, lines),
+                      .starts = FOS_TAKE(arena, uint32_t, table->rows),
+                      .weights = FOS_TAKE(arena, double, table->rows),
+                      .amounts = FOS_TAKE(arena, double, table->target ? table->rows : 0),
+                      .histogram = fos_arena_take(arena, lines, FOS_BINS_LINE * sizeof(double)),
+                      .bin_of = FOS_TAKE(arena, int32_t, fos_whole_lanes(table->rows))};
+}
+
+fos_cart *fos_cart_new(const fos_table *table, fos_cart_splits splits, fos_arena *arena,
+                       fos_error *error)
 {
     size_t rows = table->rows, columns = table->columns;
     if (rows == 0 || rows > INT32_MAX || columns == 0 || (table->classes == 0 && !table->target)) {
@@ -94,11 +111,13 @@ fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *erro
         return NULL;
     }
     fos_cart parts = {.table = table};
-    parts.ranking = fos_ranking_of(table, arena);
+    parts.ranking = fos_ranking_of(table, splits == FOS_CART_BINNED, arena);
+    if (splits == FOS_CART_BINNED)
+        parts.bins = new_bins(table, arena);
     parts.rows = FOS_TAKE(arena, uint32_t, rows);
     parts.votes = FOS_TAKE(arena, vote, rows);
     parts.ordered = FOS_TAKE(arena, member, rows);
-    parts.spare = FOS_TAKE(arena, uint32_t, rows);
+    parts.spare = FOS_TAKE(arena, uint32_t, fos_whole_lanes(rows));
     parts.deck = FOS_TAKE(arena, size_t, columns);
     parts.group = FOS_TAKE(arena, uint32_t, rows);
     parts.nodes = FOS_TAKE(arena, fos_cart_node, 2 * rows);
@@ -145,11 +164,11 @@ static inline void offer(const fos_cart *cart, const stretch *at, split found, s
     const member *rows = cart->ordered;
     const double *values = fos_table_column(cart->table, found.column);
     const int64_t min_leaf = (int64_t)cart->limits->min_leaf;
-    found.below = rows[i].row;
-    found.above = rows[i + 1].row;
-    if (found.purity <= best->purity || values[found.below] == values[found.above] ||
-        isnan(values[found.below]) || left < min_leaf || right < min_leaf)
+    double below = values[rows[i].row];
+    if (found.purity <= best->purity || below == values[rows[i + 1].row] || isnan(below) ||
+        left < min_leaf || right < min_leaf)
         return;
+    found.last = cart->ranking.rank_of[found.column * cart->table->rows + rows[i].row];
     if (!isnan(values[rows[at->count - 1].row]))
         found.missing_go_left = left > right;
     *best = found;
@@ -237,6 +256,38 @@ static void try_column(fos_cart *cart, const stretch *at, const side *node, size
         sweep(cart, at, node, column, at->count - present, best);
 }
 
+static void load_bins(fos_cart *cart, const stretch *at, const side *node)
+{
+    fos_bins *bins = &cart->bins;
+    const double *target = cart->table->target;
+    uint32_t start_of[FOS_MAX_CLASSES];
+    bins->count = at->count;
+    bins->weight = (double)node->weight;
+    bins->min_leaf = (double)cart->limits->min_leaf;
+    bins->totals[0] = node->sum;
+    bins->lines = bins->has_target;
+    for (size_t c = 0; c < (target ? 1 : cart->table->classes); c++) {
+        start_of[c] = (uint32_t)bins->lines * FOS_BINS_LINE;
+        bins->totals[bins->lines] = (double)node->classes[c];
+        bins->lines += node->classes[c] > 0;
+    }
+    for (size_t i = 0; i < at->count; i++) {
+        bins->starts[i] = start_of[cart->votes[at->start + i].label];
+        bins->weights[i] = cart->votes[at->start + i].weight;
+    }
+    for (size_t i = 0; i < at->count && target; i++)
+        bins->amounts[i] = bins->weights[i] * target[cart->rows[at->start + i]];
+}
+
+static void try_bins(fos_cart *cart, const stretch *at, size_t column, split *best)
+{
+    fos_ranking_gather(&cart->ranking, column, cart->rows + at->start, at->count, cart->spare);
+    fos_bins_split found =
+        fos_bins_best(&cart->bins, cart->spare, cart->ranking.known[column], best->purity);
+    if (found.purity > 0)
+        *best = (split){found.purity, column, found.last, found.missing_go_left};
+}
+
 /* In units of weight. Rounding must not make a useless split look harmful. */
 static double purity_gained(const fos_cart *cart, const split *by, const side *node)
 {
@@ -257,10 +308,15 @@ static split best_split(fos_cart *cart, const stretch *at, const side *node, fos
 {
     size_t columns = cart->table->columns, tried = cart->limits->tried;
     split best = {0};
+    if (cart->bins.histogram)
+        load_bins(cart, at, node);
     for (size_t i = 0; i < columns && (!tried || i < tried || best.purity == 0); i++) {
         size_t c = tried ? draw_column(cart, i, random) : i;
         split found = {.purity = at->depth ? best.purity : 0};
-        try_column(cart, at, node, c, &found);
+        if (cart->bins.histogram)
+            try_bins(cart, at, c, &found);
+        else
+            try_column(cart, at, node, c, &found);
         if (at->depth == 0)
             cart->root_gains[c] = purity_gained(cart, &found, node) / (double)node->weight;
         if (found.purity > best.purity)
@@ -281,12 +337,27 @@ static void place_threshold(fos_cart_node *node, double below, double above)
     node->margin = fmin(node->threshold - below, above - node->threshold);
 }
 
+/* Between the values on either side of the split, of which the upper may be missing. */
+static void find_threshold(const fos_cart *cart, const stretch *at, const uint32_t *ranks,
+                           const split *by)
+{
+    /* A rank and a row as one number. Those that are too low wrap round to the top. */
+    uint64_t below = UINT64_MAX, above = UINT64_MAX;
+    for (size_t i = 0; i < at->count; i++) {
+        uint64_t own = (uint64_t)(ranks[i] - by->last) << 32 | cart->rows[at->start + i];
+        uint64_t higher = own - (UINT64_C(1) << 32);
+        below = own < below ? own : below;
+        above = higher < above ? higher : above;
+    }
+    const double *values = fos_table_column(cart->table, by->column);
+    place_threshold(&cart->nodes[at->node], values[(uint32_t)below], values[(uint32_t)above]);
+}
+
 /* Puts the node's left rows first, and returns how many those are. It goes by their ranks, which
  * are in the cache as their values are not. */
-static size_t partition(fos_cart *cart, const stretch *at, const split *by)
+static size_t partition(fos_cart *cart, const stretch *at, const uint32_t *ranks, const split *by)
 {
-    const uint32_t *rank_of = cart->ranking.rank_of + by->column * cart->table->rows;
-    const uint32_t last = rank_of[by->below];
+    const uint32_t last = by->last;
     const uint32_t missing = by->missing_go_left ? cart->ranking.known[by->column] : UINT32_MAX;
     uint32_t *rows = cart->rows + at->start;
     vote *votes = cart->votes + at->start;
@@ -297,7 +368,7 @@ static size_t partition(fos_cart *cart, const stretch *at, const split *by)
         member own = right[i - left] = (member){rows[i], votes[i]};
         rows[left] = own.row;
         votes[left] = own.vote;
-        left += (rank_of[own.row] <= last) | (rank_of[own.row] >= missing);
+        left += (ranks[i] <= last) | (ranks[i] >= missing);
     }
     for (size_t i = left; i < count; i++) {
         rows[i] = right[i - left].row;
@@ -366,10 +437,11 @@ static void branch(fos_cart *cart, const bud *from, size_t left, stretch *childr
     node->left = left;
     node->column = from->best.column;
     node->missing_go_left = from->best.missing_go_left;
-    const double *values = fos_table_column(cart->table, node->column);
-    place_threshold(node, values[from->best.below], values[from->best.above]);
+    fos_ranking_gather(&cart->ranking, node->column, cart->rows + at->start, at->count,
+                       cart->spare);
+    find_threshold(cart, at, cart->spare, &from->best);
     node->gain = from->gain / cart->root_weight;
-    size_t count = partition(cart, at, &from->best);
+    size_t count = partition(cart, at, cart->spare, &from->best);
     children[0] = (stretch){left + 1, at->start + count, at->count - count, at->depth + 1};
     children[1] = (stretch){left, at->start, count, at->depth + 1};
 }

@@ -37,8 +37,12 @@ typedef struct fos_cart_tree {
 /* For one thread. The table must outlive it. */
 typedef struct fos_cart fos_cart;
 
+/* Whether every threshold is tried, or in a large node only some; see bins.h. */
+typedef enum fos_cart_splits { FOS_CART_EXACT, FOS_CART_BINNED } fos_cart_splits;
+
 /* Lives in `arena`. Refuses a table with no rows, columns or outcome. */
-fos_cart *fos_cart_new(const fos_table *table, fos_arena *arena, fos_error *error);
+fos_cart *fos_cart_new(const fos_table *table, fos_cart_splits splits, fos_arena *arena,
+                       fos_error *error);
 
 /* Draws as many groups as the table has, with replacement. Writes how often each row was drawn. */
 void fos_cart_bootstrap(fos_cart *cart, fos_random *random, uint32_t *weights);

@@ -2,6 +2,8 @@
 
 #include <foschia/vector.h>
 
+#include <string.h>
+
 enum { HALF = FOS_LANES / 2, AT_ONCE = 4 };
 
 fos_design fos_design_new(size_t rows, size_t columns, fos_arena *arena)
@@ -80,12 +82,25 @@ FOS_VECTORISED static void find_products(const fos_design *design, const size_t 
     }
 }
 
-FOS_VECTORISED static void add_multiple(const float *restrict values, double factor, size_t length,
-                                        double *restrict vector)
+FOS_VECTORISED static void combine(const fos_design *design, const size_t *columns, size_t count,
+                                   const double *factors, double *restrict vector)
 {
-    for (size_t r = 0; r < length; r += FOS_LANES)
-        FOS_EACH_LANE (lane)
-            vector[r + lane] += factor * values[r + lane];
+    size_t length = fos_whole_lanes(design->stride), i = 0;
+    memset(vector, 0, length * sizeof *vector);
+    for (; i + AT_ONCE <= count; i += AT_ONCE) {
+        const float *x[AT_ONCE];
+        for (size_t j = 0; j < AT_ONCE; j++)
+            x[j] = fos_design_column(design, columns[i + j]);
+        const double *by = factors + i;
+        for (size_t r = 0; r < length; r++)
+            vector[r] =
+                vector[r] + by[0] * x[0][r] + by[1] * x[1][r] + by[2] * x[2][r] + by[3] * x[3][r];
+    }
+    for (; i < count; i++) {
+        const float *x = fos_design_column(design, columns[i]);
+        for (size_t r = 0; r < length; r++)
+            vector[r] += factors[i] * x[r];
+    }
 }
 
 /* A function with clones is exported unless it is static. */
@@ -95,7 +110,8 @@ void fos_design_products(const fos_design *design, const size_t *columns, size_t
     find_products(design, columns, count, vector, products);
 }
 
-void fos_design_add(const fos_design *design, size_t column, double factor, double *vector)
+void fos_design_combine(const fos_design *design, const size_t *columns, size_t count,
+                        const double *factors, double *vector)
 {
-    add_multiple(fos_design_column(design, column), factor, design->stride, vector);
+    combine(design, columns, count, factors, vector);
 }

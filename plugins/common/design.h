@@ -30,7 +30,8 @@ void fos_design_read(const fos_design *design, size_t column, double *vector);
 void fos_design_products(const fos_design *design, const size_t *columns, size_t count,
                          const double *vector, double *products);
 
-/* Adds a multiple of a column to `vector`. */
-void fos_design_add(const fos_design *design, size_t column, double factor, double *vector);
+/* Writes the sum of the listed columns, each times its factor. */
+void fos_design_combine(const fos_design *design, const size_t *columns, size_t count,
+                        const double *factors, double *vector);
 
 #endif

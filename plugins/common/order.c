@@ -36,7 +36,7 @@ void fos_order_by_keys(fos_keys keys, size_t *order, size_t count, size_t *scrat
                   scratch);
 }
 
-enum { DIGITS = 8, RADIX = 256 };
+enum { DIGITS = 4, RADIX = 256, SHORT_RUN = 48 };
 
 /* Unsigned integers that order as the doubles do. */
 static uint64_t ordered_bits(double value)
@@ -46,20 +46,19 @@ static uint64_t ordered_bits(double value)
     return isnan(value) ? UINT64_MAX : bits ^ (-(bits >> 63) | UINT64_C(1) << 63);
 }
 
-static size_t digit(double value, size_t place)
+static uint32_t half_of(double value, int shift)
 {
-    return ordered_bits(value) >> (8 * place) & (RADIX - 1);
+    return (uint32_t)(ordered_bits(value) >> shift);
 }
 
-void fos_order_column(const double *column, uint32_t *order, size_t rows, uint32_t *scratch)
+/* By the 32 bits from `shift` on. An even number of passes leaves the result in `order`. */
+static void sort_by_half(const double *column, int shift, uint32_t *order, size_t rows,
+                         uint32_t *scratch)
 {
     uint32_t tally[DIGITS][RADIX] = {{0}};
-    for (size_t row = 0; row < rows; row++) {
-        order[row] = (uint32_t)row;
+    for (size_t i = 0; i < rows; i++)
         for (size_t place = 0; place < DIGITS; place++)
-            tally[place][digit(column[row], place)]++;
-    }
-    /* An even number of passes leaves the result in `order`. */
+            tally[place][half_of(column[order[i]], shift) >> 8 * place & (RADIX - 1)]++;
     for (size_t place = 0; place < DIGITS; place++) {
         const uint32_t *from = place % 2 ? scratch : order;
         uint32_t *to = place % 2 ? order : scratch, *next = tally[place];
@@ -69,6 +68,39 @@ void fos_order_column(const double *column, uint32_t *order, size_t rows, uint32
             start += count;
         }
         for (size_t i = 0; i < rows; i++)
-            to[next[digit(column[from[i]], place)]++] = from[i];
+            to[next[half_of(column[from[i]], shift) >> 8 * place & (RADIX - 1)]++] = from[i];
+    }
+}
+
+static void sort_by_insertion(const double *column, uint32_t *order, size_t rows)
+{
+    for (size_t i = 1, at; i < rows; i++) {
+        uint32_t row = order[i];
+        for (at = i; at > 0 && ordered_bits(column[order[at - 1]]) > ordered_bits(column[row]);
+             at--)
+            order[at] = order[at - 1];
+        order[at] = row;
+    }
+}
+
+/* The upper halves of the values settle nearly all of the order. */
+void fos_order_column(const double *column, uint32_t *order, size_t rows, uint32_t *scratch)
+{
+    for (size_t row = 0; row < rows; row++)
+        order[row] = (uint32_t)row;
+    sort_by_half(column, 32, order, rows, scratch);
+    for (size_t start = 0, end; start < rows; start = end) {
+        uint64_t previous = ordered_bits(column[order[start]]), own;
+        bool is_sorted = true;
+        for (end = start + 1;
+             end < rows && (own = ordered_bits(column[order[end]])) >> 32 == previous >> 32;
+             end++) {
+            is_sorted &= own >= previous;
+            previous = own;
+        }
+        if (!is_sorted && end - start <= SHORT_RUN)
+            sort_by_insertion(column, order + start, end - start);
+        else if (!is_sorted)
+            sort_by_half(column, 0, order + start, end - start, scratch);
     }
 }

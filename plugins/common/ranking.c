@@ -11,27 +11,59 @@
 
 enum { BITS = 64, FEW = 2 * FOS_LANES };
 
-fos_ranking fos_ranking_of(const fos_table *table, fos_arena *arena)
+/* A few rows are far apart in a large table's columns, but all their ranks fit the cache. */
+enum { CACHED_RANKS = 1 << 17 };
+
+static void rank_column(fos_ranking *ranking, const double *values, size_t column, bool ties,
+                        uint32_t *order)
 {
-    size_t rows = table->rows;
-    fos_ranking ranking = {.rows = rows};
-    ranking.rank_of = fos_arena_take(arena, table->columns, rows * sizeof(uint32_t));
-    ranking.known = FOS_TAKE(arena, uint32_t, table->columns);
+    uint32_t *rank_of = ranking->rank_of + column * ranking->rows, next = 0;
+    fos_order_column(values, order, ranking->rows, rank_of);
+    for (size_t i = 0; i < ranking->rows; i++) {
+        double value = values[order[i]];
+        bool is_missing = isnan(value);
+        bool is_tied = ties && i > 0 && value == values[order[i - 1]];
+        rank_of[order[i]] = next - is_tied;
+        next += !is_tied && !(ties && is_missing);
+        if (!is_missing)
+            ranking->known[column] = next;
+    }
+}
+
+fos_ranking fos_ranking_of(const fos_table *table, bool ties, fos_arena *arena)
+{
+    size_t rows = table->rows, columns = table->columns;
+    fos_ranking ranking = {.rows = rows, .columns = columns};
+    ranking.rank_of = fos_arena_take(arena, columns, rows * sizeof(uint32_t));
+    if (ties && rows * columns > CACHED_RANKS)
+        ranking.by_row = fos_arena_take(arena, columns, rows * sizeof(uint32_t));
+    ranking.known = FOS_TAKE(arena, uint32_t, columns);
     ranking.marks = FOS_TAKE(arena, uint64_t, rows / BITS + 1);
     ranking.marked_words = FOS_TAKE(arena, uint64_t, rows / BITS / BITS + 1);
     ranking.below = FOS_TAKE(arena, uint32_t, rows / BITS + 1);
     ranking.words = FOS_TAKE(arena, uint32_t, rows / BITS + 1);
     uint32_t *order = FOS_TAKE(arena, uint32_t, rows);
-    for (size_t c = 0; c < table->columns && !arena->failed; c++) {
-        uint32_t *rank_of = ranking.rank_of + c * rows;
-        const double *values = fos_table_column(table, c);
-        fos_order_column(values, order, rows, rank_of);
-        for (uint32_t i = 0; i < rows; i++) {
-            rank_of[order[i]] = i;
-            ranking.known[c] += !isnan(values[i]);
-        }
-    }
+    if (arena->failed)
+        return ranking;
+    for (size_t c = 0; c < columns; c++)
+        rank_column(&ranking, fos_table_column(table, c), c, ties, order);
+    for (size_t row = 0; row < rows && ranking.by_row; row++)
+        for (size_t c = 0; c < columns; c++)
+            ranking.by_row[row * columns + c] = ranking.rank_of[c * rows + row];
     return ranking;
+}
+
+/* In a loop of its own, so that the processor waits for many of these loads at once. */
+void fos_ranking_gather(const fos_ranking *ranking, size_t column, const uint32_t *rows,
+                        size_t count, uint32_t *restrict ranks)
+{
+    bool is_sparse = ranking->by_row && count * ranking->columns <= CACHED_RANKS &&
+                     count * FOS_LANES < ranking->rows;
+    const uint32_t *from =
+        is_sparse ? ranking->by_row + column : ranking->rank_of + column * ranking->rows;
+    size_t step = is_sparse ? ranking->columns : 1;
+    for (size_t i = 0; i < count; i++)
+        ranks[i] = from[rows[i] * step];
 }
 
 FOS_INLINE void place_few(uint32_t *ranks, size_t count)
@@ -75,10 +107,7 @@ FOS_INLINE void place_many(const fos_ranking *ranking, uint32_t *ranks, size_t c
 FOS_VECTORISED static void place_rows(fos_ranking *ranking, size_t column, const uint32_t *rows,
                                       size_t count, uint32_t *places)
 {
-    /* In a loop of its own, so that the processor waits for many of these loads at once. */
-    const uint32_t *rank_of = ranking->rank_of + column * ranking->rows;
-    for (size_t i = 0; i < count; i++)
-        places[i] = rank_of[rows[i]];
+    fos_ranking_gather(ranking, column, rows, count, places);
     if (count <= FEW)
         place_few(places, count);
     else

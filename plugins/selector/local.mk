@@ -5,6 +5,7 @@ plugins_selector_fixed_la_LIBADD = $(PLUGIN_LIBS)
 
 noinst_LTLIBRARIES += plugins/common/libcart.la
 plugins_common_libcart_la_SOURCES = \
+	plugins/common/bins.c plugins/common/bins.h \
 	plugins/common/cart.c plugins/common/cart.h plugins/common/ranking.c plugins/common/ranking.h
 plugins_common_libcart_la_LIBADD = plugins/common/liborder.la
 
@@ -21,6 +22,8 @@ plugins_common_libdesign_la_LIBADD = \
 
 noinst_LTLIBRARIES += plugins/common/liblasso.la
 plugins_common_liblasso_la_SOURCES = \
+	plugins/common/lasso/block.c plugins/common/lasso/block.h \
+	plugins/common/lasso/secants.c plugins/common/lasso/secants.h \
 	plugins/common/lasso/descent.c plugins/common/lasso/descent.h \
 	plugins/common/lasso/lasso.c plugins/common/lasso/lasso.h \
 	plugins/common/lasso/loss.c plugins/common/lasso/loss.h \

@@ -18,7 +18,7 @@ enum { MINUS_GAIN, MINUS_ROOT_GAIN, MERIT };
 static int rank_columns(const settings *wanted, const fos_table *training, fos_random *random,
                         fos_arena *arena, size_t *columns, fos_error *error)
 {
-    fos_cart *cart = fos_cart_new(training, arena, error);
+    fos_cart *cart = fos_cart_new(training, FOS_CART_EXACT, arena, error);
     if (!cart)
         return -1;
     uint32_t *weights = FOS_TAKE(arena, uint32_t, training->rows);

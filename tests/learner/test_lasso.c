@@ -102,7 +102,7 @@ static void coefficients_equal_the_peers(void **state)
         fos_table *table = with_outcome(formula_table(), cases[i].outcome);
         fos_fit fit = fitted("lasso", cases[i].params, table);
         json_t *saved = state_of(fit.models[0]);
-        for (size_t k = 0; k < (table->classes == 3 ? 3 : 1); k++)
+        for (size_t k = 0; k < (table->classes > 2 ? table->classes : 1); k++)
             for (size_t c = 0; c <= table->columns; c++) {
                 double expected = cases[i].expected[k][c];
                 assert_close(coefficient(saved, table, k, c), expected, 0, expected ? 2e-6 : 0);
@@ -189,6 +189,23 @@ static void no_slope_is_left_at_the_answer(void **state)
             check_minimum(table, "{'penalty': 0.05, 'l1_ratio': 0.1}", 0.1);
             fos_table_free(table);
         }
+}
+
+static void many_classes_reach_the_same_minimum(void **state)
+{
+    (void)state;
+    static const size_t shapes[][2] = {{150, 6}, {60, 40}};
+    for (size_t s = 0; s < FOS_COUNT(shapes); s++) {
+        fos_table *table = correlated_table(shapes[s][0], shapes[s][1], s + 1);
+        name_classes(table, 12);
+        for (size_t r = 0; r < table->rows; r++)
+            table->label[r] =
+                4 * table->label[r] + (r % 5 ? r / 3 % 2 : 2) + (fos_table_column(table, 1)[r] > 0);
+        check_minimum(table, "{'class_weights': 'equal'}", 1);
+        check_minimum(table, "{'class_weights': 'equal', 'penalty': 0.002}", 1);
+        check_minimum(table, "{'class_weights': 'equal', 'penalty': 0.02, 'l1_ratio': 0.1}", 0.1);
+        fos_table_free(table);
+    }
 }
 
 static size_t features_kept(const char *params, const fos_table *table)
@@ -315,6 +332,7 @@ static void the_tree_equals_scikit_learns(void **state)
 
 TEST_MAIN(cmocka_unit_test(coefficients_equal_the_peers),
           cmocka_unit_test(no_slope_is_left_at_the_answer),
+          cmocka_unit_test(many_classes_reach_the_same_minimum),
           cmocka_unit_test(the_penalty_is_chosen_on_whole_patients),
           cmocka_unit_test(folds_are_even_and_leave_each_class_to_learn_from),
           cmocka_unit_test(of_copies_only_the_first_is_kept),

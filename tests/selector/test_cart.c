@@ -8,12 +8,17 @@
 
 enum { MAX_ROWS = 400, CLASSES = 4 };
 
-static fos_cart *grower(fos_table *table)
+static fos_cart *grower_by(fos_table *table, fos_cart_splits splits)
 {
     fos_error error;
-    fos_cart *cart = fos_cart_new(table, &table->arena, &error);
+    fos_cart *cart = fos_cart_new(table, splits, &table->arena, &error);
     assert_non_null(cart);
     return cart;
+}
+
+static fos_cart *grower(fos_table *table)
+{
+    return grower_by(table, FOS_CART_EXACT);
 }
 
 static fos_cart_tree grow_on_all_rows(fos_table *table, fos_cart_limits limits, uint64_t seed)
@@ -33,6 +38,21 @@ static void columns_sort_by_value_with_missing_last(void **state)
     uint32_t order[FOS_COUNT(column)], scratch[FOS_COUNT(column)];
     fos_order_column(column, order, FOS_COUNT(column), scratch);
     assert_memory_equal(order, expected, sizeof expected);
+}
+
+static void values_that_differ_in_their_last_bits_sort_stably(void **state)
+{
+    (void)state;
+    double column[MAX_ROWS];
+    uint32_t order[MAX_ROWS], scratch[MAX_ROWS];
+    fos_random random = fos_random_start(1);
+    for (size_t row = 0; row < MAX_ROWS; row++) /* a long run of them, and short ones */
+        column[row] =
+            (row % 2 ? -30 : (double)(row % 20)) + 1e-12 * (double)fos_random_below(&random, 50);
+    fos_order_column(column, order, MAX_ROWS, scratch);
+    for (size_t i = 1; i < MAX_ROWS; i++)
+        assert_true(column[order[i - 1]] < column[order[i]] ||
+                    (column[order[i - 1]] == column[order[i]] && order[i - 1] < order[i]));
 }
 
 static void check_importances(fos_table *table, const double *expected)
@@ -167,9 +187,10 @@ static fos_table *awkward_table(size_t rows, uint64_t seed)
 static void every_split_is_the_best_there_is(void **state)
 {
     (void)state;
-    for (size_t rows = 1; rows <= 48; rows++) {
+    for (size_t turn = 0; turn < 96; turn++) {
+        size_t rows = 1 + turn / 2;
         fos_table *table = awkward_table(rows, rows);
-        fos_cart *cart = grower(table);
+        fos_cart *cart = grower_by(table, turn % 2 ? FOS_CART_BINNED : FOS_CART_EXACT);
         fos_random random = fos_random_start(rows);
         for (size_t min_leaf = 1; min_leaf <= 4; min_leaf += 3) {
             fos_cart_limits limits = {.depth = rows % 3 ? 100 : 3, .min_leaf = min_leaf};
@@ -178,6 +199,28 @@ static void every_split_is_the_best_there_is(void **state)
             fos_cart_tree tree = fos_cart_grow(cart, drawn.weights, &limits, NULL);
             check_subtree(&tree, 0, &drawn, limits, (double)rows);
         }
+        fos_table_free(table);
+    }
+}
+
+static void a_large_node_s_bins_lose_little(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 8; seed++) {
+        fos_table *table = awkward_table(MAX_ROWS, seed);
+        for (size_t r = 0; r < MAX_ROWS; r += 2)
+            table->label[r] = fos_table_column(table, 6)[r] > 0.3;
+        fos_cart *cart = grower_by(table, FOS_CART_BINNED);
+        fos_random random = fos_random_start(seed);
+        sample drawn = {.table = table};
+        fos_cart_bootstrap(cart, &random, drawn.weights);
+        fos_cart_tree tree =
+            fos_cart_grow(cart, drawn.weights, &(fos_cart_limits){1, 1, 0, 0}, NULL);
+        for (size_t c = 0; c < 5; c++) /* few distinct values */
+            assert_close(tree.root_gains[c], fmax(0, plain_best_gain(&drawn, c, 1)) / MAX_ROWS, 0,
+                         1e-12);
+        assert_close(tree.nodes->gain, plain_gain(&drawn, tree.nodes, 1) / MAX_ROWS, 0, 1e-12);
+        assert_close(tree.nodes->gain, plain_best_gain(&drawn, 6, 1) / MAX_ROWS, 0.15, 0);
         fos_table_free(table);
     }
 }
@@ -224,7 +267,9 @@ static void nodes_draw_their_columns_evenly(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(columns_sort_by_value_with_missing_last),
+          cmocka_unit_test(values_that_differ_in_their_last_bits_sort_stably),
           cmocka_unit_test(importances_equal_scikit_learns),
           cmocka_unit_test(every_split_is_the_best_there_is),
+          cmocka_unit_test(a_large_node_s_bins_lose_little),
           cmocka_unit_test(the_bootstrap_draws_whole_patients),
           cmocka_unit_test(nodes_draw_their_columns_evenly))

@@ -1,10 +1,15 @@
 /* Proximal Newton steps on a working set of coefficients. Each step minimises a quadratic model of
  * the loss. The model's Hessian is kept for several steps, since it costs more than they do.
  *
+ * With many classes that Hessian is too large. Each class then has a block of its own, and
+ * secants.c makes up for what lies between the blocks.
+ *
  * A coefficient outside the set is 0, and may stay so while its gradient is within l1. Few of those
  * gradients need computing: when the rows' slopes move by a distance d, none moves by more than d
  * times its column's length. So screening never loses a coefficient, and needs no second check. */
 #include "descent.h"
+
+#include "secants.h"
 
 #include "common/numbers.h"
 
@@ -15,13 +20,8 @@
 #define DAMPING 1e-9 /* keeps the Hessian definite where columns or functions depend on others */
 #define ROUNDING 1e-13
 
-enum { FIRST_CAPACITY = 32, MOST_STEPS = 1000, MOST_HALVINGS = 50, FEWEST_ADMITTED = 8 };
+enum { MOST_STEPS = 1000, MOST_HALVINGS = 50, FEWEST_ADMITTED = 8, SPLIT_LIFE = 3 };
 enum { CURVE_COST = 3, LOSS_COST = 25 }; /* multiplications for a row and a function, roughly */
-
-typedef struct member {
-    size_t function, column;
-    double value, gradient;
-} member;
 
 struct lasso_descent {
     const lasso_sample *sample;
@@ -32,71 +32,51 @@ struct lasso_descent {
     double *linear, *slopes, *screened_slopes, *probe, *direction;
     /* Of each function's inputs: no less than the size of the gradient, or -infinity in the set */
     double *bounds;
-    member *members;
-    lasso_quadratic model; /* has as many coefficients as there are members */
-    double spent;          /* multiplications, roughly, on steps since its Hessian was taken */
+    lasso_block *blocks, *end; /* one for all the functions, or one for each */
+    lasso_secants secants;
+    double spent; /* multiplications, roughly, on steps since its Hessian was taken */
     /* Scratch */
     double *vector, *products, *violations;
     size_t *columns, *violators, *worst;
 };
 
-static bool make_room(lasso_descent *self, size_t count)
+static bool is_split(const lasso_descent *self)
 {
-    lasso_quadratic old = self->model, made = old;
-    if (count <= old.capacity)
-        return true;
-    for (made.capacity = FIRST_CAPACITY; made.capacity < count;)
-        made.capacity *= 2;
-    member *members = FOS_TAKE(self->arena, member, made.capacity);
-    made.hessian = fos_arena_take(self->arena, made.capacity, made.capacity * sizeof(double));
-    made.factor = fos_arena_take(self->arena, made.capacity, made.capacity * sizeof(double));
-    made.point = FOS_TAKE(self->arena, double, made.capacity);
-    made.gradient = FOS_TAKE(self->arena, double, made.capacity);
-    made.step = FOS_TAKE(self->arena, double, made.capacity);
-    made.support = FOS_TAKE(self->arena, size_t, made.capacity);
-    if (self->arena->failed)
-        return false;
-    for (size_t i = 0; i < old.count; i++) {
-        members[i] = self->members[i];
-        memcpy(made.hessian + i * made.capacity, old.hessian + i * old.capacity,
-               old.count * sizeof(double));
-    }
-    self->members = members;
-    self->model = made;
-    return true;
+    return self->end > self->blocks + 1;
 }
 
 /* Lists the columns of a function's members among the first `count`, and returns how many. */
-static size_t list_columns(const lasso_descent *self, size_t function, size_t count)
+static size_t list_columns(const lasso_descent *self, const lasso_block *block, size_t function,
+                           size_t count)
 {
     size_t listed = 0;
     for (size_t i = 0; i < count; i++)
-        if (self->members[i].function == function)
-            self->columns[listed++] = self->members[i].column;
+        if (block->members[i].function == function)
+            self->columns[listed++] = block->members[i].column;
     return listed;
 }
 
 /* Fills the Hessian between a member and those up to it. */
-static void add_curvature(lasso_descent *self, size_t index)
+static void add_curvature(lasso_descent *self, lasso_block *block, size_t index)
 {
     const fos_design *design = &self->sample->design;
-    const member *own = &self->members[index];
-    double *hessian = self->model.hessian;
-    size_t line = self->model.capacity;
-    for (size_t k = 0; k < self->sample->functions; k++) {
-        size_t count = list_columns(self, k, index + 1);
+    const lasso_member *own = &block->members[index];
+    double *hessian = block->model.hessian;
+    size_t line = block->model.capacity;
+    for (size_t k = block->first; k < block->end; k++) {
+        size_t count = list_columns(self, block, k, index + 1);
         lasso_loss_curve(&self->loss, fos_design_column(design, own->column), own->function, k,
                          self->vector);
         fos_design_products(design, self->columns, count, self->vector, self->products);
         for (size_t i = 0, found = 0; i <= index; i++)
-            if (self->members[i].function == k)
+            if (block->members[i].function == k)
                 hessian[index * line + i] = hessian[i * line + index] = self->products[found++];
     }
     double *diagonal = &hessian[index * line + index];
     *diagonal += DAMPING * (fabs(*diagonal) + DAMPING);
 }
 
-static double *bound_of(const lasso_descent *self, const member *of)
+static double *bound_of(const lasso_descent *self, const lasso_member *of)
 {
     return &self->bounds[of->function * self->sample->inputs + of->column];
 }
@@ -104,31 +84,34 @@ static double *bound_of(const lasso_descent *self, const member *of)
 /* Takes the Hessian afresh, without the members that are at rest on 0. */
 static void renew(lasso_descent *self, double l1)
 {
-    size_t count = self->model.intercepts;
-    for (size_t i = count; i < self->model.count; i++) {
-        const member *own = &self->members[i];
-        if (own->value != 0 || fabs(own->gradient) > l1)
-            self->members[count++] = *own;
-        else
-            *bound_of(self, own) = fabs(own->gradient);
-    }
-    self->model.count = count;
     self->spent = 0;
     lasso_loss_pin(&self->loss, self->linear);
-    for (size_t i = 0; i < count; i++)
-        add_curvature(self, i);
+    for (lasso_block *block = self->blocks; block < self->end; block++) {
+        size_t count = block->model.intercepts;
+        for (size_t i = count; i < block->model.count; i++) {
+            const lasso_member *own = &block->members[i];
+            if (own->value != 0 || fabs(own->gradient) > l1)
+                block->members[count++] = *own;
+            else
+                *bound_of(self, own) = fabs(own->gradient);
+        }
+        block->model.count = count;
+        for (size_t i = 0; i < count; i++)
+            add_curvature(self, block, i);
+    }
 }
 
 static void find_gradients(lasso_descent *self)
 {
     const fos_design *design = &self->sample->design;
-    for (size_t k = 0; k < self->sample->functions; k++) {
-        fos_design_products(design, self->columns, list_columns(self, k, self->model.count),
-                            self->slopes + k * design->stride, self->products);
-        for (size_t i = 0, found = 0; i < self->model.count; i++)
-            if (self->members[i].function == k)
-                self->members[i].gradient = self->products[found++];
-    }
+    for (lasso_block *block = self->blocks; block < self->end; block++)
+        for (size_t k = block->first, count = block->model.count; k < block->end; k++) {
+            fos_design_products(design, self->columns, list_columns(self, block, k, count),
+                                self->slopes + k * design->stride, self->products);
+            for (size_t i = 0, found = 0; i < count; i++)
+                if (block->members[i].function == k)
+                    block->members[i].gradient = self->products[found++];
+        }
 }
 
 /* Brings `old` up to date, and returns how far it moved. */
@@ -172,81 +155,123 @@ static size_t screen(lasso_descent *self, double limit)
     return found;
 }
 
-/* Correlated features cross the limit together, and few of them stay. So only the worst enter. */
-static bool admit(lasso_descent *self, size_t violators)
+/* Correlated features cross the limit together, and few of them stay. So only the worst enter, of
+ * the block's violators, which are `violators` from `first` on. */
+static bool admit_to(lasso_descent *self, lasso_block *block, size_t first, size_t violators)
 {
-    size_t count = self->model.count, room = LASSO_MAX_COEFFICIENTS - count;
+    size_t count = block->model.count, room = LASSO_MAX_COEFFICIENTS - count;
     size_t wanted = FEWEST_ADMITTED + count / 4;
+    const double *violations = self->violations + first;
     wanted = wanted < room ? wanted : room;
-    wanted = wanted ? fos_numbers_largest(self->violations, violators, self->worst, wanted) : 0;
-    if (wanted == 0 || !make_room(self, count + wanted))
+    wanted = wanted ? fos_numbers_largest(violations, violators, self->worst, wanted) : 0;
+    if (wanted == 0 || !lasso_block_make_room(block, count + wanted, self->arena))
         return false;
     for (size_t i = 0; i < wanted; i++) {
-        size_t index = self->violators[self->worst[i]], inputs = self->sample->inputs;
-        self->members[count + i] =
-            (member){index / inputs, index % inputs, 0, self->violations[self->worst[i]]};
+        size_t index = self->violators[first + self->worst[i]], inputs = self->sample->inputs;
+        block->members[count + i] = (lasso_member){.function = index / inputs,
+                                                   .column = index % inputs,
+                                                   .gradient = violations[self->worst[i]]};
         self->bounds[index] = -INFINITY;
-        add_curvature(self, self->model.count++);
+        add_curvature(self, block, block->model.count++);
     }
     return true;
 }
 
-/* Puts the model at the members' point, and returns its steepest slope there. */
-static double centre_model(lasso_descent *self, lasso_penalty penalty)
+static bool admit(lasso_descent *self, size_t violators)
 {
-    for (size_t i = 0; i < self->model.count; i++) {
-        self->model.point[i] = self->members[i].value;
-        self->model.gradient[i] = self->members[i].gradient;
+    size_t end = 0;
+    for (lasso_block *block = self->blocks; block < self->end; block++) {
+        size_t first = end;
+        while (end < violators && self->violators[end] < block->end * self->sample->inputs)
+            end++;
+        if (end > first && !admit_to(self, block, first, end - first))
+            return false;
     }
-    return lasso_quadratic_slope(&self->model, penalty);
+    return true;
+}
+
+static double centre_models(lasso_descent *self, lasso_penalty penalty)
+{
+    double steepest = 0;
+    for (lasso_block *block = self->blocks; block < self->end; block++)
+        steepest = fmax(steepest, lasso_block_centre(block, penalty));
+    return steepest;
 }
 
 /* A member's value, some of the way to the model's point. */
-static double value_along(const lasso_descent *self, size_t i, double length)
+static double value_along(const lasso_block *block, size_t i, double length)
 {
-    return self->members[i].value + length * (self->model.point[i] - self->members[i].value);
+    return block->members[i].value + length * (block->model.point[i] - block->members[i].value);
 }
 
 static double penalty_along(const lasso_descent *self, lasso_penalty penalty, double length)
 {
     double sum = 0;
-    for (size_t i = self->model.intercepts; i < self->model.count; i++) {
-        double value = value_along(self, i, length);
-        sum += penalty.l1 * fabs(value) + penalty.l2 * value * value / 2;
-    }
+    for (const lasso_block *block = self->blocks; block < self->end; block++)
+        for (size_t i = block->model.intercepts; i < block->model.count; i++) {
+            double value = value_along(block, i, length);
+            sum += penalty.l1 * fabs(value) + penalty.l2 * value * value / 2;
+        }
     return sum;
 }
 
-/* Goes as much of the way to the model's point as lowers the objective enough, and returns that
+/* Finds how the functions change on the way to the models' points, and adds the loss's first-order
+ * change to `promised`. */
+static double find_direction(lasso_descent *self, double promised)
+{
+    const fos_design *design = &self->sample->design;
+    for (const lasso_block *block = self->blocks; block < self->end; block++)
+        for (size_t i = 0; i < block->model.count; i++)
+            promised +=
+                block->members[i].gradient * (block->model.point[i] - block->members[i].value);
+    for (const lasso_block *block = self->blocks; block < self->end; block++)
+        for (size_t k = block->first; k < block->end; k++) {
+            size_t count = 0;
+            for (size_t i = 0; i < block->model.count; i++) {
+                const lasso_member *own = &block->members[i];
+                if (own->function != k || block->model.point[i] == own->value)
+                    continue;
+                self->columns[count] = own->column;
+                self->products[count++] = block->model.point[i] - own->value;
+            }
+            fos_design_combine(design, self->columns, count, self->products,
+                               self->direction + k * design->stride);
+        }
+    return promised;
+}
+
+static void settle(lasso_descent *self, double length)
+{
+    if (is_split(self))
+        lasso_secants_leave(&self->secants);
+    for (lasso_block *block = self->blocks; block < self->end; block++)
+        for (size_t i = 0; i < block->model.count; i++)
+            block->members[i].value = value_along(block, i, length);
+    find_gradients(self);
+    if (is_split(self))
+        lasso_secants_arrive(&self->secants);
+}
+
+/* Goes as much of the way to the models' points as lowers the objective enough, and returns that
  * share. At 0 nothing has changed. */
 static double advance(lasso_descent *self, lasso_penalty penalty)
 {
-    const fos_design *design = &self->sample->design;
-    size_t size = self->sample->functions * design->stride;
+    size_t size = self->sample->functions * self->sample->design.stride;
     double before = penalty_along(self, penalty, 0);
-    double promised = penalty_along(self, penalty, 1) - before;
-    memset(self->direction, 0, size * sizeof(double));
-    for (size_t i = 0; i < self->model.count; i++) {
-        const member *own = &self->members[i];
-        double change = self->model.point[i] - own->value;
-        promised += own->gradient * change;
-        if (change != 0)
-            fos_design_add(design, own->column, change,
-                           self->direction + own->function * design->stride);
-    }
-    double allowed = self->value + before + ROUNDING * (1 + fabs(self->value));
+    double promised = find_direction(self, penalty_along(self, penalty, 1) - before);
+    double rounding = ROUNDING * (1 + fabs(self->value)), allowed = self->value + before + rounding;
+    if (self->secants.count && promised > rounding)
+        return 0;
     for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
         double length = ldexp(1, -halvings), *probe = self->probe;
         for (size_t r = 0; r < size; r++)
             probe[r] = self->linear[r] + length * self->direction[r];
         double value = lasso_loss_at(&self->loss, probe, self->slopes);
         if (value + penalty_along(self, penalty, length) <= allowed + length * promised / 100) {
-            for (size_t i = 0; i < self->model.count; i++)
-                self->members[i].value = value_along(self, i, length);
             self->value = value;
             self->probe = self->linear;
             self->linear = probe;
-            find_gradients(self);
+            settle(self, length);
             return length;
         }
     }
@@ -254,41 +279,79 @@ static double advance(lasso_descent *self, lasso_penalty penalty)
     return 0;
 }
 
-/* Once the steps on a Hessian have cost as much as a new one. */
+/* Once the steps on a Hessian have cost as much as a new one, or a block is full. Secants keep a
+ * split one good for longer. */
 static bool is_stale(const lasso_descent *self)
 {
-    double count = (double)self->model.count, functions = (double)self->sample->functions;
-    return self->spent >
-           (double)self->sample->design.rows * count * (count / 2 + CURVE_COST * functions);
+    double cost = 0;
+    for (const lasso_block *block = self->blocks; block < self->end; block++) {
+        if (block->model.count == LASSO_MAX_COEFFICIENTS)
+            return true;
+        double count = (double)block->model.count, functions = (double)(block->end - block->first);
+        cost += (double)self->sample->design.rows * count * (count / 2 + CURVE_COST * functions);
+    }
+    return self->spent > (is_split(self) ? SPLIT_LIFE : 1) * cost;
 }
 
-static double cost_of_step(const lasso_descent *self)
+/* Minimises the models, and returns roughly how many multiplications the whole step takes. */
+static double propose(lasso_descent *self, lasso_penalty penalty, double tolerance)
 {
-    return (double)(self->sample->design.rows *
-                    (2 * self->model.count + LOSS_COST * self->sample->functions));
+    double cost = 0, slope = centre_models(self, penalty);
+    lasso_secants_before(&self->secants, penalty);
+    for (lasso_block *block = self->blocks; block < self->end; block++)
+        cost += (double)(self->sample->design.rows *
+                         (2 * block->model.count + LOSS_COST * (block->end - block->first))) +
+                lasso_quadratic_minimise(&block->model, penalty,
+                                         fmax(is_split(self) ? 0 : tolerance / 3, slope / 100));
+    lasso_secants_after(&self->secants, penalty);
+    return cost;
 }
 
 lasso_ending lasso_descent_run(lasso_descent *self, lasso_penalty penalty, double tolerance)
 {
     for (size_t steps = 0; steps < MOST_STEPS; steps++) {
         size_t violators = screen(self, penalty.l1 + tolerance);
-        if (violators == 0 && centre_model(self, penalty) <= tolerance)
+        if (violators == 0 && centre_models(self, penalty) <= tolerance)
             return LASSO_REACHED;
-        if (is_stale(self) || self->model.count == LASSO_MAX_COEFFICIENTS)
+        if (is_stale(self))
             renew(self, penalty.l1);
-        if (violators && !admit(self, violators))
+        if (!admit(self, violators))
             return LASSO_CROWDED;
-        double slope = centre_model(self, penalty);
-        bool is_fresh = self->spent == 0;
-        self->spent +=
-            cost_of_step(self) +
-            lasso_quadratic_minimise(&self->model, penalty, fmax(tolerance / 3, slope / 100));
+        bool is_fresh = self->spent == 0, is_recalled = self->secants.count > 0;
+        self->spent += propose(self, penalty, tolerance);
         double length = advance(self, penalty);
-        if (length == 0 && is_fresh)
+        if (length == 0 && is_fresh && !is_recalled)
             break;
-        self->spent = length < 1 ? INFINITY : self->spent;
+        /* A split model may overshoot by twice, however fresh it is. */
+        if (length < (is_split(self) ? 0.25 : 1)) {
+            self->spent = is_recalled ? self->spent : INFINITY;
+            self->secants.count = 0;
+        }
     }
     return LASSO_STALLED;
+}
+
+static bool start_blocks(lasso_descent *self)
+{
+    const lasso_sample *sample = self->sample;
+    size_t width = lasso_has_many_classes(sample) ? 1 : sample->functions;
+    size_t count = sample->functions / width;
+    if (!(self->blocks = FOS_TAKE(self->arena, lasso_block, count)))
+        return false;
+    self->end = self->blocks + count;
+    self->secants = (lasso_secants){.blocks = self->blocks, .end = self->end};
+    for (size_t b = 0; b < count; b++) {
+        lasso_block *block = &self->blocks[b];
+        *block = (lasso_block){.first = b * width, .end = (b + 1) * width};
+        if (!lasso_block_make_room(block, width + 1, self->arena))
+            return false;
+        /* A hazard is relative, so it has no intercept. */
+        block->model.count = block->model.intercepts = sample->event ? 0 : width;
+        for (size_t i = 0; i < block->model.count; i++)
+            block->members[i] =
+                (lasso_member){.function = block->first + i, .column = sample->inputs};
+    }
+    return true;
 }
 
 lasso_descent *lasso_descent_new(const lasso_sample *sample, uint32_t held_out, fos_arena *arena)
@@ -309,13 +372,9 @@ lasso_descent *lasso_descent_new(const lasso_sample *sample, uint32_t held_out, 
     parts.columns = FOS_TAKE(arena, size_t, columns);
     parts.worst = FOS_TAKE(arena, size_t, FEWEST_ADMITTED + LASSO_MAX_COEFFICIENTS / 4);
     lasso_descent *self = FOS_TAKE(arena, lasso_descent, 1);
-    if (arena->failed || !make_room(&parts, functions + 1))
+    if (arena->failed || !start_blocks(&parts))
         return NULL;
     *self = parts;
-    /* A hazard is relative, so it has no intercept. */
-    self->model.count = self->model.intercepts = sample->event ? 0 : functions;
-    for (size_t k = 0; k < self->model.intercepts; k++)
-        self->members[k] = (member){.function = k, .column = sample->inputs};
     self->value = lasso_loss_at(&self->loss, self->linear, self->slopes);
     find_gradients(self);
     renew(self, 0);
@@ -339,6 +398,8 @@ double lasso_descent_test(const lasso_descent *self, const lasso_loss *all)
 
 void lasso_descent_write(const lasso_descent *self, double *coefficients)
 {
-    for (const member *own = self->members; own < self->members + self->model.count; own++)
-        coefficients[own->function * self->sample->design.columns + own->column] = own->value;
+    for (const lasso_block *block = self->blocks; block < self->end; block++)
+        for (const lasso_member *own = block->members; own < block->members + block->model.count;
+             own++)
+            coefficients[own->function * self->sample->design.columns + own->column] = own->value;
 }

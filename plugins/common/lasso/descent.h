@@ -5,7 +5,13 @@
 #include "loss.h"
 #include "quadratic.h"
 
-/* The working set's limit, which keeps its Hessian within 32 MB. */
+static inline bool lasso_has_many_classes(const lasso_sample *sample)
+{
+    return sample->functions > 8;
+}
+
+/* The working set's limit, which keeps its Hessian within 32 MB. Of many classes, it is each one's.
+ */
 enum { LASSO_MAX_COEFFICIENTS = 2048 };
 
 typedef enum lasso_ending {

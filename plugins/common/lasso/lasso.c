@@ -1,6 +1,7 @@
 /* The path starts at the penalty that keeps nothing, and falls by a factor of ten in twenty steps.
  * The inner folds go down it side by side, and stop once their held-out loss has stopped falling.
- * That spares the smallest penalties, which are the slowest to fit. */
+ * That spares the smallest penalties, which are the slowest to fit. With many classes the steps are
+ * twice as long, since each costs far more, and the held-out loss is smoother. */
 #include "lasso.h"
 
 #include "descent.h"
@@ -92,8 +93,9 @@ static trial cross_validate(const path *along, size_t steps, int choose, fos_are
     trial trials[TALL_STEPS + 1] = {{.l1 = along->top}};
     /* The loss of a number starts at a half. What is left of that sets the scale of a gain. */
     double start = along->sample->outcome == FOS_OUTCOME_NUMBER ? 0.5 : INFINITY;
-    for (; count > 0 && tried <= steps && tried <= last_gain + PATIENCE; tried++) {
-        double l1 = trials[tried - 1].l1 * FALL;
+    size_t pace = lasso_has_many_classes(along->sample) ? 2 : 1;
+    for (; count > 0 && tried <= steps / pace && tried <= last_gain + PATIENCE / pace; tried++) {
+        double l1 = trials[tried - 1].l1 * (pace == 2 ? FALL * FALL : FALL);
         for (size_t f = 0; f < count; f++)
             if (descend(along, folds[f].descent, l1, ROUGH) != LASSO_REACHED)
                 return pick(trials, tried, choose);

@@ -222,7 +222,7 @@ static int grow(forest *self, const settings *with, const fos_table *training, f
     const risk_grower *risks = training->event ? risk_grower_new(training, inputs, scratch) : NULL;
     if (scratch->failed)
         return fos_fail_memory(error);
-    fos_cart *cart = fos_cart_new(risks ? &risks->table : inputs, scratch, error);
+    fos_cart *cart = fos_cart_new(risks ? &risks->table : inputs, FOS_CART_BINNED, scratch, error);
     if (!cart)
         return -1;
     uint32_t *draws = FOS_TAKE(scratch, uint32_t, inputs->rows);

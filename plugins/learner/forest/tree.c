@@ -9,7 +9,7 @@
 
 _Static_assert(FOS_MAX_CLASSES <= 256, "a node has 8 bits for its class");
 
-enum { LONGEST_WORD = 7 + 1 + 16 + 1, ROWS_AT_ONCE = 8 };
+enum { LONGEST_WORD = 7 + 1 + 16 + 1, ROWS_AT_ONCE = 128 };
 
 typedef union binary64 {
     double value;
@@ -83,17 +83,21 @@ void tree_bound(const tree *voter, const fos_table *inputs, size_t row, const bo
     lower[label] += classes == 1;
 }
 
-/* Each step waits for the one before, so several rows walk side by side. */
+/* Each step waits for the one before, so several rows walk side by side until they are at leaves.
+ */
 static inline void walk(const tree *of, const fos_table *inputs, size_t first, size_t count,
-                        uint32_t *at)
+                        uint32_t *restrict at)
 {
-    for (uint32_t moved = 1; moved;) {
-        moved = 0;
-        for (size_t r = 0; r < count; r++) {
-            const tree_node *node = &of->nodes[at[r]];
-            uint32_t next = child_for(node, fos_table_column(inputs, node->input)[first + r]);
-            moved |= next ^ at[r];
-            at[r] = next;
+    uint32_t walking[ROWS_AT_ONCE];
+    for (uint32_t r = 0; r < count; r++)
+        walking[r] = r;
+    for (size_t left; count > 0; count = left) {
+        left = 0;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t r = walking[left] = walking[i], from = at[r];
+            const tree_node *node = &of->nodes[from];
+            at[r] = child_for(node, fos_table_column(inputs, node->input)[first + r]);
+            left += at[r] != from;
         }
     }
 }

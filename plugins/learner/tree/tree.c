@@ -107,7 +107,7 @@ static int grow(decision_tree *self, const settings *with, const fos_table *trai
         inputs.target = scores;
         inputs.label = zeros;
     }
-    fos_cart *cart = fos_cart_new(&inputs, scratch, error);
+    fos_cart *cart = fos_cart_new(&inputs, FOS_CART_EXACT, scratch, error);
     if (!cart)
         return -1;
     size_t unit = count_rows(&inputs, class_weights, counts);
