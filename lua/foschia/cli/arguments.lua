@@ -42,7 +42,7 @@ function arguments.parse(words)
       check.fail("'%s' is not of the form name=value. A value with spaces needs quotes around it",
         word)
     elseif arguments.typed[name] and ADDS_UP[name] then
-      value = arguments.typed[name] .. "," .. value
+      text = arguments.typed[name] .. "," .. text
     elseif arguments.typed[name] then
       check.fail("%s= is given twice; keep one of them", name)
     end
