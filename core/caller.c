@@ -1,5 +1,7 @@
 #include <foschia/caller.h>
 
+#include <foschia/activity.h>
+
 #include <errno.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -29,6 +31,7 @@ int fos_check_interrupt(fos_error *error)
 typedef struct heritage {
     fos_caller *caller;
     locale_t locale;
+    const fos_activity *activity;
     void *(*run)(void *);
     void *argument;
 } heritage;
@@ -39,17 +42,15 @@ static void *inherit(void *given)
     free(given);
     current = own.caller;
     uselocale(own.locale);
-    return own.run(own.argument);
+    return fos_activity_run(own.activity, own.run, own.argument);
 }
 
 int fos_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
-    if (!current)
-        return pthread_create(thread, NULL, run, argument);
     heritage *given = malloc(sizeof *given);
     if (!given)
         return ENOMEM;
-    *given = (heritage){current, uselocale((locale_t)0), run, argument};
+    *given = (heritage){current, uselocale((locale_t)0), fos_activity_get(), run, argument};
     int cause = pthread_create(thread, NULL, inherit, given);
     if (cause)
         free(given);

@@ -3,6 +3,7 @@ noinst_LTLIBRARIES += core/libkernel.la
 core_libkernel_la_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core/include $(JANSSON_CFLAGS)
 core_libkernel_la_SOURCES = \
 	core/arena.c \
+	core/activity.c \
 	core/caller.c \
 	core/component.c \
 	core/error.c \
@@ -20,6 +21,7 @@ core_libkernel_la_SOURCES = \
 	core/tiles.c
 
 pkginclude_HEADERS = \
+	core/include/foschia/activity.h \
 	core/include/foschia/base.h \
 	core/include/foschia/caller.h \
 	core/include/foschia/clusterer.h \

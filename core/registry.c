@@ -1,6 +1,7 @@
 /* The loader. The kernel knows kinds of plugin, and never a member's name. */
 #include <foschia/registry.h>
 
+#include <foschia/activity.h>
 #include <foschia/clusterer.h>
 #include <foschia/cohort.h>
 #include <foschia/executor.h>
@@ -103,7 +104,9 @@ static int load_module(fos_registry *registry, const char *path, fos_error *erro
 {
     if (registry->handle_count == MAX_PLUGINS)
         return fos_fail(error, "more than %d modules", MAX_PLUGINS);
+    fos_activity_set(FOS_ON_ITEM, "the loading of %s", path);
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    fos_activity_clear(FOS_ON_ITEM);
     if (!handle)
         return fos_fail(error, "cannot be loaded (%s); " REBUILD, dlerror());
     registry->handles[registry->handle_count++] = handle;

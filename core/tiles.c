@@ -2,6 +2,8 @@
  * its crew take the next tile as they come free. */
 #include <foschia/tasks.h>
 
+#include <foschia/activity.h>
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -20,6 +22,7 @@ typedef struct crew {
     size_t count;
     atomic_size_t next;
 
+    const fos_activity *owner;
     size_t size;
     pthread_t members[];
 } crew;
@@ -53,6 +56,11 @@ static void *serve(void *shared)
     }
     pthread_mutex_unlock(&team->lock);
     return NULL;
+}
+
+static void *start_member(void *shared)
+{
+    return fos_activity_run(((crew *)shared)->owner, serve, shared);
 }
 
 static void dismiss(void *shared)
@@ -106,12 +114,13 @@ int fos_tiles_grant(size_t threads, fos_error *error)
     crew *team = calloc(1, sizeof *team + (threads - 1) * sizeof team->members[0]);
     if (!team)
         return fos_fail_memory(error);
+    team->owner = fos_activity_get();
     pthread_mutex_init(&team->lock, NULL);
     pthread_cond_init(&team->opened, NULL);
     pthread_cond_init(&team->emptied, NULL);
     int cause = pthread_setspecific(own_crew, team);
     while (cause == 0 && team->size < threads - 1) {
-        cause = pthread_create(&team->members[team->size], NULL, serve, team);
+        cause = pthread_create(&team->members[team->size], NULL, start_member, team);
         team->size += cause == 0;
     }
     if (cause == 0)

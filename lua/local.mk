@@ -95,7 +95,7 @@ endif
 # The command is built twice. This one is a real program, not a libtool wrapper, and runs from any
 # folder on the source tree's Lua and the build tree's plugins.
 noinst_PROGRAMS += foschia
-foschia_SOURCES = lua/main.c lua/places.c lua/places.h
+foschia_SOURCES = lua/crash.c lua/crash.h lua/main.c lua/places.c lua/places.h
 foschia_CPPFLAGS = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(abs_builddir)"' \
 	-DPLUGIN_FOLDER='"$(BUILT_PLUGINS)"' -DLUA_FOLDER='"$(abs_srcdir)/lua"' \
 	-DMODULE_FOLDER='"$(abs_builddir)/lua/.libs"' -DDATA_FOLDER='"$(abs_srcdir)"' \
@@ -114,7 +114,7 @@ INSTALLED_PLACES = $(AM_CPPFLAGS) -DCOMMAND_FOLDER='"$(LIB_TO_BIN)"' \
 FROM_ORIGIN = -Wl,-rpath,'$$ORIGIN'
 
 bin_PROGRAMS = installed/foschia
-installed_foschia_SOURCES = lua/main.c lua/places.c
+installed_foschia_SOURCES = lua/crash.c lua/main.c lua/places.c
 installed_foschia_CPPFLAGS = $(INSTALLED_PLACES)
 installed_foschia_LDFLAGS = $(FROM_ORIGIN)/$(BIN_TO_LIB)
 installed_foschia_LDADD = lua/libbinding.la

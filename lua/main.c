@@ -1,6 +1,9 @@
 /* The foschia command: loads the plugins, and hands the arguments to foschia.cli. */
 #include "binding/binding.h"
+#include "crash.h"
 #include "places.h"
+
+#include <foschia/activity.h>
 
 #include <fcntl.h>
 #include <signal.h>
@@ -32,11 +35,8 @@ static void keep_free_memory(void)
     free(block);
 }
 
-int main(int count, char **arguments)
+static int serve(char **arguments)
 {
-    (void)count;
-    signal(SIGXFSZ, SIG_IGN); /* a quota then gives an error that names the file */
-    keep_free_memory();
     fos_error error;
     bool has_output = fcntl(STDOUT_FILENO, F_GETFD) >= 0;
     fos_registry *registry = open_standard_streams(&error) ? NULL : open_plugins(&error);
@@ -46,6 +46,7 @@ int main(int count, char **arguments)
         fos_registry_close(registry);
         return EXIT_FAILURE;
     }
+    locate_plugins(registry);
     lua_pushcfunction(L, run_command);
     lua_pushlightuserdata(L, arguments);
     lua_pushboolean(L, has_output);
@@ -53,6 +54,30 @@ int main(int count, char **arguments)
     if (failed)
         fprintf(stderr, "foschia: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "an error");
     lua_close(L);
+    locate_plugins(NULL);
     fos_registry_close(registry);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+typedef struct command {
+    char **arguments;
+    int status;
+} command;
+
+static void *start(void *given)
+{
+    command *own = given;
+    own->status = serve(own->arguments);
+    return NULL;
+}
+
+int main(int count, char **arguments)
+{
+    (void)count;
+    signal(SIGXFSZ, SIG_IGN); /* a quota then gives an error that names the file */
+    keep_free_memory();
+    watch_for_crashes();
+    command given = {arguments, EXIT_FAILURE};
+    fos_activity_run(NULL, start, &given);
+    return given.status;
 }

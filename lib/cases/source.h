@@ -101,6 +101,10 @@ FOS_API int fos_cut_region(fos_loaded *from, size_t position, const fos_image *i
 
 FOS_API void fos_unload(fos_loaded *loaded);
 
+/* Loading makes a case its thread's activity, until it is unloaded. This does so for a thread that
+ * takes over what another has loaded. */
+void fos_note_case(const fos_loaded *loaded);
+
 /* Each does nothing unless the source's perturbation is of that thing. The image has one channel.
  * The region lies on `image`, and the regions of one case share an `image_hash`. */
 bool fos_perturbs_images(const fos_source *source);

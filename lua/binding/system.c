@@ -2,6 +2,7 @@
  * streams and two special functions. */
 #include "transfer.h"
 
+#include <foschia/activity.h>
 #include <foschia/random.h>
 #include <foschia/reader.h>
 
@@ -113,6 +114,12 @@ static int say_on_interrupt(lua_State *L)
         if (sigaction(signals[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
             sigaction(signals[i], &wanted, NULL);
     }
+    return 0;
+}
+
+static int note_task(lua_State *L)
+{
+    fos_activity_set(FOS_ON_TASK, "%s", luaL_optstring(L, 1, ""));
     return 0;
 }
 
@@ -254,6 +261,7 @@ const luaL_Reg system_functions[] = {{"now", now},
                                      {"is_terminal", is_terminal},
                                      {"count_lines", count_lines},
                                      {"width", width},
+                                     {"note_task", note_task},
                                      {"sync_file", sync_file},
                                      {"hash", hash},
                                      {"fold_case", fold_case},

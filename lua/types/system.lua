@@ -21,6 +21,10 @@ function native.count_lines(lines) end
 ---@return integer columns that it takes on a terminal
 function native.width(text) end
 
+---What this thread is at, should it crash.
+---@param task string? nil once that is over
+function native.note_task(task) end
+
 ---@param file file*
 ---@return boolean? done
 ---@return string? problem

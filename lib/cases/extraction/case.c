@@ -38,6 +38,7 @@ static int load_image(worker *self, const visit *at, size_t file, fos_error *err
         ahead->image.pixels) {
         fos_unload(&self->loaded);
         self->loaded = *ahead;
+        fos_note_case(&self->loaded);
         ahead->image = ahead->mask = (fos_image){0};
     } else if (fos_load_file(&self->loaded, &from->source, at->index, file, error))
         return -1;

@@ -2,6 +2,7 @@
 #include "lib/cases/source.h"
 #include "lib/image/overlay.h"
 
+#include <foschia/activity.h>
 #include <foschia/cohort.h>
 #include <foschia/filter.h>
 #include <foschia/reader.h>
@@ -130,6 +131,16 @@ static const char *name_of(const fos_input *input, const char *otherwise)
     return input->path ? input->path : input->name ? input->name : otherwise;
 }
 
+void fos_note_case(const fos_loaded *loaded)
+{
+    const fos_component *cohort = loaded->source->cohort;
+    if (cohort)
+        fos_activity_set(FOS_ON_ITEM, "case %zu of %s", loaded->given->number + 1,
+                         cohort->plugin->name);
+    else
+        fos_activity_set(FOS_ON_ITEM, "the case of %s", loaded->image_name);
+}
+
 int fos_load_file(fos_loaded *into, const fos_source *source, size_t index, size_t file,
                   fos_error *error)
 {
@@ -140,10 +151,12 @@ int fos_load_file(fos_loaded *into, const fos_source *source, size_t index, size
         return fos_fail(error, "%s", given->fault);
     if (source->cohort) {
         const fos_cohort *api = source->cohort->plugin->api;
+        fos_note_case(into);
         return api->draw(source->cohort->params, given->number, &into->image, &into->mask, error);
     }
     const fos_input *input = &given->images[file];
     into->image_name = name_of(input, into->image_name);
+    fos_note_case(into);
     if (input->image)
         return load_from_memory(&into->image, input->image, source->is_read_only, error);
     return fos_read_image(source->registry, into->image_name, &into->image, error);
@@ -260,4 +273,5 @@ void fos_unload(fos_loaded *loaded)
 {
     fos_image_free(&loaded->image);
     fos_image_free(&loaded->mask);
+    fos_activity_clear(FOS_ON_ITEM);
 }

@@ -3,6 +3,7 @@
 #include "lua/binding/transfer.h"
 #include "requests.h"
 
+#include <foschia/activity.h>
 #include <foschia/extractor.h>
 #include <foschia/tasks.h>
 
@@ -60,6 +61,7 @@ static void read_ahead(lua_State *L, fos_extraction *job)
     for (size_t index = 0; index < job->source.count; index++)
         if (fos_load_file(first, &job->source, index, 0, &ignored) == 0) {
             job->read_ahead = first;
+            fos_activity_clear(FOS_ON_ITEM); /* it is a worker's now */
             lua_pushinteger(L, fos_image_dimensions(&first->image));
             lua_setfield(L, 1, "dimensions");
             lua_pushboolean(L, first->image.has_depth);

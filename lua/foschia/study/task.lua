@@ -184,6 +184,7 @@ return function(shared_text, tables)
     local rows = task.fold == 0 and "all rows"
       or ("fold %s, trial %d"):format(data.folds.names[task.fold], task.trial)
     local place = ("model '%s' on %s, %s: "):format(arm.name, data.name, rows)
+    native.note_task(place:sub(1, -3))
     local done, result = pcall(run, shared, lists.pick(tables, task.tables), task,
       { label = arm.name .. ", " .. rows, store = store, checkpoint = order.checkpoint,
         forecast = order.forecast })

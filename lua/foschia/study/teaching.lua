@@ -2,6 +2,7 @@
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local masks = require "foschia.data.masks"
+local native = require "foschia.native"
 local pipeline = require "foschia.pipeline.pipeline"
 local remarks = require "foschia.data.remarks"
 local resources = require "foschia.pipeline.resources"
@@ -45,10 +46,12 @@ function teaching.fitter(cases, folds, is_final, journal)
       require_masks(cases, folds)
       forecast, is_first = resources.forecast(sizes), false
     end
+    local label = "segmenter, " .. (fold == 0 and "all rows" or "fold " .. folds.names[fold])
+    native.note_task("the " .. label)
+    local _ <close> = setmetatable({}, { __close = function() native.note_task() end })
     return pipeline.fit_to_images(whole, cases,
       lists.others(folds.test_rows[fold] or {}, cases.count), seed,
-      { journal = journal, forecast = forecast,
-        label = "segmenter, " .. (fold == 0 and "all rows" or "fold " .. folds.names[fold]) })
+      { journal = journal, forecast = forecast, label = label })
   end
 end
 
