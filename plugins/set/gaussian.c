@@ -77,7 +77,7 @@ static const fos_plugin plugin = {
     .name = "gaussian",
     .summary = "Type-1 Gaussians that cross at 0.5, with shoulders at both ends",
     .methods = "up to {terms} Gaussian fuzzy sets {@Zadeh LA. Fuzzy sets. Information and Control "
-               "1965;8(3):338–353.} for each feature",
+               "1965;8(3):338–353.} per feature",
     .templates = "set/gaussian",
     .companion = "set/gaussian.lua",
     FOS_SCHEMA(three_point_settings, three_point_schema),

@@ -82,7 +82,7 @@ static const fos_plugin plugin = {
     .name = "trapezoid",
     .summary = "Type-1 trapezoids, with shoulders at both ends",
     .methods = "up to {terms} trapezoidal fuzzy sets {@Zadeh LA. Fuzzy sets. Information and "
-               "Control 1965;8(3):338–353.} for each feature",
+               "Control 1965;8(3):338–353.} per feature",
     .templates = "set/trapezoid",
     .companion = "set/trapezoid.lua",
     FOS_SCHEMA(settings, schema),

@@ -34,7 +34,7 @@ static const fos_plugin plugin = {
     .name = "triangle",
     .summary = "Type-1 triangles that sum to 1, with shoulders at both ends",
     .methods = "up to {terms} triangular fuzzy sets {@Zadeh LA. Fuzzy sets. Information and "
-               "Control 1965;8(3):338–353.} for each feature",
+               "Control 1965;8(3):338–353.} per feature",
     .templates = "set/triangle",
     .companion = "set/triangle.lua",
     FOS_SCHEMA(three_point_settings, three_point_schema),

@@ -100,13 +100,16 @@ describe("a stranger's plugin", function()
     return ("fos.learner.rcs { search = fos.moea.paes { evaluations = 200 }, %s }"):format(params)
   end
 
-  it("writes its own sentence and citations, and is told without them once it is gone", function()
+  it("writes its own sentence and citations, and has the same report once it is gone", function()
     local sentence = "{terms=3?three{-terms}|{terms}} steps <{@Roe R, Poe P. Steps.|Doe J. 1999.}>"
     local module = altered("set", "up to {terms} smooth terms a feature", sentence)
     local out = fit(module, rules "sets = fos.set.mine { terms = 3 }")
     local WORDS = { "with three steps &lt;[4, 5]&gt; and",
       "<li>Roe R, Poe P. Steps.</li>\n<li>Doe J. 1999.</li>" }
-    support.contains(reports.page_of(out), table.unpack(WORDS))
+    local page = reports.page_of(out)
+    support.contains(page, table.unpack(WORDS))
+    support.succeeds { "report", out }
+    assert.equal(page, reports.page_of(out)) -- with the curves of its terms
 
     reports.edit_record(out, function(record) record.plugins["set.mine"].methods = nil end)
     support.succeeds { "report", out }

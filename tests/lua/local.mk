@@ -33,10 +33,12 @@ LUA_TESTS = \
 	tests/lua/explain_spec.lua \
 	tests/lua/export_spec.lua \
 	tests/lua/extract_spec.lua \
+	tests/lua/figures_spec.lua \
 	tests/lua/fitness_spec.lua \
 	tests/lua/folders_spec.lua \
 	tests/lua/grading_spec.lua \
 	tests/lua/hausdorff_spec.lua \
+	tests/lua/latex_spec.lua \
 	tests/lua/layering_spec.lua \
 	tests/lua/leaks_spec.lua \
 	tests/lua/listing_spec.lua \
@@ -45,6 +47,7 @@ LUA_TESTS = \
 	tests/lua/maps_spec.lua \
 	tests/lua/meanings_spec.lua \
 	tests/lua/memory_spec.lua \
+	tests/lua/methods_spec.lua \
 	tests/lua/model_spec.lua \
 	tests/lua/no_folds_spec.lua \
 	tests/lua/number_rules_spec.lua \

@@ -145,27 +145,29 @@ function charts.box(left, right, bottom, top, colour, opacity)
     colour = colour, opacity = opacity }
 end
 
----A panel with a line for each item. Names lie above their marks, where long ones have room.
+---A panel with a line for each item. Names lie above their marks, where long ones have room. The
+---vertical unit is the pixel.
 ---@param title string
 ---@param x foschia.Axis
 ---@param items { name: string, text: string }[] `text` is the value in words
----@return foschia.Panel
+---@return foschia.Panel panel without traces
+---@return number[] heights of each item's line
 local function listing(title, x, items)
-  local labels, row, room = {}, ROW, script.WIDTH - 36
+  local labels, heights, y = {}, {}, 8
   for index, item in ipairs(items) do
-    local lines = script.wrapped(item.name, room, item.text)
+    local lines = script.wrapped(item.name, script.WIDTH - 36, item.text)
+    y = y - ROW - NAME_LINE * (#lines - 1)
     for number, text in ipairs(lines) do
       labels[#labels + 1] =
-        { text = text, x = x.low, y = -index, up = 14 + NAME_LINE * (#lines - number), right = 2 }
+        { text = text, x = x.low, y = y, up = 14 + NAME_LINE * (#lines - number), right = 2 }
     end
-    labels[#labels + 1] = { text = item.text, x = x.high, y = -index, up = 14, right = -2,
+    labels[#labels + 1] = { text = item.text, x = x.high, y = y, up = 14, right = -2,
       align = "right", colour = script.MUTED }
-    row = math.max(row, ROW + NAME_LINE * (#lines - 1))
+    heights[index] = y
   end
   local told = lists.map(items, function(item) return item.name .. " " .. item.text end)
   return { title = title, summary = title .. ": " .. table.concat(told, "; "), x = x,
-    y = { low = -#items - 0.3, high = -0.25 }, height = row * (#items + 0.05), traces = {},
-    labels = labels }
+    y = { low = y - 12, high = 0 }, height = 12 - y, traces = {}, labels = labels }, heights
 end
 
 ---@class foschia.IntervalItem
@@ -201,28 +203,23 @@ end
 ---@param x foschia.Axis?
 ---@return foschia.Panel
 function charts.intervals(title, items, x)
-  local is_difference, traces = items[1].row.difference ~= nil, {}
+  x = x or charts.interval_axis(query.column(items, "row"))
+  local panel, heights = listing(title, x, lists.map(items, function(item)
+    return { name = item.name, text = tables.interval(item.row).text }
+  end))
   for index, item in ipairs(items) do
-    local row = item.row
-    traces[#traces + 1] = { style = "line", colour = item.colour, weight = 2.4,
-      rows = words.is_defined(row.low) and { { row.low, -index }, { row.high, -index } } or {} }
-    local mark = { { row.difference or row.mean, -index } }
-    traces[#traces + 1] = { style = "points", colour = item.colour, rows = mark }
-    traces[#traces + 1] =
-      item.is_hollow and { style = "points", colour = "#ffffff", weight = 0.55, rows = mark } or nil
+    local row, y = item.row, heights[index]
+    local mark = { { row.difference or row.mean, y } }
+    panel.traces = lists.join(panel.traces,
+      { { style = "line", colour = script.FAINT, weight = 0.6, -- a rail from the name to its mark
+        rows = { { x.low, y }, { x.high, y } } } },
+      row.difference and { { style = "line", colour = script.INK, weight = 1,
+        rows = { { 0, y - 7 }, { 0, y + 7 } } } },
+      { { style = "line", colour = item.colour, weight = 2.4,
+        rows = words.is_defined(row.low) and { { row.low, y }, { row.high, y } } or {} },
+        { style = "points", colour = item.colour, rows = mark } },
+      item.is_hollow and { { style = "points", colour = "#ffffff", weight = 0.55, rows = mark } })
   end
-  for index = 1, is_difference and #items or 0 do
-    table.insert(traces, 1, { style = "line", colour = script.INK, weight = 1,
-      rows = { { 0, -index - 0.18 }, { 0, -index + 0.18 } } })
-  end
-  local panel = listing(title, x or charts.interval_axis(query.column(items, "row")),
-    lists.map(items, function(item)
-      return { name = item.name, text = tables.interval(item.row).text }
-    end))
-  panel.traces = lists.join(lists.map(items, function(_, index) -- a rail from each name to its mark
-    return { style = "line", colour = script.FAINT, weight = 0.6,
-      rows = { { panel.x.low, -index }, { panel.x.high, -index } } }
-  end), traces)
   return panel
 end
 
@@ -232,11 +229,11 @@ end
 ---@param colour string
 ---@return foschia.Panel
 function charts.bars(title, items, label, colour)
-  local panel = listing(title, charts.shares(label), lists.map(items, function(item)
+  local panel, heights = listing(title, charts.shares(label), lists.map(items, function(item)
     return { name = item.name, text = ("%.0f%%"):format(100 * item.share) }
   end))
   panel.traces = lists.map(items, function(item, index)
-    return charts.box(0, item.share, -index - 0.16, -index + 0.14, colour)
+    return charts.box(0, item.share, heights[index] - 5, heights[index] + 5, colour)
   end)
   return panel
 end

@@ -1,5 +1,7 @@
 -- A study's design in phrases, from run.json.
 local lists = require "foschia.base.lists"
+local plain = require "foschia.base.plain"
+local plugins = require "foschia.plugins.plugins"
 local query = require "foschia.base.query"
 local words = require "foschia.base.words"
 
@@ -84,6 +86,24 @@ function design.has_patient_results(run)
   local data = run.datasets[1]
   return not run.datasets[2] and run:rows "patient_estimates"[1] ~= nil
     and data.patient_count ~= data.rows
+end
+
+---What the run recorded of a plugin. An earlier release recorded less, and there the rest is the
+---installed one's.
+---@param run foschia.RunFolder
+---@param spec foschia.Spec
+---@return { summary: string?, methods: string?, roles: table<foschia.Role, string> }
+function design.plugin(run, spec)
+  return plain.merged({ roles = {} }, plugins.find(spec.kind, spec.plugin) or {},
+    (run.record.plugins or {})[spec.kind .. "." .. spec.plugin] or {})
+end
+
+---@param run foschia.RunFolder
+---@param spec foschia.Spec
+---@param role foschia.Role
+---@return any value of its parameter with that role
+function design.value_of(run, spec, role)
+  return (spec.params or {})[design.plugin(run, spec).roles[role]]
 end
 
 ---Whether a learner counted the rows of some classes for more than others'.

@@ -20,7 +20,8 @@ local function about_reading(data)
   end)
   return lists.join(
     how.dimensions and { how.dimensions == 3 and "Each image is a volume." or "Each image is 2D." },
-    how.channel and { ("Its channel %d was read."):format(how.channel) },
+    how.has_spacing == false and { "The files give no pixel size, so lengths are in pixels." },
+    how.channel and { ("Channel %d of each was read."):format(how.channel) },
     data.colour == "luma" and { "Any colour was turned into grey by its luma." },
     how.sequences and { ("The sequences %s were read."):format(
       words.listed(query.values(how.sequences, "name"))) },
@@ -31,14 +32,25 @@ local function about_reading(data)
       lists.excerpt(how.columns, MOST_COLUMNS, ", ")) })
 end
 
+---What was left out, joined or reread. A note's first sentence says that, and the rest is advice.
+---@param run foschia.RunFolder
 ---@param data table
 ---@return string[]
-local function about_fusion(data)
-  local flow = data.flow or {}
+local function about_changes(run, data)
+  local flow, told = data.flow or {}, {}
+  for _, note in ipairs(run:shown_notes(data.notes)) do
+    local fact = note:gsub("; see summary%.txt%.$", "."):gsub(" %([^()]*=[^()]*%)", "")
+    fact = fact:match "^(.-%.)%s+%u" or fact
+    told[#told + 1] = not fact:find "summary%.txt" and fact or nil
+  end
   return lists.join(
     data.sources and data.sources[2] and { ("It joins %d sources."):format(#data.sources) },
     flow[2] and { ("Near-duplicates were merged first, which left those of %s."):format(
-      words.counted(flow[1].cases, "listed case")) })
+      words.counted(flow[1].cases, "listed case")) },
+    told, data.features and not (data.notes or flow[2]) and { "No case was excluded." },
+    data.lookalikes and { ("The images were searched for copies, and %s of them nearly duplicate "
+      .. "another. Joining those and look-alikes left %s."):format(
+      words.whole(data.lookalikes.duplicates), words.counted(data.lookalikes.groups, "group")) })
 end
 
 ---@param data table
@@ -47,9 +59,11 @@ end
 local function about_features(data, wording)
   local origin = data.derived_from
   if not origin and data.split and not data.has_images then
-    return { "Its features were given as a table, and how they were computed is not recorded." }
+    return { ("Its %s came as a table, which does not record how they were computed."):format(
+      data.features and words.counted(data.features, "feature") or "features") }
   elseif not origin then
-    return about_reading(data)
+    return lists.join(about_reading(data),
+      data.features and { ("Each case got %s."):format(words.counted(data.features, "feature")) })
   end
   return lists.join(
     { ("Its features were measured on %s."):format(words.counted(origin.rows, "image")) },
@@ -81,7 +95,9 @@ function materials.sentences(run, page, wording)
   local data = run.datasets[1]
   if run.datasets[2] then
     return lists.join({ ("The study used %d data sets: %s."):format(#run.datasets,
-      lists.excerpt(query.column(run.datasets, "name"), MOST_DATASETS, ", ")) },
+      lists.excerpt(lists.map(run.datasets, function(one)
+        return ("%s (%s)"):format(one.name, design.cases(one):gsub(" %(.*%)", ""))
+      end), MOST_DATASETS, ", ")) },
       about_gaps(run))
   end
   local name = (data.synthetic and "synthetic " or "") .. "data set"
@@ -92,7 +108,7 @@ function materials.sentences(run, page, wording)
     { ("The %s has %s%s."):format(name, design.cases(data), of_outcome or "") },
     data.sites and data.sites[2]
       and { ("They come from %s."):format(words.counted(#data.sites, "site")) },
-    about_fusion(data), about_features(data, wording),
+    about_changes(run, data), about_features(data, wording),
     (data.hinted or 0) > 0
       and { ("A seed or a box guided %s."):format(words.counted(data.hinted, "case")) },
     about_gaps(run))

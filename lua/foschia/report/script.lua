@@ -124,6 +124,7 @@ end
 ---@field height number
 ---@field whole number the panel's height
 ---@field title string[]
+---@field x_label string[]
 ---@field keys { trace: foschia.Trace, lines: string[], x: number, y: number }[]
 
 ---@param panel foschia.Panel
@@ -136,7 +137,9 @@ local function frame_of(panel)
     top = (margins.top or 0) + (title[1] and 32 - TEXT_LINE + TEXT_LINE * #title or 12),
     width = script.WIDTH - left - RIGHT_MARGIN }
   local indent = RIGHT_MARGIN - left
-  local x, below = math.huge, margins.bottom or panel.x.label and 46 or 26
+  frame.x_label = panel.x.label and script.wrapped(panel.x.label, frame.width + RIGHT_MARGIN) or {}
+  local x = math.huge
+  local below = margins.bottom or frame.x_label[1] and 33 + TEXT_LINE * #frame.x_label or 26
   for _, trace in ipairs(lists.filter(panel.traces, function(trace) return trace.key end)) do
     local room = frame.width - indent - KEY_SAMPLE
     local lines = script.wrapped(trace.key, room, trace.aside)
@@ -247,8 +250,10 @@ local function add_labels(panel, frame, lines)
   for number, text in ipairs(frame.title) do
     add({ text = text, bold = true }, 8 - frame.left, frame.height + frame.top - TEXT_LINE * number)
   end
-  add({ text = panel.x.label and script.fitted(panel.x.label, frame.width + 2 * RIGHT_MARGIN),
-    align = "center", colour = script.MUTED }, frame.width / 2, -34)
+  for number, text in ipairs(frame.x_label) do
+    add({ text = text, align = "center", colour = script.MUTED }, frame.width / 2,
+      -21 - TEXT_LINE * number)
+  end
   add({ text = panel.y.label, align = "center", colour = script.MUTED, upright = true },
     12 - frame.left, frame.height / 2)
   for _, label in ipairs(panel.labels or {}) do

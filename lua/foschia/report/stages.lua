@@ -1,5 +1,6 @@
 -- A pipeline's stages as sentences of a methods section, in each plugin's own words. One that has
 -- none, or whose recorded parameters no longer fit them, is described by its summary.
+local answers = require "foschia.report.answers"
 local companions = require "foschia.plugins.companions"
 local design = require "foschia.report.design"
 local lists = require "foschia.base.lists"
@@ -11,11 +12,16 @@ local words = require "foschia.base.words"
 
 local stages = {}
 
----What a sentence may know of the data.
+---What a sentence may know of the data. What is not known is absent.
 ---@class foschia.DataFacts
 ---@field units string what stays whole when rows are drawn, in the plural
 ---@field classes integer the most of any data set
 ---@field outcome string? such as "classes", "number" or "survival"
+---@field rows integer? the most of any data set, with any copies that a model learns from
+---@field rows_per_feature integer? the least of any data set
+---@field repeated boolean? some patient, or group of look-alike images, has several cases
+---@field missing boolean? some value is
+---@field spacing boolean? the images have one
 ---@field has_spreads boolean? the model that is described measures them, with `uncertainty`
 
 ---Around the text of a stage, where that is not a clause of its own.
@@ -35,7 +41,7 @@ local MOST_ITEMS, MOST_CHARACTERS = 30, 200
 
 ---@param value any
 ---@return boolean
-local function is_spec(value)
+function stages.is_spec(value)
   return type(value) == "table" and type(value.plugin) == "string" and type(value.kind) == "string"
 end
 
@@ -100,17 +106,21 @@ end
 
 ---@class foschia.Wording
 ---@field page foschia.Page
----@field recorded table<string, table> the record's `plugins`
+---@field run foschia.RunFolder
 ---@field facts foschia.DataFacts
 local Wording = {}
 Wording.__index = Wording
 
----What the run recorded of a plugin, and else what is installed.
+---@param facts table some that hold for one model
+---@return foschia.Wording
+function Wording:with(facts)
+  return setmetatable(plain.merged(self, { facts = plain.merged(self.facts, facts) }), Wording)
+end
+
 ---@param spec foschia.Spec
 ---@return { summary: string?, methods: string?, roles: table<foschia.Role, string> }
 function Wording:about(spec)
-  return plain.merged({ roles = {} }, plugins.find(spec.kind, spec.plugin) or {},
-    self.recorded[spec.kind .. "." .. spec.plugin] or {})
+  return design.plugin(self.run, spec)
 end
 
 ---@private
@@ -126,11 +136,10 @@ function Wording:filled(text, values)
   end))
 end
 
----@private
 ---@param value any
 ---@return string
 function Wording:value(value)
-  if is_spec(value) then
+  if stages.is_spec(value) then
     return (self:phrase(value))
   elseif type(value) == "table" and value.kind == "network" then
     local worded = lists.filter(value.layers, function(entry)
@@ -146,7 +155,7 @@ end
 ---@private
 ---@param spec foschia.Spec
 ---@param text string?
----@return string[]
+---@return string[] names
 function Wording:unmentioned(spec, text)
   local roles, mentioned, told = self:about(spec).roles, {}, {}
   local unspoken = { roles.code, roles.derived, roles.hash, roles.methods, text and roles.script }
@@ -163,10 +172,24 @@ function Wording:unmentioned(spec, text)
     local value = spec.params[name]
     local is_usual = usual and plain.encode { usual.params[name] } == plain.encode { value }
     if mentioned[name] == nil and not is_usual then
-      told[#told + 1] = ("%s = %s"):format(name, self:value(value))
+      told[#told + 1] = name
     end
   end
   return told
+end
+
+---@param spec foschia.Spec
+---@return { text: string?, others: string[] } said its words, and the parameters that those omit
+function Wording:said(spec)
+  local about = self:about(spec)
+  local function ask()
+    local fits, text = pcall(stages.text, spec, about, self.facts)
+    text = fits and text or nil
+    return { text = text, others = self:unmentioned(spec, text) }
+  end
+  local recorded = (self.run.record.plugins or {})[spec.kind .. "." .. spec.plugin] or {}
+  return answers.to(self.run, { spec.kind, spec.plugin, spec.params, recorded, self.facts },
+    function() return plugins.find(spec.kind, spec.plugin) and ask() end) or ask()
 end
 
 ---@private
@@ -175,12 +198,13 @@ end
 ---@return boolean is_known
 function Wording:phrase(spec)
   spec.params = spec.params or {}
-  local about = self:about(spec)
-  local fits, text = pcall(stages.text, spec, about, self.facts)
-  text = fits and text or nil
+  local about, said = self:about(spec), self:said(spec)
+  local text = said.text
   local phrase = text and self:filled(text, plain.merged(self.facts, spec.params))
     or ("the %s %s"):format(spec.kind, spec.plugin)
-  local others = self:unmentioned(spec, text)
+  local others = lists.map(said.others, function(name)
+    return ("%s = %s"):format(name, self:value(spec.params[name]))
+  end)
   if about.summary and not text then
     table.insert(others, 1, ("“%s”"):format(about.summary))
   end
@@ -202,7 +226,7 @@ function Wording:list(spec, rows)
   local roles, own, nested = self:about(spec).roles, {}, {}
   for _, name in ipairs(lists.sorted_keys(spec.params or {})) do
     local value = spec.params[name]
-    if is_spec(value) then
+    if stages.is_spec(value) then
       nested[#nested + 1], value = value, value.plugin
     elseif type(value) == "table" and value.kind == "network" then
       value = value.hub or value.name
@@ -218,17 +242,29 @@ function Wording:list(spec, rows)
 end
 
 ---@param page foschia.Page
----@param record table run.json
+---@param run foschia.RunFolder
 ---@return foschia.Wording
-function stages.wording(page, record)
-  -- An evaluation's data is not what its model was fitted on.
-  local facts = { classes = 0, outcome = record.outcome,
-    units = record.verb == "evaluate" and "patients (where known)"
-      or design.units(record.datasets[1]) }
-  for _, data in ipairs(record.datasets) do
+function stages.wording(page, run)
+  local facts = { classes = 0, outcome = run.record.outcome, units = "patients (where known)",
+    spacing = (run.datasets[1].reading or {}).has_spacing }
+  for _, data in ipairs(run.datasets) do
     facts.classes = math.max(facts.classes, #(data.classes or {}))
   end
-  return setmetatable({ page = page, recorded = record.plugins or {}, facts = facts }, Wording)
+  if run.record.verb ~= "evaluate" then -- whose data is not what its model was fitted on
+    facts.units, facts.rows = design.units(run.datasets[1]), 0
+    facts.repeated = lists.find(run.datasets, function(data)
+      return (data.patient_count or (data.lookalikes or {}).groups or data.rows) < data.rows
+    end) ~= nil
+    for _, data in ipairs(run.datasets) do
+      facts.rows = math.max(facts.rows, data.rows)
+      facts.rows_per_feature =
+        math.min(facts.rows_per_feature or data.rows, data.rows // (data.features or data.rows))
+    end
+    if run:has "cases.csv" then
+      facts.missing = run:rows "missing"[1] ~= nil
+    end
+  end
+  return setmetatable({ page = page, run = run, facts = facts }, Wording)
 end
 
 return stages

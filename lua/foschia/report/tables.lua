@@ -1,4 +1,4 @@
--- One table as HTML, CSV and LaTeX. A cell is text, or a number that may carry its interval or its
+-- One table as HTML and as CSV. A cell is text, or a number that may carry its interval or its
 -- deviation; in CSV those get columns of their own, with every digit.
 local csv_file = require "foschia.base.csv_file"
 local html = require "foschia.base.html"
@@ -22,7 +22,6 @@ local tables = {}
 
 local UNDEFINED = 0 / 0
 local LEAST_P = 0.001 -- that is written out
-local WRAPPED_PAST = 60 -- bytes in a column's longest cell
 
 ---@param value number?
 ---@param format string? three decimals by default
@@ -80,9 +79,10 @@ end
 
 ---@param of foschia.ReportTable
 ---@param column integer
----@return boolean
-local function is_numeric(of, column)
-  return type(of.rows[1] and of.rows[1][column]) == "table"
+---@return foschia.NumberCell? cell nothing in a column of text
+function tables.first_number(of, column)
+  local row = lists.find(of.rows, function(own) return type(own[column]) == "table" end)
+  return row and row[column] --[[@as foschia.NumberCell?]]
 end
 
 ---@param of foschia.ReportTable
@@ -90,8 +90,8 @@ end
 ---@return foschia.Markup
 function tables.html(of, label)
   local header = lists.map(of.header, function(title, column)
-    return html.format(is_numeric(of, column) and '<th scope="col" class="number">%s</th>'
-      or '<th scope="col">%s</th>', title)
+    return html.format(tables.first_number(of, column)
+      and '<th scope="col" class="number">%s</th>' or '<th scope="col">%s</th>', title)
   end)
   local body = lists.map(of.rows, function(row)
     return html.format("<tr>%s</tr>\n", lists.map(row, function(cell, column)
@@ -110,56 +110,18 @@ end
 ---@param of foschia.ReportTable
 ---@return string
 function tables.csv(of)
-  local header = {}
+  local header, parts = {}, {}
   for column, title in ipairs(of.header) do
-    header[#header + 1] = title
-    for _, part in ipairs(is_numeric(of, column) and of.rows[1][column].parts or {}) do
-      header[#header + 1] = title .. " " .. part
-    end
+    parts[column] = (tables.first_number(of, column) or {}).parts or {}
+    header = lists.join(header, { title },
+      lists.map(parts[column], function(part) return title .. " " .. part end))
   end
   return csv_file.text(header, lists.map(of.rows, function(row)
-    return lists.join(table.unpack(lists.map(row, function(cell)
-      return type(cell) == "table" and cell.values or { cell }
+    return lists.join(table.unpack(lists.map(row, function(cell, column)
+      return type(cell) == "table" and cell.values
+        or lists.join({ cell }, lists.map(parts[column], function() return "" end))
     end)))
   end))
-end
-
--- A row's \\ would take a leading [ or * of the next as its own.
-local TEX = {
-  ["\\"] = "\\textbackslash{}", ["{"] = "\\{", ["}"] = "\\}", ["$"] = "\\$", ["&"] = "\\&",
-  ["#"] = "\\#", ["%"] = "\\%", ["_"] = "\\_", ["^"] = "\\textasciicircum{}",
-  ["~"] = "\\textasciitilde{}", ["<"] = "\\textless{}", [">"] = "\\textgreater{}",
-  ["|"] = "\\textbar{}", ['"'] = "\\texttt{\\char34}", ["'"] = "\\textquotesingle{}",
-  ["`"] = "\\textasciigrave{}", ["["] = "{[}", ["*"] = "{*}", ["–"] = "\\textendash{}",
-  ["−"] = "$-$", ["±"] = "$\\pm$", ["≤"] = "$\\le$", ["≥"] = "$\\ge$",
-}
-
----@param cell string|foschia.NumberCell
----@return string
-local function tex(cell)
-  local text = type(cell) == "table" and table.concat({ cell.text, cell.aside }, " ") or cell
-  return (words.one_line(text --[[@as string]]):gsub(utf8.charpattern, TEX):gsub("%-%-", "-{}-{}"))
-end
-
----@param of foschia.ReportTable
----@return string
-function tables.latex(of)
-  ---@param row (string|foschia.NumberCell)[]
-  ---@return string
-  local function line(row)
-    return table.concat(lists.map(row, tex), " & ") .. " \\\\\n"
-  end
-  local alignment = lists.map(of.header, function(_, column)
-    local is_long = lists.find(of.rows, function(row) return #row[column] > WRAPPED_PAST end)
-    return is_numeric(of, column) and "r" or is_long and "p{0.75\\linewidth}" or "l"
-  end)
-  return table.concat {
-    "% Needs \\usepackage{booktabs,graphicx}.\n\\begin{table}\n\\centering\\small\n",
-    "\\caption{", tex(of.caption), "}\n\\label{tab:", of.name, "}\n",
-    "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{",
-    "\\begin{tabular}{", table.concat(alignment), "}\n\\toprule\n", line(of.header), "\\midrule\n",
-    table.concat(lists.map(of.rows, line)), "\\bottomrule\n\\end{tabular}}\n\\end{table}\n",
-  }
 end
 
 return tables

@@ -73,11 +73,23 @@ function record.of_cases(cases, truth)
 end
 
 ---@param prepared foschia.Prepared
+---@param plan foschia.Plan
+---@return integer? count unless the models differ in it, or any of them looks at pixels
+local function feature_count(prepared, plan)
+  local counts = lists.distinct(lists.map(lists.distinct(lists.join(table.unpack(prepared.tables))),
+    function(features) return #features:names() end))
+  local has_pixels = lists.find(plan.arms, function(arm) return arm.takes_all_threads end)
+  return not (counts[2] or has_pixels and prepared.has_images) and counts[1] or nil
+end
+
+---@param prepared foschia.Prepared
+---@param plan foschia.Plan
 ---@return table
-local function describe_data(prepared)
+local function describe_data(prepared, plan)
   local cases, folds, survey = prepared.cases, prepared.folds, prepared.survey
   return plain.merged(record.of_cases(cases, prepared.truth), {
     reading = dataset.reading(cases),
+    features = feature_count(prepared, plan),
     flow = lists.join({ { step = "Listed", cases = prepared.listed } },
       prepared.listed > cases.count
         and { { step = "After merging near-duplicates", cases = cases.count } }),
@@ -157,7 +169,7 @@ function record.of_study(study, invocation, seconds)
   return record.new(plan.verb, invocation, {
     outcome = plan.outcome,
     note = plan.note and files.printable(plan.note),
-    datasets = lists.map(study.prepared, describe_data),
+    datasets = lists.map(study.prepared, function(one) return describe_data(one, plan) end),
     published = plan.published
       and { path = files.printable(plan.published), hash = files.hash(plan.published),
         scores = lists.map(plan.published_scores, function(other)

@@ -122,7 +122,8 @@ local function draw_differences(run, page, rows)
   page:figure { name = "differences", panels = estimates.panels(rows, run.phrases.drawn),
     caption = subject .. ", with 95% intervals. The upright stroke marks no difference; a "
       .. "detectable one is filled and orange"
-      .. (run.datasets[2] and ", by Wilcoxon's test." or ".") }
+      .. (run.datasets[2] and ", by Wilcoxon's test" or "")
+      .. (main[2] and ". That allows for the number of pairs, and the intervals do not." or ".") }
 end
 
 ---@param run foschia.RunFolder

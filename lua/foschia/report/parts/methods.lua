@@ -2,17 +2,14 @@
 -- list what only the authors can know.
 local baselines = require "foschia.study.baselines"
 local design = require "foschia.report.design"
-local formats = require "foschia.exchange.formats"
 local html = require "foschia.base.html"
-local kinds = require "foschia.pipeline.kinds"
 local lists = require "foschia.base.lists"
 local materials = require "foschia.report.materials"
+local pipelines = require "foschia.report.pipelines"
 local query = require "foschia.base.query"
 local references = require "foschia.report.references"
 local stages = require "foschia.report.stages"
 local words = require "foschia.base.words"
-
-local MOST_CANDIDATES = 12 -- that are named
 
 local LEFT_TO_AUTHORS = {
   "Ethical approval, consent, registration, funding and conflicts of interest.",
@@ -31,114 +28,37 @@ local function detailed_models(run)
     or run:models()
 end
 
----A feature table skips the stages that need images.
 ---@param run foschia.RunFolder
----@param name string of a model
----@return foschia.Spec[]
-local function stages_run(run, name)
-  local has_images = not run:has "results.csv" or query.where(run.datasets, "has_images", true)[1]
-  return lists.filter(run.record.models[name].stages or {}, function(spec)
-    return has_images or kinds[spec.kind].takes ~= "images"
-  end)
-end
-
----@param run foschia.RunFolder
----@param name string
+---@param page foschia.Page
 ---@return string[]
-local function about_tuning(run, name)
-  local tuning = run.record.models[name].tuning
-  local final = lists.find(run.record.fits or {}, function(fit)
-    return fit.model == name and fit.fold == "all"
-  end)
-  return { tuning and ("That is the first of %d candidates (%s). Each fit chose one by its %s on "
-    .. "%d inner folds of the training %s%s."):format(#tuning.candidates,
-    lists.excerpt(query.values(tuning.candidates, "name"), MOST_CANDIDATES, "; "),
-    table.concat(query.values(run:rows("tuning", { model = name }), "metric"), " or ")
-      :gsub("_", " "), tuning.folds, design.units(run.datasets[1]),
-    final and "; the fit on all rows chose " .. final.choice or "") }
-end
-
----@param run foschia.RunFolder
----@param spec foschia.Spec
----@return string sentence with a space before it; empty where the stage's clause says it all
-local function about_weights(run, spec)
-  if not (spec.params.class_weights and run.phrases.with_rare_class) then
-    return ""
-  elseif design.weighs_classes(run, spec) == false then
-    return " No class was weighted for its size."
-  elseif spec.params.class_weights == "auto" then
-    return " Where a class had less than a fifth of an even share of the training rows, all "
-      .. "classes were weighted to count equally."
-  end
-  return ""
-end
-
----@param run foschia.RunFolder
----@return string[]
-local function about_baselines(run)
+local function about_baselines(run, page)
   local scored = lists.positions(query.values(run:rows "baseline_estimates", "model"))
   return { scored[run.outcome.baseline] and run.phrases.guessed
     :format(run.record.verb == "evaluate" and "these cases" or "each fold's training rows"),
-    scored[baselines.FRAMING] and "The framing control was a random forest on the size of the "
-      .. "image and the outline and place of the head, on the same folds." }
+    scored[baselines.FRAMING] and ("The framing control was a random forest %s on the size of the "
+      .. "image and the outline and place of the head, on the same folds.")
+      :format(page:cite(references.breiman)) }
 end
 
 ---@param run foschia.RunFolder
----@param wording foschia.Wording
----@param name string
----@return string[] one for each stage
-local function about_stages(run, wording, name)
-  local file, is_fitting = run.record.models[name].file, false
-  if file and formats.of(file.path) then
-    return { "The fuzzy rules and terms were read from another tool's file, and were not changed." }
-  end
-  return lists.map(stages_run(run, name), function(spec)
-    local opening = is_fitting and "then " or ""
-    if not is_fitting and kinds[spec.kind].takes == "table" then
-      opening, is_fitting = "on the training rows, ", true
-    end
-    return words.capitalised(opening .. wording:clause(spec) .. ".") .. about_weights(run, spec)
-  end)
+---@return string[] sentence if no model weighed the classes, though some could have
+local function about_weights(run)
+  local learners = lists.filter(lists.map(run:models(), function(name)
+    local specs = run.record.models[name].stages or {}
+    return specs[#specs] or {}
+  end), function(spec) return (spec.params or {}).class_weights end)
+  return { learners[1] and run.phrases.with_rare_class and not lists.find(learners, function(spec)
+    return design.weighs_classes(run, spec) ~= false
+  end) and "No class was weighted for its size." or nil }
 end
 
----@param wording foschia.Wording
----@param all foschia.Perturbation[]
+---@param run foschia.RunFolder with differences
+---@param page foschia.Page
 ---@return string
-local function listed(wording, all)
-  return table.concat(lists.map(all, function(one)
-    return one.spec and wording:clause(one.spec) or "the same cases as measured in " .. one.name
-  end), "; ")
-end
-
----@param run foschia.RunFolder
----@param wording foschia.Wording
----@param name string
----@return string[]
-local function about_teaching(run, wording, name)
-  local model = run.record.models[name]
-  return lists.join(
-    model.retest and { ("For the selection, each training row was retested under each of these: "
-      .. "%s."):format(listed(wording, model.retest)) },
-    model.augment and { ("The learner also got a copy of each training row under each of these: "
-      .. "%s."):format(listed(wording, model.augment)) },
-    model.uncertainty and { ("A feature's spread was the 68th percentile of its absolute change on "
-      .. "the training rows, as a root mean square over these: %s."):format(
-      listed(wording, model.uncertainty)) })
-end
-
----A model that differs from an earlier one in its learner alone is told by that.
----@param sentences string[]
----@param earlier { name: string, sentences: string[] }[]
----@return string[]
-local function without_repeats(sentences, earlier)
-  local last = #sentences
-  for _, other in ipairs(earlier) do
-    if last > 1 and #other.sentences == last and table.concat(sentences, " ", 1, last - 1)
-      == table.concat(other.sentences, " ", 1, last - 1) then
-      return { ("The features were as for %s."):format(other.name), sentences[last] }
-    end
-  end
-  return sentences
+local function about_multiplicity(run, page)
+  return (design.multiplicity(run):gsub("Holm's method", function(name)
+    return name .. " " .. page:cite(references.holm)
+  end))
 end
 
 ---@param run foschia.RunFolder
@@ -146,7 +66,7 @@ end
 ---@return boolean
 local function adapts(run, wording)
   return lists.find(run:models(), function(name)
-    return lists.find(stages_run(run, name), function(spec)
+    return lists.find(pipelines.stages_run(run, name), function(spec)
       return spec.params[wording:about(spec).roles.adapt]
     end)
   end) ~= nil
@@ -172,12 +92,21 @@ local function about_sets(run, page)
 end
 
 ---@param run foschia.RunFolder
+---@param page foschia.Page
 ---@return string[]
-local function about_predictions(run)
+local function about_predictions(run, page)
+  ---@param rows table[]
+  ---@param column string
+  ---@return boolean
+  local function occurs(rows, column)
+    return lists.find(rows, function(row) return (row[column] or 0) > 0 end) ~= nil
+  end
   return lists.join(
     { run.phrases.predicting },
-    run:rows("estimates", { metric = "unanswered" })[1] and { run.phrases.declining },
-    about_baselines(run),
+    occurs(run:rows("solutions", { solution = "chosen" }), "uncovered")
+      and { run.phrases.uncovered },
+    occurs(run:rows("estimates", { metric = "unanswered" }), "mean") and { run.phrases.declining },
+    about_baselines(run, page),
     design.has_patient_results(run) and lists.join(
       { "A patient's prediction came from the mean of the scores of their cases." },
       { design.unscored_patients(run) }))
@@ -213,9 +142,9 @@ local function about_testing(run, page, wording)
   return lists.join(how, run ~= scored and { external },
     leaks and { "The split was allowed to leak: some patients or images are on both sides." },
     run:models()[2] and run == scored and { "All models shared their folds and seeds." },
-    about_predictions(scored), about_sets(run, page),
+    about_weights(run), about_predictions(scored, page), about_sets(run, page),
     record.perturbations and { ("Each fit was tested again on its test rows under each of these: "
-      .. "%s."):format(listed(wording, record.perturbations)) },
+      .. "%s."):format(pipelines.perturbations(wording, record.perturbations)) },
     run:has "splits.txt" and run:has "study-2"
       and { "The study was repeated on the data's own split." },
     run == scored and { external },
@@ -229,23 +158,25 @@ local function about_statistics(run, page)
   local data, compares = run.datasets[1], run:rows "comparison"[1]
   local of_metrics, closing = run.phrases.of_metrics(run, page)
   return lists.join(of_metrics, {
-    ("Their 95%% intervals come from a jackknife over %s%s."):format(
+    ("The 95%% intervals come from a jackknife %s over %s%s."):format(page:cite(references.efron),
       words.listed(lists.distinct(lists.map(run.datasets, design.units))),
       design.is_hold_out(data) and "" or (", widened for the overlap of the folds' training rows "
         .. "%s and for the spread between fits"):format(page:cite(references.nadeau))),
   }, compares and {
     run.datasets[2] and ("Over the data sets, models were compared by Friedman's test, and in "
       .. "pairs by Wilcoxon's signed-rank test with Holm's correction %s, at a level of 0.05. "
-      .. "The interval of a mean difference is Student's."):format(page:cite(references.demsar))
+      .. "The interval of a mean difference is Student's."):format(
+        page:cite(table.concat({ references.demsar, references.wilcoxon, references.holm }, "|")))
       or "Differences were paired, and tested by Student's t at a two-sided level of 0.05.",
-    (run.record.planned or not run.datasets[2]) and design.multiplicity(run) or nil,
+    (run.record.planned or not run.datasets[2]) and about_multiplicity(run, page) or nil,
   }, run.record.published and { "Published accuracies were ranked beside these, as given." },
-    { closing })
+    { closing and closing() })
 end
 
 ---@param outlines foschia.RunFolder
+---@param page foschia.Page
 ---@return string[]
-local function about_dice(outlines)
+local function about_dice(outlines, page)
   local units = query.values(outlines:rows("estimates", { metric = "hd95" }), "unit")
   local mean, pooled = outlines:rows("estimates", { metric = "dice" })[1],
     outlines:rows("estimates", { metric = "dice_pooled" })[1]
@@ -255,8 +186,8 @@ local function about_dice(outlines)
       :format(split.folds[2] and ("in each of %d folds"):format(#split.folds)
         or "on the training part") },
     (outlines:rows "segmentation"[1] or {}).dice
-    and { "Each was compared with its true mask by Dice: twice their overlap over the sum of their "
-      .. "sizes." },
+    and { ("Each outline was compared with its true mask by Dice %s: twice their overlap over the "
+      .. "sum of their sizes."):format(page:cite(references.dice)) },
     mean and { "The mean covers only the cases with a true lesion" .. (outlines.datasets[1].patients
       == "known" and ", averaged within each patient first." or ".") },
     pooled and { "For the pooled Dice, each patient with a lesion had one Dice, over all their "
@@ -271,7 +202,7 @@ local function about_dice(outlines)
     (mean or pooled) and outlines:rows "comparison"[1] and { ("Differences in Dice%s were "
       .. "paired, and tested by Student's t."):format(
         units[1] and ", and in that distance on the cases that both outlined," or ""),
-      design.multiplicity(outlines) })
+      about_multiplicity(outlines, page) })
 end
 
 ---@param record table
@@ -299,7 +230,7 @@ local function add_parameters(run, page, wording)
   end
   add("(features)", (run.datasets[1].derived_from or {}).stages or {})
   for _, name in ipairs(detailed_models(run)) do
-    add(name, stages_run(run, name))
+    add(name, pipelines.stages_run(run, name))
   end
   page:folded("Every parameter", page:captioned { name = "parameters", rows = rows,
     header = { "Model", "Plugin", "Parameters" },
@@ -317,28 +248,24 @@ return function(run, page)
     paragraphs[#paragraphs + 1] = sentences[1]
       and html.format("<p><b>%s.</b> %s</p>\n", title, table.concat(sentences, " "))
   end
-  local wording, earlier = stages.wording(page, run.record), {}
+  local wording = stages.wording(page, run)
   add("Data", materials.sentences(run, page, wording))
-  for _, name in ipairs(detailed_models(run)) do
-    wording.facts.has_spreads = run.record.models[name].uncertainty ~= nil
-    local sentences = about_stages(run, wording, name)
-    add(run:models()[2] and name or is_study and "Model" or "Segmentation",
-      lists.join(without_repeats(sentences, earlier), about_teaching(run, wording, name),
-        about_tuning(run, name)))
-    earlier[#earlier + 1] = { name = name, sentences = sentences }
+  for _, told in ipairs(pipelines.paragraphs(run, wording)) do
+    add(run:models()[2] and (told.name or "All models") or is_study and "Model" or "Segmentation",
+      told.sentences)
   end
   local outlines = run:within "segmentation"
-  for _, name in ipairs(outlines and outlines:models() or {}) do
+  for _, told in ipairs(outlines and pipelines.paragraphs(outlines, wording) or {}) do
     ---@cast outlines -?
-    add(outlines:models()[2] and "Segmenter " .. name or "Segmentation",
-      about_stages(outlines, wording, name))
+    add(outlines:models()[2] and told.name and "Segmenter " .. told.name or "Segmentation",
+      told.sentences)
   end
   if is_study then
     add("Testing", about_testing(run, page, wording))
     local scored = design.scored(run)
     add("Statistics", scored and about_statistics(scored, page) or {})
   end
-  add("Scoring the outlines", about_dice(outlines or run))
+  add("Scoring the outlines", about_dice(outlines or run, page))
   add("Software", { about_software(run.record) })
   page:section "Methods"
   page:add(html.format('<div class="prose">%s</div>', paragraphs))

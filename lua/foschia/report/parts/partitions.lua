@@ -1,19 +1,18 @@
 -- Each feature's terms, before and after tuning. The model's own set plugin gives the memberships.
 local charts = require "foschia.report.charts"
 local lists = require "foschia.base.lists"
-local native = require "foschia.native"
-local pipeline = require "foschia.pipeline.pipeline"
+local memberships = require "foschia.report.memberships"
 local query = require "foschia.base.query"
 local rulebases = require "foschia.report.rulebases"
 local script = require "foschia.report.script"
 local words = require "foschia.base.words"
 
-local STEPS = 400
+local STEPS = memberships.STEPS
 local MOST_PANELS = 18 -- of all models together, though each gets a row
 local STRAIGHT = 2e-4 -- a bend below this is not seen
 local RAISED = 4e-3
 local FAR = 1e4 -- from 0, where tics grow long
-local STRIP = 1.25 -- from one floor to the next, in memberships
+local STRIP = 1.3 -- from one floor to the next, in memberships
 local INFINITIES = { ["-inf"] = -math.huge, inf = math.huge }
 
 ---@param points (number|string)[]
@@ -61,31 +60,43 @@ local function axis_of(terms, unit)
     step = charts.step(high - low + 2 * slack, math.max(-low, high) < FAR and 6 or 4) }
 end
 
----@param planes number[][]
+---@param curves number[][]
 ---@param x foschia.Axis
 ---@param floor number
----@param colour string
----@param key string?
+---@param pen foschia.Trace lends its colour, dashes and key
 ---@return foschia.Trace[]
-local function term_traces(planes, x, floor, colour, key)
+local function term_traces(curves, x, floor, pen)
   local traces = {}
-  for pair = 1, #planes // 2 do
-    traces[pair] = { style = "band", colour = colour, opacity = #planes > 2 and 0.15 or 0.25,
-      rows = bends(x, floor, planes[2 * pair - 1], planes[2 * pair]) }
+  for pair = 1, #curves // 2 do
+    traces[pair] = { style = "band", colour = pen.colour, opacity = #curves > 2 and 0.14 or 0.25,
+      rows = bends(x, floor, curves[2 * pair - 1], curves[2 * pair]) }
   end
-  for bound = 1, math.min(#planes, 2) do
-    traces[#traces + 1] = { style = "line", colour = colour, rows = bends(x, floor, planes[bound]),
-      weight = (planes[2] or not key) and 1.1 or 1.8, key = bound == 1 and key or nil }
+  for bound = 1, math.min(#curves, 2) do
+    traces[#traces + 1] = { style = "line", colour = pen.colour, dash = pen.dash,
+      rows = bends(x, floor, curves[bound]), weight = (curves[2] or not pen.key) and 1.1 or 1.7,
+      key = bound == 1 and pen.key or nil }
   end
   return traces
 end
 
+---@param caption foschia.Caption?
+---@param offset number
+---@return string
+local function axis_label(caption, offset)
+  local label = caption and caption.label and words.capitalised(caption.label)
+    or "Value, in the data's own unit"
+  return label .. (caption and caption.unit and (" (%s)"):format(caption.unit) or "")
+    .. (offset ~= 0 and (", minus %.16g"):format(offset) or "")
+end
+
 ---The terms before tuning lie in a strip above those after it.
+---@param run foschia.RunFolder
+---@param shown foschia.ShownRules
 ---@param variable table
----@param set foschia.Spec
----@return foschia.Panel
----@return boolean is_type_2
-local function panel_of(variable, set)
+---@param caption foschia.Caption?
+---@return foschia.Panel?
+---@return foschia.TracedTerms|string? traced or else the problem
+local function panel_of(run, shown, variable, caption)
   -- "At least" and "at most" only add a shoulder to a term that is drawn.
   local terms = lists.filter(variable.terms, function(term)
     return not (variable.untuned and term.name:find "^at %a+st ")
@@ -94,31 +105,36 @@ local function panel_of(variable, set)
   local offset = math.abs(variable.origin) > FAR * variable.unit and variable.origin or 0
   local tuned = lists.map(terms, function(term) return as_numbers(term.points, offset) end)
   local untuned = lists.map(variable.untuned or {}, function(at) return as_numbers(at, offset) end)
-  local x, traces, is_type_2 = axis_of(lists.join(tuned, untuned), variable.unit), {}, false
-  x.label = offset ~= 0 and ("Difference from %.16g"):format(offset) or nil
-  for index, points in ipairs(untuned) do
-    traces = lists.join(traces, term_traces(native.trace_term(set, points, x.low, x.high, STEPS), x,
-      STRIP, index % 2 == 0 and "#8793a1" or script.MUTED))
+  local x, traces = axis_of(lists.join(tuned, untuned), variable.unit), {}
+  local after, problem = memberships.trace(run, shown, tuned, x, variable.input_width)
+  if not after then
+    return nil, problem
   end
-  for index, points in ipairs(tuned) do
-    local planes = native.trace_term(set, points, x.low, x.high, STEPS, variable.input_width)
-    traces = lists.join(traces, term_traces(planes, x, 0, charts.colour(index), terms[index].name))
-    is_type_2 = #planes > 1
+  x.label = axis_label(caption, offset)
+  local before = untuned[1] and memberships.trace(run, shown, untuned, x)
+  for _, curves in ipairs(before and before.curves or {}) do
+    traces = lists.join(traces,
+      term_traces(curves, x, STRIP, { style = "line", rows = {}, colour = "#8793a1" }))
   end
-  local panel = { title = variable.name, x = x, y = { low = 0, high = 1.03, step = 0.5 },
-    height = 80, margins = { left = 34 }, traces = traces,
+  for index, curves in ipairs(after.curves) do
+    traces = lists.join(traces,
+      term_traces(curves, x, 0, (charts.series(index, {}, {}, terms[index].name))))
+  end
+  local y = { low = 0, high = 1.03, step = 0.5, label = "Membership" }
+  local panel = { title = variable.name, x = x, y = y, height = 96, traces = traces,
     summary = ("The terms of %s: %s"):format(variable.name,
       table.concat(query.column(terms, "name"), ", ")) }
-  if untuned[1] then
-    panel.y, panel.height, panel.margins = { low = 0, high = STRIP + 1.03 }, 108, { left = 28 }
+  if before then
+    y.high, panel.height = STRIP + y.high, 140
+    y.tics = lists.map({ 0, 0.5, 1, STRIP, STRIP + 1 }, function(at)
+      return { at = at, text = ("%.1f"):format(at < STRIP and at or at - STRIP) }
+    end)
     panel.labels = lists.map({ "after", "before" }, function(text, strip)
-      return { text = text, x = x.low, y = (strip - 1) * STRIP + 0.5, right = -14, upright = true,
+      return { text = text, x = x.high, y = (strip - 1) * STRIP + 0.5, right = 9, upright = true,
         align = "center", colour = script.MUTED }
     end)
-    table.insert(traces, 1, { style = "line", colour = script.FAINT, weight = 1,
-      rows = { { x.low, STRIP }, { x.high, STRIP } } })
   end
-  return panel, is_type_2
+  return panel, after
 end
 
 ---An output that has terms, and then the variables that do, those in most conditions first.
@@ -141,47 +157,31 @@ local function by_use(state)
   return lists.join(state.output and state.output.terms[1] and { state.output }, numeric)
 end
 
----A model file names a set that is a script, and run.json holds its text.
----@param run foschia.RunFolder
----@param shown foschia.ShownRules
----@return foschia.Spec? set
----@return string? problem
-local function set_of(run, shown)
-  local saved = pipeline.nested(shown.learner, "set") or {}
-  local recorded =
-    pipeline.nested(pipeline.last(run.record.models[shown.subject.model]), "set") or {}
-  local set, problem = native.resolve("set", saved)
-  if not set and recorded.plugin == saved.plugin then
-    set, problem = native.resolve("set", recorded)
-  end
-  return set, problem
-end
-
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
   local all = run.datasets[2] and {} or rulebases.shown(run)
   page:section "Terms"
   for _, shown in ipairs(all) do
-    local variables, is_type_2 = by_use(shown.learner.state), false
-    local set, problem = set_of(run, shown)
+    local variables, panels, traced = by_use(shown.learner.state), {}, nil
     local most = math.max(1, MOST_PANELS // #all // 3) * 3
-    if not set then
-      page:say("The terms of %s cannot be drawn here: %s", shown.subject.title, problem)
+    local drawn = { table.unpack(variables, 1, most) }
+    local captions = memberships.captions(run, shown, query.column(drawn, "name"))
+    for _, variable in ipairs(drawn) do
+      panels[#panels + 1], traced = panel_of(run, shown, variable, captions[variable.name])
     end
-    local panels = lists.map(set and { table.unpack(variables, 1, most) } or {}, function(variable)
-      local panel
-      panel, is_type_2 = panel_of(variable, set --[[@as foschia.Spec]])
-      return panel
-    end)
+    if type(traced) == "string" then
+      page:say("The terms of %s cannot be drawn here: %s", shown.subject.title, traced)
+    end
+    local is_traced = type(traced) == "table"
+    local curves = is_traced and #(traced.curves[1] or {}) or 0
     page:figure { name = "terms " .. shown.subject.title, panels = panels, caption = table.concat {
-      ("Membership in the terms of %s, %s, along each feature in its own unit."):format(
-        shown.subject.title, shown.origin),
+      ("Membership in the terms of %s, %s."):format(shown.subject.title, shown.origin),
       shown.is_transformed and " Values are those after harmonising, not as measured." or "",
-      variables[1] and variables[1].untuned
-        and " Grey is before tuning, and each strip runs from 0 to 1." or "",
-      is_type_2 and " Shading is a type-2 term's footprint of uncertainty." or "",
-      set and native.set_layout(set).is_nonsingleton
+      variables[1] and variables[1].untuned and " The grey strip is before tuning." or "",
+      curves > 1 and " Lines and shading mark a type-2 term's footprint of uncertainty." or "",
+      curves > 2 and " Each darker shade is an α-plane within it." or "",
+      is_traced and traced.is_nonsingleton
         and lists.find(variables, function(variable) return variable.input_width end)
         and " These are the terms themselves; a non-singleton input meets them from further away."
         or "",

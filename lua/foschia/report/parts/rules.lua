@@ -5,7 +5,6 @@ local charts = require "foschia.report.charts"
 local design = require "foschia.report.design"
 local html = require "foschia.base.html"
 local lists = require "foschia.base.lists"
-local plugins = require "foschia.plugins.plugins"
 local rulebases = require "foschia.report.rulebases"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -70,7 +69,7 @@ local function listing(run, page, shown)
     remarks = (" Mean firing and confidence count each row by its class's weight%s."):format(
       is_weighted and "" or ", if a class was rare in training")
   end
-  if plugins.value_of(shown.learner, "given") then
+  if design.value_of(run, shown.learner, "given") then
     remarks = remarks .. " They were written in the recipe, not learnt: the data only weighs them."
   end
   return page:captioned({
@@ -97,7 +96,7 @@ return function(run, page)
     confidence is the share of that firing which falls on its own class. No rule base here was \z
     picked for its test score."
   if run.record.note
-    and lists.find(all, function(one) return plugins.value_of(one.learner, "given") end) then
+    and lists.find(all, function(one) return design.value_of(run, one.learner, "given") end) then
     page:add(html.format('<div class="caveat note"><b>Note.</b> %s</div>', run.record.note))
   end
   local open = 0

@@ -1,8 +1,8 @@
 -- How far the features and rules of a model's fits agree.
 local charts = require "foschia.report.charts"
+local design = require "foschia.report.design"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
-local plugins = require "foschia.plugins.plugins"
 local query = require "foschia.base.query"
 local rulebases = require "foschia.report.rulebases"
 local sample = require "foschia.statistics.sample"
@@ -73,10 +73,10 @@ end
 local function holdings_of(run, subject)
   local fits = lists.filter(subject.fits, folder.is_tested)
   local stages, features, rules = run.record.models[subject.model].stages, {}, {}
-  local has_rules = fits[2] and not plugins.value_of(stages[#stages], "given")
+  local has_rules = fits[2] and not design.value_of(run, stages[#stages], "given")
     and run:state(fits[1]).variables
   local selects = lists.find(stages, function(stage)
-    return stage.kind == "selector" and not plugins.value_of(stage, "given")
+    return stage.kind == "selector" and not design.value_of(run, stage, "given")
   end)
   for index = 1, (has_rules or selects) and #fits or 0, math.max(1, math.ceil(#fits / MOST_FITS)) do
     local fit = fits[index]

@@ -4,19 +4,13 @@ local charts = require "foschia.report.charts"
 local lists = require "foschia.base.lists"
 local query = require "foschia.base.query"
 local script = require "foschia.report.script"
+local sweeps = require "foschia.report.sweeps"
 local tables = require "foschia.report.tables"
 
 local HEIGHT = 220 -- pixels
 local MOST_LINES, MOST_REFERENCES = 24, 4
 local LOGARITHMIC = 50 -- the ratio of the ends of an axis that is
 local REFERENCE_DASHES = { "20,6", "6,8", "2,6", "12,6,2,6" }
-
----@class foschia.SweptPoint
----@field sweep string what its name starts with, and its parameters
----@field title string?
----@field line string? its other parameters' values
----@field settings table[] its rows of sweep.csv
----@field score table its row of estimates.csv
 
 ---@param values string[] in the grid's order
 ---@param label string
@@ -67,35 +61,37 @@ end
 
 ---The parameter with most values lies along the axis.
 ---@param run foschia.RunFolder
----@param points foschia.SweptPoint[] of one sweep
+---@param sweep foschia.RecordedSweep
 ---@param references table[]
 ---@return foschia.Panel[]
-local function panels_of(run, points, references)
-  local along, values = 1, {}
-  for at in ipairs(points[1].settings) do
-    local own = lists.distinct(lists.map(points, function(one) return one.settings[at].value end))
-    if #own >= #values then
-      along, values = at, own
-    end
+local function panels_of(run, sweep, references)
+  local along, points = 1, {}
+  for at, axis in ipairs(sweep.axes) do
+    along = #axis.values >= #sweep.axes[along].values and at or along
   end
-  local parameter = points[1].settings[along].parameter
-  local x, places = axis_of(values, parameter)
-  local lines = query.grouped(points, lists.map(points, function(point)
-    point.line = table.concat(lists.map(
-      lists.filter(point.settings, function(row) return row.parameter ~= parameter end),
-      function(row) return row.parameter .. "=" .. row.value end), " ")
-    return point.line
-  end))
+  local parameter = sweep.axes[along].parameter
+  local x, places = axis_of(sweep.axes[along].values, parameter)
+  for _, point in ipairs(sweep.points) do
+    local others = lists.map(point.values, function(value, at)
+      return sweep.axes[at].parameter .. "=" .. value
+    end)
+    table.remove(others, along)
+    local score =
+      run:rows("estimates", { model = point.model, solution = "chosen", metric = run.main })[1]
+    points[#points + 1] =
+      score and { score = score, x = places[point.values[along]], line = table.concat(others, " ") }
+  end
+  local lines, title = query.grouped_by(points, "line"), ("Sweep " .. sweep.name):match ".*%S"
   local y = charts.interval_axis(lists.join(query.column(points, "score"), lists.map(references,
     function(row) return row.is_baseline and { mean = row.mean } or row end)), run.main_title)
   local position = lists.positions(lines)
-  return charts.dealt(#lines <= MOST_LINES and lines or {}, points[1].title, function(own)
+  return charts.dealt(#lines <= MOST_LINES and lines or {}, title, function(own)
     local traces = {}
     for at, line in ipairs(own) do
       local shift = (at - (#own + 1) / 2) * 0.012 * (x.high - x.low) -- parts their whiskers
       local bounds = lists.map(line, function(point)
         local score = point.score
-        return { places[point.settings[along].value] + shift, score.low, score.high, score.mean }
+        return { point.x + shift, score.low, score.high, score.mean }
       end)
       table.sort(bounds, function(a, b) return a[1] < b[1] end)
       local rows = lists.map(bounds, function(row) return { row[1], row[4] } end)
@@ -111,26 +107,16 @@ end
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
-  local points, references = {}, {}
-  local scores = run:beside_baselines("estimates", { solution = "chosen", metric = run.main })
-  for _, row in ipairs(scores) do
-    local settings = not row.is_baseline and run:rows("sweep", { model = row.model }) or {}
-    if settings[1] then
-      local start = row.model:find(settings[1].parameter .. "=", 1, true) or 1
-      local title = ("Sweep " .. row.model:sub(1, start - 1)):match ".*%S"
-      points[#points + 1] = { score = row, settings = settings, title = title,
-        sweep = title .. table.concat(query.column(settings, "parameter"), " ") }
-    else
-      references[#references + 1] = row
-    end
-  end
+  local references = lists.filter(
+    run:beside_baselines("estimates", { solution = "chosen", metric = run.main }),
+    function(row) return row.is_baseline or not run:rows("sweep", { model = row.model })[1] end)
   local baselines = query.where(references, "is_baseline", true)
   local others = lists.filter(references, function(row) return not row.is_baseline end)
   references = lists.join({ table.unpack(others, 1, MOST_REFERENCES - #baselines) }, baselines)
   page:section "Sweep"
   page:figure { name = "sweep",
-    panels = lists.join(table.unpack(lists.map(query.grouped_by(points, "sweep"), function(own)
-      return panels_of(run, own, references)
+    panels = lists.join(table.unpack(lists.map(sweeps.of(run), function(sweep)
+      return panels_of(run, sweep, references)
     end))),
     caption = ("Test %s at each point of the sweep, with 95%% intervals. Level lines are the "
       .. "references%s."):format(run.outcome.main,

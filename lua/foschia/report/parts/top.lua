@@ -22,7 +22,7 @@ local function add_caveats(run, page, found)
   end
   local detailed, subjects = #run:detailed(), #run:subjects()
   if detailed < subjects then
-    page:caveat("note", "Not all in detail.", ("Of %d %s, %d have their rules, figures and methods "
+    page:caveat("note", "Not all in detail.", ("Of %d %s, %d have their rules and curves "
       .. "here; the run folder has them all."):format(subjects,
       run.datasets[2] and "pairs of a model and a data set" or "models", detailed))
   end

@@ -21,7 +21,8 @@ local percent = words.percent
 ---@field guess string what the trivial baseline is called
 ---@field legend string sentences on that baseline and the main score, for a newcomer
 ---@field guessed string a sentence on what that was, with a %s for the rows that it came from
----@field predicting string a sentence on how a case got its answer
+---@field predicting string? a sentence on how a case got its answer
+---@field uncovered string? one on a case on which no rule fired
 ---@field declining string one that follows it, on how a declined case was scored
 ---@field unscored string? a sentence on why the main metric can be undefined in every fold
 ---@field of_scores? fun(run: foschia.RunFolder): string? a note under the table of scores
@@ -39,10 +40,10 @@ local classes = {
   guess = "the majority guess",
   legend = "The majority guess is always the commonest class.",
   guessed = "The majority guess was the commonest class of %s.",
-  predicting = "The class with the highest score was predicted; a case with no score above 0 \z
-    counted as wrong.",
-  declining = "So did a case that the model declined, as unlike its training cases or as hanging \z
-    on a value that they never had.",
+  predicting = "The class with the highest score was predicted.",
+  uncovered = "A case on which no rule fired counted as wrong.",
+  declining = "A case that the model declined, as unlike its training cases or as hanging on a \z
+    value that they never had, counted as wrong.",
   truth = "class",
   sets = "Prediction sets",
   sets_heading = "Knowing when not to answer",
@@ -94,7 +95,11 @@ end
 ---@param data table
 ---@return string clause of a methods section
 function classes.of_materials(run, data)
-  local names = classes.present(run, data)
+  local counts = counts_of(run, data)
+  local names = lists.map(classes.present(run, data), function(name)
+    local own = query.where(counts, "name", name)[1]
+    return own and ("%s (%s)"):format(name, words.counted(own.count, "case")) or name
+  end)
   return (", in the %s %s"):format(names[2] and "classes" or "class",
     lists.excerpt(names, MOST_IN_METHODS, ", "))
 end
@@ -107,24 +112,34 @@ end
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
----@return string[] sentences of a methods section
----@return string? closing
-function classes.of_metrics(run, page)
-  return {
-    "Accuracy, balanced accuracy, macro F1, the Matthews correlation and the area under the ROC "
-      .. "curve were computed on the test rows of each fit, and averaged.",
-    run.record.positive and ("The area, sensitivity and specificity take %s as the positive class.")
-      :format(run.record.positive) or "The area is the mean over each class against the rest.",
-    run:scores("estimates", "brier")[1] and "The Brier score was averaged in the same way." or nil,
-  }, table.concat(lists.join(
-    query.values(run.record.fits, "threshold")[1] and { "A second sensitivity and specificity were "
-      .. "measured at the threshold with the highest Youden's index on each fit's training rows." },
+---@return string? sentences of a methods section, on scores as probabilities
+local function about_scores(run, page)
+  return table.concat(lists.join(
+    query.values(run.record.fits, "threshold")[1] and { ("A second sensitivity and specificity "
+      .. "were measured at the threshold with the highest Youden's index %s on each fit's "
+      .. "training rows."):format(page:cite(references.youden)) },
     run:scores("estimates", "calibration_slope")[1] and { "The calibration slope is that of a "
       .. "logistic regression on the log odds of all held-out scores, with a sandwich interval.",
       not run.datasets[2] and ("Decision curves %s pooled those scores.")
         :format(page:cite(references.vickers)) or nil },
-    not run.datasets[2] and { "Calibration was plotted in ten bins; no score was recalibrated." }),
-    " "):match ".+"
+    not run.datasets[2] and { "ROC curves were averaged over the fits at fixed specificities. "
+      .. "Calibration was plotted in ten bins, and no score was recalibrated." }), " "):match ".+"
+end
+
+---@param run foschia.RunFolder
+---@param page foschia.Page
+---@return string[] sentences of a methods section
+---@return (fun(): string?)? closing asked for last, so that its citations are numbered in order
+function classes.of_metrics(run, page)
+  return {
+    ("Accuracy, balanced accuracy, macro F1, the Matthews correlation %s and the area under the "
+      .. "ROC curve %s were computed on the test rows of each fit, and averaged.")
+      :format(page:cite(references.matthews), page:cite(references.fawcett)),
+    run.record.positive and ("The area, sensitivity and specificity take %s as the positive class.")
+      :format(run.record.positive) or "The area is the mean over each class against the rest.",
+    run:scores("estimates", "brier")[1]
+      and ("The Brier score %s was averaged in the same way."):format(page:cite(references.brier)),
+  }, function() return about_scores(run, page) end
 end
 
 ---The metric that comes first on one data set.

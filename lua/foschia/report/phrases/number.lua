@@ -22,7 +22,7 @@ local number = {
   is_ahead = {},
   breakdown_header = { "RMSE", "MAE" },
   guessed = "The mean guess was the mean target of %s.",
-  predicting = "A case on which no rule fired was given the mean of the training rows.",
+  uncovered = "A case on which no rule fired was given the mean of the training rows.",
   declining = "A case that the model declined was scored by the number that it would have given.",
   unscored = "R² is undefined, since no fold tests two different values of the target. Go by the \z
     MAE.",
@@ -31,7 +31,7 @@ local number = {
   leading = function() return R2 end,
   other_metric = function() return nil end,
   of_data = function(_, data) return ("target '%s'"):format(data.target) end,
-  of_materials = function(_, data) return (", with the target %s"):format(data.target) end,
+  of_materials = function(_, data) return (", with the target '%s'"):format(data.target) end,
   of_metrics = function()
     return { "R², the root mean squared error and the mean absolute error were computed on the "
       .. "test rows of each fit, and averaged. R² took the variance of those test rows." }

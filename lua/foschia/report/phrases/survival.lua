@@ -1,6 +1,7 @@
 -- What findings say that holds only where the outcome is survival.
 local design = require "foschia.report.design"
 local frozen = require "foschia.report.frozen"
+local references = require "foschia.report.references"
 local risk_groups = require "foschia.report.risk_groups"
 local tables = require "foschia.report.tables"
 local words = require "foschia.base.words"
@@ -36,14 +37,17 @@ local survival = {
       words.counted(data.events, "case"))
   end,
   of_materials = function(_, data)
-    return (", with the event %s in %s and the rest censored, and the time %s"):format(
-      data.event, words.counted(data.events, "case"), data.time)
+    return (". The event (the column '%s') occurred in %s, and the rest were censored; the column "
+      .. "'%s' gave the time"):format(data.event, words.counted(data.events, "case"), data.time)
   end,
-  of_metrics = function()
-    return { "Harrell's C-index was computed on the test rows of each fit, and averaged." },
-      "Each held-out patient was put in a low or a high risk group, at the median risk of that "
-        .. "fit's training rows. The groups were compared by Kaplan–Meier curves, the log-rank "
-        .. "test, and the hazard ratio of a Cox model with Breslow's ties."
+  of_metrics = function(_, page)
+    return { ("Harrell's C-index %s was computed on the test rows of each fit, and averaged.")
+      :format(page:cite(references.harrell)) }, function()
+      return ("Each held-out patient was put in a low or a high risk group, at the median risk of "
+        .. "that fit's training rows. The groups were compared by Kaplan–Meier curves %s, the "
+        .. "log-rank test %s, and the hazard ratio of a Cox model %s with Breslow's ties."):format(
+        page:cite(references.kaplan), page:cite(references.mantel), page:cite(references.cox))
+    end
   end,
 }
 

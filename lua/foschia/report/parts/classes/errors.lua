@@ -2,6 +2,7 @@
 local charts = require "foschia.report.charts"
 local decisions = require "foschia.report.parts.classes.decisions"
 local lists = require "foschia.base.lists"
+local plain = require "foschia.base.plain"
 local query = require "foschia.base.query"
 local scores = require "foschia.report.parts.classes.scores"
 local script = require "foschia.report.script"
@@ -14,7 +15,7 @@ local MOST_CLASSES = 12 -- in a matrix
 local MOST_CURVES = 12 -- classes
 local SIDE = 220 -- pixels
 local DARK = 0.7 -- the share above which a cell takes white ink
-local LONGEST_NAME = 14 -- of a class, in a matrix
+local NAME_WIDTH, NAME_LINE = 104, 13 -- pixels, for a class in a matrix
 
 local sum = lists.sum
 
@@ -46,19 +47,33 @@ end
 ---@return foschia.Panel
 local function confusion(tally)
   local columns, traces, labels, told = answers_in(tally, "none"), {}, {}, {}
-  local longest = 0.0
+  local rows, longest = present(tally), 0.0
   for _, name in ipairs(columns) do
-    longest = math.max(longest, script.length_of(words.shortened(name, LONGEST_NAME)))
+    longest = math.max(longest, math.min(script.length_of(words.one_line(name)), NAME_WIDTH))
   end
   local reach = math.ceil(longest) + 28
   local cell = (script.WIDTH - 16 - reach) / #columns
   local is_upright = longest > cell + 4
-  local rows = present(tally)
+  ---@param name string
+  ---@param room number pixels across its lines
+  ---@param label table all of a foschia.Label but its text, for a name of one line
+  ---@return integer lines
+  local function add_name(name, room, label)
+    local lines = room >= 3 * NAME_LINE and script.wrapped(name, NAME_WIDTH)
+      or { script.fitted(name, NAME_WIDTH) }
+    for number, text in ipairs(lines) do
+      local own = plain.merged(label, { text = text })
+      local along = NAME_LINE * (number - (label.align == "center" and 1 or (#lines + 1) / 2))
+      own.right, own.up = label.upright and along or label.right,
+        (label.up or 0) - (label.upright and 0 or along)
+      labels[#labels + 1] = own
+    end
+    return #lines
+  end
   for row, index in ipairs(rows) do
     local class = tally.classes[index]
     local total = sum(class.predicted)
-    labels[#labels + 1] = { text = words.shortened(class.name, LONGEST_NAME), x = 0, y = 0.5 - row,
-      right = -6, align = "right" }
+    add_name(class.name, SIDE / #rows, { x = 0, y = 0.5 - row, right = -6, align = "right" })
     for column = 1, #columns do
       local count = class.predicted[column]
       local share = count / total
@@ -74,12 +89,12 @@ local function confusion(tally)
     end
     told[row] = ("%s %s right"):format(class.name, words.percent(class.predicted[index] / total))
   end
+  local below = is_upright and reach - 16 or 0
   for column, name in ipairs(columns) do
-    labels[#labels + 1] = { text = words.shortened(name, LONGEST_NAME), x = column - 0.5,
-      y = -#rows, up = is_upright and -6 or -11, upright = is_upright,
-      align = is_upright and "right" or "center" }
+    below = math.max(below, 11 + NAME_LINE * add_name(name, cell, { x = column - 0.5, y = -#rows,
+      up = is_upright and -6 or -11, upright = is_upright,
+      align = is_upright and "right" or "center" }))
   end
-  local below = is_upright and reach - 16 or 24
   labels[#labels + 1] = { text = "Predicted", x = #columns / 2, y = -#rows,
     up = -below - 8, align = "center", colour = script.MUTED }
   labels[#labels + 1] = { text = "True", x = 0, y = -#rows / 2, right = 12 - reach, upright = true,

@@ -14,6 +14,7 @@ local scores = {}
 
 local FEWEST_IN_A_BIN = 5 -- cases of each trial
 local MOST_BANDS = 3 -- in a panel; more would hide each other
+local MARKS = 4 -- on an ROC curve
 local SIDE = script.WIDTH - 68 -- pixels, for a square
 local BELOW, LINE = 66, 13 -- pixels from the axis to the counts, and between their lines
 
@@ -34,9 +35,11 @@ local function roc(series)
     for index, step in ipairs(curves.BOUNDED) do
       local bound = one.bounds[index]
       band[index] = bound and { step / curves.STEPS, bound.low, bound.high }
-      if (index - at) % (#series > MOST_BANDS and #series or MOST_BANDS) == 0 then
-        marks[#marks + 1], whiskers[#whiskers + 1] = rows[step + 2], band[index]
-      end
+      whiskers[#whiskers + 1] = (index - 1 - at) % #series == 0 and band[index] or nil
+    end
+    for mark = 0, MARKS - 1 do -- in turn with the others', on the half where curves part
+      local step = math.floor(curves.STEPS / 2 * (mark + at / #series) / MARKS)
+      marks[#marks + 1] = rows[step + 2]
     end
     local line, points = charts.series(one.position, rows, marks, one.name)
     local area = tables.interval(one.area)

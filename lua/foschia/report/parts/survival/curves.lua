@@ -47,6 +47,8 @@ end
 ---@return foschia.Panel
 local function panel_of(run, subject, high)
   local x = kaplan_meier.axis(run, query.where(run.datasets, "name", subject.dataset)[1])
+  x.label = script.fitted(x.label:lower():find "time" and words.capitalised(x.label)
+    or ("Time (%s)"):format(x.label), 240)
   local traces, labels = {}, {
     { text = "Log-rank " .. risk_groups.p(high), x = x.high, y = 0.93, align = "right" },
     { text = "At risk", x = 0, y = 0, up = -BELOW + LINE + 3, right = -48, colour = script.MUTED } }
