@@ -28,6 +28,8 @@ FOS_CFLAGS="$FOS_CFLAGS -fno-trapping-math"
 FOS_CFLAGS="$FOS_CFLAGS -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 FOS_CFLAGS="$FOS_CFLAGS -Wvla -Wformat=2 -Wundef"
 FOS_COMPILE_FLAG([FOS_CFLAGS], [-fno-semantic-interposition])
+# Older Clangs export what picks a static function's clone, so two of one name would clash.
+FOS_COMPILE_FLAG([FOS_CFLAGS], [-funique-internal-linkage-names])
 AS_IF([test "x$enable_werror" = xyes], [FOS_CFLAGS="$FOS_CFLAGS -Werror"])
 AS_IF([test "x$enable_sanitizers" = xyes],
   [FOS_CFLAGS="$FOS_CFLAGS -fsanitize=address,undefined,float-cast-overflow"

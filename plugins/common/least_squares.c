@@ -49,13 +49,13 @@ FOS_VECTORISED static void multiply_block(const float *const *first, const float
 {
     float sums[BLOCK][BLOCK][FOS_LANES] = {{{0}}};
     for (size_t i = 0; i < length; i += FOS_LANES)
-        FOS_EACH_LANE (l)
-            EACH_OF_BLOCK(a)
-    EACH_OF_BLOCK(b)
-    sums[a][b][l] += first[a][i + l] * second[b][i + l];
-    EACH_OF_BLOCK(a)
-    EACH_OF_BLOCK(b)
-    products[a][b] = fos_lanes_sum(sums[a][b]);
+        EACH_OF_BLOCK (a)
+            EACH_OF_BLOCK (b)
+                FOS_EACH_LANE (l)
+                    sums[a][b][l] += first[a][i + l] * second[b][i + l];
+    EACH_OF_BLOCK (a)
+        EACH_OF_BLOCK (b)
+            products[a][b] = fos_lanes_sum(sums[a][b]);
 }
 
 static void multiply(squares *self, const float **columns, size_t length)

@@ -9,10 +9,11 @@
 
 #define FOS_LANES 16
 
-#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__clang__) ||                           \
-    defined(__SANITIZE_THREAD__) || defined(FOS_NO_CLONES)
+#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__SANITIZE_THREAD__) ||                 \
+    (defined(__clang__) && __clang_major__ < 14) || defined(FOS_NO_CLONES)
 #define FOS_VECTORISED
-#elif __GNUC__ < 12 /* which cannot choose a clone by the processor's level */
+#elif __GNUC__ < 12 /* which cannot choose a clone by the processor's level; Clang claims to be 4  \
+                     */
 #define FOS_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define FOS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
@@ -27,8 +28,14 @@ FOS_INLINE size_t fos_whole_lanes(size_t count)
 }
 
 /* A loop over the lanes. Unrolling it early would hide it from the vectoriser. */
+#if defined(__clang__)
+#pragma clang diagnostic ignored "-Wpass-failed" /* as under a sanitiser */
+#define FOS_AS_VECTOR _Pragma("clang loop vectorize_width(16) interleave_count(1)")
+#else
+#define FOS_AS_VECTOR _Pragma("GCC unroll 1")
+#endif
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `lane` is declared */
-#define FOS_EACH_LANE(lane) _Pragma("GCC unroll 1") for (size_t lane = 0; lane < FOS_LANES; lane++)
+#define FOS_EACH_LANE(lane) FOS_AS_VECTOR for (size_t lane = 0; lane < FOS_LANES; lane++)
 
 /* Adds the lanes up in a fixed order, and spoils them. */
 FOS_INLINE float fos_lanes_sum(float *lanes)
