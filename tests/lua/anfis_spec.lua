@@ -46,7 +46,7 @@ describe("learner.anfis", function()
       return support.mean(results, name)
     end))
     support.contains(summary, "R4   IF  ", "THEN inner", "THEN outer", "slopes: ")
-    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang", "type-1 Gaussian",
+    support.contains(support.read(out .. "/report.html"), "Takagi–Sugeno–Kang", "type-1 Gaussian",
       "<pre>R1   IF  ")
   end)
 
@@ -360,7 +360,7 @@ describe("learner.network", function()
     assert.is_true(support.mean(results, "test_accuracy") > floor + 0.2)
     assert.same({ 4, 8 }, { support.mean(results, "rules"), support.mean(results, "conditions") })
     assert.truthy(summary:find "R1   IF  trait_%d is near %S+  %(width %S+ to ", summary)
-    support.contains(support.read(out .. "/report.html"), "Takagi-Sugeno-Kang")
+    support.contains(support.read(out .. "/report.html"), "Takagi–Sugeno–Kang")
     support.succeeds { "explain", out, "phantom", "--out", support.path "why" }
   end)
 
