@@ -142,10 +142,28 @@ static const double *load_row(const excerpt *on, size_t row)
     return on->values;
 }
 
+FOS_INLINE bool mark_byte(const excerpt *on, uint8_t label)
+{
+    uint8_t any = 0;
+    for (size_t row = 0, width = on->width; row < on->rows; row++) {
+        const uint8_t *restrict values = (const uint8_t *)on->mask->pixels + row_start(on, row);
+        uint8_t *restrict inside = on->inside + row * width;
+        for (size_t x = 0; x < width; x++) {
+            uint8_t has = values[x] == label;
+            inside[x] |= has;
+            any |= has;
+        }
+    }
+    return any;
+}
+
 /* Adds the pixels with a label to `inside`, and says whether there were any. */
 FOS_VECTORISED static bool mark_label(const excerpt *on, size_t channel, double label)
 {
     size_t width = on->width, channels = on->mask->channels;
+    if (on->mask->type == FOS_UINT8 && channels == 1)
+        return label >= 0 && label <= UINT8_MAX && label == floor(label) &&
+               mark_byte(on, (uint8_t)label);
     if (on->mask->type == FOS_FLOAT32)
         label = (float)label;
     uint8_t any = 0;

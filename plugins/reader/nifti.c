@@ -9,7 +9,7 @@
 #include "decoder.h"
 #include "signatures.h"
 
-#include <libdeflate.h>
+#include <isa-l/igzip_lib.h>
 #include <math.h>
 #include <nifti2_io.h>
 #include <unistd.h>
@@ -283,6 +283,19 @@ static nifti_1_header describe(const fos_image *image)
     return made;
 }
 
+typedef struct packer {
+    struct isal_zstream stream;
+    _Alignas(max_align_t) uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
+} packer;
+
+static bool pack(struct isal_zstream *stream, void *bytes, size_t size, bool is_last)
+{
+    stream->next_in = bytes;
+    stream->avail_in = (uint32_t)size;
+    stream->end_of_stream = is_last;
+    return isal_deflate(stream) == COMP_OK && stream->avail_out > 0;
+}
+
 /* As .nii.gz. */
 static void *encode(const fos_image *image, size_t *size, fos_error *error)
 {
@@ -291,25 +304,32 @@ static void *encode(const fos_image *image, size_t *size, fos_error *error)
         fos_error_set(error, "NIfTI-1 holds at most %d pixels a side", INT16_MAX);
         return NULL;
     }
-    /* Measured values have few repeats, so a longer search gains nothing. */
-    int level = fos_pixel_is_float(image->type) ? 1 : 3;
-    size_t bytes = START + fos_image_bytes(image);
-    size_t bound = libdeflate_gzip_compress_bound(NULL, bytes);
-    char *plain = calloc(bytes, 1), *packed = malloc(bound);
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(level);
-    if (plain && packed && deflater) {
+    /* Measured values have few repeats, so ISA-L's quick search packs them as well as any. */
+    size_t bytes = fos_image_bytes(image), room = bytes + bytes / 4 + ISAL_DEF_LVL1_DEFAULT;
+    packer *own = malloc(sizeof *own);
+    uint8_t *packed = malloc(room);
+    bool is_packed = own && packed;
+    if (is_packed) {
+        struct isal_zstream *stream = &own->stream;
         nifti_1_header made = describe(image);
-        memcpy(plain, &made, sizeof made);
-        memcpy(plain + START, image->pixels, bytes - START);
-        *size = libdeflate_gzip_compress(deflater, plain, bytes, packed, bound);
-    } else {
-        (void)fos_fail_memory(error);
-        free(packed);
-        packed = NULL;
+        uint8_t start[START] = {0};
+        isal_deflate_init(stream);
+        stream->gzip_flag = IGZIP_GZIP;
+        stream->level = 1;
+        stream->level_buf = own->tables;
+        stream->level_buf_size = sizeof own->tables;
+        stream->next_out = packed;
+        stream->avail_out = (uint32_t)room;
+        is_packed = pack(stream, memcpy(start, &made, sizeof made), START, false) &&
+                    pack(stream, image->pixels, bytes, true);
+        *size = room - stream->avail_out;
     }
-    libdeflate_free_compressor(deflater);
-    free(plain);
-    return packed;
+    free(own);
+    if (is_packed)
+        return packed;
+    (void)fos_fail_memory(error);
+    free(packed);
+    return NULL;
 }
 
 const fos_reader foschia_decoder = {.read_image = read_image, .encode = encode};
