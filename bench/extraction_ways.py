@@ -67,9 +67,9 @@ def seconds_used():
 
 
 def best_of(work):
-    """A peer that takes over a second gets one round."""
+    """The first round may include a warming up."""
     times = []
-    while sum(times) < 0.3 or (len(times) < 3 and sum(times) < 1):
+    while sum(times) < 0.3 or len(times) < (5 if sum(times) < 1 else 2):
         start = seconds_used()
         work()
         times.append(seconds_used() - start)

@@ -3,16 +3,12 @@
 -- nothing, so that a verb can work in memory.
 local csv_file = require "foschia.base.csv_file"
 local files = require "foschia.base.files"
-local findings = require "foschia.report.findings"
 local folder = require "foschia.run.folder"
 local journal = require "foschia.run.journal"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local progress = require "foschia.base.progress"
-local report = require "foschia.report.report"
-local results = require "foschia.report.folder"
 local scratch = require "foschia.base.scratch"
-local summary = require "foschia.report.summary"
 local words = require "foschia.base.words"
 
 local runs = { check = folder.check }
@@ -122,8 +118,10 @@ end
 ---@return foschia.Findings
 function Run:conclude(record, held, test)
   self:finish()
+  -- Reports are a quarter of the library, and a run that writes only maps or masks has none.
+  local results, summary = require "foschia.report.folder", require "foschia.report.summary"
   self.results = results.of_run(self.path, record, held, test and test.results)
-  local found = findings.of(self.results)
+  local found = require("foschia.report.findings").of(self.results)
   local text = summary.of(found)
   found.messages =
     lists.filter(progress.held(), function(message) return not text:find(message, 1, true) end)
@@ -138,7 +136,8 @@ end
 ---Makes its report, or makes it again. The results are whole by now, so a failure only warns.
 function Run:report()
   if self.path then
-    local is_written, problem = pcall(report.write, self.path, nil, self.results)
+    local is_written, problem =
+      pcall(require("foschia.report.report").write, self.path, nil, self.results)
     if not is_written then
       progress.say("The results are whole, but their report failed: %s", words.one_line(problem))
     end

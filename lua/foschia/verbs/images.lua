@@ -1,17 +1,20 @@
 -- The verb whose pipeline ends in a table: extract.
-local borrowing = require "foschia.pipeline.borrowing"
 local check = require "foschia.base.check"
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
 local lists = require "foschia.base.lists"
 local options = require "foschia.verbs.options"
-local outlines = require "foschia.verbs.outlines"
 local pipeline = require "foschia.pipeline.pipeline"
 local plugins = require "foschia.plugins.plugins"
-local studies = require "foschia.verbs.studies"
 
 local images = { USUAL_EXTRACTOR = "radiomics" }
+
+-- Segmenters and their models bring most of the library, so they load only when one is named.
+---@type foschia.Validator
+images.OUTLINES = setmetatable({}, { __index = function(_, field)
+  return require("foschia.verbs.outlines").validator[field]
+end })
 
 ---@param data foschia.Dataset
 ---@param purpose foschia.Purpose?
@@ -30,12 +33,13 @@ end
 ---@return foschia.Spec[] stages the segmenter, after the filters that serve it
 ---@return foschia.Cases
 function images.open_for_segmenter(data, named)
-  local stages, saved = outlines.segmenter(named, studies.fit)
+  local stages, saved =
+    require("foschia.verbs.outlines").segmenter(named, require("foschia.verbs.studies").fit)
   local how = saved and saved.reading or {}
   local follows_model = (how.channel or how.sequences) and not (data.channel or data.sequences)
   local cases = images.open(data, follows_model and { reading =
     { channel = how.channel, sequences = how.sequences, colour = how.colour } } or nil)
-  borrowing.require_sequences(cases, stages)
+  require("foschia.pipeline.borrowing").require_sequences(cases, stages)
   return stages, cases
 end
 
@@ -86,7 +90,7 @@ local EXTRACTORS = {
 ---@return string[] ids
 function images.extract(given)
   given = options.checked("extract", given, { "data" },
-    { extractor = EXTRACTORS, outlines = outlines.validator })
+    { extractor = EXTRACTORS, outlines = images.OUTLINES })
   local chosen = given.extractor or plugins.configure("extractor", images.USUAL_EXTRACTOR)
   local stages, cases = images.open_for_extractors(given.data,
     ONE.accepts(chosen) and { chosen } or chosen, given.outlines)

@@ -10,7 +10,6 @@ local images = require "foschia.verbs.images"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local options = require "foschia.verbs.options"
-local outlines = require "foschia.verbs.outlines"
 local outlining = require "foschia.data.outlining"
 local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
@@ -150,7 +149,7 @@ end
 ---@return string? folder which holds a folder for each case, unless the data is one image
 function maps.make(given, invocation)
   given = options.checked("maps", given, { "data", "out" }, { extractor = check.made_by "extractor",
-    radius = check.integer(1, math.maxinteger), outlines = outlines.validator })
+    radius = check.integer(1, math.maxinteger), outlines = images.OUTLINES })
   runs.check(given.out)
   local stages, cases =
     images.open_for_extractors(given.data, { extractor_of(given) }, given.outlines)
