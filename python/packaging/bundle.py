@@ -20,7 +20,7 @@ from pathlib import Path
 import licences
 from elftools.elf.elffile import ELFFile
 
-# Every system has these: the C library's parts, and the unwinder, of which a process needs just one.
+# Every system has these: the C library's parts, and the unwinder, of which a process needs one.
 SYSTEM = re.compile(r"(lib(c|m|dl|rt|pthread|resolv|util|gcc_s)|ld-linux-[\w-]+)\.so\.\d")
 # Whose code is in Foschia's own files.
 COMPILED_IN = ["include/fast_float/fast_float.h", "include/xxhash.h"]

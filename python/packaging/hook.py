@@ -32,7 +32,9 @@ def copy_source(root: str, copy: Path) -> None:
 
 
 def run(*command: str | Path) -> None:
-    if subprocess.run(command, check=False).returncode:
+    # Libtool takes half as long where this is dash.
+    environment = {"CONFIG_SHELL": "/bin/sh", **os.environ}
+    if subprocess.run(command, env=environment, check=False).returncode:
         sys.exit("Foschia could not be built, for the reason above.")
 
 

@@ -57,10 +57,15 @@ def debian_packages(sources: Path) -> Iterator[tuple[Package, list[str]]]:
         name = listing.stem
         (debian,) = sources.glob(f"{name}-*/debian")
         version = (debian / "changelog").read_text().split()[1].strip("()")
-        paragraphs = (debian / "copyright").read_text().split("\n\n")
-        terms = "\n".join(part for part in paragraphs if not part.startswith("Files: debian/"))
-        licence = " AND ".join(dict.fromkeys(re.findall(r"^License: (.*)", terms, re.MULTILINE)))
+        record = (debian / "copyright").read_text()
+        parts = [part for part in record.split("\n\n") if re.match("Files: (?!debian/)", part)]
+        licence, *others = (re.findall("^License: (.*)", part, re.MULTILINE)[0] for part in parts)
+        if "LGPL" in parts[0] and "LGPL" not in licence:
+            licence += ", a form of the LGPL"
+        # The other parts may not be in the library, but the GPL in any is reason to stop.
+        licence = " AND ".join([licence, *(other for other in others if other.startswith("GPL"))])
         texts = [debian / "copyright"]
+        texts += [COMMON / "Apache-2.0"] if "Apache-2.0" in others else []
         texts += [COMMON / "LGPL-2.1"] if "LGPL" in licence else []
         source = f"Debian's source package {name}={version}"
         yield Package(name, version, licence, source, tuple(texts)), listing.read_text().split()
