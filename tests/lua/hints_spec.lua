@@ -80,6 +80,18 @@ describe("a pasted hint", function()
     end)
   end
 
+  it("takes the place of the argument that it mends", function()
+    local path = with_column(ODD, function(row) return tostring(row * row / 7) end)
+    for name, words in pairs {
+      folds = { "fit", path, "learner=majority", "ignore=" .. ODD, "folds=20" },
+      target = { "fit", path, "class=" .. ODD, "ignore=class", "rules=1" },
+    } do
+      local result = pasted(words, hint(support.refuses(words).err, name))
+      assert(result.status == 0, result.err)
+      support.contains(result.err, " replaces ")
+    end
+  end)
+
   it("names the event", function()
     local path = with_column("status", function(row) return row % 2 == 0 and ODD or "the other" end)
     local words = { "fit", path, "time=mark", "event=status", "ignore=class", "folds=none" }

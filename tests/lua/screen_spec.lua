@@ -52,7 +52,8 @@ describe("a screen", function()
         from.notes },
         model = { "\nM[x ]", from.overview.rows }, rule = { "\nR1 ", from.model.items } } do
         assert.equal(#case[2], select(2, made:gsub(case[1], ""))
-          + (made:match("and (%d+) more " .. noun .. "s? in REST") or 0), made)
+          + (made:match("… and (%d+) more " .. noun .. "s? in REST")
+            or made:match("… (%d+) " .. noun .. "s?, in REST") or 0), made)
       end
     end
   end)

@@ -2,6 +2,7 @@
 local check = require "foschia.base.check"
 local general = require "foschia.cli.general"
 local lists = require "foschia.base.lists"
+local progress = require "foschia.base.progress"
 local shell = require "foschia.base.shell"
 
 ---@class foschia.Arguments
@@ -30,6 +31,22 @@ local declared, unread = {}, {}
 ---@type table<string, any>
 local taken_as = {}
 
+---Each gives its column as what to predict.
+local OUTCOMES = lists.positions { "class", "target", "time" }
+
+---A hint that is pasted at the end of a command takes the place of what it mends.
+---@param name string
+---@param text string
+local function give_way(name, text)
+  for _, earlier in ipairs(lists.sorted_keys(arguments.typed)) do
+    local old = arguments.typed[earlier]
+    if earlier == name or OUTCOMES[name] and OUTCOMES[earlier] and old == text then
+      progress.say("%s=%s replaces %s=%s", name, text, earlier, old)
+      arguments.typed[earlier], taken_as[earlier], unread[earlier] = nil, nil, nil
+    end
+  end
+end
+
 ---@param words (string|foschia.Word)[]
 function arguments.parse(words)
   arguments.typed, taken_as, unread, declared = {}, {}, {}, {}
@@ -43,8 +60,10 @@ function arguments.parse(words)
         word)
     elseif arguments.typed[name] and ADDS_UP[name] then
       text = arguments.typed[name] .. "," .. text
-    elseif arguments.typed[name] then
+    elseif arguments.typed[name] and not general.by_name[name] then
       check.fail("%s= is given twice; keep one of them", name)
+    elseif type(word) == "string" then
+      give_way(name, text)
     end
     arguments.typed[name], taken_as[name], unread[name] = text, word.value or text, true
   end

@@ -10,9 +10,8 @@ local words = require "foschia.base.words"
 local listener = {}
 
 local MOST_LINES, MOST_OF_A_MESSAGE = 8, 4
-local SECONDS_TO_LOG, PATIENCE = 10, 5 -- each line in a log makes the next wait so much longer
 
-local held, started = {}, native.now()
+local held = {}
 
 ---@param text string
 function listener.warn(text)
@@ -26,7 +25,7 @@ end
 
 ---Starts anew, as for another study.
 function listener.reset()
-  held, started = {}, native.now()
+  held = {}
 end
 
 ---@param text string
@@ -35,24 +34,10 @@ function listener.say(text)
   if #lines > MOST_OF_A_MESSAGE or native.count_lines(0) + #lines > MOST_LINES then
     return listener.warn(text)
   end
-  native.count_lines(#lines)
   terminal.clear()
   terminal.say(table.concat(lines, "\n"))
 end
 
----@param label string
----@param total integer
----@return foschia.Advance
-function listener.start(label, total)
-  local is_screen = native.is_terminal(io.stderr)
-  return terminal.meter(label, total, function(line, is_done)
-    if is_screen then
-      terminal.redraw(is_done and "" or line)
-    elseif not is_done
-      and native.now() - started > SECONDS_TO_LOG * PATIENCE ^ native.count_lines(0) then
-      listener.say(alignment.shortened(line, terminal.columns(io.stderr)))
-    end
-  end)
-end
+listener.start = terminal.start_briefly
 
 return listener

@@ -10,6 +10,7 @@ local images = require "foschia.verbs.images"
 local invocation = require "foschia.cli.invocation"
 local maps = require "foschia.verbs.maps"
 local overrides = require "foschia.cli.overrides"
+local plain = require "foschia.base.plain"
 local prediction = require "foschia.verbs.prediction"
 local results = require "foschia.cli.results"
 local segmentation = require "foschia.verbs.segmentation"
@@ -148,7 +149,12 @@ function recipe.compare_segmenters(given)
   if given.quiet then
     results.say_warnings()
   else
-    results.show { brief = found.brief, summary = found.summary, folder = found.folder,
+    local brief = found.brief
+    if given.into then -- the study has told of the data
+      brief = plain.merged(plain.without(brief, "about"),
+        { answer = { brief.answer[1]:match "^.-%.%f[%s%z]" }, notes = {} })
+    end
+    results.show { brief = brief, summary = found.summary, folder = found.folder,
       lines = given.into and LINES_OF_AN_ADDITION, is_addition = given.into ~= nil }
   end
   return found

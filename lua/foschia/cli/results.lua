@@ -43,7 +43,7 @@ function results.say_warnings(notes)
     terminal.say(note)
   end
   listener.reset()
-  native.count_lines(-native.count_lines(0))
+  terminal.turn_page()
 end
 
 ---A path that is too long for a line goes on several, as a shell reads them.
@@ -67,6 +67,15 @@ local function path_lines(lead, path, columns)
     lines[#lines + 1], path = shell.quoted(head) .. (rest ~= "" and "\\" or ""), rest
   end
   return lines
+end
+
+---@param brief foschia.Brief
+---@return string? tip on the first rule's first feature, if that has a meaning to look up
+local function tip_for(brief)
+  local feature = brief.has_images and brief.model
+    and (brief.model.items[1] or ""):match "^R1 IF (%S+) is "
+  return feature and require("foschia.explain.glossary").find(feature)[1]
+    and ("To look up a feature: `foschia help %s`"):format(shell.quoted(feature)) or nil
 end
 
 ---@class foschia.Shown
@@ -94,7 +103,8 @@ function results.show(shown)
     local said = math.max(native.count_lines(0), shown.is_addition and 0 or USUALLY_SAID)
     terminal.print(screen.text(shown.brief, { columns = columns,
       lines = (shown.lines or results.LINES) - said - #where,
-      rest = folder and "summary.txt" or "what --verbose prints" }, shown.is_addition and {} or {
+      tip = tip_for(shown.brief), rest = folder and "summary.txt" or "what --verbose prints" },
+        shown.is_addition and {} or {
       (folder and "The rest is in summary.txt" or "Nothing was saved; --verbose prints the rest")
         .. (shown.beside and ", " .. shown.beside or "") .. ". For research, not for diagnosis.",
     }))
@@ -103,7 +113,7 @@ function results.show(shown)
     terminal.say(table.concat(where, "\n"))
   end
   listener.reset()
-  native.count_lines(-native.count_lines(0))
+  terminal.turn_page()
 end
 
 return results

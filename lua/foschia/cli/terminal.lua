@@ -4,10 +4,16 @@ local check = require "foschia.base.check"
 local native = require "foschia.native"
 local words = require "foschia.base.words"
 
+---@class foschia.Terminal
+---@field is_brief boolean? progress leaves little, as before a study
 local terminal = {}
 
 local SECONDS_WORTH_A_LINE, SECONDS_A_REDRAW, SECONDS_A_LOG_LINE = 0.2, 0.1, 2
 local FEWEST_COLUMNS, MOST_COLUMNS = 72, 100
+local SECONDS_TO_LOG, PATIENCE = 10,
+  5 -- each line in a brief log makes the next wait so much longer
+
+local page_started = native.now()
 
 ---A full disk must not pass for success.
 ---@param ... string
@@ -23,7 +29,14 @@ end
 
 ---@param text string
 function terminal.say(text)
+  native.count_lines(1 + select(2, text:gsub("\n", "")))
   io.stderr:write(text, "\n")
+end
+
+---What was said so far belongs to results that have been shown.
+function terminal.turn_page()
+  page_started = native.now()
+  native.count_lines(-native.count_lines(0))
 end
 
 ---@param file file*
@@ -52,7 +65,7 @@ end
 ---@param total integer
 ---@param show fun(line: string, is_done: boolean)
 ---@return foschia.Advance
-function terminal.meter(label, total, show)
+local function meter(label, total, show)
   local is_screen, started = native.is_terminal(io.stderr), native.now()
   local shown = started
   return function(done, note, new_total)
@@ -73,12 +86,31 @@ function terminal.meter(label, total, show)
   end
 end
 
+---Progress that leaves nothing on a screen, and only a few lines in a log.
+---@param label string
+---@param total integer
+---@return foschia.Advance
+function terminal.start_briefly(label, total)
+  local is_screen = native.is_terminal(io.stderr)
+  return meter(label, total, function(line, is_done)
+    if is_screen then
+      terminal.redraw(is_done and "" or line)
+    elseif not is_done
+      and native.now() - page_started > SECONDS_TO_LOG * PATIENCE ^ native.count_lines(0) then
+      terminal.say(alignment.shortened(line, MOST_COLUMNS))
+    end
+  end)
+end
+
 ---A screen gets one line that is redrawn, and a log gets a line each time.
 ---@param label string
 ---@param total integer
 ---@return foschia.Advance
 function terminal.start(label, total)
-  return terminal.meter(label, total, function(line, is_done)
+  if terminal.is_brief then
+    return terminal.start_briefly(label, total)
+  end
+  return meter(label, total, function(line, is_done)
     if native.is_terminal(io.stderr) and not is_done then
       terminal.redraw(line)
     else

@@ -22,6 +22,12 @@ function failures.cause(text)
   return table.concat(parts)
 end
 
+---@param items string[] that have one cause
+---@return string lines the first few, to follow an indent
+function failures.examples(items)
+  return lists.excerpt(items, settings.is_verbose and #items or MOST_IN_FULL, "\n  ")
+end
+
 ---@param found string[] failures, each with its place first
 ---@return string lines indented. Of many, each cause has one in full, and the places of a few more.
 function failures.listed(found)

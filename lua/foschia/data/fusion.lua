@@ -1,6 +1,7 @@
 -- Several sources of images as one data set, in which each image appears once.
 local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
+local failures = require "foschia.data.failures"
 local folders = require "foschia.data.layouts.folders"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
@@ -129,7 +130,7 @@ function fusion.merge(cases, duplicates, policy)
     check.fail("%s: some copies of one image have different classes:\n  %s\nIf those are two names "
       .. "for one class, say classes=OLD:NEW. Otherwise mend the labels, or say conflicts=drop to "
       .. "leave these images out, or conflicts=keep", cases.source,
-      lists.excerpt(fusion.describe(cases, conflicts), 20, "\n  "))
+      failures.examples(fusion.describe(cases, conflicts)))
   end
   for _, pair in ipairs(policy == "drop" and conflicts or {}) do
     for _, row in ipairs { pair.first, pair.second } do

@@ -1,5 +1,6 @@
 -- Folds in which a patient, or an image, is never on both sides.
 local check = require "foschia.base.check"
+local failures = require "foschia.data.failures"
 local folders = require "foschia.data.layouts.folders"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
@@ -286,7 +287,7 @@ local function leave_sites_out(cases, label, classes, group_numbers)
   if leaks[1] then
     check.fail("%s: one patient, or copies of one image, would be on both sides of a split by "
       .. "site:\n  %s\nKeep each patient at one site%s", cases.source,
-      lists.excerpt(leaks, 20, "\n  "), note_of_joining(cases))
+      failures.examples(leaks), note_of_joining(cases))
   end
   local first, is_spread = lists.positions(label), {}
   for row, class in ipairs(label) do
@@ -347,7 +348,7 @@ function split.assign(plan, cases, strata, group_numbers, seed)
       .. "Mend it, or say folds=5 for a split that keeps them together. A recipe can run it as it "
       .. "is with fos.split.given { allow_leak = true }", cases.source,
       cases.folds and "the column 'fold' puts" or "its folders put",
-      lists.excerpt(leaks, 20, "\n  "), cases.joined and cases.joined.note .. "\n" or "")
+      failures.examples(leaks), cases.joined and cases.joined.note .. "\n" or "")
   end
   local names, test_rows = sides.names, rows_by_fold(sides.of_row, #sides.names)
   if sides.is_hold_out then

@@ -1,6 +1,7 @@
 -- The record of a model's training cases, so that it is never scored on them: salted hashes of the
 -- patients' names, of the images' pixels and of the rows of features, and perceptual hashes.
 local check = require "foschia.base.check"
+local failures = require "foschia.data.failures"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local patient_names = require "foschia.data.patient_names"
@@ -11,7 +12,6 @@ local seen = {}
 
 ---Equal rows are refused when chance would give so many less often than this.
 local UNLIKELY = 0.001
-local MOST_NAMED = 20
 
 ---@class foschia.Seen
 ---@field salt string
@@ -131,7 +131,7 @@ local function refuse(cases, rows, what, remedy)
     return (patients[row] and "patient " .. patients[row] .. ", " or "") .. places.of(cases, row)
   end)
   check.fail("%s: %d of %d cases %s, so the scores would be too high:\n  %s\nRemove %s%s",
-    cases.source, #rows, cases.count, what, lists.excerpt(named, MOST_NAMED, "\n  "),
+    cases.source, #rows, cases.count, what, failures.examples(named),
     cases.patients and "every case of those patients" or "them", remedy or "")
 end
 

@@ -9,6 +9,7 @@ local brief = {}
 ---@class foschia.Brief
 ---@field answer string[] paragraphs
 ---@field about string? the data and the design
+---@field has_images boolean? so that its features are an extractor's
 ---@field warnings { title: string, text: string }[] the gravest first
 ---@field notes string[] on the data
 ---@field overview foschia.Overview?
@@ -130,6 +131,7 @@ function brief.of(found)
   return {
     answer = lists.filter(answer, function(paragraph) return paragraph ~= "" end),
     about = about(found),
+    has_images = (found.data[1] or {}).has_images,
     warnings = warnings,
     notes = lists.distinct(lists.join(checked, notes_of(found),
       found.test and notes_of(found.test), found.messages)),

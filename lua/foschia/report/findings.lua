@@ -29,7 +29,7 @@ local lists = require "foschia.base.lists"
 ---@class foschia.Findings
 ---@field title string
 ---@field caveats foschia.Caveat[]
----@field data { name: string, text: string, notes: string[]? }[] of each data set
+---@field data { name: string, text: string, notes: string[]?, has_images: boolean? }[]
 ---@field overlap string[] notes on whether the test cases are new to the model
 ---@field design string? a sentence on the trials
 ---@field headline string[][] paragraphs of sentences, of which the first answers the run's question

@@ -16,6 +16,7 @@ local size = alignment.size
 ---@field lines integer
 ---@field columns integer
 ---@field rest string where the rest is
+---@field tip string? to follow the rules, if there is room
 
 ---A part's lines, when it may take so many. It takes more only if it cannot do with fewer.
 ---@alias foschia.Part fun(lines: integer): string[]
@@ -73,6 +74,12 @@ local function evenly(items, noun, room, plea)
   end
 end
 
+---@param lines string[]?
+---@return foschia.Part part that shows whole, if there is room
+local function optional(lines)
+  return function(most) return lines and #lines <= most and lines or {} end
+end
+
 ---@param model { caption: string, items: string[], noun: string }
 ---@param room foschia.Room
 ---@return foschia.Part part that shows each rule whole, or not at all
@@ -89,7 +96,9 @@ local function rules(model, room)
     local is_whole = #lists.join(table.unpack(items, 1, math.min(#items, most))) < most
     for position, item in ipairs(items) do
       if not is_whole and #lines + #item >= most then
-        return lists.join(lines, { left_out(#items - position + 1, model.noun, room) })
+        return lists.join(lines, { position > 1 and left_out(#items - position + 1, model.noun,
+          room)
+          or ("… %s, in %s"):format(words.counted(#items, model.noun), room.rest) })
       end
       lines = lists.join(lines, item)
     end
@@ -162,17 +171,15 @@ local function parts_of(from, room)
     notes = evenly(broken(lists.map(from.notes, function(note) return "- " .. note end), "  ",
       MOST_OF_A_NOTE), "note", room, plea),
     overview = from.overview and overview(from.overview, room),
-    legend = function(most)
-      local lines = broken { (from.overview or {}).legend }[1] or {}
-      return most > 0 and #lines <= most and lines or {}
-    end,
+    legend = optional(broken { (from.overview or {}).legend }[1]),
+    tip = optional(broken { room.tip }[1]),
     model = from.model and rules(from.model, room),
   }
 end
 
 ---Parts with a blank line between them; those of one list have none.
 local ORDER = { { "answer", "context" }, { "warnings", "notes" }, { "overview", "legend" },
-  { "model" } }
+  { "model", "tip" } }
 
 ---In turn, each part may grow to so many lines.
 local CLAIMS = {
@@ -180,7 +187,7 @@ local CLAIMS = {
   { "overview", 6 }, { "model", 6 }, { "answer", 9 }, { "context", 7 }, { "notes", 7 },
   { "overview", 9 }, { "warnings", 14 }, { "model", 16 }, { "notes", 14 }, { "context", 12 },
   { "model", 40 }, { "answer", 40 }, { "warnings", 40 }, { "overview", 14 }, { "legend", 3 },
-  { "notes", 40 }, { "overview", 40 },
+  { "tip", 2 },  { "notes", 40 }, { "overview", 40 },
 }
 
 ---@param from foschia.Brief

@@ -6,6 +6,7 @@ local invocation = require "foschia.cli.invocation"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local settings = require "foschia.base.settings"
+local terminal = require "foschia.cli.terminal"
 
 local MAX_RECIPE_BYTES = 16 << 20
 
@@ -27,6 +28,7 @@ return {
       check.fail("there is no file or bundled recipe '%s'%s", path, check.suggestion(path,
         lists.map(files.list(native.places.recipes, "%.lua$"), files.stem)))
     end
+    terminal.is_brief = not settings.is_verbose
     settings.recipe_folder = files.folder_of(path)
     invocation.recipe = { path = path, hash = native.hash(files.read(path, MAX_RECIPE_BYTES)) }
     -- A misspelt variable would be nil, and nil silently stands for a parameter's default.

@@ -67,7 +67,8 @@ local function of_many_models(main, compared)
   end
   return ("The model %s %s, with %s of %s, %s."):format(best.model,
     best.mean - ordered[2].mean < TIE and "shares the highest score" or "scores highest",
-    with_article(main.metric_name), score(best.mean), verdicts.standing(ordered, compared))
+    with_article(main.metric_name), score(best.mean) .. words.interval(best, score),
+    verdicts.standing(ordered, compared))
 end
 
 ---@param main foschia.Headline

@@ -28,7 +28,8 @@ return function(run, found)
   local record = run.record
   found.data = lists.map(run.datasets, function(data)
     local patients = data.patient_count and " of " .. lists.counted(data.patient_count, "patient")
-    return { name = data.name, notes = data.notes, text = ("%s%s, %s; %s."):format(
+    return { name = data.name, notes = data.notes, has_images = data.has_images,
+      text = ("%s%s, %s; %s."):format(
       lists.counted(data.rows, "case"),
       data.patients == "unknown" and ", patients unknown" or patients or "",
       run.phrases.of_data(run, data), split_of(data)) }

@@ -158,8 +158,9 @@ local function by_rank(run, ranks)
     end },
     { title = "Mean rank",
       cell = function(model) return words.number("%.2f", of_model[model].mean_rank) end },
-    { title = "p (Holm)",
-      cell = function(model) return tables.p_value(of_model[model].p_holm).text end },
+    { title = "Wilcoxon's p", cell = function(model)
+      return tables.p_value((verdicts.between(compared, best, model) or {}).p_holm).text
+    end },
   })
 end
 

@@ -32,8 +32,9 @@ local function in_short(run, rows, lead)
     words.counted(#own, "perturbation"), headline.in_sentence(run.main),
     run:models()[2] and lead or "the model", run.phrases.score(worst.score.mean),
     worst.perturbation),
-    rival and ("It is detectably ahead of %s under %d of them, and behind under %d.")
-      :format(rival, ahead, #gaps - ahead) }
+    rival and (gaps[1] and "It is detectably ahead of %s under %d of them, and behind under %d."
+      or "Under none of them does it differ detectably from %s."):format(rival, ahead,
+        #gaps - ahead) }
 end
 
 ---@param run foschia.RunFolder
