@@ -21,6 +21,7 @@ LUA_TESTS = \
 	tests/lua/conformal_spec.lua \
 	tests/lua/conformance_spec.lua \
 	tests/lua/copies_spec.lua \
+	tests/lua/crash_spec.lua \
 	tests/lua/data_spec.lua \
 	tests/lua/declining_spec.lua \
 	tests/lua/docs_spec.lua \
@@ -37,6 +38,8 @@ LUA_TESTS = \
 	tests/lua/fitness_spec.lua \
 	tests/lua/folders_spec.lua \
 	tests/lua/grading_spec.lua \
+	tests/lua/help_spec.lua \
+	tests/lua/hints_spec.lua \
 	tests/lua/hausdorff_spec.lua \
 	tests/lua/latex_spec.lua \
 	tests/lua/layering_spec.lua \
@@ -68,6 +71,7 @@ LUA_TESTS = \
 	tests/lua/report_spec.lua \
 	tests/lua/rescan_spec.lua \
 	tests/lua/resume_spec.lua \
+	tests/lua/screen_spec.lua \
 	tests/lua/scripts_spec.lua \
 	tests/lua/seen_spec.lua \
 	tests/lua/selection_spec.lua \
