@@ -53,7 +53,7 @@ def install(source: Path, package: Path) -> None:
         f"am_cv_python_pyexecdir={package.parent}",
         *shlex.split(os.environ.get("FOSCHIA_CONFIGURE", "")),
     )
-    run("make", "-s", "-C", source / "build", f"-j{len(os.sched_getaffinity(0))}", "install-strip")
+    run("make", "-s", "-C", source / "build", "install-strip")
 
 
 def fit_for_wheel(package: Path) -> None:
