@@ -5,11 +5,21 @@
 #include "pool.h"
 #include "view.h"
 
+/* A rule that is being fired, with its sums over the rows of a class so far. */
+typedef struct stale_rule {
+    const fos_rule *rule;
+    float *firing;
+    float lanes[FOS_MAX_PLANES][FOS_LANES];
+} stale_rule;
+
 struct fos_evaluator {
     laid_out rows;
     size_t floats;        /* of all the planes of a condition or a rule */
     double *input_widths; /* of each feature, in its own unit; they start at 0, for singletons */
     pool memberships, firings;
+    size_t block;   /* the rows that are fired at a time, or 0 for all */
+    pool in_blocks; /* memberships of a block */
+    stale_rule *stale;
     fos_fired *fired;
     uint64_t *keys; /* of the fired rules */
     float *scores, *best;

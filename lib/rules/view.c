@@ -98,6 +98,25 @@ size_t view_sorted(const laid_out *rows, size_t feature, float *values)
     return known;
 }
 
+size_t view_missing_from(const laid_out *rows, size_t feature, size_t position)
+{
+    size_t low = rows->missing_start[feature], high = rows->missing_start[feature + 1];
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (rows->missing[middle] < position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static int compare_positions(const void *first, const void *second)
+{
+    size_t a = *(const size_t *)first, b = *(const size_t *)second;
+    return (a > b) - (a < b);
+}
+
 /* Gives each row its position, and returns the padded length. */
 static size_t place_rows(const fos_table *table, size_t segments, size_t *start, size_t *count,
                          size_t *position)
@@ -152,6 +171,9 @@ laid_out lay_out(const fos_logic *logic, const fos_table *table, const fos_axis 
                 values[f * length + position[r]] = view_place(axis, column[r]);
         }
         made.missing_start[f + 1] = missing;
+        if (table->classes)
+            qsort(made.missing + made.missing_start[f], missing - made.missing_start[f],
+                  sizeof *made.missing, compare_positions);
     }
     made.view = (fos_view){logic, table, length, start, count, weight, own_axes, values};
     return made;

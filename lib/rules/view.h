@@ -7,7 +7,7 @@
 typedef struct laid_out {
     fos_view view;
     size_t segments;       /* the classes, or 1 for an unlabelled table */
-    size_t *missing;       /* positions of missing values, feature after feature */
+    size_t *missing;       /* positions of missing values, ascending, feature after feature */
     size_t *missing_start; /* of each feature in `missing`, and then its end */
     double *scratch;       /* for sorting a column; none on given axes */
 } laid_out;
@@ -28,6 +28,9 @@ float view_place(fos_axis axis, double value);
 
 /* A width in a feature's own unit, on its axis. */
 float view_width(const laid_out *rows, size_t feature, double width);
+
+/* The index in `missing` of a feature's first missing value at or after a position. */
+size_t view_missing_from(const laid_out *rows, size_t feature, size_t position);
 
 /* As fos_evaluator_sorted. */
 size_t view_sorted(const laid_out *rows, size_t feature, float *values);

@@ -40,6 +40,43 @@ static void cached_results_have_the_bits_of_fresh_ones(void **state)
     for_each_logic(check_cache);
 }
 
+static void check_against_whole_columns(attempt *in, const fos_rule *rule, const fos_fired *fired)
+{
+    const fos_view *view = in->view;
+    const fos_set_layout *layout = &in->logic.layout;
+    size_t floats = view->length * layout->planes;
+    float *planes = FOS_TAKE(&in->table->arena, float, 4 * floats), *whole = planes + 3 * floats;
+    const float *memberships[3];
+    for (size_t i = 0; i < rule->length; i++)
+        memberships[i] = memcpy(planes + i * floats,
+                                fos_evaluator_membership(in->evaluator, &rule->conditions[i]),
+                                floats * sizeof *planes);
+    const fos_inference *api = in->logic.inference.plugin->api;
+    api->fire(in->logic.inference.params, memberships, rule->length, floats, whole);
+    assert_int_equal(memcmp(fired->firing, whole, floats * sizeof *whole), 0);
+    double sums[CLASSES] = {0}, total = 1e-30;
+    for (size_t c = 0; c < CLASSES; total += sums[c++])
+        for (size_t i = view->start[c]; i < view->start[c] + view->count[c]; i++)
+            sums[c] += view->weight[c] * fos_mean_of_planes(whole, i, view->length, layout->planes,
+                                                            layout->plane_weight);
+    for (size_t c = 0; c < CLASSES; c++)
+        assert_close(fired->confidence[c], sums[c] / total, 1e-4, 1e-6);
+}
+
+static void a_large_table_s_blocks_have_the_bits_of_whole_columns(void **state)
+{
+    (void)state;
+    uint64_t seed = 0;
+    for (const fos_component *const *set = every_set(); *set; set++, seed++) {
+        attempt in;
+        start_attempt(&in, *set, *every_method(), mixed_table(8300, true, seed), seed);
+        const fos_fired *fired = fos_evaluator_fire(in.evaluator, in.rules, RULES);
+        for (size_t r = 0; r < RULES; r++)
+            check_against_whole_columns(&in, &in.rules[r], &fired[r]);
+        end_attempt(&in);
+    }
+}
+
 static void zero_width_has_the_bits_of_type_1(void **state)
 {
     (void)state;
@@ -265,6 +302,7 @@ static void an_empty_class_and_columns_without_information_work(void **state)
 }
 
 TEST_MAIN(cmocka_unit_test(cached_results_have_the_bits_of_fresh_ones),
+          cmocka_unit_test(a_large_table_s_blocks_have_the_bits_of_whole_columns),
           cmocka_unit_test(zero_width_has_the_bits_of_type_1),
           cmocka_unit_test(missing_values_categories_and_padding_have_fixed_memberships),
           cmocka_unit_test(at_least_and_at_most_keep_one_side_of_the_term),
