@@ -1,5 +1,5 @@
 -- Times one plugin's own work through Lua, for bench/sweep.py. Prints seconds of processor time.
---   foschia run bench/sweep.lua plugin=KIND.NAME data=DATA --threads 1 --no-cache
+--   foschia run bench/sweep.lua plugin=KIND.NAME data=DATA [outcome=number] --threads 1 --no-cache
 local dataset = require "foschia.data.dataset"
 local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
@@ -7,8 +7,9 @@ local fos = require "foschia"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local outcomes = require "foschia.outcome.outcomes"
 
-local args = fos.args { plugin = "", data = "" }
+local args = fos.args { plugin = "", data = "", outcome = "classes" }
 local kind, name = args.plugin:match "^(%w+)%.(.+)$"
 local EVALUATIONS = 3000
 
@@ -32,11 +33,13 @@ local PARAMS = {
 local script = name == "lua" and { file = ("../templates/%s/plugin.lua"):format(kind) }
 local plugin = fos[kind][name](script or PARAMS[args.plugin]) --[[@as foschia.Spec]]
 
+local COLUMNS = { number = { target = "target" }, survival = { time = "time", event = "event" } }
+
 ---@return foschia.Table
 local function labelled()
-  local cases = dataset.open(fos.dataset(args.data), { labelled = true })
-  local features, label, classes = dataset.features(cases), labels.classes(cases)
-  features:label(classes, label, labels.groups(cases))
+  local cases = dataset.open(fos.dataset(args.data, COLUMNS[args.outcome]), { labelled = true })
+  local features, outcome = dataset.features(cases), outcomes.of { outcome = args.outcome }
+  outcome.attach({ truth = outcome.read(cases), group = labels.groups(cases) }, features)
   return features
 end
 

@@ -1,11 +1,13 @@
 """Times every subcommand and plugin at three sizes, and the main kernels against the machine.
 
-    pip install numpy scipy SimpleITK; apt-get install time
-    python bench/sweep.py build [PATTERN] [--keep FOLDER]
+    pip install numpy scipy SimpleITK pandas scikit-learn; apt-get install time
+    python bench/sweep.py build [PATTERN] [--keep FOLDER] [--axis UNIT] [--larger] [--peers]
 
 Prints Markdown: processor time on one thread without the cache, peak memory, and the growth from
 the usual size to ten times that. A run of under 0.2 s is the best of three. PATTERN picks
 rows by a regular expression. Exits with 1 if a command or plugin has no row.
+--larger goes on to 300,000 rows, and --peers times the fastest peer in sweep_peers.py instead of
+the growth.
 """
 
 import argparse
@@ -21,6 +23,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,6 +34,10 @@ RECIPE = Path(__file__).resolve().with_suffix(".lua")
 ELSEWHERE = {"layer": "vgg16.py", "learner.network": "vgg16.py", "executor": "scaling.py ranks"}
 ENDINGS = {"png": ".png", "jpeg": ".jpg", "tiff": ".tif", "nifti": ".nii.gz", "nrrd": ".nrrd"}
 ENDINGS |= {"dicom": ".dcm", "mat": ".mat"}
+
+# Of the learners that do not predict classes alone
+OUTCOMES = {name: ["number"] for name in ("tsk", "mamdani", "mean")} | {"hazards": ["survival"]}
+OUTCOMES |= {"lasso": ["classes", "number", "survival"], "forest": ["classes", "survival"]}
 
 
 class Axis(NamedTuple):
@@ -141,13 +148,25 @@ def command_rows():
         yield Row(name, "command", axis, run)
 
 
+def estimator_row():
+    program = """if True:
+        import sys, time, foschia, pandas
+        frame, model = pandas.read_csv(sys.argv[1]), foschia.RuleClassifier(n_jobs=1, random_state=1)
+        x, started = frame.filter(regex="^x"), time.process_time()
+        model.fit(x, frame["class"]).predict(x)
+        print(time.process_time() - started)"""
+    command = "env", "OMP_NUM_THREADS=1", sys.executable, "-c", program
+    return Row("RuleClassifier", "Python", ROWS, lambda data: own_time(measure(*command, data)))
+
+
 def own_time(cost, read=lambda output: float(output.split()[0])):
     """The time that a program gives for its work alone, in place of its process'."""
     return cost._replace(seconds=read(cost.output))
 
 
-def through_lua(plugin, data):
-    return own_time(foschia("run", RECIPE, f"plugin={plugin}", f"data={data}"))
+def through_lua(plugin, data, outcome="classes"):
+    words = f"plugin={plugin}", f"data={data}", f"outcome={outcome}"
+    return own_time(foschia("run", RECIPE, *words))
 
 
 def read_image(path):
@@ -185,15 +204,21 @@ def lua_axes(kind, name):
         short = MANY_ROWS._replace(make=partial(table, features=10, form=form))
         return {"csv": [short, ROWS], "keel": [short]}.get(name, [])
     if kind in ("learner", "selector", "transformer", "candidates"):
-        return [ROWS, FEATURES] + [MANY_ROWS] * (name == "forest")
+        return [ROWS, FEATURES]
     of_images = {"extractor": IMAGES, "filter": IMAGES, "perturbation": IMAGES, "segmenter": SERIES}
     return [(of_images | {"cohort": IMAGES._replace(make=str)}).get(kind, ROWS)]
 
 
 def plugin_rows(plugin):
     kind, name = plugin.split(".")
-    for axis in lua_axes(kind, name):
-        yield Row(plugin, "Lua", axis, partial(through_lua, plugin))
+    outcomes = OUTCOMES.get(name, ["classes"]) if kind == "learner" else ["classes"]
+    for outcome, axis in product(outcomes, lua_axes(kind, name)):
+        run = partial(through_lua, plugin, outcome=outcome)
+        if outcome == "classes":
+            yield Row(plugin, "Lua", axis, run)
+        else:
+            own = axis._replace(make=partial(axis.make, outcome=outcome))
+            yield Row(f"{plugin} {outcome}", "Lua", own, run)
     counted = ROWS._replace(make=int)
     if kind == "reader" and name in ENDINGS:
         stack = Axis("slices' pixels", (4, 16, 160), partial(planes, ending=ENDINGS[name]))
@@ -235,6 +260,26 @@ def print_row(row):
     print("|", " | ".join(cells), "|", flush=True)
 
 
+def print_peers(rows):
+    from sweep_peers import PEERS, fastest  # only this needs them
+
+    print("| What | Size | ms | Fastest peer | Its ms | Ratio |\n|---|---|--:|---|--:|--:|")
+    for row in (row for row in rows if row.name in PEERS and row.through == "Lua"):
+        for size in row.axis.sizes:
+            given = row.axis.make(size)
+            own, (seconds, peer) = best(row.run, given).seconds, fastest(row.name, given)
+            cells = [f"{size:,} {row.axis.unit}", figure(1e3 * own), peer, figure(1e3 * seconds)]
+            print(f"| `{row.name}` |", " | ".join(cells), f"| {seconds / own:.1f}× |", flush=True)
+
+
+def enlarged(row):
+    """Tables of 3,000 to 300,000 rows, with ten features."""
+    if row.axis.sizes != ROWS.sizes or row.axis.make is int:
+        return row
+    make = partial(row.axis.make, features=10, form="short")
+    return row._replace(axis=MANY_ROWS._replace(make=make))
+
+
 def print_limits():
     volume, text = planes(160, ".nii.gz"), MANY_ROWS.make(300000)
     limits = json.loads(measure("limits", volume).output)
@@ -264,19 +309,27 @@ def print_limits():
         print(f"| {name} | {figure(rate)} | {figure(most)} {words[limit]} | {rate / most:.0%} |")
 
 
-def sweep(pattern):
+def sweep(given):
     listed = measure("foschia", "plugins").output.splitlines()
     plugins = [".".join(line.split()[:2]) for line in listed]
     reference = measure("foschia", "help", "--format=markdown").output
     commands = re.findall(r"^### foschia (\w+)", reference, re.M)
     here = [name for name in plugins if not {name, name.split(".")[0]} & ELSEWHERE.keys()]
-    rows = [*command_rows(), *(row for plugin in here for row in plugin_rows(plugin))]
+    rows = [*command_rows(), estimator_row()]
+    rows += [row for plugin in here for row in plugin_rows(plugin)]
+    chosen = [
+        enlarged(row) if given.larger else row
+        for row in rows
+        if re.search(given.pattern, row.name) and given.axis in (None, row.axis.unit)
+    ]
+    if given.peers:
+        print_peers(chosen)
+        return
     print("| What | Through | Small; usual | Small, ms | Usual | Ten times | Growth | Peak MB |")
     print("|---|---|---|--:|--:|--:|--:|--:|")
-    for row in rows:
-        if re.search(pattern, row.name):
-            print_row(row)
-    if re.search(pattern, "limits"):
+    for row in chosen:
+        print_row(row)
+    if re.search(given.pattern, "limits"):
         print_limits()
     print("\nTimed elsewhere:", "; ".join(f"{name}, by {by}" for name, by in ELSEWHERE.items()))
     forgotten = {*commands, *here} - {row.name.split()[0] for row in rows}
@@ -289,14 +342,18 @@ def main():
     parser.add_argument("build", type=Path)
     parser.add_argument("pattern", nargs="?", default="")
     parser.add_argument("--keep", help="a folder that keeps the inputs, for a profiler or a rerun")
+    parser.add_argument("--axis", help="only the rows whose sizes count these, such as features")
+    parser.add_argument("--larger", action="store_true")
+    parser.add_argument("--peers", action="store_true")
     given = parser.parse_args()
     build = given.build.resolve()
     os.environ["PATH"] = f"{build}:{build / 'bench'}:{os.environ['PATH']}"
+    os.environ["PYTHONPATH"] = str(build / "site")
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = scratch
         os.makedirs(given.keep or scratch, exist_ok=True)
         with contextlib.chdir(given.keep or scratch):
-            sweep(given.pattern)
+            sweep(given)
 
 
 if __name__ == "__main__":

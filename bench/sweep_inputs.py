@@ -19,13 +19,14 @@ def write_rows(path, header, rows, preamble=""):
     return path
 
 
-def table(rows, features=30, cohort=0, form="csv"):
+def table(rows, features=30, cohort=0, form="csv", outcome="classes"):
     """Three overlapping classes that differ in a third of the features; some are skewed.
 
     A patient has three rows, at one of four sites. Values have the 17 digits that `extract` writes,
-    or in the form "short" three decimals. Cohorts differ in their patients alone.
+    or in the form "short" three decimals. Cohorts differ in their patients alone. The outcome may
+    instead be a "number" or "survival", which rise and fall with the class.
     """
-    path = f"table-{rows}-{features}-{cohort}.{form}"
+    path = f"table-{rows}-{features}-{cohort}-{outcome}.{form}"
     if Path(path).exists():
         return path
     shifts = np.random.default_rng(1).normal(size=(len(CLASSES), features))
@@ -42,11 +43,17 @@ def table(rows, features=30, cohort=0, form="csv"):
         preamble += "@attribute class {" + ", ".join(CLASSES) + "}\n@data\n"
         lines = ([*own, CLASSES[label[row]]] for row, own in enumerate(cells))
         return write_rows(path, None, lines, preamble)
+    noise = np.random.default_rng([6, cohort]).exponential(size=patient[-1] + 1)[patient]
+    outcomes = {
+        "classes": {"class": np.take(CLASSES, label)},
+        "number": {"target": (label + noise).round(4)},
+        "survival": {"time": (0.01 + noise / (1 + label)).round(4), "event": 1 * (patient % 5 > 0)},
+    }[outcome]
     lines = (
-        [f"P{cohort}-{patient[row]}", "ABCD"[site[row]], CLASSES[label[row]], *own]
+        [f"P{cohort}-{patient[row]}", "ABCD"[site[row]], *(of[row] for of in outcomes.values()), *own]
         for row, own in enumerate(cells)
     )
-    return write_rows(path, ["patient", "site", "class", *names], lines)
+    return write_rows(path, ["patient", "site", *outcomes, *names], lines)
 
 
 def head(patient, plane=0, side=256):
