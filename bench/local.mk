@@ -67,7 +67,7 @@ EXTRA_DIST += bench/layer_times.py
 noinst_PROGRAMS += bench/limits
 bench_limits_CFLAGS = $(AM_CFLAGS) -O3
 bench_limits_LDADD = $(DEFLATE_LIBS) -lm
-EXTRA_DIST += bench/sweep.lua bench/sweep.py bench/sweep_inputs.py
+EXTRA_DIST += bench/sweep.lua bench/sweep.py bench/sweep_inputs.py bench/sweep_peers.py
 
 noinst_PROGRAMS += bench/searches
 bench_searches_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
