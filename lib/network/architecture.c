@@ -45,8 +45,8 @@ static int check_normalisation(const json_t *data, fos_error *error)
 
 static int check_header(const json_t *data, fos_error *error)
 {
-    static const char *const fields[] = {"kind", "version",   "name",   "hub",  "size",
-                                         "mean", "deviation", "layers", "input"};
+    static const char *const fields[] = {"kind", "version",   "name",   "hub",   "size",
+                                         "mean", "deviation", "layers", "input", "precision"};
     const json_t *version = json_object_get(data, "version");
     if (!json_is_integer(version))
         return fos_fail(error, "this is not a network; make one with fos.network");
@@ -139,6 +139,7 @@ static int plan_layer(fos_network *network, size_t index, fos_error *error)
     plan->device = network->device;
     plan->batch = network->size.batch;
     plan->classes = network->size.classes;
+    plan->precision = network->precision;
     plan->arena = &network->arena;
     if (layer->api->plan(layer->component->params, plan, error))
         return -1;
@@ -241,6 +242,17 @@ static int read_layers(fos_network *network, const fos_architecture *architectur
     return find_cuts(network, error);
 }
 
+static int read_precision(const json_t *data, fos_element *precision, fos_error *error)
+{
+    const json_t *given = json_object_get(data, "precision");
+    const char *name = json_is_string(given) ? json_string_value(given) : "";
+    bool is_narrow = strcmp(name, fos_element_name(FOS_ELEMENT_BFLOAT16)) == 0;
+    *precision = is_narrow ? FOS_ELEMENT_BFLOAT16 : FOS_ELEMENT_FLOAT32;
+    if (given && strcmp(name, fos_element_name(*precision)) != 0)
+        return fos_fail(error, "precision must be \"float32\" or \"bfloat16\"");
+    return 0;
+}
+
 static int check_size(fos_network_size size, fos_error *error)
 {
     fos_shape input = size.input;
@@ -266,7 +278,8 @@ fos_network *network_plan(const fos_architecture *architecture, fos_network_size
     }
     network->size = size;
     network->device = network->activations.device = device;
-    if (read_layers(network, architecture, error)) {
+    if (read_precision(architecture->data, &network->precision, error) ||
+        read_layers(network, architecture, error)) {
         fos_network_free(network);
         return NULL;
     }

@@ -53,6 +53,7 @@ struct fos_network {
     fos_arena arena;
     const fos_device *device;
     fos_network_size size;
+    fos_element precision;
     size_t layer_count, tensor_count;
     node *nodes;
     value *values;

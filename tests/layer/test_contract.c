@@ -204,6 +204,26 @@ static void layers_for_slices_refuse_a_volume(void **state)
     }
 }
 
+static void a_networks_precision_reaches_its_plans(void **state)
+{
+    (void)state;
+    static const char *const given[] = {"float32", "bfloat16", "half"};
+    for (size_t i = 0; i < FOS_COUNT(given); i++) {
+        json_t *data = graph_data((line[]){{.plugin = "relu"}, {0}}, 1, 1);
+        json_object_set_new(data, "precision", json_string(given[i]));
+        fos_network_size size = {.input = {1, 1, 1, 1}, .batch = 1};
+        fos_network *network =
+            fos_network_new(&(fos_architecture){registry(), data}, size, fos_cpu(), &error);
+        json_decref(data);
+        assert_int_equal(network != NULL, i < 2);
+        if (network)
+            assert_string_equal(fos_element_name(fos_network_layer_at(network, 0)->plan->precision),
+                                given[i]);
+        fos_network_free(network);
+    }
+    assert_contains(error.message, "precision must be");
+}
+
 static void bfloat16_reaches_only_the_layers_that_take_it(void **state)
 {
     (void)state;
@@ -264,5 +284,6 @@ TEST_MAIN(cmocka_unit_test(a_loss_on_pixels_and_a_side_task_add_their_gradients)
           cmocka_unit_test(losses_on_pixels_and_on_numbers_conform),
           cmocka_unit_test(a_volume_gives_the_bits_of_its_planes_stacked),
           cmocka_unit_test(layers_for_slices_refuse_a_volume),
+          cmocka_unit_test(a_networks_precision_reaches_its_plans),
           cmocka_unit_test(bfloat16_reaches_only_the_layers_that_take_it),
           cmocka_unit_test(a_failing_call_ends_the_pass_and_names_its_layer))

@@ -13,9 +13,11 @@ typedef struct problem {
     size_t batch;
     fos_shape input;
     size_t channels, kernel, stride, padding;
-    bool no_bias;
+    bool no_bias, training;
     unsigned effects;
     size_t spare_batch; /* planned for, and not used */
+    fos_element precision;
+    double tolerance; /* over the largest value; 0 for the usual */
 } problem;
 
 /* Weights and their gradient are in PyTorch's order. */
@@ -159,12 +161,15 @@ static results by_layer(problem p, const data *d, const kernels *built, size_t t
     assert_succeeds(fos_tiles_grant(threads, &error), error);
     fos_component *layer = configure(p);
     const fos_layer *api = layer->plugin->api;
-    fos_layer_plan plan = {.inputs = {p.input}, .batch = p.batch + p.spare_batch, .arena = &arena};
+    fos_layer_plan plan = {.inputs = {p.input},
+                           .batch = p.batch + p.spare_batch,
+                           .arena = &arena,
+                           .precision = p.precision};
+    plan.state = built;
     assert_succeeds(api->plan(layer->params, &plan, &error), error);
     assert_memory_equal(&plan.output, &d->output, sizeof plan.output);
     assert_int_equal(plan.absorbs & p.effects, p.effects);
     assert_int_equal(plan.tensor_count, p.no_bias ? 1 : 2);
-    plan.state = built;
 
     results r = empty_results(p, d);
     float *found[RESULTS], *weights = FOS_TAKE(&arena, float, d->weights);
@@ -174,6 +179,7 @@ static results by_layer(problem p, const data *d, const kernels *built, size_t t
         weights[own_place(&plan.tensors[0], i)] = d->w[i];
     fos_layer_pass pass = {.plan = &plan,
                            .batch = p.batch,
+                           .training = p.training,
                            .tensors = {weights, p.no_bias ? NULL : d->bias},
                            .inputs = {d->x},
                            .output = found[OUTPUT],
@@ -218,8 +224,10 @@ static void check(problem p)
     data d = draw(p);
     results expected = by_definition(p, &d);
     for (size_t i = 0; usable_kernels(i); i++) {
+        if (i > 0 && usable_kernels(i)->single == usable_kernels(i - 1)->single)
+            continue;
         results alone = by_layer(p, &d, usable_kernels(i), 1);
-        assert_agree(p, &alone, &expected, 1e-5);
+        assert_agree(p, &alone, &expected, p.tolerance > 0 ? p.tolerance : 1e-5);
         for (size_t threads = 2; i == 0 && threads <= 5; threads += 3) {
             results shared = by_layer(p, &d, usable_kernels(i), threads);
             assert_agree(p, &shared, &alone, 0);
@@ -269,11 +277,79 @@ static void winograd_spans_blocks_slabs_and_panels(void **state)
     (void)state;
     check(shaped(3, (fos_shape){1, 37, 34, 16}, 32, 3, 1, 1)); /* by rows; a gradient in parts */
     check(
-        shaped(2, (fos_shape){1, 9, 7, 80}, 112, 3, 1, 1)); /* by panels, the last of them narrow */
+        shaped(2, (fos_shape){1, 8, 7, 80}, 112, 3, 1, 1)); /* by panels, the last of them narrow */
     check(shaped(2, (fos_shape){1, 6, 5, 128}, 128, 3, 1, 1));  /* weights that need no packing */
     check(shaped(1, (fos_shape){1, 83, 76, 48}, 32, 3, 1, 1));  /* two slabs of gradient */
     check(shaped(1, (fos_shape){1, 3, 3, 528}, 16, 3, 1, 1));   /* several stretches of depth */
     check(shaped(450, (fos_shape){1, 1, 1, 16}, 464, 3, 1, 2)); /* by panels, in slabs */
+}
+
+static void large_tiles_match_the_definition(void **state)
+{
+    (void)state;
+    problem cases[] = {
+        shaped(1, (fos_shape){1, 14, 13, 64}, 64, 3, 1, 1), /* few tiles; weights mirrored */
+        shaped(1, (fos_shape){1, 23, 15, 80}, 80, 3, 1, 0), /* narrow panels; weights packed */
+        shaped(4, (fos_shape){1, 7, 5, 80}, 128, 3, 1, 1),  /* only backward */
+        shaped(1, (fos_shape){1, 14, 21, 64}, 64, 3, 1, 1), /* by rows */
+    };
+    cases[1].effects = FOS_EFFECT_SCALE | FOS_EFFECT_ADD | FOS_EFFECT_RECTIFY;
+    cases[3].spare_batch = 10;
+    for (size_t i = 0; i < FOS_COUNT(cases); i++) {
+        cases[i].tolerance = 1e-4;
+        check(cases[i]);
+    }
+}
+
+static void training_rounds_its_output_less(void **state)
+{
+    (void)state;
+    problem p = shaped(1, (fos_shape){1, 14, 14, 64}, 64, 3, 1, 1);
+    p.training = true;
+    data d = draw(p);
+    results exact = by_definition(p, &d), found = by_layer(p, &d, usable_kernels(0), 1);
+    assert_agree(p, &found, &exact, 1e-4);
+    found.counts[INPUT_GRADIENT] = found.counts[WEIGHT_GRADIENT] = 0;
+    assert_agree(p, &found, &exact, 3e-6);
+    fos_arena_free(&arena);
+}
+
+/* Numbers of 8 bits are their own rounding, so patches of them lose nothing. */
+static void bfloat16_rounds_the_factors_and_nothing_else(void **state)
+{
+    (void)state;
+    problem cases[] = {shaped(1, (fos_shape){1, 9, 9, 80}, 112, 1, 1, 0),
+                       shaped(1, (fos_shape){1, 6, 18, 64}, 64, 2, 1, 0),
+                       shaped(1, (fos_shape){1, 17, 17, 64}, 80, 1, 2, 0)};
+    for (size_t i = 0; i < FOS_COUNT(cases); i++) {
+        problem p = cases[i];
+        p.precision = FOS_ELEMENT_BFLOAT16;
+        data d = draw(p);
+        results exact = by_definition(p, &d), found = by_layer(p, &d, usable_kernels(0), 1);
+        double error = fabs(found.values[OUTPUT][0] - exact.values[OUTPUT][0]);
+        assert_int_equal(error > 1e-4, usable_kernels(0)->narrow != NULL);
+
+        float *factors[] = {d.x, d.w, d.dy};
+        const size_t counts[] = {d.inputs, d.weights, d.outputs};
+        for (size_t f = 0; f < FOS_COUNT(factors); f++)
+            for (size_t j = 0; j < counts[f]; j++)
+                factors[f][j] = roundf(factors[f][j] * 128) / 128;
+        exact = by_definition(p, &d);
+        found = by_layer(p, &d, usable_kernels(0), 1);
+        assert_agree(p, &found, &exact, 1e-6);
+        fos_arena_free(&arena);
+    }
+}
+
+static void tiles_take_bfloat16(void **state)
+{
+    (void)state;
+    for (size_t stride = 1; stride <= 2; stride++) {
+        problem p = shaped(1, (fos_shape){1, 11 * stride, 12 * stride, 64}, 64, 3, stride, 1);
+        p.precision = FOS_ELEMENT_BFLOAT16;
+        p.tolerance = 0.05;
+        check(p);
+    }
 }
 
 static void wide_kernels_fold_at_a_stride_of_2(void **state)
@@ -410,8 +486,16 @@ static void keeps_nan(void **state)
 static void an_image_does_not_depend_on_its_batch(void **state)
 {
     (void)state;
-    for (size_t stride = 1; stride <= 2; stride++) {
-        problem many = shaped(24, (fos_shape){1, 7, 7, 80}, 48, 3, stride, 1), one = many;
+    problem cases[] = {shaped(24, (fos_shape){1, 7, 7, 80}, 48, 3, 1, 1),
+                       shaped(24, (fos_shape){1, 7, 7, 80}, 48, 3, 2, 1),
+                       shaped(2, (fos_shape){1, 14, 14, 64}, 64, 3, 1, 1),
+                       shaped(2, (fos_shape){1, 14, 14, 64}, 64, 3, 1, 1),
+                       shaped(2, (fos_shape){1, 9, 9, 64}, 64, 3, 1, 1)};
+    cases[3].spare_batch = cases[4].spare_batch = 14; /* by rows */
+    cases[4].precision = FOS_ELEMENT_BFLOAT16;
+    for (size_t i = 0; i < FOS_COUNT(cases); i++) {
+        problem many = cases[i], one = many;
+        one.spare_batch = 0;
         one.batch = 1;
         data d = draw(many), first = d;
         first.inputs /= many.batch;
@@ -440,6 +524,9 @@ static void refuses_a_kernel_that_does_not_fit(void **state)
 TEST_MAIN(cmocka_unit_test(matches_a_sum_by_hand),
           cmocka_unit_test(winograd_takes_partial_tiles_and_any_padding),
           cmocka_unit_test(winograd_spans_blocks_slabs_and_panels),
+          cmocka_unit_test(large_tiles_match_the_definition),
+          cmocka_unit_test(bfloat16_rounds_the_factors_and_nothing_else),
+          cmocka_unit_test(training_rounds_its_output_less), cmocka_unit_test(tiles_take_bfloat16),
           cmocka_unit_test(wide_kernels_fold_at_a_stride_of_2),
           cmocka_unit_test(tiles_take_a_stride_of_2), cmocka_unit_test(takes_the_layers_of_resnet),
           cmocka_unit_test(patches_span_blocks_slabs_and_panels),

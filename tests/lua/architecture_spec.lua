@@ -32,6 +32,15 @@ describe("a published network", function()
     assert.same({ "timm/vgg16.tv_in1k", "timm/resnet18.a1_in1k" }, { vgg.hub, resnet.hub })
   end)
 
+  it("keeps its precision, and has none unless it is given one", function()
+    assert.is_nil(fos.network.resnet18().precision)
+    for _, name in ipairs { "resnet18", "vgg16", "unet" } do
+      assert.equal("bfloat16", fos.network[name] { precision = "bfloat16" }.precision)
+    end
+    assert.equal("bfloat16",
+      fos.network.new { size = 8, precision = "bfloat16", layer.dense() }.precision)
+  end)
+
   it("marks just the layers that its weights hold", function()
     assert.same({ "head.fc", "loss" }, fresh(fos.network.vgg16 { size = 64 }))
     assert.same({ "loss" }, fresh(fos.network.resnet18 { head = "original" }))
@@ -93,6 +102,7 @@ describe("a recipe's own network", function()
       { "vgg16 { head = fos.layer.dense() }", "a list of layers" },
       { "vgg16 { head = { fos.layer.dense(), frozen = 1 } }", "a list of layers" },
       { "vgg16 { head = { fos.layer.relu() } }", "'loss'", "fos.layer.dense()" },
+      { "vgg16 { precision = 'half' }", "precision", "bfloat16" },
       { "vgg19()", "'vgg16'" },
       { "new { fos.layer.dense() }", "size is required" },
       { "new { size = 8 }", "at least one layer" },

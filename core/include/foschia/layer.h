@@ -156,6 +156,9 @@ typedef struct fos_layer_plan {
      * is not training, and prepares, forward, a scale for each channel and then a shift for each.
      */
     unsigned effect;
+
+    /* From the engine: the narrowest type to which the factors of a product may be rounded. */
+    fos_element precision;
 } fos_layer_plan;
 
 /* The memory of one call. Nothing overlaps, except as `in_place` allows. */

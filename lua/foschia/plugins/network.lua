@@ -29,6 +29,7 @@ network.ADAM = "Adam {@Kingma DP, Ba J. Adam: a method for stochastic optimizati
 ---@field name string
 ---@field hub string?
 ---@field input "table"? in place of pictures, and of the three fields that describe them
+---@field precision "float32"|"bfloat16"? of the factors in convolutions; float32 by default
 ---@field size integer?
 ---@field mean number[]?
 ---@field deviation number[]?
@@ -61,6 +62,7 @@ local LOSSES = lists.positions { USUAL_LOSS, "cross_entropy_dice", "squared_erro
 local ENDS_FREEZING = { convolution = true, dense = true, dropout = true }
 local UNET_PREFIX, UNET_SIZE, UNET_LEVELS = "unet_", 128, 4
 local SIZE = check.integer(1, 4096)
+local PRECISION = check.one_of { "float32", "bfloat16" }
 
 ---A validator that also accepts some words.
 ---@param validator foschia.Validator
@@ -195,6 +197,7 @@ local function new(given)
   local options = check.options(caller, named, {
     name = check.text, size = on_pictures and check.required(SIZE) or SIZE, mean = check.table,
     deviation = check.table, frozen = FROZEN, input = check.one_of { "table" },
+    precision = PRECISION,
   })
   if length == 0 then
     check.refuse(nil, "%s: list at least one layer, such as fos.layer.dense()", caller)
@@ -209,6 +212,7 @@ local function new(given)
     version = VERSION,
     name = options.name or "custom",
     input = options.input,
+    precision = options.precision,
     size = options.size,
     mean = options.mean or each_channel(0.5),
     deviation = options.deviation or each_channel(0.25),
@@ -243,6 +247,7 @@ local function from_published(name, given)
     head = or_words(LAYERS, "adapted", "original"),
     frozen = or_words(FROZEN, "body", "before_last_block"),
     pretrained = check.boolean,
+    precision = PRECISION,
   })
   local layers, pretrained = {}, options.pretrained ~= false or nil
   local add = adder(layers, pretrained)
@@ -267,6 +272,7 @@ local function from_published(name, given)
     version = VERSION,
     name = name,
     hub = pretrained and published.hub,
+    precision = options.precision,
     size = options.size or published.size,
     mean = published.mean,
     deviation = published.deviation,
@@ -281,7 +287,7 @@ local function unet(given)
   local caller = "fos.network.unet"
   local options = check.options(caller, given, { size = SIZE, levels = check.integer(2, 5),
     encoder = check.one_of(lists.sorted_keys(PUBLISHED)), pretrained = check.boolean,
-    frozen = FROZEN })
+    frozen = FROZEN, precision = PRECISION })
   local encoder, size = options.encoder or "resnet18", options.size or UNET_SIZE
   local published, pretrained = published_as(encoder), options.pretrained ~= false or nil
   local levels = { table.unpack(published.levels, 1, options.levels or UNET_LEVELS) }
@@ -299,6 +305,7 @@ local function unet(given)
     version = VERSION,
     name = UNET_PREFIX .. encoder,
     hub = pretrained and published.hub,
+    precision = options.precision,
     size = size,
     mean = published.mean,
     deviation = published.deviation,
@@ -330,10 +337,12 @@ function network.methods(value)
       widths[#widths + 1] = words.whole(layer.params.units)
     end
   end
-  return ("%s (%s%s%s)"):format(title_of(value.name),
+  return ("%s (%s%s%s%s)"):format(title_of(value.name),
     words.counted(weighted, "convolutional or dense layer"),
     frozen > 0 and (", %d of them frozen"):format(frozen) or "",
-    widths[1] and ("; hidden dense units: %s"):format(words.listed(widths)) or "")
+    widths[1] and ("; hidden dense units: %s"):format(words.listed(widths)) or "",
+    value.precision == "bfloat16" and "; wide convolutions multiplied in bfloat16 on processors "
+      .. "that have it" or "")
 end
 
 ---What a recipe sees as fos.network.

@@ -2,7 +2,7 @@
  * over an input padded with zeros. correlation.h says how the passes become products of matrices.
  *
  * Weights are held packed in panels. Winograd's transform of them is left to each pass: its result
- * is four times as large, and takes longer to read from memory than to compute. */
+ * is at least four times as large, and takes longer to read from memory than to compute. */
 #include "kernels.h"
 
 #include <foschia/tasks.h>
@@ -31,6 +31,40 @@ typedef struct phase {
     size_t y_offset;
 } phase;
 
+enum { FEW_PIXELS = 64, STRIDED_TILES_TO_LEARN = 20 };
+
+/* Few channels or pixels wait on memory, and would only lose by rounding. */
+static const multiplier *multiplier_for(const fos_layer_plan *plan)
+{
+    const kernels *built = plan->state;
+    size_t in = plan->inputs[0].channels, out = plan->output.channels;
+    bool gains = in % FOS_LANES == 0 && out % FOS_LANES == 0 && smaller(in, out) >= PANEL &&
+                 fos_shape_pixels(plan->output) > FEW_PIXELS;
+    return plan->precision == FOS_ELEMENT_BFLOAT16 && built->narrow && gains ? built->narrow
+                                                                             : built->single;
+}
+
+static size_t count_products(const form *tiles, fos_shape out)
+{
+    return tiles->points * count_pieces(out.height, tiles->side) *
+           count_pieces(out.width, tiles->side);
+}
+
+/* For a kernel of 3 at a stride of 1, and at most so many images. Large tiles cost more to
+ * transform, must be several to fill the registers, and would magnify the rounding of bfloat16
+ * beyond use. */
+static const form *tiles_for(const fos_layer_plan *plan, size_t images)
+{
+    const kernels *built = plan->state;
+    fos_shape out = plan->output;
+    size_t products = count_products(built->winograd_large, out);
+    bool repay = multiplier_for(plan) == built->single &&
+                 smaller(plan->inputs[0].channels, out.channels) >= PANEL &&
+                 images * products >= FEW_ROWS * built->winograd_large->points &&
+                 6 * products <= 5 * count_products(built->winograd, out);
+    return repay ? built->winograd_large : built->winograd;
+}
+
 /* The batch plays no part, so that an image's output does not depend on its company. */
 static const form *form_for(const settings *options, const fos_layer_plan *plan)
 {
@@ -46,7 +80,7 @@ static const form *form_for(const settings *options, const fos_layer_plan *plan)
     /* Before its transforms, a tile costs as much as 4 pixels, or 9 at a stride of 2. */
     size_t pixels = out.height * out.width, side = built->strided->side;
     if (options->stride == 1 && pixels > 4)
-        return built->winograd;
+        return tiles_for(plan, 1);
     if (options->stride == 2 && options->padding == 1 &&
         pixels >= 12 * count_pieces(out.height, side) * count_pieces(out.width, side))
         return built->strided;
@@ -60,7 +94,8 @@ static const form *form_back(const settings *options, const fos_layer_plan *plan
     const form *forth = form_for(options, plan);
     if (forth == built->strided)
         return built->strided_back;
-    return forth == built->winograd ? forth : built->patches;
+    return forth == built->winograd || forth == built->winograd_large ? tiles_for(plan, plan->batch)
+                                                                      : built->patches;
 }
 
 static bool folds(const settings *options, const fos_layer_plan *plan)
@@ -68,10 +103,32 @@ static bool folds(const settings *options, const fos_layer_plan *plan)
     return form_for(options, plan) == ((const kernels *)plan->state)->winograd_4;
 }
 
+/* Rounding flips a few ReLUs, and each flip reroutes a gradient, so training keeps to small tiles.
+ */
+static correlation to_train(correlation job, const fos_layer_plan *plan)
+{
+    const kernels *built = plan->state;
+    if (job.form == built->winograd_large)
+        job.form = built->winograd;
+    return job;
+}
+
+/* For the weights' gradient, whose every value takes a transform. Few tiles do not repay that. */
+static correlation to_learn(correlation job, const fos_layer_plan *plan)
+{
+    const kernels *built = plan->state;
+    if (job.form == built->winograd)
+        job.form = tiles_for(plan, plan->batch);
+    if (job.form == built->strided && count_rows(&job, plan->batch) < STRIDED_TILES_TO_LEARN)
+        job.form = built->patches;
+    return job;
+}
+
 static phase forward_phase(const settings *options, const fos_layer_plan *plan)
 {
     fos_shape in = plan->inputs[0], out = plan->output;
     return (phase){.job = {.form = form_for(options, plan),
+                           .kernel = multiplier_for(plan),
                            .input = in,
                            .output = out,
                            .kernel_height = (size_t)options->kernel,
@@ -120,21 +177,24 @@ static phase backward_phase(const settings *given, const fos_layer_plan *plan, s
     /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no input is empty */
     size_t y = index / columns, x = index % columns;
     comb down = comb_at(options, in.height, y), across = comb_at(options, in.width, x);
-    return (phase){.job = {.form = form_back(given, plan),
-                           .input = out,
-                           .output = {1, down.length, across.length, in.channels},
-                           .kernel_height = down.taps,
-                           .kernel_width = across.taps,
-                           .stride = 1,
-                           .top = down.padding,
-                           .left = across.padding,
-                           .largest_batch = plan->batch,
-                           .image_step = fos_shape_count(in),
-                           .row_step = stride * in.width * in.channels,
-                           .pixel_step = stride * in.channels},
-                   .first_tap = down.last_tap * options->kernel + across.last_tap,
-                   .tap_step = -options->stride,
-                   .y_offset = (y * in.width + x) * in.channels};
+    phase made = {.job = {.form = form_back(given, plan),
+                          .kernel = multiplier_for(plan),
+                          .input = out,
+                          .output = {1, down.length, across.length, in.channels},
+                          .kernel_height = down.taps,
+                          .kernel_width = across.taps,
+                          .stride = 1,
+                          .top = down.padding,
+                          .left = across.padding,
+                          .largest_batch = plan->batch,
+                          .image_step = fos_shape_count(in),
+                          .row_step = stride * in.width * in.channels,
+                          .pixel_step = stride * in.channels},
+                  .first_tap = down.last_tap * options->kernel + across.last_tap,
+                  .tap_step = -options->stride,
+                  .y_offset = (y * in.width + x) * in.channels};
+    made.job.mirrors = out.channels % PANEL == 0 && correlate_can_mirror(&made.job);
+    return made;
 }
 
 static size_t count_phases(const settings *options, const fos_layer_plan *plan,
@@ -187,7 +247,8 @@ static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error
                         side, in.height, in.width, options->padding);
     plan->output = (fos_shape){1, (in.height + margins - side) / stride + 1,
                                (in.width + margins - side) / stride + 1, (size_t)options->channels};
-    plan->state = usable_kernels(0);
+    if (!plan->state) /* a test may have chosen */
+        plan->state = usable_kernels(0);
     correlation job = forward_phase(options, plan).job;
     plan_tensors(options, &job, plan);
 
@@ -199,11 +260,13 @@ static int plan_layer(const void *params, fos_layer_plan *plan, fos_error *error
     } else {
         plan->prepared[FOS_FORWARD] = fills_panels(&job) ? 0 : packed_floats(&job) * sizeof(float);
         reserve(plan, FOS_FORWARD, correlate_workspace(&job));
-        reserve(plan, FOS_BACKWARD, learn_workspace(&job));
+        correlation training = to_train(job, plan), learning = to_learn(training, plan);
+        reserve(plan, FOS_FORWARD, correlate_workspace(&training));
+        reserve(plan, FOS_BACKWARD, learn_workspace(&learning));
     }
     for (size_t i = 0; i < count_phases(options, plan, FOS_BACKWARD); i++) {
         correlation part = backward_phase(options, plan, i).job;
-        plan->prepared[FOS_BACKWARD] += packed_floats(&part) * sizeof(float);
+        plan->prepared[FOS_BACKWARD] += part.mirrors ? 0 : packed_floats(&part) * sizeof(float);
         reserve(plan, FOS_BACKWARD, correlate_workspace(&part));
     }
 
@@ -281,6 +344,8 @@ static int prepare(const void *params, const fos_layer_pass *pass, fos_direction
 static correlation forward_job(const settings *options, const fos_layer_pass *pass)
 {
     correlation job = forward_phase(options, pass->plan).job;
+    if (pass->training)
+        job = to_train(job, pass->plan);
     job.batch = pass->batch;
     job.x = pass->inputs[0];
     job.bias = options->bias ? pass->tensors[1] : NULL;
@@ -302,20 +367,20 @@ static int backward(const void *params, const fos_layer_pass *pass, fos_error *e
 {
     (void)error;
     if (pass->tensor_gradients[0]) {
-        correlation job = forward_job(params, pass);
+        correlation job = to_learn(forward_job(params, pass), pass->plan);
         (folds(params, pass->plan) ? learn_folded : learn)(&job, pass);
     }
     if (!pass->input_gradients[0])
         return 0;
     const float *packed = pass->prepared;
-    for (size_t i = 0; i < count_phases(params, pass->plan, FOS_BACKWARD); i++) {
+    for (size_t i = 0, done = 0; i < count_phases(params, pass->plan, FOS_BACKWARD); i++) {
         phase part = backward_phase(params, pass->plan, i);
         part.job.batch = pass->batch;
         part.job.x = pass->output_gradient;
-        part.job.packed = packed;
+        part.job.packed = part.job.mirrors ? pass->tensors[0] : packed + done;
         part.job.y = (float *)pass->input_gradients[0] + part.y_offset;
         correlate(&part.job, pass);
-        packed += packed_floats(&part.job);
+        done += packed_floats(&part.job);
     }
     return 0;
 }

@@ -4,7 +4,7 @@
  * output, within its own cache.
  *
  * By panels, for many channels: V is made for a slab of rows, which may span images. A thread makes
- * one panel of U, and multiplies the slab by it.
+ * one panel of U, a little at a time, and multiplies the slab by it.
  *
  * Each output is one sum in the order of depth. So neither the order, the threads nor the other
  * images of the batch change a bit of it. */
@@ -16,65 +16,106 @@ typedef struct schedule {
     const correlation *job;
     const fos_layer_pass *pass;
     size_t depth;
-    bool by_rows, skips_v;
+    bool by_rows, skips_v, has_few;
     size_t most_rows; /* in a block or a slab */
-    size_t stretch;
+    size_t stretch;   /* the depth that is multiplied at once */
+    size_t width;     /* the columns of U that are made at once; 0 unless tiles go by panels */
     range slab;
     size_t part; /* the rows of a slab that a thread multiplies */
 } schedule;
 
 /* Tuned for a megabyte of cache to each core. */
 enum {
-    SMALL_U = 700000, /* floats; a larger U goes by panels */
-    BLOCK_TILES = 24, /* by rows */
+    SMALL_U = 700000,   /* floats; a larger U goes by panels */
+    BLOCK_POINTS = 900, /* by rows: of all a block's tiles, */
+    LEAST_TILES = 12,   /* which are a multiple of this */
     BLOCK_PIXELS = 96,
     WIDE_OUTPUT = 16,      /* enough pixels in a line for a product of their own */
-    SLAB_ROWS = 200,       /* by panels: enough to repay making U again for each slab */
+    SLAB_ROWS = 200,       /* by panels: enough to repay making U again for each slab, */
+    SLAB_POINTS = 7200,    /* and few enough that M stays near */
     SLAB_FLOATS = 8000000, /* bounds the memory of very deep rows */
     LOWERED_AT_ONCE = 12,
-    STRETCH = 256,     /* the depth that is multiplied at once */
-    FEW_ROWS = 64,     /* so few that M stays in the cache, */
-    SHORT_STRETCH = 32 /* and U should be made a little at a time to stay there too */
+    STRETCH = 256, /* the depth of patches that is multiplied at once */
+    SOME_ROWS = 24 /* so few tiles that U must be made in the first cache */
 };
+
+/* A stretch of tiles divides a panel. */
+static void cut_weights(schedule *plan, size_t rows)
+{
+    const correlation *job = plan->job;
+    plan->has_few = job->form->multiply_few && !job->kernel->rounds && rows <= FEW_ROWS;
+    plan->width = rows <= FEW_ROWS ? PANEL / 2 : PANEL;
+    plan->stretch = plan->most_rows <= SOME_ROWS ? PANEL / 2 : PANEL;
+    if (plan->has_few) {
+        plan->most_rows = FEW_ROWS;
+        plan->stretch = FEW_STRETCH;
+    }
+}
 
 static schedule schedule_for(const correlation *job, const fos_layer_pass *pass)
 {
     schedule plan = {.job = job, .pass = pass, .depth = full_depth(job)};
     bool has_tiles = job->form->side > 1;
-    size_t rows = count_rows(job, job->largest_batch);
-    size_t row_floats = job->form->points * larger(plan.depth, PANEL);
+    size_t rows = count_rows(job, job->largest_batch), points = job->form->points;
+    size_t row_floats = points * larger(plan.depth, PANEL);
     plan.by_rows =
         row_floats * count_panels(job) * PANEL <= SMALL_U && rows >= job->output.channels;
     if (plan.by_rows) {
-        plan.most_rows = has_tiles ? BLOCK_TILES : BLOCK_PIXELS;
+        plan.most_rows =
+            has_tiles ? larger(BLOCK_POINTS / points / LEAST_TILES, 1) * LEAST_TILES : BLOCK_PIXELS;
         plan.stretch = plan.depth;
         plan.skips_v = job->form->multiply_input && job->stride < job->kernel_width &&
                        job->output.width >= WIDE_OUTPUT;
         return plan;
     }
-    plan.most_rows = larger(smaller(smaller(rows, SLAB_ROWS), SLAB_FLOATS / row_floats), 1);
-    plan.stretch = STRETCH;
-    if (has_tiles && plan.most_rows <= FEW_ROWS)
-        plan.stretch = plan.most_rows < FEW_ROWS / 2 ? SHORT_STRETCH : 2 * SHORT_STRETCH;
-    plan.stretch = smaller(plan.stretch, larger(plan.depth, 1));
+    size_t slab = smaller(smaller(SLAB_ROWS, SLAB_POINTS / points), SLAB_FLOATS / row_floats);
+    plan.most_rows = larger(smaller(rows, slab), 1);
+    plan.stretch = smaller(STRETCH, larger(plan.depth, 1));
+    if (has_tiles)
+        cut_weights(&plan, rows);
     return plan;
+}
+
+bool correlate_can_mirror(const correlation *job)
+{
+    return schedule_for(job, NULL).width > 0;
+}
+
+static size_t capacity_of_mirror(const schedule *plan)
+{
+    const correlation *job = plan->job;
+    return job->mirrors ? job->kernel_height * job->kernel_width * plan->stretch * PANEL : 0;
 }
 
 static size_t capacity_of_u(const schedule *plan)
 {
-    return plan->job->form->lower_weights
-               ? capacity_for(plan->job, plan->stretch, panel_width(plan->job))
-               : 0;
+    if (!plan->job->form->lower_weights)
+        return 0;
+    if (plan->by_rows)
+        return capacity_for(plan->job, plan->stretch, panel_width(plan->job));
+    return capacity_of_mirror(plan) +
+           STAGED_PLANES * lay_out(NULL, plan->stretch, plan->width).point_step;
+}
+
+/* By panels, the V of tiles is cut into stretches, so that each is read in one stream. */
+static size_t columns_of_v(const schedule *plan)
+{
+    return plan->width ? plan->stretch : with_excess(plan->job, plan->depth);
+}
+
+static size_t capacity_of_v(const schedule *plan)
+{
+    return capacity_for(plan->job, plan->most_rows, columns_of_v(plan));
 }
 
 workspace correlate_workspace(const correlation *job)
 {
     schedule plan = schedule_for(job, NULL);
-    size_t v = capacity_for(job, plan.most_rows, with_excess(job, plan.depth)),
-           u = capacity_of_u(&plan);
+    size_t v = capacity_of_v(&plan), u = capacity_of_u(&plan);
     size_t m = capacity_for(job, plan.most_rows, panel_width(job));
     if (plan.by_rows)
         return (workspace){count_panels(job) * u * sizeof(float), (m + v) * sizeof(float)};
+    v *= plan.width ? count_pieces(plan.depth, plan.stretch) : 1;
     return (workspace){v * sizeof(float), (m + u) * sizeof(float)};
 }
 
@@ -96,9 +137,12 @@ static matrices shared_u(const schedule *plan, size_t panel)
                    panel_width(plan->job));
 }
 
-static matrices shared_v(const schedule *plan)
+static matrices shared_v(const schedule *plan, range rows, range depth)
 {
-    return lay_out(plan->pass->scratch, plan->most_rows, with_excess(plan->job, plan->depth));
+    size_t offset = plan->width ? depth.first / plan->stretch * capacity_of_v(plan) : depth.first;
+    return from_row(
+        lay_out((float *)plan->pass->scratch + offset, plan->most_rows, columns_of_v(plan)),
+        rows.first - plan->slab.first);
 }
 
 static size_t weights_offset(const correlation *job, size_t channel, size_t depth)
@@ -117,11 +161,31 @@ static runs next_weights(const schedule *plan, range depth, range panel)
     return (runs){address_of(job->packed, offset), taps, depth.count * PANEL, plan->depth * PANEL};
 }
 
-static void multiply(const schedule *plan, range rows, range depth, range panel, matrices v,
-                     matrices u, matrices m)
+/* Backward, the layer's input and output channels change places, and its taps run last to first.
+ * Doing that a stretch at a time spares a whole copy of the weights its trip through memory. */
+static void mirror_stretch(const schedule *plan, range depth, range panel, float *to, product *task)
 {
     const correlation *job = plan->job;
-    v.values += depth.first;
+    size_t taps = job->kernel_height * job->kernel_width, tap_step = job->output.channels * PANEL;
+    size_t first = depth.first / PANEL * taps * tap_step + panel.first * PANEL;
+    size_t column = depth.first % PANEL;
+    task->b = to;
+    task->b_point_step = plan->stretch * PANEL;
+    for (size_t tap = 0; tap < taps; tap++)
+        job->form->transpose(
+            (matrices){(float *)job->packed + first + tap * tap_step + column, 0, PANEL},
+            panel.count, depth.count,
+            (matrices){to + (taps - 1 - tap) * task->b_point_step, 0, PANEL});
+    size_t next = depth.first - column + PANEL < plan->depth ? first + taps * tap_step
+                                                             : (panel.first + PANEL) * PANEL;
+    task->later[1].first = address_of(job->packed, next + column * PANEL);
+    task->later[1].step = tap_step;
+}
+
+static void multiply_stretch(const schedule *plan, range rows, range depth, range panel, matrices v,
+                             matrices u, matrices m)
+{
+    const correlation *job = plan->job;
     product task = {.points = job->form->points,
                     .rows = rows.count,
                     .depth = depth.count,
@@ -151,10 +215,23 @@ static void multiply(const schedule *plan, range rows, range depth, range panel,
         task.later[0] = input_under(job, next_rows(rows));
         task.later[1] = share_of(job, job->y, job->image_step, rows);
     }
-    if (plan->skips_v)
+    if (plan->width) {
+        task.b = job->packed + weights_offset(job, panel.first, depth.first);
+        task.b_row_step = PANEL;
+        task.b_point_step = plan->depth * PANEL;
+        task.later[0].first += v.point_step * sizeof(float); /* one point is soon over */
+        if (job->mirrors)
+            mirror_stretch(plan, depth, panel, u.values, &task);
+        if (plan->has_few)
+            job->form->multiply_few(&task);
+        else
+            job->form->multiply_weights(job->kernel, task, plan->width,
+                                        u.values + capacity_of_mirror(plan));
+    } else if (plan->skips_v) {
         job->form->multiply_input(job, rows, v.values, task);
-    else
-        job->form->multiply(&task);
+    } else {
+        multiply(job->kernel, &task);
+    }
 }
 
 static void lower_panel(void *context, size_t panel, size_t thread)
@@ -179,7 +256,7 @@ static void run_block(void *context, size_t block, size_t thread)
     for (size_t panel = 0; panel < count_panels(job); panel++) {
         if (rows_are_output(job))
             m = pixels_of(job->y, job->output, rows.first, panel);
-        multiply(plan, rows, depth, panel_at(job, panel), v, shared_u(plan, panel), m);
+        multiply_stretch(plan, rows, depth, panel_at(job, panel), v, shared_u(plan, panel), m);
         if (!rows_are_output(job))
             job->form->raise_output(job, rows, panel_at(job, panel), m);
     }
@@ -190,8 +267,11 @@ static void lower_rows(void *context, size_t index, size_t thread)
     (void)thread;
     const schedule *plan = context;
     range rows = piece(plan->slab, LOWERED_AT_ONCE, index);
-    plan->job->form->lower_input(plan->job, rows, (range){0, plan->depth},
-                                 from_row(shared_v(plan), rows.first - plan->slab.first));
+    size_t stretch = plan->width ? plan->stretch : larger(plan->depth, 1);
+    for (size_t i = 0; i * stretch < plan->depth; i++) {
+        range depth = piece((range){0, plan->depth}, stretch, i);
+        plan->job->form->lower_input(plan->job, rows, depth, shared_v(plan, rows, depth));
+    }
 }
 
 static void run_panel(void *context, size_t index, size_t thread)
@@ -200,14 +280,11 @@ static void run_panel(void *context, size_t index, size_t thread)
     const correlation *job = plan->job;
     range panel = panel_at(job, index % count_panels(job));
     range rows = piece(plan->slab, plan->part, index / count_panels(job));
-    matrices v = from_row(shared_v(plan), rows.first - plan->slab.first), m = own_m(plan, thread);
-    matrices u = lay_out(own_operand(plan, thread), plan->stretch, panel_width(job));
+    matrices m = own_m(plan, thread), u = {.values = own_operand(plan, thread)};
     /* Once at least, since a correlation with no taps must still write its zeros. */
     for (size_t i = 0; i == 0 || i * plan->stretch < plan->depth; i++) {
         range depth = piece((range){0, plan->depth}, plan->stretch, i);
-        if (job->form->lower_weights)
-            job->form->lower_weights(job, depth, panel, u);
-        multiply(plan, rows, depth, panel, v, u, m);
+        multiply_stretch(plan, rows, depth, panel, shared_v(plan, rows, depth), u, m);
     }
     job->form->raise_output(job, rows, panel, m);
 }
@@ -228,6 +305,8 @@ void correlate(const correlation *job, const fos_layer_pass *pass)
     for (size_t slab = 0; slab * size < all.count; slab++) {
         plan.slab = piece(all, size, slab);
         plan.part = count_pieces(plan.slab.count, count_pieces(fos_tiles_threads(), panels));
+        if (plan.has_few)
+            plan.part = FEW_ROWS;
         fos_tiles_run(count_pieces(plan.slab.count, LOWERED_AT_ONCE), lower_rows, &plan);
         fos_tiles_run(panels * count_pieces(plan.slab.count, plan.part), run_panel, &plan);
     }

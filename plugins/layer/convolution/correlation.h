@@ -10,14 +10,11 @@
 #ifndef CONVOLUTION_CORRELATION_H
 #define CONVOLUTION_CORRELATION_H
 
+#include "product.h"
+
 #include <foschia/layer.h>
-#include <foschia/vector.h>
 
-enum { PANEL = 64 };
-
-typedef struct range {
-    size_t first, count;
-} range;
+enum { PANEL = 64, STAGED_PLANES = 10, FEW_ROWS = 4, FEW_STRETCH = 16 };
 
 /* Rows of floats, for each point. Steps are in floats. */
 typedef struct matrices {
@@ -31,6 +28,7 @@ typedef struct form form;
  * where x is 0 outside its bounds. */
 typedef struct correlation {
     const form *form;
+    const multiplier *kernel;
     fos_shape input, output;
     size_t kernel_height, kernel_width, stride;
     ptrdiff_t top, left;
@@ -38,37 +36,18 @@ typedef struct correlation {
 
     const float *x;
     const float *packed; /* w, as panel, u, v, c, k */
+    bool mirrors;        /* `packed` is instead the layer's own, whose input's gradient this is */
     const float *bias;   /* may be NULL */
     fos_epilogue epilogue;
     float *y;
     size_t image_step, row_step, pixel_step; /* of y, and of the addend */
 } correlation;
 
-/* Memory that will be wanted soon. `first` is an integer, because it may lie outside any array. */
-typedef struct runs {
-    uintptr_t first;
-    size_t count, length, step; /* the last two in floats */
-} runs;
-
-/* For each point, c = a b or c += a b. The rows of b and c are those of panels. Each sum runs in
- * the order of depth, so cutting a product up in any way leaves its bits alone. */
-typedef struct product {
-    size_t points, rows, depth, columns;
-    const float *a, *b;
-    float *c;
-    size_t a_row_step, a_depth_step, b_row_step, c_row_step;
-    size_t a_point_step, b_point_step, c_point_step;
-    size_t a_line, a_gap; /* unless 0, a's depth comes in lines this long, with gaps between */
-    bool adds;
-    runs later[2]; /* fetched meanwhile; best if their count divides that of the points */
-} product;
-
 /* A `panel` is a range of output channels, and `depth` one of V's columns, which are U's rows.
  * Each matrix starts at the first of its ranges. */
 struct form {
     size_t points;
     size_t side; /* of the square of output pixels that a row stands for */
-    void (*multiply)(const product *task);
     /* Writes the transpose of a matrix with these rows and columns. */
     void (*transpose)(matrices from, size_t rows, size_t columns, matrices to);
     void (*lower_input)(const correlation *job, range rows, range depth, matrices v);
@@ -76,6 +55,11 @@ struct form {
     void (*multiply_input)(const correlation *job, range rows, float *scratch, product task);
     /* NULL if the packed weights are U already. */
     void (*lower_weights)(const correlation *job, range depth, range panel, matrices u);
+    /* With those. Does a product whose b is the weights' taps, and makes U as it goes, `width`
+     * columns at a time. The scratch holds STAGED_PLANES matrices of that width. */
+    void (*multiply_weights)(const multiplier *kernel, product task, size_t width, float *scratch);
+    /* May be NULL. The same in float32, where V is laid out for FEW_ROWS and FEW_STRETCH. */
+    void (*multiply_few)(const product *task);
     void (*raise_output)(const correlation *job, range rows, range panel, matrices m);
     /* Also writes each channel's sum over these rows. */
     void (*lower_gradient)(const correlation *job, const float *gradient, range rows, range panel,
@@ -90,6 +74,8 @@ typedef struct workspace {
 } workspace;
 
 workspace correlate_workspace(const correlation *job);
+/* Whether a job may set `mirrors`, given that the layer's weights fill panels. */
+bool correlate_can_mirror(const correlation *job);
 void correlate(const correlation *job, const fos_layer_pass *pass);
 
 /* Writes the gradients of the pass's tensors, from that of its output. */
@@ -102,32 +88,6 @@ workspace folded_workspace(const correlation *job, fos_direction direction);
 void pack_folded(const correlation *job, float *weights, float *packed);
 void correlate_folded(const correlation *job, const fos_layer_pass *pass);
 void learn_folded(const correlation *job, const fos_layer_pass *pass);
-
-static inline size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-static inline size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
-static inline size_t count_pieces(size_t total, size_t size)
-{
-    return (total + size - 1) / size;
-}
-
-static inline range piece(range whole, size_t size, size_t index)
-{
-    return (range){whole.first + index * size, smaller(size, whole.count - index * size)};
-}
-
-/* The size of the fewest pieces of at most `most`, made as even as can be. */
-static inline size_t even_size(size_t total, size_t most)
-{
-    return count_pieces(total, count_pieces(total, most));
-}
 
 static inline size_t count_panels(const correlation *job)
 {
@@ -284,6 +244,12 @@ FOS_INLINE place next_place(const correlation *job, place at, size_t side)
 FOS_INLINE size_t output_offset(const correlation *job, place at)
 {
     return at.image * job->image_step + at.y * job->row_step + at.x * job->pixel_step;
+}
+
+static inline matrices from_point(matrices all, size_t point)
+{
+    all.values += point * all.point_step;
+    return all;
 }
 
 static inline matrices from_row(matrices whole, size_t row)

@@ -1,6 +1,6 @@
 /* A correlation at a stride of 2 is one at a stride of 1, once each 2 x 2 block of the padded input
  * and of the kernel is folded into one pixel with four times the channels. Then it suits Winograd's
- * form: ResNet's first layer takes 48 multiplications an output, where a direct sum takes 147.
+ * form: ResNet's first layer takes 37 multiplications an output, where a direct sum takes 147.
  *
  * The scratch holds the folded input, then the folded weights' gradient, then the form's own. */
 #include "correlation.h"

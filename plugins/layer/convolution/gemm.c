@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The rows of B that are read at once: no more streams than the processor can follow. */
-enum { STRETCH = 8, DEEP_STRETCH = 32, FEW_ROWS = 6, EDGE_ROWS = 96 };
+enum { STRETCH = 8, DEEP_STRETCH = 32, ONE_BLOCK = 6, EDGE_ROWS = 96 };
 
 static void copy_rows(const float *from, size_t from_step, size_t rows, size_t columns, float *to,
                       size_t to_step)
@@ -16,7 +16,8 @@ static void copy_rows(const float *from, size_t from_step, size_t rows, size_t c
         memcpy(to + i * to_step, from + i * from_step, columns * sizeof *to);
 }
 
-static void multiply_in_stretches(const form *kernel, product whole, size_t stretch, float *copy)
+static void multiply_in_stretches(const multiplier *kernel, product whole, size_t stretch,
+                                  float *copy)
 {
     for (size_t done = 0; done < whole.depth; done += stretch) {
         product task = whole;
@@ -30,11 +31,11 @@ static void multiply_in_stretches(const form *kernel, product whole, size_t stre
             task.b_row_step = FOS_LANES;
         }
         task.later[0].first = task.later[1].first = (uintptr_t)task.c; /* nothing to fetch */
-        kernel->multiply(&task);
+        multiply(kernel, &task);
     }
 }
 
-static void multiply_edge(const form *kernel, product whole)
+static void multiply_edge(const multiplier *kernel, product whole)
 {
     float b[DEEP_STRETCH * FOS_LANES] = {0}, c[EDGE_ROWS * FOS_LANES];
     for (size_t row = 0; row < whole.rows; row += EDGE_ROWS) {
@@ -52,7 +53,7 @@ static void multiply_edge(const form *kernel, product whole)
 void gemm(size_t rows, size_t columns, size_t depth, gemm_factor a, const float *b, float *c,
           size_t step)
 {
-    const form *kernel = usable_kernels(0)->patches;
+    const multiplier *kernel = usable_kernels(0)->single;
     product task = {.points = 1,
                     .rows = rows,
                     .depth = depth,
@@ -65,7 +66,7 @@ void gemm(size_t rows, size_t columns, size_t depth, gemm_factor a, const float 
                     .c = c,
                     .c_row_step = step};
     if (task.columns)
-        multiply_in_stretches(kernel, task, rows <= FEW_ROWS ? STRETCH : DEEP_STRETCH, NULL);
+        multiply_in_stretches(kernel, task, rows <= ONE_BLOCK ? STRETCH : DEEP_STRETCH, NULL);
     task.b += task.columns;
     task.c += task.columns;
     task.columns = columns % FOS_LANES;

@@ -15,18 +15,21 @@ typedef struct dots {
 } dots;
 
 typedef struct kernels {
-    const form *patches, *winograd, *winograd_4, *strided, *strided_back;
+    const form *patches, *winograd, *winograd_large, *winograd_4, *strided, *strided_back;
     void (*weigh)(const dots *task);
+    const multiplier *single, *narrow; /* in float32, and in bfloat16 if there is one */
 } kernels;
 
 #define DECLARE_KERNELS(set)                                                                       \
-    extern const form patches_##set, winograd_##set, winograd_4_##set, strided_##set,              \
-        strided_back_##set;                                                                        \
+    extern const form patches_##set, winograd_##set, winograd_large_##set, winograd_4_##set,       \
+        strided_##set, strided_back_##set;                                                         \
+    extern const multiplier multiplier_##set;                                                      \
     void weigh_##set(const dots *task)
 
 DECLARE_KERNELS(baseline);
 DECLARE_KERNELS(avx2);
 DECLARE_KERNELS(avx512);
+extern const multiplier multiplier_bfloat16;
 
 /* Those that this processor can run, fastest first. NULL past the last. */
 const kernels *usable_kernels(size_t index);
@@ -38,7 +41,6 @@ const kernels *usable_kernels(size_t index);
 #define SUFFIXED(name, suffix) PASTE(name, suffix)
 #define KERNELS(name) SUFFIXED(name, INSTRUCTIONS)
 
-void KERNELS(multiply)(const product *shared);
 void KERNELS(transpose)(matrices from, size_t rows, size_t columns, matrices to);
 
 #endif

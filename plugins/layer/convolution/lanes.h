@@ -5,6 +5,7 @@
 #include "../fetch.h"
 #include "kernels.h"
 
+#include <math.h>
 #include <string.h>
 
 #ifdef __AVX__
@@ -40,14 +41,14 @@ typedef lanes unaligned_lanes __attribute__((aligned(sizeof(float)), may_alias))
 
 /* Half the lanes of a, from `lane` on, by turns with the same lanes of b. */
 #define PAIR(lane) (lane), (lane) + WIDTH
-#define PAIRS_4(lane) PAIR(lane), PAIR((lane) + 1)
-#define PAIRS_8(lane) PAIRS_4(lane), PAIRS_4((lane) + 2)
-#define PAIRS_16(lane) PAIRS_8(lane), PAIRS_8((lane) + 4)
+#define ZIP_4(lane) PAIR(lane), PAIR((lane) + 1)
+#define ZIP_8(lane) ZIP_4(lane), ZIP_4((lane) + 2)
+#define ZIP_16(lane) ZIP_8(lane), ZIP_8((lane) + 4)
 
 #ifdef __clang__
-#define INTERLEAVE(a, b, lane) __builtin_shufflevector(a, b, SUFFIXED(PAIRS, WIDTH)(lane))
+#define INTERLEAVE(a, b, lane) __builtin_shufflevector(a, b, SUFFIXED(ZIP, WIDTH)(lane))
 #else
-#define INTERLEAVE(a, b, lane) __builtin_shuffle(a, b, (lane_mask){SUFFIXED(PAIRS, WIDTH)(lane)})
+#define INTERLEAVE(a, b, lane) __builtin_shuffle(a, b, (lane_mask){SUFFIXED(ZIP, WIDTH)(lane)})
 #endif
 
 FOS_INLINE lanes load(const float *from)
@@ -100,12 +101,25 @@ FOS_INLINE void store_some(float *to, lanes values, size_t count)
 #endif
 }
 
+FOS_INLINE void advance(sweep *ahead)
+{
+    fetch(ahead->address);
+    ahead->address += ahead->step;
+}
+
+/* Hides where a row lies. If not, GCC tracks every vector of a block in a variable of its own, on
+ * the stack, which takes as long as several steps in depth. */
+FOS_INLINE float *hidden(const float *row)
+{
+    __asm__ volatile("" : "+r"(row));
+    return (float *)row;
+}
+
 /* The bias and the epilogue, short of halving, for the `count` channels from one on. */
 typedef struct finish {
-    lanes scale, shift;
+    lanes scale, shift, floor; /* values below the floor become 0 */
     const float *addend;
     size_t count;
-    bool rectifies;
 } finish;
 
 FOS_INLINE finish finish_for(const correlation *job, size_t channel, size_t count)
@@ -116,7 +130,7 @@ FOS_INLINE finish finish_for(const correlation *job, size_t channel, size_t coun
                   .addend = after->effects & FOS_EFFECT_ADD ? (const float *)after->addend + channel
                                                             : NULL,
                   .count = count,
-                  .rectifies = after->effects & FOS_EFFECT_RECTIFY};
+                  .floor = (lanes){0} + (after->effects & FOS_EFFECT_RECTIFY ? 0 : -INFINITY)};
     if (after->effects & FOS_EFFECT_SCALE) {
         how.scale = load_some(after->scale + channel, count);
         how.shift = how.shift * how.scale + load_some(after->shift + channel, count);
@@ -124,12 +138,12 @@ FOS_INLINE finish finish_for(const correlation *job, size_t channel, size_t coun
     return how;
 }
 
-FOS_INLINE lanes finished(const finish *how, lanes sums, size_t pixel_offset)
+FOS_INLINE lanes finished(const finish *how, lanes sums, bool adds, size_t pixel_offset)
 {
     lanes values = sums * how->scale + how->shift;
-    if (how->addend)
+    if (adds)
         values += load_some(how->addend + pixel_offset, how->count);
-    return how->rectifies ? (lanes)((lane_mask)values & ~(values < 0.0f)) : values;
+    return (lanes)((lane_mask)values & ~(values < how->floor));
 }
 
 #endif

@@ -181,7 +181,7 @@ static void run_block(void *context, size_t index, size_t thread)
             task.later[0] = input_under(job, next);
             task.later[1] = share_of(job, plan->pass->output_gradient, job->image_step, next);
         }
-        job->form->multiply(&task);
+        multiply(job->kernel, &task);
     }
     if (!once || plan->is_last)
         job->form->raise_gradient(depth, panel, products, !once && plan->adds,

@@ -81,7 +81,7 @@ static void multiply_input(const correlation *job, range rows, float *scratch, p
         task.later[0].first = address_of(job->y, output_offset(job, at));
         task.later[0].length = task.rows * job->pixel_step;
         task.later[1] = input_under(job, next_rows((range){rows.first + row, task.rows}));
-        KERNELS(multiply)(&task);
+        multiply(job->kernel, &task);
     }
 }
 
@@ -92,12 +92,20 @@ static void raise_output(const correlation *shared, range rows, range panel, mat
     size_t vectors = count_pieces(panel.count, WIDTH);
     for (size_t j = 0; j < vectors; j++)
         how[j] = finish_for(job, panel.first + j * WIDTH, panel.count - j * WIDTH);
+    bool is_usual = panel.count == PANEL && !(job->epilogue.effects & FOS_EFFECT_ADD);
     place at = place_of(job, rows.first, 1);
     for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, 1)) {
         size_t offset = output_offset(job, at);
+        const float *sums = from_row(m, row).values;
+        float *y = job->y + offset + panel.first;
+        if (is_usual) {
+            UNROLLED_FOR (j, PANEL / WIDTH)
+                store(y + j * WIDTH, finished(&how[j], load(sums + j * WIDTH), false, offset));
+            continue;
+        }
         for (size_t j = 0; j < vectors; j++)
-            store_some(job->y + offset + panel.first + j * WIDTH,
-                       finished(&how[j], load(from_row(m, row).values + j * WIDTH), offset),
+            store_some(y + j * WIDTH,
+                       finished(&how[j], load(sums + j * WIDTH), how[j].addend, offset),
                        how[j].count);
     }
 }
@@ -135,7 +143,6 @@ static void raise_gradient(range depth, range panel, matrices products, bool add
 const form KERNELS(patches) = {
     .points = 1,
     .side = 1,
-    .multiply = KERNELS(multiply),
     .transpose = KERNELS(transpose),
     .lower_input = lower_input,
     .multiply_input = multiply_input,

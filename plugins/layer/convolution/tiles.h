@@ -5,9 +5,11 @@
  *     TAPS, SPAN, SIDE     how many weights and inputs give how many outputs
  *     STEP                 the inputs from one tile to the next
  *     POINTS               how many multiplications that takes
- *     times_b_transposed, times_g, times_a_transposed
+ *     weight_at            a row of G for a node, which gives each of the first PAIRED points
+ *     tap_at               the one weight that each later point takes
+ *     times_b_transposed, times_a_transposed
  *     times_a, times_g_transposed, unless it defines NEVER_LEARNS */
-#include "lanes.h"
+#include "few.h"
 
 enum { BAND = 18 * PANEL / WIDTH };       /* vectors; a band's lines fit the first cache */
 enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 }; /* how early memory is fetched */
@@ -15,27 +17,19 @@ enum { TILES_AHEAD = 2, ROWS_AHEAD = 8 }; /* how early memory is fetched */
 /* Each reads a line of vectors, and writes another whose vectors lie `step` apart. */
 typedef void transform(const lanes *in, lanes *out, size_t step);
 
-/* The first half of a transform in two dimensions: the rows of a square of `size`, whose vectors
- * lie `step` apart, become the columns of `half`. */
-FOS_INLINE void transform_rows(transform *apply, size_t size, const float *from, size_t step,
-                               lanes half[][POINTS])
+/* The first half of a transform from the points, which lie `step` apart: each of their columns
+ * gives one of `half`. */
+FOS_INLINE void transform_columns(transform *apply, const float *from, size_t step,
+                                  lanes half[][POINTS])
 {
-    UNROLLED_FOR (i, size) {
-        lanes line[POINTS];
-        UNROLLED_FOR (j, size)
-            line[j] = load(from + (i * size + j) * step);
-        apply(line, (lanes *)half + i, POINTS);
-    }
-}
-
-/* The second half, for a transform that ends at the points. */
-FOS_INLINE void transform_to_points(transform *apply, lanes half[][POINTS], float *to, size_t step)
-{
-    UNROLLED_FOR (j, POINTS) {
+    for (size_t j = 0; j < POINTS; j++, from += step) {
         lanes column[POINTS];
-        apply(half[j], column, 1);
-        UNROLLED_FOR (i, POINTS)
-            store(to + (i * POINTS + j) * step, column[i]);
+        const float *point = from;
+        UNROLLED_FOR (i, POINTS) {
+            column[i] = load(point);
+            point = hidden(point + POINTS * step);
+        }
+        apply(column, (lanes *)half + j, POINTS);
     }
 }
 
@@ -133,18 +127,6 @@ static void lower_input(const correlation *job, range rows, range depth, matrice
     lower_tiles(times_b_transposed, job, in, rows, depth, v);
 }
 
-static void lower_weights(const correlation *job, range depth, range panel, matrices u)
-{
-    const float *packed = job->packed + panel.first * patch_length(job) + depth.first * PANEL;
-    size_t tap_step = job->input.channels * PANEL;
-    for (size_t row = 0; row < depth.count; row++)
-        for (size_t k = 0; k < panel.count; k += WIDTH) {
-            lanes half[POINTS][POINTS];
-            transform_rows(times_g, TAPS, packed + row * PANEL + k, tap_step, half);
-            transform_to_points(times_g, half, from_row(u, row).values + k, u.point_step);
-        }
-}
-
 /* NaN if either is. */
 FOS_INLINE lanes greater(lanes a, lanes b)
 {
@@ -152,39 +134,35 @@ FOS_INLINE lanes greater(lanes a, lanes b)
     return (lanes)(((lane_mask)a & keeps_a) | ((lane_mask)b & ~keeps_a));
 }
 
-/* For the vector of channels from `channel`, in a tile with `down` x `across` pixels. A `plain`
- * tile has no bias and no epilogue. */
-FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t across,
-                           size_t channel, const float *from, size_t point_step, bool plain)
+/* For the vector of channels from `channel`, in a tile that has `across` pixels in a line. */
+FOS_INLINE void raise_tile(const correlation *job, place at, size_t across, size_t channel,
+                           lanes half[][POINTS], bool adds, bool halves)
 {
-    lanes half[POINTS][POINTS];
-    transform_rows(times_a_transposed, POINTS, from, point_step, half);
     finish how = finish_for(job, channel, WIDTH);
-    bool halves = !plain && job->epilogue.effects & FOS_EFFECT_HALVE;
-    size_t offset = output_offset(job, at);
+    size_t offset = output_offset(job, at), step = job->pixel_step;
     size_t halved = at.image * (job->image_step / 4) + at.y / 2 * (job->row_step / 2) +
-                    at.x / 2 * job->pixel_step;
-    size_t ahead = offset + job->pixel_step * SIDE * TILES_AHEAD;
-    if (channel % FOS_LANES == 0 && !halves)
-        fetch_square(job->y + channel, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
-    if (channel % FOS_LANES == 0 && !plain && how.addend)
-        fetch_square(how.addend, ahead, SIDE, SIDE, job->row_step, job->pixel_step);
-    lanes columns[SIDE][SIDE] = {0};
-    UNROLLED_FOR (j, SIDE) {
-        times_a_transposed(half[j], columns[j], 1);
-        UNROLLED_FOR (i, SIDE) {
-            if (i >= down || j >= across)
+                    at.x / 2 * step + channel;
+    lanes above[SIDE] = {0};
+    for (size_t i = 0; i < smaller(SIDE, job->output.height - at.y); i++, offset += job->row_step) {
+        lanes line[SIDE];
+        times_a_transposed(half[i], line, 1);
+        float *y = job->y + (halves ? halved + i / 2 * (job->row_step / 2) : offset + channel);
+        UNROLLED_FOR (j, SIDE) {
+            if (j >= across)
                 continue;
-            size_t pixel = offset + i * job->row_step + j * job->pixel_step;
-            if (!plain)
-                columns[j][i] = finished(&how, columns[j][i], pixel);
-            if (!halves)
-                store(job->y + pixel + channel, columns[j][i]);
-            else if (i % 2 && j % 2)
-                store(job->y + halved + i / 2 * (job->row_step / 2) + j / 2 * job->pixel_step +
-                          channel,
-                      greater(greater(columns[j - 1][i - 1], columns[j][i - 1]),
-                              greater(columns[j - 1][i], columns[j][i])));
+            line[j] = finished(&how, line[j], adds, offset + j * step);
+            if (adds)
+                fetch(address_of(how.addend, offset + (j + SIDE * TILES_AHEAD) * step));
+            if (!halves) {
+                fetch(address_of(y, SIDE * TILES_AHEAD * step));
+                store(y, line[j]);
+                y = hidden(y + step);
+            } else if (j % 2) {
+                lanes pair = greater(line[j - 1], line[j]);
+                if (i % 2)
+                    store(y + j / 2 * step, greater(above[j], pair));
+                above[j] = pair;
+            }
         }
     }
 }
@@ -192,17 +170,18 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t down, size_t
 static void raise_output(const correlation *shared, range rows, range panel, matrices m)
 {
     const correlation copy = *shared, *job = &copy; /* which no store can alias */
-    bool plain = !job->bias && !job->epilogue.effects;
+    bool adds = job->epilogue.effects & FOS_EFFECT_ADD;
+    bool halves = SIDE % 2 == 0 && job->epilogue.effects & FOS_EFFECT_HALVE;
     place at = place_of(job, rows.first, SIDE);
-    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE)) {
-        size_t down = job->output.height - at.y, across = job->output.width - at.x;
-        const float *from = from_row(m, row).values;
-        for (size_t k = 0; k < panel.count; k += WIDTH)
-            if (plain && down >= SIDE && across >= SIDE)
-                raise_tile(job, at, SIDE, SIDE, panel.first + k, from + k, m.point_step, true);
+    for (size_t row = 0; row < rows.count; row++, at = next_place(job, at, SIDE))
+        for (size_t k = 0, across = job->output.width - at.x; k < panel.count; k += WIDTH) {
+            lanes half[SIDE][POINTS];
+            transform_columns(times_a_transposed, from_row(m, row).values + k, m.point_step, half);
+            if (across >= SIDE && !adds && !halves)
+                raise_tile(job, at, SIDE, panel.first + k, half, false, false);
             else
-                raise_tile(job, at, down, across, panel.first + k, from + k, m.point_step, false);
-    }
+                raise_tile(job, at, across, panel.first + k, half, adds, halves);
+        }
 }
 
 #ifndef NEVER_LEARNS
@@ -229,17 +208,17 @@ static void raise_gradient(range depth, range panel, matrices products, bool add
 {
     for (size_t row = 0; row < depth.count; row++)
         for (size_t k = 0; k < panel.count; k += WIDTH) {
-            lanes half[POINTS][POINTS], column[TAPS];
-            transform_rows(times_g_transposed, POINTS, from_row(products, row).values + k,
-                           products.point_step, half);
+            lanes half[TAPS][POINTS], line[TAPS];
+            transform_columns(times_g_transposed, from_row(products, row).values + k,
+                              products.point_step, half);
             float *first_tap = from_row(taps, depth.first + row).values + k;
             fetch_square(first_tap, ROWS_AHEAD * taps.row_step, TAPS, TAPS, TAPS * taps.point_step,
                          taps.point_step);
-            UNROLLED_FOR (j, TAPS) {
-                times_g_transposed(half[j], column, 1);
-                UNROLLED_FOR (i, TAPS) {
+            UNROLLED_FOR (i, TAPS) {
+                times_g_transposed(half[i], line, 1);
+                UNROLLED_FOR (j, TAPS) {
                     float *to = first_tap + (i * TAPS + j) * taps.point_step;
-                    store(to, adds ? load(to) + column[i] : column[i]);
+                    store(to, adds ? load(to) + line[j] : line[j]);
                 }
             }
         }
@@ -249,10 +228,11 @@ static void raise_gradient(range depth, range panel, matrices products, bool add
 const form FORM = {
     .points = (size_t)POINTS * POINTS,
     .side = SIDE,
-    .multiply = KERNELS(multiply),
     .transpose = KERNELS(transpose),
     .lower_input = lower_input,
     .lower_weights = lower_weights,
+    .multiply_weights = multiply_weights,
+    .multiply_few = REGISTERS == 32 ? multiply_few : NULL,
     .raise_output = raise_output,
 #ifndef NEVER_LEARNS
     .lower_gradient = lower_gradient,
