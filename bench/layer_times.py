@@ -8,8 +8,8 @@ for the whole batch. `infer` is a forward pass; `train` is a forward and a backw
 runs eagerly, in the faster of its memory formats, and keeps its memory between passes.
 
 The limit is the longer of two times: the method's multiply-adds at the peak rate, and one reading
-of as many bytes as the pass must read or write. Winograd's method counts as a quarter of the direct
-sum, and its transforms as free.
+of as many bytes as the pass must read or write. Winograd's method counts as 81/441 of the direct
+sum, as in its largest tiles, and its transforms as free.
 """
 
 import argparse
@@ -79,7 +79,7 @@ def count_products(layer, outputs):
         return 0
     shape = layer.weight.shape
     has_tiles = shape[2:] == (3, 3) and layer.stride == (1, 1) and shape[1] % 16 == 0
-    return outputs * shape[1:].numel() / (4 if has_tiles else 1)
+    return outputs * shape[1:].numel() * (81 / 441 if has_tiles else 1)
 
 
 def least_time(work):

@@ -1,4 +1,4 @@
-"""Time PyTorch and Foschia on the network of bench/vgg16.lua, in float32, and print the ratios.
+"""Time PyTorch and Foschia on the network of bench/vgg16.lua, and print the ratios.
 
     python3 -m venv ~/peers
     ~/peers/bin/pip install torch torchvision
@@ -8,7 +8,8 @@ Times are milliseconds an image: processor time on one thread, and elapsed time 
 take turns, and each keeps its best round. PyTorch runs eagerly on oneDNN in both of its memory
 formats, with ReLU in place, inference mode and the fused Adam. For inference, its batch norms are
 folded into the convolutions beforehand; --compile also tries torch.compile with frozen weights,
-which takes up to a minute for each size and batch.
+which takes up to a minute for each size and batch. With --precision bfloat16, PyTorch runs under
+autocast, and the limit is still that of float32.
 
 The limit, for one thread, is the longer of the multiply-adds at the peak rate and one reading of
 the weights; training goes through seven arrays the size of those that learn.
@@ -92,7 +93,8 @@ def time_pytorch(network, args, memory_format):
     labels = torch.arange(args.batch) % CLASSES
     network = copy.deepcopy(network)
     folded = fuse(network.eval()).to(memory_format=memory_format)
-    with torch.inference_mode():
+    autocast = torch.autocast("cpu", torch.bfloat16, enabled=args.precision == "bfloat16")
+    with torch.inference_mode(), autocast:
         infer = least_time(lambda: folded(images).softmax(1), args)
         if args.compile and memory_format == torch.channels_last:
             torch.compiler.reset()
@@ -106,7 +108,9 @@ def time_pytorch(network, args, memory_format):
 
     def step():
         optimiser.zero_grad()
-        nn.functional.cross_entropy(network(images), labels).backward()
+        with autocast:
+            loss = nn.functional.cross_entropy(network(images), labels)
+        loss.backward()
         optimiser.step()
 
     return {"infer": infer, "train": least_time(step, args)}
@@ -115,6 +119,7 @@ def time_pytorch(network, args, memory_format):
 def time_foschia(args):
     recipe = Path(__file__).with_suffix(".lua")
     settings = [f"{name}={getattr(args, name)}" for name in (*SWEPT, "head", "repeats")]
+    settings.append(f"precision={args.precision}")
     command = [args.foschia, "run", recipe, *settings, "--threads", str(args.threads)]
     lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
     return {task: float(value) for task, value in (line.split(",") for line in lines)}
@@ -139,6 +144,7 @@ def main():
     parser.add_argument("--size", nargs="+", type=int, default=[224])
     parser.add_argument("--batch", nargs="+", type=int, default=[8])
     parser.add_argument("--head", choices=["small", "adapted"], default="small")
+    parser.add_argument("--precision", choices=["float32", "bfloat16"], default="float32")
     parser.add_argument("--compile", action="store_true", help="also try torch.compile")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=2)
