@@ -14,6 +14,7 @@ EXTRA_DIST += bench/exfuzzy_agreement.py
 noinst_PROGRAMS += bench/network_time
 bench_network_time_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_network_time_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/avx2_only.c bench/engines.py
 EXTRA_DIST += bench/anfis.lua bench/anfis.py bench/vgg16.lua bench/unet.py bench/vgg16.py
 
 noinst_PROGRAMS += bench/network_pass
