@@ -51,8 +51,6 @@ AC_CHECK_LIB([deflate], [libdeflate_zlib_decompress], [AC_SUBST([DEFLATE_LIBS], 
   [FOS_MISSING([libdeflate], [libdeflate-dev])])
 PKG_CHECK_MODULES([EXIF], [libexif], [], [FOS_MISSING([libexif], [libexif-dev])])
 PKG_CHECK_MODULES([UTF8PROC], [libutf8proc], [], [FOS_MISSING([utf8proc], [libutf8proc-dev])])
-AC_CHECK_LIB([csv], [csv_parse], [AC_SUBST([CSV_LIBS], [-lcsv])],
-  [FOS_MISSING([libcsv], [libcsv-dev])])
 AC_LANG_PUSH([C++])
 AC_CHECK_HEADER([fast_float/fast_float.h], [],
   [FOS_MISSING([fast_float or a C++ compiler], [libfast-float-dev g++])], [ ])

@@ -1,9 +1,10 @@
--- The processor time that reading a table takes, for bench/tables.py: the least of several rounds.
+-- The processor time that a table takes, for bench/tables.py: the least of several rounds.
+local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
-local args = fos.args { data = "", rounds = 7 }
+local args = fos.args { data = "", copy = "", rounds = 7 }
 
 ---@param work fun()
 ---@return number seconds
@@ -18,16 +19,36 @@ local function least_time(work)
   return least
 end
 
--- As pandas does: every column as numbers if it can be, and otherwise as texts.
-local parsing = least_time(function()
-  local sheet <close> = native.read_sheet(args.data)
-  local numbers <close> = native.new_table(sheet:rows(), sheet:names())
+---As the peers do: every column as numbers if it can be, and otherwise as texts.
+---@return foschia.Table numbers
+---@return table<integer, string[]> texts
+local function parse()
+  local sheet <close>, texts = native.read_sheet(args.data), {}
+  local numbers = native.new_table(sheet:rows(), sheet:names())
   for column in pairs(numbers:read_numbers(sheet, lists.range(#sheet:names()))) do
-    sheet:texts(column)
+    texts[column] = sheet:texts(column)
   end
-end)
+  return numbers, texts
+end
+
+local parsing = least_time(function() local _ <close> = parse() end)
 
 -- As a study does, with ids, roles and the search for identifiers.
-local opening = least_time(function() dataset.features(dataset.open(dataset.new(args.data))) end)
+local opening = least_time(function()
+  local cases = dataset.open(dataset.new(args.data))
+  local _ <close> = dataset.features(cases)
+  assert(cases.from.columns):drop_cells()
+end)
 
-print(parsing, opening)
+-- As predictions are written: with every digit.
+local numbers, texts = parse()
+local columns = lists.map(numbers:names(), function(_, column)
+  return { values = texts[column] or numbers:column(column), is_exact = true }
+end)
+local writing = args.copy == "" and 0 or least_time(function()
+  local file <close> = assert(io.open(args.copy, "wb"))
+  file:write(csv.row(numbers:names()), "\n")
+  csv.stream(columns, numbers:rows(), function(lines) file:write(lines) end)
+end)
+
+print(parsing, opening, writing)

@@ -1,9 +1,10 @@
-"""Times reading a workbook and a .csv.gz against pandas and calamine, on one thread.
+"""Times reading a workbook and a .csv.gz against pandas, calamine, polars and pyarrow, on one thread.
 
 Usage: python bench/workbooks.py build/foschia [ROWS COLUMNS]
-Needs pandas, python-calamine and XlsxWriter.
+Needs pandas, polars, pyarrow, python-calamine and XlsxWriter.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,11 +12,16 @@ import timeit
 from pathlib import Path
 from time import process_time
 
+os.environ["POLARS_MAX_THREADS"] = "1"
+
 import numpy
 import pandas
+import polars
+import pyarrow.csv
 from python_calamine import CalamineWorkbook
 
 ROUNDS = 3
+ONE_THREAD = pyarrow.csv.ReadOptions(use_threads=False)
 
 
 def main(command, rows="1000", columns="1000"):
@@ -30,7 +36,11 @@ def main(command, rows="1000", columns="1000"):
                 "pandas on calamine": lambda: pandas.read_excel(book, engine="calamine"),
                 "calamine alone": lambda: CalamineWorkbook.from_path(book).get_sheet_by_index(0),
             },
-            packed: {"pandas": lambda: pandas.read_csv(packed)},
+            packed: {
+                "pandas": lambda: pandas.read_csv(packed),
+                "polars": lambda: polars.read_csv(packed),
+                "pyarrow": lambda: pyarrow.csv.read_csv(packed, ONE_THREAD),
+            },
         }
         recipe = Path(__file__).with_name("tables.lua")
         for path, readers in peers.items():

@@ -132,6 +132,8 @@ lib_libshared_la_SOURCES = \
 	lib/rules/view.h \
 	lib/rules/words.c \
 	lib/store/store.c \
+	lib/table/order.c \
+	lib/table/order.h \
 	lib/table/statistics.c \
 	lib/table/statistics.h
 
@@ -141,7 +143,10 @@ lib_libsheet_la_CXXFLAGS = $(FOS_CXXFLAGS) -fno-exceptions -fno-rtti
 lib_libsheet_la_SOURCES = \
 	lib/sheet/decimal.cpp \
 	lib/sheet/decimal.h \
+	lib/sheet/delimited.c \
 	lib/sheet/layout.c \
+	lib/sheet/printing.c \
+	lib/sheet/printing.h \
 	lib/sheet/private.h \
 	lib/sheet/sheet.c \
 	lib/sheet/words.h

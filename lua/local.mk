@@ -31,12 +31,15 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/cases/views.h \
 	lua/binding/components.c \
 	lua/binding/conformance.c \
+	lua/binding/csv.c \
 	lua/binding/estimates.c \
 	lua/binding/executors.c \
 	lua/binding/fingerprints.c \
 	lua/binding/influence.c \
 	lua/binding/json.c \
 	lua/binding/models.c \
+	lua/binding/packed.c \
+	lua/binding/packed.h \
 	lua/binding/parcels.c \
 	lua/binding/perturbations.c \
 	lua/binding/plain.c \

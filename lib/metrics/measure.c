@@ -3,16 +3,10 @@
  * AUC is W / (P N), where W counts the pairs in which one of P positive rows outscores one of N
  * negative rows, a tie counting half. Leaving a group out loses the pairs that hold one of its
  * rows, and one sweep up the scores counts those for every group at once. */
+#include "lib/table/order.h"
 #include "ratio.h"
 
 #include <foschia/metrics.h>
-
-#include <stdlib.h>
-
-typedef struct ranked {
-    double score;
-    uint32_t row;
-} ranked;
 
 typedef struct group {
     size_t first_row;
@@ -23,25 +17,17 @@ typedef struct group {
 typedef struct measuring {
     const double *scores;
     const fos_table *truth;
-    ranked *order;
+    fos_keyed *order;   /* with as many to spare */
     uint32_t *group_of; /* each row's, numbered from 0 */
     size_t *next_row;   /* of the same group, or the number of rows */
     group *groups;
     size_t group_count;
 } measuring;
 
-static int compare_scores(const void *first, const void *second)
-{
-    const ranked *a = first, *b = second;
-    if (a->score != b->score)
-        return a->score > b->score ? 1 : -1;
-    return (a->row > b->row) - (a->row < b->row);
-}
-
 /* Passes the negative rows of a run of equal scores by half, so that a tie counts half. */
 static void pass_negatives(measuring *self, size_t positive, size_t from, size_t to, double *passed)
 {
-    for (const ranked *at = self->order + from; at < self->order + to; at++) {
+    for (const fos_keyed *at = self->order + from; at < self->order + to; at++) {
         double half = self->truth->label[at->row] == positive ? 0 : 0.5;
         self->groups[self->group_of[at->row]].negatives += half;
         *passed += half;
@@ -52,8 +38,9 @@ static double sweep(measuring *self, size_t positive, double positives)
 {
     const fos_table *truth = self->truth;
     for (size_t r = 0; r < truth->rows; r++)
-        self->order[r] = (ranked){self->scores[r * truth->classes + positive], (uint32_t)r};
-    qsort(self->order, truth->rows, sizeof *self->order, compare_scores);
+        self->order[r] =
+            (fos_keyed){fos_number_key(self->scores[r * truth->classes + positive]), (uint32_t)r};
+    fos_sort_keyed(self->order, self->order + truth->rows, truth->rows);
     for (group *at = self->groups; at < self->groups + self->group_count; at++)
         at->positives = at->negatives = at->lost = 0;
 
@@ -62,9 +49,9 @@ static double sweep(measuring *self, size_t positive, double positives)
         double tied = 0;
         do
             tied += truth->label[self->order[to++].row] == positive;
-        while (to < truth->rows && self->order[to].score == self->order[from].score);
+        while (to < truth->rows && self->order[to].key == self->order[from].key);
         pass_negatives(self, positive, from, to, &negatives);
-        for (const ranked *at = self->order + from; at < self->order + to; at++) {
+        for (const fos_keyed *at = self->order + from; at < self->order + to; at++) {
             group *own = &self->groups[self->group_of[at->row]];
             bool is_positive = truth->label[at->row] == positive;
             /* A pair within the group is counted from its negative row alone. */
@@ -86,10 +73,10 @@ static void number_groups(measuring *self)
 {
     const fos_table *truth = self->truth;
     for (size_t r = 0; r < truth->rows; r++) {
-        self->order[r] = (ranked){truth->group[r], (uint32_t)r};
+        self->order[r] = (fos_keyed){truth->group[r], (uint32_t)r};
         self->group_of[r] = UINT32_MAX;
     }
-    qsort(self->order, truth->rows, sizeof *self->order, compare_scores);
+    fos_sort_keyed(self->order, self->order + truth->rows, truth->rows);
     for (size_t i = 0; i < truth->rows; i++) {
         size_t row = self->order[i].row, next = i + 1 < truth->rows ? self->order[i + 1].row : row;
         self->next_row[row] =
@@ -151,7 +138,7 @@ int fos_measure(const double *scores, const fos_table *truth, size_t positive,
     fos_arena arena = {0};
     measuring self = {.scores = scores,
                       .truth = truth,
-                      .order = FOS_TAKE(&arena, ranked, truth->rows),
+                      .order = FOS_TAKE(&arena, fos_keyed, 2 * truth->rows),
                       .group_of = FOS_TAKE(&arena, uint32_t, truth->rows),
                       .next_row = FOS_TAKE(&arena, size_t, influence ? truth->rows : 0),
                       .groups = FOS_TAKE(&arena, group, influence ? truth->rows : 1)};

@@ -259,10 +259,23 @@ fos_sheet *fos_read_sheet_as(const fos_registry *registry, const char *path,
     const fos_reader *reader = choose(registry, &file, TABLE, options.encoding, error);
     fos_sheet *sheet = reader ? reader->read_sheet(&file, error) : NULL;
     unload(&file);
+    if (sheet && options.is_text)
+        *options.is_text = !reader->opens_file;
     if (!sheet && reader && !reader->opens_file && options.encoding)
         fos_error_locate(error, "%s, read with encoding=%s", path, options.encoding);
     else if (!sheet)
         fos_error_locate(error, "%s", path);
+    return sheet;
+}
+
+fos_sheet *fos_parse_sheet(const fos_registry *registry, const fos_file *file, fos_error *error)
+{
+    const fos_reader *reader = find(registry, file, TABLE, false);
+    if (!reader)
+        refuse_content(registry, file, TABLE, error);
+    fos_sheet *sheet = reader ? reader->read_sheet(file, error) : NULL;
+    if (!sheet)
+        fos_error_locate(error, "%s", file->path);
     return sheet;
 }
 

@@ -22,9 +22,10 @@ typedef struct decimal {
 bool fos_decimal_parse(const char *text, const char *limit, decimal *number);
 
 /* Faster, where the marks need no survey. Returns how many cells it read, up to the first that is
- * not a finite number with at most a hyphen and a point. */
-size_t fos_decimal_parse_plain(const char *const *cells, size_t count, const char *limit,
-                               double *values);
+ * not a finite number with at most a hyphen, and a point if it takes those. It may read 32 bytes
+ * past a cell's NUL. */
+size_t fos_decimal_parse_plain(const char *const *cells, size_t count, bool takes_points,
+                               const char *limit, double *values);
 
 #ifdef __cplusplus
 }

@@ -88,18 +88,18 @@ static int check_rows(const fos_sheet *sheet, fos_error *error)
     const record *header = &sheet->records[sheet->header];
     const record *end = sheet->records + sheet->record_count;
     if (header + 1 == end)
-        return fos_fail(error, "there are no rows of data below the header on line %zu",
+        return fos_fail(error, "there are no rows of data below the header on line %u",
                         header->line);
     for (const record *row = header + 1; row < end; row++) {
         if (row->span > header->span)
             return fos_fail(error,
-                            "line %zu has %u cells, but the header on line %zu names %u; name "
+                            "line %u has %u cells, but the header on line %u names %u; name "
                             "every column, move any note from beside the table, and in a CSV file "
                             "put quotes around a cell that holds the separator",
                             row->line, row->span, header->line, header->span);
         if (row->cells < header->span)
             return fos_fail(
-                error, "line %zu has %u of the %u cells that the header on line %zu names; %s",
+                error, "line %u has %u of the %u cells that the header on line %u names; %s",
                 row->line, row->cells, header->span, header->line,
                 row + 1 == end ? "the file is cut short, or ends with a note that must be removed"
                                : "complete the row, with NA for a missing value, or remove it");
@@ -124,7 +124,7 @@ static int choose_columns(fos_sheet *sheet, const char **names, fos_error *error
         decimal number;
         if (parse_cell(sheet, name, &number) && number.mark != NO_MARK)
             return fos_fail(error,
-                            "line %zu should name the columns, but holds the number %s; add a "
+                            "line %u should name the columns, but holds the number %s; add a "
                             "header row",
                             header->line, name);
         if (!*name) {
@@ -133,7 +133,7 @@ static int choose_columns(fos_sheet *sheet, const char **names, fos_error *error
                 continue;
             if (sheet->columns > 0)
                 return fos_fail(error,
-                                "column %u has a value on line %zu but no name on line %zu; name "
+                                "column %u has a value on line %u but no name on line %u; name "
                                 "it or remove it",
                                 i + 1, row->line, header->line);
         }
@@ -143,13 +143,13 @@ static int choose_columns(fos_sheet *sheet, const char **names, fos_error *error
     return 0;
 }
 
-static int check_distinct(const char **names, size_t count, size_t line, fos_error *error)
+static int check_distinct(const char **names, size_t count, uint32_t line, fos_error *error)
 {
     qsort((void *)names, count, sizeof *names, by_text);
     for (size_t i = 1; i < count; i++)
         if (strcmp(names[i - 1], names[i]) == 0)
             return fos_fail(error,
-                            "the header on line %zu names two columns '%s'; rename or remove one",
+                            "the header on line %u names two columns '%s'; rename or remove one",
                             line, names[i]);
     return 0;
 }

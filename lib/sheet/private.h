@@ -1,4 +1,4 @@
-/* How a sheet is stored. sheet.c fills it, and layout.c finds the table in it. */
+/* How a sheet is stored. sheet.c and delimited.c fill it, and layout.c finds the table in it. */
 #ifndef LIB_SHEET_PRIVATE_H
 #define LIB_SHEET_PRIVATE_H
 
@@ -6,9 +6,12 @@
 
 #include <foschia/sheet.h>
 
+/* The text is split in blocks of so many bytes, and has so many NULs after it. */
+enum { BLOCK = 64, SLACK = BLOCK };
+
 /* A row of the file with something in it. */
 typedef struct record {
-    size_t line;
+    uint32_t line;
     uint32_t first; /* its first cell */
     uint32_t cells;
     uint32_t span; /* cells up to the last that is not empty */
@@ -42,6 +45,24 @@ static inline bool parse_cell(const fos_sheet *sheet, const char *cell, decimal 
 {
     return fos_decimal_parse(cell, sheet->text + sheet->text_size, number);
 }
+
+/* Each makes room for so many in all, or sets `full`. */
+bool fos_sheet_room_for_text(fos_sheet *sheet, size_t size);
+bool fos_sheet_room_for_cells(fos_sheet *sheet, size_t count);
+
+uint32_t fos_sheet_trim(char *text, uint32_t start, size_t length);
+
+/* Where a stored cell starts once it is trimmed. Padding at its end becomes NULs. */
+static inline uint32_t trim_in_place(char *text, uint32_t start, size_t length)
+{
+    bool may_be_padded =
+        length && ((signed char)text[start] <= ' ' || (signed char)text[start + length - 1] <= ' ');
+    return may_be_padded ? fos_sheet_trim(text, start, length) : start;
+}
+
+/* Unless it is empty. So many bytes of its `text` are not yet known to be UTF-8. */
+int fos_sheet_keep_row(fos_sheet *sheet, record row, size_t unchecked, const char *text,
+                       fos_error *error);
 
 /* Sets `header`, `position` and `columns`. */
 int fos_sheet_lay_out(fos_sheet *sheet, fos_error *error);

@@ -9,7 +9,7 @@
 #include <strings.h>
 #include <utf8proc.h>
 
-enum { BLOCK = WORD * WORD, BATCH_ROWS = 128 };
+enum { BATCH_ROWS = 128 };
 
 fos_sheet *fos_sheet_new(bool comma_locale, fos_error *error)
 {
@@ -46,7 +46,8 @@ static size_t next_capacity(const fos_sheet *sheet, size_t count, size_t size)
     size_t scale = sheet->text_size < SAMPLED_BYTES ? 0 : sheet->expected_size / sheet->text_size;
     size_t guess = (size_t)fmin(1.25 * (double)count * (double)(scale + 1),
                                 (double)MOST_GUESSED_BYTES / (double)size);
-    return guess > 2 * count + 1024 ? guess : 2 * count + 1024;
+    size_t doubled = sheet->text_size ? 2 * count : count; /* the first may be a whole file */
+    return guess > doubled + 1024 ? guess : doubled + 1024;
 }
 
 /* The array with room for `count` items, or as it was with `full` set. */
@@ -94,74 +95,54 @@ static size_t trim(const char **text, size_t length)
     return (size_t)(end - start);
 }
 
-static inline bool may_be_padding(char c)
+uint32_t fos_sheet_trim(char *text, uint32_t start, size_t length)
 {
-    return (signed char)c <= ' ';
-}
-
-/* Where a stored cell starts once it is trimmed. Padding at its end becomes NULs. */
-static inline uint32_t trim_in_place(char *text, uint32_t start, size_t length)
-{
-    if (length == 0 || !(may_be_padding(text[start]) || may_be_padding(text[start + length - 1])))
-        return start;
     const char *kept = text + start;
     size_t end = trim(&kept, length) + (size_t)(kept - text);
     memset(text + end, 0, start + length - end);
     return (uint32_t)(kept - text);
 }
 
-/* Bit i is set if text[i] is the separator, for the first `count` of up to BLOCK characters. */
-static inline uint64_t separators_in(const char *text, size_t count, char separator)
+bool fos_sheet_room_for_text(fos_sheet *sheet, size_t size)
 {
-    uint64_t found = 0;
-    for (size_t at = 0; at < count; at += WORD)
-        found |= bit_for_each(bytes_equal(word_at(text + at), separator)) << at;
-    return count < BLOCK ? found & (((uint64_t)1 << count) - 1) : found;
+    sheet->text = reserve(sheet, sheet->text, &sheet->text_capacity, size + SLACK, 1);
+    return !sheet->full;
 }
 
-void fos_sheet_add_cells(fos_sheet *sheet, const char *text, size_t length, char separator)
+bool fos_sheet_room_for_cells(fos_sheet *sheet, size_t count)
 {
-    size_t start = sheet->text_size, end = start + length;
-    sheet->text = reserve(sheet, sheet->text, &sheet->text_capacity, end + 1 + WORD, 1);
-    if (sheet->full)
-        return;
-    char *stored = sheet->text;
-    memcpy(stored + start, text, length);
-    memset(stored + end, 0, 1 + WORD);
-    stored[end] = separator; /* ends the last cell as it does the others */
-    sheet->text_size = end + 1;
-    for (size_t block = start; block <= end; block += BLOCK) {
-        sheet->starts = reserve(sheet, sheet->starts, &sheet->cell_capacity,
-                                sheet->cell_count + BLOCK, sizeof *sheet->starts);
-        if (sheet->full)
-            return;
-        size_t count = end + 1 - block < BLOCK ? end + 1 - block : BLOCK;
-        uint32_t *next = sheet->starts + sheet->cell_count;
-        record row = sheet->open;
-        for (uint64_t left = separators_in(stored + block, count, separator); left;
-             left &= left - 1) {
-            size_t stop = block + (size_t)__builtin_ctzll(left);
-            stored[stop] = '\0';
-            *next = trim_in_place(stored, (uint32_t)start, stop - start);
-            row.cells++;
-            row.span = stored[*next++] ? row.cells : row.span;
-            start = stop + 1;
-        }
-        if (row.cells <= FOS_MAX_SHEET_COLUMNS) /* otherwise they are only counted */
-            sheet->cell_count = (size_t)(next - sheet->starts);
-        sheet->open = row;
-    }
+    sheet->starts =
+        reserve(sheet, sheet->starts, &sheet->cell_capacity, count, sizeof *sheet->starts);
+    return !sheet->full;
 }
 
 void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length)
 {
-    fos_sheet_add_cells(sheet, text, length, '\0');
+    size_t start = sheet->text_size;
+    if (++sheet->open.cells > FOS_MAX_SHEET_COLUMNS || /* then they are only counted */
+        !fos_sheet_room_for_text(sheet, start + length + 1) ||
+        !fos_sheet_room_for_cells(sheet, sheet->cell_count + 1))
+        return;
+    memcpy(sheet->text + start, text, length);
+    memset(sheet->text + start + length, 0, 1 + SLACK);
+    sheet->text_size += length + 1;
+    start = sheet->starts[sheet->cell_count++] =
+        trim_in_place(sheet->text, (uint32_t)start, length);
+    sheet->open.span = sheet->text[start] ? sheet->open.cells : sheet->open.span;
+}
+
+void fos_sheet_add_cells(fos_sheet *sheet, const char *text, size_t length, char separator)
+{
+    const char *end = text + length;
+    for (const char *stop; (stop = memchr(text, separator, (size_t)(end - text))); text = stop + 1)
+        fos_sheet_add_cell(sheet, text, (size_t)(stop - text));
+    fos_sheet_add_cell(sheet, text, (size_t)(end - text));
 }
 
 static bool is_utf8(const char *text, size_t size)
 {
     uint64_t bits = 0;
-    for (size_t i = 0; i < size; i += WORD) /* NULs follow the text */
+    for (size_t i = 0; i < size; i += WORD) /* more of the sheet follows the text */
         bits |= word_at(text + i);
     if (!(bits & in_each_byte(0x80)))
         return true;
@@ -172,10 +153,10 @@ static bool is_utf8(const char *text, size_t size)
     return step > 0;
 }
 
-int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error)
+int fos_sheet_keep_row(fos_sheet *sheet, record row, size_t unchecked, const char *text,
+                       fos_error *error)
 {
-    record row = sheet->open;
-    sheet->open = (record){.first = (uint32_t)sheet->cell_count};
+    size_t line = row.line;
     sheet->records = reserve(sheet, sheet->records, &sheet->record_capacity,
                              sheet->record_count + 1, sizeof row);
     if (sheet->full)
@@ -188,27 +169,44 @@ int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error)
                         line, FOS_MAX_SHEET_ROWS, FOS_MAX_SHEET_CELLS);
     if (row.span == 0)
         return 0;
-    size_t start = sheet->starts[row.first];
-    if (!is_utf8(sheet->text + start, sheet->text_size - start))
+    if (unchecked && !is_utf8(text, unchecked))
         return fos_fail(error,
                         "line %zu is not UTF-8 text; save the file in UTF-8, or name its encoding, "
                         "as in encoding=windows-1252",
                         line);
-    row.line = line;
     sheet->records[sheet->record_count++] = row;
     return 0;
+}
+
+int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error)
+{
+    record row = sheet->open;
+    sheet->open = (record){.first = (uint32_t)sheet->cell_count};
+    row.line = (uint32_t)line;
+    size_t start = row.span ? sheet->starts[row.first] : sheet->text_size;
+    return fos_sheet_keep_row(sheet, row, sheet->text_size - start,
+                              row.span ? sheet->text + start : "", error);
 }
 
 /* 1,234 or 1.234 is a fraction if the file's unmistakable numbers all use that mark. */
 static void survey_marks(fos_sheet *sheet)
 {
     bool seen[MARKS] = {false};
-    if (sheet->comma_locale || memchr(sheet->text, ',', sheet->text_size))
-        for (size_t i = sheet->records[sheet->header + 1].first; i < sheet->cell_count; i++) {
+    const char *first = record_cell(sheet, &sheet->records[sheet->header + 1], 0);
+    const char *end = sheet->text + sheet->text_size;
+    for (mark own = COMMA; own > NO_MARK; own--) {
+        const char *next = first; /* where the mark next occurs */
+        for (size_t i = sheet->records[sheet->header + 1].first;
+             next && !seen[own] && i < sheet->cell_count; i++) {
+            const char *cell = sheet->text + sheet->starts[i];
+            next =
+                next > cell ? next : memchr(cell, own == COMMA ? ',' : '.', (size_t)(end - cell));
             decimal number;
-            if (parse_cell(sheet, sheet->text + sheet->starts[i], &number) && !number.ambiguous)
-                seen[number.mark] = true;
+            seen[own] = next &&
+                        (i + 1 == sheet->cell_count || next < sheet->text + sheet->starts[i + 1]) &&
+                        parse_cell(sheet, cell, &number) && !number.ambiguous && number.mark == own;
         }
+    }
     sheet->is_decimal[COMMA] = seen[COMMA] && !seen[POINT];
     sheet->is_decimal[POINT] = !seen[COMMA] && (seen[POINT] || !sheet->comma_locale);
 }
@@ -358,8 +356,8 @@ static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, dou
     for (size_t i = 0; i < count; i++)
         cells[i] = record_cell(sheet, &rows[i], sheet->position[column]);
     for (size_t i = 0; i < count; i++) {
-        if (seen->used == POINT && seen->certain)
-            i += fos_decimal_parse_plain(cells + i, count - i, limit, values + first + i);
+        bool takes_points = seen->used == POINT && (seen->certain || sheet->is_decimal[POINT]);
+        i += fos_decimal_parse_plain(cells + i, count - i, takes_points, limit, values + first + i);
         if (i == count)
             break;
         seen->fault = read_number(sheet, cells[i], first + i, seen, values + first + i);

@@ -26,14 +26,7 @@ FOS_INLINE uint64_t word_at(const char *text)
     return word;
 }
 
-/* 0x80 in each byte that is `c`, and 0 in the others. */
-FOS_INLINE uint64_t bytes_equal(uint64_t word, char c)
-{
-    uint64_t low = in_each_byte(0x7f), differs = word ^ in_each_byte((unsigned char)c);
-    return ~(((differs & low) + low) | differs | low);
-}
-
-/* Bit i for each byte i that `bytes_equal` marked. */
+/* Bit i for each byte i whose high bit is set, in a word with no other bits. */
 FOS_INLINE uint64_t bit_for_each(uint64_t marked)
 {
     return (marked >> 7) * 0x0102040810204080U >> 56;

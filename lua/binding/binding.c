@@ -3,6 +3,7 @@
 #include "../places.h"
 #include "callers.h"
 #include "lib/cases/lookalikes.h"
+#include "packed.h"
 
 #include <foschia/caller.h>
 #include <foschia/clusterer.h>
@@ -152,27 +153,19 @@ size_t check_position(lua_State *L, int index, size_t count)
 
 size_t *check_positions(lua_State *L, int index, size_t bound, size_t *count)
 {
-    luaL_checktype(L, index, LUA_TTABLE);
-    *count = lua_rawlen(L, index);
-    size_t *positions = push_memory(L, *count, sizeof *positions);
-    for (size_t i = 0; i < *count; i++) {
-        lua_rawgeti(L, index, (lua_Integer)i + 1);
-        positions[i] = check_position(L, -1, bound);
-        lua_pop(L, 1);
-    }
+    any_list given = check_list(L, index);
+    size_t *positions = push_memory(L, *count = given.count, sizeof *positions);
+    for (size_t i = 0; i < *count; i++)
+        positions[i] = position_at(&given, i, bound);
     return positions;
 }
 
 double *check_numbers(lua_State *L, int index, size_t *count)
 {
-    luaL_checktype(L, index, LUA_TTABLE);
-    *count = lua_rawlen(L, index);
-    double *numbers = push_memory(L, *count, sizeof *numbers);
-    for (size_t i = 0; i < *count; i++) {
-        lua_rawgeti(L, index, (lua_Integer)i + 1);
-        numbers[i] = luaL_checknumber(L, -1);
-        lua_pop(L, 1);
-    }
+    any_list given = check_list(L, index);
+    double *numbers = push_memory(L, *count = given.count, sizeof *numbers);
+    for (size_t i = 0; i < *count; i++)
+        numbers[i] = number_at(&given, i);
     return numbers;
 }
 
@@ -285,7 +278,8 @@ int binding_open(lua_State *L)
         perturbation_functions, plain_functions,      profile_functions,     reason_functions,
         resource_functions,     score_functions,      script_functions,      segmentation_functions,
         sheet_functions,        source_functions,     system_functions,      table_functions,
-        tally_functions,        term_functions,       transformer_functions, worker_functions};
+        tally_functions,        term_functions,       transformer_functions, worker_functions,
+        csv_functions,          packed_functions};
     for (size_t i = 0; i < FOS_COUNT(types); i++)
         define_type(L, types[i].name, types[i].methods);
     lua_newtable(L);

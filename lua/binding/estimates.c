@@ -1,5 +1,5 @@
 /* What a model of a number or of survival says of some rows, and how far that is from the truth. */
-#include "binding.h"
+#include "packed.h"
 
 #include "lib/metrics/concordance.h"
 #include "lib/metrics/errors.h"
@@ -18,7 +18,7 @@ static const char *const metric_names[FOS_ERROR_METRICS] = {
 
 fos_estimate *push_estimates(lua_State *L, size_t rows)
 {
-    estimates *made = push_object(L, ESTIMATES, sizeof *made + rows * sizeof(fos_estimate), NULL);
+    estimates *made = push_block(L, ESTIMATES, sizeof *made + rows * sizeof(fos_estimate));
     made->rows = rows;
     return made->values;
 }
@@ -33,6 +33,16 @@ static int estimates_row(lua_State *L)
     lua_pushnumber(L, own->left);
     lua_pushnumber(L, own->right);
     return 5;
+}
+
+static int estimates_column(lua_State *L)
+{
+    static const char *const names[] = {"value", "doubt", "left", "right", NULL};
+    const estimates *all = check_owned(L, 1, ESTIMATES);
+    const fos_estimate *first = all->values;
+    const double *starts[] = {&first->value, &first->doubt, &first->left, &first->right};
+    push_packed_numbers(L, starts[luaL_checkoption(L, 2, NULL, names)], sizeof *first, all->rows);
+    return 1;
 }
 
 /* The mean over each patient's covered cases, or over all of them if none is. */
@@ -91,7 +101,7 @@ static fos_error_sums push_metrics(lua_State *L, const estimates *all, const fos
 static int push_concordance(lua_State *L, const fos_table *truth, const double *risks,
                             size_t uncovered)
 {
-    double *changes = push_memory(L, truth->rows, sizeof *changes);
+    double *changes = push_scratch(L, truth->rows, sizeof *changes);
     fos_concordance found;
     fos_error error;
     if (fos_concordance_of(truth, risks, &found, changes, &error))
@@ -101,13 +111,14 @@ static int push_concordance(lua_State *L, const fos_table *truth, const double *
     set_number(L, "pairs", found.pairs);
     set_number(L, "uncovered", (double)uncovered / (double)truth->rows);
     lua_newtable(L);
-    set_bytes(L, "c_index", changes, found.groups * sizeof *changes);
+    push_packed_numbers(L, changes, sizeof *changes, found.groups);
+    lua_setfield(L, -2, "c_index");
     return 2;
 }
 
 static int measure_risks(lua_State *L, const estimates *all, const fos_table *truth)
 {
-    double *risks = push_memory(L, all->rows, sizeof *risks);
+    double *risks = push_scratch(L, all->rows, sizeof *risks);
     size_t uncovered = 0;
     for (size_t r = 0; r < all->rows; r++) {
         risks[r] = all->values[r].value;
@@ -162,9 +173,9 @@ static int estimates_measure(lua_State *L)
     const fos_table *truth = check_truth(L, all);
     if (truth->event)
         return measure_risks(L, all, truth);
-    fos_error_sums *of_group = push_memory(L, all->rows, sizeof *of_group);
+    fos_error_sums *of_group = push_scratch(L, all->rows, sizeof *of_group);
     size_t groups = add_by_group(L, all, truth, of_group);
-    double *changes = push_memory(L, groups, sizeof(double[FOS_ERROR_METRICS]));
+    double *changes = push_scratch(L, groups, sizeof(double[FOS_ERROR_METRICS]));
     double metrics[FOS_ERROR_METRICS], without[FOS_ERROR_METRICS];
     fos_error_sums sums = push_metrics(L, all, truth, metrics);
     for (size_t g = 0; g < groups; g++) {
@@ -174,15 +185,15 @@ static int estimates_measure(lua_State *L)
                 isfinite(without[m] - metrics[m]) ? without[m] - metrics[m] : 0;
     }
     lua_newtable(L);
-    for (size_t m = 0; m < FOS_ERROR_METRICS; m++)
-        set_bytes(L, metric_names[m], changes + m * groups, groups * sizeof *changes);
+    for (size_t m = 0; m < FOS_ERROR_METRICS; m++) {
+        push_packed_numbers(L, changes + m * groups, sizeof *changes, groups);
+        lua_setfield(L, -2, metric_names[m]);
+    }
     return 2;
 }
 
 const luaL_Reg estimates_functions[] = {{"concordance", concordance}, {NULL, NULL}};
 
-const luaL_Reg estimates_methods[] = {{"row", estimates_row},
-                                      {"pooled", estimates_pooled},
-                                      {"tally", estimates_tally},
-                                      {"measure", estimates_measure},
-                                      {NULL, NULL}};
+const luaL_Reg estimates_methods[] = {{"row", estimates_row},         {"column", estimates_column},
+                                      {"pooled", estimates_pooled},   {"tally", estimates_tally},
+                                      {"measure", estimates_measure}, {NULL, NULL}};

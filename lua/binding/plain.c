@@ -1,12 +1,14 @@
 /* Plain data as bytes. A value is a tag and then its contents; a table is its list, then its other
  * keys in order, each with its value, then END. So equal data gives equal bytes, which can be
  * hashed, and decoding runs no code. Numbers are in the machine's byte order. */
+#include "packed.h"
 #include "transfer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { NIL = 'n', NO = 'f', YES = 't', WHOLE = 'i', REAL = 'd', TEXT = 's', OPEN = '{', END = '}' };
+enum { PACKED_LIST = 'p' }; /* as a text of its bytes */
 enum { MAX_DEPTH = 100 };
 
 static void release_buffer(void *owned)
@@ -102,7 +104,7 @@ static void append_table(lua_State *L, buffer *to, int depth)
     int table = lua_gettop(L);
     if (depth == MAX_DEPTH)
         luaL_error(L, "plain data is nested at most %d deep, and never in itself", MAX_DEPTH);
-    luaL_checkstack(L, 4, NULL);
+    luaL_checkstack(L, 6, NULL);
     append_tagged(to, OPEN, "", 0);
     lua_Integer listed = 0;
     for (; lua_rawgeti(L, table, listed + 1) != LUA_TNIL; listed++)
@@ -142,6 +144,10 @@ static void pop_value(lua_State *L, buffer *to, int depth)
         uint64_t size = lua_rawlen(L, -1);
         append_tagged(to, TEXT, &size, sizeof size);
         append_bytes(to, lua_tostring(L, -1), size);
+    } else if (luaL_testudata(L, -1, PACKED)) {
+        uint64_t size = lua_rawlen(L, -1);
+        append_tagged(to, PACKED_LIST, &size, sizeof size);
+        append_bytes(to, lua_touserdata(L, -1), size);
     } else if (type == LUA_TTABLE) {
         append_table(L, to, depth);
     } else {
@@ -188,7 +194,7 @@ static int push_value(lua_State *L, cursor *from, int depth)
         lua_Number real;
         uint64_t size;
     } word = {0};
-    if (tag == WHOLE || tag == REAL || tag == TEXT)
+    if (tag == WHOLE || tag == REAL || tag == TEXT || tag == PACKED_LIST)
         memcpy(&word, take_bytes(L, from, sizeof word), sizeof word);
     if (tag == NIL)
         lua_pushnil(L);
@@ -200,6 +206,8 @@ static int push_value(lua_State *L, cursor *from, int depth)
         lua_pushnumber(L, word.real);
     else if (tag == TEXT)
         lua_pushlstring(L, take_bytes(L, from, word.size), word.size);
+    else if (tag == PACKED_LIST)
+        push_packed_copy(L, take_bytes(L, from, word.size), word.size);
     else if (tag == OPEN)
         push_table(L, from, depth);
     else

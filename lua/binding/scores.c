@@ -1,5 +1,5 @@
 /* What a model of classes says of some rows, and how good that is. */
-#include "binding.h"
+#include "packed.h"
 
 #include "lib/metrics/probabilities.h"
 
@@ -15,7 +15,7 @@ typedef struct scores {
 
 double *push_scores(lua_State *L, size_t rows, size_t classes)
 {
-    scores *made = push_object(L, SCORES, sizeof *made + rows * classes * sizeof(double), NULL);
+    scores *made = push_block(L, SCORES, sizeof *made + rows * classes * sizeof(double));
     made->rows = rows;
     made->classes = classes;
     return made->values;
@@ -41,6 +41,27 @@ static int scores_row(lua_State *L)
     for (size_t c = 0; c < all->classes; c++)
         lua_pushnumber(L, row[c]);
     return (int)all->classes + 1;
+}
+
+static int scores_column(lua_State *L)
+{
+    const scores *all = check_owned(L, 1, SCORES);
+    push_packed_numbers(L, all->values + check_position(L, 2, all->classes),
+                        all->classes * sizeof(double), all->rows);
+    return 1;
+}
+
+static item give_winner(const void *from, size_t row)
+{
+    const scores *all = from;
+    size_t winner = fos_winner(all->values + row * all->classes, all->classes);
+    return (item){INTEGER, .whole = winner == all->classes ? 0 : (lua_Integer)winner + 1};
+}
+
+static int scores_winners(lua_State *L)
+{
+    const scores *all = check_owned(L, 1, SCORES);
+    return push_packed(L, all->rows, give_winner, all);
 }
 
 static int scores_overruled(lua_State *L)
@@ -114,7 +135,7 @@ static int scores_measure(lua_State *L)
     const scores *all = check_owned(L, 1, SCORES);
     const fos_table *truth = check_truth(L, all);
     size_t positive = lua_isnoneornil(L, 3) ? FOS_NO_POSITIVE : check_position(L, 3, all->classes);
-    double *influence = push_memory(L, all->rows, FOS_METRIC_COUNT * sizeof *influence);
+    double *influence = push_scratch(L, all->rows, FOS_METRIC_COUNT * sizeof *influence);
     fos_measures measures;
     size_t groups;
     fos_error error;
@@ -123,12 +144,7 @@ static int scores_measure(lua_State *L)
     push_metrics(L, &measures);
     lua_newtable(L);
     for (size_t m = 0; m < FOS_METRIC_COUNT; m++) {
-        luaL_Buffer packed;
-        luaL_buffinit(L, &packed);
-        for (size_t g = 0; g < groups; g++)
-            luaL_addlstring(&packed, (const char *)&influence[g * FOS_METRIC_COUNT + m],
-                            sizeof(double));
-        luaL_pushresult(&packed);
+        push_packed_numbers(L, influence + m, sizeof(double[FOS_METRIC_COUNT]), groups);
         lua_setfield(L, -2, metric_names[m]);
     }
     return 2;
@@ -139,7 +155,7 @@ static int scores_forecasts(lua_State *L)
     const scores *all = check_owned(L, 1, SCORES);
     const fos_table *truth = check_truth(L, all);
     size_t positive = check_position(L, 3, all->classes);
-    fos_forecast *forecasts = push_memory(L, all->rows, sizeof *forecasts);
+    fos_forecast *forecasts = push_scratch(L, all->rows, sizeof *forecasts);
     size_t count = fos_forecasts(all->values, truth, positive, forecasts);
     lua_pushlstring(L, (const char *)forecasts, count * sizeof *forecasts);
     return 1;
@@ -150,7 +166,7 @@ static int scores_best_threshold(lua_State *L)
     const scores *all = check_owned(L, 1, SCORES);
     const fos_table *truth = check_truth(L, all);
     size_t positive = check_position(L, 3, all->classes);
-    fos_forecast *forecasts = push_memory(L, all->rows, sizeof *forecasts);
+    fos_forecast *forecasts = push_scratch(L, all->rows, sizeof *forecasts);
     double threshold =
         fos_youden_threshold(forecasts, fos_forecasts(all->values, truth, positive, forecasts));
     lua_pushnumber(L, threshold);
@@ -179,7 +195,7 @@ static int calibration_slope(lua_State *L)
         luaL_argcheck(L, lua_rawgeti(L, 1, (lua_Integer)f + 1) == LUA_TSTRING, 1, "not forecasts");
         ends[f] = count += lua_rawlen(L, -1) / sizeof(fos_forecast);
     }
-    fos_forecast *forecasts = push_memory(L, count, sizeof *forecasts);
+    fos_forecast *forecasts = push_scratch(L, count, sizeof *forecasts);
     bool any_varies = false;
     for (size_t f = 0, from = 0; f < fits; from = ends[f++], lua_pop(L, 1)) {
         lua_rawgeti(L, 1, (lua_Integer)f + 1);
@@ -196,6 +212,8 @@ static int calibration_slope(lua_State *L)
 }
 
 const luaL_Reg scores_methods[] = {{"row", scores_row},
+                                   {"column", scores_column},
+                                   {"winners", scores_winners},
                                    {"overruled", scores_overruled},
                                    {"tally", scores_tally},
                                    {"measure", scores_measure},

@@ -1,9 +1,8 @@
 /* Sheets of text. */
-#include "binding.h"
+#include "packed.h"
 
 #include <foschia/reader.h>
 
-#include <limits.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -15,10 +14,25 @@ static void release_sheet(void *sheet)
 static int read_sheet(lua_State *L)
 {
     const char *path = luaL_checkstring(L, 1);
-    fos_sheet_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL)};
+    bool is_text = false;
+    fos_sheet_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL), &is_text};
     fos_error error;
     void **sheet = push_owner(L, SHEET, release_sheet);
     *sheet = fos_read_sheet_as(binding_registry(L), path, options, &error);
+    if (!*sheet)
+        raise_error(L, &error);
+    lua_pushboolean(L, is_text);
+    return 2;
+}
+
+static int parse_sheet(lua_State *L)
+{
+    fos_file file = {.path = luaL_checkstring(L, 1)};
+    file.bytes = (const unsigned char *)luaL_checklstring(L, 2, &file.size);
+    luaL_argcheck(L, file.size, 2, "empty");
+    fos_error error;
+    void **sheet = push_owner(L, SHEET, release_sheet);
+    *sheet = fos_parse_sheet(binding_registry(L), &file, &error);
     if (!*sheet)
         raise_error(L, &error);
     return 1;
@@ -59,6 +73,17 @@ static int sheet_line(lua_State *L)
     return 1;
 }
 
+static item give_line(const void *sheet, size_t row)
+{
+    return (item){INTEGER, .whole = (lua_Integer)fos_sheet_line(sheet, row)};
+}
+
+static int sheet_lines(lua_State *L)
+{
+    const fos_sheet *sheet = check_owned(L, 1, SHEET);
+    return push_packed(L, fos_sheet_rows(sheet), give_line, sheet);
+}
+
 static int sheet_uses(lua_State *L)
 {
     static const char *const words[] = {[FOS_USE_UNSTATED] = "",
@@ -74,22 +99,29 @@ static int sheet_uses(lua_State *L)
     return 1;
 }
 
+typedef struct sheet_column {
+    const fos_sheet *sheet;
+    size_t column;
+    bool as_written, *has_apostrophe;
+} sheet_column;
+
+static item give_cell(const void *from, size_t row)
+{
+    const sheet_column *of = from;
+    const char *cell = fos_sheet_cell(of->sheet, row, of->column);
+    *of->has_apostrophe |= *cell == '\'';
+    return (item){STRING, .text = cell,
+                  .length = of->as_written || !fos_cell_is_missing(cell) ? strlen(cell) : 0};
+}
+
 static int sheet_texts(lua_State *L)
 {
     const fos_sheet *sheet = check_owned(L, 1, SHEET);
-    size_t column = check_position(L, 2, fos_sheet_columns(sheet));
-    bool as_written = lua_toboolean(L, 3), has_apostrophe = false;
-    enum { AHEAD = 16 }; /* a column's cells lie a whole row apart */
-    size_t rows = fos_sheet_rows(sheet);
-    lua_createtable(L, (int)rows, 0);
-    for (size_t r = 0; r < rows; r++) {
-        const char *cell = fos_sheet_cell(sheet, r, column);
-        if (r + AHEAD < rows)
-            __builtin_prefetch(fos_sheet_cell(sheet, r + AHEAD, column));
-        lua_pushlstring(L, cell, as_written || !fos_cell_is_missing(cell) ? strlen(cell) : 0);
-        lua_rawseti(L, -2, (lua_Integer)r + 1);
-        has_apostrophe |= *cell == '\'';
-    }
+    bool has_apostrophe = false;
+    sheet_column of = {sheet, check_position(L, 2, fos_sheet_columns(sheet)), lua_toboolean(L, 3),
+                       &has_apostrophe};
+    if (!push_packed(L, fos_sheet_rows(sheet), give_cell, &of))
+        raise_no_memory(L);
     lua_pushboolean(L, has_apostrophe);
     return 2;
 }
@@ -118,21 +150,6 @@ static int sheet_empty_rows(lua_State *L)
             lua_pushboolean(L, true);
             lua_rawseti(L, -2, (lua_Integer)r + 1);
         }
-    }
-    return 1;
-}
-
-static int row_numbers(lua_State *L)
-{
-    lua_Integer count = luaL_checkinteger(L, 1);
-    luaL_argcheck(L, count >= 0 && count <= INT_MAX, 1, "out of range");
-    lua_createtable(L, (int)count, 0);
-    for (lua_Integer row = 1; row <= count; row++) {
-        char digits[sizeof "2147483647"], *end = digits + sizeof digits, *start = end;
-        for (lua_Integer rest = row; rest; rest /= 10)
-            *--start = (char)('0' + rest % 10);
-        lua_pushlstring(L, start, (size_t)(end - start));
-        lua_rawseti(L, -2, row);
     }
     return 1;
 }
@@ -207,14 +224,15 @@ const luaL_Reg sheet_methods[] = {{"rows", sheet_rows},
                                   {"uses", sheet_uses},
                                   {"cell", sheet_cell},
                                   {"line", sheet_line},
+                                  {"lines", sheet_lines},
                                   {"texts", sheet_texts},
                                   {"clear", sheet_clear},
                                   {"empty_rows", sheet_empty_rows},
                                   {NULL, NULL}};
 
 const luaL_Reg sheet_functions[] = {{"read_sheet", read_sheet},
+                                    {"parse_sheet", parse_sheet},
                                     {"sheet_of_texts", sheet_of_texts},
-                                    {"row_numbers", row_numbers},
                                     {"sum_of_rows", sum_of_rows},
                                     {"stack_sheets", stack_sheets},
 

@@ -1,10 +1,12 @@
 /* Tables of features. */
-#include "binding.h"
+#include "packed.h"
+
+#include "lib/sheet/printing.h"
+#include "lib/table/order.h"
 
 #include <foschia/sheet.h>
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -70,12 +72,10 @@ static int table_set_numbers(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
     double *values = fos_table_column(table, check_position(L, 2, table->columns));
-    luaL_checktype(L, 3, LUA_TTABLE);
+    any_list given = check_list(L, 3);
     for (size_t r = 0; r < table->rows; r++) {
-        lua_rawgeti(L, 3, (lua_Integer)r + 1);
-        values[r] = luaL_checknumber(L, -1);
+        values[r] = number_at(&given, r);
         luaL_argcheck(L, !isinf(values[r]), 3, "infinite");
-        lua_pop(L, 1);
     }
     return 0;
 }
@@ -83,15 +83,17 @@ static int table_set_numbers(lua_State *L)
 static int table_set_categories(lua_State *L)
 {
     fos_table *table = check_owned(L, 1, TABLE);
-    size_t column = check_position(L, 2, table->columns), count;
+    size_t column = check_position(L, 2, table->columns);
     fos_names categories = check_names(L, 3);
-    const size_t *codes = check_positions(L, 4, categories.count + 1, &count);
-    luaL_argcheck(L, count == table->rows, 4, "one for each row");
+    any_list codes = check_list(L, 4);
+    luaL_argcheck(L, codes.count == table->rows, 4, "one for each row");
     fos_error error;
     if (fos_table_set_categories(table, column, categories, &error))
         raise_error(L, &error);
-    for (size_t r = 0; r < count; r++)
-        fos_table_column(table, column)[r] = codes[r] < categories.count ? (double)codes[r] : NAN;
+    for (size_t r = 0; r < codes.count; r++) {
+        size_t code = position_at(&codes, r, categories.count + 1);
+        fos_table_column(table, column)[r] = code < categories.count ? (double)code : NAN;
+    }
     return 0;
 }
 
@@ -126,6 +128,14 @@ static int table_value(lua_State *L)
     return 1;
 }
 
+static int table_column(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    push_packed_numbers(L, fos_table_column(table, check_position(L, 2, table->columns)),
+                        sizeof(double), table->rows);
+    return 1;
+}
+
 static int table_picture_side(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
@@ -152,33 +162,41 @@ static int table_format_row(lua_State *L)
         double value = fos_table_column(table, c)[row];
         if (c)
             luaL_addchar(&line, ',');
+        char *start = luaL_prepbuffsize(&line, FOS_NUMBER_BYTES);
         if (!isnan(value))
-            luaL_addsize(&line, (size_t)snprintf(luaL_prepbuffsize(&line, 32), 32, "%.17g", value));
+            luaL_addsize(&line, (size_t)(fos_print_number(start, value, 17) - start));
     }
     luaL_pushresult(&line);
     return 1;
 }
 
-static int table_row_hashes(lua_State *L)
+static int table_first_equals(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
-    uint64_t *hashes = push_memory(L, table->rows, sizeof *hashes);
+    fos_keyed *hashes = push_scratch(L, table->rows, 2 * sizeof *hashes);
     for (size_t c = 0; c < table->columns; c++)
         for (size_t r = 0; r < table->rows; r++)
-            hashes[r] =
-                XXH3_64bits_withSeed(fos_table_column(table, c) + r, sizeof(double), hashes[r]);
+            hashes[r].key =
+                XXH3_64bits_withSeed(fos_table_column(table, c) + r, sizeof(double), hashes[r].key);
+    for (size_t r = 0; r < table->rows; r++)
+        hashes[r].row = (uint32_t)r;
+    fos_sort_keyed(hashes, hashes + table->rows, table->rows);
     lua_createtable(L, (int)table->rows, 0);
-    for (size_t r = 0; r < table->rows; r++) {
-        lua_pushinteger(L, (lua_Integer)hashes[r]);
-        lua_rawseti(L, -2, (lua_Integer)r + 1);
+    lua_Integer distinct = 0;
+    for (size_t i = 0, first = 0; i < table->rows; i++) {
+        first = hashes[i].key == hashes[first].key ? first : i;
+        distinct += first == i;
+        lua_pushinteger(L, (lua_Integer)hashes[first].row + 1);
+        lua_rawseti(L, -2, (lua_Integer)hashes[i].row + 1);
     }
-    return 1;
+    lua_pushinteger(L, distinct);
+    return 2;
 }
 
 static int table_rows_with_gaps(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
-    size_t *gaps = push_memory(L, table->rows, sizeof *gaps), known = 0;
+    size_t *gaps = push_scratch(L, table->rows, sizeof *gaps), known = 0;
     for (size_t c = 0; c < table->columns; c++)
         for (size_t r = 0; r < table->rows; r++)
             gaps[r] += isnan(fos_table_column(table, c)[r]) != 0;
@@ -232,11 +250,10 @@ static int table_take(lua_State *L)
 
 void read_positions(lua_State *L, int index, size_t bound, uint32_t *values, size_t rows)
 {
-    size_t count;
-    const size_t *positions = check_positions(L, index, bound, &count);
-    luaL_argcheck(L, count == rows, index, "one for each row");
+    any_list given = check_list(L, index);
+    luaL_argcheck(L, given.count == rows, index, "one for each row");
     for (size_t r = 0; r < rows; r++)
-        values[r] = (uint32_t)positions[r];
+        values[r] = (uint32_t)position_at(&given, r, bound);
 }
 
 static int table_set_groups(lua_State *L)
@@ -278,12 +295,11 @@ static int table_set_target(lua_State *L)
         return 0;
     if (fos_table_add_events(table, &error))
         raise_error(L, &error);
-    luaL_checktype(L, 4, LUA_TTABLE);
+    any_list events = check_list(L, 4);
     for (size_t r = 0; r < count; r++) {
-        luaL_argcheck(L, lua_rawgeti(L, 4, (lua_Integer)r + 1) == LUA_TBOOLEAN, 4,
-                      "true or false for each row");
-        table->event[r] = lua_toboolean(L, -1);
-        lua_pop(L, 1);
+        item own = item_at(&events, r);
+        luaL_argcheck(L, own.kind == FLAG, 4, "true or false for each row");
+        table->event[r] = own.whole;
     }
     return 0;
 }
@@ -344,10 +360,11 @@ static int join_tables(lua_State *L)
 const luaL_Reg table_methods[] = {{"rows", table_rows},
                                   {"names", table_names},
                                   {"value", table_value},
+                                  {"column", table_column},
                                   {"picture_side", table_picture_side},
                                   {"picture", table_picture},
                                   {"format_row", table_format_row},
-                                  {"row_hashes", table_row_hashes},
+                                  {"first_equals", table_first_equals},
                                   {"rows_with_gaps", table_rows_with_gaps},
                                   {"gaps_by_column", table_gaps_by_column},
                                   {"take", table_take},

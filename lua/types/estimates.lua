@@ -3,6 +3,7 @@
 
 ---What a model of a number gives in place of scores. Its metrics are rmse, mae, r2 and uncovered.
 ---@class foschia.Estimated: foschia.Scores
+---@field column fun(self: foschia.Estimated, name: "value"|"doubt"|"left"|"right"): number[] packed
 local Estimated = {}
 
 ---@param row integer

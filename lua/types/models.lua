@@ -31,12 +31,14 @@ local native = {}
 
 ---@class foschia.Scores
 ---@field tally fun(self: foschia.Scores, truth: foschia.Table): foschia.Metrics without the AUC
+---@field column fun(self: foschia.Scores, class: integer): number[] packed
+---@field winners fun(self: foschia.Scores): integer[] packed; 0 where a row is uncovered
 local Scores = {}
 
 ---@param truth foschia.Table
 ---@param positive integer?
 ---@return foschia.Metrics
----@return table<string, string> influence for each metric, packed doubles: how much it changes
+---@return table<string, number[]> influence for each metric, packed: how much it changes
 ---without each group of `truth`, in order of first appearance
 function Scores:measure(truth, positive) end
 

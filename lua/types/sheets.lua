@@ -8,6 +8,7 @@ local native = {}
 ---@field rows fun(self: foschia.Sheet): integer
 ---@field names fun(self: foschia.Sheet): string[]
 ---@field line fun(self: foschia.Sheet, row: integer): integer
+---@field lines fun(self: foschia.Sheet): integer[] of all its rows, packed
 local Sheet = {}
 
 ---@param row integer
@@ -22,7 +23,7 @@ function Sheet:uses() end
 
 ---@param column integer
 ---@param as_written boolean? otherwise a missing cell is ""
----@return string[]
+---@return string[] packed
 ---@return boolean has_apostrophe some cell starts with one
 function Sheet:texts(column, as_written) end
 ---Empties the cells that hold one of the words, or the same number.
@@ -38,15 +39,17 @@ function Sheet:empty_rows(columns) end
 ---@param sheet string? of a workbook
 ---@param encoding string? of a text
 ---@return foschia.Sheet
+---@return boolean is_text and so no workbook
 function native.read_sheet(path, sheet, encoding) end
+
+---@param name string what messages call it
+---@param text string as a file would hold it
+---@return foschia.Sheet
+function native.parse_sheet(name, text) end
 
 ---@param texts string[]
 ---@return foschia.Sheet sheet whose first column they are; a row's line is its number
 function native.sheet_of_texts(texts) end
-
----@param count integer
----@return string[] numbers from "1"
-function native.row_numbers(count) end
 
 ---The sum of the rows' hashes, which does not depend on their order.
 ---@param sheet foschia.Sheet

@@ -12,7 +12,9 @@ local native = {}
 ---@field picture_side fun(self: foschia.Table): integer? nothing if the rows have no pictures
 ---@field picture fun(self: foschia.Table, row: integer): string a byte for each pixel
 ---@field format_row fun(self: foschia.Table, row: integer): string CSV that reads back exactly
----@field row_hashes fun(self: foschia.Table): integer[]
+---@field column fun(self: foschia.Table, column: integer): number[] packed
+---For each row, the first that has its values; and how many rows are such a first.
+---@field first_equals fun(self: foschia.Table): integer[], integer
 ---@field take fun(self: foschia.Table, rows: integer[]?, names: string[]?): foschia.Table
 local Table = {}
 

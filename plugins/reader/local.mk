@@ -1,7 +1,7 @@
 plugin_LTLIBRARIES += plugins/reader_csv.la
 plugins_reader_csv_la_SOURCES = plugins/reader/csv.c
 plugins_reader_csv_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_reader_csv_la_LIBADD = $(PLUGIN_LIBS) $(CSV_LIBS)
+plugins_reader_csv_la_LIBADD = $(PLUGIN_LIBS)
 
 noinst_LTLIBRARIES += plugins/reader/liborientation.la
 plugins_reader_liborientation_la_SOURCES = plugins/reader/orientation.c plugins/reader/orientation.h

@@ -57,6 +57,7 @@ LUA_TESTS = \
 	tests/lua/numbers_spec.lua \
 	tests/lua/survival_spec.lua \
 	tests/lua/numbering_spec.lua \
+	tests/lua/packed_spec.lua \
 	tests/lua/pairings_spec.lua \
 	tests/lua/patient_names_spec.lua \
 	tests/lua/perturbations_spec.lua \

@@ -83,7 +83,7 @@ describe("fit with a target", function()
       local rest = whole:take(kept)
       for _, metric in ipairs { "rmse", "mae", "r2" } do
         assert.near(model:apply(rest):tally(rest)[metric] - metrics[metric],
-          ("d"):unpack(influence[metric], 8 * position - 7), 1e-12)
+          influence[metric][position], 1e-12)
       end
     end
     local again = native.unpack_table(native.pack_table(whole))
@@ -193,7 +193,8 @@ end)
 describe("prediction intervals", function()
   it("take the conformal quantile of the held-out errors", function()
     local held_out = conformal.held_out()
-    intervals.add(held_out, ("d"):rep(19):pack(table.unpack(lists.range(19))), lists.range(19))
+    local doubts = lists.map(lists.range(19), function() return 1 end)
+    held_out:add(intervals.conformity(lists.range(19), doubts), lists.range(19))
     local calibrated = intervals.calibrate(held_out)
     assert.same({ 10, 18, 19, math.huge }, lists.map({ 0.5, 0.9, 0.95, 0.96 }, function(coverage)
       return intervals.reach(calibrated, coverage)

@@ -35,6 +35,11 @@ local function surname(suffix)
   return function(person) return "Mc" .. string.char(64 + person) .. "ay" .. suffix end
 end
 
+-- Each row's recorded keys, or with 2 the sought ones.
+local function keys_of(cases, which)
+  return lists.map(lists.range(cases.count), (select(which, patient_names.keys(cases))))
+end
+
 describe("a column of patients", function()
   for _, formats in ipairs {
     { "P%02d_pre", "P%02d_post", "P%02d_followup" },
@@ -108,7 +113,7 @@ describe("a column of patients", function()
     } do
       local cases = opened(strangers(name_of))
       assert.same({}, cases.notes)
-      local keys = lists.map(patient_names.keys(cases), function(own) return own[1] end)
+      local keys = lists.map(keys_of(cases, 1), function(own) return own[1] end)
       assert.same({ 120, 120 }, { #lists.distinct(cases.patients), #lists.distinct(keys) })
     end
   end)
@@ -145,8 +150,8 @@ describe("a column of patients", function()
   it("gives keys that find a person in another cohort, and nobody else", function()
     local function found(old, new)
       local is_recorded =
-        lists.positions(lists.join(table.unpack((patient_names.keys(opened(table_of(old)))))))
-      local _, sought = patient_names.keys(opened(table_of(new)))
+        lists.positions(lists.join(table.unpack(keys_of(opened(table_of(old)), 1))))
+      local sought = keys_of(opened(table_of(new)), 2)
       return #lists.filter(sought, function(keys)
         return lists.filter(keys, function(key) return is_recorded[key] end)[1]
       end)

@@ -33,7 +33,7 @@ describe("a report", function()
   end)
 
   it("shows of any note only what names no case", function()
-    local names = privacy.names { { id = "7", patient = "Mary Shelley" } }
+    local names = privacy.names({ "7" }, { "Mary Shelley" })
     for note, shown in pairs {
       ["7 files were left out: Smith.png, Jones.png."] = "7 files were left out; see summary.txt.",
       ["2 were joined\n  Smith and Jones"] = "2 were joined; see summary.txt.",

@@ -2,6 +2,7 @@ local files = require "foschia.base.files"
 local fos = require "foschia"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local seen_file = require "foschia.pipeline.seen_file"
 local support = require "support"
 
 local function file(text)
@@ -54,12 +55,13 @@ describe("the record of a model's training cases", function()
   end)
 
   it("has hashes that no other model's has", function()
-    local own = native.json_decode(record).seen.patients
-    local other = support.read(study.folder .. "/models/compact.fold-1.trial-1.seen")
-    assert.equal(40 * 12, #own)
-    for hash in own:gmatch(("."):rep(12)) do
-      assert.is_nil(other:find(hash))
-    end
+    local own = seen_file.load { path = study.model, hash = native.hash(text) }
+    local path = study.folder .. "/models/compact.fold-1.trial-1.json"
+    local other = seen_file.load { path = path, hash = native.hash(support.read(path)) }
+    local names = lists.map(lists.range(40), function(at) return ("mrn%d."):format(at) end)
+    assert.same({ 40, 32, 0 }, { #native.find_concealed(own.salt, names, own.patients),
+      #native.find_concealed(other.salt, names, other.patients),
+      #native.find_concealed(own.salt, names, other.patients) })
   end)
 
   it("serves wherever the two files are moved together", function()
@@ -73,18 +75,43 @@ describe("the record of a model's training cases", function()
   end)
 
   it("is refused if it is damaged, or of a later release", function()
-    local own = native.json_decode(record).seen.patients
     for _, damaged in ipairs { "", "[]\n", record:sub(1, 200), record .. "x",
-      (record:gsub(own, own:sub(13) .. own:sub(1, 12))) } do
+      record:sub(1, -2) .. string.char(record:byte(-1) ~ 1),
+      (record:gsub('"patients": ?', "%09999", 1)) } do
       refuses(beside(text, damaged), second, "m.seen", "damaged")
     end
-    refuses(beside(text, (record:gsub('("format_version": ?)1', "%12"))), second, "upgrade")
+    refuses(beside(text, (record:gsub('("format_version": ?)2', "%13"))), second, "upgrade")
+  end)
+
+  -- As release 0.3.0 spelt the hash of one value.
+  local function in_letters(salt, value)
+    local step, letters = 0, ""
+    for at, byte in ipairs { native.conceal(salt, { value }):byte(1, -1) } do
+      step = step | (byte & 127) << 7 * (at - 1)
+    end
+    for at = 0, 11 do
+      local digit = ((step - 1) >> 4 * at & 15) + 1
+      letters = letters .. ("bcdfghjklmnqrtvw"):sub(digit, digit)
+    end
+    return letters
+  end
+
+  it("is still read in its first format, and refused there if it is damaged", function()
+    local hashes = { in_letters("salt", "mrn12."), in_letters("salt", "mrn7.") }
+    table.sort(hashes)
+    local function with(patients)
+      return beside(text, native.json_encode { format = "foschia-seen", format_version = 1,
+        checksum = native.hash "", model = native.hash(text),
+        seen = { salt = "salt", patients = patients } } .. "\n")
+    end
+    refuses(with(hashes[1] .. hashes[2]), first, "6 of 120 cases", "MRN-12", "MRN-7")
+    refuses(with(hashes[2] .. hashes[1]), second, "damaged")
   end)
 
   it("is still read from within a model of format 2, whose copy lacks it", function()
     local old = native.json_decode(text)
     old.format_version = 2
-    old.seen = { salt = "salt", patients = native.conceal("salt", { "mrn-12" }) }
+    old.seen = { salt = "salt", patients = in_letters("salt", "mrn-12") }
     local model = beside(native.json_encode(old), nil)
     refuses(model, first, "3 of 120 cases", "patient MRN-12")
     local folder = evaluate(model, second)

@@ -105,8 +105,8 @@ describe("an interval by patient", function()
         for _, score in ipairs(scores) do
           sum = sum + score
         end
-        estimates.add(evidence, fold, sum / 12 + fit_noise * support.normal(), table.concat(
-          series(12, function(i) return ("d"):pack((sum - scores[i]) / 11 - sum / 12) end)))
+        estimates.add(evidence, fold, sum / 12 + fit_noise * support.normal(),
+          series(12, function(i) return (sum - scores[i]) / 11 - sum / 12 end))
       end
     end
     return estimates.by_patient(evidence, { tested = tested, repeats = 1 })

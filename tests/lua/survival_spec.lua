@@ -85,8 +85,7 @@ describe("Harrell's C", function()
       assert.near(plain_c(rows), metrics.c_index, 1e-14)
       for position, group in ipairs(lists.distinct(column "group")) do
         local others = lists.filter(rows, function(row) return row.group ~= group end)
-        assert.near(plain_c(others) - plain_c(rows),
-          ("d"):unpack(influence.c_index, 8 * position - 7), 1e-14)
+        assert.near(plain_c(others) - plain_c(rows), influence.c_index[position], 1e-14)
       end
     end
   end)
@@ -103,10 +102,11 @@ describe("two Kaplan-Meier curves", function()
   local placebo = curve { 1, 1, 2, 2, 3, 4, 4, 5, 5, 8, 8, 8, 8, 11, 11, 12, 12, 15, 17, 22, 23 }
 
   it("give the textbook's figures", function()
-    assert.near(0.8571, treated[1].survival, 1e-4)
-    assert.near(0.6197, treated[1].low, 1e-4)
-    assert.near(0.9516, treated[1].high, 1e-4)
-    assert.near(0.4482, treated[#treated].survival, 1e-4)
+    local steps = statistics.steps(treated)
+    assert.near(0.8571, steps[1].survival, 1e-4)
+    assert.near(0.6197, steps[1].low, 1e-4)
+    assert.near(0.9516, steps[1].high, 1e-4)
+    assert.near(0.4482, steps[#steps].survival, 1e-4)
     assert.same({ 23, 8 }, { statistics.median(treated), statistics.median(placebo) })
     local chi_squared, p = statistics.log_rank(placebo, treated)
     assert.near(16.793, chi_squared, 1e-3)
@@ -117,9 +117,21 @@ describe("two Kaplan-Meier curves", function()
     assert.near(10.094, high, 1e-3)
   end)
 
+  it("have few steps for very many times, and are still exact at round ones", function()
+    local weeks = lists.map(lists.range(40000), function(at) return at / 100 end)
+    local steps = statistics.steps(curve(weeks))
+    assert.is_true(#steps < 15000)
+    assert.equal(#weeks, lists.sum(lists.map(steps, function(step) return step.events end)))
+    for _, time in ipairs { 0.1, 7.3, 50, 399 } do
+      local step = lists.find(steps, function(own) return own.time >= time end)
+      assert.same({ time, 40001 - math.floor(100 * time + 0.5) }, { step.time, step.at_risk })
+      assert.near(1 - time / 400, step.survival, 1e-9)
+    end
+  end)
+
   it("have no hazard ratio if one has no event, and no test if one is empty", function()
     local ratio, p = statistics.hazard_ratio(placebo, curve { -9, -30 }),
-      select(2, statistics.log_rank(placebo, {}))
+      select(2, statistics.log_rank(placebo, curve {}))
     assert.is_true(ratio ~= ratio and p ~= p)
   end)
 end)

@@ -225,7 +225,8 @@ describe("the hashes in a record of training cases", function()
     local image = support.file("a.png", support.png(4, 4, function(x, y) return 16 * x + y end))
     local extracted = require("foschia.data.extraction").run(
       require("foschia.data.dataset").open(fos.dataset(image)), {})
-    assert.same({ "fnhdfwjfhjfq", "llgjqvbrbvqj", "drbfrdjkmkmf" }, lists.map(
+    local released = { "fnhdfwjfhjfq", "llgjqvbrbvqj", "drbfrdjkmkmf" }
+    assert.same(lists.map(released, native.concealed_from_letters), lists.map(
       { "p1", native.fingerprints(row)[1], extracted.image_hashes[1] },
       function(value) return native.conceal("salt", { value }) end))
   end)

@@ -56,6 +56,11 @@ describe("a workbook", function()
       (scans.printed { "predict", out, book, "sheet=test" }))
   end)
 
+  it("is the only table for which sheet= has an effect", function()
+    local text = support.file("a.csv", table_of("A", 8))
+    support.refuses({ "fit", text, "class=grade", "sheet=Train" }, "a.csv", "sheet= has no effect")
+  end)
+
   it("may be the clinical table, on a sheet of its own", function()
     local own = support.file("own.csv", "patient,x\nB2,1\nB1,2\n")
     assert.same({ "low", "high" },

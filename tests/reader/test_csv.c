@@ -56,6 +56,60 @@ static void quoted_cells_and_lines_are_kept(void **state)
     fos_sheet_free(sheet);
 }
 
+enum { ANY_ROWS = 12, ANY_COLUMNS = 4, CELL_BYTES = 150 };
+
+/* Writes a cell of letters and of all that needs quotes, and returns how many lines it adds. */
+static size_t write_any_cell(fos_random *random, char *cell, char **to)
+{
+    static const char *const pieces[] = {"a",    "bc",  ",",  "\"",      "\n",
+                                         "\r\n", "\rz", " x", "\xc3\xa0"};
+    size_t kinds = fos_random_below(random, 2) ? FOS_COUNT(pieces) : 2, lines = 0;
+    char *end = stpcpy(cell, "<");
+    for (size_t left = fos_random_below(random, CELL_BYTES / 3); left > 0; left--) {
+        const char *piece = pieces[fos_random_below(random, kinds)];
+        lines += *piece == '\n' || *piece == '\r';
+        end = stpcpy(end, piece);
+    }
+    stpcpy(end, ">");
+    bool is_quoted = strpbrk(cell, ",\"\r\n") || fos_random_below(random, 4) == 0;
+    const char *padding = fos_random_below(random, 8) ? "" : " ", *quote = is_quoted ? "\"" : "";
+    *to = stpcpy(stpcpy(*to, padding), quote);
+    for (const char *at = cell; *at; *(*to)++ = *at++)
+        if (*at == '"')
+            *(*to)++ = '"';
+    *to = stpcpy(stpcpy(*to, quote), padding);
+    return lines;
+}
+
+static void any_cells_read_back_wherever_they_fall_in_a_block(void **state)
+{
+    (void)state;
+    static const char *const endings[] = {"\n", "\r\n", "\r"};
+    static char text[ANY_ROWS * ANY_COLUMNS * 2 * CELL_BYTES],
+        cells[ANY_ROWS][ANY_COLUMNS][CELL_BYTES];
+    fos_random random = fos_random_start(1);
+    for (size_t round = 0; round < 600; round++) {
+        char *to = stpcpy(text, "a,b,c,d");
+        size_t lines[ANY_ROWS], line = 1;
+        for (size_t r = 0; r < ANY_ROWS; r++) {
+            lines[r] = ++line;
+            for (size_t c = 0; c < ANY_COLUMNS; c++) {
+                to = stpcpy(to, c ? "," : endings[round % 3]);
+                line += write_any_cell(&random, cells[r][c], &to);
+            }
+        }
+        stpcpy(to, round % 2 ? endings[round % 3] : "");
+        fos_sheet *sheet = parse(text);
+        assert_int_equal(fos_sheet_rows(sheet), ANY_ROWS);
+        for (size_t r = 0; r < ANY_ROWS; r++) {
+            assert_int_equal(fos_sheet_line(sheet, r), lines[r]);
+            for (size_t c = 0; c < ANY_COLUMNS; c++)
+                assert_string_equal(fos_sheet_cell(sheet, r, c), cells[r][c]);
+        }
+        fos_sheet_free(sheet);
+    }
+}
+
 static void faults_name_their_line_and_cause(void **state)
 {
     (void)state;
@@ -317,6 +371,7 @@ static void too_many_rows_are_refused(void **state)
 
 TEST_MAIN(cmocka_unit_test(files_as_people_save_them_read_alike),
           cmocka_unit_test(quoted_cells_and_lines_are_kept),
+          cmocka_unit_test(any_cells_read_back_wherever_they_fall_in_a_block),
           cmocka_unit_test(faults_name_their_line_and_cause),
           cmocka_unit_test(a_mark_is_decimal_only_on_evidence),
           cmocka_unit_test(numbers_round_exactly_as_strtod_does),

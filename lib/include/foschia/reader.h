@@ -96,11 +96,16 @@ FOS_API fos_sheet *fos_read_sheet(const fos_registry *registry, const char *path
 typedef struct fos_sheet_options {
     const char *sheet;    /* of a workbook */
     const char *encoding; /* of a text, as iconv names it; otherwise UTF-8 */
+    bool *is_text;        /* is told whether the file is one, and so has no sheets to choose from */
 } fos_sheet_options;
 
 /* A reader that does not open files itself gets the table inflated from any gzip, and in UTF-8. */
 FOS_API fos_sheet *fos_read_sheet_as(const fos_registry *registry, const char *path,
                                      fos_sheet_options options, fos_error *error);
+
+/* Of text in UTF-8 that is in memory. The file's `path` only names it in an error. */
+FOS_API fos_sheet *fos_parse_sheet(const fos_registry *registry, const fos_file *file,
+                                   fos_error *error);
 
 /* The most bytes that a compressed table may unpack to. */
 FOS_API size_t fos_most_unpacked(size_t packed);

@@ -61,9 +61,14 @@ FOS_API void fos_sheet_expect(fos_sheet *sheet, size_t bytes);
 /* Copies the text, which holds no NUL. A failure is reported when the row ends. */
 FOS_API void fos_sheet_add_cell(fos_sheet *sheet, const char *text, size_t length);
 
-/* The same for each cell between separators, in one pass. */
+/* The same for each cell between separators. */
 FOS_API void fos_sheet_add_cells(fos_sheet *sheet, const char *text, size_t length, char separator);
 FOS_API int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error);
+
+/* In place of those, for a new sheet: all the rows of a text whose cells may be in double quotes,
+ * as in RFC 4180. The text starts on `line`, has at most 2^31 bytes, and is followed by a NUL. */
+FOS_API int fos_sheet_split(fos_sheet *sheet, const char *text, size_t length, char separator,
+                            size_t line, fos_error *error);
 
 /* Finds the header, and refuses rows that do not fit it. */
 FOS_API int fos_sheet_finish(fos_sheet *sheet, fos_error *error);

@@ -1,34 +1,15 @@
 -- Writing CSV in which users' text stays text.
-local csv = {}
+local native = require "foschia.native"
 
----A spreadsheet would run such a cell as a formula.
----@param text string
----@return boolean
-local function is_formula(text)
-  return text:find "^'*[=+%-@\t\r]." ~= nil and not tonumber(text)
-end
+local csv = { cell = native.csv_cell }
 
----A number, or text. NaN, which stands for undefined, is an empty cell.
----@param value string|number
----@return string
-function csv.cell(value)
-  if math.type(value) == "float" then
-    return value ~= value and "" or ("%.15g"):format(value)
-  end
-  local text = tostring(value)
-  if text:find "^%w[%w_.%- ]*$" then -- most cells, in one match instead of two
-    return text
-  elseif is_formula(text) then
-    text = "'" .. text
-  end
-  return text:find '[,;"\t\r\n]' and '"' .. text:gsub('"', '""') .. '"' or text
-end
+local LINES_A_WRITE = 2048
 
 ---Undoes the apostrophe that `cell` puts before a formula, so that our own files read back.
 ---@param text string
 ---@return string
 function csv.unguard(text)
-  return text:byte() == 39 and is_formula(text:sub(2)) and text:sub(2) or text
+  return text:byte() == 39 and native.is_formula(text:sub(2)) and text:sub(2) or text
 end
 
 ---Without the end of the line.
@@ -40,6 +21,16 @@ function csv.row(values)
     cells[index] = csv.cell(value)
   end
   return table.concat(cells, ",")
+end
+
+---Hands over lines in blocks, so that no large file is ever in memory.
+---@param columns foschia.CsvColumn[]
+---@param count integer of lines
+---@param write fun(lines: string)
+function csv.stream(columns, count, write)
+  for first = 1, count, LINES_A_WRITE do
+    write(native.csv_lines(columns, first, math.min(count, first + LINES_A_WRITE - 1)))
+  end
 end
 
 return csv

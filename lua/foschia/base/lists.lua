@@ -1,5 +1,7 @@
 -- Small helpers for lists. `pairs` changes its order from run to run, so nothing that reaches a
 -- result iterates with it.
+local native = require "foschia.native"
+
 local lists = {}
 
 ---Orders numbers by value and before words, and words without regard to case.
@@ -75,7 +77,7 @@ end
 ---@return T[]
 function lists.distinct(list)
   local seen, distinct = {}, {}
-  for _, item in ipairs(list) do
+  for _, item in ipairs(native.coded_items(list) or list) do
     if not seen[item] then
       seen[item] = true
       distinct[#distinct + 1] = item
@@ -188,8 +190,19 @@ end
 ---@param count integer
 ---@return integer[]
 function lists.others(taken, count)
-  local is_taken = lists.positions(taken)
-  return lists.filter(lists.range(count), function(number) return not is_taken[number] end)
+  local others, kept = lists.range(count), 0
+  for _, number in ipairs(taken) do
+    others[number] = others[number] and 0
+  end
+  for position = 1, count do
+    local number = others[position]
+    others[position] = nil
+    if number > 0 then
+      kept = kept + 1
+      others[kept] = number
+    end
+  end
+  return others
 end
 
 ---@generic K, T

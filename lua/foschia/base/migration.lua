@@ -2,8 +2,24 @@
 -- are, and no other module knows of an earlier layout. What a release never measured, such as the
 -- baselines, stays absent, as does any table without rows.
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 
 local migration = { MODEL_VERSION = 3, RUN_VERSION = 1 }
+
+---Up to 0.3.0, a record of training cases spelt its hashes in letters. Damaged ones become false.
+---@param record any it is changed
+---@return any record
+function migration.seen(record)
+  for _, field in ipairs(type(record) == "table" and { "patients", "images", "rows" } or {}) do
+    if type(record[field]) == "string" then
+      record[field] = native.concealed_from_letters(record[field]) or false
+    end
+  end
+  if type(record) == "table" then
+    migration.seen(record.in_rules)
+  end
+  return record
+end
 
 ---@param model table a model file of any released version; it is changed
 ---@return table? seen the record of its training cases, which version 2 held inside
@@ -20,7 +36,7 @@ function migration.model(model)
       stage.params.estimate = false
     end
   end
-  local seen = model.seen
+  local seen = migration.seen(model.seen)
   model.seen, model.outcome = nil, model.outcome or "classes"
   return seen
 end

@@ -1,7 +1,8 @@
 -- Selecting, grouping and ordering rows, which are tables with the same fields.
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 
-local query = {}
+local query = { order = native.order }
 
 ---@generic T
 ---@param rows T[]
@@ -50,20 +51,9 @@ function query.grouped_by(rows, column)
   return query.grouped(rows, query.column(rows, column))
 end
 
----@param values number[]
----@param sign integer 1 puts the smallest first, and -1 the largest
----@return integer[] positions of which the earlier comes first among equals
-function query.order(values, sign)
-  local order = lists.range(#values)
-  table.sort(order, function(a, b)
-    return sign * values[a] < sign * values[b] or values[a] == values[b] and a < b
-  end)
-  return order
-end
-
 ---@param rows table[]
 ---@param column string of numbers
----@param sign integer as above
+---@param sign integer 1 puts the smallest first, and -1 the largest
 ---@param name string the column that orders equals
 ---@return table[] copy
 function query.sorted(rows, column, sign, name)
@@ -79,9 +69,11 @@ end
 ---@param items (string|integer)[]
 ---@return foschia.Frequency[] frequencies from the commonest item to the rarest
 function query.frequencies(items)
-  return query.sorted(lists.map(query.grouped(items, items), function(equal)
-    return { name = equal[1], count = #equal }
-  end), "count", -1, "name")
+  local counted = {}
+  for name, count in pairs(lists.tally(items)) do
+    counted[#counted + 1] = { name = name, count = count }
+  end
+  return query.sorted(counted, "count", -1, "name")
 end
 
 return query

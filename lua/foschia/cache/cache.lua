@@ -72,8 +72,9 @@ end
 ---@param kind string
 ---@param key string
 ---@param value any plain data, with no ids of cases or patients
-function cache.put(kind, key, value)
-  local body = cache.largest() > 0 and plain.encode(value)
+---@param encoded string? its bytes, if they are at hand
+function cache.put(kind, key, value, encoded)
+  local body = cache.largest() > 0 and (encoded or plain.encode(value))
   local folder = body and #body <= cache.largest() and folder_for(kind)
   if not (body and folder) then
     return

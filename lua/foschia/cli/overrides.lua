@@ -109,7 +109,7 @@ end
 local function test_cohort(path)
   local test = overrides.dataset(dataset.new(path))
   test.fold, test.clinical = nil, arguments.take_undeclared "test_clinical" or test.clinical
-  test.is_test_cohort = true
+  test.is_test_cohort, test.shares_sheet = true, true
   for _, name in ipairs(data_options.of_tables) do
     -- A folder of images has no table but the clinical one.
     local option = (test.path or test.sources) and name or "clinical_" .. name
@@ -159,6 +159,9 @@ function overrides.study(given)
     end
     made.outlines = arguments.take_undeclared "outlines" or made.outlines
     made.test = test and test_cohort(test) or made.test
+    if test and type(made.data) == "table" then
+      made.data.shares_sheet = true
+    end
     made.split, made.seed = split_of(made.split), invocation.seed or made.seed
   end
   return made

@@ -28,6 +28,7 @@ function class_names.rename(cases, map)
     new_name[tostring(old)], new_name[key], unused[key] = new, map[key] or new, true
   end
   local present = lists.distinct(cases.classes or {})
+  cases.classes = cases.classes and lists.join(cases.classes) -- which may be packed
   for row, old in ipairs(cases.classes or {}) do
     local new = new_name[old] or new_name[spelling.key(old)]
     cases.classes[row], renamed[row], unused[spelling.key(old)] = new or old, new and true, nil

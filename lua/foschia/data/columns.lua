@@ -115,13 +115,30 @@ end
 
 ---@param column integer?
 ---@param as_written boolean? keeps a cell such as "NA", which may be a name
----@return string[]? cells "" where one is missing
-function Columns:texts(column, as_written)
+---@return string[]? cells packed; "" where one is missing
+function Columns:packed_texts(column, as_written)
   if not column then
     return nil
   end
   local cells, has_apostrophe = self.sheet:texts(column, as_written)
-  return has_apostrophe and lists.map(cells, csv.unguard) or cells
+  return has_apostrophe and native.pack_list(lists.map(cells, csv.unguard)) or cells
+end
+
+---The same as a list that may be changed.
+---@param column integer?
+---@param as_written boolean?
+---@return string[]?
+function Columns:texts(column, as_written)
+  return column and lists.join(self:packed_texts(column, as_written))
+end
+
+---Frees a file's text. Its names and its lines are still known.
+function Columns:drop_cells()
+  if not self.is_in_memory and self.sheet.lines then
+    local whole <close> = self.sheet
+    local lines = whole:lines()
+    self.sheet = { line = function(_, row) return lines[row] end } --[[@as foschia.Sheet]]
+  end
 end
 
 ---@param column integer
@@ -158,9 +175,9 @@ end
 ---@return boolean
 function Columns:holds_only_words(column)
   local usual, shares_a_unit = nil, true
-  for row = 1, self.sheet:rows() do
-    local text, is_missing = self:cell(row, column)
-    if not is_missing then
+  local cells = self:packed_texts(column) or {}
+  for _, text in ipairs(native.coded_items(cells) or cells) do
+    if text ~= "" then
       local sign, unit = text:match "^([^%w.,]*)[.,]?%d[%d.,' \u{a0}\u{202f}]*(%D*[23]?)$"
       local rest = unit and sign:gsub("[+%-<>~%s]", "") .. unit
       if rest == "" or tonumber(text) or text:find "^%(.*%dj%)$" then
@@ -189,14 +206,15 @@ function columns.set_categories(features, position, cells, most, path)
       usual[text] = text:find "^%d" and spelling.key(text) or text
     end
   end
-  local codes, categories = spelling.number(lists.pick(usual, cells))
+  local codes, categories = spelling.number(lists.pick(usual, distinct))
   if #categories > most then
     local name = features:names()[position]
     check.fail("%s: the column '%s' has %d different texts, such as '%s': too many to be "
       .. "categories. If it is an identifier or a note, say ignore=%s", path, name, #categories,
       categories[1], name)
   end
-  features:set_categories(position, categories, codes)
+  local rows = select(2, native.coded_items(cells)) or lists.pick(is_listed, cells)
+  features:set_categories(position, categories, native.pack_list(codes, rows))
 end
 
 ---@param features foschia.Table
@@ -204,7 +222,7 @@ end
 ---@param column integer
 ---@param most integer
 function Columns:read_categories(features, position, column, most)
-  columns.set_categories(features, position, self:texts(column) or {}, most, self.path)
+  columns.set_categories(features, position, self:packed_texts(column) or {}, most, self.path)
 end
 
 ---@param column integer
@@ -242,8 +260,7 @@ function Columns:values(column, is_categorical)
   elseif problem then
     check.fail("%s: %s", self.path, problem)
   end
-  return lists.map(lists.range(numbers:rows()), function(row) return numbers:value(row, 1) end),
-    false
+  return lists.join(numbers:column(1)), false
 end
 
 ---The features to learn from: every column that has no role. One that holds words is categorical.
@@ -370,7 +387,7 @@ function columns.of(sheet, dataset, is_one_of_two)
   self.categorical = named_by("categorical", "for categorical=")
   local site = (dataset.site or ""):lower() ~= "site" and self:find "site" or nil
   if site and not ignored[site] and (columns.names_site_as_feature(dataset)
-    or vocabulary.are_in_the_body(self:texts(site) or {})) then
+    or vocabulary.are_in_the_body(self:packed_texts(site) or {})) then
     self.site_of_tumour = site
   end
   for _, role in ipairs(lists.join(ROLES, dataset.event and { "event" })) do
@@ -405,8 +422,10 @@ end
 
 ---@param dataset foschia.Dataset
 ---@return foschia.Sheet
+---@return boolean is_text
 local function read_file(dataset)
-  local is_read, sheet = pcall(native.read_sheet, dataset.path, dataset.sheet, dataset.encoding)
+  local is_read, sheet, is_text =
+    pcall(native.read_sheet, dataset.path, dataset.sheet, dataset.encoding)
   local problem = is_read and "" or tostring(sheet)
   local option = problem:match " (encoding)=" or problem:match " (sheet)="
   if option and dataset.is_test_cohort then
@@ -416,14 +435,21 @@ local function read_file(dataset)
     check.fail("%s\n%s= is for both tables, and clinical_%s= for the clinical one alone", problem,
       option, option)
   end
-  return is_read and sheet or error(problem, 0)
+  return is_read and sheet or error(problem, 0), is_text
 end
 
 ---@param dataset foschia.Dataset
 ---@param is_one_of_two boolean?
 ---@return foschia.Columns
 function columns.read(dataset, is_one_of_two)
-  local sheet = dataset.held and memory_sheet.new(dataset.held) or read_file(dataset)
+  if dataset.held then
+    return columns.of(memory_sheet.new(dataset.held), dataset, is_one_of_two)
+  end
+  local sheet, is_text = read_file(dataset)
+  if is_text and dataset.sheet and not (dataset.shares_sheet or is_one_of_two) then
+    check.fail("%s is a table in text, and no workbook, so sheet= has no effect; remove it",
+      dataset.path)
+  end
   return columns.of(sheet, dataset, is_one_of_two)
 end
 

@@ -43,6 +43,7 @@ local dataset = {
 ---@field clinical_sheet string? its own, in place of `sheet`
 ---@field clinical_encoding string?
 ---@field is_test_cohort boolean? the command line named it with `test=`
+---@field shares_sheet boolean? `sheet` may be meant for another table that was named with it
 ---@field is_second_table boolean? it is the clinical table of data that has a table too
 ---@field target string? the column of a number to predict, in place of a class
 ---@field time string? the column of a survival time, in place of a class
@@ -116,7 +117,7 @@ local function gather(made, sources)
       check.refuse(nil, "fos.dataset: only files and folders can be fused, and %s is neither",
         check.shown(source))
     end
-    local own = { kind = "dataset", folders = made.folders }
+    local own = { kind = "dataset", folders = made.folders, shares_sheet = true }
     for _, option in ipairs(lists.join(options.of_tables, options.of_columns, options.of_files,
       options.of_pixels)) do
       own[option] = made[option]

@@ -163,10 +163,10 @@ end
 ---@return string[]? files of the first row, if it lists images
 function index_reader.of(sheet, from, how)
   local role = sheet.role
-  local found = { id = sheet:texts(role.id, true) or native.row_numbers(sheet.sheet:rows()),
-    fold_group = sheet:texts(role.fold_group) }
+  local found = { fold_group = sheet:texts(role.fold_group),
+    id = sheet:packed_texts(role.id, true) or native.row_numbers(sheet.sheet:rows()) }
   for _, name in ipairs { "class", "event", "patient", "fold", "site", "slice" } do
-    found[name] = sheet:texts(role[name])
+    found[name] = sheet:packed_texts(role[name])
   end
   local first
   if sheet.is_of_pyradiomics then
@@ -175,6 +175,9 @@ function index_reader.of(sheet, from, how)
     first = add_images(found, sheet, from, how)
   end
   if first then
+    for name, cells in pairs(found) do -- those of images are few, and go to C as plain lists
+      found[name] = lists.join(cells)
+    end
     add_further(found, sheet, how)
   end
   local held = from.held or {}

@@ -119,6 +119,35 @@ function labels.classes(cases)
   return numbers, classes
 end
 
+---@param count integer of rows, which start in a set each
+---@return fun(first: integer, second: integer) join
+---@return fun(): integer[] numbers of each row's set, in order of appearance; to be called last
+local function disjoint_sets(count)
+  local parent = lists.range(count) -- never a later row
+  ---@param row integer
+  ---@return integer
+  local function root(row)
+    while parent[row] ~= row do
+      parent[row] = parent[parent[row]]
+      row = parent[row]
+    end
+    return row
+  end
+  return function(first, second)
+    if first ~= second then
+      first, second = root(first), root(second)
+      parent[math.max(first, second)] = math.min(first, second)
+    end
+  end, function()
+    local sets = 0
+    for row, above in ipairs(parent) do
+      sets = sets + (above == row and 1 or 0)
+      parent[row] = above == row and sets or parent[above]
+    end
+    return parent
+  end
+end
+
 ---Numbers the rows that must stay together, in order of appearance: those of one patient, and
 ---those that share a value in any of `links`.
 ---@param cases foschia.Cases
@@ -131,17 +160,18 @@ function labels.groups(cases, ...)
   end
   if cases.patients then
     links[#links + 1] = labels.number(cases, cases.patients, "patient")
-  else
+  elseif cases.images or not cases.from.columns or cases.from.columns.role.id then
     -- Rows that share an id are of one case, or the ids are really the patients'.
     links[#links + 1] = lists.map(cases.ids, function(id, row) return id ~= "" and id or row end)
   end
-  local joined = {}
+  local join, numbers = disjoint_sets(#cases.ids)
   for _, values in ipairs(links) do
-    for row, first in ipairs(lists.firsts(values)) do
-      joined[#joined + 1] = first ~= row and { first = first, second = row } or nil
+    local first = lists.positions(values)
+    for row, value in ipairs(values) do
+      join(first[value], row)
     end
   end
-  return labels.connect(cases, joined)
+  return native.pack_list(numbers())
 end
 
 ---Numbers the sets of rows that a chain of pairs connects, in order of appearance.
@@ -149,21 +179,11 @@ end
 ---@param joined { first: integer, second: integer }[]
 ---@return integer[]
 function labels.connect(cases, joined)
-  local parent = lists.range(#cases.ids)
-  ---@param row integer
-  ---@return integer
-  local function root(row)
-    while parent[row] ~= row do
-      parent[row] = parent[parent[row]]
-      row = parent[row]
-    end
-    return row
-  end
+  local join, numbers = disjoint_sets(#cases.ids)
   for _, pair in ipairs(joined) do
-    parent[root(pair.second)] = root(pair.first)
+    join(pair.first, pair.second)
   end
-  local roots = lists.map(parent, function(_, row) return root(row) end)
-  return lists.pick(lists.positions(lists.distinct(roots)), roots)
+  return numbers()
 end
 
 return labels

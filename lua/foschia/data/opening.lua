@@ -90,7 +90,7 @@ local function bare_index(from, how)
   end
   local classes, patients = native.cohort_cases(from.cohort)
   return { source = from.name, notes = {}, doubts = {}, columns = {
-    id = native.row_numbers(#classes), class = classes,
+    id = lists.join(native.row_numbers(#classes)), class = classes,
     patient = lists.map(patients, function(number) return ("P%03d"):format(number) end) } }
 end
 

@@ -61,19 +61,19 @@ end
 
 ---What the cases are known by, for comparing them with another cohort's.
 ---@param cases foschia.Cases
----@return string[][] recorded the keys of each row's patient, and of its other spellings
----@return string[][] sought the keys under which each row's patient may have been recorded
+---@return fun(row: integer): string[] recorded the keys of a row's patient, and of its spellings
+---@return fun(row: integer): string[] sought the keys under which it may have been recorded
 function patient_names.keys(cases)
-  local recorded, sought = {}, {}
   if cases.origins then
     local parts = lists.map(cases.from.sources, function(source)
       return { patient_names.keys(source) }
     end)
-    for row, origin in ipairs(cases.origins) do
-      local part = parts[origin.source]
-      recorded[row], sought[row] = part[1][origin.row], part[2][origin.row]
-    end
-    return recorded, sought
+    return table.unpack(lists.map({ 1, 2 }, function(which)
+      return function(row)
+        local origin = cases.origins[row]
+        return parts[origin.source][which](origin.row)
+      end
+    end))
   end
   ---@param key string
   ---@return boolean
@@ -84,26 +84,32 @@ function patient_names.keys(cases)
   local distinct = lists.filter(lists.distinct(names), is_a_name)
   local classes = cases.classes
     and lists.pick(cases.classes, lists.pick(lists.positions(names), distinct))
-  local keys, position, known = visits.keys(distinct, classes), lists.positions(distinct), {}
-  local possible = lists.map(distinct, function(name, at)
-    local spellings = cases.joined and cases.joined.spellings[name] or none
-    local written = lists.join({ name }, spellings)
-    known[at] =
-      lists.filter(lists.join({ keys[at] }, lists.map(spellings, spelling.key)), is_a_name)
+  local keys, position = visits.keys(distinct, classes), lists.positions(distinct)
+  ---@param name string
+  ---@return string[]
+  local function spellings_of(name) return cases.joined and cases.joined.spellings[name] or none end
+  return function(row)
+    local name = names[row]
+    local key, spellings = keys[position[name]], spellings_of(name)
+    if not spellings[1] then
+      return key and is_a_name(key) and { key } or none
+    end
+    return lists.filter(lists.join({ key }, lists.map(spellings, spelling.key)), is_a_name)
+  end, function(row)
+    local name = names[row]
+    if not position[name] then
+      return none
+    end
+    local written = lists.join({ name }, spellings_of(name))
     local own = lists.map(written, spelling.key) -- as older models recorded them too
-    own[#own + 1] = keys[at]
+    own[#own + 1] = keys[position[name]]
     for _, text in ipairs(written) do
       if text == name or text:sub(1, #name) ~= name then
         own = lists.join(own, visits.possible_keys(text))
       end
     end
-    return lists.filter(own, is_a_name)
-  end)
-  for row = 1, cases.count do
-    local at = position[names[row]]
-    recorded[row], sought[row] = known[at] or none, possible[at] or none
+    return lists.filter(lists.distinct(own), is_a_name)
   end
-  return recorded, sought
 end
 
 return patient_names

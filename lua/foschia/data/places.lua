@@ -40,7 +40,12 @@ end
 ---@param cells string[]
 ---@return string? places of the first few whose cell is empty; nil if none is
 function places.of_empty(cases, cells)
-  local rows = lists.filter(lists.range(#cells), function(row) return cells[row] == "" end)
+  local rows = {}
+  for row, cell in ipairs(cells) do
+    if cell == "" then
+      rows[#rows + 1] = row
+    end
+  end
   return rows[1] and places.some(cases, rows)
 end
 

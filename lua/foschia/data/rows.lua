@@ -1,5 +1,6 @@
 -- The fields of a data set that have an entry for each case.
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local plain = require "foschia.base.plain"
 
 local rows = {}
@@ -26,6 +27,14 @@ function rows.keep(cases, kept)
     cases[field] = cases[field] and lists.pick(cases[field], kept)
   end
   cases.count, cases.named = #kept, nil
+end
+
+---Packs a feature table's texts, since it may have millions. They can then no longer change.
+---@param cases foschia.Cases
+function rows.pack(cases)
+  for _, field in ipairs { "ids", "classes", "events", "patients", "folds", "sites" } do
+    cases[field] = cases[field] and native.pack_list(cases[field])
+  end
 end
 
 ---@param cases foschia.Cases

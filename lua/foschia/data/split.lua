@@ -6,6 +6,7 @@ local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
+local query = require "foschia.base.query"
 
 local split = {}
 
@@ -66,19 +67,48 @@ function split.none(options)
   return { kind = "split", method = "none" }
 end
 
----@class foschia.Group
----@field rows integer[]
----@field of_class table<integer, integer> rows of each class
----@field classes integer[]
+---The rows of each group as a chain, since a list for each would take ten times the memory.
+---@class foschia.Groups
+---@field firsts integer[] in order
+---@field after integer[] each row's next in its group, or 0
 
 ---@param numbers integer[]
+---@return foschia.Groups
+local function gather(numbers)
+  local firsts, after, last = {}, {}, {}
+  for row, number in ipairs(numbers) do
+    if last[number] then
+      after[last[number]] = row
+    else
+      firsts[#firsts + 1] = row
+    end
+    last[number], after[row] = row, 0
+  end
+  return { firsts = native.pack_list(firsts), after = native.pack_list(after) }
+end
+
+---Returns the function that counts the rows of the group that starts at a row. What it gives lasts
+---until its next call: the classes in order of appearance, their count, and the rows of each.
+---@param groups foschia.Groups
 ---@param label integer[]
----@return foschia.Group[]
-local function gather(numbers, label)
-  return lists.map(lists.groups(numbers), function(rows)
-    local own = lists.pick(label, rows)
-    return { rows = rows, of_class = lists.tally(own), classes = lists.distinct(own) }
-  end)
+---@return fun(first: integer): integer[], integer, table<integer, integer>
+local function counter(groups, label)
+  local classes, count, of_class, after = {}, 0, {}, groups.after
+  return function(row)
+    for at = 1, count do
+      of_class[classes[at]] = 0
+    end
+    count = 0
+    while row > 0 do
+      local class = label[row]
+      of_class[class], row = (of_class[class] or 0) + 1, after[row]
+      if of_class[class] == 1 then
+        count = count + 1
+        classes[count] = class
+      end
+    end
+    return classes, count, of_class
+  end
 end
 
 ---A refusal may be owed to names that were taken for one patient's.
@@ -89,10 +119,12 @@ local function note_of_joining(cases)
 end
 
 ---@param cases foschia.Cases
----@param groups foschia.Group[]
+---@param gathered foschia.Groups
+---@param label integer[]
 ---@param classes string[] none if the outcome has no classes
 ---@param folds integer? nil for given folds, where a class may be missing from some
-local function refuse_rare_classes(cases, groups, classes, folds)
+local function refuse_rare_classes(cases, gathered, label, classes, folds)
+  local groups, count_of = gathered.firsts, counter(gathered, label)
   if not classes[1] and #groups >= (folds or 2) then
     return
   elseif not classes[1] then
@@ -103,9 +135,10 @@ local function refuse_rare_classes(cases, groups, classes, folds)
       "folds=" .. (#groups > 1 and #groups or "none"), note_of_joining(cases))
   end
   local members = lists.map(classes, function() return 0 end)
-  for _, group in ipairs(groups) do
-    for _, class in ipairs(group.classes) do
-      members[class] = members[class] + 1
+  for _, first in ipairs(groups) do
+    local own, count = count_of(first)
+    for at = 1, count do
+      members[own[at]] = members[own[at]] + 1
     end
   end
   local unit, why = cases.patients and "patient" or "row", ""
@@ -126,40 +159,44 @@ end
 
 ---Each group goes to the fold that has least of its classes so far. Large groups go first, so that
 ---small ones can even the folds out; among those of about one size, the seed decides.
----@param groups foschia.Group[]
+---@param groups foschia.Groups
 ---@param label integer[]
 ---@param count integer
 ---@param seed integer
 ---@return integer[]
 local function stratify(groups, label, count, seed)
-  native.shuffle(groups, seed)
-  local drawn, size, total = lists.positions(groups), {}, lists.tally(label)
-  for _, group in ipairs(groups) do
-    size[group] = math.floor(math.log(#group.rows, 4))
+  local firsts, after, count_of = lists.join(groups.firsts), groups.after, counter(groups, label)
+  native.shuffle(firsts, seed)
+  if #firsts < #label then
+    firsts = lists.pick(firsts, query.order(lists.map(firsts, function(row)
+      local size = 0
+      while row > 0 do
+        size, row = size + 1, after[row]
+      end
+      return math.floor(math.log(size, 4))
+    end), -1))
   end
-  table.sort(groups, function(a, b)
-    return size[a] > size[b] or size[a] == size[b] and drawn[a] < drawn[b]
-  end)
 
-  local folds, of_row = {}, lists.map(label, function() return 0 end)
+  local folds, of_row, total = {}, lists.range(#label), lists.tally(label)
   for number = 1, count do
     folds[number] = { number = number, rows = 0, of_class = {} }
   end
-  for _, group in ipairs(groups) do
-    local best, least = folds[1], math.huge
-    for _, fold in ipairs(folds) do
-      local crowding = 0 -- what the group adds to the sum of squared class shares
-      for _, class in ipairs(group.classes) do
-        crowding = crowding + group.of_class[class] * (fold.of_class[class] or 0) / total[class] ^ 2
+  for _, row in ipairs(firsts) do
+    local best, least, classes, kinds, of_class = folds[1], math.huge, count_of(row)
+    for number = 1, count do
+      local fold, crowding = folds[number], 0 -- what the group adds to its squared class shares
+      for at = 1, kinds do
+        local class = classes[at]
+        crowding = crowding + of_class[class] * (fold.of_class[class] or 0) / total[class] ^ 2
       end
       if crowding < least or crowding == least and fold.rows < best.rows then
         best, least = fold, crowding
       end
     end
-    best.rows = best.rows + #group.rows
-    for _, row in ipairs(group.rows) do
-      best.of_class[label[row]] = (best.of_class[label[row]] or 0) + 1
-      of_row[row] = best.number
+    while row > 0 do
+      local class = label[row]
+      best.rows, best.of_class[class] = best.rows + 1, (best.of_class[class] or 0) + 1
+      of_row[row], row = best.number, after[row]
     end
   end
   return of_row
@@ -226,7 +263,7 @@ local function rows_by_fold(of_row, count)
   for row, fold in ipairs(of_row) do
     table.insert(rows[fold], row)
   end
-  return rows
+  return lists.map(rows, function(own) return native.pack_list(own) end)
 end
 
 ---Stratified folds that keep each group whole. Some are empty if there are too few groups.
@@ -236,7 +273,7 @@ end
 ---@param seed integer
 ---@return integer[][] test_rows
 function split.draw(label, group_numbers, count, seed)
-  return rows_by_fold(stratify(gather(group_numbers, label), label, count, seed), count)
+  return rows_by_fold(stratify(gather(group_numbers), label, count, seed), count)
 end
 
 ---Whether the data says which rows go together, by its folds or by its sites. Without folds the
@@ -312,7 +349,7 @@ end
 ---@return foschia.Folds
 function split.assign(plan, cases, strata, group_numbers, seed)
   local label, classes = strata.of_row, strata.names or {}
-  local groups = gather(group_numbers, label)
+  local groups = gather(group_numbers)
   local own = split.own(cases)
   -- Even when the parts are pooled: it is one class under two names, and would become two.
   if own and own.is_hold_out then
@@ -325,10 +362,10 @@ function split.assign(plan, cases, strata, group_numbers, seed)
   elseif not split.is_given(plan, cases) then
     plan = plan or split.by_patient()
     local count, test_rows = plan.folds --[[@as integer]], {}
-    refuse_rare_classes(cases, groups, classes, count)
+    refuse_rare_classes(cases, groups, label, classes, count)
     for draw = 1, plan.repeats do
-      test_rows = lists.join(test_rows,
-        split.draw(label, group_numbers, count, native.derive_seed(seed, "split", draw)))
+      local of_row = stratify(groups, label, count, native.derive_seed(seed, "split", draw))
+      test_rows = lists.join(test_rows, rows_by_fold(of_row, count))
     end
     local names = lists.map(test_rows, function(_, number) return tostring(number) end)
     return { method = "by_patient", names = names, repeats = plan.repeats, test_rows = test_rows,
@@ -337,7 +374,7 @@ function split.assign(plan, cases, strata, group_numbers, seed)
 
   local sides = own or check.fail("%s: a given split needs a column 'fold', or the "
     .. "folders Training and Testing", cases.source)
-  refuse_rare_classes(cases, groups, classes)
+  refuse_rare_classes(cases, groups, label, classes)
   if #sides.names < 2 then
     check.fail("%s: every row is in fold %s. Say folds=5 to split by patient instead", cases.source,
       sides.names[1])

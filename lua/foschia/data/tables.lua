@@ -44,7 +44,7 @@ function tables.members(data, except)
   end))
   local path_of = {}
   for _, member in ipairs(found) do
-    member.kind, member.name = "dataset", files.printable(member.name)
+    member.kind, member.name, member.shares_sheet = "dataset", files.printable(member.name), true
     if path_of[member.name] then
       check.fail("%s and %s would have one name; remove either", path_of[member.name], member.path)
     end

@@ -67,10 +67,10 @@ local classes = {
 function classes.read(cases, fitted)
   if fitted then
     return { outcome = "classes", classes = fitted.classes, positive = fitted.positive,
-      label = labels.among(cases, fitted.classes) }
+      label = native.pack_list(labels.among(cases, fitted.classes)) }
   end
   local label, names = labels.classes(cases)
-  return { outcome = "classes", classes = names, label = label }
+  return { outcome = "classes", classes = names, label = native.pack_list(label) }
 end
 
 ---@param truth foschia.ClassTruth
@@ -83,19 +83,19 @@ function classes.focus(truth, cases, positive)
 end
 
 ---@param truth foschia.ClassTruth
----@param model foschia.Model
+---@param scores foschia.Scores of the training rows
 ---@param training foschia.Table
 ---@return number?
-function classes.threshold(truth, model, training)
-  return truth.positive and model:apply(training):best_threshold(training, truth.positive)
+function classes.threshold(truth, scores, training)
+  return truth.positive and scores:best_threshold(training, truth.positive)
 end
 
 ---One fold has too few cases for a slope of its own.
----@param forecasts string[]
----@return table<string, foschia.Estimate>
-function classes.pool(forecasts)
-  local slope, variance, patients = native.calibration_slope(forecasts)
-  return { calibration_slope = estimates.student(slope, variance, patients - 1) }
+---@param held_out foschia.Pooled
+---@return foschia.PoolFindings
+function classes.pool(held_out)
+  local slope, variance, patients = native.calibration_slope(held_out.parts)
+  return { estimates = { calibration_slope = estimates.student(slope, variance, patients - 1) } }
 end
 
 ---@param truths foschia.ClassTruth[]
@@ -113,10 +113,9 @@ function classes.strata(truth)
 end
 
 ---@param truth foschia.ClassTruth
----@param row integer
----@return string
-function classes.text(truth, row)
-  return truth.classes[truth.label[row]]
+---@return any[][]
+function classes.known(truth)
+  return { native.pack_list(truth.classes, truth.label) }
 end
 
 ---@param sample foschia.Sample
@@ -187,7 +186,7 @@ end
 ---@param rows integer[] those that train
 ---@return string
 function classes.tuning_metric(truth, rows)
-  local counts = query.frequencies(lists.pick(truth.label, rows))
+  local counts = query.frequencies(native.pack_list(truth.label, rows))
   return metrics.has_rare_class(counts) and "balanced_accuracy" or "accuracy"
 end
 

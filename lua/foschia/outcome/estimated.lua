@@ -1,6 +1,5 @@
 -- What the outcomes share whose models give each row one number: a number, and survival.
 local estimates = require "foschia.statistics.estimates"
-local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
 local native = require "foschia.native"
 
@@ -43,9 +42,9 @@ end
 ---@return foschia.EstimatedLevel
 function estimated.of_cases(of, rows, response)
   return { name = response.name, answered = response.answered,
-    scores = response.scores --[[@as foschia.Estimated]], group = lists.pick(of.group, rows),
-    values = lists.pick(of.truth.values, rows),
-    events = of.truth.events and lists.pick(of.truth.events, rows) }
+    scores = response.scores --[[@as foschia.Estimated]], group = native.pack_list(of.group, rows),
+    values = native.pack_list(of.truth.values, rows),
+    events = of.truth.events and native.pack_list(of.truth.events, rows) }
 end
 
 ---@param of foschia.Sample
@@ -62,7 +61,7 @@ end
 
 ---@param level foschia.EstimatedLevel
 ---@return foschia.Metrics
----@return table<string, string> influence
+---@return table<string, number[]> influence
 function estimated.measure(level)
   local truth <close> = native.new_table(#level.values, {})
   truth:set_target("", level.values, level.events)
@@ -84,6 +83,18 @@ end
 ---@return string?
 function estimated.marker_of(level, row)
   return level.answered and markers.of(level.answered, row)
+end
+
+---The columns of a prediction's numbers.
+---@param scores foschia.Estimated
+---@param answered foschia.Answered? whose markers stand in the first of them
+---@return foschia.CsvValues value
+---@return foschia.CsvValues left
+---@return foschia.CsvValues right
+function estimated.cells(scores, answered)
+  local value, left, right = scores:column "value", scores:column "left", scores:column "right"
+  return { values = value, is_exact = true, instead = answered and markers.by_row(answered) },
+    { values = left, is_exact = true }, { values = right, is_exact = true }
 end
 
 ---How often a saved model declined.

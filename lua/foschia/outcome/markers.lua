@@ -58,6 +58,26 @@ function markers.of(answered, row)
 end
 
 ---@param answered foschia.Answered
+---@return table<integer, string> markers of the rows that have one
+function markers.by_row(answered)
+  local found = {}
+  for row in pairs(answered.declined) do
+    found[row] = markers.of(answered, row)
+  end
+  return found
+end
+
+---@param answered foschia.Answered
+---@return foschia.CsvColumn reasons of the rows that are declined
+function markers.reasons(answered)
+  local found = {}
+  for row, declined in pairs(answered.declined) do
+    found[row] = declined.reason
+  end
+  return { values = found }
+end
+
+---@param answered foschia.Answered
 ---@return table<string, integer> counts of the declined rows, by marker
 function markers.count(answered)
   local counts = {}

@@ -6,6 +6,7 @@ local intervals = require "foschia.statistics.intervals"
 local leaks = require "foschia.outcome.number.leaks"
 local lists = require "foschia.base.lists"
 local marking = require "foschia.outcome.number.marking"
+local native = require "foschia.native"
 local query = require "foschia.base.query"
 local shell = require "foschia.base.shell"
 local targets = require "foschia.outcome.number.targets"
@@ -48,6 +49,7 @@ local number = {
   attach = estimated.attach,
   mark = marking.mark,
   calibrator = marking.calibrator,
+  known = function(truth) return { truth.values } end,
   unite = function() end,
   tuning_metric = function() return "r2" end,
   metrics = function() return { "rmse", "mae", "r2" } end,
@@ -66,7 +68,7 @@ function number.read(cases, fitted)
   if not fitted then
     targets.refuse_unusable(cases, name, values)
   end
-  return { outcome = "number", name = name, values = values }
+  return { outcome = "number", name = name, values = native.pack_list(values) }
 end
 
 ---@param truth foschia.NumberTruth
@@ -78,17 +80,12 @@ end
 ---@param truth foschia.NumberTruth
 ---@return foschia.Strata
 function number.strata(truth)
-  local rank = lists.positions(query.order(truth.values, 1))
-  return { of_row = lists.map(truth.values, function(_, row)
-    return (rank[row] - 1) * STRATA // #truth.values + 1
-  end) }
-end
-
----@param truth foschia.NumberTruth
----@param row integer
----@return number
-function number.text(truth, row)
-  return truth.values[row]
+  local count = #truth.values
+  local of_row = lists.range(count)
+  for rank, row in ipairs(query.order(truth.values, 1)) do
+    of_row[row] = (rank - 1) * STRATA // count + 1
+  end
+  return { of_row = native.pack_list(of_row) }
 end
 
 ---@param truth foschia.NumberTruth

@@ -56,11 +56,11 @@ local survival = require "foschia.outcome.survival"
 ---@class foschia.Marked
 ---@field measures foschia.Measure[] for the patients, of the first response alone
 ---@field metrics foschia.Metrics[] of each response
----@field lines string[][] of each response: its prediction of each row, as CSV
+---@field cells foschia.CsvColumn[][] of each response: its prediction of each row
 ---@field hits number[] what each row adds to the first response's main metric
----@field conformity string for calibration
----@field pooled string? what the first response adds to its outcome's `pool`
----@field set_lines string[]? the first response's prediction sets, as CSV
+---@field conformity foschia.Conformity? for calibration
+---@field pooled any what the first response adds to its outcome's `pool`
+---@field set_cells foschia.CsvColumn[]? the first response's prediction sets
 ---@field declined table<string, integer>? how many rows a saved model gave each marker
 
 ---Gathers held-out predictions, and turns them into what prediction sets need.
@@ -72,9 +72,9 @@ local survival = require "foschia.outcome.survival"
 ---A saved model's answers as rows of CSV, and as a recipe gets them.
 ---@class foschia.Listing
 ---@field columns string[]
----@field cells fun(row: integer): string
+---@field cells foschia.CsvColumn[] under those
 ---@field last_columns string[]? those that were asked for, which follow the reason
----@field last_cells (fun(row: integer): string)?
+---@field last_cells (fun(): foschia.CsvColumn[])?
 ---@field fields fun(row: integer): table
 
 ---@class foschia.Answers
@@ -85,11 +85,16 @@ local survival = require "foschia.outcome.survival"
 ---@field of_patients fun(of_cases: foschia.Answered, cases_of: integer[][]): foschia.Answered
 ---@field listing fun(of: foschia.Answered, calibrated: table?, coverage: number?): foschia.Listing
 
----Tables of an outcome's own, which take all the fits of a model on a data set.
----@class foschia.Gathering
----@field HEADERS table<string, string[]>
----@field add fun(state: table, on: foschia.Prepared, fit: foschia.Fit) the state starts empty
----@field finish fun(state: table, on: foschia.Prepared): table<string, table[]>
+---What all the fits of one model on a data set held out, of the cases or of the patients.
+---@class foschia.Pooled
+---@field sample foschia.Sample
+---@field level "cases"|"patients"
+---@field rows integer[][] that each fit held out
+---@field parts any[] each fit's `pooled`
+
+---@class foschia.PoolFindings
+---@field estimates table<string, foschia.Estimate>? by metric
+---@field tables table<string, table[]>? rows of `pool_headers`, but for the data set and the model
 
 ---About one level of a calibration.
 ---@class foschia.Calibrated
@@ -119,7 +124,7 @@ local survival = require "foschia.outcome.survival"
 ---Takes the user's word on which value matters most.
 ---@field focus fun(truth: foschia.Truth, cases: foschia.Cases, positive: string)
 ---@field unite fun(truths: foschia.Truth[]) makes their predictions share one header
----@field text fun(truth: foschia.Truth, row: integer): string|number, any? and any further column's
+---@field known fun(truth: foschia.Truth): any[][] the rows' values in `column` and any further one
 ---@field attach fun(sample: foschia.Sample, features: foschia.Table) lets a learner see it
 ---@field refuse_leaks fun(subject: foschia.LeakSubject, tables: foschia.LeakTable[])
 ---The patients of some rows who can be scored: each one's positions in `rows`, and first row.
@@ -127,12 +132,12 @@ local survival = require "foschia.outcome.survival"
 ---@field tuning_metric fun(truth: foschia.Truth, rows: integer[]): string
 ---@field value fun(on: foschia.HeldOutRows, scores: foschia.Scores, metric: string): number
 ---@field mark fun(on: foschia.HeldOutRows, all: foschia.Response[]): foschia.Marked, foschia.Marked
----@field threshold? fun(truth: foschia.Truth, model: foschia.Model, on: foschia.Table): number?
----Estimates that take the held-out predictions of all a model's fits together, by metric.
----@field pool? fun(of_fits: string[]): table<string, foschia.Estimate>
+---@field threshold? fun(truth: foschia.Truth, of: foschia.Scores, on: foschia.Table): number?
+---What takes the held-out predictions of all a model's fits together.
+---@field pool? fun(held_out: foschia.Pooled): foschia.PoolFindings
+---@field pool_headers table<string, string[]>? of the tables that it gives
 ---The main metric of some rows from their mean hits, and its influence, if that is not their mean.
----@field of_hits? fun(sample: foschia.Sample, rows: integer[], hits: number[]): number, string
----@field gathering foschia.Gathering?
+---@field of_hits? fun(sample: foschia.Sample, rows: integer[], hits: number[]): number, number[]
 ---@field calibrator fun(sample: foschia.Sample): foschia.Calibrator
 
 local MEMBERS = { classes = classes, masks = masks, number = number, survival = survival }

@@ -8,6 +8,7 @@ local follow_up = require "foschia.outcome.survival.follow_up"
 local leaks = require "foschia.outcome.survival.leaks"
 local lists = require "foschia.base.lists"
 local marking = require "foschia.outcome.survival.marking"
+local native = require "foschia.native"
 local query = require "foschia.base.query"
 
 ---@class foschia.SurvivalTruth: foschia.Truth
@@ -46,7 +47,8 @@ local survival = {
   fields = { time = check.required(check.text), event = check.required(check.text),
     threshold = { domain = "a number", accepts = math.type } },
   answers = answers,
-  gathering = curves,
+  pool = curves.pool,
+  pool_headers = curves.HEADERS,
   refuse_leaks = leaks.refuse,
   patients = marking.patients,
   mark = marking.mark,
@@ -73,7 +75,7 @@ function survival.read(cases, fitted)
   end
   local times, events = follow_up.read(cases)
   return { outcome = "survival", name = cases.target --[[@as string]], event = cases.event.name,
-    values = times, events = events }
+    values = native.pack_list(times), events = native.pack_list(events) }
 end
 
 ---@param truth foschia.SurvivalTruth
@@ -86,21 +88,21 @@ end
 ---@param truth foschia.SurvivalTruth
 ---@return foschia.Strata
 function survival.strata(truth)
-  local sizes, taken, of_row = lists.tally(truth.events), { [true] = 0, [false] = 0 }, {}
+  local sizes, taken = lists.tally(truth.events), { [true] = 0, [false] = 0 }
+  local of_row = lists.range(#truth.values)
   for _, row in ipairs(query.order(truth.values, 1)) do
     local event = truth.events[row]
     of_row[row] = (event and 0 or STRATA) + taken[event] * STRATA // sizes[event] + 1
     taken[event] = taken[event] + 1
   end
-  return { of_row = of_row }
+  return { of_row = native.pack_list(of_row) }
 end
 
 ---@param truth foschia.SurvivalTruth
----@param row integer
----@return number time
----@return integer event
-function survival.text(truth, row)
-  return truth.values[row], truth.events[row] and 1 or 0
+---@return any[][]
+function survival.known(truth)
+  return { truth.values,
+    native.pack_list(lists.map(truth.events, function(event) return event and 1 or 0 end)) }
 end
 
 ---@param truth foschia.SurvivalTruth

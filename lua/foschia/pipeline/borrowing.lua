@@ -74,7 +74,7 @@ function borrowing.unseen(pipelines, source, group)
         .. "images: the record of its training cases, a file .seen, is not beside its model.")
       return nil
     end
-    known = lists.distinct(lists.join(known, seen.known_rows(loan.seen, seen.marks(source))))
+    known = lists.distinct(lists.join(known, seen.known_rows(loan.seen, seen.marks(source, true))))
   end
   local is_met = lists.positions(lists.pick(group, known))
   local new = lists.filter(lists.range(cases.count), function(row)

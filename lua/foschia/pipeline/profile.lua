@@ -63,17 +63,13 @@ profile.validator = {
   end,
 }
 
----At most `count` of the items, evenly spread.
----@generic T
----@param items T[]
+---At most `count` of the positions up to `last`, evenly spread.
+---@param last integer
 ---@param count integer
----@return T[]
-local function thinned(items, count)
-  if #items <= count then
-    return items
-  end
-  return lists.map(lists.range(count), function(place)
-    return items[(place - 1) * #items // count + 1]
+---@return integer[]
+local function spread(last, count)
+  return lists.map(lists.range(math.min(last, count)), function(place)
+    return (place - 1) * math.max(last, count) // count + 1
   end)
 end
 
@@ -105,14 +101,15 @@ end
 ---@param group integer[]
 ---@param cases integer of its rows; the others are copies
 local function add_tests(made, measured, relied_on, group, cases)
-  local rows = thinned(lists.range(#group), MOST_ROWS)
+  local rows = spread(#group, MOST_ROWS)
   local some, of_pictures = with_pictures(measured:take(rows))
   some:set_groups(folds_of(lists.pick(group, rows)))
   relied_on = lists.join(relied_on, of_pictures)
   local is_relied_on, most = lists.positions(relied_on), math.min(MOST_FEATURES, cases // 2)
-  local first = thinned(relied_on, most)
+  local first = lists.pick(relied_on, spread(#relied_on, most))
   local others = lists.filter(some:names(), function(name) return not is_relied_on[name] end)
-  local names = { ranges = relied_on, distance = lists.join(first, thinned(others, most - #first)) }
+  local names = { ranges = relied_on,
+    distance = lists.join(first, lists.pick(others, spread(#others, most - #first))) }
   for _, test in ipairs(TESTS) do
     local own <close> = some:take(nil, names[test])
     local state = native.fit_profile(test, own)

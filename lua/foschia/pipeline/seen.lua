@@ -24,17 +24,37 @@ local UNLIKELY = 0.001
 
 ---What each case is known by.
 ---@class foschia.Marks
----@field patients string[][]
----@field other_names string[][]? every key under which a record may hold the case's patient
+---@field names string[] the keys of their patients, packed
+---@field rows integer[] that each of those is of
 ---@field images string[]?
 ---@field perceptual string[]?
 
 ---@param source foschia.Measurements
+---@param is_sought boolean? they have every key under which a record may hold a case's patient
 ---@return foschia.Marks
-function seen.marks(source)
-  local recorded, sought = patient_names.keys(source.cases)
-  return { patients = recorded, other_names = sought, images = source:images().image_hashes,
-    perceptual = source:images().perceptual_hashes }
+function seen.marks(source, is_sought)
+  local keys_of = select(is_sought and 2 or 1, patient_names.keys(source.cases))
+  local names, rows = {}, {}
+  for row = 1, source.cases.count do
+    for _, key in ipairs(keys_of(row)) do
+      names[#names + 1], rows[#names + 1] = key, row
+    end
+  end
+  return { names = native.pack_list(names), rows = native.pack_list(rows),
+    images = source:images().image_hashes, perceptual = source:images().perceptual_hashes }
+end
+
+---@param marks foschia.Marks
+---@param rows integer[]
+---@return foschia.Marks marks of those alone
+function seen.marks_of(marks, rows)
+  local is_taken, kept = lists.positions(marks.rows[1] and rows or {}), {}
+  for position, row in ipairs(marks.rows) do
+    kept[#kept + 1] = is_taken[row] and position
+  end
+  return { names = native.pack_list(marks.names, kept), rows = native.pack_list(marks.rows, kept),
+    images = marks.images and lists.pick(marks.images, rows),
+    perceptual = marks.perceptual and lists.pick(marks.perceptual, rows) }
 end
 
 ---@param salt string
@@ -55,8 +75,7 @@ function seen.of_rows(salt, training, inputs, in_rules)
   ---@param names string[]
   ---@return table
   local function of_columns(names)
-    local read <close> = training:take(nil, names)
-    local fingerprints, chance = native.fingerprints(read)
+    local fingerprints, chance = native.fingerprints(training, names)
     local rows = concealed(salt, fingerprints)
     return { rows = rows, chance = rows and chance }
   end
@@ -78,11 +97,7 @@ end
 ---@param marks foschia.Marks of the training cases, in any order
 ---@return foschia.Seen record
 function seen.add_marks(record, marks)
-  local names = {}
-  for _, keys in ipairs(marks.patients) do
-    table.move(keys, 1, #keys, #names + 1, names)
-  end
-  record.patients = concealed(record.salt, names)
+  record.patients = concealed(record.salt, marks.names)
   record.images = concealed(record.salt, marks.images)
   record.perceptual = marks.perceptual and table.concat(marks.perceptual)
   return record
@@ -139,17 +154,11 @@ end
 ---@param marks foschia.Marks
 ---@return integer[]? rows nil if there is nothing to compare
 local function find_patients(record, marks)
-  local keys, row_of = {}, {}
-  for row, own in ipairs(marks.other_names) do
-    for _, key in ipairs(own) do
-      keys[#keys + 1], row_of[#keys + 1] = key, row
-    end
-  end
-  if not (record.patients and keys[1]) then
+  if not (record.patients and marks.names[1]) then
     return nil
   end
-  return lists.distinct(lists.pick(row_of,
-    native.find_concealed(record.salt, keys, record.patients) or {}))
+  return lists.distinct(lists.pick(marks.rows,
+    native.find_concealed(record.salt, marks.names, record.patients) or {}))
 end
 
 ---@param record foschia.Seen

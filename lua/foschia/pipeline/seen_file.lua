@@ -4,14 +4,16 @@ local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local formats = require "foschia.exchange.formats"
 local lists = require "foschia.base.lists"
+local migration = require "foschia.base.migration"
 local native = require "foschia.native"
-local plain = require "foschia.base.plain"
 local seen = require "foschia.pipeline.seen"
 
 local seen_file = {}
 
-local FORMAT, VERSION = "foschia-seen", 1
+local FORMAT, VERSION = "foschia-seen", 2
 local MAX_BYTES = 1 << 30
+---A record's sets of hashes, in the order in which they follow its header. That has their sizes.
+local SETS = { "patients", "images", "rows", "in_rules" }
 local HASH_BYTES = native.perceptual_hash_bytes
 
 ---Where a fold's perceptual hashes are: all the folds share one file, of the whole data set's.
@@ -43,9 +45,12 @@ end
 ---@return table header
 ---@return string hashes
 local function read(path)
-  local line, hashes = files.read(path, MAX_BYTES):match "^([^\n]*)\n(.*)$"
-  local header = native.json_decode(line or "") or {}
-  if header.format == FORMAT and header.format_version ~= VERSION then
+  local text = files.read(path, MAX_BYTES)
+  local ending = text:find("\n", 1, true) or 1
+  local header, hashes = native.json_decode(text:sub(1, ending - 1)), text:sub(ending + 1)
+  header = type(header) == "table" and header or {}
+  if header.format == FORMAT and header.format_version ~= VERSION
+    and header.format_version ~= 1 then
     check.fail("%s: the record has format version %s, and this release reads version %d; upgrade "
       .. "Foschia", path, header.format_version, VERSION)
   elseif header.format ~= FORMAT or header.checksum ~= native.hash(hashes) then
@@ -73,9 +78,34 @@ end
 ---@param shared foschia.SharedHashes? in place of the record's own
 ---@return string
 function seen_file.encode(text, record, shared)
-  return encode(
-    { model = native.hash(text), seen = plain.without(record, "perceptual"), shared = shared },
-    record.perceptual or "")
+  local sets, sizes, own = {}, {}, record.in_rules or {}
+  for _, name in ipairs(SETS) do
+    local set = name == "in_rules" and own.rows or record[name]
+    sets[#sets + 1], sizes[name] = set, set and #set
+  end
+  return encode({ model = native.hash(text), salt = record.salt, chance = record.chance,
+    chance_in_rules = own.chance, sizes = sizes, shared = shared },
+    table.concat(sets) .. (record.perceptual or ""))
+end
+
+---@param header table
+---@param body string
+---@return any record
+---@return string perceptual hashes
+local function decode(header, body)
+  if header.format_version == 1 then
+    return migration.seen(header.seen), body
+  end
+  local record, at = { salt = header.salt, chance = header.chance }, 0
+  for _, name in ipairs(SETS) do
+    local size = type(header.sizes) ~= "table" or header.sizes[name]
+    if size and not (math.type(size) == "integer" and size > 0 and size <= #body - at) then
+      return nil, ""
+    end
+    record[name], at = size and body:sub(at + 1, at + size) or nil, at + (size or 0)
+  end
+  record.in_rules = record.in_rules and { rows = record.in_rules, chance = header.chance_in_rules }
+  return record, body:sub(at + 1)
 end
 
 ---@param path string of the record
@@ -115,19 +145,20 @@ function seen_file.load(saved)
     return nil, sentence:format("the record of the model's training cases is not beside it",
       "a fit saves it as " .. files.printable(path))
   end
-  local header, hashes = read(path)
+  local header, body = read(path)
+  local record, hashes = decode(header, body)
   if header.model ~= saved.hash then
     return nil, sentence:format("the record beside the model is another model's, or the model was "
       .. "edited", files.printable(path))
-  elseif not seen.is_whole(header.seen) then
+  elseif not seen.is_whole(record) then
     refuse_damaged(path)
   end
   if header.shared then
-    header.seen.perceptual = read_shared(path, header.shared)
+    record.perceptual = read_shared(path, header.shared)
   else
-    header.seen.perceptual = hashes ~= "" and hashes or nil
+    record.perceptual = hashes ~= "" and hashes or nil
   end
-  return header.seen
+  return record
 end
 
 return seen_file

@@ -12,6 +12,7 @@
 -- of the other side's cases against which the case is ranked rightly.
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
+local query = require "foschia.base.query"
 
 local curves = { STEPS = 100 }
 
@@ -85,9 +86,8 @@ function Curve:add(fit)
   if not (own[1] and others[1]) then
     return
   end
-  table.sort(own)
-  table.sort(others)
-  local heights, area, pieces = trace(own, others)
+  local heights, area, pieces =
+    trace(lists.pick(own, query.order(own, 1)), lists.pick(others, query.order(others, 1)))
   for step = 0, curves.STEPS do
     self.sums[step] = (self.sums[step] or 0) + heights[step]
   end
@@ -115,8 +115,7 @@ function Curve:add(fit)
   end
   values[AREA] = area
   for index, evidence in ipairs(self.evidence) do
-    estimates.add(evidence, fit.fold, values[index],
-      ("d"):rep(fit.patients):pack(table.unpack(changes[index])))
+    estimates.add(evidence, fit.fold, values[index], changes[index])
   end
 end
 

@@ -5,6 +5,7 @@ local check = require "foschia.base.check"
 local csv = require "foschia.base.csv"
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
+local memory = require "foschia.base.memory"
 local migration = require "foschia.base.migration"
 local models = require "foschia.study.models"
 local multiplicity = require "foschia.statistics.multiplicity"
@@ -17,7 +18,7 @@ local words = require "foschia.base.words"
 
 local folder = {}
 
-local MAX_JSON_BYTES = 256 << 20
+local MAX_JSON_BYTES, LINES_A_BLOCK = 256 << 20, 4096
 local MOST_MODELS, MOST_PAIRS = 12, 36 -- in detail; a pair is a model on one of many data sets
 
 ---Every other column holds numbers.
@@ -104,6 +105,36 @@ function Folder:sheet(name)
   return file and file:read "l" and file:read(1) and native.read_sheet(path) or nil
 end
 
+---The lines of predictions.csv that may be of a chosen solution, which are a quarter of a front's.
+---@return foschia.Sheet? sheet nothing if there are none
+function Folder:chosen_predictions()
+  local path = ("%s/predictions.csv"):format(self.path)
+  local file <close> = self.path and io.open(path, "rb")
+  if not file then
+    return nil
+  end
+  local blocks, lines, begun, is_first = {}, {}, "", true
+  for part in file:lines "L" do
+    local line = begun .. part
+    begun = line:find('"', 1, true) and select(2, line:gsub('"', "")) % 2 == 1 and line or ""
+    if begun == "" and (is_first or line:find("chosen", 1, true)) then
+      lines[#lines + 1], is_first = line, false
+    end
+    if lines[LINES_A_BLOCK] then
+      blocks[#blocks + 1], lines = table.concat(lines), {}
+    end
+  end
+  if not (blocks[1] or lines[2]) then
+    return nil
+  end
+  blocks[#blocks + 1] = table.concat(lines) .. begun
+  blocks = { table.concat(blocks) }
+  memory.tidy(self.datasets[1].rows)
+  local sheet = native.parse_sheet(path, table.remove(blocks))
+  memory.tidy(self.datasets[1].rows)
+  return sheet
+end
+
 ---A name as it reads back from a CSV file.
 ---@param name string
 ---@return string
@@ -173,6 +204,43 @@ function Folder:rows(name, wanted)
   return self.read[index][key_of(wanted)] or {}
 end
 
+---@private
+---@return table<string, any>[] parts of cases.csv, each with a list or one value in each column
+function Folder:case_columns()
+  return self.held.case_columns or self:once("case columns", function()
+    local sheet <close>, columns = self:sheet "cases", {}
+    for column, title in ipairs(sheet and sheet:names() or {}) do
+      ---@cast sheet -nil
+      columns[title] = native.pack_list(lists.map(sheet:texts(column, true), function(text)
+        return IS_TEXT[title] and csv.unguard(text) or (tonumber(text) or 0 / 0) + 0.0
+      end))
+    end
+    return { sheet and columns }
+  end)
+end
+
+---A column of cases.csv, which may have too many rows to read as `rows` does.
+---@param title string
+---@param dataset string? by default, of all
+---@return any[] values packed; "" where the file has no such column
+function Folder:case_column(title, dataset)
+  local values = self:once("cases' " .. title, function()
+    local parts = lists.map(self:case_columns(), function(part)
+      local own = part[title] or ""
+      local is_one = type(own) == "string" or math.type(own)
+      local all = is_one and lists.map(part.id, function() return own end) or own
+      return title ~= "id" and type(all[1]) == "string" and lists.map(all, folder.key) or all
+    end)
+    return native.pack_list(parts[2] and lists.join(table.unpack(parts)) or parts[1] or {})
+  end)
+  if not (dataset and self.datasets[2]) then
+    return values
+  end
+  local names, key = self:case_column "dataset", folder.key(dataset)
+  return native.pack_list(values,
+    lists.filter(lists.range(#names), function(row) return names[row] == key end))
+end
+
 ---As `rows`, for a file of differences, with their p values adjusted.
 ---@param name string
 ---@param wanted table<string, string>?
@@ -217,8 +285,10 @@ end
 function Folder:mixed_patients()
   local first, is_mixed, count = {}, {}, 0
   local known = lists.join({ self.outcome.column }, self.outcome.further_columns)
-  for _, row in ipairs(self:rows "cases") do
-    local key, own = spelling.key(row.patient), table.concat(lists.pick(row, known), "\0")
+  local first_known, further = self:case_column(known[1]), known[2] and self:case_column(known[2])
+  for row, patient in ipairs(self:case_column "patient") do
+    local key, own = spelling.key(patient), further and first_known[row] .. " " .. further[row]
+      or first_known[row]
     first[key] = first[key] or own
     if first[key] ~= own and not is_mixed[key] then
       is_mixed[key], count = true, count + 1
@@ -231,22 +301,30 @@ end
 ---@return table<string, integer>? patients of each case, by its id; nothing if they are not known
 function Folder:patients_by_id()
   return self:once("patients by id", function()
-    local cases, numbers, count, found = self:rows "cases", {}, 0, {}
-    for _, row in ipairs(cases) do
-      local key = row.group or row.patient ~= "" and spelling.key(row.patient) or row
-      if not numbers[key] then
-        numbers[key], count = count + 1, count + 1
-      end
-      found[row.id] = numbers[key]
+    local ids, groups = self:case_column "id", self:case_column "group"
+    if not ids[1] or groups[1] == "" and self.datasets[1].lookalikes then
+      return nil
     end
-    return cases[1] and (cases[1].group or not self.datasets[1].lookalikes) and found or nil
+    local keys = groups[1] ~= "" and groups or lists.map(self:case_column "patient",
+      function(patient, row) return patient ~= "" and spelling.key(patient) or row end)
+    local numbers, row_of = lists.pick(lists.positions(lists.distinct(keys)), keys), nil
+    return setmetatable({}, { __index = function(_, id)
+      local row = math.tointeger(tonumber(id)) -- most large tables only number their rows
+      if ids[row] ~= id then
+        row_of = row_of or lists.positions(lists.map(ids, folder.key))
+        row = row_of[id]
+      end
+      return numbers[row]
+    end })
   end)
 end
 
 ---@return foschia.Names
 function Folder:names()
   return self:once("names", function()
-    return privacy.names(lists.join(self:rows "cases", self:rows "segmentation"))
+    return privacy.names(self:case_column "id", self:case_column "patient",
+      query.column(self:rows "segmentation", "id"),
+      query.column(self:rows "segmentation", "patient"))
   end)
 end
 

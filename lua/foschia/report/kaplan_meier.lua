@@ -1,7 +1,6 @@
 -- Reads the curves of kaplan_meier.csv.
 local charts = require "foschia.report.charts"
 local lists = require "foschia.base.lists"
-local query = require "foschia.base.query"
 
 local kaplan_meier = {}
 
@@ -18,7 +17,7 @@ end
 ---@param data table an entry of the record's `datasets`
 ---@return foschia.Axis
 function kaplan_meier.axis(run, data)
-  local times = query.column(run:rows("cases", { dataset = data.name }), "time")
+  local times = run:case_column("time", data.name)
   return charts.axis(lists.join({ 0 }, times), data.time)
 end
 

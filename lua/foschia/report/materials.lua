@@ -78,7 +78,7 @@ end
 ---@param run foschia.RunFolder
 ---@return string[]
 local function about_gaps(run)
-  local gaps = #lists.filter(run:rows "cases", function(row) return row.missing_features > 0 end)
+  local gaps = #lists.filter(run:case_column "missing_features", function(own) return own > 0 end)
   return lists.join(
     run:has "cases.csv" and { gaps == 0 and "No value was missing."
       or ("A value was missing in %s, and none was left out for that."):format(

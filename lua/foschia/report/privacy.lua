@@ -10,20 +10,15 @@ local IMAGE_ENDINGS = lists.positions { "png", "jpg", "jpeg", "tif", "tiff", "ni
   "nhdr", "mha", "mhd", "hdr", "img", "dcm", "mat" }
 local WITHHELD = "A note that names cases is in summary.txt."
 
----@param text string
----@return string[]
-local function words_of(text)
-  local found = {}
-  for word in text:lower():gmatch "[%w\128-\255]+" do
-    found[#found + 1] = word
-  end
-  return found
+---@param text string which may hold several names, with a NUL after each
+---@return string text in lower case, with one space between its words
+local function in_words(text)
+  return (text:lower():gsub("[^%w\128-\255\0]+", " "):gsub(" ?\0 ?", "\0"):gsub("^ ", ""))
 end
 
----The ids and patients of a run, each as its words with spaces between.
+---The ids and patients of a run, in one text, since there may be millions.
 ---@class foschia.Names
----@field package known table<string, true>
----@field package most_words integer
+---@field package known string each in words, between NULs
 local Names = {}
 Names.__index = Names
 
@@ -31,12 +26,14 @@ Names.__index = Names
 ---@param text string
 ---@return boolean
 function Names:occur_in(text)
-  local words = words_of(text)
+  local words = lists.matches(in_words(text), "[^ ]+")
   for first = 1, #words do
-    for last = first, math.min(#words, first + self.most_words - 1) do
+    for last = first, #words do
       local phrase = table.concat(words, " ", first, last)
-      if self.known[phrase] and phrase:find "[^%d ]" then
+      if phrase:find "[^%d ]" and self:has(phrase) then
         return true
+      elseif not self.known:find("\0" .. phrase .. " ", 1, true) then
+        break
       end
     end
   end
@@ -46,21 +43,15 @@ end
 ---@param text string
 ---@return boolean
 function Names:has(text)
-  return self.known[table.concat(words_of(text), " ")] == true
+  return self.known:find("\0" .. in_words(text .. "\0"), 1, true) ~= nil
 end
 
----@param rows table[] with `id`, and perhaps `patient`
+---@param ... string[] lists of names
 ---@return foschia.Names
-function privacy.names(rows)
-  local self = setmetatable({ known = {}, most_words = 0 }, Names)
-  for _, row in ipairs(rows) do
-    for _, name in ipairs { row.id or "", row.patient } do
-      local words = words_of(name)
-      self.known[table.concat(words, " ")] = true
-      self.most_words = math.max(self.most_words, #words)
-    end
-  end
-  return self
+function privacy.names(...)
+  return setmetatable({ known = "\0" .. table.concat(lists.map({ ... }, function(names)
+    return names[1] and in_words(table.concat(names, "\0") .. "\0") or ""
+  end)) }, Names)
 end
 
 ---@param text string

@@ -30,12 +30,13 @@ end
 ---@private
 ---@param key string
 ---@param entry foschia.JournalEntry
-function Journal:write(key, entry)
+---@param body string? its bytes, if they are at hand
+function Journal:write(key, entry, body)
   if not self.folder then
     self.held[key] = entry
     return
   end
-  local bytes, problem = entries.write(self.folder, key, plain.encode(entry))
+  local bytes, problem = entries.write(self.folder, key, body or plain.encode(entry))
   if not bytes then
     check.fail("cannot write %s. Once that is mended, the same command carries on", problem)
   end
@@ -54,6 +55,12 @@ function Journal:read(key)
   local entry = self:find(key)
     or check.fail("%s was changed during the run; run the command again", self.folder)
   return entry.result
+end
+
+---Without a folder nothing can be resumed, so a result that has been collected need not be held.
+---@param key string
+function Journal:release(key)
+  self.held[key] = nil
 end
 
 ---@param entry foschia.JournalEntry
@@ -94,8 +101,9 @@ end
 ---@param result string
 function Journal:keep(key, task, result)
   local entry = { result = result, arrays = task.arrays and native.file_key(task.arrays) }
-  cache.put("fits", key, entry) -- first, in case only the run folder's disk is full
-  self:write(key, entry)
+  local body = (self.folder or cache.largest() > 0) and plain.encode(entry) or nil
+  cache.put("fits", key, entry, body) -- first, in case only the run folder's disk is full
+  self:write(key, entry, body)
   if self.folder then
     os.remove(self:checkpoint(key) --[[@as string]])
   end

@@ -9,6 +9,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local progress = require "foschia.base.progress"
 local scratch = require "foschia.base.scratch"
+local spool = require "foschia.run.spool"
 local words = require "foschia.base.words"
 
 local runs = { check = folder.check }
@@ -28,7 +29,7 @@ local runs = { check = folder.check }
 ---@field private drafts table<string, foschia.Draft>
 ---@field private made table<string, true> the folders that are known to be there
 ---@field private scratch foschia.Scratch? for workers' files, if there is no folder
-local Run = {}
+local Run = { spool = spool.new }
 Run.__index = Run
 
 ---@param path string?

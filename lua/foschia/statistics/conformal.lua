@@ -19,12 +19,12 @@
 -- sets, so half of all models would fall short. Each risk therefore gains one standard error by
 -- patient, and t is the highest threshold that keeps both within 1 - coverage.
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local query = require "foschia.base.query"
 
 local conformal = {}
 
 local MARGIN = 1 -- about five calibrations in six then reach their coverage
-local CASE = "=dHH" -- conformity, predicted class, true class
 
 ---A model keeps the thresholds of coverages from 0.5 to 0.995, in steps of 0.005.
 local STEPS, FIRST, LAST = 200, 100, 199
@@ -47,15 +47,40 @@ conformal.coverage = {
 ---@field cases table foschia.Thresholds, or what another outcome calibrates
 ---@field patients table?
 
+---Of some held-out cases, packed.
+---@class foschia.Conformity
+---@field values number[]
+---@field winners integer[]? the predicted classes
+---@field label integer[]? and the true ones
+
 ---@param scores foschia.Scores
 ---@param label integer[]
----@return string packed
+---@return foschia.Conformity
 function conformal.conformity(scores, label)
-  return table.concat(lists.map(label, function(class, row)
-    local winner = scores:row(row)
-    local is_safe = winner == class or winner == 0
-    return CASE:pack(is_safe and 1 or (select(class + 1, scores:row(row))), winner, class)
-  end))
+  local winners = scores:winners()
+  local values = lists.map(label, function(class, row)
+    local winner = winners[row]
+    return (winner == class or winner == 0) and 1.0 or (select(class + 1, scores:row(row)))
+  end)
+  return { values = native.pack_list(values), winners = winners, label = native.pack_list(label) }
+end
+
+---The conformities of held-out cases.
+---@class foschia.HeldOut
+---@field parts { conformity: foschia.Conformity, group: integer[] }[]
+local HeldOut = {}
+HeldOut.__index = HeldOut
+
+---@return foschia.HeldOut
+function conformal.held_out()
+  return setmetatable({ parts = {} }, HeldOut)
+end
+
+---@param conformity foschia.Conformity
+---@param group integer[] each case's patient
+function HeldOut:add(conformity, group)
+  self.parts[#self.parts + 1] =
+    group[1] and { conformity = conformity, group = native.pack_list(group) }
 end
 
 ---Counts of cases, in all and by patient.
@@ -63,91 +88,81 @@ end
 ---@field all integer
 ---@field [integer] integer
 
----The conformities of held-out cases.
----@class foschia.HeldOut
----@field cases table<integer, integer> of each patient
----@field patients integer[]
----@field at_risk table[] the cases that some threshold misses
----@field predicted table<integer, foschia.Counts> as each class
-local HeldOut = {}
-HeldOut.__index = HeldOut
-
----@return foschia.HeldOut
-function conformal.held_out()
-  return setmetatable({ cases = {}, patients = {}, at_risk = {}, predicted = {} }, HeldOut)
-end
-
 ---@param by_key table<integer, foschia.Counts>
 ---@param key integer
----@param patient integer
+---@param patient integer?
 ---@return foschia.Counts
 local function count(by_key, key, patient)
   local counts = by_key[key] or { all = 0 }
-  by_key[key], counts.all, counts[patient] = counts, counts.all + 1, (counts[patient] or 0) + 1
+  by_key[key], counts.all = counts, counts.all + 1
+  if patient then
+    counts[patient] = (counts[patient] or 0) + 1
+  end
   return counts
-end
-
----@param patient integer
----@param at_risk { conformity: number, patient: integer? }? unless no threshold misses the case
-function HeldOut:add_case(patient, at_risk)
-  self.patients[#self.patients + 1] = not self.cases[patient] and patient or nil
-  self.cases[patient] = (self.cases[patient] or 0) + 1
-  if at_risk then
-    at_risk.patient = patient
-    table.insert(self.at_risk, at_risk)
-  end
-end
-
----@param conformity string
----@param group integer[] each case's patient
-function HeldOut:add(conformity, group)
-  for row, patient in ipairs(group) do
-    local value, winner, class = CASE:unpack(conformity, (row - 1) * CASE:packsize() + 1)
-    count(self.predicted, winner, patient)
-    self:add_case(patient,
-      value < 1 and { conformity = value, winner = winner, class = class } or nil)
-  end
 end
 
 ---Gives each case whose true class scored 0 its conformity of s - 1.
 ---@return table[] mistakes
 function HeldOut:rank_zeros()
-  local zeros = lists.filter(self.at_risk, function(case) return case.conformity <= 0 end)
-  local of_pair, mistakes = {}, {}
-  local counts = lists.map(zeros, function(case)
-    return count(of_pair, case.winner << 16 | case.class, case.patient)
-  end)
-  local first = lists.positions(counts)
-  for position, case in ipairs(zeros) do
-    local wrong, predicted = counts[position], self.predicted[case.winner]
-    case.conformity =
-      (wrong.all - wrong[case.patient]) / math.max(predicted.all - predicted[case.patient], 1) - 1
-    mistakes[#mistakes + 1] = first[wrong] == position
-      and { predicted = case.winner, class = case.class, share = wrong.all / predicted.all } or nil
+  local of_pair, of_winner, has_zero, mistakes = {}, {}, {}, {}
+  for _, part in ipairs(self.parts) do
+    local own = part.conformity
+    for row, value in ipairs(own.values) do
+      if value <= 0 then
+        local winner, class, patient = own.winners[row], own.label[row], part.group[row]
+        if count(of_pair, winner << 16 | class, patient).all == 1 then
+          mistakes[#mistakes + 1] = { predicted = winner, class = class }
+        end
+        has_zero[patient] = true
+      end
+    end
+  end
+  local parts = mistakes[1] and self.parts or {}
+  for _, part in ipairs(parts) do
+    for row, patient in ipairs(part.group) do
+      count(of_winner, part.conformity.winners[row], has_zero[patient] and patient)
+    end
+  end
+  for _, part in ipairs(parts) do
+    local own = part.conformity
+    part.conformity = { values = native.pack_list(lists.map(own.values, function(value, row)
+      if value > 0 then
+        return value
+      end
+      local winner, patient = own.winners[row], part.group[row]
+      local wrong, predicted = of_pair[winner << 16 | own.label[row]], of_winner[winner]
+      return (wrong.all - wrong[patient]) / math.max(predicted.all - predicted[patient], 1) - 1
+    end)) }
+  end
+  for _, one in ipairs(mistakes) do
+    one.share = of_pair[one.predicted << 16 | one.class].all / of_winner[one.predicted].all
   end
   return mistakes
 end
 
 ---Returns the function that misses one more case of a patient, and gives the risk so far.
----@param weight_of fun(cases: integer): number how much a patient counts
+---@param cases table<integer, integer> of each patient
+---@param is_by_case boolean a patient counts by their cases, and not once
 ---@param margin number in standard errors
 ---@return fun(patient: integer): number
-function HeldOut:risk(weight_of, margin)
-  local n, missed, total, weights = #self.patients, {}, 0, 0
-  for _, patient in ipairs(self.patients) do
-    local weight = weight_of(self.cases[patient])
-    total, weights = total + weight, weights + weight ^ 2
+---@return integer patients
+local function risk_of(cases, is_by_case, margin)
+  local n, missed, total, weights = 0, {}, 0, 0
+  for _, own in pairs(cases) do -- sums of whole numbers, which no order changes
+    local weight = is_by_case and own or 1
+    n, total, weights = n + 1, total + weight, weights + weight ^ 2
   end
   local sum, squares, products = 0, 0, 0 -- of each patient's weighted loss
   return function(patient)
-    local weight, before = weight_of(self.cases[patient]), missed[patient] or 0
-    local step = weight / self.cases[patient]
-    missed[patient], sum = before + step, sum + step
+    local own = cases[patient]
+    local weight, before = is_by_case and own or 1, missed[patient] or 0
+    local step = weight / own
+    missed[patient], sum = own > 1 and before + step or nil, sum + step
     squares, products = squares + step * (2 * before + step), products + step * weight
     local rate = sum / total
     local scatter = math.max(squares - 2 * rate * products + rate ^ 2 * weights, 0)
     return (n * rate + 1) / (n + 1) + margin * math.sqrt(scatter * n / math.max(n - 1, 1)) / total
-  end
+  end, n
 end
 
 ---@param margin number
@@ -155,16 +170,25 @@ end
 ---@param highest number
 ---@return number[] for each coverage, the highest threshold that keeps to it
 function HeldOut:thresholds(margin, lowest, highest)
-  local order = query.order(query.column(self.at_risk, "conformity"), 1)
-  local by_patient = self:risk(function() return 1 end, margin)
-  local by_case = self:risk(function(cases) return cases end, margin)
+  local cases, values, patients = {}, {}, {} -- the last two, of cases that some threshold misses
+  for _, part in ipairs(self.parts) do
+    for row, value in ipairs(part.conformity.values) do
+      local patient = part.group[row]
+      cases[patient] = (cases[patient] or 0) + 1
+      if value < highest then
+        values[#values + 1], patients[#values + 1] = value, patient
+      end
+    end
+  end
+  local order = query.order(values, 1)
+  local by_case, by_patient, n = risk_of(cases, true, margin), risk_of(cases, false, margin)
   local thresholds, passed, threshold = {}, 0, lowest
-  local risk = 1 / (#self.patients + 1) -- of missing the cases that have been passed
+  local risk = 1 / (n + 1) -- of missing the cases that have been passed
   for step = LAST, FIRST, -1 do
     while threshold < highest and risk <= 1 - step / STEPS + 1e-12 do
-      local case = self.at_risk[order[passed + 1]]
-      threshold, passed = case and case.conformity or highest, passed + 1
-      risk = case and math.max(by_patient(case.patient), by_case(case.patient)) or risk
+      local case = order[passed + 1]
+      threshold, passed = case and values[case] or highest, passed + 1
+      risk = case and math.max(by_patient(patients[case]), by_case(patients[case])) or risk
     end
     thresholds[step - FIRST + 1] = threshold
   end
@@ -173,7 +197,7 @@ end
 
 ---@return foschia.Thresholds? calibrated nil without cases
 function HeldOut:calibrate()
-  if #self.patients == 0 then
+  if not self.parts[1] then
     return nil
   end
   local mistakes = self:rank_zeros()

@@ -25,7 +25,7 @@ estimates.HEADERS = {
 ---One metric of one model, fold by fold.
 ---@class foschia.Evidence
 ---@field values number[][] of each fold, for each trial
----@field influence string[] of each fold, a packed double for each patient: summed over the trials
+---@field influence number[][] of each fold, for each patient: summed over the trials
 
 ---@class foschia.Estimate
 ---@field mean number
@@ -38,7 +38,7 @@ estimates.HEADERS = {
 function estimates.evidence(folds)
   local evidence = { values = {}, influence = {} }
   for fold = 1, folds or 0 do
-    evidence.values[fold], evidence.influence[fold] = {}, ""
+    evidence.values[fold], evidence.influence[fold] = {}, {}
   end
   return evidence
 end
@@ -48,7 +48,7 @@ end
 ---@param group integer[]
 ---@param weights number[]? of each row; 1 by default
 ---@return number mean NaN if no row has weight
----@return string influence packed doubles, in the patients' order of first appearance
+---@return number[] influence in the patients' order of first appearance
 function estimates.of_rows(values, group, weights)
   local total, count, sums, counts = 0, 0, {}, {}
   for row, patient in ipairs(group) do
@@ -58,20 +58,20 @@ function estimates.of_rows(values, group, weights)
     counts[patient] = (counts[patient] or 0) + weight
   end
   local mean = total / count
-  return mean, table.concat(lists.map(lists.distinct(group), function(patient)
+  return mean, native.pack_list(lists.map(lists.distinct(group), function(patient)
     local others = count - counts[patient]
-    return ("d"):pack(others > 0 and (total - sums[patient]) / others - mean or 0)
+    return others > 0 and (total - sums[patient]) / others - mean or 0.0
   end))
 end
 
 ---@param evidence foschia.Evidence
 ---@param fold integer
 ---@param value number
----@param influence string packed doubles
+---@param influence number[]
 function estimates.add(evidence, fold, value, influence)
   evidence.values[fold] = evidence.values[fold] or {}
   table.insert(evidence.values[fold], value)
-  evidence.influence[fold] = native.add_packed(evidence.influence[fold] or "", influence, 1)
+  evidence.influence[fold] = native.add_influence(evidence.influence[fold] or {}, influence, 1)
 end
 
 ---A test score with what an interval needs.
@@ -79,13 +79,13 @@ end
 ---@field solution string
 ---@field metric string
 ---@field value number
----@field influence string
+---@field influence number[]
 
 ---@param marked { measures: foschia.Measure[] } gains one
 ---@param solution string
 ---@param metric string
 ---@param value number
----@param influence string
+---@param influence number[]
 function estimates.add_measure(marked, solution, metric, value, influence)
   table.insert(marked.measures,
     { solution = solution, metric = metric, value = value, influence = influence })
@@ -100,7 +100,7 @@ function estimates.difference(first, second)
       return lists.map(of_fold, function(value, at) return value - second.values[fold][at] end)
     end),
     influence = lists.map(first.influence, function(of_fold, fold)
-      return native.add_packed(of_fold, second.influence[fold], -1)
+      return native.add_influence(of_fold, second.influence[fold], -1)
     end),
   }
 end
@@ -137,8 +137,9 @@ end
 ---@param group integer[] each row's patient
 ---@return foschia.Design
 function estimates.design(folds, group)
-  local tested =
-    lists.map(folds.test_rows, function(rows) return lists.distinct(lists.pick(group, rows)) end)
+  local tested = lists.map(folds.test_rows, function(rows)
+    return native.pack_list(lists.distinct(native.pack_list(group, rows)))
+  end)
   return { tested = tested, repeats = folds.repeats }
 end
 
@@ -147,22 +148,19 @@ end
 ---@return foschia.Estimate
 ---@return integer patients in the folds where the metric is defined
 function estimates.by_patient(evidence, design)
-  local trials, means, spreads, changes, seen = 0, {}, {}, {}, {}
+  local trials, means, spreads, changes, counted = 0, {}, {}, {}, {}
   local every_fold_varies = true
   for fold, values in ipairs(evidence.values) do
     trials = math.max(trials, #values)
     means[fold], spreads[fold] = sample.moments(values)
-    local tested = means[fold] == means[fold] and design.tested[fold] or {}
+    local is_defined = means[fold] == means[fold]
+    counted[fold] = is_defined and design.tested[fold] or {}
+    changes[fold] = is_defined and evidence.influence[fold] or {}
     -- The jackknife is blind in a fold of one patient, which is empty without them.
-    every_fold_varies = every_fold_varies and #tested ~= 1
-    for position, patient in ipairs(tested) do
-      seen[patient] = seen[patient] or #changes + 1
-      changes[seen[patient]] = (changes[seen[patient]] or 0)
-        + ("d"):unpack(evidence.influence[fold], 8 * position - 7)
-    end
+    every_fold_varies = every_fold_varies and #counted[fold] ~= 1
   end
   local mean, between_folds, folds = sample.moments(means)
-  local _, of_changes, patients = sample.moments(changes)
+  local of_changes, patients = native.influence_variance(changes, counted)
   local of_patients = of_changes * (patients - 1) ^ 2 / patients / (folds * trials) ^ 2
   local k = #design.tested / design.repeats
   local overlap = k / (k - 1)

@@ -6,6 +6,7 @@
 -- usual conformal quantile. There is no margin: it would only widen every interval.
 local conformal = require "foschia.statistics.conformal"
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 
 local intervals = {}
 
@@ -15,19 +16,19 @@ local UNBOUNDED = -1
 ---@class foschia.Reaches
 ---@field reaches number[] for each coverage
 
----@param held_out foschia.HeldOut
----@param errors string packed doubles: each case's absolute error over its doubt
----@param group integer[]
-function intervals.add(held_out, errors, group)
-  for row, patient in ipairs(group) do
-    held_out:add_case(patient, { conformity = -("d"):unpack(errors, 8 * row - 7) })
-  end
+---@param errors number[] each case's absolute error
+---@param doubts number[]
+---@return foschia.Conformity
+function intervals.conformity(errors, doubts)
+  return { values = native.pack_list(lists.map(errors, function(error, row)
+    return -(error / doubts[row])
+  end)) }
 end
 
 ---@param held_out foschia.HeldOut
 ---@return foschia.Reaches? calibrated nil without cases
 function intervals.calibrate(held_out)
-  return held_out.patients[1] and {
+  return held_out.parts[1] and {
     reaches = lists.map(held_out:thresholds(0, -math.huge, 0.0), function(threshold)
       return threshold > -math.huge and math.abs(threshold) or UNBOUNDED
     end),

@@ -1,11 +1,13 @@
 -- Kaplan-Meier curves, and the comparison of two of them.
 local distributions = require "foschia.statistics.distributions"
+local native = require "foschia.native"
 local query = require "foschia.base.query"
 
 local survival = {}
 
 local Z = 1.959963984540054
 local MOST_STEPS, LONGEST_STEP = 100, 1
+local MOST_TIMES, MOST_LINES = 10000, 5000
 
 ---One time at which a group lost someone.
 ---@class foschia.SurvivalStep
@@ -17,71 +19,108 @@ local MOST_STEPS, LONGEST_STEP = 100, 1
 ---@field low number with `high`, its 95% interval
 ---@field high number
 
----The product of 1 - events / at risk (Kaplan and Meier 1958). The interval is Greenwood's, on the
----scale of log(-log S), which keeps it between 0 and 1.
+---The counts at each time at which a group lost someone, as packed lists.
+---@class foschia.SurvivalCurve
+---@field time number[]
+---@field at_risk integer[] just before
+---@field events integer[]
+
 ---@param times number[]
 ---@param events boolean[]
----@return foschia.SurvivalStep[]
+---@return foschia.SurvivalCurve
 function survival.curve(times, events)
-  local steps, step = {}, nil
+  local time, at_risk, lost, steps, count = {}, {}, {}, 0, #times
   for position, row in ipairs(query.order(times, 1)) do
-    if not (step and step.time == times[row]) then
-      step = { time = times[row], at_risk = #times - position + 1, events = 0, censored = 0 }
-      steps[#steps + 1] = step
+    if time[steps] ~= times[row] then
+      steps = steps + 1
+      time[steps], at_risk[steps], lost[steps] = times[row], count - position + 1, 0
     end
-    local kind = events[row] and "events" or "censored"
-    step[kind] = step[kind] + 1
+    lost[steps] = lost[steps] + (events[row] and 1 or 0)
   end
-  local share, variance = 1.0, 0.0
-  for _, own in ipairs(steps) do
-    share = share * (1 - own.events / own.at_risk)
-    variance = variance + own.events / (own.at_risk * (own.at_risk - own.events))
-    local power = 0 < share and share < 1 and math.exp(-Z * math.sqrt(variance) / math.log(share))
-    own.survival, own.low, own.high = share, share ^ (power or 1), share ^ (1 / (power or 1))
+  return { time = native.pack_list(time), at_risk = native.pack_list(at_risk),
+    events = native.pack_list(lost) }
+end
+
+---The product of 1 - events / at risk (Kaplan and Meier 1958). The interval is Greenwood's, on the
+---scale of log(-log S), which keeps it between 0 and 1.
+---
+---Of very many times, only those on either side of each line of a grid of round times get a step,
+---and count the losses since the step before. So the curve is exact at every line.
+---@param curve foschia.SurvivalCurve
+---@return foschia.SurvivalStep[]
+function survival.steps(curve)
+  local times, steps, share, variance, events, lost = curve.time, {}, 1.0, 0.0, 0, 0
+  local width = #times > MOST_TIMES and 10 ^ math.ceil(math.log(times[#times] / MOST_LINES, 10))
+  ---@param time number?
+  ---@return number? place even on a line of the grid, and odd between two
+  local function place_of(time)
+    return time and math.floor(time / width + 1e-9) + math.ceil(time / width - 1e-9)
+  end
+  for at, time in ipairs(times) do
+    local own, at_risk = curve.events[at], curve.at_risk[at]
+    share, variance = share * (1 - own / at_risk), variance + own / (at_risk * (at_risk - own))
+    events, lost = events + own, lost + at_risk - (curve.at_risk[at + 1] or 0)
+    if not width or place_of(times[at - 1]) ~= place_of(times[at + 1]) then
+      local power = 0 < share and share < 1
+        and math.exp(-Z * math.sqrt(variance) / math.log(share)) or 1
+      steps[#steps + 1] = { time = time, at_risk = at_risk, events = events,
+        censored = lost - events, survival = share, low = share ^ power,
+        high = share ^ (1 / power) }
+      events, lost = 0, 0
+    end
   end
   return steps
 end
 
----@param curve foschia.SurvivalStep[]
+---@param curve foschia.SurvivalCurve
 ---@return number time the first at which half or fewer are left; NaN if that is not reached
 function survival.median(curve)
-  for _, step in ipairs(curve) do
-    if step.survival <= 0.5 + 1e-12 then
-      return step.time
+  local share = 1.0
+  for at, events in ipairs(curve.events) do
+    share = share * (1 - events / curve.at_risk[at])
+    if share <= 0.5 + 1e-12 then
+      return curve.time[at]
     end
   end
   return 0 / 0
 end
 
----Each time with an event, while both groups have someone at risk. No later one compares them.
----@param first foschia.SurvivalStep[]
----@param second foschia.SurvivalStep[]
----@return { own: integer, others: integer, own_events: integer, events: integer }[]
+---At each time with an event, while both groups have someone at risk. No later one compares them.
+---@param first foschia.SurvivalCurve
+---@param second foschia.SurvivalCurve
+---@return integer[] own the first group's at risk
+---@return integer[] others
+---@return integer[] own_events
+---@return integer[] events of both
 local function risk_sets(first, second)
-  local sets, i, j = {}, 1, 1
-  while first[i] and second[j] do
-    local a, b = first[i], second[j]
-    local own_events = a.time <= b.time and a.events or 0
-    local events = own_events + (b.time <= a.time and b.events or 0)
-    sets[#sets + 1] = events > 0
-      and { own = a.at_risk, others = b.at_risk, own_events = own_events, events = events } or nil
-    i, j = i + (a.time <= b.time and 1 or 0), j + (b.time <= a.time and 1 or 0)
+  local own, others, own_events, events, count, i, j = {}, {}, {}, {}, 0, 1, 1
+  local a, b = first.time[i], second.time[j]
+  while a and b do
+    local of_first = a <= b and first.events[i] or 0
+    local of_both = of_first + (b <= a and second.events[j] or 0)
+    if of_both > 0 then
+      count = count + 1
+      own[count], others[count] = first.at_risk[i], second.at_risk[j]
+      own_events[count], events[count] = of_first, of_both
+    end
+    i, j = i + (a <= b and 1 or 0), j + (b <= a and 1 or 0)
+    a, b = first.time[i], second.time[j]
   end
-  return sets
+  return own, others, own_events, events
 end
 
 ---Mantel's log-rank test.
----@param first foschia.SurvivalStep[]
----@param second foschia.SurvivalStep[]
+---@param first foschia.SurvivalCurve
+---@param second foschia.SurvivalCurve
 ---@return number chi_squared with one degree of freedom; NaN if no event compares the groups
 ---@return number p
 function survival.log_rank(first, second)
   local excess, variance = 0, 0
-  for _, set in ipairs(risk_sets(first, second)) do
-    local all = set.own + set.others
-    excess = excess + set.own_events - set.events * set.own / all
-    variance = variance + set.events * set.own / all * set.others / all * (all - set.events)
-      / (all - 1)
+  local own, others, own_events, of_both = risk_sets(first, second)
+  for at, events in ipairs(of_both) do
+    local all = own[at] + others[at]
+    excess = excess + own_events[at] - events * own[at] / all
+    variance = variance + events * own[at] / all * others[at] / all * (all - events) / (all - 1)
   end
   if variance == 0 then
     return 0 / 0, 0 / 0
@@ -91,19 +130,19 @@ end
 
 ---Of the first group against the second, by Cox's model with Breslow's ties, and Wald's 95%
 ---interval. All are NaN if the events that compare the groups are all in one of them.
----@param first foschia.SurvivalStep[]
----@param second foschia.SurvivalStep[]
+---@param first foschia.SurvivalCurve
+---@param second foschia.SurvivalCurve
 ---@return number ratio
 ---@return number low
 ---@return number high
 function survival.hazard_ratio(first, second)
-  local sets, logarithm = risk_sets(first, second), 0.0
+  local logarithm, own, others, own_events, of_both = 0.0, risk_sets(first, second)
   for _ = 1, MOST_STEPS do
     local score, information, ratio = 0, 0, math.exp(logarithm)
-    for _, set in ipairs(sets) do
-      local share = ratio * set.own / (ratio * set.own + set.others)
-      score = score + set.own_events - set.events * share
-      information = information + set.events * share * (1 - share)
+    for at, events in ipairs(of_both) do
+      local share = ratio * own[at] / (ratio * own[at] + others[at])
+      score = score + own_events[at] - events * share
+      information = information + events * share * (1 - share)
     end
     if information < 1e-6 then
       break

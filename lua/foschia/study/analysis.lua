@@ -3,6 +3,7 @@
 local baselines = require "foschia.study.baselines"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
+local memory = require "foschia.base.memory"
 local multiplicity = require "foschia.statistics.multiplicity"
 local outcomes = require "foschia.outcome.outcomes"
 local query = require "foschia.base.query"
@@ -32,11 +33,12 @@ local TABLES = { "estimates", "comparison", "comparison_by_dataset", "ranks", "t
 ---@field name string
 ---@field known table<foschia.Quantity, foschia.Evidence>
 ---@field hits foschia.Hits
----@field pooled string[] of each fit, for the outcome's `pool`
+---@field pooled foschia.Pooled
 
 ---The evidence at one level: of the cases, or of the patients.
 ---@class foschia.Analysis
 ---@field level "cases"|"patients"
+---@field spool foschia.Spool
 ---@field plan foschia.Plan
 ---@field prepared foschia.Prepared[]
 ---@field quantities foschia.Quantity[] in order of first appearance
@@ -52,7 +54,8 @@ function Analysis:add(fit)
   local on, of_set = self.prepared[task.dataset], self.scorers[task.dataset]
   local whose = task.baseline or task.arm --[[@as string|integer]]
   of_set[whose] = of_set[whose] or { name = task.baseline or self.plan.arms[task.arm].name,
-    known = {}, pooled = {}, hits = { tested = {}, right = {} } }
+    known = {}, hits = { tested = {}, right = {} },
+    pooled = { sample = on, level = self.level, rows = {}, parts = {} } }
   local known = of_set[whose].known
   for _, measure in ipairs(fit.result[self.level].measures) do
     local name = measure.solution .. " " .. measure.metric
@@ -61,14 +64,20 @@ function Analysis:add(fit)
       table.insert(self.quantities, self.by_name[name])
     end
     local quantity = self.by_name[name]
-    known[quantity] = known[quantity] or estimates.evidence(#on.folds.names)
+    if not known[quantity] then
+      known[quantity] = estimates.evidence(#on.folds.names)
+      known[quantity].influence = self.spool:list(known[quantity].influence)
+    end
     -- A baseline's one fit pairs up with each of a model's trials.
     for _ = 1, task.baseline and self.plan.trials or 1 do
       estimates.add(known[quantity], task.fold, measure.value, measure.influence)
     end
   end
-  local pooled = of_set[whose].pooled
-  pooled[#pooled + 1] = fit.result[self.level].pooled
+  local pooled, part = of_set[whose].pooled, fit.result[self.level].pooled
+  if part then
+    table.insert(pooled.parts, part)
+    table.insert(pooled.rows, on.folds.test_rows[task.fold])
+  end
   if self.level == "cases" then
     sites.add(of_set[whose].hits, on, fit)
   end
@@ -125,15 +134,22 @@ function Analysis:within_dataset(set, found)
     for _, scorer in ipairs(all) do
       for _, quantity in ipairs(self.quantities) do
         if scorer.known[quantity] then
+          memory.tidy(prepared.cases.count)
           local own, count = estimates.by_patient(scorer.known[quantity], design)
           table.insert(into, with_estimate({ dataset = name, model = scorer.name }, quantity,
             estimates.bounded(own, count, outcome.range(prepared.truth, quantity.metric))))
         end
       end
-      local pooled = scorer.pooled[1] and outcome.pool(scorer.pooled) or {}
-      for _, metric in ipairs(lists.sorted_keys(pooled)) do
+      local pooled = scorer.pooled.parts[1] and outcome.pool(scorer.pooled) or {}
+      for _, metric in ipairs(lists.sorted_keys(pooled.estimates or {})) do
         table.insert(into, with_estimate({ dataset = name, model = scorer.name },
-          { solution = "chosen", metric = metric }, pooled[metric]))
+          { solution = "chosen", metric = metric }, pooled.estimates[metric]))
+      end
+      for file, rows in pairs(all ~= floors and pooled.tables or {}) do
+        for _, row in ipairs(rows) do
+          row.dataset, row.model = name, scorer.name
+        end
+        found[file] = lists.join(found[file], rows)
       end
     end
   end
@@ -266,12 +282,14 @@ end
 
 ---@param plan foschia.Plan
 ---@param prepared foschia.Prepared[]
+---@param waiting foschia.Spool
 ---@return fun(fit: foschia.Fit) add for each fit that was tested
 ---@return fun(): foschia.Estimates conclude
-function analysis.start(plan, prepared)
+function analysis.start(plan, prepared, waiting)
   local of_cases, of_patients = table.unpack(lists.map({ "cases", "patients" }, function(level)
     return setmetatable({ level = level, plan = plan, prepared = prepared, quantities = {},
-      by_name = {}, scorers = lists.map(prepared, function() return {} end) }, Analysis)
+      by_name = {}, scorers = lists.map(prepared, function() return {} end),
+      spool = waiting }, Analysis)
   end))
   return function(fit)
     of_cases:add(fit)

@@ -50,7 +50,7 @@ local function fit_and_score(on, whole, features, task)
   end
   -- Another cohort has no training rows. A guess from its own is the hardest to beat.
   local is_external = on.folds.method == "external"
-  local training = is_external and rows or lists.others(rows, on.cases.count)
+  local training = is_external and rows or native.pack_list(lists.others(rows, on.cases.count))
   local scored = score(training)
   if is_external then
     scored.front[1].train = nil

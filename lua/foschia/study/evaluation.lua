@@ -29,7 +29,7 @@ function evaluation.admit(cohort, plan, all)
     if not cohort.overlap then
       local trained, why_unchecked = seen_file.load(saved)
       cohort.overlap = trained and seen.refuse_known(is_whole and trained or seen.in_rules(trained),
-        cohort.cases, seen.marks(cohort.measurements), features, plan.reused_ids)
+        cohort.cases, seen.marks(cohort.measurements, true), features, plan.reused_ids)
         or { why_unchecked }
     end
     if is_whole then
@@ -63,7 +63,7 @@ function evaluation.open_test(plan, training)
   end
   -- Without features yet, the images can still be read and compared.
   local none = not candidates[1] and source:extract { stages = {}, images_only = true }
-  local marks = seen.marks(source)
+  local marks = seen.marks(source, true)
   if none then
     seen.refuse_known(seen.add_marks({ salt = "" }, known), cohort.cases, marks, none,
       plan.reused_ids)

@@ -34,8 +34,8 @@ local function folds_of(data, rows, count, seed)
     error("the training rows have too few patients to be split again", 0)
   end
   return lists.map(drawn, function(test, fold)
-    return { training = lists.pick(rows, lists.others(test, #rows)), test = lists.pick(rows, test),
-      seed = native.derive_seed(seed, "inner fold", fold) }
+    return { training = native.pack_list(rows, lists.others(test, #rows)),
+      test = native.pack_list(rows, test), seed = native.derive_seed(seed, "inner fold", fold) }
   end)
 end
 

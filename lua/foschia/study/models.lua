@@ -47,10 +47,9 @@ local function seen_keeper(on, recorder)
     local task, shared = fit.task, nil
     local held_out = on.folds.test_rows[task.fold]
     if task.fold ~= last_fold then -- a fold's trials come one after another
-      local rows = lists.others(held_out or {}, on.cases.count)
-      last_fold, last = task.fold, { patients = lists.distinct(lists.pick(all.patients, rows)),
-        images = all.images and lists.pick(all.images, rows),
-        perceptual = not held_out and all.perceptual or nil }
+      last_fold = task.fold
+      last = held_out and seen.marks_of(all, lists.others(held_out, on.cases.count)) or all
+      last.perceptual = not held_out and all.perceptual or nil
     end
     if held_out and all.perceptual then
       if not shared_file then
@@ -58,7 +57,7 @@ local function seen_keeper(on, recorder)
         recorder:write("models/" .. name, content)
         shared_file = name
       end
-      shared = { file = shared_file, held_out = held_out }
+      shared = { file = shared_file, held_out = lists.join(held_out) }
     end
     local record = seen.add_marks(fit.result.seen, last)
     recorder:write(seen_file.path(task.file), seen_file.encode(text, record, shared))

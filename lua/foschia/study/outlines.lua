@@ -176,9 +176,7 @@ function outlines.model_files(done, plan, path)
       reading = dataset.reading(done.cases) }))
   local marks, taught = seen.marks(plan.source),
     masks.to_learn_from(done.cases, pipeline.last(plan.pipeline))
-  local record = seen.add_marks({ salt = native.hash(text) }, {
-    patients = lists.pick(marks.patients, taught), images = lists.pick(marks.images, taught),
-    perceptual = lists.pick(marks.perceptual, taught) })
+  local record = seen.add_marks({ salt = native.hash(text) }, seen.marks_of(marks, taught))
   return plain.merged(segmenters.files(pipeline.last(done.fitted), path),
     { [path] = text, [seen_file.path(path)] = seen_file.encode(text, record) })
 end

@@ -75,17 +75,18 @@ end
 ---@param whole foschia.Pipeline
 ---@param versions foschia.Versions
 ---@param rows integer[] those that trained
----@return foschia.Table features of those rows, and then of their copies
+---@param training foschia.Table their features
+---@return foschia.Table? features of those rows, and then of their copies; nil without any
 ---@return integer[] rows that each is of
-function perturbed.familiar(whole, versions, rows)
-  local training <close>, copies, all = versions.features:take(rows), {}, lists.join(rows)
+function perturbed.familiar(whole, versions, rows, training)
+  local copies, all = {}, rows
   for _, one in ipairs(whole.augment or {}) do
     local copy = versions.under[one.name] and copy_of(one, versions, rows, training, 0, true)
     if copy and copy.positions[1] then
       copies[#copies + 1], all = copy, lists.join(all, lists.pick(rows, copy.positions))
     end
   end
-  local joined = augmentation.joined(training, copies)
+  local joined = copies[1] and augmentation.joined(training, copies)
   for _, copy in ipairs(copies) do
     local _ <close> = copy.features
   end

@@ -1,6 +1,7 @@
 -- Everything that happens once, before any model is fitted: reading, extracting and splitting.
 local baselines = require "foschia.study.baselines"
 local borrowing = require "foschia.pipeline.borrowing"
+local case_rows = require "foschia.data.rows"
 local check = require "foschia.base.check"
 local copies = require "foschia.data.copies"
 local dataset = require "foschia.data.dataset"
@@ -8,6 +9,8 @@ local files = require "foschia.base.files"
 local labels = require "foschia.data.labels"
 local lists = require "foschia.base.lists"
 local measurements = require "foschia.pipeline.measurements"
+local memory = require "foschia.base.memory"
+local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
 local outcomes = require "foschia.outcome.outcomes"
 local outlining = require "foschia.data.outlining"
@@ -97,18 +100,16 @@ end
 ---@param features foschia.Table
 ---@return integer[]? a value that copies share
 local function copies_among(features)
-  local hashes = features:row_hashes()
-  local distinct = #lists.distinct(hashes)
-  if distinct == #hashes or distinct < FEWEST_ROWS_TO_TELL_COPIES then
+  local firsts, distinct = features:first_equals()
+  if distinct == #firsts or distinct < FEWEST_ROWS_TO_TELL_COPIES then
     return nil
   end
   for column = 1, #features:names() do
-    local values = lists.map(hashes, function(_, row)
-      local value = features:value(row, column)
+    local values = lists.map(features:column(column), function(value)
       return value == value and value or 0
     end)
     if 2 * #lists.distinct(values) >= distinct then
-      return hashes
+      return firsts
     end
   end
   return nil
@@ -122,6 +123,10 @@ end
 ---@return foschia.Prepared prepared as yet without groups, folds and tables
 local function begin(cases, data, plan, fitted)
   local outcome = outcomes.of(plan)
+  if not dataset.has_images(cases) then
+    case_rows.pack(cases)
+    memory.tidy(cases.count)
+  end
   local prepared = { cases = cases, data = data, listed = cases.count, learnt = {},
     has_images = dataset.has_images(cases), roles = roles.of(data),
     truth = outcome.read(cases, fitted),
@@ -142,9 +147,11 @@ local function begin(cases, data, plan, fitted)
   if plan.positive then
     outcome.focus(prepared.truth, cases, plan.positive)
   end
-  prepared.patient = cases.patients and labels.number(cases, cases.patients, "patient")
+  prepared.patient = cases.patients
+    and native.pack_list((labels.number(cases, cases.patients, "patient")))
   prepared.origins = origins.of(cases, needy)
   prepared.sheet_hashes = lists.map(dataset.sheet_paths(cases), files.hash)
+  memory.tidy(cases.count)
   return prepared
 end
 
@@ -191,6 +198,7 @@ local function split_and_measure(prepared, plan, candidates)
     prepared.group = labels.groups(cases, seen.copies, not is_given and seen.lookalikes, ...)
     prepared.folds = split.assign(plan.split, cases, outcomes.of(plan).strata(prepared.truth),
       prepared.group, plan.seed)
+    memory.tidy(cases.count)
   end
   assign() -- A bad split is refused before extraction, which takes a while and may join more rows.
   for _, candidate in ipairs(candidates) do
@@ -200,8 +208,9 @@ local function split_and_measure(prepared, plan, candidates)
   end
   if not prepared.has_images then
     local features = dataset.features(cases)
-    if not is_given then
-      assign(copies_among(features))
+    local copied = not is_given and copies_among(features)
+    if copied then
+      assign(copied)
     end
     return lists.map(candidates, function() return features end)
   end
@@ -277,6 +286,18 @@ function preparation.finish_cohort(cohort, plan)
     cohort.measurements:images().image_hashes or copies_among(cohort.tables[1][1]))
   join_copies(cohort)
   finish(cohort, plan)
+end
+
+---Once a data set has all its features, a study needs none of its sheets' cells.
+---@param prepared foschia.Prepared
+function preparation.settle(prepared)
+  local cases = prepared.cases
+  if not prepared.has_images then
+    for _, sheet in ipairs(dataset.sheets(cases)) do
+      sheet:drop_cells()
+    end
+  end
+  memory.tidy(cases.count)
 end
 
 ---Of its sheets, and of the images that have been read.

@@ -50,8 +50,9 @@ local function pair(on, data)
   case_rows.keep(cases, shared)
   local outcome = outcomes.of(on.truth)
   local truth, row_of = outcome.read(cases, on.truth), lists.positions(cases.ids)
+  local known, known_there = outcome.known(on.truth)[1], outcome.known(truth)[1]
   for row, id in ipairs(cases.ids) do
-    local here, there = outcome.text(on.truth, own_row[id]), outcome.text(truth, row)
+    local here, there = known[own_row[id]], known_there[row]
     if here ~= there then
       check.fail("%s: the case '%s' is '%s', but in %s it is '%s'. Cases are paired by their ids, "
         .. "so give each the same id in both", cases.source, id, there, on.cases.source, here)

@@ -16,6 +16,7 @@ local workers = require "foschia.parallel.workers"
 ---@class foschia.Journal
 ---@field recall fun(self, key: string, task: foschia.Task, is_due: boolean): string?, boolean?
 ---@field keep fun(self, key: string, task: foschia.Task, result: string)
+---@field release fun(self, key: string)
 ---@field read fun(self, key: string): string
 ---@field checkpoint fun(self, key: string): string?
 
@@ -31,7 +32,7 @@ local workers = require "foschia.parallel.workers"
 return function(work)
   local shared, tasks, journal = work.shared, work.tasks, work.journal
   local keys = task_keys.of(shared, work.tables, tasks)
-  local is_early, collected = {}, 0
+  local is_early, collected, uses = {}, 0, lists.tally(keys)
 
   ---@param index integer
   ---@param result string? which the journal holds, unless its turn has come
@@ -41,7 +42,10 @@ return function(work)
       local turn = collected + 1
       is_early[turn] = nil -- so that nothing more is collected after a failure
       work.collect(turn, plain.decode(turn == index and result or journal:read(keys[turn])))
-      collected = turn
+      collected, uses[keys[turn]] = turn, uses[keys[turn]] - 1
+      if uses[keys[turn]] == 0 then
+        journal:release(keys[turn])
+      end
     end
   end
 

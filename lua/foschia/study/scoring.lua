@@ -2,6 +2,7 @@
 local estimates = require "foschia.statistics.estimates"
 local hypervolume = require "foschia.statistics.hypervolume"
 local lists = require "foschia.base.lists"
+local markers = require "foschia.outcome.markers"
 local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
 local perturbations = require "foschia.data.perturbations"
@@ -28,13 +29,14 @@ local BYTES_OF_A_WEIGHT = 4
 ---@field perturbed { cases: integer, value: number?, unperturbed: number? }[]
 ---@field cases foschia.Marked
 ---@field patients foschia.Marked
----@field reasons string[]? why a saved model declined each case, or ""
+---@field reasons foschia.CsvColumn? why a saved model declined some cases
 
 ---@class foschia.Test: foschia.HeldOutRows
 ---@field features foschia.Table those rows, as the learner sees them
 ---@field perturbations foschia.Perturbation[]
 ---@field perturb? fun(one: foschia.Perturbation): foschia.Copy?
 ---@field reference_conditions integer
+---@field trained foschia.Scores? the chosen solution's of its training rows, if they are at hand
 
 ---@param test foschia.Test
 ---@param is_front boolean?
@@ -55,25 +57,25 @@ local function score_hypervolume(test, is_front, scores, into)
   if not is_front then
     return
   end
-  local sums = ""
+  local sums = {}
   for position, weight in ipairs(weights) do
     if weight > 0 or position == 1 then
       local _, influence = scores[position]:measure(test.features)
-      sums = native.add_packed(sums, influence[main], weight)
+      sums = native.add_influence(sums, influence[main], weight)
     end
   end
   estimates.add_measure(into.cases, "front", "test_hypervolume", volume, sums)
 end
 
----@param influence string of the patients of some of the test rows
+---@param influence number[] of the patients of some of the test rows
 ---@param test foschia.Test
 ---@param positions integer[] of those rows
----@return string influence of all the test's patients, of whom the others have none
+---@return number[] influence of all the test's patients, of whom the others have none
 local function among_all(influence, test, positions)
   local groups = lists.pick(test.sample.group, test.rows)
   local place = lists.positions(lists.distinct(lists.pick(groups, positions)))
-  return table.concat(lists.map(lists.distinct(groups), function(group)
-    return place[group] and influence:sub(8 * place[group] - 7, 8 * place[group]) or ("d"):pack(0)
+  return native.pack_list(lists.map(lists.distinct(groups), function(group)
+    return influence[place[group] or 0] or 0.0
   end))
 end
 
@@ -85,7 +87,7 @@ local function score_perturbed(test, model, into)
   into.perturbed = lists.map(test.perturbations, function(one)
     local copy, metric = test.perturb(one), perturbations.metric(main, one.name)
     if not copy then
-      estimates.add_measure(into.cases, "chosen", metric, 0 / 0, among_all("", test, {}))
+      estimates.add_measure(into.cases, "chosen", metric, 0 / 0, among_all({}, test, {}))
       return { cases = 0 }
     end
     local features <close> = copy.features
@@ -122,14 +124,13 @@ end
 ---@return foschia.Scored
 function scoring.of_fit(test, fitted, file_bytes)
   local models = fitted.last.models --[[@as foschia.Model[] ]]
-  local scores = lists.map(models, function(model) return model:apply(test.features) end)
-  local scored = { solutions = name_solutions(fitted.last, file_bytes) }
+  local scored, scores = { solutions = name_solutions(fitted.last, file_bytes) }, {}
   scored.front = lists.map(models, function(model, position)
-    return {
-      train = model:apply(fitted.training):tally(fitted.training),
-      test = scores[position]:tally(test.features),
-      size = model:size(),
-    }
+    local trained <close> = position == fitted.last.chosen and test.trained
+      or model:apply(fitted.training)
+    scores[position] = model:apply(test.features)
+    return { train = trained:tally(fitted.training), test = scores[position]:tally(test.features),
+      size = model:size() }
   end)
   scored.cases, scored.patients = outcomes.of(test.sample.truth).mark(test,
     lists.map(scored.solutions, function(solution)
@@ -139,6 +140,9 @@ function scoring.of_fit(test, fitted, file_bytes)
     scored.front[solution.position].test = scored.cases.metrics[number]
   end
   score_hypervolume(test, fitted.last.is_front, scores, scored)
+  for _, own in ipairs(scores) do
+    local _ <close> = own
+  end
   score_perturbed(test, fitted.model, scored)
   return scored
 end
@@ -172,9 +176,7 @@ function scoring.of_saved(test, model, answered)
   scored.cases, scored.patients = outcomes.of(test.sample.truth).mark(test,
     { { name = "chosen", scores = answered.scores, answered = answered } })
   scored.front = { { test = scored.cases.metrics[1], size = model:size() } }
-  scored.reasons = lists.map(test.rows, function(_, row)
-    return answered.declined[row] and answered.declined[row].reason or ""
-  end)
+  scored.reasons = markers.reasons(answered)
   return scored
 end
 

@@ -27,7 +27,7 @@ end
 ---@param rows integer[]
 ---@param hits number[] of those
 ---@return number
----@return string influence
+---@return number[] influence
 local function mean_of(on, rows, hits)
   return estimates.of_rows(hits, lists.pick(on.group, rows))
 end

@@ -4,6 +4,8 @@ local analysis = require "foschia.study.analysis"
 local baselines = require "foschia.study.baselines"
 local evaluation = require "foschia.study.evaluation"
 local fitting = require "foschia.study.fitting"
+local memory = require "foschia.base.memory"
+local preparation = require "foschia.study.preparation"
 local tables = require "foschia.study.tables"
 
 ---Where a study hands what is too bulky to return. run/run.lua is the one there is.
@@ -13,6 +15,7 @@ local tables = require "foschia.study.tables"
 ---@field keep fun(self: foschia.Recorder, name: string, bytes: string) one that a model needs
 ---@field append fun(self: foschia.Recorder, name: string, ...: string)
 ---@field place fun(self: foschia.Recorder, name: string): string a path that a worker may write to
+---@field spool fun(): foschia.Spool
 ---@field journal fun(self: foschia.Recorder): foschia.Journal
 
 ---@class foschia.Fit
@@ -33,14 +36,19 @@ local study = {}
 ---@param recorder foschia.Recorder
 ---@return foschia.Study
 function study.run(plan, prepared, recorder)
+  for _, on in ipairs(prepared) do
+    preparation.settle(on)
+  end
   local fits, written = {}, tables.start(plan, prepared, recorder)
-  local add_evidence, conclude = analysis.start(plan, prepared)
+  local waiting <close> = recorder.spool()
+  local add_evidence, conclude = analysis.start(plan, prepared, waiting)
   ---@param fit foschia.Fit
   local function collect(fit)
     if fit.task.fold > 0 then
       add_evidence(fit)
     end
     written:add(fit)
+    memory.tidy(prepared[fit.task.dataset].cases.count)
     fits[#fits + 1] = fit.task.arm and fit
   end
   local models = prepared[1].saved and evaluation or fitting

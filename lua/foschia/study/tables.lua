@@ -2,6 +2,7 @@
 local csv = require "foschia.base.csv"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
 local plain = require "foschia.base.plain"
 
@@ -28,7 +29,7 @@ local function headers_of(plan, truth)
   local sites = lists.join({ "dataset", "model", "site" }, of_part)
   local unseen = lists.join({ "dataset", "model" }, of_part)
   local known = lists.join({ outcome.column }, outcome.further_columns)
-  return plain.merged(outcome.gathering and outcome.gathering.HEADERS or {}, {
+  return plain.merged(outcome.pool_headers or {}, {
     results = results,
     solutions = lists.join(KEYS, { "solution", "position", "bytes", "uncovered" }),
     [outcome.breakdown.name] = lists.join(KEYS, { "solution", "rows" }, outcome.breakdown.columns),
@@ -75,9 +76,9 @@ end
 ---@field headers table<string, string[]>
 ---@field quoted table<string, string> each text as a cell, since most recur
 ---@field is_begun table<string, true>
----@field rows table<string, table[]> of those that have no row for each prediction
----@field cells string[][] of each row of each data set: its id and its truth
----@field gathered table[][] for the outcome's own tables: by data set, and by model
+---@field rows table<string, table[]> of those that have no row for each prediction. In place of
+---`cases`, `case_columns` has one for each data set, with a list or one value in each column.
+---@field known any[][][] of each data set: what its outcome knows of each row
 local Tables = {}
 Tables.__index = Tables
 
@@ -116,15 +117,27 @@ function Tables:keyed(task, row)
   return row
 end
 
----Writes a line for each item, after the task's keys.
----@generic T
+---@param name string
+---@param columns foschia.CsvColumn[]
+---@param count integer of lines
+function Tables:write_columns(name, columns, count)
+  csv.stream(columns, self.recorder.path and count or 0, function(lines)
+    self:append(name, lines)
+  end)
+end
+
+---Writes a line for each of some rows: the task's keys, `first`, what is known of it, and `last`.
 ---@param name string
 ---@param task foschia.Task
----@param items T[]
----@param rest fun(item: T, position: integer): string
-function Tables:write_lines(name, task, items, rest)
-  local lead = csv.row(lists.pick(self:keyed(task, {}), KEYS)) .. ","
-  self:append(name, lead, table.concat(lists.map(items, rest), "\n" .. lead), "\n")
+---@param rows integer[]
+---@param first foschia.CsvColumn[]
+---@param last foschia.CsvColumn[]
+function Tables:write_lines(name, task, rows, first, last)
+  local known = lists.map(self.known[task.dataset], function(values)
+    return { values = values, rows = rows }
+  end)
+  self:write_columns(name, lists.join(lists.pick(self:keyed(task, {}), KEYS), first, known, last),
+    #rows)
 end
 
 ---@param task foschia.Task
@@ -202,19 +215,15 @@ end
 ---@param task foschia.Task
 ---@param result foschia.FitResult
 function Tables:add_cases(task, result)
-  local rows, cells =
-    self.prepared[task.dataset].folds.test_rows[task.fold], self.cells[task.dataset]
+  local on = self.prepared[task.dataset]
+  local rows = on.folds.test_rows[task.fold]
+  local ids = { values = on.cases.ids, rows = rows }
   for number, solution in ipairs(result.solutions) do
-    local lines, reasons = result.cases.lines[number], result.reasons
-    self:write_lines("predictions", task, rows, function(row, position)
-      return solution.name .. "," .. cells[row] .. lines[position]
-        .. (reasons and "," .. csv.cell(reasons[position]) or "")
-    end)
+    self:write_lines("predictions", task, rows, { solution.name, ids },
+      lists.join(result.cases.cells[number], { result.reasons }))
   end
-  if result.cases.set_lines then
-    self:write_lines("sets", task, result.cases.set_lines, function(line, position)
-      return cells[rows[position]] .. line
-    end)
+  if result.cases.set_cells then
+    self:write_lines("sets", task, rows, { ids }, result.cases.set_cells)
   end
 end
 
@@ -223,13 +232,12 @@ end
 function Tables:add_patients(task, marked)
   local on = self.prepared[task.dataset]
   local cases_of, first_rows = self.outcome.patients(on, on.folds.test_rows[task.fold])
-  self:write_lines("patient_predictions", task, first_rows, function(row, position)
-    local set = marked.set_lines and marked.set_lines[position]
-      or (","):rep(#self.outcome.patient_set_columns - 1)
-    return ("%s,%s%s"):format(
-      csv.row { on.cases.patients[row], #cases_of[position], self.outcome.text(on.truth, row) },
-      marked.lines[1][position], self.plan.coverage and "," .. set or "")
-  end)
+  local sets = marked.set_cells
+    or lists.map(self.outcome.patient_set_columns, function() return "" end)
+  self:write_lines("patient_predictions", task, first_rows, {
+    { values = on.cases.patients, rows = first_rows },
+    { values = lists.map(cases_of, function(own) return #own end) },
+  }, lists.join(marked.cells[1], self.plan.coverage and sets))
   local row = self:keyed(task, { solution = "chosen", patients = #first_rows })
   for _, measure in ipairs(marked.measures) do
     row[measure.metric] = measure.value
@@ -257,20 +265,17 @@ function Tables:add(fit)
   end
   self:add_front(task, result)
   self:add_cases(task, result)
-  if result.patients.lines[1] then
+  if result.patients.cells[1] then
     self:add_patients(task, result.patients)
-  end
-  if self.outcome.gathering then
-    self.outcome.gathering.add(self.gathered[task.dataset][task.arm], self.prepared[task.dataset],
-      fit)
   end
   result.declined = result.cases.declined
   result.front, result.cases, result.patients, result.reasons = nil, nil, nil, nil
 end
 
 ---Its cases, and the features that some of them lack.
----@param on foschia.Prepared
-function Tables:add_dataset(on)
+---@param set integer
+function Tables:add_dataset(set)
+  local on = self.prepared[set]
   local name, gaps, is_counted = on.cases.name, {}, {}
   for _, features in ipairs(lists.distinct(lists.join(table.unpack(on.tables)))) do
     local counts = features:gaps_by_column()
@@ -286,32 +291,18 @@ function Tables:add_dataset(on)
       end
     end
   end
+  local own = { dataset = name, id = on.cases.ids, patient = on.cases.patients,
+    site = on.cases.sites, missing_features = gaps[1] and native.pack_list(gaps) or 0,
+    group = on.group }
   local known = lists.join({ self.outcome.column }, self.outcome.further_columns)
-  for row, id in ipairs(on.cases.ids) do
-    local own = { dataset = name, id = id, patient = on.cases.patients and on.cases.patients[row],
-      site = on.cases.sites and on.cases.sites[row], missing_features = gaps[row] or 0,
-      group = on.group[row] }
-    for position, cell in ipairs { self.outcome.text(on.truth, row) } do
-      own[known[position]] = cell
-    end
-    self:write("cases", own)
+  for position, column in ipairs(known) do
+    own[column] = self.known[set][position]
   end
-end
-
----@param set integer
-function Tables:add_gathered(set)
-  local on, gathering = self.prepared[set], self.outcome.gathering
-  if not (gathering and on.folds.names[1]) then
-    return
-  end
-  for position, arm in ipairs(self.plan.arms) do
-    for name, rows in pairs(gathering.finish(self.gathered[set][position], on)) do
-      for _, row in ipairs(rows) do
-        row.dataset, row.model = on.cases.name, arm.name
-        self:write(name, row)
-      end
-    end
-  end
+  table.insert(self.rows.case_columns, own)
+  self:write_columns("cases", lists.map(self.headers.cases, function(column)
+    local values = own[column] or ""
+    return (type(values) == "string" or math.type(values)) and values or { values = values }
+  end), on.cases.count)
 end
 
 ---@param found foschia.Estimates
@@ -324,9 +315,8 @@ function Tables:finish(found)
       self:write(name, row)
     end
   end
-  for set, on in ipairs(self.prepared) do
-    self:add_dataset(on)
-    self:add_gathered(set)
+  for set = 1, #self.prepared do
+    self:add_dataset(set)
   end
   for _, arm in ipairs(self.plan.arms) do
     for _, setting in ipairs(arm.point or {}) do
@@ -343,20 +333,13 @@ end
 ---@return foschia.Tables
 function tables.start(plan, prepared, recorder)
   local outcome, headers, rows = outcomes.of(plan), headers_of(plan, prepared[1].truth), {}
+  rows.case_columns = {}
   for name in pairs(headers) do
     rows[name] = {}
   end
-  local cells = lists.map(prepared, function(on)
-    return lists.map(on.cases.ids, function(id, row)
-      return csv.row { id, outcome.text(on.truth, row) } .. ","
-    end)
-  end)
-  local gathered = lists.map(prepared, function()
-    return lists.map(plan.arms, function() return {} end)
-  end)
+  local known = lists.map(prepared, function(on) return outcome.known(on.truth) end)
   return setmetatable({ plan = plan, outcome = outcome, prepared = prepared, recorder = recorder,
-    headers = headers, quoted = {}, is_begun = {}, rows = rows, cells = cells,
-    gathered = gathered }, Tables)
+    headers = headers, quoted = {}, is_begun = {}, rows = rows, known = known }, Tables)
 end
 
 return tables

@@ -4,6 +4,7 @@ local declining = require "foschia.pipeline.declining"
 local hub = require "foschia.cache.hub"
 local inner = require "foschia.study.inner"
 local lists = require "foschia.base.lists"
+local memory = require "foschia.base.memory"
 local model_file = require "foschia.pipeline.model_file"
 local native = require "foschia.native"
 local origins = require "foschia.pipeline.origins"
@@ -70,22 +71,25 @@ local seen = require "foschia.pipeline.seen"
 ---@param rows integer[] those that trained
 ---@param whole foschia.Pipeline
 ---@param versions foschia.Versions
+---@param training foschia.Table those rows' features
 ---@param fitted foschia.NewlyFitted
 ---@return foschia.Profile
-local function profile_of(data, rows, whole, versions, fitted)
-  local strata = outcomes.of(data.truth).strata(data.truth)
+local function profile_of(data, rows, whole, versions, training, fitted)
+  local outcome = outcomes.of(data.truth)
   -- Images give their unselected features for nothing, but a table need not have those columns.
   local is_all_measured = data.has_images and not fitted.is_transformed
   local answerer = declining.answerer(fitted, data, fitted.training, data.has_images)
-  local familiar <close>, of_rows = perturbed.familiar(whole, versions, rows)
+  local with_copies <close>, of_rows = perturbed.familiar(whole, versions, rows, training)
+  local familiar = with_copies or training
   local transformed <close> = not is_all_measured
+    and (fitted.is_transformed or #fitted.features < #familiar:names())
     and pipeline.transform(fitted, familiar, origins.take(data.origins, of_rows))
   local made = profile.of {
     features = fitted.training,
     measured = transformed or familiar,
     relied_on = answerer.relied_on,
-    classes = strata.names and lists.pick(strata.names, lists.pick(strata.of_row, rows)) or {},
-    group = lists.pick(data.group, of_rows),
+    classes = data.truth.classes and native.pack_list(outcome.known(data.truth)[1], rows) or {},
+    group = native.pack_list(data.group, of_rows),
     tones = data.tones and lists.pick(data.tones, rows),
   }
   made.may_be_missing = declining.excused(answerer, fitted.training)
@@ -113,13 +117,14 @@ local function run(shared, tables, task, workplace)
   local started = native.now()
   local data, arm = shared.datasets[task.dataset], shared.arms[task.arm]
   local test_rows = data.folds.test_rows[task.fold] or {}
-  local rows = lists.others(test_rows, #data.group)
+  local rows = native.pack_list(lists.others(test_rows, #data.group))
   local result, all = { choice = 1 }, perturbed.versions(task, tables)
   -- Untuned, the fit on all rows is calibrated by the study's own folds, if it has any.
   if arm.tuning or shared.coverage and (task.fold > 0 or data.folds.method == "none") then
     result = inner.run(arm, data, all, rows, task.seed, workplace)
   end
   local versions, features = all[result.choice], tables[result.choice]
+  memory.tidy(#rows)
   local training <close> = features:take(rows)
   local whole = pipeline_of(data, arm.candidates[result.choice], task.learnt[result.choice])
   local fitted = pipeline.fit(whole,
@@ -134,10 +139,12 @@ local function run(shared, tables, task, workplace)
   -- A salt from the model's own text differs between models, and keeps a run repeatable.
   result.seen = seen.of_rows(native.hash(bare), training, fitted.inputs,
     model_file.features_in_rules(fitted, data.truth))
-  document.profile, document.roles = profile_of(data, rows, whole, versions, fitted), data.roles
+  document.profile, document.roles =
+    profile_of(data, rows, whole, versions, training, fitted), data.roles
   document.calibration, document.coverage = result.calibration, shared.coverage
   local threshold_of = outcomes.of(data.truth).threshold
-  result.threshold = threshold_of and threshold_of(data.truth, chosen, fitted.training)
+  local trained <close> = threshold_of and chosen:apply(fitted.training)
+  result.threshold = trained and threshold_of(data.truth, trained, fitted.training)
   document.threshold = result.threshold
   if task.fold == 0 then
     result.document = document
@@ -152,12 +159,13 @@ local function run(shared, tables, task, workplace)
     return result
   end
 
+  memory.tidy(#rows)
   local test <close> = pipeline.transform(fitted, features, data.origins, test_rows)
   local scored = scoring.of_fit({ sample = data, rows = test_rows, features = test,
     coverage = shared.coverage, calibration = result.calibration, threshold = result.threshold,
     perturbations = shared.perturbations, perturb = perturbed.to_test(fitted, versions,
       { rows = test_rows, origins = data.origins, seed = task.seed }, training),
-    reference_conditions = shared.reference_conditions }, fitted,
+    reference_conditions = shared.reference_conditions, trained = trained }, fitted,
     function(position)
       return position == last.chosen and #bare
         or #model_file.encode(model_file.document(fitted, position, data))
@@ -194,6 +202,7 @@ return function(shared_text, tables)
     if result.failure then
       result.failure, has_failed = place .. result.failure, true
     end
+    memory.tidy(#data.group)
     return plain.encode(result)
   end
 end

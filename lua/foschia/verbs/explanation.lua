@@ -126,14 +126,15 @@ local function show_saliency(saved, given, emit)
   ---@cast answered foschia.AnsweredClasses
   local scores, maps = saved.model:highlight(features, given.layer)
   local run <close> = runs.open(given.out or true, "explain")
-  local format, names = predictions.formatter(saved.truth.classes), file_names(cases.ids)
+  local cells, names = predictions.scores(saved.truth.classes, scores), file_names(cases.ids)
   emit(csv.row(lists.join({ "id" }, predictions.header(saved.truth.classes),
     { "peak_x", "peak_y", "overlay", "reason" })), "\n")
   for row, id in ipairs(cases.ids) do
     local png, x, y = native.overlay(features:picture(row), maps[row], features:picture_side())
     local overlay, declined = names[row] .. ".png", answered.declined[row]
     run:write(overlay, png)
-    emit(csv.cell(id), ",", format(scores, row, answers.predicted(answered, row)), ",",
+    emit(csv.row { id, answers.predicted(answered, row) }, ",",
+      native.csv_lines(cells, row, row):sub(1, -2), ",",
       csv.row { x or "", y or "", run:place(overlay), declined and declined.reason or "" }, "\n")
   end
   progress.say("The overlays are in %s. For research, not for diagnosis.", run.path)

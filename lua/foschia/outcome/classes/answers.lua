@@ -1,6 +1,5 @@
 -- A saved model's answer for each case or patient: a class, or the reason why it gives none.
 local conformal = require "foschia.statistics.conformal"
-local csv = require "foschia.base.csv"
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
 local native = require "foschia.native"
@@ -24,7 +23,9 @@ local function completed(answered, count)
     if not declined[row] and answered.scores:row(row) == 0 then
       declined[row] = markers.NO_RULE
     end
-    none[row] = declined[row] and 0
+    if declined[row] then
+      none[row] = 0
+    end
   end
   answered.trusted = answered.scores:overruled(none)
   return answered
@@ -109,6 +110,19 @@ function answers.predicted(answered, row)
     or classes[answered.fallback]
 end
 
+---The columns `predicted` and of the scores.
+---@param answered foschia.AnsweredClasses
+---@param columns string[]? the classes of the header, if it has others too
+---@return foschia.CsvColumn[]
+function answers.cells(answered, columns)
+  local classes, instead = answered.truth.classes, {}
+  for row in pairs(answered.declined) do
+    instead[row] = answers.predicted(answered, row)
+  end
+  return lists.join({ predictions.predicted(classes, answered.scores, instead) },
+    predictions.scores(classes, answered.scores, columns))
+end
+
 ---Scores whose winners are the classes that were given, for measuring.
 ---@param answered foschia.AnsweredClasses
 ---@return foschia.Scores
@@ -129,10 +143,8 @@ end
 ---@return foschia.Listing
 function answers.listing(answered, calibrated, coverage)
   local classes, scores = answered.truth.classes, answered.scores
-  local format = predictions.formatter(classes)
   local set_of = calibrated and coverage and conformal.sets(calibrated, coverage)
   local ends = answered.left and { "left", "right" } or {}
-  local end_format = ("%.17g"):rep(#classes, ",")
   local last_columns = set_of and { "set" } or {}
   for _, side in ipairs(ends) do
     last_columns = lists.join(last_columns, predictions.columns(side, classes))
@@ -146,16 +158,16 @@ function answers.listing(answered, calibrated, coverage)
   end
   return {
     columns = predictions.header(classes),
-    cells = function(row)
-      return format(scores, row, answered.declined[row] and answers.predicted(answered, row))
-    end,
+    cells = answers.cells(answered),
     last_columns = last_columns,
-    last_cells = last_columns[1] and function(row)
-      local cells = { set_of and csv.cell(predictions.set(classes, set_of(answered.trusted, row))) }
+    last_cells = function()
+      local cells = { set_of and { values = lists.map(scores:winners(), function(_, row)
+        return predictions.set(classes, set_of(answered.trusted, row))
+      end) } }
       for _, side in ipairs(ends) do
-        cells[#cells + 1] = end_format:format(select(2, answered[side]:row(row)))
+        cells = lists.join(cells, predictions.scores(classes, answered[side]))
       end
-      return table.concat(cells, ",")
+      return cells
     end,
     fields = function(row)
       return { predicted = answers.predicted(answered, row), uncovered = scores:row(row) == 0,

@@ -1,7 +1,6 @@
 -- Marks predicted classes against the true ones: case by case, and patient by patient.
 local answers = require "foschia.outcome.classes.answers"
 local conformal = require "foschia.statistics.conformal"
-local csv = require "foschia.base.csv"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
@@ -40,7 +39,8 @@ local function of_cases(sample, rows, response)
   local answered = response.answered --[[@as foschia.AnsweredClasses?]]
   return { name = response.name, answered = answered,
     scores = answered and answers.given(answered) or response.scores,
-    label = lists.pick(sample.truth.label, rows), group = lists.pick(sample.group, rows) }
+    label = native.pack_list(sample.truth.label, rows),
+    group = native.pack_list(sample.group, rows) }
 end
 
 ---@param sample foschia.Sample
@@ -72,7 +72,7 @@ end
 ---@param level foschia.Level
 ---@return foschia.Metrics
 ---@return table<string, number> values those that may enter a mean, or NaN
----@return table<string, string> influence
+---@return table<string, number[]> influence
 local function measure(truth, level)
   local labelled <close> = table_of(truth, level)
   local metrics, influence = level.scores:measure(labelled, truth.positive)
@@ -105,18 +105,6 @@ function marking.value(on, scores, metric)
   return select(2, measure(on.sample.truth --[[@as foschia.ClassTruth]], level))[metric]
 end
 
----What stands in a row's `predicted`.
----@param truth foschia.ClassTruth
----@param level foschia.Level
----@param row integer
----@return string
-local function predicted(truth, level, row)
-  if level.answered then
-    return answers.predicted(level.answered, row)
-  end
-  return truth.classes[level.scores:row(row)] or markers.UNCOVERED
-end
-
 ---@param truth foschia.ClassTruth
 ---@param level foschia.Level
 ---@param into foschia.Marked
@@ -128,14 +116,10 @@ local function add_solution(truth, level, into)
       add_measure(into, level.name, metric, values[metric], influence[metric])
     end
   end
-  local format, answered = predictions.formatter(truth.classes, truth.all_classes), level.answered
   table.insert(into.metrics, metrics)
-  table.insert(into.lines, lists.map(level.label, function(_, row)
-    if answered then
-      return format(answered.scores, row, answers.predicted(answered, row))
-    end
-    return format(level.scores, row)
-  end))
+  table.insert(into.cells, level.answered and answers.cells(level.answered, truth.all_classes)
+    or lists.join({ predictions.predicted(truth.classes, level.scores) },
+      predictions.scores(truth.classes, level.scores, truth.all_classes)))
 end
 
 ---How often a saved model declined, and how it did on the rest.
@@ -161,14 +145,17 @@ end
 ---@param into foschia.Marked
 local function add_sets(truth, level, set_of, is_whole, into)
   local of_rows = { set_coverage = {}, set_size = {}, set_single = {} }
-  into.set_lines = lists.map(level.label, function(class, row)
+  local texts = lists.map(level.label, function(class, row)
     local set = set_of(level.answered and level.answered.trusted or level.scores, row)
     local covered = lists.positions(set)[class] and 1 or 0
-    local text = predictions.set(truth.classes, set)
     of_rows.set_coverage[row], of_rows.set_size[row] = covered, #set
     of_rows.set_single[row] = #set == 1 and 1 or 0
-    return csv.row(is_whole and { predicted(truth, level, row), text, #set, covered } or { text })
+    return predictions.set(truth.classes, set)
   end)
+  local sets = { values = native.pack_list(texts) }
+  into.set_cells = is_whole and { into.cells[1][1], sets,
+    { values = native.pack_list(of_rows.set_size) },
+    { values = native.pack_list(of_rows.set_coverage) } } or { sets }
   for _, metric in ipairs(reported.of_sets) do
     add_measure(into, level.name, metric, estimates.of_rows(of_rows[metric], level.group))
   end
@@ -180,10 +167,10 @@ end
 ---@return foschia.Marked
 local function mark_levels(on, levels, unit)
   local truth, first = on.sample.truth --[[@as foschia.ClassTruth]], levels[1]
-  local marked = { measures = {}, metrics = {}, lines = {}, conformity = "" }
-  marked.hits = lists.map(first.label, function(class, row)
-    return first.scores:row(row) == class and 1 or 0
-  end)
+  local marked, winners = { measures = {}, metrics = {}, cells = {} }, first.scores:winners()
+  marked.hits = native.pack_list(lists.map(first.label, function(class, row)
+    return winners[row] == class and 1 or 0
+  end))
   if not first.label[1] then
     return marked
   end
@@ -224,7 +211,7 @@ function marking.calibrator(sample)
   local cases, pooled = conformal.held_out(), conformal.held_out()
   return {
     add = function(rows, marked_cases, marked_patients)
-      cases:add(marked_cases.conformity, lists.pick(sample.group, rows))
+      cases:add(marked_cases.conformity, native.pack_list(sample.group, rows))
       pooled:add(marked_patients.conformity,
         lists.pick(sample.group, (select(2, marking.patients(sample, rows)))))
     end,

@@ -1,5 +1,4 @@
 -- Predictions as columns of CSV.
-local csv = require "foschia.base.csv"
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
 
@@ -18,26 +17,25 @@ function predictions.header(classes)
   return lists.join({ "predicted" }, predictions.columns("score", classes))
 end
 
----Returns the function that writes the cells of one row. By default it predicts the scores' winner.
 ---@param classes string[]
+---@param scores foschia.Scores
+---@param instead table<integer, string>? what some rows have in place of the scores' winner
+---@return foschia.CsvColumn
+function predictions.predicted(classes, scores, instead)
+  local names = lists.join(classes)
+  names[0] = markers.UNCOVERED
+  return { values = names, rows = scores:winners(), instead = instead }
+end
+
+---@param classes string[]
+---@param scores foschia.Scores
 ---@param columns string[]? the classes of the header, if it has others too
----@return fun(scores: foschia.Scores, row: integer, predicted: string?): string
-function predictions.formatter(classes, columns)
-  local cells = lists.map(classes, csv.cell)
-  cells[0] = markers.UNCOVERED
-  local position, format, order = lists.positions(classes), "%s", {}
-  for _, name in ipairs(columns or classes) do
-    format, order[#order + 1] = format .. (position[name] and ",%.17g" or ","), position[name]
-  end
-  local ordered = {}
-  return function(scores, row, predicted)
-    local values = { scores:row(row) }
-    for column, class in ipairs(order) do
-      ordered[column] = values[class + 1]
-    end
-    return format:format(cells[position[predicted]] or predicted or cells[values[1]],
-      table.unpack(ordered))
-  end
+---@return foschia.CsvColumn[]
+function predictions.scores(classes, scores, columns)
+  local position = lists.positions(classes)
+  return lists.map(columns or classes, function(name)
+    return position[name] and { values = scores:column(position[name]), is_exact = true } or ""
+  end)
 end
 
 ---A prediction set as text: its classes with "|" between, and "\" before a name's own "|" or "\".

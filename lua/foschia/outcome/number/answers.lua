@@ -1,23 +1,15 @@
 -- A saved model's answer for each case or patient: a number, or the reason why it gives none.
 local estimated = require "foschia.outcome.estimated"
 local intervals = require "foschia.statistics.intervals"
+local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
+local native = require "foschia.native"
 
 local answers = {
   COLUMNS = { "predicted", "left", "right" },
   complete = estimated.complete,
   of_patients = estimated.answers_of_patients,
 }
-
----A row's cells under `COLUMNS`.
----@param scores foschia.Estimated
----@param row integer
----@param marker string?
----@return string
-function answers.cells(scores, row, marker)
-  local value, _, _, left, right = scores:row(row)
-  return ("%s,%.17g,%.17g"):format(marker or ("%.17g"):format(value), left, right)
-end
 
 ---A row that gets no answer may have any value.
 ---@param scores foschia.Estimated
@@ -32,6 +24,22 @@ function answers.interval(scores, row, reach, marker)
   return value - reach, value + reach
 end
 
+---@param scores foschia.Estimated
+---@param reach number
+---@param answered foschia.Answered?
+---@return foschia.CsvValues low
+---@return foschia.CsvValues high
+function answers.interval_cells(scores, reach, answered)
+  local highs = {}
+  local lows = lists.map(scores:column "value", function(_, row)
+    local low, high = answers.interval(scores, row, reach, answered and markers.of(answered, row))
+    highs[row] = high
+    return low
+  end)
+  return { values = native.pack_list(lows), is_exact = true },
+    { values = native.pack_list(highs), is_exact = true }
+end
+
 ---@param answered foschia.Answered
 ---@param calibrated foschia.Reaches?
 ---@param coverage number?
@@ -41,10 +49,10 @@ function answers.listing(answered, calibrated, coverage)
   local reach = calibrated and coverage and intervals.reach(calibrated, coverage)
   return {
     columns = answers.COLUMNS,
-    cells = function(row) return answers.cells(scores, row, markers.of(answered, row)) end,
+    cells = { estimated.cells(scores, answered) },
     last_columns = reach and { "low", "high" },
-    last_cells = reach and function(row)
-      return ("%.17g,%.17g"):format(answers.interval(scores, row, reach, markers.of(answered, row)))
+    last_cells = reach and function()
+      return { answers.interval_cells(scores, reach, answered) }
     end,
     fields = function(row)
       local marker, value, is_covered, _, left, right = markers.of(answered, row), scores:row(row)

@@ -6,13 +6,14 @@ local estimated = require "foschia.outcome.estimated"
 local estimates = require "foschia.statistics.estimates"
 local intervals = require "foschia.statistics.intervals"
 local lists = require "foschia.base.lists"
+local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
 local sample = require "foschia.statistics.sample"
 
 local marking = {}
 
 local add_measure = estimates.add_measure
-local marker_of, of_cases = estimated.marker_of, estimated.of_cases
+local of_cases = estimated.of_cases
 
 ---A patient can be scored if all their cases have one value.
 ---@param of foschia.Sample
@@ -40,11 +41,9 @@ local function absolute_errors(level)
 end
 
 ---@param level foschia.EstimatedLevel
----@return string packed for calibration
+---@return foschia.Conformity
 local function conformity_of(level)
-  return table.concat(lists.map(absolute_errors(level), function(error, row)
-    return ("d"):pack(error / select(3, level.scores:row(row)))
-  end))
+  return intervals.conformity(absolute_errors(level), level.scores:column "doubt")
 end
 
 ---@param level foschia.EstimatedLevel
@@ -55,9 +54,7 @@ local function add_solution(level, into)
   add_measure(into, level.name, "rmse", metrics.rmse, influence.rmse)
   add_measure(into, level.name, "mae", metrics.mae, influence.mae)
   table.insert(into.metrics, metrics)
-  table.insert(into.lines, lists.map(level.values, function(_, row)
-    return answers.cells(level.scores, row, marker_of(level, row))
-  end))
+  table.insert(into.cells, { estimated.cells(level.scores, level.answered) })
 end
 
 ---The calibrated interval, and the type-reduced one as it comes. Only those with ends have a width.
@@ -67,17 +64,17 @@ end
 ---@param into foschia.Marked
 local function add_intervals(level, reach, is_whole, into)
   local covered, widths, has_ends, reduced_covered, reduced_widths = {}, {}, {}, {}, {}
-  into.set_lines = lists.map(level.values, function(truth, row)
-    local marker, value, _, _, left, right = marker_of(level, row), level.scores:row(row)
-    local low, high = answers.interval(level.scores, row, reach, marker)
+  local lows, highs = answers.interval_cells(level.scores, reach, level.answered)
+  for row, truth in ipairs(level.values) do
+    local low, high, _, _, _, left, right = lows.values[row], highs.values[row],
+      level.scores:row(row)
     covered[row] = low <= truth and truth <= high and 1 or 0
     has_ends[row], widths[row] = high < math.huge and 1 or 0, high < math.huge and high - low or 0
     reduced_covered[row] = left <= truth and truth <= right and 1 or 0
     reduced_widths[row] = right - left
-    local ends = ("%.17g,%.17g"):format(low, high)
-    return is_whole and ("%s,%s,%d"):format(marker or ("%.17g"):format(value), ends, covered[row])
-      or ends
-  end)
+  end
+  into.set_cells = is_whole
+    and { into.cells[1][1], lows, highs, { values = native.pack_list(covered) } } or { lows, highs }
   local name, group = level.name, level.group
   add_measure(into, name, "interval_coverage", estimates.of_rows(covered, group))
   add_measure(into, name, "interval_width", estimates.of_rows(widths, group, has_ends))
@@ -92,14 +89,15 @@ end
 ---@param unit "cases"|"patients"
 ---@return foschia.Marked
 local function mark_levels(on, levels, unit)
-  local first, _, variance, count = levels[1], sample.moments(on.sample.truth.values)
-  local marked = { measures = {}, metrics = {}, lines = {}, conformity = conformity_of(first),
-    hits = lists.map(absolute_errors(first), function(error)
-      return 1 - error ^ 2 / (variance * (count - 1) / count)
-    end) }
+  local first, marked = levels[1], { measures = {}, metrics = {}, cells = {}, hits = {} }
   if not first.values[1] then
     return marked
   end
+  local _, variance, count = sample.moments(on.sample.truth.values)
+  marked.conformity = conformity_of(first)
+  marked.hits = native.pack_list(lists.map(absolute_errors(first), function(error)
+    return 1 - error ^ 2 / (variance * (count - 1) / count)
+  end))
   for _, level in ipairs(levels) do
     add_solution(level, marked)
   end
@@ -130,11 +128,11 @@ end
 function marking.calibrator(of)
   local cases, pooled = conformal.held_out(), conformal.held_out()
   ---@param rows integer[]
-  ---@param of_rows string
-  ---@param of_their_patients string
+  ---@param of_rows foschia.Conformity
+  ---@param of_their_patients foschia.Conformity
   local function add(rows, of_rows, of_their_patients)
-    intervals.add(cases, of_rows, lists.pick(of.group, rows))
-    intervals.add(pooled, of_their_patients,
+    cases:add(of_rows, native.pack_list(of.group, rows))
+    pooled:add(of_their_patients,
       lists.pick(of.group, (select(2, marking.patients(of, rows)))))
   end
   return {

@@ -1,6 +1,8 @@
 -- A saved model's answer for each case or patient: a risk, and its group or why it has none.
 local estimated = require "foschia.outcome.estimated"
+local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
+local native = require "foschia.native"
 
 local answers = {
   COLUMNS = { "predicted", "risk", "left", "right" },
@@ -17,16 +19,16 @@ function answers.group(risk, threshold)
   return not threshold and answers.UNGROUPED or risk > threshold and "high" or "low"
 end
 
----A row's cells under `COLUMNS`.
+---Under `COLUMNS`.
 ---@param scores foschia.Estimated
----@param row integer
 ---@param threshold number?
----@param marker string?
----@return string
-function answers.cells(scores, row, threshold, marker)
-  local risk, _, _, left, right = scores:row(row)
-  return ("%s,%.17g,%.17g,%.17g"):format(marker or answers.group(risk, threshold), risk, left,
-    right)
+---@param answered foschia.Answered?
+---@return foschia.CsvValues[]
+function answers.cells(scores, threshold, answered)
+  local risks, left, right = estimated.cells(scores)
+  local groups = lists.map(risks.values, function(risk) return answers.group(risk, threshold) end)
+  return { { values = native.pack_list(groups), instead = answered and markers.by_row(answered) },
+    risks, left, right }
 end
 
 ---@param answered foschia.Answered
@@ -35,9 +37,7 @@ function answers.listing(answered)
   local scores, threshold = answered.scores --[[@as foschia.Estimated]], answered.truth.threshold
   return {
     columns = answers.COLUMNS,
-    cells = function(row)
-      return answers.cells(scores, row, threshold, markers.of(answered, row))
-    end,
+    cells = answers.cells(scores, threshold, answered),
     fields = function(row)
       local risk, is_covered, _, left, right = scores:row(row)
       return { predicted = markers.of(answered, row) or answers.group(risk, threshold),

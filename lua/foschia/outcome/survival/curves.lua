@@ -2,6 +2,7 @@
 -- counts once: in the group that they got when they were first held out.
 local lists = require "foschia.base.lists"
 local marking = require "foschia.outcome.survival.marking"
+local native = require "foschia.native"
 local survival = require "foschia.statistics.survival"
 
 local curves = {}
@@ -15,38 +16,45 @@ curves.HEADERS = {
     "low", "high", "chi_squared", "p" },
 }
 
----@param groups table<integer, string> by a patient's first row; gains the fit's
----@param on foschia.Prepared
----@param fit foschia.Fit
-function curves.add(groups, on, fit)
-  local rows, marked = on.folds.test_rows[fit.task.fold], fit.result.cases
-  if on.patient then
-    rows, marked = select(2, marking.patients(on, rows)), fit.result.patients
+---@param held_out foschia.Pooled
+---@return table<string, integer[]> rows of each group, one for each patient
+local function members_of(held_out)
+  local on = held_out.sample
+  local group_of, members, is_counted = lists.range(#on.group), { low = {}, high = {} }, {}
+  for fit = #held_out.parts, 1, -1 do
+    local rows = held_out.rows[fit]
+    for position, row in ipairs(on.patient and select(2, marking.patients(on, rows)) or rows) do
+      group_of[row] = held_out.parts[fit][position]
+    end
   end
-  ---@cast marked foschia.MarkedRisks
-  for position, row in ipairs(rows) do
-    groups[row] = groups[row] or marked.groups[position]
+  for row, group in ipairs(group_of) do
+    local patient = on.patient and on.patient[row]
+    if group ~= row and not is_counted[patient] then -- a split that leaks holds out parts
+      table.insert(members[group] or {}, row)
+      if patient then
+        is_counted[patient] = true
+      end
+    end
   end
+  return members
 end
 
----@param groups table<integer, string>
----@param on foschia.Prepared
----@return table<string, table[]> rows of each of `HEADERS`, but for the data set and the model
-function curves.finish(groups, on)
-  local found, of_group, is_counted = { kaplan_meier = {}, risk_groups = {} }, {}, {}
-  local one_each = lists.filter(lists.range(on.cases.count), function(row)
-    local patient = on.patient and on.patient[row] or row
-    local is_first = groups[row] and not is_counted[patient] -- a split that leaks holds out parts
-    is_counted[patient] = is_counted[patient] or is_first
-    return is_first
-  end)
+---@param held_out foschia.Pooled
+---@return foschia.PoolFindings
+function curves.pool(held_out)
+  local truth = held_out.sample.truth
+  if held_out.level == "cases" and held_out.sample.patient then
+    return {}
+  end
+  local found, of_group = { kaplan_meier = {}, risk_groups = {} }, {}
+  local members = members_of(held_out)
   for position, group in ipairs(GROUPS) do
-    local rows = lists.filter(one_each, function(row) return groups[row] == group end)
-    local events = lists.pick(on.truth.events, rows)
-    of_group[group] = survival.curve(lists.pick(on.truth.values, rows), events)
-    for _, step in ipairs(of_group[group]) do
+    local rows = members[group]
+    local events = native.pack_list(truth.events, rows)
+    of_group[group] = survival.curve(native.pack_list(truth.values, rows), events)
+    for _, step in ipairs(survival.steps(of_group[group])) do
+      step.group = group
       table.insert(found.kaplan_meier, step)
-      found.kaplan_meier[#found.kaplan_meier].group = group
     end
     found.risk_groups[position] = { group = group, patients = #rows,
       events = lists.tally(events)[true] or 0, median = survival.median(of_group[group]) }
@@ -54,7 +62,7 @@ function curves.finish(groups, on)
   local high = found.risk_groups[2]
   high.hazard_ratio, high.low, high.high = survival.hazard_ratio(of_group.high, of_group.low)
   high.chi_squared, high.p = survival.log_rank(of_group.high, of_group.low)
-  return found
+  return { tables = found }
 end
 
 return curves

@@ -71,7 +71,7 @@ local function refuse_times(subject, tables)
   local cases, truth, found, is_tried = subject.cases, subject.truth, {}, {}
   local is_kept = dataset.kept_columns(subject.data, cases)
   local is_named = lists.positions(cases.reading.columns or {})
-  local one_each = lists.map(lists.groups(subject.group), function(rows) return rows[1] end)
+  local one_each = lists.distinct(lists.firsts(subject.group))
   local with_events = lists.filter(one_each, function(row) return truth.events[row] end)
   for _, one in ipairs(tables) do
     local column_of = lists.positions(one.features:names())

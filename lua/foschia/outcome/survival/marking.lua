@@ -6,11 +6,9 @@ local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
+local query = require "foschia.base.query"
 
 local marking = {}
-
----@class foschia.MarkedRisks: foschia.Marked
----@field groups string[] each row's risk group, by the first response
 
 ---A patient can be scored if all their cases have one time and one event.
 ---@param of foschia.Sample
@@ -19,31 +17,23 @@ local marking = {}
 ---@return integer[] first_rows
 function marking.patients(of, rows)
   local signed = {}
-  for _, row in ipairs(rows) do
+  for _, row in ipairs(of.patient and rows or {}) do
     local time = of.truth.values[row]
     signed[row] = of.truth.events[row] and time or -1 - time
   end
   return patients.agreeing(of, rows, signed)
 end
 
----@param scores foschia.Scores
----@param count integer
----@return number[]
-local function risks_of(scores, count)
-  return lists.map(lists.range(count), function(row) return (scores:row(row)) end)
-end
-
 ---The risk that parts the training rows most evenly: their median, unless many share that risk.
 ---@param _ foschia.Truth
----@param model foschia.Model
----@param training foschia.Table
+---@param scores foschia.Estimated of the training rows
 ---@return number? threshold nil if they all have one risk
-function marking.threshold(_, model, training)
-  local risks, below = risks_of(model:apply(training), training:rows()), nil
-  table.sort(risks)
-  for count = 1, #risks - 1 do
+function marking.threshold(_, scores)
+  local values, below = scores:column "value", nil
+  local risks, rows = native.pack_list(values, query.order(values, 1)), #values
+  for count = 1, rows - 1 do
     if risks[count] < risks[count + 1]
-      and not (below and math.abs(2 * below - #risks) <= math.abs(2 * count - #risks)) then
+      and not (below and math.abs(2 * below - rows) <= math.abs(2 * count - rows)) then
       below = count
     end
   end
@@ -52,20 +42,18 @@ end
 
 ---@param levels foschia.EstimatedLevel[]
 ---@param threshold number?
----@return foschia.MarkedRisks
+---@return foschia.Marked marked which pools the risk groups
 local function mark_levels(levels, threshold)
   local first = levels[1]
-  local risks = risks_of(first.scores, #first.values)
-  local marked = { measures = {}, metrics = {}, lines = {}, conformity = "", hits = risks,
-    groups = lists.map(risks, function(risk) return answers.group(risk, threshold) end) }
+  local risks = first.scores:column "value"
+  local marked = { measures = {}, metrics = {}, cells = {}, hits = risks }
   for _, level in ipairs(risks[1] and levels or {}) do
     local metrics, influence = estimated.measure(level)
     estimates.add_measure(marked, level.name, "test_c_index", metrics.c_index, influence.c_index)
     table.insert(marked.metrics, metrics)
-    table.insert(marked.lines, lists.map(risks, function(_, row)
-      return answers.cells(level.scores, row, threshold, estimated.marker_of(level, row))
-    end))
+    table.insert(marked.cells, answers.cells(level.scores, threshold, level.answered))
   end
+  marked.pooled = risks[1] and marked.cells[1][1].values
   if risks[1] and first.answered then
     estimated.add_declined(first, first.answered, marked)
   end
@@ -91,7 +79,7 @@ end
 ---@param rows integer[]
 ---@param risks number[] of those
 ---@return number c_index
----@return string influence
+---@return number[] influence
 function marking.of_hits(of, rows, risks)
   local part <close> = native.new_table(#rows, { "risk" })
   part:set_numbers(1, risks)

@@ -61,8 +61,7 @@ local classes = {
 ---@return foschia.Frequency[]
 local function counts_of(run, data)
   return run:once("classes of " .. data.name, function()
-    local cases = run:rows("cases", run.datasets[2] and { dataset = data.name })
-    return query.frequencies(query.column(cases, "class"))
+    return query.frequencies(run:case_column("class", data.name))
   end)
 end
 
@@ -71,8 +70,9 @@ end
 ---@param data table
 ---@return string[]
 function classes.present(run, data)
+  local counts = run.record.verb == "evaluate" and lists.tally(run:case_column "class")
   return lists.filter(data.classes, function(name)
-    return run.record.verb ~= "evaluate" or run:rows("cases", { class = name })[1]
+    return not counts or counts[name:match "^%s*(.*%S)"]
   end)
 end
 

@@ -1,25 +1,27 @@
 -- How many cases and patients each class has. It adds to the section before it.
 local lists = require "foschia.base.lists"
-local query = require "foschia.base.query"
+local native = require "foschia.native"
 local tables = require "foschia.report.tables"
 
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
-  local cases = run.datasets[2] and {} or run:rows "cases"
-  local groups = query.grouped_by(cases, "class")
-  table.sort(groups, function(a, b) return lists.natural_order(a[1].class, b[1].class) end)
+  local classes = run.datasets[2] and {} or run:case_column "class"
+  local patients, gaps = run:case_column "patient", run:case_column "missing_features"
   ---@param name string
-  ---@param own table[]
+  ---@param rows integer[]
   ---@return table
-  local function line(name, own)
-    local patients = lists.filter(query.values(own, "patient"), function(id) return id ~= "" end)
-    return { name, tables.count(#own), tables.percent(#own / #cases),
-      tables.count(patients[1] and #patients),
-      tables.count(#lists.filter(own, function(row) return row.missing_features > 0 end)) }
+  local function line(name, rows)
+    local named = lists.names_in(native.pack_list(patients, rows))
+    return { name, tables.count(#rows), tables.percent(#rows / #classes),
+      tables.count(named[1] and #named),
+      tables.count(#lists.filter(rows, function(row) return gaps[row] > 0 end)) }
   end
+  local lines = lists.map(lists.groups(classes), function(rows)
+    return line(classes[rows[1]], rows)
+  end)
+  table.sort(lines, function(a, b) return lists.natural_order(a[1], b[1]) end)
   page:table { name = "cases", caption = "The cases of each class.",
     header = { "Class", "Cases", "Share", "Patients", "Cases with a missing value" },
-    rows = lists.join(lists.map(groups, function(own) return line(own[1].class, own) end),
-      cases[1] and { line("All", cases) }) }
+    rows = lists.join(lines, classes[1] and { line("All", lists.range(#classes)) }) }
 end

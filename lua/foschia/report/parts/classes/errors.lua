@@ -164,7 +164,7 @@ end
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
-  local sheet = not run.datasets[2] and run:sheet "predictions"
+  local sheet <close> = not run.datasets[2] and run:chosen_predictions() or nil
   if not sheet then
     return
   end

@@ -3,15 +3,14 @@ local charts = require "foschia.report.charts"
 local csv = require "foschia.base.csv"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
-local query = require "foschia.base.query"
 
 ---A page is shared, so it shows cells of a grid, and no case's own value.
 local CELLS = 30
 
 ---@param sheet foschia.Sheet predictions.csv
----@return table<string, number[][]> points a true and a predicted value each, by model
+---@return table<string, number[]> points by model: a true and a predicted value, in turn
 local function points_of(sheet)
-  ---@type table<string, integer>, table<string, number[][]>
+  ---@type table<string, integer>, table<string, number[]>
   local column, points = lists.positions(sheet:names()), {}
   for row = 1, sheet:rows() do
     local predicted = sheet:cell(row, column.solution) == "chosen"
@@ -19,13 +18,14 @@ local function points_of(sheet)
     if predicted then
       local model = folder.key(csv.unguard((sheet:cell(row, column.model))))
       points[model] = points[model] or {}
-      table.insert(points[model], { tonumber((sheet:cell(row, column.target))), predicted })
+      table.insert(points[model], tonumber((sheet:cell(row, column.target))))
+      table.insert(points[model], predicted)
     end
   end
   return points
 end
 
----@param points number[][]
+---@param points number[]
 ---@param axis foschia.Axis
 ---@param colour string
 ---@return foschia.Trace[] a box for each cell that holds any, darker where it holds more
@@ -36,9 +36,11 @@ local function density(points, axis, colour)
   local function cell_of(value)
     return math.max(math.min(math.floor((value - axis.low) / side), CELLS - 1), 0)
   end
-  local counts = lists.tally(lists.map(points, function(point)
-    return cell_of(point[1]) * CELLS + cell_of(point[2])
-  end))
+  local counts = {}
+  for at = 1, #points, 2 do
+    local cell = cell_of(points[at]) * CELLS + cell_of(points[at + 1])
+    counts[cell] = (counts[cell] or 0) + 1
+  end
   local cells = lists.filter(lists.range(CELLS * CELLS), function(cell) return counts[cell - 1] end)
   local most = math.max(table.unpack(lists.map(cells, function(cell) return counts[cell - 1] end)))
   return lists.map(cells, function(cell)
@@ -51,12 +53,12 @@ end
 ---@param run foschia.RunFolder
 ---@param page foschia.Page
 return function(run, page)
-  local sheet <close> = not run.datasets[2] and run:sheet "predictions" or nil
+  local sheet <close> = not run.datasets[2] and run:chosen_predictions() or nil
   if not sheet then
     return
   end
   local points, panels, target = points_of(sheet), {}, run.datasets[1].target
-  local truths = query.column(run:rows "cases", "target")
+  local truths = run:case_column "target"
   local x, y = charts.axis(truths, "True " .. target), charts.axis(truths, "Predicted")
   for _, subject in ipairs(run:detailed()) do
     local own = points[folder.key(subject.model)]

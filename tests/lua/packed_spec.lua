@@ -1,0 +1,109 @@
+-- Packed lists, and what is built on them so that a study of a million rows stays small.
+local csv = require "foschia.base.csv"
+local folder = require "foschia.report.folder"
+local lists = require "foschia.base.lists"
+local native = require "foschia.native"
+local plain = require "foschia.base.plain"
+local spool = require "foschia.run.spool"
+local support = require "support"
+
+local function series(count, value_of)
+  return lists.map(lists.range(count), value_of)
+end
+
+describe("a packed list", function()
+  it("reads as its list, with few different items or many, and after it was plain data", function()
+    for _, value_of in ipairs {
+      function(at) return at % 3 == 0 end,
+      function(at) return -at * 65537 end,
+      function(at) return at / 7 end,
+      function(at) return ("x\0"):rep(at % 5) .. (at > 1 and at or "") end,
+    } do
+      for _, levels in ipairs { 1, 256, 257, 900 } do
+        local list = series(900, function(at) return value_of(at % levels) end)
+        local packed = plain.decode(plain.encode(native.pack_list(list)))
+        assert.same(list, lists.join(packed))
+        assert.same({}, { packed[0], packed[901], packed["1"], packed[1.5] })
+        assert.same({ list[9], list[2] }, lists.join(native.pack_list(packed, { 9, 2 })))
+        assert.same(lists.distinct(list), lists.distinct(packed))
+      end
+    end
+  end)
+
+  it("is not made of unlike items, nor of damaged bytes", function()
+    for _, list in ipairs { { 1, 1.5 }, { 1, "1" }, { 1 << 31 }, { {} } } do
+      assert.has_error(function() native.pack_list(list) end)
+    end
+    local bytes = plain.encode(native.pack_list { "a", "b" })
+    assert.has_error(function() plain.decode(bytes:sub(1, -2) .. "\2") end)
+  end)
+end)
+
+describe("the order of numbers", function()
+  it("is a stable sort's, at any size", function()
+    math.randomseed(1)
+    for _, count in ipairs { 0, 1, 40, 41, 5000 } do
+      local values = series(count, function()
+        return ({ support.normal() * 10 ^ math.random(-9, 9), math.random(9), 0.0, -0.0,
+          -math.huge })[math.random(5)]
+      end)
+      for _, sign in ipairs { 1, -1 } do
+        local expected = lists.range(count)
+        table.sort(expected, function(a, b)
+          return sign * values[a] < sign * values[b] or values[a] == values[b] and a < b
+        end)
+        assert.same(expected, native.order(values, sign))
+      end
+    end
+  end)
+end)
+
+describe("lines of CSV", function()
+  it("spell numbers as printf does", function()
+    math.randomseed(1)
+    local values = series(20000, function() return support.normal() * 10 ^ math.random(-7, 18) end)
+    for power = -6, 18 do
+      for _, near in ipairs { 1, 1 - 2 ^ -53, 1 + 2 ^ -52, 1 - 4e-16, 0.5, 1.25 } do
+        values[#values + 1] = near * 10 ^ power
+      end
+    end
+    values = lists.join(values, { 0.0, -0.0, math.huge, 5e-324, 1e13 + 0.25, 1e13 + 0.75 })
+    local columns = { { values = values }, { values = values, is_exact = true } }
+    for line, value in ipairs(values) do
+      assert.equal(("%.15g,%.17g\n"):format(value, value), native.csv_lines(columns, line, line))
+    end
+    for _, whole in ipairs { 0, -1, 10, 99999999, 100000000, math.maxinteger, math.mininteger } do
+      assert.equal(tostring(whole), csv.cell(whole))
+    end
+  end)
+
+  it("keep text as text, and take rows by position", function()
+    assert.equal('"a,b",\'=1+1,\n"a,b",(none),-2\n"a,b","say ""no""",\n', native.csv_lines({ "a,b",
+      { values = { 'say "no"', "=1+1" }, rows = { 2, 2, 1 }, instead = { [2] = "(none)" } },
+      { values = { [2] = "-2", [3] = 0 / 0 } } }, 1, 3))
+  end)
+
+  it("are sifted for the chosen solution, even where a cell has several lines", function()
+    local path = support.tree("run", { ["predictions.csv"] =
+      'model,solution,id\n"a\nb",chosen,"x\n"\n"a\nb",last,y\nc,chosen,"""z"\n' })
+    local sheet = folder.of_run(path, { outcome = "classes", datasets = { { rows = 2 } } }, {})
+      :chosen_predictions()
+    assert.same({ "x", '"z' }, lists.join(sheet:texts(3)))
+  end)
+end)
+
+describe("a spooled list", function()
+  it("gives back large items and small ones, and leaves no file", function()
+    local large = native.pack_list(series(40000, math.sqrt))
+    local path
+    do
+      local waiting <close> = spool.new()
+      local list = waiting:list { {}, {} }
+      list[1], list[2] = large, large
+      list[2] = { 7 }
+      assert.same({ 200, { 7 } }, { list[1][40000], list[2] })
+      path = waiting.folder.path
+    end
+    assert.is_nil(io.open(path))
+  end)
+end)
