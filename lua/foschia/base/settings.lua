@@ -3,6 +3,7 @@ local launch = require "foschia.base.launch"
 
 ---@class foschia.Settings
 ---@field threads integer
+---@field are_threads_given boolean? by the user, and not chosen to fit the machine
 ---@field no_cache boolean?
 ---@field is_helper boolean? in a worker, whether it is on another rank than 0
 ---@field is_verbose boolean? an error lists every case that it concerns

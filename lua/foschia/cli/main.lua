@@ -81,6 +81,7 @@ return function(words, has_output)
   local parser, subcommands = build_parser(is_plain and { words[1] } or COMMANDS)
   local given = parser:parse(#words > 0 and words or { "help" })
   settings.threads = given.threads or settings.threads
+  settings.are_threads_given = given.threads ~= nil
   invocation.seed, invocation.folder, settings.no_cache = given.seed, given.out, given.no_cache
   settings.is_verbose, settings.how_to_list_all = given.verbose, "--verbose lists them all."
   progress.listen "foschia.cli.terminal"

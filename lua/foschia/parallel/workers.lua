@@ -12,6 +12,7 @@ local workers = { FOREVER = 3600 }
 ---@field shared string
 ---@field tables foschia.Table[]
 ---@field is_exclusive boolean? a process runs one task at a time, which has all its threads
+---@field most_at_once integer? tasks in a process, unless its number of threads was asked for
 ---@field is_helper boolean? this process is not rank 0
 
 ---Other processes that take tasks from a pool.
@@ -27,8 +28,9 @@ function workers.pool(job, tasks)
   local start = plain.encode { module = job.module, shared = job.shared,
     threads = job.is_exclusive and settings.threads or 1, no_cache = settings.no_cache,
     is_helper = job.is_helper, listener = progress.listener }
+  local most = not settings.are_threads_given and job.most_at_once or math.maxinteger
   return native.new_pool("foschia.parallel.start", start, job.tables,
-    job.is_exclusive and 1 or math.min(settings.threads, tasks or math.maxinteger), package.path)
+    job.is_exclusive and 1 or math.min(settings.threads, tasks or most, most), package.path)
 end
 
 ---Tasks start in order, and `finish` gets their results in any order. After a failure none starts,

@@ -46,6 +46,7 @@ return function(module, name, threads, no_cache, ...)
   return flushed(xpcall(function(...)
     local called = require(module)[name]
     settings.threads, settings.no_cache = threads or launch.threads, no_cache or nil
+    settings.are_threads_given = threads and true
     progress.listen "foschia.python.listener"
     return called(...)
   end, faults.describe, ...))

@@ -5,12 +5,17 @@
 -- each process runs the large learners' fits one at a time.
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
+local memory = require "foschia.base.memory"
 local plain = require "foschia.base.plain"
 local progress = require "foschia.base.progress"
 local ranks = require "foschia.parallel.ranks"
 local resources = require "foschia.pipeline.resources"
 local task_keys = require "foschia.study.task_keys"
 local workers = require "foschia.parallel.workers"
+
+---Each fit has its own copy of its rows. Unless threads are asked for, those that run at once hold
+---no more rows than this, or there is only one.
+local MOST_ROWS_AT_ONCE = 1500000
 
 ---Keeps the results of finished tasks. run/journal.lua is the one there is.
 ---@class foschia.Journal
@@ -32,6 +37,9 @@ local workers = require "foschia.parallel.workers"
 return function(work)
   local shared, tasks, journal = work.shared, work.tasks, work.journal
   local keys = task_keys.of(shared, work.tables, tasks)
+  local rows = math.max(table.unpack(lists.map(shared.datasets, function(data)
+    return #data.group
+  end)))
   local is_early, collected, uses = {}, 0, lists.tally(keys)
 
   ---@param index integer
@@ -68,7 +76,8 @@ return function(work)
 
   for _, missing in ipairs { ordinary, exclusive } do
     local job = { module = "foschia.study.task", shared = missing[1] and plain.encode(shared),
-      tables = work.tables, is_exclusive = missing == exclusive }
+      tables = work.tables, is_exclusive = missing == exclusive,
+      most_at_once = math.max(1, MOST_ROWS_AT_ONCE // rows) }
     local forecast = job.is_exclusive and missing[1] and resources.forecast(
       lists.map(missing, function(index)
         local data = shared.datasets[tasks[index].dataset]
@@ -88,7 +97,9 @@ return function(work)
       if whole and whole.failure then
         work.fail(index, whole)
       end
+      memory.tidy(rows)
       journal:keep(keys[index], tasks[index], result)
+      memory.tidy(rows)
       offer(index, result)
     end, ranks.helpers)
   end

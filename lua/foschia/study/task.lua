@@ -133,6 +133,7 @@ local function run(shared, tables, task, workplace)
       origins = origins.take(data.origins, rows, data.folds.method == "by_patient") }, task.seed)
   result.seconds, result.features = native.now() - started, fitted.features
 
+  memory.tidy(#rows)
   local last, document = fitted.last, model_file.document(fitted, fitted.last.chosen, data)
   local chosen, bare = fitted.model, model_file.encode(document)
   result.words, result.failure = chosen:describe(data.truth.classes), last.failure
@@ -203,6 +204,8 @@ return function(shared_text, tables)
       result.failure, has_failed = place .. result.failure, true
     end
     memory.tidy(#data.group)
-    return plain.encode(result)
+    result = plain.encode(result)
+    memory.tidy(#data.group)
+    return result
   end
 end
