@@ -9,6 +9,8 @@
 #include "common/variation.h"
 #include "population.h"
 
+#include <foschia/caller.h>
+
 typedef struct settings {
     int generations, population, tournament, patience;
     double min_gain, crossover, cut, blend, crossover_index, mutation, mutation_index;
@@ -47,6 +49,8 @@ static void evolve(fos_population *self, const settings *with)
     fos_population_sort(self);
     double record = *fos_pool_point(&self->pool, self->slots[0]);
     for (int generation = 0, idle = 0; generation < with->generations; generation++) {
+        if (fos_is_interrupted())
+            return;
         self->pool.budget = self->brood;
         fos_population_breed(self, (size_t)with->tournament);
         fos_population_sort(self);

@@ -97,6 +97,10 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         names = [_name_of(label) for label in self.classes_]
         if len(names) < 2:
             raise DataError(f"y has only one class, '{names[0]}', and at least two are needed")
+        if "" in names:
+            raise DataError(
+                "y has an empty label, and every row needs a class; leave such rows out"
+            )
         name = self._spare_name(name, "class", "class")
         # Labels go by number, since a cell such as "NA" or "unknown" would be taken for a gap.
         options = {"class": None if name == "class" else name, "classes": dict(enumerate(names))}

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 Column = dict[str, Any]
 
+ROLES = ("class", "id", "patient", "fold", "site", "image", "mask", "slice", "fold_group")
 _EXACT = 2**53  # larger whole numbers are identifiers, which a float would merge
 _TEXT_COLUMNS = ("id", "patient", "model", "dataset", "reason", "set")
 _GUARDED = re.compile(r"^'(?='*[=+\-@\t\r].)", re.DOTALL)
@@ -178,7 +179,12 @@ def source(data: Any, spacing: Sequence[float] | None = None) -> Any:
             "data must be a path, a list of paths, a data frame, a dictionary of columns or a "
             f"cohort, not {type(data).__name__}. RuleClassifier and RuleRegressor take arrays"
         )
-    return {"frame": [column(name, values, spacing) for name, values in listed]}
+    columns = [column(name, values, spacing) for name, values in listed]
+    if len(lengths := {len(one["values"]) for one in columns}) > 1:
+        raise DataError(
+            f"the columns have from {min(lengths)} to {max(lengths)} rows, and must agree"
+        )
+    return {"frame": columns}
 
 
 def read_csv(content: bytes, texts: Sequence[str] = ()) -> "pd.DataFrame":

@@ -38,7 +38,7 @@ class _Listener(_lua.Listener):
         if name == "ignore":
             return f"X.drop(columns={value})"
         if name in ("patient", "id"):
-            return f"groups=X.pop({value})"
+            return f"groups=X.pop({value})" if name == "patient" else f"X.set_index({value})"
         if name in self._estimator.get_params(deep=False) or not value:
             return _advice.keyword(name, value)
         return f'options={{"{name}": {value}}}'
@@ -129,7 +129,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         taken = {name.lower() for name in self._names}
         if isinstance(given, str) and given.lower() in taken:
             raise DataError(f"X has the column '{given}', which is also the {role}; drop it from X")
-        name = given if isinstance(given, str) and given else usual
+        is_free = isinstance(given, str) and given and given.lower() not in _data.ROLES
+        name = str(given) if is_free else usual
         while name.lower() in taken:
             name += "_"
         return name

@@ -1,6 +1,7 @@
 """Calls into the Lua library, with plain data both ways."""
 
 import _thread
+import collections
 import contextlib
 import logging
 import os
@@ -23,6 +24,8 @@ SECONDS_A_LOOK = 0.1
 # Work that has not heeded an interrupt by then is left to end by itself.
 SECONDS_TO_STOP = 1.0
 MOST_THREADS = 1024
+
+_said: collections.deque[str] = collections.deque(maxlen=64)
 
 
 class Table(NamedTuple):
@@ -56,6 +59,7 @@ class Listener:
         self.output = bytearray()
         self.warnings: list[str] = []
         self.bar = Bar() if progress else None
+        self.unseen_folder = ""
         self._level = level
 
     def spell(self, name: str, value: str) -> str:
@@ -70,13 +74,22 @@ class Listener:
         text = content.decode(errors="replace")
         if topic == "warning":
             self.clear()
-            self.warnings.append(_advice.respell(text, self.spell))
-            logger.log(self._level, "%s", self.warnings[-1])
+            text = _advice.respell(text, self.spell)
+            self.warnings.append(text)
+            is_routine = self._is_routine(text)
+            logger.log(logging.INFO if is_routine else self._level, "%s", text)
         elif topic == "note":
             logger.info("%s", _advice.respell(text.strip(), self.spell))
         elif self.bar:
             done, total, label, note = text.split("\0")
             self.bar.draw(int(done), int(total), label, note)
+
+    def _is_routine(self, text: str) -> bool:
+        """A loop over cases would repeat it, or it names a folder that the user never sees."""
+        is_repeat = text in _said.copy()  # which another thread may be changing
+        if not is_repeat and self._level > logging.INFO:
+            _said.append(text)
+        return is_repeat or bool(self.unseen_folder and self.unseen_folder in text)
 
     def clear(self) -> None:
         if self.bar:

@@ -68,7 +68,7 @@ def described(name: str) -> str:
 
 
 def help(name: str | None = None) -> None:
-    """Prints the parameters of a plugin, a kind of plugin or a recipe; by default, the plugins."""
+    """Explains a plugin, a kind of plugin, a recipe, an option or a feature; else lists plugins."""
     listing = (f"{kind}: {', '.join(names)}" for kind, names in sorted(kinds().items()) if names)
     print(described(name) if name else "\n".join(listing))
 

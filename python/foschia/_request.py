@@ -14,8 +14,9 @@ from ._plugins import Spec
 from ._study import Study
 from .errors import ParameterError
 
+NO_DATA = object()
 _CLINICAL = ("clinical", "test_clinical")
-_ROLES = ("class", "target", "time", "event", "id", "patient", "fold", "site")
+_ROLES = (*_data.ROLES, "target", "time", "event")
 
 
 def _text_of(value: Any) -> str | None:
@@ -78,7 +79,7 @@ def seed_of(seed: Any) -> int | None:
 class Request:
     """One call of a verb. It takes the options that all verbs share out of `options`."""
 
-    def __init__(self, options: Mapping[str, Any], data: Any = None, mask: Any = None) -> None:
+    def __init__(self, options: Mapping[str, Any], data: Any = NO_DATA, mask: Any = None) -> None:
         self.options = dict(options)
         self.listener = _lua.Listener(self.options.pop("progress", True))
         self._threads = self.options.pop("threads", None)
@@ -89,7 +90,7 @@ class Request:
             data = {"image": [data]} | ({} if mask is None else {"mask": [mask]})
         elif mask is not None:
             self.fields["mask"] = _data.source(mask)
-        if data is not None:
+        if data is not NO_DATA:
             self.fields["data"] = _data.source(data, spacing)
         # The library joins a clinical table from a file.
         tables = [name for name in _CLINICAL if _data.is_frame(self.options.get(name))]
@@ -102,7 +103,7 @@ class Request:
     def declare_categories(self, frame: Any) -> None:
         """For a fit. A model remembers which of its features are categories."""
         given = [self.options.get(name, self.options.get(f"{name}_")) for name in _ROLES]
-        taken = {str(name).lower() for name in (*_ROLES, *given)}
+        taken = {str(name).lower() for name in (*_data.ROLES, *given)}
         typed = _data.categorical_positions(frame) if _data.is_frame(frame) else []
         found = [str(frame.columns[at]) for at in typed]
         if found := [name for name in found if name.lower() not in taken]:
@@ -116,9 +117,12 @@ class Request:
             raise ParameterError(f"out must name a folder, and not be {out!r}")
         folder = Folder(out)
         self.fields["out"] = os.fsdecode(folder.path if out is None else out)
+        self.listener.unseen_folder = self.fields["out"] if out is None else ""
         return folder
 
     def send(self, module: str, function: str, *more: Any, alone: bool = False) -> Any:
+        if self.options.get("out") is not None:
+            raise ParameterError("out= has no effect, since this writes no files; remove it")
         return _lua.call(
             f"foschia.python.{module}",
             function,

@@ -84,9 +84,9 @@ def compare(data: Any, models: Mapping[str, Any], **options: Any) -> Study:
 
 def run(recipe: str | os.PathLike[str], **arguments: Any) -> Study:
     """Runs a Lua recipe, or a bundled one by its name. What it prints is the study's `output`."""
-    data = arguments.pop("data", None)
+    data = arguments.pop("data", _request.NO_DATA)
     request = Request(arguments, data)
-    if data is not None:
+    if data is not _request.NO_DATA:
         request.declare_categories(data)
         _as_argument(request)
     return request.study("verbs", "command", "run", os.fsdecode(recipe))
@@ -109,7 +109,7 @@ def audit(data: Any, **options: Any) -> Study:
 
 
 def segment(data: Any, mask: Any = None, **options: Any) -> Study:
-    """Outlines lesions. The masks are in the study's folder, and its table `index` lists them."""
+    """Outlines lesions. The masks are in the folder of the study that it returns."""
     return Request(options, data, mask).study("verbs", "command", "segment")
 
 

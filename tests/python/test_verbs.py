@@ -92,18 +92,20 @@ def test_models_are_compared_however_they_are_given(table):
 
 def test_images_in_memory_go_through_the_verbs(scans):
     image, mask = scans["image"][0], scans["mask"][0]
-    one = foschia.extract(image, mask, spacing=(2, 0.5))
+    one = foschia.extract(image, mask, spacing=(2, 0.5), normalize=False)
     assert one["original_firstorder_Mean"][0] == pytest.approx(image[mask].mean())
-    features = foschia.extract(scans, extractor=foschia.extractor.radiomics())
+    features = foschia.extract(scans, extractor=foschia.extractor.radiomics(normalize=False))
     assert features["class"].tolist() == scans["class"]
     assert features["original_firstorder_Mean"][0] == one["original_firstorder_Mean"][0]
 
-    (found,) = foschia.maps(image, mask, features="firstorder_Maximum", radius=1).values()
+    (found,) = foschia.maps(
+        image, mask, features="firstorder_Maximum", radius=1, normalize=False
+    ).values()
     left, top = map(int, found.corner[:2])
     assert found.values[0, 22 - top, 24 - left] == image[21:24, 23:26].max()
 
     assert foschia.audit(scans).summary
-    assert len(foschia.segment(scans).index) == 12
+    assert len(foschia.segment(scans).segmentation) == 12
 
 
 def test_a_recipe_runs_and_prints_nothing(table, capfd):

@@ -28,6 +28,8 @@ end
 
 function native.say_on_interrupt() end
 
+settings.is_verbose = true -- nothing need fit on a screen
+
 ---@param ... any
 ---@return any ...
 local function flushed(...)

@@ -42,7 +42,7 @@ end
 ---@return table given for the command
 function requests.begin(request)
   local data, words = requests.revived(request.data), requests.words(request.words)
-  invocation.seed, invocation.folder, invocation.is_verbose = request.seed, request.out, true
+  invocation.seed, invocation.folder = request.seed, request.out
   arguments.parse(words)
   return { data = data, model = request.model, words = lists.join({ data, request.mask }, words) }
 end
