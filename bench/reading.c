@@ -1,11 +1,14 @@
-/* Prints the processor time, in seconds, to read an image or a mask into fresh memory, with the
- * reader's library already loaded. Driven by reading.py. */
+/* Prints the best processor time, in seconds, to read an image or a mask into fresh memory, with
+ * the reader's library already loaded. Driven by reading.py. */
 #include <foschia/reader.h>
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+
+enum { ROUNDS = 3 };
 
 /* With that of children, since DICOM is decoded in one. */
 static double seconds_used(void)
@@ -29,16 +32,17 @@ int main(int count, char **arguments)
     fos_error error;
     fos_registry *registry = fos_registry_open(BUILT_PLUGINS, &error);
     int status = registry ? 0 : -1;
-    double start = 0;
-    for (int round = 0; status == 0 && round < 2; round++) {
+    double best = INFINITY;
+    for (int round = 0; status == 0 && round < ROUNDS; round++) {
         fos_image image = {0};
-        start = seconds_used();
+        double start = seconds_used();
         status = (strcmp(arguments[1], "mask") == 0 ? fos_read_mask : fos_read_image)(
             registry, arguments[2], &image, &error);
         fos_image_free(&image);
+        best = fmin(best, seconds_used() - start);
     }
     if (status == 0)
-        printf("%.6f\n", seconds_used() - start);
+        printf("%.6f\n", best);
     else
         fprintf(stderr, "%s\n", error.message);
     fos_registry_close(registry);

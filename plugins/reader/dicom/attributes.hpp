@@ -24,10 +24,44 @@ struct watched_file : std::filebuf {
     bool cut_short = false;
     std::streamsize xsgetn(char *to, std::streamsize wanted) override
     {
+        buffer_end = wanted > egptr() - gptr() ? UNKNOWN : buffer_end;
         std::streamsize got = std::filebuf::xsgetn(to, wanted);
         cut_short |= got < wanted && wanted > 4;
         return got;
     }
+
+    /* GDCM asks for its place at every element, which would be a system call each time. */
+    pos_type seekoff(off_type by, std::ios::seekdir from, std::ios::openmode mode) override
+    {
+        if (by == 0 && from == std::ios::cur && buffer_end != UNKNOWN)
+            return buffer_end - (egptr() - gptr());
+        pos_type place = std::filebuf::seekoff(by, from, mode);
+        buffer_end = place == UNKNOWN ? UNKNOWN : off_type(place) + (egptr() - gptr());
+        return place;
+    }
+
+    pos_type seekpos(pos_type place, std::ios::openmode mode) override
+    {
+        buffer_end = UNKNOWN;
+        return std::filebuf::seekpos(place, mode);
+    }
+
+    int_type underflow() override
+    {
+        buffer_end = UNKNOWN;
+        return std::filebuf::underflow();
+    }
+
+    int_type pbackfail(int_type character) override
+    {
+        int_type result = std::filebuf::pbackfail(character);
+        buffer_end = UNKNOWN;
+        return result;
+    }
+
+  private:
+    static constexpr off_type UNKNOWN = -1;
+    off_type buffer_end = UNKNOWN; /* in the file */
 };
 
 /* GDCM cannot skip through a file that is deflated whole, nor tell where it is cut. So it is shown

@@ -96,6 +96,11 @@ class pixels
                 memcpy(&word, packed + byte, WORD);
             else
                 memcpy(&word, packed + byte, end - byte);
+            /* Nearly every word that is not blank lies wholly inside a segment. */
+            if (word == UINT64_MAX && 8 * byte >= first && 8 * (byte + WORD) <= first + area) {
+                memset(&cells[8 * byte - first], 1, 8 * WORD);
+                continue;
+            }
             for (word = le64toh(word); word; word &= word - 1) {
                 size_t cell = 8 * byte + static_cast<size_t>(__builtin_ctzll(word)) - first;
                 if (cell < area)
@@ -162,6 +167,10 @@ template <typename cell, typename taker> void find_runs(const cell *row, size_t 
     if (row[0] == 0 && memcmp(row, row + 1, (width - 1) * sizeof(cell)) == 0)
         return;
     for (size_t x = 0, end = 0; x < width; x = end) {
+        const size_t STRIDE = 16;
+        for (end++;
+             end + STRIDE <= width && !memcmp(row + end - 1, row + end, STRIDE * sizeof(cell));)
+            end += STRIDE;
         while (end < width && row[end] == row[x])
             end++;
         if (row[x])
