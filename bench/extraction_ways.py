@@ -22,9 +22,8 @@ import flash_radiomics
 import numpy as np
 import pyradix
 import SimpleITK
-from pyradix.volume import load_volume
-
 from foschia.radiomics.featureextractor import RadiomicsFeatureExtractor
+from pyradix.volume import load_volume
 
 # The image's shape and the lesion's radius. pyradix takes a slice only as a volume of one.
 CASES = {
@@ -130,7 +129,7 @@ def main():
             paths, file = write_case(args.folder, case), args.folder.resolve() / f"{kind}.yaml"
             classes = ["shape", "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm"]
             sections = {"imageType": {"Original": {}} | filters}
-            file.write_text(json.dumps(sections | {"featureClass": dict.fromkeys(classes, [])}))
+            file.write_text(json.dumps(sections | {"featureClass": {name: [] for name in classes}}))
             voxels, *ours = time_ours(args.build, paths, file)
             theirs = [{}, {}] if args.no_peers else time_peers(paths, file)
             print(f"{case} {kind}, {voxels} voxels")

@@ -45,7 +45,7 @@ static size_t read_axes(lua_State *L, const char *field, double values[3])
 
 static void read_place(lua_State *L, fos_image *image)
 {
-    double origin[3], steps[9], spacing[3];
+    double origin[3] = {0}, steps[9] = {0}, spacing[3];
     if (read_numbers(L, "origin", -INFINITY, origin, 3) != 3 ||
         read_numbers(L, "direction", -INFINITY, steps, 9) != 9)
         luaL_error(L, "an image's origin is three numbers, and its direction is nine");
