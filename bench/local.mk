@@ -2,6 +2,7 @@ noinst_PROGRAMS += bench/extraction
 bench_extraction_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_extraction_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/extraction.py bench/maps.py bench/maps_agreement.py
+EXTRA_DIST += bench/extraction_ways.py bench/standin_agreement.py
 EXTRA_DIST += bench/baselines.py bench/stages.lua bench/stages.py
 EXTRA_DIST += bench/exfuzzy.py
 EXTRA_DIST += bench/calibration.lua bench/fit.lua bench/lookalikes.py bench/statistics_agreement.py
