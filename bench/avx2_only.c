@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum { FEATURE_LEAF = 7, EVEX_PREFIX = 0x62, SAMPLE_NANOSECONDS = 4000000 };
+enum { NEWER_AVX512_AND_AMX = 1 << 8 | 0xf << 22 }; /* compilers name these bits differently */
 
 static volatile sig_atomic_t samples, wide_samples;
 
@@ -43,8 +44,7 @@ static void answer_cpuid(int number, siginfo_t *about, void *context)
                          bit_AVX512VL);
         c &= ~(unsigned)(bit_AVX512VBMI | bit_AVX512VBMI2 | bit_AVX512VNNI | bit_AVX512BITALG |
                          bit_AVX512VPOPCNTDQ);
-        d &= ~(unsigned)(bit_AVX512VP2INTERSECT | bit_AVX512FP16 | bit_AMX_BF16 | bit_AMX_TILE |
-                         bit_AMX_INT8);
+        d &= ~(unsigned)NEWER_AVX512_AND_AMX;
     }
     if (leaf == FEATURE_LEAF && part == 1)
         a = d = 0; /* bfloat16, AVX10 and the like */

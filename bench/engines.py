@@ -187,6 +187,7 @@ def serve(peer, folder, precision, repeats):
     """For each line of input, answers with the least time and the scores."""
     answers, folder = os.fdopen(os.dup(1), "w"), Path(folder)
     os.dup2(2, 1)  # engines print as they like
+    os.chdir(folder)  # and MNN's converter keeps the weights in a file here
     engine, _, tiles = peer.partition("-")
     image, narrow = np.load(folder / "image.npy"), precision == "bfloat16"
     run = globals()[f"open_{engine}"](folder, image, narrow, tiles)

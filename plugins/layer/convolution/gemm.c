@@ -63,8 +63,8 @@ void gemm(size_t rows, size_t columns, size_t depth, gemm_factor a, const float 
                     .a_depth_step = a.column_step,
                     .b = b,
                     .b_row_step = step,
-                    .c = c,
                     .c_row_step = step};
+    task.c = c;
     if (task.columns)
         multiply_in_stretches(kernel, task, rows <= ONE_BLOCK ? STRETCH : DEEP_STRETCH, NULL);
     task.b += task.columns;

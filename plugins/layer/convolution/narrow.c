@@ -4,6 +4,8 @@
  */
 #include "lanes.h"
 
+#ifdef __AVX512BF16__ /* which the build asks for, and a linter may not */
+
 FOS_INLINE lanes add_product(lanes sum, float a, lanes b)
 {
     return _mm512_dpbf16_ps(sum, (__m512bh)_mm512_set1_ps(a), (__m512bh)b);
@@ -92,3 +94,5 @@ static void multiply_point(const product *shared, const cursor *start)
 
 const multiplier multiplier_bfloat16 = {multiply_point, BLOCK_ROWS, BLOCK_COLUMNS,
                                         (size_t)2 * STEPS_A_FETCH, true};
+
+#endif

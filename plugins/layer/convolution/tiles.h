@@ -139,7 +139,8 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t across, size
                            lanes half[][POINTS], bool adds, bool halves)
 {
     finish how = finish_for(job, channel, WIDTH);
-    size_t offset = output_offset(job, at), step = job->pixel_step;
+    size_t offset = output_offset(job, at), step = job->pixel_step,
+           ahead = step * SIDE * TILES_AHEAD;
     size_t halved = at.image * (job->image_step / 4) + at.y / 2 * (job->row_step / 2) +
                     at.x / 2 * step + channel;
     lanes above[SIDE] = {0};
@@ -152,9 +153,9 @@ FOS_INLINE void raise_tile(const correlation *job, place at, size_t across, size
                 continue;
             line[j] = finished(&how, line[j], adds, offset + j * step);
             if (adds)
-                fetch(address_of(how.addend, offset + (j + SIDE * TILES_AHEAD) * step));
+                fetch(address_of(how.addend, offset + j * step + ahead));
             if (!halves) {
-                fetch(address_of(y, SIDE * TILES_AHEAD * step));
+                fetch(address_of(y, ahead));
                 store(y, line[j]);
                 y = hidden(y + step);
             } else if (j % 2) {
