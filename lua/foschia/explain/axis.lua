@@ -80,6 +80,9 @@ local function terms_of(scale, own)
   on:draw('<polyline points="%s" fill="none" stroke="%s" stroke-width="1.8"/>',
     points_of(upper), OWN)
   on:box(0, FLOOR, axis.WIDTH, 1, "#595959")
+  on:box(axis.WIDTH - 1, TOP, 1, FLOOR - TOP, "#595959")
+  on:label(axis.WIDTH + 6, TOP + 4, "1", STYLES.tick)
+  on:label(axis.WIDTH + 6, FLOOR + 4, "0", STYLES.tick)
   local shown = lists.join({ own }, others)
   for _, term in ipairs(shown) do
     local middle = (math.max(term.from or low, low) + math.min(term.to or high, high)) / 2

@@ -107,7 +107,8 @@ function script.wrapped(text, pixels, after)
       if script.length_of(rest:sub(1, next_at - 1)) > pixels then
         break
       end
-      fits, parted = next_at, rest:find("^[ _,;/-]", next_at - 1) and next_at or parted
+      local is_joint = rest:find("^[ _,;/-]", next_at - 1) or rest:find("^%l%u", next_at - 1)
+      fits, parted = next_at, is_joint and next_at or parted
     end
     local start = parted and 2 * parted > fits and parted or fits
     lines[#lines + 1], rest = rest:sub(1, start - 1), rest:sub(start)
@@ -149,7 +150,7 @@ local function frame_of(panel)
       x, below = indent, below + KEY_LINE
     end
     table.insert(frame.keys, { trace = trace, lines = lines, x = x, y = KEY_LINE // 2 - below })
-    x, below = x + length + 7, below + TEXT_LINE * (#lines - 1)
+    x, below = x + length + 11, below + TEXT_LINE * (#lines - 1)
   end
   frame.whole = frame.top + panel.height + below + 6
   return frame

@@ -36,7 +36,8 @@ footer { padding: 8px 0 32px; border-top: 1px solid var(--rule); color: var(--mu
 .alarm { margin-top: 18px; border-color: #b3261e; background: #fdeceb; }
 .highlights { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px;
   margin: 20px 0 4px; }
-.highlights div { padding: 14px 16px; border-radius: 6px; background: var(--wash); }
+.highlights div { display: grid; grid-row: span 2; grid-template-rows: subgrid; row-gap: 0;
+  padding: 14px 16px; border-radius: 6px; background: var(--wash); }
 .highlights dt { font-size: 14px; font-weight: 600; overflow-wrap: anywhere; }
 .highlights dd { margin: 0; color: var(--muted); font-size: 13.5px; }
 .highlights dd b { display: block; color: var(--ink); font-size: 30px; font-weight: 500;
