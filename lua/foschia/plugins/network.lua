@@ -10,8 +10,8 @@ local network = {}
 
 ---For the methods of a learner whose network takes a table.
 network.ON_TABLE = ". Each feature was confined to its range in the training rows, less any wild "
-  .. "values{shrinkage=true?{-shrinkage}. With under ten rows for each input, a further weight "
-  .. "decay was chosen on held-out training rows|}"
+  .. "values{shrinkage=true?{-shrinkage}{rows_per_feature<40?. With under ten rows for each "
+  .. "input, a further weight decay was chosen on held-out training rows}|}"
 
 network.ADAM = "Adam {@Kingma DP, Ba J. Adam: a method for stochastic optimization. "
   .. "arXiv:1412.6980, 2014.}"
