@@ -1,4 +1,5 @@
 /* Tables of features. */
+#include "arrays.h"
 #include "packed.h"
 
 #include "lib/sheet/printing.h"
@@ -72,11 +73,15 @@ static int table_set_numbers(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
     double *values = fos_table_column(table, check_position(L, 2, table->columns));
-    any_list given = check_list(L, 3);
-    for (size_t r = 0; r < table->rows; r++) {
-        values[r] = number_at(&given, r);
-        luaL_argcheck(L, !isinf(values[r]), 3, "infinite");
+    if (test_array(L, 3)) {
+        read_array(L, 3, values, table->rows);
+    } else {
+        any_list given = check_list(L, 3);
+        for (size_t r = 0; r < table->rows; r++)
+            values[r] = number_at(&given, r);
     }
+    for (size_t r = 0; r < table->rows; r++)
+        luaL_argcheck(L, !isinf(values[r]), 3, "infinite");
     return 0;
 }
 

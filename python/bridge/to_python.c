@@ -1,6 +1,7 @@
 /* Lua's values as Python's. Nothing here asks Lua for memory, so no Lua error can jump past a
  * reference. */
 #include "bridge.h"
+#include "lua/binding/packed.h"
 
 #include <string.h>
 
@@ -10,10 +11,10 @@ static PyObject *text_of(const char *bytes, size_t size)
 }
 
 /* Takes over the item, and gives up the list if there is none. */
-static void fill(PyObject **list, size_t index, PyObject *item)
+static void fill(PyObject **list, size_t index, PyObject *made)
 {
-    if (item)
-        PyList_SetItem(*list, (Py_ssize_t)index, item);
+    if (made)
+        PyList_SetItem(*list, (Py_ssize_t)index, made);
     else
         Py_CLEAR(*list);
 }
@@ -43,6 +44,23 @@ static PyObject *features_of(const call *during, const fos_table *table)
     Py_XDECREF(categories);
     Py_XDECREF(values);
     return made;
+}
+
+static PyObject *scalar_of(item one)
+{
+    if (one.kind == STRING)
+        return text_of(one.text, one.length);
+    if (one.kind == NUMBER)
+        return PyFloat_FromDouble(one.number);
+    return one.kind == FLAG ? PyBool_FromLong(one.whole != 0) : PyLong_FromLongLong(one.whole);
+}
+
+static PyObject *unpacked(any_list from)
+{
+    PyObject *list = PyList_New((Py_ssize_t)from.count);
+    for (size_t i = 0; list && i < from.count; i++)
+        fill(&list, i, scalar_of(item_at(&from, i)));
+    return list;
 }
 
 /* Whether its keys are 1, 2 and so on. An empty table is a list. */
@@ -108,6 +126,8 @@ static PyObject *converted(lua_State *L, const call *during, int index, int dept
         owner = luaL_testudata(L, index, TABLE);
         if (owner && *owner)
             return features_of(during, *owner);
+        if (luaL_testudata(L, index, PACKED))
+            return unpacked(check_list(L, index));
         return PyErr_Format(PyExc_TypeError, "a Lua %s is not plain data", luaL_typename(L, index));
     }
 }

@@ -94,7 +94,9 @@ def column(name: str, values: Any, spacing: Sequence[float] | None = None) -> Co
     array = _array_of(values)
     kind = array.dtype.kind
     if array.ndim == 1 and kind in "iuf":
-        if not (np.isinf(array) if kind == "f" else np.abs(array) >= _EXACT).any():
+        if kind == "f" and np.isinf(array).any():
+            raise DataError(f"the column '{name}' contains infinity. A missing value is NaN")
+        if kind == "f" or not (np.abs(array) >= _EXACT).any():
             return numbers_column(name, array)
     elif kind in "Mm":
         array = np.where(np.isnat(array), "", array.astype(str))

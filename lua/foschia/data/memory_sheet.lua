@@ -167,7 +167,7 @@ function Sheet:fill(features, columns)
       end)
     end
     if not problems[position] then
-      features:set_numbers(position, lists.join(values)) -- TEMP
+      features:set_numbers(position, values)
     end
   end
   return problems

@@ -97,11 +97,8 @@ function models.score(key, model, frame, inputs)
   local scores = features and saved.model:apply(features)
     or prediction.answer(saved, data, { answer = "always" }).scores
   local _ <close>, classes = features, saved.truth.classes
-  local found = lists.map(classes or { 0 }, function(_, class) -- TEMP
-    return lists.map(lists.range(#frame.frame[1].values), function(row)
-      return (select(classes and class + 1 or 1, scores:row(row)))
-    end)
-  end)
+  local found = classes and lists.map(classes, function(_, class) return scores:column(class) end)
+    or { (scores --[[@as foschia.Estimated]]):column "value" }
   local _ <close> = scores
   return found
 end
