@@ -13,6 +13,7 @@ io.stdout, io.stderr = native.open_told "output", native.open_told "note"
 io.output(io.stdout)
 io.stderr:setvbuf "line"
 
+---@param ... any
 function print(...)
   local values = table.pack(...)
   for position = 1, values.n do
@@ -21,11 +22,13 @@ function print(...)
   io.stdout:write(table.concat(values, "\t"), "\n")
 end
 
+---@diagnostic disable-next-line: duplicate-set-field
 function os.exit()
   error("a recipe cannot call os.exit from within Python; return instead", 2)
 end
 -- luacheck: pop
 
+---@diagnostic disable-next-line: duplicate-set-field
 function native.say_on_interrupt() end
 
 settings.is_verbose = true -- nothing need fit on a screen

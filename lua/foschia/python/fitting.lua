@@ -25,7 +25,7 @@ local function options_of_recipe(data)
   progress.listen(listener)
   assert(loadfile(native.places.recipes .. "/fit.lua", "t",
     setmetatable({ require = function() return fos end }, { __index = _G })))()
-  return options
+  return options --[[@as foschia.FitOptions]]
 end
 
 ---@param data foschia.Dataset in memory
@@ -76,7 +76,7 @@ function fitting.compare(request, named, options)
         check.fail("the model '%s': outlines= and trials= are for the whole comparison", name)
       end
       options.models[name] = own.model { outcome = outcomes.asked_by(data),
-        has_images = dataset.lists_images(data) }
+        has_images = dataset.lists_images(data), is_unmarked = false }
     end
   end
   options.data = recipe.dataset(requests.begin(request).data)

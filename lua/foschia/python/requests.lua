@@ -9,7 +9,7 @@ local requests = {}
 ---@class foschia.Request
 ---@field data any a path, a cohort, a list to fuse, or a frame
 ---@field mask string? of the one image that `data` is
----@field model string|table|nil
+---@field model any a fitted one, or a pipeline to fit
 ---@field words foschia.Word[]
 ---@field seed integer?
 ---@field out string?

@@ -41,7 +41,7 @@ end
 
 ---Takes the arguments of a plugin, and of those nested in it.
 ---@param kind string
----@param name string|foschia.Spec
+---@param name any its name, or from a program the plugin with its parameters
 ---@param known string[] gains their names
 ---@param preset table? parameters of the plugin that it replaces, which it keeps if it has them
 ---@return fun(): foschia.Spec configure
