@@ -55,7 +55,7 @@ function verbs.maps(request)
     maps.make { data = data, extractor = extractor, outlines = outlines, out = request.out }
   for _, case in ipairs(cases) do
     for _, map in pairs(case.maps) do
-      map.pixels = map.pixels and { __bytes = map.pixels }
+      map.pixels = map.pixels and { __bytes = map.pixels } --[[@as any]]
     end
   end
   return cases
