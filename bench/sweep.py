@@ -151,7 +151,8 @@ def command_rows():
 def estimator_row():
     program = """if True:
         import sys, time, foschia, pandas
-        frame, model = pandas.read_csv(sys.argv[1]), foschia.RuleClassifier(n_jobs=1, random_state=1)
+        frame = pandas.read_csv(sys.argv[1])
+        model = foschia.RuleClassifier(n_jobs=1, random_state=1)
         x, started = frame.filter(regex="^x"), time.process_time()
         model.fit(x, frame["class"]).predict(x)
         print(time.process_time() - started)"""
@@ -269,7 +270,7 @@ def print_peers(rows):
             given = row.axis.make(size)
             own, (seconds, peer) = best(row.run, given).seconds, fastest(row.name, given)
             cells = [f"{size:,} {row.axis.unit}", figure(1e3 * own), peer, figure(1e3 * seconds)]
-            print(f"| `{row.name}` |", " | ".join(cells), f"| {seconds / own:.1f}× |", flush=True)
+            print(f"| `{row.name}` |", " | ".join(cells), f"| {seconds / own:.1f} |", flush=True)
 
 
 def enlarged(row):

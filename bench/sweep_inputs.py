@@ -50,7 +50,12 @@ def table(rows, features=30, cohort=0, form="csv", outcome="classes"):
         "survival": {"time": (0.01 + noise / (1 + label)).round(4), "event": 1 * (patient % 5 > 0)},
     }[outcome]
     lines = (
-        [f"P{cohort}-{patient[row]}", "ABCD"[site[row]], *(of[row] for of in outcomes.values()), *own]
+        [
+            f"P{cohort}-{patient[row]}",
+            "ABCD"[site[row]],
+            *(of[row] for of in outcomes.values()),
+            *own,
+        ]
         for row, own in enumerate(cells)
     )
     return write_rows(path, ["patient", "site", *outcomes, *names], lines)

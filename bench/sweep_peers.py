@@ -1,6 +1,6 @@
 """For sweep.py --peers: other libraries doing the work that sweep.lua times, on the same tables.
 
-    pip install pandas scikit-learn scikit-learn-intelex lightgbm celer scikit-survival scikit-fuzzy
+    pip install pandas scikit-learn scikit-learn-intelex lightgbm scikit-survival scikit-fuzzy
 
 A learner is fitted, and applied to its training rows. Each peer keeps its default tolerance.
 """
@@ -9,7 +9,6 @@ import time
 import warnings
 from functools import cache, partial
 
-import celer
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -77,10 +76,7 @@ PEERS = {
         "intelex": linear(sklearnex.linear_model.LogisticRegression, n_jobs=1),
     },
     "learner.lasso": {"scikit-learn": lasso_for_classes},
-    "learner.lasso number": {
-        "scikit-learn": linear(linear_model.LassoCV),
-        "celer": linear(celer.LassoCV, cv=5, n_alphas=40),
-    },
+    "learner.lasso number": {"scikit-learn": linear(linear_model.LassoCV)},
     "learner.lasso survival": {"scikit-survival": cox_lasso},
     "selector.tree": {
         "intelex": lambda path: sklearnex.ensemble.RandomForestClassifier(

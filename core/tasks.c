@@ -131,10 +131,10 @@ int fos_tasks_run(const fos_tasks *tasks, size_t threads, fos_error *error)
     pthread_t workers[FOS_MAX_THREADS];
     int cause = 0;
     pthread_mutex_lock(&plan.lock);
-    while (plan.workers < plan.admission.threads &&
-           (cause = fos_thread_start(&workers[plan.workers], work, &plan)) == 0)
-        plan.workers++;
-    size_t started = plan.workers;
+    size_t started = 0;
+    while (started < plan.admission.threads &&
+           (cause = pthread_create(&workers[started], NULL, work, &plan)) == 0)
+        plan.workers = ++started;
     pthread_mutex_unlock(&plan.lock);
     if (started == 0) {
         fos_error_set(error, FOS_NO_THREAD, strerror(cause));

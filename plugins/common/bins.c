@@ -70,6 +70,21 @@ typedef struct cut {
     bool missing_go_left;
 } cut;
 
+/* Of the cuts after HALF bins from `first` on. */
+FOS_INLINE void keep_best(const double *purity, const double *left, size_t first,
+                          bool missing_go_left, cut *best)
+{
+    double most = best->purity;
+    for (size_t lane = 0; lane < HALF; lane++)
+        most = purity[lane] > most ? purity[lane] : most;
+    if (most == best->purity)
+        return;
+    size_t lane = 0;
+    while (purity[lane] != most)
+        lane++;
+    *best = (cut){most, left[lane], (int32_t)(first + lane), missing_go_left};
+}
+
 /* Tries a cut after each bin. One after an empty bin ties with the one before, and so loses. */
 FOS_INLINE void scan(const fos_bins *node, size_t bins, bool missing_go_left, cut *best)
 {
@@ -96,15 +111,7 @@ FOS_INLINE void scan(const fos_bins *node, size_t bins, bool missing_go_left, cu
                            (is_allowed ? left[lane] * right : 1);
             purity[lane] = is_allowed ? found : 0;
         }
-        double most = best->purity;
-        for (size_t lane = 0; lane < HALF; lane++)
-            most = purity[lane] > most ? purity[lane] : most;
-        if (most == best->purity)
-            continue;
-        size_t lane = 0;
-        while (purity[lane] != most)
-            lane++;
-        *best = (cut){most, left[lane], (int32_t)(first + lane), missing_go_left};
+        keep_best(purity, left, first, missing_go_left, best);
     }
 }
 
