@@ -1,6 +1,7 @@
 -- What the outcomes share whose models give each row one number: a number, and survival.
 local estimates = require "foschia.statistics.estimates"
 local markers = require "foschia.outcome.markers"
+local memory = require "foschia.base.memory"
 local native = require "foschia.native"
 
 local estimated = {}
@@ -63,6 +64,7 @@ end
 ---@return foschia.Metrics
 ---@return table<string, number[]> influence
 function estimated.measure(level)
+  memory.tidy(#level.values)
   local truth <close> = native.new_table(#level.values, {})
   truth:set_target("", level.values, level.events)
   truth:set_groups(level.group)

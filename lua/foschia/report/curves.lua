@@ -12,6 +12,7 @@
 -- of the other side's cases against which the case is ranked rightly.
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
+local memory = require "foschia.base.memory"
 local query = require "foschia.base.query"
 
 local curves = { STEPS = 100 }
@@ -42,10 +43,12 @@ Curve.__index = Curve
 ---@param others number[] sorted
 ---@return table<integer, number> sensitivities at each step from 0
 ---@return number area
----@return table<number, number[]> pieces by score: where its piece starts and ends, as x, y, x, y
+---@return table<number, integer> pieces by score: the corner at which its piece starts
+---@return number[] xs of the corners
+---@return number[] ys
 local function trace(own, others)
   local heights, area, pieces, steps = { [curves.STEPS] = 1 }, 0, {}, curves.STEPS
-  local i, j, step, x, y = #own, #others, 0, 0, 0
+  local i, j, step, x, y, xs, ys = #own, #others, 0, 0, 0, { 0 }, { 0 }
   while i > 0 or j > 0 do
     local threshold = math.max(own[i] or -math.huge, others[j] or -math.huge)
     while own[i] == threshold do
@@ -58,10 +61,11 @@ local function trace(own, others)
     while step / steps < next_x do
       heights[step], step = y + (next_y - y) * (step / steps - x) / (next_x - x), step + 1
     end
-    area, pieces[threshold] = area + (next_x - x) * (y + next_y) / 2, { x, y, next_x, next_y }
+    area, pieces[threshold] = area + (next_x - x) * (y + next_y) / 2, #xs
     x, y = next_x, next_y
+    xs[#xs + 1], ys[#ys + 1] = x, y
   end
-  return heights, area, pieces
+  return heights, area, pieces, xs, ys
 end
 
 ---A curve is a staircase, so its slope is taken over a window, which narrows as cases grow.
@@ -86,8 +90,9 @@ function Curve:add(fit)
   if not (own[1] and others[1]) then
     return
   end
-  local heights, area, pieces =
-    trace(lists.pick(own, query.order(own, 1)), lists.pick(others, query.order(others, 1)))
+  own, others = lists.pick(own, query.order(own, 1)), lists.pick(others, query.order(others, 1))
+  memory.tidy(#fit.scores)
+  local heights, area, pieces, xs, ys = trace(own, others)
   for step = 0, curves.STEPS do
     self.sums[step] = (self.sums[step] or 0) + heights[step]
   end
@@ -102,7 +107,7 @@ function Curve:add(fit)
   local positives, negatives = math.max(#own - 1, 1), math.max(#others - 1, 1)
   for at, score in ipairs(fit.scores) do
     local piece, place, is_own = pieces[score], fit.place[at], fit.is_own[at]
-    local from, to = piece[1], piece[3]
+    local from, to = xs[piece], xs[piece + 1]
     for index = 1, #rates do
       local rate, of_patients = rates[index], changes[index]
       local reached = rate >= to and 1 or rate <= from and 0 or (rate - from) / (to - from)
@@ -111,7 +116,7 @@ function Curve:add(fit)
     end
     changes[AREA][place] = changes[AREA][place]
       + (is_own and (area - 1 + (from + to) / 2) / positives
-        or (area - (piece[2] + piece[4]) / 2) / negatives)
+        or (area - (ys[piece] + ys[piece + 1]) / 2) / negatives)
   end
   values[AREA] = area
   for index, evidence in ipairs(self.evidence) do

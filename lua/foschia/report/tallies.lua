@@ -4,6 +4,8 @@ local curves = require "foschia.report.curves"
 local estimates = require "foschia.statistics.estimates"
 local folder = require "foschia.report.folder"
 local lists = require "foschia.base.lists"
+local memory = require "foschia.base.memory"
+local native = require "foschia.native"
 local query = require "foschia.base.query"
 
 local tallies = {}
@@ -44,6 +46,7 @@ local MOST_GROUPS = 2000
 ---@param scores number[]
 ---@param fit table a foschia.Ranked but for its scores, with `truth`, `group` and `is_covered`
 local function add_scores(class, index, scores, fit)
+  memory.tidy(#scores)
   local bins = class.bins
   fit.scores, fit.is_own = scores, {}
   for at, score in ipairs(scores) do
@@ -162,6 +165,9 @@ function tallies.of(sheet, classes, models, patient_of)
           class.declined[answer], tally.markers[answer] = (class.declined[answer] or 0) + 1, true
         end
         seen.truth[at], seen.is_covered[at] = truth, predicted <= #classes
+      end
+      for _, field in ipairs { "truth", "is_covered", "group", "place" } do
+        seen[field] = native.pack_list(seen[field])
       end
       for index, class in ipairs(tally.classes) do
         add_scores(class, index, lists.map(fit.row, function(row)

@@ -11,6 +11,7 @@
 -- The degrees of freedom are Welch and Satterthwaite's.
 local distributions = require "foschia.statistics.distributions"
 local lists = require "foschia.base.lists"
+local memory = require "foschia.base.memory"
 local native = require "foschia.native"
 local sample = require "foschia.statistics.sample"
 
@@ -50,6 +51,7 @@ end
 ---@return number mean NaN if no row has weight
 ---@return number[] influence in the patients' order of first appearance
 function estimates.of_rows(values, group, weights)
+  memory.tidy(#group)
   local total, count, sums, counts = 0, 0, {}, {}
   for row, patient in ipairs(group) do
     local weight = weights and weights[row] or 1

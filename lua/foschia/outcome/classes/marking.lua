@@ -4,6 +4,7 @@ local conformal = require "foschia.statistics.conformal"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
+local memory = require "foschia.base.memory"
 local native = require "foschia.native"
 local patients = require "foschia.outcome.patients"
 local predictions = require "foschia.outcome.classes.predictions"
@@ -74,6 +75,7 @@ end
 ---@return table<string, number> values those that may enter a mean, or NaN
 ---@return table<string, number[]> influence
 local function measure(truth, level)
+  memory.tidy(#level.label)
   local labelled <close> = table_of(truth, level)
   local metrics, influence = level.scores:measure(labelled, truth.positive)
   local values = { accuracy = metrics.accuracy, brier = metrics.brier }
@@ -153,9 +155,12 @@ local function add_sets(truth, level, set_of, is_whole, into)
     return predictions.set(truth.classes, set)
   end)
   local sets = { values = native.pack_list(texts) }
+  for metric, values in pairs(of_rows) do
+    of_rows[metric] = native.pack_list(values)
+  end
   into.set_cells = is_whole and { into.cells[1][1], sets,
-    { values = native.pack_list(of_rows.set_size) },
-    { values = native.pack_list(of_rows.set_coverage) } } or { sets }
+    { values = of_rows.set_size },
+    { values = of_rows.set_coverage } } or { sets }
   for _, metric in ipairs(reported.of_sets) do
     add_measure(into, level.name, metric, estimates.of_rows(of_rows[metric], level.group))
   end
