@@ -184,7 +184,8 @@ function segmentation.segment(given, invocation)
     end
     if invocation.on_results and not given.quiet then
       invocation.on_results { brief = brief.of(found), summary = text, folder = run.path,
-        beside = "beside masks/" .. (done.fitted and ", overlays/ and a model" or " and overlays/") }
+        beside = done.fitted and "beside masks/, overlays/ and a model"
+          or "beside masks/ and overlays/" }
     end
   end
   refuse_failures(done, run)
