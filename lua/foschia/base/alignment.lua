@@ -42,7 +42,8 @@ function alignment.split(text, most)
   for at, letter in text:gmatch("()(" .. utf8.charpattern .. ")") do
     used = used + size(letter)
     if used > most then
-      return text:sub(1, at - 1), text:sub(at)
+      local from = at --[[@as integer]]
+      return text:sub(1, from - 1), text:sub(from)
     end
   end
   return text, ""

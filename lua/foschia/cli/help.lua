@@ -55,7 +55,8 @@ local function refuse(name, commands)
   local of_features, wanted = glossary.names(), name:gsub("^fos%.", "")
   local suggestion = check.suggestion(wanted, lists.join(known, of_features))
   for ending in wanted:sub(1, LONGEST_NAME):gmatch "_()" do -- a feature's may have prefixes
-    suggestion = suggestion ~= "" and suggestion or check.suggestion(wanted:sub(ending),
+    suggestion = suggestion ~= "" and suggestion
+      or check.suggestion(wanted:sub(ending --[[@as integer]]),
       of_features)
   end
   return check.fail("there is no command, plugin, argument or feature '%s'%s", name,

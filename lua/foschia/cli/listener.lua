@@ -32,7 +32,8 @@ end
 function listener.say(text)
   local lines = alignment.wrapped(words.one_line(text), terminal.columns(io.stderr), "  ")
   if #lines > MOST_OF_A_MESSAGE or native.count_lines(0) + #lines > MOST_LINES then
-    return listener.warn(text)
+    listener.warn(text)
+    return
   end
   terminal.clear()
   terminal.say(table.concat(lines, "\n"))

@@ -89,7 +89,7 @@ end
 ---@param shown foschia.Shown
 function results.show(shown)
   local columns, folder = terminal.columns(io.stdout), shown.folder
-  local report = folder and folder .. "/report.html"
+  local report = (folder or "") .. "/report.html"
   local where = folder and (files.mode(report) and path_lines("The report is", report, columns)
     or path_lines("The results are in", folder, columns)) or {}
   -- Some were told after the summary was written.

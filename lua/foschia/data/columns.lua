@@ -67,7 +67,7 @@ local function rejoined(listed, names)
   for _, name in ipairs(listed[2] and names or {}) do
     if name:find(",", 1, true) then
       local from, to = text:find(("\0%s\0"):format(table.concat(lists.parse(name), "\0")), 1, true)
-      text = from and text:sub(1, from) .. name .. text:sub(to) or text
+      text = from and to and text:sub(1, from) .. name .. text:sub(to) or text
     end
   end
   return listed[1] and lists.matches(text:sub(2), "([^\0]*)\0") or listed

@@ -24,7 +24,7 @@ local glossary = {}
 
 ---`unwrap` gets a name in lower case. If the extractor added to another name, as for a filter, it
 ---returns that name, and a sentence on what it added.
----@class foschia.Glossary
+---@class foschia.FeatureGlossary
 ---@field families foschia.FeatureFamily[]
 ---@field unwrap? fun(name: string): string?, string?
 
@@ -44,7 +44,7 @@ local OF_A_SEGMENTER = { names = {}, features = { { names = { outlining.CERTAINT
 ---An extractor whose companion says nothing may still caption the features that it gives by
 ---default.
 ---@param plugin foschia.Plugin
----@return foschia.Glossary
+---@return foschia.FeatureGlossary
 local function captioned(plugin)
   local _, features = pcall(function()
     local stages = { plugins.configure(plugin.kind, plugin.name) }
@@ -59,11 +59,11 @@ local function captioned(plugin)
   return { families = { type(features) == "table" and { names = {}, features = features } or nil } }
 end
 
----@type table<foschia.Plugin, foschia.Glossary>
+---@type table<foschia.Plugin, foschia.FeatureGlossary>
 local loaded = {}
 
 ---@param plugin foschia.Plugin an extractor
----@return foschia.Glossary
+---@return foschia.FeatureGlossary
 function glossary.of(plugin)
   local own = companions.of(plugin).glossary
   loaded[plugin] = loaded[plugin] or own and own() or captioned(plugin)

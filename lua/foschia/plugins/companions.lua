@@ -16,7 +16,7 @@ local companions = {}
 ---@field scripts? fun(): table what a stand-in for another program's classes needs of it
 ---@field remark? fun(params: table): string a line for the user, before features are extracted
 ---@field footprint? fun(planes: number[][]): number[], number[] where that is not the first pair
----@field glossary? fun(): foschia.Glossary what an extractor's features mean
+---@field glossary? fun(): foschia.FeatureGlossary what an extractor's features mean
 ---@field describe? fun(params: table, of: any): table?, string? for an exchange file, or why not
 ---@field adopt? fun(part: any): table?, number[][]? the parameters that stand for a part of one
 

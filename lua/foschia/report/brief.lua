@@ -135,7 +135,8 @@ function brief.of(found)
     warnings = warnings,
     notes = lists.distinct(lists.join(checked, notes_of(found),
       found.test and notes_of(found.test), found.messages)),
-    overview = found.overview or brief.overview((found.topics.shortcuts or {})[1], "clue"),
+    overview = found.overview
+      or brief.overview((found.topics.shortcuts or {})[1] --[[@as foschia.FoundTable?]], "clue"),
     model = model_of(found),
   }
 end

@@ -19,7 +19,7 @@ local size = alignment.size
 ---@field tip string? to follow the rules, if there is room
 
 ---A part's lines, when it may take so many. It takes more only if it cannot do with fewer.
----@alias foschia.Part fun(lines: integer): string[]
+---@alias foschia.ScreenPart fun(lines: integer): string[]
 
 ---@param text string
 ---@return string text that no name in it can break, or turn into a terminal's command
@@ -54,7 +54,7 @@ end
 ---@param noun string
 ---@param room foschia.Room
 ---@param plea string? ends the line that counts those left out
----@return foschia.Part
+---@return foschia.ScreenPart
 local function evenly(items, noun, room, plea)
   return function(most)
     local shown = #items <= math.max(most, 1) and #items or math.max(most - 1, 0)
@@ -75,14 +75,14 @@ local function evenly(items, noun, room, plea)
 end
 
 ---@param lines string[]?
----@return foschia.Part part that shows whole, if there is room
+---@return foschia.ScreenPart part that shows whole, if there is room
 local function optional(lines)
   return function(most) return lines and #lines <= most and lines or {} end
 end
 
 ---@param model { caption: string, items: string[], noun: string }
 ---@param room foschia.Room
----@return foschia.Part part that shows each rule whole, or not at all
+---@return foschia.ScreenPart part that shows each rule whole, or not at all
 local function rules(model, room)
   local items = lists.map(model.items, function(item)
     -- A line ends between two clauses, unless that takes more lines.
@@ -129,7 +129,7 @@ end
 
 ---@param shown foschia.Overview
 ---@param room foschia.Room
----@return foschia.Part
+---@return foschia.ScreenPart
 local function overview(shown, room)
   local is_kept = shown.is_kept or { true }
   return function(most)
@@ -148,7 +148,7 @@ end
 
 ---@param from foschia.Brief
 ---@param room foschia.Room
----@return table<string, foschia.Part>
+---@return table<string, foschia.ScreenPart>
 local function parts_of(from, room)
   ---@param texts string[]
   ---@param indent string?

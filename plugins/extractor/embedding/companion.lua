@@ -21,7 +21,7 @@ local function last_of_body(layers)
   return last
 end
 
----@type foschia.Glossary
+---@type foschia.FeatureGlossary
 local GLOSSARY = {
   families = { { names = {}, features = { { names = { "embedding_N" }, unit = "none",
     what = "The mean, over the picture, of one channel of a layer in a pretrained network. It has \z

@@ -27,8 +27,8 @@ local DIRECTIONS = { [""] = "", _avg = " The value is the mean over the directio
 ---@return string
 local function wavelet(level, band)
   local axes = {}
-  for axis, pass in band:gmatch "()(.)" do
-    axes[axis] = (pass == "h" and "detail (H) along " or "smoothed (L) along ")
+  for axis = 1, #band do
+    axes[axis] = (band:sub(axis, axis) == "h" and "detail (H) along " or "smoothed (L) along ")
       .. ("xyz"):sub(axis, axis)
   end
   return ("It is measured on a wavelet band of level %s: %s. %s"):format(level == "" and 1 or level,
@@ -82,6 +82,6 @@ local function family_of(family)
     features = lists.filter(features, function(feature) return feature.names[1] end) }
 end
 
----@type foschia.Glossary
+---@type foschia.FeatureGlossary
 return { unwrap = unwrap, families =
   lists.map(lists.join(sibling "intensities", sibling "shapes", sibling "textures"), family_of) }
