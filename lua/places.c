@@ -33,9 +33,9 @@ static void locate(char *place, const char *file, const char *path)
 __attribute__((constructor)) static void find_places(void)
 {
     Dl_info about;
-    char kernel[PATH_MAX];
-    if (!dladdr(fos_kind_name(0), &about) || !realpath(about.dli_fname, kernel))
-        strcpy(kernel, "/");
+    char real[PATH_MAX];
+    bool is_found = dladdr(fos_kind_name(0), &about) && realpath(about.dli_fname, real);
+    const char *kernel = is_found ? real : "/";
     locate(command, kernel, COMMAND_FOLDER "/foschia");
     locate(plugins, kernel, PLUGIN_FOLDER);
     locate(plugin_files, kernel, DATA_FOLDER "/plugins");
