@@ -4,10 +4,11 @@ local lists = require "foschia.base.lists"
 return {
   -- The cuts close in by equal steps, so the one at alpha = 0 lies a step outside the first.
   footprint = function(planes)
-    return table.unpack(lists.map({ 1, 2 }, function(bound)
+    local bounds = lists.map({ 1, 2 }, function(bound)
       return lists.map(planes[bound], function(height, at)
         return math.max(0, math.min(1, 2 * height - planes[bound + 2][at]))
       end)
-    end))
+    end)
+    return bounds[1], bounds[2]
   end,
 }

@@ -272,7 +272,8 @@ function latex.table(of, run)
     return { title = words.one_line(title), is_numeric = tables.first_number(of, at) ~= nil,
       cells = lists.map(of.rows, function(row)
         local cell = row[at]
-        return type(cell) == "table" and { cell.text, cell.aside } or { words.one_line(cell) }
+        return type(cell) == "table" and { cell.text, cell.aside }
+          or { words.one_line(cell --[[@as string]]) }
       end) }
   end)
   local headings, label = take_headings(columns), ("tab:%s-%s"):format(of.name, run)

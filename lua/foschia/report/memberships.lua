@@ -31,7 +31,7 @@ end
 local function unpacked(corners)
   local heights = {}
   for step, height in corners:gmatch "(%d+):(%S+)" do
-    local kept, last = #heights, math.min(tonumber(step), memberships.STEPS + 1)
+    local kept, last = #heights, math.min(tonumber(step) or 0, memberships.STEPS + 1)
     local from, to = heights[kept] or 0, tonumber(height) or 0
     for at = kept + 1, last do
       heights[at] = from + (to - from) * (at - kept) / (last - kept)

@@ -103,11 +103,12 @@ function script.wrapped(text, pixels, after)
   local lines, rest = {}, words.one_line(text)
   while #lines < MOST_LINES - 1 and script.length_of(rest) > pixels do
     local fits, parted = 1, nil
-    for next_at in rest:gmatch(utf8.charpattern .. "()") do
+    for next_at in utf8.codes(rest) do
       if script.length_of(rest:sub(1, next_at - 1)) > pixels then
         break
       end
-      local is_joint = rest:find("^[ _,;/-]", next_at - 1) or rest:find("^%l%u", next_at - 1)
+      local is_joint = next_at > 1
+        and (rest:find("^[ _,;/-]", next_at - 1) or rest:find("^%l%u", next_at - 1))
       fits, parted = next_at, is_joint and next_at or parted
     end
     local start = parted and 2 * parted > fits and parted or fits

@@ -112,7 +112,7 @@ end
 
 ---Gives panels the same axes, which hold all that they draw.
 ---@param run foschia.RunFolder
----@param panels foschia.Panel[]
+---@param panels table[] that lack only their axes and height
 ---@return foschia.Panel[] panels
 local function with_axes(run, panels)
   local traces = lists.join(table.unpack(query.column(panels, "traces")))

@@ -173,15 +173,15 @@ return function(run, page)
     if type(traced) == "string" then
       page:say("The terms of %s cannot be drawn here: %s", shown.subject.title, traced)
     end
-    local is_traced = type(traced) == "table"
-    local curves = is_traced and #(traced.curves[1] or {}) or 0
+    local last = type(traced) == "table" and traced or { curves = {} }
+    local curves = #(last.curves[1] or {})
     page:figure { name = "terms " .. shown.subject.title, panels = panels, caption = table.concat {
       ("Membership in the terms of %s, %s."):format(shown.subject.title, shown.origin),
       shown.is_transformed and " Values are those after harmonising, not as measured." or "",
       variables[1] and variables[1].untuned and " The grey strip is before tuning." or "",
       curves > 1 and " Lines and shading mark a type-2 term's footprint of uncertainty." or "",
       curves > 2 and " Each darker shade is an α-plane within it." or "",
-      is_traced and traced.is_nonsingleton
+      last.is_nonsingleton
         and lists.find(variables, function(variable) return variable.input_width end)
         and " These are the terms themselves; a non-singleton input meets them from further away."
         or "",

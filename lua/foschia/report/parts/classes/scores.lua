@@ -21,6 +21,7 @@ local BELOW, LINE = 66, 13 -- pixels from the axis to the counts, and between th
 ---A model's scores for one class.
 ---@class foschia.ClassSeries
 ---@field name string
+---@field title string? of its panel
 ---@field position integer chooses its colour, dashes and marks
 ---@field class foschia.ClassTally
 ---@field bounds foschia.Estimate[] of its sensitivities; empty if its patients are not known
