@@ -15,6 +15,7 @@ local native = {}
 ---@field origin number[]? the first pixel's centre, in millimetres, as in ITK and DICOM
 ---@field direction number[]? with `origin`: three numbers for the x axis, then for y and for z
 ---@field channels integer? separate images or layers, and not colours
+---@field has_place boolean? only from `image_fields`
 ---@field integers boolean? floats stand for integers that are too wide for the other types
 
 ---@param fields foschia.ImageFields

@@ -5,6 +5,7 @@ local check = require "foschia.base.check"
 local companions = require "foschia.plugins.companions"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
+local plain = require "foschia.base.plain"
 local plugins = require "foschia.plugins.plugins"
 local settings = require "foschia.base.settings"
 
@@ -34,8 +35,8 @@ end
 function radiomics.features()
   local stages = { plugins.configure("extractor", NAME,
     { features = lists.join({ "all", "shape2D" }, scripts.OPTIONAL), force_2d = true }) }
-  local names = native.extract { cases = {}, extractors = stages, dimensions = 3, threads = 1 }
-    :names()
+  local names = native.extract { cases = {}, sequences = { {} }, regions = { {} },
+    extractors = stages, dimensions = 3, threads = 1 }:names()
   local captioned = captions.of(stages, {}, { dimensions = 3 }, names, "the region")
   local is_optional = lists.positions(scripts.OPTIONAL)
   return lists.map(names, function(column)
@@ -76,7 +77,7 @@ end
 ---@param input string|foschia.ImageFields
 ---@return string|foschia.Image
 local function opened(input)
-  return type(input) == "string" and input or native.new_image(input)
+  return type(input) == "string" and input or native.new_image(input --[[@as table]])
 end
 
 ---Reads a case, and has `use` work on it.
@@ -93,7 +94,8 @@ local function with_case(case, use)
   given[1], given.mask, given.layer = image, mask, nil
   for role, loaded in pairs { image = image, mask = mask } do
     local fields = native.image_fields(loaded, case.with_pixels and type(case[role]) == "string")
-    result[role], fields.pixels = fields, fields.pixels and { __bytes = fields.pixels }
+    result[role] = fields
+    result[role].pixels = fields.pixels and { __bytes = fields.pixels }
   end
   local differs = not result.mask.is_drawn and difference(result.image, result.mask, case.tolerance)
   if differs and not case.may_differ then
@@ -121,7 +123,8 @@ function radiomics.measure(extractor, case)
     if last.extractor ~= extractor or last.axes ~= axes or last.dimensions ~= source.dimensions then
       local _ <close> = last.memory
       last = {}
-      local measure, names, memory = native.open_measurer { cases = {},
+      local measure, names, memory = native.open_measurer { cases = {}, sequences = { {} },
+        regions = { {} }, threads = 1,
         extractors = { native.json_decode(extractor) }, dimensions = source.dimensions,
         has_depth = source.has_depth, as_volume = source.as_volume }
       last = { extractor = extractor, axes = axes, dimensions = source.dimensions,
@@ -139,6 +142,7 @@ end
 ---@return table result with `maps`, each of which has its `name`
 function radiomics.map(extractor, case, advance)
   return with_case(case, function(job, result)
+    ---@cast job foschia.Mapping
     local names
     job.extractors, job.threads = { native.json_decode(extractor) }, settings.threads
     function job.start(given)
@@ -148,11 +152,11 @@ function radiomics.map(extractor, case, advance)
     function job.advance(done)
       advance(done, #names)
     end
-    local maps, _, remarks = native.map_case(job --[[@as foschia.Mapping]])
+    local maps, _, remarks = native.map_case(job)
+    result.maps = {}
     for at, map in ipairs(maps) do
-      map.name, map.pixels = names[at], { __bytes = map.pixels }
+      result.maps[at] = plain.merged(map, { name = names[at], pixels = { __bytes = map.pixels } })
     end
-    result.maps = maps
     return remarks
   end)
 end

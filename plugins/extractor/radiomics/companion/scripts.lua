@@ -25,7 +25,7 @@ function scripts.translate(tree, path)
     params.features = lists.filter(params.features, function(name) return name:find "^shape" end)
   end
   table.insert(params.features, 1, "diagnostics")
-  params.sigma = lists.positions(params.images or {}).log and params.sigma or nil
+  params.sigma = lists.positions(params.images or {})["log"] and params.sigma or nil
   params.force_1d = params.force_2d
 
   local spec, problem, parameter =
@@ -34,7 +34,7 @@ function scripts.translate(tree, path)
     check.fail("%s%s", origins[parameter] and origins[parameter] .. ": " or "",
       pyradiomics.respell(problem))
   end
-  return spec, notes
+  return spec --[[@as foschia.Spec]], notes
 end
 
 ---@param path string of a parameter file
