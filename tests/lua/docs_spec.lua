@@ -3,7 +3,12 @@ local lists = require "foschia.base.lists"
 local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
-local pages = files.list(support.root .. "/docs", "%.md$")
+local function pages_in(folder)
+  return files.list(("%s/docs%s"):format(support.root, folder), "%.md$")
+end
+
+local pages =
+  lists.join(pages_in "", pages_in "/guides", pages_in "/methods", pages_in "/reference")
 
 local function page(name)
   return support.read(("%s/docs/%s.md"):format(support.root, name))
@@ -25,9 +30,26 @@ local function anchors(text)
   return found
 end
 
+-- Saves the files that a page says to save, and runs its commands, in a new folder.
+local function follow(name, prepare)
+  local text, folder = page(name), support.path(name:match "[^/]*$")
+  files.make_folder(folder)
+  for file, code in text:gmatch "Save%s+this%s+as%s+`([^`]*)`:\n\n```lua\n(.-)```" do
+    support.write(folder .. "/" .. file, code)
+  end
+  if prepare then
+    prepare(folder)
+  end
+  local script = support.file("follow.sh",
+    ("exec >log 2>&1; unset MAKEFLAGS MAKELEVEL; PATH='%s':$PATH\n%s")
+      :format(files.folder_of(support.command), table.concat(blocks(text, "sh"))))
+  assert(os.execute(("cd '%s' && sh -e '%s'"):format(folder, script)),
+    support.read(folder .. "/log"))
+  return folder
+end
+
 describe("the docs", function()
-  for _, name in ipairs { "anfis", "expert-system", "maps", "perturbations", "recipes",
-    "selection", "sweeps", "switching", "validation" } do
+  for _, name in ipairs { "guides/recipes", "guides/written-rules" } do
     it("show recipes that run in " .. name, function()
       local whole = lists.filter(blocks(page(name), "lua"), function(block)
         return block:find '^local fos = require "foschia"'
@@ -39,17 +61,41 @@ describe("the docs", function()
     end)
   end
 
-  it("have a tutorial that can be followed", function()
-    local text = page "tutorial"
-    local folder = files.folder_of(support.file("question.lua", blocks(text, "lua")[1]))
-    local script = support.file("tutorial.sh", ("exec >log 2>&1; PATH='%s':$PATH\n%s")
-      :format(files.folder_of(support.command), table.concat(blocks(text, "sh"))))
-    assert(os.execute(("cd '%s' && sh -e '%s'"):format(folder, script)),
-      support.read(folder .. "/log"))
-    assert.is_string(support.rows(folder .. "/predictions.csv")[1].set)
-    support.contains(support.read(folder .. "/reasons.txt"), "It would be")
-    support.contains(support.read(folder .. "/surer/report.html"), "type2")
-    support.refuses({ "evaluate", folder .. "/rules", "phantom" }, "training")
+  it("configure plugins with parameters that exist", function()
+    local count = 0
+    for _, path in ipairs(pages) do
+      for _, block in ipairs(blocks(support.read(path), "lua")) do
+        if block:find "^fos%." or block:find "^local layer" then
+          assert(load(block, path, "t", { fos = require "foschia" }))()
+          count = count + 1
+        end
+      end
+    end
+    assert.is_true(count > 4)
+  end)
+
+  it("walk through type-2 against type-1", function()
+    local folder = follow "guides/type2-against-type1"
+    assert.is_string(support.rows(folder .. "/predictions.csv")[1].left_round)
+    support.contains(support.read(folder .. "/surer/report.html"), "type2", "type1")
+  end)
+
+  it("walk through writing a plugin", function()
+    local folder = follow "guides/writing-a-plugin"
+    support.contains(support.read(folder .. "/log"), "type2_bell", "edge.lua loads")
+    assert.is_number(tonumber(support.rows(folder .. "/edge.csv")[1].edge_step))
+    support.succeeds { "check",
+      support.file("cauchy.lua", blocks(page "reference/plugins", "lua")[1]) }
+  end)
+
+  it("name only files that exist", function()
+    local pipe = assert(io.popen(("cd '%s' && grep -rhoE 'docs/[a-z0-9/-]+[.]md' %s")
+      :format(support.root, "bench core lib lua plugins recipes templates")))
+    local named = pipe:read "a"
+    assert(pipe:close())
+    for path in named:gmatch "[^\n]+" do
+      assert(support.exists(support.root .. "/" .. path), path)
+    end
   end)
 
   it("list every plugin under its kind, and every page in the README", function()
@@ -58,13 +104,14 @@ describe("the docs", function()
       support.contains(row or plugin.kind, "`" .. plugin.name .. "`")
     end
     for _, path in ipairs(pages) do
-      support.contains(support.read(support.root .. "/README.md"), path:match "docs/[^/]*$")
+      support.contains(support.read(support.root .. "/README.md"), path:match ".*/(docs/.*)")
     end
   end)
 
   it("link only to files and headings that exist", function()
     local broken = {}
-    for _, path in ipairs(lists.join(pages, files.list(support.root, "%.md$"))) do
+    for _, path in ipairs(lists.join(pages, files.list(support.root, "%.md$"),
+      { support.root .. "/bench/README.md" })) do
       for file, anchor in support.read(path):gmatch "%]%(([^):#]*)#?([^):]*)%)" do
         local target = file == "" and path or files.folder_of(path) .. "/" .. file
         local exists =

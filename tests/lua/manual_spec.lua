@@ -1,5 +1,4 @@
--- The plugin guide's examples, and what is written from the parser and the schemas.
-local files = require "foschia.base.files"
+-- What is written from the parser and the schemas.
 local plugins = require "foschia.plugins.plugins"
 local support = require "support"
 
@@ -15,28 +14,10 @@ local function sections(text)
   return found
 end
 
-describe("docs/plugins.md", function()
-  it("has examples that run", function()
-    local folder = support.path "guide"
-    files.make_folder(folder)
-    for name, code in page("plugins"):gmatch "Save this as `([^`]*)`:\n\n```lua\n(.-)```" do
-      support.write(folder .. "/" .. name, code)
-    end
-    local lines = { "set -e; unset MAKEFLAGS MAKELEVEL",
-      ("cd '%s'; PATH='%s':$PATH"):format(folder, files.folder_of(support.command)) }
-    for commands in page("plugins"):gmatch "```sh\n(.-)```" do
-      lines[#lines + 1] = commands
-    end
-    local pipe = assert(io.popen(("sh '%s' 2>&1"):format(support.file("guide.sh",
-      table.concat(lines, "\n")))))
-    local output = pipe:read "a"
-    assert(pipe:close(), output)
-    support.contains(output, "type2_bell", "edge.lua loads", "cauchy.lua loads")
-  end)
-
+describe("the plugin reference", function()
   it("lists every kind", function()
     for _, kind in ipairs(require("foschia.native").kinds()) do
-      support.contains(page "plugins", ("\n| `%s` |"):format(kind))
+      support.contains(page "reference/plugins", ("\n| `%s` |"):format(kind))
     end
   end)
 end)
