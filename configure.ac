@@ -30,6 +30,9 @@ FOS_CFLAGS="$FOS_CFLAGS -Wvla -Wformat=2 -Wundef"
 FOS_COMPILE_FLAG([FOS_CFLAGS], [-fno-semantic-interposition])
 # Older Clangs export what picks a static function's clone, so two of one name would clash.
 FOS_COMPILE_FLAG([FOS_CFLAGS], [-funique-internal-linkage-names])
+# GCC 12 for Arm crashes when it vectorises a running fmax of floats in a double.
+AS_CASE([$host_cpu:$($CC -dumpversion)], [aarch64:12*],
+  [FOS_CFLAGS="$FOS_CFLAGS -fno-builtin-fmax -fno-builtin-fmin"])
 AS_IF([test "x$enable_werror" = xyes], [FOS_CFLAGS="$FOS_CFLAGS -Werror"])
 AS_IF([test "x$enable_sanitizers" = xyes],
   [FOS_CFLAGS="$FOS_CFLAGS -fsanitize=address,undefined,float-cast-overflow"
@@ -38,6 +41,7 @@ AS_IF([test "x$enable_sanitizers" = xyes],
    FOS_LINK_FLAG([FOS_DEFS_LDFLAGS], [-Wl,-z,defs])])
 AC_SUBST([FOS_CFLAGS])
 AC_SUBST([FOS_DEFS_LDFLAGS])
+AM_CONDITIONAL([NATIVE], [test "x$cross_compiling" != xyes])
 AM_CONDITIONAL([X86_64], [test "x$host_cpu" = xx86_64])
 
 AC_SEARCH_LIBS([dlopen], [dl], [], [FOS_MISSING([dlopen], [libc6-dev])])

@@ -133,8 +133,10 @@ HELP = FOSCHIA_PLUGIN_PATH= FOSCHIA_EXECUTOR=none ./foschia help --format
 HELP_INPUTS = foschia$(EXEEXT) $(plugin_LTLIBRARIES) $(srcdir)/lua/foschia/cli/*.lua \
 	$(srcdir)/lua/foschia/cli/commands/*.lua $(srcdir)/lua/foschia/cli/reference/*.lua
 annotationsdir = $(pkgdatadir)/types
+if NATIVE
 nodist_annotations_DATA = installed/plugins.lua
 nodist_man1_MANS = installed/foschia.1
+endif
 CLEANFILES += installed/plugins.lua installed/foschia.1
 
 installed/plugins.lua: $(HELP_INPUTS)
@@ -147,8 +149,13 @@ installed/foschia.1: $(HELP_INPUTS)
 reference: $(HELP_INPUTS)
 	$(AM_V_GEN)$(HELP) markdown >reference.new && mv reference.new $(srcdir)/docs/reference.md
 
+# A cross build cannot run the command, and the library works without bytecode.
+if NATIVE
 COMPILE_LUA = FOSCHIA_PLUGIN_PATH= FOSCHIA_EXECUTOR=none ./foschia run $(srcdir)/lua/compile.lua \
 	from='$(srcdir)/lua'
+else
+COMPILE_LUA = :
+endif
 EXTRA_DIST += lua/compile.lua
 
 all-local: foschia$(EXEEXT) $(plugin_LTLIBRARIES)

@@ -1,5 +1,8 @@
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
-LOG_COMPILER = $(top_srcdir)/tests/run-tap
+# A cross build's tests run with, for example, EMULATOR=qemu-aarch64.
+LOG_COMPILER = $(top_srcdir)/tests/run-tap $(EMULATOR)
+# So that a program in the build tree is no script of libtool's, which an emulator could not run.
+AM_LDFLAGS = -no-install
 EXTRA_DIST += tests/run-tap
 
 check_LTLIBRARIES += tests/libsupport.la
