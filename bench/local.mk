@@ -4,7 +4,7 @@ bench_extraction_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 EXTRA_DIST += bench/extraction.py bench/maps.py bench/maps_agreement.py
 EXTRA_DIST += bench/extraction_ways.py bench/standin_agreement.py
 EXTRA_DIST += bench/baselines.py bench/stages.lua bench/stages.py
-EXTRA_DIST += bench/exfuzzy.py
+EXTRA_DIST += bench/README.md bench/exfuzzy.py
 EXTRA_DIST += bench/calibration.lua bench/fit.lua bench/lookalikes.py bench/statistics_agreement.py
 
 noinst_PROGRAMS += bench/evaluation

@@ -1,4 +1,4 @@
-"""Measures what docs/scaling.md promises, through the command.
+"""Measures what docs/guides/long-studies.md promises, through the command.
 
 Usage: scaling.py FOSCHIA again DATA       a finished study, run again
        scaling.py FOSCHIA kills DATA       kill -9 at 20 random moments, each then resumed

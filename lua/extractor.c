@@ -1,7 +1,7 @@
 /* extractor.lua: an extractor written in Lua. The file returns { features = NAMES, extract = f },
- * and f turns a case into values by name; docs/plugins.md lists a case's fields. The file is run
- * afresh for each case, so nothing that it keeps can reach the next. To mark a feature's zone, f
- * runs again, and its calls of `case.mark` for that feature then count. */
+ * and f turns a case into values by name; docs/reference/plugins.md lists a case's fields. The file
+ * is run afresh for each case, so nothing that it keeps can reach the next. To mark a feature's
+ * zone, f runs again, and its calls of `case.mark` for that feature then count. */
 #include "script.h"
 
 #include <foschia/extractor.h>

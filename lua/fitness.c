@@ -1,6 +1,6 @@
 /* fitness.lua: a fitness written in Lua. Each fit runs the file, and calls the function that it
- * returns with one table. docs/exfuzzy.md lists the table's fields. It is refilled for each call,
- * so scoring makes no garbage. */
+ * returns with one table. docs/reference/plugins.md lists the table's fields. It is refilled for
+ * each call, so scoring makes no garbage. */
 #include "script.h"
 
 #include <foschia/fitness.h>

@@ -3,7 +3,7 @@
 -- FLAIR, and T1 with contrast. True masks, if there are any, only score the outlines.
 local fos = require "foschia"
 local args = fos.args { data = "", trials = 5, knowledge = "knowledge/astrocytoma.lua" }
-assert(args.data ~= "", "name an index of planes with data=FILE; see docs/expert-system.md")
+assert(args.data ~= "", "name an index of planes with data=FILE; see docs/guides/written-rules.md")
 
 local slices = fos.dataset(args.data, { channel = 2, columns = { "age" } })
 local knowledge = fos.knowledge(args.knowledge)

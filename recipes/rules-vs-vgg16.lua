@@ -1,6 +1,6 @@
 -- Fuzzy rules against a fine-tuned network, after Miglionico et al. 2024, on the same folds. The
 -- rules read radiomic features. The network sees the tumour's region, and its last block and its
--- dense layers learn. docs/training.md lists the departures from the paper.
+-- dense layers learn. docs/methods/networks.md lists the departures from the paper.
 local fos = require "foschia"
 local args = fos.args {
   data = "phantom", trials = 1, evaluations = 50000,

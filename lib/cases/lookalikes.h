@@ -16,7 +16,7 @@ typedef struct fos_thumbnail {
 /* Of an image with one channel. A volume shows the middle third of its slices, averaged. */
 FOS_API void fos_thumbnail_of(const fos_image *image, fos_thumbnail *thumbnail);
 
-/* What a whole image looks like. docs/declining.md has the method. */
+/* What a whole image looks like. docs/methods/declining.md has the method. */
 typedef struct fos_tones {
     /* How far the head's brightest fiftieth and darkest tenth lie from its median, as logarithms
      * of shares of that. The head is whatever has over half of the thumbnail's mean brightness. */

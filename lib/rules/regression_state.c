@@ -1,4 +1,4 @@
-/* A rule base for a number as JSON. docs/numbers.md has the layout. */
+/* A rule base for a number as JSON. docs/reference/models.md has the layout. */
 #include "regression.h"
 
 #include <math.h>

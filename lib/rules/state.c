@@ -1,4 +1,5 @@
-/* A rule base as JSON, by names and in each feature's own unit. docs/models.md has the layout. */
+/* A rule base as JSON, by names and in each feature's own unit. docs/reference/models.md has the
+ * layout. */
 #include "rulebase.h"
 
 #include <float.h>

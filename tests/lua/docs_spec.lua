@@ -76,7 +76,7 @@ describe("the docs", function()
 
   it("walk through type-2 against type-1", function()
     local folder = follow "guides/type2-against-type1"
-    assert.is_string(support.rows(folder .. "/predictions.csv")[1].left_round)
+    assert.is_string(support.rows(folder .. "/predictions.csv")[1].left_ring)
     support.contains(support.read(folder .. "/surer/report.html"), "type2", "type1")
   end)
 

@@ -131,8 +131,8 @@ struct fos_plugin {
     int (*check)(const void *params, fos_error *error);
     /* Saved with each model. Raise it when saved state, or the meaning of the output, changes. */
     int state_version;
-    /* The rest is optional, and docs/plugins.md describes it. Paths start at the module's folder,
-     * or else at Foschia's plugins/. */
+    /* The rest is optional, and docs/reference/plugins.md describes it. Paths start at the module's
+     * folder, or else at Foschia's plugins/. */
     const char *methods;   /* its words in a report: {name} is a parameter, and {@text} cites */
     const char *templates; /* PATH.FORMAT.in exports it; KIND_NAME by default */
     const char *companion; /* a Lua file, or a folder with init.lua */

@@ -9,9 +9,19 @@
 
 #define FOS_LANES 16
 
-#if !defined(__x86_64__) || !defined(__GLIBC__) || defined(__SANITIZE_THREAD__) ||                 \
-    (defined(__clang__) && __clang_major__ < 14) || defined(FOS_NO_CLONES)
-#define FOS_VECTORISED
+/* Sanitised loops are not vectorised, so they need no clones. ASan checks each of their accesses,
+ * and UBSan's checks of the same pointers would double their time. */
+#if defined(__SANITIZE_ADDRESS__)
+#define FOS_CHECKED_ONCE                                                                           \
+    __attribute__((no_sanitize("null", "alignment", "pointer-overflow", "object-size")))
+#else
+#define FOS_CHECKED_ONCE
+#endif
+
+#if !defined(__x86_64__) || defined(__SANITIZE_ADDRESS__) || !defined(__GLIBC__) ||                \
+    defined(__SANITIZE_THREAD__) || (defined(__clang__) && __clang_major__ < 14) ||                \
+    defined(FOS_NO_CLONES)
+#define FOS_VECTORISED FOS_CHECKED_ONCE
 #elif __GNUC__ < 12 /* which cannot choose a clone by the processor's level; Clang claims to be 4  \
                      */
 #define FOS_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
@@ -20,7 +30,7 @@
 #endif
 
 /* For helpers of a FOS_VECTORISED function, which must be compiled into each clone. */
-#define FOS_INLINE static inline __attribute__((always_inline))
+#define FOS_INLINE static inline __attribute__((always_inline)) FOS_CHECKED_ONCE
 
 FOS_INLINE size_t fos_whole_lanes(size_t count)
 {

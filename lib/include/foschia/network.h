@@ -1,5 +1,6 @@
-/* The engine: runs a network of layers on a device, and owns all its memory. docs/networks.md gives
- * the data's layout. Arrays of values are in the device's memory unless a comment says otherwise.
+/* The engine: runs a network of layers on a device, and owns all its memory.
+ * docs/reference/models.md gives the data's layout. Arrays of values are in the device's memory
+ * unless a comment says otherwise.
  *
  * A step of training is fos_network_forward, fos_network_loss, fos_network_backward, an update of
  * each tensor that has a gradient, and fos_network_updated. One thread at a time may use a

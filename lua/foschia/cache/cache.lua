@@ -1,6 +1,6 @@
 -- Results that outlast a run, under a key of all that determines them: their inputs and the code.
 -- It only ever saves time. Whatever is missing or damaged is computed again, and a cache that
--- cannot be written is passed over. docs/scaling.md says what it holds.
+-- cannot be written is passed over. docs/guides/long-studies.md says what it holds.
 local builds = require "foschia.cache.builds"
 local entries = require "foschia.cache.entries"
 local files = require "foschia.base.files"

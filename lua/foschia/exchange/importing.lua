@@ -308,7 +308,7 @@ local function set_of(variables)
   return set --[[@as foschia.Spec]], points_of
 end
 
----A variable as docs/models.md lays it out. Its axis spans its terms, or else `numbers`.
+---A variable as docs/reference/models.md lays it out. Its axis spans its terms, or else `numbers`.
 ---@param variable foschia.SystemVariable
 ---@param points_of table<foschia.SystemTerm, number[]>
 ---@param numbers number[]

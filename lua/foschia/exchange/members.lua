@@ -1,5 +1,5 @@
 -- Asks plugins, through their companions, what they are in a fuzzy system's terms, and which of
--- them can stand for a part of one. docs/exchange.md has the contract.
+-- them can stand for a part of one. docs/reference/plugins.md has the contract.
 local check = require "foschia.base.check"
 local companions = require "foschia.plugins.companions"
 local native = require "foschia.native"

@@ -3,7 +3,7 @@ local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local scales = require "foschia.explain.scales"
 
----A rule base's state, as docs/models.md lays it out.
+---A rule base's state, as docs/reference/models.md lays it out.
 ---@class foschia.RuleBase
 ---@field variables table[]
 ---@field rules table[]

@@ -1,5 +1,5 @@
 -- A set or an inference method in another language, from the templates that its plugin declares.
--- docs/explaining.md has the contract.
+-- docs/reference/plugins.md has the contract.
 local check = require "foschia.base.check"
 local companions = require "foschia.plugins.companions"
 local files = require "foschia.base.files"

@@ -1,4 +1,4 @@
--- Which cases a saved model declines, and why. docs/declining.md has the method.
+-- Which cases a saved model declines, and why. docs/methods/declining.md has the method.
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
 local model_file = require "foschia.pipeline.model_file"

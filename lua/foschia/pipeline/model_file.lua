@@ -1,4 +1,4 @@
--- model.json: a whole fitted pipeline, as data. docs/models.md has the layout.
+-- model.json: a whole fitted pipeline, as data. docs/reference/models.md has the layout.
 local adaptation = require "foschia.pipeline.adaptation"
 local check = require "foschia.base.check"
 local conformal = require "foschia.statistics.conformal"

@@ -1,5 +1,5 @@
 -- What a model's training cases were like, so that it can tell when a new case is not like them.
--- docs/declining.md has the method.
+-- docs/methods/declining.md has the method.
 local check = require "foschia.base.check"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"

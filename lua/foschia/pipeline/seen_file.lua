@@ -1,5 +1,5 @@
 -- model.seen: the record of a model's training cases, in a file beside it, so that the model can be
--- shared without it. docs/validation.md has the layout.
+-- shared without it. docs/reference/models.md has the layout.
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"
 local formats = require "foschia.exchange.formats"

@@ -1,4 +1,4 @@
--- Networks as plain data. docs/networks.md gives the layout, and the kernel checks it.
+-- Networks as plain data. docs/reference/models.md gives the layout, and the kernel checks it.
 local check = require "foschia.base.check"
 local decoder = require "foschia.plugins.networks.decoder"
 local lists = require "foschia.base.lists"

@@ -1,5 +1,5 @@
 -- Writes a report's files without losing any that a user has changed. A list of the hashes of what
--- was written tells the two apart. docs/report.md says where each file then goes.
+-- was written tells the two apart. docs/guides/report.md says where each file then goes.
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"

@@ -1,4 +1,4 @@
--- A study's tables, row by row. docs/runs.md describes them.
+-- A study's tables, row by row. docs/reference/runs.md describes them.
 local csv = require "foschia.base.csv"
 local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"

@@ -4,7 +4,7 @@
  *
  * on a sample of the rows (sample.c). The price makes the first objective's optimum a rule base
  * that overfits little, so no rows are held out to choose one. Where even that is mostly luck, a
- * signature (signature.c) takes its place. docs/compact.md says more. */
+ * signature (signature.c) takes its place. docs/methods/rule-learners.md says more. */
 #include "front.h"
 #include "moves.h"
 #include "sample.h"

@@ -2,7 +2,7 @@
  * vector, drops the rules whose dominance score is below the tolerance and then those that decide
  * no row rightly, and hands what is left to the fitness. The objectives are minus the fitness, and
  * the number of conditions. The model returned is the very one that was scored.
- * docs/exfuzzy.md lists the departures from the Ex-Fuzzy package. */
+ * docs/methods/rule-learners.md lists the departures from the Ex-Fuzzy package. */
 #include "founders.h"
 
 #include "common/variation.h"

@@ -3,7 +3,7 @@
  *     risk = log of the relative hazard = constant + sum over rules of firing * log(ratio).
  *
  * ensemble.c learns the risk, and summary.c chooses rules that give it. Here they get the terms of
- * the user's set, and their ratios. docs/survival.md says more. */
+ * the user's set, and their ratios. docs/methods/rule-learners.md says more. */
 #include "summary.h"
 
 #include <foschia/regression.h>

@@ -1,5 +1,6 @@
 /* The short way to a network on a table whose one layer is layer.fuzzy_rules. The companion makes
- * that network from the parameters, and it is trained like any other. docs/anfis.md has the method.
+ * that network from the parameters, and it is trained like any other. docs/methods/rule-learners.md
+ * has the method.
  */
 #include "common/rule_params.h"
 #include "network.h"

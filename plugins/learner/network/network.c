@@ -1,5 +1,5 @@
 /* Trains a network on the rows' pictures or columns by gradient descent, from pretrained or random
- * weights. docs/training.md has the method. */
+ * weights. docs/methods/networks.md has the method. */
 #include "network.h"
 #include "common/training/augment.h"
 #include "feed.h"

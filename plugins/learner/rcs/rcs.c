@@ -1,7 +1,7 @@
 /* Rule and condition selection, as Miglionico et al. 2024 use it. From candidate rules it selects
  * rules, and conditions within them, while it moves the inner cores of each partition. A search
  * minimises the training error and the total rule length. With moea.paes this is PAES-RCS.
- * docs/paes-rcs.md lists the operators and the departures from the skmoefs package. */
+ * docs/methods/rule-learners.md lists the operators and the departures from the skmoefs package. */
 #include "genome.h"
 
 #include "common/partitions.h"

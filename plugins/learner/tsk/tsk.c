@@ -4,7 +4,7 @@
  *
  * on a sample of the rows. It never sees a consequent: solver.c finds those by least squares, for
  * each genome. The price makes the first objective's optimum a rule base that does not overfit, so
- * no rows are held out to choose one. docs/numbers.md says more. */
+ * no rows are held out to choose one. docs/methods/rule-learners.md says more. */
 #include "model.h"
 #include "moves.h"
 

@@ -1,4 +1,5 @@
-/* A network that learns to outline lesions from true masks. docs/segmentation.md has the method. */
+/* A network that learns to outline lesions from true masks. docs/methods/segmentation.md has the
+ * method. */
 #include "network.h"
 
 static const char *pretrained(const void *params)
