@@ -43,8 +43,8 @@ end
 ---@param name string
 function plugins.refuse_empty_kind(name)
   if lists.positions(native.kinds())[name] then
-    check.fail("this build has no %s plugin; docs/guides/install.md lists the optional libraries, and "
-      .. "`foschia new %s NAME` writes one", name, name)
+    check.fail("this build has no %s plugin; docs/guides/install.md lists the optional "
+      .. "libraries, and `foschia new %s NAME` writes one", name, name)
   end
 end
 

@@ -1,5 +1,5 @@
 -- report.html with its figures/ and tables/, made from what a run folder holds. Each part
--- that the run's outcome lists adds findings and figures to a page. docs/guides/report.md describes it.
+-- that the run's outcome lists adds findings and figures to a page. See docs/guides/report.md.
 local answers = require "foschia.report.answers"
 local check = require "foschia.base.check"
 local files = require "foschia.base.files"

@@ -9,7 +9,7 @@ local OPTIMISERS = {
     .. "ICLR 2019.}{-optimiser} with a weight decay of {weight_decay}",
 }
 
----How the network is trained that a recipe gets if it names none. docs/methods/networks.md has the reasons.
+---How the default network is trained. docs/methods/networks.md has the reasons.
 local BASELINE = {
   optimiser = "adamw", weight_decay = 0.01, schedule = "one_cycle", rate = 0.002,
   batch = 16, epochs = 20, validation = 0,
