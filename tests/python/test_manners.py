@@ -31,6 +31,13 @@ def thread_count():
     return len(os.listdir("/proc/self/task"))
 
 
+def falls_to(threads):
+    deadline = time.monotonic() + 20
+    while thread_count() > threads and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return thread_count() <= threads
+
+
 def test_importing_and_working_change_nothing():
     script = """if True:
         import ctypes, os, sys, numpy
@@ -65,10 +72,7 @@ def test_ctrl_c_stops_a_fit_and_leaves_nothing_running(learner):
     with pytest.raises(KeyboardInterrupt):
         foschia.fit(TABLE, learner, folds="none", out="run")
     timer.join()
-    deadline = time.monotonic() + 20
-    while thread_count() > threads and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert thread_count() <= threads
+    assert falls_to(threads)
     assert not os.path.exists("run/model.json")
     assert rules_of(1) == expected
 
@@ -80,10 +84,7 @@ def test_ctrl_c_stops_a_recipe_that_catches_errors():
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
         foschia.run("loop.lua")
-    deadline = time.monotonic() + 20
-    while thread_count() > threads and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert thread_count() <= threads
+    assert falls_to(threads)
 
 
 def test_threads_and_processes_give_the_same_models():

@@ -9,9 +9,9 @@ local extraction = require "foschia.data.extraction"
 local failures = require "foschia.data.failures"
 local fos = require "foschia"
 local help = require "foschia.cli.help"
-local images = require "foschia.verbs.images"
 local lists = require "foschia.base.lists"
 local maps = require "foschia.verbs.maps"
+local maps_command = require "foschia.cli.commands.maps"
 local native = require "foschia.native"
 local overrides = require "foschia.cli.overrides"
 local plugins = require "foschia.plugins.plugins"
@@ -46,13 +46,9 @@ end
 ---@param request foschia.Request
 ---@return foschia.CaseMaps[]
 function verbs.maps(request)
-  local data = common.data_of(requests.begin(request).words)
-  local outlines = arguments.take "outlines"
-  local extractor =
-    common.configured_by_arguments("extractor", images.USUAL_EXTRACTOR, { "outlines" })
-  arguments.refuse_unread()
-  local cases =
-    maps.make { data = data, extractor = extractor, outlines = outlines, out = request.out }
+  local options = maps_command.options_of(requests.begin(request).words)
+  options.out = request.out
+  local cases = maps.make(options)
   for _, case in ipairs(cases) do
     for _, map in pairs(case.maps) do
       map.pixels = map.pixels and { __bytes = map.pixels } --[[@as any]]
