@@ -1,4 +1,4 @@
-"""Times reading a workbook and a .csv.gz against pandas, calamine, polars and pyarrow, on one thread.
+"""Times one thread reading a workbook and a .csv.gz against pandas, calamine, polars and pyarrow.
 
 Usage: python bench/workbooks.py build/foschia [ROWS COLUMNS]
 Needs pandas, polars, pyarrow, python-calamine and XlsxWriter.

@@ -26,8 +26,9 @@ local function given(name)
 end
 
 -- From Python, a plugin may come with its parameters, in place of its name.
-local preset = args.learner.params or {}
-args.learner = args.learner.plugin or args.learner
+local configured = type(given "learner") == "table" and given "learner" or {}
+local preset = configured.params or {}
+args.learner = configured.plugin or args.learner
 
 local radiomics = fos.extractor.radiomics { settings = given "settings" }
 if args.harmonise == "none" and given "covariates" then

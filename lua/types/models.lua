@@ -106,7 +106,7 @@ function native.learner_needs(learner) end
 ---@param features foschia.Table with times and events
 ---@param column integer
 ---@return foschia.Metrics
----@return table<string, string> influence
+---@return table<string, number[]> influence packed
 function native.concordance(features, column) end
 
 ---@param learner foschia.Spec

@@ -18,6 +18,7 @@ local MOST_TIMES, MOST_LINES = 10000, 5000
 ---@field survival number just after
 ---@field low number with `high`, its 95% interval
 ---@field high number
+---@field group string? whose curve it is on, where several are listed together
 
 ---The counts at each time at which a group lost someone, as packed lists.
 ---@class foschia.SurvivalCurve

@@ -145,7 +145,8 @@ local function run(shared, tables, task, workplace)
   document.calibration, document.coverage = result.calibration, shared.coverage
   local threshold_of = outcomes.of(data.truth).threshold
   local trained <close> = threshold_of and chosen:apply(fitted.training)
-  result.threshold = trained and threshold_of(data.truth, trained, fitted.training)
+  result.threshold =
+    threshold_of and trained and threshold_of(data.truth, trained, fitted.training)
   document.threshold = result.threshold
   if task.fold == 0 then
     result.document = document
@@ -204,8 +205,9 @@ return function(shared_text, tables)
       result.failure, has_failed = place .. result.failure, true
     end
     memory.tidy(#data.group)
-    result = plain.encode(result)
+    ---@cast result +string
+    result = plain.encode(result) -- in its place, so that the table can be collected
     memory.tidy(#data.group)
-    return result
+    return result --[[@as string]]
   end
 end

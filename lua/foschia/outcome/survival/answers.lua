@@ -26,7 +26,8 @@ end
 ---@return foschia.CsvValues[]
 function answers.cells(scores, threshold, answered)
   local risks, left, right = estimated.cells(scores)
-  local groups = lists.map(risks.values, function(risk) return answers.group(risk, threshold) end)
+  local values = risks.values --[=[@as number[]]=]
+  local groups = lists.map(values, function(risk) return answers.group(risk, threshold) end)
   return { { values = native.pack_list(groups), instead = answered and markers.by_row(answered) },
     risks, left, right }
 end
