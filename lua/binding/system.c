@@ -53,7 +53,8 @@ static int is_terminal(lua_State *L)
 static int count_lines(lua_State *L)
 {
     static _Atomic lua_Integer lines; /* every thread's Lua state writes to one terminal */
-    lua_pushinteger(L, lines += luaL_checkinteger(L, 1));
+    lua_Integer added = luaL_checkinteger(L, 1);
+    lua_pushinteger(L, atomic_fetch_add(&lines, added) + added);
     return 1;
 }
 

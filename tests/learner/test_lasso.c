@@ -199,8 +199,8 @@ static void many_classes_reach_the_same_minimum(void **state)
         fos_table *table = correlated_table(shapes[s][0], shapes[s][1], s + 1);
         name_classes(table, 12);
         for (size_t r = 0; r < table->rows; r++)
-            table->label[r] =
-                4 * table->label[r] + (r % 5 ? r / 3 % 2 : 2) + (fos_table_column(table, 1)[r] > 0);
+            table->label[r] = 4 * table->label[r] + (unsigned)(r % 5 ? r / 3 % 2 : 2) +
+                              (fos_table_column(table, 1)[r] > 0);
         check_minimum(table, "{'class_weights': 'equal'}", 1);
         check_minimum(table, "{'class_weights': 'equal', 'penalty': 0.002}", 1);
         check_minimum(table, "{'class_weights': 'equal', 'penalty': 0.02, 'l1_ratio': 0.1}", 0.1);

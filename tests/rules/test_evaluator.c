@@ -55,10 +55,12 @@ static void check_against_whole_columns(attempt *in, const fos_rule *rule, const
     api->fire(in->logic.inference.params, memberships, rule->length, floats, whole);
     assert_int_equal(memcmp(fired->firing, whole, floats * sizeof *whole), 0);
     double sums[CLASSES] = {0}, total = 1e-30;
-    for (size_t c = 0; c < CLASSES; total += sums[c++])
+    for (size_t c = 0; c < CLASSES; c++) {
         for (size_t i = view->start[c]; i < view->start[c] + view->count[c]; i++)
             sums[c] += view->weight[c] * fos_mean_of_planes(whole, i, view->length, layout->planes,
                                                             layout->plane_weight);
+        total += sums[c];
+    }
     for (size_t c = 0; c < CLASSES; c++)
         assert_close(fired->confidence[c], sums[c] / total, 1e-4, 1e-6);
 }
