@@ -89,6 +89,16 @@ describe("an audit", function()
     support.contains(result.out, "of which 1 cannot be read", "1 pair,", "Classes: none are given")
   end)
 
+  it("takes no unreadable image for a clue to its class", function()
+    local contents = support.add_heads(support.add_heads({}, "yes", 1, 20), "no", 21, 20)
+    for number = 1, 30 do
+      contents[("yes/bad-%d.png"):format(number)] = "oops"
+    end
+    local result = support.refuses { "audit", support.tree("gaps", contents), "--verbose" }
+    support.contains(result.out, "on 40 of the images")
+    assert.is_nil(line_of(result.out, "image size"):find "SHORTCUT")
+  end)
+
   it("refuses a feature table", function()
     support.refuses({ "audit", support.file("t.csv", support.table_text {}) }, "looks at images")
   end)

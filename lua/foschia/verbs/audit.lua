@@ -137,6 +137,13 @@ end
 ---@return table? measured for audit.json
 ---@return string? why_not
 local function find_shortcuts(cases, seen, sample, seed)
+  -- The gaps of unreadable images would pass for a clue to their class.
+  sample = lists.filter(sample or lists.range(cases.count), function(row)
+    return not seen.failed[row]
+  end)
+  if not sample[1] then
+    return nil, "no image can be read"
+  end
   local can_split, on = pcall(function()
     local label, classes = labels.classes(cases)
     local links = survey.of(cases, seen)
@@ -150,7 +157,7 @@ local function find_shortcuts(cases, seen, sample, seed)
   end
   local found, floor = shortcuts.measure(cases, seen.features, on, seed)
   return {
-    images = sample and #sample or cases.count,
+    images = #sample,
     floor = floor,
     clues = lists.map(found, function(one)
       return { name = one.name, accuracy = one.accuracy, gain = finite(one.gain.mean),
