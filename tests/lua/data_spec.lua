@@ -139,6 +139,7 @@ describe("a feature table", function()
     assert.equal(clean, results(text:gsub("patient", "who"):gsub("class", "diagnosis"),
       { patient = "who", class = "diagnosis" }))
     refuses(text:gsub("class", "diagnosis"), "class=diagnosis")
+    refuses("grade,age\nII,40\nIII,50\n", "class=grade")
   end)
 
   it("refuses what looks like an identifier until it has a role", function()

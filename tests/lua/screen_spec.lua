@@ -1,4 +1,5 @@
 -- A study's findings on one screen.
+local alignment = require "foschia.base.alignment"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local screen = require "foschia.report.screen"
@@ -55,6 +56,20 @@ describe("a screen", function()
           + (made:match("… and (%d+) more " .. noun .. "s? in REST")
             or made:match("… (%d+) " .. noun .. "s?, in REST") or 0), made)
       end
+    end
+  end)
+end)
+
+describe("a message on a terminal", function()
+  it("is broken between words, and not within what a user would paste", function()
+    local long = "no class; say class='WHO grade' or `foschia index a`\n  one two three four five"
+    assert.same({ "no class; say", "  class='WHO grade' or", "  `foschia index a`",
+      "  one two three four", "    five" }, lists.matches(alignment.message(long, 22), "[^\n]+"))
+  end)
+
+  it("keeps a path that fits no line, and bytes that are not text", function()
+    for _, message in ipairs { "cannot read " .. ("folder/"):rep(20), ("a \255 "):rep(30) } do
+      assert.equal(message, alignment.message(message, 40))
     end
   end)
 end)

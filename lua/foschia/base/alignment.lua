@@ -89,21 +89,51 @@ function alignment.joined(pieces, most, indent)
   return lines
 end
 
----Breaks at spaces, but not within a `command`. A word that fits no line is shortened.
+---@param text string
+---@param room integer columns
+---@return string[] words of which a `command` or a name='quoted value' is one, if it fits
+local function words_to_paste(text, room)
+  ---@param piece string
+  ---@return string?
+  local function whole(piece)
+    return size(piece) < room and piece:gsub(" ", "\1") or nil
+  end
+  local words = {}
+  for word in text:gsub("`[^`]+`", whole):gsub("[%w_]='[^']+'", whole):gmatch "[^ ]+" do
+    words[#words + 1] = word:gsub("\1", " ")
+  end
+  return words
+end
+
+---Breaks at spaces, but not within what a user would paste. A word that fits no line is shortened.
 ---@param text string one line of UTF-8
 ---@param most integer columns
 ---@param indent string? of the lines after the first
 ---@return string[] lines
 function alignment.wrapped(text, most, indent)
   indent = indent or ""
-  local pieces, room = {}, most - #indent
-  text = text:gsub("`[^`]+`", function(command)
-    return size(command) < room and command:gsub(" ", "\1") or nil
-  end)
-  for word in text:gmatch "[^ ]+" do
-    pieces[#pieces + 1] = alignment.shortened(word:gsub("\1", " "), room)
+  local pieces = words_to_paste(text, most - #indent)
+  for position, piece in ipairs(pieces) do
+    pieces[position] = alignment.shortened(piece, most - #indent)
   end
   return assert(alignment.joined(pieces, most, indent))
+end
+
+---Breaks a message's long lines, and loses nothing: a line with a longer path stays as it is.
+---@param message string
+---@param most integer columns
+---@return string
+function alignment.message(message, most)
+  return (message:gsub("[^\n]+", function(line)
+    if not utf8.len(line) or size(line) <= most or not line:find "%S" then
+      return nil
+    end
+    local margin = line:match "^ *"
+    local pieces = words_to_paste(line, most - #margin - 2)
+    pieces[1] = margin .. pieces[1]
+    local lines = alignment.joined(pieces, most, margin .. "  ")
+    return lines and table.concat(lines, "\n")
+  end))
 end
 
 return alignment

@@ -75,7 +75,7 @@ end
 
 ---@param words string[]
 ---@param has_output boolean? false if the command was started with standard output closed
-return function(words, has_output)
+local function serve(words, has_output)
   -- Reading the other commands' files would only delay this one.
   local is_plain = words[1] ~= "help" and lists.positions(COMMANDS)[words[1]]
   local parser, subcommands = build_parser(is_plain and { words[1] } or COMMANDS)
@@ -101,4 +101,15 @@ return function(words, has_output)
     arguments.parse(command.words and given.words or {})
     command.run(given)
   end)
+end
+
+---@param words string[]
+---@param has_output boolean?
+return function(words, has_output)
+  local is_done, problem = pcall(serve, words, has_output)
+  if not is_done then
+    local name = "foschia: " -- which main.c prints first
+    error(type(problem) == "string" and terminal.fitted(name .. problem):sub(#name + 1) or problem,
+      0)
+  end
 end

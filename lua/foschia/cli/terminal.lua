@@ -27,8 +27,17 @@ function terminal.print(...)
   end
 end
 
+---A log keeps each message on its own line, where a search finds it whole.
+---@param text string
+---@return string text as standard error should get it
+function terminal.fitted(text)
+  return native.is_terminal(io.stderr) and alignment.message(text, terminal.columns(io.stderr))
+    or text
+end
+
 ---@param text string
 function terminal.say(text)
+  text = terminal.fitted(text)
   native.count_lines(1 + select(2, text:gsub("\n", "")))
   io.stderr:write(text, "\n")
 end

@@ -341,7 +341,7 @@ function clinical.join(cases, sheet, data, labelled)
   end
   cases.from.doubts.why_unlabelled =
     shell.format("neither it nor %s has a column 'class'. Name the one that holds "
-    .. "it, as in class=%s", sheet.path, sheet.names[#sheet.names])
+    .. "it, as in class=%s", sheet.path, identifiers.likeliest_class(sheet.names))
   report_unmatched(cases, match, keys, labelled)
 end
 

@@ -15,6 +15,9 @@ local SERIAL = lists.positions {
   "id", "ids", "uid", "uuid", "identifier", "ident", "idx", "index", "no", "nr", "num", "number",
   "code", "name", "key", "label", "ref", "reference", "pseudonym", "hash",
 }
+local CLASS = lists.positions {
+  "class", "grade", "diagnosis", "histology", "subtype", "outcome", "response",
+}
 local SITES = { "site", "center", "centre", "hospital", "institution", "scanner", "batch" }
 
 ---Fewer rows, or fewer repeats, are no evidence that numbers are identifiers. Nor is an order in
@@ -26,6 +29,15 @@ local FEWEST_ROWS, SPARE_CHANGES = 20, 5
 ---@return string[]
 function identifiers.words_of(name)
   return lists.matches(name:gsub("(%l)(%u)", "%1 %2"):lower(), "%a+")
+end
+
+---Only for an example in a message.
+---@param names string[] of a table's columns
+---@return string name the first that sounds like a class, or else the last
+function identifiers.likeliest_class(names)
+  return lists.filter(names, function(name)
+    return lists.find(identifiers.words_of(name), function(word) return CLASS[word] end)
+  end)[1] or names[#names]
 end
 
 ---@param text string

@@ -1,5 +1,6 @@
 -- Turns the text of the class, patient and fold columns into numbers that a study can use.
 local check = require "foschia.base.check"
+local identifiers = require "foschia.data.identifiers"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
@@ -47,7 +48,7 @@ local function require_classes(cases)
   end
   check.fail("%s: there is no column 'class'. Name the one that holds it, as in class=%s, or "
     .. "a number to predict, with target=, or survival, with time= and event=", cases.source,
-    cases.from.columns.names[#cases.from.columns.names])
+    identifiers.likeliest_class(cases.from.columns.names))
 end
 
 ---Numbers the classes as a model does. The cases need not have them all.

@@ -54,7 +54,13 @@ end
 ---@param features foschia.Table
 function places.report_gaps(cases, features)
   local rows = features:rows_with_gaps()
-  if rows[1] then
+  if rows[2] and #rows == cases.count then -- naming every case would say nothing
+    local gaps = features:gaps_by_column()
+    local names = lists.pick(features:names(),
+      lists.filter(lists.range(#gaps), function(column) return gaps[column] > 0 end))
+    progress.warn("%s: all %d cases lack some of these features: %s", cases.source, cases.count,
+      lists.excerpt(names, SHOWN // 2, ", "))
+  elseif rows[1] then
     progress.warn("%s: %d of %d cases lack some features: %s", cases.source, #rows, cases.count,
       places.some(cases, rows))
   end

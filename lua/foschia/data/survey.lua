@@ -7,6 +7,8 @@ local lists = require "foschia.base.lists"
 
 local survey = {}
 
+local SHOWN = 10 -- pairs
+
 ---Each field has a value for each row, which the rows that must stay together share.
 ---@class foschia.Survey
 ---@field copies integer[]?
@@ -52,6 +54,7 @@ function survey.run(cases, data)
   local seen = extraction.run(cases, {}, { lookalikes = true, images_only = true })
   failures.refuse(cases, seen, "nothing was fitted")
   local found, conflicts = survey.of(cases, seen), fusion.conflicts(cases, seen.duplicates)
+  local clashes = fusion.describe(cases, conflicts) -- while the rows have these numbers
   if cases.from.sources then
     -- Before any row goes, since it may be what links its copy to a group.
     local joined = labels.groups(cases, found.copies, found.lookalikes)
@@ -60,8 +63,9 @@ function survey.run(cases, data)
     found.lookalikes = found.lookalikes and lists.pick(joined, kept)
   end
   if conflicts[1] and data.conflicts ~= "drop" then
-    table.insert(cases.notes, ("Copies of one image have different classes in %s, and both are "
-      .. "kept; `foschia audit` names them."):format(lists.counted(#conflicts, "pair")))
+    table.insert(cases.notes,
+      ("Copies of one image have different classes in %s, and both are kept: %s."):format(
+        lists.counted(#conflicts, "pair"), lists.excerpt(clashes, SHOWN, ". ")))
   end
   return found
 end

@@ -207,7 +207,8 @@ end
 ---@return foschia.Shape
 function shapes.read(known, name, numbers, line)
   local count, make = table.unpack(known[name:lower()] or system.fail(line, "Foschia has no "
-    .. "membership function '%s'. docs/guides/exporting.md lists those that it has", name))
+    .. "membership function '%s'. In this format it has %s", name,
+    table.concat(lists.sorted_keys(known), ", ")))
   if not count then
     return make(numbers) or system.fail(line, "Foschia takes a list of points only if they draw a "
       .. "triangle, a trapezoid or a ramp of height 1")

@@ -143,7 +143,8 @@ local function refuse(cases, rows, what, remedy)
   local patients = cases.patients or {}
   local groups = query.grouped(rows, lists.map(rows, function(row) return patients[row] or row end))
   local named = lists.map(query.column(groups, 1), function(row)
-    return (patients[row] and "patient " .. patients[row] .. ", " or "") .. places.of(cases, row)
+    local patient, place = patients[row], places.of(cases, row)
+    return patient and "patient " .. patient .. (place == patient and "" or ", " .. place) or place
   end)
   check.fail("%s: %d of %d cases %s, so the scores would be too high:\n  %s\nRemove %s%s",
     cases.source, #rows, cases.count, what, failures.examples(named),

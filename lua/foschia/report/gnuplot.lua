@@ -8,9 +8,8 @@ local script = require "foschia.report.script"
 
 local gnuplot = {}
 
-local MISSING = "Figures need gnuplot, which is not installed. Install it (the package gnuplot-nox "
-  .. "on Debian and Ubuntu or, without root, `conda install -c conda-forge gnuplot`), and then run "
-  .. "`foschia report` on this folder."
+local MISSING = "Figures need gnuplot, which is not installed. Install the package gnuplot-nox on "
+  .. "Debian and Ubuntu or, without root, run `conda install -c conda-forge gnuplot`."
 
 ---@class foschia.Figure
 ---@field name string of its files

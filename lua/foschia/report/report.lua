@@ -11,6 +11,7 @@ local native = require "foschia.native"
 local pages = require "foschia.report.page"
 local progress = require "foschia.base.progress"
 local saving = require "foschia.report.saving"
+local shell = require "foschia.base.shell"
 local tables = require "foschia.report.tables"
 
 local report = {}
@@ -56,8 +57,10 @@ function report.write(path, out, run)
   made[answers.FILE] = answers.text(run)
   local drawings, problem = gnuplot.draw(page.figures, out .. "/figures.partial", made)
   if problem then
-    page:caveat("note", "No figures.", problem)
-    progress.say("%s", problem)
+    local again = "%s\nTo make the report again, run `foschia report %s`%s."
+    -- A path can name people, so the page has none.
+    page:caveat("note", "No figures.", again:format(problem, ".", " in the run's folder"))
+    progress.say(again, problem, shell.quoted(path), "")
   end
   local date = tostring(run.record.finished):match "^%d+%-%d+%-%d+"
   return saving.save(out, page:render(drawings, date), made)
