@@ -1,4 +1,4 @@
--- ANFIS of both types beside its peers, on one table's own folds: the scores in docs/results.md.
+-- ANFIS of both types beside its peers, on one table's own folds: the scores in bench/README.md.
 -- foschia run bench/anfis.lua data=TABLE.csv [target=COLUMN]
 local fos = require "foschia"
 local data, learner = fos.dataset(fos.args { data = "" }.data), fos.learner

@@ -40,6 +40,13 @@ function design.is_hold_out(data)
   return #data.split.folds == 1
 end
 
+---@param run foschia.RunFolder
+---@return string phrase that follows "computed"
+function design.rows_scored(run)
+  return run.record.verb == "evaluate" and "on all the test cases"
+    or "on the test rows of each fit, and averaged"
+end
+
 ---With folds=none a study has only its fits on all rows, and no score of its own.
 ---@param run foschia.RunFolder
 ---@return boolean

@@ -89,7 +89,7 @@ function Headline:about_framing()
   return { ("The framing control sees only the head's outline and how the image frames it. It "
     .. "scores %s%s, %s."):format(run.phrases.score(control.mean),
     words.interval(control, run.phrases.score), explains),
-    shortcut > 0 and not is_real and "Its own gain over that guess may be chance." or nil }
+    shortcut > 0 and not is_real and "The control's own gain may be chance." or nil }
 end
 
 ---A forest counts its leaves as rules, but only a learner with fuzzy sets makes a rule base.

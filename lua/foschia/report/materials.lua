@@ -20,7 +20,8 @@ local function about_reading(data)
   end)
   return lists.join(
     how.dimensions and { how.dimensions == 3 and "Each image is a volume." or "Each image is 2D." },
-    how.has_spacing == false and { "The images have no pixel size, so lengths are in pixels." },
+    how.has_spacing == false
+      and { "The images have no pixel size, so lengths are in pixels unless they were scaled." },
     how.channel and { ("Channel %d of each was read."):format(how.channel) },
     data.colour == "luma" and { "Any colour was turned into grey by its luma." },
     how.sequences and { ("The sequences %s were read."):format(

@@ -1,5 +1,5 @@
 -- Writes a report's files without losing any that a user has changed. A list of the hashes of what
--- was written tells the two apart. docs/guides/report.md says where each file then goes.
+-- was written tells the two apart. An edited file stays, and the new one goes beside it.
 local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"

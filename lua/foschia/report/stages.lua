@@ -215,7 +215,7 @@ end
 ---@return string clause with no capital and no full stop
 function Wording:clause(spec)
   local phrase, is_known = self:phrase(spec)
-  phrase = phrase .. (spec.loan and ", which had learnt on other data" or "")
+  phrase = phrase .. (spec.loan and ". It was borrowed from another study, and kept frozen" or "")
   return (not is_known and PLAIN_FRAMES[spec.kind] or FRAMES[spec.kind] or "%s"):format(phrase)
 end
 

@@ -208,7 +208,8 @@ const fos_plugin ctx_context_plugin = {
     FOS_EXTRACTOR(&api),
     .name = "context",
     .summary = "The lesion's place in the head, its margin and its surroundings",
-    .methods = "features of the lesion's place in the head, its margin and its surroundings",
+    .methods = "features of the lesion's place in the head, its margin and its surroundings"
+               "{spacing=false?, with each head scaled to a width of 160 mm}",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
     .companion = "extractor/context/companion/context.lua",

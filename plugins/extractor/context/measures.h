@@ -1,5 +1,5 @@
 /* The context features, in families. Each family writes its own values; an infinity or a NaN marks
- * one that is undefined. docs/methods/context.md gives their meanings. */
+ * one that is undefined. companion/context.lua gives their meanings. */
 #ifndef CONTEXT_MEASURES_H
 #define CONTEXT_MEASURES_H
 

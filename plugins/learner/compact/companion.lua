@@ -14,8 +14,9 @@ return {
       .. ", were searched together with their terms, with {sets} and {inference}. The search, "
       .. "{search}, minimised the log loss of a softmax of the votes plus a price for each "
       .. "condition{sample<rows?, on at most {sample} of the rows|{-sample}}"
-      .. "{repeated=false?|. Cases of one patient are alike, so a patient with n cases gave each "
-      .. "the weight 1/√n}"
+      .. "{repeated=false?|. {units=groups of look-alike images?Look-alike images may be of one "
+      .. "patient, so a group of n|Cases of one patient are alike, so a patient with n cases} gave "
+      .. "each the weight 1/√n}"
       .. (facts.classes == 2 and params.signature > 0 and votes_add_up
         and ". As a rival, at most {signature} rules of one condition were also "
         .. "fitted by forward stagewise regression and calibrated on inner folds, and were kept if "

@@ -49,12 +49,12 @@ static const fos_plugin plugin = {
     .name = "network",
     .summary = "A U-Net that learns to outline lesions from true masks",
     .methods =
-        "{network}, trained from {weights=random?random weights{-weights}|{weights=published?"
-        "its encoder's published weights, if any{-weights}|the weights {weights}}} by AdamW "
-        "{@Loshchilov I, Hutter F. Decoupled weight decay regularization. ICLR 2019.} on "
+        "{network}, which looked first at the whole head, and then closely at what it had found. "
+        "It started from {weights=random?random weights{-weights}|{weights=published?any "
+        "published weights of its encoder{-weights}|the weights {weights}}}, and was trained by "
+        "AdamW {@Loshchilov I, Hutter F. Decoupled weight decay regularization. ICLR 2019.} on "
         "cross-entropy plus Dice loss, in one cycle to a rate of {rate}, with affine and "
-        "tonal augmentation; it looked first at the whole head, and then closely at what it "
-        "had found",
+        "tonal augmentation",
     .companion = "segmenter/network/companion.lua",
     FOS_SCHEMA(outlining, schema),
     .check = check,

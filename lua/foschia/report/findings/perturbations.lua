@@ -28,9 +28,14 @@ local function in_short(run, rows, lead)
   local ahead = #lists.filter(gaps, function(row)
     return row.gap.leader == lead or not row.gap.leader and row.gap.difference > 0
   end)
-  return { ("Under %s, the lowest %s of %s is %s, with %s."):format(
-    words.counted(#own, "perturbation"), headline.in_sentence(run.main),
-    run:models()[2] and lead or "the model", run.phrases.score(worst.score.mean),
+  local score = ("%s of %s is %s"):format(headline.in_sentence(run.main),
+    run:models()[2] and lead or "the model", run.phrases.score(worst.score.mean))
+  if not own[2] then
+    return { ("Under the perturbation %s, the %s."):format(worst.perturbation, score),
+      rival and ("There it %s %s."):format(not gaps[1] and "does not differ detectably from"
+        or ahead > 0 and "is detectably ahead of" or "is detectably behind", rival) }
+  end
+  return { ("Under %d perturbations, the lowest %s, with %s."):format(#own, score,
     worst.perturbation),
     rival and (gaps[1] and "It is detectably ahead of %s under %d of them, and behind under %d."
       or "Under none of them does it differ detectably from %s."):format(rival, ahead,

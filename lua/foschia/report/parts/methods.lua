@@ -73,6 +73,14 @@ local function adapts(run, wording)
 end
 
 ---@param run foschia.RunFolder
+---@return boolean
+local function borrows(run)
+  return lists.find(run:models(), function(name)
+    return query.values(pipelines.stages_run(run, name), "loan")[1]
+  end) ~= nil
+end
+
+---@param run foschia.RunFolder
 ---@param page foschia.Page
 ---@return string[]
 local function about_sets(run, page)
@@ -132,7 +140,8 @@ local function about_testing(run, page, wording)
         or ("%s was tested %s%s."):format(subject,
           table.concat(lists.distinct(lists.map(run.datasets, design.split)), ", or "),
           design.trials(record)),
-      ("Every stage was fitted, and every solution chosen, on training rows alone%s."):format(
+      ("Every %s was fitted, and every solution chosen, on training rows alone%s."):format(
+        borrows(run) and "stage but the borrowed segmenter" or "stage",
         adapts(run, wording) and ", but for the adjustment of an unseen site" or ""),
     }
     external = test and ("A fit on all rows was then tested once on the external set %s, of %s.")

@@ -1,5 +1,6 @@
 -- What findings say that holds only where the outcome is a class. Each outcome that a study scores
 -- has a file here with the fields of foschia.Phrases, and findings/ knows no more of it.
+local design = require "foschia.report.design"
 local lists = require "foschia.base.lists"
 local markers = require "foschia.outcome.markers"
 local metrics = require "foschia.outcome.classes.metrics"
@@ -114,16 +115,20 @@ end
 ---@param page foschia.Page
 ---@return string? sentences of a methods section, on scores as probabilities
 local function about_scores(run, page)
+  local is_frozen = run.record.verb == "evaluate"
   return table.concat(lists.join(
     query.values(run.record.fits, "threshold")[1] and { ("A second sensitivity and specificity "
-      .. "were measured at the threshold with the highest Youden's index %s on each fit's "
-      .. "training rows."):format(page:cite(references.youden)) },
+      .. "were measured at the threshold with the highest Youden's index %s on %s training rows.")
+      :format(page:cite(references.youden), is_frozen and "the model's" or "each fit's") },
     run:scores("estimates", "calibration_slope")[1] and { "The calibration slope is that of a "
       .. "logistic regression on the log odds of all held-out scores, with a sandwich interval.",
       not run.datasets[2] and ("Decision curves %s pooled those scores.")
         :format(page:cite(references.vickers)) or nil },
-    not run.datasets[2] and { "ROC curves were averaged over the fits at fixed specificities. "
-      .. "Calibration was plotted in ten bins, and no score was recalibrated." }), " "):match ".+"
+    not (run.datasets[2] or is_frozen)
+      and { "ROC curves were averaged over the fits at fixed specificities." },
+    not run.datasets[2]
+      and { "Calibration was plotted in ten bins, and no score was recalibrated." }),
+    " "):match ".+"
 end
 
 ---@param run foschia.RunFolder
@@ -133,12 +138,13 @@ end
 function classes.of_metrics(run, page)
   return {
     ("Accuracy, balanced accuracy, macro F1, the Matthews correlation %s and the area under the "
-      .. "ROC curve %s were computed on the test rows of each fit, and averaged.")
-      :format(page:cite(references.matthews), page:cite(references.fawcett)),
+      .. "ROC curve %s were computed %s.")
+      :format(page:cite(references.matthews), page:cite(references.fawcett),
+        design.rows_scored(run)),
     run.record.positive and ("The area, sensitivity and specificity take %s as the positive class.")
       :format(run.record.positive) or "The area is the mean over each class against the rest.",
     run:scores("estimates", "brier")[1]
-      and ("The Brier score %s was averaged in the same way."):format(page:cite(references.brier)),
+      and ("The Brier score %s was computed in the same way."):format(page:cite(references.brier)),
   }, function() return about_scores(run, page) end
 end
 
@@ -274,7 +280,7 @@ function classes.answers(main, fit)
     :format(percent(balanced.mean), words.interval(balanced, percent), main:against_guess()) },
     { ("It is right in %s."):format(right) })
   if left == 0 then -- too little to stand alone
-    said[1] = ("%s answered every case (%s unanswered). %s"):format(subject, percent(0), said[1])
+    said[1] = ("%s answered every case. %s"):format(subject, said[1])
     return said
   end
   return lists.join({ lead }, said)

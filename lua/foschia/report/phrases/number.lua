@@ -1,4 +1,5 @@
 -- What findings say that holds only where the outcome is a number.
+local design = require "foschia.report.design"
 local frozen = require "foschia.report.frozen"
 local lists = require "foschia.base.lists"
 local tables = require "foschia.report.tables"
@@ -32,9 +33,9 @@ local number = {
   other_metric = function() return nil end,
   of_data = function(_, data) return ("target '%s'"):format(data.target) end,
   of_materials = function(_, data) return (", with the target '%s'"):format(data.target) end,
-  of_metrics = function()
-    return { "R², the root mean squared error and the mean absolute error were computed on the "
-      .. "test rows of each fit, and averaged. R² took the variance of those test rows." }
+  of_metrics = function(run)
+    return { ("R², the root mean squared error and the mean absolute error were computed %s. R² "
+      .. "took the variance of those test rows."):format(design.rows_scored(run)) }
   end,
 }
 

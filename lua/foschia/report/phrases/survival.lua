@@ -40,9 +40,9 @@ local survival = {
     return (". The event (the column '%s') occurred in %s, and the rest were censored; the column "
       .. "'%s' gave the time"):format(data.event, words.counted(data.events, "case"), data.time)
   end,
-  of_metrics = function(_, page)
-    return { ("Harrell's C-index %s was computed on the test rows of each fit, and averaged.")
-      :format(page:cite(references.harrell)) }, function()
+  of_metrics = function(run, page)
+    return { ("Harrell's C-index %s was computed %s.")
+      :format(page:cite(references.harrell), design.rows_scored(run)) }, function()
       return ("Each held-out patient was put in a low or a high risk group, at the median risk of "
         .. "that fit's training rows. The groups were compared by Kaplan–Meier curves %s, the "
         .. "log-rank test %s, and the hazard ratio of a Cox model %s with Breslow's ties."):format(
