@@ -76,8 +76,33 @@ describe("the docs", function()
 
   it("walk through type-2 against type-1", function()
     local folder = follow "guides/type2-against-type1"
-    assert.is_string(support.rows(folder .. "/predictions.csv")[1].left_ring)
+    assert.is_number(support.rows(folder .. "/predictions.csv")[1].left_ring)
     support.contains(support.read(folder .. "/surer/report.html"), "type2", "type1")
+  end)
+
+  it("walk through a radiomics cohort", function()
+    local folder = follow("guides/radiomics-cohort", function(into)
+      local cohort = support.images(14, 1)
+      for name, site in pairs { patients = { "scans", 1, 10 },
+        second = { "second-hospital", 11, 14 } } do
+        local lines = { "patient,grade,age" }
+        for number = site[2], site[3] do
+          local own = ("%s/%s/P%02d"):format(into, site[1], number)
+          files.make_folder(own)
+          assert(os.rename(("%s/s%d-1.png"):format(cohort, number), own .. "/flair.png"))
+          assert(os.rename(("%s/s%d-1-mask.png"):format(cohort, number), own .. "/flair_mask.png"))
+          lines[#lines + 1] = ("P%02d,%s,%d"):format(number, number % 2 == 0 and "III" or "II",
+            40 + number * 7 % 11)
+        end
+        support.write(("%s/%s.csv"):format(into, name), table.concat(lines, "\n") .. "\n")
+      end
+    end)
+    local first = support.rows(folder .. "/features.csv")[1]
+    assert.same({ "P01", "II", 47 }, { first.patient, first.class, first.age })
+    support.contains(support.read(folder .. "/study/report.html"), "lasso", "intraclass")
+    support.contains(support.read(folder .. "/log"), "4 cases of 4 patients", "with no match")
+    local tested = files.list(folder .. "/runs", "evaluate")[1]
+    support.contains(support.read(tested .. "/report.html"), "computed on all the test cases")
   end)
 
   it("walk through writing a plugin", function()
