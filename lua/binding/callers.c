@@ -39,34 +39,45 @@ static int tell(lua_State *L)
     return 0;
 }
 
-static ssize_t write_told(void *topic, const char *bytes, size_t size)
+/* Its bytes stay in memory until they are taken. A stream that passed them on as it was flushed
+ * would give them to the wrong caller, since any thread's io.popen flushes every stream. */
+typedef struct kept_stream {
+    luaL_Stream stream;
+    char *bytes;
+    size_t size;
+} kept_stream;
+
+static int close_kept(lua_State *L)
 {
-    fos_caller *caller = fos_caller_get();
-    if (caller)
-        caller->hear(caller, topic, bytes, size);
-    return (ssize_t)size;
+    kept_stream *kept = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+    bool is_whole = fclose(kept->stream.f) == 0;
+    free(kept->bytes);
+    return luaL_fileresult(L, is_whole, NULL);
 }
 
-static int close_told(lua_State *L)
+static int open_kept(lua_State *L)
 {
-    const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
-    return luaL_fileresult(L, fclose(stream->f) == 0, NULL);
-}
-
-/* The file's user value keeps its topic. */
-static int open_told(lua_State *L)
-{
-    const char *topic = luaL_checkstring(L, 1);
-    luaL_Stream *stream = lua_newuserdatauv(L, sizeof *stream, 1);
-    *stream = (luaL_Stream){0};
+    kept_stream *kept = lua_newuserdatauv(L, sizeof *kept, 0);
+    *kept = (kept_stream){0};
     luaL_setmetatable(L, LUA_FILEHANDLE);
-    lua_pushvalue(L, 1);
-    lua_setiuservalue(L, -2, 1);
-    stream->f = fopencookie((void *)topic, "w", (cookie_io_functions_t){.write = write_told});
-    if (!stream->f)
+    kept->stream.f = open_memstream(&kept->bytes, &kept->size);
+    if (!kept->stream.f)
         raise_no_memory(L);
-    stream->closef = close_told;
+    kept->stream.closef = close_kept;
     return 1;
 }
 
-const luaL_Reg caller_functions[] = {{"tell", tell}, {"open_told", open_told}, {NULL, NULL}};
+static int take_kept(lua_State *L)
+{
+    const luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+    luaL_argcheck(L, stream->closef == close_kept, 1, "not an open file of open_kept's");
+    const kept_stream *kept = (const kept_stream *)stream;
+    if (fflush(stream->f) || ferror(stream->f))
+        raise_no_memory(L);
+    lua_pushlstring(L, kept->bytes, kept->size);
+    rewind(stream->f);
+    return 1;
+}
+
+const luaL_Reg caller_functions[] = {
+    {"tell", tell}, {"open_kept", open_kept}, {"take_kept", take_kept}, {NULL, NULL}};

@@ -9,6 +9,9 @@ local native = {}
 ---@param text string
 function native.tell(topic, text) end
 
----@param topic string
----@return file* file whose writes are told
-function native.open_told(topic) end
+---@return file* file whose writes stay in memory
+function native.open_kept() end
+
+---@param file file* from `open_kept`
+---@return string bytes that were written since they were last taken
+function native.take_kept(file) end

@@ -180,8 +180,10 @@ static PyObject *call_lua(PyObject *module, PyObject *given)
     lua_settop(L, 0);
     /* At once: a traceback may keep the capsule, and the state may hold a folder's lock. */
     if (own->is_for_one_call || own->is_interrupted) {
-        lua_close(L);
         own->L = NULL;
+        PyThreadState *thread = PyEval_SaveThread();
+        lua_close(L);
+        PyEval_RestoreThread(thread);
     } else {
         end_loans(L);
     }

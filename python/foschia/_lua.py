@@ -79,7 +79,8 @@ class Listener:
             is_routine = self._is_routine(text)
             logger.log(logging.INFO if is_routine else self._level, "%s", text)
         elif topic == "note":
-            logger.info("%s", _advice.respell(text.strip(), self.spell))
+            for line in text.splitlines():
+                logger.info("%s", _advice.respell(line.strip(), self.spell))
         elif self.bar:
             done, total, label, note = text.split("\0")
             self.bar.draw(int(done), int(total), label, note)

@@ -9,9 +9,9 @@ local progress = require "foschia.base.progress"
 local settings = require "foschia.base.settings"
 
 -- luacheck: push ignore 121 122
-io.stdout, io.stderr = native.open_told "output", native.open_told "note"
+local streams = { output = native.open_kept(), note = native.open_kept() }
+io.stdout, io.stderr = streams.output, streams.note
 io.output(io.stdout)
-io.stderr:setvbuf "line"
 
 ---@param ... any
 function print(...)
@@ -36,7 +36,12 @@ settings.is_verbose = true -- nothing need fit on a screen
 ---@param ... any
 ---@return any ...
 local function flushed(...)
-  io.stdout:flush()
+  for topic, stream in pairs(streams) do
+    local bytes = native.take_kept(stream)
+    if bytes ~= "" then
+      native.tell(topic, bytes)
+    end
+  end
   return ...
 end
 
