@@ -5,6 +5,8 @@
 
 #include "common/folds.h"
 
+#include <foschia/caller.h>
+
 #include <math.h>
 
 enum { TWO_CLASSES, THREE_CLASSES, NUMBER, SURVIVAL, OUTCOMES };
@@ -299,6 +301,28 @@ static void too_many_coefficients_are_refused(void **state)
     fos_table_free(table);
 }
 
+static bool has_interrupted(fos_caller *caller)
+{
+    (void)caller;
+    return true;
+}
+
+static void an_interrupted_path_gives_no_model(void **state)
+{
+    (void)state;
+    fos_table *table = with_outcome(formula_table(), THREE_CLASSES);
+    fos_fit fit = {0};
+    fos_error error;
+    fos_caller caller = {.has_interrupted = has_interrupted};
+    fos_caller_set(&caller);
+    int status = try_fitting("lasso", "{}", table, &fit, &error);
+    fos_caller_set(NULL);
+    assert_int_equal(status, -1);
+    assert_contains(error.message, "interrupted");
+    fos_fit_free(&fit);
+    fos_table_free(table);
+}
+
 /* DecisionTreeClassifier and DecisionTreeRegressor, with max_leaf_nodes=6, min_samples_leaf=5. */
 static void the_tree_equals_scikit_learns(void **state)
 {
@@ -338,4 +362,5 @@ TEST_MAIN(cmocka_unit_test(coefficients_equal_the_peers),
           cmocka_unit_test(of_copies_only_the_first_is_kept),
           cmocka_unit_test(an_outcome_that_does_not_vary_keeps_nothing),
           cmocka_unit_test(too_many_coefficients_are_refused),
+          cmocka_unit_test(an_interrupted_path_gives_no_model),
           cmocka_unit_test(the_tree_equals_scikit_learns))

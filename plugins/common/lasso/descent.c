@@ -11,6 +11,8 @@
 
 #include "secants.h"
 
+#include <foschia/caller.h>
+
 #include "common/numbers.h"
 
 #include <foschia/vector.h>
@@ -309,7 +311,7 @@ static double propose(lasso_descent *self, lasso_penalty penalty, double toleran
 
 lasso_ending lasso_descent_run(lasso_descent *self, lasso_penalty penalty, double tolerance)
 {
-    for (size_t steps = 0; steps < MOST_STEPS; steps++) {
+    for (size_t steps = 0; steps < MOST_STEPS && !fos_is_interrupted(); steps++) {
         size_t violators = screen(self, penalty.l1 + tolerance);
         if (violators == 0 && centre_models(self, penalty) <= tolerance)
             return LASSO_REACHED;

@@ -8,6 +8,8 @@
 
 #include "common/order.h"
 
+#include <foschia/caller.h>
+
 #define FALL 0.8912509381337456
 #define LEAST_GAIN 1e-4 /* a smaller fall in the mean held-out loss, as a share, is no progress */
 /* Of the slopes, as shares of the L1 penalty */
@@ -159,6 +161,8 @@ static int follow_path(const lasso_settings *with, const lasso_sample *sample, s
     lasso_ending ending = reach(&along, descent, l1);
     if (arena->failed)
         return fos_fail_memory(error);
+    if (fos_check_interrupt(error))
+        return -1;
     fit->penalty = with->penalty > 0 ? with->penalty : l1 * unit;
     if (ending == LASSO_CROWDED && with->penalty > 0)
         return fos_fail(error,

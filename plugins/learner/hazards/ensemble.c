@@ -17,6 +17,8 @@
 #include "common/exponential.h"
 #include "common/least_squares.h"
 
+#include <foschia/caller.h>
+
 #include <math.h>
 #include <string.h>
 
@@ -263,7 +265,7 @@ static void boost(booster *self, const ensemble *into)
             least = loss;
             best = steps;
         }
-        if (loss > least + 2 * TOLERANCE)
+        if (loss > least + 2 * TOLERANCE || fos_is_interrupted())
             return;
         if (best > 0 && loss < least + TOLERANCE)
             average(self, into);
@@ -289,5 +291,5 @@ int ensemble_fit(const cohort *on, ensemble *made, fos_arena *arena, fos_error *
 
     if (self.count)
         boost(&self, made);
-    return 0;
+    return fos_check_interrupt(error);
 }
