@@ -95,7 +95,7 @@ end
 
 local function on_features(learner, data)
   local params, grid = choices_for(learner)
-  params.epochs = args.outlines ~= "learn" and given "epochs" or nil
+  params.epochs = args.outlines ~= "learn" and given "epochs" or preset.epochs
   local function pipeline(sizes)
     local stages = { radiomics, fos.extractor.context(), augment = copies_for(data) }
     if args.harmonise ~= "none" then
@@ -116,9 +116,11 @@ local function on_pictures()
     error("copies= has no effect on a network, which varies its pictures itself; remove it", 0)
   end
   local params = choices_for "network"
-  params.size, params.epochs, params.weights = 160, given "epochs", args.weights
+  local size = preset.network and preset.network.size or 160
+  params.size, params.epochs = not preset.network and size or nil, given "epochs" or preset.epochs
+  params.weights = args.weights == "published" and preset.weights or args.weights
   return fos.pipeline {
-    fos.extractor.picture { size = 160, region = "head", margin = 0.02 },
+    fos.extractor.picture { size = size, region = "head", margin = 0.02 },
     fos.learner.network(params),
   }
 end
@@ -129,7 +131,7 @@ local function model(data)
   local asks_for_rules = given "learner" or given "sets" or given "inference" or given "search"
     or given "outlines" or given "settings" or args.rules[1] or args.conditions[1]
     or args.harmonise ~= "none" or args.slopes[1]
-  if args.learner == "network" then
+  if args.learner == "network" and (preset.network or {}).input ~= "table" then
     return on_pictures()
   elseif data.is_unmarked and not asks_for_rules and data.outcome ~= "survival" then
     fos.say "There are no masks, so this fine-tunes a network. For rules, add outlines=cheng2015."

@@ -62,7 +62,13 @@ def test_importing_and_working_change_nothing():
     [
         foschia.learner.compact(search=foschia.moea.anneal(evaluations=2 * 10**9)),
         foschia.learner.rcs(search=foschia.moea.nsga2(evaluations=2 * 10**9)),
-        foschia.learner.anfis(epochs=10**4, batch=2),
+        foschia.learner.anfis(epochs=10**5, batch=1),
+        foschia.learner.network(
+            network=foschia.network.new(foschia.layer.dense(), input="table"),
+            epochs=10**5,
+            batch=1,
+            patience=0,
+        ),
     ],
 )
 def test_ctrl_c_stops_a_fit_and_leaves_nothing_running(learner):
@@ -111,6 +117,21 @@ def test_other_threads_run_meanwhile():
             time.sleep(0.001)
         pathlib.Path("answer").touch()
         running.result()
+
+
+def test_a_call_keeps_its_output_while_another_starts_a_program():
+    """Starting one, as each figure does, flushes every stream of the process."""
+    pathlib.Path("waits.lua").write_text("""
+        print "mine"
+        io.open("started", "w"):close()
+        local deadline = os.time() + 20
+        while not io.open "answer" do assert(os.time() < deadline) end""")
+    pathlib.Path("starts.lua").write_text('io.popen("touch answer"):close()')
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(foschia.run, "waits.lua")
+        while not (os.path.exists("started") or running.done()):
+            time.sleep(0.001)
+        assert (foschia.run("starts.lua").output, running.result().output) == ("", "mine\n")
 
 
 def test_a_locale_with_decimal_commas_changes_no_model():
