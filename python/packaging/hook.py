@@ -69,7 +69,7 @@ def fit_for_wheel(package: Path) -> None:
     (lib / "libfoschia.so").write_text(f"INPUT({loaded.name})\n")
 
 
-class AutotoolsHook(BuildHookInterface):  # type: ignore[type-arg]
+class AutotoolsHook(BuildHookInterface):  # type: ignore[misc]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if version == "editable":
             sys.exit("To work on Foschia, run ./bootstrap and put build/site on PYTHONPATH.")

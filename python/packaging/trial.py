@@ -34,7 +34,7 @@ Path("settings.yaml").write_text("featureClass:\n  firstorder: [Mean]\n")
 
 for image in sorted(Path().glob("image.*")):
     stored = np.asarray(Image.open(image)) if image.suffix == ".jpg" else pixels
-    command = ["foschia", "extract", image, "mask.png", "settings=settings.yaml"]
+    command = ["foschia", "extract", str(image), "mask.png", "settings=settings.yaml"]
     (row,) = csv.DictReader(io.StringIO(subprocess.check_output(command, text=True)))
     in_process = foschia.extract(image, "mask.png", settings="settings.yaml")
     np.testing.assert_allclose([float(row[MEAN]), *in_process[MEAN]], stored[region == 1].mean())
