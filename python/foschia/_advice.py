@@ -18,7 +18,7 @@ _CAUSES = {
     r"out of memory|not enough memory": errors.OutOfMemoryError,
 }
 _LISTS = {"categorical", "columns", "event_is", "ignore", "keep_columns", "missing", "sequences"}
-_RECIPE_LINE = r"^\S*/(?:recipes/fit|foschia)\.lua:\d+: "
+_OWN_LINE = r"^[^\n:]*/(?:recipes/fit|foschia|(?:lua|5\.4)/foschia/\w+/\w+)\.lua:\d+: "
 # name=value, with the value as a shell takes it. A stop at its end belongs to the sentence.
 _PIECE = r"""(?:'[^'\n]*'|\\'|[^\s,.:;()"'`\\])"""
 _ARGUMENT = rf'(?<![^\s(])(?:"([a-z_]+)=([^"\n]*)"|([a-z_]+)=((?:[,.:]*{_PIECE})*))'
@@ -56,10 +56,17 @@ def respell(message: str, spell: Spelling = keyword) -> str:
         name, text = found.group(1, 2) if found[1] else (found[3], "".join(shlex.split(found[4])))
         return spell(name, _literal(name, text))
 
-    message = re.sub(_ARGUMENT, spelt, re.sub(_RECIPE_LINE, "", message))
+    message = re.sub(_ARGUMENT, spelt, re.sub(_OWN_LINE, "", message))
     message = re.sub(r"`foschia (\w+)([^`]*)`", _command, message)
     message = re.sub(r"(?<![\w-])--(out|threads|seed)\b", r"\1=", message)
     message = message.replace("--no-cache", "cache=False").replace("true or false", "True or False")
+    return without_lua(message)
+
+
+def without_lua(message: str) -> str:
+    """For advice that is spelt as a recipe would take it."""
+    message = re.sub(r"\{ (\w+) = (\w+) \}", r"\1=\2", message.removeprefix("fos.dataset: "))
+    message = re.sub(r"(?<=\w) = (true|false)\b", lambda found: f"={found[1].title()}", message)
     return re.sub(r"(?<![\w./])fos\.(?=[a-z])", "foschia.", message)
 
 

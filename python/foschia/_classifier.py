@@ -1,7 +1,7 @@
 """Rules for classes, as a scikit-learn estimator."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from . import _data, _model
 from ._estimator import Estimator
 from ._plugins import Spec
 from .errors import DataError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
@@ -140,10 +143,18 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
 
     def predict_set(self, X: Any, coverage: float | None = None) -> list[list[Any]]:
         """For each row, the classes that cannot be ruled out."""
-        sets = self._calibrated(X, coverage)["set"]
+        return list(self._labelled(self._calibrated(X, coverage))["set"])
+
+    def _labelled(self, answers: "pd.DataFrame") -> "pd.DataFrame":
+        """With y's own labels in place of the model's texts, so that the two can be compared."""
         names = [self.model_.classes[at] for at in self._order]
-        labels = list(zip(names, self.classes_.tolist(), strict=True))
-        return [[label for name, label in labels if name in own] for own in sets]
+        labels = dict(zip(names, self.classes_.tolist(), strict=True))
+        answers["predicted"] = answers["predicted"].map(lambda name: labels.get(name, name))
+        if "set" in answers:
+            answers["set"] = [
+                [label for name, label in labels.items() if name in own] for own in answers["set"]
+            ]
+        return answers
 
 
 def _name_of(label: Any) -> str:

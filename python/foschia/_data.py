@@ -1,5 +1,7 @@
 """Data frames, arrays and images as the columns that Lua takes, and its tables as data frames."""
 
+import datetime
+import enum
 import io
 import math
 import numbers
@@ -56,8 +58,14 @@ def _cell(value: Any, name: str, spacing: Sequence[float] | None) -> Any:
         return float(value)  # type: ignore[arg-type]
     if isinstance(value, bytes | os.PathLike):
         return os.fsdecode(value)
+    if isinstance(value, datetime.timedelta):
+        return value / datetime.timedelta(days=1)
     if hasattr(value, "isoformat"):
         return value.isoformat()
+    if isinstance(value, enum.Enum):
+        return value.name
+    if is_a(value, "pandas", "Interval") or is_a(value, "pandas", "Period"):  # as pd.cut gives
+        return str(value)
     raise TypeError(
         f"the column '{name}' holds a {type(value).__name__}; "
         "each argument must be a string or a real number"
@@ -79,8 +87,21 @@ def _array_of(values: Any) -> NDArray[Any]:
     if is_a(values, "polars", "Series") and values.dtype.is_numeric():
         return np.asarray(values.to_numpy())
     if isinstance(values, np.ndarray):
-        return values.astype(object).filled(np.nan) if np.ma.isMaskedArray(values) else values  # type: ignore[attr-defined]
+        return unmasked(values)
     return np.fromiter(values, object)
+
+
+def unmasked(array: NDArray[Any]) -> NDArray[Any]:
+    """With NaN for what a masked array hides."""
+    if not np.ma.is_masked(array):
+        return np.ma.getdata(array, subok=False) if np.ma.isMaskedArray(array) else array
+    return np.ma.filled(array if array.dtype.kind == "f" else array.astype(object), np.nan)
+
+
+def floats_of(array: NDArray[Any]) -> NDArray[np.float64]:
+    """A long double that does not fit becomes infinite."""
+    with np.errstate(over="ignore"):
+        return array.astype(np.float64, copy=False)
 
 
 def numbers_column(name: str, values: NDArray[Any]) -> Column:
@@ -92,13 +113,15 @@ def column(name: str, values: Any, spacing: Sequence[float] | None = None) -> Co
     if isinstance(values, str | bytes | Mapping) or not hasattr(values, "__len__"):
         raise DataError(f"the column '{name}' must list a value for each row")
     array = _array_of(values)
+    if array.dtype.kind == "m":
+        array = array / np.timedelta64(1, "D")
     kind = array.dtype.kind
     if array.ndim == 1 and kind in "iuf":
-        if kind == "f" and np.isinf(array).any():
+        if kind == "f" and np.isinf(floats_of(array)).any():
             raise DataError(f"the column '{name}' contains infinity. A missing value is NaN")
         if kind == "f" or not (np.abs(array) >= _EXACT).any():
             return numbers_column(name, array)
-    elif kind in "Mm":
+    elif kind == "M":
         array = np.where(np.isnat(array), "", array.astype(str))
     cells = [
         cell if type(cell) is str else _cell(cell, name, spacing)
@@ -108,7 +131,10 @@ def column(name: str, values: Any, spacing: Sequence[float] | None = None) -> Co
 
 
 def names_of(frame: Any) -> list[str]:
-    return [str(name) for name in frame.columns]
+    names = [str(name) for name in frame.columns]
+    if "" in names:
+        raise DataError(f"column {names.index('') + 1} has no name; give it one, or drop it")
+    return names
 
 
 def series_of(frame: Any, position: int) -> Any:
@@ -145,7 +171,7 @@ def _is_infinite(cell: Any) -> bool:
 
 def plain_array(values: Any) -> NDArray[Any]:
     """Labels, in NumPy's own type for them if they came in one of pandas'."""
-    array = np.asarray(values)
+    array = unmasked(values) if np.ma.isMaskedArray(values) else np.asarray(values)
     if array.dtype == object and array.ndim == 1 and not has_gaps(array):
         kinds = set(map(type, array))
         if all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds) and is_a(

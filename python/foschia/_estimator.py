@@ -27,6 +27,14 @@ if TYPE_CHECKING:
 # Scoring fewer rows is over before anybody could interrupt it.
 BRIEF_ROWS = 10_000
 _OF_THE_MODEL = ("learner", "sets", "inference", "search", "rules", "conditions", "length")
+_NOT_OPTIONS = {
+    "seed": "random_state",
+    "threads": "n_jobs",
+    "patient": "groups",
+    "class": "y",
+    "class_": "y",
+    "target": "y",
+}
 
 
 class _Listener(_lua.Listener):
@@ -37,6 +45,8 @@ class _Listener(_lua.Listener):
     def spell(self, name: str, value: str) -> str:
         if name == "ignore":
             return f"X.drop(columns={value})"
+        if name == "target":
+            return "RuleRegressor" if value else "y"
         if name in ("patient", "id"):
             return f"groups=X.pop({value})" if name == "patient" else f"X.set_index({value})"
         if name in self._estimator.get_params(deep=False) or not value:
@@ -68,7 +78,13 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def _arguments(self) -> dict[str, Any]:
         """Those of the command that make the model."""
-        return {name: getattr(self, name) for name in _OF_THE_MODEL} | (self.options or {})
+        options = {} if self.options is None else self.options
+        if not isinstance(options, dict):
+            raise ParameterError(f"options must be a dictionary, not {options!r}")
+        for name, instead in _NOT_OPTIONS.items():
+            if name in options:
+                raise ParameterError(f"'{name}' is not among an estimator's options; use {instead}")
+        return {name: getattr(self, name) for name in _OF_THE_MODEL} | options
 
     def _threads(self) -> int:
         from joblib import effective_n_jobs
@@ -86,7 +102,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             if type(X) is not np.ndarray or X.dtype != np.float64 or X.ndim != 2 or not X.size:
                 if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
                     X = np.array(X, object)  # or its numbers would become texts too
-                X = X.filled(np.nan) if np.ma.isMaskedArray(X) and X.dtype.kind == "f" else X
+                X = _data.unmasked(X) if np.ma.isMaskedArray(X) else X
                 X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
             if not reset and X.shape[1] == self.n_features_in_ and not self._has_names():
                 return X
@@ -110,6 +126,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             X, is_frame = X.to_numpy(), False  # far quicker than a series for each column
         has_floats = not is_frame and X.dtype.kind == "f"
         if has_floats:
+            X = X if X.dtype.itemsize <= 8 else _data.floats_of(X)
             infinite = np.flatnonzero(np.isinf(X).any(axis=0)).tolist()
         else:
             infinite = _data.infinite_columns(X)
@@ -181,7 +198,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
             found = self._send(columns, options | {"keep_columns": self._names, "gaps": "keep"})
         roles = [name for name in found["aside"] if name in self._names]
         notes = [
-            f"The column '{name}' is no feature, as its name gives it a role." for name in roles
+            f"The column '{name}' is no feature, as its name gives it a role. Rename it to use it."
+            for name in roles
         ]
         for note in [*notes, *found["notes"]]:
             warnings.warn(
@@ -194,7 +212,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """From names, positions or a mask."""
         if columns is None or isinstance(columns, str):
             return [] if columns is None else [columns]
-        listed: list[Any] = list(columns)
+        listed: list[Any] = list(columns) if np.iterable(columns) else [columns]
         if listed and np.asarray(listed).dtype == bool:
             listed = np.flatnonzero(listed).tolist()
         try:
@@ -289,11 +307,17 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
     def answers(self, X: Any, **options: Any) -> "pd.DataFrame":
         """The table of `foschia.predict`: where the model gives no answer, `reason` says why."""
+        return self._labelled(self._answers(X, **options))
+
+    def _labelled(self, answers: "pd.DataFrame") -> "pd.DataFrame":
+        return answers
+
+    def _answers(self, X: Any, **options: Any) -> "pd.DataFrame":
         request = self._ask(X, **options)
         frame = _verbs.predictions(request).drop(columns="id")
         for warning in request.listener.warnings:
             if "coverage" in warning:
-                warnings.warn(warning, FoschiaWarning, stacklevel=2)
+                warnings.warn(warning, FoschiaWarning, stacklevel=3)
         if _data.is_a(X, "pandas", "DataFrame"):
             frame.index = X.index
         return frame
@@ -309,8 +333,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _calibrated(self, X: Any, coverage: float | None) -> "pd.DataFrame":
         coverage = self._fitted_model()._about.get("coverage") if coverage is None else coverage
         if coverage is None:
-            raise ParameterError("this needs a coverage, as in coverage=0.9 before the fit")
-        return self.answers(X, coverage=coverage)
+            raise ModelError(
+                "this model is not calibrated, so it has no prediction sets or intervals. "
+                f"Fit it again as {type(self).__name__}(coverage=0.9)"
+            )
+        return self._answers(X, coverage=coverage)
 
     def _repr_html_(self) -> str:
         rules = self.model_._repr_html_() if "model_" in vars(self) else ""

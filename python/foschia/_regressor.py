@@ -5,9 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
-from sklearn.utils import (
-    check_array,
-)
+from sklearn.utils import check_array
 
 from . import _data
 from ._estimator import Estimator

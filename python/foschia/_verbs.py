@@ -32,11 +32,25 @@ def _as_argument(request: Request) -> None:
     request.fields["words"] = [{"name": "data", "text": shown, "value": data}]
 
 
+def _is_estimator(model: Any) -> bool:
+    return hasattr(type(model), "_arguments")
+
+
+def _of_the_study(model: Any) -> dict[str, Any]:
+    """An estimator's parameters that concern the data or the study, and not its learner."""
+    names = ("coverage", "categorical", "keep_columns") if _is_estimator(model) else ()
+    return {name: value for name in names if (value := getattr(model, name)) is not None}
+
+
 def _arguments_of(model: Any) -> dict[str, Any]:
     """Those with which `fit` would make this model. A whole pipeline stays a `Spec`."""
-    if hasattr(type(model), "_arguments"):
-        own = dict(model._arguments())
-        return own["learner"] if is_pipeline(own["learner"]) else own
+    if _is_estimator(model):
+        own = {name: value for name, value in model._arguments().items() if value is not None}
+        if not is_pipeline(model.learner):
+            return own
+        if others := sorted(own.keys() - {"learner"}):
+            raise ParameterError(f"{others[0]}= has no effect beside a whole pipeline; remove it")
+        model = model.learner
     if isinstance(model, str | Spec) and not is_pipeline(model):
         return {"learner": model}
     if not isinstance(model, dict):
@@ -53,7 +67,14 @@ def fit(data: Any, model: Any = None, **options: Any) -> Study:
     `data` is a path, a data frame or a dictionary of columns. By default the model is the one that
     the command would choose, which options such as `sets="interval"` change.
     """
+    if hasattr(model, "dtype"):
+        raise ParameterError(
+            "foschia.fit() takes one table, in which the outcome is a column. "
+            "RuleClassifier and RuleRegressor take X and y"
+        )
     own = {} if model is None else _arguments_of(model)
+    if _is_estimator(model):
+        options = {"seed": model._seed()} | _of_the_study(model) | options
     request = Request(options if is_pipeline(own) else own | options, data)
     request.declare_categories(data)
     if is_pipeline(own):
@@ -67,6 +88,7 @@ def compare(data: Any, models: Mapping[str, Any], **options: Any) -> Study:
     """Cross-validates several models on the same folds, and tests their differences.
 
     Each is a pipeline, a learner or its name, an estimator, or a dictionary of `fit`'s options.
+    All of them share one `seed`, in place of an estimator's `random_state`.
     """
     if not isinstance(models, Mapping) or isinstance(models, Spec):
         raise ParameterError(
@@ -75,6 +97,8 @@ def compare(data: Any, models: Mapping[str, Any], **options: Any) -> Study:
     named = {}
     for name, model in models.items():
         own = _arguments_of(model)
+        if shared := next(iter(_of_the_study(model)), None):
+            raise ParameterError(f"the model '{name}': give {shared}= to foschia.compare() itself")
         named[str(name)] = {"model": own} if is_pipeline(own) else {"words": _request.words(own)}
     request = Request(options, data)
     request.declare_categories(data)

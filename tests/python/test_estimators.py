@@ -138,7 +138,7 @@ def test_intervals_cover_new_rows(cohort):
     fitted = quick(RuleRegressor, coverage=0.8).fit(X[:100], y[:100])
     low, high = fitted.predict_interval(X[100:]).T
     assert 0.6 < np.mean((low <= y[100:]) & (y[100:] <= high)) < 1
-    with pytest.raises(foschia.ParameterError, match="coverage"):
+    with pytest.raises(foschia.ModelError, match="coverage"):
         quick(RuleRegressor).fit(X, y).predict_interval(X)
 
 
@@ -167,6 +167,39 @@ def test_a_pickle_predicts_alike_and_names_nobody(cohort):
     assert repr(clone(fitted)) == repr(fitted)
 
 
+def test_what_a_masked_array_hides_is_missing(cohort):
+    X, y = cohort[["volume"]].round().to_numpy(), cohort["grade"].to_numpy()
+    hidden, fitted = np.arange(len(X))[:, None] % 2 == 0, quick().fit(X, y)
+    expected = fitted.predict_proba(np.where(hidden, np.nan, X))
+    for kind in (np.int32, np.float32, object):
+        assert (fitted.predict_proba(np.ma.array(X.astype(kind), mask=hidden)) == expected).all()
+    with pytest.raises(foschia.DataError, match="y contains NaN"):
+        quick().fit(X, np.ma.array(y == "high", mask=hidden))
+
+
+def test_durations_are_days_and_bins_are_categories(cohort):
+    days, y = cohort[["volume"]].round(), cohort["grade"]
+    expected = str(quick().fit(days, y).rules_)
+    durations = days.assign(volume=pd.to_timedelta(days["volume"], "D"))
+    for X in (durations, durations.astype(object), durations.to_numpy()):
+        assert str(quick().fit(X, y).rules_).replace("x0", "volume") == expected
+    binned = days.assign(volume=pd.cut(days["volume"], [0, 20, 100]))
+    fitted = quick().fit(binned, y)
+    assert "(0, 20]" in str(fitted.rules_) or "(20, 100]" in str(fitted.rules_)
+    assert fitted.score(binned, y) > 0.7
+
+
+def test_answers_and_sets_hold_the_labels_of_y(cohort):
+    X, y = cohort[["volume"]], np.where(cohort["grade"] == "high", 10, 2)
+    fitted = quick(coverage=0.9).fit(X, y)
+    answers = fitted.answers(X, answer="always")
+    assert (answers["predicted"] == fitted.predict(X)).all()
+    assert list(answers["set"]) == fitted.predict_set(X)
+    assert np.mean([label in own for label, own in zip(y, answers["set"], strict=True)]) > 0.85
+    with pytest.raises(foschia.ModelError, match=r"RuleClassifier\(coverage=0.9\)"):
+        quick().fit(X, y).predict_set(X)
+
+
 def test_bad_input_raises(cohort):
     X, y = cohort[["age", "volume"]], cohort["grade"]
     fitted = quick().fit(X, y)
@@ -188,6 +221,10 @@ def test_bad_input_raises(cohort):
         quick(RuleRegressor).fit(X.assign(copy=2 * cohort["ki67"]), cohort["ki67"])
     with pytest.raises(foschia.ParameterError, match="interval"):
         RuleClassifier(sets="intervall").fit(X, y)
+    with pytest.raises(foschia.ParameterError, match="random_state"):
+        quick(options={"seed": 2}).fit(X, y)
+    with pytest.raises(foschia.DataError, match="column 2 has no name"):
+        quick().fit(X.rename(columns={"volume": ""}), y)
     with pytest.warns(foschia.FoschiaWarning, match="'slice' is no feature"):
         quick().fit(X.assign(slice=1), y)
 

@@ -10,6 +10,7 @@ import os
 import pickle
 import subprocess
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -317,6 +318,26 @@ class TestSimpleITK:
         with pytest.raises(ValueError, match=r"origin.*geometryTolerance"):
             Extractor().execute(image, mask)
         assert features(Extractor(geometryTolerance=0.1).execute(image, mask)) == expected
+
+    def test_resampling_gives_what_the_extractor_measures(self, itk, placed):
+        image, mask = itk.Cast(placed[0], itk.sitkFloat64), placed[1]
+        settings = {"resampledPixelSpacing": [1, 1.25, 0], "interpolator": "sitkLinear"}
+        resampled = radiomics.imageoperations.resampleImage(image, mask, padDistance=1, **settings)
+        assert resampled[0].GetSpacing() == (1, 1.25, 2)
+        expected = features(Extractor(padDistance=1, **settings).execute(image, mask))
+        assert features(Extractor().execute(*resampled)) == pytest.approx(expected)
+        same = radiomics.imageoperations.resampleImage(*placed, resampledPixelSpacing=SPACING)
+        assert itk.Hash(same[0]) == itk.Hash(placed[0][5:15, 4:12, 2:6])
+        with pytest.raises(ValueError, match="resampledPixelSpacing"):
+            radiomics.imageoperations.resampleImage(*placed)
+
+    def test_borrowed_pixels_keep_their_image(self, itk, case):
+        image = itk.GetImageFromArray(case[0])
+        alive, pixels = weakref.ref(image), radiomics._images.described(image, "image", None)
+        del image
+        assert alive() is not None
+        del pixels
+        assert alive() is None
 
     def test_checking_and_cropping(self, placed):
         box, corrected = radiomics.imageoperations.checkMask(*placed, label=2)

@@ -108,6 +108,39 @@ def test_images_in_memory_go_through_the_verbs(scans):
     assert len(foschia.segment(scans).segmentation) == 12
 
 
+def test_a_learner_keeps_its_own_parameters(table):
+    def used(data, learner, **options):
+        return foschia.fit(data, learner, folds="none", **options).model._about["learner"]
+
+    layers = foschia.layer.average_pool(), foschia.layer.dense()
+    on_table = foschia.network.new(layers[1], input="table")
+    on_pictures = foschia.network.new(*layers, size=8)
+    for data, learner in [
+        (table, foschia.learner.anfis(epochs=3)),
+        (table, foschia.learner.network(network=on_table, epochs=3)),
+        (
+            foschia.cohort.phantom(patients=6),
+            foschia.learner.network(network=on_pictures, epochs=2, weights="random", validation=0),
+        ),
+    ]:
+        assert used(data, learner)["params"] == learner["params"]
+    assert used(table, foschia.learner.anfis(epochs=3), epochs=2)["params"]["epochs"] == 2
+
+
+def test_a_study_honours_an_estimator_s_parameters(table):
+    search = foschia.moea.anneal(evaluations=300)
+    estimator = foschia.RuleClassifier(search=search, coverage=0.8, random_state=5)
+    expected = foschia.fit(table, folds="none", search=search, coverage=0.8, seed=5).model
+    fitted = foschia.fit(table, estimator, folds="none").model
+    assert fitted._about == expected._about
+    assert fitted._about["coverage"] == 0.8
+    with pytest.raises(foschia.ParameterError, match=r"coverage= to foschia\.compare"):
+        foschia.compare(table, {"rules": estimator, "tree": "tree"})
+    whole = foschia.pipeline(foschia.learner.tree())
+    with pytest.raises(foschia.ParameterError, match="rules= has no effect"):
+        foschia.fit(table, foschia.RuleClassifier(learner=whole, rules=3))
+
+
 def test_a_recipe_runs_and_prints_nothing(table, capfd):
     pathlib.Path("mine.lua").write_text("""
         local fos = require "foschia"
@@ -129,11 +162,17 @@ def test_faults_have_types_and_advice_in_python_s_spelling(table):
     pathlib.Path("score.lua").write_text("return function() error 'boom' end")
     failing = foschia.learner.exfuzzy(fitness=foschia.fitness.lua(file="score.lua"))
     renamed = table.rename(columns={"class": "WHO grade"})
+    flat = np.ones((4, 4))
     for work, kind, words in [
         (lambda: foschia.fit("absent.csv"), FileNotFoundError, "absent.csv"),
         (lambda: foschia.fit(renamed), foschia.DataError, 'class_="WHO grade"'),
         (lambda: foschia.fit(table.assign(age=np.inf)), foschia.DataError, "age"),
         (lambda: foschia.fit(np.zeros(3)), foschia.DataError, "RuleClassifier"),
+        (lambda: foschia.fit(table, table["class"]), foschia.ParameterError, "RuleClassifier"),
+        (lambda: foschia.extract(flat, flat, spacing=(1, 0)), foschia.ParameterError, "above 0"),
+        (lambda: foschia.extract(np.ma.array(flat, mask=True), flat), foschia.DataError, "filled"),
+        (lambda: foschia.extract(np.ones((2, 10**5)), flat), foschia.FoschiaError, "^an image's"),
+        (lambda: foschia.learner.forest(3), foschia.ParameterError, "as in name=value"),
         (lambda: foschia.fit(table, fold_s=2), foschia.ParameterError, "folds"),
         (lambda: foschia.fit(table, threads=0), foschia.ParameterError, "threads"),
         (lambda: foschia.set.triangle(terms=0), foschia.ParameterError, "terms"),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _lua
+from .. import _advice, _lua
 from ..errors import DataError, FoschiaError, MissingFileError, ParameterError
 from . import _images
 from ._images import Fields, Input
@@ -36,7 +36,7 @@ def _whole(value: Any, name: str, least: int) -> int:
 
 
 def _respelt(message: str) -> str:
-    return str(_lua.call(LUA, "respell", message, brief=True))
+    return _advice.without_lua(_lua.call(LUA, "respell", message, brief=True))
 
 
 _split = functools.lru_cache(maxsize=8)(str.split)

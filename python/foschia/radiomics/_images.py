@@ -1,8 +1,11 @@
 """Paths, SimpleITK images and NumPy arrays as Foschia's images, and maps as SimpleITK's."""
 
+import contextlib
+import math
 import os
 import sys
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -49,21 +52,33 @@ def _of_array(array: NDArray[Any], role: str, channels: int = 1) -> Fields:
     }
 
 
+def _lengths(spacing: Sequence[float], axes: int) -> list[float]:
+    with contextlib.suppress(TypeError, ValueError):
+        lengths = [float(length) for length in spacing]
+        if len(lengths) == axes and all(0 < length < math.inf for length in lengths):
+            return lengths
+    raise ParameterError(f"spacing must list {axes} lengths above 0, with x first, not {spacing!r}")
+
+
 def array_of(given: Input) -> NDArray[Any]:
     """The pixels of an image in memory, without a copy."""
-    if is_itk(given):
-        return np.asarray(sys.modules["SimpleITK"].GetArrayViewFromImage(given))
-    return np.asarray(given)
+    if not is_itk(given):
+        return np.asarray(given)
+    view = sys.modules["SimpleITK"].GetArrayViewFromImage(given)
+    # A view need not keep its image alive, and interrupted work may outlast the caller's.
+    return np.asarray(
+        SimpleNamespace(__array_interface__=view.__array_interface__, of=(given, view))
+    )
 
 
 def described(given: Input, role: str, spacing: Sequence[float] | None) -> str | Fields:
     """What Lua opens. It borrows the pixels of `given`."""
     if isinstance(given, np.ndarray):
+        if type(given) is not np.ndarray and np.ma.is_masked(given):
+            raise DataError(f"the {role} is a masked array; say what it hides with its filled()")
         fields = _of_array(given, role)
         if spacing is not None:
-            if np.shape(spacing) != (given.ndim,):
-                raise ParameterError(f"spacing must list {given.ndim} lengths, with x first")
-            fields["spacing"] = [float(length) for length in spacing]
+            fields["spacing"] = _lengths(spacing, given.ndim)
         return fields
     if isinstance(given, str | os.PathLike):
         return os.fsdecode(given)
