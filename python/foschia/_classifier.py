@@ -10,7 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 
 from . import _data, _model
 from ._estimator import Estimator
-from ._plugins import Spec
+from ._plugins import Spec, name_of
 from .errors import DataError
 
 if TYPE_CHECKING:
@@ -87,17 +87,14 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def _arguments(self) -> dict[str, Any]:
-        weights = self.class_weights
-        if isinstance(weights, dict):
-            weights = {_name_of(label): weight for label, weight in weights.items()}
-        return super()._arguments() | {"class_weights": weights}
+        return super()._arguments() | {"class_weights": self.class_weights}
 
     def _read_outcome(self, y: NDArray[Any], name: Any) -> tuple[_data.Column, dict[str, Any]]:
         if _data.has_gaps(y):
             raise DataError("y contains NaN, and every row needs a class; leave such rows out")
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        names = [_name_of(label) for label in self.classes_]
+        names = [name_of(label) for label in self.classes_]
         if len(names) < 2:
             raise DataError(f"y has only one class, '{names[0]}', and at least two are needed")
         if "" in names:
@@ -116,9 +113,9 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
             self._order = np.argsort(labels)
         else:
             place = {name: at for at, name in enumerate(model.classes)}
-            if lost := [label for label in self.classes_ if _name_of(label) not in place]:
+            if lost := [label for label in self.classes_ if name_of(label) not in place]:
                 raise DataError(f"the class {lost[0]!r} is spelt as another is, or has no features")
-            self._order = np.array([place[_name_of(label)] for label in self.classes_])
+            self._order = np.array([place[name_of(label)] for label in self.classes_])
         self._place = np.argsort(self._order)
         super()._adopt(model)
 
@@ -155,11 +152,6 @@ class RuleClassifier(ClassifierMixin, Estimator):  # type: ignore[misc]
                 [label for name, label in labels.items() if name in own] for own in answers["set"]
             ]
         return answers
-
-
-def _name_of(label: Any) -> str:
-    is_whole = isinstance(label, float | np.floating) and float(label).is_integer()
-    return str(int(label) if is_whole else label)
 
 
 def _labels_of(names: list[str]) -> NDArray[Any]:

@@ -1,8 +1,10 @@
 """A constructor for each plugin in the registry, such as `foschia.set.interval`."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from . import _advice, _lua
 
@@ -30,9 +32,23 @@ def _spelt(value: Any) -> str:
     return repr(value)
 
 
+def name_of(label: Any) -> str:
+    """A class as the library spells it."""
+    is_whole = isinstance(label, float | np.floating) and float(label).is_integer()
+    return str(int(label) if is_whole else label)
+
+
+def with_class_names(name: str, value: Any) -> Any:
+    """Lua would take weights whose keys are numbers for a list."""
+    is_by_class = name == "class_weights" and isinstance(value, Mapping)
+    return {name_of(label): weight for label, weight in value.items()} if is_by_class else value
+
+
 def construct(path: tuple[str, ...], /, *items: Any, **params: Any) -> Spec:
     """Calls a recipe's constructor, whose table has the items and then the named parameters."""
-    table = {name.removesuffix("_"): value for name, value in params.items()}
+    table = {
+        name.removesuffix("_"): with_class_names(name, value) for name, value in params.items()
+    }
     return Spec(_lua.call(LUA, "construct", path, {**dict(enumerate(items, 1)), **table}))
 
 

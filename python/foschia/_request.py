@@ -10,7 +10,7 @@ import numpy as np
 from . import _data, _lua
 from ._folder import Folder
 from ._model import Model
-from ._plugins import Spec
+from ._plugins import Spec, with_class_names
 from ._study import Study
 from .errors import ParameterError
 
@@ -53,7 +53,7 @@ def word(name: str, value: Any) -> dict[str, Any]:
     elif is_model(value):
         plain = model_of(value)
     elif isinstance(value, Mapping):
-        plain = value
+        plain = with_class_names(name, value)
     elif hasattr(value, "__iter__") and not isinstance(value, bytes):
         items = sorted(value) if isinstance(value, set | frozenset) else list(value)
         texts = [_text_of(item) for item in items]

@@ -141,6 +141,15 @@ def test_a_study_honours_an_estimator_s_parameters(table):
         foschia.fit(table, foschia.RuleClassifier(learner=whole, rules=3))
 
 
+@pytest.mark.parametrize("first", [0, 1])
+def test_classes_that_are_numbers_take_weights(first):
+    data = {"x": np.sin(range(40)), "class": [first, first + 1] * 20}
+    weights, expected = {first: 1, first + 1: 3}, {str(first): 1, str(first + 1): 3}
+    assert foschia.learner.tree(class_weights=weights)["params"]["class_weights"] == expected
+    model = foschia.fit(data, "tree", folds="none", class_weights=weights).model
+    assert model._about["learner"]["params"]["class_weights"] == expected
+
+
 def test_a_recipe_runs_and_prints_nothing(table, capfd):
     pathlib.Path("mine.lua").write_text("""
         local fos = require "foschia"
