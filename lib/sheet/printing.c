@@ -9,7 +9,8 @@
 
 __extension__ typedef unsigned __int128 wide;
 
-enum { LEAST_PLAIN = -4, SIGNIFICAND_BITS = 52, BIAS = 1023, PLACES = 24 };
+enum { LEAST_PLAIN = -4, SIGNIFICAND_BITS = 52, BIAS = 1023, PLACES = 24, MOST_DIGITS = 17 };
+static const uint64_t EIGHT = 100000000;
 
 static uint64_t power_of_five(int exponent)
 {
@@ -18,14 +19,19 @@ static uint64_t power_of_five(int exponent)
     return low[exponent % 8] * high[exponent / 8];
 }
 
-/* Splits into fours, pairs and digits, in all the lanes of a word at once. */
-static void print_eight(char *to, uint64_t value)
+/* Splits into fours, pairs and digits, in all the lanes of a word at once. The first is lowest. */
+static uint64_t eight_digits(uint64_t value)
 {
     uint64_t fours = value / 10000 | value % 10000 << 32;
     uint64_t hundreds = (fours * 10486 >> 20) & 0x7f0000007f;
     uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
     uint64_t tens = (pairs * 103 >> 10) & 0xf000f000f000f;
-    uint64_t word = (tens | (pairs - 10 * tens) << 8) + 0x3030303030303030;
+    return tens | (pairs - 10 * tens) << 8;
+}
+
+static void print_eight(char *to, uint64_t digits)
+{
+    uint64_t word = digits + 0x3030303030303030;
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
     word = __builtin_bswap64(word);
 #endif
@@ -35,10 +41,9 @@ static void print_eight(char *to, uint64_t value)
 /* With leading zeros. */
 static void print_places(char *to, uint64_t value)
 {
-    const uint64_t eight = 100000000;
-    print_eight(to, value / eight / eight);
-    print_eight(to + 8, value / eight % eight);
-    print_eight(to + 16, value % eight);
+    print_eight(to, eight_digits(value / EIGHT / EIGHT));
+    print_eight(to + 8, eight_digits(value / EIGHT % EIGHT));
+    print_eight(to + 16, eight_digits(value % EIGHT));
 }
 
 char *fos_print_whole(char *to, int64_t value)
@@ -65,6 +70,24 @@ static uint64_t scaled(uint64_t significand, int exponent, int tens)
     return (uint64_t)((product + ((wide)1 << (shift - 1)) - 1 + (product >> shift & 1)) >> shift);
 }
 
+/* Of MOST_DIGITS digits, the first of which counts 10^magnitude. Nothing is read back in larger
+ * pieces than it was written in, which would stall the processor. */
+static char *print_digits(char *to, uint64_t whole, int magnitude)
+{
+    uint64_t middle = eight_digits(whole / EIGHT % EIGHT), last = eight_digits(whole % EIGHT);
+    int start = 1 - (magnitude < 0) * magnitude, before = 1 + (magnitude > 0) * magnitude;
+    print_eight(to, 0);
+    to[start] = (char)('0' + whole / EIGHT / EIGHT);
+    print_eight(to + start + 1, middle);
+    print_eight(to + start + 9, last);
+    for (int i = 0; i < before; i++)
+        to[i] = ((volatile char *)to)[i + 1];
+    to[before] = '.';
+    int zeros = last ? __builtin_clzll(last) / 8 : middle ? 8 + __builtin_clzll(middle) / 8 : 16;
+    int length = start + MOST_DIGITS - zeros;
+    return to + (length > before + 1 ? length : before);
+}
+
 char *fos_print_number(char *to, double value, int digits)
 {
     uint64_t bits, one = UINT64_C(1) << SIGNIFICAND_BITS;
@@ -75,21 +98,14 @@ char *fos_print_number(char *to, double value, int digits)
         return fos_print_whole(to, 0);
     if (magnitude < LEAST_PLAIN || magnitude + 1 >= digits)
         return to + snprintf(to, FOS_NUMBER_BYTES, "%.*g", digits, value);
-    uint64_t significand = bits % one + one;
-    uint64_t whole = scaled(significand, exponent - SIGNIFICAND_BITS, digits - 1 - magnitude);
-    if (whole >= power_of_five(digits) << digits)
-        whole = scaled(significand, exponent - SIGNIFICAND_BITS, digits - 1 - ++magnitude);
-
-    char places[2 * PLACES] = "";
-    print_places(places, whole);
-    int after = digits - 1 - magnitude, before = magnitude < 0 ? 1 : magnitude + 1;
+    /* Each is the least double that is not below its power of ten. */
+    static const double tens[] = {1e-3, 1e-2, 1e-1, 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                  1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16};
+    magnitude += fabs(value) >= tens[magnitude - LEAST_PLAIN];
+    uint64_t whole = scaled(bits % one + one, exponent - SIGNIFICAND_BITS, digits - 1 - magnitude);
+    whole *= power_of_five(MOST_DIGITS - digits) << (MOST_DIGITS - digits);
+    bool is_carried = whole >= 10 * EIGHT * EIGHT;
     *to = '-';
-    to += signbit(value) != 0;
-    memcpy(to, places + PLACES - after - before, PLACES);
-    to[before] = '.';
-    memcpy(to + before + 1, places + PLACES - after, PLACES);
-    to += before + 1 + after;
-    while (to[-1] == '0')
-        to--;
-    return to - (to[-1] == '.');
+    return print_digits(to + (signbit(value) != 0), is_carried ? whole / 10 : whole,
+                        magnitude + is_carried);
 }

@@ -148,8 +148,13 @@ static bool is_utf8(const char *text, size_t size)
         return true;
     utf8proc_ssize_t step = 1;
     utf8proc_int32_t code;
-    for (size_t at = 0; at < size && step > 0; at += (size_t)step)
-        step = utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(size - at), &code);
+    for (size_t at = 0; at < size && step > 0; at += (size_t)step) {
+        uint64_t high = word_at(text + at) & in_each_byte(0x80);
+        step = high ? __builtin_ctzll(high) / WORD : WORD; /* over ASCII */
+        if (step == 0)
+            step =
+                utf8proc_iterate((const uint8_t *)text + at, (utf8proc_ssize_t)(size - at), &code);
+    }
     return step > 0;
 }
 
