@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { USUAL_DIGITS = 15, ALL_DIGITS = 17 };
+enum { SINGLE_DIGITS = 7, USUAL_DIGITS = 15, ALL_DIGITS = 17 };
 
 /* A spreadsheet would run such a cell, unless it is a number. Apostrophes may guard it already. */
 static bool is_formula(lua_State *L, const char *text, size_t length)
@@ -114,6 +114,8 @@ static column read_column(lua_State *L)
     made.instead = push_list_field(L, given, "instead");
     lua_getfield(L, given, "is_exact");
     made.digits = lua_toboolean(L, -1) ? ALL_DIGITS : USUAL_DIGITS;
+    lua_getfield(L, given, "is_single");
+    made.digits = lua_toboolean(L, -1) ? SINGLE_DIGITS : made.digits;
     lua_pushnil(L);
     if (made.instead.L && !made.instead.packed && !lua_next(L, made.instead.index))
         made.instead = (any_list){0};

@@ -28,6 +28,7 @@ local native = {}
 ---@field lower string floats
 ---@field upper string floats
 ---@field labels string a byte for each point, from 1
+---@field columns number[][]? for a table's file: the labels, and each cluster's two bounds
 ---@field file string?
 ---@field extension string?
 

@@ -27,6 +27,7 @@ describe("fos.cluster", function()
       assert.same({ 2 - point % 2, 2 - point % 2 }, { site:label(point), rows[point].cluster })
       assert.is_true(0.9 < lower and lower < upper)
       assert.near(lower, rows[point]["lower_" .. rows[point].cluster], 1e-6)
+      assert.near(upper, rows[point]["upper_" .. rows[point].cluster], 1e-6)
     end
     support.raises(function() site:label(81) end, "from 1 to 80")
   end)

@@ -1,4 +1,5 @@
 /* Images and tables to fuzzy clusters. */
+#include "lua/binding/packed.h"
 #include "outlines.h"
 #include "requests.h"
 
@@ -61,6 +62,31 @@ static void label_points(const fos_point_set *point_set, size_t clusters, uint8_
     }
 }
 
+static item give_label(const void *labels, size_t point)
+{
+    return (item){INTEGER, .whole = ((const uint8_t *)labels)[point]};
+}
+
+static item give_bound(const void *bounds, size_t point)
+{
+    return (item){NUMBER, .number = ((const float *)bounds)[point]};
+}
+
+/* The labels, and then each cluster's lower and upper bounds. */
+static void push_columns(lua_State *L, const fos_point_set *point_set, size_t clusters,
+                         const uint8_t *labels)
+{
+    size_t points = point_set->points;
+    lua_newtable(L);
+    for (size_t c = 0; c <= 2 * clusters; c++) {
+        const float *bounds = c % 2 ? point_set->lower : point_set->upper;
+        if (!(c ? push_packed(L, points, give_bound, bounds + (c - 1) / 2 * points)
+                : push_packed(L, points, give_label, labels)))
+            raise_no_memory(L);
+        lua_rawseti(L, -2, (lua_Integer)c + 1);
+    }
+}
+
 static void push_result(lua_State *L, const fos_point_set *point_set, size_t clusters,
                         const fos_image *image)
 {
@@ -85,6 +111,9 @@ static void push_result(lua_State *L, const fos_point_set *point_set, size_t clu
             raise_error(L, &error);
         set_bytes(L, "file", *file, size);
         set_string(L, "extension", map.size[2] > 1 ? ".nii.gz" : ".png");
+    } else if (read_flag(L, 1, "files")) {
+        push_columns(L, point_set, clusters, labels);
+        lua_setfield(L, -2, "columns");
     }
     lua_insert(L, -3);
     lua_pop(L, 2);

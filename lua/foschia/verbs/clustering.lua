@@ -1,10 +1,11 @@
 -- Fuzzy clusters of images, volumes and tables. Each of them is a point set, and those of a team
 -- may collaborate.
 local check = require "foschia.base.check"
-local csv_file = require "foschia.base.csv_file"
+local csv = require "foschia.base.csv"
 local dataset = require "foschia.data.dataset"
 local failures = require "foschia.data.failures"
 local file_names = require "foschia.base.file_names"
+local files = require "foschia.base.files"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local places = require "foschia.data.places"
@@ -141,23 +142,20 @@ local function team_of_table(cases, options)
   end)
 end
 
----@param point_set foschia.PointSet
----@return string
-local function memberships_of(point_set)
-  local header, rows = { "id", "cluster" }, {}
+---@param path string
+---@param point_set foschia.PointSet of a table
+local function write_memberships(path, point_set)
+  local header = { "id", "cluster" }
   for cluster = 1, #point_set.centres do
     header[#header + 1], header[#header + 2] = "lower_" .. cluster, "upper_" .. cluster
   end
-  for point, id in ipairs(point_set.ids) do
-    local cells = { id, point_set:label(point) }
-    for cluster = 1, #point_set.centres do
-      for _, bound in ipairs { point_set:membership(point, cluster) } do
-        cells[#cells + 1] = ("%.7g"):format(bound)
-      end
-    end
-    rows[point] = cells
-  end
-  return csv_file.text(header, rows)
+  local columns = lists.map(lists.join({ point_set.ids }, point_set.packed.columns),
+    function(values) return { values = values, is_single = true } end)
+  local draft = files.draft(path)
+  draft:write(csv.row(header), "\n")
+  csv.stream(columns, point_set.points, function(lines) draft:write(lines) end)
+  draft:finish()
+  point_set.packed.columns = nil
 end
 
 ---@param run foschia.Run
@@ -166,8 +164,12 @@ local function write(run, point_sets)
   local centres = {}
   local names = file_names(query.column(point_sets, "name"))
   for position, point_set in ipairs(point_sets) do
-    run:write("clusters/" .. names[position] .. (point_set.packed.extension or ".csv"),
-      point_set.packed.file or memberships_of(point_set))
+    local file = "clusters/" .. names[position] .. (point_set.packed.extension or ".csv")
+    if point_set.packed.file then
+      run:write(file, point_set.packed.file)
+    else
+      write_memberships(run:place(file), point_set)
+    end
     for cluster, centre in ipairs(point_set.centres) do
       for feature, name in ipairs(point_set.features) do
         centres[#centres + 1] = { point_set.name, cluster, name, centre[feature] }
