@@ -38,6 +38,7 @@ lua_libbinding_la_SOURCES = \
 	lua/binding/influence.c \
 	lua/binding/json.c \
 	lua/binding/models.c \
+	lua/binding/matching.c \
 	lua/binding/packed.c \
 	lua/binding/packed.h \
 	lua/binding/parcels.c \

@@ -279,7 +279,7 @@ int binding_open(lua_State *L)
         resource_functions,     score_functions,      script_functions,      segmentation_functions,
         sheet_functions,        source_functions,     system_functions,      table_functions,
         tally_functions,        term_functions,       transformer_functions, worker_functions,
-        csv_functions,          packed_functions};
+        csv_functions,          matching_functions,   packed_functions};
     for (size_t i = 0; i < FOS_COUNT(types); i++)
         define_type(L, types[i].name, types[i].methods);
     lua_newtable(L);

@@ -61,6 +61,6 @@ void *push_scratch(lua_State *L, size_t count, size_t size);
 /* Of the bytes of one's userdata. Raises an error if they could be none. */
 void push_packed_copy(lua_State *L, const char *bytes, size_t size);
 
-extern const luaL_Reg csv_functions[], packed_functions[];
+extern const luaL_Reg csv_functions[], matching_functions[], packed_functions[];
 
 #endif

@@ -1,5 +1,5 @@
 ---@meta _
--- lua/binding/packed.c and csv.c
+-- lua/binding/packed.c, matching.c and csv.c
 
 ---@class foschia.native
 local native = {}
@@ -29,6 +29,21 @@ function native.order(values, sign) end
 
 function native.trim_heap() end
 
+---@param texts string[]
+---@param among string[]
+---@return integer[] positions of the first that equals each, or 0; packed
+function native.find_texts(texts, among) end
+
+---@param name string
+---@return boolean whether it is 16 or more hexadecimal digits, or a UUID
+function native.name_is_hash(name) end
+
+---Whether all are hashes of one length, or numbers after one prefix, and none is spelt in two ways.
+---That leaves nothing to join, and is usual.
+---@param names string[] they may repeat; "" is passed over
+---@return boolean
+function native.names_are_plain(names) end
+
 ---A number, or text. NaN, which stands for undefined, is an empty cell.
 ---@param value string|number
 ---@return string
@@ -43,6 +58,7 @@ function native.is_formula(text) end
 ---@field rows integer[]? each line's position in `values`, if that is not its own
 ---@field instead table<integer, string>? by line
 ---@field is_exact boolean? numbers get 17 digits, and not 15
+---@field is_single boolean? they get the 7 of single precision
 
 ---A column of CSV, or the cell that all its lines have.
 ---@alias foschia.CsvColumn foschia.CsvValues|string|number

@@ -68,9 +68,11 @@ describe("lines of CSV", function()
       end
     end
     values = lists.join(values, { 0.0, -0.0, math.huge, 5e-324, 1e13 + 0.25, 1e13 + 0.75 })
-    local columns = { { values = values }, { values = values, is_exact = true } }
+    local columns = { { values = values }, { values = values, is_exact = true },
+      { values = values, is_single = true } }
     for line, value in ipairs(values) do
-      assert.equal(("%.15g,%.17g\n"):format(value, value), native.csv_lines(columns, line, line))
+      assert.equal(("%.15g,%.17g,%.7g\n"):format(value, value, value),
+        native.csv_lines(columns, line, line))
     end
     for _, whole in ipairs { 0, -1, 10, 99999999, 100000000, math.maxinteger, math.mininteger } do
       assert.equal(tostring(whole), csv.cell(whole))
@@ -105,5 +107,28 @@ describe("a spooled list", function()
       path = waiting.folder.path
     end
     assert.is_nil(io.open(path))
+  end)
+end)
+
+describe("matching texts", function()
+  it("finds the first that is equal, and tells letter cases apart", function()
+    local among = series(3000, function(at) return (at % 2 == 0 and "a" or "A") .. at % 701 end)
+    local sought, first = lists.join(among, { "", "a", "a701" }), lists.positions(among)
+    assert.same(lists.map(sought, function(text) return first[text] or 0 end),
+      lists.join(native.find_texts(sought, native.pack_list(among))))
+    assert.same({ 0 }, lists.join(native.find_texts({ "a" }, {})))
+  end)
+
+  it("calls names plain only if they have one form and one spelling each", function()
+    local hash, uuid = "0123456789abcdef", "01234567-89ab-cdef-0123-456789abcdef"
+    for _, plain_names in ipairs { {}, { "" }, { "", "P1", "P02", "P1", "P0" }, { "7", "70" },
+      { hash, hash:reverse():upper(), hash }, { uuid, (uuid:gsub("f", "e")) } } do
+      assert.is_true(native.names_are_plain(plain_names))
+    end
+    for _, others in ipairs { { "P1", "P01" }, { "P0", "P00" }, { "P1", "p2" }, { "P1", "P" },
+      { "Ann" }, { "P1_2" }, { "P1", "P2a" }, { "P1", "PP2" }, { "7", "7.0" },
+      { hash, hash:upper() }, { hash, hash .. "0" }, { "1", ("1"):rep(16) }, { hash .. "-a" } } do
+      assert.is_false(native.names_are_plain(others), others[1])
+    end
   end)
 end)

@@ -365,7 +365,7 @@ describe("an ROC curve", function()
     end
     lines[#lines + 1] = "m,1,1,last,,a,b,0,1"
     local sheet = native.read_sheet(support.file("predictions.csv", table.concat(lines, "\n")))
-    local a, b = table.unpack(tallies.of(sheet, { "a", "b" }, { "m" }, {})[1].classes)
+    local a, b = table.unpack(tallies.of(sheet, { "a", "b" }, { "m" })[1].classes)
     assert.same({ { 2, 0, 0 }, { 1, 0, 1 } }, { a.predicted, b.predicted })
     assert.same({ 0.875, 0.5, 0.75, 1 },
       { a.curve.area, a.curve.sums[0], a.curve.sums[25], a.curve.sums[50] })

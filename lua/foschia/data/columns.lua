@@ -171,11 +171,10 @@ function Columns:refuse_identifier(column)
 end
 
 ---Not so if a cell is a number, or if all are numbers with one unit, such as "31%" or "1 200 ml".
----@param column integer
+---@param cells string[]
 ---@return boolean
-function Columns:holds_only_words(column)
+local function are_words(cells)
   local usual, shares_a_unit = nil, true
-  local cells = self:packed_texts(column) or {}
   for _, text in ipairs(native.coded_items(cells) or cells) do
     if text ~= "" then
       local sign, unit = text:match "^([^%w.,]*)[.,]?%d[%d.,' \u{a0}\u{202f}]*(%D*[23]?)$"
@@ -217,14 +216,6 @@ function columns.set_categories(features, position, cells, most, path)
   features:set_categories(position, categories, native.pack_list(codes, rows))
 end
 
----@param features foschia.Table
----@param position integer
----@param column integer
----@param most integer
-function Columns:read_categories(features, position, column, most)
-  columns.set_categories(features, position, self:packed_texts(column) or {}, most, self.path)
-end
-
 ---@param column integer
 ---@param problem string
 function Columns:refuse_mixed(column, problem)
@@ -253,7 +244,7 @@ function Columns:values(column, is_categorical)
   local numbers <close> = native.new_table(self.sheet:rows(), { self.names[column] })
   local problem = self:read_numbers(numbers, { column })[1]
   if is_categorical or is_categorical == nil
-    and (self.categorical[column] or problem and self:holds_only_words(column)) then
+    and (self.categorical[column] or problem and are_words(self:packed_texts(column) or {})) then
     return self:texts(column) or {}, true
   elseif problem and is_categorical == nil then
     self:refuse_mixed(column, problem)
@@ -278,12 +269,14 @@ function Columns:features(class_of)
   for position, column in ipairs(self.others) do
     local name, trusted = names[position], self.kept[column] or self.categorical[column]
     local problem = problems[position]
+    local cells = (self.categorical[column] or problem) and self:packed_texts(column) or {}
     if not trusted and (identifiers.names_a_person(name) or identifiers.names_a_record(name)
       or not problem and identifiers.numbers_cases(features, position, class_of)) then
       self:refuse_identifier(column)
-    elseif self.categorical[column] or problem and self:holds_only_words(column) then
+    elseif self.categorical[column] or problem and are_words(cells) then
       local most = trusted and math.huge or math.max(self.sheet:rows() // 2, FEW_CATEGORIES)
-      self:read_categories(features, position, column, math.min(most, native.max_categories))
+      columns.set_categories(features, position, cells, math.min(most, native.max_categories),
+        self.path)
     elseif problem then
       self:refuse_mixed(column, problem)
     end
@@ -307,7 +300,8 @@ function Columns:features_named(names, categorical)
   local problems = self:read_numbers(features, needed)
   for position, name in ipairs(names) do
     if is_categorical[name] then
-      self:read_categories(features, position, needed[position], native.max_categories)
+      columns.set_categories(features, position, self:packed_texts(needed[position]) or {},
+        native.max_categories, self.path)
     elseif problems[position] then
       check.fail("%s: %s", self.path, problems[position])
     end

@@ -159,13 +159,17 @@ function labels.groups(cases, ...)
   for position = 1, given.n do
     links[#links + 1] = given[position] or nil
   end
+  local join, numbers = disjoint_sets(#cases.ids)
   if cases.patients then
     links[#links + 1] = labels.number(cases, cases.patients, "patient")
   elseif cases.images or not cases.from.columns or cases.from.columns.role.id then
     -- Rows that share an id are of one case, or the ids are really the patients'.
-    links[#links + 1] = lists.map(cases.ids, function(id, row) return id ~= "" and id or row end)
+    for row, first in ipairs(native.find_texts(cases.ids, cases.ids)) do
+      if first ~= row and cases.ids[row] ~= "" then
+        join(first, row)
+      end
+    end
   end
-  local join, numbers = disjoint_sets(#cases.ids)
   for _, values in ipairs(links) do
     local first = lists.positions(values)
     for row, value in ipairs(values) do

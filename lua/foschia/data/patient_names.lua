@@ -81,28 +81,26 @@ function patient_names.keys(cases)
     return key ~= "" and (cases.patients ~= nil or not counts_rows(key))
   end
   local names, none = names_of(cases), {}
-  local distinct = lists.filter(lists.distinct(names), is_a_name)
-  local classes = cases.classes
-    and lists.pick(cases.classes, lists.pick(lists.positions(names), distinct))
-  local keys, position = visits.keys(distinct, classes), lists.positions(distinct)
+  local key_of = visits.keys(names, cases.classes, is_a_name)
   ---@param name string
   ---@return string[]
   local function spellings_of(name) return cases.joined and cases.joined.spellings[name] or none end
   return function(row)
     local name = names[row]
-    local key, spellings = keys[position[name]], spellings_of(name)
+    local key, spellings = name and key_of(name), spellings_of(name)
     if not spellings[1] then
       return key and is_a_name(key) and { key } or none
     end
     return lists.filter(lists.join({ key }, lists.map(spellings, spelling.key)), is_a_name)
   end, function(row)
     local name = names[row]
-    if not position[name] then
+    local key = name and key_of(name)
+    if not key then
       return none
     end
     local written = lists.join({ name }, spellings_of(name))
     local own = lists.map(written, spelling.key) -- as older models recorded them too
-    own[#own + 1] = keys[position[name]]
+    own[#own + 1] = key
     for _, text in ipairs(written) do
       if text == name or text:sub(1, #name) ~= name then
         own = lists.join(own, visits.possible_keys(text))

@@ -22,7 +22,6 @@ local ACCENTED = { "[\xc3-\xc8][\x80-\xbf]", "\xe1[\xb8-\xbb][\x80-\xbf]" }
 ---So many stems with so few names each are patients, and not sites or years.
 local MANY_STEMS, FEW_VISITS = 10, 4
 local BY_ACCIDENT = 0.05
-local SHORTEST_HASH = 16
 
 ---The classes can judge a reading if chance would give so many pairs of its names different ones.
 local FEWEST_BY_CHANCE = 4
@@ -52,13 +51,6 @@ function visits.undated(path)
     local ending = name:match "^[01]%d%-[0-3]%d%-[12]%d%d%d%f[%-].*%-([%d.]+)$"
     return ending and "study-" .. ending
   end))
-end
-
----@param name string
----@return boolean
-local function is_a_hash(name)
-  return #name >= SHORTEST_HASH
-    and (name:find "^%x+$" or name:find "^%x+%-%x+%-%x+%-%x+%-%x+$") ~= nil
 end
 
 ---In lower case, without accents, and with a space for all that parts its words.
@@ -320,48 +312,22 @@ local function try_guesses(patients, classes)
   return patients
 end
 
----@param name string
----@return string? form what its cohort's other names share
----@return string? own
-local function parts_of(name)
-  if is_a_hash(name) then
-    return "a hash of " .. #name, name:lower()
-  end
-  return name:match "^(%D*)0*(%d+)$"
-end
-
----Whether all are hashes, or different numbers after one prefix. That leaves nothing to join, and
----is usual and quick to see.
----@param names string[] distinct
----@return boolean
-local function are_plain(names)
-  local usual, is_taken = names[1] and parts_of(names[1]), {}
-  for _, name in ipairs(names) do
-    local form, number = parts_of(name)
-    if not number or form ~= usual or is_taken[number] then
-      return false
-    end
-    is_taken[number] = true
-  end
-  return true
-end
-
 ---@param names string[] of folders, of files or in a column; "" is nobody's
 ---@param classes string[]? of each
 ---@return string[] patients
 ---@return boolean has_visits some different names are of one patient
 function visits.patients(names, classes)
-  local distinct = lists.names_in(names)
-  if are_plain(distinct) then
+  if native.names_are_plain(names) then
     return names, false
   end
+  local distinct = lists.names_in(names)
   local own = first_classes(names, classes, distinct)
   local patients, key = without_visits(distinct, own, true), {}
   for _, name in ipairs(patients) do
     key[name] = key[name] or key_of(name)
   end
   patients = merged(patients, key)
-  if own and not are_plain(lists.distinct(patients)) then
+  if own and not native.names_are_plain(patients) then
     patients = try_guesses(patients, own)
   end
   local position = lists.positions(distinct)
@@ -370,18 +336,27 @@ function visits.patients(names, classes)
 end
 
 ---What each patient is known by in another cohort, whatever the visit and the spelling.
----@param names string[] distinct
+---@param names string[]
 ---@param classes string[]? of each
----@return string[]
-function visits.keys(names, classes)
-  return lists.map(are_plain(names) and names or without_visits(names, classes, false), key_of)
+---@param is_a_name fun(name: string): boolean
+---@return fun(name: string): string? key_of one of those names; nil if it is none
+function visits.keys(names, classes, is_a_name)
+  local distinct = not native.names_are_plain(names)
+    and lists.filter(lists.distinct(names), is_a_name)
+  if not distinct or native.names_are_plain(distinct) then
+    return function(name) return is_a_name(name) and key_of(name) or nil end
+  end
+  local keys = lists.map(without_visits(distinct, first_classes(names, classes, distinct), false),
+    key_of)
+  local position = lists.positions(distinct)
+  return function(name) return keys[position[name]] end
 end
 
 ---The keys that a name may have in a cohort whose other names are not known.
 ---@param name string
 ---@return string[]
 function visits.possible_keys(name)
-  if name:find "^%a*%d*$" or is_a_hash(name) then
+  if name:find "^%a*%d*$" or native.name_is_hash(name) then
     return { key_of(name) }
   end
   local plain = without_visit(name)

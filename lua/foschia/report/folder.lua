@@ -297,8 +297,11 @@ function Folder:mixed_patients()
   return count
 end
 
+---From a file's column of ids, to the patient on each of its rows.
+---@alias foschia.PatientsById fun(written: string[]): fun(row: integer): integer?
+
 ---What counts once in an interval. An earlier release did not record its look-alike images.
----@return table<string, integer>? patients of each case, by its id; nothing if they are not known
+---@return foschia.PatientsById? patients nothing if they are not known
 function Folder:patients_by_id()
   return self:once("patients by id", function()
     local ids, groups = self:case_column "id", self:case_column "group"
@@ -307,15 +310,17 @@ function Folder:patients_by_id()
     end
     local keys = groups[1] ~= "" and groups or lists.map(self:case_column "patient",
       function(patient, row) return patient ~= "" and spelling.key(patient) or row end)
-    local numbers, row_of = lists.pick(lists.positions(lists.distinct(keys)), keys), nil
-    return setmetatable({}, { __index = function(_, id)
-      local row = math.tointeger(tonumber(id)) -- most large tables only number their rows
-      if ids[row] ~= id then
+    local numbers = native.pack_list(lists.pick(lists.positions(lists.distinct(keys)), keys))
+    return function(written)
+      local rows, row_of = native.find_texts(written, ids), nil
+      return function(at)
+        if rows[at] > 0 then
+          return numbers[rows[at]]
+        end
         row_of = row_of or lists.positions(lists.map(ids, folder.key))
-        row = row_of[id]
+        return numbers[row_of[folder.key(csv.unguard(written[at]))]]
       end
-      return numbers[row]
-    end })
+    end
   end)
 end
 

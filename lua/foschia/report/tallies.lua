@@ -129,12 +129,13 @@ end
 ---@param sheet foschia.Sheet predictions.csv of one data set
 ---@param classes string[]
 ---@param models string[]
----@param patient_of table<string, integer> by a case's id
+---@param patients_by_id foschia.PatientsById?
 ---@return foschia.Tally[]
-function tallies.of(sheet, classes, models, patient_of)
+function tallies.of(sheet, classes, models, patients_by_id)
   ---@type table<string, integer>
   local column = lists.positions(sheet:names())
   local cell = sheet.cell
+  local patient_on = patients_by_id and patients_by_id((sheet:texts(column.id, true)))
   local position = lists.positions(lists.map(classes, folder.key))
   local index_of = setmetatable({}, { __index = function(known, text)
     known[text] = position[folder.key(csv.unguard(text))] or #classes + 1
@@ -148,8 +149,7 @@ function tallies.of(sheet, classes, models, patient_of)
     for _, fit in ipairs(fits) do
       local seen = { fold = fold_of[fit.fold], truth = {}, is_covered = {} }
       seen.group = lists.map(fit.row, function(row)
-        local id = cell(sheet, row, column.id)
-        return (patient_of[id] or patient_of[folder.key(csv.unguard(id))] or row) % MOST_GROUPS + 1
+        return (patient_on and patient_on(row) or row) % MOST_GROUPS + 1
       end)
       local tested = lists.distinct(seen.group)
       seen.place, seen.patients = lists.pick(lists.positions(tested), seen.group), #tested

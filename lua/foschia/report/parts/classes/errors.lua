@@ -170,7 +170,7 @@ return function(run, page)
   end
   local data = run.datasets[1]
   local shown = tallies.of(sheet, data.classes, query.values(run:detailed(), "model"),
-    run:patients_by_id() or {})
+    run:patients_by_id())
   local classes = run.phrases.present(run, data)
   local drawn = lists.pick(lists.positions(data.classes),
     lists.pick(classes, drawn_classes(classes, run.record.positive)))

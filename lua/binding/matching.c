@@ -1,0 +1,158 @@
+/* Finds equal texts in long lists, such as ids, without making a Lua string of each. */
+#include "packed.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { SHORTEST_HASH = 16, UUID_GROUPS = 5 };
+
+/* A hash table with open addressing, of positions from 1. */
+typedef struct finder {
+    any_list texts;
+    item (*key_of)(item text);
+    int (*compare)(const char *, const char *, size_t);
+    uint32_t *slots;
+    int bits;
+} finder;
+
+static item text_at(const any_list *from, size_t position)
+{
+    item found = item_at(from, position);
+    luaL_argexpected(from->L, found.kind == STRING, from->index, "list of texts");
+    return found;
+}
+
+static void push_slots(lua_State *L, finder *self)
+{
+    luaL_argcheck(L, self->texts.count <= INT32_MAX, self->texts.index, "too long");
+    for (self->bits = 1; (size_t)1 << self->bits < 2 * self->texts.count;)
+        self->bits++;
+    self->slots = push_scratch(L, (size_t)1 << self->bits, sizeof *self->slots);
+}
+
+/* That of the first text with this key, or else a free one. The hash is blind to letter case. */
+static uint32_t *slot_of(const finder *self, item key)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < key.length; i++)
+        hash = (hash ^ hash >> 32 ^ ((uint8_t)key.text[i] | 0x20U)) * 0x9e3779b97f4a7c15U;
+    for (size_t at = hash >> (64 - self->bits);; at = (at + 1) % ((size_t)1 << self->bits)) {
+        if (!self->slots[at])
+            return &self->slots[at];
+        item other = self->key_of(item_at(&self->texts, self->slots[at] - 1));
+        if (other.length == key.length && !self->compare(other.text, key.text, key.length))
+            return &self->slots[at];
+    }
+}
+
+static item whole(item text)
+{
+    return text;
+}
+
+static item give_position(const void *positions, size_t at)
+{
+    return (item){INTEGER, .whole = ((const uint32_t *)positions)[at]};
+}
+
+static int find_texts(lua_State *L)
+{
+    any_list sought = check_list(L, 1);
+    finder among = {check_list(L, 2), .key_of = whole, .compare = strncmp};
+    push_slots(L, &among);
+    for (size_t i = among.texts.count; i > 0; i--)
+        *slot_of(&among, text_at(&among.texts, i - 1)) = (uint32_t)i;
+    uint32_t *positions = push_scratch(L, sought.count, sizeof *positions);
+    for (size_t i = 0; i < sought.count; i++)
+        positions[i] = *slot_of(&among, text_at(&sought, i));
+    if (!push_packed(L, sought.count, give_position, positions))
+        raise_no_memory(L);
+    return 1;
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Hexadecimal digits, in one group or in those of a UUID. */
+static bool is_hash(item name)
+{
+    size_t groups = 1;
+    if (name.length < SHORTEST_HASH)
+        return false;
+    for (size_t i = 0; i < name.length; i++) {
+        char c = name.text[i];
+        if (c == '-' && i > 0 && i + 1 < name.length && name.text[i - 1] != '-')
+            groups++;
+        else if (!is_digit(c) && (uint8_t)((c | 0x20) - 'a') > 'f' - 'a')
+            return false;
+    }
+    return groups == 1 || groups == UUID_GROUPS;
+}
+
+static int name_is_hash(lua_State *L)
+{
+    luaL_checktype(L, 1, LUA_TSTRING);
+    lua_pushboolean(L, is_hash(item_of(L, 1)));
+    return 1;
+}
+
+static size_t before_digits(item name)
+{
+    size_t length = 0;
+    while (length < name.length && !is_digit(name.text[length]))
+        length++;
+    return length;
+}
+
+/* The digits that end a name, without leading zeros. */
+static item number_in(item name)
+{
+    size_t start = name.length;
+    while (start > 0 && is_digit(name.text[start - 1]))
+        start--;
+    while (start + 1 < name.length && name.text[start] == '0')
+        start++;
+    return (item){STRING, .text = name.text + start, .length = name.length - start};
+}
+
+static bool has_form_of(item name, item first, bool is_first_a_hash, size_t prefix)
+{
+    if (is_first_a_hash || is_hash(name))
+        return is_first_a_hash && name.length == first.length && is_hash(name);
+    bool fits = name.length > prefix && memcmp(name.text, first.text, prefix) == 0;
+    for (size_t i = prefix; fits && i < name.length; i++)
+        fits = is_digit(name.text[i]);
+    return fits;
+}
+
+static int names_are_plain(lua_State *L)
+{
+    finder seen = {check_list(L, 1), .compare = strncasecmp};
+    size_t at = 0, count = seen.texts.count;
+    item first = {ABSENT};
+    while (at < count && !(first = text_at(&seen.texts, at)).length)
+        at++;
+    bool are_hashes = is_hash(first), are_plain = true;
+    size_t prefix = before_digits(first);
+    seen.key_of = are_hashes ? whole : number_in;
+    push_slots(L, &seen);
+    for (; are_plain && at < count; at++) {
+        item name = text_at(&seen.texts, at);
+        if (name.length == 0)
+            continue;
+        uint32_t *slot = slot_of(&seen, seen.key_of(name));
+        item other = *slot ? item_at(&seen.texts, *slot - 1) : name;
+        are_plain = has_form_of(name, first, are_hashes, prefix) && other.length == name.length &&
+                    memcmp(other.text, name.text, name.length) == 0;
+        *slot = (uint32_t)at + 1;
+    }
+    lua_pushboolean(L, are_plain);
+    return 1;
+}
+
+const luaL_Reg matching_functions[] = {{"find_texts", find_texts},
+                                       {"name_is_hash", name_is_hash},
+                                       {"names_are_plain", names_are_plain},
+                                       {NULL, NULL}};
