@@ -124,7 +124,7 @@ static column read_column(lua_State *L)
 
 static item cell_of(const column *from, size_t row)
 {
-    item cell = from->instead.L ? item_at(&from->instead, row) : (item){ABSENT};
+    item cell = from->instead.L ? item_at(&from->instead, row) : (item){.kind = ABSENT};
     if (cell.kind != ABSENT)
         return cell;
     return item_at(&from->values, from->rows.L ? (size_t)item_at(&from->rows, row).whole - 1 : row);

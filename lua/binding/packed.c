@@ -33,7 +33,7 @@ static uint32_t word_at(const packed *from, size_t position)
 static item packed_item(const packed *from, size_t position)
 {
     if (position >= from->count)
-        return (item){ABSENT};
+        return (item){.kind = ABSENT};
     item found = {.kind = from->kind};
     position = from->codes ? (uint8_t)from->bytes[from->codes + position] : position;
     if (found.kind == NUMBER) {
@@ -50,7 +50,7 @@ static item packed_item(const packed *from, size_t position)
 
 item item_of(lua_State *L, int index)
 {
-    item found = {ABSENT};
+    item found = {.kind = ABSENT};
     int type = lua_type(L, index);
     if (type == LUA_TSTRING) {
         found.kind = STRING;
@@ -79,7 +79,7 @@ item item_at(const any_list *from, size_t position)
 {
     if (from->packed)
         return packed_item(from->packed, position);
-    lua_rawgeti(from->L, from->index, (lua_Integer)(position + 1));
+    lua_rawgeti(from->L, from->index, (lua_Integer)position + 1);
     item found = item_of(from->L, -1);
     lua_pop(from->L, 1);
     return found;

@@ -136,8 +136,9 @@ end
 function Columns:drop_cells()
   if not self.is_in_memory and self.sheet.lines then
     local whole <close> = self.sheet
-    local lines = whole:lines()
-    self.sheet = { line = function(_, row) return lines[row] end } --[[@as foschia.Sheet]]
+    local lines, remains = whole:lines(), {}
+    function remains.line(_, row) return lines[row] end
+    self.sheet = remains --[[@as foschia.Sheet]]
   end
 end
 

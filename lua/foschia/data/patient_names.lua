@@ -68,12 +68,13 @@ function patient_names.keys(cases)
     local parts = lists.map(cases.from.sources, function(source)
       return { patient_names.keys(source) }
     end)
-    return table.unpack(lists.map({ 1, 2 }, function(which)
+    local function of_source(which)
       return function(row)
         local origin = cases.origins[row]
         return parts[origin.source][which](origin.row)
       end
-    end))
+    end
+    return of_source(1), of_source(2)
   end
   ---@param key string
   ---@return boolean

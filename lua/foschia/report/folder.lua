@@ -212,7 +212,7 @@ function Folder:case_columns()
     for column, title in ipairs(sheet and sheet:names() or {}) do
       ---@cast sheet -nil
       columns[title] = native.pack_list(lists.map(sheet:texts(column, true), function(text)
-        return IS_TEXT[title] and csv.unguard(text) or (tonumber(text) or 0 / 0) + 0.0
+        return IS_TEXT[title] and csv.unguard(text) or (tonumber(text) or (0 / 0)) + 0.0
       end))
     end
     return { sheet and columns }

@@ -166,9 +166,8 @@ function tallies.of(sheet, classes, models, patients_by_id)
         end
         seen.truth[at], seen.is_covered[at] = truth, predicted <= #classes
       end
-      for _, field in ipairs { "truth", "is_covered", "group", "place" } do
-        seen[field] = native.pack_list(seen[field])
-      end
+      seen.truth, seen.is_covered = native.pack_list(seen.truth), native.pack_list(seen.is_covered)
+      seen.group, seen.place = native.pack_list(seen.group), native.pack_list(seen.place)
       for index, class in ipairs(tally.classes) do
         add_scores(class, index, lists.map(fit.row, function(row)
           return tonumber((cell(sheet, row, column.predicted + index))) or 0
