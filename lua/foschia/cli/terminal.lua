@@ -29,10 +29,11 @@ end
 
 ---A log keeps each message on its own line, where a search finds it whole.
 ---@param text string
----@return string text as standard error should get it
-function terminal.fitted(text)
-  return native.is_terminal(io.stderr) and alignment.message(text, terminal.columns(io.stderr))
-    or text
+---@param file file*? that it is for; standard error by default
+---@return string
+function terminal.fitted(text, file)
+  file = file or io.stderr
+  return native.is_terminal(file) and alignment.message(text, terminal.columns(file)) or text
 end
 
 ---@param text string

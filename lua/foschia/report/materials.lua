@@ -51,7 +51,8 @@ local function about_changes(run, data)
     told, data.features and not (data.notes or flow[2]) and { "No case was excluded." },
     data.lookalikes and { ("The images were searched for copies, and %s of them nearly duplicate "
       .. "another. Joining those and look-alikes left %s."):format(
-      words.whole(data.lookalikes.duplicates), words.counted(data.lookalikes.groups, "group")) })
+      data.lookalikes.duplicates > 0 and words.whole(data.lookalikes.duplicates) or "none",
+      words.counted(data.lookalikes.groups, "group")) })
 end
 
 ---@param data table

@@ -143,13 +143,17 @@ end
 ---Writes a picture of each case, if it has an image.
 ---@param given foschia.ShowOptions
 ---@param emit fun(...: string) gets the text, case by case
-function explanation.show(given, emit)
+---@param emit_words fun(text: string)? takes what is not CSV, in its place
+function explanation.show(given, emit, emit_words)
   given = options.checked("explain", given, { "adapt", "data", "layer", "out", "weights" },
     { model = model_file.validator })
   runs.check(given.out)
   local saved = model_file.load(given.model, given)
-  local show = saved.model:can_highlight() and show_saliency or show_rules
-  show(saved, given, emit)
+  if saved.model:can_highlight() then
+    show_saliency(saved, given, emit)
+  else
+    show_rules(saved, given, emit_words or emit)
+  end
 end
 
 return explanation

@@ -21,6 +21,8 @@ return {
     local options = overrides.options({ model = given.model, data = common.data_of(given.words),
       out = invocation.folder }, { "adapt", "layer", "weights" })
     arguments.refuse_unread()
-    explanation.show(options, terminal.print)
+    explanation.show(options, terminal.print, function(text)
+      terminal.print(terminal.fitted(text, io.stdout))
+    end)
   end,
 }
