@@ -131,7 +131,7 @@ static int names_are_plain(lua_State *L)
 {
     finder seen = {check_list(L, 1), .compare = strncasecmp};
     size_t at = 0, count = seen.texts.count;
-    item first = {ABSENT};
+    item first = {.kind = ABSENT};
     while (at < count && !(first = text_at(&seen.texts, at)).length)
         at++;
     bool are_hashes = is_hash(first), are_plain = true;

@@ -205,8 +205,8 @@ return function(shared_text, tables)
       result.failure, has_failed = place .. result.failure, true
     end
     memory.tidy(#data.group)
-    ---@cast result +string
-    result = plain.encode(result) -- in its place, so that the table can be collected
+    -- The text takes the table's place, so that the table can be collected.
+    result = plain.encode(result) --[[@as any]]
     memory.tidy(#data.group)
     return result --[[@as string]]
   end
