@@ -5,7 +5,7 @@
  * Prints, as JSON, the best rates of several rounds, each a second of processor time: bytes read
  * from memory, bytes copied into fresh memory, bytes that libdeflate makes of the file, and
  * single-precision operations in vectors. Those are unfused, as in rules and features. */
-#include "core/pages.h"
+#include <foschia/pages.h>
 
 #include <foschia/base.h>
 #include <foschia/vector.h>
@@ -37,7 +37,7 @@ FOS_VECTORISED static double read_memory(bench *b)
 
 static double copy_to_fresh_memory(bench *b)
 {
-    unsigned char *volatile fresh = with_huge_pages(malloc(BYTES), BYTES);
+    unsigned char *volatile fresh = fos_with_huge_pages(malloc(BYTES), BYTES);
     if (!fresh)
         return 0;
     memcpy(fresh, b->memory, BYTES);

@@ -1,4 +1,4 @@
-#include "pages.h"
+#include <foschia/pages.h>
 
 #include <foschia/base.h>
 
@@ -20,7 +20,7 @@ void *fos_arena_take(fos_arena *arena, size_t count, size_t size)
 {
     size_t bytes = count * size, capacity = ALIGNMENT + bytes;
     char *block = size && count > (SIZE_MAX / 2) / size ? NULL : malloc(capacity);
-    if (!with_huge_pages(block, capacity)) {
+    if (!fos_with_huge_pages(block, capacity)) {
         arena->failed = true;
         return NULL;
     }

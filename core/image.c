@@ -1,4 +1,4 @@
-#include "pages.h"
+#include <foschia/pages.h>
 
 #include <foschia/image.h>
 
@@ -51,7 +51,7 @@ int fos_image_shape(fos_image *image, fos_pixel type, const size_t size[3], size
     size_t bytes = fos_image_bytes(&shaped);
     if (bytes > shaped.capacity) {
         fos_image_free(image);
-        shaped.pixels = with_huge_pages(malloc(bytes), bytes);
+        shaped.pixels = fos_with_huge_pages(malloc(bytes), bytes);
         shaped.capacity = bytes;
         if (!shaped.pixels)
             return fos_fail_memory(error);

@@ -12,7 +12,6 @@ core_libkernel_la_SOURCES = \
 	core/limits.c \
 	core/machine.c \
 	core/names.c \
-	core/pages.h \
 	core/pixels.c \
 	core/random.c \
 	core/registry.c \
@@ -35,6 +34,7 @@ pkginclude_HEADERS = \
 	core/include/foschia/machine.h \
 	core/include/foschia/moea.h \
 	core/include/foschia/perturbation.h \
+	core/include/foschia/pages.h \
 	core/include/foschia/plugin.h \
 	core/include/foschia/random.h \
 	core/include/foschia/reducer.h \

@@ -1,7 +1,7 @@
 /* Hands a file to the reader that recognises its content. A reader that opens files itself is asked
  * first, from the start alone, so that a large volume is never in memory twice. */
-#include "core/pages.h"
 #include "text.h"
+#include <foschia/pages.h>
 
 #include <foschia/reader.h>
 
@@ -47,7 +47,7 @@ static int load_open_file(int descriptor, size_t most, fos_file *file, fos_error
     if (check_file(&status, error))
         return -1;
     size_t size = (size_t)status.st_size < most ? (size_t)status.st_size : most;
-    unsigned char *bytes = with_huge_pages(malloc(size + 1), size + 1);
+    unsigned char *bytes = fos_with_huge_pages(malloc(size + 1), size + 1);
     if (!bytes)
         return fos_fail_memory(error);
     file->bytes = bytes;

@@ -1,6 +1,6 @@
 #include "text.h"
 
-#include "core/pages.h"
+#include <foschia/pages.h>
 
 #include <errno.h>
 #include <iconv.h>
@@ -36,7 +36,7 @@ static int inflate(fos_file *file, fos_error *error)
 {
     size_t most = fos_most_unpacked(file->size), size = 0, taken = 0;
     most = most < FOS_MAX_FILE_BYTES ? most : FOS_MAX_FILE_BYTES;
-    char *text = with_huge_pages(malloc(most + 1), most + 1);
+    char *text = fos_with_huge_pages(malloc(most + 1), most + 1);
     struct libdeflate_decompressor *inflater = text ? libdeflate_alloc_decompressor() : NULL;
     if (!inflater) {
         free(text);

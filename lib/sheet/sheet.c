@@ -1,7 +1,7 @@
 /* Stores a sheet's cells, and reads its columns as numbers. */
-#include "core/pages.h"
 #include "private.h"
 #include "words.h"
+#include <foschia/pages.h>
 
 #include <math.h>
 #include <stdlib.h>
@@ -63,7 +63,7 @@ static inline void *reserve(fos_sheet *sheet, void *items, size_t *capacity, siz
         return items;
     }
     *capacity = larger;
-    return with_huge_pages(moved, larger * size);
+    return fos_with_huge_pages(moved, larger * size);
 }
 
 static bool is_space(char c)

@@ -3,9 +3,10 @@
  */
 #include "packed.h"
 
-#include "core/pages.h"
 #include "lib/sheet/printing.h"
 #include "lib/table/order.h"
+
+#include <foschia/pages.h>
 
 #include <limits.h>
 #include <stdlib.h>
@@ -109,7 +110,7 @@ void *push_block(lua_State *L, const char *type, size_t size)
     void **owner = push_owner(L, type, free);
     if (size >> 20)
         lua_gc(L, LUA_GCSTEP, (int)(size >> 10)); /* the collector works as if it were its own */
-    *owner = with_huge_pages(calloc(1, size + 1), size);
+    *owner = fos_with_huge_pages(calloc(1, size + 1), size);
     if (!*owner)
         raise_no_memory(L);
     return *owner;
@@ -218,8 +219,8 @@ bool push_packed(lua_State *L, size_t count, item (*give)(const void *from, size
         memcpy(made->bytes + size, codes, is_coded ? count : 0);
         lua_insert(L, -2);
     }
-    lua_toclose(L, -1);
-    lua_settop(L, -2);
+    close_owner(lua_touserdata(L, -1)); /* in Lua 5.4.4, closing by a pop can spoil the stack */
+    lua_pop(L, 1);
     return fits;
 }
 
