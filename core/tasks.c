@@ -133,7 +133,7 @@ int fos_tasks_run(const fos_tasks *tasks, size_t threads, fos_error *error)
     pthread_mutex_lock(&plan.lock);
     size_t started = 0;
     while (started < plan.admission.threads &&
-           (cause = pthread_create(&workers[started], NULL, work, &plan)) == 0)
+           (cause = fos_thread_start(&workers[started], work, &plan)) == 0)
         plan.workers = ++started;
     pthread_mutex_unlock(&plan.lock);
     if (started == 0) {
