@@ -48,6 +48,8 @@ AC_SEARCH_LIBS([dlopen], [dl], [], [FOS_MISSING([dlopen], [libc6-dev])])
 AC_SEARCH_LIBS([log2], [m])
 PKG_CHECK_MODULES([JANSSON], [jansson >= 2.12], [], [FOS_MISSING([Jansson], [libjansson-dev])])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8], [], [FOS_MISSING([xxHash], [libxxhash-dev])])
+# On Arm, xxHash 0.8.1 otherwise reads its input in a way that breaks strict aliasing.
+XXHASH_CFLAGS="$XXHASH_CFLAGS -DXXH_FORCE_MEMORY_ACCESS=0"
 PKG_CHECK_MODULES([LUA], [lua5.4], [],
   [PKG_CHECK_MODULES([LUA], [lua >= 5.4 lua < 5.5], [], [FOS_MISSING([Lua 5.4], [liblua5.4-dev])])])
 PKG_CHECK_MODULES([PNG], [libpng >= 1.6], [], [FOS_MISSING([libpng], [libpng-dev])])
