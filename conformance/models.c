@@ -14,6 +14,7 @@ const char *const class_names[] = {"glioma", "meningioma", "pituitary", "other"}
 void name_classes(fos_table *table, size_t classes)
 {
     fos_error error;
+    MUST(classes <= FOS_COUNT(class_names), "too many classes");
     MUST_SUCCEED(fos_table_set_classes(table, (fos_names){class_names, classes}, &error), &error);
 }
 

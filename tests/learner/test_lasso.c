@@ -199,7 +199,11 @@ static void many_classes_reach_the_same_minimum(void **state)
     static const size_t shapes[][2] = {{150, 6}, {60, 40}};
     for (size_t s = 0; s < FOS_COUNT(shapes); s++) {
         fos_table *table = correlated_table(shapes[s][0], shapes[s][1], s + 1);
-        name_classes(table, 12);
+        static const char *const names[] = {"a", "b", "c", "d", "e", "f",
+                                            "g", "h", "i", "j", "k", "l"};
+        fos_error error;
+        assert_int_equal(fos_table_set_classes(table, (fos_names){names, FOS_COUNT(names)}, &error),
+                         0);
         for (size_t r = 0; r < table->rows; r++)
             table->label[r] = 4 * table->label[r] + (unsigned)(r % 5 ? r / 3 % 2 : 2) +
                               (fos_table_column(table, 1)[r] > 0);
