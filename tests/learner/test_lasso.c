@@ -59,7 +59,7 @@ static double coefficient(const json_t *state, const fos_table *table, size_t fu
     const json_t *features = json_object_get(state, "features");
     const char *name = table->event    ? "log_hazard"
                        : table->target ? "number"
-                                       : class_names[function + (table->classes == 2)];
+                                       : table->class_names[function + (table->classes == 2)];
     const json_t *list = json_object_get(json_object_get(state, "coefficients"), name);
     assert_non_null(list);
     for (size_t f = 0; f < json_array_size(list); f++) {
@@ -157,7 +157,7 @@ static void find_slopes(const fos_model *model, fos_table *table, size_t functio
 static void check_minimum(fos_table *table, const char *params, double ratio)
 {
     fos_fit fit = fitted("lasso", params, table);
-    json_t *saved = state_of(fit.models[0]);
+    json_t *saved = fit.models[0]->methods->save(fit.models[0], table->class_names);
     assert_true(json_is_true(json_object_get(saved, "converged")));
     double penalty = json_number_value(json_object_get(saved, "penalty"));
     double *slopes = FOS_TAKE(&table->arena, double, table->rows);
