@@ -203,7 +203,7 @@ const fos_fired *judge_hear(judge *self, const fos_rule *rules, size_t count, fl
 {
     const fos_fired *fired = fos_evaluator_fire(self->evaluator, rules, count);
     size_t classes = self->view->table->classes;
-    uint64_t keys[FOS_MAX_CLASSES];
+    uint64_t keys[FOS_MAX_CLASSES] = {0};
     for (size_t c = 0; c < classes; c++)
         keys[c] = (uint64_t)(word){sharpness}.bits << 32;
     const uint64_t *of_rules = fos_evaluator_keys(self->evaluator);
