@@ -132,7 +132,7 @@ describe("the astrocytoma recipe", function()
     local resumed = support.succeeds(command(in_scratch))
     support.contains(resumed.err, "10 of 10 fits were finished")
     support.contains(resumed.err .. resumed.summary, "the working memory of ",
-      "patient p1, patient p2")
+      "all 6 cases lack some of these features: enhancement, cysts, ring")
     local grades = support.read(out .. "/grades.csv")
     assert.equal(resumed.out, support.succeeds(command(in_scratch)).out)
     assert.equal(grades, support.read(out .. "/grades.csv"))
