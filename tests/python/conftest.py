@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 import subprocess
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 import pytest
 
 numbers = itertools.count(1)
+# A shell's background job starts with SIGINT ignored, and Python then installs no handler.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def report_line(report, reason=""):
