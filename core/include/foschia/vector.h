@@ -22,8 +22,7 @@
     defined(__SANITIZE_THREAD__) || (defined(__clang__) && __clang_major__ < 14) ||                \
     defined(FOS_NO_CLONES)
 #define FOS_VECTORISED FOS_CHECKED_ONCE
-#elif __GNUC__ < 12 /* which cannot choose a clone by the processor's level; Clang claims to be 4  \
-                     */
+#elif __GNUC__ < 12 /* older GCC, and Clang, cannot choose a clone by the processor's level */
 #define FOS_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define FOS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
