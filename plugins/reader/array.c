@@ -7,8 +7,12 @@
 
 #include "decoder.h"
 
+#include <foschia/pages.h>
+
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <stdio.h>
@@ -110,17 +114,46 @@ typedef struct stream {
     unsigned char packed[];
 } stream;
 
-static bool inflate_whole(const stream *from, void *content, size_t size)
+static void start_member(struct inflate_state *state, unsigned char *packed, size_t size)
+{
+    isal_inflate_init(state);
+    state->crc_flag = *packed == GZIP_FIRST ? ISAL_GZIP : ISAL_ZLIB;
+    state->next_in = packed;
+    state->avail_in = (uint32_t)size;
+}
+
+/* ISA-L checks a CRC several times as fast as libdeflate 1.14, which matters in a mask. */
+static bool inflate_gzip(struct libdeflate_decompressor *inflater, stream *from, void *content,
+                         size_t size)
+{
+    struct inflate_state *state = &from->state;
+    struct isal_gzip_header header;
+    isal_gzip_header_init(&header);
+    start_member(state, from->packed, from->size);
+    size_t used;
+    uint32_t trailer[2];
+    if (isal_read_gzip_header(state, &header) != ISAL_DECOMP_OK ||
+        libdeflate_deflate_decompress_ex(inflater, state->next_in, state->avail_in, content, size,
+                                         &used, NULL) ||
+        state->avail_in - used < sizeof trailer)
+        return false;
+    memcpy(trailer, state->next_in + used, sizeof trailer);
+    return le32toh(trailer[0]) == crc32_gzip_refl(0, content, size) &&
+           le32toh(trailer[1]) == (uint32_t)size;
+}
+
+static bool inflate_whole(stream *from, void *content, size_t size)
 {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool done = inflater && !(*from->packed == GZIP_FIRST ? libdeflate_gzip_decompress
-                                                          : libdeflate_zlib_decompress)(
-                                inflater, from->packed, from->size, content, size, NULL);
+    bool done = inflater && (*from->packed == GZIP_FIRST
+                                 ? inflate_gzip(inflater, from, content, size)
+                                 : !libdeflate_zlib_decompress(inflater, from->packed, from->size,
+                                                               content, size, NULL));
     libdeflate_free_decompressor(inflater);
     return done;
 }
 
-static int read_at_once(const array *from, const stream *packed, fos_image *image, fos_error *error)
+static int read_at_once(const array *from, stream *packed, fos_image *image, fos_error *error)
 {
     size_t bytes = array_bytes(from, image);
     bool in_place = is_in_order(from, image) && fos_image_bytes(image) >= bytes &&
@@ -129,12 +162,12 @@ static int read_at_once(const array *from, const stream *packed, fos_image *imag
         return DECLINED;
     size_t lead = (from->skip + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     size_t capacity = lead + (in_place ? fos_image_bytes(image) : bytes);
-    char *buffer = !in_place                    ? malloc(capacity)
-                   : capacity > image->capacity ? realloc(image->pixels, capacity)
-                                                : image->pixels;
+    bool has_room = in_place && capacity <= image->capacity;
+    char *buffer = has_room ? image->pixels : fos_with_huge_pages(malloc(capacity), capacity);
     if (!buffer)
         return fos_fail_memory(error);
-    if (in_place && capacity > image->capacity) {
+    if (in_place && !has_room) { /* realloc would copy pixels that are not there yet */
+        free(image->pixels);
         image->pixels = buffer;
         image->capacity = capacity;
     }
@@ -145,14 +178,6 @@ static int read_at_once(const array *from, const stream *packed, fos_image *imag
     if (!in_place)
         free(buffer);
     return status;
-}
-
-static void start_member(struct inflate_state *state, unsigned char *packed, size_t size)
-{
-    isal_inflate_init(state);
-    state->crc_flag = *packed == GZIP_FIRST ? ISAL_GZIP : ISAL_ZLIB;
-    state->next_in = packed;
-    state->avail_in = (uint32_t)size;
 }
 
 /* Inflates `size` bytes, or fewer if `may_end` and a member does, with the right checksum. */
@@ -208,7 +233,7 @@ static int read_packed(const array *from, fos_image *image, fos_error *error)
         return fos_fail(error, DECODER_TRUNCATED);
     most = most < UINT32_MAX ? most : UINT32_MAX;
     size_t size = (size_t)rest < most ? (size_t)rest : most;
-    stream *packed = malloc(sizeof *packed + size);
+    stream *packed = fos_with_huge_pages(malloc(sizeof *packed + size), size);
     if (!packed)
         return fos_fail_memory(error);
     packed->size = size;

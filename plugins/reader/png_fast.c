@@ -148,13 +148,22 @@ FOS_VECTORISED static void unfilter_band(const band *rows)
     }
 }
 
+FOS_VECTORISED static void add_row(uint8_t *restrict row, const uint8_t *restrict up, size_t width)
+{
+    for (size_t x = 0; x < width; x++)
+        row[x] += up[x];
+}
+
 /* In place: each row loses its leading filter byte, so it only ever moves back. */
 static bool unfilter(uint8_t *pixels, size_t width, size_t height, band *rows)
 {
     for (size_t y = 0; y < height;) {
         const uint8_t *filtered = pixels + y * (width + 1);
-        if (*filtered == PNG_FILTER_VALUE_NONE) { /* most of a mask */
-            memmove(pixels + y++ * width, filtered + 1, width);
+        uint8_t filter = *filtered, *row = pixels + y * width;
+        if (filter == PNG_FILTER_VALUE_NONE || filter == PNG_FILTER_VALUE_UP) { /* most of a mask */
+            memmove(row, filtered + 1, width);
+            if (y++ > 0 && filter == PNG_FILTER_VALUE_UP)
+                add_row(row, row - width, width);
             continue;
         }
         size_t count = height - y < LANES - 1 ? height - y : LANES - 1;

@@ -27,7 +27,7 @@ typedef struct decoder {
     char complaint[256]; /* libtiff's first */
     voxels stored;
     page_order order;
-    void *piece;
+    void *piece; /* NULL while strips go straight into the image */
     uint8_t *row; /* unpacked from bits, or from a palette */
     fos_error *error;
 } decoder;
@@ -155,6 +155,12 @@ static int describe(decoder *self, page *found)
     return 0;
 }
 
+/* Whether unpack would change nothing. */
+static bool is_plain(const page *from)
+{
+    return from->bits >= 8 && !from->palette[0] && from->photometric != PHOTOMETRIC_MINISWHITE;
+}
+
 /* One row of a piece, as whole numbers in the image's colours. */
 static void *unpack(const decoder *self, const page *from, uint8_t *bytes, size_t count)
 {
@@ -184,19 +190,24 @@ static int read_piece(decoder *self, const page *from, const size_t corner[3], u
     size_t height = from->height - y < from->piece_height ? from->height - y : from->piece_height;
     size_t together = from->planar == PLANARCONFIG_SEPARATE ? 1 : from->samples;
     size_t row_bytes = (from->piece_width * together * from->bits + 7) / 8;
-    tmsize_t got =
-        TIFFIsTiled(tiff)
-            ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, sample), self->piece, -1)
-            : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, sample), self->piece, -1);
-    if (got < (tmsize_t)(height * row_bytes) || self->complaint[0])
-        return refuse_damage(self);
-
     size_t step = self->order.channels * from->samples / together,
            values = width * image->channels / step;
-    for (size_t row = 0; row < height; row++) {
+    size_t first = (corner[2] * from->height + y) * from->width + x;
+    bool in_place = !self->piece;
+    tmsize_t wanted = (tmsize_t)(height * row_bytes), got;
+    if (TIFFIsTiled(tiff))
+        got = TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, x, y, 0, sample), self->piece, -1);
+    else
+        got = TIFFReadEncodedStrip(
+            tiff, TIFFComputeStrip(tiff, y, sample),
+            in_place ? (char *)image->pixels + first / width * row_bytes : self->piece, wanted);
+    if (got < wanted || self->complaint[0])
+        return refuse_damage(self);
+
+    for (size_t row = 0; !in_place && row < height; row++) {
         void *numbers =
             unpack(self, from, (uint8_t *)self->piece + row * row_bytes, width * together);
-        size_t pixel = (corner[2] * from->height + y + row) * from->width + x;
+        size_t pixel = first + row * from->width;
         if (voxels_put(&self->stored, numbers, values, image, pixel * image->channels + channel,
                        step, self->error))
             return -1;
@@ -210,9 +221,13 @@ static int read_page(decoder *self, const page *from, size_t index, fos_image *i
         TIFFIsTiled(self->tiff) ? TIFFTileSize(self->tiff) : TIFFStripSize(self->tiff);
     if (piece_bytes <= 0 || (size_t)piece_bytes > FOS_MAX_IMAGE_BYTES)
         return refuse_damage(self);
+    /* Strips that hold the image's own bytes are decoded where they belong. */
+    bool in_place = !TIFFIsTiled(self->tiff) && is_plain(from) && self->order.channels == 1 &&
+                    (from->samples == 1 || from->planar != PLANARCONFIG_SEPARATE) &&
+                    voxels_are_plain(&self->stored, image);
     free(self->piece);
-    self->piece = malloc((size_t)piece_bytes);
-    if (!self->piece)
+    self->piece = in_place ? NULL : malloc((size_t)piece_bytes);
+    if (!in_place && !self->piece)
         return fos_fail_memory(self->error);
     image->lossy |= from->compression == COMPRESSION_JPEG || from->compression == COMPRESSION_OJPEG;
     page_order order = self->order;
@@ -338,7 +353,8 @@ static int read_pages(decoder *self, fos_image *image)
 
 static int decode(decoder *self, fos_image *image)
 {
-    self->tiff = TIFFOpen(self->file->path, "rm"); /* "m": without mapping the file */
+    /* Without mapping the file, or chopping its strips into many small reads. */
+    self->tiff = TIFFOpen(self->file->path, "rmc");
     if (!self->tiff)
         return refuse_damage(self);
     self->complaint[0] = '\0'; /* about a tag that libtiff could do without */

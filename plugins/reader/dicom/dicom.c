@@ -85,7 +85,7 @@ static int read_headers(series *all, fos_error *error)
 {
     for (size_t file = 0; file < all->files; file++) {
         dicom_header *header = &all->headers[file];
-        if (!dicom_worker_describe(&all->worker, file, header))
+        if (!dicom_worker_describe(&all->worker, all->paths[file], header))
             return refuse_file(all, file, DICOM_DAMAGED, error);
         if (header->content == DICOM_IMAGE && read_frames(all, file, error))
             return -1;
@@ -172,29 +172,48 @@ static int refuse_pixels(const series *all, size_t file, size_t bytes, fos_error
     return has_room ? refuse_file(all, file, DICOM_DAMAGED, error) : fos_fail_memory(error);
 }
 
+/* A file whose frames are in order, and need no converting, is read where they belong. */
+static int read_cells(series *all, size_t file, const dicom_slice *slices, voxels stored,
+                      fos_image *image, fos_error *error)
+{
+    const dicom_header *header = &all->headers[file];
+    size_t count = image->size[0] * image->size[1] * image->channels;
+    size_t bytes = count * number_bytes(stored.type), size = header->frames * bytes;
+    bool in_place = voxels_are_plain(&stored, image);
+    for (size_t frame = 0; frame < header->frames; frame++)
+        in_place &= slices[frame].z == slices->z + frame;
+    char *cells = in_place ? (char *)image->pixels + slices->z * bytes : malloc(size);
+    if (!cells)
+        return fos_fail_memory(error);
+    int status = 0;
+    if (dicom_worker_decode(&all->worker, all->paths[file], header, cells, size))
+        dicom_unpack_cells(header, cells, size);
+    else
+        status = refuse_pixels(all, file, size, error);
+    for (size_t frame = 0; status == 0 && !in_place && frame < header->frames; frame++) {
+        stored.slope = slices[frame].frame.slope;
+        stored.intercept = slices[frame].frame.intercept;
+        status = voxels_put(&stored, cells + frame * bytes, count, image, slices[frame].z * count,
+                            1, error);
+    }
+    if (!in_place)
+        free(cells);
+    return status;
+}
+
 static int read_pixels(series *all, voxels stored, fos_image *image, fos_error *error)
 {
-    size_t count = image->size[0] * image->size[1] * image->channels;
-    size_t bytes = count * number_bytes(stored.type);
-    void *numbers = malloc(bytes);
-    int status = numbers ? 0 : fos_fail_memory(error);
-    const dicom_slice *slice = all->slices;
-    for (size_t file = 0; status == 0 && file < all->files; file++) {
+    const dicom_slice *slices = all->slices;
+    for (size_t file = 0; file < all->files; file++) {
         const dicom_header *header = &all->headers[file];
         if (!is_image(header))
             continue;
         image->lossy |= header->lossy;
-        bool asked = dicom_worker_decode(&all->worker, file, header, header->frames * bytes);
-        for (size_t frame = 0; status == 0 && frame < header->frames; frame++, slice++) {
-            stored.slope = slice->frame.slope;
-            stored.intercept = slice->frame.intercept;
-            status = asked && child_await(&all->worker, numbers, bytes)
-                         ? voxels_put(&stored, numbers, count, image, slice->z * count, 1, error)
-                         : refuse_pixels(all, file, header->frames * bytes, error);
-        }
+        if (read_cells(all, file, slices, stored, image, error))
+            return -1;
+        slices += header->frames;
     }
-    free(numbers);
-    return status;
+    return 0;
 }
 
 static int read_volume(series *all, fos_image *image, fos_error *error)
@@ -218,7 +237,7 @@ static int read_drawing(series *all, size_t file, fos_image *mask, fos_error *er
             return fos_fail(error, "the folder holds several masks, such as %s and %s; name one",
                             name_of(all, file), name_of(all, other));
     dicom_drawing drawing;
-    if (!dicom_worker_draw(&all->worker, file, &all->headers[file], &drawing, &all->arena))
+    if (!dicom_worker_draw(&all->worker, all->paths[file], &all->headers[file], &drawing, &all->arena))
         return all->arena.failed ? fos_fail_memory(error)
                                  : refuse_file(all, file, DICOM_DAMAGED, error);
     return dicom_make_mask(&all->headers[file], &drawing, all->use, mask, error);
@@ -233,28 +252,29 @@ static int read_content(series *all, fos_image *image, fos_error *error)
     return read_volume(all, image, error);
 }
 
-static int assemble_once(series *all, fos_image *image, fos_error *error)
-{
-    /* Pages that the worker shared would be copied as they were filled. */
-    fos_image_free(image);
-    all->headers = FOS_TAKE(&all->arena, dicom_header, all->files);
-    bool failed = (!all->headers && fos_fail_memory(error)) ||
-                  dicom_worker_start(&all->worker, all->paths, error) || read_headers(all, error);
-    int status = failed ? -1 : read_content(all, image, error);
-    child_stop(&all->worker);
-    free(all->slices);
-    return status;
-}
-
 static int assemble(series *all, fos_image *image, fos_error *error)
 {
-    int status;
-    while ((status = assemble_once(all, image, error)) < 0 && child_deserves_retry(&all->worker)) {
+    all->headers = FOS_TAKE(&all->arena, dicom_header, all->files);
+    if (!all->headers)
+        return fos_fail_memory(error);
+    fos_image_free(image); /* pages that a new worker shared would be copied as they were filled */
+    for (bool is_first = true;; is_first = false) {
+        int is_old = dicom_worker_start(&all->worker, is_first, error);
+        if (is_old < 0)
+            return -1;
+        int status = read_headers(all, error) ? -1 : read_content(all, image, error);
+        free(all->slices);
+        if (status >= 0) {
+            dicom_worker_rest(&all->worker);
+            return status;
+        }
+        child_stop(&all->worker);
+        if (all->arena.failed || (!is_old && !child_deserves_retry(&all->worker)))
+            return -1;
         all->first = NULL;
         all->slices = NULL;
         all->slice_count = 0;
     }
-    return status;
 }
 
 static int read_file(const char *path, const fos_mask_use *use, fos_image *image, fos_error *error)
@@ -370,10 +390,10 @@ static int read_links(fos_names paths, fos_series_links *links, fos_error *error
 {
     child worker = {0};
     for (size_t file = 0; file < paths.count;) {
-        if (!worker.process && dicom_worker_start(&worker, paths.items, error))
+        if (!worker.process && dicom_worker_start(&worker, false, error))
             return -1;
         dicom_header header;
-        bool is_read = dicom_worker_describe(&worker, file, &header);
+        bool is_read = dicom_worker_describe(&worker, paths.items[file], &header);
         for (size_t f = 0; is_read && header.content == DICOM_IMAGE && f < header.frames; f++)
             is_read = child_await(&worker, &(dicom_frame){0}, sizeof(dicom_frame));
         links[file] = is_read ? (fos_series_links){header.series, header.drawn_on, header.frame}

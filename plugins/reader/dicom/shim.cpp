@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <endian.h>
 
 using namespace dicom;
 
@@ -75,6 +76,26 @@ void read_links(const DataSet &set, dicom_header &header)
     header.frame = hash(text(referenced.size() ? referenced[0] : set, FRAME_OF_REFERENCE));
 }
 
+/* For a stream that has just passed the pixels' tag and length. */
+size_t find_plain_cells(source &from, const gdcm::File &file, const dicom_header &header)
+{
+    const gdcm::TransferSyntax &syntax = file.GetHeader().GetDataSetTransferSyntax();
+    bool is_explicit = syntax == gdcm::TransferSyntax::ExplicitVRLittleEndian;
+    if ((!is_explicit && syntax != gdcm::TransferSyntax::ImplicitVRLittleEndian) ||
+        BYTE_ORDER != LITTLE_ENDIAN || from.stream.rdbuf() != &from.file || header.samples > 1 ||
+        header.is_float)
+        return 0;
+    uint32_t words[3] = {}; /* the tag, any VR, and the length */
+    std::streamoff start = from.stream.tellg(), lead = is_explicit ? 12 : 8;
+    from.stream.seekg(start - lead).read(reinterpret_cast<char *>(words), lead);
+    size_t length = words[is_explicit ? 2 : 1];
+    size_t area = header.rows * header.columns * (header.bits / 8);
+    std::streamoff rest = from.stream.seekg(0, std::ios::end).tellg() - start;
+    bool is_plain = words[0] == 0x00107fe0 && static_cast<size_t>(rest) == length &&
+                    length == area * header.frames + area * header.frames % 2;
+    return is_plain ? static_cast<size_t>(start) : 0;
+}
+
 } // namespace
 
 void dicom::read_header(const gdcm::File &file, dicom_header &header)
@@ -115,6 +136,7 @@ dicom_frame *dicom_describe(const char *path, size_t most_frames, dicom_header *
     read_header(reader.GetFile(), *header);
     if (header->content != DICOM_IMAGE || header->frames > most_frames)
         return nullptr;
+    header->cells_start = find_plain_cells(from, reader.GetFile(), *header);
     auto *found = static_cast<dicom_frame *>(calloc(header->frames, sizeof(dicom_frame)));
     const frames all(reader.GetFile().GetDataSet());
     for (size_t i = 0; found && i < header->frames; i++)

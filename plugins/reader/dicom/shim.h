@@ -36,6 +36,7 @@ typedef struct dicom_header {
     bool is_signed, is_float, lossy;
     bool is_inverted; /* MONOCHROME1: the lowest value is white */
     bool coded_whole; /* JPEG-LS or JPEG 2000, whose streams hold numbers and not cells */
+    size_t cells_start; /* in the file, if they end it just as dicom_decode gives them; or 0 */
 } dicom_header;
 
 /* For an image, returns a description of each frame, from malloc. Otherwise NULL. */

@@ -3,30 +3,45 @@
  * and never in the resources, where another thread could hold one of its locks at the fork. */
 #include "worker.h"
 
-#include "cells.h"
+#include "reader/array.h"
 
 #include <foschia/image.h>
 
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* A child keeps the memory that its parent had at the fork, so it does not wait long. */
+enum { SECONDS_OF_REST = 2 };
+
+typedef enum task { DESCRIBE, DECODE, DRAW, REST } task;
 
 typedef struct request {
-    size_t file, size; /* a size of 0 asks for the description, unless this is set: */
-    bool wants_drawing;
+    task wanted;
+    size_t size;
     dicom_header header;
+    char path[PATH_MAX]; /* absolute, since the parent may have changed its folder */
 } request;
 
-static bool answer(int socket, const char *path, size_t size, dicom_header header)
+static bool send_description(int socket, const char *path)
 {
-    child_limit(path, size);
+    child_limit(path, 0);
+    dicom_header header = {0};
+    dicom_frame *frames = dicom_describe(path, FOS_MAX_IMAGE_SIDE, &header);
+    bool done = child_send(socket, &header, sizeof header) &&
+                (!frames || child_send(socket, frames, header.frames * sizeof *frames));
+    free(frames);
+    return done;
+}
+
+static bool send_cells(int socket, const request *asked)
+{
+    child_limit(asked->path, asked->size);
     /* A codec may start threads, whose stacks would count towards the limit. */
-    void *body = size ? dicom_decode(path, size, header.is_float, child_lift_memory_limit)
-                      : dicom_describe(path, FOS_MAX_IMAGE_SIDE, &header);
-    if (size && body)
-        dicom_unpack_cells(&header, body, size);
-    bool done = size ? body && child_send(socket, body, size)
-                     : child_send(socket, &header, sizeof header) &&
-                           (!body || child_send(socket, body, header.frames * sizeof(dicom_frame)));
-    free(body);
+    void *cells =
+        dicom_decode(asked->path, asked->size, asked->header.is_float, child_lift_memory_limit);
+    bool done = cells && child_send(socket, cells, asked->size);
+    free(cells);
     return done;
 }
 
@@ -46,8 +61,7 @@ static void list_blocks(dicom_drawing *of, block blocks[BLOCKS])
     blocks[4] = (block){(void **)&of->points, of->point_count * sizeof *of->points};
 }
 
-/* It is the child's last answer, so nothing is freed. */
-static void send_drawing(int socket, const char *path, const dicom_header *header)
+static bool send_drawing(int socket, const char *path, const dicom_header *header)
 {
     enum { PIXELS_A_BYTE = 8 }; /* as they are packed, and quick to go through */
     size_t pixels = header->rows * header->columns * header->frames;
@@ -57,44 +71,71 @@ static void send_drawing(int socket, const char *path, const dicom_header *heade
     bool goes_on = dicom_read_drawing(path, &drawing, child_lift_memory_limit) &&
                    child_send(socket, &drawing, sizeof drawing);
     list_blocks(&drawing, blocks);
-    for (size_t b = 0; goes_on && b < BLOCKS; b++)
-        goes_on = child_send(socket, *blocks[b].bytes, blocks[b].size);
+    for (size_t b = 0; b < BLOCKS; b++) {
+        goes_on = goes_on && child_send(socket, *blocks[b].bytes, blocks[b].size);
+        free(*blocks[b].bytes);
+    }
+    return goes_on;
 }
 
-static void serve(int socket, const void *context)
+static void serve(int socket, const void *unused)
 {
-    const char *const *paths = context;
+    (void)unused;
     request asked;
-    while (child_receive(socket, &asked, sizeof asked))
-        if (asked.wants_drawing) {
-            send_drawing(socket, paths[asked.file], &asked.header);
-            return;
-        } else if (!answer(socket, paths[asked.file], asked.size, asked.header)) {
-            return;
-        }
+    for (bool goes_on = true; goes_on && child_receive(socket, &asked, sizeof asked);)
+        if (asked.wanted == REST)
+            alarm(SECONDS_OF_REST); /* which child_limit puts off */
+        else
+            goes_on = asked.wanted == DESCRIBE ? send_description(socket, asked.path)
+                      : asked.wanted == DECODE ? send_cells(socket, &asked)
+                                               : send_drawing(socket, asked.path, &asked.header);
 }
 
-int dicom_worker_start(child *worker, const char *const *paths, fos_error *error)
+int dicom_worker_start(child *worker, bool may_be_old, fos_error *error)
 {
-    return child_start(worker, serve, paths, error);
+    return may_be_old && child_take_idle(worker) ? 1 : child_start(worker, serve, NULL, error);
 }
 
-bool dicom_worker_decode(const child *worker, size_t file, const dicom_header *header, size_t size)
+void dicom_worker_rest(child *worker)
 {
-    return child_send(worker->socket, &(request){file, size, false, *header}, sizeof(request));
+    child_send(worker->socket, &(request){.wanted = REST}, sizeof(request));
+    child_keep_idle(*worker);
+    worker->process = 0;
 }
 
-bool dicom_worker_describe(child *worker, size_t file, dicom_header *header)
+static bool ask(const child *worker, task wanted, const char *path, const dicom_header *header,
+                size_t size)
 {
-    return dicom_worker_decode(worker, file, &(dicom_header){0}, 0) &&
+    request asked = {.wanted = wanted, .size = size, .header = *header};
+    return realpath(path, asked.path) && child_send(worker->socket, &asked, sizeof asked);
+}
+
+bool dicom_worker_describe(child *worker, const char *path, dicom_header *header)
+{
+    return ask(worker, DESCRIBE, path, &(dicom_header){0}, 0) &&
            child_await(worker, header, sizeof *header) && header->content != DICOM_DAMAGED;
 }
 
-bool dicom_worker_draw(child *worker, size_t file, const dicom_header *header,
+/* Cells that need no decoding would only be copied about by the child. */
+bool dicom_worker_decode(child *worker, const char *path, const dicom_header *header, void *cells,
+                         size_t size)
+{
+    if (!header->cells_start)
+        return ask(worker, DECODE, path, header, size) && child_await(worker, cells, size);
+    fos_error unused;
+    size_t whole;
+    int descriptor = array_open(path, &whole, &unused);
+    if (descriptor < 0)
+        return false;
+    int status = array_read_bytes(descriptor, header->cells_start, cells, size, &unused);
+    close(descriptor);
+    return status == 0;
+}
+
+bool dicom_worker_draw(child *worker, const char *path, const dicom_header *header,
                        dicom_drawing *drawing, fos_arena *arena)
 {
-    if (!child_send(worker->socket, &(request){file, 0, true, *header}, sizeof(request)) ||
-        !child_await(worker, drawing, sizeof *drawing))
+    if (!ask(worker, DRAW, path, header, 0) || !child_await(worker, drawing, sizeof *drawing))
         return false;
     block blocks[BLOCKS];
     list_blocks(drawing, blocks);

@@ -1,4 +1,4 @@
-/* GDCM in a process of its own, which answers for the files of one list. */
+/* GDCM in a process of its own, which answers for one file at a time. */
 #ifndef DICOM_WORKER_H
 #define DICOM_WORKER_H
 
@@ -6,18 +6,25 @@
 
 #include "reader/child.h"
 
-int dicom_worker_start(child *worker, const char *const *paths, fos_error *error);
+/* Takes one that has served before, if `may_be_old` and one is waiting. Returns 1 if so, and
+ * otherwise 0 or -1. An old one's failure does not count, since an earlier file may have harmed it.
+ */
+int dicom_worker_start(child *worker, bool may_be_old, fos_error *error);
+
+/* In place of child_stop, for one that has answered well. It waits a while for more work. */
+void dicom_worker_rest(child *worker);
 
 /* The rest return false if the file is damaged, and then the worker can only be stopped. */
 
 /* For an image of at most FOS_MAX_IMAGE_SIDE frames, a dicom_frame for each then follows. */
-bool dicom_worker_describe(child *worker, size_t file, dicom_header *header);
+bool dicom_worker_describe(child *worker, const char *path, dicom_header *header);
 
-/* The `size` bytes of all its frames' values then follow. */
-bool dicom_worker_decode(const child *worker, size_t file, const dicom_header *header, size_t size);
+/* Gets the `size` bytes of all its frames' cells. */
+bool dicom_worker_decode(child *worker, const char *path, const dicom_header *header, void *cells,
+                         size_t size);
 
-/* A segmentation or a structure set, with its arrays in the arena. The worker then ends. */
-bool dicom_worker_draw(child *worker, size_t file, const dicom_header *header,
+/* A segmentation or a structure set, with its arrays in the arena. */
+bool dicom_worker_draw(child *worker, const char *path, const dicom_header *header,
                        dicom_drawing *drawing, fos_arena *arena);
 
 #endif
