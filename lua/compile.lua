@@ -8,6 +8,8 @@ local args = fos.args { from = "", into = "" }
 
 files.make_folder(args.into)
 files.postpone() -- nothing is lost with these files
+files.write(args.into .. "/argparse",
+  bytecode.compile(assert(package.searchpath("argparse", package.path))))
 files.walk(args.from .. "/foschia", function(source)
   local name = source:sub(#args.from + 1):match "^/([%w_/]+)%.lua$"
   if name then

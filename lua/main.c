@@ -54,8 +54,7 @@ static int serve(char **arguments)
     if (failed)
         fprintf(stderr, "foschia: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "an error");
     lua_close(L);
-    locate_plugins(NULL);
-    fos_registry_close(registry);
+    /* The plugins stay: unloading them one by one would take a tenth of a short command. */
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
