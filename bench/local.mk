@@ -31,6 +31,11 @@ noinst_PROGRAMS += bench/reading
 bench_reading_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_reading_LDADD = core/libfoschia.la $(JANSSON_LIBS)
 
+noinst_PROGRAMS += bench/steps
+bench_steps_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
+bench_steps_LDADD = core/libfoschia.la $(JANSSON_LIBS)
+EXTRA_DIST += bench/steps.py
+
 noinst_PROGRAMS += bench/clustering
 bench_clustering_CPPFLAGS = $(AM_CPPFLAGS) -DBUILT_PLUGINS='"$(BUILT_PLUGINS)"'
 bench_clustering_LDADD = core/libfoschia.la $(JANSSON_LIBS)

@@ -1,0 +1,193 @@
+"""Time the steps that prepare an image, beside the same operation elsewhere, each on one thread.
+
+    ~/peers/bin/pip install SimpleITK opencv-python-headless scikit-image PyWavelets ImageHash
+    ~/peers/bin/python bench/steps.py build FOLDER [WORD ...]
+
+A synthetic slice and a volume are written into FOLDER. With words, only the steps whose names hold
+one of them are timed. Times are processor time in milliseconds, from pixels in memory. The
+extractor's steps are given a region whose box is the whole image, and also measure its mean.
+
+Nobody else has `head` or `enhance`, so their peers are the usual stand-ins: Otsu's threshold with
+its largest piece filled, and a 3x3 median with a 5x5 bilateral filter. `audit` is the whole
+command, against the perceptual hashes alone.
+"""
+
+import argparse
+import json
+import resource
+import subprocess
+import time
+from pathlib import Path
+
+import cv2
+import imagehash
+import numpy as np
+import PIL.Image
+import pywt
+import scipy.ndimage
+import SimpleITK
+import skimage.exposure
+
+SHAPES = {"slice": (512, 512), "volume": (80, 160, 160)}
+RANDOM = np.random.default_rng(1)
+
+
+def distances(shape):
+    return np.sqrt(sum(x**2 for x in np.ogrid[tuple(slice(-1, 1, n * 1j) for n in shape)]))
+
+
+def scan(shape):
+    """A scalp, a dark skull and a brain."""
+    tissue = np.array([600, 60, 900, 0])[np.digitize(distances(shape), [0.68, 0.74, 0.8])]
+    return np.abs(tissue + 30 * RANDOM.standard_normal(shape)).astype(np.float32)
+
+
+def ball(dimensions, radius):
+    return (distances(dimensions * [2 * radius + 1]) <= 1).astype(np.uint8)
+
+
+def rician(pixels, normal):
+    real, imaginary = (30 * normal() for _ in range(2))
+    return np.sqrt((pixels + real) ** 2 + imaginary**2)
+
+
+def head(pixels):
+    grey = cv2.convertScaleAbs(pixels, alpha=255 / pixels.max())
+    bright = cv2.threshold(grey, 0, 1, cv2.THRESH_OTSU)[1]
+    outlines = cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return pixels * cv2.fillPoly(np.zeros_like(grey), [max(outlines, key=cv2.contourArea)], 1)
+
+
+def steps_of(pixels, region):
+    """Each step's kind, plugin and parameters, and its peers. OpenCV's are for slices alone."""
+    itk, image, mask = SimpleITK, *map(SimpleITK.GetImageFromArray, (pixels, region))
+    axes, near, top = pixels.ndim, ball(pixels.ndim, 2), pixels.max()
+
+    def shrink():
+        return cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+    def resample(how):
+        size, spacing = [round(side / 1.5) for side in image.GetSize()], axes * [1.5]
+        peer = {"SimpleITK": lambda: itk.Resample(image, size, itk.Transform(axes, itk.sitkIdentity), how, axes * [0], spacing)}  # fmt: skip
+        name = "linear" if how == itk.sitkLinear else "bspline"
+        return "extractor", "radiomics", {"resample": [1.5], "interpolator": name}, peer
+
+    def derived(name, peers, **more):
+        return "extractor", "radiomics", {"images": [name], **more}, peers
+
+    perturbations = {
+        "rician": {
+            "NumPy": lambda: rician(pixels, lambda: RANDOM.standard_normal(pixels.shape, "f4")),
+            "OpenCV": lambda: rician(pixels, lambda: cv2.randn(np.empty_like(pixels), 0, 1)),
+        },
+        "contrast": {
+            "scikit-image": lambda: skimage.exposure.adjust_gamma(pixels, 1.3),
+            "NumPy": lambda: top * (pixels / pixels.max()) ** np.float32(1.3),
+        },
+        "downsample": {
+            "SimpleITK": lambda: itk.BinShrink(image, axes * [2]),
+            "OpenCV": shrink,
+        },
+        "resolution": {
+            "SimpleITK": lambda: itk.Expand(itk.BinShrink(image, axes * [2]), axes * [2]),
+            "OpenCV": lambda: cv2.resize(shrink(), pixels.shape),
+        },
+        "grow": {
+            "SimpleITK": lambda: itk.BinaryDilate(mask, axes * [2]),
+            "SciPy": lambda: scipy.ndimage.binary_dilation(region, near),
+            "OpenCV": lambda: cv2.dilate(region, near),
+        },
+        "shrink": {
+            "SimpleITK": lambda: itk.BinaryErode(mask, axes * [2]),
+            "SciPy": lambda: scipy.ndimage.binary_erosion(region, near),
+            "OpenCV": lambda: cv2.erode(region, near),
+        },
+        "shift": {"NumPy": lambda: np.roll(region, 2, tuple(range(axes)))},
+    }
+    filters = {
+        "head": {"OpenCV": lambda: head(pixels)},
+        "enhance": {"OpenCV": lambda: cv2.bilateralFilter(cv2.medianBlur(pixels, 3), 5, 90, 9)},
+    }
+    return {
+        **{name: ("perturbation", name, {}, peers) for name, peers in perturbations.items()},
+        **{name: ("filter", name, {}, peers) for name, peers in filters.items() if axes == 2},
+        "linear": resample(itk.sitkLinear),
+        "bspline": resample(itk.sitkBSpline),
+        "wavelet": derived("wavelet", {"PyWavelets": lambda: pywt.swtn(pixels, "coif1", 1)}),
+        "log": derived(
+            "log", {"SimpleITK": lambda: itk.LaplacianRecursiveGaussian(image, 2)}, sigma=[2]
+        ),
+    }
+
+
+def seconds_used():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def mean_of(action):
+    """As steps.c does."""
+    action()
+    rounds, start = 0, seconds_used()
+    while not rounds or seconds_used() - start < 0.1:
+        action()
+        rounds += 1
+    return (seconds_used() - start) / rounds
+
+
+def time_ours(build, paths, kind, plugin, params):
+    if kind != "extractor":
+        spec = json.dumps({"plugin": plugin, "params": params})
+        return float(subprocess.check_output([build / "bench/steps", *paths[:2], kind, spec]))
+    params = json.dumps(params | {"features": ["firstorder_Mean"], "normalize": False})
+    command = [build / "bench/extraction_volume", paths[0], paths[2], params]
+    return 1e-3 * json.loads(subprocess.check_output(command))["in_memory"]
+
+
+def report(name, own, peers):
+    ratios = "  ".join(f"{peer} {peers[peer] / own:.1f}x" for peer in sorted(peers, key=peers.get))
+    print(f"{name:20} {1e3 * own:8.3f}  {ratios}", flush=True)
+
+
+def time_audit(build, folder):
+    paths = [folder / "ab"[number % 2] / f"{number}.jpg" for number in range(400)]
+    for path in paths:
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            shading = cv2.resize(RANDOM.uniform(0.1, 0.25, (8, 8)), SHAPES["slice"])
+            cv2.imwrite(str(path), (shading * scan(SHAPES["slice"])).astype(np.uint8))
+    options = ["--threads", "1", "--no-cache", "--out", folder.with_name("audited")]
+    command = [build / "foschia", "audit", folder, *options]
+    own = mean_of(lambda: subprocess.run(command, check=True, capture_output=True))
+    hashing = mean_of(lambda: [imagehash.phash(PIL.Image.open(path)) for path in paths])
+    report("audit of 400 slices", own, {"ImageHash": hashing})
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("build", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("words", nargs="*", default=[""])
+    given = parser.parse_args()
+    given.folder.mkdir(parents=True, exist_ok=True)
+    SimpleITK.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    cv2.setNumThreads(1)
+    for case, shape in SHAPES.items():
+        pixels, region = scan(shape), np.pad(ball(len(shape), shape[-1] // 7), 4)
+        corners = np.zeros(shape, np.uint8)
+        corners[len(shape) * (slice(3),)] = corners[len(shape) * (slice(-3, None),)] = 1
+        paths = [given.folder / f"{case}-{role}.nii" for role in ("image", "region", "corners")]
+        for array, path in zip((pixels, region, corners), paths, strict=True):
+            SimpleITK.WriteImage(SimpleITK.GetImageFromArray(array), path)
+        for name, (*step, peers) in steps_of(pixels, region).items():
+            if any(word in f"{name} {case}" for word in given.words):
+                usable = [peer for peer in peers if case == "slice" or peer != "OpenCV"]
+                times = {peer: min(mean_of(peers[peer]) for _ in range(2)) for peer in usable}
+                own = min(time_ours(given.build, paths, *step) for _ in range(2))
+                report(f"{name} {case}", own, times)
+    if any(word in "audit" for word in given.words):
+        time_audit(given.build, given.folder / "slices")
+
+
+if __name__ == "__main__":
+    main()
