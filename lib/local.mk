@@ -141,10 +141,12 @@ noinst_LTLIBRARIES += lib/libsheet.la
 # So that no program has to load the C++ runtime.
 lib_libsheet_la_CXXFLAGS = $(FOS_CXXFLAGS) -fno-exceptions -fno-rtti
 lib_libsheet_la_SOURCES = \
+	lib/sheet/columns.c \
 	lib/sheet/decimal.cpp \
 	lib/sheet/decimal.h \
 	lib/sheet/delimited.c \
 	lib/sheet/layout.c \
+	lib/sheet/plain_numbers.c \
 	lib/sheet/printing.c \
 	lib/sheet/printing.h \
 	lib/sheet/private.h \

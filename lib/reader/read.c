@@ -47,7 +47,8 @@ static int load_open_file(int descriptor, size_t most, fos_file *file, fos_error
     if (check_file(&status, error))
         return -1;
     size_t size = (size_t)status.st_size < most ? (size_t)status.st_size : most;
-    unsigned char *bytes = fos_with_huge_pages(malloc(size + 1), size + 1);
+    enum { SPARE = 256 }; /* for the NUL, and so that a sheet which takes them need not move them */
+    unsigned char *bytes = fos_with_huge_pages(malloc(size + SPARE), size + SPARE);
     if (!bytes)
         return fos_fail_memory(error);
     file->bytes = bytes;
@@ -255,10 +256,12 @@ int fos_read_mask(const fos_registry *registry, const char *path, fos_image *mas
 fos_sheet *fos_read_sheet_as(const fos_registry *registry, const char *path,
                              fos_sheet_options options, fos_error *error)
 {
-    fos_file file = {.path = path, .sheet = options.sheet};
+    bool is_taken = false;
+    fos_file file = {.path = path, .sheet = options.sheet, .is_taken = &is_taken};
     const fos_reader *reader = choose(registry, &file, TABLE, options.encoding, error);
     fos_sheet *sheet = reader ? reader->read_sheet(&file, error) : NULL;
-    unload(&file);
+    if (!is_taken)
+        unload(&file);
     if (sheet && options.is_text)
         *options.is_text = !reader->opens_file;
     if (!sheet && reader && !reader->opens_file && options.encoding)

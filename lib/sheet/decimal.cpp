@@ -13,11 +13,6 @@
 static const char TYPESET_MINUS[] = "\xe2\x88\x92";
 static const int MINUS_BYTES = sizeof TYPESET_MINUS - 1, LONGEST_RESPELT = 512;
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_typeset_minus(const char *text)
 {
     return *text == *TYPESET_MINUS && strncmp(text, TYPESET_MINUS, MINUS_BYTES) == 0;
@@ -80,81 +75,4 @@ __attribute__((flatten)) bool fos_decimal_parse(const char *text, const char *li
                         number->mark != NO_MARK && *first != '0' && is_digit(point[1]) &&
                         is_digit(point[2]);
     return true;
-}
-
-static const uint64_t POWERS_OF_TEN[] = {1,      10,      100,      1000,     10000,
-                                         100000, 1000000, 10000000, 100000000};
-
-/* Appends the digits that start a word, up to eight, to a number. Returns how many there are. */
-FOS_INLINE size_t take_digits(const char *text, uint64_t *number)
-{
-    uint64_t digits = word_at(text) ^ in_each_byte('0');
-    uint64_t others = (digits | (digits + in_each_byte(0x76))) & in_each_byte(0x80);
-    size_t count = others ? (size_t)__builtin_ctzll(others) / WORD : (size_t)WORD;
-    digits = digits << 4 * (WORD - count) << 4 * (WORD - count);
-    digits = (digits * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
-    digits = (digits * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
-    *number = *number * POWERS_OF_TEN[count] + (digits * (10000ULL << 32 | 1) >> 32);
-    return count;
-}
-
-/* Of two whole numbers, correctly rounded. Where a double cannot hold the first, the quotient gets
- * 62 bits or more, of which the last says whether anything remained. */
-FOS_INLINE double quotient(uint64_t number, uint64_t power_of_ten)
-{
-    if (number >> 53 == 0)
-        return (double)(int64_t)number / (double)(int64_t)power_of_ten;
-    __extension__ typedef unsigned __int128 wide;
-    int shift = 62 + __builtin_clzll(number) - __builtin_clzll(power_of_ten);
-    wide scaled = (wide)number << shift;
-    auto whole = (uint64_t)(scaled / power_of_ten);
-    uint64_t scale_bits = (uint64_t)(1023 - shift) << 52;
-    double scale;
-    memcpy(&scale, &scale_bits, sizeof scale);
-    return (double)(int64_t)(whole | (whole * power_of_ten != (uint64_t)scaled)) * scale;
-}
-
-/* The usual form, with no branch on its sign or its digits: up to eight of them, and then perhaps a
- * point and more, up to 19 in all. */
-FOS_INLINE bool parse_usual(const char *text, bool takes_points, double *value)
-{
-    enum { MOST_DIGITS = 19 };
-    uint64_t is_negative = *text == '-', number = 0, power = 1;
-    text += is_negative;
-    size_t before = take_digits(text, &number), after = 0;
-    text += before;
-    if (takes_points && *text == '.') {
-        size_t taken;
-        text++;
-        do {
-            taken = take_digits(text + after, &number);
-            after += taken;
-            power *= POWERS_OF_TEN[taken];
-        } while (taken == WORD && after < MOST_DIGITS);
-    }
-    if (text[after] || before == 0 || before + after > MOST_DIGITS)
-        return false;
-    double size = quotient(number, power);
-    uint64_t bits;
-    memcpy(&bits, &size, sizeof bits);
-    bits |= is_negative << 63;
-    memcpy(value, &bits, sizeof bits);
-    return true;
-}
-
-__attribute__((noinline, flatten)) static bool parse_other(const char *text, const char *limit,
-                                                           double *value)
-{
-    auto [stop, status] = fast_float::from_chars(text, limit, *value);
-    return status == std::errc() && !*stop && isfinite(*value);
-}
-
-size_t fos_decimal_parse_plain(const char *const *cells, size_t count, bool takes_points,
-                               const char *limit, double *values)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!parse_usual(cells[i], takes_points, values + i) &&
-            !(takes_points && parse_other(cells[i], limit, values + i)))
-            return i;
-    return count;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -21,11 +22,13 @@ typedef struct decimal {
  * not before that NUL. */
 bool fos_decimal_parse(const char *text, const char *limit, decimal *number);
 
-/* Faster, where the marks need no survey. Returns how many cells it read, up to the first that is
- * not a finite number with at most a hyphen, and a point if it takes those. It may read 32 bytes
- * past a cell's NUL. */
-size_t fos_decimal_parse_plain(const char *const *cells, size_t count, bool takes_points,
-                               const char *limit, double *values);
+enum { BATCH_CELLS = 64 };
+
+/* Many times as fast, for up to a batch of cells at these offsets. It reads those that are digits
+ * with at most a hyphen and this mark, and returns a bit for each of the others. It may read 24
+ * bytes past a cell's start. `words` starts at 0, and is kept for the column's next batch. */
+uint64_t fos_decimal_parse_plain(const char *text, const uint32_t *cells, size_t count, mark used,
+                                 size_t *words, double *values);
 
 #ifdef __cplusplus
 }

@@ -1,13 +1,16 @@
 /* Splits delimited text, as RFC 4180 has it, into a sheet's rows. Each block of 64 bytes becomes
  * words with a bit for each byte of a kind. A byte is within quotes if an odd number of them come
- * before it, so the ends of cells need no state machine (Langdale and Lemire 2019). The text is
- * copied once, and a cell stays where it lies. */
+ * before it, so the ends of cells need no state machine (Langdale and Lemire 2019). A cell stays
+ * where it lies, and only one with quotes or padding is looked at by itself. */
 #include "private.h"
 #include "words.h"
 
+#include <foschia/pages.h>
 #include <foschia/vector.h>
 
+#include <stdlib.h>
 #include <string.h>
+#include <utf8proc.h>
 
 typedef signed char sixteen __attribute__((vector_size(16)));
 
@@ -27,24 +30,22 @@ FOS_INLINE uint64_t bits_of(sixteen marked)
 #endif
 }
 
-typedef struct block {
-    uint64_t separators, feeds, returns, quotes;
-    uint64_t unusual; /* white space, control characters, and all beyond ASCII */
-} block;
-
-FOS_INLINE block classify(const char *text, signed char separator)
-{
-    block found = {0};
-    for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {
-        sixteen bytes;
-        memcpy(&bytes, text + at, sizeof bytes);
-        found.separators |= bits_of(bytes == separator) << at;
-        found.feeds |= bits_of(bytes == '\n') << at;
-        found.returns |= bits_of(bytes == '\r') << at;
-        found.quotes |= bits_of(bytes == '"') << at;
-        found.unusual |= bits_of(bytes <= ' ') << at;
+/* Sets a bit of `mask` for each of a block's `bytes` of which a comparison holds. */
+#define FIND(mask, block, comparison)                                                              \
+    for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {                                       \
+        sixteen bytes;                                                                             \
+        memcpy(&bytes, (block) + at, sizeof bytes);                                                \
+        (mask) |= bits_of(comparison) << at;                                                       \
     }
-    return found;
+
+FOS_INLINE size_t lowest(uint64_t bits)
+{
+    return (size_t)__builtin_ctzll(bits);
+}
+
+FOS_INLINE size_t count_of(uint64_t bits)
+{
+    return (size_t)__builtin_popcountll(bits);
 }
 
 /* Bit i is the parity of bits 0 to i. */
@@ -80,128 +81,234 @@ static bool unquote(char *text, uint32_t *start, size_t length)
     return true;
 }
 
+/* In the order in which they are reported, if one row has several. */
+typedef enum fault { NUL_BYTE, STRAY_QUOTE, NOT_UTF8, FAULTS } fault;
+
 typedef struct splitter {
     fos_sheet *sheet;
-    const char *source;
-    size_t line;    /* on which the open row starts */
-    size_t first;   /* its first cell */
-    size_t dropped; /* its cells that were only counted, since it has too many */
+    size_t dropped; /* cells of the open row that were only counted, since it has too many */
+    size_t faults[FAULTS], first_fault; /* where each first occurs, or SIZE_MAX */
+    size_t line_of_nul;
+    size_t checked;     /* the text before this is UTF-8 */
+    uint64_t is_quoted; /* in every bit, as the last block ended */
+    /* The open cell has so far: quotes, a quote that opens after its start, or perhaps padding. */
+    bool has_quotes, has_inner_quotes, has_padding;
     fos_error *error;
 } splitter;
 
-/* Trims and unquotes the cells of a row that ends at `end`, and counts its further lines. */
-static int mend_row(splitter *self, size_t cells, size_t end, size_t *more_lines)
+typedef struct block {
+    uint64_t ends, row_ends, breaks;                  /* a break ends a line, even within quotes */
+    uint64_t to_mend, with_quotes, with_inner_quotes; /* the ends of such cells */
+} block;
+
+static void note(splitter *self, fault kind, size_t at)
+{
+    self->faults[kind] = at < self->faults[kind] ? at : self->faults[kind];
+    self->first_fault = at < self->first_fault ? at : self->first_fault;
+}
+
+static void check_utf8(splitter *self, size_t base, uint64_t high)
+{
+    enum { LONGEST = 4 };
+    for (; high; high &= high - 1) {
+        size_t at = base + lowest(high);
+        if (at < self->checked)
+            continue;
+        utf8proc_int32_t code;
+        utf8proc_ssize_t step =
+            utf8proc_iterate((const uint8_t *)self->sheet->text + at, LONGEST, &code);
+        if (step < 0)
+            note(self, NOT_UTF8, at);
+        self->checked = step < 0 ? SIZE_MAX : at + (size_t)step;
+    }
+}
+
+/* The ends of the cells that hold a marked byte: adding carries each mark up to the next end. */
+FOS_INLINE uint64_t ends_after(uint64_t marked, uint64_t ends, bool *carry)
+{
+    uint64_t sum;
+    bool is_out = __builtin_add_overflow(~ends, marked & ~ends, &sum);
+    *carry = is_out | __builtin_add_overflow(sum, (uint64_t)*carry, &sum);
+    return sum & ends;
+}
+
+FOS_INLINE void mend_cell(splitter *self, uint32_t *start, size_t end, bool has_quotes,
+                          bool has_inner_quotes)
 {
     char *text = self->sheet->text;
-    uint32_t *starts = self->sheet->starts + self->first;
-    const char *from = self->source + starts[0], *stop = self->source + end;
-    const char *null = memchr(from, '\0', (size_t)(stop - from));
-    const char *quote = memchr(from, '"', (size_t)(stop - from));
-    if (quote && (memchr(quote, '\n', (size_t)(stop - quote)) ||
-                  memchr(quote, '\r', (size_t)(stop - 1 - quote))))
-        for (const char *at = quote; at < (null ? null : stop); at++)
-            *more_lines += *at == '\n' || (*at == '\r' && at[1] != '\n');
-    if (null)
+    end -= end > *start && !text[end - 1]; /* the CR of a CRLF */
+    if (has_quotes && !has_inner_quotes && text[end - 1] == '"') {
+        text[--end] = '\0';
+        *start = trim_in_place(text, *start + 1, end - *start - 1);
+        return;
+    }
+    *start = trim_in_place(text, *start, end - *start);
+    while (has_quotes && !text[end - 1])
+        end--;
+    if (has_quotes && !unquote(text, start, end - *start))
+        note(self, STRAY_QUOTE, end);
+}
+
+/* For a block that has more than separators and line feeds. It starts on `line`. */
+FOS_INLINE block scan_unusual(splitter *self, size_t base, size_t line, bool starts_a_cell,
+                              uint64_t separators, uint64_t feeds)
+{
+    char *text = self->sheet->text + base;
+    uint64_t returns = 0, quotes = 0, blanks = 0, high = 0, nuls = 0;
+    FIND(returns, text, bytes == '\r');
+    FIND(quotes, text, bytes == '"');
+    FIND(blanks, text, bytes <= ' '); /* and all beyond ASCII, for the no-break space */
+    FIND(high, text, bytes < 0);
+    FIND(nuls, text, bytes == 0);
+    uint64_t quoted = parities(quotes) ^ self->is_quoted;
+    self->is_quoted = -(quoted >> (BLOCK - 1));
+    uint64_t paired = returns & (feeds >> 1 | (uint64_t)(text[BLOCK] == '\n') << (BLOCK - 1));
+    block found = {.breaks = (feeds | returns) & ~paired};
+    found.row_ends = found.breaks & ~quoted;
+    found.ends = found.row_ends | (separators & ~quoted);
+    if (nuls && self->faults[NUL_BYTE] == SIZE_MAX) {
+        note(self, NUL_BYTE, base + lowest(nuls));
+        self->line_of_nul = line + count_of(found.breaks & (nuls ^ (nuls - 1)));
+    }
+    if (high)
+        check_utf8(self, base, high & ~found.ends);
+
+    uint64_t stops = found.ends | (paired & ~quoted);
+    uint64_t firsts = found.ends << 1 | starts_a_cell;
+    uint64_t padding = blanks & ~stops & (firsts | stops >> 1 | UINT64_C(1) << (BLOCK - 1));
+    found.with_quotes = ends_after(quotes, found.ends, &self->has_quotes);
+    found.with_inner_quotes =
+        ends_after(quotes & quoted & ~firsts, found.ends, &self->has_inner_quotes);
+    found.to_mend = found.with_quotes | ends_after(padding, found.ends, &self->has_padding);
+    for (; stops; stops &= stops - 1)
+        text[lowest(stops)] = '\0';
+    return found;
+}
+
+/* Finds the ends of a block's cells, and puts a NUL at each. */
+FOS_INLINE block scan(splitter *self, size_t base, size_t line, bool starts_a_cell,
+                      signed char separator)
+{
+    char *text = self->sheet->text + base;
+    uint64_t separators = 0, feeds = 0, others = 0;
+    FIND(separators, text, bytes == separator);
+    FIND(feeds, text, bytes == '\n');
+    FIND(others, text, (bytes <= ' ') | (bytes == '"'));
+    if ((others & ~separators & ~feeds) | self->has_quotes | self->has_padding)
+        return scan_unusual(self, base, line, starts_a_cell, separators, feeds);
+    for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {
+        sixteen bytes;
+        memcpy(&bytes, text + at, sizeof bytes);
+        bytes &= ~((bytes == separator) | (bytes == '\n'));
+        memcpy(text + at, &bytes, sizeof bytes);
+    }
+    return (block){.ends = separators | feeds, .row_ends = feeds, .breaks = feeds};
+}
+
+/* Writes the start that follows each end, and then any others up to `count`, in whole fours. */
+FOS_INLINE void list_starts(uint32_t *starts, size_t count, uint64_t ends, size_t base)
+{
+    for (size_t i = 0; i < count; i += 4)
+        for (size_t k = 0; k < 4; k++, ends &= ends - 1)
+            starts[i + k] = (uint32_t)(base + 1 + lowest(ends | UINT64_C(1) << (BLOCK - 1)));
+}
+
+/* For a row that ends at `end`, and holds the first fault. */
+static int refuse_row(const splitter *self, record row, size_t end)
+{
+    if (!self->dropped && self->faults[NUL_BYTE] <= end)
         return fos_fail(self->error,
                         "line %zu holds a NUL byte; save the file as CSV in UTF-8, or name its "
                         "encoding, as in encoding=utf-16",
-                        self->line + *more_lines);
-    for (size_t c = 0; c < cells; c++) {
-        size_t own_end = c + 1 < cells ? starts[c + 1] - 1 : end;
-        own_end -= own_end > starts[c] && !text[own_end - 1]; /* the CR of a CRLF */
-        starts[c] = trim_in_place(text, starts[c], own_end - starts[c]);
-        if (!quote || quote >= self->source + own_end)
-            continue;
-        quote = memchr(self->source + own_end, '"', end - own_end);
-        while (!text[own_end - 1])
-            own_end--;
-        if (!unquote(text, &starts[c], own_end - starts[c]))
-            return refuse_quotes(self->line, self->error);
-    }
-    return 0;
+                        self->line_of_nul);
+    if (!self->dropped && self->faults[STRAY_QUOTE] <= end)
+        return refuse_quotes(row.line, self->error);
+    return fos_sheet_admit_row(self->sheet, row, false, self->error);
 }
 
-/* Of the row that ends at `end`, with the cell before `next`. */
-static inline int end_row(splitter *self, size_t next, size_t end, bool is_usual)
+/* The row's cells come before the sheet's `cell_count`. */
+FOS_INLINE int end_row(splitter *self, record row, size_t end)
 {
     fos_sheet *sheet = self->sheet;
-    size_t cells = next - self->first, more_lines = 0, start = sheet->starts[self->first];
-    if (!is_usual && !self->dropped && mend_row(self, cells, end, &more_lines))
-        return -1;
-    record row = {(uint32_t)self->line, (uint32_t)self->first, (uint32_t)(cells + self->dropped),
-                  (uint32_t)cells};
+    row.span = (uint32_t)sheet->cell_count - row.first;
+    row.cells = row.span + (uint32_t)self->dropped;
+    if (self->first_fault <= end)
+        return refuse_row(self, row, end);
     while (row.span && !*record_cell(sheet, &row, row.span - 1))
         row.span--;
     sheet->text_size = end + 1;
-    self->first = next;
-    self->line += more_lines + 1;
-    return fos_sheet_keep_row(sheet, row, is_usual ? 0 : end - start, sheet->text + start,
-                              self->error);
+    return keep_row(sheet, row, true, self->error);
 }
 
-FOS_VECTORISED static int split(splitter *self, size_t length, signed char separator)
+/* The text ends with a line feed at `end`. */
+FOS_VECTORISED static int split(splitter *self, size_t end, size_t line, signed char separator)
 {
+    enum { FORGETTING = 32 * BLOCK };
     fos_sheet *sheet = self->sheet;
-    char *text = sheet->text;
-    uint64_t is_quoted = 0; /* in every bit, as the last block ended */
-    bool is_usual = true;   /* the open row needs no mending so far */
-    size_t count = 1;       /* of the starts, of which the last is the open cell's */
-    for (size_t base = 0; base <= length; base += BLOCK) {
-        if (count - self->first > FOS_MAX_SHEET_COLUMNS + 2) {
-            self->dropped += count - self->first - 1;
-            count = self->first + 1;
+    record row = {.line = (uint32_t)line};
+    size_t open = 0; /* the cell whose end is sought */
+    size_t most = 0; /* ends in any recent block: a loop of this length is never mispredicted */
+    for (size_t base = sheet->starts[0]; base <= end; base += BLOCK) {
+        if (open - row.first > FOS_MAX_SHEET_COLUMNS + 1) {
+            self->dropped += open - row.first;
+            open = row.first;
         }
-        if (count + BLOCK > sheet->cell_capacity && !fos_sheet_room_for_cells(sheet, count + BLOCK))
+        if (open + BLOCK >= sheet->cell_capacity &&
+            !fos_sheet_room_for_cells(sheet, open + BLOCK + 1))
             return fos_fail_memory(self->error);
-        size_t left = length - base;
-        if (left >= BLOCK) {
-            memcpy(text + base, self->source + base, BLOCK);
-        } else { /* a line end follows the text, in case it has none */
-            memcpy(memset(text + base, '0', BLOCK), self->source + base, left);
-            text[length] = '\n';
+        uint32_t *starts = sheet->starts + open;
+        block found = scan(self, base, line, *starts == base, separator);
+        size_t cells = count_of(found.ends);
+        most -= most && base % FORGETTING < BLOCK;
+        most = cells > most ? cells : most;
+        list_starts(starts + 1, most, found.ends, base);
+        for (uint64_t rest = self->dropped ? 0 : found.to_mend; rest; rest &= rest - 1) {
+            uint64_t own = rest & -rest;
+            mend_cell(self, starts + count_of(found.ends & (own - 1)), base + lowest(own),
+                      found.with_quotes & own, found.with_inner_quotes & own);
         }
-        block found = classify(text + base, separator);
-        uint64_t quoted = parities(found.quotes) ^ is_quoted;
-        is_quoted = -(quoted >> (BLOCK - 1));
-        uint64_t is_feed_next =
-            left == BLOCK || (left > BLOCK && self->source[base + BLOCK] == '\n');
-        uint64_t paired =
-            found.returns & (found.feeds >> 1 | is_feed_next << (BLOCK - 1)) & ~quoted;
-        uint64_t row_ends = (found.feeds | found.returns) & ~paired & ~quoted;
-        uint64_t ends = row_ends | (found.separators & ~quoted);
-        uint64_t unusual = found.quotes | (found.unusual & ~ends & ~paired);
-
-        size_t before = count;
-        uint32_t *starts = sheet->starts;
-        for (uint64_t rest = ends; rest; rest &= rest - 1) {
-            size_t end = base + (size_t)__builtin_ctzll(rest);
-            text[end] = '\0';
-            starts[count++] = (uint32_t)end + 1;
-        }
-        for (; paired; paired &= paired - 1)
-            text[base + (size_t)__builtin_ctzll(paired)] = '\0';
-        for (; row_ends; row_ends &= row_ends - 1) {
-            uint64_t passed = row_ends ^ (row_ends - 1);
-            sheet->cell_count = before - 1 + (size_t)__builtin_popcountll(ends & passed);
-            if (end_row(self, sheet->cell_count, base + (size_t)__builtin_ctzll(row_ends),
-                        is_usual && !(unusual & passed)))
+        for (uint64_t rest = found.row_ends; rest; rest &= rest - 1) {
+            uint64_t passed = rest ^ (rest - 1);
+            sheet->cell_count = open + count_of(found.ends & passed);
+            if (end_row(self, row, base + lowest(rest)))
                 return -1;
-            unusual &= ~passed;
-            is_usual = true;
+            row.line = (uint32_t)(line + count_of(found.breaks & passed));
+            row.first = (uint32_t)sheet->cell_count;
         }
-        is_usual &= !unusual;
+        open += cells;
+        line += count_of(found.breaks);
     }
-    memset(text + length, 0, 1 + SLACK);
-    return is_quoted ? refuse_quotes(self->line, self->error) : 0;
+    return self->is_quoted ? refuse_quotes(row.line, self->error) : 0;
+}
+
+void fos_sheet_adopt(fos_sheet *sheet, void *memory)
+{
+    sheet->text = memory;
 }
 
 int fos_sheet_split(fos_sheet *sheet, const char *text, size_t length, char separator, size_t line,
                     fos_error *error)
 {
-    fos_sheet_expect(sheet, length);
-    if (!fos_sheet_room_for_text(sheet, length + 1) || !fos_sheet_room_for_cells(sheet, 1))
+    bool is_adopted = sheet->text;
+    size_t start = is_adopted ? (size_t)(text - sheet->text) : 0, end = start + length;
+    char *room = realloc(sheet->text, end + 1 + SLACK);
+    if (!room)
         return fos_fail_memory(error);
-    sheet->starts[0] = 0;
-    return split(&(splitter){.sheet = sheet, .source = text, .line = line, .error = error}, length,
-                 (signed char)separator);
+    sheet->text = room;
+    sheet->text_capacity = end + 1 + SLACK;
+    if (!is_adopted)
+        memcpy(fos_with_huge_pages(room, length), text, length);
+    fos_sheet_expect(sheet, length);
+    if (!fos_sheet_room_for_cells(sheet, 1))
+        return fos_fail_memory(error);
+    sheet->starts[0] = (uint32_t)start;
+    room[end] = '\n'; /* in case the last line has none */
+    memset(room + end + 1, '0', SLACK);
+    splitter self = {.sheet = sheet,
+                     .faults = {SIZE_MAX, SIZE_MAX, SIZE_MAX},
+                     .first_fault = SIZE_MAX,
+                     .error = error};
+    int status = split(&self, end, line, (signed char)separator);
+    memset(room + end, 0, 1 + SLACK);
+    return status;
 }

@@ -1,111 +1,197 @@
-/* A double is m 2^e, so its digits are m 5^k 2^(e + k) rounded, for the k that leaves as many as
- * are wanted. That is exact in 128 bits wherever %g writes no exponent, and printf takes the rest.
- */
+/* Spells a number in each vector lane, with no branch. Its digits are the number times a power of
+ * ten, rounded to a whole. Wherever %g writes no exponent that power is an exact double, and two
+ * doubles hold the product exactly (Dekker 1971). printf takes the other numbers. */
 #include "printing.h"
+#include "words.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
-__extension__ typedef unsigned __int128 wide;
+enum { LEAST_PLAIN = -4, WORDS = 3, BATCH = 64 };
 
-enum { LEAST_PLAIN = -4, SIGNIFICAND_BITS = 52, BIAS = 1023, PLACES = 24, MOST_DIGITS = 17 };
-static const uint64_t EIGHT = 100000000;
-
-static uint64_t power_of_five(int exponent)
+/* Splits two fours into pairs and digits, in all the parts of a word at once. The first is lowest.
+ */
+FOS_INLINE uint64_t digits_of_fours(uint64_t fours)
 {
-    static const uint64_t low[] = {1, 5, 25, 125, 625, 3125, 15625, 78125};
-    static const uint64_t high[] = {1, 390625, 152587890625};
-    return low[exponent % 8] * high[exponent / 8];
-}
-
-/* Splits into fours, pairs and digits, in all the lanes of a word at once. The first is lowest. */
-static uint64_t eight_digits(uint64_t value)
-{
-    uint64_t fours = value / 10000 | value % 10000 << 32;
-    uint64_t hundreds = (fours * 10486 >> 20) & 0x7f0000007f;
+    uint64_t hundreds = (fours * 5243 >> 19) & 0x7f0000007f;
     uint64_t pairs = hundreds | (fours - 100 * hundreds) << 16;
     uint64_t tens = (pairs * 103 >> 10) & 0xf000f000f000f;
     return tens | (pairs - 10 * tens) << 8;
 }
 
-static void print_eight(char *to, uint64_t digits)
-{
-    uint64_t word = digits + 0x3030303030303030;
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    word = __builtin_bswap64(word);
-#endif
-    memcpy(to, &word, sizeof word);
-}
-
-/* With leading zeros. */
-static void print_places(char *to, uint64_t value)
-{
-    print_eight(to, eight_digits(value / EIGHT / EIGHT));
-    print_eight(to + 8, eight_digits(value / EIGHT % EIGHT));
-    print_eight(to + 16, eight_digits(value % EIGHT));
-}
-
 char *fos_print_whole(char *to, int64_t value)
 {
-    char places[2 * PLACES] = "";
-    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    int length = 1;
-    for (uint64_t bound = 10; size >= bound; bound *= 10) /* 2^63 is below 10^19 */
-        length++;
-    print_places(places, size);
+    const uint64_t EIGHT = 100000000;
+    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value, eights[WORDS];
+    size_t count = 0;
+    do
+        eights[count++] = size % EIGHT;
+    while (size /= EIGHT);
     *to = '-';
     to += value < 0;
-    memcpy(to, places + PLACES - length, PLACES);
-    return to + length;
+    for (size_t i = count; i-- > 0;) {
+        uint64_t digits = digits_of_fours(eights[i] / 10000 | eights[i] % 10000 << 32);
+        size_t zeros = i + 1 < count ? 0 : (size_t)__builtin_ctzll(digits | 1ULL << 56) / WORD;
+        put_word(to, (digits + in_each_byte('0')) >> zeros * WORD);
+        to += WORD - zeros;
+    }
+    return to;
 }
 
-/* Ties go to the even number. */
-static uint64_t scaled(uint64_t significand, int exponent, int tens)
+/* Of a whole number, by a power of ten whose inverse is given. Both are below 10^9. */
+FOS_INLINE double whole_quotient(double whole, double inverse)
 {
-    wide product = (wide)significand * power_of_five(tens);
-    int shift = -exponent - tens;
-    if (shift <= 0)
-        return (uint64_t)(product << -shift);
-    return (uint64_t)((product + ((wide)1 << (shift - 1)) - 1 + (product >> shift & 1)) >> shift);
+    return rint((whole + 0.5) * inverse - 0.5);
 }
 
-/* Of MOST_DIGITS digits, the first of which counts 10^magnitude. Nothing is read back in larger
- * pieces than it was written in, which would stall the processor. */
-static char *print_digits(char *to, uint64_t whole, int magnitude)
+FOS_INLINE uint64_t eight_digits(double whole)
 {
-    uint64_t middle = eight_digits(whole / EIGHT % EIGHT), last = eight_digits(whole % EIGHT);
-    int start = 1 - (magnitude < 0) * magnitude, before = 1 + (magnitude > 0) * magnitude;
-    print_eight(to, 0);
-    to[start] = (char)('0' + whole / EIGHT / EIGHT);
-    print_eight(to + start + 1, middle);
-    print_eight(to + start + 9, last);
-    for (int i = 0; i < before; i++)
-        to[i] = ((volatile char *)to)[i + 1];
-    to[before] = '.';
-    int zeros = last ? __builtin_clzll(last) / 8 : middle ? 8 + __builtin_clzll(middle) / 8 : 16;
-    int length = start + MOST_DIGITS - zeros;
-    return to + (length > before + 1 ? length : before);
+    double first = whole_quotient(whole, 1e-4);
+    return digits_of_fours(bits_in(first + (whole - 1e4 * first) * 0x1p32 + 0x1p52) << 12 >> 12);
 }
 
-char *fos_print_number(char *to, double value, int digits)
+/* Conditions are masks of all bits or none, since GCC makes branches of too many `?:`. */
+FOS_INLINE uint64_t is_negative(int64_t number)
 {
-    uint64_t bits, one = UINT64_C(1) << SIGNIFICAND_BITS;
-    memcpy(&bits, &value, sizeof bits);
-    int exponent = (int)(bits >> SIGNIFICAND_BITS & 0x7ff) - BIAS;
-    int magnitude = (exponent + 4096) * 1233 / 4096 - 1233; /* of ten, or one less than that */
-    if (bits == 0)
-        return fos_print_whole(to, 0);
-    if (magnitude < LEAST_PLAIN || magnitude + 1 >= digits)
-        return to + snprintf(to, FOS_NUMBER_BYTES, "%.*g", digits, value);
-    /* Each is the least double that is not below its power of ten. */
-    static const double tens[] = {1e-3, 1e-2, 1e-1, 1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                  1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16};
-    magnitude += fabs(value) >= tens[magnitude - LEAST_PLAIN];
-    uint64_t whole = scaled(bits % one + one, exponent - SIGNIFICAND_BITS, digits - 1 - magnitude);
-    whole *= power_of_five(MOST_DIGITS - digits) << (MOST_DIGITS - digits);
-    bool is_carried = whole >= 10 * EIGHT * EIGHT;
-    *to = '-';
-    return print_digits(to + (signbit(value) != 0), is_carried ? whole / 10 : whole,
-                        magnitude + is_carried);
+    return -((uint64_t)number >> 63);
+}
+
+FOS_INLINE double either(uint64_t mask, double then, double otherwise)
+{
+    return from_bits((bits_in(then) & mask) | (bits_in(otherwise) & ~mask));
+}
+
+/* Of doubles that are not negative. */
+FOS_INLINE uint64_t is_below(double number, double bound)
+{
+    return is_negative((int64_t)(bits_in(number) - bits_in(bound)));
+}
+
+FOS_INLINE uint64_t has_bit(int64_t number, int bit)
+{
+    return -((uint64_t)number >> bit & 1);
+}
+
+/* Exact up to 22. */
+FOS_INLINE double power_of_ten(int64_t exponent)
+{
+    return either(has_bit(exponent, 0), 1e1, 1) * either(has_bit(exponent, 1), 1e2, 1) *
+           (either(has_bit(exponent, 2), 1e4, 1) * either(has_bit(exponent, 3), 1e8, 1)) *
+           either(has_bit(exponent, 4), 1e16, 1);
+}
+
+/* What the rounded product lacks. The power has at most 52 bits. */
+FOS_INLINE double error_of_product(double size, double power, double product)
+{
+    double a = from_bits(bits_in(size) >> 27 << 27), b = from_bits(bits_in(power) >> 27 << 27);
+    return a * b - product + a * (power - b) + (size - a) * b + (size - a) * (power - b);
+}
+
+/* The digits that are wanted, and zeros after them up to 17. */
+typedef struct rounded {
+    double first_nine[BATCH], last_eight[BATCH];
+    int64_t magnitude[BATCH]; /* the first digit counts this power of ten */
+    uint64_t is_plain[BATCH]; /* or else nothing here holds */
+} rounded;
+
+FOS_INLINE void round_batch(const double *values, size_t count, int64_t digits,
+                            rounded *restrict to)
+{
+    const int64_t later = digits > 9 ? digits - 9 : 0;
+    const double least = power_of_ten(digits - 1), unit = power_of_ten(later), inverse = 1 / unit;
+    const double to_nine = power_of_ten(9 + later - digits), to_eight = power_of_ten(8 - later);
+    for (size_t i = 0; i < count; i++) {
+        double size = fabs(values[i]);
+        /* log10(2) is about 1233 / 4096, so this is the magnitude or one more. */
+        int64_t most = (int64_t)(((bits_in(size) >> 52) + 4096 - 1023) * 1233 >> 12) - 1232;
+        double power = power_of_ten(digits - 1 - most);
+        uint64_t is_less = is_below(size * power, least);
+        power *= either(is_less, 10, 1);
+        double product = size * power, error = error_of_product(size, power, product);
+        /* rint takes a tie to the even number, but the error may show that it is no tie. */
+        double whole = rint(product), half = product - whole;
+        uint64_t is_past_tie = ~is_below(fabs(half), 0.5) & -(uint64_t)(half * error > 0);
+        double step = rint(error) + either(is_past_tie, 2 * half, 0);
+
+        double first = rint(whole * inverse), rest = whole - first * unit + step;
+        double carry = floor((rest + 0.5) * inverse);
+        first = (first + carry) * to_nine;
+        uint64_t is_longer = ~is_below(first, 1e9), is_zero = is_below(size, 0x1p-1074);
+        int64_t magnitude = (int64_t)(((uint64_t)most + is_less - is_longer) & ~is_zero);
+        to->first_nine[i] = either(is_longer, 1e8, first);
+        to->last_eight[i] = (rest - carry * unit) * to_eight;
+        to->magnitude[i] = magnitude;
+        uint64_t is_outside = is_negative((digits - 1 - most) | (most - LEAST_PLAIN) |
+                                          (digits - 1 - magnitude) | (magnitude - LEAST_PLAIN));
+        to->is_plain[i] = is_zero | (~is_outside & -(uint64_t)(product - least + error >= 0));
+    }
+}
+
+/* How many of a word's digits come before its trailing zeros. */
+FOS_INLINE int64_t significant(uint64_t digits)
+{
+    uint64_t kept = (digits + in_each_byte(0x7f)) >> 7 & in_each_byte(1);
+    kept |= kept >> 8;
+    kept |= kept >> 16;
+    kept |= kept >> 32;
+    kept += kept >> 32;
+    kept += kept >> 16;
+    return (int64_t)((kept + (kept >> 8)) & 0xff);
+}
+
+/* The digits move up to make room for a sign and leading zeros, and those after the point one place
+ * more. A length of 0 leaves the number to printf. */
+FOS_VECTORISED static void spell_batch(const double *values, size_t count, int64_t digits,
+                                       uint64_t words[restrict WORDS][BATCH],
+                                       int64_t *restrict lengths)
+{
+    rounded own;
+    round_batch(values, count, digits, &own);
+    for (size_t i = 0; i < count; i++) {
+        double lead = whole_quotient(own.first_nine[i], 1e-8);
+        uint64_t middle = eight_digits(own.first_nine[i] - lead * 1e8);
+        uint64_t last = eight_digits(own.last_eight[i]), sign = bits_in(values[i]) >> 63;
+        uint64_t is_short = is_negative((int64_t)(last - 1));
+        int64_t zeros = -own.magnitude[i] & (int64_t)is_negative(own.magnitude[i]);
+        int64_t point = (int64_t)sign + 1 + own.magnitude[i] + zeros;
+        int64_t end = (int64_t)(sign + 1 + (WORD & ~is_short)) + zeros +
+                      significant(last | (middle & is_short));
+        uint64_t shift = ((sign + (uint64_t)zeros) & 7) * 8;
+        uint64_t moved[WORDS] = {((bits_in(lead + 0x1p52) & 0xff) | middle << 8) << shift,
+                                 middle >> (56 - shift) | last << 8 << shift, last >> (56 - shift)};
+        /* All bits are set in `is_plain`, and GCC 12 vectorises no shift of a constant. */
+        uint64_t from_point = own.is_plain[i] << ((uint64_t)point & 7) * 8;
+#pragma GCC unroll 3
+        for (int64_t w = 0; w < WORDS; w++) {
+            uint64_t is_later = is_negative(w * WORD + WORD - 1 - point);
+            uint64_t is_reached = is_negative(w * WORD - 1 - point);
+            uint64_t before = is_later | (is_reached & ~from_point);
+            uint64_t up_to = is_later | (is_reached & ~(from_point << 8));
+            uint64_t after = moved[w] << 8 | (w ? moved[w - 1] >> 56 : 0);
+            uint64_t text = (moved[w] & before) | (after & ~up_to);
+            text |= up_to & ~before & in_each_byte('.' ^ '0');
+            words[w][i] = text ^ in_each_byte('0') ^ (w ? 0 : -sign & ('-' ^ '0'));
+        }
+        lengths[i] = (end > point ? end + 1 : point) & (int64_t)own.is_plain[i];
+    }
+}
+
+void fos_spell_numbers(const double *values, size_t count, int digits, fos_short_text *texts,
+                       size_t stride)
+{
+    uint64_t words[WORDS][BATCH];
+    int64_t lengths[BATCH];
+    for (size_t first = 0; first < count; first += BATCH) {
+        size_t taken = count - first < BATCH ? count - first : BATCH;
+        spell_batch(values + first, taken, digits, words, lengths);
+        for (size_t i = 0; i < taken; i++) {
+            fos_short_text *own = texts + (first + i) * stride;
+            for (size_t w = 0; w < WORDS; w++)
+                put_word(own->bytes + w * WORD, words[w][i]);
+            own->length = (uint8_t)lengths[i];
+            if (!lengths[i] && !isnan(values[first + i]))
+                own->length = (uint8_t)snprintf(own->bytes, sizeof own->bytes, "%.*g", digits,
+                                                values[first + i]);
+        }
+    }
 }

@@ -46,8 +46,7 @@ static inline bool parse_cell(const fos_sheet *sheet, const char *cell, decimal 
     return fos_decimal_parse(cell, sheet->text + sheet->text_size, number);
 }
 
-/* Each makes room for so many in all, or sets `full`. */
-bool fos_sheet_room_for_text(fos_sheet *sheet, size_t size);
+/* Makes room for so many in all, or sets `full`. */
 bool fos_sheet_room_for_cells(fos_sheet *sheet, size_t count);
 
 uint32_t fos_sheet_trim(char *text, uint32_t start, size_t length);
@@ -60,9 +59,22 @@ static inline uint32_t trim_in_place(char *text, uint32_t start, size_t length)
     return may_be_padded ? fos_sheet_trim(text, start, length) : start;
 }
 
-/* Unless it is empty. So many bytes of its `text` are not yet known to be UTF-8. */
-int fos_sheet_keep_row(fos_sheet *sheet, record row, size_t unchecked, const char *text,
-                       fos_error *error);
+/* Makes room for one more row. Refuses it if it passes a limit, or is not UTF-8. */
+int fos_sheet_admit_row(fos_sheet *sheet, record row, bool is_utf8, fos_error *error);
+
+/* Unless it is empty. */
+static inline int keep_row(fos_sheet *sheet, record row, bool is_utf8, fos_error *error)
+{
+    bool is_usual = is_utf8 && !sheet->full && row.cells <= FOS_MAX_SHEET_COLUMNS &&
+                    sheet->cell_count <= FOS_MAX_SHEET_CELLS &&
+                    sheet->record_count < sheet->record_capacity &&
+                    sheet->record_count <= FOS_MAX_SHEET_ROWS;
+    if (!is_usual && fos_sheet_admit_row(sheet, row, is_utf8, error))
+        return -1;
+    sheet->records[sheet->record_count] = row;
+    sheet->record_count += row.span > 0;
+    return 0;
+}
 
 /* Sets `header`, `position` and `columns`. */
 int fos_sheet_lay_out(fos_sheet *sheet, fos_error *error);

@@ -6,6 +6,7 @@
 
 #include <foschia/vector.h>
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -24,6 +25,51 @@ FOS_INLINE uint64_t word_at(const char *text)
     word = __builtin_bswap64(word);
 #endif
     return word;
+}
+
+FOS_INLINE void put_word(char *text, uint64_t word)
+{
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    word = __builtin_bswap64(word);
+#endif
+    memcpy(text, &word, WORD);
+}
+
+FOS_INLINE uint64_t bits_in(double number)
+{
+    uint64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return bits;
+}
+
+FOS_INLINE double from_bits(uint64_t bits)
+{
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+/* Of a whole number below 2^52. AVX2 has no instruction for a cast. */
+FOS_INLINE double exactly(uint64_t whole)
+{
+    return from_bits(whole | bits_in(0x1p52)) - 0x1p52;
+}
+
+FOS_INLINE bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* All the bits of the bytes before the first whose high bit is set, in a word with no other bits.
+ */
+FOS_INLINE uint64_t before_first(uint64_t marked)
+{
+    return ((marked & -marked) >> 7) - 1;
+}
+
+FOS_INLINE uint64_t before_zero(uint64_t word)
+{
+    return before_first((word - in_each_byte(1)) & ~word & in_each_byte(0x80));
 }
 
 /* Bit i for each byte i whose high bit is set, in a word with no other bits. */

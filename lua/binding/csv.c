@@ -56,18 +56,27 @@ static char *print_cell(lua_State *L, char *to, item cell, int digits)
 {
     if (cell.kind == STRING)
         return print_text(L, to, cell.text, cell.length);
-    if (cell.kind == NUMBER)
-        return isnan(cell.number) ? to : fos_print_number(to, cell.number, digits);
+    if (cell.kind == NUMBER) {
+        fos_short_text text;
+        fos_spell_numbers(&cell.number, 1, digits, &text, 1);
+        return fos_print_short(to, &text);
+    }
     return cell.kind == ABSENT ? to : fos_print_whole(to, cell.whole);
+}
+
+/* Any value but a number or a text is written as `tostring` has it, which stays on the stack. */
+static item cell_at(lua_State *L, int index)
+{
+    item cell = item_of(L, index);
+    if (cell.kind != ABSENT && cell.kind != FLAG)
+        return cell;
+    luaL_tolstring(L, index, NULL);
+    return item_of(L, -1);
 }
 
 static int csv_cell(lua_State *L)
 {
-    item cell = item_of(L, 1);
-    if (cell.kind == ABSENT || cell.kind == FLAG) {
-        luaL_tolstring(L, 1, NULL);
-        cell = item_of(L, -1);
-    }
+    item cell = cell_at(L, 1);
     luaL_Buffer text;
     char *start = luaL_buffinitsize(L, &text, most_bytes(cell));
     luaL_pushresultsize(&text, (size_t)(print_cell(L, start, cell, USUAL_DIGITS) - start));
@@ -82,12 +91,27 @@ static int csv_is_formula(lua_State *L)
     return 1;
 }
 
+/* The length of a cell that does not fit, and is written only when its line is. */
+enum { TOO_LONG = UINT8_MAX };
+
+static void spell_cell(lua_State *L, item cell, int digits, fos_short_text *text)
+{
+    char written[FOS_NUMBER_BYTES + 2 * sizeof *text];
+    size_t length = cell.length > sizeof text->bytes
+                        ? TOO_LONG
+                        : (size_t)(print_cell(L, written, cell, digits) - written);
+    if (length <= sizeof text->bytes)
+        memcpy(text->bytes, written, sizeof text->bytes);
+    text->length = length <= sizeof text->bytes ? (uint8_t)length : TOO_LONG;
+}
+
 /* A foschia.CsvColumn. A list that it lacks has no state. */
 typedef struct column {
     any_list values, rows, instead;
-    const char *same; /* as it is written */
-    size_t same_length;
+    item same;
     int digits;
+    const uint8_t *codes;
+    fos_short_text *levels; /* spelt once: the cell of each code, or the same for all */
 } column;
 
 static any_list push_list_field(lua_State *L, int table, const char *name)
@@ -95,17 +119,16 @@ static any_list push_list_field(lua_State *L, int table, const char *name)
     return lua_getfield(L, table, name) == LUA_TNIL ? (any_list){0} : check_list(L, -1);
 }
 
-/* Of the value on top of the stack. What it needs stays there. */
-static column read_column(lua_State *L)
+/* Of the value on top of the stack, for so many lines. What it needs stays there. */
+static column read_column(lua_State *L, size_t lines)
 {
     int given = lua_gettop(L);
-    column made = {0};
+    column made = {.digits = USUAL_DIGITS};
     luaL_checkstack(L, LUA_MINSTACK, "too many columns");
     if (!lua_istable(L, given)) {
-        lua_pushcfunction(L, csv_cell);
-        lua_insert(L, given);
-        lua_call(L, 1, 1);
-        made.same = lua_tolstring(L, -1, &made.same_length);
+        made.same = cell_at(L, given);
+        made.levels = push_memory(L, 1, sizeof *made.levels);
+        spell_cell(L, made.same, made.digits, made.levels);
         return made;
     }
     lua_getfield(L, given, "values");
@@ -119,41 +142,124 @@ static column read_column(lua_State *L)
     lua_pushnil(L);
     if (made.instead.L && !made.instead.packed && !lua_next(L, made.instead.index))
         made.instead = (any_list){0};
+    size_t levels;
+    made.codes = codes_of(&made.values, &levels);
+    if (made.codes && levels < lines) {
+        made.levels = push_memory(L, levels, sizeof *made.levels);
+        for (size_t code = 0; code < levels; code++)
+            spell_cell(L, level_at(&made.values, code), made.digits, made.levels + code);
+    }
     return made;
+}
+
+static size_t position_of(const column *from, size_t row)
+{
+    return from->rows.L ? (size_t)item_at(&from->rows, row).whole - 1 : row;
 }
 
 static item cell_of(const column *from, size_t row)
 {
-    item cell = from->instead.L ? item_at(&from->instead, row) : (item){.kind = ABSENT};
-    if (cell.kind != ABSENT)
-        return cell;
-    return item_at(&from->values, from->rows.L ? (size_t)item_at(&from->rows, row).whole - 1 : row);
+    item cell = from->instead.L ? item_at(&from->instead, row) : from->same;
+    return cell.kind != ABSENT ? cell : item_at(&from->values, position_of(from, row));
 }
 
+enum { MOST_ROWS = 64 };
+
+/* Spells a column's cells in some rows, into texts that lie `stride` apart. */
+static void spell_column(lua_State *L, const column *from, size_t first, size_t count,
+                         fos_short_text *texts, size_t stride)
+{
+    const double *doubles = doubles_of(&from->values);
+    double numbers[MOST_ROWS];
+    if (from->same.kind != ABSENT) {
+        for (size_t i = 0; i < count; i++)
+            texts[i * stride] = *from->levels;
+    } else if (!from->instead.L && from->levels) {
+        for (size_t i = 0; i < count; i++) {
+            size_t at = position_of(from, first + i);
+            texts[i * stride] =
+                at < from->values.count ? from->levels[from->codes[at]] : (fos_short_text){0};
+        }
+    } else if (!from->instead.L && doubles) {
+        for (size_t i = 0; i < count; i++) {
+            size_t at = position_of(from, first + i);
+            numbers[i] = at < from->values.count ? doubles[at] : NAN;
+        }
+        fos_spell_numbers(numbers, count, from->digits, texts, stride);
+    } else {
+        fos_short_text spelt[MOST_ROWS];
+        size_t places[MOST_ROWS], found = 0;
+        for (size_t i = 0; i < count; i++) {
+            item cell = cell_of(from, first + i);
+            if (cell.kind == NUMBER) {
+                places[found] = i;
+                numbers[found++] = cell.number;
+            } else {
+                spell_cell(L, cell, from->digits, texts + i * stride);
+            }
+        }
+        if (found)
+            fos_spell_numbers(numbers, found, from->digits, spelt, 1);
+        for (size_t i = 0; i < found; i++)
+            texts[places[i] * stride] = spelt[i];
+    }
+}
+
+static void add_line(luaL_Buffer *lines, const column *columns, size_t count, size_t row,
+                     const fos_short_text *texts)
+{
+    size_t room = count * (sizeof *texts + 1);
+    char *start = luaL_prepbuffsize(lines, room), *to = start;
+    for (size_t c = 0; c < count; c++) {
+        if (texts[c].length == TOO_LONG) {
+            item cell = cell_of(columns + c, row);
+            luaL_addsize(lines, (size_t)(to - start));
+            start = luaL_prepbuffsize(lines, room + most_bytes(cell));
+            to = print_cell(lines->L, start, cell, columns[c].digits);
+        } else {
+            to = fos_print_short(to, texts + c);
+        }
+        *to++ = ',';
+    }
+    to[-1] = '\n';
+    luaL_addsize(lines, (size_t)(to - start));
+}
+
+/* Cells are spelt down each column, where they are alike, in blocks that stay in the cache. */
 static int csv_lines(lua_State *L)
 {
-    enum { USUAL_CELL = 20 };
+    enum { WRITE = 4, FEWEST_ROWS = 8, BLOCK_CELLS = 1 << 14, BYTES_A_WRITE = 1 << 17 };
     size_t count = check_list(L, 1).count, first = check_position(L, 2, SIZE_MAX);
     size_t end = check_position(L, 3, SIZE_MAX) + 1;
     luaL_argcheck(L, count && first < end, 1, "has no cells");
+    lua_settop(L, WRITE);
+    size_t rows = MOST_ROWS;
+    while (rows > FEWEST_ROWS && rows * count > BLOCK_CELLS)
+        rows /= 2;
+    rows = rows < end - first ? rows : end - first;
     column *columns = push_memory(L, count, sizeof *columns);
+    fos_short_text *texts = push_memory(L, rows * count, sizeof *texts);
     for (size_t c = 0; c < count; c++) {
         lua_geti(L, 1, (lua_Integer)c + 1);
-        columns[c] = read_column(L);
+        columns[c] = read_column(L, end - first);
     }
     luaL_Buffer lines;
-    luaL_buffinitsize(L, &lines, (end - first) * count * USUAL_CELL);
-    for (size_t row = first; row < end; row++)
-        for (const column *own = columns; own < columns + count; own++) {
-            item cell = own->same ? (item){.length = own->same_length} : cell_of(own, row);
-            size_t most = most_bytes(cell);
-            char *start =
-                lines.size - lines.n >= most ? lines.b + lines.n : luaL_prepbuffsize(&lines, most);
-            char *to = own->same ? (char *)memcpy(start, own->same, cell.length) + cell.length
-                                 : print_cell(L, start, cell, own->digits);
-            *to++ = own + 1 < columns + count ? ',' : '\n';
-            luaL_addsize(&lines, (size_t)(to - start));
+    luaL_buffinit(L, &lines);
+    for (; first < end; first += rows) {
+        rows = rows < end - first ? rows : end - first;
+        for (size_t c = 0; c < count; c++)
+            spell_column(L, columns + c, first, rows, texts + c, count);
+        for (size_t r = 0; r < rows; r++) {
+            add_line(&lines, columns, count, first + r, texts + r * count);
+            if (lua_isnil(L, WRITE) ||
+                (luaL_bufflen(&lines) < BYTES_A_WRITE && first + r + 1 < end))
+                continue;
+            lua_pushvalue(L, WRITE);
+            lua_pushlstring(L, luaL_buffaddr(&lines), luaL_bufflen(&lines));
+            lua_call(L, 1, 0);
+            luaL_buffsub(&lines, luaL_bufflen(&lines));
         }
+    }
     luaL_pushresult(&lines);
     return 1;
 }

@@ -31,12 +31,9 @@ static uint32_t word_at(const packed *from, size_t position)
     return word;
 }
 
-static item packed_item(const packed *from, size_t position)
+static inline item value_at(const packed *from, size_t position)
 {
-    if (position >= from->count)
-        return (item){.kind = ABSENT};
     item found = {.kind = from->kind};
-    position = from->codes ? (uint8_t)from->bytes[from->codes + position] : position;
     if (found.kind == NUMBER) {
         memcpy(&found.number, from->bytes + position * sizeof(double), sizeof(double));
     } else if (found.kind == STRING) {
@@ -47,6 +44,33 @@ static item packed_item(const packed *from, size_t position)
         found.whole = (int32_t)word_at(from, position);
     }
     return found;
+}
+
+static item packed_item(const packed *from, size_t position)
+{
+    if (position >= from->count)
+        return (item){.kind = ABSENT};
+    return value_at(from, from->codes ? (uint8_t)from->bytes[from->codes + position] : position);
+}
+
+const uint8_t *codes_of(const any_list *from, size_t *levels)
+{
+    const packed *held = from->packed;
+    if (!held || !held->codes || held->values > MOST_LEVELS)
+        return NULL;
+    *levels = held->values;
+    return (const uint8_t *)held->bytes + held->codes;
+}
+
+item level_at(const any_list *from, size_t code)
+{
+    return value_at(from->packed, code);
+}
+
+const double *doubles_of(const any_list *from)
+{
+    const packed *held = from->packed;
+    return held && held->kind == NUMBER && !held->codes ? (const void *)held->bytes : NULL;
 }
 
 item item_of(lua_State *L, int index)
@@ -124,14 +148,14 @@ void *push_scratch(lua_State *L, size_t count, size_t size)
 }
 
 /* The different items so far, in a hash table with open addressing. */
-typedef struct levels {
+typedef struct level_set {
     size_t count;
     item items[MOST_LEVELS];
     uint16_t slot[SLOTS]; /* a position in `items`, from 1 */
-} levels;
+} level_set;
 
 /* Numbers are compared by their bits. Returns MOST_LEVELS if there are more. */
-static size_t level_of(levels *seen, item own)
+static size_t level_of(level_set *seen, item own)
 {
     bool is_text = own.kind == STRING;
     uint64_t bits = is_text ? XXH3_64bits(own.text, own.length) : (uint64_t)own.whole;
@@ -152,7 +176,7 @@ static size_t level_of(levels *seen, item own)
 
 static item give_level(const void *from, size_t position)
 {
-    return ((const levels *)from)->items[position];
+    return ((const level_set *)from)->items[position];
 }
 
 /* The bytes that the items take as values, or 0 if they cannot be packed. */
@@ -197,31 +221,61 @@ static packed *push_header(lua_State *L, const packed *header, size_t size)
     return made;
 }
 
+/* With room for a code for each of `count` positions, if the items are only their levels. */
+static packed *push_values(lua_State *L, size_t count, bool is_coded, size_t values,
+                           item (*give)(const void *, size_t), const void *from)
+{
+    size_t size = size_of(values, give, from);
+    if ((size == 0 && count) || size + count > UINT32_MAX)
+        return NULL;
+    packed header = {.count = (uint32_t)count,
+                     .values = (uint32_t)values,
+                     .codes = is_coded ? (uint32_t)size : 0};
+    packed *made = push_header(L, &header, size + (is_coded ? count : 0));
+    write_values(made, give, from);
+    return made;
+}
+
+static void clear_levels(level_set *seen)
+{
+    seen->count = 0;
+    memset(seen->slot, 0, sizeof seen->slot);
+}
+
 bool push_packed(lua_State *L, size_t count, item (*give)(const void *from, size_t position),
                  const void *from)
 {
-    levels seen;
-    seen.count = 0;
-    memset(seen.slot, 0, sizeof seen.slot);
+    level_set seen;
+    clear_levels(&seen);
     char *codes = push_block(L, RESOURCE, count);
     size_t coded = 0;
     for (size_t level; coded < count && (level = level_of(&seen, give(from, coded))) < MOST_LEVELS;)
         codes[coded++] = (char)level;
     bool is_coded = coded == count;
-    size_t size = is_coded ? size_of(seen.count, give_level, &seen) : size_of(count, give, from);
-    bool fits = (size || count == 0) && size + count <= UINT32_MAX;
-    if (fits) {
-        packed header = {.count = (uint32_t)count,
-                         .values = (uint32_t)(is_coded ? seen.count : count),
-                         .codes = is_coded ? (uint32_t)size : 0};
-        packed *made = push_header(L, &header, size + (is_coded ? count : 0));
-        write_values(made, is_coded ? give_level : give, is_coded ? &seen : from);
-        memcpy(made->bytes + size, codes, is_coded ? count : 0);
+    packed *made = is_coded ? push_values(L, count, true, seen.count, give_level, &seen)
+                            : push_values(L, count, false, count, give, from);
+    if (made) {
+        memcpy(made->bytes + made->codes, codes, is_coded ? count : 0);
         lua_insert(L, -2);
     }
     close_owner(lua_touserdata(L, -1)); /* in Lua 5.4.4, closing by a pop can spoil the stack */
     lua_pop(L, 1);
-    return fits;
+    return made;
+}
+
+bool push_packed_by_codes(lua_State *L, size_t count, const uint8_t *codes, size_t levels,
+                          item (*give)(const void *from, size_t code), const void *from)
+{
+    level_set seen;
+    clear_levels(&seen);
+    char own[MOST_LEVELS] = ""; /* several codes may give one item */
+    for (size_t code = 0; code < levels; code++)
+        own[code] = (char)level_of(&seen, give(from, code));
+    packed *made = push_values(L, count, true, seen.count, give_level, &seen);
+    char *to = made ? made->bytes + made->codes : NULL;
+    for (size_t i = 0; to && i < count; i++)
+        to[i] = own[codes[i]];
+    return made;
 }
 
 typedef struct strided {
@@ -315,12 +369,21 @@ static item give_selected(const void *from, size_t position)
     return item_at(&of->items, position);
 }
 
+static item give_selected_by_code(const void *from, size_t code)
+{
+    const selection *of = from;
+    return item_at(&of->items, (size_t)level_at(&of->positions, code).whole - 1);
+}
+
 static int pack_list(lua_State *L)
 {
     selection of = {check_list(L, 1), lua_isnoneornil(L, 2) ? (any_list){0} : check_list(L, 2)};
+    size_t count = (of.positions.L ? of.positions : of.items).count, levels;
+    const uint8_t *codes = codes_of(&of.positions, &levels);
     if (of.items.packed && !of.positions.L)
         lua_settop(L, 1);
-    else if (!push_packed(L, (of.positions.L ? of.positions : of.items).count, give_selected, &of))
+    else if (codes ? !push_packed_by_codes(L, count, codes, levels, give_selected_by_code, &of)
+                   : !push_packed(L, count, give_selected, &of))
         return luaL_argerror(L, 1, "its items are not of one kind that can be packed");
     return 1;
 }

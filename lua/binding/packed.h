@@ -41,6 +41,14 @@ double number_at(const any_list *from, size_t position);
 /* Likewise unless it is from 1 to `bound`. Returns it from 0. */
 size_t position_at(const any_list *from, size_t position, size_t bound);
 
+/* A packed list of few different items holds each once, as a level, and a code for each position.
+ * Returns the codes, or NULL for any other list. */
+const uint8_t *codes_of(const any_list *from, size_t *levels);
+item level_at(const any_list *from, size_t code);
+
+/* Those of a packed list of numbers that has no codes, or else NULL. */
+const double *doubles_of(const any_list *from);
+
 /* The value at an index of the stack. */
 item item_of(lua_State *L, int index);
 
@@ -48,6 +56,11 @@ item item_of(lua_State *L, int index);
  * Returns false, and pushes nothing, unless all are of one kind that it can hold. */
 bool push_packed(lua_State *L, size_t count, item (*give)(const void *from, size_t position),
                  const void *from);
+
+/* The same, where `give` is asked only for each code, and not for each position. Every code below
+ * `levels` occurs, and they first do so in order. */
+bool push_packed_by_codes(lua_State *L, size_t count, const uint8_t *codes, size_t levels,
+                          item (*give)(const void *from, size_t code), const void *from);
 
 /* Pushes a packed list of the doubles that lie `stride` bytes apart. */
 void push_packed_numbers(lua_State *L, const double *first, size_t stride, size_t count);

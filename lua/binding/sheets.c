@@ -103,6 +103,7 @@ typedef struct sheet_column {
     const fos_sheet *sheet;
     size_t column;
     bool as_written, *has_apostrophe;
+    const size_t *firsts; /* the row in which each code first occurs */
 } sheet_column;
 
 static item give_cell(const void *from, size_t row)
@@ -114,13 +115,22 @@ static item give_cell(const void *from, size_t row)
                   .length = of->as_written || !fos_cell_is_missing(cell) ? strlen(cell) : 0};
 }
 
+static item give_first_cell(const void *from, size_t code)
+{
+    return give_cell(from, ((const sheet_column *)from)->firsts[code]);
+}
+
 static int sheet_texts(lua_State *L)
 {
     const fos_sheet *sheet = check_owned(L, 1, SHEET);
     bool has_apostrophe = false;
+    size_t rows = fos_sheet_rows(sheet), firsts[FOS_MAX_SHEET_CODES];
     sheet_column of = {sheet, check_position(L, 2, fos_sheet_columns(sheet)), lua_toboolean(L, 3),
-                       &has_apostrophe};
-    if (!push_packed(L, fos_sheet_rows(sheet), give_cell, &of))
+                       &has_apostrophe, firsts};
+    uint8_t *codes = push_scratch(L, rows, 1);
+    size_t levels = fos_sheet_codes(sheet, of.column, codes, firsts);
+    if (levels ? !push_packed_by_codes(L, rows, codes, levels, give_first_cell, &of)
+               : !push_packed(L, rows, give_cell, &of))
         raise_no_memory(L);
     lua_pushboolean(L, has_apostrophe);
     return 2;

@@ -161,15 +161,22 @@ static int table_format_row(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
     size_t row = check_position(L, 2, table->rows);
+    enum { BATCH = 64 };
     luaL_Buffer line;
     luaL_buffinit(L, &line);
-    for (size_t c = 0; c < table->columns; c++) {
-        double value = fos_table_column(table, c)[row];
-        if (c)
-            luaL_addchar(&line, ',');
-        char *start = luaL_prepbuffsize(&line, FOS_NUMBER_BYTES);
-        if (!isnan(value))
-            luaL_addsize(&line, (size_t)(fos_print_number(start, value, 17) - start));
+    for (size_t first = 0; first < table->columns; first += BATCH) {
+        size_t count = table->columns - first < BATCH ? table->columns - first : BATCH;
+        double values[BATCH];
+        fos_short_text texts[BATCH];
+        for (size_t c = 0; c < count; c++)
+            values[c] = fos_table_column(table, first + c)[row];
+        fos_spell_numbers(values, count, 17, texts, 1);
+        char *start = luaL_prepbuffsize(&line, count * (sizeof *texts + 1)), *to = start;
+        for (size_t c = 0; c < count; c++) {
+            *to = ',';
+            to = fos_print_short(to + (first + c > 0), texts + c);
+        }
+        luaL_addsize(&line, (size_t)(to - start));
     }
     luaL_pushresult(&line);
     return 1;

@@ -85,6 +85,10 @@ static fos_sheet *read_sheet(const fos_file *file, fos_error *error)
 
     /* Spreadsheets write semicolons where the comma is the decimal mark. */
     fos_sheet *sheet = fos_sheet_new(separator == ';', error);
+    if (sheet && file->is_taken) {
+        fos_sheet_adopt(sheet, (void *)file->bytes);
+        *file->is_taken = true;
+    }
     if (sheet && (fos_sheet_split(sheet, text.at, (size_t)(text.end - text.at), separator,
                                   text.line + 1, error) ||
                   fos_sheet_finish(sheet, error))) {

@@ -21,6 +21,8 @@ typedef struct fos_file {
     bool as_mask;
     bool by_label;     /* and a part of it will be chosen by its number */
     const char *sheet; /* which of a workbook's sheets is meant, or NULL for its only table */
+    /* Unless this is NULL, `bytes` came from malloc, and a reader that sets it now owns them. */
+    bool *is_taken;
 } fos_file;
 
 /* What a mask is read for. Outlines become pixels only on an image, and only those that are meant.

@@ -36,6 +36,13 @@ FOS_API bool fos_cell_is_missing(const char *cell);
 /* Whether a text is one finite number with no decimal comma, in any locale. */
 FOS_API bool fos_cell_number(const char *cell, double *value);
 
+/* Numbers a column's different texts from 0 in order of appearance, and gives each row its code.
+ * `firsts` gains the row in which each first occurs. Returns how many there are, or 0 if they are
+ * more than FOS_MAX_SHEET_CODES. */
+#define FOS_MAX_SHEET_CODES 256
+FOS_API size_t fos_sheet_codes(const fos_sheet *sheet, size_t column, uint8_t *codes,
+                               size_t *firsts);
+
 /* Parses a column into one finite number a row, or NaN where the value is missing. An error names
  * the line, the column and the text, but not the file. */
 FOS_API int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values,
@@ -69,6 +76,10 @@ FOS_API int fos_sheet_end_row(fos_sheet *sheet, size_t line, fos_error *error);
  * as in RFC 4180. The text starts on `line`, has at most 2^31 bytes, and is followed by a NUL. */
 FOS_API int fos_sheet_split(fos_sheet *sheet, const char *text, size_t length, char separator,
                             size_t line, fos_error *error);
+
+/* Optional, before splitting. Gives the sheet the block from malloc in which that text lies, so
+ * that it is split in place and not copied. */
+FOS_API void fos_sheet_adopt(fos_sheet *sheet, void *block);
 
 /* Finds the header, and refuses rows that do not fit it. */
 FOS_API int fos_sheet_finish(fos_sheet *sheet, fos_error *error);

@@ -3,8 +3,6 @@ local native = require "foschia.native"
 
 local csv = { cell = native.csv_cell }
 
-local LINES_A_WRITE = 2048
-
 ---Undoes the apostrophe that `cell` puts before a formula, so that our own files read back.
 ---@param text string
 ---@return string
@@ -28,8 +26,8 @@ end
 ---@param count integer of lines
 ---@param write fun(lines: string)
 function csv.stream(columns, count, write)
-  for first = 1, count, LINES_A_WRITE do
-    write(native.csv_lines(columns, first, math.min(count, first + LINES_A_WRITE - 1)))
+  if count > 0 then
+    native.csv_lines(columns, 1, count, write)
   end
 end
 

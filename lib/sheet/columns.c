@@ -1,0 +1,205 @@
+/* Reads a sheet's columns as numbers, or as codes of their texts. */
+#include "private.h"
+#include "words.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static int refuse_cell(const fos_sheet *sheet, size_t row, size_t column, const char *why,
+                       fos_error *error)
+{
+    enum { SHOWN = 60 };
+    const char *cell = fos_sheet_cell(sheet, row, column);
+    int length = (int)strnlen(cell, SHOWN);
+    while ((cell[length] & 0xc0) == 0x80) /* never cut a character */
+        length--;
+    return fos_fail(error, "line %zu, column '%s': '%.*s%s' %s", fos_sheet_line(sheet, row),
+                    fos_sheet_name(sheet, column), length, cell, cell[length] ? "..." : "", why);
+}
+
+static const char *why_not_a_number(const char *cell)
+{
+    const char *word = cell + (*cell == '-' || *cell == '+');
+    if (strcasecmp(word, "inf") == 0 || strcasecmp(word, "infinity") == 0)
+        return "is infinite; give a finite number, or NA for a missing value";
+    size_t length = strlen(cell);
+    if (*cell == '(' && length > 2 && strcmp(cell + length - 2, "j)") == 0)
+        return "is a complex number whose imaginary part is not 0; give its real part, or NA";
+    return "is not a number; write it without units or thousands separators, or as NA if it is "
+           "missing";
+}
+
+/* What a column's cells have shown so far. */
+typedef struct reading {
+    mark used;
+    bool certain;
+    size_t first_marked;
+    size_t words;      /* that its longer cells take, less one */
+    const char *fault; /* why the cell in `row` is refused */
+    size_t row;        /* otherwise the next to read */
+} reading;
+
+static inline const char *read_number(const fos_sheet *sheet, const char *cell, size_t row,
+                                      reading *seen, double *value)
+{
+    decimal number;
+    if (!parse_cell(sheet, cell, &number)) {
+        *value = NAN;
+        return fos_cell_is_missing(cell) ? NULL : why_not_a_number(cell);
+    }
+    if (isinf(number.value))
+        return "is too large to be a finite number";
+    *value = number.value;
+    if (number.mark == NO_MARK)
+        return NULL;
+    if (seen->used == NO_MARK) {
+        seen->used = number.mark;
+        seen->first_marked = row;
+    } else if (seen->used != number.mark)
+        return "mixes points and commas with the numbers above it; use one decimal mark, and no "
+               "thousands separators";
+    seen->certain |= !number.ambiguous;
+    return NULL;
+}
+
+/* The mark that needs no further survey in this column, if any. */
+static mark settled_mark(const fos_sheet *sheet, const reading *seen)
+{
+    return seen->certain || sheet->is_decimal[seen->used] ? seen->used : NO_MARK;
+}
+
+/* Reads a column's next batch of rows, or up to a fault. */
+static void read_batch(const fos_sheet *sheet, size_t column, reading *seen, double *values)
+{
+    size_t first = seen->row, left = fos_sheet_rows(sheet) - first;
+    size_t count = left < BATCH_CELLS ? left : BATCH_CELLS;
+    const record *rows = sheet->records + sheet->header + 1 + first;
+    const uint32_t *starts = sheet->starts + sheet->position[column];
+    uint32_t cells[BATCH_CELLS] = {0};
+    for (size_t i = 0; i < count; i++)
+        cells[i] = starts[rows[i].first];
+    /* The first cell is read alone, since it mostly shows the mark that the vectors must know. */
+    mark taken = first ? settled_mark(sheet, seen) : MARKS;
+    uint64_t others = first ? fos_decimal_parse_plain(sheet->text, cells, count, taken,
+                                                      &seen->words, values + first)
+                            : 1;
+    while (others) {
+        size_t i = (size_t)__builtin_ctzll(others), row = first + i;
+        seen->fault = read_number(sheet, sheet->text + cells[i], row, seen, values + row);
+        if (seen->fault) {
+            seen->row = row;
+            return;
+        }
+        others &= others - 1;
+        if (taken != settled_mark(sheet, seen)) {
+            taken = settled_mark(sheet, seen);
+            others = fos_decimal_parse_plain(sheet->text, cells + i + 1, count - i - 1, taken,
+                                             &seen->words, values + row + 1);
+            others = others << i << 1;
+        }
+    }
+    seen->row += count;
+    if (count == left && seen->used != NO_MARK && !seen->certain &&
+        !sheet->is_decimal[seen->used]) {
+        seen->row = seen->first_marked;
+        seen->fault = "is ambiguous: its mark may separate decimals or thousands; remove thousands "
+                      "separators, or write a fourth decimal place";
+    }
+}
+
+int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values, fos_error *error)
+{
+    reading seen = {0};
+    while (seen.row < fos_sheet_rows(sheet) && !seen.fault)
+        read_batch(sheet, column, &seen, values);
+    return seen.fault ? refuse_cell(sheet, seen.row, column, seen.fault, error) : 0;
+}
+
+/* Touches a batch's text in the order that it lies in memory, unless the columns are sparse. */
+static void fetch_batch(const fos_sheet *sheet, size_t first, const size_t *columns, size_t count)
+{
+    enum { CACHE_LINE = 64 };
+    for (size_t row = first; row < first + BATCH_CELLS && row < fos_sheet_rows(sheet); row++) {
+        const record *own = &sheet->records[sheet->header + 1 + row];
+        const char *at = record_cell(sheet, own, sheet->position[columns[0]]);
+        const char *last = record_cell(sheet, own, sheet->position[columns[count - 1]]);
+        for (ptrdiff_t ahead = 0; ahead <= last - at && (size_t)(last - at) < count * CACHE_LINE;
+             ahead += CACHE_LINE)
+            (void)*(const volatile char *)(at + ahead);
+    }
+}
+
+void fos_sheet_all_numbers(const fos_sheet *sheet, const size_t *columns, size_t count,
+                           double *values, bool *failed)
+{
+    /* A column's cells lie a whole row apart, so tiles fetch the text only once. */
+    enum { TILE = 128 };
+    size_t rows = fos_sheet_rows(sheet);
+    for (size_t first = 0; first < count; first += TILE) {
+        reading seen[TILE] = {{0}};
+        size_t width = count - first < TILE ? count - first : TILE;
+        for (size_t row = 0; row < rows; row += BATCH_CELLS) {
+            fetch_batch(sheet, row, columns + first, width);
+            for (size_t c = first; c < first + width; c++) {
+                if (!seen[c - first].fault)
+                    read_batch(sheet, columns[c], &seen[c - first], values + c * rows);
+                failed[c] = seen[c - first].fault;
+            }
+        }
+    }
+}
+
+/* A text's first two words, with zeros from its NUL on. They tell all short texts apart. */
+typedef struct text_key {
+    uint64_t first, second;
+} text_key;
+
+static text_key key_of(const char *text)
+{
+    uint64_t first = word_at(text), second = word_at(text + WORD), kept = before_zero(first);
+    return (text_key){first & kept, second & before_zero(second) & -(kept >> 63)};
+}
+
+/* Of all the text, as long ones often start alike. */
+static uint64_t hash_of(text_key key, const char *text)
+{
+    const uint64_t GOLDEN = 0x9e3779b97f4a7c15U;
+    uint64_t hash = 0;
+    for (;; key = key_of(text += sizeof key)) {
+        hash = (hash ^ key.first) * GOLDEN;
+        hash = (hash ^ hash >> 32 ^ key.second) * GOLDEN;
+        if (!(key.second >> 56))
+            return hash;
+    }
+}
+
+size_t fos_sheet_codes(const fos_sheet *sheet, size_t column, uint8_t *codes, size_t *firsts)
+{
+    enum { SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS };
+    uint16_t slots[SLOTS] = {0}; /* open addressing; codes from 1 */
+    text_key keys[FOS_MAX_SHEET_CODES];
+    size_t count = 0, rows = fos_sheet_rows(sheet);
+    const record *records = sheet->records + sheet->header + 1;
+    const uint32_t *starts = sheet->starts + sheet->position[column];
+    for (size_t row = 0; row < rows; row++) {
+        const char *cell = sheet->text + starts[records[row].first];
+        text_key key = key_of(cell);
+        size_t at = hash_of(key, cell) >> (64 - SLOT_BITS);
+        for (; slots[at]; at = (at + 1) % SLOTS) {
+            size_t code = slots[at] - 1U;
+            if (keys[code].first == key.first && keys[code].second == key.second &&
+                (!(key.second >> 56) || !strcmp(cell, fos_sheet_cell(sheet, firsts[code], column))))
+                break;
+        }
+        if (!slots[at]) {
+            if (count == FOS_MAX_SHEET_CODES)
+                return 0;
+            keys[count] = key;
+            firsts[count] = row;
+            slots[at] = (uint16_t)++count;
+        }
+        codes[row] = (uint8_t)(slots[at] - 1);
+    }
+    return count;
+}
