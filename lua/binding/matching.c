@@ -1,4 +1,4 @@
-/* Finds equal texts in long lists, such as ids, without making a Lua string of each. */
+/* Finds equal items in long lists, such as ids, without making a Lua value of each. */
 #include "packed.h"
 
 #include <string.h>
@@ -8,7 +8,7 @@ enum { SHORTEST_HASH = 16, UUID_GROUPS = 5 };
 
 /* A hash table with open addressing, of positions from 1. */
 typedef struct finder {
-    any_list texts;
+    any_list items;
     item (*key_of)(item text);
     int (*compare)(const char *, const char *, size_t);
     uint32_t *slots;
@@ -22,25 +22,37 @@ static item text_at(const any_list *from, size_t position)
     return found;
 }
 
+/* A text or a whole number. */
+static item key_at(const any_list *from, size_t position)
+{
+    item found = item_at(from, position);
+    luaL_argexpected(from->L, found.kind == STRING || found.kind == INTEGER, from->index,
+                     "list of texts or whole numbers");
+    return found;
+}
+
 static void push_slots(lua_State *L, finder *self)
 {
-    luaL_argcheck(L, self->texts.count <= INT32_MAX, self->texts.index, "too long");
-    for (self->bits = 1; (size_t)1 << self->bits < 2 * self->texts.count;)
+    luaL_argcheck(L, self->items.count <= INT32_MAX, self->items.index, "too long");
+    for (self->bits = 1; (size_t)1 << self->bits < 2 * self->items.count;)
         self->bits++;
     self->slots = push_scratch(L, (size_t)1 << self->bits, sizeof *self->slots);
 }
 
-/* That of the first text with this key, or else a free one. The hash is blind to letter case. */
+/* That of the first item with this key, or else a free one. The hash is blind to letter case. */
 static uint32_t *slot_of(const finder *self, item key)
 {
-    uint64_t hash = 0;
+    const uint64_t odd = 0x9e3779b97f4a7c15U;
+    uint64_t hash = key.kind == INTEGER ? (uint64_t)key.whole * odd : 0;
     for (size_t i = 0; i < key.length; i++)
-        hash = (hash ^ hash >> 32 ^ ((uint8_t)key.text[i] | 0x20U)) * 0x9e3779b97f4a7c15U;
+        hash = (hash ^ hash >> 32 ^ ((uint8_t)key.text[i] | 0x20U)) * odd;
     for (size_t at = hash >> (64 - self->bits);; at = (at + 1) % ((size_t)1 << self->bits)) {
         if (!self->slots[at])
             return &self->slots[at];
-        item other = self->key_of(item_at(&self->texts, self->slots[at] - 1));
-        if (other.length == key.length && !self->compare(other.text, key.text, key.length))
+        item other = self->key_of(item_at(&self->items, self->slots[at] - 1));
+        if (other.kind == key.kind && other.length == key.length &&
+            (key.kind == INTEGER ? other.whole == key.whole
+                                 : !self->compare(other.text, key.text, key.length)))
             return &self->slots[at];
     }
 }
@@ -50,21 +62,27 @@ static item whole(item text)
     return text;
 }
 
+/* A hash may hold a NUL. */
+static int compare_bytes(const char *first, const char *second, size_t length)
+{
+    return memcmp(first, second, length);
+}
+
 static item give_position(const void *positions, size_t at)
 {
     return (item){INTEGER, .whole = ((const uint32_t *)positions)[at]};
 }
 
-static int find_texts(lua_State *L)
+static int find_items(lua_State *L)
 {
     any_list sought = check_list(L, 1);
-    finder among = {check_list(L, 2), .key_of = whole, .compare = strncmp};
+    finder among = {check_list(L, 2), .key_of = whole, .compare = compare_bytes};
     push_slots(L, &among);
-    for (size_t i = among.texts.count; i > 0; i--)
-        *slot_of(&among, text_at(&among.texts, i - 1)) = (uint32_t)i;
+    for (size_t i = among.items.count; i > 0; i--)
+        *slot_of(&among, key_at(&among.items, i - 1)) = (uint32_t)i;
     uint32_t *positions = push_scratch(L, sought.count, sizeof *positions);
     for (size_t i = 0; i < sought.count; i++)
-        positions[i] = *slot_of(&among, text_at(&sought, i));
+        positions[i] = *slot_of(&among, key_at(&sought, i));
     if (!push_packed(L, sought.count, give_position, positions))
         raise_no_memory(L);
     return 1;
@@ -130,20 +148,20 @@ static bool has_form_of(item name, item first, bool is_first_a_hash, size_t pref
 static int names_are_plain(lua_State *L)
 {
     finder seen = {check_list(L, 1), .compare = strncasecmp};
-    size_t at = 0, count = seen.texts.count;
+    size_t at = 0, count = seen.items.count;
     item first = {.kind = ABSENT};
-    while (at < count && !(first = text_at(&seen.texts, at)).length)
+    while (at < count && !(first = text_at(&seen.items, at)).length)
         at++;
     bool are_hashes = is_hash(first), are_plain = true;
     size_t prefix = before_digits(first);
     seen.key_of = are_hashes ? whole : number_in;
     push_slots(L, &seen);
     for (; are_plain && at < count; at++) {
-        item name = text_at(&seen.texts, at);
+        item name = text_at(&seen.items, at);
         if (name.length == 0)
             continue;
         uint32_t *slot = slot_of(&seen, seen.key_of(name));
-        item other = *slot ? item_at(&seen.texts, *slot - 1) : name;
+        item other = *slot ? item_at(&seen.items, *slot - 1) : name;
         are_plain = has_form_of(name, first, are_hashes, prefix) && other.length == name.length &&
                     memcmp(other.text, name.text, name.length) == 0;
         *slot = (uint32_t)at + 1;
@@ -152,7 +170,7 @@ static int names_are_plain(lua_State *L)
     return 1;
 }
 
-const luaL_Reg matching_functions[] = {{"find_texts", find_texts},
+const luaL_Reg matching_functions[] = {{"find_items", find_items},
                                        {"name_is_hash", name_is_hash},
                                        {"names_are_plain", names_are_plain},
                                        {NULL, NULL}};

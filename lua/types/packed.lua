@@ -29,10 +29,10 @@ function native.order(values, sign) end
 
 function native.trim_heap() end
 
----@param texts string[]
----@param among string[]
+---@param sought (string|integer)[]
+---@param among (string|integer)[]
 ---@return integer[] positions of the first that equals each, or 0; packed
-function native.find_texts(texts, among) end
+function native.find_items(sought, among) end
 
 ---@param name string
 ---@return boolean whether it is 16 or more hexadecimal digits, or a UUID

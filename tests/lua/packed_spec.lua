@@ -115,8 +115,18 @@ describe("matching texts", function()
     local among = series(3000, function(at) return (at % 2 == 0 and "a" or "A") .. at % 701 end)
     local sought, first = lists.join(among, { "", "a", "a701" }), lists.positions(among)
     assert.same(lists.map(sought, function(text) return first[text] or 0 end),
-      lists.join(native.find_texts(sought, native.pack_list(among))))
-    assert.same({ 0 }, lists.join(native.find_texts({ "a" }, {})))
+      lists.join(native.find_items(sought, native.pack_list(among))))
+    assert.same({ 0 }, lists.join(native.find_items({ "a" }, {})))
+  end)
+
+  it("tells apart numbers, their texts, and bytes that differ after a NUL", function()
+    local items = series(3000, function(at)
+      local number = at * at % 499 - 200
+      return ({ number, tostring(number), "\0" .. number, number << 40, "" })[at % 5 + 1]
+    end)
+    assert.same(lists.pick(lists.positions(items), items), lists.join(lists.firsts(items)))
+    assert.same(lists.pick(lists.positions(lists.distinct(items)), items),
+      lists.join(lists.numbered(items)))
   end)
 
   it("calls names plain only if they have one form and one spelling each", function()
@@ -130,5 +140,19 @@ describe("matching texts", function()
       { hash, hash:upper() }, { hash, hash .. "0" }, { "1", ("1"):rep(16) }, { hash .. "-a" } } do
       assert.is_false(native.names_are_plain(others), others[1])
     end
+  end)
+end)
+
+describe("a study of over 100,000 cases", function()
+  it("scores every solution, and lists the predictions of the chosen one", function()
+    local count, out = 100001, support.path "large"
+    local path = support.file("large.csv", "x,class\n" .. table.concat(series(count, function(at)
+      return ("%d,%s\n"):format(at % 97, (at % 97 > 40) == (at % 10 > 0) and "a" or "b")
+    end)))
+    support.succeeds { "fit", path, "folds=2", "--out", out }
+    assert.equal(2, #support.where(support.rows(out .. "/results.csv"), { solution = "last" }))
+    local _, lines = support.read(out .. "/predictions.csv"):gsub("\n", "")
+    local _, chosen = support.read(out .. "/predictions.csv"):gsub(",chosen,", "")
+    assert.same({ count + 1, count }, { lines, chosen })
   end)
 end)

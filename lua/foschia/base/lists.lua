@@ -150,10 +150,22 @@ function lists.groups(list)
 end
 
 ---For each item, the position of the first that equals it.
----@param list any[]
----@return integer[]
+---@param list (string|integer)[]
+---@return integer[] positions packed
 function lists.firsts(list)
-  return lists.pick(lists.positions(list), list)
+  return native.find_items(list, list)
+end
+
+---Numbers the distinct items in order of first appearance.
+---@param list (string|integer)[]
+---@return integer[] numbers of each item, packed
+function lists.numbered(list)
+  local numbers, count = {}, 0
+  for position, first in ipairs(lists.firsts(list)) do
+    count = count + (first == position and 1 or 0)
+    numbers[position] = numbers[first] or count
+  end
+  return native.pack_list(numbers)
 end
 
 ---The distinct texts of a column, without the empty one.

@@ -164,16 +164,15 @@ function labels.groups(cases, ...)
     links[#links + 1] = labels.number(cases, cases.patients, "patient")
   elseif cases.images or not cases.from.columns or cases.from.columns.role.id then
     -- Rows that share an id are of one case, or the ids are really the patients'.
-    for row, first in ipairs(native.find_texts(cases.ids, cases.ids)) do
+    for row, first in ipairs(lists.firsts(cases.ids)) do
       if first ~= row and cases.ids[row] ~= "" then
         join(first, row)
       end
     end
   end
   for _, values in ipairs(links) do
-    local first = lists.positions(values)
-    for row, value in ipairs(values) do
-      join(first[value], row)
+    for row, first in ipairs(lists.firsts(values)) do
+      join(first, row)
     end
   end
   return native.pack_list(numbers())

@@ -3,6 +3,7 @@ local estimates = require "foschia.statistics.estimates"
 local markers = require "foschia.outcome.markers"
 local memory = require "foschia.base.memory"
 local native = require "foschia.native"
+local patients = require "foschia.outcome.patients"
 
 local estimated = {}
 
@@ -49,11 +50,12 @@ function estimated.of_cases(of, rows, response)
 end
 
 ---@param of foschia.Sample
+---@param rows integer[]
 ---@param response foschia.Response
----@param cases_of integer[][] of each patient who can be scored
----@param first_rows integer[]
+---@param first_rows integer[] of the patients who can be scored
 ---@return foschia.EstimatedLevel
-function estimated.of_patients(of, response, cases_of, first_rows)
+function estimated.of_patients(of, rows, response, first_rows)
+  local cases_of = patients.cases_of(of, rows, first_rows)
   local answered = response.answered and estimated.answers_of_patients(response.answered, cases_of)
   local scores = response.scores --[[@as foschia.Estimated]]
   return estimated.of_cases(of, first_rows, { name = response.name, answered = answered,

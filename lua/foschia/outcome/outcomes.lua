@@ -127,8 +127,8 @@ local survival = require "foschia.outcome.survival"
 ---@field known fun(truth: foschia.Truth): any[][] the rows' values in `column` and any further one
 ---@field attach fun(sample: foschia.Sample, features: foschia.Table) lets a learner see it
 ---@field refuse_leaks fun(subject: foschia.LeakSubject, tables: foschia.LeakTable[])
----The patients of some rows who can be scored: each one's positions in `rows`, and first row.
----@field patients fun(sample: foschia.Sample, rows: integer[]): integer[][], integer[]
+---The patients of some rows who can be scored, as the first row of each.
+---@field patients fun(sample: foschia.Sample, rows: integer[]): integer[]
 ---@field tuning_metric fun(truth: foschia.Truth, rows: integer[]): string
 ---@field value fun(on: foschia.HeldOutRows, scores: foschia.Scores, metric: string): number
 ---@field mark fun(on: foschia.HeldOutRows, all: foschia.Response[]): foschia.Marked, foschia.Marked

@@ -8,19 +8,46 @@ local patients = {}
 ---@param sample foschia.Sample
 ---@param rows integer[]
 ---@param truths any[] of each row of the sample
----@return integer[][] cases of each, as positions in `rows`
+---@param further any[]? of each row: a second part of its truth
 ---@return integer[] first_rows
-function patients.agreeing(sample, rows, truths)
-  local all = lists.groups(sample.patient and lists.pick(sample.patient, rows) or {})
-  local kept = lists.filter(all, function(cases)
-    for _, case in ipairs(cases) do
-      if truths[rows[case]] ~= truths[rows[cases[1]]] then
-        return false
-      end
+function patients.agreeing(sample, rows, truths, further)
+  if not sample.patient then
+    return {}
+  end
+  local firsts, is_mixed, kept = lists.firsts(native.pack_list(sample.patient, rows)), {}, {}
+  for case, first in ipairs(firsts) do
+    local own, other = rows[case], rows[first]
+    if truths[own] ~= truths[other] or further and further[own] ~= further[other] then
+      is_mixed[first] = true
     end
-    return true
-  end)
-  return kept, lists.map(kept, function(cases) return rows[cases[1]] end)
+  end
+  for case, first in ipairs(firsts) do
+    kept[#kept + 1] = first == case and not is_mixed[case] and rows[case] or nil
+  end
+  return native.pack_list(kept)
+end
+
+---@param sample foschia.Sample
+---@param rows integer[]
+---@param first_rows integer[] of some of their patients
+---@return integer[] positions of each row's patient among those, or 0
+function patients.of_cases(sample, rows, first_rows)
+  return first_rows[1] and native.find_items(native.pack_list(sample.patient, rows),
+    native.pack_list(sample.patient, first_rows)) or {}
+end
+
+---@param sample foschia.Sample
+---@param rows integer[]
+---@param first_rows integer[] of some of their patients
+---@return integer[][] cases of each of those, as positions in `rows`
+function patients.cases_of(sample, rows, first_rows)
+  local cases_of = lists.map(first_rows, function() return {} end)
+  for case, patient in ipairs(patients.of_cases(sample, rows, first_rows)) do
+    if patient > 0 then
+      table.insert(cases_of[patient], case)
+    end
+  end
+  return cases_of
 end
 
 ---The mean over each patient's covered cases. A patient who has none is uncovered.

@@ -88,10 +88,10 @@ end
 ---@param group integer[]
 ---@return integer[]
 local function folds_of(group)
-  local patients = lists.distinct(group)
-  local number = lists.positions(patients)
-  return lists.map(group, function(patient, row)
-    return ((patients[2] and number[patient] or row) - 1) % FOLDS + 1
+  local numbers = lists.numbered(group)
+  local has_several = lists.find(numbers, function(number) return number > 1 end)
+  return lists.map(numbers, function(number, row)
+    return ((has_several and number or row) - 1) % FOLDS + 1
   end)
 end
 

@@ -48,9 +48,9 @@ end
 ---@param rows integer[]
 ---@return foschia.Marks marks of those alone
 function seen.marks_of(marks, rows)
-  local is_taken, kept = lists.positions(marks.rows[1] and rows or {}), {}
-  for position, row in ipairs(marks.rows) do
-    kept[#kept + 1] = is_taken[row] and position
+  local kept = {}
+  for position, found in ipairs(marks.rows[1] and native.find_items(marks.rows, rows) or {}) do
+    kept[#kept + 1] = found > 0 and position or nil
   end
   return { names = native.pack_list(marks.names, kept), rows = native.pack_list(marks.rows, kept),
     images = marks.images and lists.pick(marks.images, rows),

@@ -310,9 +310,9 @@ function Folder:patients_by_id()
     end
     local keys = groups[1] ~= "" and groups or lists.map(self:case_column "patient",
       function(patient, row) return patient ~= "" and spelling.key(patient) or row end)
-    local numbers = native.pack_list(lists.pick(lists.positions(lists.distinct(keys)), keys))
+    local numbers = lists.numbered(keys)
     return function(written)
-      local rows, row_of = native.find_texts(written, ids), nil
+      local rows, row_of = native.find_items(written, ids), nil
       return function(at)
         if rows[at] > 0 then
           return numbers[rows[at]]

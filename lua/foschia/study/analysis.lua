@@ -116,7 +116,7 @@ function Analysis:design(prepared)
   local tested = prepared.folds.test_rows
   if self.level == "patients" then
     tested = lists.map(tested, function(rows)
-      return (select(2, outcomes.of(self.plan).patients(prepared, rows)))
+      return outcomes.of(self.plan).patients(prepared, rows)
     end)
   end
   return estimates.design({ test_rows = tested, repeats = prepared.folds.repeats }, prepared.group)

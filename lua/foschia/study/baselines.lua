@@ -56,7 +56,7 @@ local function fit_and_score(on, whole, features, task)
     scored.front[1].train = nil
   end
   -- The best guess for the cases need not be the best for the patients.
-  local _, one_each = outcomes.of(on.truth).patients(on, training)
+  local one_each = outcomes.of(on.truth).patients(on, training)
   if task.baseline ~= baselines.FRAMING and one_each[1] and #one_each < #training then
     scored.patients = score(one_each).patients
   end

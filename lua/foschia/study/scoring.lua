@@ -11,6 +11,9 @@ local scoring = {}
 
 local BYTES_OF_A_WEIGHT = 4
 
+---A larger study keeps each case's prediction by the chosen solution alone.
+local MOST_CASES_FOR_ALL_SOLUTIONS = 100000
+
 ---@class foschia.Point
 ---@field train foschia.Metrics? nil for a saved model
 ---@field test foschia.Metrics
@@ -138,6 +141,9 @@ function scoring.of_fit(test, fitted, file_bytes)
     end))
   for number, solution in ipairs(scored.solutions) do
     scored.front[solution.position].test = scored.cases.metrics[number]
+  end
+  if #test.sample.group > MOST_CASES_FOR_ALL_SOLUTIONS then
+    scored.cases.cells = { scored.cases.cells[1] }
   end
   score_hypervolume(test, fitted.last.is_front, scores, scored)
   for _, own in ipairs(scores) do

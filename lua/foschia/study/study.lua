@@ -44,11 +44,13 @@ function study.run(plan, prepared, recorder)
   local add_evidence, conclude = analysis.start(plan, prepared, waiting)
   ---@param fit foschia.Fit
   local function collect(fit)
+    local rows = prepared[fit.task.dataset].cases.count
+    memory.tidy(rows)
     if fit.task.fold > 0 then
       add_evidence(fit)
     end
     written:add(fit)
-    memory.tidy(prepared[fit.task.dataset].cases.count)
+    memory.tidy(rows)
     fits[#fits + 1] = fit.task.arm and fit
   end
   local models = prepared[1].saved and evaluation or fitting

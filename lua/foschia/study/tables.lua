@@ -4,6 +4,7 @@ local estimates = require "foschia.statistics.estimates"
 local lists = require "foschia.base.lists"
 local native = require "foschia.native"
 local outcomes = require "foschia.outcome.outcomes"
+local patients = require "foschia.outcome.patients"
 local plain = require "foschia.base.plain"
 
 local tables = {}
@@ -218,9 +219,9 @@ function Tables:add_cases(task, result)
   local on = self.prepared[task.dataset]
   local rows = on.folds.test_rows[task.fold]
   local ids = { values = on.cases.ids, rows = rows }
-  for number, solution in ipairs(result.solutions) do
-    self:write_lines("predictions", task, rows, { solution.name, ids },
-      lists.join(result.cases.cells[number], { result.reasons }))
+  for number, cells in ipairs(result.cases.cells) do
+    self:write_lines("predictions", task, rows, { result.solutions[number].name, ids },
+      lists.join(cells, { result.reasons }))
   end
   if result.cases.set_cells then
     self:write_lines("sets", task, rows, { ids }, result.cases.set_cells)
@@ -231,12 +232,14 @@ end
 ---@param marked foschia.Marked
 function Tables:add_patients(task, marked)
   local on = self.prepared[task.dataset]
-  local cases_of, first_rows = self.outcome.patients(on, on.folds.test_rows[task.fold])
+  local rows = on.folds.test_rows[task.fold]
+  local first_rows = self.outcome.patients(on, rows)
+  local counts = lists.tally(patients.of_cases(on, rows, first_rows))
   local sets = marked.set_cells
     or lists.map(self.outcome.patient_set_columns, function() return "" end)
   self:write_lines("patient_predictions", task, first_rows, {
     { values = on.cases.patients, rows = first_rows },
-    { values = lists.map(cases_of, function(own) return #own end) },
+    { values = counts },
   }, lists.join(marked.cells[1], self.plan.coverage and sets))
   local row = self:keyed(task, { solution = "chosen", patients = #first_rows })
   for _, measure in ipairs(marked.measures) do

@@ -26,7 +26,6 @@ local add_measure = estimates.add_measure
 ---A patient can be scored if all their cases have one class.
 ---@param sample foschia.Sample
 ---@param rows integer[]
----@return integer[][] cases of each, as positions in `rows`
 ---@return integer[] first_rows
 function marking.patients(sample, rows)
   return patients.agreeing(sample, rows, sample.truth.label)
@@ -49,8 +48,8 @@ end
 ---@param response foschia.Response
 ---@return foschia.Level
 local function of_patients(sample, rows, response)
-  local cases_of, first_rows = marking.patients(sample, rows)
-  local pooled = { name = response.name }
+  local first_rows, pooled = marking.patients(sample, rows), { name = response.name }
+  local cases_of = patients.cases_of(sample, rows, first_rows)
   if response.answered then
     pooled.answered =
       answers.of_patients(response.answered --[[@as foschia.AnsweredClasses]], cases_of)
@@ -218,7 +217,7 @@ function marking.calibrator(sample)
     add = function(rows, marked_cases, marked_patients)
       cases:add(marked_cases.conformity, native.pack_list(sample.group, rows))
       pooled:add(marked_patients.conformity,
-        lists.pick(sample.group, (select(2, marking.patients(sample, rows)))))
+        native.pack_list(sample.group, marking.patients(sample, rows)))
     end,
     add_scores = function(rows, scores)
       for held_out, level_of in pairs { [cases] = of_cases, [pooled] = of_patients } do

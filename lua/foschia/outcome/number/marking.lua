@@ -18,7 +18,6 @@ local of_cases = estimated.of_cases
 ---A patient can be scored if all their cases have one value.
 ---@param of foschia.Sample
 ---@param rows integer[]
----@return integer[][] cases of each, as positions in `rows`
 ---@return integer[] first_rows
 function marking.patients(of, rows)
   return patients.agreeing(of, rows, of.truth.values)
@@ -29,7 +28,7 @@ end
 ---@param response foschia.Response
 ---@return foschia.EstimatedLevel
 local function of_patients(of, rows, response)
-  return estimated.of_patients(of, response, marking.patients(of, rows))
+  return estimated.of_patients(of, rows, response, marking.patients(of, rows))
 end
 
 ---@param level foschia.EstimatedLevel
@@ -133,7 +132,7 @@ function marking.calibrator(of)
   local function add(rows, of_rows, of_their_patients)
     cases:add(of_rows, native.pack_list(of.group, rows))
     pooled:add(of_their_patients,
-      lists.pick(of.group, (select(2, marking.patients(of, rows)))))
+      native.pack_list(of.group, marking.patients(of, rows)))
   end
   return {
     add = function(rows, marked_cases, marked_patients)

@@ -23,7 +23,7 @@ local function members_of(held_out)
   local group_of, members, is_counted = lists.range(#on.group), { low = {}, high = {} }, {}
   for fit = #held_out.parts, 1, -1 do
     local rows = held_out.rows[fit]
-    for position, row in ipairs(on.patient and select(2, marking.patients(on, rows)) or rows) do
+    for position, row in ipairs(on.patient and marking.patients(on, rows) or rows) do
       group_of[row] = held_out.parts[fit][position]
     end
   end

@@ -13,15 +13,9 @@ local marking = {}
 ---A patient can be scored if all their cases have one time and one event.
 ---@param of foschia.Sample
 ---@param rows integer[]
----@return integer[][] cases of each, as positions in `rows`
 ---@return integer[] first_rows
 function marking.patients(of, rows)
-  local signed = {}
-  for _, row in ipairs(of.patient and rows or {}) do
-    local time = of.truth.values[row]
-    signed[row] = of.truth.events[row] and time or -1 - time
-  end
-  return patients.agreeing(of, rows, signed)
+  return patients.agreeing(of, rows, of.truth.values, of.truth.events)
 end
 
 ---The risk that parts the training rows most evenly: their median, unless many share that risk.
@@ -70,7 +64,8 @@ function marking.mark(on, responses)
   local of_cases = lists.map(responses, function(response)
     return estimated.of_cases(on.sample, on.rows, response)
   end)
-  local of_patients = estimated.of_patients(on.sample, chosen, marking.patients(on.sample, on.rows))
+  local of_patients =
+    estimated.of_patients(on.sample, on.rows, chosen, marking.patients(on.sample, on.rows))
   return mark_levels(of_cases, threshold), mark_levels({ of_patients }, threshold)
 end
 
