@@ -27,7 +27,7 @@ typedef struct decoder {
     char complaint[256]; /* libtiff's first */
     voxels stored;
     page_order order;
-    void *piece; /* NULL while strips go straight into the image */
+    void *piece;  /* NULL while strips go straight into the image */
     uint8_t *row; /* unpacked from bits, or from a palette */
     fos_error *error;
 } decoder;

@@ -1,6 +1,9 @@
 /* Files are written here byte by byte, in implicit little-endian, without a preamble. */
 #include "dicom.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+
 enum { COLUMNS = 4, ROWS = 3, PIXELS = COLUMNS * ROWS, SLICES = 4 };
 
 typedef struct slice {
@@ -246,7 +249,40 @@ static void a_scanners_series_equals_its_conversion(void **state)
     fos_image_free(&converted);
 }
 
-TEST_MAIN(cmocka_unit_test(slices_are_ordered_by_position_and_rescaled),
+static void assert_starts_with(const char *path, int first)
+{
+    fos_image image = {0};
+    fos_error error;
+    assert_succeeds(fos_read_image(test_registry(), path, &image, &error), error);
+    assert_int_equal(*(uint16_t *)image.pixels, first);
+    fos_image_free(&image);
+}
+
+static void a_kept_worker_follows_the_folder_and_is_replaced_when_it_ends(void **state)
+{
+    (void)state;
+    draft outer = made((slice){.first = 5}), inner = made((slice){.first = 9});
+    scratch file = write_scratch(outer.bytes, outer.size);
+    char folder[] = SCRATCH_TEMPLATE;
+    assert_non_null(mkdtemp(folder));
+    assert_starts_with(file.path, 5);
+    assert_int_equal(chdir(folder), 0);
+    text(&inner, 0xfffc, 0xfffc, "padding "); /* so that the worker must read the pixels too */
+    save(file.path, inner.bytes, inner.size);
+    assert_starts_with(file.path, 9);
+    unlink(file.path);
+    assert_int_equal(chdir(".."), 0);
+
+    siginfo_t ended;
+    assert_int_equal(waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT), 0);
+    assert_int_equal(ended.si_status, SIGALRM);
+    assert_starts_with(file.path, 5);
+    unlink(file.path);
+    rmdir(folder);
+}
+
+TEST_MAIN(cmocka_unit_test(a_kept_worker_follows_the_folder_and_is_replaced_when_it_ends),
+          cmocka_unit_test(slices_are_ordered_by_position_and_rescaled),
           cmocka_unit_test(an_enhanced_file_places_each_frame),
           cmocka_unit_test(what_is_not_one_even_stack_is_refused_without_the_patient),
           cmocka_unit_test(a_cut_slice_is_never_passed_over),

@@ -237,7 +237,8 @@ static int read_drawing(series *all, size_t file, fos_image *mask, fos_error *er
             return fos_fail(error, "the folder holds several masks, such as %s and %s; name one",
                             name_of(all, file), name_of(all, other));
     dicom_drawing drawing;
-    if (!dicom_worker_draw(&all->worker, all->paths[file], &all->headers[file], &drawing, &all->arena))
+    if (!dicom_worker_draw(&all->worker, all->paths[file], &all->headers[file], &drawing,
+                           &all->arena))
         return all->arena.failed ? fos_fail_memory(error)
                                  : refuse_file(all, file, DICOM_DAMAGED, error);
     return dicom_make_mask(&all->headers[file], &drawing, all->use, mask, error);

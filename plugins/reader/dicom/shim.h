@@ -34,8 +34,8 @@ typedef struct dicom_header {
     size_t rows, columns, samples, frames;
     size_t bits, stored_bits, high_bit; /* of a cell, and of the value in it */
     bool is_signed, is_float, lossy;
-    bool is_inverted; /* MONOCHROME1: the lowest value is white */
-    bool coded_whole; /* JPEG-LS or JPEG 2000, whose streams hold numbers and not cells */
+    bool is_inverted;   /* MONOCHROME1: the lowest value is white */
+    bool coded_whole;   /* JPEG-LS or JPEG 2000, whose streams hold numbers and not cells */
     size_t cells_start; /* in the file, if they end it just as dicom_decode gives them; or 0 */
 } dicom_header;
 
