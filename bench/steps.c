@@ -3,7 +3,7 @@
  *
  *     steps IMAGE MASK KIND SPECIFICATION
  *
- * Each round starts from a new copy of the pixels, which is timed too. */
+ * A step works in place, so each round gets a new copy of the pixels, which is not timed. */
 #include <foschia/filter.h>
 #include <foschia/perturbation.h>
 #include <foschia/reader.h>
@@ -18,6 +18,7 @@ typedef struct bench {
     fos_image image, copy;
     fos_region region; /* its box is the whole image */
     fos_random random;
+    clock_t spent;
     fos_error error;
 } bench;
 
@@ -31,11 +32,16 @@ static int run_once(bench *b)
     if (fos_image_shape(&b->copy, from->type, from->size, 1, &b->error))
         return -1;
     memcpy(b->copy.pixels, from->pixels, fos_image_bytes(from));
+    clock_t start = clock();
+    int status;
     if (is_filter)
-        return fos_filter_apply(b->step, &b->copy, &b->error);
-    if (is_of_mask)
-        return api->mask(params, &b->region, b->copy.pixels, &b->random, &b->error);
-    return (api->image ? api->image : api->regrid)(params, &b->copy, &b->random, &b->error);
+        status = fos_filter_apply(b->step, &b->copy, &b->error);
+    else if (is_of_mask)
+        status = api->mask(params, &b->region, b->copy.pixels, &b->random, &b->error);
+    else
+        status = (api->image ? api->image : api->regrid)(params, &b->copy, &b->random, &b->error);
+    b->spent += clock() - start;
+    return status;
 }
 
 int main(int count, char **words)
@@ -55,13 +61,12 @@ int main(int count, char **words)
         b.region.count += ((const uint8_t *)b.region.inside.pixels)[i];
     failed = failed || run_once(&b);
     int rounds = 0;
-    clock_t start = clock();
-    for (; !failed && (!rounds || clock() - start < CLOCKS_PER_SEC / 10); rounds++)
+    for (b.spent = 0; !failed && b.spent < CLOCKS_PER_SEC / 10; rounds++)
         failed = run_once(&b);
     if (failed)
         fprintf(stderr, "%s\n", b.error.message);
     else
-        printf("%.7f\n", (double)(clock() - start) / CLOCKS_PER_SEC / rounds);
+        printf("%.7f\n", (double)b.spent / CLOCKS_PER_SEC / rounds);
     fos_region_free(&b.region);
     fos_image_free(&b.image);
     fos_image_free(&b.copy);

@@ -6,6 +6,7 @@
 A synthetic slice and a volume are written into FOLDER. With words, only the steps whose names hold
 one of them are timed. Times are processor time in milliseconds, from pixels in memory. The
 extractor's steps are given a region whose box is the whole image, and also measure its mean.
+Resampling is of an image and its mask.
 
 Nobody else has `head` or `enhance`, so their peers are the usual stand-ins: Otsu's threshold with
 its largest piece filled, and a 3x3 median with a 5x5 bilateral filter. `audit` is the whole
@@ -16,6 +17,7 @@ import argparse
 import json
 import resource
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -66,11 +68,16 @@ def steps_of(pixels, region):
     def shrink():
         return cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
-    def resample(how):
-        size, spacing = [round(side / 1.5) for side in image.GetSize()], axes * [1.5]
-        peer = {"SimpleITK": lambda: itk.Resample(image, size, itk.Transform(axes, itk.sitkIdentity), how, axes * [0], spacing)}  # fmt: skip
-        name = "linear" if how == itk.sitkLinear else "bspline"
-        return "extractor", "radiomics", {"resample": [1.5], "interpolator": name}, peer
+    def resample(name, how):
+        size, same = [round(side / 1.5) for side in image.GetSize()], itk.TranslationTransform(axes)
+        whole = image > 600
+
+        def both():
+            itk.Resample(image, size, same, how, axes * [0], axes * [1.5])
+            itk.Resample(whole, size, same, itk.sitkNearestNeighbor, axes * [0], axes * [1.5])
+
+        params = {"resample": [1.5], "interpolator": name}
+        return "extractor", "radiomics", params, {"SimpleITK": both}
 
     def derived(name, peers, **more):
         return "extractor", "radiomics", {"images": [name], **more}, peers
@@ -111,8 +118,8 @@ def steps_of(pixels, region):
     return {
         **{name: ("perturbation", name, {}, peers) for name, peers in perturbations.items()},
         **{name: ("filter", name, {}, peers) for name, peers in filters.items() if axes == 2},
-        "linear": resample(itk.sitkLinear),
-        "bspline": resample(itk.sitkBSpline),
+        "linear": resample("linear", itk.sitkLinear),
+        "bspline": resample("bspline", itk.sitkBSpline),
         "wavelet": derived("wavelet", {"PyWavelets": lambda: pywt.swtn(pixels, "coif1", 1)}),
         "log": derived(
             "log", {"SimpleITK": lambda: itk.LaplacianRecursiveGaussian(image, 2)}, sigma=[2]
@@ -156,9 +163,13 @@ def time_audit(build, folder):
             path.parent.mkdir(parents=True, exist_ok=True)
             shading = cv2.resize(RANDOM.uniform(0.1, 0.25, (8, 8)), SHAPES["slice"])
             cv2.imwrite(str(path), (shading * scan(SHAPES["slice"])).astype(np.uint8))
-    options = ["--threads", "1", "--no-cache", "--out", folder.with_name("audited")]
-    command = [build / "foschia", "audit", folder, *options]
-    own = mean_of(lambda: subprocess.run(command, check=True, capture_output=True))
+
+    def audit():
+        with tempfile.TemporaryDirectory() as out:
+            words = ["audit", folder, "--threads", "1", "--no-cache", "--out", out]
+            subprocess.run([build / "foschia", *words], check=True, capture_output=True)
+
+    own = mean_of(audit)
     hashing = mean_of(lambda: [imagehash.phash(PIL.Image.open(path)) for path in paths])
     report("audit of 400 slices", own, {"ImageHash": hashing})
 

@@ -25,6 +25,7 @@ plugins_common_libhead_la_SOURCES = \
 	plugins/common/distance.c plugins/common/distance.h \
 	plugins/common/head.c plugins/common/head.h \
 	plugins/common/resample.c plugins/common/resample.h \
+	plugins/common/transpose.h \
 	plugins/common/sample.c plugins/common/sample.h
 
 noinst_LTLIBRARIES += plugins/common/libbrain.la

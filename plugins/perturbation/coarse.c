@@ -1,6 +1,6 @@
 #include "coarse.h"
 
-#include <foschia/vector.h>
+#include "common/transpose.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,48 +11,101 @@ typedef struct cells {
     size_t count;
 } cells;
 
-/* Each of the `length` places along the axis holds `run` values, which are treated alike. */
-FOS_INLINE void average(const float *restrict fine, size_t length, size_t run, cells of,
-                        float *restrict coarse)
+/* A place along one axis takes so much of another. */
+typedef struct tap {
+    uint32_t to, from;
+    float share;
+} tap;
+
+/* From `inputs` places to `outputs`. Every output has a tap, and they come in order. */
+typedef struct mixing {
+    tap *taps;
+    size_t count, inputs, outputs;
+} mixing;
+
+static mixing averaging(size_t length, cells of, fos_arena *arena)
 {
-    for (size_t j = 0; j < of.count; j++, coarse += run) {
-        double start = (double)j * of.width - of.offset, end = start + of.width;
+    mixing made = {FOS_TAKE(arena, tap, length + 2 * of.count), 0, length, of.count};
+    for (uint32_t j = 0; made.taps && j < of.count; j++) {
+        double start = j * of.width - of.offset, end = start + of.width;
         start = start > 0 ? start : 0;
         end = end < (double)length ? end : (double)length;
-        for (size_t k = 0; k < run; k++)
-            coarse[k] = 0;
-        for (size_t i = (size_t)start; (double)i < end; i++) {
-            double left = (double)i, right = left + 1;
-            float share = (float)(((right < end ? right : end) - (left > start ? left : start)) /
-                                  (end - start));
-            for (size_t k = 0; k < run; k++)
-                coarse[k] += share * fine[i * run + k];
+        for (uint32_t i = (uint32_t)start; i < end; i++) {
+            double covered = (i + 1 < end ? i + 1 : end) - (i > start ? i : start);
+            made.taps[made.count++] = (tap){j, i, (float)(covered / (end - start))};
         }
     }
+    return made;
 }
 
-FOS_INLINE void interpolate(const float *restrict coarse, size_t length, size_t run, cells of,
-                            float *restrict fine)
+static mixing interpolating(size_t length, cells of, fos_arena *arena)
 {
-    for (size_t i = 0; i < length; i++, fine += run) {
-        double at = ((double)i + 0.5 + of.offset) / of.width - 0.5;
+    mixing made = {FOS_TAKE(arena, tap, 2 * length), 0, of.count, length};
+    for (uint32_t i = 0; made.taps && i < length; i++) {
+        double at = (i + 0.5 + of.offset) / of.width - 0.5;
         at = at > 0 ? at : 0;
-        size_t j = (size_t)at, next = j + 1 < of.count ? j + 1 : j;
-        float share = (float)(at - (double)j);
-        for (size_t k = 0; k < run; k++)
-            fine[k] = (1 - share) * coarse[j * run + k] + share * coarse[next * run + k];
+        uint32_t j = (uint32_t)at;
+        float share = (float)(at - j);
+        made.taps[made.count++] = (tap){i, j, 1 - share};
+        made.taps[made.count++] = (tap){i, j + 1 < of.count ? j + 1 : j, share};
+    }
+    return made;
+}
+
+/* Each place along the axis holds `run` values, which are treated alike. */
+FOS_INLINE void mix(const mixing *how, const float *restrict from, size_t run, float *restrict to)
+{
+    uint32_t begun = UINT32_MAX;
+    for (size_t i = 0; i < how->count; begun = how->taps[i++].to) {
+        const tap *t = &how->taps[i];
+        const float *in = from + t->from * run, share = t->share;
+        float *out = to + t->to * run;
+        if (t->to != begun)
+            for (size_t k = 0; k < run; k++)
+                out[k] = share * in[k];
+        else
+            for (size_t k = 0; k < run; k++)
+                out[k] += share * in[k];
     }
 }
 
-FOS_VECTORISED static void blur(float *values, size_t length, size_t run, cells of, float *coarse)
+/* Averages each of `lines` lines in place, and interpolates it back if `up` has taps. Rows are too
+ * short to be vectors themselves, so they go a lane each. */
+FOS_VECTORISED static void remix(float *pixels, size_t lines, size_t run, mixing down, mixing up,
+                                 float *coarse, float *lanes)
 {
-    if (run == 1) { /* so that the compiler drops the innermost loops */
-        average(values, length, 1, of, coarse);
-        interpolate(coarse, length, 1, of, values);
-    } else {
-        average(values, length, run, of, coarse);
-        interpolate(coarse, length, run, of, values);
+    size_t inputs = down.inputs, outputs = up.taps ? inputs : down.outputs, line = 0;
+    for (; run == 1 && line + FOS_LANES <= lines; line += FOS_LANES) {
+        floats_to_lanes(pixels + line * inputs, inputs, inputs, lanes);
+        mix(&down, lanes, FOS_LANES, coarse);
+        mix(&up, coarse, FOS_LANES, lanes);
+        floats_from_lanes(up.taps ? lanes : coarse, outputs, pixels + line * outputs, outputs);
     }
+    for (; line < lines; line++) {
+        mix(&down, pixels + line * inputs * run, run, coarse);
+        if (up.taps)
+            mix(&up, coarse, run, pixels + line * outputs * run);
+        else
+            memcpy(pixels + line * outputs * run, coarse, outputs * run * sizeof *coarse);
+    }
+}
+
+static int coarsen(fos_image *image, int axis, cells of, bool goes_back, fos_error *error)
+{
+    fos_arena arena = {0};
+    size_t length = image->size[axis];
+    size_t run = (axis > 0 ? image->size[0] : 1) * (axis > 1 ? image->size[1] : 1);
+    mixing down = averaging(length, of, &arena);
+    mixing up = goes_back ? interpolating(length, of, &arena) : (mixing){0};
+    float *lanes = FOS_TAKE(&arena, float, length *FOS_LANES);
+    float *coarse = FOS_TAKE(&arena, float, of.count *(run == 1 ? FOS_LANES : run));
+    int status = arena.failed ? fos_fail_memory(error) : 0;
+    if (status == 0) {
+        remix(image->pixels, fos_image_pixels(image) / length / run, run, down, up, coarse, lanes);
+        image->size[axis] = goes_back ? length : of.count;
+    }
+    fos_arena_free(&arena);
+    return status;
 }
 
 /* Of a cell along an axis, in pixels. */
@@ -66,55 +119,28 @@ static double width_along(const fos_image *image, int axis, double factor)
 
 int coarse_blur(fos_image *image, double factor, fos_random *random, fos_error *error)
 {
-    fos_arena arena = {0};
-    size_t run = 1, pixels = fos_image_pixels(image);
-    for (int a = 0; a < 3; run *= image->size[a++]) {
-        size_t length = image->size[a];
+    for (int a = 0; a < 3; a++) {
         cells of = {.width = width_along(image, a, factor)};
         if (of.width <= 1)
             continue;
         /* The last cell holds the centre of the last pixel, so none is empty. */
         of.offset = floor(fos_random_unit(random) * of.width);
-        of.count = (size_t)(((double)length - 0.5 + of.offset) / of.width) + 1;
-        float *coarse = FOS_TAKE(&arena, float, of.count *run);
-        for (size_t first = 0; coarse && first < pixels; first += length * run)
-            blur((float *)image->pixels + first, length, run, of, coarse);
+        of.count = (size_t)(((double)image->size[a] - 0.5 + of.offset) / of.width) + 1;
+        if (coarsen(image, a, of, true, error))
+            return -1;
     }
-    int status = arena.failed ? fos_fail_memory(error) : 0;
-    fos_arena_free(&arena);
-    return status;
-}
-
-FOS_VECTORISED static void pool(const float *fine, size_t length, size_t run, cells of,
-                                float *coarse)
-{
-    if (run == 1)
-        average(fine, length, 1, of, coarse);
-    else
-        average(fine, length, run, of, coarse);
+    return 0;
 }
 
 /* The first axis is the slowest to average, so it comes last, when least is left. */
 int coarse_regrid(fos_image *image, double factor, fos_error *error)
 {
-    fos_arena arena = {0};
-    float *pixels = image->pixels;
     for (int a = 2; a >= 0; a--) {
-        size_t length = image->size[a];
-        size_t run = (a > 0 ? image->size[0] : 1) * (a > 1 ? image->size[1] : 1);
-        double count = fmax(2, rint((double)length / width_along(image, a, factor)));
-        if (count >= (double)length)
-            continue;
-        cells of = {.width = (double)length / count, .count = (size_t)count};
-        float *coarse = FOS_TAKE(&arena, float, of.count *run);
-        size_t lines = (a < 1 ? image->size[1] : 1) * (a < 2 ? image->size[2] : 1);
-        for (size_t line = 0; coarse && line < lines; line++) {
-            pool(pixels + line * length * run, length, run, of, coarse);
-            memcpy(pixels + line * of.count * run, coarse, of.count * run * sizeof *coarse);
-        }
-        image->size[a] = of.count;
+        double length = (double)image->size[a];
+        double count = fmax(2, rint(length / width_along(image, a, factor)));
+        cells of = {.width = length / count, .count = (size_t)count};
+        if (count < length && coarsen(image, a, of, false, error))
+            return -1;
     }
-    int status = arena.failed ? fos_fail_memory(error) : 0;
-    fos_arena_free(&arena);
-    return status;
+    return 0;
 }

@@ -95,10 +95,20 @@ void levels_add_noise(fos_image *image, levels of, double level, fos_random *ran
 
 FOS_VECTORISED static void bend(float *pixels, size_t count, float least, float range, float power)
 {
-    for (size_t i = 0; i < count; i++) {
-        float share = (pixels[i] - least) / range;
-        float bent = plain_exp(-power * plain_log(1 / (share + LEAST_SHARE)));
-        pixels[i] = least + range * bent * (share / (share + LEAST_SHARE));
+    /* Short loops keep more pixels under way at once than one long chain does. */
+    for (size_t first = 0; first < count; first += RUN, pixels += RUN) {
+        float powers[RUN];
+        size_t length = count - first < RUN ? count - first : RUN;
+        for (size_t i = 0; i < length; i++) {
+            pixels[i] = (pixels[i] - least) / range;
+            powers[i] = 1 / (pixels[i] + LEAST_SHARE);
+        }
+        for (size_t i = 0; i < length; i++)
+            powers[i] = -power * plain_log(powers[i]);
+        for (size_t i = 0; i < length; i++)
+            powers[i] = plain_exp(powers[i]);
+        for (size_t i = 0; i < length; i++)
+            pixels[i] = least + range * powers[i] * (pixels[i] / (pixels[i] + LEAST_SHARE));
     }
 }
 

@@ -6,6 +6,8 @@
  * regions that touch still do. */
 #include <foschia/perturbation.h>
 
+#include <string.h>
+
 typedef struct settings {
     double distance, grain;
 } settings;
@@ -38,13 +40,23 @@ static int shift(const void *params, const fos_region *from, uint8_t *to, fos_ra
         by[a] = box->size[a] > 1 ? fos_random_normal(random) : 0;
         length = hypot(length, by[a]);
     }
-    for (int a = 0; a < 3 && length > 0; a++)
-        by[a] *= reach(params) / length;
-    size_t at[3];
-    for (at[2] = 0; at[2] < box->size[2]; at[2]++)
-        for (at[1] = 0; at[1] < box->size[1]; at[1]++)
-            for (at[0] = 0; at[0] < box->size[0]; at[0]++)
-                *to++ = mark_from(box, at, by);
+    /* Along each axis, so many pixels go from one index on to another. */
+    size_t count[3], source[3], target[3];
+    for (int a = 0; a < 3; a++) {
+        double moved = length > 0 ? rint(by[a] * (reach(params) / length) / box->spacing[a]) : 0;
+        size_t pixels = (size_t)fmin(fabs(moved), (double)box->size[a]);
+        count[a] = box->size[a] - pixels;
+        source[a] = moved > 0 ? pixels : 0;
+        target[a] = pixels - source[a];
+    }
+    size_t width = box->size[0], height = box->size[1];
+    const uint8_t *marks = box->pixels;
+    memset(to, 0, fos_image_pixels(box));
+    for (size_t z = 0; z < count[2]; z++)
+        for (size_t y = 0; y < count[1]; y++)
+            memcpy(to + ((target[2] + z) * height + target[1] + y) * width + target[0],
+                   marks + ((source[2] + z) * height + source[1] + y) * width + source[0],
+                   count[0]);
     return 0;
 }
 

@@ -1,5 +1,7 @@
 #include "separable.h"
 
+#include "common/transpose.h"
+
 #include <string.h>
 
 enum { NOWHERE = -1 };
@@ -46,6 +48,10 @@ FOS_VECTORISED static void load(lines from, size_t count, size_t length, rad_lan
             memcpy(to[i].of, from.first + i * from.along, sizeof to->of);
         return;
     }
+    if (count == FOS_LANES) {
+        doubles_to_lanes(from.first, from.across, length, (double *)to);
+        return;
+    }
     /* Spare lanes repeat the last line. */
     const double *line[FOS_LANES];
     for (size_t lane = 0; lane < FOS_LANES; lane++)
@@ -61,6 +67,10 @@ FOS_VECTORISED static void store(const rad_lanes *restrict from, size_t count, s
     if (count == FOS_LANES && to.across == 1) {
         for (size_t i = 0; i < length; i++)
             memcpy(to.first + i * to.along, from[i].of, sizeof from->of);
+        return;
+    }
+    if (count == FOS_LANES) {
+        doubles_from_lanes((const double *)from, length, to.first, to.across);
         return;
     }
     for (size_t lane = 0; lane < count; lane++)

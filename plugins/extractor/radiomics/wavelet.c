@@ -15,24 +15,44 @@
 #include <string.h>
 
 typedef struct band_filter {
-    size_t taps;
+    size_t taps; /* even */
     double low[RAD_MAX_TAPS], last[RAD_MAX_TAPS];
     int splits;
     bool single;
 } band_filter;
 
-FOS_INLINE void convolve(const double *filter, size_t taps, bool single, const rad_lanes *in,
-                         size_t outputs, rad_lanes *out)
+FOS_INLINE void convolve(const double *filter, size_t taps, const rad_lanes *in, size_t outputs,
+                         rad_lanes *out)
 {
     for (size_t i = 0; i < outputs; i++) {
         rad_lanes sum = {0};
         for (size_t j = 0; j < taps; j++)
-            FOS_EACH_LANE (lane) {
-                double x = in[i + taps - 1 - j].of[lane];
-                sum.of[lane] = single ? (float)sum.of[lane] + (float)filter[j] * (float)x
-                                      : sum.of[lane] + filter[j] * x;
-            }
+            FOS_EACH_LANE (lane)
+                sum.of[lane] += filter[j] * in[i + taps - 1 - j].of[lane];
         out[i] = sum;
+    }
+}
+
+/* A stretch at a time, so that a value is narrowed once and not for each tap. */
+FOS_INLINE void convolve_floats(const double *filter, size_t taps, const rad_lanes *in,
+                                size_t outputs, rad_lanes *out)
+{
+    enum { STRETCH = 64 };
+    float values[(STRETCH + RAD_MAX_TAPS) * FOS_LANES], sums[STRETCH * FOS_LANES];
+    for (size_t done = 0; done < outputs; done += STRETCH) {
+        size_t count = rad_least(outputs - done, STRETCH) * FOS_LANES;
+        const double *from = (const double *)(in + done);
+        for (size_t i = 0; i < count + (taps - 1) * FOS_LANES; i++)
+            values[i] = (float)from[i];
+        memset(sums, 0, count * sizeof *sums);
+        for (size_t j = 0; j < taps; j += 2) {
+            const float *later = values + (taps - 1 - j) * FOS_LANES, *sooner = later - FOS_LANES;
+            for (size_t i = 0; i < count; i++)
+                sums[i] = sums[i] + (float)filter[j] * later[i] + (float)filter[j + 1] * sooner[i];
+        }
+        double *to = (double *)(out + done);
+        for (size_t i = 0; i < count; i++)
+            to[i] = sums[i];
     }
 }
 
@@ -43,9 +63,9 @@ FOS_VECTORISED static void split(const rad_pass *pass, rad_lanes *in, rad_lanes 
     for (int left = f->splits - 1; left >= 0; left--) {
         length -= f->taps - 1;
         if (f->single)
-            convolve(left ? f->low : f->last, f->taps, true, in, length, left ? in : out);
+            convolve_floats(left ? f->low : f->last, f->taps, in, length, left ? in : out);
         else
-            convolve(left ? f->low : f->last, f->taps, false, in, length, left ? in : out);
+            convolve(left ? f->low : f->last, f->taps, in, length, left ? in : out);
     }
 }
 
