@@ -10,6 +10,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How far apart the channels of a lossy image's pixel may be without remark, out of full scale.
  * Compression leaves a faint tint anywhere. A viewer's frame or a ringing edge leaves a dull one on
@@ -49,12 +50,48 @@ static float tint(colour c)
     return brightest(c) - fos_min(c.of[RED], fos_min(c.of[GREEN], c.of[BLUE]));
 }
 
+/* Nearly every picture is of three bytes a pixel, and those get loops that are vectors. */
+static bool is_plain_rgb(const fos_image *image)
+{
+    return image->type == FOS_UINT8 && image->channels == 3;
+}
+
+enum { RUN = 1024 };
+
+/* How many of the pixels from the first on are exactly grey, in whole runs. */
+FOS_VECTORISED static size_t count_grey(const uint8_t *rgb, size_t pixels)
+{
+    size_t done = 0;
+    for (; done + RUN <= pixels; done += RUN, rgb += (size_t)3 * RUN) {
+        uint8_t differs = 0;
+        for (size_t i = 0; i < RUN; i++)
+            differs |= (rgb[3 * i] ^ rgb[3 * i + 1]) | (rgb[3 * i + 2] ^ rgb[3 * i + 1]);
+        if (differs)
+            break;
+    }
+    return done;
+}
+
+FOS_VECTORISED static void rgb_to_luma(uint8_t *pixels, size_t count)
+{
+    for (size_t done = 0; done < count; done += RUN) {
+        size_t length = count - done < RUN ? count - done : RUN;
+        const uint8_t *rgb = pixels + 3 * done;
+        uint8_t grey[RUN];
+        for (size_t i = 0; i < length; i++)
+            grey[i] = (uint8_t)(int32_t)rintf(
+                luma((colour){{rgb[3 * i], rgb[3 * i + 1], rgb[3 * i + 2]}}));
+        memcpy(pixels + done, grey, length);
+    }
+}
+
 /* The first pixel with more colour than compression explains, or the number of pixels. */
 static size_t first_in_colour(const fos_image *image)
 {
     float scale = image->lossy ? full_scale(image) : 0;
     size_t pixels = fos_image_pixels(image), dull = 0;
-    for (size_t i = 0; image->channels >= 3 && i < pixels; i++) {
+    size_t start = is_plain_rgb(image) ? count_grey(image->pixels, pixels) : 0;
+    for (size_t i = start; image->channels >= 3 && i < pixels; i++) {
         float own = tint(colour_at(image, i));
         if (own > FAINT_TINT * scale &&
             (own > DULL_TINT * scale || ++dull > pixels / PIXELS_PER_DULL_ONE))
@@ -204,8 +241,11 @@ void fos_image_to_luma(fos_image *image)
         return;
     /* A local copy, which stores to the pixels cannot alias. */
     fos_image grey = *image;
-    for (size_t i = 0; grey.channels > 1 && i < fos_image_pixels(&grey); i++)
-        store(&grey, i, luma(colour_at(&grey, i)));
+    if (is_plain_rgb(image))
+        rgb_to_luma(image->pixels, fos_image_pixels(image));
+    else
+        for (size_t i = 0; grey.channels > 1 && i < fos_image_pixels(&grey); i++)
+            store(&grey, i, luma(colour_at(&grey, i)));
     image->channels = 1;
 }
 

@@ -3,6 +3,7 @@
 #define LIB_IMAGE_COLOUR_H
 
 #include <foschia/grey.h>
+#include <foschia/vector.h>
 
 enum { RED, GREEN, BLUE, ALPHA, COMPONENTS };
 
@@ -43,7 +44,7 @@ static inline bool is_grey(colour c)
 }
 
 /* ITU-R BT.601, as in JPEG; arranged so that a grey gives exactly its own value. */
-static inline float luma(colour c)
+FOS_INLINE float luma(colour c)
 {
     return c.of[GREEN] + 0.299F * (c.of[RED] - c.of[GREEN]) + 0.114F * (c.of[BLUE] - c.of[GREEN]);
 }

@@ -58,32 +58,43 @@ float fos_sketch_median(const fos_sketch *sketch, const float *values, const uin
     return (float)ctx_quantile(under, 0.5);
 }
 
-static void sound_depths(fos_sketch *sketch)
+/* Down to `deepest` whole millimetres. */
+static void sound_depths(fos_sketch *sketch, int deepest)
 {
     const ctx_grid *grid = &sketch->grid;
-    for (int y = 0; y < grid->height; y++)
-        for (int depth = 0; depth <= DEEPEST_MM; depth++) {
-            ctx_span span =
-                ctx_head_span(sketch->head, grid, y, depth * sketch->millimetre * grid->step);
+    double depths[DEEPEST_MM + FOS_LANES];
+    for (size_t depth = 0; depth < FOS_COUNT(depths); depth++)
+        depths[depth] = (double)depth * sketch->millimetre * grid->step;
+    for (int y = 0; y < grid->height; y++) {
+        ctx_span spans[FOS_LANES];
+        for (int depth = 0; depth <= deepest; depth++) {
+            if (depth % FOS_LANES == 0)
+                ctx_head_spans(sketch->head, grid, y, depths + depth, spans);
+            ctx_span span = spans[depth % FOS_LANES];
             if (span.first >= span.end)
                 break;
             memset(&sketch->depth[y * grid->width + span.first], depth + 1,
                    (size_t)(span.end - span.first));
         }
+    }
 }
 
-/* Sorts the values into `spare` by depth. Those of `depth` d end up at [ends[d - 1], ends[d]). */
+/* Sorts the head's values into `spare`. Those of `depth` d end up at [ends[d - 1], ends[d]). */
 static void sort_by_depth(fos_sketch *sketch, size_t *ends)
 {
     size_t next[DEEPEST_MM + 2] = {0};
-    for (size_t i = 0; i < sketch->canvas.cells; i++)
-        ends[sketch->depth[i]]++;
+    const uint8_t *depth = sketch->depth;
+    size_t cells = sketch->canvas.cells;
+    for (size_t i = 0; i < cells; i++)
+        if (depth[i]) /* what is outside the head has no use, and would only wait on one counter */
+            ends[depth[i]]++;
     for (int d = 1; d <= DEEPEST_MM + 1; d++) {
         next[d] = ends[d - 1];
         ends[d] += ends[d - 1];
     }
-    for (size_t i = 0; i < sketch->canvas.cells; i++)
-        sketch->spare[next[sketch->depth[i]]++] = sketch->values[i];
+    for (size_t i = 0; i < cells; i++)
+        if (depth[i])
+            sketch->spare[next[depth[i]]++] = sketch->values[i];
 }
 
 static float median_between(const fos_sketch *sketch, size_t first, size_t end)
@@ -115,14 +126,18 @@ static void keep_deep_pieces(fos_sketch *sketch, int least_depth)
     size_t pieces = fos_label(canvas, sketch->brain);
     uint32_t *areas = memset(sketch->sums, 0, 2 * (pieces + 1) * sizeof *areas);
     uint32_t *depths = areas + pieces + 1;
-    for (size_t i = 0; i < canvas->cells; i++)
-        if (sketch->brain[i]) {
-            areas[canvas->labels[i]]++;
-            depths[canvas->labels[i]] += sketch->depth[i];
-        }
-    for (size_t i = 0; i < canvas->cells; i++)
-        sketch->brain[i] =
-            depths[canvas->labels[i]] > (uint32_t)least_depth * areas[canvas->labels[i]];
+    const uint32_t *labels = canvas->labels;
+    uint8_t *brain = sketch->brain;
+    size_t cells = canvas->cells;
+    for (size_t i = 0; i < cells;) {
+        uint32_t piece = labels[i], area = 0, depth = 0;
+        for (; i < cells && labels[i] == piece; i++, area++)
+            depth += sketch->depth[i];
+        areas[piece] += area;
+        depths[piece] += piece ? depth : 0;
+    }
+    for (size_t i = 0; i < cells; i++)
+        brain[i] = depths[labels[i]] > (uint32_t)least_depth * areas[labels[i]];
 }
 
 static void strip_skull(fos_sketch *sketch)
@@ -134,17 +149,21 @@ static void strip_skull(fos_sketch *sketch)
     float middle = median_between(sketch, ends[skull + BELOW_SKULL_MM], ends[DEEPEST_MM + 1]);
 
     double mm = sketch->millimetre;
-    fos_blur(canvas, sketch->values, GRAIN_MM * mm, sketch->spare);
-    for (size_t i = 0; i < canvas->cells; i++)
-        sketch->tissue[i] = (sketch->spare[i] > TISSUE_SHARE * middle) & (sketch->depth[i] > skull);
-    fos_erode(canvas, sketch->tissue, BRIDGE_MM * mm, sketch->brain);
+    uint8_t *tissue = sketch->tissue, *brain = sketch->brain;
+    const uint8_t *depth = sketch->depth;
+    float *smooth = sketch->spare;
+    size_t cells = canvas->cells;
+    fos_blur(canvas, sketch->values, GRAIN_MM * mm, smooth);
+    for (size_t i = 0; i < cells; i++)
+        tissue[i] = (smooth[i] > TISSUE_SHARE * middle) & (depth[i] > skull);
+    fos_erode(canvas, tissue, BRIDGE_MM * mm, brain);
     keep_deep_pieces(sketch, skull + BELOW_SKULL_MM);
-    fos_dilate(canvas, sketch->brain, REGROWTH_MM * mm, sketch->brain);
-    for (size_t i = 0; i < canvas->cells; i++)
-        sketch->brain[i] &= sketch->tissue[i];
-    fos_close_and_fill(canvas, sketch->brain, SULCUS_MM * mm);
-    for (size_t i = 0; i < canvas->cells; i++) /* a closing can reach out to a nearby frame */
-        sketch->brain[i] &= sketch->depth[i] > skull;
+    fos_dilate(canvas, brain, REGROWTH_MM * mm, brain);
+    for (size_t i = 0; i < cells; i++)
+        brain[i] &= tissue[i];
+    fos_close_and_fill(canvas, brain, SULCUS_MM * mm);
+    for (size_t i = 0; i < cells; i++) /* a closing can reach out to a nearby frame */
+        brain[i] &= depth[i] > skull;
 }
 
 /* The value that most of a slice's frame holds, or NaN. */
@@ -170,9 +189,10 @@ static void refill_line(float *value, ptrdiff_t stride, size_t length, float fil
 /* Standardising a stripped brain leaves its background at 0, amid the values of tissue. So does
  * padding an image after that. Such a background becomes as dark as the darkest pixel, in a copy
  * that `slice` then points to. */
-static void darken_background(fos_image *slice, float *values)
+FOS_VECTORISED static void darken_background(fos_image *slice, float *values)
 {
-    size_t width = slice->size[0], height = slice->size[1], darker = 0, brighter = 0;
+    size_t width = slice->size[0], height = slice->size[1];
+    uint32_t darker = 0, brighter = 0;
     fos_image_floats(slice, 0, width * height, values);
     float fill = fill_of(values, width, height), black = fill;
     for (size_t i = 0; i < width * height; i++) {
@@ -196,7 +216,16 @@ static void darken_background(fos_image *slice, float *values)
     slice->pixels = values;
 }
 
-void fos_sketch_slice(fos_sketch *sketch, size_t slice)
+FOS_VECTORISED static void subtract_black(float *values, size_t count, float black)
+{
+    for (size_t i = 0; i < count; i++) {
+        float signal = values[i] - black;
+        values[i] = (signal > 0) & (signal <= FLT_MAX) ? signal : 0;
+    }
+}
+
+/* All but the brain, with depths down to `deepest` millimetres. False if there is no head. */
+static bool sketch_head(fos_sketch *sketch, size_t slice, int deepest)
 {
     const ctx_grid *grid = &sketch->grid;
     const ctx_head *head = sketch->head;
@@ -211,21 +240,24 @@ void fos_sketch_slice(fos_sketch *sketch, size_t slice)
     float black = has_head ? head->black : INFINITY;
     for (size_t i = 0; !has_head && i < cells; i++)
         black = isfinite(sketch->values[i]) ? fos_min(black, sketch->values[i]) : black;
-    for (size_t i = 0; i < cells; i++) {
-        float signal = sketch->values[i] - black;
-        sketch->values[i] = isfinite(signal) ? fos_max(signal, 0) : 0;
-    }
+    subtract_black(sketch->values, cells, black);
     memset(sketch->depth, 0, cells);
     memset(sketch->brain, 0, cells);
     sketch->millimetre = fmax(grid->width, grid->height) / WIDEST_FRAME_MM;
     if (!has_head)
-        return;
+        return false;
     double width = fmin(head->right - head->left, head->bottom - head->top); /* however it lies */
     sketch->millimetre = fmax(sketch->millimetre, width / grid->step / HEAD_WIDTH_MM);
     sketch->centre = (ctx_point){(head->centre.x - grid->corner.x) / grid->step - 0.5,
                                  (head->centre.y - grid->corner.y) / grid->step - 0.5};
-    sound_depths(sketch);
-    strip_skull(sketch);
+    sound_depths(sketch, deepest);
+    return true;
+}
+
+void fos_sketch_slice(fos_sketch *sketch, size_t slice)
+{
+    if (sketch_head(sketch, slice, DEEPEST_MM))
+        strip_skull(sketch);
 }
 
 /* A pixel between two cells along one axis. */
@@ -242,6 +274,23 @@ static blend blend_at(const fos_sketch *sketch, int axis, size_t pixel)
     return (blend){(int)at, (int)at + ((int)at < last), at - (int)at};
 }
 
+/* A pixel of a row, up to which all lie before the cell `end` and blend nothing from it. */
+static size_t pixel_before(const fos_sketch *sketch, size_t end)
+{
+    double place = ((double)end - 0.5) * sketch->grid.step + sketch->grid.corner.x;
+    double pixel = place / sketch->image->spacing[0] - 0.5, width = (double)sketch->image->size[0];
+    return (size_t)(end == (size_t)sketch->grid.width || pixel > width ? width
+                    : pixel > 0                                        ? pixel
+                                                                       : 0);
+}
+
+/* The first cell of a row, from `first` on, that is not `mark`; or else `end`. */
+static size_t end_of_run(const uint8_t *row, size_t first, size_t end, uint8_t mark)
+{
+    const uint8_t *other = memchr(row + first, !mark, end - first);
+    return other ? (size_t)(other - row) : end;
+}
+
 void fos_sketch_enlarge(const fos_sketch *sketch, const uint8_t *cells, uint8_t *pixels)
 {
     size_t width = sketch->image->size[0], stride = (size_t)sketch->grid.width;
@@ -249,11 +298,17 @@ void fos_sketch_enlarge(const fos_sketch *sketch, const uint8_t *cells, uint8_t 
         blend down = blend_at(sketch, 1, y);
         const uint8_t *above = cells + (size_t)down.before * stride;
         const uint8_t *below = cells + (size_t)down.after * stride;
-        memset(pixels, 0, width);
-        if (!memchr(above, 1, stride) && !memchr(below, 1, stride))
-            continue;
         for (size_t x = 0; x < width; x++) {
             blend at = blend_at(sketch, 0, x);
+            size_t first = (size_t)at.before;
+            uint8_t mark = above[first];
+            size_t end = end_of_run(below, first, end_of_run(above, first, stride, mark), mark);
+            size_t alike = end > first ? pixel_before(sketch, end) : 0;
+            if (alike > x) {
+                memset(pixels + x, mark, alike - x);
+                x = alike - 1;
+                continue;
+            }
             double upper = above[at.before] + at.share * (above[at.after] - above[at.before]);
             double lower = below[at.before] + at.share * (below[at.after] - below[at.before]);
             pixels[x] = upper + down.share * (lower - upper) >= 0.5;
@@ -268,10 +323,12 @@ static int find_part(const fos_image *image, bool whole_head, uint8_t *mask, fos
     fos_sketch_open(&sketch, image, &arena);
     int status = arena.failed ? fos_fail_memory(error) : 0;
     for (size_t z = 0; status == 0 && z < image->size[2]; z++) {
-        fos_sketch_slice(&sketch, z);
-        for (size_t i = 0; whole_head && i < sketch.canvas.cells; i++)
-            sketch.brain[i] = sketch.depth[i] > 0;
-        fos_sketch_enlarge(&sketch, sketch.brain, mask + z * image->size[0] * image->size[1]);
+        if (whole_head)
+            sketch_head(&sketch, z, 0);
+        else
+            fos_sketch_slice(&sketch, z);
+        fos_sketch_enlarge(&sketch, whole_head ? sketch.depth : sketch.brain,
+                           mask + z * image->size[0] * image->size[1]);
     }
     fos_arena_free(&arena);
     return status;

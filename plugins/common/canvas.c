@@ -32,11 +32,11 @@ FOS_INLINE void approach(uint8_t *restrict gaps, const uint8_t *restrict beside,
     }
 }
 
-FOS_INLINE void mark_within(uint8_t *restrict marks, const uint8_t *restrict gaps, size_t count,
-                            uint8_t most)
+FOS_INLINE void mark_within(uint8_t *restrict marks, const uint8_t *left, const uint8_t *right,
+                            size_t count, uint8_t most)
 {
     for (size_t x = 0; x < count; x++)
-        marks[x] |= gaps[x] <= most;
+        marks[x] |= (left[x] < right[x] ? left[x] : right[x]) <= most;
 }
 
 /* Spreads the cells that are `kind`. */
@@ -51,13 +51,24 @@ FOS_VECTORISED static void spread(const fos_canvas *canvas, const uint8_t *from,
         approach(gaps + row, gaps + row - width, width);
     for (size_t row = cells - width; row > 0; row -= width)
         approach(gaps + row - width, gaps + row, width);
-    memset(to, 0, cells);
-    for (size_t shift = 0; (double)shift <= radius && shift < width; shift++) {
-        uint8_t most = (uint8_t)sqrt(radius * radius - (double)(shift * shift));
-        for (size_t row = 0; row < cells; row += width) {
-            mark_within(to + row, gaps + row + shift, width - shift, most);
-            mark_within(to + row + shift, gaps + row, width - shift, most);
+    uint8_t most[FAR];
+    size_t reach = 0;
+    for (; (double)reach <= radius && reach < width && reach < FAR; reach++)
+        most[reach] = (uint8_t)sqrt(radius * radius - (double)(reach * reach));
+    /* A row with margins, so that every shift has the same length. */
+    uint8_t *line = (uint8_t *)canvas->queue, *middle = line + reach;
+    memset(line, UINT8_MAX, 2 * reach + width);
+    for (size_t row = 0; row < cells; row += width) {
+        uint8_t least = FAR, greatest = 0;
+        for (size_t x = 0; x < width; x++) {
+            middle[x] = gaps[row + x];
+            least = middle[x] < least ? middle[x] : least;
+            greatest = middle[x] > greatest ? middle[x] : greatest;
         }
+        bool is_full = reach && greatest <= most[0];
+        memset(to + row, is_full, width);
+        for (size_t shift = 0; !is_full && shift < reach && least <= most[shift]; shift++)
+            mark_within(to + row, middle - shift, middle + shift, width, most[shift]);
     }
     for (size_t i = 0; !kind && i < cells; i++)
         to[i] ^= 1;
@@ -103,7 +114,8 @@ static void flood(const fos_canvas *canvas, size_t seed, uint32_t label)
     }
 }
 
-static void unlabel(const fos_canvas *canvas, const uint8_t *restrict mask, uint8_t kind)
+FOS_VECTORISED static void unlabel(const fos_canvas *canvas, const uint8_t *restrict mask,
+                                   uint8_t kind)
 {
     uint32_t *restrict labels = canvas->labels;
     for (size_t i = 0, cells = canvas->cells; i < cells; i++)

@@ -81,25 +81,36 @@ float ctx_tissue_threshold(const float *cells, int count)
 
 enum { AIR = CTX_NOT_HEAD, UNVISITED = UINT16_MAX };
 
-/* Gives the number `piece` to the tissue that is joined to `seed`, and returns its box's area. */
+/* Gives the number `piece` to the tissue that is joined to `seed`, a run of a row at a time, and
+ * returns its box's area. */
 static uint16_t flood(ctx_head *head, int seed, uint16_t piece)
 {
+    uint16_t *pieces = head->pieces;
     int width = head->grid.width, height = head->grid.height;
-    int left = width, right = 0, top = seed / width, bottom = 0, queued = 0;
-    head->queue[queued++] = (uint16_t)seed;
-    head->pieces[seed] = piece;
-    for (int next = 0; next < queued; next++) {
-        int cell = head->queue[next], x = cell % width, y = cell / width;
-        left = x < left ? x : left;
-        right = x > right ? x : right;
+    int left = width, right = 0, top = seed / width, bottom = 0, waiting = 0;
+    head->queue[waiting++] = (uint16_t)seed;
+    pieces[seed] = piece;
+    while (waiting) {
+        int cell = head->queue[--waiting], y = cell / width, first = cell % width, last = first;
+        uint16_t *row = &pieces[cell - first];
+        while (first > 0 && row[first - 1] == UNVISITED)
+            row[--first] = piece;
+        while (last + 1 < width && row[last + 1] == UNVISITED)
+            row[++last] = piece;
+        left = first < left ? first : left;
+        right = last > right ? last : right;
         bottom = y > bottom ? y : bottom;
-        const int neighbours[] = {cell - (x > 0), cell + (x < width - 1), cell - (y > 0) * width,
-                                  cell + (y < height - 1) * width};
-        for (size_t i = 0; i < FOS_COUNT(neighbours); i++)
-            if (head->pieces[neighbours[i]] == UNVISITED) {
-                head->pieces[neighbours[i]] = piece;
-                head->queue[queued++] = (uint16_t)neighbours[i];
+        for (int next = y > 0 ? y - 1 : 1; next <= y + 1 && next < height; next += 2) {
+            bool in_run = false;
+            for (int other = next * width + first; other <= next * width + last; other++) {
+                bool is_new = pieces[other] == UNVISITED;
+                if (is_new && !in_run) {
+                    pieces[other] = piece;
+                    head->queue[waiting++] = (uint16_t)other;
+                }
+                in_run = is_new;
             }
+        }
     }
     return (uint16_t)((right - left + 1) * (bottom - top + 1));
 }
@@ -123,7 +134,7 @@ static bool keep_large_pieces(ctx_head *head, float threshold)
     return largest > 0;
 }
 
-static double dot(ctx_point a, ctx_point b)
+FOS_INLINE double dot(ctx_point a, ctx_point b)
 {
     return a.x * b.x + a.y * b.y;
 }
@@ -244,20 +255,50 @@ double ctx_head_depth(const ctx_head *head, ctx_point point)
     return least;
 }
 
-ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, double depth)
+FOS_INLINE void find_spans(const ctx_head *head, const ctx_grid *grid, int row,
+                           const double *depths, size_t count, ctx_span *spans)
 {
     ctx_point start = ctx_grid_point(grid, 0, row);
-    double low = 0, high = grid->width - 1;
+    double low[FOS_LANES], high[FOS_LANES];
+    for (size_t d = 0; d < count; d++) {
+        low[d] = 0;
+        high[d] = grid->width - 1;
+    }
     for (const ctx_side *side = head->sides; side < head->sides + CTX_SIDES; side++) {
         /* A level side's normal.x is not quite 0, so its limit is far off, on the proper hand. */
-        double clearance = side->offset - depth - dot(start, side->normal);
-        double limit = clearance / (side->normal.x * grid->step);
+        double passed = dot(start, side->normal), pace = side->normal.x * grid->step;
+        double limits[FOS_LANES];
+        for (size_t d = 0; d < count; d++)
+            limits[d] = (side->offset - depths[d] - passed) / pace;
         if (side->normal.x > 0)
-            high = limit < high ? limit : high;
+            for (size_t d = 0; d < count; d++)
+                high[d] = limits[d] < high[d] ? limits[d] : high[d];
         else
-            low = limit > low ? limit : low;
+            for (size_t d = 0; d < count; d++)
+                low[d] = limits[d] > low[d] ? limits[d] : low[d];
     }
-    return low <= high ? (ctx_span){(int)ceil(low), (int)high + 1} : (ctx_span){0, 0};
+    for (size_t d = 0; d < count; d++)
+        spans[d] =
+            low[d] <= high[d] ? (ctx_span){(int)ceil(low[d]), (int)high[d] + 1} : (ctx_span){0, 0};
+}
+
+ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, double depth)
+{
+    ctx_span span;
+    find_spans(head, grid, row, &depth, 1, &span);
+    return span;
+}
+
+FOS_VECTORISED static void find_lanes_of_spans(const ctx_head *head, const ctx_grid *grid, int row,
+                                               const double *depths, ctx_span *spans)
+{
+    find_spans(head, grid, row, depths, FOS_LANES, spans);
+}
+
+void ctx_head_spans(const ctx_head *head, const ctx_grid *grid, int row, const double *depths,
+                    ctx_span *spans)
+{
+    find_lanes_of_spans(head, grid, row, depths, spans);
 }
 
 static float signal_below(const ctx_head *head, const ctx_side *side, int depth_mm)

@@ -71,6 +71,10 @@ typedef struct ctx_span {
 } ctx_span;
 ctx_span ctx_head_span(const ctx_head *head, const ctx_grid *grid, int row, double depth);
 
+/* The same for FOS_LANES depths at once. */
+void ctx_head_spans(const ctx_head *head, const ctx_grid *grid, int row, const double *depths,
+                    ctx_span *spans);
+
 /* False for a skull-stripped image, whose outline is the brain's. */
 bool ctx_head_has_skull(const ctx_head *head);
 

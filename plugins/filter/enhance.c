@@ -4,6 +4,20 @@
 #include "common/enhancement.h"
 
 #include <foschia/filter.h>
+#include <foschia/vector.h>
+
+FOS_VECTORISED static void enhance_finite(const fos_enhancer *enhancer, float *restrict slice,
+                                          const uint8_t *brain, float *restrict values)
+{
+    size_t area = enhancer->width * enhancer->height;
+    for (size_t i = 0; i < area; i++)
+        values[i] = fabsf(slice[i]) <= FLT_MAX ? slice[i] : 0;
+    fos_enhance(enhancer, values, brain);
+    for (size_t i = 0; i < area; i++) {
+        float old = slice[i], enhanced = values[i];
+        slice[i] = (fabsf(old) <= FLT_MAX) & (fabsf(enhanced) <= FLT_MAX) ? enhanced : old;
+    }
+}
 
 static int apply(const void *params, fos_image *image, fos_error *error)
 {
@@ -18,14 +32,8 @@ static int apply(const void *params, fos_image *image, fos_error *error)
     if (status == 0 &&
         (fos_find_brain(image, brain, error) || fos_image_convert(image, FOS_FLOAT32, error)))
         status = -1;
-    for (size_t z = 0; status == 0 && z < image->size[2]; z++) {
-        float *slice = (float *)image->pixels + z * area;
-        for (size_t i = 0; i < area; i++)
-            values[i] = isfinite(slice[i]) ? slice[i] : 0;
-        fos_enhance(&enhancer, values, brain + z * area);
-        for (size_t i = 0; i < area; i++)
-            slice[i] = isfinite(slice[i]) && isfinite(values[i]) ? values[i] : slice[i];
-    }
+    for (size_t z = 0; status == 0 && z < image->size[2]; z++)
+        enhance_finite(&enhancer, (float *)image->pixels + z * area, brain + z * area, values);
     fos_arena_free(&arena);
     return status;
 }

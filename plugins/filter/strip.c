@@ -3,18 +3,23 @@
 #include "common/brain.h"
 
 #include <foschia/filter.h>
+#include <foschia/vector.h>
 
 #include <stdlib.h>
 
 typedef int finder(const fos_image *image, uint8_t *mask, fos_error *error);
 
-static void blank_outside(fos_image *image, const uint8_t *mask, double *row)
+FOS_VECTORISED static void blank_outside(fos_image *image, const uint8_t *restrict mask,
+                                         double *row)
 {
     size_t width = image->size[0], pixels = fos_image_pixels(image);
     double blank = 0;
     for (size_t first = 0; first < pixels; first += width) {
         fos_image_doubles(image, first, width, row);
+        int64_t has_lower = 0;
         for (size_t x = 0; x < width; x++)
+            has_lower |= row[x] < blank;
+        for (size_t x = 0; has_lower && x < width; x++)
             blank = row[x] < blank && isfinite(row[x]) ? row[x] : blank;
     }
     for (size_t first = 0; first < pixels; first += width) {

@@ -30,12 +30,15 @@ static midline straighten(series *all, const slice *self)
 }
 
 /* A large lesion raises the median of the whole brain, but not that of the other hemisphere. */
-static void rescale(series *all, slice *self, const midline *line)
+FOS_VECTORISED static void rescale(series *all, slice *self, const midline *line)
 {
+    uint8_t *one = all->masks[0], *other = all->masks[1];
+    const uint8_t *brain = self->brain;
+    const midline across = *line;
     for (int y = 0, i = 0; y < all->canvas->height; y++)
-        for (int x = 0; x < all->canvas->width; x++, i++) {
-            all->masks[0][i] = self->brain[i] & (side_of(line, x, y) > 0);
-            all->masks[1][i] = self->brain[i] ^ all->masks[0][i];
+        for (int x = 0, width = all->canvas->width; x < width; x++, i++) {
+            one[i] = brain[i] & (side_of(&across, x, y) > 0);
+            other[i] = brain[i] ^ one[i];
         }
     float normal = fminf(fos_sketch_median(&all->sketch, self->values, all->masks[0]),
                          fos_sketch_median(&all->sketch, self->values, all->masks[1]));
@@ -65,7 +68,8 @@ static void measure_excess(series *all, const slice *self, const midline *line, 
 }
 
 /* Numbers the strongest cores in `owners`. */
-static void pick_cores(series *all, slice *self, const float *excess, const uint8_t *cores)
+FOS_VECTORISED static void pick_cores(series *all, slice *self, const float *excess,
+                                      const uint8_t *cores)
 {
     const fos_canvas *canvas = all->canvas;
     size_t pieces = fos_label(canvas, cores);
@@ -82,9 +86,10 @@ static void pick_cores(series *all, slice *self, const float *excess, const uint
         self->blobs[self->blob_count++].evidence =
             sums[best] / (self->millimetre * self->millimetre);
         sums[best] = 0;
-        for (size_t i = 0; i < canvas->cells; i++)
-            self->owners[i] =
-                canvas->labels[i] == best ? (uint8_t)self->blob_count : self->owners[i];
+        const uint32_t *labels = canvas->labels, piece = (uint32_t)best;
+        uint8_t *owners = self->owners, owner = (uint8_t)self->blob_count;
+        for (size_t i = 0, cells = canvas->cells; i < cells; i++)
+            owners[i] = labels[i] == piece ? owner : owners[i];
     }
 }
 
@@ -102,26 +107,30 @@ static void find_plain_brain(series *all, const slice *self, float *plain)
 }
 
 /* Grows a core back to its blob, and weighs its evidence by its surroundings. */
-static void weigh_blob(series *all, slice *self, size_t index, const uint8_t *bright,
-                       const float *plain)
+FOS_VECTORISED static void weigh_blob(series *all, slice *self, size_t index, const uint8_t *bright,
+                                      const float *plain)
 {
     const fos_canvas *canvas = all->canvas;
     uint8_t *near = all->masks[1], *far = all->masks[2], owner = (uint8_t)(index + 1);
-    for (size_t i = 0; i < canvas->cells; i++)
-        near[i] = self->owners[i] == owner;
+    uint8_t *owners = self->owners;
+    const uint8_t *brain = self->brain;
+    size_t cells = canvas->cells;
+    uint32_t area = 0, around = 0, normal = 0;
+    for (size_t i = 0; i < cells; i++)
+        near[i] = owners[i] == owner;
     fos_dilate(canvas, near, THINNEST_MM * self->millimetre, near);
-    for (size_t i = 0; i < canvas->cells; i++)
-        if (near[i] && (!self->owners[i] || self->owners[i] == owner)) {
-            self->owners[i] = owner;
-            self->blobs[index].area++;
-        }
+    for (size_t i = 0; i < cells; i++) {
+        uint8_t joins = near[i] & (!owners[i] | (owners[i] == owner));
+        owners[i] = joins ? owner : owners[i];
+        area += joins;
+    }
+    self->blobs[index].area += area;
     fos_dilate(canvas, near, MARGIN_MM * self->millimetre, near);
     fos_dilate(canvas, near, SURROUNDINGS_MM * self->millimetre, far);
-    size_t around = 0, normal = 0;
-    for (size_t i = 0; i < canvas->cells; i++) {
-        size_t counts = far[i] & !near[i] & !bright[i];
+    for (size_t i = 0; i < cells; i++) {
+        uint32_t counts = far[i] & !near[i] & !bright[i];
         around += counts;
-        normal += counts & self->brain[i] & (plain[i] > 0);
+        normal += counts & brain[i] & (plain[i] > 0);
     }
     double share = around ? (double)normal / (double)around : 0;
     self->blobs[index].evidence *= share * share;
@@ -138,7 +147,7 @@ void find_blobs(series *all, slice *self)
     float *excess = all->fields[0], *plain = all->fields[2];
     uint8_t *bright = all->masks[0], *cores = all->masks[1];
     measure_excess(all, self, &line, excess);
-    for (size_t i = 0; i < canvas->cells; i++)
+    for (size_t i = 0, cells = canvas->cells; i < cells; i++)
         bright[i] = excess[i] > LEAST_EXCESS;
     fos_fill_holes(canvas, bright); /* a ring counts as what it encloses */
     fos_erode(canvas, bright, THINNEST_MM * self->millimetre, cores);

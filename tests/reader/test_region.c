@@ -229,7 +229,33 @@ static void a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one(void **sta
     fos_image_free(&image);
 }
 
-TEST_MAIN(cmocka_unit_test(a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one),
+static void an_opaque_alpha_changes_no_brightness_and_hides_no_colour(void **state)
+{
+    (void)state;
+    enum { COLUMNS = 70, ROWS = 50, FIRST_IN_COLOUR = 30 * COLUMNS + 9 };
+    fos_image images[2] = {0};
+    fos_error error;
+    for (size_t alpha = 0; alpha < 2; alpha++) {
+        fos_image *image = &images[alpha];
+        assert_succeeds(
+            fos_image_shape(image, FOS_UINT8, (size_t[]){COLUMNS, ROWS, 1}, 3 + alpha, &error),
+            error);
+        uint8_t *pixel = memset(image->pixels, UINT8_MAX, fos_image_bytes(image));
+        fos_random random = fos_random_start(3);
+        for (size_t i = 0; i < fos_image_pixels(image); i++, pixel += image->channels)
+            for (uint64_t c = 0, bits = fos_random_bits(&random); c < 3; c++)
+                pixel[c] = (uint8_t)(bits >> (i < FIRST_IN_COLOUR ? 0 : 8 * c));
+        assert_int_equal(fos_image_to_grey(image, &error), -1);
+        assert_contains(error.message, "x=9, y=30");
+        fos_image_to_luma(image);
+    }
+    assert_memory_equal(images[0].pixels, images[1].pixels, fos_image_pixels(images));
+    fos_image_free(&images[0]);
+    fos_image_free(&images[1]);
+}
+
+TEST_MAIN(cmocka_unit_test(an_opaque_alpha_changes_no_brightness_and_hides_no_colour),
+          cmocka_unit_test(a_lossy_image_may_have_a_few_dull_pixels_but_no_vivid_one),
           cmocka_unit_test(every_way_to_paint_a_disc_gives_the_disc),
           cmocka_unit_test(doubtful_masks_are_refused_with_the_cause),
           cmocka_unit_test(a_mask_that_covers_the_image_is_a_region),

@@ -206,7 +206,41 @@ static void a_missing_value_does_not_spread(void **state)
     fos_image_free(&image);
 }
 
-TEST_MAIN(cmocka_unit_test(morphology_matches_its_definition),
+static void enlarging_a_mask_is_bilinear(void **state)
+{
+    (void)state;
+    fos_random random = fos_random_start(2);
+    for (int attempt = 0; attempt < 12; attempt++) {
+        size_t width = 1 + fos_random_below(&random, 700),
+               height = 1 + fos_random_below(&random, 60);
+        fos_image image = {.size = {width, height, 1},
+                           .spacing = {0.3 + fos_random_unit(&random), 1, 1}};
+        fos_arena arena = {0};
+        fos_sketch sketch;
+        fos_sketch_open(&sketch, &image, &arena);
+        uint8_t *pixels = FOS_TAKE(&arena, uint8_t, width * height), mark = 0;
+        assert_false(arena.failed);
+        for (size_t i = 0; i < sketch.canvas.cells; i++)
+            sketch.brain[i] = mark ^= fos_random_chance(&random, attempt % 2 ? 0.3 : 0.01);
+        fos_sketch_enlarge(&sketch, sketch.brain, memset(pixels, 7, width * height));
+        int columns = sketch.grid.width, rows = sketch.grid.height;
+        for (size_t y = 0; y < height; y++)
+            for (size_t x = 0; x < width; x++) {
+                double u = fmin(fmax(fos_sketch_cell(&sketch, 0, (double)x), 0), columns - 1);
+                double v = fmin(fmax(fos_sketch_cell(&sketch, 1, (double)y), 0), rows - 1), sum = 0;
+                for (int row = (int)v; row <= (int)ceil(v); row++)
+                    for (int column = (int)u; column <= (int)ceil(u); column++)
+                        sum += (1 - fabs(u - column)) * (1 - fabs(v - row)) *
+                               sketch.brain[row * columns + column];
+                if (fabs(sum - 0.5) > 1e-9)
+                    assert_int_equal(pixels[y * width + x], sum > 0.5);
+            }
+        fos_arena_free(&arena);
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(enlarging_a_mask_is_bilinear),
+          cmocka_unit_test(morphology_matches_its_definition),
           cmocka_unit_test(enhancement_follows_its_two_rules),
           cmocka_unit_test(the_head_and_the_brain_are_found_at_any_size),
           cmocka_unit_test(every_filter_keeps_the_geometry_of_any_image),
