@@ -1,6 +1,6 @@
 /* Reads a sheet's columns as numbers, or as codes of their texts. */
+#include "bytes.h"
 #include "private.h"
-#include "words.h"
 
 #include <math.h>
 #include <string.h>
@@ -150,33 +150,33 @@ void fos_sheet_all_numbers(const fos_sheet *sheet, const size_t *columns, size_t
     }
 }
 
-/* A text's first two words, with zeros from its NUL on. They tell all short texts apart. */
+/* The start of a text, with zeros from its NUL on. Most texts fit, and so need no loop. */
 typedef struct text_key {
-    uint64_t first, second;
+    sixteen halves[2];
 } text_key;
 
-static text_key key_of(const char *text)
+FOS_INLINE text_key key_of(const char *text, bool *is_whole)
 {
-    uint64_t first = word_at(text), second = word_at(text + WORD), kept = before_zero(first);
-    return (text_key){first & kept, second & before_zero(second) & -(kept >> 63)};
+    const sixteen places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    sixteen first = sixteen_at(text), second = sixteen_at(text + sizeof first);
+    uint64_t ends = bits_of(first == 0) | bits_of(second == 0) << sizeof first;
+    signed char length = (signed char)__builtin_ctzll(ends | UINT64_C(1) << sizeof(text_key));
+    *is_whole = ends;
+    return (text_key){{first & (places < length), second & (places + 16 < length)}};
 }
 
-/* Of all the text, as long ones often start alike. */
-static uint64_t hash_of(text_key key, const char *text)
+FOS_INLINE uint64_t mixed(uint64_t hash, text_key key)
 {
-    const uint64_t GOLDEN = 0x9e3779b97f4a7c15U;
-    uint64_t hash = 0;
-    for (;; key = key_of(text += sizeof key)) {
-        hash = (hash ^ key.first) * GOLDEN;
-        hash = (hash ^ hash >> 32 ^ key.second) * GOLDEN;
-        if (!(key.second >> 56))
-            return hash;
-    }
+    uint64_t words[4];
+    memcpy(words, &key, sizeof words);
+    return (hash ^ hash >> 32 ^ words[0]) * 0x9e3779b97f4a7c15U + words[1] * 0xc2b2ae3d27d4eb4fU +
+           words[2] * 0x165667b19e3779f9U + words[3] * 0x85ebca77c2b2ae63U;
 }
 
-size_t fos_sheet_codes(const fos_sheet *sheet, size_t column, uint8_t *codes, size_t *firsts)
+FOS_VECTORISED static size_t find_codes(const fos_sheet *sheet, size_t column,
+                                        uint8_t *restrict codes, size_t *restrict firsts)
 {
-    enum { SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS };
+    enum { SLOT_BITS = 11, SLOTS = 1 << SLOT_BITS, AHEAD = 32 };
     uint16_t slots[SLOTS] = {0}; /* open addressing; codes from 1 */
     text_key keys[FOS_MAX_SHEET_CODES];
     size_t count = 0, rows = fos_sheet_rows(sheet);
@@ -184,12 +184,20 @@ size_t fos_sheet_codes(const fos_sheet *sheet, size_t column, uint8_t *codes, si
     const uint32_t *starts = sheet->starts + sheet->position[column];
     for (size_t row = 0; row < rows; row++) {
         const char *cell = sheet->text + starts[records[row].first];
-        text_key key = key_of(cell);
-        size_t at = hash_of(key, cell) >> (64 - SLOT_BITS);
+        if (row + AHEAD < rows)
+            __builtin_prefetch(sheet->text + starts[records[row + AHEAD].first]);
+        bool is_whole, is_ended;
+        text_key key = key_of(cell, &is_whole);
+        uint64_t hash = mixed(0, key);
+        is_ended = is_whole;
+        for (const char *rest = cell; !is_ended;)
+            hash = mixed(hash, key_of(rest += sizeof key, &is_ended));
+        size_t at = hash >> (64 - SLOT_BITS);
         for (; slots[at]; at = (at + 1) % SLOTS) {
             size_t code = slots[at] - 1U;
-            if (keys[code].first == key.first && keys[code].second == key.second &&
-                (!(key.second >> 56) || !strcmp(cell, fos_sheet_cell(sheet, firsts[code], column))))
+            const sixteen *other = keys[code].halves;
+            if (!bits_of((key.halves[0] != other[0]) | (key.halves[1] != other[1])) &&
+                (is_whole || !strcmp(cell, fos_sheet_cell(sheet, firsts[code], column))))
                 break;
         }
         if (!slots[at]) {
@@ -202,4 +210,9 @@ size_t fos_sheet_codes(const fos_sheet *sheet, size_t column, uint8_t *codes, si
         codes[row] = (uint8_t)(slots[at] - 1);
     }
     return count;
+}
+
+size_t fos_sheet_codes(const fos_sheet *sheet, size_t column, uint8_t *codes, size_t *firsts)
+{
+    return find_codes(sheet, column, codes, firsts);
 }

@@ -2,8 +2,8 @@
  * words with a bit for each byte of a kind. A byte is within quotes if an odd number of them come
  * before it, so the ends of cells need no state machine (Langdale and Lemire 2019). A cell stays
  * where it lies, and only one with quotes or padding is looked at by itself. */
+#include "bytes.h"
 #include "private.h"
-#include "words.h"
 
 #include <foschia/pages.h>
 #include <foschia/vector.h>
@@ -12,29 +12,10 @@
 #include <string.h>
 #include <utf8proc.h>
 
-typedef signed char sixteen __attribute__((vector_size(16)));
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-/* Bit i for each byte i of a comparison's result. */
-FOS_INLINE uint64_t bits_of(sixteen marked)
-{
-#ifdef __SSE2__
-    return (unsigned)_mm_movemask_epi8((__m128i)marked);
-#else
-    const char *bytes = (const char *)&marked;
-    return bit_for_each(word_at(bytes) & in_each_byte(0x80)) |
-           bit_for_each(word_at(bytes + WORD) & in_each_byte(0x80)) << WORD;
-#endif
-}
-
 /* Sets a bit of `mask` for each of a block's `bytes` of which a comparison holds. */
 #define FIND(mask, block, comparison)                                                              \
     for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {                                       \
-        sixteen bytes;                                                                             \
-        memcpy(&bytes, (block) + at, sizeof bytes);                                                \
+        sixteen bytes = sixteen_at((block) + at);                                                  \
         (mask) |= bits_of(comparison) << at;                                                       \
     }
 
@@ -180,8 +161,10 @@ FOS_INLINE block scan_unusual(splitter *self, size_t base, size_t line, bool sta
     found.with_inner_quotes =
         ends_after(quotes & quoted & ~firsts, found.ends, &self->has_inner_quotes);
     found.to_mend = found.with_quotes | ends_after(padding, found.ends, &self->has_padding);
-    for (; stops; stops &= stops - 1)
-        text[lowest(stops)] = '\0';
+    for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {
+        sixteen bytes = sixteen_at(text + at) & ~bytes_of(stops >> at);
+        memcpy(text + at, &bytes, sizeof bytes);
+    }
     return found;
 }
 
@@ -197,8 +180,7 @@ FOS_INLINE block scan(splitter *self, size_t base, size_t line, bool starts_a_ce
     if ((others & ~separators & ~feeds) | self->has_quotes | self->has_padding)
         return scan_unusual(self, base, line, starts_a_cell, separators, feeds);
     for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {
-        sixteen bytes;
-        memcpy(&bytes, text + at, sizeof bytes);
+        sixteen bytes = sixteen_at(text + at);
         bytes &= ~((bytes == separator) | (bytes == '\n'));
         memcpy(text + at, &bytes, sizeof bytes);
     }

@@ -110,6 +110,7 @@ typedef struct column {
     any_list values, rows, instead;
     item same;
     int digits;
+    const double *doubles;
     const uint8_t *codes;
     fos_short_text *levels; /* spelt once: the cell of each code, or the same for all */
 } column;
@@ -142,9 +143,11 @@ static column read_column(lua_State *L, size_t lines)
     lua_pushnil(L);
     if (made.instead.L && !made.instead.packed && !lua_next(L, made.instead.index))
         made.instead = (any_list){0};
+    enum { FEWEST_REPEATS = 16 };
     size_t levels;
+    made.doubles = doubles_of(&made.values);
     made.codes = codes_of(&made.values, &levels);
-    if (made.codes && levels < lines) {
+    if (made.codes && levels * FEWEST_REPEATS < lines) {
         made.levels = push_memory(L, levels, sizeof *made.levels);
         for (size_t code = 0; code < levels; code++)
             spell_cell(L, level_at(&made.values, code), made.digits, made.levels + code);
@@ -169,7 +172,6 @@ enum { MOST_ROWS = 64 };
 static void spell_column(lua_State *L, const column *from, size_t first, size_t count,
                          fos_short_text *texts, size_t stride)
 {
-    const double *doubles = doubles_of(&from->values);
     double numbers[MOST_ROWS];
     if (from->same.kind != ABSENT) {
         for (size_t i = 0; i < count; i++)
@@ -180,10 +182,11 @@ static void spell_column(lua_State *L, const column *from, size_t first, size_t 
             texts[i * stride] =
                 at < from->values.count ? from->levels[from->codes[at]] : (fos_short_text){0};
         }
-    } else if (!from->instead.L && doubles) {
+    } else if (!from->instead.L && from->doubles) {
         for (size_t i = 0; i < count; i++) {
             size_t at = position_of(from, first + i);
-            numbers[i] = at < from->values.count ? doubles[at] : NAN;
+            numbers[i] =
+                at < from->values.count ? from->doubles[from->codes ? from->codes[at] : at] : NAN;
         }
         fos_spell_numbers(numbers, count, from->digits, texts, stride);
     } else {

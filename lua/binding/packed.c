@@ -56,7 +56,7 @@ static item packed_item(const packed *from, size_t position)
 const uint8_t *codes_of(const any_list *from, size_t *levels)
 {
     const packed *held = from->packed;
-    if (!held || !held->codes || held->values > MOST_LEVELS)
+    if (!held || !held->codes)
         return NULL;
     *levels = held->values;
     return (const uint8_t *)held->bytes + held->codes;
@@ -70,7 +70,7 @@ item level_at(const any_list *from, size_t code)
 const double *doubles_of(const any_list *from)
 {
     const packed *held = from->packed;
-    return held && held->kind == NUMBER && !held->codes ? (const void *)held->bytes : NULL;
+    return held && held->kind == NUMBER ? (const void *)held->bytes : NULL;
 }
 
 item item_of(lua_State *L, int index)
@@ -339,7 +339,8 @@ static bool is_sound(const packed *held, size_t size)
         return false;
     size -= sizeof *held;
     size_t used = held->values * (held->kind == NUMBER ? sizeof(double) : sizeof(uint32_t));
-    bool fits = used <= size && (held->codes ? (size_t)held->codes + held->count <= size
+    bool fits = used <= size && (held->codes ? (size_t)held->codes + held->count <= size &&
+                                                   held->values <= MOST_LEVELS
                                              : held->count == held->values);
     for (size_t i = 0; fits && held->kind == STRING && i < held->values; i++)
         fits =

@@ -46,7 +46,7 @@ size_t position_at(const any_list *from, size_t position, size_t bound);
 const uint8_t *codes_of(const any_list *from, size_t *levels);
 item level_at(const any_list *from, size_t code);
 
-/* Those of a packed list of numbers that has no codes, or else NULL. */
+/* The items of a packed list of numbers, or its levels if it has codes. NULL for any other. */
 const double *doubles_of(const any_list *from);
 
 /* The value at an index of the stack. */

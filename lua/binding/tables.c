@@ -95,9 +95,18 @@ static int table_set_categories(lua_State *L)
     fos_error error;
     if (fos_table_set_categories(table, column, categories, &error))
         raise_error(L, &error);
+    double *values = fos_table_column(table, column), of_level[UINT8_MAX + 1];
+    bool is_known[UINT8_MAX + 1] = {false};
+    size_t levels;
+    const uint8_t *level = codes_of(&codes, &levels);
     for (size_t r = 0; r < codes.count; r++) {
-        size_t code = position_at(&codes, r, categories.count + 1);
-        fos_table_column(table, column)[r] = code < categories.count ? (double)code : NAN;
+        size_t own = level ? level[r] : 0;
+        if (!is_known[own]) {
+            size_t code = position_at(&codes, r, categories.count + 1);
+            of_level[own] = code < categories.count ? (double)code : NAN;
+            is_known[own] = level;
+        }
+        values[r] = of_level[own];
     }
     return 0;
 }
@@ -208,21 +217,29 @@ static int table_first_equals(lua_State *L)
 static int table_rows_with_gaps(lua_State *L)
 {
     const fos_table *table = check_owned(L, 1, TABLE);
-    size_t *gaps = push_scratch(L, table->rows, sizeof *gaps), known = 0;
+    size_t *gaps = push_scratch(L, table->rows, sizeof *gaps);
     for (size_t c = 0; c < table->columns; c++)
         for (size_t r = 0; r < table->rows; r++)
             gaps[r] += isnan(fos_table_column(table, c)[r]) != 0;
     lua_newtable(L);
     lua_Integer listed = 0;
     for (size_t r = 0; r < table->rows; r++) {
-        known += table->columns - gaps[r];
         if (gaps[r]) {
             lua_pushinteger(L, (lua_Integer)r + 1);
             lua_rawseti(L, -2, ++listed);
         }
     }
-    lua_pushinteger(L, (lua_Integer)known);
-    return 2;
+    return 1;
+}
+
+static int table_has_values(lua_State *L)
+{
+    const fos_table *table = check_owned(L, 1, TABLE);
+    size_t at = 0, count = table->rows * table->columns;
+    while (at < count && isnan(table->values[at]))
+        at++;
+    lua_pushboolean(L, at < count);
+    return 1;
 }
 
 static int table_gaps_by_column(lua_State *L)
@@ -378,6 +395,7 @@ const luaL_Reg table_methods[] = {{"rows", table_rows},
                                   {"format_row", table_format_row},
                                   {"first_equals", table_first_equals},
                                   {"rows_with_gaps", table_rows_with_gaps},
+                                  {"has_values", table_has_values},
                                   {"gaps_by_column", table_gaps_by_column},
                                   {"take", table_take},
                                   {"set_groups", table_set_groups},

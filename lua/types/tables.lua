@@ -33,8 +33,10 @@ function Table:set_categories(column, categories, codes) end
 function Table:categories(column) end
 
 ---@return integer[] rows those with a missing value
----@return integer known values in the whole table
 function Table:rows_with_gaps() end
+
+---@return boolean whether any value is known
+function Table:has_values() end
 
 ---@return integer[] missing values in each column
 function Table:gaps_by_column() end

@@ -282,7 +282,7 @@ function Columns:features(class_of)
       self:refuse_mixed(column, problem)
     end
   end
-  if select(2, features:rows_with_gaps()) == 0 then
+  if not features:has_values() then
     check.fail("%s: every feature is empty in every row. Fill in '%s'", self.path, names[1])
   end
   return features
@@ -317,7 +317,8 @@ local function bookkeeping_of_pyradiomics(names)
   local position, found, has_its_names = lists.positions(names), {}, false
   for column, name in ipairs(names) do
     local lower = name:lower()
-    found[column] = (lower:find "%f[%a]diagnostics_" or lower:find "^general_info_") and true
+    found[column] = (lower:find("diagnostics_", 1, true) and lower:find "%f[%a]diagnostics_"
+      or lower:find "^general_info_") and true
     has_its_names = has_its_names or (lower:find "^original_%w+_%w"
       or name:find "diagnostics_%u%l+[_%-]%w") ~= nil
   end

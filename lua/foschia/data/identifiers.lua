@@ -46,14 +46,30 @@ function identifiers.word_set(text)
   return lists.positions(identifiers.words_of(text))
 end
 
+---Two letters rule most names out, and a table may have thousands.
+---@param ... table<string, integer> nouns
+---@return table<string, string[]> nouns by their first two letters
+local function by_start(...)
+  local found = {}
+  for _, nouns in ipairs { ... } do
+    for noun in pairs(nouns) do
+      found[noun:sub(1, 2)] = lists.join(found[noun:sub(1, 2)], { noun })
+    end
+  end
+  return found
+end
+
+local PERSONS, RECORDS, NONE = by_start(PERSON, PERSON_CODES), by_start(RECORD), {}
+
 ---Whether the name is one of `nouns`, alone or followed by a word such as "id".
 ---@param name string
----@param nouns table<string, integer>
+---@param nouns table<string, string[]>
 ---@return boolean
 local function numbers_a(name, nouns)
-  local letters = table.concat(identifiers.words_of(name))
-  for noun in pairs(nouns) do
-    local rest = letters:match("^" .. noun .. "(.*)")
+  local first, second = name:match "^%A*(%a)%A*(%a)"
+  for _, noun in ipairs(first and nouns[(first .. second):lower()] or NONE) do
+    local letters = name:lower():gsub("%A+", "")
+    local rest = letters:sub(1, #noun) == noun and letters:sub(#noun + 1)
     if rest == "" and not name:find "%d" or SERIAL[rest] then
       return true
     end
@@ -64,16 +80,17 @@ end
 ---@param name string
 ---@return boolean
 function identifiers.names_a_person(name)
-  return numbers_a(name, PERSON) or numbers_a(name, PERSON_CODES)
+  return numbers_a(name, PERSONS)
 end
 
 ---@param name string
 ---@return boolean
 function identifiers.names_a_record(name)
-  local words = identifiers.words_of(name)
+  local lower = name:lower()
+  local words = lower:find("id", 1, true) and identifiers.words_of(name) or NONE
   local last = words[#words]
   -- Radiomics has a feature called Id, the inverse difference.
-  return name == "" or name:lower():find "^unnamed: %d" ~= nil or numbers_a(name, RECORD)
+  return name == "" or lower:find "^unnamed: %d" ~= nil or numbers_a(name, RECORDS)
     or (last == "id" or last == "uid" or last == "identifier") and words[#words - 1] ~= "glcm"
 end
 

@@ -133,22 +133,18 @@ end
 ---@param sheet foschia.Columns
 ---@return integer count of the rows above any totals
 function totals.rows_above(sheet)
-  local all, ending = sheet.sheet:rows(), {}
+  local all, ending, from = sheet.sheet:rows(), {}, { sheet = sheet, numbers = {} }
   local fewest = sheet.is_in_memory and all or math.max(FEWEST_SUMMED, all - MOST_TOTALS)
-  for row = all, fewest + 1, -1 do
-    local last = last_row(sheet, row)
-    if not last then
-      break
-    end
-    table.insert(ending, 1, last)
-  end
-  local from = { sheet = sheet, numbers = {} }
-  for _, first in ipairs(ending) do
-    local count = first.row - 1
-    if not lists.find(ending, function(last)
-      return last.row > count and not sums_up(from, last, count)
-    end) then
-      return count
+  for count = fewest, all - 1 do
+    for row = all, count + 1, -1 do -- the last row mostly settles it, and the others are not read
+      if ending[row] == nil then
+        ending[row] = last_row(sheet, row) or false
+      end
+      if not (ending[row] and sums_up(from, ending[row], count)) then
+        break
+      elseif row == count + 1 then
+        return count
+      end
     end
   end
   return all
