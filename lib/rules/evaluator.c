@@ -54,9 +54,9 @@ fos_condition fos_condition_of(const fos_logic *logic, const fos_partition *part
     return condition;
 }
 
-fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
-                                 const fos_axis *axes, const json_t *class_weights,
-                                 size_t max_rules, fos_error *error)
+static fos_evaluator *make_evaluator(const fos_logic *logic, const fos_table *table,
+                                     const fos_axis *axes, const json_t *class_weights,
+                                     size_t max_rules, bool is_for_search, fos_error *error)
 {
     double weights[FOS_MAX_CLASSES];
     if (table->classes && fos_weigh_classes(class_weights, table, weights, error))
@@ -68,7 +68,7 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
     /* A search returns to its parents' terms and rules. Larger pools gain nothing: they no longer
      * fit the processor's cache. A finished rule base is fired only once. */
     size_t planes = logic->layout.planes, block = block_for(&rows, planes);
-    size_t spare = axes                                  ? 0
+    size_t spare = !is_for_search                        ? 0
                    : SPARE_SLOTS * floats > SPARE_FLOATS ? SPARE_FLOATS / floats
                                                          : SPARE_SLOTS;
     size_t terms = block ? 1 : FOS_MAX_CONDITIONS + spare, firings = max_rules + spare;
@@ -96,6 +96,13 @@ fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
     *evaluator = made;
     evaluator->arena = arena;
     return evaluator;
+}
+
+fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
+                                 const fos_axis *axes, const json_t *class_weights,
+                                 size_t max_rules, fos_error *error)
+{
+    return make_evaluator(logic, table, axes, class_weights, max_rules, false, error);
 }
 
 int measure_inputs(const fos_logic *logic, const fos_table *training, double *widths,
@@ -126,11 +133,23 @@ fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *traini
         return NULL;
     }
     fos_evaluator *evaluator =
-        evaluator_on_axes(logic, training, NULL, class_weights, max_rules, error);
+        make_evaluator(logic, training, NULL, class_weights, max_rules, true, error);
     if (evaluator && fos_evaluator_measure_inputs(evaluator, training, error)) {
         fos_evaluator_free(evaluator);
         return NULL;
     }
+    return evaluator;
+}
+
+fos_evaluator *fos_evaluator_for_sample(const fos_evaluator *whole, const fos_table *sample,
+                                        const json_t *class_weights, size_t max_rules,
+                                        fos_error *error)
+{
+    const fos_view *view = &whole->rows.view;
+    fos_evaluator *evaluator =
+        make_evaluator(view->logic, sample, view->axes, class_weights, max_rules, true, error);
+    if (evaluator)
+        memcpy(evaluator->input_widths, whole->input_widths, sample->columns * sizeof(double));
     return evaluator;
 }
 

@@ -27,7 +27,7 @@ struct fos_evaluator {
     fos_arena arena;
 };
 
-/* On given axes, or else on the table's own. An unlabelled table keeps its order. */
+/* For a finished rule base, on its axes. An unlabelled table keeps its order. */
 fos_evaluator *evaluator_on_axes(const fos_logic *logic, const fos_table *table,
                                  const fos_axis *axes, const json_t *class_weights,
                                  size_t max_rules, fos_error *error);

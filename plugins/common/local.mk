@@ -47,3 +47,6 @@ plugins_common_libtraining_la_SOURCES = \
 
 noinst_LTLIBRARIES += plugins/common/libcox.la
 plugins_common_libcox_la_SOURCES = plugins/common/cox.c plugins/common/cox.h
+
+noinst_LTLIBRARIES += plugins/common/libthinning.la
+plugins_common_libthinning_la_SOURCES = plugins/common/thinning.c plugins/common/thinning.h

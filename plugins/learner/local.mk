@@ -45,9 +45,11 @@ plugins_learner_mean_la_LIBADD = $(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/learner_rcs.la
 plugins_learner_rcs_la_SOURCES = \
-	plugins/learner/rcs/genome.c plugins/learner/rcs/genome.h plugins/learner/rcs/rcs.c
+	plugins/learner/rcs/genome.c plugins/learner/rcs/genome.h \
+	plugins/learner/rcs/race.c plugins/learner/rcs/race.h plugins/learner/rcs/rcs.c
 plugins_learner_rcs_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_learner_rcs_la_LIBADD = plugins/common/libfuzzy.la $(PLUGIN_LIBS)
+plugins_learner_rcs_la_LIBADD = plugins/common/libfuzzy.la plugins/common/libthinning.la \
+	$(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/learner_exfuzzy.la
 plugins_learner_exfuzzy_la_SOURCES = \
@@ -66,13 +68,13 @@ plugins_learner_compact_la_SOURCES = \
 	plugins/learner/compact/loss.c plugins/learner/compact/loss.h \
 	plugins/learner/compact/moves.c plugins/learner/compact/moves.h \
 	plugins/learner/compact/price.c plugins/learner/compact/price.h \
-	plugins/learner/compact/sample.c plugins/learner/compact/sample.h \
 	plugins/learner/compact/scale.c plugins/learner/compact/scale.h \
 	plugins/learner/compact/scout.c plugins/learner/compact/scout.h \
 	plugins/learner/compact/signature.c plugins/learner/compact/signature.h \
 	plugins/learner/compact/workspace.c plugins/learner/compact/workspace.h
 plugins_learner_compact_la_LDFLAGS = $(PLUGIN_LDFLAGS)
-plugins_learner_compact_la_LIBADD = plugins/common/liborder.la $(PLUGIN_LIBS)
+plugins_learner_compact_la_LIBADD = plugins/common/liborder.la plugins/common/libthinning.la \
+	$(PLUGIN_LIBS)
 
 plugin_LTLIBRARIES += plugins/learner_tsk.la
 plugins_learner_tsk_la_SOURCES = \

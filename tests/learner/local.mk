@@ -1,8 +1,9 @@
 
 C_TESTS += tests/learner/test_rcs
-tests_learner_test_rcs_SOURCES = tests/learner/test_rcs.c plugins/learner/rcs/genome.c
+tests_learner_test_rcs_SOURCES = tests/learner/test_rcs.c plugins/learner/rcs/genome.c \
+	plugins/learner/rcs/race.c
 tests_learner_test_rcs_CPPFLAGS = $(AM_CPPFLAGS)
-tests_learner_test_rcs_LDADD = plugins/common/libfuzzy.la $(LDADD)
+tests_learner_test_rcs_LDADD = plugins/common/libfuzzy.la plugins/common/libthinning.la $(LDADD)
 C_TESTS += tests/learner/test_forest tests/learner/test_logistic
 EXTRA_DIST += tests/learner/models.h
 C_TESTS += tests/learner/test_exfuzzy

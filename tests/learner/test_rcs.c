@@ -2,6 +2,7 @@
 
 #include "common/partitions.h"
 #include "learner/rcs/genome.h"
+#include "learner/rcs/race.h"
 
 #include <foschia/candidates.h>
 #include <foschia/learner.h>
@@ -206,10 +207,50 @@ static void tuned_cores_find_boundaries_that_fixed_ones_miss(void **state)
     assert_true(best_accuracy(table, STUMP BUDGET("paes") "}") > 0.985);
     assert_true(best_accuracy(table, STUMP BUDGET("nsga2") "}") > 0.985);
     assert_true(best_accuracy(table, STUMP BUDGET("paes") ", 'core_mutation': 0}") < 0.95);
+    assert_true(best_accuracy(table, STUMP BUDGET("paes") ", 'race': 500}") > 0.98);
     fos_table_free(table);
+}
+
+/* Random rule bases run two heats. Their exact errors come from an evaluator that sees no race. */
+static void a_race_gives_the_exact_error_or_one_that_is_dominated(void **state)
+{
+    (void)state;
+    enum { MOST_RULES = 8, TRIES = 300 };
+    bench on = {.table = random_table(3300, corners)};
+    set_up(&on, "triangle", "{}", "{}");
+    fos_error error;
+    fos_evaluator *plain = fos_evaluator_new(&on.logic, on.table, NULL, MOST_RULES, &error);
+    fos_random random = fos_random_start(1);
+    race scorer;
+    assert_succeeds(
+        race_open(&scorer, on.evaluator, NULL, MOST_RULES, 400, &random, &on.arena, &error), error);
+    assert_int_equal(scorer.count, 2);
+    double scored[MOST_RULES + 1], best = 1; /* the least errors, of so many rules or fewer */
+    for (size_t count = 0; count <= MOST_RULES; count++)
+        scored[count] = INFINITY;
+    size_t estimates = 0;
+    for (size_t i = 0; i < TRIES; i++) {
+        fos_rule rules[MOST_RULES];
+        size_t count = 1 + fos_random_below(&random, MOST_RULES);
+        for (size_t r = 0; r < count; r++)
+            rules[r] = on.code.candidates[fos_random_below(&random, on.code.candidate_count)];
+        double exact = fos_evaluator_decide(plain, fos_evaluator_fire(plain, rules, count), count);
+        double given = race_error(&scorer, rules, count, count);
+        assert_true(given == exact || given > scored[count]);
+        estimates += given != exact;
+        best = fmin(best, exact);
+        for (size_t more = count; more <= MOST_RULES && given == exact; more++)
+            scored[more] = fmin(scored[more], exact);
+    }
+    assert_true(estimates > TRIES / 2);
+    assert_true(scored[MOST_RULES] < best + 0.05);
+    race_close(&scorer);
+    fos_evaluator_free(plain);
+    tear_down(&on);
 }
 
 TEST_MAIN(cmocka_unit_test(the_tree_splits_on_the_most_telling_feature_first),
           cmocka_unit_test(a_class_that_wins_no_leaf_still_gets_its_best_one),
           cmocka_unit_test(operators_keep_every_constraint_and_reach_every_candidate),
-          cmocka_unit_test(tuned_cores_find_boundaries_that_fixed_ones_miss))
+          cmocka_unit_test(tuned_cores_find_boundaries_that_fixed_ones_miss),
+          cmocka_unit_test(a_race_gives_the_exact_error_or_one_that_is_dominated))

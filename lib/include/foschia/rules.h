@@ -78,6 +78,12 @@ typedef struct fos_view {
 FOS_API fos_evaluator *fos_evaluator_new(const fos_logic *logic, const fos_table *training,
                                          const json_t *class_weights, size_t max_rules,
                                          fos_error *error);
+
+/* The same for some rows of another evaluator's table. It has that one's axes and input widths, so
+ * a rule means the same to both. It is not for fos_evaluator_sorted. */
+FOS_API fos_evaluator *fos_evaluator_for_sample(const fos_evaluator *whole, const fos_table *sample,
+                                                const json_t *class_weights, size_t max_rules,
+                                                fos_error *error);
 FOS_API void fos_evaluator_free(fos_evaluator *evaluator);
 
 /* Non-singleton inputs take their widths from the evaluator's table. If that is only a sample, call

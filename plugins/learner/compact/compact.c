@@ -2,13 +2,14 @@
  *
  *     the log loss (loss.c) + the rule base's price (price.c),  and  the number of conditions,
  *
- * on a sample of the rows (sample.c). The price makes the first objective's optimum a rule base
+ * on a sample of the rows (thinning.c). The price makes the first objective's optimum a rule base
  * that overfits little, so no rows are held out to choose one. Where even that is mostly luck, a
  * signature (signature.c) takes its place. docs/methods/rule-learners.md says more. */
 #include "front.h"
 #include "moves.h"
-#include "sample.h"
 #include "signature.h"
+
+#include "common/thinning.h"
 
 #include <foschia/moea.h>
 #include <foschia/rulebase.h>

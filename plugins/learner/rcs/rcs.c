@@ -3,6 +3,7 @@
  * minimises the training error and the total rule length. With moea.paes this is PAES-RCS.
  * docs/methods/rule-learners.md lists the operators and the departures from the skmoefs package. */
 #include "genome.h"
+#include "race.h"
 
 #include "common/partitions.h"
 
@@ -17,7 +18,7 @@ enum { BY_CONDITIONS, BY_RULES };
 typedef struct settings {
     fos_component sets, inference, search, candidates;
     const json_t *class_weights;
-    int max_rules, partition, complexity;
+    int max_rules, partition, complexity, race;
     double rule_crossover, core_crossover, rule_mutation, core_mutation, add, remove, flip;
 } settings;
 
@@ -26,6 +27,7 @@ typedef struct selection {
     fos_evaluator *evaluator;
     const fos_view *view;
     encoding code;
+    race scorer;
     /* The genome in hand, decoded. */
     fos_partition *partitions;
     fos_rule *rules;
@@ -68,9 +70,9 @@ static void evaluate(void *context, const void *solution, double *objectives)
 {
     selection *self = context;
     size_t rules = ((const genome *)solution)->count, conditions = decode(self, solution);
-    const fos_fired *fired = fos_evaluator_fire(self->evaluator, self->rules, rules);
-    objectives[0] = fos_evaluator_decide(self->evaluator, fired, rules);
-    objectives[1] = (double)(self->with->complexity == BY_RULES ? rules : conditions);
+    size_t complexity = self->with->complexity == BY_RULES ? rules : conditions;
+    objectives[0] = race_error(&self->scorer, self->rules, rules, complexity);
+    objectives[1] = (double)complexity;
 }
 
 static int by_class(const void *first, const void *second)
@@ -116,7 +118,10 @@ static int prepare(selection *self, fos_random *random, fos_arena *arena, fos_er
     self->rules = FOS_TAKE(arena, fos_rule, code->max_rules);
     self->conditions = FOS_TAKE(arena, fos_condition, code->max_rules * FOS_MAX_CONDITIONS);
     encoding_finish(code, self->view, self->partitions, arena);
-    return arena->failed ? fos_fail_memory(error) : 0;
+    if (arena->failed)
+        return fos_fail_memory(error);
+    return race_open(&self->scorer, self->evaluator, with->class_weights, code->max_rules,
+                     (size_t)with->race, random, arena, error);
 }
 
 static int search(selection *self, fos_random *random, fos_arena *arena, fos_fit *fit,
@@ -159,6 +164,7 @@ static int fit_front(const void *params, const fos_table *training, fos_random *
     int status = prepare(&self, random, &arena, error);
     if (status == 0)
         status = search(&self, random, &arena, fit, error);
+    race_close(&self.scorer);
     fos_arena_free(&arena);
     fos_evaluator_free(self.evaluator);
     return status;
@@ -192,6 +198,8 @@ static const fos_param schema[] = {
     FOS_NUMBER(settings, remove, 0.2, 0, 1, "chance that a rule mutation removes a rule"),
     FOS_NUMBER(settings, flip, 0.7, 0, 1,
                "chance that a rule mutation redraws a rule's conditions"),
+    FOS_INTEGER(settings, race, 8000, 100, 2000000000,
+                "on more rows than this, a child must first keep up on an eighth of them"),
 };
 
 static const fos_learner api = {.fit = fit_front, .load = load};
@@ -208,7 +216,8 @@ static const fos_plugin plugin = {
         "comparative analysis for brain tumor classification in MRI images. EXPLAINS 2024:108–115. "
         "doi:10.5220/0012940500003886.} from {candidates}, with {sets} and {inference}. The "
         "search, {search}, minimised the training error and the number of {complexity} of up to "
-        "{max_rules} rules, and the rule base with the least training error was chosen",
+        "{max_rules} rules{race<rows?, dropping those that lagged on a sample of the "
+        "rows|}{-race}, and the rule base with the least training error was chosen",
     FOS_SCHEMA(settings, schema),
     .state_version = 1,
 };

@@ -1,6 +1,6 @@
 /* A large table is thinned. Each class is sampled in proportion to its rows, but a rare one keeps
  * more than its share, or all of its rows. Class weights undo the difference. */
-#include "sample.h"
+#include "thinning.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-/* The rows that the search sees. */
-#ifndef COMPACT_SAMPLE_H
-#define COMPACT_SAMPLE_H
+/* A sample of a table with classes, for a search to see. */
+#ifndef COMMON_THINNING_H
+#define COMMON_THINNING_H
 
 #include <foschia/learner.h>
 
