@@ -62,14 +62,20 @@ void genome_decode_partition(encoding *code, const genome *of, size_t feature)
         genes[i] = (float)tuned->shapes[i] / FULL_SHAPE;
 }
 
+/* Most sets have no shapes, and a constant size needs no call. */
+static bool are_alike(const encoding *code, const void *first, const void *second)
+{
+    return code->tuning_size == sizeof(tuning) ? memcmp(first, second, sizeof(tuning)) == 0
+                                               : memcmp(first, second, code->tuning_size) == 0;
+}
+
 /* A move leaves most places as they were. No tuning is all zeros, so none is taken for a new place.
  */
 static void decode_clause(encoding *code, const genome *of, const clause *wanted, size_t place)
 {
     const tuning *tuned = genome_tuning(code, of, wanted->feature);
     char *known = code->tunings + place * code->tuning_size;
-    if (memcmp(wanted, &code->decoded[place], sizeof *wanted) == 0 &&
-        memcmp(tuned, known, code->tuning_size) == 0)
+    if (memcmp(wanted, &code->decoded[place], sizeof *wanted) == 0 && are_alike(code, tuned, known))
         return;
     code->decoded[place] = *wanted;
     memcpy(known, tuned, code->tuning_size);

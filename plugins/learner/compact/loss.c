@@ -28,9 +28,7 @@
 /* The correlation that is assumed among the rows of a patient. */
 #define ALIKE 0.25
 
-/* With more classes than this, their odds are first added up in groups, most of which a move leaves
- * as they were. */
-enum { FEW_CLASSES = 16 };
+enum { GROUP = 8 };
 
 /* What a row shares with the others of its patient. */
 typedef struct kin {
@@ -109,12 +107,18 @@ static float try_votes(const fos_logic *logic, float degree)
     return scores[0];
 }
 
+static bool are_grouped(size_t classes, size_t terms)
+{
+    return classes > FEW_CLASSES && terms > 2 * (size_t)GROUP;
+}
+
 judge judge_new(fos_evaluator *evaluator, fos_arena *arena)
 {
     const fos_view *view = fos_evaluator_view(evaluator);
     size_t rows = view->table->rows, classes = view->table->classes;
-    size_t group = classes > FEW_CLASSES ? (size_t)sqrt((double)classes) : 0;
-    size_t sums = classes + (group ? (classes - 1) / group + 1 : 0);
+    size_t sums = classes + 1;
+    for (size_t terms = classes; are_grouped(classes, terms); sums += terms)
+        terms = (terms + GROUP - 1) / GROUP;
     kin *of_row = FOS_TAKE(arena, kin, rows);
     judge made = {.evaluator = evaluator,
                   .view = view,
@@ -123,9 +127,7 @@ judge judge_new(fos_evaluator *evaluator, fos_arena *arena)
                   .is_mean = try_votes(view->logic, 1) == try_votes(view->logic, 0.5F),
                   .say = FOS_TAKE(arena, float, view->length),
                   .patient = FOS_TAKE(arena, uint32_t, view->length),
-                  .group = group,
-                  .kept = fos_arena_take(arena, sums, sizeof *made.kept),
-                  .per_total = FOS_TAKE(arena, float, view->length)};
+                  .kept = fos_arena_take(arena, sums, sizeof *made.kept)};
     float *floats = fos_arena_take(arena, sums * KEPT_ODDS, view->length * sizeof *floats);
     find_kin(&made, of_row, arena);
     if (arena->failed)
@@ -146,30 +148,29 @@ FOS_VECTORISED static void exponentiate(const float *votes, float sharpness, siz
         of_row[i] = halved(fos_max(HALVINGS - doublings * votes[i], 0));
 }
 
-FOS_INLINE void add_three(const float *first, const float *second, const float *third,
-                          size_t length, float *restrict total)
-{
-    for (size_t i = 0; i < length; i++)
-        total[i] += first[i] + second[i] + third[i];
-}
-
-FOS_INLINE void add_one(const float *first, size_t length, float *restrict total)
-{
-    for (size_t i = 0; i < length; i++)
-        total[i] += first[i];
-}
-
-/* Adds up the latest of those from `first` to before `end`. */
+/* Adds up the latest of those from `first` to before `end`. All are read side by side, since they
+ * are seldom in the cache. */
 FOS_VECTORISED static void sum_odds(const judge *self, size_t first, size_t end, bool inverts,
                                     float *restrict total)
 {
-    size_t length = fos_whole_lanes(self->view->length), c = first + 1;
-    memcpy(total, self->kept[first]->of_row, length * sizeof *total);
-    for (; c + 3 <= end; c += 3)
-        add_three(self->kept[c]->of_row, self->kept[c + 1]->of_row, self->kept[c + 2]->of_row,
-                  length, total);
-    for (; c < end; c++)
-        add_one(self->kept[c]->of_row, length, total);
+    const float *terms[FEW_CLASSES];
+    size_t count = end - first, length = self->view->length;
+    for (size_t c = 0; c < count; c++)
+        terms[c] = self->kept[first + c]->of_row;
+    for (size_t i = 0; i < length; i += FOS_LANES) {
+        float sums[FOS_LANES];
+        FOS_EACH_LANE (l)
+            sums[l] = terms[0][i + l];
+        size_t c = 1;
+        for (; c + 3 <= count; c += 3)
+            FOS_EACH_LANE (l)
+                sums[l] += terms[c][i + l] + terms[c + 1][i + l] + terms[c + 2][i + l];
+        for (; c < count; c++)
+            FOS_EACH_LANE (l)
+                sums[l] += terms[c][i + l];
+        FOS_EACH_LANE (l)
+            total[i + l] = sums[l];
+    }
     for (size_t i = 0; i < (inverts ? length : 0); i++)
         total[i] = 1 / total[i];
 }
@@ -177,7 +178,9 @@ FOS_VECTORISED static void sum_odds(const judge *self, size_t first, size_t end,
 /* Moves the class's odds of that key to the front, or else the oldest, which are then stale. */
 static bool recall(odds *kept, uint64_t key)
 {
-    size_t at = 0;
+    if (kept->key == key)
+        return true;
+    size_t at = 1;
     while (at + 1 < KEPT_ODDS && kept[at].key != key)
         at++;
     odds found = kept[at];
@@ -187,15 +190,30 @@ static bool recall(odds *kept, uint64_t key)
     return found.key == key;
 }
 
-static void find_totals(judge *self, const uint64_t *keys)
+/* Brings the odds at `to` up to date, as the sum of those from `first` to before `end`. */
+static void add_up(judge *self, uint64_t *keys, size_t first, size_t end, size_t to, bool inverts)
 {
-    size_t classes = self->view->table->classes, sum = classes;
-    for (size_t first = 0; first < classes && self->group; first += self->group, sum++) {
-        size_t count = classes - first < self->group ? classes - first : self->group;
-        if (!recall(self->kept[sum], XXH3_64bits(keys + first, count * sizeof *keys)))
-            sum_odds(self, first, first + count, false, self->kept[sum]->of_row);
-    }
-    sum_odds(self, self->group ? classes : 0, sum, true, self->per_total);
+    keys[to] = XXH3_64bits(keys + first, (end - first) * sizeof *keys);
+    if (!recall(self->kept[to], keys[to]))
+        sum_odds(self, first, end, inverts, self->kept[to]->of_row);
+}
+
+/* `keys` holds the classes', and has room for the sums'. */
+static void find_totals(judge *self, uint64_t *keys)
+{
+    size_t classes = self->view->table->classes, first = 0, end = classes, next = end;
+    for (; are_grouped(classes, end - first); first = end, end = next)
+        for (size_t at = first; at < end; at += GROUP)
+            add_up(self, keys, at, at + GROUP < end ? at + GROUP : end, next++, false);
+    add_up(self, keys, first, end, next, true);
+    self->per_total = self->kept[next]->of_row;
+}
+
+/* One to one, and far cheaper than a hash of its own, which each rule has had already. */
+static uint64_t stirred(uint64_t key)
+{
+    key *= UINT64_C(0x9e3779b97f4a7c15);
+    return key ^ key >> 32;
 }
 
 /* A move seldom changes more than one class's rules, and only that class's odds are found again. */
@@ -203,14 +221,15 @@ const fos_fired *judge_hear(judge *self, const fos_rule *rules, size_t count, fl
 {
     const fos_fired *fired = fos_evaluator_fire(self->evaluator, rules, count);
     size_t classes = self->view->table->classes;
-    uint64_t keys[FOS_MAX_CLASSES] = {0};
+    uint64_t keys[2 * FOS_MAX_CLASSES];
+    keys[0] = 0;
     for (size_t c = 0; c < classes; c++)
         keys[c] = (uint64_t)(word){sharpness}.bits << 32;
     const uint64_t *of_rules = fos_evaluator_keys(self->evaluator);
     for (size_t r = 0; r < count; r++) {
         uint64_t *key = &keys[self->is_additive ? rules[r].consequent : 0];
         uint64_t vote = (uint64_t)rules[r].consequent << 32 | (word){rules[r].gene}.bits;
-        *key = XXH3_64bits_withSeed((uint64_t[]){of_rules[r], vote}, 2 * sizeof *key, *key);
+        *key = stirred(stirred(*key ^ of_rules[r]) + vote);
     }
     for (size_t c = 0; c < classes; c++) {
         keys[c] = keys[self->is_additive ? c : 0];

@@ -7,6 +7,10 @@
 /* A parent's and two children's, and one for a child before its weights were fitted. */
 enum { KEPT_ODDS = 4 };
 
+/* With more classes than this, their odds are added up in groups, and those in groups again. A move
+ * leaves most of the sums as they were. */
+enum { FEW_CLASSES = 16 };
+
 /* A class's exp(sharpness x votes) on each row, under the rules that `key` stands for. */
 typedef struct odds {
     uint64_t key;
@@ -24,9 +28,8 @@ typedef struct judge {
     double blind_loss; /* of scores that are the classes' shares */
     float *say;        /* how much the row counts; they sum to 1 */
     uint32_t *patient; /* those of each class are numbered from 0 */
-    size_t group;      /* how many classes' odds are added up together; 0 for all */
-    odds (*kept)[KEPT_ODDS]; /* of each class and then of each group, from the latest */
-    float *per_total;        /* 1 over the sum of the latest odds */
+    odds (*kept)[KEPT_ODDS]; /* of each class, each group, and 1 over all; from the latest */
+    const float *per_total;  /* 1 over the sum of the latest odds */
 } judge;
 
 /* The caller tests `arena->failed`. */

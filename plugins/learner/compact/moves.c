@@ -388,20 +388,32 @@ static bool make_any_move(change *at)
         bool (*make)(change *at);
         size_t percent;
         bool needs_clause;
-        double refits; /* the chance that the rule's weight is then fitted */
+        double refits;  /* the chance that the rule's weight is then fitted */
+        bool is_shared; /* it changes the rules of many classes */
     } moves[] = {
-        {tune_core, 19, true, 0.7},       {tune_weight, 7, false, 1},
-        {tune_sharpness, 2, false, 0},    {tune_shape, 9, true, 0},
-        {add_term, 4, true, 1},           {remove_term, 4, true, 1},
-        {change_term, 7, true, 1},        {replace_clause, 16, true, 1},
-        {add_clause, 11, true, 1},        {remove_clause, 5, true, 1},
-        {replace_rule, 3, true, 1},       {split_rule, 2, true, 1},
-        {add_rule, 7, false, 1},          {remove_rule, 3, true, 1},
-        {replace_by_default, 1, true, 1},
+        {tune_core, 19, true, 0.7, true},
+        {tune_weight, 7, false, 1, false},
+        {tune_sharpness, 2, false, 0, true},
+        {tune_shape, 9, true, 0, true},
+        {add_term, 4, true, 1, true},
+        {remove_term, 4, true, 1, true},
+        {change_term, 7, true, 1, false},
+        {replace_clause, 16, true, 1, false},
+        {add_clause, 11, true, 1, false},
+        {remove_clause, 5, true, 1, false},
+        {replace_rule, 3, true, 1, false},
+        {split_rule, 2, true, 1, false},
+        {add_rule, 7, false, 1, false},
+        {remove_rule, 3, true, 1, false},
+        {replace_by_default, 1, true, 1, false},
     };
     size_t m = 0;
     for (size_t drawn = fos_random_below(at->random, 100); drawn >= moves[m].percent; m++)
         drawn -= moves[m].percent;
+    /* A search grows with the classes, but the terms that they share do not. */
+    double kept = (double)FEW_CLASSES / (double)at->shop->class_count;
+    if (moves[m].is_shared && kept < 1 && !fos_random_chance(at->random, kept))
+        return false;
     at->rule = &at->child->rules[fos_random_below(at->random, at->child->count)];
     size_t length = at->rule->length;
     if (length == 0 && moves[m].needs_clause)
