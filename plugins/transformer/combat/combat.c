@@ -50,6 +50,7 @@ typedef struct harmony {
     double *mean, *spread; /* m and s; s is 0 for a feature that is constant within each site */
     moments *of_site;      /* feature after feature */
     double *shift, *scale; /* m + s g, and sqrt(d), of the site in hand */
+    size_t *listed;        /* that site's rows */
     covariates kept;
     double *slopes; /* feature after feature, on each term of `kept` */
     fos_arena arena;
@@ -81,6 +82,7 @@ static int allocate(harmony *self, const fos_table *table, size_t sites, const j
     self->mean = FOS_TAKE(&self->arena, double, features);
     self->spread = FOS_TAKE(&self->arena, double, features);
     self->of_site = FOS_TAKE(&self->arena, moments, features * sites);
+    self->listed = FOS_TAKE(&self->arena, size_t, table->rows);
     self->shift = FOS_TAKE(&self->arena, double, features);
     self->scale = FOS_TAKE(&self->arena, double, features);
     return self->arena.failed ? fos_fail_memory(error) : 0;
@@ -227,7 +229,8 @@ static int pool(harmony *self, const fos_table *training, const fos_origins *ori
         size_t f = self->features;
         self->column[f] = c;
         memcpy(values, fos_table_column(training, c), training->rows * sizeof *values);
-        if (covariates_regress(&self->kept, values, origins, slopes_of(self, f), error))
+        if (covariates_regress(&self->kept, values, origins, slopes_of(self, f), &self->arena,
+                               error))
             return -1;
         covariates_add(&self->kept, slopes_of(self, f), -1, values);
         const moments *of_site = measure(self, f, values, origins->site);
@@ -390,14 +393,16 @@ static int load_site(harmony *self, const json_t *site, fos_error *error)
 
 static void move_site(const harmony *self, fos_table *table, const uint32_t *of_row, size_t site)
 {
+    size_t count = 0;
+    for (size_t r = 0; r < table->rows; r++) {
+        self->listed[count] = r;
+        count += of_row[r] == site;
+    }
     for (size_t f = 0; f < self->features; f++) {
         double *values = fos_table_column(table, self->column[f]);
-        for (size_t r = 0; r < table->rows; r++) {
-            if (of_row[r] != site)
-                continue;
-            double value = (values[r] - self->shift[f]) / self->scale[f] + self->mean[f];
-            values[r] = isinf(value) ? copysign(DBL_MAX, value) : value;
-        }
+        double shift = self->shift[f], scale = self->scale[f], mean = self->mean[f];
+        for (const size_t *r = self->listed; r < self->listed + count; r++)
+            values[*r] = within_doubles((values[*r] - shift) / scale + mean);
     }
 }
 

@@ -2,7 +2,8 @@
  * intercepts, and leaves normal equations the size of the terms. */
 #include "covariates.h"
 
-#include <float.h>
+#include <foschia/vector.h>
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -123,48 +124,105 @@ static void solve(double *system, size_t size, double *slopes)
     }
 }
 
-int covariates_regress(const covariates *self, const double *values, const fos_origins *origins,
-                       double *slopes, fos_error *error)
+FOS_VECTORISED static double product_of(const double *first, const double *second, size_t rows)
 {
-    size_t size = self->terms, width = size + 1;
+    double lanes[FOS_LANES] = {0}, sum = 0;
+    size_t whole = rows / FOS_LANES * FOS_LANES;
+    for (size_t r = 0; r < whole; r += FOS_LANES)
+        FOS_EACH_LANE (l)
+            lanes[l] += first[r + l] * second[r + l];
+    for (size_t r = whole; r < rows; r++)
+        sum += first[r] * second[r];
+    for (size_t l = 0; l < FOS_LANES; l++)
+        sum += lanes[l];
+    return sum;
+}
+
+/* Takes each site's mean from its known rows, and leaves 0 in the others. Counting from one of the
+ * site's own values makes a constant exactly 0. */
+static void centre(const covariates *self, const double *values, const fos_origins *origins,
+                   double *centred)
+{
+    size_t sites = origins->sites.count;
+    double *sums = memset(self->sums, 0, 3 * sites * sizeof *sums);
+    double *counts = sums + sites, *firsts = counts + sites;
+    for (size_t r = 0; r < self->rows; r++) {
+        size_t site = origins->site[r];
+        if (!self->is_known[r])
+            continue;
+        if (counts[site]++ == 0)
+            firsts[site] = values[r];
+        sums[site] += centred[r] = values[r] - firsts[site];
+    }
+    for (size_t s = 0; s < sites; s++)
+        sums[s] /= fmax(counts[s], 1);
+    for (size_t r = 0; r < self->rows; r++)
+        centred[r] = self->is_known[r] ? centred[r] - sums[origins->site[r]] : 0;
+}
+
+static void multiply_terms(const covariates *self, const fos_origins *origins)
+{
+    size_t size = self->terms, rows = self->rows;
+    for (size_t t = 0; t < size; t++) {
+        const double *term = self->design + t * rows;
+        self->squares[t] = 0;
+        for (size_t r = 0; r < rows; r++)
+            self->squares[t] += self->is_known[r] ? term[r] * term[r] : 0;
+        centre(self, term, origins, self->centred + t * rows);
+        for (size_t u = 0; u <= t; u++)
+            self->products[t * (size + 1) + u] = self->products[u * (size + 1) + t] =
+                product_of(self->centred + t * rows, self->centred + u * rows, rows);
+    }
+}
+
+static bool make_room(covariates *self, size_t sites, fos_arena *arena)
+{
+    size_t size = self->terms;
+    self->is_known = FOS_TAKE(arena, bool, self->rows);
+    self->centred = fos_arena_take(arena, size, self->rows * sizeof(double));
+    self->products = fos_arena_take(arena, size, (size + 1) * sizeof(double));
+    self->system = fos_arena_take(arena, size, (size + 1) * sizeof(double));
+    self->squares = FOS_TAKE(arena, double, size);
+    self->residuals = FOS_TAKE(arena, double, self->rows);
+    self->sums = FOS_TAKE(arena, double, 3 * sites);
+    return !arena->failed;
+}
+
+int covariates_regress(covariates *self, const double *values, const fos_origins *origins,
+                       double *slopes, fos_arena *arena, fos_error *error)
+{
+    size_t size = self->terms, rows = self->rows;
     if (size == 0)
         return 0;
-    fos_arena arena = {0};
-    double *system = FOS_TAKE(&arena, double, size *width), *step = FOS_TAKE(&arena, double, width);
-    double *means = FOS_TAKE(&arena, double, origins->sites.count *width);
-    double *counts = FOS_TAKE(&arena, double, origins->sites.count);
-    if (arena.failed) {
-        fos_arena_free(&arena);
+    /* It starts with no row known, for which the products are rightly 0. */
+    if (!self->is_known && !make_room(self, origins->sites.count, arena))
         return fos_fail_memory(error);
+    bool *is_known = self->is_known, is_changed = false;
+    for (size_t r = 0; r < rows; r++) {
+        is_changed |= is_known[r] == (bool)isnan(values[r]);
+        is_known[r] = !isnan(values[r]);
     }
-    memset(slopes, 0, size * sizeof *slopes);
-    for (size_t r = 0; r < self->rows; r++) {
-        if (isnan(values[r]))
-            continue;
-        /* Welford's update of the products about each site's running means. */
-        double *mean = means + origins->site[r] * width, count = ++counts[origins->site[r]];
-        for (size_t t = 0; t < width; t++) {
-            step[t] = (t < size ? self->design[t * self->rows + r] : values[r]) - mean[t];
-            mean[t] += step[t] / count;
-        }
-        for (size_t t = 0; t < size; t++) {
-            double own = self->design[t * self->rows + r], weight = step[t] * (1 - 1 / count);
-            slopes[t] += own * own;
-            for (size_t u = 0; u < width; u++)
-                system[t * width + u] += weight * step[u];
-        }
-    }
-    solve(system, size, slopes);
-    fos_arena_free(&arena);
+    if (is_changed)
+        multiply_terms(self, origins);
+    centre(self, values, origins, self->residuals);
+    memcpy(self->system, self->products, size * (size + 1) * sizeof *self->system);
+    for (size_t t = 0; t < size; t++)
+        self->system[t * (size + 1) + size] =
+            product_of(self->centred + t * rows, self->residuals, rows);
+    solve(self->system, size, memcpy(slopes, self->squares, size * sizeof *slopes));
     return 0;
+}
+
+FOS_VECTORISED static void add_term(const double *restrict term, double slope, size_t rows,
+                                    double *restrict values)
+{
+    for (size_t r = 0; r < rows; r++)
+        values[r] = within_doubles(values[r] + slope * term[r]);
 }
 
 void covariates_add(const covariates *self, const double *slopes, double sign, double *values)
 {
-    for (size_t t = 0; t < self->terms; t++) {
-        for (size_t r = 0; slopes[t] != 0 && r < self->rows; r++) {
-            double value = values[r] + sign * slopes[t] * self->design[t * self->rows + r];
-            values[r] = isinf(value) ? copysign(DBL_MAX, value) : value;
-        }
-    }
+    for (size_t t = 0; t < self->terms; t++)
+        if (slopes[t] != 0)
+            add_term(self->design + t * self->rows, sign * slopes[t], self->rows, values);
 }
