@@ -41,8 +41,14 @@ double dot_product(const float *first, const float *second, size_t length)
     return sum_of_products(first, second, length);
 }
 
+/* Clang takes GCC's pragma as a count for a later pass, by when the sums are left in memory. */
+#if defined(__clang__)
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED _Pragma("GCC unroll 4")
+#endif
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `index` is declared */
-#define EACH_OF_BLOCK(index) _Pragma("GCC unroll 4") for (size_t index = 0; index < BLOCK; index++)
+#define EACH_OF_BLOCK(index) UNROLLED for (size_t index = 0; index < BLOCK; index++)
 
 FOS_VECTORISED static void multiply_block(const float *const *first, const float *const *second,
                                           size_t length, float products[BLOCK][BLOCK])
