@@ -51,10 +51,13 @@ FOS_INLINE double accumulate(const fos_bins *node, size_t bins)
             memset(line + first, 0, HALF * sizeof *line);
         line[MISSING] = 0;
     }
-    for (size_t i = 0; i < node->count; i++)
+    for (size_t i = 0; i < node->count && !node->has_target; i++)
         histogram[node->starts[i] + (uint32_t)node->bin_of[i]] += node->weights[i];
-    for (size_t i = 0; i < node->count && node->has_target; i++)
-        histogram[node->bin_of[i]] += node->amounts[i];
+    for (size_t i = 0; i < node->count && node->has_target; i++) {
+        double *bin = histogram + node->bin_of[i];
+        bin[0] += node->amounts[i];
+        bin[FOS_BINS_LINE] += node->weights[i];
+    }
     for (size_t l = 0; l < node->lines; l++) {
         double *line = histogram + l * FOS_BINS_LINE, sum = 0;
         for (size_t bin = 0; bin < bins; bin++)

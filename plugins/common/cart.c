@@ -337,20 +337,28 @@ static void place_threshold(fos_cart_node *node, double below, double above)
     node->margin = fmin(node->threshold - below, above - node->threshold);
 }
 
+/* The row of the lowest rank from `least` on, or else of the lowest of all. */
+FOS_VECTORISED static uint32_t row_from(const uint32_t *rows, const uint32_t *ranks, size_t count,
+                                        uint32_t least)
+{
+    uint32_t nearest = UINT32_MAX, row = 0; /* ranks that are too low wrap round to the top */
+    for (size_t i = 0; i < count; i++)
+        nearest = ranks[i] - least < nearest ? ranks[i] - least : nearest;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t own = rows[i] * (ranks[i] - least == nearest);
+        row = own > row ? own : row;
+    }
+    return row;
+}
+
 /* Between the values on either side of the split, of which the upper may be missing. */
 static void find_threshold(const fos_cart *cart, const stretch *at, const uint32_t *ranks,
                            const split *by)
 {
-    /* A rank and a row as one number. Those that are too low wrap round to the top. */
-    uint64_t below = UINT64_MAX, above = UINT64_MAX;
-    for (size_t i = 0; i < at->count; i++) {
-        uint64_t own = (uint64_t)(ranks[i] - by->last) << 32 | cart->rows[at->start + i];
-        uint64_t higher = own - (UINT64_C(1) << 32);
-        below = own < below ? own : below;
-        above = higher < above ? higher : above;
-    }
     const double *values = fos_table_column(cart->table, by->column);
-    place_threshold(&cart->nodes[at->node], values[(uint32_t)below], values[(uint32_t)above]);
+    const uint32_t *rows = cart->rows + at->start;
+    place_threshold(&cart->nodes[at->node], values[row_from(rows, ranks, at->count, by->last)],
+                    values[row_from(rows, ranks, at->count, by->last + 1)]);
 }
 
 /* Puts the node's left rows first, and returns how many those are. It goes by their ranks, which
@@ -396,10 +404,22 @@ static size_t plant(fos_cart *cart, const uint32_t *weights)
 static side weigh(fos_cart *cart, const stretch *at)
 {
     side node = empty_side(cart, cart->node_classes);
-    for (size_t i = 0; i < at->count; i++)
-        add_row(&node, cart->votes[at->start + i]);
-    for (size_t i = at->start; cart->table->target && i < at->start + at->count; i++)
-        node.sum += cart->votes[i].weight * cart->table->target[cart->rows[i]];
+    const vote *votes = cart->votes + at->start;
+    const double *target = cart->table->target;
+    int64_t weight = 0;
+    double sum = 0;
+    for (size_t i = 0; i < at->count && target; i++) {
+        weight += votes[i].weight;
+        sum += votes[i].weight * target[cart->rows[at->start + i]];
+    }
+    node.classes[0] = weight;
+    node.sum = sum;
+    for (size_t i = 0; i < at->count && !target; i++)
+        node.classes[votes[i].label] += votes[i].weight;
+    for (size_t c = 0; c <= cart->table->classes; c++) {
+        node.weight += node.classes[c];
+        node.squares += node.classes[c] * node.classes[c];
+    }
     return node;
 }
 
@@ -418,7 +438,8 @@ static bud examine(fos_cart *cart, stretch at, fos_random *random)
     const bool has_target = cart->table->target;
     side mass = weigh(cart, &at);
     uint32_t label = heaviest_class(cart, &mass);
-    cart->nodes[at.node] = (fos_cart_node){.label = label};
+    cart->nodes[at.node] =
+        (fos_cart_node){.label = label, .rows = cart->rows + at.start, .count = at.count};
     if (at.depth == limits->depth || (!has_target && mass.classes[label] == mass.weight) ||
         (size_t)mass.weight < 2 * limits->min_leaf)
         return (bud){.at = at};

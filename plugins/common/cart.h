@@ -22,14 +22,16 @@ typedef struct fos_cart_node {
     uint32_t label; /* the heaviest class; the first of equals */
     bool missing_go_left;
     size_t column;
-    double threshold; /* values up to it go left; DBL_MAX parts the present from the missing */
-    double margin;    /* from the threshold to the nearest value among the node's rows, or 0 */
-    double gain;      /* the fall in impurity, times the node's share of the root's weight */
+    double threshold;     /* values up to it go left; DBL_MAX parts the present from the missing */
+    double margin;        /* from the threshold to the nearest value among the node's rows, or 0 */
+    double gain;          /* the fall in impurity, times the node's share of the root's weight */
+    const uint32_t *rows; /* those that count here; a leaf's ascend */
+    size_t count;
 } fos_cart_node;
 
 /* Borrowed from the grower, until it grows another. */
 typedef struct fos_cart_tree {
-    const fos_cart_node *nodes; /* the root first */
+    fos_cart_node *nodes; /* the root first */
     size_t count;
     const double *root_gains; /* of each column: what its best split of the root would gain */
 } fos_cart_tree;

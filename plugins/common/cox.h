@@ -3,38 +3,61 @@
  *
  *     L = sum over events i of w_i (log S(t_i) - h_i),  S(t) = sum over t_j >= t of w_j exp(h_j)
  *
- * Three events at different times, with equal hazards, have L = log 3 + log 2 + log 1. */
+ * Three events at different times, with equal hazards, have L = log 3 + log 2 + log 1.
+ *
+ * The rows are first lined up in an order that suits vector code. All that the loss reads and
+ * writes is in that order, and is padded with zeros to whole lanes. */
 #ifndef COMMON_COX_H
 #define COMMON_COX_H
 
 #include <foschia/base.h>
 
-/* The rows' risk sets. It holds scratch memory, so it serves one thread. */
-typedef struct fos_cox {
+typedef struct fos_lineup {
     size_t rows;
-    const bool *event; /* borrowed */
-    uint32_t *order;   /* the rows, from the earliest */
-    size_t times;      /* the distinct times at which an event happened; they count from 1 */
-    uint32_t *last;    /* of each row: the last of those at which it is at risk, or 0 */
+    uint32_t *row_at;  /* the row that has each place */
+    uint32_t *by_time; /* the places, from the earliest */
+    float *event;      /* at each place: 1 or 0 */
+    bool *opens_time;  /* at each place: it is the first of its time in `by_time` */
+} fos_lineup;
 
-    /* What the last `fos_cox_loss` found. Hazards are relative to the highest. */
-    double *hazard; /* of each row, times its weight */
-    /* Of each time: 1 / S, its events' weight over S, and the sum of that so far */
-    double *inverse, *step, *once, *spare;
+/* `time` and `event` are a table's `target` and `event`. Check the arena for failure. */
+fos_lineup fos_lineup_of(const double *time, const bool *event, size_t rows, fos_arena *arena);
+
+/* The risk sets of lined-up rows, under fixed weights. */
+typedef struct fos_cox {
+    size_t length;
+    const double *weights; /* borrowed, as is the next */
+    const float *event;
+    double *events; /* the weight of each time's events, at the place that opens it */
 } fos_cox;
 
-/* `time` and `event` are a table's `target` and `event`. NULL if the arena fails. */
-fos_cox *fos_cox_new(const double *time, const bool *event, size_t rows, fos_arena *arena);
+/* A weight of 0 leaves its row out, as an inner fold needs. Check the arena for failure. */
+fos_cox fos_cox_new(const fos_lineup *rows, const double *weights, fos_arena *arena);
 
-/* Returns L, in time linear in the rows. Writes dL/dh to `gradient` and the diagonal of the
- * Hessian, which is at least 0, to `curvature`, where those are not NULL. `weights` is NULL for 1
- * each; a weight of 0 leaves its row out, as an inner fold needs. All are in the rows' own order.
- */
-double fos_cox_loss(fos_cox *cox, const double *log_hazard, const double *weights, double *gradient,
-                    double *curvature);
+/* What a loss leaves behind, of each place. Any number of losses may take turns to use one. */
+typedef struct fos_hazards {
+    double *own;     /* relative to the highest, and times the weight */
+    double *inverse; /* 1 / S */
+    double *so_far;  /* the sum of d / S over the times up to its own, with d their events */
+} fos_hazards;
 
-/* Writes the Hessian of the last `fos_cox_loss` times a direction: how its gradient would change.
- */
-void fos_cox_curve(fos_cox *cox, const float *direction, double *change);
+/* Check the arena for failure. */
+fos_hazards fos_hazards_new(size_t rows, fos_arena *arena);
+
+/* Returns L, in time linear in the rows. Writes dL/dh to `gradient` unless that is NULL, in which
+ * case the hazards serve nothing below. */
+double fos_cox_loss(const fos_cox *cox, const double *log_hazard, const fos_hazards *found,
+                    double *gradient);
+
+/* Writes the diagonal of the Hessian, which is at least 0. */
+void fos_cox_curvature(const fos_cox *cox, const fos_hazards *at, double *curvature);
+
+/* Writes the Hessian times a direction: how the gradient would change. */
+void fos_cox_curve(const fos_cox *cox, const fos_hazards *at, const float *direction,
+                   double *change);
+
+/* Martingale residuals at equal risks, in the rows' own order: each one's events less those
+ * expected of it. NULL if the arena fails. */
+double *fos_cox_residuals(const double *time, const bool *event, size_t rows, fos_arena *arena);
 
 #endif

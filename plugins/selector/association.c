@@ -48,14 +48,10 @@ static void explain_by_target(const fos_table *training, const double *target,
 {
     size_t rows = training->rows;
     double *vector = FOS_TAKE(arena, double, design->stride), mean, deviation;
-    double *zeros = FOS_TAKE(arena, double, rows);
-    fos_cox *cox = training->event ? fos_cox_new(target, training->event, rows, arena) : NULL;
+    if (training->event)
+        target = fos_cox_residuals(target, training->event, rows, arena);
     if (arena->failed)
         return;
-    if (cox) {
-        fos_cox_loss(cox, zeros, NULL, vector, NULL);
-        target = vector;
-    }
     standard_fit_column(target, rows, &mean, &deviation);
     for (size_t r = 0; r < rows; r++)
         vector[r] = standard_score(target[r], mean, deviation) / (double)rows;

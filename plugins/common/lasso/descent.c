@@ -348,7 +348,8 @@ static bool start_blocks(lasso_descent *self)
         if (!lasso_block_make_room(block, width + 1, self->arena))
             return false;
         /* A hazard is relative, so it has no intercept. */
-        block->model.count = block->model.intercepts = sample->event ? 0 : width;
+        block->model.count = block->model.intercepts =
+            sample->outcome == FOS_OUTCOME_SURVIVAL ? 0 : width;
         for (size_t i = 0; i < block->model.count; i++)
             block->members[i] =
                 (lasso_member){.function = block->first + i, .column = sample->inputs};

@@ -1,7 +1,7 @@
 /* The path starts at the penalty that keeps nothing, and falls by a factor of ten in twenty steps.
  * The inner folds go down it side by side, and stop once their held-out loss has stopped falling.
- * That spares the smallest penalties, which are the slowest to fit. With many classes the steps are
- * twice as long, since each costs far more, and the held-out loss is smoother. */
+ * That spares the smallest penalties, which are the slowest to fit. With many classes or many rows
+ * the steps are longer, since each costs far more, and the held-out loss is smoother. */
 #include "lasso.h"
 
 #include "descent.h"
@@ -18,6 +18,7 @@
 #define FINEST 1e-10 /* on its own: what rounding allows */
 
 enum { WIDE_STEPS = 40, TALL_STEPS = 80, PATIENCE = 10, STEPS_IN_A_STRIDE = 4 };
+enum { MANY_ROWS = 10000 };
 
 const char *const lasso_choices[] = {"best", "simplest", NULL};
 
@@ -87,6 +88,16 @@ static trial pick(const trial *trials, size_t count, int choose)
     return trials[choose == LASSO_SIMPLEST ? simplest : best];
 }
 
+/* How many steps the inner folds take at once. */
+static size_t pace_for(const lasso_sample *sample)
+{
+    size_t rows = sample->design.rows;
+    return rows >= 10 * (size_t)MANY_ROWS   ? 5
+           : rows >= MANY_ROWS              ? 3
+           : lasso_has_many_classes(sample) ? 2
+                                            : 1;
+}
+
 static trial cross_validate(const path *along, size_t steps, int choose, fos_arena *arena)
 {
     inner_fold folds[FOS_MAX_FOLDS];
@@ -95,9 +106,12 @@ static trial cross_validate(const path *along, size_t steps, int choose, fos_are
     trial trials[TALL_STEPS + 1] = {{.l1 = along->top}};
     /* The loss of a number starts at a half. What is left of that sets the scale of a gain. */
     double start = along->sample->outcome == FOS_OUTCOME_NUMBER ? 0.5 : INFINITY;
-    size_t pace = lasso_has_many_classes(along->sample) ? 2 : 1;
+    size_t pace = pace_for(along->sample);
+    double fall = 1;
+    for (size_t s = 0; s < pace; s++)
+        fall *= FALL;
     for (; count > 0 && tried <= steps / pace && tried <= last_gain + PATIENCE / pace; tried++) {
-        double l1 = trials[tried - 1].l1 * (pace == 2 ? FALL * FALL : FALL);
+        double l1 = trials[tried - 1].l1 * fall;
         for (size_t f = 0; f < count; f++)
             if (descend(along, folds[f].descent, l1, ROUGH) != LASSO_REACHED)
                 return pick(trials, tried, choose);

@@ -2,6 +2,11 @@
 
 #include "common/exponential.h"
 
+static bool is_cox(const lasso_loss *loss)
+{
+    return loss->sample->outcome == FOS_OUTCOME_SURVIVAL;
+}
+
 lasso_loss lasso_loss_of(const lasso_sample *sample, uint32_t held_out, fos_arena *arena)
 {
     size_t rows = sample->design.rows, stride = sample->design.stride;
@@ -9,14 +14,15 @@ lasso_loss lasso_loss_of(const lasso_sample *sample, uint32_t held_out, fos_aren
     if (sample->outcome == FOS_OUTCOME_CLASSES) {
         self.shares = fos_arena_take(arena, sample->functions, stride * sizeof(double));
         self.pinned_shares = fos_arena_take(arena, sample->functions, stride * sizeof(double));
-    } else if (sample->outcome == FOS_OUTCOME_SURVIVAL) {
-        self.cox = fos_cox_new(sample->target, sample->event, rows, arena);
-        self.pinned_cox = fos_cox_new(sample->target, sample->event, rows, arena);
     }
     for (uint32_t f = 0; f <= sample->folds; f++)
         self.total += f == held_out ? 0 : sample->fold_weight[f];
     for (size_t r = 0; r < rows && !arena->failed; r++)
         self.weight[r] = sample->fold[r] == held_out ? 0 : sample->weight[r] / self.total;
+    if (is_cox(&self) && !arena->failed) {
+        self.cox = fos_cox_new(&sample->lineup, self.weight, arena);
+        self.pinned_hazards = fos_hazards_new(rows, arena);
+    }
     return self;
 }
 
@@ -90,16 +96,16 @@ FOS_VECTORISED static double cross_entropy(const lasso_loss *self, const double 
 double lasso_loss_at(const lasso_loss *loss, const double *linear, double *slopes)
 {
     /* Weights that sum to 1 shift Cox's loss by a constant, which changes no choice. */
-    if (loss->cox)
-        return fos_cox_loss(loss->cox, linear, loss->weight, slopes, NULL);
+    if (is_cox(loss))
+        return fos_cox_loss(&loss->cox, linear, &loss->sample->hazards, slopes);
     return loss->shares ? cross_entropy(loss, linear, slopes) : squared_error(loss, linear, slopes);
 }
 
 void lasso_loss_pin(const lasso_loss *loss, const double *linear)
 {
     const lasso_sample *sample = loss->sample;
-    if (loss->cox)
-        fos_cox_loss(loss->pinned_cox, linear, loss->weight, NULL, NULL);
+    if (is_cox(loss)) /* the gradient is not wanted */
+        fos_cox_loss(&loss->cox, linear, &loss->pinned_hazards, sample->hazards.own);
     else if (loss->shares)
         memcpy(loss->pinned_shares, loss->shares,
                sample->functions * sample->design.stride * sizeof(double));
@@ -123,8 +129,8 @@ FOS_VECTORISED static void curve_rows(const lasso_loss *self, const float *restr
 void lasso_loss_curve(const lasso_loss *loss, const float *column, size_t from, size_t to,
                       double *change)
 {
-    if (loss->cox)
-        fos_cox_curve(loss->pinned_cox, column, change);
+    if (is_cox(loss))
+        fos_cox_curve(&loss->cox, &loss->pinned_hazards, column, change);
     else
         curve_rows(loss, column, from, to, change);
 }

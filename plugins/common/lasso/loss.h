@@ -15,7 +15,8 @@ typedef struct lasso_loss {
     /* Classes have a vector of probabilities for each function. The pinned ones are from the point
      * at which the curvature is taken. */
     double *shares, *pinned_shares;
-    fos_cox *cox, *pinned_cox;
+    fos_cox cox;
+    fos_hazards pinned_hazards;
 } lasso_loss;
 
 /* Of the rows outside one fold; a number past the last leaves none out. Check the arena. */

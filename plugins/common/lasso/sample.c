@@ -30,13 +30,33 @@ static void read_outcome(lasso_sample *self, const fos_table *inputs, const doub
     }
 }
 
+/* Every row weighs 1, so only the inputs and the folds need to move. */
+static void line_up(lasso_sample *self, const fos_table *inputs, fos_arena *arena)
+{
+    size_t rows = inputs->rows;
+    self->lineup = fos_lineup_of(inputs->target, inputs->event, rows, arena);
+    self->hazards = fos_hazards_new(rows, arena);
+    float *before = FOS_TAKE(arena, float, rows);
+    uint32_t *fold = FOS_TAKE(arena, uint32_t, rows);
+    if (arena->failed)
+        return;
+    for (size_t i = 0; i < self->inputs; i++) {
+        float *column = fos_design_column(&self->design, i);
+        memcpy(before, column, rows * sizeof *before);
+        for (size_t place = 0; place < rows; place++)
+            column[place] = before[self->lineup.row_at[place]];
+    }
+    for (size_t place = 0; place < rows; place++)
+        fold[place] = self->fold[self->lineup.row_at[place]];
+    self->fold = fold;
+}
+
 lasso_sample lasso_sample_of(const fos_table *inputs, const double *class_weights, uint32_t folds,
                              const standard *scale, fos_random *random, fos_arena *arena)
 {
     lasso_sample self = {.outcome = fos_table_outcome(inputs),
                          .inputs = inputs->columns,
                          .length = sqrt((double)inputs->rows) * (1 + ALIKE),
-                         .event = inputs->event,
                          .folds = folds,
                          .target_deviation = 1};
     self.design = fos_design_new(inputs->rows, inputs->columns + 1, arena);
@@ -52,6 +72,8 @@ lasso_sample lasso_sample_of(const fos_table *inputs, const double *class_weight
     for (size_t r = 0; r < inputs->rows; r++)
         fos_design_column(&self.design, self.inputs)[r] = 1;
     read_outcome(&self, inputs, class_weights);
+    if (inputs->event)
+        line_up(&self, inputs, arena);
     return self;
 }
 

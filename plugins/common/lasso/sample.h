@@ -3,6 +3,7 @@
 #define LASSO_SAMPLE_H
 
 #include "common/class_list.h"
+#include "common/cox.h"
 #include "common/design.h"
 #include "common/folds.h"
 
@@ -12,10 +13,11 @@ typedef struct lasso_sample {
     fos_outcome outcome;
     fos_design design; /* the inputs, then the intercept's column */
     size_t inputs, functions;
-    double length;     /* no column is longer */
-    double *weight;    /* of each row; padding has 0 */
-    double *target;    /* of each row: its class's function, or -1; a standard score; or a time */
-    const bool *event; /* of each row, for survival */
+    double length;       /* no column is longer */
+    double *weight;      /* of each row; padding has 0 */
+    double *target;      /* of each row: its class's function, or -1; or a standard score */
+    fos_lineup lineup;   /* for survival, whose rows are in this order */
+    fos_hazards hazards; /* scratch, for survival */
     uint32_t folds;
     uint32_t *fold;                        /* of each row; `folds` if it is never held out */
     double fold_weight[FOS_MAX_FOLDS + 1]; /* of the training rows in each */

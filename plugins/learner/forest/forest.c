@@ -43,6 +43,25 @@ static void share_out(double *amounts, size_t count)
         amounts[i] /= total;
 }
 
+typedef struct ballot {
+    size_t classes;
+    double *votes;
+} ballot;
+
+static void add_votes(void *context, size_t first, size_t count, const uint32_t *labels)
+{
+    const ballot *box = context;
+    for (size_t r = 0; r < count; r++)
+        box->votes[(first + r) * box->classes + labels[r]]++;
+}
+
+static void add_risks(void *context, size_t first, size_t count, const uint32_t *labels)
+{
+    fos_estimate *estimates = context;
+    for (size_t r = 0; r < count; r++)
+        estimates[first + r].value += risk_of_level(labels[r]);
+}
+
 static int apply(const fos_model *model, const fos_table *table, double *scores, fos_error *error)
 {
     const forest *self = (const forest *)model;
@@ -51,8 +70,7 @@ static int apply(const fos_model *model, const fos_table *table, double *scores,
     const fos_table *inputs = fos_inputs_encode(&self->inputs, table, &scratch, error);
     if (inputs) {
         memset(scores, 0, table->rows * classes * sizeof *scores);
-        for (size_t t = 0; t < self->count; t++)
-            tree_vote(&self->trees[t], inputs, classes, scores);
+        trees_count(self->trees, self->count, inputs, add_votes, &(ballot){classes, scores});
         for (size_t r = 0; r < table->rows; r++) {
             for (size_t c = 0; c < classes; c++)
                 scores[r * classes + c] *= self->vote_weights[c];
@@ -68,17 +86,11 @@ static int estimate(const fos_model *model, const fos_table *table, fos_estimate
 {
     const forest *self = (const forest *)model;
     fos_arena scratch = {0};
-    uint32_t *leaves = FOS_TAKE(&scratch, uint32_t, table->rows);
-    if (!leaves)
-        return fos_fail_memory(error);
     const fos_table *inputs = fos_inputs_encode(&self->inputs, table, &scratch, error);
     for (size_t r = 0; r < table->rows; r++)
         estimates[r] = (fos_estimate){.doubt = 1, .is_covered = true};
-    for (const tree *each = self->trees; inputs && each < self->trees + self->count; each++) {
-        tree_leaves(each, inputs, leaves);
-        for (size_t r = 0; r < table->rows; r++)
-            estimates[r].value += risk_of_level(each->nodes[leaves[r]].label);
-    }
+    if (inputs)
+        trees_count(self->trees, self->count, inputs, add_risks, estimates);
     for (size_t r = 0; r < table->rows; r++)
         estimates[r].left = estimates[r].right = estimates[r].value /= (double)self->count;
     fos_arena_free(&scratch);
@@ -239,10 +251,10 @@ static int grow(forest *self, const settings *with, const fos_table *training, f
     for (size_t t = 0; t < self->count; t++) {
         fos_cart_bootstrap(cart, random, draws);
         fos_cart_tree grown = fos_cart_grow(cart, draws, &limits, random);
+        if (risks)
+            risk_label(risks, training->event, draws, grown);
         if (fos_check_interrupt(error) || tree_copy(grown, &self->trees[t], &self->arena, error))
             return -1;
-        if (risks)
-            risk_label(risks, training->event, draws, &self->trees[t]);
         for (size_t n = 0; n < grown.count; n++)
             self->importances[self->inputs.feature_of[grown.nodes[n].column]] +=
                 grown.nodes[n].gain;

@@ -9,7 +9,12 @@
 
 _Static_assert(FOS_MAX_CLASSES <= 256, "a node has 8 bits for its class");
 
-enum { LONGEST_WORD = 7 + 1 + 16 + 1, ROWS_AT_ONCE = 128 };
+enum {
+    LONGEST_WORD = 7 + 1 + 16 + 1,
+    ROWS_AT_ONCE = 128,
+    STEPS_AT_ONCE = 3,
+    CACHED_VALUES = 1 << 15
+};
 
 typedef union binary64 {
     double value;
@@ -84,44 +89,55 @@ void tree_bound(const tree *voter, const fos_table *inputs, size_t row, const bo
 }
 
 /* Each step waits for the one before, so several rows walk side by side until they are at leaves.
+ * Those that have arrived are dropped in a loop of their own, which leaves the loads independent.
  */
 static inline void walk(const tree *of, const fos_table *inputs, size_t first, size_t count,
-                        uint32_t *restrict at)
+                        uint32_t *restrict leaves)
 {
-    uint32_t walking[ROWS_AT_ONCE];
+    uint32_t walking[ROWS_AT_ONCE], at[ROWS_AT_ONCE] = {0};
     for (uint32_t r = 0; r < count; r++)
         walking[r] = r;
+    const double *values = inputs->values + first;
     for (size_t left; count > 0; count = left) {
+        for (size_t step = 0; step < STEPS_AT_ONCE; step++)
+            for (size_t i = 0; i < count; i++) {
+                const tree_node *node = &of->nodes[at[i]];
+                at[i] = child_for(node, values[node->input * inputs->rows + walking[i]]);
+            }
         left = 0;
         for (size_t i = 0; i < count; i++) {
-            uint32_t r = walking[left] = walking[i], from = at[r];
-            const tree_node *node = &of->nodes[from];
-            at[r] = child_for(node, fos_table_column(inputs, node->input)[first + r]);
-            left += at[r] != from;
+            uint32_t r = walking[left] = walking[i], node = leaves[r] = at[left] = at[i];
+            left += tree_splits_at(of, node);
         }
     }
 }
 
-static size_t rows_from(const fos_table *inputs, size_t first)
+/* As many of its first nodes as so many rows are likely to visit. */
+static void fetch_top(const tree *of, size_t rows)
 {
-    return inputs->rows - first < ROWS_AT_ONCE ? inputs->rows - first : ROWS_AT_ONCE;
+    enum { IN_A_LINE = 64 / sizeof(tree_node) };
+    for (size_t n = 0; n < of->count && n < IN_A_LINE * rows; n += IN_A_LINE)
+        __builtin_prefetch(of->nodes + n);
 }
 
-void tree_leaves(const tree *of, const fos_table *inputs, uint32_t *leaves)
+/* Some rows at a time go through all the trees, so that their values stay in the cache. */
+void trees_count(const tree *trees, size_t count, const fos_table *inputs, tally_leaves *tally,
+                 void *context)
 {
-    memset(leaves, 0, inputs->rows * sizeof *leaves);
-    for (size_t first = 0; first < inputs->rows; first += ROWS_AT_ONCE)
-        walk(of, inputs, first, rows_from(inputs, first), leaves + first);
-}
-
-void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, double *votes)
-{
-    for (size_t first = 0; first < inputs->rows; first += ROWS_AT_ONCE) {
-        size_t count = rows_from(inputs, first);
-        uint32_t at[ROWS_AT_ONCE] = {0};
-        walk(voter, inputs, first, count, at);
-        for (size_t r = 0; r < count; r++)
-            votes[(first + r) * classes + voter->nodes[at[r]].label]++;
+    size_t batch = (CACHED_VALUES / ROWS_AT_ONCE / inputs->columns + 1) * ROWS_AT_ONCE;
+    for (size_t start = 0; start < inputs->rows; start += batch) {
+        size_t end = start + batch < inputs->rows ? start + batch : inputs->rows;
+        for (const tree *each = trees; each < trees + count; each++) {
+            fetch_top(each, end - start);
+            for (size_t first = start; first < end; first += ROWS_AT_ONCE) {
+                size_t rows = end - first < ROWS_AT_ONCE ? end - first : ROWS_AT_ONCE;
+                uint32_t labels[ROWS_AT_ONCE];
+                walk(each, inputs, first, rows, labels);
+                for (size_t r = 0; r < rows; r++)
+                    labels[r] = each->nodes[labels[r]].label;
+                tally(context, first, rows, labels);
+            }
+        }
     }
 }
 

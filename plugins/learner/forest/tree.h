@@ -34,11 +34,12 @@ int tree_load(const json_t *saved, size_t inputs, size_t classes, tree *loaded, 
 /* NULL when out of memory. */
 json_t *tree_save(const tree *of);
 
-/* Writes the leaf of each row. */
-void tree_leaves(const tree *of, const fos_table *inputs, uint32_t *leaves);
+/* Is given one tree's labels for `count` rows from `first` on. */
+typedef void tally_leaves(void *context, size_t first, size_t count, const uint32_t *labels);
 
-/* Adds 1 to the chosen class of each row. `votes` has `classes` numbers for each. */
-void tree_vote(const tree *voter, const fos_table *inputs, size_t classes, double *votes);
+/* Tallies each row's leaf in each tree, in the order of the trees. */
+void trees_count(const tree *trees, size_t count, const fos_table *inputs, tally_leaves *tally,
+                 void *context);
 
 /* Adds 1 to `upper` for each class that a row may get, whatever its `unknown` inputs are, and to
  * `lower` if there is just one. `queue` has room for the tree's nodes. */

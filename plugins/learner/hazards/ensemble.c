@@ -50,26 +50,34 @@ typedef struct column {
 typedef struct path {
     double *weights; /* 0 where a row is held out */
     double *risks;   /* of all the rows */
+    fos_cox cox;
     double *gradient, *curvature;
     double *effects; /* of each column */
     size_t leader_count, pair_count;
     column leaders[MOST_LEADERS], pairs[MOST_PAIRS];
     float *pair_values;
+    /* Of the step in hand */
+    float *residual, *direction;
+    double *shares;     /* of each column */
+    const column *best; /* NULL if the path stands still */
 } path;
 
+/* Its rows are in the lineup's order. */
 typedef struct booster {
     const cohort *on;
+    fos_lineup lineup;
+    cohort lined; /* only its weights are in that order */
     size_t rows, length, count, folds;
     column *columns;
-    fos_cox *cox;
+    fos_cox all;
+    double *mean_risks;
     path paths[MOST_FOLDS];
-    float *residual, *direction; /* scratch, as is the next */
-    double *shares;
+    fos_hazards hazards; /* scratch */
 } booster;
 
 static bool standardise(const booster *self, float *values)
 {
-    double variance = centre(self->on, self->rows, values);
+    double variance = centre(&self->lined, self->rows, values);
     for (size_t r = 0; variance > LEAST_VARIANCE && r < self->rows; r++)
         values[r] *= (float)(1 / sqrt(variance));
     return variance > LEAST_VARIANCE;
@@ -101,9 +109,12 @@ static void add_columns(booster *self, fos_arena *arena)
         most += ramps_of(self->on, f, ramps);
     self->columns = FOS_TAKE(arena, column, most);
     float *values = fos_arena_take(arena, most, self->length * sizeof *values);
+    float *memberships = FOS_TAKE(arena, float, self->rows);
     for (uint32_t f = 0; f < table->columns && !arena->failed; f++)
         for (size_t i = 0, count = ramps_of(self->on, f, ramps); i < count; i++) {
-            ramp_fill(self->on, ramps[i], self->rows, values);
+            ramp_fill(self->on, ramps[i], self->rows, memberships);
+            for (size_t place = 0; place < self->rows; place++)
+                values[place] = memberships[self->lineup.row_at[place]];
             if (!standardise(self, values))
                 continue;
             bool is_part = i > 0 && !table->categories[f].items;
@@ -119,7 +130,7 @@ static void add_paths(booster *self, fos_arena *arena)
     uint32_t *fold_of = FOS_TAKE(arena, uint32_t, self->rows), patients = 0;
     for (int event = 1; fold_of && event >= 0; event--)
         for (size_t i = 0; i < self->rows; i++) {
-            uint32_t r = self->cox->order[i];
+            uint32_t r = self->lineup.row_at[self->lineup.by_time[i]];
             if (on->first[r] == r && on->table->event[r] == event)
                 fold_of[r] = patients++;
         }
@@ -127,14 +138,22 @@ static void add_paths(booster *self, fos_arena *arena)
     self->folds = patients < most ? patients : most;
     for (size_t k = 0; k < self->folds; k++) {
         path *own = &self->paths[k];
-        own->weights = FOS_TAKE(arena, double, self->rows);
-        own->risks = FOS_TAKE(arena, double, self->rows);
-        own->gradient = FOS_TAKE(arena, double, self->rows);
-        own->curvature = FOS_TAKE(arena, double, self->rows);
+        own->weights = FOS_TAKE(arena, double, self->length);
+        own->risks = FOS_TAKE(arena, double, self->length);
+        own->gradient = FOS_TAKE(arena, double, self->length);
+        own->curvature = FOS_TAKE(arena, double, self->length);
         own->effects = FOS_TAKE(arena, double, self->count + MOST_PAIRS);
+        own->shares = FOS_TAKE(arena, double, self->count + MOST_PAIRS);
+        own->residual = FOS_TAKE(arena, float, self->length);
+        own->direction = FOS_TAKE(arena, float, self->length);
         own->pair_values = FOS_TAKE(arena, float, MOST_PAIRS * self->length);
-        for (size_t r = 0; r < self->rows && !arena->failed; r++)
-            own->weights[r] = fold_of[on->first[r]] % self->folds == k ? 0 : on->weights[r];
+        if (arena->failed)
+            return;
+        for (size_t place = 0; place < self->rows; place++) {
+            uint32_t r = self->lineup.row_at[place];
+            own->weights[place] = fold_of[on->first[r]] % self->folds == k ? 0 : on->weights[r];
+        }
+        own->cox = fos_cox_new(&self->lineup, own->weights, arena);
     }
 }
 
@@ -163,16 +182,19 @@ static void add_leader(const booster *self, path *own, const column *leader)
     own->leaders[own->leader_count++] = *leader;
 }
 
-/* Gives each column its share of the next step, and returns the one with the most. */
-static size_t share_out(const booster *self, const path *own, double information)
+/* Turns each column's product with the residuals into its share of the next step, beside the best
+ * column's. */
+static void share_out(const booster *self, path *own)
 {
     size_t count = self->count + own->pair_count, best = 0;
-    double *shares = self->shares, highest = 0;
+    double *shares = own->shares, highest = 0, information = 0;
     for (size_t r = 0; r < self->rows; r++)
-        self->residual[r] = (float)-own->gradient[r];
+        information += own->curvature[r];
+    own->best = NULL;
+    if (!(information > LEAST_VARIANCE))
+        return;
     for (size_t c = 0; c < count; c++) {
-        shares[c] = dot_product(column_at(self, own, c)->values, self->residual, self->length) /
-                    sqrt(information);
+        shares[c] /= sqrt(information);
         highest = fos_greater(highest, shares[c] * shares[c]);
     }
     for (size_t c = 0; c < count; c++) {
@@ -180,7 +202,13 @@ static size_t share_out(const booster *self, const path *own, double information
                      fos_exp(SHARPNESS * (shares[c] * shares[c] - highest) / 2);
         best = fabs(shares[c]) > fabs(shares[best]) ? c : best;
     }
-    return best;
+    double most = fabs(shares[best]);
+    if (most == 0)
+        return;
+    for (size_t c = 0; c < count; c++)
+        shares[c] = fabs(shares[c]) < NEGLIGIBLE * most ? 0 : shares[c] / most;
+    own->best = column_at(self, own, best);
+    memset(own->direction, 0, self->length * sizeof *own->direction);
 }
 
 FOS_VECTORISED static void add_scaled(const float *restrict values, float scale, size_t length,
@@ -195,8 +223,8 @@ static double length_of_step(const booster *self, const path *own)
 {
     double slope = 0, bend = 0, change = 0, size = 0, total = 0;
     for (size_t r = 0; r < self->rows; r++) {
-        double square = (double)self->direction[r] * self->direction[r];
-        slope -= own->gradient[r] * self->direction[r];
+        double square = (double)own->direction[r] * own->direction[r];
+        slope -= own->gradient[r] * own->direction[r];
         bend += own->curvature[r] * square;
         change += own->weights[r] * square;
         size += own->weights[r] * own->risks[r] * own->risks[r];
@@ -208,46 +236,55 @@ static double length_of_step(const booster *self, const path *own)
                 slope / bend / 2);
 }
 
-static void step(const booster *self, path *own)
+static void advance(const booster *self, path *own)
 {
-    double information = 0;
-    for (size_t r = 0; r < self->rows; r++)
-        information += own->curvature[r];
-    if (!(information > LEAST_VARIANCE))
-        return;
-    size_t best = share_out(self, own, information), count = self->count + own->pair_count;
-    double most = fabs(self->shares[best]), *shares = self->shares;
-    if (most == 0)
-        return;
-    memset(self->direction, 0, self->length * sizeof *self->direction);
-    for (size_t c = 0; c < count; c++) {
-        shares[c] = fabs(shares[c]) < NEGLIGIBLE * most ? 0 : shares[c] / most;
-        if (shares[c] != 0)
-            add_scaled(column_at(self, own, c)->values, (float)shares[c], self->length,
-                       self->direction);
-    }
     double length = length_of_step(self, own);
     for (size_t r = 0; r < self->rows; r++)
-        own->risks[r] += length * self->direction[r];
-    for (size_t c = 0; c < count; c++)
-        own->effects[c] += length * shares[c];
-    add_leader(self, own, column_at(self, own, best));
+        own->risks[r] += length * own->direction[r];
+    for (size_t c = 0; c < self->count + own->pair_count; c++)
+        own->effects[c] += length * own->shares[c];
+    add_leader(self, own, own->best);
+}
+
+/* The paths take a column in turn, so that a large table's is fetched from memory only once. */
+static void step(booster *self)
+{
+    path *paths = self->paths, *end = paths + self->folds;
+    for (size_t c = 0; c < self->count + MOST_PAIRS; c++)
+        for (path *own = paths; own < end; own++)
+            if (c < self->count + own->pair_count)
+                own->shares[c] =
+                    dot_product(column_at(self, own, c)->values, own->residual, self->length);
+    for (path *own = paths; own < end; own++)
+        share_out(self, own);
+    for (size_t c = 0; c < self->count + MOST_PAIRS; c++)
+        for (path *own = paths; own < end; own++)
+            if (own->best && c < self->count + own->pair_count && own->shares[c] != 0)
+                add_scaled(column_at(self, own, c)->values, (float)own->shares[c], self->length,
+                           own->direction);
+    for (path *own = paths; own < end; own++)
+        if (own->best)
+            advance(self, own);
 }
 
 /* Returns what its held-out rows add to the loss. */
 static double differentiate(const booster *self, const path *own)
 {
-    return fos_cox_loss(self->cox, own->risks, self->on->weights, NULL, NULL) -
-           fos_cox_loss(self->cox, own->risks, own->weights, own->gradient, own->curvature);
+    double loss = fos_cox_loss(&self->all, own->risks, &self->hazards, NULL) -
+                  fos_cox_loss(&own->cox, own->risks, &self->hazards, own->gradient);
+    fos_cox_curvature(&own->cox, &self->hazards, own->curvature);
+    for (size_t r = 0; r < self->rows; r++)
+        own->residual[r] = (float)-own->gradient[r];
+    return loss;
 }
 
 static void average(const booster *self, const ensemble *into)
 {
-    memset(into->risks, 0, self->rows * sizeof *into->risks);
+    memset(self->mean_risks, 0, self->rows * sizeof *self->mean_risks);
     memset(into->importance, 0, self->on->table->columns * sizeof *into->importance);
     for (const path *own = self->paths; own < self->paths + self->folds; own++) {
         for (size_t r = 0; r < self->rows; r++)
-            into->risks[r] += own->risks[r] / (double)self->folds;
+            self->mean_risks[r] += own->risks[r] / (double)self->folds;
         for (size_t c = 0; c < self->count + own->pair_count; c++)
             for (size_t side = 0; side < 2; side++)
                 into->importance[column_at(self, own, c)->features[side]] += fabs(own->effects[c]);
@@ -269,27 +306,39 @@ static void boost(booster *self, const ensemble *into)
             return;
         if (best > 0 && loss < least + TOLERANCE)
             average(self, into);
-        for (size_t k = 0; k < self->folds; k++)
-            step(self, &self->paths[k]);
+        step(self);
     }
+}
+
+static void line_up(booster *self, fos_arena *arena)
+{
+    const fos_table *table = self->on->table;
+    self->lineup = fos_lineup_of(table->target, table->event, self->rows, arena);
+    self->lined.weights = FOS_TAKE(arena, double, self->length);
+    if (arena->failed)
+        return;
+    for (size_t place = 0; place < self->rows; place++)
+        self->lined.weights[place] = self->on->weights[self->lineup.row_at[place]];
+    self->all = fos_cox_new(&self->lineup, self->lined.weights, arena);
 }
 
 int ensemble_fit(const cohort *on, ensemble *made, fos_arena *arena, fos_error *error)
 {
     const fos_table *table = on->table;
     booster self = {.on = on, .rows = table->rows, .length = fos_whole_lanes(table->rows)};
-    self.cox = fos_cox_new(table->target, table->event, table->rows, arena);
+    self.hazards = fos_hazards_new(self.rows, arena);
+    self.mean_risks = FOS_TAKE(arena, double, self.rows);
+    line_up(&self, arena);
     add_columns(&self, arena);
     if (!arena->failed)
         add_paths(&self, arena);
-    self.residual = FOS_TAKE(arena, float, self.length);
-    self.direction = FOS_TAKE(arena, float, self.length);
-    self.shares = FOS_TAKE(arena, double, self.count + MOST_PAIRS);
     *made = (ensemble){FOS_TAKE(arena, double, self.rows), FOS_TAKE(arena, double, table->columns)};
     if (arena->failed)
         return fos_fail_memory(error);
 
     if (self.count)
         boost(&self, made);
+    for (size_t place = 0; place < self.rows; place++)
+        made->risks[self.lineup.row_at[place]] = self.mean_risks[place];
     return fos_check_interrupt(error);
 }
