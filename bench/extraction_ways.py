@@ -7,7 +7,8 @@
 Synthetic slices and volumes of three sizes are written into FOLDER. Each is measured under
 PyRadiomics' defaults, and again with a wavelet's bands and two Laplacians. With words, only the
 rows whose names hold all of them are timed. Times are processor time in milliseconds on one
-thread, and the best of several rounds. The command's include its start.
+thread, and the best of several rounds. The command's include its start, so it is set beside a
+whole Python process that imports a peer and measures the same files.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import json
 import logging
 import resource
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -34,6 +36,7 @@ CASES = {
     "volume-usual": ((155, 240, 240), 22),
     "volume-large": ((155, 240, 240), 48),
 }
+WAYS = {"in memory": "Python", "from files": "Python", "processes": "command"}
 FILTERS = {"plain": {}, "filtered": {"LoG": {"sigma": [1.0, 3.0]}, "Wavelet": {}}}
 RECIPE = """
 local fos = require "foschia"
@@ -45,6 +48,13 @@ for _ = 1, 5 do
 end
 print(1e3 * best)
 """
+# Each is given the parameters, the image and the mask.
+PROCESSES = {
+    "flash": "import sys, flash_radiomics; flash_radiomics.RadiomicsFeatureExtractor(sys.argv[1], "
+    "backend='cpu', num_threads=1, additionalInfo=False).execute(*sys.argv[2:])",
+    "pyradix": "import sys, pyradix; "
+    "pyradix.RadixExtractor.from_pyradiomics_yaml(sys.argv[1]).extract(*sys.argv[2:])",
+}
 
 
 def write_case(folder, name):
@@ -75,10 +85,11 @@ def best_of(work):
     return 1e3 * min(times)
 
 
-def time_ours(build, paths, file):
-    def run(*words):
-        return subprocess.run(words, check=True, capture_output=True).stdout
+def run(*words):
+    return subprocess.run(words, check=True, capture_output=True).stdout
 
+
+def time_ours(build, paths, file):
     images = [SimpleITK.ReadImage(path) for path in paths]
     arrays = [SimpleITK.GetArrayFromImage(image) for image in images]
     plain, described = (RadiomicsFeatureExtractor(file, additionalInfo=on) for on in (False, True))
@@ -93,9 +104,8 @@ def time_ours(build, paths, file):
         "Python": best_of(lambda: plain.execute(*paths)),
         "with diagnostics": best_of(lambda: described.execute(*paths)),
         "Lua": float(run(build / "foschia", "run", recipe, *options)),
-        "command": best_of(lambda: run(*command)),
     }
-    return in_c["voxels"], memory, files
+    return in_c["voxels"], memory, files, {"command": best_of(lambda: run(*command))}
 
 
 def time_peers(paths, file):
@@ -106,10 +116,15 @@ def time_peers(paths, file):
 
     radix = pyradix.RadixExtractor.from_pyradiomics_yaml(file)
     images, volumes = list(map(SimpleITK.ReadImage, paths)), list(map(load_volume, paths))
-    return [
+    calls = [
         {"flash": best_of(lambda: flash(*a)), "pyradix": best_of(lambda: radix.extract(*b))}  # noqa: B023
         for a, b in [(images, volumes), (paths, paths)]
     ]
+    processes = {
+        name: best_of(lambda code=code: run(sys.executable, "-c", code, file, *paths))
+        for name, code in PROCESSES.items()
+    }
+    return [*calls, processes]
 
 
 def main():
@@ -131,11 +146,12 @@ def main():
             sections = {"imageType": {"Original": {}} | filters}
             file.write_text(json.dumps(sections | {"featureClass": {name: [] for name in classes}}))
             voxels, *ours = time_ours(args.build, paths, file)
-            theirs = [{}, {}] if args.no_peers else time_peers(paths, file)
+            theirs = [{}, {}, {}] if args.no_peers else time_peers(paths, file)
             print(f"{case} {kind}, {voxels} voxels")
-            for where, own, peers in zip(["in memory", "from files"], ours, theirs, strict=True):
+            for where, own, peers in zip(WAYS, ours, theirs, strict=True):
                 times = "  ".join(f"{way} {ms:.4g}" for way, ms in (own | peers).items())
-                ratio = f"  {min(peers.values()) / own['Python']:.1f}x Python's" if peers else ""
+                way = WAYS[where]
+                ratio = f"  {min(peers.values()) / own[way]:.1f}x {way}'s" if peers else ""
                 print(f"    {where:10}  {times}{ratio}", flush=True)
 
 

@@ -226,6 +226,18 @@ def test_diagnostics_describe_the_case(case, seed):
         assert result[name + "CenterOfMass"] == pytest.approx(at.mean(axis=0) * SPACING)
 
 
+@pytest.mark.parametrize("first", [9, 0, 4, 14])
+def test_a_hash_covers_the_zeros_before_the_region(first):
+    mask = np.zeros((16, 200, 200), np.uint8)
+    mask[first : first + 2, 50:60, 50:60] = 1
+    image = np.where(mask, 7, -0.0)
+    extractor = Extractor()
+    extractor.disableAllFeatures()
+    result = extractor.execute(image, mask)
+    assert result["diagnostics_Image-original_Hash"] == hashlib.sha1(image).hexdigest()
+    assert result["diagnostics_Mask-original_Hash"] == hashlib.sha1(mask.astype("u4")).hexdigest()
+
+
 @pytest.mark.parametrize(("dimension", "along"), [(0, 1), (1, 0)])
 def test_force2d_leaves_a_2d_image_one_direction(case, dimension, along):
     image, mask = case[0][3], case[1][3]

@@ -59,11 +59,29 @@ def survey(image: Any, mask: Any, settings: Mapping[str, Any]) -> Measured:
     return Case(image, mask, settings).measure(_settings.plan({"setting": limits}).diagnostics)
 
 
+_BLOCK = 1 << 18
+# By the number of blocks of zeros that they have taken. Threads can only add the same ones.
+_blank_digests = {0: hashlib.sha1(usedforsecurity=False)}
+
+
 def _hash(pixels: NDArray[Any], dtype: DTypeLike) -> str:
-    """As SimpleITK's. A plane at a time, so that a wider type takes no memory."""
-    digest = hashlib.sha1(usedforsecurity=False)
-    for plane in pixels if pixels.ndim > 2 else [pixels]:
-        digest.update(np.ascontiguousarray(plane, dtype).data)
+    """As SimpleITK's. A block at a time, so that a wider type takes no memory.
+
+    About half of a mask is the zeros before its region, which are hashed once for all cases.
+    """
+    values, size = pixels.reshape(-1), np.dtype(dtype).itemsize
+    step, blank = _BLOCK // size, 0
+    while (blank + 1) * step <= values.size and values.dtype.kind != "f":  # -0.0 has a bit
+        if values[blank * step : (blank + 1) * step].any():
+            break
+        blank += 1
+        if blank not in _blank_digests:
+            longer = _blank_digests[blank - 1].copy()
+            longer.update(bytes(_BLOCK))
+            _blank_digests[blank] = longer
+    digest = _blank_digests[blank].copy()
+    for first in range(blank * step, values.size, step):
+        digest.update(np.ascontiguousarray(values[first : first + step], dtype).data)
     return digest.hexdigest()
 
 
