@@ -96,10 +96,11 @@ static fos_component *configure(bench *b, const char *kind, json_t *spec)
 
 static int enter(bench *b, json_t *spec, const fos_component *method)
 {
-    contender *next = &b->contenders[b->count++];
+    contender *next = &b->contenders[b->count];
     *next = (contender){.set = configure(b, "set", spec), .microseconds = INFINITY};
-    if (!next->set)
-        return -1;
+    if (!next->set) /* not every set can lie over every other */
+        return strcmp(b->error.parameter, "over") == 0 ? 0 : -1;
+    b->count++;
     next->logic = fos_logic_of(*next->set, *method);
     for (size_t variant = 0; variant < VARIANTS; variant++)
         write_rules(next, variant);

@@ -32,6 +32,7 @@ from sweep_inputs import case, images, planes, points, table
 MOST_GROWTH = 12
 RECIPE = Path(__file__).resolve().with_suffix(".lua")
 ELSEWHERE = {"layer": "vgg16.py", "learner.network": "vgg16.py", "executor": "scaling.py ranks"}
+ELSEWHERE |= {"segmenter.network": "unet.py"}
 ENDINGS = {"png": ".png", "jpeg": ".jpg", "tiff": ".tif", "nifti": ".nii.gz", "nrrd": ".nrrd"}
 ENDINGS |= {"dicom": ".dcm", "mat": ".mat"}
 

@@ -28,14 +28,18 @@ int footprint_check(const void *params, fos_error *error)
 {
     const footprint_settings *with = params;
     fos_set_layout base = base_layout(with);
-    if (base_of(with)->input_width)
-        return fos_fail(error, "set.%s must be the outer set; put this one in its `over`",
-                        with->over.plugin->name);
-    if (base.planes != 1 || 2 * base.points > FOS_MAX_POINTS || base.genes >= FOS_MAX_GENES)
-        return fos_fail(error,
-                        "over must be a type-1 set of at most %d points and %d genes, such as "
-                        "set.triangle; set.%s is not",
-                        FOS_MAX_POINTS / 2, FOS_MAX_GENES - 1, with->over.plugin->name);
+    if (base_of(with)->input_width) {
+        fos_error_set(error, "set.%s must be the outer set; put this one in its `over`",
+                      with->over.plugin->name);
+        return fos_fail_on(error, "over");
+    }
+    if (base.planes != 1 || 2 * base.points > FOS_MAX_POINTS || base.genes >= FOS_MAX_GENES) {
+        fos_error_set(error,
+                      "over must be a type-1 set of at most %d points and %d genes, such as "
+                      "set.triangle; set.%s is not",
+                      FOS_MAX_POINTS / 2, FOS_MAX_GENES - 1, with->over.plugin->name);
+        return fos_fail_on(error, "over");
+    }
     if (with->uncertain == UNCERTAIN_MEAN && base.points < 3)
         return fos_fail(error,
                         "an uncertain mean needs terms of 3 or 4 points, and those of set.%s have "

@@ -141,7 +141,7 @@ local function drop_image_models(made)
   local kept = lists.filter(made.arms, function(arm)
     local needy = lists.filter(arm.candidates, function(one) return one.pipeline.images_only end)
     for _, data in ipairs(needy[1] and made.datasets or {}) do
-      if not dataset.has_images(dataset.open(data)) then
+      if not dataset.has_images(dataset.open(data, { is_by_case = true })) then
         progress.warn("The model '%s' is left out: it needs images, and %s is a feature table.",
           arm.name, data.name)
         return false

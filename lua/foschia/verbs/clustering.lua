@@ -210,7 +210,7 @@ function clustering.cluster(options, invocation)
     by_site = check.boolean,
   })
   options.clusterer = options.clusterer or plugins.configure("clusterer", "cmeans")
-  local cases, clusters = dataset.open(options.data), options.clusters or 3
+  local cases, clusters = dataset.open(options.data, { is_by_case = true }), options.clusters or 3
   local has_images, parts = dataset.has_images(cases), options.views or options.by_site
   if has_images and parts or not has_images and options.filters
     or options.views and options.by_site then
