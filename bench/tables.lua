@@ -48,7 +48,7 @@ end)
 local writing = args.copy == "" and 0 or least_time(function()
   local file <close> = assert(io.open(args.copy, "wb"))
   file:write(csv.row(numbers:names()), "\n")
-  csv.stream(columns, numbers:rows(), function(lines) file:write(lines) end)
+  assert(csv.lines(columns, numbers:rows())(file))
 end)
 
 print(parsing, opening, writing)

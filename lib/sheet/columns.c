@@ -116,37 +116,45 @@ int fos_sheet_numbers(const fos_sheet *sheet, size_t column, double *values, fos
     return seen.fault ? refuse_cell(sheet, seen.row, column, seen.fault, error) : 0;
 }
 
-/* Touches a batch's text in the order that it lies in memory, unless the columns are sparse. */
-static void fetch_batch(const fos_sheet *sheet, size_t first, const size_t *columns, size_t count)
+/* Inline, or GCC finds that it does nothing and drops the calls. */
+FOS_INLINE void fetch(const void *first, const void *last, size_t most)
 {
     enum { CACHE_LINE = 64 };
-    for (size_t row = first; row < first + BATCH_CELLS && row < fos_sheet_rows(sheet); row++) {
-        const record *own = &sheet->records[sheet->header + 1 + row];
-        const char *at = record_cell(sheet, own, sheet->position[columns[0]]);
-        const char *last = record_cell(sheet, own, sheet->position[columns[count - 1]]);
-        for (ptrdiff_t ahead = 0; ahead <= last - at && (size_t)(last - at) < count * CACHE_LINE;
-             ahead += CACHE_LINE)
-            (void)*(const volatile char *)(at + ahead);
-    }
+    ptrdiff_t size = (const char *)last - (const char *)first;
+    for (ptrdiff_t at = 0; at < size + CACHE_LINE && (size_t)size < most * CACHE_LINE;
+         at += CACHE_LINE)
+        __builtin_prefetch((const char *)first + at);
+}
+
+/* Asks for a row's cells in the order that they lie in memory, unless the columns are sparse. */
+FOS_INLINE void fetch_row(const fos_sheet *sheet, size_t row, const size_t *columns, size_t count)
+{
+    const uint32_t *starts = sheet->starts + sheet->records[sheet->header + 1 + row].first;
+    const uint32_t *first = starts + sheet->position[columns[0]];
+    const uint32_t *last = starts + sheet->position[columns[count - 1]];
+    fetch(first, last, count);
+    fetch(sheet->text + *first, sheet->text + *last, count);
 }
 
 void fos_sheet_all_numbers(const fos_sheet *sheet, const size_t *columns, size_t count,
                            double *values, bool *failed)
 {
-    /* A column's cells lie a whole row apart, so tiles fetch the text only once. */
+    /* A column's cells lie a whole row apart, so tiles fetch the text only once. The next batch
+     * arrives while this one is read. */
     enum { TILE = 128 };
     size_t rows = fos_sheet_rows(sheet);
     for (size_t first = 0; first < count; first += TILE) {
         reading seen[TILE] = {{0}};
-        size_t width = count - first < TILE ? count - first : TILE;
-        for (size_t row = 0; row < rows; row += BATCH_CELLS) {
-            fetch_batch(sheet, row, columns + first, width);
-            for (size_t c = first; c < first + width; c++) {
-                if (!seen[c - first].fault)
-                    read_batch(sheet, columns[c], &seen[c - first], values + c * rows);
-                failed[c] = seen[c - first].fault;
+        size_t width = count - first < TILE ? count - first : TILE, fetched = 0;
+        for (size_t row = 0; row < rows; row += BATCH_CELLS)
+            for (size_t c = 0; c < width; c++) {
+                size_t ahead = row + BATCH_CELLS + (c + 1) * BATCH_CELLS / width;
+                for (; fetched < ahead && fetched < rows; fetched++)
+                    fetch_row(sheet, fetched, columns + first, width);
+                if (!seen[c].fault)
+                    read_batch(sheet, columns[first + c], &seen[c], values + (first + c) * rows);
+                failed[first + c] = seen[c].fault;
             }
-        }
     }
 }
 
@@ -184,8 +192,10 @@ FOS_VECTORISED static size_t find_codes(const fos_sheet *sheet, size_t column,
     const uint32_t *starts = sheet->starts + sheet->position[column];
     for (size_t row = 0; row < rows; row++) {
         const char *cell = sheet->text + starts[records[row].first];
-        if (row + AHEAD < rows)
-            __builtin_prefetch(sheet->text + starts[records[row + AHEAD].first]);
+        const char *later =
+            sheet->text + starts[records[row + AHEAD < rows ? row + AHEAD : row].first];
+        __builtin_prefetch(later);
+        __builtin_prefetch(later + sizeof(text_key) - 1);
         bool is_whole, is_ended;
         text_key key = key_of(cell, &is_whole);
         uint64_t hash = mixed(0, key);

@@ -32,7 +32,7 @@ FOS_INLINE size_t count_of(uint64_t bits)
 /* Bit i is the parity of bits 0 to i. */
 FOS_INLINE uint64_t parities(uint64_t bits)
 {
-    for (size_t shift = 1; bits && shift < BLOCK; shift *= 2)
+    for (size_t shift = 1; shift < BLOCK; shift *= 2)
         bits ^= bits << shift;
     return bits;
 }
@@ -70,16 +70,22 @@ typedef struct splitter {
     size_t dropped; /* cells of the open row that were only counted, since it has too many */
     size_t faults[FAULTS], first_fault; /* where each first occurs, or SIZE_MAX */
     size_t line_of_nul;
-    size_t checked;     /* the text before this is UTF-8 */
-    uint64_t is_quoted; /* in every bit, as the last block ended */
-    /* The open cell has so far: quotes, a quote that opens after its start, or perhaps padding. */
-    bool has_quotes, has_inner_quotes, has_padding;
+    size_t checked; /* the text before this is UTF-8 */
     fos_error *error;
 } splitter;
+
+/* What one block leaves to the next. */
+typedef struct scanner {
+    uint64_t is_quoted; /* in every bit */
+    bool has_ended;     /* its last byte ends a cell */
+    /* The open cell has so far: quotes, a quote that opens after its start, or perhaps padding. */
+    bool has_quotes, has_inner_quotes, has_padding;
+} scanner;
 
 typedef struct block {
     uint64_t ends, row_ends, breaks;                  /* a break ends a line, even within quotes */
     uint64_t to_mend, with_quotes, with_inner_quotes; /* the ends of such cells */
+    uint64_t strange;                                 /* NULs, and all beyond ASCII */
 } block;
 
 static void note(splitter *self, fault kind, size_t at)
@@ -88,19 +94,23 @@ static void note(splitter *self, fault kind, size_t at)
     self->first_fault = at < self->first_fault ? at : self->first_fault;
 }
 
-static void check_utf8(splitter *self, size_t base, uint64_t high)
+/* Of a block that starts on `line`. */
+static void check_strange(splitter *self, size_t base, size_t line, const block *found)
 {
     enum { LONGEST = 4 };
-    for (; high; high &= high - 1) {
-        size_t at = base + lowest(high);
-        if (at < self->checked)
-            continue;
-        utf8proc_int32_t code;
-        utf8proc_ssize_t step =
-            utf8proc_iterate((const uint8_t *)self->sheet->text + at, LONGEST, &code);
-        if (step < 0)
-            note(self, NOT_UTF8, at);
-        self->checked = step < 0 ? SIZE_MAX : at + (size_t)step;
+    const uint8_t *text = (const uint8_t *)self->sheet->text;
+    for (uint64_t rest = found->strange; rest; rest &= rest - 1) {
+        size_t at = base + lowest(rest);
+        if (!text[at] && self->faults[NUL_BYTE] == SIZE_MAX) {
+            note(self, NUL_BYTE, at);
+            self->line_of_nul = line + count_of(found->breaks & (rest ^ (rest - 1)));
+        } else if (at >= self->checked) {
+            utf8proc_int32_t code;
+            utf8proc_ssize_t step = utf8proc_iterate(text + at, LONGEST, &code);
+            if (step < 0)
+                note(self, NOT_UTF8, at);
+            self->checked = step < 0 ? SIZE_MAX : at + (size_t)step;
+        }
     }
 }
 
@@ -121,46 +131,43 @@ FOS_INLINE void mend_cell(splitter *self, uint32_t *start, size_t end, bool has_
     if (has_quotes && !has_inner_quotes && text[end - 1] == '"') {
         text[--end] = '\0';
         *start = trim_in_place(text, *start + 1, end - *start - 1);
-        return;
+    } else {
+        *start = trim_in_place(text, *start, end - *start);
+        while (has_quotes && !text[end - 1])
+            end--;
+        if (has_quotes && !unquote(text, start, end - *start))
+            note(self, STRAY_QUOTE, end);
     }
-    *start = trim_in_place(text, *start, end - *start);
-    while (has_quotes && !text[end - 1])
-        end--;
-    if (has_quotes && !unquote(text, start, end - *start))
-        note(self, STRAY_QUOTE, end);
+    /* Between commas, only a cell in quotes can hold one. */
+    bool starts_with_letter = (unsigned char)((text[*start] | 0x20) - 'a') <= 'z' - 'a';
+    self->sheet->lacks_comma_numbers &= !has_quotes | starts_with_letter;
 }
 
-/* For a block that has more than separators and line feeds. It starts on `line`. */
-FOS_INLINE block scan_unusual(splitter *self, size_t base, size_t line, bool starts_a_cell,
-                              uint64_t separators, uint64_t feeds)
+/* Each finds the ends of a block's cells, and puts a NUL at each. This one takes any block. */
+FOS_INLINE block scan_any(scanner *state, char *text, signed char separator)
 {
-    char *text = self->sheet->text + base;
-    uint64_t returns = 0, quotes = 0, blanks = 0, high = 0, nuls = 0;
+    block found = {0};
+    uint64_t separators = 0, feeds = 0, returns = 0, quotes = 0, blanks = 0;
+    FIND(separators, text, bytes == separator);
+    FIND(feeds, text, bytes == '\n');
     FIND(returns, text, bytes == '\r');
     FIND(quotes, text, bytes == '"');
     FIND(blanks, text, bytes <= ' '); /* and all beyond ASCII, for the no-break space */
-    FIND(high, text, bytes < 0);
-    FIND(nuls, text, bytes == 0);
-    uint64_t quoted = parities(quotes) ^ self->is_quoted;
-    self->is_quoted = -(quoted >> (BLOCK - 1));
+    FIND(found.strange, text, bytes <= 0);
+    uint64_t quoted = parities(quotes) ^ state->is_quoted;
+    state->is_quoted = -(quoted >> (BLOCK - 1));
     uint64_t paired = returns & (feeds >> 1 | (uint64_t)(text[BLOCK] == '\n') << (BLOCK - 1));
-    block found = {.breaks = (feeds | returns) & ~paired};
+    found.breaks = (feeds | returns) & ~paired;
     found.row_ends = found.breaks & ~quoted;
     found.ends = found.row_ends | (separators & ~quoted);
-    if (nuls && self->faults[NUL_BYTE] == SIZE_MAX) {
-        note(self, NUL_BYTE, base + lowest(nuls));
-        self->line_of_nul = line + count_of(found.breaks & (nuls ^ (nuls - 1)));
-    }
-    if (high)
-        check_utf8(self, base, high & ~found.ends);
+    found.strange &= ~found.ends;
 
-    uint64_t stops = found.ends | (paired & ~quoted);
-    uint64_t firsts = found.ends << 1 | starts_a_cell;
+    uint64_t stops = found.ends | (paired & ~quoted), firsts = found.ends << 1 | state->has_ended;
     uint64_t padding = blanks & ~stops & (firsts | stops >> 1 | UINT64_C(1) << (BLOCK - 1));
-    found.with_quotes = ends_after(quotes, found.ends, &self->has_quotes);
+    found.with_quotes = ends_after(quotes, found.ends, &state->has_quotes);
     found.with_inner_quotes =
-        ends_after(quotes & quoted & ~firsts, found.ends, &self->has_inner_quotes);
-    found.to_mend = found.with_quotes | ends_after(padding, found.ends, &self->has_padding);
+        ends_after(quotes & quoted & ~firsts, found.ends, &state->has_inner_quotes);
+    found.to_mend = found.with_quotes | ends_after(padding, found.ends, &state->has_padding);
     for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {
         sixteen bytes = sixteen_at(text + at) & ~bytes_of(stops >> at);
         memcpy(text + at, &bytes, sizeof bytes);
@@ -168,23 +175,35 @@ FOS_INLINE block scan_unusual(splitter *self, size_t base, size_t line, bool sta
     return found;
 }
 
-/* Finds the ends of a block's cells, and puts a NUL at each. */
-FOS_INLINE block scan(splitter *self, size_t base, size_t line, bool starts_a_cell,
-                      signed char separator)
+/* This one leaves a block with quotes, white space or strange bytes as it is, and returns false. */
+FOS_INLINE bool scan_plain(char *text, signed char separator, block *found)
 {
-    char *text = self->sheet->text + base;
     uint64_t separators = 0, feeds = 0, others = 0;
     FIND(separators, text, bytes == separator);
     FIND(feeds, text, bytes == '\n');
     FIND(others, text, (bytes <= ' ') | (bytes == '"'));
-    if ((others & ~separators & ~feeds) | self->has_quotes | self->has_padding)
-        return scan_unusual(self, base, line, starts_a_cell, separators, feeds);
+    if (others & ~separators & ~feeds)
+        return false;
     for (size_t at = 0; at < BLOCK; at += sizeof(sixteen)) {
         sixteen bytes = sixteen_at(text + at);
         bytes &= ~((bytes == separator) | (bytes == '\n'));
         memcpy(text + at, &bytes, sizeof bytes);
     }
-    return (block){.ends = separators | feeds, .row_ends = feeds, .breaks = feeds};
+    *found = (block){.ends = separators | feeds, .row_ends = feeds, .breaks = feeds};
+    return true;
+}
+
+/* Of several blocks. Once one is not plain, neither are most that follow. */
+FOS_INLINE void scan(scanner *state, char *text, size_t count, signed char separator, block *found)
+{
+    size_t i = 0;
+    if (!state->has_quotes && !state->has_padding)
+        for (; i < count && scan_plain(text + i * BLOCK, separator, found + i); i++)
+            state->has_ended = found[i].ends >> (BLOCK - 1);
+    for (; i < count; i++) {
+        found[i] = scan_any(state, text + i * BLOCK, separator);
+        state->has_ended = found[i].ends >> (BLOCK - 1);
+    }
 }
 
 /* Writes the start that follows each end, and then any others up to `count`, in whole fours. */
@@ -225,12 +244,20 @@ FOS_INLINE int end_row(splitter *self, record row, size_t end)
 /* The text ends with a line feed at `end`. */
 FOS_VECTORISED static int split(splitter *self, size_t end, size_t line, signed char separator)
 {
-    enum { FORGETTING = 32 * BLOCK };
+    enum { AT_ONCE = 32 };
+    block blocks[AT_ONCE];
+    scanner state = {.has_ended = true};
     fos_sheet *sheet = self->sheet;
     record row = {.line = (uint32_t)line};
     size_t open = 0; /* the cell whose end is sought */
     size_t most = 0; /* ends in any recent block: a loop of this length is never mispredicted */
-    for (size_t base = sheet->starts[0]; base <= end; base += BLOCK) {
+    for (size_t base = sheet->starts[0], turn = 0; base <= end;
+         base += BLOCK, turn = (turn + 1) % AT_ONCE) {
+        if (turn == 0) {
+            size_t left = (end - base) / BLOCK + 1;
+            scan(&state, sheet->text + base, left < AT_ONCE ? left : AT_ONCE, separator, blocks);
+            most -= most > 0;
+        }
         if (open - row.first > FOS_MAX_SHEET_COLUMNS + 1) {
             self->dropped += open - row.first;
             open = row.first;
@@ -239,9 +266,10 @@ FOS_VECTORISED static int split(splitter *self, size_t end, size_t line, signed 
             !fos_sheet_room_for_cells(sheet, open + BLOCK + 1))
             return fos_fail_memory(self->error);
         uint32_t *starts = sheet->starts + open;
-        block found = scan(self, base, line, *starts == base, separator);
+        block found = blocks[turn];
+        if (found.strange)
+            check_strange(self, base, line, blocks + turn);
         size_t cells = count_of(found.ends);
-        most -= most && base % FORGETTING < BLOCK;
         most = cells > most ? cells : most;
         list_starts(starts + 1, most, found.ends, base);
         for (uint64_t rest = self->dropped ? 0 : found.to_mend; rest; rest &= rest - 1) {
@@ -260,7 +288,7 @@ FOS_VECTORISED static int split(splitter *self, size_t end, size_t line, signed 
         open += cells;
         line += count_of(found.breaks);
     }
-    return self->is_quoted ? refuse_quotes(row.line, self->error) : 0;
+    return state.is_quoted ? refuse_quotes(row.line, self->error) : 0;
 }
 
 void fos_sheet_adopt(fos_sheet *sheet, void *memory)
@@ -284,6 +312,7 @@ int fos_sheet_split(fos_sheet *sheet, const char *text, size_t length, char sepa
     if (!fos_sheet_room_for_cells(sheet, 1))
         return fos_fail_memory(error);
     sheet->starts[0] = (uint32_t)start;
+    sheet->lacks_comma_numbers = separator == ',';
     room[end] = '\n'; /* in case the last line has none */
     memset(room + end + 1, '0', SLACK);
     splitter self = {.sheet = sheet,

@@ -27,6 +27,7 @@ struct fos_sheet {
     record open;          /* the row being added */
     bool full;            /* a cell could not be added */
     bool comma_locale;
+    bool lacks_comma_numbers; /* if that is known without a search */
 
     /* Set when finished. */
     size_t header;      /* the record above the data */

@@ -208,7 +208,8 @@ static bool shows_mark(const fos_sheet *sheet, mark own)
 /* 1,234 or 1.234 is a fraction if the file's unmistakable numbers all use that mark. */
 static void survey_marks(fos_sheet *sheet)
 {
-    bool has_commas = shows_mark(sheet, COMMA), has_points = shows_mark(sheet, POINT);
+    bool has_commas = !sheet->lacks_comma_numbers && shows_mark(sheet, COMMA);
+    bool has_points = shows_mark(sheet, POINT);
     sheet->is_decimal[COMMA] = has_commas && !has_points;
     sheet->is_decimal[POINT] = !has_commas && (has_points || !sheet->comma_locale);
 }

@@ -183,12 +183,14 @@ static void spell_column(lua_State *L, const column *from, size_t first, size_t 
                 at < from->values.count ? from->levels[from->codes[at]] : (fos_short_text){0};
         }
     } else if (!from->instead.L && from->doubles) {
-        for (size_t i = 0; i < count; i++) {
+        bool are_in_place = !from->rows.L && !from->codes && first + count <= from->values.count;
+        for (size_t i = 0; i < count && !are_in_place; i++) {
             size_t at = position_of(from, first + i);
             numbers[i] =
                 at < from->values.count ? from->doubles[from->codes ? from->codes[at] : at] : NAN;
         }
-        fos_spell_numbers(numbers, count, from->digits, texts, stride);
+        fos_spell_numbers(are_in_place ? from->doubles + first : numbers, count, from->digits,
+                          texts, stride);
     } else {
         fos_short_text spelt[MOST_ROWS];
         size_t places[MOST_ROWS], found = 0;
@@ -231,11 +233,13 @@ static void add_line(luaL_Buffer *lines, const column *columns, size_t count, si
 /* Cells are spelt down each column, where they are alike, in blocks that stay in the cache. */
 static int csv_lines(lua_State *L)
 {
-    enum { WRITE = 4, FEWEST_ROWS = 8, BLOCK_CELLS = 1 << 14, BYTES_A_WRITE = 1 << 17 };
+    enum { STREAM = 4, FEWEST_ROWS = 8, BLOCK_CELLS = 1 << 14, BYTES_A_WRITE = 1 << 18 };
     size_t count = check_list(L, 1).count, first = check_position(L, 2, SIZE_MAX);
     size_t end = check_position(L, 3, SIZE_MAX) + 1;
     luaL_argcheck(L, count && first < end, 1, "has no cells");
-    lua_settop(L, WRITE);
+    const luaL_Stream *stream =
+        lua_isnoneornil(L, STREAM) ? NULL : luaL_checkudata(L, STREAM, LUA_FILEHANDLE);
+    luaL_argcheck(L, !stream || stream->closef, STREAM, "is closed");
     size_t rows = MOST_ROWS;
     while (rows > FEWEST_ROWS && rows * count > BLOCK_CELLS)
         rows /= 2;
@@ -254,13 +258,12 @@ static int csv_lines(lua_State *L)
             spell_column(L, columns + c, first, rows, texts + c, count);
         for (size_t r = 0; r < rows; r++) {
             add_line(&lines, columns, count, first + r, texts + r * count);
-            if (lua_isnil(L, WRITE) ||
-                (luaL_bufflen(&lines) < BYTES_A_WRITE && first + r + 1 < end))
-                continue;
-            lua_pushvalue(L, WRITE);
-            lua_pushlstring(L, luaL_buffaddr(&lines), luaL_bufflen(&lines));
-            lua_call(L, 1, 0);
-            luaL_buffsub(&lines, luaL_bufflen(&lines));
+            size_t size = luaL_bufflen(&lines);
+            if (stream && (size >= BYTES_A_WRITE || first + r + 1 == end)) {
+                if (fwrite(luaL_buffaddr(&lines), 1, size, stream->f) != size)
+                    return luaL_fileresult(L, false, NULL);
+                luaL_buffsub(&lines, size);
+            }
         }
     }
     luaL_pushresult(&lines);

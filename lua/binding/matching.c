@@ -145,6 +145,26 @@ static bool has_form_of(item name, item first, bool is_first_a_hash, size_t pref
     return fits;
 }
 
+/* Whether the names from `at` on have the first one's prefix, and numbers that never fall and are
+ * spelt in one way. Most ids do, and this needs no table. */
+static bool count_up(const any_list *names, size_t at, item first, size_t prefix)
+{
+    item last = {0}, last_number = {0};
+    for (; at < names->count; at++) {
+        item name = text_at(names, at), number = number_in(name);
+        if (!has_form_of(name, first, false, prefix) || number.length < last_number.length)
+            return false;
+        int order = number.length > last_number.length
+                        ? 1
+                        : memcmp(number.text, last_number.text, number.length);
+        if (order < 0 || (order == 0 && name.length != last.length))
+            return false;
+        last = name;
+        last_number = number;
+    }
+    return true;
+}
+
 static int names_are_plain(lua_State *L)
 {
     finder seen = {check_list(L, 1), .compare = strncasecmp};
@@ -154,6 +174,10 @@ static int names_are_plain(lua_State *L)
         at++;
     bool are_hashes = is_hash(first), are_plain = true;
     size_t prefix = before_digits(first);
+    if (!are_hashes && count_up(&seen.items, at, first, prefix)) {
+        lua_pushboolean(L, true);
+        return 1;
+    }
     seen.key_of = are_hashes ? whole : number_in;
     push_slots(L, &seen);
     for (; are_plain && at < count; at++) {

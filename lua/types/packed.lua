@@ -66,5 +66,7 @@ function native.is_formula(text) end
 ---@param columns foschia.CsvColumn[]
 ---@param first integer
 ---@param last integer
----@return string lines each with its end
-function native.csv_lines(columns, first, last) end
+---@param file file*? that takes the lines, so that none are returned
+---@return string lines each with its end; nil only if that file cannot be written
+---@return string? problem
+function native.csv_lines(columns, first, last, file) end

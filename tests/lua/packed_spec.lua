@@ -85,6 +85,45 @@ describe("lines of CSV", function()
       { values = { [2] = "-2", [3] = 0 / 0 } } }, 1, 3))
   end)
 
+  it("are the same in a file as cell by cell, whatever holds the columns", function()
+    math.randomseed(2)
+    local COUNT, words = 3000, { "", "a,b", "=1", ('"'):rep(15), ("é"):rep(15) .. "x", ("y"):rep(32) }
+    local rows = series(COUNT, function() return math.random(COUNT + 5) end)
+    local columns = { "same", ("z;"):rep(20), 2.5 }
+    for _, value_of in ipairs {
+      function() return words[math.random(#words)] end,
+      function(row) return ("id "):rep(row % 15) .. row end,
+      function() return math.random(-999, 999) end,
+      function() return math.random(9) / 7 end,
+      function() return math.random(250) / 7 end,
+      function(row) return row % 9 == 0 and 0 / 0 or support.normal() * 10 ^ (row % 9 - 6) end,
+    } do
+      local list = series(COUNT, value_of)
+      for _, values in ipairs { list, native.pack_list(list), native.pack_list(list, { 1, 2 }) } do
+        columns = lists.join(columns, { { values = values }, { values = values, rows = rows },
+          { values = values, instead = { [2] = "-", [COUNT] = words[6] } } })
+      end
+    end
+    local file <close> = assert(io.tmpfile())
+    assert(csv.lines(columns, COUNT)(file))
+    file:seek "set"
+    for line = 1, COUNT do
+      assert.equal(csv.row(lists.map(columns, function(own)
+        return type(own) ~= "table" and own or own.instead and own.instead[line]
+          or own.values[own.rows and own.rows[line] or line] or ""
+      end)), file:read "l")
+    end
+    assert.is_nil(file:read "l")
+  end)
+
+  it("say why they cannot be written", function()
+    local full = assert(io.open("/dev/full", "wb"))
+    local done, problem = csv.lines({ "a line" }, 100000)(full)
+    full:close()
+    assert.is_nil(done)
+    assert.matches("No space", problem)
+  end)
+
   it("are sifted for the chosen solution, even where a cell has several lines", function()
     local path = support.tree("run", { ["predictions.csv"] =
       'model,solution,id\n"a\nb",chosen,"x\n"\n"a\nb",last,y\nc,chosen,"""z"\n' })

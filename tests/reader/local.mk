@@ -2,6 +2,7 @@ EXTRA_DIST += tests/reader/dicom.h tests/reader/files.h tests/reader/gzip.h \
 	tests/reader/shown.h tests/reader/turn.h
 
 C_TESTS += tests/reader/test_csv tests/reader/test_labels tests/reader/test_read tests/reader/test_region
+C_TESTS += tests/reader/test_columns
 
 C_TESTS += tests/reader/test_png
 tests_reader_test_png_LDADD = $(LDADD) $(PNG_LIBS) $(DEFLATE_LIBS)

@@ -21,13 +21,16 @@ function csv.row(values)
   return table.concat(cells, ",")
 end
 
----Hands over lines in blocks, so that no large file is ever in memory.
+---Lines that go straight to a file in blocks, so that they are never all in memory.
 ---@param columns foschia.CsvColumn[]
 ---@param count integer of lines
----@param write fun(lines: string)
-function csv.stream(columns, count, write)
-  if count > 0 then
-    native.csv_lines(columns, 1, count, write)
+---@return foschia.Writer
+function csv.lines(columns, count)
+  return function(file)
+    if count == 0 then
+      return true
+    end
+    return native.csv_lines(columns, 1, count, file)
   end
 end
 

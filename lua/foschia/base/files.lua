@@ -189,6 +189,21 @@ function files.catch_up()
   end
 end
 
+---Writes more than is worth holding as a string, and answers as a file's own `write` does.
+---@alias foschia.Writer fun(file: file*): any, string?
+
+---@param file file*
+---@param ... string|foschia.Writer texts, or one writer
+---@return any done
+---@return string? problem
+function files.put(file, ...)
+  local first = ...
+  if type(first) == "function" then
+    return first(file)
+  end
+  return file:write(... --[[@as string]])
+end
+
 ---A file that has ".partial" after its name until it is finished.
 ---@class foschia.Draft
 ---@field private path string
@@ -206,9 +221,9 @@ function Draft:must(done, problem)
   end
 end
 
----@param ... string
+---@param ... string|foschia.Writer
 function Draft:write(...)
-  self:must(self.file:write(...))
+  self:must(files.put(self.file, ...))
 end
 
 function Draft:finish()

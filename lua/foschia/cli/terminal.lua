@@ -1,6 +1,7 @@
 -- Results on standard output, and progress and messages on standard error.
 local alignment = require "foschia.base.alignment"
 local check = require "foschia.base.check"
+local files = require "foschia.base.files"
 local native = require "foschia.native"
 local words = require "foschia.base.words"
 
@@ -16,9 +17,9 @@ local SECONDS_TO_LOG, PATIENCE = 10,
 local page_started = native.now()
 
 ---A full disk must not pass for success.
----@param ... string
+---@param ... string|foschia.Writer
 function terminal.print(...)
-  local done, problem = io.stdout:write(...)
+  local done, problem = files.put(io.stdout, ...)
   if done then
     done, problem = io.stdout:flush()
   end

@@ -85,7 +85,7 @@ end
 
 ---The file appears when the run is finished.
 ---@param name string
----@param ... string
+---@param ... string|foschia.Writer
 function Run:append(name, ...)
   if self.path then
     self.drafts[name] = self.drafts[name] or files.draft(self:place(name))

@@ -13,7 +13,7 @@ local tables = require "foschia.study.tables"
 ---@field path string? of its folder, if it has one
 ---@field write fun(self: foschia.Recorder, name: string, text: string) a whole file
 ---@field keep fun(self: foschia.Recorder, name: string, bytes: string) one that a model needs
----@field append fun(self: foschia.Recorder, name: string, ...: string)
+---@field append fun(self: foschia.Recorder, name: string, ...: string|foschia.Writer)
 ---@field place fun(self: foschia.Recorder, name: string): string a path that a worker may write to
 ---@field spool fun(): foschia.Spool
 ---@field journal fun(self: foschia.Recorder): foschia.Journal

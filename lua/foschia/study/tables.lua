@@ -84,7 +84,7 @@ local Tables = {}
 Tables.__index = Tables
 
 ---@param name string
----@param ... string
+---@param ... string|foschia.Writer
 function Tables:append(name, ...)
   if not self.is_begun[name] then
     self.is_begun[name] = true
@@ -122,9 +122,9 @@ end
 ---@param columns foschia.CsvColumn[]
 ---@param count integer of lines
 function Tables:write_columns(name, columns, count)
-  csv.stream(columns, self.recorder.path and count or 0, function(lines)
-    self:append(name, lines)
-  end)
+  if self.recorder.path and count > 0 then
+    self:append(name, csv.lines(columns, count))
+  end
 end
 
 ---Writes a line for each of some rows: the task's keys, `first`, what is known of it, and `last`.

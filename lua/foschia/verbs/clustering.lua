@@ -153,7 +153,7 @@ local function write_memberships(path, point_set)
     function(values) return { values = values, is_single = true } end)
   local draft = files.draft(path)
   draft:write(csv.row(header), "\n")
-  csv.stream(columns, point_set.points, function(lines) draft:write(lines) end)
+  draft:write(csv.lines(columns, point_set.points))
   draft:finish()
   point_set.packed.columns = nil
 end

@@ -1,5 +1,7 @@
 #include "package.h"
 
+#include <foschia/pages.h>
+
 #include <archive.h>
 #include <archive_entry.h>
 #include <expat.h>
@@ -17,7 +19,7 @@ int list_reserve(list *items, size_t more, fos_error *error)
     char *larger = realloc(items->bytes, capacity);
     if (!larger)
         return fos_fail_memory(error);
-    items->bytes = larger;
+    items->bytes = fos_with_huge_pages(larger, capacity);
     items->capacity = capacity;
     return 0;
 }

@@ -18,8 +18,8 @@ local function run(given)
   local listing, noun = answered.listing, outcomes.of(answered.truth).noun
   local header = lists.join({ "id" }, listing.columns, { "reason" }, listing.last_columns)
   terminal.print(csv.row(header), "\n")
-  csv.stream(lists.join({ { values = answered.ids } }, listing.cells, { markers.reasons(answered) },
-    listing.last_cells and listing.last_cells()), #answered.ids, terminal.print)
+  terminal.print(csv.lines(lists.join({ { values = answered.ids } }, listing.cells,
+    { markers.reasons(answered) }, listing.last_cells and listing.last_cells()), #answered.ids))
   local counts = markers.count(answered)
   local fate = answered.is_always and "get a %s only because of answer=always, in place of"
     or "get no %s, and are marked"
