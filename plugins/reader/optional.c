@@ -8,12 +8,16 @@ typedef struct format {
     const fos_plugin *plugin;
     const char *title, *package;
     bool built;
+    const fos_reader *_Atomic decoder; /* once it is loaded; it then stays so */
 } format;
 
-static const fos_reader *load_decoder(const format *wanted, fos_error *error)
+static const fos_reader *load_decoder(format *wanted, fos_error *error)
 {
+    const fos_reader *decoder = wanted->decoder;
+    if (wanted->built && !decoder)
+        wanted->decoder = decoder = fos_deferred(wanted->plugin, "foschia_decoder", error);
     if (wanted->built)
-        return fos_deferred(wanted->plugin, "foschia_decoder", error);
+        return decoder;
     fos_error_set(error, "this build has no %s support; install %s and build Foschia again",
                   wanted->title, wanted->package);
     return NULL;
@@ -26,7 +30,7 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
 /* Defines the plugin ID_plugin. The last arguments are members of its function table. */
 #define OPTIONAL_FORMAT(id, title, package, built, about, ...)                                     \
     static const fos_plugin id##_plugin;                                                           \
-    static const format id = {&id##_plugin, title, package, built};                                \
+    static format id = {&id##_plugin, title, package, built, NULL};                                \
     static const fos_reader id##_api = {.opens_file = true, __VA_ARGS__};                          \
     static const fos_plugin id##_plugin = {FOS_READER(&id##_api), .name = #id,                     \
                                            .summary = about UNLESS_BUILT(built, package),          \
@@ -34,7 +38,7 @@ static const fos_reader *load_decoder(const format *wanted, fos_error *error)
 
 /* The same, for a format of images. */
 #define OPTIONAL_READER(id, ...)                                                                   \
-    static const format id;                                                                        \
+    static format id;                                                                              \
     static int read_##id(const fos_file *file, fos_image *image, fos_error *error)                 \
     {                                                                                              \
         const fos_reader *decoder = load_decoder(&(id), error);                                    \

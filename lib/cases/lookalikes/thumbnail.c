@@ -5,6 +5,7 @@
 #include <foschia/vector.h>
 
 #include <math.h>
+#include <string.h>
 
 enum { SIDE = FOS_THUMBNAIL_SIDE, CELLS = SIDE * SIDE, FINE = FOS_DETAIL_SIDE, STRIP = 512 };
 
@@ -32,31 +33,51 @@ FOS_VECTORISED static void add_pixels(double *restrict sums, const fos_image *im
         sums[i] += isfinite(values[i]) ? weight * values[i] : 0;
 }
 
-/* Adds the columns' sums, of `count` columns from `left` on, to the cells that they meet. */
-static void add_columns(double *cells, const double *sums, size_t left, size_t count, size_t width)
+/* The columns of a strip that a cell meets. Those between the first and the last weigh FINE. */
+typedef struct meeting {
+    size_t cell, first, last;
+    double first_weight, last_weight;
+} meeting;
+
+/* For `count` columns from `left` on. Returns how many cells they meet. */
+static size_t meet_columns(size_t left, size_t count, size_t width, meeting meetings[FINE])
 {
-    size_t end = left + count;
+    size_t end = left + count, met = 0;
     for (size_t cell = left * FINE / width; cell * width < end * FINE; cell++) {
         size_t first = cell * width / FINE, last = ((cell + 1) * width - 1) / FINE;
         first = first > left ? first : left;
         last = last < end ? last : end - 1;
-        double sum = cells[cell] + sums[first - left] * overlap(first, cell, width);
-        for (size_t x = first + 1; x < last; x++)
-            sum += sums[x - left] * FINE;
-        cells[cell] = last > first ? sum + sums[last - left] * overlap(last, cell, width) : sum;
+        meetings[met++] = (meeting){cell, first - left, last - left, overlap(first, cell, width),
+                                    overlap(last, cell, width)};
+    }
+    return met;
+}
+
+static void add_columns(double *cells, const double *sums, const meeting *meetings, size_t count)
+{
+    for (const meeting *m = meetings; m < meetings + count; m++) {
+        double sum = cells[m->cell] + sums[m->first] * m->first_weight;
+        for (size_t x = m->first + 1; x < m->last; x++)
+            sum += sums[x] * FINE;
+        cells[m->cell] = m->last > m->first ? sum + sums[m->last] * m->last_weight : sum;
     }
 }
 
-static void sum_row(const fos_image *image, size_t slice, size_t row, double *cells)
+/* Of the middle third of the slices. */
+static void sum_strip(const fos_image *image, size_t left, double *cells)
 {
-    size_t width = image->size[0], height = image->size[1];
-    for (size_t left = 0; left < width; left += STRIP) {
-        size_t count = width - left < STRIP ? width - left : STRIP;
-        double sums[STRIP] = {0};
-        for (size_t y = row * height / FINE; y * FINE < (row + 1) * height; y++)
-            add_pixels(sums, image, (slice * height + y) * width + left, count,
-                       overlap(y, row, height));
-        add_columns(cells, sums, left, count, width);
+    size_t width = image->size[0], height = image->size[1], slices = image->size[2];
+    size_t count = width - left < STRIP ? width - left : STRIP;
+    meeting meetings[FINE];
+    size_t met = meet_columns(left, count, width, meetings);
+    for (size_t row = 0; row < FINE; row++, cells += FINE) {
+        double sums[STRIP];
+        memset(sums, 0, count * sizeof *sums);
+        for (size_t slice = slices / 3; slice < slices - slices / 3; slice++)
+            for (size_t y = row * height / FINE; y * FINE < (row + 1) * height; y++)
+                add_pixels(sums, image, (slice * height + y) * width + left, count,
+                           overlap(y, row, height));
+        add_columns(cells, sums, meetings, met);
     }
 }
 
@@ -85,10 +106,8 @@ FOS_VECTORISED static void stretch(const double *cells, size_t count, uint8_t *r
 void fos_draw_thumbnail(const fos_image *image, fos_thumbnail *thumbnail, uint8_t *detail)
 {
     double fine[FINE * FINE] = {0}, cells[CELLS];
-    size_t slices = image->size[2];
-    for (size_t slice = slices / 3; slice < slices - slices / 3; slice++)
-        for (size_t row = 0; row < FINE; row++)
-            sum_row(image, slice, row, fine + row * FINE);
+    for (size_t left = 0; left < image->size[0]; left += STRIP)
+        sum_strip(image, left, fine);
     for (size_t i = 0; i < CELLS; i++) {
         const double *four = fine + i / SIDE * 2 * FINE + i % SIDE * 2;
         cells[i] = four[0] + four[1] + four[FINE] + four[FINE + 1];

@@ -10,6 +10,8 @@
  * (0, 1, 1) is inside, which leaves a few holes; so does the table that is not `watertight`. */
 #include "mesh.h"
 
+#include <pthread.h>
+
 enum { EDGES = 12, PYRADIOMICS_CORNER = 1 << 6, CORNER_PAIRS = 64 };
 
 typedef struct loop {
@@ -120,7 +122,7 @@ static void fill(const loop *l, int i, int j, double weight, rad_cube *cube)
     }
 }
 
-void rad_derive_cubes(rad_cubes *cubes, bool watertight)
+static void derive(rad_cubes *cubes, bool watertight)
 {
     for (int corners = 0; corners < 256; corners++) {
         bool inverted = !watertight && corners & PYRADIOMICS_CORNER;
@@ -139,4 +141,23 @@ void rad_derive_cubes(rad_cubes *cubes, bool watertight)
             fill(&l, 0, l.count - 1, 1, &cubes->of[corners]);
         }
     }
+}
+
+static rad_cubes derived[2];
+
+static void derive_pyradiomics(void)
+{
+    derive(&derived[false], false);
+}
+
+static void derive_watertight(void)
+{
+    derive(&derived[true], true);
+}
+
+const rad_cubes *rad_cubes_of(bool watertight)
+{
+    static pthread_once_t once[] = {PTHREAD_ONCE_INIT, PTHREAD_ONCE_INIT};
+    pthread_once(&once[watertight], watertight ? derive_watertight : derive_pyradiomics);
+    return &derived[watertight];
 }

@@ -53,7 +53,8 @@ typedef struct rad_cubes {
     rad_cube of[256];
 } rad_cubes;
 
-void rad_derive_cubes(rad_cubes *cubes, bool watertight);
+/* Derived at the first call, which takes longer than a small region does. */
+const rad_cubes *rad_cubes_of(bool watertight);
 
 typedef struct rad_mesh {
     double area, volume;

@@ -11,14 +11,14 @@
 
 #include <foschia/extractor.h>
 
+#include <pthread.h>
+
 static const char *const axes[] = {"x", "y", "z", NULL};
 
 typedef struct workspace {
     const rad_settings *settings;
     int dimensions;
     rad_columns columns;
-    double logs[RAD_TABULATED_LOGS];
-    rad_cubes *cubes;
     rad_case roi; /* the last that was measured; its outlines lie in `scratch` */
     rad_mapping mapping;
     rad_scratch scratch;
@@ -35,19 +35,20 @@ static void close_workspace(void *opened)
     free(work);
 }
 
+static double logs[RAD_TABULATED_LOGS];
+
+static void tabulate_logs(void)
+{
+    for (int count = 1; count < RAD_TABULATED_LOGS; count++)
+        logs[count] = log2(count);
+}
+
 static int set_up(workspace *work, fos_error *error)
 {
-    if (rad_choose_columns(&work->columns, work->settings, work->dimensions, &work->arena, error))
-        return -1;
-    for (int count = 1; count < RAD_TABULATED_LOGS; count++)
-        work->logs[count] = log2(count);
-    if (work->dimensions == 3) {
-        work->cubes = FOS_TAKE(&work->arena, rad_cubes, 1);
-        if (!work->cubes)
-            return fos_fail_memory(error);
-        rad_derive_cubes(work->cubes, work->settings->convention == RAD_IBSI);
-    }
-    return 0;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tabulate_logs);
+    return rad_choose_columns(&work->columns, work->settings, work->dimensions, &work->arena,
+                              error);
 }
 
 static void *open_workspace(const void *params, int dimensions, fos_error *error)
@@ -96,14 +97,15 @@ static int take_case(workspace *work, const fos_image *image, const fos_region *
     work->scratch.failed = false;
     if (check_geometry(image, region, work->dimensions, error))
         return -1;
-    *roi =
-        (rad_case){.settings = work->settings,
-                   .logs = work->logs,
-                   .cubes = work->cubes,
-                   .flat_axis = rad_flat_axis(work->settings, work->dimensions),
-                   .barred = rad_barred_axes(work->settings, work->dimensions),
-                   .volume = rad_volume_of(image->type, image->pixels, image->size, image->spacing),
-                   .outline.inside = region->inside.pixels};
+    *roi = (rad_case){
+        .settings = work->settings,
+        .logs = logs,
+        .cubes =
+            work->dimensions == 3 ? rad_cubes_of(work->settings->convention == RAD_IBSI) : NULL,
+        .flat_axis = rad_flat_axis(work->settings, work->dimensions),
+        .barred = rad_barred_axes(work->settings, work->dimensions),
+        .volume = rad_volume_of(image->type, image->pixels, image->size, image->spacing),
+        .outline.inside = region->inside.pixels};
     roi->volume.integers = image->integers;
     if (work->dimensions == 2)
         roi->volume.spacing[2] = 1;
