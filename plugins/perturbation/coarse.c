@@ -3,7 +3,6 @@
 #include "common/transpose.h"
 
 #include <math.h>
-#include <string.h>
 
 /* Cell j covers the pixels from j width - offset on, where pixel i reaches from i to i + 1. */
 typedef struct cells {
@@ -52,8 +51,9 @@ static mixing interpolating(size_t length, cells of, fos_arena *arena)
     return made;
 }
 
-/* Each place along the axis holds `run` values, which are treated alike. */
-FOS_INLINE void mix(const mixing *how, const float *restrict from, size_t run, float *restrict to)
+/* Each place along the axis holds `run` values, which are treated alike. A mean may be
+ * written over its input, since no later one reads so far back. */
+FOS_INLINE void mix(const mixing *how, const float *from, size_t run, float *to)
 {
     uint32_t begun = UINT32_MAX;
     for (size_t i = 0; i < how->count; begun = how->taps[i++].to) {
@@ -72,7 +72,7 @@ FOS_INLINE void mix(const mixing *how, const float *restrict from, size_t run, f
 /* Averages each of `lines` lines in place, and interpolates it back if `up` has taps. Rows are too
  * short to be vectors themselves, so they go a lane each. */
 FOS_VECTORISED static void remix(float *pixels, size_t lines, size_t run, mixing down, mixing up,
-                                 float *coarse, float *lanes)
+                                 float *restrict coarse, float *restrict lanes)
 {
     size_t inputs = down.inputs, outputs = up.taps ? inputs : down.outputs, line = 0;
     for (; run == 1 && line + FOS_LANES <= lines; line += FOS_LANES) {
@@ -82,11 +82,9 @@ FOS_VECTORISED static void remix(float *pixels, size_t lines, size_t run, mixing
         floats_from_lanes(up.taps ? lanes : coarse, outputs, pixels + line * outputs, outputs);
     }
     for (; line < lines; line++) {
-        mix(&down, pixels + line * inputs * run, run, coarse);
-        if (up.taps)
-            mix(&up, coarse, run, pixels + line * outputs * run);
-        else
-            memcpy(pixels + line * outputs * run, coarse, outputs * run * sizeof *coarse);
+        float *result = pixels + line * outputs * run;
+        mix(&down, pixels + line * inputs * run, run, up.taps ? coarse : result);
+        mix(&up, coarse, run, result);
     }
 }
 
@@ -98,7 +96,8 @@ static int coarsen(fos_image *image, int axis, cells of, bool goes_back, fos_err
     mixing down = averaging(length, of, &arena);
     mixing up = goes_back ? interpolating(length, of, &arena) : (mixing){0};
     float *lanes = FOS_TAKE(&arena, float, length *FOS_LANES);
-    float *coarse = FOS_TAKE(&arena, float, of.count *(run == 1 ? FOS_LANES : run));
+    float *coarse =
+        FOS_TAKE(&arena, float, of.count *(run > FOS_LANES && goes_back ? run : FOS_LANES));
     int status = arena.failed ? fos_fail_memory(error) : 0;
     if (status == 0) {
         remix(image->pixels, fos_image_pixels(image) / length / run, run, down, up, coarse, lanes);
